@@ -1,0 +1,1 @@
+//! Questions about a board that is too big to look at.

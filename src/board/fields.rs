@@ -1,0 +1,86 @@
+//! Little-endian fields, one after another, as every record in a board file is made of.
+
+use byteorder::{ByteOrder, LittleEndian};
+
+use crate::geometry::Rect;
+
+/// Builds a record.
+#[derive(Default)]
+pub struct FieldWriter(pub Vec<u8>);
+
+impl FieldWriter {
+    fn unsigned(&mut self, value: u64, bytes: usize) -> &mut Self {
+        let start = self.0.len();
+        self.0.resize(start + bytes, 0);
+        LittleEndian::write_uint(&mut self.0[start..], value, bytes);
+        self
+    }
+
+    pub fn u16(&mut self, value: u16) -> &mut Self {
+        self.unsigned(value.into(), 2)
+    }
+
+    pub fn u32(&mut self, value: u32) -> &mut Self {
+        self.unsigned(value.into(), 4)
+    }
+
+    pub fn u64(&mut self, value: u64) -> &mut Self {
+        self.unsigned(value, 8)
+    }
+
+    pub fn i64(&mut self, value: i64) -> &mut Self {
+        self.u64(value.cast_unsigned())
+    }
+
+    pub fn rect(&mut self, rect: Rect) -> &mut Self {
+        self.i64(rect.x).i64(rect.y).u64(rect.width).u64(rect.height)
+    }
+
+    /// Ends the record with the checksum of all that is in it.
+    pub fn seal(mut self) -> Vec<u8> {
+        self.u32(crc32fast::hash(&self.0));
+        self.0
+    }
+}
+
+/// Takes a record apart. Callers size the buffer for the fields that they read.
+pub struct FieldReader<'a> {
+    bytes: &'a [u8],
+    position: usize,
+}
+
+impl<'a> FieldReader<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self { bytes, position: 0 }
+    }
+
+    fn unsigned(&mut self, bytes: usize) -> u64 {
+        self.position += bytes;
+        LittleEndian::read_uint(&self.bytes[self.position - bytes..], bytes)
+    }
+
+    pub fn u16(&mut self) -> u16 {
+        self.unsigned(2) as u16
+    }
+
+    pub fn u32(&mut self) -> u32 {
+        self.unsigned(4) as u32
+    }
+
+    pub fn u64(&mut self) -> u64 {
+        self.unsigned(8)
+    }
+
+    pub fn i64(&mut self) -> i64 {
+        self.u64().cast_signed()
+    }
+
+    pub fn rect(&mut self) -> Rect {
+        Rect::new(self.i64(), self.i64(), self.u64(), self.u64())
+    }
+
+    /// Whether the next field is the checksum of all that was read before it.
+    pub fn seal_is_intact(mut self) -> bool {
+        crc32fast::hash(&self.bytes[..self.position]) == self.u32()
+    }
+}

@@ -1,0 +1,123 @@
+//! Reading committed cells. Every read goes through the table and is checked against it.
+
+use memmap2::Mmap;
+
+use super::table::Entry;
+use super::{BlockId, BlockRange, BlockShape, BoardFile};
+use crate::bits::{self, Bitmap};
+use crate::error::{Error, Result};
+use crate::geometry::Rect;
+
+/// A block that holds live cells, as the table describes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LiveBlock {
+    /// Which block it is.
+    pub id: BlockId,
+    /// Where it lies, and how its bytes are laid out.
+    pub shape: BlockShape,
+    pub(super) entry: Entry,
+}
+
+impl LiveBlock {
+    /// The number of its live cells.
+    pub fn population(&self) -> u64 {
+        self.entry.population.into()
+    }
+
+    /// The smallest rectangle around its live cells, in board coordinates.
+    pub fn bounds(&self) -> Rect {
+        let Self { shape: BlockShape { rect, .. }, entry, .. } = *self;
+        entry.bounds.shifted(rect.x, rect.y).intersection(rect).unwrap_or(rect)
+    }
+}
+
+impl BoardFile {
+    /// The blocks that overlap `area` and are not empty, in reading order. Empty space costs next
+    /// to nothing, and `area` may reach beyond the board.
+    pub fn live_blocks(&self, area: Rect) -> impl Iterator<Item = Result<LiveBlock>> {
+        let grid = self.grid();
+        let range = grid.blocks_over(area);
+        let BlockRange { rows, columns } = range.clone();
+        // Whole rows follow one another in the table, so they make one run of entries.
+        let (runs, length) = if columns == grid.blocks().columns {
+            (rows.start..rows.start + 1, range.count())
+        } else {
+            (rows, (columns.end - columns.start) as u64)
+        };
+        runs.flat_map(move |row| {
+            let first = grid.index(BlockId { row, column: columns.start });
+            self.table.entries(first..first + length)
+        })
+        .map(|found| {
+            found.map(|(index, entry)| self.describe(index, entry)).map_err(|(_, error)| error)
+        })
+    }
+
+    /// One block, or `None` if it is empty or lies outside the file.
+    pub fn live_block(&self, id: BlockId) -> Result<Option<LiveBlock>> {
+        self.live_blocks(self.grid().shape(id).rect).next().transpose()
+    }
+
+    pub(super) fn describe(&self, index: u64, entry: Entry) -> LiveBlock {
+        let id = self.grid().id(index);
+        LiveBlock { id, shape: self.grid().shape(id), entry }
+    }
+
+    /// Where a block's cells start in the file.
+    pub(super) fn offset_of(&self, block: &LiveBlock) -> u64 {
+        self.layout.planes.offset(block.entry.plane, self.grid().index(block.id))
+    }
+
+    /// Maps a block and checks it. The window counts against the memory budget until it is dropped.
+    pub fn read_block(&self, block: &LiveBlock) -> Result<Mmap> {
+        let window = self.storage.map(self.offset_of(block), block.shape.bytes)?;
+        if crc32fast::hash(&window) == block.entry.checksum {
+            return Ok(window);
+        }
+        self.check_length()?;
+        Err(Error::data(
+            self.path(),
+            format_args!(
+                "the cells in rectangle {} are damaged; `lifeband verify` lists all damage, and \
+                 `lifeband convert --rect` copies the parts that are sound",
+                block.shape.rect
+            ),
+        ))
+    }
+
+    /// Starts fetching a block that will soon be read.
+    pub fn prefetch(&self, block: &LiveBlock) {
+        self.storage.prefetch(self.offset_of(block), block.shape.bytes);
+    }
+
+    /// The cells of `window`, which may reach beyond the board: there it shows the other side of a
+    /// torus, and otherwise dead cells.
+    pub fn read_rect(&self, window: Rect) -> Result<Bitmap> {
+        let mut bitmap = Bitmap::new(window.size());
+        for overlap in self.grid().overlaps(window) {
+            let Some(block) = self.live_block(overlap.block)? else { continue };
+            let cells = self.read_block(&block)?;
+            let (from, to) = (overlap.within_block, overlap.within_window);
+            let rows = cells.chunks(block.shape.stride).skip(from.y as usize);
+            for (y, row) in (to.y as usize..).zip(rows.take(from.height as usize)) {
+                bits::or_cells(
+                    bitmap.row_mut(y),
+                    to.x as usize,
+                    row,
+                    from.x as usize,
+                    from.width as usize,
+                );
+            }
+        }
+        Ok(bitmap)
+    }
+
+    /// Fails if another program has cut the file short.
+    pub(super) fn check_length(&self) -> Result<()> {
+        if self.storage.length()? < self.layout.file_length {
+            Err(self.storage.truncated())
+        } else {
+            Ok(())
+        }
+    }
+}

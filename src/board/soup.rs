@@ -1,0 +1,92 @@
+//! Random boards. Each cell depends only on the seed, the density and its own place, so the same
+//! soup comes out on every machine, in any order, and in every release.
+
+use super::{BlockShape, BoardFile, Destination, Header};
+use crate::bits::low_bits;
+use crate::context::{Context, Unit};
+use crate::error::{Error, Result};
+use crate::geometry::Rect;
+
+/// A way to choose live cells at random.
+#[derive(Clone, Copy, Debug)]
+pub struct Soup {
+    /// A cell lives if its 32-bit random number is below this.
+    threshold: u64,
+    seed: u64,
+}
+
+/// The output function of the SplitMix64 generator (Steele, Lea and Flood), for draw `n` of the
+/// stream that starts at `state`.
+pub(super) fn split_mix(state: u64, n: u64) -> u64 {
+    let mut z = state.wrapping_add(n.wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15));
+    z = (z ^ z >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    z = (z ^ z >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+    z ^ z >> 31
+}
+
+impl Soup {
+    const CERTAIN: u64 = 1 << 32;
+
+    /// Each cell lives with probability `density`.
+    pub fn new(density: f64, seed: u64) -> Result<Self> {
+        if !(0.0..=1.0).contains(&density) {
+            return Err(Error::usage(format_args!(
+                "a density of {density} is not between 0 and 1"
+            )));
+        }
+        Ok(Self { threshold: (density * Self::CERTAIN as f64).round() as u64, seed })
+    }
+
+    /// An unpublished board with this soup in `area`, which starts at 0,0.
+    pub fn create_board(
+        &self,
+        destination: Destination,
+        header: Header,
+        area: Rect,
+        context: &Context,
+    ) -> Result<BoardFile> {
+        let mut board = BoardFile::create(destination, header, context)?;
+        if self.threshold > 0 {
+            let (blocks, bytes) = (header.grid.blocks(), area.width.div_ceil(8) * area.height);
+            let block = header.grid.block_size();
+            let chance_of_empty = (1.0 - self.threshold as f64 / Self::CERTAIN as f64)
+                .powf((block.width * block.height) as f64);
+            board.storage.require_space((bytes as f64 * (1.0 - chance_of_empty)) as u64)?;
+            context.monitor().begin("filling", bytes, Unit::Bytes);
+            board.rewrite_blocks(blocks.iter().map(Ok), context, |board, id, cells| {
+                self.fill(board.grid().shape(id), area, cells);
+                Ok(())
+            })?;
+            board.commit(0)?;
+        }
+        Ok(board)
+    }
+
+    fn fill(&self, shape: BlockShape, area: Rect, cells: &mut [u8]) {
+        let Some(part) = shape.rect.intersection(area) else { return };
+        for (y, row) in (part.y..part.bottom()).zip(cells.chunks_exact_mut(shape.stride)) {
+            let row_state = split_mix(split_mix(self.seed, 0), y as u64);
+            for (x, word) in (part.x..part.right()).step_by(64).zip(row.as_chunks_mut().0) {
+                let inside = low_bits((part.right() - x) as usize);
+                *word = (self.word(split_mix(row_state, x as u64 / 64)) & inside).to_le_bytes();
+            }
+        }
+    }
+
+    /// Compares 64 random numbers with the threshold at once. Draw `n` holds bit `n` of each,
+    /// from the top, and about eight draws decide them all.
+    fn word(&self, state: u64) -> u64 {
+        if self.threshold == Self::CERTAIN {
+            return u64::MAX;
+        }
+        let (mut below, mut tied, mut rest) = (0, u64::MAX, self.threshold as u32);
+        let mut n = 0;
+        while rest != 0 && tied != 0 {
+            let (draw, threshold_bit) = (split_mix(state, n), (rest.cast_signed() >> 31) as u64);
+            below |= tied & !draw & threshold_bit;
+            tied &= !(draw ^ threshold_bit);
+            (rest, n) = (rest << 1, n + 1);
+        }
+        below
+    }
+}

@@ -1,0 +1,167 @@
+//! Standard error: warnings, errors and progress.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use indicatif::{BinaryBytes, HumanCount, HumanDuration, ProgressBar, ProgressStyle};
+
+use super::signals;
+use crate::context::{Monitor, Unit};
+
+const TICK: Duration = Duration::from_millis(100);
+/// Short work shows no bar at all.
+const BAR_DELAY: Duration = Duration::from_millis(500);
+const LOG_INTERVAL: Duration = Duration::from_secs(30);
+
+/// The binary's monitor. Workers only add to a counter; a thread of its own does the drawing.
+#[derive(Default)]
+pub struct Console {
+    task: Mutex<Option<Task>>,
+    done: AtomicU64,
+    muted: AtomicBool,
+}
+
+struct Task {
+    name: String,
+    total: u64,
+    unit: Unit,
+    started: Instant,
+    logged: Instant,
+    /// What was done before this job began, which is no part of its rate.
+    head_start: u64,
+    bar: Option<ProgressBar>,
+}
+
+impl Console {
+    pub fn start(quiet: bool) -> Arc<Self> {
+        let console = Arc::new(Self::default());
+        if !quiet {
+            let (console, on_terminal) = (console.clone(), io::stderr().is_terminal());
+            // Without this thread there is no progress to see, and nothing worse.
+            let _ = std::thread::Builder::new().spawn(move || {
+                loop {
+                    std::thread::sleep(TICK);
+                    console.draw(on_terminal);
+                }
+            });
+        }
+        console
+    }
+
+    /// From now on this process prints nothing, because another speaks for it.
+    pub fn mute(&self) {
+        self.muted.store(true, Relaxed);
+    }
+
+    /// Takes the bar away.
+    pub fn end_task(&self) {
+        if let Some(Task { bar: Some(bar), .. }) = self.task().take() {
+            bar.finish_and_clear();
+        }
+    }
+
+    pub fn error(&self, message: &str) {
+        self.end_task();
+        self.say(message);
+    }
+
+    /// Prints one line. It may quote a file, so control codes are spelled out.
+    pub fn say(&self, message: &str) {
+        let mut line = String::from("lifeband: ");
+        for character in message.chars() {
+            if character.is_control() {
+                line.extend(character.escape_default())
+            } else {
+                line.push(character)
+            }
+        }
+        line.push('\n');
+        if !self.muted.load(Relaxed) {
+            // A closed or full standard error is no reason to stop working.
+            let _ = io::stderr().write_all(line.as_bytes());
+        }
+    }
+
+    fn task(&self) -> MutexGuard<'_, Option<Task>> {
+        self.task.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn draw(&self, on_terminal: bool) {
+        let mut task = self.task();
+        let Some(task) = task.as_mut().filter(|_| !self.muted.load(Relaxed)) else { return };
+        let done = self.done.load(Relaxed);
+        if on_terminal && task.started.elapsed() >= BAR_DELAY {
+            let status = task.status(done);
+            let bar = task.bar.get_or_insert_with(|| new_bar(&task.name, task.total));
+            bar.set_position(done);
+            bar.set_message(status);
+        } else if !on_terminal && task.logged.elapsed() >= LOG_INTERVAL {
+            task.logged = Instant::now();
+            self.say(&format!("{}: {}", task.name, task.status(done)));
+        }
+    }
+}
+
+fn new_bar(name: &str, total: u64) -> ProgressBar {
+    let template = if total == 0 { "{prefix} {msg}" } else { "{prefix} [{wide_bar}] {msg}" };
+    let style =
+        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::new(total).with_style(style.progress_chars("=> ")).with_prefix(name.to_owned())
+}
+
+impl Task {
+    /// How far, how fast and how much longer.
+    fn status(&self, done: u64) -> String {
+        let done = if self.total > 0 { done.min(self.total) } else { done };
+        let rate =
+            done.saturating_sub(self.head_start) as f64 / self.started.elapsed().as_secs_f64();
+        let mut status = match self.unit {
+            Unit::Bytes => format!("{}, {}/s", BinaryBytes(done), BinaryBytes(rate as u64)),
+            Unit::MilliGenerations => {
+                let (done, total) = (HumanCount(done / 1000), HumanCount(self.total / 1000));
+                let decimals = if rate < 100_000.0 { 2 } else { 0 };
+                format!("{done}/{total} gen, {:.decimals$} gen/s", rate / 1000.0)
+            }
+        };
+        let left = Duration::try_from_secs_f64((self.total as f64 - done as f64) / rate);
+        if let Some(left) = left.ok().filter(|left| self.total > 0 && left.as_secs() < 1 << 40) {
+            status += &format!(", {:#} left", HumanDuration(left));
+        }
+        status
+    }
+}
+
+impl Monitor for Console {
+    fn warn(&self, message: &str) {
+        let say = || self.say(&format!("warning: {message}"));
+        match &*self.task() {
+            Some(Task { bar: Some(bar), .. }) => bar.suspend(say),
+            _ => say(),
+        }
+    }
+
+    fn begin(&self, name: &str, total: u64, unit: Unit) {
+        self.end_task();
+        self.done.store(0, Relaxed);
+        let (name, now) = (name.to_owned(), Instant::now());
+        *self.task() =
+            Some(Task { name, total, unit, started: now, logged: now, head_start: 0, bar: None });
+    }
+
+    fn advance(&self, units: u64) {
+        self.done.fetch_add(units, Relaxed);
+    }
+
+    fn skip(&self, units: u64) {
+        self.advance(units);
+        if let Some(task) = &mut *self.task() {
+            task.head_start += units;
+        }
+    }
+
+    fn stop_requested(&self) -> bool {
+        signals::received()
+    }
+}

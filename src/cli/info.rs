@@ -1,0 +1,57 @@
+//! `lifeband info`, and the description of a board that other commands print too.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::{Exit, Job};
+use crate::board::Info;
+use crate::error::Result;
+use crate::geometry::Rect;
+
+/// Print the size, rule, generation and population of a board or pattern
+///
+/// On a board this reads only the last commit, so it is instant, and works while a job runs.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  lifeband info soup.board\n  lifeband info gun.rle --json")]
+pub struct Args {
+    /// A board, a file in any supported format, or - for standard input
+    input: PathBuf,
+}
+
+pub fn run(args: Args, job: &Job) -> Result<Exit> {
+    let info = job.input(&args.input)?.describe(&job.context)?;
+    if job.flags.json {
+        job.print(to_json(&info))?;
+    } else {
+        let Info { size, rule, edge, generation, population, bbox } = info;
+        let bbox = bbox.map_or("none".to_owned(), |bbox| bbox.to_string());
+        job.print(format_args!(
+            "size        {size}\nrule        {rule}\nedge        {edge}\n\
+             generation  {generation}\npopulation  {population}\nbbox        {bbox}"
+        ))?;
+    }
+    Ok(Exit::Done)
+}
+
+pub fn to_json(info: &Info) -> Value {
+    json!({
+        "width": info.size.width,
+        "height": info.size.height,
+        "generation": info.generation,
+        "population": info.population,
+        "rule": info.rule.to_string(),
+        "edge": info.edge.to_string(),
+        "bbox": info.bbox.map(rect_to_json),
+    })
+}
+
+pub fn rect_to_json(rect: Rect) -> Value {
+    json!([rect.x, rect.y, rect.width, rect.height])
+}
+
+/// The board in a few words, for the line that ends a command.
+pub fn summary(info: &Info) -> String {
+    let Info { size, rule, edge, generation, population, .. } = info;
+    format!("{size} {edge}, {rule}, generation {generation}, population {population}")
+}

@@ -1,0 +1,134 @@
+//! The flags that every command shares, and what a command does with them.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::num::NonZeroUsize;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::console::Console;
+use super::signals;
+use crate::board::{self, Destination};
+use crate::context::Context;
+use crate::error::{Error, IoContext, Result};
+use crate::files::Replace;
+use crate::formats::{Format, Input};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options for every command")]
+pub struct SharedFlags {
+    /// The memory budget, such as 512M or 2G; the least is 16M
+    ///
+    /// The process's peak resident size stays within it, plus 16 MiB. The default is a quarter of
+    /// what the machine and the cgroup allow, at most 1G.
+    #[arg(long, global = true, value_name = "SIZE", value_parser = parse_memory)]
+    memory: Option<u64>,
+
+    /// The most threads to use [default: the cores that affinity and the cgroup allow]
+    #[arg(long, global = true, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+
+    /// Print the result as one JSON object
+    #[arg(long, global = true)]
+    pub json: bool,
+
+    /// Print no progress and no summary of work done; warnings and errors still show
+    #[arg(long, short, global = true)]
+    pub quiet: bool,
+
+    /// Allow an output to replace a board or an input
+    #[arg(long, global = true)]
+    pub force: bool,
+
+    /// Where temporary files go [default: $TMPDIR, or /tmp]
+    #[arg(long, global = true, value_name = "DIR")]
+    scratch_dir: Option<PathBuf>,
+
+    /// Read the input as this format, whatever it looks like
+    #[arg(long, global = true, value_name = "FORMAT", ignore_case = true)]
+    pub input_format: Option<Format>,
+
+    /// Write the output in this format, whatever its extension
+    #[arg(long, global = true, value_name = "FORMAT", ignore_case = true)]
+    pub output_format: Option<Format>,
+}
+
+fn parse_memory(text: &str) -> Result<u64, &'static str> {
+    parse_size::Config::new()
+        .with_binary()
+        .parse_size(text)
+        .or(Err("expected a size such as 512M or 2G"))
+}
+
+/// One run of one command.
+pub struct Job {
+    pub flags: SharedFlags,
+    pub context: Context,
+    pub console: Arc<Console>,
+}
+
+impl Job {
+    pub fn new(flags: SharedFlags, console: Arc<Console>) -> Result<Self> {
+        let threads = flags.threads.map(usize::from);
+        let context =
+            Context::new(flags.memory, threads, flags.scratch_dir.clone(), console.clone())?;
+        Ok(Self { flags, context, console })
+    }
+
+    /// Opens an INPUT argument.
+    pub fn input(&self, path: &Path) -> Result<Input> {
+        signals::blame_bus_errors_on(path);
+        Input::open(path, self.flags.input_format, &self.context)
+    }
+
+    /// Where a new board called `path` goes. It replaces a file only under `--force`.
+    pub fn new_board<'a>(&self, path: &'a Path) -> Destination<'a> {
+        Destination::Named(path, if self.flags.force { Replace::IfIdle } else { Replace::Never })
+    }
+
+    /// Refuses, unless forced, an output that would replace a board or one of `inputs`.
+    pub fn protect_from(&self, output: &Path, inputs: &[&Path]) -> Result<()> {
+        if self.flags.force || output == Path::new("-") {
+            return Ok(());
+        }
+        let victim = if inputs.iter().any(|input| is_same_file(input, output)) {
+            "is also an input"
+        } else if is_board(output) {
+            "is a board"
+        } else {
+            return Ok(());
+        };
+        Err(Error::usage(format_args!("{}: {victim}; --force replaces it", output.display())))
+    }
+
+    /// Prints a result, and a line end, to standard output.
+    pub fn print(&self, result: impl std::fmt::Display) -> Result<()> {
+        self.console.end_task();
+        writeln!(io::stdout().lock(), "{result}").or_cannot("write", Path::new("standard output"))
+    }
+
+    /// Tells what a command did: `json` under `--json`, or else `summary` unless `--quiet`.
+    pub fn report(&self, json: serde_json::Value, summary: impl std::fmt::Display) -> Result<()> {
+        match (self.flags.json, self.flags.quiet) {
+            (true, _) => self.print(json),
+            (false, false) => self.print(summary),
+            (false, true) => Ok(()),
+        }
+    }
+}
+
+/// Whether two names lead to one regular file.
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    let identity = |path| {
+        fs::metadata(path).ok().filter(|found| found.is_file()).map(|file| (file.dev(), file.ino()))
+    };
+    identity(a).is_some_and(|a| Some(a) == identity(b))
+}
+
+fn is_board(path: &Path) -> bool {
+    let mut start = [0; board::MAGIC.len()];
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start == board::MAGIC
+}

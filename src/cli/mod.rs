@@ -1,0 +1,122 @@
+//! The command line: arguments in; results, messages and an exit code out. One file per command.
+
+mod census;
+mod completions;
+mod console;
+mod convert;
+mod diff;
+mod info;
+mod job;
+mod new;
+mod place;
+mod render;
+mod show;
+mod signals;
+mod step;
+mod verify;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use self::job::{Job, SharedFlags};
+use crate::error::{Error, ErrorKind, Result};
+
+const AFTER_HELP: &str = "\
+Examples:
+  lifeband new soup.board --size 16384 --density 0.5 --edge torus
+  lifeband step soup.board --to 10000 --memory 512M
+  lifeband render soup.board soup.png
+  lifeband step glider.rle -n 4
+
+Exit codes:
+   0  done
+   1  diff found a difference
+   2  wrong usage
+  65  bad, unsupported or damaged data
+  74  I/O error: missing file, no space, no permission
+  75  try again: stopped by a signal, or the board is in use";
+
+/// Steps Conway's Game of Life on board files larger than RAM
+#[derive(Parser)]
+#[command(name = "lifeband", version, after_help = AFTER_HELP, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    flags: SharedFlags,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    New(new::Args),
+    Step(step::Args),
+    Convert(convert::Args),
+    Info(info::Args),
+    Verify(verify::Args),
+    Place(place::Args),
+    Diff(diff::Args),
+    Census(census::Args),
+    Show(show::Args),
+    Render(render::Args),
+    Completions(completions::Args),
+}
+
+/// Every exit code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Exit {
+    Done = 0,
+    Different = 1,
+    Usage = 2,
+    Data = 65,
+    Io = 74,
+    TryAgain = 75,
+}
+
+impl From<&Error> for Exit {
+    fn from(error: &Error) -> Self {
+        match error.kind() {
+            ErrorKind::Usage => Self::Usage,
+            ErrorKind::Data => Self::Data,
+            ErrorKind::Io => Self::Io,
+            ErrorKind::TryAgain => Self::TryAgain,
+        }
+    }
+}
+
+/// Runs the command in this process's arguments.
+pub fn main() -> ExitCode {
+    let Cli { command, flags } = Cli::parse();
+    let console = console::Console::start(flags.quiet);
+    let result = signals::install(console.clone())
+        .and_then(|()| Job::new(flags, console.clone()))
+        .and_then(|job| run(command, &job));
+    console.end_task();
+    let exit = match result {
+        Ok(exit) => exit,
+        // The reader has all that it wanted, as `head` has.
+        Err(error) if error.io_kind() == Some(io::ErrorKind::BrokenPipe) => Exit::Done,
+        Err(error) => {
+            console.error(&error.to_string());
+            Exit::from(&error)
+        }
+    };
+    ExitCode::from(exit as u8)
+}
+
+fn run(command: Command, job: &Job) -> Result<Exit> {
+    match command {
+        Command::New(args) => new::run(args, job),
+        Command::Step(args) => step::run(args, job),
+        Command::Convert(args) => convert::run(args, job),
+        Command::Info(args) => info::run(args, job),
+        Command::Verify(args) => verify::run(args, job),
+        Command::Place(args) => place::run(args, job),
+        Command::Diff(args) => diff::run(args, job),
+        Command::Census(args) => census::run(args, job),
+        Command::Show(args) => show::run(args, job),
+        Command::Render(args) => render::run(args, job),
+        Command::Completions(args) => completions::run(args, job),
+    }
+}

@@ -1,0 +1,62 @@
+//! `lifeband new`.
+
+use std::path::{Path, PathBuf};
+
+use super::{Exit, Job, info};
+use crate::board::{Header, Soup};
+use crate::error::{Error, Result};
+use crate::geometry::{Edge, Point, Rect, Size};
+use crate::rule::RuleSpec;
+
+/// Create a board, empty or filled with a random soup
+///
+/// The same size, density and seed give the same cells on every machine and in every release.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  lifeband new soup.board --size 65536 --density 0.5 --seed 7 --edge torus
+  lifeband new empty.board --size 1920x1080 --rule B36/S23")]
+pub struct Args {
+    /// The board file to create
+    board: PathBuf,
+
+    /// The width and height, such as 1920x1080; one number means a square
+    #[arg(long, value_name = "WxH")]
+    size: Size,
+
+    /// The chance that each cell is alive, from 0 to 1
+    #[arg(long, value_name = "P", default_value_t = 0.0, allow_negative_numbers = true)]
+    density: f64,
+
+    /// Chooses the soup
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+
+    /// A Life-like rule
+    #[arg(long, value_name = "R", default_value = "B3/S23")]
+    rule: RuleSpec,
+
+    /// What lies beyond the sides: dead, torus or grow [default: dead]
+    #[arg(long, value_name = "E")]
+    edge: Option<Edge>,
+}
+
+pub fn run(args: Args, job: &Job) -> Result<Exit> {
+    let Args { board: path, size, density, seed, rule, edge } = args;
+    let refuse = |cause: String| Error::usage(format_args!("{}: {cause}", path.display()));
+    if path == Path::new("-") {
+        return Err(refuse("a board needs a file name".into()));
+    }
+    if let Some((_, grid)) = rule.grid.filter(|&(_, grid)| grid != size) {
+        return Err(refuse(format!("--size is {size}, but the rule's suffix says {grid}")));
+    }
+    let edge = edge.or(rule.grid.map(|(edge, _)| edge)).unwrap_or(Edge::Dead);
+    let area = Rect::at(Point::default(), size);
+    let header = Header::covering(area, rule.rule, edge).map_err(refuse)?;
+
+    let mut board =
+        Soup::new(density, seed)?.create_board(job.new_board(&path), header, area, &job.context)?;
+    board.publish()?;
+    let info = board.info();
+    job.report(info::to_json(&info), format_args!("{}: {}", path.display(), info::summary(&info)))?;
+    Ok(Exit::Done)
+}

@@ -1,0 +1,60 @@
+//! What signals do. While the engine holds uncommitted work, the first one asks it to commit and
+//! stop. At any other time there is nothing to keep, so the process tidies up and exits.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
+use signal_hook::consts::{SIGINT, SIGTERM, SIGUSR1, SIGXFSZ};
+use signal_hook::iterator::Signals;
+
+use super::Exit;
+use super::console::Console;
+use crate::error::{Error, ErrorKind, Result};
+use crate::files;
+
+static RECEIVED: AtomicBool = AtomicBool::new(false);
+static WAIT_FOR_COMMIT: AtomicBool = AtomicBool::new(false);
+
+pub fn install(console: Arc<Console>) -> Result<()> {
+    let listen = || {
+        // SIGXFSZ is caught and dropped, so that the write behind it fails with a reason.
+        let mut signals = Signals::new([SIGINT, SIGTERM, SIGUSR1, SIGXFSZ])?;
+        std::thread::Builder::new().spawn(move || {
+            for _ in signals.forever().filter(|&signal| signal != SIGXFSZ) {
+                let is_second = RECEIVED.swap(true, SeqCst);
+                if is_second || !WAIT_FOR_COMMIT.load(SeqCst) {
+                    files::remove_unfinished_files();
+                    console.error(&format!("stopped by a signal; {}", how_to_continue()));
+                    signal_hook::low_level::exit(Exit::TryAgain as i32);
+                }
+            }
+        })
+    };
+    listen()
+        .map(drop)
+        .map_err(|cause| Error::new(ErrorKind::Io, format!("cannot catch signals: {cause}")))
+}
+
+/// Whether a signal has asked this process to stop.
+pub fn received() -> bool {
+    RECEIVED.load(SeqCst)
+}
+
+/// Sets whether the first signal waits for the engine to commit.
+pub fn wait_for_commit(wait: bool) {
+    WAIT_FOR_COMMIT.store(wait, SeqCst);
+}
+
+fn how_to_continue() -> &'static str {
+    "run the same command again"
+}
+
+/// Names the file for the message that a bus error gets. The first call counts.
+pub fn blame_bus_errors_on(path: &Path) {
+    let message = format!(
+        "lifeband: {}: a board was truncated, or its disk failed, while it was being read\n",
+        path.display()
+    );
+    files::exit_on_bus_error(message, Exit::Io as u8);
+}

@@ -1,0 +1,47 @@
+//! `lifeband verify`.
+
+use std::path::PathBuf;
+
+use super::{Exit, Job, info, signals};
+use crate::board::BoardFile;
+use crate::error::{ErrorKind, Result};
+use crate::files::Access;
+
+/// `--json` holds its list in memory, so it stops at this many rectangles.
+const MOST_IN_JSON: usize = 10_000;
+
+/// Check every checksum of a board, and name each damaged rectangle
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  lifeband verify soup.board")]
+pub struct Args {
+    /// The board file to check
+    board: PathBuf,
+}
+
+pub fn run(args: Args, job: &Job) -> Result<Exit> {
+    let path = args.board.display();
+    signals::blame_bus_errors_on(&args.board);
+    let board = BoardFile::open(&args.board, Access::Read, job.context.monitor())?;
+    let mut damaged = Vec::new();
+    let verdict = board.verify(&job.context, |rect| {
+        job.context.monitor().warn(&format!("{path}: rectangle {rect} is damaged"));
+        if job.flags.json && damaged.len() < MOST_IN_JSON {
+            damaged.push(info::rect_to_json(rect));
+        }
+    });
+
+    let mut json = info::to_json(&board.info());
+    json["ok"] = verdict.is_ok().into();
+    json["damaged"] = damaged.into();
+    match verdict {
+        Ok(()) => job.report(json, format_args!("{path}: ok: {}", info::summary(&board.info())))?,
+        Err(error) => {
+            if job.flags.json && error.kind() == ErrorKind::Data {
+                // The verdict matters more than a closed pipe.
+                let _ = job.print(json);
+            }
+            return Err(error);
+        }
+    }
+    Ok(Exit::Done)
+}

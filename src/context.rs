@@ -1,0 +1,120 @@
+//! What a piece of work may use, and whom it tells how it is going.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::files::limits;
+
+/// The smallest memory budget.
+pub const MIN_MEMORY: u64 = 16 << 20;
+const MAX_DEFAULT_MEMORY: u64 = 1 << 30;
+
+/// What one thread needs for its stack, its tile and the blocks that it has in hand.
+pub const THREAD_MEMORY: u64 = 1 << 20;
+
+/// Hears about long work. The library never prints; the binary's monitor does.
+pub trait Monitor: Send + Sync {
+    /// Something that the user should know, though the work goes on.
+    fn warn(&self, _message: &str) {}
+
+    /// A task such as "stepping" begins. It is `total` units of work; 0 means that nobody knows.
+    fn begin(&self, _task: &str, _total: u64, _unit: Unit) {}
+
+    /// That many more units of the current task are done.
+    fn advance(&self, _units: u64) {}
+
+    /// That many units were done by an earlier job.
+    fn skip(&self, _units: u64) {}
+
+    /// Whether stepping should commit what it has and return.
+    fn stop_requested(&self) -> bool {
+        false
+    }
+}
+
+/// What a task's work is counted in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Unit {
+    /// Bytes read or written.
+    Bytes,
+    /// Thousandths of a generation, so that a long pass moves the count too.
+    MilliGenerations,
+}
+
+/// A monitor that ignores everything.
+pub struct Silent;
+
+impl Monitor for Silent {}
+
+/// The resources of one job.
+#[derive(Clone)]
+pub struct Context {
+    memory: u64,
+    pool: Arc<rayon::ThreadPool>,
+    scratch_dir: PathBuf,
+    monitor: Arc<dyn Monitor>,
+}
+
+impl Context {
+    /// Whatever is `None` follows from the machine, the cgroup and the CPU affinity.
+    pub fn new(
+        memory: Option<u64>,
+        threads: Option<usize>,
+        scratch_dir: Option<PathBuf>,
+        monitor: Arc<dyn Monitor>,
+    ) -> Result<Self> {
+        // A quarter leaves room for the page cache, which a cgroup counts too.
+        let share = || limits::memory().map_or(u64::MAX, |allowed| allowed / 4);
+        let memory = memory.unwrap_or_else(|| share().clamp(MIN_MEMORY, MAX_DEFAULT_MEMORY));
+        if memory < MIN_MEMORY {
+            return Err(Error::usage(format_args!(
+                "a memory budget of {memory} bytes is too small: the least is 16M"
+            )));
+        }
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let affordable = (memory / 4 / THREAD_MEMORY).min(1024) as usize;
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads.unwrap_or_else(cores).clamp(1, affordable))
+            .build()
+            .map_err(|cause| Error::new(ErrorKind::Io, format!("cannot start threads: {cause}")))?;
+        let scratch_dir = scratch_dir.unwrap_or_else(std::env::temp_dir);
+        Ok(Self { memory, pool: Arc::new(pool), scratch_dir, monitor })
+    }
+
+    /// The bytes that buffers and mapped windows may take, beyond [`THREAD_MEMORY`] per thread.
+    pub fn memory(&self) -> u64 {
+        self.memory - self.threads() as u64 * THREAD_MEMORY
+    }
+
+    /// The number of threads in the pool.
+    pub fn threads(&self) -> usize {
+        self.pool.current_num_threads()
+    }
+
+    /// Runs `work` where rayon's parallel iterators use this job's threads.
+    pub fn in_pool<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.pool.install(work)
+    }
+
+    /// Where nameless temporary files go.
+    pub fn scratch_dir(&self) -> &Path {
+        &self.scratch_dir
+    }
+
+    /// Who hears about progress and warnings.
+    pub fn monitor(&self) -> &dyn Monitor {
+        &*self.monitor
+    }
+
+    /// The same resources, for work within a task whose progress it must not disturb.
+    pub fn silenced(&self) -> Self {
+        Self { monitor: Arc::new(Silent), ..self.clone() }
+    }
+
+    /// The least memory, two threads and no messages.
+    #[cfg(test)]
+    pub fn for_tests() -> Self {
+        Self::new(Some(MIN_MEMORY), Some(2), None, Arc::new(Silent)).unwrap()
+    }
+}

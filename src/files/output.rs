@@ -1,0 +1,83 @@
+//! A stream of bytes that becomes a whole file or nothing.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::fd::AsFd;
+use std::path::{Path, PathBuf};
+
+use super::{Replace, Staged, Storage};
+use crate::error::{Error, IoContext, Result};
+
+/// Where a command writes its result. It has no buffer, so write in large pieces.
+pub struct OutputFile {
+    name: PathBuf,
+    target: Target,
+}
+
+enum Target {
+    /// Standard output, a pipe or a device, none of which can be replaced.
+    Stream(File),
+    Staged {
+        staged: Box<Staged>,
+        storage: Storage,
+        length: u64,
+    },
+}
+
+impl OutputFile {
+    /// Starts a file that [`finish`](Self::finish) puts in place of `path`. `-` is standard output.
+    pub fn create(path: &Path) -> Result<Self> {
+        if path == Path::new("-") {
+            let name = PathBuf::from("standard output");
+            let stream = io::stdout().as_fd().try_clone_to_owned().or_cannot("open", &name)?;
+            return Ok(Self { name, target: Target::Stream(stream.into()) });
+        }
+        // `/dev/stdout` may lead to a log file, which must be added to and not replaced.
+        let is_descriptor = path == Path::new("/dev/stdout") || path.starts_with("/dev/fd");
+        let target = if is_descriptor || fs::metadata(path).is_ok_and(|found| !found.is_file()) {
+            Target::Stream(File::options().append(true).open(path).or_cannot("open", path)?)
+        } else {
+            let (staged, storage) = Staged::create(path, Replace::IfIdle)?;
+            Target::Staged { staged: Box::new(staged), storage, length: 0 }
+        };
+        Ok(Self { name: path.into(), target })
+    }
+
+    /// Fails now if `bytes` will not fit where this file is going.
+    pub fn require_space(&self, bytes: u64) -> Result<()> {
+        match &self.target {
+            Target::Stream(_) => Ok(()),
+            Target::Staged { storage, .. } => storage.require_space(bytes),
+        }
+    }
+
+    /// The name for messages.
+    pub fn name(&self) -> &Path {
+        &self.name
+    }
+
+    /// Makes the file durable and gives it its name.
+    pub fn finish(self) -> Result<()> {
+        match self.target {
+            Target::Stream(_) => Ok(()),
+            Target::Staged { staged, storage, .. } => staged.publish(&storage),
+        }
+    }
+}
+
+/// The errors wrap an [`Error`], which `or_cannot` unwraps again.
+impl Write for OutputFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = match &mut self.target {
+            Target::Stream(stream) => stream.write_all(bytes).or_cannot("write", &self.name),
+            Target::Staged { storage, length, .. } => {
+                storage.write_at(*length, bytes).map(|()| *length += bytes.len() as u64)
+            }
+        };
+        written.map(|()| bytes.len()).map_err(io::Error::other::<Error>)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,73 @@
+//! For tests: records every change to the files of one directory, and can make one of them fail.
+
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use super::Storage;
+
+/// One change to a file or to its directory.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Operation {
+    Write {
+        offset: u64,
+        bytes: Vec<u8>,
+    },
+    SetLength(u64),
+    Discard {
+        offset: u64,
+        length: u64,
+    },
+    Sync,
+    /// The file is made, empty, under this name.
+    Create(PathBuf),
+    Rename {
+        from: PathBuf,
+        to: PathBuf,
+    },
+    SyncDirectory,
+}
+
+/// An operation, and the inode that it was done to. Inode numbers recur after a `Create`.
+#[derive(Clone, Debug)]
+pub struct Event {
+    pub inode: u64,
+    pub operation: Operation,
+}
+
+struct Recording {
+    directory: PathBuf,
+    events: Vec<Event>,
+    fail_at: Option<usize>,
+}
+
+static RECORDINGS: Mutex<Vec<Recording>> = Mutex::new(Vec::new());
+
+/// Runs `work` and returns what it did in `directory`. Operation number `fail_at` is not carried
+/// out, and fails with an I/O error.
+pub fn record<T>(
+    directory: &Path,
+    fail_at: Option<usize>,
+    work: impl FnOnce() -> T,
+) -> (T, Vec<Event>) {
+    let recording = Recording { directory: directory.into(), events: Vec::new(), fail_at };
+    RECORDINGS.lock().unwrap().push(recording);
+    let result = work();
+    let mut recordings = RECORDINGS.lock().unwrap();
+    let index = recordings.iter().position(|recording| recording.directory == directory).unwrap();
+    (result, recordings.swap_remove(index).events)
+}
+
+pub(super) fn note(storage: &Storage, operation: impl FnOnce() -> Operation) -> io::Result<()> {
+    let mut recordings = RECORDINGS.lock().unwrap();
+    let watches = |recording: &&mut Recording| storage.path().starts_with(&recording.directory);
+    let Some(recording) = recordings.iter_mut().find(watches) else { return Ok(()) };
+    if recording.fail_at.take_if(|index| *index == recording.events.len()).is_some() {
+        return Err(io::Error::from_raw_os_error(libc::EIO));
+    }
+    recording
+        .events
+        .push(Event { inode: storage.file().metadata()?.ino(), operation: operation() });
+    Ok(())
+}

@@ -1,0 +1,172 @@
+//! An open file. Every change that must survive a crash goes through here, which makes this the
+//! seam where tests record writes, cut the power and fail syncs.
+
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::{FileExt, MetadataExt};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use memmap2::{Mmap, MmapOptions};
+
+#[cfg(test)]
+use super::recorder::{self, Operation};
+use super::{human_bytes, sys};
+use crate::error::{Error, IoContext, Result};
+
+/// Write-back starts after this many bytes, so dirty pages stay few and the last sync is short.
+const WRITEBACK_BYTES: u64 = 16 << 20;
+
+/// A file that is read through mapped windows and written by position.
+pub struct Storage {
+    file: File,
+    /// The name for messages: the one that the user gave, even while the file has another.
+    path: PathBuf,
+    /// A scratch file has no name to be found under after a crash, so it is never synced.
+    durable: bool,
+    written: AtomicU64,
+    /// The first failed change, which every later one repeats: the kernel may by then call lost
+    /// pages clean, so a sync that succeeded could not be believed.
+    failure: OnceLock<(io::ErrorKind, String)>,
+}
+
+impl Storage {
+    /// Wraps a file that messages will call `path`.
+    pub fn new(file: File, path: &Path) -> Self {
+        Self { file, path: path.into(), durable: true, written: 0.into(), failure: OnceLock::new() }
+    }
+
+    /// A nameless file in `directory`, which vanishes however the process ends.
+    pub fn scratch(directory: &Path) -> Result<Self> {
+        let file = tempfile::tempfile_in(directory)
+            .or_cannot("create a scratch file (--scratch-dir chooses the place)", directory)?;
+        Ok(Self { durable: false, ..Self::new(file, &directory.join("(scratch file)")) })
+    }
+
+    /// The name for messages.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The file itself, for reading. Changes must go through the other methods.
+    pub fn file(&self) -> &File {
+        &self.file
+    }
+
+    /// Whether this is a nameless scratch file.
+    pub fn is_scratch(&self) -> bool {
+        !self.durable
+    }
+
+    /// Whether reading and writing cost little, as on tmpfs.
+    pub fn is_in_memory(&self) -> bool {
+        sys::is_in_memory(&self.file)
+    }
+
+    /// The length of the file in bytes.
+    pub fn length(&self) -> Result<u64> {
+        Ok(self.file.metadata().or_cannot("examine", &self.path)?.len())
+    }
+
+    /// The disk space that the file takes, which holes make less than its length.
+    pub fn allocated(&self) -> u64 {
+        self.file.metadata().map_or(0, |metadata| metadata.blocks() * 512)
+    }
+
+    /// Fills `buffer` from `offset`.
+    pub fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<()> {
+        self.file.read_exact_at(buffer, offset).map_err(|cause| match cause.kind() {
+            io::ErrorKind::UnexpectedEof => self.truncated(),
+            _ => Error::io(&self.path, "read", cause),
+        })
+    }
+
+    /// Maps a window for reading. Dropping it gives its pages and page tables back.
+    pub fn map(&self, offset: u64, length: usize) -> Result<Mmap> {
+        // SAFETY: a mapping is sound while nobody changes the bytes under it. lifeband maps only
+        // committed blocks, which it never writes, and holds a lock that keeps its other jobs out.
+        // A program that ignores the lock can still cause a checksum error or, by truncating the
+        // file, SIGBUS; no length or index is ever taken from mapped bytes.
+        let window = unsafe { MmapOptions::new().offset(offset).len(length).map(&self.file) }
+            .or_cannot("map", &self.path)?;
+        if sys::populate(&window).is_err() {
+            // A plain read of the same range can say why.
+            self.read_at(offset, &mut vec![0; length])?;
+            return Err(Error::io(&self.path, "map", io::Error::other("its pages cannot be had")));
+        }
+        Ok(window)
+    }
+
+    /// Starts reading a range that will soon be mapped.
+    pub fn prefetch(&self, offset: u64, length: usize) {
+        sys::prefetch(&self.file, offset, length as u64);
+    }
+
+    /// Writes by position, where a mapping would read the old page first and turn a full disk
+    /// into a signal.
+    pub fn write_at(&self, offset: u64, bytes: &[u8]) -> Result<()> {
+        self.change("write", || {
+            #[cfg(test)]
+            recorder::note(self, || Operation::Write { offset, bytes: bytes.to_vec() })?;
+            self.file.write_all_at(bytes, offset)?;
+            let before = self.written.fetch_add(bytes.len() as u64, Relaxed);
+            let due = before % WRITEBACK_BYTES + bytes.len() as u64 >= WRITEBACK_BYTES;
+            if due && self.durable { sys::pace_writeback(&self.file) } else { Ok(()) }
+        })
+    }
+
+    /// Cuts the file, or extends it with a hole.
+    pub fn set_length(&self, length: u64) -> Result<()> {
+        self.change(&format!("make the file {} long", human_bytes(length)), || {
+            #[cfg(test)]
+            recorder::note(self, || Operation::SetLength(length))?;
+            self.file.set_len(length)
+        })
+    }
+
+    /// Gives back the disk space of a range whose contents no longer matter.
+    pub fn discard(&self, offset: u64, length: u64) {
+        #[cfg(test)]
+        let _ = recorder::note(self, || Operation::Discard { offset, length });
+        sys::punch_hole(&self.file, offset, length);
+    }
+
+    /// Returns once everything written so far would survive a power loss.
+    pub fn sync(&self) -> Result<()> {
+        self.change("sync", || {
+            #[cfg(test)]
+            recorder::note(self, || Operation::Sync)?;
+            if self.durable { self.file.sync_data() } else { Ok(()) }
+        })
+    }
+
+    /// Fails now if `bytes` more will not fit on the file system.
+    pub fn require_space(&self, bytes: u64) -> Result<()> {
+        match sys::free_space(&self.file) {
+            Some(free) if free < bytes => {
+                let (bytes, free) = (human_bytes(bytes), human_bytes(free));
+                let cause = format!("no space: it needs {bytes} and {free} is free");
+                Err(Error::io(
+                    &self.path,
+                    "write",
+                    io::Error::new(io::ErrorKind::StorageFull, cause),
+                ))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The error for a file that became shorter while it was open.
+    pub fn truncated(&self) -> Error {
+        Error::data(&self.path, "the file was truncated while in use")
+    }
+
+    fn change(&self, action: &str, operation: impl FnOnce() -> io::Result<()>) -> Result<()> {
+        let earlier = self.failure.get().map(|(kind, cause)| io::Error::new(*kind, cause.as_str()));
+        earlier.map_or_else(operation, Err).map_err(|cause| {
+            self.failure.get_or_init(|| (cause.kind(), cause.to_string()));
+            Error::io(&self.path, action, cause)
+        })
+    }
+}

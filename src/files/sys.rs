@@ -1,0 +1,136 @@
+//! The system calls that the standard library lacks. The Linux-only ones are hints or savings,
+//! so on other systems they do nothing and every promise still holds.
+
+use std::fs::File;
+use std::sync::OnceLock;
+
+pub use platform::*;
+
+/// The bytes that an ordinary user may still write to the file system that holds `file`.
+pub fn free_space(file: &File) -> Option<u64> {
+    let stats = rustix::fs::fstatvfs(file).ok().filter(|stats| stats.f_blocks > 0)?;
+    Some(stats.f_bavail.saturating_mul(stats.f_frsize))
+}
+
+/// Makes the process print `message` and exit with `status` when a mapped page cannot be had,
+/// as happens when another program truncates a board. Otherwise that is a bare SIGBUS.
+pub fn exit_on_bus_error(message: String, status: u8) {
+    static LAST_WORDS: OnceLock<(String, u8)> = OnceLock::new();
+
+    extern "C" fn handler(_signal: libc::c_int) {
+        let (message, status) = LAST_WORDS.get().map_or(("", 1), |(text, code)| (text, *code));
+        // SAFETY: `message` is a live buffer of that length, and both calls are async-signal-safe.
+        unsafe {
+            libc::write(libc::STDERR_FILENO, message.as_ptr().cast(), message.len());
+            libc::_exit(status.into());
+        }
+    }
+
+    LAST_WORDS.get_or_init(|| (message, status));
+    // SAFETY: the handler has the signature that `signal` expects, takes no lock and never returns.
+    unsafe { libc::signal(libc::SIGBUS, handler as *const () as libc::sighandler_t) };
+}
+
+#[cfg(target_os = "linux")]
+mod platform {
+    use std::fs::File;
+    use std::io;
+    use std::num::NonZeroU64;
+    use std::os::fd::AsRawFd;
+
+    use memmap2::{Advice, Mmap};
+    use rustix::fs::{FallocateFlags, fadvise, fallocate};
+
+    /// Gives a range's disk space back, where the file system can.
+    pub fn punch_hole(file: &File, offset: u64, length: u64) {
+        let _ =
+            fallocate(file, FallocateFlags::PUNCH_HOLE | FallocateFlags::KEEP_SIZE, offset, length);
+    }
+
+    /// Starts reading a range into the page cache, without waiting for it.
+    pub fn prefetch(file: &File, offset: u64, length: u64) {
+        let _ = fadvise(file, offset, NonZeroU64::new(length), rustix::fs::Advice::WillNeed);
+    }
+
+    /// Faults a window in, so that a page that cannot be read is an error and not a signal.
+    pub fn populate(window: &Mmap) -> io::Result<()> {
+        // Without this, a fault reads megabytes around the window: mostly spare bits and holes.
+        let _ = window.advise(Advice::Random);
+        match window.advise(Advice::PopulateRead) {
+            Err(error) if error.raw_os_error() == Some(libc::EFAULT) => Err(error),
+            // Kernels before 5.14 lack the advice, and fault pages in as they are touched.
+            _ => Ok(()),
+        }
+    }
+
+    /// Waits for the write-back that is under way, then starts it on everything that is dirty.
+    pub fn pace_writeback(file: &File) -> io::Result<()> {
+        let flags = libc::SYNC_FILE_RANGE_WAIT_BEFORE | libc::SYNC_FILE_RANGE_WRITE;
+        // SAFETY: the call takes no pointer, and the descriptor is open while `file` is borrowed.
+        if unsafe { libc::sync_file_range(file.as_raw_fd(), 0, 0, flags) } == 0 {
+            return Ok(());
+        }
+        let error = io::Error::last_os_error();
+        match error.raw_os_error() {
+            Some(libc::EIO | libc::ENOSPC | libc::EDQUOT) => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether the file lives in memory, where reading and writing cost little.
+    pub fn is_in_memory(file: &File) -> bool {
+        rustix::fs::fstatfs(file).is_ok_and(|stats| stats.f_type as u32 == libc::TMPFS_MAGIC as u32)
+    }
+
+    /// Marks the file as written by a team, until this descriptor closes.
+    pub fn raise_team_flag(file: &File) {
+        lock_first_byte(file, libc::F_OFD_SETLK, libc::F_RDLCK);
+    }
+
+    /// Whether any other descriptor holds that mark.
+    pub fn team_flag_is_raised(file: &File) -> bool {
+        // On NFS, other readers' `flock`s show up here too, but they cover the whole file.
+        lock_first_byte(file, libc::F_OFD_GETLK, libc::F_WRLCK)
+            .is_some_and(|lock| lock.l_type != libc::F_UNLCK as libc::c_short && lock.l_len == 1)
+    }
+
+    fn lock_first_byte(
+        file: &File,
+        command: libc::c_int,
+        kind: libc::c_int,
+    ) -> Option<libc::flock> {
+        // SAFETY: `flock` is a struct of integers, for which zero is valid.
+        let mut lock: libc::flock = unsafe { std::mem::zeroed() };
+        (lock.l_type, lock.l_len) = (kind as libc::c_short, 1);
+        // SAFETY: both lock commands take a pointer to a `flock`, and this one outlives the call.
+        (unsafe { libc::fcntl(file.as_raw_fd(), command, &raw mut lock) } == 0).then_some(lock)
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod platform {
+    use std::fs::File;
+    use std::io;
+
+    pub fn punch_hole(_file: &File, _offset: u64, _length: u64) {}
+
+    pub fn prefetch(_file: &File, _offset: u64, _length: u64) {}
+
+    pub fn populate(_window: &memmap2::Mmap) -> io::Result<()> {
+        Ok(())
+    }
+
+    pub fn pace_writeback(_file: &File) -> io::Result<()> {
+        Ok(())
+    }
+
+    pub fn is_in_memory(_file: &File) -> bool {
+        false
+    }
+
+    pub fn raise_team_flag(_file: &File) {}
+
+    pub fn team_flag_is_raised(_file: &File) -> bool {
+        false
+    }
+}

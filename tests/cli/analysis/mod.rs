@@ -1,0 +1,1 @@
+//! `show`, `render`, `diff`, `census` and `completions`.
