@@ -1,12 +1,27 @@
 //! `lifeband completions`.
 
-use super::{Exit, Job};
-use crate::error::{Error, Result};
+use clap::CommandFactory;
+use clap_complete::Shell;
 
-/// Not built yet
+use super::{Cli, Exit, Job};
+use crate::error::Result;
+
+/// Print a script that lets a shell complete lifeband's commands and options
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  source <(lifeband completions bash)
+  lifeband completions zsh > ~/.zfunc/_lifeband
+  lifeband completions fish > ~/.config/fish/completions/lifeband.fish")]
+pub struct Args {
+    /// The shell that will read the script
+    #[arg(ignore_case = true)]
+    shell: Shell,
+}
 
-pub fn run(_args: Args, _job: &Job) -> Result<Exit> {
-    Err(Error::usage("completions is not built yet"))
+pub fn run(args: Args, job: &Job) -> Result<Exit> {
+    // The generator panics if a write fails, so it writes to memory.
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), "lifeband", &mut script);
+    job.print(String::from_utf8_lossy(&script).trim_end())?;
+    Ok(Exit::Done)
 }

@@ -1,12 +1,115 @@
 //! `lifeband show`.
 
-use super::{Exit, Job};
-use crate::error::{Error, Result};
+use std::env;
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 
-/// Not built yet
+use super::{Exit, Job, info};
+use crate::analysis::chosen_area;
+use crate::analysis::picture::{Drawing, Style};
+use crate::error::Result;
+use crate::geometry::{Point, Rect, Size};
+
+/// The screen that is assumed when the output is not a terminal.
+const PAGE: Size = Size::new(102, 106);
+const LARGEST_SCREEN: Size = Size::new(1000, 500);
+/// What the border, the heading, the caption and the next prompt take.
+const SURROUND: Size = Size::new(2, 6);
+
+/// Draw a board in the terminal: cell for cell if it fits, or else shaded by density
+///
+/// The picture fills the terminal; COLUMNS and LINES override its size, and NO_COLOR turns colour
+/// off. In a pipe it is plain ASCII, up to 100 cells square before it is shaded.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  lifeband show soup.board
+  lifeband show soup.board --rect 5000,5000,78,36
+  lifeband step gun.rle -n 120 | lifeband show -")]
+pub struct Args {
+    /// A board, a file in any supported format, or - for standard input
+    input: PathBuf,
 
-pub fn run(_args: Args, _job: &Job) -> Result<Exit> {
-    Err(Error::usage("show is not built yet"))
+    /// Show only this rectangle; it may cross the seam of a torus
+    #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]
+    rect: Option<Rect>,
+}
+
+pub fn run(args: Args, job: &Job) -> Result<Exit> {
+    let board = job.input(&args.input)?.load(&job.context)?;
+    let view = chosen_area(&board, &args.input, args.rect, job.context.monitor())?;
+    let style = if job.flags.json { Style::Ascii } else { style() };
+    let drawing = (!view.is_empty())
+        .then(|| Drawing::new(&board, view, room(), style, &job.context))
+        .transpose()?;
+
+    if job.flags.json {
+        let mut json = info::to_json(&board.info());
+        json["rect"] = drawing.as_ref().map(|_| info::rect_to_json(view)).into();
+        json["cells_per_character"] = drawing.as_ref().map(|it| it.cells_per_character).into();
+        json["lines"] = drawing.map(|it| it.lines).unwrap_or_default().into();
+        job.print(json)?;
+    } else {
+        let picture = drawing.map_or("no live cells".into(), |it| bordered(&it, view, style));
+        let heading = info::summary(&board.info());
+        job.print(format_args!("{}: {heading}\n{picture}", args.input.display()))?;
+    }
+    Ok(Exit::Done)
+}
+
+/// The drawing in a border that carries the coordinates of its first and last cells.
+fn bordered(drawing: &Drawing, view: Rect, style: Style) -> String {
+    let [top_left, top_right, bottom_left, bottom_right, side, rule] = match style {
+        Style::Ascii => ["+", "+", "+", "+", "|", "-"],
+        Style::Blocks | Style::Colour => ["┌", "┐", "└", "┘", "│", "─"],
+    };
+    let corners = [view.corner(), Point::new(view.right() - 1, view.bottom() - 1)];
+    let [first, last] = corners.map(|corner| format!(" {corner} "));
+    let filler = |taken: usize| rule.repeat(drawing.width - taken);
+    let (top, bottom) = if first.len().max(last.len()) <= drawing.width {
+        (
+            format!("{first}{}{top_right}", filler(first.len())),
+            format!("{}{last}{bottom_right}", filler(last.len())),
+        )
+    } else {
+        (
+            format!("{}{top_right} from {}", filler(0), corners[0]),
+            format!("{}{bottom_right} to {}", filler(0), corners[1]),
+        )
+    };
+    let lines: String = drawing.lines.iter().map(|line| format!("{side}{line}{side}\n")).collect();
+    format!("{top_left}{top}\n{lines}{bottom_left}{bottom}\n{}", drawing.caption)
+}
+
+/// The characters and lines that the drawing itself may take.
+fn room() -> Size {
+    let terminal = rustix::termios::tcgetwinsize(io::stdout()).ok();
+    let screen = terminal
+        .map(|window| Size::new(window.ws_col.into(), window.ws_row.into()))
+        .filter(|size| size.width > 0 && size.height > 0)
+        .unwrap_or(PAGE);
+    let chosen = |name| variable(name)?.parse::<u64>().ok().filter(|&length| length > 0);
+    let width = chosen("COLUMNS").unwrap_or(screen.width).min(LARGEST_SCREEN.width);
+    let height = chosen("LINES").unwrap_or(screen.height).min(LARGEST_SCREEN.height);
+    Size::new(
+        width.saturating_sub(SURROUND.width).max(1),
+        height.saturating_sub(SURROUND.height).max(1),
+    )
+}
+
+fn style() -> Style {
+    let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(variable);
+    let has_unicode = locale.is_none_or(|name| name.to_lowercase().contains("utf"));
+    let is_dumb = variable("TERM").is_none_or(|name| name == "dumb");
+    if !io::stdout().is_terminal() || is_dumb || !has_unicode {
+        Style::Ascii
+    } else if variable("NO_COLOR").is_some() {
+        Style::Blocks
+    } else {
+        Style::Colour
+    }
+}
+
+/// An environment variable that is set and not empty.
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
 }

@@ -1,0 +1,148 @@
+//! One thread's memory of the groups that it has judged, and its counts of their objects.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasherDefault, Hasher};
+
+use super::apgcode::apgcode;
+use super::fate::cycle_of;
+use super::patch::Patch;
+use super::split::objects_in;
+use super::tally::Tally;
+use crate::bits::word_at;
+use crate::geometry::{Point, Rect};
+use crate::rule::Rule;
+
+/// About what a table and the allocator spend on an entry, beyond its rows and its code.
+const ENTRY_BYTES: usize = 256;
+
+type ByShape<T> = HashMap<Box<[u64]>, T, BuildHasherDefault<RowHasher>>;
+
+/// A group that repeats on an empty plane. Places are counted from its top-left.
+struct Settled {
+    range: Rect,
+    members: Box<[Member]>,
+}
+
+/// One object of a group.
+struct Member {
+    /// Its place in the list of kinds.
+    kind: usize,
+    first_cell: Point,
+}
+
+/// An object in one phase and orientation.
+struct Kind {
+    code: String,
+    count: u64,
+}
+
+/// What a group does if it is left alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// It repeats, and stays within the walls while it does.
+    Objects,
+    /// It repeats only thanks to the walls.
+    HeldByEdge,
+    /// It does not repeat.
+    Unsettled,
+}
+
+pub struct Catalogue<'a> {
+    rule: Rule,
+    tally: &'a Tally,
+    groups: ByShape<Option<Settled>>,
+    kind_of: ByShape<usize>,
+    kinds: Vec<Kind>,
+    bytes: usize,
+    budget: usize,
+}
+
+impl<'a> Catalogue<'a> {
+    /// One that takes about `budget` bytes at most.
+    pub fn new(rule: Rule, budget: usize, tally: &'a Tally) -> Self {
+        let (groups, kind_of, kinds) = Default::default();
+        Self { rule, tally, groups, kind_of, kinds, bytes: 0, budget }
+    }
+
+    /// Judges `group`, and counts those of its objects whose first cell lies in `counted`.
+    #[inline]
+    pub fn judge(&mut self, group: &Patch, walls: Option<Rect>, counted: Rect) -> Verdict {
+        let settled = match self.groups.get(group.rows.as_slice()) {
+            Some(known) => known,
+            None => {
+                self.learn(&group.rows);
+                &self.groups[group.rows.as_slice()]
+            }
+        };
+        let Point { x, y } = group.corner;
+        let is_clear = |it: &&Settled| walls.is_none_or(|all| all.contains(it.range.shifted(x, y)));
+        let Some(settled) = settled.as_ref().filter(is_clear) else {
+            let cycle = walls.and_then(|_| cycle_of(group, self.rule, walls));
+            let is_held = cycle.is_some_and(|cycle| !cycle.moves);
+            return if is_held { Verdict::HeldByEdge } else { Verdict::Unsettled };
+        };
+        for Member { kind, first_cell } in &settled.members {
+            let cell = Rect::new(x + first_cell.x, y + first_cell.y, 1, 1);
+            self.kinds[*kind].count += u64::from(counted.contains(cell));
+        }
+        Verdict::Objects
+    }
+
+    /// Hands over the counts, and forgets everything.
+    pub fn empty_into_tally(&mut self) {
+        for Kind { code, count } in self.kinds.drain(..).filter(|kind| kind.count > 0) {
+            self.tally.add_objects(code, count);
+        }
+        self.groups.clear();
+        self.kind_of.clear();
+        self.bytes = 0;
+    }
+
+    #[cold]
+    fn learn(&mut self, rows: &[u64]) {
+        if self.bytes > self.budget {
+            self.empty_into_tally();
+        }
+        let group = Patch::new(Point::default(), rows.into());
+        let settled = cycle_of(&group, self.rule, None).and_then(|cycle| {
+            let objects = objects_in(&group, cycle.period, self.rule);
+            let members = objects.iter().map(|object| {
+                Some(Member { kind: self.kind_of(object)?, first_cell: object.first_cell() })
+            });
+            Some(Settled { range: cycle.range, members: members.collect::<Option<_>>()? })
+        });
+        let member_bytes = settled.as_ref().map_or(0, |it| size_of_val(&*it.members));
+        self.bytes += ENTRY_BYTES + size_of_val(rows) + member_bytes;
+        self.groups.insert(rows.into(), settled);
+    }
+
+    fn kind_of(&mut self, object: &Patch) -> Option<usize> {
+        let rows = object.rows.as_slice();
+        if let Some(&kind) = self.kind_of.get(rows) {
+            return Some(kind);
+        }
+        let code = apgcode(object, cycle_of(object, self.rule, None)?, self.rule);
+        self.bytes += ENTRY_BYTES + size_of_val(rows) + code.len();
+        self.kind_of.insert(rows.into(), self.kinds.len());
+        self.kinds.push(Kind { code, count: 0 });
+        Some(self.kinds.len() - 1)
+    }
+}
+
+/// One multiplication for each row. The standard hash would be a large part of a census.
+#[derive(Default)]
+struct RowHasher(u64);
+
+impl Hasher for RowHasher {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) {
+        for at in (0..bytes.len()).step_by(8) {
+            self.0 =
+                (self.0 ^ word_at(bytes, at)).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(26);
+        }
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}

@@ -1,0 +1,114 @@
+//! Finding groups of close cells in a window on the board, a word at a time.
+
+use std::collections::VecDeque;
+
+use super::patch::Patch;
+use super::sheet::Sheet;
+use crate::geometry::{Point, Rect};
+use crate::kernel;
+
+/// The longest side of a group that is judged.
+pub const MAX_SIDE: u64 = 48;
+/// Cells this far apart share a neighbour, so they can affect each other.
+pub const LINK: u64 = 2;
+
+/// Takes groups off a sheet, one after another.
+pub struct GroupFinder<'a> {
+    /// The cells that groups are made of.
+    alive: &'a Sheet,
+    /// What holds groups together: the live cells and maybe more, less the groups already found.
+    glue: Sheet,
+    /// Glue that is in the current group, and whose surroundings are yet to be looked at.
+    frontier: VecDeque<(usize, u64)>,
+    /// The live cells of the current group, by the place of their word.
+    found: Vec<(Point, u64)>,
+    group: Patch,
+}
+
+impl<'a> GroupFinder<'a> {
+    /// Two cells are in one group if a chain of `glue` with steps of at most [`LINK`] joins them.
+    pub fn new(alive: &'a Sheet, glue: Sheet) -> Self {
+        Self { alive, glue, frontier: VecDeque::new(), found: Vec::new(), group: Patch::default() }
+    }
+
+    /// Visits each group that has a cell of `seeds` within `area`, unless it is too large.
+    pub fn for_each(&mut self, seeds: &Sheet, area: Rect, mut visit: impl FnMut(&Patch)) {
+        kernel::accelerated(
+            #[inline(always)]
+            || {
+                for (index, mask) in seeds.words_of(area) {
+                    let wanted = seeds.words[index] & mask;
+                    while let fresh @ 1.. = self.glue.words[index] & wanted {
+                        if self.take_group(index, fresh & fresh.wrapping_neg()) {
+                            visit(&self.group);
+                        }
+                    }
+                }
+            },
+        );
+    }
+
+    /// Removes the group around one cell, and says whether it is small enough to be `self.group`.
+    #[inline(always)]
+    fn take_group(&mut self, index: usize, cell: u64) -> bool {
+        let (mut left, mut top, mut right, mut bottom) = (i64::MAX, i64::MAX, 0, 0);
+        let mut is_small = true;
+        self.found.clear();
+        self.take(index, cell);
+        while let Some((index, cells)) = self.frontier.pop_front() {
+            let alive = self.spread_from(index, cells) & self.alive.words[index];
+            if alive != 0 && is_small {
+                let place = self.alive.place_of(index);
+                left = left.min(place.x + i64::from(alive.trailing_zeros()));
+                right = right.max(place.x + 64 - i64::from(alive.leading_zeros()));
+                (top, bottom) = (top.min(place.y), bottom.max(place.y + 1));
+                is_small = (right - left).max(bottom - top) <= MAX_SIDE as i64;
+                self.found.push((place, alive));
+            }
+        }
+        if !is_small || self.found.is_empty() {
+            return false;
+        }
+        let Patch { corner, rows } = &mut self.group;
+        *corner = Point::new(left, top);
+        rows.clear();
+        rows.resize((bottom - top) as usize, 0);
+        for &(place, alive) in &self.found {
+            // No cell of the group is left of `left`, so nothing wraps round.
+            rows[(place.y - top) as usize] |= alive.rotate_right((left - place.x) as u32 % 64);
+        }
+        true
+    }
+
+    /// Takes the glue near `cells`. What is in their own word is returned along with them.
+    #[inline(always)]
+    fn spread_from(&mut self, index: usize, mut cells: u64) -> u64 {
+        let widened = |cells: u64| cells << 2 | cells << 1 | cells | cells >> 1 | cells >> 2;
+        while let more @ 1.. = self.glue.words[index] & widened(cells) {
+            self.glue.words[index] ^= more;
+            cells |= more;
+        }
+        let stride = self.glue.stride;
+        let rows = [index - 2 * stride, index - stride, index + stride, index + 2 * stride];
+        for row in rows {
+            self.take(row, widened(cells));
+        }
+        let (westward, eastward) = (cells << 62 | cells << 63, cells >> 62 | cells >> 63);
+        if westward | eastward != 0 {
+            for row in rows.into_iter().chain([index]) {
+                self.take(row - 1, westward);
+                self.take(row + 1, eastward);
+            }
+        }
+        cells
+    }
+
+    #[inline(always)]
+    fn take(&mut self, index: usize, mask: u64) {
+        let cells = self.glue.words[index] & mask;
+        if cells != 0 {
+            self.glue.words[index] ^= cells;
+            self.frontier.push_back((index, cells));
+        }
+    }
+}

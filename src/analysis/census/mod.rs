@@ -1,0 +1,73 @@
+//! Counting the still lifes, oscillators and spaceships on a board.
+//!
+//! The board is taken a `tile` at a time. A tile's cells fall into `groups` of close neighbours.
+//! Each group is run by itself to learn its `fate`, and one that repeats is `split` into the
+//! objects that do not need each other, which are counted by `apgcode`. Ash holds the same few
+//! groups over and over, so a `catalogue` remembers what became of each.
+
+mod apgcode;
+mod catalogue;
+mod fate;
+mod groups;
+mod names;
+mod patch;
+mod sheet;
+mod split;
+mod tally;
+#[cfg(test)]
+mod tests;
+mod tile;
+
+use std::sync::{Mutex, PoisonError};
+
+use self::catalogue::Catalogue;
+pub use self::groups::MAX_SIDE;
+pub use self::names::common_name;
+use self::tally::Tally;
+pub use self::tally::{Census, ObjectCount};
+use self::tile::Tile;
+use super::parts::{Part, live_bytes, live_parts, visit_in_parallel};
+use crate::board::BoardFile;
+use crate::context::{Context, Unit};
+use crate::error::Result;
+use crate::geometry::Rect;
+
+/// Long, thin blocks are cut to this length, since a tile's margin would make them large.
+const MAX_TILE_SIDE: u64 = 1024;
+/// A larger catalogue than this is no faster.
+const MAX_CATALOGUE_BYTES: u64 = 32 << 20;
+
+/// Counts the objects whose first cell in reading order lies in `area`, so the counts of
+/// rectangles that lie side by side add up. The board's rule may not be a B0 one.
+pub fn take_census(board: &BoardFile, area: Rect, context: &Context) -> Result<Census> {
+    let rule = board.info().rule;
+    debug_assert!(!rule.has_b0());
+    context.monitor().begin("counting objects", live_bytes(board, area)?, Unit::Bytes);
+    let tally = Tally::default();
+    // The rest of a thread's share is for its tile.
+    let budget = (context.memory() / context.threads() as u64 / 3).min(MAX_CATALOGUE_BYTES);
+    let idle = Mutex::new(Vec::new());
+    let idle_catalogues = || idle.lock().unwrap_or_else(PoisonError::into_inner);
+
+    let fetch = |part: &Part| board.prefetch(&part.block);
+    visit_in_parallel(live_parts(board, area), context, fetch, |part| {
+        let taken = idle_catalogues().pop();
+        let mut catalogue = taken.unwrap_or_else(|| Catalogue::new(rule, budget as usize, &tally));
+        for core in cores_of(part.rect) {
+            tally.add_cells(Tile::read(board, core)?.count(&mut catalogue));
+        }
+        idle_catalogues().push(catalogue);
+        context.monitor().advance(part.bytes());
+        Ok(())
+    })?;
+    idle_catalogues().iter_mut().for_each(Catalogue::empty_into_tally);
+    Ok(tally.census())
+}
+
+fn cores_of(rect: Rect) -> impl Iterator<Item = Rect> {
+    let starts = |start: i64, end: i64| (start..end).step_by(MAX_TILE_SIDE as usize);
+    starts(rect.y, rect.bottom()).flat_map(move |y| {
+        starts(rect.x, rect.right())
+            .filter_map(move |x| Rect::new(x, y, MAX_TILE_SIDE, MAX_TILE_SIDE).intersection(rect))
+    })
+}

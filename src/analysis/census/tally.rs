@@ -1,0 +1,117 @@
+//! The running totals of a census, which all threads add to, and its result.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// The most kinds of object that are listed, which bounds memory under any rule.
+const MOST_KINDS: usize = 20_000;
+
+/// What a census found.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Census {
+    /// The most frequent first.
+    pub objects: Vec<ObjectCount>,
+    /// The objects of kinds that did not fit in that list.
+    pub unlisted: u64,
+    /// What became of each live cell.
+    pub cells: CellCounts,
+}
+
+impl Census {
+    /// The number of objects, listed or not.
+    pub fn total(&self) -> u64 {
+        self.objects.iter().map(|object| object.count).sum::<u64>() + self.unlisted
+    }
+}
+
+/// How often one kind of object occurs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ObjectCount {
+    /// Its apgcode.
+    pub code: String,
+    /// At least one.
+    pub count: u64,
+}
+
+/// Live cells, by what they are part of.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct CellCounts {
+    /// Still lifes, oscillators and spaceships.
+    pub in_objects: u64,
+    /// Groups that do not repeat.
+    pub unsettled: u64,
+    /// Groups that repeat only because a dead edge stops births.
+    pub held_by_edge: u64,
+    /// Groups that are too large to be judged.
+    pub too_large: u64,
+}
+
+impl CellCounts {
+    /// All live cells.
+    pub fn population(&self) -> u64 {
+        self.in_objects + self.unsettled + self.held_by_edge + self.too_large
+    }
+}
+
+#[derive(Default)]
+pub struct Tally(Mutex<Totals>);
+
+#[derive(Default)]
+struct Totals {
+    /// By the length of the code, and then the code.
+    counts: BTreeMap<(usize, String), u64>,
+    unlisted: u64,
+    cells: CellCounts,
+}
+
+impl Tally {
+    pub fn add_objects(&self, code: String, count: u64) {
+        let mut totals = self.totals();
+        *totals.counts.entry((code.len(), code)).or_default() += count;
+        // Keeping the shortest codes, unlike the commonest, gives one result in any order of arrival.
+        if totals.counts.len() > MOST_KINDS {
+            totals.unlisted += totals.counts.pop_last().map_or(0, |(_, count)| count);
+        }
+    }
+
+    pub fn add_cells(&self, more: CellCounts) {
+        let cells = &mut self.totals().cells;
+        cells.in_objects += more.in_objects;
+        cells.unsettled += more.unsettled;
+        cells.held_by_edge += more.held_by_edge;
+        cells.too_large += more.too_large;
+    }
+
+    /// Takes the totals out.
+    pub fn census(&self) -> Census {
+        let Totals { counts, unlisted, cells } = std::mem::take(&mut *self.totals());
+        let mut objects: Vec<_> =
+            counts.into_iter().map(|((_, code), count)| ObjectCount { code, count }).collect();
+        objects.sort_by_key(|object| Reverse(object.count));
+        Census { objects, unlisted, cells }
+    }
+
+    fn totals(&self) -> MutexGuard<'_, Totals> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_full_list_keeps_the_same_kinds_in_any_order() {
+        let census = |seed| {
+            let mut arrivals: Vec<_> = (0..2 * (MOST_KINDS + 500)).map(|n| n / 2).collect();
+            fastrand::Rng::with_seed(seed).shuffle(&mut arrivals);
+            let tally = Tally::default();
+            arrivals.iter().for_each(|kind| tally.add_objects(format!("xs{kind}"), 1));
+            tally.census()
+        };
+        let first = census(1);
+        assert_eq!((first.objects.len(), first.unlisted), (MOST_KINDS, 1000));
+        assert_eq!(first, census(2));
+    }
+}

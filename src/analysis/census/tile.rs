@@ -1,0 +1,122 @@
+//! The census of one rectangle of the board, its *core*.
+//!
+//! A tile reads a margin around its core that holds everything which can affect what becomes of a
+//! cell there. So neighbouring tiles reach the same verdict on a group that they share, and each
+//! counts only its own cells of it, and the objects that start in its own core.
+
+use super::catalogue::{Catalogue, Verdict};
+use super::groups::{GroupFinder, LINK, MAX_SIDE};
+use super::patch::{MAX_WIDTH, Patch};
+use super::sheet::Sheet;
+use super::tally::CellCounts;
+use crate::board::BoardFile;
+use crate::error::Result;
+use crate::geometry::{Edge, Rect};
+
+/// In some phases an oscillator is in pieces, such as a queen bee and its blocks. So a group that
+/// does not repeat is tried again along with everything within each of these distances.
+const REACHES: [u64; 5] = [20, 12, 6, 3, 1];
+/// A widened group, then the gap to a restless group that might join it, then all of that one.
+const MARGIN: u64 = (MAX_SIDE + (2 * REACHES[0] + LINK) + MAX_SIDE + 2 * LINK).next_multiple_of(8);
+
+/// All places are counted from the top-left of the margin.
+pub struct Tile {
+    core: Rect,
+    window: Rect,
+    /// The sides of a board with dead edges.
+    walls: Option<Rect>,
+    /// The live cells that have not been counted.
+    alive: Sheet,
+    /// The cells that live in this generation or the next. Groups that this keeps apart, and whose
+    /// periods are 1 or 2, never touch.
+    glue: Sheet,
+    /// The cells next to one that differs two generations on.
+    restless: Sheet,
+}
+
+impl Tile {
+    pub fn read(board: &BoardFile, core: Rect) -> Result<Self> {
+        let (rule, grid) = (board.info().rule, board.grid());
+        let walls = (grid.edge() == Edge::Dead).then(|| grid.extent());
+        let mut window = core.inflated(MARGIN);
+        if let Some(walls) = walls {
+            window = window.intersection(walls.inflated(8)).unwrap_or(window);
+        }
+        let alive = Sheet::new(&board.read_rect(window)?);
+        let next = alive.next(rule);
+        let restless = next.next(rule).combined(&alive, |later, now| later ^ now).neighbourhood();
+        let glue = next.combined(&alive, |next, now| next | now);
+        let local = |rect: Rect| rect.shifted(-window.x, -window.y);
+        let (core, window, walls) = (local(core), local(window), walls.map(local));
+        Ok(Self { core, window, walls, alive, glue, restless })
+    }
+
+    /// Adds the core's objects to `catalogue`, and accounts for each of its live cells.
+    pub fn count(mut self, catalogue: &mut Catalogue) -> CellCounts {
+        let mut cells =
+            CellCounts { too_large: self.alive.population(self.core), ..Default::default() };
+        self.count_scattered_objects(catalogue, &mut cells);
+        GroupFinder::new(&self.alive, self.glue.clone()).for_each(
+            &self.alive,
+            self.core,
+            |group| {
+                let verdict = catalogue.judge(group, self.walls_near(group), self.core);
+                self.account_for(group, verdict, &mut cells);
+            },
+        );
+        cells
+    }
+
+    /// Counts and removes the objects that are more than one group, with their neighbours.
+    fn count_scattered_objects(&mut self, catalogue: &mut Catalogue, cells: &mut CellCounts) {
+        let mut unsettled = Vec::new();
+        let mut finder = GroupFinder::new(&self.alive, self.glue.clone());
+        finder.for_each(&self.restless, self.window, |group| {
+            if catalogue.judge(group, self.walls_near(group), Rect::default()) == Verdict::Unsettled
+            {
+                unsettled.push(group.bounds());
+            }
+        });
+        drop(finder);
+        if unsettled.is_empty() {
+            return;
+        }
+        // Each reach divides the groups of the one before, so no cell is in two verdicts.
+        for reach in REACHES {
+            let (mut seeds, mut glue) = (self.alive.emptied(), self.glue.clone());
+            for &bounds in &unsettled {
+                seeds.fill(bounds);
+                glue.fill(bounds.inflated(reach));
+            }
+            let mut settled = Vec::new();
+            GroupFinder::new(&self.alive, glue).for_each(&seeds, self.window, |group| {
+                if catalogue.judge(group, self.walls_near(group), self.core) == Verdict::Objects {
+                    self.account_for(group, Verdict::Objects, cells);
+                    settled.push(group.clone());
+                }
+            });
+            settled.iter().for_each(|group| self.alive.erase(group));
+        }
+    }
+
+    /// Moves the core's share of `group` out of the cells that are too large to judge.
+    #[inline]
+    fn account_for(&self, group: &Patch, verdict: Verdict, cells: &mut CellCounts) {
+        let share = match self.core.contains(group.bounds()) {
+            true => group.population(),
+            false => group.within(self.core).population(),
+        };
+        cells.too_large -= share;
+        match verdict {
+            Verdict::Objects => cells.in_objects += share,
+            Verdict::HeldByEdge => cells.held_by_edge += share,
+            Verdict::Unsettled => cells.unsettled += share,
+        }
+    }
+
+    /// The walls, if `group` could reach them while it is small enough to be followed.
+    #[inline]
+    fn walls_near(&self, group: &Patch) -> Option<Rect> {
+        self.walls.filter(|walls| !walls.contains(group.bounds().inflated(MAX_WIDTH)))
+    }
+}

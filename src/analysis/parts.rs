@@ -1,0 +1,97 @@
+//! The live parts of an area, and sharing them out among the threads.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use crate::bits::low_bits;
+use crate::board::{BoardFile, LiveBlock};
+use crate::context::Context;
+use crate::error::Result;
+use crate::geometry::{Edge, Point, Rect};
+
+/// How many blocks are fetched ahead, and shared out among the threads, at a time.
+const BATCH_BLOCKS: usize = 256;
+
+/// What one block contributes to an area.
+#[derive(Clone, Copy, Debug)]
+pub struct Part {
+    /// The block.
+    pub block: LiveBlock,
+    /// Where the block's top-left appears, which differs from where it is stored past a torus's seam.
+    pub corner: Point,
+    /// The rectangle around the block's live cells, cut to the area.
+    pub rect: Rect,
+}
+
+impl Part {
+    /// Whether the area holds every live cell of the block.
+    pub fn is_whole(&self) -> bool {
+        self.rect.size() == self.block.bounds().size()
+    }
+
+    /// What reading it adds to a task's progress.
+    pub fn bytes(&self) -> u64 {
+        self.block.shape.bytes as u64
+    }
+}
+
+/// The parts of `area` that may hold live cells. Past its seam a torus shows its other side.
+pub fn live_parts(board: &BoardFile, area: Rect) -> impl Iterator<Item = Result<Part>> {
+    repeats(board, area).flat_map(move |Point { x: dx, y: dy }| {
+        board.live_blocks(area.shifted(-dx, -dy)).filter_map(move |block| {
+            let part = |block: LiveBlock| {
+                let rect = block.bounds().shifted(dx, dy).intersection(area)?;
+                Some(Part { block, corner: block.shape.rect.shifted(dx, dy).corner(), rect })
+            };
+            block.map(part).transpose()
+        })
+    })
+}
+
+/// How far the board is shifted each time that it appears in `area`.
+pub fn repeats(board: &BoardFile, area: Rect) -> impl Iterator<Item = Point> + use<> {
+    let (extent, wraps) = (board.grid().extent(), board.grid().edge() == Edge::Torus);
+    let shifts = move |start: i64, end: i64, side: u64| {
+        let side = side as i64;
+        let laps = if wraps { start.div_euclid(side)..=(end - 1).div_euclid(side) } else { 0..=0 };
+        laps.map(move |lap| lap * side)
+    };
+    shifts(area.y, area.bottom(), extent.height).flat_map(move |y| {
+        shifts(area.x, area.right(), extent.width).map(move |x| Point::new(x, y))
+    })
+}
+
+/// The words of a row that hold `columns`, each with a mask of those cells.
+pub fn word_masks(columns: Range<usize>) -> impl Iterator<Item = (usize, u64)> + Clone {
+    let Range { start, end } = columns;
+    (start / 64..end.div_ceil(64)).map(move |word| {
+        (word, low_bits(end - word * 64) & !low_bits(start.saturating_sub(word * 64)))
+    })
+}
+
+/// The progress that a visit to every part of `area` makes.
+pub fn live_bytes(board: &BoardFile, area: Rect) -> Result<u64> {
+    live_parts(board, area).map(|part| Ok(part?.bytes())).sum()
+}
+
+/// Visits `parts` on the job's threads, in no particular order. `fetch` sees each part somewhat
+/// earlier, to start the reads that `visit` will wait for.
+pub fn visit_in_parallel(
+    mut parts: impl Iterator<Item = Result<Part>>,
+    context: &Context,
+    fetch: impl Fn(&Part) + Sync,
+    visit: impl Fn(&Part) -> Result<()> + Sync,
+) -> Result<()> {
+    let mut current: Vec<Part> = Vec::new();
+    loop {
+        let next: Vec<Part> = parts.by_ref().take(BATCH_BLOCKS).collect::<Result<_>>()?;
+        if current.is_empty() && next.is_empty() {
+            return Ok(());
+        }
+        let fetch_next = || next.iter().for_each(&fetch);
+        let visit_current = || current.par_iter().with_max_len(4).try_for_each(&visit);
+        context.in_pool(|| rayon::join(fetch_next, visit_current)).1?;
+        current = next;
+    }
+}

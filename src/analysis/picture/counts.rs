@@ -1,0 +1,174 @@
+//! Counting the live cells in each bin of a picture.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::frame::{Axis, Frame};
+use crate::analysis::parts::{Part, live_parts, visit_in_parallel, word_masks};
+use crate::board::BoardFile;
+use crate::context::Context;
+use crate::error::Result;
+use crate::geometry::Rect;
+use crate::kernel;
+
+/// A rectangle of a frame's bins.
+#[derive(Clone, Debug)]
+pub struct Bins {
+    pub frame: Frame,
+    pub columns: Range<u64>,
+    pub rows: Range<u64>,
+}
+
+/// The cells of one word of a block's rows that belong to one column of bins.
+struct Slice {
+    word: usize,
+    mask: u64,
+    column: u64,
+}
+
+impl Bins {
+    /// Those that some pixels show, and up to `margin` more on every side.
+    pub fn under(frame: Frame, columns: &Range<u64>, rows: &Range<u64>, margin: u64) -> Self {
+        Self {
+            frame,
+            columns: frame.columns.bins_of(columns, margin),
+            rows: frame.rows.bins_of(rows, margin),
+        }
+    }
+
+    pub fn across(&self) -> usize {
+        (self.columns.end - self.columns.start) as usize
+    }
+
+    /// The position of a bin in reading order.
+    pub fn index(&self, column: u64, row: u64) -> usize {
+        (row - self.rows.start) as usize * self.across() + (column - self.columns.start) as usize
+    }
+
+    /// The cells that they cover.
+    pub fn cells(&self) -> Rect {
+        let Frame { columns, rows } = self.frame;
+        Rect::from_sides(
+            columns.bin_start(self.columns.start),
+            rows.bin_start(self.rows.start),
+            columns.bin_start(self.columns.end),
+            rows.bin_start(self.rows.end),
+        )
+    }
+
+    /// The number of cells in each bin, in reading order.
+    pub fn areas(&self) -> impl Iterator<Item = f32> {
+        let length = |axis: Axis, bin| (axis.bin_start(bin + 1) - axis.bin_start(bin)) as f32;
+        let widths: std::rc::Rc<[f32]> =
+            self.columns.clone().map(|bin| length(self.frame.columns, bin)).collect();
+        self.rows.clone().flat_map(move |row| {
+            let (widths, height) = (widths.clone(), length(self.frame.rows, row));
+            (0..widths.len()).map(move |column| widths[column] * height)
+        })
+    }
+
+    /// The share of each bin's cells that is alive, in reading order.
+    pub fn densities(
+        &self,
+        board: &BoardFile,
+        context: &Context,
+    ) -> Result<impl Iterator<Item = f32>> {
+        let counts = self.count(board, context)?.into_iter();
+        Ok(counts.zip(self.areas()).map(|(alive, area)| alive as f32 / area))
+    }
+
+    /// The number of live cells in each bin, in reading order.
+    pub fn count(&self, board: &BoardFile, context: &Context) -> Result<Vec<u64>> {
+        let bins = self.index(self.columns.start, self.rows.end);
+        let counts: Vec<AtomicU64> = (0..bins).map(|_| AtomicU64::new(0)).collect();
+        let add =
+            |column, row, cells| _ = counts[self.index(column, row)].fetch_add(cells, Relaxed);
+        let fetch = |part: &Part| {
+            if self.only_bin_of(part).is_none() {
+                board.prefetch(&part.block);
+            }
+        };
+        visit_in_parallel(live_parts(board, self.cells()), context, fetch, |part| {
+            match self.only_bin_of(part) {
+                Some((column, row)) => add(column, row, part.block.population()),
+                None => self.count_part(part, &board.read_block(&part.block)?, add),
+            }
+            context.monitor().advance(part.bytes());
+            Ok(())
+        })?;
+        Ok(counts.into_iter().map(AtomicU64::into_inner).collect())
+    }
+
+    /// A block whose live cells all lie in one bin need not be read: the table has their number.
+    fn only_bin_of(&self, part: &Part) -> Option<(u64, u64)> {
+        let (Frame { columns, rows }, rect) = (self.frame, part.rect);
+        let bin_at = |x, y| (columns.bin_of_cell(x), rows.bin_of_cell(y));
+        let bin = bin_at(rect.x, rect.y);
+        (part.is_whole() && bin == bin_at(rect.right() - 1, rect.bottom() - 1)).then_some(bin)
+    }
+
+    fn count_part(&self, part: &Part, cells: &[u8], add: impl Fn(u64, u64, u64)) {
+        let (slices, stride) = (self.slices_of(part), part.block.shape.stride);
+        let offset_of = |y: i64| (y - part.corner.y) as usize * stride;
+        kernel::accelerated(
+            #[inline(always)]
+            || {
+                for (row, band) in self.frame.rows.divide(part.rect.y..part.rect.bottom()) {
+                    let words = cells[offset_of(band.start)..offset_of(band.end)].as_chunks().0;
+                    for &Slice { word, mask, column } in &slices {
+                        let (mut alive, mut at) = (0, word);
+                        while let Some(&word) = words.get(at) {
+                            alive += u64::from((u64::from_le_bytes(word) & mask).count_ones());
+                            at += stride / 8;
+                        }
+                        if alive > 0 {
+                            add(column, row, alive);
+                        }
+                    }
+                }
+            },
+        );
+    }
+
+    fn slices_of(&self, part: &Part) -> Vec<Slice> {
+        let mut slices = Vec::new();
+        for (column, cells) in self.frame.columns.divide(part.rect.x..part.rect.right()) {
+            let [start, end] = [cells.start, cells.end].map(|x| (x - part.corner.x) as usize);
+            slices.extend(word_masks(start..end).map(|(word, mask)| Slice { word, mask, column }));
+        }
+        slices
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::samples;
+    use crate::geometry::Size;
+    use crate::rule::Rule;
+
+    #[test]
+    fn each_bin_counts_exactly_its_own_cells_at_any_scale() {
+        let (mut random, context) = (fastrand::Rng::with_seed(3), Context::for_tests());
+        for round in 0..200 {
+            let (grid, cells) = samples::random_board(&mut random);
+            let board = samples::board(grid, Rule::LIFE, &cells, &context);
+            let view = samples::random_rect(grid.extent().inflated(20), &mut random);
+            let longest = random.choice([3, 30, 400]).unwrap();
+            let size = Size::new(random.u64(1..longest), random.u64(1..longest));
+            let frame = Frame::new(view, size);
+            let piece = (random.u64(..size.width)..size.width, 0..random.u64(1..=size.height));
+            let bins = Bins::under(frame, &piece.0, &piece.1, 0);
+
+            let mut expected = vec![(0, 0.0); bins.areas().count()];
+            for cell in samples::every_cell(bins.cells()) {
+                let bin =
+                    bins.index(frame.columns.bin_of_cell(cell.x), frame.rows.bin_of_cell(cell.y));
+                expected[bin].0 += u64::from(cells.contains(&samples::wrapped(&grid, cell)));
+                expected[bin].1 += 1.0;
+            }
+            let counts = bins.count(&board, &context).unwrap().into_iter().zip(bins.areas());
+            assert_eq!(counts.collect::<Vec<_>>(), expected, "round {round}");
+        }
+    }
+}

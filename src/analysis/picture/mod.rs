@@ -1,0 +1,35 @@
+//! Pictures of a board. A [`Frame`] lays pixels over cells, `counts` finds how many cells live
+//! under each pixel, `palette` gives those counts colours, and `png` and `text` write them out.
+
+mod counts;
+mod frame;
+mod palette;
+mod png;
+mod text;
+mod two_bit;
+
+use std::path::Path;
+
+pub use self::frame::Frame;
+pub use self::png::{Subject, write_png};
+pub use self::text::{Drawing, Style};
+pub use self::two_bit::Transition;
+use crate::board::BoardFile;
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::files::OutputFile;
+use crate::geometry::Rect;
+
+/// Writes a PNG of `view`, `width` pixels wide or of a size that suits a screen. A colour always
+/// means the same density, so frames of one view can be compared. It reports no progress.
+pub fn render_png(
+    board: &BoardFile,
+    view: Rect,
+    width: Option<u32>,
+    path: &Path,
+    context: &Context,
+) -> Result<()> {
+    let frame = Frame::for_png(view, width)
+        .map_err(|cause| Error::usage(format_args!("{}: {cause}", path.display())))?;
+    write_png(Subject::Cells(board), &frame, OutputFile::create(path)?, &context.silenced())
+}

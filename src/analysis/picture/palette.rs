@@ -1,0 +1,120 @@
+//! Colours. A picture has at most 256, and each pixel is an index into them.
+//!
+//! The scale is fixed, never stretched to suit one picture, so a colour means the same density in
+//! every picture and the frames of a film do not flicker.
+
+/// Red, green and blue.
+pub type Colour = [u8; 3];
+
+/// The index of a pixel with no live cell.
+pub const EMPTY: u8 = 0;
+/// The index of an empty pixel that is tinted because live cells are near.
+pub const HALO: u8 = 1;
+/// The first index that stands for live cells.
+const FAINTEST: u8 = 2;
+
+const EMPTY_COLOUR: Colour = [10, 12, 24];
+const HALO_COLOUR: Colour = [44, 42, 110];
+
+/// Density and brightness, with straight lines between. Nearly half of the range goes to the few
+/// per cent around the density of ash, 0.0287, which a linear scale would show as black.
+const BRIGHTNESS: [(f32, f32); 5] =
+    [(0.0, 0.0), (0.01, 0.06), (0.05, 0.52), (0.2, 0.72), (1.0, 1.0)];
+
+/// From the faintest to the brightest, evenly spaced. Even the first stands out from empty space.
+const RAMP: [Colour; 5] =
+    [[72, 76, 190], [30, 140, 200], [60, 200, 160], [240, 215, 90], [255, 252, 240]];
+
+const SURVIVES: Colour = [235, 238, 245];
+const BORN: Colour = [60, 190, 255];
+const DIES: Colour = [255, 110, 40];
+/// A two-bit pixel has the shares of its births and deaths in whole quarters...
+const QUARTERS: u8 = 4;
+/// ...and one of this many brightnesses.
+const TWO_BIT_LEVELS: u8 = 10;
+
+/// From 0 for a lone cell in a vast pixel to 1 for a full one.
+pub fn brightness(density: f32) -> f32 {
+    let above = BRIGHTNESS[1..BRIGHTNESS.len() - 1].iter().filter(|stop| density > stop.0).count();
+    let ((from, low), (to, high)) = (BRIGHTNESS[above], BRIGHTNESS[above + 1]);
+    (low + (high - low) * (density - from) / (to - from)).min(1.0)
+}
+
+/// The index among [`density_colours`] for a pixel with this share of its cells alive.
+pub fn density_index(density: f32) -> u8 {
+    if density == 0.0 {
+        return EMPTY;
+    }
+    FAINTEST + (brightness(density) * f32::from(u8::MAX - FAINTEST) + 0.5) as u8
+}
+
+pub fn density_colours() -> Vec<Colour> {
+    let ramp = (FAINTEST..=u8::MAX).map(|index| {
+        let along = f32::from(index - FAINTEST) / f32::from(u8::MAX - FAINTEST);
+        let place = along * (RAMP.len() - 1) as f32;
+        let below = (place as usize).min(RAMP.len() - 2);
+        let beyond = place - below as f32;
+        blend(&[(RAMP[below], 1.0 - beyond), (RAMP[below + 1], beyond)])
+    });
+    [EMPTY_COLOUR, HALO_COLOUR].into_iter().chain(ramp).collect()
+}
+
+/// The index among [`two_bit_colours`] for what happens to `area` cells.
+pub fn two_bit_index(survive: u64, born: u64, die: u64, area: f32) -> u8 {
+    let cells = (survive + born + die) as f32;
+    if cells == 0.0 {
+        return EMPTY;
+    }
+    let quarters = |count: u64| (count as f32 / cells * f32::from(QUARTERS)).round() as u8;
+    let level = (brightness(cells / area) * f32::from(TWO_BIT_LEVELS - 1)).round() as u8;
+    FAINTEST + (quarters(born) * (QUARTERS + 1) + quarters(die)) * TWO_BIT_LEVELS + level
+}
+
+pub fn two_bit_colours() -> Vec<Colour> {
+    let mut colours = vec![EMPTY_COLOUR, HALO_COLOUR];
+    for (born, die) in (0..=QUARTERS).flat_map(|born| (0..=QUARTERS).map(move |die| (born, die))) {
+        let survive = QUARTERS.saturating_sub(born + die);
+        let hue = blend(&[(SURVIVES, survive.into()), (BORN, born.into()), (DIES, die.into())]);
+        colours.extend((0..TWO_BIT_LEVELS).map(|level| {
+            let strength = 0.4 + 0.6 * f32::from(level) / f32::from(TWO_BIT_LEVELS - 1);
+            blend(&[(hue, strength), (EMPTY_COLOUR, 1.0 - strength)])
+        }));
+    }
+    colours
+}
+
+/// The weighted mean of some colours.
+fn blend(colours: &[(Colour, f32)]) -> Colour {
+    let total: f32 = colours.iter().map(|(_, weight)| weight).sum();
+    std::array::from_fn(|channel| {
+        let sum: f32 = colours.iter().map(|(it, weight)| f32::from(it[channel]) * weight).sum();
+        (sum / total).round() as u8
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn luma(index: u8) -> f32 {
+        let [red, green, blue] = density_colours()[usize::from(index)].map(f32::from);
+        0.299 * red + 0.587 * green + 0.114 * blue
+    }
+
+    #[test]
+    fn denser_is_brighter_even_in_grey() {
+        let lumas =
+            [0.0, 1e-12, 0.01, 0.02, 0.0287, 0.04, 0.1, 0.5, 1.0].map(density_index).map(luma);
+        assert!(lumas.is_sorted_by(|darker, lighter| darker + 4.0 < *lighter), "{lumas:?}");
+        assert!(lumas[1] > lumas[0] + 64.0, "a lone cell must stand out: {lumas:?}");
+    }
+
+    #[test]
+    fn a_single_cell_has_the_pure_colour_of_its_fate() {
+        let colour = |survive, born, die| {
+            two_bit_colours()[usize::from(two_bit_index(survive, born, die, 1.0))]
+        };
+        assert_eq!([colour(1, 0, 0), colour(0, 1, 0), colour(0, 0, 1)], [SURVIVES, BORN, DIES]);
+        assert!(two_bit_colours().len() <= 256);
+    }
+}

@@ -1,0 +1,71 @@
+//! A generation together with the next, for pictures of births and deaths.
+
+use super::counts::Bins;
+use super::palette;
+use crate::analysis::Comparison;
+use crate::analysis::parts::{live_bytes, repeats};
+use crate::board::{BoardFile, Destination, Header};
+use crate::context::{Context, Unit};
+use crate::error::Result;
+use crate::geometry::Rect;
+
+/// A board, and on scratch boards what one generation does to it.
+pub struct Transition<'a> {
+    now: &'a BoardFile,
+    next: BoardFile,
+    changed: BoardFile,
+}
+
+impl<'a> Transition<'a> {
+    /// Copies the blocks that can affect `view`, and has `advance` step the copy by a generation.
+    /// The result holds only within `view`.
+    pub fn new(
+        now: &'a BoardFile,
+        view: Rect,
+        context: &Context,
+        advance: impl FnOnce(&mut BoardFile) -> Result<()>,
+    ) -> Result<Self> {
+        let (grid, cause) = (*now.grid(), view.inflated(1));
+        let matters = |rect: Rect| {
+            repeats(now, cause).any(|by| rect.shifted(by.x, by.y).intersection(cause).is_some())
+        };
+        let blocks = now.live_blocks(grid.extent()).filter_map(|block| {
+            block.map(|block| matters(block.bounds()).then_some(block.id)).transpose()
+        });
+        let header = Header { grid, rule: now.info().rule };
+        let mut next = BoardFile::create(Destination::Scratch, header, context)?;
+        context.monitor().begin("copying", live_bytes(now, cause)?, Unit::Bytes);
+        next.rewrite_blocks(blocks, context, |_, id, cells| {
+            let Some(block) = now.live_block(id)? else { return Ok(()) };
+            now.read_block(&block).map(|stored| cells.copy_from_slice(&stored))
+        })?;
+        next.commit(0)?;
+        advance(&mut next)?;
+
+        // A view that wraps round a torus is not one rectangle of stored cells.
+        let rect = (repeats(now, view).eq([Default::default()])).then_some(view);
+        let changed = Comparison { rect, ..Comparison::new(now, &next) }
+            .to_board(Destination::Scratch, context)?;
+        Ok(Self { now, next, changed })
+    }
+
+    /// The rectangle around the cells that are born or die.
+    pub fn changed_area(&self) -> Rect {
+        self.changed.info().bbox.unwrap_or_default()
+    }
+
+    pub(super) fn boards(&self) -> [&BoardFile; 3] {
+        [self.now, &self.next, &self.changed]
+    }
+
+    /// The colour of each bin.
+    pub(super) fn shade(&self, bins: &Bins, context: &Context) -> Result<Vec<u8>> {
+        let [now, next, changed] = self.boards().map(|board| bins.count(board, context));
+        let (now, next, changed) = (now?, next?, changed?);
+        let shade = |(bin, area): (usize, f32)| {
+            let survive = (now[bin] + next[bin] - changed[bin]) / 2;
+            palette::two_bit_index(survive, next[bin] - survive, now[bin] - survive, area)
+        };
+        Ok(bins.areas().enumerate().map(shade).collect())
+    }
+}
