@@ -3,6 +3,8 @@
 //!
 //! Committed bytes are never written, so the file is a whole generation at every moment.
 
+mod block_set;
+mod canvas;
 mod changes;
 mod commit;
 mod create;
@@ -10,22 +12,30 @@ mod fields;
 mod grid;
 mod header;
 mod layout;
+mod nameless;
+mod place;
 mod read;
+mod rows;
 mod slot;
 mod soup;
+mod span;
 mod table;
 mod verify;
 
 use std::path::Path;
 use std::sync::Arc;
 
+pub use canvas::Canvas;
 pub use changes::Change;
 pub use create::Destination;
 pub use grid::{BlockId, BlockRange, BlockShape, Grid, STANDARD_BLOCK};
 pub use header::{Header, MAGIC};
+pub use place::PlaceMode;
 pub use read::LiveBlock;
+pub use rows::Rows;
 pub use slot::{Cursor, MAX_DEPTH, UnfinishedPass};
 pub use soup::Soup;
+pub use span::Span;
 
 use self::changes::ChangeList;
 use self::layout::Layout;

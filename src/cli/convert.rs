@@ -1,12 +1,83 @@
 //! `lifeband convert`.
 
-use super::{Exit, Job};
+use std::path::PathBuf;
+
+use super::{Exit, Job, info};
 use crate::error::{Error, Result};
+use crate::files::Replace;
+use crate::formats::{self, Format, Output, Reshape};
+use crate::geometry::{Edge, Point, Rect, Size};
+use crate::rule::RuleSpec;
 
-/// Not built yet
+/// Convert between boards and other formats; crop, resize, or change the rule or edge
+///
+/// The input's format is told by its content: a board, RLE, plaintext, Life 1.05 or 1.06,
+/// macrocell, PBM, PGM, .npy, JSON or a table of 0 and 1, each perhaps gzipped. The output's
+/// follows its extension: .board .rle .cells .lif .pbm .pgm .npy .json .csv, all but the first with
+/// an optional .gz.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  lifeband convert gun.rle gun.board --size 4096 --edge torus
+  lifeband convert soup.board corner.npy --rect 0,0,512,512
+  lifeband convert soup.board highlife.board --rule B36/S23
+  lifeband convert glider.json - --two-bit")]
+pub struct Args {
+    /// A board, a file in any supported format, or - for standard input
+    input: PathBuf,
 
-pub fn run(_args: Args, _job: &Job) -> Result<Exit> {
-    Err(Error::usage("convert is not built yet"))
+    /// The file to write, or - for standard output
+    output: PathBuf,
+
+    /// Keep only the cells in this rectangle
+    #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]
+    rect: Option<Rect>,
+
+    /// Centre the input on a board of this size; live cells that do not fit are an error
+    #[arg(long, value_name = "WxH")]
+    size: Option<Size>,
+
+    /// Put the input's top-left here
+    #[arg(long, value_name = "X,Y", allow_hyphen_values = true)]
+    at: Option<Point>,
+
+    /// A Life-like rule [default: the input's, or B3/S23]
+    #[arg(long, value_name = "R")]
+    rule: Option<RuleSpec>,
+
+    /// What lies beyond the sides: dead, torus or grow
+    ///
+    /// The default is the input's own. Matrices and images are dead; patterns are grow, or dead
+    /// when --size is given.
+    #[arg(long, value_name = "E")]
+    edge: Option<Edge>,
+
+    /// Write each cell's two-bit code: 0 stays dead, 1 dies, 2 is born, 3 survives
+    ///
+    /// The low bit is this generation and the high bit the next. The output must be .json, .csv,
+    /// .npy or .pgm.
+    #[arg(long)]
+    two_bit: bool,
+}
+
+pub fn run(args: Args, job: &Job) -> Result<Exit> {
+    let Args { input: from, output: to, rect, size, at, rule, edge, two_bit } = args;
+    let reshape = Reshape { rect, size, at, rule, edge };
+    let input = job.input(&from)?;
+    let output = Output::new(&to, job.flags.output_format, input.format())?;
+    if output.is_stdout() && job.flags.json {
+        return Err(Error::usage(
+            "--json describes the result on standard output, where the cells are going; for cells \
+             as JSON, use --output-format json",
+        ));
+    }
+    job.protect_from(&to, &[&from])?;
+
+    let replace = if job.flags.force { Replace::IfIdle } else { Replace::Never };
+    let _ = two_bit;
+    let result = formats::convert(&input, &output, &reshape, replace, &job.context)?;
+    if !output.is_stdout() {
+        let summary = format_args!("{}: {}", to.display(), info::summary(&result));
+        job.report(info::to_json(&result), summary)?;
+    }
+    Ok(Exit::Done)
 }

@@ -1,0 +1,207 @@
+//! Rows of 0 and 1 as spreadsheets, `numpy.savetxt`, pandas and people write them.
+//!
+//! The first row of cells fixes the [`Separator`] for the whole file. Titles and column labels
+//! above it are passed over, with a warning.
+
+use super::export::{Alphabet, Picture, Stream};
+use super::import::{
+    Heading, LINE_LIMIT, Matrix, Scanner, Sink, Value, is_blank, is_line_end, quote, strip_prefix,
+};
+use crate::error::Result;
+
+/// How many lines may come before the first row.
+const TITLE_LINES: usize = 32;
+
+/// What stands between the cells of a row.
+#[derive(Clone, Copy, PartialEq)]
+enum Separator {
+    /// One of this character.
+    Mark(u8),
+    /// Any number of spaces and tabs.
+    Blanks,
+    /// Nothing: each digit is a cell.
+    None,
+}
+
+impl Separator {
+    fn of(line: &[u8]) -> Self {
+        let text = line.trim_ascii();
+        // A comma comes last, because beside any other mark it is a decimal comma.
+        let mark = b";\t|,".iter().find(|mark| text.contains(mark));
+        match mark {
+            Some(&mark) => Self::Mark(mark),
+            None if text.len() > 1 && text.iter().all(u8::is_ascii_digit) => Self::None,
+            None if line.starts_with(b"\t") => Self::Mark(b'\t'),
+            None => Self::Blanks,
+        }
+    }
+
+    fn matches(self, byte: u8) -> bool {
+        match self {
+            Self::Mark(mark) => byte == mark,
+            Self::Blanks => is_blank(byte),
+            Self::None => false,
+        }
+    }
+
+    /// The values at the start of a line, without the empty ones that end it.
+    fn values(self, line: &[u8]) -> Vec<Value> {
+        let mut values: Vec<Value> = match self {
+            Self::None => line.trim_ascii().chunks(1).map(Value::of).collect(),
+            _ => line.split(|&byte| self.matches(byte)).map(Value::of).collect(),
+        };
+        if line.len() >= LINE_LIMIT && values.len() > 1 {
+            values.pop();
+        }
+        values.retain(|&value| self != Self::Blanks || value != Value::Empty);
+        while values.pop_if(|value| *value == Value::Empty).is_some() {}
+        values
+    }
+}
+
+/// What a line above the cells is.
+enum Line {
+    /// A comment, or nothing but separators.
+    Blank,
+    Title,
+    /// The names or numbers of the columns. If the corner is empty, the rows have labels too.
+    Labels {
+        has_corner: bool,
+    },
+    Row,
+}
+
+impl Line {
+    fn of(line: &[u8]) -> Self {
+        let values = Separator::of(line).values(line);
+        let text = line.trim_ascii_start();
+        if values.is_empty() || text.starts_with(b"#") || strip_prefix(text, "sep=").is_some() {
+            return Self::Blank;
+        }
+        let has_corner = values[0] == Value::Empty;
+        let labels = &values[usize::from(has_corner)..];
+        let counts_from = |first: usize| {
+            (first..).zip(labels).all(|(number, &value)| match value {
+                Value::Cell(alive) => number == usize::from(alive),
+                _ => value == Value::Number(number as f64),
+            })
+        };
+        let is_cell = |value: &Value| matches!(value, Value::Cell(_));
+        let is_word = |letters: &[u8]| letters.iter().all(u8::is_ascii_alphabetic);
+        // Without a corner, `0,1` is a row of cells.
+        if counts_from(0) && (has_corner || labels.len() > 2) || counts_from(1) && labels.len() > 1
+        {
+            if Separator::of(line) == Separator::None {
+                Self::Row
+            } else {
+                Self::Labels { has_corner }
+            }
+        } else if labels.len() > 1 && labels.iter().all(|&value| value == Value::Text) {
+            Self::Labels { has_corner }
+        } else if values[0] == Value::Text
+            // A mistyped cell, as in `O,1,0`, must not turn the first row into a title.
+            && (!values.iter().any(is_cell) || text.windows(3).any(is_word))
+        {
+            Self::Title
+        } else {
+            Self::Row
+        }
+    }
+}
+
+/// Whether a line could be a row of numbers.
+pub fn is_row(line: &[u8]) -> bool {
+    let values = Separator::of(line).values(line);
+    let numbers =
+        values.iter().filter(|it| matches!(it, Value::Cell(_) | Value::Number(_))).count();
+    numbers * 2 > values.len()
+}
+
+pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
+    let (mut passed_over, mut has_labels) = (Vec::new(), false);
+    while scanner.skip_while(is_line_end)?.is_some() && passed_over.len() < TITLE_LINES {
+        let line = scanner.peek_line()?;
+        match Line::of(line) {
+            Line::Blank => {}
+            // Below an empty corner, the first field is a label whatever it looks like.
+            _ if has_labels => break,
+            Line::Row => break,
+            Line::Title => passed_over.push(quote(line)),
+            Line::Labels { has_corner } => {
+                passed_over.push(quote(line));
+                has_labels = has_corner;
+            }
+        }
+        scanner.skip_line()?;
+    }
+
+    let separator = Separator::of(scanner.peek_line()?);
+    let mut matrix = Matrix::new(sink);
+    while scanner.skip_while(is_line_end)?.is_some() {
+        read_line(scanner, &mut matrix, separator, has_labels)?;
+        if matrix.column() > 0 {
+            matrix.end_row(scanner)?;
+        }
+        scanner.skip_line()?;
+    }
+    let mut heading = matrix.finish(scanner)?;
+    if !passed_over.is_empty() {
+        let first_column = if has_labels { ", and the first column" } else { "" };
+        let lines = passed_over.join(", ");
+        heading.warnings.push(format!("taken for labels, not cells: {lines}{first_column}"));
+    }
+    Ok(heading)
+}
+
+/// Reads the cells on a line, if it has any.
+fn read_line(
+    scanner: &mut Scanner,
+    matrix: &mut Matrix,
+    separator: Separator,
+    mut has_label: bool,
+) -> Result<()> {
+    let ends_field = |byte| separator.matches(byte) || is_line_end(byte) || byte == b'#';
+    let is_padding = |byte| is_blank(byte) && separator != Separator::Mark(byte);
+    let ends_cells = |next: Option<u8>| next.is_none_or(|byte| is_line_end(byte) || byte == b'#');
+    loop {
+        match separator {
+            Separator::Mark(mark) if !has_label => matrix.take_digits(scanner, mark)?,
+            Separator::Blanks if !has_label => matrix.take_digits(scanner, b' ')?,
+            _ => false,
+        };
+        if ends_cells(scanner.skip_while(is_padding)?) {
+            return Ok(());
+        }
+        let length = match separator {
+            Separator::None => 1,
+            _ => scanner.peek_while(|byte| !ends_field(byte))?.len(),
+        };
+        if std::mem::take(&mut has_label) {
+            scanner.consume(length);
+        } else if Value::of(&scanner.fill(length)?[..length]) == Value::Empty {
+            // Spreadsheets end rows with empty fields, and write blank rows as nothing else.
+            let next = scanner.skip_while(|b| separator.matches(b) || is_blank(b) || b == b'"')?;
+            return if ends_cells(next) { Ok(()) } else { Err(matrix.bad_field(scanner, b"")) };
+        } else {
+            matrix.take_field(scanner, length)?;
+        }
+        if let Separator::Mark(mark) = separator {
+            scanner.eat(&[mark])?;
+        }
+    }
+}
+
+/// Writes CSV.
+pub fn write(picture: &Picture, stream: &mut Stream) -> Result<()> {
+    stream.require_space(picture.cell_count().saturating_mul(2))?;
+    let alphabet = Alphabet::new(|code| [b'0' + code, b',']);
+    picture.for_each_piece(|piece| {
+        let bytes = stream.buffer()?;
+        alphabet.spell(&piece, bytes);
+        if piece.ends_row {
+            bytes.pop();
+            bytes.push(b'\n');
+        }
+        Ok(())
+    })
+}

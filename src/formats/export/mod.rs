@@ -1,0 +1,15 @@
+//! From a board to bytes.
+//!
+//! ```text
+//! Picture --> a format's `write` --> Stream --> OutputFile
+//! spans, or                          buffers,   whole, or
+//! every cell                         gzips      not at all
+//! ```
+
+mod output;
+mod picture;
+mod stream;
+
+pub use output::Output;
+pub use picture::{Alphabet, Picture, Piece};
+pub use stream::Stream;

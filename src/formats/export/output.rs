@@ -1,0 +1,157 @@
+//! An output in any format.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Once};
+
+use super::{Picture, Stream};
+use crate::board::{BoardFile, Info};
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::formats::format::has_gzip_name;
+use crate::formats::{Format, delimited, json, life, netpbm, npy, plaintext, rle};
+use crate::geometry::{Edge, Rect};
+use crate::rule::Rule;
+
+/// A file to write, or standard output, whose format is known.
+pub struct Output {
+    path: PathBuf,
+    format: Format,
+    /// Says what the format loses.
+    warning: Arc<Once>,
+}
+
+impl Output {
+    /// The format is `chosen`, or else the one of the extension, or else, for `-`, the one that
+    /// suits an input in the format `like`. Refuses what cannot be written, before any work.
+    pub fn new(path: &Path, chosen: Option<Format>, like: Format) -> Result<Self> {
+        let is_stdout = path == Path::new("-") || path == Path::new("/dev/stdout");
+        let name = if is_stdout { Path::new("standard output") } else { path };
+        let refuse = |cause: &str| Err(Error::usage(format!("{}: {cause}", name.display())));
+        let format = match chosen.or_else(|| Format::of_name(path)) {
+            Some(format) => format,
+            None if is_stdout && (like == Format::Board || like.is_read_only()) => Format::Rle,
+            None if is_stdout => like,
+            None => {
+                return refuse(
+                    "its name does not tell the format; end it in .board, .rle, .cells, .lif, \
+                     .pbm, .pgm, .npy, .json or .csv, or use --output-format",
+                );
+            }
+        };
+        if format.is_read_only() {
+            return refuse(&format!("{format} is read but not written; use RLE (.rle)"));
+        }
+        if format == Format::Board && (is_stdout || has_gzip_name(path)) {
+            return refuse("a board must be a plain file; use a name that ends in .board");
+        }
+        if format.is_binary() && is_stdout && io::stdout().is_terminal() {
+            return refuse(&format!(
+                "{format} is binary, and is not sent to a terminal; name a file, redirect it, or \
+                 use --output-format rle"
+            ));
+        }
+        Ok(Self { path: path.into(), format, warning: Arc::new(Once::new()) })
+    }
+
+    /// The same format under another name. A warning that one of the two gives, the other spares.
+    pub fn with_path(&self, path: &Path) -> Self {
+        Self { path: path.into(), format: self.format, warning: self.warning.clone() }
+    }
+
+    /// The format that it is written in.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// The name that it was given, which is `-` for standard output.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Whether the data goes to standard output, where nothing else may then be printed.
+    pub fn is_stdout(&self) -> bool {
+        ["-", "/dev/stdout", "/dev/fd/1"].iter().any(|name| self.path == Path::new(name))
+    }
+
+    /// Writes the cells of `rect`, or the whole board, atomically, in any format but a board's.
+    pub fn export(&self, board: &BoardFile, rect: Option<Rect>, context: &Context) -> Result<()> {
+        self.warning.call_once(|| self.warn_of_losses(&board.info(), context));
+        let area = match (rect, self.format) {
+            // These list live cells, and dead margins mean nothing on the infinite plane.
+            (Some(rect), Format::Rle | Format::Life106) if board.grid().edge() == Edge::Grow => {
+                board.bounds_within(rect, context)?
+            }
+            _ => rect.unwrap_or(board.view()),
+        };
+        self.write(Picture { board, next: None, area, context })
+    }
+
+    /// Fails unless the format has room for four values in a cell.
+    pub fn check_two_bit(&self) -> Result<()> {
+        match self.format {
+            Format::Json | Format::Delimited | Format::Npy | Format::Pgm => Ok(()),
+            other => Err(Error::usage(format_args!(
+                "{}: {other} cannot hold the codes of --two-bit; use .json, .csv, .npy or .pgm",
+                self.path.display()
+            ))),
+        }
+    }
+
+    /// Writes each cell's two-bit code: the low bit from `board`, and the high bit from `next`,
+    /// which is that board one generation on.
+    pub fn export_two_bit(
+        &self,
+        board: &BoardFile,
+        next: &BoardFile,
+        rect: Option<Rect>,
+        context: &Context,
+    ) -> Result<()> {
+        self.check_two_bit()?;
+        let area = rect.unwrap_or(board.view().union(next.view()));
+        self.write(Picture { board, next: Some(next), area, context })
+    }
+
+    fn write(&self, mut picture: Picture) -> Result<()> {
+        let write = match self.format {
+            Format::Rle => rle::write,
+            Format::Plaintext => plaintext::write,
+            Format::Life106 => life::write_coordinates,
+            Format::Pbm => netpbm::write_bitmap,
+            Format::Pgm => netpbm::write_greymap,
+            Format::Npy => npy::write,
+            Format::Json => json::write,
+            Format::Delimited => delimited::write,
+            other @ (Format::Board | Format::Life105 | Format::Macrocell) => {
+                let path = self.path.display();
+                return Err(Error::usage(format_args!("{path}: {other} cannot be exported")));
+            }
+        };
+        if picture.area.is_empty() {
+            // Other programs refuse a matrix without cells, so an empty plane is one dead cell.
+            let side = u64::from(!matches!(self.format, Format::Rle | Format::Life106));
+            picture.area = Rect::new(0, 0, side, side);
+        }
+        let mut stream = Stream::create(&self.path)?;
+        write(&picture, &mut stream)?;
+        stream.finish()
+    }
+
+    fn warn_of_losses(&self, &Info { rule, edge, .. }: &Info, context: &Context) {
+        let name = if self.is_stdout() { Path::new("standard output") } else { &self.path };
+        let warn = |text: &str| context.monitor().warn(&format!("{}: {text}", name.display()));
+        if self.format == Format::Rle {
+            return if rule.has_b0() {
+                warn(rle::B0_WARNING)
+            };
+        }
+        let default_edge = if self.format.is_matrix() { Edge::Dead } else { Edge::Grow };
+        let lost = match (rule != Rule::LIFE, edge != default_edge) {
+            (true, true) => format!("the rule {rule} and the edge {edge}"),
+            (true, false) => format!("the rule {rule}"),
+            (false, true) => format!("the edge {edge}"),
+            (false, false) => return,
+        };
+        warn(&format!("{} drops {lost}, which .rle and .board keep", self.format));
+    }
+}

@@ -1,0 +1,83 @@
+//! The bytes of an output, buffered and perhaps gzipped.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+use crate::error::{IoContext, Result};
+use crate::files::OutputFile;
+use crate::formats::format::has_gzip_name;
+
+const BUFFER_BYTES: usize = 1 << 18;
+/// Higher levels take several times as long, and gain little on cells.
+const GZIP_LEVEL: u32 = 3;
+
+/// An output that is being written. Dropped unfinished, it leaves no file behind.
+pub struct Stream {
+    name: PathBuf,
+    target: Target,
+    buffer: Vec<u8>,
+}
+
+enum Target {
+    Plain(OutputFile),
+    Gzipped(Box<GzEncoder<OutputFile>>),
+}
+
+impl Stream {
+    /// Starts `path`, gzipped if its name ends in `.gz`.
+    pub fn create(path: &Path) -> Result<Self> {
+        let file = OutputFile::create(path)?;
+        let name = file.name().to_owned();
+        let target = match has_gzip_name(path) {
+            true => Target::Gzipped(Box::new(GzEncoder::new(file, Compression::new(GZIP_LEVEL)))),
+            false => Target::Plain(file),
+        };
+        Ok(Self { name, target, buffer: Vec::new() })
+    }
+
+    /// Fails now if the disk has no room for `bytes`, as they will be stored.
+    pub fn require_space(&self, bytes: u64) -> Result<()> {
+        /// Deflate can do no better.
+        const BEST_RATIO: u64 = 1032;
+        match &self.target {
+            Target::Plain(file) => file.require_space(bytes),
+            Target::Gzipped(encoder) => encoder.get_ref().require_space(bytes / BEST_RATIO),
+        }
+    }
+
+    /// The buffer, to which the caller may add a modest number of bytes.
+    #[inline]
+    pub fn buffer(&mut self) -> Result<&mut Vec<u8>> {
+        if self.buffer.len() >= BUFFER_BYTES {
+            self.flush()?;
+        }
+        Ok(&mut self.buffer)
+    }
+
+    #[inline]
+    pub fn write(&mut self, bytes: impl AsRef<[u8]>) -> Result<()> {
+        self.buffer()?.extend_from_slice(bytes.as_ref());
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        let written = match &mut self.target {
+            Target::Plain(file) => file.write_all(&self.buffer),
+            Target::Gzipped(encoder) => encoder.write_all(&self.buffer),
+        };
+        self.buffer.clear();
+        written.or_cannot("write", &self.name)
+    }
+
+    /// Gives the file its name.
+    pub fn finish(mut self) -> Result<()> {
+        self.flush()?;
+        match self.target {
+            Target::Plain(file) => file.finish(),
+            Target::Gzipped(encoder) => encoder.finish().or_cannot("write", &self.name)?.finish(),
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! What a file says besides its cells.
+
+use super::{Scanner, Sink, parse, quote};
+use crate::error::Result;
+use crate::geometry::{Edge, MAX_COORDINATE, Point, Rect, Size};
+use crate::rule::{Rule, RuleSpec};
+
+/// The facts that a reader finds, or their defaults.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Heading {
+    pub rule: Rule,
+    /// The edge and size of a bounded board, whose top-left cell is at 0,0.
+    pub grid: Option<(Edge, Size)>,
+    /// The box that an unbounded pattern is drawn in, with any dead margins. It may be empty, and
+    /// the cells may overrun it.
+    pub frame: Rect,
+    pub generation: u64,
+    /// Given once the file has been read, however many passes that takes.
+    pub warnings: Vec<String>,
+}
+
+impl Heading {
+    /// That of a matrix or an image.
+    pub fn of_matrix(size: Size, scanner: &Scanner) -> Result<Self> {
+        if size.width == 0 || size.height == 0 {
+            return Err(scanner.file_error(format_args!(
+                "the board is empty: it has {} rows and {} columns, and needs at least one of each",
+                size.height, size.width
+            )));
+        }
+        if !Rect::at(Point::default(), size).is_in_range() {
+            return Err(scanner.file_error(format_args!("a board of {size} is too large")));
+        }
+        Ok(Self { grid: Some((Edge::Dead, size)), ..Self::default() })
+    }
+
+    /// Takes the rule, and any grid, from the current line. A rule that is not supported is an
+    /// error, unless the user has given another.
+    pub fn read_rule(&mut self, text: &[u8], scanner: &Scanner, sink: &Sink) -> Result<()> {
+        match String::from_utf8_lossy(text).parse() {
+            Ok(RuleSpec { rule, grid }) => (self.rule, self.grid) = (rule, grid),
+            Err(_) if sink.replaces_rule() => {
+                self.warnings = vec![format!("--rule replaces its rule, {}", quote(text))];
+            }
+            Err(cause) => return Err(scanner.error(cause)),
+        }
+        Ok(())
+    }
+
+    /// Takes the generation from the current line.
+    pub fn read_generation(&mut self, text: &[u8], scanner: &Scanner) -> Result<()> {
+        self.generation = parse(text).ok_or_else(|| {
+            let text = quote(text.trim_ascii());
+            scanner.error(format_args!("the generation {text} is not a whole number below 2^64"))
+        })?;
+        Ok(())
+    }
+
+    /// Where a point in Golly's coordinates lies. Golly counts from the middle of a bounded grid.
+    pub fn locate(&self, Point { x, y }: Point) -> Point {
+        let Size { width, height } = self.grid.map(|(_, size)| size).unwrap_or_default();
+        Point::new(x + (width / 2) as i64, y + (height / 2) as i64)
+    }
+
+    /// Reads `x y` or `x,y`, each within the range of coordinates.
+    pub fn point(text: &[u8]) -> Option<Point> {
+        let fields = text.split(|byte| b" \t,;".contains(byte)).filter(|field| !field.is_empty());
+        let in_range = |number: &i64| number.unsigned_abs() < MAX_COORDINATE as u64;
+        let mut numbers = fields.map(|field| parse(field).filter(in_range));
+        let point = Point::new(numbers.next()??, numbers.next()??);
+        numbers.next().is_none().then_some(point)
+    }
+}

@@ -1,0 +1,201 @@
+//! An input in any format, and the ways to turn it into a board.
+
+use std::path::Path;
+
+use super::detect::detect;
+use super::plan::Plan;
+use super::sink::Outcome;
+use super::source::Source;
+use super::{Heading, Reshape, Scanner, Sink};
+use crate::board::{BoardFile, Destination, Info};
+use crate::context::{Context, Silent, Unit};
+use crate::error::{Error, Result};
+use crate::files::{Access, Replace};
+use crate::formats::{Format, delimited, json, life, macrocell, netpbm, npy, plaintext, rle};
+use crate::geometry::{Edge, Rect};
+
+/// A file to read, or standard input, whose format is known.
+pub struct Input {
+    source: Source,
+    format: Format,
+}
+
+impl Input {
+    /// Opens `path`, or standard input for `-`, and tells its format by content unless one is given.
+    pub fn open(path: &Path, format: Option<Format>, context: &Context) -> Result<Self> {
+        let source = Source::open(path, context)?;
+        let format = match format {
+            Some(format) => format,
+            None => detect(&mut Scanner::new(&source, &Silent)?, Format::of_name(path))?,
+        };
+        Ok(Self { source, format })
+    }
+
+    /// The format that it is read as.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// The path, if this is a board file that can be opened and changed under that name.
+    pub fn board_path(&self) -> Option<&Path> {
+        self.source.plain_path().filter(|_| self.format == Format::Board)
+    }
+
+    /// Whether `path` leads to this input.
+    pub fn is_at(&self, path: &Path) -> bool {
+        self.source.is_at(path)
+    }
+
+    /// The cells, to be read: a board as it is, under a shared lock, and anything else on a
+    /// scratch board.
+    pub fn load(&self, context: &Context) -> Result<BoardFile> {
+        match self.format {
+            Format::Board => self.open_board(Access::Read, context),
+            _ => self.import(&Reshape::default(), Destination::Scratch, context),
+        }
+    }
+
+    /// Like [`load`](Self::load), but the board's view keeps any dead margins that a pattern is
+    /// drawn with.
+    pub fn load_with_margins(&self, context: &Context) -> Result<BoardFile> {
+        if self.format == Format::Board {
+            return self.load(context);
+        }
+        let (board, plan) = self.build(&Reshape::default(), Destination::Scratch, context)?;
+        if plan.view == board.view() {
+            return Ok(board);
+        }
+        let framed =
+            Reshape { rect: Some(plan.view), edge: Some(Edge::Dead), ..Reshape::default() };
+        Ok(self.reshape_board(&board, &framed, Destination::Scratch, context)?.0)
+    }
+
+    /// What `lifeband info` says. A board is not locked.
+    pub fn describe(&self, context: &Context) -> Result<Info> {
+        match self.board_path() {
+            Some(path) => BoardFile::peek(path, context.monitor()),
+            None => Ok(self.load(context)?.info()),
+        }
+    }
+
+    /// A new board with these cells, committed and not yet published.
+    pub fn import(
+        &self,
+        reshape: &Reshape,
+        destination: Destination,
+        context: &Context,
+    ) -> Result<BoardFile> {
+        Ok(self.build(reshape, destination, context)?.0)
+    }
+
+    /// A scratch board with these cells, and the rectangle of it that `reshape` asks for, if any.
+    /// On the infinite plane that is more than the board itself can remember.
+    pub fn cut_out(
+        &self,
+        reshape: &Reshape,
+        context: &Context,
+    ) -> Result<(BoardFile, Option<Rect>)> {
+        let (board, plan) = self.build(reshape, Destination::Scratch, context)?;
+        let is_chosen = reshape.rect.is_some() || reshape.size.is_some();
+        let rect = is_chosen.then(|| plan.view.union(board.view()));
+        Ok((board, rect))
+    }
+
+    fn open_board(&self, access: Access, context: &Context) -> Result<BoardFile> {
+        match self.board_path() {
+            Some(path) => BoardFile::open(path, access, context.monitor()),
+            None => BoardFile::open_nameless(self.source.unpack(context)?, context.monitor()),
+        }
+    }
+
+    fn build(
+        &self,
+        reshape: &Reshape,
+        destination: Destination,
+        context: &Context,
+    ) -> Result<(BoardFile, Plan)> {
+        if self.format != Format::Board {
+            return self.parse(reshape, destination, context);
+        }
+        // A board that replaces itself needs one lock for both of its roles.
+        let (access, destination) = match destination {
+            Destination::Named(path, Replace::IfIdle)
+                if self.board_path().is_some() && self.is_at(path) =>
+            {
+                (Access::Write, Destination::Named(path, Replace::Own))
+            }
+            _ => (Access::Read, destination),
+        };
+        self.reshape_board(&self.open_board(access, context)?, reshape, destination, context)
+    }
+
+    fn reshape_board(
+        &self,
+        source: &BoardFile,
+        reshape: &Reshape,
+        destination: Destination,
+        context: &Context,
+    ) -> Result<(BoardFile, Plan)> {
+        let Info { size, rule, edge, bbox, .. } = source.info();
+        let grid = (edge != Edge::Grow).then_some((edge, size));
+        let live = match reshape.rect {
+            Some(rect) => source.bounds_within(rect, context)?,
+            None => bbox.unwrap_or_default(),
+        };
+        let heading = Heading { rule, grid, ..Heading::default() };
+        let plan = Plan::new(self.source.name(), &heading, live, reshape)?;
+        plan.check_fit(self.source.name(), live, reshape)?;
+        let mut board = BoardFile::create(destination, plan.header, context)?;
+        board.fill_from(source, live, plan.shift, context)?;
+        Ok((board, plan))
+    }
+
+    fn parse(
+        &self,
+        reshape: &Reshape,
+        destination: Destination,
+        context: &Context,
+    ) -> Result<(BoardFile, Plan)> {
+        let name = self.source.name();
+        let mut sink = Sink::new(name, reshape, destination, context);
+        let heading = self.read_into(&mut sink)?;
+        let mut outcome = sink.finish(&heading)?;
+        if let Outcome::Measured(forecast) = outcome {
+            let mut sink = Sink::new(name, reshape, destination, context);
+            sink.expect(&heading, forecast)?;
+            if self.read_into(&mut sink)? == heading {
+                outcome = sink.finish(&heading)?;
+            }
+        }
+        let Outcome::Painted(board, plan) = outcome else {
+            return Err(Error::data(name, "the file changed while it was being read"));
+        };
+        let b0 = heading.rule.has_b0().then_some(rle::B0_WARNING);
+        for warning in heading.warnings.iter().map(String::as_str).chain(b0) {
+            context.monitor().warn(&format!("{}: {warning}", name.display()));
+        }
+        Ok((*board, plan))
+    }
+
+    /// One pass over the file.
+    fn read_into(&self, sink: &mut Sink) -> Result<Heading> {
+        let read = match self.format {
+            Format::Board => unreachable!("a board is opened, not parsed"),
+            Format::Rle => rle::read,
+            Format::Plaintext => plaintext::read,
+            Format::Life105 => life::read_pictures,
+            Format::Life106 => life::read_coordinates,
+            Format::Macrocell => macrocell::read,
+            Format::Pbm | Format::Pgm => netpbm::read,
+            Format::Npy => npy::read,
+            Format::Json => json::read,
+            Format::Delimited => delimited::read,
+        };
+        let monitor = sink.context().monitor();
+        monitor.begin("reading", self.source.length(), Unit::Bytes);
+        let mut scanner = Scanner::new(&self.source, monitor)?;
+        let heading = read(&mut scanner, sink)?;
+        scanner.finish()?;
+        Ok(heading)
+    }
+}

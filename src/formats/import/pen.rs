@@ -1,0 +1,96 @@
+//! Packing cells that come one at a time, or in runs, into spans.
+
+use super::Sink;
+use crate::bits::{low_bits, word_at};
+use crate::board::Span;
+use crate::error::Result;
+use crate::geometry::Point;
+
+const SPAN_BYTES: usize = 4096;
+/// A longer run is not spelled out cell by cell.
+const SHORT_RUN: u64 = 512;
+
+/// Writes cells rightwards. Those in hand reach the sink at the next [`flush`](Self::flush) or move.
+pub struct Pen<'s, 'a> {
+    sink: &'s mut Sink<'a>,
+    /// The place of the first cell in hand.
+    start: Point,
+    /// The whole words in hand.
+    bytes: Vec<u8>,
+    /// The cells after those, and how many they are: fewer than 64.
+    word: u64,
+    filled: u32,
+}
+
+impl<'s, 'a> Pen<'s, 'a> {
+    pub fn new(sink: &'s mut Sink<'a>, start: Point) -> Self {
+        Self { sink, start, bytes: Vec::with_capacity(SPAN_BYTES), word: 0, filled: 0 }
+    }
+
+    /// The place of the next cell.
+    #[inline]
+    pub fn position(&self) -> Point {
+        let in_hand = self.bytes.len() as i64 * 8 + i64::from(self.filled);
+        Point::new(self.start.x + in_hand, self.start.y)
+    }
+
+    /// Writes `count` cells, up to 64, from the low bits of `cells`. Its other bits must be 0.
+    #[inline(always)]
+    pub fn write(&mut self, cells: u64, count: u32) -> Result<()> {
+        self.word |= cells << self.filled;
+        self.filled += count;
+        if self.filled >= 64 {
+            self.bytes.extend(self.word.to_le_bytes());
+            self.filled -= 64;
+            self.word = cells.unbounded_shr(count - self.filled);
+            if self.bytes.len() == SPAN_BYTES {
+                return self.flush();
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes `length` equal cells, at a cost that does not grow with the length of a dead run.
+    pub fn run(&mut self, mut length: u64, alive: bool) -> Result<()> {
+        if length > SHORT_RUN {
+            let Point { x, y } = self.position();
+            self.move_to(Point::new(x + length as i64, y))?;
+            return if alive { self.sink.add_run(Point::new(x, y), length) } else { Ok(()) };
+        }
+        while length > 0 {
+            let count = length.min(64);
+            self.write(if alive { low_bits(count as usize) } else { 0 }, count as u32)?;
+            length -= count;
+        }
+        Ok(())
+    }
+
+    pub fn move_to(&mut self, place: Point) -> Result<()> {
+        let length = (self.position().x - self.start.x) as usize;
+        self.bytes.extend(self.word.to_le_bytes());
+        self.sink.add(Span::new(self.start, &self.bytes, length))?;
+        self.bytes.clear();
+        (self.start, self.word, self.filled) = (place, 0, 0);
+        Ok(())
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        self.move_to(self.position())
+    }
+}
+
+/// Packs up to 64 cells of a byte each, eight at a time. `None` leaves them to slower code: some
+/// byte is neither 0 nor `alive`, or `alive` is even.
+#[inline]
+pub fn pack_bytes(bytes: &[u8], alive: u8) -> Option<u64> {
+    const LOW_BITS: u64 = 0x0101_0101_0101_0101;
+    // Moves the low bit of each byte into the top byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let (mut cells, mut wrong) = (0, 0);
+    for at in (0..bytes.len()).step_by(8) {
+        let eight = word_at(bytes, at);
+        wrong |= eight ^ ((eight & LOW_BITS) * u64::from(alive));
+        cells |= (eight & LOW_BITS).wrapping_mul(GATHER) >> 56 << at;
+    }
+    (wrong == 0).then_some(cells)
+}

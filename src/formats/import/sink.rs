@@ -1,0 +1,150 @@
+//! Where readers put their cells. It measures them, and paints them once it knows the board.
+
+use std::path::Path;
+
+use super::plan::Plan;
+use super::{Heading, Reshape};
+use crate::board::{BoardFile, Canvas, Destination, Span};
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::geometry::{Point, Rect};
+
+/// What a reader expects of the cells to come.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Forecast {
+    /// A rectangle that holds the live ones.
+    pub area: Rect,
+    /// The disk space that they are sure to need.
+    pub bytes: u64,
+}
+
+/// The receiving end of one pass over an input.
+pub struct Sink<'a> {
+    name: &'a Path,
+    reshape: &'a Reshape,
+    destination: Destination<'a>,
+    context: &'a Context,
+    /// Around the live cells so far, after cropping.
+    live: Rect,
+    /// How many of them came as long runs, by which a small file can fill a large disk.
+    cells_in_runs: u64,
+    /// `None` while only measuring.
+    painting: Option<Painting>,
+}
+
+struct Painting {
+    canvas: Canvas,
+    plan: Plan,
+    /// The cells that the plan allows for.
+    expected: Rect,
+}
+
+/// How a pass ended.
+pub enum Outcome {
+    Painted(Box<BoardFile>, Plan),
+    /// The cells came unannounced, or not as announced. This is what they were.
+    Measured(Forecast),
+}
+
+impl<'a> Sink<'a> {
+    pub fn new(
+        name: &'a Path,
+        reshape: &'a Reshape,
+        destination: Destination<'a>,
+        context: &'a Context,
+    ) -> Self {
+        let live = Rect::default();
+        Self { name, reshape, destination, context, live, cells_in_runs: 0, painting: None }
+    }
+
+    /// The name of the input, for messages.
+    pub fn name(&self) -> &'a Path {
+        self.name
+    }
+
+    pub fn context(&self) -> &'a Context {
+        self.context
+    }
+
+    /// Whether the user has chosen a rule, so that the file's does not matter.
+    pub fn replaces_rule(&self) -> bool {
+        self.reshape.rule.is_some()
+    }
+
+    /// The part of `area` that survives cropping. A reader may leave out the rest.
+    #[inline]
+    pub fn wanted(&self, area: Rect) -> Option<Rect> {
+        area.intersection(self.reshape.rect.unwrap_or(area))
+    }
+
+    /// Starts the board, so that this pass can paint it. Only the first call counts.
+    pub fn expect(&mut self, heading: &Heading, forecast: Forecast) -> Result<()> {
+        if self.painting.is_none() {
+            let expected = self.wanted(forecast.area).unwrap_or_default();
+            let plan = Plan::new(self.name, heading, expected, self.reshape)?;
+            let canvas = Canvas::new(self.destination, plan.header, forecast.bytes, self.context)?;
+            self.painting = Some(Painting { canvas, plan, expected });
+        }
+        Ok(())
+    }
+
+    /// [`expect`](Self::expect) for a file that holds every cell of its grid.
+    pub fn expect_matrix(&mut self, heading: &Heading) -> Result<()> {
+        let size = heading.grid.map(|(_, size)| size).unwrap_or_default();
+        self.expect(heading, Forecast { area: Rect::at(Point::default(), size), bytes: 0 })
+    }
+
+    /// Takes the live cells of a span. Spans may come in any order, and may overlap.
+    pub fn add(&mut self, span: Span) -> Result<()> {
+        let span = self.reshape.rect.map_or(Some(span), |rect| span.within(rect));
+        let Some((span, bounds)) = span.and_then(|span| Some((span, span.bounds()?))) else {
+            return Ok(());
+        };
+        self.measure(bounds)?;
+        self.paint(span)
+    }
+
+    /// Takes `length` live cells in a row.
+    pub fn add_run(&mut self, start: Point, length: u64) -> Result<()> {
+        const ALIVE: [u8; 4096] = [u8::MAX; 4096];
+        let Some(run) = self.wanted(Rect::new(start.x, start.y, length, 1)) else { return Ok(()) };
+        self.measure(run)?;
+        self.cells_in_runs = self.cells_in_runs.saturating_add(run.width);
+        if self.painting.is_some() {
+            for x in (run.x..run.right()).step_by(ALIVE.len() * 8) {
+                let length = (ALIVE.len() * 8).min((run.right() - x) as usize);
+                self.paint(Span::new(Point::new(x, run.y), &ALIVE, length))?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn measure(&mut self, bounds: Rect) -> Result<()> {
+        if !bounds.is_in_range() {
+            return Err(Error::data(self.name, "its cells lie more than 2^60 from the origin"));
+        }
+        self.live = self.live.union(bounds);
+        self.painting.take_if(|painting| !painting.expected.contains(bounds));
+        Ok(())
+    }
+
+    /// What falls off the board is left out here, and reported by [`finish`](Self::finish).
+    #[inline]
+    fn paint(&mut self, span: Span) -> Result<()> {
+        let Some(Painting { canvas, plan, .. }) = &mut self.painting else { return Ok(()) };
+        let on_board = span.shifted(plan.shift).within(plan.header.grid.extent());
+        on_board.map_or(Ok(()), |span| canvas.paint(span))
+    }
+
+    /// Ends the pass, whose reader found `heading`.
+    pub fn finish(self, heading: &Heading) -> Result<Outcome> {
+        let Self { name, reshape, context, live, .. } = self;
+        let Some(Painting { canvas, plan, .. }) = self.painting else {
+            Plan::new(name, heading, live, reshape)?.check_fit(name, live, reshape)?;
+            return Ok(Outcome::Measured(Forecast { area: live, bytes: self.cells_in_runs / 8 }));
+        };
+        plan.check_fit(name, live, reshape)?;
+        Ok(Outcome::Painted(Box::new(canvas.finish(heading.generation, context)?), plan))
+    }
+}

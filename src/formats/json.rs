@@ -1,0 +1,95 @@
+//! JSON: an array of rows, `[[0,1,0],[0,0,1]]`. The reader also takes what people paste in its
+//! place: a Python list, a printed NumPy array, or either after `board =`.
+
+use super::export::{Alphabet, Picture, Stream};
+use super::import::{Heading, Matrix, Scanner, Sink, Value};
+use crate::error::Result;
+
+const EXPECTED: &str = "expected an array of rows, such as [[0,1,0],[0,0,1]]";
+
+/// Whether a line could open the array, or an object in its place.
+pub fn opens_array(line: &[u8]) -> bool {
+    let Some(at) = line.iter().position(|byte| b"[{".contains(byte)) else { return false };
+    let (before, after) = (line[..at].trim_ascii_end(), line[at + 1..].trim_ascii_start());
+    let first = after.split(|&byte| ends_value(byte)).next().unwrap_or_default();
+    matches!(before.last(), None | Some(b'=' | b'(' | b':'))
+        && (line[at] == b'{' || Value::of(first) != Value::Text)
+}
+
+fn ends_value(byte: u8) -> bool {
+    matches!(byte, b',' | b'[' | b']') || byte.is_ascii_whitespace()
+}
+
+fn next_visible(scanner: &mut Scanner) -> Result<Option<u8>> {
+    scanner.skip_while(|byte| byte.is_ascii_whitespace())
+}
+
+pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
+    while scanner.next_text()?.is_some_and(|line| line.starts_with(b"#") || !opens_array(&line)) {
+        scanner.skip_line()?;
+    }
+    let is_in_call = scanner.peek_while(|byte| byte != b'[')?.contains(&b'(');
+    scanner.skip_while(|byte| !b"[{".contains(&byte))?;
+    if !scanner.eat(b"[")? {
+        return Err(scanner.unexpected(EXPECTED));
+    }
+    let mut matrix = Matrix::new(sink);
+    loop {
+        match next_visible(scanner)? {
+            Some(b'[') => read_row(scanner, &mut matrix)?,
+            Some(b']') => break,
+            Some(b'.') if scanner.eat(b"...")? => return Err(matrix.bad_field(scanner, b"...")),
+            _ => return Err(scanner.unexpected(EXPECTED)),
+        }
+        next_visible(scanner)?;
+        scanner.eat(b",")?;
+    }
+    scanner.consume(1);
+    if is_in_call {
+        // The rest of `array([...], dtype=uint8)`.
+        scanner.skip_while(|byte| !b")[".contains(&byte))?;
+    }
+    if scanner.skip_while(|byte| b");".contains(&byte) || byte.is_ascii_whitespace())?.is_some() {
+        return Err(scanner.unexpected("the array has ended, and a file holds one board"));
+    }
+    matrix.finish(scanner)
+}
+
+/// Reads from a row's `[` to its `]`.
+fn read_row(scanner: &mut Scanner, matrix: &mut Matrix) -> Result<()> {
+    scanner.consume(1);
+    loop {
+        matrix.take_digits(scanner, b',')?;
+        match next_visible(scanner)? {
+            Some(b']') => break,
+            Some(b'[') => {
+                return Err(scanner.unexpected("the array has more than 2 dimensions, expected 2"));
+            }
+            None => return Err(scanner.unexpected("the row has no closing ]")),
+            Some(_) => {}
+        }
+        let length = scanner.peek_while(|byte| !ends_value(byte))?.len();
+        matrix.take_field(scanner, length)?;
+        // A printed NumPy array has no commas.
+        next_visible(scanner)?;
+        scanner.eat(b",")?;
+    }
+    matrix.end_row(scanner)?;
+    scanner.consume(1);
+    Ok(())
+}
+
+pub fn write(picture: &Picture, stream: &mut Stream) -> Result<()> {
+    stream.require_space(picture.cell_count().saturating_mul(2))?;
+    let alphabet = Alphabet::new(|code| [b'0' + code, b',']);
+    stream.write("[[")?;
+    picture.for_each_piece(|piece| {
+        let bytes = stream.buffer()?;
+        alphabet.spell(&piece, bytes);
+        if piece.ends_row {
+            bytes.pop();
+            bytes.extend(if piece.ends_picture { "]]\n" } else { "],\n [" }.bytes());
+        }
+        Ok(())
+    })
+}

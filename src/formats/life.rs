@@ -1,0 +1,125 @@
+//! Life 1.05, which is pictures under `#P x y` lines, and Life 1.06, which is one `x y` per cell.
+
+use super::export::{Picture, Stream};
+use super::import::{Heading, LINE_LIMIT, Pen, Scanner, Sink, is_line_end, quote, strip_prefix};
+use super::plaintext;
+use crate::board::Span;
+use crate::error::Result;
+use crate::geometry::Point;
+use crate::rule::Rule;
+
+/// Coordinates are sorted this many at a time, so that scattered ones visit each block once.
+const SORTED_CELLS: usize = 1 << 17;
+
+/// Reads Life 1.05.
+pub fn read_pictures(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
+    let mut heading = read_comments(scanner, sink)?;
+    let mut corner = heading.locate(Point::default());
+    let mut pen = Pen::new(sink, corner);
+    while let Some(first) = scanner.skip_while(is_line_end)? {
+        if first != b'#' {
+            let expected = "a row is . (dead) and * (alive), and a comment starts with #D";
+            plaintext::read_row(scanner, &mut pen, expected)?;
+            if pen.position().x > corner.x {
+                pen.move_to(Point::new(corner.x, pen.position().y + 1))?;
+            }
+            continue;
+        }
+        let line = scanner.peek_line()?.trim_ascii_end().to_vec();
+        if let Some(place) = strip_prefix(&line, "#P") {
+            let place =
+                if place.is_empty() { Some(Point::default()) } else { Heading::point(place) };
+            corner = heading.locate(place.ok_or_else(|| {
+                scanner.error(format_args!("{} is not #P X Y, within 2^60", quote(&line)))
+            })?);
+            pen.move_to(corner)?;
+        } else if let Some(rule) = rule_of(&line) {
+            // A grid would move the cells that have been read, so only a plain rule can come late.
+            let rule = String::from_utf8_lossy(rule).parse::<Rule>();
+            heading.rule = rule.map_err(|cause| scanner.error(cause))?;
+        }
+        scanner.skip_line()?;
+    }
+    Ok(heading)
+}
+
+/// Reads Life 1.06, or Life 1.05 if the file says so: the two share their extensions.
+pub fn read_coordinates(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
+    if scanner.next_text()?.is_some_and(|line| strip_prefix(&line, "#Life 1.05").is_some()) {
+        return read_pictures(scanner, sink);
+    }
+    let heading = read_comments(scanner, sink)?;
+    let mut cells = Vec::new();
+    while let Some(first) = scanner.skip_while(|byte| byte.is_ascii_whitespace())? {
+        if first == b'#' {
+            scanner.skip_line()?;
+            continue;
+        }
+        let line = scanner.peek_line()?;
+        let Some(cell) = Heading::point(line).filter(|_| line.len() < LINE_LIMIT) else {
+            let line = quote(line);
+            return Err(scanner.error(format_args!(
+                "{line} is not the place of a cell: expected two whole numbers within 2^60"
+            )));
+        };
+        let length = line.len();
+        scanner.consume(length);
+        cells.push(heading.locate(cell));
+        if cells.len() == SORTED_CELLS {
+            add_sorted(&mut cells, sink)?;
+        }
+    }
+    add_sorted(&mut cells, sink)?;
+    Ok(heading)
+}
+
+fn add_sorted(cells: &mut Vec<Point>, sink: &mut Sink) -> Result<()> {
+    cells.sort_unstable_by_key(|cell| cell.y);
+    cells.drain(..).try_for_each(|cell| sink.add(Span::new(cell, &[1], 1)))
+}
+
+/// Reads the `#` lines before the first block or cell.
+fn read_comments(scanner: &mut Scanner, sink: &Sink) -> Result<Heading> {
+    let mut heading = Heading::default();
+    let is_comment = |line: &Vec<u8>| line.starts_with(b"#") && strip_prefix(line, "#P").is_none();
+    while let Some(line) = scanner.next_text()?.filter(is_comment) {
+        if let Some(rule) = rule_of(&line) {
+            heading.read_rule(rule, scanner, sink)?;
+        }
+        scanner.skip_line()?;
+    }
+    Ok(heading)
+}
+
+/// The rule that a `#` line states, if it states one.
+fn rule_of(line: &[u8]) -> Option<&[u8]> {
+    match line {
+        b"#N" | b"#n" => Some(b"B3/S23"),
+        _ => strip_prefix(line, "#Rule").or_else(|| strip_prefix(line, "#R")),
+    }
+}
+
+/// Writes Life 1.06.
+pub fn write_coordinates(picture: &Picture, stream: &mut Stream) -> Result<()> {
+    stream.write("#Life 1.06\n")?;
+    picture.for_each_span(|span| {
+        let ending = format!(" {}\n", span.start.y);
+        span.live_cells().try_for_each(|cell| {
+            push_decimal(cell.x, stream.buffer()?);
+            stream.write(&ending)
+        })
+    })
+}
+
+/// Several times as fast as `write!`.
+fn push_decimal(number: i64, bytes: &mut Vec<u8>) {
+    if number < 0 {
+        bytes.push(b'-');
+    }
+    let (start, mut rest) = (bytes.len(), number.unsigned_abs());
+    while rest > 0 || bytes.len() == start {
+        bytes.push(b'0' + (rest % 10) as u8);
+        rest /= 10;
+    }
+    bytes[start..].reverse();
+}

@@ -1,0 +1,78 @@
+//! One square of the quadtree, with its measurements.
+
+use byteorder::{ByteOrder, LittleEndian};
+
+use super::LEAF_LEVEL;
+use crate::geometry::{Point, Rect};
+
+/// A *tile* is a node of this level, 64 cells square: the unit of expansion.
+pub const TILE_LEVEL: u32 = 6;
+pub const NODE_BYTES: usize = 64;
+
+#[derive(Clone, Copy, Default)]
+pub struct Node {
+    /// The side is 2 to this power.
+    pub level: u32,
+    /// A leaf's cells, a byte for each row; or a branch's four node numbers, in reading order.
+    content: u128,
+    /// Around the live cells, counted from the top-left.
+    pub bounds: Rect,
+    /// How many of its tiles hold live cells.
+    pub tiles: u64,
+}
+
+impl Node {
+    pub fn leaf(cells: u64) -> Self {
+        let columns = cells.to_le_bytes().iter().fold(0, |columns, row| columns | row);
+        let bounds = Rect::from_sides(
+            columns.trailing_zeros().into(),
+            (cells.trailing_zeros() / 8).into(),
+            (8 - columns.leading_zeros()).into(),
+            (8 - cells.leading_zeros() / 8).into(),
+        );
+        Self { level: LEAF_LEVEL, content: cells.into(), bounds, tiles: (cells != 0).into() }
+    }
+
+    /// A branch that has yet to [include](Self::include) its quarters.
+    pub fn branch(level: u32, quarters: [u32; 4]) -> Self {
+        let content = quarters.iter().rfold(0, |all, &number| all << 32 | u128::from(number));
+        Self { level, content, ..Self::default() }
+    }
+
+    /// Adds the measurements of a quarter that lies at `offset`.
+    pub fn include(&mut self, quarter: &Self, offset: Point) {
+        self.bounds = self.bounds.union(quarter.bounds.shifted(offset.x, offset.y));
+        self.tiles = match self.level {
+            ..=TILE_LEVEL => self.tiles.max(quarter.tiles),
+            _ => self.tiles.saturating_add(quarter.tiles),
+        };
+    }
+
+    pub fn leaf_rows(&self) -> [u8; 8] {
+        (self.content as u64).to_le_bytes()
+    }
+
+    /// The number and the offset of each quarter of a branch, except those given as 0.
+    pub fn quarters(&self) -> impl Iterator<Item = (u32, Point)> + use<> {
+        let (content, half) = (self.content, 1 << (self.level - 1));
+        let quarter = move |index: i64| {
+            ((content >> (32 * index)) as u32, Point::new(index % 2 * half, index / 2 * half))
+        };
+        (0..4).map(quarter).filter(|&(number, _)| number != 0)
+    }
+
+    pub fn encode(&self, bytes: &mut [u8]) {
+        let Rect { x, y, width, height } = self.bounds;
+        let numbers = [self.level.into(), self.tiles, x as u64, y as u64, width, height];
+        LittleEndian::write_u128(&mut bytes[..16], self.content);
+        LittleEndian::write_u64_into(&numbers, &mut bytes[16..NODE_BYTES]);
+    }
+
+    pub fn decode(bytes: &[u8]) -> Self {
+        let mut numbers = [0; 6];
+        LittleEndian::read_u64_into(&bytes[16..NODE_BYTES], &mut numbers);
+        let [level, tiles, x, y, width, height] = numbers;
+        let bounds = Rect::new(x as i64, y as i64, width, height);
+        Self { level: level as u32, content: LittleEndian::read_u128(bytes), bounds, tiles }
+    }
+}

@@ -1,0 +1,90 @@
+//! The nodes of a file, in memory while they fit and in a scratch file beyond that.
+
+use super::node::{NODE_BYTES, Node};
+use crate::context::Context;
+use crate::error::Result;
+use crate::files::Storage;
+use crate::geometry::Point;
+
+const PAGE_NODES: u64 = 16;
+const PAGE_BYTES: usize = PAGE_NODES as usize * NODE_BYTES;
+
+/// Nodes by their number, from 1, behind a direct-mapped cache of pages.
+pub struct NodeStore<'a> {
+    context: &'a Context,
+    count: u64,
+    /// Grows up to `capacity`.
+    cache: Vec<Page>,
+    capacity: u64,
+    /// Made when the first page is evicted.
+    scratch: Option<Storage>,
+}
+
+struct Page {
+    number: u64,
+    bytes: Box<[u8; PAGE_BYTES]>,
+    is_saved: bool,
+}
+
+impl<'a> NodeStore<'a> {
+    pub fn new(context: &'a Context) -> Self {
+        let capacity = context.memory() / 2 / PAGE_BYTES as u64;
+        Self { context, count: 0, cache: Vec::new(), capacity, scratch: None }
+    }
+
+    pub fn push(&mut self, node: &Node) -> Result<()> {
+        let index = self.count;
+        let page = self.page(index / PAGE_NODES)?;
+        node.encode(&mut page.bytes[(index % PAGE_NODES) as usize * NODE_BYTES..]);
+        page.is_saved = false;
+        self.count += 1;
+        Ok(())
+    }
+
+    /// `None` if no node has that number yet.
+    pub fn get(&mut self, number: u32) -> Result<Option<Node>> {
+        let Some(index) = u64::from(number).checked_sub(1).filter(|&index| index < self.count)
+        else {
+            return Ok(None);
+        };
+        let page = self.page(index / PAGE_NODES)?;
+        Ok(Some(Node::decode(&page.bytes[(index % PAGE_NODES) as usize * NODE_BYTES..])))
+    }
+
+    /// Visits the quarters of a branch whose top-left is at `corner`, each with its own top-left.
+    pub fn for_each_quarter(
+        &mut self,
+        branch: &Node,
+        corner: Point,
+        mut visit: impl FnMut(&Node, Point, &mut Self) -> Result<()>,
+    ) -> Result<()> {
+        for (number, offset) in branch.quarters() {
+            if let Some(quarter) = self.get(number)? {
+                visit(&quarter, Point::new(corner.x + offset.x, corner.y + offset.y), self)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn page(&mut self, number: u64) -> Result<&mut Page> {
+        let slot = (number % self.capacity) as usize;
+        if slot == self.cache.len() {
+            self.cache.push(Page { number, bytes: Box::new([0; PAGE_BYTES]), is_saved: false });
+        }
+        let page = &mut self.cache[slot];
+        if page.number != number {
+            let scratch = match &self.scratch {
+                Some(scratch) => scratch,
+                None => self.scratch.insert(Storage::scratch(self.context.scratch_dir())?),
+            };
+            if !page.is_saved {
+                scratch.write_at(page.number * PAGE_BYTES as u64, &*page.bytes)?;
+            }
+            if number * PAGE_NODES < self.count {
+                scratch.read_at(number * PAGE_BYTES as u64, &mut *page.bytes)?;
+            }
+            (page.number, page.is_saved) = (number, true);
+        }
+        Ok(page)
+    }
+}

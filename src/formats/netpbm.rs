@@ -1,0 +1,291 @@
+//! The Netpbm images: PBM (`P1`, `P4`), in which black is alive, and PGM (`P2`, `P5`), in which
+//! white is.
+
+use super::export::{Alphabet, Picture, Stream};
+use super::import::{Heading, Pen, Scanner, Sink, is_line_end, pack_bytes, parse};
+use crate::board::Span;
+use crate::error::{Error, Result};
+use crate::geometry::{Point, Size};
+use crate::kernel;
+
+/// The most bytes of a raster that are decoded at a time.
+const CHUNK_BYTES: usize = 1 << 14;
+
+pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
+    skip_filler(scanner)?;
+    let kind = match *scanner.fill(2)? {
+        [b'P', kind @ (b'1' | b'2' | b'4' | b'5'), ..] => kind,
+        [b'P', b'3' | b'6' | b'7', ..] => {
+            return Err(scanner.file_error(
+                "colour images (PPM and PAM) are not supported; convert it to PBM or PGM",
+            ));
+        }
+        _ => return Err(scanner.unexpected("PBM starts with P1 or P4, and PGM with P2 or P5")),
+    };
+    scanner.consume(2);
+    let size = Size::new(number(scanner, "the width")?, number(scanner, "the height")?);
+    let mut heading = Heading::of_matrix(size, scanner)?;
+    let mut shades = Shades { maximum: 1, alive: None };
+    if matches!(kind, b'2' | b'5') {
+        shades.maximum = number(scanner, "the maximum grey value")?;
+        if !(1..=u16::MAX.into()).contains(&shades.maximum) {
+            return Err(scanner.error("the maximum grey value must be from 1 to 65535"));
+        }
+    }
+
+    if matches!(kind, b'1' | b'2') {
+        sink.expect_matrix(&heading)?;
+        read_text(scanner, sink, size, (kind == b'2').then_some(shades))?;
+        skip_filler(scanner)?;
+    } else {
+        let sample_bytes = if shades.maximum > 255 { 2 } else { 1 };
+        let row_bytes =
+            if kind == b'4' { size.width.div_ceil(8) } else { size.width * sample_bytes };
+        let mut raster = Raster::begin(scanner, u128::from(row_bytes) * u128::from(size.height))?;
+        sink.expect_matrix(&heading)?;
+        match kind {
+            b'4' => read_bits(&mut raster, sink, size)?,
+            _ => read_greys(&mut raster, sink, size, shades, sample_bytes as usize)?,
+        }
+        raster.end()?;
+    }
+    scanner.skip_while(|byte| byte.is_ascii_whitespace())?;
+    match scanner.fill(2)? {
+        [] => {}
+        [b'P', b'1'..=b'7', ..] => heading.warnings.push("only its first image is read".into()),
+        _ => {
+            return Err(scanner.file_error(format_args!(
+                "there is more data than a {size} image holds; is the size in the header right?"
+            )));
+        }
+    }
+    Ok(heading)
+}
+
+/// Moves past white space and comments.
+fn skip_filler(scanner: &mut Scanner) -> Result<Option<u8>> {
+    loop {
+        match scanner.skip_while(|byte| byte.is_ascii_whitespace() || byte == 0x0B)? {
+            Some(b'#') => scanner.skip_line()?,
+            next => return Ok(next),
+        }
+    }
+}
+
+fn number(scanner: &mut Scanner, meaning: &str) -> Result<u64> {
+    skip_filler(scanner)?;
+    let digits = scanner.peek_while(|byte| byte.is_ascii_digit())?;
+    let (length, number) = (digits.len(), parse(digits));
+    match number {
+        Some(number) => {
+            scanner.consume(length);
+            Ok(number)
+        }
+        None if length > 0 => Err(scanner.error(format_args!("{meaning} is too large"))),
+        None => Err(scanner.unexpected(format_args!("expected {meaning}"))),
+    }
+}
+
+/// Tells live greys from dead ones. 0 is dead; alive is the maximum, or 1 if nothing else is.
+struct Shades {
+    maximum: u64,
+    /// The first grey above 0, which every other must equal.
+    alive: Option<u64>,
+}
+
+impl Shades {
+    /// The error is a cause.
+    fn is_alive(&mut self, grey: u64, Point { x, y }: Point) -> Result<bool, String> {
+        if self.alive.is_none() && (grey == 1 || grey == self.maximum) {
+            self.alive = Some(grey);
+        }
+        if grey == 0 || Some(grey) == self.alive {
+            return Ok(grey > 0);
+        }
+        Err(format!(
+            "grey value {grey} in row {}, column {}: expected 0 (dead) or {} (alive); threshold \
+             the image first",
+            y + 1,
+            x + 1,
+            self.alive.unwrap_or(self.maximum)
+        ))
+    }
+}
+
+/// Reads the numbers of a `P2`, or without `shades` the digits of a `P1`.
+fn read_text(
+    scanner: &mut Scanner,
+    sink: &mut Sink,
+    size: Size,
+    mut shades: Option<Shades>,
+) -> Result<()> {
+    let mut pen = Pen::new(sink, Point::default());
+    for row in 1..=size.height {
+        for column in 1..=size.width {
+            let alive = match (skip_filler(scanner)?, &mut shades) {
+                (None, _) => {
+                    return Err(scanner.file_error(format_args!(
+                        "truncated: it ends at row {row}, column {column} of a {size} image"
+                    )));
+                }
+                (Some(_), Some(shades)) => {
+                    let grey = number(scanner, "a grey value")?;
+                    shades.is_alive(grey, pen.position()).map_err(|cause| scanner.error(cause))?
+                }
+                (Some(digit @ (b'0' | b'1')), None) => {
+                    scanner.consume(1);
+                    digit == b'1'
+                }
+                (Some(_), None) => return Err(scanner.unexpected("expected 0 or 1")),
+            };
+            pen.write(alive.into(), 1)?;
+        }
+        pen.move_to(Point::new(0, row as i64))?;
+    }
+    Ok(())
+}
+
+/// The binary part of an image.
+struct Raster<'s, 'a> {
+    scanner: &'s mut Scanner<'a>,
+    length: u128,
+    taken: u128,
+    /// Whether the first byte may be the second half of a line end.
+    follows_crlf: bool,
+}
+
+impl<'s, 'a> Raster<'s, 'a> {
+    /// Moves past the one byte of white space that ends the header. The next is data, whatever it is.
+    fn begin(scanner: &'s mut Scanner<'a>, length: u128) -> Result<Self> {
+        if scanner.is_utf16() {
+            return Err(scanner.file_error("this binary image was damaged by saving it as UTF-16"));
+        }
+        if scanner.peek()? == Some(b'#') {
+            scanner.skip_while(|byte| !is_line_end(byte))?;
+        }
+        if !scanner.peek()?.is_some_and(|byte| byte.is_ascii_whitespace() || byte == 0x0B) {
+            return Err(scanner.unexpected("expected white space, and then the raster"));
+        }
+        let follows_crlf = scanner.fill(2)?.starts_with(b"\r\n");
+        scanner.consume(1);
+        let raster = Self { scanner, length, taken: 0, follows_crlf };
+        match raster.scanner.remaining().map(u128::from) {
+            Some(found) if found < length => Err(raster.truncated(found)),
+            Some(found) if found > length && follows_crlf => Err(raster.shifted()),
+            _ => Ok(raster),
+        }
+    }
+
+    /// Hands the next `count` bytes to `decode`, whose error is a cause.
+    #[inline]
+    fn take<T>(&mut self, count: usize, decode: impl FnOnce(&[u8]) -> T) -> Result<T> {
+        let bytes = self.scanner.fill(count)?;
+        if bytes.len() < count {
+            let found = self.taken + bytes.len() as u128;
+            return Err(self.truncated(found));
+        }
+        let decoded = decode(&bytes[..count]);
+        self.scanner.consume(count);
+        self.taken += count as u128;
+        Ok(decoded)
+    }
+
+    fn end(self) -> Result<()> {
+        if self.follows_crlf && self.scanner.peek()?.is_some() {
+            Err(self.shifted())
+        } else {
+            Ok(())
+        }
+    }
+
+    fn truncated(&self, found: u128) -> Error {
+        self.scanner.file_error(format_args!("truncated: {found} of {} raster bytes", self.length))
+    }
+
+    fn shifted(&self) -> Error {
+        self.scanner.file_error(
+            "its header ends in CRLF, which shifts the picture; write the file in binary mode",
+        )
+    }
+}
+
+/// Turns bytes whose leftmost cell is the top bit into ours, or back.
+fn mirror(source: &[u8], target: &mut [u8]) {
+    kernel::accelerated(
+        #[inline(always)]
+        || {
+            target
+                .iter_mut()
+                .zip(source)
+                .for_each(|(target, source)| *target = source.reverse_bits())
+        },
+    );
+}
+
+fn read_bits(raster: &mut Raster, sink: &mut Sink, size: Size) -> Result<()> {
+    let mut cells = vec![0; CHUNK_BYTES];
+    for y in 0..size.height {
+        for x in (0..size.width).step_by(CHUNK_BYTES * 8) {
+            let length = (size.width - x).min(CHUNK_BYTES as u64 * 8) as usize;
+            raster.take(length.div_ceil(8), |bytes| mirror(bytes, &mut cells))?;
+            sink.add(Span::new(Point::new(x as i64, y as i64), &cells, length))?;
+        }
+    }
+    Ok(())
+}
+
+fn read_greys(
+    raster: &mut Raster,
+    sink: &mut Sink,
+    size: Size,
+    mut shades: Shades,
+    sample_bytes: usize,
+) -> Result<()> {
+    let mut pen = Pen::new(sink, Point::default());
+    for row in 1..=size.height {
+        for x in (0..size.width).step_by(64) {
+            let (count, start) = ((size.width - x).min(64) as usize, pen.position());
+            let cells = raster.take(count * sample_bytes, |bytes| {
+                let alive = shades.alive.filter(|_| sample_bytes == 1);
+                if let Some(cells) = alive.and_then(|alive| pack_bytes(bytes, alive as u8)) {
+                    return Ok(cells);
+                }
+                (0..).zip(bytes.chunks(sample_bytes)).try_fold(0, |cells, (at, sample)| {
+                    let grey = sample.iter().fold(0, |grey, &byte| grey << 8 | u64::from(byte));
+                    let alive = shades.is_alive(grey, Point::new(start.x + at, start.y))?;
+                    Ok(cells | u64::from(alive) << at)
+                })
+            })?;
+            let cells = cells.map_err(|cause: String| raster.scanner.file_error(cause))?;
+            pen.write(cells, count as u32)?;
+        }
+        pen.move_to(Point::new(0, row as i64))?;
+    }
+    Ok(())
+}
+
+/// Writes `P4`.
+pub fn write_bitmap(picture: &Picture, stream: &mut Stream) -> Result<()> {
+    let Size { width, height } = picture.area.size();
+    stream.require_space(width.div_ceil(8).saturating_mul(height))?;
+    stream.write(format!("P4\n{width} {height}\n"))?;
+    picture.for_each_piece(|piece| {
+        let bytes = stream.buffer()?;
+        let start = bytes.len();
+        bytes.resize(start + piece.cells.len(), 0);
+        mirror(piece.cells, &mut bytes[start..]);
+        Ok(())
+    })
+}
+
+/// Writes `P5`: 0 and 255, or the two-bit codes 0 to 3.
+pub fn write_greymap(picture: &Picture, stream: &mut Stream) -> Result<()> {
+    let Size { width, height } = picture.area.size();
+    let (maximum, alphabet) = match picture.next {
+        Some(_) => (3, Alphabet::new(|code| [code])),
+        None => (u8::MAX, Alphabet::new(|code| [if code == 0 { 0 } else { u8::MAX }])),
+    };
+    stream.require_space(picture.cell_count())?;
+    stream.write(format!("P5\n{width} {height}\n{maximum}\n"))?;
+    picture.for_each_piece(|piece| stream.buffer().map(|bytes| alphabet.spell(&piece, bytes)))
+}

@@ -1,0 +1,103 @@
+//! The header of a `.npy` file, which holds a Python dictionary.
+
+use super::MAGIC;
+use super::item::Item;
+use crate::error::Result;
+use crate::formats::import::{Scanner, parse, quote};
+use crate::geometry::Size;
+
+/// NumPy itself refuses headers a sixth as long.
+const MAX_HEADER_BYTES: usize = 1 << 16;
+
+/// What the header says of the array.
+pub struct ArrayHeader {
+    pub size: Size,
+    pub item: Item,
+    /// Fortran order.
+    pub is_by_column: bool,
+}
+
+impl ArrayHeader {
+    /// Reads up to the first item.
+    pub fn read(scanner: &mut Scanner) -> Result<Self> {
+        const TRUNCATED: &str = "truncated: it ends inside the .npy header";
+        if !scanner.eat(MAGIC)? {
+            return Err(scanner.file_error("not a .npy file: its first bytes are wrong"));
+        }
+        let (prefix, length) = match *scanner.fill(6)? {
+            [1, _, a, b, ..] => (4, u16::from_le_bytes([a, b]).into()),
+            [2 | 3, _, a, b, c, d, ..] => (6, u32::from_le_bytes([a, b, c, d]) as usize),
+            [version @ (0 | 4..), ..] => {
+                let cause = format!(".npy version {version} is not supported, only 1 to 3");
+                return Err(scanner.file_error(cause));
+            }
+            _ => return Err(scanner.file_error(TRUNCATED)),
+        };
+        if length > MAX_HEADER_BYTES {
+            return Err(scanner.file_error(format_args!(
+                "its header of {length} bytes is too long: the limit is {MAX_HEADER_BYTES}"
+            )));
+        }
+        scanner.consume(prefix);
+        let header = scanner.fill(length)?.get(..length).map_or(Err(TRUNCATED.into()), Self::parse);
+        let header = header.map_err(|cause| scanner.file_error(cause))?;
+        scanner.consume(length);
+        Ok(header)
+    }
+
+    /// The length of the data.
+    pub fn bytes(&self) -> u128 {
+        u128::from(self.size.width) * u128::from(self.size.height) * self.item.bytes as u128
+    }
+
+    /// The error is a cause.
+    fn parse(dictionary: &[u8]) -> Result<Self, String> {
+        let unreadable = |key: &str| format!("its header has no readable '{key}'");
+        let value = |key| value_of(key, dictionary).ok_or_else(|| unreadable(key));
+        let item = match value("descr")? {
+            [b'[', ..] => return Err("record arrays are not supported; save one field".into()),
+            [mark @ (b'\'' | b'"'), rest @ ..] => {
+                let name = rest.split(|byte| byte == mark).next().unwrap_or_default();
+                Item::named(name).ok_or_else(|| {
+                    let kind = if name.contains(&b'O') { "object (pickle) " } else { "" };
+                    format!(
+                        "the {kind}type {} is not supported; save array.astype('uint8')",
+                        quote(name)
+                    )
+                })?
+            }
+            _ => return Err(unreadable("descr")),
+        };
+        let is_by_column = match value("fortran_order")? {
+            order if order.starts_with(b"True") => true,
+            order if order.starts_with(b"False") => false,
+            _ => return Err(unreadable("fortran_order")),
+        };
+        match parse_shape(value("shape")?).ok_or_else(|| unreadable("shape"))?[..] {
+            [rows, columns] => Ok(Self { size: Size::new(columns, rows), item, is_by_column }),
+            [_] => Err("the array has 1 dimension, expected 2: rows and columns".into()),
+            ref sides => Err(format!(
+                "the array has {} dimensions, expected 2: rows and columns",
+                sides.len()
+            )),
+        }
+    }
+}
+
+/// The text from the start of a key's value to the end of the dictionary.
+fn value_of<'a>(key: &str, dictionary: &'a [u8]) -> Option<&'a [u8]> {
+    (0..dictionary.len()).find_map(|at| {
+        let [mark @ (b'\'' | b'"'), rest @ ..] = &dictionary[at..] else { return None };
+        let rest = rest.strip_prefix(key.as_bytes())?.strip_prefix(&[*mark])?;
+        Some(rest.trim_ascii_start().strip_prefix(b":")?.trim_ascii_start())
+    })
+}
+
+/// Reads `(3, 5)`, or Python 2's `(3L, 5L)`.
+fn parse_shape(text: &[u8]) -> Option<Vec<u64>> {
+    let inside = text.strip_prefix(b"(")?;
+    let inside = &inside[..inside.iter().position(|&byte| byte == b')')?];
+    let sides = inside.split(|&byte| byte == b',').map(<[u8]>::trim_ascii);
+    let side = |digits: &[u8]| parse(digits.strip_suffix(b"L").unwrap_or(digits));
+    sides.filter(|digits| !digits.is_empty()).map(side).collect()
+}

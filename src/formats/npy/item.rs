@@ -1,0 +1,93 @@
+//! The types that an array's items can have.
+
+use crate::formats::import::pack_bytes;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Unsigned,
+    Signed,
+    Float,
+}
+
+/// How one cell is stored.
+#[derive(Clone, Copy)]
+pub struct Item {
+    pub bytes: usize,
+    kind: Kind,
+    is_big_endian: bool,
+}
+
+impl Item {
+    /// Reads a name such as `|b1` or `<f8`.
+    pub fn named(name: &[u8]) -> Option<Self> {
+        let (is_big_endian, name) = match name {
+            [order @ (b'<' | b'>' | b'|' | b'='), rest @ ..] => (*order == b'>', rest),
+            _ => (false, name),
+        };
+        let (kind, digit) = match *name {
+            [b'?'] | [b'b', b'1'] => (Kind::Unsigned, b'1'),
+            [b'u', digit @ (b'1' | b'2' | b'4' | b'8')] => (Kind::Unsigned, digit),
+            [b'i', digit @ (b'1' | b'2' | b'4' | b'8')] => (Kind::Signed, digit),
+            [b'f', digit @ (b'2' | b'4' | b'8')] => (Kind::Float, digit),
+            _ => return None,
+        };
+        Some(Self { bytes: usize::from(digit - b'0'), kind, is_big_endian })
+    }
+
+    /// Packs up to 64 items. The error is the index and value of one that is neither 0 nor 1.
+    pub fn pack(&self, items: &[u8]) -> Result<u64, (usize, String)> {
+        match self.bytes {
+            1 => pack_bytes(items, 1).map_or_else(|| self.pack_sized::<1>(items), Ok),
+            2 => self.pack_sized::<2>(items),
+            4 => self.pack_sized::<4>(items),
+            _ => self.pack_sized::<8>(items),
+        }
+    }
+
+    fn pack_sized<const N: usize>(&self, items: &[u8]) -> Result<u64, (usize, String)> {
+        let one = match (self.kind, N) {
+            (Kind::Float, 2) => 0x3C00,
+            (Kind::Float, 4) => 1_f32.to_bits().into(),
+            (Kind::Float, _) => 1_f64.to_bits(),
+            _ => 1,
+        };
+        // The sign of a float may be set, because -0.0 is a zero too.
+        let magnitude = if self.kind == Kind::Float { !(1 << (N * 8 - 1)) } else { u64::MAX };
+        let mut cells = 0;
+        for (index, item) in items.as_chunks::<N>().0.iter().enumerate() {
+            let mut padded = [0; 8];
+            padded[..N].copy_from_slice(item);
+            let bits = match self.is_big_endian {
+                true => u64::from_be_bytes(padded) >> (64 - N * 8),
+                false => u64::from_le_bytes(padded),
+            };
+            // One test, which real data always passes; a test for 0 first would be a coin toss.
+            if (bits ^ one).min(bits & magnitude) != 0 {
+                return Err((index, self.show(bits)));
+            }
+            cells |= u64::from(bits == one) << index;
+        }
+        Ok(cells)
+    }
+
+    fn show(&self, bits: u64) -> String {
+        let unused = 64 - self.bytes * 8;
+        match (self.kind, self.bytes) {
+            (Kind::Unsigned, _) => bits.to_string(),
+            (Kind::Signed, _) => ((bits << unused) as i64 >> unused).to_string(),
+            (Kind::Float, 2) => half_to_single(bits as u32).to_string(),
+            (Kind::Float, 4) => f32::from_bits(bits as u32).to_string(),
+            (Kind::Float, _) => f64::from_bits(bits).to_string(),
+        }
+    }
+}
+
+fn half_to_single(bits: u32) -> f32 {
+    const EXPONENT: u32 = 0x7C00;
+    let shifted = (bits & 0x8000) << 16 | (bits & 0x7FFF) << 13;
+    match bits & EXPONENT {
+        EXPONENT => f32::from_bits(shifted | f32::INFINITY.to_bits()),
+        // The two exponents' biases differ by 112.
+        _ => f32::from_bits(shifted) * 2_f32.powi(112),
+    }
+}

@@ -1,0 +1,84 @@
+//! NumPy's `.npy`: a two-dimensional array of booleans, integers or floats, each 0 or 1.
+
+mod header;
+mod item;
+mod transpose;
+
+use self::header::ArrayHeader;
+use super::export::{Alphabet, Picture, Stream};
+use super::import::{Heading, Pen, Scanner, Sink};
+use crate::error::{Error, Result};
+use crate::geometry::{Point, Size};
+
+/// The first bytes of every such file.
+pub const MAGIC: &[u8] = b"\x93NUMPY";
+
+pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
+    let array = ArrayHeader::read(scanner)?;
+    let mut heading = Heading::of_matrix(array.size, scanner)?;
+    if let Some(found) = scanner.remaining().filter(|&found| u128::from(found) < array.bytes()) {
+        return Err(truncated(&array, found.into(), scanner));
+    }
+    sink.expect_matrix(&heading)?;
+    if array.is_by_column {
+        let stored = Size::new(array.size.height, array.size.width);
+        transpose::through_scratch(stored, sink, |sink| read_items(&array, stored, scanner, sink))?;
+    } else {
+        read_items(&array, array.size, scanner, sink)?;
+    }
+    if scanner.peek()?.is_some() {
+        heading.warnings.push("more data follows the array, and is not read".into());
+    }
+    Ok(heading)
+}
+
+/// Reads the items as the rows of a matrix of the size `stored`.
+fn read_items(
+    array: &ArrayHeader,
+    stored: Size,
+    scanner: &mut Scanner,
+    sink: &mut Sink,
+) -> Result<()> {
+    let mut pen = Pen::new(sink, Point::default());
+    for y in 0..stored.height {
+        for x in (0..stored.width).step_by(64) {
+            let count = (stored.width - x).min(64) as usize;
+            let length = count * array.item.bytes;
+            let bytes = scanner.fill(length)?;
+            if bytes.len() < length {
+                let items = u128::from(y) * u128::from(stored.width) + u128::from(x);
+                let found = items * array.item.bytes as u128 + bytes.len() as u128;
+                return Err(truncated(array, found, scanner));
+            }
+            let cells = array.item.pack(&bytes[..length]).map_err(|(at, value)| {
+                let (along, across) = (x + at as u64 + 1, y + 1);
+                let (row, column) =
+                    if array.is_by_column { (along, across) } else { (across, along) };
+                format!("value {value} in row {row}, column {column}: expected 0 or 1")
+            });
+            pen.write(cells.map_err(|cause| scanner.file_error(cause))?, count as u32)?;
+            scanner.consume(length);
+        }
+        pen.move_to(Point::new(0, y as i64 + 1))?;
+    }
+    Ok(())
+}
+
+fn truncated(array: &ArrayHeader, found: u128, scanner: &Scanner) -> Error {
+    scanner.file_error(format_args!("truncated: {found} of {} bytes of array data", array.bytes()))
+}
+
+/// Writes version 1, in `uint8`, row by row.
+pub fn write(picture: &Picture, stream: &mut Stream) -> Result<()> {
+    const ALIGNMENT: usize = 64;
+    let Size { width, height } = picture.area.size();
+    let fields =
+        format!("{{'descr': '|u1', 'fortran_order': False, 'shape': ({height}, {width}), }}");
+    let before = MAGIC.len() + 4;
+    let length = (before + fields.len() + 1).next_multiple_of(ALIGNMENT) - before;
+    stream.require_space(picture.cell_count())?;
+    stream.write([MAGIC, &[1, 0], &(length as u16).to_le_bytes()].concat())?;
+    stream.write(format!("{fields:0$}\n", length - 1))?;
+    let alphabet = Alphabet::new(|code| [code]);
+    picture.for_each_piece(|piece| stream.buffer().map(|bytes| alphabet.spell(&piece, bytes)))
+}

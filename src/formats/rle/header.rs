@@ -1,0 +1,160 @@
+//! What comes before the runs of an RLE file: titles, `#` lines and the `x = ...` header.
+
+use crate::error::Result;
+use crate::formats::import::{Heading, Scanner, Sink, parse, quote, strip_prefix};
+use crate::geometry::{Point, Rect, Size};
+
+/// How many lines that are not comments may come before the header.
+const TITLE_LINES: usize = 32;
+
+/// What the lines before the runs say.
+pub struct Preamble {
+    pub heading: Heading,
+    /// Where the first run starts.
+    pub origin: Point,
+    /// Whether the runs are in the seven states of LifeHistory.
+    pub has_history: bool,
+}
+
+/// The line `x = W, y = H, rule = R`.
+struct HeaderLine<'a> {
+    size: Size,
+    rule: &'a [u8],
+}
+
+/// Whether a line could be the first of the runs.
+pub fn is_data(line: &[u8]) -> bool {
+    let runs = line.split(|&byte| byte == b'!').next().unwrap_or_default();
+    runs.iter().all(|byte| b"0123456789bo.$BOAxy \t".contains(byte))
+        && line.iter().any(|byte| b"$!".contains(byte) || byte.is_ascii_digit())
+        && runs.iter().any(|byte| b"boBOA$".contains(byte))
+}
+
+/// Whether a header comes before any runs. Only then can other text be taken for a title.
+pub fn has_header(mut scanner: Scanner) -> Result<bool> {
+    let mut titles = 0;
+    while let Some(line) = scanner.next_text()?.filter(|_| titles < TITLE_LINES) {
+        if value_of("x", &line).is_some() {
+            return Ok(true);
+        }
+        if line.contains(&0) || is_data(&line) && (line.contains(&b'$') || line.contains(&b'!')) {
+            break;
+        }
+        titles += usize::from(!line.starts_with(b"#"));
+        scanner.skip_line()?;
+    }
+    Ok(false)
+}
+
+/// What follows `key =` at the start of `text`.
+fn value_of<'a>(key: &str, text: &'a [u8]) -> Option<&'a [u8]> {
+    let rest = strip_prefix(text, key)?.trim_ascii_start();
+    Some(rest.strip_prefix(b"=")?.trim_ascii_start())
+}
+
+impl<'a> HeaderLine<'a> {
+    fn parse(line: &'a [u8]) -> Option<Self> {
+        let side = |key, text: &'a [u8]| {
+            let value = value_of(key, text)?;
+            let (digits, rest) =
+                value.split_at(value.iter().take_while(|byte| byte.is_ascii_digit()).count());
+            let gap = rest.iter().take_while(|byte| b",; \t".contains(byte)).count();
+            // The size is only a hint, so an absurd one does no harm.
+            (!digits.is_empty()).then(|| (parse(digits).unwrap_or(u64::MAX), &rest[gap..]))
+        };
+        let (width, rest) = side("x", line)?;
+        let (height, rest) = side("y", rest)?;
+        // The rule runs to the end of the line, since it can itself hold a comma.
+        let rule = if rest.is_empty() { rest } else { value_of("rule", rest)? };
+        let end = rule.iter().rposition(|byte| !b",; \t".contains(byte)).map_or(0, |at| at + 1);
+        Some(Self { size: Size::new(width, height), rule: &rule[..end] })
+    }
+}
+
+impl Preamble {
+    /// Reads up to the first run.
+    pub fn read(scanner: &mut Scanner, sink: &Sink) -> Result<Self> {
+        let mut preamble =
+            Self { heading: Heading::default(), origin: Point::default(), has_history: false };
+        let (mut size, mut position, mut old_position, mut old_rule) = Default::default();
+        let mut awaits_header = has_header(scanner.restarted()?)?;
+        let mut has_rule = false;
+        while let Some(line) = scanner.next_text()? {
+            if let Some(fields) = strip_prefix(&line, "#CXRLE") {
+                position = preamble.read_extension(fields, scanner)?.or(position);
+            } else if let [b'#', tag, text @ ..] = &line[..] {
+                match (tag, Heading::point(text)) {
+                    (b'P' | b'R', Some(point)) => old_position = Some(point),
+                    (b'r', _) if text.starts_with(b" ") => old_rule = Some(text.to_vec()),
+                    _ => {}
+                }
+            } else if awaits_header && value_of("x", &line).is_some() {
+                let header = HeaderLine::parse(&line).ok_or_else(|| {
+                    scanner.error(format_args!(
+                        "cannot read the header {}: expected x = 3, y = 3, rule = B3/S23",
+                        quote(&line)
+                    ))
+                })?;
+                (size, has_rule, awaits_header) = (header.size, !header.rule.is_empty(), false);
+                if has_rule {
+                    preamble.read_rule(header.rule, scanner, sink)?;
+                }
+            } else if !awaits_header && !line.starts_with(b"#") {
+                break;
+            }
+            scanner.skip_line()?;
+        }
+        if let Some(rule) = old_rule.filter(|_| !has_rule) {
+            preamble.read_rule(&rule, scanner, sink)?;
+        }
+        preamble.settle(size, position, old_position);
+        Ok(preamble)
+    }
+
+    /// Reads the fields of a `#CXRLE` line, and returns its position.
+    fn read_extension(&mut self, fields: &[u8], scanner: &Scanner) -> Result<Option<Point>> {
+        let value = |key| {
+            let value = (0..fields.len()).find_map(|at| value_of(key, &fields[at..]))?;
+            let is_next_key = |pair: &[u8]| pair[0] == b' ' && pair[1].is_ascii_alphabetic();
+            Some(&value[..value.windows(2).position(is_next_key).unwrap_or(value.len())])
+        };
+        if let Some(generation) = value("Gen") {
+            self.heading.read_generation(generation, scanner)?;
+        }
+        let position = |text| {
+            Heading::point(text).ok_or_else(|| {
+                scanner.error(format_args!("the position {} is not X,Y within 2^60", quote(text)))
+            })
+        };
+        value("Pos").map(position).transpose()
+    }
+
+    fn read_rule(&mut self, text: &[u8], scanner: &Scanner, sink: &Sink) -> Result<()> {
+        const HISTORY: &[u8] = b"history";
+        let (name, grid) = text.split_at(text.iter().take_while(|&&byte| byte != b':').count());
+        let (base, ending) = name.split_at(name.len().saturating_sub(HISTORY.len()));
+        self.has_history = ending.eq_ignore_ascii_case(HISTORY);
+        let name = if self.has_history { base } else { name };
+        self.heading.read_rule(&[name, grid].concat(), scanner, sink)
+    }
+
+    /// Finds the origin and the frame, where Golly puts them.
+    fn settle(&mut self, size: Size, position: Option<Point>, old_position: Option<Point>) {
+        self.origin = match (self.heading.grid, position) {
+            (_, Some(position)) => self.heading.locate(position),
+            (None, None) => old_position.unwrap_or_default(),
+            (Some((_, grid)), None)
+                if (1..=grid.width).contains(&size.width)
+                    && (1..=grid.height).contains(&size.height) =>
+            {
+                let half = |side: u64| -((side / 2) as i64);
+                self.heading.locate(Point::new(half(size.width), half(size.height)))
+            }
+            (Some(_), None) => Point::default(),
+        };
+        let frame = Rect::at(self.origin, size);
+        if frame.is_in_range() && !frame.is_empty() {
+            self.heading.frame = frame;
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! RLE, the run-length format of Golly and LifeWiki.
+//!
+//! ```text
+//! #CXRLE Pos=-1,-1 Gen=4
+//! x = 3, y = 3, rule = B3/S23
+//! bo$2bo$3o!
+//! ```
+
+mod header;
+mod read;
+mod write;
+
+pub use header::{has_header, is_data};
+pub use read::read;
+pub use write::write;
+
+/// For a file that Golly and lifeband will not read alike.
+pub const B0_WARNING: &str = "Golly stores boards under a B0 rule complemented (at every \
+                              generation with S8, at odd ones without); lifeband takes the cells \
+                              literally";

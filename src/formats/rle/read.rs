@@ -1,0 +1,180 @@
+//! Reading the runs of an RLE file.
+//!
+//! In a soup no branch on "digit, `b` or `o`?" can be predicted, so the inner loop has none: each
+//! byte looks up an [`Effect`], and all effects are the same arithmetic. Whatever is rare, such as
+//! the end of a row or a long run, leaves that loop for [`Decoder::take_rare`].
+
+use super::header::Preamble;
+use crate::error::{Error, Result};
+use crate::formats::import::{Forecast, Heading, Pen, Scanner, Sink};
+use crate::geometry::{MAX_COORDINATE, Point, Rect};
+use crate::kernel;
+
+/// The inner loop handles counts below this, whose runs fit in a word.
+const SHORT_COUNT: u64 = 64;
+
+/// What a byte does: `count = count * scale + digit`, after ending a run if it is a letter.
+#[derive(Clone, Copy)]
+struct Effect {
+    scale: u8,
+    digit: u8,
+    /// All ones for a letter, and otherwise 0.
+    run: i8,
+    /// All ones for the letter of a live cell, and otherwise 0.
+    alive: i8,
+}
+
+impl Effect {
+    /// Pushes the count out of the inner loop's range.
+    const RARE: Self = Self { scale: 0, digit: u8::MAX, run: 0, alive: 0 };
+    /// Even a count goes on across a line break.
+    const SPACE: Self = Self { scale: 1, digit: 0, run: 0, alive: 0 };
+    const DEAD: Self = Self { scale: 0, digit: 0, run: -1, alive: 0 };
+    const ALIVE: Self = Self { alive: -1, ..Self::DEAD };
+
+    fn table(has_history: bool) -> [Self; 256] {
+        std::array::from_fn(|byte| match byte as u8 {
+            // A zero is left to the careful path, which refuses it at the start of a count.
+            digit @ b'1'..=b'9' => Self { scale: 10, digit: digit - b'0', ..Self::SPACE },
+            b'b' => Self::DEAD,
+            b'o' => Self::ALIVE,
+            b'.' | b'B' | b'D' if has_history => Self::DEAD,
+            b'A' | b'C' | b'E' if has_history => Self::ALIVE,
+            byte if byte.is_ascii_whitespace() => Self::SPACE,
+            _ => Self::RARE,
+        })
+    }
+}
+
+struct Decoder<'s, 'a> {
+    pen: Pen<'s, 'a>,
+    /// The column at which rows start.
+    left: i64,
+    effects: [Effect; 256],
+    has_history: bool,
+    /// The digits since the last letter.
+    count: u64,
+}
+
+pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
+    let Preamble { mut heading, origin, has_history } = Preamble::read(scanner, sink)?;
+    if is_plausible(heading.frame, scanner.stored_bytes()) {
+        sink.expect(&heading, Forecast { area: heading.frame, bytes: 0 })?;
+    }
+    let (pen, effects) = (Pen::new(sink, origin), Effect::table(has_history));
+    let mut decoder = Decoder { pen, left: origin.x, effects, has_history, count: 0 };
+    let last = loop {
+        let bytes = scanner.fill(1)?;
+        let taken = kernel::accelerated(
+            #[inline(always)]
+            || decoder.take_common(bytes),
+        )?;
+        scanner.consume(taken);
+        match scanner.peek()? {
+            end @ (None | Some(b'!')) => break end,
+            Some(byte) => decoder.take_rare(byte, scanner)?,
+        }
+    };
+    if decoder.count > 0 && last.is_none() {
+        return Err(scanner.error("truncated: the file ends in a count, with no letter after it"));
+    }
+    if last.is_none() {
+        heading.warnings.push("there is no closing !, so the file may be cut off".into());
+    }
+    decoder.pen.flush()?;
+    Ok(heading)
+}
+
+/// Whether to paint in the header's box at once. A file that is small for its box is measured
+/// first: that costs little, and catches a wrong box, or runs that would fill the disk.
+fn is_plausible(frame: Rect, file_bytes: u64) -> bool {
+    const CELLS_PER_BYTE: u64 = 1024;
+    let cells = (frame.width + 1024).saturating_mul(frame.height + 1024);
+    !frame.is_empty() && cells / CELLS_PER_BYTE <= file_bytes
+}
+
+impl Decoder<'_, '_> {
+    /// Decodes up to the first rare byte, and says how many bytes that was.
+    #[inline(always)]
+    fn take_common(&mut self, bytes: &[u8]) -> Result<usize> {
+        let (mut count, mut taken) = (self.count, 0);
+        if count >= SHORT_COUNT {
+            return Ok(0);
+        }
+        for &byte in bytes {
+            let Effect { scale, digit, run, alive } = self.effects[usize::from(byte)];
+            let next_count = count * u64::from(scale) + u64::from(digit);
+            if next_count >= SHORT_COUNT {
+                break;
+            }
+            let length = count.max(1) & i64::from(run) as u64;
+            self.pen.write(((1 << length) - 1) & i64::from(alive) as u64, length as u32)?;
+            (count, taken) = (next_count, taken + 1);
+        }
+        self.count = count;
+        Ok(taken)
+    }
+
+    /// Decodes any one byte, which comes next.
+    fn take_rare(&mut self, byte: u8, scanner: &mut Scanner) -> Result<()> {
+        match byte {
+            b'0' if self.count == 0 => return Err(scanner.unexpected("a count starts with 1 to 9")),
+            b'0'..=b'9' => {
+                self.count = self.count * 10 + u64::from(byte - b'0');
+                if self.count > MAX_COORDINATE as u64 {
+                    return Err(scanner.error("run count too large: the limit is 2^60"));
+                }
+            }
+            b'#' => return scanner.skip_line(),
+            b'$' => {
+                let rows = std::mem::take(&mut self.count).max(1) as i64;
+                self.pen.move_to(Point::new(self.left, self.pen.position().y + rows))?;
+            }
+            _ if byte.is_ascii_whitespace() => {}
+            _ => {
+                let alive = self.is_alive(byte, scanner)?;
+                self.pen.run(std::mem::take(&mut self.count).max(1), alive)?;
+            }
+        }
+        let Point { x, y } = self.pen.position();
+        if x.max(y) > MAX_COORDINATE {
+            return Err(scanner.error("the runs reach more than 2^60 from the origin"));
+        }
+        scanner.consume(1);
+        Ok(())
+    }
+
+    /// What a letter stands for. `B` and `O` are states 2 and 15 in a file that uses `A` for state
+    /// 1, and otherwise capitals of `b` and `o`; so each is settled when it is first met.
+    fn is_alive(&mut self, letter: u8, scanner: &mut Scanner) -> Result<bool> {
+        let is_known = |letter: &u8| self.effects[usize::from(*letter)].run != 0;
+        let is_prefix = scanner.fill(2)?.get(1).is_some_and(|next| (b'A'..=b'X').contains(next));
+        let (effect, rivals): (_, &[u8]) = match letter {
+            _ if is_known(&letter) => return Ok(self.effects[usize::from(letter)].alive != 0),
+            b'p'..=b'y' if !is_prefix => return Ok(true),
+            b'F' if self.has_history => {
+                return Err(scanner.unexpected(
+                    "LifeHistory's boundary state forbids births, so this pattern is not Life",
+                ));
+            }
+            _ if self.has_history => return Err(not_a_cell(letter, scanner)),
+            b'.' => (Effect::DEAD, b"B"),
+            b'A' => (Effect::ALIVE, b"BO"),
+            b'B' => (Effect::DEAD, b".A"),
+            b'O' => (Effect::ALIVE, b"A"),
+            _ => return Err(not_a_cell(letter, scanner)),
+        };
+        if rivals.iter().any(is_known) {
+            return Err(not_a_cell(letter, scanner));
+        }
+        self.effects[usize::from(letter)] = effect;
+        Ok(effect.alive != 0)
+    }
+}
+
+fn not_a_cell(letter: u8, scanner: &mut Scanner) -> Error {
+    scanner.unexpected(match letter {
+        b'.' | b'A'..=b'X' | b'p'..=b'y' => "multi-state patterns are not supported",
+        _ => "RLE data is counts, b (dead), o (alive), $ (next row) and a closing !",
+    })
+}

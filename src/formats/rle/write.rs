@@ -1,0 +1,155 @@
+//! Writing RLE, with all that Golly needs to go on with the run.
+
+use crate::board::{Info, Span};
+use crate::error::Result;
+use crate::formats::export::{Picture, Stream};
+use crate::geometry::{Edge, Point, Rect, Size};
+use crate::kernel;
+use crate::rule::RuleSpec;
+
+/// The longest line that the format allows.
+const LINE_LENGTH: usize = 70;
+/// Counts below this are spelled from a table.
+const SHORT_COUNT: usize = 1000;
+/// Room for a line, and for one more run: twenty digits and a letter.
+const LINE_ROOM: usize = 128;
+
+pub fn write(picture: &Picture, stream: &mut Stream) -> Result<()> {
+    stream.write(header(&picture.board.info(), picture.area))?;
+    let mut encoder = Encoder::new(stream, picture.area.corner());
+    picture.for_each_span(|span| {
+        kernel::accelerated(
+            #[inline(always)]
+            || encoder.take(span),
+        )
+    })?;
+    encoder.finish()
+}
+
+/// A bounded board gets a box as large as its grid, which every reader puts in the same place.
+fn header(&Info { rule, edge, generation, .. }: &Info, area: Rect) -> String {
+    let size @ Size { width, height } = area.size();
+    let grid = (edge != Edge::Grow).then_some((edge, size));
+    let position = match grid {
+        Some(_) => Point::new(-((width / 2) as i64), -((height / 2) as i64)),
+        None => area.corner(),
+    };
+    let extension = match generation {
+        0 if grid.is_some() || position == Point::default() => String::new(),
+        0 => format!("#CXRLE Pos={position}\n"),
+        _ => format!("#CXRLE Pos={position} Gen={generation}\n"),
+    };
+    format!("{extension}x = {width}, y = {height}, rule = {}\n", RuleSpec { rule, grid })
+}
+
+/// Turns spans into runs. A run is written only once its end is seen, so dead tails never are.
+struct Encoder<'a> {
+    lines: Lines<'a>,
+    /// The column at which rows start.
+    left: i64,
+    /// Where the unwritten run starts.
+    start: Point,
+    /// The state of that run.
+    alive: bool,
+    /// The first column beyond the last span.
+    seen: i64,
+}
+
+impl<'a> Encoder<'a> {
+    fn new(stream: &'a mut Stream, start: Point) -> Self {
+        Self { lines: Lines::new(stream), left: start.x, start, alive: false, seen: start.x }
+    }
+
+    #[inline(always)]
+    fn take(&mut self, span: Span) -> Result<()> {
+        if span.is_dead() {
+            return Ok(());
+        }
+        if span.start != Point::new(self.seen, self.start.y) {
+            self.end_live_run()?;
+        }
+        if span.start.y > self.start.y {
+            self.lines.add((span.start.y - self.start.y) as u64, b'$')?;
+            self.start = Point::new(self.left, span.start.y);
+        }
+        self.seen = span.rect().right();
+        let (mut start, mut alive) = (self.start.x, self.alive);
+        for (x, word) in span.words() {
+            let inside = crate::bits::low_bits((self.seen - x) as usize);
+            let mut changes = (word ^ (word << 1 | u64::from(alive))) & inside;
+            while changes != 0 {
+                let end = x + i64::from(changes.trailing_zeros());
+                // Only a row that starts alive has an empty run.
+                if end > start {
+                    self.lines.add((end - start) as u64, if alive { b'o' } else { b'b' })?;
+                }
+                (start, alive, changes) = (end, !alive, changes & (changes - 1));
+            }
+        }
+        (self.start.x, self.alive) = (start, alive);
+        Ok(())
+    }
+
+    fn end_live_run(&mut self) -> Result<()> {
+        if std::mem::take(&mut self.alive) {
+            self.lines.add((self.seen - self.start.x) as u64, b'o')?;
+            self.start.x = self.seen;
+        }
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<()> {
+        self.end_live_run()?;
+        self.lines.add(1, b'!')?;
+        self.lines.end_line()
+    }
+}
+
+/// Spells runs, and wraps lines between them.
+struct Lines<'a> {
+    stream: &'a mut Stream,
+    /// The digits of each short count, and how many they are. A count of 1 has none.
+    counts: [([u8; 4], u8); SHORT_COUNT],
+    line: [u8; LINE_ROOM],
+    length: usize,
+}
+
+impl<'a> Lines<'a> {
+    fn new(stream: &'a mut Stream) -> Self {
+        let counts = std::array::from_fn(|count| {
+            let (digits, mut padded) = (count.to_string(), [0; 4]);
+            padded[..digits.len()].copy_from_slice(digits.as_bytes());
+            (padded, if count == 1 { 0 } else { digits.len() as u8 })
+        });
+        Self { stream, counts, line: [0; LINE_ROOM], length: 0 }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, count: u64, letter: u8) -> Result<()> {
+        match self.counts.get(count as usize) {
+            Some(&(padded, digits)) => self.add_digits(&padded, digits.into(), letter),
+            None => {
+                let digits = count.to_string();
+                self.add_digits(digits.as_bytes(), digits.len(), letter)
+            }
+        }
+    }
+
+    /// Copying all of `padded`, whose length the compiler knows, is faster than copying `digits`.
+    #[inline(always)]
+    fn add_digits(&mut self, padded: &[u8], digits: usize, letter: u8) -> Result<()> {
+        if self.length + digits >= LINE_LENGTH {
+            self.end_line()?;
+        }
+        let length = self.length;
+        self.line[length..][..padded.len()].copy_from_slice(padded);
+        self.line[length + digits] = letter;
+        self.length = length + digits + 1;
+        Ok(())
+    }
+
+    fn end_line(&mut self) -> Result<()> {
+        self.line[self.length] = b'\n';
+        self.stream.write(&self.line[..=std::mem::take(&mut self.length)])
+    }
+}
