@@ -90,6 +90,11 @@ impl Bitmap {
         self.size
     }
 
+    /// All of the rows, one after another.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
     /// Row `y`, with its padding.
     pub fn row(&self, y: usize) -> &[u8] {
         &self.bytes[y * self.stride..][..self.stride]

@@ -47,6 +47,14 @@ pub struct Silent;
 
 impl Monitor for Silent {}
 
+struct WarningsOnly(Arc<dyn Monitor>);
+
+impl Monitor for WarningsOnly {
+    fn warn(&self, message: &str) {
+        self.0.warn(message);
+    }
+}
+
 /// The resources of one job.
 #[derive(Clone)]
 pub struct Context {
@@ -107,9 +115,9 @@ impl Context {
         &*self.monitor
     }
 
-    /// The same resources, for work within a task whose progress it must not disturb.
+    /// The same resources and warnings, for work within a task whose progress it must not disturb.
     pub fn silenced(&self) -> Self {
-        Self { monitor: Arc::new(Silent), ..self.clone() }
+        Self { monitor: Arc::new(WarningsOnly(self.monitor.clone())), ..self.clone() }
     }
 
     /// The least memory, two threads and no messages.

@@ -132,6 +132,14 @@ impl Rect {
         Self { x: self.x + dx, y: self.y + dy, ..self }
     }
 
+    /// Cuts it into rectangles of at most `size`, in reading order.
+    pub(crate) fn pieces(self, size: Size) -> impl Iterator<Item = Self> {
+        (self.y..self.bottom()).step_by(size.height as usize).flat_map(move |y| {
+            let columns = (self.x..self.right()).step_by(size.width as usize);
+            columns.filter_map(move |x| Self::at(Point::new(x, y), size).intersection(self))
+        })
+    }
+
     /// Checks a rectangle from outside, before any arithmetic is done on it.
     pub(crate) fn is_in_range(self) -> bool {
         let fits = |start: i64, length: u64| {

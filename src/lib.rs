@@ -6,12 +6,16 @@ mod bits;
 mod board;
 mod cli;
 mod context;
+mod engine;
 mod error;
 mod files;
 mod formats;
 mod geometry;
 mod kernel;
+pub mod reference;
 mod rule;
+#[cfg(test)]
+mod testing;
 
 pub use board::Info;
 pub use error::{Error, ErrorKind, Result};

@@ -6,7 +6,7 @@ use super::changes::{Change, ListMark};
 use super::layout::Side;
 use super::slot::{Slot, UnfinishedPass};
 use super::table::Entry;
-use super::{BlockId, BoardFile};
+use super::{BlockId, BoardFile, LiveBlock};
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
 use crate::geometry::Rect;
@@ -26,7 +26,7 @@ impl BoardFile {
         debug_assert_eq!(cells.len(), shape.bytes);
         let old = self.live_block(id)?;
         let Some((population, bounds)) = kernel::survey(cells, shape.stride) else {
-            return Ok(old.map(|_| Change { index: self.grid().index(id), entry: None }));
+            return Ok(old.map(|old| self.erase_block(&old)));
         };
         assert!(self.grid().blocks().contains(id), "live cells outside the file's blocks");
         let checksum = crc32fast::hash(cells);
@@ -40,6 +40,18 @@ impl BoardFile {
         let index = self.grid().index(id);
         self.storage.write_at(self.layout.planes.offset(plane, index), cells)?;
         Ok(Some(Change { index, entry: Some(Entry { plane, checksum, population, bounds }) }))
+    }
+
+    /// The change that makes a block empty.
+    pub fn erase_block(&self, block: &LiveBlock) -> Change {
+        Change { index: self.grid().index(block.id), entry: None }
+    }
+
+    /// Fails now if writing `bytes` of blocks is certain to fill the disk. Spare planes that were
+    /// written before take no new space.
+    pub fn require_space_for(&self, bytes: u64) -> Result<()> {
+        let spare = self.storage.allocated().saturating_sub(self.live_bytes()?);
+        self.storage.require_space(bytes.saturating_sub(spare))
     }
 
     /// Adds written blocks to the next commit. Each block may be recorded once per commit.
@@ -125,10 +137,15 @@ impl BoardFile {
         self.slot.unfinished.as_ref().map(|(pass, _)| pass)
     }
 
-    /// Takes up the changes of the unfinished pass. `false` means that a power loss tore their list.
-    pub fn resume_pass(&mut self) -> Result<bool> {
+    /// Forgets what was recorded since the last commit or checkpoint, as a failed run may leave.
+    pub fn forget_recorded(&mut self) {
         self.changes
             .rewind_to(self.slot.unfinished.as_ref().map(|&(_, mark)| mark).unwrap_or_default());
+    }
+
+    /// Takes up the changes of the unfinished pass. `false` means that a power loss tore their list.
+    pub fn resume_pass(&mut self) -> Result<bool> {
+        self.forget_recorded();
         match self.changes.for_each(|_| Ok(())) {
             Err(error) if error.kind() == ErrorKind::Data => Ok(false),
             checked => checked.map(|()| true),

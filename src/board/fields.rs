@@ -36,6 +36,11 @@ impl FieldWriter {
         self.i64(rect.x).i64(rect.y).u64(rect.width).u64(rect.height)
     }
 
+    pub fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
+        self.0.extend(bytes);
+        self
+    }
+
     /// Ends the record with the checksum of all that is in it.
     pub fn seal(mut self) -> Vec<u8> {
         self.u32(crc32fast::hash(&self.0));
@@ -77,6 +82,11 @@ impl<'a> FieldReader<'a> {
 
     pub fn rect(&mut self) -> Rect {
         Rect::new(self.i64(), self.i64(), self.u64(), self.u64())
+    }
+
+    /// All that has not been read.
+    pub fn rest(&self) -> &'a [u8] {
+        &self.bytes[self.position..]
     }
 
     /// Whether the next field is the checksum of all that was read before it.

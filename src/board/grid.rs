@@ -233,6 +233,24 @@ impl Grid {
         })
     }
 
+    /// The areas of the board that a window shows, each once: up to four if it crosses the seams of
+    /// a torus, and otherwise the window itself.
+    pub fn unwrap_window(&self, window: Rect) -> impl Iterator<Item = Rect> + use<> {
+        let (Self { extent, edge, .. }, mut window) = (*self, window);
+        let (width, height) = (extent.width as i64, extent.height as i64);
+        if edge == Edge::Torus {
+            let size = Size::new(window.width.min(extent.width), window.height.min(extent.height));
+            window =
+                Rect::at(Point::new(window.x.rem_euclid(width), window.y.rem_euclid(height)), size);
+        }
+        let turns = [(0, 0), (-width, 0), (0, -height), (-width, -height)];
+        let turns = turns.into_iter().take(if edge == Edge::Torus { 4 } else { 1 });
+        turns.filter_map(move |(dx, dy)| match edge {
+            Edge::Grow => Some(window),
+            Edge::Dead | Edge::Torus => window.shifted(dx, dy).intersection(extent),
+        })
+    }
+
     /// Cuts one axis of a window at block boundaries and at the torus's seam.
     fn spans(
         &self,

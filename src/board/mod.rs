@@ -28,6 +28,7 @@ use std::sync::Arc;
 pub use canvas::Canvas;
 pub use changes::Change;
 pub use create::Destination;
+pub use fields::{FieldReader, FieldWriter};
 pub use grid::{BlockId, BlockRange, BlockShape, Grid, STANDARD_BLOCK};
 pub use header::{Header, MAGIC};
 pub use place::PlaceMode;

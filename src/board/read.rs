@@ -90,13 +90,25 @@ impl BoardFile {
         self.storage.prefetch(self.offset_of(block), block.shape.bytes);
     }
 
+    /// Starts fetching several blocks, unless the file is in memory anyway.
+    pub fn prefetch_all(&self, blocks: &[LiveBlock]) {
+        if !self.storage.is_in_memory() {
+            blocks.iter().for_each(|block| self.prefetch(block));
+        }
+    }
+
     /// The cells of `window`, which may reach beyond the board: there it shows the other side of a
     /// torus, and otherwise dead cells.
     pub fn read_rect(&self, window: Rect) -> Result<Bitmap> {
         let mut bitmap = Bitmap::new(window.size());
+        // A small torus shows the same block many times over.
+        let mut last: Option<(BlockId, Mmap)> = None;
         for overlap in self.grid().overlaps(window) {
             let Some(block) = self.live_block(overlap.block)? else { continue };
-            let cells = self.read_block(&block)?;
+            let cells = match &mut last {
+                Some((id, cells)) if *id == block.id => &*cells,
+                last => &last.insert((block.id, self.read_block(&block)?)).1,
+            };
             let (from, to) = (overlap.within_block, overlap.within_window);
             let rows = cells.chunks(block.shape.stride).skip(from.y as usize);
             for (y, row) in (to.y as usize..).zip(rows.take(from.height as usize)) {

@@ -2,8 +2,8 @@
 //! stop. At any other time there is nothing to keep, so the process tidies up and exits.
 
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, OnceLock};
 
 use signal_hook::consts::{SIGINT, SIGTERM, SIGUSR1, SIGXFSZ};
 use signal_hook::iterator::Signals;
@@ -15,6 +15,7 @@ use crate::files;
 
 static RECEIVED: AtomicBool = AtomicBool::new(false);
 static WAIT_FOR_COMMIT: AtomicBool = AtomicBool::new(false);
+static CONTINUATION: OnceLock<String> = OnceLock::new();
 
 pub fn install(console: Arc<Console>) -> Result<()> {
     let listen = || {
@@ -41,13 +42,21 @@ pub fn received() -> bool {
     RECEIVED.load(SeqCst)
 }
 
-/// Sets whether the first signal waits for the engine to commit.
-pub fn wait_for_commit(wait: bool) {
-    WAIT_FOR_COMMIT.store(wait, SeqCst);
+/// Sets whether the first signal waits for the engine to commit, and returns whether it did.
+pub fn wait_for_commit(wait: bool) -> bool {
+    WAIT_FOR_COMMIT.swap(wait, SeqCst)
 }
 
-fn how_to_continue() -> &'static str {
-    "run the same command again"
+/// Sets the command line that continues this job, where that is not simply the same one.
+pub fn continue_with(line: String) {
+    CONTINUATION.get_or_init(|| line);
+}
+
+/// What to tell the user after a stop.
+pub fn how_to_continue() -> String {
+    CONTINUATION
+        .get()
+        .map_or("run the same command again".into(), |line| format!("to continue: {line}"))
 }
 
 /// Names the file for the message that a bus error gets. The first call counts.

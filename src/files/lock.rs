@@ -28,6 +28,18 @@ pub fn open_locked(path: &Path, access: Access) -> Result<Storage> {
     Ok(Storage::new(file, path))
 }
 
+/// Opens a file for writing where it is, creating it if need be.
+pub fn open_or_create(path: &Path) -> Result<Storage> {
+    let mut options = OpenOptions::new();
+    options.read(true).write(true).create(true);
+    let storage = Storage::new(open_and_lock(path, &options, Access::Write, path, "create")?, path);
+    #[cfg(test)]
+    super::recorder::note(&storage, || super::recorder::Operation::Open(path.into()))
+        .or_cannot("create", path)?;
+    storage.sync_name()?;
+    Ok(storage)
+}
+
 /// Errors speak of `shown`, which is not `path` while a file is being staged.
 pub(super) fn open_and_lock(
     path: &Path,

@@ -9,11 +9,11 @@ mod staged;
 mod storage;
 mod sys;
 
-pub use lock::{Access, open_locked};
+pub use lock::{Access, open_locked, open_or_create};
 pub use output::OutputFile;
 pub use staged::{Replace, Staged, remove_leftover, remove_unfinished_files};
 pub use storage::Storage;
-pub use sys::exit_on_bus_error;
+pub use sys::{exit_on_bus_error, prefer_huge_pages, return_free_memory};
 
 /// A number of bytes as people read it, such as `1.5 GiB`.
 pub fn human_bytes(bytes: u64) -> impl std::fmt::Display {

@@ -32,15 +32,21 @@ impl OutputFile {
             let stream = io::stdout().as_fd().try_clone_to_owned().or_cannot("open", &name)?;
             return Ok(Self { name, target: Target::Stream(stream.into()) });
         }
-        // `/dev/stdout` may lead to a log file, which must be added to and not replaced.
-        let is_descriptor = path == Path::new("/dev/stdout") || path.starts_with("/dev/fd");
-        let target = if is_descriptor || fs::metadata(path).is_ok_and(|found| !found.is_file()) {
+        let target = if Self::is_stream(path) {
             Target::Stream(File::options().append(true).open(path).or_cannot("open", path)?)
         } else {
             let (staged, storage) = Staged::create(path, Replace::IfIdle)?;
             Target::Staged { staged: Box::new(staged), storage, length: 0 }
         };
         Ok(Self { name: path.into(), target })
+    }
+
+    /// Whether `path` can only be added to, and never replaced or read back.
+    pub fn is_stream(path: &Path) -> bool {
+        // `/dev/stdout` may lead to a regular file, such as the job's log.
+        ["-", "/dev/stdout", "/dev/stderr"].map(Path::new).contains(&path)
+            || path.starts_with("/dev/fd")
+            || fs::metadata(path).is_ok_and(|found| !found.is_file())
     }
 
     /// Fails now if `bytes` will not fit where this file is going.

@@ -20,8 +20,8 @@ pub enum Operation {
         length: u64,
     },
     Sync,
-    /// The file is made, empty, under this name.
-    Create(PathBuf),
+    /// The file has this name, and is made if it did not exist.
+    Open(PathBuf),
     Rename {
         from: PathBuf,
         to: PathBuf,
@@ -29,7 +29,7 @@ pub enum Operation {
     SyncDirectory,
 }
 
-/// An operation, and the inode that it was done to. Inode numbers recur after a `Create`.
+/// An operation, and the inode that it was done to.
 #[derive(Clone, Debug)]
 pub struct Event {
     pub inode: u64,

@@ -16,7 +16,7 @@ use crate::error::{Error, IoContext, Result};
 /// What to do about a file that already has the name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Replace {
-    /// Refuse.
+    /// Refuse, unless it is empty, as one from `mktemp` is.
     Never,
     /// Replace it, unless a job is using it.
     IfIdle,
@@ -52,7 +52,7 @@ impl Staged {
         let mut staged = Self { temporary, target, _replaced: None };
         let storage = Storage::new(file, path);
         #[cfg(test)]
-        recorder::note(&storage, || Operation::Create(staged.temporary.clone()))
+        recorder::note(&storage, || Operation::Open(staged.temporary.clone()))
             .or_cannot("create", path)?;
         storage.set_length(0)?;
 
@@ -61,13 +61,13 @@ impl Staged {
                 return Err(Error::io(path, "replace", io::Error::other("not a regular file")));
             }
             staged._replaced = match replace {
-                Replace::Never => {
+                Replace::Never if old.len() > 0 => {
                     let path = path.display();
                     return Err(Error::usage(format!(
                         "{path}: already exists; --force replaces it"
                     )));
                 }
-                Replace::IfIdle => Some(open_locked(path, Access::Write)?),
+                Replace::Never | Replace::IfIdle => Some(open_locked(path, Access::Write)?),
                 Replace::Own => None,
             };
             // Only root may give a file away, but anyone may keep a group that they belong to.

@@ -12,6 +12,15 @@ pub fn free_space(file: &File) -> Option<u64> {
     Some(stats.f_bavail.saturating_mul(stats.f_frsize))
 }
 
+/// Gives freed heap back to the system, so that it does not count against the next stage's budget.
+pub fn return_free_memory() {
+    // SAFETY: the call takes no pointer, and touches only memory that is free.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 /// Makes the process print `message` and exit with `status` when a mapped page cannot be had,
 /// as happens when another program truncates a board. Otherwise that is a bare SIGBUS.
 pub fn exit_on_bus_error(message: String, status: u8) {
@@ -38,7 +47,7 @@ mod platform {
     use std::num::NonZeroU64;
     use std::os::fd::AsRawFd;
 
-    use memmap2::{Advice, Mmap};
+    use memmap2::{Advice, Mmap, MmapMut};
     use rustix::fs::{FallocateFlags, fadvise, fallocate};
 
     /// Gives a range's disk space back, where the file system can.
@@ -75,6 +84,11 @@ mod platform {
             Some(libc::EIO | libc::ENOSPC | libc::EDQUOT) => Err(error),
             _ => Ok(()),
         }
+    }
+
+    /// Asks for huge pages, which take far fewer faults to fill.
+    pub fn prefer_huge_pages(memory: &MmapMut) {
+        let _ = memory.advise(Advice::HugePage);
     }
 
     /// Whether the file lives in memory, where reading and writing cost little.
@@ -123,6 +137,8 @@ mod platform {
     pub fn pace_writeback(_file: &File) -> io::Result<()> {
         Ok(())
     }
+
+    pub fn prefer_huge_pages(_memory: &memmap2::MmapMut) {}
 
     pub fn is_in_memory(_file: &File) -> bool {
         false

@@ -1,47 +1,91 @@
-//! Bits in, bits out.
+//! Bits in, bits out. One bit-sliced algorithm, generic over the width of the CPU's vectors.
+//!
+//! - `lanes` is the few operations that the algorithm needs, once per instruction set.
+//! - `circuit` turns neighbours into the next generation, a vector of cells at a time.
+//! - `tile` applies a circuit to a large, busy area, and `patch` to many tiny ones.
+//! - `survey` counts and compares.
 
-use crate::geometry::{Rect, Size};
+mod circuit;
+mod fold;
+mod lanes;
+mod patch;
+mod survey;
+#[cfg(test)]
+mod tests;
+mod tile;
 
-/// The cells that one tile advances.
-pub const TILE_CORE: Size = Size::new(960, 1024);
+pub use lanes::{Kernel, accelerated};
+pub use patch::{PATCH_GENERATIONS, PATCH_SIDE, PatchBatch, PatchCore};
+pub use survey::{differences, patch_difference, survey};
+pub use tile::{Source, TILE_CORE, TILE_GENERATIONS, TILE_MARGIN, TILE_WINDOW, Tile};
 
-/// Runs `work` with the CPU's best instructions switched on, which makes `count_ones` one
-/// instruction and lets loops vectorize. Only code that is inlined into `work` benefits, so mark
-/// the closure and what it calls `#[inline(always)]`.
-#[inline]
-pub fn accelerated<T>(work: impl FnOnce() -> T) -> T {
-    #[cfg(target_arch = "x86_64")]
-    {
-        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-        fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
-            work()
-        }
-        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2") {
-            // SAFETY: just detected.
-            return unsafe { with_avx2(work) };
-        }
-    }
-    work()
+use self::circuit::{AnyRule, Circuit, Life};
+use self::lanes::{Lanes, Routine};
+use crate::geometry::Size;
+use crate::rule::Rule;
+
+/// A rule, made ready for one instruction set.
+#[derive(Clone, Copy)]
+pub struct Stepper {
+    kernel: Kernel,
+    /// `None` for Life, which has a circuit of its own.
+    general: Option<AnyRule>,
+    has_b0: bool,
 }
 
-/// The number of live cells in rows of `stride` bytes, and the rectangle around them.
-pub fn survey(cells: &[u8], stride: usize) -> Option<(u32, Rect)> {
-    let mut population = 0;
-    let mut bounds = Rect::default();
-    for (y, row) in cells.chunks_exact(stride).enumerate() {
-        for (i, w) in row.as_chunks::<8>().0.iter().enumerate() {
-            let w = u64::from_le_bytes(*w);
-            if w != 0 {
-                population += w.count_ones();
-                let x = i as i64 * 64;
-                bounds = bounds.union(Rect::from_sides(
-                    x + i64::from(w.trailing_zeros()),
-                    y as i64,
-                    x + 64 - i64::from(w.leading_zeros()),
-                    y as i64 + 1,
-                ));
-            }
+/// Work that is generic over both the vector and the circuit.
+trait Stepping {
+    fn run<V: Lanes, C: Circuit>(self, circuit: &C);
+}
+
+impl Stepper {
+    pub fn new(kernel: Kernel, rule: Rule) -> Self {
+        Self {
+            kernel,
+            general: (rule != Rule::LIFE).then(|| AnyRule::new(rule)),
+            has_b0: rule.has_b0(),
         }
     }
-    (population > 0).then_some((population, bounds))
+
+    /// Whether empty space comes alive.
+    pub fn has_b0(&self) -> bool {
+        self.has_b0
+    }
+
+    /// About how many cells one core advances in a second, for planning before anything is measured.
+    pub fn nominal_rate(&self) -> f64 {
+        self.kernel.width() as f64 * if self.general.is_some() { 0.2e9 } else { 0.5e9 }
+    }
+
+    /// The work of advancing an area in tiles, in steps of one vector by one generation.
+    pub fn tile_cost(&self, area: Size, generations: u64) -> u64 {
+        /// Loading, folding and storing take as long as this many generations.
+        const OVERHEAD: u64 = 4;
+        let vectors = (area.width + 2 * TILE_MARGIN).div_ceil(self.kernel.width());
+        vectors * (area.height + 2 * generations).next_multiple_of(16) * (generations + OVERHEAD)
+    }
+
+    /// The work of one visit to a patch, in the same measure.
+    pub fn patch_cost(&self) -> u64 {
+        /// Gathering and comparing use no vectors, so they do not shrink as vectors grow.
+        const OVERHEAD: u64 = 60;
+        let mean_rows = PATCH_SIDE + PATCH_GENERATIONS;
+        mean_rows * PATCH_GENERATIONS * 64 / self.kernel.width() + OVERHEAD
+    }
+
+    fn run(&self, work: impl Stepping) {
+        struct With<'a, S, C>(S, &'a C);
+
+        impl<S: Stepping, C: Circuit> Routine for With<'_, S, C> {
+            #[inline(always)]
+            fn run<V: Lanes>(self) {
+                self.0.run::<V, C>(self.1);
+            }
+        }
+
+        match &self.general {
+            None => self.kernel.run(With(work, &Life)),
+            Some(circuit) => self.kernel.run(With(work, circuit)),
+        }
+    }
 }

@@ -1,0 +1,72 @@
+//! The command line that continues a stopped job.
+
+use std::ffi::OsString;
+
+use crate::geometry::Rect;
+
+/// These arguments for a shell. `-n` would count again from wherever the board has come, so a
+/// `target` takes its place, and a `view` is added for snapshots that had to choose their own.
+pub fn line(
+    arguments: impl Iterator<Item = OsString>,
+    target: Option<u64>,
+    view: Option<Rect>,
+) -> String {
+    let mut arguments = arguments.map(|argument| argument.to_string_lossy().into_owned());
+    let mut words = Vec::new();
+    while let Some(argument) = arguments.next().filter(|argument| argument != "--") {
+        // `-q` is the only short flag that can come before `n` in a cluster.
+        let count = argument
+            .strip_prefix("--generations")
+            .or(argument.strip_prefix("-n"))
+            .or(argument.strip_prefix("-qn"));
+        match count {
+            None => words.push(argument),
+            Some(value) => {
+                words.extend(argument.starts_with("-q").then(|| "-q".to_owned()));
+                if value.is_empty() {
+                    arguments.next();
+                }
+            }
+        }
+    }
+    words.extend(target.into_iter().flat_map(|target| ["--to".to_owned(), target.to_string()]));
+    words.extend(view.map(|view| format!("--snapshot-rect={view}")));
+    let operands: Vec<_> = arguments.collect();
+    if !operands.is_empty() {
+        words.extend(["--".to_owned()].into_iter().chain(operands));
+    }
+    words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
+}
+
+fn quoted(word: &str) -> String {
+    let is_plain = !word.is_empty()
+        && word.chars().all(|letter| letter.is_alphanumeric() || "-_./=:,+".contains(letter));
+    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_count_becomes_a_target_however_it_was_written() {
+        let continued = |words: &[&str]| line(words.iter().map(OsString::from), Some(9), None);
+        for count in [
+            &["-n", "5"][..],
+            &["-n5"],
+            &["-n=5"],
+            &["--generations", "5"],
+            &["--generations=5"],
+            &[],
+        ] {
+            assert_eq!(
+                continued(&[&["lifeband", "step", "it's"], count].concat()),
+                r"lifeband step 'it'\''s' --to 9"
+            );
+        }
+        assert_eq!(
+            continued(&["step", "-qn", "5", "--", "-n.board"]),
+            "step -q --to 9 -- -n.board"
+        );
+    }
+}

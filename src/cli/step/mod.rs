@@ -1,0 +1,253 @@
+//! `lifeband step`.
+
+mod continuation;
+mod snapshots;
+mod working_board;
+
+use std::num::NonZeroU64;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use self::snapshots::{NamePattern, Snapshotter};
+use self::working_board::WorkingBoard;
+use super::job::is_same_file;
+use super::{Exit, Job, info, signals};
+use crate::board::BoardFile;
+use crate::engine::team::Team;
+use crate::engine::{self, Outcome, Request, Snapshots, StatsFile};
+use crate::error::{Error, ErrorKind, Result};
+use crate::geometry::{Edge, Rect};
+use crate::kernel::Kernel;
+use crate::rule::RuleSpec;
+
+/// Advance a board or a pattern
+///
+/// A board is stepped in place unless -o is given. Any other input is printed in its own format.
+/// With --to, a job that was killed or stopped goes on when the same line is run again.
+#[derive(clap::Args)]
+#[command(
+    group = clap::ArgGroup::new("length").args(["generations", "to"]),
+    after_help = "Examples:
+  lifeband step soup.board --to 100000 --memory 2G --stats soup.csv
+  lifeband step soup.board --to 5000 -o later.board
+  lifeband step acorn.rle -n 5206 -o ash.rle
+  lifeband step soup.board -n 50000 --until-stable --json
+  lifeband step gun.rle -n 300 -o end.rle --snapshot 'g{gen:04}.png' --snapshot-every 10"
+)]
+pub struct Args {
+    /// A board, a file in any supported format, or - for standard input
+    input: PathBuf,
+
+    /// Advance this many generations [default: 1]
+    #[arg(short = 'n', long, value_name = "N")]
+    generations: Option<u64>,
+
+    /// Advance to this generation; safe to retry
+    #[arg(long, value_name = "GEN")]
+    to: Option<u64>,
+
+    /// Write the result here, and leave the input as it is; - is standard output
+    #[arg(short, long)]
+    output: Option<PathBuf>,
+
+    /// Step under this rule; a board stepped in place must have it already
+    #[arg(long, value_name = "R")]
+    rule: Option<RuleSpec>,
+
+    /// Step with this edge: dead, torus or grow; a board stepped in place must have it already
+    #[arg(long, value_name = "E")]
+    edge: Option<Edge>,
+
+    /// The most work that a crash may cost, such as 30s or 5m [default: 60s]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    commit_every: Option<Duration>,
+
+    /// Generations per pass, in place of the planner's choice; 1 is the plain one-row-halo method
+    #[arg(long, value_name = "N")]
+    depth: Option<NonZeroU64>,
+
+    /// Rows per band, in place of the planner's choice; rounded up to whole blocks
+    #[arg(long, value_name = "N")]
+    band_rows: Option<NonZeroU64>,
+
+    /// Divide the work among the ranks that mpirun or srun has started
+    #[arg(long)]
+    mpi: bool,
+
+    /// Write generation,population rows to this file; a retry continues it
+    #[arg(long, value_name = "FILE.csv")]
+    stats: Option<PathBuf>,
+
+    /// Write a row only for generations that are multiples of N
+    #[arg(long, value_name = "N", default_value = "1", requires = "stats")]
+    stats_every: NonZeroU64,
+
+    /// Stop early once the whole board repeats, with a period of up to 120; needs -n or --to
+    #[arg(long, requires = "length")]
+    until_stable: bool,
+
+    /// Write snapshots to names like 'g{gen}.pbm' or 'g{gen:06}.png', in any output format
+    #[arg(long, value_name = "PATTERN")]
+    snapshot: Option<NamePattern>,
+
+    /// Write a snapshot only for generations that are multiples of N
+    #[arg(long, value_name = "N", default_value = "1", requires = "snapshot")]
+    snapshot_every: NonZeroU64,
+
+    /// The part of the board that snapshots show
+    #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true, requires = "snapshot")]
+    snapshot_rect: Option<Rect>,
+}
+
+fn parse_duration(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds
+        .or_else(|| humantime::parse_duration(text).ok())
+        .ok_or("expected a time such as 500ms, 60s, 5m or 2h")
+}
+
+pub fn run(args: Args, job: &Job) -> Result<Exit> {
+    if args.mpi { run_on_ranks(&args, job) } else { lead(&args, job, None) }
+}
+
+#[cfg(feature = "mpi")]
+fn run_on_ranks(args: &Args, job: &Job) -> Result<Exit> {
+    use crate::engine::team::{Link, MpiLink, serve};
+
+    let link = MpiLink::join()?;
+    if link.rank() > 0 {
+        // Rank 0 speaks for the job, and its exit code is the job's.
+        job.console.mute();
+        signals::blame_bus_errors_on(args.output.as_ref().unwrap_or(&args.input));
+        signals::wait_for_commit(true);
+        serve(&link, &job.context);
+        return Ok(Exit::Done);
+    }
+    let team = Team::led_over(&link);
+    let result = lead(args, job, Some(&team));
+    team.dismiss();
+    result
+}
+
+#[cfg(not(feature = "mpi"))]
+fn run_on_ranks(_args: &Args, _job: &Job) -> Result<Exit> {
+    Err(Error::usage(
+        "--mpi needs a build with MPI: install Open MPI's headers and libclang, then run \
+         `cargo install --locked --path . --features mpi` in lifeband's source",
+    ))
+}
+
+fn lead(args: &Args, job: &Job, team: Option<&Team>) -> Result<Exit> {
+    let (started, kernel) = (Instant::now(), Kernel::chosen()?);
+    let own_files: Vec<&Path> =
+        [&args.input].into_iter().chain(&args.output).map(PathBuf::as_path).collect();
+    if let Some(stats) = &args.stats {
+        if own_files.iter().any(|&file| file == stats && file != "-" || is_same_file(file, stats)) {
+            return Err(Error::usage(format_args!(
+                "{}: --stats needs a file of its own",
+                stats.display()
+            )));
+        }
+        job.protect_from(stats, &[])?;
+    }
+    let snapshotter = args
+        .snapshot
+        .as_ref()
+        .map(|pattern| Snapshotter::new(pattern, args.snapshot_rect, &own_files, job));
+    let mut snapshotter = snapshotter.transpose()?;
+
+    let WorkingBoard { mut board, start, target, export } = WorkingBoard::prepare(args, job)?;
+    let view = snapshotter.as_mut().and_then(|snapshotter| snapshotter.fix_view(&start, target));
+    if !board.storage().is_scratch() {
+        signals::continue_with(continuation::line(
+            std::env::args_os(),
+            args.to.is_none().then_some(target),
+            view,
+        ));
+    }
+    if let Some(team) = team.filter(|_| board.info().generation < target) {
+        team.enlist(&mut board)?;
+    }
+    let stats = args
+        .stats
+        .as_ref()
+        .map(|path| StatsFile::open(path, args.stats_every, &board.info(), job.context.monitor()));
+    let mut take_snapshot =
+        snapshotter.as_mut().map(|snapshotter| |board: &BoardFile| snapshotter.take(board));
+    let request = Request {
+        target,
+        kernel,
+        commit_every: args.commit_every.unwrap_or(engine::DEFAULT_COMMIT_INTERVAL),
+        depth: args.depth,
+        band_rows: args.band_rows,
+        until_stable: args.until_stable,
+        stats: stats.transpose()?,
+        snapshots: take_snapshot
+            .as_mut()
+            .map(|take| Snapshots { every: args.snapshot_every, take }),
+        team,
+    };
+
+    signals::wait_for_commit(!board.storage().is_scratch());
+    let outcome =
+        engine::run(&mut board, request, &job.context).map_err(|error| match error.kind() {
+            ErrorKind::Io if !board.storage().is_scratch() => error.noting(format_args!(
+                "the last commit stands, at generation {}",
+                board.info().generation
+            )),
+            _ => error,
+        })?;
+    if outcome.stopped {
+        let (path, generation) = (board.path().display(), board.info().generation);
+        let message = format!("{path}: stopped by a signal at generation {generation} of {target}");
+        return Err(Error::new(ErrorKind::TryAgain, message).noting(signals::how_to_continue()));
+    }
+    if let Some(output) = &export {
+        output.export(&board, None, &job.context)?;
+    }
+
+    let name = export.as_ref().map_or(board.path(), |output| output.path());
+    let name = if name == Path::new("-") {
+        None
+    } else if board.storage().is_scratch() && export.is_none() {
+        Some(args.input.as_path())
+    } else {
+        Some(name)
+    };
+    report(name, &board, outcome, args, kernel, started.elapsed(), job)?;
+    Ok(Exit::Done)
+}
+
+/// `name` is `None` if the board itself has gone to standard output.
+fn report(
+    name: Option<&Path>,
+    board: &BoardFile,
+    outcome: Outcome,
+    args: &Args,
+    kernel: Kernel,
+    time: Duration,
+    job: &Job,
+) -> Result<()> {
+    let (info, seconds) = (board.info(), time.as_secs_f64());
+    let mut json = info::to_json(&info);
+    json["seconds"] = seconds.into();
+    json["passes"] = outcome.passes.into();
+    json["kernel"] = kernel.name().into();
+    let mut summary = info::summary(&info);
+    if args.until_stable {
+        json["period"] = outcome.period.into();
+        summary += &outcome
+            .period
+            .map_or(", not stable".into(), |period| format!(", stable with period {period}"));
+    }
+    match name {
+        Some(name) => {
+            job.report(json, format_args!("{}: {summary} ({seconds:.2} s)", name.display()))
+        }
+        None if args.until_stable && !job.flags.quiet => {
+            job.console.say(&summary);
+            Ok(())
+        }
+        None => Ok(()),
+    }
+}

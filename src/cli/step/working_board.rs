@@ -1,0 +1,171 @@
+//! Which board a `step` works on: the input itself, an output that is new or resumed, or scratch.
+
+use std::path::Path;
+
+use super::Args;
+use crate::board::{BoardFile, Destination, Info};
+use crate::cli::job::is_same_file;
+use crate::cli::{Job, signals};
+use crate::engine;
+use crate::error::{Error, ErrorKind, Result};
+use crate::files::{Access, OutputFile};
+use crate::formats::{Format, Input, Output, Reshape};
+use crate::geometry::Edge;
+
+pub struct WorkingBoard {
+    pub board: BoardFile,
+    /// The input, which a resumed output has since moved on from.
+    pub start: Info,
+    /// The generation to reach.
+    pub target: u64,
+    /// Where a scratch board goes in the end.
+    pub export: Option<Output>,
+}
+
+impl WorkingBoard {
+    /// Everything that can be refused is refused before a file is changed.
+    pub fn prepare(args: &Args, job: &Job) -> Result<Self> {
+        let input = job.input(&args.input)?;
+        let output = match (&args.output, input.board_path()) {
+            (None, Some(path)) if job.flags.output_format.is_none() => {
+                return Self::in_place(path, args, job);
+            }
+            // Standard output has room for one of the two.
+            (None, _) if job.flags.json => return Self::on_scratch(&input, None, args, job),
+            (path, _) => Output::new(
+                path.as_deref().unwrap_or(Path::new("-")),
+                job.flags.output_format,
+                input.format(),
+            )?,
+        };
+        if job.flags.json && output.path() == Path::new("-") {
+            return Err(Error::usage("--json and -o - both need standard output; give -o a file"));
+        }
+        if output.format() == Format::Board {
+            return Self::on_output(&input, output.path(), args, job);
+        }
+        job.protect_from(output.path(), &[&args.input])?;
+        if !OutputFile::is_stream(output.path()) {
+            // A missing directory should not be found only after hours of work.
+            drop(OutputFile::create(output.path())?);
+        }
+        Self::on_scratch(&input, Some(output), args, job)
+    }
+
+    fn in_place(path: &Path, args: &Args, job: &Job) -> Result<Self> {
+        let board = BoardFile::open(path, Access::Write, job.context.monitor())?;
+        let start = board.info();
+        if changes_board(args, &start) {
+            let Info { size, rule, edge, .. } = start;
+            return Err(Error::usage(format_args!(
+                "{}: the board is {size} with rule {rule} and edge {edge}, and a step in place cannot \
+                 change that; use -o, or `lifeband convert`",
+                path.display()
+            )));
+        }
+        Ok(Self { target: target(args, &start, start.edge)?, board, start, export: None })
+    }
+
+    fn on_scratch(input: &Input, export: Option<Output>, args: &Args, job: &Job) -> Result<Self> {
+        if args.mpi {
+            return Err(Error::usage(
+                "--mpi needs a board that every rank can open: step a board in place, or give -o OUT.board",
+            ));
+        }
+        let board = input.import(&reshape(args), Destination::Scratch, &job.context)?;
+        let start = board.info();
+        Ok(Self { target: target(args, &start, start.edge)?, board, start, export })
+    }
+
+    fn on_output(input: &Input, path: &Path, args: &Args, job: &Job) -> Result<Self> {
+        let replaces_input = is_same_file(&args.input, path);
+        if replaces_input {
+            job.protect_from(path, &[&args.input])?;
+        }
+        // A board is only read, so that a retry on a huge one starts at once.
+        let source = match input.board_path() {
+            Some(_) if !replaces_input => input.load(&job.context)?,
+            _ => input.import(&reshape(args), Destination::Scratch, &job.context)?,
+        };
+        let start = source.info();
+        let rule = args.rule.map_or(start.rule, |spec| spec.rule);
+        let edge =
+            args.edge.or(args.rule.and_then(|spec| Some(spec.grid?.0))).unwrap_or(start.edge);
+        let (target, lineage) = (target(args, &start, edge)?, source.fingerprint(rule, edge)?);
+
+        let board = match resume(path, lineage, target, args, job)? {
+            Some(board) => board,
+            None => {
+                let mut board = if changes_board(args, &start) {
+                    input.import(&reshape(args), job.new_board(path), &job.context)?
+                } else {
+                    source.copy_to(job.new_board(path), lineage, &job.context)?
+                };
+                board.set_lineage(lineage);
+                board.commit(start.generation)?;
+                board.publish()?;
+                board
+            }
+        };
+        Ok(Self { board, start, target, export: None })
+    }
+}
+
+/// The output of an earlier try at this same job, if there is one to go on with.
+fn resume(
+    path: &Path,
+    lineage: u64,
+    target: u64,
+    args: &Args,
+    job: &Job,
+) -> Result<Option<BoardFile>> {
+    if args.to.is_none() || !path.metadata().is_ok_and(|file| file.len() > 0) {
+        return Ok(None);
+    }
+    let resumed = BoardFile::open(path, Access::Write, job.context.monitor()).and_then(|board| {
+        if board.lineage() != lineage {
+            let (path, input) = (path.display(), args.input.display());
+            return Err(Error::usage(format_args!(
+                "{path}: came from another input, rule or edge, not from {input} as it is now"
+            )));
+        }
+        engine::check_target(path, board.info().generation, target)?;
+        Ok(board)
+    });
+    match resumed {
+        Err(error) if matches!(error.kind(), ErrorKind::Usage | ErrorKind::Data) => {
+            if job.flags.force { Ok(None) } else { Err(error.noting("--force replaces it")) }
+        }
+        resumed => resumed.map(Some),
+    }
+}
+
+fn reshape(args: &Args) -> Reshape {
+    Reshape { rule: args.rule, edge: args.edge, ..Reshape::default() }
+}
+
+/// Whether `--rule` or `--edge` asks for something that the board is not.
+fn changes_board(args: &Args, board: &Info) -> bool {
+    let grid = args.rule.and_then(|spec| spec.grid);
+    args.rule.is_some_and(|spec| spec.rule != board.rule)
+        || grid.is_some_and(|(_, size)| size != board.size)
+        || args.edge.or(grid.map(|(edge, _)| edge)).is_some_and(|edge| edge != board.edge)
+}
+
+/// The generation to reach from `start`, if the job can be done at all.
+fn target(args: &Args, start: &Info, edge: Edge) -> Result<u64> {
+    if args.mpi && edge == Edge::Grow {
+        let input = args.input.display();
+        return Err(Error::usage(format_args!(
+            "{input}: edge grow is not supported with --mpi; use `lifeband convert --size` to give it a dead or torus edge"
+        )));
+    }
+    match args.to {
+        Some(target) => {
+            engine::check_target(&args.input, start.generation, target).map(|()| target)
+        }
+        None => {
+            engine::generation_after(&args.input, start.generation, args.generations.unwrap_or(1))
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Several processes on one board, over a shared file system.
+//!
+//! The leader runs the engine as it would alone, and hands some of each round's orders to the
+//! members. Only orders and reports travel: cells go through the file.
+
+mod member;
+mod message;
+#[cfg(feature = "mpi")]
+mod mpi;
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
+use std::hash::{BuildHasher, RandomState};
+use std::path::Path;
+
+pub use member::serve;
+#[cfg(feature = "mpi")]
+pub use mpi::MpiLink;
+
+use self::message::{Answer, Message, Reply};
+use super::chunk::{Order, Report};
+use crate::board::BoardFile;
+use crate::error::{Error, ErrorKind, Result};
+
+/// Carries bytes between processes, in order. Rank 0 is the leader.
+pub trait Link {
+    fn rank(&self) -> usize;
+    fn size(&self) -> usize;
+    fn send(&self, to: usize, bytes: &[u8]);
+    fn receive(&self, from: usize) -> Vec<u8>;
+}
+
+/// The leader's view of its members. A process that works alone leads a team of none.
+#[derive(Default)]
+pub struct Team<'a> {
+    link: Option<&'a dyn Link>,
+    /// The ranks that owe a reply.
+    busy: RefCell<BTreeSet<usize>>,
+    least_memory: Cell<Option<u64>>,
+    stop_requested: Cell<bool>,
+}
+
+impl<'a> Team<'a> {
+    pub fn led_over(link: &'a dyn Link) -> Self {
+        Self { link: Some(link), ..Self::default() }
+    }
+
+    /// The number of processes, with the leader.
+    pub fn size(&self) -> usize {
+        self.link.map_or(1, Link::size)
+    }
+
+    /// Has every member open the board, and prove that it sees the same file.
+    pub fn enlist(&self, board: &mut BoardFile) -> Result<()> {
+        let (roll_call, path) =
+            (RandomState::new().hash_one(std::process::id()), board.path().to_owned());
+        board.call_roll(roll_call)?;
+        board.storage().share_with_team()?;
+        self.ask_all(&Message::Open { path, roll_call }, |answer| {
+            if let Answer::Ready { memory } = answer {
+                self.least_memory
+                    .set(Some(self.least_memory.get().map_or(memory, |least| least.min(memory))));
+            }
+        })
+    }
+
+    /// Ends the members' work, however the job has gone.
+    pub fn dismiss(&self) {
+        for rank in self.busy.take() {
+            // The job has failed already, and the first cause is the one to tell.
+            let _ = self.reply_from(rank);
+        }
+        (1..self.size()).for_each(|rank| self.send(rank, &Message::Dismiss));
+    }
+
+    /// The memory that every process has, if the leader has `own`.
+    pub(super) fn least_memory(&self, own: u64) -> u64 {
+        self.least_memory.get().map_or(own, |least| least.min(own))
+    }
+
+    /// Whether any member has been asked to stop.
+    pub(super) fn stop_requested(&self) -> bool {
+        self.stop_requested.get()
+    }
+
+    /// Gives the first order to rank 1, the next to rank 2, and so on.
+    pub(super) fn hand_out(&self, orders: &[Order]) {
+        (1..).zip(orders).for_each(|(rank, order)| self.ask(rank, &Message::Step(order.clone())));
+    }
+
+    /// Waits for a member's report. `None` means that it stopped first.
+    pub(super) fn collect(&self, rank: usize) -> Result<Option<Report>> {
+        Ok(if let Answer::Stepped(report) = self.reply_from(rank)? { Some(report) } else { None })
+    }
+
+    /// Returns once all that the members have written is durable.
+    pub(super) fn sync(&self) -> Result<()> {
+        self.ask_all(&Message::Sync, drop)
+    }
+
+    fn ask_all(&self, message: &Message, mut hear: impl FnMut(Answer)) -> Result<()> {
+        (1..self.size()).for_each(|rank| self.ask(rank, message));
+        (1..self.size()).try_for_each(|rank| self.reply_from(rank).map(&mut hear))
+    }
+
+    fn ask(&self, rank: usize, message: &Message) {
+        self.busy.borrow_mut().insert(rank);
+        self.send(rank, message);
+    }
+
+    fn send(&self, rank: usize, message: &Message) {
+        self.link.inspect(|link| link.send(rank, &message.encode()));
+    }
+
+    fn reply_from(&self, rank: usize) -> Result<Answer> {
+        self.busy.borrow_mut().remove(&rank);
+        let Some(link) = self.link else { return Ok(Answer::Nothing) };
+        let Reply { stop_requested, answer } = Reply::decode(&link.receive(rank));
+        self.stop_requested.set(self.stop_requested.get() || stop_requested);
+        answer.map_err(|error| Error::new(error.kind(), format_args!("rank {rank}: {error}")))
+    }
+}
+
+fn not_the_same_file(path: &Path) -> Error {
+    let path = path.display();
+    Error::new(
+        ErrorKind::Io,
+        format_args!(
+            "{path}: is not the file that rank 0 sees; the board must be on a file system that all ranks share"
+        ),
+    )
+}

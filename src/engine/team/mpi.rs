@@ -1,0 +1,56 @@
+//! The link between the ranks of an MPI job.
+
+use std::time::{Duration, Instant};
+
+use mpi::environment::Universe;
+use mpi::topology::Communicator;
+use mpi::traits::{Destination, Source};
+
+use super::Link;
+use crate::error::{Error, ErrorKind, Result};
+
+/// Dropping it finalizes MPI, which waits for every rank to do the same.
+pub struct MpiLink(Universe);
+
+impl MpiLink {
+    /// Joins the job. Only the calling thread may use the link.
+    pub fn join() -> Result<Self> {
+        let joined = mpi::initialize_with_threading(mpi::Threading::Funneled);
+        joined
+            .map(|(universe, _)| Self(universe))
+            .ok_or_else(|| Error::new(ErrorKind::Io, "cannot start MPI"))
+    }
+}
+
+impl Drop for MpiLink {
+    fn drop(&mut self) {
+        // The others would never come to finalize. A dead rank makes the launcher end them.
+        if std::thread::panicking() {
+            std::process::abort();
+        }
+    }
+}
+
+impl Link for MpiLink {
+    fn rank(&self) -> usize {
+        self.0.world().rank() as usize
+    }
+
+    fn size(&self) -> usize {
+        self.0.world().size() as usize
+    }
+
+    fn send(&self, to: usize, bytes: &[u8]) {
+        self.0.world().process_at_rank(to as mpi::Rank).send(bytes);
+    }
+
+    fn receive(&self, from: usize) -> Vec<u8> {
+        let (world, started) = (self.0.world(), Instant::now());
+        let sender = world.process_at_rank(from as mpi::Rank);
+        // MPI waits by spinning, on a core that a rank with work to do could use.
+        while sender.immediate_probe().is_none() {
+            std::thread::sleep((started.elapsed() / 16).min(Duration::from_millis(2)));
+        }
+        sender.receive_vec().0
+    }
+}

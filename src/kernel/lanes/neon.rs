@@ -1,0 +1,70 @@
+//! 128 cells at a time.
+
+use std::arch::aarch64::*;
+
+use super::{Lanes, Routine};
+
+pub fn run(routine: impl Routine) {
+    routine.run::<Neon>();
+}
+
+#[derive(Clone, Copy)]
+struct Neon(uint64x2_t);
+
+impl Lanes for Neon {
+    const BYTES: usize = 16;
+
+    #[inline(always)]
+    fn splat(word: u64) -> Self {
+        // SAFETY: every AArch64 CPU has NEON.
+        Self(unsafe { vdupq_n_u64(word) })
+    }
+
+    #[inline(always)]
+    fn load(bytes: &[u8]) -> Self {
+        // SAFETY: every AArch64 CPU has NEON, and the slice is one vector long.
+        Self(unsafe { vreinterpretq_u64_u8(vld1q_u8(bytes[..Self::BYTES].as_ptr())) })
+    }
+
+    #[inline(always)]
+    fn store(self, bytes: &mut [u8]) {
+        // SAFETY: every AArch64 CPU has NEON, and the slice is one vector long.
+        unsafe { vst1q_u8(bytes[..Self::BYTES].as_mut_ptr(), vreinterpretq_u8_u64(self.0)) }
+    }
+
+    #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        // SAFETY: every AArch64 CPU has NEON.
+        Self(unsafe { vandq_u64(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn or(self, other: Self) -> Self {
+        // SAFETY: every AArch64 CPU has NEON.
+        Self(unsafe { vorrq_u64(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        // SAFETY: every AArch64 CPU has NEON.
+        Self(unsafe { veorq_u64(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn and_not(self, other: Self) -> Self {
+        // SAFETY: every AArch64 CPU has NEON.
+        Self(unsafe { vbicq_u64(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn shift_left(self, bits: u32) -> Self {
+        // SAFETY: every AArch64 CPU has NEON.
+        Self(unsafe { vshlq_u64(self.0, vdupq_n_s64(i64::from(bits))) })
+    }
+
+    #[inline(always)]
+    fn shift_right(self, bits: u32) -> Self {
+        // SAFETY: every AArch64 CPU has NEON.
+        Self(unsafe { vshlq_u64(self.0, vdupq_n_s64(-i64::from(bits))) })
+    }
+}

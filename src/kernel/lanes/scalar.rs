@@ -1,0 +1,60 @@
+//! Plain 64-bit words, for any CPU.
+
+use std::array::from_fn;
+
+use super::Lanes;
+
+/// The scalar kernel is one word. Tests use eight as a model of AVX-512.
+#[derive(Clone, Copy)]
+pub struct Words<const N: usize>([u64; N]);
+
+impl<const N: usize> Lanes for Words<N> {
+    const BYTES: usize = N * 8;
+    const HAS_TERNARY: bool = N == 8;
+
+    #[inline(always)]
+    fn splat(word: u64) -> Self {
+        Self([word; N])
+    }
+
+    #[inline(always)]
+    fn load(bytes: &[u8]) -> Self {
+        let words = bytes[..Self::BYTES].as_chunks().0;
+        Self(from_fn(|lane| u64::from_le_bytes(words[lane])))
+    }
+
+    #[inline(always)]
+    fn store(self, bytes: &mut [u8]) {
+        bytes[..Self::BYTES].copy_from_slice(self.0.map(u64::to_le_bytes).as_flattened());
+    }
+
+    #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        Self(from_fn(|lane| self.0[lane] & other.0[lane]))
+    }
+
+    #[inline(always)]
+    fn or(self, other: Self) -> Self {
+        Self(from_fn(|lane| self.0[lane] | other.0[lane]))
+    }
+
+    #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        Self(from_fn(|lane| self.0[lane] ^ other.0[lane]))
+    }
+
+    #[inline(always)]
+    fn and_not(self, other: Self) -> Self {
+        Self(from_fn(|lane| self.0[lane] & !other.0[lane]))
+    }
+
+    #[inline(always)]
+    fn shift_left(self, bits: u32) -> Self {
+        Self(self.0.map(|word| word << bits))
+    }
+
+    #[inline(always)]
+    fn shift_right(self, bits: u32) -> Self {
+        Self(self.0.map(|word| word >> bits))
+    }
+}

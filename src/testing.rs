@@ -1,0 +1,154 @@
+//! For tests: matrices to compare with, and boards made from them.
+
+use fastrand::Rng;
+
+use crate::board::{BoardFile, Destination, Grid, Header};
+use crate::context::Context;
+use crate::geometry::{Edge, Point, Rect, Size};
+use crate::rule::Rule;
+use crate::{bits, reference};
+
+/// Cells as the reference stepper takes them.
+#[derive(Clone, PartialEq)]
+pub struct Matrix(pub Vec<Vec<u8>>);
+
+impl Matrix {
+    pub fn empty(size: Size) -> Self {
+        Self(vec![vec![0; size.width as usize]; size.height as usize])
+    }
+
+    pub fn random(size: Size, density: f32, random: &mut Rng) -> Self {
+        let mut matrix = Self::empty(size);
+        matrix.0.iter_mut().flatten().for_each(|cell| *cell = u8::from(random.f32() < density));
+        matrix
+    }
+
+    /// From rows of `.` and `O` with spaces between them.
+    pub fn picture(rows: &str) -> Self {
+        Self(
+            rows.split(' ')
+                .map(|row| row.bytes().map(|cell| u8::from(cell == b'O')).collect())
+                .collect(),
+        )
+    }
+
+    /// From rows of packed cells.
+    pub fn unpack<'a>(rows: impl Iterator<Item = &'a [u8]>, size: Size) -> Self {
+        let unpack =
+            |row: &[u8]| (0..size.width as usize).map(|x| row[x / 8] >> (x % 8) & 1).collect();
+        Self(rows.take(size.height as usize).map(unpack).collect())
+    }
+
+    pub fn read(board: &BoardFile, area: Rect) -> Self {
+        let bitmap = board.read_rect(area).unwrap();
+        Self::unpack((0..).map(|y| bitmap.row(y)), area.size())
+    }
+
+    pub fn size(&self) -> Size {
+        Size::new(self.0[0].len() as u64, self.0.len() as u64)
+    }
+
+    pub fn area(&self) -> Rect {
+        Rect::at(Point::default(), self.size())
+    }
+
+    pub fn population(&self) -> u64 {
+        self.live_cells().count() as u64
+    }
+
+    pub fn live_cells(&self) -> impl Iterator<Item = Point> {
+        (0..).zip(&self.0).flat_map(|(y, row)| {
+            (0..).zip(row).filter(|&(_, &cell)| cell == 1).map(move |(x, _)| Point::new(x, y))
+        })
+    }
+
+    /// One of the eight ways to turn and mirror it.
+    pub fn oriented(&self, way: u8) -> Self {
+        let mut rows = self.0.clone();
+        if way & 1 != 0 {
+            rows.reverse();
+        }
+        if way & 2 != 0 {
+            rows.iter_mut().for_each(|row| row.reverse());
+        }
+        if way & 4 != 0 {
+            rows = (0..rows[0].len()).map(|x| rows.iter().map(|row| row[x]).collect()).collect();
+        }
+        Self(rows)
+    }
+
+    /// Adds the live cells of `pattern`, wrapping round the sides.
+    pub fn stamp(&mut self, pattern: &Self, at: Point) {
+        let Size { width, height } = self.size();
+        for Point { x, y } in pattern.live_cells() {
+            self.0[(at.y + y).rem_euclid(height as i64) as usize]
+                [(at.x + x).rem_euclid(width as i64) as usize] = 1;
+        }
+    }
+
+    /// Advances with the reference stepper, and returns the population after each generation.
+    pub fn step(&mut self, rule: Rule, edge: Edge, generations: u64) -> Vec<u64> {
+        let step = |_| {
+            reference::step(&mut self.0, rule, edge).unwrap();
+            self.0.iter().flatten().map(|&cell| u64::from(cell)).sum()
+        };
+        (0..generations).map(step).collect()
+    }
+
+    /// Packs the part of the matrix that `area` covers into zeroed rows of `stride` bytes.
+    pub fn pack(&self, area: Rect, cells: &mut [u8], stride: usize) {
+        let Some(part) = area.intersection(self.area()) else { return };
+        for (y, x) in
+            (part.y..part.bottom()).flat_map(|y| (part.x..part.right()).map(move |x| (y, x)))
+        {
+            if self.0[y as usize][x as usize] == 1 {
+                bits::set_cells(
+                    &mut cells[(y - area.y) as usize * stride..],
+                    (x - area.x) as usize,
+                    1,
+                    true,
+                );
+            }
+        }
+    }
+
+    /// A published board of these cells. Small blocks put many seams in a small board.
+    pub fn to_board(
+        &self,
+        destination: Destination,
+        rule: Rule,
+        edge: Edge,
+        block: Size,
+    ) -> crate::Result<BoardFile> {
+        let grid = match edge {
+            Edge::Grow => Grid::growing(self.area(), block),
+            _ => Grid::new(self.area(), block, edge),
+        };
+        let (grid, context) = (grid.unwrap(), Context::for_tests());
+        let mut board = BoardFile::create(destination, Header { grid, rule }, &context)?;
+        board.rewrite_blocks(grid.blocks().iter().map(Ok), &context, |_, id, cells| {
+            self.pack(grid.shape(id).rect, cells, grid.shape(id).stride);
+            Ok(())
+        })?;
+        board.commit(0)?;
+        board.publish()?;
+        Ok(board)
+    }
+}
+
+/// A failed comparison prints something short: the size and the first live cells.
+impl std::fmt::Debug for Matrix {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let first: Vec<_> = self.live_cells().take(12).map(|cell| cell.to_string()).collect();
+        write!(f, "{} with {} live: {}", self.size(), self.population(), first.join(" "))
+    }
+}
+
+/// Life half of the time, and otherwise any rule at all.
+pub fn random_rule(random: &mut Rng) -> Rule {
+    if random.bool() {
+        Rule::LIFE
+    } else {
+        Rule::from_masks(random.u16(..512), random.u16(..512)).unwrap()
+    }
+}
