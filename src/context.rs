@@ -120,6 +120,13 @@ impl Context {
         Self { monitor: Arc::new(WarningsOnly(self.monitor.clone())), ..self.clone() }
     }
 
+    /// Any amount of [`memory`](Self::memory), however small.
+    #[cfg(test)]
+    pub fn with_exactly(memory: u64, threads: usize, monitor: Arc<dyn Monitor>) -> Self {
+        let context = Self::new(Some(MIN_MEMORY), Some(threads), None, monitor).unwrap();
+        Self { memory: memory + threads as u64 * THREAD_MEMORY, ..context }
+    }
+
     /// The least memory, two threads and no messages.
     #[cfg(test)]
     pub fn for_tests() -> Self {
