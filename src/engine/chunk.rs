@@ -21,8 +21,8 @@ pub struct Order {
     pub blocks: BlockRange,
     /// The most rows of blocks that fit in memory at once.
     pub chunk_rows: i64,
-    /// The buffers that such a chunk needs.
-    pub buffers: usize,
+    /// The blocks that such a chunk and its halo hold in buffers.
+    pub buffered: usize,
     /// The blocks that will be ordered next, which are worth fetching meanwhile.
     pub upcoming: Option<BlockRange>,
 }

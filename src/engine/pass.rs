@@ -8,7 +8,7 @@ use std::num::NonZeroU64;
 use std::time::{Duration, Instant};
 
 use super::chunk::{Order, Report, live_blocks_near};
-use super::field::Arena;
+use super::field::arena_for;
 use super::plan::{Plan, Planner};
 use super::{Run, stability};
 use crate::board::{BlockRange, Cursor, UnfinishedPass};
@@ -108,7 +108,7 @@ impl Run<'_, '_> {
     /// Does the rest of the pass in rounds, of one order for each process. Returns the time spent
     /// computing, or `None` if it was stopped.
     fn work_through(&mut self, plan: &Plan, pass: &mut UnfinishedPass) -> Result<Option<Duration>> {
-        let mut arena = Arena::new(plan.buffers, self.board.grid().block_bytes())?;
+        let mut arena = arena_for(self.board.grid(), plan.buffered, self.setup.context)?;
         let pool = &arena.pool();
         let (generation, ranks) = (self.board.info().generation, self.team.size());
         let (mut queue, mut lookahead, mut computing) =
@@ -130,7 +130,7 @@ impl Run<'_, '_> {
                     count_every: NonZeroU64::new(pass.count_every),
                     blocks: blocks.clone(),
                     chunk_rows: plan.rows,
-                    buffers: plan.buffers,
+                    buffered: plan.buffered,
                     upcoming: queue.get(rank).map(|(blocks, _)| blocks.clone()),
                 })
                 .collect();

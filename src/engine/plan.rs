@@ -8,7 +8,6 @@ use std::num::NonZeroU64;
 use std::path::Path;
 use std::time::Duration;
 
-use super::field;
 use crate::board::{Grid, MAX_DEPTH};
 use crate::error::Error;
 use crate::geometry::Edge;
@@ -30,8 +29,8 @@ pub struct Plan {
     /// The rows and columns of blocks in a chunk.
     pub rows: i64,
     pub columns: i64,
-    /// The buffers that a chunk and its halo need.
-    pub buffers: usize,
+    /// The blocks that a chunk and its halo hold in buffers.
+    pub buffered: usize,
     /// What the slowest process will do: cells times generations, and bytes read and written.
     cell_steps: f64,
     bytes: f64,
@@ -156,11 +155,7 @@ impl Planner<'_> {
                 depth,
                 rows: rows as i64,
                 columns: columns as i64,
-                buffers: if is_one_sweep {
-                    2 * self.threads
-                } else {
-                    field::buffers_for(held as usize)
-                },
+                buffered: if is_one_sweep { 0 } else { held as usize },
                 cell_steps: cells * depth as f64 * slowest_share,
                 bytes: moved * self.grid.block_bytes() as f64 * slowest_share,
             })

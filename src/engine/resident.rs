@@ -1,6 +1,6 @@
 //! Stepping a board whose live blocks all fit in memory. The file is written only to commit.
 
-use super::field::{self, Arena, Field};
+use super::field::{self, Field};
 use super::{Run, stability};
 use crate::error::Result;
 use crate::geometry::Edge;
@@ -36,7 +36,7 @@ impl Run<'_, '_> {
     /// Returns `false` if it was cut short because life outgrew the memory.
     pub(super) fn stay_in_memory(&mut self, end: u64) -> Result<bool> {
         let capacity = self.most_blocks().min(self.capacity() as u64) as usize;
-        let mut arena = Arena::new(field::buffers_for(capacity), self.board.grid().block_bytes())?;
+        let mut arena = field::arena_for(self.board.grid(), capacity, self.setup.context)?;
         let pool = &arena.pool();
         let mut field = Field::whole(self.board, self.setup, pool, capacity)?;
         let mut has_room = true;

@@ -22,7 +22,15 @@ const GLIDER: &str = ".O. ..O OOO";
 const SPACESHIP: &str = ".O..O O.... O...O OOOO.";
 const BLINKER: &str = "OOO";
 /// Still lifes, and what becomes oscillators of periods 2, 2, 3, 8 and 15.
-const ASH: [&str; 7] = ["OO OO", ".OO. O..O .OO.", BLINKER, "OO.. OO.. ..OO ..OO", "O.O.O O...O O...O O...O O.O.O", "OOO... OOO... OOO... ...OOO ...OOO ...OOO", "OOOOOOOOOO"];
+const ASH: [&str; 7] = [
+    "OO OO",
+    ".OO. O..O .OO.",
+    BLINKER,
+    "OO.. OO.. ..OO ..OO",
+    "O.O.O O...O O...O O...O O.O.O",
+    "OOO... OOO... OOO... ...OOO ...OOO ...OOO",
+    "OOOOOOOOOO",
+];
 
 /// A starting point, and the reference stepper's account of its future.
 struct Case {
@@ -44,7 +52,11 @@ impl Case {
         let mut end = Matrix::empty(area.size());
         end.stamp(&start, Point::new(-area.x, -area.y));
         let mut populations = vec![start.population()];
-        populations.extend(end.step(rule, if edge == Edge::Grow { Edge::Dead } else { edge }, generations));
+        populations.extend(end.step(
+            rule,
+            if edge == Edge::Grow { Edge::Dead } else { edge },
+            generations,
+        ));
         Self { start, rule, edge, block, generations, area, end, populations }
     }
 
@@ -54,7 +66,9 @@ impl Case {
 
     fn csv(&self, every: u64) -> String {
         let rows = self.populations.iter().enumerate().step_by(every as usize);
-        rows.fold("generation,population\n".into(), |csv, (generation, count)| format!("{csv}{generation},{count}\n"))
+        rows.fold("generation,population\n".into(), |csv, (generation, count)| {
+            format!("{csv}{generation},{count}\n")
+        })
     }
 
     /// Steps a scratch board in several random ways, and compares each with the reference.
@@ -70,12 +84,22 @@ impl Case {
     #[track_caller]
     fn assert_reached(&self, board: &BoardFile, way: &Way, directory: &Path) {
         let Self { start, rule, edge, block, generations, .. } = self;
-        let about = format!("{rule} {edge}, {generations} generations, blocks of {block}, {way:?}, {start:?}");
+        let about = format!(
+            "{rule} {edge}, {generations} generations, blocks of {block}, {way:?}, {start:?}"
+        );
         assert_eq!(Matrix::read(board, self.area), self.end, "{about}");
-        assert_eq!((board.info().generation, board.info().population), (*generations, self.end.population()), "{about}");
+        assert_eq!(
+            (board.info().generation, board.info().population),
+            (*generations, self.end.population()),
+            "{about}"
+        );
         board.verify(&Context::for_tests(), drop).unwrap();
         if let Some(every) = way.stats_every {
-            assert_eq!(std::fs::read_to_string(directory.join("stats.csv")).unwrap(), self.csv(every.get()), "{about}");
+            assert_eq!(
+                std::fs::read_to_string(directory.join("stats.csv")).unwrap(),
+                self.csv(every.get()),
+                "{about}"
+            );
         }
     }
 }
@@ -114,10 +138,29 @@ impl Way {
         Context::with_exactly(self.memory.max(least), self.threads, monitor)
     }
 
-    fn run(&self, board: &mut BoardFile, target: u64, directory: &Path, monitor: Arc<dyn Monitor>, team: Option<&Team>) -> Outcome {
+    fn run(
+        &self,
+        board: &mut BoardFile,
+        target: u64,
+        directory: &Path,
+        monitor: Arc<dyn Monitor>,
+        team: Option<&Team>,
+    ) -> Outcome {
         let Self { kernel, depth, band_rows, commit_every, until_stable, .. } = *self;
-        let stats = self.stats_every.map(|every| StatsFile::open(&directory.join("stats.csv"), every, &board.info(), &Silent).unwrap());
-        let request = Request { target, kernel, commit_every, depth, band_rows, until_stable, stats, snapshots: None, team };
+        let stats = self.stats_every.map(|every| {
+            StatsFile::open(&directory.join("stats.csv"), every, &board.info(), &Silent).unwrap()
+        });
+        let request = Request {
+            target,
+            kernel,
+            commit_every,
+            depth,
+            band_rows,
+            until_stable,
+            stats,
+            snapshots: None,
+            team,
+        };
         run(board, request, &self.context(board, monitor)).unwrap()
     }
 }
@@ -136,7 +179,14 @@ fn tiny_boards_match_the_reference() {
     for (width, height) in (1..=5).flat_map(|width| (1..=5).map(move |height| (width, height))) {
         for edge in [Edge::Dead, Edge::Torus] {
             let start = Matrix::random(Size::new(width, height), 0.5, &mut random);
-            Case::new(start, random_rule(&mut random), edge, Size::new(64, height), random.u64(1..70)).check(2, &mut random);
+            Case::new(
+                start,
+                random_rule(&mut random),
+                edge,
+                Size::new(64, height),
+                random.u64(1..70),
+            )
+            .check(2, &mut random);
         }
     }
 }
@@ -144,9 +194,13 @@ fn tiny_boards_match_the_reference() {
 #[test]
 fn soups_match_the_reference_however_they_are_divided() {
     let mut random = Rng::with_seed(2);
-    for width in [31, 32, 33, 63, 64, 65, 127, 128, 129, 191, 193, 255, 256, 257, 449, 513].repeat(3) {
-        let start = Matrix::random(Size::new(width, random.u64(1..=20_000 / width)), 0.35, &mut random);
-        let (rule, edge, block) = (random_rule(&mut random), bounded_edge(&mut random), small_block(&mut random));
+    for width in
+        [31, 32, 33, 63, 64, 65, 127, 128, 129, 191, 193, 255, 256, 257, 449, 513].repeat(3)
+    {
+        let start =
+            Matrix::random(Size::new(width, random.u64(1..=20_000 / width)), 0.35, &mut random);
+        let (rule, edge, block) =
+            (random_rule(&mut random), bounded_edge(&mut random), small_block(&mut random));
         Case::new(start, rule, edge, block, random.u64(1..140)).check(4, &mut random);
     }
 }
@@ -154,11 +208,22 @@ fn soups_match_the_reference_however_they_are_divided() {
 #[test]
 fn boards_around_the_standard_block_and_thin_boards_match_the_reference() {
     let mut random = Rng::with_seed(3);
-    for (width, height) in [(959, 9), (960, 3), (961, 20), (1921, 2), (9, 1023), (3, 1024), (20, 1025), (70, 2049), (961, 1025)] {
+    for (width, height) in [
+        (959, 9),
+        (960, 3),
+        (961, 20),
+        (1921, 2),
+        (9, 1023),
+        (3, 1024),
+        (20, 1025),
+        (70, 2049),
+        (961, 1025),
+    ] {
         for edge in [Edge::Dead, Edge::Torus] {
             let start = Matrix::random(Size::new(width, height), 0.35, &mut random);
             let generations = if width * height > 500_000 { 3 } else { 45 };
-            let mut case = Case::new(start, random_rule(&mut random), edge, STANDARD_BLOCK, generations);
+            let mut case =
+                Case::new(start, random_rule(&mut random), edge, STANDARD_BLOCK, generations);
             case.check(2, &mut random);
             // These are the long blocks, of several tiles each, that such a board really gets.
             case.block = crate::board::Grid::covering(case.area, edge).unwrap().block_size();
@@ -184,20 +249,27 @@ fn ash_and_spaceships(size: Size, random: &mut Rng) -> Matrix {
 fn skipping_matches_the_reference() {
     let mut random = Rng::with_seed(4);
     for round in 0..36 {
-        let start = ash_and_spaceships(Size::new(random.u64(100..260), random.u64(70..200)), &mut random);
+        let start =
+            ash_and_spaceships(Size::new(random.u64(100..260), random.u64(70..200)), &mut random);
         let rule = ["B3/S23", "B3/S23", "B36/S23", "B38/S238"][round % 4].parse().unwrap();
         let block = if round % 3 == 0 { Size::new(320, 256) } else { small_block(&mut random) };
-        Case::new(start, rule, bounded_edge(&mut random), block, random.u64(150..330)).check(5, &mut random);
+        Case::new(start, rule, bounded_edge(&mut random), block, random.u64(150..330))
+            .check(5, &mut random);
     }
 }
 
 #[test]
 fn spaceships_from_every_direction_wake_settled_regions_across_seams() {
     let mut random = Rng::with_seed(5);
-    for (ship, way) in [GLIDER, SPACESHIP].into_iter().flat_map(|ship| (0..8).map(move |way| (ship, way))) {
+    for (ship, way) in
+        [GLIDER, SPACESHIP].into_iter().flat_map(|ship| (0..8).map(move |way| (ship, way)))
+    {
         let mut start = Matrix::empty(Size::new(133, 131));
         // A ring of blinkers around the torus's corner, with the ship at its centre.
-        for (x, y) in (-48..=48).step_by(6).flat_map(|along| [(along, -48), (along, 48), (-48, along), (48, along)]) {
+        for (x, y) in (-48..=48)
+            .step_by(6)
+            .flat_map(|along| [(along, -48), (along, 48), (-48, along), (48, along)])
+        {
             start.stamp(&Matrix::picture(BLINKER), Point::new(x, y));
         }
         start.stamp(&Matrix::picture(ship).oriented(way), Point::new(-2, -2));
@@ -221,8 +293,10 @@ fn growing_boards_match_the_reference() {
 fn a_settled_board_takes_no_time_and_is_not_rewritten() {
     let mut start = Matrix::empty(Size::new(200, 100));
     start.stamp(&Matrix::picture(BLINKER), Point::new(63, 31));
-    let mut board = start.to_board(Destination::Scratch, Rule::LIFE, Edge::Torus, Size::new(64, 32)).unwrap();
-    let blocks = |board: &BoardFile| board.live_blocks(start.area()).map(Result::unwrap).collect::<Vec<_>>();
+    let mut board =
+        start.to_board(Destination::Scratch, Rule::LIFE, Edge::Torus, Size::new(64, 32)).unwrap();
+    let blocks =
+        |board: &BoardFile| board.live_blocks(start.area()).map(Result::unwrap).collect::<Vec<_>>();
     let before = blocks(&board);
     super::advance(&mut board, 1 << 50, &Context::for_tests()).unwrap();
     assert_eq!(blocks(&board), before);
@@ -250,10 +324,19 @@ fn until_stable_finds_the_least_period_at_a_fixed_generation() {
             start.stamp(&Matrix::picture(pattern), Point::new(place * 62 - 30, place * 62 - 30));
         }
         for _ in 0..5 {
-            let (way, directory) = (Way { until_stable: true, ..Way::random(&mut random) }, tempfile::tempdir().unwrap());
-            let mut board = start.to_board(Destination::Scratch, rule.parse().unwrap(), edge, Size::new(64, 64)).unwrap();
+            let (way, directory) = (
+                Way { until_stable: true, ..Way::random(&mut random) },
+                tempfile::tempdir().unwrap(),
+            );
+            let mut board = start
+                .to_board(Destination::Scratch, rule.parse().unwrap(), edge, Size::new(64, 64))
+                .unwrap();
             let outcome = way.run(&mut board, 250, directory.path(), Arc::new(Silent), None);
-            assert_eq!(outcome.period.map(|period| (board.info().generation, period)), expected, "{patterns:?} {way:?}");
+            assert_eq!(
+                outcome.period.map(|period| (board.info().generation, period)),
+                expected,
+                "{patterns:?} {way:?}"
+            );
         }
     }
 }
@@ -272,8 +355,12 @@ fn a_job_stopped_again_and_again_goes_on_in_any_other_way() {
     let (mut random, mut resumed_passes) = (Rng::with_seed(8), 0);
     for edge in [Edge::Dead, Edge::Torus, Edge::Grow].repeat(4) {
         let start = Matrix::random(Size::new(700, 130), 0.35, &mut random);
-        let (case, directory) = (Case::new(start, Rule::LIFE, edge, Size::new(64, 16), 70), tempfile::tempdir().unwrap());
-        let (path, stats_every) = (directory.path().join("a.board"), Way::random(&mut random).stats_every);
+        let (case, directory) = (
+            Case::new(start, Rule::LIFE, edge, Size::new(64, 16), 70),
+            tempfile::tempdir().unwrap(),
+        );
+        let (path, stats_every) =
+            (directory.path().join("a.board"), Way::random(&mut random).stats_every);
         drop(case.board(Destination::Named(&path, Replace::Never)));
         loop {
             let way = Way { stats_every, ..Way::random(&mut random) };
@@ -298,7 +385,8 @@ struct Channels {
 
 impl Channels {
     fn connect(size: usize) -> Vec<Self> {
-        let mut team: Vec<_> = (0..size).map(|rank| Self { rank, to: Vec::new(), from: Vec::new() }).collect();
+        let mut team: Vec<_> =
+            (0..size).map(|rank| Self { rank, to: Vec::new(), from: Vec::new() }).collect();
         for (from, to) in (0..size).flat_map(|from| (0..size).map(move |to| (from, to))) {
             let (sender, receiver) = mpsc::channel();
             team[from].to.push(sender);
@@ -342,8 +430,15 @@ fn with_team(size: usize, context: &Context, lead: impl FnOnce(&Team)) {
 fn a_team_of_any_size_matches_the_reference_and_keeps_others_out() {
     let mut random = Rng::with_seed(9);
     for size in [1, 2, 3, 5, 9].repeat(3) {
-        let start = Matrix::random(Size::new(random.u64(60..300), random.u64(10..120)), 0.35, &mut random);
-        let case = Case::new(start, random_rule(&mut random), bounded_edge(&mut random), small_block(&mut random), 75);
+        let start =
+            Matrix::random(Size::new(random.u64(60..300), random.u64(10..120)), 0.35, &mut random);
+        let case = Case::new(
+            start,
+            random_rule(&mut random),
+            bounded_edge(&mut random),
+            small_block(&mut random),
+            75,
+        );
         let (way, directory) = (Way::random(&mut random), tempfile::tempdir().unwrap());
         let path = directory.path().join("a.board");
         let mut board = case.board(Destination::Named(&path, Replace::Never));
@@ -354,7 +449,10 @@ fn a_team_of_any_size_matches_the_reference_and_keeps_others_out() {
             // The members' hold on the board outlasts the leader's.
             drop(board);
             assert_eq!(BoardFile::open(&path, Access::Write, &Silent).is_err(), size > 1);
-            assert_eq!(BoardFile::open(&path, Access::Read, &Silent).is_err(), size > 1 && cfg!(target_os = "linux"));
+            assert_eq!(
+                BoardFile::open(&path, Access::Read, &Silent).is_err(),
+                size > 1 && cfg!(target_os = "linux")
+            );
         });
     }
 }
@@ -363,10 +461,17 @@ fn a_team_of_any_size_matches_the_reference_and_keeps_others_out() {
 fn a_member_that_sees_another_file_says_so() {
     let directory = tempfile::tempdir().unwrap();
     let (path, copy) = (directory.path().join("a.board"), directory.path().join("copy"));
-    let mut board = Matrix::picture(GLIDER).to_board(Destination::Named(&path, Replace::Never), Rule::LIFE, Edge::Dead, STANDARD_BLOCK).unwrap();
+    let mut board = Matrix::picture(GLIDER)
+        .to_board(Destination::Named(&path, Replace::Never), Rule::LIFE, Edge::Dead, STANDARD_BLOCK)
+        .unwrap();
     std::fs::copy(&path, &copy).unwrap();
     std::fs::rename(&copy, &path).unwrap();
     with_team(2, &Context::for_tests(), |team| {
-        assert!(team.enlist(&mut board).unwrap_err().to_string().contains("not the file that rank 0 sees"));
+        assert!(
+            team.enlist(&mut board)
+                .unwrap_err()
+                .to_string()
+                .contains("not the file that rank 0 sees")
+        );
     });
 }

@@ -116,7 +116,8 @@ impl<'a> Snapshotter<'a> {
             output => {
                 job.protect_from(&path, &[])?;
                 match output {
-                    Some(output) => output.with_path(&path).export(board, self.view, &context)?,
+                    Some(output) => Output::new(&path, None, output.format())?
+                        .export(board, self.view, &context)?,
                     None => analysis::render_png(
                         board,
                         self.view.unwrap_or(board.view()),

@@ -14,10 +14,11 @@ use std::num::NonZeroU64;
 
 use rayon::prelude::*;
 
-pub use buffers::{Arena, Pool};
+pub use buffers::Pool;
 pub use compute::inside;
 
 use self::block::{Block, Cells, Tally, most_listed_changes, patch_grid};
+use self::buffers::Arena;
 use self::compute::Task;
 use self::wake::{PatchSet, parts_under};
 use crate::board::{BlockId, BlockRange, BoardFile, Grid, LiveBlock};
@@ -77,9 +78,10 @@ pub fn capacity(grid: &Grid, memory: u64, counting: bool) -> usize {
     memory as usize / (2 * grid.block_bytes() + lists + shares + records)
 }
 
-/// The buffers that a field of `capacity` blocks needs: old and new cells for each.
-pub fn buffers_for(capacity: usize) -> usize {
-    2 * capacity
+/// Memory for a field that holds `blocks` of `grid`: old and new cells for each. A field that only
+/// maps its blocks holds none, but its threads still need buffers to write from.
+pub fn arena_for(grid: &Grid, blocks: usize, context: &Context) -> Result<Arena> {
+    Arena::new(2 * blocks.max(context.threads()), grid.block_bytes())
 }
 
 impl<'m> Field<'m> {

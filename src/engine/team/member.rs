@@ -7,7 +7,7 @@ use super::{Link, not_the_same_file};
 use crate::board::BoardFile;
 use crate::context::Context;
 use crate::engine::chunk::Order;
-use crate::engine::field::{Arena, Setup};
+use crate::engine::field::{Setup, arena_for};
 use crate::error::{Error, ErrorKind, Result};
 use crate::files::Access;
 use crate::kernel::{Kernel, Stepper};
@@ -57,7 +57,7 @@ fn step(board: &mut BoardFile, order: &Order, context: &Context) -> Result<Answe
     }
     let stepper = Stepper::new(Kernel::chosen()?, board.info().rule);
     let setup = Setup { stepper, count_every: order.count_every, context };
-    let mut arena = Arena::new(order.buffers, board.grid().block_bytes())?;
+    let mut arena = arena_for(board.grid(), order.buffered, context)?;
     let report = order.carry_out(board, setup, &arena.pool(), &mut |_| {})?;
     Ok(report.map_or(Answer::Nothing, Answer::Stepped))
 }

@@ -46,7 +46,7 @@ impl Message {
                     .u64(order.generation)
                     .u64(order.depth)
                     .u64(order.count_every.map_or(0, u64::from));
-                fields.i64(order.chunk_rows).u64(order.buffers as u64);
+                fields.i64(order.chunk_rows).u64(order.buffered as u64);
                 [&order.blocks].into_iter().chain(&order.upcoming).fold(
                     &mut fields,
                     |fields, BlockRange { rows, columns }| {
@@ -76,7 +76,7 @@ impl Message {
                 depth: fields.u64(),
                 count_every: NonZeroU64::new(fields.u64()),
                 chunk_rows: fields.i64(),
-                buffers: fields.u64() as usize,
+                buffered: fields.u64() as usize,
                 blocks: range(&mut fields),
                 upcoming: (!fields.rest().is_empty()).then(|| range(&mut fields)),
             }),
