@@ -90,7 +90,7 @@ pub fn visit_in_parallel(
             return Ok(());
         }
         let fetch_next = || next.iter().for_each(&fetch);
-        let visit_current = || current.par_iter().with_max_len(4).try_for_each(&visit);
+        let visit_current = || current.par_iter().with_max_len(16).try_for_each(&visit);
         context.in_pool(|| rayon::join(fetch_next, visit_current)).1?;
         current = next;
     }

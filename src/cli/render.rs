@@ -9,6 +9,7 @@ use super::{Exit, Job, info};
 use crate::analysis::chosen_area;
 use crate::analysis::picture::{Frame, Subject, Transition, write_png};
 use crate::board::BoardFile;
+use crate::engine;
 use crate::error::{Error, Result};
 use crate::files::OutputFile;
 use crate::geometry::{Edge, Rect};
@@ -59,7 +60,7 @@ pub fn run(args: Args, job: &Job) -> Result<Exit> {
     let may_widen = rect.is_none() && board.info().edge == Edge::Grow;
     let transition = two_bit
         .then(|| {
-            let advance = |_next: &mut BoardFile| Err(Error::usage("--two-bit is not built yet"));
+            let advance = |next: &mut BoardFile| engine::advance(next, 1, context);
             Transition::new(&board, view.inflated(may_widen.into()), context, advance)
         })
         .transpose()?;

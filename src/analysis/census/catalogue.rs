@@ -65,7 +65,7 @@ impl<'a> Catalogue<'a> {
     }
 
     /// Judges `group`, and counts those of its objects whose first cell lies in `counted`.
-    #[inline]
+    #[inline(always)]
     pub fn judge(&mut self, group: &Patch, walls: Option<Rect>, counted: Rect) -> Verdict {
         let settled = match self.groups.get(group.rows.as_slice()) {
             Some(known) => known,
@@ -82,8 +82,9 @@ impl<'a> Catalogue<'a> {
             return if is_held { Verdict::HeldByEdge } else { Verdict::Unsettled };
         };
         for Member { kind, first_cell } in &settled.members {
-            let cell = Rect::new(x + first_cell.x, y + first_cell.y, 1, 1);
-            self.kinds[*kind].count += u64::from(counted.contains(cell));
+            let is_counted = (counted.x..counted.right()).contains(&(x + first_cell.x))
+                && (counted.y..counted.bottom()).contains(&(y + first_cell.y));
+            self.kinds[*kind].count += u64::from(is_counted);
         }
         Verdict::Objects
     }

@@ -23,7 +23,7 @@ pub fn cycle_of(start: &Patch, rule: Rule, walls: Option<Rect>) -> Option<Cycle>
     let (mut now, mut range) = (start.clone(), start.bounds());
     let mut landmark = Patch::default();
     for period in 1..=MAX_PERIOD {
-        now = now.next(rule);
+        now = now.into_next(rule);
         if let Some(walls) = walls {
             now = now.within(walls);
         }

@@ -1,16 +1,18 @@
 //! Finding groups of close cells in a window on the board, a word at a time.
 
+use std::array;
 use std::collections::VecDeque;
 
 use super::patch::Patch;
 use super::sheet::Sheet;
 use crate::geometry::{Point, Rect};
-use crate::kernel;
 
 /// The longest side of a group that is judged.
 pub const MAX_SIDE: u64 = 48;
 /// Cells this far apart share a neighbour, so they can affect each other.
 pub const LINK: u64 = 2;
+/// The cells of a word that are within that distance of another word.
+const WORD_ENDS: u64 = 0b11 << 62 | 0b11;
 
 /// Takes groups off a sheet, one after another.
 pub struct GroupFinder<'a> {
@@ -33,19 +35,52 @@ impl<'a> GroupFinder<'a> {
 
     /// Visits each group that has a cell of `seeds` within `area`, unless it is too large.
     pub fn for_each(&mut self, seeds: &Sheet, area: Rect, mut visit: impl FnMut(&Patch)) {
-        kernel::accelerated(
+        seeds.words_of(area).visit(
             #[inline(always)]
-            || {
-                for (index, mask) in seeds.words_of(area) {
-                    let wanted = seeds.words[index] & mask;
-                    while let fresh @ 1.. = self.glue.words[index] & wanted {
-                        if self.take_group(index, fresh & fresh.wrapping_neg()) {
-                            visit(&self.group);
-                        }
+            |index, mask| {
+                let wanted = seeds.words[index] & mask;
+                while let fresh @ 1.. = self.glue.words[index] & wanted {
+                    let cell = fresh & fresh.wrapping_neg();
+                    if self.take_compact_group(index, cell) || self.take_group(index, cell) {
+                        visit(&self.group);
                     }
                 }
             },
         );
+    }
+
+    /// Makes the group around one cell `self.group`, if it has that cell in its top row, is at most
+    /// four rows high and keeps clear of other words. Most of ash is like that, and needs no queue.
+    #[inline(always)]
+    fn take_compact_group(&mut self, index: usize, cell: u64) -> bool {
+        let stride = self.glue.stride;
+        let glue: [u64; 8] =
+            array::from_fn(|row| self.glue.words[index + row * stride - 2 * stride]);
+        let first = glue[2] & widened(cell);
+        let second = glue[3] & widened(first);
+        let third = glue[4] & widened(first | second);
+        let fourth = glue[5] & widened(second | third);
+        let rows = [0, 0, 0, 0, first, second, third, fourth, 0, 0, 0, 0];
+        let missed = (0..8).fold(0, |missed, row| {
+            let near = rows[row..row + 5].iter().fold(0, |near, cells| near | cells);
+            missed | glue[row] & widened(near) & !rows[row + 2]
+        });
+        let alive: [u64; 4] =
+            array::from_fn(|row| self.alive.words[index + row * stride] & rows[row + 4]);
+        let columns = alive[0] | alive[1] | alive[2] | alive[3];
+        if missed | (first | second | third | fourth) & WORD_ENDS != 0 || columns == 0 {
+            return false;
+        }
+
+        (0..4).for_each(|row| self.glue.words[index + row * stride] ^= rows[row + 4]);
+        let in_use = (0..4).fold(0_u8, |in_use, row| in_use | u8::from(alive[row] != 0) << row);
+        let (left, top) = (columns.trailing_zeros(), in_use.trailing_zeros() as usize);
+        let place = self.alive.place_of(index);
+        self.group.corner = Point::new(place.x + i64::from(left), place.y + top as i64);
+        self.group.rows.clear();
+        self.group.rows.extend(array::from_fn::<_, 4, _>(|row| alive[(row + top) % 4] >> left));
+        self.group.rows.truncate(in_use.ilog2() as usize + 1 - top);
+        true
     }
 
     /// Removes the group around one cell, and says whether it is small enough to be `self.group`.
@@ -83,7 +118,6 @@ impl<'a> GroupFinder<'a> {
     /// Takes the glue near `cells`. What is in their own word is returned along with them.
     #[inline(always)]
     fn spread_from(&mut self, index: usize, mut cells: u64) -> u64 {
-        let widened = |cells: u64| cells << 2 | cells << 1 | cells | cells >> 1 | cells >> 2;
         while let more @ 1.. = self.glue.words[index] & widened(cells) {
             self.glue.words[index] ^= more;
             cells |= more;
@@ -111,4 +145,10 @@ impl<'a> GroupFinder<'a> {
             self.frontier.push_back((index, cells));
         }
     }
+}
+
+/// These cells, and those up to [`LINK`] to their left and right in the same word.
+#[inline(always)]
+fn widened(cells: u64) -> u64 {
+    cells << 2 | cells << 1 | cells | cells >> 1 | cells >> 2
 }

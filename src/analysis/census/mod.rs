@@ -11,6 +11,7 @@ mod fate;
 mod groups;
 mod names;
 mod patch;
+mod reader;
 mod sheet;
 mod split;
 mod tally;
@@ -23,6 +24,7 @@ use std::sync::{Mutex, PoisonError};
 use self::catalogue::Catalogue;
 pub use self::groups::MAX_SIDE;
 pub use self::names::common_name;
+use self::reader::WindowReader;
 use self::tally::Tally;
 pub use self::tally::{Census, ObjectCount};
 use self::tile::Tile;
@@ -46,21 +48,22 @@ pub fn take_census(board: &BoardFile, area: Rect, context: &Context) -> Result<C
     let tally = Tally::default();
     // The rest of a thread's share is for its tile.
     let budget = (context.memory() / context.threads() as u64 / 3).min(MAX_CATALOGUE_BYTES);
-    let idle = Mutex::new(Vec::new());
-    let idle_catalogues = || idle.lock().unwrap_or_else(PoisonError::into_inner);
+    let new_worker = || (WindowReader::new(board), Catalogue::new(rule, budget as usize, &tally));
+    let workers: Vec<_> = (0..context.threads()).map(|_| Mutex::new(new_worker())).collect();
 
     let fetch = |part: &Part| board.prefetch(&part.block);
     visit_in_parallel(live_parts(board, area), context, fetch, |part| {
-        let taken = idle_catalogues().pop();
-        let mut catalogue = taken.unwrap_or_else(|| Catalogue::new(rule, budget as usize, &tally));
+        let worker = &workers[rayon::current_thread_index().unwrap_or(0)];
+        let (reader, catalogue) = &mut *worker.lock().unwrap_or_else(PoisonError::into_inner);
         for core in cores_of(part.rect) {
-            tally.add_cells(Tile::read(board, core)?.count(&mut catalogue));
+            tally.add_cells(Tile::read(reader, core)?.count(catalogue));
         }
-        idle_catalogues().push(catalogue);
         context.monitor().advance(part.bytes());
         Ok(())
     })?;
-    idle_catalogues().iter_mut().for_each(Catalogue::empty_into_tally);
+    for worker in workers {
+        worker.into_inner().unwrap_or_else(PoisonError::into_inner).1.empty_into_tally();
+    }
     Ok(tally.census())
 }
 

@@ -1,5 +1,5 @@
-//! What the Life community calls the commoner objects. The names are those of LifeWiki and the
-//! Life Lexicon.
+//! What the Life community calls the commoner objects. The names are the ones in use on LifeWiki
+//! and in apgsearch.
 
 use crate::rule::Rule;
 
@@ -39,20 +39,28 @@ pub const NAMES: &[(&str, &str)] = &[
     ("xs11_g8o652z11", "boat tie ship"),
     ("xs11_g0s453z11", "elevener"),
     ("xs12_g8o653z11", "ship-tie"),
-    ("xs12_raar", "table on table"),
+    ("xs12_raar", "mirrored table"),
     ("xs14_g88m952z121", "half-bakery"),
     ("xs14_69bqic", "paperclip"),
     ("xs14_g88b96z123", "big S"),
     ("xs16_g88m996z1221", "bi-pond"),
+    ("xs16_j1u0696z11", "beehive on dock"),
+    ("xs18_rhe0ehr", "dead spark coil"),
     ("xp2_7", "blinker"),
     ("xp2_7e", "toad"),
     ("xp2_318c", "beacon"),
     ("xp2_2a54", "clock"),
     ("xp2_31ago", "bipole"),
+    ("xp2_g0k053z11", "tripole"),
+    ("xp2_rhewehr", "spark coil"),
     ("xp2_0g0k053z32", "quadpole"),
     ("xp3_co9nas0san9oczgoldlo0oldlogz1047210127401", "pulsar"),
+    ("xp3_695qc8zx33", "jam"),
     ("xp4_37bkic", "mold"),
+    ("xp4_ssj3744zw3", "mazing"),
     ("xp5_idiidiz01w1", "octagon 2"),
+    ("xp6_ccb7w66z066", "unix"),
+    ("xp8_g3jgz1ut", "blocker"),
     ("xp8_gk2gb3z11", "figure eight"),
     ("xp14_j9d0d9j", "tumbler"),
     ("xp15_4r4z4r4", "pentadecathlon"),

@@ -94,13 +94,23 @@ impl Patch {
 
     /// The next generation, on an otherwise empty plane.
     pub fn next(&self, rule: Rule) -> Self {
+        self.clone().into_next(rule)
+    }
+
+    /// The same, in this patch's own memory.
+    #[inline(always)]
+    pub fn into_next(self, rule: Rule) -> Self {
         debug_assert!(self.bounds().width <= MAX_WIDTH);
-        let mut window = [[0; 3]; 3];
-        let rows = self.rows.iter().chain(&[0, 0]).map(|row| {
-            window = [window[1], window[2], [row << 2, row << 1, *row]];
-            next_cells(rule, window)
-        });
-        Self::new(Point::new(self.corner.x - 1, self.corner.y - 1), rows.collect())
+        let Self { corner, mut rows } = self;
+        rows.extend([0, 0]);
+        // Each place gets the new cells of the row before the one that it held.
+        let (mut above, mut level) = ([0; 3], [0; 3]);
+        for row in &mut rows {
+            let below = [*row << 2, *row << 1, *row];
+            *row = next_cells(rule, [above, level, below]);
+            (above, level) = (level, below);
+        }
+        Self::new(Point::new(corner.x - 1, corner.y - 1), rows)
     }
 }
 
@@ -121,6 +131,13 @@ pub fn next_cells(rule: Rule, around: [[u64; 3]; 3]) -> u64 {
     if rule == Rule::LIFE {
         return twos & !fours & (ones | alive);
     }
+    any_rule(rule, alive, [ones, twos, fours, eights])
+}
+
+/// The next state of 64 cells, from the binary digits of their neighbour counts. It is kept out of
+/// line, or the compiler would work it out for Life as well and then choose.
+#[inline(never)]
+fn any_rule(rule: Rule, alive: u64, [ones, twos, fours, eights]: [u64; 4]) -> u64 {
     let all_if = |condition: bool| if condition { u64::MAX } else { 0 };
     (0..=8).fold(0, |next, count: u8| {
         let digit = |plane: u64, value: u8| plane ^ all_if(count & value == 0);

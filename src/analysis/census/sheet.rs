@@ -1,14 +1,17 @@
 //! A window on the board as plain words, with operations on all of it at once.
 
+use std::iter::StepBy;
+use std::ops::Range;
+
 use super::patch::{Patch, next_cells};
 use crate::analysis::parts::word_masks;
-use crate::bits::Bitmap;
-use crate::geometry::{Point, Rect};
+use crate::bits;
+use crate::geometry::{Point, Rect, Size};
 use crate::kernel;
 use crate::rule::Rule;
 
-/// Dead rows above and below a sheet, so that looking two cells away in any direction stays inside it.
-const BORDER_ROWS: usize = 3;
+/// Dead rows above and below a sheet, so that looking a few rows away from any cell stays inside it.
+const BORDER_ROWS: usize = 5;
 
 /// A rectangle of cells as words, with a dead word after each row. Its top-left is at 0,0.
 #[derive(Clone)]
@@ -19,21 +22,26 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    pub fn new(cells: &Bitmap) -> Self {
-        let (size, stride) = (cells.size(), cells.size().width.div_ceil(64) as usize + 1);
-        let mut words = vec![0; stride * (size.height as usize + 2 * BORDER_ROWS)];
-        let rows = words.chunks_exact_mut(stride).skip(BORDER_ROWS);
-        for (y, row) in (0..size.height as usize).zip(rows) {
-            for (word, bytes) in row.iter_mut().zip(cells.row(y).as_chunks().0) {
-                *word = u64::from_le_bytes(*bytes);
-            }
-        }
-        Self { stride, words }
+    /// All dead.
+    pub fn new(size: Size) -> Self {
+        let stride = size.width.div_ceil(64) as usize + 1;
+        Self { stride, words: vec![0; stride * (size.height as usize + 2 * BORDER_ROWS)] }
     }
 
-    /// A sheet of this size with no live cell.
-    pub fn emptied(&self) -> Self {
-        Self { stride: self.stride, words: vec![0; self.words.len()] }
+    /// Adds the rectangle `from` of a block, whose rows are `stride` bytes each, at `to`.
+    pub fn paste(&mut self, block: &[u8], stride: usize, from: Rect, to: Point) {
+        let masks: Vec<_> =
+            word_masks(to.x as usize..to.x as usize + from.width as usize).collect();
+        let sources = block.chunks_exact(stride).skip(from.y as usize).take(from.height as usize);
+        let targets = self.words.chunks_exact_mut(self.stride).skip(to.y as usize + BORDER_ROWS);
+        for (source, target) in sources.zip(targets) {
+            let mut x = from.x as usize;
+            for &(word, mask) in &masks {
+                let skipped = mask.trailing_zeros();
+                target[word] |= bits::cells_at(source, x) << skipped & mask;
+                x += 64 - skipped as usize;
+            }
+        }
     }
 
     /// The next generation. What lies beyond the sheet is taken to be dead, and stays so.
@@ -53,7 +61,10 @@ impl Sheet {
 
     /// These cells and their eight neighbours.
     pub fn neighbourhood(&self) -> Self {
-        self.map_around(|around| around.as_flattened().iter().fold(0, |any, cells| any | cells))
+        self.map_around(
+            #[inline(always)]
+            |[[a, b, c], [d, e, f], [g, h, i]]| a | b | c | d | e | f | g | h | i,
+        )
     }
 
     /// Replaces each word with a function of it and the same word of `other`.
@@ -64,33 +75,36 @@ impl Sheet {
 
     /// Makes every cell of `area` alive, as far as it lies on the sheet.
     pub fn fill(&mut self, area: Rect) {
-        self.words_of(area).for_each(|(index, mask)| self.words[index] |= mask);
+        self.words_of(area).visit(|index, mask| self.words[index] |= mask);
     }
 
     /// Kills the cells of `patch`.
     pub fn erase(&mut self, patch: &Patch) {
-        for (index, _) in self.words_of(patch.bounds()) {
+        self.words_of(patch.bounds()).visit(|index, _| {
             let Point { x, y } = self.place_of(index);
             self.words[index] &= !patch.row_at(x, y);
-        }
+        });
     }
 
     /// The number of live cells in `area`.
     pub fn population(&self, area: Rect) -> u64 {
-        let alive = |(index, mask): (usize, u64)| (self.words[index] & mask).count_ones();
-        self.words_of(area).map(alive).map(u64::from).sum()
+        let mut alive = 0;
+        self.words_of(area).visit(
+            #[inline(always)]
+            |index, mask| alive += u64::from((self.words[index] & mask).count_ones()),
+        );
+        alive
     }
 
-    /// The index of each word that holds cells of `area`, with a mask of those cells.
-    pub fn words_of(&self, area: Rect) -> impl Iterator<Item = (usize, u64)> + use<> {
+    /// The words that hold the cells of `area`, as far as it lies on the sheet.
+    pub fn words_of(&self, area: Rect) -> Words {
         let stride = self.stride;
         let height = self.words.len() / stride - 2 * BORDER_ROWS;
         let whole = Rect::new(0, 0, (stride as u64 - 1) * 64, height as u64);
         let area = area.intersection(whole).unwrap_or_default();
-        let masks = word_masks(area.x as usize..area.right() as usize);
-        (area.y as usize..area.bottom() as usize).flat_map(move |y| {
-            masks.clone().map(move |(word, mask)| ((y + BORDER_ROWS) * stride + word, mask))
-        })
+        let [top, bottom] = [area.y, area.bottom()].map(|y| (y as usize + BORDER_ROWS) * stride);
+        let masks = word_masks(area.x as usize..area.right() as usize).collect();
+        Words { row_starts: (top..bottom).step_by(stride), masks }
     }
 
     /// The first cell of a word.
@@ -103,22 +117,49 @@ impl Sheet {
     fn map_around(&self, new_word: impl Fn([[u64; 3]; 3]) -> u64) -> Self {
         let (stride, mut words) = (self.stride, vec![0; self.words.len()]);
         let (start, length) = (BORDER_ROWS * stride, words.len() - 2 * BORDER_ROWS * stride);
-        let from = |index: usize| &self.words[index..][..length];
-        let [above, level, below] = [start - stride, start, start + stride]
-            .map(|index| (from(index - 1), from(index), from(index + 1)));
-        let inner = &mut words[start..][..length];
         kernel::accelerated(
             #[inline(always)]
             || {
-                for (at, word) in inner.iter_mut().enumerate() {
-                    let row = |(west, here, east): (&[u64], &[u64], &[u64])| {
-                        [here[at] << 1 | west[at] >> 63, here[at], here[at] >> 1 | east[at] << 63]
-                    };
-                    *word = new_word([row(above), row(level), row(below)]);
+                // Slices of one known length let the compiler drop its checks, and vectorize.
+                let from = |index: usize| &self.words[index..][..length];
+                let row = |index: usize| [from(index - 1), from(index), from(index + 1)];
+                let (above, level, below) = (row(start - stride), row(start), row(start + stride));
+                let inner = &mut words[start..][..length];
+                for at in 0..length {
+                    inner[at] = new_word([beside(above, at), beside(level, at), beside(below, at)]);
                 }
             },
         );
         words.iter_mut().skip(stride - 1).step_by(stride).for_each(|padding| *padding = 0);
         Self { stride, words }
+    }
+}
+
+/// The western neighbours of a word's cells, those cells, and their eastern neighbours.
+#[inline(always)]
+fn beside([west, here, east]: [&[u64]; 3], at: usize) -> [u64; 3] {
+    [here[at] << 1 | west[at] >> 63, here[at], here[at] >> 1 | east[at] << 63]
+}
+
+/// A rectangle of a sheet, as words.
+pub struct Words {
+    row_starts: StepBy<Range<usize>>,
+    masks: Vec<(usize, u64)>,
+}
+
+impl Words {
+    /// Gives `visit` the index of each word in reading order, and a mask of its cells that count.
+    #[inline(always)]
+    pub fn visit(self, mut visit: impl FnMut(usize, u64)) {
+        kernel::accelerated(
+            #[inline(always)]
+            || {
+                for start in self.row_starts {
+                    for &(word, mask) in &self.masks {
+                        visit(start + word, mask);
+                    }
+                }
+            },
+        );
     }
 }

@@ -251,7 +251,9 @@ fn a_catalogue_that_keeps_forgetting_counts_the_same() {
     let [forgetful, roomy] = [0, usize::MAX].map(|budget| {
         let tally = Tally::default();
         let mut catalogue = Catalogue::new(Rule::LIFE, budget, &tally);
-        tally.add_cells(Tile::read(&board, board.view()).unwrap().count(&mut catalogue));
+        tally.add_cells(
+            Tile::read(&mut WindowReader::new(&board), board.view()).unwrap().count(&mut catalogue),
+        );
         catalogue.empty_into_tally();
         tally.census()
     });

@@ -7,9 +7,9 @@
 use super::catalogue::{Catalogue, Verdict};
 use super::groups::{GroupFinder, LINK, MAX_SIDE};
 use super::patch::{MAX_WIDTH, Patch};
+use super::reader::WindowReader;
 use super::sheet::Sheet;
 use super::tally::CellCounts;
-use crate::board::BoardFile;
 use crate::error::Result;
 use crate::geometry::{Edge, Rect};
 
@@ -35,14 +35,15 @@ pub struct Tile {
 }
 
 impl Tile {
-    pub fn read(board: &BoardFile, core: Rect) -> Result<Self> {
+    pub fn read(reader: &mut WindowReader, core: Rect) -> Result<Self> {
+        let board = reader.board();
         let (rule, grid) = (board.info().rule, board.grid());
         let walls = (grid.edge() == Edge::Dead).then(|| grid.extent());
         let mut window = core.inflated(MARGIN);
         if let Some(walls) = walls {
             window = window.intersection(walls.inflated(8)).unwrap_or(window);
         }
-        let alive = Sheet::new(&board.read_rect(window)?);
+        let alive = reader.read(window)?;
         let next = alive.next(rule);
         let restless = next.next(rule).combined(&alive, |later, now| later ^ now).neighbourhood();
         let glue = next.combined(&alive, |next, now| next | now);
@@ -57,8 +58,9 @@ impl Tile {
             CellCounts { too_large: self.alive.population(self.core), ..Default::default() };
         self.count_scattered_objects(catalogue, &mut cells);
         GroupFinder::new(&self.alive, self.glue.clone()).for_each(
-            &self.alive,
+            &self.glue,
             self.core,
+            #[inline(always)]
             |group| {
                 let verdict = catalogue.judge(group, self.walls_near(group), self.core);
                 self.account_for(group, verdict, &mut cells);
@@ -81,26 +83,27 @@ impl Tile {
         if unsettled.is_empty() {
             return;
         }
+        let near_core = self.core.inflated(MAX_SIDE);
         // Each reach divides the groups of the one before, so no cell is in two verdicts.
         for reach in REACHES {
-            let (mut seeds, mut glue) = (self.alive.emptied(), self.glue.clone());
-            for &bounds in &unsettled {
-                seeds.fill(bounds);
-                glue.fill(bounds.inflated(reach));
+            let mut glue = self.glue.clone();
+            unsettled.iter().for_each(|bounds| glue.fill(bounds.inflated(reach)));
+            let (mut finder, mut settled) = (GroupFinder::new(&self.alive, glue), Vec::new());
+            for bounds in unsettled.iter().filter_map(|it| it.intersection(near_core)) {
+                finder.for_each(&self.alive, bounds, |group| {
+                    if catalogue.judge(group, self.walls_near(group), self.core) == Verdict::Objects
+                    {
+                        self.account_for(group, Verdict::Objects, cells);
+                        settled.push(group.clone());
+                    }
+                });
             }
-            let mut settled = Vec::new();
-            GroupFinder::new(&self.alive, glue).for_each(&seeds, self.window, |group| {
-                if catalogue.judge(group, self.walls_near(group), self.core) == Verdict::Objects {
-                    self.account_for(group, Verdict::Objects, cells);
-                    settled.push(group.clone());
-                }
-            });
             settled.iter().for_each(|group| self.alive.erase(group));
         }
     }
 
     /// Moves the core's share of `group` out of the cells that are too large to judge.
-    #[inline]
+    #[inline(always)]
     fn account_for(&self, group: &Patch, verdict: Verdict, cells: &mut CellCounts) {
         let share = match self.core.contains(group.bounds()) {
             true => group.population(),
@@ -115,7 +118,7 @@ impl Tile {
     }
 
     /// The walls, if `group` could reach them while it is small enough to be followed.
-    #[inline]
+    #[inline(always)]
     fn walls_near(&self, group: &Patch) -> Option<Rect> {
         self.walls.filter(|walls| !walls.contains(group.bounds().inflated(MAX_WIDTH)))
     }

@@ -1,0 +1,49 @@
+//! Reading one window on a board after another, when each overlaps the last.
+
+use std::collections::VecDeque;
+
+use memmap2::Mmap;
+
+use super::sheet::Sheet;
+use crate::board::{BlockId, BoardFile};
+use crate::error::Result;
+use crate::geometry::Rect;
+
+/// A tile's window lies over three blocks by three, and the next one along shares six of them.
+const KEPT_BLOCKS: usize = 9;
+
+/// Keeps the last few blocks mapped, so that each is checked a few times and not nine.
+pub struct WindowReader<'a> {
+    board: &'a BoardFile,
+    /// The longest unused comes first.
+    kept: VecDeque<(BlockId, Mmap)>,
+}
+
+impl<'a> WindowReader<'a> {
+    pub fn new(board: &'a BoardFile) -> Self {
+        Self { board, kept: VecDeque::new() }
+    }
+
+    pub fn board(&self) -> &'a BoardFile {
+        self.board
+    }
+
+    /// The cells of `window`, which wraps round a torus.
+    pub fn read(&mut self, window: Rect) -> Result<Sheet> {
+        let mut sheet = Sheet::new(window.size());
+        for overlap in self.board.grid().overlaps(window) {
+            let Some(block) = self.board.live_block(overlap.block)? else { continue };
+            let place = self.kept.iter().position(|(id, _)| *id == block.id);
+            let cells = match place.and_then(|place| self.kept.remove(place)) {
+                Some((_, cells)) => cells,
+                None => self.board.read_block(&block)?,
+            };
+            sheet.paste(&cells, block.shape.stride, overlap.within_block, overlap.within_window);
+            self.kept.push_back((block.id, cells));
+            if self.kept.len() > KEPT_BLOCKS {
+                self.kept.pop_front();
+            }
+        }
+        Ok(sheet)
+    }
+}
