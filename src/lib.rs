@@ -1,25 +1,55 @@
 //! Steps Conway's Game of Life on board files larger than RAM.
+//!
+//! A [`Board`] is a file with two bits per cell, before and after. It is stepped within a memory
+//! budget, and is a whole generation at every moment, however the process ends. [`convert`] moves
+//! cells between boards and other formats, and [`reference::step`] steps a small matrix in memory.
+//!
+//! ```
+//! use lifeband::{Board, Edge, NewBoard, Options, Rect, Size};
+//!
+//! # let directory = tempfile::tempdir().unwrap();
+//! # let path = directory.path().join("soup.board");
+//! let options = Options::default().memory(64 << 20);
+//! let soup = NewBoard::new(Size::new(1000, 1000)).edge(Edge::Torus).soup(0.5, 7);
+//! let mut board = Board::create(&path, &soup, &options)?;
+//! board.step_to(100)?;
+//! println!("{} cells live", board.info().population);
+//!
+//! let corner = board.read(Rect::new(0, 0, 8, 4))?;
+//! assert_eq!((corner.len(), corner[0].len()), (4, 8));
+//! # Ok::<(), lifeband::Error>(())
+//! ```
 #![allow(dead_code, unused_imports)]
 
-mod analysis;
-mod bits;
-mod board;
+// Each group depends only on those below it.
 mod cli;
-mod context;
+
+mod api;
+
+mod analysis;
 mod engine;
-mod error;
-mod files;
+
 mod formats;
-mod geometry;
+
+mod board;
+
+mod context;
+mod files;
 mod kernel;
 pub mod reference;
+
+mod bits;
+mod error;
+mod geometry;
 mod rule;
+
 #[cfg(test)]
 mod testing;
 
+pub use api::{Board, NewBoard, Options, convert};
 pub use board::Info;
 pub use error::{Error, ErrorKind, Result};
-pub use geometry::{Edge, Point, Rect, Size};
+pub use geometry::{Edge, Rect, Size};
 pub use rule::Rule;
 
 /// The whole of the `lifeband` binary, and no part of the library's API. It lives in this crate

@@ -1,9 +1,12 @@
 //! For tests: matrices to compare with, and boards made from them.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+
 use fastrand::Rng;
 
 use crate::board::{BoardFile, Destination, Grid, Header};
-use crate::context::Context;
+use crate::context::{Context, Monitor};
 use crate::geometry::{Edge, Point, Rect, Size};
 use crate::rule::Rule;
 use crate::{bits, reference};
@@ -86,6 +89,13 @@ impl Matrix {
         }
     }
 
+    /// The same cells with dead ones around them, to fill `area`.
+    pub fn within(&self, area: Rect) -> Self {
+        let mut larger = Self::empty(area.size());
+        larger.stamp(self, Point::new(-area.x, -area.y));
+        larger
+    }
+
     /// Advances with the reference stepper, and returns the population after each generation.
     pub fn step(&mut self, rule: Rule, edge: Edge, generations: u64) -> Vec<u64> {
         let step = |_| {
@@ -150,5 +160,25 @@ pub fn random_rule(random: &mut Rng) -> Rule {
         Rule::LIFE
     } else {
         Rule::from_masks(random.u16(..512), random.u16(..512)).unwrap()
+    }
+}
+
+/// A temporary directory where syncs are free, if the system has such a place.
+pub fn memory_directory() -> tempfile::TempDir {
+    tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap()
+}
+
+/// A monitor that says stop once it has been asked often enough.
+pub struct StopAfter(AtomicI64);
+
+impl StopAfter {
+    pub fn questions(count: i64) -> Arc<Self> {
+        Arc::new(Self(count.into()))
+    }
+}
+
+impl Monitor for StopAfter {
+    fn stop_requested(&self) -> bool {
+        self.0.fetch_sub(1, Relaxed) <= 0
     }
 }

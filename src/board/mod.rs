@@ -14,12 +14,15 @@ mod header;
 mod layout;
 mod nameless;
 mod place;
+mod protect;
 mod read;
 mod rows;
 mod slot;
 mod soup;
 mod span;
 mod table;
+#[cfg(test)]
+mod tests;
 mod verify;
 
 use std::path::Path;
@@ -32,6 +35,7 @@ pub use fields::{FieldReader, FieldWriter};
 pub use grid::{BlockId, BlockRange, BlockShape, Grid, STANDARD_BLOCK};
 pub use header::{Header, MAGIC};
 pub use place::PlaceMode;
+pub use protect::protect_from;
 pub use read::LiveBlock;
 pub use rows::Rows;
 pub use slot::{Cursor, MAX_DEPTH, UnfinishedPass};

@@ -14,14 +14,17 @@ use crate::rule::Rule;
 const BATCH_BLOCKS: usize = 128;
 
 impl BoardFile {
-    /// Checks every record and every live block, and hands each damaged rectangle to `report`.
-    /// Any damage is an error.
+    /// Checks every record and every live block, and warns of each damaged rectangle and hands it
+    /// to `report`. Any damage is an error.
     pub fn verify(&self, context: &Context, mut report: impl FnMut(Rect)) -> Result<()> {
         let about = self.slot.live_blocks * self.grid().block_bytes() as u64;
         context.monitor().begin("verifying", self.live_bytes().unwrap_or(about), Unit::Bytes);
         let mut damaged = 0;
         let mut report = |rect| {
             damaged += 1;
+            context
+                .monitor()
+                .warn(&format!("{}: rectangle {rect} is damaged", self.path().display()));
             report(rect);
         };
         let (mut population, mut bbox, mut live_blocks) = (0, Rect::default(), 0);

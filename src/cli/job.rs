@@ -1,9 +1,7 @@
 //! The flags that every command shares, and what a command does with them.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::num::NonZeroUsize;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,7 +9,7 @@ use super::console::Console;
 use super::signals;
 use crate::board::{self, Destination};
 use crate::context::Context;
-use crate::error::{Error, IoContext, Result};
+use crate::error::{IoContext, Result};
 use crate::files::Replace;
 use crate::formats::{Format, Input};
 
@@ -84,22 +82,17 @@ impl Job {
 
     /// Where a new board called `path` goes. It replaces a file only under `--force`.
     pub fn new_board<'a>(&self, path: &'a Path) -> Destination<'a> {
-        Destination::Named(path, if self.flags.force { Replace::IfIdle } else { Replace::Never })
+        Destination::Named(path, self.replace())
+    }
+
+    /// What a new board does about a file that has its name.
+    pub fn replace(&self) -> Replace {
+        if self.flags.force { Replace::IfIdle } else { Replace::Never }
     }
 
     /// Refuses, unless forced, an output that would replace a board or one of `inputs`.
     pub fn protect_from(&self, output: &Path, inputs: &[&Path]) -> Result<()> {
-        if self.flags.force || output == Path::new("-") {
-            return Ok(());
-        }
-        let victim = if inputs.iter().any(|input| is_same_file(input, output)) {
-            "is also an input"
-        } else if is_board(output) {
-            "is a board"
-        } else {
-            return Ok(());
-        };
-        Err(Error::usage(format_args!("{}: {victim}; --force replaces it", output.display())))
+        if self.flags.force { Ok(()) } else { board::protect_from(output, inputs) }
     }
 
     /// Prints a result, and a line end, to standard output.
@@ -116,19 +109,4 @@ impl Job {
             (false, true) => Ok(()),
         }
     }
-}
-
-/// Whether two names lead to one regular file.
-pub fn is_same_file(a: &Path, b: &Path) -> bool {
-    let identity = |path| {
-        fs::metadata(path).ok().filter(|found| found.is_file()).map(|file| (file.dev(), file.ino()))
-    };
-    identity(a).is_some_and(|a| Some(a) == identity(b))
-}
-
-fn is_board(path: &Path) -> bool {
-    let mut start = [0; board::MAGIC.len()];
-    path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && start == board::MAGIC
 }

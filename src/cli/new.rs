@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::{Exit, Job, info};
-use crate::board::{Header, Soup};
+use crate::api::NewBoard;
 use crate::error::{Error, Result};
-use crate::geometry::{Edge, Point, Rect, Size};
+use crate::geometry::{Edge, Size};
 use crate::rule::RuleSpec;
 
 /// Create a board, empty or filled with a random soup
@@ -50,12 +50,8 @@ pub fn run(args: Args, job: &Job) -> Result<Exit> {
         return Err(refuse(format!("--size is {size}, but the rule's suffix says {grid}")));
     }
     let edge = edge.or(rule.grid.map(|(edge, _)| edge)).unwrap_or(Edge::Dead);
-    let area = Rect::at(Point::default(), size);
-    let header = Header::covering(area, rule.rule, edge).map_err(refuse)?;
-
-    let mut board =
-        Soup::new(density, seed)?.create_board(job.new_board(&path), header, area, &job.context)?;
-    board.publish()?;
+    let new = NewBoard::new(size).rule(rule.rule).edge(edge).soup(density, seed);
+    let board = new.create(&path, job.replace(), &job.context)?;
     let info = board.info();
     job.report(info::to_json(&info), format_args!("{}: {}", path.display(), info::summary(&info)))?;
     Ok(Exit::Done)

@@ -24,7 +24,6 @@ pub fn run(args: Args, job: &Job) -> Result<Exit> {
     let board = BoardFile::open(&args.board, Access::Read, job.context.monitor())?;
     let mut damaged = Vec::new();
     let verdict = board.verify(&job.context, |rect| {
-        job.context.monitor().warn(&format!("{path}: rectangle {rect} is damaged"));
         if job.flags.json && damaged.len() < MOST_IN_JSON {
             damaged.push(info::rect_to_json(rect));
         }

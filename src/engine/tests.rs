@@ -2,7 +2,6 @@
 
 use std::num::NonZeroU64;
 use std::path::Path;
-use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
@@ -16,7 +15,7 @@ use crate::files::{Access, Replace};
 use crate::geometry::{Edge, Point, Rect, Size};
 use crate::kernel::Kernel;
 use crate::rule::Rule;
-use crate::testing::{Matrix, random_rule};
+use crate::testing::{Matrix, StopAfter, memory_directory, random_rule};
 
 const GLIDER: &str = ".O. ..O OOO";
 const SPACESHIP: &str = ".O..O O.... O...O OOOO.";
@@ -49,8 +48,7 @@ impl Case {
     fn new(start: Matrix, rule: Rule, edge: Edge, block: Size, generations: u64) -> Self {
         // A dead edge that life cannot reach is as good as none.
         let area = start.area().inflated(if edge == Edge::Grow { generations } else { 0 });
-        let mut end = Matrix::empty(area.size());
-        end.stamp(&start, Point::new(-area.x, -area.y));
+        let mut end = start.within(area);
         let mut populations = vec![start.population()];
         populations.extend(end.step(
             rule,
@@ -74,7 +72,7 @@ impl Case {
     /// Steps a scratch board in several random ways, and compares each with the reference.
     fn check(&self, ways: usize, random: &mut Rng) {
         for _ in 0..ways {
-            let (way, directory) = (Way::random(random), tempfile::tempdir().unwrap());
+            let (way, directory) = (Way::random(random), memory_directory());
             let mut board = self.board(Destination::Scratch);
             way.run(&mut board, self.generations, directory.path(), Arc::new(Silent), None);
             self.assert_reached(&board, &way, directory.path());
@@ -324,10 +322,8 @@ fn until_stable_finds_the_least_period_at_a_fixed_generation() {
             start.stamp(&Matrix::picture(pattern), Point::new(place * 62 - 30, place * 62 - 30));
         }
         for _ in 0..5 {
-            let (way, directory) = (
-                Way { until_stable: true, ..Way::random(&mut random) },
-                tempfile::tempdir().unwrap(),
-            );
+            let (way, directory) =
+                (Way { until_stable: true, ..Way::random(&mut random) }, memory_directory());
             let mut board = start
                 .to_board(Destination::Scratch, rule.parse().unwrap(), edge, Size::new(64, 64))
                 .unwrap();
@@ -341,24 +337,13 @@ fn until_stable_finds_the_least_period_at_a_fixed_generation() {
     }
 }
 
-/// Asks for a stop once it has been asked enough times itself.
-struct StopAfter(AtomicI64);
-
-impl Monitor for StopAfter {
-    fn stop_requested(&self) -> bool {
-        self.0.fetch_sub(1, Relaxed) <= 0
-    }
-}
-
 #[test]
 fn a_job_stopped_again_and_again_goes_on_in_any_other_way() {
     let (mut random, mut resumed_passes) = (Rng::with_seed(8), 0);
     for edge in [Edge::Dead, Edge::Torus, Edge::Grow].repeat(4) {
         let start = Matrix::random(Size::new(700, 130), 0.35, &mut random);
-        let (case, directory) = (
-            Case::new(start, Rule::LIFE, edge, Size::new(64, 16), 70),
-            tempfile::tempdir().unwrap(),
-        );
+        let (case, directory) =
+            (Case::new(start, Rule::LIFE, edge, Size::new(64, 16), 70), memory_directory());
         let (path, stats_every) =
             (directory.path().join("a.board"), Way::random(&mut random).stats_every);
         drop(case.board(Destination::Named(&path, Replace::Never)));
@@ -366,7 +351,7 @@ fn a_job_stopped_again_and_again_goes_on_in_any_other_way() {
             let way = Way { stats_every, ..Way::random(&mut random) };
             let mut board = BoardFile::open(&path, Access::Write, &Silent).unwrap();
             resumed_passes += u32::from(board.unfinished_pass().is_some());
-            let monitor = Arc::new(StopAfter(random.i64(1..8).into()));
+            let monitor = StopAfter::questions(random.i64(1..8));
             if !way.run(&mut board, case.generations, directory.path(), monitor, None).stopped {
                 break case.assert_reached(&board, &way, directory.path());
             }
@@ -439,7 +424,7 @@ fn a_team_of_any_size_matches_the_reference_and_keeps_others_out() {
             small_block(&mut random),
             75,
         );
-        let (way, directory) = (Way::random(&mut random), tempfile::tempdir().unwrap());
+        let (way, directory) = (Way::random(&mut random), memory_directory());
         let path = directory.path().join("a.board");
         let mut board = case.board(Destination::Named(&path, Replace::Never));
         with_team(size, &Way::random(&mut random).context(&board, Arc::new(Silent)), |team| {
@@ -459,7 +444,7 @@ fn a_team_of_any_size_matches_the_reference_and_keeps_others_out() {
 
 #[test]
 fn a_member_that_sees_another_file_says_so() {
-    let directory = tempfile::tempdir().unwrap();
+    let directory = memory_directory();
     let (path, copy) = (directory.path().join("a.board"), directory.path().join("copy"));
     let mut board = Matrix::picture(GLIDER)
         .to_board(Destination::Named(&path, Replace::Never), Rule::LIFE, Edge::Dead, STANDARD_BLOCK)

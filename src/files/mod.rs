@@ -9,6 +9,9 @@ mod staged;
 mod storage;
 mod sys;
 
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
 pub use lock::{Access, open_locked, open_or_create};
 pub use output::OutputFile;
 pub use staged::{Replace, Staged, remove_leftover, remove_unfinished_files};
@@ -18,4 +21,12 @@ pub use sys::{exit_on_bus_error, prefer_huge_pages, return_free_memory};
 /// A number of bytes as people read it, such as `1.5 GiB`.
 pub fn human_bytes(bytes: u64) -> impl std::fmt::Display {
     indicatif::BinaryBytes(bytes)
+}
+
+/// Whether two names lead to one regular file.
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    let identity = |path: &Path| {
+        path.metadata().ok().filter(|found| found.is_file()).map(|file| (file.dev(), file.ino()))
+    };
+    identity(a).is_some_and(|a| Some(a) == identity(b))
 }

@@ -10,12 +10,12 @@ use std::time::{Duration, Instant};
 
 use self::snapshots::{NamePattern, Snapshotter};
 use self::working_board::WorkingBoard;
-use super::job::is_same_file;
 use super::{Exit, Job, info, signals};
 use crate::board::BoardFile;
 use crate::engine::team::Team;
 use crate::engine::{self, Outcome, Request, Snapshots, StatsFile};
 use crate::error::{Error, ErrorKind, Result};
+use crate::files::is_same_file;
 use crate::geometry::{Edge, Rect};
 use crate::kernel::Kernel;
 use crate::rule::RuleSpec;

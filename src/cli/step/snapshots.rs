@@ -5,11 +5,11 @@ use std::str::FromStr;
 
 use crate::analysis;
 use crate::board::{BoardFile, Info};
-use crate::cli::job::is_same_file;
 use crate::cli::{Job, signals};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::files::Access;
+use crate::files::is_same_file;
 use crate::formats::{Format, Output};
 use crate::geometry::{Edge, Point, Rect};
 
@@ -116,8 +116,7 @@ impl<'a> Snapshotter<'a> {
             output => {
                 job.protect_from(&path, &[])?;
                 match output {
-                    Some(output) => Output::new(&path, None, output.format())?
-                        .export(board, self.view, &context)?,
+                    Some(output) => output.with_path(&path).export(board, self.view, &context)?,
                     None => analysis::render_png(
                         board,
                         self.view.unwrap_or(board.view()),

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use super::Args;
 use crate::board::{BoardFile, Destination, Info};
-use crate::cli::job::is_same_file;
 use crate::cli::{Job, signals};
 use crate::engine;
 use crate::error::{Error, ErrorKind, Result};
+use crate::files::is_same_file;
 use crate::files::{Access, OutputFile};
 use crate::formats::{Format, Input, Output, Reshape};
 use crate::geometry::Edge;

@@ -1,0 +1,148 @@
+//! The file format: pinned by a golden board, and proof against any one flipped bit.
+
+use std::fs::{self, File};
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+
+use fastrand::Rng;
+
+use super::layout::PAGE;
+use super::*;
+use crate::context::{Context, Silent};
+use crate::error::ErrorKind;
+use crate::files::Replace;
+use crate::geometry::Point;
+use crate::testing::{Matrix, memory_directory};
+
+fn named(path: &Path) -> Destination<'_> {
+    Destination::Named(path, Replace::Never)
+}
+
+/// Flips each chosen bit in turn. The board must then be refused, or be exactly as it was.
+fn flip_bits(is_chosen: impl Fn(usize) -> bool) {
+    let (directory, context) = (memory_directory(), Context::for_tests());
+    let path = directory.path().join("a.board");
+    let mut cells = Matrix::random(Size::new(70, 6), 0.4, &mut Rng::with_seed(1));
+    let mut board =
+        cells.to_board(named(&path), Rule::LIFE, Edge::Torus, Size::new(64, 8)).unwrap();
+    // Both planes and both tables now hold something that could be mistaken for the board.
+    crate::engine::advance(&mut board, 1, &context).unwrap();
+    cells.step(Rule::LIFE, Edge::Torus, 1);
+    let expected = (board.info(), board.read_rect(cells.area()).unwrap());
+    drop(board);
+
+    let (bytes, file) =
+        (fs::read(&path).unwrap(), File::options().write(true).open(&path).unwrap());
+    let (mut harmless, mut reported) = (0, 0);
+    for bit in (0..bytes.len() * 8).filter(|&bit| is_chosen(bit)) {
+        let put = |byte: u8| file.write_all_at(&[byte], bit as u64 / 8).unwrap();
+        put(bytes[bit / 8] ^ 1 << (bit % 8));
+        let read = |board: BoardFile| Ok((board.info(), board.read_rect(cells.area())?));
+        match BoardFile::open(&path, Access::Read, &Silent).and_then(read) {
+            Ok(found) => {
+                assert_eq!(found, expected, "bit {bit}");
+                harmless += 1;
+            }
+            Err(error) => {
+                assert_eq!(error.kind(), ErrorKind::Data, "bit {bit}: {error}");
+                reported += 1;
+            }
+        }
+        put(bytes[bit / 8]);
+    }
+    println!("{harmless} flips were harmless and {reported} were reported");
+    assert!(harmless > 0 && reported > 0);
+}
+
+#[test]
+fn a_flipped_bit_is_harmless_or_reported() {
+    // Every record starts a page, and none of this board's is longer than 128 bytes.
+    flip_bits(|bit| bit / 8 % PAGE < 128 && bit % 3 == 0 || bit % 499 == 0);
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn every_flipped_bit_is_harmless_or_reported() {
+    flip_bits(|_| true);
+}
+
+#[test]
+fn a_table_of_many_pages_follows_scattered_changes() {
+    let (directory, context, mut random) =
+        (memory_directory(), Context::for_tests(), Rng::with_seed(2));
+    let path = directory.path().join("a.board");
+    let grid = Grid::new(Rect::new(0, 0, 64 * 300, 300), Size::new(64, 1), Edge::Dead).unwrap();
+    let mut board =
+        BoardFile::create(named(&path), Header { grid, rule: Rule::LIFE }, &context).unwrap();
+    board.publish().unwrap();
+    let mut expected = std::collections::BTreeMap::new();
+    // More changes than the list buffers, on more pages than a draft holds, in no order.
+    for generation in 1..=3u8 {
+        let mut ids: Vec<_> =
+            grid.blocks().iter().filter(|id| (id.row + id.column) % 9 == 0).collect();
+        random.shuffle(&mut ids);
+        ids.truncate(7000);
+        let byte = |id: BlockId| (id.row as u8 ^ generation) % 3;
+        board
+            .rewrite_blocks(ids.iter().copied().map(Ok), &context, |_, id, cells| {
+                cells[0] = byte(id);
+                Ok(())
+            })
+            .unwrap();
+        board.commit(generation.into()).unwrap();
+        expected.extend(ids.into_iter().map(|id| (id, byte(id))));
+        expected.retain(|_, byte| *byte != 0);
+    }
+    drop(board);
+    let board = BoardFile::open(&path, Access::Read, &Silent).unwrap();
+    let found = board
+        .live_blocks(grid.extent())
+        .map(Result::unwrap)
+        .map(|block| (block.id, board.read_block(&block).unwrap()[0]));
+    assert!(found.eq(expected));
+    board.verify(&context, drop).unwrap();
+}
+
+#[test]
+fn a_board_truncated_while_open_is_an_error_and_is_never_committed() {
+    let (directory, context) = (memory_directory(), Context::for_tests());
+    let path = directory.path().join("a.board");
+    let cells = Matrix::random(Size::new(200, 40), 0.4, &mut Rng::with_seed(3));
+    let mut board =
+        cells.to_board(named(&path), Rule::LIFE, Edge::Dead, Size::new(64, 16)).unwrap();
+    let file = File::options().write(true).open(&path).unwrap();
+
+    file.set_len(board.layout.file_length - 2 * PAGE as u64).unwrap();
+    assert!(
+        crate::engine::advance(&mut board, 1, &context)
+            .unwrap_err()
+            .to_string()
+            .contains("truncated")
+    );
+    // Elsewhere the same read is a bus error, which the binary reports.
+    if cfg!(all(target_os = "linux", target_arch = "x86_64")) {
+        file.set_len(board.layout.change_list).unwrap();
+        assert!(board.read_rect(cells.area()).unwrap_err().to_string().contains("truncated"));
+    }
+}
+
+#[test]
+fn windows_wrap_round_a_torus_and_show_nothing_past_a_dead_edge() {
+    let cells = Matrix::random(Size::new(67, 5), 0.5, &mut Rng::with_seed(4));
+    let window = Rect::new(-70, -7, 210, 19);
+    for edge in [Edge::Dead, Edge::Torus] {
+        let board =
+            cells.to_board(Destination::Scratch, Rule::LIFE, edge, Size::new(64, 2)).unwrap();
+        let found = board.read_rect(window).unwrap();
+        for Point { x, y } in window.pieces(Size::new(1, 1)).map(Rect::corner) {
+            let is_shown = edge == Edge::Torus || cells.area().contains(Rect::new(x, y, 1, 1));
+            let expected =
+                is_shown && cells.0[y.rem_euclid(5) as usize][x.rem_euclid(67) as usize] == 1;
+            assert_eq!(
+                found.get((x - window.x) as usize, (y - window.y) as usize),
+                expected,
+                "{edge} {x},{y}"
+            );
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! A model of a disk, which tells what is durable from what has only been written.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use fastrand::Rng;
+
+use crate::files::recorder::{Event, Operation};
+
+const SECTOR: usize = 512;
+
+/// The files of a directory, by name.
+pub type Image = BTreeMap<OsString, Vec<u8>>;
+
+/// What a power loss does with each operation that was not synced.
+#[derive(Clone, Copy, Debug)]
+pub enum Loss {
+    /// All survive, which is also what a mere kill leaves.
+    KeepAll,
+    DropAll,
+    /// The newest reached the disk first.
+    KeepNewest,
+    TearAll,
+    /// Each is kept, dropped or torn.
+    Random(u64),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Fate {
+    Kept,
+    Dropped,
+    Torn,
+}
+
+#[derive(Clone, Default)]
+pub struct Disk {
+    /// The durable contents of each file that there has ever been.
+    files: Vec<Vec<u8>>,
+    names: BTreeMap<OsString, usize>,
+    /// What has not been synced, oldest first, and the file that it was done to.
+    pending: Vec<(usize, Operation)>,
+    by_inode: BTreeMap<u64, usize>,
+}
+
+impl Disk {
+    /// A disk on which `image` is durable.
+    pub fn holding(image: &Image) -> Self {
+        let names = image.keys().cloned().zip(0..).collect();
+        Self { files: image.values().cloned().collect(), names, ..Self::default() }
+    }
+
+    /// Writes what a process would now see into `directory`, and follows those files from now on.
+    pub fn mount(&mut self, directory: &Path) {
+        write_image(&self.after(Loss::KeepAll), directory);
+        let inode = |name| fs::metadata(directory.join(name)).unwrap().ino();
+        self.by_inode =
+            self.visible_names().into_iter().map(|(name, file)| (inode(name), file)).collect();
+    }
+
+    pub fn apply(&mut self, Event { inode, operation }: &Event) {
+        if let Operation::Open(path) = operation {
+            let known = self.visible_names().get(path.file_name().unwrap()).copied();
+            self.by_inode.insert(*inode, known.unwrap_or(self.files.len()));
+            if known.is_some() {
+                return;
+            }
+            self.files.push(Vec::new());
+        }
+        let file = self.by_inode[inode];
+        let is_naming = |operation: &Operation| {
+            matches!(operation, Operation::Open(_) | Operation::Rename { .. })
+        };
+        let synced: Vec<_> = match operation {
+            Operation::Sync => {
+                self.pending.extract_if(.., |(to, done)| *to == file && !is_naming(done)).collect()
+            }
+            Operation::SyncDirectory => {
+                self.pending.extract_if(.., |(_, done)| is_naming(done)).collect()
+            }
+            _ => return self.pending.push((file, operation.clone())),
+        };
+        for (file, operation) in synced {
+            self.carry_out(file, &operation, Fate::Kept, &mut Rng::with_seed(0));
+        }
+    }
+
+    /// What is found after the power comes back.
+    pub fn after(&self, loss: Loss) -> Image {
+        let mut disk = self.clone();
+        let mut random = Rng::with_seed(if let Loss::Random(seed) = loss { seed } else { 0 });
+        for (age, (file, operation)) in self.pending.iter().rev().enumerate().rev() {
+            let fate = match loss {
+                Loss::KeepNewest if age > 0 => Fate::Dropped,
+                Loss::KeepAll | Loss::KeepNewest => Fate::Kept,
+                Loss::DropAll => Fate::Dropped,
+                Loss::TearAll => Fate::Torn,
+                Loss::Random(_) => [Fate::Kept, Fate::Dropped, Fate::Torn][random.usize(..3)],
+            };
+            disk.carry_out(*file, operation, fate, &mut random);
+        }
+        disk.names.into_iter().map(|(name, file)| (name, disk.files[file].clone())).collect()
+    }
+
+    fn visible_names(&self) -> BTreeMap<OsString, usize> {
+        let mut names = self.names.clone();
+        self.pending.iter().for_each(|(file, operation)| rename(&mut names, *file, operation));
+        names
+    }
+
+    fn carry_out(&mut self, file: usize, operation: &Operation, fate: Fate, random: &mut Rng) {
+        if fate == Fate::Dropped {
+            return;
+        }
+        rename(&mut self.names, file, operation);
+        let contents = &mut self.files[file];
+        match operation {
+            Operation::SetLength(length) => contents.resize(*length as usize, 0),
+            Operation::Discard { offset, length } => {
+                contents[*offset as usize..][..*length as usize].fill(0)
+            }
+            Operation::Write { offset, bytes } => {
+                contents.resize(contents.len().max(*offset as usize + bytes.len()), 0);
+                for (old, new) in
+                    contents[*offset as usize..].chunks_mut(SECTOR).zip(bytes.chunks(SECTOR))
+                {
+                    match if fate == Fate::Torn { random.u8(..4) } else { 0 } {
+                        0 => old[..new.len()].copy_from_slice(new),
+                        1 => {}
+                        _ => random.fill(&mut old[..new.len()]),
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn rename(names: &mut BTreeMap<OsString, usize>, file: usize, operation: &Operation) {
+    let name = |path: &Path| path.file_name().unwrap().to_owned();
+    match operation {
+        Operation::Open(path) => _ = names.insert(name(path), file),
+        Operation::Rename { from, to } => {
+            names.remove(&name(from));
+            names.insert(name(to), file);
+        }
+        _ => {}
+    }
+}
+
+pub fn read_image(directory: &Path) -> Image {
+    let entries = fs::read_dir(directory).unwrap().map(Result::unwrap);
+    entries.map(|entry| (entry.file_name(), fs::read(entry.path()).unwrap())).collect()
+}
+
+/// Makes `directory` hold exactly `image`.
+pub fn write_image(image: &Image, directory: &Path) {
+    fs::read_dir(directory)
+        .unwrap()
+        .for_each(|entry| fs::remove_file(entry.unwrap().path()).unwrap());
+    image.iter().for_each(|(name, contents)| fs::write(directory.join(name), contents).unwrap());
+}
