@@ -25,13 +25,12 @@ enum Separator {
 
 impl Separator {
     fn of(line: &[u8]) -> Self {
-        let text = line.trim_ascii();
+        let text = without_comment(line).trim_ascii();
         // A comma comes last, because beside any other mark it is a decimal comma.
-        let mark = b";\t|,".iter().find(|mark| text.contains(mark));
-        match mark {
+        let first_in = |text: &[u8]| b";\t|,".iter().find(|mark| text.contains(mark));
+        match first_in(&text[..text.len().saturating_sub(1)]).or_else(|| first_in(text)) {
             Some(&mark) => Self::Mark(mark),
             None if text.len() > 1 && text.iter().all(u8::is_ascii_digit) => Self::None,
-            None if line.starts_with(b"\t") => Self::Mark(b'\t'),
             None => Self::Blanks,
         }
     }
@@ -46,6 +45,7 @@ impl Separator {
 
     /// The values at the start of a line, without the empty ones that end it.
     fn values(self, line: &[u8]) -> Vec<Value> {
+        let line = without_comment(line);
         let mut values: Vec<Value> = match self {
             Self::None => line.trim_ascii().chunks(1).map(Value::of).collect(),
             _ => line.split(|&byte| self.matches(byte)).map(Value::of).collect(),
@@ -57,6 +57,10 @@ impl Separator {
         while values.pop_if(|value| *value == Value::Empty).is_some() {}
         values
     }
+}
+
+fn without_comment(line: &[u8]) -> &[u8] {
+    line.split(|&byte| byte == b'#').next().unwrap_or_default()
 }
 
 /// What a line above the cells is.
@@ -75,7 +79,7 @@ impl Line {
     fn of(line: &[u8]) -> Self {
         let values = Separator::of(line).values(line);
         let text = line.trim_ascii_start();
-        if values.is_empty() || text.starts_with(b"#") || strip_prefix(text, "sep=").is_some() {
+        if values.is_empty() || strip_prefix(text, "sep=").is_some() {
             return Self::Blank;
         }
         let has_corner = values[0] == Value::Empty;
@@ -133,6 +137,12 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
             }
         }
         scanner.skip_line()?;
+    }
+
+    if let (None, Some(first)) = (scanner.peek()?, passed_over.first()) {
+        return Err(
+            scanner.file_error(format_args!("it has no rows of 0 and 1, only text: {first}"))
+        );
     }
 
     let separator = Separator::of(scanner.peek_line()?);

@@ -33,12 +33,10 @@ pub fn read_pictures(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> 
                 scanner.error(format_args!("{} is not #P X Y, within 2^60", quote(&line)))
             })?);
             pen.move_to(corner)?;
-        } else if let Some(rule) = rule_of(&line) {
-            // A grid would move the cells that have been read, so only a plain rule can come late.
-            let rule = String::from_utf8_lossy(rule).parse::<Rule>();
-            heading.rule = rule.map_err(|cause| scanner.error(cause))?;
+            scanner.skip_line()?;
+        } else {
+            read_late_comment(scanner, &mut heading)?;
         }
-        scanner.skip_line()?;
     }
     Ok(heading)
 }
@@ -48,11 +46,11 @@ pub fn read_coordinates(scanner: &mut Scanner, sink: &mut Sink) -> Result<Headin
     if scanner.next_text()?.is_some_and(|line| strip_prefix(&line, "#Life 1.05").is_some()) {
         return read_pictures(scanner, sink);
     }
-    let heading = read_comments(scanner, sink)?;
+    let mut heading = read_comments(scanner, sink)?;
     let mut cells = Vec::new();
     while let Some(first) = scanner.skip_while(|byte| byte.is_ascii_whitespace())? {
         if first == b'#' {
-            scanner.skip_line()?;
+            read_late_comment(scanner, &mut heading)?;
             continue;
         }
         let line = scanner.peek_line()?;
@@ -89,6 +87,16 @@ fn read_comments(scanner: &mut Scanner, sink: &Sink) -> Result<Heading> {
         scanner.skip_line()?;
     }
     Ok(heading)
+}
+
+/// Reads a `#` line among the cells. A grid would move those already read, so only a plain rule can
+/// come this late.
+fn read_late_comment(scanner: &mut Scanner, heading: &mut Heading) -> Result<()> {
+    if let Some(rule) = rule_of(scanner.peek_line()?.trim_ascii_end()) {
+        let rule = String::from_utf8_lossy(rule).parse::<Rule>();
+        heading.rule = rule.map_err(|cause| scanner.error(cause))?;
+    }
+    scanner.skip_line()
 }
 
 /// The rule that a `#` line states, if it states one.

@@ -7,12 +7,12 @@ use super::plan::Plan;
 use super::sink::Outcome;
 use super::source::Source;
 use super::{Heading, Reshape, Scanner, Sink};
-use crate::board::{BoardFile, Destination, Info};
+use crate::board::{BoardFile, Destination, Grid, Info};
 use crate::context::{Context, Silent, Unit};
 use crate::error::{Error, Result};
 use crate::files::{Access, Replace};
 use crate::formats::{Format, delimited, json, life, macrocell, netpbm, npy, plaintext, rle};
-use crate::geometry::{Edge, Rect};
+use crate::geometry::{Edge, Point, Rect};
 
 /// A file to read, or standard input, whose format is known.
 pub struct Input {
@@ -62,7 +62,9 @@ impl Input {
             return self.load(context);
         }
         let (board, plan) = self.build(&Reshape::default(), Destination::Scratch, context)?;
-        if plan.view == board.view() {
+        // A header may claim a box that no board can hold.
+        let frame = Rect::at(Point::default(), plan.view.size());
+        if plan.view == board.view() || Grid::covering(frame, Edge::Dead).is_err() {
             return Ok(board);
         }
         let framed =

@@ -14,7 +14,7 @@ use crate::geometry::{Point, Rect};
 pub struct Forecast {
     /// A rectangle that holds the live ones.
     pub area: Rect,
-    /// The disk space that they are sure to need.
+    /// The disk space to insist on, where a small file may describe many of them.
     pub bytes: u64,
 }
 

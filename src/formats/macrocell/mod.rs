@@ -69,10 +69,7 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
         )));
     }
     let bytes = (tiles * TILE_DISK_BYTES).min(wanted.width.saturating_mul(wanted.height) / 8);
-    // A part may be far larger than its live cells, and is measured first.
-    if wanted == area {
-        sink.expect(&heading, Forecast { area, bytes })?;
-    }
+    sink.expect(&heading, Forecast { area, bytes })?;
     expand(&root, corner, &mut nodes, sink)?;
     Ok(heading)
 }

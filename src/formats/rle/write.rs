@@ -1,5 +1,6 @@
 //! Writing RLE, with all that Golly needs to go on with the run.
 
+use crate::bits::low_bits;
 use crate::board::{Info, Span};
 use crate::error::Result;
 use crate::formats::export::{Picture, Stream};
@@ -75,7 +76,7 @@ impl<'a> Encoder<'a> {
         self.seen = span.rect().right();
         let (mut start, mut alive) = (self.start.x, self.alive);
         for (x, word) in span.words() {
-            let inside = crate::bits::low_bits((self.seen - x) as usize);
+            let inside = low_bits((self.seen - x) as usize);
             let mut changes = (word ^ (word << 1 | u64::from(alive))) & inside;
             while changes != 0 {
                 let end = x + i64::from(changes.trailing_zeros());
