@@ -1,11 +1,12 @@
 //! Putting the cells of one board onto another.
 
 use super::block_set::BlockSet;
-use super::{BlockId, BoardFile};
+use super::{BlockId, BoardFile, Destination, Header};
 use crate::bits;
 use crate::context::{Context, Unit};
 use crate::error::{Error, Result};
 use crate::geometry::{Edge, Point, Rect};
+use crate::rule::Rule;
 
 /// How a pattern combines with the cells under it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -99,6 +100,27 @@ impl BoardFile {
         let patch = Patch { target: area.shifted(shift.x, shift.y), shift };
         self.apply(source, &[patch], PlaceMode::Or, context)?;
         self.commit(source.slot.generation)
+    }
+
+    /// A scratch board under `rule` with the cells of `window`, which may reach a little beyond this
+    /// board: there it shows the other side of a torus, and otherwise dead cells.
+    pub fn excerpt(&self, window: Rect, rule: Rule, context: &Context) -> Result<Self> {
+        let area = Rect::at(Point::default(), window.size());
+        let header = Header::covering(area, rule, Edge::Dead)
+            .map_err(|cause| Error::data(self.path(), cause))?;
+        let extent = self.grid().extent();
+        let laps = if self.grid().edge() == Edge::Torus { -1..=1 } else { 0..=0 };
+        let patch = |(across, down): (i64, i64)| {
+            let (x, y) = (across * extent.width as i64, down * extent.height as i64);
+            let shift = Point::new(x - window.x, y - window.y);
+            Some(Patch { target: extent.shifted(shift.x, shift.y).intersection(area)?, shift })
+        };
+        let copies = laps.clone().flat_map(|down| laps.clone().map(move |across| (across, down)));
+        let patches: Vec<Patch> = copies.filter_map(patch).collect();
+        let mut excerpt = Self::create(Destination::Scratch, header, context)?;
+        excerpt.apply(self, &patches, PlaceMode::Or, context)?;
+        excerpt.commit(self.slot.generation)?;
+        Ok(excerpt)
     }
 
     /// Rewrites the blocks that `patches` can change.

@@ -3,9 +3,12 @@
 use std::path::PathBuf;
 
 use super::{Exit, Job, info};
+use crate::board::{Destination, Info};
+use crate::context::Context;
+use crate::engine;
 use crate::error::{Error, Result};
 use crate::files::Replace;
-use crate::formats::{self, Format, Output, Reshape};
+use crate::formats::{self, Input, Output, Reshape};
 use crate::geometry::{Edge, Point, Rect, Size};
 use crate::rule::RuleSpec;
 
@@ -73,11 +76,35 @@ pub fn run(args: Args, job: &Job) -> Result<Exit> {
     job.protect_from(&to, &[&from])?;
 
     let replace = if job.flags.force { Replace::IfIdle } else { Replace::Never };
-    let _ = two_bit;
-    let result = formats::convert(&input, &output, &reshape, replace, &job.context)?;
+    let result = match two_bit {
+        true => write_two_bit(&input, &output, &reshape, &job.context)?,
+        false => formats::convert(&input, &output, &reshape, replace, &job.context)?,
+    };
     if !output.is_stdout() {
         let summary = format_args!("{}: {}", to.display(), info::summary(&result));
         job.report(info::to_json(&result), summary)?;
     }
     Ok(Exit::Done)
+}
+
+fn write_two_bit(
+    input: &Input,
+    output: &Output,
+    reshape: &Reshape,
+    context: &Context,
+) -> Result<Info> {
+    output.check_two_bit()?;
+    let (mut board, mut area) = input.cut_out(reshape, context)?;
+    let result = board.info();
+    // Alone, a rectangle is a window and not a new board: the cells around it decide its rim's fate.
+    if let Reshape { rect: Some(rect), size: None, at: None, edge: None, rule } = *reshape
+        && rule.is_none_or(|spec| spec.grid.is_none())
+    {
+        board = input.load(context)?.excerpt(rect.inflated(1), result.rule, context)?;
+        area = Some(Rect::at(Point::new(1, 1), rect.size()));
+    }
+    let mut next = board.copy_to(Destination::Scratch, 0, context)?;
+    engine::advance(&mut next, 1, context)?;
+    output.export_two_bit(&board, &next, area, context)?;
+    Ok(result)
 }

@@ -12,6 +12,8 @@ mod import;
 mod json;
 mod life;
 mod macrocell;
+#[cfg(test)]
+mod mutations;
 mod netpbm;
 mod npy;
 mod plaintext;

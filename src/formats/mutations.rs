@@ -1,0 +1,98 @@
+//! Damages valid files at random. Each result must be refused in words, or become a sound board
+//! that survives a trip through RLE.
+
+use std::fs;
+use std::path::Path;
+
+use super::{Format, Input, Output, Reshape};
+use crate::board::Destination;
+use crate::context::Context;
+use crate::error::{ErrorKind, Result};
+use crate::geometry::Size;
+
+const ROUNDS_PER_FILE: usize = 120;
+
+/// Pieces that parsers care about, with numbers on and around their limits.
+const SPLICES: [&str; 20] = [
+    "\n",
+    "\r",
+    "#",
+    "$",
+    "!",
+    ",",
+    "-",
+    "[",
+    "]",
+    "\x1b",
+    "0",
+    "64",
+    "65536",
+    "4294967296",
+    "1152921504606846975",
+    "1152921504606846976",
+    "18446744073709551615",
+    ":T3,2",
+    "#CXRLE Pos=-1152921504606846975,7\n",
+    "\n60 1 1 1 1\n",
+];
+
+fn mutate(bytes: &mut Vec<u8>, random: &mut fastrand::Rng) {
+    let start = random.usize(..=bytes.len());
+    let end = bytes.len().min(start + random.usize(..6));
+    let replacement = match random.u8(..5) {
+        0 => return bytes.truncate(start),
+        1 => Vec::new(),
+        2 => bytes[start..end].iter().map(|byte| byte ^ 1 << random.u8(..8)).collect(),
+        3 => bytes[start..end].repeat(3),
+        _ => SPLICES[random.usize(..SPLICES.len())].into(),
+    };
+    bytes.splice(start..end, replacement);
+}
+
+fn read_and_check(path: &Path, format: Option<Format>, context: &Context) -> Result<()> {
+    // A size keeps a valid file with an enormous run from taking its time and space.
+    let reshape = Reshape { size: Some(Size::new(200, 100)), ..Reshape::default() };
+    let board =
+        Input::open(path, format, context)?.import(&reshape, Destination::Scratch, context)?;
+    board.verify(context, |_| {}).unwrap();
+    let copy = path.with_extension("rle");
+    Output::new(&copy, None, Format::Rle).unwrap().export(&board, None, context).unwrap();
+    assert_eq!(Input::open(&copy, None, context).unwrap().describe(context).unwrap(), board.info());
+    Ok(())
+}
+
+#[test]
+fn a_damaged_file_is_refused_or_read_soundly() {
+    let (context, dir) = (Context::for_tests(), tempfile::tempdir().unwrap());
+    let (path, mut random) = (dir.path().join("mutant"), fastrand::Rng::with_seed(1));
+    let cases = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")).unwrap();
+    let mut originals: Vec<_> = cases.map(|case| fs::read(case.unwrap().path()).unwrap()).collect();
+    originals.sort();
+    originals.extend(
+        [&b"P1 3 2 110001"[..], b"P2 2 1 9 0 9", b"P5 2 1 255\n\0\xFF", b",0,1\n0,1,1\n1,0,1\n"]
+            .map(Vec::from),
+    );
+
+    let (mut read, mut refused) = (0, 0);
+    for original in originals {
+        fs::write(&path, &original).unwrap();
+        let format = Input::open(&path, None, &context).ok().map(|input| input.format());
+        for _ in 0..ROUNDS_PER_FILE {
+            let mut bytes = original.clone();
+            (0..random.usize(1..4)).for_each(|_| mutate(&mut bytes, &mut random));
+            fs::write(&path, &bytes).unwrap();
+            // Half of the mutants are kept from escaping their own parser.
+            match read_and_check(&path, format.filter(|_| random.bool()), &context) {
+                Ok(()) => read += 1,
+                Err(error) => {
+                    let (message, shown) = (error.to_string(), bytes.escape_ascii());
+                    assert_ne!(error.kind(), ErrorKind::Io, "{shown}: {message}");
+                    assert!(message.contains("mutant: "), "{shown}: {message}");
+                    assert!(!message.contains(char::is_control), "{shown}: {message:?}");
+                    refused += 1;
+                }
+            }
+        }
+    }
+    assert!(read > 500 && refused > 500, "{read} read, {refused} refused");
+}

@@ -1,0 +1,67 @@
+//! Readers and writers stay within `--memory`, plus 16 MiB, whatever the shape of the file.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+
+use super::npy;
+use crate::workspace::Workspace;
+
+#[track_caller]
+fn assert_is_frugal(dir: &Workspace, line: &str) {
+    let peak = dir.peak_mebibytes(&format!("convert {line} --memory 16M --force"));
+    assert!(peak <= 32, "{line}: {peak} MiB");
+}
+
+/// Writes a large file in pieces: a child's peak starts from the size of its parent.
+fn write_pieces(dir: &Workspace, name: &str, pieces: impl Iterator<Item = impl AsRef<[u8]>>) {
+    let mut file = BufWriter::new(File::create(dir.path(name)).unwrap());
+    pieces.for_each(|piece| file.write_all(piece.as_ref()).unwrap());
+    file.flush().unwrap();
+}
+
+#[test]
+fn a_row_larger_than_the_budget_goes_out_and_comes_back() {
+    let dir = Workspace::new();
+    let made = dir.json("new a.board --size 300000007x1 --density 0.0001");
+    for name in ["a.pbm", "a.rle"] {
+        assert_is_frugal(&dir, &format!("a.board {name}"));
+        assert_is_frugal(&dir, &format!("{name} b.board"));
+        assert_eq!(dir.json("info b.board"), made);
+    }
+}
+
+#[test]
+fn a_line_of_json_and_a_column_major_array_are_streamed() {
+    let dir = Workspace::new();
+    let cells = "0,1,1,0,".repeat(1000);
+    let pieces = std::iter::repeat_n(cells.as_str(), 5000);
+    write_pieces(&dir, "a.json", ["[["].into_iter().chain(pieces).chain(["1]]"]));
+    assert_is_frugal(&dir, "a.json a.board");
+    assert_eq!(dir.json("info a.board")["population"], 10_000_001);
+
+    let (header, column) = (npy("'|u1'", "True", "(6000, 6000)", &[]), [0, 1, 0].repeat(2000));
+    write_pieces(&dir, "a.npy", [&header].into_iter().chain(std::iter::repeat_n(&column, 6000)));
+    assert_is_frugal(&dir, "a.npy a.board");
+    assert_eq!(dir.json("info a.board")["bbox"], serde_json::json!([0, 1, 6000, 5998]));
+}
+
+#[test]
+fn unsorted_coordinates_are_streamed() {
+    let dir = Workspace::new();
+    // A multiplier that shares no factor with the area visits cells in no order, and none twice.
+    let places = (0..2_200_000_u64).map(|index| index * 48_271_003 % (8192 * 8192));
+    let lines = places.map(|place| format!("{} {}\n", place % 8192, place / 8192));
+    write_pieces(&dir, "a.lif", ["#Life 1.06\n".to_owned()].into_iter().chain(lines));
+    assert_is_frugal(&dir, "a.lif a.board");
+    assert_eq!(dir.json("info a.board")["population"], 2_200_000);
+}
+
+#[test]
+fn macrocell_nodes_beyond_the_budget_go_to_a_scratch_file() {
+    let dir = Workspace::new();
+    let leaves = std::iter::repeat_n("$$.*$\n", 600_000);
+    let pieces = ["[M2]\n***$\n"].into_iter().chain(leaves).chain(["4 1 300000 0 600001\n"]);
+    write_pieces(&dir, "a.mc", pieces);
+    assert_is_frugal(&dir, "a.mc a.rle");
+    assert!(dir.text("a.rle").ends_with("\n3o2$9bo8$9bo!\n"));
+}

@@ -1,0 +1,178 @@
+//! Bad and unsupported files get one message that names the place and the cause.
+
+use super::{gzip, npy, tiled_macrocell};
+use crate::workspace::{Workspace, stderr};
+
+#[track_caller]
+fn assert_refused(bytes: impl AsRef<[u8]>, words: &str) {
+    let dir = Workspace::new();
+    dir.write("file", &bytes);
+    let output = dir.run("convert file out.board");
+    let (message, shown) = (stderr(&output), bytes.as_ref().escape_ascii());
+    assert_eq!(output.status.code(), Some(65), "{shown}: {message}");
+    assert!(message.starts_with("lifeband: file: "), "{shown}: {message}");
+    assert!(message.contains(words), "{shown}: expected {words:?} in {message}");
+    assert!(!message.trim_end().contains(char::is_control), "{message:?}");
+    assert_eq!(dir.names(), ["file"]);
+}
+
+#[test]
+fn bad_rle_is_refused() {
+    for (text, words) in [
+        ("x = 3, y = 1\r\no\r\nb?o!", "line 3, character 2: unexpected '?'"),
+        ("x = 3, y = 1\no0b!", "a count starts with 1"),
+        ("x = 3, y = 1\no$12", "ends in a count"),
+        ("x = 3; z = 1\no!", "line 1: cannot read the header"),
+        ("x = 3, y = 1\n.AB!", "multi-state"),
+        ("x = 3, y = 1\nBA!", "multi-state"),
+        ("x = 3, y = 1\npA!", "multi-state"),
+        ("x = 3, y = 1\nC!", "multi-state"),
+        ("x = 3, y = 1, rule = LifeHistory\nAF!", "boundary state"),
+        ("x = 3, y = 1, rule = B03/S23\no!", "B0"),
+        ("x = 3, y = 1, rule = B3/S23:T0,68\no!", "tube"),
+        ("x = 3, y = 1, rule = \x1b[2J\no!", "unknown rule"),
+        ("#CXRLE Pos=1,x\no!", "position"),
+        ("#CXRLE Gen=18446744073709551616\no!", "generation"),
+        ("#CXRLE Pos=4,0\nx = 1, y = 1, rule = B3/S23:T8\no!", "does not fit the 8 by 8 grid"),
+        ("o1000000000$1000000000bo!", "too large"),
+        ("1000000000000000000b1000000000000000000bo!", "2^60"),
+        ("1000000000000000000$1000000000000000000$o!", "2^60"),
+    ] {
+        assert_refused(text, words);
+    }
+}
+
+#[test]
+fn bad_pictures_and_lists_are_refused() {
+    for (text, words) in [
+        ("!Name\n.O.\n.X.\n", "line 3, character 2: unexpected 'X'"),
+        ("!Name\n#..\n", "unexpected '#'"),
+        ("!Name\n. O .\n", "unexpected ' '"),
+        ("#Life 1.05\n#P 1\n*\n", "line 2"),
+        ("#Life 1.05\n#R 345/2/4\n*\n", "Generations"),
+        ("#Life 1.06\n1 2\n3\n", "line 3"),
+        ("#Life 1.06\n1 2 3\n", "two whole numbers"),
+        ("#Life 1.06\n-9223372036854775808 0\n", "2^60"),
+    ] {
+        assert_refused(text, words);
+    }
+}
+
+#[test]
+fn bad_macrocell_is_refused_before_it_is_expanded() {
+    for (text, words) in [
+        ("[M2]\n1 0 1 2 0\n", "multi-state"),
+        ("[M2]\n#FRAMES 2 0 1\n", "timelines"),
+        ("[M2]\n*********$\n", "not a leaf"),
+        ("[M2]\n*$\n4 2 0 0 0\n", "line 3: node 2 is not an earlier node"),
+        ("[M2]\n*$\n5 1 0 0 0\n", "of level 4"),
+        ("[M2]\n*$\n4 1 0 0\n", "five numbers"),
+        (&tiled_macrocell(21), "too large to expand"),
+        (&tiled_macrocell(60), "too large to expand"),
+        (&tiled_macrocell(61), "the limit is 60"),
+    ] {
+        assert_refused(text, words);
+    }
+}
+
+#[test]
+fn bad_matrices_are_refused() {
+    for (text, words) in [
+        ("[]", "the board is empty"),
+        ("[[]]", "the board is empty"),
+        ("[[],[]]", "2 rows and 0 columns"),
+        ("[0,1,0]", "an array of rows"),
+        ("[[0,1],[1]]", "row 2 has 1 value, expected 2"),
+        ("[[0,1],[1,0]", "ends too soon"),
+        ("[[0,1],[1,", "no closing ]"),
+        ("[[0,,1]]", "no value in row 1, column 2"),
+        ("[[0,null]]", "\"null\" in row 1, column 2"),
+        ("[[0 1 ... 0]]", "not printed"),
+        ("[[0 1]\n ...\n [1 0]]", "not printed"),
+        ("[[1]]\n[[0]]", "one board"),
+        ("{\"board\": [[1]]}", "an array of rows"),
+        (&"[".repeat(100_000), "more than 2 dimensions"),
+        ("1,0,1\n1,,1\n", "no value in row 2, column 2"),
+        ("O,1,0\n1,1,1\n", "\"O\" in row 1, column 1"),
+        ("1 0\n0 0.5\n", "value 0.5 in row 2, column 2"),
+        ("0110\n0120\n", "value 2 in row 2, column 3"),
+        ("1,0\n0,1\nTotal,2\n", "\"Total\" in row 3"),
+    ] {
+        assert_refused(text, words);
+    }
+}
+
+#[test]
+fn bad_images_are_refused() {
+    for (bytes, words) in [
+        (&b"P4\n0 3\n"[..], "the board is empty"),
+        (b"P4\n8000000 8000000\n\0", "truncated: 1 of 8000000000000"),
+        (b"P4\n99999999999999999999 1\n", "the width is too large"),
+        (b"P4\r\n8 2\r\n\x01\x02", "CRLF"),
+        (&gzip(b"P4\r\n8 2\r\n\x01\x02"), "CRLF"),
+        (&gzip(b"P4\n8 2\n\x01"), "truncated: 1 of 2"),
+        (b"P4\n8 1\n\x01\x02", "more data than a 8x1 image"),
+        (b"P1\n2 2\n011", "ends at row 2, column 2"),
+        (b"P1\n2 1\n02", "unexpected '2'"),
+        (b"P5\n2 2\n255\n\0\xFF\x80\0", "grey value 128 in row 2, column 1"),
+        (b"P2\n2 1\n255\n1 255", "grey value 255 in row 1, column 2"),
+        (b"P2\n1 1\n0\n0", "from 1 to 65535"),
+        (b"P6\n1 1\n255\nabc", "colour"),
+    ] {
+        assert_refused(bytes, words);
+    }
+}
+
+#[test]
+fn bad_arrays_are_refused() {
+    for (bytes, words) in [
+        (npy("'|O'", "False", "(1, 1)", &[0; 8]), "pickle"),
+        (npy("[('a', '<i4')]", "False", "(1, 1)", &[0; 4]), "record arrays"),
+        (npy("'<c16'", "False", "(1, 1)", &[0; 16]), "\"<c16\" is not supported"),
+        (npy("'|u1'", "False", "(3,)", &[0; 3]), "1 dimension"),
+        (npy("'|u1'", "False", "(0, 3)", &[]), "the board is empty"),
+        (npy("'<f8'", "False", "(1000000000000, 1000000000000)", &[0]), "truncated: 1 of"),
+        (gzip(&npy("'|u1'", "True", "(2, 2)", &[0; 3])), "truncated: 3 of 4"),
+        (npy("'|i1'", "True", "(2, 3)", &[0, 0, 0, 0, 255, 0]), "value -1 in row 1, column 3"),
+        (npy("'<f2'", "False", "(1, 1)", &[0, 0x38]), "value 0.5"),
+        (b"\x93NUMPY\x02\0\xFF\xFF\xFF\xFF".to_vec(), "too long"),
+        (b"\x93NUMPY\x01\0\x40\0{".to_vec(), "inside the .npy header"),
+    ] {
+        assert_refused(bytes, words);
+    }
+}
+
+#[test]
+fn other_files_are_named_for_what_they_are() {
+    let mut wrong_checksum = gzip(format!("o!{}", "prose ".repeat(100_000)).as_bytes());
+    *wrong_checksum.iter_mut().nth_back(5).unwrap() ^= 1;
+    for (bytes, words) in [
+        (&b""[..], "empty"),
+        (b" \r\n", "empty"),
+        (b"Dear reader,\nhello.\n", "unknown format"),
+        (b"PK\x03\x04\0\0", ".npz"),
+        (b"\x89PNG\r\n", "PNG"),
+        (b"<!doctype html>", "web page"),
+        (b"\xFF\xFE\0\0o\0\0\0", "UTF-32"),
+        (&gzip(&gzip(b"o!")), "gzipped twice"),
+        (&wrong_checksum, "damaged gzip stream"),
+    ] {
+        assert_refused(bytes, words);
+    }
+}
+
+#[test]
+fn files_that_cannot_be_read_are_io_errors() {
+    let dir = Workspace::new();
+    dir.fails("convert missing.rle out.board", 74, "missing.rle: cannot open");
+    dir.fails("convert . out.board", 74, "directory");
+}
+
+#[test]
+fn an_output_that_would_fill_the_disk_is_refused_at_once() {
+    let dir = Workspace::new();
+    dir.write("sparse.rle", "o3000000$3000000bo!");
+    assert_eq!(dir.json("info sparse.rle")["population"], 2);
+    dir.fails("convert sparse.rle out.csv", 74, "no space");
+    assert_eq!(dir.names(), ["sparse.rle"]);
+}
