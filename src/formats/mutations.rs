@@ -63,7 +63,9 @@ fn read_and_check(path: &Path, format: Option<Format>, context: &Context) -> Res
 
 #[test]
 fn a_damaged_file_is_refused_or_read_soundly() {
-    let (context, dir) = (Context::for_tests(), tempfile::tempdir().unwrap());
+    // Each export is synced, which takes most of the time on a real disk.
+    let dir = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
+    let context = Context::for_tests();
     let (path, mut random) = (dir.path().join("mutant"), fastrand::Rng::with_seed(1));
     let cases = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")).unwrap();
     let mut originals: Vec<_> = cases.map(|case| fs::read(case.unwrap().path()).unwrap()).collect();
