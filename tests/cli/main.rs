@@ -1,8 +1,10 @@
 //! Drives the real binary. One file per topic; `workspace` is the fixture that they share.
 
-#![allow(dead_code)]
-
 mod analysis;
+mod batch;
 mod boards;
 mod formats;
+#[cfg(feature = "mpi")]
+mod mpi;
+mod step;
 mod workspace;

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Output};
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
@@ -68,6 +69,10 @@ impl Workspace {
         serde_json::from_str(&self.ok(&format!("{line} --json"))).unwrap()
     }
 
+    pub fn generation(&self, board: &str) -> u64 {
+        self.json(&format!("info {board}"))["generation"].as_u64().unwrap()
+    }
+
     /// Runs a line that must exit with `code` and a message that holds `words`.
     #[track_caller]
     pub fn fails(&self, line: &str, code: i32, words: &str) {
@@ -95,4 +100,25 @@ impl Workspace {
 
 pub fn stderr(output: &Output) -> String {
     String::from_utf8_lossy(&output.stderr).into_owned()
+}
+
+/// Sends the signal of that name, such as `TERM`.
+pub fn signal(process: u32, name: &str) {
+    assert!(
+        Command::new("sh")
+            .args(["-c", &format!("kill -{name} {process}")])
+            .status()
+            .unwrap()
+            .success()
+    );
+}
+
+/// Polls for something that must happen. The limit only keeps a failure from hanging.
+#[track_caller]
+pub fn wait_until(has_happened: impl Fn() -> bool) {
+    let started = Instant::now();
+    while !has_happened() {
+        assert!(started.elapsed() < Duration::from_secs(120), "it never happened");
+        std::thread::sleep(Duration::from_millis(5));
+    }
 }

@@ -1,0 +1,81 @@
+//! The public API, as another program uses it. It is a promise: add to these tests, and never change one.
+
+use std::sync::{Arc, Mutex};
+
+use lifeband::{Board, Edge, ErrorKind, NewBoard, Options, Rect, Rule, Size, convert, reference};
+
+#[test]
+fn a_board_is_created_stepped_read_and_converted() {
+    let directory = tempfile::tempdir().unwrap();
+    let path = |name| directory.path().join(name);
+    let warnings = Arc::new(Mutex::new(Vec::new()));
+    let heard = warnings.clone();
+    let options = Options::default()
+        .memory(16 << 20)
+        .threads(2)
+        .scratch_dir(directory.path())
+        .on_warning(move |warning| heard.lock().unwrap().push(warning.to_owned()));
+    let (rule, all): (Rule, _) = ("B36/S23".parse().unwrap(), Rect::new(0, 0, 90, 70));
+    let new = NewBoard::new(Size::new(90, 70)).rule(rule).edge(Edge::Torus).soup(0.4, 1);
+
+    let mut board = Board::create(path("a.board"), &new, &options).unwrap();
+    let mut expected = board.read(all).unwrap();
+    board.step(3).unwrap();
+    board.step_to(50).unwrap();
+    for _ in 0..50 {
+        reference::step(&mut expected, rule, Edge::Torus).unwrap();
+    }
+    assert_eq!(board.read(all).unwrap(), expected);
+    board.verify().unwrap();
+    let info = board.info();
+    assert_eq!(
+        (info.size, info.rule, info.edge, info.generation),
+        (Size::new(90, 70), rule, Edge::Torus, 50)
+    );
+    assert_eq!(info.population, expected.concat().iter().map(|&cell| u64::from(cell)).sum::<u64>());
+    assert!(info.bbox.is_some());
+    drop(board);
+
+    convert(path("a.board"), path("a.rle"), &options).unwrap();
+    assert_eq!(convert(path("a.rle"), path("b.board"), &options).unwrap(), info);
+    assert_eq!(Board::open(path("b.board"), &options).unwrap().read(all).unwrap(), expected);
+    assert!(warnings.lock().unwrap().is_empty());
+    convert(path("a.board"), path("a.pbm"), &options).unwrap();
+    assert!(warnings.lock().unwrap().concat().contains("B36/S23"));
+}
+
+#[test]
+fn errors_have_kinds() {
+    let directory = tempfile::tempdir().unwrap();
+    let (path, options) = (|name| directory.path().join(name), Options::default());
+    let new = NewBoard::new(Size::new(10, 10));
+    drop(Board::create(path("a.board"), &new, &options).unwrap());
+    std::fs::write(path("text"), "no board").unwrap();
+    let mut reader = Board::open_read_only(path("a.board"), &options).unwrap();
+
+    assert_eq!(Board::open(path("a.board"), &options).unwrap_err().kind(), ErrorKind::TryAgain);
+    assert_eq!(Board::open(path("text"), &options).unwrap_err().kind(), ErrorKind::Data);
+    let missing = Board::open(path("missing"), &options).unwrap_err();
+    assert_eq!(
+        (missing.kind(), missing.io_kind()),
+        (ErrorKind::Io, Some(std::io::ErrorKind::NotFound))
+    );
+    for error in [
+        reader.step(1).unwrap_err(),
+        reader.read(Rect::new(5, 5, 6, 1)).unwrap_err(),
+        reader.read(Rect::new(i64::MAX, 0, u64::MAX, 1)).unwrap_err(),
+        Board::create(path("a.board"), &new, &options).unwrap_err(),
+        Board::create(path("b.board"), &NewBoard::new(Size::new(u64::MAX, 1)), &options)
+            .unwrap_err(),
+        Board::create(path("b.board"), &NewBoard::new(Size::new(0, 1)).edge(Edge::Torus), &options)
+            .unwrap_err(),
+    ] {
+        assert_eq!(error.kind(), ErrorKind::Usage, "{error}");
+    }
+}
+
+#[test]
+fn boards_and_errors_cross_threads() {
+    fn is_shareable<T: Send + Sync + 'static>() {}
+    is_shareable::<(Board, Options, lifeband::Error)>();
+}
