@@ -14,12 +14,12 @@ pub const HALO: u8 = 1;
 const FAINTEST: u8 = 2;
 
 const EMPTY_COLOUR: Colour = [10, 12, 24];
-const HALO_COLOUR: Colour = [44, 42, 110];
+const HALO_COLOUR: Colour = [56, 56, 146];
 
-/// Density and brightness, with straight lines between. Nearly half of the range goes to the few
+/// Density and brightness, with straight lines between. Much of the range goes to the two
 /// per cent around the density of ash, 0.0287, which a linear scale would show as black.
-const BRIGHTNESS: [(f32, f32); 5] =
-    [(0.0, 0.0), (0.01, 0.06), (0.05, 0.52), (0.2, 0.72), (1.0, 1.0)];
+const BRIGHTNESS: [(f32, f32); 6] =
+    [(0.0, 0.0), (0.01, 0.05), (0.02, 0.13), (0.04, 0.52), (0.2, 0.72), (1.0, 1.0)];
 
 /// From the faintest to the brightest, evenly spaced. Even the first stands out from empty space.
 const RAMP: [Colour; 5] =

@@ -17,7 +17,9 @@ use crate::files::OutputFile;
 
 /// From this many cells across a pixel, a small object would be one faint dot, so it gets a halo.
 const HALO_FROM_SCALE: f64 = 16.0;
-const HALO_RADIUS: u64 = 4;
+const HALO_RADIUS: usize = 4;
+/// A larger cluster of live pixels shows by itself, and a halo would only blur it.
+const MOST_IN_HALO: usize = 4;
 /// Larger pieces than this are no faster.
 const MOST_PIECE_BINS: u64 = 1 << 22;
 const CHUNK_BYTES: usize = 1 << 18;
@@ -68,7 +70,8 @@ pub fn write_png(
 ) -> Result<()> {
     let (name, boards) = (output.name().to_owned(), subject.boards());
     let is_distant = frame.cells_per_pixel().iter().any(|&cells| cells >= HALO_FROM_SCALE);
-    let margin = if is_distant { HALO_RADIUS } else { 0 };
+    // A pixel is tinted by one a radius away, and that depends on those a radius further.
+    let margin = if is_distant { 2 * HALO_RADIUS as u64 } else { 0 };
     // A count for each board, and as much again for the shades, the bins' widths and the blocks.
     let most_bins = (context.memory() / 8 / (boards.len() as u64 + 1)).min(MOST_PIECE_BINS);
     let pieces = || {
@@ -89,7 +92,9 @@ pub fn write_png(
     let mut line = Vec::new();
     for (bins, columns, rows) in pieces() {
         let mut shades = subject.shade(&bins, context)?;
-        add_halos(&mut shades, bins.across(), margin as usize);
+        if is_distant && shades.contains(&EMPTY) {
+            add_halos(&mut shades, bins.across());
+        }
         for y in rows {
             let row = frame.rows.bin_of_pixel(y);
             let shade_at = |x| shades[bins.index(frame.columns.bin_of_pixel(x), row)];
@@ -121,23 +126,20 @@ fn pieces(
         .flat_map(move |rows| cut(size.width, across).map(move |columns| (columns, rows.clone())))
 }
 
-/// Tints the empty bins within `radius` of a live one.
-fn add_halos(shades: &mut [u8], across: usize, radius: usize) {
-    if radius == 0 || !shades.contains(&EMPTY) {
-        return;
-    }
+/// Tints the empty bins around each live one that is nearly alone.
+fn add_halos(shades: &mut [u8], across: usize) {
     let down = shades.len() / across;
-    for index in 0..shades.len() {
-        if matches!(shades[index], EMPTY | HALO) {
-            continue;
-        }
+    let disc_around = |index: usize| {
         let (x, y) = (index % across, index / across);
-        for row in y.saturating_sub(radius)..(y + radius + 1).min(down) {
-            let reach = (radius * (radius + 1) - row.abs_diff(y).pow(2)).isqrt();
-            let columns = x.saturating_sub(reach)..(x + reach + 1).min(across);
-            for shade in &mut shades[row * across..][columns] {
-                *shade = HALO.max(*shade);
-            }
+        (y.saturating_sub(HALO_RADIUS)..(y + HALO_RADIUS + 1).min(down)).flat_map(move |row| {
+            let reach = (HALO_RADIUS * (HALO_RADIUS + 1) - row.abs_diff(y).pow(2)).isqrt();
+            row * across + x.saturating_sub(reach)..row * across + (x + reach + 1).min(across)
+        })
+    };
+    for index in 0..shades.len() {
+        let is_live = |&index: &usize| !matches!(shades[index], EMPTY | HALO);
+        if is_live(&index) && disc_around(index).filter(is_live).nth(MOST_IN_HALO).is_none() {
+            disc_around(index).for_each(|near| shades[near] = HALO.max(shades[near]));
         }
     }
 }

@@ -12,8 +12,8 @@ use crate::geometry::{Rect, Size};
 /// From the faintest to the densest. Only a character with no live cell is blank.
 const ASCII_RAMP: &[u8] = b".:-=+*#%@";
 /// The densities that a legend shows.
-const LEGEND: [(&str, f32); 5] =
-    [("<1%", 1e-6), ("2%", 0.02), ("4%", 0.04), ("20%", 0.2), ("100%", 1.0)];
+const LEGEND: [(&str, f32); 6] =
+    [("<1%", 1e-6), ("2%", 0.02), ("3%", 0.03), ("4%", 0.04), ("20%", 0.2), ("100%", 1.0)];
 const RESET: &str = "\x1b[0m";
 
 /// What the reader's screen can show.
