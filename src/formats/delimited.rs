@@ -60,7 +60,16 @@ impl Separator {
 }
 
 fn without_comment(line: &[u8]) -> &[u8] {
-    line.split(|&byte| byte == b'#').next().unwrap_or_default()
+    let is_comment = |&at: &usize| line[at] == b'#' && sheet_error(&line[at..]).is_none();
+    &line[..(0..line.len()).find(is_comment).unwrap_or(line.len())]
+}
+
+/// The failed formula, such as `#DIV/0!` or `#N/A`, that `text` starts with. It only looks like a
+/// comment.
+fn sheet_error(text: &[u8]) -> Option<&[u8]> {
+    let is_part = |byte: &&u8| byte.is_ascii_uppercase() || b"#/0!?".contains(byte);
+    let word = &text[..text.iter().take_while(is_part).count()];
+    matches!(word, [b'#', b'N', b'/', _] | [b'#', b'A'..=b'Z', .., b'!' | b'?']).then_some(word)
 }
 
 /// What a line above the cells is.
@@ -77,40 +86,37 @@ enum Line {
 
 impl Line {
     fn of(line: &[u8]) -> Self {
-        let values = Separator::of(line).values(line);
-        let text = line.trim_ascii_start();
+        let (separator, text) = (Separator::of(line), line.trim_ascii_start());
+        let values = separator.values(line);
         if values.is_empty() || strip_prefix(text, "sep=").is_some() {
             return Self::Blank;
         }
-        let has_corner = values[0] == Value::Empty;
-        let labels = &values[usize::from(has_corner)..];
-        let counts_from = |first: usize| {
-            (first..).zip(labels).all(|(number, &value)| match value {
-                Value::Cell(alive) => number == usize::from(alive),
-                _ => value == Value::Number(number as f64),
-            })
-        };
-        let is_cell = |value: &Value| matches!(value, Value::Cell(_));
-        let is_word = |letters: &[u8]| letters.iter().all(u8::is_ascii_alphabetic);
-        // Without a corner, `0,1` is a row of cells.
-        if counts_from(0) && (has_corner || labels.len() > 2) || counts_from(1) && labels.len() > 1
-        {
-            if Separator::of(line) == Separator::None {
-                Self::Row
-            } else {
-                Self::Labels { has_corner }
-            }
-        } else if labels.len() > 1 && labels.iter().all(|&value| value == Value::Text) {
-            Self::Labels { has_corner }
-        } else if values[0] == Value::Text
-            // A mistyped cell, as in `O,1,0`, must not turn the first row into a title.
-            && (!values.iter().any(is_cell) || text.windows(3).any(is_word))
-        {
-            Self::Title
-        } else {
-            Self::Row
+        if separator == Separator::None || sheet_error(text).is_some() {
+            return Self::Row;
         }
+        let has_corner = values[0] == Value::Empty;
+        if are_labels(&values[usize::from(has_corner)..], has_corner) {
+            return Self::Labels { has_corner };
+        }
+        // `Generation 1` is a title, but a mistyped cell, as in `O,1`, must not make one of a row.
+        let cells = values.iter().filter(|value| matches!(value, Value::Cell(_))).count();
+        let has_word = text.windows(3).any(|three| three.iter().all(u8::is_ascii_alphabetic));
+        let is_prose = values[0] == Value::Text && cells <= usize::from(has_word);
+        if is_prose { Self::Title } else { Self::Row }
     }
+}
+
+/// Whether values are all words, or count upwards from 0 or 1.
+fn are_labels(values: &[Value], has_corner: bool) -> bool {
+    let counts_from = |first: usize| {
+        (first..).zip(values).all(|(number, &value)| match value {
+            Value::Cell(alive) => number == usize::from(alive),
+            _ => value == Value::Number(number as f64),
+        })
+    };
+    // Without a corner, `0`, `1` and `0,1` are rows of cells.
+    counts_from(0) && (has_corner || values.len() > 2)
+        || values.len() > 1 && (counts_from(1) || values.iter().all(|&it| it == Value::Text))
 }
 
 /// Whether a line could be a row of numbers.
@@ -149,6 +155,9 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
     let mut matrix = Matrix::new(sink);
     while scanner.skip_while(is_line_end)?.is_some() {
         read_line(scanner, &mut matrix, separator, has_labels)?;
+        if let Some(field) = sheet_error(scanner.peek_line()?).map(<[u8]>::to_vec) {
+            return Err(matrix.bad_field(scanner, &field));
+        }
         if matrix.column() > 0 {
             matrix.end_row(scanner)?;
         }

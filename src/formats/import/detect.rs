@@ -76,7 +76,7 @@ fn by_text(scanner: &mut Scanner) -> Result<Option<Format>> {
     }
     let (mut titles, mut has_blocks) = (0, false);
     while let Some(line) = scanner.next_text()?.filter(|_| titles < TITLE_LINES) {
-        if line.contains(&0) {
+        if line.contains(&0) && !line.starts_with(b"#") && !line.starts_with(b"!") {
             break;
         }
         match by_signature(&line).or_else(|| by_cells(&line)) {

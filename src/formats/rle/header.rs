@@ -37,7 +37,7 @@ pub fn has_header(mut scanner: Scanner) -> Result<bool> {
         if value_of("x", &line).is_some() {
             return Ok(true);
         }
-        if line.contains(&0) || is_data(&line) && (line.contains(&b'$') || line.contains(&b'!')) {
+        if is_data(&line) && (line.contains(&b'$') || line.contains(&b'!')) {
             break;
         }
         titles += usize::from(!line.starts_with(b"#"));
