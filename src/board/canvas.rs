@@ -63,7 +63,9 @@ impl Canvas {
         let memory = strip_memory(row_bytes, context.memory()) as u64;
         let strips_per_block = block.height.div_ceil((memory / row_bytes).max(1));
         let strip_height = block.height.div_ceil(strips_per_block);
-        let strips = (0..memory / (stride * strip_height)).map(|_| Strip::default()).collect();
+        let all_strips = header.grid.blocks().count() * strips_per_block;
+        let slots = all_strips.min(memory / (stride * strip_height));
+        let strips = (0..slots).map(|_| Strip::default()).collect();
         let plane = Plane { board, written: BlockSet::new(header.grid), read_back: Vec::new() };
         Ok(Self { plane, strips, strip_height: strip_height as usize, columns })
     }

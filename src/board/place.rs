@@ -145,6 +145,7 @@ impl BoardFile {
             }
         }
         let bytes = blocks.iter().map(|id| self.grid().shape(id).bytes as u64).sum();
+        // A board with live blocks may already own the space of their spare planes.
         if self.slot.live_blocks == 0 {
             self.storage.require_space(bytes)?;
         }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Exit, Job, info};
+use super::{Exit, Job, info, signals};
 use crate::board::{BoardFile, Destination, PlaceMode};
 use crate::error::{Error, Result};
 use crate::files::Access;
@@ -39,6 +39,7 @@ pub fn run(Args { board: path, pattern, at, mode }: Args, job: &Job) -> Result<E
     if path.as_os_str() == "-" {
         return Err(Error::usage("the board is changed in place, so it needs a file name, not -"));
     }
+    signals::blame_bus_errors_on(&path);
     let input = job.input(&pattern)?;
     // A board cannot be locked both for reading and for writing.
     let cells = match input.is_at(&path) {

@@ -5,12 +5,10 @@
 
 use super::export::{Alphabet, Picture, Stream};
 use super::import::{
-    Heading, LINE_LIMIT, Matrix, Scanner, Sink, Value, is_blank, is_line_end, quote, strip_prefix,
+    Heading, LINE_LIMIT, Matrix, Scanner, Sink, TITLE_LINES, Value, is_blank, is_line_end, quote,
+    strip_prefix,
 };
 use crate::error::Result;
-
-/// How many lines may come before the first row.
-const TITLE_LINES: usize = 32;
 
 /// What stands between the cells of a row.
 #[derive(Clone, Copy, PartialEq)]

@@ -26,7 +26,7 @@ pub use import::{Input, Reshape};
 use crate::board::{Destination, Info};
 use crate::context::Context;
 use crate::error::Result;
-use crate::files::Replace;
+use crate::files::{OutputFile, Replace};
 
 /// Writes `input` to `output`, reshaped, and describes what it wrote. `replace` says what to do if
 /// the output is a board and its name is taken; other outputs always replace what was there.
@@ -42,6 +42,10 @@ pub fn convert(
             input.import(reshape, Destination::Named(output.path(), replace), context)?;
         board.publish()?;
         return Ok(board.info());
+    }
+    // An output that cannot be created should fail before a long import, and not after it.
+    if !OutputFile::is_stream(output.path()) {
+        drop(OutputFile::create(output.path())?);
     }
     // A board that is read in place is locked, and so cannot be replaced by its own export.
     let (board, rect) = if *reshape == Reshape::default() && !input.is_at(output.path()) {

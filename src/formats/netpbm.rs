@@ -176,7 +176,7 @@ impl<'s, 'a> Raster<'s, 'a> {
         }
     }
 
-    /// Hands the next `count` bytes to `decode`, whose error is a cause.
+    /// Hands the next `count` bytes to `decode`.
     #[inline]
     fn take<T>(&mut self, count: usize, decode: impl FnOnce(&[u8]) -> T) -> Result<T> {
         let bytes = self.scanner.fill(count)?;

@@ -23,7 +23,8 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
     while let Some(first) = scanner.peek()? {
         // Some pictures use `#` for a live cell. Such a row must not vanish as a comment.
         let is_prose = |line: &[u8]| line.iter().any(|&byte| !is_cell(byte) && byte != b'#');
-        if first == b'!' || first == b'#' && is_prose(scanner.peek_line()?.trim_ascii_end()) {
+        let may_be_note = first == b'#' && frame.is_empty();
+        if first == b'!' || may_be_note && is_prose(scanner.peek_line()?.trim_ascii_end()) {
             scanner.skip_line()?;
             continue;
         }

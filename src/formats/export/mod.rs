@@ -11,5 +11,5 @@ mod picture;
 mod stream;
 
 pub use output::Output;
-pub use picture::{Alphabet, Picture, Piece};
+pub use picture::{Alphabet, Picture};
 pub use stream::Stream;

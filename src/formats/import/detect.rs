@@ -6,8 +6,8 @@ use crate::board;
 use crate::error::Result;
 use crate::formats::{Format, delimited, json, npy, plaintext, rle};
 
-/// How many lines that are neither comments nor cells may come before the first that tells.
-const TITLE_LINES: usize = 32;
+/// How many lines that are neither comments nor cells may come before the first cells.
+pub const TITLE_LINES: usize = 32;
 
 /// The first bytes of files that people bring by mistake, and what to tell them.
 const FOREIGN: &[(&[u8], &str)] = &[
@@ -58,15 +58,13 @@ pub fn detect(scanner: &mut Scanner, named: Option<Format>) -> Result<Format> {
 
 fn by_text(scanner: &mut Scanner) -> Result<Option<Format>> {
     let Some(first) = scanner.next_text()? else { return Ok(None) };
-    match first[..] {
-        [b'P', b'1' | b'4'] | [b'P', b'1' | b'4', b' ' | b'\t' | b'#', ..] => {
-            return Ok(Some(Format::Pbm));
-        }
+    // "P2 oscillator" is a title.
+    if let [b'P', kind @ b'1'..=b'7', rest @ ..] = &first[..]
+        && matches!(rest.trim_ascii_start(), [] | [b'#' | b'0'..=b'9', ..])
+        && !rest.first().is_some_and(u8::is_ascii_digit)
+    {
         // The greymap reader explains that colour is not supported.
-        [b'P', b'2'..=b'7'] | [b'P', b'2'..=b'7', b' ' | b'\t' | b'#', ..] => {
-            return Ok(Some(Format::Pgm));
-        }
-        _ => {}
+        return Ok(Some(if matches!(kind, b'1' | b'4') { Format::Pbm } else { Format::Pgm }));
     }
     if let Some(format) = by_signature(&first) {
         return Ok(Some(format));

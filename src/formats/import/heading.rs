@@ -24,8 +24,7 @@ impl Heading {
     pub fn of_matrix(size: Size, scanner: &Scanner) -> Result<Self> {
         if size.width == 0 || size.height == 0 {
             return Err(scanner.file_error(format_args!(
-                "the board is empty: it has {} rows and {} columns, and needs at least one of each",
-                size.height, size.width
+                "the board is empty: its size is {size}, and it needs at least one row and one column"
             )));
         }
         if !Rect::at(Point::default(), size).is_in_range() {

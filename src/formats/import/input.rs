@@ -116,6 +116,7 @@ impl Input {
         destination: Destination,
         context: &Context,
     ) -> Result<(BoardFile, Plan)> {
+        reshape.check()?;
         if self.format != Format::Board {
             return self.parse(reshape, destination, context);
         }

@@ -21,6 +21,7 @@ mod sink;
 mod source;
 mod utf16;
 
+pub use detect::TITLE_LINES;
 pub use heading::Heading;
 pub use input::Input;
 pub use matrix::{Matrix, Value};

@@ -23,6 +23,21 @@ pub struct Reshape {
     pub edge: Option<Edge>,
 }
 
+impl Reshape {
+    /// Checks values from a caller of the library, before any arithmetic is done on them.
+    pub(super) fn check(&self) -> Result<()> {
+        let sized = self.size.map(|size| Rect::at(Point::default(), size));
+        let placed = self.at.map(|at| Rect::at(at, Size::new(1, 1)));
+        let mut rects = [self.rect, sized, placed].into_iter().flatten();
+        match rects.find(|rect| rect.is_empty() || !rect.is_in_range()) {
+            Some(rect) => Err(Error::usage(format_args!(
+                "the rectangle {rect} is empty, or reaches more than 2^60 from the origin"
+            ))),
+            None => Ok(()),
+        }
+    }
+}
+
 /// A new board, and how the input lies on it.
 #[derive(Clone, Copy, Debug)]
 pub struct Plan {

@@ -27,8 +27,6 @@ const MAX_LEVEL: u32 = 60;
 const MAX_TILES: u64 = 1 << 28;
 /// What a tile takes on disk at the most: alone in its block, it dirties whole pages.
 const TILE_DISK_BYTES: u64 = 12 << 10;
-const MULTI_STATE: &str =
-    "multi-state macrocell files are not supported; save it from Golly as RLE";
 
 pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
     if scanner.next_text()?.is_none_or(|line| strip_prefix(&line, "[M2]").is_none()) {
@@ -101,14 +99,13 @@ fn parse_branch(line: &[u8], nodes: &mut NodeStore, scanner: &Scanner) -> Result
         let line = quote(line);
         return Err(scanner.error(format_args!("{line} is not a node: expected five numbers")));
     };
-    match level {
-        1 => return Err(scanner.error(MULTI_STATE)),
-        ..=LEAF_LEVEL => return Err(scanner.error(format!("a node cannot be of level {level}"))),
-        ..=MAX_LEVEL => {}
-        _ => {
-            let cause = format!("a node of level {level} is too large: the limit is {MAX_LEVEL}");
-            return Err(scanner.error(cause));
-        }
+    if level == 1 {
+        return Err(scanner.error("multi-state files are not supported; save it from Golly as RLE"));
+    }
+    if level <= LEAF_LEVEL || level > MAX_LEVEL {
+        return Err(scanner.error(format_args!(
+            "a node cannot be of level {level}: the least is 4 and the limit is {MAX_LEVEL}"
+        )));
     }
     let mut node = Node::branch(level, [nw, ne, sw, se]);
     for (number, offset) in node.quarters() {

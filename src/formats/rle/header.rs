@@ -1,11 +1,11 @@
 //! What comes before the runs of an RLE file: titles, `#` lines and the `x = ...` header.
 
 use crate::error::Result;
-use crate::formats::import::{Heading, Scanner, Sink, parse, quote, strip_prefix};
+use crate::formats::import::{Heading, Scanner, Sink, TITLE_LINES, parse, quote, strip_prefix};
 use crate::geometry::{Point, Rect, Size};
 
-/// How many lines that are not comments may come before the header.
-const TITLE_LINES: usize = 32;
+/// A longer line is a row of some other format, whose end may be gigabytes away.
+const TITLE_BYTES: usize = 2000;
 
 /// What the lines before the runs say.
 pub struct Preamble {
@@ -37,10 +37,13 @@ pub fn has_header(mut scanner: Scanner) -> Result<bool> {
         if value_of("x", &line).is_some() {
             return Ok(true);
         }
-        if is_data(&line) && (line.contains(&b'$') || line.contains(&b'!')) {
-            break;
+        if !line.starts_with(b"#") {
+            let ends_row = line.contains(&b'$') || line.contains(&b'!');
+            if line.len() > TITLE_BYTES || ends_row && is_data(&line) {
+                break;
+            }
+            titles += 1;
         }
-        titles += usize::from(!line.starts_with(b"#"));
         scanner.skip_line()?;
     }
     Ok(false)

@@ -20,6 +20,13 @@ fn write_pieces(dir: &Workspace, name: &str, pieces: impl Iterator<Item = impl A
 }
 
 #[test]
+fn the_smallest_board_takes_no_more_than_others() {
+    let dir = Workspace::new();
+    dir.write("a.json", "[[1]]");
+    assert_is_frugal(&dir, "a.json a.board");
+}
+
+#[test]
 fn a_row_larger_than_the_budget_goes_out_and_comes_back() {
     let dir = Workspace::new();
     let made = dir.json("new a.board --size 300000007x1 --density 0.0001");

@@ -56,6 +56,7 @@ fn rle_is_read_however_it_is_laid_out() {
         "x = 3, y = 2, rule = B3/S23:P0,0\n2A$2.A!",
         "x = 3, y = 2, rule = B3/S23History\nCE$DBA!",
         "xy$bbx!",
+        "P2 oscillator\nx = 3, y = 2\n2o$2bo!",
         "#C \0\nx = 3, y = 2\n2o$2bo!",
         "[draft] 2024\n1999\nx = 3, y = 2\n2o$2bo!\nx = 1, y = 1\n9o!",
         "#CXRLE Pos=-600,-70\nx = 1, y = 1\n70$600b2o$602bo900b3$!",

@@ -47,6 +47,7 @@ fn bad_pictures_and_lists_are_refused() {
     for (text, words) in [
         ("!Name\n.O.\n.X.\n", "line 3, character 2: unexpected 'X'"),
         ("!Name\n#..\n", "unexpected '#'"),
+        (".O.\n#X.\n", "line 2, character 1: unexpected '#'"),
         ("!Name\n. O .\n", "unexpected ' '"),
         ("#Life 1.05\n#P 1\n*\n", "line 2"),
         ("#Life 1.05\n#R 345/2/4\n*\n", "Generations"),
@@ -80,7 +81,7 @@ fn bad_matrices_are_refused() {
     for (text, words) in [
         ("[]", "the board is empty"),
         ("[[]]", "the board is empty"),
-        ("[[],[]]", "2 rows and 0 columns"),
+        ("[[],[]]", "its size is 0x2"),
         ("[0,1,0]", "an array of rows"),
         ("[[0,1],[1]]", "row 2 has 1 value, expected 2"),
         ("[[0,1],[1,0]", "ends too soon"),
@@ -174,8 +175,13 @@ fn files_that_cannot_be_read_are_io_errors() {
 #[test]
 fn an_output_that_would_fill_the_disk_is_refused_at_once() {
     let dir = Workspace::new();
-    dir.write("sparse.rle", "o3000000$3000000bo!");
-    assert_eq!(dir.json("info sparse.rle")["population"], 2);
-    dir.fails("convert sparse.rle out.csv", 74, "no space");
-    assert_eq!(dir.names(), ["sparse.rle"]);
+    dir.write("a.rle", "o!");
+    for name in ["out.csv", "out.pbm", "out.npy.gz"] {
+        dir.fails(
+            &format!("convert a.rle {name} --rect 0,0,9000000000,9000000000"),
+            74,
+            "no space",
+        );
+    }
+    assert_eq!(dir.names(), ["a.rle"]);
 }

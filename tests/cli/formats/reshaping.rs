@@ -60,6 +60,7 @@ fn what_does_not_fit_is_an_error_and_never_cropped() {
         for (flags, words) in [
             ("--size 2x2", "does not fit the 2 by 2 grid"),
             ("--size 9 --at -1,0", "does not fit"),
+            ("--at 1152921504606846976,0", "2^60"),
             ("--at 0,1", "does not fit"),
             ("--rect 1,0,3,2", "outside this 3x2 board"),
             ("--size 9 --rule B3/S23:T8", "suffix says 8x8"),
