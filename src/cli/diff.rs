@@ -9,6 +9,7 @@ use super::{Exit, Job, info};
 use crate::analysis::{Comparison, Difference};
 use crate::board::{BoardFile, Destination, Info};
 use crate::error::{Error, Result};
+use crate::files::is_same_file;
 use crate::formats::{Format, Output};
 use crate::geometry::{Edge, Point, Rect};
 use crate::rule::Rule;
@@ -82,17 +83,28 @@ pub fn run(args: Args, job: &Job) -> Result<Exit> {
         point_out_a_shift(&a, &b, job)?;
     }
 
-    let told = output.map_or(Ok(()), |output| write(comparison, &output, job)).and_then(|()| {
-        let (json, summary) = describe(difference, comparison, &a, &b)?;
-        if !output_is_piped {
-            return job.report(json, summary);
-        }
-        job.console.end_task();
-        if !job.flags.quiet {
-            job.console.say(&summary);
-        }
-        Ok(())
+    let (json, summary) = describe(difference, comparison, &a, &b)?;
+    let pending = output.map(|output| {
+        let is_input = [a.name, b.name].iter().any(|input| is_same_file(input, output.path()));
+        let goes_straight = output.format() == Format::Board && !is_input;
+        let place = if goes_straight { job.new_board(output.path()) } else { Destination::Scratch };
+        comparison.to_board(place, &job.context).map(|board| (board, output))
     });
+    let pending = pending.transpose()?;
+    // An input's lock would keep the output from replacing it.
+    drop((a, b));
+
+    let told =
+        pending.map_or(Ok(()), |(board, output)| deliver(board, &output, job)).and_then(|()| {
+            if !output_is_piped {
+                return job.report(json, summary);
+            }
+            job.console.end_task();
+            if !job.flags.quiet {
+                job.console.say(&summary);
+            }
+            Ok(())
+        });
     match told {
         // The verdict matters more than a closed pipe.
         Err(error) if error.io_kind() != Some(io::ErrorKind::BrokenPipe) => Err(error),
@@ -159,12 +171,15 @@ fn point_out_a_shift(a: &Operand, b: &Operand, job: &Job) -> Result<()> {
     Ok(())
 }
 
-fn write(comparison: Comparison, output: &Output, job: &Job) -> Result<()> {
-    if output.format() == Format::Board {
-        return comparison.to_board(job.new_board(output.path()), &job.context)?.publish();
+/// Makes `output` of a board that is either staged under that name or a scratch one.
+fn deliver(mut board: BoardFile, output: &Output, job: &Job) -> Result<()> {
+    if output.format() != Format::Board {
+        return output.export(&board, None, &job.context);
     }
-    let board = comparison.to_board(Destination::Scratch, &job.context)?;
-    output.export(&board, None, &job.context)
+    if board.storage().is_scratch() {
+        board = board.copy_to(job.new_board(output.path()), 0, &job.context)?;
+    }
+    board.publish()
 }
 
 /// The result as JSON and in words.

@@ -1,11 +1,14 @@
 //! Whether a patch, left alone, ever comes back.
 
-use super::patch::{MAX_WIDTH, Patch};
+use super::patch::{MAX_SPAN, Patch};
 use crate::geometry::Rect;
+use crate::kernel;
 use crate::rule::Rule;
 
 /// The longest period that a census looks for.
 const MAX_PERIOD: usize = 1000;
+/// How often a phase is kept to compare later ones with.
+const LANDMARK_EVERY: usize = 8;
 
 /// How a patch repeats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,8 +23,20 @@ pub struct Cycle {
 
 /// The cycle that `start` is a phase of, if any. Outside `walls`, no cell is ever born.
 pub fn cycle_of(start: &Patch, rule: Rule, walls: Option<Rect>) -> Option<Cycle> {
+    // Most of the census of an unsettled soup is spent here, so Life gets a copy that vectorizes.
+    match rule {
+        Rule::LIFE => kernel::accelerated(
+            #[inline(always)]
+            || follow(start, Rule::LIFE, walls),
+        ),
+        _ => follow(start, rule, walls),
+    }
+}
+
+#[inline(always)]
+fn follow(start: &Patch, rule: Rule, walls: Option<Rect>) -> Option<Cycle> {
     let (mut now, mut range) = (start.clone(), start.bounds());
-    let mut landmark = Patch::default();
+    let mut landmark = Vec::new();
     for period in 1..=MAX_PERIOD {
         now = now.into_next(rule);
         if let Some(walls) = walls {
@@ -32,13 +47,12 @@ pub fn cycle_of(start: &Patch, rule: Rule, walls: Option<Rect>) -> Option<Cycle>
         if now.rows == start.rows {
             return Some(Cycle { period, moves: now.corner != start.corner, range });
         }
-        // Most patches soon fall into a cycle that they did not start in. Comparing with a landmark
-        // that moves at each power of two (Brent's method) notices that without keeping a history.
-        if now.rows == landmark.rows || bounds.width.max(bounds.height) > MAX_WIDTH {
+        // Most patches soon fall into a short cycle that they did not start in.
+        if now.rows == landmark || bounds.width.max(bounds.height) > MAX_SPAN {
             return None;
         }
-        if period.is_power_of_two() {
-            landmark = now.clone();
+        if period <= 2 || period % LANDMARK_EVERY == 0 {
+            landmark.clone_from(&now.rows);
         }
     }
     None

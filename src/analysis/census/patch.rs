@@ -4,8 +4,8 @@ use crate::bits::low_bits;
 use crate::geometry::{Point, Rect};
 use crate::rule::Rule;
 
-/// The widest patch that can be stepped: the next generation needs a column on either side.
-pub const MAX_WIDTH: u64 = 62;
+/// The longest side of a patch that can be stepped: its next generation must fit in a word too.
+pub const MAX_SPAN: u64 = 62;
 
 /// Some cells, cut to the rectangle around the live ones. Equal shapes have equal `rows`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -18,6 +18,7 @@ pub struct Patch {
 
 impl Patch {
     /// Trims `rows`, whose top-left is at `corner`.
+    #[inline(always)]
     pub fn new(corner: Point, mut rows: Vec<u64>) -> Self {
         let Some(top) = rows.iter().position(|&row| row != 0) else { return Self::default() };
         rows.drain(..top);
@@ -32,6 +33,7 @@ impl Patch {
         Self::new(frame.corner(), (frame.y..frame.bottom()).map(row_at).collect())
     }
 
+    #[inline(always)]
     pub fn bounds(&self) -> Rect {
         let width = 64 - columns_of(&self.rows).leading_zeros();
         Rect::new(self.corner.x, self.corner.y, width.into(), self.rows.len() as u64)
@@ -100,20 +102,22 @@ impl Patch {
     /// The same, in this patch's own memory.
     #[inline(always)]
     pub fn into_next(self, rule: Rule) -> Self {
-        debug_assert!(self.bounds().width <= MAX_WIDTH);
+        debug_assert!(self.bounds().width <= MAX_SPAN);
         let Self { corner, mut rows } = self;
+        let mut old = [0; MAX_SPAN as usize + 4];
+        old[2..][..rows.len()].copy_from_slice(&rows);
         rows.extend([0, 0]);
-        // Each place gets the new cells of the row before the one that it held.
-        let (mut above, mut level) = ([0; 3], [0; 3]);
-        for row in &mut rows {
-            let below = [*row << 2, *row << 1, *row];
-            *row = next_cells(rule, [above, level, below]);
-            (above, level) = (level, below);
+        let beside = |row: &u64| [row << 2, row << 1, *row];
+        for (new, ((above, level), below)) in
+            rows.iter_mut().zip(old.iter().zip(&old[1..]).zip(&old[2..]))
+        {
+            *new = next_cells(rule, [beside(above), beside(level), beside(below)]);
         }
         Self::new(Point::new(corner.x - 1, corner.y - 1), rows)
     }
 }
 
+#[inline(always)]
 fn columns_of(rows: &[u64]) -> u64 {
     rows.iter().fold(0, |columns, row| columns | row)
 }

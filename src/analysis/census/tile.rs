@@ -6,7 +6,7 @@
 
 use super::catalogue::{Catalogue, Verdict};
 use super::groups::{GroupFinder, LINK, MAX_SIDE};
-use super::patch::{MAX_WIDTH, Patch};
+use super::patch::{MAX_SPAN, Patch};
 use super::reader::WindowReader;
 use super::sheet::Sheet;
 use super::tally::CellCounts;
@@ -120,6 +120,6 @@ impl Tile {
     /// The walls, if `group` could reach them while it is small enough to be followed.
     #[inline(always)]
     fn walls_near(&self, group: &Patch) -> Option<Rect> {
-        self.walls.filter(|walls| !walls.contains(group.bounds().inflated(MAX_WIDTH)))
+        self.walls.filter(|walls| !walls.contains(group.bounds().inflated(MAX_SPAN)))
     }
 }

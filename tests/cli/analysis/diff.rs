@@ -44,6 +44,8 @@ fn differing_cells_are_counted_located_and_written() {
     assert_eq!(difference(&dir, "diff a.board b.board --rect 0,0,2000,1024")["differing"], 2);
     dir.fails("diff a.board b.board -o damage.board", 2, "--force");
     dir.fails("diff a.board glider.rle -o glider.rle", 2, "is also an input");
+    difference(&dir, "diff a.board b.board -o b.board --force");
+    dir.ok("diff b.board damage.board");
 }
 
 #[test]
