@@ -125,8 +125,8 @@ impl Sheet {
                 let row = |index: usize| [from(index - 1), from(index), from(index + 1)];
                 let (above, level, below) = (row(start - stride), row(start), row(start + stride));
                 let inner = &mut words[start..][..length];
-                for at in 0..length {
-                    inner[at] = new_word([beside(above, at), beside(level, at), beside(below, at)]);
+                for (at, word) in (0..length).zip(inner) {
+                    *word = new_word([beside(above, at), beside(level, at), beside(below, at)]);
                 }
             },
         );

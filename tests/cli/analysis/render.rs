@@ -20,6 +20,12 @@ fn decode(bytes: Vec<u8>) -> Vec<Vec<Colour>> {
     pixels.chunks(frame.line_size).map(|row| row.as_chunks().0.to_vec()).collect()
 }
 
+/// Stands for a picture that is too large to keep.
+fn row_checksums(bytes: Vec<u8>) -> Vec<u32> {
+    let mut reader = png::Decoder::new(Cursor::new(bytes)).read_info().unwrap();
+    std::iter::from_fn(|| Some(crc32fast::hash(reader.next_row().unwrap()?.data()))).collect()
+}
+
 fn render(dir: &Workspace, input: &str, flags: &str) -> Vec<Vec<Colour>> {
     dir.ok(&format!("render {input} out.png {flags}"));
     decode(dir.read("out.png"))
@@ -81,9 +87,12 @@ fn the_picture_does_not_depend_on_memory_or_threads() {
     dir.ok("new square.board --size 24000 --density 0.00002");
     dir.ok("new wide.board --size 1000003x3 --density 0.2");
     for (board, width) in [("square.board", 1400), ("wide.board", 1_000_003)] {
-        let pictures = ["--memory 16M --threads 4", "--memory 1G --threads 1"]
-            .map(|flags| render(&dir, board, &format!("--width {width} {flags}")));
-        assert!(pictures[0] == pictures[1], "{board}");
+        let [least, plenty] =
+            ["--memory 16M --threads 4", "--memory 1G --threads 1"].map(|flags| {
+                dir.ok(&format!("render {board} out.png --width {width} {flags}"));
+                row_checksums(dir.read("out.png"))
+            });
+        assert_eq!(least, plenty, "{board}");
     }
 }
 
