@@ -138,7 +138,7 @@ fn periods_of(
 
     let mut periods: Periods = 0;
     for period in 1..=longest {
-        tile.step(&setup.stepper, 1);
+        tile.step(&setup.stepper, 1, &[]);
         if !tile.repeats(&now, core) {
             continue;
         }

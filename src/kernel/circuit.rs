@@ -10,7 +10,7 @@ use crate::rule::Rule;
 /// Three cells in a line, and their sum in a code of the circuit's choosing.
 #[derive(Clone, Copy)]
 pub struct Trio<V> {
-    cells: [V; 3],
+    pub cells: [V; 3],
     /// The sum is 1 or 3.
     odd: V,
     /// The sum is 2 or 3. Gates whose results a circuit never uses are compiled away.
@@ -23,8 +23,19 @@ impl<V: Lanes> Trio<V> {
     #[inline(always)]
     pub fn new(cells: [V; 3]) -> Self {
         let [a, b, c] = cells;
-        let (odd, most) = full_adder(a, c, b);
-        Self { cells, odd, most, mixed: a.xor(c).or(a.xor(b)) }
+        let (odd, most) = full_adder(a, b, c);
+        if V::HAS_TERNARY {
+            Self { cells, odd, most, mixed: odd.xor(most) }
+        } else {
+            Self::continued(a.xor(b), b, c)
+        }
+    }
+
+    /// From the xor of the first two cells, which the trio before may have computed already.
+    #[inline(always)]
+    pub fn continued(first_two: V, b: V, c: V) -> Self {
+        let (odd, mixed) = (first_two.xor(c), first_two.or(b.xor(c)));
+        Self { cells: [first_two.xor(b), b, c], odd, most: odd.xor(mixed), mixed }
     }
 
     #[inline(always)]
@@ -44,28 +55,26 @@ pub fn full_adder<V: Lanes>(a: V, b: V, c: V) -> (V, V) {
     }
 }
 
-pub trait Circuit {
+pub trait Circuit: Copy {
     /// From four trios side by side, the next states of the middle two's centres.
     fn next_pair<V: Lanes>(&self, trios: [Trio<V>; 4]) -> [V; 2];
 }
 
 /// B3/S23.
+#[derive(Clone, Copy)]
 pub struct Life;
 
 impl Circuit for Life {
     #[inline(always)]
     fn next_pair<V: Lanes>(&self, [before, first, second, after]: [Trio<V>; 4]) -> [V; 2] {
         if V::HAS_TERNARY {
-            [
+            return [
                 life_in_ternary_gates(before, first, second),
                 life_in_ternary_gates(first, second, after),
-            ]
-        } else {
-            [
-                life_in_binary_gates(first, second, before, first.centre()),
-                life_in_binary_gates(first, second, after, second.centre()),
-            ]
+            ];
         }
+        let pair = Pair::new(first, second);
+        [pair.life(before, first.centre()), pair.life(after, second.centre())]
     }
 }
 
@@ -81,18 +90,39 @@ fn life_in_ternary_gates<V: Lanes>(before: Trio<V>, own: Trio<V>, after: Trio<V>
     V::ternary::<0x58>(r, p, q)
 }
 
-#[inline(always)]
-fn life_in_binary_gates<V: Lanes>(first: Trio<V>, second: Trio<V>, outer: Trio<V>, centre: V) -> V {
-    let (x1, n1, x2, n2, xo, no) =
-        (first.odd, first.mixed, second.odd, second.mixed, outer.odd, outer.mixed);
-    let g9 = xo.xor(x2);
-    let g10 = x2.xor(x1);
-    let g12 = n1.xor(x1);
-    let g13 = g12.xor(n2);
-    let g17 = n2.xor(x2).and(g12);
-    let g21 = g17.xor(g13.or(g10).or(g9));
-    let g22 = g13.xor(no).xor(g10.and_not(g9));
-    g21.and(g10.xor(xo).or(centre)).and_not(g22)
+/// Life in two-input gates: six for a pair of trios, and then ten for each of their two cells. With
+/// the trio's sum that is sixteen or seventeen per cell. Simulated annealing found this circuit from
+/// a plain adder, so its inner wires have no meaning to name; a test checks its whole truth table.
+struct Pair<V> {
+    second_odd: V,
+    odd: V,
+    both_most: V,
+    u: V,
+    v: V,
+}
+
+impl<V: Lanes> Pair<V> {
+    #[inline(always)]
+    fn new(first: Trio<V>, second: Trio<V>) -> Self {
+        let (odd, u) = (first.odd.xor(second.odd), first.most.xor(second.mixed));
+        Self {
+            second_odd: second.odd,
+            odd,
+            both_most: first.most.and(second.most),
+            u,
+            v: u.or(odd),
+        }
+    }
+
+    #[inline(always)]
+    fn life(&self, outer: Trio<V>, centre: V) -> V {
+        // Nine cells that total 3 give life, and so do 4 with a live centre.
+        let odd_or_alive = self.odd.xor(outer.odd).or(centre);
+        let w = self.second_odd.xor(outer.odd);
+        let allowed = self.v.or(w).xor(self.both_most);
+        let barred = self.u.xor(outer.mixed).xor(self.odd.and_not(w));
+        odd_or_alive.and(allowed).and_not(barred)
+    }
 }
 
 /// Any other rule: add up all nine cells, then look the total up.

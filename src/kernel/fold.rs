@@ -13,7 +13,7 @@
 //! Only the first and last folded rows need a shift, to reach into the next layer.
 
 use super::lanes::Lanes;
-use crate::geometry::Rect;
+use crate::geometry::{Rect, Size};
 
 pub const LAYERS: usize = 16;
 /// The widest window, in bytes. Each of a folded row's planes takes this much.
@@ -59,10 +59,10 @@ impl FoldedRow {
         vector.store(&mut self.0[at..]);
     }
 
-    /// All of the planes.
+    /// All of the planes, four elements at a time.
     #[inline(always)]
-    pub fn planes(&self) -> &[u8] {
-        &self.0[plane(0)..plane(LAYERS)]
+    pub fn words(&self) -> impl Iterator<Item = u64> {
+        self.0[plane(0)..plane(LAYERS)].as_chunks().0.iter().map(|&word| u64::from_le_bytes(word))
     }
 
     #[inline(always)]
@@ -75,6 +75,13 @@ impl FoldedRow {
     pub fn set_column(&mut self, x: usize, alive: bool) {
         let at = plane(x % LAYERS) + x / LAYERS * ELEMENT_BYTES;
         self.0[at..at + ELEMENT_BYTES].fill(if alive { u8::MAX } else { 0 });
+    }
+
+    /// Kills every cell of one layer.
+    pub fn clear_layer(&mut self, layer: usize) {
+        for word in self.planes_mut().as_chunks_mut().0 {
+            *word = (u64::from_le_bytes(*word) & !repeated(1 << layer)).to_le_bytes();
+        }
     }
 
     /// Folds plain rows, or unfolds folded ones: a 16x16 bit transpose in every element.
@@ -110,26 +117,70 @@ impl FoldedRow {
     }
 }
 
+/// The folded rows of a window. They are boxed so that a generation can swap them.
+#[derive(Clone)]
+#[expect(clippy::vec_box)]
+pub struct FoldedWindow {
+    /// At least one more than `height`: the next is the row below the last.
+    pub rows: Vec<Box<FoldedRow>>,
+    pub spare: [Box<FoldedRow>; 3],
+    /// The number of folded rows, which is the height of a layer.
+    pub height: usize,
+    /// In cells.
+    pub width: usize,
+}
+
+impl Default for FoldedWindow {
+    fn default() -> Self {
+        Self {
+            rows: Vec::new(),
+            spare: std::array::from_fn(|_| Box::new(FoldedRow::EMPTY)),
+            height: 0,
+            width: 0,
+        }
+    }
+}
+
+impl FoldedWindow {
+    /// Makes room for `size`. The rows hold whatever they last held.
+    pub fn resize(&mut self, size: Size) {
+        (self.width, self.height) = (size.width as usize, (size.height as usize).div_ceil(LAYERS));
+        self.rows.resize_with(self.rows.len().max(self.height + 1), || Box::new(FoldedRow::EMPTY));
+    }
+
+    #[inline(always)]
+    pub fn rows(&self) -> &[Box<FoldedRow>] {
+        &self.rows[..self.height]
+    }
+
+    #[inline(always)]
+    pub fn rows_mut(&mut self) -> &mut [Box<FoldedRow>] {
+        &mut self.rows[..self.height]
+    }
+}
+
 /// A rectangle of a window, as masks over its folded rows.
 pub struct FoldedRect {
     /// Its columns, in all layers.
     pub columns: FoldedRow,
-    rect: Rect,
-    layer_height: usize,
+    /// The layer and the folded row of its first row, and of the first row beyond it.
+    ends: [(usize, usize); 2],
 }
 
 impl FoldedRect {
-    pub fn new(rect: Rect, layer_height: usize) -> Self {
+    pub fn new(rect: Rect, window: &FoldedWindow) -> Self {
         let mut columns = FoldedRow::EMPTY;
         (rect.x..rect.right()).for_each(|x| columns.set_column(x as usize, true));
-        Self { columns, rect, layer_height }
+        let ends = [rect.y, rect.bottom()]
+            .map(|y| (y as usize / window.height, y as usize % window.height));
+        Self { columns, ends }
     }
 
     /// The layers in which folded row `row` lies inside the rectangle, repeated across a word.
     #[inline(always)]
     pub fn layers(&self, row: usize) -> u64 {
         let above =
-            |y: i64| (1u32 << (y as usize).saturating_sub(row).div_ceil(self.layer_height)) - 1;
-        repeated((above(self.rect.bottom()) & !above(self.rect.y)) as u16)
+            |(layer, first): (usize, usize)| (1u32 << (layer + usize::from(row < first))) - 1;
+        repeated((above(self.ends[1]) & !above(self.ends[0])) as u16)
     }
 }

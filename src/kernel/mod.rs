@@ -2,11 +2,15 @@
 //!
 //! - `lanes` is the few operations that the algorithm needs, once per instruction set.
 //! - `circuit` turns neighbours into the next generation, a vector of cells at a time.
-//! - `tile` applies a circuit to a large, busy area, and `patch` to many tiny ones.
+//! - `tile` applies a circuit to a large, busy area: `fold` is its layout, `generation` its inner
+//!   loop and `counter` its census.
+//! - `patch` applies a circuit to many tiny areas.
 //! - `survey` counts and compares.
 
 mod circuit;
+mod counter;
 mod fold;
+mod generation;
 mod lanes;
 mod patch;
 mod survey;
@@ -15,8 +19,8 @@ mod tests;
 mod tile;
 
 pub use lanes::{Kernel, accelerated};
-pub use patch::{PATCH_GENERATIONS, PATCH_SIDE, PatchBatch, PatchCore};
-pub use survey::{differences, patch_difference, survey};
+pub use patch::{PATCH, PATCH_GENERATIONS, PatchBatch, Watcher};
+pub use survey::{Outline, differences, survey};
 pub use tile::{Source, TILE_CORE, TILE_GENERATIONS, TILE_MARGIN, TILE_WINDOW, Tile};
 
 use self::circuit::{AnyRule, Circuit, Life};
@@ -65,12 +69,13 @@ impl Stepper {
         vectors * (area.height + 2 * generations).next_multiple_of(16) * (generations + OVERHEAD)
     }
 
-    /// The work of one visit to a patch, in the same measure.
-    pub fn patch_cost(&self) -> u64 {
+    /// The work of one visit to a patch of that many rows, in the same measure.
+    pub fn patch_cost(&self, rows: u64) -> u64 {
         /// Gathering and comparing use no vectors, so they do not shrink as vectors grow.
-        const OVERHEAD: u64 = 60;
-        let mean_rows = PATCH_SIDE + PATCH_GENERATIONS;
-        mean_rows * PATCH_GENERATIONS * 64 / self.kernel.width() + OVERHEAD
+        const PER_ROW: u64 = 1;
+        const PER_PATCH: u64 = 30;
+        let rows = rows + 2 * PATCH_GENERATIONS;
+        rows * PATCH_GENERATIONS * 64 / self.kernel.width() + rows * PER_ROW + PER_PATCH
     }
 
     fn run(&self, work: impl Stepping) {
@@ -79,7 +84,9 @@ impl Stepper {
         impl<S: Stepping, C: Circuit> Routine for With<'_, S, C> {
             #[inline(always)]
             fn run<V: Lanes>(self) {
-                self.0.run::<V, C>(self.1);
+                // A copy of its own is one that the compiler knows no store can change.
+                let circuit = *self.1;
+                self.0.run::<V, C>(&circuit);
             }
         }
 

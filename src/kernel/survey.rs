@@ -1,8 +1,10 @@
 //! Where the live cells are, and where two generations differ.
 
 use super::accelerated;
-use super::patch::{PATCH_SIDE, PatchCore};
 use crate::geometry::Rect;
+
+/// When one word in this many changes, tiles are faster than patches.
+const BUSY_SHARE: usize = 6;
 
 /// The number of live cells in rows of `stride` bytes, and the rectangle around them.
 pub fn survey(cells: &[u8], stride: usize) -> Option<(u32, Rect)> {
@@ -38,8 +40,8 @@ pub fn survey(cells: &[u8], stride: usize) -> Option<(u32, Rect)> {
     )
 }
 
-/// A rectangle around the differences in each patch of `area`, whose corner is a patch's. A
-/// missing `old` is all dead. `None` means that more than `limit` patches differ.
+/// Rectangles that cover the differences within `area`, where a missing `old` is all dead. `None`
+/// means that they are all over it, or would take more than `limit` rectangles.
 pub fn differences(
     old: Option<&[u8]>,
     new: &[u8],
@@ -47,67 +49,76 @@ pub fn differences(
     area: Rect,
     limit: usize,
 ) -> Option<Vec<Rect>> {
+    let words = area.x as usize / 64..(area.right() as usize).div_ceil(64);
+    let dead = if old.is_none() { vec![0; stride] } else { Vec::new() };
+    let flips_in = |y: i64| {
+        let old = old.map_or(&dead[..], |old| &old[y as usize * stride..]);
+        let (old, new) = (
+            &old.as_chunks().0[words.clone()],
+            &new[y as usize * stride..].as_chunks().0[words.clone()],
+        );
+        old.iter().zip(new).map(|(&old, &new)| u64::from_le_bytes(old) ^ u64::from_le_bytes(new))
+    };
     accelerated(
         #[inline(always)]
         || {
-            let (first, across) =
-                ((area.x as u64 / PATCH_SIDE) as usize, area.width.div_ceil(PATCH_SIDE) as usize);
-            let dead = if old.is_none() { vec![0; stride] } else { Vec::new() };
-            let line = |y: i64| {
-                let old = old.map_or(&dead[..], |old| &old[y as usize * stride..]);
-                [old, &new[y as usize * stride..]]
-                    .map(|row| &row.as_chunks().0[first..first + across])
-            };
-
-            let (mut found, mut columns) = (Vec::new(), vec![0u32; across]);
-            for top in (area.y..area.bottom()).step_by(PATCH_SIDE as usize) {
-                let rows = top..area.bottom().min(top + PATCH_SIDE as i64);
-                columns.fill(0);
-                for [old, new] in rows.clone().map(line) {
-                    for (column, (&old, &new)) in columns.iter_mut().zip(old.iter().zip(new)) {
-                        *column |= u32::from_le_bytes(old) ^ u32::from_le_bytes(new);
-                    }
+            // Counting vectorizes and outlining does not, so a busy soup is found out by counting.
+            let (mut busy_words, mut busy_rows) = (0, Vec::new());
+            let everywhere = (words.len() * area.height as usize / BUSY_SHARE).max(limit);
+            for y in area.y..area.bottom() {
+                let busy = flips_in(y).filter(|&flips| flips != 0).count();
+                busy_words += busy;
+                if busy_words > everywhere {
+                    return None;
                 }
-                for (index, &columns) in
-                    columns.iter().enumerate().filter(|&(_, &columns)| columns != 0)
-                {
-                    if found.len() == limit {
-                        return None;
-                    }
-                    let differs =
-                        |&y: &i64| matches!(line(y), [old, new] if old[index] != new[index]);
-                    let (top, bottom) =
-                        (rows.clone().find(differs)?, rows.clone().rfind(differs)? + 1);
-                    found.push(
-                        around(columns, top, bottom)
-                            .shifted(((first + index) as u64 * PATCH_SIDE) as i64, 0),
-                    );
+                busy_rows.extend((busy > 0).then_some(y));
+            }
+
+            let (mut outlines, mut found) = (vec![Outline::default(); words.len()], Vec::new());
+            let left = |word: usize| (words.start + word) as i64 * 64;
+            for y in busy_rows {
+                for (word, flips) in flips_in(y).enumerate().filter(|&(_, flips)| flips != 0) {
+                    outlines[word].add(left(word), y, flips, &mut found);
                 }
             }
-            Some(found)
+            for (word, outline) in outlines.iter_mut().enumerate() {
+                outline.close(left(word), &mut found);
+            }
+            (found.len() <= limit).then_some(found)
         },
     )
 }
 
-/// A rectangle around the differences between two versions of a patch.
-#[inline(always)]
-pub fn patch_difference(old: &PatchCore, new: &PatchCore) -> Option<Rect> {
-    let (mut columns, mut rows) = (0, 0u32);
-    for (y, (old, new)) in old.iter().zip(new).enumerate() {
-        columns |= old ^ new;
-        rows |= u32::from(old != new) << y;
-    }
-    (rows != 0).then(|| {
-        around(columns, rows.trailing_zeros().into(), (u32::BITS - rows.leading_zeros()).into())
-    })
+/// Draws rectangles around the flipped cells of a strip of up to 64 columns, from the top down.
+#[derive(Clone, Copy, Default)]
+pub struct Outline {
+    /// The open rectangle's columns, or 0 if there is none.
+    columns: u64,
+    top: i64,
+    bottom: i64,
 }
 
-#[inline(always)]
-fn around(columns: u32, top: i64, bottom: i64) -> Rect {
-    Rect::from_sides(
-        columns.trailing_zeros().into(),
-        top,
-        (u32::BITS - columns.leading_zeros()).into(),
-        bottom,
-    )
+impl Outline {
+    /// Rows that are closer than this would be woken together anyway.
+    const GAP: i64 = 8;
+
+    /// Adds a row whose `flips`, counted from column `left`, are not all zero.
+    #[inline(always)]
+    pub fn add(&mut self, left: i64, y: i64, flips: u64, found: &mut Vec<Rect>) {
+        if self.columns == 0 || y - self.bottom > Self::GAP {
+            self.close(left, found);
+            self.top = y;
+        }
+        (self.columns, self.bottom) = (self.columns | flips, y + 1);
+    }
+
+    #[inline(always)]
+    pub fn close(&mut self, left: i64, found: &mut Vec<Rect>) {
+        let columns = std::mem::take(&mut self.columns);
+        if columns != 0 {
+            let (first, beyond) =
+                (i64::from(columns.trailing_zeros()), 64 - i64::from(columns.leading_zeros()));
+            found.push(Rect::from_sides(left + first, self.top, left + beyond, self.bottom));
+        }
+    }
 }

@@ -79,7 +79,7 @@ fn tiles_match_the_reference_at_widths_around_every_boundary() {
             let source = Source { cells: &cells, stride, from: start.area(), to: core.corner() };
             tile.load(&stepper, window, core, [source].into_iter());
             let mut populations = vec![0; generations as usize];
-            tile.step_counting(&stepper, core, &mut populations);
+            tile.step_counting(&stepper, core, &mut populations, &[&cells]);
             tile.unload(&stepper, core, &mut cells, stride, Point::default());
             assert!(cells == packed(&expected).0, "{kernel:?}, {rule}, {start:?}");
             assert_eq!(populations, expected_populations, "{kernel:?}, {rule}, {start:?}");
@@ -90,32 +90,32 @@ fn tiles_match_the_reference_at_widths_around_every_boundary() {
 #[test]
 fn patches_match_the_reference_in_every_lane() {
     let mut random = Rng::with_seed(3);
-    for length in (1..=PatchBatch::CAPACITY).cycle().take(40) {
+    let mut batch = PatchBatch::default();
+    for kernel in kernels().repeat(10) {
         let (rule, generations) = (random_rule(&mut random), random.u64(1..=PATCH_GENERATIONS));
-        let stepper = Stepper::new(random.choice(kernels()).unwrap(), rule);
-        let window = PatchBatch::window(Point::default());
-        let mut batch = PatchBatch::new();
-        let mut boards = Vec::new();
-        for _ in 0..length {
-            let size = Size::new(random.u64(1..=PATCH_SIDE), random.u64(1..=PATCH_SIDE));
+        let (stepper, mut boards) = (Stepper::new(kernel, rule), Vec::new());
+        batch.clear(&stepper);
+        while !batch.is_full() && random.u8(..20) > 0 {
+            let size = Size::new(random.u64(1..=PATCH.width), random.u64(1..=PATCH.height));
             let board = Matrix::random(size, 0.4, &mut random);
-            let ((cells, stride), inside) =
-                (packed(&board), board.area().shifted(-window.x, -window.y));
+            let (window, (cells, stride)) = (PatchBatch::window(board.area()), packed(&board));
+            let inside = board.area().shifted(-window.x, -window.y);
             let source = Source { cells: &cells, stride, from: board.area(), to: inside.corner() };
             batch.push(board.area(), inside, [source].into_iter());
             boards.push(board);
         }
-        batch.step(&stepper, generations, true);
-        for (lane, mut board) in boards.into_iter().enumerate() {
-            let populations = board.step(rule, Edge::Dead, generations);
-            let rows = batch.core(lane).map(u32::to_le_bytes);
-            assert_eq!(Matrix::unpack(rows.iter().map(|row| &row[..]), board.size()), board);
-            assert!(
-                populations
-                    .into_iter()
-                    .zip(batch.populations[lane])
-                    .all(|(a, b)| a == u64::from(b))
-            );
+        batch.step(&stepper, generations, None);
+        assert_eq!(batch.flips().count(), boards.len());
+        for (mut board, (_, flips)) in boards.into_iter().zip(batch.flips()) {
+            let old = packed(&board).0;
+            let rows = old
+                .as_chunks()
+                .0
+                .iter()
+                .zip(flips)
+                .flat_map(|(&row, flips)| (u64::from_le_bytes(row) ^ flips).to_le_bytes());
+            board.step(rule, Edge::Dead, generations);
+            assert!(rows.eq(packed(&board).0), "{kernel:?}, {rule}, {board:?}");
         }
     }
 }
@@ -137,13 +137,10 @@ fn surveys_and_differences_are_exact() {
         );
 
         let found = differences(None, &cells, stride, matrix.area(), usize::MAX).unwrap();
-        let patch = |cell: Point| (cell.x / 32, cell.y / 32);
-        for cell in matrix.live_cells() {
-            assert!(found.contains(&around(&mut matrix.live_cells().filter(|&other| patch(
-                other
-            ) == patch(
-                cell
-            )))));
+        let is_in = |rect: &Rect, cell: Point| rect.contains(Rect::at(cell, Size::new(1, 1)));
+        assert!(matrix.live_cells().all(|cell| found.iter().any(|rect| is_in(rect, cell))));
+        for rect in &found {
+            assert_eq!(*rect, around(&mut matrix.live_cells().filter(|&cell| is_in(rect, cell))));
         }
         assert_eq!(differences(Some(&cells), &cells, stride, matrix.area(), 0), Some(Vec::new()));
         assert_eq!(

@@ -21,11 +21,13 @@ pub const BOARD: &str = "a.board";
 pub const STATS: &str = "a.csv";
 const BLOCK: Size = Size::new(64, 16);
 
+type Work = dyn Fn(&Path) -> Result<()>;
+
 pub struct Job {
     pub name: &'static str,
     pub before: Image,
     /// Does the job in a directory. Running it again is the retry.
-    pub run: Box<dyn Fn(&Path) -> Result<()>>,
+    pub run: Box<Work>,
     /// Each generation that the board may show, with its cells in `area`. The last is the result.
     pub states: Vec<(u64, Matrix)>,
     pub area: Rect,

@@ -3,9 +3,10 @@
 use memmap2::Mmap;
 
 use super::buffers::{Buffer, Pool};
+use super::tally::Tally;
 use crate::board::BlockShape;
-use crate::geometry::{Point, Rect, Size};
-use crate::kernel::{self, PATCH_GENERATIONS, PATCH_SIDE, PatchCore, TILE_GENERATIONS};
+use crate::geometry::{Point, Rect};
+use crate::kernel;
 
 pub struct Block<'m> {
     pub shape: BlockShape,
@@ -27,33 +28,23 @@ pub enum Cells<'m> {
     Owned(Buffer<'m>),
 }
 
-/// A block's live cells after each generation of the last counted sweep. While the block is not
-/// woken it repeats that sweep, so these stay true.
-#[derive(Default)]
-pub struct Tally {
-    pub totals: [u32; TILE_GENERATIONS as usize],
-    /// Each patch's share, so that a few can be counted again. Empty means all zeros.
-    pub by_patch: Vec<[u16; PATCH_GENERATIONS as usize]>,
-    /// Set if a tile counted the block as a whole, and so the shares are not known.
-    pub as_a_whole: bool,
-}
-
 /// A block's next cells. They wait here until every block has been computed from the old ones.
 pub enum Update<'m> {
     Whole(Buffer<'m>),
-    /// Only the patches that changed, each with the place of its top-left cell.
-    Patches(Vec<(Point, PatchCore)>),
+    Flips(Vec<Flip>),
 }
 
-/// The patches across and down a block.
-pub fn patch_grid(block: Size) -> Size {
-    Size::new(block.width.div_ceil(PATCH_SIDE), block.height.div_ceil(PATCH_SIDE))
+/// Cells to flip in one row of a patch.
+#[derive(Clone, Copy)]
+pub struct Flip {
+    /// The byte of the block at which the row starts.
+    pub at: usize,
+    pub cells: u64,
 }
 
-/// With more changed patches than this, a block is better off in a tile, and is not worth listing.
-pub fn most_listed_changes(block: Size) -> usize {
-    let Size { width, height } = patch_grid(block);
-    (width * height / 8).max(4) as usize
+/// The longest list of changes, or of flips, that a block keeps. Both count against the budget.
+pub fn longest_list(block_bytes: usize) -> usize {
+    (block_bytes / 256).next_power_of_two()
 }
 
 impl<'m> Block<'m> {
@@ -82,7 +73,7 @@ impl<'m> Block<'m> {
 
     /// Rectangles that cover the differences between `old` and `new` in `area`.
     pub fn differences(&self, old: Option<&[u8]>, new: &[u8], area: Rect) -> Vec<Rect> {
-        let limit = most_listed_changes(self.shape.rect.size());
+        let limit = longest_list(self.shape.bytes);
         kernel::differences(old, new, self.shape.stride, area, limit).unwrap_or_else(|| vec![area])
     }
 
@@ -97,9 +88,9 @@ impl<'m> Block<'m> {
     pub fn updated(&self, update: Update<'m>, pool: &'m Pool<'m>) -> Buffer<'m> {
         match update {
             Update::Whole(buffer) => buffer,
-            Update::Patches(patches) => {
+            Update::Flips(flips) => {
                 let mut buffer = pool.copy_of(self.cells(), self.shape.bytes);
-                paste_patches(&patches, &mut buffer, self.shape);
+                flip(&flips, &mut buffer);
                 buffer
             }
         }
@@ -107,9 +98,7 @@ impl<'m> Block<'m> {
 
     pub fn apply(&mut self, update: Update<'m>, pool: &'m Pool<'m>) {
         match (update, &mut self.cells) {
-            (Update::Patches(patches), Some(Cells::Owned(buffer))) => {
-                paste_patches(&patches, buffer, self.shape)
-            }
+            (Update::Flips(flips), Some(Cells::Owned(buffer))) => flip(&flips, buffer),
             (update, _) => self.cells = Some(Cells::Owned(self.updated(update, pool))),
         }
         self.dirty = true;
@@ -130,17 +119,18 @@ impl<'m> Block<'m> {
     pub fn matters(&self) -> bool {
         self.cells.is_some()
             || !self.changed.is_empty()
-            || self.tally.totals.iter().any(|&count| count > 0)
+            || self.tally.totals().iter().any(|&count| count > 0)
     }
 }
 
-fn paste_patches(patches: &[(Point, PatchCore)], cells: &mut [u8], shape: BlockShape) {
-    let (words, across) = (cells.as_chunks_mut().0, shape.stride / size_of::<u32>());
-    for (corner, core) in patches {
-        let first = corner.y as usize * across + corner.x as usize / PATCH_SIDE as usize;
-        let rows = core.iter().take(shape.rect.height as usize - corner.y as usize);
-        for (y, row) in rows.enumerate() {
-            words[first + y * across] = row.to_le_bytes();
+fn flip(flips: &[Flip], cells: &mut [u8]) {
+    for Flip { at, cells: flipped } in flips {
+        match cells[*at..].first_chunk_mut() {
+            Some(word) => *word = (u64::from_le_bytes(*word) ^ flipped).to_le_bytes(),
+            None => cells[*at..]
+                .iter_mut()
+                .zip(flipped.to_le_bytes())
+                .for_each(|(byte, new)| *byte ^= new),
         }
     }
 }

@@ -3,17 +3,18 @@
 use std::cell::RefCell;
 
 use super::Field;
-use super::block::{Block, Tally, Update, most_listed_changes, patch_grid};
-use super::wake::PatchSet;
+use super::block::{Block, Flip, Update, longest_list};
+use super::tally::Tally;
+use super::wake::Woken;
 use crate::board::Grid;
-use crate::geometry::{Edge, Point, Rect, Size};
+use crate::geometry::{Edge, Point, Rect};
 use crate::kernel::{
-    self, PATCH_GENERATIONS, PATCH_SIDE, PatchBatch, PatchCore, Source, TILE_CORE, TILE_MARGIN,
-    Tile,
+    self, Outline, PATCH_GENERATIONS, PatchBatch, TILE_CORE, TILE_MARGIN, Tile, Watcher,
 };
 
 thread_local! {
     static TILE: RefCell<Tile> = RefCell::default();
+    static BATCH: RefCell<PatchBatch> = RefCell::default();
 }
 
 /// The work on one block.
@@ -28,22 +29,22 @@ pub type Changes<'m> = Option<(Update<'m>, Vec<Rect>)>;
 
 impl<'m> Task<'_, 'm> {
     /// Brings `tally` up to date too, if there is one. `None` means that nothing changed.
-    pub fn run(&self, woken: &PatchSet, tally: Option<&mut Tally>) -> Changes<'m> {
+    pub fn run(&self, woken: &Woken, mut tally: Option<&mut Tally>) -> Changes<'m> {
         let (area, stepper) = (self.block.area(), &self.field.stepper);
         // A tile cannot tell its count apart by patch, so it must count the whole block.
-        let tiled = if tally.is_some() { area } else { woken.hull().intersection(area)? };
-        let is_sparse = woken.count() * stepper.patch_cost()
-            < stepper.tile_cost(tiled.size(), self.generations);
-        if self.generations > PATCH_GENERATIONS || !is_sparse {
+        let tiled = if tally.is_some() { area } else { woken.hull(area) };
+        if self.generations > PATCH_GENERATIONS {
             return self.in_tiles(tiled, tally);
         }
-        match tally {
-            Some(tally) if tally.as_a_whole => {
-                *tally = Tally::default();
-                self.in_patches(&PatchSet::all(area.size()), Some(tally))
-            }
-            tally => self.in_patches(woken, tally),
+        let mut patches = woken.patches(area);
+        let cost: u64 = patches.iter().map(|patch| stepper.patch_cost(patch.height)).sum();
+        if cost > stepper.tile_cost(tiled.size(), self.generations) {
+            return self.in_tiles(tiled, tally);
         }
+        if let Some(tally) = tally.as_mut().filter(|tally| !tally.has_shares()) {
+            (**tally, patches) = (Tally::default(), Woken::all(area.size()).patches(area));
+        }
+        BATCH.with_borrow_mut(|batch| self.in_patches(&patches, batch, tally))
     }
 
     fn in_tiles(&self, area: Rect, tally: Option<&mut Tally>) -> Changes<'m> {
@@ -54,6 +55,15 @@ impl<'m> Task<'_, 'm> {
             true => field.pool.take(shape.bytes),
             false => field.pool.copy_of(block.cells(), shape.bytes),
         };
+        // This thread's next block is most likely the one on the right, which this one's margin
+        // has touched already. The one after that is worth fetching.
+        let id = field.grid.block_at(shape.rect.corner());
+        let ahead = field
+            .blocks
+            .range(id..)
+            .nth(2)
+            .and_then(|(_, block)| block.cells())
+            .unwrap_or_default();
         let mut populations = vec![0; generations as usize];
         TILE.with_borrow_mut(|tile| {
             for part in area.pieces(TILE_CORE) {
@@ -66,88 +76,87 @@ impl<'m> Task<'_, 'm> {
                     part.height + 2 * generations,
                 );
                 field.load_tile(tile, window);
+                let upcoming =
+                    if overwrites_all && part == area { &[ahead, &next][..] } else { &[] };
                 match tally {
-                    Some(_) => tile.step_counting(stepper, core, &mut populations),
-                    None => tile.step(stepper, generations),
+                    Some(_) => tile.step_counting(stepper, core, &mut populations, upcoming),
+                    None => tile.step(stepper, generations, upcoming),
                 }
                 tile.unload(stepper, core, &mut next, shape.stride, part.corner());
             }
         });
         if let Some(tally) = tally {
-            *tally = Tally { as_a_whole: true, ..Tally::default() };
-            tally
-                .totals
-                .iter_mut()
-                .zip(populations)
-                .for_each(|(total, count)| *total = count as u32);
+            *tally = Tally::of_whole_block(&populations);
         }
         let changed = block.differences(block.cells(), &next, area);
         (!changed.is_empty()).then_some((Update::Whole(next), changed))
     }
 
-    fn in_patches(&self, woken: &PatchSet, mut tally: Option<&mut Tally>) -> Changes<'m> {
-        let (mut patches, mut changed) = (Vec::new(), Vec::new());
-        let (mut batch, mut before) =
-            (PatchBatch::new(), [PatchCore::default(); PatchBatch::CAPACITY]);
+    fn in_patches(
+        &self,
+        patches: &[Rect],
+        batch: &mut PatchBatch,
+        tally: Option<&mut Tally>,
+    ) -> Changes<'m> {
+        let Self { field, block, generations } = *self;
+        let mut recount = tally.map(|tally| {
+            |generation, patch, rows: &[u64]| {
+                tally.recount(block.area().size(), generation, patch, rows)
+            }
+        });
+        let (mut flips, mut changed) = (Vec::with_capacity(64), Vec::with_capacity(patches.len()));
+        let mut patches = patches.iter().peekable();
         kernel::accelerated(
             #[inline(always)]
             || {
-                for corners in woken.corners().chunks(PatchBatch::CAPACITY) {
-                    batch.clear();
-                    for (lane, &corner) in corners.iter().enumerate() {
-                        self.gather(&mut batch, corner);
-                        before[lane] = batch.core(lane);
+                while patches.peek().is_some() {
+                    batch.clear(&field.stepper);
+                    while !batch.is_full()
+                        && let Some(&patch) = patches.next()
+                    {
+                        self.gather(batch, patch);
                     }
-                    batch.step(&self.field.stepper, self.generations, tally.is_some());
-                    for (lane, &corner) in corners.iter().enumerate() {
-                        let after = batch.core(lane);
-                        if let Some(difference) = kernel::patch_difference(&before[lane], &after) {
-                            patches.push((corner, after));
-                            changed.push(difference.shifted(corner.x, corner.y));
+                    batch.step(
+                        &field.stepper,
+                        generations,
+                        recount.as_mut().map(|recount| recount as Watcher),
+                    );
+                    for (patch, rows) in batch.flips() {
+                        let mut outline = Outline::default();
+                        for (y, cells) in (patch.y..).zip(rows).filter(|&(_, cells)| cells != 0) {
+                            flips.push(Flip {
+                                at: y as usize * block.shape.stride + patch.x as usize / 8,
+                                cells,
+                            });
+                            outline.add(patch.x, y, cells, &mut changed);
                         }
-                        if let Some(tally) = &mut tally {
-                            self.recount(tally, corner, &batch.populations[lane]);
-                        }
+                        outline.close(patch.x, &mut changed);
                     }
                 }
             },
         );
-        if changed.len() <= most_listed_changes(self.block.area().size()) {
-            return (!changed.is_empty()).then_some((Update::Patches(patches), changed));
+
+        let longest = longest_list(block.shape.bytes);
+        if changed.len() > longest {
+            changed = vec![changed.into_iter().fold(Rect::default(), Rect::union)];
         }
-        // Long lists would take memory that the budget has not allowed for.
-        let whole = self.block.updated(Update::Patches(patches), self.field.pool);
-        Some((Update::Whole(whole), vec![changed.into_iter().fold(Rect::default(), Rect::union)]))
+        changed.shrink_to(longest);
+        match flips.len() {
+            0 => None,
+            length if length <= longest => Some((Update::Flips(flips), changed)),
+            _ => Some((Update::Whole(block.updated(Update::Flips(flips), field.pool)), changed)),
+        }
     }
 
     #[inline(always)]
-    fn gather(&self, batch: &mut PatchBatch, corner: Point) {
-        let (window, area, shape) =
-            (PatchBatch::window(corner), self.block.area(), self.block.shape);
-        if let Some(cells) = self.block.cells().filter(|_| area.contains(window)) {
-            return batch.push_inner(Source {
-                cells,
-                stride: shape.stride,
-                from: window,
-                to: Point::default(),
-            });
-        }
-        let core = Rect::at(corner, Size::new(PATCH_SIDE, PATCH_SIDE))
-            .intersection(area)
-            .unwrap_or_default();
-        let window = window.shifted(shape.rect.x, shape.rect.y);
-        batch.push(core, inside(&self.field.grid, window), self.field.sources(window));
-    }
-
-    /// Replaces one patch's share of the tally.
-    fn recount(&self, tally: &mut Tally, corner: Point, populations: &[u16]) {
-        let Size { width, height } = patch_grid(self.block.area().size());
-        tally.by_patch.resize((width * height) as usize, Default::default());
-        let share = &mut tally.by_patch
-            [((corner.y as u64 * width + corner.x as u64) / PATCH_SIDE) as usize];
-        for (generation, &new) in populations.iter().enumerate().take(self.generations as usize) {
-            let old = std::mem::replace(&mut share[generation], new);
-            tally.totals[generation] = tally.totals[generation] + u32::from(new) - u32::from(old);
+    fn gather(&self, batch: &mut PatchBatch, patch: Rect) {
+        let (window, shape) = (PatchBatch::window(patch), self.block.shape);
+        match self.block.cells().filter(|_| self.block.area().contains(window)) {
+            Some(cells) => batch.push_within(patch, cells, shape.stride),
+            None => {
+                let window = window.shifted(shape.rect.x, shape.rect.y);
+                batch.push(patch, inside(&self.field.grid, window), self.field.sources(window));
+            }
         }
     }
 }

@@ -7,6 +7,7 @@ mod block;
 mod buffers;
 mod compute;
 mod store;
+mod tally;
 mod wake;
 
 use std::collections::BTreeMap;
@@ -17,17 +18,16 @@ use rayon::prelude::*;
 pub use buffers::Pool;
 pub use compute::inside;
 
-use self::block::{Block, Cells, Tally, most_listed_changes, patch_grid};
+use self::block::{Block, Cells, Flip, longest_list};
 use self::buffers::Arena;
 use self::compute::Task;
-use self::wake::{PatchSet, parts_under};
+use self::tally::Tally;
+use self::wake::{Woken, parts_under};
 use crate::board::{BlockId, BlockRange, BoardFile, Grid, LiveBlock};
 use crate::context::Context;
 use crate::error::Result;
-use crate::geometry::{Rect, Size};
-use crate::kernel::{
-    PATCH_GENERATIONS, PATCH_SIDE, PatchCore, Source, Stepper, TILE_GENERATIONS, Tile,
-};
+use crate::geometry::Rect;
+use crate::kernel::{PATCH, PATCH_GENERATIONS, Source, Stepper, TILE_GENERATIONS, Tile};
 
 /// Switching the count on makes every live cell be computed once, so short gaps are counted too.
 const LONGEST_COUNTED_GAP: u64 = 120;
@@ -69,13 +69,10 @@ pub type Census<'a> = &'a mut dyn FnMut(u64, u64) -> Result<()>;
 
 /// How many blocks of `grid` a field may hold within `memory`.
 pub fn capacity(grid: &Grid, memory: u64, counting: bool) -> usize {
-    let Size { width, height } = patch_grid(grid.block_size());
-    let listed = most_listed_changes(grid.block_size()).next_power_of_two();
-    let lists = listed * (size_of::<PatchCore>() + 3 * size_of::<Rect>());
-    let shares =
-        if counting { (width * height * PATCH_GENERATIONS) as usize * size_of::<u16>() } else { 0 };
-    let records = 4 * size_of::<Block>() + width.div_ceil(64) as usize * height as usize * 8;
-    memory as usize / (2 * grid.block_bytes() + lists + shares + records)
+    // A sweep holds a block's woken rectangles, its flips and its new changes, all at once.
+    let lists = longest_list(grid.block_bytes()) * (size_of::<Flip>() + 2 * size_of::<Rect>());
+    let shares = if counting { Tally::bytes(grid.block_size()) } else { 0 };
+    memory as usize / (2 * grid.block_bytes() + lists + shares + 4 * size_of::<Block>())
 }
 
 /// Memory for a field that holds `blocks` of `grid`: old and new cells for each. A field that only
@@ -184,7 +181,7 @@ impl<'m> Field<'m> {
         let had_history = self.has_history_for(generations);
         let Some(mut work) = self.prepare(generations) else { return Ok(false) };
 
-        let compute = |(id, woken, tally): &mut (BlockId, PatchSet, Option<Tally>)| {
+        let compute = |(id, woken, tally): &mut (BlockId, Woken, Option<Tally>)| {
             Task { field: self, block: &self.blocks[id], generations }.run(woken, tally.as_mut())
         };
         let results: Vec<_> = if self.is_worth_sharing(&work) {
@@ -246,7 +243,7 @@ impl<'m> Field<'m> {
 
     /// Finds the patches that a sweep must compute, and gives each of their blocks an entry. A block
     /// that is counted comes with its tally. `None` means that they do not fit.
-    fn prepare(&mut self, generations: u64) -> Option<Vec<(BlockId, PatchSet, Option<Tally>)>> {
+    fn prepare(&mut self, generations: u64) -> Option<Vec<(BlockId, Woken, Option<Tally>)>> {
         let has_history = self.has_history_for(generations);
         if !has_history && self.last.take().is_some() {
             let blocks = &mut self.blocks;
@@ -260,7 +257,7 @@ impl<'m> Field<'m> {
             )
         });
         let woken = if !has_history && self.stepper.has_b0() {
-            let all = |id| (id, PatchSet::all(self.grid.shape(id).rect.size()));
+            let all = |id| (id, Woken::all(self.grid.shape(id).rect.size()));
             match needed {
                 Some(needed) => needed.into_keys().map(all).collect(),
                 None => self.grid.blocks().iter().map(all).collect(),
@@ -292,7 +289,7 @@ impl<'m> Field<'m> {
             for block in self.blocks.values() {
                 populations
                     .iter_mut()
-                    .zip(block.tally.totals)
+                    .zip(block.tally.totals())
                     .for_each(|(sum, count)| *sum += u64::from(count));
             }
             for (step, population) in (1..=generations).zip(populations) {
@@ -310,13 +307,13 @@ impl<'m> Field<'m> {
         self.chunk.as_ref().is_none_or(|(chunk, _)| chunk.contains(id))
     }
 
-    /// Waking the pool takes longer than computing a few dozen patches.
-    fn is_worth_sharing(&self, work: &[(BlockId, PatchSet, Option<Tally>)]) -> bool {
+    /// Waking the pool takes longer than computing a few hundred patches.
+    fn is_worth_sharing(&self, work: &[(BlockId, Woken, Option<Tally>)]) -> bool {
         let mut patches = work.iter().scan(0, |sum, (_, woken, _)| {
-            *sum += woken.count();
+            *sum += woken.rows();
             Some(*sum)
         });
-        self.context.threads() > 1 && work.len() > 1 && patches.any(|sum| sum > 500)
+        self.context.threads() > 1 && work.len() > 1 && patches.any(|sum| sum > 10_000)
     }
 
     /// Long sweeps suit tiles, and only short ones can use patches. Changing over forgets what has
@@ -330,13 +327,13 @@ impl<'m> Field<'m> {
             let tile_cost = |generations| {
                 self.stepper.tile_cost(hull.inflated(generations).size(), generations)
             };
-            // A change wakes its own patch and, on average, one or two beside it.
-            let patches: u64 = changed
-                .iter()
-                .map(|change| change.width * change.height / PATCH_SIDE.pow(2) + 2)
-                .sum();
+            let patch_cost = |change: &Rect| {
+                let woken = change.inflated(PATCH_GENERATIONS);
+                self.stepper.patch_cost(woken.height) * (woken.width + PATCH.width / 2)
+                    / PATCH.width
+            };
             long += tile_cost(TILE_GENERATIONS) * PATCH_GENERATIONS;
-            short += tile_cost(PATCH_GENERATIONS).min(patches * self.stepper.patch_cost())
+            short += tile_cost(PATCH_GENERATIONS).min(changed.iter().map(patch_cost).sum())
                 * TILE_GENERATIONS;
         }
         if short * 11 < long * 10 {

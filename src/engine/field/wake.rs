@@ -1,88 +1,71 @@
-//! Which patches a sweep must compute.
+//! Which cells a sweep must compute.
 //!
 //! Life moves at most one cell per generation. So if the last sweep of `n` generations changed
-//! nothing within `n` cells of a patch, the next sweep of `n` will leave the patch as it is. That
+//! nothing within `n` cells of a cell, the next sweep of `n` will leave that cell as it is. That
 //! skips empty space, still lifes and every oscillator whose period divides `n`, and it is exact.
 
 use std::collections::BTreeMap;
 
-use super::block::{Block, patch_grid};
-use crate::bits::{self, Bitmap};
+use super::block::Block;
+use super::tally::SHARE_ROWS;
 use crate::board::{BlockId, Grid};
 use crate::geometry::{Point, Rect, Size};
-use crate::kernel::PATCH_SIDE;
+use crate::kernel::{PATCH, PATCH_GENERATIONS};
 
-/// Some of one block's patches.
-pub struct PatchSet {
-    patches: Bitmap,
-    /// Around them all, in patches.
-    hull: Rect,
-}
+/// The cells of one block that must be computed, as rectangles that may overlap.
+pub struct Woken(Vec<Rect>);
 
-impl PatchSet {
-    fn new(block: Size) -> Self {
-        Self { patches: Bitmap::new(patch_grid(block)), hull: Rect::default() }
-    }
-
+impl Woken {
     pub fn all(block: Size) -> Self {
-        let mut set = Self::new(block);
-        set.add(Rect::at(Point::default(), block));
-        set
+        Self(vec![Rect::at(Point::default(), block)])
     }
 
-    /// Adds the patches that hold any of `cells`.
-    #[inline]
-    fn add(&mut self, cells: Rect) {
-        let (down, up) = (
-            |at: i64| (at as u64 / PATCH_SIDE) as i64,
-            |at: i64| (at as u64).div_ceil(PATCH_SIDE) as i64,
-        );
-        let patches =
-            Rect::from_sides(down(cells.x), down(cells.y), up(cells.right()), up(cells.bottom()));
-        for y in patches.y..patches.bottom() {
-            bits::set_cells(
-                self.patches.row_mut(y as usize),
-                patches.x as usize,
-                patches.width as usize,
-                true,
-            );
+    /// The rectangle around them, widened to whole words of the block.
+    pub fn hull(&self, block: Rect) -> Rect {
+        let hull = self.0.iter().copied().fold(Rect::default(), Rect::union);
+        let right = (hull.right() as u64).next_multiple_of(64) as i64;
+        Rect::from_sides(hull.x - hull.x % 64, hull.y, right.min(block.right()), hull.bottom())
+    }
+
+    /// About how many rows of patches they make.
+    pub fn rows(&self) -> u64 {
+        self.0.iter().map(|rect| rect.height * (rect.width / PATCH.width + 1)).sum()
+    }
+
+    /// Patches that cover them and do not overlap. Each lies in one strip of the block, and starts
+    /// and ends where a tally's share does.
+    pub fn patches(&self, block: Rect) -> Vec<Rect> {
+        // Each span is its strip, top and bottom in one word, which sorts quickly.
+        let mut spans = Vec::with_capacity(2 * self.0.len());
+        for rect in &self.0 {
+            let top = rect.y as u64 / SHARE_ROWS * SHARE_ROWS;
+            let bottom = (rect.bottom() as u64).next_multiple_of(SHARE_ROWS).min(block.height);
+            let strips = rect.x as u64 / PATCH.width..(rect.right() as u64).div_ceil(PATCH.width);
+            spans.extend(strips.map(|strip| strip << 32 | top << 16 | bottom));
         }
-        self.hull = self.hull.union(patches);
-    }
+        spans.sort_unstable();
 
-    /// The cells around them all. It may pass the sides of a block that is not whole patches.
-    pub fn hull(&self) -> Rect {
-        let (Rect { x, y, width, height }, side) = (self.hull, PATCH_SIDE);
-        Rect::new(x * side as i64, y * side as i64, width * side, height * side)
-    }
-
-    /// Each 64 patches of a row, with the place of the first.
-    #[inline(always)]
-    fn words(&self) -> impl Iterator<Item = (Point, u64)> {
-        (self.hull.y..self.hull.bottom()).flat_map(|y| {
-            let words = self.patches.row(y as usize).as_chunks().0;
-            (0..)
-                .step_by(64)
-                .zip(words)
-                .map(move |(x, &word)| (Point::new(x, y), u64::from_le_bytes(word)))
-        })
-    }
-
-    pub fn count(&self) -> u64 {
-        self.words().map(|(_, word)| u64::from(word.count_ones())).sum()
-    }
-
-    /// The top-left cell of each.
-    pub fn corners(&self) -> Vec<Point> {
-        let mut corners = Vec::new();
-        for (first, mut word) in self.words() {
-            while word != 0 {
-                let x = first.x + i64::from(word.trailing_zeros());
-                corners.push(Point::new(x * PATCH_SIDE as i64, first.y * PATCH_SIDE as i64));
-                word &= word - 1;
+        let mut patches = Vec::with_capacity(spans.len());
+        let mut spans = spans
+            .into_iter()
+            .map(|span| (span >> 32, span >> 16 & 0xFFFF, span & 0xFFFF))
+            .peekable();
+        while let Some((strip, mut top, mut bottom)) = spans.next() {
+            // A gap that is shorter than two margins is cheaper to compute than to leave out.
+            while let Some(next) =
+                spans.next_if(|next| next.0 == strip && next.1 <= bottom + 2 * PATCH_GENERATIONS)
+            {
+                bottom = bottom.max(next.2);
+            }
+            let left = strip * PATCH.width;
+            while top < bottom {
+                let size =
+                    Size::new(PATCH.width.min(block.width - left), PATCH.height.min(bottom - top));
+                patches.push(Rect::at(Point::new(left as i64, top as i64), size));
+                top += size.height;
             }
         }
-        corners
+        patches
     }
 }
 
@@ -96,35 +79,38 @@ pub fn parts_under(grid: &Grid, window: Rect) -> BTreeMap<BlockId, Rect> {
     parts
 }
 
-/// The patches within `reach` of a change. If `needed` is given, nothing outside it is woken.
+/// The cells within `reach` of a change. If `needed` is given, nothing outside it is woken.
 pub fn wake(
     grid: &Grid,
     blocks: &BTreeMap<BlockId, Block>,
     reach: u64,
     needed: Option<&BTreeMap<BlockId, Rect>>,
-) -> BTreeMap<BlockId, PatchSet> {
-    let mut woken = BTreeMap::new();
-    let mut add = |id: BlockId, rects: &mut dyn Iterator<Item = Rect>| {
-        let everything = Rect::at(Point::default(), grid.block_size());
-        let Some(limit) = needed.map_or(Some(everything), |needed| needed.get(&id).copied()) else {
-            return;
-        };
-        let mut rects = rects.filter_map(|rect| rect.intersection(limit)).peekable();
-        if rects.peek().is_some() {
-            let set = woken.entry(id).or_insert_with(|| PatchSet::new(grid.shape(id).rect.size()));
-            rects.for_each(|rect| set.add(rect));
-        }
-    };
+) -> BTreeMap<BlockId, Woken> {
+    let (mut own, mut spilled) = (Vec::new(), Vec::new());
     for (&id, block) in blocks.iter().filter(|(_, block)| !block.changed.is_empty()) {
         let (area, corner) = (block.area(), block.shape.rect.corner());
-        let reached = block.changed.iter().map(|change| change.inflated(reach));
-        add(id, &mut reached.clone().filter(|&rect| area.contains(rect)));
-        for spilling in reached.filter(|&rect| !area.contains(rect)) {
-            let areas = grid.unwrap_window(spilling.shifted(corner.x, corner.y));
-            for overlap in areas.flat_map(|area| grid.overlaps(area)) {
-                add(overlap.block, &mut [overlap.within_block].into_iter());
+        let mut inner = Vec::with_capacity(block.changed.len() + 2);
+        for reached in block.changed.iter().map(|change| change.inflated(reach)) {
+            if area.contains(reached) {
+                inner.push(reached);
+            } else {
+                let areas = grid.unwrap_window(reached.shifted(corner.x, corner.y));
+                areas
+                    .for_each(|area| grid.overlaps(area).for_each(|overlap| spilled.push(overlap)));
             }
         }
+        own.push((id, Woken(inner)));
+    }
+    let mut woken = BTreeMap::from_iter(own);
+    for overlap in spilled {
+        woken.entry(overlap.block).or_insert(Woken(Vec::new())).0.push(overlap.within_block);
+    }
+    if let Some(needed) = needed {
+        woken.retain(|id, Woken(rects)| {
+            let limit = needed.get(id).copied().unwrap_or_default();
+            rects.retain_mut(|rect| rect.intersection(limit).map(|part| *rect = part).is_some());
+            !rects.is_empty()
+        });
     }
     woken
 }

@@ -152,3 +152,14 @@ pub fn accelerated<T>(work: impl FnOnce() -> T) -> T {
     }
     work()
 }
+
+/// Asks for a byte's cache line, without waiting for it.
+#[inline(always)]
+pub fn prefetch(_byte: &u8) {
+    // SAFETY: every x86-64 CPU has the instruction, and it changes nothing that a program can see.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(_byte).cast());
+    }
+}
