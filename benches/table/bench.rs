@@ -1,0 +1,123 @@
+//! Runs commands in a scratch directory, times them and prints rows.
+
+use std::fmt::Display;
+use std::io::Read;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+pub const LIFEBAND: &str = env!("CARGO_BIN_EXE_lifeband");
+
+/// What one process did.
+pub struct Run {
+    pub seconds: f64,
+    pub peak_mebibytes: i64,
+    pub bytes_read: f64,
+    pub bytes_written: f64,
+    pub output: String,
+}
+
+impl Run {
+    /// A number from a `--json` result.
+    pub fn number(&self, key: &str) -> u64 {
+        serde_json::from_str::<serde_json::Value>(&self.output).unwrap()[key].as_u64().unwrap()
+    }
+}
+
+pub struct Bench(tempfile::TempDir);
+
+impl Bench {
+    /// On tmpfs, where compute can be timed.
+    pub fn in_memory() -> Self {
+        Self(tempfile::tempdir_in("/dev/shm").expect("the benchmark needs a tmpfs at /dev/shm"))
+    }
+
+    /// On the disk that holds the build, or in `LIFEBAND_BENCH_DISK`.
+    pub fn on_disk() -> Self {
+        let directory =
+            std::env::var_os("LIFEBAND_BENCH_DISK").unwrap_or(env!("CARGO_TARGET_TMPDIR").into());
+        Self(tempfile::tempdir_in(directory).unwrap())
+    }
+
+    /// Runs a shell line, in which `$L` is lifeband and `$PEERS` the peers' drivers. `None` means
+    /// that it failed.
+    #[expect(clippy::zombie_processes, reason = "`wait4` reaps it")]
+    pub fn try_shell(&self, line: &str) -> Option<Run> {
+        let peers = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/peers");
+        let mut command = Command::new("sh");
+        command
+            .args(["-ec", line])
+            .env("L", LIFEBAND)
+            .env("PEERS", peers)
+            .env("TMPDIR", self.0.path());
+        let started = Instant::now();
+        let mut child = command.current_dir(self.0.path()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut output = String::new();
+        child.stdout.take().unwrap().read_to_string(&mut output).unwrap();
+
+        let (mut status, mut usage) = (0, std::mem::MaybeUninit::<libc::rusage>::zeroed());
+        // SAFETY: both pointers are to live values of the right types, and zeros are a valid `rusage`.
+        let usage = unsafe {
+            libc::wait4(child.id() as libc::pid_t, &raw mut status, 0, usage.as_mut_ptr());
+            usage.assume_init()
+        };
+        (status == 0).then(|| Run {
+            seconds: started.elapsed().as_secs_f64(),
+            peak_mebibytes: usage.ru_maxrss >> 10,
+            bytes_read: usage.ru_inblock as f64 * 512.0,
+            bytes_written: usage.ru_oublock as f64 * 512.0,
+            output,
+        })
+    }
+
+    pub fn shell(&self, line: &str) -> Run {
+        self.try_shell(line).unwrap_or_else(|| panic!("this failed: {line}"))
+    }
+
+    /// The fastest of several runs of `line`, each after an untimed `setup`. Other tenants of a
+    /// machine only ever add time.
+    pub fn best(&self, runs: usize, setup: &str, line: &str) -> Run {
+        let run = |_| {
+            self.shell(setup);
+            self.shell(line)
+        };
+        (0..runs).map(run).min_by(|a, b| a.seconds.total_cmp(&b.seconds)).unwrap()
+    }
+}
+
+/// The line that makes `a.board` afresh, as a soup at density 0.5.
+pub fn soup(flags: impl Display) -> String {
+    format!("rm -f a.board; $L new a.board --density 0.5 -q --size {flags}")
+}
+
+/// What a ratio should be.
+#[derive(Clone, Copy)]
+pub enum Target {
+    None,
+    AtLeast(f64),
+    AtMost(f64),
+}
+
+/// Prints a figure, and its `ratio` to `other`.
+pub fn compare(name: impl Display, figure: impl Display, ratio: f64, other: &str, target: Target) {
+    let verdict = |is_met| if is_met { "met" } else { "**missed**" };
+    let target = match target {
+        Target::None => String::new(),
+        Target::AtLeast(least) => format!("≥ {least}: {}", verdict(ratio >= least)),
+        Target::AtMost(most) => format!("≤ {most}: {}", verdict(ratio <= most)),
+    };
+    println!("| {name} | {figure} | {ratio:.2} × {other} | {target} |");
+}
+
+/// Prints a figure by itself.
+pub fn state(name: impl Display, figure: impl Display) {
+    println!("| {name} | {figure} | | |");
+}
+
+pub fn gcells(rate: f64) -> String {
+    format!("{:.*} Gcell/s", usize::from(rate < 100e9), rate / 1e9)
+}
+
+pub fn seconds(run: &Run) -> String {
+    format!("{:.*} s", if run.seconds < 1.0 { 3 } else { 2 }, run.seconds)
+}

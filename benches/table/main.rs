@@ -1,0 +1,50 @@
+//! `cargo bench`: one table of lifeband against the machine's limit, a plain copy and its peers.
+//!
+//! Every figure is a whole process, with checksums and commits on, and every target is a ratio of
+//! figures from the same run. `cargo bench -- dense sparse` runs only those sections.
+//! `docs/performance.md` says how to install the peers; one that is missing is left out.
+
+mod bench;
+mod cgroup;
+mod limit;
+mod peers;
+mod stepping;
+mod tools;
+
+use bench::Bench;
+
+type Section = fn(&Bench);
+
+const SECTIONS: [(&str, Section); 10] = [
+    ("dense", stepping::dense),
+    ("bands", stepping::bands),
+    ("once", stepping::one_generation),
+    ("planner", stepping::planner),
+    ("sparse", peers::sparse),
+    ("peers", peers::dense),
+    ("formats", tools::formats),
+    ("analysis", tools::analysis),
+    ("mpi", stepping::mpi),
+    // Last, because a disk may be slow for a while after so much writing.
+    ("disk", stepping::disk),
+];
+
+fn main() {
+    let wanted: Vec<String> =
+        std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    if let Some(unknown) = wanted.iter().find(|word| SECTIONS.iter().all(|(name, _)| name != word))
+    {
+        eprintln!(
+            "there is no section {unknown}; choose among {:?}",
+            SECTIONS.map(|(name, _)| name)
+        );
+        std::process::exit(2);
+    }
+    println!("| Measurement | Figure | Comparison | Target |\n|---|---|---|---|");
+    for (name, section) in SECTIONS {
+        if wanted.is_empty() || wanted.iter().any(|word| word == name) {
+            println!("| **{name}** | | | |");
+            section(&Bench::in_memory());
+        }
+    }
+}
