@@ -73,7 +73,6 @@ pub fn set_cells(target: &mut [u8], from: usize, count: usize, alive: bool) {
 /// A rectangle of packed cells in memory. Each row is whole 64-bit words, with dead padding.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Bitmap {
-    size: Size,
     stride: usize,
     bytes: Vec<u8>,
 }
@@ -82,12 +81,7 @@ impl Bitmap {
     /// All dead.
     pub fn new(size: Size) -> Self {
         let stride = size.width.div_ceil(64) as usize * 8;
-        Self { size, stride, bytes: vec![0; stride * size.height as usize] }
-    }
-
-    /// The width and height in cells.
-    pub fn size(&self) -> Size {
-        self.size
+        Self { stride, bytes: vec![0; stride * size.height as usize] }
     }
 
     /// All of the rows, one after another.

@@ -19,7 +19,6 @@
 //! assert_eq!((corner.len(), corner[0].len()), (4, 8));
 //! # Ok::<(), lifeband::Error>(())
 //! ```
-#![allow(dead_code, unused_imports)]
 
 // Each group depends only on those below it.
 mod cli;

@@ -7,7 +7,7 @@ use crate::geometry::{Edge, Point, Rect, Size};
 use crate::kernel::TILE_CORE;
 
 /// A block is one kernel tile, 120 KiB, unless the board is too thin for that.
-pub const STANDARD_BLOCK: Size = TILE_CORE;
+const STANDARD_BLOCK: Size = TILE_CORE;
 
 /// With standard blocks this is about 8,100,000 squared, which fills the 16 TiB that ext4 allows.
 const MAX_BLOCKS: u64 = 1 << 26;

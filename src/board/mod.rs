@@ -32,7 +32,7 @@ pub use canvas::Canvas;
 pub use changes::Change;
 pub use create::Destination;
 pub use fields::{FieldReader, FieldWriter};
-pub use grid::{BlockId, BlockRange, BlockShape, Grid, STANDARD_BLOCK};
+pub use grid::{BlockId, BlockRange, BlockShape, Grid};
 pub use header::{Header, MAGIC};
 pub use place::PlaceMode;
 pub use protect::protect_from;

@@ -105,7 +105,7 @@ impl Console {
 }
 
 fn new_bar(name: &str, total: u64) -> ProgressBar {
-    let template = if total == 0 { "{prefix} {msg}" } else { "{prefix} [{wide_bar}] {msg}" };
+    let template = if total == 0 { "{prefix} {msg}" } else { "{prefix} [{bar:20}] {wide_msg}" };
     let style =
         ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
     ProgressBar::new(total).with_style(style.progress_chars("=> ")).with_prefix(name.to_owned())
@@ -117,14 +117,19 @@ impl Task {
         let done = if self.total > 0 { done.min(self.total) } else { done };
         let rate =
             done.saturating_sub(self.head_start) as f64 / self.started.elapsed().as_secs_f64();
-        let mut status = match self.unit {
-            Unit::Bytes => format!("{}, {}/s", BinaryBytes(done), BinaryBytes(rate as u64)),
+        let (mut status, speed) = match self.unit {
+            Unit::Bytes => {
+                (BinaryBytes(done).to_string(), format!(", {}/s", BinaryBytes(rate as u64)))
+            }
             Unit::MilliGenerations => {
                 let (done, total) = (HumanCount(done / 1000), HumanCount(self.total / 1000));
                 let decimals = if rate < 100_000.0 { 2 } else { 0 };
-                format!("{done}/{total} gen, {:.decimals$} gen/s", rate / 1000.0)
+                (format!("{done}/{total} gen"), format!(", {:.decimals$} gen/s", rate / 1000.0))
             }
         };
+        if rate > 0.0 {
+            status += &speed;
+        }
         let left = Duration::try_from_secs_f64((self.total as f64 - done as f64) / rate);
         if let Some(left) = left.ok().filter(|left| self.total > 0 && left.as_secs() < 1 << 40) {
             status += &format!(", {:#} left", HumanDuration(left));

@@ -9,11 +9,11 @@ use fastrand::Rng;
 
 use super::team::{Link, Team, serve};
 use super::{Outcome, Request, StatsFile, run};
-use crate::board::{BoardFile, Destination, STANDARD_BLOCK};
+use crate::board::{BoardFile, Destination};
 use crate::context::{Context, Monitor, Silent};
 use crate::files::{Access, Replace};
 use crate::geometry::{Edge, Point, Rect, Size};
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, TILE_CORE};
 use crate::rule::Rule;
 use crate::testing::{Matrix, StopAfter, memory_directory, random_rule};
 
@@ -220,8 +220,7 @@ fn boards_around_the_standard_block_and_thin_boards_match_the_reference() {
         for edge in [Edge::Dead, Edge::Torus] {
             let start = Matrix::random(Size::new(width, height), 0.35, &mut random);
             let generations = if width * height > 500_000 { 3 } else { 45 };
-            let mut case =
-                Case::new(start, random_rule(&mut random), edge, STANDARD_BLOCK, generations);
+            let mut case = Case::new(start, random_rule(&mut random), edge, TILE_CORE, generations);
             case.check(2, &mut random);
             // These are the long blocks, of several tiles each, that such a board really gets.
             case.block = crate::board::Grid::covering(case.area, edge).unwrap().block_size();
@@ -447,7 +446,7 @@ fn a_member_that_sees_another_file_says_so() {
     let directory = memory_directory();
     let (path, copy) = (directory.path().join("a.board"), directory.path().join("copy"));
     let mut board = Matrix::picture(GLIDER)
-        .to_board(Destination::Named(&path, Replace::Never), Rule::LIFE, Edge::Dead, STANDARD_BLOCK)
+        .to_board(Destination::Named(&path, Replace::Never), Rule::LIFE, Edge::Dead, TILE_CORE)
         .unwrap();
     std::fs::copy(&path, &copy).unwrap();
     std::fs::rename(&copy, &path).unwrap();

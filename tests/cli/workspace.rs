@@ -82,19 +82,23 @@ impl Workspace {
         assert!(message.contains(words), "{line}: expected {words:?} in {message:?}");
     }
 
-    /// Runs a line that must succeed, and returns its peak resident size in MiB.
+    /// Runs a line that must succeed, and returns its peak resident size in MiB. It watches
+    /// `/proc`, because the peak that `wait4` gives starts from this process's own.
     #[track_caller]
-    #[expect(clippy::zombie_processes, reason = "`wait4` reaps it")]
     pub fn peak_mebibytes(&self, line: &str) -> i64 {
-        let child = self.command(line).stdout(std::process::Stdio::null()).spawn().unwrap();
-        let (mut status, mut usage) = (0, std::mem::MaybeUninit::<libc::rusage>::zeroed());
-        // SAFETY: both pointers are to live values of the right types, and zeros are a valid `rusage`.
-        let usage = unsafe {
-            libc::wait4(child.id() as libc::pid_t, &raw mut status, 0, usage.as_mut_ptr());
-            usage.assume_init()
-        };
-        assert_eq!(status, 0, "{line}");
-        usage.ru_maxrss >> if cfg!(target_os = "macos") { 20 } else { 10 }
+        let mut child = self.command(line).stdout(std::process::Stdio::null()).spawn().unwrap();
+        let mut peak = 0;
+        loop {
+            let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+            let kibibytes =
+                status.split_once("VmHWM:").and_then(|(_, rest)| rest.split_whitespace().next());
+            peak = kibibytes.map_or(peak, |kibibytes| kibibytes.parse().unwrap());
+            if let Some(status) = child.try_wait().unwrap() {
+                assert!(status.success(), "{line}");
+                return peak >> 10;
+            }
+            std::thread::sleep(Duration::from_millis(1));
+        }
     }
 }
 

@@ -12,7 +12,7 @@ use self::snapshots::{NamePattern, Snapshotter};
 use self::working_board::WorkingBoard;
 use super::{Exit, Job, info, signals};
 use crate::board::BoardFile;
-use crate::engine::team::Team;
+use crate::engine::team::{self, Team};
 use crate::engine::{self, Outcome, Request, Snapshots, StatsFile};
 use crate::error::{Error, ErrorKind, Result};
 use crate::files::is_same_file;
@@ -110,31 +110,20 @@ pub fn run(args: Args, job: &Job) -> Result<Exit> {
     if args.mpi { run_on_ranks(&args, job) } else { lead(&args, job, None) }
 }
 
-#[cfg(feature = "mpi")]
 fn run_on_ranks(args: &Args, job: &Job) -> Result<Exit> {
-    use crate::engine::team::{Link, MpiLink, serve};
-
-    let link = MpiLink::join()?;
+    let link = team::join()?;
     if link.rank() > 0 {
         // Rank 0 speaks for the job, and its exit code is the job's.
         job.console.mute();
         signals::blame_bus_errors_on(args.output.as_ref().unwrap_or(&args.input));
         signals::wait_for_commit(true);
-        serve(&link, &job.context);
+        team::serve(&*link, &job.context);
         return Ok(Exit::Done);
     }
-    let team = Team::led_over(&link);
+    let team = Team::led_over(&*link);
     let result = lead(args, job, Some(&team));
     team.dismiss();
     result
-}
-
-#[cfg(not(feature = "mpi"))]
-fn run_on_ranks(_args: &Args, _job: &Job) -> Result<Exit> {
-    Err(Error::usage(
-        "--mpi needs a build with MPI: install Open MPI's headers and libclang, then run \
-         `cargo install --locked --path . --features mpi` in lifeband's source",
-    ))
 }
 
 fn lead(args: &Args, job: &Job, team: Option<&Team>) -> Result<Exit> {
@@ -199,7 +188,11 @@ fn lead(args: &Args, job: &Job, team: Option<&Team>) -> Result<Exit> {
         })?;
     if outcome.stopped {
         let (path, generation) = (board.path().display(), board.info().generation);
-        let message = format!("{path}: stopped by a signal at generation {generation} of {target}");
+        let pass = board.unfinished_pass().map_or(String::new(), |pass| {
+            format!(", with part of the way to {} kept too", generation + pass.depth)
+        });
+        let message =
+            format!("{path}: stopped by a signal at generation {generation} of {target}{pass}");
         return Err(Error::new(ErrorKind::TryAgain, message).noting(signals::how_to_continue()));
     }
     if let Some(output) = &export {

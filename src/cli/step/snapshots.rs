@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::files::Access;
 use crate::files::is_same_file;
 use crate::formats::{Format, Output};
-use crate::geometry::{Edge, Point, Rect};
+use crate::geometry::{Edge, Rect};
 
 /// A file name with a place for the generation: `{gen}`, or `{gen:06}` for at least six digits.
 #[derive(Clone, Debug)]

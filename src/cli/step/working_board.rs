@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::Args;
 use crate::board::{BoardFile, Destination, Info};
-use crate::cli::{Job, signals};
+use crate::cli::Job;
 use crate::engine;
 use crate::error::{Error, ErrorKind, Result};
 use crate::files::is_same_file;

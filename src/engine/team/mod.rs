@@ -14,8 +14,6 @@ use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 
 pub use member::serve;
-#[cfg(feature = "mpi")]
-pub use mpi::MpiLink;
 
 use self::message::{Answer, Message, Reply};
 use super::chunk::{Order, Report};
@@ -28,6 +26,17 @@ pub trait Link {
     fn size(&self) -> usize;
     fn send(&self, to: usize, bytes: &[u8]);
     fn receive(&self, from: usize) -> Vec<u8>;
+}
+
+/// Joins the MPI job that this process was started in. Only the calling thread may use the link.
+pub fn join() -> Result<Box<dyn Link>> {
+    #[cfg(feature = "mpi")]
+    return Ok(Box::new(mpi::MpiLink::join()?));
+    #[cfg(not(feature = "mpi"))]
+    Err(Error::usage(
+        "--mpi needs a build with MPI: install Open MPI's headers and libclang, then run \
+         `cargo install --locked --path . --features mpi` in lifeband's source",
+    ))
 }
 
 /// The leader's view of its members. A process that works alone leads a team of none.

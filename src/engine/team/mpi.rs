@@ -13,7 +13,6 @@ use crate::error::{Error, ErrorKind, Result};
 pub struct MpiLink(Universe);
 
 impl MpiLink {
-    /// Joins the job. Only the calling thread may use the link.
     pub fn join() -> Result<Self> {
         let joined = mpi::initialize_with_threading(mpi::Threading::Funneled);
         joined
