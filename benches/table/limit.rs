@@ -3,15 +3,16 @@
 /// The widest vectors that this CPU has, and their speed.
 pub struct Limit {
     pub instruction: &'static str,
-    pub operations_per_second: f64,
+    pub instructions_per_second: f64,
+    /// AVX2 has no three-input operation, so it needs two instructions for one.
+    pub instructions_per_operation: f64,
     pub cells_per_vector: f64,
 }
 
 impl Limit {
-    /// At eight operations per vector of cells, the shortest circuit known. That circuit needs
-    /// three-input operations, so a CPU without them can reach at most half of this.
+    /// At eight three-input operations per vector of cells, the shortest circuit known.
     pub fn cells_per_second(&self) -> f64 {
-        self.operations_per_second * self.cells_per_vector / 8.0
+        self.instructions_per_second / self.instructions_per_operation * self.cells_per_vector / 8.0
     }
 }
 
@@ -38,15 +39,20 @@ pub fn measure() -> Option<Limit> {
     }
 
     let best = |time: fn() -> f64| (0..30).map(|_| time()).fold(0.0, f64::max);
-    let (instruction, cells_per_vector, operations_per_second) =
+    let (instruction, instructions_per_operation, cells_per_vector, instructions_per_second) =
         if is_x86_feature_detected!("avx512f") {
-            ("vpternlogq", 512.0, best(|| time!(r"vpternlogq zmm\n, zmm14, zmm15, 0x96")))
+            ("vpternlogq", 1.0, 512.0, best(|| time!(r"vpternlogq zmm\n, zmm14, zmm15, 0x96")))
         } else if is_x86_feature_detected!("avx2") {
-            ("vpxor", 256.0, best(|| time!(r"vpxor ymm\n, ymm\n, ymm15")))
+            ("vpxor", 2.0, 256.0, best(|| time!(r"vpxor ymm\n, ymm\n, ymm15")))
         } else {
             return None;
         };
-    Some(Limit { instruction, operations_per_second, cells_per_vector })
+    Some(Limit {
+        instruction,
+        instructions_per_second,
+        instructions_per_operation,
+        cells_per_vector,
+    })
 }
 
 #[cfg(not(target_arch = "x86_64"))]

@@ -24,7 +24,8 @@ pub fn dense(bench: &Bench) {
     let (name, one) = ("16384², 1024 generations, one thread", in_memory_rate(bench, 1));
     match limit::measure() {
         Some(limit) => {
-            let (per_second, most) = (limit.operations_per_second / 1e9, limit.cells_per_second());
+            let (per_second, most) =
+                (limit.instructions_per_second / 1e9, limit.cells_per_second());
             state(
                 format!(
                     "The limit of one core: {per_second:.1} G `{}` a second",
@@ -33,6 +34,16 @@ pub fn dense(bench: &Bench) {
                 gcells(most),
             );
             compare(name, gcells(one), one / most, "the limit", AtLeast(0.3));
+            if limit.instructions_per_operation > 1.0 {
+                let ternary = most * limit.instructions_per_operation;
+                compare(
+                    "The limit if each instruction had three inputs",
+                    gcells(ternary),
+                    one / ternary,
+                    "of it is reached",
+                    Target::None,
+                );
+            }
         }
         None => state(name, gcells(one)),
     }

@@ -65,7 +65,7 @@ impl Order {
         let (setup, target) =
             (Setup { count_every: self.count_every, ..setup }, self.generation + self.depth);
         let mut populations = vec![0; self.count_every.map_or(0, |_| self.depth as usize)];
-        let mut census = |generation: u64, population: u64| {
+        let mut recorder = |generation: u64, population: u64| {
             populations[(generation - self.generation - 1) as usize] += population;
             Ok(())
         };
@@ -99,14 +99,14 @@ impl Order {
                 {
                     return Ok(None);
                 }
-                field.sweep(target, &mut census)?;
+                field.sweep(target, &mut recorder)?;
                 progress(
                     earlier
                         + share * (field.generation() - self.generation) as f64 / self.depth as f64,
                 );
             }
             computing += started.elapsed();
-            changes.extend(field.finish(target, board, &mut census)?);
+            changes.extend(field.finish(target, board, &mut recorder)?);
         }
         Ok(Some(Report { changes, populations, computing }))
     }

@@ -10,7 +10,7 @@ use crate::rule::Rule;
 /// Three cells in a line, and their sum in a code of the circuit's choosing.
 #[derive(Clone, Copy)]
 pub struct Trio<V> {
-    pub cells: [V; 3],
+    cells: [V; 3],
     /// The sum is 1 or 3.
     odd: V,
     /// The sum is 2 or 3. Gates whose results a circuit never uses are compiled away.
@@ -23,19 +23,12 @@ impl<V: Lanes> Trio<V> {
     #[inline(always)]
     pub fn new(cells: [V; 3]) -> Self {
         let [a, b, c] = cells;
-        let (odd, most) = full_adder(a, b, c);
         if V::HAS_TERNARY {
-            Self { cells, odd, most, mixed: odd.xor(most) }
-        } else {
-            Self::continued(a.xor(b), b, c)
+            let (odd, most) = full_adder(a, b, c);
+            return Self { cells, odd, most, mixed: odd.xor(most) };
         }
-    }
-
-    /// From the xor of the first two cells, which the trio before may have computed already.
-    #[inline(always)]
-    pub fn continued(first_two: V, b: V, c: V) -> Self {
-        let (odd, mixed) = (first_two.xor(c), first_two.or(b.xor(c)));
-        Self { cells: [first_two.xor(b), b, c], odd, most: odd.xor(mixed), mixed }
+        let (odd, mixed) = (a.xor(b).xor(c), a.xor(b).or(b.xor(c)));
+        Self { cells, odd, most: odd.xor(mixed), mixed }
     }
 
     #[inline(always)]
@@ -91,7 +84,7 @@ fn life_in_ternary_gates<V: Lanes>(before: Trio<V>, own: Trio<V>, after: Trio<V>
 }
 
 /// Life in two-input gates: six for a pair of trios, and then ten for each of their two cells. With
-/// the trio's sum that is sixteen or seventeen per cell. Simulated annealing found this circuit from
+/// the trio's sum that is seventeen per cell. Simulated annealing found this circuit from
 /// a plain adder, so its inner wires have no meaning to name; a test checks its whole truth table.
 struct Pair<V> {
     second_odd: V,

@@ -123,7 +123,7 @@ impl FoldedRow {
 pub struct FoldedWindow {
     /// At least one more than `height`: the next is the row below the last.
     pub rows: Vec<Box<FoldedRow>>,
-    pub spare: [Box<FoldedRow>; 3],
+    pub spare: [Box<FoldedRow>; 2],
     /// The number of folded rows, which is the height of a layer.
     pub height: usize,
     /// In cells.

@@ -21,14 +21,14 @@ pub struct Generation<'a> {
 impl Stepping for Generation<'_> {
     #[inline(always)]
     fn run<V: Lanes, C: Circuit>(self, circuit: &C) {
-        let FoldedWindow { rows, spare: [above, next, next_above], height, width } = self.window;
+        let FoldedWindow { rows, spare: [above, next], height, width } = self.window;
         let (height, width) = (*height, *width);
 
         // Above a layer's first row is the last row of the layer before, and so on below.
         let (layers, [below, ..]) = rows.split_at_mut(height) else { return };
         for at in (plane(0)..plane(LAYERS)).step_by(V::BYTES) {
             let (first, last) = (layers[0].load::<V>(at), layers[height - 1].load::<V>(at));
-            above.store(at, keep_above(last.shift_left(1), first));
+            above.store(at, last.shift_left(1));
             below.store(at, first.shift_right(1));
         }
 
@@ -36,19 +36,14 @@ impl Stepping for Generation<'_> {
         let mut upcoming = self.upcoming.chunks(self.upcoming.len() / height + CACHE_LINE);
         for row in 0..height {
             for at in vectors::<V>(width) {
-                step_vector::<V, C>(
-                    circuit,
-                    [above, &rows[row], &rows[row + 1]],
-                    [next, next_above],
-                    at,
-                );
+                step_vector::<V, C>(circuit, [above, &rows[row], &rows[row + 1]], next, at);
             }
             if let Some((core, _)) = &self.counter {
                 counter.add_row(next, &core.columns, core.layers(row), width);
             }
             // Only pointers move, and each row is written over one that is still in cache.
             swap(next, &mut rows[row]);
-            swap(above, if V::HAS_TERNARY { next } else { next_above });
+            swap(next, above);
             upcoming.next().unwrap_or_default().iter().step_by(CACHE_LINE).for_each(prefetch);
         }
         if let Some((_, population)) = self.counter {
@@ -57,24 +52,17 @@ impl Stepping for Generation<'_> {
     }
 }
 
-/// What is kept of the row above. With two-input gates, summing a column starts with the xor of its
-/// upper two cells, which were the lower two of the row before: keeping that saves a gate.
-#[inline(always)]
-fn keep_above<V: Lanes>(above: V, middle: V) -> V {
-    if V::HAS_TERNARY { above } else { above.xor(middle) }
-}
-
 /// Slides one vector across the planes of a row, summing each column of three cells once.
 #[inline(always)]
 fn step_vector<V: Lanes, C: Circuit>(
     circuit: &C,
     rows: [&FoldedRow; 3],
-    [next, next_above]: [&mut FoldedRow; 2],
+    next: &mut FoldedRow,
     at: usize,
 ) {
-    let left = column::<V>(rows, plane(LAYERS - 1) + at - ELEMENT_BYTES);
-    let mut slider = Slider { circuit, rows, next, next_above, at, behind: [left; 2] };
-    slider.behind[1] = slider.column(0);
+    let behind =
+        [column::<V>(rows, plane(LAYERS - 1) + at - ELEMENT_BYTES), column(rows, plane(0) + at)];
+    let mut slider = Slider { circuit, rows, next, at, behind };
     // Written out, because the compiler will not unroll this much, and a loop costs a tenth.
     slider.pair::<0>();
     slider.pair::<2>();
@@ -88,43 +76,26 @@ fn step_vector<V: Lanes, C: Circuit>(
 
 #[inline(always)]
 fn column<V: Lanes>(rows: [&FoldedRow; 3], at: usize) -> Trio<V> {
-    let (kept, middle, below) = (rows[0].load(at), rows[1].load(at), rows[2].load(at));
-    if V::HAS_TERNARY {
-        Trio::new([kept, middle, below])
-    } else {
-        Trio::continued(kept, middle, below)
-    }
+    Trio::new([rows[0].load(at), rows[1].load(at), rows[2].load(at)])
 }
 
 struct Slider<'a, V, C> {
     circuit: &'a C,
     rows: [&'a FoldedRow; 3],
     next: &'a mut FoldedRow,
-    next_above: &'a mut FoldedRow,
     at: usize,
     /// The column left of the next pair, and the pair's first.
     behind: [Trio<V>; 2],
 }
 
 impl<V: Lanes, C: Circuit> Slider<'_, V, C> {
-    /// Sums a plane. The one after the last is the first, an element along.
-    #[inline(always)]
-    fn column(&mut self, index: usize) -> Trio<V> {
-        if index == LAYERS {
-            return column(self.rows, plane(0) + self.at + ELEMENT_BYTES);
-        }
-        let trio = column::<V>(self.rows, plane(index) + self.at);
-        if !V::HAS_TERNARY {
-            self.next_above.store(plane(index) + self.at, keep_above(trio.cells[1], trio.cells[2]));
-        }
-        trio
-    }
-
     /// Computes plane `FIRST` and the one after it.
     #[inline(always)]
     fn pair<const FIRST: usize>(&mut self) {
+        let beyond = if FIRST + 2 < LAYERS { plane(FIRST + 2) } else { plane(0) + ELEMENT_BYTES };
         let [left, first] = self.behind;
-        let [second, right] = [self.column(FIRST + 1), self.column(FIRST + 2)];
+        let [second, right] =
+            [column(self.rows, plane(FIRST + 1) + self.at), column(self.rows, beyond + self.at)];
         let [new_first, new_second] = self.circuit.next_pair([left, first, second, right]);
         self.next.store(plane(FIRST) + self.at, new_first);
         self.next.store(plane(FIRST + 1) + self.at, new_second);

@@ -8,7 +8,7 @@ use super::circuit::{Circuit, Trio};
 use super::lanes::Lanes;
 use super::tile::Source;
 use super::{Stepper, Stepping};
-use crate::bits::{cells_at, low_bits};
+use crate::bits::low_bits;
 use crate::geometry::{Rect, Size};
 
 /// The largest patch.
@@ -21,19 +21,25 @@ const LEFT_MARGIN: usize = (64 - PATCH.width as usize) / 2;
 const TOP_MARGIN: usize = PATCH_GENERATIONS as usize;
 /// The lanes of the widest vector, and the rows in each.
 const LANES: usize = 8;
-const ROWS: usize = 192;
+const ROWS: usize = 256;
+const CORE_COLUMNS: u64 = ((1 << PATCH.width) - 1) << LEFT_MARGIN;
 
-#[derive(Clone, Copy)]
+/// Rows of one vector each. Row `y` of a lane is word `y * lanes + lane`.
 #[repr(align(64))]
-struct Row([[u8; 8]; LANES]);
+struct Rows([[u8; 8]; ROWS * LANES]);
 
 /// Patches that are advanced together.
 pub struct PatchBatch {
-    rows: Vec<Row>,
-    /// The rows as they were loaded.
-    before: Vec<Row>,
+    rows: Rows,
+    /// The rows as they were loaded, and after a step the cells of each core that it flipped.
+    flips: Rows,
+    /// After a step, a bit for each row that has flips, in words that are laid out like rows.
+    flipped_rows: Rows,
+    lanes: usize,
     /// The rows in use in each lane.
-    heights: Vec<usize>,
+    heights: [usize; LANES],
+    /// The lane that has most room.
+    shortest: usize,
     patches: Vec<Placed>,
 }
 
@@ -48,31 +54,40 @@ struct Placed {
     inside: Option<Rect>,
 }
 
-impl Placed {
-    fn window_rows(&self) -> std::ops::Range<usize> {
-        self.top..self.top + self.core.height as usize + 2 * TOP_MARGIN
-    }
-
-    /// The rows of its core, each from bit 0.
-    #[inline(always)]
-    fn cells<'a>(&self, rows: &'a [Row]) -> impl Iterator<Item = u64> + use<'a> {
-        let (lane, columns) = (self.lane % LANES, low_bits(self.core.width as usize));
-        let core = rows[self.top + TOP_MARGIN..][..self.core.height as usize].iter();
-        core.map(move |row| u64::from_le_bytes(row.0[lane]) >> LEFT_MARGIN & columns)
-    }
-}
-
 /// Hears each patch's place and its rows of cells, after a generation that is counted from 0.
 pub type Watcher<'a> = &'a mut dyn FnMut(usize, Rect, &[u64]);
 
 impl Default for PatchBatch {
     fn default() -> Self {
+        const EMPTY: Rows = Rows([[0; 8]; _]);
         Self {
-            rows: vec![Row([[0; 8]; _]); ROWS],
-            before: Vec::new(),
-            heights: Vec::new(),
+            rows: EMPTY,
+            flips: EMPTY,
+            flipped_rows: EMPTY,
+            lanes: 1,
+            heights: [0; _],
+            shortest: 0,
             patches: Vec::new(),
         }
+    }
+}
+
+impl Rows {
+    /// Row `y` of a lane. The mask is free, and saves a check.
+    #[inline(always)]
+    fn word(&mut self, lanes: usize, lane: usize, y: usize) -> &mut [u8; 8] {
+        &mut self.0[(y * lanes + lane) % (ROWS * LANES)]
+    }
+
+    #[inline(always)]
+    fn get(&self, lanes: usize, lane: usize, y: usize) -> u64 {
+        u64::from_le_bytes(self.0[(y * lanes + lane) % (ROWS * LANES)])
+    }
+
+    /// The first `height` rows, as bytes.
+    #[inline(always)]
+    fn bytes<V: Lanes>(&mut self, height: usize) -> &mut [u8] {
+        &mut self.0.as_flattened_mut()[..height * V::BYTES]
     }
 }
 
@@ -80,16 +95,18 @@ impl PatchBatch {
     /// Empties the batch. It must be called before the first patch is added.
     pub fn clear(&mut self, stepper: &Stepper) {
         self.patches.clear();
-        self.heights.clear();
-        self.heights.resize(stepper.kernel.width() as usize / 64, 0);
+        (self.lanes, self.heights, self.shortest) =
+            (stepper.kernel.width() as usize / 64, [0; _], 0);
     }
 
     /// Whether another patch might not fit.
+    #[inline(always)]
     pub fn is_full(&self) -> bool {
-        self.heights.iter().all(|height| height + PATCH.height as usize + 2 * TOP_MARGIN > ROWS)
+        self.heights[self.shortest] + PATCH.height as usize + 2 * TOP_MARGIN > ROWS
     }
 
     /// The cells that a patch needs.
+    #[inline(always)]
     pub fn window(core: Rect) -> Rect {
         Rect::new(
             core.x - LEFT_MARGIN as i64,
@@ -102,126 +119,175 @@ impl PatchBatch {
     /// Adds a patch whose whole window lies in `cells`, which are rows of `stride` bytes.
     #[inline(always)]
     pub fn push_within(&mut self, core: Rect, cells: &[u8], stride: usize) {
-        let (patch, window) = (self.place(core, None), Self::window(core));
-        let mut at = window.y as usize * stride + window.x as usize / 8;
-        for row in &mut self.rows[patch.window_rows()] {
-            row.0[patch.lane % LANES].copy_from_slice(&cells[at..at + 8]);
-            at += stride;
+        let (Placed { lane, top, .. }, window, lanes) =
+            (self.place(core, None), Self::window(core), self.lanes);
+        for (y, word) in (top..).zip(column(cells, stride, window.x as usize / 8, window)) {
+            *self.rows.word(lanes, lane, y) = word.to_le_bytes();
         }
     }
 
     /// Adds a patch whose window is made of `sources`. Only cells in `inside` may ever live.
+    #[inline(always)]
     pub fn push<'a>(
         &mut self,
         core: Rect,
         inside: Rect,
         sources: impl Iterator<Item = Source<'a>>,
     ) {
-        let window = Rect::at(Default::default(), Self::window(core).size());
-        let patch = self.place(core, inside.intersection(window).filter(|&part| part != window));
-        let (rows, lane) = (&mut self.rows[patch.window_rows()], patch.lane % LANES);
-        rows.iter_mut().for_each(|row| row.0[lane] = [0; 8]);
-        sources.for_each(|source| {
-            let (from, to, mask) =
-                (source.from.x as usize, source.to.x, low_bits(source.from.width as usize));
-            for (row, cells) in rows[source.to.y as usize..].iter_mut().zip(source.rows()) {
-                row.0[lane] = (u64::from_le_bytes(row.0[lane])
-                    | (cells_at(cells, from) & mask) << to)
-                    .to_le_bytes();
+        let (window, lanes) = (Rect::at(Default::default(), Self::window(core).size()), self.lanes);
+        let Placed { lane, top, .. } =
+            self.place(core, inside.intersection(window).filter(|&part| part != window));
+        (top..top + window.height as usize).for_each(|y| *self.rows.word(lanes, lane, y) = [0; 8]);
+        sources.for_each(|Source { cells, stride, from, to }| {
+            // A window starts on a byte, so only the few cells that wrap round a torus do not.
+            let byte = (from.x as usize / 8).min(stride - 8);
+            let (skipped, mask) = (from.x as usize - byte * 8, low_bits(from.width as usize));
+            debug_assert!(skipped + from.width as usize <= 64);
+            for (y, new) in (top + to.y as usize..).zip(column(cells, stride, byte, from)) {
+                let word = self.rows.word(lanes, lane, y);
+                *word = (u64::from_le_bytes(*word) | (new >> skipped & mask) << to.x).to_le_bytes();
             }
         });
     }
 
-    /// Finds room at the end of the shortest lane.
+    /// Takes room at the end of the shortest lane.
     #[inline(always)]
     fn place(&mut self, core: Rect, inside: Option<Rect>) -> Placed {
-        let lane = (0..self.heights.len()).min_by_key(|&lane| self.heights[lane]).unwrap_or(0);
-        let patch = Placed { core, lane, top: self.heights[lane], inside };
-        self.heights[lane] = patch.window_rows().end;
+        let patch = Placed { core, lane: self.shortest, top: self.heights[self.shortest], inside };
+        self.heights[patch.lane] += core.height as usize + 2 * TOP_MARGIN;
+        let by_height = self
+            .heights
+            .iter()
+            .take(self.lanes)
+            .enumerate()
+            .map(|(lane, height)| height * LANES + lane);
+        self.shortest = by_height.min().unwrap_or(0) % LANES;
         self.patches.push(patch);
         patch
     }
 
     /// Advances every patch, by at most [`PATCH_GENERATIONS`].
-    pub fn step(&mut self, stepper: &Stepper, generations: u64, mut watcher: Option<Watcher>) {
+    pub fn step(&mut self, stepper: &Stepper, generations: u64, watcher: Option<Watcher>) {
         assert!(generations <= PATCH_GENERATIONS);
-        let height = self.heights.iter().max().map_or(0, |height| height.next_multiple_of(2));
-        self.before.clear();
-        self.before.extend_from_slice(&self.rows[..height]);
-        if watcher.is_none() && self.patches.iter().all(|patch| patch.inside.is_none()) {
-            return stepper
-                .run(Generations { rows: &mut self.rows[..height], count: generations as usize });
-        }
-        for generation in 0..generations as usize {
-            stepper.run(Generations { rows: &mut self.rows[..height], count: 1 });
-            for patch in &self.patches {
-                if let Some(inside) = patch.inside {
-                    clear_outside(&mut self.rows[patch.window_rows()], patch.lane, inside);
+        stepper.run(Generations { batch: self, count: generations as usize, watcher });
+    }
+
+    /// What must be done patch by patch between generations, which is seldom anything.
+    fn tend(&mut self, generation: usize, watcher: &mut Option<Watcher>) {
+        for &Placed { core, lane, top, inside } in &self.patches {
+            if let Some(inside) = inside {
+                for y in 0..Self::window(core).height as i64 {
+                    let is_inside = (inside.y..inside.bottom()).contains(&y);
+                    let mask =
+                        if is_inside { low_bits(inside.width as usize) << inside.x } else { 0 };
+                    let word = self.rows.word(self.lanes, lane, top + y as usize);
+                    *word = (u64::from_le_bytes(*word) & mask).to_le_bytes();
                 }
-                if let Some(watcher) = &mut watcher {
-                    let mut cells = [0; PATCH.height as usize];
-                    cells
-                        .iter_mut()
-                        .zip(patch.cells(&self.rows))
-                        .for_each(|(copy, row)| *copy = row);
-                    watcher(generation, patch.core, &cells[..patch.core.height as usize]);
+            }
+            if let Some(watcher) = watcher {
+                let cells = &mut [0; PATCH.height as usize][..core.height as usize];
+                for (y, cells) in (top + TOP_MARGIN..).zip(&mut *cells) {
+                    *cells = self.rows.get(self.lanes, lane, y) >> LEFT_MARGIN
+                        & low_bits(core.width as usize);
                 }
+                watcher(generation, core, cells);
             }
         }
     }
 
-    /// Each patch's place, and for each of its rows the cells that the step has flipped.
+    /// Each patch's place, and the rows in which the step flipped cells: their y, and those cells.
     #[inline(always)]
-    pub fn flips(&self) -> impl Iterator<Item = (Rect, impl Iterator<Item = u64>)> {
-        self.patches.iter().map(|patch| {
-            (
-                patch.core,
-                patch.cells(&self.before).zip(patch.cells(&self.rows)).map(|(old, new)| old ^ new),
-            )
+    pub fn flips(&self) -> impl Iterator<Item = (Rect, impl Iterator<Item = (i64, u64)>)> {
+        self.patches.iter().map(move |&Placed { core, lane, top, .. }| {
+            let first = top + TOP_MARGIN;
+            let [low, high] = [0, 1]
+                .map(|next| u128::from(self.flipped_rows.get(self.lanes, lane, first / 64 + next)));
+            let mut rows =
+                ((high << 64 | low) >> (first % 64)) as u64 & low_bits(core.height as usize);
+            let flips = std::iter::from_fn(move || {
+                let y = (rows != 0).then(|| rows.trailing_zeros() as usize)?;
+                rows &= rows - 1;
+                Some((
+                    core.y + y as i64,
+                    self.flips.get(self.lanes, lane, first + y) >> LEFT_MARGIN
+                        & low_bits(core.width as usize),
+                ))
+            });
+            (core, flips.filter(|&(_, cells)| cells != 0))
         })
     }
 }
 
-fn clear_outside(window: &mut [Row], lane: usize, inside: Rect) {
-    let columns = low_bits(inside.width as usize) << inside.x;
-    for (y, row) in (0..).zip(window) {
-        let mask = if (inside.y..inside.bottom()).contains(&y) { columns } else { 0 };
-        row.0[lane] = (u64::from_le_bytes(row.0[lane]) & mask).to_le_bytes();
-    }
+/// The word at `byte` of each of `area`'s rows.
+#[inline(always)]
+fn column(cells: &[u8], stride: usize, byte: usize, area: Rect) -> impl Iterator<Item = u64> {
+    (area.y as usize..area.bottom() as usize).map(move |y| {
+        let at = y * stride + byte;
+        u64::from_le_bytes(cells[at..at + 8].try_into().unwrap_or_default())
+    })
 }
 
-struct Generations<'a> {
-    rows: &'a mut [Row],
+struct Generations<'a, 'w> {
+    batch: &'a mut PatchBatch,
     count: usize,
+    watcher: Option<Watcher<'w>>,
 }
 
-impl Stepping for Generations<'_> {
+impl Stepping for Generations<'_, '_> {
     #[inline(always)]
     fn run<V: Lanes, C: Circuit>(self, circuit: &C) {
-        let height = self.rows.len();
-        // Each generation spoils a row at both ends, which is then not worth computing.
-        for spoiled in 0..self.count.min(height / 2) {
-            step_rows::<V, C>(circuit, &mut self.rows[spoiled..height - spoiled]);
+        let Self { batch, count, mut watcher } = self;
+        let height = batch.heights.iter().max().map_or(0, |height| height.next_multiple_of(2));
+        let needs_tending =
+            watcher.is_some() || batch.patches.iter().any(|patch| patch.inside.is_some());
+        batch.flips.bytes::<V>(height).copy_from_slice(batch.rows.bytes::<V>(height));
+        for generation in 0..count.min(height / 2) {
+            // Each generation spoils a row at both ends, which is then not worth computing.
+            step_rows::<V, C>(
+                circuit,
+                &mut batch.rows.bytes::<V>(height - generation)[generation * V::BYTES..],
+            );
+            if needs_tending {
+                batch.tend(generation, &mut watcher);
+            }
+        }
+
+        let (before, after) = (batch.flips.bytes::<V>(height), batch.rows.bytes::<V>(height));
+        let groups = before.chunks_mut(64 * V::BYTES).zip(after.chunks(64 * V::BYTES));
+        for ((before, after), summary) in
+            groups.zip(batch.flipped_rows.bytes::<V>(ROWS / 64).chunks_exact_mut(V::BYTES))
+        {
+            let mut flipped = V::splat(0);
+            for (before, after) in
+                before.chunks_exact_mut(V::BYTES).zip(after.chunks_exact(V::BYTES)).rev()
+            {
+                let flips = V::load(before).xor(V::load(after)).and(V::splat(CORE_COLUMNS));
+                flips.store(before);
+                // Any flip at all carries into the top bit.
+                flipped =
+                    flipped.shift_left(1).or(flips.add(V::splat(u64::MAX >> 1)).shift_right(63));
+            }
+            flipped.store(summary);
         }
     }
 }
 
 /// Slides down all but the first and last rows, in place, summing each row of three cells once.
 #[inline(always)]
-fn step_rows<V: Lanes, C: Circuit>(circuit: &C, rows: &mut [Row]) {
+fn step_rows<V: Lanes, C: Circuit>(circuit: &C, rows: &mut [u8]) {
     #[inline(always)]
-    fn across<V: Lanes>(row: &Row) -> Trio<V> {
-        let cells = V::load(row.0.as_flattened());
+    fn across<V: Lanes>(row: &[u8]) -> Trio<V> {
+        let cells = V::load(row);
         Trio::new([cells.shift_left(1), cells, cells.shift_right(1)])
     }
 
-    let (mut above, mut first) = (across::<V>(&rows[0]), across(&rows[1]));
-    let mut rest = &mut rows[1..];
-    while let [first_row, second_row, below_row, ..] = rest {
-        let (second, below) = (across(second_row), across(below_row));
+    let (mut above, mut first) = (across::<V>(rows), across(&rows[V::BYTES..]));
+    let mut rest = &mut rows[V::BYTES..];
+    while rest.len() >= 3 * V::BYTES {
+        let (second, below) = (across(&rest[V::BYTES..]), across(&rest[2 * V::BYTES..]));
         let [new_first, new_second] = circuit.next_pair([above, first, second, below]);
-        new_first.store(first_row.0.as_flattened_mut());
-        new_second.store(second_row.0.as_flattened_mut());
-        (above, first, rest) = (second, below, &mut rest[2..]);
+        new_first.store(rest);
+        new_second.store(&mut rest[V::BYTES..]);
+        (above, first, rest) = (second, below, &mut rest[2 * V::BYTES..]);
     }
 }

@@ -4,7 +4,9 @@ use super::accelerated;
 use crate::geometry::Rect;
 
 /// When one word in this many changes, tiles are faster than patches.
-const BUSY_SHARE: usize = 6;
+const BUSY_SHARE: usize = 4;
+/// That is judged from one row in this many.
+const SAMPLE_ROWS: usize = 16;
 
 /// The number of live cells in rows of `stride` bytes, and the rectangle around them.
 pub fn survey(cells: &[u8], stride: usize) -> Option<(u32, Rect)> {
@@ -62,21 +64,19 @@ pub fn differences(
     accelerated(
         #[inline(always)]
         || {
-            // Counting vectorizes and outlining does not, so a busy soup is found out by counting.
-            let (mut busy_words, mut busy_rows) = (0, Vec::new());
-            let everywhere = (words.len() * area.height as usize / BUSY_SHARE).max(limit);
-            for y in area.y..area.bottom() {
-                let busy = flips_in(y).filter(|&flips| flips != 0).count();
-                busy_words += busy;
-                if busy_words > everywhere {
-                    return None;
-                }
-                busy_rows.extend((busy > 0).then_some(y));
+            // A sample is enough to find a busy soup out, as too much is always safe to report.
+            let sample = (area.y..area.bottom()).step_by(SAMPLE_ROWS);
+            let busy: usize = sample.map(|y| flips_in(y).filter(|&flips| flips != 0).count()).sum();
+            if busy * SAMPLE_ROWS > (words.len() * area.height as usize / BUSY_SHARE).max(limit) {
+                return None;
             }
 
             let (mut outlines, mut found) = (vec![Outline::default(); words.len()], Vec::new());
             let left = |word: usize| (words.start + word) as i64 * 64;
-            for y in busy_rows {
+            for y in area.y..area.bottom() {
+                if flips_in(y).fold(0, |all, flips| all | flips) == 0 {
+                    continue;
+                }
                 for (word, flips) in flips_in(y).enumerate().filter(|&(_, flips)| flips != 0) {
                     outlines[word].add(left(word), y, flips, &mut found);
                 }

@@ -107,15 +107,13 @@ fn patches_match_the_reference_in_every_lane() {
         batch.step(&stepper, generations, None);
         assert_eq!(batch.flips().count(), boards.len());
         for (mut board, (_, flips)) in boards.into_iter().zip(batch.flips()) {
-            let old = packed(&board).0;
-            let rows = old
-                .as_chunks()
-                .0
-                .iter()
-                .zip(flips)
-                .flat_map(|(&row, flips)| (u64::from_le_bytes(row) ^ flips).to_le_bytes());
+            let mut cells = packed(&board).0;
+            for (y, flips) in flips {
+                let row = &mut cells.as_chunks_mut().0[y as usize];
+                *row = (u64::from_le_bytes(*row) ^ flips).to_le_bytes();
+            }
             board.step(rule, Edge::Dead, generations);
-            assert!(rows.eq(packed(&board).0), "{kernel:?}, {rule}, {board:?}");
+            assert!(cells == packed(&board).0, "{kernel:?}, {rule}, {board:?}");
         }
     }
 }

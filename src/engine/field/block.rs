@@ -6,20 +6,20 @@ use super::buffers::{Buffer, Pool};
 use super::tally::Tally;
 use crate::board::BlockShape;
 use crate::geometry::{Point, Rect};
-use crate::kernel;
+use crate::kernel::{self, PATCH};
 
 pub struct Block<'m> {
     pub shape: BlockShape,
     /// `None` is all dead.
     pub cells: Option<Cells<'m>>,
-    /// Rectangles, counted from the block's top-left, that cover every cell that the last sweep
-    /// left different.
-    pub changed: Vec<Rect>,
+    /// Rectangles, counted from the block's top-left. Between sweeps they cover every cell that the
+    /// last one left different; waking widens them to the cells that the next must compute.
+    pub active: Vec<Rect>,
     /// Whether the sweep before the one under way changed anything.
     pub was_changed: bool,
     /// Whether the cells may differ from the file's.
     pub dirty: bool,
-    pub tally: Tally,
+    pub tally: Option<Box<Tally>>,
 }
 
 pub enum Cells<'m> {
@@ -31,19 +31,11 @@ pub enum Cells<'m> {
 /// A block's next cells. They wait here until every block has been computed from the old ones.
 pub enum Update<'m> {
     Whole(Buffer<'m>),
-    Flips(Vec<Flip>),
+    Flips(Flips<'m>),
 }
 
-/// Cells to flip in one row of a patch.
-#[derive(Clone, Copy)]
-pub struct Flip {
-    /// The byte of the block at which the row starts.
-    pub at: usize,
-    pub cells: u64,
-}
-
-/// The longest list of changes, or of flips, that a block keeps. Both count against the budget.
-pub fn longest_list(block_bytes: usize) -> usize {
+/// The most rectangles that a block keeps between sweeps. They count against the budget.
+pub fn most_rects(block_bytes: usize) -> usize {
     (block_bytes / 256).next_power_of_two()
 }
 
@@ -52,10 +44,10 @@ impl<'m> Block<'m> {
         Self {
             shape,
             cells: None,
-            changed: Vec::new(),
+            active: Vec::new(),
             was_changed: false,
             dirty: false,
-            tally: Tally::default(),
+            tally: None,
         }
     }
 
@@ -73,15 +65,15 @@ impl<'m> Block<'m> {
 
     /// Rectangles that cover the differences between `old` and `new` in `area`.
     pub fn differences(&self, old: Option<&[u8]>, new: &[u8], area: Rect) -> Vec<Rect> {
-        let limit = longest_list(self.shape.bytes);
+        let limit = most_rects(self.shape.bytes);
         kernel::differences(old, new, self.shape.stride, area, limit).unwrap_or_else(|| vec![area])
     }
 
     /// Forgets the past: as far as anyone knows, every live cell has just appeared.
     pub fn forget_history(&mut self) {
-        self.changed =
+        self.active =
             self.cells().map_or(Vec::new(), |cells| self.differences(None, cells, self.area()));
-        self.tally = Tally::default();
+        self.tally = None;
     }
 
     /// A new buffer with the cells that `update` gives this block.
@@ -90,7 +82,7 @@ impl<'m> Block<'m> {
             Update::Whole(buffer) => buffer,
             Update::Flips(flips) => {
                 let mut buffer = pool.copy_of(self.cells(), self.shape.bytes);
-                flip(&flips, &mut buffer);
+                flips.apply(&mut buffer);
                 buffer
             }
         }
@@ -98,7 +90,7 @@ impl<'m> Block<'m> {
 
     pub fn apply(&mut self, update: Update<'m>, pool: &'m Pool<'m>) {
         match (update, &mut self.cells) {
-            (Update::Flips(flips), Some(Cells::Owned(buffer))) => flip(&flips, buffer),
+            (Update::Flips(flips), Some(Cells::Owned(buffer))) => flips.apply(buffer),
             (update, _) => self.cells = Some(Cells::Owned(self.updated(update, pool))),
         }
         self.dirty = true;
@@ -118,19 +110,57 @@ impl<'m> Block<'m> {
     /// oscillator can reach into the block in the middle of a sweep.
     pub fn matters(&self) -> bool {
         self.cells.is_some()
-            || !self.changed.is_empty()
-            || self.tally.totals().iter().any(|&count| count > 0)
+            || !self.active.is_empty()
+            || self
+                .tally
+                .as_ref()
+                .is_some_and(|tally| tally.totals().iter().any(|&count| count > 0))
     }
 }
 
-fn flip(flips: &[Flip], cells: &mut [u8]) {
-    for Flip { at, cells: flipped } in flips {
-        match cells[*at..].first_chunk_mut() {
-            Some(word) => *word = (u64::from_le_bytes(*word) ^ flipped).to_le_bytes(),
-            None => cells[*at..]
-                .iter_mut()
-                .zip(flipped.to_le_bytes())
-                .for_each(|(byte, new)| *byte ^= new),
+/// The rows of patches that changed, listed in the buffer that the budget allows every block.
+pub struct Flips<'m> {
+    list: Buffer<'m>,
+    length: usize,
+}
+
+impl<'m> Flips<'m> {
+    /// An entry is the cells to flip, and above them which pair of the block's bytes they start at.
+    const ENTRY_BYTES: usize = size_of::<u64>();
+
+    /// The most rows that a block's list holds.
+    pub fn capacity(shape: BlockShape) -> u64 {
+        (shape.bytes / Self::ENTRY_BYTES) as u64
+    }
+
+    pub fn new(shape: BlockShape, pool: &'m Pool<'m>) -> Self {
+        Self { list: pool.take(shape.bytes), length: 0 }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.length == 0
+    }
+
+    /// Adds the row of a patch that starts at byte `at` of the block, which is always even.
+    #[inline(always)]
+    pub fn push(&mut self, at: usize, cells: u64) {
+        self.list.as_chunks_mut().0[self.length] =
+            (((at / 2) as u64) << PATCH.width | cells).to_le_bytes();
+        self.length += 1;
+    }
+
+    fn apply(&self, cells: &mut [u8]) {
+        for &entry in &self.list.as_chunks().0[..self.length] {
+            let entry = u64::from_le_bytes(entry);
+            let (rest, flips) =
+                (&mut cells[(entry >> PATCH.width) as usize * 2..], entry % (1 << PATCH.width));
+            match rest.first_chunk_mut() {
+                Some(word) => *word = (u64::from_le_bytes(*word) ^ flips).to_le_bytes(),
+                None => rest
+                    .iter_mut()
+                    .zip(flips.to_le_bytes())
+                    .for_each(|(byte, flips)| *byte ^= flips),
+            }
         }
     }
 }

@@ -3,9 +3,9 @@
 use std::cell::RefCell;
 
 use super::Field;
-use super::block::{Block, Flip, Update, longest_list};
+use super::block::{Block, Flips, Update, most_rects};
 use super::tally::Tally;
-use super::wake::Woken;
+use super::wake::{Cover, hull};
 use crate::board::Grid;
 use crate::geometry::{Edge, Point, Rect};
 use crate::kernel::{
@@ -14,40 +14,66 @@ use crate::kernel::{
 
 thread_local! {
     static TILE: RefCell<Tile> = RefCell::default();
-    static BATCH: RefCell<PatchBatch> = RefCell::default();
+    static PATCHES: RefCell<Box<(Cover, PatchBatch)>> = RefCell::default();
 }
 
-/// The work on one block.
+/// What a sweep takes from a block, works on beside the old cells, and gives back.
+pub struct Work<'m> {
+    /// The cells to compute, and afterwards those that changed.
+    pub active: Vec<Rect>,
+    /// `None` if the block is not being counted.
+    pub tally: Option<Box<Tally>>,
+    /// `None` if nothing changed.
+    pub update: Option<Update<'m>>,
+}
+
+/// The part of a sweep that concerns one block.
+#[derive(Clone, Copy)]
 pub struct Task<'a, 'm> {
     pub field: &'a Field<'m>,
     pub block: &'a Block<'m>,
     pub generations: u64,
 }
 
-/// A block's next cells, and rectangles that cover their differences from its old ones.
-pub type Changes<'m> = Option<(Update<'m>, Vec<Rect>)>;
-
 impl<'m> Task<'_, 'm> {
-    /// Brings `tally` up to date too, if there is one. `None` means that nothing changed.
-    pub fn run(&self, woken: &Woken, mut tally: Option<&mut Tally>) -> Changes<'m> {
-        let (area, stepper) = (self.block.area(), &self.field.stepper);
-        // A tile cannot tell its count apart by patch, so it must count the whole block.
-        let tiled = if tally.is_some() { area } else { woken.hull(area) };
-        if self.generations > PATCH_GENERATIONS {
-            return self.in_tiles(tiled, tally);
+    pub fn run(&self, work: &mut Work<'m>) {
+        if work.active.is_empty() {
+            return;
         }
-        let mut patches = woken.patches(area);
-        let cost: u64 = patches.iter().map(|patch| stepper.patch_cost(patch.height)).sum();
-        if cost > stepper.tile_cost(tiled.size(), self.generations) {
-            return self.in_tiles(tiled, tally);
-        }
-        if let Some(tally) = tally.as_mut().filter(|tally| !tally.has_shares()) {
-            (**tally, patches) = (Tally::default(), Woken::all(area.size()).patches(area));
-        }
-        BATCH.with_borrow_mut(|batch| self.in_patches(&patches, batch, tally))
+        let (whole, woken) = (self.block.area(), hull(&work.active));
+        let right = ((woken.right() as u64).next_multiple_of(64) as i64).min(whole.right());
+        let tiled = match work.tally {
+            // A tile cannot tell its count apart by patch, so it must count the whole block.
+            Some(_) => whole,
+            None => Rect::from_sides(woken.x - woken.x % 64, woken.y, right, woken.bottom()),
+        };
+        PATCHES.with_borrow_mut(|scratch| {
+            let (cover, batch) = &mut **scratch;
+            if !self.suits_patches(work, tiled, cover) {
+                return self.in_tiles(tiled, work);
+            }
+            if let Some(tally) = work.tally.as_deref_mut().filter(|tally| !tally.has_shares()) {
+                *tally = Tally::default();
+                cover.lay_over(&[whole], whole.size(), true);
+            }
+            self.in_patches(&cover.patches, batch, work);
+        });
     }
 
-    fn in_tiles(&self, area: Rect, tally: Option<&mut Tally>) -> Changes<'m> {
+    /// Whether patches, which `cover` then holds, are cheaper than a tile over `tiled`.
+    fn suits_patches(&self, work: &Work, tiled: Rect, cover: &mut Cover) -> bool {
+        if self.generations > PATCH_GENERATIONS {
+            return false;
+        }
+        cover.lay_over(&work.active, self.block.area().size(), work.tally.is_some());
+        let (stepper, heights) =
+            (&self.field.stepper, cover.patches.iter().map(|patch| patch.height));
+        heights.clone().sum::<u64>() <= Flips::capacity(self.block.shape)
+            && heights.map(|rows| stepper.patch_cost(rows)).sum::<u64>()
+                <= stepper.tile_cost(tiled.size(), self.generations)
+    }
+
+    fn in_tiles(&self, area: Rect, work: &mut Work<'m>) {
         let Self { field, block, generations } = *self;
         let (shape, stepper) = (block.shape, &field.stepper);
         let overwrites_all = area.width * area.height == shape.bytes as u64 * 8;
@@ -64,48 +90,48 @@ impl<'m> Task<'_, 'm> {
             .nth(2)
             .and_then(|(_, block)| block.cells())
             .unwrap_or_default();
+
         let mut populations = vec![0; generations as usize];
         TILE.with_borrow_mut(|tile| {
             for part in area.pieces(TILE_CORE) {
                 let core =
                     Rect::at(Point::new(TILE_MARGIN as i64, generations as i64), part.size());
-                let window = Rect::new(
-                    shape.rect.x + part.x - core.x,
-                    shape.rect.y + part.y - core.y,
-                    part.width + 2 * TILE_MARGIN,
-                    part.height + 2 * generations,
+                let (left, top) = (shape.rect.x + part.x - core.x, shape.rect.y + part.y - core.y);
+                field.load_tile(
+                    tile,
+                    Rect::new(
+                        left,
+                        top,
+                        part.width + 2 * TILE_MARGIN,
+                        part.height + 2 * generations,
+                    ),
                 );
-                field.load_tile(tile, window);
                 let upcoming =
                     if overwrites_all && part == area { &[ahead, &next][..] } else { &[] };
-                match tally {
+                match work.tally {
                     Some(_) => tile.step_counting(stepper, core, &mut populations, upcoming),
                     None => tile.step(stepper, generations, upcoming),
                 }
                 tile.unload(stepper, core, &mut next, shape.stride, part.corner());
             }
         });
-        if let Some(tally) = tally {
-            *tally = Tally::of_whole_block(&populations);
+        if let Some(tally) = &mut work.tally {
+            **tally = Tally::of_whole_block(&populations);
         }
-        let changed = block.differences(block.cells(), &next, area);
-        (!changed.is_empty()).then_some((Update::Whole(next), changed))
+        work.active = block.differences(block.cells(), &next, area);
+        work.update = (!work.active.is_empty()).then_some(Update::Whole(next));
     }
 
-    fn in_patches(
-        &self,
-        patches: &[Rect],
-        batch: &mut PatchBatch,
-        tally: Option<&mut Tally>,
-    ) -> Changes<'m> {
-        let Self { field, block, generations } = *self;
-        let mut recount = tally.map(|tally| {
+    fn in_patches(&self, patches: &[Rect], batch: &mut PatchBatch, work: &mut Work<'m>) {
+        let (Self { field, block, generations }, changed) = (*self, &mut work.active);
+        let mut recount = work.tally.as_mut().map(|tally| {
             |generation, patch, rows: &[u64]| {
                 tally.recount(block.area().size(), generation, patch, rows)
             }
         });
-        let (mut flips, mut changed) = (Vec::with_capacity(64), Vec::with_capacity(patches.len()));
-        let mut patches = patches.iter().peekable();
+        let (mut flips, mut patches) =
+            (Flips::new(block.shape, field.pool), patches.iter().peekable());
+        changed.clear();
         kernel::accelerated(
             #[inline(always)]
             || {
@@ -123,29 +149,23 @@ impl<'m> Task<'_, 'm> {
                     );
                     for (patch, rows) in batch.flips() {
                         let mut outline = Outline::default();
-                        for (y, cells) in (patch.y..).zip(rows).filter(|&(_, cells)| cells != 0) {
-                            flips.push(Flip {
-                                at: y as usize * block.shape.stride + patch.x as usize / 8,
+                        for (y, cells) in rows {
+                            flips.push(
+                                y as usize * block.shape.stride + patch.x as usize / 8,
                                 cells,
-                            });
-                            outline.add(patch.x, y, cells, &mut changed);
+                            );
+                            outline.add(patch.x, y, cells, changed);
                         }
-                        outline.close(patch.x, &mut changed);
+                        outline.close(patch.x, changed);
                     }
                 }
             },
         );
-
-        let longest = longest_list(block.shape.bytes);
-        if changed.len() > longest {
-            changed = vec![changed.into_iter().fold(Rect::default(), Rect::union)];
+        if changed.len() > most_rects(block.shape.bytes) {
+            *changed = vec![hull(changed)];
         }
-        changed.shrink_to(longest);
-        match flips.len() {
-            0 => None,
-            length if length <= longest => Some((Update::Flips(flips), changed)),
-            _ => Some((Update::Whole(block.updated(Update::Flips(flips), field.pool)), changed)),
-        }
+        changed.shrink_to(most_rects(block.shape.bytes));
+        work.update = (!flips.is_empty()).then_some(Update::Flips(flips));
     }
 
     #[inline(always)]

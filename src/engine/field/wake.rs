@@ -6,48 +6,103 @@
 
 use std::collections::BTreeMap;
 
+use super::Field;
 use super::block::Block;
 use super::tally::SHARE_ROWS;
-use crate::board::{BlockId, Grid};
+use crate::board::BlockId;
 use crate::geometry::{Point, Rect, Size};
 use crate::kernel::{PATCH, PATCH_GENERATIONS};
 
-/// The cells of one block that must be computed, as rectangles that may overlap.
-pub struct Woken(Vec<Rect>);
-
-impl Woken {
-    pub fn all(block: Size) -> Self {
-        Self(vec![Rect::at(Point::default(), block)])
-    }
-
-    /// The rectangle around them, widened to whole words of the block.
-    pub fn hull(&self, block: Rect) -> Rect {
-        let hull = self.0.iter().copied().fold(Rect::default(), Rect::union);
-        let right = (hull.right() as u64).next_multiple_of(64) as i64;
-        Rect::from_sides(hull.x - hull.x % 64, hull.y, right.min(block.right()), hull.bottom())
-    }
-
-    /// About how many rows of patches they make.
-    pub fn rows(&self) -> u64 {
-        self.0.iter().map(|rect| rect.height * (rect.width / PATCH.width + 1)).sum()
-    }
-
-    /// Patches that cover them and do not overlap. Each lies in one strip of the block, and starts
-    /// and ends where a tally's share does.
-    pub fn patches(&self, block: Rect) -> Vec<Rect> {
-        // Each span is its strip, top and bottom in one word, which sorts quickly.
-        let mut spans = Vec::with_capacity(2 * self.0.len());
-        for rect in &self.0 {
-            let top = rect.y as u64 / SHARE_ROWS * SHARE_ROWS;
-            let bottom = (rect.bottom() as u64).next_multiple_of(SHARE_ROWS).min(block.height);
-            let strips = rect.x as u64 / PATCH.width..(rect.right() as u64).div_ceil(PATCH.width);
-            spans.extend(strips.map(|strip| strip << 32 | top << 16 | bottom));
+impl<'m> Field<'m> {
+    /// Turns each block's changes into the cells within `reach` of them, which may lie in blocks
+    /// that had no entry.
+    pub(super) fn wake_near_changes(&mut self, reach: u64) {
+        let (grid, mut spilled) = (self.grid, Vec::new());
+        for block in self.blocks.values_mut() {
+            let (area, corner) = (block.area(), block.shape.rect.corner());
+            block.was_changed = !block.active.is_empty();
+            block.active.retain_mut(|rect| {
+                *rect = rect.inflated(reach);
+                let is_inner = area.contains(*rect);
+                if !is_inner {
+                    let areas = grid.unwrap_window(rect.shifted(corner.x, corner.y));
+                    areas.for_each(|area| {
+                        grid.overlaps(area).for_each(|overlap| spilled.push(overlap))
+                    });
+                }
+                is_inner
+            });
         }
-        spans.sort_unstable();
+        for overlap in spilled {
+            self.entry(overlap.block).active.push(overlap.within_block);
+        }
+    }
 
-        let mut patches = Vec::with_capacity(spans.len());
-        let mut spans = spans
-            .into_iter()
+    /// Wakes every cell of `window`, as a B0 rule needs.
+    pub(super) fn wake_all_of(&mut self, window: Rect) {
+        for (id, part) in self.parts_under(window) {
+            self.entry(id).active = vec![part];
+        }
+    }
+
+    /// Lets everything outside `window` sleep.
+    pub(super) fn wake_only_within(&mut self, window: Rect) {
+        let needed = self.parts_under(window);
+        self.blocks.retain(|id, block| {
+            let limit = needed.get(id).copied().unwrap_or_default();
+            block
+                .active
+                .retain_mut(|rect| rect.intersection(limit).map(|part| *rect = part).is_some());
+            block.matters()
+        });
+    }
+
+    fn entry(&mut self, id: BlockId) -> &mut Block<'m> {
+        self.blocks.entry(id).or_insert_with(|| Block::empty(self.grid.shape(id)))
+    }
+
+    /// The part of each block that `window` shows, or a rectangle around the parts.
+    fn parts_under(&self, window: Rect) -> BTreeMap<BlockId, Rect> {
+        let mut parts = BTreeMap::<BlockId, Rect>::new();
+        for overlap in self.grid.unwrap_window(window).flat_map(|area| self.grid.overlaps(area)) {
+            let part = parts.entry(overlap.block).or_default();
+            *part = part.union(overlap.within_block);
+        }
+        parts
+    }
+}
+
+pub fn hull(rects: &[Rect]) -> Rect {
+    rects.iter().copied().fold(Rect::default(), Rect::union)
+}
+
+/// Patches that cover some rectangles of a block and do not overlap. Each lies in one strip of the
+/// block.
+#[derive(Default)]
+pub struct Cover {
+    /// Each is a strip, a top and a bottom in one word, which sorts quickly.
+    spans: Vec<u64>,
+    pub patches: Vec<Rect>,
+}
+
+impl Cover {
+    /// If the block `is_counted`, they start and end where a tally's shares do.
+    pub fn lay_over(&mut self, rects: &[Rect], block: Size, is_counted: bool) {
+        let slack = if is_counted { SHARE_ROWS - 1 } else { 0 };
+        self.spans.clear();
+        for rect in rects {
+            let top = rect.y as u64 & !slack;
+            let bottom = ((rect.bottom() as u64 + slack) & !slack).min(block.height);
+            for strip in rect.x as u64 / PATCH.width..=(rect.right() as u64 - 1) / PATCH.width {
+                self.spans.push(strip << 32 | top << 16 | bottom);
+            }
+        }
+        self.spans.sort_unstable();
+
+        self.patches.clear();
+        let mut spans = self
+            .spans
+            .iter()
             .map(|span| (span >> 32, span >> 16 & 0xFFFF, span & 0xFFFF))
             .peekable();
         while let Some((strip, mut top, mut bottom)) = spans.next() {
@@ -61,56 +116,9 @@ impl Woken {
             while top < bottom {
                 let size =
                     Size::new(PATCH.width.min(block.width - left), PATCH.height.min(bottom - top));
-                patches.push(Rect::at(Point::new(left as i64, top as i64), size));
+                self.patches.push(Rect::at(Point::new(left as i64, top as i64), size));
                 top += size.height;
             }
         }
-        patches
     }
-}
-
-/// The part of each block that `window` shows, or a rectangle around the parts.
-pub fn parts_under(grid: &Grid, window: Rect) -> BTreeMap<BlockId, Rect> {
-    let mut parts = BTreeMap::<BlockId, Rect>::new();
-    for overlap in grid.unwrap_window(window).flat_map(|area| grid.overlaps(area)) {
-        let part = parts.entry(overlap.block).or_default();
-        *part = part.union(overlap.within_block);
-    }
-    parts
-}
-
-/// The cells within `reach` of a change. If `needed` is given, nothing outside it is woken.
-pub fn wake(
-    grid: &Grid,
-    blocks: &BTreeMap<BlockId, Block>,
-    reach: u64,
-    needed: Option<&BTreeMap<BlockId, Rect>>,
-) -> BTreeMap<BlockId, Woken> {
-    let (mut own, mut spilled) = (Vec::new(), Vec::new());
-    for (&id, block) in blocks.iter().filter(|(_, block)| !block.changed.is_empty()) {
-        let (area, corner) = (block.area(), block.shape.rect.corner());
-        let mut inner = Vec::with_capacity(block.changed.len() + 2);
-        for reached in block.changed.iter().map(|change| change.inflated(reach)) {
-            if area.contains(reached) {
-                inner.push(reached);
-            } else {
-                let areas = grid.unwrap_window(reached.shifted(corner.x, corner.y));
-                areas
-                    .for_each(|area| grid.overlaps(area).for_each(|overlap| spilled.push(overlap)));
-            }
-        }
-        own.push((id, Woken(inner)));
-    }
-    let mut woken = BTreeMap::from_iter(own);
-    for overlap in spilled {
-        woken.entry(overlap.block).or_insert(Woken(Vec::new())).0.push(overlap.within_block);
-    }
-    if let Some(needed) = needed {
-        woken.retain(|id, Woken(rects)| {
-            let limit = needed.get(id).copied().unwrap_or_default();
-            rects.retain_mut(|rect| rect.intersection(limit).map(|part| *rect = part).is_some());
-            !rects.is_empty()
-        });
-    }
-    woken
 }

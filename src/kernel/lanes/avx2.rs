@@ -71,6 +71,12 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        // SAFETY: under `run`, the CPU has AVX2.
+        Self(unsafe { _mm256_add_epi64(self.0, other.0) })
+    }
+
+    #[inline(always)]
     fn shift_left(self, bits: u32) -> Self {
         // SAFETY: under `run`, the CPU has AVX2.
         Self(unsafe { _mm256_sll_epi64(self.0, _mm_cvtsi32_si128(bits as i32)) })

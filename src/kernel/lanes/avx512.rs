@@ -66,6 +66,12 @@ impl Lanes for Avx512 {
     }
 
     #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        // SAFETY: under `run`, the CPU has AVX-512.
+        Self(unsafe { _mm512_add_epi64(self.0, other.0) })
+    }
+
+    #[inline(always)]
     fn shift_left(self, bits: u32) -> Self {
         // SAFETY: under `run`, the CPU has AVX-512.
         Self(unsafe { _mm512_sll_epi64(self.0, _mm_cvtsi32_si128(bits as i32)) })

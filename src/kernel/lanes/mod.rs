@@ -29,7 +29,8 @@ pub trait Lanes: Copy {
     fn xor(self, other: Self) -> Self;
     /// `self & !other`.
     fn and_not(self, other: Self) -> Self;
-    /// Shifts each lane on its own.
+    /// Adds and shifts work on each lane by itself.
+    fn add(self, other: Self) -> Self;
     fn shift_left(self, bits: u32) -> Self;
     fn shift_right(self, bits: u32) -> Self;
 

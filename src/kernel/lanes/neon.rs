@@ -57,6 +57,12 @@ impl Lanes for Neon {
     }
 
     #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        // SAFETY: every AArch64 CPU has NEON.
+        Self(unsafe { vaddq_u64(self.0, other.0) })
+    }
+
+    #[inline(always)]
     fn shift_left(self, bits: u32) -> Self {
         // SAFETY: every AArch64 CPU has NEON.
         Self(unsafe { vshlq_u64(self.0, vdupq_n_s64(i64::from(bits))) })

@@ -49,6 +49,11 @@ impl<const N: usize> Lanes for Words<N> {
     }
 
     #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self(from_fn(|lane| self.0[lane].wrapping_add(other.0[lane])))
+    }
+
+    #[inline(always)]
     fn shift_left(self, bits: u32) -> Self {
         Self(self.0.map(|word| word << bits))
     }
