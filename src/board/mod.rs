@@ -12,7 +12,6 @@ mod fields;
 mod grid;
 mod header;
 mod layout;
-mod nameless;
 mod place;
 mod protect;
 mod read;
@@ -36,14 +35,14 @@ pub use grid::{BlockId, BlockRange, BlockShape, Grid};
 pub use header::{Header, MAGIC};
 pub use place::PlaceMode;
 pub use protect::protect_from;
-pub use read::LiveBlock;
+pub use read::{LiveBlock, Window};
 pub use rows::Rows;
 pub use slot::{Cursor, MAX_DEPTH, UnfinishedPass};
 pub use soup::Soup;
 pub use span::Span;
 
 use self::changes::ChangeList;
-use self::layout::Layout;
+use self::layout::{Layout, Side};
 use self::slot::Slot;
 use self::table::Table;
 use crate::context::Monitor;
@@ -101,19 +100,30 @@ pub struct BoardFile {
 impl BoardFile {
     /// Opens a board and takes its lock. Nothing is written unless all of its records are sound.
     pub fn open(path: &Path, access: Access, monitor: &dyn Monitor) -> Result<Self> {
-        let storage = Arc::new(files::open_locked(path, access)?);
+        let (board, stale_copy) = Self::read(files::open_locked(path, access)?, monitor)?;
+        if access == Access::Write {
+            board.settle(stale_copy)?;
+            files::remove_leftover(path);
+        }
+        Ok(board)
+    }
+
+    /// Opens, for reading only, a board that has no name to lock: one from a pipe, or gzipped.
+    pub fn open_nameless(storage: Storage, monitor: &dyn Monitor) -> Result<Self> {
+        Ok(Self::read(storage, monitor)?.0)
+    }
+
+    /// Also returns the slot that is older or damaged, if the two differ.
+    fn read(storage: Storage, monitor: &dyn Monitor) -> Result<(Self, Option<Side>)> {
+        let storage = Arc::new(storage);
         let (header, layout) = read_header(&storage)?;
         let choice = slot::choose(&storage, &header, &layout)?;
-        choice.warn_of_damage(path, monitor);
+        choice.warn_of_damage(storage.path(), monitor);
         let table = Table::open(storage.clone(), layout, choice.slot.directory)?;
         let changes = ChangeList::new(storage.clone(), layout);
         let board =
             Self { staged: None, storage, header, layout, slot: choice.slot, table, changes };
-        if access == Access::Write {
-            board.settle(choice.stale_copy)?;
-            files::remove_leftover(path);
-        }
-        Ok(board)
+        Ok((board, choice.stale_copy))
     }
 
     /// Describes a board without its lock, so it works while a job runs.

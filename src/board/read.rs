@@ -1,5 +1,8 @@
 //! Reading committed cells. Every read goes through the table and is checked against it.
 
+use std::ops::{Deref, Range};
+use std::sync::Arc;
+
 use memmap2::Mmap;
 
 use super::table::Entry;
@@ -28,6 +31,20 @@ impl LiveBlock {
     pub fn bounds(&self) -> Rect {
         let Self { shape: BlockShape { rect, .. }, entry, .. } = *self;
         entry.bounds.shifted(rect.x, rect.y).intersection(rect).unwrap_or(rect)
+    }
+}
+
+/// A block's bytes, mapped and checked.
+pub struct Window {
+    mapping: Arc<Mmap>,
+    bytes: Range<usize>,
+}
+
+impl Deref for Window {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.mapping[self.bytes.clone()]
     }
 }
 
@@ -69,8 +86,29 @@ impl BoardFile {
     }
 
     /// Maps a block and checks it. The window counts against the memory budget until it is dropped.
-    pub fn read_block(&self, block: &LiveBlock) -> Result<Mmap> {
-        let window = self.storage.map(self.offset_of(block), block.shape.bytes)?;
+    pub fn read_block(&self, block: &LiveBlock) -> Result<Window> {
+        let mapping = self.storage.map(self.offset_of(block), block.shape.bytes)?;
+        self.check(block, Window { mapping: Arc::new(mapping), bytes: 0..block.shape.bytes })
+    }
+
+    /// The same for several blocks. Neighbours in the file share a mapping, which saves system calls.
+    pub fn read_blocks(&self, blocks: &[LiveBlock]) -> Result<Vec<Window>> {
+        let end_of = |block: &LiveBlock| self.offset_of(block) + block.shape.bytes as u64;
+        let mut windows = Vec::with_capacity(blocks.len());
+        for run in blocks.chunk_by(|block, next| end_of(block) == self.offset_of(next)) {
+            let start = self.offset_of(&run[0]);
+            let mapping =
+                Arc::new(self.storage.map(start, run.iter().map(|block| block.shape.bytes).sum())?);
+            for block in run {
+                let bytes =
+                    (self.offset_of(block) - start) as usize..(end_of(block) - start) as usize;
+                windows.push(self.check(block, Window { mapping: mapping.clone(), bytes })?);
+            }
+        }
+        Ok(windows)
+    }
+
+    fn check(&self, block: &LiveBlock, window: Window) -> Result<Window> {
         if crc32fast::hash(&window) == block.entry.checksum {
             return Ok(window);
         }
@@ -102,7 +140,7 @@ impl BoardFile {
     pub fn read_rect(&self, window: Rect) -> Result<Bitmap> {
         let mut bitmap = Bitmap::new(window.size());
         // A small torus shows the same block many times over.
-        let mut last: Option<(BlockId, Mmap)> = None;
+        let mut last: Option<(BlockId, Window)> = None;
         for overlap in self.grid().overlaps(window) {
             let Some(block) = self.live_block(overlap.block)? else { continue };
             let cells = match &mut last {

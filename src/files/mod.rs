@@ -8,6 +8,7 @@ pub mod recorder;
 mod staged;
 mod storage;
 mod sys;
+mod writeback;
 
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;

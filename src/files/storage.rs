@@ -5,18 +5,16 @@ use std::fs::File;
 use std::io;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use memmap2::{Mmap, MmapOptions};
 
 #[cfg(test)]
 use super::recorder::{self, Operation};
+use super::writeback::{STEP_BYTES, Writeback};
 use super::{human_bytes, sys};
 use crate::error::{Error, IoContext, Result};
-
-/// Write-back starts after this many bytes, so dirty pages stay few and the last sync is short.
-const WRITEBACK_BYTES: u64 = 16 << 20;
 
 /// A file that is read through mapped windows and written by position.
 pub struct Storage {
@@ -26,6 +24,7 @@ pub struct Storage {
     /// A scratch file has no name to be found under after a crash, so it is never synced.
     durable: bool,
     written: AtomicU64,
+    writeback: Mutex<Writeback>,
     /// The first failed change, which every later one repeats: the kernel may by then call lost
     /// pages clean, so a sync that succeeded could not be believed.
     failure: OnceLock<(io::ErrorKind, String)>,
@@ -34,7 +33,14 @@ pub struct Storage {
 impl Storage {
     /// Wraps a file that messages will call `path`.
     pub fn new(file: File, path: &Path) -> Self {
-        Self { file, path: path.into(), durable: true, written: 0.into(), failure: OnceLock::new() }
+        Self {
+            file,
+            path: path.into(),
+            durable: true,
+            written: 0.into(),
+            writeback: Mutex::default(),
+            failure: OnceLock::new(),
+        }
     }
 
     /// A nameless file in `directory`, which vanishes however the process ends.
@@ -111,8 +117,8 @@ impl Storage {
             recorder::note(self, || Operation::Write { offset, bytes: bytes.to_vec() })?;
             self.file.write_all_at(bytes, offset)?;
             let before = self.written.fetch_add(bytes.len() as u64, Relaxed);
-            let due = before % WRITEBACK_BYTES + bytes.len() as u64 >= WRITEBACK_BYTES;
-            if due && self.durable { sys::pace_writeback(&self.file) } else { Ok(()) }
+            let due = before % STEP_BYTES + bytes.len() as u64 >= STEP_BYTES;
+            if due && self.durable { self.writeback().request(&self.file) } else { Ok(()) }
         })
     }
 
@@ -137,6 +143,7 @@ impl Storage {
         self.change("sync", || {
             #[cfg(test)]
             recorder::note(self, || Operation::Sync)?;
+            self.writeback().finish()?;
             if self.durable { self.file.sync_data() } else { Ok(()) }
         })
     }
@@ -160,6 +167,10 @@ impl Storage {
     /// The error for a file that became shorter while it was open.
     pub fn truncated(&self) -> Error {
         Error::data(&self.path, "the file was truncated while in use")
+    }
+
+    fn writeback(&self) -> MutexGuard<'_, Writeback> {
+        self.writeback.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn change(&self, action: &str, operation: impl FnOnce() -> io::Result<()>) -> Result<()> {

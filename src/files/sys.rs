@@ -72,20 +72,6 @@ mod platform {
         }
     }
 
-    /// Waits for the write-back that is under way, then starts it on everything that is dirty.
-    pub fn pace_writeback(file: &File) -> io::Result<()> {
-        let flags = libc::SYNC_FILE_RANGE_WAIT_BEFORE | libc::SYNC_FILE_RANGE_WRITE;
-        // SAFETY: the call takes no pointer, and the descriptor is open while `file` is borrowed.
-        if unsafe { libc::sync_file_range(file.as_raw_fd(), 0, 0, flags) } == 0 {
-            return Ok(());
-        }
-        let error = io::Error::last_os_error();
-        match error.raw_os_error() {
-            Some(libc::EIO | libc::ENOSPC | libc::EDQUOT) => Err(error),
-            _ => Ok(()),
-        }
-    }
-
     /// Asks for huge pages, which take far fewer faults to fill.
     pub fn prefer_huge_pages(memory: &MmapMut) {
         let _ = memory.advise(Advice::HugePage);
@@ -131,10 +117,6 @@ mod platform {
     pub fn prefetch(_file: &File, _offset: u64, _length: u64) {}
 
     pub fn populate(_window: &memmap2::Mmap) -> io::Result<()> {
-        Ok(())
-    }
-
-    pub fn pace_writeback(_file: &File) -> io::Result<()> {
         Ok(())
     }
 

@@ -33,15 +33,6 @@ pub struct Source<'a> {
     pub to: Point,
 }
 
-impl<'a> Source<'a> {
-    /// The rows that the part lies in, each running on to the end of `cells`.
-    #[inline(always)]
-    pub fn rows(&self) -> impl Iterator<Item = &'a [u8]> + use<'a> {
-        let Self { cells, stride, from, .. } = *self;
-        (from.y as usize..from.bottom() as usize).map(move |y| &cells[y * stride..])
-    }
-}
-
 /// A window on a board, which is loaded, stepped and unloaded.
 #[derive(Clone, Default)]
 pub struct Tile {
@@ -222,8 +213,8 @@ fn copy(target: &mut [u8], source: &[u8], length: usize) {
 
 /// One generation's share of the bytes to fetch.
 fn share<'a>(upcoming: &[&'a [u8]], generation: usize, generations: usize) -> &'a [u8] {
-    let each = generations / upcoming.len().max(1);
-    let bytes = generation.checked_div(each).and_then(|index| upcoming.get(index));
+    let each = generations.div_ceil(upcoming.len().max(1));
+    let bytes = upcoming.get(generation / each);
     bytes.map_or(&[], |bytes| {
         &bytes
             [bytes.len() * (generation % each) / each..bytes.len() * (generation % each + 1) / each]

@@ -2,10 +2,8 @@
 
 use std::collections::VecDeque;
 
-use memmap2::Mmap;
-
 use super::sheet::Sheet;
-use crate::board::{BlockId, BoardFile};
+use crate::board::{BlockId, BoardFile, Window};
 use crate::error::Result;
 use crate::geometry::Rect;
 
@@ -16,7 +14,7 @@ const KEPT_BLOCKS: usize = 9;
 pub struct WindowReader<'a> {
     board: &'a BoardFile,
     /// The longest unused comes first.
-    kept: VecDeque<(BlockId, Mmap)>,
+    kept: VecDeque<(BlockId, Window)>,
 }
 
 impl<'a> WindowReader<'a> {

@@ -1,10 +1,8 @@
 //! One block in memory, and what a sweep does to it.
 
-use memmap2::Mmap;
-
 use super::buffers::{Buffer, Pool};
 use super::tally::Tally;
-use crate::board::BlockShape;
+use crate::board::{BlockShape, Window};
 use crate::geometry::{Point, Rect};
 use crate::kernel::{self, PATCH};
 
@@ -24,7 +22,7 @@ pub struct Block<'m> {
 
 pub enum Cells<'m> {
     /// Straight from the file, which saves a copy if there is only one sweep.
-    Mapped(Mmap),
+    Mapped(Window),
     Owned(Buffer<'m>),
 }
 

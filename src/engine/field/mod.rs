@@ -23,7 +23,7 @@ use self::block::{Block, Cells, most_rects};
 use self::buffers::Arena;
 use self::sweep::Sweep;
 use self::tally::Tally;
-use crate::board::{BlockId, BlockRange, BoardFile, Grid, LiveBlock};
+use crate::board::{BlockId, BlockRange, BoardFile, Grid, LiveBlock, Window};
 use crate::context::Context;
 use crate::error::Result;
 use crate::geometry::Rect;
@@ -117,17 +117,23 @@ impl<'m> Field<'m> {
             (setup, board.info().generation);
         let is_one_sweep =
             chunk.as_ref().is_some_and(|(_, end)| end - generation <= TILE_GENERATIONS);
-        let read = |live: &LiveBlock| {
-            let window = board.read_block(live)?;
+        let adopt = |(live, window): (&LiveBlock, Window)| {
             let cells = match is_one_sweep {
                 true => Cells::Mapped(window),
                 false => Cells::Owned(pool.copy_of(Some(&window), window.len())),
             };
             let mut block = Block { cells: Some(cells), ..Block::empty(live.shape) };
             block.forget_history();
-            Ok((live.id, block))
+            (live.id, block)
         };
-        let blocks = context.in_pool(|| live.par_iter().map(read).collect::<Result<_>>())?;
+        let read = |live: &[LiveBlock]| {
+            Ok(live.iter().zip(board.read_blocks(live)?).map(adopt).collect::<Vec<_>>())
+        };
+        // Mappings that are only copied from must fit in a thread's own allowance.
+        let at_once = if is_one_sweep { 16 } else { 4 };
+        let blocks =
+            context.in_pool(|| live.par_chunks(at_once).map(read).collect::<Result<Vec<_>>>())?;
+        let blocks = blocks.into_iter().flatten().collect();
         let (grid, stride) = (*board.grid(), TILE_GENERATIONS);
         let mut field = Self {
             grid,

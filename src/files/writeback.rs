@@ -1,0 +1,66 @@
+//! Syncs a file in the background while it is being written, so that the disk works while the CPU
+//! does, dirty pages stay bounded, and the sync that counts is short.
+
+use std::fs::File;
+use std::io;
+use std::sync::mpsc::{self, SyncSender};
+use std::thread::{self, JoinHandle};
+
+/// A sync is asked for after this many bytes.
+pub const STEP_BYTES: u64 = 8 << 20;
+/// A writer that is this many steps ahead of the disk waits for it.
+const MOST_STEPS_AHEAD: usize = 16;
+
+#[derive(Default)]
+pub struct Writeback {
+    running: Option<(SyncSender<()>, JoinHandle<io::Result<()>>)>,
+}
+
+impl Writeback {
+    /// Asks for a sync of all that has been written. The error is that of an earlier one.
+    pub fn request(&mut self, file: &File) -> io::Result<()> {
+        let (requests, _) = match &mut self.running {
+            Some(running) => running,
+            idle => {
+                let (file, (sender, requests)) =
+                    (file.try_clone()?, mpsc::sync_channel(MOST_STEPS_AHEAD));
+                let serve = move || {
+                    requests.iter().try_for_each(|()| {
+                        requests.try_iter().for_each(drop);
+                        file.sync_data()
+                    })
+                };
+                idle.insert((sender, thread::Builder::new().spawn(serve)?))
+            }
+        };
+        requests.send(()).or_else(|_| self.finish())
+    }
+
+    /// Waits for every sync so far. The kernel reports a failure only once, so nothing is durable
+    /// unless this succeeds too.
+    pub fn finish(&mut self) -> io::Result<()> {
+        let Some((requests, thread)) = self.running.take() else { return Ok(()) };
+        drop(requests);
+        thread.join().unwrap_or_else(|_| Err(io::Error::other("the write-back thread failed")))
+    }
+}
+
+impl Drop for Writeback {
+    /// The thread's descriptor would otherwise keep the file's lock.
+    fn drop(&mut self) {
+        let _ = self.finish();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_background_sync_is_not_lost() {
+        // A pipe cannot be synced.
+        let pipe = File::from(std::os::fd::OwnedFd::from(io::pipe().unwrap().1));
+        let mut writeback = Writeback::default();
+        assert!(writeback.request(&pipe).and_then(|()| writeback.finish()).is_err());
+    }
+}
