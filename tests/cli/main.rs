@@ -4,6 +4,7 @@ mod analysis;
 mod batch;
 mod boards;
 mod formats;
+mod golden;
 #[cfg(feature = "mpi")]
 mod mpi;
 mod step;
