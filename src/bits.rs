@@ -14,6 +14,12 @@ pub fn low_bits(count: usize) -> u64 {
     if count >= 64 { u64::MAX } else { (1 << count) - 1 }
 }
 
+/// Which of the 64 cells from cell `first` on lie in `range`.
+#[inline]
+pub fn range_mask(range: std::ops::Range<usize>, first: usize) -> u64 {
+    low_bits(range.end.saturating_sub(first)) & !low_bits(range.start.saturating_sub(first))
+}
+
 /// The 64 cells that start at byte `at`. Cells past the end read as dead.
 #[inline]
 pub fn word_at(bytes: &[u8], at: usize) -> u64 {
@@ -65,7 +71,7 @@ pub fn or_cells(target: &mut [u8], to: usize, source: &[u8], from: usize, count:
 pub fn set_cells(target: &mut [u8], from: usize, count: usize, alive: bool) {
     let end = from + count;
     for (index, byte) in target[..end.div_ceil(8)].iter_mut().enumerate().skip(from / 8) {
-        let mask = (low_bits(end - index * 8) & !low_bits(from.saturating_sub(index * 8))) as u8;
+        let mask = range_mask(from..end, index * 8) as u8;
         *byte = if alive { *byte | mask } else { *byte & !mask };
     }
 }

@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::parts::{Part, live_bytes, live_parts, visit_in_parallel};
 use crate::bits;
-use crate::board::{BlockId, BoardFile, Destination, Grid, Header};
+use crate::board::{BlockSet, BoardFile, Destination, Header};
 use crate::context::{Context, Unit};
 use crate::error::{Error, Result};
 use crate::geometry::{Edge, Point, Rect};
@@ -166,7 +166,7 @@ impl<'a> Comparison<'a> {
         let mut board = BoardFile::create(destination, header, context)?;
         let mut touched = BlockSet::new(header.grid);
         for part in layers.iter().flat_map(|layer| layer.parts(area)) {
-            header.grid.blocks_over(part?.rect).iter().for_each(|id| touched.insert(id));
+            header.grid.blocks_over(part?.rect).iter().for_each(|id| _ = touched.insert(id));
         }
         let bytes = touched.iter().map(|id| header.grid.shape(id).bytes as u64).sum();
         context.monitor().begin("writing the difference", bytes, Unit::Bytes);
@@ -236,41 +236,6 @@ fn clear(cells: &mut [u8], window: Rect, area: Rect) {
     let rows = cells.chunks_exact_mut(stride_of(window)).skip((area.y - window.y) as usize);
     for row in rows.take(area.height as usize) {
         bits::set_cells(row, (area.x - window.x) as usize, area.width as usize, false);
-    }
-}
-
-/// Some blocks of a grid, at one bit each: 8 MiB for the largest.
-struct BlockSet {
-    corner: BlockId,
-    across: i64,
-    words: Vec<u64>,
-}
-
-impl BlockSet {
-    fn new(grid: Grid) -> Self {
-        let all = grid.blocks();
-        Self {
-            corner: BlockId { row: all.rows.start, column: all.columns.start },
-            across: all.columns.end - all.columns.start,
-            words: vec![0; all.count().div_ceil(64) as usize],
-        }
-    }
-
-    fn insert(&mut self, BlockId { row, column }: BlockId) {
-        let index = (row - self.corner.row) * self.across + column - self.corner.column;
-        self.words[index as usize / 64] |= 1 << (index % 64);
-    }
-
-    fn iter(&self) -> impl Iterator<Item = BlockId> {
-        let words = (0..).step_by(64).zip(&self.words).filter(|&(_, &word)| word != 0);
-        words
-            .flat_map(|(first, word)| {
-                (0..64).filter(move |bit| word >> bit & 1 == 1).map(move |bit: i64| first + bit)
-            })
-            .map(|index| BlockId {
-                row: self.corner.row + index / self.across,
-                column: self.corner.column + index % self.across,
-            })
     }
 }
 

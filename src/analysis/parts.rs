@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::bits::low_bits;
+use crate::bits::range_mask;
 use crate::board::{BoardFile, LiveBlock};
 use crate::context::Context;
 use crate::error::Result;
-use crate::geometry::{Edge, Point, Rect};
+use crate::geometry::{Point, Rect};
 
 /// How many blocks are fetched ahead, and shared out among the threads, at a time.
 const BATCH_BLOCKS: usize = 256;
@@ -38,7 +38,7 @@ impl Part {
 
 /// The parts of `area` that may hold live cells. Past its seam a torus shows its other side.
 pub fn live_parts(board: &BoardFile, area: Rect) -> impl Iterator<Item = Result<Part>> {
-    repeats(board, area).flat_map(move |Point { x: dx, y: dy }| {
+    board.repeats(area).flat_map(move |Point { x: dx, y: dy }| {
         board.live_blocks(area.shifted(-dx, -dy)).filter_map(move |block| {
             let part = |block: LiveBlock| {
                 let rect = block.bounds().shifted(dx, dy).intersection(area)?;
@@ -49,25 +49,10 @@ pub fn live_parts(board: &BoardFile, area: Rect) -> impl Iterator<Item = Result<
     })
 }
 
-/// How far the board is shifted each time that it appears in `area`.
-pub fn repeats(board: &BoardFile, area: Rect) -> impl Iterator<Item = Point> + use<> {
-    let (extent, wraps) = (board.grid().extent(), board.grid().edge() == Edge::Torus);
-    let shifts = move |start: i64, end: i64, side: u64| {
-        let side = side as i64;
-        let laps = if wraps { start.div_euclid(side)..=(end - 1).div_euclid(side) } else { 0..=0 };
-        laps.map(move |lap| lap * side)
-    };
-    shifts(area.y, area.bottom(), extent.height).flat_map(move |y| {
-        shifts(area.x, area.right(), extent.width).map(move |x| Point::new(x, y))
-    })
-}
-
 /// The words of a row that hold `columns`, each with a mask of those cells.
 pub fn word_masks(columns: Range<usize>) -> impl Iterator<Item = (usize, u64)> + Clone {
     let Range { start, end } = columns;
-    (start / 64..end.div_ceil(64)).map(move |word| {
-        (word, low_bits(end - word * 64) & !low_bits(start.saturating_sub(word * 64)))
-    })
+    (start / 64..end.div_ceil(64)).map(move |word| (word, range_mask(start..end, word * 64)))
 }
 
 /// The progress that a visit to every part of `area` makes.

@@ -7,6 +7,7 @@ use crate::board::{BoardFile, Destination, Grid, Header};
 use crate::context::Context;
 use crate::geometry::{Edge, Point, Rect, Size};
 use crate::rule::Rule;
+use crate::testing::Matrix;
 
 pub type Cells = HashSet<Point>;
 
@@ -75,8 +76,6 @@ pub fn random_rect(within: Rect, random: &mut fastrand::Rng) -> Rect {
 /// The live cells of a whole board.
 pub fn cells_of(board: &BoardFile) -> Cells {
     let view = board.view();
-    let bitmap = board.read_rect(view).unwrap();
-    every_cell(view)
-        .filter(|at| bitmap.get((at.x - view.x) as usize, (at.y - view.y) as usize))
-        .collect()
+    let matrix = Matrix::read(board, view);
+    matrix.live_cells().map(|at| Point::new(at.x + view.x, at.y + view.y)).collect()
 }

@@ -9,6 +9,7 @@ pub struct BlockSet {
 }
 
 impl BlockSet {
+    /// The empty set.
     pub fn new(grid: Grid) -> Self {
         Self { grid, words: vec![0; grid.blocks().count().div_ceil(64) as usize] }
     }

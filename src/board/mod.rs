@@ -27,6 +27,7 @@ mod verify;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use block_set::BlockSet;
 pub use canvas::Canvas;
 pub use changes::Change;
 pub use create::Destination;

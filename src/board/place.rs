@@ -53,7 +53,6 @@ impl BoardFile {
         let live = pattern.slot.bbox.shifted(shift.x, shift.y);
         let target = if mode == PlaceMode::Copy { Rect::at(at, view.size()) } else { live };
         let size = extent.size();
-        let mut laps = vec![Point::default()];
         match self.grid().edge() {
             Edge::Grow => self.make_room(live, context)?,
             Edge::Dead if extent.contains(live) => {}
@@ -69,20 +68,13 @@ impl BoardFile {
                     target.size()
                 )));
             }
-            Edge::Torus => {
-                let two_laps = |start: i64, side: u64| {
-                    let first = start.rem_euclid(side as i64) - start;
-                    [first, first - side as i64]
-                };
-                let (xs, ys) = (two_laps(target.x, size.width), two_laps(target.y, size.height));
-                laps = ys.iter().flat_map(|&y| xs.map(|x| Point::new(x, y))).collect();
-            }
+            Edge::Torus => {}
         }
-        let patch = |lap: &Point| {
-            let target = target.shifted(lap.x, lap.y).intersection(self.grid().extent())?;
-            Some(Patch { target, shift: Point::new(shift.x + lap.x, shift.y + lap.y) })
+        let patch = |lap: Point| {
+            let target = target.shifted(-lap.x, -lap.y).intersection(self.grid().extent())?;
+            Some(Patch { target, shift: Point::new(shift.x - lap.x, shift.y - lap.y) })
         };
-        let patches: Vec<Patch> = laps.iter().filter_map(patch).collect();
+        let patches: Vec<Patch> = self.repeats(target).filter_map(patch).collect();
         self.apply(pattern, &patches, mode, context)?;
         self.set_lineage(0);
         self.commit(self.slot.generation)
@@ -109,18 +101,29 @@ impl BoardFile {
         let header = Header::covering(area, rule, Edge::Dead)
             .map_err(|cause| Error::data(self.path(), cause))?;
         let extent = self.grid().extent();
-        let laps = if self.grid().edge() == Edge::Torus { -1..=1 } else { 0..=0 };
-        let patch = |(across, down): (i64, i64)| {
-            let (x, y) = (across * extent.width as i64, down * extent.height as i64);
-            let shift = Point::new(x - window.x, y - window.y);
+        let patch = |lap: Point| {
+            let shift = Point::new(lap.x - window.x, lap.y - window.y);
             Some(Patch { target: extent.shifted(shift.x, shift.y).intersection(area)?, shift })
         };
-        let copies = laps.clone().flat_map(|down| laps.clone().map(move |across| (across, down)));
-        let patches: Vec<Patch> = copies.filter_map(patch).collect();
+        let patches: Vec<Patch> = self.repeats(window).filter_map(patch).collect();
         let mut excerpt = Self::create(Destination::Scratch, header, context)?;
         excerpt.apply(self, &patches, PlaceMode::Or, context)?;
         excerpt.commit(self.slot.generation)?;
         Ok(excerpt)
+    }
+
+    /// How far the board is shifted each time that it appears in `area`. Only a torus repeats.
+    pub fn repeats(&self, area: Rect) -> impl Iterator<Item = Point> + use<> {
+        let (extent, wraps) = (self.grid().extent(), self.grid().edge() == Edge::Torus);
+        let shifts = move |start: i64, end: i64, side: u64| {
+            let side = side as i64;
+            let laps =
+                if wraps { start.div_euclid(side)..=(end - 1).div_euclid(side) } else { 0..=0 };
+            laps.map(move |lap| lap * side)
+        };
+        shifts(area.y, area.bottom(), extent.height).flat_map(move |y| {
+            shifts(area.x, area.right(), extent.width).map(move |x| Point::new(x, y))
+        })
     }
 
     /// Rewrites the blocks that `patches` can change.

@@ -3,7 +3,7 @@
 use super::counts::Bins;
 use super::palette;
 use crate::analysis::Comparison;
-use crate::analysis::parts::{live_bytes, repeats};
+use crate::analysis::parts::live_bytes;
 use crate::board::{BoardFile, Destination, Header};
 use crate::context::{Context, Unit};
 use crate::error::Result;
@@ -26,9 +26,8 @@ impl<'a> Transition<'a> {
         advance: impl FnOnce(&mut BoardFile) -> Result<()>,
     ) -> Result<Self> {
         let (grid, cause) = (*now.grid(), view.inflated(1));
-        let matters = |rect: Rect| {
-            repeats(now, cause).any(|by| rect.shifted(by.x, by.y).intersection(cause).is_some())
-        };
+        let matters =
+            |rect: Rect| grid.unwrap_window(cause).any(|area| rect.intersection(area).is_some());
         let blocks = now.live_blocks(grid.extent()).filter_map(|block| {
             block.map(|block| matters(block.bounds()).then_some(block.id)).transpose()
         });
@@ -43,7 +42,7 @@ impl<'a> Transition<'a> {
         advance(&mut next)?;
 
         // A view that wraps round a torus is not one rectangle of stored cells.
-        let rect = (repeats(now, view).eq([Default::default()])).then_some(view);
+        let rect = now.repeats(view).eq([Default::default()]).then_some(view);
         let changed = Comparison { rect, ..Comparison::new(now, &next) }
             .to_board(Destination::Scratch, context)?;
         Ok(Self { now, next, changed })
