@@ -75,10 +75,7 @@ enum Line {
     /// A comment, or nothing but separators.
     Blank,
     Title,
-    /// The names or numbers of the columns. If the corner is empty, the rows have labels too.
-    Labels {
-        has_corner: bool,
-    },
+    Labels(Labels),
     Row,
 }
 
@@ -93,14 +90,63 @@ impl Line {
             return Self::Row;
         }
         let has_corner = values[0] == Value::Empty;
-        if are_labels(&values[usize::from(has_corner)..], has_corner) {
-            return Self::Labels { has_corner };
+        let names = &values[usize::from(has_corner)..];
+        if are_labels(names, has_corner) {
+            return Self::Labels(Labels {
+                count: (line.len() < LINE_LIMIT).then_some(names.len()),
+                separator,
+                has_corner,
+                are_words: names.contains(&Value::Text),
+                is_indented: text.len() < line.len(),
+            });
         }
         // `Generation 1` is a title, but a mistyped cell, as in `O,1`, must not make one of a row.
         let cells = values.iter().filter(|value| matches!(value, Value::Cell(_))).count();
         let has_word = text.windows(3).any(|three| three.iter().all(u8::is_ascii_alphabetic));
         let is_prose = values[0] == Value::Text && cells <= usize::from(has_word);
         if is_prose { Self::Title } else { Self::Row }
+    }
+}
+
+/// The names or numbers of the columns.
+#[derive(Clone, Copy)]
+struct Labels {
+    /// Not counting the corner. `None` if the line is too long to look at.
+    count: Option<usize>,
+    separator: Separator,
+    /// Whether the first field is empty, which means that the rows have labels too.
+    has_corner: bool,
+    are_words: bool,
+    is_indented: bool,
+}
+
+impl Labels {
+    /// Whether `row`, the first below these labels, starts with a label of its own. Fails with the
+    /// cause if the two do not match.
+    fn has_index(self, row: &[u8]) -> Result<bool, String> {
+        let Some(count) = self.count.filter(|_| row.len() < LINE_LIMIT) else {
+            return Ok(self.has_corner);
+        };
+        let separator = Separator::of(row);
+        let values = separator.values(row);
+        let columns = values.len().saturating_sub(self.has_corner.into());
+        let has_extra = columns == count + 1 && !self.has_corner && separator != Separator::None;
+        // Words between spaces are a title, unless they are set in, as over a printed index.
+        let is_set_in = self.is_indented && !row.first().copied().is_some_and(is_blank);
+        let is_title = self.are_words
+            && !self.has_corner
+            && (separator != self.separator
+                || separator == Separator::Blanks && !(has_extra && is_set_in));
+        if columns == count || is_title {
+            Ok(self.has_corner)
+        } else if has_extra && (!self.are_words || values[0] == Value::Text) {
+            Ok(true)
+        } else {
+            Err(format!(
+                "the labels above name {count} columns, but this row has {columns}; give each \
+                 column one label, or start the line with # if it is a title"
+            ))
+        }
     }
 }
 
@@ -126,18 +172,18 @@ pub fn is_row(line: &[u8]) -> bool {
 }
 
 pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
-    let (mut passed_over, mut has_labels) = (Vec::new(), false);
+    let (mut passed_over, mut labels) = (Vec::new(), None::<Labels>);
     while scanner.skip_while(is_line_end)?.is_some() && passed_over.len() < TITLE_LINES {
         let line = scanner.peek_line()?;
         match Line::of(line) {
             Line::Blank => {}
             // Below an empty corner, the first field is a label whatever it looks like.
-            _ if has_labels => break,
+            _ if labels.is_some_and(|it| it.has_corner) => break,
             Line::Row => break,
             Line::Title => passed_over.push(quote(line)),
-            Line::Labels { has_corner } => {
+            Line::Labels(found) => {
                 passed_over.push(quote(line));
-                has_labels = has_corner;
+                labels = Some(found);
             }
         }
         scanner.skip_line()?;
@@ -149,7 +195,10 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
         );
     }
 
-    let separator = Separator::of(scanner.peek_line()?);
+    let first_row = scanner.peek_line()?;
+    let separator = Separator::of(first_row);
+    let has_labels = labels.map_or(Ok(false), |labels| labels.has_index(first_row));
+    let has_labels = has_labels.map_err(|cause| scanner.error(cause))?;
     let mut matrix = Matrix::new(sink);
     while scanner.skip_while(is_line_end)?.is_some() {
         read_line(scanner, &mut matrix, separator, has_labels)?;
@@ -193,12 +242,19 @@ fn read_line(
             Separator::None => 1,
             _ => scanner.peek_while(|byte| !ends_field(byte))?.len(),
         };
-        if std::mem::take(&mut has_label) {
-            scanner.consume(length);
-        } else if Value::of(&scanner.fill(length)?[..length]) == Value::Empty {
+        if Value::of(&scanner.fill(length)?[..length]) == Value::Empty {
             // Spreadsheets end rows with empty fields, and write blank rows as nothing else.
             let next = scanner.skip_while(|b| separator.matches(b) || is_blank(b) || b == b'"')?;
-            return if ends_cells(next) { Ok(()) } else { Err(matrix.bad_field(scanner, b"")) };
+            return match (ends_cells(next), has_label) {
+                (true, _) => Ok(()),
+                (false, false) => Err(matrix.bad_field(scanner, b"")),
+                (false, true) => Err(scanner.error(
+                    "this row has no label, though the table starts like one with labels; if all \
+                     are cells, remove the separator that starts each line",
+                )),
+            };
+        } else if std::mem::take(&mut has_label) {
+            scanner.consume(length);
         } else {
             matrix.take_field(scanner, length)?;
         }
