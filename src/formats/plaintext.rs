@@ -76,7 +76,7 @@ pub fn write(picture: &Picture, stream: &mut Stream) -> Result<()> {
 /// Ends each row at its last live cell, so that a sparse pattern makes a small file.
 fn write_ragged(picture: &Picture, stream: &mut Stream) -> Result<()> {
     let area = picture.area;
-    stream.require_space(area.height)?;
+    stream.require_space(ragged_bytes(picture)?)?;
     let mut next = area.corner();
     let end_rows_above = |y: i64, next: &mut Point, stream: &mut Stream| {
         while next.y < y {
@@ -89,10 +89,26 @@ fn write_ragged(picture: &Picture, stream: &mut Stream) -> Result<()> {
     picture.for_each_span(|span| {
         span.live_cells().try_for_each(|cell| {
             end_rows_above(cell.y, &mut next, stream)?;
-            (next.x..cell.x).try_for_each(|_| stream.write("."))?;
+            stream.repeat(b'.', (cell.x - next.x) as u64)?;
             next.x = cell.x + 1;
             stream.write("O")
         })
     })?;
     end_rows_above(area.bottom(), &mut next, stream)
+}
+
+/// The length of the ragged form, found from the live cells alone.
+fn ragged_bytes(&Picture { board, area, context, .. }: &Picture) -> Result<u64> {
+    // Every row has at least one character, and its end.
+    let mut bytes = area.height.saturating_mul(2);
+    let (mut rows, mut last) = (board.rows(area, context), area.corner());
+    while let Some(span) = rows.peek()? {
+        if let Some(live) = span.bounds() {
+            let counted = if live.y == last.y { last.x } else { area.x };
+            last = Point::new(live.right() - 1, live.y);
+            bytes = bytes.saturating_add((last.x - counted) as u64);
+        }
+        rows.advance();
+    }
+    Ok(bytes)
 }

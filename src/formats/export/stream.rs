@@ -63,6 +63,16 @@ impl Stream {
         Ok(())
     }
 
+    /// Writes `byte` any number of times.
+    pub fn repeat(&mut self, byte: u8, mut count: u64) -> Result<()> {
+        while count > 0 {
+            let (buffer, piece) = (self.buffer()?, count.min(BUFFER_BYTES as u64));
+            buffer.resize(buffer.len() + piece as usize, byte);
+            count -= piece;
+        }
+        Ok(())
+    }
+
     fn flush(&mut self) -> Result<()> {
         let written = match &mut self.target {
             Target::Plain(file) => file.write_all(&self.buffer),
