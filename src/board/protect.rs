@@ -6,11 +6,11 @@ use std::path::Path;
 
 use super::MAGIC;
 use crate::error::{Error, Result};
-use crate::files::is_same_file;
+use crate::files::{OutputFile, is_same_file};
 
 /// Refuses an `output` that is a board, whatever its name, or one of `inputs`.
 pub fn protect_from(output: &Path, inputs: &[&Path]) -> Result<()> {
-    let victim = if output == Path::new("-") {
+    let victim = if OutputFile::is_stdout(output) {
         return Ok(());
     } else if inputs.iter().any(|input| is_same_file(input, output)) {
         "is also an input"

@@ -21,7 +21,7 @@ use crate::rule::Rule;
 #[command(after_help = "Examples:
   lifeband census ash.board
   lifeband census ash.board --rect 0,0,1000,1000 --json
-  lifeband step acorn.rle -n 5206 | lifeband census -")]
+  lifeband step data/acorn.rle -n 5206 | lifeband census -")]
 pub struct Args {
     /// A board, a file in any supported format, or - for standard input
     input: PathBuf,
@@ -32,16 +32,17 @@ pub struct Args {
 }
 
 pub fn run(args: Args, job: &Job) -> Result<Exit> {
-    let board = job.input(&args.input)?.load(&job.context)?;
+    let input = job.input(&args.input)?;
+    let board = input.load(&job.context)?;
     let rule = board.info().rule;
     if rule.has_b0() {
         let cause = format!(
             "under the B0 rule {rule} empty space comes alive, so no object stands alone and there \
              is no census to take"
         );
-        return Err(Error::data(&args.input, cause));
+        return Err(Error::data(input.name(), cause));
     }
-    let area = chosen_area(&board, &args.input, args.rect, job.context.monitor())?;
+    let area = chosen_area(&board, input.name(), args.rect, job.context.monitor())?;
     let census = take_census(&board, area, &job.context)?;
     if job.flags.json {
         let mut json = info::to_json(&board.info());
@@ -94,7 +95,9 @@ fn summary(census: &Census) -> String {
         cells.in_objects,
         counted(cells.population(), "live cell"),
     )];
-    let too_large = format!("in groups over {MAX_SIDE} cells across, too large to judge");
+    let too_large = format!(
+        "in groups over {MAX_SIDE} cells across or that wrap round the torus, too large to judge"
+    );
     let remarks = [
         (*unlisted, "object", "of further kinds, too many to list"),
         (cells.unsettled, "cell", "not settled"),

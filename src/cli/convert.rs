@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Exit, Job, info};
-use crate::board::{Destination, Info};
+use crate::board::{Destination, Grid, Info};
 use crate::context::Context;
 use crate::engine;
 use crate::error::{Error, Result};
@@ -20,10 +20,10 @@ use crate::rule::RuleSpec;
 /// an optional .gz.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  lifeband convert gun.rle gun.board --size 4096 --edge torus
+  lifeband convert data/gosper-gun.rle gun.board --size 4096 --edge torus
   lifeband convert soup.board corner.npy --rect 0,0,512,512
   lifeband convert soup.board highlife.board --rule B36/S23
-  lifeband convert glider.json - --two-bit")]
+  lifeband convert data/glider.json - --two-bit")]
 pub struct Args {
     /// A board, a file in any supported format, or - for standard input
     input: PathBuf,
@@ -98,13 +98,18 @@ fn write_two_bit(
     let result = board.info();
     // Alone, a rectangle is a window and not a new board: the cells around it decide its rim's fate.
     if let Reshape { rect: Some(rect), size: None, at: None, edge: None, rule } = *reshape
-        && rule.is_none_or(|spec| spec.grid.is_none())
+        && rule.is_none_or(|spec| spec.edge().is_none())
     {
-        board = input.load(context)?.excerpt(rect.inflated(1), result.rule, context)?;
+        let window = rect.inflated(1);
+        Grid::covering(Rect::at(Point::default(), window.size()), Edge::Dead).map_err(|cause| {
+            Error::usage(format_args!("--rect {rect} is too large for --two-bit: {cause}"))
+        })?;
+        board = input.load(context)?.excerpt(window, result.rule, context)?;
         area = Some(Rect::at(Point::new(1, 1), rect.size()));
     }
     let mut next = board.copy_to(Destination::Scratch, 0, context)?;
     engine::advance(&mut next, 1, context)?;
     output.export_two_bit(&board, &next, area, context)?;
-    Ok(result)
+    let size = area.unwrap_or(board.view().union(next.view())).size();
+    Ok(Info { size, ..result })
 }

@@ -9,7 +9,7 @@ use super::{Exit, Job, info};
 use crate::analysis::{Comparison, Difference};
 use crate::board::{BoardFile, Destination, Info};
 use crate::error::{Error, Result};
-use crate::files::is_same_file;
+use crate::files::{OutputFile, is_same_file};
 use crate::formats::{Format, Output};
 use crate::geometry::{Edge, Point, Rect};
 use crate::rule::Rule;
@@ -56,7 +56,7 @@ pub fn run(args: Args, job: &Job) -> Result<Exit> {
     if is_piped(&args.a) && is_piped(&args.b) {
         return Err(Error::usage("only one of the two inputs can be standard input"));
     }
-    let output_is_piped = args.output.as_deref().is_some_and(is_piped);
+    let output_is_piped = args.output.as_deref().is_some_and(OutputFile::is_stdout);
     if output_is_piped && job.flags.json {
         return Err(Error::usage("-o - and --json cannot share standard output"));
     }
@@ -66,9 +66,9 @@ pub fn run(args: Args, job: &Job) -> Result<Exit> {
         Output::new(path, job.flags.output_format, inputs[0].format())
     });
     let output = output.transpose()?;
-    let [a, b] = inputs;
-    let a = Operand { name: &args.a, format: a.format(), board: a.load(&job.context)? };
-    let b = Operand { name: &args.b, format: b.format(), board: b.load(&job.context)? };
+    let [a, b] = &inputs;
+    let a = Operand { name: a.name(), format: a.format(), board: a.load(&job.context)? };
+    let b = Operand { name: b.name(), format: b.format(), board: b.load(&job.context)? };
 
     let mut comparison = Comparison { rect: args.rect, ..Comparison::new(&a.board, &b.board) };
     if args.align {
@@ -85,7 +85,7 @@ pub fn run(args: Args, job: &Job) -> Result<Exit> {
 
     let (json, summary) = describe(difference, comparison, &a, &b)?;
     let pending = output.map(|output| {
-        let is_input = [a.name, b.name].iter().any(|input| is_same_file(input, output.path()));
+        let is_input = [&args.a, &args.b].iter().any(|input| is_same_file(input, output.path()));
         let goes_straight = output.format() == Format::Board && !is_input;
         let place = if goes_straight { job.new_board(output.path()) } else { Destination::Scratch };
         comparison.to_board(place, &job.context).map(|board| (board, output))

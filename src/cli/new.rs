@@ -1,10 +1,11 @@
 //! `lifeband new`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::{Exit, Job, info};
 use crate::api::NewBoard;
 use crate::error::{Error, Result};
+use crate::files::OutputFile;
 use crate::geometry::{Edge, Size};
 use crate::rule::RuleSpec;
 
@@ -43,13 +44,11 @@ pub struct Args {
 pub fn run(args: Args, job: &Job) -> Result<Exit> {
     let Args { board: path, size, density, seed, rule, edge } = args;
     let refuse = |cause: String| Error::usage(format_args!("{}: {cause}", path.display()));
-    if path == Path::new("-") {
+    if OutputFile::is_stdout(&path) {
         return Err(refuse("a board needs a file name".into()));
     }
-    if let Some((_, grid)) = rule.grid.filter(|&(_, grid)| grid != size) {
-        return Err(refuse(format!("--size is {size}, but the rule's suffix says {grid}")));
-    }
-    let edge = edge.or(rule.grid.map(|(edge, _)| edge)).unwrap_or(Edge::Dead);
+    rule.check_agrees(Some(size), edge).map_err(refuse)?;
+    let edge = edge.or(rule.edge()).unwrap_or(Edge::Dead);
     let new = NewBoard::new(size).rule(rule.rule).edge(edge).soup(density, seed);
     let board = new.create(&path, job.replace(), &job.context)?;
     let info = board.info();

@@ -16,8 +16,8 @@ use crate::rule::Rule;
 /// torus and enlarges a growing board; live cells past a dead edge are an error.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  lifeband place world.board gun.rle --at 1000,2000
-  lifeband place plane.board glider.rle --at -50,-50 --mode xor")]
+  lifeband place world.board data/gosper-gun.rle --at 1000,2000
+  lifeband place plane.board data/glider.rle --at -50,-50 --mode xor")]
 pub struct Args {
     /// The board file to change
     board: PathBuf,
@@ -52,7 +52,7 @@ pub fn run(Args { board: path, pattern, at, mode }: Args, job: &Job) -> Result<E
     let (result, meant_for) = (board.info(), cells.info().rule);
     // Most formats state no rule, and then read as Life.
     if meant_for != result.rule && meant_for != Rule::LIFE {
-        let (pattern, rule) = (pattern.display(), result.rule);
+        let (pattern, rule) = (input.name().display(), result.rule);
         context
             .monitor()
             .warn(&format!("{pattern}: its rule is {meant_for}; the board keeps {rule}"));

@@ -23,7 +23,7 @@ use crate::geometry::{Edge, Rect};
 #[command(after_help = "Examples:
   lifeband render soup.board soup.png
   lifeband render soup.board detail.png --rect 5000,5000,320,180 --width 1920
-  lifeband render gun.rle gun.png --two-bit")]
+  lifeband render data/gosper-gun.rle gun.png --two-bit")]
 pub struct Args {
     /// A board, a file in any supported format, or - for standard input
     input: PathBuf,
@@ -48,14 +48,15 @@ pub struct Args {
 pub fn run(args: Args, job: &Job) -> Result<Exit> {
     let Args { input, output: path, rect, width, two_bit } = args;
     let refuse = |cause: &str| Error::usage(format_args!("{}: {cause}", path.display()));
-    let is_piped = path == Path::new("-");
+    let is_piped = OutputFile::is_stdout(&path);
     job.protect_from(&path, &[&input])?;
     check_output(&path, job).map_err(refuse)?;
 
     let context = &job.context;
-    let board = job.input(&input)?.load(context)?;
+    let input = job.input(&input)?;
+    let board = input.load(context)?;
     let output = OutputFile::create(&path)?;
-    let mut view = chosen_area(&board, &input, rect, context.monitor())?;
+    let mut view = chosen_area(&board, input.name(), rect, context.monitor())?;
     // The whole of an infinite board includes the births just outside its live cells.
     let may_widen = rect.is_none() && board.info().edge == Edge::Grow;
     let transition = two_bit
@@ -78,7 +79,7 @@ pub fn run(args: Args, job: &Job) -> Result<Exit> {
 }
 
 fn check_output(path: &Path, job: &Job) -> Result<(), &'static str> {
-    let is_piped = path == Path::new("-");
+    let is_piped = OutputFile::is_stdout(path);
     let is_misnamed = path.extension().is_some_and(|it| !it.eq_ignore_ascii_case("png"));
     if is_misnamed || job.flags.output_format.is_some() {
         Err("render writes only PNG, so end the name with .png; `lifeband convert` writes the rest")

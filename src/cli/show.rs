@@ -24,7 +24,7 @@ const SURROUND: Size = Size::new(2, 6);
 #[command(after_help = "Examples:
   lifeband show soup.board
   lifeband show soup.board --rect 5000,5000,78,36
-  lifeband step gun.rle -n 120 | lifeband show -")]
+  lifeband step data/gosper-gun.rle -n 120 | lifeband show -")]
 pub struct Args {
     /// A board, a file in any supported format, or - for standard input
     input: PathBuf,
@@ -35,8 +35,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, job: &Job) -> Result<Exit> {
-    let board = job.input(&args.input)?.load(&job.context)?;
-    let view = chosen_area(&board, &args.input, args.rect, job.context.monitor())?;
+    let input = job.input(&args.input)?;
+    let board = input.load(&job.context)?;
+    let view = chosen_area(&board, input.name(), args.rect, job.context.monitor())?;
     let style = if job.flags.json { Style::Ascii } else { style() };
     let drawing = (!view.is_empty())
         .then(|| Drawing::new(&board, view, room(), style, &job.context))
@@ -51,7 +52,7 @@ pub fn run(args: Args, job: &Job) -> Result<Exit> {
     } else {
         let picture = drawing.map_or("no live cells".into(), |it| bordered(&it, view, style));
         let heading = info::summary(&board.info());
-        job.print(format_args!("{}: {heading}\n{picture}", args.input.display()))?;
+        job.print(format_args!("{}: {heading}\n{picture}", input.name().display()))?;
     }
     Ok(Exit::Done)
 }

@@ -27,7 +27,7 @@ enum Target {
 impl OutputFile {
     /// Starts a file that [`finish`](Self::finish) puts in place of `path`. `-` is standard output.
     pub fn create(path: &Path) -> Result<Self> {
-        if path == Path::new("-") {
+        if Self::is_stdout(path) {
             let name = PathBuf::from("standard output");
             let stream = io::stdout().as_fd().try_clone_to_owned().or_cannot("open", &name)?;
             return Ok(Self { name, target: Target::Stream(stream.into()) });
@@ -41,11 +41,16 @@ impl OutputFile {
         Ok(Self { name: path.into(), target })
     }
 
+    /// Whether `path` is a name for standard output, where nothing but the data may then go.
+    pub fn is_stdout(path: &Path) -> bool {
+        ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].map(Path::new).contains(&path)
+    }
+
     /// Whether `path` can only be added to, and never replaced or read back.
     pub fn is_stream(path: &Path) -> bool {
-        // `/dev/stdout` may lead to a regular file, such as the job's log.
-        ["-", "/dev/stdout", "/dev/stderr"].map(Path::new).contains(&path)
-            || path.starts_with("/dev/fd")
+        // These may lead to a regular file, such as the job's log.
+        Self::is_stdout(path)
+            || ["/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|it| path.starts_with(it))
             || fs::metadata(path).is_ok_and(|found| !found.is_file())
     }
 

@@ -54,5 +54,7 @@ pub fn convert(
         input.cut_out(reshape, context)?
     };
     output.export(&board, rect, context)?;
-    Ok(board.info())
+    let info = board.info();
+    let size = rect.filter(|_| !output.lists_live_cells()).map_or(info.size, |rect| rect.size());
+    Ok(Info { size, ..info })
 }

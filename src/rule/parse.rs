@@ -14,6 +14,39 @@ pub struct RuleSpec {
     pub rule: Rule,
     /// The edge, dead or torus, and the size of the grid.
     pub grid: Option<(Edge, Size)>,
+    /// Whether the suffix names the infinite plane, as `:P0,0` does.
+    pub is_unbounded: bool,
+}
+
+impl RuleSpec {
+    /// The edge that the suffix names, if there is a suffix.
+    pub fn edge(&self) -> Option<Edge> {
+        self.grid.map(|(edge, _)| edge).or(self.is_unbounded.then_some(Edge::Grow))
+    }
+
+    /// Fails with the cause if `--size` or `--edge` contradicts the suffix.
+    pub(crate) fn check_agrees(
+        &self,
+        size: Option<Size>,
+        edge: Option<Edge>,
+    ) -> Result<(), String> {
+        if let Some((size, (_, named))) = size.zip(self.grid)
+            && size != named
+        {
+            return Err(format!("--size is {size}, but the rule's suffix says {named}"));
+        }
+        match edge.zip(self.edge()) {
+            Some((edge, named)) if edge != named => {
+                Err(format!("--edge is {edge}, but the rule's suffix says {named}"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The bounded grid that `text` ends in, whatever the rule before it.
+    pub(crate) fn grid_of(text: &str) -> Option<(Edge, Size)> {
+        parse_grid(&without_spaces(text.split_once(':')?.1)).ok()?
+    }
 }
 
 /// Reads any spelling that [`Rule`] reads, with an optional suffix such as `:T64,48` or `:P100`.
@@ -22,7 +55,9 @@ impl FromStr for RuleSpec {
 
     fn from_str(text: &str) -> Result<Self> {
         let (rule, suffix) = text.split_once(':').unwrap_or((text, ""));
-        Ok(Self { rule: rule.parse()?, grid: parse_grid(&without_spaces(suffix))? })
+        let (rule, suffix) = (rule.parse()?, without_spaces(suffix));
+        let grid = parse_grid(&suffix)?;
+        Ok(Self { rule, grid, is_unbounded: grid.is_none() && !suffix.is_empty() })
     }
 }
 

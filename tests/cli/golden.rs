@@ -9,7 +9,8 @@ use crate::workspace::Workspace;
 fn every_golden_board_opens_and_steps_on() {
     // `unfinished` has long blocks, and is part of the way through a counted pass of 90 generations.
     for name in ["v1-torus", "v1-grow", "v1-unfinished"] {
-        let (dir, golden) = (Workspace::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/golden"));
+        let (dir, golden) =
+            (Workspace::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/golden"));
         let mut bytes = Vec::new();
         let file = std::fs::File::open(golden.join(format!("{name}.board.gz"))).unwrap();
         flate2::read::GzDecoder::new(file).read_to_end(&mut bytes).unwrap();

@@ -8,6 +8,7 @@ use super::{Picture, Stream};
 use crate::board::{BoardFile, Info};
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::files::OutputFile;
 use crate::formats::format::has_gzip_name;
 use crate::formats::{Format, delimited, json, life, netpbm, npy, plaintext, rle};
 use crate::geometry::{Edge, Rect};
@@ -25,13 +26,18 @@ impl Output {
     /// The format is `chosen`, or else the one of the extension, or else, for `-`, the one that
     /// suits an input in the format `like`. Refuses what cannot be written, before any work.
     pub fn new(path: &Path, chosen: Option<Format>, like: Format) -> Result<Self> {
-        let is_stdout = path == Path::new("-") || path == Path::new("/dev/stdout");
+        let is_stdout = OutputFile::is_stdout(path);
         let name = if is_stdout { Path::new("standard output") } else { path };
         let refuse = |cause: &str| Err(Error::usage(format!("{}: {cause}", name.display())));
         let format = match chosen.or_else(|| Format::of_name(path)) {
             Some(format) => format,
             None if is_stdout && (like == Format::Board || like.is_read_only()) => Format::Rle,
             None if is_stdout => like,
+            None if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("png")) => {
+                return refuse(
+                    "a PNG is a picture, not a file of cells; `lifeband render` draws one",
+                );
+            }
             None => {
                 return refuse(
                     "its name does not tell the format; end it in .board, .rle, .cells, .lif, \
@@ -71,20 +77,25 @@ impl Output {
 
     /// Whether the data goes to standard output, where nothing else may then be printed.
     pub fn is_stdout(&self) -> bool {
-        ["-", "/dev/stdout", "/dev/fd/1"].iter().any(|name| self.path == Path::new(name))
+        OutputFile::is_stdout(&self.path)
     }
 
     /// Writes the cells of `rect`, or the whole board, atomically, in any format but a board's.
     pub fn export(&self, board: &BoardFile, rect: Option<Rect>, context: &Context) -> Result<()> {
         self.warning.call_once(|| self.warn_of_losses(&board.info(), context));
-        let area = match (rect, self.format) {
-            // These list live cells, and dead margins mean nothing on the infinite plane.
-            (Some(rect), Format::Rle | Format::Life106) if board.grid().edge() == Edge::Grow => {
+        let area = match rect {
+            // Dead margins mean nothing on the infinite plane.
+            Some(rect) if self.lists_live_cells() && board.grid().edge() == Edge::Grow => {
                 board.bounds_within(rect, context)?
             }
             _ => rect.unwrap_or(board.view()),
         };
         self.write(Picture { board, next: None, area, context })
+    }
+
+    /// Whether the format leaves dead cells out, where others spell out a whole rectangle.
+    pub(in crate::formats) fn lists_live_cells(&self) -> bool {
+        matches!(self.format, Format::Rle | Format::Life106)
     }
 
     /// Fails unless the format has room for four values in a cell.
@@ -129,7 +140,7 @@ impl Output {
         };
         if picture.area.is_empty() {
             // Other programs refuse a matrix without cells, so an empty plane is one dead cell.
-            let side = u64::from(!matches!(self.format, Format::Rle | Format::Life106));
+            let side = u64::from(!self.lists_live_cells());
             picture.area = Rect::new(0, 0, side, side);
         }
         let mut stream = Stream::create(&self.path)?;

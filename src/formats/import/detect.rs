@@ -31,10 +31,18 @@ const FOREIGN: &[(&[u8], &str)] = &[
 
 /// The format of what `scanner` is about to read. `named` is the one that the file's name
 /// suggests: when the content tells nothing, that format's reader can best say what is wrong.
-pub fn detect(scanner: &mut Scanner, named: Option<Format>) -> Result<Format> {
+/// `chosen` outranks all but a board's magic, since one flag serves every input of a command.
+pub fn detect(
+    scanner: &mut Scanner,
+    chosen: Option<Format>,
+    named: Option<Format>,
+) -> Result<Format> {
     let start = scanner.fill(LINE_LIMIT)?.to_vec();
     if start.starts_with(&board::MAGIC) {
         return Ok(Format::Board);
+    }
+    if let Some(format) = chosen {
+        return Ok(format);
     }
     if start.starts_with(npy::MAGIC) {
         return Ok(Format::Npy);

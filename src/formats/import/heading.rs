@@ -36,14 +36,25 @@ impl Heading {
     /// Takes the rule, and any grid, from the current line. A rule that is not supported is an
     /// error, unless the user has given another.
     pub fn read_rule(&mut self, text: &[u8], scanner: &Scanner, sink: &Sink) -> Result<()> {
-        match String::from_utf8_lossy(text).parse() {
-            Ok(RuleSpec { rule, grid }) => (self.rule, self.grid) = (rule, grid),
+        let spelling = String::from_utf8_lossy(text);
+        match spelling.parse() {
+            Ok(RuleSpec { rule, grid, .. }) => (self.rule, self.grid) = (rule, grid),
             Err(_) if sink.replaces_rule() => {
+                self.grid = RuleSpec::grid_of(&spelling);
                 self.warnings = vec![format!("--rule replaces its rule, {}", quote(text))];
             }
             Err(cause) => return Err(scanner.error(cause)),
         }
         Ok(())
+    }
+
+    /// Whether `text` is meant as a rule, supported or not, where it could also be prose.
+    pub fn is_rule(text: &[u8]) -> bool {
+        let text = text.trim_ascii();
+        let name = text.split(|&byte| byte == b':').next().unwrap_or_default();
+        let is_one_word = !text.iter().any(u8::is_ascii_whitespace);
+        text.iter().any(u8::is_ascii_digit)
+            && (parse::<Rule>(name).is_some() || is_one_word && name.contains(&b'/'))
     }
 
     /// Takes the generation from the current line.

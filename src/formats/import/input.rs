@@ -22,13 +22,16 @@ pub struct Input {
 
 impl Input {
     /// Opens `path`, or standard input for `-`, and tells its format by content unless one is given.
+    /// A board is always read as a board.
     pub fn open(path: &Path, format: Option<Format>, context: &Context) -> Result<Self> {
         let source = Source::open(path, context)?;
-        let format = match format {
-            Some(format) => format,
-            None => detect(&mut Scanner::new(&source, &Silent)?, Format::of_name(path))?,
-        };
+        let format = detect(&mut Scanner::new(&source, &Silent)?, format, Format::of_name(path))?;
         Ok(Self { source, format })
+    }
+
+    /// The name for messages.
+    pub fn name(&self) -> &Path {
+        self.source.name()
     }
 
     /// The format that it is read as.
@@ -62,9 +65,16 @@ impl Input {
             return self.load(context);
         }
         let (board, plan) = self.build(&Reshape::default(), Destination::Scratch, context)?;
-        // A header may claim a box that no board can hold.
-        let frame = Rect::at(Point::default(), plan.view.size());
-        if plan.view == board.view() || Grid::covering(frame, Edge::Dead).is_err() {
+        if plan.view == board.view() {
+            return Ok(board);
+        }
+        let size = plan.view.size();
+        if Grid::covering(Rect::at(Point::default(), size), Edge::Dead).is_err() {
+            context.monitor().warn(&format!(
+                "{}: its box of {size} is too large for a board, so only the rectangle around its \
+                 live cells is used",
+                self.name().display()
+            ));
             return Ok(board);
         }
         let framed =

@@ -53,15 +53,12 @@ impl Plan {
     pub fn new(name: &Path, heading: &Heading, live: Rect, reshape: &Reshape) -> Result<Self> {
         let refuse = |kind, cause: String| Error::new(kind, format!("{}: {cause}", name.display()));
         let usage = |cause| refuse(ErrorKind::Usage, cause);
-        let named_grid = reshape.rule.and_then(|spec| spec.grid);
-        let size = match (reshape.size, named_grid) {
-            (Some(size), Some((_, named))) if size != named => {
-                return Err(usage(format!("--size is {size}, but the rule's suffix says {named}")));
-            }
-            (size, _) => size.or(named_grid.map(|(_, size)| size)),
-        };
+        let spec = reshape.rule.unwrap_or_default();
+        spec.check_agrees(reshape.size, reshape.edge).map_err(usage)?;
+        let size = reshape.size.or(spec.grid.map(|(_, size)| size));
         let edge = (reshape.edge)
-            .or(named_grid.or(heading.grid).map(|(edge, _)| edge))
+            .or(spec.edge())
+            .or(heading.grid.map(|(edge, _)| edge))
             .unwrap_or(if size.is_some() { Edge::Dead } else { Edge::Grow });
 
         let whole = heading.grid.map(|(_, size)| Rect::at(Point::default(), size));
@@ -104,7 +101,9 @@ impl Plan {
 
     /// Fails if any of the input's `live` cells would fall off the board.
     pub fn check_fit(&self, name: &Path, live: Rect, reshape: &Reshape) -> Result<()> {
-        let (extent, live) = (self.header.grid.extent(), live.shifted(self.shift.x, self.shift.y));
+        // A growing board holds anything, but a size that was asked for still binds.
+        let extent = if reshape.size.is_some() { self.view } else { self.header.grid.extent() };
+        let live = live.shifted(self.shift.x, self.shift.y);
         if extent.contains(live) {
             return Ok(());
         }

@@ -15,7 +15,7 @@ mod store;
 
 use self::node::{Node, TILE_LEVEL};
 use self::store::NodeStore;
-use super::import::{Forecast, Heading, Scanner, Sink, parse, quote, strip_prefix};
+use super::import::{Forecast, Heading, Scanner, Sink, is_blank, parse, quote, strip_prefix};
 use crate::board::Span;
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
@@ -38,9 +38,9 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
     while let Some(line) = scanner.next_text()? {
         if strip_prefix(&line, "#FRAME").is_some() {
             return Err(scanner.error("timelines are not supported; save one generation"));
-        } else if let Some(rule) = strip_prefix(&line, "#R ") {
+        } else if let Some(rule) = value_of("#R", &line, Heading::is_rule) {
             heading.read_rule(rule, scanner, sink)?;
-        } else if let Some(generation) = strip_prefix(&line, "#G ") {
+        } else if let Some(generation) = value_of("#G", &line, is_number) {
             heading.read_generation(generation, scanner)?;
         } else if !line.starts_with(b"#") {
             root = match line[0] {
@@ -50,6 +50,10 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
             nodes.push(&root)?;
         }
         scanner.skip_line()?;
+    }
+    if nodes.unused() > 1 {
+        let warning = "some nodes are not part of the last one, so the file may be cut off";
+        heading.warnings.push(warning.into());
     }
 
     // Golly's y runs upwards, which leaves the root one row lower than symmetry suggests.
@@ -70,6 +74,16 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
     sink.expect(&heading, Forecast { area, bytes })?;
     expand(&root, corner, &mut nodes, sink)?;
     Ok(heading)
+}
+
+/// What follows `tag`. With no blank between them it may be a comment, and must pass `is_value`.
+fn value_of<'a>(tag: &str, line: &'a [u8], is_value: fn(&[u8]) -> bool) -> Option<&'a [u8]> {
+    let text = strip_prefix(line, tag)?;
+    (is_blank(*text.first()?) || is_value(text)).then_some(text.trim_ascii_start())
+}
+
+fn is_number(text: &[u8]) -> bool {
+    text.iter().all(u8::is_ascii_digit)
 }
 
 fn parse_leaf(line: &[u8], scanner: &Scanner) -> Result<Node> {
@@ -109,7 +123,8 @@ fn parse_branch(line: &[u8], nodes: &mut NodeStore, scanner: &Scanner) -> Result
     }
     let mut node = Node::branch(level, [nw, ne, sw, se]);
     for (number, offset) in node.quarters() {
-        let Some(quarter) = nodes.get(number)?.filter(|quarter| quarter.level == level - 1) else {
+        let Some(quarter) = nodes.refer_to(number)?.filter(|quarter| quarter.level == level - 1)
+        else {
             let cause = format!("node {number} is not an earlier node of level {}", level - 1);
             return Err(scanner.error(cause));
         };

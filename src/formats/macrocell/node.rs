@@ -19,6 +19,8 @@ pub struct Node {
     pub bounds: Rect,
     /// How many of its tiles hold live cells.
     pub tiles: u64,
+    /// Whether it is a quarter of a later node.
+    pub is_used: bool,
 }
 
 impl Node {
@@ -30,7 +32,8 @@ impl Node {
             (8 - columns.leading_zeros()).into(),
             (8 - cells.leading_zeros() / 8).into(),
         );
-        Self { level: LEAF_LEVEL, content: cells.into(), bounds, tiles: (cells != 0).into() }
+        let tiles = (cells != 0).into();
+        Self { level: LEAF_LEVEL, content: cells.into(), bounds, tiles, is_used: false }
     }
 
     /// A branch that has yet to [include](Self::include) its quarters.
@@ -63,7 +66,8 @@ impl Node {
 
     pub fn encode(&self, bytes: &mut [u8]) {
         let Rect { x, y, width, height } = self.bounds;
-        let numbers = [self.level.into(), self.tiles, x as u64, y as u64, width, height];
+        let tag = u64::from(self.level) | u64::from(self.is_used) << 32;
+        let numbers = [tag, self.tiles, x as u64, y as u64, width, height];
         LittleEndian::write_u128(&mut bytes[..16], self.content);
         LittleEndian::write_u64_into(&numbers, &mut bytes[16..NODE_BYTES]);
     }
@@ -71,8 +75,9 @@ impl Node {
     pub fn decode(bytes: &[u8]) -> Self {
         let mut numbers = [0; 6];
         LittleEndian::read_u64_into(&bytes[16..NODE_BYTES], &mut numbers);
-        let [level, tiles, x, y, width, height] = numbers;
+        let [tag, tiles, x, y, width, height] = numbers;
         let bounds = Rect::new(x as i64, y as i64, width, height);
-        Self { level: level as u32, content: LittleEndian::read_u128(bytes), bounds, tiles }
+        let (level, is_used) = (tag as u32, tag >> 32 != 0);
+        Self { level, content: LittleEndian::read_u128(bytes), bounds, tiles, is_used }
     }
 }

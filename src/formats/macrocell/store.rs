@@ -13,6 +13,7 @@ const PAGE_BYTES: usize = PAGE_NODES as usize * NODE_BYTES;
 pub struct NodeStore<'a> {
     context: &'a Context,
     count: u64,
+    used: u64,
     /// Grows up to `capacity`.
     cache: Vec<Page>,
     capacity: u64,
@@ -29,15 +30,34 @@ struct Page {
 impl<'a> NodeStore<'a> {
     pub fn new(context: &'a Context) -> Self {
         let capacity = context.memory() / 2 / PAGE_BYTES as u64;
-        Self { context, count: 0, cache: Vec::new(), capacity, scratch: None }
+        Self { context, count: 0, used: 0, cache: Vec::new(), capacity, scratch: None }
     }
 
     pub fn push(&mut self, node: &Node) -> Result<()> {
-        let index = self.count;
+        self.put(self.count, node)?;
+        self.count += 1;
+        Ok(())
+    }
+
+    /// Like [`get`](Self::get), and notes that the node is part of another.
+    pub fn refer_to(&mut self, number: u32) -> Result<Option<Node>> {
+        let Some(mut node) = self.get(number)? else { return Ok(None) };
+        if !std::mem::replace(&mut node.is_used, true) {
+            self.put(u64::from(number) - 1, &node)?;
+            self.used += 1;
+        }
+        Ok(Some(node))
+    }
+
+    /// How many nodes are part of no other. In a whole file, only the root is.
+    pub fn unused(&self) -> u64 {
+        self.count - self.used
+    }
+
+    fn put(&mut self, index: u64, node: &Node) -> Result<()> {
         let page = self.page(index / PAGE_NODES)?;
         node.encode(&mut page.bytes[(index % PAGE_NODES) as usize * NODE_BYTES..]);
         page.is_saved = false;
-        self.count += 1;
         Ok(())
     }
 

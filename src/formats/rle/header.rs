@@ -1,8 +1,11 @@
 //! What comes before the runs of an RLE file: titles, `#` lines and the `x = ...` header.
 
 use crate::error::Result;
-use crate::formats::import::{Heading, Scanner, Sink, TITLE_LINES, parse, quote, strip_prefix};
+use crate::formats::import::{
+    Heading, Scanner, Sink, TITLE_LINES, is_blank, parse, quote, strip_prefix,
+};
 use crate::geometry::{Point, Rect, Size};
+use crate::rule::RuleSpec;
 
 /// A longer line is a row of some other format, whose end may be gigabytes away.
 const TITLE_BYTES: usize = 2000;
@@ -55,6 +58,18 @@ fn value_of<'a>(key: &str, text: &'a [u8]) -> Option<&'a [u8]> {
     Some(rest.strip_prefix(b"=")?.trim_ascii_start())
 }
 
+/// The rule that a line of its own states: `rule = R`, `#Rule R`, `#r R` or `#R R`.
+pub fn stated_rule(line: &[u8]) -> Option<&[u8]> {
+    let named = value_of("rule", line.strip_prefix(b"#").unwrap_or(line));
+    let tagged = || {
+        let text = strip_prefix(line, "#Rule").or_else(|| strip_prefix(line, "#R"))?;
+        // `#R` may also be a position, and `#r` the start of a word.
+        let is_certain = matches!(line, [b'#', b'r', next, ..] if is_blank(*next));
+        (is_certain || Heading::is_rule(text)).then_some(text)
+    };
+    named.or_else(tagged).map(<[u8]>::trim_ascii).filter(|rule| !rule.is_empty())
+}
+
 impl<'a> HeaderLine<'a> {
     fn parse(line: &'a [u8]) -> Option<Self> {
         let side = |key, text: &'a [u8]| {
@@ -79,16 +94,18 @@ impl Preamble {
     pub fn read(scanner: &mut Scanner, sink: &Sink) -> Result<Self> {
         let mut preamble =
             Self { heading: Heading::default(), origin: Point::default(), has_history: false };
-        let (mut size, mut position, mut old_position, mut old_rule) = Default::default();
+        let (mut size, mut position, mut old_position) = Default::default();
         let mut awaits_header = has_header(scanner.restarted()?)?;
-        let mut has_rule = false;
+        let (mut header_rule, mut other_rule, mut unread) = (Vec::new(), None, None);
         while let Some(line) = scanner.next_text()? {
             if let Some(fields) = strip_prefix(&line, "#CXRLE") {
                 position = preamble.read_extension(fields, scanner)?.or(position);
+            } else if let Some(rule) = stated_rule(&line) {
+                other_rule = Some(rule.to_vec());
             } else if let [b'#', tag, text @ ..] = &line[..] {
-                match (tag, Heading::point(text)) {
-                    (b'P' | b'R', Some(point)) => old_position = Some(point),
-                    (b'r', _) if text.starts_with(b" ") => old_rule = Some(text.to_vec()),
+                match (tag, Heading::point(text), text) {
+                    (b'P' | b'R', Some(point), _) => old_position = Some(point),
+                    (b'R', None, [b' ' | b'\t', ..]) => unread = Some(quote(&line)),
                     _ => {}
                 }
             } else if awaits_header && value_of("x", &line).is_some() {
@@ -98,8 +115,8 @@ impl Preamble {
                         quote(&line)
                     ))
                 })?;
-                (size, has_rule, awaits_header) = (header.size, !header.rule.is_empty(), false);
-                if has_rule {
+                (size, header_rule, awaits_header) = (header.size, header.rule.to_vec(), false);
+                if !header_rule.is_empty() {
                     preamble.read_rule(header.rule, scanner, sink)?;
                 }
             } else if !awaits_header && !line.starts_with(b"#") {
@@ -107,8 +124,17 @@ impl Preamble {
             }
             scanner.skip_line()?;
         }
-        if let Some(rule) = old_rule.filter(|_| !has_rule) {
-            preamble.read_rule(&rule, scanner, sink)?;
+        match other_rule {
+            Some(rule) if header_rule.is_empty() => preamble.read_rule(&rule, scanner, sink)?,
+            Some(rule) if parse::<RuleSpec>(&rule) != parse(&header_rule) => {
+                let warning = format!("the header's rule outranks {}", quote(&rule));
+                preamble.heading.warnings.push(warning);
+            }
+            _ => {}
+        }
+        if let Some(line) = unread {
+            let warning = format!("{line} is neither a position nor a known rule, and is ignored");
+            preamble.heading.warnings.push(warning);
         }
         preamble.settle(size, position, old_position);
         Ok(preamble)
@@ -156,7 +182,9 @@ impl Preamble {
             (Some(_), None) => Point::default(),
         };
         let frame = Rect::at(self.origin, size);
-        if frame.is_in_range() && !frame.is_empty() {
+        if !frame.is_in_range() {
+            self.heading.warnings.push("the header's box reaches past 2^60, and is ignored".into());
+        } else if !frame.is_empty() {
             self.heading.frame = frame;
         }
     }

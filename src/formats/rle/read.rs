@@ -4,9 +4,9 @@
 //! byte looks up an [`Effect`], and all effects are the same arithmetic. Whatever is rare, such as
 //! the end of a row or a long run, leaves that loop for [`Decoder::take_rare`].
 
-use super::header::Preamble;
+use super::header::{Preamble, stated_rule};
 use crate::error::{Error, Result};
-use crate::formats::import::{Forecast, Heading, Pen, Scanner, Sink};
+use crate::formats::import::{Forecast, Heading, Pen, Scanner, Sink, is_line_end, quote};
 use crate::geometry::{MAX_COORDINATE, Point, Rect};
 use crate::kernel;
 
@@ -27,8 +27,8 @@ struct Effect {
 impl Effect {
     /// Pushes the count out of the inner loop's range.
     const RARE: Self = Self { scale: 0, digit: u8::MAX, run: 0, alive: 0 };
-    /// Even a count goes on across a line break.
-    const SPACE: Self = Self { scale: 1, digit: 0, run: 0, alive: 0 };
+    /// Nothing between runs, and rare after a count.
+    const SPACE: Self = Self { scale: SHORT_COUNT as u8, digit: 0, run: 0, alive: 0 };
     const DEAD: Self = Self { scale: 0, digit: 0, run: -1, alive: 0 };
     const ALIVE: Self = Self { alive: -1, ..Self::DEAD };
 
@@ -54,6 +54,8 @@ struct Decoder<'s, 'a> {
     has_history: bool,
     /// The digits since the last letter.
     count: u64,
+    /// A rule among the runs, which comes too late to be used.
+    late_rule: Option<String>,
 }
 
 pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
@@ -62,7 +64,8 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
         sink.expect(&heading, Forecast { area: heading.frame, bytes: 0 })?;
     }
     let (pen, effects) = (Pen::new(sink, origin), Effect::table(has_history));
-    let mut decoder = Decoder { pen, left: origin.x, effects, has_history, count: 0 };
+    let mut decoder =
+        Decoder { pen, left: origin.x, effects, has_history, count: 0, late_rule: None };
     let last = loop {
         let bytes = scanner.fill(1)?;
         let taken = kernel::accelerated(
@@ -77,6 +80,15 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
     };
     if decoder.count > 0 && last.is_none() {
         return Err(scanner.error("truncated: the file ends in a count, with no letter after it"));
+    }
+    if decoder.count > 0 {
+        let count = decoder.count;
+        heading
+            .warnings
+            .push(format!("the count {count} before the ! has no letter, and is ignored"));
+    }
+    if let Some(rule) = &decoder.late_rule {
+        heading.warnings.push(format!("the rule {rule} is ignored; move it above the runs"));
     }
     if last.is_none() {
         heading.warnings.push("there is no closing !, so the file may be cut off".into());
@@ -125,12 +137,17 @@ impl Decoder<'_, '_> {
                     return Err(scanner.error("run count too large: the limit is 2^60"));
                 }
             }
-            b'#' => return scanner.skip_line(),
+            b'#' => {
+                if let Some(rule) = stated_rule(scanner.peek_line()?) {
+                    self.late_rule = Some(quote(rule));
+                }
+                return scanner.skip_line();
+            }
             b'$' => {
                 let rows = std::mem::take(&mut self.count).max(1) as i64;
                 self.pen.move_to(Point::new(self.left, self.pen.position().y + rows))?;
             }
-            _ if byte.is_ascii_whitespace() => {}
+            _ if byte.is_ascii_whitespace() => return self.skip_gap(scanner),
             _ => {
                 let alive = self.is_alive(byte, scanner)?;
                 self.pen.run(std::mem::take(&mut self.count).max(1), alive)?;
@@ -142,6 +159,15 @@ impl Decoder<'_, '_> {
         }
         scanner.consume(1);
         Ok(())
+    }
+
+    /// Moves past white space. A count goes on across it only if it holds a line break.
+    fn skip_gap(&self, scanner: &mut Scanner) -> Result<()> {
+        let next = scanner.skip_while(|byte| byte.is_ascii_whitespace() && !is_line_end(byte))?;
+        if self.count > 0 && next.is_some_and(|byte| byte.is_ascii_digit()) {
+            return Err(scanner.unexpected("two counts in a row; a letter is missing between them"));
+        }
+        scanner.skip_while(|byte| byte.is_ascii_whitespace()).map(drop)
     }
 
     /// What a letter stands for. `B` and `O` are states 2 and 15 in a file that uses `A` for state

@@ -40,7 +40,10 @@ fn header(&Info { rule, edge, generation, .. }: &Info, area: Rect) -> String {
         0 => format!("#CXRLE Pos={position}\n"),
         _ => format!("#CXRLE Pos={position} Gen={generation}\n"),
     };
-    format!("{extension}x = {width}, y = {height}, rule = {}\n", RuleSpec { rule, grid })
+    format!(
+        "{extension}x = {width}, y = {height}, rule = {}\n",
+        RuleSpec { rule, grid, is_unbounded: false }
+    )
 }
 
 /// Turns spans into runs. A run is written only once its end is seen, so dead tails never are.

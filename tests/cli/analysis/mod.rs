@@ -67,3 +67,22 @@ fn damage_is_reported_unless_the_rectangle_avoids_it() {
     assert_eq!(dir.names(), ["bad.board", "good.board"]);
     dir.ok("render bad.board out.png --rect 0,0,500,500");
 }
+
+#[test]
+fn every_name_for_standard_output_gets_the_data_alone() {
+    let dir = with_glider();
+    dir.write("cell.rle", "o!");
+    for command in ["convert glider.rle", "render glider.rle", "diff glider.rle cell.rle -o"] {
+        let expected = dir.run(&format!("{command} -")).stdout;
+        for name in ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"] {
+            let file = std::fs::File::create(dir.path("out")).unwrap();
+            dir.command(&format!("{command} {name}")).stdout(file).output().unwrap();
+            assert_eq!(dir.read("out"), expected, "{command} {name}");
+        }
+    }
+}
+
+#[test]
+fn standard_input_is_called_by_that_name() {
+    assert!(Workspace::new().pipe("show -", GLIDER).stdout.starts_with(b"standard input: "));
+}

@@ -84,3 +84,11 @@ fn a_glider_on_a_huge_board_touches_a_few_blocks() {
     assert_eq!(cells_of(&dir, "a.board").len(), 5);
     assert!(dir.path("a.board").metadata().unwrap().blocks() * 512 < 2 << 20);
 }
+
+#[test]
+fn a_box_that_no_board_can_hold_is_warned_of() {
+    let dir = Workspace::new();
+    dir.ok("new a.board --size 10");
+    let output = dir.pipe("place a.board - --at 0,0 --mode copy", "x = 90000000, y = 90000000\no!");
+    assert!(crate::workspace::stderr(&output).contains("only the rectangle around its live cells"));
+}

@@ -86,6 +86,9 @@ fn tables_are_read_as_spreadsheets_and_pandas_save_them() {
         "Generation 1,,\n,,\na,b,c\n1,1,0\n0,0,1\n",
         ",0,1,2\n0,1,1,0\n1,0,0,1\n",
         "\tA\tB\tC\nfirst\t1\t1\t0\nsecond\t0\t0\t1\n",
+        "   0  1  2\n0  1  1  0\n1  0  0  1\n",
+        "a,b,c\nx,1,1,0\ny,0,0,1\n",
+        "My board\n1 1 0\n0 0 1\n",
         "0,1,2\n1,1,0\n0,0,1\n",
     ] {
         assert_is_sample(text);
@@ -193,6 +196,12 @@ fn what_may_be_lost_is_warned_of_once() {
     for (bytes, words) in [
         (&b"x = 3, y = 2\n2o$2bo"[..], "no closing !"),
         (b"x = 1, y = 1, rule = B03/S23:T5\no!", "complemented"),
+        (b"3o3!", "the count 3"),
+        (b"#R HighLife\n3o!", "neither a position nor a known rule"),
+        (b"rule = B2/S\nx = 3, y = 1, rule = Life\n3o!", "outranks"),
+        (b"3o$\n#r 23/36\no!", "move it above"),
+        (b"x = 99999999999999999999, y = 1\no!", "past 2^60"),
+        (b"[M2]\n*$\n**$\n4 1 0 0 0\n", "cut off"),
         (b"My board\n1,0\n0,1\n", "\"My board\""),
         (b"P4 1 1\n\x80P4 1 1\n\0", "first image"),
         (&npy("'|u1'", "False", "(1, 1)", &[1, 1]), "more data"),
@@ -210,6 +219,9 @@ fn a_rule_on_the_command_line_replaces_one_that_is_not_supported() {
     dir.write("a.rle", "x = 3, y = 2, rule = MyOwnRule\n2o$2bo!");
     dir.fails("info a.rle", 65, "unknown rule \"MyOwnRule\"");
     assert_eq!(cells_of(&dir, "a.rle --rule B36/S23"), sample());
+    dir.write("a.rle", "x = 3, y = 2, rule = HighLife:T10,10\n2o$2bo!");
+    let made = dir.json("convert a.rle a.board --rule B36/S23");
+    assert_eq!((&made["edge"], &made["width"]), (&json!("torus"), &json!(10)));
 }
 
 #[test]
@@ -228,4 +240,41 @@ fn a_board_is_read_gzipped_or_from_a_pipe() {
     assert_eq!(dir.json("convert a.board.gz b.board"), made);
     assert!(dir.pipe("convert - c.board", dir.read("a.board")).status.success());
     assert_eq!(cells_of(&dir, "c.board"), cells_of(&dir, "a.board"));
+}
+
+#[test]
+fn a_rule_on_a_line_of_its_own_is_honoured() {
+    let dir = Workspace::new();
+    for text in [
+        "#r23/36\nx = 1, y = 1\no!",
+        "#r\t23/36\n#random notes\nx = 1, y = 1\no!",
+        "#R B36/S23\nx = 1, y = 1\no!",
+        "rule = B36/S23\nx = 1, y = 1\no!",
+        "x = 1, y = 1\nrule = B36/S23\no!",
+        "[M2]\n#RB36/S23\n#Random notes\n*$\n",
+        "[M2]\n#R\tB36/S23\n*$\n4 1 0 0 1\n",
+    ] {
+        dir.write("file", text);
+        assert_eq!(dir.json("info file")["rule"], "B36/S23", "{text}");
+        assert_eq!(stderr(&dir.run("info file")), "", "{text}");
+    }
+    for line in ["#G5", "#G\t5"] {
+        dir.write("file", format!("[M2]\n#Golly\n{line}\n*$\n"));
+        assert_eq!(dir.generation("file"), 5);
+    }
+}
+
+#[test]
+fn a_count_goes_on_across_a_line_break() {
+    let dir = Workspace::new();
+    dir.write("a.rle", "x = 0, y = 0\n2\n3o$1 \r\n 0 o!");
+    assert_eq!(dir.json("info a.rle")["population"], 33);
+}
+
+#[test]
+fn a_board_is_a_board_whatever_the_flag_says() {
+    let dir = Workspace::new();
+    dir.write("a.lif", "0 0\n1 0\n");
+    dir.ok("convert a.lif a.board --input-format lif");
+    dir.ok("diff a.board a.lif --input-format lif");
 }

@@ -22,6 +22,10 @@ fn bad_rle_is_refused() {
         ("x = 3, y = 1\r\no\r\nb?o!", "line 3, character 2: unexpected '?'"),
         ("x = 3, y = 1\no0b!", "a count starts with 1"),
         ("x = 3, y = 1\no$12", "ends in a count"),
+        ("x = 3, y = 1\n2 3o!", "character 3: unexpected '3': two counts"),
+        ("x = 3, y = 1\n200\t 0o!", "two counts"),
+        ("#R 345/2/4\nx = 3, y = 1\no!", "Generations"),
+        ("x = 3, y = 1\nrule = WireWorld\no!", "unknown rule"),
         ("x = 3; z = 1\no!", "line 1: cannot read the header"),
         ("x = 3, y = 1\n.AB!", "multi-state"),
         ("x = 3, y = 1\nBA!", "multi-state"),
@@ -94,6 +98,12 @@ fn bad_matrices_are_refused() {
         ("{\"board\": [[1]]}", "an array of rows"),
         (&"[".repeat(100_000), "more than 2 dimensions"),
         ("1,0,1\n1,,1\n", "no value in row 2, column 2"),
+        ("\t0\t1\n\t1\t1\n\t0\t0\n", "line 2: this row has no label"),
+        ("|0|1|\n|1|1|", "no label"),
+        ("a,b,c,d\n0,1\n1,1", "name 4 columns, but this row has 2"),
+        ("0,1,2\n0,1\n1,1", "name 3 columns"),
+        (",a,b\nx,0,1,1\n", "name 2 columns"),
+        ("   a  b\n0  1  0\n1  1  1\n", "name 2 columns"),
         ("O,1,0\n1,1,1\n", "\"O\" in row 1, column 1"),
         ("about 0,1,0\n1,1,1\n", "\"about 0\" in row 1, column 1"),
         ("#DIV/0!,1,0\n1,1,1\n", "\"#DIV/0!\" in row 1, column 1"),
@@ -184,4 +194,19 @@ fn an_output_that_would_fill_the_disk_is_refused_at_once() {
         );
     }
     assert_eq!(dir.names(), ["a.rle"]);
+}
+
+#[test]
+fn ragged_plaintext_is_measured_before_it_is_written() {
+    let dir = Workspace::new();
+    dir.write("a.lif", super::life_106((0..1000).map(|y| (y.min(1) * 10_000_000_000, y))));
+    dir.fails("convert a.lif a.cells", 74, "no space");
+}
+
+#[test]
+fn an_output_that_convert_cannot_make_is_a_usage_error() {
+    let dir = Workspace::new();
+    dir.write("a.rle", "o!");
+    dir.fails("convert a.rle a.png", 2, "lifeband render");
+    dir.fails("convert a.rle a.csv --two-bit --rect 0,0,1000000000,1000000000", 2, "--rect");
 }

@@ -38,6 +38,7 @@ fn dead_margins_count_and_a_torus_stays_one() {
     assert_eq!(cells_of(&dir, "a.rle --size 20 --at 10,10"), shifted(&sample(), 11, 11));
     assert_eq!(dir.json("convert a.rle a.board --edge torus")["width"], 5);
     assert_eq!(dir.json("convert a.board b.board --size 9 --rule B2/S")["edge"], "torus");
+    assert_eq!(dir.json("convert a.board c.board --rule B3/S23:P0,0")["edge"], "grow");
     // Only live cells have to fit.
     assert_eq!(cells_of(&dir, "a.board --size 3x2"), sample());
 }
@@ -48,6 +49,9 @@ fn a_matrix_of_the_plane_is_cut_to_its_cells_or_to_the_rectangle() {
     dir.write("a.rle", "x = 9, y = 9\n$b2o$3bo!");
     assert_eq!(dir.ok("convert a.rle - --output-format csv"), "1,1,0\n0,0,1\n");
     assert_eq!(dir.ok("convert a.rle - --output-format csv --rect -1,1,3,2"), "0,0,1\n0,0,0\n");
+    for output in ["a.pbm", "a.csv --two-bit"] {
+        assert_eq!(dir.json(&format!("convert a.rle {output} --rect 0,0,100,90"))["width"], 100);
+    }
 }
 
 #[test]
@@ -64,12 +68,16 @@ fn what_does_not_fit_is_an_error_and_never_cropped() {
             ("--at 0,1", "does not fit"),
             ("--rect 1,0,3,2", "outside this 3x2 board"),
             ("--size 9 --rule B3/S23:T8", "suffix says 8x8"),
+            ("--rule B3/S23:T8 --edge dead", "suffix says torus"),
+            ("--rule B3/S23:P0,0 --edge torus", "suffix says grow"),
+            ("--size 2 --edge grow", "does not fit the 2 by 2 grid"),
             ("--size 100000000", "too large"),
             ("--rule B03/S23 --edge grow", "B0"),
         ] {
             dir.fails(&format!("convert {input} b.board {flags}"), 2, words);
         }
     }
+    dir.fails("new b.board --size 8 --rule B3/S23:T8 --edge dead", 2, "suffix says torus");
     dir.fails("convert empty.rle b.board --edge torus", 2, "--size");
     assert_eq!(dir.names(), ["a.board", "a.json", "empty.rle"]);
 }
