@@ -69,3 +69,10 @@ fn other_rules_get_codes_without_names_and_b0_is_refused() {
     dir.ok("new b0.board --size 9 --rule B03/S23");
     dir.fails("census b0.board", 65, "b0.board: under the B0 rule");
 }
+
+#[test]
+fn a_group_that_wraps_round_a_small_torus_is_explained() {
+    let dir = crate::workspace::Workspace::new();
+    dir.write("ring.rle", "x = 10, y = 10, rule = B3/S23:T10,10\n10o!");
+    assert!(dir.ok("census ring.rle").contains("wrap round the torus"));
+}
