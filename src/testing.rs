@@ -136,13 +136,24 @@ impl Matrix {
         };
         let (grid, context) = (grid.unwrap(), Context::for_tests());
         let mut board = BoardFile::create(destination, Header { grid, rule }, &context)?;
-        board.rewrite_blocks(grid.blocks().iter().map(Ok), &context, |_, id, cells| {
+        self.commit_to(&mut board, 0, &context)?;
+        board.publish()?;
+        Ok(board)
+    }
+
+    /// Makes these cells the board's, at `generation`.
+    pub fn commit_to(
+        &self,
+        board: &mut BoardFile,
+        generation: u64,
+        context: &Context,
+    ) -> crate::Result<()> {
+        let grid = *board.grid();
+        board.rewrite_blocks(grid.blocks().iter().map(Ok), context, |_, id, cells| {
             self.pack(grid.shape(id).rect, cells, grid.shape(id).stride);
             Ok(())
         })?;
-        board.commit(0)?;
-        board.publish()?;
-        Ok(board)
+        board.commit(generation)
     }
 }
 

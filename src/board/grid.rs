@@ -112,7 +112,7 @@ impl Grid {
     pub fn growing(area: Rect, block: Size) -> Result<Self, String> {
         let area = Rect { width: area.width.max(1), height: area.height.max(1), ..area };
         if !area.is_in_range() {
-            return Err("its cells lie more than 2^60 from the origin".into());
+            return Self::new(area, block, Edge::Grow);
         }
         let plane = Self { extent: area, block, edge: Edge::Grow };
         Self::new(plane.cells_of(&plane.blocks()), block, Edge::Grow)
@@ -133,7 +133,10 @@ impl Grid {
         if extent.is_empty() {
             return Err(format!("a board of {size} has no cells"));
         }
-        if !extent.is_in_range() || grid.blocks().count() > MAX_BLOCKS {
+        if !extent.is_in_range() {
+            return Err("its cells lie too close to the limit of coordinates, which is 2^60".into());
+        }
+        if grid.blocks().count() > MAX_BLOCKS {
             return Err(format!(
                 "a board of {size} is too large: the limit is 2^26 blocks, or about 8100000x8100000"
             ));
@@ -218,9 +221,8 @@ impl Grid {
         BlockId { row: rows.start + index / across, column: columns.start + index % across }
     }
 
-    /// What a window on the board shows, block by block. This is the one place that knows what
-    /// edges do: a window wraps round a torus as often as it takes, and shows nothing past a dead
-    /// edge.
+    /// What a window on the board shows, block by block. It wraps round a torus as often as it takes,
+    /// and shows nothing past a dead edge.
     pub fn overlaps(&self, window: Rect) -> impl Iterator<Item = Overlap> + use<> {
         let columns = self.spans(window.x..window.right(), self.extent.width, self.block.width);
         let rows = self.spans(window.y..window.bottom(), self.extent.height, self.block.height);

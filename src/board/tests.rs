@@ -1,4 +1,4 @@
-//! The file format: pinned by a golden board, and proof against any one flipped bit.
+//! The file: its table, its windows, and what damage does to it.
 
 use std::fs::{self, File};
 use std::os::unix::fs::FileExt;
@@ -26,8 +26,8 @@ fn flip_bits(is_chosen: impl Fn(usize) -> bool) {
     let mut board =
         cells.to_board(named(&path), Rule::LIFE, Edge::Torus, Size::new(64, 8)).unwrap();
     // Both planes and both tables now hold something that could be mistaken for the board.
-    crate::engine::advance(&mut board, 1, &context).unwrap();
     cells.step(Rule::LIFE, Edge::Torus, 1);
+    cells.commit_to(&mut board, 1, &context).unwrap();
     let expected = (board.info(), board.read_rect(cells.area()).unwrap());
     drop(board);
 
@@ -114,7 +114,9 @@ fn a_board_truncated_while_open_is_an_error_and_is_never_committed() {
 
     file.set_len(board.layout.file_length - 2 * PAGE as u64).unwrap();
     assert!(
-        crate::engine::advance(&mut board, 1, &context)
+        cells
+            .oriented(1)
+            .commit_to(&mut board, 1, &context)
             .unwrap_err()
             .to_string()
             .contains("truncated")

@@ -13,7 +13,9 @@ use crate::geometry::Rect;
 ///
 /// On a board this reads only the last commit, so it is instant, and works while a job runs.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  lifeband info soup.board\n  lifeband info gun.rle --json")]
+#[command(
+    after_help = "Examples:\n  lifeband info soup.board\n  lifeband info data/gosper-gun.rle --json"
+)]
 pub struct Args {
     /// A board, a file in any supported format, or - for standard input
     input: PathBuf,

@@ -28,7 +28,7 @@ Examples:
   lifeband new soup.board --size 16384 --density 0.5 --edge torus
   lifeband step soup.board --to 10000 --memory 512M
   lifeband render soup.board soup.png
-  lifeband step glider.rle -n 4
+  lifeband step data/glider.rle -n 4
 
 Exit codes:
    0  done

@@ -30,9 +30,9 @@ use crate::rule::RuleSpec;
     after_help = "Examples:
   lifeband step soup.board --to 100000 --memory 2G --stats soup.csv
   lifeband step soup.board --to 5000 -o later.board
-  lifeband step acorn.rle -n 5206 -o ash.rle
+  lifeband step data/acorn.rle -n 5206 -o ash.rle
   lifeband step soup.board -n 50000 --until-stable --json
-  lifeband step gun.rle -n 300 -o end.rle --snapshot 'g{gen:04}.png' --snapshot-every 10"
+  lifeband step data/gosper-gun.rle -n 300 --snapshot 'g{gen:04}.png' --snapshot-every 10"
 )]
 pub struct Args {
     /// A board, a file in any supported format, or - for standard input
@@ -199,13 +199,9 @@ fn lead(args: &Args, job: &Job, team: Option<&Team>) -> Result<Exit> {
         output.export(&board, None, &job.context)?;
     }
 
-    let name = export.as_ref().map_or(board.path(), |output| output.path());
-    let name = if name == Path::new("-") {
-        None
-    } else if board.storage().is_scratch() && export.is_none() {
-        Some(args.input.as_path())
-    } else {
-        Some(name)
+    let name = match &export {
+        Some(output) => Some(output.path()).filter(|_| !output.is_stdout()),
+        None => Some(args.output.as_ref().unwrap_or(&args.input).as_path()),
     };
     report(name, &board, outcome, args, kernel, started.elapsed(), job)?;
     Ok(Exit::Done)

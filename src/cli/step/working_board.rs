@@ -25,6 +25,13 @@ pub struct WorkingBoard {
 impl WorkingBoard {
     /// Everything that can be refused is refused before a file is changed.
     pub fn prepare(args: &Args, job: &Job) -> Result<Self> {
+        if let (Some((named, _)), Some(edge)) = (args.rule.and_then(|spec| spec.grid), args.edge)
+            && named != edge
+        {
+            return Err(Error::usage(format_args!(
+                "--edge is {edge}, but the rule's suffix says {named}"
+            )));
+        }
         let input = job.input(&args.input)?;
         let output = match (&args.output, input.board_path()) {
             (None, Some(path)) if job.flags.output_format.is_none() => {
@@ -38,7 +45,7 @@ impl WorkingBoard {
                 input.format(),
             )?,
         };
-        if job.flags.json && output.path() == Path::new("-") {
+        if job.flags.json && output.is_stdout() {
             return Err(Error::usage("--json and -o - both need standard output; give -o a file"));
         }
         if output.format() == Format::Board {

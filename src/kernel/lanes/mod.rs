@@ -62,6 +62,7 @@ pub trait Routine {
 pub struct Kernel(InstructionSet);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(dead_code, reason = "each architecture has only some")]
 enum InstructionSet {
     Scalar,
     Avx2,

@@ -1,19 +1,18 @@
 //! The engine against the reference stepper, however the work is divided, skipped or interrupted.
 
-use std::num::NonZeroU64;
-use std::path::Path;
-use std::sync::{Arc, Mutex, mpsc};
-use std::time::Duration;
+mod case;
+mod team;
+
+use std::sync::Arc;
 
 use fastrand::Rng;
 
-use super::team::{Link, Team, serve};
-use super::{Outcome, Request, StatsFile, run};
+use self::case::{Case, Way, bounded_edge, small_block};
 use crate::board::{BoardFile, Destination};
-use crate::context::{Context, Monitor, Silent};
+use crate::context::{Context, Silent};
 use crate::files::{Access, Replace};
-use crate::geometry::{Edge, Point, Rect, Size};
-use crate::kernel::{Kernel, TILE_CORE};
+use crate::geometry::{Edge, Point, Size};
+use crate::kernel::TILE_CORE;
 use crate::rule::Rule;
 use crate::testing::{Matrix, StopAfter, memory_directory, random_rule};
 
@@ -30,146 +29,6 @@ const ASH: [&str; 7] = [
     "OOO... OOO... OOO... ...OOO ...OOO ...OOO",
     "OOOOOOOOOO",
 ];
-
-/// A starting point, and the reference stepper's account of its future.
-struct Case {
-    start: Matrix,
-    rule: Rule,
-    edge: Edge,
-    block: Size,
-    generations: u64,
-    /// Where `end` lies on the board.
-    area: Rect,
-    end: Matrix,
-    populations: Vec<u64>,
-}
-
-impl Case {
-    fn new(start: Matrix, rule: Rule, edge: Edge, block: Size, generations: u64) -> Self {
-        // A dead edge that life cannot reach is as good as none.
-        let area = start.area().inflated(if edge == Edge::Grow { generations } else { 0 });
-        let mut end = start.within(area);
-        let mut populations = vec![start.population()];
-        populations.extend(end.step(
-            rule,
-            if edge == Edge::Grow { Edge::Dead } else { edge },
-            generations,
-        ));
-        Self { start, rule, edge, block, generations, area, end, populations }
-    }
-
-    fn board(&self, destination: Destination) -> BoardFile {
-        self.start.to_board(destination, self.rule, self.edge, self.block).unwrap()
-    }
-
-    fn csv(&self, every: u64) -> String {
-        let rows = self.populations.iter().enumerate().step_by(every as usize);
-        rows.fold("generation,population\n".into(), |csv, (generation, count)| {
-            format!("{csv}{generation},{count}\n")
-        })
-    }
-
-    /// Steps a scratch board in several random ways, and compares each with the reference.
-    fn check(&self, ways: usize, random: &mut Rng) {
-        for _ in 0..ways {
-            let (way, directory) = (Way::random(random), memory_directory());
-            let mut board = self.board(Destination::Scratch);
-            way.run(&mut board, self.generations, directory.path(), Arc::new(Silent), None);
-            self.assert_reached(&board, &way, directory.path());
-        }
-    }
-
-    #[track_caller]
-    fn assert_reached(&self, board: &BoardFile, way: &Way, directory: &Path) {
-        let Self { start, rule, edge, block, generations, .. } = self;
-        let about = format!(
-            "{rule} {edge}, {generations} generations, blocks of {block}, {way:?}, {start:?}"
-        );
-        assert_eq!(Matrix::read(board, self.area), self.end, "{about}");
-        assert_eq!(
-            (board.info().generation, board.info().population),
-            (*generations, self.end.population()),
-            "{about}"
-        );
-        board.verify(&Context::for_tests(), drop).unwrap();
-        if let Some(every) = way.stats_every {
-            assert_eq!(
-                std::fs::read_to_string(directory.join("stats.csv")).unwrap(),
-                self.csv(every.get()),
-                "{about}"
-            );
-        }
-    }
-}
-
-/// Every choice that must make no difference to the result.
-#[derive(Clone, Debug)]
-struct Way {
-    kernel: Kernel,
-    threads: usize,
-    /// Far below what a user may ask for, so that small boards do not fit.
-    memory: u64,
-    depth: Option<NonZeroU64>,
-    band_rows: Option<NonZeroU64>,
-    stats_every: Option<NonZeroU64>,
-    commit_every: Duration,
-    until_stable: bool,
-}
-
-impl Way {
-    fn random(random: &mut Rng) -> Self {
-        let mut one_of = |choices: &[u64]| choices[random.usize(..choices.len())];
-        Self {
-            threads: one_of(&[1, 2, 3]) as usize,
-            memory: one_of(&[400 << 10, 1 << 20, 8 << 20]),
-            depth: NonZeroU64::new(one_of(&[0, 0, 0, 0, 1, 7, 12, 31, 64, 1000])),
-            band_rows: NonZeroU64::new(one_of(&[0, 0, 0, 0, 1, 20, 70, 5000])),
-            stats_every: NonZeroU64::new(one_of(&[0, 0, 1, 1, 7, 125])),
-            commit_every: Duration::from_secs(one_of(&[0, 60])),
-            kernel: random.choice(Kernel::available()).unwrap(),
-            until_stable: false,
-        }
-    }
-
-    fn context(&self, board: &BoardFile, monitor: Arc<dyn Monitor>) -> Context {
-        let least = 80 * board.grid().block_bytes() as u64;
-        Context::with_exactly(self.memory.max(least), self.threads, monitor)
-    }
-
-    fn run(
-        &self,
-        board: &mut BoardFile,
-        target: u64,
-        directory: &Path,
-        monitor: Arc<dyn Monitor>,
-        team: Option<&Team>,
-    ) -> Outcome {
-        let Self { kernel, depth, band_rows, commit_every, until_stable, .. } = *self;
-        let stats = self.stats_every.map(|every| {
-            StatsFile::open(&directory.join("stats.csv"), every, &board.info(), &Silent).unwrap()
-        });
-        let request = Request {
-            target,
-            kernel,
-            commit_every,
-            depth,
-            band_rows,
-            until_stable,
-            stats,
-            snapshots: None,
-            team,
-        };
-        run(board, request, &self.context(board, monitor)).unwrap()
-    }
-}
-
-fn small_block(random: &mut Rng) -> Size {
-    Size::new(64 * random.u64(1..=3), random.choice([3, 16, 33, 64, 100]).unwrap())
-}
-
-fn bounded_edge(random: &mut Rng) -> Edge {
-    if random.bool() { Edge::Dead } else { Edge::Torus }
-}
 
 #[test]
 fn tiny_boards_match_the_reference() {
@@ -358,104 +217,4 @@ fn a_job_stopped_again_and_again_goes_on_in_any_other_way() {
         }
     }
     assert!(resumed_passes > 20, "only {resumed_passes} stops fell inside a pass");
-}
-
-/// A team of threads. Each holds its ends of the channels to and from every other.
-struct Channels {
-    rank: usize,
-    to: Vec<mpsc::Sender<Vec<u8>>>,
-    from: Vec<Mutex<mpsc::Receiver<Vec<u8>>>>,
-}
-
-impl Channels {
-    fn connect(size: usize) -> Vec<Self> {
-        let mut team: Vec<_> =
-            (0..size).map(|rank| Self { rank, to: Vec::new(), from: Vec::new() }).collect();
-        for (from, to) in (0..size).flat_map(|from| (0..size).map(move |to| (from, to))) {
-            let (sender, receiver) = mpsc::channel();
-            team[from].to.push(sender);
-            team[to].from.push(receiver.into());
-        }
-        team
-    }
-}
-
-impl Link for Channels {
-    fn rank(&self) -> usize {
-        self.rank
-    }
-
-    fn size(&self) -> usize {
-        self.to.len()
-    }
-
-    fn send(&self, to: usize, bytes: &[u8]) {
-        self.to[to].send(bytes.to_vec()).unwrap();
-    }
-
-    fn receive(&self, from: usize) -> Vec<u8> {
-        self.from[from].lock().unwrap().recv().unwrap()
-    }
-}
-
-/// Runs `lead` with a team of `size`, whose members have the given context.
-fn with_team(size: usize, context: &Context, lead: impl FnOnce(&Team)) {
-    let mut links = Channels::connect(size).into_iter();
-    let own = links.next().unwrap();
-    std::thread::scope(move |scope| {
-        links.for_each(|link| _ = scope.spawn(move || serve(&link, context)));
-        let team = Team::led_over(&own);
-        lead(&team);
-        team.dismiss();
-    });
-}
-
-#[test]
-fn a_team_of_any_size_matches_the_reference_and_keeps_others_out() {
-    let mut random = Rng::with_seed(9);
-    for size in [1, 2, 3, 5, 9].repeat(3) {
-        let start =
-            Matrix::random(Size::new(random.u64(60..300), random.u64(10..120)), 0.35, &mut random);
-        let case = Case::new(
-            start,
-            random_rule(&mut random),
-            bounded_edge(&mut random),
-            small_block(&mut random),
-            75,
-        );
-        let (way, directory) = (Way::random(&mut random), memory_directory());
-        let path = directory.path().join("a.board");
-        let mut board = case.board(Destination::Named(&path, Replace::Never));
-        with_team(size, &Way::random(&mut random).context(&board, Arc::new(Silent)), |team| {
-            team.enlist(&mut board).unwrap();
-            way.run(&mut board, case.generations, directory.path(), Arc::new(Silent), Some(team));
-            case.assert_reached(&board, &way, directory.path());
-            // The members' hold on the board outlasts the leader's.
-            drop(board);
-            assert_eq!(BoardFile::open(&path, Access::Write, &Silent).is_err(), size > 1);
-            assert_eq!(
-                BoardFile::open(&path, Access::Read, &Silent).is_err(),
-                size > 1 && cfg!(target_os = "linux")
-            );
-        });
-    }
-}
-
-#[test]
-fn a_member_that_sees_another_file_says_so() {
-    let directory = memory_directory();
-    let (path, copy) = (directory.path().join("a.board"), directory.path().join("copy"));
-    let mut board = Matrix::picture(GLIDER)
-        .to_board(Destination::Named(&path, Replace::Never), Rule::LIFE, Edge::Dead, TILE_CORE)
-        .unwrap();
-    std::fs::copy(&path, &copy).unwrap();
-    std::fs::rename(&copy, &path).unwrap();
-    with_team(2, &Context::for_tests(), |team| {
-        assert!(
-            team.enlist(&mut board)
-                .unwrap_err()
-                .to_string()
-                .contains("not the file that rank 0 sees")
-        );
-    });
 }

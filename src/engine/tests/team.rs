@@ -1,0 +1,116 @@
+//! Teams of threads, which stand in for the ranks of an MPI job.
+
+use std::sync::{Arc, Mutex, mpsc};
+
+use fastrand::Rng;
+
+use super::GLIDER;
+use super::case::{Case, Way, bounded_edge, small_block};
+use crate::board::{BoardFile, Destination};
+use crate::context::{Context, Silent};
+use crate::engine::team::{Link, Team, serve};
+use crate::files::{Access, Replace};
+use crate::geometry::{Edge, Size};
+use crate::kernel::TILE_CORE;
+use crate::rule::Rule;
+use crate::testing::{Matrix, memory_directory, random_rule};
+
+/// One thread's ends of the channels to and from every other.
+struct Channels {
+    rank: usize,
+    to: Vec<mpsc::Sender<Vec<u8>>>,
+    from: Vec<Mutex<mpsc::Receiver<Vec<u8>>>>,
+}
+
+impl Channels {
+    fn connect(size: usize) -> Vec<Self> {
+        let mut team: Vec<_> =
+            (0..size).map(|rank| Self { rank, to: Vec::new(), from: Vec::new() }).collect();
+        for (from, to) in (0..size).flat_map(|from| (0..size).map(move |to| (from, to))) {
+            let (sender, receiver) = mpsc::channel();
+            team[from].to.push(sender);
+            team[to].from.push(receiver.into());
+        }
+        team
+    }
+}
+
+impl Link for Channels {
+    fn rank(&self) -> usize {
+        self.rank
+    }
+
+    fn size(&self) -> usize {
+        self.to.len()
+    }
+
+    fn send(&self, to: usize, bytes: &[u8]) {
+        self.to[to].send(bytes.to_vec()).unwrap();
+    }
+
+    fn receive(&self, from: usize) -> Vec<u8> {
+        self.from[from].lock().unwrap().recv().unwrap()
+    }
+}
+
+/// Runs `lead` with a team of `size`, whose members have the given context.
+fn with_team(size: usize, context: &Context, lead: impl FnOnce(&Team)) {
+    let mut links = Channels::connect(size).into_iter();
+    let own = links.next().unwrap();
+    std::thread::scope(move |scope| {
+        links.for_each(|link| _ = scope.spawn(move || serve(&link, context)));
+        let team = Team::led_over(&own);
+        lead(&team);
+        team.dismiss();
+    });
+}
+
+#[test]
+fn a_team_of_any_size_matches_the_reference_and_keeps_others_out() {
+    let mut random = Rng::with_seed(9);
+    for size in [1, 2, 3, 5, 9].repeat(3) {
+        let start =
+            Matrix::random(Size::new(random.u64(60..300), random.u64(10..120)), 0.35, &mut random);
+        let case = Case::new(
+            start,
+            random_rule(&mut random),
+            bounded_edge(&mut random),
+            small_block(&mut random),
+            75,
+        );
+        let (way, directory) = (Way::random(&mut random), memory_directory());
+        let path = directory.path().join("a.board");
+        let mut board = case.board(Destination::Named(&path, Replace::Never));
+        with_team(size, &Way::random(&mut random).context(&board, Arc::new(Silent)), |team| {
+            team.enlist(&mut board).unwrap();
+            way.run(&mut board, case.generations, directory.path(), Arc::new(Silent), Some(team));
+            case.assert_reached(&board, &way, directory.path());
+            // The members' hold on the board outlasts the leader's.
+            drop(board);
+            assert_eq!(BoardFile::open(&path, Access::Write, &Silent).is_err(), size > 1);
+            assert_eq!(
+                BoardFile::open(&path, Access::Read, &Silent).is_err(),
+                size > 1 && cfg!(target_os = "linux")
+            );
+        });
+    }
+}
+
+#[test]
+fn a_member_that_sees_another_file_says_so() {
+    let directory = memory_directory();
+    let (path, copy) = (directory.path().join("a.board"), directory.path().join("copy"));
+    let mut board = Matrix::picture(GLIDER)
+        .to_board(Destination::Named(&path, Replace::Never), Rule::LIFE, Edge::Dead, TILE_CORE)
+        .unwrap();
+    std::fs::copy(&path, &copy).unwrap();
+    std::fs::rename(&copy, &path).unwrap();
+    with_team(2, &Context::for_tests(), |team| {
+        assert!(
+            team.enlist(&mut board)
+                .unwrap_err()
+                .to_string()
+                .contains("not the file that rank 0 sees")
+        );
+    });
+}
