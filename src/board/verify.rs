@@ -3,12 +3,11 @@
 use rayon::prelude::*;
 
 use super::soup::split_mix;
-use super::{BlockId, BlockRange, BoardFile, ChangeList, LiveBlock};
+use super::{BlockId, BlockRange, BoardFile, ChangeList, Info, LiveBlock};
 use crate::context::{Context, Unit};
 use crate::error::{Error, ErrorKind, Result};
-use crate::geometry::{Edge, Rect};
+use crate::geometry::Rect;
 use crate::kernel;
-use crate::rule::Rule;
 
 /// How many blocks are fetched ahead, and shared out among the threads, at a time.
 const BATCH_BLOCKS: usize = 128;
@@ -123,14 +122,15 @@ impl BoardFile {
         })
     }
 
-    /// A number, never 0, that tells these cells under `rule` and `edge` from other starting points.
-    /// It guards against mistakes, not against forgery.
-    pub fn fingerprint(&self, rule: Rule, edge: Edge) -> Result<u64> {
-        let (info, (birth, survival)) = (self.info(), rule.masks());
+    /// A number, never 0, that tells these cells, once given the size, rule and edge of `reshaped`,
+    /// from other starting points. It guards against mistakes, not against forgery.
+    pub fn fingerprint(&self, reshaped: &Info) -> Result<u64> {
+        let (info, Info { size, rule, edge, .. }) = (self.info(), *reshaped);
+        let (birth, survival) = rule.masks();
         let mix = |hash: u64, values: &[u64]| {
             values.iter().fold(hash, |hash, &value| split_mix(hash, value))
         };
-        let facts = [info.generation, info.size.width, info.size.height];
+        let facts = [info.generation, info.size.width, info.size.height, size.width, size.height];
         let mut hash = mix(mix(0, &facts), &[birth.into(), survival.into(), edge as u64]);
         for block in self.live_blocks(self.grid().extent()) {
             let LiveBlock { id: BlockId { row, column }, entry, .. } = block?;

@@ -4,6 +4,7 @@
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use signal_hook::consts::{SIGINT, SIGTERM, SIGUSR1, SIGXFSZ};
 use signal_hook::iterator::Signals;
@@ -12,6 +13,9 @@ use super::Exit;
 use super::console::Console;
 use crate::error::{Error, ErrorKind, Result};
 use crate::files;
+
+/// `timeout` and some schedulers signal both a process and its group. So soon, that is one signal.
+const ECHO: Duration = Duration::from_millis(250);
 
 static RECEIVED: AtomicBool = AtomicBool::new(false);
 static WAIT_FOR_COMMIT: AtomicBool = AtomicBool::new(false);
@@ -22,8 +26,10 @@ pub fn install(console: Arc<Console>) -> Result<()> {
         // SIGXFSZ is caught and dropped, so that the write behind it fails with a reason.
         let mut signals = Signals::new([SIGINT, SIGTERM, SIGUSR1, SIGXFSZ])?;
         std::thread::Builder::new().spawn(move || {
+            let mut first = None;
             for _ in signals.forever().filter(|&signal| signal != SIGXFSZ) {
-                let is_second = RECEIVED.swap(true, SeqCst);
+                RECEIVED.store(true, SeqCst);
+                let is_second = first.get_or_insert_with(Instant::now).elapsed() > ECHO;
                 if is_second || !WAIT_FOR_COMMIT.load(SeqCst) {
                     files::remove_unfinished_files();
                     console.error(&format!("stopped by a signal; {}", how_to_continue()));

@@ -155,21 +155,26 @@ impl Run<'_, '_> {
         let (mut outgrew_memory, mut last_snapshot) = (false, None);
         loop {
             let generation = self.board.info().generation;
-            let mut leg_end = self.request.target;
-            if let Some(Snapshots { every, take }) = &mut self.request.snapshots {
-                leg_end = leg_end.min(next_multiple(generation, *every));
-                if generation % *every == 0 && last_snapshot.replace(generation) != Some(generation)
-                {
-                    take(self.board)?;
-                }
-            }
-            if generation == self.request.target || self.outcome.period.is_some() {
+            let every = self.request.snapshots.as_ref().map(|snapshots| snapshots.every);
+            let owes_snapshot = every.is_some_and(|every| generation % every == 0)
+                && last_snapshot != Some(generation);
+            if !owes_snapshot
+                && (generation == self.request.target || self.outcome.period.is_some())
+            {
                 return self.request.stats.as_mut().map_or(Ok(()), StatsFile::make_durable);
             }
             if self.should_stop() {
                 self.outcome.stopped = true;
                 return Ok(());
             }
+            if let Some(snapshots) = self.request.snapshots.as_mut().filter(|_| owes_snapshot) {
+                (snapshots.take)(self.board)?;
+                last_snapshot = Some(generation);
+                continue;
+            }
+            let leg_end = every
+                .map_or(u64::MAX, |every| next_multiple(generation, every))
+                .min(self.request.target);
             if !std::mem::take(&mut outgrew_memory)
                 && self.should_stay_in_memory(leg_end - generation)
             {

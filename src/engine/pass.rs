@@ -20,7 +20,10 @@ impl Run<'_, '_> {
     pub(super) fn pass_towards(&mut self, mut end: u64) -> Result<()> {
         let generation = self.board.info().generation;
         if self.request.until_stable {
-            self.outcome.period = self.probe.on_board(self.board, &self.setup)?;
+            // The job that began a pass made the check before it.
+            if self.board.unfinished_pass().is_none() {
+                self.outcome.period = self.probe.on_board(self.board, &self.setup)?;
+            }
             if self.outcome.period.is_some() || self.should_stop() {
                 return Ok(());
             }

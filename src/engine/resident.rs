@@ -59,12 +59,20 @@ impl Run<'_, '_> {
                 stats.as_mut().map_or(Ok(()), |stats| stats.push(generation, population))
             })?;
             self.progress.reach(field.generation(), 0.0);
-            if self.commit_is_due() {
+            if self.commit_is_due() || self.may_have_strayed(&field) {
                 self.commit_field(&mut field)?;
             }
         }
         self.commit_field(&mut field)?;
         Ok(has_room)
+    }
+
+    /// A file must cover its last commit and its next at once. A lone glider could otherwise fly
+    /// further between two than any file reaches.
+    fn may_have_strayed(&self, field: &Field) -> bool {
+        const FURTHEST: u64 = 1 << 20;
+        self.board.grid().edge() == Edge::Grow
+            && field.generation() - self.board.info().generation >= FURTHEST
     }
 
     fn commit_field(&mut self, field: &mut Field) -> Result<()> {

@@ -24,10 +24,15 @@ pub fn human_bytes(bytes: u64) -> impl std::fmt::Display {
     indicatif::BinaryBytes(bytes)
 }
 
-/// Whether two names lead to one regular file.
+/// Whether two names lead to one regular file, or would once it is made.
 pub fn is_same_file(a: &Path, b: &Path) -> bool {
-    let identity = |path: &Path| {
-        path.metadata().ok().filter(|found| found.is_file()).map(|file| (file.dev(), file.ino()))
+    let identity = |path: &Path| match path.metadata() {
+        Ok(found) => found.is_file().then(|| (found.dev(), found.ino(), None)),
+        Err(_) if path == "-" => None,
+        Err(_) => {
+            let directory = Path::new(".").join(path.parent()?).metadata().ok()?;
+            Some((directory.dev(), directory.ino(), Some(path.file_name()?.to_owned())))
+        }
     };
     identity(a).is_some_and(|a| Some(a) == identity(b))
 }

@@ -103,7 +103,9 @@ fn a_signal_commits_work_that_no_timer_would_have() {
     let job = start(&dir, "step a.board --to 1000000000 --commit-every 1h --stats a.csv");
     wait_until(|| dir.path("a.csv").metadata().is_ok_and(|file| file.len() > 0));
     assert_eq!(dir.generation("a.board"), 0);
-    signal(job.id(), "TERM");
+    // As `timeout` does, to the process and then to its group.
+    let twice = format!("kill -TERM {0}; kill -USR1 {0} || true", job.id());
+    assert!(Command::new("sh").args(["-c", &twice]).status().unwrap().success());
     assert_eq!(job.wait_with_output().unwrap().status.code(), Some(75));
     let reached = dir.generation("a.board");
     assert!(reached > 0);

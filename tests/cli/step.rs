@@ -86,6 +86,9 @@ fn an_output_board_is_resumed_only_if_it_came_from_this_input() {
     );
     assert_eq!(dir.json("step a.board --to 9 -o out.board --rule B36/S23")["passes"], 0);
 
+    dir.ok("step a.board --to 9 -o large.board --rule B3/S23:T400,400");
+    dir.fails("step a.board --to 9 -o large.board --rule B3/S23:T500,500", 2, "another input");
+
     dir.write("glider.rle", GLIDER);
     dir.ok("place out.board glider.rle --at 5,5");
     dir.fails("step a.board --to 10 -o out.board --rule B36/S23", 2, "another input");
@@ -228,4 +231,29 @@ fn square_wide_and_tall_boards_keep_to_the_memory_budget() {
             assert!(peak <= 32, "{size}: {line}: {peak} MiB");
         }
     }
+}
+
+#[test]
+fn statistics_that_would_collide_are_refused_before_anything_is_written() {
+    let dir = with_soup();
+    for (flags, code, words) in [
+        ("-o z.csv --stats ./z.csv", 2, "of its own"),
+        ("-o z.board --stats ./z.board", 2, "of its own"),
+        ("--stats - --json", 2, "of its own"),
+        ("-o - --output-format csv --stats /dev/stdout", 2, "standard output"),
+        ("--stats z.csv.gz", 2, "plain text"),
+        ("-o z.board --stats missing/z.csv", 74, "missing/z.csv"),
+    ] {
+        dir.fails(&format!("step a.board {flags}"), code, words);
+    }
+    assert_eq!(dir.names(), ["a.board"]);
+    assert_eq!(dir.ok("step a.board -n 2 --stats -").lines().count(), 4);
+}
+
+#[test]
+fn a_long_flight_is_committed_on_the_way_so_that_the_file_can_follow() {
+    let dir = Workspace::new();
+    dir.write("ship.rle", "obo$3bo$3bo$o2bo$b3o!");
+    let result = dir.json("step ship.rle -n 2400000 --memory 1000G");
+    assert_eq!((&result["bbox"], &result["passes"]), (&json!([0, 1_200_000, 4, 5]), &json!(3)));
 }

@@ -15,7 +15,7 @@ use crate::board::BoardFile;
 use crate::engine::team::{self, Team};
 use crate::engine::{self, Outcome, Request, Snapshots, StatsFile};
 use crate::error::{Error, ErrorKind, Result};
-use crate::files::is_same_file;
+use crate::files::{OutputFile, is_same_file};
 use crate::geometry::{Edge, Rect};
 use crate::kernel::Kernel;
 use crate::rule::RuleSpec;
@@ -128,17 +128,9 @@ fn run_on_ranks(args: &Args, job: &Job) -> Result<Exit> {
 
 fn lead(args: &Args, job: &Job, team: Option<&Team>) -> Result<Exit> {
     let (started, kernel) = (Instant::now(), Kernel::chosen()?);
-    let own_files: Vec<&Path> =
-        [&args.input].into_iter().chain(&args.output).map(PathBuf::as_path).collect();
-    if let Some(stats) = &args.stats {
-        if own_files.iter().any(|&file| file == stats && file != "-" || is_same_file(file, stats)) {
-            return Err(Error::usage(format_args!(
-                "{}: --stats needs a file of its own",
-                stats.display()
-            )));
-        }
-        job.protect_from(stats, &[])?;
-    }
+    args.stats.as_ref().map_or(Ok(()), |stats| check_stats_name(stats, args, job))?;
+    let own_files = [&args.input].into_iter().chain(&args.output).chain(&args.stats);
+    let own_files: Vec<&Path> = own_files.map(PathBuf::as_path).collect();
     let snapshotter = args
         .snapshot
         .as_ref()
@@ -146,7 +138,18 @@ fn lead(args: &Args, job: &Job, team: Option<&Team>) -> Result<Exit> {
     let mut snapshotter = snapshotter.transpose()?;
 
     let WorkingBoard { mut board, start, target, export } = WorkingBoard::prepare(args, job)?;
+    let stats_on_stdout = args.stats.as_deref().is_some_and(OutputFile::is_stdout);
+    if stats_on_stdout && export.as_ref().is_some_and(|output| output.is_stdout()) {
+        return Err(Error::usage(
+            "the cells and --stats both need standard output; give one a file",
+        ));
+    }
     let view = snapshotter.as_mut().and_then(|snapshotter| snapshotter.fix_view(&start, target));
+    if let Some(view) = view.filter(|_| args.output.is_none() && !board.storage().is_scratch()) {
+        job.context.monitor().warn(&format!(
+            "frames show {view}; a retry keeps that view only with --snapshot-rect={view}"
+        ));
+    }
     if !board.storage().is_scratch() {
         signals::continue_with(continuation::line(
             std::env::args_os(),
@@ -203,11 +206,38 @@ fn lead(args: &Args, job: &Job, team: Option<&Team>) -> Result<Exit> {
         Some(output) => Some(output.path()).filter(|_| !output.is_stdout()),
         None => Some(args.output.as_ref().unwrap_or(&args.input).as_path()),
     };
-    report(name, &board, outcome, args, kernel, started.elapsed(), job)?;
+    report(
+        name.filter(|_| !stats_on_stdout),
+        &board,
+        outcome,
+        args,
+        kernel,
+        started.elapsed(),
+        job,
+    )?;
     Ok(Exit::Done)
 }
 
-/// `name` is `None` if the board itself has gone to standard output.
+/// Refuses a `--stats` that cannot work, before an output is made.
+fn check_stats_name(stats: &Path, args: &Args, job: &Job) -> Result<()> {
+    let refuse = |cause| Err(Error::usage(format_args!("{}: {cause}", stats.display())));
+    if [&args.input].into_iter().chain(&args.output).any(|file| is_same_file(file, stats))
+        || job.flags.json && OutputFile::is_stdout(stats)
+    {
+        return refuse("--stats needs a file of its own");
+    }
+    if stats.extension().is_some_and(|extension| extension == "gz") {
+        return refuse(
+            "--stats writes plain text, which a retry can continue; compress it afterwards",
+        );
+    }
+    if !stats.exists() {
+        drop(OutputFile::create(stats)?);
+    }
+    job.protect_from(stats, &[])
+}
+
+/// `name` is `None` if standard output has carried cells or statistics.
 fn report(
     name: Option<&Path>,
     board: &BoardFile,

@@ -133,8 +133,7 @@ impl<'a> Snapshotter<'a> {
 
     /// A board is not replaced unless forced, but a retry may find this very snapshot there.
     fn copy(&self, board: &BoardFile, path: &Path, context: &Context) -> Result<()> {
-        let fingerprint =
-            |board: &BoardFile| board.fingerprint(board.info().rule, board.info().edge);
+        let fingerprint = |board: &BoardFile| board.fingerprint(&board.info());
         let existing = BoardFile::open(path, Access::Read, context.monitor())
             .and_then(|old| fingerprint(&old));
         if existing.ok() == Some(fingerprint(board)?) {

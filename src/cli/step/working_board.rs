@@ -62,7 +62,7 @@ impl WorkingBoard {
     fn in_place(path: &Path, args: &Args, job: &Job) -> Result<Self> {
         let board = BoardFile::open(path, Access::Write, job.context.monitor())?;
         let start = board.info();
-        if changes_board(args, &start) {
+        if reshaped(args, &start) != start {
             let Info { size, rule, edge, .. } = start;
             return Err(Error::usage(format_args!(
                 "{}: the board is {size} with rule {rule} and edge {edge}, and a step in place cannot \
@@ -95,15 +95,14 @@ impl WorkingBoard {
             _ => input.import(&reshape(args), Destination::Scratch, &job.context)?,
         };
         let start = source.info();
-        let rule = args.rule.map_or(start.rule, |spec| spec.rule);
-        let edge =
-            args.edge.or(args.rule.and_then(|spec| Some(spec.grid?.0))).unwrap_or(start.edge);
-        let (target, lineage) = (target(args, &start, edge)?, source.fingerprint(rule, edge)?);
+        let reshaped = reshaped(args, &start);
+        let (target, lineage) =
+            (target(args, &start, reshaped.edge)?, source.fingerprint(&reshaped)?);
 
         let board = match resume(path, lineage, target, args, job)? {
             Some(board) => board,
             None => {
-                let mut board = if changes_board(args, &start) {
+                let mut board = if reshaped != start {
                     input.import(&reshape(args), job.new_board(path), &job.context)?
                 } else {
                     source.copy_to(job.new_board(path), lineage, &job.context)?
@@ -151,12 +150,15 @@ fn reshape(args: &Args) -> Reshape {
     Reshape { rule: args.rule, edge: args.edge, ..Reshape::default() }
 }
 
-/// Whether `--rule` or `--edge` asks for something that the board is not.
-fn changes_board(args: &Args, board: &Info) -> bool {
+/// A board with the size, rule and edge that `--rule` and `--edge` ask for.
+fn reshaped(args: &Args, board: &Info) -> Info {
     let grid = args.rule.and_then(|spec| spec.grid);
-    args.rule.is_some_and(|spec| spec.rule != board.rule)
-        || grid.is_some_and(|(_, size)| size != board.size)
-        || args.edge.or(grid.map(|(edge, _)| edge)).is_some_and(|edge| edge != board.edge)
+    Info {
+        size: grid.map_or(board.size, |(_, size)| size),
+        rule: args.rule.map_or(board.rule, |spec| spec.rule),
+        edge: args.edge.or(grid.map(|(edge, _)| edge)).unwrap_or(board.edge),
+        ..*board
+    }
 }
 
 /// The generation to reach from `start`, if the job can be done at all.

@@ -4,7 +4,7 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use memmap2::MmapMut;
+use memmap2::{MmapMut, MmapOptions};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::files;
@@ -23,13 +23,17 @@ pub struct Arena {
 impl Arena {
     pub fn new(buffers: usize, buffer_bytes: usize) -> Result<Self> {
         files::return_free_memory();
-        let memory = MmapMut::map_anon(buffers * buffer_bytes).map_err(|cause| {
-            let size = files::human_bytes((buffers * buffer_bytes) as u64);
-            Error::new(
-                ErrorKind::Io,
-                format!("cannot get {size} of memory: {cause}; lower --memory"),
-            )
-        })?;
+        // A budget may be far more than a sparse board will ever touch, or than the machine has.
+        let memory =
+            MmapOptions::new().len(buffers * buffer_bytes).no_reserve_swap().map_anon().map_err(
+                |cause| {
+                    let size = files::human_bytes((buffers * buffer_bytes) as u64);
+                    Error::new(
+                        ErrorKind::Io,
+                        format!("cannot get {size} of memory: {cause}; lower --memory"),
+                    )
+                },
+            )?;
         files::prefer_huge_pages(&memory);
         Ok(Self { memory, buffer_bytes })
     }

@@ -15,6 +15,8 @@ use crate::kernel::{PATCH, PATCH_GENERATIONS, TILE_GENERATIONS};
 const LONGEST_COUNTED_GAP: u64 = 120;
 /// Waking the thread pool takes about as long as computing this many cells.
 const LEAST_SHARED_CELLS: u64 = 200_000;
+/// Short sweeps are too cheap to weigh the stride again after each.
+const SHORT_SWEEPS_PER_CHOICE: u64 = 8;
 
 /// What the last sweep was, which the next must match to skip anything.
 #[derive(Clone, Copy)]
@@ -51,9 +53,9 @@ impl<'m> Field<'m> {
         self.blocks.retain(|_, block| block.matters());
         self.end_sweep(generations, recorder)?;
         // Without history everything was computed, which says nothing of what could be skipped.
-        if had_history
-            && (self.stride == TILE_GENERATIONS || self.generation / self.stride % 8 == 0)
-        {
+        let is_time = self.stride == TILE_GENERATIONS
+            || (self.generation / self.stride).is_multiple_of(SHORT_SWEEPS_PER_CHOICE);
+        if had_history && is_time {
             self.choose_stride();
         }
         Ok(true)

@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 
 use super::Field;
-use super::block::Block;
+use super::block::{Block, most_rects};
 use super::tally::SHARE_ROWS;
 use crate::board::BlockId;
 use crate::geometry::{Point, Rect, Size};
@@ -17,21 +17,29 @@ impl<'m> Field<'m> {
     /// Turns each block's changes into the cells within `reach` of them, which may lie in blocks
     /// that had no entry.
     pub(super) fn wake_near_changes(&mut self, reach: u64) {
-        let (grid, mut spilled) = (self.grid, Vec::new());
-        for block in self.blocks.values_mut() {
+        let (grid, mut own, mut spilled) = (self.grid, Vec::new(), Vec::new());
+        for (&id, block) in &mut self.blocks {
             let (area, corner) = (block.area(), block.shape.rect.corner());
             block.was_changed = !block.active.is_empty();
             block.active.retain_mut(|rect| {
                 *rect = rect.inflated(reach);
                 let is_inner = area.contains(*rect);
                 if !is_inner {
-                    let areas = grid.unwrap_window(rect.shifted(corner.x, corner.y));
-                    areas.for_each(|area| {
-                        grid.overlaps(area).for_each(|overlap| spilled.push(overlap))
+                    grid.unwrap_window(rect.shifted(corner.x, corner.y)).for_each(|area| {
+                        grid.overlaps(area).for_each(|overlap| match overlap.block == id {
+                            true => own.push(overlap.within_block),
+                            false => spilled.push(overlap),
+                        });
                     });
                 }
                 is_inner
             });
+            // In a thin block nearly every rectangle spills, and on a torus it comes back as two.
+            if block.active.len() + own.len() > most_rects(block.shape.bytes) {
+                block.active = vec![hull(&block.active).union(hull(&own))];
+                own.clear();
+            }
+            block.active.append(&mut own);
         }
         for overlap in spilled {
             self.entry(overlap.block).active.push(overlap.within_block);
