@@ -54,7 +54,8 @@ pub fn dense(bench: &Bench) {
     for (name, board, flags, target) in [
         ("A torus", "16384 --edge torus", "-n 1024", AtLeast(0.9)),
         ("16411x16333 torus", "16411x16333 --edge torus", "-n 1024", AtLeast(0.9)),
-        ("512² torus", "512 --edge torus", "-n 1024", AtLeast(0.33)),
+        ("512² torus, 1024 generations", "512 --edge torus", "-n 1024", AtLeast(0.33)),
+        ("512² torus, 4096 generations", "512 --edge torus", "-n 4096", AtLeast(0.33)),
         ("HighLife, B36/S23", "16384 --rule B36/S23", "-n 1024", AtLeast(0.4)),
         ("Day & Night, B3678/S34678", "16384 --rule B3678/S34678", "-n 1024", AtLeast(0.4)),
         ("`--stats` on every generation", "16384", "-n 1024 --stats a.csv", AtLeast(0.7)),

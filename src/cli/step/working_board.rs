@@ -25,13 +25,9 @@ pub struct WorkingBoard {
 impl WorkingBoard {
     /// Everything that can be refused is refused before a file is changed.
     pub fn prepare(args: &Args, job: &Job) -> Result<Self> {
-        if let (Some((named, _)), Some(edge)) = (args.rule.and_then(|spec| spec.grid), args.edge)
-            && named != edge
-        {
-            return Err(Error::usage(format_args!(
-                "--edge is {edge}, but the rule's suffix says {named}"
-            )));
-        }
+        args.rule
+            .map_or(Ok(()), |spec| spec.check_agrees(None, args.edge))
+            .map_err(Error::usage)?;
         let input = job.input(&args.input)?;
         let output = match (&args.output, input.board_path()) {
             (None, Some(path)) if job.flags.output_format.is_none() => {
@@ -156,7 +152,7 @@ fn reshaped(args: &Args, board: &Info) -> Info {
     Info {
         size: grid.map_or(board.size, |(_, size)| size),
         rule: args.rule.map_or(board.rule, |spec| spec.rule),
-        edge: args.edge.or(grid.map(|(edge, _)| edge)).unwrap_or(board.edge),
+        edge: args.edge.or(args.rule.and_then(|spec| spec.edge())).unwrap_or(board.edge),
         ..*board
     }
 }
