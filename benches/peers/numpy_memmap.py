@@ -16,21 +16,36 @@ BAND_WORDS = 1 << 13
 ONE, LAST = np.uint64(1), np.uint64(63)
 
 
-def step_band(rows: Words) -> Words:
-    """The next generation of all but the first and last row. Bit 63 is a word's leftmost cell."""
-    left = rows >> ONE | np.roll(rows, 1, axis=1) << LAST
-    right = rows << ONE | np.roll(rows, -1, axis=1) >> LAST
-    side_ones, side_twos = left ^ right, left & right
-    ones, twos = side_ones ^ rows, side_twos | side_ones & rows
+def step_band(rows: Words, result: Words, scratch: Words) -> None:
+    """Steps all but the first and last row, allocating nothing. Bit 63 is a word's leftmost cell."""
+    left, right, carried, sides, ones, twos = (array[: len(rows)] for array in scratch)
+    np.left_shift(rows.ravel()[:-1], LAST, out=carried.ravel()[1:])
+    carried[:, 0] = rows[:, -1] << LAST
+    np.bitwise_or(np.right_shift(rows, ONE, out=left), carried, out=left)
+    np.right_shift(rows.ravel()[1:], LAST, out=carried.ravel()[:-1])
+    carried[:, -1] = rows[:, 0] >> LAST
+    np.bitwise_or(np.left_shift(rows, ONE, out=right), carried, out=right)
 
-    outer_ones = ones[:-2] ^ ones[2:]
-    odd = outer_ones ^ side_ones[1:-1]
-    carry = ones[:-2] & ones[2:] | outer_ones & side_ones[1:-1]
-    # Two or three neighbours means that exactly one of these four twos is set.
-    a, b, c, d = twos[:-2], twos[2:], side_twos[1:-1], carry
-    one_two = (a ^ b ^ c ^ d) & ~(a & b | c & d)
-    result: Words = one_two & (odd | rows[1:-1])
-    return result
+    np.bitwise_xor(left, right, out=sides)
+    left &= right
+    np.bitwise_xor(sides, rows, out=ones)
+    np.bitwise_or(np.bitwise_and(sides, rows, out=twos), left, out=twos)
+
+    side_ones, side_twos, outer, carry = sides[1:-1], left[1:-1], right[1:-1], carried[1:-1]
+    np.bitwise_xor(ones[:-2], ones[2:], out=outer)
+    np.bitwise_xor(outer, side_ones, out=result)
+    result |= rows[1:-1]
+    outer &= side_ones
+    np.bitwise_or(np.bitwise_and(ones[:-2], ones[2:], out=carry), outer, out=carry)
+
+    # Two or three neighbours means that exactly one of the four twos is set.
+    np.bitwise_xor(twos[:-2], twos[2:], out=outer)
+    outer ^= side_twos
+    outer ^= carry
+    result &= outer
+    carry &= side_twos
+    carry |= np.bitwise_and(twos[:-2], twos[2:], out=outer)
+    result &= np.invert(carry, out=carry)
 
 
 def main(path: str, generations: int) -> None:
@@ -47,6 +62,7 @@ def main(path: str, generations: int) -> None:
 
     started = time.perf_counter()
     band = max(1, BAND_WORDS // shape[1])
+    scratch = np.empty((6, band + 2, shape[1]), np.uint64)
     for _ in range(generations):
         for top in range(0, height, band):
             bottom = min(top + band, height)
@@ -54,7 +70,7 @@ def main(path: str, generations: int) -> None:
             halo = (
                 slice(top - 1, bottom + 1) if is_inner else np.arange(top - 1, bottom + 1) % height
             )
-            after[top:bottom] = step_band(now[halo])
+            step_band(now[halo], after[top:bottom], scratch)
         now, after = after, now
     seconds = time.perf_counter() - started
     print(int(np.bitwise_count(now).sum()), seconds)

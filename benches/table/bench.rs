@@ -77,11 +77,21 @@ impl Bench {
     /// The fastest of several runs of `line`, each after an untimed `setup`. Other tenants of a
     /// machine only ever add time.
     pub fn best(&self, runs: usize, setup: &str, line: &str) -> Run {
-        let run = |_| {
-            self.shell(setup);
-            self.shell(line)
-        };
-        (0..runs).map(run).min_by(|a, b| a.seconds.total_cmp(&b.seconds)).unwrap()
+        self.race(runs, &[(setup.to_owned(), line.to_owned())]).remove(0)
+    }
+
+    /// The same for lines that will be compared. They take turns, so that a slow minute of the
+    /// machine or its disk falls on all of them.
+    pub fn race(&self, runs: usize, entries: &[(String, String)]) -> Vec<Run> {
+        let mut best: Vec<Option<Run>> = entries.iter().map(|_| None).collect();
+        for _ in 0..runs {
+            for ((setup, line), best) in entries.iter().zip(&mut best) {
+                self.shell(setup);
+                let run = self.shell(line);
+                *best = best.take().filter(|best| best.seconds < run.seconds).or(Some(run));
+            }
+        }
+        best.into_iter().flatten().collect()
     }
 }
 

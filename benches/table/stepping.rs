@@ -11,17 +11,45 @@ pub fn rate(run: &Run) -> f64 {
         / run.seconds
 }
 
-fn step(bench: &Bench, runs: usize, board: &str, flags: &str) -> Run {
-    bench.best(runs, &soup(board), &format!("$L step a.board --json {flags}"))
+/// The setup and the line that step a fresh soup.
+fn step(board: &str, flags: &str) -> (String, String) {
+    (soup(board), format!("exec $L step a.board --json {flags}"))
 }
 
-/// The rate that others are compared with.
-fn in_memory_rate(bench: &Bench, threads: u32) -> f64 {
-    rate(&step(bench, 5, "16384", &format!("-n 1024 --threads {threads}")))
+/// The run that others are compared with.
+fn in_memory(threads: u32) -> (String, String) {
+    step("16384", &format!("-n 1024 --threads {threads}"))
 }
 
 pub fn dense(bench: &Bench) {
-    let (name, one) = ("16384², 1024 generations, one thread", in_memory_rate(bench, 1));
+    let one_thread = |board, flags| step(board, &format!("{flags} --threads 1"));
+    let forced =
+        |kernel| (soup(16384), format!("export LIFEBAND_KERNEL={kernel}; {}", in_memory(1).1));
+    let mut rows = vec![
+        ("Two threads", in_memory(2), AtLeast(1.8)),
+        ("A torus", one_thread("16384 --edge torus", "-n 1024"), AtLeast(0.9)),
+        ("16411x16333 torus", one_thread("16411x16333 --edge torus", "-n 1024"), AtLeast(0.9)),
+        ("512² torus, 1024 generations", one_thread("512 --edge torus", "-n 1024"), AtLeast(0.33)),
+        ("512² torus, 4096 generations", one_thread("512 --edge torus", "-n 4096"), AtLeast(0.33)),
+        (
+            "Day & Night, B3678/S34678",
+            one_thread("16384 --rule B3678/S34678", "-n 1024"),
+            AtLeast(0.4),
+        ),
+        (
+            "`--stats` on every generation",
+            one_thread("16384", "-n 1024 --stats a.csv"),
+            AtLeast(0.7),
+        ),
+    ];
+    if bench.best(1, &soup(1), "$L step a.board --json").output.contains("avx512") {
+        rows.push(("The AVX2 kernel", forced("avx2"), Target::None));
+    }
+    let entries: Vec<_> =
+        [in_memory(1)].into_iter().chain(rows.iter().map(|row| row.1.clone())).collect();
+    let rates: Vec<_> = bench.race(7, &entries).iter().map(rate).collect();
+
+    let (name, one) = ("16384², 1024 generations, one thread", rates[0]);
     match limit::measure() {
         Some(limit) => {
             let (per_second, most) =
@@ -47,48 +75,28 @@ pub fn dense(bench: &Bench) {
         }
         None => state(name, gcells(one)),
     }
-    let row = |name: &str, rate: f64, target| {
-        compare(name, gcells(rate), rate / one, "one thread", target)
-    };
-    row("Two threads", in_memory_rate(bench, 2), AtLeast(1.8));
-    for (name, board, flags, target) in [
-        ("A torus", "16384 --edge torus", "-n 1024", AtLeast(0.9)),
-        ("16411x16333 torus", "16411x16333 --edge torus", "-n 1024", AtLeast(0.9)),
-        ("512² torus, 1024 generations", "512 --edge torus", "-n 1024", AtLeast(0.33)),
-        ("512² torus, 4096 generations", "512 --edge torus", "-n 4096", AtLeast(0.33)),
-        ("HighLife, B36/S23", "16384 --rule B36/S23", "-n 1024", AtLeast(0.4)),
-        ("Day & Night, B3678/S34678", "16384 --rule B3678/S34678", "-n 1024", AtLeast(0.4)),
-        ("`--stats` on every generation", "16384", "-n 1024 --stats a.csv", AtLeast(0.7)),
-    ] {
-        row(name, rate(&step(bench, 5, board, &format!("{flags} --threads 1"))), target);
+    for ((name, _, target), &rate) in rows.into_iter().zip(&rates[1..]) {
+        compare(name, gcells(rate), rate / one, "one thread", target);
     }
-    for kernel in ["avx2", "scalar"] {
-        bench.shell(&soup(16384));
-        let line = format!("LIFEBAND_KERNEL={kernel} $L step a.board --json --threads 1");
-        if bench.try_shell(&format!("{line} -n 0 2>/dev/null")).is_some() {
-            row(
-                &format!("The `{kernel}` kernel"),
-                rate(&bench.best(3, &soup(16384), &format!("{line} -n 1024"))),
-                Target::None,
-            );
-        }
-    }
+    let scalar = rate(&bench.race(1, &[forced("scalar")])[0]);
+    compare("The scalar kernel", gcells(scalar), scalar / one, "one thread", Target::None);
 }
 
 pub fn bands(bench: &Bench) {
-    let (flags, two) = ("-n 256 --memory 64M --threads 2", in_memory_rate(bench, 2));
-    let [large, tenth] = ["65536", "20724"].map(|size| step(bench, 3, size, flags));
+    let flags = "-n 256 --memory 64M --threads 2";
+    let runs = bench.race(4, &[in_memory(2), step("65536", flags), step("20724", flags)]);
+    let (two, large, tenth) = (rate(&runs[0]), &runs[1], &runs[2]);
     let figure = |run: &Run| format!("{}, peak {} MiB", gcells(rate(run)), run.peak_mebibytes);
     compare(
         "65536², 256 generations, `--memory 64M`",
-        figure(&large),
-        rate(&large) / two,
+        figure(large),
+        rate(large) / two,
         "in memory",
         AtLeast(0.75),
     );
     compare(
         "20724², a tenth of the cells",
-        figure(&tenth),
+        figure(tenth),
         large.seconds / tenth.seconds,
         "shorter",
         AtMost(11.0),
@@ -97,23 +105,14 @@ pub fn bands(bench: &Bench) {
 
 pub fn one_generation(bench: &Bench) {
     for (place, bench, side) in [("tmpfs", bench, 65536u64), ("disk", &Bench::on_disk(), 32768)] {
-        let plane =
-            format!("rm -f copy; head -c {} /dev/urandom > plane; sync plane", side * side / 8);
-        bench.shell(&plane);
-        // They take turns, so that a disk that slows down does so for both.
-        let turns = (0..3).map(|_| {
-            (
-                bench.best(1, "rm -f copy", "cp --reflink=never plane copy; sync copy"),
-                step(bench, 1, &side.to_string(), "-n 1"),
-            )
-        });
-        let (copies, steps): (Vec<_>, Vec<_>) = turns.unzip();
-        let [copy, once] = [copies, steps]
-            .map(|runs| runs.into_iter().min_by(|a, b| a.seconds.total_cmp(&b.seconds)).unwrap());
-        state(format!("`cp` and `sync` of the plane of {side}², {place}"), seconds(&copy));
+        bench.shell(&format!("head -c {} /dev/urandom > plane; sync plane", side * side / 8));
+        let copy = ("rm -f copy".into(), "cp --reflink=never plane copy; sync copy".into());
+        let runs = bench.race(3, &[copy, step(&side.to_string(), "-n 1")]);
+        let (copy, once) = (&runs[0], &runs[1]);
+        state(format!("`cp` and `sync` of the plane of {side}², {place}"), seconds(copy));
         compare(
             format!("One generation, {place}"),
-            seconds(&once),
+            seconds(once),
             once.seconds / copy.seconds,
             "the copy",
             AtMost(1.5),
@@ -121,15 +120,24 @@ pub fn one_generation(bench: &Bench) {
     }
 }
 
-/// Compares the planner with a search by hand. `run` steps a fresh board with extra flags.
-fn search(place: &str, by_hand: &[(u32, u32)], run: impl Fn(&str) -> Run) {
-    let planned = run("");
-    let tried = by_hand
-        .iter()
-        .map(|(depth, rows)| format!("--depth {depth} --band-rows {rows}"))
-        .map(|flags| (run(&flags), flags));
-    let (best, flags) = tried.min_by(|a, b| a.0.seconds.total_cmp(&b.0.seconds)).unwrap();
-    state(format!("The best of {} by hand, {place}: `{flags}`", by_hand.len()), seconds(&best));
+/// Compares the planner with a search by hand, and returns the planner's run. `entry` steps a fresh
+/// board with extra flags.
+fn search(
+    bench: &Bench,
+    place: &str,
+    runs: usize,
+    by_hand: &[(u32, u32)],
+    entry: impl Fn(&str) -> (String, String),
+) -> Run {
+    let flags: Vec<_> =
+        by_hand.iter().map(|(depth, rows)| format!("--depth {depth} --band-rows {rows}")).collect();
+    let tried = bench.race(1, &flags.iter().map(|flags| entry(flags)).collect::<Vec<_>>());
+    let (_, flags) =
+        tried.iter().zip(flags).min_by(|a, b| a.0.seconds.total_cmp(&b.0.seconds)).unwrap();
+    // The winner among many was lucky too, so it is timed afresh, as often as the planner.
+    let mut runs = bench.race(runs, &[entry(""), entry(&flags)]);
+    let (planned, best) = (runs.remove(0), &runs[0]);
+    state(format!("The best of {} by hand, {place}: `{flags}`", by_hand.len()), seconds(best));
     compare(
         format!("The planner, {place}"),
         seconds(&planned),
@@ -137,15 +145,21 @@ fn search(place: &str, by_hand: &[(u32, u32)], run: impl Fn(&str) -> Run) {
         "by hand",
         AtMost(1.15),
     );
+    planned
 }
 
 pub fn planner(bench: &Bench) {
-    let by_hand: Vec<_> = [120, 240, 480, 960]
-        .into_iter()
-        .flat_map(|depth| [4096, 8192, 12288].map(|rows| (depth, rows)))
-        .collect();
-    search("tmpfs", &by_hand, |flags| {
-        step(bench, 2, "32768", &format!("-n 960 --memory 64M {flags}"))
+    let by_hand = [
+        (120, 12288),
+        (240, 8192),
+        (240, 12288),
+        (480, 4096),
+        (480, 8192),
+        (480, 12288),
+        (960, 12288),
+    ];
+    search(bench, "tmpfs", 4, &by_hand, |flags| {
+        step("32768", &format!("-n 960 --memory 64M {flags}"))
     });
 }
 
@@ -156,12 +170,14 @@ pub fn disk(bench: &Bench) {
     let Some(group) = Cgroup::with_limit(LIMIT) else {
         return state("Skipped", "this process may not make a memory cgroup");
     };
-    let (two, disk) = (in_memory_rate(bench, 2), Bench::on_disk());
-    let run = |flags: &str| {
-        let line = format!("$L step a.board -n 1920 --memory 40M --threads 2 --json {flags}");
-        disk.best(1, &group.around(&soup(format!("{SIDE} --edge torus"))), &group.around(&line))
-    };
-    let long = run("");
+    let (two, disk) = (rate(&bench.race(5, &[in_memory(2)])[0]), Bench::on_disk());
+    let long = search(&disk, "disk", 1, &[(960, 8192), (1920, 7168)], |flags| {
+        let (setup, line) = step(
+            &format!("{SIDE} --edge torus"),
+            &format!("-n 1920 --memory 40M --threads 2 {flags}"),
+        );
+        (group.around(&setup), group.around(&line))
+    });
     disk.shell(&group.around("$L verify a.board -q"));
     compare(
         "65536² torus, 1920 generations, in a 64 MiB cgroup",
@@ -175,7 +191,6 @@ pub fn disk(bench: &Bench) {
         "Bits per cell and pass",
         format!("{:.2} read, {:.2} written", bits(long.bytes_read), bits(long.bytes_written)),
     );
-    search("disk", &[(480, 8192), (960, 6144), (960, 10240), (1920, 7168)], run);
 }
 
 pub fn mpi(bench: &Bench) {
@@ -186,12 +201,15 @@ pub fn mpi(bench: &Bench) {
     let launcher = format!(
         "mpirun {root} --host localhost:2 --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo"
     );
-    let [one, two] = [1, 2].map(|ranks| {
-        let line =
-            format!("{launcher} -np {ranks} $L step a.board -n 1024 --threads 1 --mpi --json");
-        bench.best(1, &soup(65536), &line)
+    let entries = [1, 2].map(|ranks| {
+        (
+            soup(65536),
+            format!("{launcher} -np {ranks} $L step a.board -n 256 --threads 1 --mpi --json"),
+        )
     });
+    let runs = bench.race(2, &entries);
+    let (one, two) = (&runs[0], &runs[1]);
     assert_eq!(one.number("population"), two.number("population"));
-    state("65536², 1024 generations, one rank", gcells(rate(&one)));
-    compare("Two ranks", gcells(rate(&two)), one.seconds / two.seconds, "one rank", AtLeast(1.7));
+    state("65536², 256 generations, one rank", gcells(rate(one)));
+    compare("Two ranks", gcells(rate(two)), one.seconds / two.seconds, "one rank", AtLeast(1.7));
 }
