@@ -121,3 +121,23 @@ fn what_ranks_cannot_do_is_refused_before_any_work() {
     assert_eq!(dir.names(), ["a.board", "elsewhere", "glider.rle"]);
     assert_eq!(dir.generation("a.board"), 0);
 }
+
+#[test]
+fn tasks_that_did_not_join_one_world_are_refused() {
+    let dir = Workspace::new();
+    dir.ok("new a.board --size 100 --density 0.5");
+    let run_alone = |variables: &[(&str, &str)]| {
+        let mut command = dir.command("step a.board --mpi");
+        command.env("OMPI_MCA_ess_singleton_isolated", "1").env("OMPI_MCA_pml", "ob1");
+        command.env("OMPI_MCA_btl", "self").envs(variables.iter().copied()).output().unwrap()
+    };
+    for variable in ["SLURM_STEP_NUM_TASKS", "PMI_SIZE"] {
+        let output = run_alone(&[(variable, "4")]);
+        assert_eq!(output.status.code(), Some(2), "{}", stderr(&output));
+        assert!(stderr(&output).contains("started 4 tasks"), "{}", stderr(&output));
+    }
+    assert_eq!(dir.generation("a.board"), 0);
+    // An allocation's size is not a launch's, and the innermost launcher is the one that counts.
+    assert!(run_alone(&[("SLURM_NTASKS", "4")]).status.success());
+    assert!(run_alone(&[("SLURM_STEP_NUM_TASKS", "4"), ("PMI_SIZE", "1")]).status.success());
+}

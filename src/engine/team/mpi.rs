@@ -15,10 +15,28 @@ pub struct MpiLink(Universe);
 impl MpiLink {
     pub fn join() -> Result<Self> {
         let joined = mpi::initialize_with_threading(mpi::Threading::Funneled);
-        joined
+        let link = joined
             .map(|(universe, _)| Self(universe))
-            .ok_or_else(|| Error::new(ErrorKind::Io, "cannot start MPI"))
+            .ok_or_else(|| Error::new(ErrorKind::Io, "cannot start MPI"))?;
+        // Tasks that cannot find each other each become a job of one rank, and fight for the board.
+        match launched_tasks() {
+            Some((variable, tasks)) if tasks != link.size() => Err(Error::usage(format_args!(
+                "--mpi: the launcher started {tasks} tasks ({variable}), but MPI's world has {}; \
+                 use `srun --mpi=pmix`, or the mpirun of the MPI that lifeband was built with",
+                link.size()
+            ))),
+            _ => Ok(link),
+        }
     }
+}
+
+/// How many tasks the launcher started, and the variable that says so.
+fn launched_tasks() -> Option<(&'static str, usize)> {
+    // Slurm's comes last: inside an allocation, `mpirun` starts its own daemons with `srun`, and
+    // its ranks inherit their count.
+    ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"]
+        .into_iter()
+        .find_map(|variable| Some((variable, std::env::var(variable).ok()?.parse().ok()?)))
 }
 
 impl Drop for MpiLink {
