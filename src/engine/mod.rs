@@ -21,7 +21,7 @@ use std::num::NonZeroU64;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-pub use stats::StatsFile;
+pub use stats::{StatsFile, StatsOptions};
 
 use self::field::Setup;
 use self::plan::Speeds;

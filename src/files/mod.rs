@@ -1,5 +1,6 @@
 //! The operating system: durable writes, atomic replacement, locks and limits.
 
+mod aside;
 pub mod limits;
 mod lock;
 mod output;
@@ -13,6 +14,7 @@ mod writeback;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
+pub use aside::set_aside;
 pub use lock::{Access, open_locked, open_or_create};
 pub use output::OutputFile;
 pub use staged::{Replace, Staged, remove_leftover, remove_unfinished_files};

@@ -101,7 +101,7 @@ fn a_signal_commits_work_that_no_timer_would_have() {
     let dir = Workspace::new();
     dir.ok(&format!("new a.board --size 100 {RESTLESS}"));
     let job = start(&dir, "step a.board --to 1000000000 --commit-every 1h --stats a.csv");
-    wait_until(|| dir.path("a.csv").metadata().is_ok_and(|file| file.len() > 0));
+    wait_until(|| dir.path("a.csv").metadata().is_ok_and(|file| file.len() > 100));
     assert_eq!(dir.generation("a.board"), 0);
     // As `timeout` does, to the process and then to its group.
     let twice = format!("kill -TERM {0}; kill -USR1 {0} || true", job.id());

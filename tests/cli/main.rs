@@ -7,5 +7,7 @@ mod formats;
 mod golden;
 #[cfg(feature = "mpi")]
 mod mpi;
+mod snapshots;
+mod statistics;
 mod step;
 mod workspace;

@@ -257,3 +257,10 @@ fn a_long_flight_is_committed_on_the_way_so_that_the_file_can_follow() {
     let result = dir.json("step ship.rle -n 2400000 --memory 1000G");
     assert_eq!((&result["bbox"], &result["passes"]), (&json!([0, 1_200_000, 4, 5]), &json!(3)));
 }
+
+#[test]
+fn a_commit_interval_in_months_is_warned_of() {
+    let dir = with_soup();
+    dir.fails("step a.board --commit-every 5M", 0, "months");
+    assert_eq!(stderr(&dir.run("step a.board --commit-every 5m")), "");
+}

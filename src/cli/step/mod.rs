@@ -1,5 +1,6 @@
 //! `lifeband step`.
 
+mod commit_interval;
 mod continuation;
 mod snapshots;
 mod working_board;
@@ -8,12 +9,13 @@ use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use self::commit_interval::CommitInterval;
 use self::snapshots::{NamePattern, Snapshotter};
 use self::working_board::WorkingBoard;
 use super::{Exit, Job, info, signals};
-use crate::board::BoardFile;
+use crate::board::{BoardFile, Info};
 use crate::engine::team::{self, Team};
-use crate::engine::{self, Outcome, Request, Snapshots, StatsFile};
+use crate::engine::{self, Outcome, Request, Snapshots, StatsFile, StatsOptions};
 use crate::error::{Error, ErrorKind, Result};
 use crate::files::{OutputFile, is_same_file};
 use crate::geometry::{Edge, Rect};
@@ -59,8 +61,8 @@ pub struct Args {
     edge: Option<Edge>,
 
     /// The most work that a crash may cost, such as 30s or 5m [default: 60s]
-    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
-    commit_every: Option<Duration>,
+    #[arg(long, value_name = "TIME")]
+    commit_every: Option<CommitInterval>,
 
     /// Generations per pass, in place of the planner's choice; 1 is the plain one-row-halo method
     #[arg(long, value_name = "N")]
@@ -75,12 +77,19 @@ pub struct Args {
     mpi: bool,
 
     /// Write generation,population rows to this file; a retry continues it
+    ///
+    /// A file that would lose rows is first copied to FILE.csv.old1, or the next free number,
+    /// unless --force is given.
     #[arg(long, value_name = "FILE.csv")]
     stats: Option<PathBuf>,
 
     /// Write a row only for generations that are multiples of N
     #[arg(long, value_name = "N", default_value = "1", requires = "stats")]
     stats_every: NonZeroU64,
+
+    /// Continue the rows across an edit of the board, or generations stepped without --stats
+    #[arg(long, requires = "stats")]
+    stats_carry_on: bool,
 
     /// Stop early once the whole board repeats, with a period of up to 120; needs -n or --to
     #[arg(long, requires = "length")]
@@ -97,13 +106,6 @@ pub struct Args {
     /// The part of the board that snapshots show
     #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true, requires = "snapshot")]
     snapshot_rect: Option<Rect>,
-}
-
-fn parse_duration(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    seconds
-        .or_else(|| humantime::parse_duration(text).ok())
-        .ok_or("expected a time such as 500ms, 60s, 5m or 2h")
 }
 
 pub fn run(args: Args, job: &Job) -> Result<Exit> {
@@ -128,16 +130,21 @@ fn run_on_ranks(args: &Args, job: &Job) -> Result<Exit> {
 
 fn lead(args: &Args, job: &Job, team: Option<&Team>) -> Result<Exit> {
     let (started, kernel) = (Instant::now(), Kernel::chosen()?);
+    if let Some(warning) = args.commit_every.as_ref().and_then(CommitInterval::warning) {
+        job.context.monitor().warn(&warning);
+    }
     args.stats.as_ref().map_or(Ok(()), |stats| check_stats_name(stats, args, job))?;
     let own_files = [&args.input].into_iter().chain(&args.output).chain(&args.stats);
     let own_files: Vec<&Path> = own_files.map(PathBuf::as_path).collect();
-    let snapshotter = args
-        .snapshot
-        .as_ref()
-        .map(|pattern| Snapshotter::new(pattern, args.snapshot_rect, &own_files, job));
+    let snapshotter =
+        args.snapshot.as_ref().map(|pattern| Snapshotter::new(pattern, args, &own_files, job));
     let mut snapshotter = snapshotter.transpose()?;
 
-    let WorkingBoard { mut board, start, target, export } = WorkingBoard::prepare(args, job)?;
+    let check_snapshots = |board: &Info, target| {
+        snapshotter.as_ref().map_or(Ok(()), |snapshotter| snapshotter.check(board, target))
+    };
+    let WorkingBoard { mut board, start, target, export } =
+        WorkingBoard::prepare(args, job, &check_snapshots)?;
     let stats_on_stdout = args.stats.as_deref().is_some_and(OutputFile::is_stdout);
     if stats_on_stdout && export.as_ref().is_some_and(|output| output.is_stdout()) {
         return Err(Error::usage(
@@ -160,16 +167,24 @@ fn lead(args: &Args, job: &Job, team: Option<&Team>) -> Result<Exit> {
     if let Some(team) = team.filter(|_| board.info().generation < target) {
         team.enlist(&mut board)?;
     }
+    let stats_options = StatsOptions {
+        carry_on: args.stats_carry_on,
+        discard_old: job.flags.force,
+        ..StatsOptions::new(args.stats_every, target)
+    };
     let stats = args
         .stats
         .as_ref()
-        .map(|path| StatsFile::open(path, args.stats_every, &board.info(), job.context.monitor()));
+        .map(|path| StatsFile::open(path, stats_options, &board.info(), job.console.clone()));
     let mut take_snapshot =
         snapshotter.as_mut().map(|snapshotter| |board: &BoardFile| snapshotter.take(board));
     let request = Request {
         target,
         kernel,
-        commit_every: args.commit_every.unwrap_or(engine::DEFAULT_COMMIT_INTERVAL),
+        commit_every: args
+            .commit_every
+            .as_ref()
+            .map_or(engine::DEFAULT_COMMIT_INTERVAL, |interval| interval.duration),
         depth: args.depth,
         band_rows: args.band_rows,
         until_stable: args.until_stable,
@@ -197,6 +212,9 @@ fn lead(args: &Args, job: &Job, team: Option<&Team>) -> Result<Exit> {
         let message =
             format!("{path}: stopped by a signal at generation {generation} of {target}{pass}");
         return Err(Error::new(ErrorKind::TryAgain, message).noting(signals::how_to_continue()));
+    }
+    if let Some(path) = args.stats.as_ref().filter(|_| board.info().generation < target) {
+        StatsFile::end_early(path, stats_options, &board.info(), job.console.clone())?;
     }
     if let Some(output) = &export {
         output.export(&board, None, &job.context)?;

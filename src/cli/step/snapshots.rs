@@ -1,15 +1,16 @@
 //! `--snapshot`: the board at regular generations, as files, boards or pictures.
 
+use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use super::Args;
 use crate::analysis;
 use crate::board::{BoardFile, Info};
 use crate::cli::{Job, signals};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::files::Access;
-use crate::files::is_same_file;
+use crate::files::{Access, OutputFile, is_same_file};
 use crate::formats::{Format, Output};
 use crate::geometry::{Edge, Rect};
 
@@ -41,10 +42,22 @@ impl NamePattern {
     fn path(&self, generation: u64) -> PathBuf {
         format!("{}{generation:0digits$}{}", self.before, self.after, digits = self.digits).into()
     }
+
+    /// The generation whose snapshot would have the file name of `path`, in whatever folder.
+    fn generation_named(&self, path: &Path) -> Option<u64> {
+        let name = path.file_name()?.to_str()?.strip_prefix(self.before.rsplit('/').next()?)?;
+        name.strip_suffix(&self.after)?.parse().ok()
+    }
+
+    fn has_folder_per_generation(&self) -> bool {
+        self.after.contains('/')
+    }
 }
 
 pub struct Snapshotter<'a> {
     pattern: &'a NamePattern,
+    every: NonZeroU64,
+    may_end_early: bool,
     /// `None` writes pictures.
     output: Option<Output>,
     view: Option<Rect>,
@@ -57,11 +70,11 @@ pub struct Snapshotter<'a> {
 impl<'a> Snapshotter<'a> {
     pub fn new(
         pattern: &'a NamePattern,
-        view: Option<Rect>,
+        args: &Args,
         own_files: &'a [&'a Path],
         job: &'a Job,
     ) -> Result<Self> {
-        let sample = pattern.path(0);
+        let (sample, view) = (pattern.path(0), args.snapshot_rect);
         let is_picture =
             sample.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
         let output =
@@ -72,7 +85,87 @@ impl<'a> Snapshotter<'a> {
                 "a snapshot to a .board is always whole, so it takes no --snapshot-rect",
             ));
         }
-        Ok(Self { pattern, output, view, view_is_whole: false, own_files, job })
+        let (every, may_end_early) = (args.snapshot_every, args.until_stable);
+        Ok(Self {
+            pattern,
+            every,
+            may_end_early,
+            output,
+            view,
+            view_is_whole: false,
+            own_files,
+            job,
+        })
+    }
+
+    /// Refuses now what would otherwise fail on the way from `board` to `target`.
+    pub fn check(&self, board: &Info, target: u64) -> Result<()> {
+        self.check_view(board)?;
+        let every = self.every.get();
+        let first = board.generation.checked_next_multiple_of(every);
+        let Some(first) = first.filter(|&first| first <= target) else { return Ok(()) };
+        // A run that may stop early may never need the later names.
+        let last = if self.may_end_early { first } else { target };
+        for generation in self.own_files.iter().flat_map(|file| self.pattern.generation_named(file))
+        {
+            if (first..=last).contains(&generation) && generation % every == 0 {
+                self.check_is_not_own(&self.pattern.path(generation))?;
+            }
+        }
+        let folders = if self.pattern.has_folder_per_generation() { usize::MAX } else { 1 };
+        std::iter::successors(Some(first), |generation| generation.checked_add(every))
+            .take_while(|&generation| generation <= last)
+            .take(folders)
+            .try_for_each(|generation| self.check_can_write(&self.pattern.path(generation)))
+    }
+
+    /// The rectangle must make sense on the board, as that of `render` must.
+    fn check_view(&self, board: &Info) -> Result<()> {
+        let Some(view) = self.view else { return Ok(()) };
+        let (size, extent) = (board.size, Rect::new(0, 0, board.size.width, board.size.height));
+        let complaint =
+            |relation| format!("--snapshot-rect {view} {relation} the board, which is {size}");
+        // Only a picture goes on across the seam of a torus.
+        let is_cut_off = board.edge == Edge::Torus && self.output.is_some();
+        match if is_cut_off { Edge::Dead } else { board.edge } {
+            Edge::Torus if view.width > size.width || view.height > size.height => {
+                return Err(Error::usage(complaint("is larger than")));
+            }
+            Edge::Dead if view.intersection(extent).is_none() => {
+                return Err(Error::usage(complaint("lies outside")));
+            }
+            Edge::Dead if !extent.contains(view) => {
+                let warning = complaint("reaches beyond") + "; snapshots show dead cells out there";
+                self.job.context.monitor().warn(&warning);
+            }
+            Edge::Dead | Edge::Torus | Edge::Grow => {}
+        }
+        Ok(())
+    }
+
+    fn check_can_write(&self, path: &Path) -> Result<()> {
+        self.check_is_not_own(path)?;
+        if self.output.as_ref().is_none_or(|output| output.format() != Format::Board) {
+            self.job.protect_from(path, &[])?;
+        } else if path.is_file() {
+            // A retry may find its own snapshot here, and then writes nothing.
+            return Ok(());
+        }
+        // Opening a pipe would wait for its reader, and closing it would end that reader.
+        if path.is_dir() || !OutputFile::is_stream(path) {
+            drop(OutputFile::create(path)?);
+        }
+        Ok(())
+    }
+
+    fn check_is_not_own(&self, path: &Path) -> Result<()> {
+        if self.own_files.iter().any(|file| is_same_file(file, path)) {
+            return Err(Error::usage(format_args!(
+                "{}: a snapshot would replace the job's own file",
+                path.display()
+            )));
+        }
+        Ok(())
     }
 
     /// Frames need one view. On the infinite plane, with none given, it is as far as a glider can
@@ -90,12 +183,7 @@ impl<'a> Snapshotter<'a> {
     pub fn take(&mut self, board: &BoardFile) -> Result<()> {
         let (info, job) = (board.info(), self.job);
         let path = self.pattern.path(info.generation);
-        if self.own_files.iter().any(|file| is_same_file(file, &path)) {
-            return Err(Error::usage(format_args!(
-                "{}: a snapshot would replace the job's own file",
-                path.display()
-            )));
-        }
+        self.check_is_not_own(&path)?;
         if let (true, Some(view), Some(bbox)) = (self.view_is_whole, self.view, info.bbox)
             && !view.contains(bbox)
         {

@@ -22,19 +22,24 @@ pub struct WorkingBoard {
     pub export: Option<Output>,
 }
 
+/// May refuse to step a board like this one to a target.
+type Check<'a> = &'a dyn Fn(&Info, u64) -> Result<()>;
+
 impl WorkingBoard {
     /// Everything that can be refused is refused before a file is changed.
-    pub fn prepare(args: &Args, job: &Job) -> Result<Self> {
+    pub fn prepare(args: &Args, job: &Job, check: Check) -> Result<Self> {
         args.rule
             .map_or(Ok(()), |spec| spec.check_agrees(None, args.edge))
             .map_err(Error::usage)?;
         let input = job.input(&args.input)?;
         let output = match (&args.output, input.board_path()) {
             (None, Some(path)) if job.flags.output_format.is_none() => {
-                return Self::in_place(path, args, job);
+                return Self::in_place(path, args, job)?.checked(check);
             }
             // Standard output has room for one of the two.
-            (None, _) if job.flags.json => return Self::on_scratch(&input, None, args, job),
+            (None, _) if job.flags.json => {
+                return Self::on_scratch(&input, None, args, job)?.checked(check);
+            }
             (path, _) => Output::new(
                 path.as_deref().unwrap_or(Path::new("-")),
                 job.flags.output_format,
@@ -45,14 +50,18 @@ impl WorkingBoard {
             return Err(Error::usage("--json and -o - both need standard output; give -o a file"));
         }
         if output.format() == Format::Board {
-            return Self::on_output(&input, output.path(), args, job);
+            return Self::on_output(&input, output.path(), args, job, check);
         }
         job.protect_from(output.path(), &[&args.input])?;
         if !OutputFile::is_stream(output.path()) {
             // A missing directory should not be found only after hours of work.
             drop(OutputFile::create(output.path())?);
         }
-        Self::on_scratch(&input, Some(output), args, job)
+        Self::on_scratch(&input, Some(output), args, job)?.checked(check)
+    }
+
+    fn checked(self, check: Check) -> Result<Self> {
+        check(&self.board.info(), self.target).map(|()| self)
     }
 
     fn in_place(path: &Path, args: &Args, job: &Job) -> Result<Self> {
@@ -80,7 +89,7 @@ impl WorkingBoard {
         Ok(Self { target: target(args, &start, start.edge)?, board, start, export })
     }
 
-    fn on_output(input: &Input, path: &Path, args: &Args, job: &Job) -> Result<Self> {
+    fn on_output(input: &Input, path: &Path, args: &Args, job: &Job, check: Check) -> Result<Self> {
         let replaces_input = is_same_file(&args.input, path);
         if replaces_input {
             job.protect_from(path, &[&args.input])?;
@@ -95,7 +104,9 @@ impl WorkingBoard {
         let (target, lineage) =
             (target(args, &start, reshaped.edge)?, source.fingerprint(&reshaped)?);
 
-        let board = match resume(path, lineage, target, args, job)? {
+        let resumed = resume(path, lineage, target, args, job)?;
+        check(&resumed.as_ref().map_or(reshaped, BoardFile::info), target)?;
+        let board = match resumed {
             Some(board) => board,
             None => {
                 let mut board = if reshaped != start {

@@ -10,7 +10,7 @@ use fastrand::Rng;
 use super::disk::{Image, read_image};
 use crate::board::{BoardFile, Destination, Grid, Header, PlaceMode, Soup};
 use crate::context::{Context, Silent};
-use crate::engine::{self, Request, StatsFile};
+use crate::engine::{self, Request, StatsFile, StatsOptions};
 use crate::error::Result;
 use crate::files::{Access, Replace};
 use crate::geometry::{Edge, Point, Rect, Size};
@@ -87,9 +87,9 @@ fn step(
             band_rows: depth.and(NonZeroU64::new(1)),
             stats: Some(StatsFile::open(
                 &directory.join(STATS),
-                NonZeroU64::MIN,
+                StatsOptions::new(NonZeroU64::MIN, target),
                 &board.info(),
-                &Silent,
+                Arc::new(Silent),
             )?),
             ..Request::to(target)?
         };

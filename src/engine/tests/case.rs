@@ -10,7 +10,7 @@ use fastrand::Rng;
 use crate::board::{BoardFile, Destination};
 use crate::context::{Context, Monitor, Silent};
 use crate::engine::team::Team;
-use crate::engine::{Outcome, Request, StatsFile, run};
+use crate::engine::{Outcome, Request, StatsFile, StatsOptions, run};
 use crate::geometry::{Edge, Rect, Size};
 use crate::kernel::Kernel;
 use crate::rule::Rule;
@@ -131,7 +131,8 @@ impl Way {
     ) -> Outcome {
         let Self { kernel, depth, band_rows, commit_every, until_stable, .. } = *self;
         let stats = self.stats_every.map(|every| {
-            StatsFile::open(&directory.join("stats.csv"), every, &board.info(), &Silent).unwrap()
+            let (path, options) = (directory.join("stats.csv"), StatsOptions::new(every, u64::MAX));
+            StatsFile::open(&path, options, &board.info(), Arc::new(Silent)).unwrap()
         });
         let request = Request {
             target,

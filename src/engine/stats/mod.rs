@@ -1,0 +1,125 @@
+//! The `--stats` file: one row of generation and population, continued exactly by a retry.
+
+mod history;
+mod survey;
+
+use std::io::Write;
+use std::num::NonZeroU64;
+use std::path::Path;
+use std::sync::Arc;
+
+use self::history::History;
+use crate::board::Info;
+use crate::context::Monitor;
+use crate::error::{IoContext, Result};
+use crate::files::OutputFile;
+
+const HEADER: &str = "generation,population\n";
+const BUFFER_BYTES: usize = 1 << 16;
+
+/// Which rows a run writes, and what it does about those that it finds.
+#[derive(Clone, Copy)]
+pub struct StatsOptions {
+    pub every: NonZeroU64,
+    /// The generation that the run is to reach.
+    pub target: u64,
+    /// Keep the earlier rows even if a gap or an edit lies between them and the board.
+    pub carry_on: bool,
+    /// Keep no copy of a file that loses rows.
+    pub discard_old: bool,
+}
+
+impl StatsOptions {
+    pub fn new(every: NonZeroU64, target: u64) -> Self {
+        Self { every, target, carry_on: false, discard_old: false }
+    }
+}
+
+pub struct StatsFile {
+    every: NonZeroU64,
+    rows: Vec<u8>,
+    target: Target,
+}
+
+enum Target {
+    File(Box<History>),
+    /// A pipe or a terminal, which cannot be continued.
+    Stream(Box<OutputFile>),
+}
+
+impl StatsFile {
+    /// Opens the file for a run that starts from `board`. If its rows lead up to that generation
+    /// they are continued. A file that would lose anything else is first set aside.
+    pub fn open(
+        path: &Path,
+        options: StatsOptions,
+        board: &Info,
+        monitor: Arc<dyn Monitor>,
+    ) -> Result<Self> {
+        let (target, rows, last_row) = if OutputFile::is_stream(path) {
+            (Target::Stream(Box::new(OutputFile::create(path)?)), HEADER.into(), None)
+        } else {
+            let (history, last_row) = History::open(path, options, board, monitor)?;
+            (Target::File(Box::new(history)), Vec::new(), last_row)
+        };
+        let mut stats = Self { every: options.every, rows, target };
+        if last_row.is_none_or(|row| row.generation < board.generation) {
+            stats.push(board.generation, board.population)?;
+        }
+        Ok(stats)
+    }
+
+    /// Ends the file at `board`, after a run that finished short of its target, and so may not
+    /// have come to all of the old rows.
+    pub fn end_early(
+        path: &Path,
+        options: StatsOptions,
+        board: &Info,
+        monitor: Arc<dyn Monitor>,
+    ) -> Result<()> {
+        if OutputFile::is_stream(path) {
+            return Ok(());
+        }
+        let options = StatsOptions { target: board.generation, ..options };
+        Self::open(path, options, board, monitor)?.make_durable()
+    }
+
+    /// Only generations that are multiples of this have rows.
+    pub fn every(&self) -> NonZeroU64 {
+        self.every
+    }
+
+    /// Adds a row, if this generation has one.
+    pub fn push(&mut self, generation: u64, population: u64) -> Result<()> {
+        if generation % self.every == 0 {
+            // Writing to a vector cannot fail.
+            let _ = writeln!(self.rows, "{generation},{population}");
+        }
+        if self.rows.len() >= BUFFER_BYTES { self.write_rows() } else { Ok(()) }
+    }
+
+    /// Returns once every row so far would survive a power loss.
+    pub fn make_durable(&mut self) -> Result<()> {
+        self.write_rows()?;
+        match &mut self.target {
+            Target::File(history) => history.make_durable(),
+            Target::Stream(_) => Ok(()),
+        }
+    }
+
+    fn write_rows(&mut self) -> Result<()> {
+        match &mut self.target {
+            _ if self.rows.is_empty() => {}
+            Target::File(history) => history.append(&self.rows)?,
+            Target::Stream(stream) => {
+                match stream.write_all(&self.rows).or_cannot("write", stream.name()) {
+                    // The reader has seen enough, but the board must still reach its generation.
+                    Err(error) if error.io_kind() == Some(std::io::ErrorKind::BrokenPipe) => {}
+                    written => written?,
+                }
+            }
+        }
+        self.rows.clear();
+        Ok(())
+    }
+}

@@ -1,0 +1,35 @@
+//! Snapshots that cannot be taken are refused before any work or output.
+
+use crate::workspace::Workspace;
+
+#[test]
+fn a_bad_folder_name_or_rectangle_is_refused_before_anything_is_written() {
+    let dir = Workspace::new();
+    dir.ok("new torus.board --size 100 --density 0.4 --edge torus");
+    dir.ok("new dead.board --size 100 --density 0.4 --edge dead");
+    dir.ok("step torus.board");
+    std::fs::create_dir(dir.path("d10")).unwrap();
+    let before = (dir.names(), dir.read("torus.board"), dir.read("dead.board"));
+    for (flags, code, words) in [
+        ("torus.board --snapshot missing/g{gen}.pbm", 74, "missing/g10.pbm"),
+        ("torus.board --snapshot missing/g{gen}.board", 74, "missing/g10.board"),
+        ("torus.board --snapshot d{gen}/g.png", 74, "d20/g.png"),
+        ("torus.board --snapshot s{gen}.csv", 2, "own file"),
+        ("torus.board --snapshot g{gen}.png --snapshot-rect 0,0,101,5", 2, "larger than"),
+        ("dead.board --snapshot g{gen}.pbm --snapshot-rect 100,0,5,5", 2, "lies outside"),
+    ] {
+        for output in ["", "-o out.board", "-o out.rle"] {
+            let line = format!("step {flags} --to 50 --snapshot-every 10 --stats s30.csv {output}");
+            dir.fails(&line, code, words);
+            assert!(
+                (dir.names(), dir.read("torus.board"), dir.read("dead.board")) == before,
+                "{line}"
+            );
+        }
+    }
+    dir.fails(
+        "step dead.board --snapshot g{gen}.pbm --snapshot-rect 98,0,5,5",
+        0,
+        "reaches beyond",
+    );
+}

@@ -1,0 +1,129 @@
+//! `--stats` on a file that is already there: no history is lost, and a retry leaves no litter.
+
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use crate::workspace::{Workspace, stderr};
+
+/// `a.board` and `a.csv` at generation 100, with `start.board` at 0 and a `block.rle` to place.
+fn with_history() -> Workspace {
+    let dir = Workspace::new();
+    dir.write("block.rle", "9o$9o$9o$9o!");
+    dir.ok("new a.board --size 100 --density 0.4 --edge torus");
+    dir.ok("convert a.board start.board");
+    dir.ok("step a.board --to 100 --stats a.csv");
+    dir
+}
+
+fn extra_files(dir: &Workspace) -> Vec<String> {
+    dir.names().into_iter().filter(|name| name.contains(".old") || name.starts_with('.')).collect()
+}
+
+/// The line must keep the old `a.csv` and say so, and write what `--force` writes with no copy.
+#[track_caller]
+fn assert_sets_aside(dir: &Workspace, line: &str) {
+    let old = dir.read("a.csv");
+    dir.write("forced.csv", &old);
+    dir.ok(&format!("{line} -o forced.pbm --stats forced.csv --force"));
+    dir.fails(&format!("{line} --stats a.csv"), 0, "kept as a.csv.old1");
+    assert_eq!(dir.read("a.csv.old1"), old);
+    assert_eq!(dir.text("a.csv"), dir.text("forced.csv"));
+    assert_eq!(extra_files(dir), ["a.csv.old1"]);
+}
+
+#[test]
+fn a_history_is_set_aside_after_an_edit_a_gap_or_a_change_of_board() {
+    for (change, line, rows) in [
+        ("place a.board block.rle --at 5,5", "step a.board --to 110", 11),
+        ("step a.board -n 5", "step a.board --to 110", 6),
+        ("new b.board --size 50 --density 0.5", "step b.board --to 200", 201),
+        // These three agree with the old file at the start.
+        ("info a.board", "step start.board --to 10", 11),
+        ("info a.board", "step start.board --to 100 --stats-every 50", 3),
+        ("convert start.board b.board --rule B36/S23", "step b.board --to 200", 201),
+    ] {
+        let dir = with_history();
+        dir.ok(change);
+        assert_sets_aside(&dir, line);
+        assert_eq!(dir.text("a.csv").lines().count(), 1 + rows, "{line}");
+    }
+}
+
+#[test]
+fn what_lifeband_did_not_write_is_set_aside() {
+    let rows = with_history().text("a.csv");
+    for contents in [
+        "my notes\n".to_owned(),
+        "\0\0\x01binary".to_owned(),
+        rows.replace('\n', "\r\n"),
+        rows.replace("\n50,", "\n\0\0,"),
+        rows.clone() + "# the second try\n",
+        rows.clone() + "3,4\n",
+    ] {
+        let dir = with_history();
+        dir.write("a.csv", contents);
+        assert_sets_aside(&dir, "step start.board --to 70");
+    }
+}
+
+#[test]
+fn a_run_that_ends_early_sets_aside_the_rows_that_it_never_came_to() {
+    let dir = Workspace::new();
+    dir.write("block.rle", "2o$2o!");
+    dir.ok("step block.rle --to 500 --stats a.csv");
+    assert_sets_aside(&dir, "step block.rle --to 500 --until-stable");
+}
+
+#[test]
+fn the_copy_replaces_nothing_and_is_as_private_as_the_original() {
+    let dir = with_history();
+    let old = dir.text("a.csv");
+    dir.write("a.csv.old1", "");
+    symlink("nowhere", dir.path("a.csv.old2")).unwrap();
+    dir.write(".a.csv.old.lifeband-tmp", "left by a kill");
+    fs::set_permissions(dir.path("a.csv"), fs::Permissions::from_mode(0o640)).unwrap();
+    dir.fails("step start.board --stats a.csv", 0, "kept as a.csv.old3");
+    assert_eq!((dir.text("a.csv.old1"), dir.text("a.csv.old3")), (String::new(), old));
+    assert_eq!(dir.path("a.csv.old3").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(extra_files(&dir), ["a.csv.old1", "a.csv.old2", "a.csv.old3"]);
+}
+
+#[test]
+fn what_a_crash_leaves_is_continued_in_place_and_in_silence() {
+    let dir = with_history();
+    let whole = dir.read("a.csv");
+    let torn = |at: usize, filler| {
+        let mut bytes = whole.clone();
+        bytes[at..at + 100].fill(filler);
+        bytes
+    };
+    let cut = |length: usize| whole[..length].to_vec();
+    for left in [cut(0), cut(7), vec![0; 600], cut(300), whole.clone(), torn(99, 0), torn(99, 255)]
+    {
+        dir.write("a.csv", left);
+        let output = dir.run("step start.board --to 100 -o out.rle --stats a.csv");
+        assert_eq!((output.status.code(), stderr(&output).as_str()), (Some(0), ""));
+        assert_eq!(dir.read("a.csv"), whole);
+        assert_eq!(extra_files(&dir), [""; 0]);
+    }
+}
+
+#[test]
+fn a_history_is_carried_on_across_an_edit_or_a_gap_however_often_it_is_tried() {
+    for (change, first_new) in
+        [("place a.board block.rle --at 5,5", 101), ("step a.board -n 5", 105)]
+    {
+        let dir = with_history();
+        dir.ok(change);
+        dir.ok("step a.board --to 120 -o out.rle --stats new.csv");
+        let new = dir.text("new.csv");
+        let expected =
+            dir.text("a.csv") + &new[new.find(&format!("\n{first_new},")).unwrap() + 1..];
+        // The first leaves rows ahead of the board, as a kill does.
+        for way in ["--to 110 -o out.rle", "--to 120", "--to 120"] {
+            dir.ok(&format!("step a.board {way} --stats a.csv --stats-carry-on"));
+        }
+        assert_eq!(dir.text("a.csv"), expected);
+        assert_eq!(extra_files(&dir), [""; 0]);
+    }
+}
