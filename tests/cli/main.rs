@@ -7,6 +7,7 @@ mod formats;
 mod golden;
 #[cfg(feature = "mpi")]
 mod mpi;
+mod slurm;
 mod snapshots;
 mod statistics;
 mod step;
