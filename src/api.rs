@@ -8,10 +8,11 @@ use crate::board::{BoardFile, Destination, Header, Info, Soup};
 use crate::context::{Context, Monitor, Silent};
 use crate::engine::{self, Request};
 use crate::error::{Error, Result};
-use crate::files::{Access, Replace};
+use crate::files::{Access, Replace, human_bytes};
 use crate::formats::{self, Input, Output, Reshape};
 use crate::geometry::{Edge, Point, Rect, Size};
 use crate::rule::Rule;
+use crate::space;
 
 /// What the work on a board may use. The defaults are those of the command line.
 #[derive(Clone, Default)]
@@ -112,14 +113,42 @@ impl NewBoard {
         replace: Replace,
         context: &Context,
     ) -> Result<BoardFile> {
-        let area = Rect::at(Point::default(), self.size);
-        let header = Header::covering(area, self.rule, self.edge)
-            .map_err(|cause| Error::usage(format_args!("{}: {cause}", path.display())))?;
-        let soup = Soup::new(self.density, self.seed)?;
-        let mut board =
-            soup.create_board(Destination::Named(path, replace), header, area, context)?;
+        let (header, soup) = self.check(path)?;
+        let destination = Destination::Named(path, replace);
+        let mut board = soup.create_board(destination, header, self.area(), context)?;
+        let live_bytes = space::to_copy(&board, self.area())?;
         board.publish()?;
+
+        // Each bit plane must in the end hold a generation, and one already holds this one.
+        let needed = 2 * space::to_step(live_bytes, self.size, self.rule) - live_bytes;
+        if board.storage().require_space(needed).is_err() {
+            let (path, needed) = (path.display(), human_bytes(needed));
+            context.monitor().warn(&format!(
+                "{path}: there is room for the board, but not for the {needed} more that stepping \
+                 it takes"
+            ));
+        }
         Ok(board)
+    }
+
+    /// Writes the cells in a format that is not a board's, and describes what it wrote.
+    pub(crate) fn export(&self, output: &Output, context: &Context) -> Result<Info> {
+        let (header, soup) = self.check(output.path())?;
+        output.require_space(self.size, 0, context)?;
+        let board = soup.create_board(Destination::Scratch, header, self.area(), context)?;
+        output.export(&board, Some(self.area()), context)?;
+        let info = board.info();
+        Ok(if output.lists_live_cells() { info } else { Info { size: self.size, ..info } })
+    }
+
+    fn check(&self, path: &Path) -> Result<(Header, Soup)> {
+        let header = Header::covering(self.area(), self.rule, self.edge)
+            .map_err(|cause| Error::usage(format_args!("{}: {cause}", path.display())))?;
+        Ok((header, Soup::new(self.density, self.seed)?))
+    }
+
+    fn area(&self) -> Rect {
+        Rect::at(Point::default(), self.size)
     }
 }
 

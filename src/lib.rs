@@ -41,6 +41,7 @@ mod bits;
 mod error;
 mod geometry;
 mod rule;
+mod space;
 
 #[cfg(test)]
 mod testing;

@@ -11,6 +11,7 @@ use crate::files::Replace;
 use crate::formats::{self, Input, Output, Reshape};
 use crate::geometry::{Edge, Point, Rect, Size};
 use crate::rule::RuleSpec;
+use crate::space;
 
 /// Convert between boards and other formats; crop, resize, or change the rule or edge
 ///
@@ -94,22 +95,56 @@ fn write_two_bit(
     context: &Context,
 ) -> Result<Info> {
     output.check_two_bit()?;
-    let (mut board, mut area) = input.cut_out(reshape, context)?;
-    let result = board.info();
+    reshape.check()?;
     // Alone, a rectangle is a window and not a new board: the cells around it decide its rim's fate.
-    if let Reshape { rect: Some(rect), size: None, at: None, edge: None, rule } = *reshape
-        && rule.is_none_or(|spec| spec.edge().is_none())
-    {
-        let window = rect.inflated(1);
-        Grid::covering(Rect::at(Point::default(), window.size()), Edge::Dead).map_err(|cause| {
+    let keeps_the_board = matches!(reshape, Reshape { size: None, at: None, edge: None, .. })
+        && reshape.rule.is_none_or(|spec| spec.edge().is_none());
+    let window = reshape.rect.filter(|_| keeps_the_board);
+    if let Some(rect) = window {
+        let size = rect.inflated(1).size();
+        Grid::covering(Rect::at(Point::default(), size), Edge::Dead).map_err(|cause| {
             Error::usage(format_args!("--rect {rect} is too large for --two-bit: {cause}"))
         })?;
-        board = input.load(context)?.excerpt(window, result.rule, context)?;
+    }
+    if input.board_path().is_some() {
+        require_space_for_board(input, output, reshape, keeps_the_board, context)?;
+    }
+
+    let (mut board, mut area) = input.cut_out(reshape, context)?;
+    let result = board.info();
+    if let Some(rect) = window {
+        board = input.load(context)?.excerpt(rect.inflated(1), result.rule, context)?;
         area = Some(Rect::at(Point::new(1, 1), rect.size()));
     }
+    let copied = space::to_copy(&board, board.view())?;
+    let scratch_bytes = copied + space::to_step(copied, board.view().size(), result.rule);
+    output.require_space(area.unwrap_or(board.view()).size(), scratch_bytes, context)?;
     let mut next = board.copy_to(Destination::Scratch, 0, context)?;
     engine::advance(&mut next, 1, context)?;
     output.export_two_bit(&board, &next, area, context)?;
     let size = area.unwrap_or(board.view().union(next.view())).size();
     Ok(Info { size, ..result })
+}
+
+/// A board tells what `--two-bit` will take before any cell is read. Other inputs are imported first.
+fn require_space_for_board(
+    input: &Input,
+    output: &Output,
+    reshape: &Reshape,
+    keeps_the_board: bool,
+    context: &Context,
+) -> Result<()> {
+    let board = input.load(context)?;
+    let kept = reshape.rect.map_or(Some(board.view()), |rect| rect.intersection(board.view()));
+    let kept = kept.unwrap_or_default();
+    let size = if keeps_the_board { kept.size() } else { reshape.size.unwrap_or_default() };
+    let rule = reshape.rule.map_or(board.info().rule, |spec| spec.rule);
+    let copied = space::to_copy(&board, kept)?;
+    // Its lock would keep out an output that is to replace it.
+    drop(board);
+    output.require_space(
+        size,
+        space::to_step(copied, size, rule).saturating_add(2 * copied),
+        context,
+    )
 }

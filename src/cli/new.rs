@@ -6,6 +6,7 @@ use super::{Exit, Job, info};
 use crate::api::NewBoard;
 use crate::error::{Error, Result};
 use crate::files::OutputFile;
+use crate::formats::{Format, Output};
 use crate::geometry::{Edge, Size};
 use crate::rule::RuleSpec;
 
@@ -15,9 +16,10 @@ use crate::rule::RuleSpec;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lifeband new soup.board --size 65536 --density 0.5 --seed 7 --edge torus
-  lifeband new empty.board --size 1920x1080 --rule B36/S23")]
+  lifeband new empty.board --size 1920x1080 --rule B36/S23
+  lifeband new soup.npy --size 512 --density 0.5")]
 pub struct Args {
-    /// The board file to create
+    /// The file to create: a board, unless its extension or --output-format names another format
     board: PathBuf,
 
     /// The width and height, such as 1920x1080; one number means a square
@@ -44,14 +46,32 @@ pub struct Args {
 pub fn run(args: Args, job: &Job) -> Result<Exit> {
     let Args { board: path, size, density, seed, rule, edge } = args;
     let refuse = |cause: String| Error::usage(format_args!("{}: {cause}", path.display()));
-    if OutputFile::is_stdout(&path) {
+    let (is_piped, chosen) = (OutputFile::is_stdout(&path), job.flags.output_format);
+    if is_piped && chosen.is_none() {
         return Err(refuse("a board needs a file name".into()));
     }
+    if is_piped && job.flags.json {
+        return Err(refuse("the cells and --json cannot share standard output".into()));
+    }
+    let names_a_format = chosen.is_some() || Output::knows_extension_of(&path);
+    let output = names_a_format.then(|| Output::new(&path, chosen, Format::Board)).transpose()?;
     rule.check_agrees(Some(size), edge).map_err(refuse)?;
     let edge = edge.or(rule.edge()).unwrap_or(Edge::Dead);
     let new = NewBoard::new(size).rule(rule.rule).edge(edge).soup(density, seed);
-    let board = new.create(&path, job.replace(), &job.context)?;
-    let info = board.info();
-    job.report(info::to_json(&info), format_args!("{}: {}", path.display(), info::summary(&info)))?;
+    let info = match output.filter(|output| output.format() != Format::Board) {
+        None => new.create(&path, job.replace(), &job.context)?.info(),
+        Some(output) => {
+            let is_taken =
+                !OutputFile::is_stream(&path) && path.metadata().is_ok_and(|file| file.len() > 0);
+            if is_taken && !job.flags.force {
+                return Err(refuse("already exists; --force replaces it".into()));
+            }
+            new.export(&output, &job.context)?
+        }
+    };
+    if !is_piped {
+        let summary = format_args!("{}: {}", path.display(), info::summary(&info));
+        job.report(info::to_json(&info), summary)?;
+    }
     Ok(Exit::Done)
 }

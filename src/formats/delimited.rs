@@ -266,7 +266,6 @@ fn read_line(
 
 /// Writes CSV.
 pub fn write(picture: &Picture, stream: &mut Stream) -> Result<()> {
-    stream.require_space(picture.cell_count().saturating_mul(2))?;
     let alphabet = Alphabet::new(|code| [b'0' + code, b',']);
     picture.for_each_piece(|piece| {
         let bytes = stream.buffer()?;

@@ -5,6 +5,8 @@ use std::path::Path;
 
 use clap::ValueEnum;
 
+use crate::geometry::Size;
+
 /// A kind of file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 #[non_exhaustive]
@@ -42,6 +44,17 @@ impl Format {
     pub(super) fn of_name(path: &Path) -> Option<Self> {
         let name = if has_gzip_name(path) { Path::new(path.file_stem()?) } else { path };
         Self::from_str(name.extension()?.to_str()?, true).ok()
+    }
+
+    /// The least that a rectangle of `size` takes. Only for a matrix does that follow from the size.
+    pub(super) fn least_bytes(self, Size { width, height }: Size) -> u64 {
+        let row = match self {
+            Self::Pbm => width.div_ceil(8),
+            Self::Pgm | Self::Npy => width,
+            Self::Json | Self::Delimited => width.saturating_mul(2),
+            _ => 0,
+        };
+        row.saturating_mul(height)
     }
 
     pub(super) fn is_read_only(self) -> bool {

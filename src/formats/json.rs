@@ -80,7 +80,6 @@ fn read_row(scanner: &mut Scanner, matrix: &mut Matrix) -> Result<()> {
 }
 
 pub fn write(picture: &Picture, stream: &mut Stream) -> Result<()> {
-    stream.require_space(picture.cell_count().saturating_mul(2))?;
     let alphabet = Alphabet::new(|code| [b'0' + code, b',']);
     stream.write("[[")?;
     picture.for_each_piece(|piece| {

@@ -267,7 +267,6 @@ fn read_greys(
 /// Writes `P4`.
 pub fn write_bitmap(picture: &Picture, stream: &mut Stream) -> Result<()> {
     let Size { width, height } = picture.area.size();
-    stream.require_space(width.div_ceil(8).saturating_mul(height))?;
     stream.write(format!("P4\n{width} {height}\n"))?;
     picture.for_each_piece(|piece| {
         let bytes = stream.buffer()?;
@@ -285,7 +284,6 @@ pub fn write_greymap(picture: &Picture, stream: &mut Stream) -> Result<()> {
         Some(_) => (3, Alphabet::new(|code| [code])),
         None => (u8::MAX, Alphabet::new(|code| [if code == 0 { 0 } else { u8::MAX }])),
     };
-    stream.require_space(picture.cell_count())?;
     stream.write(format!("P5\n{width} {height}\n{maximum}\n"))?;
     picture.for_each_piece(|piece| stream.buffer().map(|bytes| alphabet.spell(&piece, bytes)))
 }

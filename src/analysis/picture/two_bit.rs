@@ -8,6 +8,7 @@ use crate::board::{BoardFile, Destination, Header};
 use crate::context::{Context, Unit};
 use crate::error::Result;
 use crate::geometry::Rect;
+use crate::space;
 
 /// A board, and on scratch boards what one generation does to it.
 pub struct Transition<'a> {
@@ -26,6 +27,11 @@ impl<'a> Transition<'a> {
         advance: impl FnOnce(&mut BoardFile) -> Result<()>,
     ) -> Result<Self> {
         let (grid, cause) = (*now.grid(), view.inflated(1));
+        let copied = space::to_copy(now, cause)?;
+        let stepped = space::to_step(copied, grid.extent().size(), now.info().rule);
+        let compared = space::to_step(copied, view.size(), now.info().rule);
+        space::require_scratch(copied.saturating_add(stepped).saturating_add(compared), context)?;
+
         let matters =
             |rect: Rect| grid.unwrap_window(cause).any(|area| rect.intersection(area).is_some());
         let blocks = now.live_blocks(grid.extent()).filter_map(|block| {

@@ -1,6 +1,7 @@
 //! An output in any format.
 
 use std::io::{self, IsTerminal};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Once};
 
@@ -11,8 +12,9 @@ use crate::error::{Error, Result};
 use crate::files::OutputFile;
 use crate::formats::format::has_gzip_name;
 use crate::formats::{Format, delimited, json, life, netpbm, npy, plaintext, rle};
-use crate::geometry::{Edge, Rect};
+use crate::geometry::{Edge, Rect, Size};
 use crate::rule::Rule;
+use crate::space;
 
 /// A file to write, or standard output, whose format is known.
 pub struct Output {
@@ -33,7 +35,7 @@ impl Output {
             Some(format) => format,
             None if is_stdout && (like == Format::Board || like.is_read_only()) => Format::Rle,
             None if is_stdout => like,
-            None if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("png")) => {
+            None if has_png_name(path) => {
                 return refuse(
                     "a PNG is a picture, not a file of cells; `lifeband render` draws one",
                 );
@@ -58,6 +60,11 @@ impl Output {
             ));
         }
         Ok(Self { path: path.into(), format, warning: Arc::new(Once::new()) })
+    }
+
+    /// Whether the extension of `path` means anything to [`new`](Self::new), even a refusal.
+    pub fn knows_extension_of(path: &Path) -> bool {
+        Format::of_name(path).is_some() || has_png_name(path)
     }
 
     /// The same format under another name. A warning that one of the two gives, the other spares.
@@ -94,8 +101,21 @@ impl Output {
     }
 
     /// Whether the format leaves dead cells out, where others spell out a whole rectangle.
-    pub(in crate::formats) fn lists_live_cells(&self) -> bool {
+    pub fn lists_live_cells(&self) -> bool {
         matches!(self.format, Format::Rle | Format::Life106)
+    }
+
+    /// Fails now unless there is room for a rectangle of `size`, and for the `scratch_bytes` that
+    /// it will be written from.
+    pub fn require_space(&self, size: Size, scratch_bytes: u64, context: &Context) -> Result<()> {
+        space::require_scratch(scratch_bytes, context)?;
+        if OutputFile::is_stream(&self.path) {
+            return Ok(());
+        }
+        let disk = |directory: &Path| directory.metadata().ok().map(|found| found.dev());
+        let directory = Path::new(".").join(self.path.parent().unwrap_or(&self.path));
+        let taken = if disk(&directory) == disk(context.scratch_dir()) { scratch_bytes } else { 0 };
+        Stream::create(&self.path)?.require_space_beside(self.format.least_bytes(size), taken)
     }
 
     /// Fails unless the format has room for four values in a cell.
@@ -144,6 +164,7 @@ impl Output {
             picture.area = Rect::new(0, 0, side, side);
         }
         let mut stream = Stream::create(&self.path)?;
+        stream.require_space(self.format.least_bytes(picture.area.size()))?;
         write(&picture, &mut stream)?;
         stream.finish()
     }
@@ -165,4 +186,8 @@ impl Output {
         };
         warn(&format!("{} drops {lost}, which .rle and .board keep", self.format));
     }
+}
+
+fn has_png_name(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"))
 }

@@ -40,12 +40,18 @@ impl Stream {
 
     /// Fails now if the disk has no room for `bytes`, as they will be stored.
     pub fn require_space(&self, bytes: u64) -> Result<()> {
+        self.require_space_beside(bytes, 0)
+    }
+
+    /// The same, on a disk of which other files will take `taken` bytes more.
+    pub fn require_space_beside(&self, bytes: u64, taken: u64) -> Result<()> {
         /// Deflate can do no better.
         const BEST_RATIO: u64 = 1032;
-        match &self.target {
-            Target::Plain(file) => file.require_space(bytes),
-            Target::Gzipped(encoder) => encoder.get_ref().require_space(bytes / BEST_RATIO),
-        }
+        let (file, stored) = match &self.target {
+            Target::Plain(file) => (file, bytes),
+            Target::Gzipped(encoder) => (encoder.get_ref(), bytes / BEST_RATIO),
+        };
+        file.require_space(stored.saturating_add(taken))
     }
 
     /// The buffer, to which the caller may add a modest number of bytes.

@@ -25,7 +25,7 @@ pub struct Reshape {
 
 impl Reshape {
     /// Checks values from a caller of the library, before any arithmetic is done on them.
-    pub(super) fn check(&self) -> Result<()> {
+    pub fn check(&self) -> Result<()> {
         let sized = self.size.map(|size| Rect::at(Point::default(), size));
         let placed = self.at.map(|at| Rect::at(at, Size::new(1, 1)));
         let mut rects = [self.rect, sized, placed].into_iter().flatten();

@@ -76,7 +76,6 @@ pub fn write(picture: &Picture, stream: &mut Stream) -> Result<()> {
         format!("{{'descr': '|u1', 'fortran_order': False, 'shape': ({height}, {width}), }}");
     let before = MAGIC.len() + 4;
     let length = (before + fields.len() + 1).next_multiple_of(ALIGNMENT) - before;
-    stream.require_space(picture.cell_count())?;
     stream.write([MAGIC, &[1, 0], &(length as u16).to_le_bytes()].concat())?;
     stream.write(format!("{fields:0$}\n", length - 1))?;
     let alphabet = Alphabet::new(|code| [code]);

@@ -1,0 +1,32 @@
+//! The disk space that work will take, so that it can be refused before it starts.
+
+use crate::board::BoardFile;
+use crate::context::Context;
+use crate::error::Result;
+use crate::files::Storage;
+use crate::geometry::{Rect, Size};
+use crate::rule::Rule;
+
+/// The bytes that a copy of `area` takes. Empty blocks take none.
+pub fn to_copy(board: &BoardFile, area: Rect) -> Result<u64> {
+    let parts = board.grid().unwrap_window(area);
+    let blocks = parts.flat_map(|part| board.live_blocks(part));
+    let bytes: Result<u64> = blocks.map(|block| Ok(block?.shape.bytes as u64)).sum();
+    Ok(bytes?.min(one_plane(area.size())))
+}
+
+/// The bytes that the next generation of a board of `size` takes, if this one takes `live_bytes`.
+pub fn to_step(live_bytes: u64, size: Size, rule: Rule) -> u64 {
+    // Under B0, empty space comes alive.
+    if rule.has_b0() { one_plane(size) } else { live_bytes }
+}
+
+/// Fails now if the scratch directory has no room for `bytes`.
+pub fn require_scratch(bytes: u64, context: &Context) -> Result<()> {
+    let room = Storage::scratch(context.scratch_dir())?.require_space(bytes);
+    room.map_err(|error| error.noting("--scratch-dir chooses another place"))
+}
+
+fn one_plane(size: Size) -> u64 {
+    size.width.div_ceil(8).saturating_mul(size.height)
+}
