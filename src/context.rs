@@ -65,7 +65,7 @@ pub struct Context {
 }
 
 impl Context {
-    /// Whatever is `None` follows from the machine, the cgroup and the CPU affinity.
+    /// Whatever is `None` follows from the machine, the cgroup, `ulimit` and the CPU affinity.
     pub fn new(
         memory: Option<u64>,
         threads: Option<usize>,
@@ -81,7 +81,8 @@ impl Context {
             )));
         }
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        let affordable = (memory / 4 / THREAD_MEMORY).min(1024) as usize;
+        let most = limits::threads().unwrap_or(u64::MAX).min(1024);
+        let affordable = (memory / 4 / THREAD_MEMORY).min(most) as usize;
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(threads.unwrap_or_else(cores).clamp(1, affordable))
             .build()

@@ -27,12 +27,13 @@ pub struct Error {
     kind: ErrorKind,
     message: String,
     io_kind: Option<io::ErrorKind>,
+    is_stop: bool,
 }
 
 impl Error {
     /// An error with the given message.
     pub fn new(kind: ErrorKind, message: impl Display) -> Self {
-        Self { kind, message: message.to_string(), io_kind: None }
+        Self { kind, message: message.to_string(), io_kind: None, is_stop: false }
     }
 
     /// The broad kind of this error.
@@ -43,6 +44,15 @@ impl Error {
     /// The operating system's reason, if this error began as one of its refusals.
     pub fn io_kind(&self) -> Option<io::ErrorKind> {
         self.io_kind
+    }
+
+    /// The work was asked to stop, where any other [`ErrorKind::TryAgain`] found a file in use.
+    pub(crate) fn stop(message: impl Display) -> Self {
+        Self { is_stop: true, ..Self::new(ErrorKind::TryAgain, message) }
+    }
+
+    pub(crate) fn is_stop(&self) -> bool {
+        self.is_stop
     }
 
     pub(crate) fn usage(message: impl Display) -> Self {
@@ -61,16 +71,15 @@ impl Error {
             Err(cause) => cause,
         };
         let advice = match cause.kind() {
-            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
-                "; free some space and run the same command again"
-            }
+            // Only the caller knows whether it is safe to repeat the work.
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "; free some space",
             io::ErrorKind::FileTooLarge => {
                 "; it would pass the size limit of the file system or of `ulimit -f`"
             }
             _ => "",
         };
         let message = format!("{}: cannot {action}: {cause}{advice}", path.display());
-        Self { kind: ErrorKind::Io, message, io_kind: Some(cause.kind()) }
+        Self { io_kind: Some(cause.kind()), ..Self::new(ErrorKind::Io, message) }
     }
 
     /// Adds a closing remark, such as what is left of the work.

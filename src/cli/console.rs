@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{BinaryBytes, HumanCount, HumanDuration, ProgressBar, ProgressStyle};
 
-use super::signals;
+use super::{signals, text};
 use crate::context::{Monitor, Unit};
 
 const TICK: Duration = Duration::from_millis(100);
@@ -55,6 +55,10 @@ impl Console {
         self.muted.store(true, Relaxed);
     }
 
+    pub fn is_muted(&self) -> bool {
+        self.muted.load(Relaxed)
+    }
+
     /// Takes the bar away.
     pub fn end_task(&self) {
         if let Some(Task { bar: Some(bar), .. }) = self.task().take() {
@@ -69,16 +73,8 @@ impl Console {
 
     /// Prints one line. It may quote a file, so control codes are spelled out.
     pub fn say(&self, message: &str) {
-        let mut line = String::from("lifeband: ");
-        for character in message.chars() {
-            if character.is_control() {
-                line.extend(character.escape_default())
-            } else {
-                line.push(character)
-            }
-        }
-        line.push('\n');
-        if !self.muted.load(Relaxed) {
+        let line = format!("lifeband: {}\n", text::printable(message));
+        if !self.is_muted() {
             // A closed or full standard error is no reason to stop working.
             let _ = io::stderr().write_all(line.as_bytes());
         }
@@ -90,7 +86,7 @@ impl Console {
 
     fn draw(&self, on_terminal: bool) {
         let mut task = self.task();
-        let Some(task) = task.as_mut().filter(|_| !self.muted.load(Relaxed)) else { return };
+        let Some(task) = task.as_mut().filter(|_| !self.is_muted()) else { return };
         let done = self.done.load(Relaxed);
         if on_terminal && task.started.elapsed() >= BAR_DELAY {
             let status = task.status(done);

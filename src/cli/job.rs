@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::console::Console;
-use super::signals;
+use super::standing::{self, Advice};
+use super::{ending, signals, text};
 use crate::board::{self, Destination};
 use crate::context::Context;
 use crate::error::{IoContext, Result};
-use crate::files::Replace;
+use crate::files::{Replace, is_same_file};
 use crate::formats::{Format, Input};
 
 #[derive(clap::Args)]
@@ -19,7 +20,7 @@ pub struct SharedFlags {
     /// The memory budget, such as 512M or 2G; the least is 16M
     ///
     /// The process's peak resident size stays within it, plus 16 MiB. The default is a quarter of
-    /// what the machine and the cgroup allow, at most 1G.
+    /// what the machine, the cgroup and `ulimit -v` allow, at most 1G.
     #[arg(long, global = true, value_name = "SIZE", value_parser = parse_memory)]
     memory: Option<u64>,
 
@@ -92,20 +93,32 @@ impl Job {
 
     /// Refuses, unless forced, an output that would replace a board or one of `inputs`.
     pub fn protect_from(&self, output: &Path, inputs: &[&Path]) -> Result<()> {
-        if self.flags.force { Ok(()) } else { board::protect_from(output, inputs) }
+        if !self.flags.force {
+            return board::protect_from(output, inputs);
+        }
+        if inputs.iter().any(|input| is_same_file(input, output)) {
+            standing::replacing_input(output);
+        }
+        Ok(())
     }
 
-    /// Prints a result, and a line end, to standard output.
+    /// Prints the command's one result, and a line end, to standard output. File names in it must
+    /// be [printable](text::printable).
     pub fn print(&self, result: impl std::fmt::Display) -> Result<()> {
+        ending::claim_or_await_exit();
+        // Nothing is left to commit, so a signal need not wait behind a full pipe.
+        signals::wait_for_commit(false);
         self.console.end_task();
         writeln!(io::stdout().lock(), "{result}").or_cannot("write", Path::new("standard output"))
     }
 
     /// Tells what a command did: `json` under `--json`, or else `summary` unless `--quiet`.
     pub fn report(&self, json: serde_json::Value, summary: impl std::fmt::Display) -> Result<()> {
+        standing::advise(Advice::Finished);
+        ending::claim_or_await_exit();
         match (self.flags.json, self.flags.quiet) {
             (true, _) => self.print(json),
-            (false, false) => self.print(summary),
+            (false, false) => self.print(text::printable(summary)),
             (false, true) => Ok(()),
         }
     }

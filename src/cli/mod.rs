@@ -5,6 +5,7 @@ mod completions;
 mod console;
 mod convert;
 mod diff;
+mod ending;
 mod info;
 mod job;
 mod new;
@@ -12,7 +13,9 @@ mod place;
 mod render;
 mod show;
 mod signals;
+mod standing;
 mod step;
+mod text;
 mod verify;
 
 use std::io;
@@ -22,6 +25,7 @@ use clap::{Parser, Subcommand};
 
 use self::job::{Job, SharedFlags};
 use crate::error::{Error, ErrorKind, Result};
+use crate::files::limits;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -87,22 +91,33 @@ impl From<&Error> for Exit {
 
 /// Runs the command in this process's arguments.
 pub fn main() -> ExitCode {
-    let Cli { command, flags } = Cli::parse();
+    let Cli { command, flags } = parse_arguments();
+    let as_json = flags.json;
+    limits::share_heaps_if_limited();
     let console = console::Console::start(flags.quiet);
-    let result = signals::install(console.clone())
+    let result = signals::install(console.clone(), as_json)
         .and_then(|()| Job::new(flags, console.clone()))
         .and_then(|job| run(command, &job));
+    ending::claim_or_await_exit();
     console.end_task();
     let exit = match result {
         Ok(exit) => exit,
         // The reader has all that it wanted, as `head` has.
         Err(error) if error.io_kind() == Some(io::ErrorKind::BrokenPipe) => Exit::Done,
         Err(error) => {
-            console.error(&error.to_string());
+            ending::tell(&error, &console, as_json);
             Exit::from(&error)
         }
     };
     ExitCode::from(exit as u8)
+}
+
+fn parse_arguments() -> Cli {
+    Cli::try_parse().unwrap_or_else(|error| {
+        // The complaint quotes an argument, which may be any file's name.
+        let shown = std::env::args_os().map(|word| text::printable(word.display()));
+        Cli::try_parse_from(shown).err().unwrap_or(error).exit()
+    })
 }
 
 fn run(command: Command, job: &Job) -> Result<Exit> {

@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
+use super::standing::{self, Advice};
 use super::{Exit, Job, info, signals};
-use crate::board::{BoardFile, Destination, PlaceMode};
+use crate::board::{BoardFile, Destination, Info, PlaceMode};
+use crate::context::Silent;
 use crate::error::{Error, Result};
 use crate::files::Access;
 use crate::formats::Reshape;
@@ -42,14 +44,20 @@ pub fn run(Args { board: path, pattern, at, mode }: Args, job: &Job) -> Result<E
     signals::blame_bus_errors_on(&path);
     let input = job.input(&pattern)?;
     // A board cannot be locked both for reading and for writing.
-    let cells = match input.is_at(&path) {
+    let is_own_pattern = input.is_at(&path);
+    let cells = match is_own_pattern {
         true => input.import(&Reshape::default(), Destination::Scratch, context)?,
         false => input.load_with_margins(context)?,
     };
     let mut board = BoardFile::open(&path, Access::Write, context.monitor())?;
-    board.place(&cells, at, mode, context)?;
+    let result = if mode == PlaceMode::Xor || is_own_pattern {
+        change_once(board, |board| board.place(&cells, at, mode, context))?
+    } else {
+        board.place(&cells, at, mode, context)?;
+        board.info()
+    };
 
-    let (result, meant_for) = (board.info(), cells.info().rule);
+    let meant_for = cells.info().rule;
     // Most formats state no rule, and then read as Life.
     if meant_for != result.rule && meant_for != Rule::LIFE {
         let (pattern, rule) = (input.name().display(), result.rule);
@@ -60,4 +68,27 @@ pub fn run(Args { board: path, pattern, at, mode }: Args, job: &Job) -> Result<E
     let summary = format_args!("{}: {}", path.display(), info::summary(&result));
     job.report(info::to_json(&result), summary)?;
     Ok(Exit::Done)
+}
+
+/// Makes a change that must not be repeated, and keeps the advice true meanwhile.
+fn change_once(
+    mut board: BoardFile,
+    change: impl FnOnce(&mut BoardFile) -> Result<()>,
+) -> Result<Info> {
+    let fingerprint = |board: &BoardFile| board.fingerprint(&board.info());
+    let (path, before) = (board.path().to_owned(), fingerprint(&board)?);
+    // A stop midway could not tell on which side of the commit it fell.
+    signals::wait_for_commit(true);
+    standing::advise(Advice::CheckFirst);
+    if let Err(error) = change(&mut board) {
+        // A commit that failed may still have reached the file.
+        drop(board);
+        let after = BoardFile::open(&path, Access::Read, &Silent).and_then(|it| fingerprint(&it));
+        if after.is_ok_and(|after| after == before) {
+            standing::advise(Advice::Repeat);
+        }
+        return Err(error);
+    }
+    standing::advise(Advice::Finished);
+    Ok(board.info())
 }

@@ -4,7 +4,7 @@ use std::env;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use super::{Exit, Job, info};
+use super::{Exit, Job, info, text};
 use crate::analysis::chosen_area;
 use crate::analysis::picture::{Drawing, Style};
 use crate::error::Result;
@@ -52,7 +52,8 @@ pub fn run(args: Args, job: &Job) -> Result<Exit> {
     } else {
         let picture = drawing.map_or("no live cells".into(), |it| bordered(&it, view, style));
         let heading = info::summary(&board.info());
-        job.print(format_args!("{}: {heading}\n{picture}", input.name().display()))?;
+        let name = text::printable(input.name().display());
+        job.print(format_args!("{name}: {heading}\n{picture}"))?;
     }
     Ok(Exit::Done)
 }

@@ -1,39 +1,47 @@
-//! What signals do. While the engine holds uncommitted work, the first one asks it to commit and
+//! What signals do. While the job holds uncommitted work, the first one asks it to commit and
 //! stop. At any other time there is nothing to keep, so the process tidies up and exits.
 
+use std::ffi::c_int;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
+use std::thread;
 use std::time::{Duration, Instant};
 
-use signal_hook::consts::{SIGINT, SIGTERM, SIGUSR1, SIGXFSZ};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
 use signal_hook::iterator::Signals;
+use signal_hook::low_level;
 
-use super::Exit;
 use super::console::Console;
+use super::{Exit, ending, text};
 use crate::error::{Error, ErrorKind, Result};
 use crate::files;
 
 /// `timeout` and some schedulers signal both a process and its group. So soon, that is one signal.
 const ECHO: Duration = Duration::from_millis(250);
+/// How long last words may take. A full pipe would hold them up for ever.
+const GRACE: Duration = Duration::from_secs(2);
 
-static RECEIVED: AtomicBool = AtomicBool::new(false);
+static FIRST: OnceLock<c_int> = OnceLock::new();
 static WAIT_FOR_COMMIT: AtomicBool = AtomicBool::new(false);
-static CONTINUATION: OnceLock<String> = OnceLock::new();
 
-pub fn install(console: Arc<Console>) -> Result<()> {
+pub fn install(console: Arc<Console>, as_json: bool) -> Result<()> {
     let listen = || {
         // SIGXFSZ is caught and dropped, so that the write behind it fails with a reason.
-        let mut signals = Signals::new([SIGINT, SIGTERM, SIGUSR1, SIGXFSZ])?;
-        std::thread::Builder::new().spawn(move || {
-            let mut first = None;
-            for _ in signals.forever().filter(|&signal| signal != SIGXFSZ) {
-                RECEIVED.store(true, SeqCst);
-                let is_second = first.get_or_insert_with(Instant::now).elapsed() > ECHO;
+        let mut signals = Signals::new([SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ])?;
+        // Under `nohup` the job is meant to outlive its terminal.
+        if !files::signal_is_ignored(SIGHUP) {
+            signals.add_signal(SIGHUP)?;
+        }
+        thread::Builder::new().spawn(move || {
+            let mut first_asked = None;
+            for signal in signals.forever().filter(|&signal| signal != SIGXFSZ) {
+                FIRST.get_or_init(|| signal);
+                // The kernel repeats SIGXCPU every second, which is nobody's impatience.
+                let is_second = signal != SIGXCPU
+                    && first_asked.get_or_insert_with(Instant::now).elapsed() > ECHO;
                 if is_second || !WAIT_FOR_COMMIT.load(SeqCst) {
-                    files::remove_unfinished_files();
-                    console.error(&format!("stopped by a signal; {}", how_to_continue()));
-                    signal_hook::low_level::exit(Exit::TryAgain as i32);
+                    exit_at_once(&console, as_json);
                 }
             }
         })
@@ -43,33 +51,41 @@ pub fn install(console: Arc<Console>) -> Result<()> {
         .map_err(|cause| Error::new(ErrorKind::Io, format!("cannot catch signals: {cause}")))
 }
 
+fn exit_at_once(console: &Console, as_json: bool) -> ! {
+    let has_last_word = ending::claim();
+    if !has_last_word {
+        // The job is printing its outcome, and exits with its own code unless that is stuck.
+        thread::sleep(GRACE);
+    }
+    files::remove_unfinished_files();
+    let _ = thread::Builder::new().spawn(|| {
+        thread::sleep(GRACE);
+        low_level::exit(Exit::TryAgain as i32)
+    });
+    ending::tell(&Error::stop("stopped by a signal"), console, as_json && has_last_word);
+    low_level::exit(Exit::TryAgain as i32)
+}
+
 /// Whether a signal has asked this process to stop.
 pub fn received() -> bool {
-    RECEIVED.load(SeqCst)
+    FIRST.get().is_some()
 }
 
-/// Sets whether the first signal waits for the engine to commit, and returns whether it did.
+/// The signal that did, such as `SIGTERM`.
+pub fn name_of_first() -> Option<&'static str> {
+    low_level::signal_name(*FIRST.get()?)
+}
+
+/// Sets whether the first signal waits for the job to commit, and returns whether it did.
 pub fn wait_for_commit(wait: bool) -> bool {
     WAIT_FOR_COMMIT.swap(wait, SeqCst)
-}
-
-/// Sets the command line that continues this job, where that is not simply the same one.
-pub fn continue_with(line: String) {
-    CONTINUATION.get_or_init(|| line);
-}
-
-/// What to tell the user after a stop.
-pub fn how_to_continue() -> String {
-    CONTINUATION
-        .get()
-        .map_or("run the same command again".into(), |line| format!("to continue: {line}"))
 }
 
 /// Names the file for the message that a bus error gets. The first call counts.
 pub fn blame_bus_errors_on(path: &Path) {
     let message = format!(
         "lifeband: {}: a board was truncated, or its disk failed, while it was being read\n",
-        path.display()
+        text::printable(path.display())
     );
     files::exit_on_bus_error(message, Exit::Io as u8);
 }

@@ -1,19 +1,61 @@
-//! How much memory the machine and this process's cgroups allow.
+//! How much memory the machine, this process's cgroups and its `ulimit` allow.
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::sys;
+
+/// The address space of a thread's stack.
+const STACK_BYTES: u64 = 2 << 20;
+/// The address space that glibc reserves for each thread's own heap, however little is used.
+const HEAP_BYTES: u64 = 64 << 20;
+
+static HEAPS_ARE_SHARED: AtomicBool = AtomicBool::new(false);
 
 /// The tightest limit in bytes, or `None` where the system does not say.
 pub fn memory() -> Option<u64> {
-    memory_under(Path::new("/"))
+    memory_under(Path::new("/")).into_iter().chain(address_space()).min()
+}
+
+/// How many threads fit in a quarter of the address space, if that is limited.
+pub fn threads() -> Option<u64> {
+    let each = STACK_BYTES + if HEAPS_ARE_SHARED.load(Relaxed) { 0 } else { HEAP_BYTES };
+    Some((address_space()? / 4 / each).max(1))
+}
+
+/// Keeps the threads' heaps to a quarter of a limited address space. It affects the whole process
+/// and must come before any thread, so it is for the binary and not for the library.
+pub fn share_heaps_if_limited() {
+    if let Some(bytes) = address_space() {
+        sys::limit_heaps((bytes / 4 / HEAP_BYTES).clamp(1, 1024) as i32);
+        HEAPS_ARE_SHARED.store(true, Relaxed);
+    }
+}
+
+/// What `ulimit -v` and `ulimit -d` have left. They count mappings whether touched or not.
+fn address_space() -> Option<u64> {
+    let [limits, status] = ["/proc/self/limits", "/proc/self/status"]
+        .map(|path| fs::read_to_string(path).unwrap_or_default());
+    let left = |(limit, used)| {
+        let used = number_after(used, &status).unwrap_or(0) << 10;
+        Some(number_after(limit, &limits)?.saturating_sub(used))
+    };
+    [("Max address space", "VmSize:"), ("Max data size", "VmData:")]
+        .into_iter()
+        .filter_map(left)
+        .min()
+}
+
+/// The first word after the label that starts a line, if it is a number and not "unlimited".
+fn number_after(label: &str, text: &str) -> Option<u64> {
+    text.lines().find_map(|line| line.strip_prefix(label))?.split_whitespace().next()?.parse().ok()
 }
 
 fn memory_under(root: &Path) -> Option<u64> {
     let read = |path: &Path| fs::read_to_string(path).unwrap_or_default();
-    let machine = read(&root.join("proc/meminfo")).lines().find_map(|line| {
-        let kibibytes = line.strip_prefix("MemTotal:")?.trim().strip_suffix("kB")?;
-        Some(kibibytes.trim().parse::<u64>().ok()? << 10)
-    });
+    let kibibytes = number_after("MemTotal:", &read(&root.join("proc/meminfo")));
+    let machine = kibibytes.map(|kibibytes| kibibytes << 10);
     let groups = read(&root.join("proc/self/cgroup"));
     let files = groups.lines().flat_map(|line| limit_files(&root.join("sys/fs/cgroup"), line));
     // An unlimited group says "max", which is no number and so no limit.

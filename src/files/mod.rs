@@ -19,7 +19,7 @@ pub use lock::{Access, open_locked, open_or_create};
 pub use output::OutputFile;
 pub use staged::{Replace, Staged, remove_leftover, remove_unfinished_files};
 pub use storage::Storage;
-pub use sys::{exit_on_bus_error, prefer_huge_pages, return_free_memory};
+pub use sys::{exit_on_bus_error, prefer_huge_pages, return_free_memory, signal_is_ignored};
 
 /// A number of bytes as people read it, such as `1.5 GiB`.
 pub fn human_bytes(bytes: u64) -> impl std::fmt::Display {

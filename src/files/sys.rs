@@ -21,6 +21,26 @@ pub fn return_free_memory() {
     }
 }
 
+/// Makes threads share `count` heaps, where the allocator would give each one of its own.
+#[cfg_attr(not(all(target_os = "linux", target_env = "gnu")), expect(unused_variables))]
+pub fn limit_heaps(count: libc::c_int) {
+    // SAFETY: the call takes no pointer, and changes only where later allocations go.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, count);
+    }
+}
+
+/// Whether the process ignores `signal`, as `nohup` arranges for SIGHUP.
+pub fn signal_is_ignored(signal: libc::c_int) -> bool {
+    // SAFETY: zero is a valid `sigaction`, and without a new action the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &raw mut action) == 0
+            && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
 /// Makes the process print `message` and exit with `status` when a mapped page cannot be had,
 /// as happens when another program truncates a board. Otherwise that is a bare SIGBUS.
 pub fn exit_on_bus_error(message: String, status: u8) {

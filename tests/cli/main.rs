@@ -7,8 +7,12 @@ mod formats;
 mod golden;
 #[cfg(feature = "mpi")]
 mod mpi;
+mod names;
+mod resources;
+mod shell;
 mod slurm;
 mod snapshots;
 mod statistics;
 mod step;
+mod stopping;
 mod workspace;

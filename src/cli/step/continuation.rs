@@ -2,46 +2,41 @@
 
 use std::ffi::OsString;
 
+use crate::cli::text::shell_word;
 use crate::geometry::Rect;
 
 /// These arguments for a shell. `-n` would count again from wherever the board has come, so a
 /// `target` takes its place, and a `view` is added for snapshots that had to choose their own.
 pub fn line(
-    arguments: impl Iterator<Item = OsString>,
+    mut arguments: impl Iterator<Item = OsString>,
     target: Option<u64>,
     view: Option<Rect>,
 ) -> String {
-    let mut arguments = arguments.map(|argument| argument.to_string_lossy().into_owned());
     let mut words = Vec::new();
     while let Some(argument) = arguments.next().filter(|argument| argument != "--") {
         // `-q` is the only short flag that can come before `n` in a cluster.
-        let count = argument
-            .strip_prefix("--generations")
-            .or(argument.strip_prefix("-n"))
-            .or(argument.strip_prefix("-qn"));
+        let bytes = argument.as_encoded_bytes();
+        let count = bytes
+            .strip_prefix(b"--generations")
+            .or(bytes.strip_prefix(b"-n"))
+            .or(bytes.strip_prefix(b"-qn"));
         match count {
             None => words.push(argument),
             Some(value) => {
-                words.extend(argument.starts_with("-q").then(|| "-q".to_owned()));
+                words.extend(bytes.starts_with(b"-q").then(|| "-q".into()));
                 if value.is_empty() {
                     arguments.next();
                 }
             }
         }
     }
-    words.extend(target.into_iter().flat_map(|target| ["--to".to_owned(), target.to_string()]));
-    words.extend(view.map(|view| format!("--snapshot-rect={view}")));
+    words.extend(target.into_iter().flat_map(|target| ["--to".into(), target.to_string().into()]));
+    words.extend(view.map(|view| format!("--snapshot-rect={view}").into()));
     let operands: Vec<_> = arguments.collect();
     if !operands.is_empty() {
-        words.extend(["--".to_owned()].into_iter().chain(operands));
+        words.extend(["--".into()].into_iter().chain(operands));
     }
-    words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
-}
-
-fn quoted(word: &str) -> String {
-    let is_plain = !word.is_empty()
-        && word.chars().all(|letter| letter.is_alphanumeric() || "-_./=:,+".contains(letter));
-    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+    words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
 }
 
 #[cfg(test)]

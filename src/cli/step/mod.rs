@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 use self::commit_interval::CommitInterval;
 use self::snapshots::{NamePattern, Snapshotter};
 use self::working_board::WorkingBoard;
+use super::standing::{self, Advice};
 use super::{Exit, Job, info, signals};
 use crate::board::{BoardFile, Info};
 use crate::engine::team::{self, Team};
@@ -158,11 +159,11 @@ fn lead(args: &Args, job: &Job, team: Option<&Team>) -> Result<Exit> {
         ));
     }
     if !board.storage().is_scratch() {
-        signals::continue_with(continuation::line(
+        standing::advise(Advice::Continue(continuation::line(
             std::env::args_os(),
             args.to.is_none().then_some(target),
             view,
-        ));
+        )));
     }
     if let Some(team) = team.filter(|_| board.info().generation < target) {
         team.enlist(&mut board)?;
@@ -211,7 +212,7 @@ fn lead(args: &Args, job: &Job, team: Option<&Team>) -> Result<Exit> {
         });
         let message =
             format!("{path}: stopped by a signal at generation {generation} of {target}{pass}");
-        return Err(Error::new(ErrorKind::TryAgain, message).noting(signals::how_to_continue()));
+        return Err(Error::stop(message));
     }
     if let Some(path) = args.stats.as_ref().filter(|_| board.info().generation < target) {
         StatsFile::end_early(path, stats_options, &board.info(), job.console.clone())?;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::Args;
 use crate::board::{BoardFile, Destination, Info};
-use crate::cli::Job;
+use crate::cli::{Job, standing};
 use crate::engine;
 use crate::error::{Error, ErrorKind, Result};
 use crate::files::is_same_file;
@@ -28,6 +28,14 @@ type Check<'a> = &'a dyn Fn(&Info, u64) -> Result<()>;
 impl WorkingBoard {
     /// Everything that can be refused is refused before a file is changed.
     pub fn prepare(args: &Args, job: &Job, check: Check) -> Result<Self> {
+        standing::stepping(None, args.to);
+        let working = Self::choose(args, job, check)?;
+        let file = Some(working.board.path()).filter(|_| !working.board.storage().is_scratch());
+        standing::stepping(file, Some(working.target));
+        Ok(working)
+    }
+
+    fn choose(args: &Args, job: &Job, check: Check) -> Result<Self> {
         args.rule
             .map_or(Ok(()), |spec| spec.check_agrees(None, args.edge))
             .map_err(Error::usage)?;
@@ -65,6 +73,7 @@ impl WorkingBoard {
     }
 
     fn in_place(path: &Path, args: &Args, job: &Job) -> Result<Self> {
+        standing::stepping(Some(path), args.to);
         let board = BoardFile::open(path, Access::Write, job.context.monitor())?;
         let start = board.info();
         if reshaped(args, &start) != start {
