@@ -53,7 +53,7 @@ pub fn run(args: Args, job: &Job) -> Result<Exit> {
     if is_piped && job.flags.json {
         return Err(refuse("the cells and --json cannot share standard output".into()));
     }
-    let names_a_format = chosen.is_some() || Output::knows_extension_of(&path);
+    let names_a_format = chosen.is_some() || Format::of_name(&path).is_some();
     let output = names_a_format.then(|| Output::new(&path, chosen, Format::Board)).transpose()?;
     rule.check_agrees(Some(size), edge).map_err(refuse)?;
     let edge = edge.or(rule.edge()).unwrap_or(Edge::Dead);

@@ -41,7 +41,7 @@ pub enum Format {
 
 impl Format {
     /// The format that a name's extension suggests, looking past a final `.gz`.
-    pub(super) fn of_name(path: &Path) -> Option<Self> {
+    pub(crate) fn of_name(path: &Path) -> Option<Self> {
         let name = if has_gzip_name(path) { Path::new(path.file_stem()?) } else { path };
         Self::from_str(name.extension()?.to_str()?, true).ok()
     }

@@ -35,7 +35,7 @@ impl Output {
             Some(format) => format,
             None if is_stdout && (like == Format::Board || like.is_read_only()) => Format::Rle,
             None if is_stdout => like,
-            None if has_png_name(path) => {
+            None if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("png")) => {
                 return refuse(
                     "a PNG is a picture, not a file of cells; `lifeband render` draws one",
                 );
@@ -60,11 +60,6 @@ impl Output {
             ));
         }
         Ok(Self { path: path.into(), format, warning: Arc::new(Once::new()) })
-    }
-
-    /// Whether the extension of `path` means anything to [`new`](Self::new), even a refusal.
-    pub fn knows_extension_of(path: &Path) -> bool {
-        Format::of_name(path).is_some() || has_png_name(path)
     }
 
     /// The same format under another name. A warning that one of the two gives, the other spares.
@@ -186,8 +181,4 @@ impl Output {
         };
         warn(&format!("{} drops {lost}, which .rle and .board keep", self.format));
     }
-}
-
-fn has_png_name(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"))
 }
