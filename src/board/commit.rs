@@ -8,7 +8,7 @@ use super::slot::{Slot, UnfinishedPass};
 use super::table::Entry;
 use super::{BlockId, BoardFile, LiveBlock};
 use crate::context::Context;
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 use crate::geometry::Rect;
 use crate::kernel;
 
@@ -38,6 +38,7 @@ impl BoardFile {
         }
         let plane = old.map_or(Side::First, |old| old.entry.plane.other());
         let index = self.grid().index(id);
+        self.check_claim()?;
         self.storage.write_at(self.layout.planes.offset(plane, index), cells)?;
         Ok(Some(Change { index, entry: Some(Entry { plane, checksum, population, bounds }) }))
     }
@@ -56,6 +57,7 @@ impl BoardFile {
 
     /// Adds written blocks to the next commit. Each block may be recorded once per commit.
     pub fn record(&mut self, changes: &[Change]) -> Result<()> {
+        self.check_claim()?;
         self.changes.extend(changes)
     }
 
@@ -67,6 +69,7 @@ impl BoardFile {
         context: &Context,
         fill: impl Fn(&Self, BlockId, &mut [u8]) -> Result<()> + Sync,
     ) -> Result<()> {
+        self.claim()?;
         self.abandon_pass()?;
         loop {
             let batch: Vec<BlockId> = blocks.by_ref().take(BATCH_BLOCKS).collect::<Result<_>>()?;
@@ -90,6 +93,8 @@ impl BoardFile {
 
     /// Makes the recorded blocks the board's cells, at `generation`, in one atomic step.
     pub fn commit(&mut self, generation: u64) -> Result<()> {
+        self.claim()?;
+        self.check_claim()?;
         let mut draft = self.table.draft();
         self.changes.for_each(|change| draft.set(change.index, change.entry))?;
         let (table, directory) = draft.finish(self.slot.directory)?;
@@ -123,11 +128,18 @@ impl BoardFile {
             Ok(())
         });
         self.changes.rewind_to(ListMark::default());
-        freed
+        // The work is kept first, since a board that was only moved is still somebody's.
+        freed.and_then(|()| self.check_name())
+    }
+
+    /// Fails if the board has been moved or removed.
+    pub fn check_name(&self) -> Result<()> {
+        if self.staged.is_some() { Ok(()) } else { self.storage.check_name() }
     }
 
     /// Records how far a pass has come. The board is still its old generation.
     pub fn checkpoint(&mut self, pass: UnfinishedPass) -> Result<()> {
+        self.check_claim()?;
         let unfinished = Some((pass, self.changes.spill()?));
         self.write_slot(Slot { unfinished, ..self.slot })
     }
@@ -143,13 +155,10 @@ impl BoardFile {
             .rewind_to(self.slot.unfinished.as_ref().map(|&(_, mark)| mark).unwrap_or_default());
     }
 
-    /// Takes up the changes of the unfinished pass. `false` means that a power loss tore their list.
-    pub fn resume_pass(&mut self) -> Result<bool> {
+    /// Takes up the changes of the unfinished pass. `false` means that they are damaged.
+    pub fn resume_pass(&mut self, context: &Context) -> Result<bool> {
         self.forget_recorded();
-        match self.changes.for_each(|_| Ok(())) {
-            Err(error) if error.kind() == ErrorKind::Data => Ok(false),
-            checked => checked.map(|()| true),
-        }
+        self.check_unfinished_pass(context)
     }
 
     /// Gives up an unfinished pass, durably, so that the spare planes are free for other cells.
@@ -173,16 +182,6 @@ impl BoardFile {
         self.slot.lineage = lineage;
     }
 
-    /// The number last stored by [`call_roll`](Self::call_roll).
-    pub fn roll_call(&self) -> u64 {
-        self.slot.roll_call
-    }
-
-    /// Stores a number that only those who see this very file can know.
-    pub fn call_roll(&mut self, roll_call: u64) -> Result<()> {
-        self.write_slot(Slot { roll_call, ..self.slot.clone() })
-    }
-
     /// The whole commit protocol. A cut anywhere leaves a valid slot whose blocks are durable.
     pub(super) fn write_slot(&mut self, slot: Slot) -> Result<()> {
         let slot = Slot { sequence: self.slot.sequence + 1, ..slot };
@@ -194,6 +193,7 @@ impl BoardFile {
         // What the slot points to must be durable before the slot can be. This also covers the
         // previous commit's second slot, which is all that is left if the next write tears.
         barrier()?;
+        self.check_claim()?;
         self.storage.write_at(self.layout.slots.offset(Side::First, 0), &bytes)?;
         barrier()?;
         // The commit has happened. A second copy means that damage to either loses nothing.

@@ -36,8 +36,16 @@ impl BoardFile {
         storage.write_at(0, &header.encode())?;
         let table = Table::empty(storage.clone(), layout);
         let changes = ChangeList::new(storage.clone(), layout);
-        let mut board =
-            Self { staged, storage, header, layout, slot: Slot::default(), table, changes };
+        let mut board = Self {
+            staged,
+            storage,
+            header,
+            layout,
+            slot: Slot::default(),
+            table,
+            changes,
+            has_claim: true,
+        };
         board.commit(0)?;
         Ok(board)
     }
@@ -64,11 +72,12 @@ impl BoardFile {
         if self.grid().edge() != Edge::Grow || self.grid().extent().contains(area) {
             return Ok(());
         }
+        self.claim()?;
         let needed = area.union(self.slot.bbox);
         let path = self.path().to_owned();
         let destination = match self.storage.is_scratch() {
             true => Destination::Scratch,
-            false => Destination::Named(&path, Replace::Own),
+            false => Destination::Named(&path, Replace::Own(self.storage.id()?)),
         };
         let silent = context.silenced();
         let grow_by = |(dx, dy): (u64, u64)| {
@@ -93,6 +102,7 @@ impl BoardFile {
                 _ => Err(error),
             });
         let mut grown = grown.map_err(|error| error.noting("the board cannot grow"))?;
+        self.check_claim()?;
         let published = grown.publish();
         // Even a failed publish may have renamed the file, so the old one is never written again.
         *self = grown;

@@ -6,6 +6,7 @@
 mod block_set;
 mod canvas;
 mod changes;
+mod claim;
 mod commit;
 mod create;
 mod fields;
@@ -96,6 +97,8 @@ pub struct BoardFile {
     table: Table,
     /// What the next commit will change.
     changes: ChangeList,
+    /// Whether the slot holds a claim of this job's.
+    has_claim: bool,
 }
 
 impl BoardFile {
@@ -122,9 +125,26 @@ impl BoardFile {
         choice.warn_of_damage(storage.path(), monitor);
         let table = Table::open(storage.clone(), layout, choice.slot.directory)?;
         let changes = ChangeList::new(storage.clone(), layout);
-        let board =
-            Self { staged: None, storage, header, layout, slot: choice.slot, table, changes };
+        let board = Self {
+            staged: None,
+            storage,
+            header,
+            layout,
+            slot: choice.slot,
+            table,
+            changes,
+            has_claim: false,
+        };
         Ok((board, choice.stale_copy))
+    }
+
+    /// Moves on to the latest commit of the team's leader.
+    pub fn catch_up(&mut self) -> Result<()> {
+        self.storage.refresh();
+        self.check_claim()?;
+        self.slot = slot::choose(&self.storage, &self.header, &self.layout)?.slot;
+        self.table = Table::open(self.storage.clone(), self.layout, self.slot.directory)?;
+        Ok(())
     }
 
     /// Describes a board without its lock, so it works while a job runs.

@@ -15,6 +15,7 @@ use crate::geometry::Rect;
 
 /// The most generations in one pass over the file: a slot has room for a population for each.
 pub const MAX_DEPTH: u64 = 4096;
+pub const CLAIM_OFFSET: u64 = 72;
 pub const SLOT_BYTES: usize = PAGE + MAX_DEPTH as usize * 8;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -27,8 +28,8 @@ pub struct Slot {
     pub live_blocks: u64,
     /// The fingerprint of the input that this board descends from, or 0.
     pub lineage: u64,
-    /// The last number that a team's leader wrote, to learn whether the others see this file.
-    pub roll_call: u64,
+    /// The random number of the job that last wrote to the board.
+    pub claim: u64,
     pub directory: Pointer,
     /// A pass that has finished some blocks, and the list of what it changed in them.
     pub unfinished: Option<(UnfinishedPass, ListMark)>,
@@ -60,7 +61,7 @@ impl Slot {
     pub fn encode(&self) -> Vec<u8> {
         let mut fields = FieldWriter::default();
         fields.u64(self.sequence).u64(self.generation).u64(self.population).rect(self.bbox);
-        fields.u64(self.live_blocks).u64(self.lineage).u64(self.roll_call);
+        fields.u64(self.live_blocks).u64(self.lineage).u64(self.claim);
         self.directory.encode(&mut fields);
         match &self.unfinished {
             None => fields.u32(0),
@@ -84,7 +85,7 @@ impl Slot {
             bbox: fields.rect(),
             live_blocks: fields.u64(),
             lineage: fields.u64(),
-            roll_call: fields.u64(),
+            claim: fields.u64(),
             directory: Pointer::decode(&mut fields)??,
             unfinished: match u64::from(fields.u32()) {
                 0 => None,

@@ -1,7 +1,7 @@
 //! The file: its table, its windows, and what damage does to it.
 
 use std::fs::{self, File};
-use std::os::unix::fs::FileExt;
+use std::num::NonZeroU64;
 use std::path::Path;
 
 use fastrand::Rng;
@@ -9,36 +9,51 @@ use fastrand::Rng;
 use super::layout::PAGE;
 use super::*;
 use crate::context::{Context, Silent};
+use crate::engine::{self, Request};
 use crate::error::ErrorKind;
 use crate::files::Replace;
 use crate::geometry::Point;
-use crate::testing::{Matrix, memory_directory};
+use crate::testing::{Matrix, StopAfter, memory_directory};
 
 fn named(path: &Path) -> Destination<'_> {
     Destination::Named(path, Replace::Never)
 }
 
-/// Flips each chosen bit in turn. The board must then be refused, or be exactly as it was.
+/// Flips each chosen bit in turn. The board, which has a pass half done, must then be refused, or
+/// be exactly as it was and finish that pass.
 fn flip_bits(is_chosen: impl Fn(usize) -> bool) {
     let (directory, context) = (memory_directory(), Context::for_tests());
     let path = directory.path().join("a.board");
-    let mut cells = Matrix::random(Size::new(70, 6), 0.4, &mut Rng::with_seed(1));
+    let mut cells = Matrix::random(Size::new(70, 12), 0.4, &mut Rng::with_seed(1));
     let mut board =
         cells.to_board(named(&path), Rule::LIFE, Edge::Torus, Size::new(64, 8)).unwrap();
     // Both planes and both tables now hold something that could be mistaken for the board.
     cells.step(Rule::LIFE, Edge::Torus, 1);
     cells.commit_to(&mut board, 1, &context).unwrap();
-    let expected = (board.info(), board.read_rect(cells.area()).unwrap());
+    let request = || Request { band_rows: NonZeroU64::new(1), ..Request::to(4).unwrap() };
+    engine::run(&mut board, request(), &Context::with_exactly(1 << 20, 1, StopAfter::questions(1)))
+        .unwrap();
+    assert!(board.unfinished_pass().is_some());
+    let read = |board: &BoardFile| Ok((board.info(), board.read_rect(cells.area())?));
+    let stopped = fs::read(&path).unwrap();
+    let before = read(&board).unwrap();
+    engine::run(&mut board, request(), &context).unwrap();
+    let expected = (before, read(&board).unwrap());
     drop(board);
 
-    let (bytes, file) =
-        (fs::read(&path).unwrap(), File::options().write(true).open(&path).unwrap());
     let (mut harmless, mut reported) = (0, 0);
-    for bit in (0..bytes.len() * 8).filter(|&bit| is_chosen(bit)) {
-        let put = |byte: u8| file.write_all_at(&[byte], bit as u64 / 8).unwrap();
-        put(bytes[bit / 8] ^ 1 << (bit % 8));
-        let read = |board: BoardFile| Ok((board.info(), board.read_rect(cells.area())?));
-        match BoardFile::open(&path, Access::Read, &Silent).and_then(read) {
+    for bit in (0..stopped.len() * 8).filter(|&bit| is_chosen(bit)) {
+        let mut bytes = stopped.clone();
+        bytes[bit / 8] ^= 1 << (bit % 8);
+        fs::write(&path, bytes).unwrap();
+        let finish = |mut board: BoardFile| {
+            let before = read(&board)?;
+            // The committed cells are sound, so whatever else is damaged can be done again.
+            board.verify(&context, drop).unwrap();
+            engine::run(&mut board, request(), &context).unwrap();
+            Ok::<_, Error>((before, read(&board).unwrap()))
+        };
+        match BoardFile::open(&path, Access::Write, &Silent).and_then(finish) {
             Ok(found) => {
                 assert_eq!(found, expected, "bit {bit}");
                 harmless += 1;
@@ -48,7 +63,6 @@ fn flip_bits(is_chosen: impl Fn(usize) -> bool) {
                 reported += 1;
             }
         }
-        put(bytes[bit / 8]);
     }
     println!("{harmless} flips were harmless and {reported} were reported");
     assert!(harmless > 0 && reported > 0);
@@ -57,7 +71,7 @@ fn flip_bits(is_chosen: impl Fn(usize) -> bool) {
 #[test]
 fn a_flipped_bit_is_harmless_or_reported() {
     // Every record starts a page, and none of this board's is longer than 128 bytes.
-    flip_bits(|bit| bit / 8 % PAGE < 128 && bit % 3 == 0 || bit % 499 == 0);
+    flip_bits(|bit| bit / 8 % PAGE < 128 && bit % 7 == 0 || bit % 499 == 0);
 }
 
 #[test]

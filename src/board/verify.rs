@@ -46,7 +46,7 @@ impl BoardFile {
             }
         }
         self.check_blocks(&batch, context, &mut report)?;
-        self.check_unfinished_pass(context, &mut report)?;
+        self.check_unfinished_pass(context)?;
 
         let totals_agree = (population, bbox, live_blocks)
             == (self.slot.population, self.slot.bbox, self.slot.live_blocks);
@@ -88,26 +88,28 @@ impl BoardFile {
         Ok(())
     }
 
-    /// The blocks that an unfinished pass has written will become the board, so they count too.
-    fn check_unfinished_pass(
-        &self,
-        context: &Context,
-        report: &mut impl FnMut(Rect),
-    ) -> Result<()> {
-        let Some((_, mark)) = self.slot.unfinished else { return Ok(()) };
+    /// Whether the work of an unfinished pass is sound. If not, no committed cell is harmed, so
+    /// that is only a warning.
+    pub(super) fn check_unfinished_pass(&self, context: &Context) -> Result<bool> {
+        let Some((_, mark)) = self.slot.unfinished else { return Ok(true) };
         let mut list = ChangeList::new(self.storage.clone(), self.layout);
         list.rewind_to(mark);
-        match list.for_each(|_| Ok(())) {
+        let checked = list.for_each(|_| Ok(())).and_then(|()| {
+            list.for_each(|change| {
+                let block = change.entry.map(|entry| self.describe(change.index, entry));
+                block.map_or(Ok(()), |block| self.read_block(&block).map(drop))
+            })
+        });
+        match checked {
             Err(error) if error.kind() == ErrorKind::Data => {
-                context.monitor().warn(&format!("{error}; that pass will start again"));
-                return Ok(());
+                let path = self.path().display();
+                context.monitor().warn(&format!(
+                    "{path}: the work of an unfinished pass is damaged, and will be done again"
+                ));
+                Ok(false)
             }
-            checked => checked?,
+            checked => checked.map(|()| true),
         }
-        list.for_each(|change| {
-            let block = change.entry.map(|entry| self.describe(change.index, entry));
-            self.check_blocks(block.as_slice(), &context.silenced(), report)
-        })
     }
 
     /// A run of blocks in reading order, as one rectangle for each row that it touches.

@@ -31,6 +31,7 @@ use self::team::Team;
 use crate::board::BoardFile;
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::geometry::Size;
 use crate::kernel::{Kernel, Stepper, TILE_GENERATIONS};
 
 /// The most work that a crash may cost, unless the caller says otherwise.
@@ -116,6 +117,9 @@ pub fn advance(board: &mut BoardFile, generations: u64, context: &Context) -> Re
 pub fn run(board: &mut BoardFile, request: Request, context: &Context) -> Result<Outcome> {
     check_target(board.path(), board.info().generation, request.target)?;
     board.forget_recorded();
+    if board.info().generation < request.target {
+        prepare(board, context)?;
+    }
     let stepper = Stepper::new(request.kernel, board.info().rule);
     let alone = Team::default();
     let mut run = Run {
@@ -134,7 +138,25 @@ pub fn run(board: &mut BoardFile, request: Request, context: &Context) -> Result
         request,
     };
     run.run()?;
+    run.board.check_name()?;
     Ok(run.outcome)
+}
+
+/// What can be foreseen is said before any work.
+fn prepare(board: &BoardFile, context: &Context) -> Result<()> {
+    if !board.storage().is_locked() && !board.storage().is_scratch() {
+        context.monitor().warn(&format!(
+            "{}: its file system has no locks, so nothing keeps a second job out",
+            board.path().display()
+        ));
+    }
+    if board.info().rule.has_b0() {
+        // Empty blocks come alive.
+        let Size { width, height } = board.info().size;
+        let empty = (width.div_ceil(8) * height).saturating_sub(board.live_bytes()?);
+        board.require_space_for(empty)?;
+    }
+    Ok(())
 }
 
 /// A request under way.

@@ -29,6 +29,7 @@ impl Run<'_, '_> {
             }
             end = end.min(stability::next_check(generation));
         }
+        self.board.claim()?;
         let (plan, mut pass) = match self.resume(end - generation)? {
             Some(resumed) => resumed,
             None => self.begin(end - generation)?,
@@ -43,7 +44,7 @@ impl Run<'_, '_> {
                 stats.push(generation + step, population)?;
             }
         }
-        self.team.sync()?;
+        self.team.sync(self.board)?;
         self.commit(generation + pass.depth)?;
         self.outcome.passes += 1;
         if inherited == 0.0 {
@@ -68,17 +69,24 @@ impl Run<'_, '_> {
     /// Takes up the board's unfinished pass, if it leads where this job is going.
     fn resume(&mut self, generations: u64) -> Result<Option<(Plan, UnfinishedPass)>> {
         let Some(mut pass) = self.board.unfinished_pass().cloned() else { return Ok(None) };
-        match self.setup.count_every {
-            Some(every) if every.get() != pass.count_every => return Ok(None),
-            Some(_) => {}
-            None => (pass.count_every, pass.populations) = (0, Vec::new()),
+        let is_counted_alike =
+            self.setup.count_every.is_none_or(|every| every.get() == pass.count_every);
+        if self.setup.count_every.is_none() {
+            (pass.count_every, pass.populations) = (0, Vec::new());
         }
-        match self.planner(generations).with_depth(pass.depth) {
-            Some(plan) if pass.depth <= generations && self.board.resume_pass()? => {
-                Ok(Some((plan, pass)))
+        let obstacle = match self.planner(generations).with_depth(pass.depth) {
+            _ if pass.depth > generations => "it goes further than this job's next stop",
+            _ if !is_counted_alike => "it was not counting these statistics",
+            None => "it needs more --memory",
+            Some(plan) => {
+                return Ok(self.board.resume_pass(self.setup.context)?.then_some((plan, pass)));
             }
-            _ => Ok(None),
-        }
+        };
+        let (path, end) = (self.board.path().display(), self.board.info().generation + pass.depth);
+        self.setup.context.monitor().warn(&format!(
+            "{path}: dropping the unfinished pass to generation {end}, because {obstacle}"
+        ));
+        Ok(None)
     }
 
     fn begin(&mut self, generations: u64) -> Result<(Plan, UnfinishedPass)> {
@@ -150,7 +158,7 @@ impl Run<'_, '_> {
             let is_whole = self.record_round(pass, own, &round)?;
             let is_stopping = !is_whole || self.should_stop() && !queue.is_empty();
             if is_stopping || self.commit_is_due() && !queue.is_empty() {
-                self.team.sync()?;
+                self.team.sync(self.board)?;
                 self.board.checkpoint(pass.clone())?;
                 self.last_commit = Instant::now();
             }

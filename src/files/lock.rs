@@ -1,12 +1,23 @@
-//! Opening a file under an advisory lock: one writer, or any number of readers.
+//! Opening a file under advisory locks: one writer, or any number of readers.
+//!
+//! No one kind of lock works everywhere. `flock` is local to a node on GPFS and BeeGFS, and some
+//! systems have nothing else. So a file gets both that and a lock on a byte far beyond its end.
 
-use std::fs::{self, File, OpenOptions, TryLockError};
+use std::fs::{File, OpenOptions, TryLockError};
 use std::io;
-use std::os::unix::fs::MetadataExt;
+use std::ops::Range;
 use std::path::Path;
 
-use super::{Storage, sys};
+use super::sys::{self, LockKind};
+use super::{FileId, Storage};
 use crate::error::{Error, ErrorKind, IoContext, Result};
+
+/// Only a lock on the whole file covers this byte.
+const PROBE: u64 = 1 << 61;
+/// A writer has this byte to itself, and readers share it.
+const OWNER: u64 = PROBE + 2;
+/// Each member of a team locks the byte of its rank, so the team's hold outlasts its leader.
+const MEMBERS: Range<u64> = OWNER + 2..OWNER + (1 << 32);
 
 /// What the opener of a file means to do with it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,8 +26,15 @@ pub enum Access {
     Read,
     /// Write, alone.
     Write,
-    /// Write as one process of a team, whose leader first had the file to itself.
-    Team,
+    /// Write for a team's leader, who has the file open for writing.
+    Member { rank: u32 },
+}
+
+/// What a file is held by.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Locks {
+    whole_file: bool,
+    byte: Option<(LockKind, u64)>,
 }
 
 /// Opens an existing file, or says at once that it is in use.
@@ -24,15 +42,14 @@ pub fn open_locked(path: &Path, access: Access) -> Result<Storage> {
     let mut options = OpenOptions::new();
     options.read(true).write(access != Access::Read);
     let action = if access == Access::Read { "open" } else { "open for writing" };
-    let file = open_and_lock(path, &options, access, path, action)?;
-    Ok(Storage::new(file, path))
+    open_and_lock(path, &options, access, path, action)
 }
 
 /// Opens a file for writing where it is, creating it if need be.
 pub fn open_or_create(path: &Path) -> Result<Storage> {
     let mut options = OpenOptions::new();
     options.read(true).write(true).create(true);
-    let storage = Storage::new(open_and_lock(path, &options, Access::Write, path, "create")?, path);
+    let storage = open_and_lock(path, &options, Access::Write, path, "create")?;
     #[cfg(test)]
     super::recorder::note(&storage, || super::recorder::Operation::Open(path.into()))
         .or_cannot("create", path)?;
@@ -47,47 +64,127 @@ pub(super) fn open_and_lock(
     access: Access,
     shown: &Path,
     action: &str,
-) -> Result<File> {
+) -> Result<Storage> {
     loop {
         let file = options.open(path).or_cannot(action, shown)?;
-        lock(&file, access, shown)?;
+        let locks = lock(&file, access).map_err(|cause| match cause.kind() {
+            io::ErrorKind::WouldBlock => in_use(shown),
+            _ => Error::io(shown, "lock", cause),
+        })?;
+        let storage = Storage::new(file, shown).held_by(locks);
         // The holder may have renamed another file into place before it let go of this one.
-        if names(path, &file).or_cannot("examine", shown)? {
-            return Ok(file);
+        if FileId::at(path).or_cannot("examine", shown)? == Some(storage.id()?) {
+            return Ok(storage);
         }
     }
 }
 
-/// Takes a lock, or changes the kind of the one that `file` holds.
-pub(super) fn lock(file: &File, access: Access, shown: &Path) -> Result<()> {
-    if access == Access::Team {
-        // A team shares its lock, so that it lasts while any member lives. That alone would let
-        // readers in.
-        sys::raise_team_flag(file);
+/// The error for a file that another job has.
+pub(super) fn in_use(path: &Path) -> Error {
+    let path = path.display();
+    Error::new(
+        ErrorKind::TryAgain,
+        format!("{path}: in use by another job; try again when it ends"),
+    )
+}
+
+fn lock(file: &File, access: Access) -> io::Result<Locks> {
+    let kind = if access == Access::Read { LockKind::Shared } else { LockKind::Exclusive };
+    let (whole_file, byte) = match access {
+        Access::Member { rank } => (false, MEMBERS.start + u64::from(rank)),
+        Access::Read | Access::Write => (lock_whole_file(file, kind)?, OWNER),
+    };
+    let has_byte = if_supported(sys::lock_range(file, kind, byte..byte + 1))?;
+    if byte == OWNER && sys::find_lock(file, MEMBERS).is_some() {
+        return Err(io::ErrorKind::WouldBlock.into());
     }
-    let attempt = if access == Access::Write { file.try_lock() } else { file.try_lock_shared() };
-    match attempt {
-        Ok(()) if access != Access::Read || !sys::team_flag_is_raised(file) => Ok(()),
-        Err(TryLockError::Error(cause)) => Err(Error::io(shown, "lock", cause)),
-        _ => Err(Error::new(
-            ErrorKind::TryAgain,
-            format_args!("{}: in use by another job; try again when it ends", shown.display()),
-        )),
+    Ok(Locks { whole_file, byte: has_byte.then_some((kind, byte)) })
+}
+
+/// Takes an `flock`, and says whether it is kept. On NFS and Lustre it is really a lock on every
+/// byte, which adds nothing to the lock on one and would swallow all the others.
+fn lock_whole_file(file: &File, kind: LockKind) -> io::Result<bool> {
+    let covers_every_byte = || sys::find_lock(file, PROBE..PROBE + 1).is_some();
+    match if_supported(flock(file, kind)) {
+        Ok(true) if covers_every_byte() => unlock(file).map(|()| false),
+        taken => taken,
     }
 }
 
-fn names(path: &Path, file: &File) -> io::Result<bool> {
-    let held = file.metadata()?;
-    match fs::metadata(path) {
-        Ok(named) => Ok((named.dev(), named.ino()) == (held.dev(), held.ino())),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
-        Err(error) => Err(error),
+fn flock(file: &File, kind: LockKind) -> io::Result<()> {
+    #[cfg(test)]
+    if tests::FLOCK_IS_A_RANGE_LOCK.get() {
+        return sys::lock_range(file, kind, 0..i64::MAX as u64);
+    }
+    let attempt = if kind == LockKind::Shared { file.try_lock_shared() } else { file.try_lock() };
+    attempt.map_err(TryLockError::into)
+}
+
+fn unlock(file: &File) -> io::Result<()> {
+    #[cfg(test)]
+    if tests::FLOCK_IS_A_RANGE_LOCK.get() {
+        return sys::lock_range(file, LockKind::None, 0..i64::MAX as u64);
+    }
+    file.unlock()
+}
+
+/// `false` means that the file system has no such locks.
+fn if_supported(attempt: io::Result<()>) -> io::Result<bool> {
+    const MISSING: [i32; 4] = [libc::ENOSYS, libc::ENOLCK, libc::EOPNOTSUPP, libc::EINVAL];
+    match attempt {
+        Err(cause) if cause.raw_os_error().is_some_and(|code| MISSING.contains(&code)) => Ok(false),
+        attempt => attempt.map(|()| true),
     }
 }
 
 impl Storage {
-    /// Turns a writer's lock into one that its team can share.
-    pub fn share_with_team(&self) -> Result<()> {
-        lock(self.file(), Access::Team, self.path())
+    /// Whether any lock keeps other jobs away.
+    pub fn is_locked(&self) -> bool {
+        self.locks().whole_file || self.locks().byte.is_some()
+    }
+
+    /// Makes what other machines have written and synced visible here. An NFS client trusts its
+    /// cache for as long as it has the file open for writing, until it takes a lock.
+    pub fn refresh(&self) {
+        #[cfg(test)]
+        let _ = super::recorder::note(self, || super::recorder::Operation::Refresh);
+        let take_again = |(kind, byte)| sys::lock_range(self.file(), kind, byte..byte + 1).is_ok();
+        if !self.locks().byte.is_some_and(take_again) {
+            sys::drop_cached_pages(self.file());
+        }
+    }
+}
+
+#[cfg(test)]
+pub(super) mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    thread_local! {
+        /// Makes this thread's `flock` what it is on NFS and Lustre.
+        pub static FLOCK_IS_A_RANGE_LOCK: Cell<bool> = const { Cell::new(false) };
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_team_keeps_others_out_until_its_last_member_ends_whatever_flock_is() {
+        for is_range_lock in [false, true] {
+            FLOCK_IS_A_RANGE_LOCK.set(is_range_lock);
+            let file = tempfile::NamedTempFile::new().unwrap();
+            let open = |access| open_locked(file.path(), access);
+            let refusals =
+                || [Access::Read, Access::Write].map(|it| open(it).err().map(|error| error.kind()));
+            let leader = open(Access::Write).unwrap();
+            let members = [1, 2].map(|rank| open(Access::Member { rank }).unwrap());
+            for holder in [leader].into_iter().chain(members) {
+                holder.refresh();
+                assert_eq!(refusals(), [Some(ErrorKind::TryAgain); 2]);
+            }
+            let reader = open(Access::Read).unwrap();
+            assert_eq!(refusals(), [None, Some(ErrorKind::TryAgain)]);
+            drop(reader);
+            assert_eq!(refusals(), [None; 2]);
+        }
     }
 }

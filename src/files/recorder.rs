@@ -26,7 +26,10 @@ pub enum Operation {
         from: PathBuf,
         to: PathBuf,
     },
+    Remove(PathBuf),
     SyncDirectory,
+    /// Cached pages are given up, in favour of what other machines have written.
+    Refresh,
 }
 
 /// An operation, and the inode that it was done to.

@@ -7,11 +7,12 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::lock::{Access, open_and_lock};
+use super::lock::{Access, in_use, open_and_lock};
+use super::name::{follow_links, lost_name};
 #[cfg(test)]
 use super::recorder::{self, Operation};
-use super::{Storage, open_locked};
-use crate::error::{Error, IoContext, Result};
+use super::{FileId, Storage, open_locked, sys};
+use crate::error::{Error, ErrorKind, IoContext, Result};
 
 /// What to do about a file that already has the name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,56 +21,51 @@ pub enum Replace {
     Never,
     /// Replace it, unless a job is using it.
     IfIdle,
-    /// Replace it: the caller holds its lock.
-    Own,
+    /// Replace this very file, whose lock the caller holds.
+    Own(FileId),
 }
 
-/// The temporary names in use by this process.
-static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+/// The temporary files of this process.
+static UNFINISHED: Mutex<Vec<(PathBuf, FileId)>> = Mutex::new(Vec::new());
 
-fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
+fn unfinished() -> MutexGuard<'static, Vec<(PathBuf, FileId)>> {
     UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The promise of a rename. Dropping it unkept removes the temporary file.
 pub struct Staged {
     temporary: PathBuf,
+    id: FileId,
     target: PathBuf,
-    /// Keeps other jobs off the file that is about to be replaced.
-    _replaced: Option<Storage>,
+    /// The only file that the rename may replace.
+    replaced: Option<FileId>,
+    /// Keeps other jobs off that file.
+    _replaced_lock: Option<Storage>,
+    /// Keeps the temporary file locked until its name is gone, so that nobody adopts it meanwhile.
+    _own_lock: File,
 }
 
 impl Staged {
     /// Starts an empty file that will become `path`, and locks it for writing.
     pub fn create(path: &Path, replace: Replace) -> Result<(Self, Storage)> {
         let target = follow_links(path).or_cannot("create", path)?;
+        // The target comes first: a command that is refused must disturb nothing.
+        let replaced_lock = claim(path, replace)?;
+        let replaced = match replace {
+            Replace::Own(id) => Some(id),
+            _ => replaced_lock.as_ref().map(Storage::id).transpose()?,
+        };
         let temporary = temporary_name(&target);
-        let mut options = OpenOptions::new();
-        options.read(true).write(true).create(true).custom_flags(libc::O_NOFOLLOW);
-        // The name is fixed, so a retry reuses what a kill left, and its lock admits one creator.
-        let file = open_and_lock(&temporary, &options, Access::Write, path, "create")?;
-        unfinished().push(temporary.clone());
-        let mut staged = Self { temporary, target, _replaced: None };
-        let storage = Storage::new(file, path);
+        let storage = create_temporary(&temporary, path)?;
+        let (id, _own_lock) = (storage.id()?, storage.file().try_clone().or_cannot("open", path)?);
+        unfinished().push((temporary.clone(), id));
+        let staged =
+            Self { temporary, id, target, replaced, _replaced_lock: replaced_lock, _own_lock };
         #[cfg(test)]
         recorder::note(&storage, || Operation::Open(staged.temporary.clone()))
             .or_cannot("create", path)?;
-        storage.set_length(0)?;
 
         if let Ok(old) = fs::metadata(&staged.target) {
-            if !old.is_file() {
-                return Err(Error::io(path, "replace", io::Error::other("not a regular file")));
-            }
-            staged._replaced = match replace {
-                Replace::Never if old.len() > 0 => {
-                    let path = path.display();
-                    return Err(Error::usage(format!(
-                        "{path}: already exists; --force replaces it"
-                    )));
-                }
-                Replace::Never | Replace::IfIdle => Some(open_locked(path, Access::Write)?),
-                Replace::Own => None,
-            };
             // Only root may give a file away, but anyone may keep a group that they belong to.
             let _ = std::os::unix::fs::fchown(storage.file(), None, Some(old.gid()));
             let _ = std::os::unix::fs::fchown(storage.file(), Some(old.uid()), None);
@@ -81,58 +77,103 @@ impl Staged {
         Ok((staged, storage))
     }
 
-    /// Makes the file durable, then gives it its name.
+    /// Makes the file durable, then gives it its name, unless another file has taken that.
     pub fn publish(self, storage: &Storage) -> Result<()> {
+        let path = storage.path();
         storage.sync()?;
-        let rename = || {
-            #[cfg(test)]
-            recorder::note(storage, || Operation::Rename {
-                from: self.temporary.clone(),
-                to: self.target.clone(),
-            })?;
-            let mut unfinished = unfinished();
-            fs::rename(&self.temporary, &self.target)?;
-            unfinished.retain(|path| *path != self.temporary);
-            Ok(())
+        #[cfg(test)]
+        recorder::note(storage, || Operation::Rename {
+            from: self.temporary.clone(),
+            to: self.target.clone(),
+        })
+        .or_cannot("rename into place", path)?;
+
+        let mut unfinished = unfinished();
+        let id_at = |name| FileId::at(name).or_cannot("examine", path);
+        if id_at(&self.temporary)? != Some(self.id) {
+            return Err(lost_name(&self.temporary, "removed or replaced"));
+        }
+        let renamed = match id_at(&self.target)? {
+            None => sys::rename_to_free_name(&self.temporary, &self.target),
+            found if found == self.replaced => fs::rename(&self.temporary, &self.target),
+            Some(_) => Err(io::ErrorKind::AlreadyExists.into()),
         };
-        rename().or_cannot("rename into place", storage.path())?;
+        renamed.map_err(|cause| match cause.kind() {
+            io::ErrorKind::AlreadyExists => Error::new(
+                ErrorKind::Io,
+                format!("{}: another file took this name meanwhile, and is kept", path.display()),
+            ),
+            _ => Error::io(path, "rename into place", cause),
+        })?;
+        unfinished.retain(|&(_, id)| id != self.id);
+        drop(unfinished);
         storage.sync_name()
     }
 }
 
 impl Drop for Staged {
     fn drop(&mut self) {
-        for path in unfinished().extract_if(.., |path| *path == self.temporary) {
-            let _ = fs::remove_file(path);
+        unfinished().extract_if(.., |(_, id)| *id == self.id).for_each(|it| remove_if_same(&it));
+    }
+}
+
+/// Checks that what has the name `path` may be replaced, and locks it.
+fn claim(path: &Path, replace: Replace) -> Result<Option<Storage>> {
+    let refuse_unless_empty = |length: u64| match replace {
+        Replace::Never if length > 0 => {
+            Err(Error::usage(format!("{}: already exists; --force replaces it", path.display())))
+        }
+        _ => Ok(()),
+    };
+    match (replace, fs::metadata(path)) {
+        (Replace::Own(id), _) if FileId::at(path).or_cannot("examine", path)? != Some(id) => {
+            Err(lost_name(path, "moved, removed or replaced"))
+        }
+        (Replace::Own(_), _) | (_, Err(_)) => Ok(None),
+        (_, Ok(old)) if !old.is_file() => {
+            Err(Error::io(path, "replace", io::Error::other("not a regular file")))
+        }
+        (_, Ok(old)) => {
+            refuse_unless_empty(old.len())?;
+            let held = open_locked(path, Access::Write)?;
+            refuse_unless_empty(held.length()?).map(|()| Some(held))
         }
     }
 }
 
-impl Storage {
-    /// Makes the file's directory entry durable, which syncing the file does not.
-    pub fn sync_name(&self) -> Result<()> {
-        let sync = || {
-            #[cfg(test)]
-            recorder::note(self, || Operation::SyncDirectory)?;
-            let target = follow_links(self.path())?;
-            let parent = target.parent().filter(|parent| !parent.as_os_str().is_empty());
-            match File::open(parent.unwrap_or(Path::new("."))).and_then(|dir| dir.sync_all()) {
-                // Some file systems cannot sync a directory, and some directories cannot be read.
-                Err(error) if matches!(error.raw_os_error(), Some(libc::EINVAL | libc::EACCES)) => {
-                    Ok(())
-                }
-                result => result,
-            }
-        };
-        sync().or_cannot("sync its directory", self.path())
+/// The name is fixed, so that a retry finds what a kill left. The file is always a new one, so
+/// that two creators never write to the same, even where there are no locks.
+fn create_temporary(temporary: &Path, shown: &Path) -> Result<Storage> {
+    remove_if_idle(temporary, shown)?;
+    let mut options = OpenOptions::new();
+    options.read(true).write(true).create_new(true);
+    open_and_lock(temporary, &options, Access::Write, shown, "create").map_err(|error| {
+        if error.io_kind() == Some(io::ErrorKind::AlreadyExists) { in_use(shown) } else { error }
+    })
+}
+
+fn remove_if_idle(temporary: &Path, shown: &Path) -> Result<()> {
+    let mut options = OpenOptions::new();
+    options.read(true).write(true).custom_flags(libc::O_NOFOLLOW);
+    let _held = match open_and_lock(temporary, &options, Access::Write, shown, "create") {
+        Err(error) if error.io_kind() == Some(io::ErrorKind::NotFound) => return Ok(()),
+        held => held?,
+    };
+    #[cfg(test)]
+    recorder::note(&_held, || Operation::Remove(temporary.into())).or_cannot("create", shown)?;
+    fs::remove_file(temporary).or_cannot("remove", temporary)
+}
+
+fn remove_if_same((path, id): &(PathBuf, FileId)) {
+    if FileId::at(path).is_ok_and(|found| found == Some(*id)) {
+        let _ = fs::remove_file(path);
     }
 }
 
 /// Removes the temporary file that a killed job left beside `path`, if no job is writing it.
 pub fn remove_leftover(path: &Path) {
-    let Ok(temporary) = follow_links(path).map(|target| temporary_name(&target)) else { return };
-    if let Ok(_held) = open_locked(&temporary, Access::Write) {
-        let _ = fs::remove_file(temporary);
+    if let Ok(target) = follow_links(path) {
+        let _ = remove_if_idle(&temporary_name(&target), path);
     }
 }
 
@@ -140,9 +181,7 @@ pub fn remove_leftover(path: &Path) {
 /// From then on, any thread that would stage or publish a file waits for that exit.
 pub fn remove_unfinished_files() {
     let unfinished = unfinished();
-    for path in unfinished.iter() {
-        let _ = fs::remove_file(path);
-    }
+    unfinished.iter().for_each(remove_if_same);
     std::mem::forget(unfinished);
 }
 
@@ -156,17 +195,4 @@ fn temporary_name(target: &Path) -> PathBuf {
     }
     temporary.push(".lifeband-tmp");
     target.with_file_name(temporary)
-}
-
-/// Where a chain of symbolic links ends, even if nothing is there yet.
-fn follow_links(path: &Path) -> io::Result<PathBuf> {
-    const MOST_LINKS: usize = 40;
-    let mut path = path.to_owned();
-    for _ in 0..MOST_LINKS {
-        match fs::read_link(&path) {
-            Ok(next) => path = path.parent().unwrap_or(Path::new("")).join(next),
-            Err(_) => return Ok(path),
-        }
-    }
-    Err(io::Error::from_raw_os_error(libc::ELOOP))
 }

@@ -10,6 +10,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use memmap2::{Mmap, MmapOptions};
 
+use super::lock::Locks;
 #[cfg(test)]
 use super::recorder::{self, Operation};
 use super::writeback::{STEP_BYTES, Writeback};
@@ -23,6 +24,8 @@ pub struct Storage {
     path: PathBuf,
     /// A scratch file has no name to be found under after a crash, so it is never synced.
     durable: bool,
+    is_in_memory: bool,
+    locks: Locks,
     written: AtomicU64,
     writeback: Mutex<Writeback>,
     /// The first failed change, which every later one repeats: the kernel may by then call lost
@@ -34,6 +37,8 @@ impl Storage {
     /// Wraps a file that messages will call `path`.
     pub fn new(file: File, path: &Path) -> Self {
         Self {
+            is_in_memory: sys::is_in_memory(&file),
+            locks: Locks::default(),
             file,
             path: path.into(),
             durable: true,
@@ -67,7 +72,15 @@ impl Storage {
 
     /// Whether reading and writing cost little, as on tmpfs.
     pub fn is_in_memory(&self) -> bool {
-        sys::is_in_memory(&self.file)
+        self.is_in_memory
+    }
+
+    pub(super) fn held_by(self, locks: Locks) -> Self {
+        Self { locks, ..self }
+    }
+
+    pub(super) fn locks(&self) -> Locks {
+        self.locks
     }
 
     /// The length of the file in bytes.
@@ -90,6 +103,7 @@ impl Storage {
 
     /// Maps a window for reading. Dropping it gives its pages and page tables back.
     pub fn map(&self, offset: u64, length: usize) -> Result<Mmap> {
+        self.fetch(offset, length)?;
         // SAFETY: a mapping is sound while nobody changes the bytes under it. lifeband maps only
         // committed blocks, which it never writes, and holds a lock that keeps its other jobs out.
         // A program that ignores the lock can still cause a checksum error or, by truncating the
@@ -102,6 +116,20 @@ impl Storage {
             return Err(Error::io(&self.path, "map", io::Error::other("its pages cannot be had")));
         }
         Ok(window)
+    }
+
+    /// Brings a cold range into the page cache with large reads. Faults would take it a page at a
+    /// time wherever [`prefetch`](Self::prefetch) does nothing, as on Lustre.
+    fn fetch(&self, offset: u64, length: usize) -> Result<()> {
+        const READ_BYTES: usize = 256 << 10;
+        let end = offset + length as u64;
+        if self.is_in_memory || length == 0 || sys::is_cached(&self.file, end - 1) {
+            return Ok(());
+        }
+        let mut buffer = vec![0; length.min(READ_BYTES)];
+        (offset..end).step_by(READ_BYTES).try_for_each(|start| {
+            self.read_at(start, &mut buffer[..READ_BYTES.min((end - start) as usize)])
+        })
     }
 
     /// Starts reading a range that will soon be mapped.

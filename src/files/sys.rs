@@ -1,10 +1,39 @@
-//! The system calls that the standard library lacks. The Linux-only ones are hints or savings,
-//! so on other systems they do nothing and every promise still holds.
+//! The system calls that the standard library lacks. Most of the Linux-only ones are hints, which
+//! do nothing on other systems. Those also go without locks on ranges of bytes.
 
 use std::fs::File;
+use std::io;
+use std::path::Path;
 use std::sync::OnceLock;
 
 pub use platform::*;
+
+/// What a lock on a range of bytes leaves to others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LockKind {
+    /// Asking for this ends a lock.
+    #[cfg(test)]
+    None,
+    Shared,
+    Exclusive,
+}
+
+/// Renames a file, unless the new name is taken. Not every file system can do that in one step.
+pub fn rename_to_free_name(from: &Path, to: &Path) -> io::Result<()> {
+    #[cfg(any(target_os = "linux", target_vendor = "apple"))]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        use rustix::io::Errno;
+        match renameat_with(CWD, from, CWD, to, RenameFlags::NOREPLACE) {
+            Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => {}
+            renamed => return Ok(renamed?),
+        }
+    }
+    match to.symlink_metadata() {
+        Ok(_) => Err(io::ErrorKind::AlreadyExists.into()),
+        Err(_) => std::fs::rename(from, to),
+    }
+}
 
 /// The bytes that an ordinary user may still write to the file system that holds `file`.
 pub fn free_space(file: &File) -> Option<u64> {
@@ -65,10 +94,14 @@ mod platform {
     use std::fs::File;
     use std::io;
     use std::num::NonZeroU64;
+    use std::ops::Range;
     use std::os::fd::AsRawFd;
 
     use memmap2::{Advice, Mmap, MmapMut};
     use rustix::fs::{FallocateFlags, fadvise, fallocate};
+    use rustix::io::{ReadWriteFlags, preadv2};
+
+    use super::LockKind;
 
     /// Gives a range's disk space back, where the file system can.
     pub fn punch_hole(file: &File, offset: u64, length: u64) {
@@ -102,28 +135,55 @@ mod platform {
         rustix::fs::fstatfs(file).is_ok_and(|stats| stats.f_type as u32 == libc::TMPFS_MAGIC as u32)
     }
 
-    /// Marks the file as written by a team, until this descriptor closes.
-    pub fn raise_team_flag(file: &File) {
-        lock_first_byte(file, libc::F_OFD_SETLK, libc::F_RDLCK);
+    /// Whether the byte at `offset` is known to be in the page cache.
+    pub fn is_cached(file: &File, offset: u64) -> bool {
+        let mut byte = [0];
+        preadv2(file, &mut [io::IoSliceMut::new(&mut byte)], offset, ReadWriteFlags::NOWAIT).is_ok()
     }
 
-    /// Whether any other descriptor holds that mark.
-    pub fn team_flag_is_raised(file: &File) -> bool {
-        // On NFS, other readers' `flock`s show up here too, but they cover the whole file.
-        lock_first_byte(file, libc::F_OFD_GETLK, libc::F_WRLCK)
-            .is_some_and(|lock| lock.l_type != libc::F_UNLCK as libc::c_short && lock.l_len == 1)
+    /// Empties the page cache of the file's clean pages.
+    pub fn drop_cached_pages(file: &File) {
+        let _ = fadvise(file, 0, None, rustix::fs::Advice::DontNeed);
     }
 
-    fn lock_first_byte(
+    /// Locks some bytes until this descriptor and its duplicates close. It does not wait.
+    pub fn lock_range(file: &File, kind: LockKind, bytes: Range<u64>) -> io::Result<()> {
+        match control_lock(file, libc::F_OFD_SETLK, kind, bytes) {
+            Err(error) if error.raw_os_error() == Some(libc::EACCES) => {
+                Err(io::ErrorKind::WouldBlock.into())
+            }
+            locked => locked.map(drop),
+        }
+    }
+
+    /// The bytes of some lock that overlaps `bytes`, be it this descriptor's own.
+    pub fn find_lock(file: &File, bytes: Range<u64>) -> Option<Range<u64>> {
+        let found = control_lock(file, libc::F_GETLK, LockKind::Exclusive, bytes).ok()?;
+        let (start, length) = (found.l_start as u64, found.l_len as u64);
+        let end = if length == 0 { u64::MAX } else { start + length };
+        (found.l_type != libc::F_UNLCK as libc::c_short).then_some(start..end)
+    }
+
+    fn control_lock(
         file: &File,
         command: libc::c_int,
-        kind: libc::c_int,
-    ) -> Option<libc::flock> {
+        kind: LockKind,
+        bytes: Range<u64>,
+    ) -> io::Result<libc::flock> {
         // SAFETY: `flock` is a struct of integers, for which zero is valid.
         let mut lock: libc::flock = unsafe { std::mem::zeroed() };
-        (lock.l_type, lock.l_len) = (kind as libc::c_short, 1);
-        // SAFETY: both lock commands take a pointer to a `flock`, and this one outlives the call.
-        (unsafe { libc::fcntl(file.as_raw_fd(), command, &raw mut lock) } == 0).then_some(lock)
+        lock.l_type = match kind {
+            #[cfg(test)]
+            LockKind::None => libc::F_UNLCK,
+            LockKind::Shared => libc::F_RDLCK,
+            LockKind::Exclusive => libc::F_WRLCK,
+        } as libc::c_short;
+        (lock.l_start, lock.l_len) = (bytes.start as _, (bytes.end - bytes.start) as _);
+        // SAFETY: the lock commands take a pointer to a `flock`, and this one outlives the call.
+        match unsafe { libc::fcntl(file.as_raw_fd(), command, &raw mut lock) } {
+            0 => Ok(lock),
+            _ => Err(io::Error::last_os_error()),
+        }
     }
 }
 
@@ -131,6 +191,9 @@ mod platform {
 mod platform {
     use std::fs::File;
     use std::io;
+    use std::ops::Range;
+
+    use super::LockKind;
 
     pub fn punch_hole(_file: &File, _offset: u64, _length: u64) {}
 
@@ -146,9 +209,17 @@ mod platform {
         false
     }
 
-    pub fn raise_team_flag(_file: &File) {}
-
-    pub fn team_flag_is_raised(_file: &File) -> bool {
+    pub fn is_cached(_file: &File, _offset: u64) -> bool {
         false
+    }
+
+    pub fn drop_cached_pages(_file: &File) {}
+
+    pub fn lock_range(_file: &File, _kind: LockKind, _bytes: Range<u64>) -> io::Result<()> {
+        Err(io::Error::from_raw_os_error(libc::ENOSYS))
+    }
+
+    pub fn find_lock(_file: &File, _bytes: Range<u64>) -> Option<Range<u64>> {
+        None
     }
 }

@@ -6,15 +6,15 @@ use std::process::{Child, Command, Stdio};
 use crate::workspace::{Workspace, signal, stderr, wait_until};
 
 /// A rule under which a soup never settles, so that a job lasts as long as a test needs.
-const RESTLESS: &str = "--density 0.5 --edge torus --rule B2/S";
-const FOREVER: &str = "step a.board --to 1000000000 --commit-every 10ms";
+pub const RESTLESS: &str = "--density 0.5 --edge torus --rule B2/S";
+pub const FOREVER: &str = "step a.board --to 1000000000 --commit-every 10ms";
 
-fn start(dir: &Workspace, line: &str) -> Child {
+pub fn start(dir: &Workspace, line: &str) -> Child {
     dir.command(line).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap()
 }
 
 /// Starts a job on `a.board`, and returns once it has committed.
-fn start_stepping(dir: &Workspace, line: &str) -> Child {
+pub fn start_stepping(dir: &Workspace, line: &str) -> Child {
     let (before, job) = (dir.generation("a.board"), start(dir, line));
     wait_until(|| dir.generation("a.board") > before);
     job

@@ -85,7 +85,12 @@ fn unsound_files_are_named_as_such_and_left_unchanged() {
         dir.fails("step bad.board", 65, words);
         dir.fails("step bad.board -n 100", 65, words);
         dir.fails("verify bad.board", 65, words);
-        assert!(dir.read("bad.board") == bytes, "{words}");
+        // A job's claim goes into the commit slots.
+        let after = dir.read("bad.board");
+        assert!(
+            after.len() == bytes.len() && after.get(77_824..) == bytes.get(77_824..),
+            "{words}"
+        );
     }
     dir.write("foreign.board", b"\x7fELF\x02\x01\x01\0\0\0");
     dir.fails("verify foreign.board", 65, "not a lifeband board");

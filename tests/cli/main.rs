@@ -3,12 +3,15 @@
 mod analysis;
 mod batch;
 mod boards;
+#[cfg(target_os = "linux")]
+mod clusters;
 mod formats;
 mod golden;
 #[cfg(feature = "mpi")]
 mod mpi;
 mod names;
 mod resources;
+mod safety;
 mod shell;
 mod slurm;
 mod snapshots;

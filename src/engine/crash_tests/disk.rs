@@ -71,7 +71,10 @@ impl Disk {
         }
         let file = self.by_inode[inode];
         let is_naming = |operation: &Operation| {
-            matches!(operation, Operation::Open(_) | Operation::Rename { .. })
+            matches!(
+                operation,
+                Operation::Open(_) | Operation::Rename { .. } | Operation::Remove(_)
+            )
         };
         let synced: Vec<_> = match operation {
             Operation::Sync => {
@@ -142,6 +145,7 @@ fn rename(names: &mut BTreeMap<OsString, usize>, file: usize, operation: &Operat
     let name = |path: &Path| path.file_name().unwrap().to_owned();
     match operation {
         Operation::Open(path) => _ = names.insert(name(path), file),
+        Operation::Remove(path) => _ = names.remove(&name(path)),
         Operation::Rename { from, to } => {
             names.remove(&name(from));
             names.insert(name(to), file);

@@ -152,27 +152,28 @@ fn the_simulation_notices_any_sync_missing_from_a_commit() {
     let simulation = Simulation::new(jobs::step_in_memory());
     let mut disk = Disk::holding(&simulation.job.before);
     let events = simulation.record(&mut disk);
-    // The last commit syncs the statistics, then the blocks, then the slot.
+    // The last commit syncs the statistics, then the blocks, then the slot. These come backwards.
+    let symptoms = ["the board is", "damaged", "the statistics are"];
     let syncs = (0..events.len()).rev().filter(|&index| events[index].operation == Operation::Sync);
-    for missing in syncs.take(3) {
+    for (missing, symptom) in syncs.zip(symptoms) {
         let mut events = events.clone();
         events.remove(missing);
         let losses = |cut| if cut > missing as u64 { all_losses(cut) } else { Vec::new() };
-        println!("{}", simulation.cut_everywhere(disk.clone(), &events, losses).unwrap_err());
+        let fault = simulation.cut_everywhere(disk.clone(), &events, losses).unwrap_err();
+        assert!(fault.contains(symptom), "{fault}");
     }
 }
 
 #[test]
 fn the_simulation_notices_a_retry_that_trusts_an_unsynced_slot() {
     let skip_settling = |retry: &mut Vec<Event>| {
-        let stats_opened =
-            retry.iter().position(|event| matches!(event.operation, Operation::Open(_)));
-        retry.drain(..stats_opened.unwrap());
+        let writes_a_block = |event: &Event| matches!(&event.operation, Operation::Write { bytes, .. } if bytes.len() >= 4096);
+        let first_block = retry.iter().position(writes_a_block).unwrap_or(0);
+        let syncs = retry.extract_if(..first_block, |event| event.operation == Operation::Sync);
+        syncs.for_each(drop);
     };
-    println!(
-        "{}",
-        kill_then_cut(&Simulation::new(jobs::step_in_memory()), skip_settling).unwrap_err()
-    );
+    let fault = kill_then_cut(&Simulation::new(jobs::step_in_memory()), skip_settling).unwrap_err();
+    assert!(fault.contains("damaged"), "{fault}");
 }
 
 #[test]

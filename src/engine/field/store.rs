@@ -19,6 +19,7 @@ impl Field<'_> {
             .iter()
             .map(|&(id, _)| self.grid.shape(id).rect)
             .fold(Rect::default(), Rect::union);
+        board.claim()?;
         board.make_room(area, self.context)?;
         board.require_space_for(dirty.iter().map(|(_, cells)| cells.len() as u64).sum())?;
 

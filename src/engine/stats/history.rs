@@ -93,7 +93,7 @@ impl History {
             self.storage.sync()?;
             self.is_durable = true;
         }
-        Ok(())
+        self.storage.check_name()
     }
 
     /// Whether `lines` would overwrite an old row with other bytes, or pass the `last` one by.

@@ -19,10 +19,12 @@ pub fn serve(link: &dyn Link, context: &Context) {
         let answer = match (Message::decode(&link.receive(0)), &mut board) {
             (Message::Dismiss, _) => return,
             (Message::Open { path, roll_call }, board) => {
-                open(&path, roll_call, context).map(|opened| {
-                    *board = Some(opened);
-                    Answer::Ready { memory: context.memory() }
-                })
+                open(&path, Access::Member { rank: link.rank() as u32 }, roll_call, context).map(
+                    |opened| {
+                        *board = Some(opened);
+                        Answer::Ready { memory: context.memory() }
+                    },
+                )
             }
             (Message::Step(order), Some(board)) => step(board, &order, context),
             (Message::Sync, Some(board)) => board.storage().sync().map(|()| Answer::Nothing),
@@ -35,10 +37,10 @@ pub fn serve(link: &dyn Link, context: &Context) {
     }
 }
 
-fn open(path: &Path, roll_call: u64, context: &Context) -> Result<BoardFile> {
+fn open(path: &Path, access: Access, roll_call: u64, context: &Context) -> Result<BoardFile> {
     Kernel::chosen()?;
-    match BoardFile::open(path, Access::Team, context.monitor()) {
-        Ok(board) if board.roll_call() == roll_call => Ok(board),
+    match BoardFile::open(path, access, context.monitor()) {
+        Ok(board) if board.last_claim() == roll_call => Ok(board),
         Err(error) if error.io_kind().is_some_and(|kind| kind != std::io::ErrorKind::NotFound) => {
             Err(error)
         }
@@ -47,10 +49,8 @@ fn open(path: &Path, roll_call: u64, context: &Context) -> Result<BoardFile> {
 }
 
 fn step(board: &mut BoardFile, order: &Order, context: &Context) -> Result<Answer> {
-    // NFS shows another machine's writes only to those who open the file after them. The old handle
-    // keeps the lock until the new one has it.
     if board.info().generation != order.generation {
-        *board = open(board.path(), board.roll_call(), context)?;
+        board.catch_up()?;
     }
     if board.info().generation != order.generation {
         return Err(not_the_same_file(board.path()).noting("it shows an old commit"));

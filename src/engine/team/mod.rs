@@ -10,7 +10,6 @@ mod mpi;
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
-use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 
 pub use member::serve;
@@ -61,10 +60,7 @@ impl<'a> Team<'a> {
 
     /// Has every member open the board, and prove that it sees the same file.
     pub fn enlist(&self, board: &mut BoardFile) -> Result<()> {
-        let (roll_call, path) =
-            (RandomState::new().hash_one(std::process::id()), board.path().to_owned());
-        board.call_roll(roll_call)?;
-        board.storage().share_with_team()?;
+        let (roll_call, path) = (board.call_roll()?, board.path().to_owned());
         self.ask_all(&Message::Open { path, roll_call }, |answer| {
             if let Answer::Ready { memory } = answer {
                 self.least_memory
@@ -102,9 +98,13 @@ impl<'a> Team<'a> {
         Ok(if let Answer::Stepped(report) = self.reply_from(rank)? { Some(report) } else { None })
     }
 
-    /// Returns once all that the members have written is durable.
-    pub(super) fn sync(&self) -> Result<()> {
-        self.ask_all(&Message::Sync, drop)
+    /// Returns once all that the members have written is durable, and visible here.
+    pub(super) fn sync(&self, board: &BoardFile) -> Result<()> {
+        self.ask_all(&Message::Sync, drop)?;
+        if self.size() > 1 {
+            board.storage().refresh();
+        }
+        Ok(())
     }
 
     fn ask_all(&self, message: &Message, mut hear: impl FnMut(Answer)) -> Result<()> {

@@ -9,6 +9,8 @@ use super::case::{Case, Way, bounded_edge, small_block};
 use crate::board::{BoardFile, Destination};
 use crate::context::{Context, Silent};
 use crate::engine::team::{Link, Team, serve};
+use crate::engine::{Request, run};
+use crate::files::recorder::{self, Operation};
 use crate::files::{Access, Replace};
 use crate::geometry::{Edge, Size};
 use crate::kernel::TILE_CORE;
@@ -87,7 +89,10 @@ fn a_team_of_any_size_matches_the_reference_and_keeps_others_out() {
             case.assert_reached(&board, &way, directory.path());
             // The members' hold on the board outlasts the leader's.
             drop(board);
-            assert_eq!(BoardFile::open(&path, Access::Write, &Silent).is_err(), size > 1);
+            assert_eq!(
+                BoardFile::open(&path, Access::Write, &Silent).is_err(),
+                size > 1 && cfg!(target_os = "linux")
+            );
             assert_eq!(
                 BoardFile::open(&path, Access::Read, &Silent).is_err(),
                 size > 1 && cfg!(target_os = "linux")
@@ -112,5 +117,25 @@ fn a_member_that_sees_another_file_says_so() {
                 .to_string()
                 .contains("not the file that rank 0 sees")
         );
+    });
+}
+
+/// An NFS client shows its old pages until it takes a lock.
+#[test]
+fn the_leader_gives_up_its_cached_pages_between_the_members_writes_and_each_commit() {
+    let start = Matrix::random(Size::new(64, 64), 0.35, &mut Rng::with_seed(10));
+    let (case, directory) =
+        (Case::new(start, Rule::LIFE, Edge::Torus, Size::new(64, 16), 5), memory_directory());
+    let path = directory.path().join("a.board");
+    let mut board = case.board(Destination::Named(&path, Replace::Never));
+    let context = Context::for_tests();
+    with_team(2, &context, |team| {
+        team.enlist(&mut board).unwrap();
+        let request = Request { team: Some(team), ..Request::to(5).unwrap() };
+        let (_, events) = recorder::record(directory.path(), None, || {
+            run(&mut board, request, &context).unwrap()
+        });
+        let position = |wanted| events.iter().position(|event| event.operation == wanted).unwrap();
+        assert_eq!(position(Operation::Refresh), position(Operation::Sync) + 1);
     });
 }

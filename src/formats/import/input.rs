@@ -131,15 +131,15 @@ impl Input {
             return self.parse(reshape, destination, context);
         }
         // A board that replaces itself needs one lock for both of its roles.
-        let (access, destination) = match destination {
-            Destination::Named(path, Replace::IfIdle)
-                if self.board_path().is_some() && self.is_at(path) =>
-            {
-                (Access::Write, Destination::Named(path, Replace::Own))
-            }
-            _ => (Access::Read, destination),
-        };
-        self.reshape_board(&self.open_board(access, context)?, reshape, destination, context)
+        if let Destination::Named(path, Replace::IfIdle) = destination
+            && self.board_path().is_some()
+            && self.is_at(path)
+        {
+            let source = self.open_board(Access::Write, context)?;
+            let destination = Destination::Named(path, Replace::Own(source.storage().id()?));
+            return self.reshape_board(&source, reshape, destination, context);
+        }
+        self.reshape_board(&self.open_board(Access::Read, context)?, reshape, destination, context)
     }
 
     fn reshape_board(
