@@ -169,8 +169,9 @@ fn the_simulation_notices_a_retry_that_trusts_an_unsynced_slot() {
     let skip_settling = |retry: &mut Vec<Event>| {
         let writes_a_block = |event: &Event| matches!(&event.operation, Operation::Write { bytes, .. } if bytes.len() >= 4096);
         let first_block = retry.iter().position(writes_a_block).unwrap_or(0);
-        let syncs = retry.extract_if(..first_block, |event| event.operation == Operation::Sync);
-        syncs.for_each(drop);
+        let board = retry[0].inode;
+        let syncs_the_board = |it: &mut Event| it.operation == Operation::Sync && it.inode == board;
+        retry.extract_if(..first_block, syncs_the_board).for_each(drop);
     };
     let fault = kill_then_cut(&Simulation::new(jobs::step_in_memory()), skip_settling).unwrap_err();
     assert!(fault.contains("damaged"), "{fault}");
