@@ -1,14 +1,15 @@
 //! The library's public face: create, open, step, read and convert. It is a promise, so it is small.
 
 use std::fmt;
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::board::{BoardFile, Destination, Header, Info, Soup};
+use crate::board::{Destination, Header, Info, Snapshot, Soup, Store};
 use crate::context::{Context, Monitor, Silent};
 use crate::engine::{self, Request};
 use crate::error::{Error, Result};
-use crate::files::{Access, Replace, human_bytes};
+use crate::files::{Replace, human_bytes};
 use crate::formats::{self, Input, Output, Reshape};
 use crate::geometry::{Edge, Point, Rect, Size};
 use crate::rule::Rule;
@@ -107,12 +108,7 @@ impl NewBoard {
         Self { density, seed, ..self }
     }
 
-    pub(crate) fn create(
-        &self,
-        path: &Path,
-        replace: Replace,
-        context: &Context,
-    ) -> Result<BoardFile> {
+    pub(crate) fn create(&self, path: &Path, replace: Replace, context: &Context) -> Result<Store> {
         let (header, soup) = self.check(path)?;
         let destination = Destination::Named(path, replace);
         let mut board = soup.create_board(destination, header, self.area(), context)?;
@@ -142,7 +138,14 @@ impl NewBoard {
     }
 
     fn check(&self, path: &Path) -> Result<(Header, Soup)> {
-        let header = Header::covering(self.area(), self.rule, self.edge)
+        if !self.area().is_in_range() {
+            return Err(Error::usage(format_args!(
+                "{}: a board of {} is too large: the limit of a side is 2^60",
+                path.display(),
+                self.size
+            )));
+        }
+        let header = Header::standard(self.size, self.rule, self.edge)
             .map_err(|cause| Error::usage(format_args!("{}: {cause}", path.display())))?;
         Ok((header, Soup::new(self.density, self.seed)?))
     }
@@ -158,35 +161,48 @@ impl NewBoard {
 /// Cells are read through memory maps. If a program that ignores the lock truncates the file in
 /// the middle of a read, the process gets SIGBUS.
 pub struct Board {
-    file: BoardFile,
-    access: Access,
+    file: OpenFile,
     context: Context,
+}
+
+enum OpenFile {
+    Writable(Box<Store>),
+    ReadOnly(Box<Snapshot>),
+}
+
+impl Deref for OpenFile {
+    type Target = Snapshot;
+
+    fn deref(&self) -> &Snapshot {
+        match self {
+            Self::Writable(store) => store,
+            Self::ReadOnly(snapshot) => snapshot,
+        }
+    }
 }
 
 impl Board {
     /// Creates a board file, whole or not at all. It never replaces one.
     pub fn create(path: impl AsRef<Path>, board: &NewBoard, options: &Options) -> Result<Self> {
         let context = options.context()?;
-        Ok(Self {
-            file: board.create(path.as_ref(), Replace::Never, &context)?,
-            access: Access::Write,
-            context,
-        })
+        let store = board.create(path.as_ref(), Replace::Never, &context)?;
+        Ok(Self { file: OpenFile::Writable(Box::new(store)), context })
     }
 
     /// Opens a board to step it.
     pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
-        Self::open_for(path.as_ref(), Access::Write, options)
+        let context = options.context()?;
+        Ok(Self {
+            file: OpenFile::Writable(Box::new(Store::open(path.as_ref(), &context)?)),
+            context,
+        })
     }
 
     /// Opens a board only to read it.
     pub fn open_read_only(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
-        Self::open_for(path.as_ref(), Access::Read, options)
-    }
-
-    fn open_for(path: &Path, access: Access, options: &Options) -> Result<Self> {
         let context = options.context()?;
-        Ok(Self { file: BoardFile::open(path, access, context.monitor())?, access, context })
+        let snapshot = Snapshot::open_locked(path.as_ref(), context.monitor())?;
+        Ok(Self { file: OpenFile::ReadOnly(Box::new(snapshot)), context })
     }
 
     /// Its size, rule, generation and population.
@@ -206,10 +222,10 @@ impl Board {
 
     /// Advances to `generation`, which makes it safe to retry. A board past it is an error.
     pub fn step_to(&mut self, generation: u64) -> Result<()> {
-        if self.access == Access::Read {
+        let OpenFile::Writable(store) = &mut self.file else {
             return Err(self.refuse("it was opened read-only"));
-        }
-        engine::run(&mut self.file, Request::to(generation)?, &self.context).map(drop)
+        };
+        engine::run(store, Request::to(generation)?, &self.context).map(drop)
     }
 
     /// The cells of a rectangle as `rows[y][x]`, each 0 or 1. It must lie on the board, and fit in

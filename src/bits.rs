@@ -95,6 +95,11 @@ impl Bitmap {
         &self.bytes
     }
 
+    /// The same, whose padding must stay dead.
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        &mut self.bytes
+    }
+
     /// Row `y`, with its padding.
     pub fn row(&self, y: usize) -> &[u8] {
         &self.bytes[y * self.stride..][..self.stride]

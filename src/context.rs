@@ -116,6 +116,11 @@ impl Context {
         &*self.monitor
     }
 
+    /// The same, to keep.
+    pub fn shared_monitor(&self) -> Arc<dyn Monitor> {
+        self.monitor.clone()
+    }
+
     /// The same resources and warnings, for work within a task whose progress it must not disturb.
     pub fn silenced(&self) -> Self {
         Self { monitor: Arc::new(WarningsOnly(self.monitor.clone())), ..self.clone() }

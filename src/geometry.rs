@@ -123,7 +123,7 @@ impl Rect {
     }
 
     /// This rectangle with `margin` more cells on every side.
-    pub(crate) fn inflated(self, margin: u64) -> Self {
+    pub(crate) const fn inflated(self, margin: u64) -> Self {
         let reach = margin as i64;
         Self::new(self.x - reach, self.y - reach, self.width + 2 * margin, self.height + 2 * margin)
     }

@@ -1,6 +1,6 @@
 //! The disk space that work will take, so that it can be refused before it starts.
 
-use crate::board::BoardFile;
+use crate::board::Snapshot;
 use crate::context::Context;
 use crate::error::Result;
 use crate::files::Storage;
@@ -8,10 +8,9 @@ use crate::geometry::{Rect, Size};
 use crate::rule::Rule;
 
 /// The bytes that a copy of `area` takes. Empty blocks take none.
-pub fn to_copy(board: &BoardFile, area: Rect) -> Result<u64> {
-    let parts = board.grid().unwrap_window(area);
-    let blocks = parts.flat_map(|part| board.live_blocks(part));
-    let bytes: Result<u64> = blocks.map(|block| Ok(block?.shape.bytes as u64)).sum();
+pub fn to_copy(board: &Snapshot, area: Rect) -> Result<u64> {
+    let parts = board.grid().topology().areas(area);
+    let bytes: Result<u64> = parts.map(|part| board.stored_bytes(part)).sum();
     Ok(bytes?.min(one_plane(area.size())))
 }
 

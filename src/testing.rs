@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
 use fastrand::Rng;
 
-use crate::board::{BoardFile, Destination, Grid, Header};
+use crate::board::{Destination, Facts, Grid, Header, Snapshot, Store, Topology};
 use crate::context::{Context, Monitor};
 use crate::geometry::{Edge, Point, Rect, Size};
 use crate::rule::Rule;
@@ -42,7 +42,7 @@ impl Matrix {
         Self(rows.take(size.height as usize).map(unpack).collect())
     }
 
-    pub fn read(board: &BoardFile, area: Rect) -> Self {
+    pub fn read(board: &Snapshot, area: Rect) -> Self {
         let bitmap = board.read_rect(area).unwrap();
         Self::unpack((0..).map(|y| bitmap.row(y)), area.size())
     }
@@ -129,13 +129,9 @@ impl Matrix {
         rule: Rule,
         edge: Edge,
         block: Size,
-    ) -> crate::Result<BoardFile> {
-        let grid = match edge {
-            Edge::Grow => Grid::growing(self.area(), block),
-            _ => Grid::new(self.area(), block, edge),
-        };
-        let (grid, context) = (grid.unwrap(), Context::for_tests());
-        let mut board = BoardFile::create(destination, Header { grid, rule }, &context)?;
+    ) -> crate::Result<Store> {
+        let (grid, context) = (grid(self.size(), block, edge), Context::for_tests());
+        let mut board = Store::create(destination, Header { grid, rule }, &context)?;
         self.commit_to(&mut board, 0, &context)?;
         board.publish()?;
         Ok(board)
@@ -144,16 +140,21 @@ impl Matrix {
     /// Makes these cells the board's, at `generation`.
     pub fn commit_to(
         &self,
-        board: &mut BoardFile,
+        board: &mut Store,
         generation: u64,
         context: &Context,
     ) -> crate::Result<()> {
         let grid = *board.grid();
-        board.rewrite_blocks(grid.blocks().iter().map(Ok), context, |_, id, cells| {
-            self.pack(grid.shape(id).rect, cells, grid.shape(id).stride);
-            Ok(())
-        })?;
-        board.commit(generation)
+        let mut transaction = board.begin()?;
+        transaction.rewrite(
+            grid.blocks_over(self.area()).iter().map(Ok),
+            context,
+            |_, id, cells| {
+                self.pack(grid.shape(id).rect, cells, grid.shape(id).stride);
+                Ok(())
+            },
+        )?;
+        transaction.commit(Facts { generation, ..Facts::default() })
     }
 }
 
@@ -163,6 +164,11 @@ impl std::fmt::Debug for Matrix {
         let first: Vec<_> = self.live_cells().take(12).map(|cell| cell.to_string()).collect();
         write!(f, "{} with {} live: {}", self.size(), self.population(), first.join(" "))
     }
+}
+
+/// A grid with blocks of any size.
+pub fn grid(size: Size, block: Size, edge: Edge) -> Grid {
+    Grid::new(Topology::new(edge, size).unwrap(), block).unwrap()
 }
 
 /// Life half of the time, and otherwise any rule at all.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::board::BoardFile;
+use crate::board::Snapshot;
 use crate::context::Monitor;
 use crate::error::{Error, Result};
 use crate::geometry::{Edge, Rect};
@@ -10,7 +10,7 @@ use crate::geometry::{Edge, Rect};
 /// The cells to look at: `rect`, or else the whole of the board that messages call `name`. A
 /// rectangle may cross a torus's seam, but may not show any cell twice.
 pub fn chosen_area(
-    board: &BoardFile,
+    board: &Snapshot,
     name: &Path,
     rect: Option<Rect>,
     monitor: &dyn Monitor,

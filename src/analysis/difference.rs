@@ -4,10 +4,10 @@ use std::sync::{Mutex, PoisonError};
 
 use super::parts::{Part, live_bytes, live_parts, visit_in_parallel};
 use crate::bits;
-use crate::board::{BlockSet, BoardFile, Destination, Header};
+use crate::board::{Destination, Facts, Header, Snapshot, Store, without_recent_repeats};
 use crate::context::{Context, Unit};
 use crate::error::{Error, Result};
-use crate::geometry::{Edge, Point, Rect};
+use crate::geometry::{Edge, Point, Rect, Size};
 use crate::kernel;
 use crate::rule::Rule;
 
@@ -15,9 +15,9 @@ use crate::rule::Rule;
 #[derive(Clone, Copy)]
 pub struct Comparison<'a> {
     /// The board whose coordinates count.
-    pub first: &'a BoardFile,
+    pub first: &'a Snapshot,
     /// The other board.
-    pub second: &'a BoardFile,
+    pub second: &'a Snapshot,
     /// What is added to the coordinates of the second board.
     pub offset: Point,
     /// The cells to compare, if not all.
@@ -58,7 +58,7 @@ impl Difference {
 /// One of the two boards, where it lies in the comparison.
 #[derive(Clone, Copy)]
 struct Layer<'a> {
-    board: &'a BoardFile,
+    board: &'a Snapshot,
     offset: Point,
 }
 
@@ -107,7 +107,7 @@ impl<'a> Layer<'a> {
 
 impl<'a> Comparison<'a> {
     /// Compares every cell with the one at the same coordinates.
-    pub fn new(first: &'a BoardFile, second: &'a BoardFile) -> Self {
+    pub fn new(first: &'a Snapshot, second: &'a Snapshot) -> Self {
         Self { first, second, offset: Point::default(), rect: None }
     }
 
@@ -158,23 +158,25 @@ impl<'a> Comparison<'a> {
     }
 
     /// An unpublished board whose live cells are the ones that differ.
-    pub fn to_board(self, destination: Destination, context: &Context) -> Result<BoardFile> {
+    pub fn to_board(self, destination: Destination, context: &Context) -> Result<Store> {
         let (layers, area) = (self.layers(), self.area());
         let header = self.header().map_err(|cause| {
             Error::data(self.second.path(), format_args!("no board holds the difference: {cause}"))
         })?;
-        let mut board = BoardFile::create(destination, header, context)?;
-        let mut touched = BlockSet::new(header.grid);
-        for part in layers.iter().flat_map(|layer| layer.parts(area)) {
-            header.grid.blocks_over(part?.rect).iter().for_each(|id| _ = touched.insert(id));
-        }
-        let bytes = touched.iter().map(|id| header.grid.shape(id).bytes as u64).sum();
+        let mut board = Store::create(destination, header, context)?;
+        let touched = || {
+            let parts = layers.into_iter().flat_map(|layer| layer.parts(area));
+            without_recent_repeats(parts.map(|part| Ok(part?.rect)), header.grid)
+        };
+        let bytes =
+            touched().map(|id| Ok(header.grid.shape(id?).bytes as u64)).sum::<Result<_>>()?;
         context.monitor().begin("writing the difference", bytes, Unit::Bytes);
-        board.rewrite_blocks(touched.iter().map(Ok), context, |board, id, cells| {
-            let window = board.grid().shape(id).rect;
-            layers.iter().try_for_each(|layer| layer.flip(cells, window, area))
+        let mut transaction = board.begin()?;
+        transaction.rewrite(touched(), context, |_, id, cells| {
+            layers.iter().try_for_each(|layer| layer.flip(cells, header.grid.shape(id).rect, area))
         })?;
-        board.commit(self.first.info().generation)?;
+        transaction
+            .commit(Facts { generation: self.first.info().generation, ..Facts::default() })?;
         Ok(board)
     }
 
@@ -206,10 +208,14 @@ impl<'a> Comparison<'a> {
         let mut bounded = self.layers().into_iter().map(|layer| *layer.board.grid());
         match bounded.find(|grid| grid.edge() != Edge::Grow && grid.extent().contains(everything)) {
             Some(grid) => Header::new(grid, rule),
-            None => {
-                let area = self.area().intersection(everything).unwrap_or_default();
-                Header::covering(area, if rule.has_b0() { Rule::LIFE } else { rule }, Edge::Grow)
+            None if !self.area().intersection(everything).unwrap_or_default().is_in_range() => {
+                Err("its cells would lie more than 2^60 from the origin".into())
             }
+            None => Header::standard(
+                Size::default(),
+                if rule.has_b0() { Rule::LIFE } else { rule },
+                Edge::Grow,
+            ),
         }
     }
 }

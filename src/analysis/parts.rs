@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::bits::range_mask;
-use crate::board::{BoardFile, LiveBlock};
+use crate::board::{Entry, Lap, Snapshot};
 use crate::context::Context;
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
@@ -17,7 +17,7 @@ const BATCH_BLOCKS: usize = 256;
 #[derive(Clone, Copy, Debug)]
 pub struct Part {
     /// The block.
-    pub block: LiveBlock,
+    pub block: Entry,
     /// Where the block's top-left appears, which differs from where it is stored past a torus's seam.
     pub corner: Point,
     /// The rectangle around the block's live cells, cut to the area.
@@ -37,16 +37,18 @@ impl Part {
 }
 
 /// The parts of `area` that may hold live cells. Past its seam a torus shows its other side.
-pub fn live_parts(board: &BoardFile, area: Rect) -> impl Iterator<Item = Result<Part>> {
-    board.repeats(area).flat_map(move |Point { x: dx, y: dy }| {
-        board.live_blocks(area.shifted(-dx, -dy)).filter_map(move |block| {
-            let part = |block: LiveBlock| {
-                let rect = block.bounds().shifted(dx, dy).intersection(area)?;
-                Some(Part { block, corner: block.shape.rect.shifted(dx, dy).corner(), rect })
-            };
-            block.map(part).transpose()
-        })
-    })
+pub fn live_parts(board: &Snapshot, area: Rect) -> impl Iterator<Item = Result<Part>> {
+    board.grid().topology().laps(area).flat_map(
+        move |Lap { area: stored, shift: Point { x: dx, y: dy } }| {
+            board.live_blocks(stored).filter_map(move |block| {
+                let part = |block: Entry| {
+                    let rect = block.bounds().shifted(dx, dy).intersection(area)?;
+                    Some(Part { block, corner: block.shape.rect.shifted(dx, dy).corner(), rect })
+                };
+                block.map(part).transpose()
+            })
+        },
+    )
 }
 
 /// The words of a row that hold `columns`, each with a mask of those cells.
@@ -56,7 +58,7 @@ pub fn word_masks(columns: Range<usize>) -> impl Iterator<Item = (usize, u64)> +
 }
 
 /// The progress that a visit to every part of `area` makes.
-pub fn live_bytes(board: &BoardFile, area: Rect) -> Result<u64> {
+pub fn live_bytes(board: &Snapshot, area: Rect) -> Result<u64> {
     live_parts(board, area).map(|part| Ok(part?.bytes())).sum()
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::bits;
-use crate::board::{BoardFile, Destination, Grid, Header};
+use crate::board::{Destination, Facts, Grid, Header, Snapshot, Store};
 use crate::context::Context;
 use crate::geometry::{Edge, Point, Rect, Size};
 use crate::rule::Rule;
@@ -11,19 +11,18 @@ use crate::testing::Matrix;
 
 pub type Cells = HashSet<Point>;
 
-/// A bounded grid that is `area`, or an infinite one that covers it.
+/// A bounded grid that is `area`, or an infinite one.
 pub fn grid(area: Rect, block: Size, edge: Edge) -> Grid {
-    if edge == Edge::Grow { Grid::growing(area, block) } else { Grid::new(area, block, edge) }
-        .unwrap()
+    crate::testing::grid(area.size(), block, edge)
 }
 
 /// A scratch board with these cells, which wrap round a torus.
-pub fn board(grid: Grid, rule: Rule, cells: &Cells, context: &Context) -> BoardFile {
+pub fn board(grid: Grid, rule: Rule, cells: &Cells, context: &Context) -> Snapshot {
     let cells: Vec<Point> = cells.iter().map(|&cell| wrapped(&grid, cell)).collect();
-    let mut board =
-        BoardFile::create(Destination::Scratch, Header { grid, rule }, context).unwrap();
+    let mut board = Store::create(Destination::Scratch, Header { grid, rule }, context).unwrap();
     let blocks: HashSet<_> = cells.iter().map(|&cell| grid.block_at(cell)).collect();
-    let written = board.rewrite_blocks(blocks.into_iter().map(Ok), context, |_, id, bytes| {
+    let mut transaction = board.begin().unwrap();
+    let written = transaction.rewrite(blocks.into_iter().map(Ok), context, |_, id, bytes| {
         let shape = grid.shape(id);
         for cell in cells.iter().filter(|&&cell| holds(shape.rect, cell)) {
             let row = &mut bytes[(cell.y - shape.rect.y) as usize * shape.stride..];
@@ -31,9 +30,9 @@ pub fn board(grid: Grid, rule: Rule, cells: &Cells, context: &Context) -> BoardF
         }
         Ok(())
     });
-    written.and_then(|()| board.commit(0)).unwrap();
+    written.and_then(|()| transaction.commit(Facts::default())).unwrap();
     assert_eq!(board.info().population, cells.len() as u64);
-    board
+    board.into_snapshot()
 }
 
 pub fn wrapped(grid: &Grid, Point { x, y }: Point) -> Point {
@@ -74,7 +73,7 @@ pub fn random_rect(within: Rect, random: &mut fastrand::Rng) -> Rect {
 }
 
 /// The live cells of a whole board.
-pub fn cells_of(board: &BoardFile) -> Cells {
+pub fn cells_of(board: &Snapshot) -> Cells {
     let view = board.view();
     let matrix = Matrix::read(board, view);
     matrix.live_cells().map(|at| Point::new(at.x + view.x, at.y + view.y)).collect()

@@ -1,179 +1,202 @@
 //! Painting the cells of a new board, in any order and in bounded memory.
 //!
-//! Cells collect in *strips*, each a few rows of one block, and go straight to the first plane,
-//! where a new file's holes read as dead cells. The strips form a direct-mapped cache with room for
-//! the whole width of the board, so cells that come in reading order are written exactly once.
-//! Only when all is painted do the blocks get their checksums and enter the table.
+//! Each block collects *strokes*: pieces of its rows. When painting moves on to a lower row of
+//! blocks, the strokes become blocks. If a row is too wide for that, they wait in free pages of the
+//! board's own file. So cells that come in reading order make each block exactly once.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
-use rayon::prelude::*;
-
-use super::block_set::BlockSet;
-use super::layout::Side;
 use super::span::strip_memory;
-use super::table::Entry;
-use super::{BlockId, BoardFile, Change, Destination, Header, Span};
-use crate::context::{Context, Unit};
+use super::{Activity, BlockId, Facts, FieldReader, FieldWriter, Notes, Snapshot, Span};
+use super::{Transaction, pages};
+use crate::context::Context;
 use crate::error::Result;
-use crate::kernel;
 
-/// How many blocks the threads share out at a time.
-const BATCH_BLOCKS: usize = 1024;
+/// A stroke starts with its place among the block's bytes, and its length.
+const STROKE_HEADING: usize = 6;
+/// What a block in hand costs besides its strokes.
+const SKETCH_BYTES: usize = 160;
 
-/// A new board whose cells are being brought to life.
-pub struct Canvas {
-    plane: Plane,
-    strips: Vec<Strip>,
-    strip_height: usize,
-    /// The blocks in a row of the grid.
-    columns: i64,
+/// The first transaction of a new board.
+pub struct Canvas<'s> {
+    transaction: Transaction<'s>,
+    context: &'s Context,
+    sketches: Vec<Sketch>,
+    positions: HashMap<BlockId, usize>,
+    /// The position after that of the last stroke, where the next most likely belongs.
+    next: usize,
+    lowest_row: i64,
+    /// The bytes of strokes in memory, and the most that there may be.
+    in_hand: usize,
+    budget: usize,
+    spilled: Vec<Range<u64>>,
 }
 
-/// The first plane of the board, and which of its blocks are no longer holes.
-struct Plane {
-    board: BoardFile,
-    written: BlockSet,
-    read_back: Vec<u8>,
-}
-
-#[derive(Default)]
-struct Strip {
-    /// The block, and the row of it at which the strip starts.
-    place: Option<(BlockId, usize)>,
+struct Sketch {
+    id: BlockId,
     stride: usize,
-    cells: Vec<u8>,
-    /// The bytes that may not be zero. Only they are written, so a lone cell costs one row.
-    painted: Range<usize>,
+    strokes: Vec<u8>,
+    /// The bytes of the file with its last spilled strokes. They start with those before them.
+    earlier: Range<u64>,
 }
 
-impl Canvas {
-    /// Starts an empty, unpublished board. Fails at once if `bytes` of cells will not fit there.
-    pub fn new(
-        destination: Destination,
-        header: Header,
-        bytes: u64,
-        context: &Context,
-    ) -> Result<Self> {
-        let board = BoardFile::create(destination, header, context)?;
-        board.storage.require_space(bytes)?;
-        let (block, columns) = (header.grid.block_size(), header.grid.blocks().columns);
-        let (stride, columns) = (block.width / 8, columns.end - columns.start);
-        let row_bytes = stride * columns as u64;
-        let memory = strip_memory(row_bytes, context.memory()) as u64;
-        let strips_per_block = block.height.div_ceil((memory / row_bytes).max(1));
-        let strip_height = block.height.div_ceil(strips_per_block);
-        let all_strips = header.grid.blocks().count() * strips_per_block;
-        let slots = all_strips.min(memory / (stride * strip_height));
-        let strips = (0..slots).map(|_| Strip::default()).collect();
-        let plane = Plane { board, written: BlockSet::new(header.grid), read_back: Vec::new() };
-        Ok(Self { plane, strips, strip_height: strip_height as usize, columns })
+impl<'s> Canvas<'s> {
+    /// Fails at once if `bytes` of cells will not fit.
+    pub fn new(transaction: Transaction<'s>, bytes: u64, context: &'s Context) -> Result<Self> {
+        transaction.require_space(bytes)?;
+        Ok(Self {
+            transaction,
+            context,
+            sketches: Vec::new(),
+            positions: HashMap::new(),
+            next: 0,
+            lowest_row: i64::MIN,
+            in_hand: 0,
+            budget: strip_memory(u64::MAX, context.memory()).min(64 << 20),
+            spilled: Vec::new(),
+        })
     }
 
     /// Adds the live cells of `span`, which must lie on the board.
     #[inline]
     pub fn paint(&mut self, span: Span) -> Result<()> {
-        let grid = self.plane.board.grid();
+        let grid = *self.transaction.base().grid();
         debug_assert!(grid.extent().contains(span.rect()));
         let (size, mut id) = (grid.block_size(), grid.block_at(span.start));
         let mut x = (span.start.x - id.column * size.width as i64) as usize;
         let y = (span.start.y - id.row * size.height as i64) as usize;
-        let (tier, row) = (y / self.strip_height, y % self.strip_height);
+        self.make_room(id.row)?;
 
-        let tiers = (size.height as usize).div_ceil(self.strip_height) as i64;
-        let number = (id.row * tiers + tier as i64).wrapping_mul(self.columns);
-        let mut slot = number.wrapping_add(id.column).rem_euclid(self.strips.len() as i64) as usize;
         let mut done = 0;
         while done < span.length {
             let piece = span.slice(done..span.length.min(done + size.width as usize - x));
             if !piece.is_dead() {
-                let strip = &mut self.strips[slot];
-                if strip.place != Some((id, y - row)) {
-                    self.plane.store(strip)?;
-                    strip.place = Some((id, y - row));
-                    strip.stride = self.plane.board.grid().shape(id).stride;
-                    strip.cells.resize(size.width as usize / 8 * self.strip_height, 0);
-                }
-                piece.or_into(strip.row_mut(row), x);
+                let (position, length) = (self.position_of(id), (x % 8 + piece.length).div_ceil(8));
+                let Sketch { strokes, stride, .. } = &mut self.sketches[position];
+                strokes.extend(((y * *stride + x / 8) as u32).to_le_bytes());
+                strokes.extend((length as u16).to_le_bytes());
+                let start = strokes.len();
+                strokes.resize(start + length, 0);
+                piece.or_into(&mut strokes[start..], x % 8);
+                self.in_hand += STROKE_HEADING + length;
             }
             (done, x, id.column) = (done + piece.length, 0, id.column + 1);
-            slot = if slot + 1 == self.strips.len() { 0 } else { slot + 1 };
         }
         Ok(())
     }
 
-    /// The board, committed at `generation` and not yet published.
-    pub fn finish(self, generation: u64, context: &Context) -> Result<BoardFile> {
-        let Self { mut plane, strips, .. } = self;
-        for mut strip in strips {
-            plane.store(&mut strip)?;
-        }
-        let Plane { mut board, written, .. } = plane;
-        let bytes = written.iter().map(|id| board.grid().shape(id).bytes as u64).sum();
-        context.monitor().begin("indexing", bytes, Unit::Bytes);
-        let mut blocks = written.iter().peekable();
-        while blocks.peek().is_some() {
-            let batch: Vec<BlockId> = blocks.by_ref().take(BATCH_BLOCKS).collect();
-            let enter = |cells: &mut Vec<u8>, &id: &BlockId| {
-                context.monitor().advance(board.grid().shape(id).bytes as u64);
-                board.survey_first_plane(id, cells)
-            };
-            let changes: Result<Vec<Change>> =
-                context.in_pool(|| batch.par_iter().map_init(Vec::new, enter).collect());
-            board.record(&changes?)?;
-        }
-        board.commit(generation)?;
-        Ok(board)
+    /// Commits the board at `generation`.
+    pub fn finish(mut self, generation: u64, notes: &Notes) -> Result<()> {
+        self.write_blocks()?;
+        self.transaction.set_notes(notes)?;
+        self.transaction.commit(Facts { generation, ..Facts::default() })
     }
-}
 
-impl Strip {
     #[inline]
-    fn row_mut(&mut self, row: usize) -> &mut [u8] {
-        let bytes = row * self.stride..(row + 1) * self.stride;
-        self.painted = match self.painted.is_empty() {
-            true => bytes.clone(),
-            false => self.painted.start.min(bytes.start)..self.painted.end.max(bytes.end),
-        };
-        &mut self.cells[bytes]
-    }
-}
-
-impl Plane {
-    /// Adds a strip's cells to those in the file, and leaves the strip blank.
-    fn store(&mut self, strip: &mut Strip) -> Result<()> {
-        let Some((id, top)) = strip.place.take() else { return Ok(()) };
-        let painted = std::mem::take(&mut strip.painted);
-        let offset =
-            self.board.first_plane_offset(id) + (top * strip.stride + painted.start) as u64;
-        let cells = &mut strip.cells[painted];
-        if !self.written.insert(id) {
-            self.read_back.resize(cells.len(), 0);
-            self.board.storage.read_at(offset, &mut self.read_back)?;
-            cells.iter_mut().zip(&self.read_back).for_each(|(new, old)| *new |= old);
+    fn position_of(&mut self, id: BlockId) -> usize {
+        if self.sketches.get(self.next).is_none_or(|sketch| sketch.id != id) {
+            self.next = *self.positions.entry(id).or_insert_with(|| {
+                let stride = self.transaction.base().grid().shape(id).stride;
+                self.sketches.push(Sketch { id, stride, strokes: Vec::new(), earlier: 0..0 });
+                self.sketches.len() - 1
+            });
         }
-        self.board.storage.write_at(offset, cells)?;
-        cells.fill(0);
+        self.next += 1;
+        self.next - 1
+    }
+
+    #[inline]
+    fn make_room(&mut self, row: i64) -> Result<()> {
+        /// Less than this is not worth waking the threads for.
+        const WORTH_WRITING: usize = 1 << 20;
+        let has_moved_on = row > self.lowest_row;
+        self.lowest_row = self.lowest_row.max(row);
+        if has_moved_on && (self.in_hand >= WORTH_WRITING || !self.spilled.is_empty())
+            || self.sketches.len() * SKETCH_BYTES > self.budget / 2
+        {
+            self.write_blocks()
+        } else if self.in_hand > self.budget / 2 {
+            self.spill()
+        } else {
+            Ok(())
+        }
+    }
+
+    fn spill(&mut self) -> Result<()> {
+        let (mut log, mut places) = (FieldWriter::default(), Vec::new());
+        for (position, sketch) in
+            self.sketches.iter_mut().enumerate().filter(|it| !it.1.strokes.is_empty())
+        {
+            let start = log.0.len() as u64;
+            log.u64(sketch.earlier.start)
+                .u64(sketch.earlier.end)
+                .bytes(&std::mem::take(&mut sketch.strokes));
+            places.push((position, start..log.0.len() as u64));
+        }
+        log.0.resize(log.0.len().next_multiple_of(pages::PAGE), 0);
+        let page = self.transaction.writer().write_pages(&log.0)?;
+        self.spilled.push(page..page + pages::needed_for(log.0.len()));
+        for (position, Range { start, end }) in places {
+            self.sketches[position].earlier =
+                pages::offset(page) + start..pages::offset(page) + end;
+        }
+        self.in_hand = 0;
+        Ok(())
+    }
+
+    fn write_blocks(&mut self) -> Result<()> {
+        let mut sketches = std::mem::take(&mut self.sketches);
+        sketches.sort_unstable_by_key(|sketch| sketch.id);
+        self.positions.clear();
+        self.in_hand = 0;
+        for batch in sketches.chunks(256) {
+            // Cells that do not come in reading order can return to a block.
+            let with_past = |sketch: &'_ Sketch| self.transaction.recorded(sketch.id);
+            let past: Vec<_> = batch.iter().map(with_past).collect::<Result<_>>()?;
+            self.transaction.write_each(
+                batch.iter().zip(&past).map(Ok),
+                self.context,
+                |writer, (sketch, past), cells| {
+                    cells.clear();
+                    past.iter().try_for_each(|past| {
+                        writer.base().read_block(past).map(|it| cells.extend(&*it))
+                    })?;
+                    cells.resize(writer.base().grid().shape(sketch.id).bytes, 0);
+                    sketch.draw(writer.base(), cells)?;
+                    writer.write(sketch.id, cells, Activity::default())
+                },
+            )?;
+            let replaced = past.into_iter().filter_map(|past| past?.stored.extent());
+            replaced.for_each(|extent| self.transaction.writer().release(extent.pages()));
+        }
+        self.spilled.drain(..).for_each(|pages| self.transaction.writer().release(pages));
         Ok(())
     }
 }
 
-impl BoardFile {
-    fn first_plane_offset(&self, id: BlockId) -> u64 {
-        self.layout.planes.offset(Side::First, self.grid().index(id))
+impl Sketch {
+    fn draw(&self, board: &Snapshot, cells: &mut [u8]) -> Result<()> {
+        draw_strokes(&self.strokes, cells);
+        let (mut earlier, mut bytes) = (self.earlier.clone(), Vec::new());
+        while !earlier.is_empty() {
+            bytes.resize((earlier.end - earlier.start) as usize, 0);
+            board.storage.read_at(earlier.start, &mut bytes)?;
+            let mut fields = FieldReader::new(&bytes);
+            earlier = fields.u64()..fields.u64();
+            draw_strokes(&bytes[16..], cells);
+        }
+        Ok(())
     }
+}
 
-    /// The change that enters a painted block in the table. `cells` is only a buffer.
-    fn survey_first_plane(&self, id: BlockId, cells: &mut Vec<u8>) -> Result<Change> {
-        let shape = self.grid().shape(id);
-        cells.resize(shape.bytes, 0);
-        self.storage.read_at(self.first_plane_offset(id), cells)?;
-        let entry = kernel::survey(cells, shape.stride).map(|(population, bounds)| Entry {
-            plane: Side::First,
-            checksum: crc32fast::hash(cells),
-            population,
-            bounds,
-        });
-        Ok(Change { index: self.grid().index(id), entry })
+fn draw_strokes(mut strokes: &[u8], cells: &mut [u8]) {
+    while let Some((&[a, b, c, d, low, high], rest)) = strokes.split_first_chunk() {
+        let (start, stroke);
+        (start, (stroke, strokes)) = (
+            u32::from_le_bytes([a, b, c, d]) as usize,
+            rest.split_at(u16::from_le_bytes([low, high]).into()),
+        );
+        cells[start..].iter_mut().zip(stroke).for_each(|(byte, new)| *byte |= new);
     }
 }

@@ -1,61 +1,70 @@
 //! A second line of defence, for file systems whose locks do not reach every machine.
 //!
-//! A writer stores a random number in the commit slot before it changes anything, and looks at it
-//! before every write. So of two jobs on one board, the earlier stops.
+//! A writer stores a random number in the file before it changes anything, and looks at it before
+//! every write. So of two jobs on one board, the earlier stops.
 
 use std::hash::{BuildHasher, RandomState};
+use std::sync::{Mutex, PoisonError};
 
-use super::layout::Side;
-use super::slot::{self, CLAIM_OFFSET, Slot};
-use super::{BoardFile, FieldReader};
+use super::open::Found;
+use super::{Snapshot, pages};
 use crate::error::{Error, ErrorKind, Result};
+use crate::files::Storage;
 
-impl BoardFile {
-    /// Claims the board, unless another job has changed it since it was opened.
-    pub fn claim(&mut self) -> Result<()> {
-        if !self.has_claim {
-            if slot::choose(&self.storage, &self.header, &self.layout)?.slot.sequence
-                != self.slot.sequence
-            {
-                return Err(self.taken_over());
-            }
-            self.call_roll()?;
+const CLAIM_PAGE: u64 = 2;
+
+pub struct Claim {
+    number: u64,
+    is_stored: Mutex<bool>,
+}
+
+impl Claim {
+    pub fn new() -> Self {
+        Self { number: RandomState::new().hash_one(std::process::id()), is_stored: false.into() }
+    }
+
+    /// The claim that a team's leader has stored.
+    pub fn shared(number: u64) -> Self {
+        Self { number, is_stored: true.into() }
+    }
+
+    /// Only those who see this very file can know it.
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+
+    /// Fails if another job has changed the file since `board`, or has claimed it since we did.
+    pub fn assert(&self, board: &Snapshot) -> Result<()> {
+        let (storage, offset) = (board.storage(), pages::offset(CLAIM_PAGE));
+        if storage.is_scratch() {
+            return Ok(());
         }
-        Ok(())
-    }
-
-    /// Stores a new claim, which only those who see this very file can know.
-    pub fn call_roll(&mut self) -> Result<u64> {
-        let claim = RandomState::new().hash_one(std::process::id());
-        self.write_slot(Slot { claim, ..self.slot.clone() })?;
-        self.has_claim = true;
-        Ok(claim)
-    }
-
-    /// The claim of the job that last wrote to the board.
-    pub fn last_claim(&self) -> u64 {
-        self.slot.claim
-    }
-
-    /// Fails if another job has claimed the board.
-    pub(super) fn check_claim(&self) -> Result<()> {
+        let mut is_stored = self.is_stored.lock().unwrap_or_else(PoisonError::into_inner);
+        if !*is_stored {
+            check_unchanged(board)?;
+            storage.write_at(offset, &self.number.to_le_bytes())?;
+            // Other machines see only what is synced.
+            storage.sync()?;
+            *is_stored = true;
+        }
+        drop(is_stored);
         let mut bytes = [0; 8];
-        self.storage
-            .read_at(self.layout.slots.offset(Side::First, 0) + CLAIM_OFFSET, &mut bytes)?;
-        if FieldReader::new(&bytes).u64() == self.slot.claim {
-            Ok(())
-        } else {
-            Err(self.taken_over())
-        }
+        storage.read_at(offset, &mut bytes)?;
+        if u64::from_le_bytes(bytes) == self.number { Ok(()) } else { Err(taken_over(storage)) }
     }
+}
 
-    fn taken_over(&self) -> Error {
-        let path = self.path().display();
-        Error::new(
-            ErrorKind::TryAgain,
-            format!(
-                "{path}: in use by another job, which this file system's locks did not keep out"
-            ),
-        )
+/// Fails if another job has committed since `board`.
+pub fn check_unchanged(board: &Snapshot) -> Result<()> {
+    match Found::read(board.storage(), true)?.sequence() == board.slot.sequence {
+        true => Ok(()),
+        false => Err(taken_over(board.storage())),
     }
+}
+
+fn taken_over(storage: &Storage) -> Error {
+    let path = storage.path().display();
+    let message =
+        format!("{path}: in use by another job, which this file system's locks did not keep out");
+    Error::new(ErrorKind::TryAgain, message)
 }

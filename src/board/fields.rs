@@ -1,7 +1,6 @@
 //! Little-endian fields, one after another, as every record in a board file is made of.
 
-use byteorder::{ByteOrder, LittleEndian};
-
+use crate::bits;
 use crate::geometry::Rect;
 
 /// Builds a record.
@@ -10,10 +9,11 @@ pub struct FieldWriter(pub Vec<u8>);
 
 impl FieldWriter {
     fn unsigned(&mut self, value: u64, bytes: usize) -> &mut Self {
-        let start = self.0.len();
-        self.0.resize(start + bytes, 0);
-        LittleEndian::write_uint(&mut self.0[start..], value, bytes);
-        self
+        self.bytes(&value.to_le_bytes()[..bytes])
+    }
+
+    pub fn u8(&mut self, value: u8) -> &mut Self {
+        self.unsigned(value.into(), 1)
     }
 
     pub fn u16(&mut self, value: u16) -> &mut Self {
@@ -48,7 +48,7 @@ impl FieldWriter {
     }
 }
 
-/// Takes a record apart. Callers size the buffer for the fields that they read.
+/// Takes a record apart. Past its end every field is zero, and [`is_overrun`](Self::is_overrun).
 pub struct FieldReader<'a> {
     bytes: &'a [u8],
     position: usize,
@@ -59,9 +59,25 @@ impl<'a> FieldReader<'a> {
         Self { bytes, position: 0 }
     }
 
+    pub fn is_at_end(&self) -> bool {
+        self.position >= self.bytes.len()
+    }
+
+    pub fn is_overrun(&self) -> bool {
+        self.position > self.bytes.len()
+    }
+
+    pub fn bytes(&mut self, length: usize) -> &'a [u8] {
+        self.position += length;
+        self.bytes.get(self.position - length..self.position).unwrap_or_default()
+    }
+
     fn unsigned(&mut self, bytes: usize) -> u64 {
-        self.position += bytes;
-        LittleEndian::read_uint(&self.bytes[self.position - bytes..], bytes)
+        bits::word_at(self.bytes(bytes), 0)
+    }
+
+    pub fn u8(&mut self) -> u8 {
+        self.unsigned(1) as u8
     }
 
     pub fn u16(&mut self) -> u16 {
@@ -84,13 +100,9 @@ impl<'a> FieldReader<'a> {
         Rect::new(self.i64(), self.i64(), self.u64(), self.u64())
     }
 
-    /// All that has not been read.
-    pub fn rest(&self) -> &'a [u8] {
-        &self.bytes[self.position..]
-    }
-
     /// Whether the next field is the checksum of all that was read before it.
     pub fn seal_is_intact(mut self) -> bool {
-        crc32fast::hash(&self.bytes[..self.position]) == self.u32()
+        let expected = self.bytes.get(..self.position).map(crc32fast::hash);
+        expected == Some(self.u32()) && !self.is_overrun()
     }
 }

@@ -2,16 +2,13 @@
 
 use std::ops::Range;
 
-use super::layout::PAGE;
+use super::{PAGE, Topology};
 use crate::geometry::{Edge, Point, Rect, Size};
-use crate::kernel::TILE_CORE;
 
-/// A block is one kernel tile, 120 KiB, unless the board is too thin for that.
-const STANDARD_BLOCK: Size = TILE_CORE;
+/// 120 KiB. With the margins that it is stepped with, its width is whole vectors of any size.
+pub const STANDARD_BLOCK: Size = Size::new(960, 1024);
 
-/// With standard blocks this is about 8,100,000 squared, which fills the 16 TiB that ext4 allows.
-const MAX_BLOCKS: u64 = 1 << 26;
-/// Table entries hold places within a block in 16 bits.
+/// The index holds places within a block in 16 bits.
 const MAX_BLOCK_SIDE: u64 = 1 << 15;
 const MAX_BLOCK_CELLS: u64 = 1 << 20;
 
@@ -25,7 +22,7 @@ pub struct BlockId {
 }
 
 /// A rectangle of blocks.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct BlockRange {
     /// The rows of blocks.
     pub rows: Range<i64>,
@@ -46,6 +43,30 @@ impl BlockRange {
     pub fn count(&self) -> u64 {
         let length = |range: &Range<i64>| (range.end - range.start).max(0) as u64;
         length(&self.rows).saturating_mul(length(&self.columns))
+    }
+
+    /// The range that is one block.
+    pub fn of(BlockId { row, column }: BlockId) -> Self {
+        Self { rows: row..row + 1, columns: column..column + 1 }
+    }
+
+    /// The smallest range that holds both. An empty one adds nothing.
+    pub fn union(&self, other: &Self) -> Self {
+        let hull = |a: &Range<i64>, b: &Range<i64>| a.start.min(b.start)..a.end.max(b.end);
+        match (self.count(), other.count()) {
+            (0, _) => other.clone(),
+            (_, 0) => self.clone(),
+            _ => Self {
+                rows: hull(&self.rows, &other.rows),
+                columns: hull(&self.columns, &other.columns),
+            },
+        }
+    }
+
+    /// Whether the two have a block in common.
+    pub fn meets(&self, other: &Self) -> bool {
+        let meet = |a: &Range<i64>, b: &Range<i64>| a.start.max(b.start) < a.end.min(b.end);
+        meet(&self.rows, &other.rows) && meet(&self.columns, &other.columns)
     }
 
     /// Whether `id` is one of its blocks.
@@ -73,9 +94,9 @@ impl BlockShape {
     }
 }
 
-/// The part of a window on the board that one block supplies.
+/// The part of a window that one block supplies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Overlap {
+pub struct Piece {
     /// The block.
     pub block: BlockId,
     /// The cells, counted from the block's top-left.
@@ -84,73 +105,77 @@ pub struct Overlap {
     pub within_window: Point,
 }
 
-/// The stored area of a board, its blocks and its edge.
+impl Piece {
+    /// The cells, counted from the window's top-left.
+    pub fn place(&self) -> Rect {
+        Rect::at(self.within_window, self.within_block.size())
+    }
+
+    /// The part of it that appears in `area` of the window.
+    pub fn within(&self, area: Rect) -> Option<Self> {
+        let (dx, dy) = (
+            self.within_block.x - self.within_window.x,
+            self.within_block.y - self.within_window.y,
+        );
+        self.taken_from(area.shifted(dx, dy))
+    }
+
+    /// The part of it that comes from `area` of the block.
+    pub fn taken_from(&self, area: Rect) -> Option<Self> {
+        let part = self.within_block.intersection(area)?;
+        let place =
+            self.place().shifted(part.x - self.within_block.x, part.y - self.within_block.y);
+        Some(Self { within_block: part, within_window: place.corner(), ..*self })
+    }
+}
+
+/// A board's surface, and its blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Grid {
-    extent: Rect,
+    topology: Topology,
     block: Size,
-    edge: Edge,
 }
 
 impl Grid {
-    /// The grid for a new board. A bounded one is exactly `area`, which must start at 0,0; a
-    /// growing one is whole blocks that cover it. The error says what limit `area` passes.
-    pub fn covering(area: Rect, edge: Edge) -> Result<Self, String> {
-        if edge == Edge::Grow {
-            return Self::growing(area, STANDARD_BLOCK);
-        }
+    /// The grid for a new board. The infinite plane ignores `size`. The error says what limit a
+    /// bounded board passes.
+    pub fn standard(edge: Edge, size: Size) -> Result<Self, String> {
+        let topology = Topology::new(edge, size)?;
         // A thin board gets long blocks, so that they are still worth a read of their own.
-        let Size { width, height } = STANDARD_BLOCK;
-        let (columns, rows) =
-            (area.width.clamp(1, 1 << 40).next_multiple_of(64), area.height.max(1));
+        let (Size { width, height }, extent) = (STANDARD_BLOCK, topology.extent());
+        let (columns, rows) = (extent.width.next_multiple_of(64), extent.height);
         let wide = width * (height / rows).clamp(1, MAX_BLOCK_SIDE / width);
         let tall = height * (width / columns).max(1);
-        Self::new(area, Size::new(wide.min(columns), tall.min(rows)), edge)
+        Self::new(topology, Size::new(wide.min(columns), tall.min(rows)))
     }
 
-    /// The least grid of such blocks that covers `area` on the infinite plane.
-    pub fn growing(area: Rect, block: Size) -> Result<Self, String> {
-        let area = Rect { width: area.width.max(1), height: area.height.max(1), ..area };
-        if !area.is_in_range() {
-            return Self::new(area, block, Edge::Grow);
-        }
-        let plane = Self { extent: area, block, edge: Edge::Grow };
-        Self::new(plane.cells_of(&plane.blocks()), block, Edge::Grow)
-    }
-
-    /// Checks a geometry, from a caller or from a file.
-    pub fn new(extent: Rect, block: Size, edge: Edge) -> Result<Self, String> {
-        let grid = Self { extent, block, edge };
-        let size = extent.size();
+    /// Checks a size of blocks, from a caller or from a file.
+    pub fn new(topology: Topology, block: Size) -> Result<Self, String> {
         let sides = 1..=MAX_BLOCK_SIDE;
-        if !sides.contains(&block.width)
-            || !sides.contains(&block.height)
-            || !block.width.is_multiple_of(64)
-            || block.width * block.height > MAX_BLOCK_CELLS
-        {
-            return Err(format!("blocks of {block} cells are not possible"));
+        let is_possible = sides.contains(&block.width)
+            && sides.contains(&block.height)
+            && block.width.is_multiple_of(64)
+            && block.width * block.height <= MAX_BLOCK_CELLS;
+        if is_possible {
+            Ok(Self { topology, block })
+        } else {
+            Err(format!("blocks of {block} cells are not possible"))
         }
-        if extent.is_empty() {
-            return Err(format!("a board of {size} has no cells"));
-        }
-        if !extent.is_in_range() {
-            return Err("its cells lie too close to the limit of coordinates, which is 2^60".into());
-        }
-        if grid.blocks().count() > MAX_BLOCKS {
-            return Err(format!(
-                "a board of {size} is too large: the limit is 2^26 blocks, or about 8100000x8100000"
-            ));
-        }
-        let anchored = match edge {
-            Edge::Grow => grid.cells_of(&grid.blocks()) == extent,
-            Edge::Dead | Edge::Torus => extent.corner() == Point::default(),
-        };
-        if anchored { Ok(grid) } else { Err(format!("a {edge} board cannot cover {extent}")) }
     }
 
-    /// The cells that the file has room for.
+    /// The surface.
+    pub fn topology(&self) -> &Topology {
+        &self.topology
+    }
+
+    /// Every cell that there is.
     pub fn extent(&self) -> Rect {
-        self.extent
+        self.topology.extent()
+    }
+
+    /// What lies beyond the sides.
+    pub fn edge(&self) -> Edge {
+        self.topology.edge()
     }
 
     /// The size of a whole block.
@@ -163,19 +188,15 @@ impl Grid {
         BlockShape::new(Rect::at(Point::default(), self.block)).bytes
     }
 
-    /// What lies beyond the sides.
-    pub fn edge(&self) -> Edge {
-        self.edge
-    }
-
-    /// The blocks that the file has room for.
+    /// Every block that there is.
     pub fn blocks(&self) -> BlockRange {
-        self.blocks_over(self.extent)
+        self.blocks_over(self.extent())
     }
 
-    /// The stored blocks that hold any cell of `area`.
+    /// The blocks that hold any cell of `area`.
     pub fn blocks_over(&self, area: Rect) -> BlockRange {
-        let Some(area) = area.intersection(self.extent) else {
+        let limit = if self.edge() == Edge::Grow { area } else { self.extent() };
+        let Some(area) = area.intersection(limit) else {
             return BlockRange { rows: 0..0, columns: 0..0 };
         };
         let first = self.block_at(area.corner());
@@ -195,93 +216,33 @@ impl Grid {
     pub fn cells_of(&self, BlockRange { rows, columns }: &BlockRange) -> Rect {
         let (width, height) = (self.block.width as i64, self.block.height as i64);
         let (mut right, mut bottom) = (columns.end * width, rows.end * height);
-        if self.edge != Edge::Grow {
-            (right, bottom) = (right.min(self.extent.right()), bottom.min(self.extent.bottom()));
+        if self.edge() != Edge::Grow {
+            (right, bottom) =
+                (right.min(self.extent().right()), bottom.min(self.extent().bottom()));
         }
         Rect::from_sides(columns.start * width, rows.start * height, right, bottom)
     }
 
-    /// The place and layout of a block. On the infinite plane it need not be a stored one.
-    pub fn shape(&self, BlockId { row, column }: BlockId) -> BlockShape {
-        BlockShape::new(
-            self.cells_of(&BlockRange { rows: row..row + 1, columns: column..column + 1 }),
-        )
+    /// The place and layout of a block.
+    pub fn shape(&self, id: BlockId) -> BlockShape {
+        BlockShape::new(self.cells_of(&BlockRange::of(id)))
     }
 
-    /// The position of a stored block in reading order.
-    pub(super) fn index(&self, id: BlockId) -> u64 {
-        let BlockRange { rows, columns } = self.blocks();
-        ((id.row - rows.start) * (columns.end - columns.start) + id.column - columns.start) as u64
-    }
-
-    /// The stored block at a position in reading order.
-    pub(super) fn id(&self, index: u64) -> BlockId {
-        let BlockRange { rows, columns } = self.blocks();
-        let (index, across) = (index as i64, columns.end - columns.start);
-        BlockId { row: rows.start + index / across, column: columns.start + index % across }
-    }
-
-    /// What a window on the board shows, block by block. It wraps round a torus as often as it takes,
-    /// and shows nothing past a dead edge.
-    pub fn overlaps(&self, window: Rect) -> impl Iterator<Item = Overlap> + use<> {
-        let columns = self.spans(window.x..window.right(), self.extent.width, self.block.width);
-        let rows = self.spans(window.y..window.bottom(), self.extent.height, self.block.height);
-        rows.flat_map(move |y| {
-            columns.clone().map(move |x| Overlap {
-                block: BlockId { row: y.block, column: x.block },
-                within_block: Rect::new(x.offset, y.offset, x.length, y.length),
-                within_window: Point::new(x.start - window.x, y.start - window.y),
+    /// What a window shows, block by block.
+    pub fn pieces(&self, window: Rect) -> impl Iterator<Item = Piece> + use<> {
+        let grid = *self;
+        self.topology.laps(window).flat_map(move |lap| {
+            grid.blocks_over(lap.area).iter().filter_map(move |block| {
+                let rect = grid.shape(block).rect;
+                let part = rect.intersection(lap.area)?;
+                Some(Piece {
+                    block,
+                    within_block: part.shifted(-rect.x, -rect.y),
+                    within_window: part
+                        .shifted(lap.shift.x - window.x, lap.shift.y - window.y)
+                        .corner(),
+                })
             })
         })
     }
-
-    /// The areas of the board that a window shows, each once: up to four if it crosses the seams of
-    /// a torus, and otherwise the window itself.
-    pub fn unwrap_window(&self, window: Rect) -> impl Iterator<Item = Rect> + use<> {
-        let (Self { extent, edge, .. }, mut window) = (*self, window);
-        let (width, height) = (extent.width as i64, extent.height as i64);
-        if edge == Edge::Torus {
-            let size = Size::new(window.width.min(extent.width), window.height.min(extent.height));
-            window =
-                Rect::at(Point::new(window.x.rem_euclid(width), window.y.rem_euclid(height)), size);
-        }
-        let turns = [(0, 0), (-width, 0), (0, -height), (-width, -height)];
-        let turns = turns.into_iter().take(if edge == Edge::Torus { 4 } else { 1 });
-        turns.filter_map(move |(dx, dy)| match edge {
-            Edge::Grow => Some(window),
-            Edge::Dead | Edge::Torus => window.shifted(dx, dy).intersection(extent),
-        })
-    }
-
-    /// Cuts one axis of a window at block boundaries and at the torus's seam.
-    fn spans(
-        &self,
-        window: Range<i64>,
-        side: u64,
-        block: u64,
-    ) -> impl Iterator<Item = Span> + Clone + use<> {
-        let (edge, side, block) = (self.edge, side as i64, block as i64);
-        let mut rest =
-            if edge == Edge::Dead { window.start.max(0)..window.end.min(side) } else { window };
-        std::iter::from_fn(move || {
-            let start = (!rest.is_empty()).then_some(rest.start)?;
-            let (place, to_seam) = match edge {
-                Edge::Torus => (start.rem_euclid(side), side - start.rem_euclid(side)),
-                Edge::Dead | Edge::Grow => (start, i64::MAX),
-            };
-            let offset = place.rem_euclid(block);
-            let length = (block - offset).min(to_seam).min(rest.end - start);
-            rest.start += length;
-            Some(Span { start, length: length as u64, block: place.div_euclid(block), offset })
-        })
-    }
-}
-
-/// A stretch of one axis that lies within one block.
-#[derive(Clone, Copy)]
-struct Span {
-    start: i64,
-    length: u64,
-    block: i64,
-    offset: i64,
 }

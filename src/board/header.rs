@@ -1,33 +1,30 @@
-//! The first page of a board file, which is written once and never changed.
+//! What never changes about a board, and the fields that hold it in a commit slot.
 
 use super::fields::{FieldReader, FieldWriter};
-use super::grid::Grid;
-use crate::error::{Error, Result};
-use crate::files::Storage;
-use crate::geometry::{Edge, Rect, Size};
+use super::{Grid, Topology};
+use crate::geometry::{Edge, Size};
 use crate::rule::Rule;
 
-/// The first bytes of every board file.
-pub const MAGIC: [u8; 8] = *b"\x89LIFEBND";
-const VERSION: u32 = 1;
-const HEADER_BYTES: usize = 64;
-/// An edge is stored as its position here.
-const EDGES: [Edge; 3] = [Edge::Dead, Edge::Torus, Edge::Grow];
+/// The eight nearest neighbours, two states, and the two ways to join sides that exist so far.
+const MOORE: u8 = 0;
+const STATES: u16 = 2;
+const UNJOINED: u8 = 0;
+const TORUS: u8 = 1;
 
-/// What never changes about a board file.
+/// A board's surface, blocks and rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Header {
-    /// Its area, blocks and edge.
+    /// Its surface and blocks.
     pub grid: Grid,
     /// Its rule.
     pub rule: Rule,
 }
 
 impl Header {
-    /// The header for a board over `area`, as [`Grid::covering`] lays it out. The error is a cause,
-    /// which the caller blames on a flag or on a file.
-    pub fn covering(area: Rect, rule: Rule, edge: Edge) -> Result<Self, String> {
-        Self::new(Grid::covering(area, edge)?, rule)
+    /// The header for a new board, as [`Grid::standard`] lays it out. The error is a cause, which
+    /// the caller blames on a flag or on a file.
+    pub fn standard(size: Size, rule: Rule, edge: Edge) -> Result<Self, String> {
+        Self::new(Grid::standard(edge, size)?, rule)
     }
 
     /// Refuses the one rule and edge that cannot go together.
@@ -41,51 +38,31 @@ impl Header {
         Ok(Self { grid, rule })
     }
 
-    pub(super) fn encode(&self) -> Vec<u8> {
-        let (block, (birth, survival)) = (self.grid.block_size(), self.rule.masks());
-        let edge = EDGES.iter().take_while(|&&edge| edge != self.grid.edge()).count();
-        let mut fields = FieldWriter(MAGIC.to_vec());
-        fields.u32(VERSION).u32(edge as u32).rect(self.grid.extent());
-        fields.u32(block.width as u32).u32(block.height as u32).u16(birth).u16(survival);
-        fields.seal()
+    pub(super) fn encode(&self, fields: &mut FieldWriter) {
+        let (edge, block) = (self.grid.edge(), self.grid.block_size());
+        let size = if edge == Edge::Grow { Size::default() } else { self.grid.extent().size() };
+        fields.u16(STATES).u8(MOORE).bytes(&self.rule.table());
+        // No side is twisted or shifted.
+        fields.u8(if edge == Edge::Torus { TORUS } else { UNJOINED }).u32(0).i64(0).i64(0);
+        fields.u64(size.width).u64(size.height).u32(block.width as u32).u32(block.height as u32);
     }
 
-    pub(super) fn read(storage: &Storage) -> Result<Self> {
-        let mut bytes = vec![0; storage.length()?.min(HEADER_BYTES as u64) as usize];
-        storage.read_at(0, &mut bytes)?;
-        Self::decode(&bytes).map_err(|cause| Error::data(storage.path(), cause))
-    }
-
-    fn decode(bytes: &[u8]) -> Result<Self, String> {
-        if bytes.is_empty() {
-            return Err("not a lifeband board: the file is empty".into());
-        }
-        if bytes.iter().zip(MAGIC).any(|(&found, expected)| found != expected) {
-            return Err("not a lifeband board: its first bytes are wrong or damaged".into());
-        }
-        if bytes.len() < HEADER_BYTES {
-            return Err(format!("truncated: it ends at byte {}, inside the header", bytes.len()));
-        }
-        let mut fields = FieldReader::new(bytes);
-        let (_magic, version) = (fields.u64(), fields.u32());
-        if version > VERSION {
-            return Err(format!(
-                "its format version is {version}, and this lifeband reads up to {VERSION}: it needs \
-                 a newer lifeband, or its header is damaged"
-            ));
-        }
-        let (edge, extent) = (fields.u32(), fields.rect());
+    /// Reads every field, even if one is of a kind that a later release has added.
+    pub(super) fn decode(fields: &mut FieldReader) -> Result<Self, String> {
+        let (states, neighbourhood) = (fields.u16(), fields.u8());
+        let rule = fields.bytes(64).try_into().ok().and_then(Rule::from_table);
+        let (joining, distortion) = (fields.u8(), (fields.u32(), fields.i64(), fields.i64()));
+        let size = Size::new(fields.u64(), fields.u64());
         let block = Size::new(fields.u32().into(), fields.u32().into());
-        let rule = Rule::from_masks(fields.u16(), fields.u16());
-        if !fields.seal_is_intact() {
-            return Err("the header is damaged: its checksum does not match".into());
-        }
-        let header = match (version, EDGES.get(edge as usize), rule) {
-            (VERSION, Some(&edge), Some(rule)) => {
-                Grid::new(extent, block, edge).and_then(|grid| Self::new(grid, rule))
-            }
-            _ => Err("unknown version, edge or rule".into()),
+
+        let newer = |what| format!("its {what} needs a newer lifeband");
+        let rule = rule.filter(|_| (states, neighbourhood) == (STATES, MOORE));
+        let edge = match (joining, distortion, size.width, size.height) {
+            (UNJOINED, (0, 0, 0), 0, 0) => Edge::Grow,
+            (UNJOINED, (0, 0, 0), 1.., 1..) => Edge::Dead,
+            (TORUS, (0, 0, 0), 1.., 1..) => Edge::Torus,
+            _ => return Err(newer("grid")),
         };
-        header.map_err(|cause| format!("the header is impossible: {cause}"))
+        Self::new(Grid::new(Topology::new(edge, size)?, block)?, rule.ok_or_else(|| newer("rule"))?)
     }
 }

@@ -1,7 +1,10 @@
 //! Putting the cells of one board onto another.
 
-use super::block_set::BlockSet;
-use super::{BlockId, BoardFile, Destination, Header};
+use std::collections::BTreeSet;
+
+use super::{
+    BlockId, BlockShape, Destination, Entry, Facts, Grid, Header, Lap, Snapshot, Store, Transaction,
+};
 use crate::bits;
 use crate::context::{Context, Unit};
 use crate::error::{Error, Result};
@@ -22,156 +25,26 @@ pub enum PlaceMode {
 
 /// A rectangle of this board, and how far the pattern is moved to fill it.
 #[derive(Clone, Copy)]
-struct Patch {
+struct Landing {
     target: Rect,
     shift: Point,
 }
 
-impl Patch {
+impl Landing {
     /// The part of the pattern that lands on `target`.
     fn source_of(&self, target: Rect) -> Rect {
         target.shifted(-self.shift.x, -self.shift.y)
     }
-}
 
-impl BoardFile {
-    /// Puts the top-left of `pattern`'s [view](Self::view) at `at`, in one commit that rewrites only
-    /// the blocks under it. The pattern wraps round a torus and enlarges a growing board.
-    pub fn place(
-        &mut self,
-        pattern: &BoardFile,
-        at: Point,
-        mode: PlaceMode,
-        context: &Context,
-    ) -> Result<()> {
-        let refuse = |cause: String| Error::usage(format!("{}: {cause}", self.path().display()));
-        let (view, extent) = (pattern.view(), self.grid().extent());
-        if !Rect::at(at, view.size()).is_in_range() {
-            return Err(refuse(format!("a pattern at {at} lies more than 2^60 from the origin")));
-        }
-        let shift = Point::new(at.x - view.x, at.y - view.y);
-        let live = pattern.slot.bbox.shifted(shift.x, shift.y);
-        let target = if mode == PlaceMode::Copy { Rect::at(at, view.size()) } else { live };
-        let size = extent.size();
-        match self.grid().edge() {
-            Edge::Grow => self.make_room(live, context)?,
-            Edge::Dead if extent.contains(live) => {}
-            Edge::Dead => {
-                return Err(refuse(format!(
-                    "the pattern does not fit: its live cells would cover {live}, past the dead \
-                     edge of this {size} board; choose another --at"
-                )));
-            }
-            Edge::Torus if target.width > size.width || target.height > size.height => {
-                return Err(refuse(format!(
-                    "the pattern does not fit: at {} it would overlap itself on this {size} torus",
-                    target.size()
-                )));
-            }
-            Edge::Torus => {}
-        }
-        let patch = |lap: Point| {
-            let target = target.shifted(-lap.x, -lap.y).intersection(self.grid().extent())?;
-            Some(Patch { target, shift: Point::new(shift.x - lap.x, shift.y - lap.y) })
-        };
-        let patches: Vec<Patch> = self.repeats(target).filter_map(patch).collect();
-        self.apply(pattern, &patches, mode, context)?;
-        self.set_lineage(0);
-        self.commit(self.slot.generation)
-    }
-
-    /// Fills this new board with the cells of `area` on `source`, moved by `shift`, and commits it
-    /// at the source's generation. The area must land on the board.
-    pub fn fill_from(
-        &mut self,
-        source: &BoardFile,
-        area: Rect,
-        shift: Point,
-        context: &Context,
-    ) -> Result<()> {
-        let patch = Patch { target: area.shifted(shift.x, shift.y), shift };
-        self.apply(source, &[patch], PlaceMode::Or, context)?;
-        self.commit(source.slot.generation)
-    }
-
-    /// A scratch board under `rule` with the cells of `window`, which may reach a little beyond this
-    /// board: there it shows the other side of a torus, and otherwise dead cells.
-    pub fn excerpt(&self, window: Rect, rule: Rule, context: &Context) -> Result<Self> {
-        let area = Rect::at(Point::default(), window.size());
-        let header = Header::covering(area, rule, Edge::Dead)
-            .map_err(|cause| Error::data(self.path(), cause))?;
-        let extent = self.grid().extent();
-        let patch = |lap: Point| {
-            let shift = Point::new(lap.x - window.x, lap.y - window.y);
-            Some(Patch { target: extent.shifted(shift.x, shift.y).intersection(area)?, shift })
-        };
-        let patches: Vec<Patch> = self.repeats(window).filter_map(patch).collect();
-        let mut excerpt = Self::create(Destination::Scratch, header, context)?;
-        excerpt.apply(self, &patches, PlaceMode::Or, context)?;
-        excerpt.commit(self.slot.generation)?;
-        Ok(excerpt)
-    }
-
-    /// How far the board is shifted each time that it appears in `area`. Only a torus repeats.
-    pub fn repeats(&self, area: Rect) -> impl Iterator<Item = Point> + use<> {
-        let (extent, wraps) = (self.grid().extent(), self.grid().edge() == Edge::Torus);
-        let shifts = move |start: i64, end: i64, side: u64| {
-            let side = side as i64;
-            let laps =
-                if wraps { start.div_euclid(side)..=(end - 1).div_euclid(side) } else { 0..=0 };
-            laps.map(move |lap| lap * side)
-        };
-        shifts(area.y, area.bottom(), extent.height).flat_map(move |y| {
-            shifts(area.x, area.right(), extent.width).map(move |x| Point::new(x, y))
-        })
-    }
-
-    /// Rewrites the blocks that `patches` can change.
     fn apply(
-        &mut self,
-        pattern: &BoardFile,
-        patches: &[Patch],
-        mode: PlaceMode,
-        context: &Context,
-    ) -> Result<()> {
-        let mut blocks = BlockSet::new(*self.grid());
-        for patch in patches {
-            for block in pattern.blocks_alive_in(patch.source_of(patch.target)) {
-                let landing = block?.bounds().shifted(patch.shift.x, patch.shift.y);
-                let landing = landing.intersection(patch.target).unwrap_or_default();
-                self.grid().blocks_over(landing).iter().for_each(|id| _ = blocks.insert(id));
-            }
-            if mode == PlaceMode::Copy {
-                for block in self.blocks_alive_in(patch.target) {
-                    blocks.insert(block?.id);
-                }
-            }
-        }
-        let bytes = blocks.iter().map(|id| self.grid().shape(id).bytes as u64).sum();
-        // A board with live blocks may already own the space of their spare planes.
-        if self.slot.live_blocks == 0 {
-            self.storage.require_space(bytes)?;
-        }
-        context.monitor().begin("copying", bytes, Unit::Bytes);
-        self.rewrite_blocks(blocks.iter().map(Ok), context, |board, id, cells| {
-            if let Some(old) = board.live_block(id)? {
-                cells.copy_from_slice(&board.read_block(&old)?);
-            }
-            patches.iter().try_for_each(|patch| board.patch_block(id, cells, pattern, patch, mode))
-        })
-    }
-
-    fn patch_block(
         &self,
-        id: BlockId,
+        shape: BlockShape,
         cells: &mut [u8],
-        pattern: &BoardFile,
-        patch: &Patch,
+        pattern: &Snapshot,
         mode: PlaceMode,
     ) -> Result<()> {
-        let shape = self.grid().shape(id);
-        let Some(part) = patch.target.intersection(shape.rect) else { return Ok(()) };
-        let source = pattern.read_rect(patch.source_of(part))?;
+        let Some(part) = self.target.intersection(shape.rect) else { return Ok(()) };
+        let source = pattern.read_rect(self.source_of(part))?;
         let (left, width) = ((part.x - shape.rect.x) as usize, part.width as usize);
         let rows = cells.chunks_exact_mut(shape.stride).skip((part.y - shape.rect.y) as usize);
         let mut flips = vec![0; shape.stride];
@@ -191,4 +64,156 @@ impl BoardFile {
         }
         Ok(())
     }
+}
+
+impl Store {
+    /// Puts the top-left of `pattern`'s [view](Snapshot::view) at `at`, in one commit that rewrites
+    /// only the blocks under it. The pattern wraps round a torus.
+    pub fn place(
+        &mut self,
+        pattern: &Snapshot,
+        at: Point,
+        mode: PlaceMode,
+        context: &Context,
+    ) -> Result<()> {
+        let refuse = |cause: String| Error::usage(format!("{}: {cause}", self.path().display()));
+        let (view, extent) = (pattern.view(), self.grid().extent());
+        if !Rect::at(at, view.size()).is_in_range() {
+            return Err(refuse(format!("a pattern at {at} lies more than 2^60 from the origin")));
+        }
+        let shift = Point::new(at.x - view.x, at.y - view.y);
+        let live = pattern.info().bbox.unwrap_or_default().shifted(shift.x, shift.y);
+        let target = if mode == PlaceMode::Copy { Rect::at(at, view.size()) } else { live };
+        let size = extent.size();
+        match self.grid().edge() {
+            Edge::Grow => {}
+            Edge::Dead if extent.contains(live) => {}
+            Edge::Dead => {
+                return Err(refuse(format!(
+                    "the pattern does not fit: its live cells would cover {live}, past the dead \
+                     edge of this {size} board; choose another --at"
+                )));
+            }
+            Edge::Torus if target.width > size.width || target.height > size.height => {
+                return Err(refuse(format!(
+                    "the pattern does not fit: at {} it would overlap itself on this {size} torus",
+                    target.size()
+                )));
+            }
+            Edge::Torus => {}
+        }
+        let landing = |Lap { area, shift: lap }| Landing {
+            target: area,
+            shift: Point::new(shift.x - lap.x, shift.y - lap.y),
+        };
+        let landings: Vec<Landing> = self.grid().topology().laps(target).map(landing).collect();
+        let (facts, mut transaction) = (self.facts(), self.begin()?);
+        transaction.land(pattern, &landings, mode, context)?;
+        transaction.commit(Facts { lineage: 0, ..facts })
+    }
+
+    /// Fills this new board with the cells of `area` on `source`, moved by `shift`, and commits it
+    /// with the source's generation and notes. The area must land on the board.
+    pub fn fill_from(
+        &mut self,
+        source: &Snapshot,
+        area: Rect,
+        shift: Point,
+        context: &Context,
+    ) -> Result<()> {
+        let landing = Landing { target: area.shifted(shift.x, shift.y), shift };
+        let mut transaction = self.begin()?;
+        transaction.require_space(
+            source.stored_bytes(area)?.min(area.width.saturating_mul(area.height) / 8),
+        )?;
+        transaction.set_notes(&source.notes(context.monitor()))?;
+        transaction.land(source, &[landing], PlaceMode::Or, context)?;
+        transaction.commit(Facts { generation: source.info().generation, ..Facts::default() })
+    }
+}
+
+impl Snapshot {
+    /// A scratch board under `rule` with the cells of `window`, which may reach a little beyond this
+    /// board: there it shows the other side of a torus, and otherwise dead cells.
+    pub fn excerpt(&self, window: Rect, rule: Rule, context: &Context) -> Result<Self> {
+        let header = Header::standard(window.size(), rule, Edge::Dead)
+            .map_err(|cause| Error::data(self.path(), cause))?;
+        let landing = |Lap { area, shift }| {
+            let shift = Point::new(shift.x - window.x, shift.y - window.y);
+            Landing { target: area.shifted(shift.x, shift.y), shift }
+        };
+        let landings: Vec<Landing> = self.grid().topology().laps(window).map(landing).collect();
+        let mut excerpt = Store::create(Destination::Scratch, header, context)?;
+        let mut transaction = excerpt.begin()?;
+        transaction.land(self, &landings, PlaceMode::Or, context)?;
+        transaction.commit(Facts { generation: self.info().generation, ..Facts::default() })?;
+        Ok(excerpt.into_snapshot())
+    }
+}
+
+impl Transaction<'_> {
+    /// Rewrites the blocks that `landings` can change.
+    fn land(
+        &mut self,
+        pattern: &Snapshot,
+        landings: &[Landing],
+        mode: PlaceMode,
+        context: &Context,
+    ) -> Result<()> {
+        let (board, grid) = (self.base_of_pass(), *self.base().grid());
+        let blocks = || {
+            let areas = landings.iter().flat_map(|&landing| {
+                let Landing { target, shift } = landing;
+                let brought = pattern.blocks_alive_in(landing.source_of(target));
+                let brought =
+                    brought.map(move |block| Ok(block?.bounds().shifted(shift.x, shift.y)));
+                let covered = (mode == PlaceMode::Copy).then(|| board.blocks_alive_in(target));
+                let covered = covered.into_iter().flatten().map(|block| Ok(block?.bounds()));
+                let clip = move |area: Rect| area.intersection(target).unwrap_or_default();
+                brought.chain(covered).map(move |area: Result<Rect>| area.map(clip))
+            });
+            without_recent_repeats(areas, grid)
+        };
+        let bytes = blocks().map(|id| Ok(grid.shape(id?).bytes as u64)).sum::<Result<u64>>()?;
+        context.monitor().begin("copying", bytes, Unit::Bytes);
+        self.rewrite(blocks(), context, |board, id, cells| {
+            // What is replaced whole is not read, so a damaged block can be mended that way.
+            let is_replaced =
+                |old: &Entry| mode == PlaceMode::Copy && covers(landings, old.bounds());
+            if let Some(old) = board.live_block(id)?.filter(|old| !is_replaced(old)) {
+                cells.copy_from_slice(&board.read_block(&old)?);
+            }
+            landings
+                .iter()
+                .try_for_each(|landing| landing.apply(grid.shape(id), cells, pattern, mode))
+        })
+    }
+}
+
+/// Whether landings, which never overlap, fill all of `area`.
+fn covers(landings: &[Landing], area: Rect) -> bool {
+    let parts = landings.iter().filter_map(|landing| landing.target.intersection(area));
+    parts.map(|part| part.width * part.height).sum::<u64>() == area.width * area.height
+}
+
+/// The blocks under `areas`. If those come in about reading order, nearly each comes only once.
+pub fn without_recent_repeats(
+    areas: impl Iterator<Item = Result<Rect>>,
+    grid: Grid,
+) -> impl Iterator<Item = Result<BlockId>> {
+    const REMEMBERED: usize = 1 << 15;
+    let mut recent = BTreeSet::new();
+    let blocks = areas.flat_map(move |area| {
+        let (blocks, error) = match area {
+            Ok(area) => (grid.blocks_over(area), None),
+            Err(error) => (grid.blocks_over(Rect::default()), Some(Err(error))),
+        };
+        blocks.iter().map(Ok).chain(error)
+    });
+    blocks.filter(move |id| {
+        if recent.len() == REMEMBERED {
+            recent.pop_first();
+        }
+        id.as_ref().map_or(true, |&id| recent.insert(id))
+    })
 }

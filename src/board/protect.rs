@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use super::MAGIC;
+use super::{SIGNATURE_BYTES, has_signature};
 use crate::error::{Error, Result};
 use crate::files::{OutputFile, is_same_file};
 
@@ -23,8 +23,7 @@ pub fn protect_from(output: &Path, inputs: &[&Path]) -> Result<()> {
 }
 
 fn is_board(path: &Path) -> bool {
-    let mut start = [0; MAGIC.len()];
-    path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && start == MAGIC
+    let mut start = Vec::new();
+    let read = |file: File| file.take(SIGNATURE_BYTES as u64).read_to_end(&mut start);
+    path.is_file() && File::open(path).and_then(read).is_ok() && has_signature(&start)
 }

@@ -7,14 +7,14 @@
 use std::ops::Range;
 
 use super::span::strip_memory;
-use super::{BoardFile, LiveBlock, Span};
+use super::{Entry, Snapshot, Span};
 use crate::context::Context;
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 
 /// Hands out spans that hold every live cell of an area, in reading order.
 pub struct Rows<'a> {
-    board: &'a BoardFile,
+    board: &'a Snapshot,
     area: Rect,
     budget: u64,
     /// The rows of the current band that hold live cells.
@@ -45,7 +45,7 @@ struct Segment {
     offset: usize,
 }
 
-impl BoardFile {
+impl Snapshot {
     /// Starts reading `area`. No block outside it is touched.
     pub fn rows(&self, area: Rect, context: &Context) -> Rows<'_> {
         Rows {
@@ -61,8 +61,8 @@ impl BoardFile {
     }
 
     /// The blocks that may have a live cell in `area`.
-    pub(super) fn blocks_alive_in(&self, area: Rect) -> impl Iterator<Item = Result<LiveBlock>> {
-        let misses = move |block: &LiveBlock| block.bounds().intersection(area).is_none();
+    pub(super) fn blocks_alive_in(&self, area: Rect) -> impl Iterator<Item = Result<Entry>> {
+        let misses = move |block: &Entry| block.bounds().intersection(area).is_none();
         self.live_blocks(area).filter(move |found| !found.as_ref().is_ok_and(misses))
     }
 
@@ -157,13 +157,11 @@ impl Rows<'_> {
                 break;
             }
             let skipped = (top - block.shape.rect.y) as usize * block.shape.stride;
-            if top == self.band.start {
-                strip.add(&block, offset, &self.board.read_block(&block)?[skipped..]);
-            } else {
-                buffer.resize(height * block.shape.stride, 0);
-                let start = self.board.offset_of(&block) + skipped as u64;
-                self.board.storage.read_at(start, &mut buffer)?;
+            buffer.resize(height * block.shape.stride, 0);
+            if top > self.band.start && self.board.read_again(&block, skipped, &mut buffer)? {
                 strip.add(&block, offset, &buffer);
+            } else {
+                strip.add(&block, offset, &self.board.read_block(&block)?[skipped..]);
             }
             offset += block.shape.stride;
         }
@@ -173,7 +171,7 @@ impl Rows<'_> {
 
 impl Strip {
     /// Copies in a block's `rows`, to `offset` in each row of the strip.
-    fn add(&mut self, block: &LiveBlock, offset: usize, rows: &[u8]) {
+    fn add(&mut self, block: &Entry, offset: usize, rows: &[u8]) {
         let sources = rows.chunks_exact(block.shape.stride);
         for (target, source) in self.cells.chunks_exact_mut(self.stride).zip(sources) {
             target[offset..][..source.len()].copy_from_slice(source);

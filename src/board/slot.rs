@@ -1,51 +1,82 @@
-//! The commit slot: the one small record that says what the board currently is.
+//! The signature, and the two commit slots. A slot is the one small record that says all that a
+//! board currently is.
 
 use std::ops::Range;
-use std::path::Path;
 
-use super::changes::ListMark;
+use super::entry::Extent;
 use super::fields::{FieldReader, FieldWriter};
-use super::header::Header;
-use super::layout::{Layout, PAGE, Side};
-use super::table::Pointer;
-use crate::context::Monitor;
+use super::index::Link;
+use super::notes::MAX_NOTES_BYTES;
+use super::{Header, PAGE, PERIOD, Settled, pages};
 use crate::error::{Error, Result};
 use crate::files::Storage;
-use crate::geometry::Rect;
 
-/// The most generations in one pass over the file: a slot has room for a population for each.
+/// The first bytes of a board file, and of each of its slots.
+pub const MAGIC: [u8; 8] = *b"\x89LIFEBND";
+pub const VERSION: u32 = 2;
+/// They are where version 1 has its slots, so that an upgrade is a commit like any other.
+pub const SLOT_PAGES: [u64; 2] = [1, 10];
+/// How much of a file [`has_signature`] looks at.
+pub const SIGNATURE_BYTES: usize = SLOT_PAGES[1] as usize * PAGE + MAGIC.len();
+/// The most generations in one pass over the file.
 pub const MAX_DEPTH: u64 = 4096;
-pub const CLAIM_OFFSET: u64 = 72;
-pub const SLOT_BYTES: usize = PAGE + MAX_DEPTH as usize * 8;
+/// The bit for populations among the measures that are counted.
+const POPULATION: u32 = 1;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+/// Whether a file that starts with these bytes is a board, be its first page damaged.
+pub fn has_signature(start: &[u8]) -> bool {
+    let has_magic =
+        |page: u64| start.get(page as usize * PAGE..).is_some_and(|it| it.starts_with(&MAGIC));
+    has_magic(0) || SLOT_PAGES.into_iter().all(has_magic)
+}
+
+/// What a file of `version` starts with.
+pub fn signature(version: u32) -> Vec<u8> {
+    let mut fields = FieldWriter(MAGIC.to_vec());
+    fields.u32(version).bytes(&[0; 48]);
+    fields.seal()
+}
+
+/// What a commit says besides its cells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Facts {
+    pub generation: u64,
+    /// The fingerprint of the input that this board descends from. An edit sets it to 0.
+    pub lineage: u64,
+    pub settled: Settled,
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub struct Slot {
     pub sequence: u64,
-    pub generation: u64,
-    pub population: u64,
-    /// Empty if nothing lives.
-    pub bbox: Rect,
-    pub live_blocks: u64,
-    /// The fingerprint of the input that this board descends from, or 0.
-    pub lineage: u64,
-    /// The random number of the job that last wrote to the board.
-    pub claim: u64,
-    pub directory: Pointer,
-    /// A pass that has finished some blocks, and the list of what it changed in them.
-    pub unfinished: Option<(UnfinishedPass, ListMark)>,
+    pub header: Header,
+    pub facts: Facts,
+    /// The file has at least this many.
+    pub pages: u64,
+    pub notes: Option<Extent>,
+    pub root: Option<Link>,
+    pub unfinished: Option<Unfinished>,
+}
+
+/// A pass that has finished some blocks.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Unfinished {
+    pub pass: Pass,
+    /// The index with those blocks in it.
+    pub root: Option<Link>,
+    /// What they add to the statistics.
+    pub counts: Option<Extent>,
 }
 
 /// How far a pass has come, in terms that do not depend on its memory or threads.
 #[derive(Clone, Debug, PartialEq)]
-pub struct UnfinishedPass {
+pub struct Pass {
     /// The generations that the pass advances.
     pub depth: u64,
     /// Which blocks are done.
     pub cursor: Cursor,
     /// The pass counts the generations that are multiples of this; 0 means none.
     pub count_every: u64,
-    /// The live cells in the finished blocks after 1, 2, ... generations; empty if not counting.
-    pub populations: Vec<u64>,
 }
 
 /// Every block above `band` is done, and those of `band` that lie left of `column`.
@@ -57,104 +88,141 @@ pub struct Cursor {
     pub column: i64,
 }
 
+/// Why a slot is not used.
+enum Fault {
+    Damaged,
+    /// It is sound, but says something that this release cannot act on.
+    Unsupported(String),
+}
+
 impl Slot {
     pub fn encode(&self) -> Vec<u8> {
-        let mut fields = FieldWriter::default();
-        fields.u64(self.sequence).u64(self.generation).u64(self.population).rect(self.bbox);
-        fields.u64(self.live_blocks).u64(self.lineage).u64(self.claim);
-        self.directory.encode(&mut fields);
-        match &self.unfinished {
-            None => fields.u32(0),
-            Some((pass, mark)) => {
-                let Cursor { band, column } = &pass.cursor;
-                fields.u32(pass.depth as u32).u32(mark.checksum).u64(mark.records);
-                fields.i64(band.start).i64(band.end).i64(*column).u64(pass.count_every);
-                pass.populations.iter().fold(&mut fields, |fields, &count| fields.u64(count))
-            }
-        };
+        let Facts { generation, lineage, settled } = self.facts;
+        let mut body = FieldWriter::default();
+        // No feature is required of a reader, nor of a writer.
+        body.u32(0).u32(0).u64(self.sequence).u64(self.pages);
+        self.header.encode(&mut body);
+        body.u64(generation).u64(lineage);
+        body.u32(if settled == Settled::Unknown { 0 } else { PERIOD as u32 });
+        body.u32(if settled == Settled::Counted { POPULATION } else { 0 });
+        encode_optional(&self.notes, &mut body, Extent::encode);
+        encode_optional(&self.root, &mut body, Link::encode);
+        encode_optional(&self.unfinished, &mut body, Unfinished::encode);
+        let mut fields = FieldWriter(MAGIC.to_vec());
+        fields.u32(VERSION).u32(body.0.len() as u32).bytes(&body.0);
         fields.seal()
     }
 
-    /// `None` if the bytes are damaged, or describe something that this board cannot be.
-    fn decode(bytes: &[u8], header: &Header) -> Option<Self> {
-        let mut fields = FieldReader::new(bytes);
-        let slot = Self {
-            sequence: fields.u64(),
-            generation: fields.u64(),
-            population: fields.u64(),
-            bbox: fields.rect(),
-            live_blocks: fields.u64(),
-            lineage: fields.u64(),
-            claim: fields.u64(),
-            directory: Pointer::decode(&mut fields)??,
-            unfinished: match u64::from(fields.u32()) {
-                0 => None,
-                depth @ 1..=MAX_DEPTH => Some(decode_unfinished(&mut fields, depth)),
-                _ => return None,
-            },
+    fn decode(page: &[u8], is_for_writing: bool) -> Result<Self, Fault> {
+        let mut fields = FieldReader::new(page);
+        let (magic, version, length) = (fields.bytes(MAGIC.len()), fields.u32(), fields.u32());
+        let mut body = FieldReader::new(fields.bytes(PAGE.min(length as usize)));
+        if magic != MAGIC || !fields.seal_is_intact() {
+            return Err(Fault::Damaged);
+        }
+        let (for_readers, for_writers) = (body.u32(), body.u32());
+        if version != VERSION || for_readers != 0 || is_for_writing && for_writers != 0 {
+            return Err(Fault::Unsupported("it has features that need a newer lifeband".into()));
+        }
+        let (sequence, pages) = (body.u64(), body.u64());
+        let header = Header::decode(&mut body).map_err(Fault::Unsupported)?;
+        let (generation, lineage) = (body.u64(), body.u64());
+        let settled = match (u64::from(body.u32()), body.u32() & POPULATION) {
+            (PERIOD, POPULATION) => Settled::Counted,
+            (PERIOD, _) => Settled::Known,
+            _ => Settled::Unknown,
         };
-        (fields.seal_is_intact() && slot.is_possible(header)).then_some(slot)
-    }
-
-    fn is_possible(&self, header: &Header) -> bool {
-        let blocks = header.grid.blocks();
-        let pass_fits = self.unfinished.as_ref().is_none_or(|(pass, mark)| {
-            let Cursor { band, column } = &pass.cursor;
-            [blocks.rows.start, band.start, band.end, blocks.rows.end].is_sorted()
-                && [blocks.columns.start, *column, blocks.columns.end].is_sorted()
-                && mark.records <= blocks.count()
-        });
-        let cells_fit = self.bbox.is_in_range() && header.grid.extent().contains(self.bbox);
-        pass_fits && cells_fit && self.live_blocks <= blocks.count() && self.sequence < 1 << 63
+        let is_short = |notes: &Extent| notes.length as usize <= MAX_NOTES_BYTES;
+        let slot = Self {
+            sequence,
+            header,
+            facts: Facts { generation, lineage, settled },
+            pages,
+            notes: decode_optional(&mut body, |fields| Extent::decode(fields).filter(is_short))?,
+            root: decode_optional(&mut body, |fields| Link::decode(fields, &header.grid))?,
+            unfinished: decode_optional(&mut body, |fields| Unfinished::decode(fields, &header))?,
+        };
+        let is_possible = sequence < 1 << 63 && pages::ALLOCATABLE.contains(&pages);
+        if is_possible && !body.is_overrun() { Ok(slot) } else { Err(Fault::Damaged) }
     }
 }
 
-fn decode_unfinished(fields: &mut FieldReader, depth: u64) -> (UnfinishedPass, ListMark) {
-    let mark = ListMark { checksum: fields.u32(), records: fields.u64() };
-    let cursor = Cursor { band: fields.i64()..fields.i64(), column: fields.i64() };
-    let count_every = fields.u64();
-    let counted = if count_every == 0 { 0 } else { depth };
-    let populations = (0..counted).map(|_| fields.u64()).collect();
-    (UnfinishedPass { depth, cursor, count_every, populations }, mark)
+impl Unfinished {
+    fn encode(&self, fields: &mut FieldWriter) {
+        let Pass { depth, cursor: Cursor { band, column }, count_every } = &self.pass;
+        fields.u32(*depth as u32).i64(band.start).i64(band.end).i64(*column).u64(*count_every);
+        fields.u32(if *count_every == 0 { 0 } else { POPULATION });
+        encode_optional(&self.root, fields, Link::encode);
+        encode_optional(&self.counts, fields, Extent::encode);
+    }
+
+    fn decode(fields: &mut FieldReader, header: &Header) -> Option<Self> {
+        let depth = u64::from(fields.u32());
+        let cursor = Cursor { band: fields.i64()..fields.i64(), column: fields.i64() };
+        let (count_every, measures) = (fields.u64(), fields.u32());
+        let root = decode_optional(fields, |fields| Link::decode(fields, &header.grid)).ok()?;
+        let counts = decode_optional(fields, Extent::decode).ok()?;
+
+        let (blocks, Cursor { band, column }) = (header.grid.blocks(), &cursor);
+        let is_possible = (1..=MAX_DEPTH).contains(&depth)
+            && [blocks.rows.start, band.start, band.end, blocks.rows.end].is_sorted()
+            && [blocks.columns.start, *column, blocks.columns.end].is_sorted();
+        // Counts of any other kind are of no use to this release.
+        let counts =
+            counts.filter(|it| measures == POPULATION && u64::from(it.length) == 8 * depth);
+        let count_every = if counts.is_some() { count_every } else { 0 };
+        is_possible.then_some(Self { pass: Pass { depth, cursor, count_every }, root, counts })
+    }
 }
 
-/// The slot to believe, and the state of its twin.
+fn encode_optional<T>(
+    value: &Option<T>,
+    fields: &mut FieldWriter,
+    encode: fn(&T, &mut FieldWriter),
+) {
+    fields.u8(value.is_some().into());
+    value.iter().for_each(|value| encode(value, fields));
+}
+
+fn decode_optional<T>(
+    fields: &mut FieldReader,
+    decode: impl FnOnce(&mut FieldReader) -> Option<T>,
+) -> Result<Option<T>, Fault> {
+    if fields.u8() == 0 { Ok(None) } else { decode(fields).map(Some).ok_or(Fault::Damaged) }
+}
+
+/// The slot to believe, and the state of the pages around it.
 pub struct Choice {
     pub slot: Slot,
-    /// The copy that is older or damaged, if the two differ.
-    pub stale_copy: Option<Side>,
-    pub passed_over_damage: bool,
+    /// The page of the slot that is older or damaged, if the two differ.
+    pub stale_page: Option<u64>,
+    pub has_damaged_slot: bool,
+    pub has_damaged_signature: bool,
 }
 
-impl Choice {
-    pub fn warn_of_damage(&self, path: &Path, monitor: &dyn Monitor) {
-        if self.passed_over_damage {
-            monitor.warn(&format!(
-                "{}: one commit slot is damaged; using the other, at generation {}",
-                path.display(),
-                self.slot.generation
-            ));
-        }
+/// Picks the sound slot with the higher sequence number. `None` means that there is no slot of
+/// this version, which is so in an older file.
+pub fn choose(storage: &Storage, is_for_writing: bool) -> Result<Option<Choice>> {
+    let length = storage.length()?;
+    let read = |page: u64| {
+        let offset = pages::offset(page);
+        let mut bytes = vec![0; length.saturating_sub(offset).min(PAGE as u64) as usize];
+        storage.read_at(offset, &mut bytes).map(|()| bytes)
+    };
+    let mut slots = Vec::new();
+    for page in SLOT_PAGES {
+        slots.push(match read(page).map(|bytes| Slot::decode(&bytes, is_for_writing)) {
+            Ok(Err(Fault::Unsupported(cause))) => return Err(Error::data(storage.path(), cause)),
+            decoded => decoded.ok().and_then(Result::ok),
+        });
     }
-}
-
-/// Picks the valid slot with the higher sequence number.
-pub fn choose(storage: &Storage, header: &Header, layout: &Layout) -> Result<Choice> {
-    let read = |side| {
-        let mut bytes = vec![0; SLOT_BYTES];
-        storage.read_at(layout.slots.offset(side, 0), &mut bytes)?;
-        Ok::<_, Error>(Slot::decode(&bytes, header))
-    };
-    let (first, second) = (read(Side::First)?, read(Side::Second)?);
-    let sequence = |slot: &Option<Slot>| slot.as_ref().map(|slot| slot.sequence);
-    let (newest, other, other_side) = if sequence(&first) >= sequence(&second) {
-        (first, second, Side::Second)
-    } else {
-        (second, first, Side::First)
-    };
-    Ok(Choice {
-        stale_copy: (other != newest).then_some(other_side),
-        passed_over_damage: other.is_none(),
-        slot: newest.ok_or_else(|| Error::data(storage.path(), "both commit slots are damaged"))?,
-    })
+    let sequence = |index: usize| slots[index].as_ref().map(|slot| slot.sequence);
+    let (newest, other) = if sequence(0) >= sequence(1) { (0, 1) } else { (1, 0) };
+    let Some(slot) = slots[newest].clone() else { return Ok(None) };
+    Ok(Some(Choice {
+        slot,
+        stale_page: (slots[other] != slots[newest]).then_some(SLOT_PAGES[other]),
+        has_damaged_slot: slots[other].is_none(),
+        has_damaged_signature: !read(0).is_ok_and(|page| page.starts_with(&signature(VERSION))),
+    }))
 }

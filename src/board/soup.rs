@@ -1,7 +1,7 @@
 //! Random boards. Each cell depends only on the seed, the density and its own place, so the same
 //! soup comes out on every machine, in any order, and in every release.
 
-use super::{BlockShape, BoardFile, Destination, Header};
+use super::{BlockShape, Destination, Facts, Header, Store};
 use crate::bits::low_bits;
 use crate::context::{Context, Unit};
 use crate::error::{Error, Result};
@@ -44,20 +44,22 @@ impl Soup {
         header: Header,
         area: Rect,
         context: &Context,
-    ) -> Result<BoardFile> {
-        let mut board = BoardFile::create(destination, header, context)?;
+    ) -> Result<Store> {
+        let mut board = Store::create(destination, header, context)?;
         if self.threshold > 0 {
-            let (blocks, bytes) = (header.grid.blocks(), area.width.div_ceil(8) * area.height);
-            let block = header.grid.block_size();
-            let chance_of_empty = (1.0 - self.threshold as f64 / Self::CERTAIN as f64)
-                .powf((block.width * block.height) as f64);
-            board.storage.require_space((bytes as f64 * (1.0 - chance_of_empty)) as u64)?;
+            let bytes = area.width.div_ceil(8).saturating_mul(area.height);
+            let density = self.threshold as f64 / Self::CERTAIN as f64;
+            // Packed, each byte that holds a live cell still takes a byte.
+            let least = bytes as f64 * (1.0 - (1.0 - density).powi(8));
+            board.storage().require_space(least as u64)?;
             context.monitor().begin("filling", bytes, Unit::Bytes);
-            board.rewrite_blocks(blocks.iter().map(Ok), context, |board, id, cells| {
-                self.fill(board.grid().shape(id), area, cells);
+            let mut transaction = board.begin()?;
+            let blocks = header.grid.blocks_over(area).iter().map(Ok);
+            transaction.rewrite(blocks, context, |_, id, cells| {
+                self.fill(header.grid.shape(id), area, cells);
                 Ok(())
             })?;
-            board.commit(0)?;
+            transaction.commit(Facts::default())?;
         }
         Ok(board)
     }

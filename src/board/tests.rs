@@ -6,11 +6,10 @@ use std::path::Path;
 
 use fastrand::Rng;
 
-use super::layout::PAGE;
 use super::*;
 use crate::context::{Context, Silent};
 use crate::engine::{self, Request};
-use crate::error::ErrorKind;
+use crate::error::{Error, ErrorKind, Result};
 use crate::files::Replace;
 use crate::geometry::Point;
 use crate::testing::{Matrix, StopAfter, memory_directory};
@@ -34,7 +33,7 @@ fn flip_bits(is_chosen: impl Fn(usize) -> bool) {
     engine::run(&mut board, request(), &Context::with_exactly(1 << 20, 1, StopAfter::questions(1)))
         .unwrap();
     assert!(board.unfinished_pass().is_some());
-    let read = |board: &BoardFile| Ok((board.info(), board.read_rect(cells.area())?));
+    let read = |board: &Store| Ok((board.info(), board.read_rect(cells.area())?));
     let stopped = fs::read(&path).unwrap();
     let before = read(&board).unwrap();
     engine::run(&mut board, request(), &context).unwrap();
@@ -46,14 +45,14 @@ fn flip_bits(is_chosen: impl Fn(usize) -> bool) {
         let mut bytes = stopped.clone();
         bytes[bit / 8] ^= 1 << (bit % 8);
         fs::write(&path, bytes).unwrap();
-        let finish = |mut board: BoardFile| {
+        let finish = |mut board: Store| {
             let before = read(&board)?;
             // The committed cells are sound, so whatever else is damaged can be done again.
             board.verify(&context, drop).unwrap();
             engine::run(&mut board, request(), &context).unwrap();
             Ok::<_, Error>((before, read(&board).unwrap()))
         };
-        match BoardFile::open(&path, Access::Write, &Silent).and_then(finish) {
+        match Store::open(&path, &Context::for_tests()).and_then(finish) {
             Ok(found) => {
                 assert_eq!(found, expected, "bit {bit}");
                 harmless += 1;
@@ -85,9 +84,9 @@ fn a_table_of_many_pages_follows_scattered_changes() {
     let (directory, context, mut random) =
         (memory_directory(), Context::for_tests(), Rng::with_seed(2));
     let path = directory.path().join("a.board");
-    let grid = Grid::new(Rect::new(0, 0, 64 * 300, 300), Size::new(64, 1), Edge::Dead).unwrap();
+    let grid = crate::testing::grid(Size::new(64 * 300, 300), Size::new(64, 1), Edge::Dead);
     let mut board =
-        BoardFile::create(named(&path), Header { grid, rule: Rule::LIFE }, &context).unwrap();
+        Store::create(named(&path), Header { grid, rule: Rule::LIFE }, &context).unwrap();
     board.publish().unwrap();
     let mut expected = std::collections::BTreeMap::new();
     // More changes than the list buffers, on more pages than a draft holds, in no order.
@@ -97,18 +96,19 @@ fn a_table_of_many_pages_follows_scattered_changes() {
         random.shuffle(&mut ids);
         ids.truncate(7000);
         let byte = |id: BlockId| (id.row as u8 ^ generation) % 3;
-        board
-            .rewrite_blocks(ids.iter().copied().map(Ok), &context, |_, id, cells| {
+        let mut transaction = board.begin().unwrap();
+        transaction
+            .rewrite(ids.iter().copied().map(Ok), &context, |_, id, cells| {
                 cells[0] = byte(id);
                 Ok(())
             })
             .unwrap();
-        board.commit(generation.into()).unwrap();
+        transaction.commit(Facts { generation: generation.into(), ..Facts::default() }).unwrap();
         expected.extend(ids.into_iter().map(|id| (id, byte(id))));
         expected.retain(|_, byte| *byte != 0);
     }
     drop(board);
-    let board = BoardFile::open(&path, Access::Read, &Silent).unwrap();
+    let board = Snapshot::open_locked(&path, &Silent).unwrap();
     let found = board
         .live_blocks(grid.extent())
         .map(Result::unwrap)
@@ -126,7 +126,7 @@ fn a_board_truncated_while_open_is_an_error_and_is_never_committed() {
         cells.to_board(named(&path), Rule::LIFE, Edge::Dead, Size::new(64, 16)).unwrap();
     let file = File::options().write(true).open(&path).unwrap();
 
-    file.set_len(board.layout.file_length - 2 * PAGE as u64).unwrap();
+    file.set_len(board.storage().length().unwrap() - 2 * PAGE as u64).unwrap();
     assert!(
         cells
             .oriented(1)
@@ -137,7 +137,7 @@ fn a_board_truncated_while_open_is_an_error_and_is_never_committed() {
     );
     // Elsewhere the same read is a bus error, which the binary reports.
     if cfg!(all(target_os = "linux", target_arch = "x86_64")) {
-        file.set_len(board.layout.change_list).unwrap();
+        file.set_len(11 * PAGE as u64).unwrap();
         assert!(board.read_rect(cells.area()).unwrap_err().to_string().contains("truncated"));
     }
 }

@@ -2,8 +2,12 @@
 
 use rayon::prelude::*;
 
+use super::entry::Stored;
+use super::index::Use;
+use super::snapshot::Blocks;
 use super::soup::split_mix;
-use super::{BlockId, BlockRange, BoardFile, ChangeList, Info, LiveBlock};
+use super::transaction::UnfinishedBlocks;
+use super::{BlockId, Cells, Entry, Info, Only, Snapshot, twin};
 use crate::context::{Context, Unit};
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Rect;
@@ -12,120 +16,111 @@ use crate::kernel;
 /// How many blocks are fetched ahead, and shared out among the threads, at a time.
 const BATCH_BLOCKS: usize = 128;
 
-impl BoardFile {
+impl Snapshot {
     /// Checks every record and every live block, and warns of each damaged rectangle and hands it
-    /// to `report`. Any damage is an error.
+    /// to `report`. Any loss of cells is an error.
     pub fn verify(&self, context: &Context, mut report: impl FnMut(Rect)) -> Result<()> {
-        let about = self.slot.live_blocks * self.grid().block_bytes() as u64;
+        let about = self.entry_count().saturating_mul(self.grid().block_bytes() as u64);
         context.monitor().begin("verifying", self.live_bytes().unwrap_or(about), Unit::Bytes);
+        let warn =
+            |text: &str| context.monitor().warn(&format!("{}: {text}", self.path().display()));
         let mut damaged = 0;
         let mut report = |rect| {
             damaged += 1;
-            context
-                .monitor()
-                .warn(&format!("{}: rectangle {rect} is damaged", self.path().display()));
+            warn(&format!("rectangle {rect} is damaged"));
             report(rect);
         };
-        let (mut population, mut bbox, mut live_blocks) = (0, Rect::default(), 0);
-        let mut batch = Vec::new();
-        for found in self.table.entries(0..self.layout.block_count) {
+        let (mut population, mut bbox, mut batch) = (0, Rect::default(), Vec::new());
+        for found in self.entries_or_losses(self.grid().blocks(), Only::All) {
             match found {
-                Ok((index, entry)) => {
-                    let block = self.describe(index, entry);
+                Ok(entry) if entry.population == 0 => {}
+                Ok(entry) => {
                     (population, bbox) =
-                        (population + block.population(), bbox.union(block.bounds()));
-                    live_blocks += 1;
-                    self.prefetch(&block);
-                    batch.push(block);
+                        (population + entry.population(), bbox.union(entry.bounds()));
+                    self.prefetch(&entry);
+                    batch.push(entry);
                 }
-                Err((_, error)) if error.kind() != ErrorKind::Data => return Err(error),
-                Err((indexes, _)) => self.rows_of(indexes).for_each(&mut report),
+                Err(loss) => match self.explain(loss.error) {
+                    error if error.kind() == ErrorKind::Data => report(loss.area),
+                    error => return Err(error),
+                },
             }
             if batch.len() == BATCH_BLOCKS {
                 self.check_blocks(&std::mem::take(&mut batch), context, &mut report)?;
             }
         }
         self.check_blocks(&batch, context, &mut report)?;
-        self.check_unfinished_pass(context)?;
+        self.check_spare_parts(&warn);
+        self.notes(context.monitor());
 
-        let totals_agree = (population, bbox, live_blocks)
-            == (self.slot.population, self.slot.bbox, self.slot.live_blocks);
+        let info = self.info();
         let cause = match damaged {
-            0 if totals_agree => return Ok(()),
-            0 => "its commit slot disagrees with its block table".to_owned(),
-            1 => "1 rectangle is damaged; `lifeband convert --rect` copies the other parts"
-                .to_owned(),
-            _ => format!(
-                "{damaged} rectangles are damaged; `lifeband convert --rect` copies the other parts"
-            ),
+            0 if (population, bbox) == (info.population, info.bbox.unwrap_or_default()) => {
+                return Ok(());
+            }
+            0 => "its commit slot disagrees with its blocks".to_owned(),
+            1 => "1 rectangle is damaged; `lifeband salvage` copies the rest".to_owned(),
+            _ => format!("{damaged} rectangles are damaged; `lifeband salvage` copies the rest"),
         };
         Err(Error::data(self.path(), cause))
     }
 
-    fn check_blocks(
-        &self,
-        blocks: &[LiveBlock],
-        context: &Context,
-        report: &mut impl FnMut(Rect),
-    ) -> Result<()> {
-        let check = |block: &LiveBlock| {
-            context.monitor().advance(block.shape.bytes as u64);
-            match self.read_block(block) {
-                Ok(cells) => Ok(matches_entry(block, &cells)),
-                Err(error) if error.kind() == ErrorKind::Data => {
-                    self.check_length().map(|()| false)
-                }
-                Err(error) => Err(error),
-            }
-        };
-        let sound: Vec<bool> =
-            context.in_pool(|| blocks.par_iter().map(check).collect::<Result<_>>())?;
-        blocks
-            .iter()
-            .zip(sound)
-            .filter(|&(_, sound)| !sound)
-            .for_each(|(block, _)| report(block.shape.rect));
-        Ok(())
-    }
-
-    /// Whether the work of an unfinished pass is sound. If not, no committed cell is harmed, so
-    /// that is only a warning.
-    pub(super) fn check_unfinished_pass(&self, context: &Context) -> Result<bool> {
-        let Some((_, mark)) = self.slot.unfinished else { return Ok(true) };
-        let mut list = ChangeList::new(self.storage.clone(), self.layout);
-        list.rewind_to(mark);
-        let checked = list.for_each(|_| Ok(())).and_then(|()| {
-            list.for_each(|change| {
-                let block = change.entry.map(|entry| self.describe(change.index, entry));
-                block.map_or(Ok(()), |block| self.read_block(&block).map(drop))
-            })
-        });
-        match checked {
-            Err(error) if error.kind() == ErrorKind::Data => {
-                let path = self.path().display();
-                context.monitor().warn(&format!(
-                    "{path}: the work of an unfinished pass is damaged, and will be done again"
-                ));
-                Ok(false)
-            }
-            checked => checked.map(|()| true),
+    /// Reads a block, and checks that it is all that its entry says, with no cell in its padding.
+    pub(super) fn read_and_compare(&self, block: &Entry) -> Result<Cells<'_>> {
+        let cells = self.read_block(block)?;
+        match kernel::survey(&cells, block.shape.stride) == Some((block.population, block.bounds)) {
+            true => Ok(cells),
+            false => Err(self.damaged(block)),
         }
     }
 
-    /// A run of blocks in reading order, as one rectangle for each row that it touches.
-    fn rows_of(&self, indexes: std::ops::Range<u64>) -> impl Iterator<Item = Rect> {
-        let grid = self.grid();
-        let (first, last) = (grid.id(indexes.start), grid.id(indexes.end - 1));
-        (first.row..=last.row).map(move |row| {
-            let all = grid.blocks().columns;
-            let start = if row == first.row { first.column } else { all.start };
-            let end = if row == last.row { last.column + 1 } else { all.end };
-            grid.cells_of(&BlockRange { rows: row..row + 1, columns: start..end })
-        })
+    fn check_blocks(
+        &self,
+        blocks: &[Entry],
+        context: &Context,
+        report: &mut impl FnMut(Rect),
+    ) -> Result<()> {
+        let check = |block: &Entry| {
+            context.monitor().advance(block.shape.bytes as u64);
+            match self.read_and_compare(block) {
+                Err(error) if error.kind() == ErrorKind::Data => Ok(Some(block.shape.rect)),
+                read => read.map(|_| None),
+            }
+        };
+        let damaged: Result<Vec<_>> = context.in_pool(|| blocks.par_iter().map(check).collect());
+        damaged?.into_iter().flatten().for_each(report);
+        Ok(())
+    }
+
+    /// Damage that loses no committed cell is only a warning.
+    fn check_spare_parts(&self, warn: &dyn Fn(&str)) {
+        if let Blocks::Indexed(index) = &self.blocks {
+            // What is lost outright has been reported already.
+            let _ = self.visit_extents(index, &mut |kind, extent| {
+                let damage =
+                    (kind == Use::Record).then(|| twin::find_damage(&self.storage, extent));
+                if let Some((page, _)) = damage.flatten() {
+                    warn(&format!(
+                        "page {page} is damaged, but has a sound copy; the next job mends it"
+                    ));
+                }
+                Ok(())
+            });
+        }
+        let is_damaged = |entry: Result<Entry>| {
+            entry.and_then(|entry| UnfinishedBlocks::is_damaged(self, &entry)).unwrap_or(true)
+        };
+        // No pin holds that work, so a job may have gone on and reused its pages.
+        if self.unfinished_blocks().is_some_and(|work| work.entries(self).any(is_damaged))
+            && super::claim::check_unchanged(self).is_ok()
+        {
+            warn("some work of an unfinished pass is damaged, and will be done again");
+        }
     }
 
     /// A number, never 0, that tells these cells, once given the size, rule and edge of `reshaped`,
-    /// from other starting points. It guards against mistakes, not against forgery.
+    /// from other starting points. It guards against mistakes, not against forgery, and must be the
+    /// same in every release.
     pub fn fingerprint(&self, reshaped: &Info) -> Result<u64> {
         let (info, Info { size, rule, edge, .. }) = (self.info(), *reshaped);
         let (birth, survival) = rule.masks();
@@ -135,19 +130,16 @@ impl BoardFile {
         let facts = [info.generation, info.size.width, info.size.height, size.width, size.height];
         let mut hash = mix(mix(0, &facts), &[birth.into(), survival.into(), edge as u64]);
         for block in self.live_blocks(self.grid().extent()) {
-            let LiveBlock { id: BlockId { row, column }, entry, .. } = block?;
-            hash = mix(
-                hash,
-                &[row as u64, column as u64, entry.checksum.into(), entry.population.into()],
-            );
+            let block @ Entry { id: BlockId { row, column }, .. } = block?;
+            let checksum = match block.stored {
+                Stored::Raw(extent) => extent.checksum,
+                Stored::Packed(_, raw_checksum) => raw_checksum,
+                Stored::Nothing | Stored::Inline { .. } => {
+                    crc32fast::hash(&self.read_block(&block)?)
+                }
+            };
+            hash = mix(hash, &[row as u64, column as u64, checksum.into(), block.population()]);
         }
         Ok(hash.max(1))
     }
-}
-
-/// Whether the table's population and bounds are those of the cells, with none in the padding.
-fn matches_entry(block: &LiveBlock, cells: &[u8]) -> bool {
-    let inside = Rect::at(Default::default(), block.shape.rect.size());
-    kernel::survey(cells, block.shape.stride) == Some((block.entry.population, block.entry.bounds))
-        && inside.contains(block.entry.bounds)
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Exit, Job, info};
-use crate::board::{Destination, Grid, Info};
+use crate::board::{Destination, Info, Topology};
 use crate::context::Context;
 use crate::engine;
 use crate::error::{Error, Result};
@@ -102,7 +102,7 @@ fn write_two_bit(
     let window = reshape.rect.filter(|_| keeps_the_board);
     if let Some(rect) = window {
         let size = rect.inflated(1).size();
-        Grid::covering(Rect::at(Point::default(), size), Edge::Dead).map_err(|cause| {
+        Topology::new(Edge::Dead, size).map_err(|cause| {
             Error::usage(format_args!("--rect {rect} is too large for --two-bit: {cause}"))
         })?;
     }
@@ -140,8 +140,6 @@ fn require_space_for_board(
     let size = if keeps_the_board { kept.size() } else { reshape.size.unwrap_or_default() };
     let rule = reshape.rule.map_or(board.info().rule, |spec| spec.rule);
     let copied = space::to_copy(&board, kept)?;
-    // Its lock would keep out an output that is to replace it.
-    drop(board);
     output.require_space(
         size,
         space::to_step(copied, size, rule).saturating_add(2 * copied),

@@ -7,9 +7,9 @@ use serde_json::json;
 
 use super::{Exit, Job, info};
 use crate::analysis::{Comparison, Difference};
-use crate::board::{BoardFile, Destination, Info};
+use crate::board::{Destination, Info, Snapshot, Store};
 use crate::error::{Error, Result};
-use crate::files::{OutputFile, is_same_file};
+use crate::files::OutputFile;
 use crate::formats::{Format, Output};
 use crate::geometry::{Edge, Point, Rect};
 use crate::rule::Rule;
@@ -48,7 +48,7 @@ pub struct Args {
 struct Operand<'a> {
     name: &'a Path,
     format: Format,
-    board: BoardFile,
+    board: Snapshot,
 }
 
 pub fn run(args: Args, job: &Job) -> Result<Exit> {
@@ -85,14 +85,11 @@ pub fn run(args: Args, job: &Job) -> Result<Exit> {
 
     let (json, summary) = describe(difference, comparison, &a, &b)?;
     let pending = output.map(|output| {
-        let is_input = [&args.a, &args.b].iter().any(|input| is_same_file(input, output.path()));
-        let goes_straight = output.format() == Format::Board && !is_input;
+        let goes_straight = output.format() == Format::Board;
         let place = if goes_straight { job.new_board(output.path()) } else { Destination::Scratch };
         comparison.to_board(place, &job.context).map(|board| (board, output))
     });
     let pending = pending.transpose()?;
-    // An input's lock would keep the output from replacing it.
-    drop((a, b));
 
     let told =
         pending.map_or(Ok(()), |(board, output)| deliver(board, &output, job)).and_then(|()| {
@@ -172,12 +169,9 @@ fn point_out_a_shift(a: &Operand, b: &Operand, job: &Job) -> Result<()> {
 }
 
 /// Makes `output` of a board that is either staged under that name or a scratch one.
-fn deliver(mut board: BoardFile, output: &Output, job: &Job) -> Result<()> {
+fn deliver(mut board: Store, output: &Output, job: &Job) -> Result<()> {
     if output.format() != Format::Board {
         return output.export(&board, None, &job.context);
-    }
-    if board.storage().is_scratch() {
-        board = board.copy_to(job.new_board(output.path()), 0, &job.context)?;
     }
     board.publish()
 }

@@ -22,7 +22,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, job: &Job) -> Result<Exit> {
-    let info = job.input(&args.input)?.describe(&job.context)?;
+    let info = job.input(&args.input)?.load(&job.context)?.info();
     if job.flags.json {
         job.print(to_json(&info))?;
     } else {

@@ -4,18 +4,16 @@ use std::path::PathBuf;
 
 use super::standing::{self, Advice};
 use super::{Exit, Job, info, signals};
-use crate::board::{BoardFile, Destination, Info, PlaceMode};
+use crate::board::{Info, PlaceMode, Snapshot, Store};
 use crate::context::Silent;
 use crate::error::{Error, Result};
-use crate::files::Access;
-use crate::formats::Reshape;
 use crate::geometry::Point;
 use crate::rule::Rule;
 
 /// Put a pattern onto a board, in place
 ///
 /// The change is atomic, and touches only the blocks under the pattern. The pattern wraps round a
-/// torus and enlarges a growing board; live cells past a dead edge are an error.
+/// torus; live cells past a dead edge are an error.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lifeband place world.board data/gosper-gun.rle --at 1000,2000
@@ -43,13 +41,8 @@ pub fn run(Args { board: path, pattern, at, mode }: Args, job: &Job) -> Result<E
     }
     signals::blame_bus_errors_on(&path);
     let input = job.input(&pattern)?;
-    // A board cannot be locked both for reading and for writing.
-    let is_own_pattern = input.is_at(&path);
-    let cells = match is_own_pattern {
-        true => input.import(&Reshape::default(), Destination::Scratch, context)?,
-        false => input.load_with_margins(context)?,
-    };
-    let mut board = BoardFile::open(&path, Access::Write, context.monitor())?;
+    let (is_own_pattern, cells) = (input.is_at(&path), input.load_with_margins(context)?);
+    let mut board = Store::open(&path, context)?;
     let result = if mode == PlaceMode::Xor || is_own_pattern {
         change_once(board, |board| board.place(&cells, at, mode, context))?
     } else {
@@ -71,11 +64,8 @@ pub fn run(Args { board: path, pattern, at, mode }: Args, job: &Job) -> Result<E
 }
 
 /// Makes a change that must not be repeated, and keeps the advice true meanwhile.
-fn change_once(
-    mut board: BoardFile,
-    change: impl FnOnce(&mut BoardFile) -> Result<()>,
-) -> Result<Info> {
-    let fingerprint = |board: &BoardFile| board.fingerprint(&board.info());
+fn change_once(mut board: Store, change: impl FnOnce(&mut Store) -> Result<()>) -> Result<Info> {
+    let fingerprint = |board: &Snapshot| board.fingerprint(&board.info());
     let (path, before) = (board.path().to_owned(), fingerprint(&board)?);
     // A stop midway could not tell on which side of the commit it fell.
     signals::wait_for_commit(true);
@@ -83,7 +73,7 @@ fn change_once(
     if let Err(error) = change(&mut board) {
         // A commit that failed may still have reached the file.
         drop(board);
-        let after = BoardFile::open(&path, Access::Read, &Silent).and_then(|it| fingerprint(&it));
+        let after = Snapshot::open(&path, &Silent).and_then(|it| fingerprint(&it));
         if after.is_ok_and(|after| after == before) {
             standing::advise(Advice::Repeat);
         }

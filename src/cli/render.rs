@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{Exit, Job, info};
 use crate::analysis::chosen_area;
 use crate::analysis::picture::{Frame, Subject, Transition, write_png};
-use crate::board::BoardFile;
+use crate::board::Store;
 use crate::engine;
 use crate::error::{Error, Result};
 use crate::files::OutputFile;
@@ -61,7 +61,7 @@ pub fn run(args: Args, job: &Job) -> Result<Exit> {
     let may_widen = rect.is_none() && board.info().edge == Edge::Grow;
     let transition = two_bit
         .then(|| {
-            let advance = |next: &mut BoardFile| engine::advance(next, 1, context);
+            let advance = |next: &mut Store| engine::advance(next, 1, context);
             Transition::new(&board, view.inflated(may_widen.into()), context, advance)
         })
         .transpose()?;

@@ -5,7 +5,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::board::BoardFile;
+use crate::board::Snapshot;
 use crate::context::Silent;
 
 /// What the user can do about a job that ended early.
@@ -68,7 +68,7 @@ pub fn advice() -> Advice {
 /// The generation of the last commit, if the job keeps its work in a board file.
 pub fn generation() -> Option<u64> {
     let board = standing().board.clone()?;
-    BoardFile::peek(&board, &Silent).ok().map(|info| info.generation)
+    Snapshot::open(&board, &Silent).ok().map(|board| board.info().generation)
 }
 
 /// The generation to reach, once it is known.

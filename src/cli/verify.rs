@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use super::{Exit, Job, info, signals};
-use crate::board::BoardFile;
+use crate::board::Snapshot;
 use crate::error::{ErrorKind, Result};
-use crate::files::Access;
 
 /// `--json` holds its list in memory, so it stops at this many rectangles.
 const MOST_IN_JSON: usize = 10_000;
@@ -21,7 +20,7 @@ pub struct Args {
 pub fn run(args: Args, job: &Job) -> Result<Exit> {
     let path = args.board.display();
     signals::blame_bus_errors_on(&args.board);
-    let board = BoardFile::open(&args.board, Access::Read, job.context.monitor())?;
+    let board = Snapshot::open(&args.board, job.context.monitor())?;
     let mut damaged = Vec::new();
     let verdict = board.verify(&job.context, |rect| {
         if job.flags.json && damaged.len() < MOST_IN_JSON {

@@ -1,28 +1,44 @@
-//! One chunk of a pass: read it with its halo, advance it, write it.
+//! One chunk of a pass in bands: read it with its halo, advance it, write it.
 
+use std::collections::BTreeSet;
 use std::num::NonZeroU64;
 use std::time::{Duration, Instant};
 
-use super::field::{Field, Pool, Setup};
-use crate::board::{BlockRange, BoardFile, Change, LiveBlock};
-use crate::error::Result;
+use serde::{Deserialize, Serialize};
 
-/// After a request to stop, a chunk has this long to finish before its work is dropped.
-const GRACE: Duration = Duration::from_secs(3);
+use super::field::{Awake, Field, Reach, Setup};
+use crate::board::{BlockId, BlockRange, Entry, Snapshot, Writer};
+use crate::error::Result;
+use crate::kernel::Pool;
+
+/// Tells work that is lost if it is cut short when to give up.
+#[derive(Default)]
+pub struct Grace(Option<Instant>);
+
+impl Grace {
+    /// After a request to stop, such work has this long to finish.
+    const LENGTH: Duration = Duration::from_secs(3);
+
+    pub fn is_over(&mut self, setup: &Setup) -> bool {
+        setup.context.monitor().stop_requested()
+            && self.0.get_or_insert_with(Instant::now).elapsed() > Self::LENGTH
+    }
+}
 
 /// A share of a pass, for this process or another.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Order {
     /// The generation that the pass starts from.
     pub generation: u64,
     pub depth: u64,
+    pub awake: Awake,
     pub count_every: Option<NonZeroU64>,
     /// The blocks to advance.
     pub blocks: BlockRange,
     /// The most rows of blocks that fit in memory at once.
     pub chunk_rows: i64,
-    /// The blocks that such a chunk and its halo hold in buffers.
-    pub buffered: usize,
+    /// What that many take with their halo.
+    pub memory: usize,
     /// The blocks that will be ordered next, which are worth fetching meanwhile.
     pub upcoming: Option<BlockRange>,
 }
@@ -30,26 +46,11 @@ pub struct Order {
 /// What came of an order.
 #[derive(Debug, Default, PartialEq)]
 pub struct Report {
-    pub changes: Vec<Change>,
-    /// The live cells in its blocks after 1, 2, ... generations; empty if not counting.
-    pub populations: Vec<u64>,
-    /// The time spent advancing cells, as opposed to waiting for the file.
+    pub entries: Vec<Entry>,
+    /// What its blocks add to the populations after 1, 2, ... generations; empty if not counting.
+    pub surplus: Vec<i64>,
+    /// The time spent in rounds other than the first, which a deeper pass would have more of.
     pub computing: Duration,
-}
-
-/// The live blocks that can affect `blocks` within `depth` generations.
-pub fn live_blocks_near(
-    board: &BoardFile,
-    blocks: &BlockRange,
-    depth: u64,
-) -> Result<Vec<LiveBlock>> {
-    let mut live = Vec::new();
-    for area in board.grid().unwrap_window(board.grid().cells_of(blocks).inflated(depth)) {
-        live.extend(board.live_blocks(area).collect::<Result<Vec<_>>>()?);
-    }
-    live.sort_by_key(|block| block.id);
-    live.dedup();
-    Ok(live)
 }
 
 impl Order {
@@ -57,57 +58,89 @@ impl Order {
     /// hears what fraction of the order is done.
     pub fn carry_out<'m>(
         &self,
-        board: &BoardFile,
+        board: &'m Snapshot,
+        writer: &Writer,
         setup: Setup<'m>,
         pool: &'m Pool<'m>,
         progress: &mut dyn FnMut(f64),
     ) -> Result<Option<Report>> {
-        let (setup, target) =
+        let (setup, end) =
             (Setup { count_every: self.count_every, ..setup }, self.generation + self.depth);
-        let mut populations = vec![0; self.count_every.map_or(0, |_| self.depth as usize)];
-        let mut recorder = |generation: u64, population: u64| {
-            populations[(generation - self.generation - 1) as usize] += population;
-            Ok(())
-        };
-        let (mut changes, mut computing, mut asked_to_stop) = (Vec::new(), Duration::ZERO, None);
+        let surplus = vec![0; self.count_every.map_or(0, |_| self.depth as usize)];
+        let (mut report, mut grace) = (Report { surplus, ..Report::default() }, Grace::default());
 
         let BlockRange { rows, columns } = &self.blocks;
         for top in rows.clone().step_by(self.chunk_rows as usize) {
-            let chunk = BlockRange {
+            let blocks = BlockRange {
                 rows: top..rows.end.min(top + self.chunk_rows),
                 columns: columns.clone(),
             };
-            let share = chunk.count() as f64 / self.blocks.count() as f64;
+            let share = blocks.count() as f64 / self.blocks.count() as f64;
             let earlier = (top - rows.start) as f64 / (rows.end - rows.start) as f64;
-            let live = live_blocks_near(board, &chunk, self.depth)?;
-            board.prefetch_all(&live);
-            let mut field = Field::chunk(board, chunk, self.depth, &live, setup, pool)?;
-            if let Some(upcoming) = &self.upcoming {
-                let rows = upcoming.rows.start
-                    ..upcoming.rows.end.min(upcoming.rows.start + self.chunk_rows);
-                board.prefetch_all(&live_blocks_near(
-                    board,
-                    &BlockRange { rows, ..upcoming.clone() },
-                    self.depth,
-                )?);
-            }
+            let Some(mut field) =
+                Field::load(board, self.awake, Reach::Chunk { blocks, end }, setup, pool)?
+            else {
+                unreachable!("a chunk has no limit of memory");
+            };
+            self.prefetch_upcoming(board)?;
 
-            let started = Instant::now();
-            while target - field.generation() > field.stride() {
-                if setup.context.monitor().stop_requested()
-                    && asked_to_stop.get_or_insert_with(Instant::now).elapsed() > GRACE
-                {
+            while field.generation() < end {
+                if grace.is_over(&setup) {
                     return Ok(None);
                 }
-                field.sweep(target, &mut recorder)?;
+                let started = (field.generation() > self.generation).then(Instant::now);
+                field.advance(end, &mut |generation, surplus| {
+                    report.surplus[(generation - self.generation - 1) as usize] += surplus;
+                    Ok(())
+                })?;
+                report.computing += started.map_or(Duration::ZERO, |started| started.elapsed());
                 progress(
                     earlier
                         + share * (field.generation() - self.generation) as f64 / self.depth as f64,
                 );
             }
-            computing += started.elapsed();
-            changes.extend(field.finish(target, board, &mut recorder)?);
+            report.entries.extend(field.store(writer)?);
         }
-        Ok(Some(Report { changes, populations, computing }))
+        Ok(Some(report))
+    }
+
+    /// How many of its blocks something awake can reach, which are all that it can write.
+    pub fn most_changed(&self, board: &Snapshot) -> Result<u64> {
+        let (grid, mut reached) = (board.grid(), BTreeSet::new());
+        for id in self.awake_near(&self.blocks, board) {
+            let areas = grid.topology().areas(grid.shape(id?).rect.inflated(self.depth));
+            reached.extend(
+                areas
+                    .flat_map(|area| grid.blocks_over(area).iter())
+                    .filter(|&id| self.blocks.contains(id)),
+            );
+        }
+        Ok(reached.len() as u64)
+    }
+
+    fn awake_near(
+        &self,
+        blocks: &BlockRange,
+        board: &Snapshot,
+    ) -> impl Iterator<Item = Result<BlockId>> {
+        let grid = board.grid();
+        let areas = grid.topology().areas(grid.cells_of(blocks).inflated(self.depth));
+        areas.flat_map(|area| self.awake.blocks(board, grid.blocks_over(area)))
+    }
+
+    fn prefetch_upcoming(&self, board: &Snapshot) -> Result<()> {
+        let Some(upcoming) = self.upcoming.as_ref().filter(|_| !board.storage().is_in_memory())
+        else {
+            return Ok(());
+        };
+        let top = upcoming.rows.start;
+        let blocks = BlockRange {
+            rows: top..upcoming.rows.end.min(top + self.chunk_rows),
+            ..upcoming.clone()
+        };
+        for id in self.awake_near(&blocks, board) {
+            board.entry(id?)?.inspect(|entry| board.prefetch(entry));
+        }
+        Ok(())
     }
 }

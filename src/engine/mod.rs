@@ -1,8 +1,9 @@
 //! Advances a board file to a generation, within a memory budget.
 //!
-//! A board that fits stays in memory between commits (`resident`). Any other is stepped in passes
-//! over the file (`pass`), one chunk with its halo at a time. Both sweep a `field`.
+//! The driver takes one `pass` after another. Each steps a `field` of the blocks that are awake: all
+//! at once if they fit in memory, and otherwise in `bands`, one `chunk` with its halo at a time.
 
+mod bands;
 mod chunk;
 #[cfg(test)]
 mod crash_tests;
@@ -10,7 +11,7 @@ mod field;
 mod pass;
 mod plan;
 mod progress;
-mod resident;
+mod route;
 mod stability;
 mod stats;
 pub mod team;
@@ -28,11 +29,11 @@ use self::plan::Speeds;
 use self::progress::Progress;
 use self::stability::Probe;
 use self::team::Team;
-use crate::board::BoardFile;
+use crate::board::{Snapshot, Store};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::geometry::Size;
-use crate::kernel::{Kernel, Stepper, TILE_GENERATIONS};
+use crate::kernel::{Kernel, Stepper};
 
 /// The most work that a crash may cost, unless the caller says otherwise.
 pub const DEFAULT_COMMIT_INTERVAL: Duration = Duration::from_secs(60);
@@ -59,7 +60,7 @@ pub struct Request<'a> {
 /// goes no further until `take` returns, so a retry takes any snapshot that a kill cut short.
 pub struct Snapshots<'a> {
     pub every: NonZeroU64,
-    pub take: &'a mut dyn FnMut(&BoardFile) -> Result<()>,
+    pub take: &'a mut dyn FnMut(&Snapshot) -> Result<()>,
 }
 
 /// How a run ended. The board is committed in every case.
@@ -108,21 +109,20 @@ pub fn check_target(path: &Path, generation: u64, target: u64) -> Result<()> {
 }
 
 /// Advances a board by `generations`, with every default.
-pub fn advance(board: &mut BoardFile, generations: u64, context: &Context) -> Result<()> {
+pub fn advance(board: &mut Store, generations: u64, context: &Context) -> Result<()> {
     let target = generation_after(board.path(), board.info().generation, generations)?;
     run(board, Request::to(target)?, context).map(drop)
 }
 
 /// Carries out a request.
-pub fn run(board: &mut BoardFile, request: Request, context: &Context) -> Result<Outcome> {
+pub fn run(board: &mut Store, request: Request, context: &Context) -> Result<Outcome> {
     check_target(board.path(), board.info().generation, request.target)?;
-    board.forget_recorded();
     if board.info().generation < request.target {
         prepare(board, context)?;
     }
     let stepper = Stepper::new(request.kernel, board.info().rule);
     let alone = Team::default();
-    let mut run = Run {
+    let mut driver = Driver {
         team: request.team.unwrap_or(&alone),
         setup: Setup {
             stepper,
@@ -134,16 +134,18 @@ pub fn run(board: &mut BoardFile, request: Request, context: &Context) -> Result
         probe: Probe::default(),
         outcome: Outcome::default(),
         last_commit: Instant::now(),
-        board,
+        has_outgrown_memory: false,
         request,
     };
-    run.run()?;
-    run.board.check_name()?;
-    Ok(run.outcome)
+    driver.run(board)?;
+    if driver.outcome.passes > 0 && !driver.outcome.stopped {
+        board.tidy()?;
+    }
+    board.check_name().map(|()| driver.outcome)
 }
 
 /// What can be foreseen is said before any work.
-fn prepare(board: &BoardFile, context: &Context) -> Result<()> {
+fn prepare(board: &Store, context: &Context) -> Result<()> {
     if !board.storage().is_locked() && !board.storage().is_scratch() {
         context.monitor().warn(&format!(
             "{}: its file system has no locks, so nothing keeps a second job out",
@@ -153,15 +155,17 @@ fn prepare(board: &BoardFile, context: &Context) -> Result<()> {
     if board.info().rule.has_b0() {
         // Empty blocks come alive.
         let Size { width, height } = board.info().size;
-        let empty = (width.div_ceil(8) * height).saturating_sub(board.live_bytes()?);
-        board.require_space_for(empty)?;
+        let empty = width.div_ceil(8).saturating_mul(height).saturating_sub(board.live_bytes()?);
+        // A board whose empty space is known to come back to empty needs none.
+        if board.facts().settled == crate::board::Settled::Unknown {
+            board.storage().require_space(empty.saturating_sub(board.spare_bytes()?))?;
+        }
     }
     Ok(())
 }
 
 /// A request under way.
-struct Run<'a, 'r> {
-    board: &'a mut BoardFile,
+struct Driver<'a, 'r> {
     request: Request<'r>,
     team: &'a Team<'a>,
     setup: Setup<'a>,
@@ -170,48 +174,35 @@ struct Run<'a, 'r> {
     probe: Probe,
     outcome: Outcome,
     last_commit: Instant,
+    /// Whether the last pass ran out of memory before it had come far.
+    has_outgrown_memory: bool,
 }
 
-impl Run<'_, '_> {
-    fn run(&mut self) -> Result<()> {
-        let (mut outgrew_memory, mut last_snapshot) = (false, None);
+impl Driver<'_, '_> {
+    fn run(&mut self, board: &mut Store) -> Result<()> {
+        let mut last_snapshot = None;
         loop {
-            let generation = self.board.info().generation;
+            let generation = board.info().generation;
             let every = self.request.snapshots.as_ref().map(|snapshots| snapshots.every);
             let owes_snapshot = every.is_some_and(|every| generation % every == 0)
                 && last_snapshot != Some(generation);
             if !owes_snapshot
                 && (generation == self.request.target || self.outcome.period.is_some())
             {
-                return self.request.stats.as_mut().map_or(Ok(()), StatsFile::make_durable);
+                return self.make_statistics_durable();
             }
             if self.should_stop() {
                 self.outcome.stopped = true;
                 return Ok(());
             }
             if let Some(snapshots) = self.request.snapshots.as_mut().filter(|_| owes_snapshot) {
-                (snapshots.take)(self.board)?;
+                (snapshots.take)(board)?;
                 last_snapshot = Some(generation);
                 continue;
             }
-            let leg_end = every
-                .map_or(u64::MAX, |every| next_multiple(generation, every))
-                .min(self.request.target);
-            if !std::mem::take(&mut outgrew_memory)
-                && self.should_stay_in_memory(leg_end - generation)
-            {
-                outgrew_memory = !self.stay_in_memory(leg_end)?;
-            } else {
-                self.pass_towards(leg_end)?;
-            }
+            let next_snapshot = every.map_or(u64::MAX, |every| next_multiple(generation, every));
+            self.pass_towards(board, next_snapshot.min(self.request.target))?;
         }
-    }
-
-    fn should_stay_in_memory(&self, generations: u64) -> bool {
-        let Request { band_rows, depth, .. } = &self.request;
-        // One sweep gains nothing from staying, and a pass does it without a copy.
-        let is_one_sweep = generations <= depth.map_or(u64::MAX, u64::from).min(TILE_GENERATIONS);
-        band_rows.is_none() && self.team.size() == 1 && !is_one_sweep && self.fits_in_memory()
     }
 
     fn should_stop(&self) -> bool {
@@ -219,18 +210,12 @@ impl Run<'_, '_> {
     }
 
     /// A scratch board is lost in a crash anyway.
-    fn commit_is_due(&self) -> bool {
-        self.last_commit.elapsed() >= self.request.commit_every
-            && !self.board.storage().is_scratch()
+    fn commit_is_due(&self, board: &Snapshot) -> bool {
+        self.last_commit.elapsed() >= self.request.commit_every && !board.storage().is_scratch()
     }
 
-    /// Statistics come first: a retry can drop rows that are ahead of the board, but cannot make
-    /// up those that are behind it.
-    fn commit(&mut self, generation: u64) -> Result<()> {
-        self.request.stats.as_mut().map_or(Ok(()), StatsFile::make_durable)?;
-        self.board.commit(generation)?;
-        self.last_commit = Instant::now();
-        Ok(())
+    fn make_statistics_durable(&mut self) -> Result<()> {
+        self.request.stats.as_mut().map_or(Ok(()), StatsFile::make_durable)
     }
 }
 

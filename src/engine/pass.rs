@@ -1,63 +1,176 @@
-//! One pass over the file: every block is read once, advanced many generations, and written once.
+//! One pass: the awake blocks are read once, advanced many generations, written once, and committed.
 //!
-//! Bands of rows go from top to bottom, and each is cut into chunks from left to right. Chunks read
-//! only committed cells, so they can be done in any order and by any process.
+//! If they fit in memory, the pass is one field, and lasts until a commit is due. Otherwise it goes
+//! in `bands`, as deep as the planner says.
 
-use std::collections::VecDeque;
 use std::num::NonZeroU64;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use super::chunk::{Order, Report, live_blocks_near};
-use super::field::arena_for;
-use super::plan::{Plan, Planner};
-use super::{Run, stability};
-use crate::board::{BlockRange, Cursor, UnfinishedPass};
+use super::bands::Underway;
+use super::field::{Arena, Awake, Cycle, Field, Footprint, Reach, VISIT, cycle_of};
+use super::plan::{Plan, Planner, Workload};
+use super::route::Route;
+use super::{Driver, stability};
+use crate::board::{Facts, Only, PERIOD, Pass, Settled, Snapshot, Store, Transaction};
 use crate::error::Result;
 
-impl Run<'_, '_> {
-    /// Takes one pass that ends at or before `end`, and commits it. If the monitor says stop, it
-    /// records how far it came instead.
-    pub(super) fn pass_towards(&mut self, mut end: u64) -> Result<()> {
-        let generation = self.board.info().generation;
-        if self.request.until_stable {
-            // The job that began a pass made the check before it.
-            if self.board.unfinished_pass().is_none() {
-                self.outcome.period = self.probe.on_board(self.board, &self.setup)?;
-            }
+impl Driver<'_, '_> {
+    /// Takes one pass that ends at or before `end`, and commits it. If the monitor says stop in the
+    /// middle of bands, it records how far it came instead.
+    pub(super) fn pass_towards(&mut self, store: &mut Store, end: u64) -> Result<()> {
+        let generation = store.info().generation;
+        // The job that began a pass made the check before it.
+        if self.request.until_stable && store.unfinished_pass().is_none() {
+            self.outcome.period = self.probe.on_board(store, &self.setup)?;
             if self.outcome.period.is_some() || self.should_stop() {
                 return Ok(());
             }
-            end = end.min(stability::next_check(generation));
         }
-        self.board.claim()?;
-        let (plan, mut pass) = match self.resume(end - generation)? {
-            Some(resumed) => resumed,
-            None => self.begin(end - generation)?,
-        };
-        let inherited = self.fraction_before(&pass.cursor);
-        self.progress.inherit(generation, inherited * pass.depth as f64);
+        let next_check = self
+            .request
+            .until_stable
+            .then(|| stability::next_check(generation))
+            .filter(|&check| check < end);
+        let (deepest, generations) = (next_check.unwrap_or(end) - generation, end - generation);
+        if let Some(resumed) = self.resume(store, deepest)? {
+            return self.pass_in_bands(store.resume()?, resumed);
+        }
 
-        let started = Instant::now();
-        let Some(computing) = self.work_through(&plan, &mut pass)? else { return Ok(()) };
-        if let Some(stats) = &mut self.request.stats {
-            for (step, &population) in (1..=pass.depth).zip(&pass.populations) {
-                stats.push(generation + step, population)?;
-            }
+        let mut transaction = store.begin()?;
+        let board = &transaction.base_of_pass();
+        let wanted = self.request.depth.map(|depth| depth.get().min(generations));
+        // Only the first round of a field can take what is left over from whole periods.
+        let end = match (wanted, next_check) {
+            (Some(depth), _) => generation + depth.min(deepest),
+            (None, Some(_)) => end - end % PERIOD,
+            (None, None) => end,
+        };
+        let work = self.workload(board, end - generation)?;
+        if self.should_stay_in_memory(&work, end - generation)
+            && let Some(reached) = self.pass_in_memory(&mut transaction, board, &work, end)?
+        {
+            return self.commit(transaction, reached);
         }
-        self.team.sync(self.board)?;
-        self.commit(generation + pass.depth)?;
-        self.outcome.passes += 1;
-        if inherited == 0.0 {
-            self.speeds.learn(&plan, computing, started.elapsed());
-        }
-        Ok(())
+        let planned = self.plan(board, work, wanted.map(|depth| depth.min(deepest)), deepest)?;
+        self.pass_in_bands(transaction, planned)
     }
 
-    fn planner(&self, generations: u64) -> Planner<'_> {
+    pub(super) fn footprint(&self, board: &Snapshot) -> Footprint {
+        Footprint::new(board.grid(), self.setup.count_every.is_some())
+    }
+
+    fn memory(&self) -> usize {
+        self.team.least_memory(self.setup.context.memory()) as usize
+    }
+
+    fn workload(&self, board: &Snapshot, generations: u64) -> Result<Workload> {
+        Workload::measure(
+            board,
+            Awake::for_pass(board, generations, self.setup.count_every.is_some()),
+            self.footprint(board),
+        )
+    }
+
+    fn should_stay_in_memory(&mut self, work: &Workload, generations: u64) -> bool {
+        // One round gains nothing from staying, and small chunks keep it in cache.
+        let is_brief = generations <= VISIT as u64 && work.bytes > Planner::CACHED_BYTES;
+        let is_worth_sharing = self.team.size() > 1 && work.blocks > self.team.size() as u64;
+        let has_just_outgrown = std::mem::take(&mut self.has_outgrown_memory);
+        let is_banded =
+            self.request.band_rows.is_some() || is_brief || is_worth_sharing || has_just_outgrown;
+        work.blocks == 0 || !is_banded && work.bytes_with_room_to_spread() <= self.memory()
+    }
+
+    /// Steps to `end`, or less far if something calls for a commit. Returns the generation that it
+    /// reached, or `None` if it had no room for a single round.
+    fn pass_in_memory(
+        &mut self,
+        transaction: &mut Transaction,
+        board: &Snapshot,
+        work: &Workload,
+        end: u64,
+    ) -> Result<Option<u64>> {
+        let (memory, start) = (self.memory(), board.info().generation);
+        let mut arena = Arena::new(memory.min(work.most_bytes), self.footprint(board))?;
+        let (pool, sleeping) = (&arena.pool(), self.sleeping_cycle(board, work.awake)?);
+        let Some(mut field) =
+            Field::load(board, work.awake, Reach::Whole { memory }, self.setup, pool)?
+        else {
+            return Ok(None);
+        };
+        loop {
+            let check =
+                self.request.until_stable.then(|| stability::next_check(field.generation()));
+            let stats = &mut self.request.stats;
+            let has_room = field.advance(
+                check.map_or(end, |check| check.min(end)),
+                &mut |generation, surplus| {
+                    let population = sleeping[((generation - start - 1) % PERIOD) as usize]
+                        .wrapping_add(surplus);
+                    stats.as_mut().map_or(Ok(()), |stats| stats.push(generation, population as u64))
+                },
+            )?;
+            self.progress.reach(field.generation(), 0.0);
+            if !has_room && field.generation() == start {
+                return Ok(None);
+            }
+            // Each new try costs a commit, so one that fails soon is followed by bands.
+            self.has_outgrown_memory = !has_room && field.generation() - start < 8 * VISIT as u64;
+            if !has_room
+                || field.generation() == end
+                || self.should_stop()
+                || self.commit_is_due(board)
+                || check == Some(field.generation())
+                    && !self.probe.rules_out(&field, board.grid(), &self.setup)?
+            {
+                let entries = field.store(&transaction.writer())?;
+                return transaction.record(entries).map(|()| Some(field.generation()));
+            }
+        }
+    }
+
+    /// Takes up the board's unfinished pass, if it leads where this job is going.
+    fn resume(&mut self, store: &mut Store, generations: u64) -> Result<Option<Planned>> {
+        let Some(mut pass) = store.unfinished_pass().cloned() else { return Ok(None) };
+        let work = self.workload(store, pass.depth)?;
+        let (plan, surplus) = (
+            self.planner(store, &work, generations).with_depth(pass.depth),
+            store.unfinished_counts()?,
+        );
+        let obstacle = match (plan, surplus) {
+            _ if pass.depth > generations => "it goes further than this job's next stop",
+            _ if self.setup.count_every.is_some_and(|every| every.get() != pass.count_every) => {
+                "it was not counting these statistics"
+            }
+            (None, _) => "it needs more --memory",
+            (_, None) => "its record is damaged",
+            (Some(plan), Some(mut surplus)) => {
+                if self.setup.count_every.is_none() {
+                    (pass.count_every, surplus) = (0, Vec::new());
+                }
+                return Ok(Some(Planned { plan, work, state: Underway { pass, surplus } }));
+            }
+        };
+        let (path, end) =
+            (store.path().display(), store.info().generation.saturating_add(pass.depth));
+        self.setup.context.monitor().warn(&format!(
+            "{path}: dropping the unfinished pass to generation {end}, because {obstacle}"
+        ));
+        Ok(None)
+    }
+
+    fn planner<'p>(
+        &'p self,
+        board: &'p Snapshot,
+        work: &'p Workload,
+        generations: u64,
+    ) -> Planner<'p> {
         Planner {
-            grid: self.board.grid(),
+            grid: board.grid(),
+            work,
             generations,
-            capacity: self.capacity(),
+            memory: self.memory(),
+            footprint: self.footprint(board),
             threads: self.setup.context.threads(),
             ranks: self.team.size(),
             band_rows: self.request.band_rows,
@@ -66,33 +179,22 @@ impl Run<'_, '_> {
         }
     }
 
-    /// Takes up the board's unfinished pass, if it leads where this job is going.
-    fn resume(&mut self, generations: u64) -> Result<Option<(Plan, UnfinishedPass)>> {
-        let Some(mut pass) = self.board.unfinished_pass().cloned() else { return Ok(None) };
-        let is_counted_alike =
-            self.setup.count_every.is_none_or(|every| every.get() == pass.count_every);
-        if self.setup.count_every.is_none() {
-            (pass.count_every, pass.populations) = (0, Vec::new());
-        }
-        let obstacle = match self.planner(generations).with_depth(pass.depth) {
-            _ if pass.depth > generations => "it goes further than this job's next stop",
-            _ if !is_counted_alike => "it was not counting these statistics",
-            None => "it needs more --memory",
-            Some(plan) => {
-                return Ok(self.board.resume_pass(self.setup.context)?.then_some((plan, pass)));
-            }
+    fn plan(
+        &mut self,
+        board: &Snapshot,
+        work: Workload,
+        wanted: Option<u64>,
+        generations: u64,
+    ) -> Result<Planned> {
+        // If the board is awake only for the generations left over, the next pass will be cheap.
+        let settled = self.workload(board, PERIOD)?;
+        let is_mostly_asleep = settled.awake != work.awake && 4 * settled.blocks < work.blocks;
+        let generations = if is_mostly_asleep && wanted.is_none() {
+            generations.min(generations % PERIOD + PERIOD)
+        } else {
+            generations
         };
-        let (path, end) = (self.board.path().display(), self.board.info().generation + pass.depth);
-        self.setup.context.monitor().warn(&format!(
-            "{path}: dropping the unfinished pass to generation {end}, because {obstacle}"
-        ));
-        Ok(None)
-    }
-
-    fn begin(&mut self, generations: u64) -> Result<(Plan, UnfinishedPass)> {
-        self.board.abandon_pass()?;
-        let wanted = self.request.depth.map(|depth| depth.get().min(generations));
-        let depth = self.planner(generations).choose_depth(wanted);
+        let depth = self.planner(board, &work, generations).choose_depth(wanted);
         if let Some(wanted) = wanted.filter(|&wanted| depth < wanted) {
             let warning = format!(
                 "a depth of {wanted} does not fit in the memory or the file; using {depth}"
@@ -100,131 +202,82 @@ impl Run<'_, '_> {
             self.setup.context.monitor().warn(&warning);
             self.request.depth = NonZeroU64::new(depth);
         }
-        if let Some(bbox) = self.board.info().bbox {
-            self.board.make_room(bbox.inflated(depth), self.setup.context)?;
-        }
-        let plan = self
-            .planner(generations)
-            .with_depth(depth)
-            .ok_or_else(|| self.planner(generations).too_small(self.board.path()))?;
+        let work = if Awake::for_pass(board, depth, self.setup.count_every.is_some()) == work.awake
+        {
+            work
+        } else {
+            self.workload(board, depth)?
+        };
+        let planner = self.planner(board, &work, generations);
+        let plan = planner.with_depth(depth).ok_or_else(|| planner.too_small(board.path()))?;
 
-        let blocks = self.board.grid().blocks();
-        let cursor =
-            Cursor { band: blocks.rows.start..blocks.rows.start, column: blocks.columns.end };
         let count_every = self.setup.count_every.map_or(0, u64::from);
-        let populations = vec![0; if count_every == 0 { 0 } else { depth as usize }];
-        Ok((plan, UnfinishedPass { depth, cursor, count_every, populations }))
+        let surplus = vec![0; if count_every == 0 { 0 } else { depth as usize }];
+        let pass = Pass { depth, cursor: Route::start(board), count_every };
+        Ok(Planned { plan, work, state: Underway { pass, surplus } })
     }
 
-    /// Does the rest of the pass in rounds, of one order for each process. Returns the time spent
-    /// computing, or `None` if it was stopped.
-    fn work_through(&mut self, plan: &Plan, pass: &mut UnfinishedPass) -> Result<Option<Duration>> {
-        let mut arena = arena_for(self.board.grid(), plan.buffered, self.setup.context)?;
-        let pool = &arena.pool();
-        let (generation, ranks) = (self.board.info().generation, self.team.size());
-        let (mut queue, mut lookahead, mut computing) =
-            (VecDeque::new(), pass.cursor.clone(), Duration::ZERO);
-        loop {
-            while queue.len() < 2 * ranks
-                && let Some(blocks) = self.next_live_chunk(plan, &mut lookahead)?
-            {
-                queue.push_back((blocks, lookahead.clone()));
-            }
-            let round: Vec<_> = queue.drain(..ranks.min(queue.len())).collect();
-            let Some((_, round_end)) = round.last() else { return Ok(Some(computing)) };
-            let orders: Vec<_> = round
-                .iter()
-                .enumerate()
-                .map(|(rank, (blocks, _))| Order {
-                    generation,
-                    depth: pass.depth,
-                    count_every: NonZeroU64::new(pass.count_every),
-                    blocks: blocks.clone(),
-                    chunk_rows: plan.rows,
-                    buffered: plan.buffered,
-                    upcoming: queue.get(rank).map(|(blocks, _)| blocks.clone()),
-                })
-                .collect();
-
-            self.team.hand_out(&orders[1..]);
-            let (from, to) = (self.fraction_before(&pass.cursor), self.fraction_before(round_end));
-            let mut show = |done: f64| {
-                self.progress.reach(generation, (from + done * (to - from)) * pass.depth as f64)
-            };
-            let own = orders[0].carry_out(self.board, self.setup, pool, &mut show)?;
-            show(1.0);
-            computing += own.as_ref().map_or(Duration::ZERO, |report| report.computing);
-
-            let is_whole = self.record_round(pass, own, &round)?;
-            let is_stopping = !is_whole || self.should_stop() && !queue.is_empty();
-            if is_stopping || self.commit_is_due() && !queue.is_empty() {
-                self.team.sync(self.board)?;
-                self.board.checkpoint(pass.clone())?;
-                self.last_commit = Instant::now();
-            }
-            if is_stopping {
-                return Ok(None);
-            }
-        }
-    }
-
-    /// Adds a round's reports to the pass, as far as the first that was dropped. Returns whether
-    /// none was.
-    fn record_round(
+    fn pass_in_bands(
         &mut self,
-        pass: &mut UnfinishedPass,
-        mut own: Option<Report>,
-        round: &[(BlockRange, Cursor)],
-    ) -> Result<bool> {
-        let mut is_whole = true;
-        for (rank, (_, cursor)) in round.iter().enumerate() {
-            let report = if rank == 0 { own.take() } else { self.team.collect(rank)? };
-            match report.filter(|_| is_whole) {
-                Some(Report { changes, populations, .. }) => {
-                    self.board.record(&changes)?;
-                    pass.populations
-                        .iter_mut()
-                        .zip(populations)
-                        .for_each(|(sum, count)| *sum += count);
-                    pass.cursor = cursor.clone();
-                }
-                None => is_whole = false,
-            }
-        }
-        Ok(is_whole)
-    }
+        mut transaction: Transaction,
+        Planned { plan, work, mut state }: Planned,
+    ) -> Result<()> {
+        let board = &transaction.base_of_pass();
+        let (generation, depth) = (board.info().generation, state.pass.depth);
+        let route = Route { board, awake: work.awake, plan: &plan, hull: work.hull };
+        let inherited = route.fraction_before(&state.pass.cursor);
+        self.progress.inherit(generation, inherited * depth as f64);
 
-    /// Moves `cursor` past the next chunk that life can reach during the pass, and returns it. A
-    /// band that an earlier job began keeps its height, whatever this job's plan.
-    fn next_live_chunk(&self, plan: &Plan, cursor: &mut Cursor) -> Result<Option<BlockRange>> {
-        let all = self.board.grid().blocks();
-        loop {
-            if cursor.column == all.columns.end || cursor.band.is_empty() {
-                let top = cursor.band.end;
-                if top == all.rows.end {
-                    return Ok(None);
-                }
-                *cursor = Cursor {
-                    band: top..all.rows.end.min(top + plan.rows),
-                    column: all.columns.start,
-                };
-            }
-            let columns = cursor.column..all.columns.end.min(cursor.column + plan.columns);
-            cursor.column = columns.end;
-            let chunk = BlockRange { rows: cursor.band.clone(), columns };
-            if self.setup.stepper.has_b0()
-                || !live_blocks_near(self.board, &chunk, plan.depth)?.is_empty()
+        let started = Instant::now();
+        let Some(computing) = self.work_through(&mut transaction, &route, &mut state)? else {
+            return Ok(());
+        };
+        let sleeping = self.sleeping_cycle(board, work.awake)?;
+        if let Some(stats) = &mut self.request.stats {
+            for (step, (surplus, sleeping)) in
+                (1..).zip(state.surplus.iter().zip(sleeping.iter().cycle()))
             {
-                return Ok(Some(chunk));
+                stats.push(generation + step, sleeping.wrapping_add(*surplus) as u64)?;
             }
         }
+        self.team.sync(board)?;
+        self.commit(transaction, generation + depth)?;
+        if board.unfinished_pass().is_none() {
+            self.speeds.learn(&plan, computing, started.elapsed());
+        }
+        Ok(())
     }
 
-    /// The share of the board's blocks that lie before `cursor`.
-    fn fraction_before(&self, Cursor { band, column }: &Cursor) -> f64 {
-        let all = self.board.grid().blocks();
-        let above = BlockRange { rows: all.rows.start..band.start, columns: all.columns.clone() };
-        let beside = BlockRange { rows: band.clone(), columns: all.columns.start..*column };
-        (above.count() + beside.count()) as f64 / all.count() as f64
+    /// The populations that the board would go through if every block slept.
+    fn sleeping_cycle(&self, board: &Snapshot, awake: Awake) -> Result<Cycle> {
+        let mut total = Cycle::default();
+        if self.setup.count_every.is_some() && awake == Awake::Restless {
+            for entry in board.entries(board.grid().blocks(), Only::All) {
+                total.iter_mut().zip(cycle_of(&entry?)).for_each(|(total, count)| *total += count);
+            }
+        }
+        Ok(total)
     }
+
+    /// Statistics come first: a retry can drop rows that are ahead of the board, but cannot make
+    /// up those that are behind it.
+    fn commit(&mut self, transaction: Transaction, generation: u64) -> Result<()> {
+        let facts = transaction.base().facts();
+        let settled = match self.setup.count_every {
+            _ if generation - facts.generation < PERIOD => Settled::Unknown,
+            Some(_) => Settled::Counted,
+            None => Settled::Known,
+        };
+        self.make_statistics_durable()?;
+        transaction.commit(Facts { generation, settled, ..facts })?;
+        (self.last_commit, self.outcome.passes) = (Instant::now(), self.outcome.passes + 1);
+        Ok(())
+    }
+}
+
+/// A pass in bands, about to start or to go on.
+struct Planned {
+    plan: Plan,
+    work: Workload,
+    state: Underway,
 }

@@ -1,6 +1,7 @@
 //! Chooses a pass's depth and the shape of its chunks, by estimating the time that each would take.
 //!
-//! A deeper pass touches the file less often, but computes more halo that is thrown away. Larger
+//! A pass has a fixed cost for each block that it holds, and a cost for each generation. A deeper one
+//! pays the first less often, but computes more halo that is thrown away. Larger
 //! chunks have less halo for their area, but must fit in memory, and must end often enough for
 //! progress to be recorded.
 
@@ -8,19 +9,68 @@ use std::num::NonZeroU64;
 use std::path::Path;
 use std::time::Duration;
 
-use crate::board::{Grid, MAX_DEPTH};
-use crate::error::Error;
+use super::field::{Awake, Footprint, VISIT};
+use crate::board::{BlockRange, Grid, MAX_DEPTH, Only, PERIOD, Snapshot};
+use crate::error::{Error, Result};
 use crate::geometry::Edge;
-use crate::kernel::{Stepper, TILE_GENERATIONS};
+use crate::kernel::Stepper;
 
-/// Depths are multiples of this where they can be, so that ash comes out of a pass unchanged.
-const DEPTH_STEP: u64 = 60;
 /// The depths worth trying. The halo of the deepest fits the least memory, so any retry can resume.
 const DEPTHS: [u64; 10] = [60, 120, 180, 240, 360, 480, 720, 960, 1440, 1920];
 /// A chunk aims to take a time in this range: long enough to be efficient, short enough to stop.
 const CHUNK_SECONDS: (f64, f64) = (0.02, 2.5);
-/// Each mapped block is one of the 65,530 mappings that Linux allows a process.
-const MOST_MAPPED_BLOCKS: usize = 1024;
+/// Taller chunks would gain nothing worth the search.
+const MOST_CHUNK_ROWS: u64 = 1024;
+
+/// What is awake at the start of a pass.
+#[derive(Clone, Debug)]
+pub struct Workload {
+    pub awake: Awake,
+    pub blocks: u64,
+    /// Around those blocks.
+    pub hull: BlockRange,
+    /// What they take in memory.
+    pub bytes: usize,
+    /// What the whole board could ever take.
+    pub most_bytes: usize,
+}
+
+impl Workload {
+    pub fn measure(board: &Snapshot, awake: Awake, footprint: Footprint) -> Result<Self> {
+        let all = board.grid().blocks();
+        let most_bytes = (all.count() as usize).saturating_mul(footprint.whole());
+        if awake == Awake::Every {
+            return Ok(Self {
+                awake,
+                blocks: all.count(),
+                hull: all,
+                bytes: most_bytes,
+                most_bytes,
+            });
+        }
+        let mut work = Self {
+            awake,
+            blocks: 0,
+            hull: BlockRange { rows: 0..0, columns: 0..0 },
+            bytes: 0,
+            most_bytes,
+        };
+        for entry in
+            board.entries(all, if awake == Awake::Restless { Only::Restless } else { Only::All })
+        {
+            let entry = entry?;
+            work.hull = work.hull.union(&BlockRange::of(entry.id));
+            (work.blocks, work.bytes) =
+                (work.blocks + 1, work.bytes + footprint.of_width(entry.bounds().width));
+        }
+        Ok(work)
+    }
+
+    /// Life spreads into the blocks around it.
+    pub fn bytes_with_room_to_spread(&self) -> usize {
+        self.bytes.saturating_add(self.bytes / 3).min(self.most_bytes)
+    }
+}
 
 /// How to do one pass.
 #[derive(Clone, Copy, Debug)]
@@ -29,11 +79,11 @@ pub struct Plan {
     /// The rows and columns of blocks in a chunk.
     pub rows: i64,
     pub columns: i64,
-    /// The blocks that a chunk and its halo hold in buffers.
-    pub buffered: usize,
-    /// What the slowest process will do: cells times generations, and bytes read and written.
-    cell_steps: f64,
-    bytes: f64,
+    /// The memory that a chunk and its halo can take.
+    pub memory: usize,
+    /// What the slowest process will do: cells in each generation, and blocks read and written.
+    cells: f64,
+    blocks: f64,
 }
 
 /// What work costs here. They start as guesses, and each pass corrects them.
@@ -42,49 +92,53 @@ pub struct Speeds {
     dense_seconds_per_cell: f64,
     /// For this board, where empty and settled parts cost nothing.
     seconds_per_cell: f64,
-    seconds_per_byte: f64,
+    /// To read or write a block, with all else that a pass does once for it.
+    seconds_per_block: f64,
     is_measured: bool,
 }
 
 impl Speeds {
     pub fn expected(stepper: &Stepper, threads: usize, file_is_in_memory: bool) -> Self {
         let seconds_per_cell = 1.0 / (stepper.nominal_rate() * threads as f64);
-        let bytes_per_second = if file_is_in_memory { 4e9 } else { 3e8 };
         Self {
             dense_seconds_per_cell: seconds_per_cell,
             seconds_per_cell,
-            seconds_per_byte: 1.0 / bytes_per_second,
+            seconds_per_block: if file_is_in_memory { 60e-6 / threads as f64 } else { 400e-6 },
             is_measured: false,
         }
     }
 
-    /// Learns from a pass that took `total`, of which `computing` was not spent on the file.
+    /// Learns from a pass that took `total`, of which the rounds after the first took `computing`.
+    /// The first also has to find out what is going on, so its excess is part of the fixed cost.
     pub fn learn(&mut self, plan: &Plan, computing: Duration, total: Duration) {
-        if plan.depth < DEPTH_STEP {
+        let Some(timed) =
+            plan.depth.checked_sub(VISIT as u64).filter(|&timed| timed >= VISIT as u64)
+        else {
             return;
-        }
-        // The last sweep writes as it goes, so it was timed with the file.
-        let computing =
-            computing.as_secs_f64() * plan.depth as f64 / (plan.depth - TILE_GENERATIONS) as f64;
-        self.seconds_per_cell = computing / plan.cell_steps;
+        };
+        self.seconds_per_cell = computing.as_secs_f64() / (plan.cells * timed as f64);
+        let fixed = total.as_secs_f64() - self.seconds_per_cell * plan.cells * plan.depth as f64;
         // A deep pass hides a slow disk behind its computing, so a slow disk is only slowly forgiven.
-        let remembered = if self.is_measured { self.seconds_per_byte * 0.9 } else { 0.0 };
-        self.seconds_per_byte = ((total.as_secs_f64() - computing) / plan.bytes).max(remembered);
+        let remembered = self.seconds_per_block * if self.is_measured { 0.8 } else { 0.1 };
+        self.seconds_per_block = (fixed / plan.blocks).max(remembered);
         self.is_measured = true;
     }
 
-    fn seconds(&self, plan: &Plan) -> f64 {
-        plan.cell_steps * self.seconds_per_cell + plan.bytes * self.seconds_per_byte
+    /// The time for `generations`, in passes like `plan`.
+    fn seconds(&self, plan: &Plan, generations: u64) -> f64 {
+        plan.cells * generations as f64 * self.seconds_per_cell
+            + plan.blocks * generations.div_ceil(plan.depth) as f64 * self.seconds_per_block
     }
 }
 
 /// All that a plan depends on.
 pub struct Planner<'a> {
     pub grid: &'a Grid,
+    pub work: &'a Workload,
     /// The generations until the next one that must be committed.
     pub generations: u64,
-    /// The blocks that fit in memory.
-    pub capacity: usize,
+    pub memory: usize,
+    pub footprint: Footprint,
     pub threads: usize,
     pub ranks: usize,
     pub band_rows: Option<NonZeroU64>,
@@ -93,6 +147,9 @@ pub struct Planner<'a> {
 }
 
 impl Planner<'_> {
+    /// A chunk that has only one round is best no larger than the processor's cache.
+    pub const CACHED_BYTES: usize = 12 << 20;
+
     /// The depth that should finish soonest, or the nearest to `wanted` that is possible.
     pub fn choose_depth(&self, wanted: Option<u64>) -> u64 {
         let fits = |&depth: &u64| self.with_depth(depth).is_some();
@@ -100,67 +157,77 @@ impl Planner<'_> {
             let shallower = DEPTHS.into_iter().rev().filter(|&depth| depth < wanted);
             return [wanted].into_iter().chain(shallower).find(fits).unwrap_or(1);
         }
+        // What is left over from whole periods goes into the first pass, after which ash can sleep.
+        let (rest, periods) =
+            (self.generations % PERIOD, self.generations - self.generations % PERIOD);
         let evened = DEPTHS.map(|most| {
-            let passes = self.generations.div_ceil(most);
-            self.generations.div_ceil(passes).next_multiple_of(DEPTH_STEP).min(self.generations)
+            let share = periods.div_ceil(periods.div_ceil(most).max(1));
+            share.next_multiple_of(VISIT as u64).min(periods) + rest
         });
-        let total = |plan: &Plan| {
-            let passes = self.generations.div_ceil(plan.depth) as f64;
-            let computing = plan.cell_steps * self.generations as f64 / plan.depth as f64;
-            self.speeds.seconds(&Plan {
-                cell_steps: computing,
-                bytes: plan.bytes * passes,
-                ..*plan
-            })
-        };
         let plans = evened.into_iter().filter_map(|depth| self.with_depth(depth));
-        plans.min_by(|a, b| total(a).total_cmp(&total(b))).map_or(1, |plan| plan.depth)
+        self.fastest(plans, self.generations).map_or(1, |plan| plan.depth)
     }
 
     /// The best chunks for a depth, or `None` if not even one block fits with its halo.
     pub fn with_depth(&self, depth: u64) -> Option<Plan> {
-        let (across, down) = (Axis::across(self.grid, depth), Axis::down(self.grid, depth));
-        let is_one_sweep = depth <= TILE_GENERATIONS;
-        let capacity =
-            if is_one_sweep { self.capacity.min(MOST_MAPPED_BLOCKS) } else { self.capacity } as u64;
-        let tallest = down.most_within(capacity / across.with_halo(1))?;
+        let (across, down) = (Axis::across(self, depth), Axis::down(self, depth));
+        let is_brief = depth <= VISIT as u64;
+        let memory = self.memory.min(if is_brief {
+            Self::CACHED_BYTES.max(self.threads << 21)
+        } else {
+            usize::MAX
+        });
+        let bytes = |rows: u64, columns: u64| {
+            (down.with_halo(rows) as f64 * across.held(columns) * self.footprint.whole() as f64)
+                as usize
+        };
 
         let seconds =
             (self.commit_every.as_secs_f64() / 2.0).clamp(CHUNK_SECONDS.0, CHUNK_SECONDS.1);
         let block_seconds =
             (across.block * down.block * depth) as f64 * self.speeds.dense_seconds_per_cell;
-        let in_time = (seconds / block_seconds) as u64;
+        let in_time = ((seconds / block_seconds) as u64).max(1);
+        let tallest = largest(down.blocks.min(MOST_CHUNK_ROWS), |rows| bytes(rows, 1) <= memory)?;
         let heights = match self.band_rows.map(|rows| rows.get().div_ceil(down.block).min(tallest))
         {
             Some(rows) => rows..=rows,
-            None => 1..=tallest.min(in_time.max(1)),
+            None => 1..=tallest.min(in_time),
         };
         let plans = heights.filter_map(|rows| {
             let bands = down.blocks.div_ceil(rows);
             let rows = if self.band_rows.is_some() { rows } else { down.blocks.div_ceil(bands) };
-            let widest =
-                across.most_within(capacity / down.with_halo(rows))?.min((in_time / rows).max(1));
+            let widest = largest(across.blocks.min((in_time / rows).max(1)), |columns| {
+                bytes(rows, columns) <= memory
+            })?;
             let strips = across.blocks.div_ceil(widest).max((self.ranks as u64).div_ceil(bands));
             let columns = across.blocks.div_ceil(strips);
 
-            let chunks = (bands * across.blocks.div_ceil(columns)) as f64;
-            let slowest_share = (chunks / self.ranks as f64).ceil() / chunks;
-            let held = down.with_halo(rows) * across.with_halo(columns);
-            let moved = chunks * held as f64 + (across.blocks * down.blocks) as f64;
-            // At the end of each sweep, half of the threads wait for a block.
+            let chunks = bands as f64 * across.blocks.div_ceil(columns) as f64;
+            let all = across.blocks as f64 * down.blocks as f64;
+            // Only the awake share of the hull costs anything, and the slowest process sets the pace.
+            let share = (self.work.blocks.max(1) as f64 / all).min(1.0)
+                * (chunks / self.ranks as f64).ceil()
+                / chunks;
+            // At the end of each round, half of the threads wait for a block.
             let idle_cells =
                 chunks * ((self.threads - 1) as u64 * across.block * down.block) as f64 / 2.0;
-            let cells = across.computed(columns) * down.computed(rows) + idle_cells;
             Some(Plan {
                 depth,
                 rows: rows as i64,
                 columns: columns as i64,
-                buffered: if is_one_sweep { 0 } else { held as usize },
-                cell_steps: cells * depth as f64 * slowest_share,
-                bytes: moved * self.grid.block_bytes() as f64 * slowest_share,
+                memory: bytes(rows, columns),
+                cells: (across.computed(columns) * down.computed(rows) + idle_cells) * share,
+                blocks: (chunks * (down.with_halo(rows) * across.with_halo(columns)) as f64 + all)
+                    * share,
             })
         });
-        plans.min_by(|a, b| self.speeds.seconds(a).total_cmp(&self.speeds.seconds(b)))
+        self.fastest(plans, depth)
+    }
+
+    fn fastest(&self, plans: impl Iterator<Item = Plan>, generations: u64) -> Option<Plan> {
+        plans.min_by(|a, b| {
+            self.speeds.seconds(a, generations).total_cmp(&self.speeds.seconds(b, generations))
+        })
     }
 
     /// The error for a board with blocks so large that no plan fits.
@@ -169,57 +236,72 @@ impl Planner<'_> {
     }
 }
 
+/// The largest number from 1 to `most` that `fits`, if all below one that does fit too.
+fn largest(most: u64, fits: impl Fn(u64) -> bool) -> Option<u64> {
+    let (mut known, mut beyond) = (0, most + 1);
+    while beyond - known > 1 {
+        let middle = known + (beyond - known) / 2;
+        if fits(middle) { known = middle } else { beyond = middle }
+    }
+    (known > 0).then_some(known)
+}
+
 /// One direction of the board, for a pass of some depth.
 struct Axis {
-    cells: u64,
-    /// The cells in a block, and the number of blocks.
+    /// The cells in a block.
     block: u64,
+    /// The blocks that the pass can reach, and those that there are.
     blocks: u64,
-    edge: Edge,
+    all_blocks: u64,
+    /// The blocks of halo on both sides together.
+    halo: u64,
+    wraps: bool,
     depth: u64,
 }
 
 impl Axis {
-    fn across(grid: &Grid, depth: u64) -> Self {
-        Self::new(grid.extent().width, grid.block_size().width, grid.edge(), depth)
+    fn across(planner: &Planner, depth: u64) -> Self {
+        let Planner { grid, work, .. } = planner;
+        Self::new(grid, grid.extent().width, grid.block_size().width, &work.hull.columns, depth)
     }
 
-    fn down(grid: &Grid, depth: u64) -> Self {
-        Self::new(grid.extent().height, grid.block_size().height, grid.edge(), depth)
+    fn down(planner: &Planner, depth: u64) -> Self {
+        let Planner { grid, work, .. } = planner;
+        Self::new(grid, grid.extent().height, grid.block_size().height, &work.hull.rows, depth)
     }
 
-    fn new(cells: u64, block: u64, edge: Edge, depth: u64) -> Self {
-        Self { cells, block, blocks: cells.div_ceil(block), edge, depth }
+    fn new(grid: &Grid, cells: u64, block: u64, awake: &std::ops::Range<i64>, depth: u64) -> Self {
+        let (all_blocks, wraps) = (cells.div_ceil(block), grid.edge() == Edge::Torus);
+        // A halo that crosses a torus's seam may spend a block on the board's last few cells.
+        let shortfall = if wraps { all_blocks * block - cells } else { 0 };
+        let halo = depth.div_ceil(block) + (depth + shortfall).div_ceil(block);
+        let blocks = ((awake.end - awake.start) as u64 + halo).min(all_blocks);
+        Self { block, blocks, all_blocks, halo, wraps, depth }
     }
 
-    /// The blocks of halo on both sides together. One that crosses a torus's seam may spend a
-    /// block on the board's last few cells.
-    fn halo(&self) -> u64 {
-        let shortfall =
-            if self.edge == Edge::Torus { self.blocks * self.block - self.cells } else { 0 };
-        self.depth.div_ceil(self.block) + (self.depth + shortfall).div_ceil(self.block)
-    }
-
-    /// The most blocks that a run of `length` takes with its halo.
+    /// The most blocks that a run of `length` touches with its halo.
     fn with_halo(&self, length: u64) -> u64 {
-        (length + self.halo()).min(if self.edge == Edge::Grow { u64::MAX } else { self.blocks })
+        (length + self.halo).min(self.all_blocks)
     }
 
-    /// The longest run that takes at most `room` blocks with its halo.
-    fn most_within(&self, room: u64) -> Option<u64> {
-        if self.with_halo(self.blocks) <= room {
-            Some(self.blocks)
-        } else {
-            room.checked_sub(self.halo()).filter(|&length| length > 0)
+    /// How many whole blocks they are worth, if those of the halo hold only the strips that matter.
+    fn held(&self, length: u64) -> f64 {
+        /// A block's margins, the strips that it rounds up to, and its lists.
+        const COLUMNS_PER_BLOCK: u64 = 192;
+        if length + self.halo > self.all_blocks {
+            return self.all_blocks as f64;
         }
+        let halo = (2 * self.depth + self.halo * COLUMNS_PER_BLOCK) as f64 / self.block as f64;
+        length as f64 + halo.min(self.halo as f64)
     }
 
     /// The cells computed along the axis when it is cut into runs of `length`. The halo shrinks from
     /// `depth` to nothing on each side of a cut, and its tiles have margins of their own.
     fn computed(&self, length: u64) -> f64 {
+        const MARGINS: u64 = 200;
         let runs = self.blocks.div_ceil(length);
-        let cuts = if self.edge == Edge::Torus && runs > 1 { runs } else { runs - 1 };
-        let per_cut = if self.depth > TILE_GENERATIONS { self.depth + 200 } else { 0 };
-        (self.cells + cuts * per_cut) as f64
+        let cuts = if self.wraps && runs > 1 { runs } else { runs - 1 };
+        let per_cut = if self.depth > VISIT as u64 { self.depth + MARGINS } else { 0 };
+        self.blocks as f64 * self.block as f64 + cuts as f64 * per_cut as f64
     }
 }

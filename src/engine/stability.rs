@@ -7,18 +7,18 @@ use std::num::NonZeroU64;
 
 use rayon::prelude::*;
 
-use super::field::{Field, Setup, inside};
+use super::field::{Awake, Field, Setup};
 use super::next_multiple;
-use crate::board::{BlockId, BoardFile, Grid};
+use crate::bits::Bitmap;
+use crate::board::{BlockId, Grid, Snapshot};
 use crate::error::Result;
 use crate::geometry::{Point, Rect, Size};
-use crate::kernel::{Source, TILE_WINDOW, Tile};
+use crate::kernel::{Pool, STRIP_WIDTH, Sheet, Source, Tile, strip_bytes};
 
 /// The longest period that is found.
 const LONGEST_PERIOD: u64 = 120;
-/// A window's margin covers the longest period in whole bytes.
-const MARGIN: u64 = LONGEST_PERIOD.next_multiple_of(8);
-const CORE: Size = Size::new(TILE_WINDOW.width - 2 * MARGIN, TILE_WINDOW.height - 2 * MARGIN);
+/// With its margin for the longest period, a window stays in the second-level cache.
+const CORE: Size = Size::new(1024 - 2 * LONGEST_PERIOD, 1088 - 2 * LONGEST_PERIOD);
 
 /// A set of periods: bit `p` stands for period `p`.
 type Periods = u128;
@@ -43,53 +43,44 @@ pub struct Probe {
 }
 
 impl Probe {
-    /// The period of a whole board in memory, if this is a generation to check and it has one.
-    pub fn in_field(&mut self, field: &Field, grid: &Grid, setup: &Setup) -> Result<Option<u64>> {
-        let load = |tile: &mut Tile, window| {
-            field.load_tile(tile, window);
-            Ok(())
-        };
-        self.check(field.generation(), grid, setup, || field.live_ids().map(Ok), load)
+    /// Whether the awake blocks of a field show that the board does not repeat.
+    pub fn rules_out(&mut self, field: &Field, grid: &Grid, setup: &Setup) -> Result<bool> {
+        let awake = || field.called().iter().copied().map(Ok);
+        let is_ruled_out =
+            self.check(grid, setup, awake, |window| field.read_rect(window))?.is_none();
+        self.last_checked = is_ruled_out.then_some(field.generation());
+        Ok(is_ruled_out)
     }
 
-    /// The same for a board's committed cells.
-    pub fn on_board(&mut self, board: &BoardFile, setup: &Setup) -> Result<Option<u64>> {
-        let grid = board.grid();
-        let load = |tile: &mut Tile, window: Rect| {
-            let bitmap = board.read_rect(window)?;
-            let from = Rect::at(Point::default(), window.size());
-            let source = Source {
-                cells: bitmap.bytes(),
-                stride: bitmap.row(0).len(),
-                from,
-                to: from.corner(),
-            };
-            tile.load(&setup.stepper, window.size(), inside(grid, window), [source].into_iter());
-            Ok(())
-        };
-        let live = || board.live_blocks(grid.extent()).map(|block| Ok(block?.id));
-        self.check(board.info().generation, grid, setup, live, load)
-    }
-
-    /// A request to stop cuts the check short, with no period. The retry makes it again.
-    fn check<Ids: Iterator<Item = Result<BlockId>>>(
-        &mut self,
-        generation: u64,
-        grid: &Grid,
-        setup: &Setup,
-        live: impl Fn() -> Ids,
-        load: impl Fn(&mut Tile, Rect) -> Result<()> + Sync,
-    ) -> Result<Option<u64>> {
+    /// The period of a board, if this is a generation to check and it has one.
+    pub fn on_board(&mut self, board: &Snapshot, setup: &Setup) -> Result<Option<u64>> {
+        let (grid, generation) = (board.grid(), board.info().generation);
         if generation % spacing(generation) != 0
             || self.last_checked.replace(generation) == Some(generation)
         {
             return Ok(None);
         }
-        let (has_b0, suspect) = (setup.stepper.has_b0(), self.suspect);
+        let awake = if setup.stepper.has_b0() { Awake::Every } else { Awake::Stored };
+        self.check(
+            grid,
+            setup,
+            || awake.blocks(board, grid.blocks()),
+            |window| board.read_rect(window),
+        )
+    }
+
+    /// The least period of `blocks` and all around them. A request to stop cuts the check short,
+    /// with no period. The retry makes it again.
+    fn check<Ids: Iterator<Item = Result<BlockId>>>(
+        &mut self,
+        grid: &Grid,
+        setup: &Setup,
+        blocks: impl Fn() -> Ids,
+        read: impl Fn(Rect) -> Result<Bitmap> + Sync,
+    ) -> Result<Option<u64>> {
+        let suspect = self.suspect;
         let ids = |from_suspect: bool| {
-            let (all, live) = (has_b0.then(|| grid.blocks().iter().map(Ok)), (!has_b0).then(&live));
-            let ids = all.into_iter().flatten().chain(live.into_iter().flatten());
-            ids.filter(move |id| {
+            blocks().filter(move |id| {
                 id.as_ref().map_or(true, |&id| (Some(id) >= suspect) == from_suspect)
             })
         };
@@ -103,9 +94,9 @@ impl Probe {
                 return Ok(Some(periods.trailing_zeros().into()));
             }
             let narrow = |&id: &BlockId| {
-                let reach = grid.unwrap_window(grid.shape(id).rect.inflated(LONGEST_PERIOD));
+                let reach = grid.topology().areas(grid.shape(id).rect.inflated(LONGEST_PERIOD));
                 reach.flat_map(|area| area.pieces(CORE)).try_fold(periods, |periods, area| {
-                    periods_of(area, periods, grid, setup, &load)
+                    periods_of(area, periods, grid, setup, &read)
                 })
             };
             let found: Vec<_> =
@@ -127,18 +118,20 @@ fn periods_of(
     candidates: Periods,
     grid: &Grid,
     setup: &Setup,
-    load: &impl Fn(&mut Tile, Rect) -> Result<()>,
+    read: &impl Fn(Rect) -> Result<Bitmap>,
 ) -> Result<Periods> {
     let Some(longest) = candidates.checked_ilog2().map(u64::from) else { return Ok(0) };
-    let (window, mut tile) = (area.inflated(MARGIN), Tile::default());
-    load(&mut tile, window)?;
+    let window = area.inflated(longest);
+    let (bitmap, whole) = (read(window)?, Rect::at(Point::default(), window.size()));
+    let (core, walls) = (area.shifted(-window.x, -window.y), grid.topology().walls(window));
+    let walls = walls.map(|walls| walls.shifted(-window.x, -window.y));
+    let mut tile = tile_of(&bitmap, whole, walls, setup);
     // Beyond a dead edge a tile holds noise, which is no part of the board.
-    let (now, core, inside) =
-        (tile.clone(), area.shifted(-window.x, -window.y), inside(grid, window));
+    let (now, inside) = (tile.clone(), walls.unwrap_or(whole));
 
     let mut periods: Periods = 0;
     for period in 1..=longest {
-        tile.step(&setup.stepper, 1, &[]);
+        tile.step(&setup.stepper, &[]);
         if !tile.repeats(&now, core) {
             continue;
         }
@@ -155,4 +148,19 @@ fn periods_of(
         }
     }
     Ok(periods & candidates)
+}
+
+fn tile_of(bitmap: &Bitmap, area: Rect, walls: Option<Rect>, setup: &Setup) -> Tile {
+    let strip = strip_bytes(area.height as usize);
+    let mut memory = vec![0; strip * (area.width as usize).div_ceil(STRIP_WIDTH)];
+    let (pool, mut tile) = (Pool::new(&mut memory, strip), Tile::default());
+    let mut sheet = Sheet::new(area.size(), setup.stepper.kernel(), &pool);
+    sheet.paste(Source {
+        cells: bitmap.bytes(),
+        stride: bitmap.row(0).len(),
+        from: area,
+        to: area.corner(),
+    });
+    tile.load(&setup.stepper, &sheet, area, walls);
+    tile
 }

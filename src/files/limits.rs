@@ -18,6 +18,11 @@ pub fn memory() -> Option<u64> {
     memory_under(Path::new("/")).into_iter().chain(address_space()).min()
 }
 
+/// The longest file that `ulimit -f` allows, if it is limited.
+pub fn file_size() -> Option<u64> {
+    rustix::process::getrlimit(rustix::process::Resource::Fsize).current
+}
+
 /// How many threads fit in a quarter of the address space, if that is limited.
 pub fn threads() -> Option<u64> {
     let each = STACK_BYTES + if HEAPS_ARE_SHARED.load(Relaxed) { 0 } else { HEAP_BYTES };

@@ -18,6 +18,8 @@ const PROBE: u64 = 1 << 61;
 const OWNER: u64 = PROBE + 2;
 /// Each member of a team locks the byte of its rank, so the team's hold outlasts its leader.
 const MEMBERS: Range<u64> = OWNER + 2..OWNER + (1 << 32);
+/// A reader beside a job locks the byte that names what it is reading.
+const PINS: Range<u64> = 1 << 62..(1 << 62) + (1 << 60);
 
 /// What the opener of a file means to do with it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,6 +109,11 @@ fn lock_whole_file(file: &File, kind: LockKind) -> io::Result<bool> {
     let covers_every_byte = || sys::find_lock(file, PROBE..PROBE + 1).is_some();
     match if_supported(flock(file, kind)) {
         Ok(true) if covers_every_byte() => unlock(file).map(|()| false),
+        // There, a reader's pin stands in the way too, though not of a shared lock.
+        Err(busy) if kind == LockKind::Exclusive && flock(file, LockKind::Shared).is_ok() => {
+            let is_harmless = covers_every_byte();
+            unlock(file).and(if is_harmless { Ok(false) } else { Err(busy) })
+        }
         taken => taken,
     }
 }
@@ -141,6 +148,30 @@ impl Storage {
     /// Whether any lock keeps other jobs away.
     pub fn is_locked(&self) -> bool {
         self.locks().whole_file || self.locks().byte.is_some()
+    }
+
+    /// Tells writers that something, which they know by `number`, is being read, until the file is
+    /// closed. It replaces any earlier pin, and says whether the file system can do it.
+    pub fn pin(&self, number: u64) -> bool {
+        let _ = sys::lock_range(self.file(), LockKind::None, PINS);
+        let byte = PINS.start.saturating_add(number);
+        byte < PINS.end && sys::lock_range(self.file(), LockKind::Shared, byte..byte + 1).is_ok()
+    }
+
+    /// The numbers that readers have pinned.
+    pub fn pins(&self) -> Vec<u64> {
+        /// Neighbouring bytes of one owner are one lock, and a long one is some other program's.
+        const LONGEST: u64 = 64;
+        let (mut pins, mut unsearched) = (Vec::new(), vec![PINS]);
+        while let Some(bytes) = unsearched.pop() {
+            let found = (!bytes.is_empty()).then(|| sys::find_lock(self.file(), bytes.clone()));
+            let Some(Range { start, end }) = found.flatten() else { continue };
+            if start >= bytes.start && end - start <= LONGEST {
+                pins.extend((start..end).map(|byte| byte - PINS.start));
+            }
+            unsearched.extend([bytes.start..start, end..bytes.end]);
+        }
+        pins
     }
 
     /// Makes what other machines have written and synced visible here. An NFS client trusts its
@@ -185,6 +216,15 @@ pub(super) mod tests {
             assert_eq!(refusals(), [None, Some(ErrorKind::TryAgain)]);
             drop(reader);
             assert_eq!(refusals(), [None; 2]);
+
+            let pinned = [7, 3].map(|number| {
+                let reader = Storage::new(File::open(file.path()).unwrap(), file.path());
+                assert!(reader.pin(99) && reader.pin(number));
+                reader
+            });
+            let mut pins = open(Access::Write).unwrap().pins();
+            pins.sort_unstable();
+            assert_eq!((pins, pinned.len()), (vec![3, 7], 2));
         }
     }
 }

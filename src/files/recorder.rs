@@ -15,10 +15,6 @@ pub enum Operation {
         bytes: Vec<u8>,
     },
     SetLength(u64),
-    Discard {
-        offset: u64,
-        length: u64,
-    },
     Sync,
     /// The file has this name, and is made if it did not exist.
     Open(PathBuf),

@@ -105,7 +105,7 @@ impl Storage {
     pub fn map(&self, offset: u64, length: usize) -> Result<Mmap> {
         self.fetch(offset, length)?;
         // SAFETY: a mapping is sound while nobody changes the bytes under it. lifeband maps only
-        // committed blocks, which it never writes, and holds a lock that keeps its other jobs out.
+        // blocks that it has finished writing, under a lock or a pin that keeps its jobs off them.
         // A program that ignores the lock can still cause a checksum error or, by truncating the
         // file, SIGBUS; no length or index is ever taken from mapped bytes.
         let window = unsafe { MmapOptions::new().offset(offset).len(length).map(&self.file) }
@@ -157,13 +157,6 @@ impl Storage {
             recorder::note(self, || Operation::SetLength(length))?;
             self.file.set_len(length)
         })
-    }
-
-    /// Gives back the disk space of a range whose contents no longer matter.
-    pub fn discard(&self, offset: u64, length: u64) {
-        #[cfg(test)]
-        let _ = recorder::note(self, || Operation::Discard { offset, length });
-        sys::punch_hole(&self.file, offset, length);
     }
 
     /// Returns once everything written so far would survive a power loss.

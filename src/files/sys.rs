@@ -12,7 +12,6 @@ pub use platform::*;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LockKind {
     /// Asking for this ends a lock.
-    #[cfg(test)]
     None,
     Shared,
     Exclusive,
@@ -98,16 +97,10 @@ mod platform {
     use std::os::fd::AsRawFd;
 
     use memmap2::{Advice, Mmap, MmapMut};
-    use rustix::fs::{FallocateFlags, fadvise, fallocate};
+    use rustix::fs::fadvise;
     use rustix::io::{ReadWriteFlags, preadv2};
 
     use super::LockKind;
-
-    /// Gives a range's disk space back, where the file system can.
-    pub fn punch_hole(file: &File, offset: u64, length: u64) {
-        let _ =
-            fallocate(file, FallocateFlags::PUNCH_HOLE | FallocateFlags::KEEP_SIZE, offset, length);
-    }
 
     /// Starts reading a range into the page cache, without waiting for it.
     pub fn prefetch(file: &File, offset: u64, length: u64) {
@@ -116,7 +109,7 @@ mod platform {
 
     /// Faults a window in, so that a page that cannot be read is an error and not a signal.
     pub fn populate(window: &Mmap) -> io::Result<()> {
-        // Without this, a fault reads megabytes around the window: mostly spare bits and holes.
+        // Without this, a fault reads megabytes around the window: mostly other blocks.
         let _ = window.advise(Advice::Random);
         match window.advise(Advice::PopulateRead) {
             Err(error) if error.raw_os_error() == Some(libc::EFAULT) => Err(error),
@@ -173,7 +166,6 @@ mod platform {
         // SAFETY: `flock` is a struct of integers, for which zero is valid.
         let mut lock: libc::flock = unsafe { std::mem::zeroed() };
         lock.l_type = match kind {
-            #[cfg(test)]
             LockKind::None => libc::F_UNLCK,
             LockKind::Shared => libc::F_RDLCK,
             LockKind::Exclusive => libc::F_WRLCK,
@@ -194,8 +186,6 @@ mod platform {
     use std::ops::Range;
 
     use super::LockKind;
-
-    pub fn punch_hole(_file: &File, _offset: u64, _length: u64) {}
 
     pub fn prefetch(_file: &File, _offset: u64, _length: u64) {}
 

@@ -47,8 +47,7 @@ pub fn convert(
     if !OutputFile::is_stream(output.path()) {
         drop(OutputFile::create(output.path())?);
     }
-    // A board that is read in place is locked, and so cannot be replaced by its own export.
-    let (board, rect) = if *reshape == Reshape::default() && !input.is_at(output.path()) {
+    let (board, rect) = if *reshape == Reshape::default() {
         (input.load(context)?, None)
     } else {
         input.cut_out(reshape, context)?

@@ -57,7 +57,10 @@ fn read_and_check(path: &Path, format: Option<Format>, context: &Context) -> Res
     board.verify(context, |_| {}).unwrap();
     let copy = path.with_extension("rle");
     Output::new(&copy, None, Format::Rle).unwrap().export(&board, None, context).unwrap();
-    assert_eq!(Input::open(&copy, None, context).unwrap().describe(context).unwrap(), board.info());
+    assert_eq!(
+        Input::open(&copy, None, context).unwrap().load(context).map(|board| board.info()).unwrap(),
+        board.info()
+    );
     Ok(())
 }
 

@@ -1,10 +1,11 @@
 //! Rules as logic circuits. Each wire is a vector, so every gate works on hundreds of cells.
 //!
-//! A cell's neighbourhood is three *trios*: its own row or column of three, and one on each side.
+//! A cell's neighbourhood is three *trios*: its own column of three, and one on each side.
 //! Every trio is summed once and used by three cells, and neighbouring cells are computed in pairs,
 //! because they have two trios in common.
 
 use super::lanes::Lanes;
+use super::strip::ROW_BYTES;
 use crate::rule::Rule;
 
 /// Three cells in a line, and their sum in a code of the circuit's choosing.
@@ -29,6 +30,33 @@ impl<V: Lanes> Trio<V> {
         }
         let (odd, mixed) = (a.xor(b).xor(c), a.xor(b).or(b.xor(c)));
         Self { cells, odd, most: odd.xor(mixed), mixed }
+    }
+
+    /// From a vector of rows, and the two that start one and two rows further down.
+    #[inline(always)]
+    pub fn down(rows: &[u8]) -> Self {
+        let rows = &rows[..V::BYTES + 2 * ROW_BYTES];
+        Self::new([V::load(rows), V::load(&rows[ROW_BYTES..]), V::load(&rows[2 * ROW_BYTES..])])
+    }
+
+    /// Each trio moves to the next bit up.
+    #[inline(always)]
+    pub fn shifted_left(self) -> Self {
+        let Self { cells: [a, b, c], odd, most, mixed } = self;
+        let cells = [a.shift_left(1), b.shift_left(1), c.shift_left(1)];
+        Self { cells, odd: odd.shift_left(1), most: most.shift_left(1), mixed: mixed.shift_left(1) }
+    }
+
+    #[inline(always)]
+    pub fn shifted_right(self) -> Self {
+        let Self { cells: [a, b, c], odd, most, mixed } = self;
+        let cells = [a.shift_right(1), b.shift_right(1), c.shift_right(1)];
+        Self {
+            cells,
+            odd: odd.shift_right(1),
+            most: most.shift_right(1),
+            mixed: mixed.shift_right(1),
+        }
     }
 
     #[inline(always)]

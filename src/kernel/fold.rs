@@ -1,186 +1,179 @@
-//! The layout in which a tile needs no shifts: every cell's neighbours are the same bit of other
-//! vectors.
+//! The layout in which a tile needs no shifts: a cell's neighbours are the same bit of other fields.
 //!
-//! A window of `16 * h` rows is cut into 16 layers of `h` rows, which are stacked. A [`FoldedRow`]
-//! holds the same row of all 16 layers, as 16 planes of 16-bit elements:
+//! An area `16 * n` columns wide is cut into 16 *layers* of `n` columns, which are stacked. A *plane*
+//! holds the same column of every layer, as a field for each row:
 //!
 //! ```text
-//! cell (x, y)  is  bit y / h  of element x / 16  of plane x % 16  of folded row y % h
+//! cell (x, y)  is  bit x / n  of field y  of plane x % n
 //! ```
 //!
-//! So the cells above and below are in the neighbouring folded rows, and the cells left and right
-//! are in the neighbouring planes. Past plane 0 or 15 lies the other one, loaded an element along.
-//! Only the first and last folded rows need a shift, to reach into the next layer.
+//! So the cells left and right are in the neighbouring planes, and those above and below are a load
+//! away. Only the first and last planes need a shift, to reach into the next layer.
 
-use super::lanes::Lanes;
-use crate::geometry::{Rect, Size};
+use std::ops::Range;
+
+use super::Sheet;
+use super::lanes::{Lanes, Routine};
+use super::runs::strips_over;
+use super::strip::*;
+use crate::geometry::Rect;
 
 pub const LAYERS: usize = 16;
-/// The widest window, in bytes. Each of a folded row's planes takes this much.
-pub const PLANE_BYTES: usize = 128;
-pub const ELEMENT_BYTES: usize = 2;
-/// Room for the loads that reach an element beyond the first and last planes. It also keeps rows
-/// from being a power of two apart, where they would compete for the same cache sets.
-const PADDING: usize = 64;
 
-#[derive(Clone)]
-#[repr(align(64))]
-pub struct FoldedRow(pub [u8; PADDING + LAYERS * PLANE_BYTES + PADDING]);
-
-/// Where a plane starts in a [`FoldedRow`]. Before folding, the same bytes hold one layer's row.
-#[inline(always)]
-pub const fn plane(index: usize) -> usize {
-    PADDING + index * PLANE_BYTES
+#[derive(Clone, Default)]
+pub struct Planes {
+    /// A spare plane, the planes, and another spare, after as many bytes as align them.
+    memory: Vec<u8>,
+    start: usize,
+    /// The bytes in a plane.
+    pub stride: usize,
+    /// A multiple of [`STRIP_WIDTH`].
+    pub count: usize,
+    /// The strip that starts the first layer.
+    first_strip: usize,
+    /// The rows of the sheet that the planes hold, from their first field on.
+    pub rows: Range<usize>,
 }
 
-/// The offsets within a plane of the vectors that cover `width` cells.
-#[inline(always)]
-pub fn vectors<V: Lanes>(width: usize) -> impl Iterator<Item = usize> {
-    // Saying the bound lets the compiler drop every check on the loads.
-    (0..PLANE_BYTES / V::BYTES).map(|index| index * V::BYTES).take_while(move |at| at * 8 < width)
+impl Planes {
+    /// Makes room for `area` of a sheet. The planes hold whatever they last held.
+    pub fn fit(&mut self, area: Rect) {
+        let strips = strips_over(area);
+        (self.first_strip, self.count) = (strips.start, strips.len().next_multiple_of(LAYERS));
+        (self.rows, self.stride) =
+            (area.y as usize..area.bottom() as usize, strip_bytes(area.height as usize));
+        self.memory.resize(self.memory.len().max((self.count + 3) * self.stride + GROUP_BYTES), 0);
+        self.start = self.memory.as_ptr().align_offset(GROUP_BYTES).min(GROUP_BYTES);
+    }
+
+    /// Every plane, with the spare ones.
+    #[inline(always)]
+    pub fn all_mut(&mut self) -> &mut [u8] {
+        &mut self.memory[self.start..][..(self.count + 3) * self.stride]
+    }
+
+    /// A plane, and all that follow it.
+    #[inline(always)]
+    pub fn from(&self, plane: usize) -> &[u8] {
+        &self.memory[self.start + (plane + 1) * self.stride..]
+    }
+
+    #[inline(always)]
+    pub fn from_mut(&mut self, plane: usize) -> &mut [u8] {
+        &mut self.memory[self.start + (plane + 1) * self.stride..]
+    }
+
+    /// The layers in which a plane's column lies in `columns` of the sheet.
+    #[inline]
+    pub fn layers_within(&self, columns: Range<i64>, plane: usize) -> u16 {
+        let before = |x: i64| {
+            let beyond = (x - (self.first_strip * STRIP_WIDTH + plane) as i64).max(0) as usize;
+            ((1_u32 << beyond.div_ceil(self.count).min(LAYERS)) - 1) as u16
+        };
+        before(columns.end) & !before(columns.start)
+    }
+
+    /// The plane and the layer of a column of the sheet, if it is here.
+    pub fn place_of(&self, x: i64) -> Option<(usize, usize)> {
+        let x = usize::try_from(x).ok()?.checked_sub(self.first_strip * STRIP_WIDTH)?;
+        (x < LAYERS * self.count).then(|| (x % self.count, x / self.count))
+    }
+
+    /// The strip of the sheet whose columns are those of 16 planes from `first` on, in a layer.
+    #[inline(always)]
+    fn strip_of(&self, first: usize, layer: usize) -> usize {
+        self.first_strip + (layer * self.count + first) / STRIP_WIDTH
+    }
 }
 
-/// A word with `element` in each of its four places.
+/// Transposes each 16 by 16 square of bits that a row of 16 vectors makes.
 #[inline(always)]
-pub const fn repeated(element: u16) -> u64 {
-    element as u64 * 0x0001_0001_0001_0001
-}
-
-impl FoldedRow {
-    pub const EMPTY: Self = Self([0; _]);
-
-    #[inline(always)]
-    pub fn load<V: Lanes>(&self, at: usize) -> V {
-        V::load(&self.0[at..])
+fn transpose<V: Lanes>(mut load: impl FnMut(usize) -> V, mut store: impl FnMut(usize, V)) {
+    const NIBBLES: [u64; 2] = [0x0F0F_0F0F_0F0F_0F0F, 0x00FF_00FF_00FF_00FF];
+    const BITS: [u64; 2] = [0x5555_5555_5555_5555, 0x3333_3333_3333_3333];
+    // Four vectors at a time stay in registers, for two of the four rounds.
+    let mut half = [[V::splat(0); 4]; 4];
+    for (first, vectors) in half.iter_mut().enumerate() {
+        *vectors = transpose_four(
+            [load(first), load(first + 4), load(first + 8), load(first + 12)],
+            4,
+            NIBBLES,
+        );
     }
-
-    #[inline(always)]
-    pub fn store<V: Lanes>(&mut self, at: usize, vector: V) {
-        vector.store(&mut self.0[at..]);
-    }
-
-    /// All of the planes, four elements at a time.
-    #[inline(always)]
-    pub fn words(&self) -> impl Iterator<Item = u64> {
-        self.0[plane(0)..plane(LAYERS)].as_chunks().0.iter().map(|&word| u64::from_le_bytes(word))
-    }
-
-    #[inline(always)]
-    pub fn planes_mut(&mut self) -> &mut [u8] {
-        &mut self.0[plane(0)..plane(LAYERS)]
-    }
-
-    /// Sets column `x` of every layer.
-    #[inline(always)]
-    pub fn set_column(&mut self, x: usize, alive: bool) {
-        let at = plane(x % LAYERS) + x / LAYERS * ELEMENT_BYTES;
-        self.0[at..at + ELEMENT_BYTES].fill(if alive { u8::MAX } else { 0 });
-    }
-
-    /// Kills every cell of one layer.
-    pub fn clear_layer(&mut self, layer: usize) {
-        for word in self.planes_mut().as_chunks_mut().0 {
-            *word = (u64::from_le_bytes(*word) & !repeated(1 << layer)).to_le_bytes();
+    for quarter in 0..4 {
+        let vectors = [half[0][quarter], half[1][quarter], half[2][quarter], half[3][quarter]];
+        for (index, vector) in transpose_four(vectors, 1, BITS).into_iter().enumerate() {
+            store(4 * quarter + index, vector);
         }
     }
+}
 
-    /// Folds plain rows, or unfolds folded ones: a 16x16 bit transpose in every element.
+/// Fills the planes from a sheet.
+pub struct Fold<'a, 'm> {
+    pub planes: &'a mut Planes,
+    pub sheet: &'a Sheet<'m>,
+}
+
+impl Routine for Fold<'_, '_> {
     #[inline(always)]
-    pub fn transpose<V: Lanes>(&mut self, width: usize) {
-        for at in vectors::<V>(width) {
-            // Four vectors at a time stay in registers, for two of the four rounds.
-            for first in 0..4 {
-                self.transpose_four::<V>(at + plane(first), 4, 0x0F0F, 0x00FF);
+    fn run<V: Lanes>(self) {
+        let Self { planes, sheet } = self;
+        let (top, stride) = (planes.rows.start * ROW_BYTES, planes.stride);
+        let length = (planes.rows.len() * ROW_BYTES).next_multiple_of(V::BYTES);
+        for first in (0..planes.count).step_by(STRIP_WIDTH) {
+            let strips: [&[u8]; LAYERS] = std::array::from_fn(|layer| {
+                &sheet.strips.get(planes.strip_of(first, layer))[top..][..length]
+            });
+            let target = &mut planes.from_mut(first)[..STRIP_WIDTH * stride];
+            for at in (0..length).step_by(V::BYTES) {
+                transpose::<V>(
+                    #[inline(always)]
+                    |layer| V::load(&strips[layer][at..]),
+                    #[inline(always)]
+                    |bit, fields| fields.store(&mut target[column_of_bit(bit) * stride + at..]),
+                );
             }
-            for first in 0..4 {
-                self.transpose_four::<V>(at + plane(first * 4), 1, 0x5555, 0x3333);
+        }
+    }
+}
+
+/// Copies `area` back to the sheet.
+pub struct Unfold<'a, 'm> {
+    pub planes: &'a Planes,
+    pub sheet: &'a mut Sheet<'m>,
+    pub area: Rect,
+}
+
+impl Routine for Unfold<'_, '_> {
+    #[inline(always)]
+    fn run<V: Lanes>(self) {
+        let Self { planes, sheet, area } = self;
+        let (top, height, stride) = (area.y as usize, area.height as usize, planes.stride);
+        for first in (0..planes.count).step_by(STRIP_WIDTH) {
+            let source = &planes.from(first)[(top - planes.rows.start) * ROW_BYTES..];
+            let (first_strip, apart) = (planes.strip_of(first, 0), planes.count / STRIP_WIDTH);
+            let mut targets = sheet.strips.spaced_mut(first_strip, apart, strips_over(area));
+            let columns: [u16; LAYERS] = std::array::from_fn(|layer| {
+                field_of(area.x..area.right(), first_strip + layer * apart)
+            });
+            for row in (0..height).step_by(V::BYTES / ROW_BYTES) {
+                let (is_whole, rows) =
+                    (height - row >= V::BYTES / ROW_BYTES, first_rows::<V>(height - row));
+                transpose::<V>(
+                    #[inline(always)]
+                    |bit| V::load(&source[column_of_bit(bit) * stride + row * ROW_BYTES..]),
+                    #[inline(always)]
+                    |layer, fields| {
+                        let Some(target) = &mut targets[layer] else { return };
+                        let target = &mut target[(top + row) * ROW_BYTES..];
+                        if is_whole && columns[layer] == u16::MAX {
+                            return fields.store(target);
+                        }
+                        let (old, mask) = (V::load(target), rows.and(in_every_row(columns[layer])));
+                        old.xor(old.xor(fields).and(mask)).store(target);
+                    },
+                );
             }
         }
-    }
-
-    /// Swaps blocks of `size` bits, then of twice that, among four planes that are `size` apart.
-    #[inline(always)]
-    fn transpose_four<V: Lanes>(&mut self, at: usize, size: usize, small: u16, large: u16) {
-        #[inline(always)]
-        fn swap<V: Lanes>(low: V, high: V, size: usize, mask: u16) -> (V, V) {
-            let moved = low.shift_right(size as u32).xor(high).and(V::splat(repeated(mask)));
-            (low.xor(moved.shift_left(size as u32)), high.xor(moved))
-        }
-
-        let step = size * PLANE_BYTES;
-        let (a, b) = swap::<V>(self.load(at), self.load(at + step), size, small);
-        let (c, d) = swap::<V>(self.load(at + 2 * step), self.load(at + 3 * step), size, small);
-        let ((a, c), (b, d)) = (swap(a, c, 2 * size, large), swap(b, d, 2 * size, large));
-        for (index, vector) in [a, b, c, d].into_iter().enumerate() {
-            self.store(at + index * step, vector);
-        }
-    }
-}
-
-/// The folded rows of a window. They are boxed so that a generation can swap them.
-#[derive(Clone)]
-#[expect(clippy::vec_box)]
-pub struct FoldedWindow {
-    /// At least one more than `height`: the next is the row below the last.
-    pub rows: Vec<Box<FoldedRow>>,
-    pub spare: [Box<FoldedRow>; 2],
-    /// The number of folded rows, which is the height of a layer.
-    pub height: usize,
-    /// In cells.
-    pub width: usize,
-}
-
-impl Default for FoldedWindow {
-    fn default() -> Self {
-        Self {
-            rows: Vec::new(),
-            spare: std::array::from_fn(|_| Box::new(FoldedRow::EMPTY)),
-            height: 0,
-            width: 0,
-        }
-    }
-}
-
-impl FoldedWindow {
-    /// Makes room for `size`. The rows hold whatever they last held.
-    pub fn resize(&mut self, size: Size) {
-        (self.width, self.height) = (size.width as usize, (size.height as usize).div_ceil(LAYERS));
-        self.rows.resize_with(self.rows.len().max(self.height + 1), || Box::new(FoldedRow::EMPTY));
-    }
-
-    #[inline(always)]
-    pub fn rows(&self) -> &[Box<FoldedRow>] {
-        &self.rows[..self.height]
-    }
-
-    #[inline(always)]
-    pub fn rows_mut(&mut self) -> &mut [Box<FoldedRow>] {
-        &mut self.rows[..self.height]
-    }
-}
-
-/// A rectangle of a window, as masks over its folded rows.
-pub struct FoldedRect {
-    /// Its columns, in all layers.
-    pub columns: FoldedRow,
-    /// The layer and the folded row of its first row, and of the first row beyond it.
-    ends: [(usize, usize); 2],
-}
-
-impl FoldedRect {
-    pub fn new(rect: Rect, window: &FoldedWindow) -> Self {
-        let mut columns = FoldedRow::EMPTY;
-        (rect.x..rect.right()).for_each(|x| columns.set_column(x as usize, true));
-        let ends = [rect.y, rect.bottom()]
-            .map(|y| (y as usize / window.height, y as usize % window.height));
-        Self { columns, ends }
-    }
-
-    /// The layers in which folded row `row` lies inside the rectangle, repeated across a word.
-    #[inline(always)]
-    pub fn layers(&self, row: usize) -> u64 {
-        let above =
-            |(layer, first): (usize, usize)| (1u32 << (layer + usize::from(row < first))) - 1;
-        repeated((above(self.ends[1]) & !above(self.ends[0])) as u16)
     }
 }

@@ -2,31 +2,45 @@
 //!
 //! - `lanes` is the few operations that the algorithm needs, once per instruction set.
 //! - `circuit` turns neighbours into the next generation, a vector of cells at a time.
-//! - `tile` applies a circuit to a large, busy area: `fold` is its layout, `generation` its inner
-//!   loop and `counter` its census.
-//! - `patch` applies a circuit to many tiny areas.
-//! - `survey` counts and compares.
+//! - `sheet` holds cells in the layout of `strip`, in memory from a `pool`.
+//! - `tile` applies a circuit to a large, busy area of a sheet: `fold` is its layout and `counter`
+//!   its census.
+//! - `patch` applies a circuit to scattered `runs` of a sheet, and `tally` keeps their census.
+//! - `survey` counts packed rows.
 
 mod circuit;
 mod counter;
 mod fold;
-mod generation;
 mod lanes;
 mod patch;
+mod pool;
+mod runs;
+mod sheet;
+mod strip;
 mod survey;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod tile;
 
 pub use lanes::{Kernel, accelerated};
-pub use patch::{PATCH, PATCH_GENERATIONS, PatchBatch, Watcher};
-pub use survey::{Outline, differences, survey};
-pub use tile::{Source, TILE_CORE, TILE_GENERATIONS, TILE_MARGIN, TILE_WINDOW, Tile};
+pub use patch::{Patches, Sweep};
+pub use pool::Pool;
+pub use runs::{RowSet, Run, strips_over};
+pub use sheet::{Cuttings, Sheet, Source};
+pub use strip::{STRIP_WIDTH, strip_bytes};
+pub use survey::survey;
+pub use tally::{SHARE_ROWS, Tally};
+pub use tile::Tile;
 
 use self::circuit::{AnyRule, Circuit, Life};
 use self::lanes::{Lanes, Routine};
-use crate::geometry::Size;
+use crate::geometry::Rect;
 use crate::rule::Rule;
+
+/// The most generations that patches take at once. It fits their margins, and is a multiple of the
+/// common periods.
+pub const SWEEP: usize = 6;
 
 /// A rule, made ready for one instruction set.
 #[derive(Clone, Copy)]
@@ -61,21 +75,26 @@ impl Stepper {
         self.kernel.width() as f64 * if self.general.is_some() { 0.2e9 } else { 0.5e9 }
     }
 
-    /// The work of advancing an area in tiles, in steps of one vector by one generation.
-    pub fn tile_cost(&self, area: Size, generations: u64) -> u64 {
-        /// Loading, folding and storing take as long as this many generations.
-        const OVERHEAD: u64 = 4;
-        let vectors = (area.width + 2 * TILE_MARGIN).div_ceil(self.kernel.width());
-        vectors * (area.height + 2 * generations).next_multiple_of(16) * (generations + OVERHEAD)
+    pub fn kernel(&self) -> Kernel {
+        self.kernel
     }
 
-    /// The work of one visit to a patch of that many rows, in the same measure.
-    pub fn patch_cost(&self, rows: u64) -> u64 {
-        /// Gathering and comparing use no vectors, so they do not shrink as vectors grow.
-        const PER_ROW: u64 = 1;
-        const PER_PATCH: u64 = 30;
-        let rows = rows + 2 * PATCH_GENERATIONS;
-        rows * PATCH_GENERATIONS * 64 / self.kernel.width() + rows * PER_ROW + PER_PATCH
+    /// The work of advancing an area as a tile, in steps of one row of a strip by one generation.
+    pub fn tile_cost(&self, area: Rect, generations: usize) -> usize {
+        /// Folding and unfolding take as long as this many generations.
+        const OVERHEAD: usize = 2;
+        strips_over(area).len().next_multiple_of(fold::LAYERS)
+            * area.height as usize
+            * (generations + OVERHEAD)
+    }
+
+    /// The work of one sweep of `runs` as patches, in the same measure.
+    pub fn patch_cost(&self, runs: &[Run]) -> usize {
+        /// A patch is twice as wide as its strip, and must be gathered and compared.
+        const PER_ROW: usize = 16;
+        // What is done for each run uses no vectors, so it does not shrink as vectors grow.
+        let per_run = 2 * SWEEP * PER_ROW + self.kernel.width() as usize * 3 / 4;
+        runs.iter().map(|run| run.rows() * PER_ROW + per_run).sum()
     }
 
     fn run(&self, work: impl Stepping) {

@@ -1,293 +1,346 @@
-//! The sparse kernel: narrow windows, each in one 64-bit lane, for activity that is scattered.
+//! The sparse kernel: a sweep of scattered runs of a sheet.
 //!
-//! A *patch* is 48 cells wide and only as tall as it must be. With its margins it fills a lane, and
-//! patches are stacked end to end in the lanes; the margins keep them apart. Per cell this costs
-//! twice what a tile does, but a glider needs only thirty rows of one lane.
+//! A *patch* is a run with its margins: half a strip on each side, and a sweep's rows above and
+//! below. All patches are laid end to end, and stepped as one long strip; the margins keep them
+//! apart. Per cell this costs nearly three times what a tile does, but a glider is a few vectors.
+//!
+//! A patch's 32 columns are two fields, of the even and of the odd ones. A generation writes each row
+//! over the one above it, which is no longer needed, so the cells move up a row each time.
 
 use super::circuit::{Circuit, Trio};
-use super::lanes::Lanes;
-use super::tile::Source;
-use super::{Stepper, Stepping};
-use crate::bits::low_bits;
-use crate::geometry::{Rect, Size};
+use super::lanes::{Lanes, Routine};
+use super::runs::{Changes, RowSet, Run};
+use super::strip::*;
+use super::{SWEEP, Sheet, Stepper, Stepping};
+use crate::geometry::Rect;
 
-/// The largest patch.
-pub const PATCH: Size = Size::new(48, 64);
-/// The most generations per visit. It fits the margins, and is a multiple of the common periods.
-pub const PATCH_GENERATIONS: u64 = 6;
-
-/// A whole byte, so that loading needs no shifts.
-const LEFT_MARGIN: usize = (64 - PATCH.width as usize) / 2;
-const TOP_MARGIN: usize = PATCH_GENERATIONS as usize;
-/// The lanes of the widest vector, and the rows in each.
-const LANES: usize = 8;
-const ROWS: usize = 256;
-const CORE_COLUMNS: u64 = ((1 << PATCH.width) - 1) << LEFT_MARGIN;
-
-/// Rows of one vector each. Row `y` of a lane is word `y * lanes + lane`.
-#[repr(align(64))]
-struct Rows([[u8; 8]; ROWS * LANES]);
-
-/// Patches that are advanced together.
-pub struct PatchBatch {
-    rows: Rows,
-    /// The rows as they were loaded, and after a step the cells of each core that it flipped.
-    flips: Rows,
-    /// After a step, a bit for each row that has flips, in words that are laid out like rows.
-    flipped_rows: Rows,
-    lanes: usize,
-    /// The rows in use in each lane.
-    heights: [usize; LANES],
-    /// The lane that has most room.
-    shortest: usize,
-    patches: Vec<Placed>,
-}
-
+/// What a sweep needs besides the runs.
 #[derive(Clone, Copy)]
-struct Placed {
-    /// Where the caller has it.
-    core: Rect,
-    lane: usize,
-    /// The first row of its window.
-    top: usize,
-    /// By a dead edge, the part of its window that is on the board.
-    inside: Option<Rect>,
+pub struct Sweep {
+    /// At most [`SWEEP`].
+    pub generations: usize,
+    /// The only cells that may live, if there are others.
+    pub walls: Option<Rect>,
+    /// The cells to count, if any. Every run must then start and end at a multiple of four rows.
+    pub counted: Option<Rect>,
 }
 
-/// Hears each patch's place and its rows of cells, after a generation that is counted from 0.
-pub type Watcher<'a> = &'a mut dyn FnMut(usize, Rect, &[u64]);
-
-impl Default for PatchBatch {
-    fn default() -> Self {
-        const EMPTY: Rows = Rows([[0; 8]; _]);
-        Self {
-            rows: EMPTY,
-            flips: EMPTY,
-            flipped_rows: EMPTY,
-            lanes: 1,
-            heights: [0; _],
-            shortest: 0,
-            patches: Vec::new(),
-        }
-    }
+/// Runs of a sheet, a sweep on.
+#[derive(Default)]
+pub struct Patches {
+    /// The fields of the even columns, and of the odd ones.
+    cells: [Vec<u8>; 2],
+    /// The same for where cells may live, if there are walls.
+    allowed: [Vec<u8>; 2],
+    /// The cells to count, if that is not all, as in a strip.
+    countable: Vec<u8>,
+    /// For each four rows, a byte for each generation: how many cells lived.
+    counts: Vec<u8>,
+    /// How far down its patch a run now starts.
+    offset: usize,
 }
 
-impl Rows {
-    /// Row `y` of a lane. The mask is free, and saves a check.
-    #[inline(always)]
-    fn word(&mut self, lanes: usize, lane: usize, y: usize) -> &mut [u8; 8] {
-        &mut self.0[(y * lanes + lane) % (ROWS * LANES)]
-    }
-
-    #[inline(always)]
-    fn get(&self, lanes: usize, lane: usize, y: usize) -> u64 {
-        u64::from_le_bytes(self.0[(y * lanes + lane) % (ROWS * LANES)])
-    }
-
-    /// The first `height` rows, as bytes.
-    #[inline(always)]
-    fn bytes<V: Lanes>(&mut self, height: usize) -> &mut [u8] {
-        &mut self.0.as_flattened_mut()[..height * V::BYTES]
-    }
-}
-
-impl PatchBatch {
-    /// Empties the batch. It must be called before the first patch is added.
-    pub fn clear(&mut self, stepper: &Stepper) {
-        self.patches.clear();
-        (self.lanes, self.heights, self.shortest) =
-            (stepper.kernel.width() as usize / 64, [0; _], 0);
-    }
-
-    /// Whether another patch might not fit.
-    #[inline(always)]
-    pub fn is_full(&self) -> bool {
-        self.heights[self.shortest] + PATCH.height as usize + 2 * TOP_MARGIN > ROWS
-    }
-
-    /// The cells that a patch needs.
-    #[inline(always)]
-    pub fn window(core: Rect) -> Rect {
-        Rect::new(
-            core.x - LEFT_MARGIN as i64,
-            core.y - TOP_MARGIN as i64,
-            64,
-            core.height + 2 * TOP_MARGIN as u64,
-        )
-    }
-
-    /// Adds a patch whose whole window lies in `cells`, which are rows of `stride` bytes.
-    #[inline(always)]
-    pub fn push_within(&mut self, core: Rect, cells: &[u8], stride: usize) {
-        let (Placed { lane, top, .. }, window, lanes) =
-            (self.place(core, None), Self::window(core), self.lanes);
-        for (y, word) in (top..).zip(column(cells, stride, window.x as usize / 8, window)) {
-            *self.rows.word(lanes, lane, y) = word.to_le_bytes();
-        }
-    }
-
-    /// Adds a patch whose window is made of `sources`. Only cells in `inside` may ever live.
-    #[inline(always)]
-    pub fn push<'a>(
-        &mut self,
-        core: Rect,
-        inside: Rect,
-        sources: impl Iterator<Item = Source<'a>>,
-    ) {
-        let (window, lanes) = (Rect::at(Default::default(), Self::window(core).size()), self.lanes);
-        let Placed { lane, top, .. } =
-            self.place(core, inside.intersection(window).filter(|&part| part != window));
-        (top..top + window.height as usize).for_each(|y| *self.rows.word(lanes, lane, y) = [0; 8]);
-        sources.for_each(|Source { cells, stride, from, to }| {
-            // A window starts on a byte, so only the few cells that wrap round a torus do not.
-            let byte = (from.x as usize / 8).min(stride - 8);
-            let (skipped, mask) = (from.x as usize - byte * 8, low_bits(from.width as usize));
-            debug_assert!(skipped + from.width as usize <= 64);
-            for (y, new) in (top + to.y as usize..).zip(column(cells, stride, byte, from)) {
-                let word = self.rows.word(lanes, lane, y);
-                *word = (u64::from_le_bytes(*word) | (new >> skipped & mask) << to.x).to_le_bytes();
-            }
-        });
-    }
-
-    /// Takes room at the end of the shortest lane.
-    #[inline(always)]
-    fn place(&mut self, core: Rect, inside: Option<Rect>) -> Placed {
-        let patch = Placed { core, lane: self.shortest, top: self.heights[self.shortest], inside };
-        self.heights[patch.lane] += core.height as usize + 2 * TOP_MARGIN;
-        let by_height = self
-            .heights
-            .iter()
-            .take(self.lanes)
-            .enumerate()
-            .map(|(lane, height)| height * LANES + lane);
-        self.shortest = by_height.min().unwrap_or(0) % LANES;
-        self.patches.push(patch);
-        patch
-    }
-
-    /// Advances every patch, by at most [`PATCH_GENERATIONS`].
-    pub fn step(&mut self, stepper: &Stepper, generations: u64, watcher: Option<Watcher>) {
-        assert!(generations <= PATCH_GENERATIONS);
-        stepper.run(Generations { batch: self, count: generations as usize, watcher });
-    }
-
-    /// What must be done patch by patch between generations, which is seldom anything.
-    fn tend(&mut self, generation: usize, watcher: &mut Option<Watcher>) {
-        for &Placed { core, lane, top, inside } in &self.patches {
-            if let Some(inside) = inside {
-                for y in 0..Self::window(core).height as i64 {
-                    let is_inside = (inside.y..inside.bottom()).contains(&y);
-                    let mask =
-                        if is_inside { low_bits(inside.width as usize) << inside.x } else { 0 };
-                    let word = self.rows.word(self.lanes, lane, top + y as usize);
-                    *word = (u64::from_le_bytes(*word) & mask).to_le_bytes();
-                }
-            }
-            if let Some(watcher) = watcher {
-                let cells = &mut [0; PATCH.height as usize][..core.height as usize];
-                for (y, cells) in (top + TOP_MARGIN..).zip(&mut *cells) {
-                    *cells = self.rows.get(self.lanes, lane, y) >> LEFT_MARGIN
-                        & low_bits(core.width as usize);
-                }
-                watcher(generation, core, cells);
-            }
-        }
-    }
-
-    /// Each patch's place, and the rows in which the step flipped cells: their y, and those cells.
-    #[inline(always)]
-    pub fn flips(&self) -> impl Iterator<Item = (Rect, impl Iterator<Item = (i64, u64)>)> {
-        self.patches.iter().map(move |&Placed { core, lane, top, .. }| {
-            let first = top + TOP_MARGIN;
-            let [low, high] = [0, 1]
-                .map(|next| u128::from(self.flipped_rows.get(self.lanes, lane, first / 64 + next)));
-            let mut rows =
-                ((high << 64 | low) >> (first % 64)) as u64 & low_bits(core.height as usize);
-            let flips = std::iter::from_fn(move || {
-                let y = (rows != 0).then(|| rows.trailing_zeros() as usize)?;
-                rows &= rows - 1;
-                Some((
-                    core.y + y as i64,
-                    self.flips.get(self.lanes, lane, first + y) >> LEFT_MARGIN
-                        & low_bits(core.width as usize),
-                ))
-            });
-            (core, flips.filter(|&(_, cells)| cells != 0))
-        })
-    }
-}
-
-/// The word at `byte` of each of `area`'s rows.
+/// Each run, and the byte at which its patch starts.
 #[inline(always)]
-fn column(cells: &[u8], stride: usize, byte: usize, area: Rect) -> impl Iterator<Item = u64> {
-    (area.y as usize..area.bottom() as usize).map(move |y| {
-        let at = y * stride + byte;
-        u64::from_le_bytes(cells[at..at + 8].try_into().unwrap_or_default())
-    })
+fn laid_out(runs: &[Run]) -> impl Iterator<Item = (Run, usize)> {
+    runs.iter().scan(0, |end, &run| Some((run, std::mem::replace(end, *end + patch_bytes(run)))))
 }
 
-struct Generations<'a, 'w> {
-    batch: &'a mut PatchBatch,
-    count: usize,
-    watcher: Option<Watcher<'w>>,
+#[inline(always)]
+fn patch_bytes(run: Run) -> usize {
+    (run.rows() + 2 * SWEEP) * ROW_BYTES
 }
 
-impl Stepping for Generations<'_, '_> {
+/// The even and odd fields of a patch, from the rows of three strips.
+#[inline(always)]
+fn spread<V: Lanes>(left: V, own: V, right: V) -> [V; 2] {
+    let (near, middle, far) = (in_every_row(0x000F), in_every_row(0x0FF0), in_every_row(0xF000));
+    [
+        left.shift_right(4)
+            .and(near)
+            .or(own.shift_left(4).and(middle))
+            .or(right.shift_left(12).and(far)),
+        left.shift_right(12)
+            .and(near)
+            .or(own.shift_right(4).and(middle))
+            .or(right.shift_left(4).and(far)),
+    ]
+}
+
+/// The rows of the middle strip.
+#[inline(always)]
+fn middle<V: Lanes>(evens: &[u8], odds: &[u8]) -> V {
+    let low = in_every_row(0x00FF);
+    V::load(evens).shift_right(4).and(low).or(V::load(odds).shift_left(4).and_not(low))
+}
+
+impl Patches {
+    /// Computes `runs`, which do not overlap and have a sweep's rows above them. The sheet stays as
+    /// it is.
+    pub fn step(&mut self, stepper: &Stepper, sheet: &Sheet, runs: &[Run], sweep: Sweep) {
+        self.offset = (SWEEP - sweep.generations) * ROW_BYTES;
+        stepper.run(Step { patches: self, sheet, runs, sweep });
+    }
+
+    /// Puts the results in the sheet, and stirs what they changed. Says whether anything did.
+    pub fn write_back(
+        &self,
+        stepper: &Stepper,
+        sheet: &mut Sheet,
+        runs: &[Run],
+        stirred: &mut RowSet,
+    ) -> bool {
+        let mut has_changed = false;
+        stepper.kernel.run(WriteBack {
+            patches: self,
+            sheet,
+            runs,
+            stirred,
+            has_changed: &mut has_changed,
+        });
+        has_changed
+    }
+
+    /// Stirs what the results would change.
+    pub fn foresee(&self, stepper: &Stepper, sheet: &Sheet, runs: &[Run], stirred: &mut RowSet) {
+        stepper.kernel.run(Foresee { patches: self, sheet, runs, stirred });
+    }
+
+    /// Each run of a counted sweep, and a word for each four of its rows. Byte `n` of that is their
+    /// live cells after `n + 1` generations. More words may follow, which mean nothing.
+    #[inline(always)]
+    pub fn counts<'a>(&'a self, runs: &'a [Run]) -> impl Iterator<Item = (Run, &'a [u8])> {
+        laid_out(runs).map(|(run, start)| (run, &self.counts[start..]))
+    }
+
+    /// The cells that the sweep flipped in a vector of a run's rows, `left` of which remain.
+    #[inline(always)]
+    fn flips<V: Lanes>(&self, at: usize, old: V, left: usize) -> V {
+        let [evens, odds] = &self.cells;
+        middle::<V>(&evens[at + self.offset..], &odds[at + self.offset..])
+            .xor(old)
+            .and(first_rows(left))
+    }
+}
+
+struct Step<'a, 'm> {
+    patches: &'a mut Patches,
+    sheet: &'a Sheet<'m>,
+    runs: &'a [Run],
+    sweep: Sweep,
+}
+
+impl Stepping for Step<'_, '_> {
     #[inline(always)]
     fn run<V: Lanes, C: Circuit>(self, circuit: &C) {
-        let Self { batch, count, mut watcher } = self;
-        let height = batch.heights.iter().max().map_or(0, |height| height.next_multiple_of(2));
-        let needs_tending =
-            watcher.is_some() || batch.patches.iter().any(|patch| patch.inside.is_some());
-        batch.flips.bytes::<V>(height).copy_from_slice(batch.rows.bytes::<V>(height));
-        for generation in 0..count.min(height / 2) {
-            // Each generation spoils a row at both ends, which is then not worth computing.
-            step_rows::<V, C>(
-                circuit,
-                &mut batch.rows.bytes::<V>(height - generation)[generation * V::BYTES..],
-            );
-            if needs_tending {
-                batch.tend(generation, &mut watcher);
-            }
+        let Self { patches: Patches { cells, allowed, countable, counts, .. }, sheet, runs, sweep } =
+            self;
+        let length: usize = runs.iter().map(|&run| patch_bytes(run)).sum();
+        let lengthen =
+            |bytes: &mut Vec<u8>| bytes.resize(bytes.len().max(length + 3 * GROUP_BYTES), 0);
+        cells.iter_mut().for_each(lengthen);
+        gather::<V>(cells, sheet, runs);
+        if let Some(walls) = sweep.walls {
+            allowed.iter_mut().for_each(lengthen);
+            mark_walls::<V>(allowed, walls, runs);
+        }
+        // Only a block on a board's last row or column can end inside a strip or four rows.
+        let is_ragged =
+            |area: &Rect| area.right() % STRIP_WIDTH as i64 != 0 || area.bottom() % 4 != 0;
+        let ragged = sweep.counted.filter(is_ragged);
+        if let Some(area) = ragged {
+            lengthen(countable);
+            mark_countable::<V>(countable, area, runs);
+        }
+        if sweep.counted.is_some() {
+            lengthen(counts);
         }
 
-        let (before, after) = (batch.flips.bytes::<V>(height), batch.rows.bytes::<V>(height));
-        let groups = before.chunks_mut(64 * V::BYTES).zip(after.chunks(64 * V::BYTES));
-        for ((before, after), summary) in
-            groups.zip(batch.flipped_rows.bytes::<V>(ROWS / 64).chunks_exact_mut(V::BYTES))
-        {
-            let mut flipped = V::splat(0);
-            for (before, after) in
-                before.chunks_exact_mut(V::BYTES).zip(after.chunks_exact(V::BYTES)).rev()
-            {
-                let flips = V::load(before).xor(V::load(after)).and(V::splat(CORE_COLUMNS));
-                flips.store(before);
-                // Any flip at all carries into the top bit.
-                flipped =
-                    flipped.shift_left(1).or(flips.add(V::splat(u64::MAX >> 1)).shift_right(63));
+        let [evens, odds] = cells;
+        let length = length.next_multiple_of(V::BYTES);
+        for generation in 1..=sweep.generations {
+            step_once::<V, C>(circuit, evens, odds, length);
+            if sweep.walls.is_some() {
+                keep_only::<V>(&mut evens[..length], &allowed[0][generation * ROW_BYTES..]);
+                keep_only::<V>(&mut odds[..length], &allowed[1][generation * ROW_BYTES..]);
             }
-            flipped.store(summary);
+            if sweep.counted.is_some() {
+                let start = (SWEEP - generation) * ROW_BYTES;
+                let countable = ragged.map(|_| &countable[..]);
+                count::<V>(
+                    &mut counts[..length],
+                    [&evens[start..], &odds[start..]],
+                    countable,
+                    generation,
+                );
+            }
         }
     }
 }
 
-/// Slides down all but the first and last rows, in place, summing each row of three cells once.
+/// Each patch may write a little beyond its end, where the next then starts.
 #[inline(always)]
-fn step_rows<V: Lanes, C: Circuit>(circuit: &C, rows: &mut [u8]) {
-    #[inline(always)]
-    fn across<V: Lanes>(row: &[u8]) -> Trio<V> {
-        let cells = V::load(row);
-        Trio::new([cells.shift_left(1), cells, cells.shift_right(1)])
+fn gather<V: Lanes>([evens, odds]: &mut [Vec<u8>; 2], sheet: &Sheet, runs: &[Run]) {
+    let (evens, odds) = (&mut evens[..], &mut odds[..]);
+    for (run, start) in laid_out(runs) {
+        let (strip, top) = (usize::from(run.strip), (usize::from(run.top) - SWEEP) * ROW_BYTES);
+        let (length, strips) = (patch_bytes(run).next_multiple_of(GROUP_BYTES), &sheet.strips);
+        let left = strips.get(strip.wrapping_sub(1))[top..][..length].as_chunks::<GROUP_BYTES>().0;
+        let own = strips.get(strip)[top..][..length].as_chunks::<GROUP_BYTES>().0;
+        let right = strips.get(strip + 1)[top..][..length].as_chunks::<GROUP_BYTES>().0;
+        let evens = evens[start..][..length].as_chunks_mut::<GROUP_BYTES>().0;
+        let odds = odds[start..][..length].as_chunks_mut::<GROUP_BYTES>().0;
+        for group in 0..length / GROUP_BYTES {
+            for at in (0..GROUP_BYTES).step_by(V::BYTES) {
+                let [even, odd] = spread::<V>(
+                    V::load(&left[group][at..]),
+                    V::load(&own[group][at..]),
+                    V::load(&right[group][at..]),
+                );
+                even.store(&mut evens[group][at..]);
+                odd.store(&mut odds[group][at..]);
+            }
+        }
     }
+}
 
-    let (mut above, mut first) = (across::<V>(rows), across(&rows[V::BYTES..]));
-    let mut rest = &mut rows[V::BYTES..];
-    while rest.len() >= 3 * V::BYTES {
-        let (second, below) = (across(&rest[V::BYTES..]), across(&rest[2 * V::BYTES..]));
-        let [new_first, new_second] = circuit.next_pair([above, first, second, below]);
-        new_first.store(rest);
-        new_second.store(&mut rest[V::BYTES..]);
-        (above, first, rest) = (second, below, &mut rest[2 * V::BYTES..]);
+#[inline(always)]
+fn mark_walls<V: Lanes>([evens, odds]: &mut [Vec<u8>; 2], walls: Rect, runs: &[Run]) {
+    let (columns, rows) =
+        (walls.x + 16..walls.right() + 16, walls.y as usize..walls.bottom() as usize);
+    for (run, start) in laid_out(runs) {
+        let strip = usize::from(run.strip);
+        let [even, odd] = spread::<V>(
+            in_every_row(field_of(columns.clone(), strip)),
+            in_every_row(field_of(columns.clone(), strip + 1)),
+            in_every_row(field_of(columns.clone(), strip + 2)),
+        );
+        for at in (0..patch_bytes(run)).step_by(V::BYTES) {
+            let inside = rows_within::<V>(&rows, usize::from(run.top) - SWEEP + at / ROW_BYTES);
+            even.and(inside).store(&mut evens[start + at..]);
+            odd.and(inside).store(&mut odds[start + at..]);
+        }
+    }
+}
+
+#[inline(always)]
+fn mark_countable<V: Lanes>(countable: &mut [u8], area: Rect, runs: &[Run]) {
+    let rows = area.y as usize..area.bottom() as usize;
+    for (run, start) in laid_out(runs) {
+        let columns = in_every_row::<V>(field_of(area.x..area.right(), run.strip.into()));
+        for at in (0..patch_bytes(run)).step_by(V::BYTES) {
+            let inside = rows_within(&rows, usize::from(run.top) + at / ROW_BYTES);
+            columns.and(inside).store(&mut countable[start + at..]);
+        }
+    }
+}
+
+/// The inner loop. An even column lies between the odd one of the same bit and that of the bit before.
+#[inline(always)]
+fn step_once<V: Lanes, C: Circuit>(circuit: &C, evens: &mut [u8], odds: &mut [u8], length: usize) {
+    let reach = V::BYTES + 2 * ROW_BYTES;
+    let (mut evens, mut odds) =
+        (&mut evens[..length + 2 * ROW_BYTES], &mut odds[..length + 2 * ROW_BYTES]);
+    while evens.len() >= reach && odds.len() >= reach {
+        let (even, odd) = (Trio::<V>::down(evens), Trio::down(odds));
+        let [next_even, next_odd] =
+            circuit.next_pair([odd.shifted_left(), even, odd, even.shifted_right()]);
+        next_even.store(evens);
+        next_odd.store(odds);
+        (evens, odds) = (&mut evens[V::BYTES..], &mut odds[V::BYTES..]);
+    }
+}
+
+#[inline(always)]
+fn keep_only<V: Lanes>(cells: &mut [u8], allowed: &[u8]) {
+    for (cells, allowed) in cells.chunks_exact_mut(V::BYTES).zip(allowed.chunks_exact(V::BYTES)) {
+        V::load(cells).and(V::load(allowed)).store(cells);
+    }
+}
+
+#[inline(always)]
+fn count<V: Lanes>(
+    counts: &mut [u8],
+    [evens, odds]: [&[u8]; 2],
+    countable: Option<&[u8]>,
+    generation: usize,
+) {
+    let (earlier, shift) =
+        (V::splat(if generation == 1 { 0 } else { u64::MAX }), 8 * (generation as u32 - 1));
+    let cells = evens.chunks_exact(V::BYTES).zip(odds.chunks_exact(V::BYTES));
+    for (index, (counts, (evens, odds))) in counts.chunks_exact_mut(V::BYTES).zip(cells).enumerate()
+    {
+        let mut cells = middle::<V>(evens, odds);
+        if let Some(countable) = countable {
+            cells = cells.and(V::load(&countable[index * V::BYTES..]));
+        }
+        V::load(counts).and(earlier).or(cells.count_lanes().shift_left(shift)).store(counts);
+    }
+}
+
+struct WriteBack<'a, 'm> {
+    patches: &'a Patches,
+    sheet: &'a mut Sheet<'m>,
+    runs: &'a [Run],
+    stirred: &'a mut RowSet,
+    has_changed: &'a mut bool,
+}
+
+impl Routine for WriteBack<'_, '_> {
+    #[inline(always)]
+    fn run<V: Lanes>(self) {
+        let Self { patches, sheet: Sheet { strips, .. }, runs, stirred, has_changed } = self;
+        let mut changed_rows = 0;
+        for (run, start) in laid_out(runs) {
+            let (strip, top) = (usize::from(run.strip), usize::from(run.top));
+            if !strips.has_buffer(strip) && stays_dead::<V>(patches, run, start) {
+                continue;
+            }
+            let groups = strips.get_mut(strip)[top * ROW_BYTES..].as_chunks_mut::<GROUP_BYTES>().0;
+            for (row, group) in (0..run.rows()).step_by(GROUP_ROWS).zip(groups) {
+                let mut changes = Changes::default();
+                for at in (0..GROUP_BYTES).step_by(V::BYTES) {
+                    let (old, left) =
+                        (V::load(&group[at..]), (run.rows() - row).saturating_sub(at / ROW_BYTES));
+                    let flips = patches.flips(start + row * ROW_BYTES + at, old, left);
+                    old.xor(flips).store(&mut group[at..]);
+                    changes.add(flips, at / ROW_BYTES);
+                }
+                changed_rows |= changes.0[1];
+                stirred.stir(strip, top + row, changes);
+            }
+        }
+        *has_changed = changed_rows != 0;
+    }
+}
+
+#[inline(always)]
+fn stays_dead<V: Lanes>(patches: &Patches, run: Run, start: usize) -> bool {
+    let mut live = V::splat(0);
+    for row in (0..run.rows()).step_by(V::BYTES / ROW_BYTES) {
+        live = live.or(patches.flips(start + row * ROW_BYTES, V::splat(0), run.rows() - row));
+    }
+    live.nonzero_fields() == 0
+}
+
+struct Foresee<'a, 'm> {
+    patches: &'a Patches,
+    sheet: &'a Sheet<'m>,
+    runs: &'a [Run],
+    stirred: &'a mut RowSet,
+}
+
+impl Routine for Foresee<'_, '_> {
+    #[inline(always)]
+    fn run<V: Lanes>(self) {
+        for (run, start) in laid_out(self.runs) {
+            let (strip, top) = (usize::from(run.strip), usize::from(run.top));
+            for row in (0..run.rows()).step_by(V::BYTES / ROW_BYTES) {
+                let old = V::load(&self.sheet.strips.get(strip)[(top + row) * ROW_BYTES..]);
+                let mut changes = Changes::default();
+                changes.add(self.patches.flips(start + row * ROW_BYTES, old, run.rows() - row), 0);
+                self.stirred.stir(strip, top + row, changes);
+            }
+        }
     }
 }

@@ -37,7 +37,7 @@ impl Stepping for TruthTable {
             {
                 let expected = self.0.next(nine & 0x10 != 0, (nine & !0x10).count_ones() as u8);
                 assert_eq!(
-                    next.and(V::splat(1)).count_ones() > 0,
+                    next.and(V::splat(1)).nonzero_fields() != 0,
                     expected,
                     "{} on {nine:09b}",
                     self.0
@@ -59,67 +59,151 @@ fn circuits_match_their_rule_on_every_neighbourhood() {
     }
 }
 
+const MARGIN: u64 = 32;
+
+/// Runs `test` on a sheet with `cells` in its `core`, and dead margins.
+fn with_sheet(
+    cells: &Matrix,
+    kernel: Kernel,
+    test: impl for<'m> FnOnce(&mut Sheet<'m>, Rect, &'m Pool<'m>),
+) {
+    let core = cells.area().shifted(MARGIN as i64, MARGIN as i64);
+    let size = core.inflated(MARGIN).size();
+    let mut memory = vec![0; 1 << 20];
+    let pool = Pool::new(&mut memory, strip_bytes(size.height as usize));
+    let (mut sheet, (packed, stride)) = (Sheet::new(size, kernel, &pool), packed(cells));
+    sheet.paste(Source { cells: &packed, stride, from: cells.area(), to: core.corner() });
+    test(&mut sheet, core, &pool);
+}
+
+fn read(sheet: &Sheet, area: Rect) -> Matrix {
+    let (mut cells, stride) = packed(&Matrix::empty(area.size()));
+    sheet.read(area, &mut cells, stride, Point::default());
+    Matrix::unpack(cells.chunks(stride), area.size())
+}
+
+#[test]
+fn cells_move_between_sheets_at_any_offset() {
+    let mut random = Rng::with_seed(5);
+    for kernel in kernels().repeat(20) {
+        let size = Size::new(random.u64(1..600), random.u64(1..80));
+        let (cells, old) =
+            (Matrix::random(size, 0.4, &mut random), Matrix::random(size, 0.4, &mut random));
+        let to = Point::new(random.i64(0..=2 * MARGIN as i64), random.i64(0..=2 * MARGIN as i64));
+        let mut cuttings = Cuttings::default();
+        with_sheet(&cells, kernel, |sheet, core, _| sheet.cut(core, to, &mut cuttings));
+        with_sheet(&old, kernel, |sheet, _, _| {
+            let mut expected = read(sheet, sheet.area());
+            assert_eq!(expected, old.within(old.area().inflated(MARGIN)));
+            for (row, new) in expected.0[to.y as usize..].iter_mut().zip(&cells.0) {
+                row[to.x as usize..][..new.len()].copy_from_slice(new);
+            }
+            sheet.insert(&mut cuttings);
+            assert_eq!(read(sheet, sheet.area()), expected, "{kernel:?} to {to}");
+            assert_eq!(read(sheet, Rect::at(to, size)), cells, "{kernel:?} to {to}");
+        });
+    }
+}
+
 #[test]
 fn tiles_match_the_reference_at_widths_around_every_boundary() {
     let mut random = Rng::with_seed(2);
-    let widths = [1, 8, 16, 64, 128, 192, 256, 448, 512, 704, 959]
+    let widths = [1, 8, 16, 64, 128, 192, 256, 448, 512, 704, 960]
         .into_iter()
         .flat_map(|width| width - 1..=width + 1);
     for width in widths.filter(|&width| width > 0) {
-        let (rule, generations) = (random_rule(&mut random), random.u64(1..=TILE_GENERATIONS));
-        let start = Matrix::random(Size::new(width, random.u64(1..50)), 0.4, &mut random);
+        let (rule, generations) = (random_rule(&mut random), random.u64(1..=30));
+        let start = Matrix::random(
+            Size::new(width, random.u64(1..=50.max(20_000 / width).min(700))),
+            0.4,
+            &mut random,
+        );
         let mut expected = start.clone();
         let expected_populations = expected.step(rule, Edge::Dead, generations);
-
-        let core = start.area().shifted(TILE_MARGIN as i64, generations as i64);
-        let window = Size::new(core.width + 2 * TILE_MARGIN, core.height + 2 * generations);
         for kernel in kernels() {
             let (stepper, mut tile) = (Stepper::new(kernel, rule), Tile::default());
-            let (mut cells, stride) = packed(&start);
-            let source = Source { cells: &cells, stride, from: start.area(), to: core.corner() };
-            tile.load(&stepper, window, core, [source].into_iter());
-            let mut populations = vec![0; generations as usize];
-            tile.step_counting(&stepper, core, &mut populations, &[&cells]);
-            tile.unload(&stepper, core, &mut cells, stride, Point::default());
-            assert!(cells == packed(&expected).0, "{kernel:?}, {rule}, {start:?}");
-            assert_eq!(populations, expected_populations, "{kernel:?}, {rule}, {start:?}");
+            with_sheet(&start, kernel, |sheet, core, _| {
+                tile.load(&stepper, sheet, core.inflated(generations), Some(core));
+                for &population in &expected_populations {
+                    tile.step(&stepper, &[]);
+                    assert_eq!(
+                        tile.count(&stepper, core),
+                        population as i64,
+                        "{kernel:?}, {rule}, {start:?}"
+                    );
+                }
+                tile.unload(&stepper, sheet, core);
+                assert_eq!(
+                    read(sheet, sheet.area()),
+                    expected.within(start.area().inflated(MARGIN)),
+                    "{kernel:?}, {rule}, {start:?}"
+                );
+            });
         }
     }
 }
 
 #[test]
-fn patches_match_the_reference_in_every_lane() {
-    let mut random = Rng::with_seed(3);
-    let mut batch = PatchBatch::default();
-    for kernel in kernels().repeat(10) {
-        let (rule, generations) = (random_rule(&mut random), random.u64(1..=PATCH_GENERATIONS));
-        let (stepper, mut boards) = (Stepper::new(kernel, rule), Vec::new());
-        batch.clear(&stepper);
-        while !batch.is_full() && random.u8(..20) > 0 {
-            let size = Size::new(random.u64(1..=PATCH.width), random.u64(1..=PATCH.height));
-            let board = Matrix::random(size, 0.4, &mut random);
-            let (window, (cells, stride)) = (PatchBatch::window(board.area()), packed(&board));
-            let inside = board.area().shifted(-window.x, -window.y);
-            let source = Source { cells: &cells, stride, from: board.area(), to: inside.corner() };
-            batch.push(board.area(), inside, [source].into_iter());
-            boards.push(board);
-        }
-        batch.step(&stepper, generations, None);
-        assert_eq!(batch.flips().count(), boards.len());
-        for (mut board, (_, flips)) in boards.into_iter().zip(batch.flips()) {
-            let mut cells = packed(&board).0;
-            for (y, flips) in flips {
-                let row = &mut cells.as_chunks_mut().0[y as usize];
-                *row = (u64::from_le_bytes(*row) ^ flips).to_le_bytes();
+fn patches_match_the_reference_and_stir_what_they_change() {
+    let (mut random, mut patches, mut stirred) =
+        (Rng::with_seed(3), Patches::default(), RowSet::default());
+    for kernel in kernels().repeat(20) {
+        let (rule, generations) = (random_rule(&mut random), random.usize(1..=SWEEP));
+        let density = random.choice([0.02, 0.4]).unwrap();
+        let start =
+            Matrix::random(Size::new(random.u64(1..100), random.u64(1..200)), density, &mut random);
+        let (stepper, mut expected) = (Stepper::new(kernel, rule), start.clone());
+        let populations = expected.step(rule, Edge::Dead, generations as u64);
+        with_sheet(&start, kernel, |sheet, core, pool| {
+            // Each strip is cut in two somewhere.
+            let bottom = (core.bottom() as u16).next_multiple_of(4);
+            let halves = |run: Run| {
+                let cut = random.u16(run.top / 4..=bottom / 4) * 4;
+                [Run { bottom: cut, ..run }, Run { top: cut, bottom, ..run }]
+            };
+            let runs: Vec<Run> =
+                Run::over(core).flat_map(halves).filter(|run| run.rows() > 0).collect();
+            patches.step(
+                &stepper,
+                sheet,
+                &runs,
+                Sweep { generations, walls: Some(core), counted: Some(core) },
+            );
+            let mut tally = Tally::new(sheet, pool);
+            for _ in 0..2 {
+                tally.recount(&stepper, &patches, &runs, core);
+                assert!(
+                    tally.totals()[..generations]
+                        .iter()
+                        .map(|&it| it as u64)
+                        .eq(populations.clone())
+                );
             }
-            board.step(rule, Edge::Dead, generations);
-            assert!(cells == packed(&board).0, "{kernel:?}, {rule}, {board:?}");
-        }
+            stirred.fit(sheet.area().size());
+            assert_eq!(patches.write_back(&stepper, sheet, &runs, &mut stirred), expected != start);
+            assert_eq!(read(sheet, core), expected, "{kernel:?}, {rule}, {start:?}");
+
+            let mut found = Vec::new();
+            stirred.drain(&mut found);
+            let is_changed = |x: i64, y: i64| {
+                core.contains(Rect::new(x, y, 1, 1)) && {
+                    let (x, y) = ((x - core.x) as usize, (y - core.y) as usize);
+                    start.0[y][x] != expected.0[y][x]
+                }
+            };
+            for row in sheet.area().pieces(Size::new(STRIP_WIDTH as u64, 1)) {
+                let is_due = (row.x - 6..row.x + 22).any(|x| is_changed(x, row.y));
+                let run = found.iter().find(|run| run.rect().contains(row));
+                let is_an_end =
+                    run.is_some_and(|run| [run.top, run.bottom - 1].contains(&(row.y as u16)));
+                assert!(if is_due { run.is_some() } else { !is_an_end }, "{kernel:?}, {row}");
+            }
+        });
     }
 }
 
 #[test]
-fn surveys_and_differences_are_exact() {
+fn surveys_are_exact() {
     let mut random = Rng::with_seed(4);
     let around = |cells: &mut dyn Iterator<Item = Point>| {
         cells.fold(Rect::default(), |all, cell| all.union(Rect::at(cell, Size::new(1, 1))))
@@ -132,18 +216,6 @@ fn surveys_and_differences_are_exact() {
         assert_eq!(
             survey(&cells, stride),
             Some(expected).filter(|&(population, _)| population > 0)
-        );
-
-        let found = differences(None, &cells, stride, matrix.area(), usize::MAX).unwrap();
-        let is_in = |rect: &Rect, cell: Point| rect.contains(Rect::at(cell, Size::new(1, 1)));
-        assert!(matrix.live_cells().all(|cell| found.iter().any(|rect| is_in(rect, cell))));
-        for rect in &found {
-            assert_eq!(*rect, around(&mut matrix.live_cells().filter(|&cell| is_in(rect, cell))));
-        }
-        assert_eq!(differences(Some(&cells), &cells, stride, matrix.area(), 0), Some(Vec::new()));
-        assert_eq!(
-            differences(None, &cells, stride, matrix.area(), 0).is_none(),
-            !found.is_empty()
         );
     }
 }

@@ -35,6 +35,28 @@ impl Rule {
         (self.birth, self.survival)
     }
 
+    /// The next state for each of the 512 neighbourhoods, a bit each. The nine cells, in reading
+    /// order, are the bits of a neighbourhood's number from the highest down.
+    pub(crate) fn table(self) -> [u8; 64] {
+        const CENTRE: usize = 1 << 4;
+        let next =
+            |cells: usize| self.next(cells & CENTRE != 0, (cells & !CENTRE).count_ones() as u8);
+        std::array::from_fn(|byte| (0..8).map(|bit| u8::from(next(byte * 8 + bit)) << bit).sum())
+    }
+
+    /// `None` if the table depends on more than the number of neighbours.
+    pub(crate) fn from_table(table: [u8; 64]) -> Option<Self> {
+        let counts = |centre: usize| {
+            let next = |count: usize| {
+                let neighbours = (1 << count) - 1;
+                let cells = neighbours >> 4 << 5 | centre << 4 | neighbours & 15;
+                u16::from(table[cells / 8] >> (cells % 8) & 1) << count
+            };
+            (0..=8).map(next).sum()
+        };
+        Some(Self { birth: counts(0), survival: counts(1) }).filter(|rule| rule.table() == table)
+    }
+
     /// Under a B0 rule empty space comes alive, so it can be neither skipped nor infinite.
     pub(crate) fn has_b0(self) -> bool {
         self.next(false, 0)

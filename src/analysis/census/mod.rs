@@ -29,7 +29,7 @@ use self::tally::Tally;
 pub use self::tally::{Census, ObjectCount};
 use self::tile::Tile;
 use super::parts::{Part, live_bytes, live_parts, visit_in_parallel};
-use crate::board::BoardFile;
+use crate::board::Snapshot;
 use crate::context::{Context, Unit};
 use crate::error::Result;
 use crate::geometry::Rect;
@@ -41,7 +41,7 @@ const MAX_CATALOGUE_BYTES: u64 = 32 << 20;
 
 /// Counts the objects whose first cell in reading order lies in `area`, so the counts of
 /// rectangles that lie side by side add up. The board's rule may not be a B0 one.
-pub fn take_census(board: &BoardFile, area: Rect, context: &Context) -> Result<Census> {
+pub fn take_census(board: &Snapshot, area: Rect, context: &Context) -> Result<Census> {
     let rule = board.info().rule;
     debug_assert!(!rule.has_b0());
     context.monitor().begin("counting objects", live_bytes(board, area)?, Unit::Bytes);

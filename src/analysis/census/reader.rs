@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::sheet::Sheet;
-use crate::board::{BlockId, BoardFile, Window};
+use crate::board::{BlockId, Cells, Snapshot};
 use crate::error::Result;
 use crate::geometry::Rect;
 
@@ -12,31 +12,31 @@ const KEPT_BLOCKS: usize = 9;
 
 /// Keeps the last few blocks mapped, so that each is checked a few times and not nine.
 pub struct WindowReader<'a> {
-    board: &'a BoardFile,
+    board: &'a Snapshot,
     /// The longest unused comes first.
-    kept: VecDeque<(BlockId, Window)>,
+    kept: VecDeque<(BlockId, Cells<'a>)>,
 }
 
 impl<'a> WindowReader<'a> {
-    pub fn new(board: &'a BoardFile) -> Self {
+    pub fn new(board: &'a Snapshot) -> Self {
         Self { board, kept: VecDeque::new() }
     }
 
-    pub fn board(&self) -> &'a BoardFile {
+    pub fn board(&self) -> &'a Snapshot {
         self.board
     }
 
     /// The cells of `window`, which wraps round a torus.
     pub fn read(&mut self, window: Rect) -> Result<Sheet> {
         let mut sheet = Sheet::new(window.size());
-        for overlap in self.board.grid().overlaps(window) {
-            let Some(block) = self.board.live_block(overlap.block)? else { continue };
+        for piece in self.board.grid().pieces(window) {
+            let Some(block) = self.board.live_block(piece.block)? else { continue };
             let place = self.kept.iter().position(|(id, _)| *id == block.id);
             let cells = match place.and_then(|place| self.kept.remove(place)) {
                 Some((_, cells)) => cells,
                 None => self.board.read_block(&block)?,
             };
-            sheet.paste(&cells, block.shape.stride, overlap.within_block, overlap.within_window);
+            sheet.paste(&cells, block.shape.stride, piece.within_block, piece.within_window);
             self.kept.push_back((block.id, cells));
             if self.kept.len() > KEPT_BLOCKS {
                 self.kept.pop_front();

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::frame::{Axis, Frame};
 use crate::analysis::parts::{Part, live_parts, visit_in_parallel, word_masks};
-use crate::board::BoardFile;
+use crate::board::Snapshot;
 use crate::context::Context;
 use crate::error::Result;
 use crate::geometry::Rect;
@@ -70,7 +70,7 @@ impl Bins {
     /// The share of each bin's cells that is alive, in reading order.
     pub fn densities(
         &self,
-        board: &BoardFile,
+        board: &Snapshot,
         context: &Context,
     ) -> Result<impl Iterator<Item = f32>> {
         let counts = self.count(board, context)?.into_iter();
@@ -78,7 +78,7 @@ impl Bins {
     }
 
     /// The number of live cells in each bin, in reading order.
-    pub fn count(&self, board: &BoardFile, context: &Context) -> Result<Vec<u64>> {
+    pub fn count(&self, board: &Snapshot, context: &Context) -> Result<Vec<u64>> {
         let bins = self.index(self.columns.start, self.rows.end);
         let counts: Vec<AtomicU64> = (0..bins).map(|_| AtomicU64::new(0)).collect();
         let add =
@@ -153,7 +153,7 @@ mod tests {
         for round in 0..200 {
             let (grid, cells) = samples::random_board(&mut random);
             let board = samples::board(grid, Rule::LIFE, &cells, &context);
-            let view = samples::random_rect(grid.extent().inflated(20), &mut random);
+            let view = samples::random_rect(board.view().inflated(20), &mut random);
             let longest = random.choice([3, 30, 400]).unwrap();
             let size = Size::new(random.u64(1..longest), random.u64(1..longest));
             let frame = Frame::new(view, size);

@@ -14,7 +14,7 @@ pub use self::frame::Frame;
 pub use self::png::{Subject, write_png};
 pub use self::text::{Drawing, Style};
 pub use self::two_bit::Transition;
-use crate::board::BoardFile;
+use crate::board::Snapshot;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::files::OutputFile;
@@ -23,7 +23,7 @@ use crate::geometry::Rect;
 /// Writes a PNG of `view`, `width` pixels wide or of a size that suits a screen. A colour always
 /// means the same density, so frames of one view can be compared. It reports no progress.
 pub fn render_png(
-    board: &BoardFile,
+    board: &Snapshot,
     view: Rect,
     width: Option<u32>,
     path: &Path,

@@ -10,7 +10,7 @@ use super::counts::Bins;
 use super::palette::{self, EMPTY, HALO};
 use super::{Frame, Transition};
 use crate::analysis::parts::live_bytes;
-use crate::board::BoardFile;
+use crate::board::Snapshot;
 use crate::context::{Context, Unit};
 use crate::error::{IoContext, Result};
 use crate::files::OutputFile;
@@ -30,13 +30,13 @@ const NO_FILTER: u8 = 0;
 #[derive(Clone, Copy)]
 pub enum Subject<'a> {
     /// Live cells.
-    Cells(&'a BoardFile),
+    Cells(&'a Snapshot),
     /// Survivals, births and deaths.
     TwoBit(&'a Transition<'a>),
 }
 
 impl<'a> Subject<'a> {
-    fn boards(self) -> Vec<&'a BoardFile> {
+    fn boards(self) -> Vec<&'a Snapshot> {
         match self {
             Self::Cells(board) => vec![board],
             Self::TwoBit(transition) => transition.boards().into(),

@@ -4,7 +4,7 @@ use super::Frame;
 use super::counts::Bins;
 use super::palette::{self, Colour};
 use crate::analysis::parts::live_bytes;
-use crate::board::BoardFile;
+use crate::board::Snapshot;
 use crate::context::{Context, Unit};
 use crate::error::Result;
 use crate::geometry::{Rect, Size};
@@ -43,7 +43,7 @@ impl Drawing {
     /// Draws `view`, which may not be empty, in at most `room` characters and lines: cell for cell
     /// if that fits, and otherwise shaded by density.
     pub fn new(
-        board: &BoardFile,
+        board: &Snapshot,
         view: Rect,
         room: Size,
         style: Style,
@@ -62,7 +62,7 @@ impl Drawing {
         }
     }
 
-    fn cell_for_cell(board: &BoardFile, view: Rect, glyphs: [&str; 2]) -> Result<Self> {
+    fn cell_for_cell(board: &Snapshot, view: Rect, glyphs: [&str; 2]) -> Result<Self> {
         let (cells, glyph_width) = (board.read_rect(view)?, glyphs[0].chars().count());
         let line =
             |y| (0..view.width as usize).map(|x| glyphs[usize::from(cells.get(x, y))]).collect();
@@ -74,7 +74,7 @@ impl Drawing {
         })
     }
 
-    fn in_half_blocks(board: &BoardFile, view: Rect) -> Result<Self> {
+    fn in_half_blocks(board: &Snapshot, view: Rect) -> Result<Self> {
         let (cells, height) = (board.read_rect(view)?, view.height as usize);
         let alive = |x, y| usize::from(y < height && cells.get(x, y));
         let glyph = |x, y| [' ', '▀', '▄', '█'][alive(x, y) + 2 * alive(x, y + 1)];
@@ -88,7 +88,7 @@ impl Drawing {
     }
 
     fn shaded(
-        board: &BoardFile,
+        board: &Snapshot,
         view: Rect,
         room: Size,
         style: Style,

@@ -4,7 +4,7 @@ use super::counts::Bins;
 use super::palette;
 use crate::analysis::Comparison;
 use crate::analysis::parts::live_bytes;
-use crate::board::{BoardFile, Destination, Header};
+use crate::board::{Destination, Facts, Snapshot, Store};
 use crate::context::{Context, Unit};
 use crate::error::Result;
 use crate::geometry::Rect;
@@ -12,19 +12,19 @@ use crate::space;
 
 /// A board, and on scratch boards what one generation does to it.
 pub struct Transition<'a> {
-    now: &'a BoardFile,
-    next: BoardFile,
-    changed: BoardFile,
+    now: &'a Snapshot,
+    next: Snapshot,
+    changed: Snapshot,
 }
 
 impl<'a> Transition<'a> {
     /// Copies the blocks that can affect `view`, and has `advance` step the copy by a generation.
     /// The result holds only within `view`.
     pub fn new(
-        now: &'a BoardFile,
+        now: &'a Snapshot,
         view: Rect,
         context: &Context,
-        advance: impl FnOnce(&mut BoardFile) -> Result<()>,
+        advance: impl FnOnce(&mut Store) -> Result<()>,
     ) -> Result<Self> {
         let (grid, cause) = (*now.grid(), view.inflated(1));
         let copied = space::to_copy(now, cause)?;
@@ -33,24 +33,27 @@ impl<'a> Transition<'a> {
         space::require_scratch(copied.saturating_add(stepped).saturating_add(compared), context)?;
 
         let matters =
-            |rect: Rect| grid.unwrap_window(cause).any(|area| rect.intersection(area).is_some());
+            |rect: Rect| grid.topology().areas(cause).any(|area| rect.intersection(area).is_some());
         let blocks = now.live_blocks(grid.extent()).filter_map(|block| {
             block.map(|block| matters(block.bounds()).then_some(block.id)).transpose()
         });
-        let header = Header { grid, rule: now.info().rule };
-        let mut next = BoardFile::create(Destination::Scratch, header, context)?;
+        let mut next = Store::create(Destination::Scratch, now.header(), context)?;
         context.monitor().begin("copying", live_bytes(now, cause)?, Unit::Bytes);
-        next.rewrite_blocks(blocks, context, |_, id, cells| {
+        let mut transaction = next.begin()?;
+        transaction.rewrite(blocks, context, |_, id, cells| {
             let Some(block) = now.live_block(id)? else { return Ok(()) };
             now.read_block(&block).map(|stored| cells.copy_from_slice(&stored))
         })?;
-        next.commit(0)?;
+        transaction.commit(Facts::default())?;
         advance(&mut next)?;
+        let next = next.into_snapshot();
 
         // A view that wraps round a torus is not one rectangle of stored cells.
-        let rect = now.repeats(view).eq([Default::default()]).then_some(view);
+        let rect =
+            grid.topology().laps(view).all(|lap| lap.shift == Default::default()).then_some(view);
         let changed = Comparison { rect, ..Comparison::new(now, &next) }
-            .to_board(Destination::Scratch, context)?;
+            .to_board(Destination::Scratch, context)?
+            .into_snapshot();
         Ok(Self { now, next, changed })
     }
 
@@ -59,7 +62,7 @@ impl<'a> Transition<'a> {
         self.changed.info().bbox.unwrap_or_default()
     }
 
-    pub(super) fn boards(&self) -> [&BoardFile; 3] {
+    pub(super) fn boards(&self) -> [&Snapshot; 3] {
         [self.now, &self.next, &self.changed]
     }
 

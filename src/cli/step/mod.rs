@@ -14,7 +14,7 @@ use self::snapshots::{NamePattern, Snapshotter};
 use self::working_board::WorkingBoard;
 use super::standing::{self, Advice};
 use super::{Exit, Job, info, signals};
-use crate::board::{BoardFile, Info};
+use crate::board::{Info, Snapshot};
 use crate::engine::team::{self, Team};
 use crate::engine::{self, Outcome, Request, Snapshots, StatsFile, StatsOptions};
 use crate::error::{Error, ErrorKind, Result};
@@ -178,7 +178,7 @@ fn lead(args: &Args, job: &Job, team: Option<&Team>) -> Result<Exit> {
         .as_ref()
         .map(|path| StatsFile::open(path, stats_options, &board.info(), job.console.clone()));
     let mut take_snapshot =
-        snapshotter.as_mut().map(|snapshotter| |board: &BoardFile| snapshotter.take(board));
+        snapshotter.as_mut().map(|snapshotter| |board: &Snapshot| snapshotter.take(board));
     let request = Request {
         target,
         kernel,
@@ -259,7 +259,7 @@ fn check_stats_name(stats: &Path, args: &Args, job: &Job) -> Result<()> {
 /// `name` is `None` if standard output has carried cells or statistics.
 fn report(
     name: Option<&Path>,
-    board: &BoardFile,
+    board: &Snapshot,
     outcome: Outcome,
     args: &Args,
     kernel: Kernel,

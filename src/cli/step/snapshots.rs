@@ -6,11 +6,11 @@ use std::str::FromStr;
 
 use super::Args;
 use crate::analysis;
-use crate::board::{BoardFile, Info};
+use crate::board::{Info, Snapshot};
 use crate::cli::{Job, signals};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::files::{Access, OutputFile, is_same_file};
+use crate::files::{OutputFile, is_same_file};
 use crate::formats::{Format, Output};
 use crate::geometry::{Edge, Rect};
 
@@ -180,7 +180,7 @@ impl<'a> Snapshotter<'a> {
         self.view
     }
 
-    pub fn take(&mut self, board: &BoardFile) -> Result<()> {
+    pub fn take(&mut self, board: &Snapshot) -> Result<()> {
         let (info, job) = (board.info(), self.job);
         let path = self.pattern.path(info.generation);
         self.check_is_not_own(&path)?;
@@ -220,10 +220,9 @@ impl<'a> Snapshotter<'a> {
     }
 
     /// A board is not replaced unless forced, but a retry may find this very snapshot there.
-    fn copy(&self, board: &BoardFile, path: &Path, context: &Context) -> Result<()> {
-        let fingerprint = |board: &BoardFile| board.fingerprint(&board.info());
-        let existing = BoardFile::open(path, Access::Read, context.monitor())
-            .and_then(|old| fingerprint(&old));
+    fn copy(&self, board: &Snapshot, path: &Path, context: &Context) -> Result<()> {
+        let fingerprint = |board: &Snapshot| board.fingerprint(&board.info());
+        let existing = Snapshot::open(path, context.monitor()).and_then(|old| fingerprint(&old));
         if existing.ok() == Some(fingerprint(board)?) {
             return Ok(());
         }

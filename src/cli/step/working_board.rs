@@ -3,17 +3,16 @@
 use std::path::Path;
 
 use super::Args;
-use crate::board::{BoardFile, Destination, Info};
+use crate::board::{Destination, Facts, Info, Store};
 use crate::cli::{Job, standing};
 use crate::engine;
 use crate::error::{Error, ErrorKind, Result};
+use crate::files::OutputFile;
 use crate::files::is_same_file;
-use crate::files::{Access, OutputFile};
 use crate::formats::{Format, Input, Output, Reshape};
-use crate::geometry::Edge;
 
 pub struct WorkingBoard {
-    pub board: BoardFile,
+    pub board: Store,
     /// The input, which a resumed output has since moved on from.
     pub start: Info,
     /// The generation to reach.
@@ -74,7 +73,7 @@ impl WorkingBoard {
 
     fn in_place(path: &Path, args: &Args, job: &Job) -> Result<Self> {
         standing::stepping(Some(path), args.to);
-        let board = BoardFile::open(path, Access::Write, job.context.monitor())?;
+        let board = Store::open(path, &job.context)?;
         let start = board.info();
         if reshaped(args, &start) != start {
             let Info { size, rule, edge, .. } = start;
@@ -84,7 +83,7 @@ impl WorkingBoard {
                 path.display()
             )));
         }
-        Ok(Self { target: target(args, &start, start.edge)?, board, start, export: None })
+        Ok(Self { target: target(args, &start)?, board, start, export: None })
     }
 
     fn on_scratch(input: &Input, export: Option<Output>, args: &Args, job: &Job) -> Result<Self> {
@@ -95,7 +94,7 @@ impl WorkingBoard {
         }
         let board = input.import(&reshape(args), Destination::Scratch, &job.context)?;
         let start = board.info();
-        Ok(Self { target: target(args, &start, start.edge)?, board, start, export })
+        Ok(Self { target: target(args, &start)?, board, start, export })
     }
 
     fn on_output(input: &Input, path: &Path, args: &Args, job: &Job, check: Check) -> Result<Self> {
@@ -105,16 +104,17 @@ impl WorkingBoard {
         }
         // A board is only read, so that a retry on a huge one starts at once.
         let source = match input.board_path() {
-            Some(_) if !replaces_input => input.load(&job.context)?,
-            _ => input.import(&reshape(args), Destination::Scratch, &job.context)?,
+            Some(_) => input.load(&job.context)?,
+            None => {
+                input.import(&reshape(args), Destination::Scratch, &job.context)?.into_snapshot()
+            }
         };
         let start = source.info();
         let reshaped = reshaped(args, &start);
-        let (target, lineage) =
-            (target(args, &start, reshaped.edge)?, source.fingerprint(&reshaped)?);
+        let (target, lineage) = (target(args, &start)?, source.fingerprint(&reshaped)?);
 
         let resumed = resume(path, lineage, target, args, job)?;
-        check(&resumed.as_ref().map_or(reshaped, BoardFile::info), target)?;
+        check(&resumed.as_ref().map_or(reshaped, |board| board.info()), target)?;
         let board = match resumed {
             Some(board) => board,
             None => {
@@ -123,8 +123,8 @@ impl WorkingBoard {
                 } else {
                     source.copy_to(job.new_board(path), lineage, &job.context)?
                 };
-                board.set_lineage(lineage);
-                board.commit(start.generation)?;
+                let facts = board.facts();
+                board.begin()?.commit(Facts { lineage, ..facts })?;
                 board.publish()?;
                 board
             }
@@ -134,18 +134,12 @@ impl WorkingBoard {
 }
 
 /// The output of an earlier try at this same job, if there is one to go on with.
-fn resume(
-    path: &Path,
-    lineage: u64,
-    target: u64,
-    args: &Args,
-    job: &Job,
-) -> Result<Option<BoardFile>> {
+fn resume(path: &Path, lineage: u64, target: u64, args: &Args, job: &Job) -> Result<Option<Store>> {
     if args.to.is_none() || !path.metadata().is_ok_and(|file| file.len() > 0) {
         return Ok(None);
     }
-    let resumed = BoardFile::open(path, Access::Write, job.context.monitor()).and_then(|board| {
-        if board.lineage() != lineage {
+    let resumed = Store::open(path, &job.context).and_then(|board| {
+        if board.facts().lineage != lineage {
             let (path, input) = (path.display(), args.input.display());
             return Err(Error::usage(format_args!(
                 "{path}: came from another input, rule or edge, not from {input} as it is now"
@@ -178,13 +172,7 @@ fn reshaped(args: &Args, board: &Info) -> Info {
 }
 
 /// The generation to reach from `start`, if the job can be done at all.
-fn target(args: &Args, start: &Info, edge: Edge) -> Result<u64> {
-    if args.mpi && edge == Edge::Grow {
-        let input = args.input.display();
-        return Err(Error::usage(format_args!(
-            "{input}: edge grow is not supported with --mpi; use `lifeband convert --size` to give it a dead or torus edge"
-        )));
-    }
+fn target(args: &Args, start: &Info) -> Result<u64> {
     match args.to {
         Some(target) => {
             engine::check_target(&args.input, start.generation, target).map(|()| target)

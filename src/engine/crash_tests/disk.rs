@@ -121,9 +121,6 @@ impl Disk {
         let contents = &mut self.files[file];
         match operation {
             Operation::SetLength(length) => contents.resize(*length as usize, 0),
-            Operation::Discard { offset, length } => {
-                contents[*offset as usize..][..*length as usize].fill(0)
-            }
             Operation::Write { offset, bytes } => {
                 contents.resize(contents.len().max(*offset as usize + bytes.len()), 0);
                 for (old, new) in

@@ -8,11 +8,11 @@ use std::time::Duration;
 use fastrand::Rng;
 
 use super::disk::{Image, read_image};
-use crate::board::{BoardFile, Destination, Grid, Header, PlaceMode, Soup};
+use crate::board::{Destination, Header, PlaceMode, Soup, Store};
 use crate::context::{Context, Silent};
 use crate::engine::{self, Request, StatsFile, StatsOptions};
 use crate::error::Result;
-use crate::files::{Access, Replace};
+use crate::files::Replace;
 use crate::geometry::{Edge, Point, Rect, Size};
 use crate::rule::Rule;
 use crate::testing::{Matrix, StopAfter, memory_directory};
@@ -80,7 +80,7 @@ fn step(
         .collect();
     let context = Context::with_exactly(1 << 20, 1, Arc::new(Silent));
     let run = move |directory: &Path| {
-        let mut board = BoardFile::open(&directory.join(BOARD), Access::Write, &Silent)?;
+        let mut board = Store::open(&directory.join(BOARD), &Context::for_tests())?;
         let request = Request {
             commit_every: Duration::ZERO,
             depth: depth.and_then(NonZeroU64::new),
@@ -124,7 +124,7 @@ pub fn place() -> Job {
     let pattern = pattern.to_board(Destination::Scratch, Rule::LIFE, Edge::Dead, BLOCK).unwrap();
     let context = Context::for_tests();
     let run = move |directory: &Path| {
-        BoardFile::open(&directory.join(BOARD), Access::Write, &Silent)?.place(
+        Store::open(&directory.join(BOARD), &Context::for_tests())?.place(
             &pattern,
             at,
             PlaceMode::Or,
@@ -147,7 +147,8 @@ pub fn new(replacing: bool) -> Job {
     let (old, context) = (soup(Size::new(70, 30)), Context::for_tests());
     let area = old.area();
     let create = move |destination: Destination| {
-        let header = Header { grid: Grid::new(area, BLOCK, Edge::Dead).unwrap(), rule: Rule::LIFE };
+        let header =
+            Header { grid: crate::testing::grid(area.size(), BLOCK, Edge::Dead), rule: Rule::LIFE };
         Soup::new(0.5, 7)?.create_board(destination, header, area, &context)
     };
     let end = Matrix::read(&create(Destination::Scratch).unwrap(), area);

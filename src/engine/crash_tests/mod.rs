@@ -10,10 +10,9 @@ use std::path::Path;
 
 use self::disk::{Disk, Image, Loss, write_image};
 use self::jobs::{BOARD, Job, STATS};
-use crate::board::BoardFile;
+use crate::board::Snapshot;
 use crate::context::{Context, Silent};
 use crate::error::ErrorKind;
-use crate::files::Access;
 use crate::files::recorder::{self, Event, Operation};
 use crate::testing::{Matrix, memory_directory};
 
@@ -83,7 +82,7 @@ impl Simulation {
 
     fn check(&self, is_finished: bool) -> Result<(), String> {
         let Job { states, area, csv, .. } = &self.job;
-        let board = BoardFile::open(&self.path().join(BOARD), Access::Read, &Silent)
+        let board = Snapshot::open_locked(&self.path().join(BOARD), &Silent)
             .map_err(|error| error.to_string())?;
         board.verify(&self.context, drop).map_err(|error| error.to_string())?;
         let state = (board.info().generation, Matrix::read(&board, *area));
@@ -182,9 +181,7 @@ fn after_a_failed_write_or_sync_nothing_more_is_written_and_the_retry_finishes()
     for simulation in every_job() {
         let (job, path) = (&simulation.job, simulation.path());
         let events = simulation.record(&mut Disk::holding(&job.before));
-        for failing in (0..events.len())
-            .filter(|&index| !matches!(events[index].operation, Operation::Discard { .. }))
-        {
+        for failing in 0..events.len() {
             write_image(&job.before, path);
             let (result, done) = recorder::record(path, Some(failing), || (job.run)(path));
             assert_eq!(result.unwrap_err().kind(), ErrorKind::Io, "{} at {failing}", job.name);

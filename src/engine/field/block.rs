@@ -1,164 +1,238 @@
-//! One block in memory, and what a sweep does to it.
+//! One block in memory, with a margin of its neighbours' cells.
 
-use super::buffers::{Buffer, Pool};
-use super::tally::Tally;
-use crate::board::{BlockShape, Window};
+use super::{Scope, Setup};
+use crate::board::{Activity, BlockId, BlockShape, Entry, Grid, Piece, Zones};
 use crate::geometry::{Point, Rect};
-use crate::kernel::{self, PATCH};
+use crate::kernel::{Cuttings, Pool, Run, SWEEP, Sheet, Tally, strips_over};
 
+/// The cells of margin on each side. They last for one visit.
+pub const MARGIN: u64 = 32;
+
+/// The populations after each generation of a sweep.
+pub type Cycle = [i64; SWEEP];
+
+/// Rectangles are counted from the top-left of the margin, unless they say otherwise.
 pub struct Block<'m> {
+    pub id: BlockId,
     pub shape: BlockShape,
-    /// `None` is all dead.
-    pub cells: Option<Cells<'m>>,
-    /// Rectangles, counted from the block's top-left. Between sweeps they cover every cell that the
-    /// last one left different; waking widens them to the cells that the next must compute.
-    pub active: Vec<Rect>,
-    /// Whether the sweep before the one under way changed anything.
-    pub was_changed: bool,
+    pub sheet: Sheet<'m>,
+    /// Where its margin comes from.
+    pub margins: Vec<Piece>,
+    /// The only cells that may live, if there are others.
+    pub walls: Option<Rect>,
+
+    /// What the next sweep must compute, with all that is within its reach.
+    pub stirred: Vec<Run>,
+    /// Set while `stirred` is only a safe guess: the visits until it is worth measuring.
+    pub guess_lasts: Option<u8>,
+    /// What the last visit stirred near the block's sides, which concerns its neighbours.
+    pub rim: Vec<Run>,
+
+    /// Its entry in the file, if it has one.
+    pub stored: Option<Entry>,
+    /// Whether its margin has yet to be filled from the other blocks in memory.
+    pub is_new: bool,
+    pub was_visited: bool,
     /// Whether the cells may differ from the file's.
-    pub dirty: bool,
-    pub tally: Option<Box<Tally>>,
+    pub is_dirty: bool,
+    /// `None` if the block is not being counted.
+    pub census: Option<Census<'m>>,
 }
 
-pub enum Cells<'m> {
-    /// Straight from the file, which saves a copy if there is only one sweep.
-    Mapped(Window),
-    Owned(Buffer<'m>),
+pub struct Census<'m> {
+    pub cycle: Cycle,
+    /// `None` if only a count of all its cells can bring `cycle` up to date after a change.
+    pub tally: Option<Tally<'m>>,
+    /// What has been computed since it was last counted.
+    pub uncounted: Vec<Run>,
+    pub is_stale: bool,
 }
 
-/// A block's next cells. They wait here until every block has been computed from the old ones.
-pub enum Update<'m> {
-    Whole(Buffer<'m>),
-    Flips(Flips<'m>),
-}
-
-/// The most rectangles that a block keeps between sweeps. They count against the budget.
-pub fn most_rects(block_bytes: usize) -> usize {
-    (block_bytes / 256).next_power_of_two()
+/// What the file says that a block's populations will be while it sleeps.
+pub fn cycle_of(entry: &Entry) -> Cycle {
+    let swing = |generation: usize| entry.activity.swing.get(generation).copied().unwrap_or(0);
+    std::array::from_fn(|generation| entry.population() as i64 + i64::from(swing(generation)))
 }
 
 impl<'m> Block<'m> {
-    pub fn empty(shape: BlockShape) -> Self {
+    /// An empty block. If it is being counted, `cycle` is what the totals so far take it for.
+    pub fn new(
+        id: BlockId,
+        grid: &Grid,
+        cycle: Option<Cycle>,
+        setup: &Setup,
+        pool: &'m Pool<'m>,
+    ) -> Self {
+        let (shape, core) = (grid.shape(id), Point::new(MARGIN as i64, MARGIN as i64));
+        let window = shape.rect.inflated(MARGIN);
         Self {
+            id,
             shape,
-            cells: None,
-            active: Vec::new(),
-            was_changed: false,
-            dirty: false,
-            tally: None,
+            sheet: Sheet::new(window.size(), setup.stepper.kernel(), pool),
+            margins: grid.pieces(window).filter(|piece| piece.within_window != core).collect(),
+            walls: grid.topology().walls(window).map(|walls| walls.shifted(-window.x, -window.y)),
+            stirred: Vec::new(),
+            guess_lasts: Some(0),
+            rim: Vec::new(),
+            stored: None,
+            is_new: true,
+            was_visited: false,
+            is_dirty: false,
+            census: cycle.map(|cycle| Census {
+                cycle,
+                tally: None,
+                uncounted: Vec::new(),
+                is_stale: false,
+            }),
         }
     }
 
-    /// All of its cells, counted from its top-left.
-    pub fn area(&self) -> Rect {
-        Rect::at(Point::default(), self.shape.rect.size())
+    /// Its own cells.
+    pub fn core(&self) -> Rect {
+        Rect::at(Point::new(MARGIN as i64, MARGIN as i64), self.shape.rect.size())
     }
 
-    pub fn cells(&self) -> Option<&[u8]> {
-        self.cells.as_ref().map(|cells| match cells {
-            Cells::Mapped(window) => &window[..],
-            Cells::Owned(buffer) => &buffer[..],
-        })
+    /// A rectangle around those of its cells that are in `scope`.
+    pub fn part_in(&self, scope: &Scope) -> Option<Rect> {
+        let (dx, dy) = (MARGIN as i64 - self.shape.rect.x, MARGIN as i64 - self.shape.rect.y);
+        scope.part_of(self.shape.rect).map(|part| part.shifted(dx, dy))
     }
 
-    /// Rectangles that cover the differences between `old` and `new` in `area`.
-    pub fn differences(&self, old: Option<&[u8]>, new: &[u8], area: Rect) -> Vec<Rect> {
-        let limit = most_rects(self.shape.bytes);
-        kernel::differences(old, new, self.shape.stride, area, limit).unwrap_or_else(|| vec![area])
+    /// Stirs `area`, and the strips within a sweep's reach of it.
+    pub fn stir(&mut self, area: Rect) {
+        let reach =
+            Rect::new(area.x - SWEEP as i64, area.y, area.width + 2 * SWEEP as u64, area.height);
+        self.stirred.extend(reach.intersection(self.sheet.area()).into_iter().flat_map(Run::over));
     }
 
-    /// Forgets the past: as far as anyone knows, every live cell has just appeared.
-    pub fn forget_history(&mut self) {
-        self.active =
-            self.cells().map_or(Vec::new(), |cells| self.differences(None, cells, self.area()));
-        self.tally = None;
+    /// Whether a run is close enough to a side to matter to a neighbour.
+    #[inline]
+    pub fn is_on_rim(&self, run: Run) -> bool {
+        let (area, inner) = (run.rect(), 2 * MARGIN as i64);
+        let (right, bottom) = (self.shape.rect.width as i64, self.shape.rect.height as i64);
+        (area.x < inner) | (area.y < inner) | (area.right() > right) | (area.bottom() > bottom)
     }
 
-    /// A new buffer with the cells that `update` gives this block.
-    pub fn updated(&self, update: Update<'m>, pool: &'m Pool<'m>) -> Buffer<'m> {
-        match update {
-            Update::Whole(buffer) => buffer,
-            Update::Flips(flips) => {
-                let mut buffer = pool.copy_of(self.cells(), self.shape.bytes);
-                flips.apply(&mut buffer);
-                buffer
-            }
-        }
-    }
-
-    pub fn apply(&mut self, update: Update<'m>, pool: &'m Pool<'m>) {
-        match (update, &mut self.cells) {
-            (Update::Flips(flips), Some(Cells::Owned(buffer))) => flips.apply(buffer),
-            (update, _) => self.cells = Some(Cells::Owned(self.updated(update, pool))),
-        }
-        self.dirty = true;
-    }
-
-    /// Gives the buffer back if no cell lives.
-    pub fn release_if_dead(&mut self) {
-        let is_dead = |cells: &[u8]| {
-            cells.chunks(256).all(|run| run.iter().fold(0, |all, byte| all | byte) == 0)
+    /// The blocks that its next visit concerns: itself, and those that its rim can reach.
+    pub fn calls(&self) -> impl Iterator<Item = BlockId> {
+        let is_reached = |piece: &&Piece| {
+            let near = piece.place().inflated(MARGIN);
+            self.rim.iter().any(|run| run.rect().intersection(near).is_some())
         };
-        if self.cells().is_some_and(is_dead) {
-            self.cells = None;
+        let is_awake = !self.stirred.is_empty() || !self.rim.is_empty();
+        self.margins
+            .iter()
+            .filter(is_reached)
+            .map(|piece| piece.block)
+            .chain(is_awake.then_some(self.id))
+    }
+
+    /// Cuts out what another block's margin lacks of this one, and lists what that must stir.
+    /// `spoilt` is what the other has changed or never had, where it is in the other.
+    pub fn supply(&self, piece: &Piece, spoilt: &[Rect], wanted: Rect, news: &mut News) {
+        let from = piece.within_block.shifted(MARGIN as i64, MARGIN as i64);
+        let (dx, dy) = (piece.within_window.x - from.x, piece.within_window.y - from.y);
+        let Some(place) = piece.place().intersection(wanted) else { return };
+        // What this block stirred in its own margin has reached the other's cells.
+        let reach = Rect::new(
+            place.x - SWEEP as i64,
+            place.y,
+            place.width + 2 * SWEEP as u64,
+            place.height,
+        );
+        let first = news.stirred.len();
+        news.stirred.extend(
+            self.rim.iter().filter_map(|run| run.rect().shifted(dx, dy).intersection(reach)),
+        );
+
+        let changed =
+            news.stirred[first..].iter().chain(spoilt).filter_map(|area| area.intersection(place));
+        let (hull, cells) = changed.clone().fold((Rect::default(), 0), |(hull, cells), area| {
+            (hull.union(area), cells + area.width * area.height.next_multiple_of(32))
+        });
+        let mut cut =
+            |area: Rect| self.sheet.cut(area.shifted(-dx, -dy), area.corner(), &mut news.cells);
+        match cells {
+            0 => {}
+            _ if 2 * cells >= hull.width * hull.height => cut(hull),
+            _ => changed.for_each(cut),
         }
     }
 
-    /// Whether there is anything to remember. Even with no cells there may be: a neighbour's
-    /// oscillator can reach into the block in the middle of a sweep.
+    /// Takes in what its neighbours have supplied.
+    pub fn hear(&mut self, news: &mut News) {
+        self.sheet.insert(&mut news.cells);
+        let sheet = self.sheet.area();
+        let areas = news.stirred.drain(..).filter_map(|area| area.intersection(sheet));
+        self.stirred.extend(areas.flat_map(Run::over));
+        self.is_new = false;
+    }
+
+    /// How many more buffers its next visit may need.
+    pub fn growth(&self) -> usize {
+        /// Life crosses two strips in a visit, and a tally has a buffer for the one beyond.
+        const REACH: usize = 3;
+        let (strips, census) = (self.sheet.strips(), self.census.as_ref());
+        let (left, right) = self.stirred.iter().fold((usize::MAX, 0), |(left, right), run| {
+            (left.min(run.strip.into()), right.max(usize::from(run.strip) + 1))
+        });
+        let near = left.saturating_sub(REACH)..strips.count().min(right + REACH);
+        let cells = near.clone().filter(|&strip| !strips.has_buffer(strip)).count();
+        cells
+            + census.map_or(0, |census| match &census.tally {
+                Some(tally) => near.filter(|&strip| !tally.has_buffer(strip)).count(),
+                None => {
+                    let is_near_life = |strip: &usize| {
+                        (0..3).any(|side| strips.has_buffer((strip + side).wrapping_sub(1)))
+                    };
+                    strips_over(self.core()).filter(is_near_life).count() + cells
+                }
+            })
+    }
+
+    pub fn release_dead(&mut self) {
+        self.sheet.release_dead();
+        self.census.iter_mut().flat_map(|census| &mut census.tally).for_each(Tally::release_dead);
+    }
+
+    pub fn is_stale(&self) -> bool {
+        self.census.as_ref().is_some_and(|census| census.is_stale)
+    }
+
+    /// Whether a block that sleeps is any different from one that is not in memory. Even with no
+    /// cells it may be: a neighbour's oscillator can reach into it in the middle of a sweep.
     pub fn matters(&self) -> bool {
-        self.cells.is_some()
-            || !self.active.is_empty()
-            || self
-                .tally
-                .as_ref()
-                .is_some_and(|tally| tally.totals().iter().any(|&count| count > 0))
-    }
-}
-
-/// The rows of patches that changed, listed in the buffer that the budget allows every block.
-pub struct Flips<'m> {
-    list: Buffer<'m>,
-    length: usize,
-}
-
-impl<'m> Flips<'m> {
-    /// An entry is the cells to flip, and above them which pair of the block's bytes they start at.
-    const ENTRY_BYTES: usize = size_of::<u64>();
-
-    /// The most rows that a block's list holds.
-    pub fn capacity(shape: BlockShape) -> u64 {
-        (shape.bytes / Self::ENTRY_BYTES) as u64
+        self.stored.is_some()
+            || self.sheet.may_live_in(self.core())
+            || self.census.as_ref().is_some_and(|census| census.is_stale || census.cycle != [0; _])
     }
 
-    pub fn new(shape: BlockShape, pool: &'m Pool<'m>) -> Self {
-        Self { list: pool.take(shape.bytes), length: 0 }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.length == 0
-    }
-
-    /// Adds the row of a patch that starts at byte `at` of the block, which is always even.
-    #[inline(always)]
-    pub fn push(&mut self, at: usize, cells: u64) {
-        self.list.as_chunks_mut().0[self.length] =
-            (((at / 2) as u64) << PATCH.width | cells).to_le_bytes();
-        self.length += 1;
-    }
-
-    fn apply(&self, cells: &mut [u8]) {
-        for &entry in &self.list.as_chunks().0[..self.length] {
-            let entry = u64::from_le_bytes(entry);
-            let (rest, flips) =
-                (&mut cells[(entry >> PATCH.width) as usize * 2..], entry % (1 << PATCH.width));
-            match rest.first_chunk_mut() {
-                Some(word) => *word = (u64::from_le_bytes(*word) ^ flips).to_le_bytes(),
-                None => rest
-                    .iter_mut()
-                    .zip(flips.to_le_bytes())
-                    .for_each(|(byte, flips)| *byte ^= flips),
-            }
+    /// What the file should remember of it.
+    pub fn activity(&self) -> Activity {
+        let mut activity = Activity::default();
+        let uncounted = self.census.iter().flat_map(|census| &census.uncounted);
+        for run in self.stirred.iter().chain(uncounted) {
+            activity.restless.add(
+                run.rect().shifted(-(MARGIN as i64), -(MARGIN as i64)),
+                self.shape.rect.size(),
+            );
         }
+        match &self.census {
+            // Whoever wakes it will count it.
+            Some(Census { is_stale: true, tally: None, .. }) => activity.restless = Zones::ALL,
+            Some(Census { is_stale: false, cycle, .. }) => {
+                activity.swing =
+                    std::array::from_fn(|generation| (cycle[generation] - cycle[SWEEP - 1]) as i32);
+            }
+            _ => {}
+        }
+        activity
     }
+}
+
+/// What a block learns from its neighbours between visits.
+#[derive(Default)]
+pub struct News {
+    cells: Cuttings,
+    stirred: Vec<Rect>,
 }

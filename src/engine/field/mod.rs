@@ -1,33 +1,30 @@
-//! Blocks in memory, advanced in *sweeps* of a few generations each.
+//! The awake blocks of a board, or of one chunk and its halo, in memory.
 //!
-//! A field holds either a whole board, or one chunk of it with a halo. It is the same code: a
-//! chunk's halo just counts for less with each sweep, until only the chunk is left.
+//! The field advances in *rounds*. In each, the blocks that something has stirred first refresh their
+//! margins from their neighbours, and then each is visited by itself. A block that sleeps stays in
+//! the file until life comes near it.
 
+mod arena;
 mod block;
-mod buffers;
-mod compute;
+mod load;
+mod round;
 mod store;
-mod sweep;
-mod tally;
-mod wake;
+mod visit;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroU64;
+use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use rayon::prelude::*;
+pub use arena::{Arena, Footprint};
+pub use block::{Cycle, cycle_of};
+pub use visit::VISIT;
 
-pub use buffers::Pool;
-pub use compute::inside;
-
-use self::block::{Block, Cells, most_rects};
-use self::buffers::Arena;
-use self::sweep::Sweep;
-use self::tally::Tally;
-use crate::board::{BlockId, BlockRange, BoardFile, Grid, LiveBlock, Window};
+use self::block::Block;
+use crate::board::{BlockId, BlockRange, Only, PERIOD, Settled, Snapshot};
 use crate::context::Context;
 use crate::error::Result;
 use crate::geometry::Rect;
-use crate::kernel::{Source, Stepper, TILE_GENERATIONS, Tile};
+use crate::kernel::{Pool, Stepper};
 
 /// What a field needs besides its cells.
 #[derive(Clone, Copy)]
@@ -38,151 +35,144 @@ pub struct Setup<'a> {
     pub context: &'a Context,
 }
 
-pub struct Field<'m> {
-    grid: Grid,
-    stepper: Stepper,
-    count_every: Option<NonZeroU64>,
-    context: &'m Context,
-    pool: &'m Pool<'m>,
-    /// The most blocks that the pool has buffers for.
-    capacity: usize,
-    /// The blocks whose results are wanted, and the generation at which; `None` for a whole board.
-    chunk: Option<(BlockRange, u64)>,
-    blocks: BTreeMap<BlockId, Block<'m>>,
-    generation: u64,
-    /// The generations that a sweep takes when it can: a tile's, or a patch's if activity is sparse.
-    stride: u64,
-    last: Option<Sweep>,
+/// Which blocks a pass must start from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Awake {
+    /// Those that the file calls restless.
+    Restless,
+    /// All that are not blank: what has settled is not known, or is of no use.
+    Stored,
+    /// Blank ones too, since empty space comes alive.
+    Every,
 }
 
-/// Hears the population of the field's own blocks at a generation.
-pub type Recorder<'a> = &'a mut dyn FnMut(u64, u64) -> Result<()>;
-
-/// How many blocks of `grid` a field may hold within `memory`.
-pub fn capacity(grid: &Grid, memory: u64, counting: bool) -> usize {
-    // Waking adds a few rectangles, which can double a list's allocation.
-    let lists = 2 * most_rects(grid.block_bytes()) * size_of::<Rect>();
-    let shares = if counting { Tally::bytes(grid.block_size()) } else { 0 };
-    memory as usize / (2 * grid.block_bytes() + lists + shares + 4 * size_of::<Block>())
-}
-
-/// Memory for a field that holds `blocks` of `grid`: old and new cells for each, and for each thread
-/// a list of flips and a block to write from.
-pub fn arena_for(grid: &Grid, blocks: usize, context: &Context) -> Result<Arena> {
-    Arena::new(2 * (blocks + context.threads()), grid.block_bytes())
-}
-
-impl<'m> Field<'m> {
-    /// All live blocks of a board, which must number at most `capacity`.
-    pub fn whole(
-        board: &BoardFile,
-        setup: Setup<'m>,
-        pool: &'m Pool<'m>,
-        capacity: usize,
-    ) -> Result<Self> {
-        let live = board.live_blocks(board.grid().extent()).collect::<Result<Vec<_>>>()?;
-        board.prefetch_all(&live);
-        Self::load(board, &live, None, setup, pool, capacity)
-    }
-
-    /// `chunk`, to be advanced by `depth`. `live` is its live blocks and those of its halo.
-    pub fn chunk(
-        board: &BoardFile,
-        chunk: BlockRange,
-        depth: u64,
-        live: &[LiveBlock],
-        setup: Setup<'m>,
-        pool: &'m Pool<'m>,
-    ) -> Result<Self> {
-        // The planner has made sure that the chunk and its whole halo fit.
-        Self::load(
-            board,
-            live,
-            Some((chunk, board.info().generation + depth)),
-            setup,
-            pool,
-            usize::MAX,
-        )
-    }
-
-    fn load(
-        board: &BoardFile,
-        live: &[LiveBlock],
-        chunk: Option<(BlockRange, u64)>,
-        setup: Setup<'m>,
-        pool: &'m Pool<'m>,
-        capacity: usize,
-    ) -> Result<Self> {
-        let (Setup { stepper, count_every, context }, generation) =
-            (setup, board.info().generation);
-        let is_one_sweep =
-            chunk.as_ref().is_some_and(|(_, end)| end - generation <= TILE_GENERATIONS);
-        let adopt = |(live, window): (&LiveBlock, Window)| {
-            let cells = match is_one_sweep {
-                true => Cells::Mapped(window),
-                false => Cells::Owned(pool.copy_of(Some(&window), window.len())),
-            };
-            let mut block = Block { cells: Some(cells), ..Block::empty(live.shape) };
-            block.forget_history();
-            (live.id, block)
-        };
-        let read = |live: &[LiveBlock]| {
-            Ok(live.iter().zip(board.read_blocks(live)?).map(adopt).collect::<Vec<_>>())
-        };
-        // Mappings that are only copied from must fit in a thread's own allowance.
-        let at_once = if is_one_sweep { 16 } else { 4 };
-        let blocks =
-            context.in_pool(|| live.par_chunks(at_once).map(read).collect::<Result<Vec<_>>>())?;
-        let blocks = blocks.into_iter().flatten().collect();
-        let (grid, stride) = (*board.grid(), TILE_GENERATIONS);
-        let mut field = Self {
-            grid,
-            stepper,
-            count_every,
-            context,
-            pool,
-            capacity,
-            chunk,
-            blocks,
-            generation,
-            stride,
-            last: None,
-        };
-        if !is_one_sweep {
-            field.choose_stride();
+impl Awake {
+    /// Oscillators that sleep through whole periods must still take the generations beyond the last.
+    pub fn for_pass(board: &Snapshot, generations: u64, is_counting: bool) -> Self {
+        match board.facts().settled {
+            Settled::Counted if generations.is_multiple_of(PERIOD) => Self::Restless,
+            Settled::Known if generations.is_multiple_of(PERIOD) && !is_counting => Self::Restless,
+            _ if board.info().rule.has_b0() => Self::Every,
+            _ => Self::Stored,
         }
-        Ok(field)
     }
 
+    /// Those in `range`, in reading order.
+    pub fn blocks(
+        self,
+        board: &Snapshot,
+        range: BlockRange,
+    ) -> impl Iterator<Item = Result<BlockId>> {
+        let only = if self == Self::Restless { Only::Restless } else { Only::All };
+        let every = (self == Self::Every).then(|| range.iter().map(Ok));
+        let listed =
+            (self != Self::Every).then(|| board.entries(range, only).map(|entry| Ok(entry?.id)));
+        every.into_iter().flatten().chain(listed.into_iter().flatten())
+    }
+}
+
+/// What a field is to hold.
+#[derive(Clone, Debug)]
+pub enum Reach {
+    /// All that is awake, within this many bytes.
+    Whole { memory: usize },
+    /// These blocks, as they will be at a generation. Their halo is known to fit.
+    Chunk { blocks: BlockRange, end: u64 },
+}
+
+/// The cells that still matter at some generation. `None` is all.
+struct Scope(Option<Vec<Rect>>);
+
+impl Scope {
+    /// A rectangle around its cells in `area`.
+    fn part_of(&self, area: Rect) -> Option<Rect> {
+        let Some(areas) = &self.0 else { return Some(area) };
+        areas.iter().filter_map(|it| it.intersection(area)).reduce(Rect::union)
+    }
+}
+
+pub struct Field<'m> {
+    board: &'m Snapshot,
+    setup: Setup<'m>,
+    pool: &'m Pool<'m>,
+    footprint: Footprint,
+    reach: Reach,
+    awake: Awake,
+    generation: u64,
+    blocks: BTreeMap<BlockId, Cell<'m>>,
+    /// The blocks that the next round concerns, in order.
+    called: Vec<BlockId>,
+    /// Those whose counts are behind their cells.
+    stale: BTreeSet<BlockId>,
+    /// What the blocks in memory add to a sweep's populations, beyond what the file says of them.
+    surplus: Cycle,
+}
+
+/// Threads lock one block at a time.
+struct Cell<'m>(Box<RwLock<Block<'m>>>);
+
+impl<'m> Cell<'m> {
+    fn read(&self) -> RwLockReadGuard<'_, Block<'m>> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn write(&self) -> RwLockWriteGuard<'_, Block<'m>> {
+        self.0.write().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Hears by how much the population at a generation exceeds that of the blocks as the file has them
+/// sleeping. If the pass does not start from [`Awake::Restless`], that is the population itself.
+pub type Recorder<'a> = &'a mut dyn FnMut(u64, i64) -> Result<()>;
+
+impl Field<'_> {
     pub fn generation(&self) -> u64 {
         self.generation
     }
 
-    /// The most generations that the next sweep will take.
-    pub fn stride(&self) -> u64 {
-        self.stride
+    /// The blocks that may be about to change.
+    pub fn called(&self) -> &[BlockId] {
+        &self.called
     }
 
-    /// The blocks that hold live cells.
-    pub fn live_ids(&self) -> impl Iterator<Item = BlockId> {
-        self.blocks.iter().filter(|(_, block)| block.cells.is_some()).map(|(&id, _)| id)
+    fn scope_at(&self, generation: u64) -> Scope {
+        let (grid, Reach::Chunk { blocks, end }) = (self.board.grid(), &self.reach) else {
+            return Scope(None);
+        };
+        Scope(Some(
+            grid.topology().areas(grid.cells_of(blocks).inflated(end - generation)).collect(),
+        ))
     }
 
-    /// The live blocks' shares of a window.
-    fn sources(&self, window: Rect) -> impl Iterator<Item = Source<'_>> {
-        self.grid.overlaps(window).filter_map(|overlap| {
-            let block = self.blocks.get(&overlap.block)?;
-            Some(Source {
-                cells: block.cells()?,
-                stride: block.shape.stride,
-                from: overlap.within_block,
-                to: overlap.within_window,
-            })
-        })
+    /// Whether a block's results are wanted, where others are only halo.
+    fn owns(&self, id: BlockId) -> bool {
+        match &self.reach {
+            Reach::Whole { .. } => true,
+            Reach::Chunk { blocks, .. } => blocks.contains(id),
+        }
     }
 
-    /// Fills `tile` with a window on the board.
-    pub fn load_tile(&self, tile: &mut Tile, window: Rect) {
-        tile.load(&self.stepper, window.size(), inside(&self.grid, window), self.sources(window));
+    /// The bytes that more strips and blocks may take.
+    fn room(&self) -> usize {
+        let Reach::Whole { memory } = self.reach else { return usize::MAX };
+        let (lent, touched) = self.pool.bytes_lent_and_touched();
+        let fixed = self.blocks.len() * self.footprint.fixed;
+        if touched + fixed > memory { 0 } else { memory - lent - fixed }
+    }
+
+    /// Does `work` for each of `items`, on the job's threads if there is enough of it.
+    fn share_out<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        is_much: bool,
+        work: impl Fn(usize, &T) -> R + Sync,
+    ) -> Vec<R> {
+        use rayon::prelude::*;
+        let (context, work) = (self.setup.context, |(index, item)| work(index, item));
+        if is_much && context.threads() > 1 && items.len() > 1 {
+            context.in_pool(|| items.par_iter().enumerate().with_max_len(2).map(&work).collect())
+        } else {
+            items.iter().enumerate().map(work).collect()
+        }
     }
 }

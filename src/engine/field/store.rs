@@ -1,73 +1,76 @@
-//! Writes a field's cells to the board's spare planes.
+//! Taking cells out of a field.
 
-use std::sync::{Mutex, PoisonError};
+use std::cell::RefCell;
 
-use rayon::prelude::*;
-
-use super::{Field, Recorder};
-use crate::board::{BlockId, BoardFile, Change};
+use super::block::{Block, MARGIN};
+use super::{Awake, Field};
+use crate::bits::{self, Bitmap};
+use crate::board::{Entry, Writer};
 use crate::error::Result;
-use crate::geometry::Rect;
+use crate::geometry::{Point, Rect};
+
+thread_local! {
+    static CELLS: RefCell<Vec<u8>> = RefCell::default();
+}
 
 impl Field<'_> {
-    /// Writes every block that differs from the board's, enlarging an infinite board to hold them.
-    pub fn store(&mut self, board: &mut BoardFile) -> Result<Vec<Change>> {
-        self.blocks.values_mut().for_each(|block| block.release_if_dead());
-        let dirty = self.blocks.iter().filter(|(_, block)| block.dirty);
-        let dirty: Vec<_> = dirty.filter_map(|(&id, block)| Some((id, block.cells()?))).collect();
-        let area = dirty
-            .iter()
-            .map(|&(id, _)| self.grid.shape(id).rect)
-            .fold(Rect::default(), Rect::union);
-        board.claim()?;
-        board.make_room(area, self.context)?;
-        board.require_space_for(dirty.iter().map(|(_, cells)| cells.len() as u64).sum())?;
-
-        let write = |&(id, cells): &(BlockId, &[u8])| board.write_block(id, cells).transpose();
-        let mut changes = self
-            .context
-            .in_pool(|| dirty.par_iter().filter_map(write).collect::<Result<Vec<_>>>())?;
-        for live in board.live_blocks(board.grid().extent()) {
-            let live = live?;
-            if self.blocks.get(&live.id).is_none_or(|block| block.cells.is_none()) {
-                changes.push(board.erase_block(&live));
-            }
-        }
-        self.blocks.values_mut().for_each(|block| block.dirty = false);
-        Ok(changes)
+    /// Writes the blocks that have changed, and returns each entry that differs from the file's.
+    pub fn store(&self, writer: &Writer) -> Result<Vec<Entry>> {
+        let own: Vec<_> =
+            self.blocks.iter().filter(|&(&id, _)| self.owns(id)).map(|(_, cell)| cell).collect();
+        let entries =
+            self.share_out(&own, own.len() > 2, |_, cell| self.store_block(&cell.read(), writer));
+        entries.into_iter().filter_map(Result::transpose).collect()
     }
 
-    /// Takes a chunk's last sweep, to `target`, and writes each block while it is still in cache.
-    pub fn finish(
-        mut self,
-        target: u64,
-        board: &BoardFile,
-        recorder: Recorder,
-    ) -> Result<Vec<Change>> {
-        let generations = target - self.generation;
-        let mut work = self.wake(generations);
-        let Some((chunk, _)) = &self.chunk else { unreachable!("only a chunk has a last sweep") };
-
-        let changes = Mutex::new(Vec::new());
-        self.compute(generations, &mut work, |id, block, work| {
-            let next = work.update.take().map(|update| block.updated(update, self.pool));
-            let change = match next.as_deref().or(block.cells()) {
-                _ if !chunk.contains(id) => None,
-                Some(cells) if next.is_some() || block.dirty => board.write_block(id, cells)?,
-                Some(_) => None,
-                None => board.live_block(id)?.map(|live| board.erase_block(&live)),
-            };
-            changes.lock().unwrap_or_else(PoisonError::into_inner).extend(change);
-            Ok(())
-        })?;
-        let mut changes = changes.into_inner().unwrap_or_else(PoisonError::into_inner);
-        for live in board.live_blocks(self.grid.cells_of(chunk)) {
-            let live = live?;
-            changes.extend((!self.blocks.contains_key(&live.id)).then(|| board.erase_block(&live)));
+    fn store_block(&self, block: &Block, writer: &Writer) -> Result<Option<Entry>> {
+        if !block.was_visited && block.stirred.is_empty() && self.awake == Awake::Restless {
+            return Ok(None);
         }
+        let (activity, core) = (block.activity(), block.core());
+        let entry = match block.stored {
+            Some(stored) if !block.is_dirty => stored.with_activity(activity),
+            _ if block.is_dirty && block.sheet.may_live_in(core) => {
+                CELLS.with_borrow_mut(|cells| {
+                    cells.clear();
+                    cells.resize(block.shape.bytes, 0);
+                    block.sheet.read(core, cells, block.shape.stride, Point::default());
+                    writer.write(block.id, cells, activity)
+                })?
+            }
+            None if activity == Default::default() => return Ok(None),
+            _ => writer.blank(block.id, activity)?,
+        };
+        Ok((Some(entry) != block.stored).then_some(entry))
+    }
 
-        self.blocks.values_mut().zip(work).for_each(|(block, work)| block.tally = work.tally);
-        self.end_sweep(generations, recorder)?;
-        Ok(changes)
+    /// The cells of `window` as they are now.
+    pub fn read_rect(&self, window: Rect) -> Result<Bitmap> {
+        let (mut bitmap, grid) = (Bitmap::new(window.size()), self.board.grid());
+        for piece in grid.pieces(window) {
+            let (from, to) = (piece.within_block, piece.within_window);
+            if let Some(cell) = self.blocks.get(&piece.block) {
+                let stride = bitmap.row(0).len();
+                cell.read().sheet.read(
+                    from.shifted(MARGIN as i64, MARGIN as i64),
+                    bitmap.bytes_mut(),
+                    stride,
+                    to,
+                );
+                continue;
+            }
+            let corner = grid.shape(piece.block).rect.corner();
+            let sleeping = self.board.read_rect(from.shifted(corner.x, corner.y))?;
+            for y in 0..from.height as usize {
+                bits::or_cells(
+                    bitmap.row_mut(to.y as usize + y),
+                    to.x as usize,
+                    sleeping.row(y),
+                    0,
+                    from.width as usize,
+                );
+            }
+        }
+        Ok(bitmap)
     }
 }

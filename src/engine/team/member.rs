@@ -2,62 +2,71 @@
 
 use std::path::Path;
 
-use super::message::{Answer, Message, Reply};
+use super::message::{self, Answer, Message, Reply};
 use super::{Link, not_the_same_file};
-use crate::board::BoardFile;
+use crate::board::{Lease, Member};
 use crate::context::Context;
 use crate::engine::chunk::Order;
-use crate::engine::field::{Setup, arena_for};
+use crate::engine::field::{Arena, Footprint, Setup};
 use crate::error::{Error, ErrorKind, Result};
-use crate::files::Access;
 use crate::kernel::{Kernel, Stepper};
 
 /// Serves the leader until it is dismissed. Errors go to the leader to report.
 pub fn serve(link: &dyn Link, context: &Context) {
-    let mut board = None;
+    let mut member = None;
     loop {
-        let answer = match (Message::decode(&link.receive(0)), &mut board) {
-            (Message::Dismiss, _) => return,
-            (Message::Open { path, roll_call }, board) => {
-                open(&path, Access::Member { rank: link.rank() as u32 }, roll_call, context).map(
-                    |opened| {
-                        *board = Some(opened);
-                        Answer::Ready { memory: context.memory() }
-                    },
-                )
+        let answer = match (message::decode(&link.receive(0)), &mut member) {
+            (Ok(Message::Dismiss), _) => return,
+            (Ok(Message::Open { path, claim }), member) => {
+                open(path.as_ref(), link.rank(), claim, context).map(|opened| {
+                    *member = Some(opened);
+                    Answer::Ready { memory: context.memory() }
+                })
             }
-            (Message::Step(order), Some(board)) => step(board, &order, context),
-            (Message::Sync, Some(board)) => board.storage().sync().map(|()| Answer::Nothing),
-            (_, None) => Err(Error::new(ErrorKind::Io, "an order came before the board was open")),
+            (Ok(Message::Step(order, lease)), Some(member)) => step(member, &order, lease, context),
+            (Ok(Message::Sync), Some(member)) => {
+                member.board().storage().sync().map(|()| Answer::Nothing)
+            }
+            (Ok(_), None) => {
+                Err(Error::new(ErrorKind::Io, "an order came before the board was open"))
+            }
+            (Err(error), _) => Err(error),
         };
+        let stop_requested = context.monitor().stop_requested();
         link.send(
             0,
-            &Reply { stop_requested: context.monitor().stop_requested(), answer }.encode(),
+            &message::encode(&Reply {
+                stop_requested,
+                answer: answer.unwrap_or_else(Answer::failed),
+            }),
         );
     }
 }
 
-fn open(path: &Path, access: Access, roll_call: u64, context: &Context) -> Result<BoardFile> {
+fn open(path: &Path, rank: usize, claim: u64, context: &Context) -> Result<Member> {
     Kernel::chosen()?;
-    match BoardFile::open(path, access, context.monitor()) {
-        Ok(board) if board.last_claim() == roll_call => Ok(board),
-        Err(error) if error.io_kind().is_some_and(|kind| kind != std::io::ErrorKind::NotFound) => {
-            Err(error)
+    Member::open(path, rank as u32, claim, context.monitor()).map_err(|error| {
+        match error.io_kind() {
+            None | Some(std::io::ErrorKind::NotFound) => not_the_same_file(path),
+            Some(_) => error,
         }
-        _ => Err(not_the_same_file(path)),
-    }
+    })
 }
 
-fn step(board: &mut BoardFile, order: &Order, context: &Context) -> Result<Answer> {
-    if board.info().generation != order.generation {
-        board.catch_up()?;
+fn step(member: &mut Member, order: &Order, lease: Lease, context: &Context) -> Result<Answer> {
+    if member.board().info().generation != order.generation {
+        member.catch_up(context.monitor())?;
     }
+    let board = member.board();
     if board.info().generation != order.generation {
         return Err(not_the_same_file(board.path()).noting("it shows an old commit"));
     }
     let stepper = Stepper::new(Kernel::chosen()?, board.info().rule);
     let setup = Setup { stepper, count_every: order.count_every, context };
-    let mut arena = arena_for(board.grid(), order.buffered, context)?;
-    let report = order.carry_out(board, setup, &arena.pool(), &mut |_| {})?;
-    Ok(report.map_or(Answer::Nothing, Answer::Stepped))
+    let mut arena =
+        Arena::new(order.memory, Footprint::new(board.grid(), order.count_every.is_some()))?;
+    let (report, unused) = member.write_within(lease, |writer| {
+        order.carry_out(board, writer, setup, &arena.pool(), &mut |_| {})
+    });
+    Ok(report?.map_or(Answer::Nothing, |report| Answer::stepped(report, unused)))
 }

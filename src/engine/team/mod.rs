@@ -16,7 +16,7 @@ pub use member::serve;
 
 use self::message::{Answer, Message, Reply};
 use super::chunk::{Order, Report};
-use crate::board::BoardFile;
+use crate::board::{Snapshot, Store, Writer};
 use crate::error::{Error, ErrorKind, Result};
 
 /// Carries bytes between processes, in order. Rank 0 is the leader.
@@ -59,9 +59,9 @@ impl<'a> Team<'a> {
     }
 
     /// Has every member open the board, and prove that it sees the same file.
-    pub fn enlist(&self, board: &mut BoardFile) -> Result<()> {
-        let (roll_call, path) = (board.call_roll()?, board.path().to_owned());
-        self.ask_all(&Message::Open { path, roll_call }, |answer| {
+    pub fn enlist(&self, board: &mut Store) -> Result<()> {
+        let (claim, path) = (board.stake_claim()?, board.path().into());
+        self.ask_all(&Message::Open { path, claim }, |answer| {
             if let Answer::Ready { memory } = answer {
                 self.least_memory
                     .set(Some(self.least_memory.get().map_or(memory, |least| least.min(memory))));
@@ -89,17 +89,28 @@ impl<'a> Team<'a> {
     }
 
     /// Gives the first order to rank 1, the next to rank 2, and so on.
-    pub(super) fn hand_out(&self, orders: &[Order]) {
-        (1..).zip(orders).for_each(|(rank, order)| self.ask(rank, &Message::Step(order.clone())));
+    pub(super) fn hand_out(&self, orders: &[Order], writer: &Writer) -> Result<()> {
+        for (rank, order) in (1..).zip(orders) {
+            self.ask(
+                rank,
+                &Message::Step(order.clone(), writer.lend(order.most_changed(writer.base())?)?),
+            );
+        }
+        Ok(())
     }
 
     /// Waits for a member's report. `None` means that it stopped first.
-    pub(super) fn collect(&self, rank: usize) -> Result<Option<Report>> {
-        Ok(if let Answer::Stepped(report) = self.reply_from(rank)? { Some(report) } else { None })
+    pub(super) fn collect(&self, rank: usize, writer: &Writer) -> Result<Option<Report>> {
+        let Answer::Stepped { entries, surplus, unused } = self.reply_from(rank)? else {
+            return Ok(None);
+        };
+        writer.take_back(unused);
+        let entries = message::decode_entries(&entries, writer.base().grid())?;
+        Ok(Some(Report { entries, surplus, ..Report::default() }))
     }
 
     /// Returns once all that the members have written is durable, and visible here.
-    pub(super) fn sync(&self, board: &BoardFile) -> Result<()> {
+    pub(super) fn sync(&self, board: &Snapshot) -> Result<()> {
         self.ask_all(&Message::Sync, drop)?;
         if self.size() > 1 {
             board.storage().refresh();
@@ -118,15 +129,17 @@ impl<'a> Team<'a> {
     }
 
     fn send(&self, rank: usize, message: &Message) {
-        self.link.inspect(|link| link.send(rank, &message.encode()));
+        self.link.inspect(|link| link.send(rank, &message::encode(message)));
     }
 
     fn reply_from(&self, rank: usize) -> Result<Answer> {
         self.busy.borrow_mut().remove(&rank);
         let Some(link) = self.link else { return Ok(Answer::Nothing) };
-        let Reply { stop_requested, answer } = Reply::decode(&link.receive(rank));
+        let Reply { stop_requested, answer } = message::decode(&link.receive(rank))?;
         self.stop_requested.set(self.stop_requested.get() || stop_requested);
-        answer.map_err(|error| Error::new(error.kind(), format_args!("rank {rank}: {error}")))
+        answer
+            .into_result()
+            .map_err(|error| Error::new(error.kind(), format_args!("rank {rank}: {error}")))
     }
 }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use fastrand::Rng;
 
-use crate::board::{BoardFile, Destination};
+use crate::board::{Destination, Store};
 use crate::context::{Context, Monitor, Silent};
 use crate::engine::team::Team;
 use crate::engine::{Outcome, Request, StatsFile, StatsOptions, run};
@@ -43,7 +43,7 @@ impl Case {
         Self { start, rule, edge, block, generations, area, end, populations }
     }
 
-    pub fn board(&self, destination: Destination) -> BoardFile {
+    pub fn board(&self, destination: Destination) -> Store {
         self.start.to_board(destination, self.rule, self.edge, self.block).unwrap()
     }
 
@@ -65,12 +65,21 @@ impl Case {
     }
 
     #[track_caller]
-    pub fn assert_reached(&self, board: &BoardFile, way: &Way, directory: &Path) {
+    pub fn assert_reached(&self, board: &Store, way: &Way, directory: &Path) {
         let Self { start, rule, edge, block, generations, .. } = self;
         let about = format!(
             "{rule} {edge}, {generations} generations, blocks of {block}, {way:?}, {start:?}"
         );
-        assert_eq!(Matrix::read(board, self.area), self.end, "{about}");
+        let found = Matrix::read(board, self.area);
+        let wrong = self.area.pieces(Size::new(1, 1)).map(Rect::corner).filter(|cell| {
+            let (x, y) = ((cell.x - self.area.x) as usize, (cell.y - self.area.y) as usize);
+            found.0[y][x] != self.end.0[y][x]
+        });
+        assert_eq!(
+            wrong.take(12).map(|cell| cell.to_string()).collect::<Vec<_>>(),
+            [""; 0],
+            "{about}"
+        );
         assert_eq!(
             (board.info().generation, board.info().population),
             (*generations, self.end.population()),
@@ -106,7 +115,7 @@ impl Way {
         let mut one_of = |choices: &[u64]| choices[random.usize(..choices.len())];
         Self {
             threads: one_of(&[1, 2, 3]) as usize,
-            memory: one_of(&[400 << 10, 1 << 20, 8 << 20]),
+            memory: one_of(&[0, 0, 2 << 20, 16 << 20]),
             depth: NonZeroU64::new(one_of(&[0, 0, 0, 0, 1, 7, 12, 31, 64, 1000])),
             band_rows: NonZeroU64::new(one_of(&[0, 0, 0, 0, 1, 20, 70, 5000])),
             stats_every: NonZeroU64::new(one_of(&[0, 0, 1, 1, 7, 125])),
@@ -116,14 +125,14 @@ impl Way {
         }
     }
 
-    pub fn context(&self, board: &BoardFile, monitor: Arc<dyn Monitor>) -> Context {
-        let least = 80 * board.grid().block_bytes() as u64;
+    pub fn context(&self, board: &Store, monitor: Arc<dyn Monitor>) -> Context {
+        let least = 60 * crate::engine::field::Footprint::new(board.grid(), true).whole() as u64;
         Context::with_exactly(self.memory.max(least), self.threads, monitor)
     }
 
     pub fn run(
         &self,
-        board: &mut BoardFile,
+        board: &mut Store,
         target: u64,
         directory: &Path,
         monitor: Arc<dyn Monitor>,

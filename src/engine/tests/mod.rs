@@ -8,11 +8,10 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use self::case::{Case, Way, bounded_edge, small_block};
-use crate::board::{BoardFile, Destination};
+use crate::board::{Destination, Store};
 use crate::context::{Context, Silent};
-use crate::files::{Access, Replace};
+use crate::files::Replace;
 use crate::geometry::{Edge, Point, Size};
-use crate::kernel::TILE_CORE;
 use crate::rule::Rule;
 use crate::testing::{Matrix, StopAfter, memory_directory, random_rule};
 
@@ -79,10 +78,11 @@ fn boards_around_the_standard_block_and_thin_boards_match_the_reference() {
         for edge in [Edge::Dead, Edge::Torus] {
             let start = Matrix::random(Size::new(width, height), 0.35, &mut random);
             let generations = if width * height > 500_000 { 3 } else { 45 };
-            let mut case = Case::new(start, random_rule(&mut random), edge, TILE_CORE, generations);
+            let mut case =
+                Case::new(start, random_rule(&mut random), edge, Size::new(960, 1024), generations);
             case.check(2, &mut random);
             // These are the long blocks, of several tiles each, that such a board really gets.
-            case.block = crate::board::Grid::covering(case.area, edge).unwrap().block_size();
+            case.block = crate::board::Grid::standard(edge, case.area.size()).unwrap().block_size();
             case.check(2, &mut random);
         }
     }
@@ -151,8 +151,12 @@ fn a_settled_board_takes_no_time_and_is_not_rewritten() {
     start.stamp(&Matrix::picture(BLINKER), Point::new(63, 31));
     let mut board =
         start.to_board(Destination::Scratch, Rule::LIFE, Edge::Torus, Size::new(64, 32)).unwrap();
-    let blocks =
-        |board: &BoardFile| board.live_blocks(start.area()).map(Result::unwrap).collect::<Vec<_>>();
+    let blocks = |board: &Store| {
+        board
+            .live_blocks(start.area())
+            .map(|entry| entry.unwrap().with_activity(Default::default()))
+            .collect::<Vec<_>>()
+    };
     let before = blocks(&board);
     super::advance(&mut board, 1 << 50, &Context::for_tests()).unwrap();
     assert_eq!(blocks(&board), before);
@@ -207,7 +211,7 @@ fn a_job_stopped_again_and_again_goes_on_in_any_other_way() {
         drop(case.board(Destination::Named(&path, Replace::Never)));
         loop {
             let way = Way { stats_every, ..Way::random(&mut random) };
-            let mut board = BoardFile::open(&path, Access::Write, &Silent).unwrap();
+            let mut board = Store::open(&path, &Context::for_tests()).unwrap();
             resumed_passes += u32::from(board.unfinished_pass().is_some());
             let monitor = StopAfter::questions(random.i64(1..8));
             if !way.run(&mut board, case.generations, directory.path(), monitor, None).stopped {
@@ -217,4 +221,15 @@ fn a_job_stopped_again_and_again_goes_on_in_any_other_way() {
         }
     }
     assert!(resumed_passes > 20, "only {resumed_passes} stops fell inside a pass");
+}
+
+#[test]
+fn life_at_the_speed_of_light_crosses_margins_in_every_phase() {
+    let mut random = Rng::with_seed(6);
+    for round in 0..200 {
+        let start = Matrix::random(Size::new(64, 40), 0.02, &mut random);
+        let case =
+            Case::new(start, "B2/S".parse().unwrap(), Edge::Grow, Size::new(64, 40), 1 + round / 3);
+        case.check(6, &mut random);
+    }
 }

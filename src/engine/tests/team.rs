@@ -6,14 +6,13 @@ use fastrand::Rng;
 
 use super::GLIDER;
 use super::case::{Case, Way, bounded_edge, small_block};
-use crate::board::{BoardFile, Destination};
+use crate::board::{Destination, Snapshot, Store};
 use crate::context::{Context, Silent};
 use crate::engine::team::{Link, Team, serve};
 use crate::engine::{Request, run};
+use crate::files::Replace;
 use crate::files::recorder::{self, Operation};
-use crate::files::{Access, Replace};
 use crate::geometry::{Edge, Size};
-use crate::kernel::TILE_CORE;
 use crate::rule::Rule;
 use crate::testing::{Matrix, memory_directory, random_rule};
 
@@ -90,11 +89,11 @@ fn a_team_of_any_size_matches_the_reference_and_keeps_others_out() {
             // The members' hold on the board outlasts the leader's.
             drop(board);
             assert_eq!(
-                BoardFile::open(&path, Access::Write, &Silent).is_err(),
+                Store::open(&path, &Context::for_tests()).is_err(),
                 size > 1 && cfg!(target_os = "linux")
             );
             assert_eq!(
-                BoardFile::open(&path, Access::Read, &Silent).is_err(),
+                Snapshot::open_locked(&path, &Silent).is_err(),
                 size > 1 && cfg!(target_os = "linux")
             );
         });
@@ -106,7 +105,12 @@ fn a_member_that_sees_another_file_says_so() {
     let directory = memory_directory();
     let (path, copy) = (directory.path().join("a.board"), directory.path().join("copy"));
     let mut board = Matrix::picture(GLIDER)
-        .to_board(Destination::Named(&path, Replace::Never), Rule::LIFE, Edge::Dead, TILE_CORE)
+        .to_board(
+            Destination::Named(&path, Replace::Never),
+            Rule::LIFE,
+            Edge::Dead,
+            Size::new(960, 1024),
+        )
         .unwrap();
     std::fs::copy(&path, &copy).unwrap();
     std::fs::rename(&copy, &path).unwrap();

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Once};
 
 use super::{Picture, Stream};
-use crate::board::{BoardFile, Info};
+use crate::board::{Info, Snapshot};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::files::OutputFile;
@@ -83,7 +83,7 @@ impl Output {
     }
 
     /// Writes the cells of `rect`, or the whole board, atomically, in any format but a board's.
-    pub fn export(&self, board: &BoardFile, rect: Option<Rect>, context: &Context) -> Result<()> {
+    pub fn export(&self, board: &Snapshot, rect: Option<Rect>, context: &Context) -> Result<()> {
         self.warning.call_once(|| self.warn_of_losses(&board.info(), context));
         let area = match rect {
             // Dead margins mean nothing on the infinite plane.
@@ -128,8 +128,8 @@ impl Output {
     /// which is that board one generation on.
     pub fn export_two_bit(
         &self,
-        board: &BoardFile,
-        next: &BoardFile,
+        board: &Snapshot,
+        next: &Snapshot,
         rect: Option<Rect>,
         context: &Context,
     ) -> Result<()> {

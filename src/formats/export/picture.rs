@@ -1,6 +1,6 @@
 //! The cells to be written, in reading order: the live ones only, or every one.
 
-use crate::board::{BoardFile, Rows, Span};
+use crate::board::{Rows, Snapshot, Span};
 use crate::context::{Context, Unit};
 use crate::error::Result;
 use crate::geometry::Rect;
@@ -11,9 +11,9 @@ const PIECE_CELLS: u64 = 1 << 16;
 /// A rectangle of a board.
 #[derive(Clone, Copy)]
 pub struct Picture<'a> {
-    pub board: &'a BoardFile,
+    pub board: &'a Snapshot,
     /// The same board one generation on, if two-bit codes are wanted.
-    pub next: Option<&'a BoardFile>,
+    pub next: Option<&'a Snapshot>,
     pub area: Rect,
     pub context: &'a Context,
 }
@@ -52,7 +52,7 @@ impl Picture<'_> {
         let (area, monitor) = (self.area, self.context.monitor());
         monitor.begin("writing", area.width.div_ceil(8).saturating_mul(area.height), Unit::Bytes);
         let layer =
-            |board| Layer { rows: BoardFile::rows(board, area, self.context), cells: vec![] };
+            |board| Layer { rows: Snapshot::rows(board, area, self.context), cells: vec![] };
         let (mut now, mut next) = (layer(self.board), self.next.map(layer));
         for y in area.y..area.bottom() {
             for x in (area.x..area.right()).step_by(PIECE_CELLS as usize) {

@@ -2,7 +2,6 @@
 
 use super::source::GZIP_MAGIC;
 use super::{LINE_LIMIT, Scanner, strip_prefix};
-use crate::board;
 use crate::error::Result;
 use crate::formats::{Format, delimited, json, npy, plaintext, rle};
 
@@ -31,16 +30,13 @@ const FOREIGN: &[(&[u8], &str)] = &[
 
 /// The format of what `scanner` is about to read. `named` is the one that the file's name
 /// suggests: when the content tells nothing, that format's reader can best say what is wrong.
-/// `chosen` outranks all but a board's magic, since one flag serves every input of a command.
+/// `chosen` outranks the content.
 pub fn detect(
     scanner: &mut Scanner,
     chosen: Option<Format>,
     named: Option<Format>,
 ) -> Result<Format> {
     let start = scanner.fill(LINE_LIMIT)?.to_vec();
-    if start.starts_with(&board::MAGIC) {
-        return Ok(Format::Board);
-    }
     if let Some(format) = chosen {
         return Ok(format);
     }

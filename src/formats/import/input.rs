@@ -7,12 +7,12 @@ use super::plan::Plan;
 use super::sink::Outcome;
 use super::source::Source;
 use super::{Heading, Reshape, Scanner, Sink};
-use crate::board::{BoardFile, Destination, Grid, Info};
+use crate::board::{Destination, Info, Snapshot, Store, Topology};
 use crate::context::{Context, Silent, Unit};
 use crate::error::{Error, Result};
-use crate::files::{Access, Replace};
+use crate::files::Replace;
 use crate::formats::{Format, delimited, json, life, macrocell, netpbm, npy, plaintext, rle};
-use crate::geometry::{Edge, Point, Rect};
+use crate::geometry::{Edge, Rect};
 
 /// A file to read, or standard input, whose format is known.
 pub struct Input {
@@ -25,7 +25,10 @@ impl Input {
     /// A board is always read as a board.
     pub fn open(path: &Path, format: Option<Format>, context: &Context) -> Result<Self> {
         let source = Source::open(path, context)?;
-        let format = detect(&mut Scanner::new(&source, &Silent)?, format, Format::of_name(path))?;
+        let format = match source.is_board()? {
+            true => Format::Board,
+            false => detect(&mut Scanner::new(&source, &Silent)?, format, Format::of_name(path))?,
+        };
         Ok(Self { source, format })
     }
 
@@ -49,27 +52,30 @@ impl Input {
         self.source.is_at(path)
     }
 
-    /// The cells, to be read: a board as it is, under a shared lock, and anything else on a
+    /// The cells, to be read: a board as of its last commit, and anything else on a
     /// scratch board.
-    pub fn load(&self, context: &Context) -> Result<BoardFile> {
+    pub fn load(&self, context: &Context) -> Result<Snapshot> {
         match self.format {
-            Format::Board => self.open_board(Access::Read, context),
-            _ => self.import(&Reshape::default(), Destination::Scratch, context),
+            Format::Board => self.open_board(context),
+            _ => {
+                Ok(self.import(&Reshape::default(), Destination::Scratch, context)?.into_snapshot())
+            }
         }
     }
 
     /// Like [`load`](Self::load), but the board's view keeps any dead margins that a pattern is
     /// drawn with.
-    pub fn load_with_margins(&self, context: &Context) -> Result<BoardFile> {
+    pub fn load_with_margins(&self, context: &Context) -> Result<Snapshot> {
         if self.format == Format::Board {
             return self.load(context);
         }
         let (board, plan) = self.build(&Reshape::default(), Destination::Scratch, context)?;
+        let board = board.into_snapshot();
         if plan.view == board.view() {
             return Ok(board);
         }
         let size = plan.view.size();
-        if Grid::covering(Rect::at(Point::default(), size), Edge::Dead).is_err() {
+        if Topology::new(Edge::Dead, size).is_err() {
             context.monitor().warn(&format!(
                 "{}: its box of {size} is too large for a board, so only the rectangle around its \
                  live cells is used",
@@ -79,15 +85,7 @@ impl Input {
         }
         let framed =
             Reshape { rect: Some(plan.view), edge: Some(Edge::Dead), ..Reshape::default() };
-        Ok(self.reshape_board(&board, &framed, Destination::Scratch, context)?.0)
-    }
-
-    /// What `lifeband info` says. A board is not locked.
-    pub fn describe(&self, context: &Context) -> Result<Info> {
-        match self.board_path() {
-            Some(path) => BoardFile::peek(path, context.monitor()),
-            None => Ok(self.load(context)?.info()),
-        }
+        Ok(self.reshape_board(&board, &framed, Destination::Scratch, context)?.0.into_snapshot())
     }
 
     /// A new board with these cells, committed and not yet published.
@@ -96,7 +94,7 @@ impl Input {
         reshape: &Reshape,
         destination: Destination,
         context: &Context,
-    ) -> Result<BoardFile> {
+    ) -> Result<Store> {
         Ok(self.build(reshape, destination, context)?.0)
     }
 
@@ -106,17 +104,17 @@ impl Input {
         &self,
         reshape: &Reshape,
         context: &Context,
-    ) -> Result<(BoardFile, Option<Rect>)> {
+    ) -> Result<(Snapshot, Option<Rect>)> {
         let (board, plan) = self.build(reshape, Destination::Scratch, context)?;
         let is_chosen = reshape.rect.is_some() || reshape.size.is_some();
         let rect = is_chosen.then(|| plan.view.union(board.view()));
-        Ok((board, rect))
+        Ok((board.into_snapshot(), rect))
     }
 
-    fn open_board(&self, access: Access, context: &Context) -> Result<BoardFile> {
+    fn open_board(&self, context: &Context) -> Result<Snapshot> {
         match self.board_path() {
-            Some(path) => BoardFile::open(path, access, context.monitor()),
-            None => BoardFile::open_nameless(self.source.unpack(context)?, context.monitor()),
+            Some(path) => Snapshot::open(path, context.monitor()),
+            None => Snapshot::open_nameless(self.source.unpack(context)?, context.monitor()),
         }
     }
 
@@ -125,30 +123,30 @@ impl Input {
         reshape: &Reshape,
         destination: Destination,
         context: &Context,
-    ) -> Result<(BoardFile, Plan)> {
+    ) -> Result<(Store, Plan)> {
         reshape.check()?;
         if self.format != Format::Board {
             return self.parse(reshape, destination, context);
         }
-        // A board that replaces itself needs one lock for both of its roles.
+        // No job may change a board between its reading and its replacement.
         if let Destination::Named(path, Replace::IfIdle) = destination
             && self.board_path().is_some()
             && self.is_at(path)
         {
-            let source = self.open_board(Access::Write, context)?;
+            let source = Store::open(path, context)?;
             let destination = Destination::Named(path, Replace::Own(source.storage().id()?));
             return self.reshape_board(&source, reshape, destination, context);
         }
-        self.reshape_board(&self.open_board(Access::Read, context)?, reshape, destination, context)
+        self.reshape_board(&self.open_board(context)?, reshape, destination, context)
     }
 
     fn reshape_board(
         &self,
-        source: &BoardFile,
+        source: &Snapshot,
         reshape: &Reshape,
         destination: Destination,
         context: &Context,
-    ) -> Result<(BoardFile, Plan)> {
+    ) -> Result<(Store, Plan)> {
         let Info { size, rule, edge, bbox, .. } = source.info();
         let grid = (edge != Edge::Grow).then_some((edge, size));
         let live = match reshape.rect {
@@ -158,7 +156,7 @@ impl Input {
         let heading = Heading { rule, grid, ..Heading::default() };
         let plan = Plan::new(self.source.name(), &heading, live, reshape)?;
         plan.check_fit(self.source.name(), live, reshape)?;
-        let mut board = BoardFile::create(destination, plan.header, context)?;
+        let mut board = Store::create(destination, plan.header, context)?;
         board.fill_from(source, live, plan.shift, context)?;
         Ok((board, plan))
     }
@@ -168,26 +166,28 @@ impl Input {
         reshape: &Reshape,
         destination: Destination,
         context: &Context,
-    ) -> Result<(BoardFile, Plan)> {
+    ) -> Result<(Store, Plan)> {
         let name = self.source.name();
-        let mut sink = Sink::new(name, reshape, destination, context);
+        let mut board = None;
+        let mut sink = Sink::new(name, reshape, destination, &mut board, context);
         let heading = self.read_into(&mut sink)?;
         let mut outcome = sink.finish(&heading)?;
         if let Outcome::Measured(forecast) = outcome {
-            let mut sink = Sink::new(name, reshape, destination, context);
+            board = None;
+            let mut sink = Sink::new(name, reshape, destination, &mut board, context);
             sink.expect(&heading, forecast)?;
             if self.read_into(&mut sink)? == heading {
                 outcome = sink.finish(&heading)?;
             }
         }
-        let Outcome::Painted(board, plan) = outcome else {
+        let (Outcome::Painted(plan), Some(board)) = (outcome, board) else {
             return Err(Error::data(name, "the file changed while it was being read"));
         };
         let b0 = heading.rule.has_b0().then_some(rle::B0_WARNING);
         for warning in heading.warnings.iter().map(String::as_str).chain(b0) {
             context.monitor().warn(&format!("{}: {warning}", name.display()));
         }
-        Ok((*board, plan))
+        Ok((board, plan))
     }
 
     /// One pass over the file.

@@ -49,7 +49,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// `live` must hold the live cells that survive cropping; a growing board is made no larger.
+    /// `live` must hold the live cells that survive cropping.
     pub fn new(name: &Path, heading: &Heading, live: Rect, reshape: &Reshape) -> Result<Self> {
         let refuse = |kind, cause: String| Error::new(kind, format!("{}: {cause}", name.display()));
         let usage = |cause| refuse(ErrorKind::Usage, cause);
@@ -83,19 +83,15 @@ impl Plan {
             None if edge == Edge::Grow => Rect::at(corner, taken.size()),
             _ => Rect::at(Point::default(), size.unwrap_or(taken.size())),
         };
-        let area = match edge {
-            Edge::Grow if live.is_empty() => Rect::default(),
-            Edge::Grow => live.shifted(shift.x, shift.y),
-            _ if view.is_empty() => {
-                return Err(usage(format!("an empty pattern needs a --size for edge {edge}")));
-            }
-            _ => view,
-        };
+        if edge != Edge::Grow && view.is_empty() {
+            return Err(usage(format!("an empty pattern needs a --size for edge {edge}")));
+        }
 
         let rule = reshape.rule.map_or(heading.rule, |spec| spec.rule);
         let is_chosen = size.is_some() || reshape.rule.is_some() && rule.has_b0();
         let kind = if is_chosen { ErrorKind::Usage } else { ErrorKind::Data };
-        let header = Header::covering(area, rule, edge).map_err(|cause| refuse(kind, cause))?;
+        let header =
+            Header::standard(view.size(), rule, edge).map_err(|cause| refuse(kind, cause))?;
         Ok(Self { header, shift, view })
     }
 
@@ -106,6 +102,12 @@ impl Plan {
         let live = live.shifted(self.shift.x, self.shift.y);
         if extent.contains(live) {
             return Ok(());
+        }
+        if !live.is_in_range() {
+            return Err(Error::usage(format_args!(
+                "{}: its cells would lie more than 2^60 from the origin",
+                name.display()
+            )));
         }
         let Size { width, height } = extent.size();
         let is_chosen = reshape.size.is_some()

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::plan::Plan;
 use super::{Heading, Reshape};
-use crate::board::{BoardFile, Canvas, Destination, Span};
+use crate::board::{Canvas, Destination, Span, Store};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
@@ -29,11 +29,13 @@ pub struct Sink<'a> {
     /// How many of them came as long runs, by which a small file can fill a large disk.
     cells_in_runs: u64,
     /// `None` while only measuring.
-    painting: Option<Painting>,
+    painting: Option<Painting<'a>>,
+    /// Where the board is put when it is started.
+    board: Option<&'a mut Option<Store>>,
 }
 
-struct Painting {
-    canvas: Canvas,
+struct Painting<'a> {
+    canvas: Canvas<'a>,
     plan: Plan,
     /// The cells that the plan allows for.
     expected: Rect,
@@ -41,7 +43,7 @@ struct Painting {
 
 /// How a pass ended.
 pub enum Outcome {
-    Painted(Box<BoardFile>, Plan),
+    Painted(Plan),
     /// The cells came unannounced, or not as announced. This is what they were.
     Measured(Forecast),
 }
@@ -51,10 +53,20 @@ impl<'a> Sink<'a> {
         name: &'a Path,
         reshape: &'a Reshape,
         destination: Destination<'a>,
+        board: &'a mut Option<Store>,
         context: &'a Context,
     ) -> Self {
         let live = Rect::default();
-        Self { name, reshape, destination, context, live, cells_in_runs: 0, painting: None }
+        Self {
+            name,
+            reshape,
+            destination,
+            context,
+            live,
+            cells_in_runs: 0,
+            painting: None,
+            board: Some(board),
+        }
     }
 
     /// The name of the input, for messages.
@@ -79,10 +91,11 @@ impl<'a> Sink<'a> {
 
     /// Starts the board, so that this pass can paint it. Only the first call counts.
     pub fn expect(&mut self, heading: &Heading, forecast: Forecast) -> Result<()> {
-        if self.painting.is_none() {
+        if let Some(board) = self.board.take() {
             let expected = self.wanted(forecast.area).unwrap_or_default();
             let plan = Plan::new(self.name, heading, expected, self.reshape)?;
-            let canvas = Canvas::new(self.destination, plan.header, forecast.bytes, self.context)?;
+            let board = board.insert(Store::create(self.destination, plan.header, self.context)?);
+            let canvas = Canvas::new(board.begin()?, forecast.bytes, self.context)?;
             self.painting = Some(Painting { canvas, plan, expected });
         }
         Ok(())
@@ -139,12 +152,12 @@ impl<'a> Sink<'a> {
 
     /// Ends the pass, whose reader found `heading`.
     pub fn finish(self, heading: &Heading) -> Result<Outcome> {
-        let Self { name, reshape, context, live, .. } = self;
+        let Self { name, reshape, live, .. } = self;
         let Some(Painting { canvas, plan, .. }) = self.painting else {
             Plan::new(name, heading, live, reshape)?.check_fit(name, live, reshape)?;
             return Ok(Outcome::Measured(Forecast { area: live, bytes: self.cells_in_runs / 8 }));
         };
         plan.check_fit(name, live, reshape)?;
-        Ok(Outcome::Painted(Box::new(canvas.finish(heading.generation, context)?), plan))
+        canvas.finish(heading.generation, &heading.notes).map(|()| Outcome::Painted(plan))
     }
 }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use flate2::read::MultiGzDecoder;
 
+use crate::board;
 use crate::context::{Context, Monitor, Silent};
 use crate::error::{Error, IoContext, Result};
 use crate::files::Storage;
@@ -61,6 +62,15 @@ impl Source {
         self.is_gzipped
     }
 
+    /// Whether its contents are a board's, be their first page damaged.
+    pub fn is_board(&self) -> Result<bool> {
+        let mut start = Vec::new();
+        match self.read(&Silent).take(board::SIGNATURE_BYTES as u64).read_to_end(&mut start) {
+            Err(_) if board::has_signature(&start) => Ok(true),
+            read => read.or_cannot("read", &self.name).map(|_| board::has_signature(&start)),
+        }
+    }
+
     /// The name under which other code can open the very bytes that [`read`](Self::read) gives.
     pub fn plain_path(&self) -> Option<&Path> {
         (self.is_named && !self.is_gzipped).then_some(&self.name)
@@ -91,7 +101,7 @@ impl Source {
     }
 }
 
-/// Copies a stream to a scratch file. Zeros stay holes, as most of a board file is.
+/// Copies a stream to a scratch file. Zeros stay holes, as much of a board file may be.
 fn spool(mut stream: impl Read, name: &Path, context: &Context) -> Result<File> {
     let scratch = Storage::scratch(context.scratch_dir())?;
     let (mut length, mut chunk) = (0, Vec::with_capacity(SPOOL_BYTES));

@@ -25,8 +25,8 @@ const LEAF_LEVEL: u32 = 3;
 const MAX_LEVEL: u32 = 60;
 /// The most tiles with live cells: as many as fill a board of a million squared.
 const MAX_TILES: u64 = 1 << 28;
-/// What a tile takes on disk at the most: alone in its block, it dirties whole pages.
-const TILE_DISK_BYTES: u64 = 12 << 10;
+/// About the least that a tile takes on disk.
+const TILE_DISK_BYTES: u64 = 8;
 
 pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
     if scanner.next_text()?.is_none_or(|line| strip_prefix(&line, "[M2]").is_none()) {

@@ -19,10 +19,11 @@ pub fn through_scratch(
 ) -> Result<()> {
     let (name, unchanged): (&Path, _) = (sink.name(), Reshape::default());
     let heading = Heading { grid: Some((Edge::Dead, stored)), ..Heading::default() };
-    let mut columns = Sink::new(name, &unchanged, Destination::Scratch, sink.context());
+    let mut board = None;
+    let mut columns = Sink::new(name, &unchanged, Destination::Scratch, &mut board, sink.context());
     columns.expect_matrix(&heading)?;
     read(&mut columns)?;
-    let Outcome::Painted(board, _) = columns.finish(&heading)? else {
+    let (Outcome::Painted(_), Some(board)) = (columns.finish(&heading)?, board) else {
         unreachable!("a matrix cannot overrun its own size")
     };
 

@@ -4,19 +4,23 @@ use std::arch::x86_64::*;
 
 use super::{Lanes, Routine};
 
+/// The bits that are set in each number from 0 to 15, a byte each.
+pub const NIBBLE_COUNTS: [i64; 2] = [0x0302_0201_0201_0100, 0x0403_0302_0302_0201];
+
 pub fn is_available() -> bool {
     is_x86_feature_detected!("avx2")
         && is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("bmi2")
         && is_x86_feature_detected!("lzcnt")
         && is_x86_feature_detected!("popcnt")
 }
 
-#[target_feature(enable = "avx2,bmi1,lzcnt,popcnt")]
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
 pub fn run(routine: impl Routine) {
     routine.run::<Avx2>();
 }
 
-#[target_feature(enable = "avx2,bmi1,lzcnt,popcnt")]
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
 pub fn call<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
@@ -86,5 +90,29 @@ impl Lanes for Avx2 {
     fn shift_right(self, bits: u32) -> Self {
         // SAFETY: under `run`, the CPU has AVX2.
         Self(unsafe { _mm256_srl_epi64(self.0, _mm_cvtsi32_si128(bits as i32)) })
+    }
+
+    #[inline(always)]
+    fn nonzero_fields(self) -> u32 {
+        // SAFETY: under `run`, the CPU has AVX2.
+        unsafe {
+            let zeros = _mm256_cmpeq_epi16(self.0, _mm256_setzero_si256());
+            let halves = (_mm256_castsi256_si128(zeros), _mm256_extracti128_si256::<1>(zeros));
+            _mm_movemask_epi8(_mm_packs_epi16(halves.0, halves.1)) as u32 ^ 0xFFFF
+        }
+    }
+
+    #[inline(always)]
+    fn count_lanes(self) -> Self {
+        let nibbles = Self::splat(0x0F0F_0F0F_0F0F_0F0F);
+        let (low, high) = (self.and(nibbles).0, self.shift_right(4).and(nibbles).0);
+        // SAFETY: under `run`, the CPU has AVX2.
+        Self(unsafe {
+            let table =
+                _mm256_broadcastsi128_si256(_mm_set_epi64x(NIBBLE_COUNTS[1], NIBBLE_COUNTS[0]));
+            let bytes =
+                _mm256_add_epi8(_mm256_shuffle_epi8(table, low), _mm256_shuffle_epi8(table, high));
+            _mm256_sad_epu8(bytes, _mm256_setzero_si256())
+        })
     }
 }

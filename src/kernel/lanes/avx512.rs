@@ -2,15 +2,16 @@
 
 use std::arch::x86_64::*;
 
+use super::avx2::{self, NIBBLE_COUNTS};
 use super::{Lanes, Routine};
 
 pub fn is_available() -> bool {
     is_x86_feature_detected!("avx512f")
         && is_x86_feature_detected!("avx512bw")
-        && is_x86_feature_detected!("popcnt")
+        && avx2::is_available()
 }
 
-#[target_feature(enable = "avx512f,avx512bw,popcnt")]
+#[target_feature(enable = "avx512f,avx512bw,bmi1,bmi2,lzcnt,popcnt")]
 pub fn run(routine: impl Routine) {
     routine.run::<Avx512>();
 }
@@ -87,5 +88,24 @@ impl Lanes for Avx512 {
     fn ternary<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
         // SAFETY: under `run`, the CPU has AVX-512.
         Self(unsafe { _mm512_ternarylogic_epi64::<TABLE>(a.0, b.0, c.0) })
+    }
+
+    #[inline(always)]
+    fn nonzero_fields(self) -> u32 {
+        // SAFETY: under `run`, the CPU has AVX-512.
+        unsafe { _mm512_test_epi16_mask(self.0, self.0) }
+    }
+
+    #[inline(always)]
+    fn count_lanes(self) -> Self {
+        let nibbles = Self::splat(0x0F0F_0F0F_0F0F_0F0F);
+        let (low, high) = (self.and(nibbles).0, self.shift_right(4).and(nibbles).0);
+        // SAFETY: under `run`, the CPU has AVX-512.
+        Self(unsafe {
+            let table = _mm512_broadcast_i32x4(_mm_set_epi64x(NIBBLE_COUNTS[1], NIBBLE_COUNTS[0]));
+            let bytes =
+                _mm512_add_epi8(_mm512_shuffle_epi8(table, low), _mm512_shuffle_epi8(table, high));
+            _mm512_sad_epu8(bytes, _mm512_setzero_si512())
+        })
     }
 }

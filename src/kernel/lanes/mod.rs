@@ -43,12 +43,51 @@ pub trait Lanes: Copy {
         choose(a, choose(b, by_c(6), by_c(4)), choose(b, by_c(2), by_c(0)))
     }
 
+    /// A bit for each 16-bit field, set if it is not zero.
     #[inline(always)]
-    fn count_ones(self) -> u64 {
-        let mut bytes = [0; 64];
-        self.store(&mut bytes);
-        let words = bytes[..Self::BYTES].as_chunks().0;
-        words.iter().map(|&word| u64::from(u64::from_le_bytes(word).count_ones())).sum()
+    fn nonzero_fields(self) -> u32 {
+        let mut bits = 0;
+        for (lane, word) in self.words().into_iter().take(Self::BYTES / 8).enumerate() {
+            const LOW: u64 = 0x7FFF_7FFF_7FFF_7FFF;
+            let tops = (((word & LOW) + LOW) | word) & !LOW;
+            bits |= (((tops >> 15).wrapping_mul(0x0001_0002_0004_0008) >> 48 & 15) as u32)
+                << (4 * lane);
+        }
+        bits
+    }
+
+    /// The number of bits that are set in each lane.
+    #[inline(always)]
+    fn count_lanes(self) -> Self {
+        Self::load(
+            self.words().map(|word| u64::from(word.count_ones()).to_le_bytes()).as_flattened(),
+        )
+    }
+
+    #[inline(always)]
+    fn sum_lanes(self) -> u64 {
+        self.words().into_iter().sum()
+    }
+
+    /// Rotates each 16-bit field by one bit.
+    #[inline(always)]
+    fn rotate_fields_left(self) -> Self {
+        let lowest = Self::splat(0x0001_0001_0001_0001);
+        self.shift_left(1).and_not(lowest).or(self.shift_right(15).and(lowest))
+    }
+
+    #[inline(always)]
+    fn rotate_fields_right(self) -> Self {
+        let highest = Self::splat(0x8000_8000_8000_8000);
+        self.shift_right(1).and_not(highest).or(self.shift_left(15).and(highest))
+    }
+
+    /// Its lanes, and then zeros.
+    #[inline(always)]
+    fn words(self) -> [u64; 8] {
+        let mut words = [[0; 8]; 8];
+        self.store(words.as_flattened_mut());
+        words.map(u64::from_le_bytes)
     }
 }
 
@@ -155,13 +194,14 @@ pub fn accelerated<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
-/// Asks for a byte's cache line, without waiting for it.
+/// Asks for the cache line at an address, without waiting for it.
 #[inline(always)]
-pub fn prefetch(_byte: &u8) {
-    // SAFETY: every x86-64 CPU has the instruction, and it changes nothing that a program can see.
+pub fn prefetch(_address: usize) {
+    // SAFETY: every x86-64 CPU has the instruction. It takes any address, and changes nothing that
+    // a program can see.
     #[cfg(target_arch = "x86_64")]
     unsafe {
         use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(_byte).cast());
+        _mm_prefetch::<_MM_HINT_T1>(std::ptr::without_provenance(_address));
     }
 }

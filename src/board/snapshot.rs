@@ -1,0 +1,291 @@
+//! One commit of a board. Every read goes through its index and is checked against it.
+
+use std::marker::PhantomData;
+use std::ops::Deref;
+use std::path::Path;
+use std::sync::Arc;
+
+use memmap2::Mmap;
+
+use super::entry::{Extent, Stored};
+use super::index::{Index, Loss};
+use super::open::Found;
+use super::slot::Slot;
+use super::{BlockId, BlockRange, Entry, Facts, Grid, Header, Info, Notes, Only, Pass};
+use super::{codec, pages, twin, v1};
+use crate::bits::{self, Bitmap};
+use crate::context::Monitor;
+use crate::error::{Error, ErrorKind, Result};
+use crate::files::Storage;
+use crate::geometry::{Edge, Rect};
+
+/// A whole generation, which does not change.
+pub struct Snapshot {
+    pub(super) storage: Arc<Storage>,
+    pub(super) slot: Slot,
+    pub(super) blocks: Blocks,
+    /// Whether writers know to leave its pages alone after later commits.
+    pub(super) is_pinned: bool,
+}
+
+#[derive(Clone)]
+pub(super) enum Blocks {
+    Indexed(Index),
+    /// Version 1.
+    Tabled {
+        table: Arc<v1::Table>,
+        population: u64,
+        bbox: Rect,
+        live_blocks: u64,
+    },
+}
+
+/// A block's bytes, checked. They count against the memory budget until they are dropped.
+pub struct Cells<'s>(Bytes, PhantomData<&'s Snapshot>);
+
+enum Bytes {
+    Mapped(Mmap),
+    Unpacked(Vec<u8>),
+}
+
+impl Deref for Cells<'_> {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match &self.0 {
+            Bytes::Mapped(mapping) => mapping,
+            Bytes::Unpacked(bytes) => bytes,
+        }
+    }
+}
+
+impl Snapshot {
+    /// Its size, rule, generation and population.
+    pub fn info(&self) -> Info {
+        let (population, bbox) = match (&self.blocks, &self.slot.root) {
+            (Blocks::Tabled { population, bbox, .. }, _) => (*population, *bbox),
+            (_, Some(root)) => (root.summary.population, root.summary.bbox),
+            (_, None) => (0, Rect::default()),
+        };
+        let Header { grid, rule } = self.slot.header;
+        Info {
+            size: if grid.edge() == Edge::Grow { bbox.size() } else { grid.extent().size() },
+            rule,
+            edge: grid.edge(),
+            generation: self.slot.facts.generation,
+            population,
+            bbox: (!bbox.is_empty()).then_some(bbox),
+        }
+    }
+
+    /// The same commit, to read while the next is being written. It must not outlast that.
+    pub(super) fn reopened(&self) -> Self {
+        Self {
+            storage: self.storage.clone(),
+            slot: self.slot.clone(),
+            blocks: self.blocks.clone(),
+            ..*self
+        }
+    }
+
+    /// The name for messages.
+    pub fn path(&self) -> &Path {
+        self.storage.path()
+    }
+
+    /// The file, for questions about where it lives.
+    pub fn storage(&self) -> &Storage {
+        &self.storage
+    }
+
+    /// Its surface, blocks and rule.
+    pub fn header(&self) -> Header {
+        self.slot.header
+    }
+
+    /// How the board is cut into blocks.
+    pub fn grid(&self) -> &Grid {
+        &self.slot.header.grid
+    }
+
+    /// What the commit says besides its cells.
+    pub fn facts(&self) -> Facts {
+        self.slot.facts
+    }
+
+    /// The pass that the last checkpoint recorded, if no commit has followed.
+    pub fn unfinished_pass(&self) -> Option<&Pass> {
+        self.slot.unfinished.as_ref().map(|unfinished| &unfinished.pass)
+    }
+
+    /// The pattern's name and comments. They are not worth failing for, so damage is a warning.
+    pub fn notes(&self, monitor: &dyn Monitor) -> Notes {
+        let Some(extent) = &self.slot.notes else { return Notes::default() };
+        twin::read(&self.storage, extent).map(|bytes| Notes::decode(&bytes)).unwrap_or_else(|| {
+            monitor.warn(&format!("{}: its name and comments are damaged", self.path().display()));
+            Notes::default()
+        })
+    }
+
+    /// What "the whole board" means to a user: all of a bounded board, and the live cells of an
+    /// infinite one, which may be an empty rectangle.
+    pub fn view(&self) -> Rect {
+        let Info { edge, bbox, .. } = self.info();
+        if edge == Edge::Grow { bbox.unwrap_or_default() } else { self.grid().extent() }
+    }
+
+    /// The number of entries in the index.
+    pub fn entry_count(&self) -> u64 {
+        match &self.blocks {
+            Blocks::Tabled { live_blocks, .. } => *live_blocks,
+            Blocks::Indexed(index) => index.root().map_or(0, |root| root.summary.entries),
+        }
+    }
+
+    /// The entries in `range`, in reading order. Blank space costs nothing.
+    pub fn entries(&self, range: BlockRange, only: Only) -> impl Iterator<Item = Result<Entry>> {
+        self.entries_or_losses(range, only)
+            .map(|found| found.map_err(|loss| self.explain(loss.error)))
+    }
+
+    pub(super) fn entries_or_losses(
+        &self,
+        range: BlockRange,
+        only: Only,
+    ) -> Box<dyn Iterator<Item = Result<Entry, Loss>> + '_> {
+        match &self.blocks {
+            Blocks::Indexed(index) => Box::new(index.entries(range, only)),
+            Blocks::Tabled { table, .. } => {
+                Box::new(table.entries(range).take_while(move |_| only != Only::Restless))
+            }
+        }
+    }
+
+    /// The entry of a block, unless it is blank.
+    pub fn entry(&self, id: BlockId) -> Result<Option<Entry>> {
+        match &self.blocks {
+            Blocks::Indexed(index) => index.get(id).map_err(|error| self.explain(error)),
+            Blocks::Tabled { .. } => self.entries(BlockRange::of(id), Only::All).next().transpose(),
+        }
+    }
+
+    /// The blocks that overlap `area` and have live cells. It may reach beyond the board.
+    pub fn live_blocks(&self, area: Rect) -> impl Iterator<Item = Result<Entry>> {
+        self.entries(self.grid().blocks_over(area), Only::Live)
+    }
+
+    /// One block, unless it is empty.
+    pub fn live_block(&self, id: BlockId) -> Result<Option<Entry>> {
+        Ok(self.entry(id)?.filter(|entry| entry.population > 0))
+    }
+
+    /// The bytes that the live blocks take once they are read.
+    pub fn live_bytes(&self) -> Result<u64> {
+        self.live_blocks(self.grid().extent()).map(|block| Ok(block?.shape.bytes as u64)).sum()
+    }
+
+    /// The bytes that the blocks over `area` take in the file.
+    pub fn stored_bytes(&self, area: Rect) -> Result<u64> {
+        self.live_blocks(area).map(|block| Ok(block?.stored_bytes())).sum()
+    }
+
+    /// The disk space that the file has, and no block uses.
+    pub fn spare_bytes(&self) -> Result<u64> {
+        Ok(self.storage.allocated().saturating_sub(self.stored_bytes(self.grid().extent())?))
+    }
+
+    /// Maps a block and checks it.
+    pub fn read_block(&self, block: &Entry) -> Result<Cells<'_>> {
+        let unpack = |packed: &[u8]| codec::unpack(packed, block.shape.bytes).map(Bytes::Unpacked);
+        let bytes = match &block.stored {
+            Stored::Nothing => Some(Bytes::Unpacked(vec![0; block.shape.bytes])),
+            Stored::Inline { length, packed } => unpack(&packed[..usize::from(*length)]),
+            Stored::Raw(extent) => self.map(extent)?.map(Bytes::Mapped),
+            Stored::Packed(extent, _) => self.map(extent)?.and_then(|packed| unpack(&packed)),
+        };
+        bytes.map(|bytes| Cells(bytes, PhantomData)).ok_or_else(|| self.damaged(block))
+    }
+
+    /// `None` if the bytes fail their checksum.
+    pub(super) fn map(&self, extent: &Extent) -> Result<Option<Mmap>> {
+        let mapping = self.storage.map(pages::offset(extent.page), extent.length as usize);
+        let mapping = mapping.map_err(|error| self.explain(error))?;
+        Ok((crc32fast::hash(&mapping) == extent.checksum).then_some(mapping))
+    }
+
+    /// Reads part of a block that has been checked before, if that is cheaper than reading it all.
+    pub(super) fn read_again(&self, block: &Entry, start: usize, bytes: &mut [u8]) -> Result<bool> {
+        match block.stored {
+            Stored::Raw(extent) if self.is_pinned || self.storage.is_locked() => self
+                .storage
+                .read_at(pages::offset(extent.page) + start as u64, bytes)
+                .map(|()| true),
+            _ => Ok(false),
+        }
+    }
+
+    /// Starts fetching a block that will soon be read, unless the file is in memory anyway.
+    pub fn prefetch(&self, block: &Entry) {
+        if let Some(extent) = block.stored.extent().filter(|_| !self.storage.is_in_memory()) {
+            self.storage.prefetch(pages::offset(extent.page), extent.length as usize);
+        }
+    }
+
+    /// The cells of `window`, which may reach beyond the board: there it shows the other side of a
+    /// torus, and otherwise dead cells.
+    pub fn read_rect(&self, window: Rect) -> Result<Bitmap> {
+        let mut bitmap = Bitmap::new(window.size());
+        // A small torus shows the same block many times over.
+        let mut last: Option<(BlockId, Cells)> = None;
+        for piece in self.grid().pieces(window) {
+            let Some(block) = self.live_block(piece.block)? else { continue };
+            let cells = match &mut last {
+                Some((id, cells)) if *id == block.id => &*cells,
+                last => &last.insert((block.id, self.read_block(&block)?)).1,
+            };
+            let (from, to) = (piece.within_block, piece.within_window);
+            let rows = cells.chunks(block.shape.stride).skip(from.y as usize);
+            for (y, row) in (to.y as usize..).zip(rows.take(from.height as usize)) {
+                let (to, from, width) = (to.x as usize, from.x as usize, from.width as usize);
+                bits::or_cells(bitmap.row_mut(y), to, row, from, width);
+            }
+        }
+        Ok(bitmap)
+    }
+
+    pub(super) fn damaged(&self, block: &Entry) -> Error {
+        self.explain(Error::data(
+            self.path(),
+            format_args!(
+                "the cells in rectangle {} are damaged; `lifeband verify` lists all damage, and \
+                 `lifeband salvage` copies the rest",
+                block.shape.rect
+            ),
+        ))
+    }
+
+    /// What looks like damage may be a truncated file or, where there are no locks, a job's work.
+    pub(super) fn explain(&self, error: Error) -> Error {
+        if error.kind() != ErrorKind::Data {
+            return error;
+        }
+        let is_overtaken = |found: &Found| match found {
+            Found::Current(it) => {
+                (it.slot.facts, &it.slot.root) != (self.slot.facts, &self.slot.root)
+            }
+            Found::Old(commit) => commit.sequence != self.slot.sequence,
+        };
+        let latest = Found::read(&self.storage, false).ok();
+        if latest.as_ref().is_some_and(is_overtaken) {
+            let is_safe = self.is_pinned && matches!(latest, Some(Found::Current(_)));
+            let path = self.path().display();
+            let message =
+                format!("{path}: in use by another job, which changed what was being read");
+            return if is_safe { error } else { Error::new(ErrorKind::TryAgain, message) };
+        }
+        match self.storage.length() {
+            Ok(length) if length < pages::offset(self.slot.pages) => self.storage.truncated(),
+            _ => error,
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Giving space back, and keeping the index at the front of the file.
+//!
+//! Blocks are moved by commits like any other, so a job may be cut off at any point of it.
+
+use super::index::{Index, Only};
+use super::slot::Slot;
+use super::usage::Usage;
+use super::writer::Space;
+use super::{Entry, PAGE, Store, pages};
+use crate::error::Result;
+
+/// A file is left alone while it has room for two versions of its blocks, and this share more.
+const SLACK_SHARE: u64 = 4;
+const SLACK_PAGES: u64 = 64;
+
+impl Store {
+    /// Makes the file no longer than its cells call for. What readers hold stays until next time.
+    pub fn tidy(&mut self) -> Result<()> {
+        if self.storage.is_scratch() || self.slot.unfinished.is_some() {
+            return Ok(());
+        }
+        let index = self.index()?;
+        let (usage, length) = (self.survey(&index)?.1, self.storage.length()? / PAGE as u64);
+        let Usage { cell_pages, .. } = usage;
+        let raw_pages = self.live_bytes()? / PAGE as u64;
+        let roomy = (2 * cell_pages + cell_pages / SLACK_SHARE).min(2 * raw_pages);
+        let is_bloated = self.slot.pages > usage.front() + roomy + SLACK_PAGES;
+        if is_bloated || !usage.has_records_first {
+            let tight = usage.front() + cell_pages;
+            self.move_blocks(&index, usage.front()..if is_bloated { tight } else { length })?;
+            self.move_records()?;
+            let index = self.index()?;
+            let pages = self.survey(&index)?.0.end() + 1;
+            self.write_slot(Slot { pages, ..self.slot.clone() }, index)?;
+        }
+        self.shorten(if is_bloated || !usage.has_records_first { 0 } else { usage.front() + roomy })
+    }
+
+    /// Moves the blocks that lie outside `home` to the lowest free pages beyond its start.
+    fn move_blocks(&mut self, index: &Index, home: std::ops::Range<u64>) -> Result<()> {
+        let (facts, blocks, mut transaction) = (self.facts(), self.grid().blocks(), self.begin()?);
+        for entry in index.entries(blocks, Only::Live) {
+            let entry = entry.map_err(|loss| loss.error)?;
+            let Some(extent) = entry.stored.extent() else { continue };
+            let (pages, writer) = (extent.pages(), transaction.writer());
+            let has_lower_place = || match &mut *writer.space() {
+                Space::File { free, .. } => {
+                    free.next_for_cells(pages.end - pages.start) < pages.start
+                }
+                Space::Leased(_) => false,
+            };
+            let should_move = pages.start < home.start || pages.end > home.end && has_lower_place();
+            // A damaged block stays where it is, for its next reader to report.
+            if let Some(bytes) =
+                should_move.then(|| writer.base().map(&extent)).transpose()?.flatten()
+            {
+                let stored = entry.stored.moved_to(writer.write_pages(&bytes)?);
+                transaction.record([Entry { stored, ..entry }])?;
+            }
+        }
+        transaction.commit(facts)
+    }
+
+    /// Writes the whole index and the notes anew, which takes the lowest free pages.
+    fn move_records(&mut self) -> Result<()> {
+        let (index, notes) = (self.index()?, self.notes(&*self.monitor));
+        let (facts, blocks, mut transaction) = (self.facts(), self.grid().blocks(), self.begin()?);
+        transaction.set_notes(&notes)?;
+        for entry in index.entries(blocks, Only::All) {
+            transaction.record([entry.map_err(|loss| loss.error)?])?;
+        }
+        transaction.commit(facts)
+    }
+
+    /// Cuts off what the last commit and the readers do not need, but keeps `spare` pages if the
+    /// file has them, since the next job would only have to get them back.
+    fn shorten(&mut self, spare: u64) -> Result<()> {
+        let index = self.index()?;
+        let needed = (self.survey(&index)?.0.end() + 1).max(self.slot.pages).max(spare);
+        if self.storage.length()? > pages::offset(needed) {
+            // The second slot may still name the longer file.
+            self.barrier()?;
+            self.claim.assert(&self.snapshot)?;
+            self.storage.set_length(pages::offset(needed))?;
+        }
+        Ok(())
+    }
+}

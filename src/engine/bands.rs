@@ -1,0 +1,175 @@
+//! A pass whose awake blocks do not fit in memory: it goes chunk by chunk.
+//!
+//! Chunks read only committed cells, so they can be done in any order and by any process.
+
+use std::collections::VecDeque;
+use std::num::NonZeroU64;
+use std::time::{Duration, Instant};
+
+use super::Driver;
+use super::chunk::{Grace, Order, Report};
+use super::field::Arena;
+use super::route::Route;
+use crate::board::{BlockRange, Cursor, Pass, Transaction, UnfinishedBlocks};
+use crate::error::Result;
+use crate::kernel::Pool;
+
+/// A pass under way.
+pub struct Underway {
+    pub pass: Pass,
+    /// What the finished blocks add to the populations after 1, 2, ... generations.
+    pub surplus: Vec<i64>,
+}
+
+impl Driver<'_, '_> {
+    /// Does the rest of the pass in rounds, of one order for each process. Returns the time spent
+    /// computing, or `None` if it was stopped.
+    pub(super) fn work_through(
+        &mut self,
+        transaction: &mut Transaction,
+        route: &Route,
+        state: &mut Underway,
+    ) -> Result<Option<Duration>> {
+        let mut arena = Arena::new(route.plan.memory, self.footprint(route.board))?;
+        let (pool, generation, ranks) =
+            (&arena.pool(), route.board.info().generation, self.team.size());
+        let (mut queue, mut lookahead, mut computing) =
+            (VecDeque::new(), state.pass.cursor.clone(), Duration::ZERO);
+        let is_resumed = transaction.base().unfinished_pass().is_some();
+        loop {
+            while queue.len() < 2 * ranks
+                && let Some(blocks) = route.next_chunk(&mut lookahead)?
+            {
+                queue.push_back((blocks, lookahead.clone()));
+            }
+            let round: Vec<_> = queue.drain(..ranks.min(queue.len())).collect();
+            let Some((_, round_end)) = round.last() else { break };
+            let order = |(rank, (blocks, _)): (usize, &(BlockRange, Cursor))| Order {
+                upcoming: queue.get(rank).map(|(blocks, _)| blocks.clone()),
+                ..order_for(blocks.clone(), route, &state.pass)
+            };
+            let orders: Vec<_> = round.iter().enumerate().map(order).collect();
+
+            self.team.hand_out(&orders[1..], &transaction.writer())?;
+            let (from, to) =
+                (route.fraction_before(&state.pass.cursor), route.fraction_before(round_end));
+            let mut show = |done: f64| {
+                self.progress
+                    .reach(generation, (from + done * (to - from)) * state.pass.depth as f64)
+            };
+            let own = orders[0].carry_out(
+                route.board,
+                &transaction.writer(),
+                self.setup,
+                pool,
+                &mut show,
+            )?;
+            show(1.0);
+            computing += own.as_ref().map_or(Duration::ZERO, |report| report.computing);
+
+            let is_whole = self.record_round(transaction, state, own, &round)?;
+            let is_stopping = !is_whole || self.should_stop() && !queue.is_empty();
+            if is_stopping || self.commit_is_due(route.board) && !queue.is_empty() {
+                self.checkpoint(transaction, state)?;
+            }
+            if is_stopping {
+                return Ok(None);
+            }
+        }
+        let is_sound = !is_resumed || self.redo_damaged(transaction, route, state, pool)?;
+        Ok(is_sound.then_some(computing))
+    }
+
+    fn checkpoint(&mut self, transaction: &mut Transaction, state: &Underway) -> Result<()> {
+        self.team.sync(transaction.base())?;
+        transaction.checkpoint(&state.pass, &state.surplus)?;
+        self.last_commit = Instant::now();
+        Ok(())
+    }
+
+    /// Adds a round's reports to the pass, as far as the first that was dropped. Returns whether
+    /// none was.
+    fn record_round(
+        &mut self,
+        transaction: &mut Transaction,
+        state: &mut Underway,
+        mut own: Option<Report>,
+        round: &[(BlockRange, Cursor)],
+    ) -> Result<bool> {
+        let mut is_whole = true;
+        for (rank, (_, cursor)) in round.iter().enumerate() {
+            let report = if rank == 0 {
+                own.take()
+            } else {
+                self.team.collect(rank, &transaction.writer())?
+            };
+            match report.filter(|_| is_whole) {
+                Some(Report { entries, surplus, .. }) => {
+                    transaction.record(entries)?;
+                    state
+                        .surplus
+                        .iter_mut()
+                        .zip(surplus)
+                        .for_each(|(sum, count)| *sum = sum.wrapping_add(count));
+                    state.pass.cursor = cursor.clone();
+                }
+                None => is_whole = false,
+            }
+        }
+        Ok(is_whole)
+    }
+
+    /// What earlier jobs wrote has lain on the disk since. Blocks of it that fail their checksums
+    /// are done again, before they can replace sound ones. Returns `false` if it was stopped.
+    fn redo_damaged<'m>(
+        &mut self,
+        transaction: &mut Transaction,
+        route: &Route<'m>,
+        state: &Underway,
+        pool: &'m Pool<'m>,
+    ) -> Result<bool>
+    where
+        Self: 'm,
+    {
+        self.checkpoint(transaction, state)?;
+        let (board, Some(work)) = (route.board, transaction.base().unfinished_blocks()) else {
+            return Ok(true);
+        };
+        let mut grace = Grace::default();
+        for entry in work.entries(board) {
+            let entry = entry?;
+            if grace.is_over(&self.setup) {
+                return Ok(false);
+            }
+            if UnfinishedBlocks::is_damaged(board, &entry)? {
+                let (path, area) = (board.path().display(), entry.shape.rect);
+                let warning = format!(
+                    "{path}: an unfinished pass's work in rectangle {area} is damaged, and is done again"
+                );
+                self.setup.context.monitor().warn(&warning);
+                let order = order_for(BlockRange::of(entry.id), route, &state.pass);
+                let writer = transaction.writer();
+                let Some(report) =
+                    order.carry_out(board, &writer, self.setup, pool, &mut |_| {})?
+                else {
+                    return Ok(false);
+                };
+                transaction.record(report.entries)?;
+            }
+        }
+        Ok(true)
+    }
+}
+
+fn order_for(blocks: BlockRange, route: &Route, pass: &Pass) -> Order {
+    Order {
+        generation: route.board.info().generation,
+        depth: pass.depth,
+        awake: route.awake,
+        count_every: NonZeroU64::new(pass.count_every),
+        blocks,
+        chunk_rows: route.plan.rows,
+        memory: route.plan.memory,
+        upcoming: None,
+    }
+}

@@ -1,0 +1,344 @@
+//! One visit: a block takes several sweeps by itself while it is in cache, and uses up its margin.
+//!
+//! Life moves at most one cell per generation. So if the last sweep changed nothing within a sweep's
+//! reach of a cell, the next will leave that cell as it is. That skips empty space, still lifes and
+//! every oscillator whose period divides a sweep, and it is exact.
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use super::Setup;
+use super::block::{Block, Census};
+use crate::geometry::Rect;
+use crate::kernel::{
+    self, Patches, Pool, RowSet, Run, SHARE_ROWS, SWEEP, Sweep, Tally, Tile, strips_over,
+};
+
+/// The most generations in a visit: whole sweeps that fit the margin.
+pub const VISIT: usize = 30;
+/// The rows at the top and bottom of a sheet that no sweep can compute.
+const BLIND_ROWS: u64 = 8;
+
+/// A set of the generations of a visit: bit 0 is the first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Generations(pub u32);
+
+impl Generations {
+    pub fn contains(self, generation: usize) -> bool {
+        self.0 >> generation & 1 == 1
+    }
+
+    fn meets(self, generations: Range<usize>) -> bool {
+        generations.into_iter().any(|generation| self.contains(generation))
+    }
+}
+
+/// What a block is to do.
+#[derive(Clone, Copy)]
+pub struct Visit<'a, 'm> {
+    pub setup: &'a Setup<'a>,
+    pub pool: &'m Pool<'m>,
+    /// If they are no multiple of a sweep, every live cell must have been stirred.
+    pub generations: usize,
+    /// Those after which the population is wanted.
+    pub counted: Generations,
+    /// The cells that are wanted in the end.
+    pub wanted: Rect,
+    /// Memory that the next visit will need.
+    pub upcoming: &'a [Range<usize>],
+}
+
+#[derive(Default)]
+struct Scratch {
+    tile: Tile,
+    patches: Patches,
+    stirred: RowSet,
+    rim: RowSet,
+    uncounted: RowSet,
+    computed: Vec<Run>,
+}
+
+thread_local! {
+    static SCRATCH: RefCell<Scratch> = RefCell::default();
+}
+
+impl<'m> Visit<'_, 'm> {
+    /// Returns the populations after the counted generations.
+    pub fn pay(self, block: &mut Block<'m>) -> [i64; VISIT] {
+        SCRATCH.with_borrow_mut(|scratch| {
+            let size = block.sheet.area().size();
+            [&mut scratch.stirred, &mut scratch.rim, &mut scratch.uncounted]
+                .into_iter()
+                .for_each(|set| set.fit(size));
+            let mut visitor = Visitor { visit: self, block, scratch, done: 0, populations: [0; _] };
+            kernel::accelerated(
+                #[inline(always)]
+                || visitor.run(),
+            );
+            visitor.populations
+        })
+    }
+}
+
+/// Stirs all that could change if nothing is known of a block's past.
+pub fn stir_all_life(block: &mut Block, setup: &Setup) {
+    SCRATCH.with_borrow_mut(|Scratch { stirred, .. }| {
+        stirred.fit(block.sheet.area().size());
+        add_all_life(block, setup, stirred);
+        stirred.drain(&mut block.stirred);
+    });
+}
+
+fn add_all_life(block: &Block, setup: &Setup, set: &mut RowSet) {
+    match setup.stepper.has_b0() {
+        true => Run::over(block.sheet.area()).for_each(|run| set.add(run)),
+        false => block.sheet.stir_live(set),
+    }
+}
+
+struct Visitor<'a, 'm> {
+    visit: Visit<'a, 'm>,
+    block: &'a mut Block<'m>,
+    scratch: &'a mut Scratch,
+    /// The generations so far.
+    done: usize,
+    populations: [i64; VISIT],
+}
+
+impl Visitor<'_, '_> {
+    #[inline(always)]
+    fn run(&mut self) {
+        let (block, scratch) = (&mut *self.block, &mut *self.scratch);
+        block.stirred.iter().for_each(|&run| scratch.stirred.add(run));
+        scratch.stirred.drain(&mut block.stirred);
+        block
+            .census
+            .iter()
+            .flat_map(|it| &it.uncounted)
+            .for_each(|&run| scratch.uncounted.add(run));
+
+        while self.done < self.visit.generations {
+            let left = self.visit.generations - self.done;
+            let generations = (left - 1) % SWEEP + 1;
+            let reach = self.visit.wanted.inflated((left - generations) as u64);
+            widen(&self.block.stirred, self.computable(reach), false, &mut self.scratch.computed);
+            match self.choose_tile() {
+                Some(area) => self.step_as_tile(area),
+                None => self.sweep(generations, reach),
+            }
+        }
+
+        let (block, scratch) = (&mut *self.block, &mut *self.scratch);
+        scratch.rim.drain(&mut block.rim);
+        block.census.iter_mut().for_each(|census| scratch.uncounted.drain(&mut census.uncounted));
+        block.was_visited = true;
+    }
+
+    #[inline(always)]
+    fn computable(&self, area: Rect) -> Bounds {
+        let Rect { width, height, .. } = self.block.sheet.area();
+        let sheet = Rect::new(0, BLIND_ROWS as i64, width, height - 2 * BLIND_ROWS);
+        Bounds::of(area.intersection(sheet).unwrap_or_default())
+    }
+
+    /// The area to step as a tile for the rest of the visit, if that is cheaper than patches.
+    #[inline(always)]
+    fn choose_tile(&mut self) -> Option<Rect> {
+        /// Sampling is not worth its time for less work than this.
+        const LEAST_COST: usize = 20_000;
+        let (stepper, left) = (&self.visit.setup.stepper, self.visit.generations - self.done);
+        let (runs, sweeps) = (&self.scratch.computed, left.div_ceil(SWEEP));
+        let as_patches = stepper.patch_cost(runs) * sweeps;
+        let may_grow_little = self.block.guess_lasts.is_none() && runs.len() < 16;
+        if as_patches < LEAST_COST || may_grow_little && as_patches < 8 * LEAST_COST {
+            return None;
+        }
+        let (top, bottom) = runs
+            .iter()
+            .fold((u16::MAX, 0), |(top, bottom), run| (top.min(run.top), bottom.max(run.bottom)));
+        let [first, last] =
+            [runs.first()?, runs.last()?].map(|&run| Run { top, bottom, ..run }.rect());
+        let area = match self.block.census.is_some() && self.visit.counted.meets(self.done..VISIT) {
+            // A tile cannot tell its count apart by run, so it must count the whole block.
+            true => self.visit.wanted,
+            false => first
+                .union(last)
+                .inflated(left.saturating_sub(SWEEP) as u64)
+                .intersection(self.visit.wanted)?,
+        };
+        let as_tile = stepper.tile_cost(area.inflated(left as u64), left);
+        if as_patches <= as_tile {
+            return None;
+        }
+        match &mut self.block.guess_lasts {
+            Some(0) if left > SWEEP => {
+                // The share of a tile's time that patches would take, in eighths.
+                let eighths = 8 * sweeps * self.sample_patch_cost() / as_tile;
+                self.block.guess_lasts = Some(eighths.saturating_sub(7).min(16) as u8);
+                (eighths >= 8).then_some(area)
+            }
+            Some(visits) => {
+                *visits = visits.saturating_sub(1);
+                Some(area)
+            }
+            // Changing over forgets what has settled, so it must promise a clear gain.
+            None if 8 * as_patches < 10 * as_tile => None,
+            guess => Some(area).inspect(|_| *guess = Some(2)),
+        }
+    }
+
+    /// What a sweep would cost once it is known what really changes, judged from a few strips.
+    fn sample_patch_cost(&mut self) -> usize {
+        const SPACING: u16 = 8;
+        let (Scratch { patches, stirred, computed, .. }, stepper) =
+            (&mut *self.scratch, &self.visit.setup.stepper);
+        let sample: Vec<Run> =
+            computed.iter().copied().filter(|run| run.strip % SPACING == SPACING / 2).collect();
+        let mut found = Vec::new();
+        patches.step(
+            stepper,
+            &self.block.sheet,
+            &sample,
+            Sweep { generations: SWEEP, walls: self.block.walls, counted: None },
+        );
+        patches.foresee(stepper, &self.block.sheet, &sample, stirred);
+        stirred.drain(&mut found);
+        found.retain(|run| run.strip % SPACING == SPACING / 2);
+        found.iter_mut().for_each(|run| run.bottom += 2 * SWEEP as u16);
+        // A strip is also stirred by its neighbours.
+        stepper.patch_cost(&found) * 3 / 2 * stepper.patch_cost(computed)
+            / stepper.patch_cost(&sample).max(1)
+    }
+
+    fn step_as_tile(&mut self, area: Rect) {
+        let Visit { setup: Setup { stepper, .. }, generations, counted, upcoming, .. } = self.visit;
+        let (block, tile, left) =
+            (&mut *self.block, &mut self.scratch.tile, generations - self.done);
+        tile.load(stepper, &block.sheet, area.inflated(left as u64), block.walls);
+        let mut upcoming = upcoming.chunks(upcoming.len() / left + 1);
+        for generation in self.done..generations {
+            tile.step(stepper, upcoming.next().unwrap_or_default());
+            if block.census.is_some() && counted.contains(generation) {
+                self.populations[generation] = tile.count(stepper, area);
+            }
+        }
+        tile.unload(stepper, &mut block.sheet, area);
+
+        block.stirred.clear();
+        block.stir(area);
+        block
+            .stirred
+            .iter()
+            .filter(|&&run| block.is_on_rim(run))
+            .for_each(|&run| self.scratch.rim.add(run));
+        block.census.iter_mut().for_each(|census| (census.tally, census.is_stale) = (None, true));
+        (block.is_dirty, self.done) = (true, generations);
+    }
+
+    #[inline(always)]
+    fn sweep(&mut self, generations: usize, reach: Rect) {
+        let (Visit { setup, pool, counted, .. }, done) = (self.visit, self.done);
+        let (core, bounds) = (self.block.core(), self.computable(reach));
+        let (block, scratch) = (&mut *self.block, &mut *self.scratch);
+        let is_counted = block.census.is_some() && counted.meets(done..done + generations);
+        if is_counted {
+            if block.is_stale()
+                || block.census.as_ref().is_some_and(|census| census.tally.is_none())
+            {
+                add_uncounted(block, scratch, setup);
+            }
+            widen(&block.stirred, bounds, true, &mut scratch.computed);
+        }
+
+        let Scratch { patches, stirred, rim, uncounted, computed, .. } = scratch;
+        patches.step(
+            &setup.stepper,
+            &block.sheet,
+            computed,
+            Sweep { generations, walls: block.walls, counted: is_counted.then_some(core) },
+        );
+        match &mut block.census {
+            Some(Census { cycle, tally, is_stale, .. }) if is_counted => {
+                let tally = tally.get_or_insert_with(|| Tally::new(&block.sheet, pool));
+                tally.recount(&setup.stepper, patches, computed, core);
+                (*cycle, *is_stale) = (tally.totals(), false);
+                self.populations[done..done + generations].copy_from_slice(&cycle[..generations]);
+            }
+            Some(census) if !computed.is_empty() => {
+                census.is_stale = true;
+                block
+                    .stirred
+                    .iter()
+                    .filter(|_| census.tally.is_some())
+                    .for_each(|&run| uncounted.add(run));
+            }
+            _ => {}
+        }
+        block.is_dirty |= patches.write_back(&setup.stepper, &mut block.sheet, computed, stirred);
+        if generations < SWEEP {
+            // What a short sweep changed says nothing of what a whole one will.
+            add_all_life(block, setup, stirred);
+            block
+                .census
+                .iter_mut()
+                .for_each(|census| (census.tally, census.is_stale) = (None, true));
+        }
+        stirred.drain(&mut block.stirred);
+        block.stirred.iter().filter(|&&run| block.is_on_rim(run)).for_each(|&run| rim.add(run));
+        block.guess_lasts = (generations < SWEEP).then_some(0);
+        self.done += generations;
+    }
+}
+
+/// Stirs all that a tally lacks.
+fn add_uncounted(block: &mut Block, scratch: &mut Scratch, setup: &Setup) {
+    block.stirred.iter().for_each(|&run| scratch.uncounted.add(run));
+    if block.census.as_ref().is_some_and(|census| census.tally.is_none()) {
+        add_all_life(block, setup, &mut scratch.uncounted);
+    }
+    scratch.uncounted.drain(&mut block.stirred);
+}
+
+/// The runs to compute for `stirred`. Those to be counted are whole shares of a tally.
+#[inline(always)]
+fn widen(stirred: &[Run], bounds: Bounds, is_counted: bool, computed: &mut Vec<Run>) {
+    let slack = if is_counted { SHARE_ROWS as u16 - 1 } else { 0 };
+    computed.clear();
+    computed.extend(stirred.iter().filter_map(|run| {
+        let mut run = Run {
+            top: run.top.saturating_sub(SWEEP as u16),
+            bottom: run.bottom + SWEEP as u16,
+            ..*run
+        };
+        bounds.clip(&mut run).then_some(Run {
+            top: run.top & !slack,
+            bottom: (run.bottom + slack) & !slack,
+            ..run
+        })
+    }));
+}
+
+/// A rectangle, as the strips and rows that hold it.
+#[derive(Clone, Copy)]
+struct Bounds {
+    strips: (u16, u16),
+    rows: (u16, u16),
+}
+
+impl Bounds {
+    #[inline(always)]
+    fn of(area: Rect) -> Self {
+        let strips = strips_over(area);
+        Self {
+            strips: (strips.start as u16, strips.end as u16),
+            rows: (area.y as u16, area.bottom() as u16),
+        }
+    }
+
+    /// Cuts a run to fit, and says whether anything is left.
+    #[inline(always)]
+    fn clip(self, run: &mut Run) -> bool {
+        (run.top, run.bottom) = (run.top.max(self.rows.0), run.bottom.min(self.rows.1));
+        (run.top < run.bottom) & (run.strip >= self.strips.0) & (run.strip < self.strips.1)
+    }
+}
