@@ -113,19 +113,25 @@ fn a_signal_commits_work_that_no_timer_would_have() {
 }
 
 #[test]
-fn a_second_job_is_told_to_try_again_while_info_works() {
+fn a_second_job_is_told_to_try_again_while_readers_work() {
     let dir = Workspace::new();
     dir.ok(&format!("new a.board --size 500 {RESTLESS}"));
     let mut job = start_stepping(&dir, FOREVER);
-    for line in
-        ["step a.board", "verify a.board", "convert a.board a.pbm", "new a.board --size 5 --force"]
-    {
+    dir.write("cell.rle", "o!");
+    for line in [
+        "step a.board",
+        "place a.board cell.rle --at 0,0",
+        "convert cell.rle a.board --force",
+        "new a.board --size 5 --force",
+    ] {
         dir.fails(line, 75, "in use");
     }
+    dir.ok("verify a.board");
+    dir.ok("convert a.board a.pbm");
     job.kill().unwrap();
     job.wait().unwrap();
     dir.ok("step a.board");
-    assert_eq!(dir.names(), ["a.board"]);
+    assert_eq!(dir.names(), ["a.board", "a.pbm", "cell.rle"]);
 }
 
 #[test]
@@ -149,12 +155,12 @@ fn a_board_truncated_under_a_job_gets_a_message() {
 fn a_file_size_limit_is_an_error_and_the_last_commit_stands() {
     let dir = Workspace::new();
     dir.ok("new a.board --size 2000 --density 0.5");
-    dir.write("glider.rle", "3o$o$bo!");
-    dir.ok("convert glider.rle glider.board");
+    dir.write("seed.rle", "x = 1, y = 1, rule = B1/S012345678\no!");
+    dir.ok("convert seed.rle seed.board");
     for (line, words) in [
         ("step a.board", "last commit stands"),
-        ("new b.board --size 2000", "size limit"),
-        ("step glider.board -n 9000", "cannot grow"),
+        ("new b.board --size 3000 --density 0.5", "size limit"),
+        ("step seed.board -n 1200", "last commit stands"),
     ] {
         let script = format!("ulimit -f 1000; exec \"$0\" {line}");
         let output = Command::new("sh")
@@ -165,17 +171,16 @@ fn a_file_size_limit_is_an_error_and_the_last_commit_stands() {
         assert_eq!(output.status.code(), Some(74), "{line}: {}", stderr(&output));
         assert!(stderr(&output).contains(words), "{line}: {}", stderr(&output));
     }
-    assert_eq!(dir.names(), ["a.board", "glider.board", "glider.rle"]);
+    assert_eq!(dir.names(), ["a.board", "seed.board", "seed.rle"]);
     assert_eq!(dir.json("verify a.board")["generation"], 0);
-    assert_eq!(dir.json("step glider.board --to 9000")["population"], 5);
+    assert_eq!(dir.json("step seed.board --to 1200")["width"], 2401);
 }
 
 #[test]
 fn a_board_that_cannot_fit_the_disk_is_refused_at_once() {
     let dir = Workspace::new();
     let free = rustix::fs::statvfs(dir.path("")).map(|disk| disk.f_bavail * disk.f_frsize).unwrap();
-    let side = (free * 16).isqrt().min(8_000_000);
-    if side * side / 8 > free {
+    for side in [(free * 16).isqrt(), 1 << 60] {
         dir.fails(&format!("new a.board --size {side} --density 0.5"), 74, "a.board");
         assert!(dir.names().is_empty());
     }

@@ -3,6 +3,7 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 
+use crate::layout::{PAGE, SLOTS, first_node};
 use crate::workspace::{Workspace, stderr};
 
 #[test]
@@ -39,8 +40,8 @@ fn impossible_boards_are_refused_and_leave_nothing_behind() {
     let dir = Workspace::new();
     for (flags, words) in [
         ("--size 0", "size"),
-        ("--size 99999999999", "too large"),
-        ("--size 1152921504606846976x1", "too large"),
+        ("--size 1152921504606846977x1", "2^60"),
+        ("--size 1x18446744073709551615", "2^60"),
         ("--size 5 --density 1.5", "between 0 and 1"),
         ("--size 5 --density NaN", "between 0 and 1"),
         ("--size 5 --memory 15M", "16M"),
@@ -72,30 +73,49 @@ fn unsound_files_are_named_as_such_and_left_unchanged() {
     let dir = Workspace::new();
     dir.ok("new good.board --size 100 --density 0.5");
     let good = dir.read("good.board");
-    let with = |at: usize, byte: u8| [&good[..at], &[good[at] ^ byte], &good[at + 1..]].concat();
-    let first_plane = good.len() - 3 * 4096;
+    let with = |places: &[usize]| {
+        let mut bytes = good.clone();
+        places.iter().for_each(|&at| bytes[at] ^= 1);
+        bytes
+    };
+    let (cells, node) = (good.len() - 2 * PAGE, first_node(&good));
     for (bytes, words) in [
         (good[..good.len() - 1].to_vec(), "truncated"),
         (good[..30].to_vec(), "truncated"),
-        (with(8, 3), "version is 2"),
-        (with(33, 1), "header is damaged"),
-        (with(first_plane, 1), "0,0,100,100"),
+        (with(&SLOTS.map(|page| page * PAGE + 33)), "damaged"),
+        (with(&[node, node + PAGE]), "0,0,100,100"),
+        (with(&[cells]), "0,0,100,100"),
     ] {
         dir.write("bad.board", &bytes);
         dir.fails("step bad.board", 65, words);
         dir.fails("step bad.board -n 100", 65, words);
         dir.fails("verify bad.board", 65, words);
-        // A job's claim goes into the commit slots.
-        let after = dir.read("bad.board");
-        assert!(
-            after.len() == bytes.len() && after.get(77_824..) == bytes.get(77_824..),
-            "{words}"
-        );
+        assert!(dir.read("bad.board") == bytes, "{words}");
     }
     dir.write("foreign.board", b"\x7fELF\x02\x01\x01\0\0\0");
     dir.fails("verify foreign.board", 65, "not a lifeband board");
     dir.fails("step foreign.board", 65, "foreign.board");
     dir.fails("step missing.board", 74, "missing.board");
+}
+
+#[test]
+fn a_board_of_a_later_version_is_refused_and_left_unchanged() {
+    let dir = Workspace::new();
+    dir.ok("new a.board --size 100 --density 0.5");
+    let mut bytes = dir.read("a.board");
+    for page in [0].into_iter().chain(SLOTS) {
+        let record = &mut bytes[page * PAGE..][..PAGE];
+        let body = u32::from_le_bytes(record[12..16].try_into().unwrap()) as usize;
+        let length = if page == 0 { 60 } else { 16 + body };
+        record[8] = 3;
+        let seal = crc32fast::hash(&record[..length]);
+        record[length..][..4].copy_from_slice(&seal.to_le_bytes());
+    }
+    dir.write("a.board", &bytes);
+    for line in ["step a.board", "verify a.board", "info a.board"] {
+        dir.fails(line, 65, "newer lifeband");
+    }
+    assert!(dir.read("a.board") == bytes);
 }
 
 #[test]
@@ -114,12 +134,13 @@ fn a_damaged_commit_slot_is_reported_and_mended() {
 #[test]
 fn verify_names_each_damaged_rectangle_and_the_rest_can_be_rescued() {
     let dir = Workspace::new();
-    dir.ok("new a.board --size 2880x1024 --density 0.5");
+    // One thread writes the blocks in reading order.
+    dir.ok("new a.board --size 2880x1024 --density 0.5 --threads 1");
     dir.ok("convert a.board expected.pbm --rect 960,0,960,1024");
     let (mut bytes, block) = (dir.read("a.board"), 120 * 1024);
-    let first_plane = bytes.len() - 4096 - 6 * block;
-    bytes[first_plane + 7] ^= 1;
-    bytes[first_plane + 2 * block] ^= 1;
+    let cells = bytes.len() - PAGE - 3 * block;
+    bytes[cells + 7] ^= 1;
+    bytes[cells + 2 * block] ^= 1;
     dir.write("a.board", bytes);
 
     dir.fails("verify a.board", 65, "1920,0,960,1024");

@@ -7,6 +7,7 @@ mod boards;
 mod clusters;
 mod formats;
 mod golden;
+mod layout;
 #[cfg(feature = "mpi")]
 mod mpi;
 mod names;

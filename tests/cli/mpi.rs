@@ -53,7 +53,9 @@ fn process_of(job: &Child, rank: usize) -> u32 {
 #[test]
 fn any_number_of_ranks_gives_what_one_process_does() {
     // The small board is one block, so most ranks have nothing to do.
-    for (size, edge) in [("3000x2100", "dead"), ("3000x2100", "torus"), ("200x100", "torus")] {
+    for (size, edge) in
+        [("3000x2100", "dead"), ("3000x2100", "torus"), ("2000x1100", "grow"), ("200x100", "torus")]
+    {
         let dir = Workspace::new();
         dir.ok(&format!("new a.board --size {size} --density 0.4 --edge {edge}"));
         let expected = dir.json("step a.board --to 200 -o alone.board --stats alone.csv");
@@ -84,7 +86,7 @@ fn killing_or_signalling_any_rank_loses_nothing() {
         let (before, job) = (dir.generation("a.board"), start(&dir, ranks, line));
         wait_until(|| dir.generation("a.board") > before);
         dir.fails("step a.board", 75, "in use");
-        dir.fails("verify a.board", 75, "in use");
+        dir.ok("verify a.board");
         signal(process_of(&job, victim), name);
         let output = finish(job, if name == "KILL" { 128 + 9 } else { 75 });
         assert_eq!(stderr(&output).matches("to continue").count(), usize::from(name != "KILL"));
@@ -106,7 +108,7 @@ fn what_ranks_cannot_do_is_refused_before_any_work() {
     std::fs::create_dir(dir.path("elsewhere")).unwrap();
     std::fs::copy(dir.path("a.board"), dir.path("elsewhere/a.board")).unwrap();
     for (directories, line, code, words) in [
-        (["", ""], "step glider.rle -o out.board", 2, "grow"),
+        (["", ""], "step glider.rle", 2, "every rank"),
         (["", ""], "step a.board -o out.rle", 2, "every rank"),
         (
             ["", "elsewhere"],

@@ -101,7 +101,8 @@ fn json_says_that_a_board_is_in_use() {
     let json = verdict(dir.run("step a.board --to 9 --json"));
     let facts = ["reason", "signal", "generation", "target"].map(|key| json[key].clone());
     assert_eq!(facts, [json!("in_use"), json!(null), json!(3), json!(9)]);
-    assert_eq!(verdict(dir.run("verify a.board --json"))["reason"], "in_use");
+    assert_eq!(verdict(dir.run("new a.board --size 5 --force --json"))["reason"], "in_use");
+    assert_eq!(dir.json("verify a.board")["generation"], 3);
 }
 
 #[test]

@@ -89,6 +89,7 @@ fn a_glider_on_a_huge_board_touches_a_few_blocks() {
 fn a_box_that_no_board_can_hold_is_warned_of() {
     let dir = Workspace::new();
     dir.ok("new a.board --size 10");
-    let output = dir.pipe("place a.board - --at 0,0 --mode copy", "x = 90000000, y = 90000000\no!");
+    let pattern = "#CXRLE Pos=-1000000000000000000,0\nx = 2000000000000000000, y = 1\no!";
+    let output = dir.pipe("place a.board - --at 0,0 --mode copy", pattern);
     assert!(crate::workspace::stderr(&output).contains("only the rectangle around its live cells"));
 }

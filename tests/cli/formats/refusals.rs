@@ -38,7 +38,7 @@ fn bad_rle_is_refused() {
         ("#CXRLE Pos=1,x\no!", "position"),
         ("#CXRLE Gen=18446744073709551616\no!", "generation"),
         ("#CXRLE Pos=4,0\nx = 1, y = 1, rule = B3/S23:T8\no!", "does not fit the 8 by 8 grid"),
-        ("o1000000000$1000000000bo!", "too large"),
+        ("#CXRLE Pos=1152921504606846975,0\n2o!", "2^60"),
         ("1000000000000000000b1000000000000000000bo!", "2^60"),
         ("1000000000000000000$1000000000000000000$o!", "2^60"),
     ] {
@@ -208,5 +208,6 @@ fn an_output_that_convert_cannot_make_is_a_usage_error() {
     let dir = Workspace::new();
     dir.write("a.rle", "o!");
     dir.fails("convert a.rle a.png", 2, "lifeband render");
-    dir.fails("convert a.rle a.csv --two-bit --rect 0,0,1000000000,1000000000", 2, "--rect");
+    dir.fails("convert a.rle a.csv --two-bit --rect 0,0,1152921504606846976,1", 2, "--rect");
+    dir.fails("convert a.rle a.csv --two-bit --rect 0,0,1000000000,1000000000", 74, "no space");
 }
