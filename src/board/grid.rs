@@ -188,9 +188,10 @@ impl Grid {
         BlockShape::new(Rect::at(Point::default(), self.block)).bytes
     }
 
-    /// Every block that there is.
+    /// Every block that there is. Those of the plane go on as far as life can come in one pass, so
+    /// that a pass finds life that leaves it, and does not drop it.
     pub fn blocks(&self) -> BlockRange {
-        self.blocks_over(self.extent())
+        self.blocks_over(self.extent().inflated(super::MAX_DEPTH))
     }
 
     /// The blocks that hold any cell of `area`.
