@@ -115,8 +115,9 @@ impl NewBoard {
         let live_bytes = space::to_copy(&board, self.area())?;
         board.publish()?;
 
-        // Each bit plane must in the end hold a generation, and one already holds this one.
-        let needed = 2 * space::to_step(live_bytes, self.size, self.rule) - live_bytes;
+        // The file must in the end hold two generations, and already holds this one.
+        let next_bytes = space::to_step(live_bytes, self.size, self.rule);
+        let needed = next_bytes.saturating_mul(2).saturating_sub(live_bytes);
         if board.storage().require_space(needed).is_err() {
             let (path, needed) = (path.display(), human_bytes(needed));
             context.monitor().warn(&format!(

@@ -117,7 +117,8 @@ fn write_two_bit(
         area = Some(Rect::at(Point::new(1, 1), rect.size()));
     }
     let copied = space::to_copy(&board, board.view())?;
-    let scratch_bytes = copied + space::to_step(copied, board.view().size(), result.rule);
+    let scratch_bytes =
+        copied.saturating_add(space::to_step(copied, board.view().size(), result.rule));
     output.require_space(area.unwrap_or(board.view()).size(), scratch_bytes, context)?;
     let mut next = board.copy_to(Destination::Scratch, 0, context)?;
     engine::advance(&mut next, 1, context)?;
