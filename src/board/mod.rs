@@ -49,7 +49,7 @@ pub use fields::{FieldReader, FieldWriter};
 pub use grid::{BlockId, BlockRange, BlockShape, Grid, Piece};
 pub use header::Header;
 pub use index::Only;
-pub use notes::Notes;
+pub use notes::{MAX_NOTES_BYTES, Notes};
 pub use place::{PlaceMode, without_recent_repeats};
 pub use protect::protect_from;
 pub use rows::Rows;

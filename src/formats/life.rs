@@ -81,8 +81,9 @@ fn read_comments(scanner: &mut Scanner, sink: &Sink) -> Result<Heading> {
     let mut heading = Heading::default();
     let is_comment = |line: &Vec<u8>| line.starts_with(b"#") && strip_prefix(line, "#P").is_none();
     while let Some(line) = scanner.next_text()?.filter(is_comment) {
-        if let Some(rule) = rule_of(&line) {
-            heading.read_rule(rule, scanner, sink)?;
+        match rule_of(&line) {
+            Some(rule) => heading.read_rule(rule, scanner, sink)?,
+            None => heading.notes.read_tagged(scanner)?,
         }
         scanner.skip_line()?;
     }
@@ -95,6 +96,8 @@ fn read_late_comment(scanner: &mut Scanner, heading: &mut Heading) -> Result<()>
     if let Some(rule) = rule_of(scanner.peek_line()?.trim_ascii_end()) {
         let rule = String::from_utf8_lossy(rule).parse::<Rule>();
         heading.rule = rule.map_err(|cause| scanner.error(cause))?;
+    } else {
+        heading.notes.read_tagged(scanner)?;
     }
     scanner.skip_line()
 }

@@ -15,6 +15,7 @@ mod macrocell;
 #[cfg(test)]
 mod mutations;
 mod netpbm;
+mod notes;
 mod npy;
 mod plaintext;
 mod rle;

@@ -2,6 +2,7 @@
 
 use super::export::{Alphabet, Picture, Stream};
 use super::import::{Heading, Pen, Scanner, Sink, is_blank, is_line_end};
+use super::notes::{self, NoteReader};
 use crate::error::Result;
 use crate::geometry::{Edge, Point, Rect};
 
@@ -19,12 +20,13 @@ pub fn is_picture(line: &[u8]) -> bool {
 
 pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
     let mut pen = Pen::new(sink, Point::default());
-    let mut frame = Rect::default();
+    let (mut frame, mut notes) = (Rect::default(), NoteReader::default());
     while let Some(first) = scanner.peek()? {
         // Some pictures use `#` for a live cell. Such a row must not vanish as a comment.
         let is_prose = |line: &[u8]| line.iter().any(|&byte| !is_cell(byte) && byte != b'#');
         let may_be_note = first == b'#' && frame.is_empty();
         if first == b'!' || may_be_note && is_prose(scanner.peek_line()?.trim_ascii_end()) {
+            if first == b'!' { notes.read_plaintext(scanner) } else { notes.read_tagged(scanner) }?;
             scanner.skip_line()?;
             continue;
         }
@@ -38,7 +40,7 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
         // An empty line is a dead row only once the picture has begun.
         pen.move_to(Point::new(0, y + i64::from(!frame.is_empty())))?;
     }
-    Ok(Heading { frame, ..Heading::default() })
+    Ok(Heading { frame, notes, ..Heading::default() })
 }
 
 /// Reads a line of cells, with its end. `expected` explains what else is not allowed there.
@@ -62,6 +64,7 @@ pub fn read_row(scanner: &mut Scanner, pen: &mut Pen, expected: &str) -> Result<
 }
 
 pub fn write(picture: &Picture, stream: &mut Stream) -> Result<()> {
+    notes::write_plaintext(&picture.notes(), stream)?;
     if picture.board.grid().edge() == Edge::Grow && picture.cell_count() > PADDED_CELLS {
         return write_ragged(picture, stream);
     }

@@ -1,6 +1,6 @@
 //! The cells to be written, in reading order: the live ones only, or every one.
 
-use crate::board::{Rows, Snapshot, Span};
+use crate::board::{Notes, Rows, Snapshot, Span};
 use crate::context::{Context, Unit};
 use crate::error::Result;
 use crate::geometry::Rect;
@@ -29,6 +29,11 @@ pub struct Piece<'a> {
 }
 
 impl Picture<'_> {
+    /// The pattern's name and comments.
+    pub fn notes(&self) -> Notes {
+        self.board.notes(self.context.monitor())
+    }
+
     /// The number of cells, as far as it can be counted.
     pub fn cell_count(&self) -> u64 {
         self.area.width.saturating_mul(self.area.height)

@@ -1,8 +1,8 @@
 //! What a file says besides its cells.
 
 use super::{Scanner, Sink, parse, quote};
-use crate::board::Notes;
 use crate::error::Result;
+use crate::formats::notes::NoteReader;
 use crate::geometry::{Edge, MAX_COORDINATE, Point, Rect, Size};
 use crate::rule::{Rule, RuleSpec};
 
@@ -16,7 +16,7 @@ pub struct Heading {
     /// the cells may overrun it.
     pub frame: Rect,
     pub generation: u64,
-    pub notes: Notes,
+    pub notes: NoteReader,
     /// Given once the file has been read, however many passes that takes.
     pub warnings: Vec<String>,
 }

@@ -184,7 +184,8 @@ impl Input {
             return Err(Error::data(name, "the file changed while it was being read"));
         };
         let b0 = heading.rule.has_b0().then_some(rle::B0_WARNING);
-        for warning in heading.warnings.iter().map(String::as_str).chain(b0) {
+        let of_notes = heading.notes.warning();
+        for warning in heading.warnings.iter().chain(&of_notes).map(String::as_str).chain(b0) {
             context.monitor().warn(&format!("{}: {warning}", name.display()));
         }
         Ok((board, plan))

@@ -158,6 +158,6 @@ impl<'a> Sink<'a> {
             return Ok(Outcome::Measured(Forecast { area: live, bytes: self.cells_in_runs / 8 }));
         };
         plan.check_fit(name, live, reshape)?;
-        canvas.finish(heading.generation, &heading.notes).map(|()| Outcome::Painted(plan))
+        canvas.finish(heading.generation, heading.notes.notes()).map(|()| Outcome::Painted(plan))
     }
 }

@@ -42,7 +42,9 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
             heading.read_rule(rule, scanner, sink)?;
         } else if let Some(generation) = value_of("#G", &line, is_number) {
             heading.read_generation(generation, scanner)?;
-        } else if !line.starts_with(b"#") {
+        } else if line.starts_with(b"#") {
+            heading.notes.read_tagged(scanner)?;
+        } else {
             root = match line[0] {
                 b'.' | b'*' | b'$' => parse_leaf(&line, scanner)?,
                 _ => parse_branch(&line, &mut nodes, scanner)?,

@@ -106,8 +106,10 @@ impl Preamble {
                 match (tag, Heading::point(text), text) {
                     (b'P' | b'R', Some(point), _) => old_position = Some(point),
                     (b'R', None, [b' ' | b'\t', ..]) => unread = Some(quote(&line)),
-                    _ => {}
+                    _ => preamble.heading.notes.read_tagged(scanner)?,
                 }
+            } else if line == b"#" {
+                preamble.heading.notes.read_tagged(scanner)?;
             } else if awaits_header && value_of("x", &line).is_some() {
                 let header = HeaderLine::parse(&line).ok_or_else(|| {
                     scanner.error(format_args!(
@@ -119,7 +121,7 @@ impl Preamble {
                 if !header_rule.is_empty() {
                     preamble.read_rule(header.rule, scanner, sink)?;
                 }
-            } else if !awaits_header && !line.starts_with(b"#") {
+            } else if !awaits_header {
                 break;
             }
             scanner.skip_line()?;

@@ -7,6 +7,7 @@
 use super::header::{Preamble, stated_rule};
 use crate::error::{Error, Result};
 use crate::formats::import::{Forecast, Heading, Pen, Scanner, Sink, is_line_end, quote};
+use crate::formats::notes::NoteReader;
 use crate::geometry::{MAX_COORDINATE, Point, Rect};
 use crate::kernel;
 
@@ -75,7 +76,7 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
         scanner.consume(taken);
         match scanner.peek()? {
             end @ (None | Some(b'!')) => break end,
-            Some(byte) => decoder.take_rare(byte, scanner)?,
+            Some(byte) => decoder.take_rare(byte, scanner, &mut heading.notes)?,
         }
     };
     if decoder.count > 0 && last.is_none() {
@@ -128,7 +129,7 @@ impl Decoder<'_, '_> {
     }
 
     /// Decodes any one byte, which comes next.
-    fn take_rare(&mut self, byte: u8, scanner: &mut Scanner) -> Result<()> {
+    fn take_rare(&mut self, byte: u8, scanner: &mut Scanner, notes: &mut NoteReader) -> Result<()> {
         match byte {
             b'0' if self.count == 0 => return Err(scanner.unexpected("a count starts with 1 to 9")),
             b'0'..=b'9' => {
@@ -138,8 +139,9 @@ impl Decoder<'_, '_> {
                 }
             }
             b'#' => {
-                if let Some(rule) = stated_rule(scanner.peek_line()?) {
-                    self.late_rule = Some(quote(rule));
+                match stated_rule(scanner.peek_line()?) {
+                    Some(rule) => self.late_rule = Some(quote(rule)),
+                    None => notes.read_tagged(scanner)?,
                 }
                 return scanner.skip_line();
             }

@@ -4,7 +4,8 @@ use crate::bits::low_bits;
 use crate::board::{Info, Span};
 use crate::error::Result;
 use crate::formats::export::{Picture, Stream};
-use crate::geometry::{Edge, Point, Rect, Size};
+use crate::formats::notes;
+use crate::geometry::{Edge, MAX_COORDINATE, Point, Rect, Size};
 use crate::kernel;
 use crate::rule::RuleSpec;
 
@@ -16,7 +17,11 @@ const SHORT_COUNT: usize = 1000;
 const LINE_ROOM: usize = 128;
 
 pub fn write(picture: &Picture, stream: &mut Stream) -> Result<()> {
-    stream.write(header(&picture.board.info(), picture.area))?;
+    let (extension, header) = header(&picture.board.info(), picture.area);
+    // Golly looks for the extension only on the first line.
+    stream.write(extension)?;
+    notes::write_tagged(&picture.notes(), stream)?;
+    stream.write(header)?;
     let mut encoder = Encoder::new(stream, picture.area.corner());
     picture.for_each_span(|span| {
         kernel::accelerated(
@@ -27,8 +32,9 @@ pub fn write(picture: &Picture, stream: &mut Stream) -> Result<()> {
     encoder.finish()
 }
 
-/// A bounded board gets a box as large as its grid, which every reader puts in the same place.
-fn header(&Info { rule, edge, generation, .. }: &Info, area: Rect) -> String {
+/// The `#CXRLE` line, if one is needed, and the header. A bounded board gets a box as large as its
+/// grid, which every reader puts in the same place.
+fn header(&Info { rule, edge, generation, .. }: &Info, area: Rect) -> (String, String) {
     let size @ Size { width, height } = area.size();
     let grid = (edge != Edge::Grow).then_some((edge, size));
     let position = match grid {
@@ -40,10 +46,8 @@ fn header(&Info { rule, edge, generation, .. }: &Info, area: Rect) -> String {
         0 => format!("#CXRLE Pos={position}\n"),
         _ => format!("#CXRLE Pos={position} Gen={generation}\n"),
     };
-    format!(
-        "{extension}x = {width}, y = {height}, rule = {}\n",
-        RuleSpec { rule, grid, is_unbounded: false }
-    )
+    let rule = RuleSpec { rule, grid, is_unbounded: false };
+    (extension, format!("x = {width}, y = {height}, rule = {rule}\n"))
 }
 
 /// Turns spans into runs. A run is written only once its end is seen, so dead tails never are.
@@ -132,11 +136,19 @@ impl<'a> Lines<'a> {
     fn add(&mut self, count: u64, letter: u8) -> Result<()> {
         match self.counts.get(count as usize) {
             Some(&(padded, digits)) => self.add_digits(&padded, digits.into(), letter),
-            None => {
-                let digits = count.to_string();
-                self.add_digits(digits.as_bytes(), digits.len(), letter)
-            }
+            None => self.add_long(count, letter),
         }
+    }
+
+    /// The plane is twice as wide as the largest count that is read.
+    fn add_long(&mut self, mut count: u64, letter: u8) -> Result<()> {
+        while count > 0 {
+            let part = count.min(MAX_COORDINATE as u64);
+            let digits = part.to_string();
+            self.add_digits(digits.as_bytes(), digits.len(), letter)?;
+            count -= part;
+        }
+        Ok(())
     }
 
     /// Copying all of `padded`, whose length the compiler knows, is faster than copying `digits`.

@@ -2,6 +2,7 @@
 
 mod cases;
 mod memory;
+mod notes;
 mod placing;
 mod reading;
 mod refusals;

@@ -46,7 +46,7 @@ fn standard_output_gets_the_format_of_the_input_and_nothing_else() {
     let dir = with_sample();
     dir.write("a.mc", "[M2]\n#C \x1b[31m 3o!\n$$$....**$......*$\n");
     assert_eq!(dir.ok("convert a.json -"), "[[1,1,0],\n [0,0,1]]\n");
-    assert_eq!(dir.ok("convert a.mc -"), "x = 3, y = 2, rule = B3/S23\n2o$2bo!\n");
+    assert_eq!(dir.ok("convert a.mc -"), "#C  [31m 3o!\nx = 3, y = 2, rule = B3/S23\n2o$2bo!\n");
     dir.fails("convert a.json - --json", 2, "--output-format json");
 }
 
