@@ -7,6 +7,9 @@ use crate::context::{Context, Unit};
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Rect;
 
+/// How many blocks are salvaged at a time, so that their losses can be put in order.
+const BATCH_BLOCKS: usize = 4096;
+
 impl Snapshot {
     /// An unpublished copy, which descends from `lineage`.
     pub fn copy_to(
@@ -31,41 +34,46 @@ impl Snapshot {
     }
 
     /// An unpublished copy of every block that is sound. The others are empty in it, and `report`
-    /// hears a rectangle around each loss.
+    /// hears a rectangle around each loss, in reading order.
     pub fn salvage(
         &self,
         destination: Destination,
         context: &Context,
-        report: impl FnMut(Rect) + Send,
+        mut report: impl FnMut(Rect) -> Result<()>,
     ) -> Result<Store> {
         let mut copy = Store::create(destination, self.header(), context)?;
         let about = self.entry_count().saturating_mul(self.grid().block_bytes() as u64);
         context.monitor().begin("salvaging", about, Unit::Bytes);
-        let report = Mutex::new(report);
+        let lost = Mutex::new(Vec::new());
+        let lost = || lost.lock().unwrap_or_else(PoisonError::into_inner);
         let lose = |area: Rect, error: Error| match error.kind() {
             // A disk that cannot read a page has lost it too.
             ErrorKind::Data | ErrorKind::Io => {
-                report.lock().unwrap_or_else(PoisonError::into_inner)(area);
+                lost().push(area);
                 Ok(())
             }
             _ => Err(error),
         };
-        let entries = self.entries_or_losses(self.grid().blocks(), Only::Live);
-        let entries = entries.filter_map(|found| match found {
-            Ok(entry) => Some(Ok(entry)),
-            Err(loss) => lose(loss.area, loss.error).err().map(Err),
-        });
         let mut transaction = copy.begin()?;
         transaction.set_notes(&self.notes(context.monitor()))?;
-        transaction.write_each(entries, context, |writer, entry: &Entry, _| {
-            context.monitor().advance(entry.shape.bytes as u64);
-            match self.read_and_compare(entry) {
-                Ok(cells) => writer.write(entry.id, &cells, Activity::default()),
-                Err(error) => {
-                    lose(entry.shape.rect, error).and(writer.blank(entry.id, Activity::default()))
+        let mut found = self.entries_or_losses(self.grid().blocks(), Only::Live).peekable();
+        while found.peek().is_some() {
+            let batch = found.by_ref().take(BATCH_BLOCKS).filter_map(|found| match found {
+                Ok(entry) => Some(Ok(entry)),
+                Err(loss) => lose(loss.area, self.explain(loss.error)).err().map(Err),
+            });
+            transaction.write_each(batch, context, |writer, entry: &Entry, _| {
+                context.monitor().advance(entry.shape.bytes as u64);
+                match self.read_and_compare(entry) {
+                    Ok(cells) => writer.write(entry.id, &cells, Activity::default()),
+                    Err(error) => lose(entry.shape.rect, error)
+                        .and_then(|()| writer.blank(entry.id, Activity::default())),
                 }
-            }
-        })?;
+            })?;
+            let mut areas = std::mem::take(&mut *lost());
+            areas.sort_unstable_by_key(|area| (area.y, area.x));
+            areas.into_iter().try_for_each(&mut report)?;
+        }
         transaction.commit(Facts { lineage: 0, settled: Settled::Unknown, ..self.facts() })?;
         Ok(copy)
     }

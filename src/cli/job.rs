@@ -105,11 +105,16 @@ impl Job {
     /// Prints the command's one result, and a line end, to standard output. File names in it must
     /// be [printable](text::printable).
     pub fn print(&self, result: impl std::fmt::Display) -> Result<()> {
+        self.print_with(|output| writeln!(output, "{result}"))
+    }
+
+    /// Like [`print`](Self::print), for a result that is too long to hold in memory.
+    pub fn print_with(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         ending::claim_or_await_exit();
         // Nothing is left to commit, so a signal need not wait behind a full pipe.
         signals::wait_for_commit(false);
         self.console.end_task();
-        writeln!(io::stdout().lock(), "{result}").or_cannot("write", Path::new("standard output"))
+        write(&mut io::stdout().lock()).or_cannot("write", Path::new("standard output"))
     }
 
     /// Tells what a command did: `json` under `--json`, or else `summary` unless `--quiet`.

@@ -11,6 +11,7 @@ mod job;
 mod new;
 mod place;
 mod render;
+mod salvage;
 mod show;
 mod signals;
 mod standing;
@@ -36,7 +37,7 @@ Examples:
 
 Exit codes:
    0  done
-   1  diff found a difference
+   1  diff found a difference, or salvage lost something
    2  wrong usage
   65  bad, unsupported or damaged data
   74  I/O error: missing file, no space, no permission
@@ -59,6 +60,7 @@ enum Command {
     Convert(convert::Args),
     Info(info::Args),
     Verify(verify::Args),
+    Salvage(salvage::Args),
     Place(place::Args),
     Diff(diff::Args),
     Census(census::Args),
@@ -71,6 +73,7 @@ enum Command {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Exit {
     Done = 0,
+    /// Two inputs differ, or a salvaged copy lacks something.
     Different = 1,
     Usage = 2,
     Data = 65,
@@ -127,6 +130,7 @@ fn run(command: Command, job: &Job) -> Result<Exit> {
         Command::Convert(args) => convert::run(args, job),
         Command::Info(args) => info::run(args, job),
         Command::Verify(args) => verify::run(args, job),
+        Command::Salvage(args) => salvage::run(args, job),
         Command::Place(args) => place::run(args, job),
         Command::Diff(args) => diff::run(args, job),
         Command::Census(args) => census::run(args, job),
