@@ -1,28 +1,121 @@
 //! Boards as each format version stored them. They must open, whole, in every later release.
 
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::workspace::Workspace;
+use crate::layout::PAGE;
+use crate::workspace::{Workspace, stderr};
+
+/// `unfinished` has long blocks, and is part of the way through a counted pass of 90 generations.
+const VERSION_1: [&str; 3] = ["v1-torus", "v1-grow", "v1-unfinished"];
+/// `torus` has a raw block, a packed one, one in the index, and notes. `grow` has settled life far
+/// out on the plane. `unfinished` is part of the way through a counted pass of 90 generations.
+const VERSION_2: [&str; 3] = ["v2-torus", "v2-grow", "v2-unfinished"];
+const UPGRADED: &str = "upgraded from format version 1 to 2";
+
+fn golden(file: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/golden").join(file)
+}
+
+fn board(name: &str) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let file = std::fs::File::open(golden(&format!("{name}.board.gz"))).unwrap();
+    flate2::read::GzDecoder::new(file).read_to_end(&mut bytes).unwrap();
+    bytes
+}
+
+/// A directory with the board as `a.board`, and its cells as `a.rle`.
+fn unpack(name: &str) -> Workspace {
+    let dir = Workspace::new();
+    dir.write("a.board", board(name));
+    dir.write("a.rle", std::fs::read(golden(&format!("{name}.rle"))).unwrap());
+    dir
+}
 
 #[test]
 fn every_golden_board_opens_and_steps_on() {
-    // `unfinished` has long blocks, and is part of the way through a counted pass of 90 generations.
-    for name in ["v1-torus", "v1-grow", "v1-unfinished"] {
-        let (dir, golden) =
-            (Workspace::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/golden"));
-        let mut bytes = Vec::new();
-        let file = std::fs::File::open(golden.join(format!("{name}.board.gz"))).unwrap();
-        flate2::read::GzDecoder::new(file).read_to_end(&mut bytes).unwrap();
-        dir.write("a.board", bytes);
-        dir.write("a.rle", std::fs::read(golden.join(format!("{name}.rle"))).unwrap());
-
+    for name in VERSION_1.into_iter().chain(VERSION_2) {
+        let dir = unpack(name);
         assert_eq!(dir.json("info a.board"), dir.json("info a.rle"), "{name}");
         dir.ok("verify a.board");
-        dir.ok("diff a.board a.rle");
-        dir.ok("step a.board -n 100 --stats board.csv");
+        assert_eq!(dir.ok("convert a.board -"), dir.text("a.rle"), "{name}");
+        let message = stderr(&dir.run("step a.board -n 100 --stats board.csv"));
+        assert!(message.is_empty() || VERSION_1.contains(&name), "{name}: {message}");
         dir.ok("step a.rle -n 100 --stats rle.csv -o later.rle");
         dir.ok("diff a.board later.rle");
         assert_eq!(dir.text("board.csv"), dir.text("rle.csv"), "{name}");
     }
+}
+
+#[test]
+fn the_golden_unfinished_pass_is_still_understood() {
+    let dropped = "dropping the unfinished pass to generation 90";
+    unpack("v2-unfinished").fails("step a.board", 0, dropped);
+}
+
+#[test]
+fn reading_a_version_1_board_changes_no_byte() {
+    for name in VERSION_1 {
+        let dir = unpack(name);
+        for line in [
+            "info a.board",
+            "verify a.board",
+            "show a.board",
+            "census a.board",
+            "render a.board a.png",
+            "convert a.board copy.board",
+            "salvage a.board salvaged.board",
+            "diff a.board salvaged.board",
+            "place copy.board a.board --at 0,0",
+            "step a.board -o later.board",
+            "step a.board -n 0",
+        ] {
+            let output = dir.run(line);
+            assert_eq!((output.status.code(), stderr(&output)), (Some(0), "".into()), "{line}");
+            assert!(dir.read("a.board") == board(name), "{name}: {line}");
+        }
+    }
+}
+
+#[test]
+fn the_first_write_upgrades_a_version_1_board_and_says_so() {
+    for name in VERSION_1 {
+        for line in ["step BOARD -n 3", "place BOARD cell.rle --at 9,9 --mode xor"] {
+            let dir = unpack(name);
+            dir.write("cell.rle", "o!");
+            dir.ok("convert a.rle new.board");
+            let run = |board| stderr(&dir.run(&line.replace("BOARD", board)));
+            let message = run("a.board");
+            assert_eq!(message.matches(UPGRADED).count(), 1, "{name}: {message}");
+            assert_eq!(message.contains("pass starts again"), name == "v1-unfinished");
+            assert_eq!(dir.read("a.board")[8], 2);
+            assert_eq!(run("new.board"), "");
+            dir.ok("diff a.board new.board");
+            assert_eq!(run("a.board") + &stderr(&dir.run("verify a.board")), "");
+        }
+    }
+}
+
+#[test]
+fn a_job_with_an_output_that_version_1_began_goes_on() {
+    for (source, input, begun, reached) in [
+        ("v1-grow", "a.rle", "v1-begun-from-pattern", 4200),
+        ("v1-torus", "a.board", "v1-begun-from-board", 20),
+    ] {
+        let (dir, target) = (unpack(source), reached + 50);
+        dir.write("out.board", board(begun));
+        assert_eq!(dir.json(&format!("step {input} --to {reached} -o out.board"))["passes"], 0);
+        dir.fails(&format!("step {input} --to {} -o out.board", reached + 1), 0, UPGRADED);
+        dir.ok(&format!("step {input} --to {target} -o out.board"));
+        dir.ok(&format!("step a.rle --to {target} -o expected.rle"));
+        dir.ok("diff out.board expected.rle");
+        assert!(dir.read("a.board") == board(source));
+    }
+}
+
+#[test]
+fn a_version_1_board_that_is_cut_short_is_salvaged() {
+    let (dir, bytes) = (unpack("v1-torus"), board("v1-torus"));
+    dir.write("a.board", &bytes[..bytes.len() - 3 * PAGE]);
+    dir.fails("salvage a.board out.board", 1, "rectangle 0,0,70,40 is lost");
 }

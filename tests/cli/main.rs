@@ -5,15 +5,18 @@ mod batch;
 mod boards;
 #[cfg(target_os = "linux")]
 mod clusters;
+mod damage;
 mod formats;
 mod golden;
 mod layout;
 #[cfg(feature = "mpi")]
 mod mpi;
 mod names;
+mod readers;
 mod resources;
 mod safety;
 mod shell;
+mod sizes;
 mod slurm;
 mod snapshots;
 mod statistics;

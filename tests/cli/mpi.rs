@@ -2,6 +2,7 @@
 
 use std::process::{Child, Command, Output, Stdio};
 
+use crate::sizes::{FAR_GLIDERS, assert_far_gliders_have_flown};
 use crate::workspace::{Workspace, signal, stderr, wait_until};
 
 /// Starts one rank in each of `directories` of the workspace.
@@ -70,6 +71,16 @@ fn any_number_of_ranks_gives_what_one_process_does() {
             dir.ok(&format!("diff alone.board {ranks}.board"));
             assert_eq!(dir.text(&format!("{ranks}.csv")), dir.text("alone.csv"));
         }
+    }
+}
+
+#[test]
+fn ranks_step_gliders_far_apart_in_a_small_file() {
+    for way in ["", "--band-rows 1"] {
+        let dir = Workspace::new();
+        dir.write("a.rle", FAR_GLIDERS);
+        finish(start(&dir, 2, &format!("step a.rle --to 4400 -o a.board --memory 16M {way}")), 0);
+        assert_far_gliders_have_flown(&dir);
     }
 }
 

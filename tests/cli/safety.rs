@@ -6,14 +6,13 @@ use std::process::Child;
 use crate::batch::{FOREVER, RESTLESS, start, start_stepping};
 use crate::workspace::{Workspace, signal, stderr, wait_until};
 
-/// Starts `line` and stops it once it has written a few blocks. Returns what it said.
-fn stop_inside_a_pass(dir: &Workspace, line: &str) -> String {
+/// Starts `line` on a fresh `a.board`, and stops it once it has written a few blocks.
+fn stop_inside_a_pass(dir: &Workspace, line: &str) {
     let job = start(dir, &format!("{line} --band-rows 1 --threads 1 --commit-every 10ms"));
     wait_until(|| bytes_written_by(&job) > 200_000);
     signal(job.id(), "TERM");
     let message = stderr(&job.wait_with_output().unwrap());
     assert!(message.contains("part of the way"), "{message}");
-    message
 }
 
 fn bytes_written_by(job: &Child) -> u64 {
@@ -48,17 +47,23 @@ fn damaged_work_of_an_unfinished_pass_is_done_again() {
 fn a_pass_is_never_dropped_in_silence() {
     let dir = Workspace::new();
     dir.ok(&format!("new a.board --size 9600x9000 {RESTLESS}"));
-    stop_inside_a_pass(&dir, "step a.board --to 4000 --depth 4000");
+    stop_inside_a_pass(&dir, "step a.board --to 4000 --depth 4000 --stats a.csv");
     fs::copy(dir.path("a.board"), dir.path("b.board")).unwrap();
     dir.fails("step b.board --to 1", 0, "dropping the unfinished pass to generation 4000");
 
-    fs::copy(dir.path("a.board"), dir.path("c.board")).unwrap();
-    let message = stop_inside_a_pass(&dir, "step c.board --to 4000 --depth 4000 --stats c.csv");
-    assert!(message.contains("because it was not counting these statistics"), "{message}");
-
-    // Even so deep a halo fits in the least memory.
-    let message = stop_inside_a_pass(&dir, "step a.board --to 4000 --memory 16M");
-    assert!(!message.contains("dropping") && message.contains("way to 4000"), "{message}");
+    for (flags, words) in [
+        ("--memory 16M", "because it needs more --memory"),
+        ("--stats-every 7", "because it was not counting these statistics"),
+    ] {
+        fs::copy(dir.path("a.board"), dir.path("b.board")).unwrap();
+        let mut job = start(&dir, &format!("step b.board --to 4000 --stats - {flags}"));
+        let mut warning = String::new();
+        let mut messages = std::io::BufReader::new(job.stderr.take().unwrap());
+        std::io::BufRead::read_line(&mut messages, &mut warning).unwrap();
+        job.kill().unwrap();
+        job.wait().unwrap();
+        assert!(warning.contains(words), "{warning}");
+    }
 }
 
 #[test]

@@ -53,9 +53,9 @@ fn a_rectangle_that_misses_the_board_is_a_mistake() {
 #[test]
 fn damage_is_reported_unless_the_rectangle_avoids_it() {
     let dir = Workspace::new();
-    dir.ok("new good.board --size 3000x500 --density 0.5");
+    dir.ok("new good.board --size 3000x500 --density 0.5 --threads 1");
     let mut bytes = dir.read("good.board");
-    // The last live byte in the file belongs to the rightmost block.
+    // With one thread, the last live byte in the file belongs to the rightmost block.
     *bytes.iter_mut().rfind(|byte| **byte != 0).unwrap() ^= 1;
     dir.write("bad.board", bytes);
     for line in ["show", "census", "diff good.board"].map(|command| format!("{command} bad.board"))
