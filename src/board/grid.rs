@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{PAGE, Topology};
+use crate::bits::word_at;
 use crate::geometry::{Edge, Point, Rect, Size};
 
 /// 120 KiB. With the margins that it is stepped with, its width is whole vectors of any size.
@@ -91,6 +92,15 @@ impl BlockShape {
     fn new(rect: Rect) -> Self {
         let stride = rect.width.div_ceil(64) as usize * 8;
         Self { rect, stride, bytes: (stride * rect.height as usize).next_multiple_of(PAGE) }
+    }
+
+    /// Whether the bits of `cells` that stand for no cell are all zero, as every reader takes them to be.
+    pub(super) fn has_clean_padding(&self, cells: &[u8]) -> bool {
+        let (rows, rest) = cells.split_at(self.stride * self.rect.height as usize);
+        let in_last_word = self.rect.width % 64;
+        let is_clean = |row: &[u8]| word_at(row, self.stride - 8) >> in_last_word == 0;
+        rest.iter().fold(0, |bits, byte| bits | byte) == 0
+            && (in_last_word == 0 || rows.chunks(self.stride).all(is_clean))
     }
 }
 

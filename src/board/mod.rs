@@ -18,6 +18,8 @@ mod fields;
 mod grid;
 mod header;
 mod index;
+#[cfg(test)]
+mod mutations;
 mod notes;
 mod open;
 mod pages;
@@ -31,7 +33,7 @@ mod soup;
 mod span;
 mod store;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod tidy;
 mod topology;
 mod transaction;

@@ -37,12 +37,11 @@ impl Pin {
     }
 
     pub fn all_of(storage: &Storage) -> impl Iterator<Item = Self> + use<> {
-        let pins = storage.pins().into_iter().filter(|number| number / 2 < pages::ALLOCATABLE.end);
-        pins.map(
-            |number| {
-                if number % 2 == 0 { Self::Root(number / 2) } else { Self::OldFile(number / 2) }
-            },
-        )
+        let named_by = |number: u64| match number % 2 {
+            0 => Self::Root(number / 2),
+            _ => Self::OldFile(number / 2),
+        };
+        storage.pins().into_iter().filter(|it| it / 2 < pages::ALLOCATABLE.end).map(named_by)
     }
 }
 

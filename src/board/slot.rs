@@ -17,17 +17,27 @@ pub const VERSION: u32 = 2;
 /// They are where version 1 has its slots, so that an upgrade is a commit like any other.
 pub const SLOT_PAGES: [u64; 2] = [1, 10];
 /// How much of a file [`has_signature`] looks at.
-pub const SIGNATURE_BYTES: usize = SLOT_PAGES[1] as usize * PAGE + MAGIC.len();
+pub const SIGNATURE_BYTES: usize = (SLOT_PAGES[1] as usize + 1) * PAGE;
+/// Where a slot has its sequence number.
+pub const SEQUENCE_OFFSET: u64 = 24;
 /// The most generations in one pass over the file.
 pub const MAX_DEPTH: u64 = 4096;
 /// The bit for populations among the measures that are counted.
 const POPULATION: u32 = 1;
 
-/// Whether a file that starts with these bytes is a board, be its first page damaged.
+/// Whether a file that starts with these bytes is a board, be its first page damaged. One slot is
+/// enough, since a power loss during an upgrade can leave no more.
 pub fn has_signature(start: &[u8]) -> bool {
-    let has_magic =
-        |page: u64| start.get(page as usize * PAGE..).is_some_and(|it| it.starts_with(&MAGIC));
-    has_magic(0) || SLOT_PAGES.into_iter().all(has_magic)
+    let has_slot = |page: u64| start.get(page as usize * PAGE..).and_then(unseal).is_some();
+    start.starts_with(&MAGIC) || SLOT_PAGES.into_iter().any(has_slot)
+}
+
+/// The version and the body of the slot that `page` starts with, if its checksum holds.
+fn unseal(page: &[u8]) -> Option<(u32, FieldReader<'_>)> {
+    let mut fields = FieldReader::new(page);
+    let (magic, version, length) = (fields.bytes(MAGIC.len()), fields.u32(), fields.u32());
+    let body = FieldReader::new(fields.bytes(PAGE.min(length as usize)));
+    (magic == MAGIC && fields.seal_is_intact()).then_some((version, body))
 }
 
 /// What a file of `version` starts with.
@@ -113,13 +123,19 @@ impl Slot {
         fields.seal()
     }
 
-    fn decode(page: &[u8], is_for_writing: bool) -> Result<Self, Fault> {
-        let mut fields = FieldReader::new(page);
-        let (magic, version, length) = (fields.bytes(MAGIC.len()), fields.u32(), fields.u32());
-        let mut body = FieldReader::new(fields.bytes(PAGE.min(length as usize)));
-        if magic != MAGIC || !fields.seal_is_intact() {
-            return Err(Fault::Damaged);
+    /// Its bytes, unless it has passed a limit of the format, and so could never be read again.
+    pub fn encode_checked(&self, storage: &Storage) -> Result<Vec<u8>> {
+        let bytes = self.encode();
+        let cause =
+            "one more commit would pass a limit of the format; `lifeband salvage` copies it";
+        match Self::decode(&bytes, true) {
+            Ok(_) => Ok(bytes),
+            Err(_) => Err(Error::data(storage.path(), cause)),
         }
+    }
+
+    fn decode(page: &[u8], is_for_writing: bool) -> Result<Self, Fault> {
+        let (version, mut body) = unseal(page).ok_or(Fault::Damaged)?;
         let (for_readers, for_writers) = (body.u32(), body.u32());
         if version != VERSION || for_readers != 0 || is_for_writing && for_writers != 0 {
             return Err(Fault::Unsupported("it has features that need a newer lifeband".into()));

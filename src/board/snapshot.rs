@@ -10,7 +10,7 @@ use memmap2::Mmap;
 use super::entry::{Extent, Stored};
 use super::index::{Index, Loss};
 use super::open::Found;
-use super::slot::Slot;
+use super::slot::{self, SEQUENCE_OFFSET, SLOT_PAGES, Slot};
 use super::{BlockId, BlockRange, Entry, Facts, Grid, Header, Info, Notes, Only, Pass};
 use super::{codec, pages, twin, v1};
 use crate::bits::{self, Bitmap};
@@ -121,10 +121,19 @@ impl Snapshot {
     /// The pattern's name and comments. They are not worth failing for, so damage is a warning.
     pub fn notes(&self, monitor: &dyn Monitor) -> Notes {
         let Some(extent) = &self.slot.notes else { return Notes::default() };
-        twin::read(&self.storage, extent).map(|bytes| Notes::decode(&bytes)).unwrap_or_else(|| {
-            monitor.warn(&format!("{}: its name and comments are damaged", self.path().display()));
-            Notes::default()
-        })
+        // No pin holds them, so a job may have moved them since.
+        let moved = || {
+            let page = slot::choose(&self.storage, false).ok()??.slot.notes?.page;
+            twin::read(&self.storage, &Extent { page, ..*extent })
+        };
+        twin::read(&self.storage, extent)
+            .or_else(moved)
+            .map(|bytes| Notes::decode(&bytes))
+            .unwrap_or_else(|| {
+                monitor
+                    .warn(&format!("{}: its name and comments are damaged", self.path().display()));
+                Notes::default()
+            })
     }
 
     /// What "the whole board" means to a user: all of a bounded board, and the live cells of an
@@ -203,7 +212,10 @@ impl Snapshot {
             Stored::Raw(extent) => self.map(extent)?.map(Bytes::Mapped),
             Stored::Packed(extent, _) => self.map(extent)?.and_then(|packed| unpack(&packed)),
         };
-        bytes.map(|bytes| Cells(bytes, PhantomData)).ok_or_else(|| self.damaged(block))
+        let cells = bytes.map(|bytes| Cells(bytes, PhantomData));
+        cells
+            .filter(|cells| block.shape.has_clean_padding(cells))
+            .ok_or_else(|| self.damaged(block))
     }
 
     /// `None` if the bytes fail their checksum.
@@ -215,13 +227,18 @@ impl Snapshot {
 
     /// Reads part of a block that has been checked before, if that is cheaper than reading it all.
     pub(super) fn read_again(&self, block: &Entry, start: usize, bytes: &mut [u8]) -> Result<bool> {
-        match block.stored {
-            Stored::Raw(extent) if self.is_pinned || self.storage.is_locked() => self
-                .storage
-                .read_at(pages::offset(extent.page) + start as u64, bytes)
-                .map(|()| true),
-            _ => Ok(false),
-        }
+        let Stored::Raw(extent) = block.stored else { return Ok(false) };
+        let read = self.storage.read_at(pages::offset(extent.page) + start as u64, bytes);
+        // No checksum covers a part, and a pin may not reach a job on another machine.
+        Ok(read.is_ok() && (self.storage.is_locked() || self.is_last_commit()))
+    }
+
+    /// While it is, none of its pages can have been reused. Every commit writes the first slot first.
+    fn is_last_commit(&self) -> bool {
+        let within = if matches!(self.blocks, Blocks::Indexed(_)) { SEQUENCE_OFFSET } else { 0 };
+        let mut sequence = [0; 8];
+        self.storage.read_at(pages::offset(SLOT_PAGES[0]) + within, &mut sequence).is_ok()
+            && u64::from_le_bytes(sequence) == self.slot.sequence
     }
 
     /// Starts fetching a block that will soon be read, unless the file is in memory anyway.

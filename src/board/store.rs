@@ -111,7 +111,7 @@ impl Store {
     /// The whole commit protocol. A cut anywhere leaves a sound slot whose pages are durable.
     pub(super) fn write_slot(&mut self, slot: Slot, index: Index) -> Result<()> {
         let slot = Slot { sequence: self.slot.sequence + 1, root: index.root().cloned(), ..slot };
-        let bytes = slot.encode();
+        let bytes = slot.encode_checked(&self.storage)?;
         // What the slot leads to must be durable before the slot can be. This also covers the
         // previous commit's second slot, which is all that is left if the next write tears.
         self.barrier()?;
@@ -128,7 +128,7 @@ impl Store {
     }
 
     /// Nobody can open a board that has no name yet, so the order of its writes does not matter.
-    pub(super) fn barrier(&self) -> Result<()> {
+    fn barrier(&self) -> Result<()> {
         if self.staged.is_some() { Ok(()) } else { self.storage.sync() }
     }
 

@@ -1,11 +1,13 @@
-//! The file: its table, its windows, and what damage does to it.
+//! The file: its windows, its readers, and what damage does to it.
 
 use std::fs::{self, File};
+use std::io::Read;
 use std::num::NonZeroU64;
 use std::path::Path;
 
 use fastrand::Rng;
 
+use super::entry::Stored;
 use super::*;
 use crate::context::{Context, Silent};
 use crate::engine::{self, Request};
@@ -18,22 +20,47 @@ fn named(path: &Path) -> Destination<'_> {
     Destination::Named(path, Replace::Never)
 }
 
-/// Flips each chosen bit in turn. The board, which has a pass half done, must then be refused, or
-/// be exactly as it was and finish that pass.
-fn flip_bits(is_chosen: impl Fn(usize) -> bool) {
+/// Three blocks of these cells are stored in the three ways: packed, inline and raw.
+pub const MIXED_BLOCK: Size = Size::new(64, 520);
+
+pub fn mixed_cells() -> Matrix {
+    let (mut cells, mut random) = (Matrix::empty(Size::new(14, 1060)), Rng::with_seed(1));
+    cells.stamp(&Matrix::random(Size::new(14, 100), 0.4, &mut random), Point::new(0, 420));
+    cells.stamp(&Matrix::picture(".O. ..O OOO"), Point::new(2, 700));
+    cells.stamp(&Matrix::random(Size::new(14, 20), 0.4, &mut random), Point::new(0, 1040));
+    cells
+}
+
+pub fn golden(name: &str) -> Vec<u8> {
+    let path = format!("{}/tests/golden/{name}.board.gz", env!("CARGO_MANIFEST_DIR"));
+    let mut bytes = Vec::new();
+    flate2::read::GzDecoder::new(File::open(path).unwrap()).read_to_end(&mut bytes).unwrap();
+    bytes
+}
+
+fn set_name(board: &mut Store, name: &str) {
+    let (facts, mut transaction) = (board.facts(), board.begin().unwrap());
+    transaction.set_notes(&Notes { name: name.into(), comments: Vec::new() }).unwrap();
+    transaction.commit(facts).unwrap();
+}
+
+/// Flips each bit in turn that is chosen, given its number and whether it lies in the zeros that end
+/// its page. The board, which has a pass half done, must then be refused, or be exactly as it was
+/// and finish that pass.
+fn flip_bits(is_chosen: impl Fn(usize, bool) -> bool) {
     let (directory, context) = (memory_directory(), Context::for_tests());
-    let path = directory.path().join("a.board");
-    let mut cells = Matrix::random(Size::new(70, 12), 0.4, &mut Rng::with_seed(1));
-    let mut board =
-        cells.to_board(named(&path), Rule::LIFE, Edge::Torus, Size::new(64, 8)).unwrap();
-    // Both planes and both tables now hold something that could be mistaken for the board.
+    let (path, mut cells) = (directory.path().join("a.board"), mixed_cells());
+    let mut board = cells.to_board(named(&path), Rule::LIFE, Edge::Torus, MIXED_BLOCK).unwrap();
+    // Free pages now hold something that could be mistaken for the board.
     cells.step(Rule::LIFE, Edge::Torus, 1);
     cells.commit_to(&mut board, 1, &context).unwrap();
+    set_name(&mut board, "mixed");
     let request = || Request { band_rows: NonZeroU64::new(1), ..Request::to(4).unwrap() };
     engine::run(&mut board, request(), &Context::with_exactly(1 << 20, 1, StopAfter::questions(1)))
         .unwrap();
     assert!(board.unfinished_pass().is_some());
-    let read = |board: &Store| Ok((board.info(), board.read_rect(cells.area())?));
+    let read =
+        |board: &Store| Ok((board.info(), board.notes(&Silent), board.read_rect(cells.area())?));
     let stopped = fs::read(&path).unwrap();
     let before = read(&board).unwrap();
     engine::run(&mut board, request(), &context).unwrap();
@@ -41,7 +68,10 @@ fn flip_bits(is_chosen: impl Fn(usize) -> bool) {
     drop(board);
 
     let (mut harmless, mut reported) = (0, 0);
-    for bit in (0..stopped.len() * 8).filter(|&bit| is_chosen(bit)) {
+    let used = |page: &[u8]| page.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+    let used: Vec<usize> = stopped.chunks(PAGE).map(used).collect();
+    let is_padding = |byte: usize| byte % PAGE >= used[byte / PAGE];
+    for bit in (0..stopped.len() * 8).filter(|&bit| is_chosen(bit, is_padding(bit / 8))) {
         let mut bytes = stopped.clone();
         bytes[bit / 8] ^= 1 << (bit % 8);
         fs::write(&path, bytes).unwrap();
@@ -69,18 +99,17 @@ fn flip_bits(is_chosen: impl Fn(usize) -> bool) {
 
 #[test]
 fn a_flipped_bit_is_harmless_or_reported() {
-    // Every record starts a page, and none of this board's is longer than 128 bytes.
-    flip_bits(|bit| bit / 8 % PAGE < 128 && bit % 7 == 0 || bit % 499 == 0);
+    flip_bits(|bit, is_padding| bit % if is_padding { 4999 } else { 97 } == 0);
 }
 
 #[test]
-#[ignore = "takes a minute"]
+#[ignore = "takes minutes"]
 fn every_flipped_bit_is_harmless_or_reported() {
-    flip_bits(|_| true);
+    flip_bits(|bit, is_padding| !is_padding || bit % 61 == 0);
 }
 
 #[test]
-fn a_table_of_many_pages_follows_scattered_changes() {
+fn an_index_of_many_pages_follows_scattered_changes() {
     let (directory, context, mut random) =
         (memory_directory(), Context::for_tests(), Rng::with_seed(2));
     let path = directory.path().join("a.board");
@@ -89,7 +118,7 @@ fn a_table_of_many_pages_follows_scattered_changes() {
         Store::create(named(&path), Header { grid, rule: Rule::LIFE }, &context).unwrap();
     board.publish().unwrap();
     let mut expected = std::collections::BTreeMap::new();
-    // More changes than the list buffers, on more pages than a draft holds, in no order.
+    // More changes than wait in memory, on more nodes than are cached, in no order.
     for generation in 1..=3u8 {
         let mut ids: Vec<_> =
             grid.blocks().iter().filter(|id| (id.row + id.column) % 9 == 0).collect();
@@ -161,4 +190,78 @@ fn windows_wrap_round_a_torus_and_show_nothing_past_a_dead_edge() {
             );
         }
     }
+}
+
+#[test]
+fn the_mixed_cells_are_stored_in_every_way() {
+    let board =
+        mixed_cells().to_board(Destination::Scratch, Rule::LIFE, Edge::Torus, MIXED_BLOCK).unwrap();
+    let stored: Vec<_> = board.live_blocks(board.view()).map(|it| it.unwrap().stored).collect();
+    assert!(matches!(stored[..], [Stored::Packed(..), Stored::Inline { .. }, Stored::Raw(_)]));
+}
+
+#[test]
+fn one_sound_slot_shows_that_a_file_is_a_board_and_a_board_in_an_archive_does_not() {
+    let directory = memory_directory();
+    let path = directory.path().join("a.board");
+    mixed_cells().to_board(named(&path), Rule::LIFE, Edge::Dead, MIXED_BLOCK).unwrap();
+    let bytes = fs::read(&path).unwrap();
+    assert!(!has_signature(&[&[0; PAGE], &bytes[..]].concat()[..SIGNATURE_BYTES]));
+    for lost in slot::SLOT_PAGES {
+        let mut start = bytes[..SIGNATURE_BYTES].to_vec();
+        start[0] = 0;
+        start[lost as usize * PAGE] = 0;
+        assert!(has_signature(&start));
+    }
+}
+
+/// Where locks are local to a machine, a pin succeeds and the job never hears of it.
+#[test]
+fn a_reader_whose_pin_is_not_honoured_gets_no_cells_of_a_later_generation() {
+    let (directory, context, mut random) =
+        (memory_directory(), Context::for_tests(), Rng::with_seed(5));
+    let path = directory.path().join("a.board");
+    let mut soup = || Matrix::random(Size::new(64, 64), 0.4, &mut random);
+    let mut board = soup().to_board(named(&path), Rule::LIFE, Edge::Dead, MIXED_BLOCK).unwrap();
+    soup().commit_to(&mut board, 0, &context).unwrap();
+    let reader = Snapshot::open(&path, &Silent).unwrap();
+    let block = reader.live_blocks(reader.view()).next().unwrap().unwrap();
+    assert!(reader.read_again(&block, 8, &mut [0; 8]).unwrap());
+
+    reader.storage.pin(0);
+    (1..=2).for_each(|generation| soup().commit_to(&mut board, generation, &context).unwrap());
+    assert!(reader.read_block(&block).is_err());
+    assert!(!reader.read_again(&block, 8, &mut [0; 8]).unwrap());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_reader_keeps_its_cells_and_notes_and_costs_one_copy_of_the_board() {
+    let (directory, context, mut random) =
+        (memory_directory(), Context::for_tests(), Rng::with_seed(6));
+    let path = directory.path().join("a.board");
+    let mut soup = || Matrix::random(Size::new(64, 16 * 30), 0.4, &mut random);
+    let first = soup();
+    let mut board =
+        first.to_board(named(&path), Rule::LIFE, Edge::Dead, Size::new(64, 16)).unwrap();
+    set_name(&mut board, "soup");
+    let reader = Snapshot::open(&path, &Silent).unwrap();
+    // Tidying writes the notes anew in just this way.
+    set_name(&mut board, "soup");
+    (1..=20).for_each(|generation| soup().commit_to(&mut board, generation, &context).unwrap());
+
+    assert_eq!(Matrix::read(&reader, first.area()), first);
+    assert_eq!(reader.notes(&Silent).name, "soup");
+    assert!(board.storage().length().unwrap() < (3 * 30 + 30) * PAGE as u64);
+}
+
+#[test]
+fn a_commit_that_could_not_be_read_back_is_refused() {
+    let directory = memory_directory();
+    let (path, cells) = (directory.path().join("a.board"), mixed_cells());
+    let mut board = cells.to_board(named(&path), Rule::LIFE, Edge::Dead, MIXED_BLOCK).unwrap();
+    board.snapshot.slot.sequence = (1 << 63) - 1;
+    let error = board.begin().unwrap().commit(Facts::default()).unwrap_err();
+    assert!(error.to_string().contains("a limit of the format"), "{error}");
+    assert_eq!(Matrix::read(&Snapshot::open(&path, &Silent).unwrap(), cells.area()), cells);
 }

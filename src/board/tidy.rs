@@ -4,7 +4,6 @@
 
 use super::index::{Index, Only};
 use super::slot::Slot;
-use super::usage::Usage;
 use super::writer::Space;
 use super::{Entry, PAGE, Store, pages};
 use crate::error::Result;
@@ -20,20 +19,21 @@ impl Store {
             return Ok(());
         }
         let index = self.index()?;
-        let (usage, length) = (self.survey(&index)?.1, self.storage.length()? / PAGE as u64);
-        let Usage { cell_pages, .. } = usage;
+        let usage = self.survey(&index)?.1;
+        let (front, cells) = (usage.front(), usage.cell_pages);
         let raw_pages = self.live_bytes()? / PAGE as u64;
-        let roomy = (2 * cell_pages + cell_pages / SLACK_SHARE).min(2 * raw_pages);
-        let is_bloated = self.slot.pages > usage.front() + roomy + SLACK_PAGES;
-        if is_bloated || !usage.has_records_first {
-            let tight = usage.front() + cell_pages;
-            self.move_blocks(&index, usage.front()..if is_bloated { tight } else { length })?;
-            self.move_records()?;
-            let index = self.index()?;
-            let pages = self.survey(&index)?.0.end() + 1;
-            self.write_slot(Slot { pages, ..self.slot.clone() }, index)?;
+        let roomy = front + (2 * cells + cells / SLACK_SHARE).min(2 * raw_pages);
+        let is_bloated = self.slot.pages > roomy + SLACK_PAGES;
+        if !is_bloated && usage.has_records_first {
+            return self.shorten(roomy);
         }
-        self.shorten(if is_bloated || !usage.has_records_first { 0 } else { usage.front() + roomy })
+        self.move_blocks(&index, front..if is_bloated { front + cells } else { u64::MAX })?;
+        self.move_records()?;
+        // Those commits counted the pages that they left, so one more gives the true length.
+        let index = self.index()?;
+        let pages = self.survey(&index)?.0.end() + 1;
+        self.write_slot(Slot { pages, ..self.slot.clone() }, index)?;
+        self.shorten(0)
     }
 
     /// Moves the blocks that lie outside `home` to the lowest free pages beyond its start.
@@ -78,8 +78,6 @@ impl Store {
         let index = self.index()?;
         let needed = (self.survey(&index)?.0.end() + 1).max(self.slot.pages).max(spare);
         if self.storage.length()? > pages::offset(needed) {
-            // The second slot may still name the longer file.
-            self.barrier()?;
             self.claim.assert(&self.snapshot)?;
             self.storage.set_length(pages::offset(needed))?;
         }

@@ -56,8 +56,6 @@ impl Store {
         let index = self.index()?;
         if self.slot.unfinished.is_some() {
             self.write_slot(Slot { unfinished: None, ..self.slot.clone() }, index.clone())?;
-            // The second slot still vouches for the pass, and must not be what a reader falls back on.
-            self.barrier()?;
         }
         Transaction::new(self, index.clone(), index)
     }
@@ -119,6 +117,12 @@ impl<'s> Transaction<'s> {
             }
         }
         Ok(())
+    }
+
+    /// Forgets what has been recorded of a block.
+    pub fn revert(&mut self, id: BlockId) -> Result<()> {
+        let blank = Entry::blank(id, self.base().grid());
+        self.record([self.committed.get(id)?.unwrap_or(blank)])
     }
 
     /// A block's entry as it has been recorded so far.
@@ -231,12 +235,14 @@ impl UnfinishedBlocks {
             .map(|found| found.map_err(|loss| loss.error))
     }
 
-    /// Whether the pass wrote this block, and its checksum now fails.
+    /// Whether the pass wrote this block, and it is not what its entry says.
     pub fn is_damaged(board: &Snapshot, entry: &Entry) -> Result<bool> {
-        let committed = board.entry(entry.id)?.and_then(|old| old.stored.extent());
-        match entry.stored.extent().filter(|extent| Some(extent) != committed.as_ref()) {
-            Some(extent) => Ok(board.map(&extent)?.is_none()),
-            None => Ok(false),
+        if board.entry(entry.id)?.is_some_and(|old| old.with_activity(entry.activity) == *entry) {
+            return Ok(false);
+        }
+        match board.read_and_compare(entry) {
+            Err(error) if error.kind() == ErrorKind::Data => Ok(true),
+            read => read.map(|_| false),
         }
     }
 }

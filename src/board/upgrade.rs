@@ -57,19 +57,18 @@ impl Store {
         let (sequence, pages, root) =
             (old.sequence + 1, appender.next_page + 1, index.root().cloned());
         let slot = Slot { sequence, pages, root, ..self.slot.clone() };
+        let bytes = slot.encode_checked(&storage)?;
         storage.set_length(pages::offset(pages))?;
+        storage.sync()?;
 
-        // The commit takes the place of the slot that the old file can do without. The signature
-        // comes next, and keeps older releases away before anything of theirs is reused.
+        // The commit takes the place of the slot that the old file can do without.
         let spare_page = old.other_slot.0;
-        let last_page = SLOT_PAGES.iter().sum::<u64>() - spare_page;
-        let signature = slot::signature(slot::VERSION);
-        for (page, bytes) in
-            [(spare_page, slot.encode()), (0, signature), (last_page, slot.encode())]
-        {
-            storage.sync()?;
-            storage.write_at(pages::offset(page), &bytes)?;
-        }
+        let last_page = if spare_page == SLOT_PAGES[0] { SLOT_PAGES[1] } else { SLOT_PAGES[0] };
+        storage.write_at(pages::offset(spare_page), &bytes)?;
+        storage.sync()?;
+        // Older releases must be kept away before any page of theirs is reused.
+        storage.write_at(0, &slot::signature(slot::VERSION))?;
+        storage.write_at(pages::offset(last_page), &bytes)?;
         storage.sync()?;
         (self.snapshot.slot, self.snapshot.blocks) = (slot, Blocks::Indexed(index.clone()));
 

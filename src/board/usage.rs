@@ -42,22 +42,23 @@ impl Snapshot {
         let (mut free, length) = (FreePages::all(), self.storage.length()? / pages::PAGE as u64);
         let mut occupy = |kind: Use, extent: &Extent| {
             let pages = if kind == Use::Record { twin::pages_of(extent) } else { extent.pages() };
-            if pages.end > length {
+            // Nothing lies in the last page.
+            if pages.end >= length {
                 return Err(Error::data(self.path(), "truncated: its index leads beyond its end"));
             }
             free.occupy(pages.clone());
             Ok(pages)
         };
-        let (mut cell_pages, mut record_pages, mut first_cells, mut last_record) =
-            (0, 0, u64::MAX, 0);
+        let (mut cell_pages, mut record_pages) = (0, 0);
+        let (mut first_cells, mut last_record) = (u64::MAX, 0);
         self.visit_extents(index, &mut |kind, extent| {
             let pages = occupy(kind, extent)?;
             if kind == Use::Record {
-                (record_pages, last_record) =
-                    (record_pages + pages.end - pages.start, last_record.max(pages.start));
+                record_pages += pages.end - pages.start;
+                last_record = last_record.max(pages.start);
             } else {
-                (cell_pages, first_cells) =
-                    (cell_pages + pages.end - pages.start, first_cells.min(pages.start));
+                cell_pages += pages.end - pages.start;
+                first_cells = first_cells.min(pages.start);
             }
             Ok(())
         })?;
@@ -78,9 +79,8 @@ impl Snapshot {
         }
         for pin in pins {
             if let Pin::OldFile(pages) = pin {
-                free.occupy(
-                    pages::ALLOCATABLE.start..pages.clamp(pages::ALLOCATABLE.start, length),
-                );
+                let start = pages::ALLOCATABLE.start;
+                free.occupy(start..pages.min(length.saturating_sub(1)).max(start));
             }
         }
         let usage =

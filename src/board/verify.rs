@@ -65,7 +65,7 @@ impl Snapshot {
         Err(Error::data(self.path(), cause))
     }
 
-    /// Reads a block, and checks that it is all that its entry says, with no cell in its padding.
+    /// Reads a block, and checks that it is all that its entry says.
     pub(super) fn read_and_compare(&self, block: &Entry) -> Result<Cells<'_>> {
         let cells = self.read_block(block)?;
         match kernel::survey(&cells, block.shape.stride) == Some((block.population, block.bounds)) {

@@ -154,6 +154,8 @@ impl Driver<'_, '_> {
                 else {
                     return Ok(false);
                 };
+                // A report leaves out a block that has not changed.
+                transaction.revert(entry.id)?;
                 transaction.record(report.entries)?;
             }
         }

@@ -4,15 +4,16 @@
 //! writes only the paths to the blocks that changed, and a reader of the old one sees no difference.
 
 mod node;
+#[cfg(test)]
+mod tests;
 mod update;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-pub use node::{Link, Summary};
+pub use node::{Link, Node, Summary};
 pub use update::NodeSink;
 
-use self::node::Node;
 use super::entry::Extent;
 use super::{BlockId, BlockRange, Entry, Grid, PAGE, pages, twin};
 use crate::error::{Error, Result};
