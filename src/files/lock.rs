@@ -39,6 +39,14 @@ pub(super) struct Locks {
     byte: Option<(LockKind, u64)>,
 }
 
+#[cfg(test)]
+impl Locks {
+    /// That of a team's member, and 0 for anyone else.
+    pub(super) fn rank(self) -> u64 {
+        self.byte.map_or(0, |(_, byte)| byte.saturating_sub(MEMBERS.start))
+    }
+}
+
 /// Opens an existing file, or says at once that it is in use.
 pub fn open_locked(path: &Path, access: Access) -> Result<Storage> {
     let mut options = OpenOptions::new();

@@ -32,6 +32,8 @@ pub enum Operation {
 #[derive(Clone, Debug)]
 pub struct Event {
     pub inode: u64,
+    /// The member of a team that did it, or 0. Each may be on a machine with a cache of its own.
+    pub rank: u64,
     pub operation: Operation,
 }
 
@@ -62,11 +64,15 @@ pub(super) fn note(storage: &Storage, operation: impl FnOnce() -> Operation) -> 
     let mut recordings = RECORDINGS.lock().unwrap();
     let watches = |recording: &&mut Recording| storage.path().starts_with(&recording.directory);
     let Some(recording) = recordings.iter_mut().find(watches) else { return Ok(()) };
-    if recording.fail_at.take_if(|index| *index == recording.events.len()).is_some() {
+    let operation = operation();
+    // A refresh is only a hint, and cannot fail.
+    let is_fallible = |operation: &Operation| *operation != Operation::Refresh;
+    let done = || recording.events.iter().filter(|event| is_fallible(&event.operation)).count();
+    if recording.fail_at.is_some_and(|index| is_fallible(&operation) && index == done()) {
+        recording.fail_at = None;
         return Err(io::Error::from_raw_os_error(libc::EIO));
     }
-    recording
-        .events
-        .push(Event { inode: storage.file().metadata()?.ino(), operation: operation() });
+    let (inode, rank) = (storage.file().metadata()?.ino(), storage.locks().rank());
+    recording.events.push(Event { inode, rank, operation });
     Ok(())
 }

@@ -23,7 +23,11 @@ pub enum Loss {
     DropAll,
     /// The newest reached the disk first.
     KeepNewest,
+    /// All that the leader did survives, and nothing that a member of its team did.
+    DropMembers,
     TearAll,
+    /// Every byte that was being written is junk.
+    GarbleAll,
     /// Each is kept, dropped or torn.
     Random(u64),
 }
@@ -33,6 +37,7 @@ enum Fate {
     Kept,
     Dropped,
     Torn,
+    Garbled,
 }
 
 #[derive(Clone, Default)]
@@ -40,8 +45,8 @@ pub struct Disk {
     /// The durable contents of each file that there has ever been.
     files: Vec<Vec<u8>>,
     names: BTreeMap<OsString, usize>,
-    /// What has not been synced, oldest first, and the file that it was done to.
-    pending: Vec<(usize, Operation)>,
+    /// What has not been synced, oldest first, with the file and the rank that did it.
+    pending: Vec<(usize, u64, Operation)>,
     by_inode: BTreeMap<u64, usize>,
 }
 
@@ -55,12 +60,14 @@ impl Disk {
     /// Writes what a process would now see into `directory`, and follows those files from now on.
     pub fn mount(&mut self, directory: &Path) {
         write_image(&self.after(Loss::KeepAll), directory);
+        // The writes of a member that has ended are with the server, where any sync reaches them.
+        self.pending.iter_mut().for_each(|(_, rank, _)| *rank = 0);
         let inode = |name| fs::metadata(directory.join(name)).unwrap().ino();
         self.by_inode =
             self.visible_names().into_iter().map(|(name, file)| (inode(name), file)).collect();
     }
 
-    pub fn apply(&mut self, Event { inode, operation }: &Event) {
+    pub fn apply(&mut self, Event { inode, rank, operation }: &Event) {
         if let Operation::Open(path) = operation {
             let known = self.visible_names().get(path.file_name().unwrap()).copied();
             self.by_inode.insert(*inode, known.unwrap_or(self.files.len()));
@@ -77,15 +84,17 @@ impl Disk {
             )
         };
         let synced: Vec<_> = match operation {
-            Operation::Sync => {
-                self.pending.extract_if(.., |(to, done)| *to == file && !is_naming(done)).collect()
-            }
+            Operation::Sync => self
+                .pending
+                .extract_if(.., |(to, by, done)| (*to, *by) == (file, *rank) && !is_naming(done))
+                .collect(),
             Operation::SyncDirectory => {
-                self.pending.extract_if(.., |(_, done)| is_naming(done)).collect()
+                self.pending.extract_if(.., |(_, _, done)| is_naming(done)).collect()
             }
-            _ => return self.pending.push((file, operation.clone())),
+            Operation::Refresh => return,
+            _ => return self.pending.push((file, *rank, operation.clone())),
         };
-        for (file, operation) in synced {
+        for (file, _, operation) in synced {
             self.carry_out(file, &operation, Fate::Kept, &mut Rng::with_seed(0));
         }
     }
@@ -94,12 +103,14 @@ impl Disk {
     pub fn after(&self, loss: Loss) -> Image {
         let mut disk = self.clone();
         let mut random = Rng::with_seed(if let Loss::Random(seed) = loss { seed } else { 0 });
-        for (age, (file, operation)) in self.pending.iter().rev().enumerate().rev() {
+        for (age, (file, rank, operation)) in self.pending.iter().rev().enumerate().rev() {
             let fate = match loss {
                 Loss::KeepNewest if age > 0 => Fate::Dropped,
-                Loss::KeepAll | Loss::KeepNewest => Fate::Kept,
+                Loss::DropMembers if *rank > 0 => Fate::Dropped,
+                Loss::KeepAll | Loss::KeepNewest | Loss::DropMembers => Fate::Kept,
                 Loss::DropAll => Fate::Dropped,
                 Loss::TearAll => Fate::Torn,
+                Loss::GarbleAll => Fate::Garbled,
                 Loss::Random(_) => [Fate::Kept, Fate::Dropped, Fate::Torn][random.usize(..3)],
             };
             disk.carry_out(*file, operation, fate, &mut random);
@@ -109,7 +120,7 @@ impl Disk {
 
     fn visible_names(&self) -> BTreeMap<OsString, usize> {
         let mut names = self.names.clone();
-        self.pending.iter().for_each(|(file, operation)| rename(&mut names, *file, operation));
+        self.pending.iter().for_each(|(file, _, operation)| rename(&mut names, *file, operation));
         names
     }
 
@@ -126,9 +137,13 @@ impl Disk {
                 for (old, new) in
                     contents[*offset as usize..].chunks_mut(SECTOR).zip(bytes.chunks(SECTOR))
                 {
-                    match if fate == Fate::Torn { random.u8(..4) } else { 0 } {
-                        0 => old[..new.len()].copy_from_slice(new),
-                        1 => {}
+                    let sector = match fate {
+                        Fate::Torn => [Fate::Kept, Fate::Dropped, Fate::Garbled][random.usize(..3)],
+                        whole => whole,
+                    };
+                    match sector {
+                        Fate::Kept => old[..new.len()].copy_from_slice(new),
+                        Fate::Dropped => {}
                         _ => random.fill(&mut old[..new.len()]),
                     }
                 }

@@ -5,18 +5,29 @@
 
 mod disk;
 mod jobs;
+mod missing_syncs;
 
+use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
 use self::disk::{Disk, Image, Loss, write_image};
 use self::jobs::{BOARD, Job, STATS};
-use crate::board::Snapshot;
+use crate::board::{Snapshot, has_signature};
 use crate::context::{Context, Silent};
 use crate::error::ErrorKind;
 use crate::files::recorder::{self, Event, Operation};
 use crate::testing::{Matrix, memory_directory};
 
-const LOSSES: [Loss; 4] = [Loss::KeepAll, Loss::DropAll, Loss::KeepNewest, Loss::TearAll];
+const LOSSES: [Loss; 6] = [
+    Loss::KeepAll,
+    Loss::DropAll,
+    Loss::KeepNewest,
+    Loss::DropMembers,
+    Loss::TearAll,
+    Loss::GarbleAll,
+];
+const PAGE: usize = 4096;
+const SLOTS: [usize; 2] = [PAGE, 10 * PAGE];
 
 struct Simulation {
     job: Job,
@@ -50,19 +61,49 @@ impl Simulation {
     ) -> Result<(), String> {
         for (cut, event) in (1..).zip(events) {
             disk.apply(event);
+            let mut seen = Vec::new();
             for loss in losses(cut) {
+                // With little unsynced, most losses come to the same.
+                let image = disk.after(loss);
+                if seen.contains(&image) {
+                    continue;
+                }
                 let has_ended = cut == events.len() as u64;
                 let blame =
                     |fault| format!("{}: {loss:?} after operation {cut}: {fault}", self.job.name);
-                self.recover(&disk.after(loss), has_ended).map_err(blame)?;
+                self.recover(&image, has_ended).map_err(blame)?;
+                seen.push(image);
             }
         }
         Ok(())
     }
 
     fn recover(&self, image: &Image, has_ended: bool) -> Result<(), String> {
+        self.check_as_version_1(image).map_err(|fault| format!("to version 1, {fault}"))?;
+        if image.get(OsStr::new(BOARD)).is_some_and(|bytes| !has_signature(bytes)) {
+            return Err("it is not taken for a board".into());
+        }
         write_image(image, self.path());
         self.check_and_retry(has_ended)
+    }
+
+    /// A release that knows only version 1 must refuse the file, or find a whole board in it.
+    fn check_as_version_1(&self, image: &Image) -> Result<(), String> {
+        let name = OsStr::new(BOARD);
+        let (Some(old), Some(bytes)) = (self.job.before.get(name), image.get(name)) else {
+            return Ok(());
+        };
+        let is_kept = |start: usize| bytes.get(start..start + 64) == old.get(start..start + 64);
+        if old[8] != 1 || !is_kept(0) || !SLOTS.into_iter().any(is_kept) {
+            return Ok(());
+        }
+        let mut bytes = bytes.clone();
+        SLOTS
+            .into_iter()
+            .filter(|&slot| !is_kept(slot))
+            .for_each(|slot| bytes[slot..][..PAGE].fill(0));
+        write_image(&Image::from([(name.into(), bytes)]), self.path());
+        self.check(false)
     }
 
     /// The board must be whole, and finished if the job said so. Then the retry must finish it.
@@ -72,12 +113,13 @@ impl Simulation {
         }
         (self.job.run)(self.path()).map_err(|error| format!("the retry failed: {error}"))?;
         self.check(true).map_err(|fault| format!("after the retry, {fault}"))?;
-        let files = std::fs::read_dir(self.path()).unwrap().count();
-        if files == 1 + usize::from(self.job.csv.is_some()) {
-            Ok(())
-        } else {
-            Err("the retry left a temporary file".into())
-        }
+        // Rows that a power loss has garbled are set aside on purpose.
+        let is_expected =
+            |name: &OsString| name == BOARD || name.to_string_lossy().starts_with(STATS);
+        let mut names = std::fs::read_dir(self.path()).unwrap().map(|it| it.unwrap().file_name());
+        names
+            .find(|name| !is_expected(name))
+            .map_or(Ok(()), |name| Err(format!("the retry left {name:?}")))
     }
 
     fn check(&self, is_finished: bool) -> Result<(), String> {
@@ -99,13 +141,41 @@ impl Simulation {
 }
 
 fn every_job() -> impl Iterator<Item = Simulation> {
-    let steps =
-        [jobs::step_in_memory(), jobs::step_in_bands(), jobs::grow(None), jobs::grow(Some(33))];
-    steps.into_iter().chain([jobs::place(), jobs::new(false), jobs::new(true)]).map(Simulation::new)
+    let everywhere = [
+        jobs::step_in_memory,
+        jobs::step_in_bands,
+        jobs::step_mixed_blocks,
+        || jobs::grow(None),
+        || jobs::grow(Some(7)),
+        jobs::upgrade,
+        jobs::upgrade_with_unfinished_pass,
+        jobs::upgrade_for_long_notes,
+        jobs::give_space_back,
+        jobs::mend,
+        jobs::place,
+        || jobs::new(false),
+        || jobs::new(true),
+    ];
+    let with_byte_locks =
+        [jobs::step_beside_a_reader, jobs::upgrade_beside_a_reader, jobs::step_as_a_team];
+    let with_byte_locks = with_byte_locks.into_iter().filter(|_| cfg!(target_os = "linux"));
+    everywhere.into_iter().chain(with_byte_locks).map(|job| Simulation::new(job()))
+}
+
+/// The place and length of a write to the board, whose inode is that of a job's first event.
+fn board_write(events: &[Event], index: usize) -> Option<(usize, usize)> {
+    match &events[index] {
+        Event { inode, operation: Operation::Write { offset, bytes }, .. }
+            if *inode == events[0].inode =>
+        {
+            Some((*offset as usize, bytes.len()))
+        }
+        _ => None,
+    }
 }
 
 fn all_losses(cut: u64) -> Vec<Loss> {
-    LOSSES.into_iter().chain((0..3).map(|draw| Loss::Random(cut * 3 + draw))).collect()
+    LOSSES.into_iter().chain((0..2).map(|draw| Loss::Random(cut * 2 + draw))).collect()
 }
 
 #[test]
@@ -147,33 +217,28 @@ fn a_kill_and_then_a_power_loss_during_the_retry_lose_nothing() {
 }
 
 #[test]
-fn the_simulation_notices_any_sync_missing_from_a_commit() {
-    let simulation = Simulation::new(jobs::step_in_memory());
-    let mut disk = Disk::holding(&simulation.job.before);
-    let events = simulation.record(&mut disk);
-    // The last commit syncs the statistics, then the blocks, then the slot. These come backwards.
-    let symptoms = ["the board is", "damaged", "the statistics are"];
-    let syncs = (0..events.len()).rev().filter(|&index| events[index].operation == Operation::Sync);
-    for (missing, symptom) in syncs.zip(symptoms) {
-        let mut events = events.clone();
-        events.remove(missing);
-        let losses = |cut| if cut > missing as u64 { all_losses(cut) } else { Vec::new() };
-        let fault = simulation.cut_everywhere(disk.clone(), &events, losses).unwrap_err();
-        assert!(fault.contains(symptom), "{fault}");
-    }
-}
-
-#[test]
-fn the_simulation_notices_a_retry_that_trusts_an_unsynced_slot() {
-    let skip_settling = |retry: &mut Vec<Event>| {
-        let writes_a_block = |event: &Event| matches!(&event.operation, Operation::Write { bytes, .. } if bytes.len() >= 4096);
-        let first_block = retry.iter().position(writes_a_block).unwrap_or(0);
-        let board = retry[0].inode;
-        let syncs_the_board = |it: &mut Event| it.operation == Operation::Sync && it.inode == board;
-        retry.extract_if(..first_block, syncs_the_board).for_each(drop);
+#[cfg(target_os = "linux")]
+fn the_jobs_do_what_they_are_there_for() {
+    let events_of = |job: Job| {
+        let mut disk = Disk::holding(&job.before);
+        (Simulation::new(job).record(&mut disk), disk)
     };
-    let fault = kill_then_cut(&Simulation::new(jobs::step_in_memory()), skip_settling).unwrap_err();
-    assert!(fault.contains("damaged"), "{fault}");
+    let (events, _) = events_of(jobs::step_beside_a_reader());
+    let writes = (0..events.len()).filter_map(|index| board_write(&events, index));
+    let blocks: Vec<_> = writes.filter(|&(_, length)| length == PAGE).collect();
+    assert!((1..blocks.len()).any(|index| blocks[..index].contains(&blocks[index])), "no reuse");
+
+    let (events, mut disk) = events_of(jobs::give_space_back());
+    let length = |disk: &Disk| disk.after(Loss::KeepAll)[OsStr::new(BOARD)].len();
+    let before = length(&disk);
+    events.iter().for_each(|event| disk.apply(event));
+    assert!(length(&disk) < before / 3);
+
+    let (events, _) = events_of(jobs::step_as_a_team());
+    let has_written = |rank| {
+        (0..events.len()).any(|it| events[it].rank == rank && board_write(&events, it).is_some())
+    };
+    assert!((0..3).all(has_written));
 }
 
 #[test]
@@ -181,18 +246,20 @@ fn after_a_failed_write_or_sync_nothing_more_is_written_and_the_retry_finishes()
     for simulation in every_job() {
         let (job, path) = (&simulation.job, simulation.path());
         let events = simulation.record(&mut Disk::holding(&job.before));
-        for failing in 0..events.len() {
+        let is_team = events.iter().any(|event| event.rank > 0);
+        for failing in 0..events.iter().filter(|it| it.operation != Operation::Refresh).count() {
             write_image(&job.before, path);
             let (result, done) = recorder::record(path, Some(failing), || (job.run)(path));
-            assert_eq!(result.unwrap_err().kind(), ErrorKind::Io, "{} at {failing}", job.name);
-            // Another thread may have had a block on its way, but no commit follows.
-            assert!(
-                done[failing..]
-                    .iter()
-                    .all(|event| matches!(event.operation, Operation::Write { .. })),
-                "{} at {failing}",
-                job.name
-            );
+            let error = result.expect_err(job.name);
+            assert_eq!(error.kind(), ErrorKind::Io, "{} at {failing}: {error}", job.name);
+            let done: Vec<_> =
+                done.into_iter().filter(|it| it.operation != Operation::Refresh).collect();
+            // Another thread or rank may have had work on its way, but no commit follows.
+            for index in failing..done.len() {
+                let is_write = matches!(done[index].operation, Operation::Write { .. });
+                let is_slot = board_write(&done, index).is_some_and(|it| SLOTS.contains(&it.0));
+                assert!((is_write || is_team) && !is_slot, "{} at {failing}", job.name);
+            }
             simulation.check_and_retry(false).unwrap();
         }
     }

@@ -1,7 +1,7 @@
 //! The engine against the reference stepper, however the work is divided, skipped or interrupted.
 
 mod case;
-mod team;
+pub(super) mod team;
 
 use std::sync::Arc;
 

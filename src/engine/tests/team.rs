@@ -55,15 +55,16 @@ impl Link for Channels {
 }
 
 /// Runs `lead` with a team of `size`, whose members have the given context.
-fn with_team(size: usize, context: &Context, lead: impl FnOnce(&Team)) {
+pub fn with_team<T>(size: usize, context: &Context, lead: impl FnOnce(&Team) -> T) -> T {
     let mut links = Channels::connect(size).into_iter();
     let own = links.next().unwrap();
     std::thread::scope(move |scope| {
         links.for_each(|link| _ = scope.spawn(move || serve(&link, context)));
         let team = Team::led_over(&own);
-        lead(&team);
+        let result = lead(&team);
         team.dismiss();
-    });
+        result
+    })
 }
 
 #[test]
