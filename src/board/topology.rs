@@ -48,6 +48,11 @@ impl Topology {
         self.edge == Edge::Torus
     }
 
+    /// After how many columns, and how many rows, it shows the same cells again; 0 if never.
+    pub fn girth(&self) -> Size {
+        if self.wraps() { self.extent.size() } else { Size::default() }
+    }
+
     /// The cells of `window` that can be alive, if not all can.
     pub fn walls(&self, window: Rect) -> Option<Rect> {
         (self.edge == Edge::Dead && !self.extent.contains(window))

@@ -32,6 +32,14 @@ impl<V: Lanes> Trio<V> {
         Self { cells, odd, most: odd.xor(mixed), mixed }
     }
 
+    /// From the middle cells, and where they differ from those before and from those after.
+    #[inline(always)]
+    pub fn from_differences([before, after]: [V; 2], middle: V) -> Self {
+        let cells = [before.xor(middle), middle, after.xor(middle)];
+        let (odd, mixed) = (before.xor(cells[2]), before.or(after));
+        Self { cells, odd, most: odd.xor(mixed), mixed }
+    }
+
     /// From a vector of rows, and the two that start one and two rows further down.
     #[inline(always)]
     pub fn down(rows: &[u8]) -> Self {

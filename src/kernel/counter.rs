@@ -1,65 +1,94 @@
-//! Counts the live cells of planes by Harley and Seal's method: a binary counter in every bit of a
-//! vector, so that only one vector in sixteen needs its bits counted.
+//! Counts the live cells of a folded area by Harley and Seal's method: a binary counter in every bit
+//! of a vector, so that only one vector in sixteen needs its bits counted.
+
+use std::ops::Range;
 
 use super::circuit::full_adder;
-use super::fold::Planes;
+use super::fold::Folded;
 use super::lanes::{Lanes, Routine};
-use super::strip::{ROW_BYTES, first_rows, in_every_row};
+use super::strip::{GROUP_BYTES, in_every_row, rows_within};
 use crate::geometry::Rect;
+
+/// A rectangle, as the bits and fields that hold it.
+pub struct Countable {
+    /// For each vector of a row.
+    bits: Vec<u16>,
+    /// Runs of folded rows, each with its fields.
+    rows: Vec<(Range<usize>, Range<usize>)>,
+}
+
+impl Countable {
+    pub fn new(folded: &Folded, area: Rect) -> Self {
+        let bits = (0..folded.width)
+            .map(|vector| folded.bits_within(area.x..area.right(), vector))
+            .collect();
+        let ends =
+            [area.y, area.bottom()].map(|y| folded.place_of_row(y).map_or(0, |(row, _)| row));
+        let cuts = [0, ends[0].min(ends[1]), ends[0].max(ends[1]), folded.height];
+        let runs = cuts.windows(2).map(|cut| cut[0]..cut[1]).filter(|rows| !rows.is_empty());
+        Self {
+            bits,
+            rows: runs
+                .map(|rows| (rows.clone(), folded.fields_within(area.y..area.bottom(), rows.start)))
+                .collect(),
+        }
+    }
+}
 
 /// Adds the live cells of `area` to `total`.
 pub struct Count<'a> {
-    pub planes: &'a Planes,
-    pub area: Rect,
+    pub folded: &'a Folded,
+    pub area: &'a Countable,
     pub total: &'a mut i64,
 }
 
 impl Routine for Count<'_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
-        let Self { planes, area, total } = self;
-        let (start, length) =
-            ((area.y as usize - planes.rows.start) * ROW_BYTES, area.height as usize * ROW_BYTES);
-        let mut counter = Counter::<V>::new(0);
-        for plane in 0..planes.count {
-            let layers = planes.layers_within(area.x..area.right(), plane);
-            if layers != counter.layers {
-                *total += std::mem::replace(&mut counter, Counter::new(layers)).total();
+        let Self { folded, area, total } = self;
+        for (rows, fields) in &area.rows {
+            for (group, bits) in area.bits.as_chunks::<16>().0.iter().enumerate() {
+                let mask = in_every_row::<V>(bits.iter().fold(0, |all, bits| all | bits))
+                    .and(rows_within(fields, 0));
+                let mut counter = Counter { mask, digits: [V::splat(0); 4], sixteens: V::splat(0) };
+                let sixteen = |row| &folded.row(row)[16 * group * V::BYTES..][..16 * V::BYTES];
+                if *bits == [bits[0]; 16] {
+                    for row in rows.clone() {
+                        counter.add_sixteen(sixteen(row));
+                    }
+                } else {
+                    // The area ends inside a strip.
+                    let mut masked = [0; 16 * GROUP_BYTES];
+                    for row in rows.clone() {
+                        for (at, &bits) in (0..).step_by(V::BYTES).zip(bits) {
+                            V::load(&sixteen(row)[at..])
+                                .and(in_every_row(bits))
+                                .store(&mut masked[at..]);
+                        }
+                        counter.add_sixteen(&masked);
+                    }
+                }
+                *total += counter.total();
             }
-            counter.add(&planes.from(plane)[start..], length);
         }
-        *total += counter.total();
     }
 }
 
 struct Counter<V> {
-    /// The layers that count, of all that is added.
-    layers: u16,
+    /// The bits that count, of all that is added.
+    mask: V,
     /// The ones, twos, fours and eights.
     digits: [V; 4],
-    /// In each lane, what has been counted already: sixteens and ones.
-    counted: [V; 2],
+    /// In each lane, the carries from those.
+    sixteens: V,
 }
 
 impl<V: Lanes> Counter<V> {
     #[inline(always)]
-    fn new(layers: u16) -> Self {
-        Self { layers, digits: [V::splat(0); 4], counted: [V::splat(0); 2] }
-    }
-
-    /// Adds the first `length` bytes of `fields`.
-    #[inline(always)]
-    fn add(&mut self, fields: &[u8], length: usize) {
-        let (layers, whole) = (in_every_row::<V>(self.layers), length - length % (16 * V::BYTES));
-        for fields in fields[..whole].chunks_exact(16 * V::BYTES) {
-            let (first, second) = (self.add_eight(fields), self.add_eight(&fields[8 * V::BYTES..]));
-            let sixteens = self.add_to_digit(3, first, second);
-            self.counted[0] = self.counted[0].add(sixteens.and(layers).count_lanes());
-        }
-        for at in (whole..length).step_by(V::BYTES) {
-            let cells = V::load(&fields[at..]).and(first_rows((length - at) / ROW_BYTES));
-            self.counted[1] = self.counted[1].add(cells.and(layers).count_lanes());
-        }
+    fn add_sixteen(&mut self, fields: &[u8]) {
+        let (first, second) = (self.add_eight(fields), self.add_eight(&fields[8 * V::BYTES..]));
+        let carry = self.add_to_digit(3, first, second);
+        self.sixteens = self.sixteens.add(carry.and(self.mask).count_lanes());
     }
 
     #[inline(always)]
@@ -89,9 +118,9 @@ impl<V: Lanes> Counter<V> {
 
     #[inline(always)]
     fn total(&self) -> i64 {
-        let mut lanes = self.counted[0].shift_left(4).add(self.counted[1]);
+        let mut lanes = self.sixteens.shift_left(4);
         for (place, digit) in (0..).zip(self.digits) {
-            lanes = lanes.add(digit.and(in_every_row(self.layers)).count_lanes().shift_left(place));
+            lanes = lanes.add(digit.and(self.mask).count_lanes().shift_left(place));
         }
         lanes.sum_lanes() as i64
     }

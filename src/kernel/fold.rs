@@ -1,145 +1,242 @@
-//! The layout in which a tile needs no shifts: a cell's neighbours are the same bit of other fields.
+//! The layout in which a tile needs no shifts: a cell's neighbours are the same bit of other vectors.
 //!
-//! An area `16 * n` columns wide is cut into 16 *layers* of `n` columns, which are stacked. A *plane*
-//! holds the same column of every layer, as a field for each row:
+//! An area is cut into small rectangles of `n` columns and `h` rows, 16 across and as many down as a
+//! vector has fields. They are stacked, so that each bit of a vector is one of them:
 //!
 //! ```text
-//! cell (x, y)  is  bit x / n  of field y  of plane x % n
+//! cell (x, y)  is  bit x / n  of field y / h  of vector x % n  of folded row y % h
 //! ```
 //!
-//! So the cells left and right are in the neighbouring planes, and those above and below are a load
-//! away. Only the first and last planes need a shift, to reach into the next layer.
+//! Only the vectors on the sides need a shift, to reach into the next rectangle.
 
 use std::ops::Range;
 
 use super::Sheet;
-use super::lanes::{Lanes, Routine};
+use super::lanes::{Lanes, PART_BYTES, Routine};
 use super::runs::strips_over;
 use super::strip::*;
 use crate::geometry::Rect;
 
+/// The rectangles across.
 pub const LAYERS: usize = 16;
+/// Rows are folded this many at a time: the fields in a part of a vector.
+const SQUARE: usize = PART_BYTES / ROW_BYTES;
+/// A generation may move the folded rows up by one. After this many, they are moved back.
+const DRIFT: usize = 32;
 
 #[derive(Clone, Default)]
-pub struct Planes {
-    /// A spare plane, the planes, and another spare, after as many bytes as align them.
+pub struct Folded {
+    /// Slots for rows, after as many bytes as align them. Each has a spare vector on both sides.
     memory: Vec<u8>,
     start: usize,
-    /// The bytes in a plane.
-    pub stride: usize,
-    /// A multiple of [`STRIP_WIDTH`].
-    pub count: usize,
-    /// The strip that starts the first layer.
+    /// The slot of the first row. Slot 0 is not for cells.
+    first_slot: usize,
+    vector_bytes: usize,
+    /// The vectors in a row: a multiple of [`STRIP_WIDTH`].
+    pub width: usize,
+    /// The folded rows: an even number.
+    pub height: usize,
+    /// The top-left of the area in its sheet.
     first_strip: usize,
-    /// The rows of the sheet that the planes hold, from their first field on.
-    pub rows: Range<usize>,
+    top: usize,
 }
 
-impl Planes {
-    /// Makes room for `area` of a sheet. The planes hold whatever they last held.
-    pub fn fit(&mut self, area: Rect) {
-        let strips = strips_over(area);
-        (self.first_strip, self.count) = (strips.start, strips.len().next_multiple_of(LAYERS));
-        (self.rows, self.stride) =
-            (area.y as usize..area.bottom() as usize, strip_bytes(area.height as usize));
-        self.memory.resize(self.memory.len().max((self.count + 3) * self.stride + GROUP_BYTES), 0);
+impl Folded {
+    /// The columns and rows that folding `area` takes, with vectors of that many bytes.
+    pub fn size_for(area: Rect, vector_bytes: usize) -> (usize, usize) {
+        let fields = vector_bytes / ROW_BYTES;
+        let height = (area.height as usize).div_ceil(fields).next_multiple_of(2).max(SQUARE);
+        (strips_over(area).len().next_multiple_of(LAYERS) * STRIP_WIDTH, height * fields)
+    }
+
+    /// Makes room for `area` of a sheet. The rows hold whatever they last held.
+    pub fn fit(&mut self, area: Rect, vector_bytes: usize) {
+        let (columns, rows) = Self::size_for(area, vector_bytes);
+        (self.width, self.height) = (columns / LAYERS, rows * ROW_BYTES / vector_bytes);
+        (self.first_strip, self.top, self.vector_bytes) =
+            (strips_over(area).start, area.y as usize, vector_bytes);
+        // A tile that is small, or very wide, should not stray through more memory than it has.
+        self.first_slot = 2 + DRIFT.min(self.height / 2);
+        let bytes = (self.first_slot + self.height + 1) * self.stride() + GROUP_BYTES;
+        self.memory.resize(self.memory.len().max(bytes), 0);
         self.start = self.memory.as_ptr().align_offset(GROUP_BYTES).min(GROUP_BYTES);
     }
 
-    /// Every plane, with the spare ones.
+    /// The bytes in a slot.
     #[inline(always)]
-    pub fn all_mut(&mut self) -> &mut [u8] {
-        &mut self.memory[self.start..][..(self.count + 3) * self.stride]
+    pub fn stride(&self) -> usize {
+        (self.width + 2) * self.vector_bytes
     }
 
-    /// A plane, and all that follow it.
+    /// The vectors of a row, without the spare ones.
     #[inline(always)]
-    pub fn from(&self, plane: usize) -> &[u8] {
-        &self.memory[self.start + (plane + 1) * self.stride..]
+    pub fn row(&self, row: usize) -> &[u8] {
+        &self.memory[self.row_bytes(row)]
     }
 
     #[inline(always)]
-    pub fn from_mut(&mut self, plane: usize) -> &mut [u8] {
-        &mut self.memory[self.start + (plane + 1) * self.stride..]
+    pub fn row_mut(&mut self, row: usize) -> &mut [u8] {
+        let bytes = self.row_bytes(row);
+        &mut self.memory[bytes]
     }
 
-    /// The layers in which a plane's column lies in `columns` of the sheet.
+    #[inline(always)]
+    fn row_bytes(&self, row: usize) -> Range<usize> {
+        let start = self.start + (self.first_slot + row) * self.stride() + self.vector_bytes;
+        start..start + self.width * self.vector_bytes
+    }
+
+    /// A slot to work in, and the slots of the rows with one more above and below. If `moves_up`, the
+    /// caller must move every row up by one.
+    #[inline(always)]
+    pub fn slots_to_advance(&mut self, moves_up: bool) -> (&mut [u8], &mut [u8]) {
+        let (stride, memory) = (self.stride(), &mut self.memory[self.start..]);
+        if self.first_slot == 1 {
+            self.first_slot = 2 + DRIFT.min(self.height / 2);
+            memory.copy_within(stride..(1 + self.height) * stride, self.first_slot * stride);
+        }
+        let (before, slots) = memory.split_at_mut((self.first_slot - 1) * stride);
+        let spare = before.len() - stride;
+        self.first_slot -= usize::from(moves_up);
+        (&mut before[spare..], &mut slots[..(self.height + 2) * stride])
+    }
+
+    /// The bits of a row's vector whose columns lie in `columns` of the sheet.
     #[inline]
-    pub fn layers_within(&self, columns: Range<i64>, plane: usize) -> u16 {
+    pub fn bits_within(&self, columns: Range<i64>, vector: usize) -> u16 {
         let before = |x: i64| {
-            let beyond = (x - (self.first_strip * STRIP_WIDTH + plane) as i64).max(0) as usize;
-            ((1_u32 << beyond.div_ceil(self.count).min(LAYERS)) - 1) as u16
+            let beyond = (x - (self.first_strip * STRIP_WIDTH + vector) as i64).max(0) as usize;
+            ((1_u32 << beyond.div_ceil(self.width).min(LAYERS)) - 1) as u16
         };
         before(columns.end) & !before(columns.start)
     }
 
-    /// The plane and the layer of a column of the sheet, if it is here.
-    pub fn place_of(&self, x: i64) -> Option<(usize, usize)> {
-        let x = usize::try_from(x).ok()?.checked_sub(self.first_strip * STRIP_WIDTH)?;
-        (x < LAYERS * self.count).then(|| (x % self.count, x / self.count))
+    /// The fields of a row's vectors whose rows lie in `rows` of the sheet.
+    #[inline]
+    pub fn fields_within(&self, rows: Range<i64>, row: usize) -> Range<usize> {
+        let before = |y: i64| ((y - (self.top + row) as i64).max(0) as usize).div_ceil(self.height);
+        before(rows.start)..before(rows.end)
     }
 
-    /// The strip of the sheet whose columns are those of 16 planes from `first` on, in a layer.
+    /// The vector and the bit of a column of the sheet, if it is here.
+    pub fn place_of_column(&self, x: i64) -> Option<(usize, usize)> {
+        let x = usize::try_from(x).ok()?.checked_sub(self.first_strip * STRIP_WIDTH)?;
+        (x < LAYERS * self.width).then(|| (x % self.width, x / self.width))
+    }
+
+    /// The folded row and the field of a row of the sheet, if it is here.
+    pub fn place_of_row(&self, y: i64) -> Option<(usize, usize)> {
+        let y = usize::try_from(y).ok()?.checked_sub(self.top)?;
+        (y < self.vector_bytes / ROW_BYTES * self.height)
+            .then(|| (y % self.height, y / self.height))
+    }
+
+    /// Each strip of the area, and the vector of each row that holds it until its bits are transposed.
     #[inline(always)]
-    fn strip_of(&self, first: usize, layer: usize) -> usize {
-        self.first_strip + (layer * self.count + first) / STRIP_WIDTH
+    fn strips(&self) -> impl Iterator<Item = (usize, usize)> + use<> {
+        let (first, groups) = (self.first_strip, self.width / STRIP_WIDTH);
+        (0..self.width)
+            .map(move |index| (first + index, index % groups * STRIP_WIDTH + index / groups))
+    }
+
+    /// The first rows of squares that cover the folded rows. The last may overlap another.
+    #[inline(always)]
+    fn squares(&self) -> impl Iterator<Item = usize> + use<> {
+        let height = self.height;
+        (0..height).step_by(SQUARE).map(move |row| row.min(height - SQUARE))
     }
 }
 
-/// Transposes each 16 by 16 square of bits that a row of 16 vectors makes.
+/// Transposes each 8 by 8 square of fields that a part of eight vectors makes.
 #[inline(always)]
-fn transpose<V: Lanes>(mut load: impl FnMut(usize) -> V, mut store: impl FnMut(usize, V)) {
+fn transpose_fields<V: Lanes>(mut vectors: [V; SQUARE]) -> [V; SQUARE] {
+    for _ in 0..3 {
+        let [a, b, c, d, e, f, g, h] = vectors;
+        let ([a, e], [b, f], [c, g], [d, h]) =
+            (a.zip_fields(e), b.zip_fields(f), c.zip_fields(g), d.zip_fields(h));
+        vectors = [a, e, b, f, c, g, d, h];
+    }
+    vectors
+}
+
+/// Transposes each 16 by 16 square of bits that a field of 16 vectors makes. That turns 16 strips
+/// into their columns or, if not `IS_FOLDING`, the other way.
+#[inline(always)]
+fn transpose_bits<V: Lanes, const IS_FOLDING: bool>(vectors: &mut [u8]) {
     const NIBBLES: [u64; 2] = [0x0F0F_0F0F_0F0F_0F0F, 0x00FF_00FF_00FF_00FF];
     const BITS: [u64; 2] = [0x5555_5555_5555_5555, 0x3333_3333_3333_3333];
+    let vectors = &mut vectors[..LAYERS * V::BYTES];
+    let from = |index: usize| V::BYTES * if IS_FOLDING { index } else { column_of_bit(index) };
+    let to = |index: usize| V::BYTES * if IS_FOLDING { column_of_bit(index) } else { index };
     // Four vectors at a time stay in registers, for two of the four rounds.
     let mut half = [[V::splat(0); 4]; 4];
-    for (first, vectors) in half.iter_mut().enumerate() {
-        *vectors = transpose_four(
-            [load(first), load(first + 4), load(first + 8), load(first + 12)],
-            4,
-            NIBBLES,
-        );
+    for (first, four) in half.iter_mut().enumerate() {
+        for (index, vector) in four.iter_mut().enumerate() {
+            *vector = V::load(&vectors[from(first + 4 * index)..]);
+        }
+        *four = transpose_four(*four, 4, NIBBLES);
     }
     for quarter in 0..4 {
-        let vectors = [half[0][quarter], half[1][quarter], half[2][quarter], half[3][quarter]];
-        for (index, vector) in transpose_four(vectors, 1, BITS).into_iter().enumerate() {
-            store(4 * quarter + index, vector);
+        let four = [half[0][quarter], half[1][quarter], half[2][quarter], half[3][quarter]];
+        for (index, vector) in transpose_four(four, 1, BITS).into_iter().enumerate() {
+            vector.store(&mut vectors[to(4 * quarter + index)..]);
         }
     }
 }
 
-/// Fills the planes from a sheet.
+/// Fills the folded rows from a sheet.
 pub struct Fold<'a, 'm> {
-    pub planes: &'a mut Planes,
+    pub folded: &'a mut Folded,
     pub sheet: &'a Sheet<'m>,
 }
 
 impl Routine for Fold<'_, '_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
-        let Self { planes, sheet } = self;
-        let (top, stride) = (planes.rows.start * ROW_BYTES, planes.stride);
-        let length = (planes.rows.len() * ROW_BYTES).next_multiple_of(V::BYTES);
-        for first in (0..planes.count).step_by(STRIP_WIDTH) {
-            let strips: [&[u8]; LAYERS] = std::array::from_fn(|layer| {
-                &sheet.strips.get(planes.strip_of(first, layer))[top..][..length]
-            });
-            let target = &mut planes.from_mut(first)[..STRIP_WIDTH * stride];
-            for at in (0..length).step_by(V::BYTES) {
-                transpose::<V>(
-                    #[inline(always)]
-                    |layer| V::load(&strips[layer][at..]),
-                    #[inline(always)]
-                    |bit, fields| fields.store(&mut target[column_of_bit(bit) * stride + at..]),
-                );
+        let Self { folded, sheet } = self;
+        let (stride, first, mut copy) = (folded.stride(), folded.row_bytes(0).start, Vec::new());
+        for (strip, vector) in folded.strips() {
+            let (mut rows, length) =
+                (&sheet.strips.get(strip)[folded.top * ROW_BYTES..], folded.height * V::BYTES);
+            if rows.len() < length {
+                // What lies beyond the sheet may be anything.
+                copy.resize(length, 0);
+                copy[..rows.len()].copy_from_slice(rows);
+                rows = &copy;
+            }
+            // Slices of one length need only one check among them.
+            let (mut fields, apart) = ([rows; GROUP_ROWS], folded.height * ROW_BYTES);
+            for (field, slice) in fields.iter_mut().enumerate().take(V::BYTES / ROW_BYTES) {
+                *slice = &rows[field * apart..][..apart];
+            }
+            for row in folded.squares() {
+                let mut square = [V::splat(0); SQUARE];
+                for (index, vector) in square.iter_mut().enumerate() {
+                    let mut parts = [[0; PART_BYTES]; GROUP_BYTES / PART_BYTES];
+                    for (part, bytes) in parts.iter_mut().enumerate().take(V::BYTES / PART_BYTES) {
+                        bytes.copy_from_slice(
+                            &fields[part * SQUARE + index][row * ROW_BYTES..][..PART_BYTES],
+                        );
+                    }
+                    *vector = V::from_parts(parts);
+                }
+                let slots = &mut folded.memory[first + row * stride..][..SQUARE * stride];
+                for (slot, fields) in slots.chunks_exact_mut(stride).zip(transpose_fields(square)) {
+                    fields.store(&mut slot[vector * V::BYTES..]);
+                }
+            }
+        }
+        for row in 0..folded.height {
+            for vectors in folded.row_mut(row).chunks_exact_mut(LAYERS * V::BYTES) {
+                transpose_bits::<V, true>(vectors);
             }
         }
     }
 }
 
-/// Copies `area` back to the sheet.
+/// Copies `area` back to the sheet. The folded rows are then spoilt.
 pub struct Unfold<'a, 'm> {
-    pub planes: &'a Planes,
+    pub folded: &'a mut Folded,
     pub sheet: &'a mut Sheet<'m>,
     pub area: Rect,
 }
@@ -147,33 +244,43 @@ pub struct Unfold<'a, 'm> {
 impl Routine for Unfold<'_, '_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
-        let Self { planes, sheet, area } = self;
-        let (top, height, stride) = (area.y as usize, area.height as usize, planes.stride);
-        for first in (0..planes.count).step_by(STRIP_WIDTH) {
-            let source = &planes.from(first)[(top - planes.rows.start) * ROW_BYTES..];
-            let (first_strip, apart) = (planes.strip_of(first, 0), planes.count / STRIP_WIDTH);
-            let mut targets = sheet.strips.spaced_mut(first_strip, apart, strips_over(area));
-            let columns: [u16; LAYERS] = std::array::from_fn(|layer| {
-                field_of(area.x..area.right(), first_strip + layer * apart)
-            });
-            for row in (0..height).step_by(V::BYTES / ROW_BYTES) {
-                let (is_whole, rows) =
-                    (height - row >= V::BYTES / ROW_BYTES, first_rows::<V>(height - row));
-                transpose::<V>(
-                    #[inline(always)]
-                    |bit| V::load(&source[column_of_bit(bit) * stride + row * ROW_BYTES..]),
-                    #[inline(always)]
-                    |layer, fields| {
-                        let Some(target) = &mut targets[layer] else { return };
-                        let target = &mut target[(top + row) * ROW_BYTES..];
-                        if is_whole && columns[layer] == u16::MAX {
-                            return fields.store(target);
-                        }
-                        let (old, mask) = (V::load(target), rows.and(in_every_row(columns[layer])));
-                        old.xor(old.xor(fields).and(mask)).store(target);
-                    },
-                );
+        let Self { folded, sheet, area } = self;
+        for row in 0..folded.height {
+            for vectors in folded.row_mut(row).chunks_exact_mut(LAYERS * V::BYTES) {
+                transpose_bits::<V, false>(vectors);
             }
+        }
+        let (stride, apart, first) =
+            (folded.stride(), folded.height * ROW_BYTES, folded.row_bytes(0).start);
+        let mut rows = vec![0; folded.height * V::BYTES + GROUP_BYTES];
+        for (strip, vector) in
+            folded.strips().filter(|(strip, _)| strips_over(area).contains(strip))
+        {
+            for row in folded.squares() {
+                let (slots, mut square) = (
+                    &folded.memory[first + row * stride + vector * V::BYTES..],
+                    [V::splat(0); SQUARE],
+                );
+                for (index, vector) in square.iter_mut().enumerate() {
+                    *vector = V::load(&slots[index * stride..]);
+                }
+                for (index, fields) in transpose_fields(square).into_iter().enumerate() {
+                    for (part, bytes) in
+                        fields.parts().iter().enumerate().take(V::BYTES / PART_BYTES)
+                    {
+                        let at = row * ROW_BYTES + (part * SQUARE + index) * apart;
+                        rows[at..at + PART_BYTES].copy_from_slice(bytes);
+                    }
+                }
+            }
+            let target = &mut sheet.strips.get_mut(strip)[area.y as usize * ROW_BYTES..];
+            let columns = field_of(area.x..area.right(), strip);
+            overwrite::<V>(
+                target,
+                &rows[(area.y as usize - folded.top) * ROW_BYTES..],
+                columns,
+                area.height as usize,
+            );
         }
     }
 }

@@ -3,14 +3,15 @@
 //! - `lanes` is the few operations that the algorithm needs, once per instruction set.
 //! - `circuit` turns neighbours into the next generation, a vector of cells at a time.
 //! - `sheet` holds cells in the layout of `strip`, in memory from a `pool`.
-//! - `tile` applies a circuit to a large, busy area of a sheet: `fold` is its layout and `counter`
-//!   its census.
+//! - `tile` applies a circuit to a large, busy area of a sheet: `fold` is its layout,
+//!   `generation` its inner loop and `counter` its census.
 //! - `patch` applies a circuit to scattered `runs` of a sheet, and `tally` keeps their census.
 //! - `survey` counts packed rows.
 
 mod circuit;
 mod counter;
 mod fold;
+mod generation;
 mod lanes;
 mod patch;
 mod pool;
@@ -72,7 +73,7 @@ impl Stepper {
 
     /// About how many cells one core advances in a second, for planning before anything is measured.
     pub fn nominal_rate(&self) -> f64 {
-        self.kernel.width() as f64 * if self.general.is_some() { 0.2e9 } else { 0.5e9 }
+        (self.kernel.bytes() * 8) as f64 * if self.general.is_some() { 0.2e9 } else { 0.5e9 }
     }
 
     pub fn kernel(&self) -> Kernel {
@@ -82,18 +83,17 @@ impl Stepper {
     /// The work of advancing an area as a tile, in steps of one row of a strip by one generation.
     pub fn tile_cost(&self, area: Rect, generations: usize) -> usize {
         /// Folding and unfolding take as long as this many generations.
-        const OVERHEAD: usize = 2;
-        strips_over(area).len().next_multiple_of(fold::LAYERS)
-            * area.height as usize
-            * (generations + OVERHEAD)
+        const OVERHEAD: usize = 3;
+        let (columns, rows) = fold::Folded::size_for(area, self.kernel.bytes());
+        columns / STRIP_WIDTH * rows * (generations + OVERHEAD)
     }
 
     /// The work of one sweep of `runs` as patches, in the same measure.
     pub fn patch_cost(&self, runs: &[Run]) -> usize {
         /// A patch is twice as wide as its strip, and must be gathered and compared.
-        const PER_ROW: usize = 16;
+        const PER_ROW: usize = 17;
         // What is done for each run uses no vectors, so it does not shrink as vectors grow.
-        let per_run = 2 * SWEEP * PER_ROW + self.kernel.width() as usize * 3 / 4;
+        let per_run = 2 * SWEEP * PER_ROW + self.kernel.bytes() * 6;
         runs.iter().map(|run| run.rows() * PER_ROW + per_run).sum()
     }
 

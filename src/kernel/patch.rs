@@ -8,7 +8,7 @@
 //! over the one above it, which is no longer needed, so the cells move up a row each time.
 
 use super::circuit::{Circuit, Trio};
-use super::lanes::{Lanes, Routine};
+use super::lanes::{Lanes, Routine, prefetch};
 use super::runs::{Changes, RowSet, Run};
 use super::strip::*;
 use super::{SWEEP, Sheet, Stepper, Stepping};
@@ -38,6 +38,8 @@ pub struct Patches {
     counts: Vec<u8>,
     /// How far down its patch a run now starts.
     offset: usize,
+    /// Cache lines to fetch, one with each two vectors, so that the wait hides behind the work.
+    pub upcoming: Vec<usize>,
 }
 
 /// Each run, and the byte at which its patch starts.
@@ -113,13 +115,38 @@ impl Patches {
         laid_out(runs).map(|(run, start)| (run, &self.counts[start..]))
     }
 
-    /// The cells that the sweep flipped in a vector of a run's rows, `left` of which remain.
+    /// The groups of a run's results, if its patch starts at `start`. The last may reach beyond it.
     #[inline(always)]
-    fn flips<V: Lanes>(&self, at: usize, old: V, left: usize) -> V {
-        let [evens, odds] = &self.cells;
-        middle::<V>(&evens[at + self.offset..], &odds[at + self.offset..])
-            .xor(old)
-            .and(first_rows(left))
+    fn results(&self, run: Run, start: usize) -> impl Iterator<Item = Results<'_>> {
+        let (start, length) =
+            (start + self.offset, (run.rows() * ROW_BYTES).next_multiple_of(GROUP_BYTES));
+        let [evens, odds] =
+            [0, 1].map(|parity| self.cells[parity][start..start + length].as_chunks().0);
+        let left = (0..run.rows()).step_by(GROUP_ROWS).map(move |row| run.rows() - row);
+        evens.iter().zip(odds).zip(left).map(|((evens, odds), left)| Results { evens, odds, left })
+    }
+}
+
+/// A group of a run's rows, a sweep on.
+struct Results<'a> {
+    evens: &'a Group,
+    odds: &'a Group,
+    /// The run's rows from its first on.
+    left: usize,
+}
+
+type Group = [u8; GROUP_BYTES];
+
+impl Results<'_> {
+    /// The cells that differ from `old`.
+    #[inline(always)]
+    fn flips<V: Lanes>(&self, old: &Group) -> Group {
+        let (inside, mut flips) = (first_rows_of_group(self.left), [0; _]);
+        for at in (0..GROUP_BYTES).step_by(V::BYTES) {
+            let new = middle::<V>(&self.evens[at..], &self.odds[at..]);
+            new.xor(V::load(&old[at..])).and(V::load(&inside[at..])).store(&mut flips[at..]);
+        }
+        flips
     }
 }
 
@@ -133,11 +160,15 @@ struct Step<'a, 'm> {
 impl Stepping for Step<'_, '_> {
     #[inline(always)]
     fn run<V: Lanes, C: Circuit>(self, circuit: &C) {
-        let Self { patches: Patches { cells, allowed, countable, counts, .. }, sheet, runs, sweep } =
-            self;
+        let Self {
+            patches: Patches { cells, allowed, countable, counts, upcoming, .. },
+            sheet,
+            runs,
+            sweep,
+        } = self;
         let length: usize = runs.iter().map(|&run| patch_bytes(run)).sum();
         let lengthen =
-            |bytes: &mut Vec<u8>| bytes.resize(bytes.len().max(length + 3 * GROUP_BYTES), 0);
+            |bytes: &mut Vec<u8>| bytes.resize(bytes.len().max(length + 4 * GROUP_BYTES), 0);
         cells.iter_mut().for_each(lengthen);
         gather::<V>(cells, sheet, runs);
         if let Some(walls) = sweep.walls {
@@ -159,7 +190,9 @@ impl Stepping for Step<'_, '_> {
         let [evens, odds] = cells;
         let length = length.next_multiple_of(V::BYTES);
         for generation in 1..=sweep.generations {
-            step_once::<V, C>(circuit, evens, odds, length);
+            let fetched = upcoming.len().saturating_sub(length / V::BYTES / 2);
+            step_once::<V, C>(circuit, evens, odds, length, &upcoming[fetched..]);
+            upcoming.truncate(fetched);
             if sweep.walls.is_some() {
                 keep_only::<V>(&mut evens[..length], &allowed[0][generation * ROW_BYTES..]);
                 keep_only::<V>(&mut odds[..length], &allowed[1][generation * ROW_BYTES..]);
@@ -237,17 +270,26 @@ fn mark_countable<V: Lanes>(countable: &mut [u8], area: Rect, runs: &[Run]) {
 
 /// The inner loop. An even column lies between the odd one of the same bit and that of the bit before.
 #[inline(always)]
-fn step_once<V: Lanes, C: Circuit>(circuit: &C, evens: &mut [u8], odds: &mut [u8], length: usize) {
-    let reach = V::BYTES + 2 * ROW_BYTES;
-    let (mut evens, mut odds) =
-        (&mut evens[..length + 2 * ROW_BYTES], &mut odds[..length + 2 * ROW_BYTES]);
+fn step_once<V: Lanes, C: Circuit>(
+    circuit: &C,
+    evens: &mut [u8],
+    odds: &mut [u8],
+    length: usize,
+    upcoming: &[usize],
+) {
+    let (reach, mut upcoming) = (2 * V::BYTES + 2 * ROW_BYTES, upcoming.iter());
+    let length = length.next_multiple_of(2 * V::BYTES) + 2 * ROW_BYTES;
+    let (mut evens, mut odds) = (&mut evens[..length], &mut odds[..length]);
     while evens.len() >= reach && odds.len() >= reach {
-        let (even, odd) = (Trio::<V>::down(evens), Trio::down(odds));
-        let [next_even, next_odd] =
-            circuit.next_pair([odd.shifted_left(), even, odd, even.shifted_right()]);
-        next_even.store(evens);
-        next_odd.store(odds);
-        (evens, odds) = (&mut evens[V::BYTES..], &mut odds[V::BYTES..]);
+        for at in [0, V::BYTES] {
+            let (even, odd) = (Trio::<V>::down(&evens[at..]), Trio::down(&odds[at..]));
+            let [next_even, next_odd] =
+                circuit.next_pair([odd.shifted_left(), even, odd, even.shifted_right()]);
+            next_even.store(&mut evens[at..]);
+            next_odd.store(&mut odds[at..]);
+        }
+        upcoming.next().copied().into_iter().for_each(prefetch);
+        (evens, odds) = (&mut evens[2 * V::BYTES..], &mut odds[2 * V::BYTES..]);
     }
 }
 
@@ -293,21 +335,18 @@ impl Routine for WriteBack<'_, '_> {
         let mut changed_rows = 0;
         for (run, start) in laid_out(runs) {
             let (strip, top) = (usize::from(run.strip), usize::from(run.top));
-            if !strips.has_buffer(strip) && stays_dead::<V>(patches, run, start) {
+            if !strips.has_buffer(strip) && stays_dead::<V>(patches.results(run, start)) {
                 continue;
             }
             let groups = strips.get_mut(strip)[top * ROW_BYTES..].as_chunks_mut::<GROUP_BYTES>().0;
-            for (row, group) in (0..run.rows()).step_by(GROUP_ROWS).zip(groups) {
-                let mut changes = Changes::default();
+            for (index, (results, group)) in patches.results(run, start).zip(groups).enumerate() {
+                let flips = results.flips::<V>(group);
                 for at in (0..GROUP_BYTES).step_by(V::BYTES) {
-                    let (old, left) =
-                        (V::load(&group[at..]), (run.rows() - row).saturating_sub(at / ROW_BYTES));
-                    let flips = patches.flips(start + row * ROW_BYTES + at, old, left);
-                    old.xor(flips).store(&mut group[at..]);
-                    changes.add(flips, at / ROW_BYTES);
+                    V::load(&group[at..]).xor(V::load(&flips[at..])).store(&mut group[at..]);
                 }
+                let changes = Changes::of::<V>(&flips);
                 changed_rows |= changes.0[1];
-                stirred.stir(strip, top + row, changes);
+                stirred.stir(strip, top + index * GROUP_ROWS, changes);
             }
         }
         *has_changed = changed_rows != 0;
@@ -315,12 +354,13 @@ impl Routine for WriteBack<'_, '_> {
 }
 
 #[inline(always)]
-fn stays_dead<V: Lanes>(patches: &Patches, run: Run, start: usize) -> bool {
-    let mut live = V::splat(0);
-    for row in (0..run.rows()).step_by(V::BYTES / ROW_BYTES) {
-        live = live.or(patches.flips(start + row * ROW_BYTES, V::splat(0), run.rows() - row));
+fn stays_dead<'a, V: Lanes>(results: impl Iterator<Item = Results<'a>>) -> bool {
+    for results in results {
+        if results.flips::<V>(&[0; _]) != [0; _] {
+            return false;
+        }
     }
-    live.nonzero_fields() == 0
+    true
 }
 
 struct Foresee<'a, 'm> {
@@ -335,11 +375,15 @@ impl Routine for Foresee<'_, '_> {
     fn run<V: Lanes>(self) {
         for (run, start) in laid_out(self.runs) {
             let (strip, top) = (usize::from(run.strip), usize::from(run.top));
-            for row in (0..run.rows()).step_by(V::BYTES / ROW_BYTES) {
-                let old = V::load(&self.sheet.strips.get(strip)[(top + row) * ROW_BYTES..]);
-                let mut changes = Changes::default();
-                changes.add(self.patches.flips(start + row * ROW_BYTES, old, run.rows() - row), 0);
-                self.stirred.stir(strip, top + row, changes);
+            let groups = self.sheet.strips.get(strip)[top * ROW_BYTES..].as_chunks().0;
+            for (index, (results, group)) in
+                self.patches.results(run, start).zip(groups).enumerate()
+            {
+                self.stirred.stir(
+                    strip,
+                    top + index * GROUP_ROWS,
+                    Changes::of::<V>(&results.flips::<V>(group)),
+                );
             }
         }
     }

@@ -7,12 +7,12 @@ use std::ops::Range;
 
 use super::SWEEP;
 use super::lanes::Lanes;
-use super::strip::{GROUP_ROWS, STRIP_WIDTH, in_every_row};
+use super::strip::{GROUP_BYTES, GROUP_ROWS, STRIP_WIDTH};
 use crate::geometry::{Rect, Size};
 
-/// The columns of a strip from which a sweep reaches the strip on the left, and on the right.
-const NEAR_LEFT: u16 = 0x0707;
-const NEAR_RIGHT: u16 = 0xE0E0;
+/// The bits of either half of a field from which a sweep reaches the strip on the left, and on the right.
+const NEAR_LEFT: u8 = 0x07;
+const NEAR_RIGHT: u8 = 0xE0;
 /// Stirred rows that are closer than this are cheaper to compute together, with the gap.
 const LONGEST_GAP: usize = 4 * SWEEP;
 
@@ -55,59 +55,62 @@ pub fn strips_over(area: Rect) -> Range<usize> {
 pub struct Changes(pub [u32; 3]);
 
 impl Changes {
-    /// Adds a vector of changed cells that starts at row `row` of the group.
+    /// From the cells of a group that have changed.
     #[inline(always)]
-    pub fn add<V: Lanes>(&mut self, cells: V, row: usize) {
-        self.0[0] |= cells.and(in_every_row(NEAR_LEFT)).nonzero_fields() << row;
-        self.0[1] |= cells.nonzero_fields() << row;
-        self.0[2] |= cells.and(in_every_row(NEAR_RIGHT)).nonzero_fields() << row;
+    pub fn of<V: Lanes>(cells: &[u8; GROUP_BYTES]) -> Self {
+        Self(V::rows_with_any(cells, [NEAR_LEFT, u8::MAX, NEAR_RIGHT]))
     }
 }
 
-/// A bit for each row of each strip of a sheet, and of one more strip on each side.
+/// Rows of a sheet's strips. Each *word* has the rows from the start of one group to the end of the
+/// next, so any group of rows can be added to one word.
 #[derive(Default)]
 pub struct RowSet {
-    words: Vec<u32>,
+    words: Vec<u64>,
     /// A bit for each word that is not zero.
     summary: Vec<u64>,
     /// A strip has 2 to the power of this many words.
     shift: u32,
     strips: usize,
+    /// The words that are being drained.
+    found: Vec<u32>,
 }
 
 impl RowSet {
     /// Makes an empty set fit a sheet of `size`.
+    #[inline]
     pub fn fit(&mut self, size: Size) {
         self.strips = (size.width as usize).div_ceil(STRIP_WIDTH);
         self.shift = (size.height as usize / GROUP_ROWS + 3).next_power_of_two().ilog2();
-        self.words.resize((self.strips + 2) << self.shift, 0);
+        self.words.resize(self.strips << self.shift, 0);
         self.summary.resize(self.words.len().div_ceil(64), 0);
     }
 
     #[inline(always)]
-    pub fn stir(&mut self, strip: usize, top: usize, Changes(changes): Changes) {
-        for (side, rows) in changes.into_iter().enumerate() {
-            let word = ((strip + side) << self.shift) + top / GROUP_ROWS;
-            let rows = u64::from(rows) << (top % GROUP_ROWS);
-            self.add_word(word, rows as u32);
-            self.add_word(word + 1, (rows >> GROUP_ROWS) as u32);
-        }
-    }
-
-    #[inline]
-    pub fn add(&mut self, run: Run) {
-        let (first, rows) =
-            ((usize::from(run.strip) + 1) << self.shift, usize::from(run.top)..run.bottom.into());
-        for word in rows.start / GROUP_ROWS..rows.end.div_ceil(GROUP_ROWS) {
+    pub fn stir(&mut self, strip: usize, top: usize, Changes([left, own, right]): Changes) {
+        // Nothing lies beyond the sheet's sides, and its outer strips are stirred by their own rows.
+        let sides = [strip.saturating_sub(1), strip, (strip + 1).min(self.strips - 1)];
+        for (strip, rows) in sides.into_iter().zip([left, own, right]) {
             self.add_word(
-                first + word,
-                crate::bits::range_mask(rows.clone(), word * GROUP_ROWS) as u32,
+                (strip << self.shift) + top / GROUP_ROWS,
+                u64::from(rows) << (top % GROUP_ROWS),
             );
         }
     }
 
     #[inline(always)]
-    fn add_word(&mut self, word: usize, rows: u32) {
+    pub fn add(&mut self, run: Run) {
+        let (mut top, bottom) = (usize::from(run.top), usize::from(run.bottom));
+        while top < bottom {
+            let (word, end) = (top / GROUP_ROWS, bottom.min(top / GROUP_ROWS * GROUP_ROWS + 64));
+            let rows = u64::MAX >> (64 - (end - top)) << (top % GROUP_ROWS);
+            self.add_word((usize::from(run.strip) << self.shift) + word, rows);
+            top = end;
+        }
+    }
+
+    #[inline(always)]
+    fn add_word(&mut self, word: usize, rows: u64) {
         self.words[word] |= rows;
         self.summary[word / 64] |= u64::from(rows != 0) << (word % 64);
     }
@@ -115,31 +118,49 @@ impl RowSet {
     /// Empties the set into `runs`, strip by strip. Close rows are joined.
     #[inline(always)]
     pub fn drain(&mut self, runs: &mut Vec<Run>) {
-        let count: usize = self.summary.iter().map(|bits| bits.count_ones() as usize).sum();
+        let count = self.list_words();
         runs.clear();
-        runs.resize(count + 1, Run::default());
-        // Slot 0 is for a run that nothing joins. A branch here would be taken at random.
-        let (mut last, mut end, mut top) = (0, 0, 0);
-        for (index, summary) in self.summary.iter_mut().enumerate() {
+        runs.resize(count, Run::default());
+        // Branches would be taken at random, so each word rewrites the last run or starts the next.
+        let (mut length, mut top, mut end) = (0, 0, 0);
+        for &word in &self.found[..count] {
+            let (word, rows) = (word as usize, std::mem::take(&mut self.words[word as usize]));
+            let first = word * GROUP_ROWS + rows.trailing_zeros() as usize;
+            let is_new = (length == 0) | (first > end + LONGEST_GAP);
+            length += usize::from(is_new);
+            top = std::hint::select_unpredictable(is_new, first, top.min(first));
+            end = end.max(word * GROUP_ROWS + 64 - rows.leading_zeros() as usize);
+            let (strip, origin) =
+                (word >> self.shift, (word >> self.shift << self.shift) * GROUP_ROWS);
+            runs[length - 1] = Run {
+                strip: strip as u16,
+                top: (top - origin) as u16,
+                bottom: (end - origin) as u16,
+            };
+        }
+        runs.truncate(length);
+    }
+
+    /// Empties the summary into `found`, and returns how many words that is.
+    #[inline(always)]
+    fn list_words(&mut self) -> usize {
+        /// Writing this many whether they are there or not is quicker than asking.
+        const AT_ONCE: usize = 4;
+        self.found.resize(self.found.len().max(self.words.len() + AT_ONCE), 0);
+        let mut count = 0;
+        for (first, summary) in
+            (0..).step_by(64).zip(&mut self.summary).filter(|(_, bits)| **bits != 0)
+        {
             let mut bits = std::mem::take(summary);
-            while bits != 0 {
-                let word = index * 64 + bits.trailing_zeros() as usize;
-                bits &= bits - 1;
-                let rows = std::mem::take(&mut self.words[word]);
-                let start = word * GROUP_ROWS + rows.trailing_zeros() as usize;
-                let is_new = last == 0 || start > end + LONGEST_GAP;
-                last += usize::from(is_new);
-                top = std::hint::select_unpredictable(is_new, start, top);
-                end = (word + 1) * GROUP_ROWS - rows.leading_zeros() as usize;
-                let strip = word >> self.shift;
-                let origin = (strip << self.shift) * GROUP_ROWS;
-                let strip = (strip as u16).wrapping_sub(1);
-                runs[last] =
-                    Run { strip, top: (top - origin) as u16, bottom: (end - origin) as u16 };
+            let mut next = count;
+            count += bits.count_ones() as usize;
+            while next < count {
+                for word in &mut self.found[next..next + AT_ONCE] {
+                    (*word, bits) = (first + bits.trailing_zeros(), bits & bits.wrapping_sub(1));
+                }
+                next += AT_ONCE;
             }
         }
-        runs.truncate(last + 1);
-        let mut slot = 0..;
-        runs.retain(|run| slot.next() != Some(0) && usize::from(run.strip) < self.strips);
+        count
     }
 }

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::Kernel;
 use super::lanes::{Lanes, Routine};
 use super::pool::Pool;
-use super::runs::{RowSet, strips_over};
+use super::runs::{Changes, RowSet, Run, strips_over};
 use super::strip::*;
+use super::{Kernel, SWEEP};
 use crate::bits;
 use crate::geometry::{Point, Rect, Size};
 
@@ -88,6 +88,25 @@ impl<'m> Sheet<'m> {
     /// Stirs what lies near its live cells, as if they had all just appeared.
     pub fn stir_live(&self, stirred: &mut RowSet) {
         self.kernel.run(StirLive { sheet: self, stirred });
+    }
+
+    /// Lists the cache lines that a sweep of `runs` starts by reading.
+    pub fn lines_near(&self, runs: &[Run], lines: &mut Vec<usize>) {
+        for run in runs {
+            let (top, bottom) = (
+                usize::from(run.top).saturating_sub(2 * SWEEP),
+                usize::from(run.bottom) + 2 * SWEEP,
+            );
+            let groups = top / GROUP_ROWS..bottom.div_ceil(GROUP_ROWS);
+            for strip in [
+                usize::from(run.strip).wrapping_sub(1),
+                run.strip.into(),
+                usize::from(run.strip) + 1,
+            ] {
+                let start = self.strips.get(strip).as_ptr().addr();
+                lines.extend(groups.clone().map(|group| start + group * GROUP_BYTES));
+            }
+        }
     }
 
     /// Whether `area` may hold a live cell. It errs only within the strips on its sides.
@@ -298,22 +317,12 @@ impl Routine for Insert<'_, '_> {
                 let groups;
                 (groups, rest) = rest.split_at((area.height as usize).div_ceil(GROUP_ROWS));
                 if self.strips.has_buffer(strip) || groups.iter().any(|group| *group != [0; _]) {
-                    let columns = in_every_row::<V>(field_of(area.x..area.right(), strip));
+                    let columns = field_of(area.x..area.right(), strip);
                     let rows = &mut self.strips.get_mut(strip)[area.y as usize * ROW_BYTES..];
-                    overwrite(rows, groups.as_flattened(), columns, area.height as usize);
+                    overwrite::<V>(rows, groups.as_flattened(), columns, area.height as usize);
                 }
             }
         }
-    }
-}
-
-/// Copies `columns` of the first `count` rows.
-#[inline(always)]
-fn overwrite<V: Lanes>(rows: &mut [u8], new: &[u8], columns: V, count: usize) {
-    let vectors = rows.chunks_exact_mut(V::BYTES).zip(new.chunks_exact(V::BYTES));
-    for (top, (rows, new)) in (0..count).step_by(V::BYTES / ROW_BYTES).zip(vectors) {
-        let (old, mask) = (V::load(rows), columns.and(first_rows(count - top)));
-        old.xor(old.xor(V::load(new)).and(mask)).store(rows);
     }
 }
 
@@ -327,13 +336,9 @@ impl Routine for StirLive<'_, '_> {
     fn run<V: Lanes>(self) {
         let Sheet { strips, size, .. } = self.sheet;
         for strip in (0..strips.count()).filter(|&strip| strips.has_buffer(strip)) {
-            for top in (0..size.height as usize).step_by(GROUP_ROWS) {
-                let mut changes = super::runs::Changes::default();
-                for at in (0..GROUP_BYTES).step_by(V::BYTES) {
-                    changes
-                        .add(V::load(&strips.get(strip)[top * ROW_BYTES + at..]), at / ROW_BYTES);
-                }
-                self.stirred.stir(strip, top, changes);
+            let groups = strips.get(strip).as_chunks().0;
+            for (top, group) in (0..size.height as usize).step_by(GROUP_ROWS).zip(groups) {
+                self.stirred.stir(strip, top, Changes::of::<V>(group));
             }
         }
     }

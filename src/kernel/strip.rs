@@ -36,11 +36,17 @@ pub fn in_every_row<V: Lanes>(field: u16) -> V {
     V::splat(u64::from(field) * 0x0001_0001_0001_0001)
 }
 
-/// A mask of the first `rows` rows of a vector.
+/// A mask of the first `rows` rows of a group.
+#[inline(always)]
+pub fn first_rows_of_group(rows: usize) -> &'static [u8] {
+    static RAMP: [[u8; GROUP_BYTES]; 2] = [[u8::MAX; _], [0; _]];
+    &RAMP.as_flattened()[GROUP_BYTES - rows.min(GROUP_ROWS) * ROW_BYTES..][..GROUP_BYTES]
+}
+
+/// The same for a vector.
 #[inline(always)]
 pub fn first_rows<V: Lanes>(rows: usize) -> V {
-    static RAMP: [[u8; GROUP_BYTES]; 2] = [[u8::MAX; _], [0; _]];
-    V::load(&RAMP.as_flattened()[GROUP_BYTES - rows.min(GROUP_ROWS) * ROW_BYTES..])
+    V::load(first_rows_of_group(rows))
 }
 
 /// A mask of those rows of a vector that lie in `rows`, if its first is row `top`.
@@ -99,6 +105,22 @@ pub fn transpose_four<V: Lanes>([a, b, c, d]: [V; 4], size: u32, masks: [u64; 2]
     [a, b, c, d]
 }
 
+/// Copies `columns` of the first `count` rows.
+#[inline(always)]
+pub fn overwrite<V: Lanes>(rows: &mut [u8], new: &[u8], columns: u16, count: usize) {
+    let whole = if columns == u16::MAX { count * ROW_BYTES / V::BYTES * V::BYTES } else { 0 };
+    for (rows, new) in rows[..whole].chunks_exact_mut(V::BYTES).zip(new.chunks_exact(V::BYTES)) {
+        V::load(new).store(rows);
+    }
+    for at in (whole..count * ROW_BYTES).step_by(V::BYTES) {
+        let (old, mask) = (
+            V::load(&rows[at..]),
+            in_every_row::<V>(columns).and(first_rows(count - at / ROW_BYTES)),
+        );
+        old.xor(old.xor(V::load(&new[at..])).and(mask)).store(&mut rows[at..]);
+    }
+}
+
 /// Strips side by side. One that is all zeros need not have a buffer.
 pub struct Strips<'m> {
     buffers: Vec<Option<&'m mut [u8]>>,
@@ -128,22 +150,6 @@ impl<'m> Strips<'m> {
     #[inline(always)]
     pub fn get_mut(&mut self, strip: usize) -> &mut [u8] {
         self.buffers[strip].get_or_insert_with(|| self.pool.take())
-    }
-
-    /// Sixteen strips that are `apart`, from `first` on, as far as they are `wanted`.
-    #[inline]
-    pub fn spaced_mut(
-        &mut self,
-        first: usize,
-        apart: usize,
-        wanted: Range<usize>,
-    ) -> [Option<&mut [u8]>; 16] {
-        let (mut buffers, pool) =
-            (self.buffers.iter_mut().enumerate().skip(first).step_by(apart), self.pool);
-        std::array::from_fn(|_| {
-            let (_, buffer) = buffers.next().filter(|(strip, _)| wanted.contains(strip))?;
-            Some(&mut **buffer.get_or_insert_with(|| pool.take()))
-        })
     }
 
     /// The addresses of its buffers, to fetch them into cache.

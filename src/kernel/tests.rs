@@ -37,7 +37,7 @@ impl Stepping for TruthTable {
             {
                 let expected = self.0.next(nine & 0x10 != 0, (nine & !0x10).count_ones() as u8);
                 assert_eq!(
-                    next.and(V::splat(1)).nonzero_fields() != 0,
+                    next.and(V::splat(1)).sum_lanes() != 0,
                     expected,
                     "{} on {nine:09b}",
                     self.0
@@ -127,7 +127,7 @@ fn tiles_match_the_reference_at_widths_around_every_boundary() {
                 for &population in &expected_populations {
                     tile.step(&stepper, &[]);
                     assert_eq!(
-                        tile.count(&stepper, core),
+                        tile.count(&stepper, &tile.countable(core)),
                         population as i64,
                         "{kernel:?}, {rule}, {start:?}"
                     );

@@ -2,7 +2,7 @@
 
 use super::{Scope, Setup};
 use crate::board::{Activity, BlockId, BlockShape, Entry, Grid, Piece, Zones};
-use crate::geometry::{Point, Rect};
+use crate::geometry::{Point, Rect, Size};
 use crate::kernel::{Cuttings, Pool, Run, SWEEP, Sheet, Tally, strips_over};
 
 /// The cells of margin on each side. They last for one visit.
@@ -20,13 +20,15 @@ pub struct Block<'m> {
     pub margins: Vec<Piece>,
     /// The only cells that may live, if there are others.
     pub walls: Option<Rect>,
+    /// After how many columns and rows the board repeats, or 0 if it does not.
+    pub girth: Size,
 
     /// What the next sweep must compute, with all that is within its reach.
     pub stirred: Vec<Run>,
     /// Set while `stirred` is only a safe guess: the visits until it is worth measuring.
     pub guess_lasts: Option<u8>,
     /// What the last visit stirred near the block's sides, which concerns its neighbours.
-    pub rim: Vec<Run>,
+    pub rim: Vec<Rect>,
 
     /// Its entry in the file, if it has one.
     pub stored: Option<Entry>,
@@ -71,6 +73,7 @@ impl<'m> Block<'m> {
             sheet: Sheet::new(window.size(), setup.stepper.kernel(), pool),
             margins: grid.pieces(window).filter(|piece| piece.within_window != core).collect(),
             walls: grid.topology().walls(window).map(|walls| walls.shifted(-window.x, -window.y)),
+            girth: grid.topology().girth(),
             stirred: Vec::new(),
             guess_lasts: Some(0),
             rim: Vec::new(),
@@ -98,17 +101,18 @@ impl<'m> Block<'m> {
         scope.part_of(self.shape.rect).map(|part| part.shifted(dx, dy))
     }
 
-    /// Stirs `area`, and the strips within a sweep's reach of it.
+    /// Stirs `area` and the strips within a sweep's reach of it, and tells its neighbours.
     pub fn stir(&mut self, area: Rect) {
         let reach =
             Rect::new(area.x - SWEEP as i64, area.y, area.width + 2 * SWEEP as u64, area.height);
         self.stirred.extend(reach.intersection(self.sheet.area()).into_iter().flat_map(Run::over));
+        self.rim.extend(self.is_on_rim(reach).then_some(reach));
     }
 
-    /// Whether a run is close enough to a side to matter to a neighbour.
-    #[inline]
-    pub fn is_on_rim(&self, run: Run) -> bool {
-        let (area, inner) = (run.rect(), 2 * MARGIN as i64);
+    /// Whether an area is close enough to a side to matter to a neighbour.
+    #[inline(always)]
+    pub fn is_on_rim(&self, area: Rect) -> bool {
+        let inner = 2 * MARGIN as i64;
         let (right, bottom) = (self.shape.rect.width as i64, self.shape.rect.height as i64);
         (area.x < inner) | (area.y < inner) | (area.right() > right) | (area.bottom() > bottom)
     }
@@ -117,7 +121,7 @@ impl<'m> Block<'m> {
     pub fn calls(&self) -> impl Iterator<Item = BlockId> {
         let is_reached = |piece: &&Piece| {
             let near = piece.place().inflated(MARGIN);
-            self.rim.iter().any(|run| run.rect().intersection(near).is_some())
+            self.rim.iter().any(|area| area.intersection(near).is_some())
         };
         let is_awake = !self.stirred.is_empty() || !self.rim.is_empty();
         self.margins
@@ -141,9 +145,8 @@ impl<'m> Block<'m> {
             place.height,
         );
         let first = news.stirred.len();
-        news.stirred.extend(
-            self.rim.iter().filter_map(|run| run.rect().shifted(dx, dy).intersection(reach)),
-        );
+        news.stirred
+            .extend(self.rim.iter().filter_map(|area| area.shifted(dx, dy).intersection(reach)));
 
         let changed =
             news.stirred[first..].iter().chain(spoilt).filter_map(|area| area.intersection(place));
@@ -164,7 +167,7 @@ impl<'m> Block<'m> {
         self.sheet.insert(&mut news.cells);
         let sheet = self.sheet.area();
         let areas = news.stirred.drain(..).filter_map(|area| area.intersection(sheet));
-        self.stirred.extend(areas.flat_map(Run::over));
+        areas.for_each(|area| self.stirred.extend(Run::over(area)));
         self.is_new = false;
     }
 

@@ -70,7 +70,6 @@ impl<'m> Field<'m> {
             }
             _ => stir_all_life(block, &self.setup),
         }
-        block.rim = block.stirred.iter().copied().filter(|&run| block.is_on_rim(run)).collect();
         block.calls().collect()
     }
 

@@ -3,11 +3,10 @@
 use std::cell::RefCell;
 
 use super::block::{MARGIN, News};
-use super::visit::{Generations, VISIT, Visit};
+use super::visit::{Generations, VISIT, Visit, foresee};
 use super::{Cell, Cycle, Field, Recorder, Scope};
 use crate::board::{BlockId, PERIOD};
 use crate::error::Result;
-use crate::geometry::Rect;
 use crate::kernel::SWEEP;
 
 /// Waking the thread pool takes about as long as this much work, as the kernels reckon it.
@@ -92,6 +91,8 @@ impl<'m> Field<'m> {
     /// Returns the work of the visits to come, or `None` if they might not fit in memory.
     fn refresh_margins(&self) -> Option<usize> {
         let (scope, mut called) = (self.scope_at(self.generation), &self.called[..]);
+        // Mostly there is room for the worst, and nothing needs to be counted.
+        let is_tight = self.room() / self.footprint.whole() < called.len();
         let (mut growth, mut cost) = (0, 0);
         while !called.is_empty() {
             let batch;
@@ -100,9 +101,9 @@ impl<'m> Field<'m> {
             if batch.is_empty() {
                 return None;
             }
-            for needs in self
-                .share_out(batch, batch.len() > 16, |_, id| self.refresh(&self.blocks[id], &scope))
-            {
+            for needs in self.share_out(batch, batch.len() > 16, |_, id| {
+                self.refresh(&self.blocks[id], &scope, is_tight)
+            }) {
                 (growth, cost) = (growth + needs.0, cost + needs.1);
             }
         }
@@ -110,15 +111,12 @@ impl<'m> Field<'m> {
     }
 
     /// Returns the buffers that the block's visit may take, and the work of its first sweep.
-    fn refresh(&self, cell: &Cell<'m>, scope: &Scope) -> (usize, usize) {
+    fn refresh(&self, cell: &Cell<'m>, scope: &Scope, is_tight: bool) -> (usize, usize) {
         NEWS.with_borrow_mut(|news| {
             let block = cell.read();
             let (wanted, margins) =
                 (block.part_in(scope).unwrap_or_default().inflated(MARGIN), block.margins.clone());
-            let spoilt: Vec<Rect> = match block.is_new {
-                true => vec![block.sheet.area()],
-                false => block.rim.iter().map(|run| run.rect()).collect(),
-            };
+            let spoilt = if block.is_new { vec![block.sheet.area()] } else { block.rim.clone() };
             drop(block);
             for piece in &margins {
                 if let Some(neighbour) = self.blocks.get(&piece.block) {
@@ -127,7 +125,10 @@ impl<'m> Field<'m> {
             }
             let mut block = cell.write();
             block.hear(news);
-            (block.growth(), self.setup.stepper.patch_cost(&block.stirred))
+            (
+                if is_tight { block.growth() } else { 0 },
+                self.setup.stepper.patch_cost(&block.stirred),
+            )
         })
     }
 
@@ -142,9 +143,7 @@ impl<'m> Field<'m> {
         self.share_out(&self.called, is_much, |index, id| {
             // This thread's next block is most likely the next in order.
             let next = self.called.get(index + 1).and_then(|id| self.blocks[id].0.try_read().ok());
-            let next = next.filter(|block| block.guess_lasts.is_some());
-            let upcoming: Vec<_> =
-                next.map(|block| block.sheet.strips().addresses().collect()).unwrap_or_default();
+            let upcoming = next.map_or(Vec::new(), |next| foresee(&next));
 
             let mut block = self.blocks[id].write();
             block.rim.clear();

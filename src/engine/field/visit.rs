@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use super::Setup;
 use super::block::{Block, Census};
-use crate::geometry::Rect;
+use crate::geometry::{Rect, Size};
 use crate::kernel::{
     self, Patches, Pool, RowSet, Run, SHARE_ROWS, SWEEP, Sweep, Tally, Tile, strips_over,
 };
@@ -75,6 +75,7 @@ impl<'m> Visit<'_, 'm> {
                 #[inline(always)]
                 || visitor.run(),
             );
+            visitor.block.was_visited = true;
             visitor.populations
         })
     }
@@ -87,6 +88,21 @@ pub fn stir_all_life(block: &mut Block, setup: &Setup) {
         add_all_life(block, setup, stirred);
         stirred.drain(&mut block.stirred);
     });
+    block.rim =
+        block.stirred.iter().map(|run| run.rect()).filter(|&area| block.is_on_rim(area)).collect();
+}
+
+/// Readies this thread to fetch what a visit to `next` will start with. Patches keep their own list,
+/// and a tile's is returned.
+pub fn foresee(next: &Block) -> Vec<Range<usize>> {
+    SCRATCH.with_borrow_mut(|Scratch { patches, .. }| {
+        patches.upcoming.clear();
+        if next.guess_lasts.is_some() {
+            return next.sheet.strips().addresses().collect();
+        }
+        next.sheet.lines_near(&next.stirred, &mut patches.upcoming);
+        Vec::new()
+    })
 }
 
 fn add_all_life(block: &Block, setup: &Setup, set: &mut RowSet) {
@@ -108,6 +124,9 @@ struct Visitor<'a, 'm> {
 impl Visitor<'_, '_> {
     #[inline(always)]
     fn run(&mut self) {
+        if let Some(area) = self.busy_area() {
+            return self.step_as_tile(area);
+        }
         let (block, scratch) = (&mut *self.block, &mut *self.scratch);
         block.stirred.iter().for_each(|&run| scratch.stirred.add(run));
         scratch.stirred.drain(&mut block.stirred);
@@ -129,9 +148,35 @@ impl Visitor<'_, '_> {
         }
 
         let (block, scratch) = (&mut *self.block, &mut *self.scratch);
-        scratch.rim.drain(&mut block.rim);
+        scratch.rim.drain(&mut scratch.computed);
+        block.rim.extend(scratch.computed.iter().map(|run| run.rect()));
         block.census.iter_mut().for_each(|census| scratch.uncounted.drain(&mut census.uncounted));
-        block.was_visited = true;
+    }
+
+    /// The area to step as a tile without a closer look, if the block has lately been found busy.
+    fn busy_area(&mut self) -> Option<Rect> {
+        let visits = self.block.guess_lasts?.checked_sub(1)?;
+        self.block.guess_lasts = Some(visits);
+        self.tile_around(&self.block.stirred, self.visit.generations)
+    }
+
+    /// The area that a tile must advance, if what happens can spread this far from `runs`.
+    fn tile_around(&self, runs: &[Run], reach: usize) -> Option<Rect> {
+        if self.block.census.is_some() && self.visit.counted.meets(self.done..VISIT) {
+            // A tile cannot tell its count apart by run, so it must count the whole block.
+            return Some(self.visit.wanted);
+        }
+        let (strips, top, bottom) =
+            runs.iter().fold(((u16::MAX, 0), u16::MAX, 0), |(strips, top, bottom), run| {
+                (
+                    (strips.0.min(run.strip), strips.1.max(run.strip)),
+                    top.min(run.top),
+                    bottom.max(run.bottom),
+                )
+            });
+        let hull = (top < bottom)
+            .then(|| [strips.0, strips.1].map(|strip| Run { strip, top, bottom }.rect()))?;
+        hull[0].union(hull[1]).inflated(reach as u64).intersection(self.visit.wanted)
     }
 
     #[inline(always)]
@@ -153,38 +198,40 @@ impl Visitor<'_, '_> {
         if as_patches < LEAST_COST || may_grow_little && as_patches < 8 * LEAST_COST {
             return None;
         }
-        let (top, bottom) = runs
-            .iter()
-            .fold((u16::MAX, 0), |(top, bottom), run| (top.min(run.top), bottom.max(run.bottom)));
-        let [first, last] =
-            [runs.first()?, runs.last()?].map(|&run| Run { top, bottom, ..run }.rect());
-        let area = match self.block.census.is_some() && self.visit.counted.meets(self.done..VISIT) {
-            // A tile cannot tell its count apart by run, so it must count the whole block.
-            true => self.visit.wanted,
-            false => first
-                .union(last)
-                .inflated(left.saturating_sub(SWEEP) as u64)
-                .intersection(self.visit.wanted)?,
-        };
-        let as_tile = stepper.tile_cost(area.inflated(left as u64), left);
+        let area = self.tile_around(runs, left.saturating_sub(SWEEP))?;
+        let as_tile = stepper.tile_cost(self.with_margins(area), left);
         if as_patches <= as_tile {
             return None;
         }
         match &mut self.block.guess_lasts {
-            Some(0) if left > SWEEP => {
+            Some(_) if left > SWEEP => {
                 // The share of a tile's time that patches would take, in eighths.
                 let eighths = 8 * sweeps * self.sample_patch_cost() / as_tile;
                 self.block.guess_lasts = Some(eighths.saturating_sub(7).min(16) as u8);
                 (eighths >= 8).then_some(area)
             }
-            Some(visits) => {
-                *visits = visits.saturating_sub(1);
-                Some(area)
-            }
+            Some(_) => Some(area),
             // Changing over forgets what has settled, so it must promise a clear gain.
             None if 8 * as_patches < 10 * as_tile => None,
             guess => Some(area).inspect(|_| *guess = Some(2)),
         }
+    }
+
+    /// What a tile must hold to advance `area` to the end of the visit.
+    fn with_margins(&self, area: Rect) -> Rect {
+        let (Size { width, height }, wraps) =
+            (self.block.girth, Tile::wraps(&self.visit.setup.stepper, area));
+        let margin = |is_joined: bool| {
+            if is_joined { 0 } else { (self.visit.generations - self.done) as u64 }
+        };
+        let (across, down) =
+            (margin(wraps.0 && area.width == width), margin(wraps.1 && area.height == height));
+        Rect::new(
+            area.x - across as i64,
+            area.y - down as i64,
+            area.width + 2 * across,
+            area.height + 2 * down,
+        )
     }
 
     /// What a sweep would cost once it is known what really changes, judged from a few strips.
@@ -212,13 +259,15 @@ impl Visitor<'_, '_> {
 
     fn step_as_tile(&mut self, area: Rect) {
         let Visit { setup: Setup { stepper, .. }, generations, counted, upcoming, .. } = self.visit;
-        let (block, tile, left) =
-            (&mut *self.block, &mut self.scratch.tile, generations - self.done);
-        tile.load(stepper, &block.sheet, area.inflated(left as u64), block.walls);
+        let (loaded, left) = (self.with_margins(area), generations - self.done);
+        let (block, tile) = (&mut *self.block, &mut self.scratch.tile);
+        tile.load(stepper, &block.sheet, loaded, block.walls);
+        let countable = (block.census.is_some() && counted.meets(self.done..generations))
+            .then(|| tile.countable(area));
         let mut upcoming = upcoming.chunks(upcoming.len() / left + 1);
         for generation in self.done..generations {
             tile.step(stepper, upcoming.next().unwrap_or_default());
-            if block.census.is_some() && counted.contains(generation) {
+            if let Some(area) = countable.as_ref().filter(|_| counted.contains(generation)) {
                 self.populations[generation] = tile.count(stepper, area);
             }
         }
@@ -226,12 +275,10 @@ impl Visitor<'_, '_> {
 
         block.stirred.clear();
         block.stir(area);
-        block
-            .stirred
-            .iter()
-            .filter(|&&run| block.is_on_rim(run))
-            .for_each(|&run| self.scratch.rim.add(run));
-        block.census.iter_mut().for_each(|census| (census.tally, census.is_stale) = (None, true));
+        if let Some(census) = &mut block.census {
+            (census.tally, census.is_stale) = (None, true);
+            census.uncounted.clear();
+        }
         (block.is_dirty, self.done) = (true, generations);
     }
 
@@ -284,7 +331,11 @@ impl Visitor<'_, '_> {
                 .for_each(|census| (census.tally, census.is_stale) = (None, true));
         }
         stirred.drain(&mut block.stirred);
-        block.stirred.iter().filter(|&&run| block.is_on_rim(run)).for_each(|&run| rim.add(run));
+        for &run in &block.stirred {
+            if block.is_on_rim(run.rect()) {
+                rim.add(run);
+            }
+        }
         block.guess_lasts = (generations < SWEEP).then_some(0);
         self.done += generations;
     }

@@ -16,7 +16,7 @@ pub fn is_available() -> bool {
 }
 
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-pub fn run(routine: impl Routine) {
+pub fn run<R: Routine>(routine: R) {
     routine.run::<Avx2>();
 }
 
@@ -93,13 +93,23 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
-    fn nonzero_fields(self) -> u32 {
+    fn rows_with_any(fields: &[u8; 64], masks: [u8; 3]) -> [u32; 3] {
+        let (upper, lower, low) =
+            (Self::load(fields), Self::load(&fields[32..]), Self::splat(0x00FF_00FF_00FF_00FF));
+        let (upper, lower) =
+            (upper.or(upper.shift_right(8)).and(low), lower.or(lower.shift_right(8)).and(low));
+        let mut rows = [0; 3];
         // SAFETY: under `run`, the CPU has AVX2.
         unsafe {
-            let zeros = _mm256_cmpeq_epi16(self.0, _mm256_setzero_si256());
-            let halves = (_mm256_castsi256_si128(zeros), _mm256_extracti128_si256::<1>(zeros));
-            _mm_movemask_epi8(_mm_packs_epi16(halves.0, halves.1)) as u32 ^ 0xFFFF
+            let bytes =
+                _mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_packus_epi16(upper.0, lower.0));
+            for (rows, mask) in rows.iter_mut().zip(masks) {
+                let masked = _mm256_and_si256(bytes, _mm256_set1_epi8(mask.cast_signed()));
+                *rows =
+                    !_mm256_movemask_epi8(_mm256_cmpeq_epi8(masked, _mm256_setzero_si256())) as u32;
+            }
         }
+        rows
     }
 
     #[inline(always)]
@@ -114,5 +124,16 @@ impl Lanes for Avx2 {
                 _mm256_add_epi8(_mm256_shuffle_epi8(table, low), _mm256_shuffle_epi8(table, high));
             _mm256_sad_epu8(bytes, _mm256_setzero_si256())
         })
+    }
+
+    #[inline(always)]
+    fn zip_fields(self, other: Self) -> [Self; 2] {
+        // SAFETY: under `run`, the CPU has AVX2.
+        unsafe {
+            [
+                Self(_mm256_unpacklo_epi16(self.0, other.0)),
+                Self(_mm256_unpackhi_epi16(self.0, other.0)),
+            ]
+        }
     }
 }

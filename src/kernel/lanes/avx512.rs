@@ -91,9 +91,14 @@ impl Lanes for Avx512 {
     }
 
     #[inline(always)]
-    fn nonzero_fields(self) -> u32 {
-        // SAFETY: under `run`, the CPU has AVX-512.
-        unsafe { _mm512_test_epi16_mask(self.0, self.0) }
+    fn rows_with_any(fields: &[u8; 64], masks: [u8; 3]) -> [u32; 3] {
+        let (fields, mut rows) = (Self::load(fields), [0; 3]);
+        for (rows, mask) in rows.iter_mut().zip(masks) {
+            // SAFETY: under `run`, the CPU has AVX-512.
+            *rows =
+                unsafe { _mm512_test_epi16_mask(fields.0, _mm512_set1_epi8(mask.cast_signed())) };
+        }
+        rows
     }
 
     #[inline(always)]
@@ -107,5 +112,16 @@ impl Lanes for Avx512 {
                 _mm512_add_epi8(_mm512_shuffle_epi8(table, low), _mm512_shuffle_epi8(table, high));
             _mm512_sad_epu8(bytes, _mm512_setzero_si512())
         })
+    }
+
+    #[inline(always)]
+    fn zip_fields(self, other: Self) -> [Self; 2] {
+        // SAFETY: under `run`, the CPU has AVX-512.
+        unsafe {
+            [
+                Self(_mm512_unpacklo_epi16(self.0, other.0)),
+                Self(_mm512_unpackhi_epi16(self.0, other.0)),
+            ]
+        }
     }
 }

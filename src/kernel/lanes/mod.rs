@@ -13,7 +13,10 @@ mod scalar;
 
 use crate::error::{Error, Result};
 
-/// A vector of 64-bit lanes, each bit of which is a cell.
+/// The widest unit within which every instruction set moves fields cheaply.
+pub const PART_BYTES: usize = 16;
+
+/// A vector of 64-bit lanes, each bit of which is a cell. A lane is four 16-bit *fields*.
 pub trait Lanes: Copy {
     const BYTES: usize;
     /// Whether [`ternary`](Self::ternary) is one instruction.
@@ -34,6 +37,22 @@ pub trait Lanes: Copy {
     fn shift_left(self, bits: u32) -> Self;
     fn shift_right(self, bits: u32) -> Self;
 
+    /// In each part, takes fields from the two in turn: from their first halves, then their second.
+    fn zip_fields(self, other: Self) -> [Self; 2];
+
+    #[inline(always)]
+    fn from_parts(parts: [[u8; PART_BYTES]; 4]) -> Self {
+        Self::load(parts.as_flattened())
+    }
+
+    /// Its parts, and then zeros.
+    #[inline(always)]
+    fn parts(self) -> [[u8; PART_BYTES]; 4] {
+        let mut parts = [[0; _]; _];
+        self.store(parts.as_flattened_mut());
+        parts
+    }
+
     /// Any function of three inputs: its value is bit `4a + 2b + c` of `TABLE`.
     #[inline(always)]
     fn ternary<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
@@ -43,17 +62,21 @@ pub trait Lanes: Copy {
         choose(a, choose(b, by_c(6), by_c(4)), choose(b, by_c(2), by_c(0)))
     }
 
-    /// A bit for each 16-bit field, set if it is not zero.
+    /// For each mask, a bit for each of 32 fields: set if either of its bytes has a bit of the mask.
     #[inline(always)]
-    fn nonzero_fields(self) -> u32 {
-        let mut bits = 0;
-        for (lane, word) in self.words().into_iter().take(Self::BYTES / 8).enumerate() {
-            const LOW: u64 = 0x7FFF_7FFF_7FFF_7FFF;
-            let tops = (((word & LOW) + LOW) | word) & !LOW;
-            bits |= (((tops >> 15).wrapping_mul(0x0001_0002_0004_0008) >> 48 & 15) as u32)
-                << (4 * lane);
+    fn rows_with_any(fields: &[u8; 64], masks: [u8; 3]) -> [u32; 3] {
+        const LOW: u64 = 0x00FF_00FF_00FF_00FF;
+        let mut rows = [0; 3];
+        for (lane, &word) in fields.as_chunks().0.iter().enumerate() {
+            let either = u64::from_le_bytes(word) | u64::from_le_bytes(word) >> 8;
+            for (rows, mask) in rows.iter_mut().zip(masks) {
+                // Any bit carries into the upper byte, and the product gathers those four carries.
+                let carries = ((either & (LOW / 0xFF * u64::from(mask))) + LOW) >> 8 & LOW;
+                *rows |=
+                    ((carries.wrapping_mul(0x0001_0002_0004_0008) >> 48 & 15) as u32) << (4 * lane);
+            }
         }
-        bits
+        rows
     }
 
     /// The number of bits that are set in each lane.
@@ -154,13 +177,12 @@ impl Kernel {
         }
     }
 
-    /// The cells in one vector.
-    pub fn width(self) -> u64 {
+    /// The size of a vector.
+    pub fn bytes(self) -> usize {
         match self.0 {
-            InstructionSet::Scalar => 64,
-            InstructionSet::Neon => 128,
-            InstructionSet::Avx2 => 256,
-            _ => 512,
+            InstructionSet::Scalar | InstructionSet::Neon => 16,
+            InstructionSet::Avx2 => 32,
+            _ => 64,
         }
     }
 
@@ -176,7 +198,7 @@ impl Kernel {
             InstructionSet::Neon => neon::run(routine),
             #[cfg(test)]
             InstructionSet::Avx512Model => routine.run::<scalar::Words<8>>(),
-            _ => routine.run::<scalar::Words<1>>(),
+            _ => routine.run::<scalar::Words<2>>(),
         }
     }
 }

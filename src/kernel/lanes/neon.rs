@@ -73,4 +73,16 @@ impl Lanes for Neon {
         // SAFETY: every AArch64 CPU has NEON.
         Self(unsafe { vshlq_u64(self.0, vdupq_n_s64(-i64::from(bits))) })
     }
+
+    #[inline(always)]
+    fn zip_fields(self, other: Self) -> [Self; 2] {
+        // SAFETY: every AArch64 CPU has NEON.
+        unsafe {
+            let (a, b) = (vreinterpretq_u16_u64(self.0), vreinterpretq_u16_u64(other.0));
+            [
+                Self(vreinterpretq_u64_u16(vzip1q_u16(a, b))),
+                Self(vreinterpretq_u64_u16(vzip2q_u16(a, b))),
+            ]
+        }
+    }
 }

@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use super::Lanes;
 
-/// The scalar kernel is one word. Tests use eight as a model of AVX-512.
+/// The scalar kernel is two words. Tests use eight as a model of AVX-512.
 #[derive(Clone, Copy)]
 pub struct Words<const N: usize>([u64; N]);
 
@@ -61,5 +61,15 @@ impl<const N: usize> Lanes for Words<N> {
     #[inline(always)]
     fn shift_right(self, bits: u32) -> Self {
         Self(self.0.map(|word| word >> bits))
+    }
+
+    #[inline(always)]
+    fn zip_fields(self, other: Self) -> [Self; 2] {
+        let spread = |two: u64| two & 0xFFFF | (two >> 16 & 0xFFFF) << 32;
+        let zipped = |half: usize, lane: usize| {
+            let (word, shift) = (lane / 2 * 2 + half, lane % 2 * 32);
+            spread(self.0[word] >> shift) | spread(other.0[word] >> shift) << 16
+        };
+        [Self(from_fn(|lane| zipped(0, lane))), Self(from_fn(|lane| zipped(1, lane)))]
     }
 }
