@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::field::{Awake, Field, Reach, Setup};
+use super::single;
 use crate::board::{BlockId, BlockRange, Entry, Snapshot, Writer};
 use crate::error::Result;
 use crate::kernel::Pool;
@@ -77,6 +78,14 @@ impl Order {
             };
             let share = blocks.count() as f64 / self.blocks.count() as f64;
             let earlier = (top - rows.start) as f64 / (rows.end - rows.start) as f64;
+            if self.depth == 1 {
+                self.prefetch_upcoming(board)?;
+                let entries = single::advance(board, &blocks, self.awake, &setup, writer)?;
+                let population: u64 = entries.iter().map(Entry::population).sum();
+                report.surplus.iter_mut().for_each(|surplus| *surplus += population as i64);
+                report.entries.extend(entries);
+                continue;
+            }
             let Some(mut field) =
                 Field::load(board, self.awake, Reach::Chunk { blocks, end }, setup, pool)?
             else {

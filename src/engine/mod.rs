@@ -12,6 +12,7 @@ mod pass;
 mod plan;
 mod progress;
 mod route;
+mod single;
 mod stability;
 mod stats;
 pub mod team;

@@ -288,8 +288,9 @@ impl Axis {
     fn held(&self, length: u64) -> f64 {
         /// A block's margins, the strips that it rounds up to, and its lists.
         const COLUMNS_PER_BLOCK: u64 = 192;
-        if length + self.halo > self.all_blocks {
-            return self.all_blocks as f64;
+        // A single generation reads whole blocks.
+        if length + self.halo > self.all_blocks || self.depth == 1 {
+            return self.with_halo(length) as f64;
         }
         let halo = (2 * self.depth + self.halo * COLUMNS_PER_BLOCK) as f64 / self.block as f64;
         length as f64 + halo.min(self.halo as f64)

@@ -6,13 +6,14 @@
 //! - `tile` applies a circuit to a large, busy area of a sheet: `fold` is its layout,
 //!   `generation` its inner loop and `counter` its census.
 //! - `patch` applies a circuit to scattered `runs` of a sheet, and `tally` keeps their census.
-//! - `survey` counts packed rows.
+//! - `once` takes a single generation of packed rows, and `survey` counts them.
 
 mod circuit;
 mod counter;
 mod fold;
 mod generation;
 mod lanes;
+mod once;
 mod patch;
 mod pool;
 mod runs;
@@ -25,6 +26,7 @@ mod tests;
 mod tile;
 
 pub use lanes::{Kernel, accelerated};
+pub use once::{SLACK_BYTES, step_once};
 pub use patch::{Patches, Sweep};
 pub use pool::Pool;
 pub use runs::{RowSet, Run, strips_over};

@@ -68,7 +68,7 @@ impl<'m> Sheet<'m> {
         self.kernel.run(Paste { strips: &mut self.strips, source });
     }
 
-    /// Adds the live cells of `area` to packed rows of `stride` bytes, at `to`.
+    /// Copies `area` to `to` in packed rows of `stride` bytes, where all must be dead.
     pub fn read(&self, area: Rect, cells: &mut [u8], stride: usize, to: Point) {
         self.kernel.run(Read { strips: &self.strips, area, cells, stride, to });
     }
@@ -145,6 +145,10 @@ impl Lines {
 /// A batch of rows between its two forms. Word `l` of `[q][k]` is quarter `q` of strip `4l + k`.
 type Quarters = [[[[u8; 8]; GROUP_BYTES / 8]; 4]; BATCH_ROWS / 4];
 
+fn is_aligned(from: Rect, to: Point) -> bool {
+    (from.x as u64 | from.width | to.x as u64).is_multiple_of(STRIP_WIDTH as u64)
+}
+
 struct Paste<'a, 'm> {
     strips: &'a mut Strips<'m>,
     source: Source<'a>,
@@ -157,14 +161,25 @@ impl Routine for Paste<'_, '_> {
         let mut lines = Lines::for_area(Rect::at(to, from.size()));
         let mut quarters: Quarters = [[[[0; _]; _]; _]; _];
         for top in (0..from.height as usize).step_by(BATCH_ROWS) {
-            lines.bytes.fill(0);
+            // Whole strips from whole bytes, which is nearly all, need no shifts.
+            let whole_bytes = (is_aligned(from, to)).then_some(from.width as usize / 8);
+            if whole_bytes.is_none() || top + BATCH_ROWS > from.height as usize {
+                lines.bytes.fill(0);
+            }
             let rows = cells[(from.y as usize + top) * stride..].chunks(stride);
             for (line, row) in lines
                 .bytes
                 .chunks_exact_mut(lines.stride)
                 .zip(rows.take(from.height as usize - top))
             {
-                bits::or_cells(line, lines.left, row, from.x as usize, from.width as usize);
+                match whole_bytes {
+                    Some(bytes) => {
+                        line[..bytes].copy_from_slice(&row[from.x as usize / 8..][..bytes])
+                    }
+                    None => {
+                        bits::or_cells(line, lines.left, row, from.x as usize, from.width as usize)
+                    }
+                }
             }
             for at in (0..lines.strips.len() * ROW_BYTES).step_by(V::BYTES) {
                 for (quarter, words) in quarters.iter_mut().enumerate() {
@@ -223,6 +238,7 @@ impl Routine for Read<'_, '_> {
             asked.bottom(),
         );
 
+        let (to, bytes) = (Point::new(to.x + area.x - asked.x, to.y), area.width as usize / 8);
         let mut lines = Lines::for_area(area);
         let mut quarters: Quarters = [[[[0; _]; _]; _]; _];
         for top in (0..area.height as usize).step_by(BATCH_ROWS) {
@@ -252,13 +268,12 @@ impl Routine for Read<'_, '_> {
             for (line, row) in
                 lines.bytes.chunks_exact(lines.stride).zip(rows.take(area.height as usize - top))
             {
-                bits::or_cells(
-                    row,
-                    (to.x + area.x - asked.x) as usize,
-                    line,
-                    lines.left,
-                    area.width as usize,
-                );
+                match is_aligned(area, to) {
+                    true => row[to.x as usize / 8..][..bytes].copy_from_slice(&line[..bytes]),
+                    false => {
+                        bits::or_cells(row, to.x as usize, line, lines.left, area.width as usize)
+                    }
+                }
             }
         }
     }

@@ -9,7 +9,7 @@ use super::{Awake, Cell, Field, Footprint, Reach, Setup};
 use crate::board::{BlockId, Entry, Piece, Snapshot};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
-use crate::kernel::{Pool, Source};
+use crate::kernel::{Pool, STRIP_WIDTH, Source};
 
 impl<'m> Field<'m> {
     /// The blocks that are awake, or `None` if they do not fit.
@@ -133,6 +133,13 @@ impl<'m> Field<'m> {
         for (id, mut uses) in uses {
             let Some(entry) = board.live_block(id)? else { continue };
             let live = entry.bounds().shifted(-entry.shape.rect.x, -entry.shape.rect.y);
+            // Whole strips are quicker to copy.
+            let left = live.x - live.x % STRIP_WIDTH as i64;
+            let live = Rect {
+                x: left,
+                width: ((live.right() - left) as u64).next_multiple_of(STRIP_WIDTH as u64),
+                ..live
+            };
             uses.retain_mut(|(_, piece)| {
                 piece.taken_from(live).map(|part| *piece = part).is_some()
             });
