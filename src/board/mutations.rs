@@ -270,7 +270,7 @@ fn exercise(path: &Path, random: &mut Rng, context: &Context) -> Option<bool> {
         assert!(worked(output.export(&board, None, context)).is_some() || !is_sound);
     }
     assert!(worked(board.copy_to(Destination::Scratch, 0, context)).is_some() || !is_sound);
-    let copy = board.salvage(Destination::Scratch, context, drop).unwrap();
+    let copy = board.salvage(Destination::Scratch, context, |_| Ok(())).unwrap();
     copy.verify(context, drop).unwrap();
     assert!(copy.info() == board.info() || !is_sound);
     drop(board);
