@@ -30,9 +30,12 @@ pub struct Index {
     grid: Grid,
     /// `None` if every block is blank.
     root: Option<Link>,
-    /// By page. Every version shares it.
-    cache: Arc<Mutex<HashMap<u64, (Link, Arc<Node>)>>>,
+    /// Every version shares it.
+    cache: Arc<Mutex<Cache>>,
 }
+
+/// Nodes by page, each with the link that it was checked against.
+type Cache = HashMap<u64, (Link, Arc<Node>)>;
 
 /// Which entries to list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
