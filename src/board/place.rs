@@ -109,7 +109,12 @@ impl Store {
         let landings: Vec<Landing> = self.grid().topology().laps(target).map(landing).collect();
         let (facts, mut transaction) = (self.facts(), self.begin()?);
         transaction.land(pattern, &landings, mode, context)?;
-        transaction.commit(Facts { lineage: 0, ..facts })
+        transaction.commit(Facts { lineage: 0, ..facts })?;
+        // The edit has happened, so an error now would only invite making it twice.
+        if let Err(error) = self.put_records_first() {
+            self.monitor.warn(&format!("{error}; the pattern is placed all the same"));
+        }
+        Ok(())
     }
 
     /// Fills this new board with the cells of `area` on `source`, moved by `shift`, and commits it

@@ -256,6 +256,29 @@ fn a_reader_keeps_its_cells_and_notes_and_costs_one_copy_of_the_board() {
 }
 
 #[test]
+fn a_request_to_stop_cuts_tidying_short_and_the_next_finishes_it() {
+    let (directory, context) = (memory_directory(), Context::for_tests());
+    let (path, block) = (directory.path().join("a.board"), Size::new(64, 16));
+    let soup = Matrix::random(Size::new(64, 16 * 200), 0.4, &mut Rng::with_seed(7));
+    let mut board = soup.to_board(named(&path), Rule::LIFE, Edge::Dead, block).unwrap();
+    // The ten blocks that are left lie at the end of the file.
+    let (emptied, mut transaction) = (board.grid().blocks().iter(), board.begin().unwrap());
+    transaction.rewrite(emptied.take(190).map(Ok), &context, |_, _, _| Ok(())).unwrap();
+    transaction.commit(Facts::default()).unwrap();
+    let cells = Matrix::read(&board, soup.area());
+    drop(board);
+
+    let pages_after_tidying = |context: &Context| {
+        let mut board = Store::open(&path, context).unwrap();
+        board.tidy().unwrap();
+        assert_eq!(Matrix::read(&board, soup.area()), cells);
+        board.storage().length().unwrap() / PAGE as u64
+    };
+    assert!(pages_after_tidying(&Context::with_exactly(1 << 20, 1, StopAfter::questions(5))) > 190);
+    assert!(pages_after_tidying(&context) < 50);
+}
+
+#[test]
 fn a_commit_that_could_not_be_read_back_is_refused() {
     let directory = memory_directory();
     let (path, cells) = (directory.path().join("a.board"), mixed_cells());

@@ -2,6 +2,8 @@
 //!
 //! Blocks are moved by commits like any other, so a job may be cut off at any point of it.
 
+use std::ops::Range;
+
 use super::index::{Index, Only};
 use super::slot::Slot;
 use super::writer::Space;
@@ -27,7 +29,22 @@ impl Store {
         if !is_bloated && usage.has_records_first {
             return self.shorten(roomy);
         }
-        self.move_blocks(&index, front..if is_bloated { front + cells } else { u64::MAX })?;
+        self.rearrange(&index, front..if is_bloated { front + cells } else { u64::MAX })
+    }
+
+    /// The cheap part of tidying, which moves only the blocks that are in the index's way.
+    pub(super) fn put_records_first(&mut self) -> Result<()> {
+        let index = self.index()?;
+        let usage = self.survey(&index)?.1;
+        if usage.has_records_first {
+            return Ok(());
+        }
+        self.rearrange(&index, usage.front()..u64::MAX)
+    }
+
+    /// Moves the blocks into `home`, and the records before it.
+    fn rearrange(&mut self, index: &Index, home: Range<u64>) -> Result<()> {
+        self.move_blocks(index, home)?;
         self.move_records()?;
         // Those commits counted the pages that they left, so one more gives the true length.
         let index = self.index()?;
@@ -36,10 +53,13 @@ impl Store {
         self.shorten(0)
     }
 
-    /// Moves the blocks that lie outside `home` to the lowest free pages beyond its start.
-    fn move_blocks(&mut self, index: &Index, home: std::ops::Range<u64>) -> Result<()> {
+    /// Moves the blocks that lie outside `home` to the lowest free pages beyond its start. A
+    /// request to stop leaves the rest where they are.
+    fn move_blocks(&mut self, index: &Index, home: Range<u64>) -> Result<()> {
+        let monitor = self.monitor.clone();
         let (facts, blocks, mut transaction) = (self.facts(), self.grid().blocks(), self.begin()?);
-        for entry in index.entries(blocks, Only::Live) {
+        // It can take as long as a copy of the board, which a scheduler would not wait for.
+        for entry in index.entries(blocks, Only::Live).take_while(|_| !monitor.stop_requested()) {
             let entry = entry.map_err(|loss| loss.error)?;
             let Some(extent) = entry.stored.extent() else { continue };
             let (pages, writer) = (extent.pages(), transaction.writer());

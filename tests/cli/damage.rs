@@ -90,6 +90,20 @@ fn junk_over_a_page_or_a_cut_loses_only_the_blocks_that_were_there() {
 }
 
 #[test]
+fn a_cut_after_a_large_edit_spares_the_index() {
+    let dir = Workspace::new();
+    let cells = (0..15).flat_map(|row| (0..20).map(move |column| (column * 960, row * 1024)));
+    let cells = cells.flat_map(|(x, y)| (0..200).map(move |at| format!("{} {}\n", x + at, y + at)));
+    dir.write("a.lif", format!("#Life 1.06\n{}", cells.collect::<String>()));
+    dir.ok("new good.board --size 1 --edge grow");
+    dir.ok("place good.board a.lif --at 0,0");
+    // Each block takes one page, and the last page holds nothing.
+    let bytes = dir.read("good.board");
+    assert_eq!(salvage(&dir, &bytes[..bytes.len() - 21 * PAGE]).len(), 20);
+    assert_eq!(dir.json("info out.board")["population"], 280 * 200);
+}
+
+#[test]
 fn losses_come_in_reading_order_however_many_threads_find_them() {
     let dir = Workspace::new();
     let cells = (0..30).flat_map(|row| (0..20).map(move |column| (column * 960, row * 1024)));
