@@ -6,7 +6,7 @@
 //! Ash shrinks to a quarter, and a lone glider to about fifteen bytes.
 
 use crate::bits::word_at;
-use crate::kernel::accelerated;
+use crate::kernel::{Kernel, accelerated, drop_zeros, restore_zeros};
 
 const LAST_MASK_BYTES: usize = 8;
 
@@ -25,12 +25,12 @@ pub fn pack(cells: &[u8], limit: usize) -> Option<Vec<u8>> {
                 return None;
             }
             let mut packed = vec![0; length];
-            let (start, rest) = packed.split_at_mut(last.len());
+            let (start, mut rest) = packed.split_at_mut(last.len());
             start.copy_from_slice(last);
-            let mut rest = rest.iter_mut();
             for (level, mask) in masks.iter().enumerate().rev() {
                 let bytes = if level == 0 { cells } else { &masks[level - 1] };
-                for_each_bit(mask, |at| rest.next().map(|byte| *byte = bytes[at]))?;
+                let kept = rest.split_off_mut(..count_bits(mask))?;
+                drop_zeros(Kernel::usual(), bytes, mask, kept);
             }
             Some(packed)
         },
@@ -41,20 +41,20 @@ pub fn pack(cells: &[u8], limit: usize) -> Option<Vec<u8>> {
 pub fn unpack(packed: &[u8], length: usize) -> Option<Vec<u8>> {
     let smaller = |&length: &usize| (length > LAST_MASK_BYTES).then(|| length.div_ceil(8));
     let mut lengths: Vec<usize> = std::iter::successors(Some(length), smaller).collect();
-    let (last, rest) = packed.split_at_checked(lengths.pop()?)?;
+    let (last, mut rest) = packed.split_at_checked(lengths.pop()?)?;
     accelerated(
         #[inline(always)]
         || {
-            let (mut mask, mut rest) = (last.to_vec(), rest.iter());
+            let mut mask = last.to_vec();
             for length in lengths.into_iter().rev() {
-                let mut bytes = vec![0; length];
-                let level = &mut bytes[..];
-                for_each_bit(&mask, |at| {
-                    level.get_mut(at).zip(rest.next()).map(|(to, from)| *to = *from)
-                })?;
+                if length % 8 != 0 && mask[length / 8] >> (length % 8) != 0 {
+                    return None;
+                }
+                let (kept, mut bytes) = (rest.split_off(..count_bits(&mask))?, vec![0; length]);
+                restore_zeros(Kernel::usual(), kept, &mask, &mut bytes);
                 mask = bytes;
             }
-            rest.next().is_none().then_some(mask)
+            rest.is_empty().then_some(mask)
         },
     )
 }
@@ -82,19 +82,6 @@ fn count_bits(mask: &[u8]) -> usize {
     let (words, tail) = mask.as_chunks();
     let ones = words.iter().map(|&word| u64::from_le_bytes(word).count_ones() as usize);
     ones.sum::<usize>() + word_at(tail, 0).count_ones() as usize
-}
-
-/// Visits the number of each set bit, until `visit` gives `None`.
-#[inline(always)]
-fn for_each_bit(mask: &[u8], mut visit: impl FnMut(usize) -> Option<()>) -> Option<()> {
-    for start in (0..mask.len()).step_by(8) {
-        let mut bits = word_at(mask, start);
-        while bits != 0 {
-            visit(start * 8 + bits.trailing_zeros() as usize)?;
-            bits &= bits - 1;
-        }
-    }
-    Some(())
 }
 
 #[cfg(test)]

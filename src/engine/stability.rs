@@ -127,11 +127,11 @@ fn periods_of(
     let walls = walls.map(|walls| walls.shifted(-window.x, -window.y));
     let mut tile = tile_of(&bitmap, whole, walls, setup);
     // Beyond a dead edge a tile holds noise, which is no part of the board.
-    let (now, inside) = (tile.clone(), walls.unwrap_or(whole));
+    let (now, inside) = (tile.copy(), walls.unwrap_or(whole));
 
     let mut periods: Periods = 0;
     for period in 1..=longest {
-        tile.step(&setup.stepper, &[]);
+        tile.step(&setup.stepper, None);
         if !tile.repeats(&now, core) {
             continue;
         }

@@ -77,7 +77,9 @@ impl<V: Lanes> Trio<V> {
 #[inline(always)]
 pub fn full_adder<V: Lanes>(a: V, b: V, c: V) -> (V, V) {
     if V::HAS_TERNARY {
-        (V::ternary::<0x96>(a, b, c), V::ternary::<0xE8>(a, b, c))
+        // The instruction overwrites an input. Taking the twos from the ones leaves `c` free for that.
+        let ones = V::ternary::<0x96>(c, a, b);
+        (ones, V::ternary::<0xD4>(a, b, ones))
     } else {
         let either = a.xor(b);
         (either.xor(c), a.and(b).or(either.and(c)))

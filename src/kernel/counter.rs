@@ -1,6 +1,7 @@
 //! Counts the live cells of a folded area by Harley and Seal's method: a binary counter in every bit
 //! of a vector, so that only one vector in sixteen needs its bits counted.
 
+use std::array::from_fn;
 use std::ops::Range;
 
 use super::circuit::full_adder;
@@ -11,17 +12,19 @@ use crate::geometry::Rect;
 
 /// A rectangle, as the bits and fields that hold it.
 pub struct Countable {
-    /// For each vector of a row.
-    bits: Vec<u16>,
+    /// For each sixteen vectors of a row: the bits of any, and of each if they differ.
+    bits: Vec<(u16, Option<[u16; 16]>)>,
     /// Runs of folded rows, each with its fields.
     rows: Vec<(Range<usize>, Range<usize>)>,
 }
 
 impl Countable {
     pub fn new(folded: &Folded, area: Rect) -> Self {
-        let bits = (0..folded.width)
-            .map(|vector| folded.bits_within(area.x..area.right(), vector))
-            .collect();
+        let sixteen = |first: usize| {
+            let bits = from_fn(|vector| folded.bits_within(area.x..area.right(), first + vector));
+            (bits.iter().fold(0, |any, bits| any | bits), (bits != [bits[0]; 16]).then_some(bits))
+        };
+        let bits = (0..folded.width).step_by(16).map(sixteen).collect();
         let ends =
             [area.y, area.bottom()].map(|y| folded.place_of_row(y).map_or(0, |(row, _)| row));
         let cuts = [0, ends[0].min(ends[1]), ends[0].max(ends[1]), folded.height];
@@ -35,9 +38,10 @@ impl Countable {
     }
 }
 
-/// Adds the live cells of `area` to `total`.
+/// Adds the live cells of `area` in some folded rows to `total`.
 pub struct Count<'a> {
     pub folded: &'a Folded,
+    pub rows: Range<usize>,
     pub area: &'a Countable,
     pub total: &'a mut i64,
 }
@@ -45,32 +49,32 @@ pub struct Count<'a> {
 impl Routine for Count<'_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
-        let Self { folded, area, total } = self;
+        let (Self { folded, rows: asked, area, total }, mut lanes) = (self, V::splat(0));
         for (rows, fields) in &area.rows {
-            for (group, bits) in area.bits.as_chunks::<16>().0.iter().enumerate() {
-                let mask = in_every_row::<V>(bits.iter().fold(0, |all, bits| all | bits))
-                    .and(rows_within(fields, 0));
+            let rows = rows.start.max(asked.start)..rows.end.min(asked.end);
+            if rows.is_empty() {
+                continue;
+            }
+            for (group, (any, each)) in area.bits.iter().enumerate() {
+                let mask = in_every_row::<V>(*any).and(rows_within(fields, 0));
                 let mut counter = Counter { mask, digits: [V::splat(0); 4], sixteens: V::splat(0) };
-                let sixteen = |row| &folded.row(row)[16 * group * V::BYTES..][..16 * V::BYTES];
-                if *bits == [bits[0]; 16] {
-                    for row in rows.clone() {
-                        counter.add_sixteen(sixteen(row));
-                    }
-                } else {
+                for row in rows.clone() {
+                    let sixteen = &folded.row(row)[16 * group * V::BYTES..][..16 * V::BYTES];
+                    let Some(bits) = each else {
+                        counter.add_sixteen(sixteen);
+                        continue;
+                    };
                     // The area ends inside a strip.
                     let mut masked = [0; 16 * GROUP_BYTES];
-                    for row in rows.clone() {
-                        for (at, &bits) in (0..).step_by(V::BYTES).zip(bits) {
-                            V::load(&sixteen(row)[at..])
-                                .and(in_every_row(bits))
-                                .store(&mut masked[at..]);
-                        }
-                        counter.add_sixteen(&masked);
+                    for (at, &bits) in (0..).step_by(V::BYTES).zip(bits) {
+                        V::load(&sixteen[at..]).and(in_every_row(bits)).store(&mut masked[at..]);
                     }
+                    counter.add_sixteen(&masked);
                 }
-                *total += counter.total();
+                lanes = lanes.add(counter.total());
             }
         }
+        *total += lanes.sum_lanes() as i64;
     }
 }
 
@@ -85,43 +89,36 @@ struct Counter<V> {
 
 impl<V: Lanes> Counter<V> {
     #[inline(always)]
-    fn add_sixteen(&mut self, fields: &[u8]) {
-        let (first, second) = (self.add_eight(fields), self.add_eight(&fields[8 * V::BYTES..]));
-        let carry = self.add_to_digit(3, first, second);
+    fn add_sixteen(&mut self, bytes: &[u8]) {
+        let mut ones = [self.mask; 16];
+        for (index, vector) in ones.iter_mut().enumerate() {
+            *vector = V::load(&bytes[index * V::BYTES..]);
+        }
+        let twos: [V; 8] = self.add_to_digit(0, &ones);
+        let fours: [V; 4] = self.add_to_digit(1, &twos);
+        let eights: [V; 2] = self.add_to_digit(2, &fours);
+        let [carry] = self.add_to_digit(3, &eights);
         self.sixteens = self.sixteens.add(carry.and(self.mask).count_lanes());
     }
 
+    /// Adds `2 * N` vectors, and returns the carries. The digit comes last, so that little waits for it.
     #[inline(always)]
-    fn add_eight(&mut self, fields: &[u8]) -> V {
-        let (first, second) = (self.add_four(fields), self.add_four(&fields[4 * V::BYTES..]));
-        self.add_to_digit(2, first, second)
+    fn add_to_digit<const N: usize>(&mut self, digit: usize, vectors: &[V]) -> [V; N] {
+        let (mut sum, mut carries) = (vectors[0], [self.mask; N]);
+        for (pair, carry) in carries.iter_mut().enumerate() {
+            let second = vectors.get(2 * pair + 2).unwrap_or(&self.digits[digit]);
+            (sum, *carry) = full_adder(vectors[2 * pair + 1], *second, sum);
+        }
+        self.digits[digit] = sum;
+        carries
     }
 
     #[inline(always)]
-    fn add_four(&mut self, fields: &[u8]) -> V {
-        let first = self.add_to_digit(0, V::load(fields), V::load(&fields[V::BYTES..]));
-        let second = self.add_to_digit(
-            0,
-            V::load(&fields[2 * V::BYTES..]),
-            V::load(&fields[3 * V::BYTES..]),
-        );
-        self.add_to_digit(1, first, second)
-    }
-
-    /// Returns the carry.
-    #[inline(always)]
-    fn add_to_digit(&mut self, digit: usize, first: V, second: V) -> V {
-        let carry;
-        (self.digits[digit], carry) = full_adder(first, second, self.digits[digit]);
-        carry
-    }
-
-    #[inline(always)]
-    fn total(&self) -> i64 {
+    fn total(&self) -> V {
         let mut lanes = self.sixteens.shift_left(4);
         for (place, digit) in (0..).zip(self.digits) {
             lanes = lanes.add(digit.and(self.mask).count_lanes().shift_left(place));
         }
-        lanes.sum_lanes() as i64
+        lanes
     }
 }

@@ -56,7 +56,7 @@ impl Folded {
         (self.first_strip, self.top, self.vector_bytes) =
             (strips_over(area).start, area.y as usize, vector_bytes);
         // A tile that is small, or very wide, should not stray through more memory than it has.
-        self.first_slot = 2 + DRIFT.min(self.height / 2);
+        self.first_slot = 2 + DRIFT.min(self.height);
         let bytes = (self.first_slot + self.height + 1) * self.stride() + GROUP_BYTES;
         self.memory.resize(self.memory.len().max(bytes), 0);
         self.start = self.memory.as_ptr().align_offset(GROUP_BYTES).min(GROUP_BYTES);
@@ -86,19 +86,24 @@ impl Folded {
         start..start + self.width * self.vector_bytes
     }
 
-    /// A slot to work in, and the slots of the rows with one more above and below. If `moves_up`, the
-    /// caller must move every row up by one.
+    /// If `moves_up`, the caller must then write every row one slot up, which is where it is sought.
     #[inline(always)]
-    pub fn slots_to_advance(&mut self, moves_up: bool) -> (&mut [u8], &mut [u8]) {
+    pub fn begin_generation(&mut self, moves_up: bool) {
         let (stride, memory) = (self.stride(), &mut self.memory[self.start..]);
         if self.first_slot == 1 {
-            self.first_slot = 2 + DRIFT.min(self.height / 2);
+            self.first_slot = 2 + DRIFT.min(self.height);
             memory.copy_within(stride..(1 + self.height) * stride, self.first_slot * stride);
         }
-        let (before, slots) = memory.split_at_mut((self.first_slot - 1) * stride);
-        let spare = before.len() - stride;
         self.first_slot -= usize::from(moves_up);
-        (&mut before[spare..], &mut slots[..(self.height + 2) * stride])
+    }
+
+    /// A slot to work in, and the slots where the rows were when the generation began, with one more
+    /// above and below.
+    #[inline(always)]
+    pub fn old_slots(&mut self, moves_up: bool) -> (&mut [u8], &mut [u8]) {
+        let (stride, above) = (self.stride(), self.first_slot + usize::from(moves_up) - 1);
+        let (spare, slots) = self.memory[self.start + (above - 1) * stride..].split_at_mut(stride);
+        (spare, &mut slots[..(self.height + 2) * stride])
     }
 
     /// The bits of a row's vector whose columns lie in `columns` of the sheet.

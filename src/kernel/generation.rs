@@ -6,35 +6,39 @@ use std::ops::Range;
 use super::Stepping;
 use super::circuit::{Circuit, Trio};
 use super::fold::Folded;
-use super::lanes::{Lanes, prefetch};
+use super::lanes::{Lanes, Routine, prefetch};
 use super::strip::{ROW_BYTES, STRIP_WIDTH, first_rows};
 
-/// The area wraps round like a torus, which does no harm where its sides are only margin.
-pub struct Generation<'a> {
-    pub folded: &'a mut Folded,
-    /// Addresses to fetch into cache, a few with each row, so that the wait hides behind the work.
-    pub upcoming: &'a [Range<usize>],
+/// Memory to fetch into cache a little at a time, so that the wait hides behind the work.
+#[derive(Default)]
+pub struct Upcoming {
+    /// Addresses, the last first.
+    pub ranges: Vec<Range<usize>>,
+    lines: Range<usize>,
 }
 
-impl Stepping for Generation<'_> {
+impl Upcoming {
     #[inline(always)]
-    fn run<V: Lanes, C: Circuit>(self, circuit: &C) {
-        // Three-input gates leave time for so few loads that two rows must share theirs.
-        if V::HAS_TERNARY {
-            self.by_rows::<V, C, 2>(circuit)
-        } else {
-            self.by_rows::<V, C, 1>(circuit)
+    fn fetch_a_line(&mut self) {
+        const CACHE_LINE: usize = 64;
+        if self.lines.is_empty() {
+            self.lines = self.ranges.pop().unwrap_or_default();
         }
+        prefetch(self.lines.start);
+        self.lines.start += CACHE_LINE;
     }
 }
 
-impl Generation<'_> {
+/// Starts a generation by giving the outer vectors their neighbours. The area wraps round like
+/// a torus, which does no harm where its sides are only margin.
+pub struct Wrap<'a>(pub &'a mut Folded);
+
+impl Routine for Wrap<'_> {
     #[inline(always)]
-    fn by_rows<V: Lanes, C: Circuit, const ROWS: usize>(self, circuit: &C) {
-        const CACHE_LINE: usize = 64;
-        let Folded { width, height, .. } = *self.folded;
-        let (stride, (differences, slots)) =
-            ((width + 2) * V::BYTES, self.folded.slots_to_advance(V::HAS_TERNARY));
+    fn run<V: Lanes>(self) {
+        let (stride, height) = (self.0.stride(), self.0.height);
+        self.0.begin_generation(V::HAS_TERNARY);
+        let (differences, slots) = self.0.old_slots(V::HAS_TERNARY);
         wrap_ends::<V>(slots, stride, height);
         for slot in slots.chunks_exact_mut(stride) {
             wrap_sides::<V>(slot);
@@ -45,29 +49,29 @@ impl Generation<'_> {
                 V::load(above).xor(V::load(own)).store(difference);
             }
         }
+    }
+}
 
-        let (mut upcoming, mut lines) = (self.upcoming.iter(), 0..0);
-        for row in (0..height).step_by(ROWS) {
+/// Computes the next rows of a generation.
+pub struct Advance<'a> {
+    pub folded: &'a mut Folded,
+    pub rows: Range<usize>,
+    pub upcoming: &'a mut Upcoming,
+}
+
+impl Stepping for Advance<'_> {
+    #[inline(always)]
+    fn run<V: Lanes, C: Circuit>(self, circuit: &C) {
+        let (width, stride) = (self.folded.width, (self.folded.width + 2) * V::BYTES);
+        let (differences, slots) = self.folded.old_slots(V::HAS_TERNARY);
+        for row in self.rows {
             let (above, rest) = slots[row * stride..].split_at_mut(stride);
-            let (own, rest) = rest.split_at_mut(stride);
-            let (below, rest) = rest.split_at(stride);
-            let mut rows = Rows {
-                above,
-                own,
-                below: [below, if ROWS == 2 { rest } else { below }],
-                differences,
-            };
-            let mut behind = [rows.trios::<V, ROWS>(0), rows.trios(1)];
+            let (own, below) = rest.split_at_mut(stride);
+            let mut rows = Rows { above, own, below, differences };
+            let mut behind = [rows.trio::<V>(0), rows.trio(1)];
             for first in (0..width).step_by(STRIP_WIDTH) {
                 rows.part::<V>(first).step_sixteen(circuit, &mut behind);
-            }
-
-            if lines.is_empty() {
-                lines = upcoming.next().cloned().unwrap_or_default();
-            }
-            for _ in 0..2 * ROWS {
-                prefetch(lines.start);
-                lines.start += CACHE_LINE;
+                self.upcoming.fetch_a_line();
             }
         }
     }
@@ -104,11 +108,11 @@ fn wrap_sides<V: Lanes>(slot: &mut [u8]) {
     first.rotate_fields_right().store(&mut slot[beyond..]);
 }
 
-/// The slots around one row, or two. Vector 0 of each is left of the first to compute.
+/// The slots around one row. Vector 0 of each is left of the first to compute.
 struct Rows<'a> {
     above: &'a mut [u8],
     own: &'a mut [u8],
-    below: [&'a [u8]; 2],
+    below: &'a [u8],
     /// Where `above` and `own` differ. Keeping that from the row before saves a two-input gate.
     differences: &'a mut [u8],
 }
@@ -121,33 +125,27 @@ impl Rows<'_> {
         Rows {
             above: &mut self.above[start..start + length],
             own: &mut self.own[start..start + length],
-            below: [&self.below[0][start..start + length], &self.below[1][start..start + length]],
+            below: &self.below[start..start + length],
             differences: &mut self.differences[start..start + length],
         }
     }
 
-    /// Each vector's are asked for once.
+    /// Each vector's is asked for once.
     #[inline(always)]
-    fn trios<V: Lanes, const ROWS: usize>(&mut self, vector: usize) -> [Trio<V>; ROWS] {
+    fn trio<V: Lanes>(&mut self, vector: usize) -> Trio<V> {
         let at = vector * V::BYTES;
-        let (own, below) = (V::load(&self.own[at..]), V::load(&self.below[0][at..]));
-        if !V::HAS_TERNARY {
-            let (upper, lower) = (V::load(&self.differences[at..]), own.xor(below));
-            lower.store(&mut self.differences[at..]);
-            return [Trio::from_differences([upper, lower], own); ROWS];
+        let (own, below) = (V::load(&self.own[at..]), V::load(&self.below[at..]));
+        if V::HAS_TERNARY {
+            return Trio::new([V::load(&self.above[at..]), own, below]);
         }
-        let mut trios = [Trio::new([V::load(&self.above[at..]), own, below]); ROWS];
-        trios[ROWS - 1] = Trio::new([own, below, V::load(&self.below[1][at..])]);
-        trios
+        let (upper, lower) = (V::load(&self.differences[at..]), own.xor(below));
+        lower.store(&mut self.differences[at..]);
+        Trio::from_differences([upper, lower], own)
     }
 
     /// Written out, because the compiler will not unroll this much, and a loop costs a tenth.
     #[inline(always)]
-    fn step_sixteen<V: Lanes, C: Circuit, const ROWS: usize>(
-        mut self,
-        circuit: &C,
-        behind: &mut [[Trio<V>; ROWS]; 2],
-    ) {
+    fn step_sixteen<V: Lanes, C: Circuit>(mut self, circuit: &C, behind: &mut [Trio<V>; 2]) {
         self.step_pair(1, circuit, behind);
         self.step_pair(3, circuit, behind);
         self.step_pair(5, circuit, behind);
@@ -158,23 +156,20 @@ impl Rows<'_> {
         self.step_pair(15, circuit, behind);
     }
 
-    /// Computes a vector and the next. `behind` is the trios of the one before it, and its own.
+    /// Computes a vector and the next. `behind` is the trio of the one before it, and its own.
     #[inline(always)]
-    fn step_pair<V: Lanes, C: Circuit, const ROWS: usize>(
+    fn step_pair<V: Lanes, C: Circuit>(
         &mut self,
         vector: usize,
         circuit: &C,
-        behind: &mut [[Trio<V>; ROWS]; 2],
+        behind: &mut [Trio<V>; 2],
     ) {
         let ([left, first], second, right) =
-            (*behind, self.trios(vector + 1), self.trios(vector + 2));
-        for row in 0..ROWS {
-            let [next_first, next_second] =
-                circuit.next_pair([left[row], first[row], second[row], right[row]]);
-            let slot = if row + 1 < ROWS { &mut *self.above } else { &mut *self.own };
-            next_first.store(&mut slot[vector * V::BYTES..]);
-            next_second.store(&mut slot[(vector + 1) * V::BYTES..]);
-        }
+            (*behind, self.trio(vector + 1), self.trio(vector + 2));
+        let [next_first, next_second] = circuit.next_pair([left, first, second, right]);
+        let slot = if V::HAS_TERNARY { &mut *self.above } else { &mut *self.own };
+        next_first.store(&mut slot[vector * V::BYTES..]);
+        next_second.store(&mut slot[(vector + 1) * V::BYTES..]);
         *behind = [second, right];
     }
 }

@@ -6,7 +6,7 @@
 //! - `tile` applies a circuit to a large, busy area of a sheet: `fold` is its layout,
 //!   `generation` its inner loop and `counter` its census.
 //! - `patch` applies a circuit to scattered `runs` of a sheet, and `tally` keeps their census.
-//! - `once` takes a single generation of packed rows, and `survey` counts them.
+//! - `once` takes a single generation of packed rows, `survey` counts them and `zeros` compresses them.
 
 mod circuit;
 mod counter;
@@ -24,6 +24,7 @@ mod tally;
 #[cfg(test)]
 mod tests;
 mod tile;
+mod zeros;
 
 pub use lanes::{Kernel, accelerated};
 pub use once::{SLACK_BYTES, step_once};
@@ -35,6 +36,7 @@ pub use strip::{STRIP_WIDTH, strip_bytes};
 pub use survey::survey;
 pub use tally::{SHARE_ROWS, Tally};
 pub use tile::Tile;
+pub use zeros::{drop_zeros, restore_zeros};
 
 use self::circuit::{AnyRule, Circuit, Life};
 use self::lanes::{Lanes, Routine};

@@ -41,6 +41,12 @@ impl Run {
     pub fn rows(self) -> usize {
         usize::from(self.bottom - self.top)
     }
+
+    /// Its rows, and those within `reach` of them.
+    #[inline(always)]
+    pub fn rows_within(self, reach: usize) -> Range<usize> {
+        usize::from(self.top).saturating_sub(reach)..usize::from(self.bottom) + reach
+    }
 }
 
 /// The strips that hold any of `area`.

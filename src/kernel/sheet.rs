@@ -93,18 +93,9 @@ impl<'m> Sheet<'m> {
     /// Lists the cache lines that a sweep of `runs` starts by reading.
     pub fn lines_near(&self, runs: &[Run], lines: &mut Vec<usize>) {
         for run in runs {
-            let (top, bottom) = (
-                usize::from(run.top).saturating_sub(2 * SWEEP),
-                usize::from(run.bottom) + 2 * SWEEP,
-            );
-            let groups = top / GROUP_ROWS..bottom.div_ceil(GROUP_ROWS);
-            for strip in [
-                usize::from(run.strip).wrapping_sub(1),
-                run.strip.into(),
-                usize::from(run.strip) + 1,
-            ] {
-                let start = self.strips.get(strip).as_ptr().addr();
-                lines.extend(groups.clone().map(|group| start + group * GROUP_BYTES));
+            let own = usize::from(run.strip);
+            for strip in [own.wrapping_sub(1), own, own + 1] {
+                self.strips.list_lines(strip, run.rows_within(2 * SWEEP), lines);
             }
         }
     }

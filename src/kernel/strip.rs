@@ -160,6 +160,14 @@ impl<'m> Strips<'m> {
             .map(|buffer| buffer.as_ptr().addr()..buffer.as_ptr().addr() + buffer.len())
     }
 
+    /// Lists the addresses of the cache lines that hold `rows` of a strip.
+    #[inline(always)]
+    pub fn list_lines(&self, strip: usize, rows: Range<usize>, lines: &mut Vec<usize>) {
+        let start = self.get(strip).as_ptr().addr();
+        let groups = rows.start / GROUP_ROWS..rows.end.div_ceil(GROUP_ROWS);
+        lines.extend(groups.map(|group| start + group * GROUP_BYTES));
+    }
+
     /// Gives back the buffers of those strips that are all zeros.
     pub fn release_dead(&mut self) {
         let is_dead =

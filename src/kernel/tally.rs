@@ -39,6 +39,13 @@ impl<'m> Tally<'m> {
         self.shares.release_dead();
     }
 
+    /// Lists the cache lines that a recount of `runs` will change.
+    pub fn lines_near(&self, runs: &[Run], lines: &mut Vec<usize>) {
+        for run in runs {
+            self.shares.list_lines(run.strip.into(), run.rows_within(2 * SWEEP), lines);
+        }
+    }
+
     /// Replaces the counts of `runs` within `area` by those of the sweep that `patches` has taken.
     pub fn recount(&mut self, stepper: &Stepper, patches: &Patches, runs: &[Run], area: Rect) {
         stepper.kernel.run(Recount { tally: self, patches, runs, area });

@@ -125,9 +125,8 @@ fn tiles_match_the_reference_at_widths_around_every_boundary() {
             with_sheet(&start, kernel, |sheet, core, _| {
                 tile.load(&stepper, sheet, core.inflated(generations), Some(core));
                 for &population in &expected_populations {
-                    tile.step(&stepper, &[]);
                     assert_eq!(
-                        tile.count(&stepper, &tile.countable(core)),
+                        tile.step(&stepper, Some(&tile.countable(core))),
                         population as i64,
                         "{kernel:?}, {rule}, {start:?}"
                     );
@@ -217,5 +216,22 @@ fn surveys_are_exact() {
             survey(&cells, stride),
             Some(expected).filter(|&(population, _)| population > 0)
         );
+    }
+}
+
+#[test]
+fn zeros_are_dropped_and_restored() {
+    let mut random = Rng::with_seed(6);
+    for kernel in kernels().repeat(100) {
+        let (length, rarity) = (random.usize(..400), 1 << random.u32(..8));
+        let bytes: Vec<u8> =
+            (0..length).map(|_| random.u8(1..) * u8::from(random.u32(..rarity) == 0)).collect();
+        let bits = |eight: &[u8]| eight.iter().rfold(0, |bits, &it| bits << 1 | u8::from(it != 0));
+        let mask: Vec<u8> = bytes.chunks(8).map(bits).collect();
+        let expected: Vec<u8> = bytes.iter().copied().filter(|&byte| byte != 0).collect();
+        let (mut kept, mut restored) = (vec![0; expected.len()], vec![0; length]);
+        drop_zeros(kernel, &bytes, &mask, &mut kept);
+        restore_zeros(kernel, &expected, &mask, &mut restored);
+        assert_eq!((kept, restored), (expected, bytes), "{kernel:?}");
     }
 }

@@ -4,20 +4,20 @@
 //! Callers load a margin as wide as the generations that they will step, and keep only the rest.
 //! A torus that [fills a tile exactly](Tile::wraps) needs none.
 
-use std::ops::Range;
-
 use super::counter::{Count, Countable};
 use super::fold::{Fold, Folded, Unfold};
-use super::generation::Generation;
+use super::generation::{Advance, Upcoming, Wrap};
 use super::strip::ROW_BYTES;
 use super::{Sheet, Stepper};
 use crate::geometry::Rect;
 
 /// An area of a sheet, which is loaded, stepped and unloaded.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Tile {
     folded: Folded,
     walls: Option<Rect>,
+    /// What is fetched while it steps.
+    pub upcoming: Upcoming,
 }
 
 impl Tile {
@@ -42,14 +42,29 @@ impl Tile {
         }
     }
 
-    /// Advances by one generation. Meanwhile the cache lines at `upcoming` are fetched.
-    pub fn step(&mut self, stepper: &Stepper, upcoming: &[Range<usize>]) {
-        stepper.run(Generation { folded: &mut self.folded, upcoming });
-        // Keeping the cells just beyond a wall dead shuts out all that lies further.
-        let (Some(walls), folded, bytes) = (self.walls, &mut self.folded, stepper.kernel.bytes())
-        else {
-            return;
-        };
+    /// Advances by one generation, and returns how many cells then live in `counted`.
+    pub fn step(&mut self, stepper: &Stepper, counted: Option<&Countable>) -> i64 {
+        /// Rows are counted while they are still in the first-level cache.
+        const CACHED_BYTES: usize = 17 << 10;
+        let Self { folded, upcoming, .. } = self;
+        let (height, mut total) = (folded.height, 0);
+        let batch = counted.map_or(height, |_| (CACHED_BYTES / folded.stride()).max(4));
+        stepper.kernel.run(Wrap(folded));
+        for rows in (0..height).step_by(batch).map(|top| top..height.min(top + batch)) {
+            stepper.run(Advance { folded, rows: rows.clone(), upcoming });
+            if let Some(area) = counted {
+                stepper.kernel.run(Count { folded, rows, area, total: &mut total });
+            }
+        }
+        if let Some(walls) = self.walls {
+            self.clear_beyond(walls, stepper.kernel.bytes());
+        }
+        total
+    }
+
+    /// Keeping the cells just beyond a wall dead shuts out all that lies further.
+    fn clear_beyond(&mut self, walls: Rect, bytes: usize) {
+        let folded = &mut self.folded;
         for x in [walls.x - 1, walls.right()] {
             let Some((vector, bit)) = folded.place_of_column(x) else { continue };
             for row in 0..folded.height {
@@ -65,15 +80,14 @@ impl Tile {
         }
     }
 
-    /// Makes `area` ready to be [counted](Self::count), after any generation.
+    /// Makes `area` ready to be counted in any [step](Self::step).
     pub fn countable(&self, area: Rect) -> Countable {
         Countable::new(&self.folded, area)
     }
 
-    pub fn count(&self, stepper: &Stepper, area: &Countable) -> i64 {
-        let mut total = 0;
-        stepper.kernel.run(Count { folded: &self.folded, area, total: &mut total });
-        total
+    /// Its cells as they are, to compare with later.
+    pub fn copy(&self) -> Self {
+        Self { folded: self.folded.clone(), ..Self::default() }
     }
 
     /// Whether `area` is the same here and in an earlier copy of this tile.

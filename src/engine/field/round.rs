@@ -143,7 +143,7 @@ impl<'m> Field<'m> {
         self.share_out(&self.called, is_much, |index, id| {
             // This thread's next block is most likely the next in order.
             let next = self.called.get(index + 1).and_then(|id| self.blocks[id].0.try_read().ok());
-            let upcoming = next.map_or(Vec::new(), |next| foresee(&next));
+            next.into_iter().for_each(|next| foresee(&next, counted));
 
             let mut block = self.blocks[id].write();
             block.rim.clear();
@@ -152,14 +152,8 @@ impl<'m> Field<'m> {
             let before = block.census.as_ref().map(|census| census.cycle);
             let populations = match block.part_in(&scope) {
                 Some(wanted) if has_work => {
-                    let visit = Visit {
-                        setup: &self.setup,
-                        pool: self.pool,
-                        generations,
-                        counted,
-                        wanted,
-                        upcoming: &upcoming,
-                    };
+                    let visit =
+                        Visit { setup: &self.setup, pool: self.pool, generations, counted, wanted };
                     Some(visit.pay(&mut block))
                 }
                 _ => None,

@@ -44,8 +44,6 @@ pub struct Visit<'a, 'm> {
     pub counted: Generations,
     /// The cells that are wanted in the end.
     pub wanted: Rect,
-    /// Memory that the next visit will need.
-    pub upcoming: &'a [Range<usize>],
 }
 
 #[derive(Default)]
@@ -92,16 +90,20 @@ pub fn stir_all_life(block: &mut Block, setup: &Setup) {
         block.stirred.iter().map(|run| run.rect()).filter(|&area| block.is_on_rim(area)).collect();
 }
 
-/// Readies this thread to fetch what a visit to `next` will start with. Patches keep their own list,
-/// and a tile's is returned.
-pub fn foresee(next: &Block) -> Vec<Range<usize>> {
-    SCRATCH.with_borrow_mut(|Scratch { patches, .. }| {
+/// Readies this thread to fetch, during its next visit, what the one after will start with.
+pub fn foresee(next: &Block, counted: Generations) {
+    SCRATCH.with_borrow_mut(|Scratch { patches, tile, .. }| {
         patches.upcoming.clear();
+        tile.upcoming.ranges.clear();
         if next.guess_lasts.is_some() {
-            return next.sheet.strips().addresses().collect();
+            return tile.upcoming.ranges.extend(next.sheet.strips().addresses());
         }
         next.sheet.lines_near(&next.stirred, &mut patches.upcoming);
-        Vec::new()
+        if let Some(Census { tally: Some(tally), .. }) = &next.census
+            && counted != Generations::default()
+        {
+            tally.lines_near(&next.stirred, &mut patches.upcoming);
+        }
     })
 }
 
@@ -140,7 +142,7 @@ impl Visitor<'_, '_> {
             let left = self.visit.generations - self.done;
             let generations = (left - 1) % SWEEP + 1;
             let reach = self.visit.wanted.inflated((left - generations) as u64);
-            widen(&self.block.stirred, self.computable(reach), false, &mut self.scratch.computed);
+            widen(&self.block.stirred, &self.computable(reach), false, &mut self.scratch.computed);
             match self.choose_tile() {
                 Some(area) => self.step_as_tile(area),
                 None => self.sweep(generations, reach),
@@ -191,6 +193,9 @@ impl Visitor<'_, '_> {
     fn choose_tile(&mut self) -> Option<Rect> {
         /// Sampling is not worth its time for less work than this.
         const LEAST_COST: usize = 20_000;
+        if self.done > 0 && self.block.guess_lasts.is_none() {
+            return None;
+        }
         let (stepper, left) = (&self.visit.setup.stepper, self.visit.generations - self.done);
         let (runs, sweeps) = (&self.scratch.computed, left.div_ceil(SWEEP));
         let as_patches = stepper.patch_cost(runs) * sweeps;
@@ -258,18 +263,15 @@ impl Visitor<'_, '_> {
     }
 
     fn step_as_tile(&mut self, area: Rect) {
-        let Visit { setup: Setup { stepper, .. }, generations, counted, upcoming, .. } = self.visit;
-        let (loaded, left) = (self.with_margins(area), generations - self.done);
+        let Visit { setup: Setup { stepper, .. }, generations, counted, .. } = self.visit;
+        let loaded = self.with_margins(area);
         let (block, tile) = (&mut *self.block, &mut self.scratch.tile);
         tile.load(stepper, &block.sheet, loaded, block.walls);
         let countable = (block.census.is_some() && counted.meets(self.done..generations))
             .then(|| tile.countable(area));
-        let mut upcoming = upcoming.chunks(upcoming.len() / left + 1);
         for generation in self.done..generations {
-            tile.step(stepper, upcoming.next().unwrap_or_default());
-            if let Some(area) = countable.as_ref().filter(|_| counted.contains(generation)) {
-                self.populations[generation] = tile.count(stepper, area);
-            }
+            let area = countable.as_ref().filter(|_| counted.contains(generation));
+            self.populations[generation] = tile.step(stepper, area);
         }
         tile.unload(stepper, &mut block.sheet, area);
 
@@ -294,7 +296,7 @@ impl Visitor<'_, '_> {
             {
                 add_uncounted(block, scratch, setup);
             }
-            widen(&block.stirred, bounds, true, &mut scratch.computed);
+            widen(&block.stirred, &bounds, true, &mut scratch.computed);
         }
 
         let Scratch { patches, stirred, rim, uncounted, computed, .. } = scratch;
@@ -352,27 +354,20 @@ fn add_uncounted(block: &mut Block, scratch: &mut Scratch, setup: &Setup) {
 
 /// The runs to compute for `stirred`. Those to be counted are whole shares of a tally.
 #[inline(always)]
-fn widen(stirred: &[Run], bounds: Bounds, is_counted: bool, computed: &mut Vec<Run>) {
+fn widen(stirred: &[Run], bounds: &Bounds, is_counted: bool, computed: &mut Vec<Run>) {
     let slack = if is_counted { SHARE_ROWS as u16 - 1 } else { 0 };
     computed.clear();
-    computed.extend(stirred.iter().filter_map(|run| {
-        let mut run = Run {
-            top: run.top.saturating_sub(SWEEP as u16),
-            bottom: run.bottom + SWEEP as u16,
-            ..*run
-        };
-        bounds.clip(&mut run).then_some(Run {
-            top: run.top & !slack,
-            bottom: (run.bottom + slack) & !slack,
-            ..run
-        })
+    computed.extend(stirred.iter().map(|run| Run {
+        strip: run.strip,
+        top: run.top.saturating_sub(SWEEP as u16).max(bounds.rows.0) & !slack,
+        bottom: ((run.bottom + SWEEP as u16).min(bounds.rows.1) + slack) & !slack,
     }));
+    computed.retain(|run| (run.top < run.bottom) & bounds.strips.contains(&run.strip));
 }
 
 /// A rectangle, as the strips and rows that hold it.
-#[derive(Clone, Copy)]
 struct Bounds {
-    strips: (u16, u16),
+    strips: Range<u16>,
     rows: (u16, u16),
 }
 
@@ -381,15 +376,8 @@ impl Bounds {
     fn of(area: Rect) -> Self {
         let strips = strips_over(area);
         Self {
-            strips: (strips.start as u16, strips.end as u16),
+            strips: strips.start as u16..strips.end as u16,
             rows: (area.y as u16, area.bottom() as u16),
         }
-    }
-
-    /// Cuts a run to fit, and says whether anything is left.
-    #[inline(always)]
-    fn clip(self, run: &mut Run) -> bool {
-        (run.top, run.bottom) = (run.top.max(self.rows.0), run.bottom.min(self.rows.1));
-        (run.top < run.bottom) & (run.strip >= self.strips.0) & (run.strip < self.strips.1)
     }
 }

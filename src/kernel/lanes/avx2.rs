@@ -25,6 +25,14 @@ pub fn call<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
+#[inline]
+#[target_feature(enable = "avx2")]
+pub fn pick_bytes(word: u64, places: u64) -> u64 {
+    let (word, places) =
+        (_mm_cvtsi64_si128(word.cast_signed()), _mm_cvtsi64_si128(places.cast_signed()));
+    _mm_cvtsi128_si64(_mm_shuffle_epi8(word, places)).cast_unsigned()
+}
+
 /// Private, so that only [`run`] can hand it to any code.
 #[derive(Clone, Copy)]
 struct Avx2(__m256i);
@@ -124,6 +132,12 @@ impl Lanes for Avx2 {
                 _mm256_add_epi8(_mm256_shuffle_epi8(table, low), _mm256_shuffle_epi8(table, high));
             _mm256_sad_epu8(bytes, _mm256_setzero_si256())
         })
+    }
+
+    #[inline(always)]
+    fn pick_bytes(word: u64, places: u64) -> u64 {
+        // SAFETY: under `run`, the CPU has AVX2.
+        unsafe { pick_bytes(word, places) }
     }
 
     #[inline(always)]

@@ -16,6 +16,24 @@ pub fn run(routine: impl Routine) {
     routine.run::<Avx512>();
 }
 
+/// The intrinsic would not be inlined into code that may run without it.
+///
+/// # Safety
+/// The CPU must have VPOPCNTDQ.
+#[inline]
+#[target_feature(enable = "avx512f")]
+unsafe fn count_in_one_instruction(lanes: __m512i) -> __m512i {
+    let counts;
+    // SAFETY: the caller's promise. It touches only these registers.
+    unsafe {
+        std::arch::asm!(
+            "vpopcntq {}, {}", lateout(zmm_reg) counts, in(zmm_reg) lanes,
+            options(pure, nomem, nostack, preserves_flags),
+        );
+    }
+    counts
+}
+
 /// Private, so that only [`run`] can hand it to any code.
 #[derive(Clone, Copy)]
 struct Avx512(__m512i);
@@ -103,6 +121,11 @@ impl Lanes for Avx512 {
 
     #[inline(always)]
     fn count_lanes(self) -> Self {
+        // The first CPUs with AVX-512 lack this instruction, and asking costs the vector units nothing.
+        if is_x86_feature_detected!("avx512vpopcntdq") {
+            // SAFETY: just detected.
+            return Self(unsafe { count_in_one_instruction(self.0) });
+        }
         let nibbles = Self::splat(0x0F0F_0F0F_0F0F_0F0F);
         let (low, high) = (self.and(nibbles).0, self.shift_right(4).and(nibbles).0);
         // SAFETY: under `run`, the CPU has AVX-512.
@@ -112,6 +135,12 @@ impl Lanes for Avx512 {
                 _mm512_add_epi8(_mm512_shuffle_epi8(table, low), _mm512_shuffle_epi8(table, high));
             _mm512_sad_epu8(bytes, _mm512_setzero_si512())
         })
+    }
+
+    #[inline(always)]
+    fn pick_bytes(word: u64, places: u64) -> u64 {
+        // SAFETY: under `run`, the CPU has AVX2 too.
+        unsafe { avx2::pick_bytes(word, places) }
     }
 
     #[inline(always)]

@@ -11,6 +11,8 @@ mod avx512;
 mod neon;
 mod scalar;
 
+use std::sync::LazyLock;
+
 use crate::error::{Error, Result};
 
 /// The widest unit within which every instruction set moves fields cheaply.
@@ -77,6 +79,13 @@ pub trait Lanes: Copy {
             }
         }
         rows
+    }
+
+    /// The bytes of `word` that those of `places` number. A place of 255 gives a zero.
+    #[inline(always)]
+    fn pick_bytes(word: u64, places: u64) -> u64 {
+        let pick = |place: u8| word.to_le_bytes().get(usize::from(place)).copied().unwrap_or(0);
+        u64::from_le_bytes(places.to_le_bytes().map(pick))
     }
 
     /// The number of bits that are set in each lane.
@@ -166,6 +175,13 @@ impl Kernel {
         })
     }
 
+    /// For work other than stepping, which does not stop for a wrong `LIFEBAND_KERNEL`.
+    pub fn usual() -> Self {
+        static USUAL: LazyLock<Kernel> =
+            LazyLock::new(|| Kernel::chosen().unwrap_or(Kernel(InstructionSet::Scalar)));
+        *USUAL
+    }
+
     pub fn name(self) -> &'static str {
         match self.0 {
             InstructionSet::Scalar => "scalar",
@@ -209,8 +225,8 @@ impl Kernel {
 #[inline]
 pub fn accelerated<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(target_arch = "x86_64")]
-    if avx2::is_available() {
-        // SAFETY: just detected.
+    if matches!(Kernel::usual().0, InstructionSet::Avx2 | InstructionSet::Avx512) {
+        // SAFETY: either was detected together with AVX2.
         return unsafe { avx2::call(work) };
     }
     work()

@@ -75,6 +75,14 @@ impl Lanes for Neon {
     }
 
     #[inline(always)]
+    fn pick_bytes(word: u64, places: u64) -> u64 {
+        // SAFETY: every AArch64 CPU has NEON.
+        unsafe {
+            vget_lane_u64::<0>(vreinterpret_u64_u8(vtbl1_u8(vcreate_u8(word), vcreate_u8(places))))
+        }
+    }
+
+    #[inline(always)]
     fn zip_fields(self, other: Self) -> [Self; 2] {
         // SAFETY: every AArch64 CPU has NEON.
         unsafe {
