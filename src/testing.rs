@@ -1,11 +1,12 @@
 //! For tests: matrices to compare with, and boards made from them.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 use fastrand::Rng;
 
-use crate::board::{Destination, Facts, Grid, Header, Snapshot, Store, Topology};
+use crate::board::{BlockId, Destination, Facts, Grid, Header, Snapshot, Store, Topology};
 use crate::context::{Context, Monitor};
 use crate::geometry::{Edge, Point, Rect, Size};
 use crate::rule::Rule;
@@ -183,6 +184,29 @@ pub fn random_rule(random: &mut Rng) -> Rule {
 /// A temporary directory where syncs are free, if the system has such a place.
 pub fn memory_directory() -> tempfile::TempDir {
     tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap()
+}
+
+/// What has been done with the blocks of an open file.
+#[derive(Default)]
+pub struct Effort {
+    pub reads: BlockCounts,
+    /// One for each round of a field that concerned the block.
+    pub visits: BlockCounts,
+}
+
+#[derive(Default)]
+pub struct BlockCounts(Mutex<BTreeMap<BlockId, u64>>);
+
+impl BlockCounts {
+    pub fn add(&self, ids: &[BlockId]) {
+        let mut counts = self.0.lock().unwrap();
+        ids.iter().for_each(|&id| *counts.entry(id).or_default() += 1);
+    }
+
+    /// The counts since the last call.
+    pub fn take(&self) -> BTreeMap<BlockId, u64> {
+        std::mem::take(&mut self.0.lock().unwrap())
+    }
 }
 
 /// A monitor that says stop once it has been asked often enough.

@@ -205,6 +205,8 @@ impl Snapshot {
 
     /// Maps a block and checks it.
     pub fn read_block(&self, block: &Entry) -> Result<Cells<'_>> {
+        #[cfg(test)]
+        self.storage.effort.reads.add(&[block.id]);
         let unpack = |packed: &[u8]| codec::unpack(packed, block.shape.bytes).map(Bytes::Unpacked);
         let bytes = match &block.stored {
             Stored::Nothing => Some(Bytes::Unpacked(vec![0; block.shape.bytes])),

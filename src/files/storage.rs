@@ -31,6 +31,8 @@ pub struct Storage {
     /// The first failed change, which every later one repeats: the kernel may by then call lost
     /// pages clean, so a sync that succeeded could not be believed.
     failure: OnceLock<(io::ErrorKind, String)>,
+    #[cfg(test)]
+    pub effort: Box<crate::testing::Effort>,
 }
 
 impl Storage {
@@ -45,6 +47,8 @@ impl Storage {
             written: 0.into(),
             writeback: Mutex::default(),
             failure: OnceLock::new(),
+            #[cfg(test)]
+            effort: Default::default(),
         }
     }
 

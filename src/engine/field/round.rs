@@ -192,6 +192,8 @@ impl<'m> Field<'m> {
 
     fn end_round(&mut self, outcomes: Vec<Outcome>) {
         let visited = std::mem::take(&mut self.called);
+        #[cfg(test)]
+        self.board.storage().effort.visits.add(&visited);
         for (id, outcome) in visited.iter().zip(&outcomes) {
             if outcome.is_stale {
                 self.stale.insert(*id)

@@ -1,6 +1,9 @@
 //! The engine against the reference stepper, however the work is divided, skipped or interrupted.
 
 mod case;
+mod effort;
+mod plan;
+mod single;
 pub(super) mod team;
 
 use std::sync::Arc;
