@@ -2,11 +2,21 @@
 
 use std::fmt::Display;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-pub const LIFEBAND: &str = env!("CARGO_BIN_EXE_lifeband");
+/// The program that an environment variable names, as a path that holds in any directory.
+pub fn program(variable: &str) -> Option<PathBuf> {
+    let path = PathBuf::from(std::env::var_os(variable).filter(|path| !path.is_empty())?);
+    Some(
+        path.canonicalize()
+            .unwrap_or_else(|cause| panic!("{variable}={}: {cause}", path.display())),
+    )
+}
+
+/// An untimed shell line, and the one to time after it.
+pub type Entry = (String, String);
 
 /// What one process did.
 pub struct Run {
@@ -18,9 +28,23 @@ pub struct Run {
 }
 
 impl Run {
-    /// A number from a `--json` result.
+    /// A field of a `--json` result.
+    pub fn field(&self, key: &str) -> serde_json::Value {
+        serde_json::from_str::<serde_json::Value>(&self.output).unwrap()[key].take()
+    }
+
     pub fn number(&self, key: &str) -> u64 {
-        serde_json::from_str::<serde_json::Value>(&self.output).unwrap()[key].as_u64().unwrap()
+        self.field(key).as_u64().unwrap()
+    }
+
+    /// The cells advanced per second by a `step --json` from generation 0.
+    pub fn rate(&self) -> f64 {
+        self.rate_since(0)
+    }
+
+    pub fn rate_since(&self, generation: u64) -> f64 {
+        let cells = self.number("width") as f64 * self.number("height") as f64;
+        cells * (self.number("generation") - generation) as f64 / self.seconds
     }
 }
 
@@ -39,16 +63,23 @@ impl Bench {
         Self(tempfile::tempdir_in(directory).unwrap())
     }
 
-    /// Runs a shell line, in which `$L` is lifeband and `$PEERS` the peers' drivers. `None` means
-    /// that it failed.
+    pub fn file_bytes(&self, name: &str) -> f64 {
+        self.0.path().join(name).metadata().unwrap().len() as f64
+    }
+
+    /// Runs a shell line, in which `$L` is lifeband, `$DATA` the sample patterns and `$PEERS` the
+    /// peers' drivers. `None` means that it failed.
     #[expect(clippy::zombie_processes, reason = "`wait4` reaps it")]
     pub fn try_shell(&self, line: &str) -> Option<Run> {
-        let peers = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/peers");
+        let project = Path::new(env!("CARGO_MANIFEST_DIR"));
+        let lifeband =
+            program("LIFEBAND_BENCH_BINARY").unwrap_or(env!("CARGO_BIN_EXE_lifeband").into());
         let mut command = Command::new("sh");
         command
             .args(["-ec", line])
-            .env("L", LIFEBAND)
-            .env("PEERS", peers)
+            .env("L", lifeband)
+            .env("DATA", project.join("data"))
+            .env("PEERS", project.join("benches/peers"))
             .env("TMPDIR", self.0.path());
         let started = Instant::now();
         let mut child = command.current_dir(self.0.path()).stdout(Stdio::piped()).spawn().unwrap();
@@ -82,7 +113,7 @@ impl Bench {
 
     /// The same for lines that will be compared. They take turns, so that a slow minute of the
     /// machine or its disk falls on all of them.
-    pub fn race(&self, runs: usize, entries: &[(String, String)]) -> Vec<Run> {
+    pub fn race(&self, runs: usize, entries: &[Entry]) -> Vec<Run> {
         let mut best: Vec<Option<Run>> = entries.iter().map(|_| None).collect();
         for _ in 0..runs {
             for ((setup, line), best) in entries.iter().zip(&mut best) {
@@ -98,6 +129,16 @@ impl Bench {
 /// The line that makes `a.board` afresh, as a soup at density 0.5.
 pub fn soup(flags: impl Display) -> String {
     format!("rm -f a.board; $L new a.board --density 0.5 -q --size {flags}")
+}
+
+/// Steps a fresh soup.
+pub fn step(board: &str, flags: &str) -> Entry {
+    (soup(board), format!("exec $L step a.board --json {flags}"))
+}
+
+/// A path as one word of a shell line.
+pub fn quoted(path: &Path) -> String {
+    format!("'{}'", path.display().to_string().replace('\'', r"'\''"))
 }
 
 /// What a ratio should be.
@@ -117,6 +158,13 @@ pub fn compare(name: impl Display, figure: impl Display, ratio: f64, other: &str
         Target::AtMost(most) => format!("≤ {most}: {}", verdict(ratio <= most)),
     };
     println!("| {name} | {figure} | {ratio:.2} × {other} | {target} |");
+}
+
+/// Prints a run's peak memory, which may be 16 MiB over its `--memory`.
+pub fn check_memory(name: impl Display, run: &Run, budget_mebibytes: i64) {
+    let ratio = run.peak_mebibytes as f64 / (budget_mebibytes + 16) as f64;
+    let figure = format!("peak {} MiB", run.peak_mebibytes);
+    compare(name, figure, ratio, "the budget plus 16 MiB", Target::AtMost(1.0));
 }
 
 /// Prints a figure by itself.

@@ -1,23 +1,25 @@
 //! How many vector logic operations one core can do.
 
-/// The widest vectors that this CPU has, and their speed.
+/// The most that an instruction set allows.
 pub struct Limit {
     pub instruction: &'static str,
     pub instructions_per_second: f64,
-    /// AVX2 has no three-input operation, so it needs two instructions for one.
-    pub instructions_per_operation: f64,
+    /// In Life's circuit, for one vector of cells.
+    pub gates: f64,
     pub cells_per_vector: f64,
+    /// The share of the limit that a dense soup should reach.
+    pub target: f64,
 }
 
 impl Limit {
-    /// At eight three-input operations per vector of cells, the shortest circuit known.
     pub fn cells_per_second(&self) -> f64 {
-        self.instructions_per_second / self.instructions_per_operation * self.cells_per_vector / 8.0
+        self.instructions_per_second / self.gates * self.cells_per_vector
     }
 }
 
+/// The limit for one of lifeband's kernels, if it has one and this CPU can run it.
 #[cfg(target_arch = "x86_64")]
-pub fn measure() -> Option<Limit> {
+pub fn measure(kernel: &str) -> Option<Limit> {
     const ROUNDS: u64 = 20_000_000;
     const CHAINS: u64 = 12;
 
@@ -39,23 +41,26 @@ pub fn measure() -> Option<Limit> {
     }
 
     let best = |time: fn() -> f64| (0..30).map(|_| time()).fold(0.0, f64::max);
-    let (instruction, instructions_per_operation, cells_per_vector, instructions_per_second) =
-        if is_x86_feature_detected!("avx512f") {
-            ("vpternlogq", 1.0, 512.0, best(|| time!(r"vpternlogq zmm\n, zmm14, zmm15, 0x96")))
-        } else if is_x86_feature_detected!("avx2") {
-            ("vpxor", 2.0, 256.0, best(|| time!(r"vpxor ymm\n, ymm\n, ymm15")))
-        } else {
-            return None;
-        };
-    Some(Limit {
-        instruction,
-        instructions_per_second,
-        instructions_per_operation,
-        cells_per_vector,
-    })
+    match kernel {
+        "avx512" if is_x86_feature_detected!("avx512f") => Some(Limit {
+            instruction: "vpternlogq",
+            instructions_per_second: best(|| time!(r"vpternlogq zmm\n, zmm14, zmm15, 0x96")),
+            gates: 8.0,
+            cells_per_vector: 512.0,
+            target: 0.5,
+        }),
+        "avx2" if is_x86_feature_detected!("avx2") => Some(Limit {
+            instruction: "vpxor",
+            instructions_per_second: best(|| time!(r"vpxor ymm\n, ymm\n, ymm15")),
+            gates: 17.0,
+            cells_per_vector: 256.0,
+            target: 0.75,
+        }),
+        _ => None,
+    }
 }
 
 #[cfg(not(target_arch = "x86_64"))]
-pub fn measure() -> Option<Limit> {
+pub fn measure(_kernel: &str) -> Option<Limit> {
     None
 }

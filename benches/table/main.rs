@@ -3,30 +3,48 @@
 //! Every figure is a whole process, with checksums and commits on, and every target is a ratio of
 //! figures from the same run. `cargo bench -- dense sparse` runs only those sections.
 //! `docs/performance.md` says how to install the peers; one that is missing is left out.
+//!
+//! | Variable | Names |
+//! |---|---|
+//! | `LIFEBAND_BENCH_BINARY` | The lifeband to measure, in place of the one that cargo built |
+//! | `LIFEBAND_BENCH_BASELINE` | An earlier build, for the `baseline` section |
+//! | `LIFEBAND_BENCH_AVX23` | A build of rokicki/lifealg |
+//! | `LIFEBAND_BENCH_DISK` | A directory on the disk to measure |
 
+mod bands;
+mod baseline;
 mod bench;
 mod cgroup;
+mod dense;
+mod disk;
+mod job;
 mod limit;
+mod mpi;
+mod once;
 mod peers;
-mod stepping;
+mod store;
 mod tools;
 
 use bench::Bench;
 
 type Section = fn(&Bench);
 
-const SECTIONS: [(&str, Section); 10] = [
-    ("dense", stepping::dense),
-    ("bands", stepping::bands),
-    ("once", stepping::one_generation),
-    ("planner", stepping::planner),
+const SECTIONS: [(&str, Section); 14] = [
+    ("job", job::whole),
+    ("stretches", job::stretches),
+    ("dense", dense::section),
+    ("store", store::section),
+    ("bands", bands::section),
+    ("once", once::section),
+    ("planner", bands::planner),
     ("sparse", peers::sparse),
     ("peers", peers::dense),
     ("formats", tools::formats),
     ("analysis", tools::analysis),
-    ("mpi", stepping::mpi),
+    ("mpi", mpi::section),
     // Last, because a disk may be slow for a while after so much writing.
-    ("disk", stepping::disk),
+    ("baseline", baseline::section),
+    ("disk", disk::section),
 ];
 
 fn main() {

@@ -1,10 +1,11 @@
 //! Other programs, on one thread and the same cells. Their populations must agree with lifeband's.
 
-use crate::bench::Target::{AtLeast, AtMost};
-use crate::bench::{Bench, Run, Target, compare, gcells, seconds, soup, state};
+use crate::bench::Target::AtLeast;
+use crate::bench::{Bench, Run, Target, compare, gcells, program, quoted, seconds, soup, state};
 
 /// Builds the driver for python-lifelib's tile engine, which its Python API does not expose.
-const BUILD_LIFELIB: &str = r#"include=$(python3 "$PEERS/lifelib_headers.py" 2>/dev/null)
+const BUILD_LIFELIB: &str = r#"test -x lifelib && exit
+    include=$(python3 "$PEERS/lifelib_headers.py" 2>/dev/null)
     c++ -std=c++14 -O3 -march=native -w -I "$include" -o lifelib "$PEERS/lifelib_tiles.cpp""#;
 
 /// What a peer printed last: its population and, if it timed only its stepping, those seconds.
@@ -46,7 +47,7 @@ pub fn sparse(bench: &Bench) {
     let ours = bench.best(5, "", "$L step a.rle -n 20000 --threads 1 --json");
     state("4096² soup from RLE, infinite plane, 20,000 generations", seconds(&ours));
     for (name, probe, line, target) in [
-        ("bgolly QuickLife", HAS_GOLLY, golly("QuickLife", 20000), AtLeast(6.0)),
+        ("bgolly QuickLife", HAS_GOLLY, golly("QuickLife", 20000), AtLeast(10.0)),
         (
             "python-lifelib tiles, stepping only",
             BUILD_LIFELIB,
@@ -54,69 +55,67 @@ pub fn sparse(bench: &Bench) {
             AtLeast(1.0),
         ),
     ] {
-        if let Some(run) = peer(bench, name, probe, 3, &line, &ours) {
+        if let Some(run) = peer(bench, name, probe, 2, &line, &ours) {
             compare(name, seconds(&run), run.seconds / ours.seconds, "lifeband's time", target);
         }
     }
 
-    bench.shell(r#"cp "$PEERS/../../data/gosper-gun.rle" a.rle; cp "$PEERS/../../data/glider.rle" .; echo '3o$o$bo!' > back.rle"#);
+    bench.shell(r#"cp "$DATA/gosper-gun.rle" a.rle"#);
     let ours = bench.best(3, "", "$L step a.rle -n 32768 --threads 1 --json");
     state("Gosper's gun, 32,768 generations", seconds(&ours));
-    if let Some(run) =
-        peer(bench, "bgolly HashLife", HAS_GOLLY, 3, &golly("HashLife", 32768), &ours)
-    {
-        compare(
-            "bgolly HashLife",
-            seconds(&run),
-            run.seconds / ours.seconds,
-            "lifeband's time",
-            Target::None,
-        );
+    for (name, probe, line, target) in [
+        (
+            "python-lifelib tiles, stepping only",
+            BUILD_LIFELIB,
+            "./lifelib a.rle 32768".into(),
+            AtLeast(1.0),
+        ),
+        ("bgolly HashLife", HAS_GOLLY, golly("HashLife", 32768), Target::None),
+    ] {
+        if let Some(run) = peer(bench, name, probe, 3, &line, &ours) {
+            compare(name, seconds(&run), run.seconds / ours.seconds, "lifeband's time", target);
+        }
     }
+}
 
-    let gliders = |second: &str| {
-        let line = format!(
-            "$L new a.board --size 1000000 -q; $L place a.board glider.rle --at 10,10 -q; {second} $L step a.board -n 4000 -q"
-        );
-        (bench.best(5, "rm -f a.board", &line), bench.shell("du -k a.board | cut -f1").output)
-    };
-    let ((one, kibibytes), (two, _)) =
-        (gliders(""), gliders("$L place a.board back.rle --at 999990,999990 -q;"));
-    state(
-        "Make 1,000,000² with a glider, step it 4000",
-        format!("{}, {} KiB of file", seconds(&one), kibibytes.trim()),
-    );
-    compare(
-        "With gliders in opposite corners",
-        seconds(&two),
-        two.seconds / one.seconds,
-        "one glider",
-        AtMost(2.2),
-    );
+/// It keeps its top and bottom rows dead, so it is given two more. It counts cells once in each
+/// increment, and its last line reads "Final pop is POPULATION time SECONDS ...".
+fn avx23(side: u64, generations: u64) -> Option<String> {
+    let (binary, height) = (quoted(&program("LIFEBAND_BENCH_AVX23")?), side + 2);
+    Some(format!(
+        "{binary} -w {side} -h {height} -m {generations} -i {generations} -f a.rle avx23 > result
+        awk '/^Final pop/ {{ print $4, $6 }}' result"
+    ))
 }
 
 pub fn dense(bench: &Bench) {
-    let numpy = |generations| {
-        format!(r#"cp a.pbm work.pbm; python3 "$PEERS/numpy_memmap.py" work.pbm {generations}"#)
-    };
-    for (name, edge, generations, probe, line) in [
+    const HAS_NUMPY: &str = "python3 -c 'import numpy' 2>/dev/null";
+    let numpy = r#"cp a.pbm work.pbm; python3 "$PEERS/numpy_memmap.py" work.pbm 60"#;
+    let lifelib = "./lifelib a.rle 240";
+    for (name, side, edge, generations, probe, line) in [
+        ("lifealg `avx23`, stepping only", 16384u64, "dead", 1020, "", avx23(16384, 1020)),
+        // This one fits its cache.
+        ("lifealg `avx23`, stepping only", 4096, "dead", 1020, "", avx23(4096, 1020)),
         (
             "python-lifelib tiles, stepping only",
+            16384,
             "grow",
-            1024,
+            240,
             BUILD_LIFELIB,
-            "./lifelib a.rle 1024".into(),
+            Some(lifelib.into()),
         ),
         (
             "Bit-packed NumPy memmap, stepping only",
+            16384,
             "torus",
-            64,
-            "python3 -c 'import numpy' 2>/dev/null",
-            numpy(64),
+            60,
+            HAS_NUMPY,
+            Some(numpy.into()),
         ),
-        ("bgolly QuickLife", "grow", 64, HAS_GOLLY, golly("QuickLife", 64)),
+        ("bgolly QuickLife", 16384, "grow", 60, HAS_GOLLY, Some(golly("QuickLife", 60))),
     ] {
-        let fresh = soup(format!("16384 --edge {edge}"));
+        let Some(line) = line else { continue };
+        let fresh = soup(format!("{side} --edge {edge}"));
         bench.shell(&format!(
             "{fresh}; $L convert a.board a.{} -q 2>/dev/null",
             if edge == "torus" { "pbm" } else { "rle" }
@@ -124,8 +123,8 @@ pub fn dense(bench: &Bench) {
         let ours =
             bench.best(3, &fresh, &format!("$L step a.board -n {generations} --threads 1 --json"));
         if let Some(run) = peer(bench, name, probe, 1, &line, &ours) {
-            let rate = 16384.0 * 16384.0 * generations as f64 / run.seconds;
-            let name = format!("{name}: 16384² `{edge}`, {generations} generations");
+            let rate = (side * side * generations) as f64 / run.seconds;
+            let name = format!("{name}: {side}² `{edge}`, {generations} generations");
             compare(
                 name,
                 gcells(rate),

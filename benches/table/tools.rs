@@ -67,11 +67,12 @@ pub fn analysis(bench: &Bench) {
     {
         compare(name, figure(&run), run.seconds / verify.seconds, "`verify`", AtMost(3.0));
     }
-    bench.shell("rm b.board; $L step a.board -n 12000 --memory 2G -q");
+    bench
+        .shell(&format!("rm b.board; {}; $L step a.board -n 12000 -q", soup("32768 --edge torus")));
     let census = bench.best(1, "", "$L census a.board --memory 64M");
-    let rate = 65536.0 * 65536.0 / census.seconds;
+    let rate = 32768.0 * 32768.0 / census.seconds;
     compare(
-        "`census` of its ash at generation 12,000",
+        "`census` of the ash of 32768² at generation 12,000",
         format!("{}, peak {} MiB", gcells(rate), census.peak_mebibytes),
         rate / 1e9,
         "1 Gcell/s",
