@@ -3,9 +3,10 @@
 use crate::bench::Target::AtLeast;
 use crate::bench::{Bench, Run, Target, compare, gcells, program, quoted, seconds, soup, state};
 
-/// Builds the driver for python-lifelib's tile engine, which its Python API does not expose.
+/// Builds the driver for python-lifelib's tile engine, which its Python API does not expose. The
+/// package's first import prints more than the path.
 const BUILD_LIFELIB: &str = r#"test -x lifelib && exit
-    include=$(python3 "$PEERS/lifelib_headers.py" 2>/dev/null)
+    include=$(python3 "$PEERS/lifelib_headers.py" 2>/dev/null | tail -n 1)
     c++ -std=c++14 -O3 -march=native -w -I "$include" -o lifelib "$PEERS/lifelib_tiles.cpp""#;
 
 /// What a peer printed last: its population and, if it timed only its stepping, those seconds.
