@@ -1,47 +1,57 @@
 //! Counts the live cells of a folded area by Harley and Seal's method: a binary counter in every bit
-//! of a vector, so that only one vector in sixteen needs its bits counted.
+//! of a vector, so that few vectors need their bits counted.
 
-use std::array::from_fn;
 use std::ops::Range;
 
 use super::circuit::full_adder;
 use super::fold::Folded;
 use super::lanes::{Lanes, Routine};
-use super::strip::{GROUP_BYTES, in_every_row, rows_within};
+use super::strip::rows_within;
 use crate::geometry::Rect;
 
 /// A rectangle, as the bits and fields that hold it.
 pub struct Countable {
-    /// For each sixteen vectors of a row: the bits of any, and of each if they differ.
-    bits: Vec<(u16, Option<[u16; 16]>)>,
+    /// For each vector of a row, in every field of a word.
+    bits: Vec<u64>,
     /// Runs of folded rows, each with its fields.
     rows: Vec<(Range<usize>, Range<usize>)>,
 }
 
 impl Countable {
     pub fn new(folded: &Folded, area: Rect) -> Self {
-        let sixteen = |first: usize| {
-            let bits = from_fn(|vector| folded.bits_within(area.x..area.right(), first + vector));
-            (bits.iter().fold(0, |any, bits| any | bits), (bits != [bits[0]; 16]).then_some(bits))
-        };
-        let bits = (0..folded.width).step_by(16).map(sixteen).collect();
+        let bits = (0..folded.width).map(|vector| folded.bits_within(area.x..area.right(), vector));
         let ends =
             [area.y, area.bottom()].map(|y| folded.place_of_row(y).map_or(0, |(row, _)| row));
         let cuts = [0, ends[0].min(ends[1]), ends[0].max(ends[1]), folded.height];
         let runs = cuts.windows(2).map(|cut| cut[0]..cut[1]).filter(|rows| !rows.is_empty());
         Self {
-            bits,
+            bits: bits.map(|bits| u64::from(bits) * 0x0001_0001_0001_0001).collect(),
             rows: runs
                 .map(|rows| (rows.clone(), folded.fields_within(area.y..area.bottom(), rows.start)))
                 .collect(),
         }
     }
+
+    /// A mask of its fields in a folded row.
+    #[inline(always)]
+    pub fn fields_of<V: Lanes>(&self, row: usize) -> V {
+        let run = self.rows.iter().find(|(rows, _)| row < rows.end);
+        rows_within(run.map_or(&(0..0), |(_, fields)| fields), 0)
+    }
+
+    /// Its cells among eight vectors of a row, from the `first` on.
+    #[inline(always)]
+    pub fn keep<V: Lanes>(&self, mut vectors: [V; 8], first: usize, fields: V) -> [V; 8] {
+        for (vector, &bits) in vectors.iter_mut().zip(&self.bits[first..first + 8]) {
+            *vector = vector.and(V::splat(bits)).and(fields);
+        }
+        vectors
+    }
 }
 
-/// Adds the live cells of `area` in some folded rows to `total`.
+/// Adds the live cells of `area` to `total`.
 pub struct Count<'a> {
     pub folded: &'a Folded,
-    pub rows: Range<usize>,
     pub area: &'a Countable,
     pub total: &'a mut i64,
 }
@@ -49,27 +59,27 @@ pub struct Count<'a> {
 impl Routine for Count<'_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
-        let (Self { folded, rows: asked, area, total }, mut lanes) = (self, V::splat(0));
+        let (Self { folded, area, total }, mut lanes) = (self, V::splat(0));
         for (rows, fields) in &area.rows {
-            let rows = rows.start.max(asked.start)..rows.end.min(asked.end);
-            if rows.is_empty() {
-                continue;
-            }
-            for (group, (any, each)) in area.bits.iter().enumerate() {
-                let mask = in_every_row::<V>(*any).and(rows_within(fields, 0));
-                let mut counter = Counter { mask, digits: [V::splat(0); 4], sixteens: V::splat(0) };
+            for (group, bits) in area.bits.as_chunks::<16>().0.iter().enumerate() {
+                // Unless the area ends inside a strip, what is outside it can be left out at the end.
+                let is_even = *bits == [bits[0]; 16];
+                let fields = rows_within::<V>(fields, 0);
+                let mask = if is_even { fields.and(V::splat(bits[0])) } else { fields };
+                let mut counter = Counter { mask, ..Counter::new() };
                 for row in rows.clone() {
-                    let sixteen = &folded.row(row)[16 * group * V::BYTES..][..16 * V::BYTES];
-                    let Some(bits) = each else {
-                        counter.add_sixteen(sixteen);
-                        continue;
-                    };
-                    // The area ends inside a strip.
-                    let mut masked = [0; 16 * GROUP_BYTES];
-                    for (at, &bits) in (0..).step_by(V::BYTES).zip(bits) {
-                        V::load(&sixteen[at..]).and(in_every_row(bits)).store(&mut masked[at..]);
+                    let bytes = &folded.row(row)[16 * group * V::BYTES..][..16 * V::BYTES];
+                    let mut vectors = [mask; 16];
+                    for (index, vector) in vectors.iter_mut().enumerate() {
+                        *vector = V::load(&bytes[index * V::BYTES..]);
                     }
-                    counter.add_sixteen(&masked);
+                    if is_even {
+                        counter.add_sixteen(&vectors);
+                        continue;
+                    }
+                    for (half, &eight) in vectors.as_chunks().0.iter().enumerate() {
+                        counter.add_eight(&area.keep(eight, 16 * group + 8 * half, mask));
+                    }
                 }
                 lanes = lanes.add(counter.total());
             }
@@ -78,27 +88,39 @@ impl Routine for Count<'_> {
     }
 }
 
-struct Counter<V> {
+pub struct Counter<V> {
     /// The bits that count, of all that is added.
     mask: V,
     /// The ones, twos, fours and eights.
     digits: [V; 4],
-    /// In each lane, the carries from those.
-    sixteens: V,
+    /// In each lane, what has been carried out of those.
+    carried: V,
 }
 
 impl<V: Lanes> Counter<V> {
     #[inline(always)]
-    fn add_sixteen(&mut self, bytes: &[u8]) {
-        let mut ones = [self.mask; 16];
-        for (index, vector) in ones.iter_mut().enumerate() {
-            *vector = V::load(&bytes[index * V::BYTES..]);
-        }
-        let twos: [V; 8] = self.add_to_digit(0, &ones);
-        let fours: [V; 4] = self.add_to_digit(1, &twos);
-        let eights: [V; 2] = self.add_to_digit(2, &fours);
-        let [carry] = self.add_to_digit(3, &eights);
-        self.sixteens = self.sixteens.add(carry.and(self.mask).count_lanes());
+    pub fn new() -> Self {
+        Self { mask: V::splat(u64::MAX), digits: [V::splat(0); 4], carried: V::splat(0) }
+    }
+
+    #[inline(always)]
+    pub fn add_eight(&mut self, ones: &[V; 8]) {
+        let eights = self.eights_of(ones);
+        self.carried = self.carried.add(self.worth(eights, 3));
+    }
+
+    #[inline(always)]
+    fn add_sixteen(&mut self, ones: &[V; 16]) {
+        let eights = [self.eights_of(&ones[..8]), self.eights_of(&ones[8..])];
+        let [sixteens] = self.add_to_digit(3, &eights);
+        self.carried = self.carried.add(self.worth(sixteens, 4));
+    }
+
+    #[inline(always)]
+    fn eights_of(&mut self, ones: &[V]) -> V {
+        let twos: [V; 4] = self.add_to_digit(0, ones);
+        let fours: [V; 2] = self.add_to_digit(1, &twos);
+        self.add_to_digit::<1>(2, &fours)[0]
     }
 
     /// Adds `2 * N` vectors, and returns the carries. The digit comes last, so that little waits for it.
@@ -114,10 +136,16 @@ impl<V: Lanes> Counter<V> {
     }
 
     #[inline(always)]
-    fn total(&self) -> V {
-        let mut lanes = self.sixteens.shift_left(4);
+    fn worth(&self, digit: V, place: u32) -> V {
+        digit.and(self.mask).count_lanes().shift_left(place)
+    }
+
+    /// In each lane.
+    #[inline(always)]
+    pub fn total(&self) -> V {
+        let mut lanes = self.carried;
         for (place, digit) in (0..).zip(self.digits) {
-            lanes = lanes.add(digit.and(self.mask).count_lanes().shift_left(place));
+            lanes = lanes.add(self.worth(digit, place));
         }
         lanes
     }

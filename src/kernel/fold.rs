@@ -12,7 +12,7 @@
 use std::ops::Range;
 
 use super::Sheet;
-use super::lanes::{Lanes, PART_BYTES, Routine};
+use super::lanes::{Lanes, PART_BYTES, Routine, spaced, spaced_mut};
 use super::runs::strips_over;
 use super::strip::*;
 use crate::geometry::Rect;
@@ -209,25 +209,24 @@ impl Routine for Fold<'_, '_> {
                 copy[..rows.len()].copy_from_slice(rows);
                 rows = &copy;
             }
-            // Slices of one length need only one check among them.
-            let (mut fields, apart) = ([rows; GROUP_ROWS], folded.height * ROW_BYTES);
-            for (field, slice) in fields.iter_mut().enumerate().take(V::BYTES / ROW_BYTES) {
-                *slice = &rows[field * apart..][..apart];
-            }
+            let apart = folded.height * ROW_BYTES;
             for row in folded.squares() {
-                let mut square = [V::splat(0); SQUARE];
-                for (index, vector) in square.iter_mut().enumerate() {
-                    let mut parts = [[0; PART_BYTES]; GROUP_BYTES / PART_BYTES];
-                    for (part, bytes) in parts.iter_mut().enumerate().take(V::BYTES / PART_BYTES) {
-                        bytes.copy_from_slice(
-                            &fields[part * SQUARE + index][row * ROW_BYTES..][..PART_BYTES],
-                        );
+                let mut parts = [[[0; PART_BYTES]; GROUP_BYTES / PART_BYTES]; SQUARE];
+                for part in 0..V::BYTES / PART_BYTES {
+                    let rows = &rows[row * ROW_BYTES + part * SQUARE * apart..];
+                    let fields = spaced::<SQUARE>(rows, PART_BYTES, apart);
+                    for (parts, field) in parts.iter_mut().zip(fields) {
+                        parts[part].copy_from_slice(field);
                     }
+                }
+                let mut square = [V::splat(0); SQUARE];
+                for (vector, parts) in square.iter_mut().zip(parts) {
                     *vector = V::from_parts(parts);
                 }
-                let slots = &mut folded.memory[first + row * stride..][..SQUARE * stride];
-                for (slot, fields) in slots.chunks_exact_mut(stride).zip(transpose_fields(square)) {
-                    fields.store(&mut slot[vector * V::BYTES..]);
+                let slots = &mut folded.memory[first + row * stride + vector * V::BYTES..];
+                let slots = spaced_mut::<SQUARE>(slots, V::BYTES, stride);
+                for (slot, fields) in slots.into_iter().zip(transpose_fields(square)) {
+                    fields.store(slot);
                 }
             }
         }
@@ -262,19 +261,19 @@ impl Routine for Unfold<'_, '_> {
             folded.strips().filter(|(strip, _)| strips_over(area).contains(strip))
         {
             for row in folded.squares() {
-                let (slots, mut square) = (
-                    &folded.memory[first + row * stride + vector * V::BYTES..],
-                    [V::splat(0); SQUARE],
-                );
-                for (index, vector) in square.iter_mut().enumerate() {
-                    *vector = V::load(&slots[index * stride..]);
+                let slots = &folded.memory[first + row * stride + vector * V::BYTES..];
+                let mut square = [V::splat(0); SQUARE];
+                for (vector, slot) in
+                    square.iter_mut().zip(spaced::<SQUARE>(slots, V::BYTES, stride))
+                {
+                    *vector = V::load(slot);
                 }
-                for (index, fields) in transpose_fields(square).into_iter().enumerate() {
-                    for (part, bytes) in
-                        fields.parts().iter().enumerate().take(V::BYTES / PART_BYTES)
-                    {
-                        let at = row * ROW_BYTES + (part * SQUARE + index) * apart;
-                        rows[at..at + PART_BYTES].copy_from_slice(bytes);
+                let square = transpose_fields(square);
+                for part in 0..V::BYTES / PART_BYTES {
+                    let rows = &mut rows[row * ROW_BYTES + part * SQUARE * apart..];
+                    let fields = spaced_mut::<SQUARE>(rows, PART_BYTES, apart);
+                    for (field, vector) in fields.into_iter().zip(square) {
+                        field.copy_from_slice(&vector.parts()[part]);
                     }
                 }
             }

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::Stepping;
 use super::circuit::{Circuit, Trio};
+use super::counter::{Count, Countable, Counter};
 use super::fold::Folded;
 use super::lanes::{Lanes, Routine, prefetch};
 use super::strip::{ROW_BYTES, STRIP_WIDTH, first_rows};
@@ -22,7 +23,8 @@ impl Upcoming {
     fn fetch_a_line(&mut self) {
         const CACHE_LINE: usize = 64;
         if self.lines.is_empty() {
-            self.lines = self.ranges.pop().unwrap_or_default();
+            let Some(lines) = self.ranges.pop() else { return };
+            self.lines = lines;
         }
         prefetch(self.lines.start);
         self.lines.start += CACHE_LINE;
@@ -52,25 +54,64 @@ impl Routine for Wrap<'_> {
     }
 }
 
-/// Computes the next rows of a generation.
+/// Computes a generation that [`Wrap`] has started.
 pub struct Advance<'a> {
     pub folded: &'a mut Folded,
-    pub rows: Range<usize>,
     pub upcoming: &'a mut Upcoming,
+    /// An area, and a total to add its new cells to.
+    pub counted: Option<(&'a Countable, &'a mut i64)>,
 }
 
 impl Stepping for Advance<'_> {
     #[inline(always)]
-    fn run<V: Lanes, C: Circuit>(self, circuit: &C) {
-        let (width, stride) = (self.folded.width, (self.folded.width + 2) * V::BYTES);
+    fn run<V: Lanes, C: Circuit>(mut self, circuit: &C) {
+        match self.counted.take() {
+            // Three-input gates wait for their stores, so there is time and room to count meanwhile.
+            Some((area, total)) if V::HAS_TERNARY => {
+                let mut counter = Counter::<V>::new();
+                self.step_rows(circuit, Some((area, &mut counter)));
+                *total += counter.total().sum_lanes() as i64;
+            }
+            counted => {
+                self.step_rows::<V, C>(circuit, None);
+                if let Some((area, total)) = counted {
+                    Count { folded: self.folded, area, total }.run::<V>();
+                }
+            }
+        }
+    }
+}
+
+impl Advance<'_> {
+    #[inline(always)]
+    fn step_rows<V: Lanes, C: Circuit>(
+        &mut self,
+        circuit: &C,
+        mut counted: Option<(&Countable, &mut Counter<V>)>,
+    ) {
+        let Folded { width, height, .. } = *self.folded;
+        let stride = (width + 2) * V::BYTES;
         let (differences, slots) = self.folded.old_slots(V::HAS_TERNARY);
-        for row in self.rows {
+        for row in 0..height {
             let (above, rest) = slots[row * stride..].split_at_mut(stride);
             let (own, below) = rest.split_at_mut(stride);
             let mut rows = Rows { above, own, below, differences };
             let mut behind = [rows.trio::<V>(0), rows.trio(1)];
+            let fields = match &counted {
+                Some((area, _)) => area.fields_of(row),
+                None => V::splat(0),
+            };
             for first in (0..width).step_by(STRIP_WIDTH) {
-                rows.part::<V>(first).step_sixteen(circuit, &mut behind);
+                let mut part = rows.part::<V>(first);
+                // Written out, because the compiler will not unroll this much, and a loop costs a tenth.
+                let next = part.step_eight(1, circuit, &mut behind);
+                if let Some((area, counter)) = &mut counted {
+                    counter.add_eight(&area.keep(next, first, fields));
+                }
+                let next = part.step_eight(9, circuit, &mut behind);
+                if let Some((area, counter)) = &mut counted {
+                    counter.add_eight(&area.keep(next, first + 8, fields));
+                }
                 self.upcoming.fetch_a_line();
             }
         }
@@ -143,17 +184,18 @@ impl Rows<'_> {
         Trio::from_differences([upper, lower], own)
     }
 
-    /// Written out, because the compiler will not unroll this much, and a loop costs a tenth.
     #[inline(always)]
-    fn step_sixteen<V: Lanes, C: Circuit>(mut self, circuit: &C, behind: &mut [Trio<V>; 2]) {
-        self.step_pair(1, circuit, behind);
-        self.step_pair(3, circuit, behind);
-        self.step_pair(5, circuit, behind);
-        self.step_pair(7, circuit, behind);
-        self.step_pair(9, circuit, behind);
-        self.step_pair(11, circuit, behind);
-        self.step_pair(13, circuit, behind);
-        self.step_pair(15, circuit, behind);
+    fn step_eight<V: Lanes, C: Circuit>(
+        &mut self,
+        first: usize,
+        circuit: &C,
+        behind: &mut [Trio<V>; 2],
+    ) -> [V; 8] {
+        let [a, b] = self.step_pair(first, circuit, behind);
+        let [c, d] = self.step_pair(first + 2, circuit, behind);
+        let [e, f] = self.step_pair(first + 4, circuit, behind);
+        let [g, h] = self.step_pair(first + 6, circuit, behind);
+        [a, b, c, d, e, f, g, h]
     }
 
     /// Computes a vector and the next. `behind` is the trio of the one before it, and its own.
@@ -163,7 +205,7 @@ impl Rows<'_> {
         vector: usize,
         circuit: &C,
         behind: &mut [Trio<V>; 2],
-    ) {
+    ) -> [V; 2] {
         let ([left, first], second, right) =
             (*behind, self.trio(vector + 1), self.trio(vector + 2));
         let [next_first, next_second] = circuit.next_pair([left, first, second, right]);
@@ -171,5 +213,6 @@ impl Rows<'_> {
         next_first.store(&mut slot[vector * V::BYTES..]);
         next_second.store(&mut slot[(vector + 1) * V::BYTES..]);
         *behind = [second, right];
+        [next_first, next_second]
     }
 }

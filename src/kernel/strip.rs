@@ -96,6 +96,14 @@ fn exchange<V: Lanes>(fields: V, distance: u32, mask: u16) -> V {
 pub fn transpose_four<V: Lanes>([a, b, c, d]: [V; 4], size: u32, masks: [u64; 2]) -> [V; 4] {
     #[inline(always)]
     fn swap<V: Lanes>(low: V, high: V, size: u32, mask: u64) -> (V, V) {
+        if V::HAS_TERNARY {
+            let (raised, lowered, mask) =
+                (high.shift_left(size), low.shift_right(size), V::splat(mask));
+            return (
+                V::ternary::<0xE4>(low, raised, mask),
+                V::ternary::<0xE4>(lowered, high, mask),
+            );
+        }
         let moved = low.shift_right(size).xor(high).and(V::splat(mask));
         (low.xor(moved.shift_left(size)), high.xor(moved))
     }

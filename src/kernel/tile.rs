@@ -4,7 +4,7 @@
 //! Callers load a margin as wide as the generations that they will step, and keep only the rest.
 //! A torus that [fills a tile exactly](Tile::wraps) needs none.
 
-use super::counter::{Count, Countable};
+use super::counter::Countable;
 use super::fold::{Fold, Folded, Unfold};
 use super::generation::{Advance, Upcoming, Wrap};
 use super::strip::ROW_BYTES;
@@ -44,18 +44,10 @@ impl Tile {
 
     /// Advances by one generation, and returns how many cells then live in `counted`.
     pub fn step(&mut self, stepper: &Stepper, counted: Option<&Countable>) -> i64 {
-        /// Rows are counted while they are still in the first-level cache.
-        const CACHED_BYTES: usize = 17 << 10;
-        let Self { folded, upcoming, .. } = self;
-        let (height, mut total) = (folded.height, 0);
-        let batch = counted.map_or(height, |_| (CACHED_BYTES / folded.stride()).max(4));
+        let (Self { folded, upcoming, .. }, mut total) = (&mut *self, 0);
         stepper.kernel.run(Wrap(folded));
-        for rows in (0..height).step_by(batch).map(|top| top..height.min(top + batch)) {
-            stepper.run(Advance { folded, rows: rows.clone(), upcoming });
-            if let Some(area) = counted {
-                stepper.kernel.run(Count { folded, rows, area, total: &mut total });
-            }
-        }
+        let counted = counted.map(|area| (area, &mut total));
+        stepper.run(Advance { folded, upcoming, counted });
         if let Some(walls) = self.walls {
             self.clear_beyond(walls, stepper.kernel.bytes());
         }

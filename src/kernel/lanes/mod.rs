@@ -10,8 +10,11 @@ mod avx512;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
 mod scalar;
+mod spaced;
 
 use std::sync::LazyLock;
+
+pub use spaced::{spaced, spaced_mut};
 
 use crate::error::{Error, Result};
 
