@@ -40,6 +40,7 @@ pub mod reference;
 mod bits;
 mod error;
 mod geometry;
+mod orientation;
 mod rule;
 mod space;
 

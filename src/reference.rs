@@ -32,12 +32,11 @@ pub fn step<Row: AsRef<[u8]> + AsMut<[u8]>>(
 ) -> Result<()> {
     check(board, edge)?;
 
-    // Neighbours are counted from the low bit, and results go into the high bit. No cell's old
+    // Neighbours are read from the low bit, and results go into the high bit. No cell's old
     // state is lost while another still needs it, so there is no second board.
     for y in 0..board.len() {
         for x in 0..board[y].as_ref().len() {
-            let alive = board[y].as_ref()[x] & BEFORE != 0;
-            if rule.next(alive, live_neighbours(board, x, y, edge)) {
+            if rule.at(neighbourhood(board, x, y, edge)) {
                 board[y].as_mut()[x] |= AFTER;
             }
         }
@@ -49,20 +48,21 @@ pub fn step<Row: AsRef<[u8]> + AsMut<[u8]>>(
     Ok(())
 }
 
-fn live_neighbours(board: &[impl AsRef<[u8]>], x: usize, y: usize, edge: Edge) -> u8 {
-    const AROUND: [(isize, isize); 8] =
-        [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
+/// The nine cells around one, in reading order, as the bits of a number from the highest down.
+fn neighbourhood(board: &[impl AsRef<[u8]>], x: usize, y: usize, edge: Edge) -> usize {
     let beside = |place: usize, offset: isize, side: usize| match place.checked_add_signed(offset) {
         Some(inside) if inside < side => Some(inside),
         _ if edge != Edge::Torus => None,
         Some(_) => Some(0),
         None => Some(side - 1),
     };
-    let neighbour = |&(dx, dy): &(isize, isize)| {
+    let neighbour = |dx, dy| {
         let row = board[beside(y, dy, board.len())?].as_ref();
         Some(row[beside(x, dx, row.len())?] & BEFORE)
     };
-    AROUND.iter().filter_map(neighbour).sum()
+    (0..9).fold(0, |cells, at| {
+        cells << 1 | usize::from(neighbour(at % 3 - 1, at / 3 - 1).unwrap_or(0))
+    })
 }
 
 fn check(board: &[impl AsRef<[u8]>], edge: Edge) -> Result<()> {

@@ -174,11 +174,16 @@ pub fn grid(size: Size, block: Size, edge: Edge) -> Grid {
 
 /// Life half of the time, and otherwise any rule at all.
 pub fn random_rule(random: &mut Rng) -> Rule {
-    if random.bool() {
-        Rule::LIFE
-    } else {
-        Rule::from_masks(random.u16(..512), random.u16(..512)).unwrap()
+    match random.u8(..4) {
+        0 => Rule::from_masks(random.u16(..512), random.u16(..512)).unwrap(),
+        1 => random_table(random),
+        _ => Rule::LIFE,
     }
+}
+
+/// One with no symmetry.
+pub fn random_table(random: &mut Rng) -> Rule {
+    Rule::from_fn(|_| random.bool())
 }
 
 /// A temporary directory where syncs are free, if the system has such a place.

@@ -50,7 +50,7 @@ impl Header {
     /// Reads every field, even if one is of a kind that a later release has added.
     pub(super) fn decode(fields: &mut FieldReader) -> Result<Self, String> {
         let (states, neighbourhood) = (fields.u16(), fields.u8());
-        let rule = fields.bytes(64).try_into().ok().and_then(Rule::from_table);
+        let rule = fields.bytes(64).try_into().ok().map(Rule::from_table);
         let (joining, distortion) = (fields.u8(), (fields.u32(), fields.i64(), fields.i64()));
         let size = Size::new(fields.u64(), fields.u64());
         let block = Size::new(fields.u32().into(), fields.u32().into());

@@ -123,12 +123,15 @@ impl Snapshot {
     /// same in every release.
     pub fn fingerprint(&self, reshaped: &Info) -> Result<u64> {
         let (info, Info { size, rule, edge, .. }) = (self.info(), *reshaped);
-        let (birth, survival) = rule.masks();
+        let rule: Vec<u64> = match rule.masks() {
+            Some((birth, survival)) => vec![birth.into(), survival.into()],
+            None => rule.table().as_chunks().0.iter().copied().map(u64::from_le_bytes).collect(),
+        };
         let mix = |hash: u64, values: &[u64]| {
             values.iter().fold(hash, |hash, &value| split_mix(hash, value))
         };
         let facts = [info.generation, info.size.width, info.size.height, size.width, size.height];
-        let mut hash = mix(mix(0, &facts), &[birth.into(), survival.into(), edge as u64]);
+        let mut hash = mix(mix(mix(0, &facts), &rule), &[edge as u64]);
         for block in self.live_blocks(self.grid().extent()) {
             let block @ Entry { id: BlockId { row, column }, .. } = block?;
             let checksum = match block.stored {

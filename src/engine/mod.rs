@@ -126,7 +126,7 @@ pub fn run(board: &mut Store, request: Request, context: &Context) -> Result<Out
     let mut driver = Driver {
         team: request.team.unwrap_or(&alone),
         setup: Setup {
-            stepper,
+            stepper: &stepper,
             count_every: request.stats.as_ref().map(StatsFile::every),
             context,
         },

@@ -89,7 +89,7 @@ fn step_block(
         }
     }
     next.resize((height * stride).next_multiple_of(64), 0);
-    step_once(&setup.stepper, window, stride, next);
+    step_once(setup.stepper, window, stride, next);
 
     cells.resize(shape.bytes, 0);
     cells[height * shape.stride..].fill(0);

@@ -131,7 +131,7 @@ fn periods_of(
 
     let mut periods: Periods = 0;
     for period in 1..=longest {
-        tile.step(&setup.stepper, None);
+        tile.step(setup.stepper, None);
         if !tile.repeats(&now, core) {
             continue;
         }
@@ -161,6 +161,6 @@ fn tile_of(bitmap: &Bitmap, area: Rect, walls: Option<Rect>, setup: &Setup) -> T
         from: area,
         to: area.corner(),
     });
-    tile.load(&setup.stepper, &sheet, area, walls);
+    tile.load(setup.stepper, &sheet, area, walls);
     tile
 }

@@ -3,9 +3,9 @@
 
 use std::ops::Range;
 
-use super::circuit::full_adder;
 use super::fold::Folded;
 use super::lanes::{Lanes, Routine};
+use super::life::full_adder;
 use super::strip::rows_within;
 use crate::geometry::Rect;
 

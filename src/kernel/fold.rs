@@ -21,7 +21,7 @@ use crate::geometry::Rect;
 pub const LAYERS: usize = 16;
 /// Rows are folded this many at a time: the fields in a part of a vector.
 const SQUARE: usize = PART_BYTES / ROW_BYTES;
-/// A generation may move the folded rows up by one. After this many, they are moved back.
+/// A generation may move the folded rows up. After this many, they are moved back.
 const DRIFT: usize = 32;
 
 #[derive(Clone, Default)]
@@ -31,6 +31,8 @@ pub struct Folded {
     start: usize,
     /// The slot of the first row. Slot 0 is not for cells.
     first_slot: usize,
+    /// How many slots up a generation writes each row.
+    rise: usize,
     vector_bytes: usize,
     /// The vectors in a row: a multiple of [`STRIP_WIDTH`].
     pub width: usize,
@@ -50,13 +52,13 @@ impl Folded {
     }
 
     /// Makes room for `area` of a sheet. The rows hold whatever they last held.
-    pub fn fit(&mut self, area: Rect, vector_bytes: usize) {
+    pub fn fit(&mut self, area: Rect, vector_bytes: usize, rise: usize) {
         let (columns, rows) = Self::size_for(area, vector_bytes);
         (self.width, self.height) = (columns / LAYERS, rows * ROW_BYTES / vector_bytes);
         (self.first_strip, self.top, self.vector_bytes) =
             (strips_over(area).start, area.y as usize, vector_bytes);
-        // A tile that is small, or very wide, should not stray through more memory than it has.
-        self.first_slot = 2 + DRIFT.min(self.height);
+        self.rise = rise;
+        self.first_slot = self.lowest_slot();
         let bytes = (self.first_slot + self.height + 1) * self.stride() + GROUP_BYTES;
         self.memory.resize(self.memory.len().max(bytes), 0);
         self.start = self.memory.as_ptr().align_offset(GROUP_BYTES).min(GROUP_BYTES);
@@ -86,24 +88,28 @@ impl Folded {
         start..start + self.width * self.vector_bytes
     }
 
-    /// If `moves_up`, the caller must then write every row one slot up, which is where it is sought.
-    #[inline(always)]
-    pub fn begin_generation(&mut self, moves_up: bool) {
-        let (stride, memory) = (self.stride(), &mut self.memory[self.start..]);
-        if self.first_slot == 1 {
-            self.first_slot = 2 + DRIFT.min(self.height);
-            memory.copy_within(stride..(1 + self.height) * stride, self.first_slot * stride);
-        }
-        self.first_slot -= usize::from(moves_up);
+    /// A tile that is small, or very wide, should not stray through much more memory than it has.
+    fn lowest_slot(&self) -> usize {
+        2 + self.rise * DRIFT.min(self.height)
     }
 
-    /// A slot to work in, and the slots where the rows were when the generation began, with one more
-    /// above and below.
+    /// The caller must then write every row where it has risen to.
     #[inline(always)]
-    pub fn old_slots(&mut self, moves_up: bool) -> (&mut [u8], &mut [u8]) {
-        let (stride, above) = (self.stride(), self.first_slot + usize::from(moves_up) - 1);
-        let (spare, slots) = self.memory[self.start + (above - 1) * stride..].split_at_mut(stride);
-        (spare, &mut slots[..(self.height + 2) * stride])
+    pub fn begin_generation(&mut self) {
+        if self.first_slot <= self.rise {
+            let (stride, first, lowest) = (self.stride(), self.first_slot, self.lowest_slot());
+            self.memory[self.start..]
+                .copy_within(first * stride..(first + self.height) * stride, lowest * stride);
+            self.first_slot = lowest;
+        }
+        self.first_slot -= self.rise;
+    }
+
+    /// The slots where the rows were when the generation began, with two more above and one below.
+    #[inline(always)]
+    pub fn old_slots(&mut self) -> &mut [u8] {
+        let (stride, first) = (self.stride(), self.first_slot + self.rise - 2);
+        &mut self.memory[self.start + first * stride..][..(self.height + 3) * stride]
     }
 
     /// The bits of a row's vector whose columns lie in `columns` of the sheet.

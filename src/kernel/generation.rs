@@ -1,13 +1,14 @@
-//! The inner loop: one generation of a folded area. With three-input gates each row is written over
-//! the one above it, which is no longer needed. With two-input gates it is written in place.
+//! The inner loop: one generation of a folded area. Each row is written in place, or over one above
+//! it that is no longer needed.
 
 use std::ops::Range;
 
-use super::Stepping;
-use super::circuit::{Circuit, Trio};
+use super::Kernel;
+use super::circuit::{Buffers, Programs};
 use super::counter::{Count, Countable, Counter};
 use super::fold::Folded;
 use super::lanes::{Lanes, Routine, prefetch};
+use super::life::{self, Trio};
 use super::strip::{ROW_BYTES, STRIP_WIDTH, first_rows};
 
 /// Memory to fetch into cache a little at a time, so that the wait hides behind the work.
@@ -39,22 +40,35 @@ impl Routine for Wrap<'_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let (stride, height) = (self.0.stride(), self.0.height);
-        self.0.begin_generation(V::HAS_TERNARY);
-        let (differences, slots) = self.0.old_slots(V::HAS_TERNARY);
+        self.0.begin_generation();
+        let slots = &mut self.0.old_slots()[stride..];
         wrap_ends::<V>(slots, stride, height);
         for slot in slots.chunks_exact_mut(stride) {
             wrap_sides::<V>(slot);
         }
-        if !V::HAS_TERNARY {
-            let rows = slots.chunks_exact(V::BYTES).zip(slots[stride..].chunks_exact(V::BYTES));
-            for (difference, (above, own)) in differences.chunks_exact_mut(V::BYTES).zip(rows) {
-                V::load(above).xor(V::load(own)).store(difference);
-            }
-        }
     }
 }
 
-/// Computes a generation that [`Wrap`] has started.
+/// How many rows up Life is written, and any other rule.
+pub fn rise(kernel: Kernel, is_life: bool) -> usize {
+    if is_life { usize::from(kernel.has_ternary()) } else { 2 }
+}
+
+/// Computes a generation that [`Wrap`] has started, in any rule other than Life.
+pub fn advance_by(programs: &Programs, folded: &mut Folded, upcoming: &mut Upcoming) {
+    let (Folded { width, height, .. }, stride) = (&*folded, folded.stride());
+    let (width, height, slots) = (*width, *height, folded.old_slots());
+    for row in 0..height {
+        let (next, rows) = slots[row * stride..].split_at_mut(stride);
+        let written = [&mut next[stride / (width + 2)..], &mut []];
+        programs
+            .tile
+            .run(Buffers { written, read: [0, 1, 2].map(|row| &rows[row * stride..]) }, width);
+        (0..width / STRIP_WIDTH).for_each(|_| upcoming.fetch_a_line());
+    }
+}
+
+/// The same for Life.
 pub struct Advance<'a> {
     pub folded: &'a mut Folded,
     pub upcoming: &'a mut Upcoming,
@@ -62,18 +76,18 @@ pub struct Advance<'a> {
     pub counted: Option<(&'a Countable, &'a mut i64)>,
 }
 
-impl Stepping for Advance<'_> {
+impl Routine for Advance<'_> {
     #[inline(always)]
-    fn run<V: Lanes, C: Circuit>(mut self, circuit: &C) {
+    fn run<V: Lanes>(mut self) {
         match self.counted.take() {
             // Three-input gates wait for their stores, so there is time and room to count meanwhile.
             Some((area, total)) if V::HAS_TERNARY => {
                 let mut counter = Counter::<V>::new();
-                self.step_rows(circuit, Some((area, &mut counter)));
+                self.step_rows(Some((area, &mut counter)));
                 *total += counter.total().sum_lanes() as i64;
             }
             counted => {
-                self.step_rows::<V, C>(circuit, None);
+                self.step_rows::<V>(None);
                 if let Some((area, total)) = counted {
                     Count { folded: self.folded, area, total }.run::<V>();
                 }
@@ -84,14 +98,16 @@ impl Stepping for Advance<'_> {
 
 impl Advance<'_> {
     #[inline(always)]
-    fn step_rows<V: Lanes, C: Circuit>(
-        &mut self,
-        circuit: &C,
-        mut counted: Option<(&Countable, &mut Counter<V>)>,
-    ) {
+    fn step_rows<V: Lanes>(&mut self, mut counted: Option<(&Countable, &mut Counter<V>)>) {
         let Folded { width, height, .. } = *self.folded;
         let stride = (width + 2) * V::BYTES;
-        let (differences, slots) = self.folded.old_slots(V::HAS_TERNARY);
+        let (differences, slots) = self.folded.old_slots().split_at_mut(stride);
+        if !V::HAS_TERNARY {
+            let rows = slots.chunks_exact(V::BYTES).zip(slots[stride..].chunks_exact(V::BYTES));
+            for (difference, (above, own)) in differences.chunks_exact_mut(V::BYTES).zip(rows) {
+                V::load(above).xor(V::load(own)).store(difference);
+            }
+        }
         for row in 0..height {
             let (above, rest) = slots[row * stride..].split_at_mut(stride);
             let (own, below) = rest.split_at_mut(stride);
@@ -104,11 +120,11 @@ impl Advance<'_> {
             for first in (0..width).step_by(STRIP_WIDTH) {
                 let mut part = rows.part::<V>(first);
                 // Written out, because the compiler will not unroll this much, and a loop costs a tenth.
-                let next = part.step_eight(1, circuit, &mut behind);
+                let next = part.step_eight(1, &mut behind);
                 if let Some((area, counter)) = &mut counted {
                     counter.add_eight(&area.keep(next, first, fields));
                 }
-                let next = part.step_eight(9, circuit, &mut behind);
+                let next = part.step_eight(9, &mut behind);
                 if let Some((area, counter)) = &mut counted {
                     counter.add_eight(&area.keep(next, first + 8, fields));
                 }
@@ -185,30 +201,20 @@ impl Rows<'_> {
     }
 
     #[inline(always)]
-    fn step_eight<V: Lanes, C: Circuit>(
-        &mut self,
-        first: usize,
-        circuit: &C,
-        behind: &mut [Trio<V>; 2],
-    ) -> [V; 8] {
-        let [a, b] = self.step_pair(first, circuit, behind);
-        let [c, d] = self.step_pair(first + 2, circuit, behind);
-        let [e, f] = self.step_pair(first + 4, circuit, behind);
-        let [g, h] = self.step_pair(first + 6, circuit, behind);
+    fn step_eight<V: Lanes>(&mut self, first: usize, behind: &mut [Trio<V>; 2]) -> [V; 8] {
+        let [a, b] = self.step_pair(first, behind);
+        let [c, d] = self.step_pair(first + 2, behind);
+        let [e, f] = self.step_pair(first + 4, behind);
+        let [g, h] = self.step_pair(first + 6, behind);
         [a, b, c, d, e, f, g, h]
     }
 
     /// Computes a vector and the next. `behind` is the trio of the one before it, and its own.
     #[inline(always)]
-    fn step_pair<V: Lanes, C: Circuit>(
-        &mut self,
-        vector: usize,
-        circuit: &C,
-        behind: &mut [Trio<V>; 2],
-    ) -> [V; 2] {
+    fn step_pair<V: Lanes>(&mut self, vector: usize, behind: &mut [Trio<V>; 2]) -> [V; 2] {
         let ([left, first], second, right) =
             (*behind, self.trio(vector + 1), self.trio(vector + 2));
-        let [next_first, next_second] = circuit.next_pair([left, first, second, right]);
+        let [next_first, next_second] = life::next_pair([left, first, second, right]);
         let slot = if V::HAS_TERNARY { &mut *self.above } else { &mut *self.own };
         next_first.store(&mut slot[vector * V::BYTES..]);
         next_second.store(&mut slot[(vector + 1) * V::BYTES..]);

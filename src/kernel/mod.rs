@@ -1,7 +1,8 @@
 //! Bits in, bits out. One bit-sliced algorithm, generic over the width of the CPU's vectors.
 //!
 //! - `lanes` is the few operations that the algorithm needs, once per instruction set.
-//! - `circuit` turns neighbours into the next generation, a vector of cells at a time.
+//! - `life` turns neighbours into the next generation, a vector of cells at a time, and `circuit`
+//!   does so for any other rule.
 //! - `sheet` holds cells in the layout of `strip`, in memory from a `pool`.
 //! - `tile` applies a circuit to a large, busy area of a sheet: `fold` is its layout,
 //!   `generation` its inner loop and `counter` its census.
@@ -13,6 +14,7 @@ mod counter;
 mod fold;
 mod generation;
 mod lanes;
+mod life;
 mod once;
 mod patch;
 mod pool;
@@ -26,6 +28,8 @@ mod tests;
 mod tile;
 mod zeros;
 
+use std::sync::Arc;
+
 pub use lanes::{Kernel, accelerated};
 pub use once::{SLACK_BYTES, step_once};
 pub use patch::{Patches, Sweep};
@@ -38,8 +42,7 @@ pub use tally::{SHARE_ROWS, Tally};
 pub use tile::Tile;
 pub use zeros::{drop_zeros, restore_zeros};
 
-use self::circuit::{AnyRule, Circuit, Life};
-use self::lanes::{Lanes, Routine};
+use self::circuit::{Circuit, Programs};
 use crate::geometry::Rect;
 use crate::rule::Rule;
 
@@ -48,26 +51,18 @@ use crate::rule::Rule;
 pub const SWEEP: usize = 6;
 
 /// A rule, made ready for one instruction set.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Stepper {
     kernel: Kernel,
-    /// `None` for Life, which has a circuit of its own.
-    general: Option<AnyRule>,
+    /// `None` for Life, whose circuit is built in.
+    circuit: Option<Arc<Circuit>>,
     has_b0: bool,
-}
-
-/// Work that is generic over both the vector and the circuit.
-trait Stepping {
-    fn run<V: Lanes, C: Circuit>(self, circuit: &C);
 }
 
 impl Stepper {
     pub fn new(kernel: Kernel, rule: Rule) -> Self {
-        Self {
-            kernel,
-            general: (rule != Rule::LIFE).then(|| AnyRule::new(rule)),
-            has_b0: rule.has_b0(),
-        }
+        let circuit = (rule != Rule::LIFE).then(|| Circuit::shared(rule, kernel));
+        Self { kernel, circuit, has_b0: rule.has_b0() }
     }
 
     /// Whether empty space comes alive.
@@ -77,7 +72,8 @@ impl Stepper {
 
     /// About how many cells one core advances in a second, for planning before anything is measured.
     pub fn nominal_rate(&self) -> f64 {
-        (self.kernel.bytes() * 8) as f64 * if self.general.is_some() { 0.2e9 } else { 0.5e9 }
+        let gates = self.programs(0).map_or(0, |programs| programs.cost).max(24);
+        (self.kernel.bytes() * 8) as f64 * 12e9 / gates as f64
     }
 
     pub fn kernel(&self) -> Kernel {
@@ -101,21 +97,8 @@ impl Stepper {
         runs.iter().map(|run| run.rows() * PER_ROW + per_run).sum()
     }
 
-    fn run(&self, work: impl Stepping) {
-        struct With<'a, S, C>(S, &'a C);
-
-        impl<S: Stepping, C: Circuit> Routine for With<'_, S, C> {
-            #[inline(always)]
-            fn run<V: Lanes>(self) {
-                // A copy of its own is one that the compiler knows no store can change.
-                let circuit = *self.1;
-                self.0.run::<V, C>(&circuit);
-            }
-        }
-
-        match &self.general {
-            None => self.kernel.run(With(work, &Life)),
-            Some(circuit) => self.kernel.run(With(work, circuit)),
-        }
+    /// What to step this many vectors with, unless the rule is Life.
+    fn programs(&self, vectors: usize) -> Option<Arc<Programs>> {
+        self.circuit.as_ref().map(|circuit| circuit.programs(vectors))
     }
 }

@@ -1,8 +1,9 @@
 //! One generation of packed rows, as they are. Any other layout would cost more to make than it saves.
 
-use super::circuit::{Circuit, Trio};
-use super::lanes::Lanes;
-use super::{Stepper, Stepping};
+use super::Stepper;
+use super::circuit::Buffers;
+use super::lanes::{Lanes, Routine};
+use super::life::{self, Trio};
 
 /// What [`step_once`] reads beyond both ends of its rows.
 pub const SLACK_BYTES: usize = 72;
@@ -10,7 +11,12 @@ pub const SLACK_BYTES: usize = 72;
 /// Fills `next` with the next generation of the rows of `stride` bytes that `cells` holds after
 /// [`SLACK_BYTES`], but for the first and the last. A row's outermost cells come out spoilt.
 pub fn step_once(stepper: &Stepper, cells: &[u8], stride: usize, next: &mut [u8]) {
-    stepper.run(Once { cells, stride, next });
+    let vectors = next.len() / stepper.kernel.bytes();
+    let Some(programs) = stepper.programs(vectors) else {
+        return stepper.kernel.run(Once { cells, stride, next });
+    };
+    let read = [0, 1, 2].map(|row| &cells[SLACK_BYTES - 8 + row * stride..]);
+    programs.packed.run(Buffers { written: [next, &mut []], read }, vectors);
 }
 
 struct Once<'a> {
@@ -19,9 +25,9 @@ struct Once<'a> {
     next: &'a mut [u8],
 }
 
-impl Stepping for Once<'_> {
+impl Routine for Once<'_> {
     #[inline(always)]
-    fn run<V: Lanes, C: Circuit>(self, circuit: &C) {
+    fn run<V: Lanes>(self) {
         #[inline(always)]
         fn three_across<V: Lanes>(words: &[u8]) -> [V; 3] {
             let (before, own, after) =
@@ -47,7 +53,7 @@ impl Stepping for Once<'_> {
                 (Trio::new([above[0], own[0], below[0]]), Trio::new([above[1], own[1], below[1]]));
             let right = Trio::new([above[2], own[2], below[2]]);
             // Only the first of the pair is wanted, and the other is compiled away.
-            circuit.next_pair([left, middle, right, right])[0].store(next);
+            life::next_pair([left, middle, right, right])[0].store(next);
         }
     }
 }

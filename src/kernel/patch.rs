@@ -7,11 +7,12 @@
 //! A patch's 32 columns are two fields, of the even and of the odd ones. A generation writes each row
 //! over the one above it, which is no longer needed, so the cells move up a row each time.
 
-use super::circuit::{Circuit, Trio};
+use super::circuit::Buffers;
 use super::lanes::{Lanes, Routine, prefetch};
-use super::runs::{Changes, RowSet, Run};
+use super::life::{self, Trio};
+use super::runs::{RowSet, Run};
 use super::strip::*;
-use super::{SWEEP, Sheet, Stepper, Stepping};
+use super::{SWEEP, Sheet, Stepper};
 use crate::geometry::Rect;
 
 /// What a sweep needs besides the runs.
@@ -56,24 +57,17 @@ fn patch_bytes(run: Run) -> usize {
 /// The even and odd fields of a patch, from the rows of three strips.
 #[inline(always)]
 fn spread<V: Lanes>(left: V, own: V, right: V) -> [V; 2] {
-    let (near, middle, far) = (in_every_row(0x000F), in_every_row(0x0FF0), in_every_row(0xF000));
+    let (near, far) = (in_every_row::<V>(0x000F), in_every_row::<V>(0xF000));
     [
-        left.shift_right(4)
-            .and(near)
-            .or(own.shift_left(4).and(middle))
-            .or(right.shift_left(12).and(far)),
-        left.shift_right(12)
-            .and(near)
-            .or(own.shift_right(4).and(middle))
-            .or(right.shift_left(4).and(far)),
+        near.choose(left.shift_right(4), far.choose(right.shift_left(12), own.shift_left(4))),
+        near.choose(left.shift_right(12), far.choose(right.shift_left(4), own.shift_right(4))),
     ]
 }
 
 /// The rows of the middle strip.
 #[inline(always)]
 fn middle<V: Lanes>(evens: &[u8], odds: &[u8]) -> V {
-    let low = in_every_row(0x00FF);
-    V::load(evens).shift_right(4).and(low).or(V::load(odds).shift_left(4).and_not(low))
+    in_every_row::<V>(0x00FF).choose(V::load(evens).shift_right(4), V::load(odds).shift_left(4))
 }
 
 impl Patches {
@@ -81,7 +75,7 @@ impl Patches {
     /// it is.
     pub fn step(&mut self, stepper: &Stepper, sheet: &Sheet, runs: &[Run], sweep: Sweep) {
         self.offset = (SWEEP - sweep.generations) * ROW_BYTES;
-        stepper.run(Step { patches: self, sheet, runs, sweep });
+        stepper.kernel.run(Step { patches: self, stepper, sheet, runs, sweep });
     }
 
     /// Puts the results in the sheet, and stirs what they changed. Says whether anything did.
@@ -115,53 +109,61 @@ impl Patches {
         laid_out(runs).map(|(run, start)| (run, &self.counts[start..]))
     }
 
-    /// The groups of a run's results, if its patch starts at `start`. The last may reach beyond it.
+    /// The even and odd fields of the results, each run's from where its patch starts.
     #[inline(always)]
-    fn results(&self, run: Run, start: usize) -> impl Iterator<Item = Results<'_>> {
-        let (start, length) =
-            (start + self.offset, (run.rows() * ROW_BYTES).next_multiple_of(GROUP_BYTES));
-        let [evens, odds] =
-            [0, 1].map(|parity| self.cells[parity][start..start + length].as_chunks().0);
-        let left = (0..run.rows()).step_by(GROUP_ROWS).map(move |row| run.rows() - row);
-        evens.iter().zip(odds).zip(left).map(|((evens, odds), left)| Results { evens, odds, left })
+    fn results(&self) -> Results<'_> {
+        let evens = &self.cells[0][self.offset..];
+        Results { evens, odds: &self.cells[1][self.offset..][..evens.len()] }
     }
 }
 
-/// A group of a run's rows, a sweep on.
+#[derive(Clone, Copy)]
 struct Results<'a> {
-    evens: &'a Group,
-    odds: &'a Group,
-    /// The run's rows from its first on.
-    left: usize,
+    evens: &'a [u8],
+    odds: &'a [u8],
 }
 
 type Group = [u8; GROUP_BYTES];
 
 impl Results<'_> {
-    /// The cells that differ from `old`.
+    /// The cells of the group at byte `start` that differ from `old`, in its first `rows` rows.
     #[inline(always)]
-    fn flips<V: Lanes>(&self, old: &Group) -> Group {
-        let (inside, mut flips) = (first_rows_of_group(self.left), [0; _]);
+    fn flips<V: Lanes>(self, start: usize, rows: usize, old: &[u8]) -> Group {
+        let (evens, odds) =
+            (&self.evens[start..][..GROUP_BYTES], &self.odds[start..][..GROUP_BYTES]);
+        let (inside, mut flips) = (first_rows_of_group(rows), [0; _]);
         for at in (0..GROUP_BYTES).step_by(V::BYTES) {
-            let new = middle::<V>(&self.evens[at..], &self.odds[at..]);
+            let new = middle::<V>(&evens[at..], &odds[at..]);
             new.xor(V::load(&old[at..])).and(V::load(&inside[at..])).store(&mut flips[at..]);
         }
         flips
+    }
+
+    #[inline(always)]
+    fn are_dead<V: Lanes>(self, start: usize, rows: usize) -> bool {
+        for row in (0..rows).step_by(GROUP_ROWS) {
+            if self.flips::<V>(start + row * ROW_BYTES, rows - row, &[0; GROUP_BYTES]) != [0; _] {
+                return false;
+            }
+        }
+        true
     }
 }
 
 struct Step<'a, 'm> {
     patches: &'a mut Patches,
+    stepper: &'a Stepper,
     sheet: &'a Sheet<'m>,
     runs: &'a [Run],
     sweep: Sweep,
 }
 
-impl Stepping for Step<'_, '_> {
+impl Routine for Step<'_, '_> {
     #[inline(always)]
-    fn run<V: Lanes, C: Circuit>(self, circuit: &C) {
+    fn run<V: Lanes>(self) {
         let Self {
             patches: Patches { cells, allowed, countable, counts, upcoming, .. },
+            stepper,
             sheet,
             runs,
             sweep,
@@ -189,9 +191,16 @@ impl Stepping for Step<'_, '_> {
 
         let [evens, odds] = cells;
         let length = length.next_multiple_of(V::BYTES);
+        let programs = stepper.programs(2 * length / V::BYTES * sweep.generations);
         for generation in 1..=sweep.generations {
             let fetched = upcoming.len().saturating_sub(length / V::BYTES / 2);
-            step_once::<V, C>(circuit, evens, odds, length, &upcoming[fetched..]);
+            if let Some(programs) = &programs {
+                upcoming[fetched..].iter().copied().for_each(prefetch);
+                let buffers = Buffers { written: [evens, odds], read: [&[]; _] };
+                programs.patch.run(buffers, length / V::BYTES);
+            } else {
+                step_life::<V>(evens, odds, length, &upcoming[fetched..]);
+            }
             upcoming.truncate(fetched);
             if sweep.walls.is_some() {
                 keep_only::<V>(&mut evens[..length], &allowed[0][generation * ROW_BYTES..]);
@@ -214,25 +223,23 @@ impl Stepping for Step<'_, '_> {
 /// Each patch may write a little beyond its end, where the next then starts.
 #[inline(always)]
 fn gather<V: Lanes>([evens, odds]: &mut [Vec<u8>; 2], sheet: &Sheet, runs: &[Run]) {
-    let (evens, odds) = (&mut evens[..], &mut odds[..]);
+    let (odds, evens, strips) = (&mut odds[..evens.len()], &mut evens[..], &sheet.strips);
     for (run, start) in laid_out(runs) {
         let (strip, top) = (usize::from(run.strip), (usize::from(run.top) - SWEEP) * ROW_BYTES);
-        let (length, strips) = (patch_bytes(run).next_multiple_of(GROUP_BYTES), &sheet.strips);
-        let left = strips.get(strip.wrapping_sub(1))[top..][..length].as_chunks::<GROUP_BYTES>().0;
-        let own = strips.get(strip)[top..][..length].as_chunks::<GROUP_BYTES>().0;
-        let right = strips.get(strip + 1)[top..][..length].as_chunks::<GROUP_BYTES>().0;
-        let evens = evens[start..][..length].as_chunks_mut::<GROUP_BYTES>().0;
-        let odds = odds[start..][..length].as_chunks_mut::<GROUP_BYTES>().0;
-        for group in 0..length / GROUP_BYTES {
+        let (left, own, right) =
+            (strips.get(strip.wrapping_sub(1)), strips.get(strip), strips.get(strip + 1));
+        let mut done = 0;
+        while done < patch_bytes(run) {
+            let (from, to) = (top + done..top + done + GROUP_BYTES, start + done);
+            let (left, own, right) = (&left[from.clone()], &own[from.clone()], &right[from]);
+            let (evens, odds) = (&mut evens[to..][..GROUP_BYTES], &mut odds[to..][..GROUP_BYTES]);
             for at in (0..GROUP_BYTES).step_by(V::BYTES) {
-                let [even, odd] = spread::<V>(
-                    V::load(&left[group][at..]),
-                    V::load(&own[group][at..]),
-                    V::load(&right[group][at..]),
-                );
-                even.store(&mut evens[group][at..]);
-                odd.store(&mut odds[group][at..]);
+                let [even, odd] =
+                    spread::<V>(V::load(&left[at..]), V::load(&own[at..]), V::load(&right[at..]));
+                even.store(&mut evens[at..]);
+                odd.store(&mut odds[at..]);
             }
+            done += GROUP_BYTES;
         }
     }
 }
@@ -270,13 +277,7 @@ fn mark_countable<V: Lanes>(countable: &mut [u8], area: Rect, runs: &[Run]) {
 
 /// The inner loop. An even column lies between the odd one of the same bit and that of the bit before.
 #[inline(always)]
-fn step_once<V: Lanes, C: Circuit>(
-    circuit: &C,
-    evens: &mut [u8],
-    odds: &mut [u8],
-    length: usize,
-    upcoming: &[usize],
-) {
+fn step_life<V: Lanes>(evens: &mut [u8], odds: &mut [u8], length: usize, upcoming: &[usize]) {
     let (reach, mut upcoming) = (2 * V::BYTES + 2 * ROW_BYTES, upcoming.iter());
     let length = length.next_multiple_of(2 * V::BYTES) + 2 * ROW_BYTES;
     let (mut evens, mut odds) = (&mut evens[..length], &mut odds[..length]);
@@ -284,7 +285,7 @@ fn step_once<V: Lanes, C: Circuit>(
         for at in [0, V::BYTES] {
             let (even, odd) = (Trio::<V>::down(&evens[at..]), Trio::down(&odds[at..]));
             let [next_even, next_odd] =
-                circuit.next_pair([odd.shifted_left(), even, odd, even.shifted_right()]);
+                life::next_pair([odd.shifted_left(), even, odd, even.shifted_right()]);
             next_even.store(&mut evens[at..]);
             next_odd.store(&mut odds[at..]);
         }
@@ -332,35 +333,26 @@ impl Routine for WriteBack<'_, '_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let Self { patches, sheet: Sheet { strips, .. }, runs, stirred, has_changed } = self;
-        let mut changed_rows = 0;
+        let (results, mut is_changed) = (patches.results(), false);
         for (run, start) in laid_out(runs) {
-            let (strip, top) = (usize::from(run.strip), usize::from(run.top));
-            if !strips.has_buffer(strip) && stays_dead::<V>(patches.results(run, start)) {
+            let (strip, top, rows) = (usize::from(run.strip), usize::from(run.top), run.rows());
+            if !strips.has_buffer(strip) && results.are_dead::<V>(start, rows) {
                 continue;
             }
-            let groups = strips.get_mut(strip)[top * ROW_BYTES..].as_chunks_mut::<GROUP_BYTES>().0;
-            for (index, (results, group)) in patches.results(run, start).zip(groups).enumerate() {
-                let flips = results.flips::<V>(group);
+            let (cells, mut row) = (strips.get_mut(strip), 0);
+            let mut stirrer = stirred.stirrer(strip, top);
+            while row < rows {
+                let group = &mut cells[(top + row) * ROW_BYTES..][..GROUP_BYTES];
+                let flips = results.flips::<V>(start + row * ROW_BYTES, rows - row, group);
                 for at in (0..GROUP_BYTES).step_by(V::BYTES) {
                     V::load(&group[at..]).xor(V::load(&flips[at..])).store(&mut group[at..]);
                 }
-                let changes = Changes::of::<V>(&flips);
-                changed_rows |= changes.0[1];
-                stirred.stir(strip, top + index * GROUP_ROWS, changes);
+                is_changed |= stirrer.stir::<V>(&flips);
+                row += GROUP_ROWS;
             }
         }
-        *has_changed = changed_rows != 0;
+        *has_changed = is_changed;
     }
-}
-
-#[inline(always)]
-fn stays_dead<'a, V: Lanes>(results: impl Iterator<Item = Results<'a>>) -> bool {
-    for results in results {
-        if results.flips::<V>(&[0; _]) != [0; _] {
-            return false;
-        }
-    }
-    true
 }
 
 struct Foresee<'a, 'm> {
@@ -375,15 +367,11 @@ impl Routine for Foresee<'_, '_> {
     fn run<V: Lanes>(self) {
         for (run, start) in laid_out(self.runs) {
             let (strip, top) = (usize::from(run.strip), usize::from(run.top));
-            let groups = self.sheet.strips.get(strip)[top * ROW_BYTES..].as_chunks().0;
-            for (index, (results, group)) in
-                self.patches.results(run, start).zip(groups).enumerate()
-            {
-                self.stirred.stir(
-                    strip,
-                    top + index * GROUP_ROWS,
-                    Changes::of::<V>(&results.flips::<V>(group)),
-                );
+            let (cells, mut stirrer) =
+                (self.sheet.strips.get(strip), self.stirred.stirrer(strip, top));
+            for row in (0..run.rows()).step_by(GROUP_ROWS) {
+                let (start, old) = (start + row * ROW_BYTES, &cells[(top + row) * ROW_BYTES..]);
+                stirrer.stir::<V>(&self.patches.results().flips::<V>(start, run.rows() - row, old));
             }
         }
     }

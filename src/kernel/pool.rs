@@ -34,6 +34,7 @@ impl<'m> Pool<'m> {
     }
 
     /// A buffer of zeros. Callers plan within the pool's size, but a wrong plan must lose no work.
+    #[cold]
     pub fn take(&self) -> &'m mut [u8] {
         let mut shelf = self.shelf();
         shelf.lent += 1;

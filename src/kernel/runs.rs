@@ -14,7 +14,7 @@ use crate::geometry::{Rect, Size};
 const NEAR_LEFT: u8 = 0x07;
 const NEAR_RIGHT: u8 = 0xE0;
 /// Stirred rows that are closer than this are cheaper to compute together, with the gap.
-const LONGEST_GAP: usize = 4 * SWEEP;
+const LONGEST_GAP: u32 = 4 * SWEEP as u32;
 
 /// Some rows of one strip.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -56,18 +56,6 @@ pub fn strips_over(area: Rect) -> Range<usize> {
     area.x as usize / STRIP_WIDTH..end
 }
 
-/// The rows of one group that stir the strip on the left, their own, and that on the right.
-#[derive(Clone, Copy, Default)]
-pub struct Changes(pub [u32; 3]);
-
-impl Changes {
-    /// From the cells of a group that have changed.
-    #[inline(always)]
-    pub fn of<V: Lanes>(cells: &[u8; GROUP_BYTES]) -> Self {
-        Self(V::rows_with_any(cells, [NEAR_LEFT, u8::MAX, NEAR_RIGHT]))
-    }
-}
-
 /// Rows of a sheet's strips. Each *word* has the rows from the start of one group to the end of the
 /// next, so any group of rows can be added to one word.
 #[derive(Default)]
@@ -92,16 +80,15 @@ impl RowSet {
         self.summary.resize(self.words.len().div_ceil(64), 0);
     }
 
+    /// Makes ready for the changes in a strip, group by group from row `top` down.
     #[inline(always)]
-    pub fn stir(&mut self, strip: usize, top: usize, Changes([left, own, right]): Changes) {
+    pub fn stirrer(&mut self, strip: usize, top: usize) -> Stirrer<'_> {
+        let (own, apart) = ((strip << self.shift) + top / GROUP_ROWS, 1 << self.shift);
         // Nothing lies beyond the sheet's sides, and its outer strips are stirred by their own rows.
-        let sides = [strip.saturating_sub(1), strip, (strip + 1).min(self.strips - 1)];
-        for (strip, rows) in sides.into_iter().zip([left, own, right]) {
-            self.add_word(
-                (strip << self.shift) + top / GROUP_ROWS,
-                u64::from(rows) << (top % GROUP_ROWS),
-            );
-        }
+        let left = if strip > 0 { own - apart } else { own };
+        let right = if strip + 1 < self.strips { own + apart } else { own };
+        let (words, summary) = (&mut self.words[..], &mut self.summary[..]);
+        Stirrer { words, summary, next: [left, own, right], offset: top % GROUP_ROWS }
     }
 
     #[inline(always)]
@@ -110,41 +97,38 @@ impl RowSet {
         while top < bottom {
             let (word, end) = (top / GROUP_ROWS, bottom.min(top / GROUP_ROWS * GROUP_ROWS + 64));
             let rows = u64::MAX >> (64 - (end - top)) << (top % GROUP_ROWS);
-            self.add_word((usize::from(run.strip) << self.shift) + word, rows);
+            add_word(
+                &mut self.words,
+                &mut self.summary,
+                (usize::from(run.strip) << self.shift) + word,
+                rows,
+            );
             top = end;
         }
-    }
-
-    #[inline(always)]
-    fn add_word(&mut self, word: usize, rows: u64) {
-        self.words[word] |= rows;
-        self.summary[word / 64] |= u64::from(rows != 0) << (word % 64);
     }
 
     /// Empties the set into `runs`, strip by strip. Close rows are joined.
     #[inline(always)]
     pub fn drain(&mut self, runs: &mut Vec<Run>) {
-        let count = self.list_words();
-        runs.clear();
+        let (count, shift) = (self.list_words(), self.shift);
         runs.resize(count, Run::default());
+        let (words, joined) = (&mut self.words[..], &mut runs[..]);
         // Branches would be taken at random, so each word rewrites the last run or starts the next.
-        let (mut length, mut top, mut end) = (0, 0, 0);
+        // Rows are counted on through all strips, from far enough out for the first word to be new.
+        let (mut last, mut top, mut end) = (usize::MAX, 0, 0);
+        let strip_rows = (GROUP_ROWS as u32) << shift;
         for &word in &self.found[..count] {
-            let (word, rows) = (word as usize, std::mem::take(&mut self.words[word as usize]));
-            let first = word * GROUP_ROWS + rows.trailing_zeros() as usize;
-            let is_new = (length == 0) | (first > end + LONGEST_GAP);
-            length += usize::from(is_new);
+            let rows = std::mem::take(&mut words[word as usize]);
+            let start = strip_rows + word * GROUP_ROWS as u32;
+            let first = start + rows.trailing_zeros();
+            let is_new = first > end + LONGEST_GAP;
+            last = last.wrapping_add(is_new.into());
             top = std::hint::select_unpredictable(is_new, first, top.min(first));
-            end = end.max(word * GROUP_ROWS + 64 - rows.leading_zeros() as usize);
-            let (strip, origin) =
-                (word >> self.shift, (word >> self.shift << self.shift) * GROUP_ROWS);
-            runs[length - 1] = Run {
-                strip: strip as u16,
-                top: (top - origin) as u16,
-                bottom: (end - origin) as u16,
-            };
+            end = end.max(start + 64 - rows.leading_zeros());
+            let row = |row: u32| (row & (strip_rows - 1)) as u16;
+            joined[last] = Run { strip: (word >> shift) as u16, top: row(top), bottom: row(end) };
         }
-        runs.truncate(length);
+        runs.truncate(last.wrapping_add(1));
     }
 
     /// Empties the summary into `found`, and returns how many words that is.
@@ -153,20 +137,48 @@ impl RowSet {
         /// Writing this many whether they are there or not is quicker than asking.
         const AT_ONCE: usize = 4;
         self.found.resize(self.found.len().max(self.words.len() + AT_ONCE), 0);
-        let mut count = 0;
-        for (first, summary) in
-            (0..).step_by(64).zip(&mut self.summary).filter(|(_, bits)| **bits != 0)
+        let (found, mut count) = (&mut self.found[..], 0);
+        for (index, summary) in self.summary.iter_mut().enumerate().filter(|(_, bits)| **bits != 0)
         {
-            let mut bits = std::mem::take(summary);
+            let (first, mut bits) = (64 * index as u32, std::mem::take(summary));
             let mut next = count;
             count += bits.count_ones() as usize;
             while next < count {
-                for word in &mut self.found[next..next + AT_ONCE] {
+                for word in &mut found[next..next + AT_ONCE] {
                     (*word, bits) = (first + bits.trailing_zeros(), bits & bits.wrapping_sub(1));
                 }
                 next += AT_ONCE;
             }
         }
         count
+    }
+}
+
+#[inline(always)]
+fn add_word(words: &mut [u64], summary: &mut [u64], word: usize, rows: u64) {
+    words[word] |= rows;
+    summary[word / 64] |= u64::from(rows != 0) << (word % 64);
+}
+
+/// Adds the changes down one strip to a [`RowSet`].
+pub struct Stirrer<'a> {
+    words: &'a mut [u64],
+    summary: &'a mut [u64],
+    /// The words of the next group: on the left, in the strip, and on the right.
+    next: [usize; 3],
+    /// The bit at which groups start in their words.
+    offset: usize,
+}
+
+impl Stirrer<'_> {
+    /// Takes the cells of the next group that have changed, and says whether any has.
+    #[inline(always)]
+    pub fn stir<V: Lanes>(&mut self, flips: &[u8; GROUP_BYTES]) -> bool {
+        let rows = V::rows_with_any(flips, [NEAR_LEFT, u8::MAX, NEAR_RIGHT]);
+        for (word, rows) in self.next.iter_mut().zip(rows) {
+            add_word(self.words, self.summary, *word, u64::from(rows) << self.offset);
+            *word += 1;
+        }
+        rows[1] != 0
     }
 }

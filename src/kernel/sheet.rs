@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::lanes::{Lanes, Routine};
 use super::pool::Pool;
-use super::runs::{Changes, RowSet, Run, strips_over};
+use super::runs::{RowSet, Run, strips_over};
 use super::strip::*;
 use super::{Kernel, SWEEP};
 use crate::bits;
@@ -343,8 +343,9 @@ impl Routine for StirLive<'_, '_> {
         let Sheet { strips, size, .. } = self.sheet;
         for strip in (0..strips.count()).filter(|&strip| strips.has_buffer(strip)) {
             let groups = strips.get(strip).as_chunks().0;
-            for (top, group) in (0..size.height as usize).step_by(GROUP_ROWS).zip(groups) {
-                self.stirred.stir(strip, top, Changes::of::<V>(group));
+            let mut stirrer = self.stirred.stirrer(strip, 0);
+            for group in &groups[..(size.height as usize).div_ceil(GROUP_ROWS)] {
+                stirrer.stir::<V>(group);
             }
         }
     }

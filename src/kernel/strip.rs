@@ -157,7 +157,10 @@ impl<'m> Strips<'m> {
 
     #[inline(always)]
     pub fn get_mut(&mut self, strip: usize) -> &mut [u8] {
-        self.buffers[strip].get_or_insert_with(|| self.pool.take())
+        match &mut self.buffers[strip] {
+            Some(buffer) => buffer,
+            none => none.insert(self.pool.take()),
+        }
     }
 
     /// The addresses of its buffers, to fetch them into cache.

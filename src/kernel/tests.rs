@@ -2,13 +2,14 @@
 
 use fastrand::Rng;
 
-use super::circuit::Trio;
+use super::lanes::{Lanes, Routine};
+use super::life::{self, Trio};
 use super::*;
 use crate::geometry::{Edge, Point, Rect, Size};
 use crate::testing::{Matrix, random_rule};
 
 /// A kernel that this CPU lacks cannot be tested, so the output says which ones were.
-fn kernels() -> Vec<Kernel> {
+pub(super) fn kernels() -> Vec<Kernel> {
     let kernels = Kernel::available();
     println!("kernels: {:?}", kernels.iter().map(|kernel| kernel.name()).collect::<Vec<_>>());
     kernels
@@ -22,41 +23,34 @@ fn packed(matrix: &Matrix) -> (Vec<u8>, usize) {
     (cells, stride)
 }
 
-/// Feeds a circuit all 4096 arrangements of four trios.
-struct TruthTable(Rule);
+/// Feeds the circuit for Life all 4096 arrangements of four trios.
+struct TruthTable;
 
-impl Stepping for TruthTable {
+impl Routine for TruthTable {
     #[inline(always)]
-    fn run<V: Lanes, C: Circuit>(self, circuit: &C) {
+    fn run<V: Lanes>(self) {
         for cells in 0..1u32 << 12 {
             let wire = |bit: u32| V::splat(u64::from(cells >> bit & 1));
             let trios =
                 [0, 3, 6, 9].map(|bit| Trio::new([wire(bit), wire(bit + 1), wire(bit + 2)]));
-            for (next, nine) in
-                circuit.next_pair(trios).into_iter().zip([cells & 0x1FF, cells >> 3])
+            for (next, nine) in life::next_pair(trios).into_iter().zip([cells & 0x1FF, cells >> 3])
             {
-                let expected = self.0.next(nine & 0x10 != 0, (nine & !0x10).count_ones() as u8);
-                assert_eq!(
-                    next.and(V::splat(1)).sum_lanes() != 0,
-                    expected,
-                    "{} on {nine:09b}",
-                    self.0
-                );
+                let expected = Rule::LIFE.next(nine & 0x10 != 0, (nine & !0x10).count_ones() as u8);
+                assert_eq!(next.and(V::splat(1)).sum_lanes() != 0, expected, "{nine:09b}");
             }
         }
     }
 }
 
 #[test]
-fn circuits_match_their_rule_on_every_neighbourhood() {
-    let single_counts = (0..18)
-        .map(|bit| Rule::from_masks((1 << bit & 511) as u16, (1 << bit >> 9) as u16).unwrap());
-    let mut random = Rng::with_seed(1);
-    for rule in single_counts.chain([Rule::LIFE]).chain((0..20).map(|_| random_rule(&mut random))) {
-        for kernel in kernels() {
-            Stepper::new(kernel, rule).run(TruthTable(rule));
-        }
-    }
+fn the_circuits_for_life_match_it_on_every_neighbourhood() {
+    kernels().into_iter().for_each(|kernel| kernel.run(TruthTable));
+}
+
+/// Half of the time for another rule than Life, it is kept from compiling its circuit.
+fn stepper_for(kernel: Kernel, rule: Rule, random: &mut Rng) -> Stepper {
+    let circuit = (rule != Rule::LIFE).then(|| Arc::new(Circuit::new(rule, kernel, random.bool())));
+    Stepper { kernel, circuit, has_b0: rule.has_b0() }
 }
 
 const MARGIN: u64 = 32;
@@ -121,7 +115,7 @@ fn tiles_match_the_reference_at_widths_around_every_boundary() {
         let mut expected = start.clone();
         let expected_populations = expected.step(rule, Edge::Dead, generations);
         for kernel in kernels() {
-            let (stepper, mut tile) = (Stepper::new(kernel, rule), Tile::default());
+            let (stepper, mut tile) = (stepper_for(kernel, rule, &mut random), Tile::default());
             with_sheet(&start, kernel, |sheet, core, _| {
                 tile.load(&stepper, sheet, core.inflated(generations), Some(core));
                 for &population in &expected_populations {
@@ -151,7 +145,7 @@ fn patches_match_the_reference_and_stir_what_they_change() {
         let density = random.choice([0.02, 0.4]).unwrap();
         let start =
             Matrix::random(Size::new(random.u64(1..100), random.u64(1..200)), density, &mut random);
-        let (stepper, mut expected) = (Stepper::new(kernel, rule), start.clone());
+        let (stepper, mut expected) = (stepper_for(kernel, rule, &mut random), start.clone());
         let populations = expected.step(rule, Edge::Dead, generations as u64);
         with_sheet(&start, kernel, |sheet, core, pool| {
             // Each strip is cut in two somewhere.
@@ -233,5 +227,24 @@ fn zeros_are_dropped_and_restored() {
         drop_zeros(kernel, &bytes, &mask, &mut kept);
         restore_zeros(kernel, &expected, &mask, &mut restored);
         assert_eq!((kept, restored), (expected, bytes), "{kernel:?}");
+    }
+}
+
+#[test]
+fn single_generations_match_the_reference() {
+    let mut random = Rng::with_seed(7);
+    for kernel in kernels().repeat(20) {
+        let (rule, size) = (random_rule(&mut random), Size::new(64 * random.u64(1..9), 66));
+        let start = Matrix::random(size, 0.4, &mut random);
+        let ((cells, stride), mut expected) = (packed(&start), start.clone());
+        expected.step(rule, Edge::Dead, 1);
+        let (slack, mut next) = (&[0; SLACK_BYTES][..], vec![0; 64 * stride]);
+        let stepper = stepper_for(kernel, rule, &mut random);
+        step_once(&stepper, &[slack, &cells, slack].concat(), stride, &mut next);
+        let found = Matrix::unpack(next.chunks(stride), size);
+        for (found, expected) in found.0.iter().zip(&expected.0[1..]) {
+            let inner = 1..found.len() - 1;
+            assert_eq!(found[inner.clone()], expected[inner], "{kernel:?}, {rule}");
+        }
     }
 }

@@ -4,9 +4,9 @@
 //! Callers load a margin as wide as the generations that they will step, and keep only the rest.
 //! A torus that [fills a tile exactly](Tile::wraps) needs none.
 
-use super::counter::Countable;
+use super::counter::{Count, Countable};
 use super::fold::{Fold, Folded, Unfold};
-use super::generation::{Advance, Upcoming, Wrap};
+use super::generation::{Advance, Upcoming, Wrap, advance_by, rise};
 use super::strip::ROW_BYTES;
 use super::{Sheet, Stepper};
 use crate::geometry::Rect;
@@ -29,7 +29,11 @@ impl Tile {
 
     /// Only cells within `walls`, if there are any, may ever live.
     pub fn load(&mut self, stepper: &Stepper, sheet: &Sheet, area: Rect, walls: Option<Rect>) {
-        self.folded.fit(area, stepper.kernel.bytes());
+        self.folded.fit(
+            area,
+            stepper.kernel.bytes(),
+            rise(stepper.kernel, stepper.circuit.is_none()),
+        );
         self.walls = walls;
         stepper.kernel.run(Fold { folded: &mut self.folded, sheet });
     }
@@ -47,7 +51,15 @@ impl Tile {
         let (Self { folded, upcoming, .. }, mut total) = (&mut *self, 0);
         stepper.kernel.run(Wrap(folded));
         let counted = counted.map(|area| (area, &mut total));
-        stepper.run(Advance { folded, upcoming, counted });
+        match stepper.programs(folded.width * folded.height) {
+            None => stepper.kernel.run(Advance { folded, upcoming, counted }),
+            Some(programs) => {
+                advance_by(&programs, folded, upcoming);
+                if let Some((area, total)) = counted {
+                    stepper.kernel.run(Count { folded, area, total });
+                }
+            }
+        }
         if let Some(walls) = self.walls {
             self.clear_beyond(walls, stepper.kernel.bytes());
         }

@@ -1,66 +1,92 @@
-//! Life-like rules: which neighbour counts give birth, and which let a cell survive.
+//! Rules: what becomes of a cell in each of the 512 neighbourhoods.
 
 mod parse;
+mod spec;
 
 use std::fmt::{self, Display};
 
-pub use parse::RuleSpec;
+pub use spec::RuleSpec;
+
+use crate::geometry::Point;
+use crate::orientation::Orientation;
+
+/// A neighbourhood is a number. Its nine cells, in reading order, are its bits from the highest down.
+const NEIGHBOURHOODS: usize = 512;
+const CENTRE: usize = 1 << 4;
 
 /// A two-state rule on the eight nearest neighbours, written like `B3/S23`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Rule {
-    /// Bit `n` is set if a dead cell with `n` live neighbours is born.
-    birth: u16,
-    /// Bit `n` is set if a live cell with `n` live neighbours survives.
-    survival: u16,
+    /// The next state in each neighbourhood, a bit each.
+    table: [u8; 64],
 }
 
 impl Rule {
     /// Conway's Game of Life, `B3/S23`.
-    pub const LIFE: Self = Self { birth: 1 << 3, survival: 1 << 2 | 1 << 3 };
+    pub const LIFE: Self = Self::from_masks(1 << 3, 1 << 2 | 1 << 3).unwrap();
 
-    /// Whether a cell with this many live neighbours is alive in the next generation.
+    /// Whether a cell with this many live neighbours is alive in the next generation, wherever they are.
     pub fn next(self, alive: bool, neighbours: u8) -> bool {
-        let counts = if alive { self.survival } else { self.birth };
-        neighbours <= 8 && counts >> neighbours & 1 == 1
-    }
-
-    /// `None` if either mask names a count above 8.
-    pub(crate) fn from_masks(birth: u16, survival: u16) -> Option<Self> {
-        ((birth | survival) >> 9 == 0).then_some(Self { birth, survival })
-    }
-
-    /// The birth and survival masks.
-    pub(crate) fn masks(self) -> (u16, u16) {
-        (self.birth, self.survival)
-    }
-
-    /// The next state for each of the 512 neighbourhoods, a bit each. The nine cells, in reading
-    /// order, are the bits of a neighbourhood's number from the highest down.
-    pub(crate) fn table(self) -> [u8; 64] {
-        const CENTRE: usize = 1 << 4;
-        let next =
-            |cells: usize| self.next(cells & CENTRE != 0, (cells & !CENTRE).count_ones() as u8);
-        std::array::from_fn(|byte| (0..8).map(|bit| u8::from(next(byte * 8 + bit)) << bit).sum())
-    }
-
-    /// `None` if the table depends on more than the number of neighbours.
-    pub(crate) fn from_table(table: [u8; 64]) -> Option<Self> {
-        let counts = |centre: usize| {
-            let next = |count: usize| {
-                let neighbours = (1 << count) - 1;
-                let cells = neighbours >> 4 << 5 | centre << 4 | neighbours & 15;
-                u16::from(table[cells / 8] >> (cells % 8) & 1) << count
-            };
-            (0..=8).map(next).sum()
+        let is_such = |cells: &usize| {
+            (cells & CENTRE != 0, (cells & !CENTRE).count_ones()) == (alive, neighbours.into())
         };
-        Some(Self { birth: counts(0), survival: counts(1) }).filter(|rule| rule.table() == table)
+        neighbours <= 8 && (0..NEIGHBOURHOODS).filter(is_such).all(|cells| self.at(cells))
+    }
+
+    /// The next state of the centre of a neighbourhood.
+    pub(crate) fn at(&self, neighbourhood: usize) -> bool {
+        self.table[neighbourhood / 8] >> (neighbourhood % 8) & 1 == 1
+    }
+
+    pub(crate) fn from_fn(mut next: impl FnMut(usize) -> bool) -> Self {
+        let mut byte = |byte: usize| (0..8).map(|bit| u8::from(next(byte * 8 + bit)) << bit).sum();
+        Self { table: std::array::from_fn(&mut byte) }
+    }
+
+    /// Bit `n` of a mask stands for `n` live neighbours. `None` if either names a count above 8.
+    pub(crate) const fn from_masks(birth: u16, survival: u16) -> Option<Self> {
+        let (mut table, mut cells) = ([0; 64], 0);
+        while cells < NEIGHBOURHOODS {
+            let counts = if cells & CENTRE == 0 { birth } else { survival };
+            table[cells / 8] |=
+                ((counts >> (cells & !CENTRE).count_ones() & 1) as u8) << (cells % 8);
+            cells += 1;
+        }
+        if (birth | survival) >> 9 == 0 { Some(Self { table }) } else { None }
+    }
+
+    /// The birth and survival masks, if only the number of neighbours matters.
+    pub(crate) fn masks(self) -> Option<(u16, u16)> {
+        let mask = |alive| (0..=8).map(|count| u16::from(self.next(alive, count)) << count).sum();
+        Some((mask(false), mask(true)))
+            .filter(|&(birth, survival)| Self::from_masks(birth, survival) == Some(self))
+    }
+
+    pub(crate) fn table(self) -> [u8; 64] {
+        self.table
+    }
+
+    pub(crate) fn from_table(table: [u8; 64]) -> Self {
+        Self { table }
     }
 
     /// Under a B0 rule empty space comes alive, so it can be neither skipped nor infinite.
     pub(crate) fn has_b0(self) -> bool {
-        self.next(false, 0)
+        self.at(0)
     }
+
+    /// Whether a pattern that is turned this way has its own future, turned the same way.
+    pub(crate) fn has_symmetry(self, orientation: Orientation) -> bool {
+        self == Self::from_fn(|cells| self.at(turned(cells, orientation)))
+    }
+}
+
+fn turned(neighbourhood: usize, orientation: Orientation) -> usize {
+    let moved = |bit: i64| {
+        let Point { x, y } = orientation.apply(Point::new(1 - bit % 3, 1 - bit / 3));
+        (neighbourhood >> bit & 1) << (4 - 3 * y - x)
+    };
+    (0..9).map(moved).sum()
 }
 
 impl Default for Rule {

@@ -29,7 +29,7 @@ use crate::kernel::{Pool, Stepper};
 /// What a field needs besides its cells.
 #[derive(Clone, Copy)]
 pub struct Setup<'a> {
-    pub stepper: Stepper,
+    pub stepper: &'a Stepper,
     /// Populations are wanted for the generations that are multiples of this.
     pub count_every: Option<NonZeroU64>,
     pub context: &'a Context,

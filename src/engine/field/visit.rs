@@ -196,7 +196,7 @@ impl Visitor<'_, '_> {
         if self.done > 0 && self.block.guess_lasts.is_none() {
             return None;
         }
-        let (stepper, left) = (&self.visit.setup.stepper, self.visit.generations - self.done);
+        let (stepper, left) = (self.visit.setup.stepper, self.visit.generations - self.done);
         let (runs, sweeps) = (&self.scratch.computed, left.div_ceil(SWEEP));
         let as_patches = stepper.patch_cost(runs) * sweeps;
         let may_grow_little = self.block.guess_lasts.is_none() && runs.len() < 16;
@@ -225,7 +225,7 @@ impl Visitor<'_, '_> {
     /// What a tile must hold to advance `area` to the end of the visit.
     fn with_margins(&self, area: Rect) -> Rect {
         let (Size { width, height }, wraps) =
-            (self.block.girth, Tile::wraps(&self.visit.setup.stepper, area));
+            (self.block.girth, Tile::wraps(self.visit.setup.stepper, area));
         let margin = |is_joined: bool| {
             if is_joined { 0 } else { (self.visit.generations - self.done) as u64 }
         };
@@ -243,7 +243,7 @@ impl Visitor<'_, '_> {
     fn sample_patch_cost(&mut self) -> usize {
         const SPACING: u16 = 8;
         let (Scratch { patches, stirred, computed, .. }, stepper) =
-            (&mut *self.scratch, &self.visit.setup.stepper);
+            (&mut *self.scratch, self.visit.setup.stepper);
         let sample: Vec<Run> =
             computed.iter().copied().filter(|run| run.strip % SPACING == SPACING / 2).collect();
         let mut found = Vec::new();
@@ -301,7 +301,7 @@ impl Visitor<'_, '_> {
 
         let Scratch { patches, stirred, rim, uncounted, computed, .. } = scratch;
         patches.step(
-            &setup.stepper,
+            setup.stepper,
             &block.sheet,
             computed,
             Sweep { generations, walls: block.walls, counted: is_counted.then_some(core) },
@@ -309,7 +309,7 @@ impl Visitor<'_, '_> {
         match &mut block.census {
             Some(Census { cycle, tally, is_stale, .. }) if is_counted => {
                 let tally = tally.get_or_insert_with(|| Tally::new(&block.sheet, pool));
-                tally.recount(&setup.stepper, patches, computed, core);
+                tally.recount(setup.stepper, patches, computed, core);
                 (*cycle, *is_stale) = (tally.totals(), false);
                 self.populations[done..done + generations].copy_from_slice(&cycle[..generations]);
             }
@@ -323,7 +323,7 @@ impl Visitor<'_, '_> {
             }
             _ => {}
         }
-        block.is_dirty |= patches.write_back(&setup.stepper, &mut block.sheet, computed, stirred);
+        block.is_dirty |= patches.write_back(setup.stepper, &mut block.sheet, computed, stirred);
         if generations < SWEEP {
             // What a short sweep changed says nothing of what a whole one will.
             add_all_life(block, setup, stirred);

@@ -62,7 +62,7 @@ fn step(member: &mut Member, order: &Order, lease: Lease, context: &Context) -> 
         return Err(not_the_same_file(board.path()).noting("it shows an old commit"));
     }
     let stepper = Stepper::new(Kernel::chosen()?, board.info().rule);
-    let setup = Setup { stepper, count_every: order.count_every, context };
+    let setup = Setup { stepper: &stepper, count_every: order.count_every, context };
     let mut arena =
         Arena::new(order.memory, Footprint::new(board.grid(), order.count_every.is_some()))?;
     let (report, unused) = member.write_within(lease, |writer| {

@@ -109,6 +109,11 @@ impl Lanes for Avx512 {
     }
 
     #[inline(always)]
+    fn choose(self, one: Self, zero: Self) -> Self {
+        Self::ternary::<0xE4>(one, zero, self)
+    }
+
+    #[inline(always)]
     fn rows_with_any(fields: &[u8; 64], masks: [u8; 3]) -> [u32; 3] {
         let (fields, mut rows) = (Self::load(fields), [0; 3]);
         for (rows, mask) in rows.iter_mut().zip(masks) {

@@ -61,10 +61,25 @@ pub trait Lanes: Copy {
     /// Any function of three inputs: its value is bit `4a + 2b + c` of `TABLE`.
     #[inline(always)]
     fn ternary<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
-        let choose = |bit: Self, one: Self, zero: Self| one.and(bit).or(zero.and_not(bit));
-        let entry = |index: i32| Self::splat(if TABLE >> index & 1 == 1 { u64::MAX } else { 0 });
-        let by_c = |index: i32| choose(c, entry(index + 1), entry(index));
-        choose(a, choose(b, by_c(6), by_c(4)), choose(b, by_c(2), by_c(0)))
+        Self::look_up(TABLE as u8, a, b, c)
+    }
+
+    /// The same for a table that is known only at run time, which is slow.
+    #[inline(always)]
+    fn look_up(table: u8, a: Self, b: Self, c: Self) -> Self {
+        let mut by_c = [c; 4];
+        for (case, by_c) in by_c.iter_mut().enumerate() {
+            let [low, high] =
+                [0, 1].map(|bit| u64::from(table >> (2 * case + bit) & 1).wrapping_neg());
+            *by_c = c.choose(Self::splat(high), Self::splat(low));
+        }
+        a.choose(b.choose(by_c[3], by_c[2]), b.choose(by_c[1], by_c[0]))
+    }
+
+    /// `one` where its bits are set, and `zero` elsewhere.
+    #[inline(always)]
+    fn choose(self, one: Self, zero: Self) -> Self {
+        one.and(self).or(zero.and_not(self))
     }
 
     /// For each mask, a bit for each of 32 fields: set if either of its bytes has a bit of the mask.
@@ -205,6 +220,17 @@ impl Kernel {
         }
     }
 
+    /// Whether it has three-input gates.
+    pub(super) fn has_ternary(self) -> bool {
+        self.bytes() == 64
+    }
+
+    /// Whether it is AVX2 or AVX-512.
+    #[cfg(target_arch = "x86_64")]
+    pub(super) fn is_x86_vector(self) -> bool {
+        matches!(self.0, InstructionSet::Avx2 | InstructionSet::Avx512)
+    }
+
     pub(super) fn run(self, routine: impl Routine) {
         match self.0 {
             // SAFETY: only `available` makes a `Kernel`, and only of what it has detected.
@@ -228,7 +254,7 @@ impl Kernel {
 #[inline]
 pub fn accelerated<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(target_arch = "x86_64")]
-    if matches!(Kernel::usual().0, InstructionSet::Avx2 | InstructionSet::Avx512) {
+    if Kernel::usual().is_x86_vector() {
         // SAFETY: either was detected together with AVX2.
         return unsafe { avx2::call(work) };
     }

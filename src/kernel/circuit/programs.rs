@@ -1,0 +1,94 @@
+//! One circuit, checked and ready to run in each layout.
+
+use super::anneal::Annealer;
+#[cfg(target_arch = "x86_64")]
+use super::executable::Executable;
+use super::interpret::Interpret;
+use super::netlist::Netlist;
+use super::program::{Buffers, Layout, Program};
+use super::truth::Truth;
+use crate::kernel::{Kernel, STRIP_WIDTH};
+
+pub struct Programs {
+    /// The gates for each vector of cells.
+    pub cost: usize,
+    /// See [`Layout`] for their buffers.
+    pub tile: Runnable,
+    pub patch: Runnable,
+    pub packed: Runnable,
+}
+
+pub enum Runnable {
+    /// With the vectors in a turn.
+    #[cfg(target_arch = "x86_64")]
+    Compiled(Executable, usize),
+    Interpreted(Program, Kernel),
+}
+
+impl Programs {
+    /// Whether there is a compiler for a kernel, and the system lets its code run.
+    pub fn can_compile(kernel: Kernel) -> bool {
+        let nothing = Program { operations: Vec::new(), vector_bytes: kernel.bytes(), stride: 0 };
+        Runnable::compiled(&nothing, kernel).is_some()
+    }
+
+    pub(super) fn new(found: &Annealer, rule: Truth, kernel: Kernel, may_compile: bool) -> Self {
+        let (netlist, cost) = (&found.netlist, found.cost);
+        let ready = |layout| Runnable::new(netlist, layout, kernel, may_compile);
+        // Neighbouring vectors share their columns, but long code outgrows the cache for it.
+        let tile = ready(Layout::Tile(if cost < 48 { STRIP_WIDTH } else { 4 }));
+        // Wrong cells would be worse than a crash.
+        assert!(tile.follows(rule, kernel.bytes()), "a circuit fails the check against its rule");
+        Self { cost, tile, patch: ready(Layout::Patch), packed: ready(Layout::Packed) }
+    }
+}
+
+impl Runnable {
+    fn new(netlist: &Netlist, layout: Layout, kernel: Kernel, may_compile: bool) -> Self {
+        let program = |layout| Program::new(netlist, layout, kernel.bytes());
+        may_compile.then(|| Self::compiled(&program(layout), kernel)).flatten().unwrap_or_else(
+            || {
+                let single = if let Layout::Tile(_) = layout { Layout::Tile(1) } else { layout };
+                Self::Interpreted(program(single), kernel)
+            },
+        )
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    fn compiled(program: &Program, kernel: Kernel) -> Option<Self> {
+        Some(Self::Compiled(Executable::new(program, kernel)?, program.stride / kernel.bytes()))
+    }
+
+    #[cfg(not(target_arch = "x86_64"))]
+    fn compiled(_: &Program, _: Kernel) -> Option<Self> {
+        None
+    }
+
+    /// Computes this many vectors in each buffer that is written. For a tile, that is whole strips.
+    pub fn run(&self, buffers: Buffers, vectors: usize) {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Compiled(executable, per_turn) => executable.run(buffers, vectors / per_turn),
+            Self::Interpreted(program, kernel) => {
+                kernel.run(Interpret { program, buffers, turns: vectors })
+            }
+        }
+    }
+
+    /// Runs a tile's program on all 512 neighbourhoods.
+    pub(super) fn follows(&self, rule: Truth, bytes: usize) -> bool {
+        let rows = [0, 1, 2].map(|row| [0, 1, 2].map(|column| Truth::of_cell(column, row).bytes()));
+        (0..64).step_by(bytes).all(|start| {
+            let [above, own, below] = rows.map(|columns| {
+                let vectors = columns.iter().cycle().take(STRIP_WIDTH + 2);
+                vectors.flat_map(|truth| &truth[start..start + bytes]).copied().collect::<Vec<u8>>()
+            });
+            let mut next = vec![0; STRIP_WIDTH * bytes];
+            self.run(
+                Buffers { written: [&mut next, &mut []], read: [&above, &own, &below] },
+                STRIP_WIDTH,
+            );
+            next.chunks(bytes).step_by(3).all(|next| *next == rule.bytes()[start..start + bytes])
+        })
+    }
+}

@@ -1,0 +1,68 @@
+//! Circuits against their tables. The kernels' tests run them in each layout.
+
+use super::programs::Runnable;
+use super::*;
+use crate::kernel::tests::kernels;
+use crate::testing::random_table;
+
+/// Rules of every size of circuit, down to those that need no gate.
+fn rules(random: &mut Rng) -> Vec<Rule> {
+    let mut rules = vec![Rule::from_fn(|_| false), Rule::from_fn(|_| true)];
+    for cell in 0..9 {
+        rules.extend([0, 1].map(|state| Rule::from_fn(|cells| cells >> cell & 1 == state)));
+    }
+    for _ in 0..12 {
+        let (table, seen, rare) = (random_table(random), random.usize(..512), random.usize(..512));
+        rules.extend([table, Rule::from_fn(|cells| table.at(cells & seen))]);
+        rules.push(Rule::from_fn(|cells| Rule::LIFE.at(cells) != (cells == rare)));
+        rules.extend(Rule::from_masks(random.u16(..512), random.u16(..512)));
+    }
+    rules
+}
+
+#[test]
+fn every_sketch_and_every_move_keeps_to_the_rule() {
+    let mut random = Rng::with_seed(1);
+    for truth in rules(&mut random).into_iter().map(Truth::of_rule) {
+        for (arity, style) in (0..STYLES).flat_map(|it| [(Arity::Two, it), (Arity::Three, it)]) {
+            let mut annealer = Annealer::new(sketch(truth, arity, style, &mut random));
+            for _ in 0..10 {
+                assert_eq!(
+                    annealer.netlist.truths.last(),
+                    Some(&truth),
+                    "{arity:?}, style {style}"
+                );
+                annealer.make_a_move(&mut random);
+            }
+        }
+    }
+}
+
+#[test]
+fn every_program_passes_its_own_check_and_no_other() {
+    let mut random = Rng::with_seed(2);
+    for rule in rules(&mut random) {
+        for (kernel, may_compile) in kernels().into_iter().flat_map(|it| [(it, false), (it, true)])
+        {
+            let circuit = Circuit::new(rule, kernel, may_compile);
+            circuit.improve();
+            let (tile, wrong) = (&circuit.programs(0).tile, random.usize(..512));
+            let other = Rule::from_fn(|cells| rule.at(cells) != (cells == wrong));
+            assert!(tile.follows(Truth::of_rule(rule), kernel.bytes()));
+            assert!(!tile.follows(Truth::of_rule(other), kernel.bytes()));
+            let has_compiler = ["avx2", "avx512"].contains(&kernel.name());
+            assert_eq!(matches!(tile, Runnable::Interpreted(..)), !(may_compile && has_compiler));
+        }
+    }
+}
+
+#[test]
+fn a_circuit_shrinks_only_as_it_is_used() {
+    let highlife = Rule::from_masks(1 << 3 | 1 << 6, 1 << 2 | 1 << 3).unwrap();
+    let rule = Rule::from_fn(|cells| highlife.at(cells) != (cells == 0b000_111_000));
+    let circuit = Circuit::new(rule, Kernel::usual(), false);
+    let first = circuit.programs(1000).cost;
+    assert_eq!(circuit.programs(0).cost, first);
+    (0..30).for_each(|_| _ = circuit.programs(GATES_PER_SPELL as usize));
+    assert!(circuit.programs(0).cost < first.min(31), "{first} to {}", circuit.programs(0).cost);
+}

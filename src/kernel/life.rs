@@ -1,0 +1,148 @@
+//! Life as a logic circuit. Each wire is a vector, so every gate works on hundreds of cells.
+//!
+//! A cell's neighbourhood is three *trios*: its own column of three, and one on each side.
+//! Every trio is summed once and used by three cells, and neighbouring cells are computed in pairs,
+//! because they have two trios in common.
+
+use super::lanes::Lanes;
+use super::strip::ROW_BYTES;
+
+/// A column of three cells, and sums of them. Gates whose results are never used are compiled away.
+#[derive(Clone, Copy)]
+pub struct Trio<V> {
+    centre: V,
+    /// Just one of its ends is alive.
+    one_end: V,
+    /// The sum is 1 or 3.
+    odd: V,
+    /// The sum is 2 or 3.
+    most: V,
+    /// The sum is 1 or 2. It takes one two-input gate fewer than `most`.
+    mixed: V,
+}
+
+impl<V: Lanes> Trio<V> {
+    #[inline(always)]
+    pub fn new([top, centre, bottom]: [V; 3]) -> Self {
+        if !V::HAS_TERNARY {
+            return Self::from_differences([top.xor(centre), centre.xor(bottom)], centre);
+        }
+        let one_end = top.xor(bottom);
+        let (odd, most) = (one_end.xor(centre), V::ternary::<0xD8>(top, centre, one_end));
+        Self { centre, one_end, odd, most, mixed: odd.xor(most) }
+    }
+
+    /// From the middle cells, and where they differ from those before and from those after.
+    #[inline(always)]
+    pub fn from_differences([before, after]: [V; 2], centre: V) -> Self {
+        let (one_end, mixed) = (before.xor(after), before.or(after));
+        let odd = one_end.xor(centre);
+        Self { centre, one_end, odd, most: odd.xor(mixed), mixed }
+    }
+
+    /// From a vector of rows, and the two that start one and two rows further down.
+    #[inline(always)]
+    pub fn down(rows: &[u8]) -> Self {
+        let rows = &rows[..V::BYTES + 2 * ROW_BYTES];
+        Self::new([V::load(rows), V::load(&rows[ROW_BYTES..]), V::load(&rows[2 * ROW_BYTES..])])
+    }
+
+    /// Each trio moves to the next bit up, as far as its neighbours need it.
+    #[inline(always)]
+    pub fn shifted_left(self) -> Self {
+        let Self { odd, most, mixed, .. } = self;
+        Self {
+            odd: odd.shift_left(1),
+            most: most.shift_left(1),
+            mixed: mixed.shift_left(1),
+            ..self
+        }
+    }
+
+    #[inline(always)]
+    pub fn shifted_right(self) -> Self {
+        let Self { odd, most, mixed, .. } = self;
+        Self {
+            odd: odd.shift_right(1),
+            most: most.shift_right(1),
+            mixed: mixed.shift_right(1),
+            ..self
+        }
+    }
+}
+
+/// The ones and the twos of `a + b + c`.
+#[inline(always)]
+pub fn full_adder<V: Lanes>(a: V, b: V, c: V) -> (V, V) {
+    if V::HAS_TERNARY {
+        // The instruction overwrites an input. Taking the twos from the ones leaves `c` free for that.
+        let ones = V::ternary::<0x96>(c, a, b);
+        (ones, V::ternary::<0xD4>(a, b, ones))
+    } else {
+        let either = a.xor(b);
+        (either.xor(c), a.and(b).or(either.and(c)))
+    }
+}
+
+/// From four trios side by side, the next states of the middle two's centres.
+#[inline(always)]
+pub fn next_pair<V: Lanes>([before, first, second, after]: [Trio<V>; 4]) -> [V; 2] {
+    if V::HAS_TERNARY {
+        return [
+            life_in_ternary_gates(before, first, second),
+            life_in_ternary_gates(first, second, after),
+        ];
+    }
+    let pair = Pair::new(first, second);
+    [pair.life(before, first.centre), pair.life(after, second.centre)]
+}
+
+/// The shortest circuit known has eight gates per cell, counting two that sum its trio. It is from
+/// binary-banter's SAT search, and its last four gates have no meaning to name. This form has a ninth,
+/// but is two instructions shorter: a three-input gate overwrites an input, and here none needs a copy.
+#[inline(always)]
+fn life_in_ternary_gates<V: Lanes>(before: Trio<V>, own: Trio<V>, after: Trio<V>) -> V {
+    let Trio { centre, one_end, .. } = own;
+    // The sum of its own trio's ends and `before.odd`.
+    let ones = one_end.xor(before.odd);
+    let twos = V::ternary::<0xCA>(one_end, before.odd, own.most);
+    let p = V::ternary::<0x3E>(after.odd, ones, centre);
+    let q = V::ternary::<0x5B>(p, centre, twos);
+    let r = V::ternary::<0x91>(q, after.most, before.most);
+    V::ternary::<0x58>(r, p, q)
+}
+
+/// Life in two-input gates: six for a pair of trios, and then ten for each of their two cells. With
+/// the trio's sum that is seventeen per cell. Simulated annealing found this circuit from
+/// a plain adder, so its inner wires have no meaning to name; a test checks its whole truth table.
+struct Pair<V> {
+    second_odd: V,
+    odd: V,
+    both_most: V,
+    u: V,
+    v: V,
+}
+
+impl<V: Lanes> Pair<V> {
+    #[inline(always)]
+    fn new(first: Trio<V>, second: Trio<V>) -> Self {
+        let (odd, u) = (first.odd.xor(second.odd), first.most.xor(second.mixed));
+        Self {
+            second_odd: second.odd,
+            odd,
+            both_most: first.most.and(second.most),
+            u,
+            v: u.or(odd),
+        }
+    }
+
+    #[inline(always)]
+    fn life(&self, outer: Trio<V>, centre: V) -> V {
+        // Nine cells that total 3 give life, and so do 4 with a live centre.
+        let odd_or_alive = self.odd.xor(outer.odd).or(centre);
+        let w = self.second_odd.xor(outer.odd);
+        let allowed = self.v.or(w).xor(self.both_most);
+        let barred = self.u.xor(outer.mixed).xor(self.odd.and_not(w));
+        odd_or_alive.and(allowed).and_not(barred)
+    }
+}
