@@ -39,7 +39,6 @@ pub fn section(bench: &Bench) {
     let rows = [
         ("Dead edges", "16384", AtLeast(0.9)),
         ("16411x16333 torus", "16411x16333 --edge torus", AtLeast(0.9)),
-        ("Day & Night, B3678/S34678", "16384 --edge torus --rule B3678/S34678", AtLeast(0.4)),
     ];
     let mut entries = vec![entry(1)];
     entries.extend(rows.map(|(_, board, _)| one_thread(board, GENERATIONS)));

@@ -22,6 +22,7 @@ mod limit;
 mod mpi;
 mod once;
 mod peers;
+mod rules;
 mod store;
 mod tools;
 
@@ -29,10 +30,11 @@ use bench::Bench;
 
 type Section = fn(&Bench);
 
-const SECTIONS: [(&str, Section); 14] = [
+const SECTIONS: [(&str, Section); 15] = [
     ("job", job::whole),
     ("stretches", job::stretches),
     ("dense", dense::section),
+    ("rules", rules::section),
     ("store", store::section),
     ("bands", bands::section),
     ("once", once::section),

@@ -19,7 +19,7 @@ fn result(mut run: Run) -> (u64, Run) {
 }
 
 /// Runs a peer, unless `probe` finds it missing, and checks it against lifeband's run.
-fn peer(
+pub fn peer(
     bench: &Bench,
     name: &str,
     probe: &str,
@@ -37,9 +37,9 @@ fn peer(
     Some(run)
 }
 
-const HAS_GOLLY: &str = "command -v bgolly";
+pub const HAS_GOLLY: &str = "command -v bgolly";
 
-fn golly(algorithm: &str, generations: u64) -> String {
+pub fn golly(algorithm: &str, generations: u64) -> String {
     format!("bgolly -a {algorithm} -M 4000 -m {generations} -i {generations} a.rle")
 }
 
