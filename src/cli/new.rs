@@ -34,7 +34,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
 
-    /// A Life-like rule
+    /// A rule, such as B36/S23, B2-a/S12, B2/S34H, MAP... or HighLife
     #[arg(long, value_name = "R", default_value = "B3/S23")]
     rule: RuleSpec,
 

@@ -1,10 +1,19 @@
 //! Rules: what becomes of a cell in each of the 512 neighbourhoods.
 
+mod hensel;
+mod map;
+mod names;
+mod neighbourhood;
 mod parse;
 mod spec;
+#[cfg(test)]
+mod tests;
+mod totalistic;
+mod unsupported;
 
 use std::fmt::{self, Display};
 
+pub(crate) use neighbourhood::Neighbourhood;
 pub use spec::RuleSpec;
 
 use crate::geometry::Point;
@@ -14,7 +23,17 @@ use crate::orientation::Orientation;
 const NEIGHBOURHOODS: usize = 512;
 const CENTRE: usize = 1 << 4;
 
-/// A two-state rule on the eight nearest neighbours, written like `B3/S23`.
+/// A two-state rule on the eight nearest neighbours, written as Golly writes it: `B3/S23`,
+/// `B2-a/S12`, `B2/S34H`, `B2/S013V` or `MAP...`. Rules that do the same are equal.
+///
+/// ```
+/// use lifeband::Rule;
+///
+/// let rule: Rule = "b2cekin_s12".parse()?;
+/// assert_eq!(rule.to_string(), "B2-a/S12");
+/// assert_eq!(rule, "Just Friends".parse()?);
+/// # Ok::<(), lifeband::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Rule {
     /// The next state in each neighbourhood, a bit each.
@@ -26,11 +45,27 @@ impl Rule {
     pub const LIFE: Self = Self::from_masks(1 << 3, 1 << 2 | 1 << 3).unwrap();
 
     /// Whether a cell with this many live neighbours is alive in the next generation, wherever they are.
+    /// For a rule that heeds their places, see [`next_in`](Self::next_in).
     pub fn next(self, alive: bool, neighbours: u8) -> bool {
         let is_such = |cells: &usize| {
             (cells & CENTRE != 0, (cells & !CENTRE).count_ones()) == (alive, neighbours.into())
         };
         neighbours <= 8 && (0..NEIGHBOURHOODS).filter(is_such).all(|cells| self.at(cells))
+    }
+
+    /// Whether the centre of three rows of three cells, top row first, is alive in the next generation.
+    ///
+    /// ```
+    /// let rule: lifeband::Rule = "B2-a/S12".parse()?;
+    /// let (o, x) = (false, true);
+    /// // Two neighbours give birth, unless they are adjacent.
+    /// assert!(rule.next_in([[x, o, x], [o, o, o], [o, o, o]]));
+    /// assert!(!rule.next_in([[x, x, o], [o, o, o], [o, o, o]]));
+    /// # Ok::<(), lifeband::Error>(())
+    /// ```
+    pub fn next_in(self, neighbourhood: [[bool; 3]; 3]) -> bool {
+        let cells = neighbourhood.as_flattened().iter();
+        self.at(cells.fold(0, |cells, &alive| cells << 1 | usize::from(alive)))
     }
 
     /// The next state of the centre of a neighbourhood.
@@ -95,11 +130,12 @@ impl Default for Rule {
     }
 }
 
+/// Golly's canonical form, in the simplest family that holds the rule: counts alone, then Hensel's
+/// letters, then the shortest `MAP`.
 impl Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let digits = |alive: bool| -> String {
-            (0..=8).filter(|&n| self.next(alive, n)).map(|n| char::from(b'0' + n)).collect()
-        };
-        write!(f, "B{}/S{}", digits(false), digits(true))
+        let neighbourhood = Neighbourhood::of(*self);
+        let lists = totalistic::print(*self, neighbourhood).or_else(|| hensel::print(*self));
+        f.write_str(&lists.unwrap_or_else(|| map::print(*self, neighbourhood)))
     }
 }

@@ -1,30 +1,30 @@
-//! Reading a rule as people write it, and naming the kinds that are not Life-like.
+//! Reading a rule as people write it: finding its family, whose own file reads the rest.
 
 use std::str::FromStr;
 
-use super::Rule;
+use super::neighbourhood::Neighbourhood;
+use super::{Rule, hensel, map, names, totalistic, unsupported};
 use crate::error::{Error, Result};
 
-/// Reads `B3/S23`, `b3s23`, `S23/B3`, `B3/23`, the survival-first `23/3`, and the name `Life`.
+/// Reads `B3/S23`, `b3s23`, `S23/B3`, `B3/23` and the survival-first `23/3`; Hensel's letters, as in
+/// `B2-a/S12`; the hexagonal `B2/S34H` and von Neumann's `B2/S013V`; `MAP` and a table in base64;
+/// and well-known names such as `Life` and `Day & Night`.
 impl FromStr for Rule {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let spelling = without_spaces(text).to_ascii_lowercase();
-        if matches!(spelling.as_str(), "life" | "conway" | "conway'slife") {
-            return Ok(Self::LIFE);
-        }
-        parse_counts(&spelling).ok_or_else(|| {
-            let text = shortened(text.trim());
-            Error::usage(match family(&spelling) {
-                Some(family) => format!(
-                    "the {family} rule {text} is not supported; lifeband runs two-state B/S rules \
-                     on the eight nearest neighbours, such as B3/S23"
-                ),
-                None => format!(
-                    "unknown rule \"{text}\": expected the neighbour counts, from 0 to 8, for birth \
-                     and survival, such as B3/S23"
-                ),
+        let (spelling, shown) = (without_spaces(text), shortened(text.trim()));
+        let spelling = names::rule_named(&spelling).unwrap_or(&spelling);
+        // Case matters in base64, and nowhere else.
+        let lower_case = spelling.to_ascii_lowercase();
+        let (rule, family) = match map::digits_of(spelling) {
+            Some(digits) => (map::parse(digits), unsupported::family_of_map(digits)),
+            None => (parse_lists(&lower_case), unsupported::family(&lower_case)),
+        };
+        rule.map_err(|cause| {
+            Error::usage(match family {
+                Some((kind, limit)) => format!("the {kind} rule {shown} is not supported; {limit}"),
+                None => format!("unknown rule \"{shown}\": {cause}"),
             })
         })
     }
@@ -41,55 +41,44 @@ pub(super) fn shortened(text: &str) -> String {
     text.chars().take(MOST).flat_map(char::escape_debug).chain(ellipsis.chars()).collect()
 }
 
-fn parse_counts(spelling: &str) -> Option<Rule> {
-    let (first, second) = match spelling.split_once('/') {
-        Some(fields) => fields,
+/// Reads a rule that lists its births and survivals, or says what is wrong with it.
+fn parse_lists(spelling: &str) -> Result<Rule, String> {
+    let (spelling, neighbourhood) = match (spelling.strip_suffix('h'), spelling.strip_suffix('v')) {
+        (Some(rest), _) => (rest, Neighbourhood::Hexagonal),
+        (_, Some(rest)) => (rest, Neighbourhood::VonNeumann),
+        _ => (spelling, Neighbourhood::Moore),
+    };
+    let is_letter = |it: char| it == '-' || hensel::LETTERS.contains(it);
+    let is_list = |list: &&str| {
+        !list.starts_with(is_letter) && list.chars().all(|it| it.is_ascii_digit() || is_letter(it))
+    };
+    let lists = birth_and_survival(spelling).filter(|lists| lists.iter().all(is_list)).ok_or(
+        "expected neighbour counts such as B3/S23 or B2-a/S12, a MAP rule, or a well-known name \
+         such as HighLife; rule tables (Golly's .rule files) are not supported",
+    )?;
+    match (lists.iter().any(|list| list.contains(is_letter)), neighbourhood) {
+        (false, _) => totalistic::parse(lists, neighbourhood),
+        (true, Neighbourhood::Moore) => hensel::parse(lists),
+        (true, _) => Err(format!(
+            "Hensel's letters do not apply to the {} neighbourhood; write it as a MAP rule",
+            neighbourhood.name()
+        )),
+    }
+}
+
+/// The two lists, without their `b` and `s`.
+fn birth_and_survival(spelling: &str) -> Option<[&str; 2]> {
+    let (first, second) = match spelling.split_once(['/', '_']) {
+        Some(lists) => lists,
         None if spelling.starts_with(['b', 's']) => {
-            let second = spelling[1..].find(['b', 's']).map_or(spelling.len(), |at| at + 1);
-            let (first, second) = spelling.split_at(second);
-            (first.strip_suffix('_').unwrap_or(first), second)
+            spelling.split_at(spelling[1..].find(['b', 's']).map_or(spelling.len(), |at| at + 1))
         }
         None => return None,
     };
     // Without letters, survival comes first.
     let birth_first = first.starts_with('b') || second.starts_with('s');
     let (birth, survival) = if birth_first { (first, second) } else { (second, first) };
-    let mask = |field: &str, letter: char| {
-        let digits = field.strip_prefix(letter).unwrap_or(field);
-        digits.chars().try_fold(0, |mask, digit| Some(mask | 1 << digit.to_digit(9)?))
-    };
-    Rule::from_masks(mask(birth, 'b')?, mask(survival, 's')?)
-}
-
-/// The kind of a rule that is well known, but not Life-like.
-fn family(spelling: &str) -> Option<&'static str> {
-    let is_digit = |c: char| c.is_ascii_digit();
-    let numbered = |letter| spelling.strip_prefix(letter).is_some_and(|s| s.starts_with(is_digit));
-    let counts_before = |letter| spelling.strip_suffix(letter).and_then(parse_counts).is_some();
-    let made_of = |others: &str| {
-        spelling.contains(is_digit) && spelling.chars().all(|c| is_digit(c) || others.contains(c))
-    };
-    Some(if spelling.starts_with("map") {
-        "non-totalistic MAP"
-    } else if numbered('w') {
-        "one-dimensional"
-    } else if numbered('r') || made_of(",") && spelling.matches(',').count() == 4 {
-        "Larger than Life"
-    } else if counts_before('v') {
-        "von Neumann neighbourhood"
-    } else if counts_before('h') {
-        "hexagonal neighbourhood"
-    } else if spelling.matches('/').count() == 2 || numbered('g') {
-        "multi-state Generations"
-    } else if spelling.ends_with("history") || spelling.ends_with("super") {
-        "multi-state"
-    } else if made_of("bs/-aceijknqrtwyzhvomp")
-        && spelling.contains(|c| "-aceijknqrtwyz".contains(c))
-    {
-        "non-totalistic"
-    } else {
-        return None;
-    })
+    Some([birth.strip_prefix('b').unwrap_or(birth), survival.strip_prefix('s').unwrap_or(survival)])
 }
 
 #[cfg(test)]
@@ -119,13 +108,8 @@ mod tests {
     }
 
     #[test]
-    fn what_is_not_life_like_is_refused_by_name() {
+    fn what_is_not_supported_is_refused_by_name() {
         for (text, words) in [
-            ("B2/S013V", "von Neumann"),
-            ("B2/S34H", "hexagonal"),
-            ("B2-a/S12", "non-totalistic"),
-            ("b2cei3s23", "non-totalistic"),
-            ("MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7o", "MAP"),
             ("345/2/4", "Generations"),
             ("B2/S/C3", "Generations"),
             ("W22", "one-dimensional"),

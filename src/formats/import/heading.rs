@@ -55,8 +55,10 @@ impl Heading {
         let text = text.trim_ascii();
         let name = text.split(|&byte| byte == b':').next().unwrap_or_default();
         let is_one_word = !text.iter().any(u8::is_ascii_whitespace);
-        text.iter().any(u8::is_ascii_digit)
-            && (parse::<Rule>(name).is_some() || is_one_word && name.contains(&b'/'))
+        let has_digit = text.iter().any(u8::is_ascii_digit);
+        // Names and MAP rules need no digit, but a bare `b` or `s` is no evidence.
+        parse::<Rule>(name).is_some() && (has_digit || name.len() > "B/S".len())
+            || is_one_word && (has_digit && name.contains(&b'/') || name.starts_with(b"MAP"))
     }
 
     /// Takes the generation from the current line.

@@ -5,7 +5,7 @@ use crate::formats::import::{
     Heading, Scanner, Sink, TITLE_LINES, is_blank, parse, quote, strip_prefix,
 };
 use crate::geometry::{Point, Rect, Size};
-use crate::rule::RuleSpec;
+use crate::rule::{Rule, RuleSpec};
 
 /// A longer line is a row of some other format, whose end may be gigabytes away.
 const TITLE_BYTES: usize = 2000;
@@ -164,7 +164,8 @@ impl Preamble {
         const HISTORY: &[u8] = b"history";
         let (name, grid) = text.split_at(text.iter().take_while(|&&byte| byte != b':').count());
         let (base, ending) = name.split_at(name.len().saturating_sub(HISTORY.len()));
-        self.has_history = ending.eq_ignore_ascii_case(HISTORY);
+        // Base64 can end in any letters.
+        self.has_history = ending.eq_ignore_ascii_case(HISTORY) && parse::<Rule>(name).is_none();
         let name = if self.has_history { base } else { name };
         self.heading.read_rule(&[name, grid].concat(), scanner, sink)
     }

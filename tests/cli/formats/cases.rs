@@ -85,3 +85,13 @@ fn every_case_with_a_future_steps_to_it() {
         assert_eq!(cells_of(&dir, "out.rle"), cells(&step["cells"]), "{}", case["file"]);
     }
 }
+
+#[test]
+fn every_case_with_populations_has_them() {
+    for (case, dir) in cases_with("populations") {
+        for (generation, population) in case["populations"].as_array().unwrap().iter().enumerate() {
+            let info = dir.json(&format!("step case -n {generation} -o {generation}.board"));
+            assert_eq!(info["population"], *population, "{} at {generation}", case["file"]);
+        }
+    }
+}

@@ -197,7 +197,7 @@ fn what_may_be_lost_is_warned_of_once() {
         (&b"x = 3, y = 2\n2o$2bo"[..], "no closing !"),
         (b"x = 1, y = 1, rule = B03/S23:T5\no!", "complemented"),
         (b"3o3!", "the count 3"),
-        (b"#R HighLife\n3o!", "neither a position nor a known rule"),
+        (b"#R MyOwnRule\n3o!", "neither a position nor a known rule"),
         (b"rule = B2/S\nx = 3, y = 1, rule = Life\n3o!", "outranks"),
         (b"3o$\n#r 23/36\no!", "move it above"),
         (b"x = 99999999999999999999, y = 1\no!", "past 2^60"),
@@ -219,7 +219,7 @@ fn a_rule_on_the_command_line_replaces_one_that_is_not_supported() {
     dir.write("a.rle", "x = 3, y = 2, rule = MyOwnRule\n2o$2bo!");
     dir.fails("info a.rle", 65, "unknown rule \"MyOwnRule\"");
     assert_eq!(cells_of(&dir, "a.rle --rule B36/S23"), sample());
-    dir.write("a.rle", "x = 3, y = 2, rule = HighLife:T10,10\n2o$2bo!");
+    dir.write("a.rle", "x = 3, y = 2, rule = MyOwnRule:T10,10\n2o$2bo!");
     let made = dir.json("convert a.rle a.board --rule B36/S23");
     assert_eq!((&made["edge"], &made["width"]), (&json!("torus"), &json!(10)));
 }

@@ -1,0 +1,118 @@
+//! Isotropic non-totalistic rules in Alan Hensel's notation, such as `B3/S2-i34q`. A letter after a
+//! count is one arrangement of that many neighbours, however it is turned or mirrored.
+
+use super::neighbourhood::Neighbourhood;
+use super::{CENTRE, Rule, turned};
+use crate::orientation::Orientation;
+
+/// Every letter that some count has.
+pub const LETTERS: &str = "aceijknqrtwyz";
+
+/// For counts from 1 to 4, each letter in alphabetical order, with its three rows of cells.
+#[rustfmt::skip]
+const ARRANGEMENTS: [&[(char, usize)]; 4] = [
+    &[('c', 0b100_000_000), ('e', 0b010_000_000)],
+    &[
+        ('a', 0b110_000_000), ('c', 0b101_000_000), ('e', 0b010_100_000), ('i', 0b010_000_010),
+        ('k', 0b100_001_000), ('n', 0b100_000_001),
+    ],
+    &[
+        ('a', 0b110_100_000), ('c', 0b101_000_100), ('e', 0b010_101_000), ('i', 0b111_000_000),
+        ('j', 0b110_001_000), ('k', 0b100_001_010), ('n', 0b110_000_100), ('q', 0b110_000_001),
+        ('r', 0b110_000_010), ('y', 0b101_000_010),
+    ],
+    &[
+        ('a', 0b111_100_000), ('c', 0b101_000_101), ('e', 0b010_101_010), ('i', 0b110_000_110),
+        ('j', 0b110_001_010), ('k', 0b110_001_100), ('n', 0b111_000_100), ('q', 0b110_100_001),
+        ('r', 0b110_101_000), ('t', 0b111_000_010), ('w', 0b110_001_001), ('y', 0b110_000_101),
+        ('z', 0b110_000_011),
+    ],
+];
+
+/// The letters of a count, each with one example. Counts 0 and 8 have one arrangement and no letter.
+fn arrangements(count: usize) -> Vec<(Option<char>, usize)> {
+    // Beyond 4, a letter tells where the dead neighbours are.
+    let flipped = if count > 4 { Neighbourhood::Moore.cells() & !CENTRE } else { 0 };
+    match count.min(8 - count) {
+        0 => vec![(None, flipped)],
+        few => {
+            ARRANGEMENTS[few - 1].iter().map(|&(it, cells)| (Some(it), cells ^ flipped)).collect()
+        }
+    }
+}
+
+/// What a list says of one count. As in Golly, the mentions of a repeated count add up.
+#[derive(Default)]
+struct Mention {
+    letters: String,
+    is_negated: bool,
+}
+
+impl Mention {
+    fn allows(&self, letter: Option<char>) -> bool {
+        self.letters.is_empty()
+            || letter.is_some_and(|letter| self.letters.contains(letter)) != self.is_negated
+    }
+}
+
+/// Reads the lists for birth and survival, in lower case, or says what is wrong with them.
+pub fn parse(lists: [&str; 2]) -> Result<Rule, String> {
+    let mut lives = [false; super::NEIGHBOURHOODS];
+    for (list, centre) in lists.into_iter().zip([0, CENTRE]) {
+        for (count, mention) in mentions(list)?.iter().enumerate() {
+            let Some(mention) = mention else { continue };
+            for (_, cells) in arrangements(count).into_iter().filter(|it| mention.allows(it.0)) {
+                Orientation::all().for_each(|way| lives[turned(cells, way) | centre] = true);
+            }
+        }
+    }
+    Ok(Rule::from_fn(|cells| lives[cells]))
+}
+
+fn mentions(mut list: &str) -> Result<[Option<Mention>; 9], String> {
+    let mut mentions: [Option<Mention>; 9] = Default::default();
+    while let Some(digit) = list.chars().next() {
+        let count = digit.to_digit(9).ok_or("expected a count from 0 to 8 before any letters")?;
+        let rest = &list[1..];
+        let (letters, rest) = rest.split_at(rest.find(char::is_numeric).unwrap_or(rest.len()));
+        let mention = mentions[count as usize].get_or_insert_default();
+        mention.is_negated |= letters.starts_with('-');
+        let known: String = arrangements(count as usize).iter().filter_map(|it| it.0).collect();
+        for letter in letters.strip_prefix('-').unwrap_or(letters).chars() {
+            match letter {
+                '-' => return Err("a minus sign belongs straight after its count".into()),
+                _ if known.contains(letter) => mention.letters.push(letter),
+                _ if known.is_empty() => return Err(format!("the count {count} takes no letters")),
+                _ => {
+                    return Err(format!(
+                        "the count {count} takes the letters {known}, not {letter}"
+                    ));
+                }
+            }
+        }
+        list = rest;
+    }
+    Ok(mentions)
+}
+
+/// `None` unless the rule is the same in every orientation.
+pub fn print(rule: Rule) -> Option<String> {
+    let list = |centre| (0..=8).map(|count| print_count(rule, centre, count)).collect::<String>();
+    Orientation::all()
+        .all(|way| rule.has_symmetry(way))
+        .then(|| format!("B{}/S{}", list(0), list(CENTRE)))
+}
+
+/// The shorter way to say it, and on a tie the one without a minus sign.
+fn print_count(rule: Rule, centre: usize, count: usize) -> String {
+    let (live, dead): (Vec<_>, Vec<_>) =
+        arrangements(count).into_iter().partition(|&(_, cells)| rule.at(cells | centre));
+    let letters =
+        |of: &[(Option<char>, usize)]| of.iter().filter_map(|it| it.0).collect::<String>();
+    match (live.len(), dead.len()) {
+        (0, _) => String::new(),
+        (_, 0) => count.to_string(),
+        (with, without) if with <= without + 1 => format!("{count}{}", letters(&live)),
+        _ => format!("{count}-{}", letters(&dead)),
+    }
+}
