@@ -1,7 +1,8 @@
 //! Any rule at all, as `MAP` and its table in base64. The length tells the neighbourhood.
 
 use super::neighbourhood::Neighbourhood;
-use super::{NEIGHBOURHOODS, Rule};
+use super::{NEIGHBOURHOODS, Rule, turned};
+use crate::orientation::Orientation;
 
 const PREFIX: &str = "MAP";
 const ALPHABET: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -44,5 +45,12 @@ pub fn print(rule: Rule, neighbourhood: Neighbourhood) -> String {
 
 /// The cells that each bit of the base64 stands for.
 fn entries(neighbourhood: Neighbourhood) -> Vec<usize> {
-    (0..NEIGHBOURHOODS).filter(|cells| cells & !neighbourhood.cells() == 0).collect()
+    // Golly takes the rows of a hexagonal table from the bottom up, though its help does not say so.
+    let in_order = |cells: usize| match neighbourhood {
+        Neighbourhood::Hexagonal => {
+            turned(cells, Orientation { reverses_y: true, ..Default::default() })
+        }
+        _ => cells,
+    };
+    (0..NEIGHBOURHOODS).map(in_order).filter(|cells| cells & !neighbourhood.cells() == 0).collect()
 }
