@@ -3,12 +3,12 @@
 //! The prefix is `xs` and the population for a still life, `xp` and the period for an oscillator,
 //! or `xq` and the period for a spaceship. The rest is the cells, in extended Wechsler format:
 //! strips of five rows with `z` between them, and in each strip one base-32 digit for each column,
-//! whose lowest bit is the top cell. Of all phases and orientations the shortest text counts, and
-//! of those the first in ASCII order.
+//! whose lowest bit is the top cell. Of all phases, in all orientations that the rule treats alike,
+//! the shortest text counts, and of those the first in ASCII order.
 
 use super::fate::Cycle;
+use super::laws::Laws;
 use super::patch::Patch;
-use crate::rule::Rule;
 
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 const STRIP_ROWS: usize = 5;
@@ -16,29 +16,37 @@ const STRIP_ROWS: usize = 5;
 const LONGEST_GAP: usize = 39;
 
 /// The code of an object that goes through `cycle`.
-pub fn apgcode(object: &Patch, cycle: Cycle, rule: Rule) -> String {
+pub fn apgcode(object: &Patch, cycle: Cycle, laws: &Laws) -> String {
     let prefix = match cycle {
         Cycle { moves: true, period, .. } => format!("xq{period}"),
         Cycle { period: 1, .. } => format!("xs{}", object.population()),
         Cycle { period, .. } => format!("xp{period}"),
     };
-    let phases = std::iter::successors(Some(object.clone()), |phase| Some(phase.next(rule)));
-    let texts = phases.take(cycle.period).flat_map(|phase| orientations(&phase).map(wechsler));
+    let phases = std::iter::successors(Some(object.clone()), |phase| Some(phase.next(laws)));
+    let texts =
+        phases.take(cycle.period).flat_map(|phase| orientations(&phase, laws).map(wechsler));
     let best = texts.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
     format!("{prefix}_{}", best.unwrap_or_default())
 }
 
-/// The rows of a patch in each of the ways that it can be turned and flipped.
-pub fn orientations(patch: &Patch) -> impl Iterator<Item = Vec<u64>> + use<> {
+/// The rows of a patch in each of the ways that it can be turned and flipped without changing its fate.
+fn orientations<'a>(patch: &Patch, laws: &'a Laws) -> impl Iterator<Item = Vec<u64>> + use<'a> {
     let column = |x| patch.rows.iter().rev().fold(0, |column, row| column << 1 | row >> x & 1);
     let transposed: Vec<u64> = (0..patch.bounds().width).map(column).collect();
-    let (width, height) = (transposed.len(), patch.rows.len());
-    [(patch.rows.clone(), width), (transposed, height)]
-        .into_iter()
-        .flat_map(|(rows, width)| {
-            [rows.iter().map(|row| row.reverse_bits() >> (64 - width)).collect(), rows]
-        })
-        .flat_map(|rows: Vec<u64>| [rows.iter().rev().copied().collect(), rows])
+    let upright = patch.rows.clone();
+    laws.symmetries.iter().map(move |way| {
+        let (mut rows, width) = match way.swaps_axes {
+            true => (transposed.clone(), upright.len()),
+            false => (upright.clone(), transposed.len()),
+        };
+        if way.reverses_x {
+            rows.iter_mut().for_each(|row| *row = row.reverse_bits() >> (64 - width));
+        }
+        if way.reverses_y {
+            rows.reverse();
+        }
+        rows
+    })
 }
 
 fn wechsler(rows: Vec<u64>) -> String {

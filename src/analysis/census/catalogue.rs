@@ -5,12 +5,12 @@ use std::hash::{BuildHasherDefault, Hasher};
 
 use super::apgcode::apgcode;
 use super::fate::cycle_of;
+use super::laws::Laws;
 use super::patch::Patch;
 use super::split::objects_in;
 use super::tally::Tally;
 use crate::bits::word_at;
 use crate::geometry::{Point, Rect};
-use crate::rule::Rule;
 
 /// About what a table and the allocator spend on an entry, beyond its rows and its code.
 const ENTRY_BYTES: usize = 256;
@@ -48,7 +48,7 @@ pub enum Verdict {
 }
 
 pub struct Catalogue<'a> {
-    rule: Rule,
+    laws: &'a Laws,
     tally: &'a Tally,
     groups: ByShape<Option<Settled>>,
     kind_of: ByShape<usize>,
@@ -59,9 +59,9 @@ pub struct Catalogue<'a> {
 
 impl<'a> Catalogue<'a> {
     /// One that takes about `budget` bytes at most.
-    pub fn new(rule: Rule, budget: usize, tally: &'a Tally) -> Self {
+    pub fn new(laws: &'a Laws, budget: usize, tally: &'a Tally) -> Self {
         let (groups, kind_of, kinds) = Default::default();
-        Self { rule, tally, groups, kind_of, kinds, bytes: 0, budget }
+        Self { laws, tally, groups, kind_of, kinds, bytes: 0, budget }
     }
 
     /// Judges `group`, and counts those of its objects whose first cell lies in `counted`.
@@ -77,7 +77,7 @@ impl<'a> Catalogue<'a> {
         let Point { x, y } = group.corner;
         let is_clear = |it: &&Settled| walls.is_none_or(|all| all.contains(it.range.shifted(x, y)));
         let Some(settled) = settled.as_ref().filter(is_clear) else {
-            let cycle = walls.and_then(|_| cycle_of(group, self.rule, walls));
+            let cycle = walls.and_then(|_| cycle_of(group, self.laws, walls));
             let is_held = cycle.is_some_and(|cycle| !cycle.moves);
             return if is_held { Verdict::HeldByEdge } else { Verdict::Unsettled };
         };
@@ -105,8 +105,8 @@ impl<'a> Catalogue<'a> {
             self.empty_into_tally();
         }
         let group = Patch::new(Point::default(), rows.into());
-        let settled = cycle_of(&group, self.rule, None).and_then(|cycle| {
-            let objects = objects_in(&group, cycle.period, self.rule);
+        let settled = cycle_of(&group, self.laws, None).and_then(|cycle| {
+            let objects = objects_in(&group, cycle.period, self.laws);
             let members = objects.iter().map(|object| {
                 Some(Member { kind: self.kind_of(object)?, first_cell: object.first_cell() })
             });
@@ -122,7 +122,7 @@ impl<'a> Catalogue<'a> {
         if let Some(&kind) = self.kind_of.get(rows) {
             return Some(kind);
         }
-        let code = apgcode(object, cycle_of(object, self.rule, None)?, self.rule);
+        let code = apgcode(object, cycle_of(object, self.laws, None)?, self.laws);
         self.bytes += ENTRY_BYTES + size_of_val(rows) + code.len();
         self.kind_of.insert(rows.into(), self.kinds.len());
         self.kinds.push(Kind { code, count: 0 });

@@ -1,9 +1,9 @@
 //! Whether a patch, left alone, ever comes back.
 
+use super::laws::Laws;
 use super::patch::{MAX_SPAN, Patch};
 use crate::geometry::Rect;
 use crate::kernel;
-use crate::rule::Rule;
 
 /// The longest period that a census looks for.
 const MAX_PERIOD: usize = 1000;
@@ -22,23 +22,20 @@ pub struct Cycle {
 }
 
 /// The cycle that `start` is a phase of, if any. Outside `walls`, no cell is ever born.
-pub fn cycle_of(start: &Patch, rule: Rule, walls: Option<Rect>) -> Option<Cycle> {
-    // Most of the census of an unsettled soup is spent here, so Life gets a copy that vectorizes.
-    match rule {
-        Rule::LIFE => kernel::accelerated(
-            #[inline(always)]
-            || follow(start, Rule::LIFE, walls),
-        ),
-        _ => follow(start, rule, walls),
-    }
+pub fn cycle_of(start: &Patch, laws: &Laws, walls: Option<Rect>) -> Option<Cycle> {
+    // Most of the census of an unsettled soup is spent here.
+    kernel::accelerated(
+        #[inline(always)]
+        || follow(start, laws, walls),
+    )
 }
 
 #[inline(always)]
-fn follow(start: &Patch, rule: Rule, walls: Option<Rect>) -> Option<Cycle> {
+fn follow(start: &Patch, laws: &Laws, walls: Option<Rect>) -> Option<Cycle> {
     let (mut now, mut range) = (start.clone(), start.bounds());
     let mut landmark = Vec::new();
     for period in 1..=MAX_PERIOD {
-        now = now.into_next(rule);
+        now = now.into_next(laws);
         if let Some(walls) = walls {
             now = now.within(walls);
         }

@@ -9,6 +9,7 @@ mod apgcode;
 mod catalogue;
 mod fate;
 mod groups;
+mod laws;
 mod names;
 mod patch;
 mod reader;
@@ -23,6 +24,7 @@ use std::sync::{Mutex, PoisonError};
 
 use self::catalogue::Catalogue;
 pub use self::groups::MAX_SIDE;
+use self::laws::Laws;
 pub use self::names::common_name;
 use self::reader::WindowReader;
 use self::tally::Tally;
@@ -33,6 +35,7 @@ use crate::board::Snapshot;
 use crate::context::{Context, Unit};
 use crate::error::Result;
 use crate::geometry::Rect;
+use crate::kernel::Kernel;
 
 /// Long, thin blocks are cut to this length, since a tile's margin would make them large.
 const MAX_TILE_SIDE: u64 = 1024;
@@ -45,10 +48,11 @@ pub fn take_census(board: &Snapshot, area: Rect, context: &Context) -> Result<Ce
     let rule = board.info().rule;
     debug_assert!(!rule.has_b0());
     context.monitor().begin("counting objects", live_bytes(board, area)?, Unit::Bytes);
+    let laws = Laws::new(Kernel::chosen()?, rule);
     let tally = Tally::default();
     // The rest of a thread's share is for its tile.
     let budget = (context.memory() / context.threads() as u64 / 3).min(MAX_CATALOGUE_BYTES);
-    let new_worker = || (WindowReader::new(board), Catalogue::new(rule, budget as usize, &tally));
+    let new_worker = || (WindowReader::new(board), Catalogue::new(&laws, budget as usize, &tally));
     let workers: Vec<_> = (0..context.threads()).map(|_| Mutex::new(new_worker())).collect();
 
     let fetch = |part: &Part| board.prefetch(&part.block);
@@ -56,7 +60,7 @@ pub fn take_census(board: &Snapshot, area: Rect, context: &Context) -> Result<Ce
         let worker = &workers[rayon::current_thread_index().unwrap_or(0)];
         let (reader, catalogue) = &mut *worker.lock().unwrap_or_else(PoisonError::into_inner);
         for core in cores_of(part.rect) {
-            tally.add_cells(Tile::read(reader, core)?.count(catalogue));
+            tally.add_cells(Tile::read(reader, core, &laws)?.count(catalogue));
         }
         context.monitor().advance(part.bytes());
         Ok(())

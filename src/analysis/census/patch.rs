@@ -1,8 +1,9 @@
 //! A few cells, small enough for each row to be one word, and what a generation does to them.
 
+use super::laws::{Laws, SLACK_WORDS, VECTOR_WORDS};
 use crate::bits::low_bits;
 use crate::geometry::{Point, Rect};
-use crate::rule::Rule;
+use crate::rule::Neighbourhood;
 
 /// The longest side of a patch that can be stepped: its next generation must fit in a word too.
 pub const MAX_SPAN: u64 = 62;
@@ -85,34 +86,33 @@ impl Patch {
         (self.corner.y..).zip(&self.rows).any(|(y, row)| row & other.row_at(self.corner.x, y) != 0)
     }
 
-    /// These cells and their eight neighbours.
-    pub fn neighbourhood(&self) -> Self {
+    /// These cells and their neighbours.
+    pub fn with_neighbours(&self, neighbourhood: Neighbourhood) -> Self {
         let frame = self.bounds().inflated(1);
+        let places = (0..9).filter(|place| neighbourhood.cells() >> place & 1 == 1);
         Self::from_rows(frame, |y| {
-            let near = (y - 1..=y + 1).fold(0, |near, y| near | self.row_at(frame.x, y));
-            near << 1 | near | near >> 1
+            let moved = |place: i64| self.row_at(frame.x + place % 3 - 1, y + place / 3 - 1);
+            places.clone().fold(0, |near, place| near | moved(place))
         })
     }
 
     /// The next generation, on an otherwise empty plane.
-    pub fn next(&self, rule: Rule) -> Self {
-        self.clone().into_next(rule)
+    pub fn next(&self, laws: &Laws) -> Self {
+        self.clone().into_next(laws)
     }
 
     /// The same, in this patch's own memory.
     #[inline(always)]
-    pub fn into_next(self, rule: Rule) -> Self {
+    pub fn into_next(self, laws: &Laws) -> Self {
         debug_assert!(self.bounds().width <= MAX_SPAN);
         let Self { corner, mut rows } = self;
-        let mut old = [0; MAX_SPAN as usize + 4];
-        old[2..][..rows.len()].copy_from_slice(&rows);
-        rows.extend([0, 0]);
-        let beside = |row: &u64| [row << 2, row << 1, *row];
-        for (new, ((above, level), below)) in
-            rows.iter_mut().zip(old.iter().zip(&old[1..]).zip(&old[2..]))
-        {
-            *new = next_cells(rule, [beside(above), beside(level), beside(below)]);
-        }
+        // Each row is one word, whose dead end cells keep it apart from the next.
+        let mut old = [0; MAX_SPAN as usize + 4 + 2 * SLACK_WORDS];
+        old[SLACK_WORDS + 2..].iter_mut().zip(&rows).for_each(|(old, row)| *old = row << 1);
+        let height = rows.len() + 2;
+        rows.resize(height.next_multiple_of(VECTOR_WORDS), 0);
+        laws.step(&old, 1, &mut rows);
+        rows.truncate(height);
         Self::new(Point::new(corner.x - 1, corner.y - 1), rows)
     }
 }
@@ -120,34 +120,4 @@ impl Patch {
 #[inline(always)]
 fn columns_of(rows: &[u64]) -> u64 {
     rows.iter().fold(0, |columns, row| columns | row)
-}
-
-/// The next state of 64 cells. Each word of `around` holds, in those cells' own bits, one of the
-/// nine places of their neighbourhood.
-#[inline(always)]
-pub fn next_cells(rule: Rule, around: [[u64; 3]; 3]) -> u64 {
-    let add = |[a, b, c]: [u64; 3]| (a ^ b ^ c, a & b | c & (a ^ b));
-    let [above, [west, alive, east], below] = around;
-    let (above, beside, below) = (add(above), add([west, east, 0]), add(below));
-    let (ones, carry) = add([above.0, beside.0, below.0]);
-    let (pairs, quads) = add([above.1, beside.1, below.1]);
-    let (twos, fours, eights) = (pairs ^ carry, quads ^ pairs & carry, quads & pairs & carry);
-    if rule == Rule::LIFE {
-        return twos & !fours & (ones | alive);
-    }
-    any_rule(rule, alive, [ones, twos, fours, eights])
-}
-
-/// The next state of 64 cells, from the binary digits of their neighbour counts. It is kept out of
-/// line, or the compiler would work it out for Life as well and then choose.
-#[inline(never)]
-fn any_rule(rule: Rule, alive: u64, [ones, twos, fours, eights]: [u64; 4]) -> u64 {
-    let all_if = |condition: bool| if condition { u64::MAX } else { 0 };
-    (0..=8).fold(0, |next, count: u8| {
-        let digit = |plane: u64, value: u8| plane ^ all_if(count & value == 0);
-        let has_count = digit(ones, 1) & digit(twos, 2) & digit(fours, 4) & digit(eights, 8);
-        let lives =
-            alive & all_if(rule.next(true, count)) | !alive & all_if(rule.next(false, count));
-        next | has_count & lives
-    })
 }

@@ -3,15 +3,17 @@
 use std::iter::StepBy;
 use std::ops::Range;
 
-use super::patch::{Patch, next_cells};
+use super::laws::{Laws, SLACK_WORDS, VECTOR_WORDS};
+use super::patch::Patch;
 use crate::analysis::parts::word_masks;
 use crate::bits;
 use crate::geometry::{Point, Rect, Size};
 use crate::kernel;
-use crate::rule::Rule;
 
 /// Dead rows above and below a sheet, so that looking a few rows away from any cell stays inside it.
 const BORDER_ROWS: usize = 5;
+/// With rows of this many words, the border also holds all that a step reads beyond its rows.
+const LEAST_STRIDE: usize = (SLACK_WORDS + VECTOR_WORDS).div_ceil(BORDER_ROWS - 1);
 
 /// A rectangle of cells as words, with a dead word after each row. Its top-left is at 0,0.
 #[derive(Clone)]
@@ -24,7 +26,7 @@ pub struct Sheet {
 impl Sheet {
     /// All dead.
     pub fn new(size: Size) -> Self {
-        let stride = size.width.div_ceil(64) as usize + 1;
+        let stride = (size.width.div_ceil(64) as usize + 1).max(LEAST_STRIDE);
         Self { stride, words: vec![0; stride * (size.height as usize + 2 * BORDER_ROWS)] }
     }
 
@@ -45,18 +47,13 @@ impl Sheet {
     }
 
     /// The next generation. What lies beyond the sheet is taken to be dead, and stays so.
-    pub fn next(&self, rule: Rule) -> Self {
-        // With the rule a constant, the usual case is a short loop that vectorizes.
-        match rule {
-            Rule::LIFE => self.map_around(
-                #[inline(always)]
-                |around| next_cells(Rule::LIFE, around),
-            ),
-            _ => self.map_around(
-                #[inline(always)]
-                |around| next_cells(rule, around),
-            ),
-        }
+    pub fn next(&self, laws: &Laws) -> Self {
+        let (stride, mut words) = (self.stride, vec![0; self.words.len()]);
+        let (start, length) = (BORDER_ROWS * stride, words.len() - 2 * BORDER_ROWS * stride);
+        let next = &mut words[start..][..length.next_multiple_of(VECTOR_WORDS)];
+        laws.step(&self.words[start - stride - SLACK_WORDS..], stride, next);
+        next[length..].fill(0);
+        Self::with_dead_padding(stride, words)
     }
 
     /// These cells and their eight neighbours.
@@ -130,6 +127,10 @@ impl Sheet {
                 }
             },
         );
+        Self::with_dead_padding(stride, words)
+    }
+
+    fn with_dead_padding(stride: usize, mut words: Vec<u64>) -> Self {
         words.iter_mut().skip(stride - 1).step_by(stride).for_each(|padding| *padding = 0);
         Self { stride, words }
     }

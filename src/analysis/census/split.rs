@@ -4,14 +4,14 @@
 //! wherever their sum differs from it, the ones responsible are joined. So two blocks side by side
 //! stay two, while the halves of a beacon, which change each other, become one.
 
+use super::laws::Laws;
 use super::patch::Patch;
 use crate::geometry::Rect;
-use crate::rule::Rule;
 
 /// The objects in `group`, which repeats after `period` generations.
-pub fn objects_in(group: &Patch, period: usize, rule: Rule) -> Vec<Patch> {
-    let mut parts = islands(group);
-    while let Some(entangled) = entangled(group, &parts, period, rule) {
+pub fn objects_in(group: &Patch, period: usize, laws: &Laws) -> Vec<Patch> {
+    let mut parts = islands(group, laws);
+    while let Some(entangled) = entangled(group, &parts, period, laws) {
         let joined = entangled.iter().rev().map(|&index| parts.remove(index));
         let joined = joined.fold(Patch::default(), |all, part| all.union(&part));
         parts.push(joined);
@@ -19,12 +19,12 @@ pub fn objects_in(group: &Patch, period: usize, rule: Rule) -> Vec<Patch> {
     parts
 }
 
-fn islands(patch: &Patch) -> Vec<Patch> {
+fn islands(patch: &Patch, laws: &Laws) -> Vec<Patch> {
     let (mut rest, mut islands) = (patch.clone(), Vec::new());
     while !rest.is_empty() {
         let mut island = Patch::new(rest.first_cell(), vec![1]);
         loop {
-            let grown = rest.without(&rest.without(&island.neighbourhood()));
+            let grown = rest.without(&rest.without(&island.with_neighbours(laws.neighbourhood)));
             if grown == island {
                 break;
             }
@@ -37,7 +37,7 @@ fn islands(patch: &Patch) -> Vec<Patch> {
 }
 
 /// The rising indexes of two or more `parts` of `group` that belong together, if there are any.
-fn entangled(group: &Patch, parts: &[Patch], period: usize, rule: Rule) -> Option<Vec<usize>> {
+fn entangled(group: &Patch, parts: &[Patch], period: usize, laws: &Laws) -> Option<Vec<usize>> {
     let touching = |parts: &[Patch], cells: &Patch| -> Vec<usize> {
         (0..parts.len()).filter(|&index| parts[index].overlaps(cells)).collect()
     };
@@ -47,13 +47,13 @@ fn entangled(group: &Patch, parts: &[Patch], period: usize, rule: Rule) -> Optio
     let (mut whole, mut apart) = (group.clone(), parts.to_vec());
     for _ in 0..period {
         let frame = whole.bounds().inflated(1);
-        let next: Vec<Patch> = apart.iter().map(|part| part.next(rule)).collect();
-        whole = whole.next(rule);
+        let next: Vec<Patch> = apart.iter().map(|part| part.next(laws)).collect();
+        whole = whole.next(laws);
         let wrong = disagreement(&whole, &next, frame);
         if !wrong.is_empty() {
             return Some(touching(
                 &apart,
-                &Patch::new(wrong.first_cell(), vec![1]).neighbourhood(),
+                &Patch::new(wrong.first_cell(), vec![1]).with_neighbours(laws.neighbourhood),
             ));
         }
         apart = next;

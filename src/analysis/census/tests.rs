@@ -41,13 +41,13 @@ fn decoded(code: &str) -> (Cells, usize) {
     (cells, if prefix.starts_with("xs") { 1 } else { prefix[2..].parse().unwrap() })
 }
 
-/// One generation, by counting neighbours cell by cell.
+/// One generation, cell by cell.
 fn stepped(cells: &Cells, rule: Rule) -> Cells {
     let around = |at: &Point| samples::every_cell(Rect::new(at.x - 1, at.y - 1, 3, 3));
     let near: Cells = cells.iter().flat_map(around).collect();
     let lives = |at: &Point| {
-        let neighbours = around(at).filter(|it| it != at && cells.contains(it)).count();
-        rule.next(cells.contains(at), neighbours as u8)
+        let row = |dy| [-1, 0, 1].map(|dx| cells.contains(&Point::new(at.x + dx, at.y + dy)));
+        rule.next_in([-1, 0, 1].map(row))
     };
     near.into_iter().filter(lives).collect()
 }
@@ -122,6 +122,49 @@ fn other_rules_have_objects_of_their_own_but_no_names() {
     assert_always_one_object("xp2_12", seeds);
     assert_always_one_object("xq1_69", seeds);
     assert_eq!(common_name("xs4_33", "B36/S23".parse().unwrap()), None);
+}
+
+#[test]
+fn objects_are_alike_only_in_the_rules_own_symmetries() {
+    let census = |rule, pictures: &[&str]| {
+        let placed = |(at, picture): (i64, &&str)| moved(&drawn(picture), at * 20, 9);
+        census_on(bounded(300, Edge::Torus), rule, &(0..).zip(pictures).flat_map(placed).collect())
+    };
+    // Mirroring a hexagonal grid in its diagonal swaps rows and columns. The other diagonal's cells
+    // do not touch at all.
+    let hexagonal = census("B/S01H".parse().unwrap(), &["OO", "O/O", "O./.O", ".O/O."]);
+    assert_eq!(counts(&hexagonal), [("xs2_3", 2), ("xs2_12", 1), ("xs1_1", 2)].into());
+    // Each cell takes the state of its western neighbour, so only top and bottom are alike.
+    let eastward = census(Rule::from_fn(|cells| cells >> 5 & 1 == 1), &["OO", "O/O"]);
+    assert_eq!(counts(&eastward), [("xq1_11", 1), ("xq1_3", 1)].into());
+    // Life, but for a crowd that no glider meets, and which has no symmetry.
+    let lopsided = Rule::from_fn(|cells| Rule::LIFE.at(cells) || cells == 0b001_111_101);
+    assert_eq!(census(lopsided, &[GLIDER, ".O./O../OOO"]).objects.len(), 2);
+}
+
+#[test]
+fn every_kernel_steps_patches_and_sheets_under_any_table() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let patch_of = |cells: &Cells| {
+        patch::Patch::from_rows(Rect::new(-1, -1, 64, 64), |y| {
+            cells.iter().filter(|at| at.y == y).map(|at| 1 << (at.x + 1)).sum()
+        })
+    };
+    for (kernel, side) in Kernel::available().into_iter().flat_map(|it| [(it, 3), (it, 62)]) {
+        for rule in [Rule::LIFE, Rule::from_fn(|cells| cells != 0 && random.bool())] {
+            let (laws, area) = (Laws::new(kernel, rule), Rect::new(0, 0, side, side));
+            let cells: Cells = samples::every_cell(area).filter(|_| random.bool()).collect();
+            let next = stepped(&cells, rule);
+            assert_eq!(patch_of(&cells).next(&laws), patch_of(&next));
+
+            let sheet_of = |cells: &Cells| {
+                let mut sheet = sheet::Sheet::new(Size::new(side + 41, side));
+                cells.iter().for_each(|at| sheet.fill(Rect::new(at.x + 40, at.y, 1, 1)));
+                sheet
+            };
+            assert_eq!(sheet_of(&cells).next(&laws).words, sheet_of(&next).words);
+        }
+    }
 }
 
 #[test]
@@ -249,10 +292,12 @@ fn a_catalogue_that_keeps_forgetting_counts_the_same() {
         &context,
     );
     let [forgetful, roomy] = [0, usize::MAX].map(|budget| {
-        let tally = Tally::default();
-        let mut catalogue = Catalogue::new(Rule::LIFE, budget, &tally);
+        let (tally, laws) = (Tally::default(), Laws::new(Kernel::usual(), Rule::LIFE));
+        let mut catalogue = Catalogue::new(&laws, budget, &tally);
         tally.add_cells(
-            Tile::read(&mut WindowReader::new(&board), board.view()).unwrap().count(&mut catalogue),
+            Tile::read(&mut WindowReader::new(&board), board.view(), &laws)
+                .unwrap()
+                .count(&mut catalogue),
         );
         catalogue.empty_into_tally();
         tally.census()

@@ -6,6 +6,7 @@
 
 use super::catalogue::{Catalogue, Verdict};
 use super::groups::{GroupFinder, LINK, MAX_SIDE};
+use super::laws::Laws;
 use super::patch::{MAX_SPAN, Patch};
 use super::reader::WindowReader;
 use super::sheet::Sheet;
@@ -35,17 +36,16 @@ pub struct Tile {
 }
 
 impl Tile {
-    pub fn read(reader: &mut WindowReader, core: Rect) -> Result<Self> {
-        let board = reader.board();
-        let (rule, grid) = (board.info().rule, board.grid());
+    pub fn read(reader: &mut WindowReader, core: Rect, laws: &Laws) -> Result<Self> {
+        let grid = reader.board().grid();
         let walls = (grid.edge() == Edge::Dead).then(|| grid.extent());
         let mut window = core.inflated(MARGIN);
         if let Some(walls) = walls {
             window = window.intersection(walls.inflated(8)).unwrap_or(window);
         }
         let alive = reader.read(window)?;
-        let next = alive.next(rule);
-        let restless = next.next(rule).combined(&alive, |later, now| later ^ now).neighbourhood();
+        let next = alive.next(laws);
+        let restless = next.next(laws).combined(&alive, |later, now| later ^ now).neighbourhood();
         let glue = next.combined(&alive, |next, now| next | now);
         let local = |rect: Rect| rect.shifted(-window.x, -window.y);
         let (core, window, walls) = (local(core), local(window), walls.map(local));

@@ -1,0 +1,44 @@
+//! A rule, and what a census needs to know of it.
+
+use std::borrow::Cow;
+
+use crate::kernel::{Kernel, SLACK_BYTES, Stepper, step_once};
+use crate::orientation::Orientation;
+use crate::rule::{Neighbourhood, Rule};
+
+/// What [`Laws::step`] reads beyond both ends of its rows.
+pub const SLACK_WORDS: usize = SLACK_BYTES / 8;
+/// The words in the widest vector.
+pub const VECTOR_WORDS: usize = 8;
+
+pub struct Laws {
+    stepper: Stepper,
+    /// The ways to turn an object that leave it the same object.
+    pub symmetries: Vec<Orientation>,
+    /// The cells that touch a cell.
+    pub neighbourhood: Neighbourhood,
+}
+
+impl Laws {
+    pub fn new(kernel: Kernel, rule: Rule) -> Self {
+        Self {
+            stepper: Stepper::new(kernel, rule),
+            symmetries: Orientation::all().filter(|&way| rule.has_symmetry(way)).collect(),
+            neighbourhood: Neighbourhood::of(rule),
+        }
+    }
+
+    /// [`step_once`] for rows of `stride` words. The length of `next` is a multiple of
+    /// [`VECTOR_WORDS`].
+    #[inline(always)]
+    pub fn step(&self, cells: &[u64], stride: usize, next: &mut [u64]) {
+        // Packed rows are little-endian.
+        let cells: Cow<[u64]> = match cfg!(target_endian = "little") {
+            true => cells.into(),
+            false => cells.iter().map(|word| word.to_le()).collect(),
+        };
+        let (cells, bytes) = (bytemuck::cast_slice(&cells), bytemuck::cast_slice_mut(next));
+        step_once(&self.stepper, cells, stride * 8, bytes);
+        next.iter_mut().for_each(|word| *word = u64::from_le(*word));
+    }
+}
