@@ -1,4 +1,4 @@
-//! File systems whose system calls do less than they seem to, mocked with a seccomp filter.
+//! Systems whose calls are denied or do less than they seem to, mocked with a seccomp filter.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -11,6 +11,7 @@ use seccompiler::{
 };
 
 use crate::batch::{FOREVER, RESTLESS};
+use crate::rules::{FUTURES, RUNS};
 use crate::workspace::{Workspace, stderr, wait_until};
 
 #[derive(Clone, Copy)]
@@ -18,6 +19,7 @@ enum Call {
     Flock,
     RangeLock,
     Fadvise,
+    MakeExecutable,
 }
 
 /// What a call returns that does nothing and says that it worked.
@@ -28,6 +30,11 @@ fn mock(mut command: Command, calls: &[Call], errno: i32) -> Command {
     let rules = calls.iter().map(|call| match call {
         Call::Flock => (libc::SYS_flock, Vec::new()),
         Call::Fadvise => (libc::SYS_fadvise64, Vec::new()),
+        Call::MakeExecutable => {
+            let (length, flag) = (SeccompCmpArgLen::Dword, libc::PROT_EXEC as u64);
+            let has_flag = SeccompCondition::new(2, length, SeccompCmpOp::MaskedEq(flag), flag);
+            (libc::SYS_mprotect, vec![SeccompRule::new(vec![has_flag.unwrap()]).unwrap()])
+        }
         Call::RangeLock => {
             let (length, command) = (SeccompCmpArgLen::Dword, libc::F_OFD_SETLK as u64);
             let is_lock = SeccompCondition::new(1, length, SeccompCmpOp::Eq, command).unwrap();
@@ -126,4 +133,20 @@ fn cold_reads_are_large_where_fadvise_does_nothing() {
     // Each major fault is a read of its own, and the board is 2048 pages.
     let faults: u64 = String::from_utf8(output.stdout).unwrap().trim().parse().unwrap();
     assert!(faults < 200, "{faults} major faults");
+}
+
+#[test]
+fn where_new_code_may_not_run_every_rule_gives_the_same_cells() {
+    for (rule, population) in FUTURES {
+        let dir = Workspace::new();
+        dir.write("a.rle", RUNS);
+        let step = |output| format!("step a.rle -n 20 --rule {rule} -o {output}");
+        let mut denied =
+            mock(dir.command(&step("denied.rle")), &[Call::MakeExecutable], libc::EPERM);
+        let output = denied.output().unwrap();
+        assert!(output.status.success(), "{rule}: {}", stderr(&output));
+        assert_eq!(dir.json("info denied.rle")["population"], population, "{rule}");
+        dir.ok(&step("allowed.rle"));
+        dir.ok("diff denied.rle allowed.rle");
+    }
 }

@@ -14,6 +14,7 @@ mod mpi;
 mod names;
 mod readers;
 mod resources;
+mod rules;
 mod safety;
 mod shell;
 mod sizes;
