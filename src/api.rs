@@ -14,6 +14,7 @@ use crate::formats::{self, Input, Output, Reshape};
 use crate::geometry::{Edge, Point, Rect, Size};
 use crate::rule::Rule;
 use crate::space;
+use crate::surface::Joining;
 
 /// What the work on a board may use. The defaults are those of the command line.
 #[derive(Clone, Default)]
@@ -79,7 +80,7 @@ impl fmt::Debug for Options {
 pub struct NewBoard {
     size: Size,
     rule: Rule,
-    edge: Edge,
+    joining: Joining,
     density: f64,
     seed: u64,
 }
@@ -87,7 +88,7 @@ pub struct NewBoard {
 impl NewBoard {
     /// An empty Life board with dead edges.
     pub fn new(size: Size) -> Self {
-        Self { size, rule: Rule::LIFE, edge: Edge::Dead, density: 0.0, seed: 0 }
+        Self { size, rule: Rule::LIFE, joining: Edge::Dead.into(), density: 0.0, seed: 0 }
     }
 
     /// With another rule.
@@ -99,7 +100,11 @@ impl NewBoard {
     /// With another edge.
     #[must_use]
     pub fn edge(self, edge: Edge) -> Self {
-        Self { edge, ..self }
+        self.joining(edge.into())
+    }
+
+    pub(crate) fn joining(self, joining: Joining) -> Self {
+        Self { joining, ..self }
     }
 
     /// With each cell alive at random. The same size, density and seed always give the same cells.
@@ -146,7 +151,7 @@ impl NewBoard {
                 self.size
             )));
         }
-        let header = Header::standard(self.size, self.rule, self.edge)
+        let header = Header::standard(self.size, self.rule, self.joining)
             .map_err(|cause| Error::usage(format_args!("{}: {cause}", path.display())))?;
         Ok((header, Soup::new(self.density, self.seed)?))
     }
@@ -233,7 +238,7 @@ impl Board {
     /// the memory budget at a byte per cell.
     pub fn read(&self, rect: Rect) -> Result<Vec<Vec<u8>>> {
         let grid = self.file.grid();
-        if !rect.is_in_range() || grid.edge() != Edge::Grow && !grid.extent().contains(rect) {
+        if !rect.is_in_range() || !grid.extent().contains(rect) {
             return Err(self.refuse(format_args!("rectangle {rect} is not on the board")));
         }
         let row_bytes = rect.width + rect.width / 8 + 64;

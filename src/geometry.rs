@@ -49,6 +49,31 @@ pub enum Edge {
     Torus,
     /// More board: the infinite plane.
     Grow,
+    /// The opposite side, which for one pair of sides is reversed: a Klein bottle. Unless a grid
+    /// says otherwise, that is the left and right.
+    Klein,
+    /// The opposite side, reversed: a cross-surface.
+    Cross,
+    /// The next side of a square: the top joins the left, and the bottom the right.
+    Sphere,
+    /// The opposite side along one axis, and more board along the other. Unless a grid says
+    /// otherwise, it is the rows that have no end.
+    Tube,
+    /// Like a tube, but with dead cells beyond its two sides.
+    Strip,
+}
+
+impl Edge {
+    pub(crate) const ALL: [Self; 8] = [
+        Self::Dead,
+        Self::Torus,
+        Self::Grow,
+        Self::Klein,
+        Self::Cross,
+        Self::Sphere,
+        Self::Tube,
+        Self::Strip,
+    ];
 }
 
 impl Point {
@@ -174,6 +199,11 @@ impl Display for Edge {
             Self::Dead => "dead",
             Self::Torus => "torus",
             Self::Grow => "grow",
+            Self::Klein => "klein",
+            Self::Cross => "cross",
+            Self::Sphere => "sphere",
+            Self::Tube => "tube",
+            Self::Strip => "strip",
         })
     }
 }
@@ -228,15 +258,14 @@ impl FromStr for Rect {
     }
 }
 
-/// Reads `dead`, `torus` or `grow`.
+/// Reads the name that it prints, such as `dead`, `torus` or `grow`.
 impl FromStr for Edge {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        [Self::Dead, Self::Torus, Self::Grow]
-            .into_iter()
-            .find(|edge| edge.to_string().eq_ignore_ascii_case(text))
-            .ok_or_else(|| Error::usage("expected dead, torus or grow"))
+        Self::ALL.into_iter().find(|edge| edge.to_string().eq_ignore_ascii_case(text)).ok_or_else(
+            || Error::usage("expected dead, torus or grow, or klein, cross, sphere, tube or strip"),
+        )
     }
 }
 

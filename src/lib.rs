@@ -43,6 +43,8 @@ mod geometry;
 mod orientation;
 mod rule;
 mod space;
+mod surface;
+mod turning;
 
 #[cfg(test)]
 mod testing;

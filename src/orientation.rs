@@ -1,6 +1,6 @@
 //! The eight ways to turn and mirror a square.
 
-use crate::geometry::Point;
+use crate::geometry::{Point, Rect, Size};
 
 /// First the axes may swap, and then each may be reversed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,9 +20,67 @@ impl Orientation {
         })
     }
 
+    /// Whether it changes nothing.
+    #[inline]
+    pub fn is_upright(self) -> bool {
+        self == Self::default()
+    }
+
+    /// The one that undoes it.
+    pub fn inverse(self) -> Self {
+        match self.swaps_axes {
+            true => Self { reverses_x: self.reverses_y, reverses_y: self.reverses_x, ..self },
+            false => self,
+        }
+    }
+
+    /// The size of a rectangle once it is turned.
+    #[inline]
+    pub fn size_of(self, size: Size) -> Size {
+        if self.swaps_axes { Size::new(size.height, size.width) } else { size }
+    }
+
     /// Where it takes a cell, if cell 0,0 stays in place.
     pub fn apply(self, cell: Point) -> Point {
         let (x, y) = if self.swaps_axes { (cell.y, cell.x) } else { (cell.x, cell.y) };
         Point::new(if self.reverses_x { -x } else { x }, if self.reverses_y { -y } else { y })
+    }
+}
+
+/// A turn about cell 0,0, and then a shift.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Motion {
+    pub orientation: Orientation,
+    pub shift: Point,
+}
+
+impl Motion {
+    /// The one that turns `area` and puts the top-left of the result at `corner`.
+    pub fn taking(area: Rect, orientation: Orientation, corner: Point) -> Self {
+        let turn = Self { orientation, shift: Point::default() };
+        let turned = turn.apply(area);
+        turn.shifted(corner.x - turned.x, corner.y - turned.y)
+    }
+
+    /// The same, and then a further shift.
+    pub fn shifted(self, dx: i64, dy: i64) -> Self {
+        Self { shift: Point::new(self.shift.x + dx, self.shift.y + dy), ..self }
+    }
+
+    /// The one that undoes it.
+    pub fn inverse(self) -> Self {
+        let orientation = self.orientation.inverse();
+        Self { orientation, shift: orientation.apply(Point::new(-self.shift.x, -self.shift.y)) }
+    }
+
+    /// Where it takes the cells of `area`.
+    pub fn apply(self, area: Rect) -> Rect {
+        let Self { orientation, shift } = self;
+        let (corner, size) = (orientation.apply(area.corner()), orientation.size_of(area.size()));
+        let back = |is_reversed, side: u64| if is_reversed { side as i64 - 1 } else { 0 };
+        Rect::at(corner, size).shifted(
+            shift.x - back(orientation.reverses_x, size.width),
+            shift.y - back(orientation.reverses_y, size.height),
+        )
     }
 }

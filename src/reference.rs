@@ -23,8 +23,8 @@ const AFTER: u8 = 0b10;
 ///
 /// # Errors
 ///
-/// If the rows differ in length, a value is neither 0 nor 1, or the edge is [`Edge::Grow`], which
-/// a matrix cannot do. The matrix is then unchanged.
+/// If the rows differ in length, a value is neither 0 nor 1, or the edge is neither
+/// [`Edge::Dead`] nor [`Edge::Torus`]. The matrix is then unchanged.
 pub fn step<Row: AsRef<[u8]> + AsMut<[u8]>>(
     board: &mut [Row],
     rule: Rule,
@@ -68,6 +68,11 @@ fn neighbourhood(board: &[impl AsRef<[u8]>], x: usize, y: usize, edge: Edge) -> 
 fn check(board: &[impl AsRef<[u8]>], edge: Edge) -> Result<()> {
     if edge == Edge::Grow {
         return Err(Error::usage("a matrix cannot grow: its edge must be dead or torus"));
+    }
+    if !matches!(edge, Edge::Dead | Edge::Torus) {
+        return Err(Error::usage(format_args!(
+            "a matrix's edge must be dead or torus, not {edge}"
+        )));
     }
     let width = board.first().map_or(0, |row| row.as_ref().len());
     for (y, row) in (1..).zip(board.iter().map(AsRef::as_ref)) {

@@ -10,6 +10,7 @@ use crate::board::{BlockId, Destination, Facts, Grid, Header, Snapshot, Store, T
 use crate::context::{Context, Monitor};
 use crate::geometry::{Edge, Point, Rect, Size};
 use crate::rule::Rule;
+use crate::surface::Joining;
 use crate::{bits, reference};
 
 /// Cells as the reference stepper takes them.
@@ -128,10 +129,10 @@ impl Matrix {
         &self,
         destination: Destination,
         rule: Rule,
-        edge: Edge,
+        joining: impl Into<Joining>,
         block: Size,
     ) -> crate::Result<Store> {
-        let (grid, context) = (grid(self.size(), block, edge), Context::for_tests());
+        let (grid, context) = (grid(self.size(), block, joining), Context::for_tests());
         let mut board = Store::create(destination, Header { grid, rule }, &context)?;
         self.commit_to(&mut board, 0, &context)?;
         board.publish()?;
@@ -168,8 +169,8 @@ impl std::fmt::Debug for Matrix {
 }
 
 /// A grid with blocks of any size.
-pub fn grid(size: Size, block: Size, edge: Edge) -> Grid {
-    Grid::new(Topology::new(edge, size).unwrap(), block).unwrap()
+pub fn grid(size: Size, block: Size, joining: impl Into<Joining>) -> Grid {
+    Grid::new(Topology::new(joining, size).unwrap(), block).unwrap()
 }
 
 /// Life half of the time, and otherwise any rule at all.

@@ -5,10 +5,10 @@ use std::path::Path;
 use crate::board::Snapshot;
 use crate::context::Monitor;
 use crate::error::{Error, Result};
-use crate::geometry::{Edge, Rect};
+use crate::geometry::Rect;
 
 /// The cells to look at: `rect`, or else the whole of the board that messages call `name`. A
-/// rectangle may cross a torus's seam, but may not show any cell twice.
+/// rectangle may cross a seam, but may not show any cell twice.
 pub fn chosen_area(
     board: &Snapshot,
     name: &Path,
@@ -16,25 +16,20 @@ pub fn chosen_area(
     monitor: &dyn Monitor,
 ) -> Result<Rect> {
     let Some(rect) = rect else { return Ok(board.view()) };
-    let (extent, edge) = (board.grid().extent(), board.grid().edge());
+    let (topology, size) = (board.grid().topology(), board.info().size);
     let complaint = |relation: &str| {
-        format!(
-            "{}: --rect {rect} {relation} the board, which is {}",
-            name.display(),
-            extent.size()
-        )
+        format!("{}: --rect {rect} {relation} the board, which is {size}", name.display())
     };
-    match edge {
-        Edge::Torus if rect.width > extent.width || rect.height > extent.height => {
-            return Err(Error::usage(complaint("is larger than")));
-        }
-        Edge::Dead if rect.intersection(extent).is_none() => {
-            return Err(Error::usage(complaint("lies outside")));
-        }
-        Edge::Dead if !extent.contains(rect) => {
-            monitor.warn(&(complaint("reaches beyond") + "; the cells out there are dead"));
-        }
-        Edge::Dead | Edge::Torus | Edge::Grow => {}
+    if topology.is_outgrown_by(rect.size()) {
+        return Err(Error::usage(complaint("is larger than")));
+    }
+    if topology.overlaps_itself(rect) {
+        return Err(Error::usage(complaint("meets itself across a seam of")));
+    }
+    match topology.walls(rect) {
+        Some(inside) if inside.is_empty() => return Err(Error::usage(complaint("lies outside"))),
+        Some(_) => monitor.warn(&(complaint("reaches beyond") + "; the cells out there are dead")),
+        None => {}
     }
     Ok(rect)
 }

@@ -75,9 +75,9 @@ impl<'a> Layer<'a> {
 
     fn parts(self, area: Rect) -> impl Iterator<Item = Result<Part>> + use<'a> {
         live_parts(self.board, self.stored(area)).map(move |part| {
-            let Part { block, rect, .. } = part?;
+            let part @ Part { block, rect, .. } = part?;
             let corner = self.placed(block.shape.rect).corner();
-            Ok(Part { block, corner, rect: self.placed(rect) })
+            Ok(Part { corner, rect: self.placed(rect), ..part })
         })
     }
 
@@ -205,9 +205,11 @@ impl<'a> Comparison<'a> {
     /// The difference is laid out like a bounded board that holds both, or else on the plane.
     fn header(&self) -> Result<Header, String> {
         let (rule, everything) = (self.first.info().rule, Self { rect: None, ..*self }.area());
-        let mut bounded = self.layers().into_iter().map(|layer| *layer.board.grid());
-        match bounded.find(|grid| grid.edge() != Edge::Grow && grid.extent().contains(everything)) {
-            Some(grid) => Header::new(grid, rule),
+        let grids = self.layers().into_iter().map(|layer| *layer.board.grid());
+        let holding =
+            grids.filter(|grid| grid.edge() != Edge::Grow && grid.extent().contains(everything));
+        match holding.filter_map(|grid| Header::new(grid, rule).ok()).next() {
+            Some(header) => Ok(header),
             None if !self.area().intersection(everything).unwrap_or_default().is_in_range() => {
                 Err("its cells would lie more than 2^60 from the origin".into())
             }

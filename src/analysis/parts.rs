@@ -9,6 +9,7 @@ use crate::board::{Entry, Lap, Snapshot};
 use crate::context::Context;
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
+use crate::orientation::Orientation;
 
 /// How many blocks are fetched ahead, and shared out among the threads, at a time.
 const BATCH_BLOCKS: usize = 256;
@@ -18,8 +19,10 @@ const BATCH_BLOCKS: usize = 256;
 pub struct Part {
     /// The block.
     pub block: Entry,
-    /// Where the block's top-left appears, which differs from where it is stored past a torus's seam.
+    /// The top-left of where the block appears, which past a seam differs from where it is stored.
     pub corner: Point,
+    /// How it is turned there.
+    pub orientation: Orientation,
     /// The rectangle around the block's live cells, cut to the area.
     pub rect: Rect,
 }
@@ -27,7 +30,7 @@ pub struct Part {
 impl Part {
     /// Whether the area holds every live cell of the block.
     pub fn is_whole(&self) -> bool {
-        self.rect.size() == self.block.bounds().size()
+        self.rect.size() == self.orientation.size_of(self.block.bounds().size())
     }
 
     /// What reading it adds to a task's progress.
@@ -36,19 +39,18 @@ impl Part {
     }
 }
 
-/// The parts of `area` that may hold live cells. Past its seam a torus shows its other side.
+/// The parts of `area` that may hold live cells. Past a seam it shows the other side.
 pub fn live_parts(board: &Snapshot, area: Rect) -> impl Iterator<Item = Result<Part>> {
-    board.grid().topology().laps(area).flat_map(
-        move |Lap { area: stored, shift: Point { x: dx, y: dy } }| {
-            board.live_blocks(stored).filter_map(move |block| {
-                let part = |block: Entry| {
-                    let rect = block.bounds().shifted(dx, dy).intersection(area)?;
-                    Some(Part { block, corner: block.shape.rect.shifted(dx, dy).corner(), rect })
-                };
-                block.map(part).transpose()
-            })
-        },
-    )
+    board.grid().topology().laps(area).flat_map(move |Lap { area: stored, motion }| {
+        board.live_blocks(stored).filter_map(move |block| {
+            let part = |block: Entry| {
+                let rect = motion.apply(block.bounds()).intersection(area)?;
+                let corner = motion.apply(block.shape.rect).corner();
+                Some(Part { block, corner, orientation: motion.orientation, rect })
+            };
+            block.map(part).transpose()
+        })
+    })
 }
 
 /// The words of a row that hold `columns`, each with a mask of those cells.

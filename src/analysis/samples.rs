@@ -39,7 +39,7 @@ pub fn wrapped(grid: &Grid, Point { x, y }: Point) -> Point {
     let extent = grid.extent();
     match grid.edge() {
         Edge::Torus => Point::new(x.rem_euclid(extent.right()), y.rem_euclid(extent.bottom())),
-        Edge::Dead | Edge::Grow => Point::new(x, y),
+        _ => Point::new(x, y),
     }
 }
 

@@ -5,6 +5,9 @@ use std::ops::Range;
 use super::{PAGE, Topology};
 use crate::bits::word_at;
 use crate::geometry::{Edge, Point, Rect, Size};
+use crate::orientation::{Motion, Orientation};
+use crate::surface::{Axis, Joining};
+use crate::turning::Excerpt;
 
 /// 120 KiB. With the margins that it is stepped with, its width is whole vectors of any size.
 pub const STANDARD_BLOCK: Size = Size::new(960, 1024);
@@ -111,31 +114,40 @@ pub struct Piece {
     pub block: BlockId,
     /// The cells, counted from the block's top-left.
     pub within_block: Rect,
-    /// Where they appear, counted from the window's top-left.
+    /// The top-left of where they appear, counted from the window's top-left.
     pub within_window: Point,
+    /// How they are turned there.
+    pub orientation: Orientation,
 }
 
 impl Piece {
     /// The cells, counted from the window's top-left.
     pub fn place(&self) -> Rect {
-        Rect::at(self.within_window, self.within_block.size())
+        Rect::at(self.within_window, self.orientation.size_of(self.within_block.size()))
     }
 
     /// The part of it that appears in `area` of the window.
     pub fn within(&self, area: Rect) -> Option<Self> {
-        let (dx, dy) = (
-            self.within_block.x - self.within_window.x,
-            self.within_block.y - self.within_window.y,
-        );
-        self.taken_from(area.shifted(dx, dy))
+        self.taken_from(self.motion().inverse().apply(area))
     }
 
     /// The part of it that comes from `area` of the block.
     pub fn taken_from(&self, area: Rect) -> Option<Self> {
         let part = self.within_block.intersection(area)?;
-        let place =
-            self.place().shifted(part.x - self.within_block.x, part.y - self.within_block.y);
-        Some(Self { within_block: part, within_window: place.corner(), ..*self })
+        Some(Self {
+            within_block: part,
+            within_window: self.motion().apply(part).corner(),
+            ..*self
+        })
+    }
+
+    /// Its cells as they appear, out of all those of its block.
+    pub fn cut_from<'a>(&self, cells: &'a [u8], stride: usize) -> Excerpt<'a> {
+        Excerpt::new(cells, stride, self.within_block).turned(self.orientation)
+    }
+
+    fn motion(&self) -> Motion {
+        Motion::taking(self.within_block, self.orientation, self.within_window)
     }
 }
 
@@ -147,10 +159,10 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// The grid for a new board. The infinite plane ignores `size`. The error says what limit a
-    /// bounded board passes.
-    pub fn standard(edge: Edge, size: Size) -> Result<Self, String> {
-        let topology = Topology::new(edge, size)?;
+    /// The grid for a new board. An endless side of `size` is ignored. The error says what limit
+    /// the others pass.
+    pub fn standard(joining: impl Into<Joining>, size: Size) -> Result<Self, String> {
+        let topology = Topology::new(joining, size)?;
         // A thin board gets long blocks, so that they are still worth a read of their own.
         let (Size { width, height }, extent) = (STANDARD_BLOCK, topology.extent());
         let (columns, rows) = (extent.width.next_multiple_of(64), extent.height);
@@ -206,8 +218,7 @@ impl Grid {
 
     /// The blocks that hold any cell of `area`.
     pub fn blocks_over(&self, area: Rect) -> BlockRange {
-        let limit = if self.edge() == Edge::Grow { area } else { self.extent() };
-        let Some(area) = area.intersection(limit) else {
+        let Some(area) = self.topology.surface().clip(area) else {
             return BlockRange { rows: 0..0, columns: 0..0 };
         };
         let first = self.block_at(area.corner());
@@ -226,12 +237,31 @@ impl Grid {
     /// The cells of some blocks.
     pub fn cells_of(&self, BlockRange { rows, columns }: &BlockRange) -> Rect {
         let (width, height) = (self.block.width as i64, self.block.height as i64);
-        let (mut right, mut bottom) = (columns.end * width, rows.end * height);
-        if self.edge() != Edge::Grow {
-            (right, bottom) =
-                (right.min(self.extent().right()), bottom.min(self.extent().bottom()));
-        }
+        let bounded = self.topology.surface().size();
+        let cut = |end: i64, side: u64| if side == 0 { end } else { end.min(side as i64) };
+        let (right, bottom) =
+            (cut(columns.end * width, bounded.width), cut(rows.end * height, bounded.height));
         Rect::from_sides(columns.start * width, rows.start * height, right, bottom)
+    }
+
+    /// The most blocks that a window of `size` can show, however the seams cut and turn it.
+    pub fn most_blocks_under(&self, size: Size) -> u64 {
+        let (sides, period) = (self.extent().size(), self.topology.period());
+        let may_swap = self.topology.turns().any(|turn| turn.swaps_axes);
+        let along = |axis: Axis| {
+            let block = if may_swap {
+                self.block.width.min(self.block.height)
+            } else {
+                axis.of(self.block)
+            };
+            let (length, side) = (axis.of(size), axis.of(sides));
+            // Each lap may begin and end with a single cell of a block.
+            let laps = length.div_ceil(side) + 1;
+            let blocks = (length.saturating_sub(2 * laps) / block + 2 * laps).min(length);
+            let different_laps = if axis.of(period) == 0 { laps } else { axis.of(period) / side };
+            blocks.min(different_laps.saturating_mul(side.div_ceil(block)))
+        };
+        along(Axis::X).saturating_mul(along(Axis::Y)).min(self.blocks().count())
     }
 
     /// The place and layout of a block.
@@ -249,9 +279,8 @@ impl Grid {
                 Some(Piece {
                     block,
                     within_block: part.shifted(-rect.x, -rect.y),
-                    within_window: part
-                        .shifted(lap.shift.x - window.x, lap.shift.y - window.y)
-                        .corner(),
+                    within_window: lap.motion.apply(part).shifted(-window.x, -window.y).corner(),
+                    orientation: lap.motion.orientation,
                 })
             })
         })

@@ -67,12 +67,13 @@ pub use writer::{Lease, Member, Writer};
 use self::pages::PAGE;
 use crate::geometry::{Edge, Rect, Size};
 use crate::rule::Rule;
+use crate::surface::{Joining, Surface};
 
 /// What a board is, as of its last commit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Info {
-    /// The width and height. For [`Edge::Grow`], which has no sides, those of `bbox`.
+    /// The width and height. Where the board has no end, as for [`Edge::Grow`], those of `bbox`.
     pub size: Size,
     /// The rule that steps it.
     pub rule: Rule,
@@ -84,4 +85,18 @@ pub struct Info {
     pub population: u64,
     /// The smallest rectangle that holds every live cell, if there are any.
     pub bbox: Option<Rect>,
+    /// The edge, with any twist and shift.
+    pub(crate) joining: Joining,
+}
+
+impl Info {
+    /// The suffix by which Golly names its grid, such as `:T30+5,20`. It is empty for the infinite
+    /// plane.
+    pub fn grid(&self) -> String {
+        self.surface().to_string()
+    }
+
+    pub(crate) fn surface(&self) -> Surface {
+        self.joining.sized(self.size).unwrap_or_default()
+    }
 }

@@ -9,7 +9,9 @@ use crate::bits;
 use crate::context::{Context, Unit};
 use crate::error::{Error, Result};
 use crate::geometry::{Edge, Point, Rect};
+use crate::orientation::Motion;
 use crate::rule::Rule;
+use crate::turning::Excerpt;
 
 /// How a pattern combines with the cells under it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -23,17 +25,17 @@ pub enum PlaceMode {
     Copy,
 }
 
-/// A rectangle of this board, and how far the pattern is moved to fill it.
+/// A rectangle of this board, and how the pattern is moved to fill it.
 #[derive(Clone, Copy)]
 struct Landing {
     target: Rect,
-    shift: Point,
+    motion: Motion,
 }
 
 impl Landing {
     /// The part of the pattern that lands on `target`.
     fn source_of(&self, target: Rect) -> Rect {
-        target.shifted(-self.shift.x, -self.shift.y)
+        self.motion.inverse().apply(target)
     }
 
     fn apply(
@@ -44,20 +46,23 @@ impl Landing {
         mode: PlaceMode,
     ) -> Result<()> {
         let Some(part) = self.target.intersection(shape.rect) else { return Ok(()) };
-        let source = pattern.read_rect(self.source_of(part))?;
+        let from = self.source_of(part);
+        let (source, whole) = (pattern.read_rect(from)?, Rect::at(Point::default(), from.size()));
+        let source = Excerpt::new(source.bytes(), source.row(0).len(), whole)
+            .turned(self.motion.orientation);
         let (left, width) = ((part.x - shape.rect.x) as usize, part.width as usize);
         let rows = cells.chunks_exact_mut(shape.stride).skip((part.y - shape.rect.y) as usize);
         let mut flips = vec![0; shape.stride];
-        for (y, row) in rows.take(part.height as usize).enumerate() {
+        for (row, source) in rows.zip(source.rows()) {
             match mode {
-                PlaceMode::Or => bits::or_cells(row, left, source.row(y), 0, width),
+                PlaceMode::Or => bits::or_cells(row, left, source, 0, width),
                 PlaceMode::Copy => {
                     bits::set_cells(row, left, width, false);
-                    bits::or_cells(row, left, source.row(y), 0, width);
+                    bits::or_cells(row, left, source, 0, width);
                 }
                 PlaceMode::Xor => {
                     flips.fill(0);
-                    bits::or_cells(&mut flips, left, source.row(y), 0, width);
+                    bits::or_cells(&mut flips, left, source, 0, width);
                     row.iter_mut().zip(&flips).for_each(|(byte, flip)| *byte ^= flip);
                 }
             }
@@ -68,7 +73,7 @@ impl Landing {
 
 impl Store {
     /// Puts the top-left of `pattern`'s [view](Snapshot::view) at `at`, in one commit that rewrites
-    /// only the blocks under it. The pattern wraps round a torus.
+    /// only the blocks under it. The pattern goes on across a seam.
     pub fn place(
         &mut self,
         pattern: &Snapshot,
@@ -77,34 +82,31 @@ impl Store {
         context: &Context,
     ) -> Result<()> {
         let refuse = |cause: String| Error::usage(format!("{}: {cause}", self.path().display()));
-        let (view, extent) = (pattern.view(), self.grid().extent());
+        let (view, topology) = (pattern.view(), *self.grid().topology());
         if !Rect::at(at, view.size()).is_in_range() {
             return Err(refuse(format!("a pattern at {at} lies more than 2^60 from the origin")));
         }
         let shift = Point::new(at.x - view.x, at.y - view.y);
         let live = pattern.info().bbox.unwrap_or_default().shifted(shift.x, shift.y);
         let target = if mode == PlaceMode::Copy { Rect::at(at, view.size()) } else { live };
-        let size = extent.size();
-        match self.grid().edge() {
-            Edge::Grow => {}
-            Edge::Dead if extent.contains(live) => {}
-            Edge::Dead => {
-                return Err(refuse(format!(
-                    "the pattern does not fit: its live cells would cover {live}, past the dead \
-                     edge of this {size} board; choose another --at"
-                )));
-            }
-            Edge::Torus if target.width > size.width || target.height > size.height => {
-                return Err(refuse(format!(
-                    "the pattern does not fit: at {} it would overlap itself on this {size} torus",
-                    target.size()
-                )));
-            }
-            Edge::Torus => {}
+        let (surface, edge) = (topology.surface(), topology.edge());
+        let size =
+            if topology.is_endless() { surface.to_string() } else { surface.size().to_string() };
+        if topology.walls(live).is_some() {
+            return Err(refuse(format!(
+                "the pattern does not fit: its live cells would cover {live}, past the dead edge \
+                 of this {size} board; choose another --at"
+            )));
         }
-        let landing = |Lap { area, shift: lap }| Landing {
+        if topology.overlaps_itself(target) {
+            return Err(refuse(format!(
+                "the pattern does not fit: at {} it would overlap itself on this {size} {edge}",
+                target.size()
+            )));
+        }
+        let landing = |Lap { area, motion }| Landing {
             target: area,
-            shift: Point::new(shift.x - lap.x, shift.y - lap.y),
+            motion: motion.shifted(-shift.x, -shift.y).inverse(),
         };
         let landings: Vec<Landing> = self.grid().topology().laps(target).map(landing).collect();
         let (facts, mut transaction) = (self.facts(), self.begin()?);
@@ -126,7 +128,8 @@ impl Store {
         shift: Point,
         context: &Context,
     ) -> Result<()> {
-        let landing = Landing { target: area.shifted(shift.x, shift.y), shift };
+        let motion = Motion { shift, ..Motion::default() };
+        let landing = Landing { target: motion.apply(area), motion };
         let mut transaction = self.begin()?;
         transaction.require_space(
             source.stored_bytes(area)?.min(area.width.saturating_mul(area.height) / 8),
@@ -139,13 +142,13 @@ impl Store {
 
 impl Snapshot {
     /// A scratch board under `rule` with the cells of `window`, which may reach a little beyond this
-    /// board: there it shows the other side of a torus, and otherwise dead cells.
+    /// board: there it shows the other side of a seam, and otherwise dead cells.
     pub fn excerpt(&self, window: Rect, rule: Rule, context: &Context) -> Result<Self> {
         let header = Header::standard(window.size(), rule, Edge::Dead)
             .map_err(|cause| Error::data(self.path(), cause))?;
-        let landing = |Lap { area, shift }| {
-            let shift = Point::new(shift.x - window.x, shift.y - window.y);
-            Landing { target: area.shifted(shift.x, shift.y), shift }
+        let landing = |Lap { area, motion }| {
+            let motion = motion.shifted(-window.x, -window.y);
+            Landing { target: motion.apply(area), motion }
         };
         let landings: Vec<Landing> = self.grid().topology().laps(window).map(landing).collect();
         let mut excerpt = Store::create(Destination::Scratch, header, context)?;
@@ -168,10 +171,9 @@ impl Transaction<'_> {
         let (board, grid) = (self.base_of_pass(), *self.base().grid());
         let blocks = || {
             let areas = landings.iter().flat_map(|&landing| {
-                let Landing { target, shift } = landing;
+                let Landing { target, motion } = landing;
                 let brought = pattern.blocks_alive_in(landing.source_of(target));
-                let brought =
-                    brought.map(move |block| Ok(block?.bounds().shifted(shift.x, shift.y)));
+                let brought = brought.map(move |block| Ok(motion.apply(block?.bounds())));
                 let covered = (mode == PlaceMode::Copy).then(|| board.blocks_alive_in(target));
                 let covered = covered.into_iter().flatten().map(|block| Ok(block?.bounds()));
                 let clip = move |area: Rect| area.intersection(target).unwrap_or_default();

@@ -13,11 +13,11 @@ use super::open::Found;
 use super::slot::{self, SEQUENCE_OFFSET, SLOT_PAGES, Slot};
 use super::{BlockId, BlockRange, Entry, Facts, Grid, Header, Info, Notes, Only, Pass};
 use super::{codec, pages, twin, v1};
-use crate::bits::{self, Bitmap};
+use crate::bits::Bitmap;
 use crate::context::Monitor;
 use crate::error::{Error, ErrorKind, Result};
 use crate::files::Storage;
-use crate::geometry::{Edge, Rect};
+use crate::geometry::Rect;
 
 /// A whole generation, which does not change.
 pub struct Snapshot {
@@ -69,7 +69,8 @@ impl Snapshot {
         };
         let Header { grid, rule } = self.slot.header;
         Info {
-            size: if grid.edge() == Edge::Grow { bbox.size() } else { grid.extent().size() },
+            size: grid.topology().surface().around(bbox).size(),
+            joining: grid.topology().surface().joining(),
             rule,
             edge: grid.edge(),
             generation: self.slot.facts.generation,
@@ -136,11 +137,10 @@ impl Snapshot {
             })
     }
 
-    /// What "the whole board" means to a user: all of a bounded board, and the live cells of an
-    /// infinite one, which may be an empty rectangle.
+    /// What "the whole board" means to a user: all of a bounded board, and as far as there are live
+    /// cells where it has no end. That may be an empty rectangle.
     pub fn view(&self) -> Rect {
-        let Info { edge, bbox, .. } = self.info();
-        if edge == Edge::Grow { bbox.unwrap_or_default() } else { self.grid().extent() }
+        self.grid().topology().surface().around(self.info().bbox.unwrap_or_default())
     }
 
     /// The number of entries in the index.
@@ -251,7 +251,7 @@ impl Snapshot {
     }
 
     /// The cells of `window`, which may reach beyond the board: there it shows the other side of a
-    /// torus, and otherwise dead cells.
+    /// seam, and otherwise dead cells.
     pub fn read_rect(&self, window: Rect) -> Result<Bitmap> {
         let mut bitmap = Bitmap::new(window.size());
         // A small torus shows the same block many times over.
@@ -262,12 +262,7 @@ impl Snapshot {
                 Some((id, cells)) if *id == block.id => &*cells,
                 last => &last.insert((block.id, self.read_block(&block)?)).1,
             };
-            let (from, to) = (piece.within_block, piece.within_window);
-            let rows = cells.chunks(block.shape.stride).skip(from.y as usize);
-            for (y, row) in (to.y as usize..).zip(rows.take(from.height as usize)) {
-                let (to, from, width) = (to.x as usize, from.x as usize, from.width as usize);
-                bits::or_cells(bitmap.row_mut(y), to, row, from, width);
-            }
+            piece.cut_from(cells, block.shape.stride).add_to(&mut bitmap, piece.within_window);
         }
         Ok(bitmap)
     }

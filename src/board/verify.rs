@@ -122,7 +122,7 @@ impl Snapshot {
     /// from other starting points. It guards against mistakes, not against forgery, and must be the
     /// same in every release.
     pub fn fingerprint(&self, reshaped: &Info) -> Result<u64> {
-        let (info, Info { size, rule, edge, .. }) = (self.info(), *reshaped);
+        let (info, Info { size, rule, edge, joining, .. }) = (self.info(), *reshaped);
         let rule: Vec<u64> = match rule.masks() {
             Some((birth, survival)) => vec![birth.into(), survival.into()],
             None => rule.table().as_chunks().0.iter().copied().map(u64::from_le_bytes).collect(),
@@ -132,6 +132,9 @@ impl Snapshot {
         };
         let facts = [info.generation, info.size.width, info.size.height, size.width, size.height];
         let mut hash = mix(mix(mix(0, &facts), &rule), &[edge as u64]);
+        if joining != edge.into() {
+            hash = mix(hash, &[joining.axis as u64, joining.shift as u64]);
+        }
         for block in self.live_blocks(self.grid().extent()) {
             let block @ Entry { id: BlockId { row, column }, .. } = block?;
             let checksum = match block.stored {

@@ -48,7 +48,7 @@ pub struct Args {
     #[arg(long, value_name = "R")]
     rule: Option<RuleSpec>,
 
-    /// What lies beyond the sides: dead, torus or grow
+    /// What lies beyond the sides: dead, torus, grow, klein, cross, sphere, tube or strip
     ///
     /// The default is the input's own. Matrices and images are dead; patterns are grow, or dead
     /// when --size is given.

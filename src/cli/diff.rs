@@ -11,7 +11,7 @@ use crate::board::{Destination, Info, Snapshot, Store};
 use crate::error::{Error, Result};
 use crate::files::OutputFile;
 use crate::formats::{Format, Output};
-use crate::geometry::{Edge, Point, Rect};
+use crate::geometry::{Point, Rect};
 use crate::rule::Rule;
 
 /// Count the cells that differ between two boards or patterns; exit 1 if any do
@@ -117,9 +117,7 @@ fn alignment(a: &Operand, b: &Operand) -> Option<Point> {
 
 /// A rectangle that misses both boards would always compare equal, and so hide a mistake.
 fn check_rect(rect: Rect, a: &Operand, b: &Operand) -> Result<()> {
-    let misses = |side: &Operand| {
-        side.board.info().edge != Edge::Grow && side.board.view().intersection(rect).is_none()
-    };
+    let misses = |side: &Operand| side.board.info().surface().clip(rect).is_none();
     if misses(a) && misses(b) {
         let (a, b) = (a.name.display(), b.name.display());
         return Err(Error::usage(format_args!("--rect {rect} lies outside both {a} and {b}")));
@@ -130,10 +128,10 @@ fn check_rect(rect: Rect, a: &Operand, b: &Operand) -> Result<()> {
 fn warn_of_mismatches(a: &Operand, b: &Operand, is_aligned: bool, job: &Job) {
     // Most formats state neither a rule nor a generation, and their defaults are no evidence.
     let facts = |side: &Operand| {
-        let Info { size, rule, edge, generation, .. } = side.board.info();
+        let Info { size, rule, joining, generation, .. } = side.board.info();
         let is_board = side.format == Format::Board;
         [
-            ("size", (edge != Edge::Grow && !is_aligned).then(|| size.to_string())),
+            ("size", (!joining.is_endless() && !is_aligned).then(|| size.to_string())),
             ("rule", (is_board || rule != Rule::default()).then(|| rule.to_string())),
             ("generation", (is_board || generation > 0).then(|| generation.to_string())),
         ]

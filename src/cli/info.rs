@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{Exit, Job};
 use crate::board::Info;
 use crate::error::Result;
-use crate::geometry::Rect;
+use crate::geometry::{Edge, Rect};
 
 /// Print the size, rule, generation and population of a board or pattern
 ///
@@ -26,7 +26,8 @@ pub fn run(args: Args, job: &Job) -> Result<Exit> {
     if job.flags.json {
         job.print(to_json(&info))?;
     } else {
-        let Info { size, rule, edge, generation, population, bbox } = info;
+        let Info { size, rule, generation, population, bbox, .. } = info;
+        let edge = edge_in_full(&info);
         let bbox = bbox.map_or("none".to_owned(), |bbox| bbox.to_string());
         job.print(format_args!(
             "size        {size}\nrule        {rule}\nedge        {edge}\n\
@@ -44,6 +45,7 @@ pub fn to_json(info: &Info) -> Value {
         "population": info.population,
         "rule": info.rule.to_string(),
         "edge": info.edge.to_string(),
+        "grid": info.grid(),
         "bbox": info.bbox.map(rect_to_json),
     })
 }
@@ -52,8 +54,17 @@ pub fn rect_to_json(rect: Rect) -> Value {
     json!([rect.x, rect.y, rect.width, rect.height])
 }
 
+/// The edge, with the grid's suffix where the edge and the size do not say it all.
+pub fn edge_in_full(info: &Info) -> String {
+    match info.edge {
+        Edge::Klein | Edge::Tube | Edge::Strip => format!("{} {}", info.edge, info.grid()),
+        edge if info.joining != edge.into() => format!("{edge} {}", info.grid()),
+        edge => edge.to_string(),
+    }
+}
+
 /// The board in a few words, for the line that ends a command.
 pub fn summary(info: &Info) -> String {
-    let Info { size, rule, edge, generation, population, .. } = info;
+    let (Info { size, rule, generation, population, .. }, edge) = (info, edge_in_full(info));
     format!("{size} {edge}, {rule}, generation {generation}, population {population}")
 }

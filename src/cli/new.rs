@@ -38,7 +38,7 @@ pub struct Args {
     #[arg(long, value_name = "R", default_value = "B3/S23")]
     rule: RuleSpec,
 
-    /// What lies beyond the sides: dead, torus or grow [default: dead]
+    /// What lies beyond the sides: dead, torus, grow, klein, cross, sphere, tube or strip [default: dead]
     #[arg(long, value_name = "E")]
     edge: Option<Edge>,
 }
@@ -56,8 +56,8 @@ pub fn run(args: Args, job: &Job) -> Result<Exit> {
     let names_a_format = chosen.is_some() || Format::of_name(&path).is_some();
     let output = names_a_format.then(|| Output::new(&path, chosen, Format::Board)).transpose()?;
     rule.check_agrees(Some(size), edge).map_err(refuse)?;
-    let edge = edge.or(rule.edge()).unwrap_or(Edge::Dead);
-    let new = NewBoard::new(size).rule(rule.rule).edge(edge).soup(density, seed);
+    let joining = rule.joining(edge, Edge::Dead.into());
+    let new = NewBoard::new(size).rule(rule.rule).joining(joining).soup(density, seed);
     let info = match output.filter(|output| output.format() != Format::Board) {
         None => new.create(&path, job.replace(), &job.context)?.info(),
         Some(output) => {

@@ -12,7 +12,7 @@ use crate::board::Store;
 use crate::engine;
 use crate::error::{Error, Result};
 use crate::files::OutputFile;
-use crate::geometry::{Edge, Rect};
+use crate::geometry::Rect;
 
 /// Draw a board, or a rectangle of it, as a PNG
 ///
@@ -58,11 +58,12 @@ pub fn run(args: Args, job: &Job) -> Result<Exit> {
     let output = OutputFile::create(&path)?;
     let mut view = chosen_area(&board, input.name(), rect, context.monitor())?;
     // The whole of an infinite board includes the births just outside its live cells.
-    let may_widen = rect.is_none() && board.info().edge == Edge::Grow;
+    let may_widen = rect.is_none() && board.grid().topology().is_endless();
+    let widened = if may_widen { board.info().surface().around(view.inflated(1)) } else { view };
     let transition = two_bit
         .then(|| {
             let advance = |next: &mut Store| engine::advance(next, 1, context);
-            Transition::new(&board, view.inflated(may_widen.into()), context, advance)
+            Transition::new(&board, widened, context, advance)
         })
         .transpose()?;
     if let Some(transition) = transition.as_ref().filter(|_| may_widen) {

@@ -12,8 +12,9 @@ use std::time::Duration;
 use super::field::{Awake, Footprint, VISIT};
 use crate::board::{BlockRange, Grid, MAX_DEPTH, Only, PERIOD, Snapshot};
 use crate::error::{Error, Result};
-use crate::geometry::Edge;
+use crate::geometry::Rect;
 use crate::kernel::Stepper;
+use crate::surface;
 
 /// The depths worth trying. The halo of the deepest fits the least memory, so any retry can resume.
 const DEPTHS: [u64; 10] = [60, 120, 180, 240, 360, 480, 720, 960, 1440, 1920];
@@ -178,8 +179,13 @@ impl Planner<'_> {
             usize::MAX
         });
         let bytes = |rows: u64, columns: u64| {
-            (down.with_halo(rows) as f64 * across.held(columns) * self.footprint.whole() as f64)
-                as usize
+            let blocks = if self.grid.topology().is_straight() {
+                down.with_halo(rows) as f64 * across.held(columns)
+            } else {
+                let chunk = Rect::new(0, 0, columns * across.block, rows * down.block);
+                self.grid.most_blocks_under(chunk.inflated(depth).size()) as f64
+            };
+            (blocks * self.footprint.whole() as f64) as usize
         };
 
         let seconds =
@@ -262,16 +268,17 @@ struct Axis {
 impl Axis {
     fn across(planner: &Planner, depth: u64) -> Self {
         let Planner { grid, work, .. } = planner;
-        Self::new(grid, grid.extent().width, grid.block_size().width, &work.hull.columns, depth)
+        Self::new(grid, surface::Axis::X, &work.hull.columns, depth)
     }
 
     fn down(planner: &Planner, depth: u64) -> Self {
         let Planner { grid, work, .. } = planner;
-        Self::new(grid, grid.extent().height, grid.block_size().height, &work.hull.rows, depth)
+        Self::new(grid, surface::Axis::Y, &work.hull.rows, depth)
     }
 
-    fn new(grid: &Grid, cells: u64, block: u64, awake: &std::ops::Range<i64>, depth: u64) -> Self {
-        let (all_blocks, wraps) = (cells.div_ceil(block), grid.edge() == Edge::Torus);
+    fn new(grid: &Grid, axis: surface::Axis, awake: &std::ops::Range<i64>, depth: u64) -> Self {
+        let (cells, block) = (axis.of(grid.extent().size()), axis.of(grid.block_size()));
+        let (all_blocks, wraps) = (cells.div_ceil(block), grid.topology().wraps(axis));
         // A halo that crosses a torus's seam may spend a block on the board's last few cells.
         let shortfall = if wraps { all_blocks * block - cells } else { 0 };
         let halo = depth.div_ceil(block) + (depth + shortfall).div_ceil(block);

@@ -3,7 +3,7 @@
 
 use super::field::Awake;
 use super::plan::Plan;
-use crate::board::{BlockRange, Cursor, Snapshot};
+use crate::board::{BlockId, BlockRange, Cursor, Snapshot};
 use crate::error::Result;
 use crate::geometry::Rect;
 
@@ -61,9 +61,13 @@ impl Route<'_> {
         let (cells, mut first) = (grid.cells_of(range), None::<i64>);
         let window = cells.inflated(depth);
         // A window that wraps many times round a thin board shows nothing new after the third.
+        let period = grid.topology().period();
+        let cut = |length: u64, own: u64, period: u64| {
+            if period == 0 { length } else { length.min(own + 2 * period) }
+        };
         let most = Rect {
-            width: window.width.min(cells.width + 2 * grid.extent().width),
-            height: window.height.min(cells.height + 2 * grid.extent().height),
+            width: cut(window.width, cells.width, period.width),
+            height: cut(window.height, cells.height, period.height),
             ..window
         };
         let window = most.shifted(
@@ -72,12 +76,20 @@ impl Route<'_> {
         );
         for lap in grid.topology().laps(window) {
             let mut blocks = grid.blocks_over(lap.area);
-            // The index is in reading order, so the first of each row must be looked at to go along one.
-            while let Some(id) = self.awake.blocks(self.board, blocks.clone()).next().transpose()? {
-                let reach = grid.shape(id).rect.shifted(lap.shift.x, lap.shift.y).inflated(depth);
+            let mut note = |id: BlockId| {
+                let reach = lap.motion.apply(grid.shape(id).rect).inflated(depth);
                 let corner = grid.block_at(reach.intersection(cells).unwrap_or(cells).corner());
                 let found = if along == Along::Row { corner.column } else { corner.row };
                 first = Some(first.map_or(found, |first| first.min(found)));
+            };
+            // Beyond a twisted seam the order of the index is no guide, but only a halo lies there.
+            if !lap.motion.orientation.is_upright() {
+                self.awake.blocks(self.board, blocks).try_for_each(|id| id.map(&mut note))?;
+                continue;
+            }
+            // The index is in reading order, so the first of each row must be looked at to go along one.
+            while let Some(id) = self.awake.blocks(self.board, blocks.clone()).next().transpose()? {
+                note(id);
                 if along == Along::Column {
                     break;
                 }

@@ -70,10 +70,9 @@ fn step_block(
     window.resize((height + 2) * stride + 2 * SLACK_BYTES, 0);
     for piece in board.grid().pieces(shape.rect.inflated(1)) {
         let Some(source) = sources.get(&piece.block) else { continue };
-        let (from, to, source_stride) =
-            (piece.within_block, piece.within_window, board.grid().shape(piece.block).stride);
-        let rows =
-            source.chunks_exact(source_stride).skip(from.y as usize).take(from.height as usize);
+        let source = piece.cut_from(source, board.grid().shape(piece.block).stride);
+        let (rows, from, to, source_stride) =
+            (source.rows(), source.area, piece.within_window, source.stride);
         let starts = (SLACK_BYTES * 8 + to.y as usize * stride * 8 + to.x as usize - 1..)
             .step_by(stride * 8);
         let (x, width) = (from.x as usize, from.width as usize);

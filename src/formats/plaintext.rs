@@ -4,7 +4,7 @@ use super::export::{Alphabet, Picture, Stream};
 use super::import::{Heading, Pen, Scanner, Sink, is_blank, is_line_end};
 use super::notes::{self, NoteReader};
 use crate::error::Result;
-use crate::geometry::{Edge, Point, Rect};
+use crate::geometry::{Point, Rect};
 
 /// A larger pattern on the infinite plane is written without the dead tails of its rows.
 const PADDED_CELLS: u64 = 1 << 20;
@@ -65,7 +65,7 @@ pub fn read_row(scanner: &mut Scanner, pen: &mut Pen, expected: &str) -> Result<
 
 pub fn write(picture: &Picture, stream: &mut Stream) -> Result<()> {
     notes::write_plaintext(&picture.notes(), stream)?;
-    if picture.board.grid().edge() == Edge::Grow && picture.cell_count() > PADDED_CELLS {
+    if picture.board.grid().topology().is_endless() && picture.cell_count() > PADDED_CELLS {
         return write_ragged(picture, stream);
     }
     stream.require_space(picture.cell_count())?;

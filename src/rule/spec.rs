@@ -6,23 +6,28 @@ use std::str::FromStr;
 use super::Rule;
 use super::parse::{shortened, without_spaces};
 use crate::error::{Error, Result};
-use crate::geometry::{Edge, MAX_COORDINATE, Size};
+use crate::geometry::{Edge, MAX_COORDINATE, Point, Rect, Size};
+use crate::surface::{Axis, Joining, Surface};
 
-/// A rule with the bounded grid that its `:P` or `:T` suffix names, if it has one.
+/// A rule with the grid that its suffix names, if it has one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct RuleSpec {
     /// The rule itself.
     pub rule: Rule,
-    /// The edge, dead or torus, and the size of the grid.
-    pub grid: Option<(Edge, Size)>,
-    /// Whether the suffix names the infinite plane, as `:P0,0` does.
-    pub is_unbounded: bool,
+    /// The grid, which for `:P0,0` is the infinite plane.
+    pub grid: Option<Surface>,
 }
 
 impl RuleSpec {
     /// The edge that the suffix names, if there is a suffix.
     pub fn edge(&self) -> Option<Edge> {
-        self.grid.map(|(edge, _)| edge).or(self.is_unbounded.then_some(Edge::Grow))
+        self.grid.map(Surface::edge)
+    }
+
+    /// How a board's sides join under this suffix and `--edge`, if otherwise they would as `own`.
+    pub(crate) fn joining(&self, edge: Option<Edge>, own: Joining) -> Joining {
+        let named = self.grid.map_or(own, Surface::joining);
+        edge.map_or(named, |edge| named.with_edge(edge))
     }
 
     /// Fails with the cause if `--size` or `--edge` contradicts the suffix.
@@ -31,10 +36,11 @@ impl RuleSpec {
         size: Option<Size>,
         edge: Option<Edge>,
     ) -> Result<(), String> {
-        if let Some((size, (_, named))) = size.zip(self.grid)
-            && size != named
-        {
-            return Err(format!("--size is {size}, but the rule's suffix says {named}"));
+        if let Some((size, grid)) = size.zip(self.grid) {
+            let named = grid.around(Rect::at(Point::default(), size)).size();
+            if size != named {
+                return Err(format!("--size is {size}, but the rule's suffix says {named}"));
+            }
         }
         match edge.zip(self.edge()) {
             Some((edge, named)) if edge != named => {
@@ -44,9 +50,9 @@ impl RuleSpec {
         }
     }
 
-    /// The bounded grid that `text` ends in, whatever the rule before it.
-    pub(crate) fn grid_of(text: &str) -> Option<(Edge, Size)> {
-        parse_grid(&without_spaces(text.split_once(':')?.1)).ok()?
+    /// The grid that `text` ends in, whatever the rule before it.
+    pub(crate) fn grid_of(text: &str) -> Option<Surface> {
+        parse_grid(&without_spaces(text.split_once(':')?.1)).ok()
     }
 }
 
@@ -57,55 +63,130 @@ impl FromStr for RuleSpec {
     fn from_str(text: &str) -> Result<Self> {
         let (rule, suffix) = text.split_once(':').unwrap_or((text, ""));
         let (rule, suffix) = (rule.parse()?, without_spaces(suffix));
-        let grid = parse_grid(&suffix)?;
-        Ok(Self { rule, grid, is_unbounded: grid.is_none() && !suffix.is_empty() })
+        let grid = (!suffix.is_empty()).then(|| parse_grid(&suffix)).transpose();
+        let refuse =
+            |cause| Error::usage(format_args!("unknown grid \":{}\": {cause}", shortened(&suffix)));
+        Ok(Self { rule, grid: grid.map_err(refuse)? })
     }
 }
 
 impl Display for RuleSpec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.rule)?;
-        match self.grid {
-            Some((Edge::Dead, Size { width, height })) => write!(f, ":P{width},{height}"),
-            Some((Edge::Torus, Size { width, height })) => write!(f, ":T{width},{height}"),
-            Some((Edge::Grow, _)) | None => Ok(()),
-        }
+        write!(f, "{}{}", self.rule, self.grid.unwrap_or_default())
     }
 }
 
-/// Reads what follows the colon. `None` is the infinite plane.
-fn parse_grid(suffix: &str) -> Result<Option<(Edge, Size)>> {
-    let shown = shortened(suffix);
-    let unsupported = |kind: &str| {
-        Error::usage(format_args!(
-            "the {kind} grid (:{shown}) is not supported; lifeband has the dead edge (:Pw,h), the \
-             torus (:Tw,h) and the infinite plane"
-        ))
+/// One side of a suffix, such as `30*+1`.
+#[derive(Clone, Copy)]
+struct Side {
+    length: u64,
+    is_twisted: bool,
+    shift: i64,
+}
+
+impl Side {
+    fn parse(text: &str) -> Option<Self> {
+        let (length, shift) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
+        let digits = length.strip_suffix('*');
+        Some(Self {
+            length: digits
+                .unwrap_or(length)
+                .parse()
+                .ok()
+                .filter(|&n| n <= MAX_COORDINATE as u64)?,
+            is_twisted: digits.is_some(),
+            shift: if shift.is_empty() { 0 } else { shift.parse().ok()? },
+        })
+    }
+}
+
+/// Reads what follows the colon. The error is a cause.
+fn parse_grid(suffix: &str) -> Result<Surface, String> {
+    const EXPECTED: &str = "expected one such as :P100, :T64,48, :K64*,48, :C64,48 or :S64";
+    let (letter, sides) = suffix.split_at_checked(1).ok_or(EXPECTED)?;
+    let (x, y) = sides.split_once(',').unwrap_or((sides, ""));
+    let x = Side::parse(x).ok_or(EXPECTED)?;
+    let square = Side { is_twisted: false, shift: 0, ..x };
+    let y = if y.is_empty() { square } else { Side::parse(y).ok_or(EXPECTED)? };
+
+    let edge = match (letter.to_ascii_uppercase().as_str(), x.length, y.length) {
+        ("P" | "T", 0, 0) => Edge::Grow,
+        ("P", 1.., 1..) => Edge::Dead,
+        ("T", 1.., 1..) => Edge::Torus,
+        ("P", ..) => Edge::Strip,
+        ("T", ..) => Edge::Tube,
+        ("K", 1.., 1..) => Edge::Klein,
+        ("C", 1.., 1..) => Edge::Cross,
+        ("S", 1.., 1..) => Edge::Sphere,
+        ("K" | "C" | "S", ..) => return Err("only :P and :T can have an endless side".into()),
+        _ => return Err(EXPECTED.into()),
     };
-    let malformed = || {
-        Error::usage(format_args!(
-            "unknown grid \":{shown}\": expected one such as :T64,48 or :P100"
-        ))
+    let is_along_x = match edge {
+        Edge::Klein => x.is_twisted,
+        _ => x.shift != 0 || x.length == 0,
     };
-    let edge = match suffix.bytes().next().map(|letter| letter.to_ascii_uppercase()) {
-        None => return Ok(None),
-        Some(b'P') => Edge::Dead,
-        Some(b'T') if suffix.contains(['+', '-']) => return Err(unsupported("shifted torus")),
-        Some(b'T') => Edge::Torus,
-        Some(b'K') => return Err(unsupported("Klein bottle")),
-        Some(b'C') => return Err(unsupported("cross-surface")),
-        Some(b'S') => return Err(unsupported("sphere")),
-        Some(_) => return Err(malformed()),
+    let (axis, marked, other) = if is_along_x { (Axis::X, x, y) } else { (Axis::Y, y, x) };
+    let cause = match edge {
+        Edge::Klein if other.is_twisted => "a Klein bottle has one twist; :C has both",
+        Edge::Klein if other.shift != 0 || marked.shift != 0 && !marked.is_twisted => {
+            "only the twisted side of a Klein bottle can have a shift"
+        }
+        Edge::Klein => "",
+        _ if x.is_twisted || y.is_twisted => "only a Klein bottle (:K) takes a * for a twist",
+        Edge::Torus if other.shift != 0 => "a torus can have a shift on only one side",
+        Edge::Torus => "",
+        _ if x.shift != 0 || y.shift != 0 => {
+            "only a bounded torus or a Klein bottle can have a shift"
+        }
+        _ => "",
     };
-    let side = |text: &str| {
-        text.parse().ok().filter(|&side| side <= MAX_COORDINATE as u64).ok_or_else(malformed)
-    };
-    let (width, height) = suffix[1..].split_once(',').unwrap_or((&suffix[1..], ""));
-    let width = side(width)?;
-    match (width, if height.is_empty() { width } else { side(height)? }) {
-        (0, 0) => Ok(None),
-        (0, _) | (_, 0) if edge == Edge::Torus => Err(unsupported("infinite tube")),
-        (0, _) | (_, 0) => Err(unsupported("infinite strip")),
-        (width, height) => Ok(Some((edge, Size::new(width, height)))),
+    match cause {
+        "" => Joining { edge, axis, shift: marked.shift }.sized(Size::new(x.length, y.length)),
+        cause => Err(cause.into()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn grids_print_as_golly_prints_them() {
+        for (suffix, canonical) in [
+            ("t30+5,20", ":T30+5,20"),
+            ("T30,20-42", ":T30,20-2"),
+            ("T30+30,20", ":T30,20"),
+            ("T30+5", ":T30+5,30"),
+            ("K30,20", ":K30,20*"),
+            ("K30*-7,20", ":K30*+1,20"),
+            ("K30,21*+1", ":K30,21*"),
+            ("C30", ":C30,30"),
+            ("S30", ":S30"),
+            ("T0,20", ":T0,20"),
+            ("P30,0", ":P30,0"),
+            ("T0", ""),
+        ] {
+            assert_eq!(parse_grid(suffix).unwrap().to_string(), canonical);
+        }
+    }
+
+    #[test]
+    fn impossible_grids_are_refused_for_their_cause() {
+        for (suffix, words) in [
+            ("K8*,6*", "one twist"),
+            ("K8+1,6*", "twisted side"),
+            ("K8,6+1", "twisted side"),
+            ("T8*,6", "only a Klein bottle"),
+            ("T8+1,6+1", "only one side"),
+            ("T0,6+1", "can have a shift"),
+            ("C8+1,6", "can have a shift"),
+            ("C0,6", "endless"),
+            ("S8,6", "square"),
+            ("T8+,6", "expected"),
+            ("T8+99999999999999999999,6", "expected"),
+        ] {
+            let cause = parse_grid(suffix).unwrap_err();
+            assert!(cause.contains(words), "{suffix}: {cause}");
+        }
     }
 }

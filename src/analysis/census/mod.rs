@@ -13,6 +13,7 @@ mod laws;
 mod names;
 mod patch;
 mod reader;
+mod seam;
 mod sheet;
 mod split;
 mod tally;

@@ -26,7 +26,7 @@ impl<'a> WindowReader<'a> {
         self.board
     }
 
-    /// The cells of `window`, which wraps round a torus.
+    /// The cells of `window`, which goes on across any seam.
     pub fn read(&mut self, window: Rect) -> Result<Sheet> {
         let mut sheet = Sheet::new(window.size());
         for piece in self.board.grid().pieces(window) {
@@ -36,7 +36,8 @@ impl<'a> WindowReader<'a> {
                 Some((_, cells)) => cells,
                 None => self.board.read_block(&block)?,
             };
-            sheet.paste(&cells, block.shape.stride, piece.within_block, piece.within_window);
+            let shown = piece.cut_from(&cells, block.shape.stride);
+            sheet.paste(&shown.cells, shown.stride, shown.area, piece.within_window);
             self.kept.push_back((block.id, cells));
             if self.kept.len() > KEPT_BLOCKS {
                 self.kept.pop_front();

@@ -9,10 +9,11 @@ use super::groups::{GroupFinder, LINK, MAX_SIDE};
 use super::laws::Laws;
 use super::patch::{MAX_SPAN, Patch};
 use super::reader::WindowReader;
+use super::seam::Seams;
 use super::sheet::Sheet;
 use super::tally::CellCounts;
 use crate::error::Result;
-use crate::geometry::{Edge, Rect};
+use crate::geometry::Rect;
 
 /// In some phases an oscillator is in pieces, such as a queen bee and its blocks. So a group that
 /// does not repeat is tried again along with everything within each of these distances.
@@ -26,6 +27,7 @@ pub struct Tile {
     window: Rect,
     /// The sides of a board with dead edges.
     walls: Option<Rect>,
+    seams: Option<Seams>,
     /// The live cells that have not been counted.
     alive: Sheet,
     /// The cells that live in this generation or the next. Groups that this keeps apart, and whose
@@ -38,7 +40,7 @@ pub struct Tile {
 impl Tile {
     pub fn read(reader: &mut WindowReader, core: Rect, laws: &Laws) -> Result<Self> {
         let grid = reader.board().grid();
-        let walls = (grid.edge() == Edge::Dead).then(|| grid.extent());
+        let walls = grid.topology().has_walls().then(|| grid.extent());
         let mut window = core.inflated(MARGIN);
         if let Some(walls) = walls {
             window = window.intersection(walls.inflated(8)).unwrap_or(window);
@@ -47,9 +49,10 @@ impl Tile {
         let next = alive.next(laws);
         let restless = next.next(laws).combined(&alive, |later, now| later ^ now).neighbourhood();
         let glue = next.combined(&alive, |next, now| next | now);
+        let seams = Seams::in_window(*grid.topology(), window);
         let local = |rect: Rect| rect.shifted(-window.x, -window.y);
         let (core, window, walls) = (local(core), local(window), walls.map(local));
-        Ok(Self { core, window, walls, alive, glue, restless })
+        Ok(Self { core, window, walls, seams, alive, glue, restless })
     }
 
     /// Adds the core's objects to `catalogue`, and accounts for each of its live cells.
@@ -62,7 +65,8 @@ impl Tile {
             self.core,
             #[inline(always)]
             |group| {
-                let verdict = catalogue.judge(group, self.walls_near(group), self.core);
+                let verdict =
+                    catalogue.judge(group, self.walls_near(group), self.counted_area(group));
                 self.account_for(group, verdict, &mut cells);
             },
         );
@@ -91,7 +95,8 @@ impl Tile {
             let (mut finder, mut settled) = (GroupFinder::new(&self.alive, glue), Vec::new());
             for bounds in unsettled.iter().filter_map(|it| it.intersection(near_core)) {
                 finder.for_each(&self.alive, bounds, |group| {
-                    if catalogue.judge(group, self.walls_near(group), self.core) == Verdict::Objects
+                    if catalogue.judge(group, self.walls_near(group), self.counted_area(group))
+                        == Verdict::Objects
                     {
                         self.account_for(group, Verdict::Objects, cells);
                         settled.push(group.clone());
@@ -115,6 +120,12 @@ impl Tile {
             Verdict::HeldByEdge => cells.held_by_edge += share,
             Verdict::Unsettled => cells.unsettled += share,
         }
+    }
+
+    /// Where an object of `group` must start to be counted here.
+    #[inline(always)]
+    fn counted_area(&self, group: &Patch) -> Rect {
+        self.seams.as_ref().map_or(self.core, |seams| seams.counted_area(group, self.core))
     }
 
     /// The walls, if `group` could reach them while it is small enough to be followed.

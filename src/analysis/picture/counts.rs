@@ -10,6 +10,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::geometry::Rect;
 use crate::kernel;
+use crate::turning::Excerpt;
 
 /// A rectangle of a frame's bins.
 #[derive(Clone, Debug)]
@@ -108,7 +109,10 @@ impl Bins {
     }
 
     fn count_part(&self, part: &Part, cells: &[u8], add: impl Fn(u64, u64, u64)) {
-        let (slices, stride) = (self.slices_of(part), part.block.shape.stride);
+        let (slices, shape) = (self.slices_of(part), part.block.shape);
+        let whole = Rect::new(0, 0, shape.rect.width, shape.rect.height);
+        let turned = Excerpt::new(cells, shape.stride, whole).turned(part.orientation);
+        let (cells, stride) = (&*turned.cells, turned.stride);
         let offset_of = |y: i64| (y - part.corner.y) as usize * stride;
         kernel::accelerated(
             #[inline(always)]

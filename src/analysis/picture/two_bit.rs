@@ -48,9 +48,9 @@ impl<'a> Transition<'a> {
         advance(&mut next)?;
         let next = next.into_snapshot();
 
-        // A view that wraps round a torus is not one rectangle of stored cells.
+        // A view that crosses a seam is not one rectangle of stored cells.
         let rect =
-            grid.topology().laps(view).all(|lap| lap.shift == Default::default()).then_some(view);
+            grid.topology().laps(view).all(|lap| lap.motion == Default::default()).then_some(view);
         let changed = Comparison { rect, ..Comparison::new(now, &next) }
             .to_board(Destination::Scratch, context)?
             .into_snapshot();

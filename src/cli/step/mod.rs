@@ -57,7 +57,7 @@ pub struct Args {
     #[arg(long, value_name = "R")]
     rule: Option<RuleSpec>,
 
-    /// Step with this edge: dead, torus or grow; a board stepped in place must have it already
+    /// Step with this edge, such as dead, torus or grow; a board stepped in place must have it already
     #[arg(long, value_name = "E")]
     edge: Option<Edge>,
 

@@ -6,13 +6,13 @@ use std::str::FromStr;
 
 use super::Args;
 use crate::analysis;
-use crate::board::{Info, Snapshot};
+use crate::board::{Info, Snapshot, Topology};
 use crate::cli::{Job, signals};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::files::{OutputFile, is_same_file};
 use crate::formats::{Format, Output};
-use crate::geometry::{Edge, Rect};
+use crate::geometry::Rect;
 
 /// A file name with a place for the generation: `{gen}`, or `{gen:06}` for at least six digits.
 #[derive(Clone, Debug)]
@@ -122,23 +122,22 @@ impl<'a> Snapshotter<'a> {
     /// The rectangle must make sense on the board, as that of `render` must.
     fn check_view(&self, board: &Info) -> Result<()> {
         let Some(view) = self.view else { return Ok(()) };
-        let (size, extent) = (board.size, Rect::new(0, 0, board.size.width, board.size.height));
+        let (surface, size) = (board.surface(), board.size);
         let complaint =
             |relation| format!("--snapshot-rect {view} {relation} the board, which is {size}");
-        // Only a picture goes on across the seam of a torus.
-        let is_cut_off = board.edge == Edge::Torus && self.output.is_some();
-        match if is_cut_off { Edge::Dead } else { board.edge } {
-            Edge::Torus if view.width > size.width || view.height > size.height => {
+        let topology = Topology::from(surface);
+        // Only a picture goes on across a seam.
+        let is_cut_off = topology.has_walls() || self.output.is_some();
+        match surface.clip(view) {
+            _ if !is_cut_off && topology.is_outgrown_by(view.size()) => {
                 return Err(Error::usage(complaint("is larger than")));
             }
-            Edge::Dead if view.intersection(extent).is_none() => {
-                return Err(Error::usage(complaint("lies outside")));
-            }
-            Edge::Dead if !extent.contains(view) => {
+            None if is_cut_off => return Err(Error::usage(complaint("lies outside"))),
+            Some(inside) if is_cut_off && inside != view => {
                 let warning = complaint("reaches beyond") + "; snapshots show dead cells out there";
                 self.job.context.monitor().warn(&warning);
             }
-            Edge::Dead | Edge::Torus | Edge::Grow => {}
+            _ => {}
         }
         Ok(())
     }
@@ -168,14 +167,15 @@ impl<'a> Snapshotter<'a> {
         Ok(())
     }
 
-    /// Frames need one view. On the infinite plane, with none given, it is as far as a glider can
+    /// Frames need one view. Where the board has no end, with none given, it is as far as a glider can
     /// fly from `start`; that choice is returned, for a retry to keep.
     pub fn fix_view(&mut self, start: &Info, target: u64) -> Option<Rect> {
-        if self.output.is_some() || self.view.is_some() || start.edge != Edge::Grow {
+        if self.output.is_some() || self.view.is_some() || !start.joining.is_endless() {
             return None;
         }
         let flight = ((target - start.generation) / 4).min(1 << 30);
-        self.view = Some(start.bbox.unwrap_or_default().inflated(flight + 8));
+        self.view =
+            Some(start.surface().around(start.bbox.unwrap_or_default().inflated(flight + 8)));
         self.view_is_whole = true;
         self.view
     }

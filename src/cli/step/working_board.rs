@@ -4,12 +4,13 @@ use std::path::Path;
 
 use super::Args;
 use crate::board::{Destination, Facts, Info, Store};
-use crate::cli::{Job, standing};
+use crate::cli::{Job, info, standing};
 use crate::engine;
 use crate::error::{Error, ErrorKind, Result};
 use crate::files::OutputFile;
 use crate::files::is_same_file;
 use crate::formats::{Format, Input, Output, Reshape};
+use crate::geometry::{Point, Rect};
 
 pub struct WorkingBoard {
     pub board: Store,
@@ -76,7 +77,7 @@ impl WorkingBoard {
         let board = Store::open(path, &job.context)?;
         let start = board.info();
         if reshaped(args, &start) != start {
-            let Info { size, rule, edge, .. } = start;
+            let (Info { size, rule, .. }, edge) = (start, info::edge_in_full(&start));
             return Err(Error::usage(format_args!(
                 "{}: the board is {size} with rule {rule} and edge {edge}, and a step in place cannot \
                  change that; use -o, or `lifeband convert`",
@@ -162,11 +163,13 @@ fn reshape(args: &Args) -> Reshape {
 
 /// A board with the size, rule and edge that `--rule` and `--edge` ask for.
 fn reshaped(args: &Args, board: &Info) -> Info {
-    let grid = args.rule.and_then(|spec| spec.grid);
+    let spec = args.rule.unwrap_or_default();
+    let joining = spec.joining(args.edge, board.joining);
     Info {
-        size: grid.map_or(board.size, |(_, size)| size),
+        size: spec.grid.unwrap_or_default().around(Rect::at(Point::default(), board.size)).size(),
         rule: args.rule.map_or(board.rule, |spec| spec.rule),
-        edge: args.edge.or(args.rule.and_then(|spec| spec.edge())).unwrap_or(board.edge),
+        edge: joining.edge,
+        joining,
         ..*board
     }
 }

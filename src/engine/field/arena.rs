@@ -3,7 +3,7 @@
 use memmap2::{MmapMut, MmapOptions};
 
 use super::block::MARGIN;
-use crate::board::Grid;
+use crate::board::{Grid, Piece};
 use crate::error::{Error, ErrorKind, Result};
 use crate::files;
 use crate::kernel::{Pool, STRIP_WIDTH, strip_bytes};
@@ -34,7 +34,7 @@ impl Footprint {
             buffer,
             strip,
             strips,
-            fixed: 1024 + 64 * pieces as usize + strips * (32 + buffer / 64),
+            fixed: 1024 + size_of::<Piece>() * pieces as usize + strips * (32 + buffer / 64),
         }
     }
 

@@ -20,7 +20,7 @@ pub struct Block<'m> {
     pub margins: Vec<Piece>,
     /// The only cells that may live, if there are others.
     pub walls: Option<Rect>,
-    /// After how many columns and rows the board repeats, or 0 if it does not.
+    /// The board's width and height where it simply wraps round, and otherwise 0.
     pub girth: Size,
 
     /// What the next sweep must compute, with all that is within its reach.
@@ -54,6 +54,11 @@ pub struct Census<'m> {
 pub fn cycle_of(entry: &Entry) -> Cycle {
     let swing = |generation: usize| entry.activity.swing.get(generation).copied().unwrap_or(0);
     std::array::from_fn(|generation| entry.population() as i64 + i64::from(swing(generation)))
+}
+
+/// What a change in `area` stirs. The rows above and below it are added when they are computed.
+pub fn within_a_sweep_sideways(area: Rect) -> Rect {
+    Rect::new(area.x - SWEEP as i64, area.y, area.width + 2 * SWEEP as u64, area.height)
 }
 
 impl<'m> Block<'m> {
@@ -103,8 +108,7 @@ impl<'m> Block<'m> {
 
     /// Stirs `area` and the strips within a sweep's reach of it, and tells its neighbours.
     pub fn stir(&mut self, area: Rect) {
-        let reach =
-            Rect::new(area.x - SWEEP as i64, area.y, area.width + 2 * SWEEP as u64, area.height);
+        let reach = within_a_sweep_sideways(area);
         self.stirred.extend(reach.intersection(self.sheet.area()).into_iter().flat_map(Run::over));
         self.rim.extend(self.is_on_rim(reach).then_some(reach));
     }
@@ -138,12 +142,7 @@ impl<'m> Block<'m> {
         let (dx, dy) = (piece.within_window.x - from.x, piece.within_window.y - from.y);
         let Some(place) = piece.place().intersection(wanted) else { return };
         // What this block stirred in its own margin has reached the other's cells.
-        let reach = Rect::new(
-            place.x - SWEEP as i64,
-            place.y,
-            place.width + 2 * SWEEP as u64,
-            place.height,
-        );
+        let reach = within_a_sweep_sideways(place);
         let first = news.stirred.len();
         news.stirred
             .extend(self.rim.iter().filter_map(|area| area.shifted(dx, dy).intersection(reach)));
@@ -236,6 +235,6 @@ impl<'m> Block<'m> {
 /// What a block learns from its neighbours between visits.
 #[derive(Default)]
 pub struct News {
-    cells: Cuttings,
-    stirred: Vec<Rect>,
+    pub cells: Cuttings,
+    pub stirred: Vec<Rect>,
 }

@@ -10,6 +10,7 @@ use crate::board::{BlockId, Entry, Piece, Snapshot};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::kernel::{Pool, STRIP_WIDTH, Source};
+use crate::turning::Excerpt;
 
 impl<'m> Field<'m> {
     /// The blocks that are awake, or `None` if they do not fit.
@@ -114,6 +115,7 @@ impl<'m> Field<'m> {
                 block: id,
                 within_block: Rect::at(Point::default(), core.size()),
                 within_window: core.corner(),
+                orientation: Default::default(),
             };
             // The blocks in memory supply the rest at the start of the next round.
             let is_in_file = |piece: &&Piece| {
@@ -150,8 +152,10 @@ impl<'m> Field<'m> {
         }
         let read = |_, (entry, uses): &(Entry, Vec<(BlockId, Piece)>)| {
             let (cells, stride) = (&board.read_block(entry)?, entry.shape.stride);
-            for (id, Piece { within_block: from, within_window: to, .. }) in uses {
-                self.blocks[id].write().sheet.paste(Source { cells, stride, from: *from, to: *to });
+            for (id, piece) in uses {
+                let Excerpt { cells, stride, area: from } = piece.cut_from(cells, stride);
+                let source = Source { cells: &cells, stride, from, to: piece.within_window };
+                self.blocks[id].write().sheet.paste(source);
             }
             Ok(())
         };

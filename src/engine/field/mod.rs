@@ -8,6 +8,7 @@ mod arena;
 mod block;
 mod load;
 mod round;
+mod seam;
 mod store;
 mod visit;
 

@@ -119,8 +119,19 @@ impl<'m> Field<'m> {
             let spoilt = if block.is_new { vec![block.sheet.area()] } else { block.rim.clone() };
             drop(block);
             for piece in &margins {
-                if let Some(neighbour) = self.blocks.get(&piece.block) {
-                    neighbour.read().supply(piece, &spoilt, wanted, news);
+                let Some(neighbour) = self.blocks.get(&piece.block).map(Cell::read) else {
+                    continue;
+                };
+                if piece.orientation.is_upright() {
+                    neighbour.supply(piece, &spoilt, wanted, news);
+                } else {
+                    neighbour.supply_turned(
+                        piece,
+                        &spoilt,
+                        wanted,
+                        self.setup.stepper.kernel(),
+                        news,
+                    );
                 }
             }
             let mut block = cell.write();

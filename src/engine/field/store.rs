@@ -2,9 +2,9 @@
 
 use std::cell::RefCell;
 
-use super::block::{Block, MARGIN};
+use super::block::Block;
 use super::{Awake, Field};
-use crate::bits::{self, Bitmap};
+use crate::bits::Bitmap;
 use crate::board::{Entry, Writer};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
@@ -48,27 +48,13 @@ impl Field<'_> {
     pub fn read_rect(&self, window: Rect) -> Result<Bitmap> {
         let (mut bitmap, grid) = (Bitmap::new(window.size()), self.board.grid());
         for piece in grid.pieces(window) {
-            let (from, to) = (piece.within_block, piece.within_window);
             if let Some(cell) = self.blocks.get(&piece.block) {
-                let stride = bitmap.row(0).len();
-                cell.read().sheet.read(
-                    from.shifted(MARGIN as i64, MARGIN as i64),
-                    bitmap.bytes_mut(),
-                    stride,
-                    to,
-                );
-                continue;
-            }
-            let corner = grid.shape(piece.block).rect.corner();
-            let sleeping = self.board.read_rect(from.shifted(corner.x, corner.y))?;
-            for y in 0..from.height as usize {
-                bits::or_cells(
-                    bitmap.row_mut(to.y as usize + y),
-                    to.x as usize,
-                    sleeping.row(y),
-                    0,
-                    from.width as usize,
-                );
+                cell.read().show(&piece, &mut bitmap);
+            } else if let Some(sleeping) = self.board.live_block(piece.block)? {
+                let cells = self.board.read_block(&sleeping)?;
+                piece
+                    .cut_from(&cells, sleeping.shape.stride)
+                    .add_to(&mut bitmap, piece.within_window);
             }
         }
         Ok(bitmap)

@@ -14,13 +14,14 @@ use crate::engine::{Outcome, Request, StatsFile, StatsOptions, run};
 use crate::geometry::{Edge, Rect, Size};
 use crate::kernel::Kernel;
 use crate::rule::Rule;
+use crate::surface::Joining;
 use crate::testing::{Matrix, memory_directory};
 
 /// A starting point, and the reference stepper's account of its future.
 pub struct Case {
     pub start: Matrix,
     pub rule: Rule,
-    pub edge: Edge,
+    pub joining: Joining,
     pub block: Size,
     pub generations: u64,
     /// Where `end` lies on the board.
@@ -30,21 +31,35 @@ pub struct Case {
 }
 
 impl Case {
-    pub fn new(start: Matrix, rule: Rule, edge: Edge, block: Size, generations: u64) -> Self {
+    pub fn new(
+        start: Matrix,
+        rule: Rule,
+        joining: impl Into<Joining>,
+        block: Size,
+        generations: u64,
+    ) -> Self {
         // A dead edge that life cannot reach is as good as none.
-        let area = start.area().inflated(if edge == Edge::Grow { generations } else { 0 });
+        let joining = joining.into();
+        let area = joining.sized(start.size()).unwrap().around(start.area().inflated(generations));
         let mut end = start.within(area);
         let mut populations = vec![start.population()];
-        populations.extend(end.step(
-            rule,
-            if edge == Edge::Grow { Edge::Dead } else { edge },
-            generations,
-        ));
-        Self { start, rule, edge, block, generations, area, end, populations }
+        populations.extend(match joining.edge {
+            Edge::Grow => end.step(rule, Edge::Dead, generations),
+            edge @ (Edge::Dead | Edge::Torus) if joining.shift == 0 => {
+                end.step(rule, edge, generations)
+            }
+            _ => (0..generations)
+                .map(|_| {
+                    super::borders::step(&mut end, rule, joining);
+                    end.population()
+                })
+                .collect(),
+        });
+        Self { start, rule, joining, block, generations, area, end, populations }
     }
 
     pub fn board(&self, destination: Destination) -> Store {
-        self.start.to_board(destination, self.rule, self.edge, self.block).unwrap()
+        self.start.to_board(destination, self.rule, self.joining, self.block).unwrap()
     }
 
     pub fn csv(&self, every: u64) -> String {
@@ -66,9 +81,9 @@ impl Case {
 
     #[track_caller]
     pub fn assert_reached(&self, board: &Store, way: &Way, directory: &Path) {
-        let Self { start, rule, edge, block, generations, .. } = self;
+        let Self { start, rule, joining, block, generations, .. } = self;
         let about = format!(
-            "{rule} {edge}, {generations} generations, blocks of {block}, {way:?}, {start:?}"
+            "{rule} {joining:?}, {generations} generations, blocks of {block}, {way:?}, {start:?}"
         );
         let found = Matrix::read(board, self.area);
         let wrong = self.area.pieces(Size::new(1, 1)).map(Rect::corner).filter(|cell| {

@@ -1,7 +1,9 @@
 //! The engine against the reference stepper, however the work is divided, skipped or interrupted.
 
+mod borders;
 mod case;
 mod effort;
+mod grids;
 mod plan;
 mod single;
 pub(super) mod team;

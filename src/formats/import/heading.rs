@@ -5,13 +5,14 @@ use crate::error::Result;
 use crate::formats::notes::NoteReader;
 use crate::geometry::{Edge, MAX_COORDINATE, Point, Rect, Size};
 use crate::rule::{Rule, RuleSpec};
+use crate::surface::{Joining, Surface};
 
 /// The facts that a reader finds, or their defaults.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Heading {
     pub rule: Rule,
-    /// The edge and size of a bounded board, whose top-left cell is at 0,0.
-    pub grid: Option<(Edge, Size)>,
+    /// Where it is bounded, it starts at 0.
+    pub grid: Surface,
     /// The box that an unbounded pattern is drawn in, with any dead margins. It may be empty, and
     /// the cells may overrun it.
     pub frame: Rect,
@@ -29,10 +30,11 @@ impl Heading {
                 "the board is empty: its size is {size}, and it needs at least one row and one column"
             )));
         }
-        if !Rect::at(Point::default(), size).is_in_range() {
-            return Err(scanner.file_error(format_args!("a board of {size} is too large")));
-        }
-        Ok(Self { grid: Some((Edge::Dead, size)), ..Self::default() })
+        let too_large = |_| scanner.file_error(format_args!("a board of {size} is too large"));
+        Ok(Self {
+            grid: Joining::from(Edge::Dead).sized(size).map_err(too_large)?,
+            ..Self::default()
+        })
     }
 
     /// Takes the rule, and any grid, from the current line. A rule that is not supported is an
@@ -40,9 +42,11 @@ impl Heading {
     pub fn read_rule(&mut self, text: &[u8], scanner: &Scanner, sink: &Sink) -> Result<()> {
         let spelling = String::from_utf8_lossy(text);
         match spelling.parse() {
-            Ok(RuleSpec { rule, grid, .. }) => (self.rule, self.grid) = (rule, grid),
+            Ok(RuleSpec { rule, grid }) => {
+                (self.rule, self.grid) = (rule, grid.unwrap_or_default())
+            }
             Err(_) if sink.replaces_rule() => {
-                self.grid = RuleSpec::grid_of(&spelling);
+                self.grid = RuleSpec::grid_of(&spelling).unwrap_or_default();
                 self.warnings = vec![format!("--rule replaces its rule, {}", quote(text))];
             }
             Err(cause) => return Err(scanner.error(cause)),
@@ -72,7 +76,7 @@ impl Heading {
 
     /// Where a point in Golly's coordinates lies. Golly counts from the middle of a bounded grid.
     pub fn locate(&self, Point { x, y }: Point) -> Point {
-        let Size { width, height } = self.grid.map(|(_, size)| size).unwrap_or_default();
+        let Size { width, height } = self.grid.size();
         Point::new(x + (width / 2) as i64, y + (height / 2) as i64)
     }
 

@@ -147,8 +147,8 @@ impl Input {
         destination: Destination,
         context: &Context,
     ) -> Result<(Store, Plan)> {
-        let Info { size, rule, edge, bbox, .. } = source.info();
-        let grid = (edge != Edge::Grow).then_some((edge, size));
+        let Info { rule, bbox, .. } = source.info();
+        let grid = source.grid().topology().surface();
         let live = match reshape.rect {
             Some(rect) => source.bounds_within(rect, context)?,
             None => bbox.unwrap_or_default(),

@@ -7,6 +7,7 @@ use crate::board::Header;
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{Edge, Point, Rect, Size};
 use crate::rule::RuleSpec;
+use crate::surface::Axis;
 
 /// How a board is to differ from the input that it is made of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -44,7 +45,7 @@ pub struct Plan {
     pub header: Header,
     /// What to add to a cell's place in the input.
     pub shift: Point,
-    /// All of a bounded board. On the infinite plane, the input with its dead margins.
+    /// All of a bounded board. Where it has no end, the input with its dead margins.
     pub view: Rect,
 }
 
@@ -55,43 +56,58 @@ impl Plan {
         let usage = |cause| refuse(ErrorKind::Usage, cause);
         let spec = reshape.rule.unwrap_or_default();
         spec.check_agrees(reshape.size, reshape.edge).map_err(usage)?;
-        let size = reshape.size.or(spec.grid.map(|(_, size)| size));
-        let edge = (reshape.edge)
-            .or(spec.edge())
-            .or(heading.grid.map(|(edge, _)| edge))
-            .unwrap_or(if size.is_some() { Edge::Dead } else { Edge::Grow });
-
-        let whole = heading.grid.map(|(_, size)| Rect::at(Point::default(), size));
-        let taken = match (reshape.rect, whole) {
-            (Some(rect), Some(whole)) if !whole.contains(rect) => {
-                let size = whole.size();
+        let own = heading.grid;
+        let taken = match reshape.rect {
+            Some(rect) if own.clip(rect) != Some(rect) => {
+                let size = if own.joining().is_endless() {
+                    own.to_string()
+                } else {
+                    own.size().to_string()
+                };
                 return Err(usage(format!("--rect {rect} reaches outside this {size} board")));
             }
-            (rect, _) => rect.or(whole).unwrap_or(heading.frame.union(live)),
+            rect => rect.unwrap_or(own.around(heading.frame.union(live))),
         };
-        // Each side is halved by itself, as Golly does it.
-        let centre = |outer: u64, inner: u64| (outer / 2) as i64 - (inner / 2) as i64;
-        let corner = reshape.at.unwrap_or(match size {
-            Some(size) => {
-                Point::new(centre(size.width, taken.width), centre(size.height, taken.height))
+        let inherited = match reshape.size {
+            Some(_) if own.edge() == Edge::Grow => Edge::Dead.into(),
+            Some(_) => own.joining(),
+            None => own.joining().for_cutting(taken.size()),
+        };
+        let joining = spec.joining(reshape.edge, inherited);
+
+        // A side of 0 has not been asked for.
+        let asked = reshape.size.unwrap_or(spec.grid.unwrap_or_default().size());
+        // Where the input starts along an axis, and the start and length of the view.
+        let lay = |axis: Axis, start: i64, at: Option<i64>| {
+            let (side, length) = (axis.of(asked), axis.of(taken.size()));
+            match side {
+                0 if joining.is_endless_along(axis) => {
+                    (at.unwrap_or(start), at.unwrap_or(start), length)
+                }
+                0 => (at.unwrap_or(0), 0, length),
+                // Each side is halved by itself, as Golly does it.
+                _ => (at.unwrap_or((side / 2) as i64 - (length / 2) as i64), 0, side),
             }
-            None if edge == Edge::Grow => taken.corner(),
-            None => Point::default(),
-        });
-        let shift = Point::new(corner.x - taken.x, corner.y - taken.y);
-        let view = match size {
-            None if edge == Edge::Grow => Rect::at(corner, taken.size()),
-            _ => Rect::at(Point::default(), size.unwrap_or(taken.size())),
         };
-        if edge != Edge::Grow && view.is_empty() {
-            return Err(usage(format!("an empty pattern needs a --size for edge {edge}")));
+        let (left, x, width) = lay(Axis::X, taken.x, reshape.at.map(|at| at.x));
+        let (top, y, height) = lay(Axis::Y, taken.y, reshape.at.map(|at| at.y));
+        let (shift, view) =
+            (Point::new(left - taken.x, top - taken.y), Rect::new(x, y, width, height));
+        let lacks = |axis: Axis| axis.of(view.size()) == 0 && !joining.is_endless_along(axis);
+        if lacks(Axis::X) || lacks(Axis::Y) {
+            return Err(usage(format!(
+                "an empty pattern needs a --size for edge {}",
+                joining.edge
+            )));
         }
 
         let rule = reshape.rule.map_or(heading.rule, |spec| spec.rule);
-        let is_chosen = size.is_some() || reshape.rule.is_some() && rule.has_b0();
+        let is_chosen = asked != Size::default()
+            || reshape.rule.is_some()
+            || joining.edge != own.edge() && !rule.has_b0();
         let kind = if is_chosen { ErrorKind::Usage } else { ErrorKind::Data };
         let header =
-            Header::standard(view.size(), rule, edge).map_err(|cause| refuse(kind, cause))?;
+            Header::standard(view.size(), rule, joining).map_err(|cause| refuse(kind, cause))?;
         Ok(Self { header, shift, view })
     }
 
@@ -109,12 +125,15 @@ impl Plan {
                 name.display()
             )));
         }
-        let Size { width, height } = extent.size();
+        let (surface, Size { width, height }) =
+            (self.header.grid.topology().surface(), extent.size());
+        let is_endless = reshape.size.is_none() && surface.joining().is_endless();
+        let grid = if is_endless { surface.to_string() } else { format!("{width} by {height}") };
         let is_chosen = reshape.size.is_some()
             || reshape.at.is_some()
-            || reshape.rule.is_some_and(|spec| spec.grid.is_some());
+            || reshape.rule.is_some_and(|spec| spec.edge().is_some_and(|edge| edge != Edge::Grow));
         let message = format!(
-            "{}: the pattern does not fit the {width} by {height} grid: its live cells would cover \
+            "{}: the pattern does not fit the {grid} grid: its live cells would cover \
              {live}; `lifeband convert` makes room with a larger --size, or crops with --rect",
             name.display()
         );

@@ -103,7 +103,7 @@ impl<'a> Sink<'a> {
 
     /// [`expect`](Self::expect) for a file that holds every cell of its grid.
     pub fn expect_matrix(&mut self, heading: &Heading) -> Result<()> {
-        let size = heading.grid.map(|(_, size)| size).unwrap_or_default();
+        let size = heading.grid.size();
         self.expect(heading, Forecast { area: Rect::at(Point::default(), size), bytes: 0 })
     }
 

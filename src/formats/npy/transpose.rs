@@ -7,9 +7,10 @@ use std::path::Path;
 
 use crate::bits::word_at;
 use crate::board::{Destination, Span};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::formats::import::{Heading, Outcome, Reshape, Sink};
 use crate::geometry::{Edge, Point, Size};
+use crate::surface::Joining;
 
 /// Gives `sink` the transpose of the matrix, of the size `stored`, that `read` produces.
 pub fn through_scratch(
@@ -18,7 +19,8 @@ pub fn through_scratch(
     read: impl FnOnce(&mut Sink) -> Result<()>,
 ) -> Result<()> {
     let (name, unchanged): (&Path, _) = (sink.name(), Reshape::default());
-    let heading = Heading { grid: Some((Edge::Dead, stored)), ..Heading::default() };
+    let grid = Joining::from(Edge::Dead).sized(stored).map_err(|cause| Error::data(name, cause))?;
+    let heading = Heading { grid, ..Heading::default() };
     let mut board = None;
     let mut columns = Sink::new(name, &unchanged, Destination::Scratch, &mut board, sink.context());
     columns.expect_matrix(&heading)?;

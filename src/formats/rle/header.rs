@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::formats::import::{
     Heading, Scanner, Sink, TITLE_LINES, is_blank, parse, quote, strip_prefix,
 };
-use crate::geometry::{Point, Rect, Size};
+use crate::geometry::{Edge, Point, Rect, Size};
 use crate::rule::{Rule, RuleSpec};
 
 /// A longer line is a row of some other format, whose end may be gigabytes away.
@@ -172,17 +172,18 @@ impl Preamble {
 
     /// Finds the origin and the frame, where Golly puts them.
     fn settle(&mut self, size: Size, position: Option<Point>, old_position: Option<Point>) {
-        self.origin = match (self.heading.grid, position) {
-            (_, Some(position)) => self.heading.locate(position),
-            (None, None) => old_position.unwrap_or_default(),
-            (Some((_, grid)), None)
-                if (1..=grid.width).contains(&size.width)
-                    && (1..=grid.height).contains(&size.height) =>
+        let grid = self.heading.grid;
+        let fits = |side: u64, bound: u64| side > 0 && (side <= bound || bound == 0);
+        self.origin = match position {
+            Some(position) => self.heading.locate(position),
+            None if grid.edge() == Edge::Grow => old_position.unwrap_or_default(),
+            None if fits(size.width, grid.size().width)
+                && fits(size.height, grid.size().height) =>
             {
                 let half = |side: u64| -((side / 2) as i64);
                 self.heading.locate(Point::new(half(size.width), half(size.height)))
             }
-            (Some(_), None) => Point::default(),
+            None => Point::default(),
         };
         let frame = Rect::at(self.origin, size);
         if !frame.is_in_range() {

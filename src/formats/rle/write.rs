@@ -34,19 +34,20 @@ pub fn write(picture: &Picture, stream: &mut Stream) -> Result<()> {
 
 /// The `#CXRLE` line, if one is needed, and the header. A bounded board gets a box as large as its
 /// grid, which every reader puts in the same place.
-fn header(&Info { rule, edge, generation, .. }: &Info, area: Rect) -> (String, String) {
+fn header(info @ &Info { rule, joining, generation, .. }: &Info, area: Rect) -> (String, String) {
     let size @ Size { width, height } = area.size();
-    let grid = (edge != Edge::Grow).then_some((edge, size));
-    let position = match grid {
-        Some(_) => Point::new(-((width / 2) as i64), -((height / 2) as i64)),
-        None => area.corner(),
-    };
+    // An empty tube or strip has no box, but still has its grid.
+    let grid = joining.for_cutting(size).sized(size).unwrap_or(info.surface());
+    let start = |side: u64, own: i64| if side == 0 { own } else { -((side / 2) as i64) };
+    let position = Point::new(start(grid.size().width, area.x), start(grid.size().height, area.y));
     let extension = match generation {
-        0 if grid.is_some() || position == Point::default() => String::new(),
+        0 if !joining.is_endless() || grid.edge() == Edge::Grow && position == Point::default() => {
+            String::new()
+        }
         0 => format!("#CXRLE Pos={position}\n"),
         _ => format!("#CXRLE Pos={position} Gen={generation}\n"),
     };
-    let rule = RuleSpec { rule, grid, is_unbounded: false };
+    let rule = RuleSpec { rule, grid: Some(grid) };
     (extension, format!("x = {width}, y = {height}, rule = {rule}\n"))
 }
 

@@ -1,0 +1,59 @@
+//! Margins that cross a twisted seam, where a neighbour's cells arrive turned or mirrored.
+
+use super::block::{Block, MARGIN, News, within_a_sweep_sideways};
+use crate::bits::Bitmap;
+use crate::board::Piece;
+use crate::geometry::{Point, Rect};
+use crate::kernel::{Kernel, Pool, STRIP_WIDTH, Sheet, Source, strip_bytes};
+use crate::turning::Excerpt;
+
+impl Block<'_> {
+    /// Brings to life on `bitmap` what a piece of this block shows there.
+    pub fn show(&self, piece: &Piece, bitmap: &mut Bitmap) {
+        let (from, stride) = (piece.within_block, bitmap.row(0).len());
+        let area = from.shifted(MARGIN as i64, MARGIN as i64);
+        if piece.orientation.is_upright() {
+            return self.sheet.read(area, bitmap.bytes_mut(), stride, piece.within_window);
+        }
+        let mut own = Bitmap::new(from.size());
+        let stride = own.row(0).len();
+        self.sheet.read(area, own.bytes_mut(), stride, Point::default());
+        Excerpt::new(own.bytes(), stride, Rect::at(Point::default(), from.size()))
+            .turned(piece.orientation)
+            .add_to(bitmap, piece.within_window);
+    }
+
+    /// [`supply`](Self::supply) for a piece that is not upright.
+    pub fn supply_turned(
+        &self,
+        piece: &Piece,
+        spoilt: &[Rect],
+        wanted: Rect,
+        kernel: Kernel,
+        news: &mut News,
+    ) {
+        let Some(piece) = piece.within(wanted) else { return };
+        let mut changed = Rect::default();
+        for area in &self.rim {
+            if let Some(part) = piece.taken_from(area.shifted(-(MARGIN as i64), -(MARGIN as i64))) {
+                // The rim was widened along this block's rows, which may be the other's columns.
+                news.stirred.push(within_a_sweep_sideways(part.place()));
+                changed = changed.union(part.place());
+            }
+        }
+        let spoilt = spoilt.iter().filter_map(|area| area.intersection(piece.place()));
+        let Some(part) = piece.within(spoilt.fold(changed, Rect::union)) else { return };
+
+        let whole = Rect::at(Point::default(), part.place().size());
+        let mut turned = Bitmap::new(whole.size());
+        self.show(&Piece { within_window: whole.corner(), ..part }, &mut turned);
+        // Cuttings are made from strips.
+        let strip = strip_bytes(whole.height as usize);
+        let mut memory = vec![0; strip * (whole.width as usize).div_ceil(STRIP_WIDTH)];
+        let pool = Pool::new(&mut memory, strip);
+        let mut sheet = Sheet::new(whole.size(), kernel, &pool);
+        let (cells, stride) = (turned.bytes(), turned.row(0).len());
+        sheet.paste(Source { cells, stride, from: whole, to: whole.corner() });
+        sheet.cut(whole, part.within_window, &mut news.cells);
+    }
+}
