@@ -8,6 +8,7 @@ mod clusters;
 mod damage;
 mod formats;
 mod golden;
+mod grids;
 mod layout;
 #[cfg(feature = "mpi")]
 mod mpi;

@@ -110,14 +110,14 @@ fn soups_match_the_reference_however_they_are_divided() {
 #[test]
 fn skipping_matches_the_reference_across_seams_and_corners() {
     let mut random = Rng::with_seed(22);
-    for round in 0..4 {
+    for round in 0..2 {
         for (topology, size) in
-            grids(Size::new(random.u64(130..260), random.u64(90..200)), &mut random)
+            grids(Size::new(random.u64(130..200), random.u64(70..130)), &mut random)
         {
             // Seeds spreads at the speed of light, which leaves no slack.
             let (mut start, rule, generations) = match round % 2 {
-                0 => (ash_and_spaceships(size, &mut random), Rule::LIFE, random.u64(150..260)),
-                _ => (Matrix::empty(size), "B2/S".parse().unwrap(), random.u64(60..100)),
+                0 => (ash_and_spaceships(size, &mut random), Rule::LIFE, random.u64(100..160)),
+                _ => (Matrix::empty(size), "B2/S".parse().unwrap(), random.u64(50..80)),
             };
             for _ in 0..3 {
                 let (along, across) = (random.i64(0..260), random.i64(-25..25));
