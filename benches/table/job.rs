@@ -11,15 +11,19 @@ pub fn entry(flags: &str) -> Entry {
 }
 
 pub fn whole(bench: &Bench) {
-    let (setup, line) = entry("--threads 1 --stats a.csv");
+    let counted = |flags: &str| {
+        let (setup, line) = entry(&format!("--threads 1 --stats a.csv {flags}"));
+        (format!("rm -f a.csv; {setup}"), line)
+    };
     let entries = [
         entry("--threads 1"),
         entry("--threads 1 --memory 16M"),
-        (format!("rm -f a.csv; {setup}"), line),
+        counted(""),
+        counted("--stats-columns births,deaths"),
         entry("--threads 2"),
     ];
     let runs = bench.race(3, &entries);
-    let (one, banded, counted, two) = (&runs[0], &runs[1], &runs[2], &runs[3]);
+    let [one, banded, counted, with_births, two] = [0, 1, 2, 3, 4].map(|index| &runs[index]);
     assert!(runs.iter().all(|run| run.number("population") == one.number("population")));
 
     state("16384² torus to generation 30,000, in memory, one thread", seconds(one));
@@ -28,6 +32,8 @@ pub fn whole(bench: &Bench) {
     check_memory("Its memory", banded, 16);
     let ratio = counted.seconds / one.seconds;
     compare("With `--stats`", seconds(counted), ratio, "the time", AtMost(1.3));
+    let ratio = with_births.seconds / counted.seconds;
+    compare("With births and deaths too", seconds(with_births), ratio, "that time", AtMost(1.5));
     compare("On two threads", seconds(two), one.seconds / two.seconds, "the speed", AtLeast(1.8));
 }
 

@@ -10,7 +10,7 @@ use crate::geometry::{Rect, Size};
 pub const PERIOD: u64 = crate::kernel::SWEEP as u64;
 
 /// How far the blocks' [`Activity`] can be believed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Settled {
     /// Not at all.
     #[default]
@@ -19,6 +19,8 @@ pub enum Settled {
     Known,
     /// So do their swings.
     Counted,
+    /// And their flips.
+    CountedWithFlips,
 }
 
 /// What is going on in a block.
@@ -27,6 +29,8 @@ pub struct Activity {
     pub restless: Zones,
     /// What it adds to its population after 1, 2, ... generations, for as long as it sleeps.
     pub swing: [i32; PERIOD as usize - 1],
+    /// The cells that each of those generations changes, and then the last of the period.
+    pub flips: [i32; PERIOD as usize],
 }
 
 /// A set of the eight by eight parts of a block, in reading order from bit 0.

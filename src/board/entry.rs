@@ -121,13 +121,17 @@ impl Entry {
 
     /// The form that it has in the index, and between processes.
     pub fn encode(&self, fields: &mut FieldWriter) {
-        let (Rect { x, y, width, height }, Activity { restless, swing }) =
+        let (Rect { x, y, width, height }, Activity { restless, swing, flips }) =
             (self.bounds, self.activity);
         fields.i64(self.id.row).i64(self.id.column).u32(self.population);
         fields.u16(x as u16).u16(y as u16).u16(width as u16).u16(height as u16).u64(restless.0);
-        let swing = if swing == [0; _] { &[][..] } else { &swing };
-        fields.u8(swing.len() as u8);
-        swing.iter().for_each(|change| _ = fields.u32(change.cast_unsigned()));
+        let (swing, flips) = match (swing == [0; _], flips == [0; _]) {
+            (true, true) => (&[][..], &[][..]),
+            (false, true) => (&swing[..], &[][..]),
+            _ => (&swing[..], &flips[..]),
+        };
+        fields.u8((swing.len() + flips.len()) as u8);
+        swing.iter().chain(flips).for_each(|number| _ = fields.u32(number.cast_unsigned()));
         match &self.stored {
             Stored::Nothing => _ = fields.u8(0),
             Stored::Inline { length, packed } => {
@@ -144,10 +148,11 @@ impl Entry {
         let [x, y, width, height] = std::array::from_fn(|_| fields.u16());
         let bounds = Rect::new(x.into(), y.into(), width.into(), height.into());
         let mut activity = Activity { restless: Zones(fields.u64()), ..Activity::default() };
-        // A later release may count more than the population.
-        for index in 0..usize::from(fields.u8()) {
-            let change = fields.u32().cast_signed();
-            activity.swing.get_mut(index).into_iter().for_each(|swing| *swing = change);
+        // A later release may count more.
+        let mut known = activity.swing.iter_mut().chain(&mut activity.flips);
+        for _ in 0..fields.u8() {
+            let number = fields.u32().cast_signed();
+            known.next().into_iter().for_each(|known| *known = number);
         }
         let stored = match fields.u8() {
             0 => Stored::Nothing,

@@ -211,8 +211,9 @@ fn step(board: &mut Store, generations: u64, way: u8, context: &Context) -> Resu
         (board.path().with_extension("csv"), StatsOptions::new(NonZeroU64::MIN, target));
     let _ = fs::remove_file(&path);
     let open = || StatsFile::open(&path, options, &board.info(), Arc::new(Silent));
+    let mut stats = (way & 1 == 1).then(open).transpose()?;
     let request = Request {
-        stats: (way & 1 == 1).then(open).transpose()?,
+        stats: stats.as_mut().map(|stats| stats as _),
         band_rows: NonZeroU64::new((way & 2).into()),
         until_stable: way == 4,
         ..Request::to(target)?

@@ -22,8 +22,11 @@ pub const SIGNATURE_BYTES: usize = (SLOT_PAGES[1] as usize + 1) * PAGE;
 pub const SEQUENCE_OFFSET: u64 = 24;
 /// The most generations in one pass over the file.
 pub const MAX_DEPTH: u64 = 4096;
-/// The bit for populations among the measures that are counted.
+/// The bits for populations and for flips among the measures that are counted.
 const POPULATION: u32 = 1;
+const WITH_FLIPS: u32 = POPULATION | 2;
+/// No pass has more bytes of counts for each of its generations.
+const MOST_COUNT_BYTES: u64 = 256;
 
 /// Whether a file that starts with these bytes is a board, be its first page damaged. One slot is
 /// enough, since a power loss during an upgrade can leave no more.
@@ -87,6 +90,8 @@ pub struct Pass {
     pub cursor: Cursor,
     /// The pass counts the generations that are multiples of this; 0 means none.
     pub count_every: u64,
+    /// A bit for each thing that it measures there.
+    pub measures: u32,
 }
 
 /// Every block above `band` is done, and those of `band` that lie left of `column`.
@@ -114,7 +119,11 @@ impl Slot {
         self.header.encode(&mut body);
         body.u64(generation).u64(lineage);
         body.u32(if settled == Settled::Unknown { 0 } else { PERIOD as u32 });
-        body.u32(if settled == Settled::Counted { POPULATION } else { 0 });
+        body.u32(match settled {
+            Settled::Unknown | Settled::Known => 0,
+            Settled::Counted => POPULATION,
+            Settled::CountedWithFlips => WITH_FLIPS,
+        });
         encode_optional(&self.notes, &mut body, Extent::encode);
         encode_optional(&self.root, &mut body, Link::encode);
         encode_optional(&self.unfinished, &mut body, Unfinished::encode);
@@ -143,7 +152,8 @@ impl Slot {
         let (sequence, pages) = (body.u64(), body.u64());
         let header = Header::decode(&mut body).map_err(Fault::Unsupported)?;
         let (generation, lineage) = (body.u64(), body.u64());
-        let settled = match (u64::from(body.u32()), body.u32() & POPULATION) {
+        let settled = match (u64::from(body.u32()), body.u32() & WITH_FLIPS) {
+            (PERIOD, WITH_FLIPS) => Settled::CountedWithFlips,
             (PERIOD, POPULATION) => Settled::Counted,
             (PERIOD, _) => Settled::Known,
             _ => Settled::Unknown,
@@ -165,9 +175,9 @@ impl Slot {
 
 impl Unfinished {
     fn encode(&self, fields: &mut FieldWriter) {
-        let Pass { depth, cursor: Cursor { band, column }, count_every } = &self.pass;
+        let Pass { depth, cursor: Cursor { band, column }, count_every, measures } = &self.pass;
         fields.u32(*depth as u32).i64(band.start).i64(band.end).i64(*column).u64(*count_every);
-        fields.u32(if *count_every == 0 { 0 } else { POPULATION });
+        fields.u32(*measures);
         encode_optional(&self.root, fields, Link::encode);
         encode_optional(&self.counts, fields, Extent::encode);
     }
@@ -183,11 +193,14 @@ impl Unfinished {
         let is_possible = (1..=MAX_DEPTH).contains(&depth)
             && [blocks.rows.start, band.start, band.end, blocks.rows.end].is_sorted()
             && [blocks.columns.start, *column, blocks.columns.end].is_sorted();
-        // Counts of any other kind are of no use to this release.
-        let counts =
-            counts.filter(|it| measures == POPULATION && u64::from(it.length) == 8 * depth);
-        let count_every = if counts.is_some() { count_every } else { 0 };
-        is_possible.then_some(Self { pass: Pass { depth, cursor, count_every }, root, counts })
+        let counts = counts.filter(|it| u64::from(it.length) <= MOST_COUNT_BYTES * depth);
+        let (count_every, measures) =
+            if counts.is_some() { (count_every, measures) } else { (0, 0) };
+        is_possible.then_some(Self {
+            pass: Pass { depth, cursor, count_every, measures },
+            root,
+            counts,
+        })
     }
 }
 

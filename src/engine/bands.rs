@@ -3,13 +3,13 @@
 //! Chunks read only committed cells, so they can be done in any order and by any process.
 
 use std::collections::VecDeque;
-use std::num::NonZeroU64;
 use std::time::{Duration, Instant};
 
-use super::Driver;
 use super::chunk::{Grace, Order, Report};
-use super::field::Arena;
+use super::field::{Arena, Field, Reach};
+use super::measures::{Measures, Reading};
 use super::route::Route;
+use super::{Driver, generation_after};
 use crate::board::{BlockRange, Cursor, Pass, Transaction, UnfinishedBlocks};
 use crate::error::Result;
 use crate::kernel::Pool;
@@ -17,8 +17,8 @@ use crate::kernel::Pool;
 /// A pass under way.
 pub struct Underway {
     pub pass: Pass,
-    /// What the finished blocks add to the populations after 1, 2, ... generations.
-    pub surplus: Vec<i64>,
+    /// What the finished blocks add to the reading of each step.
+    pub readings: Vec<Reading>,
 }
 
 impl Driver<'_, '_> {
@@ -46,7 +46,7 @@ impl Driver<'_, '_> {
             let Some((_, round_end)) = round.last() else { break };
             let order = |(rank, (blocks, _)): (usize, &(BlockRange, Cursor))| Order {
                 upcoming: queue.get(rank).map(|(blocks, _)| blocks.clone()),
-                ..order_for(blocks.clone(), route, &state.pass)
+                ..order_for(blocks.clone(), route, self.setup.measures)
             };
             let orders: Vec<_> = round.iter().enumerate().map(order).collect();
 
@@ -80,9 +80,33 @@ impl Driver<'_, '_> {
         Ok(is_sound.then_some(computing))
     }
 
+    /// The reading of a board's next step, which is computed and thrown away. `None` means that it
+    /// was stopped.
+    pub(super) fn read_next_step(&self, route: &Route) -> Result<Option<Reading>> {
+        let (board, mut total) = (route.board, Reading::default());
+        let mut arena = Arena::new(route.plan.memory, self.footprint(board))?;
+        let end = generation_after(board.path(), board.info().generation, 1)?;
+        let (pool, mut cursor, mut grace) = (&arena.pool(), Route::start(board), Grace::default());
+        while let Some(blocks) = route.next_chunk(&mut cursor)? {
+            if grace.is_over(&self.setup) {
+                return Ok(None);
+            }
+            let field =
+                Field::load(board, route.awake, Reach::Chunk { blocks, end }, self.setup, pool)?;
+            if let Some(mut field) = field {
+                field.advance(end, &mut |_, reading| {
+                    total.merge(reading);
+                    Ok(())
+                })?;
+            }
+        }
+        Ok(Some(total))
+    }
+
     fn checkpoint(&mut self, transaction: &mut Transaction, state: &Underway) -> Result<()> {
         self.team.sync(transaction.base())?;
-        transaction.checkpoint(&state.pass, &state.surplus)?;
+        let counts = self.setup.measures.map(|measures| measures.encode(&state.readings));
+        transaction.checkpoint(&state.pass, &counts.unwrap_or_default())?;
         self.last_commit = Instant::now();
         Ok(())
     }
@@ -104,13 +128,9 @@ impl Driver<'_, '_> {
                 self.team.collect(rank, &transaction.writer())?
             };
             match report.filter(|_| is_whole) {
-                Some(Report { entries, surplus, .. }) => {
+                Some(Report { entries, readings, .. }) => {
                     transaction.record(entries)?;
-                    state
-                        .surplus
-                        .iter_mut()
-                        .zip(surplus)
-                        .for_each(|(sum, count)| *sum = sum.wrapping_add(count));
+                    state.readings.iter_mut().zip(&readings).for_each(|(all, own)| all.merge(own));
                     state.pass.cursor = cursor.clone();
                 }
                 None => is_whole = false,
@@ -147,7 +167,7 @@ impl Driver<'_, '_> {
                     "{path}: an unfinished pass's work in rectangle {area} is damaged, and is done again"
                 );
                 self.setup.context.monitor().warn(&warning);
-                let order = order_for(BlockRange::of(entry.id), route, &state.pass);
+                let order = order_for(BlockRange::of(entry.id), route, self.setup.measures);
                 let writer = transaction.writer();
                 let Some(report) =
                     order.carry_out(board, &writer, self.setup, pool, &mut |_| {})?
@@ -163,12 +183,12 @@ impl Driver<'_, '_> {
     }
 }
 
-fn order_for(blocks: BlockRange, route: &Route, pass: &Pass) -> Order {
+fn order_for(blocks: BlockRange, route: &Route, measures: Option<Measures>) -> Order {
     Order {
         generation: route.board.info().generation,
-        depth: pass.depth,
+        depth: route.plan.depth,
         awake: route.awake,
-        count_every: NonZeroU64::new(pass.count_every),
+        measures,
         blocks,
         chunk_rows: route.plan.rows,
         memory: route.plan.memory,

@@ -1,12 +1,12 @@
 //! One chunk of a pass in bands: read it with its halo, advance it, write it.
 
 use std::collections::BTreeSet;
-use std::num::NonZeroU64;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
 use super::field::{Awake, Field, Reach, Setup};
+use super::measures::{Measures, Reading};
 use super::single;
 use crate::board::{BlockId, BlockRange, Entry, Snapshot, Writer};
 use crate::error::Result;
@@ -33,7 +33,7 @@ pub struct Order {
     pub generation: u64,
     pub depth: u64,
     pub awake: Awake,
-    pub count_every: Option<NonZeroU64>,
+    pub measures: Option<Measures>,
     /// The blocks to advance.
     pub blocks: BlockRange,
     /// The most rows of blocks that fit in memory at once.
@@ -48,8 +48,8 @@ pub struct Order {
 #[derive(Debug, Default, PartialEq)]
 pub struct Report {
     pub entries: Vec<Entry>,
-    /// What its blocks add to the populations after 1, 2, ... generations; empty if not counting.
-    pub surplus: Vec<i64>,
+    /// What its blocks add to the reading of each step; empty if nothing is measured.
+    pub readings: Vec<Reading>,
     /// The time spent in rounds other than the first, which a deeper pass would have more of.
     pub computing: Duration,
 }
@@ -66,9 +66,9 @@ impl Order {
         progress: &mut dyn FnMut(f64),
     ) -> Result<Option<Report>> {
         let (setup, end) =
-            (Setup { count_every: self.count_every, ..setup }, self.generation + self.depth);
-        let surplus = vec![0; self.count_every.map_or(0, |_| self.depth as usize)];
-        let (mut report, mut grace) = (Report { surplus, ..Report::default() }, Grace::default());
+            (Setup { measures: self.measures, ..setup }, self.generation + self.depth);
+        let readings = vec![Reading::default(); self.measures.map_or(0, |_| self.depth as usize)];
+        let (mut report, mut grace) = (Report { readings, ..Report::default() }, Grace::default());
 
         let BlockRange { rows, columns } = &self.blocks;
         for top in rows.clone().step_by(self.chunk_rows as usize) {
@@ -78,11 +78,11 @@ impl Order {
             };
             let share = blocks.count() as f64 / self.blocks.count() as f64;
             let earlier = (top - rows.start) as f64 / (rows.end - rows.start) as f64;
-            if self.depth == 1 {
+            if self.depth + Measures::extra_halo(self.measures) == 1 {
                 self.prefetch_upcoming(board)?;
                 let entries = single::advance(board, &blocks, self.awake, &setup, writer)?;
                 let population: u64 = entries.iter().map(Entry::population).sum();
-                report.surplus.iter_mut().for_each(|surplus| *surplus += population as i64);
+                report.readings.iter_mut().for_each(|it| it.counts.population += population as i64);
                 report.entries.extend(entries);
                 continue;
             }
@@ -98,8 +98,8 @@ impl Order {
                     return Ok(None);
                 }
                 let started = (field.generation() > self.generation).then(Instant::now);
-                field.advance(end, &mut |generation, surplus| {
-                    report.surplus[(generation - self.generation - 1) as usize] += surplus;
+                field.advance(end, &mut |from, reading| {
+                    report.readings[(from - self.generation) as usize].merge(reading);
                     Ok(())
                 })?;
                 report.computing += started.map_or(Duration::ZERO, |started| started.elapsed());

@@ -8,10 +8,12 @@ mod chunk;
 #[cfg(test)]
 mod crash_tests;
 mod field;
+mod measures;
 mod pass;
 mod plan;
 mod progress;
 mod route;
+mod series;
 mod single;
 mod stability;
 mod stats;
@@ -23,11 +25,14 @@ use std::num::NonZeroU64;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-pub use stats::{StatsFile, StatsOptions};
+pub use measures::Measures;
+pub use series::{Sample, Sink};
+pub use stats::{Column, StatsFile, StatsOptions};
 
 use self::field::Setup;
 use self::plan::Speeds;
 use self::progress::Progress;
+use self::series::Series;
 use self::stability::Probe;
 use self::team::Team;
 use crate::board::{Snapshot, Store};
@@ -51,7 +56,7 @@ pub struct Request<'a> {
     pub band_rows: Option<NonZeroU64>,
     /// Stop early once the board repeats.
     pub until_stable: bool,
-    pub stats: Option<StatsFile>,
+    pub stats: Option<&'a mut dyn Sink>,
     pub snapshots: Option<Snapshots<'a>>,
     /// Other processes that share each pass.
     pub team: Option<&'a Team<'a>>,
@@ -116,22 +121,24 @@ pub fn advance(board: &mut Store, generations: u64, context: &Context) -> Result
 }
 
 /// Carries out a request.
-pub fn run(board: &mut Store, request: Request, context: &Context) -> Result<Outcome> {
+pub fn run(board: &mut Store, mut request: Request, context: &Context) -> Result<Outcome> {
     check_target(board.path(), board.info().generation, request.target)?;
     if board.info().generation < request.target {
         prepare(board, context)?;
     }
     let stepper = Stepper::new(request.kernel, board.info().rule);
     let alone = Team::default();
+    let series = request.stats.take().map(|sink| Series::begin(sink, &board.info())).transpose()?;
     let mut driver = Driver {
         team: request.team.unwrap_or(&alone),
         setup: Setup {
             stepper: &stepper,
-            count_every: request.stats.as_ref().map(StatsFile::every),
+            measures: series.as_ref().map(|series| series.measures),
             context,
         },
         speeds: Speeds::expected(&stepper, context.threads(), board.storage().is_in_memory()),
         progress: Progress::begin(board.info().generation, request.target, context),
+        series,
         probe: Probe::default(),
         outcome: Outcome::default(),
         last_commit: Instant::now(),
@@ -172,6 +179,7 @@ struct Driver<'a, 'r> {
     setup: Setup<'a>,
     speeds: Speeds,
     progress: Progress<'a>,
+    series: Option<Series<'r>>,
     probe: Probe,
     outcome: Outcome,
     last_commit: Instant,
@@ -188,8 +196,11 @@ impl Driver<'_, '_> {
             let owes_snapshot = every.is_some_and(|every| generation % every == 0)
                 && last_snapshot != Some(generation);
             if !owes_snapshot
-                && (generation == self.request.target || self.outcome.period.is_some())
+                && (generation == self.request.target
+                    || self.outcome.period.is_some()
+                    || self.has_enough())
             {
+                self.outcome.stopped = !self.look_ahead(board)?;
                 return self.make_statistics_durable();
             }
             if self.should_stop() {
@@ -216,7 +227,11 @@ impl Driver<'_, '_> {
     }
 
     fn make_statistics_durable(&mut self) -> Result<()> {
-        self.request.stats.as_mut().map_or(Ok(()), StatsFile::make_durable)
+        self.series.as_mut().map_or(Ok(()), |series| series.sink.make_durable())
+    }
+
+    fn has_enough(&self) -> bool {
+        self.series.as_ref().is_some_and(|series| series.sink.has_enough())
     }
 }
 

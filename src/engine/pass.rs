@@ -8,6 +8,7 @@ use std::time::Instant;
 
 use super::bands::Underway;
 use super::field::{Arena, Awake, Cycle, Field, Footprint, Reach, VISIT, cycle_of};
+use super::measures::{Measures, Reading};
 use super::plan::{Plan, Planner, Workload};
 use super::route::Route;
 use super::{Driver, stability};
@@ -56,7 +57,7 @@ impl Driver<'_, '_> {
     }
 
     pub(super) fn footprint(&self, board: &Snapshot) -> Footprint {
-        Footprint::new(board.grid(), self.setup.count_every.is_some())
+        Footprint::new(board.grid(), self.setup.measures)
     }
 
     fn memory(&self) -> usize {
@@ -66,7 +67,7 @@ impl Driver<'_, '_> {
     fn workload(&self, board: &Snapshot, generations: u64) -> Result<Workload> {
         Workload::measure(
             board,
-            Awake::for_pass(board, generations, self.setup.count_every.is_some()),
+            Awake::for_pass(board, generations, self.setup.measures),
             self.footprint(board),
         )
     }
@@ -101,13 +102,14 @@ impl Driver<'_, '_> {
         loop {
             let check =
                 self.request.until_stable.then(|| stability::next_check(field.generation()));
-            let stats = &mut self.request.stats;
+            let series = &mut self.series;
             let has_room = field.advance(
                 check.map_or(end, |check| check.min(end)),
-                &mut |generation, surplus| {
-                    let population = sleeping[((generation - start - 1) % PERIOD) as usize]
-                        .wrapping_add(surplus);
-                    stats.as_mut().map_or(Ok(()), |stats| stats.push(generation, population as u64))
+                &mut |from, reading| {
+                    let counts = reading.counts + sleeping[((from - start) % PERIOD) as usize];
+                    series
+                        .as_mut()
+                        .map_or(Ok(()), |it| it.push(from, &Reading { counts, ..*reading }))
                 },
             )?;
             self.progress.reach(field.generation(), 0.0);
@@ -119,6 +121,7 @@ impl Driver<'_, '_> {
             if !has_room
                 || field.generation() == end
                 || self.should_stop()
+                || self.has_enough()
                 || self.commit_is_due(board)
                 || check == Some(field.generation())
                     && !self.probe.rules_out(&field, board.grid(), &self.setup)?
@@ -133,22 +136,22 @@ impl Driver<'_, '_> {
     fn resume(&mut self, store: &mut Store, generations: u64) -> Result<Option<Planned>> {
         let Some(mut pass) = store.unfinished_pass().cloned() else { return Ok(None) };
         let work = self.workload(store, pass.depth)?;
-        let (plan, surplus) = (
-            self.planner(store, &work, generations).with_depth(pass.depth),
-            store.unfinished_counts()?,
-        );
-        let obstacle = match (plan, surplus) {
+        let (plan, measures) =
+            (self.planner(store, &work, generations).with_depth(pass.depth), self.setup.measures);
+        let readings = store.unfinished_counts()?.and_then(|counts| {
+            measures.map_or(Some(Vec::new()), |measures| measures.decode(&counts, pass.depth))
+        });
+        let wanted = recorded(measures);
+        let obstacle = match (plan, readings) {
             _ if pass.depth > generations => "it goes further than this job's next stop",
-            _ if self.setup.count_every.is_some_and(|every| every.get() != pass.count_every) => {
+            _ if measures.is_some() && wanted != (pass.count_every, pass.measures) => {
                 "it was not counting these statistics"
             }
             (None, _) => "it needs more --memory",
             (_, None) => "its record is damaged",
-            (Some(plan), Some(mut surplus)) => {
-                if self.setup.count_every.is_none() {
-                    (pass.count_every, surplus) = (0, Vec::new());
-                }
-                return Ok(Some(Planned { plan, work, state: Underway { pass, surplus } }));
+            (Some(plan), Some(readings)) => {
+                (pass.count_every, pass.measures) = wanted;
+                return Ok(Some(Planned { plan, work, state: Underway { pass, readings } }));
             }
         };
         let (path, end) =
@@ -169,6 +172,7 @@ impl Driver<'_, '_> {
             grid: board.grid(),
             work,
             generations,
+            extra_halo: Measures::extra_halo(self.setup.measures),
             memory: self.memory(),
             footprint: self.footprint(board),
             threads: self.setup.context.threads(),
@@ -202,8 +206,7 @@ impl Driver<'_, '_> {
             self.setup.context.monitor().warn(&warning);
             self.request.depth = NonZeroU64::new(depth);
         }
-        let work = if Awake::for_pass(board, depth, self.setup.count_every.is_some()) == work.awake
-        {
+        let work = if Awake::for_pass(board, depth, self.setup.measures) == work.awake {
             work
         } else {
             self.workload(board, depth)?
@@ -211,10 +214,27 @@ impl Driver<'_, '_> {
         let planner = self.planner(board, &work, generations);
         let plan = planner.with_depth(depth).ok_or_else(|| planner.too_small(board.path()))?;
 
-        let count_every = self.setup.count_every.map_or(0, u64::from);
-        let surplus = vec![0; if count_every == 0 { 0 } else { depth as usize }];
-        let pass = Pass { depth, cursor: Route::start(board), count_every };
-        Ok(Planned { plan, work, state: Underway { pass, surplus } })
+        let (count_every, measures) = recorded(self.setup.measures);
+        let readings = vec![Reading::default(); if count_every == 0 { 0 } else { depth as usize }];
+        let pass = Pass { depth, cursor: Route::start(board), count_every, measures };
+        Ok(Planned { plan, work, state: Underway { pass, readings } })
+    }
+
+    /// Gives the series its last sample, if that depends on the generations to come. Returns `false`
+    /// if it was stopped.
+    pub(super) fn look_ahead(&mut self, board: &Snapshot) -> Result<bool> {
+        let generation = board.info().generation;
+        if !self.series.as_ref().is_some_and(|series| series.awaits_step_from(generation)) {
+            return Ok(true);
+        }
+        let work = self.workload(board, 1)?;
+        let planner = self.planner(board, &work, 1);
+        let plan = &planner.with_depth(1).ok_or_else(|| planner.too_small(board.path()))?;
+        let route = Route { board, awake: work.awake, plan, hull: work.hull.clone() };
+        let (Some(reading), Some(series)) = (self.read_next_step(&route)?, &mut self.series) else {
+            return Ok(false);
+        };
+        series.push(generation, &reading).map(|()| true)
     }
 
     fn pass_in_bands(
@@ -233,11 +253,11 @@ impl Driver<'_, '_> {
             return Ok(());
         };
         let sleeping = self.sleeping_cycle(board, work.awake)?;
-        if let Some(stats) = &mut self.request.stats {
-            for (step, (surplus, sleeping)) in
-                (1..).zip(state.surplus.iter().zip(sleeping.iter().cycle()))
+        if let Some(series) = &mut self.series {
+            for (from, (reading, &sleeping)) in
+                (generation..).zip(state.readings.iter().zip(sleeping.iter().cycle()))
             {
-                stats.push(generation + step, sleeping.wrapping_add(*surplus) as u64)?;
+                series.push(from, &Reading { counts: reading.counts + sleeping, ..*reading })?;
             }
         }
         self.team.sync(board)?;
@@ -248,12 +268,15 @@ impl Driver<'_, '_> {
         Ok(())
     }
 
-    /// The populations that the board would go through if every block slept.
+    /// The counts that the board would go through if every block slept.
     fn sleeping_cycle(&self, board: &Snapshot, awake: Awake) -> Result<Cycle> {
         let mut total = Cycle::default();
-        if self.setup.count_every.is_some() && awake == Awake::Restless {
+        if self.setup.is_counting() && awake == Awake::Restless {
             for entry in board.entries(board.grid().blocks(), Only::All) {
-                total.iter_mut().zip(cycle_of(&entry?)).for_each(|(total, count)| *total += count);
+                total
+                    .iter_mut()
+                    .zip(cycle_of(&entry?))
+                    .for_each(|(total, count)| *total = *total + count);
             }
         }
         Ok(total)
@@ -263,16 +286,19 @@ impl Driver<'_, '_> {
     /// up those that are behind it.
     fn commit(&mut self, transaction: Transaction, generation: u64) -> Result<()> {
         let facts = transaction.base().facts();
-        let settled = match self.setup.count_every {
-            _ if generation - facts.generation < PERIOD => Settled::Unknown,
-            Some(_) => Settled::Counted,
-            None => Settled::Known,
-        };
+        let is_brief = generation - facts.generation < PERIOD;
+        let settled =
+            if is_brief { Settled::Unknown } else { Measures::settled(self.setup.measures) };
         self.make_statistics_durable()?;
         transaction.commit(Facts { generation, settled, ..facts })?;
         (self.last_commit, self.outcome.passes) = (Instant::now(), self.outcome.passes + 1);
         Ok(())
     }
+}
+
+/// How often a pass measures, and what, as its record in the file says it.
+fn recorded(measures: Option<Measures>) -> (u64, u32) {
+    measures.map_or((0, 0), |measures| (measures.every.get(), measures.bits()))
 }
 
 /// A pass in bands, about to start or to go on.

@@ -77,6 +77,8 @@ impl Workload {
 #[derive(Clone, Copy, Debug)]
 pub struct Plan {
     pub depth: u64,
+    /// How far from what is awake anything must be computed.
+    pub reach: u64,
     /// The rows and columns of blocks in a chunk.
     pub rows: i64,
     pub columns: i64,
@@ -138,6 +140,8 @@ pub struct Planner<'a> {
     pub work: &'a Workload,
     /// The generations until the next one that must be committed.
     pub generations: u64,
+    /// The cells of halo that measures need, beyond the depth.
+    pub extra_halo: u64,
     pub memory: usize,
     pub footprint: Footprint,
     pub threads: usize,
@@ -171,7 +175,8 @@ impl Planner<'_> {
 
     /// The best chunks for a depth, or `None` if not even one block fits with its halo.
     pub fn with_depth(&self, depth: u64) -> Option<Plan> {
-        let (across, down) = (Axis::across(self, depth), Axis::down(self, depth));
+        let reach = depth + self.extra_halo;
+        let (across, down) = (Axis::across(self, reach), Axis::down(self, reach));
         let is_brief = depth <= VISIT as u64;
         let memory = self.memory.min(if is_brief {
             Self::CACHED_BYTES.max(self.threads << 21)
@@ -219,6 +224,7 @@ impl Planner<'_> {
                 chunks * ((self.threads - 1) as u64 * across.block * down.block) as f64 / 2.0;
             Some(Plan {
                 depth,
+                reach,
                 rows: rows as i64,
                 columns: columns as i64,
                 memory: bytes(rows, columns),

@@ -57,7 +57,7 @@ impl Route<'_> {
         if range.count() == 0 {
             return Ok(None);
         }
-        let (grid, depth) = (self.board.grid(), self.plan.depth);
+        let (grid, depth) = (self.board.grid(), self.plan.reach);
         let (cells, mut first) = (grid.cells_of(range), None::<i64>);
         let window = cells.inflated(depth);
         // A window that wraps many times round a thin board shows nothing new after the third.

@@ -127,12 +127,16 @@ fn periods_of(
     let walls = walls.map(|walls| walls.shifted(-window.x, -window.y));
     let mut tile = tile_of(&bitmap, whole, walls, setup);
     // Beyond a dead edge a tile holds noise, which is no part of the board.
-    let (now, inside) = (tile.copy(), walls.unwrap_or(whole));
+    let (mut now, inside) = (Tile::default(), walls.unwrap_or(whole));
+    now.copy_from(&tile);
+    let repeats = |tile: &Tile, area: Rect| {
+        tile.count_differences(setup.stepper, &now, &now.countable(area)) == 0
+    };
 
     let mut periods: Periods = 0;
     for period in 1..=longest {
         tile.step(setup.stepper, None);
-        if !tile.repeats(&now, core) {
+        if !repeats(&tile, core) {
             continue;
         }
         periods |= 1 << period;
@@ -140,7 +144,7 @@ fn periods_of(
         if core
             .inflated(longest - period)
             .intersection(inside)
-            .is_some_and(|all| tile.repeats(&now, all))
+            .is_some_and(|all| repeats(&tile, all))
         {
             (period + 1..=longest)
                 .for_each(|later| periods |= (periods >> (later - period) & 1) << later);

@@ -1,13 +1,42 @@
 //! Counts the live cells of a folded area by Harley and Seal's method: a binary counter in every bit
 //! of a vector, so that few vectors need their bits counted.
 
-use std::ops::Range;
+use std::ops::{Add, Range, Sub};
 
-use super::fold::Folded;
+use super::fold::{Folded, FoldedRows};
 use super::lanes::{Lanes, Routine};
 use super::life::full_adder;
 use super::strip::rows_within;
 use crate::geometry::Rect;
+
+/// What is counted after a generation. They add up over any parts of a board.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    pub population: i64,
+    /// The cells that it has changed: births and deaths together.
+    pub flips: i64,
+}
+
+/// Sums wrap, since a damaged file may hold any number.
+impl Add for Counts {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        let population = self.population.wrapping_add(other.population);
+        Self { population, flips: self.flips.wrapping_add(other.flips) }
+    }
+}
+
+impl Sub for Counts {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        self + Self {
+            population: other.population.wrapping_neg(),
+            flips: other.flips.wrapping_neg(),
+        }
+    }
+}
 
 /// A rectangle, as the bits and fields that hold it.
 pub struct Countable {
@@ -49,9 +78,9 @@ impl Countable {
     }
 }
 
-/// Adds the live cells of `area` to `total`.
+/// Adds those `cells` that lie in `area` to `total`.
 pub struct Count<'a> {
-    pub folded: &'a Folded,
+    pub cells: FoldedRows<'a>,
     pub area: &'a Countable,
     pub total: &'a mut i64,
 }
@@ -59,8 +88,12 @@ pub struct Count<'a> {
 impl Routine for Count<'_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
-        let (Self { folded, area, total }, mut lanes) = (self, V::splat(0));
+        let (Self { cells, area, total }, mut lanes) = (self, V::splat(0));
         for (rows, fields) in &area.rows {
+            let rows = rows.start.max(cells.rows.start)..rows.end.min(cells.rows.end);
+            if rows.is_empty() {
+                continue;
+            }
             for (group, bits) in area.bits.as_chunks::<16>().0.iter().enumerate() {
                 // Unless the area ends inside a strip, what is outside it can be left out at the end.
                 let is_even = *bits == [bits[0]; 16];
@@ -68,11 +101,7 @@ impl Routine for Count<'_> {
                 let mask = if is_even { fields.and(V::splat(bits[0])) } else { fields };
                 let mut counter = Counter { mask, ..Counter::new() };
                 for row in rows.clone() {
-                    let bytes = &folded.row(row)[16 * group * V::BYTES..][..16 * V::BYTES];
-                    let mut vectors = [mask; 16];
-                    for (index, vector) in vectors.iter_mut().enumerate() {
-                        *vector = V::load(&bytes[index * V::BYTES..]);
-                    }
+                    let vectors = cells.sixteen(row, 16 * group);
                     if is_even {
                         counter.add_sixteen(&vectors);
                         continue;

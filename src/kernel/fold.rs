@@ -15,7 +15,7 @@ use super::Sheet;
 use super::lanes::{Lanes, PART_BYTES, Routine, spaced, spaced_mut};
 use super::runs::strips_over;
 use super::strip::*;
-use crate::geometry::Rect;
+use crate::geometry::{Point, Rect};
 
 /// The rectangles across.
 pub const LAYERS: usize = 16;
@@ -24,7 +24,7 @@ const SQUARE: usize = PART_BYTES / ROW_BYTES;
 /// A generation may move the folded rows up. After this many, they are moved back.
 const DRIFT: usize = 32;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Folded {
     /// Slots for rows, after as many bytes as align them. Each has a spare vector on both sides.
     memory: Vec<u8>,
@@ -58,6 +58,16 @@ impl Folded {
         (self.first_strip, self.top, self.vector_bytes) =
             (strips_over(area).start, area.y as usize, vector_bytes);
         self.rise = rise;
+        self.make_room();
+    }
+
+    pub fn copy_from(&mut self, other: &Self) {
+        *self = Self { memory: std::mem::take(&mut self.memory), ..*other };
+        self.make_room();
+        (0..self.height).for_each(|row| self.row_mut(row).copy_from_slice(other.row(row)));
+    }
+
+    fn make_room(&mut self) {
         self.first_slot = self.lowest_slot();
         let bytes = (self.first_slot + self.height + 1) * self.stride() + GROUP_BYTES;
         self.memory.resize(self.memory.len().max(bytes), 0);
@@ -74,6 +84,24 @@ impl Folded {
     #[inline(always)]
     pub fn row(&self, row: usize) -> &[u8] {
         &self.memory[self.row_bytes(row)]
+    }
+
+    /// Some of its rows, to be measured.
+    #[inline(always)]
+    pub fn rows(&self, rows: Range<usize>) -> FoldedRows<'_> {
+        let cells = &self.memory[self.row_bytes(rows.start).start..];
+        FoldedRows { rows, stride: self.stride(), cells, others: None }
+    }
+
+    /// The bytes of `rows` as they were when the generation began, if they are still to be computed.
+    pub fn old_rows(&self, rows: Range<usize>) -> &[u8] {
+        &self.memory[self.row_bytes(rows.start + self.rise).start..][..rows.len() * self.stride()]
+    }
+
+    /// The cell of the sheet that a bit of a field of a row's vector holds.
+    pub fn cell_at(&self, (vector, bit): (usize, usize), (row, field): (usize, usize)) -> Point {
+        let x = self.first_strip * STRIP_WIDTH + bit * self.width + vector;
+        Point::new(x as i64, (self.top + field * self.height + row) as i64)
     }
 
     #[inline(always)]
@@ -155,6 +183,41 @@ impl Folded {
     fn squares(&self) -> impl Iterator<Item = usize> + use<> {
         let height = self.height;
         (0..height).step_by(SQUARE).map(move |row| row.min(height - SQUARE))
+    }
+}
+
+/// Some folded rows, or where they differ from others that lie the same way.
+pub struct FoldedRows<'a> {
+    pub rows: Range<usize>,
+    stride: usize,
+    cells: &'a [u8],
+    others: Option<&'a [u8]>,
+}
+
+impl<'a> FoldedRows<'a> {
+    pub fn unlike(self, others: &'a [u8]) -> Self {
+        Self { others: Some(others), ..self }
+    }
+
+    pub fn bytes(&self) -> &'a [u8] {
+        self.cells
+    }
+
+    /// The vectors of a row, from the `first` on.
+    #[inline(always)]
+    pub fn sixteen<V: Lanes>(&self, row: usize, first: usize) -> [V; 16] {
+        let start = (row - self.rows.start) * self.stride + first * V::BYTES;
+        let (cells, mut vectors) = (&self.cells[start..][..16 * V::BYTES], [V::splat(0); 16]);
+        for (index, vector) in vectors.iter_mut().enumerate() {
+            *vector = V::load(&cells[index * V::BYTES..]);
+        }
+        if let Some(others) = self.others {
+            let others = &others[start..][..16 * V::BYTES];
+            for (index, vector) in vectors.iter_mut().enumerate() {
+                *vector = vector.xor(V::load(&others[index * V::BYTES..]));
+            }
+        }
+        vectors
     }
 }
 

@@ -54,11 +54,15 @@ pub fn rise(kernel: Kernel, is_life: bool) -> usize {
     if is_life { usize::from(kernel.has_ternary()) } else { 2 }
 }
 
-/// Computes a generation that [`Wrap`] has started, in any rule other than Life.
-pub fn advance_by(programs: &Programs, folded: &mut Folded, upcoming: &mut Upcoming) {
-    let (Folded { width, height, .. }, stride) = (&*folded, folded.stride());
-    let (width, height, slots) = (*width, *height, folded.old_slots());
-    for row in 0..height {
+/// Computes the next `rows` of a generation that [`Wrap`] has started, in any rule other than Life.
+pub fn advance_by(
+    programs: &Programs,
+    folded: &mut Folded,
+    rows: Range<usize>,
+    upcoming: &mut Upcoming,
+) {
+    let (width, stride, slots) = (folded.width, folded.stride(), folded.old_slots());
+    for row in rows {
         let (next, rows) = slots[row * stride..].split_at_mut(stride);
         let written = [&mut next[stride / (width + 2)..], &mut []];
         programs
@@ -71,6 +75,7 @@ pub fn advance_by(programs: &Programs, folded: &mut Folded, upcoming: &mut Upcom
 /// The same for Life.
 pub struct Advance<'a> {
     pub folded: &'a mut Folded,
+    pub rows: Range<usize>,
     pub upcoming: &'a mut Upcoming,
     /// An area, and a total to add its new cells to.
     pub counted: Option<(&'a Countable, &'a mut i64)>,
@@ -89,7 +94,7 @@ impl Routine for Advance<'_> {
             counted => {
                 self.step_rows::<V>(None);
                 if let Some((area, total)) = counted {
-                    Count { folded: self.folded, area, total }.run::<V>();
+                    Count { cells: self.folded.rows(self.rows), area, total }.run::<V>();
                 }
             }
         }
@@ -99,16 +104,15 @@ impl Routine for Advance<'_> {
 impl Advance<'_> {
     #[inline(always)]
     fn step_rows<V: Lanes>(&mut self, mut counted: Option<(&Countable, &mut Counter<V>)>) {
-        let Folded { width, height, .. } = *self.folded;
-        let stride = (width + 2) * V::BYTES;
+        let (width, stride) = (self.folded.width, (self.folded.width + 2) * V::BYTES);
         let (differences, slots) = self.folded.old_slots().split_at_mut(stride);
-        if !V::HAS_TERNARY {
+        if !V::HAS_TERNARY && self.rows.start == 0 {
             let rows = slots.chunks_exact(V::BYTES).zip(slots[stride..].chunks_exact(V::BYTES));
             for (difference, (above, own)) in differences.chunks_exact_mut(V::BYTES).zip(rows) {
                 V::load(above).xor(V::load(own)).store(difference);
             }
         }
-        for row in 0..height {
+        for row in self.rows.clone() {
             let (above, rest) = slots[row * stride..].split_at_mut(stride);
             let (own, below) = rest.split_at_mut(stride);
             let mut rows = Rows { above, own, below, differences };

@@ -5,7 +5,7 @@
 //!   does so for any other rule.
 //! - `sheet` holds cells in the layout of `strip`, in memory from a `pool`.
 //! - `tile` applies a circuit to a large, busy area of a sheet: `fold` is its layout,
-//!   `generation` its inner loop and `counter` its census.
+//!   `generation` its inner loop, and `counter` and `outline` measure it.
 //! - `patch` applies a circuit to scattered `runs` of a sheet, and `tally` keeps their census.
 //! - `once` takes a single generation of packed rows, `survey` counts them and `zeros` compresses them.
 
@@ -16,6 +16,7 @@ mod generation;
 mod lanes;
 mod life;
 mod once;
+mod outline;
 mod patch;
 mod pool;
 mod runs;
@@ -30,6 +31,7 @@ mod zeros;
 
 use std::sync::Arc;
 
+pub use counter::Counts;
 pub use lanes::{Kernel, accelerated};
 pub use once::{SLACK_BYTES, step_once};
 pub use patch::{Patches, Sweep};

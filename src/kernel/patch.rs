@@ -24,6 +24,8 @@ pub struct Sweep {
     pub walls: Option<Rect>,
     /// The cells to count, if any. Every run must then start and end at a multiple of four rows.
     pub counted: Option<Rect>,
+    /// Whether those that change are counted, as well as those that live.
+    pub counts_flips: bool,
 }
 
 /// Runs of a sheet, a sweep on.
@@ -35,8 +37,10 @@ pub struct Patches {
     allowed: [Vec<u8>; 2],
     /// The cells to count, if that is not all, as in a strip.
     countable: Vec<u8>,
-    /// For each four rows, a byte for each generation: how many cells lived.
-    counts: Vec<u8>,
+    /// For each four rows, a byte for each generation: how many cells lived, and how many changed.
+    counts: [Vec<u8>; 2],
+    /// The cells a generation ago, as in a strip, if changes are counted.
+    previous: Vec<u8>,
     /// How far down its patch a run now starts.
     offset: usize,
     /// Cache lines to fetch, one with each two vectors, so that the wait hides behind the work.
@@ -103,10 +107,14 @@ impl Patches {
     }
 
     /// Each run of a counted sweep, and a word for each four of its rows. Byte `n` of that is their
-    /// live cells after `n + 1` generations. More words may follow, which mean nothing.
+    /// count of one `kind` after `n + 1` generations. More words may follow, which mean nothing.
     #[inline(always)]
-    pub fn counts<'a>(&'a self, runs: &'a [Run]) -> impl Iterator<Item = (Run, &'a [u8])> {
-        laid_out(runs).map(|(run, start)| (run, &self.counts[start..]))
+    pub fn counts<'a>(
+        &'a self,
+        runs: &'a [Run],
+        kind: usize,
+    ) -> impl Iterator<Item = (Run, &'a [u8])> {
+        laid_out(runs).map(move |(run, start)| (run, &self.counts[kind][start..]))
     }
 
     /// The even and odd fields of the results, each run's from where its patch starts.
@@ -162,7 +170,10 @@ impl Routine for Step<'_, '_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let Self {
-            patches: Patches { cells, allowed, countable, counts, upcoming, .. },
+            patches:
+                Patches {
+                    cells, allowed, countable, counts: [counts, flips], previous, upcoming, ..
+                },
             stepper,
             sheet,
             runs,
@@ -188,6 +199,14 @@ impl Routine for Step<'_, '_> {
         if sweep.counted.is_some() {
             lengthen(counts);
         }
+        let counts_flips = sweep.counted.is_some() && sweep.counts_flips;
+        if counts_flips {
+            [&mut *flips, &mut *previous].into_iter().for_each(lengthen);
+            for at in (0..length).step_by(V::BYTES) {
+                let start = at + SWEEP * ROW_BYTES;
+                middle::<V>(&cells[0][start..], &cells[1][start..]).store(&mut previous[at..]);
+            }
+        }
 
         let [evens, odds] = cells;
         let length = length.next_multiple_of(V::BYTES);
@@ -208,13 +227,12 @@ impl Routine for Step<'_, '_> {
             }
             if sweep.counted.is_some() {
                 let start = (SWEEP - generation) * ROW_BYTES;
-                let countable = ragged.map(|_| &countable[..]);
-                count::<V>(
-                    &mut counts[..length],
-                    [&evens[start..], &odds[start..]],
-                    countable,
-                    generation,
-                );
+                let (cells, countable) =
+                    ([&evens[start..], &odds[start..]], ragged.map(|_| &countable[..]));
+                count::<V>(&mut counts[..length], cells, None, countable, generation);
+                if counts_flips {
+                    count::<V>(&mut flips[..length], cells, Some(previous), countable, generation);
+                }
             }
         }
     }
@@ -301,10 +319,12 @@ fn keep_only<V: Lanes>(cells: &mut [u8], allowed: &[u8]) {
     }
 }
 
+/// Counts the live cells, or those that differ from `previous`, which they then replace.
 #[inline(always)]
 fn count<V: Lanes>(
     counts: &mut [u8],
     [evens, odds]: [&[u8]; 2],
+    mut previous: Option<&mut [u8]>,
     countable: Option<&[u8]>,
     generation: usize,
 ) {
@@ -314,6 +334,12 @@ fn count<V: Lanes>(
     for (index, (counts, (evens, odds))) in counts.chunks_exact_mut(V::BYTES).zip(cells).enumerate()
     {
         let mut cells = middle::<V>(evens, odds);
+        if let Some(previous) = &mut previous {
+            let previous = &mut previous[index * V::BYTES..];
+            let flips = cells.xor(V::load(previous));
+            cells.store(previous);
+            cells = flips;
+        }
         if let Some(countable) = countable {
             cells = cells.and(V::load(&countable[index * V::BYTES..]));
         }

@@ -1,4 +1,4 @@
-//! A sheet's live cells after each generation of a sweep.
+//! A sheet's counts after each generation of a sweep.
 //!
 //! Cells that a sweep skips repeat the sweep before, generation by generation, so their part of the
 //! count stays true. Only what is computed again is counted again.
@@ -7,7 +7,7 @@ use super::lanes::{Lanes, Routine};
 use super::pool::Pool;
 use super::runs::{Run, strips_over};
 use super::strip::{ROW_BYTES, Strips, first_rows, in_every_row};
-use super::{Patches, SWEEP, Sheet, Stepper};
+use super::{Counts, Patches, SWEEP, Sheet, Stepper};
 use crate::geometry::Rect;
 
 /// A *share* is this many rows of a strip. They make a word, as do its counts.
@@ -15,7 +15,10 @@ pub const SHARE_ROWS: usize = 4;
 /// This many counts of a share can be added up in 16 bits.
 const SHARES_PER_SUM: usize = 1000;
 
-pub struct Tally<'m> {
+/// The population, and then the flips if they are counted.
+pub struct Tally<'m>(Vec<Kind<'m>>);
+
+struct Kind<'m> {
     /// Each share's counts lie where its cells do in the sheet.
     shares: Strips<'m>,
     totals: [i64; SWEEP],
@@ -23,32 +26,39 @@ pub struct Tally<'m> {
 
 impl<'m> Tally<'m> {
     /// That of a sheet in which nothing lives.
-    pub fn new(sheet: &Sheet, pool: &'m Pool<'m>) -> Self {
-        Self { shares: Strips::new(sheet.strips.count(), pool), totals: [0; _] }
+    pub fn new(sheet: &Sheet, pool: &'m Pool<'m>, counts_flips: bool) -> Self {
+        let kind = |_| Kind { shares: Strips::new(sheet.strips.count(), pool), totals: [0; _] };
+        Self((0..=usize::from(counts_flips)).map(kind).collect())
     }
 
-    pub fn totals(&self) -> [i64; SWEEP] {
-        self.totals
+    pub fn totals(&self) -> [Counts; SWEEP] {
+        let total = |kind: usize, step: usize| self.0.get(kind).map_or(0, |it| it.totals[step]);
+        std::array::from_fn(|step| Counts { population: total(0, step), flips: total(1, step) })
     }
 
-    pub fn has_buffer(&self, strip: usize) -> bool {
-        self.shares.has_buffer(strip)
+    /// How many more buffers it would take to count a strip.
+    pub fn buffers_lacking(&self, strip: usize) -> usize {
+        self.0.iter().filter(|kind| !kind.shares.has_buffer(strip)).count()
     }
 
     pub fn release_dead(&mut self) {
-        self.shares.release_dead();
+        self.0.iter_mut().for_each(|kind| kind.shares.release_dead());
     }
 
     /// Lists the cache lines that a recount of `runs` will change.
     pub fn lines_near(&self, runs: &[Run], lines: &mut Vec<usize>) {
-        for run in runs {
-            self.shares.list_lines(run.strip.into(), run.rows_within(2 * SWEEP), lines);
+        for Kind { shares, .. } in &self.0 {
+            for run in runs {
+                shares.list_lines(run.strip.into(), run.rows_within(2 * SWEEP), lines);
+            }
         }
     }
 
     /// Replaces the counts of `runs` within `area` by those of the sweep that `patches` has taken.
     pub fn recount(&mut self, stepper: &Stepper, patches: &Patches, runs: &[Run], area: Rect) {
-        stepper.kernel.run(Recount { tally: self, patches, runs, area });
+        for (number, kind) in self.0.iter_mut().enumerate() {
+            stepper.kernel.run(Recount { kind, number, patches, runs, area });
+        }
     }
 }
 
@@ -82,7 +92,8 @@ impl<V: Lanes> Sums<V> {
 }
 
 struct Recount<'a, 'm> {
-    tally: &'a mut Tally<'m>,
+    kind: &'a mut Kind<'m>,
+    number: usize,
     patches: &'a Patches,
     runs: &'a [Run],
     area: Rect,
@@ -91,11 +102,11 @@ struct Recount<'a, 'm> {
 impl Routine for Recount<'_, '_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
-        let Self { tally: Tally { shares, totals }, patches, runs, area } = self;
+        let Self { kind: Kind { shares, totals }, number, patches, runs, area } = self;
         let (strips, end) =
             (strips_over(area), (area.bottom() as usize).next_multiple_of(SHARE_ROWS));
         let (mut gained, mut lost, mut summed) = (Sums::<V>::new(), Sums::<V>::new(), 0);
-        for (run, counts) in patches.counts(runs) {
+        for (run, counts) in patches.counts(runs, number) {
             let (top, bottom) =
                 (usize::from(run.top).max(area.y as usize), end.min(run.bottom.into()));
             if !strips.contains(&run.strip.into()) || top >= bottom {

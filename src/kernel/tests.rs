@@ -160,15 +160,15 @@ fn patches_match_the_reference_and_stir_what_they_change() {
                 &stepper,
                 sheet,
                 &runs,
-                Sweep { generations, walls: Some(core), counted: Some(core) },
+                Sweep { generations, walls: Some(core), counted: Some(core), counts_flips: true },
             );
-            let mut tally = Tally::new(sheet, pool);
+            let mut tally = Tally::new(sheet, pool, true);
             for _ in 0..2 {
                 tally.recount(&stepper, &patches, &runs, core);
                 assert!(
                     tally.totals()[..generations]
                         .iter()
-                        .map(|&it| it as u64)
+                        .map(|it| it.population as u64)
                         .eq(populations.clone())
                 );
             }

@@ -4,9 +4,12 @@
 //! Callers load a margin as wide as the generations that they will step, and keep only the rest.
 //! A torus that [fills a tile exactly](Tile::wraps) needs none.
 
-use super::counter::{Count, Countable};
-use super::fold::{Fold, Folded, Unfold};
+use std::ops::Range;
+
+use super::counter::{Count, Countable, Counts};
+use super::fold::{Fold, Folded, FoldedRows, Unfold};
 use super::generation::{Advance, Upcoming, Wrap, advance_by, rise};
+use super::outline::Outline;
 use super::strip::ROW_BYTES;
 use super::{Sheet, Stepper};
 use crate::geometry::Rect;
@@ -18,6 +21,8 @@ pub struct Tile {
     walls: Option<Rect>,
     /// What is fetched while it steps.
     pub upcoming: Upcoming,
+    /// A few rows as they were, to count what changes.
+    old_rows: Vec<u8>,
 }
 
 impl Tile {
@@ -48,19 +53,46 @@ impl Tile {
 
     /// Advances by one generation, and returns how many cells then live in `counted`.
     pub fn step(&mut self, stepper: &Stepper, counted: Option<&Countable>) -> i64 {
+        stepper.kernel.run(Wrap(&mut self.folded));
+        self.advance(stepper, 0..self.folded.height, counted)
+    }
+
+    /// The same, and counts the cells that change too.
+    pub fn step_counting_flips(&mut self, stepper: &Stepper, area: &Countable) -> Counts {
+        /// Rows are compared with their copies while both are in the first-level cache.
+        const CACHED_BYTES: usize = 13 << 10;
+        stepper.kernel.run(Wrap(&mut self.folded));
+        let (height, batch) = (self.folded.height, (CACHED_BYTES / self.folded.stride()).max(3));
+        let mut counts = Counts::default();
+        for rows in (0..height).step_by(batch).map(|top| top..height.min(top + batch)) {
+            self.old_rows.clear();
+            self.old_rows.extend(self.folded.old_rows(rows.clone()));
+            counts.population += self.advance(stepper, rows.clone(), Some(area));
+            let cells = self.folded.rows(rows).unlike(&self.old_rows);
+            stepper.kernel.run(Count { cells, area, total: &mut counts.flips });
+        }
+        counts
+    }
+
+    fn advance(
+        &mut self,
+        stepper: &Stepper,
+        rows: Range<usize>,
+        counted: Option<&Countable>,
+    ) -> i64 {
         let (Self { folded, upcoming, .. }, mut total) = (&mut *self, 0);
-        stepper.kernel.run(Wrap(folded));
-        let counted = counted.map(|area| (area, &mut total));
-        match stepper.programs(folded.width * folded.height) {
-            None => stepper.kernel.run(Advance { folded, upcoming, counted }),
+        let (counted, is_last) =
+            (counted.map(|area| (area, &mut total)), rows.end == folded.height);
+        match stepper.programs(folded.width * rows.len()) {
+            None => stepper.kernel.run(Advance { folded, rows, upcoming, counted }),
             Some(programs) => {
-                advance_by(&programs, folded, upcoming);
+                advance_by(&programs, folded, rows.clone(), upcoming);
                 if let Some((area, total)) = counted {
-                    stepper.kernel.run(Count { folded, area, total });
+                    stepper.kernel.run(Count { cells: folded.rows(rows), area, total });
                 }
             }
         }
-        if let Some(walls) = self.walls {
+        if let Some(walls) = self.walls.filter(|_| is_last) {
             self.clear_beyond(walls, stepper.kernel.bytes());
         }
         total
@@ -89,30 +121,28 @@ impl Tile {
         Countable::new(&self.folded, area)
     }
 
-    /// Its cells as they are, to compare with later.
-    pub fn copy(&self) -> Self {
-        Self { folded: self.folded.clone(), ..Self::default() }
+    /// Takes on the cells and walls of another.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.folded.copy_from(&other.folded);
+        self.walls = other.walls;
     }
 
-    /// Whether `area` is the same here and in an earlier copy of this tile.
-    pub fn repeats(&self, earlier: &Self, area: Rect) -> bool {
-        let Folded { width, height, .. } = self.folded;
-        let bits: Vec<u16> = (0..width)
-            .map(|vector| self.folded.bits_within(area.x..area.right(), vector))
-            .collect();
-        (0..height).all(|row| {
-            let fields = self.folded.fields_within(area.y..area.bottom(), row);
-            let [now, then] =
-                [self, earlier].map(|tile| tile.folded.row(row).as_chunks::<ROW_BYTES>().0);
-            let vectors =
-                now.chunks_exact(now.len() / width).zip(then.chunks_exact(now.len() / width));
-            vectors.zip(&bits).all(|((now, then), bits)| {
-                let pairs = now.iter().zip(then).take(fields.end).skip(fields.start);
-                pairs.fold(0, |all, (&now, &then)| {
-                    all | u16::from_le_bytes(now) ^ u16::from_le_bytes(then)
-                }) & bits
-                    == 0
-            })
-        })
+    /// How many cells of `area` differ from those of a copy, which may have been stepped.
+    pub fn count_differences(&self, stepper: &Stepper, copy: &Self, area: &Countable) -> i64 {
+        let mut total = 0;
+        stepper.kernel.run(Count { cells: self.cells(Some(copy)), area, total: &mut total });
+        total
+    }
+
+    /// The rectangle around the live cells of `area`, or around those that differ from a copy's.
+    pub fn outline(&self, stepper: &Stepper, copy: Option<&Self>, area: &Countable) -> Rect {
+        let (folded, mut found) = (&self.folded, Rect::default());
+        stepper.kernel.run(Outline { folded, cells: self.cells(copy), area, found: &mut found });
+        found
+    }
+
+    fn cells<'a>(&'a self, unlike: Option<&'a Self>) -> FoldedRows<'a> {
+        let all = |tile: &'a Self| tile.folded.rows(0..tile.folded.height);
+        unlike.map_or(all(self), |copy| all(self).unlike(all(copy).bytes()))
     }
 }

@@ -127,3 +127,26 @@ fn a_history_is_carried_on_across_an_edit_or_a_gap_however_often_it_is_tried() {
         assert_eq!(extra_files(&dir), [""; 0]);
     }
 }
+
+#[test]
+fn more_columns_come_in_the_order_given_and_are_continued() {
+    let dir = Workspace::new();
+    dir.write("a.rle", "3o!");
+    dir.ok("convert a.rle a.board");
+    for generation in [0, 1, 2] {
+        dir.ok(&format!(
+            "step a.board --to {generation} --stats a.csv --stats-columns bbox,deaths,active,births"
+        ));
+    }
+    let rows = "0,3,0,0,3,1,2,0,2\n1,3,1,-1,1,3,2,0,2\n2,3,0,0,3,1,2,0,2\n";
+    assert_eq!(
+        dir.text("a.csv"),
+        format!("generation,population,x,y,width,height,deaths,active,births\n{rows}")
+    );
+    assert!(extra_files(&dir).is_empty());
+
+    dir.fails("step a.board --stats a.csv --stats-columns births", 0, "kept as a.csv.old1");
+    assert_eq!(dir.text("a.csv"), "generation,population,births\n2,3,2\n3,3,2\n");
+    dir.fails("step a.board --stats a.csv --stats-columns births,births", 2, "twice");
+    dir.fails("step a.board --stats a.csv --stats-columns age", 2, "expected births");
+}

@@ -36,7 +36,11 @@ impl NodeSink for Sink<'_> {
 
 /// Entries of every length: live or not, restless or not, with a swing or without.
 fn random_entry(id: BlockId, grid: &Grid, random: &mut Rng) -> Entry {
-    let activity = Activity { restless: Zones(random.u64(..2)), swing: [random.i32(0..2); _] };
+    let activity = Activity {
+        restless: Zones(random.u64(..2)),
+        swing: [random.i32(0..2); _],
+        flips: [random.i32(0..2); _],
+    };
     let blank = Entry::blank(id, grid).with_activity(activity);
     let stored = Stored::inline(&[1; INLINE_BYTES][random.usize(..INLINE_BYTES)..]).unwrap();
     let live =

@@ -16,7 +16,7 @@ use super::standing::{self, Advice};
 use super::{Exit, Job, info, signals};
 use crate::board::{Info, Snapshot};
 use crate::engine::team::{self, Team};
-use crate::engine::{self, Outcome, Request, Snapshots, StatsFile, StatsOptions};
+use crate::engine::{self, Column, Outcome, Request, Snapshots, StatsFile, StatsOptions};
 use crate::error::{Error, ErrorKind, Result};
 use crate::files::{OutputFile, is_same_file};
 use crate::geometry::{Edge, Rect};
@@ -83,6 +83,13 @@ pub struct Args {
     /// unless --force is given.
     #[arg(long, value_name = "FILE.csv")]
     stats: Option<PathBuf>,
+
+    /// More columns for --stats, in this order: any of births,deaths,active,bbox
+    ///
+    /// Births and deaths are those of the step to the next generation. Active cells differ from what
+    /// they will be 6 generations on. The bounding box is four columns: x,y,width,height.
+    #[arg(long, value_name = "LIST", value_delimiter = ',', requires = "stats")]
+    stats_columns: Vec<Column>,
 
     /// Write a row only for generations that are multiples of N
     #[arg(long, value_name = "N", default_value = "1", requires = "stats")]
@@ -169,14 +176,15 @@ fn lead(args: &Args, job: &Job, team: Option<&Team>) -> Result<Exit> {
         team.enlist(&mut board)?;
     }
     let stats_options = StatsOptions {
+        columns: args.stats_columns.clone(),
         carry_on: args.stats_carry_on,
         discard_old: job.flags.force,
         ..StatsOptions::new(args.stats_every, target)
     };
-    let stats = args
-        .stats
-        .as_ref()
-        .map(|path| StatsFile::open(path, stats_options, &board.info(), job.console.clone()));
+    let stats = args.stats.as_ref().map(|path| {
+        StatsFile::open(path, stats_options.clone(), &board.info(), job.console.clone())
+    });
+    let mut stats = stats.transpose()?;
     let mut take_snapshot =
         snapshotter.as_mut().map(|snapshotter| |board: &Snapshot| snapshotter.take(board));
     let request = Request {
@@ -189,7 +197,7 @@ fn lead(args: &Args, job: &Job, team: Option<&Team>) -> Result<Exit> {
         depth: args.depth,
         band_rows: args.band_rows,
         until_stable: args.until_stable,
-        stats: stats.transpose()?,
+        stats: stats.as_mut().map(|stats| stats as _),
         snapshots: take_snapshot
             .as_mut()
             .map(|take| Snapshots { every: args.snapshot_every, take }),
@@ -214,6 +222,7 @@ fn lead(args: &Args, job: &Job, team: Option<&Team>) -> Result<Exit> {
             format!("{path}: stopped by a signal at generation {generation} of {target}{pass}");
         return Err(Error::stop(message));
     }
+    drop(stats);
     if let Some(path) = args.stats.as_ref().filter(|_| board.info().generation < target) {
         StatsFile::end_early(path, stats_options, &board.info(), job.console.clone())?;
     }
@@ -244,6 +253,10 @@ fn check_stats_name(stats: &Path, args: &Args, job: &Job) -> Result<()> {
         || job.flags.json && OutputFile::is_stdout(stats)
     {
         return refuse("--stats needs a file of its own");
+    }
+    let columns = &args.stats_columns;
+    if (1..columns.len()).any(|at| columns[..at].contains(&columns[at])) {
+        return refuse("--stats-columns names a column twice");
     }
     if stats.extension().is_some_and(|extension| extension == "gz") {
         return refuse(

@@ -118,13 +118,13 @@ impl Step {
             team.enlist(&mut board)?;
         }
         let options = StatsOptions::new(NonZeroU64::MIN, target);
-        let stats =
+        let mut stats =
             StatsFile::open(&directory.join(STATS), options, &board.info(), Arc::new(Silent))?;
         let request = Request {
             commit_every: Duration::ZERO,
             depth: self.depth.and_then(NonZeroU64::new),
             band_rows: self.depth.and(NonZeroU64::new(1)),
-            stats: Some(stats),
+            stats: Some(&mut stats),
             team: Some(team),
             ..Request::to(target)?
         };

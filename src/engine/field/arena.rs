@@ -4,6 +4,7 @@ use memmap2::{MmapMut, MmapOptions};
 
 use super::block::MARGIN;
 use crate::board::{Grid, Piece};
+use crate::engine::measures::Measures;
 use crate::error::{Error, ErrorKind, Result};
 use crate::files;
 use crate::kernel::{Pool, STRIP_WIDTH, strip_bytes};
@@ -22,11 +23,11 @@ pub struct Footprint {
 }
 
 impl Footprint {
-    pub fn new(grid: &Grid, is_counting: bool) -> Self {
+    pub fn new(grid: &Grid, measures: Option<Measures>) -> Self {
         let size = grid.block_size();
         let buffer = strip_bytes((size.height + 2 * MARGIN) as usize);
         let strips = (size.width + 2 * MARGIN) as usize / STRIP_WIDTH;
-        let strip = buffer * (1 + usize::from(is_counting));
+        let strip = buffer * (1 + Measures::tallies(measures));
         // A board that is thinner than the margin appears in it again and again.
         let extent = grid.extent();
         let pieces = (3 + 2 * MARGIN / extent.width) * (3 + 2 * MARGIN / extent.height);

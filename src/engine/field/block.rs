@@ -3,13 +3,13 @@
 use super::{Scope, Setup};
 use crate::board::{Activity, BlockId, BlockShape, Entry, Grid, Piece, Zones};
 use crate::geometry::{Point, Rect, Size};
-use crate::kernel::{Cuttings, Pool, Run, SWEEP, Sheet, Tally, strips_over};
+use crate::kernel::{Counts, Cuttings, Pool, Run, SWEEP, Sheet, Stepper, Tally, Tile, strips_over};
 
 /// The cells of margin on each side. They last for one visit.
 pub const MARGIN: u64 = 32;
 
-/// The populations after each generation of a sweep.
-pub type Cycle = [i64; SWEEP];
+/// The counts after each generation of a sweep.
+pub type Cycle = [Counts; SWEEP];
 
 /// Rectangles are counted from the top-left of the margin, unless they say otherwise.
 pub struct Block<'m> {
@@ -39,6 +39,8 @@ pub struct Block<'m> {
     pub is_dirty: bool,
     /// `None` if the block is not being counted.
     pub census: Option<Census<'m>>,
+    /// If bounds are measured: those of its cells on the board in each generation of a sweep asleep.
+    pub bounds: [Rect; SWEEP],
 }
 
 pub struct Census<'m> {
@@ -50,10 +52,24 @@ pub struct Census<'m> {
     pub is_stale: bool,
 }
 
-/// What the file says that a block's populations will be while it sleeps.
+/// What the file says that a block's counts will be while it sleeps.
 pub fn cycle_of(entry: &Entry) -> Cycle {
     let swing = |generation: usize| entry.activity.swing.get(generation).copied().unwrap_or(0);
-    std::array::from_fn(|generation| entry.population() as i64 + i64::from(swing(generation)))
+    std::array::from_fn(|generation| Counts {
+        population: entry.population() as i64 + i64::from(swing(generation)),
+        flips: entry.activity.flips[generation].into(),
+    })
+}
+
+/// The rectangle around some runs.
+pub fn hull_of(runs: &[Run]) -> Rect {
+    let (mut left, mut top, mut right, mut bottom) = (u16::MAX, u16::MAX, 0, 0);
+    for run in runs {
+        (left, right) = (left.min(run.strip), right.max(run.strip));
+        (top, bottom) = (top.min(run.top), bottom.max(run.bottom));
+    }
+    let side = |strip| Run { strip, top, bottom }.rect();
+    if top < bottom { side(left).union(side(right)) } else { Rect::default() }
 }
 
 /// What a change in `area` stirs. The rows above and below it are added when they are computed.
@@ -86,6 +102,7 @@ impl<'m> Block<'m> {
             is_new: true,
             was_visited: false,
             is_dirty: false,
+            bounds: Default::default(),
             census: cycle.map(|cycle| Census {
                 cycle,
                 tally: None,
@@ -104,6 +121,20 @@ impl<'m> Block<'m> {
     pub fn part_in(&self, scope: &Scope) -> Option<Rect> {
         let (dx, dy) = (MARGIN as i64 - self.shape.rect.x, MARGIN as i64 - self.shape.rect.y);
         scope.part_of(self.shape.rect).map(|part| part.shifted(dx, dy))
+    }
+
+    /// What a tile must hold to advance `area` by some generations.
+    pub fn with_margins(&self, area: Rect, generations: u64, stepper: &Stepper) -> Rect {
+        let (Size { width, height }, wraps) = (self.girth, Tile::wraps(stepper, area));
+        let margin = |is_joined: bool| if is_joined { 0 } else { generations };
+        let (across, down) =
+            (margin(wraps.0 && area.width == width), margin(wraps.1 && area.height == height));
+        Rect::new(
+            area.x - across as i64,
+            area.y - down as i64,
+            area.width + 2 * across,
+            area.height + 2 * down,
+        )
     }
 
     /// Stirs `area` and the strips within a sweep's reach of it, and tells its neighbours.
@@ -171,7 +202,7 @@ impl<'m> Block<'m> {
     }
 
     /// How many more buffers its next visit may need.
-    pub fn growth(&self) -> usize {
+    pub fn growth(&self, tallies: usize) -> usize {
         /// Life crosses two strips in a visit, and a tally has a buffer for the one beyond.
         const REACH: usize = 3;
         let (strips, census) = (self.sheet.strips(), self.census.as_ref());
@@ -182,12 +213,12 @@ impl<'m> Block<'m> {
         let cells = near.clone().filter(|&strip| !strips.has_buffer(strip)).count();
         cells
             + census.map_or(0, |census| match &census.tally {
-                Some(tally) => near.filter(|&strip| !tally.has_buffer(strip)).count(),
+                Some(tally) => near.map(|strip| tally.buffers_lacking(strip)).sum(),
                 None => {
                     let is_near_life = |strip: &usize| {
                         (0..3).any(|side| strips.has_buffer((strip + side).wrapping_sub(1)))
                     };
-                    strips_over(self.core()).filter(is_near_life).count() + cells
+                    tallies * (strips_over(self.core()).filter(is_near_life).count() + cells)
                 }
             })
     }
@@ -206,7 +237,10 @@ impl<'m> Block<'m> {
     pub fn matters(&self) -> bool {
         self.stored.is_some()
             || self.sheet.may_live_in(self.core())
-            || self.census.as_ref().is_some_and(|census| census.is_stale || census.cycle != [0; _])
+            || self
+                .census
+                .as_ref()
+                .is_some_and(|census| census.is_stale || census.cycle != Cycle::default())
     }
 
     /// What the file should remember of it.
@@ -224,7 +258,8 @@ impl<'m> Block<'m> {
             Some(Census { is_stale: true, tally: None, .. }) => activity.restless = Zones::ALL,
             Some(Census { is_stale: false, cycle, .. }) => {
                 activity.swing =
-                    std::array::from_fn(|generation| (cycle[generation] - cycle[SWEEP - 1]) as i32);
+                    std::array::from_fn(|step| (cycle[step] - cycle[SWEEP - 1]).population as i32);
+                activity.flips = cycle.map(|counts| counts.flips as i32);
             }
             _ => {}
         }

@@ -25,14 +25,14 @@ impl<'m> Field<'m> {
             board,
             setup,
             pool,
-            footprint: Footprint::new(board.grid(), setup.count_every.is_some()),
+            footprint: Footprint::new(board.grid(), setup.measures),
             reach,
             awake,
             generation: board.info().generation,
             blocks: BTreeMap::new(),
             called: Vec::new(),
             stale: BTreeSet::new(),
-            surplus: [0; _],
+            surplus: Default::default(),
         };
         let (scope, grid) = (field.scope_at(field.generation), board.grid());
         let areas = scope.0.unwrap_or_else(|| vec![grid.extent()]);
@@ -102,9 +102,12 @@ impl<'m> Field<'m> {
         let mut uses = BTreeMap::<BlockId, Vec<(BlockId, Piece)>>::new();
         for &id in ids {
             let stored = board.entry(id)?;
-            let cycle =
-                stored.filter(|_| self.awake == Awake::Restless).map_or([0; _], |it| cycle_of(&it));
-            let is_counted = self.setup.count_every.is_some() && self.owns(id);
+            let cycle = stored
+                .filter(|_| self.awake == Awake::Restless)
+                .as_ref()
+                .map(cycle_of)
+                .unwrap_or_default();
+            let is_counted = self.setup.is_counting() && self.owns(id);
             let block = Block {
                 stored,
                 ..Block::new(id, board.grid(), is_counted.then_some(cycle), &self.setup, self.pool)

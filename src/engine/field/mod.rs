@@ -7,13 +7,13 @@
 mod arena;
 mod block;
 mod load;
+mod observe;
 mod round;
 mod seam;
 mod store;
 mod visit;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::num::NonZeroU64;
 use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 pub use arena::{Arena, Footprint};
@@ -21,7 +21,8 @@ pub use block::{Cycle, cycle_of};
 pub use visit::VISIT;
 
 use self::block::Block;
-use crate::board::{BlockId, BlockRange, Only, PERIOD, Settled, Snapshot};
+use super::measures::{Measures, Reading};
+use crate::board::{BlockId, BlockRange, Only, PERIOD, Snapshot};
 use crate::context::Context;
 use crate::error::Result;
 use crate::geometry::Rect;
@@ -31,9 +32,18 @@ use crate::kernel::{Pool, Stepper};
 #[derive(Clone, Copy)]
 pub struct Setup<'a> {
     pub stepper: &'a Stepper,
-    /// Populations are wanted for the generations that are multiples of this.
-    pub count_every: Option<NonZeroU64>,
+    pub measures: Option<Measures>,
     pub context: &'a Context,
+}
+
+impl Setup<'_> {
+    pub fn is_counting(&self) -> bool {
+        Measures::tallies(self.measures) > 0
+    }
+
+    fn counts_flips(&self) -> bool {
+        self.measures.is_some_and(|measures| measures.flips)
+    }
 }
 
 /// Which blocks a pass must start from.
@@ -49,12 +59,14 @@ pub enum Awake {
 
 impl Awake {
     /// Oscillators that sleep through whole periods must still take the generations beyond the last.
-    pub fn for_pass(board: &Snapshot, generations: u64, is_counting: bool) -> Self {
-        match board.facts().settled {
-            Settled::Counted if generations.is_multiple_of(PERIOD) => Self::Restless,
-            Settled::Known if generations.is_multiple_of(PERIOD) && !is_counting => Self::Restless,
-            _ if board.info().rule.has_b0() => Self::Every,
-            _ => Self::Stored,
+    pub fn for_pass(board: &Snapshot, generations: u64, measures: Option<Measures>) -> Self {
+        // The file does not keep the bounds of sleeping oscillators.
+        let knows_enough = board.facts().settled >= Measures::settled(measures)
+            && !measures.is_some_and(|it| it.bounds);
+        match (knows_enough && generations.is_multiple_of(PERIOD), board.info().rule.has_b0()) {
+            (true, _) => Self::Restless,
+            (false, true) => Self::Every,
+            (false, false) => Self::Stored,
         }
     }
 
@@ -105,7 +117,7 @@ pub struct Field<'m> {
     called: Vec<BlockId>,
     /// Those whose counts are behind their cells.
     stale: BTreeSet<BlockId>,
-    /// What the blocks in memory add to a sweep's populations, beyond what the file says of them.
+    /// What the blocks in memory add to a sweep's counts, beyond what the file says of them.
     surplus: Cycle,
 }
 
@@ -122,9 +134,9 @@ impl<'m> Cell<'m> {
     }
 }
 
-/// Hears by how much the population at a generation exceeds that of the blocks as the file has them
-/// sleeping. If the pass does not start from [`Awake::Restless`], that is the population itself.
-pub type Recorder<'a> = &'a mut dyn FnMut(u64, i64) -> Result<()>;
+/// Hears the reading of the step from a generation. If the pass starts from [`Awake::Restless`], its
+/// counts are only by how much they exceed those of the blocks as the file has them sleeping.
+pub type Recorder<'a> = &'a mut dyn FnMut(u64, &Reading) -> Result<()>;
 
 impl Field<'_> {
     pub fn generation(&self) -> u64 {
@@ -140,6 +152,7 @@ impl Field<'_> {
         let (grid, Reach::Chunk { blocks, end }) = (self.board.grid(), &self.reach) else {
             return Scope(None);
         };
+        let end = end.saturating_add(Measures::extra_halo(self.setup.measures));
         Scope(Some(
             grid.topology().areas(grid.cells_of(blocks).inflated(end - generation)).collect(),
         ))

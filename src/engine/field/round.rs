@@ -3,11 +3,14 @@
 use std::cell::RefCell;
 
 use super::block::{MARGIN, News};
+use super::observe::{OBSERVED_VISIT, observe};
 use super::visit::{Generations, VISIT, Visit, foresee};
 use super::{Cell, Cycle, Field, Recorder, Scope};
 use crate::board::{BlockId, PERIOD};
+use crate::engine::measures::{Measures, Reading};
 use crate::error::Result;
-use crate::kernel::SWEEP;
+use crate::geometry::Rect;
+use crate::kernel::{Counts, SWEEP};
 
 /// Waking the thread pool takes about as long as this much work, as the kernels reckon it.
 const LEAST_SHARED_COST: usize = 40_000;
@@ -23,8 +26,10 @@ thread_local! {
 /// What a visit to a block reports.
 struct Outcome {
     calls: Vec<BlockId>,
-    /// If it is counted: its populations, and its cycle before and after.
-    counts: Option<Box<([i64; VISIT], [Cycle; 2])>>,
+    /// If it is counted: its counts, and its cycle before and after.
+    counts: Option<Box<([Counts; VISIT], [Cycle; 2])>>,
+    /// If it was observed.
+    readings: Option<Vec<Reading>>,
     is_stale: bool,
 }
 
@@ -37,11 +42,12 @@ impl<'m> Field<'m> {
         if self.called.is_empty() && self.stale.is_empty() {
             return self.leap(left, recorder).map(|()| true);
         }
-        let generations = left.min(VISIT as u64 - (PERIOD - left % PERIOD) % PERIOD) as usize;
+        let longest = if self.observed().is_some() { OBSERVED_VISIT } else { VISIT };
+        let generations = left.min(longest as u64 - (PERIOD - left % PERIOD) % PERIOD) as usize;
         let asked = self.asked_for(generations);
         // Counts are brought up to date before they are stored, or a leap relies on them.
-        let is_pausing = self.setup.count_every.is_some()
-            && (generations as u64 == left || self.called.is_empty());
+        let is_pausing =
+            self.setup.is_counting() && (generations as u64 == left || self.called.is_empty());
         let counted = Generations(asked.0 | u32::from(is_pausing) << (generations - 1));
         if counted != Generations::default() && !self.stale.is_empty() {
             let ids: Vec<BlockId> = self.called.iter().chain(&self.stale).copied().collect();
@@ -54,7 +60,7 @@ impl<'m> Field<'m> {
             return Ok(false);
         }
         let Some(cost) = self.refresh_margins() else { return Ok(false) };
-        let outcomes = self.visit_called(generations, counted, cost > LEAST_SHARED_COST);
+        let outcomes = self.visit_called(generations, [asked, counted], cost > LEAST_SHARED_COST);
         self.record(&outcomes, generations, asked, recorder)?;
         self.generation += generations as u64;
         self.end_round(outcomes);
@@ -63,29 +69,53 @@ impl<'m> Field<'m> {
 
     /// If nothing is stirred, every sweep is like the last.
     fn leap(&mut self, generations: u64, recorder: Recorder) -> Result<()> {
-        let Some(every) = self.setup.count_every else {
+        let Some(measures @ Measures { every, .. }) = self.setup.measures else {
             self.generation += generations;
             return Ok(());
         };
+        // Leaps start short, since whoever asked may soon have had enough.
+        let so_far = (self.generation - self.board.info().generation) / every;
+        let length = every.get().saturating_mul(so_far.clamp(PERIOD, ROWS_PER_LEAP));
         // A first leap takes what is left over, as a first round would.
-        let length =
-            every.get().saturating_mul(ROWS_PER_LEAP).min(generations - generations % PERIOD);
-        let (start, end) =
-            (self.generation, self.generation + length / PERIOD * PERIOD + generations % PERIOD);
-        for generation in (start / every + 1..=end / every).map(|count| count * every.get()) {
-            recorder(generation, self.surplus[((generation - start - 1) % PERIOD) as usize])?;
+        let length = length.min(generations) / PERIOD * PERIOD + generations % PERIOD;
+        let (start, end, bounds) =
+            (self.generation, self.generation + length, self.sleeping_bounds(|_| true));
+        for multiple in (start / every..=end / every).map(|count| count * every.get()) {
+            let onward = Some(multiple).filter(|_| measures.look_ahead() && every.get() > 1);
+            for from in multiple
+                .checked_sub(1)
+                .into_iter()
+                .chain(onward)
+                .filter(|it| (start..end).contains(it))
+            {
+                let step = ((from - start) % PERIOD) as usize;
+                recorder(from, &Reading { bounds: bounds[step], ..self.surplus[step].into() })?;
+            }
         }
         self.generation = end;
         Ok(())
     }
 
+    fn observed(&self) -> Option<Measures> {
+        self.setup.measures.filter(|measures| measures.need_observing())
+    }
+
     fn asked_for(&self, generations: usize) -> Generations {
         let is_asked = |step: &usize| {
-            self.setup
-                .count_every
-                .is_some_and(|every| (self.generation + 1 + *step as u64) % every == 0)
+            self.setup.measures.is_some_and(|it| it.ask_for(self.generation + 1 + *step as u64))
         };
         Generations((0..generations).filter(is_asked).map(|step| 1 << step).sum())
+    }
+
+    /// Around the cells of some blocks in each generation of a sweep, if bounds are measured.
+    fn sleeping_bounds(&self, is_asleep: impl Fn(&BlockId) -> bool) -> [Rect; SWEEP] {
+        let mut all = [Rect::default(); SWEEP];
+        if self.setup.measures.is_some_and(|measures| measures.bounds) {
+            for (_, cell) in self.blocks.iter().filter(|(id, _)| is_asleep(id)) {
+                all.iter_mut().zip(cell.read().bounds).for_each(|(all, own)| *all = all.union(own));
+            }
+        }
+        all
     }
 
     /// Returns the work of the visits to come, or `None` if they might not fit in memory.
@@ -137,7 +167,7 @@ impl<'m> Field<'m> {
             let mut block = cell.write();
             block.hear(news);
             (
-                if is_tight { block.growth() } else { 0 },
+                if is_tight { block.growth(Measures::tallies(self.setup.measures)) } else { 0 },
                 self.setup.stepper.patch_cost(&block.stirred),
             )
         })
@@ -146,7 +176,7 @@ impl<'m> Field<'m> {
     fn visit_called(
         &self,
         generations: usize,
-        counted: Generations,
+        [asked, counted]: [Generations; 2],
         is_much: bool,
     ) -> Vec<Outcome> {
         let scope = self.scope_at(self.generation + generations as u64);
@@ -161,7 +191,11 @@ impl<'m> Field<'m> {
             let has_work =
                 !block.stirred.is_empty() || block.is_stale() && counted != Generations::default();
             let before = block.census.as_ref().map(|census| census.cycle);
-            let populations = match block.part_in(&scope) {
+            let readings = self
+                .observed()
+                .filter(|_| !block.stirred.is_empty() && self.owns(*id))
+                .map(|measures| observe(&mut block, &self.setup, measures, generations, asked));
+            let counts = match block.part_in(&scope) {
                 Some(wanted) if has_work => {
                     let visit =
                         Visit { setup: &self.setup, pool: self.pool, generations, counted, wanted };
@@ -174,10 +208,11 @@ impl<'m> Field<'m> {
             }
             let cycles =
                 before.zip(block.census.as_ref()).map(|(before, census)| [before, census.cycle]);
-            let calls = if populations.is_some() { block.calls().collect() } else { Vec::new() };
+            let calls = if counts.is_some() { block.calls().collect() } else { Vec::new() };
             Outcome {
                 calls,
-                counts: populations.zip(cycles).map(Box::new),
+                counts: counts.zip(cycles).map(Box::new),
+                readings,
                 is_stale: block.is_stale(),
             }
         })
@@ -190,15 +225,28 @@ impl<'m> Field<'m> {
         asked: Generations,
         recorder: Recorder,
     ) -> Result<()> {
-        let mut surplus: [i64; VISIT] = std::array::from_fn(|step| self.surplus[step % SWEEP]);
-        for (populations, [before, after]) in
-            outcomes.iter().filter_map(|outcome| outcome.counts.as_deref())
-        {
-            (0..VISIT).for_each(|step| surplus[step] += populations[step] - before[step % SWEEP]);
-            (0..SWEEP).for_each(|step| self.surplus[step] += after[step] - before[step]);
+        if self.setup.measures.is_none() {
+            return Ok(());
+        }
+        let outcome_of = |id: &BlockId| self.called.binary_search(id).map(|index| &outcomes[index]);
+        let bounds =
+            self.sleeping_bounds(|id| !outcome_of(id).is_ok_and(|it| it.readings.is_some()));
+        let mut all: [Reading; VISIT] = std::array::from_fn(|step| Reading {
+            bounds: bounds[step % SWEEP],
+            ..self.surplus[step % SWEEP].into()
+        });
+        for Outcome { counts, readings, .. } in outcomes {
+            all.iter_mut().zip(readings.iter().flatten()).for_each(|(all, own)| all.merge(own));
+            let Some((counts, [before, after])) = counts.as_deref() else { continue };
+            for (step, all) in all.iter_mut().enumerate() {
+                all.counts = all.counts + counts[step] - before[step % SWEEP];
+            }
+            for (step, surplus) in self.surplus.iter_mut().enumerate() {
+                *surplus = *surplus + after[step] - before[step];
+            }
         }
         let mut steps = (0..generations).filter(|&step| asked.contains(step));
-        steps.try_for_each(|step| recorder(self.generation + 1 + step as u64, surplus[step]))
+        steps.try_for_each(|step| recorder(self.generation + step as u64, &all[step]))
     }
 
     fn end_round(&mut self, outcomes: Vec<Outcome>) {

@@ -8,10 +8,10 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use super::Setup;
-use super::block::{Block, Census};
-use crate::geometry::{Rect, Size};
+use super::block::{Block, Census, hull_of};
+use crate::geometry::Rect;
 use crate::kernel::{
-    self, Patches, Pool, RowSet, Run, SHARE_ROWS, SWEEP, Sweep, Tally, Tile, strips_over,
+    self, Counts, Patches, Pool, RowSet, Run, SHARE_ROWS, SWEEP, Sweep, Tally, Tile, strips_over,
 };
 
 /// The most generations in a visit: whole sweeps that fit the margin.
@@ -40,7 +40,7 @@ pub struct Visit<'a, 'm> {
     pub pool: &'m Pool<'m>,
     /// If they are no multiple of a sweep, every live cell must have been stirred.
     pub generations: usize,
-    /// Those after which the population is wanted.
+    /// Those after which counts are wanted.
     pub counted: Generations,
     /// The cells that are wanted in the end.
     pub wanted: Rect,
@@ -61,20 +61,21 @@ thread_local! {
 }
 
 impl<'m> Visit<'_, 'm> {
-    /// Returns the populations after the counted generations.
-    pub fn pay(self, block: &mut Block<'m>) -> [i64; VISIT] {
+    /// Returns the counts after the counted generations.
+    pub fn pay(self, block: &mut Block<'m>) -> [Counts; VISIT] {
         SCRATCH.with_borrow_mut(|scratch| {
             let size = block.sheet.area().size();
             [&mut scratch.stirred, &mut scratch.rim, &mut scratch.uncounted]
                 .into_iter()
                 .for_each(|set| set.fit(size));
-            let mut visitor = Visitor { visit: self, block, scratch, done: 0, populations: [0; _] };
+            let mut visitor =
+                Visitor { visit: self, block, scratch, done: 0, counts: Default::default() };
             kernel::accelerated(
                 #[inline(always)]
                 || visitor.run(),
             );
             visitor.block.was_visited = true;
-            visitor.populations
+            visitor.counts
         })
     }
 }
@@ -88,6 +89,16 @@ pub fn stir_all_life(block: &mut Block, setup: &Setup) {
     });
     block.rim =
         block.stirred.iter().map(|run| run.rect()).filter(|&area| block.is_on_rim(area)).collect();
+}
+
+/// A rectangle around its live cells, or all of it if empty space comes alive.
+pub fn hull_of_life(block: &Block, setup: &Setup) -> Rect {
+    SCRATCH.with_borrow_mut(|Scratch { stirred, computed, .. }| {
+        stirred.fit(block.sheet.area().size());
+        add_all_life(block, setup, stirred);
+        stirred.drain(computed);
+        hull_of(computed)
+    })
 }
 
 /// Readies this thread to fetch, during its next visit, what the one after will start with.
@@ -120,7 +131,7 @@ struct Visitor<'a, 'm> {
     scratch: &'a mut Scratch,
     /// The generations so far.
     done: usize,
-    populations: [i64; VISIT],
+    counts: [Counts; VISIT],
 }
 
 impl Visitor<'_, '_> {
@@ -168,17 +179,8 @@ impl Visitor<'_, '_> {
             // A tile cannot tell its count apart by run, so it must count the whole block.
             return Some(self.visit.wanted);
         }
-        let (strips, top, bottom) =
-            runs.iter().fold(((u16::MAX, 0), u16::MAX, 0), |(strips, top, bottom), run| {
-                (
-                    (strips.0.min(run.strip), strips.1.max(run.strip)),
-                    top.min(run.top),
-                    bottom.max(run.bottom),
-                )
-            });
-        let hull = (top < bottom)
-            .then(|| [strips.0, strips.1].map(|strip| Run { strip, top, bottom }.rect()))?;
-        hull[0].union(hull[1]).inflated(reach as u64).intersection(self.visit.wanted)
+        let hull = Some(hull_of(runs)).filter(|hull| !hull.is_empty())?;
+        hull.inflated(reach as u64).intersection(self.visit.wanted)
     }
 
     #[inline(always)]
@@ -224,19 +226,8 @@ impl Visitor<'_, '_> {
 
     /// What a tile must hold to advance `area` to the end of the visit.
     fn with_margins(&self, area: Rect) -> Rect {
-        let (Size { width, height }, wraps) =
-            (self.block.girth, Tile::wraps(self.visit.setup.stepper, area));
-        let margin = |is_joined: bool| {
-            if is_joined { 0 } else { (self.visit.generations - self.done) as u64 }
-        };
-        let (across, down) =
-            (margin(wraps.0 && area.width == width), margin(wraps.1 && area.height == height));
-        Rect::new(
-            area.x - across as i64,
-            area.y - down as i64,
-            area.width + 2 * across,
-            area.height + 2 * down,
-        )
+        let left = (self.visit.generations - self.done) as u64;
+        self.block.with_margins(area, left, self.visit.setup.stepper)
     }
 
     /// What a sweep would cost once it is known what really changes, judged from a few strips.
@@ -251,7 +242,12 @@ impl Visitor<'_, '_> {
             stepper,
             &self.block.sheet,
             &sample,
-            Sweep { generations: SWEEP, walls: self.block.walls, counted: None },
+            Sweep {
+                generations: SWEEP,
+                walls: self.block.walls,
+                counted: None,
+                counts_flips: false,
+            },
         );
         patches.foresee(stepper, &self.block.sheet, &sample, stirred);
         stirred.drain(&mut found);
@@ -264,14 +260,17 @@ impl Visitor<'_, '_> {
 
     fn step_as_tile(&mut self, area: Rect) {
         let Visit { setup: Setup { stepper, .. }, generations, counted, .. } = self.visit;
-        let loaded = self.with_margins(area);
+        let (loaded, counts_flips) = (self.with_margins(area), self.visit.setup.counts_flips());
         let (block, tile) = (&mut *self.block, &mut self.scratch.tile);
         tile.load(stepper, &block.sheet, loaded, block.walls);
         let countable = (block.census.is_some() && counted.meets(self.done..generations))
             .then(|| tile.countable(area));
         for generation in self.done..generations {
             let area = countable.as_ref().filter(|_| counted.contains(generation));
-            self.populations[generation] = tile.step(stepper, area);
+            self.counts[generation] = match area {
+                Some(area) if counts_flips => tile.step_counting_flips(stepper, area),
+                _ => Counts { population: tile.step(stepper, area), flips: 0 },
+            };
         }
         tile.unload(stepper, &mut block.sheet, area);
 
@@ -304,14 +303,20 @@ impl Visitor<'_, '_> {
             setup.stepper,
             &block.sheet,
             computed,
-            Sweep { generations, walls: block.walls, counted: is_counted.then_some(core) },
+            Sweep {
+                generations,
+                walls: block.walls,
+                counted: is_counted.then_some(core),
+                counts_flips: setup.counts_flips(),
+            },
         );
         match &mut block.census {
             Some(Census { cycle, tally, is_stale, .. }) if is_counted => {
-                let tally = tally.get_or_insert_with(|| Tally::new(&block.sheet, pool));
+                let tally = tally
+                    .get_or_insert_with(|| Tally::new(&block.sheet, pool, setup.counts_flips()));
                 tally.recount(setup.stepper, patches, computed, core);
                 (*cycle, *is_stale) = (tally.totals(), false);
-                self.populations[done..done + generations].copy_from_slice(&cycle[..generations]);
+                self.counts[done..done + generations].copy_from_slice(&cycle[..generations]);
             }
             Some(census) if !computed.is_empty() => {
                 census.is_stale = true;

@@ -7,8 +7,8 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::StatsOptions;
 use super::survey::{LONGEST_ROW, Mark, Row, Survey};
-use super::{HEADER, StatsOptions};
 use crate::board::Info;
 use crate::context::Monitor;
 use crate::error::{IoContext, Result};
@@ -29,23 +29,24 @@ impl History {
     /// Returns the file, ready for the rows from `board` on, and the last row that it keeps.
     pub fn open(
         path: &Path,
-        options: StatsOptions,
+        options: &StatsOptions,
         board: &Info,
         monitor: Arc<dyn Monitor>,
     ) -> Result<(Self, Option<Row>)> {
+        let header = options.header();
         if !path.exists() {
             // A header that a power loss had garbled would look like somebody else's file.
             let mut file = OutputFile::create(path)?;
-            file.write_all(HEADER.as_bytes()).or_cannot("write", path)?;
+            file.write_all(header.as_bytes()).or_cannot("write", path)?;
             file.finish()?;
         }
         let storage = files::open_or_create(path)?;
-        let survey = Survey::of(storage.file(), board.generation, options.target, options.every)
-            .or_cannot("read", path)?;
+        let survey =
+            Survey::of(storage.file(), board.generation, options).or_cannot("read", path)?;
         let leads_to_board =
             options.carry_on || survey.behind.is_none_or(|last| leads_to(last.row, board, options));
         let kept = survey.behind.filter(|_| leads_to_board);
-        let header_bytes = if survey.has_header { HEADER.len() as u64 } else { 0 };
+        let header_bytes = if survey.has_header { header.len() as u64 } else { 0 };
         let mut history = Self {
             storage,
             length: kept.map_or(header_bytes, |last| last.end),
@@ -62,14 +63,16 @@ impl History {
                 board.generation
             ))?;
         } else if survey.has_more && !survey.has_header {
-            history.drop_rest("it is not a file of statistics; starting it afresh")?;
+            history.drop_rest(
+                "it is not a file of statistics with these columns; starting it afresh",
+            )?;
         } else if survey.has_more {
             history.drop_rest("it ends in lines that are not part of this run; dropping them")?;
         } else {
             history.cut(history.unconfirmed.map_or(history.length, |last| last.end))?;
         }
         if !survey.has_header {
-            history.append(HEADER.as_bytes())?;
+            history.append(header.as_bytes())?;
         }
         Ok((history, kept.map(|last| last.row)))
     }
@@ -140,7 +143,7 @@ impl History {
 }
 
 /// Whether the next row for `board` follows `last` with no gap and no contradiction.
-fn leads_to(last: Row, board: &Info, options: StatsOptions) -> bool {
+fn leads_to(last: Row, board: &Info, options: &StatsOptions) -> bool {
     match board.generation - last.generation {
         0 => last.population == board.population,
         distance => distance <= options.every.get(),

@@ -1,5 +1,6 @@
-//! The `--stats` file: one row of generation and population, continued exactly by a retry.
+//! The `--stats` file: a row for each generation, continued exactly by a retry.
 
+mod column;
 mod history;
 mod survey;
 
@@ -8,19 +9,22 @@ use std::num::NonZeroU64;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use column::Column;
+
 use self::history::History;
+use super::{Measures, Sample, Sink};
 use crate::board::Info;
 use crate::context::Monitor;
 use crate::error::{IoContext, Result};
 use crate::files::OutputFile;
 
-const HEADER: &str = "generation,population\n";
 const BUFFER_BYTES: usize = 1 << 16;
 
 /// Which rows a run writes, and what it does about those that it finds.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct StatsOptions {
     pub every: NonZeroU64,
+    pub columns: Vec<Column>,
     /// The generation that the run is to reach.
     pub target: u64,
     /// Keep the earlier rows even if a gap or an edit lies between them and the board.
@@ -31,12 +35,19 @@ pub struct StatsOptions {
 
 impl StatsOptions {
     pub fn new(every: NonZeroU64, target: u64) -> Self {
-        Self { every, target, carry_on: false, discard_old: false }
+        Self { every, columns: Vec::new(), target, carry_on: false, discard_old: false }
+    }
+
+    fn header(&self) -> String {
+        let headings: String = self.columns.iter().map(|it| format!(",{}", it.heading())).collect();
+        format!("generation,population{headings}\n")
     }
 }
 
 pub struct StatsFile {
-    every: NonZeroU64,
+    options: StatsOptions,
+    /// The generation of the last row that an earlier run has left.
+    last_kept: Option<u64>,
     rows: Vec<u8>,
     target: Target,
 }
@@ -57,16 +68,12 @@ impl StatsFile {
         monitor: Arc<dyn Monitor>,
     ) -> Result<Self> {
         let (target, rows, last_row) = if OutputFile::is_stream(path) {
-            (Target::Stream(Box::new(OutputFile::create(path)?)), HEADER.into(), None)
+            (Target::Stream(Box::new(OutputFile::create(path)?)), options.header().into(), None)
         } else {
-            let (history, last_row) = History::open(path, options, board, monitor)?;
+            let (history, last_row) = History::open(path, &options, board, monitor)?;
             (Target::File(Box::new(history)), Vec::new(), last_row)
         };
-        let mut stats = Self { every: options.every, rows, target };
-        if last_row.is_none_or(|row| row.generation < board.generation) {
-            stats.push(board.generation, board.population)?;
-        }
-        Ok(stats)
+        Ok(Self { options, last_kept: last_row.map(|row| row.generation), rows, target })
     }
 
     /// Ends the file at `board`, after a run that finished short of its target, and so may not
@@ -84,29 +91,6 @@ impl StatsFile {
         Self::open(path, options, board, monitor)?.make_durable()
     }
 
-    /// Only generations that are multiples of this have rows.
-    pub fn every(&self) -> NonZeroU64 {
-        self.every
-    }
-
-    /// Adds a row, if this generation has one.
-    pub fn push(&mut self, generation: u64, population: u64) -> Result<()> {
-        if generation % self.every == 0 {
-            // Writing to a vector cannot fail.
-            let _ = writeln!(self.rows, "{generation},{population}");
-        }
-        if self.rows.len() >= BUFFER_BYTES { self.write_rows() } else { Ok(()) }
-    }
-
-    /// Returns once every row so far would survive a power loss.
-    pub fn make_durable(&mut self) -> Result<()> {
-        self.write_rows()?;
-        match &mut self.target {
-            Target::File(history) => history.make_durable(),
-            Target::Stream(_) => Ok(()),
-        }
-    }
-
     fn write_rows(&mut self) -> Result<()> {
         match &mut self.target {
             _ if self.rows.is_empty() => {}
@@ -121,5 +105,32 @@ impl StatsFile {
         }
         self.rows.clear();
         Ok(())
+    }
+}
+
+impl Sink for StatsFile {
+    fn measures(&self) -> Measures {
+        Column::measures(&self.options.columns, self.options.every)
+    }
+
+    fn push(&mut self, sample: &Sample) -> Result<()> {
+        if Some(sample.generation) > self.last_kept {
+            // Writing to a vector cannot fail.
+            let _ = write!(self.rows, "{},{}", sample.generation, sample.population);
+            for column in &self.options.columns {
+                let _ = write!(self.rows, ",{}", column.text(sample));
+            }
+            self.rows.push(b'\n');
+        }
+        if self.rows.len() >= BUFFER_BYTES { self.write_rows() } else { Ok(()) }
+    }
+
+    /// Returns once every row so far would survive a power loss.
+    fn make_durable(&mut self) -> Result<()> {
+        self.write_rows()?;
+        match &mut self.target {
+            Target::File(history) => history.make_durable(),
+            Target::Stream(_) => Ok(()),
+        }
     }
 }

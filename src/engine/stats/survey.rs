@@ -1,12 +1,11 @@
 //! What an existing statistics file holds, as seen from the run that is about to write it.
 
 use std::io::{self, BufRead, BufReader, Read};
-use std::num::NonZeroU64;
 
-use super::HEADER;
+use super::StatsOptions;
 
-/// Two 20-digit numbers, a comma and a line end.
-pub const LONGEST_ROW: u64 = 42;
+/// Nine numbers of 20 characters, each with a comma or a line end.
+pub const LONGEST_ROW: u64 = 9 * 21;
 /// Fewer bytes of a torn write than this can look like text by chance.
 const SHORTEST_NOTE: usize = 8;
 
@@ -18,9 +17,12 @@ pub struct Row {
 
 impl Row {
     pub fn parse(line: &[u8]) -> Option<Self> {
+        let mut numbers = str::from_utf8(line).ok()?.strip_suffix('\n')?.split(',');
         let (generation, population) =
-            str::from_utf8(line).ok()?.strip_suffix('\n')?.split_once(',')?;
-        Some(Self { generation: generation.parse().ok()?, population: population.parse().ok()? })
+            (numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?);
+        numbers
+            .all(|number| number.parse::<i128>().is_ok())
+            .then_some(Self { generation, population })
     }
 }
 
@@ -43,19 +45,26 @@ pub struct Survey {
 }
 
 impl Survey {
-    /// Reads `file` for a run from generation `start` to `target`.
-    pub fn of(file: impl Read, start: u64, target: u64, every: NonZeroU64) -> io::Result<Self> {
+    /// Reads `file` for a run from generation `start`.
+    pub fn of(file: impl Read, start: u64, options: &StatsOptions) -> io::Result<Self> {
+        let (header, StatsOptions { target, every, .. }) = (options.header(), options);
+        let commas = |line: &[u8]| line.iter().filter(|&&byte| byte == b',').count();
         let (mut reader, mut line) = (BufReader::new(file), Vec::new());
         read_line(&mut reader, &mut line)?;
-        if line != HEADER.as_bytes() {
-            return Ok(Self { has_more: !is_torn_header(&line, reader)?, ..Self::default() });
+        if line != header.as_bytes() {
+            return Ok(Self {
+                has_more: !is_torn_header(&line, &header, reader)?,
+                ..Self::default()
+            });
         }
         let mut survey = Self { has_header: true, ..Self::default() };
         let (mut end, mut has_text, mut has_noise) = (line.len() as u64, false, false);
         let mut is_unbroken = true;
         while read_line(&mut reader, &mut line)? {
             end += line.len() as u64;
-            let Some(row) = Row::parse(&line) else {
+            let Some(row) =
+                Row::parse(&line).filter(|_| commas(&line) == commas(header.as_bytes()))
+            else {
                 is_unbroken = false;
                 has_text |= is_note(&line);
                 has_noise |= is_noise(&line);
@@ -63,10 +72,10 @@ impl Survey {
             };
             let last = survey.ahead.or(survey.behind);
             let ascends = last.is_none_or(|last| last.row.generation < row.generation);
-            let is_to_come = start < row.generation && row.generation <= target;
+            let is_to_come = start < row.generation && row.generation <= *target;
             if ascends && is_unbroken && row.generation <= start {
                 survey.behind = Some(Mark { row, end });
-            } else if ascends && is_to_come && row.generation % every == 0 {
+            } else if ascends && is_to_come && row.generation % *every == 0 {
                 survey.ahead = Some(Mark { row, end });
             } else {
                 return Ok(Self { has_more: true, ..survey });
@@ -83,8 +92,8 @@ fn read_line(reader: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<bool> 
 }
 
 /// Whether a file is the beginning of the header, and then only zeros that were never written.
-fn is_torn_header(first_line: &[u8], rest: impl BufRead) -> io::Result<bool> {
-    let sound = first_line.iter().zip(HEADER.as_bytes()).take_while(|(a, b)| a == b).count();
+fn is_torn_header(first_line: &[u8], header: &str, rest: impl BufRead) -> io::Result<bool> {
+    let sound = first_line.iter().zip(header.as_bytes()).take_while(|(a, b)| a == b).count();
     for byte in first_line[sound..].chain(rest).bytes() {
         if byte? != 0 {
             return Ok(false);
@@ -95,7 +104,7 @@ fn is_torn_header(first_line: &[u8], rest: impl BufRead) -> io::Result<bool> {
 
 /// Whether a line that is no row is more than the beginning of one.
 fn is_note(line: &[u8]) -> bool {
-    let is_torn_row = line.iter().all(|byte| byte.is_ascii_digit() || *byte == b',');
+    let is_torn_row = line.iter().all(|byte| byte.is_ascii_digit() || b",-".contains(byte));
     !is_torn_row && (line.len() >= SHORTEST_NOTE || line.len() > 1 && line.ends_with(b"\n"))
 }
 

@@ -62,9 +62,8 @@ fn step(member: &mut Member, order: &Order, lease: Lease, context: &Context) -> 
         return Err(not_the_same_file(board.path()).noting("it shows an old commit"));
     }
     let stepper = Stepper::new(Kernel::chosen()?, board.info().rule);
-    let setup = Setup { stepper: &stepper, count_every: order.count_every, context };
-    let mut arena =
-        Arena::new(order.memory, Footprint::new(board.grid(), order.count_every.is_some()))?;
+    let setup = Setup { stepper: &stepper, measures: order.measures, context };
+    let mut arena = Arena::new(order.memory, Footprint::new(board.grid(), order.measures))?;
     let (report, unused) = member.write_within(lease, |writer| {
         order.carry_out(board, writer, setup, &arena.pool(), &mut |_| {})
     });

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::board::{Entry, FieldReader, FieldWriter, Grid, Lease};
 use crate::engine::chunk::{Order, Report};
+use crate::engine::measures::Reading;
 use crate::error::{Error, ErrorKind, Result};
 
 /// An error's kind travels as its position here.
@@ -33,15 +34,15 @@ pub struct Reply {
 pub enum Answer {
     Nothing,
     Ready { memory: u64 },
-    Stepped { entries: Vec<u8>, surplus: Vec<i64>, unused: Lease },
+    Stepped { entries: Vec<u8>, readings: Vec<Reading>, unused: Lease },
     Failed { kind: usize, message: String },
 }
 
 impl Answer {
-    pub fn stepped(Report { entries, surplus, .. }: Report, unused: Lease) -> Self {
+    pub fn stepped(Report { entries, readings, .. }: Report, unused: Lease) -> Self {
         let mut fields = FieldWriter::default();
         entries.iter().for_each(|entry| entry.encode(&mut fields));
-        Self::Stepped { entries: fields.0, surplus, unused }
+        Self::Stepped { entries: fields.0, readings, unused }
     }
 
     pub fn failed(error: Error) -> Self {

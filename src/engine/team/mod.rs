@@ -101,12 +101,12 @@ impl<'a> Team<'a> {
 
     /// Waits for a member's report. `None` means that it stopped first.
     pub(super) fn collect(&self, rank: usize, writer: &Writer) -> Result<Option<Report>> {
-        let Answer::Stepped { entries, surplus, unused } = self.reply_from(rank)? else {
+        let Answer::Stepped { entries, readings, unused } = self.reply_from(rank)? else {
             return Ok(None);
         };
         writer.take_back(unused);
         let entries = message::decode_entries(&entries, writer.base().grid())?;
-        Ok(Some(Report { entries, surplus, ..Report::default() }))
+        Ok(Some(Report { entries, readings, ..Report::default() }))
     }
 
     /// Returns once all that the members have written is durable, and visible here.

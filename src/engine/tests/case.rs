@@ -1,8 +1,9 @@
 //! What the engine's tests share: a case with its known future, and the ways to step it.
 
+use std::collections::VecDeque;
 use std::num::NonZeroU64;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use fastrand::Rng;
@@ -10,7 +11,7 @@ use fastrand::Rng;
 use crate::board::{Destination, Store};
 use crate::context::{Context, Monitor, Silent};
 use crate::engine::team::Team;
-use crate::engine::{Outcome, Request, StatsFile, StatsOptions, run};
+use crate::engine::{Column, Outcome, Request, StatsFile, StatsOptions, run};
 use crate::geometry::{Edge, Rect, Size};
 use crate::kernel::Kernel;
 use crate::rule::Rule;
@@ -28,6 +29,7 @@ pub struct Case {
     pub area: Rect,
     pub end: Matrix,
     pub populations: Vec<u64>,
+    measures: OnceLock<Vec<[String; 4]>>,
 }
 
 impl Case {
@@ -38,24 +40,15 @@ impl Case {
         block: Size,
         generations: u64,
     ) -> Self {
-        // A dead edge that life cannot reach is as good as none.
         let joining = joining.into();
-        let area = joining.sized(start.size()).unwrap().around(start.area().inflated(generations));
+        let area = reach(&start, joining, generations);
         let mut end = start.within(area);
         let mut populations = vec![start.population()];
-        populations.extend(match joining.edge {
-            Edge::Grow => end.step(rule, Edge::Dead, generations),
-            edge @ (Edge::Dead | Edge::Torus) if joining.shift == 0 => {
-                end.step(rule, edge, generations)
-            }
-            _ => (0..generations)
-                .map(|_| {
-                    super::borders::step(&mut end, rule, joining);
-                    end.population()
-                })
-                .collect(),
-        });
-        Self { start, rule, joining, block, generations, area, end, populations }
+        populations.extend((0..generations).map(|_| {
+            advance(&mut end, rule, joining);
+            end.population()
+        }));
+        Self { start, rule, joining, block, generations, area, end, populations, measures: OnceLock::new() }
     }
 
     pub fn board(&self, destination: Destination) -> Store {
@@ -63,10 +56,51 @@ impl Case {
     }
 
     pub fn csv(&self, every: u64) -> String {
+        self.table(every, &[])
+    }
+
+    /// What `--stats` should hold, measured cell by cell.
+    pub fn table(&self, every: u64, columns: &[Column]) -> String {
+        let name = |column: &Column| format!(",{column}").replace("bbox", "x,y,width,height");
+        let mut csv =
+            format!("generation,population{}\n", columns.iter().map(name).collect::<String>());
         let rows = self.populations.iter().enumerate().step_by(every as usize);
-        rows.fold("generation,population\n".into(), |csv, (generation, count)| {
-            format!("{csv}{generation},{count}\n")
-        })
+        for (generation, population) in rows {
+            csv += &format!("{generation},{population}");
+            for &column in columns {
+                csv += &format!(
+                    ",{}",
+                    self.measures.get_or_init(|| self.measure())[generation][column as usize]
+                );
+            }
+            csv += "\n";
+        }
+        csv
+    }
+
+    /// Births, deaths, active cells and the bounding box, in each generation.
+    fn measure(&self) -> Vec<[String; 4]> {
+        let (area, mut states) = (reach(&self.start, self.joining, self.generations + 6), VecDeque::new());
+        states.push_back(self.start.within(area));
+        let only_in = |a: &Matrix, b: &Matrix| {
+            a.0.iter().flatten().zip(b.0.iter().flatten()).filter(|(a, b)| a > b).count()
+        };
+        let row = |_| {
+            while states.len() < 7 {
+                let mut next = states[states.len() - 1].clone();
+                advance(&mut next, self.rule, self.joining);
+                states.push_back(next);
+            }
+            let now = states.pop_front().unwrap();
+            let cells =
+                now.live_cells().map(|cell| Rect::new(cell.x + area.x, cell.y + area.y, 1, 1));
+            let active = only_in(&now, &states[5]) + only_in(&states[5], &now);
+            let [births, deaths, active] =
+                [only_in(&states[0], &now), only_in(&now, &states[0]), active]
+                    .map(|it| it.to_string());
+            [births, deaths, active, cells.fold(Rect::default(), Rect::union).to_string()]
+        };
+        (0..=self.generations).map(row).collect()
     }
 
     /// Steps a scratch board in several random ways, and compares each with the reference.
@@ -104,10 +138,23 @@ impl Case {
         if let Some(every) = way.stats_every {
             assert_eq!(
                 std::fs::read_to_string(directory.join("stats.csv")).unwrap(),
-                self.csv(every.get()),
+                self.table(every.get(), &way.columns),
                 "{about}"
             );
         }
+    }
+}
+
+/// A dead edge that life cannot reach is as good as none.
+fn reach(start: &Matrix, joining: Joining, generations: u64) -> Rect {
+    joining.sized(start.size()).unwrap().around(start.area().inflated(generations))
+}
+
+fn advance(cells: &mut Matrix, rule: Rule, joining: Joining) {
+    match joining.edge {
+        Edge::Grow => _ = cells.step(rule, Edge::Dead, 1),
+        edge @ (Edge::Dead | Edge::Torus) if joining.shift == 0 => _ = cells.step(rule, edge, 1),
+        _ => super::borders::step(cells, rule, joining),
     }
 }
 
@@ -121,6 +168,7 @@ pub struct Way {
     pub depth: Option<NonZeroU64>,
     pub band_rows: Option<NonZeroU64>,
     pub stats_every: Option<NonZeroU64>,
+    pub columns: Vec<Column>,
     pub commit_every: Duration,
     pub until_stable: bool,
 }
@@ -136,12 +184,24 @@ impl Way {
             stats_every: NonZeroU64::new(one_of(&[0, 0, 1, 1, 7, 125])),
             commit_every: Duration::from_secs(one_of(&[0, 60])),
             kernel: random.choice(Kernel::available()).unwrap(),
+            columns: match random.bool() {
+                true => Vec::new(),
+                false => {
+                    let (all, count) = (
+                        [Column::Births, Column::Deaths, Column::Active, Column::Bbox],
+                        random.usize(1..=4),
+                    );
+                    random.choose_multiple(all, count)
+                }
+            },
             until_stable: false,
         }
     }
 
     pub fn context(&self, board: &Store, monitor: Arc<dyn Monitor>) -> Context {
-        let least = 60 * crate::engine::field::Footprint::new(board.grid(), true).whole() as u64;
+        let measures = Some(Column::measures(&self.columns, NonZeroU64::MIN));
+        let least =
+            60 * crate::engine::field::Footprint::new(board.grid(), measures).whole() as u64;
         Context::with_exactly(self.memory.max(least), self.threads, monitor)
     }
 
@@ -154,8 +214,14 @@ impl Way {
         team: Option<&Team>,
     ) -> Outcome {
         let Self { kernel, depth, band_rows, commit_every, until_stable, .. } = *self;
-        let stats = self.stats_every.map(|every| {
-            let (path, options) = (directory.join("stats.csv"), StatsOptions::new(every, u64::MAX));
+        let mut stats = self.stats_every.map(|every| {
+            let (path, options) = (
+                directory.join("stats.csv"),
+                StatsOptions {
+                    columns: self.columns.clone(),
+                    ..StatsOptions::new(every, u64::MAX)
+                },
+            );
             StatsFile::open(&path, options, &board.info(), Arc::new(Silent)).unwrap()
         });
         let request = Request {
@@ -165,7 +231,7 @@ impl Way {
             depth,
             band_rows,
             until_stable,
-            stats,
+            stats: stats.as_mut().map(|stats| stats as _),
             snapshots: None,
             team,
         };

@@ -211,11 +211,11 @@ fn a_job_stopped_again_and_again_goes_on_in_any_other_way() {
         let start = Matrix::random(Size::new(700, 130), 0.35, &mut random);
         let (case, directory) =
             (Case::new(start, Rule::LIFE, edge, Size::new(64, 16), 70), memory_directory());
-        let (path, stats_every) =
-            (directory.path().join("a.board"), Way::random(&mut random).stats_every);
+        let (path, Way { stats_every, columns, .. }) =
+            (directory.path().join("a.board"), Way::random(&mut random));
         drop(case.board(Destination::Named(&path, Replace::Never)));
         loop {
-            let way = Way { stats_every, ..Way::random(&mut random) };
+            let way = Way { stats_every, columns: columns.clone(), ..Way::random(&mut random) };
             let mut board = Store::open(&path, &Context::for_tests()).unwrap();
             resumed_passes += u32::from(board.unfinished_pass().is_some());
             let monitor = StopAfter::questions(random.i64(1..8));

@@ -40,7 +40,7 @@ impl Job {
     fn new(edge: Edge, width: u64, height: u64) -> Self {
         let grid = Grid::standard(edge, Size::new(width, height)).unwrap();
         let hull = grid.blocks_over(Rect::new(0, 0, width, height));
-        let bytes = hull.count() as usize * Footprint::new(&grid, false).whole();
+        let bytes = hull.count() as usize * Footprint::new(&grid, None).whole();
         let work =
             Workload { awake: Awake::Stored, blocks: hull.count(), hull, bytes, most_bytes: bytes };
         Self { grid, work, speeds: expected_speeds(true) }
@@ -56,7 +56,8 @@ impl Job {
             work: &self.work,
             generations: 28_800,
             memory: LEAST_MEMORY,
-            footprint: Footprint::new(&self.grid, false),
+            extra_halo: 0,
+            footprint: Footprint::new(&self.grid, None),
             threads: 1,
             ranks: 1,
             band_rows: None,
@@ -107,7 +108,10 @@ fn jobs_of_every_shape() -> impl Iterator<Item = Job> {
 fn plans_fit_the_memory_and_the_least_memory_fits_any_plan() {
     for job in jobs_of_every_shape() {
         for is_counting in [false, true] {
-            let footprint = Footprint::new(&job.grid, is_counting);
+            let footprint = Footprint::new(
+                &job.grid,
+                is_counting.then(|| crate::engine::Measures::population(std::num::NonZeroU64::MIN)),
+            );
             for memory in [LEAST_MEMORY, 100 << 20, 4 << 30] {
                 let planner = Planner { memory, footprint, ..job.planner() };
                 for depth in [1, 30, 31, 960, 1920, planner.choose_depth(None)] {

@@ -19,8 +19,10 @@ fn check_on_every_kernel(case: &Case, random: &mut Rng) {
     for kernel in Kernel::available() {
         // Without bands, a board that fits in memory would be a field.
         let (depth, band_rows) = (NonZeroU64::new(1), NonZeroU64::new(random.u64(1..200)));
-        let (way, directory) =
-            (Way { kernel, depth, band_rows, ..Way::random(random) }, memory_directory());
+        let (way, directory) = (
+            Way { kernel, depth, band_rows, columns: Vec::new(), ..Way::random(random) },
+            memory_directory(),
+        );
         let mut board = case.board(Destination::Scratch);
         way.run(&mut board, case.generations, directory.path(), Arc::new(Silent), None);
         assert!(board.storage().effort.visits.take().is_empty(), "{way:?} took another path");
