@@ -100,6 +100,10 @@ impl Rect {
         Self::new(corner.x, corner.y, size.width, size.height)
     }
 
+    pub(crate) const fn of_cell(cell: Point) -> Self {
+        Self::new(cell.x, cell.y, 1, 1)
+    }
+
     /// From the left and top sides, and the first column and row beyond the other two.
     pub(crate) fn from_sides(left: i64, top: i64, right: i64, bottom: i64) -> Self {
         Self::new(left, top, (right - left).max(0) as u64, (bottom - top).max(0) as u64)

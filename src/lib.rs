@@ -25,6 +25,8 @@ mod cli;
 
 mod api;
 
+mod settle;
+
 mod analysis;
 mod engine;
 

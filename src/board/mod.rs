@@ -37,6 +37,7 @@ pub mod tests;
 mod tidy;
 mod topology;
 mod transaction;
+mod trial;
 mod twin;
 mod upgrade;
 mod usage;
@@ -62,6 +63,7 @@ pub use span::Span;
 pub use store::{Destination, Store};
 pub use topology::{Lap, Topology};
 pub use transaction::{Transaction, UnfinishedBlocks};
+pub use trial::{Mark, Trial};
 pub use writer::{Lease, Member, Writer};
 
 use self::pages::PAGE;

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use super::claim::Claim;
 use super::index::{Index, Use};
@@ -31,6 +31,8 @@ pub struct Store {
     pub(super) claim: Claim,
     /// Hears of an upgrade.
     pub(super) monitor: Arc<dyn Monitor>,
+    /// Set during a trial: the commits that it may go back to.
+    pub(super) marks: Option<Vec<Weak<Snapshot>>>,
 }
 
 impl Deref for Store {
@@ -52,7 +54,7 @@ impl Store {
         // to overwrite what the commit before it relied on.
         snapshot.storage.sync_name()?;
         snapshot.storage.sync()?;
-        let store = Self { staged: None, snapshot, claim: Claim::new(), monitor };
+        let store = Self { staged: None, snapshot, claim: Claim::new(), monitor, marks: None };
         if let Found::Current(choice) = &found {
             store.mend(choice)?;
         }
@@ -79,7 +81,13 @@ impl Store {
         let storage = Arc::new(storage);
         let blocks = Blocks::Indexed(Index::new(storage.clone(), header.grid, None));
         let snapshot = Snapshot { storage, slot, blocks, is_pinned: false };
-        Ok(Self { staged, snapshot, claim: Claim::new(), monitor: context.shared_monitor() })
+        Ok(Self {
+            staged,
+            snapshot,
+            claim: Claim::new(),
+            monitor: context.shared_monitor(),
+            marks: None,
+        })
     }
 
     /// Gives a new board its name, as of its last commit. It stays open and locked.
@@ -108,9 +116,18 @@ impl Store {
         self.claim.assert(&self.snapshot).map(|()| self.claim.number())
     }
 
-    /// The whole commit protocol. A cut anywhere leaves a sound slot whose pages are durable.
+    /// Makes `slot`, with the root of `index`, the last commit.
     pub(super) fn write_slot(&mut self, slot: Slot, index: Index) -> Result<()> {
         let slot = Slot { sequence: self.slot.sequence + 1, root: index.root().cloned(), ..slot };
+        if !self.is_on_trial() {
+            self.write_both_copies(&slot)?;
+        }
+        (self.snapshot.slot, self.snapshot.blocks) = (slot, Blocks::Indexed(index));
+        Ok(())
+    }
+
+    /// The whole commit protocol. A cut anywhere leaves a sound slot whose pages are durable.
+    fn write_both_copies(&self, slot: &Slot) -> Result<()> {
         let bytes = slot.encode_checked(&self.storage)?;
         // What the slot leads to must be durable before the slot can be. This also covers the
         // previous commit's second slot, which is all that is left if the next write tears.
@@ -122,9 +139,7 @@ impl Store {
         self.storage.write_at(pages::offset(SLOT_PAGES[0]), &bytes)?;
         self.barrier()?;
         // The commit has happened. A second copy means that damage to either loses nothing.
-        self.storage.write_at(pages::offset(SLOT_PAGES[1]), &bytes)?;
-        (self.snapshot.slot, self.snapshot.blocks) = (slot, Blocks::Indexed(index));
-        Ok(())
+        self.storage.write_at(pages::offset(SLOT_PAGES[1]), &bytes)
     }
 
     /// Nobody can open a board that has no name yet, so the order of its writes does not matter.

@@ -17,7 +17,7 @@ const SLACK_PAGES: u64 = 64;
 impl Store {
     /// Makes the file no longer than its cells call for. What readers hold stays until next time.
     pub fn tidy(&mut self) -> Result<()> {
-        if self.storage.is_scratch() || self.slot.unfinished.is_some() {
+        if self.storage.is_scratch() || self.is_on_trial() || self.slot.unfinished.is_some() {
             return Ok(());
         }
         let index = self.index()?;

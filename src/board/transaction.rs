@@ -248,7 +248,13 @@ impl UnfinishedBlocks {
 }
 
 fn survey(store: &Store, committed: &Index) -> Result<Space> {
-    let (free, _) = store.survey(committed)?;
+    let (mut free, _) = store.survey(committed)?;
+    for mark in store.marks().filter(|mark| mark.slot.root != store.slot.root) {
+        mark.visit_extents(&committed.with_root(mark.slot.root.clone()), &mut |kind, extent| {
+            free.occupy(kind.pages_of(extent));
+            Ok(())
+        })?;
+    }
     let length = store.storage.length()? / PAGE as u64;
     if length < store.slot.pages {
         return Err(store.storage.truncated());

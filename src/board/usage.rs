@@ -1,5 +1,7 @@
 //! Which pages of a file are in use, found by following all that leads to any.
 
+use std::ops::Range;
+
 use super::entry::Extent;
 use super::index::{Index, Use};
 use super::open::Pin;
@@ -9,6 +11,12 @@ use crate::error::{Error, Result};
 
 /// The index of the last commit, that of the next, and one that a checkpoint or a reader holds.
 const INDEXES_AT_ONCE: u64 = 3;
+
+impl Use {
+    pub(super) fn pages_of(self, extent: &Extent) -> Range<u64> {
+        if self == Self::Record { twin::pages_of(extent) } else { extent.pages() }
+    }
+}
 
 /// What the last commit takes.
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +49,7 @@ impl Snapshot {
     pub(super) fn survey(&self, index: &Index) -> Result<(FreePages, Usage)> {
         let (mut free, length) = (FreePages::all(), self.storage.length()? / pages::PAGE as u64);
         let mut occupy = |kind: Use, extent: &Extent| {
-            let pages = if kind == Use::Record { twin::pages_of(extent) } else { extent.pages() };
+            let pages = kind.pages_of(extent);
             // Nothing lies in the last page.
             if pages.end >= length {
                 return Err(Error::data(self.path(), "truncated: its index leads beyond its end"));

@@ -20,6 +20,7 @@ mod stats;
 pub mod team;
 #[cfg(test)]
 mod tests;
+mod window;
 
 use std::num::NonZeroU64;
 use std::path::Path;
@@ -28,6 +29,7 @@ use std::time::{Duration, Instant};
 pub use measures::Measures;
 pub use series::{Sample, Sink};
 pub use stats::{Column, StatsFile, StatsOptions};
+pub use window::foresee;
 
 use self::field::Setup;
 use self::plan::Speeds;

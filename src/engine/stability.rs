@@ -9,11 +9,12 @@ use rayon::prelude::*;
 
 use super::field::{Awake, Field, Setup};
 use super::next_multiple;
+use super::window::{walls_of, with_sheet};
 use crate::bits::Bitmap;
 use crate::board::{BlockId, Grid, Snapshot};
 use crate::error::Result;
 use crate::geometry::{Point, Rect, Size};
-use crate::kernel::{Pool, STRIP_WIDTH, Sheet, Source, Tile, strip_bytes};
+use crate::kernel::Tile;
 
 /// The longest period that is found.
 const LONGEST_PERIOD: u64 = 120;
@@ -122,10 +123,13 @@ fn periods_of(
 ) -> Result<Periods> {
     let Some(longest) = candidates.checked_ilog2().map(u64::from) else { return Ok(0) };
     let window = area.inflated(longest);
-    let (bitmap, whole) = (read(window)?, Rect::at(Point::default(), window.size()));
-    let (core, walls) = (area.shifted(-window.x, -window.y), grid.topology().walls(window));
-    let walls = walls.map(|walls| walls.shifted(-window.x, -window.y));
-    let mut tile = tile_of(&bitmap, whole, walls, setup);
+    let (core, whole) =
+        (area.shifted(-window.x, -window.y), Rect::at(Point::default(), window.size()));
+    let walls = walls_of(grid, window);
+    let mut tile = Tile::default();
+    with_sheet(&read(window)?, whole, setup.stepper, |sheet| {
+        tile.load(setup.stepper, sheet, whole, walls)
+    });
     // Beyond a dead edge a tile holds noise, which is no part of the board.
     let (mut now, inside) = (Tile::default(), walls.unwrap_or(whole));
     now.copy_from(&tile);
@@ -152,19 +156,4 @@ fn periods_of(
         }
     }
     Ok(periods & candidates)
-}
-
-fn tile_of(bitmap: &Bitmap, area: Rect, walls: Option<Rect>, setup: &Setup) -> Tile {
-    let strip = strip_bytes(area.height as usize);
-    let mut memory = vec![0; strip * (area.width as usize).div_ceil(STRIP_WIDTH)];
-    let (pool, mut tile) = (Pool::new(&mut memory, strip), Tile::default());
-    let mut sheet = Sheet::new(area.size(), setup.stepper.kernel(), &pool);
-    sheet.paste(Source {
-        cells: bitmap.bytes(),
-        stride: bitmap.row(0).len(),
-        from: area,
-        to: area.corner(),
-    });
-    tile.load(setup.stepper, &sheet, area, walls);
-    tile
 }

@@ -48,7 +48,17 @@ impl Case {
             advance(&mut end, rule, joining);
             end.population()
         }));
-        Self { start, rule, joining, block, generations, area, end, populations, measures: OnceLock::new() }
+        Self {
+            start,
+            rule,
+            joining,
+            block,
+            generations,
+            area,
+            end,
+            populations,
+            measures: OnceLock::new(),
+        }
     }
 
     pub fn board(&self, destination: Destination) -> Store {
@@ -80,7 +90,8 @@ impl Case {
 
     /// Births, deaths, active cells and the bounding box, in each generation.
     fn measure(&self) -> Vec<[String; 4]> {
-        let (area, mut states) = (reach(&self.start, self.joining, self.generations + 6), VecDeque::new());
+        let (area, mut states) =
+            (reach(&self.start, self.joining, self.generations + 6), VecDeque::new());
         states.push_back(self.start.within(area));
         let only_in = |a: &Matrix, b: &Matrix| {
             a.0.iter().flatten().zip(b.0.iter().flatten()).filter(|(a, b)| a > b).count()

@@ -1,0 +1,89 @@
+//! Commits that are only tried. They go into free pages like any others, but no slot leads to them,
+//! so nobody else sees them and a crash forgets them. Any of them can be marked and gone back to.
+
+use std::ops::{Deref, DerefMut};
+use std::sync::{Arc, Weak};
+
+use super::slot::Slot;
+use super::snapshot::Blocks;
+use super::{Facts, Snapshot, Store};
+use crate::error::Result;
+
+/// A commit, whose pages are left alone for as long as a copy of this lasts.
+pub type Mark = Arc<Snapshot>;
+
+/// A board whose commits are being tried. Unless one is [kept](Self::keep), it ends as it began.
+pub struct Trial<'s> {
+    store: &'s mut Store,
+    real: Mark,
+}
+
+impl Store {
+    /// Gives up any unfinished pass.
+    pub fn trial(&mut self) -> Result<Trial<'_>> {
+        drop(self.begin()?);
+        let real = Arc::new(self.reopened());
+        self.marks = Some(vec![Arc::downgrade(&real)]);
+        Ok(Trial { store: self, real })
+    }
+
+    pub(super) fn is_on_trial(&self) -> bool {
+        self.marks.is_some()
+    }
+
+    pub(super) fn marks(&self) -> impl Iterator<Item = Mark> {
+        self.marks.iter().flatten().filter_map(Weak::upgrade)
+    }
+}
+
+impl Trial<'_> {
+    /// Its last commit.
+    pub fn mark(&mut self) -> Mark {
+        let (mark, marks) =
+            (Arc::new(self.store.reopened()), self.store.marks.get_or_insert_default());
+        marks.retain(|mark| mark.strong_count() > 0);
+        marks.push(Arc::downgrade(&mark));
+        mark
+    }
+
+    pub fn go_to(&mut self, mark: &Mark) {
+        self.store.snapshot = mark.reopened();
+    }
+
+    /// Really commits the cells of the last commit, as those of `generation`.
+    pub fn keep(self, generation: u64) -> Result<()> {
+        let tried = self.store.reopened();
+        let Blocks::Indexed(index) = tried.blocks else {
+            unreachable!("a trial begins by upgrading")
+        };
+        (self.store.snapshot, self.store.marks) = (self.real.reopened(), None);
+        self.store.write_slot(
+            Slot { facts: Facts { generation, ..tried.slot.facts }, ..tried.slot },
+            index,
+        )?;
+        self.store.tidy()?;
+        self.store.check_name()
+    }
+}
+
+impl Drop for Trial<'_> {
+    fn drop(&mut self) {
+        if self.store.marks.take().is_some() {
+            self.store.snapshot = self.real.reopened();
+        }
+    }
+}
+
+impl Deref for Trial<'_> {
+    type Target = Store;
+
+    fn deref(&self) -> &Store {
+        self.store
+    }
+}
+
+impl DerefMut for Trial<'_> {
+    fn deref_mut(&mut self) -> &mut Store {
+        self.store
+    }
+}
