@@ -100,6 +100,11 @@ impl Bitmap {
         &mut self.bytes
     }
 
+    /// The same, to keep.
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+
     /// Row `y`, with its padding.
     pub fn row(&self, y: usize) -> &[u8] {
         &self.bytes[y * self.stride..][..self.stride]

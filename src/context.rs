@@ -19,7 +19,7 @@ pub trait Monitor: Send + Sync {
     fn warn(&self, _message: &str) {}
 
     /// A task such as "stepping" begins. It is `total` units of work; 0 means that nobody knows.
-    fn begin(&self, _task: &str, _total: u64, _unit: Unit) {}
+    fn begin(&self, _task: &'static str, _total: u64, _unit: Unit) {}
 
     /// That many more units of the current task are done.
     fn advance(&self, _units: u64) {}
@@ -34,7 +34,8 @@ pub trait Monitor: Send + Sync {
 }
 
 /// What a task's work is counted in.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Unit {
     /// Bytes read or written.
     Bytes,
@@ -89,6 +90,12 @@ impl Context {
             .map_err(|cause| Error::new(ErrorKind::Io, format!("cannot start threads: {cause}")))?;
         let scratch_dir = scratch_dir.unwrap_or_else(std::env::temp_dir);
         Ok(Self { memory, pool: Arc::new(pool), scratch_dir, monitor })
+    }
+
+    /// The same budget and threads, for another job.
+    pub fn for_job(&self, scratch_dir: Option<PathBuf>, monitor: Arc<dyn Monitor>) -> Self {
+        let scratch_dir = scratch_dir.unwrap_or_else(std::env::temp_dir);
+        Self { memory: self.memory, pool: self.pool.clone(), scratch_dir, monitor }
     }
 
     /// The bytes that buffers and mapped windows may take, beyond [`THREAD_MEMORY`] per thread.

@@ -27,13 +27,13 @@ pub struct Error {
     kind: ErrorKind,
     message: String,
     io_kind: Option<io::ErrorKind>,
-    is_stop: bool,
+    is_cancelled: bool,
 }
 
 impl Error {
     /// An error with the given message.
     pub fn new(kind: ErrorKind, message: impl Display) -> Self {
-        Self { kind, message: message.to_string(), io_kind: None, is_stop: false }
+        Self { kind, message: message.to_string(), io_kind: None, is_cancelled: false }
     }
 
     /// The broad kind of this error.
@@ -46,13 +46,15 @@ impl Error {
         self.io_kind
     }
 
-    /// The work was asked to stop, where any other [`ErrorKind::TryAgain`] found a file in use.
-    pub(crate) fn stop(message: impl Display) -> Self {
-        Self { is_stop: true, ..Self::new(ErrorKind::TryAgain, message) }
+    /// An error that [is cancelled](Self::is_cancelled), for a closure that ends the work.
+    pub fn cancelled(message: impl Display) -> Self {
+        Self { is_cancelled: true, ..Self::new(ErrorKind::TryAgain, message) }
     }
 
-    pub(crate) fn is_stop(&self) -> bool {
-        self.is_stop
+    /// Whether the work was [asked to stop](crate::Options::cancel_when). Any other
+    /// [`ErrorKind::TryAgain`] found a file in use.
+    pub fn is_cancelled(&self) -> bool {
+        self.is_cancelled
     }
 
     pub(crate) fn usage(message: impl Display) -> Self {
@@ -63,8 +65,8 @@ impl Error {
         Self::new(ErrorKind::Data, format_args!("{}: {message}", path.display()))
     }
 
-    /// `action` completes the words "cannot ...".
-    pub(crate) fn io(path: &Path, action: &str, cause: io::Error) -> Self {
+    /// The operating system's refusal, where `action` completes the words "`path`: cannot ...".
+    pub fn io(path: &Path, action: &str, cause: io::Error) -> Self {
         // One of our own may have travelled through a `Read` or `Write`, and says it better.
         let cause = match cause.downcast::<Self>() {
             Ok(error) => return error,

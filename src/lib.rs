@@ -24,6 +24,7 @@
 mod cli;
 
 mod api;
+pub mod process;
 
 mod settle;
 
@@ -51,11 +52,17 @@ mod turning;
 #[cfg(test)]
 mod testing;
 
-pub use api::{Board, NewBoard, Options, convert};
+pub use api::{Board, Cells, Input, NewBoard, Options, Progress};
+pub use api::{Cluster, StatsFile, Step, Stepped};
+pub use api::{Conversion, convert};
 pub use board::Info;
+pub use context::Unit;
+pub use engine::{Column, Sample};
 pub use error::{Error, ErrorKind, Result};
-pub use geometry::{Edge, Rect, Size};
-pub use rule::Rule;
+pub use formats::Format;
+pub use geometry::{Edge, Point, Rect, Size};
+pub use rule::{Rule, RuleSpec};
+pub use settle::Settling;
 
 /// The whole of the `lifeband` binary, and no part of the library's API. It lives in this crate
 /// so that the modules that it uses can stay private.

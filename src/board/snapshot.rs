@@ -80,7 +80,7 @@ impl Snapshot {
     }
 
     /// The same commit, to read while the next is being written. It must not outlast that.
-    pub(super) fn reopened(&self) -> Self {
+    pub fn reopened(&self) -> Self {
         Self {
             storage: self.storage.clone(),
             slot: self.slot.clone(),

@@ -21,6 +21,8 @@ pub enum Destination<'a> {
     Named(&'a Path, Replace),
     /// To a nameless file in the job's scratch directory.
     Scratch,
+    /// To nameless memory, where the system has that, and otherwise to scratch.
+    Memory,
 }
 
 /// An open, locked board file. It is read as its last commit.
@@ -69,6 +71,7 @@ impl Store {
                 Staged::create(path, replace).map(|(staged, storage)| (Some(staged), storage))?
             }
             Destination::Scratch => (None, Storage::scratch(context.scratch_dir())?),
+            Destination::Memory => (None, Storage::in_memory(context.scratch_dir())?),
         };
         let (facts, pages) = (Facts::default(), pages::ALLOCATABLE.start + 1);
         let slot =

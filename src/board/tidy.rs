@@ -32,6 +32,15 @@ impl Store {
         self.rearrange(&index, front..if is_bloated { front + cells } else { u64::MAX })
     }
 
+    /// The edit has happened, so an error now would only invite making it twice.
+    pub fn tidy_after_edit(&mut self) {
+        if !self.storage.is_scratch()
+            && let Err(error) = self.put_records_first()
+        {
+            self.monitor.warn(&format!("{error}; the change is made all the same"));
+        }
+    }
+
     /// The cheap part of tidying, which moves only the blocks that are in the index's way.
     pub(super) fn put_records_first(&mut self) -> Result<()> {
         let index = self.index()?;

@@ -1,36 +1,30 @@
 //! Standard error: warnings, errors and progress.
 
 use std::io::{self, IsTerminal, Write};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{BinaryBytes, HumanCount, HumanDuration, ProgressBar, ProgressStyle};
 
-use super::{signals, text};
-use crate::context::{Monitor, Unit};
+use super::text;
+use crate::{Progress, Unit};
 
 const TICK: Duration = Duration::from_millis(100);
 /// Short work shows no bar at all.
 const BAR_DELAY: Duration = Duration::from_millis(500);
 const LOG_INTERVAL: Duration = Duration::from_secs(30);
 
-/// The binary's monitor. Workers only add to a counter; a thread of its own does the drawing.
+/// Workers only note how far they are; a thread of its own does the drawing.
 #[derive(Default)]
 pub struct Console {
     task: Mutex<Option<Task>>,
-    done: AtomicU64,
     muted: AtomicBool,
 }
 
 struct Task {
-    name: String,
-    total: u64,
-    unit: Unit,
-    started: Instant,
+    progress: Progress,
     logged: Instant,
-    /// What was done before this job began, which is no part of its rate.
-    head_start: u64,
     bar: Option<ProgressBar>,
 }
 
@@ -66,6 +60,27 @@ impl Console {
         }
     }
 
+    /// Notes how far the work has come, for the next drawing.
+    pub fn follow(&self, progress: Progress) {
+        match &mut *self.task() {
+            Some(task) if task.progress.started == progress.started => task.progress = progress,
+            task => {
+                let next = Task { progress, logged: progress.started, bar: None };
+                if let Some(Task { bar: Some(bar), .. }) = task.replace(next) {
+                    bar.finish_and_clear();
+                }
+            }
+        }
+    }
+
+    pub fn warn(&self, message: &str) {
+        let say = || self.say(&format!("warning: {message}"));
+        match &*self.task() {
+            Some(Task { bar: Some(bar), .. }) => bar.suspend(say),
+            _ => say(),
+        }
+    }
+
     pub fn error(&self, message: &str) {
         self.end_task();
         self.say(message);
@@ -87,15 +102,15 @@ impl Console {
     fn draw(&self, on_terminal: bool) {
         let mut task = self.task();
         let Some(task) = task.as_mut().filter(|_| !self.is_muted()) else { return };
-        let done = self.done.load(Relaxed);
-        if on_terminal && task.started.elapsed() >= BAR_DELAY {
-            let status = task.status(done);
-            let bar = task.bar.get_or_insert_with(|| new_bar(&task.name, task.total));
+        let Progress { task: name, started, done, total, .. } = task.progress;
+        if on_terminal && started.elapsed() >= BAR_DELAY {
+            let status = task.status();
+            let bar = task.bar.get_or_insert_with(|| new_bar(name, total.unwrap_or(0)));
             bar.set_position(done);
             bar.set_message(status);
         } else if !on_terminal && task.logged.elapsed() >= LOG_INTERVAL {
             task.logged = Instant::now();
-            self.say(&format!("{}: {}", task.name, task.status(done)));
+            self.say(&format!("{name}: {}", task.status()));
         }
     }
 }
@@ -109,16 +124,17 @@ fn new_bar(name: &str, total: u64) -> ProgressBar {
 
 impl Task {
     /// How far, how fast and how much longer.
-    fn status(&self, done: u64) -> String {
-        let done = if self.total > 0 { done.min(self.total) } else { done };
-        let rate =
-            done.saturating_sub(self.head_start) as f64 / self.started.elapsed().as_secs_f64();
-        let (mut status, speed) = match self.unit {
+    fn status(&self) -> String {
+        let Progress { started, unit, done, inherited, total, .. } = self.progress;
+        let total = total.unwrap_or(0);
+        let done = if total > 0 { done.min(total) } else { done };
+        let rate = done.saturating_sub(inherited) as f64 / started.elapsed().as_secs_f64();
+        let (mut status, speed) = match unit {
             Unit::Bytes => {
                 (BinaryBytes(done).to_string(), format!(", {}/s", BinaryBytes(rate as u64)))
             }
             Unit::MilliGenerations => {
-                let (done, total) = (HumanCount(done / 1000), HumanCount(self.total / 1000));
+                let (done, total) = (HumanCount(done / 1000), HumanCount(total / 1000));
                 let decimals = if rate < 100_000.0 { 2 } else { 0 };
                 (format!("{done}/{total} gen"), format!(", {:.decimals$} gen/s", rate / 1000.0))
             }
@@ -126,43 +142,10 @@ impl Task {
         if rate > 0.0 {
             status += &speed;
         }
-        let left = Duration::try_from_secs_f64((self.total as f64 - done as f64) / rate);
-        if let Some(left) = left.ok().filter(|left| self.total > 0 && left.as_secs() < 1 << 40) {
+        let left = Duration::try_from_secs_f64((total as f64 - done as f64) / rate);
+        if let Some(left) = left.ok().filter(|left| total > 0 && left.as_secs() < 1 << 40) {
             status += &format!(", {:#} left", HumanDuration(left));
         }
         status
-    }
-}
-
-impl Monitor for Console {
-    fn warn(&self, message: &str) {
-        let say = || self.say(&format!("warning: {message}"));
-        match &*self.task() {
-            Some(Task { bar: Some(bar), .. }) => bar.suspend(say),
-            _ => say(),
-        }
-    }
-
-    fn begin(&self, name: &str, total: u64, unit: Unit) {
-        self.end_task();
-        self.done.store(0, Relaxed);
-        let (name, now) = (name.to_owned(), Instant::now());
-        *self.task() =
-            Some(Task { name, total, unit, started: now, logged: now, head_start: 0, bar: None });
-    }
-
-    fn advance(&self, units: u64) {
-        self.done.fetch_add(units, Relaxed);
-    }
-
-    fn skip(&self, units: u64) {
-        self.advance(units);
-        if let Some(task) = &mut *self.task() {
-            task.head_start += units;
-        }
-    }
-
-    fn stop_requested(&self) -> bool {
-        signals::received()
     }
 }

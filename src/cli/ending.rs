@@ -41,8 +41,8 @@ pub fn tell(error: &Error, console: &Console, as_json: bool) {
             Advice::CheckFirst | Advice::Finished => None,
         };
         let json = json!({
-            "reason": if error.is_stop() { "signal" } else { "in_use" },
-            "signal": signals::name_of_first().filter(|_| error.is_stop()),
+            "reason": if error.is_cancelled() { "signal" } else { "in_use" },
+            "signal": signals::name_of_first().filter(|_| error.is_cancelled()),
             "message": text::printable(message),
             "generation": standing::generation(),
             "target": standing::target(),
@@ -59,7 +59,7 @@ fn remark(error: &Error, advice: &Advice) -> Option<String> {
     let will_pass = lacks_space || error.kind() == ErrorKind::TryAgain;
     Some(match advice {
         Advice::Repeat if lacks_space => "then run the same command again".into(),
-        Advice::Repeat if error.is_stop() => "run the same command again".into(),
+        Advice::Repeat if error.is_cancelled() => "run the same command again".into(),
         Advice::Continue(line) if will_pass => format!("to continue: {line}"),
         Advice::CheckFirst => "the change may have been made, so look before repeating it".into(),
         Advice::Finished if will_pass || error.kind() == ErrorKind::Io => {

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::console::Console;
 use super::standing::{self, Advice};
 use super::{ending, signals, text};
+use crate::Options;
 use crate::board::{self, Destination};
 use crate::context::Context;
 use crate::error::{IoContext, Result};
@@ -63,16 +64,34 @@ fn parse_memory(text: &str) -> Result<u64, &'static str> {
 /// One run of one command.
 pub struct Job {
     pub flags: SharedFlags,
+    pub options: Options,
     pub context: Context,
     pub console: Arc<Console>,
 }
 
 impl Job {
     pub fn new(flags: SharedFlags, console: Arc<Console>) -> Result<Self> {
-        let threads = flags.threads.map(usize::from);
-        let context =
-            Context::new(flags.memory, threads, flags.scratch_dir.clone(), console.clone())?;
-        Ok(Self { flags, context, console })
+        let (warned, informed) = (console.clone(), console.clone());
+        let mut options = Options::default()
+            .force(flags.force)
+            .input_format(flags.input_format)
+            .output_format(flags.output_format)
+            .on_warning(move |message| warned.warn(message))
+            .cancel_when(signals::received);
+        if !flags.quiet {
+            options = options.on_progress(move |progress| informed.follow(progress));
+        }
+        if let Some(bytes) = flags.memory {
+            options = options.memory(bytes);
+        }
+        if let Some(threads) = flags.threads {
+            options = options.threads(threads.get());
+        }
+        if let Some(directory) = &flags.scratch_dir {
+            options = options.scratch_dir(directory);
+        }
+        options.check()?;
+        Ok(Self { flags, context: options.context()?, options, console })
     }
 
     /// Opens an INPUT argument.

@@ -25,8 +25,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use self::job::{Job, SharedFlags};
-use crate::error::{Error, ErrorKind, Result};
-use crate::files::limits;
+use crate::{Error, ErrorKind, Result, process};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -92,11 +91,16 @@ impl From<&Error> for Exit {
     }
 }
 
+/// A request that makes no sense.
+fn usage(message: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Usage, message)
+}
+
 /// Runs the command in this process's arguments.
 pub fn main() -> ExitCode {
     let Cli { command, flags } = parse_arguments();
     let as_json = flags.json;
-    limits::share_heaps_if_limited();
+    process::share_heaps_if_limited();
     let console = console::Console::start(flags.quiet);
     let result = signals::install(console.clone(), as_json)
         .and_then(|()| Job::new(flags, console.clone()))

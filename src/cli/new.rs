@@ -2,13 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::{Exit, Job, info};
-use crate::api::NewBoard;
-use crate::error::{Error, Result};
-use crate::files::OutputFile;
-use crate::formats::{Format, Output};
-use crate::geometry::{Edge, Size};
-use crate::rule::RuleSpec;
+use super::{Exit, Job, info, usage};
+use crate::{Edge, NewBoard, Result, RuleSpec, Size, process};
 
 /// Create a board, empty or filled with a random soup
 ///
@@ -45,30 +40,13 @@ pub struct Args {
 
 pub fn run(args: Args, job: &Job) -> Result<Exit> {
     let Args { board: path, size, density, seed, rule, edge } = args;
-    let refuse = |cause: String| Error::usage(format_args!("{}: {cause}", path.display()));
-    let (is_piped, chosen) = (OutputFile::is_stdout(&path), job.flags.output_format);
-    if is_piped && chosen.is_none() {
-        return Err(refuse("a board needs a file name".into()));
+    let is_piped = process::is_stdout(&path);
+    if is_piped && job.flags.json && job.flags.output_format.is_some() {
+        let path = path.display();
+        return Err(usage(format!("{path}: the cells and --json cannot share standard output")));
     }
-    if is_piped && job.flags.json {
-        return Err(refuse("the cells and --json cannot share standard output".into()));
-    }
-    let names_a_format = chosen.is_some() || Format::of_name(&path).is_some();
-    let output = names_a_format.then(|| Output::new(&path, chosen, Format::Board)).transpose()?;
-    rule.check_agrees(Some(size), edge).map_err(refuse)?;
-    let joining = rule.joining(edge, Edge::Dead.into());
-    let new = NewBoard::new(size).rule(rule.rule).joining(joining).soup(density, seed);
-    let info = match output.filter(|output| output.format() != Format::Board) {
-        None => new.create(&path, job.replace(), &job.context)?.info(),
-        Some(output) => {
-            let is_taken =
-                !OutputFile::is_stream(&path) && path.metadata().is_ok_and(|file| file.len() > 0);
-            if is_taken && !job.flags.force {
-                return Err(refuse("already exists; --force replaces it".into()));
-            }
-            new.export(&output, &job.context)?
-        }
-    };
+    let new = NewBoard::new(size).spec(rule).soup(density, seed);
+    let info = edge.map_or(new, |edge| new.edge(edge)).save(&path, &job.options)?;
     if !is_piped {
         let summary = format_args!("{}: {}", path.display(), info::summary(&info));
         job.report(info::to_json(&info), summary)?;

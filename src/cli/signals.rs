@@ -62,7 +62,7 @@ fn exit_at_once(console: &Console, as_json: bool) -> ! {
         thread::sleep(GRACE);
         low_level::exit(Exit::TryAgain as i32)
     });
-    ending::tell(&Error::stop("stopped by a signal"), console, as_json && has_last_word);
+    ending::tell(&Error::cancelled("stopped by a signal"), console, as_json && has_last_word);
     low_level::exit(Exit::TryAgain as i32)
 }
 

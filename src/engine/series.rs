@@ -7,16 +7,21 @@ use crate::geometry::Rect;
 
 /// What is known of one generation. Whatever was not asked for is 0 or `None`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Sample {
+    /// The number of the generation.
     pub generation: u64,
+    /// Its live cells.
     pub population: u64,
-    /// In the step from this generation to the next.
+    /// The cells that come alive in the step to the next generation.
     pub births: u64,
+    /// The cells that die in that step.
     pub deaths: u64,
     /// The cells that differ from what they will be six generations on.
     pub active: u64,
+    /// The smallest rectangle around the live cells, if there are any.
     pub bbox: Option<Rect>,
-    pub active_bbox: Option<Rect>,
+    pub(crate) active_bbox: Option<Rect>,
 }
 
 /// Takes a run's samples in order, from the generation that it starts at to the one that it ends at.

@@ -17,7 +17,7 @@ pub use lock::{Access, open_locked, open_or_create};
 pub use name::{FileId, is_same_file};
 pub use output::OutputFile;
 pub use staged::{Replace, Staged, remove_leftover, remove_unfinished_files};
-pub use storage::Storage;
+pub use storage::{IN_MEMORY, Storage};
 pub use sys::{exit_on_bus_error, prefer_huge_pages, return_free_memory, signal_is_ignored};
 
 /// A number of bytes as people read it, such as `1.5 GiB`.

@@ -17,6 +17,9 @@ use super::writeback::{STEP_BYTES, Writeback};
 use super::{human_bytes, sys};
 use crate::error::{Error, IoContext, Result};
 
+/// What messages call a board that has no file.
+pub const IN_MEMORY: &str = "(board in memory)";
+
 /// A file that is read through mapped windows and written by position.
 pub struct Storage {
     file: File,
@@ -57,6 +60,12 @@ impl Storage {
         let file = tempfile::tempfile_in(directory)
             .or_cannot("create a scratch file (--scratch-dir chooses the place)", directory)?;
         Ok(Self { durable: false, ..Self::new(file, &directory.join("(scratch file)")) })
+    }
+
+    /// A scratch file in memory, or in `directory` where the system has no such files.
+    pub fn in_memory(directory: &Path) -> Result<Self> {
+        let Some(file) = sys::memory_file() else { return Self::scratch(directory) };
+        Ok(Self { durable: false, ..Self::new(file, Path::new(IN_MEMORY)) })
     }
 
     /// The name for messages.

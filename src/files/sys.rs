@@ -123,6 +123,11 @@ mod platform {
         let _ = memory.advise(Advice::HugePage);
     }
 
+    /// An empty file that has no name and no disk.
+    pub fn memory_file() -> Option<File> {
+        rustix::fs::memfd_create("lifeband", rustix::fs::MemfdFlags::CLOEXEC).ok().map(File::from)
+    }
+
     /// Whether the file lives in memory, where reading and writing cost little.
     pub fn is_in_memory(file: &File) -> bool {
         rustix::fs::fstatfs(file).is_ok_and(|stats| stats.f_type as u32 == libc::TMPFS_MAGIC as u32)
@@ -194,6 +199,10 @@ mod platform {
     }
 
     pub fn prefer_huge_pages(_memory: &memmap2::MmapMut) {}
+
+    pub fn memory_file() -> Option<File> {
+        None
+    }
 
     pub fn is_in_memory(_file: &File) -> bool {
         false

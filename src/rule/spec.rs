@@ -9,19 +9,24 @@ use crate::error::{Error, Result};
 use crate::geometry::{Edge, MAX_COORDINATE, Point, Rect, Size};
 use crate::surface::{Axis, Joining, Surface};
 
-/// A rule with the grid that its suffix names, if it has one.
+/// A rule with the grid that its suffix names, if it has one, such as `B3/S23:T64,48`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct RuleSpec {
     /// The rule itself.
     pub rule: Rule,
     /// The grid, which for `:P0,0` is the infinite plane.
-    pub grid: Option<Surface>,
+    pub(crate) grid: Option<Surface>,
 }
 
 impl RuleSpec {
     /// The edge that the suffix names, if there is a suffix.
     pub fn edge(&self) -> Option<Edge> {
         self.grid.map(Surface::edge)
+    }
+
+    /// The size that the suffix names, if there is a suffix. A side without end is 0.
+    pub fn size(&self) -> Option<Size> {
+        self.grid.map(Surface::size)
     }
 
     /// How a board's sides join under this suffix and `--edge`, if otherwise they would as `own`.
@@ -53,6 +58,12 @@ impl RuleSpec {
     /// The grid that `text` ends in, whatever the rule before it.
     pub(crate) fn grid_of(text: &str) -> Option<Surface> {
         parse_grid(&without_spaces(text.split_once(':')?.1)).ok()
+    }
+}
+
+impl From<Rule> for RuleSpec {
+    fn from(rule: Rule) -> Self {
+        Self { rule, grid: None }
     }
 }
 

@@ -192,7 +192,7 @@ fn run(
     let stats = stats.map(|sink| sink as _);
     let request = Request { commit_every: Duration::MAX, stats, ..Request::to(target)? };
     if engine::run(trial, request, context)?.stopped {
-        return Err(Error::stop(format_args!(
+        return Err(Error::cancelled(format_args!(
             "{}: stopped before it had settled, and left as it was",
             trial.path().display()
         )));

@@ -142,7 +142,7 @@ fn bands_and_stops_change_nothing() {
         .unwrap();
     for questions in [3, 40] {
         let context = Context::with_exactly(160 << 10, 1, StopAfter::questions(questions));
-        assert!(settle(&mut board, 10_000, &context).unwrap_err().is_stop());
+        assert!(settle(&mut board, 10_000, &context).unwrap_err().is_cancelled());
         for board in [&*board, &Snapshot::open(&path, &Silent).unwrap()] {
             assert_eq!((board.info().generation, &Matrix::read(board, start.area())), (0, &start));
         }

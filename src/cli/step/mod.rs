@@ -182,7 +182,7 @@ fn lead(args: &Args, job: &Job, team: Option<&Team>) -> Result<Exit> {
         ..StatsOptions::new(args.stats_every, target)
     };
     let stats = args.stats.as_ref().map(|path| {
-        StatsFile::open(path, stats_options.clone(), &board.info(), job.console.clone())
+        StatsFile::open(path, stats_options.clone(), &board.info(), job.context.shared_monitor())
     });
     let mut stats = stats.transpose()?;
     let mut take_snapshot =
@@ -220,11 +220,11 @@ fn lead(args: &Args, job: &Job, team: Option<&Team>) -> Result<Exit> {
         });
         let message =
             format!("{path}: stopped by a signal at generation {generation} of {target}{pass}");
-        return Err(Error::stop(message));
+        return Err(Error::cancelled(message));
     }
     drop(stats);
     if let Some(path) = args.stats.as_ref().filter(|_| board.info().generation < target) {
-        StatsFile::end_early(path, stats_options, &board.info(), job.console.clone())?;
+        StatsFile::end_early(path, stats_options, &board.info(), job.context.shared_monitor())?;
     }
     if let Some(output) = &export {
         output.export(&board, None, &job.context)?;

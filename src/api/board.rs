@@ -1,0 +1,167 @@
+//! An open board: where it comes from, what it is, and where its copies go.
+
+use std::fmt;
+use std::path::Path;
+
+use super::{Input, NewBoard, Options};
+use crate::board::{Destination, Info, Snapshot, Store};
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::formats::Format;
+use crate::geometry::Rect;
+
+/// An open board, in a file or without a name. Every change to it is a commit: it happens whole or
+/// not at all.
+///
+/// | From | Can change | Until it is dropped |
+/// |---|---|---|
+/// | [`create`](Self::create), [`open`](Self::open) | yes | other writers are locked out |
+/// | [`open_read_only`](Self::open_read_only) | no | writers are locked out |
+/// | [`watch`](Self::watch), [`load`](Self::load) | no | it stays one commit, while a job goes on |
+/// | [`in_memory`](Self::in_memory), [`import`](Self::import), [`copy`](Self::copy) | yes | it exists, for this process alone |
+///
+/// Cells are read through memory maps. If a program that ignores the lock truncates the file in
+/// the middle of a read, the process gets SIGBUS.
+pub struct Board {
+    file: OpenFile,
+    pub(super) options: Options,
+    pub(super) context: Context,
+}
+
+enum OpenFile {
+    Writable(Box<Store>),
+    ReadOnly(Box<Snapshot>),
+}
+
+impl Board {
+    /// Creates a board file, whole or not at all. It replaces none unless [forced](Options::force).
+    pub fn create(path: impl AsRef<Path>, board: &NewBoard, options: &Options) -> Result<Self> {
+        let context = options.context()?;
+        Ok(Self::writable(board.create(path.as_ref(), options, &context)?, options, context))
+    }
+
+    /// Creates a board that has no file. Its cells take memory beyond the budget, which is for the
+    /// work on them. On systems other than Linux they go to the scratch directory.
+    pub fn in_memory(board: &NewBoard, options: &Options) -> Result<Self> {
+        let context = options.context()?;
+        Ok(Self::writable(board.create_in_memory(&context)?, options, context))
+    }
+
+    /// Opens a board to step or change it.
+    pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
+        let context = options.context()?;
+        Ok(Self::writable(Store::open(path.as_ref(), &context)?, options, context))
+    }
+
+    /// Opens a board only to read it, and keeps writers out.
+    pub fn open_read_only(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
+        let context = options.context()?;
+        let snapshot = Snapshot::open_locked(path.as_ref(), context.monitor())?;
+        Ok(Self::read_only(snapshot, options, context))
+    }
+
+    /// Opens a board's last commit, whether or not a job is at work on it. That job goes on, and
+    /// leaves this commit alone. To see a later one, watch again.
+    pub fn watch(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
+        let context = options.context()?;
+        Ok(Self::read_only(Snapshot::open(path.as_ref(), context.monitor())?, options, context))
+    }
+
+    /// Copies a file of any format, or standard input for `-`, to a nameless board in the scratch
+    /// directory.
+    pub fn import(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
+        Input::open(path, options)?.import()
+    }
+
+    /// Opens a file of any format only to read it. A board is [watched](Self::watch), so that is
+    /// instant, and anything else is [imported](Self::import).
+    pub fn load(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
+        Input::open(path, options)?.load()
+    }
+
+    /// Its size, rule, generation and population.
+    pub fn info(&self) -> Info {
+        self.snapshot().info()
+    }
+
+    /// The name of its file, unless it has none.
+    pub fn path(&self) -> Option<&Path> {
+        let snapshot = self.snapshot();
+        (!snapshot.storage().is_scratch()).then(|| snapshot.path())
+    }
+
+    /// A nameless copy that can be changed. It is in memory if this board is, and otherwise in the
+    /// scratch directory.
+    pub fn copy(&self) -> Result<Self> {
+        let (storage, context) = (self.snapshot().storage(), self.options.context()?);
+        let is_in_memory = storage.is_scratch() && storage.is_in_memory();
+        let destination = if is_in_memory { Destination::Memory } else { Destination::Scratch };
+        let copy = self.snapshot().copy_to(destination, 0, &self.context)?;
+        Ok(Self::writable(copy, &self.options, context))
+    }
+
+    /// Writes it in the format that the extension names, and describes what it wrote. The file
+    /// appears whole or not at all, and replaces no board unless [forced](Options::force).
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<Info> {
+        let (path, snapshot) = (path.as_ref(), self.snapshot());
+        let output = self.options.output(path, Format::Board)?;
+        if output.format() == Format::Board {
+            snapshot.copy_to(self.options.new_board(path), 0, &self.context)?.publish()?;
+        } else {
+            self.options.protect_from(path, &[])?;
+            output.export(snapshot, None, &self.context)?;
+        }
+        Ok(self.info())
+    }
+
+    /// Checks every checksum. Each damaged rectangle is a [warning](Options::on_warning), and any
+    /// damage is an error.
+    pub fn verify(&self) -> Result<()> {
+        self.verify_with(drop)
+    }
+
+    /// Like [`verify`](Self::verify), and `damaged` hears each damaged rectangle.
+    pub fn verify_with(&self, damaged: impl FnMut(Rect)) -> Result<()> {
+        self.snapshot().verify(&self.context, damaged)
+    }
+
+    pub(super) fn writable(store: Store, options: &Options, context: Context) -> Self {
+        Self { file: OpenFile::Writable(Box::new(store)), options: options.clone(), context }
+    }
+
+    pub(super) fn read_only(snapshot: Snapshot, options: &Options, context: Context) -> Self {
+        Self { file: OpenFile::ReadOnly(Box::new(snapshot)), options: options.clone(), context }
+    }
+
+    /// Its last commit.
+    pub(super) fn snapshot(&self) -> &Snapshot {
+        match &self.file {
+            OpenFile::Writable(store) => store,
+            OpenFile::ReadOnly(snapshot) => snapshot,
+        }
+    }
+
+    /// What it takes to change the board, if that is allowed.
+    pub(super) fn store(&mut self) -> Result<(&mut Store, &Context)> {
+        match &mut self.file {
+            OpenFile::Writable(store) => Ok((store, &self.context)),
+            OpenFile::ReadOnly(snapshot) => Err(Error::usage(format_args!(
+                "{}: it was opened read-only",
+                snapshot.path().display()
+            ))),
+        }
+    }
+
+    pub(super) fn refuse(&self, cause: impl fmt::Display) -> Error {
+        Error::usage(format_args!("{}: {cause}", self.snapshot().path().display()))
+    }
+}
+
+impl fmt::Debug for Board {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Board")
+            .field("path", &self.snapshot().path())
+            .field("info", &self.info())
+            .finish()
+    }
+}

@@ -1,0 +1,145 @@
+//! A rectangle of packed cells in the caller's hands.
+
+use crate::bits::{self, Bitmap};
+use crate::error::{Error, Result};
+use crate::geometry::Size;
+
+/// A rectangle of cells in memory, at a bit each.
+///
+/// A row is `width.div_ceil(8)` bytes, with its leftmost cell in bit 0 of byte 0. That is NumPy's
+/// `packbits(axis=1, bitorder="little")`. Bits beyond the width mean nothing.
+///
+/// ```
+/// let glider = lifeband::Cells::from_rows(&[[0, 1, 0], [0, 0, 1], [1, 1, 1]])?;
+/// assert_eq!(glider.packed(), [0b010, 0b100, 0b111]);
+/// assert!(glider.get(2, 1));
+/// # Ok::<(), lifeband::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Cells {
+    size: Size,
+    bytes: Vec<u8>,
+}
+
+impl Cells {
+    /// All dead. It fails if there is not the memory for them.
+    pub fn new(size: Size) -> Result<Self> {
+        let mut bytes = Vec::new();
+        let length = packed_length(size).filter(|&length| bytes.try_reserve_exact(length).is_ok());
+        let length = length
+            .ok_or_else(|| Error::usage(format_args!("{size} cells do not fit in memory")))?;
+        bytes.resize(length, 0);
+        Ok(Self { size, bytes })
+    }
+
+    /// From `rows[y][x]`, where all but 0 is alive. The rows must be of one length.
+    pub fn from_rows(rows: &[impl AsRef<[u8]>]) -> Result<Self> {
+        let width = rows.first().map_or(0, |row| row.as_ref().len());
+        let mut cells = Self::new(Size::new(width as u64, rows.len() as u64))?;
+        for (y, row) in (0..).zip(rows.iter().map(AsRef::as_ref)) {
+            if row.len() != width {
+                let found = row.len();
+                return Err(Error::usage(format_args!(
+                    "row {y} has {found} cells, but row 0 has {width}"
+                )));
+            }
+            for (byte, eight) in cells.row_mut(y).iter_mut().zip(row.chunks(8)) {
+                *byte = eight.iter().rfold(0, |byte, &cell| byte << 1 | u8::from(cell != 0));
+            }
+        }
+        Ok(cells)
+    }
+
+    /// From packed rows, one after another.
+    pub fn from_packed(size: Size, bytes: impl Into<Vec<u8>>) -> Result<Self> {
+        let bytes = bytes.into();
+        if packed_length(size) != Some(bytes.len()) {
+            return Err(Error::usage(format_args!(
+                "{size} cells take {} rows of {} bytes, but there are {} bytes",
+                size.height,
+                size.width.div_ceil(8),
+                bytes.len()
+            )));
+        }
+        Ok(Self { size, bytes })
+    }
+
+    pub(super) fn from_bitmap(size: Size, bitmap: Bitmap) -> Self {
+        let (row_bytes, height) = (size.width.div_ceil(8) as usize, size.height as usize);
+        // Closing the gaps in place needs no second copy within the budget.
+        let (stride, mut bytes) = (row_bytes.next_multiple_of(8), bitmap.into_bytes());
+        if stride != row_bytes {
+            (1..height).for_each(|y| {
+                bytes.copy_within(y * stride..y * stride + row_bytes, y * row_bytes);
+            });
+        }
+        bytes.truncate(row_bytes * height);
+        Self { size, bytes }
+    }
+
+    /// Its width and height.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// All of the rows, one after another.
+    pub fn packed(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The same, to keep.
+    pub fn into_packed(self) -> Vec<u8> {
+        self.bytes
+    }
+
+    /// Row `y`. Like a slice's index, it panics if there is no such row.
+    pub fn row(&self, y: u64) -> &[u8] {
+        &self.bytes[self.range_of_row(y)]
+    }
+
+    /// Row `y`, to change. It panics if there is no such row.
+    pub fn row_mut(&mut self, y: u64) -> &mut [u8] {
+        let range = self.range_of_row(y);
+        &mut self.bytes[range]
+    }
+
+    /// Whether the cell in column `x` of row `y` is alive. It panics if there is no such cell.
+    pub fn get(&self, x: u64, y: u64) -> bool {
+        self.row(y)[self.column(x) / 8] >> (x % 8) & 1 == 1
+    }
+
+    /// Makes that cell alive or dead. It panics if there is no such cell.
+    pub fn set(&mut self, x: u64, y: u64, alive: bool) {
+        let column = self.column(x);
+        bits::set_cells(self.row_mut(y), column, 1, alive);
+    }
+
+    fn column(&self, x: u64) -> usize {
+        assert!(x < self.size.width, "column {x} is outside {} cells", self.size);
+        x as usize
+    }
+
+    fn range_of_row(&self, y: u64) -> std::ops::Range<usize> {
+        assert!(y < self.size.height, "row {y} is outside {} cells", self.size);
+        let row_bytes = self.size.width.div_ceil(8) as usize;
+        y as usize * row_bytes..(y as usize + 1) * row_bytes
+    }
+}
+
+/// Bits beyond the width do not count.
+impl PartialEq for Cells {
+    fn eq(&self, other: &Self) -> bool {
+        let (whole, rest) = ((self.size.width / 8) as usize, (self.size.width % 8) as usize);
+        let last = |row: &[u8]| bits::word_at(row, whole) & bits::low_bits(rest);
+        let is_same = |a: &[u8], b: &[u8]| a[..whole] == b[..whole] && last(a) == last(b);
+        self.size == other.size
+            && (self.bytes.is_empty()
+                || (0..self.size.height).all(|y| is_same(self.row(y), other.row(y))))
+    }
+}
+
+impl Eq for Cells {}
+
+fn packed_length(size: Size) -> Option<usize> {
+    size.width.div_ceil(8).checked_mul(size.height)?.try_into().ok()
+}

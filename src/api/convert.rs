@@ -1,0 +1,159 @@
+//! From a file of any format to another.
+
+use std::path::Path;
+
+use super::Options;
+use crate::board::{Destination, Info, Topology};
+use crate::context::Context;
+use crate::engine;
+use crate::error::{Error, Result};
+use crate::formats::{self, Input, Output, Reshape};
+use crate::geometry::{Edge, Point, Rect, Size};
+use crate::rule::RuleSpec;
+use crate::space;
+
+/// Converts a file, as `lifeband convert INPUT OUTPUT` does, and describes what it wrote.
+///
+/// The input's format is told by its content and the output's by its extension. The output appears
+/// whole or not at all, and replaces no board or input unless [forced](Options::force).
+pub fn convert(
+    input: impl AsRef<Path>,
+    output: impl AsRef<Path>,
+    options: &Options,
+) -> Result<Info> {
+    Conversion::default().run(input, output, options)
+}
+
+/// A [conversion](convert) that also crops, resizes, or changes the rule or edge.
+///
+/// ```
+/// use lifeband::{Conversion, Edge, Options, Size};
+///
+/// # let directory = tempfile::tempdir().unwrap();
+/// # let output = directory.path().join("gun.board");
+/// let onto_torus = Conversion::default().size(Size::new(512, 512)).edge(Edge::Torus);
+/// let info = onto_torus.run("data/gosper-gun.rle", &output, &Options::default())?;
+/// assert_eq!(info.population, 36);
+/// # Ok::<(), lifeband::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
+pub struct Conversion {
+    reshape: Reshape,
+    two_bit: bool,
+}
+
+impl Conversion {
+    /// Keeps only the cells in this rectangle.
+    pub fn rect(mut self, rect: impl Into<Option<Rect>>) -> Self {
+        self.reshape.rect = rect.into();
+        self
+    }
+
+    /// Centres the input on a board of this size. Live cells that do not fit are an error.
+    pub fn size(mut self, size: impl Into<Option<Size>>) -> Self {
+        self.reshape.size = size.into();
+        self
+    }
+
+    /// Puts the input's top-left here.
+    pub fn at(mut self, at: impl Into<Option<Point>>) -> Self {
+        self.reshape.at = at.into();
+        self
+    }
+
+    /// Gives the output this rule, and any grid that it names.
+    pub fn spec(mut self, spec: impl Into<Option<RuleSpec>>) -> Self {
+        self.reshape.rule = spec.into();
+        self
+    }
+
+    /// Gives the output this edge.
+    pub fn edge(mut self, edge: impl Into<Option<Edge>>) -> Self {
+        self.reshape.edge = edge.into();
+        self
+    }
+
+    /// Whether to write each cell's two-bit code: 0 stays dead, 1 dies, 2 is born and 3 survives.
+    /// The output must then be JSON, CSV, `.npy` or PGM.
+    pub fn two_bit(self, two_bit: bool) -> Self {
+        Self { two_bit, ..self }
+    }
+
+    /// Converts `input` to `output`, either of which may be `-`, and describes what it wrote.
+    pub fn run(
+        &self,
+        input: impl AsRef<Path>,
+        output: impl AsRef<Path>,
+        options: &Options,
+    ) -> Result<Info> {
+        let (from, to, context) = (input.as_ref(), output.as_ref(), options.context()?);
+        let input = Input::open(from, options.input_format, &context)?;
+        let output = options.output(to, input.format())?;
+        options.protect_from(to, &[from])?;
+        match self.two_bit {
+            true => write_two_bit(&input, &output, &self.reshape, &context),
+            false => formats::convert(&input, &output, &self.reshape, options.replace(), &context),
+        }
+    }
+}
+
+fn write_two_bit(
+    input: &Input,
+    output: &Output,
+    reshape: &Reshape,
+    context: &Context,
+) -> Result<Info> {
+    output.check_two_bit()?;
+    reshape.check()?;
+    // Alone, a rectangle is a window and not a new board: the cells around it decide its rim's fate.
+    let keeps_the_board = matches!(reshape, Reshape { size: None, at: None, edge: None, .. })
+        && reshape.rule.is_none_or(|spec| spec.edge().is_none());
+    let window = reshape.rect.filter(|_| keeps_the_board);
+    if let Some(rect) = window {
+        let size = rect.inflated(1).size();
+        Topology::new(Edge::Dead, size).map_err(|cause| {
+            Error::usage(format_args!("--rect {rect} is too large for --two-bit: {cause}"))
+        })?;
+    }
+    if input.board_path().is_some() {
+        require_space_for_board(input, output, reshape, keeps_the_board, context)?;
+    }
+
+    let (mut board, mut area) = input.cut_out(reshape, context)?;
+    let result = board.info();
+    if let Some(rect) = window {
+        board = input.load(context)?.excerpt(rect.inflated(1), result.rule, context)?;
+        area = Some(Rect::at(Point::new(1, 1), rect.size()));
+    }
+    let copied = space::to_copy(&board, board.view())?;
+    let scratch_bytes =
+        copied.saturating_add(space::to_step(copied, board.view().size(), result.rule));
+    output.require_space(area.unwrap_or(board.view()).size(), scratch_bytes, context)?;
+    let mut next = board.copy_to(Destination::Scratch, 0, context)?;
+    engine::advance(&mut next, 1, context)?;
+    output.export_two_bit(&board, &next, area, context)?;
+    let size = area.unwrap_or(board.view().union(next.view())).size();
+    Ok(Info { size, ..result })
+}
+
+/// A board tells what `--two-bit` will take before any cell is read. Other inputs are imported first.
+fn require_space_for_board(
+    input: &Input,
+    output: &Output,
+    reshape: &Reshape,
+    keeps_the_board: bool,
+    context: &Context,
+) -> Result<()> {
+    let board = input.load(context)?;
+    let kept = reshape.rect.map_or(Some(board.view()), |rect| rect.intersection(board.view()));
+    let kept = kept.unwrap_or_default();
+    let size = if keeps_the_board { kept.size() } else { reshape.size.unwrap_or_default() };
+    let rule = reshape.rule.map_or(board.info().rule, |spec| spec.rule);
+    let copied = space::to_copy(&board, kept)?;
+    output.require_space(
+        size,
+        space::to_step(copied, size, rule).saturating_add(2 * copied),
+        context,
+    )
+}

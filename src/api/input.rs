@@ -1,0 +1,71 @@
+//! A file of any format, before its cells are read.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use super::{Board, Options};
+use crate::board::Destination;
+use crate::error::Result;
+use crate::formats::{self, Format, Reshape};
+
+/// A file whose format is known, and whose cells are yet to be read.
+///
+/// A pipe can be opened only once, so this is the way to look at an input and then decide what to
+/// do with it.
+pub struct Input {
+    pub(super) file: formats::Input,
+    /// As it was given, where messages may have another name for it.
+    pub(super) path: PathBuf,
+    pub(super) options: Options,
+}
+
+impl Input {
+    /// Opens `path`, or standard input for `-`. Its content tells its format, unless the options do.
+    pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
+        let path = path.as_ref();
+        let file = formats::Input::open(path, options.input_format, &options.context()?)?;
+        Ok(Self { file, path: path.into(), options: options.clone() })
+    }
+
+    /// The format that it is read as.
+    pub fn format(&self) -> Format {
+        self.file.format()
+    }
+
+    /// Whether it is a board that can be changed in place: not compressed, and not from a pipe.
+    pub fn is_board_file(&self) -> bool {
+        self.file.board_path().is_some()
+    }
+
+    /// Its cells, as [`Board::load`] gives them.
+    pub fn load(&self) -> Result<Board> {
+        let context = self.options.context()?;
+        Ok(Board::read_only(self.file.load(&context)?, &self.options, context))
+    }
+
+    /// Its cells, as [`Board::import`] gives them.
+    pub fn import(&self) -> Result<Board> {
+        let context = self.options.context()?;
+        let store = match self.format() {
+            // A plain copy keeps what is known to have settled.
+            Format::Board => {
+                self.file.load(&context)?.copy_to(Destination::Scratch, 0, &context)?
+            }
+            _ => self.file.import(&Reshape::default(), Destination::Scratch, &context)?,
+        };
+        Ok(Board::writable(store, &self.options, context))
+    }
+}
+
+impl fmt::Debug for Input {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Input").field("path", &self.path).field("format", &self.format()).finish()
+    }
+}
+
+impl Format {
+    /// What a file holds, by its content.
+    pub fn of_file(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
+        Ok(Input::open(path, options)?.format())
+    }
+}

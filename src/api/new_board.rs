@@ -1,0 +1,141 @@
+//! A board that is yet to be made: empty, or a random soup.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use super::Options;
+use crate::board::{Destination, Header, Info, Soup, Store};
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::files::{IN_MEMORY, OutputFile, human_bytes};
+use crate::formats::{Format, Output};
+use crate::geometry::{Edge, Point, Rect, Size};
+use crate::rule::{Rule, RuleSpec};
+use crate::space;
+
+/// A board to [create](crate::Board::create), to keep [in memory](crate::Board::in_memory), or to
+/// [save](Self::save) in any format.
+#[derive(Clone, Copy, Debug)]
+pub struct NewBoard {
+    size: Size,
+    spec: RuleSpec,
+    edge: Option<Edge>,
+    density: f64,
+    seed: u64,
+}
+
+impl NewBoard {
+    /// An empty Life board with dead edges.
+    pub fn new(size: Size) -> Self {
+        Self { size, spec: Rule::LIFE.into(), edge: None, density: 0.0, seed: 0 }
+    }
+
+    /// With another rule.
+    #[must_use]
+    pub fn rule(mut self, rule: Rule) -> Self {
+        self.spec.rule = rule;
+        self
+    }
+
+    /// With a rule and any grid that it names, such as `B3/S23:T30+5,20`. The grid must agree with
+    /// the size, and with the edge if one is given.
+    #[must_use]
+    pub fn spec(self, spec: RuleSpec) -> Self {
+        Self { spec, ..self }
+    }
+
+    /// With another edge.
+    #[must_use]
+    pub fn edge(self, edge: Edge) -> Self {
+        Self { edge: Some(edge), ..self }
+    }
+
+    /// With each cell alive at random. The same size, density and seed always give the same cells.
+    ///
+    /// Soups with one seed are nested, across densities and sizes, so an ensemble needs distinct
+    /// seeds.
+    #[must_use]
+    pub fn soup(self, density: f64, seed: u64) -> Self {
+        Self { density, seed, ..self }
+    }
+
+    /// Writes it, as `lifeband new` does, and describes what it wrote. The file is a board unless
+    /// its extension or the options name another format. It replaces none unless forced.
+    pub fn save(&self, path: impl AsRef<Path>, options: &Options) -> Result<Info> {
+        let (path, context) = (path.as_ref(), options.context()?);
+        if OutputFile::is_stdout(path) && options.output_format.is_none() {
+            return Err(refusal(path, "a board needs a file name"));
+        }
+        let names_a_format = options.output_format.or(Format::of_name(path)).is_some();
+        let output = names_a_format.then(|| options.output(path, Format::Board)).transpose()?;
+        match output.filter(|output| output.format() != Format::Board) {
+            None => Ok(self.create(path, options, &context)?.info()),
+            Some(output) => self.export(&output, options, &context),
+        }
+    }
+
+    pub(super) fn create(
+        &self,
+        path: &Path,
+        options: &Options,
+        context: &Context,
+    ) -> Result<Store> {
+        let (header, soup) = self.check(path)?;
+        let mut board = soup.create_board(options.new_board(path), header, self.area(), context)?;
+        let live_bytes = space::to_copy(&board, self.area())?;
+        board.publish()?;
+
+        // The file must in the end hold two generations, and already holds this one.
+        let next_bytes = space::to_step(live_bytes, self.size, self.spec.rule);
+        let needed = next_bytes.saturating_mul(2).saturating_sub(live_bytes);
+        if board.storage().require_space(needed).is_err() {
+            let (path, needed) = (path.display(), human_bytes(needed));
+            context.monitor().warn(&format!(
+                "{path}: there is room for the board, but not for the {needed} more that stepping \
+                 it takes"
+            ));
+        }
+        Ok(board)
+    }
+
+    pub(super) fn create_in_memory(&self, context: &Context) -> Result<Store> {
+        let (header, soup) = self.check(Path::new(IN_MEMORY))?;
+        soup.create_board(Destination::Memory, header, self.area(), context)
+    }
+
+    fn export(&self, output: &Output, options: &Options, context: &Context) -> Result<Info> {
+        let path = output.path();
+        let (header, soup) = self.check(path)?;
+        let is_taken =
+            !OutputFile::is_stream(path) && path.metadata().is_ok_and(|file| file.len() > 0);
+        if is_taken && !options.force {
+            return Err(refusal(path, "already exists; --force replaces it"));
+        }
+        output.require_space(self.size, 0, context)?;
+        let board = soup.create_board(Destination::Scratch, header, self.area(), context)?;
+        output.export(&board, Some(self.area()), context)?;
+        let info = board.info();
+        Ok(if output.lists_live_cells() { info } else { Info { size: self.size, ..info } })
+    }
+
+    fn check(&self, path: &Path) -> Result<(Header, Soup)> {
+        let Self { size, spec, edge, density, seed } = *self;
+        if !self.area().is_in_range() {
+            let cause = format_args!("a board of {size} is too large: the limit of a side is 2^60");
+            return Err(refusal(path, cause));
+        }
+        let header = spec
+            .check_agrees(Some(size), edge)
+            .and_then(|()| Header::standard(size, spec.rule, spec.joining(edge, Edge::Dead.into())))
+            .map_err(|cause| refusal(path, cause))?;
+        Ok((header, Soup::new(density, seed)?))
+    }
+
+    fn area(&self) -> Rect {
+        Rect::at(Point::default(), self.size)
+    }
+}
+
+fn refusal(path: &Path, cause: impl Display) -> Error {
+    Error::usage(format_args!("{}: {cause}", path.display()))
+}

@@ -1,0 +1,107 @@
+//! Where a step's statistics go: to a closure, or to a file that a retry continues.
+
+use std::num::NonZeroU64;
+use std::path::{Path, PathBuf};
+
+use super::Options;
+use super::step::interval;
+use crate::engine::{Column, Measures, Sample, Sink, StatsOptions};
+use crate::error::{Error, Result};
+use crate::files::{OutputFile, is_same_file};
+
+/// A CSV file of `generation,population` rows, for [`Step::stats_file`](crate::Step::stats_file).
+///
+/// Rows are durable before the board is, so a retry continues the file exactly. A file that would
+/// lose rows is first copied to `FILE.old1`, or the next free number, unless
+/// [forced](Options::force).
+#[derive(Clone, Debug)]
+pub struct StatsFile {
+    pub(super) path: PathBuf,
+    columns: Vec<Column>,
+    every: u64,
+    carry_on: bool,
+}
+
+impl StatsFile {
+    /// A row for every generation. `-` is standard output.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), columns: Vec::new(), every: 1, carry_on: false }
+    }
+
+    /// With more columns, in this order.
+    #[must_use]
+    pub fn columns(self, columns: &[Column]) -> Self {
+        Self { columns: columns.into(), ..self }
+    }
+
+    /// With rows only for generations that are multiples of this.
+    #[must_use]
+    pub fn every(self, every: u64) -> Self {
+        Self { every, ..self }
+    }
+
+    /// Whether to continue the rows across an edit of the board, or generations that have none.
+    #[must_use]
+    pub fn carry_on(self, carry_on: bool) -> Self {
+        Self { carry_on, ..self }
+    }
+
+    /// Refuses what cannot work, before any output is made.
+    pub(super) fn check(&self, own_files: &[&Path], options: &Options) -> Result<()> {
+        let Self { path, columns, .. } = self;
+        let refuse = |cause| Err(Error::usage(format_args!("{}: {cause}", path.display())));
+        interval(self.every, "statistics")?;
+        if own_files.iter().any(|file| is_same_file(file, path)) {
+            return refuse("--stats needs a file of its own");
+        }
+        if (1..columns.len()).any(|at| columns[..at].contains(&columns[at])) {
+            return refuse("--stats-columns names a column twice");
+        }
+        if path.extension().is_some_and(|extension| extension == "gz") {
+            return refuse(
+                "--stats writes plain text, which a retry can continue; compress it afterwards",
+            );
+        }
+        if !path.exists() {
+            drop(OutputFile::create(path)?);
+        }
+        options.protect_from(path, &[])
+    }
+
+    pub(super) fn rows_up_to(&self, target: u64, options: &Options) -> Result<StatsOptions> {
+        Ok(StatsOptions {
+            columns: self.columns.clone(),
+            carry_on: self.carry_on,
+            discard_old: options.force,
+            ..StatsOptions::new(interval(self.every, "statistics")?, target)
+        })
+    }
+}
+
+type Hear<'a> = Box<dyn FnMut(&Sample) -> Result<()> + 'a>;
+
+pub(super) enum Stats<'a> {
+    File(StatsFile),
+    Closure { columns: Vec<Column>, every: u64, hear: Hear<'a> },
+}
+
+pub(super) struct ClosureSink<'a> {
+    measures: Measures,
+    hear: Hear<'a>,
+}
+
+impl<'a> ClosureSink<'a> {
+    pub fn new(columns: &[Column], every: NonZeroU64, hear: Hear<'a>) -> Self {
+        Self { measures: Column::measures(columns, every), hear }
+    }
+}
+
+impl Sink for ClosureSink<'_> {
+    fn measures(&self) -> Measures {
+        self.measures
+    }
+
+    fn push(&mut self, sample: &Sample) -> Result<()> {
+        (self.hear)(sample)
+    }
+}

@@ -1,0 +1,296 @@
+//! Stepping and settling an open board.
+
+use std::fmt;
+use std::num::NonZeroU64;
+use std::path::Path;
+use std::time::Duration;
+
+use super::stats::{ClosureSink, Stats};
+use super::{Board, Cluster, Options, StatsFile};
+use crate::board::{Snapshot, Store};
+use crate::engine::team::Team;
+use crate::engine::{self, Column, Request, Sample, Sink};
+use crate::error::{Error, ErrorKind, Result};
+use crate::kernel::Kernel;
+use crate::settle::{self, Settling};
+
+/// How far to step a board, and what to record on the way.
+///
+/// ```
+/// use lifeband::{Board, Column, Edge, NewBoard, Options, Size, Step};
+///
+/// let soup = NewBoard::new(Size::new(256, 256)).edge(Edge::Torus).soup(0.5, 1);
+/// let mut board = Board::in_memory(&soup, &Options::default())?;
+/// let mut births = Vec::new();
+/// board.step_with(Step::by(100).stats(&[Column::Births], 10, |sample| {
+///     births.push(sample.births);
+///     Ok(())
+/// }))?;
+/// assert_eq!(births.len(), 11);
+/// # Ok::<(), lifeband::Error>(())
+/// ```
+#[must_use]
+pub struct Step<'a> {
+    pub(super) length: Length,
+    pub(super) until_stable: bool,
+    commit_every: Duration,
+    depth: Option<NonZeroU64>,
+    band_rows: Option<NonZeroU64>,
+    pub(super) stats: Option<Stats<'a>>,
+    pub(super) snapshots: Option<(u64, TakeSnapshot<'a>)>,
+    pub(super) cluster: Option<Cluster>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Length {
+    By(u64),
+    To(u64),
+}
+
+type TakeSnapshot<'a> = Box<dyn FnMut(&Board) -> Result<()> + 'a>;
+
+/// How a step went.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stepped {
+    /// The trips that it took over the board.
+    pub passes: u64,
+    /// The period, if it ended early [because the board repeats](Step::until_stable).
+    pub period: Option<u64>,
+    /// The instructions that did the work, such as `avx2`.
+    pub kernel: &'static str,
+}
+
+impl<'a> Step<'a> {
+    /// Advances by this many generations.
+    pub fn by(generations: u64) -> Self {
+        Self::of(Length::By(generations))
+    }
+
+    /// Advances to this generation, which makes it safe to retry. A board past it is an error.
+    pub fn to(generation: u64) -> Self {
+        Self::of(Length::To(generation))
+    }
+
+    fn of(length: Length) -> Self {
+        Self {
+            length,
+            until_stable: false,
+            commit_every: engine::DEFAULT_COMMIT_INTERVAL,
+            depth: None,
+            band_rows: None,
+            stats: None,
+            snapshots: None,
+            cluster: None,
+        }
+    }
+
+    /// Stops early once the whole board is seen to repeat, with a period of up to 120. For the
+    /// exact generation, and any period, use [`Board::settle`].
+    pub fn until_stable(self) -> Self {
+        Self { until_stable: true, ..self }
+    }
+
+    /// The most work that a crash may cost. The default is a minute.
+    pub fn commit_every(self, commit_every: Duration) -> Self {
+        Self { commit_every, ..self }
+    }
+
+    /// Generations per pass, or 0 for the planner's choice. It changes no result.
+    pub fn depth(self, generations: u64) -> Self {
+        Self { depth: NonZeroU64::new(generations), ..self }
+    }
+
+    /// Rows per band, or 0 for the planner's choice. It changes no result.
+    pub fn band_rows(self, rows: u64) -> Self {
+        Self { band_rows: NonZeroU64::new(rows), ..self }
+    }
+
+    /// Hands `hear` the population and `columns` of each generation that is a multiple of `every`,
+    /// in order, from the one that the step starts at to the one that it ends at. An error from it
+    /// ends the step at the last commit. It takes the place of a [file](Self::stats_file).
+    pub fn stats(
+        self,
+        columns: &[Column],
+        every: u64,
+        hear: impl FnMut(&Sample) -> Result<()> + 'a,
+    ) -> Self {
+        let stats = Stats::Closure { columns: columns.into(), every, hear: Box::new(hear) };
+        Self { stats: Some(stats), ..self }
+    }
+
+    /// Writes statistics to a file, in place of a [closure](Self::stats).
+    pub fn stats_file(self, file: StatsFile) -> Self {
+        Self { stats: Some(Stats::File(file)), ..self }
+    }
+
+    /// Shows `take` the board at each generation that is a multiple of `every`. The board is
+    /// committed first, and waits, so a retry takes any snapshot that a kill cut short.
+    pub fn snapshots(self, every: u64, take: impl FnMut(&Board) -> Result<()> + 'a) -> Self {
+        Self { snapshots: Some((every, Box::new(take))), ..self }
+    }
+
+    /// Divides the work among the ranks of an MPI job, of which this process must be rank 0.
+    pub fn cluster(self, cluster: Cluster) -> Self {
+        Self { cluster: Some(cluster), ..self }
+    }
+
+    /// Refuses what cannot work, before a file is changed. No output may be one of `own_files`.
+    pub(super) fn check(&self, own_files: &[&Path], options: &Options) -> Result<()> {
+        Kernel::chosen()?;
+        match &self.stats {
+            Some(Stats::File(file)) => file.check(own_files, options),
+            _ => Ok(()),
+        }
+    }
+
+    /// Carries out a step that has been checked. `begin` comes when only the stepping is left.
+    pub(super) fn run(mut self, board: &mut Board, begin: &dyn Fn()) -> Result<Stepped> {
+        match self.cluster.take() {
+            Some(_) if board.path().is_none() => {
+                Err(board.refuse("a cluster needs a board file that every rank can open"))
+            }
+            Some(mut cluster) => cluster.lead(|team| self.lead(board, Some(team), begin)),
+            None => self.lead(board, None, begin),
+        }
+    }
+
+    fn lead(self, board: &mut Board, team: Option<&Team>, begin: &dyn Fn()) -> Result<Stepped> {
+        let Self { length, until_stable, commit_every, depth, band_rows, .. } = self;
+        let (options, kernel) = (board.options.clone(), Kernel::chosen()?);
+        let (store, context) = board.store()?;
+        let target = length.target(store.path(), store.info().generation)?;
+        if let Some(team) = team.filter(|_| store.info().generation < target) {
+            team.enlist(store)?;
+        }
+
+        let (mut sink, mut file): (Option<Box<dyn Sink>>, _) = (None, None);
+        match self.stats {
+            Some(Stats::Closure { columns, every, hear }) => {
+                let every = interval(every, "statistics")?;
+                sink = Some(Box::new(ClosureSink::new(&columns, every, hear)));
+            }
+            Some(Stats::File(stats)) => {
+                let (rows, monitor) =
+                    (stats.rows_up_to(target, &options)?, context.shared_monitor());
+                let opened =
+                    engine::StatsFile::open(&stats.path, rows.clone(), &store.info(), monitor);
+                sink = Some(Box::new(opened?));
+                file = Some((stats.path, rows));
+            }
+            None => {}
+        }
+        let every = self.snapshots.as_ref().map(|&(every, _)| interval(every, "snapshots"));
+        let mut take = self.snapshots.map(|(_, mut take)| {
+            let options = &options;
+            move |commit: &Snapshot| {
+                take(&Board::read_only(commit.reopened(), options, context.silenced()))
+            }
+        });
+        let snapshots = every.transpose()?.zip(take.as_mut());
+        let request = Request {
+            commit_every,
+            depth,
+            band_rows,
+            until_stable,
+            stats: sink.as_deref_mut().map(|sink| sink as _),
+            snapshots: snapshots.map(|(every, take)| engine::Snapshots { every, take }),
+            team,
+            ..Request::to(target)?
+        };
+
+        begin();
+        let outcome =
+            engine::run(store, request, context).map_err(|it| with_standing(it, store))?;
+        if outcome.stopped {
+            return Err(cancellation(store, target));
+        }
+        drop(sink);
+        if let Some((path, rows)) = file.filter(|_| store.info().generation < target) {
+            engine::StatsFile::end_early(&path, rows, &store.info(), context.shared_monitor())?;
+        }
+        Ok(Stepped { passes: outcome.passes, period: outcome.period, kernel: kernel.name() })
+    }
+}
+
+impl fmt::Debug for Step<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Step")
+            .field("length", &self.length)
+            .field("until_stable", &self.until_stable)
+            .finish_non_exhaustive()
+    }
+}
+
+impl Length {
+    /// The generation to reach, if the board at `path` can get there from `generation`.
+    pub fn target(self, path: &Path, generation: u64) -> Result<u64> {
+        match self {
+            Self::By(count) => engine::generation_after(path, generation, count),
+            Self::To(target) => engine::check_target(path, generation, target).map(|()| target),
+        }
+    }
+}
+
+impl Board {
+    /// Advances by `generations`, committing every minute and at the end. After an error or a
+    /// crash the file is its last commit; open it again to go on.
+    pub fn step(&mut self, generations: u64) -> Result<()> {
+        self.step_with(Step::by(generations)).map(drop)
+    }
+
+    /// Advances to `generation`, which makes it safe to retry. A board past it is an error.
+    pub fn step_to(&mut self, generation: u64) -> Result<()> {
+        self.step_with(Step::to(generation)).map(drop)
+    }
+
+    /// Advances as `step` says. If it is [cancelled](Options::cancel_when), what it has done is
+    /// committed, and the board can go on from there.
+    pub fn step_with(&mut self, step: Step) -> Result<Stepped> {
+        step.check(self.path().as_slice(), &self.options)?;
+        step.run(self, &|| {})
+    }
+
+    /// Steps until the board repeats, and finds exactly when that began and with what period.
+    ///
+    /// The board is left at the first multiple of six generations, from where it was, that is not
+    /// before the lifespan. If lifespan and period together are more than `max`, it has gone on by
+    /// `max`, and the result is `None`. Nothing is committed until the end, so after a crash or a
+    /// [cancellation](Options::cancel_when) the board is as it was.
+    ///
+    /// ```
+    /// use lifeband::{Board, Cells, Edge, NewBoard, Options, Point, Size};
+    ///
+    /// let plane = NewBoard::new(Size::new(3, 3)).edge(Edge::Grow);
+    /// let mut board = Board::in_memory(&plane, &Options::default())?;
+    /// let r_pentomino = Cells::from_rows(&[[0, 1, 1], [1, 1, 0], [0, 1, 0]])?;
+    /// board.write(Point::new(0, 0), &r_pentomino)?;
+    /// let settling = board.settle(10_000)?.expect("it settles in time");
+    /// assert_eq!((settling.lifespan, settling.period, settling.escaped), (1103, 2, 6));
+    /// # Ok::<(), lifeband::Error>(())
+    /// ```
+    pub fn settle(&mut self, max: u64) -> Result<Option<Settling>> {
+        let (store, context) = self.store()?;
+        settle::settle(store, max, context)
+    }
+}
+
+pub(super) fn interval(every: u64, what: &str) -> Result<NonZeroU64> {
+    NonZeroU64::new(every)
+        .ok_or_else(|| Error::usage(format_args!("{what} cannot be taken every 0 generations")))
+}
+
+fn with_standing(error: Error, board: &Store) -> Error {
+    if error.kind() != ErrorKind::Io || board.storage().is_scratch() {
+        return error;
+    }
+    error.noting(format_args!("the last commit stands, at generation {}", board.info().generation))
+}
+
+fn cancellation(board: &Store, target: u64) -> Error {
+    let (path, generation) = (board.path().display(), board.info().generation);
+    let pass = board.unfinished_pass().map_or(String::new(), |pass| {
+        format!(", with part of the way to {} kept too", generation + pass.depth)
+    });
+    Error::cancelled(format_args!("{path}: cancelled at generation {generation} of {target}{pass}"))
+}
