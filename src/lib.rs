@@ -52,10 +52,13 @@ mod turning;
 #[cfg(test)]
 mod testing;
 
+pub use analysis::census::{CellCounts, Census, ObjectCount};
+pub use analysis::picture::{Drawing, DrawingStyle};
 pub use api::{Board, Cells, Input, NewBoard, Options, Progress};
 pub use api::{Cluster, StatsFile, Step, Stepped};
+pub use api::{Comparison, DensityMap, Difference, Layout, Picture};
 pub use api::{Conversion, convert};
-pub use board::Info;
+pub use board::{Info, PlaceMode};
 pub use context::Unit;
 pub use engine::{Column, Sample};
 pub use error::{Error, ErrorKind, Result};

@@ -16,6 +16,7 @@ pub fn chosen_area(
     monitor: &dyn Monitor,
 ) -> Result<Rect> {
     let Some(rect) = rect else { return Ok(board.view()) };
+    check_rect(name, rect)?;
     let (topology, size) = (board.grid().topology(), board.info().size);
     let complaint = |relation: &str| {
         format!("{}: --rect {rect} {relation} the board, which is {size}", name.display())
@@ -32,4 +33,16 @@ pub fn chosen_area(
         None => {}
     }
     Ok(rect)
+}
+
+/// Refuses a rectangle that makes no sense on any board.
+pub fn check_rect(name: &Path, rect: Rect) -> Result<()> {
+    let fault = if rect.is_empty() {
+        "holds no cell"
+    } else if !rect.is_in_range() {
+        "reaches more than 2^60 from the origin"
+    } else {
+        return Ok(());
+    };
+    Err(Error::usage(format_args!("{}: rectangle {rect} {fault}", name.display())))
 }

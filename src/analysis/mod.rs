@@ -12,6 +12,6 @@ pub mod picture;
 #[cfg(test)]
 mod samples;
 
-pub use area::chosen_area;
-pub use difference::{Comparison, Difference};
+pub use area::{check_rect, chosen_area};
+pub use difference::Comparison;
 pub use picture::render_png;

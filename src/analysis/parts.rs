@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::bits::range_mask;
 use crate::board::{Entry, Lap, Snapshot};
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::orientation::Orientation;
 
@@ -65,7 +65,8 @@ pub fn live_bytes(board: &Snapshot, area: Rect) -> Result<u64> {
 }
 
 /// Visits `parts` on the job's threads, in no particular order. `fetch` sees each part somewhat
-/// earlier, to start the reads that `visit` will wait for.
+/// earlier, to start the reads that `visit` will wait for. A request to stop is heard between
+/// batches, on the caller's thread.
 pub fn visit_in_parallel(
     mut parts: impl Iterator<Item = Result<Part>>,
     context: &Context,
@@ -74,6 +75,9 @@ pub fn visit_in_parallel(
 ) -> Result<()> {
     let mut current: Vec<Part> = Vec::new();
     loop {
+        if context.monitor().stop_requested() {
+            return Err(Error::cancelled("cancelled while reading the board"));
+        }
         let next: Vec<Part> = parts.by_ref().take(BATCH_BLOCKS).collect::<Result<_>>()?;
         if current.is_empty() && next.is_empty() {
             return Ok(());

@@ -1,7 +1,7 @@
 //! An open board: where it comes from, what it is, and where its copies go.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Input, NewBoard, Options};
 use crate::board::{Destination, Info, Snapshot, Store};
@@ -22,8 +22,17 @@ use crate::geometry::Rect;
 ///
 /// Cells are read through memory maps. If a program that ignores the lock truncates the file in
 /// the middle of a read, the process gets SIGBUS.
+///
+/// # Rectangles
+///
+/// A census, a density map, a picture and a drawing are of a rectangle, or else of the whole board.
+/// Along an axis that has no end, the whole is as far as there are live cells. A rectangle may
+/// cross a seam, but not so far that it shows a cell twice. One that reaches past a dead edge gets
+/// a [warning](Options::on_warning), and one that misses the board is an error.
 pub struct Board {
     file: OpenFile,
+    /// The name and format of the input that its cells were read from, if any.
+    source: Option<(PathBuf, Format)>,
     pub(super) options: Options,
     pub(super) context: Context,
 }
@@ -90,6 +99,18 @@ impl Board {
         (!snapshot.storage().is_scratch()).then(|| snapshot.path())
     }
 
+    /// What to call it in a message: its file, or the input that it was read from.
+    pub fn name(&self) -> &Path {
+        self.source.as_ref().map_or(self.snapshot().path(), |(name, _)| name)
+    }
+
+    /// A hash of its size, rule, edge, generation and cells, made from its blocks' checksums. It
+    /// tells whether a change that failed was committed all the same. Compare it only for one file,
+    /// and within one version of lifeband.
+    pub fn fingerprint(&self) -> Result<u64> {
+        self.snapshot().fingerprint(&self.info())
+    }
+
     /// A nameless copy that can be changed. It is in memory if this board is, and otherwise in the
     /// scratch directory.
     pub fn copy(&self) -> Result<Self> {
@@ -126,11 +147,30 @@ impl Board {
     }
 
     pub(super) fn writable(store: Store, options: &Options, context: Context) -> Self {
-        Self { file: OpenFile::Writable(Box::new(store)), options: options.clone(), context }
+        Self {
+            file: OpenFile::Writable(Box::new(store)),
+            source: None,
+            options: options.clone(),
+            context,
+        }
     }
 
     pub(super) fn read_only(snapshot: Snapshot, options: &Options, context: Context) -> Self {
-        Self { file: OpenFile::ReadOnly(Box::new(snapshot)), options: options.clone(), context }
+        Self {
+            file: OpenFile::ReadOnly(Box::new(snapshot)),
+            source: None,
+            options: options.clone(),
+            context,
+        }
+    }
+
+    pub(super) fn read_from(self, input: &Input) -> Self {
+        Self { source: Some((input.file.name().into(), input.format())), ..self }
+    }
+
+    /// The format that its cells came in.
+    pub(super) fn format(&self) -> Format {
+        self.source.as_ref().map_or(Format::Board, |&(_, format)| format)
     }
 
     /// Its last commit.
@@ -153,7 +193,7 @@ impl Board {
     }
 
     pub(super) fn refuse(&self, cause: impl fmt::Display) -> Error {
-        Error::usage(format_args!("{}: {cause}", self.snapshot().path().display()))
+        Error::usage(format_args!("{}: {cause}", self.name().display()))
     }
 }
 

@@ -37,10 +37,20 @@ impl Input {
         self.file.board_path().is_some()
     }
 
+    /// Whether `path` leads to it, under whatever name.
+    pub fn is_at(&self, path: impl AsRef<Path>) -> bool {
+        self.file.is_at(path.as_ref())
+    }
+
+    /// Refuses now, before any long work, an output whose format is unknown or cannot be written.
+    pub fn check_output(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.options.output(path.as_ref(), self.format()).map(drop)
+    }
+
     /// Its cells, as [`Board::load`] gives them.
     pub fn load(&self) -> Result<Board> {
         let context = self.options.context()?;
-        Ok(Board::read_only(self.file.load(&context)?, &self.options, context))
+        Ok(Board::read_only(self.file.load(&context)?, &self.options, context).read_from(self))
     }
 
     /// Its cells, as [`Board::import`] gives them.
@@ -53,7 +63,7 @@ impl Input {
             }
             _ => self.file.import(&Reshape::default(), Destination::Scratch, &context)?,
         };
-        Ok(Board::writable(store, &self.options, context))
+        Ok(Board::writable(store, &self.options, context).read_from(self))
     }
 }
 

@@ -91,8 +91,8 @@ impl Options {
         self
     }
 
-    /// Is asked often, from any thread, while a board steps or settles. Once it says yes it should
-    /// keep to that until the call returns, with an error that
+    /// Is asked often, from any thread, while a board steps, settles or is looked at. Once it
+    /// says yes it should keep to that until the call returns, with an error that
     /// [is cancelled](crate::Error::is_cancelled).
     ///
     /// Stepping first commits what it has done. Settling leaves the board as it was.

@@ -1,6 +1,8 @@
 //! Putting the cells of one board onto another.
 
 use std::collections::BTreeSet;
+use std::fmt::{self, Display};
+use std::str::FromStr;
 
 use super::{
     BlockId, BlockShape, Destination, Entry, Facts, Grid, Header, Lap, Snapshot, Store, Transaction,
@@ -14,15 +16,38 @@ use crate::rule::Rule;
 use crate::turning::Excerpt;
 
 /// How a pattern combines with the cells under it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum PlaceMode {
-    /// Add the pattern's live cells
+    /// Adds the pattern's live cells.
     #[default]
     Or,
-    /// Flip the cells under the pattern's live cells
+    /// Flips the cells under the pattern's live cells.
     Xor,
-    /// Replace the pattern's whole rectangle, dead cells too
+    /// Replaces the pattern's whole rectangle, dead cells too.
     Copy,
+}
+
+impl Display for PlaceMode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Or => "or",
+            Self::Xor => "xor",
+            Self::Copy => "copy",
+        })
+    }
+}
+
+/// Reads `or`, `xor` or `copy`, in any case.
+impl FromStr for PlaceMode {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let is_named = |mode: &Self| mode.to_string().eq_ignore_ascii_case(text);
+        [Self::Or, Self::Xor, Self::Copy].into_iter().find(is_named).ok_or_else(|| {
+            Error::usage(format_args!("unknown mode {text:?}: expected or, xor or copy"))
+        })
+    }
 }
 
 /// A rectangle of this board, and how the pattern is moved to fill it.
@@ -95,7 +120,7 @@ impl Store {
         if topology.walls(live).is_some() {
             return Err(refuse(format!(
                 "the pattern does not fit: its live cells would cover {live}, past the dead edge \
-                 of this {size} board; choose another --at"
+                 of this {size} board; choose another place"
             )));
         }
         if topology.overlaps_itself(target) {

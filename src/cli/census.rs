@@ -5,11 +5,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::{Exit, Job, info};
-use crate::analysis::census::{Census, MAX_SIDE, ObjectCount, common_name, take_census};
-use crate::analysis::chosen_area;
-use crate::error::{Error, Result};
-use crate::geometry::Rect;
-use crate::rule::Rule;
+use crate::{Census, ObjectCount, Rect, Result};
 
 /// Count the still lifes, oscillators and spaceships, most frequent first
 ///
@@ -32,31 +28,21 @@ pub struct Args {
 }
 
 pub fn run(args: Args, job: &Job) -> Result<Exit> {
-    let input = job.input(&args.input)?;
-    let board = input.load(&job.context)?;
-    let rule = board.info().rule;
-    if rule.has_b0() {
-        let cause = format!(
-            "under the B0 rule {rule} empty space comes alive, so no object stands alone and there \
-             is no census to take"
-        );
-        return Err(Error::data(input.name(), cause));
-    }
-    let area = chosen_area(&board, input.name(), args.rect, job.context.monitor())?;
-    let census = take_census(&board, area, &job.context)?;
+    let board = job.open(&args.input)?.load()?;
+    let census = board.census(args.rect)?;
     if job.flags.json {
         let mut json = info::to_json(&board.info());
         json["rect"] = args.rect.map(info::rect_to_json).into();
-        add_to_json(&census, rule, &mut json);
+        add_to_json(&census, &mut json);
         job.print(json)?;
     } else {
-        job.print(table(&census, rule) + &summary(&census))?;
+        job.print(table(&census) + &summary(&census))?;
     }
     Ok(Exit::Done)
 }
 
-fn add_to_json(census: &Census, rule: Rule, json: &mut Value) {
-    let object = |ObjectCount { code, count }: &ObjectCount| json!({ "code": code, "name": common_name(code, rule), "count": count });
+fn add_to_json(census: &Census, json: &mut Value) {
+    let object = |ObjectCount { code, name, count, .. }: &ObjectCount| json!({ "code": code, "name": name, "count": count });
     json["objects"] = census.objects.iter().map(object).collect();
     json["total"] = census.total().into();
     json["unlisted"] = census.unlisted.into();
@@ -69,25 +55,25 @@ fn add_to_json(census: &Census, rule: Rule, json: &mut Value) {
 }
 
 /// The codes come last, since they can be of any length.
-fn table(census: &Census, rule: Rule) -> String {
+fn table(census: &Census) -> String {
     let Some(commonest) = census.objects.first() else { return String::new() };
-    let name_of = |code| common_name(code, rule).unwrap_or("-");
+    let name_of = |object: &ObjectCount| object.name.unwrap_or("-");
     let count_width = commonest.count.to_string().len().max("count".len());
-    let names = census.objects.iter().map(|object| name_of(&object.code).len());
+    let names = census.objects.iter().map(|object| name_of(object).len());
     let name_width = names.fold("name".len(), usize::max);
     let line = |count: &str, share: &str, name: &str, code: &str| {
         format!("{count:>count_width$}  {share:>8}  {name:name_width$}  {code}\n")
     };
     let total = census.total() as f64;
-    let rows = census.objects.iter().map(|ObjectCount { code, count }| {
+    let rows = census.objects.iter().map(|object @ ObjectCount { code, count, .. }| {
         let share = format!("{:.3}%", *count as f64 / total * 100.0);
-        line(&count.to_string(), &share, name_of(code), code)
+        line(&count.to_string(), &share, name_of(object), code)
     });
     line("count", "share", "name", "apgcode") + &rows.collect::<String>() + "\n"
 }
 
 fn summary(census: &Census) -> String {
-    let Census { objects, unlisted, cells } = census;
+    let Census { objects, unlisted, cells, .. } = census;
     let mut lines = vec![format!(
         "{} of {}, in {} of {}",
         counted(census.total(), "object"),
@@ -96,7 +82,8 @@ fn summary(census: &Census) -> String {
         counted(cells.population(), "live cell"),
     )];
     let too_large = format!(
-        "in groups over {MAX_SIDE} cells across or that wrap round the torus, too large to judge"
+        "in groups over {} cells across or that wrap round the torus, too large to judge",
+        Census::MAX_GROUP_SIDE
     );
     let remarks = [
         (*unlisted, "object", "of further kinds, too many to list"),

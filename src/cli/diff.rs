@@ -6,13 +6,9 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::{Exit, Job, info};
-use crate::analysis::{Comparison, Difference};
-use crate::board::{Destination, Info, Snapshot, Store};
-use crate::error::{Error, Result};
-use crate::files::OutputFile;
-use crate::formats::{Format, Output};
-use crate::geometry::{Point, Rect};
-use crate::rule::Rule;
+use crate::{
+    Board, Difference, Edge, Error, ErrorKind, Format, Info, Point, Rect, Result, Rule, process,
+};
 
 /// Count the cells that differ between two boards or patterns; exit 1 if any do
 ///
@@ -44,157 +40,113 @@ pub struct Args {
     align: bool,
 }
 
-/// One of the two inputs.
-struct Operand<'a> {
-    name: &'a Path,
-    format: Format,
-    board: Snapshot,
-}
-
 pub fn run(args: Args, job: &Job) -> Result<Exit> {
     let is_piped = |path: &Path| path == Path::new("-");
     if is_piped(&args.a) && is_piped(&args.b) {
-        return Err(Error::usage("only one of the two inputs can be standard input"));
+        return Err(Error::new(
+            ErrorKind::Usage,
+            "only one of the two inputs can be standard input",
+        ));
     }
-    let output_is_piped = args.output.as_deref().is_some_and(OutputFile::is_stdout);
+    let output_is_piped = args.output.as_deref().is_some_and(process::is_stdout);
     if output_is_piped && job.flags.json {
-        return Err(Error::usage("-o - and --json cannot share standard output"));
+        return Err(Error::new(ErrorKind::Usage, "-o - and --json cannot share standard output"));
     }
-    let inputs = [job.input(&args.a)?, job.input(&args.b)?];
-    let output = args.output.as_deref().map(|path| {
+    let inputs = [job.open(&args.a)?, job.open(&args.b)?];
+    if let Some(path) = &args.output {
         job.protect_from(path, &[&args.a, &args.b])?;
-        Output::new(path, job.flags.output_format, inputs[0].format())
-    });
-    let output = output.transpose()?;
-    let [a, b] = &inputs;
-    let a = Operand { name: a.name(), format: a.format(), board: a.load(&job.context)? };
-    let b = Operand { name: b.name(), format: b.format(), board: b.load(&job.context)? };
+        inputs[0].check_output(path)?;
+    }
+    let (a, b) = (inputs[0].load()?, inputs[1].load()?);
 
-    let mut comparison = Comparison { rect: args.rect, ..Comparison::new(&a.board, &b.board) };
-    if args.align {
-        comparison.offset = alignment(&a, &b).unwrap_or_default();
-    }
-    if let Some(rect) = args.rect {
-        check_rect(rect, &a, &b)?;
-    }
-    warn_of_mismatches(&a, &b, args.align, job);
-    let difference = comparison.measure(&job.context)?;
-    if difference.is_some() && !args.align && args.rect.is_none() {
+    let comparison = a.compare(&b).rect(args.rect);
+    let comparison = if args.align { comparison.aligned() } else { comparison };
+    warn_of_mismatches([(&a, inputs[0].format()), (&b, inputs[1].format())], args.align, job);
+    let difference = comparison.measure()?;
+    if difference.cells > 0 && !args.align && args.rect.is_none() {
         point_out_a_shift(&a, &b, job)?;
     }
 
-    let (json, summary) = describe(difference, comparison, &a, &b)?;
-    let pending = output.map(|output| {
-        let goes_straight = output.format() == Format::Board;
-        let place = if goes_straight { job.new_board(output.path()) } else { Destination::Scratch };
-        comparison.to_board(place, &job.context).map(|board| (board, output))
+    let (json, summary) = describe(difference, comparison.offset(), &a, &b)?;
+    let told = args.output.map(|path| comparison.save(path)).transpose().and_then(|_| {
+        if !output_is_piped {
+            return job.report(json, summary);
+        }
+        job.console.end_task();
+        if !job.flags.quiet {
+            job.console.say(&summary);
+        }
+        Ok(())
     });
-    let pending = pending.transpose()?;
-
-    let told =
-        pending.map_or(Ok(()), |(board, output)| deliver(board, &output, job)).and_then(|()| {
-            if !output_is_piped {
-                return job.report(json, summary);
-            }
-            job.console.end_task();
-            if !job.flags.quiet {
-                job.console.say(&summary);
-            }
-            Ok(())
-        });
     match told {
         // The verdict matters more than a closed pipe.
         Err(error) if error.io_kind() != Some(io::ErrorKind::BrokenPipe) => Err(error),
-        _ => Ok(if difference.is_some() { Exit::Different } else { Exit::Done }),
+        _ => Ok(if difference.cells > 0 { Exit::Different } else { Exit::Done }),
     }
 }
 
-/// What moves the bounding box of `b` onto that of `a`, if both have one.
-fn alignment(a: &Operand, b: &Operand) -> Option<Point> {
-    let (a, b) = (a.board.info().bbox?, b.board.info().bbox?);
-    Some(Point::new(a.x - b.x, a.y - b.y))
-}
-
-/// A rectangle that misses both boards would always compare equal, and so hide a mistake.
-fn check_rect(rect: Rect, a: &Operand, b: &Operand) -> Result<()> {
-    let misses = |side: &Operand| side.board.info().surface().clip(rect).is_none();
-    if misses(a) && misses(b) {
-        let (a, b) = (a.name.display(), b.name.display());
-        return Err(Error::usage(format_args!("--rect {rect} lies outside both {a} and {b}")));
-    }
-    Ok(())
-}
-
-fn warn_of_mismatches(a: &Operand, b: &Operand, is_aligned: bool, job: &Job) {
+fn warn_of_mismatches([a, b]: [(&Board, Format); 2], is_aligned: bool, job: &Job) {
     // Most formats state neither a rule nor a generation, and their defaults are no evidence.
-    let facts = |side: &Operand| {
-        let Info { size, rule, joining, generation, .. } = side.board.info();
-        let is_board = side.format == Format::Board;
+    let facts = |(board, format): (&Board, Format)| {
+        let Info { size, rule, edge, generation, .. } = board.info();
+        let is_board = format == Format::Board;
+        let is_endless = matches!(edge, Edge::Grow | Edge::Tube | Edge::Strip);
         [
-            ("size", (!joining.is_endless() && !is_aligned).then(|| size.to_string())),
+            ("size", (!is_endless && !is_aligned).then(|| size.to_string())),
             ("rule", (is_board || rule != Rule::default()).then(|| rule.to_string())),
             ("generation", (is_board || generation > 0).then(|| generation.to_string())),
         ]
     };
     for ((fact, of_a), (_, of_b)) in facts(a).into_iter().zip(facts(b)) {
         if let Some((of_a, of_b)) = of_a.zip(of_b).filter(|(of_a, of_b)| of_a != of_b) {
-            let (a, b) = (a.name.display(), b.name.display());
-            job.context.monitor().warn(&format!("{a} has {fact} {of_a}, but {b} has {of_b}"));
+            let (a, b) = (a.0.name().display(), b.0.name().display());
+            job.console.warn(&format!("{a} has {fact} {of_a}, but {b} has {of_b}"));
         }
     }
 }
 
 /// Matrices and most pattern files do not say where they lie, which is the usual reason why two
 /// files of one pattern differ. But a spaceship that has moved does differ, so this only tells.
-fn point_out_a_shift(a: &Operand, b: &Operand, job: &Job) -> Result<()> {
-    let outline = |Info { population, bbox, .. }| (population, bbox.map(Rect::size));
-    let is_alike = outline(a.board.info()) == outline(b.board.info());
-    let Some(offset) = alignment(a, b).filter(|&by| is_alike && by != Point::default()) else {
-        return Ok(());
-    };
-    if (Comparison { offset, ..Comparison::new(&a.board, &b.board) })
-        .measure(&job.context)?
-        .is_none()
-    {
-        job.context.monitor().warn(&format!(
+fn point_out_a_shift(a: &Board, b: &Board, job: &Job) -> Result<()> {
+    let outline =
+        |Info { population, bbox, .. }| (population, bbox.map(|it| (it.width, it.height)));
+    let aligned = a.compare(b).aligned();
+    let (is_alike, offset) = (outline(a.info()) == outline(b.info()), aligned.offset());
+    if is_alike && offset != Point::default() && aligned.measure()?.cells == 0 {
+        job.console.warn(&format!(
             "{} is the pattern of {} moved by {}; --align ignores position",
-            b.name.display(),
-            a.name.display(),
+            b.name().display(),
+            a.name().display(),
             Point::new(-offset.x, -offset.y)
         ));
     }
     Ok(())
 }
 
-/// Makes `output` of a board that is either staged under that name or a scratch one.
-fn deliver(mut board: Store, output: &Output, job: &Job) -> Result<()> {
-    if output.format() != Format::Board {
-        return output.export(&board, None, &job.context);
-    }
-    board.publish()
-}
-
 /// The result as JSON and in words.
 fn describe(
-    difference: Option<Difference>,
-    comparison: Comparison,
-    a: &Operand,
-    b: &Operand,
+    difference: Difference,
+    offset: Point,
+    a: &Board,
+    b: &Board,
 ) -> Result<(serde_json::Value, String)> {
+    let Difference { cells, bbox, first, .. } = difference;
     let point_to_json = |Point { x, y }| json!([x, y]);
     let json = json!({
-        "differing": difference.map_or(0, |found| found.cells),
-        "bbox": difference.map(|found| info::rect_to_json(found.bbox)),
-        "first": difference.map(|found| point_to_json(found.first)),
-        "offset": point_to_json(comparison.offset),
+        "differing": cells,
+        "bbox": bbox.map(info::rect_to_json),
+        "first": first.map(point_to_json),
+        "offset": point_to_json(offset),
     });
-    let Some(Difference { cells, bbox, first }) = difference else {
+    let Some((bbox, first)) = bbox.zip(first) else {
         return Ok((json, "0 cells differ".into()));
     };
-    let cell = Rect::new(first.x, first.y, 1, 1);
-    let is_in_a = a.board.grid().extent().contains(cell) && a.board.read_rect(cell)?.get(0, 0);
-    let place =
-        format!("{first}, alive only in {}", if is_in_a { a.name } else { b.name }.display());
+    let is_in_a = match a.get(first) {
+        // It lies beyond the sides of A.
+        Err(error) if error.kind() == ErrorKind::Usage => false,
+        alive => alive?,
+    };
+    let place = format!("{first}, alive only in {}", if is_in_a { a } else { b }.name().display());
     let summary = match cells {
         1 => format!("1 cell differs: {place}"),
         _ => format!("{cells} cells differ, within rectangle {bbox}; the first is {place}"),

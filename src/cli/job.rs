@@ -100,6 +100,12 @@ impl Job {
         Input::open(path, self.flags.input_format, &self.context)
     }
 
+    /// Opens an INPUT argument, to load as a board.
+    pub fn open(&self, path: &Path) -> Result<crate::Input> {
+        signals::blame_bus_errors_on(path);
+        crate::Input::open(path, &self.options)
+    }
+
     /// Where a new board called `path` goes. It replaces a file only under `--force`.
     pub fn new_board<'a>(&self, path: &'a Path) -> Destination<'a> {
         Destination::Named(path, self.replace())

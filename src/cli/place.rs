@@ -1,14 +1,10 @@
 //! `lifeband place`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::standing::{self, Advice};
 use super::{Exit, Job, info, signals};
-use crate::board::{Info, PlaceMode, Snapshot, Store};
-use crate::context::Silent;
-use crate::error::{Error, Result};
-use crate::geometry::Point;
-use crate::rule::Rule;
+use crate::{Board, Error, ErrorKind, Info, PlaceMode, Point, Result};
 
 /// Put a pattern onto a board, in place
 ///
@@ -31,50 +27,66 @@ pub struct Args {
 
     /// How the pattern combines with the cells under it
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    mode: PlaceMode,
+    mode: Mode,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Mode {
+    /// Add the pattern's live cells
+    #[default]
+    Or,
+    /// Flip the cells under the pattern's live cells
+    Xor,
+    /// Replace the pattern's whole rectangle, dead cells too
+    Copy,
+}
+
+impl From<Mode> for PlaceMode {
+    fn from(mode: Mode) -> Self {
+        match mode {
+            Mode::Or => Self::Or,
+            Mode::Xor => Self::Xor,
+            Mode::Copy => Self::Copy,
+        }
+    }
 }
 
 pub fn run(Args { board: path, pattern, at, mode }: Args, job: &Job) -> Result<Exit> {
-    let context = &job.context;
     if path.as_os_str() == "-" {
-        return Err(Error::usage("the board is changed in place, so it needs a file name, not -"));
+        let cause = "the board is changed in place, so it needs a file name, not -";
+        return Err(Error::new(ErrorKind::Usage, cause));
     }
     signals::blame_bus_errors_on(&path);
-    let input = job.input(&pattern)?;
-    let (is_own_pattern, cells) = (input.is_at(&path), input.load_with_margins(context)?);
-    let mut board = Store::open(&path, context)?;
+    let (input, mode) = (job.open(&pattern)?, PlaceMode::from(mode));
+    let (is_own_pattern, cells) = (input.is_at(&path), input.load_pattern()?);
+    let mut board = Board::open(&path, &job.options)?;
     let result = if mode == PlaceMode::Xor || is_own_pattern {
-        change_once(board, |board| board.place(&cells, at, mode, context))?
+        change_once(board, &path, job, |board| board.place(&cells, at, mode))?
     } else {
-        board.place(&cells, at, mode, context)?;
+        board.place(&cells, at, mode)?;
         board.info()
     };
-
-    let meant_for = cells.info().rule;
-    // Most formats state no rule, and then read as Life.
-    if meant_for != result.rule && meant_for != Rule::LIFE {
-        let (pattern, rule) = (input.name().display(), result.rule);
-        context
-            .monitor()
-            .warn(&format!("{pattern}: its rule is {meant_for}; the board keeps {rule}"));
-    }
     let summary = format_args!("{}: {}", path.display(), info::summary(&result));
     job.report(info::to_json(&result), summary)?;
     Ok(Exit::Done)
 }
 
 /// Makes a change that must not be repeated, and keeps the advice true meanwhile.
-fn change_once(mut board: Store, change: impl FnOnce(&mut Store) -> Result<()>) -> Result<Info> {
-    let fingerprint = |board: &Snapshot| board.fingerprint(&board.info());
-    let (path, before) = (board.path().to_owned(), fingerprint(&board)?);
+fn change_once(
+    mut board: Board,
+    path: &Path,
+    job: &Job,
+    change: impl FnOnce(&mut Board) -> Result<()>,
+) -> Result<Info> {
+    let before = board.fingerprint()?;
     // A stop midway could not tell on which side of the commit it fell.
     signals::wait_for_commit(true);
     standing::advise(Advice::CheckFirst);
     if let Err(error) = change(&mut board) {
         // A commit that failed may still have reached the file.
         drop(board);
-        let after = Snapshot::open(&path, &Silent).and_then(|it| fingerprint(&it));
-        if after.is_ok_and(|after| after == before) {
+        let after = Board::watch(path, &job.options.clone().on_warning(|_| ()));
+        if after.and_then(|it| it.fingerprint()).is_ok_and(|after| after == before) {
             standing::advise(Advice::Repeat);
         }
         return Err(error);

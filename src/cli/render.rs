@@ -1,20 +1,15 @@
 //! `lifeband render`.
 
 use std::io::{self, IsTerminal};
+use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Exit, Job, info};
-use crate::analysis::chosen_area;
-use crate::analysis::picture::{Frame, Subject, Transition, write_png};
-use crate::board::Store;
-use crate::engine;
-use crate::error::{Error, Result};
-use crate::files::OutputFile;
-use crate::geometry::Rect;
+use crate::{Error, ErrorKind, Format, Layout, Picture, Rect, Result, process};
 
-/// Draw a board, or a rectangle of it, as a PNG
+/// Draw a board, or a rectangle of it, as a PNG or as a map of its density
 ///
 /// Zoomed in, each cell is a crisp square. Zoomed out, colour is density: indigo for a trace of
 /// life, blue to green for ash (about 3%), then yellow and white. A colour means the same density
@@ -23,13 +18,14 @@ use crate::geometry::Rect;
 #[command(after_help = "Examples:
   lifeband render soup.board soup.png
   lifeband render soup.board detail.png --rect 5000,5000,320,180 --width 1920
-  lifeband render data/gosper-gun.rle gun.png --two-bit")]
+  lifeband render data/gosper-gun.rle gun.png --two-bit
+  lifeband render soup.board map.npy --cell 64")]
 pub struct Args {
     /// A board, a file in any supported format, or - for standard input
     input: PathBuf,
 
-    /// The PNG file to write, or - for standard output
-    #[arg(value_name = "OUT.png")]
+    /// The PNG file to write, with --cell a .npy or .csv file, or - for standard output
+    #[arg(value_name = "OUTPUT")]
     output: PathBuf,
 
     /// Draw only this rectangle; it may cross the seam of a torus
@@ -43,71 +39,78 @@ pub struct Args {
     /// Colour each cell by what the next generation does: white survives, blue is born, orange dies
     #[arg(long)]
     two_bit: bool,
+
+    /// Write numbers in place of a picture: the live cells in each square of N by N
+    #[arg(long, value_name = "N", conflicts_with_all = ["width", "two_bit"])]
+    cell: Option<NonZeroU64>,
 }
 
-pub fn run(args: Args, job: &Job) -> Result<Exit> {
-    let Args { input, output: path, rect, width, two_bit } = args;
-    let refuse = |cause: &str| Error::usage(format_args!("{}: {cause}", path.display()));
-    let is_piped = OutputFile::is_stdout(&path);
+pub fn run(
+    Args { input, output: path, rect, width, two_bit, cell }: Args,
+    job: &Job,
+) -> Result<Exit> {
     job.protect_from(&path, &[&input])?;
-    check_output(&path, job).map_err(refuse)?;
+    check_output(&path, cell.is_some(), job).map_err(|cause| {
+        Error::new(ErrorKind::Usage, format_args!("{}: {cause}", path.display()))
+    })?;
 
-    let context = &job.context;
-    let input = job.input(&input)?;
-    let board = input.load(context)?;
-    let output = OutputFile::create(&path)?;
-    let mut view = chosen_area(&board, input.name(), rect, context.monitor())?;
-    // The whole of an infinite board includes the births just outside its live cells.
-    let may_widen = rect.is_none() && board.grid().topology().is_endless();
-    let widened = if may_widen { board.info().surface().around(view.inflated(1)) } else { view };
-    let transition = two_bit
-        .then(|| {
-            let advance = |next: &mut Store| engine::advance(next, 1, context);
-            Transition::new(&board, widened, context, advance)
-        })
-        .transpose()?;
-    if let Some(transition) = transition.as_ref().filter(|_| may_widen) {
-        view = view.union(transition.changed_area());
-    }
-
-    let frame = Frame::for_png(view, width).map_err(|cause| refuse(&cause))?;
-    let subject = transition.as_ref().map_or(Subject::Cells(&board), Subject::TwoBit);
-    write_png(subject, &frame, output, context)?;
-    if !is_piped {
-        report(&path, &frame, job)?;
+    let board = job.open(&input)?.load()?;
+    let (json, summary) = match cell.map(NonZeroU64::get) {
+        Some(cell) => describe_map(board.save_density(&path, rect, cell)?, cell),
+        None => {
+            let picture = Picture::default().rect(rect).width(width).two_bit(two_bit);
+            describe_picture(board.save_picture(&path, &picture)?)
+        }
+    };
+    if !process::is_stdout(&path) {
+        job.report(json, format_args!("{}: {summary}", path.display()))?;
     }
     Ok(Exit::Done)
 }
 
-fn check_output(path: &Path, job: &Job) -> Result<(), &'static str> {
-    let is_piped = OutputFile::is_stdout(path);
+fn check_output(path: &Path, is_map: bool, job: &Job) -> Result<(), &'static str> {
+    let (is_piped, format) = (process::is_stdout(path), job.flags.output_format);
+    let is_shown = is_piped && io::stdout().is_terminal();
     let is_misnamed = path.extension().is_some_and(|it| !it.eq_ignore_ascii_case("png"));
-    if is_misnamed || job.flags.output_format.is_some() {
-        Err("render writes only PNG, so end the name with .png; `lifeband convert` writes the rest")
-    } else if is_piped && io::stdout().is_terminal() {
+    if !is_map && (is_misnamed || format.is_some()) {
+        Err(
+            "render writes only PNG, so end the name with .png; --cell N writes a density map, and \
+             `lifeband convert` the cells",
+        )
+    } else if is_shown && !is_map {
         Err("a PNG is not sent to a terminal; name a file, or use `lifeband show`")
+    } else if is_shown && format == Some(Format::Npy) {
+        Err("a .npy file is not sent to a terminal; name a file, or use --output-format csv")
     } else if is_piped && job.flags.json {
-        Err("the picture and --json cannot share standard output")
+        Err("the output and --json cannot share standard output")
     } else {
         Ok(())
     }
 }
 
-fn report(path: &Path, frame: &Frame, job: &Job) -> Result<()> {
-    let (view, pixels) = (frame.view(), frame.pixels());
-    let scale = if frame.shows_every_cell() {
-        format!("each cell is {} pixels", frame.cell_in_pixels())
-    } else {
-        format!("each pixel is {} cells", frame.pixel_in_cells())
+fn describe_picture(layout @ Layout { rect, size, .. }: Layout) -> (Value, String) {
+    let cells_per_pixel =
+        [rect.width as f64 / size.width as f64, rect.height as f64 / size.height as f64];
+    let in_tenths = |sides: [f64; 2]| {
+        let [across, down] = sides.map(|side| (side * 10.0).round() / 10.0);
+        format!("{across}x{down}")
     };
-    let json = json!({
-        "width": pixels.width,
-        "height": pixels.height,
-        "rect": info::rect_to_json(view),
-        "cells_per_pixel": frame.cells_per_pixel(),
-    });
-    job.report(
-        json,
-        format_args!("{}: {pixels} pixels of rectangle {view}; {scale}", path.display()),
-    )
+    let scale = if size.width >= rect.width && size.height >= rect.height {
+        format!("each cell is {} pixels", in_tenths(cells_per_pixel.map(f64::recip)))
+    } else {
+        format!("each pixel is {} cells", in_tenths(cells_per_pixel))
+    };
+    let mut json = layout_to_json(layout);
+    json["cells_per_pixel"] = cells_per_pixel.into();
+    (json, format!("{size} pixels of rectangle {rect}; {scale}"))
+}
+
+fn describe_map(layout @ Layout { rect, size, .. }: Layout, cell: u64) -> (Value, String) {
+    let mut json = layout_to_json(layout);
+    json["cell"] = cell.into();
+    (json, format!("{size} squares of rectangle {rect}; each square is {cell}x{cell} cells"))
+}
+
+fn layout_to_json(Layout { rect, size, .. }: Layout) -> Value {
+    json!({ "width": size.width, "height": size.height, "rect": info::rect_to_json(rect) })
 }

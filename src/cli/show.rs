@@ -5,10 +5,7 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use super::{Exit, Job, info, text};
-use crate::analysis::chosen_area;
-use crate::analysis::picture::{Drawing, Style};
-use crate::error::Result;
-use crate::geometry::{Point, Rect, Size};
+use crate::{Drawing, DrawingStyle, Point, Rect, Result, Size};
 
 /// The screen that is assumed when the output is not a terminal.
 const PAGE: Size = Size::new(102, 106);
@@ -35,36 +32,33 @@ pub struct Args {
 }
 
 pub fn run(args: Args, job: &Job) -> Result<Exit> {
-    let input = job.input(&args.input)?;
-    let board = input.load(&job.context)?;
-    let view = chosen_area(&board, input.name(), args.rect, job.context.monitor())?;
-    let style = if job.flags.json { Style::Ascii } else { style() };
-    let drawing = (!view.is_empty())
-        .then(|| Drawing::new(&board, view, room(), style, &job.context))
-        .transpose()?;
+    let board = job.open(&args.input)?.load()?;
+    let style = if job.flags.json { DrawingStyle::Ascii } else { style() };
+    let drawing = board.drawing(args.rect, room(), style)?;
 
     if job.flags.json {
         let mut json = info::to_json(&board.info());
-        json["rect"] = drawing.as_ref().map(|_| info::rect_to_json(view)).into();
+        json["rect"] = drawing.as_ref().map(|it| info::rect_to_json(it.rect)).into();
         json["cells_per_character"] = drawing.as_ref().map(|it| it.cells_per_character).into();
         json["lines"] = drawing.map(|it| it.lines).unwrap_or_default().into();
         job.print(json)?;
     } else {
-        let picture = drawing.map_or("no live cells".into(), |it| bordered(&it, view, style));
+        let picture = drawing.map_or("no live cells".into(), |it| bordered(&it, style));
         let heading = info::summary(&board.info());
-        let name = text::printable(input.name().display());
+        let name = text::printable(board.name().display());
         job.print(format_args!("{name}: {heading}\n{picture}"))?;
     }
     Ok(Exit::Done)
 }
 
 /// The drawing in a border that carries the coordinates of its first and last cells.
-fn bordered(drawing: &Drawing, view: Rect, style: Style) -> String {
+fn bordered(drawing: &Drawing, style: DrawingStyle) -> String {
     let [top_left, top_right, bottom_left, bottom_right, side, rule] = match style {
-        Style::Ascii => ["+", "+", "+", "+", "|", "-"],
-        Style::Blocks | Style::Colour => ["┌", "┐", "└", "┘", "│", "─"],
+        DrawingStyle::Ascii => ["+", "+", "+", "+", "|", "-"],
+        _ => ["┌", "┐", "└", "┘", "│", "─"],
     };
-    let corners = [view.corner(), Point::new(view.right() - 1, view.bottom() - 1)];
+    let Rect { x, y, width, height } = drawing.rect;
+    let corners = [Point::new(x, y), Point::new(x + width as i64 - 1, y + height as i64 - 1)];
     let [first, last] = corners.map(|corner| format!(" {corner} "));
     let filler = |taken: usize| rule.repeat(drawing.width - taken);
     let (top, bottom) = if first.len().max(last.len()) <= drawing.width {
@@ -98,16 +92,16 @@ fn room() -> Size {
     )
 }
 
-fn style() -> Style {
+fn style() -> DrawingStyle {
     let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(variable);
     let has_unicode = locale.is_none_or(|name| name.to_lowercase().contains("utf"));
     let is_dumb = variable("TERM").is_none_or(|name| name == "dumb");
     if !io::stdout().is_terminal() || is_dumb || !has_unicode {
-        Style::Ascii
+        DrawingStyle::Ascii
     } else if variable("NO_COLOR").is_some() {
-        Style::Blocks
+        DrawingStyle::Blocks
     } else {
-        Style::Colour
+        DrawingStyle::Colour
     }
 }
 

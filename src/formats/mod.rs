@@ -20,9 +20,10 @@ mod npy;
 mod plaintext;
 mod rle;
 
-pub use export::Output;
+pub use export::{Output, Stream};
 pub use format::Format;
 pub use import::{Input, Reshape};
+pub use npy::write_header as write_npy_header;
 
 use crate::board::{Destination, Info};
 use crate::context::Context;

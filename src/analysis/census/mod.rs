@@ -24,12 +24,10 @@ mod tile;
 use std::sync::{Mutex, PoisonError};
 
 use self::catalogue::Catalogue;
-pub use self::groups::MAX_SIDE;
 use self::laws::Laws;
-pub use self::names::common_name;
 use self::reader::WindowReader;
 use self::tally::Tally;
-pub use self::tally::{Census, ObjectCount};
+pub use self::tally::{CellCounts, Census, ObjectCount};
 use self::tile::Tile;
 use super::parts::{Part, live_bytes, live_parts, visit_in_parallel};
 use crate::board::Snapshot;
@@ -69,7 +67,7 @@ pub fn take_census(board: &Snapshot, area: Rect, context: &Context) -> Result<Ce
     for worker in workers {
         worker.into_inner().unwrap_or_else(PoisonError::into_inner).1.empty_into_tally();
     }
-    Ok(tally.census())
+    Ok(tally.census(rule))
 }
 
 fn cores_of(rect: Rect) -> impl Iterator<Item = Rect> {

@@ -4,21 +4,29 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use super::groups::MAX_SIDE;
+use super::names::common_name;
+use crate::rule::Rule;
+
 /// The most kinds of object that are listed, which bounds memory under any rule.
 const MOST_KINDS: usize = 20_000;
 
-/// What a census found.
+/// What [a census](crate::Board::census) found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Census {
     /// The most frequent first.
     pub objects: Vec<ObjectCount>,
-    /// The objects of kinds that did not fit in that list.
+    /// The objects of kinds that did not fit in that list, which holds the 20,000 shortest codes.
     pub unlisted: u64,
     /// What became of each live cell.
     pub cells: CellCounts,
 }
 
 impl Census {
+    /// The width and height of the largest group of close neighbours that is judged.
+    pub const MAX_GROUP_SIDE: u64 = MAX_SIDE;
+
     /// The number of objects, listed or not.
     pub fn total(&self) -> u64 {
         self.objects.iter().map(|object| object.count).sum::<u64>() + self.unlisted
@@ -27,15 +35,19 @@ impl Census {
 
 /// How often one kind of object occurs.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct ObjectCount {
-    /// Its apgcode.
+    /// Its apgcode, such as `xs4_33`, which is the same in every phase and orientation.
     pub code: String,
+    /// What it is called, such as `block`. Only the commoner objects of Life have names.
+    pub name: Option<&'static str>,
     /// At least one.
     pub count: u64,
 }
 
 /// Live cells, by what they are part of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct CellCounts {
     /// Still lifes, oscillators and spaceships.
     pub in_objects: u64,
@@ -84,10 +96,14 @@ impl Tally {
     }
 
     /// Takes the totals out.
-    pub fn census(&self) -> Census {
+    pub fn census(&self, rule: Rule) -> Census {
         let Totals { counts, unlisted, cells } = std::mem::take(&mut *self.totals());
-        let mut objects: Vec<_> =
-            counts.into_iter().map(|((_, code), count)| ObjectCount { code, count }).collect();
+        let object = |((_, code), count): ((usize, String), u64)| ObjectCount {
+            name: common_name(&code, rule),
+            code,
+            count,
+        };
+        let mut objects: Vec<_> = counts.into_iter().map(object).collect();
         objects.sort_by_key(|object| Reverse(object.count));
         Census { objects, unlisted, cells }
     }
@@ -108,7 +124,7 @@ mod tests {
             fastrand::Rng::with_seed(seed).shuffle(&mut arrivals);
             let tally = Tally::default();
             arrivals.iter().for_each(|kind| tally.add_objects(format!("xs{kind}"), 1));
-            tally.census()
+            tally.census(Rule::LIFE)
         };
         let first = census(1);
         assert_eq!((first.objects.len(), first.unlisted), (MOST_KINDS, 1000));

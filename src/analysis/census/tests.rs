@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::tally::CellCounts;
+use super::names::common_name;
 use super::*;
 use crate::analysis::samples::{self, Cells};
 use crate::board::Grid;
@@ -300,7 +300,7 @@ fn a_catalogue_that_keeps_forgetting_counts_the_same() {
                 .count(&mut catalogue),
         );
         catalogue.empty_into_tally();
-        tally.census()
+        tally.census(Rule::LIFE)
     });
     assert!(roomy.objects.len() > 2);
     assert_eq!(forgetful, roomy);

@@ -13,30 +13,49 @@ const MOST_PIXELS_PER_CELL: u64 = 32;
 const THINNEST: u64 = 16;
 const MAX_PNG_SIDE: u64 = i32::MAX as u64;
 const MAX_PIXELS: u64 = 1 << 36;
+/// Larger pieces than this are no faster.
+const MOST_PIECE_BINS: u64 = 1 << 22;
 
-/// One direction of a picture. Its cells are divided as evenly as possible into *bins*, each of
-/// which gets one colour. Zoomed out, a bin is a pixel; zoomed in, it is a cell.
+/// One direction of a picture. Its cells are divided into *bins*, each of which gets one colour or
+/// one count. Zoomed out, a bin is a pixel; zoomed in, it is a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Axis {
     start: i64,
     cells: u64,
     pixels: u64,
+    /// The cells in every bin but the last. Without it, the bins are as even as possible.
+    pitch: Option<u64>,
 }
 
 impl Axis {
+    fn even(start: i64, cells: u64, pixels: u64) -> Self {
+        Self { start, cells, pixels, pitch: None }
+    }
+
+    fn pitched(start: i64, cells: u64, pitch: u64) -> Self {
+        Self { start, cells, pixels: cells.div_ceil(pitch), pitch: Some(pitch) }
+    }
+
     fn bins(self) -> u64 {
         self.cells.min(self.pixels)
     }
 
     /// The first cell of a bin, or for the one after the last, the end of the axis.
     pub fn bin_start(self, bin: u64) -> i64 {
-        let before = (u128::from(bin) * u128::from(self.cells)).div_ceil(self.bins().into());
+        let before = match self.pitch {
+            Some(pitch) => (u128::from(bin) * u128::from(pitch)).min(self.cells.into()),
+            None => (u128::from(bin) * u128::from(self.cells)).div_ceil(self.bins().into()),
+        };
         self.start + before as i64
     }
 
     /// The bin that holds a cell.
     pub fn bin_of_cell(self, cell: i64) -> u64 {
-        ((cell - self.start) as u128 * u128::from(self.bins()) / u128::from(self.cells)) as u64
+        let before = (cell - self.start) as u64;
+        match self.pitch {
+            Some(pitch) => before / pitch,
+            None => (u128::from(before) * u128::from(self.bins()) / u128::from(self.cells)) as u64,
+        }
     }
 
     /// The bin whose colour a pixel has.
@@ -73,17 +92,39 @@ impl Frame {
     /// Neither `view` nor `pixels` may be empty.
     pub fn new(view: Rect, pixels: Size) -> Self {
         Self {
-            columns: Axis { start: view.x, cells: view.width, pixels: pixels.width },
-            rows: Axis { start: view.y, cells: view.height, pixels: pixels.height },
+            columns: Axis::even(view.x, view.width, pixels.width),
+            rows: Axis::even(view.y, view.height, pixels.height),
         }
+    }
+
+    /// A pixel for each square of `side` cells, from the top-left; those on the right and at the
+    /// bottom may be cut short. An empty view becomes one dead cell.
+    pub fn for_map(view: Rect, side: u64) -> Result<Self, String> {
+        if side == 0 {
+            return Err("the squares of a density map must be at least 1 cell across".into());
+        }
+        let frame = Self {
+            columns: Axis::pitched(view.x, view.width.max(1), side),
+            rows: Axis::pitched(view.y, view.height.max(1), side),
+        };
+        let size = frame.pixels();
+        if size.width.saturating_mul(size.height) > MAX_PIXELS {
+            return Err(format!(
+                "a density map of {size} squares is too large: the limit is 2^36 in all; use \
+                 larger squares, or a smaller rectangle"
+            ));
+        }
+        Ok(frame)
     }
 
     /// A picture exactly `width` pixels wide, or else of a whole scale that suits a screen. An
     /// empty view becomes one dead cell. The error says what limit the picture would pass.
     pub fn for_png(view: Rect, width: Option<u32>) -> Result<Self, String> {
         let view = Rect { width: view.width.max(1), height: view.height.max(1), ..view };
-        let Some(width) = width.map(|width| u64::from(width.max(1))) else {
-            return Ok(Self::new(view, usual_size(view.size())));
+        let width = match width {
+            None => return Ok(Self::new(view, usual_size(view.size()))),
+            Some(0) => return Err("a picture must be at least 1 pixel wide".into()),
+            Some(width) => u64::from(width),
         };
         let across = u128::from(view.width);
         let height = ((u128::from(view.height) * u128::from(width) + across / 2) / across).max(1);
@@ -91,7 +132,7 @@ impl Frame {
         if longer_side > MAX_PNG_SIDE.into() || height * u128::from(width) > MAX_PIXELS.into() {
             return Err(format!(
                 "a picture of {width}x{height} pixels is too large: the limits are 2^31 - 1 on a \
-                 side and 2^36 in all; use a smaller --width, or --rect"
+                 side and 2^36 in all; use a smaller width or rectangle"
             ));
         }
         Ok(Self::new(view, Size::new(width, height as u64)))
@@ -107,6 +148,24 @@ impl Frame {
         Size::new(self.columns.pixels, self.rows.pixels)
     }
 
+    /// The columns and rows of pixels to count at a time, in reading order: several whole rows, or
+    /// part of one. With `margin` more on every side, none has many more than `most_bins` bins.
+    pub fn pieces(
+        &self,
+        most_bins: u64,
+        margin: u64,
+    ) -> impl Iterator<Item = (Range<u64>, Range<u64>)> + use<> {
+        let (size, most_bins) = (self.pixels(), most_bins.min(MOST_PIECE_BINS));
+        let across = size.width.min(most_bins / (2 * margin + 2));
+        let down = if across < size.width { 1 } else { most_bins / across - 2 * margin };
+        let cut = |side: u64, step: u64| {
+            (0..side).step_by(step as usize).map(move |start| start..(start + step).min(side))
+        };
+        cut(size.height, down).flat_map(move |rows| {
+            cut(size.width, across).map(move |columns| (columns, rows.clone()))
+        })
+    }
+
     /// Whether every cell has a pixel of its own, or several.
     pub fn shows_every_cell(&self) -> bool {
         [self.columns, self.rows].iter().all(|axis| axis.pixels >= axis.cells)
@@ -119,18 +178,9 @@ impl Frame {
 
     /// The size of one pixel in cells, such as `64x64`.
     pub fn pixel_in_cells(&self) -> String {
-        size_in_tenths(self.cells_per_pixel())
+        let [across, down] = self.cells_per_pixel().map(|side| (side * 10.0).round() / 10.0);
+        format!("{across}x{down}")
     }
-
-    /// The size of one cell in pixels.
-    pub fn cell_in_pixels(&self) -> String {
-        size_in_tenths(self.cells_per_pixel().map(f64::recip))
-    }
-}
-
-fn size_in_tenths(sides: [f64; 2]) -> String {
-    let [across, down] = sides.map(|side| (side * 10.0).round() / 10.0);
-    format!("{across}x{down}")
 }
 
 fn usual_size(cells: Size) -> Size {
@@ -152,7 +202,7 @@ mod tests {
     #[test]
     fn bins_divide_the_cells_evenly_and_agree_both_ways() {
         for (cells, pixels) in [(1, 1), (7, 3), (100, 99), (64, 8), (5, 17), (1000, 1)] {
-            let axis = Axis { start: -9, cells, pixels };
+            let axis = Axis::even(-9, cells, pixels);
             let bins: Vec<_> = axis.divide(-9..cells as i64 - 9).collect();
             assert_eq!(bins.len() as u64, cells.min(pixels));
             for (bin, stretch) in bins {

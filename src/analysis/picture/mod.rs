@@ -1,8 +1,10 @@
 //! Pictures of a board. A [`Frame`] lays pixels over cells, `counts` finds how many cells live
 //! under each pixel, `palette` gives those counts colours, and `png` and `text` write them out.
+//! A density `map` is the counts themselves.
 
 mod counts;
 mod frame;
+mod map;
 mod palette;
 mod png;
 mod text;
@@ -11,8 +13,9 @@ mod two_bit;
 use std::path::Path;
 
 pub use self::frame::Frame;
+pub use self::map::{MapFormat, count_squares, write_map};
 pub use self::png::{Subject, write_png};
-pub use self::text::{Drawing, Style};
+pub use self::text::{Drawing, DrawingStyle};
 pub use self::two_bit::Transition;
 use crate::board::Snapshot;
 use crate::context::Context;
@@ -31,5 +34,7 @@ pub fn render_png(
 ) -> Result<()> {
     let frame = Frame::for_png(view, width)
         .map_err(|cause| Error::usage(format_args!("{}: {cause}", path.display())))?;
-    write_png(Subject::Cells(board), &frame, OutputFile::create(path)?, &context.silenced())
+    let mut output = OutputFile::create(path)?;
+    write_png(Subject::Cells(board), &frame, &mut output, path, &context.silenced())?;
+    output.finish()
 }

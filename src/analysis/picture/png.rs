@@ -1,7 +1,7 @@
 //! Writing a picture as a PNG, a piece at a time, so that its size does not affect memory.
 
 use std::io::{self, Write};
-use std::ops::Range;
+use std::path::Path;
 
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
@@ -13,15 +13,12 @@ use crate::analysis::parts::live_bytes;
 use crate::board::Snapshot;
 use crate::context::{Context, Unit};
 use crate::error::{IoContext, Result};
-use crate::files::OutputFile;
 
 /// From this many cells across a pixel, a small object would be one faint dot, so it gets a halo.
 const HALO_FROM_SCALE: f64 = 16.0;
 const HALO_RADIUS: usize = 4;
 /// A larger cluster of live pixels shows by itself, and a halo would only blur it.
 const MOST_IN_HALO: usize = 4;
-/// Larger pieces than this are no faster.
-const MOST_PIECE_BINS: u64 = 1 << 22;
 const CHUNK_BYTES: usize = 1 << 18;
 /// Each row of a PNG starts by naming its filter. None suits indexed colour best.
 const NO_FILTER: u8 = 0;
@@ -61,21 +58,23 @@ impl<'a> Subject<'a> {
     }
 }
 
-/// Draws `subject` into `output`, and finishes that file.
+/// Draws `subject` into `output`, which messages call `name`.
 pub fn write_png(
     subject: Subject,
     frame: &Frame,
-    mut output: OutputFile,
+    output: impl Write,
+    name: &Path,
     context: &Context,
 ) -> Result<()> {
-    let (name, boards) = (output.name().to_owned(), subject.boards());
+    let boards = subject.boards();
     let is_distant = frame.cells_per_pixel().iter().any(|&cells| cells >= HALO_FROM_SCALE);
     // A pixel is tinted by one a radius away, and that depends on those a radius further.
     let margin = if is_distant { 2 * HALO_RADIUS as u64 } else { 0 };
     // A count for each board, and as much again for the shades, the bins' widths and the blocks.
-    let most_bins = (context.memory() / 8 / (boards.len() as u64 + 1)).min(MOST_PIECE_BINS);
+    let most_bins = context.memory() / 8 / (boards.len() as u64 + 1);
     let pieces = || {
-        pieces(frame, most_bins, margin)
+        frame
+            .pieces(most_bins, margin)
             .map(|(columns, rows)| (Bins::under(*frame, &columns, &rows, margin), columns, rows))
     };
 
@@ -88,7 +87,7 @@ pub fn write_png(
     let pixels = frame.pixels().width * frame.pixels().height;
     context.monitor().begin("rendering", to_read + pixels, Unit::Bytes);
 
-    let mut png = PngStream::new(&mut output, frame, subject).or_cannot("write", &name)?;
+    let mut png = PngStream::new(output, frame, subject).or_cannot("write", name)?;
     let mut line = Vec::new();
     for (bins, columns, rows) in pieces() {
         let mut shades = subject.shade(&bins, context)?;
@@ -101,29 +100,11 @@ pub fn write_png(
             line.clear();
             line.extend((columns.start == 0).then_some(NO_FILTER));
             line.extend(columns.clone().map(shade_at));
-            png.write(&line).or_cannot("write", &name)?;
+            png.write(&line).or_cannot("write", name)?;
             context.monitor().advance(columns.end - columns.start);
         }
     }
-    png.finish().or_cannot("write", &name)?;
-    output.finish()
-}
-
-/// The columns and rows of pixels to draw at a time, in a PNG's order: several whole rows, or part
-/// of one. With `margin` more on every side, none has many more than `most_bins` bins.
-fn pieces(
-    frame: &Frame,
-    most_bins: u64,
-    margin: u64,
-) -> impl Iterator<Item = (Range<u64>, Range<u64>)> {
-    let size = frame.pixels();
-    let across = size.width.min(most_bins / (2 * margin + 2));
-    let down = if across < size.width { 1 } else { most_bins / across - 2 * margin };
-    let cut = |side: u64, step: u64| {
-        (0..side).step_by(step as usize).map(move |start| start..(start + step).min(side))
-    };
-    cut(size.height, down)
-        .flat_map(move |rows| cut(size.width, across).map(move |columns| (columns, rows.clone())))
+    png.finish().or_cannot("write", name)
 }
 
 /// Tints the empty bins around each live one that is nearly alone.

@@ -18,7 +18,8 @@ const RESET: &str = "\x1b[0m";
 
 /// What the reader's screen can show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Style {
+#[non_exhaustive]
+pub enum DrawingStyle {
     /// Nothing but ASCII.
     Ascii,
     /// Unicode's blocks too. Each half of a character is about square.
@@ -27,13 +28,17 @@ pub enum Style {
     Colour,
 }
 
-/// Some cells as lines of equal width.
+/// Some cells as lines of equal width, from [`Board::drawing`](crate::Board::drawing).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Drawing {
+    /// The cells that it shows.
+    pub rect: Rect,
     /// From the top down.
     pub lines: Vec<String>,
     /// The characters that each line takes on the screen.
     pub width: usize,
-    /// The cells that one character stands for.
+    /// The cells that one character stands for, across and down.
     pub cells_per_character: [f64; 2],
     /// The scale in words, and what the shades mean.
     pub caption: String,
@@ -42,15 +47,15 @@ pub struct Drawing {
 impl Drawing {
     /// Draws `view`, which may not be empty, in at most `room` characters and lines: cell for cell
     /// if that fits, and otherwise shaded by density.
-    pub fn new(
+    pub(crate) fn new(
         board: &Snapshot,
         view: Rect,
         room: Size,
-        style: Style,
+        style: DrawingStyle,
         context: &Context,
     ) -> Result<Self> {
         let fits = |across: u64, down: u64| across <= room.width && down <= room.height;
-        let has_blocks = style != Style::Ascii;
+        let has_blocks = style != DrawingStyle::Ascii;
         if has_blocks && fits(view.width.saturating_mul(2), view.height) {
             Self::cell_for_cell(board, view, ["· ", "██"])
         } else if has_blocks && fits(view.width, view.height.div_ceil(2)) {
@@ -67,6 +72,7 @@ impl Drawing {
         let line =
             |y| (0..view.width as usize).map(|x| glyphs[usize::from(cells.get(x, y))]).collect();
         Ok(Self {
+            rect: view,
             lines: (0..view.height as usize).map(line).collect(),
             width: view.width as usize * glyph_width,
             cells_per_character: [1.0 / glyph_width as f64, 1.0],
@@ -80,6 +86,7 @@ impl Drawing {
         let glyph = |x, y| [' ', '▀', '▄', '█'][alive(x, y) + 2 * alive(x, y + 1)];
         let line = |y| (0..view.width as usize).map(|x| glyph(x, y)).collect();
         Ok(Self {
+            rect: view,
             lines: (0..height).step_by(2).map(line).collect(),
             width: view.width as usize,
             cells_per_character: [1.0, 2.0],
@@ -91,12 +98,12 @@ impl Drawing {
         board: &Snapshot,
         view: Rect,
         room: Size,
-        style: Style,
+        style: DrawingStyle,
         context: &Context,
     ) -> Result<Self> {
         // A character is twice as tall as it is wide. In colour, each half has its own shade.
         let scale = view.width.div_ceil(room.width).max(view.height.div_ceil(2 * room.height));
-        let rows_per_line = if style == Style::Colour { 2 } else { 1 };
+        let rows_per_line = if style == DrawingStyle::Colour { 2 } else { 1 };
         let size =
             Size::new(view.width.div_ceil(scale), view.height.div_ceil(2 * scale / rows_per_line));
         let frame = Frame::new(view, size);
@@ -106,14 +113,17 @@ impl Drawing {
 
         let (width, terminal) = (bins.across(), TerminalPalette::new());
         let draw = |rows: &[f32], width: usize| match style {
-            Style::Colour => terminal.line(rows.split_at(width)),
-            Style::Ascii | Style::Blocks => rows.iter().copied().map(ascii_shade).collect(),
+            DrawingStyle::Colour => terminal.line(rows.split_at(width)),
+            DrawingStyle::Ascii | DrawingStyle::Blocks => {
+                rows.iter().copied().map(ascii_shade).collect()
+            }
         };
         let swatch = |density| draw(&vec![density; rows_per_line as usize], 1);
         let legend = LEGEND.map(|(label, density)| format!("{} {label}", swatch(density)));
         let [across, down] = frame.cells_per_pixel();
-        let pixel = if style == Style::Colour { "▀" } else { "character" };
+        let pixel = if style == DrawingStyle::Colour { "▀" } else { "character" };
         Ok(Self {
+            rect: view,
             lines: densities
                 .chunks(width * rows_per_line as usize)
                 .map(|rows| draw(rows, width))

@@ -68,16 +68,20 @@ fn truncated(array: &ArrayHeader, found: u128, scanner: &Scanner) -> Error {
     scanner.file_error(format_args!("truncated: {found} of {} bytes of array data", array.bytes()))
 }
 
-/// Writes version 1, in `uint8`, row by row.
+/// Writes `uint8`, row by row.
 pub fn write(picture: &Picture, stream: &mut Stream) -> Result<()> {
+    write_header("|u1", picture.area.size(), stream)?;
+    let alphabet = Alphabet::new(|code| [code]);
+    picture.for_each_piece(|piece| stream.buffer().map(|bytes| alphabet.spell(&piece, bytes)))
+}
+
+/// Starts a file of version 1 whose rows hold items of the type that NumPy calls `item`.
+pub fn write_header(item: &str, Size { width, height }: Size, stream: &mut Stream) -> Result<()> {
     const ALIGNMENT: usize = 64;
-    let Size { width, height } = picture.area.size();
     let fields =
-        format!("{{'descr': '|u1', 'fortran_order': False, 'shape': ({height}, {width}), }}");
+        format!("{{'descr': '{item}', 'fortran_order': False, 'shape': ({height}, {width}), }}");
     let before = MAGIC.len() + 4;
     let length = (before + fields.len() + 1).next_multiple_of(ALIGNMENT) - before;
     stream.write([MAGIC, &[1, 0], &(length as u16).to_le_bytes()].concat())?;
-    stream.write(format!("{fields:0$}\n", length - 1))?;
-    let alphabet = Alphabet::new(|code| [code]);
-    picture.for_each_piece(|piece| stream.buffer().map(|bytes| alphabet.spell(&piece, bytes)))
+    stream.write(format!("{fields:0$}\n", length - 1))
 }

@@ -1,6 +1,7 @@
 //! `show`, `render`, `diff`, `census` and `completions`.
 
 mod census;
+mod density;
 mod diff;
 mod memory;
 mod render;
