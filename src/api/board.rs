@@ -129,7 +129,7 @@ impl Board {
         if output.format() == Format::Board {
             snapshot.copy_to(self.options.new_board(path), 0, &self.context)?.publish()?;
         } else {
-            self.options.protect_from(path, &[])?;
+            self.options.check_output(path, &[])?;
             output.export(snapshot, None, &self.context)?;
         }
         Ok(self.info())

@@ -90,7 +90,7 @@ impl Conversion {
         let (from, to, context) = (input.as_ref(), output.as_ref(), options.context()?);
         let input = Input::open(from, options.input_format, &context)?;
         let output = options.output(to, input.format())?;
-        options.protect_from(to, &[from])?;
+        options.check_output(to, &[from])?;
         match self.two_bit {
             true => write_two_bit(&input, &output, &self.reshape, &context),
             false => formats::convert(&input, &output, &self.reshape, options.replace(), &context),

@@ -105,7 +105,7 @@ impl Board {
             None if OutputFile::is_stdout(path) => MapFormat::Csv,
             _ => return Err(refuse("a density map is written only as .npy or .csv")),
         };
-        self.options.protect_from(path, &[])?;
+        self.options.check_output(path, &[])?;
         let frame = Frame::for_map(self.chosen_area(rect)?, cell).map_err(|it| refuse(&it))?;
         write_map(self.snapshot(), &frame, format, path, &self.context)?;
         Ok(Layout::of(&frame))

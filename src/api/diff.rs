@@ -116,7 +116,7 @@ impl<'a> Comparison<'a> {
     /// Writes that board in any format, as [`Board::save`] does, and describes what it wrote.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Info> {
         let (path, Board { options, context, .. }) = (path.as_ref(), self.first);
-        options.protect_from(path, &[])?;
+        options.check_output(path, &[])?;
         let output = options.output(path, self.first.format())?;
         if output.format() == Format::Board {
             let destination = options.new_board(path);

@@ -133,8 +133,9 @@ impl Options {
         Output::new(path, self.output_format, like)
     }
 
-    /// Refuses, unless forced, an output that would replace a board or one of `inputs`.
-    pub(super) fn protect_from(&self, output: &Path, inputs: &[&Path]) -> Result<()> {
+    /// Refuses, unless forced, an output that would replace a board or one of `inputs`. Whatever
+    /// writes a file checks what it knows of; this is for inputs that only the caller knows.
+    pub fn check_output(&self, output: &Path, inputs: &[&Path]) -> Result<()> {
         if self.force { Ok(()) } else { board::protect_from(output, inputs) }
     }
 }

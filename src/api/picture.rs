@@ -78,7 +78,7 @@ impl Board {
     /// # Ok::<(), lifeband::Error>(())
     /// ```
     pub fn save_picture(&self, path: impl AsRef<Path>, picture: &Picture) -> Result<Layout> {
-        self.options.protect_from(path.as_ref(), &[])?;
+        self.options.check_output(path.as_ref(), &[])?;
         let mut output = OutputFile::create(path.as_ref())?;
         let name = output.name().to_owned();
         let layout = self.draw(picture, &mut output, &name)?;

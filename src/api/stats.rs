@@ -65,7 +65,7 @@ impl StatsFile {
         if !path.exists() {
             drop(OutputFile::create(path)?);
         }
-        options.protect_from(path, &[])
+        options.check_output(path, &[])
     }
 
     pub(super) fn rows_up_to(&self, target: u64, options: &Options) -> Result<StatsOptions> {

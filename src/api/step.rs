@@ -5,8 +5,9 @@ use std::num::NonZeroU64;
 use std::path::Path;
 use std::time::Duration;
 
+use super::snapshots::Snapshotter;
 use super::stats::{ClosureSink, Stats};
-use super::{Board, Cluster, Options, StatsFile};
+use super::{Board, Cluster, Options, SnapshotFiles, Stage, StatsFile};
 use crate::board::{Snapshot, Store};
 use crate::engine::team::Team;
 use crate::engine::{self, Column, Request, Sample, Sink};
@@ -32,12 +33,12 @@ use crate::settle::{self, Settling};
 #[must_use]
 pub struct Step<'a> {
     pub(super) length: Length,
-    pub(super) until_stable: bool,
+    until_stable: bool,
     commit_every: Duration,
     depth: Option<NonZeroU64>,
     band_rows: Option<NonZeroU64>,
     pub(super) stats: Option<Stats<'a>>,
-    pub(super) snapshots: Option<(u64, TakeSnapshot<'a>)>,
+    snapshots: Option<Snapshots<'a>>,
     pub(super) cluster: Option<Cluster>,
 }
 
@@ -48,6 +49,11 @@ pub(super) enum Length {
 }
 
 type TakeSnapshot<'a> = Box<dyn FnMut(&Board) -> Result<()> + 'a>;
+
+enum Snapshots<'a> {
+    Files(SnapshotFiles),
+    Closure { every: u64, take: TakeSnapshot<'a> },
+}
 
 /// How a step went.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,7 +133,12 @@ impl<'a> Step<'a> {
     /// Shows `take` the board at each generation that is a multiple of `every`. The board is
     /// committed first, and waits, so a retry takes any snapshot that a kill cut short.
     pub fn snapshots(self, every: u64, take: impl FnMut(&Board) -> Result<()> + 'a) -> Self {
-        Self { snapshots: Some((every, Box::new(take))), ..self }
+        Self { snapshots: Some(Snapshots::Closure { every, take: Box::new(take) }), ..self }
+    }
+
+    /// Writes snapshots to files, in place of a [closure](Self::snapshots).
+    pub fn snapshot_files(self, files: SnapshotFiles) -> Self {
+        Self { snapshots: Some(Snapshots::Files(files)), ..self }
     }
 
     /// Divides the work among the ranks of an MPI job, of which this process must be rank 0.
@@ -136,26 +147,52 @@ impl<'a> Step<'a> {
     }
 
     /// Refuses what cannot work, before a file is changed. No output may be one of `own_files`.
-    pub(super) fn check(&self, own_files: &[&Path], options: &Options) -> Result<()> {
+    pub(super) fn prepare(
+        &self,
+        own_files: &[&Path],
+        options: &Options,
+    ) -> Result<Option<Snapshotter>> {
         Kernel::chosen()?;
+        let mut taken: Vec<_> = own_files.iter().map(|file| file.to_path_buf()).collect();
         match &self.stats {
-            Some(Stats::File(file)) => file.check(own_files, options),
-            _ => Ok(()),
+            Some(Stats::File(file)) => {
+                file.check(own_files, options)?;
+                taken.push(file.path.clone());
+            }
+            Some(Stats::Closure { every, .. }) => _ = interval(*every, "statistics")?,
+            None => {}
+        }
+        match &self.snapshots {
+            Some(Snapshots::Files(files)) => {
+                Snapshotter::new(files.clone(), self.until_stable, taken, options).map(Some)
+            }
+            Some(Snapshots::Closure { every, .. }) => interval(*every, "snapshots").map(|_| None),
+            None => Ok(None),
         }
     }
 
-    /// Carries out a step that has been checked. `begin` comes when only the stepping is left.
-    pub(super) fn run(mut self, board: &mut Board, begin: &dyn Fn()) -> Result<Stepped> {
+    /// Carries out a step, with the `files` that [`prepare`](Self::prepare) gave.
+    pub(super) fn run(
+        mut self,
+        board: &mut Board,
+        files: Option<Snapshotter>,
+        hear: &dyn Fn(Stage),
+    ) -> Result<Stepped> {
+        if let Some(mut files) = files {
+            self = self.snapshots(files.every.get(), move |board| files.take(board.snapshot()));
+        }
         match self.cluster.take() {
             Some(_) if board.path().is_none() => {
                 Err(board.refuse("a cluster needs a board file that every rank can open"))
             }
-            Some(mut cluster) => cluster.lead(|team| self.lead(board, Some(team), begin)),
-            None => self.lead(board, None, begin),
+            Some(mut cluster) => cluster.lead(|team| self.lead(board, Some(team), hear)),
+            None => self.lead(board, None, hear),
         }
     }
 
-    fn lead(self, board: &mut Board, team: Option<&Team>, begin: &dyn Fn()) -> Result<Stepped> {
+    fn lead(self, board: &mut Board, team: Option<&Team>, hear: &dyn Fn(Stage)) -> Result<Stepped> {
+        let has_file = board.path().is_some();
+        let advance = || has_file.then(|| hear(Stage::Advancing));
         let Self { length, until_stable, commit_every, depth, band_rows, .. } = self;
         let (options, kernel) = (board.options.clone(), Kernel::chosen()?);
         let (store, context) = board.store()?;
@@ -180,26 +217,32 @@ impl<'a> Step<'a> {
             }
             None => {}
         }
-        let every = self.snapshots.as_ref().map(|&(every, _)| interval(every, "snapshots"));
-        let mut take = self.snapshots.map(|(_, mut take)| {
-            let options = &options;
-            move |commit: &Snapshot| {
-                take(&Board::read_only(commit.reopened(), options, context.silenced()))
+        let mut snapshots = match self.snapshots {
+            Some(Snapshots::Closure { every, mut take }) => {
+                let take = move |commit: &Snapshot| {
+                    hear(Stage::Snapshot);
+                    take(&Board::read_only(commit.reopened(), &options, context.silenced()))?;
+                    advance();
+                    Ok(())
+                };
+                Some((interval(every, "snapshots")?, take))
             }
-        });
-        let snapshots = every.transpose()?.zip(take.as_mut());
+            _ => None,
+        };
         let request = Request {
             commit_every,
             depth,
             band_rows,
             until_stable,
             stats: sink.as_deref_mut().map(|sink| sink as _),
-            snapshots: snapshots.map(|(every, take)| engine::Snapshots { every, take }),
+            snapshots: snapshots
+                .as_mut()
+                .map(|(every, take)| engine::Snapshots { every: *every, take }),
             team,
             ..Request::to(target)?
         };
 
-        begin();
+        advance();
         let outcome =
             engine::run(store, request, context).map_err(|it| with_standing(it, store))?;
         if outcome.stopped {
@@ -247,8 +290,14 @@ impl Board {
     /// Advances as `step` says. If it is [cancelled](Options::cancel_when), what it has done is
     /// committed, and the board can go on from there.
     pub fn step_with(&mut self, step: Step) -> Result<Stepped> {
-        step.check(self.path().as_slice(), &self.options)?;
-        step.run(self, &|| {})
+        let start = self.store()?.0.info();
+        let target = step.length.target(self.snapshot().path(), start.generation)?;
+        let mut files = step.prepare(self.path().as_slice(), &self.options)?;
+        if let Some(files) = &mut files {
+            files.check(&start, target)?;
+            files.fix_view(&start, target);
+        }
+        step.run(self, files, &|_| {})
     }
 
     /// Steps until the board repeats, and finds exactly when that began and with what period.

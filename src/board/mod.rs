@@ -98,6 +98,15 @@ impl Info {
         self.surface().to_string()
     }
 
+    /// The edge, with the grid's suffix where the edge and the size do not say it all.
+    pub fn edge_in_full(&self) -> String {
+        match self.edge {
+            Edge::Klein | Edge::Tube | Edge::Strip => format!("{} {}", self.edge, self.grid()),
+            edge if self.joining != edge.into() => format!("{edge} {}", self.grid()),
+            edge => edge.to_string(),
+        }
+    }
+
     pub(crate) fn surface(&self) -> Surface {
         self.joining.sized(self.size).unwrap_or_default()
     }

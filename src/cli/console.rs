@@ -138,6 +138,8 @@ impl Task {
                 let decimals = if rate < 100_000.0 { 2 } else { 0 };
                 (format!("{done}/{total} gen"), format!(", {:.decimals$} gen/s", rate / 1000.0))
             }
+            #[allow(unreachable_patterns)]
+            _ => (HumanCount(done).to_string(), String::new()),
         };
         if rate > 0.0 {
             status += &speed;

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::console::Console;
 use super::standing::{self, Advice};
 use super::{signals, text};
-use crate::error::{Error, ErrorKind};
+use crate::{Error, ErrorKind};
 
 /// Whether this thread is the one that tells how the job ended. The first to ask is, so that a
 /// signal cannot add a second outcome to a result.
@@ -30,8 +30,8 @@ pub fn claim_or_await_exit() {
 pub fn tell(error: &Error, console: &Console, as_json: bool) {
     let advice = standing::advice();
     let message = match remark(error, &advice) {
-        Some(remark) => format!("{error}; {remark}"),
-        None => error.to_string(),
+        Some(remark) => format!("{}; {remark}", cause(error)),
+        None => cause(error),
     };
     console.error(&message);
     if as_json && error.kind() == ErrorKind::TryAgain && !console.is_muted() {
@@ -50,6 +50,15 @@ pub fn tell(error: &Error, console: &Console, as_json: bool) {
         });
         // The exit code matters more than a closed pipe.
         let _ = writeln!(io::stdout().lock(), "{json}");
+    }
+}
+
+/// The library knows only that it was cancelled, which here is always a signal's doing.
+fn cause(error: &Error) -> String {
+    let message = error.to_string();
+    match message.rsplit_once("cancelled").filter(|_| error.is_cancelled()) {
+        Some((file, rest)) => format!("{file}stopped by a signal{rest}"),
+        None => message,
     }
 }
 

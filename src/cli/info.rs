@@ -5,9 +5,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::{Exit, Job};
-use crate::board::Info;
-use crate::error::Result;
-use crate::geometry::{Edge, Rect};
+use crate::{Info, Rect, Result};
 
 /// Print the size, rule, generation and population of a board or pattern
 ///
@@ -22,12 +20,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args, job: &Job) -> Result<Exit> {
-    let info = job.input(&args.input)?.load(&job.context)?.info();
+    let info = job.open(&args.input)?.load()?.info();
     if job.flags.json {
         job.print(to_json(&info))?;
     } else {
         let Info { size, rule, generation, population, bbox, .. } = info;
-        let edge = edge_in_full(&info);
+        let edge = info.edge_in_full();
         let bbox = bbox.map_or("none".to_owned(), |bbox| bbox.to_string());
         job.print(format_args!(
             "size        {size}\nrule        {rule}\nedge        {edge}\n\
@@ -54,17 +52,8 @@ pub fn rect_to_json(rect: Rect) -> Value {
     json!([rect.x, rect.y, rect.width, rect.height])
 }
 
-/// The edge, with the grid's suffix where the edge and the size do not say it all.
-pub fn edge_in_full(info: &Info) -> String {
-    match info.edge {
-        Edge::Klein | Edge::Tube | Edge::Strip => format!("{} {}", info.edge, info.grid()),
-        edge if info.joining != edge.into() => format!("{edge} {}", info.grid()),
-        edge => edge.to_string(),
-    }
-}
-
 /// The board in a few words, for the line that ends a command.
 pub fn summary(info: &Info) -> String {
-    let (Info { size, rule, generation, population, .. }, edge) = (info, edge_in_full(info));
+    let (Info { size, rule, generation, population, .. }, edge) = (info, info.edge_in_full());
     format!("{size} {edge}, {rule}, generation {generation}, population {population}")
 }

@@ -2,18 +2,14 @@
 
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::console::Console;
 use super::standing::{self, Advice};
-use super::{ending, signals, text};
-use crate::Options;
-use crate::board::{self, Destination};
-use crate::context::Context;
-use crate::error::{IoContext, Result};
-use crate::files::{Replace, is_same_file};
-use crate::formats::{Format, Input};
+use super::{ending, format, signals, text};
+use crate::{Error, Format, Input, Options, Result};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options for every command")]
@@ -43,14 +39,14 @@ pub struct SharedFlags {
 
     /// Where temporary files go [default: $TMPDIR, or /tmp]
     #[arg(long, global = true, value_name = "DIR")]
-    scratch_dir: Option<PathBuf>,
+    pub scratch_dir: Option<PathBuf>,
 
     /// Read the input as this format, whatever it looks like
-    #[arg(long, global = true, value_name = "FORMAT", ignore_case = true)]
+    #[arg(long, global = true, value_name = "FORMAT", ignore_case = true, value_parser = format::parser())]
     pub input_format: Option<Format>,
 
     /// Write the output in this format, whatever its extension
-    #[arg(long, global = true, value_name = "FORMAT", ignore_case = true)]
+    #[arg(long, global = true, value_name = "FORMAT", ignore_case = true, value_parser = format::parser())]
     pub output_format: Option<Format>,
 }
 
@@ -65,7 +61,6 @@ fn parse_memory(text: &str) -> Result<u64, &'static str> {
 pub struct Job {
     pub flags: SharedFlags,
     pub options: Options,
-    pub context: Context,
     pub console: Arc<Console>,
 }
 
@@ -91,40 +86,32 @@ impl Job {
             options = options.scratch_dir(directory);
         }
         options.check()?;
-        Ok(Self { flags, context: options.context()?, options, console })
+        Ok(Self { flags, options, console })
     }
 
     /// Opens an INPUT argument.
-    pub fn input(&self, path: &Path) -> Result<Input> {
+    pub fn open(&self, path: &Path) -> Result<Input> {
         signals::blame_bus_errors_on(path);
-        Input::open(path, self.flags.input_format, &self.context)
+        Input::open(path, &self.options)
     }
 
-    /// Opens an INPUT argument, to load as a board.
-    pub fn open(&self, path: &Path) -> Result<crate::Input> {
-        signals::blame_bus_errors_on(path);
-        crate::Input::open(path, &self.options)
-    }
-
-    /// Where a new board called `path` goes. It replaces a file only under `--force`.
-    pub fn new_board<'a>(&self, path: &'a Path) -> Destination<'a> {
-        Destination::Named(path, self.replace())
-    }
-
-    /// What a new board does about a file that has its name.
-    pub fn replace(&self) -> Replace {
-        if self.flags.force { Replace::IfIdle } else { Replace::Never }
+    /// Once a forced output has replaced one of `inputs`, the same line is no longer a retry.
+    pub fn note_if_replaced(&self, output: &Path, inputs: &[&Path]) {
+        let identity = |path: &Path| {
+            path.metadata().ok().filter(|file| file.is_file()).map(|file| (file.dev(), file.ino()))
+        };
+        if self.flags.force
+            && identity(output)
+                .is_some_and(|file| inputs.iter().any(|it| identity(it) == Some(file)))
+        {
+            standing::replacing_input(output);
+        }
     }
 
     /// Refuses, unless forced, an output that would replace a board or one of `inputs`.
     pub fn protect_from(&self, output: &Path, inputs: &[&Path]) -> Result<()> {
-        if !self.flags.force {
-            return board::protect_from(output, inputs);
-        }
-        if inputs.iter().any(|input| is_same_file(input, output)) {
-            standing::replacing_input(output);
-        }
-        Ok(())
+        self.note_if_replaced(output, inputs);
+        self.options.check_output(output, inputs)
     }
 
     /// Prints the command's one result, and a line end, to standard output. File names in it must
@@ -139,7 +126,8 @@ impl Job {
         // Nothing is left to commit, so a signal need not wait behind a full pipe.
         signals::wait_for_commit(false);
         self.console.end_task();
-        write(&mut io::stdout().lock()).or_cannot("write", Path::new("standard output"))
+        write(&mut io::stdout().lock())
+            .map_err(|cause| Error::io(Path::new("standard output"), "write", cause))
     }
 
     /// Tells what a command did: `json` under `--json`, or else `summary` unless `--quiet`.

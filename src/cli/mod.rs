@@ -6,16 +6,20 @@ mod console;
 mod convert;
 mod diff;
 mod ending;
+mod format;
 mod info;
 mod job;
 mod new;
 mod place;
 mod render;
+mod route;
 mod salvage;
+mod settle;
 mod show;
 mod signals;
 mod standing;
 mod step;
+mod sys;
 mod text;
 mod verify;
 
@@ -56,6 +60,7 @@ struct Cli {
 enum Command {
     New(new::Args),
     Step(step::Args),
+    Settle(settle::Args),
     Convert(convert::Args),
     Info(info::Args),
     Verify(verify::Args),
@@ -131,6 +136,7 @@ fn run(command: Command, job: &Job) -> Result<Exit> {
     match command {
         Command::New(args) => new::run(args, job),
         Command::Step(args) => step::run(args, job),
+        Command::Settle(args) => settle::run(args, job),
         Command::Convert(args) => convert::run(args, job),
         Command::Info(args) => info::run(args, job),
         Command::Verify(args) => verify::run(args, job),

@@ -1,15 +1,12 @@
 //! `lifeband salvage`.
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Seek, Write};
 use std::path::PathBuf;
 
 use super::standing::{self, Advice};
 use super::{Exit, Job, info, signals};
-use crate::board::{Info, Snapshot};
-use crate::error::{Error, Result};
-use crate::files::Storage;
-use crate::formats::{Format, Output};
-use crate::geometry::Rect;
+use crate::{Error, Info, Rect, Result};
 
 /// Copy every block of a damaged board that can be trusted, and name the rest
 ///
@@ -26,33 +23,16 @@ pub struct Args {
 }
 
 pub fn run(Args { board: from, output: to }: Args, job: &Job) -> Result<Exit> {
-    if from.as_os_str() == "-" {
-        return Err(Error::usage("salvage reads a board by its file name, not from -"));
-    }
-    let format = job.flags.output_format.or(Format::of_name(&to)).unwrap_or(Format::Board);
-    if Output::new(&to, Some(format), Format::Board)?.format() != Format::Board {
-        return Err(Error::usage(format_args!(
-            "{}: salvage writes a board, which `lifeband convert` can then turn into {format}",
-            to.display()
-        )));
-    }
-    job.protect_from(&to, &[&from])?;
+    job.note_if_replaced(&to, &[&from]);
     signals::blame_bus_errors_on(&from);
-    let monitor = job.context.monitor();
-    let board = Snapshot::open_however_short(&from, monitor)?;
-
     let mut losses = Losses::default();
-    let mut copy = board.salvage(job.new_board(&to), &job.context, |rect| {
-        monitor.warn(&format!("{}: rectangle {rect} is lost", from.display()));
-        losses.add(rect, job)
-    })?;
-    copy.publish()?;
+    let copy = crate::salvage(&from, &to, &job.options, |rect| losses.add(rect, job))?;
     standing::advise(Advice::Finished);
 
     let reported = if job.flags.json {
-        job.print_with(|output| losses.write_json(&copy.info(), output))
+        job.print_with(|output| losses.write_json(&copy, output))
     } else {
-        let (name, summary) = (to.display(), info::summary(&copy.info()));
+        let (name, summary) = (to.display(), info::summary(&copy));
         job.report(().into(), format_args!("{name}: {summary}; {}", losses.summary()))
     };
     match reported {
@@ -66,8 +46,8 @@ pub fn run(Args { board: from, output: to }: Args, job: &Job) -> Result<Exit> {
 #[derive(Default)]
 struct Losses {
     count: u64,
-    /// The items of the JSON list, and their length.
-    listed: Option<(Storage, u64)>,
+    /// The items of the JSON list.
+    listed: Option<File>,
 }
 
 impl Losses {
@@ -76,14 +56,17 @@ impl Losses {
         if !job.flags.json {
             return Ok(());
         }
-        let (separator, (scratch, length)) = match &mut self.listed {
-            Some(listed) => (",", listed),
-            none => ("", none.insert((Storage::scratch(job.context.scratch_dir())?, 0))),
+        let directory = job.flags.scratch_dir.clone().unwrap_or_else(std::env::temp_dir);
+        let mut list = || {
+            let (separator, scratch) = match &mut self.listed {
+                Some(scratch) => (",", scratch),
+                none => ("", none.insert(tempfile::tempfile_in(&directory)?)),
+            };
+            scratch.write_all(format!("{separator}{}", info::rect_to_json(rect)).as_bytes())
         };
-        let item = format!("{separator}{}", info::rect_to_json(rect));
-        scratch.write_at(*length, item.as_bytes())?;
-        *length += item.len() as u64;
-        Ok(())
+        list().map_err(|cause| {
+            Error::io(&directory, "write a scratch file (--scratch-dir chooses the place)", cause)
+        })
     }
 
     fn summary(&self) -> String {
@@ -97,8 +80,9 @@ impl Losses {
     fn write_json(&self, copy: &Info, output: &mut dyn Write) -> io::Result<()> {
         let object = info::to_json(copy).to_string();
         write!(output, r#"{},"lost":["#, object.trim_end_matches('}'))?;
-        if let Some((scratch, _)) = &self.listed {
-            io::copy(&mut scratch.file(), output)?;
+        if let Some(mut scratch) = self.listed.as_ref() {
+            scratch.rewind()?;
+            io::copy(&mut scratch, output)?;
         }
         writeln!(output, "]}}")
     }

@@ -13,9 +13,8 @@ use signal_hook::iterator::Signals;
 use signal_hook::low_level;
 
 use super::console::Console;
-use super::{Exit, ending, text};
-use crate::error::{Error, ErrorKind, Result};
-use crate::files;
+use super::{Exit, ending, sys, text};
+use crate::{Error, ErrorKind, Result, process};
 
 /// `timeout` and some schedulers signal both a process and its group. So soon, that is one signal.
 const ECHO: Duration = Duration::from_millis(250);
@@ -30,7 +29,7 @@ pub fn install(console: Arc<Console>, as_json: bool) -> Result<()> {
         // SIGXFSZ is caught and dropped, so that the write behind it fails with a reason.
         let mut signals = Signals::new([SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ])?;
         // Under `nohup` the job is meant to outlive its terminal.
-        if !files::signal_is_ignored(SIGHUP) {
+        if !sys::signal_is_ignored(SIGHUP) {
             signals.add_signal(SIGHUP)?;
         }
         thread::Builder::new().spawn(move || {
@@ -57,12 +56,12 @@ fn exit_at_once(console: &Console, as_json: bool) -> ! {
         // The job is printing its outcome, and exits with its own code unless that is stuck.
         thread::sleep(GRACE);
     }
-    files::remove_unfinished_files();
+    process::remove_unfinished_files();
     let _ = thread::Builder::new().spawn(|| {
         thread::sleep(GRACE);
         low_level::exit(Exit::TryAgain as i32)
     });
-    ending::tell(&Error::cancelled("stopped by a signal"), console, as_json && has_last_word);
+    ending::tell(&Error::cancelled("cancelled"), console, as_json && has_last_word);
     low_level::exit(Exit::TryAgain as i32)
 }
 
@@ -76,9 +75,9 @@ pub fn name_of_first() -> Option<&'static str> {
     low_level::signal_name(*FIRST.get()?)
 }
 
-/// Sets whether the first signal waits for the job to commit, and returns whether it did.
-pub fn wait_for_commit(wait: bool) -> bool {
-    WAIT_FOR_COMMIT.swap(wait, SeqCst)
+/// Sets whether the first signal waits for the job to commit.
+pub fn wait_for_commit(wait: bool) {
+    WAIT_FOR_COMMIT.store(wait, SeqCst);
 }
 
 /// Names the file for the message that a bus error gets. The first call counts.
@@ -87,5 +86,5 @@ pub fn blame_bus_errors_on(path: &Path) {
         "lifeband: {}: a board was truncated, or its disk failed, while it was being read\n",
         text::printable(path.display())
     );
-    files::exit_on_bus_error(message, Exit::Io as u8);
+    sys::exit_on_bus_error(message, Exit::Io as u8);
 }

@@ -5,8 +5,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::board::Snapshot;
-use crate::context::Silent;
+use crate::{Board, Options};
 
 /// What the user can do about a job that ended early.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -68,7 +67,7 @@ pub fn advice() -> Advice {
 /// The generation of the last commit, if the job keeps its work in a board file.
 pub fn generation() -> Option<u64> {
     let board = standing().board.clone()?;
-    Snapshot::open(&board, &Silent).ok().map(|board| board.info().generation)
+    Board::watch(&board, &Options::default().threads(1)).ok().map(|board| board.info().generation)
 }
 
 /// The generation to reach, once it is known.

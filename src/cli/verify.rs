@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Exit, Job, info, signals};
-use crate::board::Snapshot;
-use crate::error::{ErrorKind, Result};
+use crate::{Board, ErrorKind, Result};
 
 /// `--json` holds its list in memory, so it stops at this many rectangles.
 const MOST_IN_JSON: usize = 10_000;
@@ -20,9 +19,9 @@ pub struct Args {
 pub fn run(args: Args, job: &Job) -> Result<Exit> {
     let path = args.board.display();
     signals::blame_bus_errors_on(&args.board);
-    let board = Snapshot::open(&args.board, job.context.monitor())?;
+    let board = Board::watch(&args.board, &job.options)?;
     let mut damaged = Vec::new();
-    let verdict = board.verify(&job.context, |rect| {
+    let verdict = board.verify_with(|rect| {
         if job.flags.json && damaged.len() < MOST_IN_JSON {
             damaged.push(info::rect_to_json(rect));
         }

@@ -18,9 +18,15 @@ pub use name::{FileId, is_same_file};
 pub use output::OutputFile;
 pub use staged::{Replace, Staged, remove_leftover, remove_unfinished_files};
 pub use storage::{IN_MEMORY, Storage};
-pub use sys::{exit_on_bus_error, prefer_huge_pages, return_free_memory, signal_is_ignored};
+pub use sys::{prefer_huge_pages, return_free_memory};
 
-/// A number of bytes as people read it, such as `1.5 GiB`.
-pub fn human_bytes(bytes: u64) -> impl std::fmt::Display {
-    indicatif::BinaryBytes(bytes)
+/// A number of bytes as people read it, such as `1.50 GiB`.
+pub fn human_bytes(bytes: u64) -> String {
+    match bytes.checked_ilog(1024).unwrap_or(0) {
+        0 => format!("{bytes} B"),
+        power => {
+            let prefix = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"][power as usize - 1];
+            format!("{:.2} {prefix}B", bytes as f64 / 1024u64.pow(power) as f64)
+        }
+    }
 }

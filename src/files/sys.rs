@@ -4,7 +4,6 @@
 use std::fs::File;
 use std::io;
 use std::path::Path;
-use std::sync::OnceLock;
 
 pub use platform::*;
 
@@ -57,35 +56,6 @@ pub fn limit_heaps(count: libc::c_int) {
     unsafe {
         libc::mallopt(libc::M_ARENA_MAX, count);
     }
-}
-
-/// Whether the process ignores `signal`, as `nohup` arranges for SIGHUP.
-pub fn signal_is_ignored(signal: libc::c_int) -> bool {
-    // SAFETY: zero is a valid `sigaction`, and without a new action the call only fills it in.
-    unsafe {
-        let mut action: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(signal, std::ptr::null(), &raw mut action) == 0
-            && action.sa_sigaction == libc::SIG_IGN
-    }
-}
-
-/// Makes the process print `message` and exit with `status` when a mapped page cannot be had,
-/// as happens when another program truncates a board. Otherwise that is a bare SIGBUS.
-pub fn exit_on_bus_error(message: String, status: u8) {
-    static LAST_WORDS: OnceLock<(String, u8)> = OnceLock::new();
-
-    extern "C" fn handler(_signal: libc::c_int) {
-        let (message, status) = LAST_WORDS.get().map_or(("", 1), |(text, code)| (text, *code));
-        // SAFETY: `message` is a live buffer of that length, and both calls are async-signal-safe.
-        unsafe {
-            libc::write(libc::STDERR_FILENO, message.as_ptr().cast(), message.len());
-            libc::_exit(status.into());
-        }
-    }
-
-    LAST_WORDS.get_or_init(|| (message, status));
-    // SAFETY: the handler has the signature that `signal` expects, takes no lock and never returns.
-    unsafe { libc::signal(libc::SIGBUS, handler as *const () as libc::sighandler_t) };
 }
 
 #[cfg(target_os = "linux")]

@@ -2,13 +2,13 @@
 
 use std::fmt::{self, Display};
 use std::path::Path;
+use std::str::FromStr;
 
-use clap::ValueEnum;
-
+use crate::error::{Error, Result};
 use crate::geometry::Size;
 
 /// A kind of file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
     /// lifeband's own board file
@@ -16,15 +16,12 @@ pub enum Format {
     /// Run-length encoding, as in Golly and on LifeWiki
     Rle,
     /// Plaintext: a picture of . and O
-    #[value(name = "cells", alias = "plaintext")]
     Plaintext,
     /// Life 1.05: pictures of . and * with their places (read only)
     Life105,
     /// Life 1.06: the coordinates of each live cell
-    #[value(name = "lif", aliases = ["life", "life106"])]
     Life106,
     /// Golly's quadtree format, macrocell (read only)
-    #[value(name = "mc", alias = "macrocell")]
     Macrocell,
     /// A Netpbm bitmap, in which black is alive
     Pbm,
@@ -35,15 +32,45 @@ pub enum Format {
     /// An array of rows of 0 and 1
     Json,
     /// Rows of 0 and 1, between commas or other separators
-    #[value(name = "csv", alias = "delimited")]
     Delimited,
 }
 
 impl Format {
+    const ALL: [Self; 11] = [
+        Self::Board,
+        Self::Rle,
+        Self::Plaintext,
+        Self::Life105,
+        Self::Life106,
+        Self::Macrocell,
+        Self::Pbm,
+        Self::Pgm,
+        Self::Npy,
+        Self::Json,
+        Self::Delimited,
+    ];
+
+    /// The words that name it, as an extension or to [`parse`](str::parse). The usual one is first.
+    pub fn names(self) -> &'static [&'static str] {
+        match self {
+            Self::Board => &["board"],
+            Self::Rle => &["rle"],
+            Self::Plaintext => &["cells", "plaintext"],
+            Self::Life105 => &["life105"],
+            Self::Life106 => &["lif", "life", "life106"],
+            Self::Macrocell => &["mc", "macrocell"],
+            Self::Pbm => &["pbm"],
+            Self::Pgm => &["pgm"],
+            Self::Npy => &["npy"],
+            Self::Json => &["json"],
+            Self::Delimited => &["csv", "delimited"],
+        }
+    }
+
     /// The format that a name's extension suggests, looking past a final `.gz`.
     pub(crate) fn of_name(path: &Path) -> Option<Self> {
         let name = if has_gzip_name(path) { Path::new(path.file_stem()?) } else { path };
-        Self::from_str(name.extension()?.to_str()?, true).ok()
+        name.extension()?.to_str()?.parse().ok()
     }
 
     /// The least that a rectangle of `size` takes. Only for a matrix does that follow from the size.
@@ -69,6 +96,20 @@ impl Format {
     /// Whether it holds every cell of a rectangle, and so has a real size.
     pub(super) fn is_matrix(self) -> bool {
         matches!(self, Self::Pbm | Self::Pgm | Self::Npy | Self::Json | Self::Delimited)
+    }
+}
+
+/// Reads any of its [names](Format::names), in either case.
+impl FromStr for Format {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let is_named =
+            |format: &Self| format.names().iter().any(|it| it.eq_ignore_ascii_case(text));
+        Self::ALL.into_iter().find(is_named).ok_or_else(|| {
+            let names = Self::ALL.map(|format| format.names()[0]).join(", ");
+            Error::usage(format_args!("expected one of the formats {names}"))
+        })
     }
 }
 

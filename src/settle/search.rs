@@ -193,7 +193,7 @@ fn run(
     let request = Request { commit_every: Duration::MAX, stats, ..Request::to(target)? };
     if engine::run(trial, request, context)?.stopped {
         return Err(Error::cancelled(format_args!(
-            "{}: stopped before it had settled, and left as it was",
+            "{}: cancelled before it had settled, and left as it was",
             trial.path().display()
         )));
     }

@@ -17,6 +17,7 @@ mod readers;
 mod resources;
 mod rules;
 mod safety;
+mod settle;
 mod shell;
 mod sizes;
 mod slurm;

@@ -1,22 +1,56 @@
-//! `--snapshot`: the board at regular generations, as files, boards or pictures.
+//! The board at regular generations, as files, boards or pictures.
 
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use super::Args;
+use super::Options;
+use super::step::interval;
 use crate::analysis;
 use crate::board::{Info, Snapshot, Topology};
-use crate::cli::{Job, signals};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::files::{OutputFile, is_same_file};
 use crate::formats::{Format, Output};
 use crate::geometry::Rect;
 
-/// A file name with a place for the generation: `{gen}`, or `{gen:06}` for at least six digits.
+/// A file for each snapshot of a step, for [`Step::snapshot_files`](crate::Step::snapshot_files).
+///
+/// Their name has a place for the generation: `{gen}`, or `{gen:06}` for at least six digits. Its
+/// extension is that of any output format, or `.png` for pictures.
+///
+/// ```
+/// let frames = lifeband::SnapshotFiles::new("frames/g{gen:06}.png")?.every(100);
+/// # Ok::<(), lifeband::Error>(())
+/// ```
 #[derive(Clone, Debug)]
-pub struct NamePattern {
+pub struct SnapshotFiles {
+    pattern: NamePattern,
+    every: u64,
+    rect: Option<Rect>,
+}
+
+impl SnapshotFiles {
+    /// The whole board, at every generation.
+    pub fn new(name: &str) -> Result<Self> {
+        Ok(Self { pattern: name.parse().map_err(Error::usage)?, every: 1, rect: None })
+    }
+
+    /// Only at generations that are multiples of this.
+    #[must_use]
+    pub fn every(self, every: u64) -> Self {
+        Self { every, ..self }
+    }
+
+    /// Only this part of the board. A snapshot that is itself a board is always whole.
+    #[must_use]
+    pub fn rect(self, rect: impl Into<Option<Rect>>) -> Self {
+        Self { rect: rect.into(), ..self }
+    }
+}
+
+#[derive(Clone, Debug)]
+struct NamePattern {
     before: String,
     digits: usize,
     after: String,
@@ -54,27 +88,33 @@ impl NamePattern {
     }
 }
 
-pub struct Snapshotter<'a> {
-    pattern: &'a NamePattern,
-    every: NonZeroU64,
+pub(super) struct Snapshotter {
+    pattern: NamePattern,
+    pub every: NonZeroU64,
     may_end_early: bool,
     /// `None` writes pictures.
     output: Option<Output>,
     view: Option<Rect>,
     /// Set while a view that the user did not choose has shown every live cell.
     view_is_whole: bool,
-    own_files: &'a [&'a Path],
-    job: &'a Job,
+    own_files: Vec<PathBuf>,
+    options: Options,
+    context: Context,
 }
 
-impl<'a> Snapshotter<'a> {
+impl Snapshotter {
     pub fn new(
-        pattern: &'a NamePattern,
-        args: &Args,
-        own_files: &'a [&'a Path],
-        job: &'a Job,
+        SnapshotFiles { pattern, every, rect: view }: SnapshotFiles,
+        may_end_early: bool,
+        own_files: Vec<PathBuf>,
+        options: &Options,
     ) -> Result<Self> {
-        let (sample, view) = (pattern.path(0), args.snapshot_rect);
+        if let Some(rect) = view.filter(|rect| rect.is_empty() || !rect.is_in_range()) {
+            return Err(Error::usage(format_args!(
+                "the snapshots' rectangle {rect} is empty, or reaches more than 2^60 from the origin"
+            )));
+        }
+        let sample = pattern.path(0);
         let is_picture =
             sample.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
         let output =
@@ -85,16 +125,16 @@ impl<'a> Snapshotter<'a> {
                 "a snapshot to a .board is always whole, so it takes no --snapshot-rect",
             ));
         }
-        let (every, may_end_early) = (args.snapshot_every, args.until_stable);
         Ok(Self {
             pattern,
-            every,
+            every: interval(every, "snapshots")?,
             may_end_early,
             output,
             view,
             view_is_whole: false,
             own_files,
-            job,
+            options: options.clone(),
+            context: options.context()?.silenced(),
         })
     }
 
@@ -135,7 +175,7 @@ impl<'a> Snapshotter<'a> {
             None if is_cut_off => return Err(Error::usage(complaint("lies outside"))),
             Some(inside) if is_cut_off && inside != view => {
                 let warning = complaint("reaches beyond") + "; snapshots show dead cells out there";
-                self.job.context.monitor().warn(&warning);
+                self.context.monitor().warn(&warning);
             }
             _ => {}
         }
@@ -145,7 +185,7 @@ impl<'a> Snapshotter<'a> {
     fn check_can_write(&self, path: &Path) -> Result<()> {
         self.check_is_not_own(path)?;
         if self.output.as_ref().is_none_or(|output| output.format() != Format::Board) {
-            self.job.protect_from(path, &[])?;
+            self.options.check_output(path, &[])?;
         } else if path.is_file() {
             // A retry may find its own snapshot here, and then writes nothing.
             return Ok(());
@@ -181,51 +221,48 @@ impl<'a> Snapshotter<'a> {
     }
 
     pub fn take(&mut self, board: &Snapshot) -> Result<()> {
-        let (info, job) = (board.info(), self.job);
+        let info = board.info();
         let path = self.pattern.path(info.generation);
         self.check_is_not_own(&path)?;
         if let (true, Some(view), Some(bbox)) = (self.view_is_whole, self.view, info.bbox)
             && !view.contains(bbox)
         {
             self.view_is_whole = false;
-            job.context.monitor().warn(&format!(
+            self.context.monitor().warn(&format!(
                 "{}: live cells have left the frames' view {view}; --snapshot-rect sets it",
                 path.display()
             ));
         }
 
-        // The board is committed, so a signal need not wait for the snapshot.
-        let was_waiting = signals::wait_for_commit(false);
-        let context = job.context.silenced();
         match &self.output {
-            Some(output) if output.format() == Format::Board => {
-                self.copy(board, &path, &context)?
-            }
+            Some(output) if output.format() == Format::Board => self.copy(board, &path)?,
             output => {
-                job.protect_from(&path, &[])?;
+                self.options.check_output(&path, &[])?;
                 match output {
-                    Some(output) => output.with_path(&path).export(board, self.view, &context)?,
+                    Some(output) => {
+                        output.with_path(&path).export(board, self.view, &self.context)?
+                    }
                     None => analysis::render_png(
                         board,
                         self.view.unwrap_or(board.view()),
                         None,
                         &path,
-                        &context,
+                        &self.context,
                     )?,
                 }
             }
         }
-        signals::wait_for_commit(was_waiting);
         Ok(())
     }
 
     /// A board is not replaced unless forced, but a retry may find this very snapshot there.
-    fn copy(&self, board: &Snapshot, path: &Path, context: &Context) -> Result<()> {
+    fn copy(&self, board: &Snapshot, path: &Path) -> Result<()> {
+        let context = &self.context;
         let fingerprint = |board: &Snapshot| board.fingerprint(&board.info());
         let existing = Snapshot::open(path, context.monitor()).and_then(|old| fingerprint(&old));
         if existing.ok() == Some(fingerprint(board)?) {
             return Ok(());
         }
-        board.copy_to(self.job.new_board(path), 0, context)?.publish()
+        board.copy_to(self.options.new_board(path), 0, context)?.publish()
     }
 }

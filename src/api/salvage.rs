@@ -1,0 +1,40 @@
+//! Rescuing what is left of a damaged board.
+
+use std::path::Path;
+
+use super::Options;
+use crate::board::{Info, Snapshot};
+use crate::error::{Error, Result};
+use crate::formats::{Format, Output};
+use crate::geometry::Rect;
+
+/// Copies every block that can be trusted, from a board that may be damaged or cut short to a new
+/// one, and describes the copy. The damaged board is only read.
+///
+/// What is lost is empty in the copy. Each loss is a [warning](Options::on_warning), and `lost`
+/// hears a rectangle around it, in reading order. An error from `lost` leaves no copy.
+pub fn salvage(
+    board: impl AsRef<Path>,
+    output: impl AsRef<Path>,
+    options: &Options,
+    mut lost: impl FnMut(Rect) -> Result<()>,
+) -> Result<Info> {
+    let (from, to, context) = (board.as_ref(), output.as_ref(), options.context()?);
+    if from.as_os_str() == "-" {
+        return Err(Error::usage("salvage reads a board by its file name, not from -"));
+    }
+    let format = options.output_format.or(Format::of_name(to)).unwrap_or(Format::Board);
+    if Output::new(to, Some(format), Format::Board)?.format() != Format::Board {
+        return Err(Error::usage(format_args!(
+            "{}: salvage writes a board, which `lifeband convert` can then turn into {format}",
+            to.display()
+        )));
+    }
+    options.check_output(to, &[from])?;
+    let damaged = Snapshot::open_however_short(from, context.monitor())?;
+    let mut copy = damaged.salvage(options.new_board(to), &context, |rect| {
+        context.monitor().warn(&format!("{}: rectangle {rect} is lost", from.display()));
+        lost(rect)
+    })?;
+    copy.publish().map(|()| copy.info())
+}

@@ -1,0 +1,28 @@
+//! The values of `--input-format` and `--output-format`.
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+
+use crate::Format;
+
+const FORMATS: [(Format, &str); 11] = [
+    (Format::Board, "lifeband's own board file"),
+    (Format::Rle, "Run-length encoding, as in Golly and on LifeWiki"),
+    (Format::Plaintext, "Plaintext: a picture of . and O"),
+    (Format::Life105, "Life 1.05: pictures of . and * with their places (read only)"),
+    (Format::Life106, "Life 1.06: the coordinates of each live cell"),
+    (Format::Macrocell, "Golly's quadtree format, macrocell (read only)"),
+    (Format::Pbm, "A Netpbm bitmap, in which black is alive"),
+    (Format::Pgm, "A Netpbm greymap, in which white is alive"),
+    (Format::Npy, "A NumPy array"),
+    (Format::Json, "An array of rows of 0 and 1"),
+    (Format::Delimited, "Rows of 0 and 1, between commas or other separators"),
+];
+
+/// Lists the names for help and completion, which `FromStr` alone would not.
+pub fn parser() -> impl TypedValueParser<Value = Format> {
+    let values = FORMATS.map(|(format, help)| {
+        let names = format.names();
+        PossibleValue::new(names[0]).aliases(&names[1..]).help(help)
+    });
+    PossibleValuesParser::new(values).try_map(|name| name.parse::<Format>())
+}

@@ -1,0 +1,97 @@
+//! `settle`: its answers, its outputs, and what a signal or a kill leaves.
+
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::workspace::{Workspace, signal, stderr, wait_until};
+
+fn with_r_pentomino() -> Workspace {
+    let dir = Workspace::new();
+    dir.write("r.rle", include_bytes!("../../data/r-pentomino.rle"));
+    dir
+}
+
+fn answer(json: &Value) -> Value {
+    json!([json["lifespan"], json["period"], json["escaped"], json["generation"]])
+}
+
+#[test]
+fn the_r_pentomino_settles_alike_by_every_route() {
+    let dir = with_r_pentomino();
+    dir.ok("convert r.rle r.board");
+    let first = dir.json("settle r.rle --max 10000");
+    assert_eq!(answer(&first), json!([1103, 2, 6, 1104]));
+    assert_eq!(first["population"], 116);
+    for route in ["r.rle -o a.board", "r.rle -o a.rle", "r.board -o b.board", "r.board"] {
+        assert_eq!(dir.json(&format!("settle {route} --max 10000")), first, "{route}");
+    }
+    dir.ok("step r.rle -n 1104 -o plain.rle");
+    for result in ["a.board", "a.rle", "b.board", "r.board"] {
+        dir.ok(&format!("diff plain.rle {result}"));
+    }
+
+    let printed = dir.run("settle r.rle --max 10000");
+    assert_eq!(printed.stdout, dir.read("a.rle"));
+    assert!(stderr(&printed).contains("lifespan 1103, period 2"), "{}", stderr(&printed));
+}
+
+#[test]
+fn at_max_the_answers_are_null() {
+    let dir = with_r_pentomino();
+    let json = dir.json("settle r.rle --max 1104");
+    assert_eq!(answer(&json), json!([null, null, null, 1104]));
+    assert_eq!(json.get("activity"), Some(&Value::Null));
+    assert!(dir.ok("settle r.rle --max 10 -o a.rle").contains("not settled within 10"));
+}
+
+#[test]
+fn the_rule_and_edge_can_be_chosen_but_not_in_place() {
+    let dir = Workspace::new();
+    dir.write("g.rle", "3o$o$bo!");
+    let json = dir.json("settle g.rle --max 5000 --rule B3/S23:T32,50");
+    assert_eq!(answer(&json), json!([0, 3200, 0, 0]));
+    dir.ok("convert g.rle g.board");
+    dir.fails("settle g.board --max 10 --edge torus", 2, "in place cannot");
+    dir.fails("settle g.rle --max 10 -o g.board", 2, "already exists");
+    dir.fails("settle g.rle", 2, "--max");
+}
+
+#[test]
+fn a_signal_or_a_kill_changes_nothing_and_the_same_line_starts_again() {
+    let dir = Workspace::new();
+    dir.ok("new start.board --size 1500 --density 0.4 --edge torus");
+    let expected = dir.json("settle start.board --max 100000 -o expected.board");
+    assert!(expected["lifespan"].is_u64(), "{expected}");
+
+    for (route, result, written) in [
+        ("a.board -o b.board", "b.board", ".b.board.lifeband-tmp"),
+        ("a.board", "a.board", "a.board"),
+    ] {
+        let line = format!("settle {route} --max 100000");
+        for name in ["TERM", "KILL"] {
+            dir.ok("convert start.board a.board --force");
+            let length = |name| dir.path(name).metadata().map_or(0, |file| file.len());
+            let before = length("a.board");
+            let mut command = dir.command(&format!("{line} --threads 1"));
+            let job =
+                command.env("LIFEBAND_KERNEL", "scalar").stderr(Stdio::piped()).spawn().unwrap();
+            // The file grows once it holds work on trial.
+            wait_until(|| length(written) > before + before / 2);
+            signal(job.id(), name);
+            let output = job.wait_with_output().unwrap();
+            if name == "TERM" {
+                let message = stderr(&output);
+                assert_eq!(output.status.code(), Some(75), "{message}");
+                assert!(message.contains("stopped by a signal before it had settled"), "{message}");
+                assert!(message.contains("run the same command again"), "{message}");
+            }
+            assert_eq!(dir.generation("a.board"), 0);
+            dir.ok("diff start.board a.board");
+            assert!(result == "a.board" || !dir.path(result).exists());
+        }
+        assert_eq!(dir.json(&line), expected);
+        dir.ok(&format!("diff expected.board {result}"));
+    }
+    assert_eq!(dir.names(), ["a.board", "b.board", "expected.board", "start.board"]);
+}
