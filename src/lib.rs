@@ -19,10 +19,20 @@
 //! assert_eq!((corner.len(), corner[0].len()), (4, 8));
 //! # Ok::<(), lifeband::Error>(())
 //! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Work without a file | [`Board::in_memory`], [`Board::set`], [`Board::write`] |
+//! | Record statistics and snapshots | [`Step`] |
+//! | Find a lifespan and a period | [`Board::settle`] |
+//! | Read beside a job | [`Board::watch`] |
+//! | Step from file to file, safe to retry | [`Job`] |
+//! | Hear of progress, or cancel | [`Options`] |
+//!
+//! The default feature `cli` builds the `lifeband` command, which uses only this API. A program
+//! that wants only the library can turn it off.
 
 // Each group depends only on those below it.
-mod cli;
-
 mod api;
 pub mod process;
 
@@ -66,8 +76,3 @@ pub use formats::Format;
 pub use geometry::{Edge, Point, Rect, Size};
 pub use rule::{Rule, RuleSpec};
 pub use settle::Settling;
-
-/// The whole of the `lifeband` binary, and no part of the library's API. It lives in this crate
-/// so that the modules that it uses can stay private.
-#[doc(hidden)]
-pub use cli::main as run_command_line;

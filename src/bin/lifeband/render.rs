@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::{Exit, Job, info};
-use crate::{Error, ErrorKind, Format, Layout, Picture, Rect, Result, process};
+use lifeband::{Error, ErrorKind, Format, Layout, Picture, Rect, Result, process};
 
 /// Draw a board, or a rectangle of it, as a PNG or as a map of its density
 ///

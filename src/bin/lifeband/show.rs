@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use super::{Exit, Job, info, text};
-use crate::{Drawing, DrawingStyle, Point, Rect, Result, Size};
+use lifeband::{Drawing, DrawingStyle, Point, Rect, Result, Size};
 
 /// The screen that is assumed when the output is not a terminal.
 const PAGE: Size = Size::new(102, 106);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::standing::{self, Advice};
 use super::{Exit, Job, info, signals};
-use crate::{Board, Error, ErrorKind, Info, PlaceMode, Point, Result};
+use lifeband::{Board, Error, ErrorKind, Info, PlaceMode, Point, Result};
 
 /// Put a pattern onto a board, in place
 ///

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Exit, Job, info, signals, usage};
-use crate::{Conversion, Edge, Point, Rect, Result, RuleSpec, Size, process};
+use lifeband::{Conversion, Edge, Point, Rect, Result, RuleSpec, Size, process};
 
 /// Convert between boards and other formats; crop, resize, or change the rule or edge
 ///

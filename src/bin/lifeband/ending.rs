@@ -9,7 +9,7 @@ use serde_json::json;
 use super::console::Console;
 use super::standing::{self, Advice};
 use super::{signals, text};
-use crate::{Error, ErrorKind};
+use lifeband::{Error, ErrorKind};
 
 /// Whether this thread is the one that tells how the job ended. The first to ask is, so that a
 /// signal cannot add a second outcome to a result.

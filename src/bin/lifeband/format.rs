@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
-use crate::Format;
+use lifeband::Format;
 
 const FORMATS: [(Format, &str); 11] = [
     (Format::Board, "lifeband's own board file"),

@@ -5,7 +5,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::{Board, Options};
+use lifeband::{Board, Options};
 
 /// What the user can do about a job that ended early.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -11,7 +11,7 @@ use self::commit_interval::CommitInterval;
 use super::route::Route;
 use super::standing::{self, Advice};
 use super::{Exit, Job, info, signals, usage};
-use crate::{
+use lifeband::{
     Cluster, Column, Info, Rect, Result, SnapshotFiles, Stage, StatsFile, Step, Stepped, process,
 };
 

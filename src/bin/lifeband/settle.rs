@@ -2,7 +2,7 @@
 
 use super::route::Route;
 use super::{Exit, Job, info, signals};
-use crate::{Result, Settling, Stage};
+use lifeband::{Result, Settling, Stage};
 
 /// Step until the board repeats, and tell its lifespan, period and activity
 ///

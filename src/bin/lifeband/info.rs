@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::{Exit, Job};
-use crate::{Info, Rect, Result};
+use lifeband::{Info, Rect, Result};
 
 /// Print the size, rule, generation and population of a board or pattern
 ///

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::{Exit, Job, info};
-use crate::{
+use lifeband::{
     Board, Difference, Edge, Error, ErrorKind, Format, Info, Point, Rect, Result, Rule, process,
 };
 

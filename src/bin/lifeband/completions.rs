@@ -4,7 +4,7 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 
 use super::{Cli, Exit, Job};
-use crate::Result;
+use lifeband::Result;
 
 /// Print a script that lets a shell complete lifeband's commands and options
 #[derive(clap::Args)]

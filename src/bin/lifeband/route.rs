@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Job, signals, standing, usage};
-use crate::{Edge, Input, Result, RuleSpec, process};
+use lifeband::{Edge, Input, Result, RuleSpec, process};
 
 #[derive(clap::Args)]
 pub struct Route {
@@ -30,12 +30,12 @@ impl Route {
         &self,
         target: Option<u64>,
         job: &Job,
-    ) -> Result<(crate::Job<'a>, Option<&Path>)> {
+    ) -> Result<(lifeband::Job<'a>, Option<&Path>)> {
         standing::stepping(None, target);
         signals::blame_bus_errors_on(&self.input);
         let input = Input::open(&self.input, &job.options)?;
         let can_stay = input.is_board_file() && job.flags.output_format.is_none();
-        let work = crate::Job::new(input).spec(self.rule).edge(self.edge);
+        let work = lifeband::Job::new(input).spec(self.rule).edge(self.edge);
         Ok(match &self.output {
             None if can_stay => {
                 standing::stepping(Some(&self.input), target);

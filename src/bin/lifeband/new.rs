@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Exit, Job, info, usage};
-use crate::{Edge, NewBoard, Result, RuleSpec, Size, process};
+use lifeband::{Edge, NewBoard, Result, RuleSpec, Size, process};
 
 /// Create a board, empty or filled with a random soup
 ///

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use indicatif::{BinaryBytes, HumanCount, HumanDuration, ProgressBar, ProgressStyle};
 
 use super::text;
-use crate::{Progress, Unit};
+use lifeband::{Progress, Unit};
 
 const TICK: Duration = Duration::from_millis(100);
 /// Short work shows no bar at all.
@@ -138,7 +138,6 @@ impl Task {
                 let decimals = if rate < 100_000.0 { 2 } else { 0 };
                 (format!("{done}/{total} gen"), format!(", {:.decimals$} gen/s", rate / 1000.0))
             }
-            #[allow(unreachable_patterns)]
             _ => (HumanCount(done).to_string(), String::new()),
         };
         if rate > 0.0 {

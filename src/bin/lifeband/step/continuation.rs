@@ -2,8 +2,8 @@
 
 use std::ffi::OsString;
 
-use crate::Rect;
-use crate::cli::text::shell_word;
+use crate::text::shell_word;
+use lifeband::Rect;
 
 /// These arguments for a shell. `-n` would count again from wherever the board has come, so a
 /// `target` takes its place, and a `view` is added for snapshots that had to choose their own.

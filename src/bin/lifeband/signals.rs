@@ -14,7 +14,7 @@ use signal_hook::low_level;
 
 use super::console::Console;
 use super::{Exit, ending, sys, text};
-use crate::{Error, ErrorKind, Result, process};
+use lifeband::{Error, ErrorKind, Result, process};
 
 /// `timeout` and some schedulers signal both a process and its group. So soon, that is one signal.
 const ECHO: Duration = Duration::from_millis(250);

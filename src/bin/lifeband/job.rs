@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::console::Console;
 use super::standing::{self, Advice};
 use super::{ending, format, signals, text};
-use crate::{Error, Format, Input, Options, Result};
+use lifeband::{Error, Format, Input, Options, Result};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options for every command")]

@@ -29,7 +29,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use self::job::{Job, SharedFlags};
-use crate::{Error, ErrorKind, Result, process};
+use lifeband::{Error, ErrorKind, Result, process};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -59,7 +59,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     New(new::Args),
-    Step(step::Args),
+    Step(Box<step::Args>),
     Settle(settle::Args),
     Convert(convert::Args),
     Info(info::Args),
@@ -90,8 +90,8 @@ impl From<&Error> for Exit {
         match error.kind() {
             ErrorKind::Usage => Self::Usage,
             ErrorKind::Data => Self::Data,
-            ErrorKind::Io => Self::Io,
             ErrorKind::TryAgain => Self::TryAgain,
+            _ => Self::Io,
         }
     }
 }
@@ -102,7 +102,7 @@ fn usage(message: impl std::fmt::Display) -> Error {
 }
 
 /// Runs the command in this process's arguments.
-pub fn main() -> ExitCode {
+fn main() -> ExitCode {
     let Cli { command, flags } = parse_arguments();
     let as_json = flags.json;
     process::share_heaps_if_limited();
@@ -135,7 +135,7 @@ fn parse_arguments() -> Cli {
 fn run(command: Command, job: &Job) -> Result<Exit> {
     match command {
         Command::New(args) => new::run(args, job),
-        Command::Step(args) => step::run(args, job),
+        Command::Step(args) => step::run(*args, job),
         Command::Settle(args) => settle::run(args, job),
         Command::Convert(args) => convert::run(args, job),
         Command::Info(args) => info::run(args, job),

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use super::standing::{self, Advice};
 use super::{Exit, Job, info, signals};
-use crate::{Error, Info, Rect, Result};
+use lifeband::{Error, Info, Rect, Result};
 
 /// Copy every block of a damaged board that can be trusted, and name the rest
 ///
@@ -26,7 +26,7 @@ pub fn run(Args { board: from, output: to }: Args, job: &Job) -> Result<Exit> {
     job.note_if_replaced(&to, &[&from]);
     signals::blame_bus_errors_on(&from);
     let mut losses = Losses::default();
-    let copy = crate::salvage(&from, &to, &job.options, |rect| losses.add(rect, job))?;
+    let copy = lifeband::salvage(&from, &to, &job.options, |rect| losses.add(rect, job))?;
     standing::advise(Advice::Finished);
 
     let reported = if job.flags.json {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Exit, Job, info, signals};
-use crate::{Board, ErrorKind, Result};
+use lifeband::{Board, ErrorKind, Result};
 
 /// `--json` holds its list in memory, so it stops at this many rectangles.
 const MOST_IN_JSON: usize = 10_000;

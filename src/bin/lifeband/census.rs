@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::{Exit, Job, info};
-use crate::{Census, ObjectCount, Rect, Result};
+use lifeband::{Census, ObjectCount, Rect, Result};
 
 /// Count the still lifes, oscillators and spaceships, most frequent first
 ///
