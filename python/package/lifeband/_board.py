@@ -1,0 +1,391 @@
+"""The Board class."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from typing import Literal, NoReturn, Self, SupportsIndex, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from . import _cells, _indexing, _native, _statistics
+from ._cells import Cells
+from ._checks import check_soup_fits, coordinate, side, whole
+from ._errors import UsageError
+from ._handle import Handle, both
+from ._indexing import Axis, Key
+from ._options import Path, options
+from ._results import Census, Difference, ObjectCount, Point, Rect, Settling
+from ._statistics import Table
+
+Area = tuple[int, int, int, int]
+
+
+class Board:
+    """Cells under a rule, in memory or in a file that may be larger than RAM.
+
+    Make one with `Board.from_array`, `Board.soup`, `Board.empty` or `lifeband.open`. They share
+    these arguments:
+
+    Args:
+        rule: As Golly spells it, with a grid if need be: "B36/S23", "B2/S34H", "B3/S23:K30*,20".
+        edge: What lies beyond the sides: "dead", "torus", "grow", "klein", "cross", "sphere",
+            "tube" or "strip". It is "dead" unless the rule names a grid.
+        path: A new board file to keep the cells in. Without it they are in memory.
+        memory: The budget for work, in bytes or as in "512M". By default it is a quarter of what
+            the process may use, and at most "1G".
+        threads: The most threads to use. By default, one for each core.
+        scratch_dir: Where temporary files go.
+
+    `board[y, x]` reads and assigns as in NumPy, but gives copies. Along an endless axis a negative
+    index is a coordinate like any other, and a slice's ends default to those of the live cells.
+
+    Calls release the GIL, and calls on one board take turns. Ctrl-C leaves a whole generation.
+    """
+
+    def __init__(self, native: _native.Board) -> None:
+        if not isinstance(native, _native.Board):
+            raise TypeError("make a Board with Board.from_array, .soup, .empty or lifeband.open")
+        self._handle = Handle(native)
+
+    @classmethod
+    def soup(
+        cls,
+        width: int,
+        height: int | None = None,
+        *,
+        density: float = 0.5,
+        seed: int = 0,
+        rule: str = "B3/S23",
+        edge: str | None = None,
+        path: Path | None = None,
+        memory: int | str | None = None,
+        threads: int | None = None,
+        scratch_dir: Path | None = None,
+    ) -> Board:
+        """A board whose cells each live with the chance `density`. Without `height` it is square.
+
+        A seed gives the same cells on every machine. Soups with one seed are nested, across
+        densities and sizes, so an ensemble needs distinct seeds.
+        """
+        height = width if height is None else height
+        new = _new(width, height, rule, edge, density, seed)
+        if path is None:
+            check_soup_fits(width, height, density)
+        return cls(_native.Board.create(new, path, options(memory, threads, scratch_dir)))
+
+    @classmethod
+    def empty(
+        cls,
+        width: int,
+        height: int | None = None,
+        *,
+        rule: str = "B3/S23",
+        edge: str | None = None,
+        path: Path | None = None,
+        memory: int | str | None = None,
+        threads: int | None = None,
+        scratch_dir: Path | None = None,
+    ) -> Board:
+        """A board of dead cells. Without `height` it is square."""
+        new = _new(width, width if height is None else height, rule, edge)
+        return cls(_native.Board.create(new, path, options(memory, threads, scratch_dir)))
+
+    @classmethod
+    def from_array(
+        cls,
+        cells: ArrayLike,
+        *,
+        rule: str = "B3/S23",
+        edge: str | None = None,
+        path: Path | None = None,
+        memory: int | str | None = None,
+        threads: int | None = None,
+        scratch_dir: Path | None = None,
+    ) -> Board:
+        """A board with a copy of `cells`: booleans, or zeros and ones, as [y, x] in any layout."""
+        matrix = _cells.as_matrix(cells)
+        height, width = matrix.shape
+        resources = options(memory, threads, scratch_dir)
+        native = _native.Board.create(_new(width, height, rule, edge), path, resources)
+        try:
+            _cells.write(native, range(height), range(width), matrix)
+        except BaseException:
+            # A file with only some of the cells would pass for the whole.
+            if path is not None:
+                os.remove(path)
+            raise
+        return cls(native)
+
+    def copy(self) -> Board:
+        """A nameless board with the same cells, rule, grid, generation and options."""
+        with self._handle as board:
+            return Board(board.copy())
+
+    def close(self) -> None:
+        """Frees its memory, or unlocks its file. Every change is already committed."""
+        if not self._handle.is_inherited:
+            with self._handle as board:
+                board.close()
+
+    @property
+    def closed(self) -> bool:
+        """Whether it can no longer be used."""
+        if self._handle.is_inherited:
+            return True
+        with self._handle as board:
+            return board.is_closed()
+
+    @property
+    def generation(self) -> int:
+        """The number of its generation."""
+        return self._info().generation
+
+    @property
+    def population(self) -> int:
+        """The number of live cells."""
+        return self._info().population
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The height and width. Along an endless axis, that of the live cells."""
+        info = self._info()
+        return info.height, info.width
+
+    @property
+    def width(self) -> int:
+        """`shape[1]`."""
+        return self._info().width
+
+    @property
+    def height(self) -> int:
+        """`shape[0]`."""
+        return self._info().height
+
+    @property
+    def bbox(self) -> Rect | None:
+        """The smallest rectangle around the live cells, if there are any."""
+        bbox = self._info().bbox
+        return bbox and Rect(*bbox)
+
+    @property
+    def rule(self) -> str:
+        """The rule, such as "B3/S23"."""
+        return self._info().rule
+
+    @property
+    def edge(self) -> str:
+        """What lies beyond the sides, such as "torus"."""
+        return self._info().edge
+
+    @property
+    def grid(self) -> str:
+        """Golly's suffix for its grid, such as ":T30+5,20". It is empty for the infinite plane."""
+        return self._info().grid
+
+    @overload
+    def step(self, generations: int = 1, *, stats: None = None, every: int = 1) -> None: ...
+    @overload
+    def step(self, generations: int = 1, *, stats: Iterable[str], every: int = 1) -> Table: ...
+    def step(
+        self, generations: int = 1, *, stats: Iterable[str] | None = None, every: int = 1
+    ) -> Table | None:
+        """Advances by `generations`, and returns a dict of arrays if `stats` are asked for.
+
+        Args:
+            stats: Any of "population"; "births" and "deaths", in the step to the next generation;
+                "active", the cells that differ from what they will be six generations on; and
+                "bbox", which gives "x", "y", "width" and "height". "generation" is always there.
+            every: The table has a row for each multiple of this, from now to the end inclusive.
+        """
+        count = whole("generations", generations)
+        with self._handle as board:
+            return self.step_to(board.info().generation + count, stats=stats, every=every)
+
+    @overload
+    def step_to(self, generation: int, *, stats: None = None, every: int = 1) -> None: ...
+    @overload
+    def step_to(self, generation: int, *, stats: Iterable[str], every: int = 1) -> Table: ...
+    def step_to(
+        self, generation: int, *, stats: Iterable[str] | None = None, every: int = 1
+    ) -> Table | None:
+        """Like `step`, but to a generation, which makes it safe to repeat after an interruption."""
+        target, every = whole("generation", generation), whole("every", every, least=1)
+        with self._handle as board:
+            if stats is None:
+                board.step_to(target)
+                return None
+            names = _statistics.measures(stats)
+            last = whole("the last generation of a table", target, most=(1 << 63) - 1)
+            return _statistics.table(names, board.measure_to(last, names, every))
+
+    def settle(self, max: int) -> Settling | None:
+        """Steps until the board repeats, and says exactly when that began and with what period.
+
+        The board is left at the first multiple of six generations from now that is not before its
+        lifespan. If lifespan and period together are more than `max`, it goes on by `max`, and the
+        result is None. Ctrl-C leaves it as it was.
+        """
+        with self._handle as board:
+            found = board.settle(whole("max", max))
+        return None if found is None else Settling(*found)
+
+    def place(
+        self,
+        pattern: Board | ArrayLike,
+        *,
+        x: int = 0,
+        y: int = 0,
+        mode: Literal["or", "xor", "copy"] = "or",
+    ) -> None:
+        """Puts a pattern's top-left at `x`, `y`, in one commit. It may cross the seam of a torus.
+
+        "or" adds its live cells, "xor" flips the cells under them, and "copy" replaces its whole
+        rectangle.
+        """
+        if not isinstance(pattern, Board):
+            pattern = Board.from_array(pattern, rule=self.rule)
+        elif pattern is self:
+            pattern = self.copy()
+        with both(self._handle, pattern._handle) as (board, source):
+            board.place(source, coordinate("x", x), coordinate("y", y), mode)
+
+    def diff(self, other: Board) -> Difference:
+        """Compares two boards cell by cell. Each is dead beyond its sides."""
+        if not isinstance(other, Board):
+            raise TypeError(f"other must be a Board, not {type(other).__name__}")
+        with both(self._handle, other._handle) as (first, second):
+            differing, bbox, cell = first.diff(second)
+        return Difference(differing, bbox and Rect(*bbox), cell and Point(*cell))
+
+    def census(self, rect: Area | None = None) -> Census:
+        """Counts the objects on the board, or those that begin in `rect`: x, y, width, height."""
+        with self._handle as board:
+            kinds, total, unidentified = board.census(_area(rect))
+        return Census(tuple(ObjectCount(*kind) for kind in kinds), total, unidentified)
+
+    def density(self, cell: int, rect: Area | None = None) -> NDArray[np.uint64]:
+        """The live cells in each square of `cell` by `cell`, as [y, x].
+
+        The squares at the right and the bottom are cut off where the board, or `rect`, ends.
+        """
+        with self._handle as board:
+            return board.density(_area(rect), side("cell", cell))
+
+    def png(self, rect: Area | None = None, *, width: int | None = None) -> bytes:
+        """A picture of the board or of `rect`, `width` pixels wide. Zoomed out, it shows density."""
+        pixels = None if width is None else whole("width", width, 1, (1 << 31) - 1)
+        with self._handle as board:
+            return board.png(_area(rect), pixels)
+
+    def save(self, path: Path) -> None:
+        """Writes the board, whole or not at all, in the format that the extension names.
+
+        It replaces a pattern file, but never a board file.
+        """
+        with self._handle as board:
+            board.save(path)
+
+    def verify(self) -> None:
+        """Checks every checksum. Each damaged rectangle is a warning, and then a `DataError`."""
+        with self._handle as board:
+            board.verify()
+
+    def to_array(self) -> Cells:
+        """A copy of all its cells: `board[:, :]`."""
+        return self[:, :]
+
+    @overload
+    def __getitem__(self, key: tuple[SupportsIndex, SupportsIndex]) -> bool: ...  # type: ignore[overload-overlap]
+    @overload
+    def __getitem__(self, key: Key) -> Cells: ...
+    def __getitem__(self, key: Key) -> bool | Cells:
+        with self._handle as board:
+            rows, columns = _indexing.select(key, *_axes(board.info()))
+            if isinstance(rows, int) and isinstance(columns, int):
+                return board.get(columns, rows)
+            cells = _cells.read(board, _indexing.as_range(rows), _indexing.as_range(columns))
+        return cells.reshape(_indexing.shape(rows, columns))
+
+    def __setitem__(self, key: Key, values: ArrayLike) -> None:
+        cells = _cells.as_cells(values)
+        with self._handle as board:
+            rows, columns = _indexing.select(key, *_axes(board.info()))
+            shape = _indexing.shape(rows, columns)
+            if cells.shape != shape:
+                try:
+                    cells = np.broadcast_to(cells, shape)
+                except ValueError:
+                    raise UsageError(f"cells of shape {cells.shape} cannot fill {shape}") from None
+            if isinstance(rows, int) and isinstance(columns, int):
+                board.set(columns, rows, bool(cells))
+            else:
+                rows, columns = _indexing.as_range(rows), _indexing.as_range(columns)
+                _cells.write(board, rows, columns, cells.reshape(len(rows), len(columns)))
+
+    def __array__(
+        self, dtype: DTypeLike | None = None, copy: bool | None = None
+    ) -> NDArray[np.generic]:
+        if copy is False:
+            raise UsageError("a board's cells are packed, so an array of them is always a copy")
+        return np.asarray(self.to_array(), dtype)
+
+    # Python would otherwise count rows from 0 until an IndexError, which an endless axis never gives.
+    __iter__ = None
+
+    def __copy__(self) -> Board:
+        return self.copy()
+
+    def __deepcopy__(self, memo: object) -> Board:
+        return self.copy()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Board cannot be pickled: pass board.to_array(), a file's name or a seed")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        if self.closed:
+            return "<lifeband.Board, closed>"
+        info = self._info()
+        return (
+            f"<lifeband.Board {info.width}x{info.height} {info.edge}, {info.rule}, "
+            f"generation {info.generation}, population {info.population}>"
+        )
+
+    def _repr_png_(self) -> bytes | None:
+        """The picture that a notebook shows, 512 pixels on its longer side."""
+        if self.closed or 0 in self.shape:
+            return None
+        return self.png(width=max(1, 512 * self.width // max(self.shape)))
+
+    def _info(self) -> _native.Info:
+        with self._handle as board:
+            return board.info()
+
+
+def _new(
+    width: int, height: int, rule: str, edge: str | None, density: float = 0, seed: int = 0
+) -> _native.NewBoard:
+    size = side("width", width), side("height", height)
+    return _native.NewBoard(size, rule, edge, density, whole("seed", seed))
+
+
+def _axes(info: _native.Info) -> tuple[Axis, Axis]:
+    x, y, _, _ = info.bbox or (0, 0, 0, 0)
+    x_is_endless, y_is_endless = info.endless
+    return Axis("y", y, info.height, y_is_endless), Axis("x", x, info.width, x_is_endless)
+
+
+def _area(rect: Area | None) -> Area | None:
+    if rect is None:
+        return None
+    if len(rect) != 4:
+        raise UsageError(f"rect must be x, y, width and height, not {rect!r}")
+    x, y, width, height = rect
+    return coordinate("x", x), coordinate("y", y), side("width", width), side("height", height)

@@ -1,0 +1,37 @@
+"""Checks numbers from the caller, so that an error names the argument."""
+
+import operator
+import os
+from typing import SupportsIndex
+
+from ._errors import UsageError
+
+MAX_COORDINATE = 1 << 60
+
+
+def whole(name: str, value: SupportsIndex, least: int = 0, most: int = (1 << 64) - 1) -> int:
+    """`value` as an int, if it is a whole number from `least` to `most`."""
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be a whole number, not {value!r}") from None
+    if not least <= number <= most:
+        bound = f"at least {least}" if number < least else f"at most {most}"
+        raise UsageError(f"{name} must be {bound}, not {number}")
+    return number
+
+
+def coordinate(name: str, value: SupportsIndex) -> int:
+    return whole(name, value, -MAX_COORDINATE, MAX_COORDINATE)
+
+
+def side(name: str, value: SupportsIndex) -> int:
+    return whole(name, value, 1, MAX_COORDINATE)
+
+
+def check_soup_fits(width: int, height: int, density: float) -> None:
+    """The system would not refuse a soup that is too large, but fill up and kill a process."""
+    # Even packed, each eight cells that hold a live one take a byte.
+    least = float(width) * float(height) / 8 * (1 - (1 - min(max(density, 0), 1)) ** 8)
+    if least > os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"):
+        raise MemoryError(f"a soup of {width}x{height} does not fit in memory; give it a path")

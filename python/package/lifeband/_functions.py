@@ -1,0 +1,52 @@
+"""The functions at the top of the package."""
+
+from numpy.typing import ArrayLike
+
+from . import _native
+from ._board import Board
+from ._cells import Cells, as_matrix
+from ._options import Path, options
+
+
+def step(
+    cells: ArrayLike,
+    generations: int = 1,
+    *,
+    rule: str = "B3/S23",
+    edge: str | None = None,
+    memory: int | str | None = None,
+    threads: int | None = None,
+) -> Cells:
+    """Returns `cells` as they will be after `generations`, in a new array of booleans.
+
+    The arguments are those of `Board.from_array`. The result has the same shape, so it leaves out
+    whatever has grown beyond it on an endless grid.
+
+    >>> step([[0, 0, 0], [1, 1, 1], [0, 0, 0]]).astype(int).tolist()
+    [[0, 1, 0], [0, 1, 0], [0, 1, 0]]
+    """
+    matrix = as_matrix(cells)
+    with Board.from_array(matrix, rule=rule, edge=edge, memory=memory, threads=threads) as board:
+        board.step(generations)
+        return board[0 : matrix.shape[0], 0 : matrix.shape[1]]
+
+
+def open(
+    path: Path,
+    *,
+    read_only: bool = False,
+    memory: int | str | None = None,
+    threads: int | None = None,
+    scratch_dir: Path | None = None,
+) -> Board:
+    """Opens a file in any format, which is told by its content.
+
+    A board file is changed in place, and is locked until the board is closed. Any other format is
+    read into a nameless board, and the file stays as it is.
+
+    Args:
+        path: The file.
+        read_only: Takes no lock, and keeps seeing the last commit as of now, even beside a job.
+        memory, threads, scratch_dir: See `Board`.
+    """
+    return Board(_native.Board.open(path, read_only, options(memory, threads, scratch_dir)))

@@ -1,0 +1,41 @@
+"""Lends a native board to one thread at a time."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from . import _native
+from ._errors import UsageError
+
+
+class Handle:
+    """`with handle as board` waits for other threads, in a way that Ctrl-C can interrupt."""
+
+    def __init__(self, board: _native.Board) -> None:
+        self._board = board
+        self._process = os.getpid()
+        # Reentrant, so that a signal handler that uses the board gets an error and no deadlock.
+        self._lock = threading.RLock()
+
+    def __enter__(self) -> _native.Board:
+        if self.is_inherited:
+            raise UsageError("a board cannot cross a fork: make or open it in the child process")
+        self._lock.acquire()
+        return self._board
+
+    def __exit__(self, *exception: object) -> None:
+        self._lock.release()
+
+    @property
+    def is_inherited(self) -> bool:
+        """Whether its cells are still the parent's, which a change here would damage."""
+        return os.getpid() != self._process
+
+
+@contextmanager
+def both(first: Handle, second: Handle) -> Iterator[tuple[_native.Board, _native.Board]]:
+    """Always locks in the same order, so that `a.diff(b)` beside `b.diff(a)` cannot deadlock."""
+    earlier, later = sorted((first, second), key=id)
+    with earlier, later, first as one, second as other:
+        yield one, other

@@ -1,0 +1,29 @@
+"""The memory, threads and scratch space that a board may use."""
+
+import functools
+import os
+
+from . import _native
+from ._checks import whole
+
+Path = str | os.PathLike[str]
+
+
+def options(memory: int | str | None, threads: int | None, scratch: Path | None) -> _native.Options:
+    """Boards with the same options share their threads, so that a small one is cheap to make."""
+    if isinstance(memory, str):
+        memory = _native.parse_bytes(memory)
+    return _shared(
+        None if memory is None else whole("memory", memory),
+        None if threads is None else whole("threads", threads, least=1),
+        None if scratch is None else os.path.abspath(scratch),
+    )
+
+
+@functools.lru_cache(maxsize=8)
+def _shared(memory: int | None, threads: int | None, scratch: str | None) -> _native.Options:
+    return _native.Options(memory, threads, scratch)
+
+
+# A forked child has none of those threads, and would wait for them for ever.
+os.register_at_fork(after_in_child=_shared.cache_clear)

@@ -1,0 +1,190 @@
+//! The library's board, which Python can close.
+
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, TryLockError};
+
+use lifeband::{Cells, Error, ErrorKind, Input, Picture, Point, Result, Size};
+use numpy::{IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray2};
+use pyo3::prelude::*;
+
+use crate::info::{self, Area, Info};
+use crate::own_process::OwnProcess;
+use crate::setup::{NewBoard, Options};
+use crate::table::{self, Table};
+use crate::{call, errors};
+
+type Slot = OwnProcess<lifeband::Board>;
+type Matrix<'py, T> = Bound<'py, PyArray2<T>>;
+/// How many cells differ, the rectangle around them, and the first.
+type Difference = (u64, Option<Area>, Option<(i64, i64)>);
+/// Each kind's code, name and count; all objects; and the cells that are in none.
+type Census = (Vec<(String, Option<&'static str>, u64)>, u64, u64);
+
+/// Threads wait their turn in `_handle.py`, where Ctrl-C can reach them, and never here.
+#[pyclass(frozen, module = "lifeband._native")]
+pub struct Board(Mutex<Slot>);
+
+impl Board {
+    fn new(board: lifeband::Board) -> Self {
+        Self(Mutex::new(OwnProcess::new(board)))
+    }
+
+    fn lock(&self) -> Result<MutexGuard<'_, Slot>> {
+        match self.0.try_lock() {
+            Ok(slot) => Ok(slot),
+            // A panic leaves the last commit whole.
+            Err(TryLockError::Poisoned(slot)) => Ok(slot.into_inner()),
+            Err(TryLockError::WouldBlock) => {
+                Err(Error::new(ErrorKind::TryAgain, "the board is in the middle of another call"))
+            }
+        }
+    }
+
+    fn with<T>(&self, work: impl FnOnce(&mut lifeband::Board) -> Result<T>) -> Result<T> {
+        work(self.lock()?.value.as_mut().ok_or_else(|| errors::usage("the board is closed"))?)
+    }
+
+    fn run<T: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&mut lifeband::Board) -> Result<T> + Send,
+    ) -> PyResult<T> {
+        call::run(py, || self.with(work))
+    }
+}
+
+#[pymethods]
+impl Board {
+    #[staticmethod]
+    fn create(
+        py: Python<'_>,
+        new: &NewBoard,
+        path: Option<PathBuf>,
+        options: &Options,
+    ) -> PyResult<Self> {
+        let (new, options) = (new.0, options.shared());
+        let create = || match path {
+            Some(path) => lifeband::Board::create(path, &new, &options),
+            None => lifeband::Board::in_memory(&new, &options),
+        };
+        call::run(py, create).map(Self::new)
+    }
+
+    #[staticmethod]
+    fn open(py: Python<'_>, path: PathBuf, read_only: bool, options: &Options) -> PyResult<Self> {
+        let options = options.shared();
+        let open = || match Input::open(&path, &options)? {
+            input if read_only => input.load(),
+            input if input.is_board_file() => lifeband::Board::open(&path, &options),
+            input => input.import(),
+        };
+        call::run(py, open).map(Self::new)
+    }
+
+    fn copy(&self, py: Python<'_>) -> PyResult<Self> {
+        self.run(py, |board| board.copy()).map(Self::new)
+    }
+
+    fn close(&self, py: Python<'_>) -> PyResult<()> {
+        call::run(py, || self.lock().map(|mut slot| slot.value = None))
+    }
+
+    fn is_closed(&self) -> bool {
+        self.lock().is_ok_and(|slot| slot.value.is_none())
+    }
+
+    /// Too quick to be worth releasing the GIL for.
+    fn info(&self, py: Python<'_>) -> PyResult<Info> {
+        self.with(|board| Ok(Info(board.info()))).map_err(|error| errors::exception(py, &error))
+    }
+
+    fn get(&self, py: Python<'_>, x: i64, y: i64) -> PyResult<bool> {
+        self.run(py, |board| board.get(Point::new(x, y)))
+    }
+
+    fn set(&self, py: Python<'_>, x: i64, y: i64, is_alive: bool) -> PyResult<()> {
+        self.run(py, |board| board.set(Point::new(x, y), is_alive))
+    }
+
+    fn read<'py>(&self, py: Python<'py>, rect: Area) -> PyResult<Matrix<'py, u8>> {
+        let cells = self.run(py, |board| board.read_packed(info::rect(rect)))?;
+        let Size { width, height } = cells.size();
+        cells.into_packed().into_pyarray(py).reshape([height as usize, width.div_ceil(8) as usize])
+    }
+
+    fn write(&self, x: i64, y: i64, width: u64, packed: PyReadonlyArray2<u8>) -> PyResult<()> {
+        let rows = packed.as_array();
+        let size = Size::new(width, rows.nrows() as u64);
+        // Copied with the GIL held, since another thread could change the array.
+        let bytes = rows.to_slice().map_or_else(|| rows.iter().copied().collect(), <[u8]>::to_vec);
+        let at = Point::new(x, y);
+        self.run(packed.py(), |board| board.write(at, &Cells::from_packed(size, bytes)?))
+    }
+
+    fn step_to(&self, py: Python<'_>, generation: u64) -> PyResult<()> {
+        self.run(py, |board| board.step_to(generation))
+    }
+
+    fn measure_to<'py>(
+        &self,
+        py: Python<'py>,
+        generation: u64,
+        names: Vec<String>,
+        every: u64,
+    ) -> PyResult<Matrix<'py, i64>> {
+        let generations = generation.saturating_sub(self.info(py)?.0.generation);
+        let mut table = Table::new(&names, every, generations)?;
+        self.run(py, |board| board.step_with(table.step_to(generation)))?;
+        let shape = [table.rows.len(), table::COLUMNS];
+        table.rows.into_flattened().into_pyarray(py).reshape(shape)
+    }
+
+    fn settle(&self, py: Python<'_>, max: u64) -> PyResult<Option<(u64, u64, u64, u64)>> {
+        let found = self.run(py, |board| board.settle(max))?;
+        Ok(found.map(|found| (found.lifespan, found.period, found.activity, found.escaped)))
+    }
+
+    fn place(&self, py: Python<'_>, pattern: &Self, x: i64, y: i64, mode: &str) -> PyResult<()> {
+        let mode = errors::parse(py, "mode", mode)?;
+        self.run(py, |board| pattern.with(|pattern| board.place(pattern, Point::new(x, y), mode)))
+    }
+
+    fn diff(&self, py: Python<'_>, other: &Self) -> PyResult<Difference> {
+        let found = self.run(py, |board| match std::ptr::eq(self, other) {
+            true => board.diff(board),
+            false => other.with(|other| board.diff(other)),
+        })?;
+        Ok((found.cells, found.bbox.map(info::area), found.first.map(|cell| (cell.x, cell.y))))
+    }
+
+    fn census(&self, py: Python<'_>, rect: Option<Area>) -> PyResult<Census> {
+        let census = self.run(py, |board| board.census(rect.map(info::rect)))?;
+        let (total, cells) = (census.total(), census.cells);
+        let kinds = census.objects.into_iter().map(|kind| (kind.code, kind.name, kind.count));
+        Ok((kinds.collect(), total, cells.population() - cells.in_objects))
+    }
+
+    fn density<'py>(
+        &self,
+        py: Python<'py>,
+        rect: Option<Area>,
+        cell: u64,
+    ) -> PyResult<Matrix<'py, u64>> {
+        let map = self.run(py, |board| board.density(rect.map(info::rect), cell))?;
+        let Size { width, height } = map.size();
+        map.counts().to_vec().into_pyarray(py).reshape([height as usize, width as usize])
+    }
+
+    fn png(&self, py: Python<'_>, rect: Option<Area>, width: Option<u32>) -> PyResult<Vec<u8>> {
+        let picture = Picture::default().rect(rect.map(info::rect)).width(width);
+        self.run(py, |board| board.picture(&picture))
+    }
+
+    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+        self.run(py, |board| board.save(path).map(drop))
+    }
+
+    fn verify(&self, py: Python<'_>) -> PyResult<()> {
+        self.run(py, |board| board.verify())
+    }
+}

@@ -1,0 +1,27 @@
+//! `lifeband._native`: the library's public API, as plainly as Python can take it. The package
+//! around it has the indexing, the checks of arguments and the documentation.
+
+mod board;
+mod call;
+mod errors;
+mod info;
+mod own_process;
+mod setup;
+mod table;
+
+#[pyo3::pymodule]
+mod _native {
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::{
+        board::Board,
+        info::Info,
+        setup::{NewBoard, Options, parse_bytes},
+    };
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        module.add("__version__", env!("CARGO_PKG_VERSION"))
+    }
+}

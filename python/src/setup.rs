@@ -1,0 +1,70 @@
+//! What it takes to make or open a board.
+
+use std::path::PathBuf;
+
+use lifeband::Size;
+use pyo3::prelude::*;
+
+use crate::own_process::OwnProcess;
+use crate::{call, errors};
+
+/// A budget, and the threads that its boards share.
+#[pyclass(frozen, module = "lifeband._native")]
+pub struct Options(OwnProcess<lifeband::Options>);
+
+impl Options {
+    pub fn shared(&self) -> lifeband::Options {
+        self.0.value.clone().unwrap_or_default()
+    }
+}
+
+#[pymethods]
+impl Options {
+    #[new]
+    fn new(memory: Option<u64>, threads: Option<usize>, scratch: Option<PathBuf>) -> Self {
+        let mut options = call::options();
+        if let Some(bytes) = memory {
+            options = options.memory(bytes);
+        }
+        if let Some(threads) = threads {
+            options = options.threads(threads);
+        }
+        if let Some(directory) = scratch {
+            options = options.scratch_dir(directory);
+        }
+        Self(OwnProcess::new(options))
+    }
+}
+
+/// A board that is yet to be made.
+#[pyclass(frozen, module = "lifeband._native")]
+pub struct NewBoard(pub lifeband::NewBoard);
+
+#[pymethods]
+impl NewBoard {
+    #[new]
+    fn new(
+        py: Python<'_>,
+        size: (u64, u64),
+        rule: &str,
+        edge: Option<&str>,
+        density: f64,
+        seed: u64,
+    ) -> PyResult<Self> {
+        let spec = errors::parse(py, "rule", rule)?;
+        let new = lifeband::NewBoard::new(Size::new(size.0, size.1)).spec(spec).soup(density, seed);
+        Ok(Self(match edge {
+            Some(edge) => new.edge(errors::parse(py, "edge", edge)?),
+            None => new,
+        }))
+    }
+}
+
+/// Reads a size such as `512M` as the command line does, in powers of 1024.
+#[pyfunction]
+pub fn parse_bytes(py: Python<'_>, text: &str) -> PyResult<u64> {
+    parse_size::Config::new().with_binary().parse_size(text).map_err(|_| {
+        let message = format_args!("memory={text:?}: expected a size such as 512M or 2G");
+        errors::exception(py, &errors::usage(message))
+    })
+}

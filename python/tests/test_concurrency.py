@@ -1,0 +1,106 @@
+import multiprocessing
+import os
+import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import lifeband
+import pytest
+import reference
+from lifeband import Board
+
+FOR_EVER = 10**12
+
+
+def restless():
+    """A board that never repeats, so that no call on it ends by itself."""
+    return Board.soup(256, rule="B2/S", density=0.2, edge="torus")
+
+
+@contextmanager
+def ctrl_c_soon():
+    """The signal comes from a Python thread, which can run only if the call releases the GIL."""
+    timer = threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))
+    # A process that a shell starts in the background ignores SIGINT.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        timer.start()
+        yield
+    timer.join()
+    signal.signal(signal.SIGINT, previous)
+
+
+@pytest.mark.parametrize("stats", [None, ["births"]])
+def test_ctrl_c_leaves_a_whole_generation(stats):
+    board, again = restless(), restless()
+    with ctrl_c_soon():
+        board.step(FOR_EVER, stats=stats, every=10**7)
+    again.step(board.generation)
+    assert not board.diff(again)
+    board.step()
+
+
+def test_ctrl_c_in_settle_changes_nothing():
+    board = restless()
+    with ctrl_c_soon():
+        board.settle(max=FOR_EVER)
+    assert board.generation == 0
+    assert not board.diff(restless())
+
+
+def test_a_handler_that_uses_the_busy_board_gets_an_error():
+    board = restless()
+    previous = signal.signal(signal.SIGALRM, lambda *_: board.step())
+    with pytest.raises(lifeband.BusyError):
+        signal.setitimer(signal.ITIMER_REAL, 0.2)
+        board.step(FOR_EVER)
+    signal.signal(signal.SIGALRM, previous)
+
+
+def test_threads_take_turns_at_one_board():
+    board, other, alone = restless(), restless(), restless()
+
+    def work(index):
+        board.step(3)
+        (board.diff(other) if index % 2 else other.diff(board))
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(work, range(40)))
+    alone.step(120)
+    assert not board.diff(alone)
+
+
+def final_population(seed):
+    return lifeband.step(reference.soup(1200, 1200, seed), 30).sum()
+
+
+def test_threads_step_their_own_boards():
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(final_population, range(8))) == list(map(final_population, range(8)))
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_forked_child_makes_its_own_boards():
+    expected, board = final_population(0), restless()
+
+    def child():
+        assert final_population(0) == expected
+        with pytest.raises(lifeband.UsageError, match="fork"):
+            board.step()
+
+    process = multiprocessing.get_context("fork").Process(target=child, daemon=True)
+    process.start()
+    process.join(60)
+    assert process.exitcode == 0
+    assert not board.diff(restless())
+
+
+@pytest.mark.skipif(not os.path.exists("/proc/self/task"), reason="it lists threads in /proc")
+def test_small_boards_start_no_threads():
+    final_population(0)
+    before = set(os.listdir("/proc/self/task"))
+    boards = [Board.soup(64, seed=seed) for seed in range(5)]
+    for board in boards:
+        board.settle(max=1000)
+    assert set(os.listdir("/proc/self/task")) <= before
