@@ -22,6 +22,7 @@ mod limit;
 mod mpi;
 mod once;
 mod peers;
+mod python;
 mod rules;
 mod store;
 mod tools;
@@ -30,7 +31,7 @@ use bench::Bench;
 
 type Section = fn(&Bench);
 
-const SECTIONS: [(&str, Section); 15] = [
+const SECTIONS: [(&str, Section); 16] = [
     ("job", job::whole),
     ("stretches", job::stretches),
     ("dense", dense::section),
@@ -43,6 +44,7 @@ const SECTIONS: [(&str, Section); 15] = [
     ("peers", peers::dense),
     ("formats", tools::formats),
     ("analysis", tools::analysis),
+    ("python", python::section),
     ("mpi", mpi::section),
     // Last, because a disk may be slow for a while after so much writing.
     ("baseline", baseline::section),

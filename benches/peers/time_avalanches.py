@@ -1,0 +1,91 @@
+"""Times avalanches through the Python package, and Life in plain NumPy. It prints JSON.
+
+An avalanche is one flipped cell in settled ash, and `settle`.
+"""
+
+import json
+import time
+from collections.abc import Callable
+
+import lifeband
+import numpy as np
+from numpy.typing import NDArray
+
+Bytes = NDArray[np.uint8]
+
+MAX_GENERATIONS = 100_000
+NEIGHBOURS = [(dy, dx) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if dy or dx]
+
+
+def eight_rolls(cells: Bytes) -> Bytes:
+    """The step that is usually written."""
+    count = np.zeros_like(cells)
+    for shift in NEIGHBOURS:
+        count += np.roll(cells, shift, (0, 1))
+    return np.asarray((count == 3) | (count == 2) & (cells == 1)).view(np.uint8)
+
+
+def four_rolls(cells: Bytes) -> Bytes:
+    """A quicker one, which adds up columns and then rows."""
+    three = cells + np.roll(cells, 1, 0) + np.roll(cells, -1, 0)
+    nine = three + np.roll(three, 1, 1) + np.roll(three, -1, 1)
+    return np.asarray((nine == 3) | (nine == 4) & (cells == 1)).view(np.uint8)
+
+
+def seconds_per_generation(step: Callable[[Bytes], Bytes], start: Bytes) -> float:
+    """NumPy takes the same time whatever the cells are, so a sample stands for every generation."""
+    generations, best = 1000, float("inf")
+    for _ in range(3):
+        cells, started = start, time.perf_counter()
+        for _ in range(generations):
+            cells = step(cells)
+        best = min(best, time.perf_counter() - started)
+    assert np.array_equal(cells, lifeband.step(start, generations, edge="torus"))
+    return best / generations
+
+
+def ash(side: int) -> lifeband.Board:
+    board = lifeband.Board.soup(side, density=0.5, seed=1, edge="torus", threads=1)
+    assert board.settle(max=MAX_GENERATIONS)
+    return board
+
+
+def avalanche(board: lifeband.Board, y: int, x: int) -> tuple[lifeband.Settling | None, float]:
+    started = time.perf_counter()
+    board[y, x] = not board[y, x]
+    result = board.settle(max=MAX_GENERATIONS)
+    return result, time.perf_counter() - started
+
+
+def against_numpy() -> dict[str, float]:
+    board = ash(256)
+    cells = board.to_array().view(np.uint8)
+    places = np.random.default_rng(1).integers(256, size=(3000, 2))
+    runs = [avalanche(board, y, x) for y, x in places]
+    generations = sum(result.lifespan if result else MAX_GENERATIONS for result, _ in runs)
+    return {
+        "generations": generations,
+        "seconds": sum(seconds for _, seconds in runs),
+        "eight_rolls": generations * seconds_per_generation(eight_rolls, cells),
+        "four_rolls": generations * seconds_per_generation(four_rolls, cells),
+    }
+
+
+def against_size() -> dict[str, float]:
+    """The large ash is the small one repeated, so that a flip sets off the same avalanche in both."""
+    small = ash(1024)
+    large = lifeband.Board.from_array(np.tile(small.to_array(), (16, 16)), edge="torus", threads=1)
+    assert large.settle(max=MAX_GENERATIONS)
+    pairs = []
+    for y, x in np.random.default_rng(1).integers(256, 768, size=(200, 2)):
+        result, seconds = avalanche(small, y, x)
+        large_result, large_seconds = avalanche(large, y + 8192, x + 8192)
+        # They part where an avalanche has gone round the small torus.
+        if result and result == large_result:
+            pairs.append((seconds, large_seconds))
+    small_mean, large_mean = np.mean(pairs, axis=0)
+    return {"pairs": len(pairs), "small": small_mean, "large": large_mean}
+
+
+if __name__ == "__main__":
+    print(json.dumps(against_numpy() | against_size()))
