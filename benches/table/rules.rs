@@ -36,14 +36,14 @@ pub fn section(bench: &Bench) {
     compare(name, format!("{extra:.1} ms more than in Life"), extra / 5.0, "5 ms", AtMost(1.0));
 }
 
-/// On a smaller soup, which QuickLife finishes in seconds, and on the plane, where it is fastest.
+/// On the plane, where QuickLife is fastest, and without the time that it takes to read the soup.
 fn beside_quicklife(bench: &Bench, rule: &str, lead: f64) {
-    let fresh = soup(format!("2048 --edge grow --rule {rule}"));
+    let fresh = soup(format!("16384 --edge grow --rule {rule}"));
     bench.shell(&format!("{fresh}; $L convert a.board a.rle -q"));
-    let ours = bench.best(3, "", "$L step a.rle -n 510 --threads 1 --json");
-    let name = "The same rule in bgolly QuickLife, 2048² soup from RLE";
-    if let Some(run) = peer(bench, name, HAS_GOLLY, 1, &golly("QuickLife", 510), &ours) {
-        let figure = seconds(&run);
-        compare(name, figure, run.seconds / ours.seconds, "lifeband's time", AtLeast(lead));
+    let ours = bench.best(2, &fresh, "$L step a.board -n 510 --threads 1 --json");
+    let name = "That rule in bgolly QuickLife, on the plane, stepping only";
+    if let Some(mut run) = peer(bench, name, HAS_GOLLY, 1, &golly("QuickLife", 510), &ours) {
+        run.seconds -= bench.shell("bgolly -a QuickLife -q -q -m 0 a.rle").seconds;
+        compare(name, seconds(&run), run.seconds / ours.seconds, "lifeband's time", AtLeast(lead));
     }
 }

@@ -260,8 +260,11 @@ fn a_request_to_stop_cuts_tidying_short_and_the_next_finishes_it() {
     let (directory, context) = (memory_directory(), Context::for_tests());
     let (path, block) = (directory.path().join("a.board"), Size::new(64, 16));
     let soup = Matrix::random(Size::new(64, 16 * 200), 0.4, &mut Rng::with_seed(7));
-    let mut board = soup.to_board(named(&path), Rule::LIFE, Edge::Dead, block).unwrap();
-    // The ten blocks that are left lie at the end of the file.
+    let mut board =
+        Matrix::empty(soup.size()).to_board(named(&path), Rule::LIFE, Edge::Dead, block).unwrap();
+    // One thread writes in order, so the ten blocks that are left lie at the end of the file.
+    soup.commit_to(&mut board, 0, &Context::with_exactly(1 << 20, 1, std::sync::Arc::new(Silent)))
+        .unwrap();
     let (emptied, mut transaction) = (board.grid().blocks().iter(), board.begin().unwrap());
     transaction.rewrite(emptied.take(190).map(Ok), &context, |_, _, _| Ok(())).unwrap();
     transaction.commit(Facts::default()).unwrap();

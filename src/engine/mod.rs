@@ -7,6 +7,7 @@ mod bands;
 mod chunk;
 #[cfg(test)]
 mod crash_tests;
+mod estimate;
 mod field;
 mod measures;
 mod pass;
@@ -26,6 +27,7 @@ use std::num::NonZeroU64;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+pub use estimate::{Estimate, estimate};
 pub use measures::Measures;
 pub use series::{Sample, Sink};
 pub use stats::{Column, StatsFile, StatsOptions};
