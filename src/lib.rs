@@ -40,6 +40,7 @@ mod settle;
 
 mod analysis;
 mod engine;
+mod hashlife;
 
 mod formats;
 
@@ -48,6 +49,7 @@ mod board;
 mod context;
 mod files;
 mod kernel;
+mod quadtree;
 pub mod reference;
 
 mod bits;

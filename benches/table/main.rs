@@ -17,6 +17,7 @@ mod bench;
 mod cgroup;
 mod dense;
 mod disk;
+mod hashlife;
 mod job;
 mod limit;
 mod mpi;
@@ -41,6 +42,7 @@ const SECTIONS: [(&str, Section); 16] = [
     ("once", once::section),
     ("planner", bands::planner),
     ("sparse", peers::sparse),
+    ("hashlife", hashlife::section),
     ("peers", peers::dense),
     ("formats", tools::formats),
     ("analysis", tools::analysis),

@@ -62,20 +62,19 @@ pub fn sparse(bench: &Bench) {
     }
 
     bench.shell(r#"cp "$DATA/gosper-gun.rle" a.rle"#);
-    let ours = bench.best(3, "", "$L step a.rle -n 32768 --threads 1 --json");
+    let line = |engine| format!("$L step a.rle -n 32768 --threads 1 --json --engine {engine}");
+    let (ours, in_bands) = (bench.best(5, "", &line("auto")), bench.best(5, "", &line("bands")));
     state("Gosper's gun, 32,768 generations", seconds(&ours));
-    for (name, probe, line, target) in [
-        (
-            "python-lifelib tiles, stepping only",
-            BUILD_LIFELIB,
-            "./lifelib a.rle 32768".into(),
+    state("With `--engine bands`", seconds(&in_bands));
+    let name = "python-lifelib tiles, stepping only";
+    if let Some(run) = peer(bench, name, BUILD_LIFELIB, 3, "./lifelib a.rle 32768", &ours) {
+        compare(
+            name,
+            seconds(&run),
+            run.seconds / in_bands.seconds,
+            "the time of bands",
             AtLeast(1.0),
-        ),
-        ("bgolly HashLife", HAS_GOLLY, golly("HashLife", 32768), Target::None),
-    ] {
-        if let Some(run) = peer(bench, name, probe, 3, &line, &ours) {
-            compare(name, seconds(&run), run.seconds / ours.seconds, "lifeband's time", target);
-        }
+        );
     }
 }
 

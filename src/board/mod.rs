@@ -37,6 +37,7 @@ pub mod tests;
 mod tidy;
 mod topology;
 mod transaction;
+mod tree;
 mod trial;
 mod twin;
 mod upgrade;
@@ -63,6 +64,7 @@ pub use span::Span;
 pub use store::{Destination, Store};
 pub use topology::{Lap, Topology};
 pub use transaction::{Transaction, UnfinishedBlocks};
+pub use tree::TILE_DISK_BYTES;
 pub use trial::{Mark, Trial};
 pub use writer::{Lease, Member, Writer};
 

@@ -11,13 +11,14 @@ use super::entry::{Extent, Stored};
 use super::index::{Index, Loss};
 use super::open::Found;
 use super::slot::{self, SEQUENCE_OFFSET, SLOT_PAGES, Slot};
-use super::{BlockId, BlockRange, Entry, Facts, Grid, Header, Info, Notes, Only, Pass};
-use super::{codec, pages, twin, v1};
+use super::{BlockId, BlockRange, BlockShape, Entry, Facts, Grid, Header, Info, Notes, Only, Pass};
+use super::{codec, pages, tree, twin, v1};
 use crate::bits::Bitmap;
 use crate::context::Monitor;
 use crate::error::{Error, ErrorKind, Result};
 use crate::files::Storage;
 use crate::geometry::Rect;
+use crate::quadtree::Quadtree;
 
 /// A whole generation, which does not change.
 pub struct Snapshot {
@@ -38,6 +39,8 @@ pub(super) enum Blocks {
         bbox: Rect,
         live_blocks: u64,
     },
+    /// Only on a scratch board.
+    Tree(Arc<Quadtree>),
 }
 
 /// A block's bytes, checked. They count against the memory budget until they are dropped.
@@ -64,6 +67,7 @@ impl Snapshot {
     pub fn info(&self) -> Info {
         let (population, bbox) = match (&self.blocks, &self.slot.root) {
             (Blocks::Tabled { population, bbox, .. }, _) => (*population, *bbox),
+            (Blocks::Tree(tree), _) => (tree.root.population as u64, tree.bounds()),
             (_, Some(root)) => (root.summary.population, root.summary.bbox),
             (_, None) => (0, Rect::default()),
         };
@@ -143,10 +147,13 @@ impl Snapshot {
         self.grid().topology().surface().around(self.info().bbox.unwrap_or_default())
     }
 
-    /// The number of entries in the index.
+    /// The number of entries in the index. For a tree, that is about the most that there can be.
     pub fn entry_count(&self) -> u64 {
         match &self.blocks {
             Blocks::Tabled { live_blocks, .. } => *live_blocks,
+            Blocks::Tree(tree) => {
+                tree.root.tiles.min(self.grid().blocks_over(tree.bounds()).count())
+            }
             Blocks::Indexed(index) => index.root().map_or(0, |root| root.summary.entries),
         }
     }
@@ -167,6 +174,16 @@ impl Snapshot {
             Blocks::Tabled { table, .. } => {
                 Box::new(table.entries(range).take_while(move |_| only != Only::Restless))
             }
+            Blocks::Tree(_) if only == Only::Restless => Box::new(std::iter::empty()),
+            Blocks::Tree(tree) => {
+                let area = self.grid().cells_of(&range);
+                let found: Box<dyn Iterator<Item = _>> =
+                    match tree.check_expandable(area, &tree.name) {
+                        Ok(()) => Box::new(tree::entries(tree, *self.grid(), range)),
+                        Err(error) => Box::new(std::iter::once(Err(error))),
+                    };
+                Box::new(found.map(move |found| found.map_err(|error| Loss { area, error })))
+            }
         }
     }
 
@@ -174,7 +191,7 @@ impl Snapshot {
     pub fn entry(&self, id: BlockId) -> Result<Option<Entry>> {
         match &self.blocks {
             Blocks::Indexed(index) => index.get(id).map_err(|error| self.explain(error)),
-            Blocks::Tabled { .. } => self.entries(BlockRange::of(id), Only::All).next().transpose(),
+            _ => self.entries(BlockRange::of(id), Only::All).next().transpose(),
         }
     }
 
@@ -209,7 +226,12 @@ impl Snapshot {
         self.storage.effort.reads.add(&[block.id]);
         let unpack = |packed: &[u8]| codec::unpack(packed, block.shape.bytes).map(Bytes::Unpacked);
         let bytes = match &block.stored {
-            Stored::Nothing => Some(Bytes::Unpacked(vec![0; block.shape.bytes])),
+            Stored::Nothing => {
+                let (mut cells, BlockShape { rect, stride, .. }) =
+                    (vec![0; block.shape.bytes], block.shape);
+                self.tree().map_or(Ok(()), |tree| tree.draw(rect, &mut cells, stride))?;
+                Some(Bytes::Unpacked(cells))
+            }
             Stored::Inline { length, packed } => unpack(&packed[..usize::from(*length)]),
             Stored::Raw(extent) => self.map(extent)?.map(Bytes::Mapped),
             Stored::Packed(extent, _) => self.map(extent)?.and_then(|packed| unpack(&packed)),
@@ -280,7 +302,7 @@ impl Snapshot {
 
     /// What looks like damage may be a truncated file or, where there are no locks, a job's work.
     pub(super) fn explain(&self, error: Error) -> Error {
-        if error.kind() != ErrorKind::Data {
+        if error.kind() != ErrorKind::Data || self.tree().is_some() {
             return error;
         }
         let is_overtaken = |found: &Found| match found {

@@ -34,11 +34,13 @@ impl NodeSink for Appender<'_> {
 }
 
 impl Store {
-    /// The index of the last commit, for a change to start from. An old file is upgraded first.
+    /// The index of the last commit, for a change to start from. An old file is upgraded first, and a
+    /// tree is expanded.
     pub(super) fn index(&mut self) -> Result<Index> {
         match &self.blocks {
             Blocks::Indexed(index) => Ok(index.clone()),
             Blocks::Tabled { .. } => self.upgrade(),
+            Blocks::Tree(tree) => self.expand_own(tree.clone()),
         }
     }
 

@@ -1,14 +1,17 @@
 //! Advances a board file to a generation, within a memory budget.
 //!
 //! The driver takes one `pass` after another. Each steps a `field` of the blocks that are awake: all
-//! at once if they fit in memory, and otherwise in `bands`, one `chunk` with its halo at a time.
+//! at once if they fit in memory, and otherwise in `bands`, one `chunk` with its halo at a time. On the
+//! infinite plane a pass may instead be a `leap` by HashLife, as `choice` decides.
 
 mod bands;
+mod choice;
 mod chunk;
 #[cfg(test)]
 mod crash_tests;
 mod estimate;
 mod field;
+mod leap;
 mod measures;
 mod pass;
 mod plan;
@@ -27,13 +30,16 @@ use std::num::NonZeroU64;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+pub use choice::Engine;
 pub use estimate::{Estimate, estimate};
 pub use measures::Measures;
 pub use series::{Sample, Sink};
 pub use stats::{Column, StatsFile, StatsOptions};
 pub use window::foresee;
 
+use self::choice::Chooser;
 use self::field::Setup;
+use self::leap::Leaper;
 use self::plan::Speeds;
 use self::progress::Progress;
 use self::series::Series;
@@ -52,6 +58,7 @@ pub const DEFAULT_COMMIT_INTERVAL: Duration = Duration::from_secs(60);
 pub struct Request<'a> {
     /// The generation to reach.
     pub target: u64,
+    pub engine: Engine,
     pub kernel: Kernel,
     pub commit_every: Duration,
     /// Generations per pass, in place of the planner's choice.
@@ -77,6 +84,8 @@ pub struct Snapshots<'a> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Outcome {
     pub passes: u64,
+    /// The one that took the last step.
+    pub engine: Engine,
     /// The period, if the run ended because the board repeats.
     pub period: Option<u64>,
     /// Whether it ended early because the monitor asked.
@@ -88,6 +97,7 @@ impl Request<'_> {
     pub fn to(target: u64) -> Result<Self> {
         Ok(Self {
             target,
+            engine: Engine::Auto,
             kernel: Kernel::chosen()?,
             commit_every: DEFAULT_COMMIT_INTERVAL,
             depth: None,
@@ -127,6 +137,7 @@ pub fn advance(board: &mut Store, generations: u64, context: &Context) -> Result
 /// Carries out a request.
 pub fn run(board: &mut Store, mut request: Request, context: &Context) -> Result<Outcome> {
     check_target(board.path(), board.info().generation, request.target)?;
+    request.engine = request.engine_for(board)?;
     if board.info().generation < request.target {
         prepare(board, context)?;
     }
@@ -144,7 +155,12 @@ pub fn run(board: &mut Store, mut request: Request, context: &Context) -> Result
         progress: Progress::begin(board.info().generation, request.target, context),
         series,
         probe: Probe::default(),
-        outcome: Outcome::default(),
+        outcome: Outcome {
+            engine: if request.engine == Engine::Auto { Engine::Bands } else { request.engine },
+            ..Outcome::default()
+        },
+        chooser: Chooser::default(),
+        leaper: None,
         last_commit: Instant::now(),
         has_outgrown_memory: false,
         request,
@@ -186,6 +202,8 @@ struct Driver<'a, 'r> {
     series: Option<Series<'r>>,
     probe: Probe,
     outcome: Outcome,
+    chooser: Chooser,
+    leaper: Option<Leaper>,
     last_commit: Instant,
     /// Whether the last pass ran out of memory before it had come far.
     has_outgrown_memory: bool,

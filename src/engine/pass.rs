@@ -11,7 +11,7 @@ use super::field::{Arena, Awake, Cycle, Field, Footprint, Reach, VISIT, cycle_of
 use super::measures::{Measures, Reading};
 use super::plan::{Plan, Planner, Workload};
 use super::route::Route;
-use super::{Driver, stability};
+use super::{Driver, Engine, stability};
 use crate::board::{Facts, Only, PERIOD, Pass, Settled, Snapshot, Store, Transaction};
 use crate::error::Result;
 
@@ -33,6 +33,9 @@ impl Driver<'_, '_> {
             .then(|| stability::next_check(generation))
             .filter(|&check| check < end);
         let (deepest, generations) = (next_check.unwrap_or(end) - generation, end - generation);
+        if self.leap_towards(store, generation + deepest)? {
+            return Ok(());
+        }
         if let Some(resumed) = self.resume(store, deepest)? {
             return self.pass_in_bands(store.resume()?, resumed);
         }
@@ -122,6 +125,7 @@ impl Driver<'_, '_> {
                 || field.generation() == end
                 || self.should_stop()
                 || self.has_enough()
+                || self.chooser.is_due()
                 || self.commit_is_due(board)
                 || check == Some(field.generation())
                     && !self.probe.rules_out(&field, board.grid(), &self.setup)?
@@ -292,6 +296,7 @@ impl Driver<'_, '_> {
         self.make_statistics_durable()?;
         transaction.commit(Facts { generation, settled, ..facts })?;
         (self.last_commit, self.outcome.passes) = (Instant::now(), self.outcome.passes + 1);
+        self.outcome.engine = Engine::Bands;
         Ok(())
     }
 }

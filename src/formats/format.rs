@@ -21,7 +21,7 @@ pub enum Format {
     Life105,
     /// Life 1.06: the coordinates of each live cell
     Life106,
-    /// Golly's quadtree format, macrocell (read only)
+    /// Golly's quadtree format, macrocell
     Macrocell,
     /// A Netpbm bitmap, in which black is alive
     Pbm,
@@ -85,7 +85,7 @@ impl Format {
     }
 
     pub(super) fn is_read_only(self) -> bool {
-        matches!(self, Self::Life105 | Self::Macrocell)
+        self == Self::Life105
     }
 
     /// Whether it is written as something other than text.

@@ -7,6 +7,7 @@
 //! - `tile` applies a circuit to a large, busy area of a sheet: `fold` is its layout,
 //!   `generation` its inner loop, and `counter` and `outline` measure it.
 //! - `patch` applies a circuit to scattered `runs` of a sheet, and `tally` keeps their census.
+//! - `square` is one small patch, for HashLife.
 //! - `once` takes a single generation of packed rows, `survey` counts them and `zeros` compresses them.
 
 mod circuit;
@@ -21,6 +22,7 @@ mod patch;
 mod pool;
 mod runs;
 mod sheet;
+mod square;
 mod strip;
 mod survey;
 mod tally;
@@ -38,6 +40,7 @@ pub use patch::{Patches, Sweep};
 pub use pool::Pool;
 pub use runs::{RowSet, Run, strips_over};
 pub use sheet::{Cuttings, Sheet, Source};
+pub use square::{SQUARE_GENERATIONS, Square, step_squares};
 pub use strip::{STRIP_WIDTH, strip_bytes};
 pub use survey::survey;
 pub use tally::{SHARE_ROWS, Tally};

@@ -70,7 +70,7 @@ fn spread<V: Lanes>(left: V, own: V, right: V) -> [V; 2] {
 
 /// The rows of the middle strip.
 #[inline(always)]
-fn middle<V: Lanes>(evens: &[u8], odds: &[u8]) -> V {
+pub fn middle<V: Lanes>(evens: &[u8], odds: &[u8]) -> V {
     in_every_row::<V>(0x00FF).choose(V::load(evens).shift_right(4), V::load(odds).shift_left(4))
 }
 
@@ -293,7 +293,17 @@ fn mark_countable<V: Lanes>(countable: &mut [u8], area: Rect, runs: &[Run]) {
     }
 }
 
-/// The inner loop. An even column lies between the odd one of the same bit and that of the bit before.
+/// An even column lies between the odd one of the same bit and that of the bit before.
+#[inline(always)]
+pub fn step_vector<V: Lanes>(evens: &mut [u8], odds: &mut [u8]) {
+    let (even, odd) = (Trio::<V>::down(evens), Trio::down(odds));
+    let [next_even, next_odd] =
+        life::next_pair([odd.shifted_left(), even, odd, even.shifted_right()]);
+    next_even.store(evens);
+    next_odd.store(odds);
+}
+
+/// The inner loop.
 #[inline(always)]
 fn step_life<V: Lanes>(evens: &mut [u8], odds: &mut [u8], length: usize, upcoming: &[usize]) {
     let (reach, mut upcoming) = (2 * V::BYTES + 2 * ROW_BYTES, upcoming.iter());
@@ -301,11 +311,7 @@ fn step_life<V: Lanes>(evens: &mut [u8], odds: &mut [u8], length: usize, upcomin
     let (mut evens, mut odds) = (&mut evens[..length], &mut odds[..length]);
     while evens.len() >= reach && odds.len() >= reach {
         for at in [0, V::BYTES] {
-            let (even, odd) = (Trio::<V>::down(&evens[at..]), Trio::down(&odds[at..]));
-            let [next_even, next_odd] =
-                life::next_pair([odd.shifted_left(), even, odd, even.shifted_right()]);
-            next_even.store(&mut evens[at..]);
-            next_odd.store(&mut odds[at..]);
+            step_vector::<V>(&mut evens[at..], &mut odds[at..]);
         }
         upcoming.next().copied().into_iter().for_each(prefetch);
         (evens, odds) = (&mut evens[2 * V::BYTES..], &mut odds[2 * V::BYTES..]);

@@ -9,7 +9,7 @@ use super::fleet::Fleet;
 use super::log::Log;
 use crate::board::{Mark, PERIOD, Trial};
 use crate::context::Context;
-use crate::engine::{self, Measures, Request, Sample, Sink};
+use crate::engine::{self, Engine, Measures, Request, Sample, Sink};
 use crate::error::{Error, Result};
 use crate::geometry::{Edge, Rect};
 use crate::kernel::{Kernel, Stepper};
@@ -190,7 +190,12 @@ fn run(
     context: &Context,
 ) -> Result<()> {
     let stats = stats.map(|sink| sink as _);
-    let request = Request { commit_every: Duration::MAX, stats, ..Request::to(target)? };
+    let request = Request {
+        engine: Engine::Bands,
+        commit_every: Duration::MAX,
+        stats,
+        ..Request::to(target)?
+    };
     if engine::run(trial, request, context)?.stopped {
         return Err(Error::cancelled(format_args!(
             "{}: cancelled before it had settled, and left as it was",

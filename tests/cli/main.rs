@@ -9,6 +9,7 @@ mod damage;
 mod formats;
 mod golden;
 mod grids;
+mod hashlife;
 mod layout;
 #[cfg(feature = "mpi")]
 mod mpi;

@@ -74,7 +74,7 @@ fn new_writes_the_format_that_the_name_asks_for() {
 
     dir.fails("new new.npy --size 5", 2, "already exists");
     dir.ok("new new.npy --size 5 --force");
-    dir.fails("new a.mc --size 5", 2, "not written");
+    dir.fails("new a.life105 --size 5", 2, "not written");
     for (name, flag) in [("plain", ""), ("b.dat", ""), ("b.npy", "--output-format board")] {
         dir.ok(&format!("new {name} --size 5 {flag}"));
         dir.ok(&format!("verify {name}"));

@@ -4,13 +4,19 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::frame::{Axis, Frame};
-use crate::analysis::parts::{Part, live_parts, visit_in_parallel, word_masks};
+use crate::analysis::parts::{Part, live_bytes, live_parts, visit_in_parallel, word_masks};
 use crate::board::Snapshot;
 use crate::context::Context;
 use crate::error::Result;
 use crate::geometry::Rect;
 use crate::kernel;
+use crate::quadtree::{LEAF_LEVEL, Quadtree};
 use crate::turning::Excerpt;
+
+/// For showing progress. A tree may have too many blocks to list, so there it is not known.
+pub fn bytes_to_draw(board: &Snapshot, area: Rect) -> Result<u64> {
+    if board.tree().is_some() { Ok(0) } else { live_bytes(board, area) }
+}
 
 /// A rectangle of a frame's bins.
 #[derive(Clone, Debug)]
@@ -34,6 +40,15 @@ impl Bins {
             frame,
             columns: frame.columns.bins_of(columns, margin),
             rows: frame.rows.bins_of(rows, margin),
+        }
+    }
+
+    /// All those of its frame.
+    fn whole(&self) -> Self {
+        Self {
+            frame: self.frame,
+            columns: 0..self.frame.columns.bins(),
+            rows: 0..self.frame.rows.bins(),
         }
     }
 
@@ -74,8 +89,39 @@ impl Bins {
         board: &Snapshot,
         context: &Context,
     ) -> Result<impl Iterator<Item = f32>> {
-        let counts = self.count(board, context)?.into_iter();
-        Ok(counts.zip(self.areas()).map(|(alive, area)| alive as f32 / area))
+        /// Counting this many tiles cell by cell takes a second or two.
+        const MOST_COUNTED: u64 = 1 << 18;
+        let counts = match board.tree() {
+            Some(tree) if tree.tiles_in(self.whole().cells())? > MOST_COUNTED => {
+                self.count_roughly(tree)?
+            }
+            _ => self.count(board, context)?,
+        };
+        let counts = counts.into_iter();
+        Ok(counts.zip(self.areas()).map(|(alive, area)| (alive as f32 / area).min(1.0)))
+    }
+
+    /// The same from a vast tree. A square that is a fraction of a bin goes whole to where its middle is.
+    fn count_roughly(&self, tree: &Quadtree) -> Result<Vec<u64>> {
+        let (Frame { columns, rows }, cells) = (self.frame, self.cells());
+        let bin_side = (cells.width / self.across() as u64)
+            .min(cells.height / (self.rows.end - self.rows.start));
+        let mut counts = vec![0; self.index(self.columns.start, self.rows.end)];
+        let bin_at = |x, y| self.index(columns.bin_of_cell(x), rows.bin_of_cell(y));
+        tree.walk(cells, |node, _, part| {
+            let is_in_one_bin = part.size() == node.bounds.size()
+                && bin_at(part.x, part.y) == bin_at(part.right() - 1, part.bottom() - 1);
+            let is_counted =
+                is_in_one_bin || 1 << node.level <= bin_side / 4 || node.level == LEAF_LEVEL;
+            if is_counted {
+                counts[bin_at(
+                    part.x + (part.width / 2) as i64,
+                    part.y + (part.height / 2) as i64,
+                )] += node.population as u64;
+            }
+            Ok(!is_counted)
+        })?;
+        Ok(counts)
     }
 
     /// The number of live cells in each bin, in reading order.

@@ -36,7 +36,7 @@ impl Axis {
         Self { start, cells, pixels: cells.div_ceil(pitch), pitch: Some(pitch) }
     }
 
-    fn bins(self) -> u64 {
+    pub fn bins(self) -> u64 {
         self.cells.min(self.pixels)
     }
 

@@ -7,9 +7,9 @@ use flate2::Compression;
 use flate2::write::ZlibEncoder;
 
 use super::counts::Bins;
+use super::counts::bytes_to_draw;
 use super::palette::{self, EMPTY, HALO};
 use super::{Frame, Transition};
-use crate::analysis::parts::live_bytes;
 use crate::board::Snapshot;
 use crate::context::{Context, Unit};
 use crate::error::{IoContext, Result};
@@ -81,7 +81,7 @@ pub fn write_png(
     let mut to_read = 0;
     for (bins, ..) in pieces() {
         for board in &boards {
-            to_read += live_bytes(board, bins.cells())?;
+            to_read += bytes_to_draw(board, bins.cells())?;
         }
     }
     let pixels = frame.pixels().width * frame.pixels().height;

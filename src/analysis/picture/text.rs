@@ -2,8 +2,8 @@
 
 use super::Frame;
 use super::counts::Bins;
+use super::counts::bytes_to_draw;
 use super::palette::{self, Colour};
-use crate::analysis::parts::live_bytes;
 use crate::board::Snapshot;
 use crate::context::{Context, Unit};
 use crate::error::Result;
@@ -108,7 +108,7 @@ impl Drawing {
             Size::new(view.width.div_ceil(scale), view.height.div_ceil(2 * scale / rows_per_line));
         let frame = Frame::new(view, size);
         let bins = Bins::under(frame, &(0..size.width), &(0..size.height), 0);
-        context.monitor().begin("reading", live_bytes(board, view)?, Unit::Bytes);
+        context.monitor().begin("reading", bytes_to_draw(board, view)?, Unit::Bytes);
         let densities: Vec<f32> = bins.densities(board, context)?.collect();
 
         let (width, terminal) = (bins.across(), TerminalPalette::new());

@@ -11,7 +11,7 @@ use fastrand::Rng;
 use crate::board::{Destination, Store};
 use crate::context::{Context, Monitor, Silent};
 use crate::engine::team::Team;
-use crate::engine::{Column, Outcome, Request, StatsFile, StatsOptions, run};
+use crate::engine::{Column, Engine, Outcome, Request, StatsFile, StatsOptions, run};
 use crate::geometry::{Edge, Rect, Size};
 use crate::kernel::Kernel;
 use crate::rule::Rule;
@@ -172,6 +172,7 @@ fn advance(cells: &mut Matrix, rule: Rule, joining: Joining) {
 /// Every choice that must make no difference to the result.
 #[derive(Clone, Debug)]
 pub struct Way {
+    pub engine: Engine,
     pub kernel: Kernel,
     pub threads: usize,
     /// Far below what a user may ask for, so that small boards do not fit.
@@ -206,6 +207,7 @@ impl Way {
                 }
             },
             until_stable: false,
+            engine: Engine::Bands,
         }
     }
 
@@ -237,6 +239,7 @@ impl Way {
         });
         let request = Request {
             target,
+            engine: self.engine,
             kernel,
             commit_every,
             depth,

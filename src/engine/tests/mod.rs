@@ -4,6 +4,7 @@ mod borders;
 mod case;
 mod effort;
 mod grids;
+mod hashlife;
 mod plan;
 mod single;
 pub(super) mod team;

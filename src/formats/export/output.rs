@@ -11,7 +11,7 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::files::OutputFile;
 use crate::formats::format::has_gzip_name;
-use crate::formats::{Format, delimited, json, life, netpbm, npy, plaintext, rle};
+use crate::formats::{Format, delimited, json, life, macrocell, netpbm, npy, plaintext, rle};
 use crate::geometry::{Edge, Rect, Size};
 use crate::rule::Rule;
 use crate::space;
@@ -33,7 +33,11 @@ impl Output {
         let refuse = |cause: &str| Err(Error::usage(format!("{}: {cause}", name.display())));
         let format = match chosen.or_else(|| Format::of_name(path)) {
             Some(format) => format,
-            None if is_stdout && (like == Format::Board || like.is_read_only()) => Format::Rle,
+            None if is_stdout
+                && (like == Format::Board || like == Format::Macrocell || like.is_read_only()) =>
+            {
+                Format::Rle
+            }
             None if is_stdout => like,
             None if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("png")) => {
                 return refuse(
@@ -42,7 +46,7 @@ impl Output {
             }
             None => {
                 return refuse(
-                    "its name does not tell the format; end it in .board, .rle, .cells, .lif, \
+                    "its name does not tell the format; end it in .board, .rle, .mc, .cells, .lif, \
                      .pbm, .pgm, .npy, .json or .csv, or use --output-format",
                 );
             }
@@ -97,7 +101,7 @@ impl Output {
 
     /// Whether the format leaves dead cells out, where others spell out a whole rectangle.
     pub fn lists_live_cells(&self) -> bool {
-        matches!(self.format, Format::Rle | Format::Life106)
+        matches!(self.format, Format::Rle | Format::Life106 | Format::Macrocell)
     }
 
     /// Fails now unless there is room for a rectangle of `size`, and for the `scratch_bytes` that
@@ -148,7 +152,8 @@ impl Output {
             Format::Npy => npy::write,
             Format::Json => json::write,
             Format::Delimited => delimited::write,
-            other @ (Format::Board | Format::Life105 | Format::Macrocell) => {
+            Format::Macrocell => macrocell::write,
+            other @ (Format::Board | Format::Life105) => {
                 let path = self.path.display();
                 return Err(Error::usage(format_args!("{path}: {other} cannot be exported")));
             }
@@ -159,7 +164,19 @@ impl Output {
             picture.area = Rect::new(0, 0, side, side);
         }
         let mut stream = Stream::create(&self.path)?;
-        stream.require_space(self.format.least_bytes(picture.area.size()))?;
+        let advise = |error: Error| match picture.board.grid().edge() {
+            Edge::Grow => error.noting("a macrocell file (.mc) may hold it in far less"),
+            _ => error,
+        };
+        stream.require_space(self.format.least_bytes(picture.area.size())).map_err(advise)?;
+        if let Some(tree) = picture.board.tree().filter(|_| self.format != Format::Macrocell) {
+            tree.check_expandable(
+                picture.area,
+                if self.is_stdout() { &tree.name } else { &self.path },
+            )?;
+            // No format gives a tile less than a count and a letter.
+            stream.require_space(2 * tree.tiles_in(picture.area)?).map_err(advise)?;
+        }
         write(&picture, &mut stream)?;
         stream.finish()
     }
@@ -167,7 +184,7 @@ impl Output {
     fn warn_of_losses(&self, &Info { rule, edge, .. }: &Info, context: &Context) {
         let name = if self.is_stdout() { Path::new("standard output") } else { &self.path };
         let warn = |text: &str| context.monitor().warn(&format!("{}: {text}", name.display()));
-        if self.format == Format::Rle {
+        if matches!(self.format, Format::Rle | Format::Macrocell) {
             return if rule.has_b0() {
                 warn(rle::B0_WARNING)
             };

@@ -180,9 +180,10 @@ impl Input {
                 outcome = sink.finish(&heading)?;
             }
         }
-        let (Outcome::Painted(plan), Some(board)) = (outcome, board) else {
+        let (Outcome::Painted(plan, tree), Some(mut board)) = (outcome, board) else {
             return Err(Error::data(name, "the file changed while it was being read"));
         };
+        tree.map_or(Ok(()), |tree| board.commit_tree(tree, heading.generation))?;
         let b0 = heading.rule.has_b0().then_some(rle::B0_WARNING);
         let of_notes = heading.notes.warning();
         for warning in heading.warnings.iter().chain(&of_notes).map(String::as_str).chain(b0) {

@@ -1,13 +1,15 @@
 //! Where readers put their cells. It measures them, and paints them once it knows the board.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::plan::Plan;
 use super::{Heading, Reshape};
 use crate::board::{Canvas, Destination, Span, Store};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::geometry::{Point, Rect};
+use crate::geometry::{Edge, Point, Rect};
+use crate::quadtree::Quadtree;
 
 /// What a reader expects of the cells to come.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,6 +34,8 @@ pub struct Sink<'a> {
     painting: Option<Painting<'a>>,
     /// Where the board is put when it is started.
     board: Option<&'a mut Option<Store>>,
+    /// The cells, if they are not to be painted.
+    tree: Option<Quadtree>,
 }
 
 struct Painting<'a> {
@@ -43,7 +47,8 @@ struct Painting<'a> {
 
 /// How a pass ended.
 pub enum Outcome {
-    Painted(Plan),
+    /// With a tree, the board is to take that for its cells.
+    Painted(Plan, Option<Arc<Quadtree>>),
     /// The cells came unannounced, or not as announced. This is what they were.
     Measured(Forecast),
 }
@@ -66,6 +71,7 @@ impl<'a> Sink<'a> {
             cells_in_runs: 0,
             painting: None,
             board: Some(board),
+            tree: None,
         }
     }
 
@@ -105,6 +111,26 @@ impl<'a> Sink<'a> {
     pub fn expect_matrix(&mut self, heading: &Heading) -> Result<()> {
         let size = heading.grid.size();
         self.expect(heading, Forecast { area: Rect::at(Point::default(), size), bytes: 0 })
+    }
+
+    /// Whether a tree whose live cells span `area` can stand in for the board's blocks.
+    pub fn can_keep_tree(&self, heading: &Heading, area: Rect) -> Result<bool> {
+        Ok(matches!(self.destination, Destination::Scratch)
+            && self.reshape.rect.is_none()
+            && Plan::new(self.name, heading, area, self.reshape)?.header.grid.edge() == Edge::Grow)
+    }
+
+    /// Takes all of the cells at once.
+    pub fn keep_tree(&mut self, heading: &Heading, tree: Quadtree) -> Result<()> {
+        if tree.root.population > u64::MAX.into() {
+            let cause = format!(
+                "its population, {}, is past 2^64; `lifeband convert --rect` takes a part of it",
+                tree.root.population
+            );
+            return Err(Error::data(self.name, cause));
+        }
+        self.expect(heading, Forecast { area: tree.bounds(), bytes: 0 })?;
+        self.measure(tree.bounds()).map(|()| self.tree = Some(tree))
     }
 
     /// Takes the live cells of a span. Spans may come in any order, and may overlap.
@@ -158,6 +184,12 @@ impl<'a> Sink<'a> {
             return Ok(Outcome::Measured(Forecast { area: live, bytes: self.cells_in_runs / 8 }));
         };
         plan.check_fit(name, live, reshape)?;
-        canvas.finish(heading.generation, heading.notes.notes()).map(|()| Outcome::Painted(plan))
+        let tree = self.tree.map(|mut tree| {
+            tree.corner = Point::new(tree.corner.x + plan.shift.x, tree.corner.y + plan.shift.y);
+            Arc::new(tree)
+        });
+        canvas
+            .finish(heading.generation, heading.notes.notes())
+            .map(|()| Outcome::Painted(plan, tree))
     }
 }

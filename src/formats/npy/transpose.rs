@@ -25,7 +25,7 @@ pub fn through_scratch(
     let mut columns = Sink::new(name, &unchanged, Destination::Scratch, &mut board, sink.context());
     columns.expect_matrix(&heading)?;
     read(&mut columns)?;
-    let (Outcome::Painted(_), Some(board)) = (columns.finish(&heading)?, board) else {
+    let (Outcome::Painted(..), Some(board)) = (columns.finish(&heading)?, board) else {
         unreachable!("a matrix cannot overrun its own size")
     };
 

@@ -73,8 +73,8 @@ fn bad_macrocell_is_refused_before_it_is_expanded() {
         ("[M2]\n*$\n5 1 0 0 0\n", "of level 4"),
         ("[M2]\n*$\n4 1 0 0\n", "five numbers"),
         (&tiled_macrocell(21), "too large to expand"),
-        (&tiled_macrocell(60), "too large to expand"),
-        (&tiled_macrocell(61), "the limit is 60"),
+        (&tiled_macrocell(61), "too large to expand"),
+        (&tiled_macrocell(62), "the limit is 61"),
     ] {
         assert_refused(text, words);
     }

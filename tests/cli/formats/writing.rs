@@ -81,7 +81,7 @@ fn an_empty_plane_can_be_written_in_every_format() {
 fn an_output_that_cannot_be_written_is_refused_before_any_work() {
     let dir = with_sample();
     dir.fails("convert a.json b.txt", 2, "--output-format");
-    dir.fails("convert a.json b.mc", 2, "read but not written");
+    dir.fails("convert a.json b.txt --output-format life105", 2, "read but not written");
     dir.fails("convert a.json b.board.gz", 2, "plain file");
     dir.fails("convert a.json - --output-format board", 2, "plain file");
     assert_eq!(dir.names(), ["a.json"]);

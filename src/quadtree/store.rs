@@ -1,8 +1,10 @@
-//! The nodes of a file, in memory while they fit and in a scratch file beyond that.
+//! The nodes of a tree, in memory while they fit and in a scratch file beyond that.
+
+use std::path::PathBuf;
 
 use super::node::{NODE_BYTES, Node};
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::files::Storage;
 use crate::geometry::Point;
 
@@ -10,8 +12,8 @@ const PAGE_NODES: u64 = 16;
 const PAGE_BYTES: usize = PAGE_NODES as usize * NODE_BYTES;
 
 /// Nodes by their number, from 1, behind a direct-mapped cache of pages.
-pub struct NodeStore<'a> {
-    context: &'a Context,
+pub struct NodeStore {
+    scratch_dir: PathBuf,
     count: u64,
     used: u64,
     /// Grows up to `capacity`.
@@ -27,16 +29,32 @@ struct Page {
     is_saved: bool,
 }
 
-impl<'a> NodeStore<'a> {
-    pub fn new(context: &'a Context) -> Self {
-        let capacity = context.memory() / 2 / PAGE_BYTES as u64;
-        Self { context, count: 0, used: 0, cache: Vec::new(), capacity, scratch: None }
+impl NodeStore {
+    pub fn new(context: &Context) -> Self {
+        // A tree may be at hand all through a job, and another be made beside it.
+        let capacity = (context.memory() / 10 / PAGE_BYTES as u64).max(1);
+        Self {
+            scratch_dir: context.scratch_dir().into(),
+            count: 0,
+            used: 0,
+            cache: Vec::new(),
+            capacity,
+            scratch: None,
+        }
     }
 
-    pub fn push(&mut self, node: &Node) -> Result<()> {
+    /// Returns its number.
+    pub fn push(&mut self, node: &Node) -> Result<u32> {
+        let too_many =
+            || Error::data(&self.scratch_dir, "a quadtree cannot have more than 2^32 nodes");
+        let number = u32::try_from(self.count + 1).map_err(|_| too_many())?;
         self.put(self.count, node)?;
         self.count += 1;
-        Ok(())
+        Ok(number)
+    }
+
+    pub fn count(&self) -> u32 {
+        self.count as u32
     }
 
     /// Like [`get`](Self::get), and notes that the node is part of another.
@@ -95,7 +113,7 @@ impl<'a> NodeStore<'a> {
         if page.number != number {
             let scratch = match &self.scratch {
                 Some(scratch) => scratch,
-                None => self.scratch.insert(Storage::scratch(self.context.scratch_dir())?),
+                None => self.scratch.insert(Storage::scratch(&self.scratch_dir)?),
             };
             if !page.is_saved {
                 scratch.write_at(page.number * PAGE_BYTES as u64, &*page.bytes)?;

@@ -2,19 +2,22 @@
 
 use byteorder::{ByteOrder, LittleEndian};
 
-use super::LEAF_LEVEL;
 use crate::geometry::{Point, Rect};
 
+pub const LEAF_LEVEL: u32 = 3;
+/// The side of the largest square is the range of coordinates.
+pub const MAX_LEVEL: u32 = 61;
 /// A *tile* is a node of this level, 64 cells square: the unit of expansion.
 pub const TILE_LEVEL: u32 = 6;
-pub const NODE_BYTES: usize = 64;
+pub const NODE_BYTES: usize = 80;
 
 #[derive(Clone, Copy, Default)]
 pub struct Node {
     /// The side is 2 to this power.
     pub level: u32,
     /// A leaf's cells, a byte for each row; or a branch's four node numbers, in reading order.
-    content: u128,
+    pub(super) content: u128,
+    pub population: u128,
     /// Around the live cells, counted from the top-left.
     pub bounds: Rect,
     /// How many of its tiles hold live cells.
@@ -33,7 +36,8 @@ impl Node {
             (8 - cells.leading_zeros() / 8).into(),
         );
         let tiles = (cells != 0).into();
-        Self { level: LEAF_LEVEL, content: cells.into(), bounds, tiles, is_used: false }
+        let (content, population) = (cells.into(), cells.count_ones().into());
+        Self { level: LEAF_LEVEL, content, population, bounds, tiles, is_used: false }
     }
 
     /// A branch that has yet to [include](Self::include) its quarters.
@@ -45,6 +49,7 @@ impl Node {
     /// Adds the measurements of a quarter that lies at `offset`.
     pub fn include(&mut self, quarter: &Self, offset: Point) {
         self.bounds = self.bounds.union(quarter.bounds.shifted(offset.x, offset.y));
+        self.population += quarter.population;
         self.tiles = match self.level {
             ..=TILE_LEVEL => self.tiles.max(quarter.tiles),
             _ => self.tiles.saturating_add(quarter.tiles),
@@ -55,11 +60,16 @@ impl Node {
         (self.content as u64).to_le_bytes()
     }
 
+    /// Those of a branch's quarters, in reading order. An empty one may be 0.
+    pub fn numbers(&self) -> [u32; 4] {
+        [0, 32, 64, 96].map(|shift| (self.content >> shift) as u32)
+    }
+
     /// The number and the offset of each quarter of a branch, except those given as 0.
     pub fn quarters(&self) -> impl Iterator<Item = (u32, Point)> + use<> {
-        let (content, half) = (self.content, 1 << (self.level - 1));
+        let (numbers, half) = (self.numbers(), 1 << (self.level - 1));
         let quarter = move |index: i64| {
-            ((content >> (32 * index)) as u32, Point::new(index % 2 * half, index / 2 * half))
+            (numbers[index as usize], Point::new(index % 2 * half, index / 2 * half))
         };
         (0..4).map(quarter).filter(|&(number, _)| number != 0)
     }
@@ -69,15 +79,18 @@ impl Node {
         let tag = u64::from(self.level) | u64::from(self.is_used) << 32;
         let numbers = [tag, self.tiles, x as u64, y as u64, width, height];
         LittleEndian::write_u128(&mut bytes[..16], self.content);
-        LittleEndian::write_u64_into(&numbers, &mut bytes[16..NODE_BYTES]);
+        LittleEndian::write_u128(&mut bytes[16..32], self.population);
+        LittleEndian::write_u64_into(&numbers, &mut bytes[32..NODE_BYTES]);
     }
 
     pub fn decode(bytes: &[u8]) -> Self {
         let mut numbers = [0; 6];
-        LittleEndian::read_u64_into(&bytes[16..NODE_BYTES], &mut numbers);
+        LittleEndian::read_u64_into(&bytes[32..NODE_BYTES], &mut numbers);
         let [tag, tiles, x, y, width, height] = numbers;
         let bounds = Rect::new(x as i64, y as i64, width, height);
         let (level, is_used) = (tag as u32, tag >> 32 != 0);
-        Self { level, content: LittleEndian::read_u128(bytes), bounds, tiles, is_used }
+        let (content, population) =
+            (LittleEndian::read_u128(bytes), LittleEndian::read_u128(&bytes[16..]));
+        Self { level, content, population, bounds, tiles, is_used }
     }
 }

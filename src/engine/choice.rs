@@ -1,0 +1,193 @@
+//! Chooses between bands and HashLife, by letting HashLife try.
+//!
+//! A trial has *credit*: the seconds by which it may fall behind what bands would have done. Bands
+//! earn it that credit as they work, slowly on a soup and quickly on anything else, and each trial
+//! must have twice that of the last. So neither engine can waste more than a share of the job.
+
+use std::fmt::{self, Display};
+use std::str::FromStr;
+use std::time::{Duration, Instant};
+
+use crate::board::{Only, Settled, Snapshot};
+use crate::error::{Error, Result};
+use crate::kernel::Stepper;
+use crate::quadtree::Quadtree;
+
+/// The credit of a first trial, which is hardly more than a process takes to start.
+const FIRST_CREDIT: f64 = 0.025;
+/// The shares of their time that bands grant, and the least that they work between two trials.
+const SHARE_ON_SOUP: f64 = 0.01;
+const SHARE_OTHERWISE: f64 = 0.5;
+const FIRST_STINT: f64 = 0.002;
+
+/// What computes the generations. The cells never depend on it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Engine {
+    /// Whichever is faster, by trials as the pattern changes.
+    #[default]
+    Auto,
+    /// Computes each cell that may change, in memory or in bands of rows.
+    Bands,
+    /// Computes each distinct square once. It needs the infinite plane.
+    HashLife,
+}
+
+impl Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(["auto", "bands", "hashlife"][*self as usize])
+    }
+}
+
+/// Reads `auto`, `bands` or `hashlife`.
+impl FromStr for Engine {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let mut all = [Self::Auto, Self::Bands, Self::HashLife].into_iter();
+        all.find(|engine| engine.to_string().eq_ignore_ascii_case(text))
+            .ok_or_else(|| Error::usage("expected auto, bands or hashlife"))
+    }
+}
+
+/// How far HashLife is ahead of what bands would have done.
+#[derive(Clone, Copy)]
+pub struct Race {
+    started: Instant,
+    credit: f64,
+    seconds_per_generation: f64,
+}
+
+impl Race {
+    /// One that HashLife cannot lose.
+    pub fn unopposed() -> Self {
+        Self { started: Instant::now(), credit: f64::INFINITY, seconds_per_generation: 0.0 }
+    }
+
+    pub fn gain(&mut self, generations: u64) {
+        self.credit += generations as f64 * self.seconds_per_generation;
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.started.elapsed().as_secs_f64() > self.credit
+    }
+
+    /// Bands could take over only by expanding `tree`. If that takes longer than HashLife has had
+    /// so far, it gets as long again.
+    pub fn reprieve(&mut self, tree: &Quadtree) -> bool {
+        let elapsed = self.started.elapsed().as_secs_f64();
+        let is_too_costly = seconds_to_expand(tree) > elapsed;
+        self.credit += if is_too_costly { elapsed } else { 0.0 };
+        is_too_costly
+    }
+}
+
+#[derive(Default)]
+pub struct Chooser {
+    /// That of the last stint of bands.
+    seconds_per_generation: Option<f64>,
+    credit: f64,
+    last_trial: f64,
+    share: f64,
+    stint: f64,
+    /// When and where the stint under way began.
+    began: Option<(Instant, u64)>,
+}
+
+impl Chooser {
+    /// A trial for the next `generations`, if one is due. Otherwise bands are to take a pass.
+    pub fn trial(
+        &mut self,
+        board: &Snapshot,
+        generations: u64,
+        stepper: &Stepper,
+    ) -> Result<Option<Race>> {
+        let generation = board.info().generation;
+        if let Some((began, from)) = self.began {
+            let elapsed = began.elapsed().as_secs_f64();
+            if elapsed < self.stint || generation == from {
+                return Ok(None);
+            }
+            self.seconds_per_generation = Some(elapsed / (generation - from) as f64);
+            self.credit += self.share * elapsed;
+        }
+        let (needed, seconds_per_generation);
+        if let Some(tree) = board.tree().filter(|_| self.last_trial == 0.0) {
+            // Bands have not been timed. Much of a pattern that comes as a tree is likely to sleep.
+            seconds_per_generation = tree.root.tiles as f64 * 1024.0 / stepper.nominal_rate();
+            (self.credit, needed) = (FIRST_CREDIT + 3.0 * seconds_to_expand(tree), 0.0);
+        } else {
+            let look = Look::at(board)?;
+            self.share = if look.is_soup { SHARE_ON_SOUP } else { SHARE_OTHERWISE };
+            self.stint =
+                (2.0 * self.stint).max(FIRST_STINT).max(look.seconds_to_commit / self.share);
+            seconds_per_generation = self.seconds_per_generation.unwrap_or(0.0);
+            needed = 2.0 * self.last_trial.max(look.seconds_to_convert);
+            if self.last_trial == 0.0 && !look.is_soup {
+                self.credit = self.credit.max(FIRST_CREDIT);
+            }
+        }
+        let left = seconds_per_generation * generations as f64
+            + board.tree().map_or(0.0, |tree| 3.0 * seconds_to_expand(tree));
+        // A pattern may grow, so bands may take far longer than they now seem to.
+        let credit = self.credit.min(4.0 * left);
+        if credit <= needed {
+            self.began = Some((Instant::now(), generation));
+            return Ok(None);
+        }
+        (self.last_trial, self.credit, self.began) = (credit, 0.0, None);
+        Ok(Some(Race { started: Instant::now(), credit, seconds_per_generation }))
+    }
+
+    /// Whether bands should commit, so that the choice can be made again.
+    pub fn is_due(&self) -> bool {
+        self.began.is_some_and(|(began, _)| {
+            began.elapsed() > Duration::from_secs_f64(self.stint.min(1e9))
+        })
+    }
+}
+
+fn seconds_to_expand(tree: &Quadtree) -> f64 {
+    let (Quadtree { root, .. }, area) = (tree, tree.bounds());
+    let blocks =
+        (root.tiles as f64).min((area.width as f64 / 1e3 + 1.0) * (area.height as f64 / 1e3 + 1.0));
+    root.tiles as f64 * 2e-6 + blocks * 40e-6
+}
+
+/// What the index says of a board. Times are rough figures for one core.
+struct Look {
+    /// Whether most of its cells are in blocks that are crowded and restless.
+    is_soup: bool,
+    seconds_to_commit: f64,
+    seconds_to_convert: f64,
+}
+
+impl Look {
+    fn at(board: &Snapshot) -> Result<Self> {
+        const SAMPLE: usize = 4096;
+        /// Ash has a cell in 35, and engineered patterns have fewer.
+        const CROWDED: u64 = 50;
+        const FEWEST_IN_SOUP: u64 = 4096;
+        let (blocks, population) = (board.entry_count() as f64, board.info().population as f64);
+        let (mut all, mut in_soup) = (0, 0);
+        for entry in board
+            .entries(board.grid().blocks(), Only::Live)
+            .take(if board.tree().is_some() { 0 } else { SAMPLE })
+        {
+            let entry = entry?;
+            let (cells, area) = (entry.population(), entry.bounds());
+            let is_restless = board.facts().settled == Settled::Unknown
+                || entry.activity.restless.0.count_ones() > 8;
+            let is_crowded = cells >= FEWEST_IN_SOUP && cells * CROWDED > area.width * area.height;
+            (all, in_soup) =
+                (all + cells, in_soup + if is_restless && is_crowded { cells } else { 0 });
+        }
+        let syncs =
+            if board.storage().is_scratch() || board.storage().is_in_memory() { 0.0 } else { 0.02 };
+        Ok(Self {
+            is_soup: 2 * in_soup > all,
+            seconds_to_commit: syncs + blocks * 300e-6,
+            seconds_to_convert: blocks * 100e-6 + (population * 40e-9).min(blocks * 2e-3),
+        })
+    }
+}

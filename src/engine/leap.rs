@@ -1,0 +1,175 @@
+//! A pass by HashLife: the board becomes a tree, leaps by powers of two, and is committed again.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::choice::{Engine, Race};
+use super::measures::Reading;
+use super::{Driver, Request, next_multiple};
+use crate::board::{Snapshot, Store};
+use crate::error::{Error, Result};
+use crate::files::human_bytes;
+use crate::geometry::{Edge, Point};
+use crate::hashlife::{Halt, Universe};
+use crate::kernel::Counts;
+
+const FIRST_EXPONENT: u8 = 8;
+/// Only whole steps can be committed, so they lengthen only while they take less than this, and
+/// shorten if they take ten times as long.
+const QUICK: Duration = Duration::from_secs(1);
+/// Each stop costs a copy of the whole tree, so `auto` leaves closer ones to bands.
+const CLOSEST_STOPS: u64 = 4096;
+
+/// HashLife while it has the job, with the cells of the last commit.
+pub struct Leaper {
+    universe: Universe,
+    race: Race,
+    /// Of the longest step to take.
+    exponent: u8,
+}
+
+impl Request<'_> {
+    /// The engine that is left once the board and the rest of the request have had their say.
+    pub(super) fn engine_for(&self, board: &Snapshot) -> Result<Engine> {
+        let measures = self.stats.as_ref().map(|sink| sink.measures());
+        let obstacle = if board.grid().edge() != Edge::Grow {
+            "steps only the infinite plane (edge grow)"
+        } else if self.team.is_some() {
+            "cannot be shared among ranks"
+        } else if self.depth.is_some() || self.band_rows.is_some() {
+            "has no depth and no bands"
+        } else if measures.is_some_and(|measures| measures.look_ahead()) {
+            "measures only the population"
+        } else {
+            let stops = [measures.map(|it| it.every), self.snapshots.as_ref().map(|it| it.every)];
+            let stops_often =
+                self.until_stable || stops.iter().flatten().any(|it| it.get() < CLOSEST_STOPS);
+            return Ok(if self.engine == Engine::Auto && stops_often {
+                Engine::Bands
+            } else {
+                self.engine
+            });
+        };
+        match self.engine {
+            Engine::HashLife => Err(Error::usage(format_args!(
+                "{}: the engine hashlife {obstacle}",
+                board.path().display()
+            ))),
+            _ => Ok(Engine::Bands),
+        }
+    }
+}
+
+impl Driver<'_, '_> {
+    /// Takes a pass that ends at or before `end` and commits it, if HashLife should have the job.
+    /// `false` means that bands are to take one.
+    pub(super) fn leap_towards(&mut self, store: &mut Store, end: u64) -> Result<bool> {
+        let Some(mut leaper) = self.leaper_for(store)? else { return Ok(self.should_stop()) };
+        let start = store.info().generation;
+        let end =
+            self.series.as_ref().map_or(end, |it| end.min(next_multiple(start, it.measures.every)));
+        let mut generation = start;
+        let halt = loop {
+            if generation == end || generation > start && self.commit_is_due(store) {
+                break None;
+            }
+            // The shortest steps come first, while the pattern is smallest.
+            let (exponent, began) =
+                (leaper.exponent.min((end - generation).trailing_zeros() as u8), Instant::now());
+            let race = leaper.race;
+            match leaper.universe.step(exponent, &mut || self.should_stop() || race.is_lost()) {
+                Ok(()) => generation += 1 << exponent,
+                Err(Halt::Interrupted)
+                    if !self.should_stop() && self.reprieve(&mut leaper, store)? =>
+                {
+                    continue;
+                }
+                Err(halt) => break Some(halt),
+            }
+            leaper.race.gain(1 << exponent);
+            leaper.exponent = match began.elapsed() {
+                time if time < QUICK => leaper.exponent.max(exponent + 1),
+                time if time < 10 * QUICK => exponent,
+                _ => exponent.saturating_sub(1),
+            };
+            self.progress.reach(generation, 0.0);
+        };
+
+        if generation > start {
+            let tree = Arc::new(leaper.universe.to_tree(store.name(), self.setup.context)?);
+            if let Some(series) =
+                self.series.as_mut().filter(|_| tree.root.population <= u64::MAX.into())
+            {
+                series.push(
+                    generation - 1,
+                    &Reading::from(Counts { population: tree.root.population as i64, flips: 0 }),
+                )?;
+            }
+            self.make_statistics_durable()?;
+            store.commit_tree(tree, generation)?;
+            (self.last_commit, self.outcome.passes) = (Instant::now(), self.outcome.passes + 1);
+            self.outcome.engine = Engine::HashLife;
+        }
+        match halt {
+            None => self.leaper = Some(leaper),
+            Some(halt) => self.accept(halt, store)?,
+        }
+        Ok(generation > start || self.should_stop())
+    }
+
+    fn leaper_for(&mut self, store: &Store) -> Result<Option<Leaper>> {
+        let left = self.request.target - store.info().generation;
+        let race = match self.request.engine {
+            _ if self.leaper.is_some() => return Ok(self.leaper.take()),
+            Engine::HashLife => Race::unopposed(),
+            Engine::Auto if store.unfinished_pass().is_none() => {
+                let Some(race) = self.chooser.trial(store, left, self.setup.stepper)? else {
+                    return Ok(None);
+                };
+                race
+            }
+            _ => return Ok(None),
+        };
+        let (context, should_halt) = (self.setup.context, || self.should_stop() || race.is_lost());
+        let Some(tree) = store.to_tree(store.view(), Point::default(), context, &should_halt)?
+        else {
+            return Ok(None);
+        };
+        match Universe::load(&tree, self.setup.stepper, self.table_bytes(), &mut || should_halt()) {
+            Ok(universe) => Ok(Some(Leaper { universe, race, exponent: FIRST_EXPONENT })),
+            Err(halt) => self.accept(halt, store).map(|()| None),
+        }
+    }
+
+    /// The rest is for the trees that come before and after.
+    fn table_bytes(&self) -> usize {
+        self.setup.context.memory() as usize / 10 * 7
+    }
+
+    fn reprieve(&self, leaper: &mut Leaper, board: &Snapshot) -> Result<bool> {
+        Ok(leaper.race.reprieve(&leaper.universe.to_tree(board.name(), self.setup.context)?))
+    }
+
+    /// Fails unless the job can go on without HashLife, or is stopping anyway.
+    fn accept(&self, halt: Halt, board: &Snapshot) -> Result<()> {
+        let (path, generation) = (board.name(), board.info().generation);
+        match halt {
+            Halt::Full if self.request.engine == Engine::HashLife => {
+                Err(Error::usage(format_args!(
+                    "{}: at generation {generation} the pattern does not fit in the {} that the engine hashlife \
+                 has; give it more memory, or use the engine auto",
+                    path.display(),
+                    human_bytes(self.table_bytes() as u64)
+                )))
+            }
+            Halt::Beyond => Err(Error::data(
+                path,
+                format_args!(
+                    "after generation {generation}, its cells would lie more than 2^60 from the origin"
+                ),
+            )),
+            Halt::Failed(error) => Err(error),
+            Halt::Full | Halt::Interrupted => Ok(()),
+        }
+    }
+}

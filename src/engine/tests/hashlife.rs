@@ -1,0 +1,174 @@
+//! HashLife against the band engine, which the other tests hold to the reference stepper.
+
+use std::num::NonZeroU64;
+use std::sync::Arc;
+use std::time::Duration;
+
+use fastrand::Rng;
+
+use super::case::{Case, Way, small_block};
+use crate::board::{Destination, Snapshot, Store};
+use crate::context::{Context, Silent};
+use crate::engine::{Engine, Outcome, Request, run};
+use crate::error::Result;
+use crate::files::Replace;
+use crate::geometry::{Edge, Point, Size};
+use crate::kernel::Kernel;
+use crate::rule::Rule;
+use crate::testing::{Matrix, StopAfter, memory_directory, random_rule};
+
+const BLOCK: Size = Size::new(256, 256);
+
+fn rule_without_b0(random: &mut Rng) -> Rule {
+    let rule = random_rule(random);
+    Rule::from_fn(|cells| cells > 0 && rule.at(cells))
+}
+
+fn step(board: &mut Store, engine: Engine, target: u64, context: &Context) -> Result<Outcome> {
+    run(board, Request { engine, ..Request::to(target)? }, context)
+}
+
+fn within(memory: u64) -> Context {
+    Context::with_exactly(memory, 1, Arc::new(Silent))
+}
+
+#[track_caller]
+fn assert_same(found: &Snapshot, expected: &Snapshot) {
+    assert_eq!(found.info(), expected.info());
+    found.verify(&Context::for_tests(), drop).unwrap();
+    let cells = |board: &Snapshot| -> Vec<_> {
+        let entries = board.live_blocks(board.grid().extent()).map(Result::unwrap);
+        entries.map(|entry| (entry.id, board.read_block(&entry).unwrap().to_vec())).collect()
+    };
+    assert!(cells(found) == cells(expected), "{:?}", found.info());
+}
+
+#[test]
+fn every_kernel_matches_the_reference_with_statistics_and_commits() {
+    let mut random = Rng::with_seed(1);
+    for kernel in Kernel::available().repeat(6) {
+        let start =
+            Matrix::random(Size::new(random.u64(1..90), random.u64(1..90)), 0.3, &mut random);
+        let (rule, block) = (rule_without_b0(&mut random), small_block(&mut random));
+        let case = Case::new(start, rule, Edge::Grow, block, random.u64(1..70));
+        let (directory, way) = (memory_directory(), Way::random(&mut random));
+        let (path, engine) = (directory.path().join("a.board"), Engine::HashLife);
+        let way = Way {
+            engine,
+            kernel,
+            memory: 16 << 20,
+            depth: None,
+            band_rows: None,
+            columns: Vec::new(),
+            ..way
+        };
+        let mut board = case.board(if random.bool() {
+            Destination::Scratch
+        } else {
+            Destination::Named(&path, Replace::Never)
+        });
+        let outcome =
+            way.run(&mut board, case.generations, directory.path(), Arc::new(Silent), None);
+        assert_eq!(outcome.engine, engine);
+        case.assert_reached(&board, &way, directory.path());
+    }
+}
+
+/// Each budget is halved until the pattern itself no longer fits, so the last collect all the time.
+#[test]
+fn it_equals_bands_in_any_budget_or_loses_nothing() {
+    let mut random = Rng::with_seed(2);
+    for _ in 0..16 {
+        let rule = rule_without_b0(&mut random);
+        let start =
+            Matrix::random(Size::new(random.u64(1..60), random.u64(1..60)), 0.35, &mut random);
+        let fresh = || start.to_board(Destination::Scratch, rule, Edge::Grow, BLOCK).unwrap();
+        let (target, mut expected) =
+            (random.u64(1..if rule == Rule::LIFE { 2500 } else { 130 }), fresh());
+        step(&mut expected, Engine::Bands, target, &Context::for_tests()).unwrap();
+        for memory in (0..).map(|halvings| (4 << 20) >> halvings) {
+            let mut board = fresh();
+            let result = step(&mut board, Engine::HashLife, target, &within(memory));
+            // Whatever it has come to, bands can go on from there.
+            step(&mut board, Engine::Bands, target, &Context::for_tests()).unwrap();
+            assert_same(&board, &expected);
+            if let Err(error) = result {
+                assert!(memory < 4 << 20 && error.to_string().contains("does not fit"), "{error}");
+                break;
+            }
+        }
+    }
+}
+
+fn gun() -> Matrix {
+    Matrix::picture(
+        "........................O........... ......................O.O........... \
+         ............OO......OO............OO ...........O...O....OO............OO \
+         OO........O.....O...OO.............. OO........O...O.OO....O.O........... \
+         ..........O.....O.......O........... ...........O...O.................... \
+         ............OO......................",
+    )
+}
+
+#[test]
+fn auto_takes_a_gun_to_any_generation_and_leaves_a_soup_to_bands() {
+    let (context, far) = (Context::for_tests(), 30 << 50);
+    let mut board = gun().to_board(Destination::Scratch, Rule::LIFE, Edge::Grow, BLOCK).unwrap();
+    assert_eq!(step(&mut board, Engine::Auto, far, &context).unwrap().engine, Engine::HashLife);
+    assert_eq!(board.info().population, 36 + 5 * (far / 30));
+    assert_eq!(Matrix::read(&board, gun().area()), gun());
+    let error = step(&mut board, Engine::HashLife, u64::MAX, &context).unwrap_err();
+    assert!(error.to_string().contains("2^60"), "{error}");
+
+    let soup = Matrix::random(Size::new(600, 600), 0.4, &mut Rng::with_seed(3));
+    let mut board = soup.to_board(Destination::Scratch, Rule::LIFE, Edge::Grow, BLOCK).unwrap();
+    assert_eq!(step(&mut board, Engine::Auto, 300, &context).unwrap().engine, Engine::Bands);
+}
+
+#[test]
+fn a_blinker_reaches_the_last_generation() {
+    let mut start = Matrix::empty(Size::new(300, 9));
+    start.stamp(&Matrix::picture("OOO"), Point::new(290, 4));
+    let mut board = start.to_board(Destination::Scratch, Rule::LIFE, Edge::Grow, BLOCK).unwrap();
+    step(&mut board, Engine::HashLife, u64::MAX, &Context::for_tests()).unwrap();
+    start.step(Rule::LIFE, Edge::Dead, 1);
+    assert_eq!((board.info().generation, Matrix::read(&board, start.area())), (u64::MAX, start));
+}
+
+#[test]
+fn a_board_that_is_stopped_or_outgrown_stays_whole_and_goes_on() {
+    let (directory, target) = (memory_directory(), 20_001);
+    let (path, context) = (directory.path().join("a.board"), Context::for_tests());
+    let mut expected = gun().to_board(Destination::Scratch, Rule::LIFE, Edge::Grow, BLOCK).unwrap();
+    drop(gun().to_board(Destination::Named(&path, Replace::Never), Rule::LIFE, Edge::Grow, BLOCK));
+    let mut generations = Vec::new();
+    for questions in 1.. {
+        let context = Context::with_exactly(16 << 20, 1, StopAfter::questions(questions));
+        let mut board = Store::open(&path, &context).unwrap();
+        let request = Request {
+            engine: Engine::HashLife,
+            commit_every: Duration::ZERO,
+            ..Request::to(target).unwrap()
+        };
+        let outcome = run(&mut board, request, &context).unwrap();
+        generations.push(board.info().generation);
+        step(&mut expected, Engine::Bands, board.info().generation, &Context::for_tests()).unwrap();
+        assert_same(&Snapshot::open(&path, &Silent).unwrap(), &expected);
+        if !outcome.stopped {
+            break;
+        }
+    }
+    generations.dedup();
+    assert!(generations.len() > 2 && generations.ends_with(&[target]), "{generations:?}");
+
+    let mut board = Store::open(&path, &context).unwrap();
+    let error = step(&mut board, Engine::HashLife, 1 << 50, &context).unwrap_err();
+    assert!(error.to_string().contains("(.mc)"), "{error}");
+    assert_same(&board, &expected);
+    let request = Request {
+        engine: Engine::HashLife,
+        depth: NonZeroU64::new(9),
+        ..Request::to(1 << 20).unwrap()
+    };
+    assert!(run(&mut board, request, &context).unwrap_err().to_string().contains("no depth"));
+}

@@ -1,0 +1,141 @@
+//! Reading a macrocell file.
+
+use crate::board::{Span, TILE_DISK_BYTES};
+use crate::error::Result;
+use crate::formats::import::{
+    Forecast, Heading, Scanner, Sink, is_blank, parse, quote, strip_prefix,
+};
+use crate::geometry::{Point, Rect};
+use crate::quadtree::{LEAF_LEVEL, MAX_LEVEL, Node, NodeStore, Quadtree, TILE_LEVEL};
+
+pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
+    if scanner.next_text()?.is_none_or(|line| strip_prefix(&line, "[M2]").is_none()) {
+        return Err(scanner.unexpected("a macrocell file starts with [M2]"));
+    }
+    scanner.skip_line()?;
+    let (mut heading, mut nodes) = (Heading::default(), NodeStore::new(sink.context()));
+    while let Some(line) = scanner.next_text()? {
+        if strip_prefix(&line, "#FRAME").is_some() {
+            return Err(scanner.error("timelines are not supported; save one generation"));
+        } else if let Some(rule) = value_of("#R", &line, Heading::is_rule) {
+            heading.read_rule(rule, scanner, sink)?;
+        } else if let Some(generation) = value_of("#G", &line, is_number) {
+            heading.read_generation(generation, scanner)?;
+        } else if line.starts_with(b"#") {
+            heading.notes.read_tagged(scanner)?;
+        } else {
+            let node = match line[0] {
+                b'.' | b'*' | b'$' => parse_leaf(&line, scanner)?,
+                _ => parse_branch(&line, &mut nodes, scanner)?,
+            };
+            nodes.push(&node)?;
+        }
+        scanner.skip_line()?;
+    }
+    if nodes.unused() > 1 {
+        let warning = "some nodes are not part of the last one, so the file may be cut off";
+        heading.warnings.push(warning.into());
+    }
+
+    let mut tree = Quadtree::new(nodes, Point::default(), sink.name())?;
+    tree.corner = heading.locate(Quadtree::corner_in_golly(tree.root.level));
+    let area = tree.bounds();
+    if sink.can_keep_tree(&heading, area)? {
+        sink.keep_tree(&heading, tree)?;
+        return Ok(heading);
+    }
+    let wanted = sink.wanted(area).unwrap_or_default();
+    let tiles = tree.tiles_in(wanted)?;
+    tree.check_expandable(wanted, sink.name())?;
+    let bytes = (tiles * TILE_DISK_BYTES).min(wanted.width.saturating_mul(wanted.height) / 8);
+    sink.expect(&heading, Forecast { area, bytes })?;
+    expand(&tree.root, tree.corner, &mut tree.nodes(), sink)?;
+    Ok(heading)
+}
+
+/// What follows `tag`. With no blank between them it may be a comment, and must pass `is_value`.
+fn value_of<'a>(tag: &str, line: &'a [u8], is_value: fn(&[u8]) -> bool) -> Option<&'a [u8]> {
+    let text = strip_prefix(line, tag)?;
+    (is_blank(*text.first()?) || is_value(text)).then_some(text.trim_ascii_start())
+}
+
+fn is_number(text: &[u8]) -> bool {
+    text.iter().all(u8::is_ascii_digit)
+}
+
+fn parse_leaf(line: &[u8], scanner: &Scanner) -> Result<Node> {
+    let (mut x, mut y, mut cells) = (0, 0, 0);
+    for &byte in line {
+        match byte {
+            b'$' => (x, y) = (0, y + 1),
+            b'.' | b'*' if x < 8 && y < 8 => {
+                cells |= u64::from(byte == b'*') << (y * 8 + x);
+                x += 1;
+            }
+            _ => {
+                return Err(scanner.error(format_args!(
+                    "{} is not a leaf: expected up to 8 rows of up to 8 . and *, each ending in $",
+                    quote(line)
+                )));
+            }
+        }
+    }
+    Ok(Node::leaf(cells))
+}
+
+fn parse_branch(line: &[u8], nodes: &mut NodeStore, scanner: &Scanner) -> Result<Node> {
+    let fields = line.split(u8::is_ascii_whitespace).filter(|field| !field.is_empty());
+    let numbers: Option<Vec<u32>> = fields.map(parse).collect();
+    let Some(&[level, nw, ne, sw, se]) = numbers.as_deref() else {
+        let line = quote(line);
+        return Err(scanner.error(format_args!("{line} is not a node: expected five numbers")));
+    };
+    if level == 1 {
+        return Err(scanner.error("multi-state files are not supported; save it from Golly as RLE"));
+    }
+    if level <= LEAF_LEVEL || level > MAX_LEVEL {
+        return Err(scanner.error(format_args!(
+            "a node cannot be of level {level}: the least is 4 and the limit is {MAX_LEVEL}"
+        )));
+    }
+    let mut node = Node::branch(level, [nw, ne, sw, se]);
+    for (number, offset) in node.quarters() {
+        let Some(quarter) = nodes.refer_to(number)?.filter(|quarter| quarter.level == level - 1)
+        else {
+            let cause = format!("node {number} is not an earlier node of level {}", level - 1);
+            return Err(scanner.error(cause));
+        };
+        node.include(&quarter, offset);
+    }
+    Ok(node)
+}
+
+/// Gives `sink` the cells that it wants of a node whose top-left is at `corner`.
+fn expand(node: &Node, corner: Point, nodes: &mut NodeStore, sink: &mut Sink) -> Result<()> {
+    if sink.wanted(node.bounds.shifted(corner.x, corner.y)).is_none() {
+        return Ok(());
+    }
+    if node.level > TILE_LEVEL {
+        return nodes.for_each_quarter(node, corner, |quarter, corner, nodes| {
+            expand(quarter, corner, nodes, sink)
+        });
+    }
+    let mut tile = [0; 64];
+    draw(node, Point::default(), nodes, &mut tile)?;
+    let Rect { y: top, height, .. } = node.bounds;
+    (0..).zip(tile).skip(top as usize).take(height as usize).try_for_each(|(y, row)| {
+        sink.add(Span::new(Point::new(corner.x, corner.y + y), &row.to_le_bytes(), 64))
+    })
+}
+
+fn draw(node: &Node, corner: Point, nodes: &mut NodeStore, tile: &mut [u64; 64]) -> Result<()> {
+    if node.level > LEAF_LEVEL {
+        return nodes.for_each_quarter(node, corner, |quarter, corner, nodes| {
+            draw(quarter, corner, nodes, tile)
+        });
+    }
+    for (row, cells) in tile[corner.y as usize..].iter_mut().zip(node.leaf_rows()) {
+        *row |= u64::from(cells) << corner.x;
+    }
+    Ok(())
+}

@@ -1,0 +1,67 @@
+//! One square of 32 cells, stepped as a patch. Its middle 16 are right for up to eight generations.
+
+use super::Stepper;
+use super::circuit::Buffers;
+use super::lanes::{Lanes, Routine};
+use super::patch::{middle, step_vector};
+use super::strip::{GROUP_BYTES, ROW_BYTES, in_every_row, merge_columns, separate_columns};
+
+/// The most generations that leave the middle unspoilt.
+pub const SQUARE_GENERATIONS: usize = 8;
+
+/// Sixteen rows of two bytes, each with its leftmost cell in bit 0.
+pub type Square = [u8; 32];
+
+/// The middle of four squares, given in reading order, after some generations.
+pub fn step_squares(stepper: &Stepper, [a, b, c, d]: [&Square; 4], generations: usize) -> Square {
+    let mut next = [0; GROUP_BYTES];
+    stepper.kernel.run(Step {
+        stepper,
+        sides: &[[*a, *c], [*b, *d]],
+        generations,
+        next: &mut next,
+    });
+    next.as_chunks().0[0]
+}
+
+struct Step<'a> {
+    stepper: &'a Stepper,
+    /// The left two, and the right two.
+    sides: &'a [[Square; 2]; 2],
+    generations: usize,
+    next: &'a mut [u8; GROUP_BYTES],
+}
+
+impl Routine for Step<'_> {
+    #[inline(always)]
+    fn run<V: Lanes>(self) {
+        let (Self { stepper, sides: [left, right], generations, next }, low) =
+            (self, in_every_row::<V>(0x00FF));
+        let [mut evens, mut odds] = [[0; 2 * GROUP_BYTES]; 2];
+        for at in (0..GROUP_BYTES).step_by(V::BYTES) {
+            let left = separate_columns(V::load(&left.as_flattened()[at..]));
+            let right = separate_columns(V::load(&right.as_flattened()[at..]));
+            low.choose(left, right.shift_left(8)).store(&mut evens[at..]);
+            low.choose(left.shift_right(8), right).store(&mut odds[at..]);
+        }
+        let vectors = GROUP_BYTES / V::BYTES;
+        let programs = stepper.programs(2 * vectors * generations);
+        for _ in 0..generations {
+            if let Some(programs) = &programs {
+                programs
+                    .patch
+                    .run(Buffers { written: [&mut evens, &mut odds], read: [&[]; _] }, vectors);
+            } else {
+                for at in (0..GROUP_BYTES).step_by(V::BYTES) {
+                    step_vector::<V>(&mut evens[at..], &mut odds[at..]);
+                }
+            }
+        }
+        // Each generation has moved the rows up by one.
+        let start = (SQUARE_GENERATIONS - generations) * ROW_BYTES;
+        for at in (0..size_of::<Square>()).step_by(V::BYTES) {
+            merge_columns(middle::<V>(&evens[start + at..], &odds[start + at..]))
+                .store(&mut next[at..]);
+        }
+    }
+}

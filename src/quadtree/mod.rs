@@ -1,0 +1,174 @@
+//! Cells as a tree of squares, in which equal squares are held once. A small tree can describe a vast
+//! pattern, so it answers questions about any area without being expanded.
+//!
+//! It is what a macrocell file holds, what HashLife starts from and ends with, and what a scratch
+//! board may have in place of blocks.
+
+mod builder;
+mod node;
+mod store;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use builder::Builder;
+pub use node::{LEAF_LEVEL, MAX_LEVEL, Node, TILE_LEVEL};
+pub use store::NodeStore;
+
+use crate::bits::{self, low_bits};
+use crate::error::{Error, Result};
+use crate::geometry::{Point, Rect};
+use crate::surface::Axis;
+
+/// The most tiles with live cells that are ever expanded: as many as fill a board of a million squared.
+const MAX_TILES: u64 = 1 << 28;
+
+pub struct Quadtree {
+    /// The last is the root.
+    nodes: Mutex<NodeStore>,
+    pub root: Node,
+    /// The top-left of the root.
+    pub corner: Point,
+    /// The file that it comes from, for messages.
+    pub name: PathBuf,
+}
+
+/// Whether to look inside a node.
+type Descend = bool;
+
+impl Quadtree {
+    pub fn new(mut nodes: NodeStore, corner: Point, name: &Path) -> Result<Self> {
+        let root = nodes.get(nodes.count())?.unwrap_or_default();
+        Ok(Self { nodes: Mutex::new(nodes), root, corner, name: name.into() })
+    }
+
+    /// Where Golly has the top-left of a root. Its y runs upwards, which leaves that one row lower
+    /// than symmetry suggests.
+    pub fn corner_in_golly(level: u32) -> Point {
+        let half = (1 << level) / 2;
+        Point::new(-half, 1 - half)
+    }
+
+    pub fn nodes(&self) -> MutexGuard<'_, NodeStore> {
+        self.nodes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Around the live cells.
+    pub fn bounds(&self) -> Rect {
+        self.root.bounds.shifted(self.corner.x, self.corner.y)
+    }
+
+    /// Visits nodes from the root down, as far as they may have a live cell in `area`. With each come
+    /// its top-left, and the part of its bounds that lies in the area.
+    pub fn walk(
+        &self,
+        area: Rect,
+        mut visit: impl FnMut(&Node, Point, Rect) -> Result<Descend>,
+    ) -> Result<()> {
+        fn enter(
+            (node, corner): (&Node, Point),
+            area: Rect,
+            nodes: &mut NodeStore,
+            visit: &mut impl FnMut(&Node, Point, Rect) -> Result<Descend>,
+        ) -> Result<()> {
+            let Some(part) = node.bounds.shifted(corner.x, corner.y).intersection(area) else {
+                return Ok(());
+            };
+            if !visit(node, corner, part)? || node.level == LEAF_LEVEL {
+                return Ok(());
+            }
+            nodes.for_each_quarter(node, corner, |quarter, corner, nodes| {
+                enter((quarter, corner), area, nodes, visit)
+            })
+        }
+        enter((&self.root, self.corner), area, &mut self.nodes(), &mut visit)
+    }
+
+    /// The number of live cells in `area`, and the rectangle around them.
+    pub fn measure(&self, area: Rect) -> Result<(u128, Rect)> {
+        let (mut population, mut bounds) = (0, Rect::default());
+        self.walk(area, |node, corner, part| {
+            if part.size() == node.bounds.size() {
+                (population, bounds) = (population + node.population, bounds.union(part));
+                return Ok(false);
+            }
+            if node.level == LEAF_LEVEL {
+                let rows = rows_of(node, corner, part).map(|(y, row)| row << (8 * (y - part.y)));
+                let inside = Node::leaf(rows.sum());
+                population += inside.population;
+                bounds = bounds.union(inside.bounds.shifted(part.x, part.y));
+            }
+            Ok(true)
+        })?;
+        Ok((population, bounds))
+    }
+
+    /// Adds the live cells of `area` to packed rows of `stride` bytes.
+    pub fn draw(&self, area: Rect, cells: &mut [u8], stride: usize) -> Result<()> {
+        self.walk(area, |node, corner, part| {
+            if node.level == LEAF_LEVEL {
+                for (y, row) in rows_of(node, corner, part) {
+                    let target = &mut cells[(y - area.y) as usize * stride..];
+                    bits::or_cells(
+                        target,
+                        (part.x - area.x) as usize,
+                        &row.to_le_bytes(),
+                        0,
+                        part.width as usize,
+                    );
+                }
+            }
+            Ok(true)
+        })
+    }
+
+    /// A coordinate before which `area` has no live cell, if it may have any. The leaf there has one,
+    /// though maybe just outside the area.
+    pub fn first_along(&self, axis: Axis, area: Rect) -> Result<Option<i64>> {
+        let mut first = None::<i64>;
+        self.walk(area, |node, _, part| {
+            let start = if axis == Axis::X { part.x } else { part.y };
+            let is_earlier = first.is_none_or(|first| start < first);
+            let is_known = node.level == LEAF_LEVEL || part.size() == node.bounds.size();
+            if is_earlier && is_known {
+                first = Some(start);
+            }
+            Ok(is_earlier && !is_known)
+        })?;
+        Ok(first)
+    }
+
+    /// Fails, in the name of `file`, if `area` has too much life to be handled cell by cell.
+    pub fn check_expandable(&self, area: Rect, file: &Path) -> Result<()> {
+        if self.root.tiles <= MAX_TILES || self.tiles_in(area)? <= MAX_TILES {
+            return Ok(());
+        }
+        let cause = format!(
+            "the pattern is too large to expand: it spans {} and has live cells in more than 2^28 squares \
+             of 64x64; a macrocell file (.mc) holds it, and `lifeband convert --rect` takes a part of it",
+            self.bounds().size()
+        );
+        Err(Error::data(file, cause))
+    }
+
+    /// About how many tiles of `area` hold live cells. It errs upwards.
+    pub fn tiles_in(&self, area: Rect) -> Result<u64> {
+        let most = |part: Rect| (part.width / 64 + 2).saturating_mul(part.height / 64 + 2);
+        let (finest, mut tiles) = ((area.width.max(area.height) / 256).max(64), 0_u64);
+        self.walk(area, |node, _, part| {
+            let is_counted = part.size() == node.bounds.size() || 1 << node.level <= finest;
+            if is_counted {
+                tiles = tiles.saturating_add(node.tiles.min(most(part)));
+            }
+            Ok(!is_counted)
+        })?;
+        Ok(tiles)
+    }
+}
+
+/// The rows of `part` of a leaf, each with its y.
+fn rows_of(leaf: &Node, corner: Point, part: Rect) -> impl Iterator<Item = (i64, u64)> {
+    let (rows, mask) = (leaf.leaf_rows(), low_bits(part.width as usize));
+    (part.y..part.bottom())
+        .map(move |y| (y, u64::from(rows[(y - corner.y) as usize]) >> (part.x - corner.x) & mask))
+}
