@@ -72,7 +72,7 @@ pub use api::{Comparison, DensityMap, Difference, Layout, Picture};
 pub use api::{Conversion, convert, salvage};
 pub use board::{Info, PlaceMode};
 pub use context::Unit;
-pub use engine::{Column, Sample};
+pub use engine::{Column, Engine, Estimate, Sample};
 pub use error::{Error, ErrorKind, Result};
 pub use formats::Format;
 pub use geometry::{Edge, Point, Rect, Size};

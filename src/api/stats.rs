@@ -85,6 +85,14 @@ pub(super) enum Stats<'a> {
     Closure { columns: Vec<Column>, every: u64, hear: Hear<'a> },
 }
 
+impl Stats<'_> {
+    pub fn measures(&self) -> Result<Measures> {
+        let (Self::File(StatsFile { columns, every, .. }) | Self::Closure { columns, every, .. }) =
+            self;
+        Ok(Column::measures(columns, interval(*every, "statistics")?))
+    }
+}
+
 pub(super) struct ClosureSink<'a> {
     measures: Measures,
     hear: Hear<'a>,

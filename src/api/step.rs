@@ -9,8 +9,9 @@ use super::snapshots::Snapshotter;
 use super::stats::{ClosureSink, Stats};
 use super::{Board, Cluster, Options, SnapshotFiles, Stage, StatsFile};
 use crate::board::{Snapshot, Store};
+use crate::context::Context;
 use crate::engine::team::Team;
-use crate::engine::{self, Column, Request, Sample, Sink};
+use crate::engine::{self, Column, Engine, Estimate, Request, Sample, Sink};
 use crate::error::{Error, ErrorKind, Result};
 use crate::kernel::Kernel;
 use crate::settle::{self, Settling};
@@ -33,6 +34,7 @@ use crate::settle::{self, Settling};
 #[must_use]
 pub struct Step<'a> {
     pub(super) length: Length,
+    engine: Engine,
     until_stable: bool,
     commit_every: Duration,
     depth: Option<NonZeroU64>,
@@ -65,6 +67,8 @@ pub struct Stepped {
     pub period: Option<u64>,
     /// The instructions that did the work, such as `avx2`.
     pub kernel: &'static str,
+    /// The engine that took the last step, which is never [`Engine::Auto`].
+    pub engine: Engine,
 }
 
 impl<'a> Step<'a> {
@@ -81,6 +85,7 @@ impl<'a> Step<'a> {
     fn of(length: Length) -> Self {
         Self {
             length,
+            engine: Engine::Auto,
             until_stable: false,
             commit_every: engine::DEFAULT_COMMIT_INTERVAL,
             depth: None,
@@ -95,6 +100,11 @@ impl<'a> Step<'a> {
     /// exact generation, and any period, use [`Board::settle`].
     pub fn until_stable(self) -> Self {
         Self { until_stable: true, ..self }
+    }
+
+    /// What computes the generations. It changes no result.
+    pub fn engine(self, engine: Engine) -> Self {
+        Self { engine, ..self }
     }
 
     /// The most work that a crash may cost. The default is a minute.
@@ -193,7 +203,7 @@ impl<'a> Step<'a> {
     fn lead(self, board: &mut Board, team: Option<&Team>, hear: &dyn Fn(Stage)) -> Result<Stepped> {
         let has_file = board.path().is_some();
         let advance = || has_file.then(|| hear(Stage::Advancing));
-        let Self { length, until_stable, commit_every, depth, band_rows, .. } = self;
+        let Self { length, engine, until_stable, commit_every, depth, band_rows, .. } = self;
         let (options, kernel) = (board.options.clone(), Kernel::chosen()?);
         let (store, context) = board.store()?;
         let target = length.target(store.path(), store.info().generation)?;
@@ -230,6 +240,7 @@ impl<'a> Step<'a> {
             _ => None,
         };
         let request = Request {
+            engine,
             commit_every,
             depth,
             band_rows,
@@ -252,7 +263,24 @@ impl<'a> Step<'a> {
         if let Some((path, rows)) = file.filter(|_| store.info().generation < target) {
             engine::StatsFile::end_early(&path, rows, &store.info(), context.shared_monitor())?;
         }
-        Ok(Stepped { passes: outcome.passes, period: outcome.period, kernel: kernel.name() })
+        let engine::Outcome { passes, period, engine, .. } = outcome;
+        Ok(Stepped { passes, period, kernel: kernel.name(), engine })
+    }
+
+    pub(super) fn estimate(
+        &self,
+        board: &Snapshot,
+        name: &Path,
+        context: &Context,
+    ) -> Result<Estimate> {
+        let generation = board.info().generation;
+        let measures = self.stats.as_ref().map(Stats::measures).transpose()?;
+        engine::estimate(
+            board,
+            self.length.target(name, generation)? - generation,
+            measures,
+            context,
+        )
     }
 }
 
@@ -298,6 +326,11 @@ impl Board {
             files.fix_view(&start, target);
         }
         step.run(self, files, &|_| {})
+    }
+
+    /// The most disk, memory and time that `step` can take, apart from its snapshots. It changes nothing.
+    pub fn estimate(&self, step: &Step) -> Result<Estimate> {
+        step.estimate(self.snapshot(), self.snapshot().name(), &self.context)
     }
 
     /// Steps until the board repeats, and finds exactly when that began and with what period.

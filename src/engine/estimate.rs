@@ -46,7 +46,8 @@ pub fn estimate(
     let budget = context.memory() + context.threads() as u64 * crate::context::THREAD_MEMORY;
 
     let awake = Awake::for_pass(board, PERIOD, measures);
-    let is_asleep = awake.blocks(board, grid.blocks()).next().transpose()?.is_none();
+    let is_asleep = awake == Awake::Restless
+        && awake.blocks(board, grid.blocks()).next().transpose()?.is_none();
     let stepped = if is_asleep { generations % PERIOD } else { generations };
     let slice = stepped.div_ceil(SLICES);
     let block_generations: f64 = (1..=SLICES)

@@ -72,3 +72,22 @@ fn two_bit_checks_the_space_before_it_reads_a_cell() {
         assert_eq!(output.status.code(), Some(code), "{line}: {}", stderr(&output));
     }
 }
+
+#[test]
+fn a_dry_run_changes_nothing_and_bounds_the_job() {
+    let dir = Workspace::new();
+    dir.ok("new a.board --size 3000x2000 --density 0.4 --edge torus");
+    let (before, names) = (dir.read("a.board"), dir.names());
+    let estimate = |flags: &str| dir.json(&format!("step a.board --dry-run --memory 16M {flags}"));
+    let (short, long) = (estimate("-n 60 --stats a.csv"), estimate("-n 60000000 -o b.board"));
+    assert!(dir.ok("step a.board --dry-run -q").starts_with("at most"));
+    assert!((dir.read("a.board"), dir.names()) == (before, names));
+    assert_eq!(short["generation"], 0);
+    assert!(long["seconds_at_most"].as_f64().unwrap() > short["seconds_at_most"].as_f64().unwrap());
+    assert!(short["memory_bytes"].as_u64().unwrap() <= 32 << 20);
+
+    dir.ok("step a.board -n 60");
+    let (taken, most) = (dir.read("a.board").len() as u64, short["disk_bytes"].as_u64().unwrap());
+    assert!(taken <= most && most < 8 * taken, "{taken} of {most}");
+    dir.fails("step a.board --dry-run --to 59", 2, "already at generation 60");
+}

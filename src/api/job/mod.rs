@@ -12,7 +12,8 @@ use self::working_board::WorkingBoard;
 use super::stats::Stats;
 use super::step::Length;
 use super::{Board, Input, Step, Stepped};
-use crate::board::Info;
+use crate::board::{Destination, Info};
+use crate::engine::Estimate;
 use crate::error::{Error, Result};
 use crate::files::OutputFile;
 use crate::formats::Reshape;
@@ -115,6 +116,17 @@ impl<'a> Job<'a> {
         (self.on_stage)(Stage::Ready { board: work.board.path(), target, view });
         let stepped = step.run(&mut work.board, snapshots, &self.on_stage)?;
         Ok((work.finish()?, stepped))
+    }
+
+    /// What the input is, and [the most that stepping it can take](Board::estimate). No file changes
+    /// or appears, and another job may be at work on the input.
+    pub fn estimate(&self, step: &Step) -> Result<(Info, Estimate)> {
+        let (input, context) = (&self.input.file, &self.input.options.context()?);
+        let board = match self.reshape == Reshape::default() {
+            true => input.load(context)?,
+            false => input.import(&self.reshape, Destination::Scratch, context)?.into_snapshot(),
+        };
+        Ok((board.info(), step.estimate(&board, input.name(), context)?))
     }
 
     /// [Settles](Board::settle), writes any output, and returns the board that it worked on. No

@@ -10,7 +10,7 @@ const FORMATS: [(Format, &str); 11] = [
     (Format::Plaintext, "Plaintext: a picture of . and O"),
     (Format::Life105, "Life 1.05: pictures of . and * with their places (read only)"),
     (Format::Life106, "Life 1.06: the coordinates of each live cell"),
-    (Format::Macrocell, "Golly's quadtree format, macrocell (read only)"),
+    (Format::Macrocell, "Golly's quadtree format, macrocell"),
     (Format::Pbm, "A Netpbm bitmap, in which black is alive"),
     (Format::Pgm, "A Netpbm greymap, in which white is alive"),
     (Format::Npy, "A NumPy array"),

@@ -7,12 +7,15 @@ use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use indicatif::{HumanBytes, HumanDuration};
+
 use self::commit_interval::CommitInterval;
 use super::route::Route;
 use super::standing::{self, Advice};
 use super::{Exit, Job, info, signals, usage};
 use lifeband::{
-    Cluster, Column, Info, Rect, Result, SnapshotFiles, Stage, StatsFile, Step, Stepped, process,
+    Cluster, Column, Engine, Estimate, Info, Rect, Result, SnapshotFiles, Stage, StatsFile, Step,
+    Stepped, process,
 };
 
 /// Advance a board or a pattern
@@ -52,6 +55,14 @@ pub struct Args {
     /// Rows per band, in place of the planner's choice; rounded up to whole blocks
     #[arg(long, value_name = "N")]
     band_rows: Option<NonZeroU64>,
+
+    /// What computes the generations: auto, bands or hashlife; the cells never depend on it
+    #[arg(long, value_name = "ENGINE", default_value = "auto")]
+    engine: Engine,
+
+    /// Only say how much disk, memory and time the job can take at most
+    #[arg(long, conflicts_with = "mpi")]
+    dry_run: bool,
 
     /// Divide the work among the ranks that mpirun or srun has started
     #[arg(long)]
@@ -120,6 +131,10 @@ fn lead(args: &Args, job: &Job, cluster: Option<Cluster>) -> Result<()> {
         return Err(usage(format_args!("{}: --stats needs a file of its own", path.display())));
     }
     let (work, name) = args.route.open(args.to, job)?;
+    if args.dry_run {
+        let (info, estimate) = work.estimate(&step(args, None))?;
+        return report_estimate(&info, estimate, job);
+    }
     let work = work.on_stage(|stage| follow(stage, args, job));
     let (board, stepped) = work.step(step(args, cluster))?;
     let name = name.filter(|_| piped_stats.is_none());
@@ -130,6 +145,7 @@ fn step(args: &Args, cluster: Option<Cluster>) -> Step<'static> {
     let mut step = args
         .to
         .map_or(Step::by(args.generations.unwrap_or(1)), Step::to)
+        .engine(args.engine)
         .depth(args.depth.map_or(0, u64::from))
         .band_rows(args.band_rows.map_or(0, u64::from));
     if args.until_stable {
@@ -168,6 +184,20 @@ fn follow(stage: Stage, args: &Args, job: &Job) {
     standing::advise(Advice::Continue(continuation::line(std::env::args_os(), new_target, view)));
 }
 
+fn report_estimate(info: &Info, estimate: Estimate, job: &Job) -> Result<()> {
+    let Estimate { disk_bytes, memory_bytes, seconds_at_most, .. } = estimate;
+    if job.flags.json {
+        let mut json = info::to_json(info);
+        json["disk_bytes"] = disk_bytes.into();
+        json["memory_bytes"] = memory_bytes.into();
+        json["seconds_at_most"] = seconds_at_most.into();
+        return job.print(json);
+    }
+    let time = HumanDuration(Duration::from_secs((seconds_at_most.ceil() as u64).min(1 << 60)));
+    let (disk, memory) = (HumanBytes(disk_bytes), HumanBytes(memory_bytes));
+    job.print(format_args!("at most {disk} of disk, {memory} of memory, and about {time}"))
+}
+
 /// `name` is `None` if standard output has carried cells or statistics.
 fn report(
     name: Option<&Path>,
@@ -182,6 +212,7 @@ fn report(
     json["seconds"] = seconds.into();
     json["passes"] = stepped.passes.into();
     json["kernel"] = stepped.kernel.into();
+    json["engine"] = stepped.engine.to_string().into();
     let mut summary = info::summary(info);
     if args.until_stable {
         json["period"] = stepped.period.into();
