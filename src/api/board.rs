@@ -9,6 +9,7 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::formats::Format;
 use crate::geometry::Rect;
+use crate::settle::Witnesses;
 
 /// An open board, in a file or without a name. Every change to it is a commit: it happens whole or
 /// not at all.
@@ -35,6 +36,7 @@ pub struct Board {
     source: Option<(PathBuf, Format)>,
     pub(super) options: Options,
     pub(super) context: Context,
+    pub(super) witnesses: Witnesses,
 }
 
 enum OpenFile {
@@ -150,6 +152,7 @@ impl Board {
         Self {
             file: OpenFile::Writable(Box::new(store)),
             source: None,
+            witnesses: Witnesses::default(),
             options: options.clone(),
             context,
         }
@@ -159,6 +162,7 @@ impl Board {
         Self {
             file: OpenFile::ReadOnly(Box::new(snapshot)),
             source: None,
+            witnesses: Witnesses::default(),
             options: options.clone(),
             context,
         }

@@ -352,8 +352,9 @@ impl Board {
     /// # Ok::<(), lifeband::Error>(())
     /// ```
     pub fn settle(&mut self, max: u64) -> Result<Option<Settling>> {
+        let mut witnesses = std::mem::take(&mut self.witnesses);
         let (store, context) = self.store()?;
-        settle::settle(store, max, context)
+        settle::settle(store, max, &mut witnesses, context).inspect(|_| self.witnesses = witnesses)
     }
 }
 

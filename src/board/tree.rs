@@ -155,7 +155,7 @@ impl Store {
             {
                 let (path, generation) = (old.path().display(), old.info().generation);
                 return Err(Error::cancelled(format_args!(
-                    "{path}: stopped by a signal at generation {generation}"
+                    "{path}: cancelled at generation {generation}"
                 )));
             }
             let Entry { id, shape, activity, .. } = entry?;

@@ -31,10 +31,8 @@ impl Sub for Counts {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {
-        self + Self {
-            population: other.population.wrapping_neg(),
-            flips: other.flips.wrapping_neg(),
-        }
+        let population = self.population.wrapping_sub(other.population);
+        Self { population, flips: self.flips.wrapping_sub(other.flips) }
     }
 }
 

@@ -17,10 +17,17 @@ pub struct View<'a> {
     pub ahead: u64,
 }
 
-/// Whether `first` is the same as `second` with the cells of `added` alive too.
-pub fn are_same(first: View, second: View, added: &[Point], stepper: &Stepper) -> Result<bool> {
+/// A cell in which `first` differs from `second` with the cells of `added` alive too. The `likely`
+/// cells are looked at first.
+pub fn find_difference(
+    first: View,
+    second: View,
+    added: &[Point],
+    likely: &[Point],
+    stepper: &Stepper,
+) -> Result<Option<Point>> {
     let grid = first.board.grid();
-    let differs_near = |rect: Rect| -> Result<bool> {
+    let find_near = |rect: Rect| -> Result<Option<Point>> {
         for area in grid.topology().areas(rect.inflated(first.ahead.max(second.ahead))) {
             let mut expected = foresee(second.board, area, second.ahead, stepper)?;
             for cell in added.iter().filter(|&&cell| area.contains(Rect::of_cell(cell))) {
@@ -31,14 +38,19 @@ pub fn are_same(first: View, second: View, added: &[Point], stepper: &Stepper) -
                     true,
                 );
             }
-            if foresee(first.board, area, first.ahead, stepper)? != expected {
-                return Ok(true);
+            let found = foresee(first.board, area, first.ahead, stepper)?;
+            if found != expected {
+                let (found, expected, stride) =
+                    (found.bytes(), expected.bytes(), found.row(0).len());
+                let at = found.iter().zip(expected).take_while(|(a, b)| a == b).count();
+                let x = at % stride * 8 + (found[at] ^ expected[at]).trailing_zeros() as usize;
+                return Ok(Some(Point::new(area.x + x as i64, area.y + (at / stride) as i64)));
             }
         }
-        Ok(false)
+        Ok(None)
     };
 
-    let mut suspects: Box<dyn Iterator<Item = Result<Option<Rect>>>> = if stepper.has_b0() {
+    let suspects: Box<dyn Iterator<Item = Result<Option<Rect>>>> = if stepper.has_b0() {
         Box::new(grid.blocks().iter().map(|id| Ok(Some(grid.shape(id).rect))))
     } else {
         let in_first = first.board.live_blocks(grid.extent()).map(|entry| {
@@ -54,11 +66,7 @@ pub fn are_same(first: View, second: View, added: &[Point], stepper: &Stepper) -
         let added = added.iter().map(|&cell| Ok(Some(Rect::of_cell(cell))));
         Box::new(in_first.chain(only_in_second).chain(added))
     };
-    let found = suspects.find_map(|suspect| {
-        match suspect.and_then(|it| it.map_or(Ok(false), differs_near)) {
-            Ok(false) => None,
-            other => Some(other),
-        }
-    });
-    Ok(found.transpose()?.is_none())
+    let likely = likely.iter().map(|&cell| Ok(Some(Rect::of_cell(cell))));
+    let mut found = likely.chain(suspects).map(|suspect| suspect?.map_or(Ok(None), find_near));
+    found.find_map(Result::transpose).transpose()
 }

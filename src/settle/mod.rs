@@ -13,6 +13,8 @@ mod ship;
 #[cfg(test)]
 mod tests;
 
+pub use search::Witnesses;
+
 use self::search::Search;
 use crate::board::{PERIOD, Store};
 use crate::context::Context;
@@ -34,7 +36,12 @@ pub struct Settling {
 
 /// Leaves the board at the first multiple of six generations that is not before its lifespan. If
 /// lifespan and period together are more than `max`, it goes on by `max` and the result is `None`.
-pub fn settle(board: &mut Store, max: u64, context: &Context) -> Result<Option<Settling>> {
+pub fn settle(
+    board: &mut Store,
+    max: u64,
+    witnesses: &mut Witnesses,
+    context: &Context,
+) -> Result<Option<Settling>> {
     /// The checks start this far apart, and are later half as far as the run has come.
     const FIRST_CHECK: u64 = 120;
     let start = board.info().generation;
@@ -43,7 +50,7 @@ pub fn settle(board: &mut Store, max: u64, context: &Context) -> Result<Option<S
     let last_within = max - max % PERIOD;
     let last = last_within + PERIOD + search::ECHO;
 
-    let mut search = Search::new(board.trial()?, context)?;
+    let mut search = Search::new(board.trial()?, witnesses, context)?;
     let (mut check, mut within) = (0, search.trial.mark());
     while check < last {
         let next = check + (check / 2).next_multiple_of(PERIOD).max(FIRST_CHECK);

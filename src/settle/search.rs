@@ -1,17 +1,18 @@
 //! The search itself: finding a cycle, its least period, and where it begins.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroU64;
 use std::time::Duration;
 
 use super::Settling;
-use super::compare::{View, are_same};
+use super::compare::{View, find_difference};
 use super::fleet::Fleet;
 use super::log::Log;
 use crate::board::{Mark, PERIOD, Trial};
 use crate::context::Context;
 use crate::engine::{self, Engine, Measures, Request, Sample, Sink};
 use crate::error::{Error, Result};
-use crate::geometry::{Edge, Rect};
+use crate::geometry::{Edge, Point, Rect};
 use crate::kernel::{Kernel, Stepper};
 
 /// This many generations of the log must repeat for a period to be tried.
@@ -25,7 +26,13 @@ pub struct Search<'a> {
     stepper: Stepper,
     start: Mark,
     log: Log<'a>,
+    witnesses: &'a mut Witnesses,
 }
+
+/// Cells of oscillators that have lately ruled out a shorter period. A board that is settled again
+/// and again then need not be searched for them each time.
+#[derive(Default)]
+pub struct Witnesses(BTreeMap<u64, Point>);
 
 /// A board that repeats, once its ships are gone.
 struct Cycle {
@@ -36,9 +43,13 @@ struct Cycle {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(mut trial: Trial<'a>, context: &'a Context) -> Result<Self> {
+    pub fn new(
+        mut trial: Trial<'a>,
+        witnesses: &'a mut Witnesses,
+        context: &'a Context,
+    ) -> Result<Self> {
         let (stepper, start) = (Stepper::new(Kernel::chosen()?, trial.info().rule), trial.mark());
-        Ok(Self { trial, context, stepper, start, log: Log::new(context.scratch_dir()) })
+        Ok(Self { trial, context, stepper, start, log: Log::new(context.scratch_dir()), witnesses })
     }
 
     /// Steps on until `age` generations after the start. If the board has settled by then, the trial
@@ -105,12 +116,8 @@ impl<'a> Search<'a> {
             (envelope.left, length) = (next - length, next);
             let sink = has_ships.then_some(&mut envelope as _);
             run(&mut self.trial, rest.info().generation + length, sink, self.context)?;
-            if are_same(
-                View { board: &self.trial, ahead: 0 },
-                View { board: &rest, ahead: 0 },
-                &[],
-                &self.stepper,
-            )? {
+            let [later, first] = [&**self.trial, &*rest].map(|board| View { board, ahead: 0 });
+            if find_difference(later, first, &[], &[], &self.stepper)?.is_none() {
                 return Ok((!fleet.meets(envelope.area)).then_some(Cycle { rest, fleet, length }));
             }
         }
@@ -128,13 +135,11 @@ impl<'a> Search<'a> {
             untried /= prime;
             let (shorter, ahead) = (period / prime, period / prime % PERIOD);
             let later = self.advance(board, shorter - ahead)?;
-            if are_same(
-                View { board: &later, ahead },
-                View { board, ahead: 0 },
-                &[],
-                &self.stepper,
-            )? {
-                period = shorter;
+            let (later, first) = (View { board: &later, ahead }, View { board, ahead: 0 });
+            let likely = self.witnesses.0.remove(&shorter);
+            match find_difference(later, first, &[], likely.as_slice(), &self.stepper)? {
+                Some(cell) => _ = self.witnesses.0.insert(shorter, cell),
+                None => period = shorter,
             }
         }
         Ok(period)
@@ -156,7 +161,8 @@ impl<'a> Search<'a> {
         let stepper = self.stepper.clone();
         let have_merged = |[real, ideal]: &[Mark; 2], age: u64, ahead: u64| {
             let ships = cycle.fleet.cells_at((age + ahead) as i64 - found_at as i64, &stepper);
-            are_same(View { board: real, ahead }, View { board: ideal, ahead }, &ships, &stepper)
+            let [real, ideal] = [real, ideal].map(|board| View { board, ahead });
+            find_difference(real, ideal, &ships, &[], &stepper).map(|found| found.is_none())
         };
         if have_merged(&pair, age, 0)? {
             return Ok((age, pair[0].clone()));

@@ -49,7 +49,7 @@ fn check(start: &Matrix, rule: Rule, edge: Edge, max: u64, random: &mut Rng) -> 
         start.to_board(Destination::Named(&path, Replace::Never), rule, edge, block).unwrap();
     let context = Context::with_exactly(16 << 20, random.usize(1..3), Arc::new(Silent));
     assert_eq!(
-        settle(&mut board, max, &context).unwrap(),
+        settle(&mut board, max, &mut Witnesses::default(), &context).unwrap(),
         expected,
         "{rule} {edge}, max {max}, {start:?}"
     );
@@ -71,7 +71,9 @@ fn bounded_boards_settle_as_the_reference_does() {
         let found = check(&start, rule, edge, random.u64(..700), &mut random);
         periods.push(found.map(|found| found.period));
         // The last `max` that is too short, and the first that is not.
-        if let Some(found) = found.filter(|found| PERIOD % found.period != 0 || round % 8 == 0) {
+        if let Some(found) =
+            found.filter(|found| !PERIOD.is_multiple_of(found.period) || round % 8 == 0)
+        {
             let least = found.lifespan + found.period;
             assert_eq!(check(&start, rule, edge, least - 1, &mut random), None);
             assert_eq!(check(&start, rule, edge, least, &mut random), Some(found));
@@ -96,7 +98,7 @@ fn on_the_plane(parts: &[(&str, i64, i64)], max: u64) -> Option<(u64, u64, u64)>
     parts.iter().for_each(|&(rows, x, y)| start.stamp(&Matrix::picture(rows), Point::new(x, y)));
     let mut board =
         start.to_board(Destination::Scratch, Rule::LIFE, Edge::Grow, Size::new(256, 256)).unwrap();
-    settle(&mut board, max, &Context::for_tests())
+    settle(&mut board, max, &mut Witnesses::default(), &Context::for_tests())
         .unwrap()
         .map(|it| (it.lifespan, it.period, it.escaped))
 }
@@ -134,7 +136,8 @@ fn bands_and_stops_change_nothing() {
     let (directory, block) = (memory_directory(), Size::new(64, 16));
     let path = directory.path().join("a.board");
     let mut roomy = start.to_board(Destination::Scratch, Rule::LIFE, Edge::Dead, block).unwrap();
-    let expected = settle(&mut roomy, 10_000, &Context::for_tests()).unwrap();
+    let expected =
+        settle(&mut roomy, 10_000, &mut Witnesses::default(), &Context::for_tests()).unwrap();
     assert!(expected.is_some());
 
     let mut board = start
@@ -142,13 +145,23 @@ fn bands_and_stops_change_nothing() {
         .unwrap();
     for questions in [3, 40] {
         let context = Context::with_exactly(160 << 10, 1, StopAfter::questions(questions));
-        assert!(settle(&mut board, 10_000, &context).unwrap_err().is_cancelled());
+        assert!(
+            settle(&mut board, 10_000, &mut Witnesses::default(), &context)
+                .unwrap_err()
+                .is_cancelled()
+        );
         for board in [&*board, &Snapshot::open(&path, &Silent).unwrap()] {
             assert_eq!((board.info().generation, &Matrix::read(board, start.area())), (0, &start));
         }
     }
     assert_eq!(
-        settle(&mut board, 10_000, &Context::with_exactly(160 << 10, 1, Arc::new(Silent))).unwrap(),
+        settle(
+            &mut board,
+            10_000,
+            &mut Witnesses::default(),
+            &Context::with_exactly(160 << 10, 1, Arc::new(Silent))
+        )
+        .unwrap(),
         expected
     );
     assert_eq!(Matrix::read(&board, start.area()), Matrix::read(&roomy, start.area()));

@@ -64,7 +64,7 @@ fn macrocell_keeps_all_that_a_board_is() {
         assert_eq!(dir.json("info a.mc"), dir.json("info a.board"));
         assert_eq!(dir.ok("convert a.mc -"), dir.ok("convert a.board -"));
     }
-    dir.write("empty.rle", "#N Nothing\n!");
+    dir.write("empty.rle", "#N Nothing\nx = 0, y = 0\n!");
     dir.ok("convert empty.rle empty.mc");
     assert_eq!(dir.ok("convert empty.mc -"), dir.ok("convert empty.rle -"));
 }

@@ -254,7 +254,7 @@ fn statistics_that_would_collide_are_refused_before_anything_is_written() {
 fn a_long_flight_is_one_pass_in_the_least_memory() {
     let dir = Workspace::new();
     dir.write("ship.rle", "obo$3bo$3bo$o2bo$b3o!");
-    let result = dir.json("step ship.rle -n 2400000 --memory 16M");
+    let result = dir.json("step ship.rle -n 2400000 --memory 16M --engine bands");
     assert_eq!((&result["bbox"], &result["passes"]), (&json!([0, 1_200_000, 4, 5]), &json!(1)));
 }
 

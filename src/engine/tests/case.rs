@@ -65,10 +65,6 @@ impl Case {
         self.start.to_board(destination, self.rule, self.joining, self.block).unwrap()
     }
 
-    pub fn csv(&self, every: u64) -> String {
-        self.table(every, &[])
-    }
-
     /// What `--stats` should hold, measured cell by cell.
     pub fn table(&self, every: u64, columns: &[Column]) -> String {
         let name = |column: &Column| format!(",{column}").replace("bbox", "x,y,width,height");
