@@ -150,3 +150,17 @@ fn more_columns_come_in_the_order_given_and_are_continued() {
     dir.fails("step a.board --stats a.csv --stats-columns births,births", 2, "twice");
     dir.fails("step a.board --stats a.csv --stats-columns age", 2, "expected births");
 }
+
+/// Here a block falls asleep uncounted, with nothing stirred but its margin.
+#[test]
+fn commits_between_rows_do_not_forget_the_oscillators() {
+    let dir = Workspace::new();
+    let rule = "B2ci3ai4c8/S02ae3eijkq4iz5ar6i7e";
+    dir.ok(&format!("new a.board --size 500 --density 0.05 --seed 2 --edge cross --rule {rule}"));
+    let step = "step a.board --to 900 --stats-columns births";
+    dir.ok(&format!("{step} -o b.board --stats all.csv"));
+    dir.ok(&format!("{step} --stats some.csv --stats-every 60 --commit-every 0.000001s"));
+    let (all, some) = (dir.text("all.csv"), dir.text("some.csv"));
+    let expected: Vec<_> = all.lines().skip(1).step_by(60).collect();
+    assert_eq!(some.lines().skip(1).collect::<Vec<_>>(), expected);
+}

@@ -254,8 +254,12 @@ impl<'m> Block<'m> {
             );
         }
         match &self.census {
-            // Whoever wakes it will count it.
-            Some(Census { is_stale: true, tally: None, .. }) => activity.restless = Zones::ALL,
+            // Whoever wakes it will count it. It must wake even if only its margin was stirred.
+            Some(Census { is_stale: true, tally, .. })
+                if tally.is_none() || activity.restless == Zones::default() =>
+            {
+                activity.restless = Zones::ALL;
+            }
             Some(Census { is_stale: false, cycle, .. }) => {
                 activity.swing =
                     std::array::from_fn(|step| (cycle[step] - cycle[SWEEP - 1]).population as i32);
