@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use super::cancellation;
 use super::ship::{Course, LONGEST_SIDE, REACH, Ship, bounds};
 use crate::bits::{self, Bitmap};
 use crate::board::{Entry, Only, PERIOD, Snapshot, Span, Store};
@@ -42,18 +43,19 @@ impl Fleet {
         for link in LINKS {
             let mut tried = aboard.clone();
             for &seed in &seeds {
-                if !tried.insert(seed) {
+                if tried.contains(&seed) {
                     continue;
+                }
+                if context.monitor().stop_requested() {
+                    return Err(cancellation(board));
                 }
                 let window = Rect::of_cell(seed).inflated(LONGEST_SIDE + link);
                 let cells = board.read_rect(window)?;
-                let Some(group) = group_around(seed, link, |cell| is_alive(&cells, window, cell))
-                else {
-                    continue;
-                };
-                tried.extend(group.iter().filter(|cell| is_seed.contains(cell)));
-                let is_new = !group.iter().any(|cell| aboard.contains(cell));
-                if let Some(ship) = Ship::recognize(group, stepper).filter(|_| is_new) {
+                // A group that is too large is walked once, not once from each of its cells.
+                let is_new = |cell| !is_seed.contains(&cell) || tried.insert(cell);
+                let group = group_around(seed, link, |cell| is_alive(&cells, window, cell), is_new)
+                    .filter(|group| !group.iter().any(|cell| aboard.contains(cell)));
+                if let Some(ship) = group.and_then(|group| Ship::recognize(group, stepper)) {
                     aboard.extend(ship.cells.iter().copied());
                     fleet.count += count_ships(&ship.cells, stepper);
                     fleet.ships.push(ship);
@@ -125,13 +127,19 @@ fn is_alive(cells: &Bitmap, area: Rect, cell: Point) -> bool {
     cells.get((cell.x - area.x) as usize, (cell.y - area.y) as usize)
 }
 
-/// The live cells that steps of up to `link` lead to, in reading order, if they are no larger than a ship.
-fn group_around(seed: Point, link: u64, is_alive: impl Fn(Point) -> bool) -> Option<Vec<Point>> {
+/// The live cells that steps of up to `link` lead to, in reading order, if they are no larger than a
+/// ship and each is new.
+fn group_around(
+    seed: Point,
+    link: u64,
+    is_alive: impl Fn(Point) -> bool,
+    mut is_new: impl FnMut(Point) -> bool,
+) -> Option<Vec<Point>> {
     let (mut found, mut unvisited) = (BTreeSet::from([(seed.y, seed.x)]), vec![seed]);
     let mut area = bounds(&unvisited);
     while let Some(cell) = unvisited.pop() {
         area = area.union(Rect::of_cell(cell));
-        if area.width.max(area.height) > LONGEST_SIDE {
+        if !is_new(cell) || area.width.max(area.height) > LONGEST_SIDE {
             return None;
         }
         let near = Rect::of_cell(cell).inflated(link);
@@ -147,7 +155,7 @@ fn group_around(seed: Point, link: u64, is_alive: impl Fn(Point) -> bool) -> Opt
 fn count_ships(cells: &[Point], stepper: &Stepper) -> u64 {
     let (mut left, mut count): (HashSet<Point>, _) = (cells.iter().copied().collect(), 0);
     while let Some(&seed) = left.iter().next() {
-        let part = group_around(seed, REACH, |cell| left.contains(&cell));
+        let part = group_around(seed, REACH, |cell| left.contains(&cell), |_| true);
         let Some(ship) = part.and_then(|part| Ship::recognize(part, stepper)) else { return 1 };
         ship.cells.iter().for_each(|cell| _ = left.remove(cell));
         count += 1;

@@ -16,9 +16,10 @@ mod tests;
 pub use search::Witnesses;
 
 use self::search::Search;
-use crate::board::{PERIOD, Store};
+use crate::board::{PERIOD, Snapshot, Store};
 use crate::context::Context;
-use crate::error::Result;
+use crate::engine::generation_after;
+use crate::error::{Error, Result};
 
 /// How a board came to rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,11 +45,14 @@ pub fn settle(
 ) -> Result<Option<Settling>> {
     /// The checks start this far apart, and are later half as far as the run has come.
     const FIRST_CHECK: u64 = 120;
+    /// No run that logs each generation can come this far.
+    const LONGEST: u64 = 1 << 50;
     let start = board.info().generation;
-    // Proving a period can take six times as long as finding it.
-    let max = max.min((u64::MAX - start) / 8);
+    let max = max.min(LONGEST);
     let last_within = max - max % PERIOD;
     let last = last_within + PERIOD + search::ECHO;
+    // Proving a period can take six times as long as finding it.
+    generation_after(board.path(), start, 8 * last)?;
 
     let mut search = Search::new(board.trial()?, witnesses, context)?;
     let (mut check, mut within) = (0, search.trial.mark());
@@ -70,4 +74,9 @@ pub fn settle(
     }
     search.advance(&within, start + max - within.info().generation)?;
     search.trial.keep(start + max).map(|()| None)
+}
+
+fn cancellation(board: &Snapshot) -> Error {
+    let path = board.path().display();
+    Error::cancelled(format_args!("{path}: cancelled before it had settled, and left as it was"))
 }

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU64;
 use std::time::Duration;
 
-use super::Settling;
 use super::compare::{View, find_difference};
 use super::fleet::Fleet;
 use super::log::Log;
+use super::{Settling, cancellation};
 use crate::board::{Mark, PERIOD, Trial};
 use crate::context::Context;
 use crate::engine::{self, Engine, Measures, Request, Sample, Sink};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::geometry::{Edge, Point, Rect};
 use crate::kernel::{Kernel, Stepper};
 
@@ -203,10 +203,7 @@ fn run(
         ..Request::to(target)?
     };
     if engine::run(trial, request, context)?.stopped {
-        return Err(Error::cancelled(format_args!(
-            "{}: cancelled before it had settled, and left as it was",
-            trial.path().display()
-        )));
+        return Err(cancellation(trial));
     }
     Ok(())
 }

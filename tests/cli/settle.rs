@@ -95,3 +95,20 @@ fn a_signal_or_a_kill_changes_nothing_and_the_same_line_starts_again() {
     }
     assert_eq!(dir.names(), ["a.board", "b.board", "expected.board", "start.board"]);
 }
+
+#[test]
+fn max_is_never_cut_short_by_the_last_generation() {
+    let dir = Workspace::new();
+    dir.write("late.rle", "#CXRLE Gen=18446744073709551000\nx = 3, y = 3\nb2o$2o$bo!");
+    dir.fails("settle late.rle --max 200", 2, "past 2^64");
+    let json = with_r_pentomino().json(&format!("settle r.rle --max {}", u64::MAX));
+    assert_eq!(answer(&json), json!([1103, 2, 6, 1104]));
+}
+
+#[test]
+fn a_formation_larger_than_any_ship_is_counted_singly() {
+    let dir = Workspace::new();
+    let gliders = ["bo8b", "2bo7b", "3o7b"].map(|row| row.repeat(40)).join("$") + "8$";
+    dir.write("fleet.rle", format!("x = 400, y = 400\n{}!", gliders.repeat(40)));
+    assert_eq!(answer(&dir.json("settle fleet.rle --max 100")), json!([0, 1, 1600, 0]));
+}
