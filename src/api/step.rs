@@ -279,6 +279,8 @@ impl<'a> Step<'a> {
             board,
             self.length.target(name, generation)? - generation,
             measures,
+            self.depth,
+            self.commit_every,
             context,
         )
     }

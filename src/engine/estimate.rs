@@ -1,6 +1,7 @@
 //! What a job can need at most, which is when life spreads as fast as it can and never settles.
 
-use std::time::Instant;
+use std::num::NonZeroU64;
+use std::time::{Duration, Instant};
 
 use super::field::{Awake, Footprint};
 use super::{Measures, Request, Sample, Sink};
@@ -16,6 +17,11 @@ const CAUTION: f64 = 3.0;
 /// A slow disk, and the fewest generations in which a long job reads and writes its blocks once.
 const DISK_BYTES_PER_SECOND: f64 = 50e6;
 const SHALLOWEST_PASS: f64 = 240.0;
+/// A small block takes as long as this many cells, with its margins and the work of each round.
+const LEAST_BLOCK_CELLS: u64 = 1 << 18;
+/// The syncs of a commit on a slow disk, and the making of a row of statistics.
+const COMMIT_SECONDS: f64 = 0.03;
+const ROW_SECONDS: f64 = 2e-6;
 
 /// Upper bounds on what a job takes. Most take far less, since a pattern rarely grows at the speed
 /// of light, and what has settled costs nothing.
@@ -35,6 +41,8 @@ pub fn estimate(
     board: &Snapshot,
     generations: u64,
     measures: Option<Measures>,
+    depth: Option<NonZeroU64>,
+    commit_every: Duration,
     context: &Context,
 ) -> Result<Estimate> {
     const SLICES: u64 = 64;
@@ -47,20 +55,26 @@ pub fn estimate(
 
     let awake = Awake::for_pass(board, PERIOD, measures);
     let is_asleep = awake == Awake::Restless
+        && depth.is_none_or(|depth| depth.get().is_multiple_of(PERIOD))
         && awake.blocks(board, grid.blocks()).next().transpose()?.is_none();
     let stepped = if is_asleep { generations % PERIOD } else { generations };
     let slice = stepped.div_ceil(SLICES);
     let block_generations: f64 = (1..=SLICES)
         .map(|index| spread.blocks_after(stepped.min(slice.saturating_mul(index))) * slice as f64)
         .sum();
-    let cells = block_generations * (block.width * block.height) as f64;
+    let cells = block_generations * (block.width * block.height).max(LEAST_BLOCK_CELLS) as f64;
+    let computing = CAUTION * cells * probe(board, measures, context)?;
 
     let fits = most * footprint < context.memory() as f64;
-    let trips = 1.0 + if fits { 0.0 } else { stepped as f64 / SHALLOWEST_PASS };
-    let disk_rate = DISK_BYTES_PER_SECOND * if board.storage().is_in_memory() { 10.0 } else { 1.0 };
+    // Each pass that the user asks for is a trip over the board too.
+    let commits = depth.map_or(0.0, |depth| (generations / depth) as f64)
+        + (computing / commit_every.as_secs_f64()).min((stepped / PERIOD) as f64);
+    let trips = 1.0 + CAUTION * commits + if fits { 0.0 } else { stepped as f64 / SHALLOWEST_PASS };
+    let speedup = if board.storage().is_in_memory() { 10.0 } else { 1.0 };
     let rows = measures.map_or(0, |measures| generations / measures.every);
-    let seconds = CAUTION * cells * probe(board, measures, context)?
-        + (2.0 * trips * most * block_bytes + 100.0 * rows as f64) / disk_rate;
+    let bytes = 2.0 * trips * most * block_bytes + 100.0 * rows as f64;
+    let on_disk = bytes / DISK_BYTES_PER_SECOND + commits * COMMIT_SECONDS;
+    let seconds = computing + rows as f64 * ROW_SECONDS + on_disk / speedup;
     Ok(Estimate {
         disk_bytes: board.storage().length()?.max(file_bytes.saturating_add(1 << 20)),
         memory_bytes: budget.min((2.0 * most * footprint) as u64).saturating_add(OVERHEAD_BYTES),

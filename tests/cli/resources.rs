@@ -91,3 +91,13 @@ fn a_dry_run_changes_nothing_and_bounds_the_job() {
     assert!(taken <= most && most < 8 * taken, "{taken} of {most}");
     dir.fails("step a.board --dry-run --to 59", 2, "already at generation 60");
 }
+
+#[test]
+fn a_dry_run_counts_the_commits_that_are_asked_for() {
+    let dir = Workspace::new();
+    dir.ok("new a.board --size 64 --density 0.4 --edge torus");
+    for (flags, least) in [("--depth 1", 3000.0), ("--commit-every 0.000001s", 100.0)] {
+        let estimate = dir.json(&format!("step a.board --dry-run -n 1000000 {flags}"));
+        assert!(estimate["seconds_at_most"].as_f64().unwrap() > least, "{flags}");
+    }
+}
