@@ -64,7 +64,7 @@ pub use span::Span;
 pub use store::{Destination, Store};
 pub use topology::{Lap, Topology};
 pub use transaction::{Transaction, UnfinishedBlocks};
-pub use tree::TILE_DISK_BYTES;
+pub use tree::{Grace, TILE_DISK_BYTES};
 pub use trial::{Mark, Trial};
 pub use writer::{Lease, Member, Writer};
 

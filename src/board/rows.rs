@@ -68,6 +68,11 @@ impl Snapshot {
 
     /// The smallest rectangle around the live cells of `area`, which is empty if there are none.
     pub fn bounds_within(&self, area: Rect, context: &Context) -> Result<Rect> {
+        match self.tree() {
+            Some(tree) if area.contains(tree.bounds()) => return Ok(tree.bounds()),
+            Some(tree) => return Ok(tree.cropped(area, context)?.bounds()),
+            None => {}
+        }
         let mut bounds = Rect::default();
         for block in self.blocks_alive_in(area) {
             let around = block?.bounds();

@@ -9,7 +9,7 @@ use super::index::Index;
 use super::snapshot::Blocks;
 use super::{BlockId, BlockRange, Entry, Facts, Grid, Only, Settled, Snapshot, Store};
 use crate::bits::{Bitmap, word_at};
-use crate::context::Context;
+use crate::context::{Context, Monitor};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect, Size};
 use crate::quadtree::{Builder, LEAF_LEVEL, MAX_LEVEL, Quadtree};
@@ -55,8 +55,19 @@ impl Snapshot {
         let area = self.info().bbox.and_then(|live| live.intersection(area)).unwrap_or_default();
         let level = (SMALLEST_ROOT..=MAX_LEVEL).find(|&level| square(level).contains(area));
         let level = level.ok_or_else(|| {
-            Error::data(self.path(), "its cells lie beyond the reach of a quadtree")
+            Error::data(
+                self.name(),
+                "a quadtree, as in a macrocell file, cannot hold the row -2^60",
+            )
         })?;
+        if let Some(tree) = self.tree() {
+            return Ok(Some(Arc::new(tree.excerpt(
+                area,
+                level,
+                square(level).corner(),
+                context,
+            )?)));
+        }
         let mut reader = Reader { board: self, area, builder: Builder::new(context), give_up };
         match reader.read(level, square(level).corner())? {
             Some(_) => {
@@ -140,8 +151,7 @@ impl Store {
     }
 
     fn expand(&mut self, tree: &Quadtree, facts: Facts) -> Result<()> {
-        const GRACE: Duration = Duration::from_secs(1);
-        let (grid, monitor, mut asked) = (*self.grid(), self.monitor.clone(), None);
+        let (grid, monitor, mut grace) = (*self.grid(), self.monitor.clone(), Grace::default());
         let name = if self.storage.is_scratch() { &tree.name } else { self.path() };
         tree.check_expandable(tree.bounds(), name)?;
         let mut transaction = self.begin()?;
@@ -151,13 +161,7 @@ impl Store {
             transaction.record([Entry::blank(entry?.id, &grid)])?;
         }
         for entry in entries(tree, grid, grid.blocks_over(tree.bounds())) {
-            if monitor.stop_requested() && asked.get_or_insert_with(Instant::now).elapsed() > GRACE
-            {
-                let (path, generation) = (old.path().display(), old.info().generation);
-                return Err(Error::cancelled(format_args!(
-                    "{path}: cancelled at generation {generation}"
-                )));
-            }
+            grace.check(&*monitor, &old)?;
             let Entry { id, shape, activity, .. } = entry?;
             cells.clear();
             cells.resize(shape.bytes, 0);
@@ -166,6 +170,28 @@ impl Store {
             transaction.record([written])?;
         }
         transaction.commit(facts)
+    }
+}
+
+/// Lets a phase of a commit go on for a moment after it was asked to stop, in case it can finish.
+#[derive(Default)]
+pub struct Grace {
+    asked: Option<Instant>,
+}
+
+impl Grace {
+    /// Fails once that moment is over. The last commit, `board`, then stands.
+    pub fn check(&mut self, monitor: &dyn Monitor, board: &Snapshot) -> Result<()> {
+        const MOMENT: Duration = Duration::from_secs(1);
+        if monitor.stop_requested()
+            && self.asked.get_or_insert_with(Instant::now).elapsed() > MOMENT
+        {
+            let (path, generation) = (board.name().display(), board.info().generation);
+            return Err(Error::cancelled(format_args!(
+                "{path}: cancelled at generation {generation}"
+            )));
+        }
+        Ok(())
     }
 }
 

@@ -6,12 +6,13 @@ use std::time::{Duration, Instant};
 use super::choice::{Engine, Race};
 use super::measures::Reading;
 use super::{Driver, Request, next_multiple};
-use crate::board::{Snapshot, Store};
+use crate::board::{Grace, Snapshot, Store};
 use crate::error::{Error, Result};
 use crate::files::human_bytes;
 use crate::geometry::{Edge, Point};
 use crate::hashlife::{Halt, Universe};
 use crate::kernel::Counts;
+use crate::quadtree::{MAX_LEVEL, Quadtree};
 
 const FIRST_EXPONENT: u8 = 8;
 /// Only whole steps can be committed, so they lengthen only while they take less than this, and
@@ -19,6 +20,8 @@ const FIRST_EXPONENT: u8 = 8;
 const QUICK: Duration = Duration::from_secs(1);
 /// Each stop costs a copy of the whole tree, so `auto` leaves closer ones to bands.
 const CLOSEST_STOPS: u64 = 4096;
+/// But with this many tiles to each node, the copy costs far less than one generation in bands.
+const REPETITIVE: u64 = 64;
 
 /// HashLife while it has the job, with the cells of the last commit.
 pub struct Leaper {
@@ -42,8 +45,11 @@ impl Request<'_> {
             "measures only the population"
         } else {
             let stops = [measures.map(|it| it.every), self.snapshots.as_ref().map(|it| it.every)];
-            let stops_often =
-                self.until_stable || stops.iter().flatten().any(|it| it.get() < CLOSEST_STOPS);
+            let is_cheap_to_copy = board
+                .tree()
+                .is_some_and(|tree| tree.root.tiles > REPETITIVE * u64::from(tree.nodes().count()));
+            let stops_often = self.until_stable
+                || !is_cheap_to_copy && stops.iter().flatten().any(|it| it.get() < CLOSEST_STOPS);
             return Ok(if self.engine == Engine::Auto && stops_often {
                 Engine::Bands
             } else {
@@ -96,7 +102,7 @@ impl Driver<'_, '_> {
         };
 
         if generation > start {
-            let tree = Arc::new(leaper.universe.to_tree(store.name(), self.setup.context)?);
+            let tree = Arc::new(self.tree_of(&leaper, store)?);
             if let Some(series) =
                 self.series.as_mut().filter(|_| tree.root.population <= u64::MAX.into())
             {
@@ -126,6 +132,10 @@ impl Driver<'_, '_> {
                 let Some(race) = self.chooser.trial(store, left, self.setup.stepper)? else {
                     return Ok(None);
                 };
+                // Golly's trees lie one row lower than our coordinates.
+                if store.view().y < Quadtree::corner_in_golly(MAX_LEVEL).y {
+                    return Ok(None);
+                }
                 race
             }
             _ => return Ok(None),
@@ -147,17 +157,27 @@ impl Driver<'_, '_> {
     }
 
     fn reprieve(&self, leaper: &mut Leaper, board: &Snapshot) -> Result<bool> {
-        Ok(leaper.race.reprieve(&leaper.universe.to_tree(board.name(), self.setup.context)?))
+        let tree = self.tree_of(leaper, board)?;
+        Ok(leaper.race.reprieve(&tree))
+    }
+
+    fn tree_of(&self, leaper: &Leaper, board: &Snapshot) -> Result<Quadtree> {
+        let (context, mut grace) = (self.setup.context, Grace::default());
+        leaper
+            .universe
+            .to_tree(board.name(), context, &mut || grace.check(context.monitor(), board))
     }
 
     /// Fails unless the job can go on without HashLife, or is stopping anyway.
     fn accept(&self, halt: Halt, board: &Snapshot) -> Result<()> {
         let (path, generation) = (board.name(), board.info().generation);
+        let suits_bands = board.tree().is_none_or(|tree| tree.is_expandable());
         match halt {
-            Halt::Full if self.request.engine == Engine::HashLife => {
+            Halt::Full if self.request.engine == Engine::HashLife || !suits_bands => {
+                let advice = if suits_bands { ", or use the engine auto" } else { "" };
                 Err(Error::usage(format_args!(
                     "{}: at generation {generation} the pattern does not fit in the {} that the engine hashlife \
-                 has; give it more memory, or use the engine auto",
+                 has; give it more memory{advice}",
                     path.display(),
                     human_bytes(self.table_bytes() as u64)
                 )))

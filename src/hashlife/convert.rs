@@ -64,10 +64,16 @@ impl Universe {
         Ok(universe)
     }
 
-    pub fn to_tree(&self, name: &Path, context: &Context) -> Result<Quadtree> {
+    /// `check` is called often, and ends the work by failing.
+    pub fn to_tree(
+        &self,
+        name: &Path,
+        context: &Context,
+        check: &mut dyn FnMut() -> Result<()>,
+    ) -> Result<Quadtree> {
         let (mut builder, (root, level)) = (Builder::new(context), self.root);
         let mut numbers = [vec![0; self.leaves.slots.len()], vec![0; self.branches.slots.len()]];
-        self.copy(root, level, &mut numbers, &mut builder)?;
+        self.copy(root, level, &mut numbers, &mut builder, check)?;
         builder.finish(Quadtree::corner_in_golly(level.into()), name)
     }
 
@@ -78,17 +84,21 @@ impl Universe {
         level: u8,
         numbers: &mut [Vec<u32>; 2],
         builder: &mut Builder,
+        check: &mut dyn FnMut() -> Result<()>,
     ) -> Result<u32> {
         let (kind, mut quarters) = (usize::from(level > LEAF), [0; 4]);
         let index = Table::<Square>::index_of(node);
         if node != 0 && numbers[kind][index] == 0 {
+            if level > LEAF + 1 {
+                check()?;
+            }
             for (quarter, number) in quarters.iter_mut().enumerate() {
                 *number = if level == LEAF {
                     builder.leaf(u64::from_le_bytes(from_fn(|row| {
                         self.leaves.key(node)[byte_of(quarter, row)]
                     })))?
                 } else {
-                    self.copy(self.branches.key(node)[quarter], level - 1, numbers, builder)?
+                    self.copy(self.branches.key(node)[quarter], level - 1, numbers, builder, check)?
                 };
             }
             numbers[kind][index] = builder.new_branch(level.into(), quarters)?;

@@ -5,6 +5,7 @@
 //! board may have in place of blocks.
 
 mod builder;
+mod excerpt;
 mod node;
 mod store;
 
@@ -84,7 +85,8 @@ impl Quadtree {
         enter((&self.root, self.corner), area, &mut self.nodes(), &mut visit)
     }
 
-    /// The number of live cells in `area`, and the rectangle around them.
+    /// The number of live cells in `area`, and the rectangle around them. It visits every leaf on the
+    /// area's sides, so a vast one is better [cropped](Self::cropped).
     pub fn measure(&self, area: Rect) -> Result<(u128, Rect)> {
         let (mut population, mut bounds) = (0, Rect::default());
         self.walk(area, |node, corner, part| {
@@ -138,9 +140,14 @@ impl Quadtree {
         Ok(first)
     }
 
+    /// Whether all of it could be handled cell by cell.
+    pub fn is_expandable(&self) -> bool {
+        self.root.tiles <= MAX_TILES
+    }
+
     /// Fails, in the name of `file`, if `area` has too much life to be handled cell by cell.
     pub fn check_expandable(&self, area: Rect, file: &Path) -> Result<()> {
-        if self.root.tiles <= MAX_TILES || self.tiles_in(area)? <= MAX_TILES {
+        if self.is_expandable() || self.tiles_in(area)? <= MAX_TILES {
             return Ok(());
         }
         let cause = format!(

@@ -93,7 +93,7 @@ impl Bins {
         const MOST_COUNTED: u64 = 1 << 18;
         let counts = match board.tree() {
             Some(tree) if tree.tiles_in(self.whole().cells())? > MOST_COUNTED => {
-                self.count_roughly(tree)?
+                self.count_roughly(tree, context)?
             }
             _ => self.count(board, context)?,
         };
@@ -102,17 +102,37 @@ impl Bins {
     }
 
     /// The same from a vast tree. A square that is a fraction of a bin goes whole to where its middle is.
-    fn count_roughly(&self, tree: &Quadtree) -> Result<Vec<u64>> {
-        let (Frame { columns, rows }, cells) = (self.frame, self.cells());
-        let bin_side = (cells.width / self.across() as u64)
-            .min(cells.height / (self.rows.end - self.rows.start));
+    fn count_roughly(&self, tree: &Quadtree, context: &Context) -> Result<Vec<u64>> {
+        const OBLONG: u64 = 8;
+        let (cells, all) = (self.cells(), self.clone());
+        let width = cells.width / self.across() as u64;
+        let height = cells.height / (self.rows.end - self.rows.start);
+        // A long bin holds too many squares of its short side, so each line of those is cut out first.
+        let (strips, side): (Vec<_>, _) = if width / OBLONG > height {
+            (all.rows.map(|row| Self { rows: row..row + 1, ..self.clone() }).collect(), width)
+        } else if height / OBLONG > width {
+            (all.columns.map(|at| Self { columns: at..at + 1, ..self.clone() }).collect(), height)
+        } else {
+            (vec![all], width.min(height))
+        };
         let mut counts = vec![0; self.index(self.columns.start, self.rows.end)];
+        for area in strips.iter().map(Self::cells) {
+            match area.contains(tree.bounds()) {
+                true => self.add_squares(tree, side / 4, &mut counts)?,
+                false => self.add_squares(&tree.cropped(area, context)?, side / 4, &mut counts)?,
+            }
+        }
+        Ok(counts)
+    }
+
+    /// Counts a tree that lies within the bins, dividing no square whose side is `finest` or less.
+    fn add_squares(&self, tree: &Quadtree, finest: u64, counts: &mut [u64]) -> Result<()> {
+        let Frame { columns, rows } = self.frame;
         let bin_at = |x, y| self.index(columns.bin_of_cell(x), rows.bin_of_cell(y));
-        tree.walk(cells, |node, _, part| {
-            let is_in_one_bin = part.size() == node.bounds.size()
-                && bin_at(part.x, part.y) == bin_at(part.right() - 1, part.bottom() - 1);
-            let is_counted =
-                is_in_one_bin || 1 << node.level <= bin_side / 4 || node.level == LEAF_LEVEL;
+        tree.walk(tree.bounds(), |node, _, part| {
+            let is_in_one_bin =
+                bin_at(part.x, part.y) == bin_at(part.right() - 1, part.bottom() - 1);
+            let is_counted = is_in_one_bin || 1 << node.level <= finest || node.level == LEAF_LEVEL;
             if is_counted {
                 counts[bin_at(
                     part.x + (part.width / 2) as i64,
@@ -120,8 +140,7 @@ impl Bins {
                 )] += node.population as u64;
             }
             Ok(!is_counted)
-        })?;
-        Ok(counts)
+        })
     }
 
     /// The number of live cells in each bin, in reading order.

@@ -116,12 +116,14 @@ impl<'a> Sink<'a> {
     /// Whether a tree whose live cells span `area` can stand in for the board's blocks.
     pub fn can_keep_tree(&self, heading: &Heading, area: Rect) -> Result<bool> {
         Ok(matches!(self.destination, Destination::Scratch)
-            && self.reshape.rect.is_none()
             && Plan::new(self.name, heading, area, self.reshape)?.header.grid.edge() == Edge::Grow)
     }
 
     /// Takes all of the cells at once.
-    pub fn keep_tree(&mut self, heading: &Heading, tree: Quadtree) -> Result<()> {
+    pub fn keep_tree(&mut self, heading: &Heading, mut tree: Quadtree) -> Result<()> {
+        if let Some(rect) = self.reshape.rect.filter(|rect| !rect.contains(tree.bounds())) {
+            tree = tree.cropped(rect, self.context)?;
+        }
         if tree.root.population > u64::MAX.into() {
             let cause = format!(
                 "its population, {}, is past 2^64; `lifeband convert --rect` takes a part of it",

@@ -1,0 +1,146 @@
+//! Crops a tree and moves it against its squares, without expanding it.
+//!
+//! Each new square lies across four old ones of its level, always at the same offset. So it depends
+//! only on those four and on the sides of the area that cut it, and is made once for all its places.
+
+use std::array::from_fn;
+use std::collections::HashMap;
+
+use super::{Builder, LEAF_LEVEL, MAX_LEVEL, NodeStore, Quadtree};
+use crate::bits::low_bits;
+use crate::context::Context;
+use crate::error::Result;
+use crate::geometry::{Point, Rect, Size};
+
+/// A square of this level reaches from any coordinate to any other.
+const TOP_LEVEL: u32 = MAX_LEVEL + 1;
+
+/// The numbers of the old squares under a new one, in reading order. Above the root's level, its
+/// number stands for a square that has the root at its top-left.
+type Sources = [u32; 4];
+
+impl Quadtree {
+    /// The cells of `area` alone.
+    pub fn cropped(&self, area: Rect, context: &Context) -> Result<Self> {
+        self.excerpt(area, self.root.level.max(LEAF_LEVEL), self.corner, context)
+    }
+
+    /// The same, under a root of `level` whose top-left is at `corner`.
+    pub fn excerpt(
+        &self,
+        area: Rect,
+        level: u32,
+        corner: Point,
+        context: &Context,
+    ) -> Result<Self> {
+        /// What one takes in a table that has just grown, and its old one.
+        const BYTES: u64 = 100;
+        let offset = Point::new(corner.x - self.corner.x, corner.y - self.corner.y);
+        let mut cutter = Cutter {
+            nodes: &mut self.nodes(),
+            root_level: self.root.level,
+            area,
+            offset,
+            builder: Builder::new(context),
+            made: HashMap::new(),
+            most_made: (context.memory() / 10 / BYTES) as usize,
+        };
+        let root_at = (-(offset.x >> TOP_LEVEL), -(offset.y >> TOP_LEVEL));
+        let mut sources = [(0, 0), (1, 0), (0, 1), (1, 1)]
+            .map(|at| if at == root_at { cutter.nodes.count() } else { 0 });
+        for level in (level + 1..=TOP_LEVEL).rev() {
+            sources = cutter.divide(sources, level)?[0];
+        }
+        cutter.make(sources, level, corner)?;
+        cutter.builder.finish(corner, &self.name)
+    }
+}
+
+struct Cutter<'a> {
+    nodes: &'a mut NodeStore,
+    root_level: u32,
+    area: Rect,
+    /// From the old root's top-left to the new one's.
+    offset: Point,
+    builder: Builder,
+    /// By level, sources, and which sides are cut.
+    made: HashMap<(u32, Sources, [bool; 4]), u32>,
+    most_made: usize,
+}
+
+impl Cutter<'_> {
+    /// The number of the new square at `corner`.
+    fn make(&mut self, sources: Sources, level: u32, corner: Point) -> Result<u32> {
+        let square = Rect::at(corner, Size::new(1 << level, 1 << level));
+        let Some(part) = square.intersection(self.area).filter(|_| sources != [0; 4]) else {
+            return Ok(0);
+        };
+        if level == LEAF_LEVEL {
+            return self.make_leaf(sources, part.shifted(-corner.x, -corner.y));
+        }
+        let sides = |rect: Rect| [rect.x, rect.y, rect.right(), rect.bottom()];
+        let key = (level, sources, from_fn(|side| sides(part)[side] != sides(square)[side]));
+        if let Some(&number) = self.made.get(&key) {
+            return Ok(number);
+        }
+        let (mut quarters, half) = ([0; 4], 1 << (level - 1));
+        for (index, sources) in (0..).zip(self.divide(sources, level)?) {
+            let corner = Point::new(corner.x + index % 2 * half, corner.y + index / 2 * half);
+            quarters[index as usize] = self.make(sources, level - 1, corner)?;
+        }
+        let number = self.builder.branch(level, quarters)?;
+        if self.made.len() >= self.most_made {
+            self.forget();
+        }
+        self.made.insert(key, number);
+        Ok(number)
+    }
+
+    /// The smallest go first, since they are the cheapest to make again.
+    fn forget(&mut self) {
+        let mut least = LEAF_LEVEL;
+        while self.made.len() > self.most_made / 2 {
+            least += 1;
+            self.made.retain(|&(level, ..), _| level > least);
+        }
+    }
+
+    /// The sources of each quarter of a new square.
+    fn divide(&mut self, sources: Sources, level: u32) -> Result<[Sources; 4]> {
+        let mut old = [[0; 4]; 4];
+        for (quarters, number) in old.iter_mut().zip(sources) {
+            *quarters = match level > self.root_level {
+                true => [number, 0, 0, 0],
+                false => self.nodes.get(number)?.unwrap_or_default().numbers(),
+            };
+        }
+        // Where the squares line up, the second adds nothing, and would only tell equal ones apart.
+        let along = |offset: i64, quarter: usize, source: usize| {
+            (source == 0 || offset.trailing_zeros() < level - 1)
+                .then_some((offset >> (level - 1) & 1) as usize + quarter + source)
+        };
+        Ok(from_fn(|quarter| {
+            from_fn(|source| {
+                let x = along(self.offset.x, quarter % 2, source % 2);
+                let y = along(self.offset.y, quarter / 2, source / 2);
+                x.zip(y).map_or(0, |(x, y)| old[y / 2 * 2 + x / 2][y % 2 * 2 + x % 2])
+            })
+        }))
+    }
+
+    /// `part` is what to keep, counted from its top-left.
+    fn make_leaf(&mut self, sources: Sources, part: Rect) -> Result<u32> {
+        let mut old = [[0; 8]; 4];
+        for (rows, number) in old.iter_mut().zip(sources) {
+            *rows = self.nodes.get(number)?.unwrap_or_default().leaf_rows();
+        }
+        let mask = low_bits(part.width as usize) << part.x;
+        let row = |y: i64| {
+            let at = (y + (self.offset.y & 7)) as usize;
+            let both = u16::from_le_bytes([0, 1].map(|side| old[at / 8 * 2 + side][at % 8]));
+            (u64::from(both) >> (self.offset.x & 7) & mask) << (8 * y)
+        };
+        let cells = (part.y..part.bottom()).map(row).sum();
+        self.builder.leaf(cells)
+    }
+}
