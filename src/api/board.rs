@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::formats::Format;
 use crate::geometry::Rect;
-use crate::settle::Witnesses;
+use crate::settle::Hints;
 
 /// An open board, in a file or without a name. Every change to it is a commit: it happens whole or
 /// not at all.
@@ -36,7 +36,7 @@ pub struct Board {
     source: Option<(PathBuf, Format)>,
     pub(super) options: Options,
     pub(super) context: Context,
-    pub(super) witnesses: Witnesses,
+    pub(super) hints: Hints,
 }
 
 enum OpenFile {
@@ -152,7 +152,7 @@ impl Board {
         Self {
             file: OpenFile::Writable(Box::new(store)),
             source: None,
-            witnesses: Witnesses::default(),
+            hints: Hints::default(),
             options: options.clone(),
             context,
         }
@@ -162,7 +162,7 @@ impl Board {
         Self {
             file: OpenFile::ReadOnly(Box::new(snapshot)),
             source: None,
-            witnesses: Witnesses::default(),
+            hints: Hints::default(),
             options: options.clone(),
             context,
         }

@@ -354,9 +354,9 @@ impl Board {
     /// # Ok::<(), lifeband::Error>(())
     /// ```
     pub fn settle(&mut self, max: u64) -> Result<Option<Settling>> {
-        let mut witnesses = std::mem::take(&mut self.witnesses);
+        let mut hints = std::mem::take(&mut self.hints);
         let (store, context) = self.store()?;
-        settle::settle(store, max, &mut witnesses, context).inspect(|_| self.witnesses = witnesses)
+        settle::settle(store, max, &mut hints, context).inspect(|_| self.hints = hints)
     }
 }
 

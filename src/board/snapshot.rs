@@ -46,18 +46,26 @@ pub(super) enum Blocks {
 /// A block's bytes, checked. They count against the memory budget until they are dropped.
 pub struct Cells<'s>(Bytes, PhantomData<&'s Snapshot>);
 
-enum Bytes {
+pub(super) enum Bytes {
     Mapped(Mmap),
-    Unpacked(Vec<u8>),
+    Owned(Vec<u8>),
 }
 
 impl Deref for Cells<'_> {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
-        match &self.0 {
-            Bytes::Mapped(mapping) => mapping,
-            Bytes::Unpacked(bytes) => bytes,
+        &self.0
+    }
+}
+
+impl Deref for Bytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Mapped(mapping) => mapping,
+            Self::Owned(bytes) => bytes,
         }
     }
 }
@@ -224,16 +232,16 @@ impl Snapshot {
     pub fn read_block(&self, block: &Entry) -> Result<Cells<'_>> {
         #[cfg(test)]
         self.storage.effort.reads.add(&[block.id]);
-        let unpack = |packed: &[u8]| codec::unpack(packed, block.shape.bytes).map(Bytes::Unpacked);
+        let unpack = |packed: &[u8]| codec::unpack(packed, block.shape.bytes).map(Bytes::Owned);
         let bytes = match &block.stored {
             Stored::Nothing => {
                 let (mut cells, BlockShape { rect, stride, .. }) =
                     (vec![0; block.shape.bytes], block.shape);
                 self.tree().map_or(Ok(()), |tree| tree.draw(rect, &mut cells, stride))?;
-                Some(Bytes::Unpacked(cells))
+                Some(Bytes::Owned(cells))
             }
             Stored::Inline { length, packed } => unpack(&packed[..usize::from(*length)]),
-            Stored::Raw(extent) => self.map(extent)?.map(Bytes::Mapped),
+            Stored::Raw(extent) => self.map(extent)?,
             Stored::Packed(extent, _) => self.map(extent)?.and_then(|packed| unpack(&packed)),
         };
         let cells = bytes.map(|bytes| Cells(bytes, PhantomData));
@@ -243,10 +251,18 @@ impl Snapshot {
     }
 
     /// `None` if the bytes fail their checksum.
-    pub(super) fn map(&self, extent: &Extent) -> Result<Option<Mmap>> {
-        let mapping = self.storage.map(pages::offset(extent.page), extent.length as usize);
-        let mapping = mapping.map_err(|error| self.explain(error))?;
-        Ok((crc32fast::hash(&mapping) == extent.checksum).then_some(mapping))
+    pub(super) fn map(&self, extent: &Extent) -> Result<Option<Bytes>> {
+        /// Copying this much is quicker than mapping it.
+        const WORTH_MAPPING: usize = 16 << 10;
+        let (offset, length) = (pages::offset(extent.page), extent.length as usize);
+        let bytes = if length < WORTH_MAPPING {
+            let mut bytes = vec![0; length];
+            self.storage.read_at(offset, &mut bytes).map(|()| Bytes::Owned(bytes))
+        } else {
+            self.storage.map(offset, length).map(Bytes::Mapped)
+        };
+        let bytes = bytes.map_err(|error| self.explain(error))?;
+        Ok((crc32fast::hash(&bytes) == extent.checksum).then_some(bytes))
     }
 
     /// Reads part of a block that has been checked before, if that is cheaper than reading it all.

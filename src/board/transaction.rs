@@ -161,8 +161,10 @@ impl<'s> Transaction<'s> {
             }
             let writer = self.writer();
             let write = |buffer: &mut Vec<u8>, item: &T| write(&writer, item, buffer);
-            let entries: Result<Vec<Entry>> =
-                context.in_pool(|| batch.par_iter().map_init(Vec::new, write).collect());
+            let entries: Result<Vec<Entry>> = match &batch[..] {
+                [only] => write(&mut Vec::new(), only).map(|entry| vec![entry]),
+                _ => context.in_pool(|| batch.par_iter().map_init(Vec::new, write).collect()),
+            };
             self.record(entries?)?;
         }
     }

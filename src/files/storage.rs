@@ -184,7 +184,9 @@ impl Storage {
 
     /// Fails now if `bytes` more will not fit on the file system.
     pub fn require_space(&self, bytes: u64) -> Result<()> {
-        match sys::free_space(&self.file) {
+        // Nameless memory has no size of its own.
+        let memory = || (self.is_in_memory && bytes > 0).then(super::limits::memory).flatten();
+        match sys::free_space(&self.file).or_else(memory) {
             Some(free) if free < bytes => {
                 let (bytes, free) = (human_bytes(bytes), human_bytes(free));
                 let cause = format!("no space: it needs {bytes} and {free} is free");

@@ -17,13 +17,19 @@ pub struct View<'a> {
     pub ahead: u64,
 }
 
-/// A cell in which `first` differs from `second` with the cells of `added` alive too. The `likely`
-/// cells are looked at first.
+/// Whether `first` is the same as `second` with the cells of `added` alive too.
+pub fn are_same(first: View, second: View, added: &[Point], stepper: &Stepper) -> Result<bool> {
+    let cells = added.iter().map(|&cell| Ok(Rect::of_cell(cell)));
+    let places = suspects(first, second, stepper).chain(cells);
+    Ok(find_difference(first, second, added, places, stepper)?.is_none())
+}
+
+/// A cell in which they differ, if any does that `places` can reach.
 pub fn find_difference(
     first: View,
     second: View,
     added: &[Point],
-    likely: &[Point],
+    places: impl Iterator<Item = Result<Rect>>,
     stepper: &Stepper,
 ) -> Result<Option<Point>> {
     let grid = first.board.grid();
@@ -50,23 +56,32 @@ pub fn find_difference(
         Ok(None)
     };
 
-    let suspects: Box<dyn Iterator<Item = Result<Option<Rect>>>> = if stepper.has_b0() {
-        Box::new(grid.blocks().iter().map(|id| Ok(Some(grid.shape(id).rect))))
-    } else {
-        let in_first = first.board.live_blocks(grid.extent()).map(|entry| {
-            let (entry, other): (Entry, _) =
-                entry.and_then(|it| Ok((it, second.board.live_block(it.id)?)))?;
-            let is_shared = other.is_some_and(|other| other.with_activity(entry.activity) == entry);
-            let both = entry.bounds().union(other.map_or(Rect::default(), |it| it.bounds()));
-            Ok(Some(both).filter(|_| !is_shared || first.ahead != second.ahead))
-        });
-        let only_in_second = second.board.live_blocks(grid.extent()).map(|entry| {
-            entry.and_then(|it| Ok(first.board.live_block(it.id)?.is_none().then(|| it.bounds())))
-        });
-        let added = added.iter().map(|&cell| Ok(Some(Rect::of_cell(cell))));
-        Box::new(in_first.chain(only_in_second).chain(added))
-    };
-    let likely = likely.iter().map(|&cell| Ok(Some(Rect::of_cell(cell))));
-    let mut found = likely.chain(suspects).map(|suspect| suspect?.map_or(Ok(None), find_near));
-    found.find_map(Result::transpose).transpose()
+    places.map(|place| find_near(place?)).find_map(Result::transpose).transpose()
+}
+
+/// The places from which any difference between the two must come.
+pub fn suspects<'a>(
+    first: View<'a>,
+    second: View<'a>,
+    stepper: &Stepper,
+) -> Box<dyn Iterator<Item = Result<Rect>> + 'a> {
+    let grid = first.board.grid();
+    if stepper.has_b0() {
+        return Box::new(grid.blocks().iter().map(|id| Ok(grid.shape(id).rect)));
+    }
+    let in_first = first.board.live_blocks(grid.extent()).map(move |entry| {
+        let (entry, other) = entry.and_then(|it| Ok((it, second.board.live_block(it.id)?)))?;
+        let is_shared = other.is_some_and(|other| have_same_cells(&entry, &other));
+        let both = entry.bounds().union(other.map_or(Rect::default(), |it| it.bounds()));
+        Ok(Some(both).filter(|_| !is_shared || first.ahead != second.ahead))
+    });
+    let only_in_second = second.board.live_blocks(grid.extent()).map(move |entry| {
+        entry.and_then(|it| Ok(first.board.live_block(it.id)?.is_none().then(|| it.bounds())))
+    });
+    Box::new(in_first.chain(only_in_second).filter_map(Result::transpose))
+}
+
+/// Whether they lead to the same bytes. If not, their cells may be equal all the same.
+pub fn have_same_cells(first: &Entry, second: &Entry) -> bool {
+    first.with_activity(second.activity) == *second
 }

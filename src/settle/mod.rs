@@ -7,13 +7,14 @@
 
 mod compare;
 mod fleet;
+mod hints;
 mod log;
 mod search;
 mod ship;
 #[cfg(test)]
 mod tests;
 
-pub use search::Witnesses;
+pub use hints::Hints;
 
 use self::search::Search;
 use crate::board::{PERIOD, Snapshot, Store};
@@ -40,7 +41,7 @@ pub struct Settling {
 pub fn settle(
     board: &mut Store,
     max: u64,
-    witnesses: &mut Witnesses,
+    hints: &mut Hints,
     context: &Context,
 ) -> Result<Option<Settling>> {
     /// The checks start this far apart, and are later half as far as the run has come.
@@ -54,7 +55,7 @@ pub fn settle(
     // Proving a period can take six times as long as finding it.
     generation_after(board.path(), start, 8 * last)?;
 
-    let mut search = Search::new(board.trial()?, witnesses, context)?;
+    let mut search = Search::new(board.trial()?, hints, context)?;
     let (mut check, mut within) = (0, search.trial.mark());
     while check < last {
         let next = check + (check / 2).next_multiple_of(PERIOD).max(FIRST_CHECK);

@@ -1,18 +1,18 @@
 //! The search itself: finding a cycle, its least period, and where it begins.
 
-use std::collections::BTreeMap;
 use std::num::NonZeroU64;
 use std::time::Duration;
 
-use super::compare::{View, find_difference};
+use super::compare::{View, are_same};
 use super::fleet::Fleet;
+use super::hints::Hints;
 use super::log::Log;
 use super::{Settling, cancellation};
 use crate::board::{Mark, PERIOD, Trial};
 use crate::context::Context;
 use crate::engine::{self, Engine, Measures, Request, Sample, Sink};
 use crate::error::Result;
-use crate::geometry::{Edge, Point, Rect};
+use crate::geometry::{Edge, Rect};
 use crate::kernel::{Kernel, Stepper};
 
 /// This many generations of the log must repeat for a period to be tried.
@@ -26,13 +26,8 @@ pub struct Search<'a> {
     stepper: Stepper,
     start: Mark,
     log: Log<'a>,
-    witnesses: &'a mut Witnesses,
+    hints: &'a mut Hints,
 }
-
-/// Cells of oscillators that have lately ruled out a shorter period. A board that is settled again
-/// and again then need not be searched for them each time.
-#[derive(Default)]
-pub struct Witnesses(BTreeMap<u64, Point>);
 
 /// A board that repeats, once its ships are gone.
 struct Cycle {
@@ -43,13 +38,9 @@ struct Cycle {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(
-        mut trial: Trial<'a>,
-        witnesses: &'a mut Witnesses,
-        context: &'a Context,
-    ) -> Result<Self> {
+    pub fn new(mut trial: Trial<'a>, hints: &'a mut Hints, context: &'a Context) -> Result<Self> {
         let (stepper, start) = (Stepper::new(Kernel::chosen()?, trial.info().rule), trial.mark());
-        Ok(Self { trial, context, stepper, start, log: Log::new(context.scratch_dir()), witnesses })
+        Ok(Self { trial, context, stepper, start, log: Log::new(context.scratch_dir()), hints })
     }
 
     /// Steps on until `age` generations after the start. If the board has settled by then, the trial
@@ -117,7 +108,7 @@ impl<'a> Search<'a> {
             let sink = has_ships.then_some(&mut envelope as _);
             run(&mut self.trial, rest.info().generation + length, sink, self.context)?;
             let [later, first] = [&**self.trial, &*rest].map(|board| View { board, ahead: 0 });
-            if find_difference(later, first, &[], &[], &self.stepper)?.is_none() {
+            if are_same(later, first, &[], &self.stepper)? {
                 return Ok((!fleet.meets(envelope.area)).then_some(Cycle { rest, fleet, length }));
             }
         }
@@ -135,11 +126,14 @@ impl<'a> Search<'a> {
             untried /= prime;
             let (shorter, ahead) = (period / prime, period / prime % PERIOD);
             let later = self.advance(board, shorter - ahead)?;
-            let (later, first) = (View { board: &later, ahead }, View { board, ahead: 0 });
-            let likely = self.witnesses.0.remove(&shorter);
-            match find_difference(later, first, &[], likely.as_slice(), &self.stepper)? {
-                Some(cell) => _ = self.witnesses.0.insert(shorter, cell),
-                None => period = shorter,
+            if self.hints.repeats(
+                board,
+                View { board: &later, ahead },
+                shorter,
+                &self.stepper,
+                self.context,
+            )? {
+                period = shorter;
             }
         }
         Ok(period)
@@ -162,7 +156,7 @@ impl<'a> Search<'a> {
         let have_merged = |[real, ideal]: &[Mark; 2], age: u64, ahead: u64| {
             let ships = cycle.fleet.cells_at((age + ahead) as i64 - found_at as i64, &stepper);
             let [real, ideal] = [real, ideal].map(|board| View { board, ahead });
-            find_difference(real, ideal, &ships, &[], &stepper).map(|found| found.is_none())
+            are_same(real, ideal, &ships, &stepper)
         };
         if have_merged(&pair, age, 0)? {
             return Ok((age, pair[0].clone()));

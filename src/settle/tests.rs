@@ -49,7 +49,7 @@ fn check(start: &Matrix, rule: Rule, edge: Edge, max: u64, random: &mut Rng) -> 
         start.to_board(Destination::Named(&path, Replace::Never), rule, edge, block).unwrap();
     let context = Context::with_exactly(16 << 20, random.usize(1..3), Arc::new(Silent));
     assert_eq!(
-        settle(&mut board, max, &mut Witnesses::default(), &context).unwrap(),
+        settle(&mut board, max, &mut Hints::default(), &context).unwrap(),
         expected,
         "{rule} {edge}, max {max}, {start:?}"
     );
@@ -98,7 +98,7 @@ fn on_the_plane(parts: &[(&str, i64, i64)], max: u64) -> Option<(u64, u64, u64)>
     parts.iter().for_each(|&(rows, x, y)| start.stamp(&Matrix::picture(rows), Point::new(x, y)));
     let mut board =
         start.to_board(Destination::Scratch, Rule::LIFE, Edge::Grow, Size::new(256, 256)).unwrap();
-    settle(&mut board, max, &mut Witnesses::default(), &Context::for_tests())
+    settle(&mut board, max, &mut Hints::default(), &Context::for_tests())
         .unwrap()
         .map(|it| (it.lifespan, it.period, it.escaped))
 }
@@ -137,7 +137,7 @@ fn bands_and_stops_change_nothing() {
     let path = directory.path().join("a.board");
     let mut roomy = start.to_board(Destination::Scratch, Rule::LIFE, Edge::Dead, block).unwrap();
     let expected =
-        settle(&mut roomy, 10_000, &mut Witnesses::default(), &Context::for_tests()).unwrap();
+        settle(&mut roomy, 10_000, &mut Hints::default(), &Context::for_tests()).unwrap();
     assert!(expected.is_some());
 
     let mut board = start
@@ -146,9 +146,7 @@ fn bands_and_stops_change_nothing() {
     for questions in [3, 40] {
         let context = Context::with_exactly(160 << 10, 1, StopAfter::questions(questions));
         assert!(
-            settle(&mut board, 10_000, &mut Witnesses::default(), &context)
-                .unwrap_err()
-                .is_cancelled()
+            settle(&mut board, 10_000, &mut Hints::default(), &context).unwrap_err().is_cancelled()
         );
         for board in [&*board, &Snapshot::open(&path, &Silent).unwrap()] {
             assert_eq!((board.info().generation, &Matrix::read(board, start.area())), (0, &start));
@@ -158,11 +156,36 @@ fn bands_and_stops_change_nothing() {
         settle(
             &mut board,
             10_000,
-            &mut Witnesses::default(),
+            &mut Hints::default(),
             &Context::with_exactly(160 << 10, 1, Arc::new(Silent))
         )
         .unwrap(),
         expected
     );
     assert_eq!(Matrix::read(&board, start.area()), Matrix::read(&roomy, start.area()));
+}
+
+#[test]
+fn hints_from_earlier_avalanches_change_no_result() {
+    let (mut random, context, mut hints) =
+        (Rng::with_seed(4), Context::for_tests(), Hints::default());
+    let mut cells = Matrix::empty(Size::new(130, 40));
+    let mut board =
+        cells.to_board(Destination::Scratch, Rule::LIFE, Edge::Torus, Size::new(64, 16)).unwrap();
+    let mut periods = std::collections::BTreeSet::new();
+    for round in 0..60 {
+        if round % 4 == 0 {
+            cells = Matrix::empty(cells.size());
+        }
+        let pulsar = "..OOO...OOO.. ............. O....O.O....O O....O.O....O O....O.O....O ..OOO...OOO.. \
+            ............. ..OOO...OOO.. O....O.O....O O....O.O....O O....O.O....O ............. ..OOO...OOO..";
+        let object =
+            Matrix::picture(random.choice(["OO OO", "OO OO", "OOO", "OOO", pulsar]).unwrap());
+        cells.stamp(&object, Point::new(32 * (round % 4) + random.i64(0..12), random.i64(0..40)));
+        cells.commit_to(&mut board, 0, &context).unwrap();
+        let expected = by_reference(&cells, Rule::LIFE, Edge::Torus, 20).0;
+        assert_eq!(settle(&mut board, 20, &mut hints, &context).unwrap(), expected, "{cells:?}");
+        periods.extend(expected.map(|it| it.period));
+    }
+    assert_eq!(periods, [1, 2, 3, 6].into());
 }

@@ -1,6 +1,8 @@
 //! The memory that a field's strips come from, and what blocks cost of it.
 
-use memmap2::{MmapMut, MmapOptions};
+use std::ops::DerefMut;
+
+use memmap2::MmapOptions;
 
 use super::block::MARGIN;
 use crate::board::{Grid, Piece};
@@ -51,7 +53,7 @@ impl Footprint {
 }
 
 pub struct Arena {
-    memory: MmapMut,
+    memory: Box<dyn DerefMut<Target = [u8]>>,
     buffer_bytes: usize,
 }
 
@@ -59,6 +61,11 @@ impl Arena {
     pub fn new(bytes: usize, footprint: Footprint) -> Result<Self> {
         /// Below this, clearing huge pages takes longer than the faults that they save.
         const WORTH_HUGE_PAGES: usize = 4 << 20;
+        /// Below this, a mapping of its own would take longer than a short job.
+        const WORTH_MAPPING: usize = 256 << 10;
+        if bytes < WORTH_MAPPING {
+            return Ok(Self { memory: Box::new(vec![0; bytes]), buffer_bytes: footprint.buffer });
+        }
         files::return_free_memory();
         // A budget may be far more than a sparse board will ever touch, or than the machine has.
         let memory =
@@ -72,7 +79,7 @@ impl Arena {
         if bytes >= WORTH_HUGE_PAGES {
             files::prefer_huge_pages(&memory);
         }
-        Ok(Self { memory, buffer_bytes: footprint.buffer })
+        Ok(Self { memory: Box::new(memory), buffer_bytes: footprint.buffer })
     }
 
     pub fn pool(&mut self) -> Pool<'_> {
