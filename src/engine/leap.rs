@@ -70,6 +70,9 @@ impl Driver<'_, '_> {
     /// Takes a pass that ends at or before `end` and commits it, if HashLife should have the job.
     /// `false` means that bands are to take one.
     pub(super) fn leap_towards(&mut self, store: &mut Store, end: u64) -> Result<bool> {
+        if self.request.engine == Engine::Bands {
+            return Ok(false);
+        }
         let Some(mut leaper) = self.leaper_for(store)? else { return Ok(self.should_stop()) };
         let start = store.info().generation;
         let end =

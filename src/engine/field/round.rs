@@ -14,6 +14,8 @@ use crate::kernel::{Counts, SWEEP};
 
 /// Waking the thread pool takes about as long as this much work, as the kernels reckon it.
 const LEAST_SHARED_COST: usize = 40_000;
+/// Or as long as refreshing the margins of this many blocks.
+const FEWEST_SHARED_BLOCKS: usize = 16;
 /// A sleeping board's rows of statistics are written this many at a time.
 const ROWS_PER_LEAP: u64 = 6000;
 /// Blocks that stay awake look for dead strips after about this many rounds.
@@ -59,8 +61,15 @@ impl<'m> Field<'m> {
         if !self.bring_in(&missing)? {
             return Ok(false);
         }
-        let Some(cost) = self.refresh_margins() else { return Ok(false) };
-        let outcomes = self.visit_called(generations, [asked, counted], cost > LEAST_SHARED_COST);
+        let round = || {
+            let cost = self.refresh_margins()?;
+            Some(self.visit_called(generations, [asked, counted], cost > LEAST_SHARED_COST))
+        };
+        // Both halves are then shared out, and one trip into the pool serves them.
+        let is_shared =
+            self.called.len() > FEWEST_SHARED_BLOCKS && self.setup.context.threads() > 1;
+        let outcomes = if is_shared { self.setup.context.in_pool(round) } else { round() };
+        let Some(outcomes) = outcomes else { return Ok(false) };
         self.record(&outcomes, generations, asked, recorder)?;
         self.generation += generations as u64;
         self.end_round(outcomes);
@@ -131,7 +140,7 @@ impl<'m> Field<'m> {
             if batch.is_empty() {
                 return None;
             }
-            for needs in self.share_out(batch, batch.len() > 16, |_, id| {
+            for needs in self.share_out(batch, batch.len() > FEWEST_SHARED_BLOCKS, |_, id| {
                 self.refresh(&self.blocks[id], &scope, is_tight)
             }) {
                 (growth, cost) = (growth + needs.0, cost + needs.1);

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use super::GLIDER;
 use crate::board::{Destination, Facts, Grid, Header, Only, PlaceMode, Store};
 use crate::context::Context;
-use crate::engine::{Outcome, Request, advance, run};
+use crate::engine::{Engine, Outcome, Request, advance, run};
 use crate::files::Replace;
 use crate::geometry::{Edge, Point, Rect, Size};
 use crate::rule::Rule;
@@ -36,7 +36,8 @@ fn job(board: &mut Store, generations: u64, band_rows: Option<NonZeroU64>) -> Ou
     board.storage().effort.reads.take();
     board.storage().effort.visits.take();
     let request = Request::to(board.info().generation + generations).unwrap();
-    run(board, Request { band_rows, ..request }, &Context::for_tests()).unwrap()
+    run(board, Request { engine: Engine::Bands, band_rows, ..request }, &Context::for_tests())
+        .unwrap()
 }
 
 /// The ash of a small torus, again and again.

@@ -142,7 +142,11 @@ fn teams_and_stopped_jobs_match_the_reference() {
         let (case, directory) = (case(&topology, start, rule, 45, &mut random), memory_directory());
         let (path, way) = (directory.path().join("a.board"), Way::random(&mut random));
         let mut board = case.board(Destination::Named(&path, Replace::Never));
-        let first = Way { stats_every: way.stats_every, ..Way::random(&mut random) };
+        let first = Way {
+            stats_every: way.stats_every,
+            columns: way.columns.clone(),
+            ..Way::random(&mut random)
+        };
         first.run(&mut board, 20, directory.path(), StopAfter::questions(3), None);
         drop(board);
         let mut board = Store::open(&path, &Context::for_tests()).unwrap();
