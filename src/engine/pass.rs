@@ -258,8 +258,8 @@ impl Driver<'_, '_> {
         };
         let sleeping = self.sleeping_cycle(board, work.awake)?;
         if let Some(series) = &mut self.series {
-            for (from, (reading, &sleeping)) in
-                (generation..).zip(state.readings.iter().zip(sleeping.iter().cycle()))
+            for (from, (reading, &sleeping)) in (generation..generation + depth)
+                .zip(state.readings.iter().zip(sleeping.iter().cycle()))
             {
                 series.push(from, &Reading { counts: reading.counts + sleeping, ..*reading })?;
             }
