@@ -32,7 +32,7 @@ use bench::Bench;
 
 type Section = fn(&Bench);
 
-const SECTIONS: [(&str, Section); 16] = [
+const SECTIONS: &[(&str, Section)] = &[
     ("job", job::whole),
     ("stretches", job::stretches),
     ("dense", dense::section),
@@ -60,12 +60,12 @@ fn main() {
     {
         eprintln!(
             "there is no section {unknown}; choose among {:?}",
-            SECTIONS.map(|(name, _)| name)
+            SECTIONS.iter().map(|(name, _)| name).collect::<Vec<_>>()
         );
         std::process::exit(2);
     }
     println!("| Measurement | Figure | Comparison | Target |\n|---|---|---|---|");
-    for (name, section) in SECTIONS {
+    for &(name, section) in SECTIONS {
         if wanted.is_empty() || wanted.iter().any(|word| word == name) {
             println!("| **{name}** | | | |");
             section(&Bench::in_memory());

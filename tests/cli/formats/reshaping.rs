@@ -105,9 +105,9 @@ fn any_rectangle_holds_exactly_its_own_cells() {
 #[test]
 fn a_rectangle_rescues_the_sound_part_of_a_damaged_board() {
     let dir = Workspace::new();
-    dir.ok("new a.board --size 1920x1024 --density 0.01");
+    dir.ok("new a.board --size 1920x1024 --density 0.01 --threads 1");
     let left = cells_of(&dir, "a.board --rect 0,0,960,1024");
-    // The last cells in the file are those of the right-hand block.
+    // From one thread, the last cells in the file are those of the right-hand block.
     let last = dir.read("a.board").iter().rposition(|&byte| byte != 0).unwrap();
     let file = std::fs::File::options().write(true).open(dir.path("a.board")).unwrap();
     file.write_all_at(&[0], last as u64).unwrap();
