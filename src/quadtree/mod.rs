@@ -152,7 +152,8 @@ impl Quadtree {
         }
         let cause = format!(
             "the pattern is too large to expand: it spans {} and has live cells in more than 2^28 squares \
-             of 64x64; a macrocell file (.mc) holds it, and `lifeband convert --rect` takes a part of it",
+             of 64x64; it can be drawn, or stepped on the infinite plane into a macrocell file (.mc), and \
+             `lifeband convert --rect` takes a part of it for anything else",
             self.bounds().size()
         );
         Err(Error::data(file, cause))
