@@ -1,6 +1,6 @@
 //! Regular patterns beside Golly's HashLife, and `auto` beside the better engine.
 
-use crate::bench::Target::{AtLeast, AtMost};
+use crate::bench::Target::{self, AtLeast, AtMost};
 use crate::bench::{Bench, Entry, check_memory, compare, seconds, soup, state};
 use crate::peers::{HAS_GOLLY, peer};
 
@@ -58,6 +58,18 @@ pub fn section(bench: &Bench) {
             );
             // Its population is checked again.
             peer(bench, "bgolly", HAS_GOLLY, 1, "bgolly -a HashLife -m 0 a.mc", &ours);
+        }
+        bench.shell(&format!("$L convert {PATTERNS}/{file} c.mc -q --force"));
+        let name = "python-lifelib HashLife, loading and stepping only";
+        let line = format!(r#"python3 "$PEERS/lifelib_hashlife.py" c.mc {count}"#);
+        if let Some(run) = peer(bench, name, "python3 -c 'import lifelib'", 2, &line, &ours) {
+            compare(
+                name,
+                seconds(&run),
+                run.seconds / ours.seconds,
+                "lifeband's time",
+                Target::None,
+            );
         }
     }
     let tight = bench.race(1, &[step(&format!("$P/{GALAXY}"), "-n 16384 --memory 32M")]).remove(0);
