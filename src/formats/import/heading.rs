@@ -83,7 +83,7 @@ impl Heading {
     /// Reads `x y` or `x,y`, each within the range of coordinates.
     pub fn point(text: &[u8]) -> Option<Point> {
         let fields = text.split(|byte| b" \t,;".contains(byte)).filter(|field| !field.is_empty());
-        let in_range = |number: &i64| number.unsigned_abs() < MAX_COORDINATE as u64;
+        let in_range = |number: &i64| (-MAX_COORDINATE..MAX_COORDINATE).contains(number);
         let mut numbers = fields.map(|field| parse(field).filter(in_range));
         let point = Point::new(numbers.next()??, numbers.next()??);
         numbers.next().is_none().then_some(point)

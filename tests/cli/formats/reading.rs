@@ -174,6 +174,18 @@ fn patterns_lie_where_golly_puts_them() {
 }
 
 #[test]
+fn the_corners_of_the_plane_go_out_and_come_back() {
+    let dir = Workspace::new();
+    for corner in [-(1_i64 << 60), (1 << 60) - 1] {
+        dir.write("a.rle", format!("#CXRLE Pos={corner},{corner}\nx = 1, y = 1\no!"));
+        for name in ["b.rle", "b.lif", "b.board"] {
+            dir.ok(&format!("convert a.rle {name} --force"));
+            assert_eq!(cells_of(&dir, name), Cells::from([(corner, corner)]), "{name}");
+        }
+    }
+}
+
+#[test]
 fn the_header_rule_outranks_a_comment_and_the_generation_is_kept() {
     let dir = Workspace::new();
     dir.write("a.rle", "#CXRLE Pos=0,0 Gen=5000000000\n#r 23/36\nx = 1, y = 1, rule = B2/S\no!");
