@@ -112,7 +112,9 @@ impl Chooser {
             self.credit += self.share * elapsed;
         }
         let (needed, seconds_per_generation);
-        if let Some(tree) = board.tree().filter(|_| self.last_trial == 0.0) {
+        // A small tree is like any other pattern: timing bands on it costs next to nothing.
+        let large_tree = board.tree().filter(|tree| seconds_to_expand(tree) > FIRST_STINT);
+        if let Some(tree) = large_tree.filter(|_| self.last_trial == 0.0) {
             // Bands have not been timed. Much of a pattern that comes as a tree is likely to sleep.
             seconds_per_generation = tree.root.tiles as f64 * 1024.0 / stepper.nominal_rate();
             (self.credit, needed) = (FIRST_CREDIT + 3.0 * seconds_to_expand(tree), 0.0);
