@@ -1,10 +1,10 @@
 //! What a piece of work may use, and whom it tells how it is going.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::files::limits;
+use crate::files::{ScratchDir, limits};
 
 /// The smallest memory budget.
 pub const MIN_MEMORY: u64 = 16 << 20;
@@ -87,7 +87,7 @@ impl Monitor for Renamed {
 pub struct Context {
     memory: u64,
     pool: Arc<rayon::ThreadPool>,
-    scratch_dir: PathBuf,
+    scratch_dir: ScratchDir,
     monitor: Arc<dyn Monitor>,
 }
 
@@ -96,7 +96,6 @@ impl Context {
     pub fn new(
         memory: Option<u64>,
         threads: Option<usize>,
-        scratch_dir: Option<PathBuf>,
         monitor: Arc<dyn Monitor>,
     ) -> Result<Self> {
         // A quarter leaves room for the page cache, which a cgroup counts too.
@@ -111,8 +110,7 @@ impl Context {
         let most = limits::threads().unwrap_or(u64::MAX).min(1024);
         let affordable = (memory / 4 / THREAD_MEMORY).min(most) as usize;
         let pool = start_threads(threads.unwrap_or_else(cores).clamp(1, affordable))?;
-        let scratch_dir = scratch_dir.unwrap_or_else(std::env::temp_dir);
-        Ok(Self { memory, pool: Arc::new(pool), scratch_dir, monitor })
+        Ok(Self { memory, pool: Arc::new(pool), scratch_dir: ScratchDir::default(), monitor })
     }
 
     /// The same job on at most `threads` threads, for work that needs much memory on each.
@@ -124,9 +122,13 @@ impl Context {
     }
 
     /// The same budget and threads, for another job.
-    pub fn for_job(&self, scratch_dir: Option<PathBuf>, monitor: Arc<dyn Monitor>) -> Self {
-        let scratch_dir = scratch_dir.unwrap_or_else(std::env::temp_dir);
+    pub fn for_job(&self, scratch_dir: ScratchDir, monitor: Arc<dyn Monitor>) -> Self {
         Self { memory: self.memory, pool: self.pool.clone(), scratch_dir, monitor }
+    }
+
+    /// The same job, with its scratch files by default on the disk that holds `output`.
+    pub fn scratch_beside(&self, output: &Path) -> Self {
+        Self { scratch_dir: self.scratch_dir.beside_output(output), ..self.clone() }
     }
 
     /// The bytes that buffers and mapped windows may take, beyond [`THREAD_MEMORY`] per thread.
@@ -145,7 +147,7 @@ impl Context {
     }
 
     /// Where nameless temporary files go.
-    pub fn scratch_dir(&self) -> &Path {
+    pub fn scratch_dir(&self) -> &ScratchDir {
         &self.scratch_dir
     }
 
@@ -177,13 +179,13 @@ impl Context {
     /// Any amount of [`memory`](Self::memory), however small.
     #[cfg(test)]
     pub fn with_exactly(memory: u64, threads: usize, monitor: Arc<dyn Monitor>) -> Self {
-        let context = Self::new(Some(MIN_MEMORY), Some(threads), None, monitor).unwrap();
+        let context = Self::new(Some(MIN_MEMORY), Some(threads), monitor).unwrap();
         Self { memory: memory + threads as u64 * THREAD_MEMORY, ..context }
     }
 
     /// The least memory, two threads and no messages.
     #[cfg(test)]
     pub fn for_tests() -> Self {
-        Self::new(Some(MIN_MEMORY), Some(2), None, Arc::new(Silent)).unwrap()
+        Self::new(Some(MIN_MEMORY), Some(2), Arc::new(Silent)).unwrap()
     }
 }

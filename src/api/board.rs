@@ -3,10 +3,12 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use super::protect::{FileKind, Reservation, changed_meanwhile};
 use super::{Input, NewBoard, Options};
 use crate::board::{Destination, Info, Snapshot, Store};
-use crate::context::Context;
+use crate::context::{Context, Silent};
 use crate::error::{Error, Result};
+use crate::files::{is_same_file, resolve_stdin};
 use crate::formats::Format;
 use crate::geometry::Rect;
 use crate::settle::Hints;
@@ -32,11 +34,20 @@ use crate::settle::Hints;
 /// a [warning](Options::on_warning), and one that misses the board is an error.
 pub struct Board {
     file: OpenFile,
-    /// The name and format of the input that its cells were read from, if any.
-    source: Option<(PathBuf, Format)>,
+    origin: Option<Origin>,
     pub(super) options: Options,
     pub(crate) context: Context,
     pub(super) hints: Hints,
+}
+
+/// The input that a board's cells were read from.
+#[derive(Clone)]
+struct Origin {
+    /// What messages call it.
+    name: PathBuf,
+    /// Leads to it from any working directory.
+    path: PathBuf,
+    format: Format,
 }
 
 enum OpenFile {
@@ -47,6 +58,7 @@ enum OpenFile {
 impl Board {
     /// Creates a board file, whole or not at all. It replaces none unless [forced](Options::force).
     pub fn create(path: impl AsRef<Path>, board: &NewBoard, options: &Options) -> Result<Self> {
+        let options = &options.for_input(path.as_ref());
         let context = options.context()?;
         Ok(Self::writable(board.create(path.as_ref(), options, &context)?, options, context))
     }
@@ -60,12 +72,14 @@ impl Board {
 
     /// Opens a board to step or change it.
     pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
+        let options = &options.for_input(path.as_ref());
         let context = options.context()?;
         Ok(Self::writable(Store::open(path.as_ref(), &context)?, options, context))
     }
 
     /// Opens a board only to read it, and keeps writers out.
     pub fn open_read_only(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
+        let options = &options.for_input(path.as_ref());
         let context = options.context()?;
         let snapshot = Snapshot::open_locked(path.as_ref(), context.monitor())?;
         Ok(Self::read_only(snapshot, options, context))
@@ -74,6 +88,7 @@ impl Board {
     /// Opens a board's last commit, whether or not a job is at work on it. That job goes on, and
     /// leaves this commit alone. To see a later one, watch again.
     pub fn watch(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
+        let options = &options.for_input(path.as_ref());
         let context = options.context()?;
         Ok(Self::read_only(Snapshot::open(path.as_ref(), context.monitor())?, options, context))
     }
@@ -103,7 +118,7 @@ impl Board {
 
     /// What to call it in a message: its file, or the input that it was read from.
     pub fn name(&self) -> &Path {
-        self.source.as_ref().map_or(self.snapshot().path(), |(name, _)| name)
+        self.origin.as_ref().map_or(self.snapshot().path(), |origin| &origin.name)
     }
 
     /// A hash of its size, rule, edge, generation and cells, made from its blocks' checksums. It
@@ -124,15 +139,17 @@ impl Board {
     }
 
     /// Writes it in the format that the extension names, and describes what it wrote. The file
-    /// appears whole or not at all, and replaces no board unless [forced](Options::force).
+    /// appears whole or not at all. Unless [forced](Options::force), it replaces only a file of the
+    /// same format, and never a board or the file that this board was read from.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Info> {
-        let (path, snapshot) = (path.as_ref(), self.snapshot());
+        let path = path.as_ref();
         let output = self.options.output(path, Format::Board)?;
+        let reservation = self.reserve_output(path, output.format())?;
+        let context = &self.context.scratch_beside(path);
         if output.format() == Format::Board {
-            snapshot.copy_to(self.options.new_board(path), 0, &self.context)?.publish()?;
+            self.snapshot().copy_to(reservation.destination(), 0, context)?.publish()?;
         } else {
-            self.options.check_output(path, &[])?;
-            output.export(snapshot, None, &self.context)?;
+            output.replacing(reservation.replace()).export(self.snapshot(), None, context)?;
         }
         Ok(self.info())
     }
@@ -157,23 +174,63 @@ impl Board {
     }
 
     fn new(file: OpenFile, options: &Options, context: Context) -> Self {
-        Self { file, source: None, hints: Hints::default(), options: options.clone(), context }
+        Self { file, origin: None, hints: Hints::default(), options: options.clone(), context }
     }
 
     pub(super) fn read_from(self, input: &Input) -> Self {
-        Self { source: Some((input.file.name().into(), input.format())), ..self }
+        let path = resolve_stdin(&input.path);
+        let origin = Origin {
+            name: input.file.name().into(),
+            path: std::path::absolute(path).unwrap_or_else(|_| path.into()),
+            format: input.format(),
+        };
+        Self { origin: Some(origin), ..self }
+    }
+
+    /// Its own file and the one that it was read from, which outputs must leave alone.
+    pub(super) fn inputs(&self) -> Vec<&Path> {
+        let origin = self.origin.as_ref().map(|origin| origin.path.as_path());
+        self.path().into_iter().chain(origin).collect()
+    }
+
+    /// Lets an output that is made from this board be written to `path`, if it may be.
+    pub(super) fn reserve_output(&self, path: &Path, format: Format) -> Result<Reservation> {
+        let kind = FileKind::Format(format);
+        let reservation = Reservation::new(path, kind, &self.inputs(), &self.options)?;
+        self.check_is_current(&reservation)?;
+        Ok(reservation)
+    }
+
+    /// A watched board takes no lock. So before an output replaces its file, this makes sure that
+    /// the file holds no later work, which would be lost.
+    pub(super) fn check_is_current(&self, reservation: &Reservation) -> Result<()> {
+        let (Some(locked), Some(own_path)) = (reservation.locked_input(), self.path()) else {
+            return Ok(());
+        };
+        if !is_same_file(own_path, locked.path()) {
+            return Ok(());
+        }
+        let latest = Snapshot::open(own_path, &Silent)?;
+        if latest.fingerprint(&latest.info())? != self.fingerprint()? {
+            return Err(changed_meanwhile(own_path));
+        }
+        Ok(())
     }
 
     /// The same commit of a board that is only read, under other options.
     #[cfg(feature = "viewer")]
     pub(crate) fn reopened(&self, options: &Options) -> Result<Self> {
+        let options = &match self.inputs().first() {
+            Some(input) => options.for_input(input),
+            None => options.clone(),
+        };
         let board = Self::read_only(self.snapshot().reopened(), options, options.context()?);
-        Ok(Self { source: self.source.clone(), ..board })
+        Ok(Self { origin: self.origin.clone(), ..board })
     }
 
     /// The format that its cells came in.
     pub(super) fn format(&self) -> Format {
-        self.source.as_ref().map_or(Format::Board, |&(_, format)| format)
+        self.origin.as_ref().map_or(Format::Board, |origin| origin.format)
     }
 
     /// Its last commit.

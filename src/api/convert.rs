@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Options;
+use super::{Input, Options};
 use crate::board::{Destination, Info, Topology};
 use crate::context::Context;
 use crate::engine;
@@ -15,7 +15,8 @@ use crate::space;
 /// Converts a file, as `lifeband convert INPUT OUTPUT` does, and describes what it wrote.
 ///
 /// The input's format is told by its content and the output's by its extension. The output appears
-/// whole or not at all, and replaces no board or input unless [forced](Options::force).
+/// whole or not at all. Unless [forced](Options::force), it replaces only a file of the same format,
+/// and never a board or the input.
 pub fn convert(
     input: impl AsRef<Path>,
     output: impl AsRef<Path>,
@@ -99,13 +100,15 @@ impl Conversion {
         output: impl AsRef<Path>,
         options: &Options,
     ) -> Result<Info> {
-        let (from, to, context) = (input.as_ref(), output.as_ref(), options.context()?);
-        let input = formats::Input::open(from, &options.reading, &context)?;
-        let output = options.output(to, input.format())?;
-        options.check_output(to, &[from])?;
+        let path = output.as_ref();
+        let input = Input::open(input, &options.clone().scratch_beside(path))?;
+        let context = input.options.context()?;
+        let output = options.output(path, input.format())?;
+        let reservation = input.reserve_output(path, output.format())?;
+        let replace = reservation.replace();
         match self.two_bit {
-            true => write_two_bit(&input, &output, &self.reshape, &context),
-            false => formats::convert(&input, &output, &self.reshape, options.replace(), &context),
+            true => write_two_bit(&input.file, &output.replacing(replace), &self.reshape, &context),
+            false => formats::convert(&input.file, &output, &self.reshape, replace, &context),
         }
     }
 }

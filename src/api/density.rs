@@ -6,7 +6,7 @@ use super::{Board, Layout};
 use crate::analysis::picture::{Frame, MapFormat, count_squares, write_map};
 use crate::error::{Error, Result};
 use crate::files::OutputFile;
-use crate::formats::Format;
+use crate::formats::{Format, Stream};
 use crate::geometry::{Rect, Size};
 
 /// The number of live cells in each square of a rectangle, from [`Board::density`].
@@ -79,8 +79,8 @@ impl Board {
     ///
     /// The name, or [`Options::output_format`](super::Options::output_format), chooses `.npy` of
     /// `uint64` or `.csv`; `.gz` after either compresses it. `-` is standard output, by default as
-    /// CSV. The file appears whole or not at all, and replaces a board only by
-    /// [force](super::Options::force).
+    /// CSV. The file appears whole or not at all, and replaces only one of the same format unless
+    /// it is [forced](super::Options::force).
     ///
     /// ```
     /// use lifeband::{Board, Options};
@@ -99,15 +99,17 @@ impl Board {
     ) -> Result<Layout> {
         let path = path.as_ref();
         let refuse = |cause: &str| Error::refusal(path, cause);
-        let format = match self.options.output_format.or_else(|| Format::of_name(path)) {
-            Some(Format::Npy) => MapFormat::Npy,
-            Some(Format::Delimited) => MapFormat::Csv,
-            None if OutputFile::is_stdout(path) => MapFormat::Csv,
+        let named = self.options.output_format.or_else(|| Format::of_name(path));
+        let (format, map_format) = match named {
+            Some(Format::Npy) => (Format::Npy, MapFormat::Npy),
+            Some(Format::Delimited) => (Format::Delimited, MapFormat::Csv),
+            None if OutputFile::is_stdout(path) => (Format::Delimited, MapFormat::Csv),
             _ => return Err(refuse("a density map is written only as .npy or .csv")),
         };
-        self.options.check_output(path, &[])?;
+        let reservation = self.reserve_output(path, format)?;
         let frame = Frame::for_map(self.chosen_area(rect)?, cell).map_err(|it| refuse(&it))?;
-        write_map(self.snapshot(), &frame, format, path, &self.context)?;
+        let stream = Stream::create(path, reservation.replace())?;
+        write_map(self.snapshot(), &frame, map_format, stream, &self.context)?;
         Ok(Layout::of(&frame))
     }
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::Board;
+use super::protect::{FileKind, Reservation};
 use crate::analysis::{Overlay, check_rect};
 use crate::board::{Destination, Info};
 use crate::error::{Error, Result};
@@ -115,17 +116,23 @@ impl<'a> Comparison<'a> {
 
     /// Writes that board in any format, as [`Board::save`] does, and describes what it wrote.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Info> {
-        let (path, Board { options, context, .. }) = (path.as_ref(), self.first);
-        options.check_output(path, &[])?;
+        let path = path.as_ref();
+        let options = &self.first.options;
         let output = options.output(path, self.first.format())?;
+        let inputs = [self.first.inputs(), self.second.inputs()].concat();
+        let reservation =
+            Reservation::new(path, FileKind::Format(output.format()), &inputs, options)?;
+        self.first.check_is_current(&reservation)?;
+        self.second.check_is_current(&reservation)?;
+
+        let context = &self.first.context.scratch_beside(path);
         if output.format() == Format::Board {
-            let destination = options.new_board(path);
-            let mut board = self.checked()?.to_board(destination, context)?;
+            let mut board = self.checked()?.to_board(reservation.destination(), context)?;
             board.publish()?;
             return Ok(board.info());
         }
         let board = self.checked()?.to_board(Destination::Scratch, context)?;
-        output.export(&board, None, context)?;
+        output.replacing(reservation.replace()).export(&board, None, context)?;
         Ok(board.info())
     }
 

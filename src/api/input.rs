@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use super::protect::{FileKind, Reservation, changed_meanwhile};
 use super::{Board, Options};
 use crate::board::Destination;
 use crate::error::Result;
@@ -25,8 +26,9 @@ impl Input {
     /// A `path` such as `xq4_153` that names no file is read as an apgcode.
     pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
         let path = path.as_ref();
+        let options = options.for_input(path);
         let file = formats::Input::open(path, &options.reading, &options.context()?)?;
-        Ok(Self { file, path: path.into(), options: options.clone() })
+        Ok(Self { file, path: path.into(), options })
     }
 
     /// The format that it is read as.
@@ -44,9 +46,23 @@ impl Input {
         self.file.is_at(path.as_ref())
     }
 
-    /// Refuses now, before any long work, an output whose format is unknown or cannot be written.
-    pub fn check_output(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.options.output(path.as_ref(), self.format()).map(drop)
+    /// The format that its cells would be written to `path` in. It is an error if that is unknown
+    /// or cannot be written.
+    pub fn output_format(&self, path: impl AsRef<Path>) -> Result<Format> {
+        Ok(self.options.output(path.as_ref(), self.format())?.format())
+    }
+
+    /// Lets an output be written to `path`, if it may be. Call it before the cells are read: if the
+    /// output is to replace this input, other jobs are locked out from then on.
+    pub(super) fn reserve_output(&self, path: &Path, format: Format) -> Result<Reservation> {
+        let kind = FileKind::Format(format);
+        let reservation = Reservation::new(path, kind, &[&self.path], &self.options)?;
+        // Another job may have put its result in place since this input was opened.
+        if reservation.locked_input().is_some() && self.path != Path::new("-") && !self.is_at(path)
+        {
+            return Err(changed_meanwhile(path));
+        }
+        Ok(reservation)
     }
 
     /// Its cells, as [`Board::load`] gives them.

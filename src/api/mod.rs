@@ -17,6 +17,7 @@ mod options;
 mod picture;
 mod place;
 mod progress;
+mod protect;
 mod recording;
 mod salvage;
 mod stats;

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::Options;
+use super::protect::{FileKind, Reservation};
 use crate::board::{Destination, Header, Info, Soup, Store};
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -59,9 +60,11 @@ impl NewBoard {
     }
 
     /// Writes it, as `lifeband new` does, and describes what it wrote. The file is a board unless
-    /// its extension or the options name another format. It replaces none unless forced.
+    /// its extension or the options name another format. Unless [forced](Options::force), it
+    /// replaces only a file of that format, and never a board.
     pub fn save(&self, path: impl AsRef<Path>, options: &Options) -> Result<Info> {
-        let (path, context) = (path.as_ref(), options.context()?);
+        let path = path.as_ref();
+        let context = options.context()?.scratch_beside(path);
         if OutputFile::is_stdout(path) && options.output_format.is_none() {
             return Err(Error::refusal(path, "a board needs a file name"));
         }
@@ -105,11 +108,8 @@ impl NewBoard {
     fn export(&self, output: &Output, options: &Options, context: &Context) -> Result<Info> {
         let path = output.path();
         let (header, soup) = self.check(path)?;
-        let is_taken =
-            !OutputFile::is_stream(path) && path.metadata().is_ok_and(|file| file.len() > 0);
-        if is_taken && !options.force {
-            return Err(Error::refusal(path, "already exists; --force replaces it"));
-        }
+        let reservation = Reservation::new(path, FileKind::Format(output.format()), &[], options)?;
+        let output = output.replacing(reservation.replace());
         output.require_space(self.size, 0, context)?;
         let board = soup.create_board(Destination::Scratch, header, self.area(), context)?;
         output.export(&board, Some(self.area()), context)?;

@@ -1,15 +1,17 @@
 //! What work may use, whom it tells, and how it treats files.
 
 use std::fmt;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::Progress;
 use super::progress::{Callbacks, Listener};
-use crate::board::{self, Destination};
+use super::protect::{FileKind, protect};
+use crate::board::Destination;
 use crate::context::{Context, Silent};
 use crate::error::Result;
-use crate::files::Replace;
+use crate::files::{Replace, ScratchDir};
 use crate::formats::{Format, Output, Reading};
 
 /// What the work on a board may use. The defaults are those of the command line.
@@ -30,7 +32,7 @@ use crate::formats::{Format, Output, Reading};
 pub struct Options {
     memory: Option<u64>,
     threads: Option<usize>,
-    scratch_dir: Option<PathBuf>,
+    scratch_dir: ScratchDir,
     pub(super) force: bool,
     pub(super) reading: Reading,
     pub(super) output_format: Option<Format>,
@@ -52,13 +54,26 @@ impl Options {
         Self { threads: Some(threads), resources: Arc::default(), ..self }
     }
 
-    /// Where temporary files go.
+    /// Where nameless temporary files go. They can be as large as a board.
+    ///
+    /// The default is the first of these that can be written to, is not full and is not in memory:
+    /// the output's folder, the input's, the system's temporary folder, `/var/tmp` and the working
+    /// directory. One in memory is the last resort.
     #[must_use]
     pub fn scratch_dir(self, directory: impl Into<PathBuf>) -> Self {
-        Self { scratch_dir: Some(directory.into()), ..self }
+        Self { scratch_dir: ScratchDir::at(directory.into()), ..self }
     }
 
-    /// Whether an output may replace a board or an input, as under the `--force` of messages.
+    /// Names the output before an input is opened, so that the copy of a pipe or a pattern file goes
+    /// to the output's disk too. A [chosen directory](Self::scratch_dir) outranks it.
+    #[must_use]
+    pub fn scratch_beside(self, output: impl AsRef<Path>) -> Self {
+        Self { scratch_dir: self.scratch_dir.beside_output(output.as_ref()), ..self }
+    }
+
+    /// Whether an output may replace any file, as under the `--force` of messages. Without it, an
+    /// output replaces only a file of the format that is being written, and never a board or an
+    /// input.
     #[must_use]
     pub fn force(self, force: bool) -> Self {
         Self { force, ..self }
@@ -115,11 +130,22 @@ impl Options {
         self.context().map(drop)
     }
 
+    /// A nameless file in the [scratch directory](Self::scratch_dir), for the caller's own use.
+    pub fn scratch_file(&self) -> Result<File> {
+        let (file, _folder) = self.scratch_dir.create_file()?;
+        Ok(file)
+    }
+
+    /// The same options, for work on the file at `input`.
+    pub(super) fn for_input(&self, input: &Path) -> Self {
+        Self { scratch_dir: self.scratch_dir.beside_input(input), ..self.clone() }
+    }
+
     pub(crate) fn context(&self) -> Result<Context> {
         let resources = match self.resources.get() {
             Some(resources) => resources,
             None => {
-                let started = Context::new(self.memory, self.threads, None, Arc::new(Silent))?;
+                let started = Context::new(self.memory, self.threads, Arc::new(Silent))?;
                 self.resources.get_or_init(|| started)
             }
         };
@@ -127,13 +153,9 @@ impl Options {
         Ok(resources.for_job(self.scratch_dir.clone(), listener))
     }
 
-    /// What a new board does about a file that has its name.
-    pub(super) fn replace(&self) -> Replace {
-        if self.force { Replace::IfIdle } else { Replace::Never }
-    }
-
+    /// A board that is to be named `path`. Unless forced, it replaces only an empty file.
     pub(super) fn new_board<'a>(&self, path: &'a Path) -> Destination<'a> {
-        Destination::Named(path, self.replace())
+        Destination::Named(path, if self.force { Replace::IfIdle } else { Replace::Never })
     }
 
     /// An output for cells that came in the format `like`.
@@ -141,10 +163,11 @@ impl Options {
         Output::new(path, self.output_format, like)
     }
 
-    /// Refuses, unless forced, an output that would replace a board or one of `inputs`. Whatever
-    /// writes a file checks what it knows of; this is for inputs that only the caller knows.
-    pub fn check_output(&self, output: &Path, inputs: &[&Path]) -> Result<()> {
-        if self.force { Ok(()) } else { board::protect_from(output, inputs) }
+    /// Refuses now, before any long work, an `output` in `format` that may not replace the file of
+    /// its name: see [`force`](Self::force). Whatever writes a file checks that again, against the
+    /// inputs that it knows of.
+    pub fn check_output(&self, output: &Path, format: Format, inputs: &[&Path]) -> Result<()> {
+        protect(output, FileKind::Format(format), inputs, self)
     }
 }
 

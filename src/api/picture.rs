@@ -10,6 +10,7 @@ use crate::context::Context;
 use crate::engine;
 use crate::error::{Error, Result};
 use crate::files::OutputFile;
+use crate::formats::Format;
 use crate::geometry::Rect;
 
 /// A picture to [draw](Board::picture). The default is of the whole board, at a size that suits a
@@ -59,14 +60,14 @@ impl Board {
     /// ```
     pub fn picture(&self, picture: &Picture) -> Result<Vec<u8>> {
         let mut png = BoundedBytes { bytes: Vec::new(), board: self };
-        self.draw(picture, &mut png, self.name())?;
+        self.draw(picture, &mut png, self.name(), &self.context)?;
         Ok(png.bytes)
     }
 
     /// Writes a PNG, whatever the name, within the memory budget for up to 2^36 pixels.
     ///
-    /// `-` is standard output. The file appears whole or not at all, and replaces a board only by
-    /// [force](super::Options::force).
+    /// `-` is standard output. The file appears whole or not at all, and replaces only a PNG
+    /// unless it is [forced](super::Options::force).
     ///
     /// ```
     /// use lifeband::{Board, Options, Picture, Rect, Size};
@@ -79,16 +80,23 @@ impl Board {
     /// # Ok::<(), lifeband::Error>(())
     /// ```
     pub fn save_picture(&self, path: impl AsRef<Path>, picture: &Picture) -> Result<Layout> {
-        self.options.check_output(path.as_ref(), &[])?;
-        let mut output = OutputFile::create(path.as_ref())?;
+        let path = path.as_ref();
+        let reservation = self.reserve_output(path, Format::Png)?;
+        let mut output = OutputFile::replacing(path, reservation.replace())?;
         let name = output.name().to_owned();
-        let layout = self.draw(picture, &mut output, &name)?;
+        let layout = self.draw(picture, &mut output, &name, &self.context.scratch_beside(path))?;
         output.finish()?;
         Ok(layout)
     }
 
-    fn draw(&self, picture: &Picture, output: &mut dyn Write, name: &Path) -> Result<Layout> {
-        let (board, context) = (self.snapshot(), &self.context);
+    fn draw(
+        &self,
+        picture: &Picture,
+        output: &mut dyn Write,
+        name: &Path,
+        context: &Context,
+    ) -> Result<Layout> {
+        let board = self.snapshot();
         let mut view = self.chosen_area(picture.rect)?;
         // The whole of an infinite board includes the births just outside its live cells.
         let may_widen = picture.rect.is_none() && board.grid().topology().is_endless();

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::Options;
+use super::protect::{FileKind, Reservation};
 use crate::board::{Info, Snapshot};
 use crate::error::{Error, Result};
 use crate::formats::{Format, Output};
@@ -30,9 +31,9 @@ pub fn salvage(
             to.display()
         )));
     }
-    options.check_output(to, &[from])?;
+    let reservation = Reservation::new(to, FileKind::Format(Format::Board), &[from], options)?;
     let damaged = Snapshot::open_however_short(from, context.monitor())?;
-    let mut copy = damaged.salvage(options.new_board(to), &context, |rect| {
+    let mut copy = damaged.salvage(reservation.destination(), &context, |rect| {
         context.monitor().warn(&format!("{}: rectangle {rect} is lost", from.display()));
         lost(rect)
     })?;

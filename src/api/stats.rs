@@ -4,6 +4,7 @@ use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
 use super::Options;
+use super::protect::{FileKind, protect};
 use super::step::interval;
 use crate::engine::{Column, Measures, Sample, Sink, StatsOptions};
 use crate::error::{Error, Result};
@@ -65,7 +66,7 @@ impl StatsFile {
         if !path.exists() {
             drop(OutputFile::create(path)?);
         }
-        options.check_output(path, &[])
+        protect(path, FileKind::Statistics, &[], options)
     }
 
     pub(super) fn rows_up_to(&self, target: u64, options: &Options) -> Result<StatsOptions> {

@@ -11,7 +11,7 @@ use super::{
     Animated, Animation, Board, Cluster, Options, Picture, SnapshotFiles, Stage, StatsFile,
 };
 use crate::analysis::chosen_area;
-use crate::board::{Snapshot, Store};
+use crate::board::{Destination, Header, Info, Snapshot, Store};
 use crate::context::Context;
 use crate::engine::team::Team;
 use crate::engine::{self, Column, Engine, Estimate, Request, Sample, Sink};
@@ -332,20 +332,29 @@ impl<'a> Step<'a> {
         Ok(Stepped { passes, period, kernel: kernel.name(), engine, animation: None })
     }
 
+    /// For the cells of `board`, on a board with this `header`, which `info` describes.
     pub(super) fn estimate(
         &self,
         board: &Snapshot,
+        header: Header,
+        info: &Info,
         name: &Path,
         context: &Context,
     ) -> Result<Estimate> {
-        let generation = board.info().generation;
+        let generation = info.generation;
         let target = self.length.target(name, generation)?;
         let pictures = self.pictures.following(self.files());
-        pictures.check(&board.info(), target)?;
-        chosen_area(board, name, pictures.picture.and_then(|it| it.rect), context.monitor())?;
+        pictures.check(info, target)?;
+        // Only the grid decides whether a rectangle makes sense, so an empty board will do.
+        let empty = Store::create(Destination::Memory, header, context)?;
+        chosen_area(&empty, name, pictures.picture.and_then(|it| it.rect), context.monitor())?;
         let measures = self.stats.as_ref().map(Stats::measures).transpose()?;
+        let Self { engine, depth, band_rows, .. } = *self;
+        let request = Request { engine, depth, band_rows, ..Request::to(target)? };
+        request.check_engine(name, info.edge, measures)?;
         engine::estimate(
             board,
+            header,
             target - generation,
             measures,
             self.depth,
@@ -391,7 +400,7 @@ impl Board {
     pub fn step_with(&mut self, step: Step) -> Result<Stepped> {
         let start = self.store()?.0.info();
         let target = step.length.target(self.snapshot().path(), start.generation)?;
-        let mut recording = step.prepare(self.path().as_slice(), &self.options)?;
+        let mut recording = step.prepare(&self.inputs(), &self.options)?;
         recording.check(&start, target)?;
         recording.aim(self, &start, target, self.path().is_some() && start.generation > 0)?;
         step.run(self, recording, &|_| {})
@@ -400,7 +409,8 @@ impl Board {
     /// The most disk, memory and time that `step` can take, apart from its snapshots and any animation.
     /// It changes nothing.
     pub fn estimate(&self, step: &Step) -> Result<Estimate> {
-        step.estimate(self.snapshot(), self.snapshot().name(), &self.context)
+        let board = self.snapshot();
+        step.estimate(board, board.header(), &board.info(), board.name(), &self.context)
     }
 
     /// Steps until the board repeats, and finds exactly when that began and with what period.

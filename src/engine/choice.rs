@@ -5,10 +5,11 @@
 //! must have twice that of the last. So neither engine can waste more than a share of the job.
 
 use std::fmt::{self, Display};
+use std::path::Path;
 use std::str::FromStr;
 use std::time::{Duration, Instant};
 
-use super::Request;
+use super::{Measures, Request};
 use crate::board::{Only, Settled, Snapshot};
 use crate::error::{Error, Result};
 use crate::geometry::Edge;
@@ -60,33 +61,40 @@ impl Request<'_> {
     /// The engine that is left once the board and the rest of the request have had their say.
     pub(super) fn engine_for(&self, board: &Snapshot) -> Result<Engine> {
         let measures = self.stats.as_ref().map(|sink| sink.measures());
-        let obstacle = if board.grid().edge() != Edge::Grow {
-            "steps only the infinite plane (edge grow)"
+        self.check_engine(board.path(), board.grid().edge(), measures)?;
+        if self.obstacle_to_hashlife(board.grid().edge(), measures).is_some() {
+            return Ok(Engine::Bands);
+        }
+        let stops = [measures.map(|it| it.every), self.snapshots.as_ref().map(|it| it.every)];
+        let is_cheap_to_copy = board
+            .tree()
+            .is_some_and(|tree| tree.root.tiles > REPETITIVE * u64::from(tree.nodes().count()));
+        let stops_often = self.until_stable
+            || !is_cheap_to_copy && stops.iter().flatten().any(|it| it.get() < CLOSEST_STOPS);
+        Ok(if self.engine == Engine::Auto && stops_often { Engine::Bands } else { self.engine })
+    }
+
+    /// Refuses HashLife if it was asked for, but cannot do this to the board called `name`.
+    pub fn check_engine(&self, name: &Path, edge: Edge, measures: Option<Measures>) -> Result<()> {
+        match self.obstacle_to_hashlife(edge, measures) {
+            Some(obstacle) if self.engine == Engine::HashLife => {
+                Err(Error::refusal(name, format_args!("the engine hashlife {obstacle}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn obstacle_to_hashlife(&self, edge: Edge, measures: Option<Measures>) -> Option<&'static str> {
+        if edge != Edge::Grow {
+            Some("steps only the infinite plane (edge grow)")
         } else if self.team.is_some() {
-            "cannot be shared among ranks"
+            Some("cannot be shared among ranks")
         } else if self.depth.is_some() || self.band_rows.is_some() {
-            "has no depth and no bands"
+            Some("has no depth and no bands")
         } else if measures.is_some_and(|measures| measures.look_ahead()) {
-            "measures only the population"
+            Some("measures only the population")
         } else {
-            let stops = [measures.map(|it| it.every), self.snapshots.as_ref().map(|it| it.every)];
-            let is_cheap_to_copy = board
-                .tree()
-                .is_some_and(|tree| tree.root.tiles > REPETITIVE * u64::from(tree.nodes().count()));
-            let stops_often = self.until_stable
-                || !is_cheap_to_copy && stops.iter().flatten().any(|it| it.get() < CLOSEST_STOPS);
-            return Ok(if self.engine == Engine::Auto && stops_often {
-                Engine::Bands
-            } else {
-                self.engine
-            });
-        };
-        match self.engine {
-            Engine::HashLife => Err(Error::usage(format_args!(
-                "{}: the engine hashlife {obstacle}",
-                board.path().display()
-            ))),
-            _ => Ok(Engine::Bands),
+            None
         }
     }
 }

@@ -9,6 +9,7 @@ use crate::board::{Destination, Header, PERIOD, Snapshot, Soup};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::geometry::{Edge, Point, Rect, Size};
+use crate::rule::Rule;
 
 /// What the process takes beyond its budget.
 const OVERHEAD_BYTES: u64 = 16 << 20;
@@ -36,9 +37,11 @@ pub struct Estimate {
     pub seconds_at_most: f64,
 }
 
-/// For advancing `board` by `generations`. It changes nothing.
+/// For advancing the cells of `board` by `generations`, with the rule and grid of `header`. It
+/// changes nothing.
 pub fn estimate(
     board: &Snapshot,
+    header: Header,
     generations: u64,
     measures: Option<Measures>,
     depth: Option<NonZeroU64>,
@@ -46,7 +49,7 @@ pub fn estimate(
     context: &Context,
 ) -> Result<Estimate> {
     const SLICES: u64 = 64;
-    let (grid, spread) = (board.grid(), Spread::of(board));
+    let (grid, spread) = (&header.grid, Spread::of(board, header));
     let (block, footprint) = (grid.block_size(), Footprint::new(grid, measures).whole() as f64);
     let (most, block_bytes) = (spread.blocks_after(generations), grid.block_bytes() as f64);
     // Two versions of each block, with room for them in the index and between commits.
@@ -54,7 +57,8 @@ pub fn estimate(
     let budget = context.memory() + context.threads() as u64 * crate::context::THREAD_MEMORY;
 
     let awake = Awake::for_pass(board, PERIOD, measures);
-    let is_asleep = awake == Awake::Restless
+    let is_asleep = header == board.header()
+        && awake == Awake::Restless
         && depth.is_none_or(|depth| depth.get().is_multiple_of(PERIOD))
         && awake.blocks(board, grid.blocks()).next().transpose()?.is_none();
     let stepped = if is_asleep { generations % PERIOD } else { generations };
@@ -63,7 +67,7 @@ pub fn estimate(
         .map(|index| spread.blocks_after(stepped.min(slice.saturating_mul(index))) * slice as f64)
         .sum();
     let cells = block_generations * (block.width * block.height).max(LEAST_BLOCK_CELLS) as f64;
-    let computing = CAUTION * cells * probe(board, measures, context)?;
+    let computing = CAUTION * cells * probe(board, header.rule, measures, context)?;
 
     let fits = most * footprint < context.memory() as f64;
     // Each pass that the user asks for is a trip over the board too.
@@ -86,6 +90,7 @@ pub fn estimate(
 /// How many blocks life can reach.
 struct Spread {
     stored: f64,
+    stored_block: Size,
     /// Around the live cells, or all of a board whose seams may lead anywhere.
     hull: Size,
     extent: Size,
@@ -95,17 +100,18 @@ struct Spread {
 }
 
 impl Spread {
-    fn of(board: &Snapshot) -> Self {
-        let (grid, info) = (board.grid(), board.info());
-        let is_plain = matches!(info.edge, Edge::Dead | Edge::Grow | Edge::Tube | Edge::Strip);
+    fn of(board: &Snapshot, Header { grid, rule }: Header) -> Self {
+        let info = board.info();
+        let is_plain = matches!(grid.edge(), Edge::Dead | Edge::Grow | Edge::Tube | Edge::Strip);
         let hull = if is_plain { info.bbox.unwrap_or_default() } else { grid.extent() }.size();
         let (extent, block) = (grid.extent().size(), grid.block_size());
         Self {
             stored: board.entry_count() as f64,
+            stored_block: board.grid().block_size(),
             hull,
             extent,
             block,
-            is_everywhere: info.rule.has_b0(),
+            is_everywhere: rule.has_b0(),
         }
     }
 
@@ -121,13 +127,18 @@ impl Spread {
         if self.is_everywhere {
             under(self.extent)
         } else {
-            under(self.hull).min(self.stored * under(self.block))
+            under(self.hull).min(self.stored * under(self.stored_block))
         }
     }
 }
 
 /// The seconds for a generation of one cell of a dense soup.
-fn probe(board: &Snapshot, measures: Option<Measures>, context: &Context) -> Result<f64> {
+fn probe(
+    board: &Snapshot,
+    rule: Rule,
+    measures: Option<Measures>,
+    context: &Context,
+) -> Result<f64> {
     const GENERATIONS: u64 = 60;
 
     struct Discard(Measures);
@@ -145,7 +156,7 @@ fn probe(board: &Snapshot, measures: Option<Measures>, context: &Context) -> Res
     // A board of few blocks cannot use many threads.
     let blocks = board.entry_count().clamp(1, 8 * context.threads() as u64);
     let (size, context) = (Size::new(960, 1024 * blocks), &context.silenced());
-    let header = Header::standard(size, board.info().rule, Edge::Torus).map_err(Error::usage)?;
+    let header = Header::standard(size, rule, Edge::Torus).map_err(Error::usage)?;
     let area = Rect::at(Point::default(), size);
     let mut soup = Soup::new(0.5, 0)?.create_board(Destination::Scratch, header, area, context)?;
     let (mut sink, started) = (measures.map(Discard), Instant::now());

@@ -7,6 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::Storage;
+use super::permissions::copy_permissions;
 use crate::error::{IoContext, Result};
 
 /// Copies a file that the caller has locked to the first free one of `NAME.old1`, `NAME.old2` and
@@ -27,7 +28,7 @@ fn copy_to_free_name(storage: &Storage) -> io::Result<(fs::File, PathBuf)> {
         .tempfile_in(temporary.parent().unwrap_or(Path::new("")))?;
     let mut original = storage.file();
     // Some file systems have no modes.
-    let _ = copy.as_file().set_permissions(original.metadata()?.permissions());
+    let _ = copy_permissions(storage.path(), copy.as_file());
     original.rewind()?;
     io::copy(&mut original, copy.as_file_mut())?;
     copy.as_file().sync_all()?;

@@ -84,6 +84,11 @@ pub fn is_same_file(a: &Path, b: &Path) -> bool {
     identity(a).is_some_and(|a| Some(a) == identity(b))
 }
 
+/// A name for an input that the file system knows. Standard input, `-`, may come from a file.
+pub fn resolve_stdin(input: &Path) -> &Path {
+    if input == "-" { Path::new("/dev/stdin") } else { input }
+}
+
 /// Where a chain of symbolic links ends, even if nothing is there yet.
 pub(super) fn follow_links(path: &Path) -> io::Result<PathBuf> {
     const MOST_LINKS: usize = 40;

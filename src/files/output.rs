@@ -27,6 +27,11 @@ enum Target {
 impl OutputFile {
     /// Starts a file that [`finish`](Self::finish) puts in place of `path`. `-` is standard output.
     pub fn create(path: &Path) -> Result<Self> {
+        Self::replacing(path, Replace::IfIdle)
+    }
+
+    /// Like [`create`](Self::create), where `replace` says what to do if the name is taken.
+    pub fn replacing(path: &Path, replace: Replace) -> Result<Self> {
         if Self::is_stdout(path) {
             let name = PathBuf::from("standard output");
             let stream = io::stdout().as_fd().try_clone_to_owned().or_cannot("open", &name)?;
@@ -35,7 +40,7 @@ impl OutputFile {
         let target = if Self::is_stream(path) {
             Target::Stream(File::options().append(true).open(path).or_cannot("open", path)?)
         } else {
-            let (staged, storage) = Staged::create(path, Replace::IfIdle)?;
+            let (staged, storage) = Staged::create(path, replace)?;
             Target::Staged { staged: Box::new(staged), storage, length: 0 }
         };
         Ok(Self { name: path.into(), target })

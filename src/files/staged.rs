@@ -3,12 +3,13 @@
 use std::ffi::OsString;
 use std::fs::{self, File, OpenOptions};
 use std::io;
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::lock::{Access, in_use, open_and_lock};
 use super::name::{follow_links, lost_name};
+use super::permissions::{OWNER_ONLY, copy_permissions};
 #[cfg(test)]
 use super::recorder::{self, Operation};
 use super::{FileId, Storage, open_locked, sys};
@@ -24,6 +25,9 @@ pub enum Replace {
     /// Replace this very file, whose lock the caller holds.
     Own(FileId),
 }
+
+/// The mode of a file that replaces none, before the umask narrows it.
+const DEFAULT_MODE: u32 = 0o666;
 
 /// The temporary files of this process.
 static UNFINISHED: Mutex<Vec<(PathBuf, FileId)>> = Mutex::new(Vec::new());
@@ -56,7 +60,8 @@ impl Staged {
             _ => replaced_lock.as_ref().map(Storage::id).transpose()?,
         };
         let temporary = temporary_name(&target);
-        let storage = create_temporary(&temporary, path)?;
+        let mode = if replaced.is_some() { OWNER_ONLY } else { DEFAULT_MODE };
+        let storage = create_temporary(&temporary, mode, path)?;
         let (id, _own_lock) = (storage.id()?, storage.file().try_clone().or_cannot("open", path)?);
         unfinished().push((temporary.clone(), id));
         let staged =
@@ -65,14 +70,9 @@ impl Staged {
         recorder::note(&storage, || Operation::Open(staged.temporary.clone()))
             .or_cannot("create", path)?;
 
-        if let Ok(old) = fs::metadata(&staged.target) {
-            // Only root may give a file away, but anyone may keep a group that they belong to.
-            let _ = std::os::unix::fs::fchown(storage.file(), None, Some(old.gid()));
-            let _ = std::os::unix::fs::fchown(storage.file(), Some(old.uid()), None);
-            storage
-                .file()
-                .set_permissions(old.permissions())
-                .or_cannot("keep the mode of", path)?;
+        if replaced.is_some() {
+            copy_permissions(&staged.target, storage.file())
+                .or_cannot("keep the permissions of", path)?;
         }
         Ok((staged, storage))
     }
@@ -143,10 +143,10 @@ fn claim(path: &Path, replace: Replace) -> Result<Option<Storage>> {
 
 /// The name is fixed, so that a retry finds what a kill left. The file is always a new one, so
 /// that two creators never write to the same, even where there are no locks.
-fn create_temporary(temporary: &Path, shown: &Path) -> Result<Storage> {
+fn create_temporary(temporary: &Path, mode: u32, shown: &Path) -> Result<Storage> {
     remove_if_idle(temporary, shown)?;
     let mut options = OpenOptions::new();
-    options.read(true).write(true).create_new(true);
+    options.read(true).write(true).create_new(true).mode(mode);
     open_and_lock(temporary, &options, Access::Write, shown, "create").map_err(|error| {
         if error.io_kind() == Some(io::ErrorKind::AlreadyExists) { in_use(shown) } else { error }
     })

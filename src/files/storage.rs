@@ -14,7 +14,7 @@ use super::lock::Locks;
 #[cfg(test)]
 use super::recorder::{self, Operation};
 use super::writeback::{STEP_BYTES, Writeback};
-use super::{human_bytes, sys};
+use super::{ScratchDir, human_bytes, sys};
 use crate::error::{Error, IoContext, Result};
 
 /// What messages call a board that has no file.
@@ -56,14 +56,13 @@ impl Storage {
     }
 
     /// A nameless file in `directory`, which vanishes however the process ends.
-    pub fn scratch(directory: &Path) -> Result<Self> {
-        let file = tempfile::tempfile_in(directory)
-            .or_cannot("create a scratch file (--scratch-dir chooses the place)", directory)?;
-        Ok(Self { durable: false, ..Self::new(file, &directory.join("(scratch file)")) })
+    pub fn scratch(directory: &ScratchDir) -> Result<Self> {
+        let (file, folder) = directory.create_file()?;
+        Ok(Self { durable: false, ..Self::new(file, &folder.join("(scratch file)")) })
     }
 
     /// A scratch file in memory, or in `directory` where the system has no such files.
-    pub fn in_memory(directory: &Path) -> Result<Self> {
+    pub fn in_memory(directory: &ScratchDir) -> Result<Self> {
         let Some(file) = sys::memory_file() else { return Self::scratch(directory) };
         Ok(Self { durable: false, ..Self::new(file, Path::new(IN_MEMORY)) })
     }

@@ -3,6 +3,7 @@
 //!
 //! - No range of bytes is locked. So a reader beside a job has no pin and may be told to try again,
 //!   and a team's hold on a board ends with its leader.
+//! - A file that is replaced keeps its mode, but not its access control list.
 //! - A mapped page that cannot be read is a SIGBUS, and not an error.
 
 use std::fs::File;
@@ -78,6 +79,7 @@ mod platform {
     use std::num::NonZeroU64;
     use std::ops::Range;
     use std::os::fd::AsRawFd;
+    use std::path::Path;
 
     use memmap2::{Advice, Mmap, MmapMut};
     use rustix::fs::fadvise;
@@ -114,6 +116,29 @@ mod platform {
     /// Whether the file lives in memory, where reading and writing cost little.
     pub fn is_in_memory(file: &File) -> bool {
         rustix::fs::fstatfs(file).is_ok_and(|stats| stats.f_type as u32 == libc::TMPFS_MAGIC as u32)
+    }
+
+    /// Gives `new` the access control list of the file at `old`, in place of any that it inherited
+    /// from its folder.
+    pub fn copy_acl(old: &Path, new: &File) -> io::Result<()> {
+        use rustix::fs::{XattrFlags, fremovexattr, fsetxattr, getxattr};
+        use rustix::io::Errno;
+        const LONGEST_ATTRIBUTE: usize = 64 << 10;
+
+        let mut acl = vec![0; LONGEST_ATTRIBUTE];
+        for name in ["system.posix_acl_access", "system.nfs4_acl"] {
+            let copied = match getxattr(old, name, &mut acl[..]) {
+                Ok(length) => fsetxattr(new, name, &acl[..length], XattrFlags::empty()),
+                Err(Errno::NODATA) => fremovexattr(new, name),
+                Err(error) => Err(error),
+            };
+            match copied {
+                // There was no list to remove, or the file system has no lists of this kind.
+                Ok(()) | Err(Errno::NODATA | Errno::NOTSUP) => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Ok(())
     }
 
     /// Whether the byte at `offset` is known to be in the page cache.
@@ -189,6 +214,10 @@ mod platform {
 
     pub fn is_in_memory(_file: &File) -> bool {
         false
+    }
+
+    pub fn copy_acl(_old: &std::path::Path, _new: &File) -> io::Result<()> {
+        Ok(())
     }
 
     pub fn is_cached(_file: &File, _offset: u64) -> bool {

@@ -25,7 +25,7 @@ mod rle;
 
 pub use export::{Output, Stream};
 pub use format::Format;
-pub use import::{Input, Reading, Reshape};
+pub use import::{Input, Reading, Reshape, recognize};
 pub use npy::write_header as write_npy_header;
 
 use crate::board::{Destination, Info};
@@ -34,7 +34,7 @@ use crate::error::Result;
 use crate::files::{OutputFile, Replace};
 
 /// Writes `input` to `output`, reshaped, and describes what it wrote. `replace` says what to do if
-/// the output is a board and its name is taken; other outputs always replace what was there.
+/// the output's name is taken.
 pub fn convert(
     input: &Input,
     output: &Output,
@@ -50,8 +50,9 @@ pub fn convert(
     }
     // An output that cannot be created should fail before a long import, and not after it.
     if !OutputFile::is_stream(output.path()) {
-        drop(OutputFile::create(output.path())?);
+        drop(OutputFile::replacing(output.path(), replace)?);
     }
+    let output = output.replacing(replace);
     let (board, rect) = if *reshape == Reshape::default() {
         (input.load(context)?, None)
     } else {

@@ -1,11 +1,9 @@
 //! The nodes of a tree, in memory while they fit and in a scratch file beyond that.
 
-use std::path::PathBuf;
-
 use super::node::{NODE_BYTES, Node};
 use crate::context::Context;
-use crate::error::{Error, Result};
-use crate::files::Storage;
+use crate::error::{Error, ErrorKind, Result};
+use crate::files::{ScratchDir, Storage};
 use crate::geometry::Point;
 
 const PAGE_NODES: u64 = 16;
@@ -13,7 +11,7 @@ const PAGE_BYTES: usize = PAGE_NODES as usize * NODE_BYTES;
 
 /// Nodes by their number, from 1, behind a direct-mapped cache of pages.
 pub struct NodeStore {
-    scratch_dir: PathBuf,
+    scratch_dir: ScratchDir,
     count: u64,
     used: u64,
     /// Grows up to `capacity`.
@@ -34,7 +32,7 @@ impl NodeStore {
         // A tree may be at hand all through a job, and another be made beside it.
         let capacity = (context.memory() / 10 / PAGE_BYTES as u64).max(1);
         Self {
-            scratch_dir: context.scratch_dir().into(),
+            scratch_dir: context.scratch_dir().clone(),
             count: 0,
             used: 0,
             cache: Vec::new(),
@@ -46,7 +44,7 @@ impl NodeStore {
     /// Returns its number.
     pub fn push(&mut self, node: &Node) -> Result<u32> {
         let too_many =
-            || Error::data(&self.scratch_dir, "a quadtree cannot have more than 2^32 nodes");
+            || Error::new(ErrorKind::Data, "a quadtree cannot have more than 2^32 nodes");
         let number = u32::try_from(self.count + 1).map_err(|_| too_many())?;
         self.put(self.count, node)?;
         self.count += 1;

@@ -2,11 +2,10 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::num::NonZeroU64;
-use std::path::Path;
 
 use crate::engine::{Measures, Sample, Sink};
 use crate::error::Result;
-use crate::files::Storage;
+use crate::files::{ScratchDir, Storage};
 
 /// The lines that are held in memory.
 const RECENT: usize = if cfg!(test) { 100 } else { 1 << 15 };
@@ -19,7 +18,7 @@ type Line = [u64; 2];
 
 /// Generations are counted from the start of the run.
 pub struct Log<'a> {
-    scratch_dir: &'a Path,
+    scratch_dir: &'a ScratchDir,
     earlier: Option<Storage>,
     recent: Vec<Line>,
     length: u64,
@@ -31,7 +30,7 @@ pub struct Log<'a> {
 }
 
 impl<'a> Log<'a> {
-    pub fn new(scratch_dir: &'a Path) -> Self {
+    pub fn new(scratch_dir: &'a ScratchDir) -> Self {
         Self {
             scratch_dir,
             earlier: None,

@@ -16,9 +16,12 @@ mod layout;
 mod mpi;
 mod names;
 mod readers;
+mod replacing;
 mod resources;
 mod rules;
 mod safety;
+#[cfg(target_os = "linux")]
+mod scratch;
 mod settle;
 mod shell;
 mod sizes;

@@ -93,6 +93,54 @@ fn a_dry_run_changes_nothing_and_bounds_the_job() {
 }
 
 #[test]
+fn a_dry_run_under_another_rule_or_edge_reads_no_cell() {
+    let dir = Workspace::new();
+    dir.ok("new a.board --size 3840x3072 --density 0.5");
+    let changes = ["--rule B36/S23", "--edge torus", "--edge grow", "--rule B0/S8:T5000,4000"];
+    let mut expected = Vec::new();
+    for change in changes {
+        let mut info = dir.json(&format!("convert a.board b.board --force {change}"));
+        info["disk_bytes"] = dir.json("step b.board --dry-run")["disk_bytes"].clone();
+        expected.push(info);
+    }
+
+    // A copy would end with exit 65 at this damage.
+    let mut bytes = dir.read("a.board");
+    let quarter = bytes.len() / 4;
+    bytes[quarter] ^= 1;
+    dir.write("a.board", bytes);
+    for (change, expected) in changes.into_iter().zip(expected) {
+        let estimate = dir.json(&format!("step a.board -o c.board --dry-run {change}"));
+        for (key, value) in expected.as_object().unwrap() {
+            assert_eq!(&estimate[key], value, "{change}: {key}");
+        }
+    }
+}
+
+#[test]
+fn a_dry_run_refuses_what_the_run_refuses() {
+    let dir = Workspace::new();
+    dir.ok("new a.board --size 64 --density 0.4");
+    dir.write("notes.rle", "A year of notes.");
+    for flags in [
+        "--rule B36/S23",
+        "--edge torus",
+        "-o b.board --rule B3/S23:T64,64 --edge dead",
+        "-o b.board --rule B3/S23:T9,9",
+        "-o b.board --rule B0/S8 --edge grow",
+        "-o b.board --edge torus --engine hashlife",
+        "-o b.unknown",
+        "-o notes.rle",
+        "-o a.board",
+    ] {
+        let dry_run = dir.run(&format!("step a.board {flags} --dry-run"));
+        let run = dir.run(&format!("step a.board {flags}"));
+        assert_eq!(run.status.code(), Some(2), "{flags}");
+        assert_eq!(dry_run.status.code(), Some(2), "{flags}");
+    }
+}
+
+#[test]
 fn a_dry_run_counts_the_commits_that_are_asked_for() {
     let dir = Workspace::new();
     dir.ok("new a.board --size 64 --density 0.4 --edge torus");

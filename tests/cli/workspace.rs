@@ -14,6 +14,12 @@ impl Workspace {
         Self(tempfile::tempdir().unwrap())
     }
 
+    /// One beside the build, for the system's temporary folder may be memory.
+    #[cfg(target_os = "linux")]
+    pub fn on_disk() -> Self {
+        Self(tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap())
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

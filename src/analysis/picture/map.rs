@@ -1,7 +1,6 @@
 //! Density maps: the number of live cells under each pixel, a piece at a time.
 
 use std::io::Write;
-use std::path::Path;
 
 use super::Frame;
 use super::counts::Bins;
@@ -45,15 +44,16 @@ pub fn count_squares(
     Ok(())
 }
 
-/// Writes the counts of `frame` to `path`, whole or not at all.
+/// Writes the counts of `frame` to `stream`, and finishes it.
 pub fn write_map(
     board: &Snapshot,
     frame: &Frame,
     format: MapFormat,
-    path: &Path,
+    mut stream: Stream,
     context: &Context,
 ) -> Result<()> {
-    let (size, mut stream) = (frame.pixels(), Stream::create(path)?);
+    let size = frame.pixels();
+    let name = stream.name().to_owned();
     match format {
         MapFormat::Npy => {
             stream.require_space(size.width * size.height * size_of::<u64>() as u64)?;
@@ -69,7 +69,7 @@ pub fn write_map(
                 counts.iter().try_for_each(|count| {
                     column = (column + 1) % size.width;
                     let separator = if column == 0 { '\n' } else { ',' };
-                    write!(stream.buffer()?, "{count}{separator}").or_cannot("write", path)
+                    write!(stream.buffer()?, "{count}{separator}").or_cannot("write", &name)
                 })
             })?;
         }

@@ -1,5 +1,6 @@
 //! Stepping or settling from a file of any format to another, in a way that is safe to retry.
 
+mod dry_run;
 mod stage;
 mod working_board;
 
@@ -12,12 +13,12 @@ use self::working_board::WorkingBoard;
 use super::stats::Stats;
 use super::step::Length;
 use super::{Board, Input, Step, Stepped};
-use crate::board::{Destination, Info};
+use crate::board::Info;
 use crate::engine::Estimate;
 use crate::error::{Error, Result};
-use crate::files::OutputFile;
+use crate::files::{OutputFile, resolve_stdin};
 use crate::formats::Reshape;
-use crate::geometry::Edge;
+use crate::geometry::{Edge, Point, Rect};
 use crate::rule::RuleSpec;
 use crate::settle::Settling;
 
@@ -70,8 +71,10 @@ impl<'a> Job<'a> {
     ///
     /// A board is stepped under its own name, and remembers what it came from. So under
     /// [`Step::to`], one that this same input, rule and edge have led to is continued.
-    pub fn output(self, path: impl Into<PathBuf>) -> Self {
-        Self { place: ResultPlace::Output(path.into()), ..self }
+    pub fn output(mut self, path: impl Into<PathBuf>) -> Self {
+        let path = path.into();
+        self.input.options = self.input.options.scratch_beside(&path);
+        Self { place: ResultPlace::Output(path), ..self }
     }
 
     /// Works under this rule, and any grid that it names. A board in place must have them already.
@@ -95,7 +98,8 @@ impl<'a> Job<'a> {
     pub fn step(self, step: Step) -> Result<(Board, Stepped)> {
         let options = &self.input.options;
         let output = self.output_path();
-        let own_files: Vec<&Path> = [&*self.input.path].into_iter().chain(output).collect();
+        let own_files: Vec<&Path> =
+            [resolve_stdin(&self.input.path)].into_iter().chain(output).collect();
         let mut recording = step.prepare(&own_files, options)?;
         if let Some(Stats::File(stats)) = &step.stats
             && OutputFile::is_stdout(&stats.path)
@@ -115,18 +119,14 @@ impl<'a> Job<'a> {
         work.publish()?;
         (self.on_stage)(Stage::Ready { board: work.board.path(), target, view });
         let stepped = step.run(&mut work.board, recording, &self.on_stage)?;
-        Ok((work.finish()?, stepped))
+        Ok((work.finish(&self.input)?, stepped))
     }
 
     /// What the input is, and [the most that stepping it can take](Board::estimate). No file changes
-    /// or appears, and another job may be at work on the input.
+    /// or appears, and another job may be at work on the input. A rule, an edge or an output that
+    /// [`step`](Self::step) would refuse is refused here too.
     pub fn estimate(&self, step: &Step) -> Result<(Info, Estimate)> {
-        let (input, context) = (&self.input.file, &self.input.options.context()?);
-        let board = match self.reshape == Reshape::default() {
-            true => input.load(context)?,
-            false => input.import(&self.reshape, Destination::Scratch, context)?.into_snapshot(),
-        };
-        Ok((board.info(), step.estimate(&board, input.name(), context)?))
+        dry_run::estimate(self, step)
     }
 
     /// [Settles](Board::settle), writes any output, and returns the board that it worked on. No
@@ -138,7 +138,50 @@ impl<'a> Job<'a> {
         }
         let settling = work.board.settle(max)?;
         work.publish()?;
-        Ok((work.finish()?, settling))
+        Ok((work.finish(&self.input)?, settling))
+    }
+
+    /// Refuses a rule whose grid contradicts the edge.
+    fn check_spec(&self) -> Result<()> {
+        let Some(spec) = self.reshape.rule else { return Ok(()) };
+        spec.check_agrees(None, self.reshape.edge).map_err(Error::usage)
+    }
+
+    /// The input's name, if it is a file that can be changed in place.
+    fn path_in_place(&self) -> Result<&Path> {
+        let input = &self.input.file;
+        let refusal = || Error::refusal(input.name(), "only a board file can be changed in place");
+        input.board_path().ok_or_else(refusal)
+    }
+
+    /// Refuses to give another size, rule or edge to a `board` that is stepped in place.
+    fn check_keeps_shape(&self, board: &Info) -> Result<()> {
+        if self.reshaped(board) == *board {
+            return Ok(());
+        }
+        Err(Error::usage(format_args!(
+            "{}: the board is {} with rule {} and edge {}, and a step in place cannot change that; \
+             use -o, or `lifeband convert`",
+            self.input.path.display(),
+            board.size,
+            board.rule,
+            board.edge_in_full()
+        )))
+    }
+
+    /// A board with the size, rule and edge that the job asks for.
+    fn reshaped(&self, board: &Info) -> Info {
+        let Reshape { rule, edge, .. } = self.reshape;
+        let spec = rule.unwrap_or_default();
+        let joining = spec.joining(edge, board.joining);
+        let area = Rect::at(Point::default(), board.size);
+        Info {
+            size: spec.grid.unwrap_or_default().around(area).size(),
+            rule: rule.map_or(board.rule, |spec| spec.rule),
+            edge: joining.edge,
+            joining,
+            ..*board
+        }
     }
 
     fn output_path(&self) -> Option<&Path> {

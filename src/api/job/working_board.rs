@@ -3,15 +3,15 @@
 use std::path::Path;
 
 use super::{Job, ResultPlace};
-use crate::api::Board;
+use crate::api::protect::Reservation;
 use crate::api::step::Length;
+use crate::api::{Board, Input};
 use crate::board::{Destination, Facts, Info, Store};
 use crate::context::Context;
 use crate::engine;
 use crate::error::{Error, ErrorKind, Result};
-use crate::files::{OutputFile, is_same_file};
-use crate::formats::{Format, Output, Reshape};
-use crate::geometry::{Point, Rect};
+use crate::files::{OutputFile, is_same_file, resolve_stdin};
+use crate::formats::{Format, Output};
 
 pub struct WorkingBoard {
     pub board: Board,
@@ -20,8 +20,13 @@ pub struct WorkingBoard {
     /// The generation to reach.
     pub target: u64,
     /// Where a scratch board goes in the end.
-    export: Option<Output>,
+    export: Option<Export>,
+    /// Keeps other jobs off an input until the new board has replaced it.
+    board_reservation: Option<Reservation>,
 }
+
+/// An output that is not a board, and the leave to write it.
+type Export = (Output, Reservation);
 
 /// May refuse to step a board like this one to a target.
 type Check<'a> = &'a dyn Fn(&Info, u64) -> Result<()>;
@@ -39,62 +44,53 @@ impl WorkingBoard {
     /// Everything that can be refused is refused before a file is changed. A new output has no name
     /// until it is [published](Self::publish).
     pub fn prepare(job: &Job, length: Length, needs_name: bool, check: Check) -> Result<Self> {
-        let (input, options, Reshape { rule, edge, .. }) =
-            (&job.input, &job.input.options, job.reshape);
-        rule.map_or(Ok(()), |spec| spec.check_agrees(None, edge)).map_err(Error::usage)?;
-        let preparation =
-            Preparation { job, length, needs_name, check, context: options.context()? };
+        job.check_spec()?;
+        let context = job.input.options.context()?;
+        let preparation = Preparation { job, length, needs_name, check, context };
         let path = match &job.place {
             ResultPlace::Input => return preparation.in_place(),
             ResultPlace::Nameless => return preparation.on_scratch(None),
             ResultPlace::Output(path) => path,
         };
-        let output = options.output(path, input.format())?;
+        let output = job.input.options.output(path, job.input.format())?;
         if output.format() == Format::Board {
             return preparation.on_output(path);
         }
-        options.check_output(path, &[&input.path])?;
+        let reservation = job.input.reserve_output(path, output.format())?;
         if !OutputFile::is_stream(path) {
             // A missing directory should not be found only after hours of work.
-            drop(OutputFile::create(path)?);
+            drop(OutputFile::replacing(path, reservation.replace())?);
         }
-        preparation.on_scratch(Some(output))
+        preparation.on_scratch(Some((output, reservation)))
     }
 
     pub fn publish(&mut self) -> Result<()> {
-        self.board.store()?.0.publish()
+        self.board.store()?.0.publish()?;
+        self.board_reservation = None;
+        Ok(())
     }
 
     /// Writes an output that is not a board.
-    pub fn finish(self) -> Result<Board> {
-        if let Some(output) = &self.export {
-            output.export(self.board.snapshot(), None, &self.board.context)?;
+    pub fn finish(self, input: &Input) -> Result<Board> {
+        let Some((output, mut reservation)) = self.export else { return Ok(self.board) };
+        if reservation.locked_input().is_none() {
+            // Hours may have passed, and another file may have the name by now.
+            reservation = input.reserve_output(output.path(), output.format())?;
         }
+        let output = output.replacing(reservation.replace());
+        output.export(self.board.snapshot(), None, &self.board.context)?;
         Ok(self.board)
     }
 }
 
 impl Preparation<'_> {
     fn in_place(self) -> Result<WorkingBoard> {
-        let input = &self.job.input.file;
-        let Some(path) = input.board_path() else {
-            let name = input.name().display();
-            return Err(Error::usage(format!("{name}: only a board file can be changed in place")));
-        };
-        let board = Store::open(path, &self.context)?;
-        let start = board.info();
-        if self.reshaped(&start) != start {
-            let (Info { size, rule, .. }, edge) = (start, start.edge_in_full());
-            return Err(Error::usage(format_args!(
-                "{}: the board is {size} with rule {rule} and edge {edge}, and a step in place cannot \
-                 change that; use -o, or `lifeband convert`",
-                path.display()
-            )));
-        }
+        let board = Store::open(self.job.path_in_place()?, &self.context)?;
+        self.job.check_keeps_shape(&board.info())?;
         self.starting_from(board, None)
     }
 
-    fn on_scratch(self, export: Option<Output>) -> Result<WorkingBoard> {
+    fn on_scratch(self, export: Option<Export>) -> Result<WorkingBoard> {
         if self.needs_name {
             return Err(Error::usage(
                 "--mpi needs a board that every rank can open: step a board in place, or give -o OUT.board",
@@ -104,18 +100,21 @@ impl Preparation<'_> {
         self.starting_from(board, export)
     }
 
-    fn starting_from(self, board: Store, export: Option<Output>) -> Result<WorkingBoard> {
+    fn starting_from(self, board: Store, export: Option<Export>) -> Result<WorkingBoard> {
         let start = board.info();
         let target = self.target(&start)?;
         (self.check)(&start, target)?;
         let board = Board::writable(board, &self.job.input.options, self.context);
-        Ok(WorkingBoard { board, start, target, export })
+        Ok(WorkingBoard { board, start, target, export, board_reservation: None })
     }
 
     fn on_output(self, path: &Path) -> Result<WorkingBoard> {
         let (input, options) = (&self.job.input, &self.job.input.options);
-        if is_same_file(&input.path, path) {
-            options.check_output(path, &[&input.path])?;
+        // An input that is to be replaced is locked before it is read. Any other file of this name
+        // may be an earlier try's, so it is too soon to refuse it.
+        let mut reservation = None;
+        if is_same_file(resolve_stdin(&input.path), path) {
+            reservation = Some(input.reserve_output(path, Format::Board)?);
         }
         // A board is only read, so that a retry on a huge one starts at once.
         let source = match input.is_board_file() {
@@ -123,18 +122,22 @@ impl Preparation<'_> {
             false => self.import(Destination::Scratch)?.into_snapshot(),
         };
         let start = source.info();
-        let reshaped = self.reshaped(&start);
+        let reshaped = self.job.reshaped(&start);
         let (target, lineage) = (self.target(&start)?, source.fingerprint(&reshaped)?);
 
-        let resumed = self.resume(path, lineage)?;
+        let resumed = if reservation.is_none() { self.resume(path, lineage)? } else { None };
         (self.check)(&resumed.as_ref().map_or(reshaped, |board| board.info()), target)?;
         let board = match resumed {
             Some(board) => board,
             None => {
+                let destination = match &reservation {
+                    Some(reservation) => reservation.destination(),
+                    None => options.new_board(path),
+                };
                 let mut board = if reshaped != start {
-                    self.import(options.new_board(path))?
+                    self.import(destination)?
                 } else {
-                    source.copy_to(options.new_board(path), lineage, &self.context)?
+                    source.copy_to(destination, lineage, &self.context)?
                 };
                 let facts = board.facts();
                 board.begin()?.commit(Facts { lineage, ..facts })?;
@@ -142,7 +145,7 @@ impl Preparation<'_> {
             }
         };
         let board = Board::writable(board, options, self.context);
-        Ok(WorkingBoard { board, start, target, export: None })
+        Ok(WorkingBoard { board, start, target, export: None, board_reservation: reservation })
     }
 
     /// The output of an earlier try at this same job, if there is one to go on with.
@@ -172,24 +175,6 @@ impl Preparation<'_> {
 
     fn import(&self, destination: Destination) -> Result<Store> {
         self.job.input.file.import(&self.job.reshape, destination, &self.context)
-    }
-
-    /// A board with the size, rule and edge that the job asks for.
-    fn reshaped(&self, board: &Info) -> Info {
-        let Reshape { rule, edge, .. } = self.job.reshape;
-        let spec = rule.unwrap_or_default();
-        let joining = spec.joining(edge, board.joining);
-        Info {
-            size: spec
-                .grid
-                .unwrap_or_default()
-                .around(Rect::at(Point::default(), board.size))
-                .size(),
-            rule: rule.map_or(board.rule, |spec| spec.rule),
-            edge: joining.edge,
-            joining,
-            ..*board
-        }
     }
 
     /// The generation to reach from `start`, if the job can be done at all.

@@ -6,12 +6,14 @@ use std::time::Duration;
 
 use super::camera::Camera;
 use crate::analysis::picture::{Film, FilmFormat};
+use crate::api::protect::{FileKind, protect};
 use crate::api::step::interval;
 use crate::api::{Layout, Options, Picture, Stepped};
 use crate::board::Snapshot;
 use crate::context::Context;
 use crate::error::{Error, IoContext, Result};
 use crate::files::{self, OutputFile, Replace, Staged, Storage, is_same_file};
+use crate::formats::Format;
 use crate::geometry::Rect;
 
 /// Hours of film. More is sure to be a forgotten interval.
@@ -78,7 +80,11 @@ impl Animation {
         if OutputFile::is_stream(&self.path) {
             return Err(self.refuse("an animation must be a plain file"));
         }
-        options.check_output(&self.path, &[])
+        let kind = match self.format()? {
+            FilmFormat::Gif => FileKind::Gif,
+            FilmFormat::Png => FileKind::Format(Format::Png),
+        };
+        protect(&self.path, kind, &[], options)
     }
 
     pub(super) fn check_delay(&self) -> Result<()> {

@@ -206,7 +206,7 @@ impl Snapshotter {
     fn check_can_write(&self, path: &Path) -> Result<()> {
         self.check_is_not_own(path)?;
         if !self.copies_board() {
-            self.options.check_output(path, &[])?;
+            self.options.check_output(path, self.format(), &[])?;
         } else if path.is_file() {
             // A retry may find its own snapshot here, and then writes nothing.
             return Ok(());
@@ -226,6 +226,10 @@ impl Snapshotter {
             )));
         }
         Ok(())
+    }
+
+    fn format(&self) -> Format {
+        self.output.as_ref().map_or(Format::Png, Output::format)
     }
 
     fn copies_board(&self) -> bool {
@@ -263,7 +267,7 @@ impl Snapshotter {
         if self.copies_board() {
             return self.copy(board, &path);
         }
-        self.options.check_output(&path, &[])?;
+        self.options.check_output(&path, self.format(), &[])?;
         let context = &self.context;
         if let Some(output) = &self.output {
             return output.with_path(&path).export(board, self.view, context);

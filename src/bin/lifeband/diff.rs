@@ -48,10 +48,12 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     if output_is_piped && invocation.flags.json {
         return Err(usage("-o - and --json cannot share standard output"));
     }
-    let inputs = [invocation.open(&args.a)?, invocation.open(&args.b)?];
-    if let Some(path) = &args.output {
-        invocation.protect_from(path, &[&args.a, &args.b])?;
-        inputs[0].check_output(path)?;
+    let output = args.output.as_deref();
+    let inputs = [invocation.open_for(&args.a, output)?, invocation.open_for(&args.b, output)?];
+    if let Some(path) = output {
+        let format = inputs[0].output_format(path)?;
+        invocation.options.check_output(path, format, &[&args.a, &args.b])?;
+        invocation.note_if_replaced(path, &[&args.a, &args.b]);
     }
     let (a, b) = (inputs[0].load()?, inputs[1].load()?);
 

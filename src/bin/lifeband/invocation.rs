@@ -33,13 +33,19 @@ pub struct SharedFlags {
     #[arg(long, short, global = true)]
     pub quiet: bool,
 
-    /// Allow an output to replace a board or an input
+    /// Let an output replace any file
+    ///
+    /// Without this, an output replaces only a file of the format that is being written, and never
+    /// a board or an input.
     #[arg(long, global = true)]
     pub force: bool,
 
-    /// Where temporary files go [default: $TMPDIR, or /tmp]
+    /// Where temporary files go [default: beside the output or the input]
+    ///
+    /// The default is the first of these that can be written to, is not full and is not in memory:
+    /// the output's folder, the input's, $TMPDIR or /tmp, /var/tmp and the working directory.
     #[arg(long, global = true, value_name = "DIR")]
-    pub scratch_dir: Option<PathBuf>,
+    scratch_dir: Option<PathBuf>,
 
     /// Read the input as this format, whatever it looks like
     #[arg(long, global = true, value_name = "FORMAT", ignore_case = true, value_parser = format::parser())]
@@ -102,6 +108,13 @@ impl Invocation {
         Input::open(path, &self.options)
     }
 
+    /// Opens an INPUT argument of a command that writes `output`, whose disk takes the scratch files.
+    pub fn open_for(&self, path: &Path, output: Option<&Path>) -> Result<Input> {
+        let Some(output) = output else { return self.open(path) };
+        signals::blame_bus_errors_on(path);
+        Input::open(path, &self.options.clone().scratch_beside(output))
+    }
+
     /// Once a forced output has replaced one of `inputs`, the same line is no longer a retry.
     pub fn note_if_replaced(&self, output: &Path, inputs: &[&Path]) {
         let identity = |path: &Path| {
@@ -113,12 +126,6 @@ impl Invocation {
         {
             standing::replacing_input(output);
         }
-    }
-
-    /// Refuses, unless forced, an output that would replace a board or one of `inputs`.
-    pub fn protect_from(&self, output: &Path, inputs: &[&Path]) -> Result<()> {
-        self.note_if_replaced(output, inputs);
-        self.options.check_output(output, inputs)
     }
 
     /// Prints the command's one result, and a line end, to standard output. File names in it must

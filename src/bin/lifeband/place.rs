@@ -81,9 +81,12 @@ pub fn run(
         return Err(usage(cause));
     }
     signals::blame_bus_errors_on(&path);
-    let (input, mode) = (invocation.open(&pattern)?, PlaceMode::from(mode));
-    let (is_own_pattern, cells) = (input.is_at(&path), input.load_pattern()?);
+    let input = invocation.open_for(&pattern, Some(&path))?;
+    let mode = PlaceMode::from(mode);
+    // The board may be its own pattern, so it is locked before that is read.
     let mut board = Board::open(&path, &invocation.options)?;
+    let is_own_pattern = input.is_at(&path);
+    let cells = input.load_pattern()?;
     let turns: Vec<Turn> = flip.into_iter().chain(rotate).collect();
     let place = |board: &mut Board| board.place_turned(&cells, &turns, at, mode);
     let result = if mode == PlaceMode::Xor || is_own_pattern {

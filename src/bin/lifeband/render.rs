@@ -49,11 +49,14 @@ pub fn run(
     Args { input, output: path, rect, width, two_bit, cell }: Args,
     invocation: &Invocation,
 ) -> Result<Exit> {
-    invocation.protect_from(&path, &[&input])?;
     check_output(&path, cell.is_some(), invocation)
         .map_err(|cause| usage(format_args!("{}: {cause}", path.display())))?;
+    if cell.is_none() {
+        invocation.options.check_output(&path, Format::Png, &[&input])?;
+    }
+    invocation.note_if_replaced(&path, &[&input]);
 
-    let board = invocation.open(&input)?.load()?;
+    let board = invocation.open_for(&input, Some(&path))?.load()?;
     let (json, summary) = match cell.map(NonZeroU64::get) {
         Some(cell) => describe_map(board.save_density(&path, rect, cell)?, cell),
         None => {

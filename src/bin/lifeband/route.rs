@@ -32,7 +32,7 @@ impl RouteFlags {
         invocation: &Invocation,
     ) -> Result<(Job<'a>, Option<&Path>)> {
         standing::stepping(None, target);
-        let input = invocation.open(&self.input)?;
+        let input = invocation.open_for(&self.input, self.output.as_deref())?;
         let can_stay = input.is_board_file() && invocation.flags.output_format.is_none();
         let job = Job::new(input).spec(self.rule).edge(self.edge);
         Ok(match &self.output {

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Seek, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::standing::{self, Advice};
 use super::{Exit, Invocation, info, signals};
@@ -26,8 +26,9 @@ pub fn run(Args { board: from, output: to }: Args, invocation: &Invocation) -> R
     invocation.note_if_replaced(&to, &[&from]);
     signals::blame_bus_errors_on(&from);
     let mut losses = Losses::default();
-    let copy =
-        lifeband::salvage(&from, &to, &invocation.options, |rect| losses.add(rect, invocation))?;
+    let copy = lifeband::salvage(&from, &to, &invocation.options, |rect| {
+        losses.add(rect, &to, invocation)
+    })?;
     standing::advise(Advice::Finished);
 
     let reported = if invocation.flags.json {
@@ -48,22 +49,22 @@ struct Losses {
 }
 
 impl Losses {
-    fn add(&mut self, rect: Rect, invocation: &Invocation) -> Result<()> {
+    fn add(&mut self, rect: Rect, output: &Path, invocation: &Invocation) -> Result<()> {
         self.count += 1;
         if !invocation.flags.json {
             return Ok(());
         }
-        let directory = invocation.flags.scratch_dir.clone().unwrap_or_else(std::env::temp_dir);
-        let mut list = || {
-            let (separator, scratch) = match &mut self.listed {
-                Some(scratch) => (",", scratch),
-                none => ("", none.insert(tempfile::tempfile_in(&directory)?)),
-            };
-            scratch.write_all(format!("{separator}{}", info::rect_to_json(rect)).as_bytes())
+        let (separator, scratch) = match &mut self.listed {
+            Some(scratch) => (",", scratch),
+            none => {
+                let options = invocation.options.clone().scratch_beside(output);
+                ("", none.insert(options.scratch_file()?))
+            }
         };
-        list().map_err(|cause| {
-            Error::io(&directory, "write a scratch file (--scratch-dir chooses the place)", cause)
-        })
+        let item = format!("{separator}{}", info::rect_to_json(rect));
+        scratch
+            .write_all(item.as_bytes())
+            .map_err(|cause| Error::io(output, "list its losses in a scratch file", cause))
     }
 
     fn summary(&self) -> String {

@@ -8,6 +8,7 @@ use super::*;
 use crate::board::entry::{INLINE_BYTES, Stored};
 use crate::board::pages::FreePages;
 use crate::board::{Activity, Zones};
+use crate::files::ScratchDir;
 use crate::geometry::{Edge, Size};
 use crate::testing::memory_directory;
 
@@ -59,7 +60,7 @@ fn random_range(random: &mut Rng) -> BlockRange {
 #[test]
 fn the_index_agrees_with_a_map_as_it_grows_to_three_levels_and_shrinks_to_nothing() {
     let (directory, mut random) = (memory_directory(), Rng::with_seed(1));
-    let storage = Arc::new(Storage::scratch(directory.path()).unwrap());
+    let storage = Arc::new(Storage::scratch(&ScratchDir::at(directory.path().into())).unwrap());
     let grid = crate::testing::grid(Size::default(), Size::new(64, 16), Edge::Grow);
     let mut sink = Sink { storage: &storage, free: FreePages::all(), in_use: BTreeSet::new() };
     let (mut index, mut model) = (Index::new(storage.clone(), grid, None), BTreeMap::new());

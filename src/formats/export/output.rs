@@ -9,7 +9,7 @@ use super::{Picture, Stream};
 use crate::board::{Info, Snapshot};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::files::OutputFile;
+use crate::files::{OutputFile, Replace};
 use crate::formats::format::has_gzip_name;
 use crate::formats::{Format, delimited, json, life, macrocell, netpbm, npy, plaintext, png, rle};
 use crate::geometry::{Edge, Rect, Size};
@@ -20,6 +20,7 @@ use crate::space;
 pub struct Output {
     path: PathBuf,
     format: Format,
+    replace: Replace,
     /// Says what the format loses.
     warning: Arc<Once>,
     /// Part of a board has no edge to lose.
@@ -64,7 +65,13 @@ impl Output {
                  use --output-format rle"
             ));
         }
-        Ok(Self { path: path.into(), format, warning: Arc::new(Once::new()), is_crop: false })
+        Ok(Self {
+            path: path.into(),
+            format,
+            replace: Replace::IfIdle,
+            warning: Arc::new(Once::new()),
+            is_crop: false,
+        })
     }
 
     /// The same format under another name. A warning that one of the two gives, the other spares.
@@ -75,6 +82,11 @@ impl Output {
     /// The same output, which may be for only part of a board.
     pub fn cropped_if(&self, is_crop: bool) -> Self {
         Self { is_crop, ..self.with_path(&self.path) }
+    }
+
+    /// The same output, where `replace` says what to do about a file that has its name.
+    pub fn replacing(&self, replace: Replace) -> Self {
+        Self { replace, ..self.with_path(&self.path) }
     }
 
     /// The format that it is written in.
@@ -119,8 +131,10 @@ impl Output {
         }
         let disk = |directory: &Path| directory.metadata().ok().map(|found| found.dev());
         let directory = Path::new(".").join(self.path.parent().unwrap_or(&self.path));
-        let taken = if disk(&directory) == disk(context.scratch_dir()) { scratch_bytes } else { 0 };
-        Stream::create(&self.path)?.require_space_beside(self.format.least_bytes(size), taken)
+        let (_, scratch_folder) = context.scratch_dir().create_file()?;
+        let taken = if disk(&directory) == disk(&scratch_folder) { scratch_bytes } else { 0 };
+        Stream::create(&self.path, self.replace)?
+            .require_space_beside(self.format.least_bytes(size), taken)
     }
 
     /// Fails unless the format has room for four values in a cell.
@@ -174,7 +188,7 @@ impl Output {
             let side = u64::from(!self.lists_live_cells());
             picture.area = Rect::new(0, 0, side, side);
         }
-        let mut stream = Stream::create(&self.path)?;
+        let mut stream = Stream::create(&self.path, self.replace)?;
         let advise = |error: Error| match picture.board.grid().edge() {
             Edge::Grow => error.noting("a macrocell file (.mc) may hold it in far less"),
             _ => error,

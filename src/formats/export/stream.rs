@@ -7,7 +7,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 use crate::error::{Error, IoContext, Result};
-use crate::files::OutputFile;
+use crate::files::{OutputFile, Replace};
 use crate::formats::format::has_gzip_name;
 use crate::formats::import::BEST_RATIO;
 
@@ -32,8 +32,8 @@ enum Target {
 
 impl Stream {
     /// Starts `path`, gzipped if its name ends in `.gz`.
-    pub fn create(path: &Path) -> Result<Self> {
-        let file = OutputFile::create(path)?;
+    pub fn create(path: &Path, replace: Replace) -> Result<Self> {
+        let file = OutputFile::replacing(path, replace)?;
         let name = file.name().to_owned();
         let target = match has_gzip_name(path) {
             true => Target::Gzipped(Box::new(GzEncoder::new(file, Compression::new(GZIP_LEVEL)))),

@@ -7,10 +7,9 @@ use super::plan::Plan;
 use super::sink::Outcome;
 use super::source::Source;
 use super::{Heading, Reshape, Scanner, Sink};
-use crate::board::{Destination, Filling, Info, Snapshot, Store, Topology};
+use crate::board::{Destination, Filling, Header, Info, Snapshot, Store, Topology};
 use crate::context::{Context, Silent, Unit};
 use crate::error::{Error, Result};
-use crate::files::Replace;
 use crate::formats::{
     Format, apgcode, delimited, json, life, macrocell, mcell, netpbm, npy, plaintext, png, rle,
 };
@@ -162,15 +161,6 @@ impl Input {
             let (board, plan) = self.build(&whole, Destination::Scratch, context)?;
             return self.reshape_board(&board, plan.view, reshape, destination, context);
         }
-        // No job may change a board between its reading and its replacement.
-        if let Destination::Named(path, Replace::IfIdle) = destination
-            && self.board_path().is_some()
-            && self.is_at(path)
-        {
-            let source = Store::open(path, context)?;
-            let destination = Destination::Named(path, Replace::Own(source.storage().id()?));
-            return self.reshape_board(&source, Rect::default(), reshape, destination, context);
-        }
         self.reshape_board(
             &self.open_board(context)?,
             Rect::default(),
@@ -180,16 +170,37 @@ impl Input {
         )
     }
 
-    /// `frame` is the box that an unbounded pattern was drawn in, if any.
-    fn reshape_board(
+    /// What [`import`](Self::import) would make of `source`, which is this input's board, when
+    /// `reshape` keeps all of its cells. No cell is read.
+    pub fn describe_reshaped(
+        &self,
+        source: &Snapshot,
+        reshape: &Reshape,
+        context: &Context,
+    ) -> Result<(Header, Info)> {
+        let (plan, live) = self.plan_reshaping(source, Rect::default(), reshape, context)?;
+        let live = live.shifted(plan.shift.x, plan.shift.y);
+        let surface = plan.header.grid.topology().surface();
+        let info = Info {
+            size: surface.around(live).size(),
+            rule: plan.header.rule,
+            edge: surface.edge(),
+            joining: surface.joining(),
+            bbox: (!live.is_empty()).then_some(live),
+            ..source.info()
+        };
+        Ok((plan.header, info))
+    }
+
+    /// The new board, and the rectangle of `source` that holds the cells for it.
+    fn plan_reshaping(
         &self,
         source: &Snapshot,
         frame: Rect,
         reshape: &Reshape,
-        destination: Destination,
         context: &Context,
-    ) -> Result<(Store, Plan)> {
-        let Info { rule, bbox, generation, .. } = source.info();
+    ) -> Result<(Plan, Rect)> {
+        let Info { rule, bbox, .. } = source.info();
         let (name, topology) = (self.source.name(), source.grid().topology());
         let heading = Heading { rule, grid: topology.surface(), frame, ..Heading::default() };
         let live = match reshape.rect {
@@ -201,8 +212,21 @@ impl Input {
         };
         let plan = Plan::new(name, &heading, live, reshape)?;
         plan.check_fit(name, live, reshape)?;
+        Ok((plan, live))
+    }
+
+    /// `frame` is the box that an unbounded pattern was drawn in, if any.
+    fn reshape_board(
+        &self,
+        source: &Snapshot,
+        frame: Rect,
+        reshape: &Reshape,
+        destination: Destination,
+        context: &Context,
+    ) -> Result<(Store, Plan)> {
+        let (plan, live) = self.plan_reshaping(source, frame, reshape, context)?;
         let mut board = Store::create(destination, plan.header, context)?;
-        let generation = reshape.generation.unwrap_or(generation);
+        let generation = reshape.generation.unwrap_or(source.info().generation);
         let filling =
             Filling { window: live, shift: plan.shift, is_negative: reshape.invert, generation };
         board.fill_from(source, filling, context)?;

@@ -1,0 +1,28 @@
+//! Giving a new file the owner, mode and access control list (ACL) of the one that it stands in for.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::{MetadataExt, fchown};
+use std::path::Path;
+
+use super::sys;
+
+/// The mode to create such a file with. Whoever opens a file keeps that access, so it must be
+/// closed to others until it has the permissions of the old one.
+pub const OWNER_ONLY: u32 = 0o600;
+
+/// Opens `new` to those who may use the file at `old`, and to nobody else.
+pub fn copy_permissions(old: &Path, new: &File) -> io::Result<()> {
+    let wanted = fs::metadata(old)?;
+    // Only root may give a file away, but anyone may keep a group that they belong to.
+    let _ = fchown(new, None, Some(wanted.gid()));
+    let _ = fchown(new, Some(wanted.uid()), None);
+    // Under an ACL, the mode's group bits are a limit on the ACL's entries. Set first, they would
+    // for a moment be the rights of the file's group.
+    sys::copy_acl(old, new)?;
+    // Setting a mode may rewrite an NFSv4 ACL, and some file systems have only one mode.
+    if new.metadata()?.permissions() != wanted.permissions() {
+        new.set_permissions(wanted.permissions())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,87 @@
+//! Choosing the folder for a job's nameless temporary files.
+//!
+//! They can be as large as a board. The system's temporary folder is often memory, which a
+//! scheduler counts against the job, so by default they go to the disk of the job's own files.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use super::name::{follow_links, resolve_stdin};
+use super::{OutputFile, sys};
+use crate::error::{IoContext, Result};
+
+/// A disk with less free space than this counts as full.
+const LEAST_FREE_BYTES: u64 = 64 << 20;
+
+/// Where a job's scratch files go. The choice is made anew for each file, because a board may
+/// outlive the folder that it was read from.
+#[derive(Clone, Debug, Default)]
+pub struct ScratchDir {
+    /// The user's choice, which is used whatever it is like.
+    chosen: Option<PathBuf>,
+    output: Option<PathBuf>,
+    input: Option<PathBuf>,
+}
+
+impl ScratchDir {
+    /// Uses `folder` and no other.
+    pub fn at(folder: PathBuf) -> Self {
+        Self { chosen: Some(folder), ..Self::default() }
+    }
+
+    /// Prefers the folder of this output. `-` is the file that standard output goes to, if any.
+    pub fn beside_output(&self, path: &Path) -> Self {
+        let path = if OutputFile::is_stdout(path) { Path::new("/dev/stdout") } else { path };
+        Self { output: std::path::absolute(path).ok(), ..self.clone() }
+    }
+
+    /// Prefers the folder of this input, after that of any output.
+    pub fn beside_input(&self, path: &Path) -> Self {
+        Self { input: std::path::absolute(resolve_stdin(path)).ok(), ..self.clone() }
+    }
+
+    /// Creates a file that vanishes however the process ends, and says which folder it is in.
+    pub fn create_file(&self) -> Result<(File, PathBuf)> {
+        if let Some(folder) = &self.chosen {
+            return create_in(folder.clone());
+        }
+        let mut last_resort = None;
+        for folder in self.candidates() {
+            let Ok((file, folder)) = create_in(folder) else { continue };
+            let is_full = sys::free_space(&file).is_some_and(|free| free < LEAST_FREE_BYTES);
+            if is_full {
+                continue;
+            }
+            if !sys::is_in_memory(&file) {
+                return Ok((file, folder));
+            }
+            last_resort.get_or_insert((file, folder));
+        }
+        match last_resort {
+            Some(in_memory) => Ok(in_memory),
+            None => create_in(std::env::temp_dir()),
+        }
+    }
+
+    /// The folders to try, from the best to the worst.
+    fn candidates(&self) -> Vec<PathBuf> {
+        let own_files = self.output.iter().chain(&self.input);
+        let mut folders: Vec<PathBuf> = own_files.filter_map(|file| folder_of(file)).collect();
+        folders.extend([std::env::temp_dir(), "/var/tmp".into(), ".".into()]);
+        folders
+    }
+}
+
+/// The folder that holds a file, or will hold it. A pipe or a device has none.
+fn folder_of(path: &Path) -> Option<PathBuf> {
+    if path.metadata().is_ok_and(|found| !found.is_file()) {
+        return None;
+    }
+    Some(follow_links(path).ok()?.parent()?.to_owned())
+}
+
+fn create_in(folder: PathBuf) -> Result<(File, PathBuf)> {
+    let file = tempfile::tempfile_in(&folder)
+        .or_cannot("create a scratch file (--scratch-dir chooses the place)", &folder)?;
+    Ok((file, folder))
+}
