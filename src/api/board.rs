@@ -142,9 +142,17 @@ impl Board {
     /// appears whole or not at all. Unless [forced](Options::force), it replaces only a file of the
     /// same format, and never a board or the file that this board was read from.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Info> {
-        let path = path.as_ref();
-        let output = self.options.output(path, Format::Board)?;
-        let reservation = self.reserve_output(path, output.format())?;
+        self.save_under(path.as_ref(), &self.options)
+    }
+
+    /// Like [`save`](Self::save), but [forced](Options::force) for this one file.
+    pub fn save_by_force(&self, path: impl AsRef<Path>) -> Result<Info> {
+        self.save_under(path.as_ref(), &self.options.clone().force(true))
+    }
+
+    fn save_under(&self, path: &Path, options: &Options) -> Result<Info> {
+        let output = options.output(path, Format::Board)?;
+        let reservation = self.reserve_output(path, output.format(), options)?;
         let context = &self.context.scratch_beside(path);
         if output.format() == Format::Board {
             self.snapshot().copy_to(reservation.destination(), 0, context)?.publish()?;
@@ -194,9 +202,14 @@ impl Board {
     }
 
     /// Lets an output that is made from this board be written to `path`, if it may be.
-    pub(super) fn reserve_output(&self, path: &Path, format: Format) -> Result<Reservation> {
+    pub(super) fn reserve_output(
+        &self,
+        path: &Path,
+        format: Format,
+        options: &Options,
+    ) -> Result<Reservation> {
         let kind = FileKind::Format(format);
-        let reservation = Reservation::new(path, kind, &self.inputs(), &self.options)?;
+        let reservation = Reservation::new(path, kind, &self.inputs(), options)?;
         self.check_is_current(&reservation)?;
         Ok(reservation)
     }

@@ -106,7 +106,7 @@ impl Board {
             None if OutputFile::is_stdout(path) => (Format::Delimited, MapFormat::Csv),
             _ => return Err(refuse("a density map is written only as .npy or .csv")),
         };
-        let reservation = self.reserve_output(path, format)?;
+        let reservation = self.reserve_output(path, format, &self.options)?;
         let frame = Frame::for_map(self.chosen_area(rect)?, cell).map_err(|it| refuse(&it))?;
         let stream = Stream::create(path, reservation.replace())?;
         write_map(self.snapshot(), &frame, map_format, stream, &self.context)?;

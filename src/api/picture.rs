@@ -81,7 +81,7 @@ impl Board {
     /// ```
     pub fn save_picture(&self, path: impl AsRef<Path>, picture: &Picture) -> Result<Layout> {
         let path = path.as_ref();
-        let reservation = self.reserve_output(path, Format::Png)?;
+        let reservation = self.reserve_output(path, Format::Png, &self.options)?;
         let mut output = OutputFile::replacing(path, reservation.replace())?;
         let name = output.name().to_owned();
         let layout = self.draw(picture, &mut output, &name, &self.context.scratch_beside(path))?;

@@ -3,7 +3,7 @@
 
 use std::fmt;
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use super::Options;
@@ -24,11 +24,11 @@ pub enum FileKind {
 }
 
 const BOARD: FileKind = FileKind::Format(Format::Board);
+const STATISTICS_HEADER: &[u8] = b"generation,population";
 
 impl FileKind {
     /// What the regular file at `path` holds, by its content alone. `None` is anything else.
     fn of_file(path: &Path, options: &Options) -> Result<Option<Self>> {
-        const STATISTICS_HEADER: &[u8] = b"generation,population";
         let file = File::open(path).or_cannot("open", path)?;
         let mut start = Vec::new();
         file.take(STATISTICS_HEADER.len() as u64)
@@ -37,8 +37,7 @@ impl FileKind {
         if start.starts_with(b"GIF87a") || start.starts_with(b"GIF89a") {
             return Ok(Some(Self::Gif));
         }
-        // A kill can cut the header short, if it was being added to an empty file.
-        if STATISTICS_HEADER.starts_with(&start) {
+        if start == STATISTICS_HEADER {
             return Ok(Some(Self::Statistics));
         }
         Ok(formats::recognize(path, &options.context()?)?.map(Self::Format))
@@ -67,6 +66,9 @@ pub fn protect(path: &Path, kind: FileKind, inputs: &[&Path], options: &Options)
     };
     if is_among(inputs, path) {
         return refuse("is also an input");
+    }
+    if kind == FileKind::Statistics && is_torn_header(path).or_cannot("read", path)? {
+        return Ok(());
     }
     match FileKind::of_file(path, options)? {
         Some(BOARD) => refuse("is a board"),
@@ -129,6 +131,20 @@ pub fn changed_meanwhile(path: &Path) -> Error {
 /// An empty file, such as one from `mktemp`, has nothing to lose. Nor has a pipe or a device.
 fn has_content(path: &Path) -> bool {
     path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0)
+}
+
+/// Statistics are written in place, so a crash can leave a part of their header, and then only
+/// zeros that were never written. A retry must be able to go on from that.
+fn is_torn_header(path: &Path) -> io::Result<bool> {
+    let mut is_in_header = true;
+    for (offset, byte) in BufReader::new(File::open(path)?).bytes().enumerate() {
+        let byte = byte?;
+        is_in_header &= STATISTICS_HEADER.get(offset) == Some(&byte);
+        if !is_in_header && byte != 0 {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 fn is_among(inputs: &[&Path], path: &Path) -> bool {

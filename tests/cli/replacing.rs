@@ -115,6 +115,8 @@ fn an_input_is_kept_however_it_was_read() {
     let error = board.save(dir.path("g.rle")).unwrap_err();
     assert!(error.to_string().contains("is also an input"), "{error}");
     assert_eq!(dir.text("g.rle"), GLIDER);
+    board.save_by_force(dir.path("g.rle")).unwrap();
+    assert_eq!(dir.generation("g.rle"), 1);
 }
 
 #[test]
