@@ -192,8 +192,9 @@ impl Board {
         self.run(py, |board| board.picture(&picture))
     }
 
-    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        self.run(py, |board| board.save(path).map(drop))
+    fn save(&self, py: Python<'_>, path: PathBuf, force: bool) -> PyResult<()> {
+        self.run(py, |board| if force { board.save_by_force(path) } else { board.save(path) })?;
+        Ok(())
     }
 
     fn verify(&self, py: Python<'_>) -> PyResult<()> {

@@ -55,6 +55,19 @@ def test_a_board_file_is_never_replaced(tmp_path):
         Board.empty(8).save(path)
 
 
+def test_only_force_replaces_an_input_or_another_format(tmp_path):
+    pattern, notes = tmp_path / "a.rle", tmp_path / "notes.rle"
+    Board.soup(8).save(pattern)
+    notes.write_text("A year of notes.")
+    board = lifeband.open(pattern)
+    board.step(3)
+    for path in pattern, notes:
+        with pytest.raises(lifeband.UsageError, match="already exists"):
+            board.save(path)
+        board.save(path, force=True)
+        assert lifeband.open(path).generation == 3
+
+
 def test_errors_are_pythons_too(tmp_path):
     with pytest.raises(FileNotFoundError, match="missing.rle") as caught:
         lifeband.open(tmp_path / "missing.rle")

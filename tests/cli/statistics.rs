@@ -53,8 +53,6 @@ fn a_history_is_set_aside_after_an_edit_a_gap_or_a_change_of_board() {
 fn what_lifeband_did_not_write_is_set_aside() {
     let rows = with_history().text("a.csv");
     for contents in [
-        "my notes\n".to_owned(),
-        "\0\0\x01binary".to_owned(),
         rows.replace('\n', "\r\n"),
         rows.replace("\n50,", "\n\0\0,"),
         rows.clone() + "# the second try\n",

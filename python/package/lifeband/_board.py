@@ -36,7 +36,7 @@ class Board:
         memory: The budget for work, in bytes or as in "512M". By default it is a quarter of what
             the process may use, and at most "1G".
         threads: The most threads to use. By default, one for each core.
-        scratch_dir: Where temporary files go.
+        scratch_dir: Where temporary files go. By default, beside the board's file.
 
     `board[y, x]` reads and assigns as in NumPy, but gives copies. Along an endless axis a negative
     index is a coordinate like any other, and a slice's ends default to those of the live cells.
@@ -286,13 +286,14 @@ class Board:
         with self._handle as board:
             return board.png(_area(rect), pixels)
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, *, force: bool = False) -> None:
         """Writes the board, whole or not at all, in the format that the extension names.
 
-        It replaces a pattern file, but never a board file.
+        Without `force`, it replaces only a file of that format, and never a board file or the
+        file that this board was opened from.
         """
         with self._handle as board:
-            board.save(path)
+            board.save(path, bool(force))
 
     def verify(self) -> None:
         """Checks every checksum. Each damaged rectangle is a warning, and then a `DataError`."""
