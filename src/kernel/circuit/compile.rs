@@ -123,6 +123,9 @@ impl Compiler {
         let address = |Place { buffer, offset }| {
             MemoryOperand::with_base_displ(BUFFERS[buffer], offset as i64)
         };
+        if let Operation::Store(_, place) = operation {
+            self.rescue_values_in(BUFFERS[place.buffer])?;
+        }
         let mut inputs = Vec::new();
         for &input in operation.inputs() {
             inputs.push(self.fetch(input)?);
@@ -155,6 +158,19 @@ impl Compiler {
             Operation::Three(table, values) => self.ternary(value, table, values, inputs),
         };
         self.emit(instruction?)
+    }
+
+    /// A load is put off until its value is used, and may be repeated. So before a store changes a
+    /// buffer, the values that are still wanted from that buffer must leave it.
+    fn rescue_values_in(&mut self, buffer: Register) -> Result<(), IcedError> {
+        for value in 0..self.homes.len() {
+            let is_in_buffer = self.homes[value].is_some_and(|home| home.base == buffer);
+            if is_in_buffer && !self.uses[value].is_empty() {
+                self.fetch(value)?;
+                self.homes[value] = None;
+            }
+        }
+        Ok(())
     }
 
     /// The instruction overwrites its first operand, so an input that is no longer needed goes there.

@@ -2,9 +2,11 @@
 //!
 //! A `netlist` comes from a quick `sketch`, and is then shrunk by `anneal` for a twentieth of the time
 //! that it is in use, so the effort follows the job. It is laid out as a `program` for each kernel.
-//! `compile` and `executable` run that as machine code, and `interpret` wherever they cannot.
+//! `compile` and `executable` run that as machine code, and `interpret` wherever they cannot. `check`
+//! runs every program on all 512 neighbourhoods before it is used.
 
 mod anneal;
+mod check;
 #[cfg(target_arch = "x86_64")]
 mod compile;
 #[cfg(target_arch = "x86_64")]

@@ -23,7 +23,6 @@ pub struct Place {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Operation {
-    /// No store may change the place before the vector's last use.
     Load(Place),
     Store(Value, Place),
     Ones,

@@ -1,6 +1,7 @@
 //! One circuit, checked and ready to run in each layout.
 
 use super::anneal::Annealer;
+use super::check;
 #[cfg(target_arch = "x86_64")]
 use super::executable::Executable;
 use super::interpret::Interpret;
@@ -35,9 +36,12 @@ impl Programs {
         let ready = |layout| Runnable::new(netlist, layout, kernel, may_compile);
         // Neighbouring vectors share their columns, but long code outgrows the cache for it.
         let tile = ready(Layout::Tile(if cost < 48 { STRIP_WIDTH } else { 4 }));
+        let programs =
+            Self { cost, tile, patch: ready(Layout::Patch), packed: ready(Layout::Packed) };
         // Wrong cells would be worse than a crash.
-        assert!(tile.follows(rule, kernel.bytes()), "a circuit fails the check against its rule");
-        Self { cost, tile, patch: ready(Layout::Patch), packed: ready(Layout::Packed) }
+        let verdicts = check::verdicts(&programs, rule, kernel.bytes());
+        assert!(verdicts == [true; _], "a circuit fails the check against its rule: {verdicts:?}");
+        programs
     }
 }
 
@@ -73,22 +77,5 @@ impl Runnable {
                 kernel.run(Interpret { program, buffers, turns: vectors })
             }
         }
-    }
-
-    /// Runs a tile's program on all 512 neighbourhoods.
-    pub(super) fn follows(&self, rule: Truth, bytes: usize) -> bool {
-        let rows = [0, 1, 2].map(|row| [0, 1, 2].map(|column| Truth::of_cell(column, row).bytes()));
-        (0..64).step_by(bytes).all(|start| {
-            let [above, own, below] = rows.map(|columns| {
-                let vectors = columns.iter().cycle().take(STRIP_WIDTH + 2);
-                vectors.flat_map(|truth| &truth[start..start + bytes]).copied().collect::<Vec<u8>>()
-            });
-            let mut next = vec![0; STRIP_WIDTH * bytes];
-            self.run(
-                Buffers { written: [&mut next, &mut []], read: [&above, &own, &below] },
-                STRIP_WIDTH,
-            );
-            next.chunks(bytes).step_by(3).all(|next| *next == rule.bytes()[start..start + bytes])
-        })
     }
 }

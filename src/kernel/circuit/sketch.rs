@@ -26,7 +26,10 @@ pub fn sketch(rule: Truth, arity: Arity, style: usize, random: &mut Rng) -> Netl
     let mut cells: Vec<Wire> = neighbours_of(rule);
     random.shuffle(&mut questions);
     random.shuffle(&mut cells);
-    netlist.decide(Need::new(rule, Truth::ALWAYS), &[questions, cells].concat());
+    // A borrowed wire may depend on cells that the rule ignores. Asking about those last of all
+    // ensures that the questions never run out.
+    let ignored = (0..CELLS).filter(|cell| *cell != CENTRE && !cells.contains(cell)).collect();
+    netlist.decide(Need::new(rule, Truth::ALWAYS), &[questions, cells, ignored].concat());
     netlist
 }
 

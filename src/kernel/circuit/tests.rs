@@ -1,5 +1,9 @@
 //! Circuits against their tables. The kernels' tests run them in each layout.
 
+use std::collections::HashSet;
+
+use rayon::prelude::*;
+
 use super::programs::Runnable;
 use super::*;
 use crate::kernel::tests::kernels;
@@ -46,14 +50,44 @@ fn every_program_passes_its_own_check_and_no_other() {
         {
             let circuit = Circuit::new(rule, kernel, may_compile);
             circuit.improve();
-            let (tile, wrong) = (&circuit.programs(0).tile, random.usize(..512));
+            let programs = circuit.programs(0);
+            let verdicts = |rule| check::verdicts(&programs, Truth::of_rule(rule), kernel.bytes());
+            let wrong = random.usize(..512);
             let other = Rule::from_fn(|cells| rule.at(cells) != (cells == wrong));
-            assert!(tile.follows(Truth::of_rule(rule), kernel.bytes()));
-            assert!(!tile.follows(Truth::of_rule(other), kernel.bytes()));
+            assert_eq!(verdicts(rule), [true; _]);
+            assert_eq!(verdicts(other), [false; _]);
             let has_compiler = ["avx2", "avx512"].contains(&kernel.name());
-            assert_eq!(matches!(tile, Runnable::Interpreted(..)), !(may_compile && has_compiler));
+            let is_interpreted = matches!(programs.patch, Runnable::Interpreted(..));
+            assert_eq!(is_interpreted, !(may_compile && has_compiler));
         }
     }
+}
+
+/// Every rule that looks at no more than three of the nine cells.
+fn rules_of_three_cells() -> HashSet<Rule> {
+    let mut rules = HashSet::new();
+    for seen in (0..512_usize).filter(|seen| seen.count_ones() == 3) {
+        let bits: Vec<usize> = (0..9).filter(|bit| seen >> bit & 1 == 1).collect();
+        let case_of = |cells: usize| bits.iter().fold(0, |case, bit| case << 1 | cells >> bit & 1);
+        for table in 0..=u8::MAX {
+            rules.insert(Rule::from_fn(|cells| table >> case_of(cells) & 1 == 1));
+        }
+    }
+    rules
+}
+
+#[test]
+fn every_kernel_and_program_follows_every_rule_of_up_to_three_cells() {
+    let rules = rules_of_three_cells();
+    assert_eq!(rules.len(), 2 + 9 * 2 + 36 * 10 + 84 * 218);
+    let kernels = kernels();
+    rules.into_par_iter().for_each(|rule| {
+        for &kernel in &kernels {
+            let programs = Circuit::new(rule, kernel, true).programs(0);
+            let verdicts = check::verdicts(&programs, Truth::of_rule(rule), kernel.bytes());
+            assert_eq!(verdicts, [true; _], "{rule}, {kernel:?}");
+        }
+    });
 }
 
 #[test]
