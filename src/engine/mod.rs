@@ -38,7 +38,7 @@ pub use stats::{Column, StatsFile, StatsOptions};
 pub use window::foresee;
 
 use self::choice::Chooser;
-use self::field::Setup;
+use self::field::{Footprint, Setup};
 use self::leap::Leaper;
 use self::plan::Speeds;
 use self::progress::Progress;
@@ -144,13 +144,11 @@ pub fn run(board: &mut Store, mut request: Request, context: &Context) -> Result
     let stepper = Stepper::new(request.kernel, board.info().rule);
     let alone = Team::default();
     let series = request.stats.take().map(|sink| Series::begin(sink, &board.info())).transpose()?;
+    let measures = series.as_ref().map(|series| series.measures);
+    let context = &Footprint::new(board.grid(), measures).share_of(context)?;
     let mut driver = Driver {
         team: request.team.unwrap_or(&alone),
-        setup: Setup {
-            stepper: &stepper,
-            measures: series.as_ref().map(|series| series.measures),
-            context,
-        },
+        setup: Setup { stepper: &stepper, measures, context },
         speeds: Speeds::expected(&stepper, context.threads(), board.storage().is_in_memory()),
         progress: Progress::begin(board.info().generation, request.target, context),
         series,

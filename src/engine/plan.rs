@@ -176,12 +176,6 @@ impl Planner<'_> {
     pub fn with_depth(&self, depth: u64) -> Option<Plan> {
         let reach = depth + self.extra_halo;
         let (across, down) = (Direction::across(self, reach), Direction::down(self, reach));
-        let is_brief = depth <= VISIT as u64;
-        let memory = self.memory.min(if is_brief {
-            Self::CACHED_BYTES.max(self.threads << 21)
-        } else {
-            usize::MAX
-        });
         let bytes = |rows: u64, columns: u64| {
             let blocks = if self.grid.topology().is_straight() {
                 down.with_halo(rows) as f64 * across.held(columns)
@@ -190,6 +184,12 @@ impl Planner<'_> {
                 self.grid.most_blocks_under(chunk.inflated(depth).size()) as f64
             };
             (blocks * self.footprint.whole() as f64) as usize
+        };
+        let memory = if depth <= VISIT as u64 {
+            // Staying in cache is only a preference, so it must leave room for one block.
+            self.memory.min(Self::CACHED_BYTES.max(self.threads << 21).max(bytes(1, 1)))
+        } else {
+            self.memory
         };
 
         let seconds =

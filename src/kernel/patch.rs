@@ -10,7 +10,7 @@
 use super::circuit::Buffers;
 use super::lanes::{Lanes, Routine, prefetch};
 use super::life::{self, Trio};
-use super::runs::{RowSet, Run};
+use super::runs::{RowSet, Run, strips_over};
 use super::strip::*;
 use super::{SWEEP, Sheet, Stepper};
 use crate::geometry::Rect;
@@ -22,6 +22,9 @@ pub struct Sweep {
     pub generations: usize,
     /// The only cells that may live, if there are others.
     pub walls: Option<Rect>,
+    /// The cells whose results can be right. A run is a whole strip wide, so it may reach further,
+    /// where a false change would keep a settled board awake for ever.
+    pub valid: Rect,
     /// The cells to count, if any. Every run must then start and end at a multiple of four rows.
     pub counted: Option<Rect>,
     /// Whether those that change are counted, as well as those that live.
@@ -43,8 +46,32 @@ pub struct Patches {
     previous: Vec<u8>,
     /// How far down its patch a run now starts.
     offset: usize,
+    /// The columns whose results are kept.
+    valid: Columns,
     /// Cache lines to fetch, one with each two vectors, so that the wait hides behind the work.
     pub upcoming: Vec<usize>,
+}
+
+/// A range of columns, as the fields that it takes of its first and last strips.
+#[derive(Clone, Copy, Default)]
+struct Columns {
+    ends: [(usize, u16); 2],
+}
+
+impl Columns {
+    fn of(area: Rect) -> Self {
+        let strips = strips_over(area);
+        let end = |strip: usize| (strip, field_of(area.x..area.right(), strip));
+        Self { ends: [end(strips.start), end(strips.end.saturating_sub(1))] }
+    }
+
+    /// Those that lie in a strip, which must not be beyond the ends.
+    #[inline(always)]
+    fn field_in(self, strip: usize) -> u16 {
+        let [(first, first_field), (last, last_field)] = self.ends;
+        let field = if strip == first { first_field } else { u16::MAX };
+        if strip == last { last_field } else { field }
+    }
 }
 
 /// Each run, and the byte at which its patch starts.
@@ -79,6 +106,7 @@ impl Patches {
     /// it is.
     pub fn step(&mut self, stepper: &Stepper, sheet: &Sheet, runs: &[Run], sweep: Sweep) {
         self.offset = (SWEEP - sweep.generations) * ROW_BYTES;
+        self.valid = Columns::of(sweep.valid);
         stepper.kernel.run(StepPatches { patches: self, stepper, sheet, runs, sweep });
     }
 
@@ -140,23 +168,26 @@ struct Results<'a> {
 type Group = [u8; GROUP_BYTES];
 
 impl Results<'_> {
-    /// The cells of the group at byte `start` that differ from `old`, in its first `rows` rows.
+    /// The cells of the group at byte `start` that differ from `old`, in its first `rows` rows and
+    /// in `columns`.
     #[inline(always)]
-    fn flips<V: Lanes>(self, start: usize, rows: usize, old: &[u8]) -> Group {
+    fn flips<V: Lanes>(self, start: usize, rows: usize, columns: V, old: &[u8]) -> Group {
         let (evens, odds) =
             (&self.evens[start..][..GROUP_BYTES], &self.odds[start..][..GROUP_BYTES]);
         let (inside, mut flips) = (first_rows_of_group(rows), [0; _]);
         for at in (0..GROUP_BYTES).step_by(V::BYTES) {
             let new = middle::<V>(&evens[at..], &odds[at..]);
-            new.xor(V::load(&old[at..])).and(V::load(&inside[at..])).store(&mut flips[at..]);
+            let kept = V::load(&inside[at..]).and(columns);
+            new.xor(V::load(&old[at..])).and(kept).store(&mut flips[at..]);
         }
         flips
     }
 
     #[inline(always)]
-    fn are_dead<V: Lanes>(self, start: usize, rows: usize) -> bool {
+    fn are_dead<V: Lanes>(self, start: usize, rows: usize, columns: V) -> bool {
         for row in (0..rows).step_by(GROUP_ROWS) {
-            if self.flips::<V>(start + row * ROW_BYTES, rows - row, &[0; GROUP_BYTES]) != [0; _] {
+            let live = self.flips(start + row * ROW_BYTES, rows - row, columns, &[0; GROUP_BYTES]);
+            if live != [0; _] {
                 return false;
             }
         }
@@ -374,14 +405,15 @@ impl Routine for WriteBack<'_, '_> {
         let (results, mut is_changed) = (patches.results(), false);
         for (run, start) in laid_out(runs) {
             let (strip, top, rows) = (usize::from(run.strip), usize::from(run.top), run.rows());
-            if !strips.has_buffer(strip) && results.are_dead::<V>(start, rows) {
+            let columns = in_every_row::<V>(patches.valid.field_in(strip));
+            if !strips.has_buffer(strip) && results.are_dead(start, rows, columns) {
                 continue;
             }
             let (cells, mut row) = (strips.get_mut(strip), 0);
             let mut stirrer = stirred.stirrer(strip, top);
             while row < rows {
                 let group = &mut cells[(top + row) * ROW_BYTES..][..GROUP_BYTES];
-                let flips = results.flips::<V>(start + row * ROW_BYTES, rows - row, group);
+                let flips = results.flips(start + row * ROW_BYTES, rows - row, columns, group);
                 for at in (0..GROUP_BYTES).step_by(V::BYTES) {
                     V::load(&group[at..]).xor(V::load(&flips[at..])).store(&mut group[at..]);
                 }
@@ -407,9 +439,11 @@ impl Routine for StirChanges<'_, '_> {
             let (strip, top) = (usize::from(run.strip), usize::from(run.top));
             let (cells, mut stirrer) =
                 (self.sheet.strips.get(strip), self.stirred.stirrer(strip, top));
+            let columns = in_every_row::<V>(self.patches.valid.field_in(strip));
             for row in (0..run.rows()).step_by(GROUP_ROWS) {
                 let (start, old) = (start + row * ROW_BYTES, &cells[(top + row) * ROW_BYTES..]);
-                stirrer.stir::<V>(&self.patches.results().flips::<V>(start, run.rows() - row, old));
+                let flips = self.patches.results().flips(start, run.rows() - row, columns, old);
+                stirrer.stir::<V>(&flips);
             }
         }
     }

@@ -40,6 +40,13 @@ pub struct Cuttings {
     groups: Vec<[u8; GROUP_BYTES]>,
 }
 
+impl Cuttings {
+    /// The memory that its cells take.
+    pub fn bytes(&self) -> usize {
+        self.groups.len() * GROUP_BYTES
+    }
+}
+
 impl<'m> Sheet<'m> {
     /// All dead. The pool's buffers must be [`strip_bytes`] for its height, or longer.
     pub fn new(size: Size, kernel: Kernel, pool: &'m Pool<'m>) -> Self {

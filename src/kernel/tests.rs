@@ -160,7 +160,13 @@ fn patches_match_the_reference_and_stir_what_they_change() {
                 &stepper,
                 sheet,
                 &runs,
-                Sweep { generations, walls: Some(core), counted: Some(core), counts_flips: true },
+                Sweep {
+                    generations,
+                    walls: Some(core),
+                    valid: core,
+                    counted: Some(core),
+                    counts_flips: true,
+                },
             );
             let mut tally = Tally::new(sheet, pool, true);
             for _ in 0..2 {

@@ -71,6 +71,24 @@ fn the_largest_bounded_board_costs_only_its_life() {
 }
 
 #[test]
+fn thin_boards_keep_to_the_memory_budget() {
+    for (board, flags) in [
+        ("--size 200000x1 --edge torus", ""),
+        ("--size 200000x1 --edge torus", "--stats a.csv --stats-columns births,active,bbox"),
+        ("--size 400000x1 --edge cross", ""),
+        ("--size 400000x3 --edge cross", "--stats a.csv"),
+        ("--size 200000x1 --edge tube --rule B36/S23", ""),
+        ("--size 1x200000 --edge torus", "--stats a.csv"),
+    ] {
+        let dir = Workspace::new();
+        dir.ok(&format!("new a.board --density 0.5 {board}"));
+        let peak =
+            dir.peak_mebibytes(&format!("step a.board -n 70 --memory 16M --threads 4 {flags}"));
+        assert!(peak <= 32, "{board}: {peak} MiB");
+    }
+}
+
+#[test]
 fn ash_takes_a_fraction_of_a_bit_for_each_cell() {
     let (dir, cells) = (Workspace::new(), 7680.0 * 8192.0);
     let bits_per_cell = |name| 8.0 * length(&dir, name) as f64 / cells;

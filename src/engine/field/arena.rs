@@ -6,6 +6,7 @@ use memmap2::MmapOptions;
 
 use super::block::MARGIN;
 use crate::board::{Grid, Piece};
+use crate::context::Context;
 use crate::engine::measures::Measures;
 use crate::error::{Error, ErrorKind, Result};
 use crate::files;
@@ -22,6 +23,8 @@ pub struct Footprint {
     pub strips: usize,
     /// Its lists and its place in the field.
     pub fixed: usize,
+    /// What a thread's tiles and patches take beyond the allowance that every thread has.
+    per_thread: usize,
 }
 
 impl Footprint {
@@ -33,12 +36,28 @@ impl Footprint {
         // A board that is thinner than the margin appears in it again and again.
         let extent = grid.extent();
         let pieces = (3 + 2 * MARGIN / extent.width) * (3 + 2 * MARGIN / extent.height);
+        // In a flat block, every strip is on the rim and has a rectangle in that list.
+        let per_strip = if size.height < 4 * MARGIN { 128 } else { 32 } + buffer / 64;
         Self {
             buffer,
             strip,
             strips,
-            fixed: 1024 + size_of::<Piece>() * pieces as usize + strips * (32 + buffer / 64),
+            fixed: 1024 + size_of::<Piece>() * pieces as usize + strips * per_strip,
+            per_thread: extra_per_thread(strips * buffer, measures),
         }
+    }
+
+    /// The part of a job's resources that fields of such blocks may use: no more threads than half
+    /// of the memory can serve, and the memory that those leave.
+    pub fn share_of(&self, context: &Context) -> Result<Context> {
+        /// The process may take 16 MiB beyond its budget, and has this much of that to spare.
+        const SPARE_BYTES: u64 = 8 << 20;
+        let half = context.memory() / 2;
+        let affordable = half / self.per_thread.max(1) as u64;
+        let narrowed = context.narrowed(affordable.max(1) as usize)?;
+        let for_threads = (narrowed.threads() * self.per_thread) as u64;
+        let from_budget = for_threads.saturating_sub(SPARE_BYTES).min(half);
+        Ok(narrowed.within(narrowed.memory() - from_budget))
     }
 
     /// A block that has life everywhere.
@@ -50,6 +69,14 @@ impl Footprint {
     pub fn of_width(&self, columns: u64) -> usize {
         self.fixed + self.strips.min(columns as usize / STRIP_WIDTH + 4) * self.strip
     }
+}
+
+/// A thread keeps several working copies of a block. Its own allowance covers those of a standard
+/// block, but a thin board's blocks are mostly margin, and several times as large.
+fn extra_per_thread(block_bytes: usize, measures: Option<Measures>) -> usize {
+    const STANDARD_BLOCK_BYTES: usize = 160 << 10;
+    let copies = if measures.is_some_and(Measures::need_observing) { 24 } else { 12 };
+    copies * block_bytes.saturating_sub(STANDARD_BLOCK_BYTES)
 }
 
 pub struct Arena {

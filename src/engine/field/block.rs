@@ -280,3 +280,10 @@ pub struct News {
     pub cells: Cuttings,
     pub stirred: Vec<Rect>,
 }
+
+impl News {
+    /// Whether it has outgrown what the whole margin of a standard block takes.
+    pub fn is_large(&self) -> bool {
+        self.cells.bytes() + size_of_val(&self.stirred[..]) > 32 << 10
+    }
+}

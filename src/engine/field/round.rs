@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use super::block::{MARGIN, News};
 use super::observe::{OBSERVED_VISIT, observe};
-use super::visit::{Generations, VISIT, Visit, prefetch_for};
+use super::visit::{Generations, VISIT, Visit, merge_stirred, prefetch_for};
 use super::{BlockLock, CountCycle, Field, Recorder, Scope};
 use crate::board::{BlockId, PERIOD};
 use crate::engine::measures::{Measures, Reading};
@@ -171,6 +171,13 @@ impl<'m> Field<'m> {
                         self.setup.stepper.kernel(),
                         news,
                     );
+                }
+                drop(neighbour);
+                // A thin board appears in its own margin dozens of times, too often to collect.
+                if news.is_large() {
+                    let mut block = lock.write();
+                    block.hear(news);
+                    merge_stirred(&mut block);
                 }
             }
             let mut block = lock.write();

@@ -95,6 +95,15 @@ pub fn stir_all_life(block: &mut Block, setup: &Setup) {
         block.stirred.iter().map(|run| run.rect()).filter(|&area| block.is_on_rim(area)).collect();
 }
 
+/// Merges a block's stirred runs where they overlap, so that their list stays short.
+pub fn merge_stirred(block: &mut Block) {
+    SCRATCH.with_borrow_mut(|Scratch { stirred, .. }| {
+        stirred.fit(block.sheet.area().size());
+        block.stirred.iter().for_each(|&run| stirred.add(run));
+        stirred.drain(&mut block.stirred);
+    });
+}
+
 /// A rectangle around its live cells, or all of it if empty space comes alive.
 pub fn hull_of_life(block: &Block, setup: &Setup) -> Rect {
     SCRATCH.with_borrow_mut(|Scratch { stirred, computed, .. }| {
@@ -158,7 +167,7 @@ impl Visitor<'_, '_> {
             let generations = (left - 1) % SWEEP + 1;
             let reach = self.visit.wanted.inflated((left - generations) as u64);
             widen(&self.block.stirred, &self.computable(reach), false, &mut self.scratch.computed);
-            match self.choose_tile() {
+            match self.choose_tile(reach) {
                 Some(area) => self.step_as_tile(area),
                 None => self.sweep(generations, reach),
             }
@@ -196,7 +205,7 @@ impl Visitor<'_, '_> {
 
     /// The area to step as a tile for the rest of the visit, if that is cheaper than patches.
     #[inline(always)]
-    fn choose_tile(&mut self) -> Option<Rect> {
+    fn choose_tile(&mut self, valid: Rect) -> Option<Rect> {
         /// Sampling is not worth its time for less work than this.
         const LEAST_COST: usize = 20_000;
         if self.done > 0 && self.block.guess_lasts.is_none() {
@@ -217,7 +226,7 @@ impl Visitor<'_, '_> {
         match &mut self.block.guess_lasts {
             Some(_) if left > SWEEP => {
                 // The share of a tile's time that patches would take, in eighths.
-                let eighths = 8 * sweeps * self.sample_patch_cost() / as_tile;
+                let eighths = 8 * sweeps * self.sample_patch_cost(valid) / as_tile;
                 self.block.guess_lasts = Some(eighths.saturating_sub(7).min(16) as u8);
                 (eighths >= 8).then_some(area)
             }
@@ -235,7 +244,7 @@ impl Visitor<'_, '_> {
     }
 
     /// What a sweep would cost once it is known what really changes, judged from a few strips.
-    fn sample_patch_cost(&mut self) -> usize {
+    fn sample_patch_cost(&mut self, valid: Rect) -> usize {
         const SPACING: u16 = 8;
         let (Scratch { patches, stirred, computed, .. }, stepper) =
             (&mut *self.scratch, self.visit.setup.stepper);
@@ -249,6 +258,7 @@ impl Visitor<'_, '_> {
             Sweep {
                 generations: SWEEP,
                 walls: self.block.walls,
+                valid,
                 counted: None,
                 counts_flips: false,
             },
@@ -310,6 +320,7 @@ impl Visitor<'_, '_> {
             Sweep {
                 generations,
                 walls: block.walls,
+                valid: reach,
                 counted: is_counted.then_some(core),
                 counts_flips: setup.counts_flips(),
             },

@@ -62,8 +62,10 @@ fn step(member: &mut Member, order: &Order, lease: Lease, context: &Context) -> 
         return Err(not_the_same_file(board.path()).noting("it shows an old commit"));
     }
     let stepper = Stepper::new(Kernel::chosen()?, board.info().rule);
+    let footprint = Footprint::new(board.grid(), order.measures);
+    let context = &footprint.share_of(context)?;
     let setup = Setup { stepper: &stepper, measures: order.measures, context };
-    let mut arena = Arena::new(order.memory, Footprint::new(board.grid(), order.measures))?;
+    let mut arena = Arena::new(order.memory, footprint)?;
     let (report, unused) = member.write_within(lease, |writer| {
         order.carry_out(board, writer, setup, &arena.pool(), &mut |_| {})
     });

@@ -109,6 +109,33 @@ fn scattered_still_lifes_reach_any_generation_in_a_few_passes() {
 }
 
 #[test]
+fn a_still_life_that_wraps_round_a_narrow_board_falls_asleep() {
+    for width in (1..=40).chain([47, 48, 63, 64, 65]) {
+        for (height, is_sideways) in [(4, false), (4, true), (3000, false), (3000, true)] {
+            // Every other row is alive.
+            let stripes = Matrix((0..height).map(|y: usize| vec![y as u8 % 2; width]).collect());
+            let cells = if is_sideways { transposed(&stripes) } else { stripes };
+            // A Klein bottle's twist would put level stripes out of step.
+            let edges = if is_sideways { &[Edge::Torus, Edge::Klein][..] } else { &[Edge::Torus] };
+            for &edge in edges {
+                let block = Grid::standard(edge, cells.size()).unwrap().block_size();
+                let mut board =
+                    cells.to_board(Destination::Scratch, Rule::LIFE, edge, block).unwrap();
+                job(&mut board, 3000, None);
+                let visits = board.storage().effort.visits.take().into_values().max();
+                assert!(visits <= Some(5), "{visits:?} visits on {edge} {}", cells.size());
+                assert_eq!(Matrix::read(&board, cells.area()), cells);
+            }
+        }
+    }
+}
+
+fn transposed(cells: &Matrix) -> Matrix {
+    let column = |x: usize| cells.0.iter().map(|row| row[x]).collect();
+    Matrix((0..cells.0[0].len()).map(column).collect())
+}
+
+#[test]
 fn a_pass_over_one_glider_touches_only_the_blocks_on_its_way() {
     for edge in [Edge::Dead, Edge::Torus, Edge::Grow] {
         for band_rows in BAND_ROWS {
