@@ -332,8 +332,10 @@ impl Snapshot {
             return error;
         }
         let is_overtaken = |found: &LastCommit| match found {
+            // A commit on trial differs from the file's, but has its sequence number.
             LastCommit::Current(it) => {
-                (it.slot.facts, &it.slot.root) != (self.slot.facts, &self.slot.root)
+                it.slot.sequence != self.slot.sequence
+                    && (it.slot.facts, &it.slot.root) != (self.slot.facts, &self.slot.root)
             }
             LastCommit::Old(commit) => commit.sequence != self.slot.sequence,
         };

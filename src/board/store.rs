@@ -129,18 +129,18 @@ impl Store {
         }
     }
 
-    /// Makes `slot`, with the root of `index`, the last commit.
+    /// Makes `slot`, with the root of `index`, the last commit. This is the whole commit protocol:
+    /// a cut anywhere leaves a sound slot whose pages are durable.
+    ///
+    /// The store's sequence number is always that of the slot in the file, which is how a commit
+    /// by another job is noticed. So a commit on trial, which writes no slot, keeps the number.
     pub(super) fn write_slot(&mut self, slot: Slot, index: Index) -> Result<()> {
-        let slot = Slot { sequence: self.slot.sequence + 1, root: index.root().cloned(), ..slot };
-        if !self.is_on_trial() {
-            self.write_both_copies(&slot)?;
+        let mut slot = Slot { sequence: self.slot.sequence, root: index.root().cloned(), ..slot };
+        if self.is_on_trial() {
+            self.adopt(slot, index);
+            return Ok(());
         }
-        (self.snapshot.slot, self.snapshot.blocks) = (slot, Blocks::Indexed(index));
-        Ok(())
-    }
-
-    /// The whole commit protocol. A cut anywhere leaves a sound slot whose pages are durable.
-    fn write_both_copies(&self, slot: &Slot) -> Result<()> {
+        slot.sequence += 1;
         let bytes = slot.encode_checked(&self.storage)?;
         // What the slot leads to must be durable before the slot can be. This also covers the
         // previous commit's second slot, which is all that is left if the next write tears.
@@ -151,8 +151,16 @@ impl Store {
         self.claim.assert(&self.snapshot)?;
         self.storage.write_at(pages::offset(SLOT_PAGES[0]), &bytes)?;
         self.barrier()?;
-        // The commit has happened. A second copy means that damage to either loses nothing.
+        // The commit has happened, even if the next write fails.
+        self.adopt(slot, index);
+        // A second copy means that damage to either loses nothing.
         self.storage.write_at(pages::offset(SLOT_PAGES[1]), &bytes)
+    }
+
+    /// Reads the board as this commit from now on.
+    fn adopt(&mut self, slot: Slot, index: Index) {
+        self.snapshot.slot = slot;
+        self.snapshot.blocks = Blocks::Indexed(index);
     }
 
     /// Nobody can open a board that has no name yet, so the order of its writes does not matter.

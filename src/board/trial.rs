@@ -51,17 +51,24 @@ impl Trial<'_> {
     }
 
     /// Really commits the cells of the last commit, as those of `generation`.
+    ///
+    /// Once that is durable, a write that fails is only a warning. An error would withhold the
+    /// result of the trial, and a retry would start from the new cells and get another.
     pub fn keep(self, generation: u64) -> Result<()> {
         let tried = self.store.reopened();
         let Blocks::Indexed(index) = tried.blocks else {
             unreachable!("a trial begins by upgrading")
         };
-        (self.store.snapshot, self.store.marks) = (self.real.reopened(), None);
-        self.store.write_slot(
-            Slot { facts: Facts { generation, ..tried.slot.facts }, ..tried.slot },
-            index,
-        )?;
-        self.store.tidy()?;
+        self.store.snapshot = self.real.reopened();
+        self.store.marks = None;
+        let slot = Slot { facts: Facts { generation, ..tried.slot.facts }, ..tried.slot };
+        if let Err(error) = self.store.write_slot(slot, index).and_then(|()| self.store.tidy()) {
+            let is_committed = self.store.slot.sequence != self.real.slot.sequence;
+            if !is_committed {
+                return Err(error);
+            }
+            self.store.monitor.warn(&format!("{error}; the change is made all the same"));
+        }
         self.store.check_name()
     }
 }
@@ -85,5 +92,34 @@ impl Deref for Trial<'_> {
 impl DerefMut for Trial<'_> {
     fn deref_mut(&mut self) -> &mut Store {
         self.store
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::board::{Destination, pages};
+    use crate::error::ErrorKind;
+    use crate::files::Replace;
+    use crate::geometry::{Edge, Size};
+    use crate::rule::Rule;
+    use crate::testing::{Matrix, memory_directory};
+
+    #[test]
+    fn damage_that_is_met_on_trial_is_not_blamed_on_another_job() {
+        let soup = Matrix::random(Size::new(640, 64), 0.4, &mut fastrand::Rng::with_seed(6));
+        let directory = memory_directory();
+        let path = directory.path().join("a.board");
+        let destination = Destination::Named(&path, Replace::Never);
+        let mut board = soup.to_board(destination, Rule::LIFE, Edge::Dead, soup.size()).unwrap();
+        let mut trial = board.trial().unwrap();
+        let mut facts = trial.facts();
+        facts.generation += 6;
+        trial.begin().unwrap().commit(facts).unwrap();
+
+        let block = trial.live_blocks(soup.area()).next().unwrap().unwrap();
+        let page = block.stored.extent().unwrap().page;
+        trial.storage().write_at(pages::offset(page), b"damage").unwrap();
+        let error = trial.read_block(&block).err().unwrap();
+        assert_eq!(error.kind(), ErrorKind::Data, "{error}");
     }
 }

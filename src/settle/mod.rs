@@ -3,7 +3,7 @@
 //! The board is stepped on trial, with a `log` of its active cells. Mostly they run out, and then all
 //! is known. Otherwise, at fixed generations, an echo in the log suggests a period, and `compare`
 //! proves or refutes it. On the infinite plane, a `fleet` that will never meet anything is left out.
-//! Only the end is really committed, so a job that is killed has changed nothing.
+//! Only the end is really committed, so a job that is killed before that has changed nothing.
 
 mod compare;
 mod fleet;
@@ -13,6 +13,8 @@ mod search;
 mod ship;
 #[cfg(test)]
 mod tests;
+
+use std::fmt;
 
 pub use hints::Hints;
 
@@ -34,6 +36,14 @@ pub struct Settling {
     pub activity: u64,
     /// On the infinite plane, the ships that will never meet anything. They are left out of what repeats.
     pub escaped: u64,
+}
+
+/// As in `lifespan 0, period 4, activity 0, 0 escaped`.
+impl fmt::Display for Settling {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { lifespan, period, activity, escaped } = self;
+        write!(f, "lifespan {lifespan}, period {period}, activity {activity}, {escaped} escaped")
+    }
 }
 
 /// Leaves the board at the first multiple of six generations that is not before its lifespan. If
@@ -64,10 +74,10 @@ pub fn settle(
             if found.lifespan + found.period > max {
                 break;
             }
-            return search
-                .trial
-                .keep(start + found.lifespan.next_multiple_of(PERIOD))
-                .map(|()| Some(found));
+            // A commit that fails may still reach the disk, and then no retry can find this again.
+            let kept = search.trial.keep(start + found.lifespan.next_multiple_of(PERIOD));
+            kept.map_err(|error| error.noting(format_args!("the result was {found}")))?;
+            return Ok(Some(found));
         }
         if check <= max {
             within = search.trial.mark();

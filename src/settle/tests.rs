@@ -8,7 +8,7 @@ use fastrand::Rng;
 use super::*;
 use crate::board::{Destination, Snapshot};
 use crate::context::Silent;
-use crate::files::Replace;
+use crate::files::{Replace, recorder};
 use crate::geometry::{Edge, Point, Size};
 use crate::rule::Rule;
 use crate::testing::{Matrix, StopAfter, memory_directory, random_rule};
@@ -163,6 +163,42 @@ fn bands_and_stops_change_nothing() {
         expected
     );
     assert_eq!(Matrix::read(&board, start.area()), Matrix::read(&roomy, start.area()));
+}
+
+#[test]
+fn a_write_or_sync_that_fails_never_loses_the_result() {
+    let start = Matrix::random(Size::new(100, 12), 0.3, &mut Rng::with_seed(5));
+    let (expected, end, _) = by_reference(&start, Rule::LIFE, Edge::Dead, 1000);
+    let expected = expected.unwrap();
+    let context = Context::with_exactly(16 << 20, 1, Arc::new(Silent));
+    let mut failures_after_the_commit = 0;
+    for failing in 0.. {
+        let directory = memory_directory();
+        let path = directory.path().join("a.board");
+        let destination = Destination::Named(&path, Replace::Never);
+        drop(start.to_board(destination, Rule::LIFE, Edge::Dead, Size::new(64, 16)).unwrap());
+        let mut board = Store::open(&path, &context).unwrap();
+        let (result, _) = recorder::record(directory.path(), Some(failing), || {
+            settle(&mut board, 1000, &mut Hints::default(), &context)
+        });
+        // A file repeats its first failure.
+        let has_failed = board.storage().sync().is_err();
+        let generation = Snapshot::open(&path, &Silent).unwrap().info().generation;
+        match result {
+            Ok(found) => {
+                assert_eq!((found, generation), (Some(expected), end));
+                failures_after_the_commit += u32::from(has_failed);
+            }
+            Err(error) => {
+                let tells_result = error.to_string().contains(&expected.to_string());
+                assert!(generation == 0 || tells_result, "{error}");
+            }
+        }
+        if !has_failed {
+            break;
+        }
+    }
+    assert!(failures_after_the_commit > 0);
 }
 
 #[test]

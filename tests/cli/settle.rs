@@ -112,3 +112,77 @@ fn a_formation_larger_than_any_ship_is_counted_singly() {
     dir.write("fleet.rle", format!("x = 400, y = 400\n{}!", gliders.repeat(40)));
     assert_eq!(answer(&dir.json("settle fleet.rle --max 100")), json!([0, 1, 1600, 0]));
 }
+
+#[test]
+fn a_board_that_is_asleep_from_an_earlier_job_is_not_taken_to_be_in_use() {
+    for (object, period) in [("xp4_37bkic", 4), ("xp5_idiidiz01w1", 5), ("xp2_7", 2)] {
+        let dir = Workspace::new();
+        dir.ok(&format!("convert {object} b.board"));
+        dir.ok("step b.board -n 24");
+        assert_eq!(answer(&dir.json("settle b.board --max 100")), json!([0, period, 0, 24]));
+    }
+}
+
+#[test]
+fn a_report_that_cannot_be_written_goes_to_standard_error() {
+    let dir = with_r_pentomino();
+    dir.ok("convert r.rle r.board");
+    let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
+    let output = dir.command("settle r.board --max 10000").stdout(full).output().unwrap();
+    let message = stderr(&output);
+    assert_eq!(output.status.code(), Some(74), "{message}");
+    assert!(message.contains("lifespan 1103") && !message.contains("again"), "{message}");
+}
+
+/// Makes the disk seem full to each write that starts at `page` of a file.
+#[cfg(target_os = "linux")]
+fn fail_writes_at(page: u64, command: &mut std::process::Command) {
+    use std::os::unix::process::CommandExt;
+
+    use seccompiler::{
+        BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
+        SeccompRule,
+    };
+
+    let offset = SeccompCondition::new(3, SeccompCmpArgLen::Qword, SeccompCmpOp::Eq, page * 4096);
+    let rule = SeccompRule::new(vec![offset.unwrap()]).unwrap();
+    let filter = SeccompFilter::new(
+        [(libc::SYS_pwrite64, vec![rule])].into(),
+        SeccompAction::Allow,
+        SeccompAction::Errno(libc::ENOSPC as u32),
+        std::env::consts::ARCH.try_into().unwrap(),
+    );
+    let program: BpfProgram = filter.unwrap().try_into().unwrap();
+    // SAFETY: applying a filter is two system calls, and allocates nothing unless they fail.
+    unsafe {
+        command.pre_exec(move || seccompiler::apply_filter(&program).map_err(std::io::Error::other))
+    };
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_advises_a_retry_only_while_the_board_has_not_moved() {
+    const FIRST_SLOT_PAGE: u64 = 1;
+    const SECOND_SLOT_PAGE: u64 = 10;
+    let dir = with_r_pentomino();
+    dir.ok("convert r.rle r.board");
+    let settle_failing_at = |page| {
+        let mut command = dir.command("settle r.board --max 10000 --json");
+        fail_writes_at(page, &mut command);
+        command.output().unwrap()
+    };
+
+    let before_commit = settle_failing_at(FIRST_SLOT_PAGE);
+    let message = stderr(&before_commit);
+    assert_eq!(before_commit.status.code(), Some(74), "{message}");
+    assert!(message.contains("run the same command again"), "{message}");
+    assert_eq!(dir.generation("r.board"), 0);
+
+    let after_commit = settle_failing_at(SECOND_SLOT_PAGE);
+    let message = stderr(&after_commit);
+    assert_eq!(after_commit.status.code(), Some(0), "{message}");
+    assert!(message.contains("the change is made") && !message.contains("again"), "{message}");
+    let report = serde_json::from_slice(&after_commit.stdout).unwrap();
+    assert_eq!(answer(&report), json!([1103, 2, 6, 1104]));
+    assert_eq!(dir.json("verify r.board")["generation"], 1104);
+}

@@ -1,14 +1,16 @@
 //! `lifeband settle`.
 
+use std::io;
+
 use super::route::RouteFlags;
-use super::{Exit, Invocation, info, signals};
-use lifeband::{Result, Settling, Stage};
+use super::{Exit, Invocation, info, signals, standing};
+use lifeband::{Result, Stage};
 
 /// Step until the board repeats, and tell its lifespan, period and activity
 ///
 /// A board is stepped in place unless -o is given. Any other input is printed in its own format.
 /// On the infinite plane, ships that will never meet anything are left out, and counted as escaped.
-/// Nothing changes until the end, so a job that was killed or stopped starts again.
+/// Nothing changes until the end, so a job that was killed or stopped before that starts again.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lifeband settle data/r-pentomino.rle --max 10000 --json
@@ -24,7 +26,12 @@ pub struct Args {
 
 pub fn run(Args { max, route }: Args, invocation: &Invocation) -> Result<Exit> {
     let (job, name) = route.open(None, invocation)?;
-    let job = job.on_stage(|stage| signals::wait_for_commit(stage == Stage::Advancing));
+    let job = job.on_stage(|stage| {
+        if stage == Stage::Advancing {
+            standing::counting_from_this_generation();
+        }
+        signals::wait_for_commit(stage == Stage::Advancing);
+    });
     let (board, settling) = job.settle(max)?;
 
     let mut json = info::to_json(&board.info());
@@ -33,14 +40,21 @@ pub fn run(Args { max, route }: Args, invocation: &Invocation) -> Result<Exit> {
     json["activity"] = settling.map(|it| it.activity).into();
     json["escaped"] = settling.map(|it| it.escaped).into();
     let verdict = match settling {
-        Some(Settling { lifespan, period, activity, escaped, .. }) => {
-            format!("lifespan {lifespan}, period {period}, activity {activity}, {escaped} escaped")
-        }
+        Some(settling) => settling.to_string(),
         None => format!("not settled within {max} generations"),
     };
     let summary = format!("{}; {verdict}", info::summary(&board.info()));
     match name {
-        Some(name) => invocation.report(json, format_args!("{}: {summary}", name.display()))?,
+        Some(name) => {
+            let summary = format!("{}: {summary}", name.display());
+            if let Err(error) = invocation.report(json, &summary) {
+                // The board has moved on, so no retry could give this result again.
+                if error.io_kind() != Some(io::ErrorKind::BrokenPipe) {
+                    invocation.console.say(&summary);
+                }
+                return Err(error);
+            }
+        }
         None if !invocation.flags.quiet => invocation.console.say(&summary),
         None => {}
     }

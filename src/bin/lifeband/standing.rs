@@ -27,6 +27,8 @@ struct Standing {
     target: Option<u64>,
     /// An input that the output will replace, and the file that has its name until then.
     doomed_input: Option<(PathBuf, Option<u64>)>,
+    /// The generation of `board` that the job's result is counted from.
+    counted_from: Option<u64>,
 }
 
 fn standing() -> MutexGuard<'static, Standing> {
@@ -35,6 +37,7 @@ fn standing() -> MutexGuard<'static, Standing> {
         board: None,
         target: None,
         doomed_input: None,
+        counted_from: None,
     });
     STANDING.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -55,13 +58,29 @@ pub fn replacing_input(path: &Path) {
     standing().doomed_input = Some((path.to_owned(), inode(path)));
 }
 
+/// Notes that a repeat gives the same result only while the board file stays at its generation.
+pub fn counting_from_this_generation() {
+    let start = generation();
+    standing().counted_from = start;
+}
+
 /// What is safe to do now.
 pub fn advice() -> Advice {
-    let standing = standing();
-    match (&standing.advice, &standing.doomed_input) {
-        (Advice::Repeat, Some((path, original))) if inode(path) != *original => Advice::CheckFirst,
-        (advice, _) => advice.clone(),
+    let advice = standing().advice.clone();
+    if advice == Advice::Repeat && (is_input_replaced() || has_board_moved_on()) {
+        return Advice::CheckFirst;
     }
+    advice
+}
+
+fn is_input_replaced() -> bool {
+    standing().doomed_input.as_ref().is_some_and(|(path, original)| inode(path) != *original)
+}
+
+/// The file is asked, because a commit that failed may still have reached it.
+fn has_board_moved_on() -> bool {
+    let Some(start) = standing().counted_from else { return false };
+    generation() != Some(start)
 }
 
 /// The generation of the last commit, if the job keeps its work in a board file.
