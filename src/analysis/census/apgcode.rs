@@ -9,8 +9,8 @@
 use super::fate::Cycle;
 use super::figure::Figure;
 use super::laws::Laws;
-use crate::geometry::{Point, Rect, Size};
-use crate::orientation::{Motion, Orientation};
+use super::symmetry::Symmetry;
+use crate::geometry::Rect;
 
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 const STRIP_ROWS: usize = 5;
@@ -26,7 +26,7 @@ pub fn apgcode(object: &Figure, cycle: Cycle, laws: &Laws) -> String {
     };
     let (mut phase, mut best) = (object.clone(), None);
     for _ in 0..cycle.period {
-        let texts = laws.symmetries.iter().map(|&way| wechsler(&phase, way));
+        let texts = laws.symmetries.iter().map(|&symmetry| wechsler(&phase, symmetry));
         best = texts.chain(best).min_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
         phase.step(laws, None);
     }
@@ -34,17 +34,18 @@ pub fn apgcode(object: &Figure, cycle: Cycle, laws: &Laws) -> String {
 }
 
 /// The text for one phase, turned one way.
-fn wechsler(phase: &Figure, way: Orientation) -> String {
-    let motion = Motion::taking(phase.bounds(), way, Point::default());
-    let Size { width, height } = way.size_of(phase.shape.size);
-    let mut columns = vec![0_u8; width as usize * (height as usize).div_ceil(STRIP_ROWS)];
-    for cell in phase.cells() {
-        let Rect { x, y, .. } = motion.apply(Rect::of_cell(cell));
-        let (strip, row) = (y as usize / STRIP_ROWS, y as usize % STRIP_ROWS);
-        columns[strip * width as usize + x as usize] |= 1 << row;
+fn wechsler(phase: &Figure, symmetry: Symmetry) -> String {
+    let turned_cells = || phase.cells().map(|cell| symmetry.apply(cell));
+    let bounds = turned_cells().map(Rect::of_cell).fold(Rect::default(), Rect::union);
+    let width = bounds.width as usize;
+    let mut columns = vec![0_u8; width * (bounds.height as usize).div_ceil(STRIP_ROWS)];
+    for cell in turned_cells() {
+        let x = (cell.x - bounds.x) as usize;
+        let y = (cell.y - bounds.y) as usize;
+        columns[y / STRIP_ROWS * width + x] |= 1 << (y % STRIP_ROWS);
     }
     let mut text = String::new();
-    for (index, strip) in columns.chunks(width as usize).enumerate() {
+    for (index, strip) in columns.chunks(width).enumerate() {
         if index > 0 {
             text.push('z');
         }

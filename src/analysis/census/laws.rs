@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::symmetry::Symmetry;
 use crate::kernel::{Kernel, SLACK_BYTES, Stepper, step_once};
-use crate::orientation::Orientation;
 use crate::rule::{Neighbourhood, Rule};
 
 /// What [`Laws::step`] reads beyond both ends of its rows.
@@ -18,7 +18,7 @@ pub struct Laws {
     pub rule: Rule,
     stepper: Stepper,
     /// The ways to turn an object that leave it the same object.
-    pub symmetries: Vec<Orientation>,
+    pub symmetries: Vec<Symmetry>,
     /// The cells that touch a cell.
     pub neighbourhood: Neighbourhood,
     /// The fewest live neighbours that can give birth.
@@ -31,7 +31,7 @@ impl Laws {
         Self {
             rule,
             stepper: Stepper::new(kernel, rule),
-            symmetries: Orientation::all().filter(|&way| rule.has_symmetry(way)).collect(),
+            symmetries: Symmetry::all_of(rule),
             least_parents: births.map(usize::count_ones).min().unwrap_or(9),
             neighbourhood: Neighbourhood::of(rule),
         }

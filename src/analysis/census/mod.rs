@@ -27,6 +27,7 @@ mod seam;
 mod search;
 mod split;
 mod squares;
+mod symmetry;
 #[cfg(test)]
 mod tests;
 mod totals;

@@ -71,6 +71,15 @@ fn other_rules_get_codes_without_names_and_b0_is_refused() {
 }
 
 #[test]
+fn a_hexagonal_object_is_one_kind_however_it_is_turned() {
+    let dir = Workspace::new();
+    dir.write("a.rle", "x = 22, y = 2, rule = B2/S34H\n2o8bo9bo$10bo10bo!");
+    let expected = json!([{ "code": "xp2_3", "name": null, "count": 3 }]);
+    assert_eq!(dir.json("census a.rle")["objects"], expected);
+    assert_eq!(dir.json("census a.rle --find xp2_12")["found_total"], 3);
+}
+
+#[test]
 fn a_group_that_wraps_round_a_small_torus_is_explained() {
     let dir = crate::workspace::Workspace::new();
     dir.write("ring.rle", "x = 10, y = 10, rule = B3/S23:T10,10\n10o!");

@@ -154,10 +154,15 @@ fn objects_are_alike_only_in_the_rules_own_symmetries() {
         let placed = |(at, picture): (i64, &&str)| moved(&drawn(picture), at * 20, 9);
         census_on(bounded(300, Edge::Torus), rule, &(0..).zip(pictures).flat_map(placed).collect())
     };
-    // Mirroring a hexagonal grid in its diagonal swaps rows and columns. The other diagonal's cells
-    // do not touch at all.
+    // On a hexagonal grid, rows, columns and one diagonal are alike. The other diagonal's cells do
+    // not touch at all.
     let hexagonal = census("B/S01H".parse().unwrap(), &["OO", "O/O", "O./.O", ".O/O."]);
-    assert_eq!(counts(&hexagonal), [("xs2_3", 2), ("xs2_12", 1), ("xs1_1", 2)].into());
+    assert_eq!(counts(&hexagonal), [("xs2_3", 3), ("xs1_1", 2)].into());
+    // Only a cell with all but its south-east neighbour is born, which sets that diagonal apart.
+    let is_crowd = |cells: usize| cells & 0b110_101_011 == 0b110_101_010;
+    let one_axis = Rule::from_fn(|cells| cells & 0b000_010_000 != 0 || is_crowd(cells));
+    let one_axis = census(one_axis, &["OO", "O/O", "O./.O"]);
+    assert_eq!(counts(&one_axis), [("xs2_3", 2), ("xs2_12", 1)].into());
     // Each cell takes the state of its western neighbour, so only top and bottom are alike.
     let eastward = census(Rule::from_fn(|cells| cells >> 5 & 1 == 1), &["OO", "O/O"]);
     assert_eq!(counts(&eastward), [("xq1_11", 1), ("xq1_3", 1)].into());
@@ -372,4 +377,23 @@ fn a_search_that_outgrows_its_memory_says_so() {
     let find = |limit| find_objects(&board, board.view(), "block", limit, &context);
     assert_eq!(find(8).unwrap().places.len(), 8);
     assert!(find(9).unwrap_err().to_string().contains("holds the places of 8"));
+}
+
+#[test]
+fn hexagonal_ash_has_one_census_in_all_twelve_orientations() {
+    let rule = "B2/S34H".parse().unwrap();
+    let mut random = fastrand::Rng::with_seed(6);
+    let soup = samples::every_cell(Rect::new(-30, -30, 60, 60)).filter(|_| random.bool());
+    let mut ash: Cells = soup.collect();
+    for _ in 0..150 {
+        ash = stepped(&ash, rule);
+    }
+    let expected = census_on(plane(), rule, &ash);
+    assert!(expected.objects.len() >= 3, "{expected:?}");
+    for _ in 0..6 {
+        ash = ash.iter().map(|cell| Point::new(cell.x - cell.y, cell.x)).collect();
+        let mirrored = ash.iter().map(|cell| Point::new(cell.y, cell.x)).collect();
+        assert_eq!(counts(&census_on(plane(), rule, &ash)), counts(&expected));
+        assert_eq!(counts(&census_on(plane(), rule, &mirrored)), counts(&expected));
+    }
 }
