@@ -1,5 +1,6 @@
 //! The library's board, which Python can close.
 
+use std::os::fd::{AsFd, AsRawFd, RawFd};
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, TryLockError};
 
@@ -89,6 +90,11 @@ impl Board {
         call::run(py, || self.lock().map(|mut closable| closable.value = None))
     }
 
+    fn fileno(&self, py: Python<'_>) -> PyResult<RawFd> {
+        let descriptor = self.with(|board| Ok(board.as_fd().as_raw_fd()));
+        descriptor.map_err(|error| errors::exception(py, &error))
+    }
+
     fn is_closed(&self) -> bool {
         self.lock().is_ok_and(|closable| closable.value.is_none())
     }
@@ -115,7 +121,7 @@ impl Board {
     fn write(&self, x: i64, y: i64, width: u64, packed: PyReadonlyArray2<u8>) -> PyResult<()> {
         let rows = packed.as_array();
         let size = Size::new(width, rows.nrows() as u64);
-        // Copied with the GIL held, since another thread could change the array.
+        // `_cells.py` packs this array for the call, so no other thread has it, with a GIL or without.
         let bytes = rows.to_slice().map_or_else(|| rows.iter().copied().collect(), <[u8]>::to_vec);
         let at = Point::new(x, y);
         self.run(packed.py(), |board| board.write(at, &Cells::from_packed(size, bytes)?))

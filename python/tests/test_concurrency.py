@@ -1,6 +1,8 @@
 import multiprocessing
 import os
 import signal
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -94,6 +96,43 @@ def test_a_forked_child_makes_its_own_boards():
     process.join(60)
     assert process.exitcode == 0
     assert not board.diff(restless())
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_forked_workers_neither_keep_nor_give_up_the_lock(tmp_path):
+    path = tmp_path / "a.board"
+    board = Board.soup(64, path=path)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        with pytest.raises(lifeband.BusyError):
+            pool.apply(step_file, [path])
+        board.close()
+        assert pool.apply(step_file, [path]) == 1
+        assert step_file(path) == 2
+
+
+def step_file(path):
+    with lifeband.open(path) as board:
+        board.step()
+        return board.generation
+
+
+KILLED_PARENT = """
+import os, signal, sys, lifeband
+board = lifeband.Board.soup(64, path=sys.argv[1])
+if os.fork():
+    os.kill(os.getpid(), signal.SIGKILL)
+print("the worker has started", flush=True)
+sys.stdin.read()
+"""
+
+
+def test_a_worker_that_outlives_a_killed_parent_keeps_no_lock(tmp_path):
+    path = tmp_path / "a.board"
+    command = [sys.executable, "-c", KILLED_PARENT, path]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:
+        assert parent.stdout.readline()
+        assert parent.wait() == -signal.SIGKILL
+        assert step_file(path) == 1
 
 
 @pytest.mark.skipif(not os.path.exists("/proc/self/task"), reason="it lists threads in /proc")

@@ -25,10 +25,21 @@ def test_a_rule_may_name_its_grid():
     assert (board.rule, board.edge, board.grid) == ("B36/S23", "torus", ":T30+5,20")
 
 
-def test_step_on_the_infinite_plane_keeps_the_window():
-    cells = reference.soup(10, 12)
-    expected = reference.history(np.pad(cells, 20), 15, "dead")[-1][20:-20, 20:-20]
+def test_step_on_the_infinite_plane_gives_life_that_is_within_the_array():
+    cells = np.pad(reference.soup(10, 12), 20)
+    expected = reference.history(cells, 15, "dead")[-1]
     assert_array_equal(lifeband.step(cells, 15, edge="grow"), expected)
+    # A blinker reaches outside the array, and comes back.
+    assert lifeband.step([[1, 1, 1]], 2, edge="grow").all()
+
+
+@pytest.mark.parametrize("grid", [{"edge": "grow"}, {"rule": "Life:T0,8"}, {"rule": "Life:T8,0"}])
+@pytest.mark.parametrize("turns", range(4))
+@pytest.mark.parametrize("generations", [24, 40])
+def test_life_that_leaves_the_array_is_an_error(grid, turns, generations):
+    glider = np.rot90(np.pad([[0, 1, 0], [0, 0, 1], [1, 1, 1]], (0, 5)), turns)
+    with pytest.raises(lifeband.UsageError, match=r"left the 8x8 array.*Board"):
+        lifeband.step(glider, generations, **grid)
 
 
 @pytest.mark.parametrize("every", [1, 5])

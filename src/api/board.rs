@@ -1,6 +1,7 @@
 //! An open board: where it comes from, what it is, and where its copies go.
 
 use std::fmt;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::path::{Path, PathBuf};
 
 use super::protect::{FileKind, Reservation, changed_meanwhile};
@@ -267,6 +268,14 @@ impl Board {
 
     pub(crate) fn refuse(&self, cause: impl fmt::Display) -> Error {
         Error::refusal(self.name(), cause)
+    }
+}
+
+/// The file that holds its cells and its locks. A forked child that leaves the board to its parent
+/// can close its copy of this, so that the locks do not outlast a parent that is killed.
+impl AsFd for Board {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.snapshot().storage().file().as_fd()
     }
 }
 

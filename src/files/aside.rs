@@ -6,8 +6,8 @@ use std::io::{self, Seek};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::Storage;
 use super::permissions::copy_permissions;
+use super::{Storage, sys};
 use crate::error::{IoContext, Result};
 
 /// Copies a file that the caller has locked to the first free one of `NAME.old1`, `NAME.old2` and
@@ -31,7 +31,7 @@ fn copy_to_free_name(storage: &Storage) -> io::Result<(fs::File, PathBuf)> {
     let _ = copy_permissions(storage.path(), copy.as_file());
     original.rewind()?;
     io::copy(&mut original, copy.as_file_mut())?;
-    copy.as_file().sync_all()?;
+    sys::sync_all(copy.as_file())?;
     let mut number = 0_u64;
     loop {
         number += 1;

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::path::Path;
 
+use super::sys;
 use crate::error::{IoContext, Result};
 
 /// The folders of `path` that do not exist, from the innermost outwards.
@@ -17,7 +18,7 @@ pub fn make_folders(path: &Path) -> Result<()> {
     for folder in missing.into_iter().rev() {
         fs::create_dir_all(folder).or_cannot("make the folder", folder)?;
         // Some file systems cannot sync a directory, and some directories cannot be read.
-        let _ = File::open(folder.join("..")).and_then(|parent| parent.sync_all());
+        let _ = File::open(folder.join("..")).and_then(|parent| sys::sync_all(&parent));
     }
     Ok(())
 }

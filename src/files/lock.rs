@@ -2,11 +2,13 @@
 //!
 //! No one kind of lock works everywhere. `flock` is local to a node on GPFS and BeeGFS, and some
 //! systems have nothing else. So a file gets both that and a lock on a byte far beyond its end.
+//! Where an `flock` is itself a lock on every byte, as on NFS, the one byte does alone.
 
 use std::fs::{File, OpenOptions, TryLockError};
 use std::io;
-use std::ops::Range;
+use std::ops::{Deref, Range};
 use std::path::Path;
+use std::sync::OnceLock;
 
 use super::sys::{self, LockKind};
 use super::{FileId, Storage};
@@ -47,6 +49,44 @@ impl Locks {
     }
 }
 
+/// An open file that gives up its locks when it is dropped.
+///
+/// Closing it would not do: a forked child shares the locks, and would keep them until it exits.
+pub(super) struct Descriptor {
+    file: File,
+    /// The process that has locked it, if any.
+    locker: OnceLock<u32>,
+}
+
+impl Descriptor {
+    pub(super) fn new(file: File) -> Self {
+        Self { file, locker: OnceLock::new() }
+    }
+
+    /// Notes that this process has taken a lock of either kind.
+    pub(super) fn note_lock(&self) {
+        self.locker.get_or_init(std::process::id);
+    }
+}
+
+impl Deref for Descriptor {
+    type Target = File;
+
+    fn deref(&self) -> &File {
+        &self.file
+    }
+}
+
+impl Drop for Descriptor {
+    fn drop(&mut self) {
+        // A child that drops its copy must leave the locks to its parent.
+        if self.locker.get() == Some(&std::process::id()) {
+            let _ = sys::lock_range(&self.file, LockKind::None, OWNER..PINS.end);
+            let _ = unlock(&self.file);
+        }
+    }
+}
+
 /// Opens an existing file, or says at once that it is in use.
 pub fn open_locked(path: &Path, access: Access) -> Result<Storage> {
     let mut options = OpenOptions::new();
@@ -77,10 +117,11 @@ pub(super) fn open_and_lock(
 ) -> Result<Storage> {
     loop {
         let file = options.open(path).or_cannot(action, shown)?;
-        let locks = lock(&file, access).map_err(|cause| match cause.kind() {
-            io::ErrorKind::WouldBlock => in_use(shown),
-            _ => Error::io(shown, "lock", cause),
-        })?;
+        let locks =
+            lock(&file, access, sys::is_on_nfs(&file)).map_err(|cause| match cause.kind() {
+                io::ErrorKind::WouldBlock => in_use(shown),
+                _ => Error::io(shown, "lock", cause),
+            })?;
         let storage = Storage::new(file, shown).held_by(locks);
         // The holder may have renamed another file into place before it let go of this one.
         if FileId::at(path).or_cannot("examine", shown)? == Some(storage.id()?) {
@@ -98,21 +139,27 @@ pub(super) fn in_use(path: &Path) -> Error {
     )
 }
 
-fn lock(file: &File, access: Access) -> io::Result<Locks> {
+fn lock(file: &File, access: Access, is_on_nfs: bool) -> io::Result<Locks> {
     let kind = if access == Access::Read { LockKind::Shared } else { LockKind::Exclusive };
-    let (whole_file, byte) = match access {
-        Access::Member { rank } => (false, MEMBERS.start + u64::from(rank)),
-        Access::Read | Access::Write => (lock_whole_file(file, kind)?, OWNER),
+    let byte = match access {
+        Access::Member { rank } => MEMBERS.start + u64::from(rank),
+        Access::Read | Access::Write => OWNER,
     };
-    let has_byte = if_supported(sys::lock_range(file, kind, byte..byte + 1))?;
+    let lock_byte = || if_supported(sys::lock_range(file, kind, byte..byte + 1));
+    // An NFS client that holds a delegation answers locks itself, so no probe would show that its
+    // `flock` covers every byte for the other clients. Every job locks the byte, so that is enough.
+    let is_byte_enough = byte != OWNER || (is_on_nfs && lock_byte()?);
+    let whole_file = !is_byte_enough && lock_whole_file(file, kind)?;
+    // This comes last, because giving up an `flock` that covers every byte unlocks this one too.
+    let has_byte = lock_byte()?;
     if byte == OWNER && sys::find_lock(file, MEMBERS).is_some() {
         return Err(io::ErrorKind::WouldBlock.into());
     }
     Ok(Locks { whole_file, byte: has_byte.then_some((kind, byte)) })
 }
 
-/// Takes an `flock`, and says whether it is kept. On NFS and Lustre it is really a lock on every
-/// byte, which adds nothing to the lock on one and would swallow all the others.
+/// Takes an `flock`, and says whether it is kept. On Lustre it is really a lock on every byte,
+/// which adds nothing to the lock on one and would swallow all the others.
 fn lock_whole_file(file: &File, kind: LockKind) -> io::Result<bool> {
     let covers_every_byte = || sys::find_lock(file, PROBE..PROBE + 1).is_some();
     match if_supported(flock(file, kind)) {
@@ -161,6 +208,7 @@ impl Storage {
     /// Tells writers that something, which they know by `number`, is being read, until the file is
     /// closed. It replaces any earlier pin, and says whether the file system can do it.
     pub fn pin(&self, number: u64) -> bool {
+        self.descriptor().note_lock();
         let _ = sys::lock_range(self.file(), LockKind::None, PINS);
         let byte = PINS.start.saturating_add(number);
         byte < PINS.end && sys::lock_range(self.file(), LockKind::Shared, byte..byte + 1).is_ok()
@@ -203,6 +251,44 @@ pub(super) mod tests {
     thread_local! {
         /// Makes this thread's `flock` what it is on NFS and Lustre.
         pub static FLOCK_IS_A_RANGE_LOCK: Cell<bool> = const { Cell::new(false) };
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn on_nfs_the_byte_alone_excludes_jobs_that_take_an_flock_too() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let open = |access, is_on_nfs| {
+            let opened = file.reopen().unwrap();
+            let locks = lock(&opened, access, is_on_nfs).map_err(|error| error.kind())?;
+            Ok(Storage::new(opened, file.path()).held_by(locks))
+        };
+        // With a delegation, the client keeps an `flock` apart from locks on bytes, as a local
+        // file system does. Without one, the server takes it for a lock on every byte.
+        for is_range_lock in [false, true] {
+            FLOCK_IS_A_RANGE_LOCK.set(is_range_lock);
+            for (first_knows_nfs, second_knows_nfs) in [(true, true), (true, false), (false, true)]
+            {
+                let writer: Storage = open(Access::Write, first_knows_nfs).unwrap();
+                assert!(writer.is_locked());
+                assert!(!(first_knows_nfs && writer.locks().whole_file));
+                for access in [Access::Read, Access::Write] {
+                    let refusal = open(access, second_knows_nfs).err();
+                    assert_eq!(refusal, Some(io::ErrorKind::WouldBlock));
+                }
+            }
+        }
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_descriptor_that_a_child_inherited_keeps_no_lock_and_no_pin() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let writer = open_locked(file.path(), Access::Write).unwrap();
+        let reader = Storage::new(file.reopen().unwrap(), file.path());
+        assert!(reader.pin(7));
+        // A duplicate shares its locks just as the copy in a forked child does.
+        let _inherited = [writer, reader].map(|storage| storage.file().try_clone().unwrap());
+        assert_eq!(open_locked(file.path(), Access::Write).unwrap().pins(), [0; 0]);
     }
 
     #[test]

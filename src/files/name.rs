@@ -6,7 +6,7 @@ use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use super::Storage;
+use super::{Storage, sys};
 use crate::error::{Error, ErrorKind, IoContext, Result};
 
 /// Tells a file from every other, whatever its names.
@@ -55,7 +55,7 @@ impl Storage {
             super::recorder::note(self, || super::recorder::Operation::SyncDirectory)?;
             let target = follow_links(self.path())?;
             let parent = target.parent().filter(|parent| !parent.as_os_str().is_empty());
-            match File::open(parent.unwrap_or(Path::new("."))).and_then(|dir| dir.sync_all()) {
+            match File::open(parent.unwrap_or(Path::new("."))).and_then(|dir| sys::sync_all(&dir)) {
                 // Some file systems cannot sync a directory, and some directories cannot be read.
                 Err(error) if matches!(error.raw_os_error(), Some(libc::EINVAL | libc::EACCES)) => {
                     Ok(())

@@ -1,13 +1,13 @@
 //! A file that is written beside its name, and renamed once it is whole.
 
 use std::ffi::OsString;
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, OpenOptions};
 use std::io;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::lock::{Access, in_use, open_and_lock};
+use super::lock::{Access, Descriptor, in_use, open_and_lock};
 use super::name::{follow_links, lost_name};
 use super::permissions::{OWNER_ONLY, copy_permissions};
 #[cfg(test)]
@@ -46,7 +46,7 @@ pub struct Staged {
     /// Keeps other jobs off that file.
     _replaced_lock: Option<Storage>,
     /// Keeps the temporary file locked until its name is gone, so that nobody adopts it meanwhile.
-    _own_lock: File,
+    _own_lock: Arc<Descriptor>,
 }
 
 impl Staged {
@@ -62,7 +62,8 @@ impl Staged {
         let temporary = temporary_name(&target);
         let mode = if replaced.is_some() { OWNER_ONLY } else { DEFAULT_MODE };
         let storage = create_temporary(&temporary, mode, path)?;
-        let (id, _own_lock) = (storage.id()?, storage.file().try_clone().or_cannot("open", path)?);
+        let id = storage.id()?;
+        let _own_lock = storage.descriptor().clone();
         unfinished().push((temporary.clone(), id));
         let staged =
             Self { temporary, id, target, replaced, _replaced_lock: replaced_lock, _own_lock };

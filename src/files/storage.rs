@@ -6,11 +6,11 @@ use std::io;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use memmap2::{Mmap, MmapOptions};
 
-use super::lock::Locks;
+use super::lock::{Descriptor, Locks};
 #[cfg(test)]
 use super::recorder::{self, Operation};
 use super::writeback::{STEP_BYTES, Writeback};
@@ -22,7 +22,7 @@ pub const IN_MEMORY: &str = "(board in memory)";
 
 /// A file that is read through mapped windows and written by position.
 pub struct Storage {
-    file: File,
+    file: Arc<Descriptor>,
     /// The name for messages: the one that the user gave, even while the file has another.
     path: PathBuf,
     /// A scratch file has no name to be found under after a crash, so it is never synced.
@@ -44,7 +44,7 @@ impl Storage {
         Self {
             is_in_memory: sys::is_in_memory(&file),
             locks: Locks::default(),
-            file,
+            file: Arc::new(Descriptor::new(file)),
             path: path.into(),
             durable: true,
             written: 0.into(),
@@ -87,7 +87,13 @@ impl Storage {
         self.is_in_memory
     }
 
+    /// The file keeps its locks for as long as a clone of this lasts.
+    pub(super) fn descriptor(&self) -> &Arc<Descriptor> {
+        &self.file
+    }
+
     pub(super) fn held_by(self, locks: Locks) -> Self {
+        self.file.note_lock();
         Self { locks, ..self }
     }
 
@@ -120,7 +126,7 @@ impl Storage {
         // blocks that it has finished writing, under a lock or a pin that keeps its jobs off them.
         // A program that ignores the lock can still cause a checksum error or, by truncating the
         // file, SIGBUS; no length or index is ever taken from mapped bytes.
-        let window = unsafe { MmapOptions::new().offset(offset).len(length).map(&self.file) }
+        let window = unsafe { MmapOptions::new().offset(offset).len(length).map(self.file()) }
             .or_cannot("map", &self.path)?;
         if sys::populate(&window).is_err() {
             // A plain read of the same range can say why.
@@ -177,7 +183,7 @@ impl Storage {
             #[cfg(test)]
             recorder::note(self, || Operation::Sync)?;
             self.writeback().finish()?;
-            if self.durable { self.file.sync_data() } else { Ok(()) }
+            if self.durable { sys::sync_data(&self.file) } else { Ok(()) }
         })
     }
 

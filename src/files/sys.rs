@@ -38,6 +38,26 @@ pub fn rename_to_free_name(from: &Path, to: &Path) -> io::Result<()> {
     }
 }
 
+/// [`File::sync_data`], on any file system that can sync at all.
+pub fn sync_data(file: &File) -> io::Result<()> {
+    file.sync_data().or_else(|error| fall_back_to_fsync(file, error))
+}
+
+/// [`File::sync_all`], on any file system that can sync at all.
+pub fn sync_all(file: &File) -> io::Result<()> {
+    file.sync_all().or_else(|error| fall_back_to_fsync(file, error))
+}
+
+/// On macOS the standard library syncs with `F_FULLFSYNC`, which SMB shares refuse without trying.
+/// Any other failure is final: the kernel reports lost writes once, so a second sync would succeed.
+fn fall_back_to_fsync(file: &File, error: io::Error) -> io::Result<()> {
+    let uses_full_fsync = cfg!(any(target_vendor = "apple", test));
+    if uses_full_fsync && error.raw_os_error() == Some(libc::ENOTSUP) {
+        return Ok(rustix::fs::fsync(file)?);
+    }
+    Err(error)
+}
+
 /// The bytes that an ordinary user may still write to the file system that holds `file`.
 pub fn free_space(file: &File) -> Option<u64> {
     let stats = rustix::fs::fstatvfs(file).ok().filter(|stats| stats.f_blocks > 0)?;
@@ -141,6 +161,11 @@ mod platform {
         Ok(())
     }
 
+    /// Whether the file is on a mount of NFS, of any version.
+    pub fn is_on_nfs(file: &File) -> bool {
+        rustix::fs::fstatfs(file).is_ok_and(|stats| stats.f_type == rustix::fs::NFS_SUPER_MAGIC)
+    }
+
     /// Whether the byte at `offset` is known to be in the page cache.
     pub fn is_cached(file: &File, offset: u64) -> bool {
         let mut byte = [0];
@@ -220,6 +245,10 @@ mod platform {
         Ok(())
     }
 
+    pub fn is_on_nfs(_file: &File) -> bool {
+        false
+    }
+
     pub fn is_cached(_file: &File, _offset: u64) -> bool {
         false
     }
@@ -232,5 +261,22 @@ mod platform {
 
     pub fn find_lock(_file: &File, _bytes: Range<u64>) -> Option<Range<u64>> {
         None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_sync_that_is_not_supported_falls_back_to_fsync() {
+        let failure = io::Error::from_raw_os_error;
+        let file = tempfile::tempfile().unwrap();
+        assert!(fall_back_to_fsync(&file, failure(libc::ENOTSUP)).is_ok());
+        let lost_write = fall_back_to_fsync(&file, failure(libc::EIO)).unwrap_err();
+        assert_eq!(lost_write.raw_os_error(), Some(libc::EIO));
+        // A pipe cannot be synced, which shows that the second call is really made.
+        let pipe = File::from(std::os::fd::OwnedFd::from(io::pipe().unwrap().1));
+        assert!(fall_back_to_fsync(&pipe, failure(libc::ENOTSUP)).is_err());
     }
 }

@@ -6,6 +6,8 @@ use std::io;
 use std::sync::mpsc::{self, SyncSender};
 use std::thread::{self, JoinHandle};
 
+use super::sys;
+
 /// A sync is asked for after this many bytes.
 pub const STEP_BYTES: u64 = 8 << 20;
 /// A writer that is this many steps ahead of the disk waits for it.
@@ -27,7 +29,7 @@ impl Writeback {
                 let serve = move || {
                     requests.iter().try_for_each(|()| {
                         requests.try_iter().for_each(drop);
-                        file.sync_data()
+                        sys::sync_data(&file)
                     })
                 };
                 idle.insert((sender, thread::Builder::new().spawn(serve)?))
@@ -46,7 +48,7 @@ impl Writeback {
 }
 
 impl Drop for Writeback {
-    /// The thread's descriptor would otherwise keep the file's lock.
+    /// The thread would otherwise go on syncing a file that its owner has closed.
     fn drop(&mut self) {
         let _ = self.finish();
     }

@@ -125,9 +125,7 @@ class Board:
 
     def close(self) -> None:
         """Frees its memory, or unlocks its file. Every change is already committed."""
-        if not self._handle.is_inherited:
-            with self._handle as board:
-                board.close()
+        self._handle.close()
 
     @property
     def closed(self) -> bool:

@@ -1,10 +1,12 @@
 """The functions at the top of the package."""
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
 from ._board import Board
 from ._cells import Cells, as_matrix
+from ._errors import UsageError
 from ._options import Path, options
 
 
@@ -19,8 +21,8 @@ def step(
 ) -> Cells:
     """Returns `cells` as they will be after `generations`, in a new array of booleans.
 
-    The arguments are those of `Board.from_array`. The result has the same shape, so it leaves out
-    whatever has grown beyond it on an endless grid.
+    The arguments are those of `Board.from_array`. The result has the same shape. On an endless
+    grid, live cells that end up outside it are a `UsageError`: a `Board` can follow them.
 
     >>> step([[0, 0, 0], [1, 1, 1], [0, 0, 0]]).astype(int).tolist()
     [[0, 1, 0], [0, 1, 0], [0, 1, 0]]
@@ -28,7 +30,16 @@ def step(
     matrix = as_matrix(cells)
     with Board.from_array(matrix, rule=rule, edge=edge, memory=memory, threads=threads) as board:
         board.step(generations)
-        return board[0 : matrix.shape[0], 0 : matrix.shape[1]]
+        height, width = matrix.shape
+        later = board[0:height, 0:width]
+        outside = board.population - np.count_nonzero(later)
+        if outside:
+            raise UsageError(
+                f"at generation {board.generation}, life has left the {width}x{height} array: "
+                f"{outside} of {board.population} cells are outside it; use Board.from_array "
+                "and Board.step, which follow it"
+            )
+        return later
 
 
 def open(

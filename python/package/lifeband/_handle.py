@@ -2,6 +2,7 @@
 
 import os
 import threading
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -17,6 +18,7 @@ class Handle:
         self._process = os.getpid()
         # Reentrant, so that a signal handler that uses the board gets an error and no deadlock.
         self._lock = threading.RLock()
+        _descriptors[self] = board.fileno()
 
     def __enter__(self) -> _native.Board:
         if self.is_inherited:
@@ -27,10 +29,35 @@ class Handle:
     def __exit__(self, *exception: object) -> None:
         self._lock.release()
 
+    def close(self) -> None:
+        """Closes the board, unless it is the parent's."""
+        if not self.is_inherited:
+            with self as board:
+                # This comes first, since another file may get the number as soon as it is free.
+                _descriptors.pop(self, None)
+                board.close()
+
     @property
     def is_inherited(self) -> bool:
         """Whether its cells are still the parent's, which a change here would damage."""
         return os.getpid() != self._process
+
+
+# The file descriptor of each open board.
+_descriptors: weakref.WeakKeyDictionary[Handle, int] = weakref.WeakKeyDictionary()
+
+
+def _close_inherited_files() -> None:
+    """A child shares the locks of these files, and would keep them if its parent were killed.
+
+    It never uses or drops an inherited board, so nothing else closes them.
+    """
+    for descriptor in _descriptors.values():
+        os.close(descriptor)
+    _descriptors.clear()
+
+
+os.register_at_fork(after_in_child=_close_inherited_files)
 
 
 @contextmanager
