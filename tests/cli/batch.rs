@@ -76,7 +76,7 @@ fn a_job_killed_at_random_ends_as_an_undisturbed_one() {
 fn a_signal_keeps_the_work_and_prints_the_line_that_continues() {
     let dir = Workspace::new();
     dir.ok(&format!("new a.board --size 2100 {RESTLESS}"));
-    for (name, way) in [("TERM", ""), ("INT", "--band-rows 1"), ("USR1", "")] {
+    for (name, way) in [("TERM", ""), ("USR1", "--band-rows 1")] {
         let target = dir.generation("a.board") + 1_000_000_000;
         let job =
             start_stepping(&dir, &format!("step a.board -n 1000000000 --commit-every 10ms {way}"));

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::Write;
 use std::os::unix::net::UnixStream;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, Output, Stdio};
 use std::time::Duration;
 
@@ -59,6 +60,45 @@ fn every_scheduler_signal_stops_a_job_and_json_says_how_far_it_got() {
         assert_eq!([&json["generation"], &json["target"]], [dir.generation("a.board"), target]);
         assert!(json["continue"].as_str().unwrap().ends_with(&format!("--to {target}")), "{json}");
     }
+}
+
+#[test]
+fn ctrl_c_commits_and_ends_a_retry_loop() {
+    let dir = restless();
+    let step = "step a.board --to 1000000000 --commit-every 1h --stats a.csv --json";
+    // In place of a second try, which would never end, the loop exits.
+    let retry = format!(r#"until "$1" {step}; do exit 9; done"#);
+    // The tests themselves may be a background job, which ignores SIGINT.
+    let line = format!(r#"exec env --default-signal=INT bash -c '{retry}' bash "$0""#);
+    let mut command = script(&dir, &line);
+    command.process_group(0);
+    let shell = start(command);
+    wait_until(|| dir.path("a.csv").metadata().is_ok_and(|file| file.len() > 100));
+    // As a terminal does, to the shell and the job alike.
+    assert!(script(&dir, &format!("kill -INT -- -{}", shell.id())).status().unwrap().success());
+
+    let output = shell.wait_with_output().unwrap();
+    assert_eq!(output.status.signal(), Some(libc::SIGINT), "{}", output.status);
+    let json: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let reached = dir.generation("a.board");
+    assert!(reached > 0);
+    assert_eq!([&json["signal"], &json["generation"]], [&json!("SIGINT"), &json!(reached)]);
+    assert!(stderr(&output).contains("to continue: "), "{}", stderr(&output));
+}
+
+#[test]
+fn a_command_with_nothing_to_keep_dies_of_ctrl_c_too() {
+    let dir = Workspace::new();
+    for line in ["convert - a.rle", "census -", "settle - --max 9"] {
+        let mut job = start(dir.command(line));
+        let _unfinished_input = job.stdin.take();
+        wait_until(|| catches_signals(&job));
+        signal(job.id(), "INT");
+        let output = job.wait_with_output().unwrap();
+        assert_eq!(output.status.signal(), Some(libc::SIGINT), "{line}: {}", output.status);
+        assert!(stderr(&output).contains("stopped by a signal"), "{}", stderr(&output));
+    }
+    assert!(dir.names().is_empty());
 }
 
 #[test]

@@ -3,6 +3,8 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use crate::workspace::{Workspace, signal, wait_until};
@@ -90,7 +92,7 @@ fn only_a_read_with_the_token_and_a_loopback_host_is_answered() {
     workspace.fails(&format!("view a.board --port {port}"), 74, "cannot listen");
     workspace.fails("view b.board", 74, "b.board");
     signal(server.child.id(), "INT");
-    assert_eq!(server.child.wait().unwrap().code(), Some(0));
+    assert_eq!(server.child.wait().unwrap().signal(), Some(libc::SIGINT));
     assert_eq!((workspace.read("a.board"), workspace.names()), (before, vec!["a.board".into()]));
 }
 
@@ -152,18 +154,53 @@ fn absurd_areas_are_refused_and_the_largest_others_keep_to_the_budget() {
     assert!(peak.parse::<u64>().unwrap() <= 32 << 10, "{peak} KiB");
 }
 
+/// Starts a viewer whose `$BROWSER` is `browser`, and returns the arguments that `./my browser` got.
+fn view_with(workspace: &Workspace, browser: &str) -> (Server, Vec<String>) {
+    workspace.write("my browser", "#!/bin/sh\nprintf '%s\\n' \"$@\" > new && mv new arguments\n");
+    let executable = PermissionsExt::from_mode(0o755);
+    std::fs::set_permissions(workspace.path("my browser"), executable).unwrap();
+    let mut command = workspace.command("view xq4_153");
+    command.env("BROWSER", browser).env("HOME", workspace.path(""));
+    command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+    let server = Server::start(&mut command);
+    wait_until(|| workspace.path("arguments").exists());
+    (server, workspace.text("arguments").lines().map(String::from).collect())
+}
+
 #[test]
 fn the_browser_gets_the_token_in_a_private_file_and_not_as_an_argument() {
     let workspace = Workspace::new();
-    workspace.write("browser", "#!/bin/sh\necho \"$@\" > new && mv new arguments\n");
-    std::fs::set_permissions(workspace.path("browser"), PermissionsExt::from_mode(0o755)).unwrap();
-    let mut command = workspace.command("view xq4_153");
-    let mut server = Server::start(command.env("BROWSER", workspace.path("browser")));
-    wait_until(|| workspace.path("arguments").exists());
-    let signpost = std::path::PathBuf::from(workspace.text("arguments").trim());
-    assert!(std::fs::read_to_string(&signpost).unwrap().contains(&server.token));
-    assert_eq!(signpost.metadata().unwrap().permissions().mode() & 0o077, 0);
+    let (mut server, arguments) = view_with(&workspace, "./my browser");
+    let [redirect] = &arguments[..] else { panic!("{arguments:?}") };
+    let redirect = Path::new(redirect);
+    assert!(std::fs::read_to_string(redirect).unwrap().contains(&server.token));
+    assert_eq!(redirect.metadata().unwrap().permissions().mode() & 0o077, 0);
+    signal(server.child.id(), "TERM");
+    assert_eq!(server.child.wait().unwrap().code(), Some(0));
+    assert!(!redirect.exists());
+}
+
+#[test]
+fn the_first_browser_of_a_list_that_works_gets_the_page_in_place_of_percent_s() {
+    let workspace = Workspace::new();
+    let (mut server, arguments) =
+        view_with(&workspace, "./missing::false:'./my browser' --app=%s --new-window:true");
+    let [app, last] = &arguments[..] else { panic!("{arguments:?}") };
+    assert_eq!(last, "--new-window");
+    let redirect = std::fs::read_to_string(app.strip_prefix("--app=").unwrap()).unwrap();
+    assert!(redirect.contains(&server.token));
     signal(server.child.id(), "TERM");
     server.child.wait().unwrap();
-    assert!(!signpost.exists());
+}
+
+#[test]
+fn where_there_are_snaps_the_redirect_is_a_visible_file_in_the_home_folder() {
+    let workspace = Workspace::new();
+    std::fs::create_dir(workspace.path("snap")).unwrap();
+    let (mut server, arguments) = view_with(&workspace, "./my browser");
+    let name = Path::new(&arguments[0]).strip_prefix(workspace.path("")).unwrap();
+    assert!(name.to_str().unwrap().starts_with("lifeband-"), "{name:?}");
+    signal(server.child.id(), "INT");
+    server.child.wait().unwrap();
+    assert_eq!(workspace.names(), ["arguments", "my browser", "snap"]);
 }

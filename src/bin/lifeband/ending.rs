@@ -26,7 +26,8 @@ pub fn claim_or_await_exit() {
     }
 }
 
-/// Prints `error` with advice. With `as_json`, one that ends in exit 75 goes to standard output too.
+/// Prints `error` with advice. With `as_json`, a signal or a board in use is told on standard
+/// output too.
 pub fn tell(error: &Error, console: &Console, as_json: bool) {
     let advice = standing::advice();
     let message = match remark(error, &advice) {

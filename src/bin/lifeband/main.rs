@@ -1,5 +1,6 @@
 //! The command line: arguments in; results, messages and an exit code out. One file per command.
 
+mod browser;
 mod census;
 mod completions;
 mod console;
@@ -25,7 +26,7 @@ mod text;
 mod verify;
 mod view;
 
-use std::io;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -46,7 +47,8 @@ Exit codes:
    2  wrong usage
   65  bad, unsupported or damaged data
   74  I/O error: missing file, no space, no permission
-  75  try again: stopped by a signal, or the board is in use";
+  75  try again: stopped by a signal, or the board is in use
+After Ctrl-C it commits and then dies of SIGINT, which a shell shows as 130.";
 
 /// Steps Conway's Game of Life on board files larger than RAM
 #[derive(Parser)]
@@ -135,6 +137,11 @@ fn main() -> ExitCode {
             Exit::from(&error)
         }
     };
+    // Rank 0 speaks for an MPI job, and the launcher would kill it if another rank died first.
+    if !console.is_muted() {
+        let _ = io::stdout().flush();
+        signals::die_if_interrupted();
+    }
     ExitCode::from(exit as u8)
 }
 

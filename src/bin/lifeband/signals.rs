@@ -1,10 +1,13 @@
 //! What signals do. While the job holds uncommitted work, the first one asks it to commit and
 //! stop. At any other time there is nothing to keep, so the process tidies up and exits.
+//!
+//! After SIGINT the process dies of that signal in place of exiting, because a shell stops its
+//! loop or script only then.
 
 use std::ffi::c_int;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -23,9 +26,13 @@ const GRACE: Duration = Duration::from_secs(2);
 
 static FIRST: OnceLock<c_int> = OnceLock::new();
 static WAIT_FOR_COMMIT: AtomicBool = AtomicBool::new(false);
+/// The handler of SIGINT sets this itself. Ctrl-C also ends the other commands of a pipeline, so
+/// the job may be over before the listening thread has woken.
+static IS_INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 pub fn install(console: Arc<Console>, as_json: bool) -> Result<()> {
     let listen = || {
+        signal_hook::flag::register(SIGINT, IS_INTERRUPTED.clone())?;
         // SIGXFSZ is caught and dropped, so that the write behind it fails with a reason.
         let mut signals = Signals::new([SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ])?;
         // Under `nohup` the job is meant to outlive its terminal.
@@ -59,10 +66,22 @@ fn exit_at_once(console: &Console, as_json: bool) -> ! {
     process::remove_unfinished_files();
     let _ = thread::Builder::new().spawn(|| {
         thread::sleep(GRACE);
-        low_level::exit(Exit::TryAgain as i32)
+        exit_as_stopped()
     });
     ending::tell(&Error::cancelled("cancelled"), console, as_json && has_last_word);
+    exit_as_stopped()
+}
+
+fn exit_as_stopped() -> ! {
+    die_if_interrupted();
     low_level::exit(Exit::TryAgain as i32)
+}
+
+/// Ends the process if it has had a SIGINT. All else must be done, and all output flushed.
+pub fn die_if_interrupted() {
+    if IS_INTERRUPTED.load(SeqCst) {
+        sys::die_of_sigint();
+    }
 }
 
 /// Whether a signal has asked this process to stop.

@@ -12,6 +12,18 @@ pub fn signal_is_ignored(signal: libc::c_int) -> bool {
     }
 }
 
+/// Ends the process as SIGINT would have without a handler.
+pub fn die_of_sigint() -> ! {
+    // SAFETY: none of these calls takes a pointer, and the process does not outlive them.
+    unsafe {
+        libc::signal(libc::SIGINT, libc::SIG_DFL);
+        libc::raise(libc::SIGINT);
+        // The first process of a container cannot die of its own signal. This is the status that
+        // a shell would have shown.
+        libc::_exit(128 + libc::SIGINT)
+    }
+}
+
 /// Makes the process print `message` and exit with `status` when a mapped page cannot be had,
 /// as happens when another program truncates a board. Otherwise that is a bare SIGBUS.
 pub fn exit_on_bus_error(message: String, status: u8) {

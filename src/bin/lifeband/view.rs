@@ -1,14 +1,11 @@
 //! `lifeband view`.
 
-use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use serde_json::json;
-use tempfile::NamedTempFile;
 
-use super::{Exit, Invocation, signals};
+use super::{Exit, Invocation, browser, signals};
 use lifeband::{Error, Result, Viewer, process};
 
 /// Look at a board in a browser, while a job steps it
@@ -50,30 +47,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     let line = if invocation.flags.json { json!({ "url": url }).to_string() } else { url.clone() };
     writeln!(io::stdout(), "{line}")
         .map_err(|cause| Error::io(Path::new("standard output"), "write", cause))?;
-    let _signpost = browser().filter(|_| !args.no_open).and_then(|browser| {
-        let complain = |cause| invocation.console.warn(&format!("cannot start a browser: {cause}"));
-        open_in(browser, &url).map_err(complain).ok()
-    });
+    let _redirect = if args.no_open { None } else { browser::open(&url, &invocation.console) };
     viewer.serve()?;
     Ok(Exit::Done)
-}
-
-/// The program that shows a page, where there is a screen to show it on.
-fn browser() -> Option<OsString> {
-    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
-    let has_screen = variable("DISPLAY").or(variable("WAYLAND_DISPLAY")).is_some();
-    let usual =
-        if cfg!(target_os = "macos") { Some("open") } else { has_screen.then_some("xdg-open") };
-    variable("BROWSER").or(usual.map(OsString::from))
-}
-
-/// Every user can read a command's arguments, so the token goes in a private file that leads on.
-fn open_in(browser: OsString, url: &str) -> io::Result<NamedTempFile> {
-    let mut signpost = tempfile::Builder::new().prefix("lifeband-").suffix(".html").tempfile()?;
-    writeln!(signpost, r#"<!doctype html><meta http-equiv="refresh" content="0; url={url}">"#)?;
-    let mut command = Command::new(browser);
-    command.arg(signpost.path()).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    let mut child = command.spawn()?;
-    std::thread::Builder::new().spawn(move || child.wait())?;
-    Ok(signpost)
 }
