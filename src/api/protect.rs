@@ -119,6 +119,11 @@ impl Reservation {
     }
 }
 
+/// Whether the file at `path` is a board, sound or not.
+pub fn is_board(path: &Path, options: &Options) -> bool {
+    has_content(path) && matches!(FileKind::of_file(path, options), Ok(Some(BOARD)))
+}
+
 /// The error for an input that another job changed before it could be locked.
 pub fn changed_meanwhile(path: &Path) -> Error {
     let path = path.display();

@@ -10,13 +10,14 @@ use crate::workspace::{Workspace, stderr};
 const GLIDER: &str = "x = 3, y = 3\nbo$2bo$3o!\n";
 
 /// A line for each way to write a file, and the name of that file.
-const OUTPUTS: [(&str, &str); 17] = [
+const OUTPUTS: [(&str, &str); 18] = [
     ("convert g.rle o.rle", "o.rle"),
     ("convert g.rle o.rle.gz", "o.rle.gz"),
     ("convert g.rle o.cells", "o.cells"),
     ("convert g.rle o.json --two-bit", "o.json"),
     ("convert g.rle o.board", "o.board"),
     ("step g.rle -o o.mc", "o.mc"),
+    ("step g.rle --to 4 -o later.board", "later.board"),
     ("settle g.rle --max 9 -o o.lif", "o.lif"),
     ("new o.npy --size 5", "o.npy"),
     ("salvage g.board saved.board", "saved.board"),
@@ -50,12 +51,12 @@ fn no_output_replaces_a_file_of_another_format_unless_forced() {
 }
 
 #[test]
-fn every_output_but_a_board_replaces_an_empty_file_and_then_its_own() {
+fn outputs_replace_an_empty_file_and_then_their_own_unless_that_is_a_board() {
     let dir = with_glider();
     for (line, name) in OUTPUTS {
         dir.write(name, "");
         dir.ok(line);
-        if name.ends_with(".board") {
+        if name.ends_with(".board") && !line.contains("--to") {
             dir.fails(line, 2, "already exists");
         } else {
             dir.ok(line);

@@ -131,6 +131,7 @@ fn a_dry_run_refuses_what_the_run_refuses() {
         "-o b.board --edge torus --engine hashlife",
         "-o b.unknown",
         "-o notes.rle",
+        "-o notes.rle --output-format board --to 5",
         "-o a.board",
     ] {
         let dry_run = dir.run(&format!("step a.board {flags} --dry-run"));

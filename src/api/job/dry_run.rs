@@ -2,6 +2,7 @@
 
 use super::{Job, ResultPlace};
 use crate::api::Step;
+use crate::api::protect::is_board;
 use crate::api::step::Length;
 use crate::board::{Destination, Info};
 use crate::engine::Estimate;
@@ -46,6 +47,7 @@ fn check_place(job: &Job, step: &Step) -> Result<()> {
             let format = input.output_format(path)?;
             let may_be_resumed = format == Format::Board
                 && matches!(step.length, Length::To(_))
+                && is_board(path, &input.options)
                 && !is_same_file(resolve_stdin(&input.path), path);
             if may_be_resumed {
                 return Ok(());

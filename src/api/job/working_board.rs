@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Job, ResultPlace};
-use crate::api::protect::Reservation;
+use crate::api::protect::{Reservation, is_board};
 use crate::api::step::Length;
 use crate::api::{Board, Input};
 use crate::board::{Destination, Facts, Info, Store};
@@ -151,7 +151,7 @@ impl Preparation<'_> {
     /// The output of an earlier try at this same job, if there is one to go on with.
     fn resume(&self, path: &Path, lineage: u64) -> Result<Option<Store>> {
         let Length::To(target) = self.length else { return Ok(None) };
-        if !path.metadata().is_ok_and(|file| file.len() > 0) {
+        if !is_board(path, &self.job.input.options) {
             return Ok(None);
         }
         let resumed = Store::open(path, &self.context).and_then(|board| {
