@@ -89,6 +89,11 @@ impl Error {
         Self { io_kind: Some(cause.kind()), ..Self::new(ErrorKind::Io, message) }
     }
 
+    /// The same error, with the operating system's reason as another process has reported it.
+    pub(crate) fn with_io_kind(self, io_kind: Option<io::ErrorKind>) -> Self {
+        Self { io_kind, ..self }
+    }
+
     /// Adds a closing remark, such as what is left of the work.
     pub(crate) fn noting(mut self, remark: impl Display) -> Self {
         self.message = format!("{}; {remark}", self.message);

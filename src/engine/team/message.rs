@@ -1,6 +1,7 @@
 //! What a leader and its members say to each other. All run the same program.
 
 use std::ffi::OsString;
+use std::io;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,20 @@ use crate::error::{Error, ErrorKind, Result};
 /// An error's kind travels as its position here.
 const KINDS: [ErrorKind; 4] =
     [ErrorKind::Usage, ErrorKind::Data, ErrorKind::Io, ErrorKind::TryAgain];
+
+/// So does the operating system's reason, on which the advice to the user depends. These are the
+/// reasons that opening, reading or writing a board can give.
+const IO_KINDS: [io::ErrorKind; 9] = [
+    io::ErrorKind::Other,
+    io::ErrorKind::StorageFull,
+    io::ErrorKind::QuotaExceeded,
+    io::ErrorKind::FileTooLarge,
+    io::ErrorKind::NotFound,
+    io::ErrorKind::PermissionDenied,
+    io::ErrorKind::ReadOnlyFilesystem,
+    io::ErrorKind::StaleNetworkFileHandle,
+    io::ErrorKind::OutOfMemory,
+];
 
 /// From the leader.
 #[derive(Serialize, Deserialize)]
@@ -35,7 +50,7 @@ pub enum Answer {
     Nothing,
     Ready { memory: u64 },
     Stepped { entries: Vec<u8>, readings: Vec<Reading>, unused: Lease },
-    Failed { kind: usize, message: String },
+    Failed { kind: usize, io_kind: Option<usize>, message: String },
 }
 
 impl Answer {
@@ -46,15 +61,18 @@ impl Answer {
     }
 
     pub fn failed(error: Error) -> Self {
-        let kind = KINDS.iter().take_while(|&&kind| kind != error.kind()).count();
-        Self::Failed { kind, message: error.to_string() }
+        let kind = KINDS.iter().position(|&kind| kind == error.kind()).unwrap_or_default();
+        let position_of = |reason| IO_KINDS.iter().position(|&known| known == reason);
+        let io_kind = error.io_kind().map(|reason| position_of(reason).unwrap_or_default());
+        Self::Failed { kind, io_kind, message: error.to_string() }
     }
 
-    pub fn into_result(self) -> Result<Self> {
-        match self {
-            Self::Failed { kind, message } => Err(Error::new(KINDS[kind % KINDS.len()], message)),
-            answer => Ok(answer),
-        }
+    /// Turns a failure back into the error that the member of this `rank` met.
+    pub fn into_result(self, rank: usize) -> Result<Self> {
+        let Self::Failed { kind, io_kind, message } = self else { return Ok(self) };
+        let kind = *KINDS.get(kind).ok_or_else(garbled)?;
+        let io_kind = io_kind.and_then(|position| IO_KINDS.get(position).copied());
+        Err(Error::new(kind, format_args!("rank {rank}: {message}")).with_io_kind(io_kind))
     }
 }
 

@@ -137,9 +137,7 @@ impl<'a> Team<'a> {
         let Some(link) = self.link else { return Ok(Answer::Nothing) };
         let Reply { stop_requested, answer } = message::decode(&link.receive(rank))?;
         self.stop_requested.set(self.stop_requested.get() || stop_requested);
-        answer
-            .into_result()
-            .map_err(|error| Error::new(error.kind(), format_args!("rank {rank}: {error}")))
+        answer.into_result(rank)
     }
 }
 
@@ -151,4 +149,44 @@ fn not_the_same_file(path: &Path) -> Error {
             "{path}: is not the file that rank 0 sees; the board must be on a file system that all ranks share"
         ),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io;
+
+    use super::*;
+
+    /// The leader's link to one member, whose every write fails for this reason.
+    struct FailingMember(io::ErrorKind);
+
+    impl Link for FailingMember {
+        fn rank(&self) -> usize {
+            0
+        }
+
+        fn size(&self) -> usize {
+            2
+        }
+
+        fn send(&self, _to: usize, _bytes: &[u8]) {}
+
+        fn receive(&self, _from: usize) -> Vec<u8> {
+            let answer = Answer::failed(Error::io(Path::new("a.board"), "write", self.0.into()));
+            message::encode(&Reply { stop_requested: false, answer })
+        }
+    }
+
+    /// The command tells the user how to continue only if it can see that space ran out.
+    #[test]
+    fn a_members_full_disk_reaches_the_leader_as_a_full_disk() {
+        for reason in [io::ErrorKind::StorageFull, io::ErrorKind::QuotaExceeded] {
+            let link = FailingMember(reason);
+            let error = Team::led_over(&link).ask_all(&Message::Sync, drop).unwrap_err();
+            assert_eq!((error.kind(), error.io_kind()), (ErrorKind::Io, Some(reason)));
+            let text = error.to_string();
+            assert!(text.starts_with("rank 1: a.board: cannot write"), "{text}");
+            assert!(text.ends_with("free some space"), "{text}");
+        }
+    }
 }
