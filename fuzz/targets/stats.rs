@@ -12,7 +12,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut board = Board::in_memory(&NewBoard::new(Size::new(8, 8)), &OPTIONS).unwrap();
     board.step(3).unwrap();
     if unless_refused(board.step_with(Step::to(5).stats_file(StatsFile::new(&path)))).is_some() {
-        // The row for generation 3 may be the file's own, in any spelling.
-        assert!(std::fs::read(&path).unwrap().ends_with(b"\n4,0\n5,0\n"));
+        // The board has recorded nothing, so none of the file's rows can be its own.
+        assert_eq!(std::fs::read(&path).unwrap(), b"generation,population\n3,0\n4,0\n5,0\n");
     }
+    // Or the copies of a long run would fill the folder.
+    let _ = std::fs::remove_file(path.with_extension("old1"));
 });

@@ -2,7 +2,6 @@
 
 use super::{Board, Cells};
 use crate::bits;
-use crate::board::Facts;
 use crate::error::Result;
 use crate::geometry::{Point, Rect, Size};
 
@@ -73,7 +72,7 @@ impl Board {
             }
             Ok(())
         })?;
-        transaction.commit(Facts { lineage: 0, ..facts })?;
+        transaction.commit(facts.after_edit())?;
         store.tidy_after_edit();
         Ok(())
     }

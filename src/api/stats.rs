@@ -12,9 +12,9 @@ use crate::files::{OutputFile, is_same_file};
 
 /// A CSV file of `generation,population` rows, for [`Step::stats_file`](crate::Step::stats_file).
 ///
-/// Rows are durable before the board is, so a retry continues the file exactly. A file that would
-/// lose rows is first copied to `FILE.old1`, or the next free number, unless
-/// [forced](Options::force).
+/// Each commit of the board remembers the rows so far, which are durable before it is. So a retry
+/// continues the file exactly, and no other board's rows are kept. A file that would lose anything
+/// is first copied to `FILE.old1`, or the next free number.
 #[derive(Clone, Debug)]
 pub struct StatsFile {
     pub(super) path: PathBuf,
@@ -41,7 +41,8 @@ impl StatsFile {
         Self { every, ..self }
     }
 
-    /// Whether to continue the rows across an edit of the board, or generations that have none.
+    /// Whether to continue the board's rows across an edit, or generations that have none. A board
+    /// that was read from a pattern file cannot know its rows, and then takes the file's for its own.
     #[must_use]
     pub fn carry_on(self, carry_on: bool) -> Self {
         Self { carry_on, ..self }
@@ -69,12 +70,11 @@ impl StatsFile {
         protect(path, FileKind::Statistics, &[], options)
     }
 
-    pub(super) fn rows_up_to(&self, target: u64, options: &Options) -> Result<StatsOptions> {
+    pub(super) fn options(&self) -> Result<StatsOptions> {
         Ok(StatsOptions {
             columns: self.columns.clone(),
             carry_on: self.carry_on,
-            discard_old: options.force,
-            ..StatsOptions::new(interval(self.every, "statistics")?, target)
+            ..StatsOptions::new(interval(self.every, "statistics")?)
         })
     }
 }

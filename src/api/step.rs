@@ -11,7 +11,7 @@ use super::{
     Animated, Animation, Board, Cluster, Options, Picture, SnapshotFiles, Stage, StatsFile,
 };
 use crate::analysis::chosen_area;
-use crate::board::{Destination, Header, Info, Snapshot, Store};
+use crate::board::{Destination, Header, Info, Records, Snapshot, Store};
 use crate::context::Context;
 use crate::engine::team::Team;
 use crate::engine::{self, Column, Engine, Estimate, Request, Sample, Sink};
@@ -161,8 +161,9 @@ impl<'a> Step<'a> {
     /// Writes an animation, from the generation that the step starts at to the one that it ends at,
     /// even if it is [cancelled](Options::cancel_when). It implies [`fit_view`](Self::fit_view).
     ///
-    /// A board file may have come to its start by an earlier try. So unless [forced](Options::force),
-    /// a file that is in the way is then kept as `NAME.old1`, or left alone if there is nothing to step.
+    /// A board file may have come to its start by an earlier try, so a file that is in the way is
+    /// then kept as `NAME.old1`. If there is nothing to step, it is left alone unless the step is
+    /// [forced](Options::force).
     pub fn animate(mut self, animation: Animation) -> Self {
         self.pictures.animation = Some(animation);
         self
@@ -170,13 +171,19 @@ impl<'a> Step<'a> {
 
     /// The view, size and colours of an [animation](Self::animate) and of PNG
     /// [snapshots](Self::snapshot_files). Without a rectangle, it takes that of the snapshots.
+    ///
+    /// A program that takes pictures on many threads should first call
+    /// [`unmap_freed_buffers`](crate::process::unmap_freed_buffers), to keep to its budget.
     pub fn picture(mut self, picture: Picture) -> Self {
         self.pictures.picture = Some(picture);
         self
     }
 
-    /// Where the board has no end and pictures have no rectangle, first steps a scratch copy, to
-    /// find a view that holds the live cells of them all.
+    /// Fits the view closely to the life in the pictures, even if the step is a long one.
+    ///
+    /// Where the board has no end and pictures have no rectangle, their view always holds all life.
+    /// A short step fits it by stepping a scratch copy first. Without this, a long one shows every
+    /// cell that life could reach.
     pub fn fit_view(mut self) -> Self {
         self.pictures.fit_view = true;
         self
@@ -216,6 +223,10 @@ impl<'a> Step<'a> {
         recording: Recording,
         hear: &dyn Fn(Stage),
     ) -> Result<Stepped> {
+        if let Some(view) = recording.chosen_view {
+            let store = board.store()?.0;
+            store.commit_records(Records { view: Some(view), ..store.facts().records })?;
+        }
         if let Some(mut files) = recording.snapshots {
             self = self.snapshots(files.every.get(), move |board| files.take(board.snapshot()));
         }
@@ -276,22 +287,22 @@ impl<'a> Step<'a> {
             team.enlist(store)?;
         }
 
-        let (mut sink, mut file): (Option<Box<dyn Sink>>, _) = (None, None);
-        match self.stats {
+        let mut sink: Option<Box<dyn Sink>> = match self.stats {
             Some(Stats::Closure { columns, every, hear }) => {
                 let every = interval(every, "statistics")?;
-                sink = Some(Box::new(ClosureSink::new(&columns, every, hear)));
+                Some(Box::new(ClosureSink::new(&columns, every, hear)))
             }
-            Some(Stats::File(stats)) => {
-                let (rows, monitor) =
-                    (stats.rows_up_to(target, &options)?, context.shared_monitor());
-                let opened =
-                    engine::StatsFile::open(&stats.path, rows.clone(), &store.info(), monitor);
-                sink = Some(Box::new(opened?));
-                file = Some((stats.path, rows));
+            Some(Stats::File(file)) => {
+                let monitor = context.shared_monitor();
+                Some(Box::new(engine::StatsFile::open(
+                    &file.path,
+                    file.options()?,
+                    store,
+                    monitor,
+                )?))
             }
-            None => {}
-        }
+            None => None,
+        };
         let mut snapshots = match self.snapshots {
             Some(SnapshotOutput::Closure { every, mut take }) => {
                 let take = move |commit: &Snapshot| {
@@ -323,10 +334,6 @@ impl<'a> Step<'a> {
             engine::run(store, request, context).map_err(|it| with_standing(it, store))?;
         if outcome.stopped {
             return Err(cancellation(store, target));
-        }
-        drop(sink);
-        if let Some((path, rows)) = file.filter(|_| store.info().generation < target) {
-            engine::StatsFile::end_early(&path, rows, &store.info(), context.shared_monitor())?;
         }
         let engine::Outcome { passes, period, engine, .. } = outcome;
         Ok(Stepped { passes, period, kernel: kernel.name(), engine, animation: None })
@@ -402,7 +409,7 @@ impl Board {
         let target = step.length.target(self.snapshot().path(), start.generation)?;
         let mut recording = step.prepare(&self.inputs(), &self.options)?;
         recording.check(&start, target)?;
-        recording.aim(self, &start, target, self.path().is_some() && start.generation > 0)?;
+        recording.aim(self, target, self.path().is_some() && start.generation > 0)?;
         step.run(self, recording, &|_| {})
     }
 

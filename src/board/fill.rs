@@ -37,6 +37,15 @@ impl Store {
         let full = window.width.saturating_mul(window.height) / 8;
         let stored = || laps().map(|lap| source.stored_bytes(lap.area)).sum::<Result<u64>>();
 
+        let is_exact_copy = !is_negative
+            && shift == Point::default()
+            && window.contains(source.info().bbox.unwrap_or(window))
+            && generation == source.info().generation
+            && self.info().rule == source.info().rule
+            && self.grid().topology().surface() == source.grid().topology().surface();
+        let records = source.facts().records;
+        let records = if is_exact_copy { records } else { records.after_edit() };
+
         let mut transaction = self.begin()?;
         transaction.require_space(if is_negative { full } else { stored()?.min(full) })?;
         transaction.set_notes(&source.notes(context.monitor()))?;
@@ -44,7 +53,7 @@ impl Store {
             true => transaction.land_negative(source, &landings, context)?,
             false => transaction.land(source, &landings, PlaceMode::Or, context)?,
         }
-        transaction.commit(Facts { generation, ..Facts::default() })
+        transaction.commit(Facts { generation, records, ..Facts::default() })
     }
 }
 

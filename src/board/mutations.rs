@@ -207,10 +207,9 @@ impl Monitor for Patience {
 
 fn step(board: &mut Store, generations: u64, way: u8, context: &Context) -> Result<()> {
     let target = board.info().generation.saturating_add(generations);
-    let (path, options) =
-        (board.path().with_extension("csv"), StatsOptions::new(NonZeroU64::MIN, target));
+    let (path, options) = (board.path().with_extension("csv"), StatsOptions::new(NonZeroU64::MIN));
     let _ = fs::remove_file(&path);
-    let open = || StatsFile::open(&path, options, &board.info(), Arc::new(Silent));
+    let open = || StatsFile::open(&path, options, board, Arc::new(Silent));
     let mut stats = (way & 1 == 1).then(open).transpose()?;
     let request = Request {
         stats: stats.as_mut().map(|stats| stats as _),

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::str::FromStr;
 
 use super::landing::Landing;
-use super::{Facts, Lap, Snapshot, Store};
+use super::{Lap, Snapshot, Store};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
@@ -85,7 +85,7 @@ impl Store {
         let landings: Vec<Landing> = topology.laps(target).map(landing).collect();
         let (facts, mut transaction) = (self.facts(), self.begin()?);
         transaction.land(pattern, &landings, mode, context)?;
-        transaction.commit(Facts { lineage: 0, ..facts })?;
+        transaction.commit(facts.after_edit())?;
         // The edit has happened, so an error now would only invite making it twice.
         if let Err(error) = self.put_records_first() {
             self.monitor.warn(&format!("{error}; the pattern is placed all the same"));

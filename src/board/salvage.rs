@@ -52,7 +52,7 @@ impl Snapshot {
             areas.sort_unstable_by_key(|area| (area.y, area.x));
             areas.into_iter().try_for_each(&mut report)?;
         }
-        transaction.commit(Facts { lineage: 0, settled: Settled::Unknown, ..self.facts() })?;
+        transaction.commit(Facts { settled: Settled::Unknown, ..self.facts().after_edit() })?;
         Ok(copy)
     }
 }

@@ -7,7 +7,7 @@ use super::entry::Extent;
 use super::fields::{FieldReader, FieldWriter};
 use super::index::Link;
 use super::notes::MAX_NOTES_BYTES;
-use super::{Header, PAGE, PERIOD, Settled, pages};
+use super::{Header, PAGE, PERIOD, Records, Settled, pages};
 use crate::error::{Error, Result};
 use crate::files::Storage;
 
@@ -57,6 +57,14 @@ pub struct Facts {
     /// The fingerprint of the input that this board descends from. An edit sets it to 0.
     pub lineage: u64,
     pub settled: Settled,
+    pub records: Records,
+}
+
+impl Facts {
+    /// What still holds once the cells have been changed by hand.
+    pub fn after_edit(self) -> Self {
+        Self { lineage: 0, records: self.records.after_edit(), ..self }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -112,7 +120,7 @@ enum Fault {
 
 impl Slot {
     pub fn encode(&self) -> Vec<u8> {
-        let Facts { generation, lineage, settled } = self.facts;
+        let Facts { generation, lineage, settled, records } = self.facts;
         let mut body = FieldWriter::default();
         // No feature is required of a reader, nor of a writer.
         body.u32(0).u32(0).u64(self.sequence).u64(self.pages);
@@ -127,6 +135,7 @@ impl Slot {
         encode_optional(&self.notes, &mut body, Extent::encode);
         encode_optional(&self.root, &mut body, Link::encode);
         encode_optional(&self.unfinished, &mut body, Unfinished::encode);
+        records.encode(&mut body);
         let mut fields = FieldWriter(MAGIC.to_vec());
         fields.u32(VERSION).u32(body.0.len() as u32).bytes(&body.0);
         fields.seal()
@@ -159,15 +168,11 @@ impl Slot {
             _ => Settled::Unknown,
         };
         let is_short = |notes: &Extent| notes.length as usize <= MAX_NOTES_BYTES;
-        let slot = Self {
-            sequence,
-            header,
-            facts: Facts { generation, lineage, settled },
-            pages,
-            notes: decode_optional(&mut body, |fields| Extent::decode(fields).filter(is_short))?,
-            root: decode_optional(&mut body, |fields| Link::decode(fields, &header.grid))?,
-            unfinished: decode_optional(&mut body, |fields| Unfinished::decode(fields, &header))?,
-        };
+        let notes = decode_optional(&mut body, |fields| Extent::decode(fields).filter(is_short))?;
+        let root = decode_optional(&mut body, |fields| Link::decode(fields, &header.grid))?;
+        let unfinished = decode_optional(&mut body, |fields| Unfinished::decode(fields, &header))?;
+        let facts = Facts { generation, lineage, settled, records: Records::decode(&mut body) };
+        let slot = Self { sequence, header, facts, pages, notes, root, unfinished };
         let is_possible = sequence < 1 << 63 && pages::ALLOCATABLE.contains(&pages);
         if is_possible && !body.is_overrun() { Ok(slot) } else { Err(Fault::Damaged) }
     }

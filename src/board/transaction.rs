@@ -10,7 +10,7 @@ use super::index::{Index, NodeSink};
 use super::slot::{Slot, Unfinished};
 use super::writer::Space;
 use super::{Activity, BlockId, Entry, Facts, FieldReader, Notes, PAGE, Pass, Settled};
-use super::{Snapshot, Store, Writer, Zones, twin};
+use super::{Records, Snapshot, Store, Writer, Zones, twin};
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
 use crate::kernel;
@@ -65,6 +65,21 @@ impl Store {
         let index = self.index()?;
         let root = self.slot.unfinished.as_ref().map_or(&self.slot.root, |it| &it.root).clone();
         Transaction::new(self, index.clone(), index.with_root(root))
+    }
+
+    /// Commits `records`, unless the board has them already. Any unfinished pass is kept.
+    pub fn commit_records(&mut self, records: Records) -> Result<()> {
+        if records == self.facts().records {
+            return Ok(());
+        }
+        if self.tree().is_some() {
+            // A tree has no slot on disk, and may be far too large to expand.
+            self.snapshot.slot.facts.records = records;
+            return Ok(());
+        }
+        let index = self.index()?;
+        let facts = Facts { records, ..self.facts() };
+        self.write_slot(Slot { facts, ..self.slot.clone() }, index)
     }
 
     /// What the unfinished pass has counted, or `None` if that or its index is damaged.

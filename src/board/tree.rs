@@ -123,6 +123,12 @@ impl Store {
     /// Makes `tree` the cells of `generation`, in one commit. Only a board with a name expands it, and
     /// gives that up if it is asked to stop and cannot finish soon.
     pub fn commit_tree(&mut self, tree: Arc<Quadtree>, generation: u64) -> Result<()> {
+        self.commit_tree_with(tree, Facts { generation, ..self.facts() })
+    }
+
+    /// As [`commit_tree`](Self::commit_tree), for a commit that changes other facts too.
+    pub fn commit_tree_with(&mut self, tree: Arc<Quadtree>, facts: Facts) -> Result<()> {
+        let generation = facts.generation;
         let refuse = |cause| {
             Err(Error::data(&tree.name, format_args!("at generation {generation}, {cause}")))
         };
@@ -132,7 +138,7 @@ impl Store {
         if tree.root.population > u64::MAX.into() {
             return refuse("its population would be past 2^64");
         }
-        let facts = Facts { generation, settled: Settled::Unknown, ..self.facts() };
+        let facts = Facts { settled: Settled::Unknown, ..facts };
         if !self.storage.is_scratch() || self.is_on_trial() {
             return self.expand(&tree, facts);
         }

@@ -75,8 +75,8 @@ impl Driver<'_, '_> {
                     &Reading::from(Counts { population: tree.root.population as i64, flips: 0 }),
                 )?;
             }
-            self.make_statistics_durable()?;
-            store.commit_tree(tree, generation)?;
+            let facts = self.prepare_commit(store.facts(), generation)?;
+            store.commit_tree_with(tree, facts)?;
             self.note_pass(Engine::HashLife);
         }
         match halt {

@@ -45,7 +45,7 @@ use self::progress::Progress;
 use self::series::Series;
 use self::stability::Probe;
 use self::team::Team;
-use crate::board::{Snapshot, Store};
+use crate::board::{Facts, OwnStats, Records, Snapshot, Store};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::geometry::Size;
@@ -221,7 +221,7 @@ impl Driver<'_, '_> {
                     || self.has_enough())
             {
                 self.outcome.stopped = !self.look_ahead(board)?;
-                return self.make_statistics_durable();
+                return self.end_statistics(board);
             }
             if self.should_stop() {
                 self.outcome.stopped = true;
@@ -253,8 +253,36 @@ impl Driver<'_, '_> {
         self.outcome.engine = engine;
     }
 
-    fn make_statistics_durable(&mut self) -> Result<()> {
-        self.series.as_mut().map_or(Ok(()), |series| series.sink.make_durable())
+    /// The facts for a commit of `generation`, after a pass from a commit with the facts `before`.
+    ///
+    /// The statistics are made durable first: a retry can write again the rows that are ahead of the
+    /// board, but cannot make up those that are behind it.
+    fn prepare_commit(&mut self, before: Facts, generation: u64) -> Result<Facts> {
+        let stats = match self.make_statistics_durable()? {
+            Some(stats) => stats,
+            None => before.records.stats.after_step_without_file(before.generation),
+        };
+        Ok(Facts { generation, records: Records { stats, ..before.records }, ..before })
+    }
+
+    /// Has the board remember any row that no pass has committed, such as one that looks ahead.
+    fn end_statistics(&mut self, board: &mut Store) -> Result<()> {
+        if let Some(series) = &mut self.series
+            && !self.outcome.stopped
+        {
+            series.sink.end()?;
+        }
+        match self.make_statistics_durable()? {
+            Some(stats) => board.commit_records(Records { stats, ..board.facts().records }),
+            None => Ok(()),
+        }
+    }
+
+    /// Returns what a commit should say of the file of statistics, if the run writes one.
+    fn make_statistics_durable(&mut self) -> Result<Option<OwnStats>> {
+        let Some(series) = &mut self.series else { return Ok(None) };
+        let prefix = series.sink.make_durable()?;
+        Ok(prefix.map(|prefix| OwnStats::Known { prefix, is_edited: false }))
     }
 
     fn has_enough(&self) -> bool {

@@ -286,15 +286,13 @@ impl Driver<'_, '_> {
         Ok(total)
     }
 
-    /// Statistics come first: a retry can drop rows that are ahead of the board, but cannot make
-    /// up those that are behind it.
     fn commit(&mut self, transaction: Transaction, generation: u64) -> Result<()> {
         let facts = transaction.base().facts();
         let is_brief = generation - facts.generation < PERIOD;
         let settled =
             if is_brief { Settled::Unknown } else { Measures::settled(self.setup.measures) };
-        self.make_statistics_durable()?;
-        transaction.commit(Facts { generation, settled, ..facts })?;
+        let facts = self.prepare_commit(facts, generation)?;
+        transaction.commit(Facts { settled, ..facts })?;
         self.note_pass(Engine::Bands);
         Ok(())
     }

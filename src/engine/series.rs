@@ -1,7 +1,7 @@
 //! Turns the readings of steps into samples of generations, and hands them to whoever asked.
 
 use super::measures::{Measures, Reading};
-use crate::board::Info;
+use crate::board::{FilePrefix, Info};
 use crate::error::Result;
 use crate::geometry::Rect;
 
@@ -31,8 +31,14 @@ pub trait Sink {
 
     fn push(&mut self, sample: &Sample) -> Result<()>;
 
-    /// Comes before each commit, and at the end.
-    fn make_durable(&mut self) -> Result<()> {
+    /// Makes every sample so far survive a power loss. It comes before each commit, and last of
+    /// all. A file that can be continued returns what it now holds, for the commit to remember.
+    fn make_durable(&mut self) -> Result<Option<FilePrefix>> {
+        Ok(None)
+    }
+
+    /// Follows the last sample of a run that was not stopped.
+    fn end(&mut self) -> Result<()> {
         Ok(())
     }
 

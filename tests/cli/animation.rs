@@ -90,10 +90,57 @@ fn the_view_on_the_infinite_plane_stands_still_and_holds_a_fast_ship() {
         assert_eq!(report["animation"]["frames"], 4);
         assert_shows(&dir, "a.gif", "ship.rle", &[0, 40, 80, 100], &flags);
         assert_shows(&dir, "both/80.png", "ship.rle", &[80], &flags);
-        dir.ok(&format!("{line} --fit --snapshot g{{gen}}/fit.png"));
-        assert_eq!(dir.read("g80/fit.png"), dir.read("both/80.png"));
+        dir.ok(&format!("{line} --snapshot g{{gen}}/alone.png"));
+        assert_eq!(dir.read("g80/alone.png"), dir.read("both/80.png"));
     }
-    dir.fails("step ship.rle -n 100 --snapshot-every 100 --snapshot {gen}.png", 0, "--fit finds");
+}
+
+#[test]
+fn snapshots_of_a_long_job_hold_life_at_the_speed_of_light() {
+    let dir = Workspace::new();
+    // This ship of Seeds flies up by one cell in each generation.
+    dir.write("ship.rle", "#CXRLE Pos=0,0\nx = 4, y = 2, rule = B2/S\nb2o$o2bo!");
+    let line = "step ship.rle -n 20000 --snapshot-every 20000";
+    dir.ok(&format!("{line} --snapshot far{{gen}}.png --width 100"));
+    let reach = "--rect -20002,-20002,40008,40006 --width 100";
+    assert_shows(&dir, "far20000.png", "ship.rle", &[20000], reach);
+    assert!(decode(&dir, "far20000.png").frames[0].iter().any(|&shade| shade != 0));
+
+    dir.ok(&format!("{line} --snapshot fit{{gen}}.png --fit --width 8"));
+    assert_shows(&dir, "fit20000.png", "ship.rle", &[20000], "--rect -2,-20002,8,20006 --width 8");
+}
+
+#[test]
+fn a_retry_keeps_the_view_of_its_snapshots() {
+    for route in ["ship.board", "ship.rle -o out.board --fit"] {
+        let dir = Workspace::new();
+        dir.write("ship.rle", "bo2bo$o4b$o3bo$4o!");
+        dir.ok("convert ship.rle ship.board");
+        let flags = "--to 120 --snapshot-every 40";
+        dir.ok(&format!("step ship.rle {flags} --snapshot whole{{gen}}.png"));
+
+        // A file in the place of a folder ends the first try with the board at generation 80.
+        let line = format!("step {route} {flags} --snapshot {{gen}}/g.png");
+        dir.write("80", "");
+        dir.fails(&line, 74, "the last commit stands, at generation 80");
+        std::fs::remove_file(dir.path("80")).unwrap();
+        dir.ok(&line);
+        for generation in [0, 40, 80, 120] {
+            let whole = dir.read(&format!("whole{generation}.png"));
+            assert!(dir.read(&format!("{generation}/g.png")) == whole, "{route}: {generation}");
+        }
+    }
+}
+
+#[test]
+fn an_edit_makes_the_board_forget_its_view() {
+    let dir = Workspace::new();
+    dir.ok("convert xs4_33 a.board");
+    let line = "step a.board --to 0 --snapshot {gen}.png";
+    dir.ok(line);
+    dir.ok("place a.board xs4_33 --at 50,0");
+    dir.ok(line);
+    assert_shows(&dir, "0.png", "a.board", &[0], "--rect -2,-2,56,6");
 }
 
 #[test]
@@ -138,6 +185,7 @@ fn a_resumed_job_loses_no_earlier_frames() {
     dir.fails(&format!("{job} {flags} --to 4"), 0, "kept as a.gif.old1");
     assert_shows(&dir, "a.gif.old1", "xq4_153", &[0, 1, 2], flags);
     assert_shows(&dir, "a.gif", "xq4_153", &[2, 3, 4], flags);
+    dir.fails(&format!("{job} {flags} --to 5 --force"), 0, "kept as a.gif.old2");
 }
 
 #[test]
@@ -178,4 +226,14 @@ fn a_frame_may_be_larger_than_the_memory() {
         let line = format!("step xs4_33 -n 0 --animate {name} --width 6000 --memory 16M");
         assert!(dir.peak_mebibytes(&line) <= 32, "{name}");
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn two_bit_frames_on_many_threads_keep_to_the_budget() {
+    let dir = Workspace::new();
+    dir.ok("new a.board --size 13000 --density 0.4 --edge torus");
+    let line = "step a.board -n 300 --snapshot-every 60 --animate a.gif --two-bit";
+    let peak = dir.peak_mebibytes(&format!("{line} --memory 64M --threads 16"));
+    assert!(peak <= 64 + 16, "{peak} MiB");
 }

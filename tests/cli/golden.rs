@@ -10,7 +10,10 @@ use crate::workspace::{Workspace, stderr};
 const VERSION_1: [&str; 3] = ["v1-torus", "v1-grow", "v1-unfinished"];
 /// `torus` has a raw block, a packed one, one in the index, and notes. `grow` has settled life far
 /// out on the plane. `unfinished` is part of the way through a counted pass of 90 generations.
-const VERSION_2: [&str; 3] = ["v2-torus", "v2-grow", "v2-unfinished"];
+/// `recorded` is at generation 80 of [`RECORDED_JOB`], and knows its statistics and its view.
+const VERSION_2: [&str; 4] = ["v2-torus", "v2-grow", "v2-unfinished", "v2-recorded"];
+/// It started from the R-pentomino.
+const RECORDED_JOB: &str = "--to 120 --stats a.csv --stats-every 25 --snapshot-every 40";
 const UPGRADED: &str = "upgraded from format version 1 to 2";
 
 fn golden(file: &str) -> PathBuf {
@@ -111,6 +114,31 @@ fn a_job_with_an_output_that_version_1_began_goes_on() {
         dir.ok("diff out.board expected.rle");
         assert!(dir.read("a.board") == board(source));
     }
+}
+
+/// `v2-begun-with-stats` is the same job as release 0.1.0 left it, with no word of its statistics.
+#[test]
+fn a_job_with_statistics_goes_on_whichever_release_began_it() {
+    for name in ["v2-recorded", "v2-begun-with-stats"] {
+        let dir = Workspace::new();
+        dir.write("a.board", board(name));
+        dir.write("a.csv", std::fs::read(golden("v2-recorded.csv")).unwrap());
+        let output = dir.run(&format!("step a.board {RECORDED_JOB} --snapshot {{gen}}.png"));
+        assert_eq!((output.status.code(), stderr(&output)), (Some(0), "".into()), "{name}");
+
+        dir.write("start.rle", "b2o$2o$bo!");
+        dir.ok("step start.rle --to 120 --stats whole.csv --stats-every 25");
+        assert_eq!(dir.text("a.csv"), dir.text("whole.csv"), "{name}");
+    }
+}
+
+#[test]
+fn the_golden_view_is_still_understood() {
+    let dir = unpack("v2-recorded");
+    dir.write("start.rle", "b2o$2o$bo!");
+    dir.ok("step start.rle --to 120 --snapshot-every 40 --snapshot whole{gen}.png");
+    dir.ok(&format!("step a.board {RECORDED_JOB} --snapshot {{gen}}.png"));
+    assert!(dir.read("120.png") == dir.read("whole120.png"));
 }
 
 #[test]

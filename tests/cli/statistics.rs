@@ -19,16 +19,105 @@ fn extra_files(dir: &Workspace) -> Vec<String> {
     dir.names().into_iter().filter(|name| name.contains(".old") || name.starts_with('.')).collect()
 }
 
-/// The line must keep the old `a.csv` and say so, and write what `--force` writes with no copy.
+/// The line must keep the old `a.csv` and say so, and write what it writes to a new file.
 #[track_caller]
 fn assert_sets_aside(dir: &Workspace, line: &str) {
     let old = dir.read("a.csv");
-    dir.write("forced.csv", &old);
-    dir.ok(&format!("{line} -o forced.pbm --stats forced.csv --force"));
+    dir.ok(&format!("{line} -o fresh.pbm --stats fresh.csv"));
     dir.fails(&format!("{line} --stats a.csv"), 0, "kept as a.csv.old1");
-    assert_eq!(dir.read("a.csv.old1"), old);
-    assert_eq!(dir.text("a.csv"), dir.text("forced.csv"));
+    assert!(dir.read("a.csv.old1") == old, "{line}");
+    assert_eq!(dir.text("a.csv"), dir.text("fresh.csv"), "{line}");
     assert_eq!(extra_files(dir), ["a.csv.old1"]);
+}
+
+/// The line must succeed without a warning.
+#[track_caller]
+fn assert_is_silent(dir: &Workspace, line: &str) {
+    let output = dir.run(line);
+    assert_eq!((output.status.code(), stderr(&output).as_str()), (Some(0), ""), "{line}");
+}
+
+#[test]
+fn another_boards_rows_are_never_kept() {
+    for (change, flags) in [
+        ("step b.board --to 5", ""),
+        ("step b.board --to 5", "--stats-carry-on"),
+        ("step b.board --to 5 --stats b.csv --stats-every 10", ""),
+        ("step b.board --to 5 --stats b.csv --stats-every 10", "--stats-carry-on"),
+        ("step b.board --to 105", ""),
+    ] {
+        let dir = Workspace::new();
+        dir.ok("new a.board --size 100 --density 0.4 --seed 1");
+        dir.ok("new b.board --size 100 --density 0.3 --seed 2");
+        dir.ok("step a.board --to 100 --stats a.csv --stats-every 10");
+        dir.ok(change);
+        assert_sets_aside(&dir, &format!("step b.board -n 20 --stats-every 10 {flags}"));
+    }
+}
+
+#[test]
+fn a_changed_row_is_not_taken_for_the_boards_own() {
+    let dir = with_history();
+    dir.write("a.csv", dir.text("a.csv").replace("\n50,", "\n50,1"));
+    assert_sets_aside(&dir, "step a.board --to 110");
+}
+
+#[test]
+fn an_edit_between_two_rows_ends_a_history() {
+    let dir = with_history();
+    dir.ok("step a.board -n 5");
+    dir.ok("place a.board block.rle --at 5,5");
+    assert_sets_aside(&dir, "step a.board --to 120 --stats-every 10");
+}
+
+#[test]
+fn force_keeps_the_copy_too() {
+    assert_sets_aside(&with_history(), "step start.board --to 10 --force");
+}
+
+#[test]
+fn a_history_goes_on_under_another_name_and_from_a_copy_of_the_board() {
+    let dir = with_history();
+    dir.ok("step start.board --to 130 --stats whole.csv");
+    fs::rename(dir.path("a.csv"), dir.path("b.csv")).unwrap();
+    dir.ok("convert a.board b.board");
+    assert_is_silent(&dir, "step b.board --to 110 -o c.board --stats b.csv");
+    assert_is_silent(&dir, "step c.board --to 130 -o c.rle --stats b.csv");
+    assert_eq!(dir.text("b.csv"), dir.text("whole.csv"));
+}
+
+#[test]
+fn hashlife_commits_its_rows_too() {
+    let dir = Workspace::new();
+    dir.ok("convert xq4_153 a.board");
+    for target in [10, 30] {
+        let flags = "--engine hashlife --stats a.csv --stats-every 10";
+        assert_is_silent(&dir, &format!("step a.board --to {target} {flags}"));
+    }
+    assert_eq!(dir.text("a.csv"), "generation,population\n0,5\n10,5\n20,5\n30,5\n");
+}
+
+#[test]
+fn a_pattern_file_continues_a_history_only_on_the_users_word() {
+    let dir = with_history();
+    dir.ok("convert a.board a.rle");
+    dir.ok("step start.board --to 110 --stats whole.csv");
+    dir.write("carried.csv", dir.read("a.csv"));
+    assert_is_silent(&dir, "step a.rle --to 110 --stats carried.csv --stats-carry-on");
+    assert_eq!(dir.text("carried.csv"), dir.text("whole.csv"));
+    assert_sets_aside(&dir, "step a.rle --to 110");
+}
+
+#[test]
+fn a_row_that_follows_the_last_pass_is_the_boards_own() {
+    let dir = Workspace::new();
+    let flags = "--stats a.csv --stats-every 10 --stats-columns births";
+    dir.ok("convert xp2_7 a.board");
+    // The births of generation 10 are known only once that generation has been committed.
+    dir.ok(&format!("step a.board --to 10 {flags}"));
+    dir.ok("step a.board --to 15");
+    assert_is_silent(&dir, &format!("step a.board --to 20 {flags}"));
+    assert_eq!(dir.text("a.csv"), "generation,population,births\n0,3,2\n10,3,2\n20,3,2\n");
 }
 
 #[test]
@@ -54,7 +143,7 @@ fn what_lifeband_did_not_write_is_set_aside() {
     let rows = with_history().text("a.csv");
     for contents in [
         rows.replace('\n', "\r\n"),
-        rows.replace("\n50,", "\n\0\0,"),
+        rows.replace("\n50,", "\nxx,"),
         rows.clone() + "# the second try\n",
         rows.clone() + "3,4\n",
     ] {
@@ -99,8 +188,7 @@ fn what_a_crash_leaves_is_continued_in_place_and_in_silence() {
     for left in [cut(0), cut(7), vec![0; 600], cut(300), whole.clone(), torn(99, 0), torn(99, 255)]
     {
         dir.write("a.csv", left);
-        let output = dir.run("step start.board --to 100 -o out.rle --stats a.csv");
-        assert_eq!((output.status.code(), stderr(&output).as_str()), (Some(0), ""));
+        assert_is_silent(&dir, "step start.board --to 100 -o out.rle --stats a.csv");
         assert_eq!(dir.read("a.csv"), whole);
         assert_eq!(extra_files(&dir), [""; 0]);
     }

@@ -115,9 +115,9 @@ impl<'a> Job<'a> {
         let (start, target) = (work.start, work.target);
         let first = if matches!(self.place, ResultPlace::Input) { 0 } else { start.generation };
         let may_be_retry = work.board.info().generation > first;
-        let view = recording.aim(&work.board, &start, target, may_be_retry)?;
+        recording.aim(&work.board, target, may_be_retry)?;
         work.publish()?;
-        (self.on_stage)(Stage::Ready { board: work.board.path(), target, view });
+        (self.on_stage)(Stage::Ready { board: work.board.path(), target });
         let stepped = step.run(&mut work.board, recording, &self.on_stage)?;
         Ok((work.finish(&self.input)?, stepped))
     }

@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use crate::geometry::Rect;
-
 /// Where a [`Job`](crate::Job) has come to. It tells a program what a signal or a crash would
 /// cost, and how to go on afterwards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,9 +14,6 @@ pub enum Stage<'a> {
         board: Option<&'a Path>,
         /// The generation to reach. With [`Step::to`](crate::Step::to) this, a retry goes on.
         target: u64,
-        /// The view that was chosen for pictures of a board without end. A retry in place keeps it
-        /// only if it is given as their [rectangle](crate::SnapshotFiles::rect).
-        view: Option<Rect>,
     },
     /// A board file is being advanced, or an animation made. To stop,
     /// [cancel](crate::Options::cancel_when): an exit

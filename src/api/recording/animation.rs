@@ -188,7 +188,10 @@ impl Animator {
     /// failed before it began.
     pub fn conclude(mut self, board: &Snapshot, outcome: Result<Stepped>) -> Result<Stepped> {
         if outcome.as_ref().err().is_none_or(Error::is_cancelled) {
-            self.add(board)?;
+            // A stop between two frames can catch life outside the view that was fitted to them.
+            if !self.camera.would_crop(board) {
+                self.add(board)?;
+            }
         } else if self.frames == 1 {
             return outcome;
         }
@@ -217,5 +220,29 @@ impl Animator {
         }
         self.staged.publish(&self.storage)?;
         Ok(Some(Animated { frames: self.frames, layout: Layout::of(&self.camera.frame) }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::api::Board;
+
+    /// A signal cannot be made to arrive at a chosen generation, so this ends the animation itself.
+    #[test]
+    fn a_stop_with_life_outside_a_chosen_view_adds_no_cropped_frame() {
+        let directory = tempfile::tempdir().unwrap();
+        let animation = Animation::new(directory.path().join("a.gif"));
+        let mut glider = Board::import("data/glider.rle", &Options::default()).unwrap();
+        let view = glider.info().bbox.unwrap().inflated(2);
+        let mut camera = Camera::new(view, &Picture::default(), &animation.path).unwrap();
+        camera.must_show_all_life = true;
+        let mut animator = Animator::begin(&animation, camera, false, &glider.context).unwrap();
+        animator.add(glider.snapshot()).unwrap();
+
+        glider.step(40).unwrap();
+        let stop = Err(Error::cancelled("cancelled"));
+        let message = animator.conclude(glider.snapshot(), stop).unwrap_err().to_string();
+        assert!(message.ends_with("a.gif ends at generation 0"), "{message}");
     }
 }

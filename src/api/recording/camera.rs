@@ -16,6 +16,8 @@ const LEAST_MEMORY: u64 = 8 << 20;
 pub struct Camera {
     pub frame: Frame,
     pub two_bit: bool,
+    /// Whether the view was chosen for the user, who has then not asked to leave anything out.
+    pub must_show_all_life: bool,
 }
 
 impl Camera {
@@ -23,7 +25,13 @@ impl Camera {
     pub fn new(view: Rect, picture: &Picture, name: &Path) -> Result<Self> {
         let frame =
             Frame::for_png(view, picture.width).map_err(|cause| Error::refusal(name, cause))?;
-        Ok(Self { frame, two_bit: picture.two_bit })
+        Ok(Self { frame, two_bit: picture.two_bit, must_show_all_life: false })
+    }
+
+    /// Whether a picture of `board` would leave out life that it must show.
+    pub fn would_crop(&self, board: &Snapshot) -> bool {
+        let is_outside = |life: Rect| !self.frame.view().contains(life);
+        self.must_show_all_life && board.info().bbox.is_some_and(is_outside)
     }
 
     /// Hands `draw` what there is to see of `board`, and the resources to draw it with.

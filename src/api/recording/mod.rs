@@ -3,8 +3,8 @@
 
 mod animation;
 mod camera;
-mod rehearsal;
 mod snapshots;
+mod view;
 
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
@@ -13,9 +13,8 @@ pub use animation::{Animated, Animation, Animator};
 pub use snapshots::{SnapshotFiles, Snapshotter};
 
 use self::camera::Camera;
-use self::rehearsal::Rehearsal;
 use super::{Board, Options, Picture};
-use crate::board::Info;
+use crate::board::{ChosenView, Info, PicturePlan};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
@@ -58,6 +57,8 @@ pub struct Recording {
     pub snapshots: Option<Snapshotter>,
     /// There is none until it has been [aimed](Self::aim).
     pub animator: Option<Animator>,
+    /// The view that aiming had to choose, which the board must keep for a retry.
+    pub chosen_view: Option<ChosenView>,
 }
 
 impl Recording {
@@ -85,7 +86,7 @@ impl Recording {
                  --snapshot-rect limits other snapshots",
             ));
         }
-        Ok(Self { pictures, until_stable, engine, snapshots, animator: None })
+        Ok(Self { pictures, until_stable, engine, snapshots, animator: None, chosen_view: None })
     }
 
     /// Refuses now what would otherwise fail on the way from `board` to `target`.
@@ -94,50 +95,47 @@ impl Recording {
         self.snapshots.as_ref().map_or(Ok(()), |snapshots| snapshots.check(board, target))
     }
 
-    /// Settles the view, and starts any animation. A view that had to be chosen is returned, for a
-    /// retry to keep. `start` is the job's input, and `may_be_retry` says that an earlier try may
-    /// have brought `board` to where it is.
-    pub fn aim(
-        &mut self,
-        board: &Board,
-        start: &Info,
-        target: u64,
-        may_be_retry: bool,
-    ) -> Result<Option<Rect>> {
+    /// Settles the view, and starts any animation. `may_be_retry` says that an earlier try may have
+    /// brought `board` to where it is.
+    pub fn aim(&mut self, board: &Board, target: u64, may_be_retry: bool) -> Result<()> {
         let stills = self.snapshots.as_ref().filter(|snapshots| snapshots.draws());
-        let (animation, picture) =
-            (self.pictures.animation.as_ref(), self.pictures.picture.clone().unwrap_or_default());
+        let animation = self.pictures.animation.as_ref();
+        let picture = self.pictures.picture.clone().unwrap_or_default();
         let intervals =
             [animation.map(Animation::interval).transpose()?, stills.map(|it| it.every)];
         let Some(every) = intervals.into_iter().flatten().reduce(common_interval) else {
-            return Ok(None);
+            return Ok(());
         };
 
-        let (own, info) = (stills.and_then(|stills| stills.view), board.info());
-        let is_chosen = picture.rect.is_none() && own.is_none() && info.joining.is_endless();
-        let view = match own.filter(|&own| picture.rect.is_none_or(|rect| rect == own)) {
-            Some(own) => own,
-            None if !is_chosen => board.chosen_area(picture.rect)?,
-            None if animation.is_none() && !self.pictures.fit_view => glider_flight(start, target),
-            None => Rehearsal { every, until_stable: self.until_stable, engine: self.engine }
-                .view(board.snapshot(), target, &board.context)?,
+        let view = match (picture.rect, stills.and_then(|stills| stills.view)) {
+            // The snapshots have checked their own rectangle already.
+            (None, Some(of_stills)) => of_stills,
+            (Some(rect), Some(of_stills)) if rect == of_stills => of_stills,
+            (None, None) if board.info().joining.is_endless() => {
+                // An animation is never continued, so it loses nothing more by a fitted view.
+                let must_fit = self.pictures.fit_view || animation.is_some();
+                let plan = PicturePlan { target, every, until_stable: self.until_stable, must_fit };
+                let chosen = view::choose(board.snapshot(), plan, self.engine, &board.context)?;
+                self.chosen_view = Some(chosen);
+                chosen.rect
+            }
+            (rect, _) => board.chosen_area(rect)?,
         };
 
         if let Some(stills) = self.snapshots.as_mut().filter(|snapshots| snapshots.draws()) {
-            stills.aim(view, &picture, is_chosen)?;
+            stills.aim(view, &picture)?;
         }
-        if let Some(animation) = animation {
-            animation.check_size(Some(view), &picture)?;
-            let camera = Camera::new(view, &picture, &animation.path)?;
-            let keeps_old_file = may_be_retry && !board.options.force;
-            if keeps_old_file && info.generation == target && animation.path.is_file() {
-                warn_of_finished(&animation.path, board);
-            } else {
-                self.animator =
-                    Some(Animator::begin(animation, camera, keeps_old_file, &board.context)?);
-            }
+        let Some(animation) = animation else { return Ok(()) };
+        animation.check_size(Some(view), &picture)?;
+        let is_finished = may_be_retry && board.info().generation == target;
+        if is_finished && animation.path.is_file() && !board.options.force {
+            warn_of_finished(&animation.path, board);
+            return Ok(());
         }
-        Ok(is_chosen.then_some(view))
+        let mut camera = Camera::new(view, &picture, &animation.path)?;
+        camera.must_show_all_life = self.chosen_view.is_some();
+        self.animator = Some(Animator::begin(animation, camera, may_be_retry, &board.context)?);
+        Ok(())
     }
 }
 
@@ -146,12 +144,6 @@ fn warn_of_finished(path: &Path, board: &Board) {
     let (path, generation) = (path.display(), board.info().generation);
     let warning = format!("{path}: left as it is, for the board is at {generation} already");
     board.context.monitor().warn(&warning);
-}
-
-/// As far as a glider can fly from `start`. It takes no stepping to find.
-fn glider_flight(start: &Info, target: u64) -> Rect {
-    let flight = ((target - start.generation) / 4).min(1 << 30);
-    start.surface().around(start.bbox.unwrap_or_default().inflated(flight + 8))
 }
 
 /// The longest interval that meets every multiple of both.

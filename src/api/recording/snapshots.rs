@@ -98,8 +98,6 @@ pub struct Snapshotter {
     pub(super) view: Option<Rect>,
     /// Set once pictures have been aimed.
     camera: Option<Camera>,
-    /// Set while a view that the user did not choose has shown every live cell.
-    view_is_whole: bool,
     own_files: Vec<PathBuf>,
     options: Options,
     context: Context,
@@ -143,7 +141,6 @@ impl Snapshotter {
             output,
             view,
             camera: None,
-            view_is_whole: false,
             own_files,
             options: options.clone(),
             context: options.context()?.silenced(),
@@ -241,29 +238,15 @@ impl Snapshotter {
         self.output.is_none()
     }
 
-    /// `is_chosen` says that `view` was not the user's choice, so that it must not crop unnoticed.
-    pub(super) fn aim(&mut self, view: Rect, picture: &Picture, is_chosen: bool) -> Result<()> {
+    pub(super) fn aim(&mut self, view: Rect, picture: &Picture) -> Result<()> {
         self.camera = Some(Camera::new(view, picture, &self.pattern.path(0))?);
-        (self.view, self.view_is_whole) = (Some(view), is_chosen);
         Ok(())
     }
 
     pub fn take(&mut self, board: &Snapshot) -> Result<()> {
-        let info = board.info();
-        let path = self.pattern.path(info.generation);
+        let path = self.pattern.path(board.info().generation);
         make_folders(&path)?;
         self.check_is_not_own(&path)?;
-        if let (true, Some(view), Some(bbox)) = (self.view_is_whole, self.view, info.bbox)
-            && !view.contains(bbox)
-        {
-            self.view_is_whole = false;
-            self.context.monitor().warn(&format!(
-                "{}: live cells have left the frames' view {view}; --snapshot-rect sets it, and \
-                 --fit finds one that holds them",
-                path.display()
-            ));
-        }
-
         if self.copies_board() {
             return self.copy(board, &path);
         }

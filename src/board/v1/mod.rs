@@ -12,7 +12,7 @@ use self::layout::{Layout, SLOT_BYTES};
 use self::table::Pointer;
 use super::fields::FieldReader;
 use super::slot::{MAGIC, MAX_DEPTH, SLOT_PAGES, VERSION};
-use super::{Facts, Grid, Header, Topology, pages};
+use super::{Facts, Grid, Header, Records, Topology, pages};
 use crate::error::{Error, Result};
 use crate::files::Storage;
 use crate::geometry::{Edge, Point, Rect, Size};
@@ -80,7 +80,7 @@ impl Commit {
         (fields.seal_is_intact() && is_possible).then(|| Self {
             header,
             sequence,
-            facts: Facts { generation, lineage, ..Facts::default() },
+            facts: Facts { generation, lineage, records: Records::NOT_STORED, ..Facts::default() },
             population,
             bbox,
             live_blocks,

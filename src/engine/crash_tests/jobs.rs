@@ -117,9 +117,8 @@ impl Step {
         if self.members > 0 {
             team.enlist(&mut board)?;
         }
-        let options = StatsOptions::new(NonZeroU64::MIN, target);
-        let mut stats =
-            StatsFile::open(&directory.join(STATS), options, &board.info(), Arc::new(Silent))?;
+        let options = StatsOptions::new(NonZeroU64::MIN);
+        let mut stats = StatsFile::open(&directory.join(STATS), options, &board, Arc::new(Silent))?;
         let request = Request {
             commit_every: Duration::ZERO,
             depth: self.depth.and_then(NonZeroU64::new),
@@ -159,6 +158,12 @@ pub fn step_in_bands() -> Job {
     start.stamp(&Matrix::picture("O"), Point::new(68, 20));
     let before = interrupted(directory_with(&start, Edge::Dead, BLOCK));
     in_bands(8, 4).on("step in bands", before, None)
+}
+
+/// No pass commits its only row, so a commit of its own must, beside another job's unfinished pass.
+pub fn record_without_a_pass() -> Job {
+    let before = interrupted(directory_with(&soup(Size::new(70, 48)), Edge::Torus, BLOCK));
+    in_memory(0).on("record without a pass", before, None)
 }
 
 /// Its blocks are packed, inline and raw.

@@ -144,6 +144,7 @@ fn every_job() -> impl Iterator<Item = Simulation> {
     let everywhere = [
         jobs::step_in_memory,
         jobs::step_in_bands,
+        jobs::record_without_a_pass,
         jobs::step_mixed_blocks,
         || jobs::grow(None),
         || jobs::grow(Some(7)),

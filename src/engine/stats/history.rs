@@ -1,38 +1,44 @@
 //! A statistics file on disk: where a run takes it up, and what is set aside before it is lost.
 //!
-//! Rows ahead of the board are either a killed try's, or a history that the board has left. Only
-//! stepping tells which, so they stay until a new row differs from them.
+//! The bytes after the board's own rows may be those of a killed try, which this run is about to
+//! write again. Only stepping tells, so they stay until a new row differs from them.
 
 use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::StatsOptions;
-use super::survey::{LONGEST_ROW, Mark, Row, Survey};
-use crate::board::Info;
+use super::earlier::EarlierRows;
+use crate::board::{FilePrefix, Snapshot};
 use crate::context::Monitor;
 use crate::error::{IoContext, Result};
 use crate::files::{self, OutputFile, Storage};
 
+/// A power loss can leave a write's place filled with one of these, and neither is in any text.
+const BLANK_BYTES: [u8; 2] = [0x00, 0xff];
+/// How much of the old contents is read at a time.
+const PIECE_BYTES: u64 = 1 << 16;
+
 pub struct History {
     storage: Storage,
-    /// Where the next row goes.
-    length: u64,
-    /// The last old row beyond `length`, while they all may yet be written again.
-    unconfirmed: Option<Mark>,
+    header_length: u64,
+    /// The header and the board's rows so far. The next row goes after them.
+    written: FilePrefix,
+    /// Where the old contents end. Those beyond `written` have yet to be written again or dropped.
+    old_length: u64,
     is_durable: bool,
-    sets_aside: bool,
     monitor: Arc<dyn Monitor>,
 }
 
 impl History {
-    /// Returns the file, ready for the rows from `board` on, and the last row that it keeps.
+    /// Returns the file, ready for the rows from `board` on, and the generation of the last row
+    /// that it keeps.
     pub fn open(
         path: &Path,
         options: &StatsOptions,
-        board: &Info,
+        board: &Snapshot,
         monitor: Arc<dyn Monitor>,
-    ) -> Result<(Self, Option<Row>)> {
+    ) -> Result<(Self, Option<u64>)> {
         let header = options.header();
         if !path.exists() {
             // A header that a power loss had garbled would look like somebody else's file.
@@ -41,111 +47,118 @@ impl History {
             file.finish()?;
         }
         let storage = files::open_or_create(path)?;
-        let survey =
-            Survey::of(storage.file(), board.generation, options).or_cannot("read", path)?;
-        let leads_to_board =
-            options.carry_on || survey.behind.is_none_or(|last| leads_to(last.row, board, options));
-        let kept = survey.behind.filter(|_| leads_to_board);
-        let header_bytes = if survey.has_header { header.len() as u64 } else { 0 };
+        let info = board.info();
+        let earlier_rows =
+            EarlierRows::find(storage.file(), &info, board.facts().records.stats, options)
+                .or_cannot("read", path)?;
         let mut history = Self {
-            storage,
-            length: kept.map_or(header_bytes, |last| last.end),
-            unconfirmed: survey.ahead.filter(|_| !options.discard_old),
+            header_length: header.len() as u64,
+            written: FilePrefix::default(),
+            old_length: storage.length()?,
             is_durable: false,
-            sets_aside: !options.discard_old,
+            storage,
             monitor,
         };
 
-        if !leads_to_board {
-            history.drop_rest(&format!(
+        if let EarlierRows::Continued { prefix, last_generation } = earlier_rows {
+            history.written = prefix;
+            return Ok((history, Some(last_generation)));
+        }
+        history.write(
+            header.as_bytes(),
+            "it is not a file of statistics with these columns; starting it afresh",
+        )?;
+        match earlier_rows {
+            EarlierRows::Interrupted => history.set_aside_and_cut(&format!(
                 "its rows do not lead to this board at generation {}; starting it afresh \
                  (--stats-carry-on would go on from them)",
-                board.generation
-            ))?;
-        } else if survey.has_more && !survey.has_header {
-            history.drop_rest(
-                "it is not a file of statistics with these columns; starting it afresh",
-            )?;
-        } else if survey.has_more {
-            history.drop_rest("it ends in lines that are not part of this run; dropping them")?;
+                info.generation
+            ))?,
+            EarlierRows::Foreign => history.set_aside_and_cut(
+                "its rows are not known to be this board's; starting it afresh",
+            )?,
+            EarlierRows::None | EarlierRows::Continued { .. } => {}
+        }
+        Ok((history, None))
+    }
+
+    /// Adds whole rows.
+    pub fn append(&mut self, rows: &[u8]) -> Result<()> {
+        let warning = if self.written.length == self.header_length {
+            "its rows are not those of this run; starting it afresh"
         } else {
-            history.cut(history.unconfirmed.map_or(history.length, |last| last.end))?;
-        }
-        if !survey.has_header {
-            history.append(header.as_bytes())?;
-        }
-        Ok((history, kept.map(|last| last.row)))
+            "its later rows are not those of this run; replacing them"
+        };
+        self.write(rows, warning)
     }
 
-    /// Adds whole lines.
-    pub fn append(&mut self, lines: &[u8]) -> Result<()> {
-        if let Some(last) = self.unconfirmed
-            && self.contradicts(lines, last)?
-        {
-            self.drop_rest("its later rows are those of another run; replacing them")?;
-        }
-        self.storage.write_at(self.length, lines)?;
-        self.length += lines.len() as u64;
-        self.unconfirmed.take_if(|last| last.end <= self.length);
-        self.is_durable = false;
-        Ok(())
-    }
-
-    pub fn make_durable(&mut self) -> Result<()> {
+    /// Returns all that has been written, once it would survive a power loss.
+    pub fn make_durable(&mut self) -> Result<FilePrefix> {
         if !self.is_durable {
             self.storage.sync()?;
             self.is_durable = true;
         }
-        self.storage.check_name()
+        self.storage.check_name()?;
+        Ok(self.written)
     }
 
-    /// Whether `lines` would overwrite an old row with other bytes, or pass the `last` one by.
-    fn contradicts(&self, lines: &[u8], last: Mark) -> Result<bool> {
-        let (new_bytes, old_bytes) = (lines.len() as u64, last.end - self.length);
-        let newest = lines.split_inclusive(|&byte| byte == b'\n').next_back().and_then(Row::parse);
-        if new_bytes < old_bytes && newest.is_some_and(|row| row.generation >= last.row.generation)
-        {
-            return Ok(true);
-        }
-        let mut old = vec![0; old_bytes.min(new_bytes + LONGEST_ROW) as usize];
-        self.storage.read_at(self.length, &mut old)?;
-        let mut new = lines;
-        for line in old.split_inclusive(|&byte| byte == b'\n') {
-            if !new.is_empty() && !new.starts_with(line) && Row::parse(line).is_some() {
-                return Ok(true);
+    /// Drops the old contents that the run has not come to.
+    pub fn end(&mut self) -> Result<()> {
+        let mut offset = self.written.length;
+        while offset < self.old_length {
+            let old = self.read_old(offset, PIECE_BYTES)?;
+            if !old.iter().all(|byte| BLANK_BYTES.contains(byte)) {
+                return self.set_aside_and_cut(
+                    "it ends in lines that are not part of this run; dropping them",
+                );
             }
-            new = new.get(line.len()..).unwrap_or_default();
+            offset += PIECE_BYTES;
         }
-        Ok(false)
+        self.cut()
     }
 
-    /// Drops all that lies beyond `length`, once a copy of the file is safe.
-    fn drop_rest(&mut self, reason: &str) -> Result<()> {
-        let mut message = format!("{}: {reason}", self.storage.path().display());
-        if self.sets_aside {
-            let copy = files::set_aside(&self.storage)
-                .map_err(|error| error.noting("--force goes on without a copy"))?;
-            message += &format!("; the old file is kept as {}", copy.display());
+    /// Writes `bytes` next. If that would change the old contents, they are first set aside, with
+    /// `warning`.
+    fn write(&mut self, bytes: &[u8], warning: &str) -> Result<()> {
+        let old = self.read_old(self.written.length, bytes.len() as u64)?;
+        let is_lost = |(old, new): (&u8, &u8)| old != new && !BLANK_BYTES.contains(old);
+        if old.iter().zip(bytes).any(is_lost) {
+            self.set_aside_and_cut(warning)?;
+            self.storage.write_at(self.written.length, bytes)?;
+        } else if old != bytes {
+            self.storage.write_at(self.written.length, bytes)?;
         }
-        self.monitor.warn(&message);
-        self.unconfirmed = None;
-        self.cut(self.length)
-    }
-
-    fn cut(&self, length: u64) -> Result<()> {
-        if self.storage.length()? > length {
-            self.storage.set_length(length)?;
-            // Or a power loss could leave new rows followed by old ones.
-            self.storage.sync()?;
-        }
+        self.written.extend(bytes);
+        // Even bytes that were there already may be a killed try's, which it never synced.
+        self.is_durable = false;
         Ok(())
     }
-}
 
-/// Whether the next row for `board` follows `last` with no gap and no contradiction.
-fn leads_to(last: Row, board: &Info, options: &StatsOptions) -> bool {
-    match board.generation - last.generation {
-        0 => last.population == board.population,
-        distance => distance <= options.every.get(),
+    /// Up to `length` bytes of the old contents, from `offset`.
+    fn read_old(&self, offset: u64, length: u64) -> Result<Vec<u8>> {
+        let mut old = vec![0; self.old_length.saturating_sub(offset).min(length) as usize];
+        self.storage.read_at(offset, &mut old)?;
+        Ok(old)
+    }
+
+    fn set_aside_and_cut(&mut self, warning: &str) -> Result<()> {
+        let copy = files::set_aside(&self.storage)?;
+        self.monitor.warn(&format!(
+            "{}: {warning}; the old file is kept as {}",
+            self.storage.path().display(),
+            copy.display()
+        ));
+        self.cut()
+    }
+
+    /// Ends the file after what has been written.
+    fn cut(&mut self) -> Result<()> {
+        if self.old_length > self.written.length {
+            self.storage.set_length(self.written.length)?;
+            // Or a power loss could leave new rows followed by old ones.
+            self.storage.sync()?;
+            self.old_length = self.written.length;
+        }
+        Ok(())
     }
 }

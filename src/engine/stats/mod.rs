@@ -1,8 +1,8 @@
 //! The `--stats` file: a row for each generation, continued exactly by a retry.
 
 mod column;
+mod earlier;
 mod history;
-mod survey;
 
 use std::io::Write;
 use std::num::NonZeroU64;
@@ -13,7 +13,7 @@ pub use column::Column;
 
 use self::history::History;
 use super::{Measures, Sample, Sink};
-use crate::board::Info;
+use crate::board::{FilePrefix, Snapshot};
 use crate::context::Monitor;
 use crate::error::{IoContext, Result};
 use crate::files::OutputFile;
@@ -25,17 +25,13 @@ const BUFFER_BYTES: usize = 1 << 16;
 pub struct StatsOptions {
     pub every: NonZeroU64,
     pub columns: Vec<Column>,
-    /// The generation that the run is to reach.
-    pub target: u64,
-    /// Keep the earlier rows even if a gap or an edit lies between them and the board.
+    /// Keep the board's earlier rows even if a gap or an edit lies between them and it.
     pub carry_on: bool,
-    /// Keep no copy of a file that loses rows.
-    pub discard_old: bool,
 }
 
 impl StatsOptions {
-    pub fn new(every: NonZeroU64, target: u64) -> Self {
-        Self { every, columns: Vec::new(), target, carry_on: false, discard_old: false }
+    pub fn new(every: NonZeroU64) -> Self {
+        Self { every, columns: Vec::new(), carry_on: false }
     }
 
     fn header(&self) -> String {
@@ -59,36 +55,20 @@ enum Output {
 }
 
 impl StatsFile {
-    /// Opens the file for a run that starts from `board`. If its rows lead up to that generation
-    /// they are continued. A file that would lose anything else is first set aside.
+    /// Opens the file for a run that starts from `board`. The board's own rows are continued, if
+    /// they lead up to its generation. A file that would lose anything else is first set aside.
     pub fn open(
         path: &Path,
         options: StatsOptions,
-        board: &Info,
+        board: &Snapshot,
         monitor: Arc<dyn Monitor>,
     ) -> Result<Self> {
-        let (output, rows, last_row) = if OutputFile::is_stream(path) {
-            (Output::Stream(Box::new(OutputFile::create(path)?)), options.header().into(), None)
-        } else {
-            let (history, last_row) = History::open(path, &options, board, monitor)?;
-            (Output::File(Box::new(history)), Vec::new(), last_row)
-        };
-        Ok(Self { options, last_kept: last_row.map(|row| row.generation), rows, output })
-    }
-
-    /// Ends the file at `board`, after a run that finished short of its target, and so may not
-    /// have come to all of the old rows.
-    pub fn end_early(
-        path: &Path,
-        options: StatsOptions,
-        board: &Info,
-        monitor: Arc<dyn Monitor>,
-    ) -> Result<()> {
         if OutputFile::is_stream(path) {
-            return Ok(());
+            let output = Output::Stream(Box::new(OutputFile::create(path)?));
+            return Ok(Self { last_kept: None, rows: options.header().into(), options, output });
         }
-        let options = StatsOptions { target: board.generation, ..options };
-        Self::open(path, options, board, monitor)?.make_durable()
+        let (history, last_kept) = History::open(path, &options, board, monitor)?;
+        Ok(Self { options, last_kept, rows: Vec::new(), output: Output::File(Box::new(history)) })
     }
 
     fn write_rows(&mut self) -> Result<()> {
@@ -125,11 +105,18 @@ impl Sink for StatsFile {
         if self.rows.len() >= BUFFER_BYTES { self.write_rows() } else { Ok(()) }
     }
 
-    /// Returns once every row so far would survive a power loss.
-    fn make_durable(&mut self) -> Result<()> {
+    fn make_durable(&mut self) -> Result<Option<FilePrefix>> {
         self.write_rows()?;
         match &mut self.output {
-            Output::File(history) => history.make_durable(),
+            Output::File(history) => history.make_durable().map(Some),
+            Output::Stream(_) => Ok(None),
+        }
+    }
+
+    fn end(&mut self) -> Result<()> {
+        self.write_rows()?;
+        match &mut self.output {
+            Output::File(history) => history.end(),
             Output::Stream(_) => Ok(()),
         }
     }

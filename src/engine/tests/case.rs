@@ -226,12 +226,9 @@ impl Way {
         let mut stats = self.stats_every.map(|every| {
             let (path, options) = (
                 directory.join("stats.csv"),
-                StatsOptions {
-                    columns: self.columns.clone(),
-                    ..StatsOptions::new(every, u64::MAX)
-                },
+                StatsOptions { columns: self.columns.clone(), ..StatsOptions::new(every) },
             );
-            StatsFile::open(&path, options, &board.info(), Arc::new(Silent)).unwrap()
+            StatsFile::open(&path, options, board, Arc::new(Silent)).unwrap()
         });
         let request = Request {
             target,

@@ -3,16 +3,10 @@
 use std::ffi::OsString;
 
 use crate::text::shell_word;
-use lifeband::Rect;
 
 /// These arguments for a shell. `-n` would count again from wherever the board has come, so a
-/// `target` takes its place, and a `view` is added for pictures that had to choose their own,
-/// with the flag that sets it.
-pub fn line(
-    mut arguments: impl Iterator<Item = OsString>,
-    target: Option<u64>,
-    view: Option<(&str, Rect)>,
-) -> String {
+/// `target` takes its place.
+pub fn line(mut arguments: impl Iterator<Item = OsString>, target: Option<u64>) -> String {
     let mut words = Vec::new();
     while let Some(argument) = arguments.next().filter(|argument| argument != "--") {
         // `-q` is the only short flag that can come before `n` in a cluster.
@@ -32,7 +26,6 @@ pub fn line(
         }
     }
     words.extend(target.into_iter().flat_map(|target| ["--to".into(), target.to_string().into()]));
-    words.extend(view.map(|(flag, view)| format!("{flag}={view}").into()));
     let operands: Vec<_> = arguments.collect();
     if !operands.is_empty() {
         words.extend(["--".into()].into_iter().chain(operands));
@@ -46,7 +39,7 @@ mod tests {
 
     #[test]
     fn a_count_becomes_a_target_however_it_was_written() {
-        let continued = |words: &[&str]| line(words.iter().map(OsString::from), Some(9), None);
+        let continued = |words: &[&str]| line(words.iter().map(OsString::from), Some(9));
         for count in [
             &["-n", "5"][..],
             &["-n5"],

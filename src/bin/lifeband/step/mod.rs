@@ -73,8 +73,8 @@ pub struct Args {
 
     /// Write generation,population rows to this file; a retry continues it
     ///
-    /// A file that would lose rows is first copied to FILE.csv.old1, or the next free number,
-    /// unless --force is given.
+    /// Only this board's earlier rows are kept. A file that would lose anything is first copied to
+    /// FILE.csv.old1, or the next free number.
     #[arg(long, value_name = "FILE.csv")]
     stats: Option<PathBuf>,
 
@@ -89,7 +89,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value = "1", requires = "stats", value_parser = crate::count::positive)]
     stats_every: NonZeroU64,
 
-    /// Continue the rows across an edit of the board, or generations stepped without --stats
+    /// Continue the rows across an edit, a pattern file, or generations stepped without --stats
     #[arg(long, requires = "stats")]
     stats_carry_on: bool,
 
@@ -102,6 +102,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
+    if args.recording.records_anything() {
+        // Once a picture's large buffers have been freed, the allocator would let the heap of each
+        // thread keep as much, and together they would pass the budget.
+        process::unmap_freed_buffers();
+    }
     match args.mpi.then(Cluster::join).transpose()? {
         Some(cluster) if cluster.rank() > 0 => {
             // Rank 0 speaks for the job, and its exit code is the job's.
@@ -129,7 +134,7 @@ fn lead(args: &Args, invocation: &Invocation, cluster: Option<Cluster>) -> Resul
         let (info, estimate) = job.estimate(&step(args, None))?;
         return report_estimate(&info, estimate, invocation);
     }
-    let job = job.on_stage(|stage| follow(stage, args, invocation));
+    let job = job.on_stage(|stage| follow(stage, args));
     let (board, stepped) = job.step(step(args, cluster))?;
     let name = name.filter(|_| piped_stats.is_none());
     report(name, &board.info(), stepped, args, started.elapsed(), invocation)
@@ -160,21 +165,15 @@ fn step(args: &Args, cluster: Option<Cluster>) -> Step<'static> {
 }
 
 /// Keeps track of what a signal should do, and of what to advise after one.
-fn follow(stage: Stage, args: &Args, invocation: &Invocation) {
+fn follow(stage: Stage, args: &Args) {
     signals::wait_for_commit(stage == Stage::Advancing);
-    let Stage::Ready { board, target, view, .. } = stage else { return };
+    let Stage::Ready { board, target, .. } = stage else { return };
     standing::stepping(board, Some(target));
     if board.is_none() {
         return;
     }
-    if let Some(warning) =
-        view.and_then(|view| args.recording.warning(view, args.route.output.is_none()))
-    {
-        invocation.console.warn(&warning);
-    }
-    let view = view.map(|view| (args.recording.view_flag(), view));
     let new_target = args.to.is_none().then_some(target);
-    standing::advise(Advice::Continue(continuation::line(std::env::args_os(), new_target, view)));
+    standing::advise(Advice::Continue(continuation::line(std::env::args_os(), new_target)));
 }
 
 fn report_estimate(info: &Info, estimate: Estimate, invocation: &Invocation) -> Result<()> {

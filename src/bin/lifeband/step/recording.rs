@@ -46,12 +46,20 @@ pub struct RecordingFlags {
     #[arg(long, requires = "recorded")]
     two_bit: bool,
 
-    /// On the infinite plane, first step a scratch copy to find the view that holds all their life
+    /// On an endless board, fit their view closely to the life, even in a long job
+    ///
+    /// The view always holds all life. Fitting it steps a scratch copy first, so a long job otherwise
+    /// shows every cell that life could reach.
     #[arg(long, requires = "recorded")]
     fit: bool,
 }
 
 impl RecordingFlags {
+    /// Whether they ask for snapshots or an animation.
+    pub fn records_anything(&self) -> bool {
+        self.snapshot.is_some() || self.animate.is_some()
+    }
+
     pub fn add_to<'a>(&self, mut step: Step<'a>) -> Step<'a> {
         let every = self.snapshot_every.get();
         if let Some(files) = self.snapshot.clone() {
@@ -67,22 +75,5 @@ impl RecordingFlags {
             step = step.picture(picture);
         }
         if self.fit { step.fit_view() } else { step }
-    }
-
-    /// The flag that gives a retry the view that was chosen, and crops no other snapshot.
-    pub fn view_flag(&self) -> &'static str {
-        if self.is_fitted() { "--rect" } else { "--snapshot-rect" }
-    }
-
-    /// What to say of a chosen `view` that a retry after a kill would choose otherwise. A kill
-    /// leaves no animation, so that matters only to snapshots.
-    pub fn warning(&self, view: Rect, is_in_place: bool) -> Option<String> {
-        let flag = self.view_flag();
-        (self.snapshot.is_some() && (is_in_place || self.is_fitted()))
-            .then(|| format!("frames show {view}; a retry keeps that view only with {flag}={view}"))
-    }
-
-    fn is_fitted(&self) -> bool {
-        self.fit || self.animate.is_some()
     }
 }

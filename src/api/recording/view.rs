@@ -1,0 +1,83 @@
+//! Choosing a view that holds all the life in a job's pictures, on a board without end.
+
+use crate::board::{ChosenView, Destination, Info, PicturePlan, Snapshot, Store, WHOLE_PLANE};
+use crate::context::Context;
+use crate::engine::{self, Engine, Request};
+use crate::error::{Error, Result};
+use crate::geometry::{Edge, Rect};
+
+/// Dead cells around the life. Two-bit pictures show births in the first ring of them.
+const MARGIN: u64 = 2;
+
+/// A view is fitted unasked only if life cannot spread over more cells than this along either axis.
+/// Fitting steps a scratch copy to the end and keeps nothing if it is stopped, so a long job that
+/// a scheduler kills again and again would never get past it.
+const LONGEST_SIDE_TO_FIT: u64 = 1 << 15;
+
+/// The view for the pictures that `plan` takes of `board`. If an earlier try at the same plan chose
+/// one, the board has kept it.
+pub fn choose(
+    board: &Snapshot,
+    plan: PicturePlan,
+    engine: Engine,
+    context: &Context,
+) -> Result<ChosenView> {
+    if let Some(kept) = board.facts().records.view
+        && kept.plan == plan
+    {
+        return Ok(kept);
+    }
+    let info = board.info();
+    // No rule moves life by more than one cell in a generation.
+    let distance = if info.population == 0 { 0 } else { plan.target - info.generation };
+    let reach = view_around(info.bbox.unwrap_or_default(), distance, &info);
+    let is_quick_to_fit = reach.width.max(reach.height) <= LONGEST_SIDE_TO_FIT;
+    if !plan.must_fit && !is_quick_to_fit {
+        return Ok(ChosenView { rect: reach, plan });
+    }
+    let life = life_in_pictures(board, plan, engine, context)?;
+    Ok(ChosenView { rect: view_around(life, 0, &info), plan })
+}
+
+/// The cells within `distance` of `life`, with a margin, and all of the board's bounded axis if it
+/// has one.
+fn view_around(life: Rect, distance: u64, board: &Info) -> Rect {
+    let distance = distance.min(WHOLE_PLANE.width);
+    let view = life.inflated(distance + MARGIN).intersection(WHOLE_PLANE);
+    board.surface().around(view.unwrap_or_default())
+}
+
+/// Steps a scratch copy of `board`, to find the rectangle around the live cells of every picture.
+fn life_in_pictures(
+    board: &Snapshot,
+    plan: PicturePlan,
+    engine: Engine,
+    context: &Context,
+) -> Result<Rect> {
+    let mut copy = scratch_copy(board, context)?;
+    let life_on = |board: &Snapshot| board.info().bbox.unwrap_or_default();
+    let mut life = life_on(board);
+    let mut take = |board: &Snapshot| {
+        life = life.union(life_on(board));
+        Ok(())
+    };
+    let request = Request {
+        // The real step refuses HashLife elsewhere, and can name the board.
+        engine: if board.grid().edge() == Edge::Grow { engine } else { Engine::Auto },
+        until_stable: plan.until_stable,
+        snapshots: Some(engine::Snapshots { every: plan.every, take: &mut take }),
+        ..Request::to(plan.target)?
+    };
+    if engine::run(&mut copy, request, &context.calling_it("finding the view"))?.stopped {
+        return Err(Error::cancelled("cancelled while finding the view for the pictures"));
+    }
+    Ok(life.union(life_on(&copy)))
+}
+
+/// A tree is shared, for it may be far too large to expand.
+fn scratch_copy(board: &Snapshot, context: &Context) -> Result<Store> {
+    let Some(tree) = board.tree() else { return board.copy_to(Destination::Scratch, 0, context) };
+    let mut copy = Store::create(Destination::Scratch, board.header(), context)?;
+    copy.commit_tree(tree.clone(), board.info().generation)?;
+    Ok(copy)
+}
