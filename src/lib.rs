@@ -81,7 +81,7 @@ pub use context::Unit;
 pub use count::parse_count;
 pub use engine::{Column, Engine, Estimate, Sample};
 pub use error::{Error, ErrorKind, Result};
-pub use formats::Format;
+pub use formats::{Format, LiveColour};
 pub use geometry::{Edge, Point, Rect, Size};
 pub use orientation::Turn;
 pub use rule::{Rule, RuleSpec};

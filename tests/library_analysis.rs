@@ -182,11 +182,13 @@ fn nonsense_is_refused() {
 #[test]
 fn no_output_replaces_a_board() {
     let directory = tempfile::tempdir().unwrap();
-    let path = directory.path().join("board.npy");
+    let path = directory.path().join("board");
     drop(Board::create(&path, &NewBoard::new(SCREEN), &options()).unwrap());
     assert_refused(glider().save_picture(&path, &Picture::default()), "is a board");
-    assert_refused(glider().save_density(&path, None, 2), "is a board");
-    assert_refused(glider().compare(&glider()).save(&path), "is a board");
+    let renamed = path.with_extension("npy");
+    std::fs::rename(&path, &renamed).unwrap();
+    assert_refused(glider().save_density(&renamed, None, 2), "is a board");
+    assert_refused(glider().compare(&glider()).save(&renamed), "is a board");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::os::fd::{AsFd, AsRawFd, RawFd};
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, TryLockError};
 
-use lifeband::{Cells, Error, ErrorKind, Input, Picture, Point, Result, Size};
+use lifeband::{Cells, Error, ErrorKind, Input, LiveColour, Picture, Point, Result, Size};
 use numpy::{IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
 
@@ -72,8 +72,16 @@ impl Board {
     }
 
     #[staticmethod]
-    fn open(py: Python<'_>, path: PathBuf, read_only: bool, options: &Options) -> PyResult<Self> {
-        let options = options.shared();
+    fn open(
+        py: Python<'_>,
+        path: PathBuf,
+        read_only: bool,
+        alive: Option<&str>,
+        options: &Options,
+    ) -> PyResult<Self> {
+        let alive =
+            alive.map(|colour| errors::parse::<LiveColour>(py, "alive", colour)).transpose()?;
+        let options = options.shared().alive(alive);
         let open = || match Input::open(&path, &options)? {
             input if read_only => input.load(),
             input if input.is_board_file() => lifeband::Board::open(&path, &options),

@@ -91,3 +91,13 @@ def test_warnings_are_pythons(tmp_path):
 def test_an_apgcode_opens_like_a_file():
     with lifeband.open("xq4_153") as glider:
         assert_array_equal(glider, [[1, 1, 1], [0, 0, 1], [0, 1, 0]])
+
+
+def test_an_image_on_white_is_read_only_if_told_what_lives(tmp_path):
+    path = tmp_path / "a.pgm"
+    path.write_text("P2 3 1 255 255 0 255")
+    with pytest.raises(lifeband.DataError, match="background"):
+        lifeband.open(path)
+    assert_array_equal(lifeband.open(path, alive="black"), [[False, True, False]])
+    with pytest.raises(lifeband.UsageError, match="black or white"):
+        lifeband.open(path, alive="grey")

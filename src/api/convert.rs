@@ -7,7 +7,7 @@ use crate::board::{Destination, Info, Topology};
 use crate::context::Context;
 use crate::engine;
 use crate::error::{Error, Result};
-use crate::formats::{self, Output, Reshape};
+use crate::formats::{self, Format, Output, Reshape};
 use crate::geometry::{Edge, Point, Rect, Size};
 use crate::rule::RuleSpec;
 use crate::space;
@@ -45,7 +45,8 @@ pub struct Conversion {
 }
 
 impl Conversion {
-    /// Keeps only the cells in this rectangle, which may cross a seam.
+    /// Keeps only the cells in this rectangle, which may cross a seam. In a pattern format they
+    /// then lie on the infinite plane, unless an edge or a size is given.
     pub fn rect(mut self, rect: impl Into<Option<Rect>>) -> Self {
         self.reshape.rect = rect.into();
         self
@@ -139,7 +140,12 @@ fn write_two_bit(
     let (mut board, mut area) = input.cut_out(reshape, context)?;
     let result = board.info();
     if let Some(rect) = window {
-        board = input.load(context)?.excerpt(rect.inflated(1), result.rule, context)?;
+        // The rule decides what the cells of a pattern file mean, but not those of a board.
+        let whole = match input.format() {
+            Format::Board => input.load(context)?,
+            _ => input.cut_out(&Reshape { rule: reshape.rule, ..Reshape::default() }, context)?.0,
+        };
+        board = whole.excerpt(rect.inflated(1), result.rule, context)?;
         area = Some(Rect::at(Point::new(1, 1), rect.size()));
     }
     let copied = space::to_copy(&board, board.view())?;

@@ -6,7 +6,7 @@ use super::{Board, Layout};
 use crate::analysis::picture::{Frame, MapFormat, count_squares, write_map};
 use crate::error::{Error, Result};
 use crate::files::OutputFile;
-use crate::formats::{Format, Stream};
+use crate::formats::{self, Format, Stream};
 use crate::geometry::{Rect, Size};
 
 /// The number of live cells in each square of a rectangle, from [`Board::density`].
@@ -106,6 +106,7 @@ impl Board {
             None if OutputFile::is_stdout(path) => (Format::Delimited, MapFormat::Csv),
             _ => return Err(refuse("a density map is written only as .npy or .csv")),
         };
+        formats::check_name(path, format)?;
         let reservation = self.reserve_output(path, format, &self.options)?;
         let frame = Frame::for_map(self.chosen_area(rect)?, cell).map_err(|it| refuse(&it))?;
         let stream = Stream::create(path, reservation.replace())?;

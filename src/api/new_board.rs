@@ -8,7 +8,7 @@ use crate::board::{Destination, Header, Info, Soup, Store};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::files::{IN_MEMORY, OutputFile, human_bytes};
-use crate::formats::{Format, Output};
+use crate::formats::{self, Format, Output};
 use crate::geometry::{Edge, Point, Rect, Size};
 use crate::rule::{Rule, RuleSpec};
 use crate::space;
@@ -68,12 +68,12 @@ impl NewBoard {
         if OutputFile::is_stdout(path) && options.output_format.is_none() {
             return Err(Error::refusal(path, "a board needs a file name"));
         }
-        let names_a_format = options.output_format.or(Format::instead_of_a_board(path)).is_some();
-        let output = names_a_format.then(|| options.output(path, Format::Board)).transpose()?;
-        match output.filter(|output| output.format() != Format::Board) {
-            None => Ok(self.create(path, options, &context)?.info()),
-            Some(output) => self.export(&output, options, &context),
+        let format = options.output_format.or(Format::of_name(path)).unwrap_or(Format::Board);
+        let output = Output::new(path, Some(format), Format::Board)?;
+        if format == Format::Board {
+            return Ok(self.create(path, options, &context)?.info());
         }
+        self.export(&output, options, &context)
     }
 
     pub(super) fn create(
@@ -82,6 +82,7 @@ impl NewBoard {
         options: &Options,
         context: &Context,
     ) -> Result<Store> {
+        formats::check_uncompressed_name(path, Format::Board)?;
         let (header, soup) = self.check(path)?;
         let mut board = soup.create_board(options.new_board(path), header, self.area(), context)?;
         let live_bytes = space::to_copy(&board, self.area())?;
@@ -110,6 +111,7 @@ impl NewBoard {
         let (header, soup) = self.check(path)?;
         let reservation = Reservation::new(path, FileKind::Format(output.format()), &[], options)?;
         let output = output.replacing(reservation.replace());
+        output.check_can_hold(header.rule, header.grid.topology().surface())?;
         output.require_space(self.size, 0, context)?;
         let board = soup.create_board(Destination::Scratch, header, self.area(), context)?;
         output.export(&board, Some(self.area()), context)?;

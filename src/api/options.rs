@@ -12,7 +12,7 @@ use crate::board::Destination;
 use crate::context::{Context, Silent};
 use crate::error::Result;
 use crate::files::{Replace, ScratchDir};
-use crate::formats::{Format, Output, Reading};
+use crate::formats::{Format, LiveColour, Output, Reading};
 
 /// What the work on a board may use. The defaults are those of the command line.
 ///
@@ -93,7 +93,15 @@ impl Options {
         self
     }
 
-    /// Writes outputs in this format, whatever their extension.
+    /// Says which colour is alive in a PNG, PBM or PGM image. Without it, an image from another
+    /// program is refused if the default would make its background alive.
+    #[must_use]
+    pub fn alive(mut self, colour: impl Into<Option<LiveColour>>) -> Self {
+        self.reading.alive = colour.into();
+        self
+    }
+
+    /// Writes outputs in this format. A name whose extension stands for another is then refused.
     #[must_use]
     pub fn output_format(self, format: impl Into<Option<Format>>) -> Self {
         Self { output_format: format.into(), ..self }

@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::engine;
 use crate::error::{Error, Result};
 use crate::files::OutputFile;
-use crate::formats::Format;
+use crate::formats::{self, Format};
 use crate::geometry::Rect;
 
 /// A picture to [draw](Board::picture). The default is of the whole board, at a size that suits a
@@ -64,7 +64,7 @@ impl Board {
         Ok(png.bytes)
     }
 
-    /// Writes a PNG, whatever the name, within the memory budget for up to 2^36 pixels.
+    /// Writes a PNG within the memory budget for up to 2^36 pixels.
     ///
     /// `-` is standard output. The file appears whole or not at all, and replaces only a PNG
     /// unless it is [forced](super::Options::force).
@@ -81,6 +81,7 @@ impl Board {
     /// ```
     pub fn save_picture(&self, path: impl AsRef<Path>, picture: &Picture) -> Result<Layout> {
         let path = path.as_ref();
+        formats::check_uncompressed_name(path, Format::Png)?;
         let reservation = self.reserve_output(path, Format::Png, &self.options)?;
         let mut output = OutputFile::replacing(path, reservation.replace())?;
         let name = output.name().to_owned();

@@ -24,7 +24,7 @@ pub fn salvage(
     if from.as_os_str() == "-" {
         return Err(Error::usage("salvage reads a board by its file name, not from -"));
     }
-    let format = options.output_format.or(Format::instead_of_a_board(to)).unwrap_or(Format::Board);
+    let format = options.output_format.or(Format::of_name(to)).unwrap_or(Format::Board);
     if Output::new(to, Some(format), Format::Board)?.format() != Format::Board {
         return Err(Error::usage(format_args!(
             "{}: salvage writes a board, which `lifeband convert` can then turn into {format}",

@@ -9,6 +9,7 @@ use super::step::interval;
 use crate::engine::{Column, Measures, Sample, Sink, StatsOptions};
 use crate::error::{Error, Result};
 use crate::files::{OutputFile, is_same_file};
+use crate::formats::{self, Format};
 
 /// A CSV file of `generation,population` rows, for [`Step::stats_file`](crate::Step::stats_file).
 ///
@@ -67,7 +68,8 @@ impl StatsFile {
         if !path.exists() {
             drop(OutputFile::create(path)?);
         }
-        protect(path, FileKind::Statistics, &[], options)
+        protect(path, FileKind::Statistics, &[], options)?;
+        formats::check_uncompressed_name(path, Format::Delimited)
     }
 
     pub(super) fn options(&self) -> Result<StatsOptions> {

@@ -73,7 +73,7 @@ pub use store::{Destination, Store};
 pub use topology::{Lap, Topology, WHOLE_PLANE};
 pub use touched::blocks_touched;
 pub use transaction::Transaction;
-pub use tree::{Grace, TILE_DISK_BYTES};
+pub use tree::Grace;
 pub use trial::{Mark, Trial};
 pub use unfinished::UnfinishedBlocks;
 pub use writer::{Lease, Member, Writer};

@@ -228,8 +228,11 @@ impl Snapshot {
         self.live_blocks(self.grid().extent()).map(|block| Ok(block?.shape.bytes as u64)).sum()
     }
 
-    /// The bytes that the blocks over `area` take in the file.
+    /// The bytes that the blocks over `area` take in the file, or would take if it holds a tree.
     pub fn stored_bytes(&self, area: Rect) -> Result<u64> {
+        if let Some(tree) = self.tree() {
+            return tree.disk_bytes_in(area);
+        }
         self.live_blocks(area).map(|block| Ok(block?.stored_bytes())).sum()
     }
 

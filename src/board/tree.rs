@@ -15,8 +15,6 @@ use crate::geometry::{Point, Rect, Size};
 use crate::quadtree::{Builder, LEAF_LEVEL, MAX_LEVEL, Quadtree};
 use crate::surface::Axis;
 
-/// About the least that a tile takes on disk.
-pub const TILE_DISK_BYTES: u64 = 8;
 /// The least level of a root.
 const SMALLEST_ROOT: u32 = 6;
 /// The level of the squares whose cells are read at once.
@@ -162,7 +160,7 @@ impl Store {
         let name = if self.storage.is_scratch() { &tree.name } else { self.path() };
         tree.check_expandable(tree.bounds(), name)?;
         let mut transaction = self.begin()?;
-        transaction.require_space(tree.root.tiles * TILE_DISK_BYTES)?;
+        transaction.require_space(tree.disk_bytes_in(tree.bounds())?)?;
         let (old, mut cells) = (transaction.base_of_pass(), Vec::new());
         for entry in old.entries(grid.blocks(), Only::All) {
             transaction.record([Entry::blank(entry?.id, &grid)])?;

@@ -180,6 +180,8 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
             // Below an empty corner, the first field is a label whatever it looks like.
             _ if labels.is_some_and(|it| it.has_corner) => break,
             Line::Row => break,
+            // This is no title, and its end may be gigabytes away.
+            _ if line.contains(&0) => return Err(scanner.error("it is binary data, not a table")),
             Line::Title => passed_over.push(quote(line)),
             Line::Labels(found) => {
                 passed_over.push(quote(line));

@@ -39,7 +39,7 @@ pub enum Format {
     MCell,
     /// NumPy arrays in a zip archive (read only)
     Npz,
-    /// A PNG of two colours, in which the brighter is alive
+    /// A PNG of two colours, with a pixel for each cell
     Png,
 }
 
@@ -89,13 +89,6 @@ impl Format {
         name.extension()?.to_str()?.parse().ok()
     }
 
-    /// The same for `new` and `salvage`, where a name that suggests no format gets a board. These
-    /// extensions have always got one there, and scripts may rely on that.
-    pub(crate) fn instead_of_a_board(path: &Path) -> Option<Self> {
-        Self::of_name(path)
-            .filter(|it| !matches!(it, Self::Png | Self::Npz | Self::MCell | Self::Apgcode))
-    }
-
     /// The least that a rectangle of `size` takes. Only for a matrix does that follow from the size.
     pub(super) fn least_bytes(self, Size { width, height }: Size) -> u64 {
         let row = match self {
@@ -105,6 +98,20 @@ impl Format {
             _ => 0,
         };
         row.saturating_mul(height)
+    }
+
+    /// The least that each live cell takes, in a format whose size follows from the population.
+    pub(super) fn least_bytes_per_live_cell(self) -> u64 {
+        match self {
+            Self::Plaintext => "O".len() as u64,
+            Self::Life106 => "0 0\n".len() as u64,
+            _ => 0,
+        }
+    }
+
+    /// Whether it is one of Golly's formats that have a place for the rule.
+    pub(super) fn states_rule(self) -> bool {
+        matches!(self, Self::Rle | Self::Macrocell | Self::Life105 | Self::MCell)
     }
 
     pub(super) fn is_read_only(self) -> bool {

@@ -26,6 +26,10 @@ fn next_visible(scanner: &mut Scanner) -> Result<Option<u8>> {
 
 pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
     while scanner.next_text()?.is_some_and(|line| line.starts_with(b"#") || !opens_array(&line)) {
+        // This is no title, and its end may be gigabytes away.
+        if scanner.peek_line()?.contains(&0) {
+            return Err(scanner.error("it is binary data, not JSON"));
+        }
         scanner.skip_line()?;
     }
     let is_in_call = scanner.peek_while(|byte| byte != b'[')?.contains(&b'(');

@@ -6,6 +6,7 @@
 //! each format accepts.
 
 pub mod apgcode;
+mod b0;
 mod delimited;
 mod export;
 mod format;
@@ -16,6 +17,7 @@ mod macrocell;
 mod mcell;
 #[cfg(test)]
 mod mutations;
+mod name;
 mod netpbm;
 mod notes;
 mod npy;
@@ -25,13 +27,16 @@ mod rle;
 
 pub use export::{Output, Stream};
 pub use format::Format;
-pub use import::{Input, Reading, Reshape, recognize};
+pub use import::{Input, LiveColour, Reading, Reshape, recognize};
+pub use name::{check_name, check_uncompressed_name};
 pub use npy::write_header as write_npy_header;
+pub use png::mark_as_picture;
 
 use crate::board::{Destination, Info};
 use crate::context::Context;
 use crate::error::Result;
 use crate::files::{OutputFile, Replace};
+use crate::geometry::Edge;
 
 /// Writes `input` to `output`, reshaped, and describes what it wrote. `replace` says what to do if
 /// the output's name is taken.
@@ -53,18 +58,29 @@ pub fn convert(
         drop(OutputFile::replacing(output.path(), replace)?);
     }
     let output = output.replacing(replace);
-    let (board, rect) = if *reshape == Reshape::default() {
+    let is_crop = reshape.is_only_a_crop();
+    let is_on_plane = is_crop && output.lists_live_cells();
+    let mut reshape = *reshape;
+    if is_on_plane && reshape.at.is_some() {
+        // On the plane there is room for it anywhere.
+        reshape.edge = Some(Edge::Grow);
+    }
+    let (board, rect) = if reshape == Reshape::default() {
         (input.load(context)?, None)
     } else {
-        input.cut_out(reshape, context)?
+        input.cut_out(&reshape, context)?
     };
-    output.cropped_if(reshape.is_only_a_crop()).export(&board, rect, context)?;
+    output.cropped_if(is_crop).export(&board, rect, context)?;
     let info = board.info();
+    if is_on_plane {
+        let size = info.bbox.unwrap_or_default().size();
+        return Ok(Info { size, edge: Edge::Grow, joining: Edge::Grow.into(), ..info });
+    }
     let size = rect.filter(|_| !output.lists_live_cells()).map_or(info.size, |rect| rect.size());
     Ok(Info { size, ..info })
 }
 
-/// The cells of `area` as RLE, unless that is much more than `most_bytes`. Messages say `name`.
+/// The cells of `area` as RLE on the plane, unless that is much more than `most_bytes`. Messages say `name`.
 #[cfg(feature = "viewer")]
 pub fn rle_bytes(
     board: &crate::board::Snapshot,
@@ -74,5 +90,6 @@ pub fn rle_bytes(
     context: &Context,
 ) -> Result<Vec<u8>> {
     let picture = export::Picture { board, next: None, area, context };
-    Stream::gather(name, most_bytes, |stream| rle::write(&picture, stream))
+    let pattern = export::Pattern::new(picture, export::Extent::Crop, name)?;
+    Stream::gather(name, most_bytes, |stream| rle::write(&pattern, stream))
 }

@@ -52,7 +52,7 @@ fn mutate(bytes: &mut Vec<u8>, random: &mut fastrand::Rng) {
 fn read_and_check(path: &Path, format: Option<Format>, context: &Context) -> Result<()> {
     // A size keeps a valid file with an enormous run from taking its time and space.
     let reshape = Reshape { size: Some(Size::new(200, 100)), ..Reshape::default() };
-    let board = Input::open(path, &Reading { format, array: None }, context)?.import(
+    let board = Input::open(path, &Reading { format, ..Reading::default() }, context)?.import(
         &reshape,
         Destination::Scratch,
         context,

@@ -1,8 +1,12 @@
 //! The Netpbm images: PBM (`P1`, `P4`), in which black is alive, and PGM (`P2`, `P5`), in which
-//! white is.
+//! white is, unless the user says otherwise.
 
 use super::export::{Alphabet, Picture, Stream};
-use super::import::{Heading, Pen, Scanner, Sink, is_line_end, pack_bytes, parse};
+use super::import::{
+    Heading, LiveColour, Pen, Scanner, Sink, check_white_is_not_background, is_background,
+    is_line_end, pack_bytes, parse,
+};
+use crate::bits::low_bits;
 use crate::board::Span;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Size};
@@ -11,7 +15,11 @@ use crate::kernel;
 /// The most bytes of a raster that are decoded at a time.
 const CHUNK_BYTES: usize = 1 << 14;
 
-pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
+/// The comment, just after `P5`, by which a greymap of ours says that white is alive.
+const MARK: &str = "\n# lifeband: white is alive";
+
+/// `chosen` is the user's word on which colour is alive.
+pub fn read(scanner: &mut Scanner, sink: &mut Sink, chosen: Option<LiveColour>) -> Result<Heading> {
     skip_filler(scanner)?;
     let kind = match *scanner.fill(2)? {
         [b'P', kind @ (b'1' | b'2' | b'4' | b'5'), ..] => kind,
@@ -23,10 +31,15 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
         _ => return Err(scanner.unexpected("PBM starts with P1 or P4, and PGM with P2 or P5")),
     };
     scanner.consume(2);
+    let is_marked = scanner.fill(MARK.len())?.starts_with(MARK.as_bytes());
+    let is_greymap = matches!(kind, b'2' | b'5');
+    // A set pixel is black in a bitmap, and white in a greymap.
+    let colour_of_zero = if is_greymap { LiveColour::Black } else { LiveColour::White };
+    let is_zero_alive = chosen == Some(colour_of_zero);
     let size = Size::new(number(scanner, "the width")?, number(scanner, "the height")?);
     let mut heading = Heading::of_matrix(size, scanner)?;
-    let mut shades = Shades { maximum: 1, alive: None };
-    if matches!(kind, b'2' | b'5') {
+    let mut shades = Shades { maximum: 1, white: None, white_pixels: 0 };
+    if is_greymap {
         shades.maximum = number(scanner, "the maximum grey value")?;
         if !(1..=u16::MAX.into()).contains(&shades.maximum) {
             return Err(scanner.error("the maximum grey value must be from 1 to 65535"));
@@ -35,7 +48,7 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
 
     if matches!(kind, b'1' | b'2') {
         sink.expect_matrix(&heading)?;
-        read_text(scanner, sink, size, (kind == b'2').then_some(shades))?;
+        read_text(scanner, sink, size, is_greymap.then_some(&mut shades), is_zero_alive)?;
         skip_filler(scanner)?;
     } else {
         let sample_bytes = if shades.maximum > 255 { 2 } else { 1 };
@@ -44,8 +57,15 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
         let mut raster = Raster::begin(scanner, u128::from(row_bytes) * u128::from(size.height))?;
         sink.expect_matrix(&heading)?;
         match kind {
-            b'4' => read_bits(&mut raster, sink, size)?,
-            _ => read_greys(&mut raster, sink, size, shades, sample_bytes as usize)?,
+            b'4' => read_bits(&mut raster, sink, size, is_zero_alive)?,
+            _ => read_greys(
+                &mut raster,
+                sink,
+                size,
+                &mut shades,
+                sample_bytes as usize,
+                is_zero_alive,
+            )?,
         }
         raster.end()?;
     }
@@ -58,6 +78,11 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
                 "there is more data than a {size} image holds; is the size in the header right?"
             )));
         }
+    }
+    // A file of only 0 and 1, out of a larger maximum, is a matrix of cells and not a picture.
+    if chosen.is_none() && !is_marked && shades.white == Some(shades.maximum) {
+        check_white_is_not_background(shades.white_pixels, size)
+            .map_err(|cause| scanner.file_error(cause))?;
     }
     Ok(heading)
 }
@@ -86,28 +111,30 @@ fn number(scanner: &mut Scanner, meaning: &str) -> Result<u64> {
     }
 }
 
-/// Tells live greys from dead ones. 0 is dead; alive is the maximum, or 1 if nothing else is.
+/// Tells white from black. 0 is black; white is the maximum, or 1 if nothing else is.
 struct Shades {
     maximum: u64,
     /// The first grey above 0, which every other must equal.
-    alive: Option<u64>,
+    white: Option<u64>,
+    /// How many of the pixels so far are white.
+    white_pixels: u64,
 }
 
 impl Shades {
     /// The error is a cause.
-    fn is_alive(&mut self, grey: u64, Point { x, y }: Point) -> Result<bool, String> {
-        if self.alive.is_none() && (grey == 1 || grey == self.maximum) {
-            self.alive = Some(grey);
+    fn is_white(&mut self, grey: u64, Point { x, y }: Point) -> Result<bool, String> {
+        if self.white.is_none() && (grey == 1 || grey == self.maximum) {
+            self.white = Some(grey);
         }
-        if grey == 0 || Some(grey) == self.alive {
+        if grey == 0 || Some(grey) == self.white {
             return Ok(grey > 0);
         }
         Err(format!(
-            "grey value {grey} in row {}, column {}: expected 0 (dead) or {} (alive); threshold \
+            "grey value {grey} in row {}, column {}: expected 0 (black) or {} (white); threshold \
              the image first",
             y + 1,
             x + 1,
-            self.alive.unwrap_or(self.maximum)
+            self.white.unwrap_or(self.maximum)
         ))
     }
 }
@@ -117,12 +144,13 @@ fn read_text(
     scanner: &mut Scanner,
     sink: &mut Sink,
     size: Size,
-    mut shades: Option<Shades>,
+    mut shades: Option<&mut Shades>,
+    is_zero_alive: bool,
 ) -> Result<()> {
     let mut pen = Pen::new(sink, Point::default());
     for row in 1..=size.height {
         for column in 1..=size.width {
-            let alive = match (skip_filler(scanner)?, &mut shades) {
+            let is_set = match (skip_filler(scanner)?, &mut shades) {
                 (None, _) => {
                     return Err(scanner.file_error(format_args!(
                         "truncated: it ends at row {row}, column {column} of a {size} image"
@@ -130,7 +158,11 @@ fn read_text(
                 }
                 (Some(_), Some(shades)) => {
                     let grey = number(scanner, "a grey value")?;
-                    shades.is_alive(grey, pen.position()).map_err(|cause| scanner.error(cause))?
+                    let is_white = shades
+                        .is_white(grey, pen.position())
+                        .map_err(|cause| scanner.error(cause))?;
+                    shades.white_pixels += u64::from(is_white);
+                    is_white
                 }
                 (Some(digit @ (b'0' | b'1')), None) => {
                     scanner.consume(1);
@@ -138,7 +170,7 @@ fn read_text(
                 }
                 (Some(_), None) => return Err(scanner.unexpected("expected 0 or 1")),
             };
-            pen.write(alive.into(), 1)?;
+            pen.write((is_set != is_zero_alive).into(), 1)?;
         }
         pen.move_to(Point::new(0, row as i64))?;
     }
@@ -222,12 +254,15 @@ pub fn mirror(source: &[u8], target: &mut [u8]) {
     );
 }
 
-fn read_bits(raster: &mut Raster, sink: &mut Sink, size: Size) -> Result<()> {
+fn read_bits(raster: &mut Raster, sink: &mut Sink, size: Size, is_zero_alive: bool) -> Result<()> {
     let mut cells = vec![0; CHUNK_BYTES];
     for y in 0..size.height {
         for x in (0..size.width).step_by(CHUNK_BYTES * 8) {
             let length = (size.width - x).min(CHUNK_BYTES as u64 * 8) as usize;
             raster.take(length.div_ceil(8), |bytes| mirror(bytes, &mut cells))?;
+            if is_zero_alive {
+                cells[..length.div_ceil(8)].iter_mut().for_each(|byte| *byte = !*byte);
+            }
             sink.add(Span::new(Point::new(x as i64, y as i64), &cells, length))?;
         }
     }
@@ -238,25 +273,28 @@ fn read_greys(
     raster: &mut Raster,
     sink: &mut Sink,
     size: Size,
-    mut shades: Shades,
+    shades: &mut Shades,
     sample_bytes: usize,
+    is_zero_alive: bool,
 ) -> Result<()> {
     let mut pen = Pen::new(sink, Point::default());
     for row in 1..=size.height {
         for x in (0..size.width).step_by(64) {
             let (count, start) = ((size.width - x).min(64) as usize, pen.position());
             let cells = raster.take(count * sample_bytes, |bytes| {
-                let alive = shades.alive.filter(|_| sample_bytes == 1);
-                if let Some(cells) = alive.and_then(|alive| pack_bytes(bytes, alive as u8)) {
+                let white = shades.white.filter(|_| sample_bytes == 1);
+                if let Some(cells) = white.and_then(|white| pack_bytes(bytes, white as u8)) {
                     return Ok(cells);
                 }
                 (0..).zip(bytes.chunks(sample_bytes)).try_fold(0, |cells, (at, sample)| {
                     let grey = sample.iter().fold(0, |grey, &byte| grey << 8 | u64::from(byte));
-                    let alive = shades.is_alive(grey, Point::new(start.x + at, start.y))?;
-                    Ok(cells | u64::from(alive) << at)
+                    let is_white = shades.is_white(grey, Point::new(start.x + at, start.y))?;
+                    Ok(cells | u64::from(is_white) << at)
                 })
             })?;
-            let cells = cells.map_err(|cause: String| raster.scanner.file_error(cause))?;
+            let white = cells.map_err(|cause: String| raster.scanner.file_error(cause))?;
+            shades.white_pixels += u64::from(white.count_ones());
+            let cells = if is_zero_alive { !white & low_bits(count) } else { white };
             pen.write(cells, count as u32)?;
         }
         pen.move_to(Point::new(0, row as i64))?;
@@ -284,6 +322,10 @@ pub fn write_greymap(picture: &Picture, stream: &mut Stream) -> Result<()> {
         Some(_) => (3, Alphabet::new(|code| [code])),
         None => (u8::MAX, Alphabet::new(|code| [if code == 0 { 0 } else { u8::MAX }])),
     };
-    stream.write(format!("P5\n{width} {height}\n{maximum}\n"))?;
+    // Simple readers trip over a comment, so it is written only where ours may need it.
+    let most_white = picture.board.info().population;
+    let needs_mark = picture.next.is_none() && is_background(most_white, picture.area.size());
+    let mark = if needs_mark { MARK } else { "" };
+    stream.write(format!("P5{mark}\n{width} {height}\n{maximum}\n"))?;
     picture.for_each_piece(|piece| stream.buffer().map(|bytes| alphabet.spell(&piece, bytes)))
 }

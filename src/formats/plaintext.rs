@@ -28,10 +28,14 @@ pub fn is_dblife(mut scanner: Scanner) -> Result<bool> {
     for _ in 0..ENOUGH_ROWS {
         let Some(line) = scanner.next_text()? else { break };
         seen.extend(line.into_iter().filter(|byte| !byte.is_ascii_digit()));
+        // The end of a line that is not text may be gigabytes away.
+        if !seen.iter().all(|&byte| is_cell(byte)) {
+            return Ok(false);
+        }
         scanner.skip_line()?;
     }
     let has_both_kinds = seen.contains(&b'.') && seen.len() > 1;
-    Ok(seen.iter().all(|&byte| is_cell(byte)) && (has_both_kinds || seen.contains(&b'O')))
+    Ok(has_both_kinds || seen.contains(&b'O'))
 }
 
 /// Whether a line is dbLife's way to place the picture, such as `5k10h@!`.

@@ -161,16 +161,36 @@ impl Quadtree {
 
     /// About how many tiles of `area` hold live cells. It errs upwards.
     pub fn tiles_in(&self, area: Rect) -> Result<u64> {
-        let most = |part: Rect| (part.width / 64 + 2).saturating_mul(part.height / 64 + 2);
-        let (finest, mut tiles) = ((area.width.max(area.height) / 256).max(64), 0_u64);
+        self.sum_over(area, |node, part| {
+            let most = (part.width / 64 + 2).saturating_mul(part.height / 64 + 2);
+            node.tiles.min(most)
+        })
+    }
+
+    /// About the least that the cells of `area` take on disk, once they are expanded into blocks.
+    pub fn disk_bytes_in(&self, area: Rect) -> Result<u64> {
+        /// Even a tile with one live cell takes about this much.
+        const TILE_BYTES: u64 = 8;
+        self.sum_over(area, |node, part| {
+            let bytes = node.live_bytes.max(node.tiles.saturating_mul(TILE_BYTES));
+            let unpacked = part.width.div_ceil(8).saturating_mul(part.height);
+            bytes.min(unpacked)
+        })
+    }
+
+    /// Adds up `amount` over nodes that cover `area`, each with the part of its bounds that lies in
+    /// the area. Nodes on the area's sides are split only so far, which keeps the work small.
+    fn sum_over(&self, area: Rect, amount: impl Fn(&Node, Rect) -> u64) -> Result<u64> {
+        let finest = (area.width.max(area.height) / 256).max(64);
+        let mut sum = 0_u64;
         self.walk(area, |node, _, part| {
             let is_counted = part.size() == node.bounds.size() || 1 << node.level <= finest;
             if is_counted {
-                tiles = tiles.saturating_add(node.tiles.min(most(part)));
+                sum = sum.saturating_add(amount(node, part));
             }
             Ok(!is_counted)
         })?;
-        Ok(tiles)
+        Ok(sum)
     }
 }
 

@@ -9,7 +9,7 @@ pub const LEAF_LEVEL: u32 = 3;
 pub const MAX_LEVEL: u32 = 61;
 /// A *tile* is a node of this level, 64 cells square: the unit of expansion.
 pub const TILE_LEVEL: u32 = 6;
-pub const NODE_BYTES: usize = 80;
+pub const NODE_BYTES: usize = 88;
 
 #[derive(Clone, Copy, Default)]
 pub struct Node {
@@ -22,6 +22,8 @@ pub struct Node {
     pub bounds: Rect,
     /// How many of its tiles hold live cells.
     pub tiles: u64,
+    /// How many rows of its leaves hold live cells. Each is a byte that a block cannot pack away.
+    pub live_bytes: u64,
     /// Whether it is a quarter of a later node.
     pub is_used: bool,
 }
@@ -37,7 +39,8 @@ impl Node {
         );
         let tiles = (cells != 0).into();
         let (content, population) = (cells.into(), cells.count_ones().into());
-        Self { level: LEAF_LEVEL, content, population, bounds, tiles, is_used: false }
+        let live_bytes = cells.to_le_bytes().iter().filter(|&&row| row != 0).count() as u64;
+        Self { level: LEAF_LEVEL, content, population, bounds, tiles, live_bytes, is_used: false }
     }
 
     /// A branch that has yet to [include](Self::include) its quarters.
@@ -50,6 +53,7 @@ impl Node {
     pub fn include(&mut self, quarter: &Self, offset: Point) {
         self.bounds = self.bounds.union(quarter.bounds.shifted(offset.x, offset.y));
         self.population += quarter.population;
+        self.live_bytes = self.live_bytes.saturating_add(quarter.live_bytes);
         self.tiles = match self.level {
             ..=TILE_LEVEL => self.tiles.max(quarter.tiles),
             _ => self.tiles.saturating_add(quarter.tiles),
@@ -77,20 +81,20 @@ impl Node {
     pub fn encode(&self, bytes: &mut [u8]) {
         let Rect { x, y, width, height } = self.bounds;
         let tag = u64::from(self.level) | u64::from(self.is_used) << 32;
-        let numbers = [tag, self.tiles, x as u64, y as u64, width, height];
+        let numbers = [tag, self.tiles, self.live_bytes, x as u64, y as u64, width, height];
         LittleEndian::write_u128(&mut bytes[..16], self.content);
         LittleEndian::write_u128(&mut bytes[16..32], self.population);
         LittleEndian::write_u64_into(&numbers, &mut bytes[32..NODE_BYTES]);
     }
 
     pub fn decode(bytes: &[u8]) -> Self {
-        let mut numbers = [0; 6];
+        let mut numbers = [0; 7];
         LittleEndian::read_u64_into(&bytes[32..NODE_BYTES], &mut numbers);
-        let [tag, tiles, x, y, width, height] = numbers;
+        let [tag, tiles, live_bytes, x, y, width, height] = numbers;
         let bounds = Rect::new(x as i64, y as i64, width, height);
         let (level, is_used) = (tag as u32, tag >> 32 != 0);
         let (content, population) =
             (LittleEndian::read_u128(bytes), LittleEndian::read_u128(&bytes[16..]));
-        Self { level, content, population, bounds, tiles, is_used }
+        Self { level, content, population, bounds, tiles, live_bytes, is_used }
     }
 }

@@ -13,6 +13,7 @@ mod unsupported;
 
 use std::fmt::{self, Display};
 
+pub(crate) use map::HexagonalRows;
 pub(crate) use neighbourhood::Neighbourhood;
 pub use spec::RuleSpec;
 
@@ -108,6 +109,13 @@ impl Rule {
     /// Under a B0 rule empty space comes alive, so it can be neither skipped nor infinite.
     pub(crate) fn has_b0(self) -> bool {
         self.at(0)
+    }
+
+    /// Whether space that was empty at generation 0 is alive at `generation`, as Golly counts it. If
+    /// the rule keeps a full neighbourhood alive, Golly takes it to be alive from the start.
+    pub(crate) fn has_live_background(self, generation: u64) -> bool {
+        let full_space_survives = self.at(NEIGHBOURHOODS - 1);
+        self.has_b0() && (full_space_survives || generation % 2 == 1)
     }
 
     /// Whether a pattern that is turned this way has its own future, turned the same way.

@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use super::map::HexagonalRows;
 use super::neighbourhood::Neighbourhood;
 use super::{Rule, hensel, map, names, totalistic, unsupported};
 use crate::error::{Error, Result};
@@ -13,12 +14,18 @@ impl FromStr for Rule {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
+        Self::parse(text, HexagonalRows::BottomUp)
+    }
+}
+
+impl Rule {
+    pub(super) fn parse(text: &str, rows: HexagonalRows) -> Result<Self> {
         let (spelling, shown) = (without_spaces(text), shortened(text.trim()));
         let spelling = names::rule_named(&spelling).unwrap_or(&spelling);
         // Case matters in base64, and nowhere else.
         let lower_case = spelling.to_ascii_lowercase();
         let (rule, family) = match map::digits_of(spelling) {
-            Some(digits) => (map::parse(digits), unsupported::family_of_map(digits)),
+            Some(digits) => (map::parse(digits, rows), unsupported::family_of_map(digits)),
             None => (parse_lists(&lower_case), unsupported::family(&lower_case)),
         };
         rule.map_err(|cause| {

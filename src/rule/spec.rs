@@ -3,8 +3,8 @@
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
-use super::Rule;
 use super::parse::{shortened, without_spaces};
+use super::{HexagonalRows, Rule};
 use crate::error::{Error, Result};
 use crate::geometry::{Edge, MAX_COORDINATE, Point, Rect, Size};
 use crate::surface::{Axis, Joining, Surface};
@@ -55,6 +55,17 @@ impl RuleSpec {
         }
     }
 
+    /// Reads a rule whose hexagonal `MAP` table, if it has one, is in the order of `rows`.
+    pub(crate) fn parse(text: &str, rows: HexagonalRows) -> Result<Self> {
+        let (rule, suffix) = text.split_once(':').unwrap_or((text, ""));
+        let rule = Rule::parse(rule, rows)?;
+        let suffix = without_spaces(suffix);
+        let grid = (!suffix.is_empty()).then(|| parse_grid(&suffix)).transpose();
+        let refuse =
+            |cause| Error::usage(format_args!("unknown grid \":{}\": {cause}", shortened(&suffix)));
+        Ok(Self { rule, grid: grid.map_err(refuse)? })
+    }
+
     /// The grid that `text` ends in, whatever the rule before it.
     pub(crate) fn grid_of(text: &str) -> Option<Surface> {
         parse_grid(&without_spaces(text.split_once(':')?.1)).ok()
@@ -72,12 +83,7 @@ impl FromStr for RuleSpec {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let (rule, suffix) = text.split_once(':').unwrap_or((text, ""));
-        let (rule, suffix) = (rule.parse()?, without_spaces(suffix));
-        let grid = (!suffix.is_empty()).then(|| parse_grid(&suffix)).transpose();
-        let refuse =
-            |cause| Error::usage(format_args!("unknown grid \":{}\": {cause}", shortened(&suffix)));
-        Ok(Self { rule, grid: grid.map_err(refuse)? })
+        Self::parse(text, HexagonalRows::BottomUp)
     }
 }
 

@@ -41,5 +41,6 @@ pub fn family(spelling: &str) -> Option<Family> {
 /// The kind of a rule that is `MAP` and then `digits`, if they end in a number of states.
 pub fn family_of_map(digits: &str) -> Option<Family> {
     let (table, states) = digits.rsplit_once('/')?;
-    (states.parse::<u16>().is_ok() && map::parse(table).is_ok()).then_some(GENERATIONS)
+    (states.parse::<u16>().is_ok() && map::parse(table, map::HexagonalRows::BottomUp).is_ok())
+        .then_some(GENERATIONS)
 }

@@ -43,6 +43,12 @@ pub fn find(board: &Board, rect: Rect, code: &str) -> Result<Value> {
 
 pub fn rle(board: &Board, rect: Rect) -> Result<Vec<u8>> {
     check(board, rect, "convert")?;
+    // The file then holds the complement, in which empty space is not free.
+    let info = board.info();
+    let cells = rect.width.saturating_mul(rect.height);
+    if info.rule.has_live_background(info.generation) && cells > MOST_CELLS {
+        return Err(too_large(board, rect, "convert"));
+    }
     // The rest of the budget is for the rows in hand, and for the answer to grow into.
     let most_bytes = (board.context.memory() / 4).min(256 << 20) as usize;
     formats::rle_bytes(board.snapshot(), rect, board.name(), most_bytes, &board.context)

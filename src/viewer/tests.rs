@@ -139,3 +139,11 @@ fn the_same_cells_under_another_rule_or_edge_have_another_stamp() {
     assert_ne!(stamp(soup(64).edge(Edge::Dead)), life);
     assert_ne!(stamp(soup(64).rule("B2/S".parse().unwrap())), life);
 }
+
+#[test]
+fn a_selection_of_a_torus_is_saved_on_the_plane() {
+    let full = NewBoard::new(Size::new(20, 20)).edge(Edge::Torus).soup(1.0, 0);
+    let board = Board::in_memory(&full, &Options::default()).unwrap();
+    let saved = super::selection::rle(&board, Rect::new(5, 6, 3, 2)).unwrap();
+    assert_eq!(String::from_utf8(saved).unwrap(), "x = 3, y = 2, rule = B3/S23\n3o$3o!\n");
+}

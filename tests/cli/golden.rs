@@ -41,11 +41,13 @@ fn every_golden_board_opens_and_steps_on() {
         let dir = unpack(name);
         assert_eq!(dir.json("info a.board"), dir.json("info a.rle"), "{name}");
         dir.ok("verify a.board");
-        assert_eq!(dir.ok("convert a.board -"), dir.text("a.rle"), "{name}");
+        dir.ok("diff a.board a.rle");
+        // This compares the notes too. One of the boards is too wide to be written as RLE.
+        assert_eq!(dir.ok("convert a.board -"), dir.ok("convert a.rle -"), "{name}");
         let message = stderr(&dir.run("step a.board -n 100 --stats board.csv"));
         assert!(message.is_empty() || VERSION_1.contains(&name), "{name}: {message}");
-        dir.ok("step a.rle -n 100 --stats rle.csv -o later.rle");
-        dir.ok("diff a.board later.rle");
+        dir.ok("step a.rle -n 100 --stats rle.csv -o later.mc");
+        dir.ok("diff a.board later.mc");
         assert_eq!(dir.text("board.csv"), dir.text("rle.csv"), "{name}");
     }
 }

@@ -99,7 +99,7 @@ fn what_a_grid_cannot_do_is_refused_by_name() {
         dir.fails(line, 2, words);
     }
     dir.ok("convert soup.rle crop.rle --rect 0,0,9,5");
-    assert_eq!(dir.json("info crop.rle")["grid"], ":P9,5");
+    assert_eq!(dir.json("info crop.rle")["grid"], "");
 
     dir.ok("step soup.rle --to 3 --rule Life:T20+1,20 -o a.board");
     dir.fails("step soup.rle --to 5 --rule Life:T20+2,20 -o a.board", 2, "another input");

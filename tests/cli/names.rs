@@ -75,7 +75,7 @@ fn new_writes_the_format_that_the_name_asks_for() {
     dir.ok("new new.npy --size 5");
     assert_eq!(dir.json("info new.npy")["width"], 5);
     dir.fails("new a.life105 --size 5", 2, "not written");
-    for (name, flag) in [("plain", ""), ("b.dat", ""), ("b.npy", "--output-format board")] {
+    for (name, flag) in [("plain", ""), ("b.dat", ""), ("b.bin", "--output-format board")] {
         dir.ok(&format!("new {name} --size 5 {flag}"));
         dir.ok(&format!("verify {name}"));
     }

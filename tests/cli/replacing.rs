@@ -168,9 +168,10 @@ fn a_forced_output_does_replace_its_own_input() {
     assert_eq!(dir.generation("g.board"), 8);
     dir.ok("diff g.board g.rle -o g.board --force");
     assert_eq!(dir.json("info g.board")["population"], 0);
-    dir.ok("convert g.board g.board --output-format json --two-bit --force");
-    assert_eq!(dir.text("g.board"), "[[0]]\n");
-    assert_eq!(dir.names(), ["g.board", "g.rle"]);
+    std::fs::rename(dir.path("g.board"), dir.path("g")).unwrap();
+    dir.ok("convert g g --output-format json --two-bit --force");
+    assert_eq!(dir.text("g"), "[[0]]\n");
+    assert_eq!(dir.names(), ["g", "g.rle"]);
 }
 
 #[test]
@@ -193,9 +194,11 @@ fn a_watched_board_does_not_replace_later_work() {
     let watched = Board::watch(&path, &Options::default().force(true)).unwrap();
     dir.ok("step g.board -n 4");
     let other = watched.copy().unwrap();
+    // A picture is not written under a board's name, so it needs another name for the same file.
+    std::os::unix::fs::symlink(&path, dir.path("g.png")).unwrap();
     for result in [
         watched.save(&path).map(drop),
-        watched.save_picture(&path, &Picture::default()).map(drop),
+        watched.save_picture(dir.path("g.png"), &Picture::default()).map(drop),
         other.compare(&watched).moved_by(Point::new(1, 1)).save(&path).map(drop),
     ] {
         assert_eq!(result.unwrap_err().kind(), ErrorKind::TryAgain);

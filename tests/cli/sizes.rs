@@ -51,11 +51,11 @@ fn life_that_reaches_the_last_coordinate_is_an_error_and_the_board_stands() {
 }
 
 #[test]
-fn cells_in_opposite_corners_of_the_plane_come_back_from_rle() {
+fn cells_in_opposite_corners_of_the_plane_come_back_from_macrocell() {
     let (dir, far) = (Workspace::new(), (1_i64 << 60) - 1);
     dir.write("a.lif", format!("#Life 1.06\n-{far} -{far}\n{far} {far}\n"));
-    dir.ok("convert a.lif a.rle");
-    dir.ok("diff a.lif a.rle");
+    dir.ok("convert a.lif a.mc");
+    dir.ok("diff a.lif a.mc");
 }
 
 #[test]

@@ -9,6 +9,7 @@ import base64
 import itertools
 import random
 import re
+import string
 import subprocess
 import sys
 import tempfile
@@ -26,6 +27,9 @@ GRIDS = [
     *("K30*,20", "K30*+1,20", "K30,20*", "C30,20", "S30"),
     *("T0,20", "T30,0", "P30,0", "P0,20"),
 ]
+# The grids with neither a dead edge nor an endless side, on which a B0 rule runs as in Golly.
+CLOSED_GRIDS = [grid for grid in GRIDS if grid[0] in "TKCS" and not re.search(r"[T,]0", grid)]
+BASE64 = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
 TWISTED = {"K": "Klein bottle", "C": "cross-surface", "S": "sphere"}
 LETTERS = ["", "ce", "aceikn", "aceijknqry", "aceijknqrtwyz", "aceijknqry", "aceikn", "ce", ""]
 # The cells of each kind of MAP table, as places in the reading order of a 3 by 3 square.
@@ -41,7 +45,6 @@ def mirrors_of(grid: str) -> list[list[int]]:
     return {"C": [MIRROR_X, MIRROR_Y], "S": [TRANSPOSE, MIRROR_X]}.get(grid[0], [])
 
 
-# No rule here has B0, under which Golly steps other cells than it is given.
 def counting_rule(rng: random.Random, most: int, suffix: str) -> str:
     def counts(least: int) -> str:
         return "".join(str(n) for n in range(least, most + 1) if rng.random() < 0.5)
@@ -77,6 +80,14 @@ def map_rule(rng: random.Random, places: list[int], mirrors: list[list[int]]) ->
     return "MAP" + rng.choice([digits, digits.rstrip("=")])
 
 
+def with_b0(rule: str) -> str:
+    """The same rule, except that empty space comes alive."""
+    if not rule.startswith("MAP"):
+        return "B0" + rule.removeprefix("B")
+    # The first bit of the table is the highest of its first digit.
+    return "MAP" + BASE64[BASE64.index(rule[3]) | 32] + rule[4:]
+
+
 @dataclass(frozen=True)
 class Family:
     rule: Callable[[random.Random, str], str]
@@ -96,12 +107,13 @@ FAMILIES = {
 }
 
 
-def soup(rng: random.Random, rule: str, grid: str) -> str:
+def soup(rng: random.Random, rule: str, grid: str, generation: int = 0) -> str:
     """An RLE file that fills the grid, or 30 by 20 cells of one without end."""
     width, height = 30, 30 if grid.startswith("S") else 20
     rows = ("".join(rng.choices("bo", k=width)) for _ in range(height))
     suffix = "" if grid == PLANE else f":{grid}"
-    header = f"#CXRLE Pos={-width // 2},{-height // 2}\nx = {width}, y = {height}"
+    header = f"#CXRLE Pos={-width // 2},{-height // 2} Gen={generation}\n"
+    header += f"x = {width}, y = {height}"
     return f"{header}, rule = {rule}{suffix}\n" + "$\n".join(rows) + "!\n"
 
 
@@ -171,6 +183,35 @@ def compare(lifeband: Path, pattern: Path, generations: int, refusal: str | None
     return "equal"
 
 
+def compare_b0(
+    lifeband: Path, pattern: Path, start: int, generations: int, refusal: str | None
+) -> str:
+    """The same for a B0 rule, and a pattern that is at generation `start`.
+
+    Only QuickLife runs every such rule, and its RLE does not tell where the cells are. So the
+    shapes that the two programs write are compared, and not their places.
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        ours, theirs = Path(folder, "ours.rle"), Path(folder, "theirs.rle")
+        stepped = run(lifeband, "step", pattern, "-n", generations, "-o", ours)
+        if stepped.returncode != 0:
+            is_expected = refusal is not None and refusal in stepped.stderr
+            return "refused" if is_expected else stepped.stderr.strip()
+        end = start + generations
+        golly = run("bgolly", "-a", "QuickLife", "-q", "-q", "-m", end, "-o", theirs, pattern)
+        if not theirs.exists():
+            return f"bgolly failed: {golly.stdout}{golly.stderr}"
+        differing = shape_of(read_rle(ours)[1]) ^ shape_of(read_rle(theirs)[1])
+    return f"{len(differing)} cells differ at generation {end}" if differing else "equal"
+
+
+def shape_of(cells: Cells) -> Cells:
+    """The cells, moved so that the box around them starts at 0,0."""
+    left = min((x for x, _ in cells), default=0)
+    top = min((y for _, y in cells), default=0)
+    return {(x - left, y - top) for x, y in cells}
+
+
 def random_cases(args: argparse.Namespace) -> Iterator[tuple[str, str, str]]:
     """The group, the name and the outcome of each case."""
     with tempfile.TemporaryDirectory() as folder:
@@ -182,6 +223,11 @@ def random_cases(args: argparse.Namespace) -> Iterator[tuple[str, str, str]]:
             refusal = TWISTED[grid[0]] if grid[0] in family.may_be_refused_on else None
             generations = rng.choice([1, rng.randint(2, 30), rng.randint(31, 100)])
             yield grid, rule, compare(args.lifeband, pattern, generations, refusal)
+            if grid in CLOSED_GRIDS:
+                rule, start = with_b0(rule), rng.randint(0, 1)
+                pattern.write_text(soup(rng, rule, grid, start))
+                outcome = compare_b0(args.lifeband, pattern, start, generations, refusal)
+                yield f"{grid} with B0", rule, outcome
 
 
 def pattern_cases(args: argparse.Namespace) -> Iterator[tuple[str, str, str]]:

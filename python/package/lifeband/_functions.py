@@ -46,6 +46,7 @@ def open(
     path: Path,
     *,
     read_only: bool = False,
+    alive: str | None = None,
     memory: int | str | None = None,
     threads: int | None = None,
     scratch_dir: Path | None = None,
@@ -58,6 +59,9 @@ def open(
     Args:
         path: The file, or an apgcode such as "xq4_153".
         read_only: Takes no lock, and keeps seeing the last commit as of now, even beside a job.
+        alive: The colour of an image's live cells: "black" or "white". Without it, a PNG or PGM
+            from another program is refused if it is mostly white.
         memory, threads, scratch_dir: See `Board`.
     """
-    return Board(_native.Board.open(path, read_only, options(memory, threads, scratch_dir)))
+    resources = options(memory, threads, scratch_dir)
+    return Board(_native.Board.open(path, read_only, alive, resources))

@@ -10,6 +10,7 @@ use super::palette::Colour;
 use super::{Frame, Subject};
 use crate::context::Context;
 use crate::error::{IoContext, Result};
+use crate::formats;
 
 const CHUNK_BYTES: usize = 1 << 18;
 /// Each row of a PNG starts by naming its filter. None suits indexed colour best.
@@ -38,7 +39,9 @@ pub(super) fn begin_png<W: Write>(
     let mut encoder = png::Encoder::new(output, size.width as u32, size.height as u32);
     encoder.set_color(png::ColorType::Indexed);
     encoder.set_palette(colours.concat());
-    encoder.write_header().map_err(into_io_error)
+    let mut chunks = encoder.write_header().map_err(into_io_error)?;
+    formats::mark_as_picture(&mut chunks).map_err(into_io_error)?;
+    Ok(chunks)
 }
 
 /// Hands `write` a picture's compressed rows, a chunk at a time. The `png` crate's own stream would

@@ -19,6 +19,7 @@ pub fn estimate(job: &Job, step: &Step) -> Result<(Info, Estimate)> {
     if input.format() != Format::Board {
         // Only reading a pattern file tells its size.
         let board = input.import(&job.reshape, Destination::Scratch, context)?;
+        check_output_can_hold(job, &board.info())?;
         let estimate =
             step.estimate(&board, board.header(), &board.info(), input.name(), context)?;
         return Ok((board.info(), estimate));
@@ -34,7 +35,14 @@ pub fn estimate(job: &Job, step: &Step) -> Result<(Info, Estimate)> {
     } else {
         input.describe_reshaped(&board, &job.reshape, context)?
     };
+    check_output_can_hold(job, &info)?;
     Ok((info, step.estimate(&board, header, &info, input.name(), context)?))
+}
+
+/// Refuses an output whose format would misstate the board's rule or grid.
+fn check_output_can_hold(job: &Job, board: &Info) -> Result<()> {
+    let ResultPlace::Output(path) = &job.place else { return Ok(()) };
+    job.input.options.output(path, job.input.format())?.check_can_hold(board.rule, board.surface())
 }
 
 /// Refuses a result that could not go where it is meant to.

@@ -97,6 +97,10 @@ impl Preparation<'_> {
             ));
         }
         let board = self.import(Destination::Scratch)?;
+        if let Some((output, _)) = &export {
+            let info = board.info();
+            output.check_can_hold(info.rule, info.surface())?;
+        }
         self.starting_from(board, export)
     }
 
@@ -121,6 +125,10 @@ impl Preparation<'_> {
             true => input.file.load(&self.context)?,
             false => self.import(Destination::Scratch)?.into_snapshot(),
         };
+        // The fingerprint of a tree reads every cell, which is slow work if they will not fit anyway.
+        if source.tree().is_some_and(|tree| tree.is_expandable()) && !path.exists() {
+            OutputFile::create(path)?.require_space(source.stored_bytes(source.view())?)?;
+        }
         let start = source.info();
         let reshaped = self.job.reshaped(&start);
         let (target, lineage) = (self.target(&start)?, source.fingerprint(&reshaped)?);

@@ -150,6 +150,9 @@ impl Snapshotter {
     /// Refuses now what would otherwise fail on the way from `board` to `target`.
     pub fn check(&self, board: &Info, target: u64) -> Result<()> {
         self.check_view(board)?;
+        if let Some(output) = &self.output {
+            output.check_can_hold(board.rule, board.surface())?;
+        }
         let every = self.every.get();
         let first = board.generation.checked_next_multiple_of(every);
         let Some(first) = first.filter(|&first| first <= target) else { return Ok(()) };

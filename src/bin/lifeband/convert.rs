@@ -25,6 +25,8 @@ pub struct Args {
     output: PathBuf,
 
     /// Keep only the cells in this rectangle; it may cross the seam of a torus
+    ///
+    /// In a pattern format they lie on the infinite plane, unless --edge or --size is given.
     #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]
     rect: Option<Rect>,
 
@@ -47,7 +49,7 @@ pub struct Args {
     #[arg(long, value_name = "E")]
     edge: Option<Edge>,
 
-    /// Swap dead and alive, as between PBM, where black is alive, and PGM or PNG, where white is
+    /// Swap dead and alive
     #[arg(long)]
     invert: bool,
 

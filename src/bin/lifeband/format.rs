@@ -19,7 +19,7 @@ const FORMATS: [(Format, &str); 15] = [
     (Format::Apgcode, "An apgcode, such as xq4_153 (read only)"),
     (Format::MCell, "A pattern from MCell (read only)"),
     (Format::Npz, "NumPy arrays in a zip archive (read only)"),
-    (Format::Png, "A PNG of two colours, in which the brighter is alive"),
+    (Format::Png, "A PNG of two colours, with a pixel for each cell"),
 ];
 
 /// Lists the names for help and completion, which `FromStr` alone would not.

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::console::Console;
 use super::standing::{self, Advice};
 use super::{ending, format, signals, text};
-use lifeband::{Error, Format, Input, Options, Result};
+use lifeband::{Error, Format, Input, LiveColour, Options, Result};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options for every command")]
@@ -55,7 +55,13 @@ pub struct SharedFlags {
     #[arg(long, global = true, value_name = "NAME")]
     array: Option<String>,
 
-    /// Write the output in this format, whatever its extension
+    /// The colour of the live cells in a PNG, PBM or PGM image: black or white
+    ///
+    /// The default is black for PBM, and white for the others unless most of the image is white.
+    #[arg(long, global = true, value_name = "COLOUR")]
+    alive: Option<LiveColour>,
+
+    /// Write the output in this format, where its name does not tell one
     #[arg(long, global = true, value_name = "FORMAT", ignore_case = true, value_parser = format::parser())]
     pub output_format: Option<Format>,
 }
@@ -80,6 +86,7 @@ impl Invocation {
         let mut options = Options::default()
             .force(flags.force)
             .input_format(flags.input_format)
+            .alive(flags.alive)
             .output_format(flags.output_format)
             .on_warning(move |message| warned.warn(message))
             .cancel_when(signals::received);

@@ -7,9 +7,11 @@
 //! ```
 
 mod output;
+mod pattern;
 mod picture;
 mod stream;
 
 pub use output::Output;
+pub use pattern::{Extent, Pattern};
 pub use picture::{Alphabet, Picture};
 pub use stream::Stream;

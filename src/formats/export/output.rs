@@ -5,16 +5,20 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Once};
 
-use super::{Picture, Stream};
+use super::pattern::position_in_golly;
+use super::{Extent, Pattern, Picture, Stream};
 use crate::board::{Info, Snapshot};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::files::{OutputFile, Replace};
 use crate::formats::format::has_gzip_name;
-use crate::formats::{Format, delimited, json, life, macrocell, netpbm, npy, plaintext, png, rle};
+use crate::formats::{
+    Format, delimited, json, life, macrocell, name, netpbm, npy, plaintext, png, rle,
+};
 use crate::geometry::{Edge, Rect, Size};
 use crate::rule::Rule;
 use crate::space;
+use crate::surface::Surface;
 
 /// A file to write, or standard output, whose format is known.
 pub struct Output {
@@ -23,8 +27,9 @@ pub struct Output {
     replace: Replace,
     /// Says what the format loses.
     warning: Arc<Once>,
-    /// Part of a board has no edge to lose.
-    is_crop: bool,
+    extent: Extent,
+    /// Whether nothing chose the format: neither an option nor a name.
+    has_default_format: bool,
 }
 
 impl Output {
@@ -38,7 +43,9 @@ impl Output {
         let is_stdout = OutputFile::is_stdout(path);
         let name = if is_stdout { Path::new("standard output") } else { path };
         let refuse = |cause: &str| Err(Error::usage(format!("{}: {cause}", name.display())));
-        let format = match chosen.or_else(|| Format::of_name(path)) {
+        name::check_packing(path)?;
+        let asked = chosen.or_else(|| Format::of_name(path));
+        let format = match asked {
             Some(format) => format,
             None if is_stdout
                 && (like == Format::Board || like == Format::Macrocell || like.is_read_only()) =>
@@ -59,6 +66,7 @@ impl Output {
         if format == Format::Board && (is_stdout || has_gzip_name(path)) {
             return refuse("a board must be a plain file; use a name that ends in .board");
         }
+        name::check_name(path, format)?;
         if format.is_binary() && is_stdout && io::stdout().is_terminal() {
             return refuse(&format!(
                 "{format} is binary, and is not sent to a terminal; name a file, redirect it, or \
@@ -70,7 +78,8 @@ impl Output {
             format,
             replace: Replace::IfIdle,
             warning: Arc::new(Once::new()),
-            is_crop: false,
+            extent: Extent::Whole,
+            has_default_format: asked.is_none(),
         })
     }
 
@@ -81,7 +90,8 @@ impl Output {
 
     /// The same output, which may be for only part of a board.
     pub fn cropped_if(&self, is_crop: bool) -> Self {
-        Self { is_crop, ..self.with_path(&self.path) }
+        let extent = if is_crop { Extent::Crop } else { Extent::Whole };
+        Self { extent, ..self.with_path(&self.path) }
     }
 
     /// The same output, where `replace` says what to do about a file that has its name.
@@ -102,6 +112,19 @@ impl Output {
     /// Whether the data goes to standard output, where nothing else may then be printed.
     pub fn is_stdout(&self) -> bool {
         OutputFile::is_stdout(&self.path)
+    }
+
+    /// Refuses now, before any long work, a rule and a grid that the format would misstate.
+    pub fn check_can_hold(&self, rule: Rule, grid: Surface) -> Result<()> {
+        if self.format.states_rule() && self.extent == Extent::Whole {
+            Pattern::check_grid(rule, grid).map_err(|cause| Error::refusal(self.name(), cause))?;
+        }
+        Ok(())
+    }
+
+    /// The name for messages.
+    fn name(&self) -> &Path {
+        if self.is_stdout() { Path::new("standard output") } else { &self.path }
     }
 
     /// Writes the cells of `rect`, or the whole board, atomically, in any format but a board's.
@@ -163,38 +186,19 @@ impl Output {
     }
 
     fn write(&self, mut picture: Picture) -> Result<()> {
-        let write = match self.format {
-            Format::Rle => rle::write,
-            Format::Plaintext => plaintext::write,
-            Format::Life106 => life::write_coordinates,
-            Format::Pbm => netpbm::write_bitmap,
-            Format::Pgm => netpbm::write_greymap,
-            Format::Npy => npy::write,
-            Format::Png => png::write,
-            Format::Json => json::write,
-            Format::Delimited => delimited::write,
-            Format::Macrocell => macrocell::write,
-            other @ (Format::Board
-            | Format::Life105
-            | Format::Apgcode
-            | Format::MCell
-            | Format::Npz) => {
-                let path = self.path.display();
-                return Err(Error::usage(format_args!("{path}: {other} cannot be exported")));
-            }
-        };
         if picture.area.is_empty() {
             // Other programs refuse a matrix without cells, so an empty plane is one dead cell.
             let side = u64::from(!self.lists_live_cells());
             picture.area = Rect::new(0, 0, side, side);
         }
+        let format = self.format_for(&picture);
         let mut stream = Stream::create(&self.path, self.replace)?;
         let advise = |error: Error| match picture.board.grid().edge() {
             Edge::Grow => error.noting("a macrocell file (.mc) may hold it in far less"),
             _ => error,
         };
         stream.require_space(self.format.least_bytes(picture.area.size())).map_err(advise)?;
-        if let Some(tree) = picture.board.tree().filter(|_| self.format != Format::Macrocell) {
+        if let Some(tree) = picture.board.tree().filter(|_| format != Format::Macrocell) {
             tree.check_expandable(
                 picture.area,
                 if self.is_stdout() { &tree.name } else { &self.path },
@@ -202,25 +206,54 @@ impl Output {
             // No format gives a tile less than a count and a letter.
             stream.require_space(2 * tree.tiles_in(picture.area)?).map_err(advise)?;
         }
-        write(&picture, &mut stream)?;
+        let info = picture.board.info();
+        if picture.area.contains(info.bbox.unwrap_or_default()) {
+            let bytes = info.population.saturating_mul(format.least_bytes_per_live_cell());
+            stream.require_space(bytes).map_err(advise)?;
+        }
+        let pattern = || Pattern::new(picture, self.extent, self.name());
+        match format {
+            Format::Rle => rle::write(&pattern()?, &mut stream),
+            Format::Macrocell => macrocell::write(&pattern()?, &mut stream),
+            Format::Plaintext => plaintext::write(&picture, &mut stream),
+            Format::Life106 => life::write_coordinates(&picture, &mut stream),
+            Format::Pbm => netpbm::write_bitmap(&picture, &mut stream),
+            Format::Pgm => netpbm::write_greymap(&picture, &mut stream),
+            Format::Npy => npy::write(&picture, &mut stream),
+            Format::Png => png::write(&picture, &mut stream),
+            Format::Json => json::write(&picture, &mut stream),
+            Format::Delimited => delimited::write(&picture, &mut stream),
+            Format::Board | Format::Life105 | Format::Apgcode | Format::MCell | Format::Npz => {
+                Err(Error::refusal(self.name(), format_args!("{format} cannot be exported")))
+            }
+        }?;
         stream.finish()
     }
 
+    /// Where RLE is only the default, a pattern that lies too far out for it goes as macrocell.
+    fn format_for(&self, picture: &Picture) -> Format {
+        let position = position_in_golly(picture.area, picture.board.info().surface(), self.extent);
+        let fits_rle = rle::fits_golly(Rect::at(position, picture.area.size()));
+        if self.format == Format::Rle && self.has_default_format && !fits_rle {
+            return Format::Macrocell;
+        }
+        self.format
+    }
+
     fn warn_of_losses(&self, &Info { rule, edge, .. }: &Info, context: &Context) {
-        let name = if self.is_stdout() { Path::new("standard output") } else { &self.path };
-        let warn = |text: &str| context.monitor().warn(&format!("{}: {text}", name.display()));
-        if matches!(self.format, Format::Rle | Format::Macrocell) {
-            return if rule.has_b0() {
-                warn(rle::B0_WARNING)
-            };
+        if self.format.states_rule() {
+            return;
         }
         let default_edge = if self.format.is_matrix() { Edge::Dead } else { Edge::Grow };
-        let lost = match (rule != Rule::LIFE, edge != default_edge && !self.is_crop) {
+        let lost = match (rule != Rule::LIFE, edge != default_edge && self.extent == Extent::Whole)
+        {
             (true, true) => format!("the rule {rule} and the edge {edge}"),
             (true, false) => format!("the rule {rule}"),
             (false, true) => format!("the edge {edge}"),
             (false, false) => return,
         };
-        warn(&format!("{} drops {lost}, which .rle and .board keep", self.format));
+        let name = self.name().display();
+        let warning = format!("{name}: {} drops {lost}, which .rle and .board keep", self.format);
+        context.monitor().warn(&warning);
     }
 }

@@ -57,10 +57,11 @@ pub fn detect(
         (None, _, Some((_, kind))) => format!("not a supported format: it is {kind}"),
         (None, ..) if start.trim_ascii().is_empty() => "the file is empty".to_owned(),
         (None, Some(format), None) => return Ok(format),
-        (None, None, None) => "unknown format: it is not a board, RLE, plaintext, Life 1.05 or \
-                               1.06, macrocell, MCell, PBM, PGM, PNG, .npy, .npz, JSON or a table \
-                               of 0 and 1; if it is, --input-format says which"
-            .to_owned(),
+        (None, None, None) => format!(
+            "unknown format: it is not a board, RLE, plaintext, Life 1.05 or 1.06, macrocell, MCell, \
+             PBM, PGM, PNG, .npy, .npz, JSON or a table of 0 and 1, after at most {TITLE_LINES} title \
+             lines; if it is, --input-format says which"
+        ),
     };
     Err(scanner.file_error(cause))
 }

@@ -2,11 +2,12 @@
 
 use std::fmt::Display;
 
-use super::{Marks, Scanner, Sink, parse, quote};
+use super::{Marks, Reshape, Scanner, Sink, parse, quote};
 use crate::error::Result;
+use crate::formats::Format;
 use crate::formats::notes::NoteReader;
 use crate::geometry::{Edge, MAX_COORDINATE, Point, Rect, Size};
-use crate::rule::{Rule, RuleSpec};
+use crate::rule::{HexagonalRows, Rule, RuleSpec};
 use crate::surface::{Joining, Surface};
 
 /// The facts that a reader finds, or their defaults.
@@ -53,7 +54,11 @@ impl Heading {
         }
         self.marks = marks;
         let spelling = String::from_utf8_lossy(&[base, grid].concat()).into_owned();
-        match spelling.parse() {
+        let rows = match marks {
+            Marks::None => HexagonalRows::BottomUp,
+            _ => HexagonalRows::TopDown,
+        };
+        match RuleSpec::parse(&spelling, rows) {
             Ok(RuleSpec { rule, grid }) => {
                 (self.rule, self.grid) = (rule, grid.unwrap_or_default())
             }
@@ -102,6 +107,22 @@ impl Heading {
             scanner.error(format_args!("the generation {text} is not a whole number below 2^64"))
         })?;
         Ok(())
+    }
+
+    /// The B0 rule under which Golly would step the cells of this file, if there is one. A format
+    /// that has no place for a rule holds the true cells, whatever rule they are then given.
+    pub fn b0_rule(&self, format: Format, reshape: &Reshape) -> Option<Rule> {
+        // Life 1.06 has no such place, but a `#R` line in it is read.
+        if !format.states_rule() && self.rule == Rule::LIFE {
+            return None;
+        }
+        let rule = reshape.rule.map_or(self.rule, |spec| spec.rule);
+        rule.has_b0().then_some(rule)
+    }
+
+    /// Whether the file holds the complement of the true cells, as Golly's do at times under B0.
+    pub fn is_complemented(&self, format: Format, reshape: &Reshape) -> bool {
+        self.b0_rule(format, reshape).is_some_and(|rule| rule.has_live_background(self.generation))
     }
 
     /// Where a point in Golly's coordinates lies. Golly counts from the middle of a bounded grid.

@@ -6,12 +6,12 @@ use super::detect::detect;
 use super::plan::Plan;
 use super::sink::Outcome;
 use super::source::Source;
-use super::{Heading, Reshape, Scanner, Sink};
+use super::{Heading, LiveColour, Reshape, Scanner, Sink};
 use crate::board::{Destination, Filling, Header, Info, Snapshot, Store, Topology};
 use crate::context::{Context, Silent, Unit};
 use crate::error::{Error, Result};
 use crate::formats::{
-    Format, apgcode, delimited, json, life, macrocell, mcell, netpbm, npy, plaintext, png, rle,
+    Format, apgcode, b0, delimited, json, life, macrocell, mcell, netpbm, npy, plaintext, png, rle,
 };
 use crate::geometry::{Edge, Rect};
 use crate::rule::RuleSpec;
@@ -23,12 +23,22 @@ pub struct Reading {
     pub format: Option<Format>,
     /// The name of the array to take from a `.npz`.
     pub array: Option<String>,
+    /// The colour of an image's live cells.
+    pub alive: Option<LiveColour>,
 }
 
 /// A file to read, or standard input, whose format is known.
 pub struct Input {
     source: Source,
     format: Format,
+    alive: Option<LiveColour>,
+}
+
+/// A board with the cells of a file just as they are written.
+struct Parsed {
+    board: Store,
+    plan: Plan,
+    heading: Heading,
 }
 
 impl Input {
@@ -36,21 +46,27 @@ impl Input {
     /// A board is always read as a board, and a `path` that is an apgcode as that.
     pub fn open(path: &Path, reading: &Reading, context: &Context) -> Result<Self> {
         if let Some(code) = apgcode::in_name(path) {
-            return Ok(Self { source: Source::of_text(code, context)?, format: Format::Apgcode });
+            let source = Source::of_text(code, context)?;
+            return Ok(Self { source, format: Format::Apgcode, alive: None });
         }
         let source = Source::open(path, context)?;
-        let format = match source.is_board()? {
+        let is_board = source.is_board()?;
+        let format = match is_board {
             true => Format::Board,
             false => {
                 detect(&mut Scanner::new(&source, &Silent)?, reading.format, Format::of_name(path))?
             }
         };
+        if format == Format::Board && !is_board && source.is_packed() {
+            // Opening it would say the same, but only after unpacking all of it.
+            return Err(Error::data(source.name(), "not a board file"));
+        }
         let source = if format == Format::Npz {
             source.into_array(reading.array.as_deref())?
         } else {
             source
         };
-        Ok(Self { source, format })
+        Ok(Self { source, format, alive: reading.alive })
     }
 
     /// The name for messages.
@@ -150,16 +166,7 @@ impl Input {
     ) -> Result<(Store, Plan)> {
         reshape.check()?;
         if self.format != Format::Board {
-            if !reshape.invert
-                && let Some(built) = self.parse(reshape, destination, context)?
-            {
-                return Ok(built);
-            }
-            // The rest needs all of the cells at hand. Any rule will do for one that is replaced.
-            let whole =
-                Reshape { rule: reshape.rule.map(|_| RuleSpec::default()), ..Reshape::default() };
-            let (board, plan) = self.build(&whole, Destination::Scratch, context)?;
-            return self.reshape_board(&board, plan.view, reshape, destination, context);
+            return self.build_from_pattern(reshape, destination, context);
         }
         self.reshape_board(
             &self.open_board(context)?,
@@ -168,6 +175,50 @@ impl Input {
             destination,
             context,
         )
+    }
+
+    /// [`build`](Self::build) for any format but a board's.
+    fn build_from_pattern(
+        &self,
+        reshape: &Reshape,
+        destination: Destination,
+        context: &Context,
+    ) -> Result<(Store, Plan)> {
+        let in_one_go =
+            if reshape.invert { None } else { self.parse(reshape, destination, context)? };
+        let Parsed { board, plan, heading } = match in_one_go {
+            Some(parsed) => parsed,
+            None => self.parse_and_then_reshape(reshape, destination, context)?,
+        };
+        if let Some(rule) = heading.b0_rule(self.format, reshape) {
+            b0::check_edge(rule, plan.header.grid.edge()).map_err(|cause| {
+                Error::data(self.name(), format_args!("{cause}; --edge torus agrees with Golly"))
+            })?;
+        }
+        if !heading.is_complemented(self.format, reshape) {
+            return Ok((board, plan));
+        }
+        let true_cells = b0::complement(&board, board.view(), plan.header, destination, context)?;
+        Ok((true_cells, plan))
+    }
+
+    /// Like [`parse`](Self::parse), for changes that need all of the cells at hand.
+    fn parse_and_then_reshape(
+        &self,
+        reshape: &Reshape,
+        destination: Destination,
+        context: &Context,
+    ) -> Result<Parsed> {
+        // Any rule will do for one that is replaced.
+        let unchanged =
+            Reshape { rule: reshape.rule.map(|_| RuleSpec::default()), ..Reshape::default() };
+        let whole = self.parse(&unchanged, Destination::Scratch, context)?;
+        let whole = whole.expect("with no rectangle, none crosses a seam");
+        let is_complemented = whole.heading.is_complemented(self.format, reshape);
+        let destination = if is_complemented { Destination::Scratch } else { destination };
+        let (board, plan) =
+            self.reshape_board(&whole.board, whole.plan.view, reshape, destination, context)?;
+        Ok(Parsed { board, plan, heading: whole.heading })
     }
 
     /// What [`import`](Self::import) would make of `source`, which is this input's board, when
@@ -233,23 +284,24 @@ impl Input {
         Ok((board, plan))
     }
 
-    /// `None` if the rectangle to keep crosses a seam.
+    /// `None` if the rectangle to keep crosses a seam. Cells that are still to be complemented go to
+    /// a scratch board, and not to `destination`.
     fn parse(
         &self,
         reshape: &Reshape,
         destination: Destination,
         context: &Context,
-    ) -> Result<Option<(Store, Plan)>> {
+    ) -> Result<Option<Parsed>> {
         let name = self.source.name();
         let mut board = None;
-        let mut sink = Sink::new(name, reshape, destination, &mut board, context);
+        let mut sink = Sink::new(name, self.format, reshape, destination, &mut board, context);
         let heading = self.read_into(&mut sink)?;
         let mut outcome = sink.finish(&heading)?;
         if let Outcome::Wraps = outcome {
             return Ok(None);
         } else if let Outcome::Measured(forecast) = outcome {
             board = None;
-            let mut sink = Sink::new(name, reshape, destination, &mut board, context);
+            let mut sink = Sink::new(name, self.format, reshape, destination, &mut board, context);
             sink.expect(&heading, forecast)?;
             if self.read_into(&mut sink)? == heading {
                 outcome = sink.finish(&heading)?;
@@ -260,35 +312,33 @@ impl Input {
         };
         let generation = board.info().generation;
         tree.map_or(Ok(()), |tree| board.commit_tree(tree, generation))?;
-        let b0 = heading.rule.has_b0().then_some(rle::B0_WARNING);
         let of_notes = heading.notes.warning();
-        for warning in heading.warnings.iter().chain(&of_notes).map(String::as_str).chain(b0) {
+        for warning in heading.warnings.iter().chain(&of_notes) {
             context.monitor().warn(&format!("{}: {warning}", name.display()));
         }
-        Ok(Some((board, plan)))
+        Ok(Some(Parsed { board, plan, heading }))
     }
 
     /// One pass over the file.
     fn read_into(&self, sink: &mut Sink) -> Result<Heading> {
-        let read = match self.format {
-            Format::Board => unreachable!("a board is opened, not parsed"),
-            Format::Rle => rle::read,
-            Format::Plaintext => plaintext::read,
-            Format::Life105 => life::read_pictures,
-            Format::Life106 => life::read_coordinates,
-            Format::Macrocell => macrocell::read,
-            Format::Pbm | Format::Pgm => netpbm::read,
-            Format::Npy | Format::Npz => npy::read,
-            Format::Png => png::read,
-            Format::MCell => mcell::read,
-            Format::Json => json::read,
-            Format::Delimited => delimited::read,
-            Format::Apgcode => apgcode::read,
-        };
         let monitor = sink.context().monitor();
         monitor.begin("reading", self.source.length(), Unit::Bytes);
         let mut scanner = Scanner::new(&self.source, monitor)?;
-        let heading = read(&mut scanner, sink)?;
+        let heading = match self.format {
+            Format::Board => unreachable!("a board is opened, not parsed"),
+            Format::Rle => rle::read(&mut scanner, sink),
+            Format::Plaintext => plaintext::read(&mut scanner, sink),
+            Format::Life105 => life::read_pictures(&mut scanner, sink),
+            Format::Life106 => life::read_coordinates(&mut scanner, sink),
+            Format::Macrocell => macrocell::read(&mut scanner, sink),
+            Format::Pbm | Format::Pgm => netpbm::read(&mut scanner, sink, self.alive),
+            Format::Npy | Format::Npz => npy::read(&mut scanner, sink),
+            Format::Png => png::read(&mut scanner, sink, self.alive),
+            Format::MCell => mcell::read(&mut scanner, sink),
+            Format::Json => json::read(&mut scanner, sink),
+            Format::Delimited => delimited::read(&mut scanner, sink),
+            Format::Apgcode => apgcode::read(&mut scanner, sink),
+        }?;
         scanner.finish()?;
         Ok(heading)
     }

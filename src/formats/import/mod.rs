@@ -13,6 +13,7 @@
 mod detect;
 mod heading;
 mod input;
+mod live_colour;
 mod marks;
 mod matrix;
 mod pen;
@@ -27,6 +28,7 @@ mod utf16;
 pub use detect::TITLE_LINES;
 pub use heading::Heading;
 pub use input::{Input, Reading};
+pub use live_colour::{LiveColour, check_white_is_not_background, is_background};
 pub use marks::Marks;
 pub use matrix::{LiveValue, Matrix, Value, check_compressed_size};
 pub use pen::{Pen, pack_bytes};

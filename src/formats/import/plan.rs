@@ -29,9 +29,10 @@ pub struct Reshape {
 }
 
 impl Reshape {
-    /// Whether it takes a part of the input, and says nothing of that part's edge.
+    /// Whether it takes a part of the input, and says nothing of that part's edge or size.
     pub fn is_only_a_crop(&self) -> bool {
-        self.rect.is_some() && self.edge.or(self.rule.and_then(|spec| spec.edge())).is_none()
+        let edge = self.edge.or(self.rule.and_then(|spec| spec.edge()));
+        self.rect.is_some() && self.size.is_none() && edge.is_none()
     }
 
     /// Whether its rectangle goes on across a seam of `grid`.

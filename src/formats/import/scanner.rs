@@ -113,6 +113,16 @@ impl<'a> Scanner<'a> {
         self.start += count;
     }
 
+    /// Moves past `count` bytes, or to the end if that comes first.
+    pub fn skip(&mut self, mut count: u64) -> Result<()> {
+        while count > 0 && self.peek()?.is_some() {
+            let piece = count.min((self.end - self.start) as u64);
+            self.consume(piece as usize);
+            count -= piece;
+        }
+        Ok(())
+    }
+
     #[inline]
     pub fn peek(&mut self) -> Result<Option<u8>> {
         Ok(self.fill(1)?.first().copied())

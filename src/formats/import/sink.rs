@@ -8,6 +8,7 @@ use super::{Heading, Reshape};
 use crate::board::{Canvas, Destination, Span, Store};
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::formats::Format;
 use crate::geometry::{Edge, Point, Rect};
 use crate::quadtree::Quadtree;
 
@@ -23,6 +24,7 @@ pub struct Forecast {
 /// The receiving end of one pass over an input.
 pub struct Sink<'a> {
     name: &'a Path,
+    format: Format,
     reshape: &'a Reshape,
     destination: Destination<'a>,
     context: &'a Context,
@@ -58,6 +60,7 @@ pub enum Outcome {
 impl<'a> Sink<'a> {
     pub fn new(
         name: &'a Path,
+        format: Format,
         reshape: &'a Reshape,
         destination: Destination<'a>,
         board: &'a mut Option<Store>,
@@ -66,6 +69,7 @@ impl<'a> Sink<'a> {
         let live = Rect::default();
         Self {
             name,
+            format,
             reshape,
             destination,
             context,
@@ -104,7 +108,9 @@ impl<'a> Sink<'a> {
         {
             let expected = self.wanted(forecast.area).unwrap_or_default();
             let plan = Plan::new(self.name, heading, expected, self.reshape)?;
-            let board = board.insert(Store::create(self.destination, plan.header, self.context)?);
+            let is_complemented = heading.is_complemented(self.format, self.reshape);
+            let destination = if is_complemented { Destination::Scratch } else { self.destination };
+            let board = board.insert(Store::create(destination, plan.header, self.context)?);
             let canvas = Canvas::new(board.begin()?, forecast.bytes, self.context)?;
             self.painting = Some(Painting { canvas, plan, expected });
         }

@@ -1,6 +1,6 @@
 //! Reading a macrocell file.
 
-use crate::board::{Span, TILE_DISK_BYTES};
+use crate::board::Span;
 use crate::error::Result;
 use crate::formats::import::{
     Forecast, Heading, Marks, Scanner, Sink, is_blank, parse, quote, strip_prefix,
@@ -38,8 +38,10 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
         scanner.skip_line()?;
     }
     if nodes.unused() > 1 {
-        let warning = "some nodes are not part of the last one, so the file may be cut off";
-        heading.warnings.push(warning.into());
+        return Err(scanner.file_error(format_args!(
+            "the file is cut off: its last node, number {}, leaves out some of the others",
+            nodes.count()
+        )));
     }
 
     let mut root = nodes.get(nodes.count())?.unwrap_or_default();
@@ -59,9 +61,8 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
         return Ok(heading);
     }
     let wanted = sink.wanted(area).unwrap_or_default();
-    let tiles = tree.tiles_in(wanted)?;
     tree.check_expandable(wanted, sink.name())?;
-    let bytes = (tiles * TILE_DISK_BYTES).min(wanted.width.saturating_mul(wanted.height) / 8);
+    let bytes = tree.disk_bytes_in(wanted)?.min(wanted.width.saturating_mul(wanted.height) / 8);
     sink.expect(&heading, Forecast { area, bytes })?;
     expand(&tree.root, tree.corner, &mut tree.nodes(), sink)?;
     Ok(heading)

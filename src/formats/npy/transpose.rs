@@ -7,6 +7,7 @@ use std::path::Path;
 
 use crate::board::{BlockShape, Destination, Span};
 use crate::error::{Error, Result};
+use crate::formats::Format;
 use crate::formats::import::{Heading, Outcome, Reshape, Sink};
 use crate::geometry::{Edge, Point, Rect, Size};
 use crate::orientation::Orientation;
@@ -23,7 +24,8 @@ pub fn through_scratch(
     let grid = Joining::from(Edge::Dead).sized(stored).map_err(|cause| Error::data(name, cause))?;
     let heading = Heading { grid, ..Heading::default() };
     let mut board = None;
-    let mut columns = Sink::new(name, &unchanged, Destination::Scratch, &mut board, sink.context());
+    let mut columns =
+        Sink::new(name, Format::Npy, &unchanged, Destination::Scratch, &mut board, sink.context());
     columns.expect_matrix(&heading)?;
     read(&mut columns)?;
     let (Outcome::Painted(..), Some(board)) = (columns.finish(&heading)?, board) else {

@@ -1,9 +1,12 @@
-//! PNG with a pixel for each cell and two colours, of which the brighter is alive. Shaded pictures
-//! are another thing, and are in `analysis/picture`.
+//! PNG with a pixel for each cell and two colours, of which the brighter is alive by default. Shaded
+//! pictures are another thing, and are in `analysis/picture`.
 
+mod mark;
+mod palette;
 mod read;
 mod write;
 
+pub use mark::mark_as_picture;
 pub use read::read;
 pub use write::write;
 

@@ -3,10 +3,15 @@
 use std::io::{self, BufRead, Read, Seek, SeekFrom};
 use std::ops::ControlFlow;
 
-use png::{BitDepth, DecodingError, Transformations};
+use png::{BitDepth, ColorType, DecodingError, Transformations};
 
+use super::mark::{self, Mark};
+use super::palette::{BadIndex, Palette};
 use crate::error::{Error, Result};
-use crate::formats::import::{BEST_RATIO, Heading, Pen, Scanner, Sink, check_compressed_size};
+use crate::formats::import::{
+    BEST_RATIO, Heading, LiveColour, Pen, Scanner, Sink, check_compressed_size,
+    check_white_is_not_background,
+};
 use crate::geometry::{Point, Size};
 
 /// The decoder holds about ten rows.
@@ -26,22 +31,39 @@ const ADAM7: [[u64; 4]; 7] = [
 ];
 const NOT_INTERLACED: [[u64; 4]; 1] = [[0, 0, 1, 1]];
 
-pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
+/// `chosen` is the user's word on which colour is alive.
+pub fn read(scanner: &mut Scanner, sink: &mut Sink, chosen: Option<LiveColour>) -> Result<Heading> {
     let (memory, name) = (sink.context().memory(), sink.name());
-    let [dead, alive] = two_colours(Image::open(&mut scanner.restarted()?, memory)?)?;
+    let mark = mark::find(scanner.restarted()?)?;
+    if mark == Some(Mark::Picture) {
+        return Err(scanner.file_error(
+            "it is a picture that lifeband drew, whose pixels are not cells; `lifeband convert` \
+             writes a PNG with a pixel for each cell, and snapshots can be .pbm or .rle",
+        ));
+    }
+    let [dark, bright] = two_colours(Image::open(&mut scanner.restarted()?, memory)?)?;
+    // What is drawn on a transparent background is alive, whatever its colour.
+    let has_clear_background = dark.is_some_and(|colour| colour.alpha == 0);
+    let [dead, alive] = match chosen {
+        Some(LiveColour::Black) if !has_clear_background => [bright, dark],
+        _ => [dark, bright],
+    };
+    let is_guess = chosen.is_none() && mark.is_none() && !has_clear_background;
+
     let mut image = Image::open(scanner, memory)?;
     let mut heading = image.heading.clone();
-    if let [None, Some(only)] | [Some(only), None] = [dead, alive]
+    if let [Some(only), None] = [dead, alive]
+        && is_guess
         && only.is_grey()
     {
-        let state = if alive.is_some() { "alive" } else { "dead" };
-        heading.warnings.push(format!("its one colour, {only}, is read as {state}"));
+        heading.warnings.push(format!("its one colour, {only}, is read as dead"));
     }
     sink.expect_matrix(&heading)?;
 
     let (format, mut pen) = (image.format, Pen::new(sink, Point::default()));
     // A transparent pixel has many spellings, so these are only the last that were seen.
     let mut known: [Option<u64>; 2] = [None; 2];
+    let mut population = 0;
     image.for_each_row(|start, step, pixels| {
         pen.move_to(start)?;
         for pixel in pixels.chunks_exact(format.bytes()).map(bits_of) {
@@ -61,6 +83,7 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
                 }
                 known[usize::from(is_alive)] = Some(pixel);
             }
+            population += u64::from(is_alive);
             // The cells between belong to other passes.
             pen.write(is_alive.into(), step)?;
         }
@@ -68,10 +91,14 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
     })?;
     pen.flush()?;
     image.decoder.finish().map_err(|cause| explain(cause, name))?;
+    if is_guess {
+        check_white_is_not_background(population, heading.grid.size())
+            .map_err(|cause| Error::data(name, cause))?;
+    }
     Ok(heading)
 }
 
-/// The dead colour and the live one, from as little of the image as shows both.
+/// The darker colour and the brighter one, from as little of the image as shows both.
 fn two_colours(mut image: Image) -> Result<[Option<Colour>; 2]> {
     let (format, mut first, mut second) = (image.format, None, None);
     image.for_each_row(|_, _, pixels| {
@@ -94,7 +121,9 @@ fn bits_of(pixel: &[u8]) -> u64 {
 struct Image<'s, 'a> {
     decoder: png::Reader<Bytes<'s, 'a>>,
     heading: Heading,
+    /// That of the pixels once any palette has been applied.
     format: PixelFormat,
+    palette: Option<Palette>,
     name: &'a std::path::Path,
 }
 
@@ -105,6 +134,7 @@ impl<'s, 'a> Image<'s, 'a> {
         let stored = scanner.remaining();
         let mut header = png::Decoder::new(Bytes(&mut again));
         let info = header.read_header_info().map_err(|cause| explain(cause, name))?;
+        let is_indexed = info.color_type == ColorType::Indexed;
         let size = Size::new(info.width.into(), info.height.into());
         let mut heading = Heading::of_matrix(size, scanner)?;
         check_compressed_size(size).map_err(|cause| scanner.file_error(cause))?;
@@ -125,7 +155,9 @@ impl<'s, 'a> Image<'s, 'a> {
 
         let limits = png::Limits { bytes: CHUNK_BYTES + 2 * row_bytes as usize };
         let mut decoder = png::Decoder::new_with_limits(Bytes(scanner), limits);
-        decoder.set_transformations(Transformations::EXPAND);
+        if !is_indexed {
+            decoder.set_transformations(Transformations::EXPAND);
+        }
         // They are compressed too, and say nothing of the cells.
         decoder.set_ignore_text_chunk(true);
         decoder.set_ignore_iccp_chunk(true);
@@ -137,9 +169,14 @@ impl<'s, 'a> Image<'s, 'a> {
         if info.animation_control.is_some_and(|animation| animation.num_frames > 1) {
             heading.warnings.push("only its first frame is read".into());
         }
-        let (kind, depth) = decoder.output_color_type();
+        let palette = is_indexed.then(|| Palette::new(info));
+        let (kind, depth) = if is_indexed {
+            (ColorType::Rgba, BitDepth::Eight)
+        } else {
+            decoder.output_color_type()
+        };
         let format = PixelFormat { samples: kind.samples(), bits: depth as usize };
-        Ok(Self { decoder, heading, format, name })
+        Ok(Self { decoder, heading, format, palette, name })
     }
 
     /// Visits the rows as they are stored, each with its first pixel's place and the step across.
@@ -149,12 +186,30 @@ impl<'s, 'a> Image<'s, 'a> {
     ) -> Result<()> {
         let Size { width, height } = self.heading.grid.size();
         let passes: &[_] = if self.decoder.info().interlaced { &ADAM7 } else { &NOT_INTERLACED };
+        let mut rgba = Vec::new();
         for &[left, top, across, down] in passes.iter().filter(|[left, ..]| *left < width) {
             for y in (top..height).step_by(down as usize) {
                 let row = self.decoder.next_row().map_err(|cause| explain(cause, self.name))?;
                 let row =
                     row.ok_or_else(|| Error::data(self.name, "truncated PNG: rows are missing"))?;
-                if visit(Point::new(left as i64, y as i64), across as u32, row.data())?.is_break() {
+                let mut pixels = row.data();
+                if let Some(palette) = &self.palette {
+                    let count = (width - left).div_ceil(across) as usize;
+                    if let Err(BadIndex { index, offset }) =
+                        palette.expand(pixels, count, &mut rgba)
+                    {
+                        let cause = format_args!(
+                            "damaged PNG: row {}, column {} has the index {index}, but the palette \
+                             has only {} colours",
+                            y + 1,
+                            left + offset as u64 * across + 1,
+                            palette.colour_count()
+                        );
+                        return Err(Error::data(self.name, cause));
+                    }
+                    pixels = &rgba;
+                }
+                if visit(Point::new(left as i64, y as i64), across as u32, pixels)?.is_break() {
                     return Ok(());
                 }
             }

@@ -5,7 +5,7 @@ use std::io::Write;
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
 
-use super::MAGIC;
+use super::{MAGIC, mark};
 use crate::error::{Error, IoContext, Result};
 use crate::formats::export::{Picture, Stream};
 use crate::formats::import::check_compressed_size;
@@ -26,6 +26,7 @@ pub fn write(picture: &Picture, stream: &mut Stream) -> Result<()> {
     stream.write([MAGIC, b"\r\n\x1A\n"].concat())?;
     let header = [&width.to_be_bytes()[..], &height.to_be_bytes(), &BLACK_AND_WHITE].concat();
     write_chunk(b"IHDR", &header, stream)?;
+    write_chunk(&mark::CHUNK, mark::CELLS, stream)?;
 
     let (mut zlib, mut bytes) =
         (ZlibEncoder::new(Vec::new(), Compression::new(3)), vec![NO_FILTER]);

@@ -13,11 +13,4 @@ mod write;
 
 pub use preamble::{has_header, is_data};
 pub use read::read;
-pub use write::write;
-
-/// For a file that Golly and lifeband will not read alike.
-pub const B0_WARNING: &str = "Golly stores boards under a B0 rule complemented (at every \
-                              generation if a full neighbourhood survives, at odd ones if not); \
-                              lifeband takes the cells literally. On a torus, complementing them \
-                              gives Golly's result. With dead edges it does not, because Golly \
-                              simulates another system there";
+pub use write::{fits_golly, write};

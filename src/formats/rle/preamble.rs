@@ -10,6 +10,8 @@ use crate::rule::RuleSpec;
 
 /// A longer line is a row of some other format, whose end may be gigabytes away.
 const TITLE_BYTES: usize = 2000;
+/// A header is looked for well past the limit on titles, so that the refusal can name that limit.
+const SEARCHED_LINES: usize = 1000;
 
 /// What the lines before the runs say.
 pub struct Preamble {
@@ -41,8 +43,14 @@ pub fn has_header(scanner: Scanner) -> Result<bool> {
 
 fn find_header(mut scanner: Scanner) -> Result<Option<HeaderPlace>> {
     let (mut titles, mut pasted, mut is_closed) = (0, None, false);
-    while let Some(line) = scanner.next_text()?.filter(|_| titles < TITLE_LINES) {
-        if value_of("x", &line).is_some() {
+    while let Some(line) = scanner.next_text()?.filter(|_| titles < SEARCHED_LINES) {
+        if titles > TITLE_LINES && HeaderLine::parse(&line).is_some() {
+            return Err(scanner.error(format_args!(
+                "the header comes after {titles} title lines, and the limit is {TITLE_LINES}; start \
+                 each of them with #C"
+            )));
+        }
+        if titles <= TITLE_LINES && value_of("x", &line).is_some() {
             return Ok(Some(HeaderPlace::OwnLine));
         }
         if !line.starts_with(b"#") {
@@ -53,7 +61,10 @@ fn find_header(mut scanner: Scanner) -> Result<Option<HeaderPlace>> {
                 break;
             }
             titles += 1;
-        } else if let Some(start) = HeaderLine::find_pasted(&line).filter(|_| pasted.is_none()) {
+        } else if let Some(start) = HeaderLine::find_pasted(&line)
+            && pasted.is_none()
+            && titles <= TITLE_LINES
+        {
             pasted = Some(HeaderPlace::Pasted(scanner.offset() + start as u64));
             is_closed = line[start..].contains(&b'!');
         }

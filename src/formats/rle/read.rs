@@ -109,6 +109,19 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
         heading.warnings.push(format!("the rule {rule} is ignored; move it above the runs"));
     }
     if last.is_none() {
+        // A row counts once it has a run, so a final `$` does not start one.
+        let end = decoder.pen.position();
+        let rows = (end.y - origin.y) as u64 + u64::from(end.x > origin.x);
+        let stated_rows = heading.frame.height;
+        if rows == 0 {
+            return Err(scanner.file_error("the file is cut off: it has no runs, and no closing !"));
+        }
+        if rows < stated_rows {
+            return Err(scanner.file_error(format_args!(
+                "the file is cut off: it has no closing !, and ends after {rows} of the \
+                 {stated_rows} rows that its header states"
+            )));
+        }
         heading.warnings.push("there is no closing !, so the file may be cut off".into());
     } else if has_second_pattern(scanner)? {
         heading.warn_of_second_pattern();

@@ -1,13 +1,12 @@
 //! Writing RLE, with all that Golly needs to go on with the run.
 
 use crate::bits::low_bits;
-use crate::board::{Info, Span};
-use crate::error::Result;
-use crate::formats::export::{Picture, Stream};
+use crate::board::Span;
+use crate::error::{Error, Result};
+use crate::formats::export::{Pattern, Stream};
 use crate::formats::notes;
-use crate::geometry::{Edge, MAX_COORDINATE, Point, Rect, Size};
+use crate::geometry::{Edge, Point, Rect, Size};
 use crate::kernel;
-use crate::rule::RuleSpec;
 
 /// The longest line that the format allows.
 const LINE_LENGTH: usize = 70;
@@ -16,12 +15,22 @@ const SHORT_COUNT: usize = 1000;
 /// Room for a line, and for one more run: twenty digits and a letter.
 const LINE_ROOM: usize = 128;
 
-pub fn write(picture: &Picture, stream: &mut Stream) -> Result<()> {
-    let (extension, header) = header(&picture.board.info(), picture.area);
+pub fn write(pattern: &Pattern, stream: &mut Stream) -> Result<()> {
+    let picture = pattern.picture();
+    let Size { width, height } = picture.area.size();
+    if !fits_golly(Rect::at(pattern.position, picture.area.size())) {
+        let cause = format_args!(
+            "the pattern covers {}, and Golly would misplace it, since it reads RLE with 32-bit \
+             coordinates; use macrocell (.mc), which has no such limit",
+            picture.area
+        );
+        return Err(Error::refusal(stream.name(), cause));
+    }
     // Golly looks for the extension only on the first line.
-    stream.write(extension)?;
+    stream.write(extension_line(pattern))?;
     notes::write_tagged(&picture.notes(), stream)?;
-    stream.write(header)?;
+    // A bounded board gets a box as large as its grid, which every reader puts in the same place.
+    stream.write(format!("x = {width}, y = {height}, rule = {}\n", pattern.spec()))?;
     let mut encoder = Encoder::new(stream, picture.area.corner());
     picture.for_each_span(|span| {
         kernel::accelerated(
@@ -32,23 +41,23 @@ pub fn write(picture: &Picture, stream: &mut Stream) -> Result<()> {
     encoder.finish()
 }
 
-/// The `#CXRLE` line, if one is needed, and the header. A bounded board gets a box as large as its
-/// grid, which every reader puts in the same place.
-fn header(info @ &Info { rule, joining, generation, .. }: &Info, area: Rect) -> (String, String) {
-    let size @ Size { width, height } = area.size();
-    // An empty tube or strip has no box, but still has its grid.
-    let grid = joining.for_cutting(size).sized(size).unwrap_or(info.surface());
-    let start = |side: u64, own: i64| if side == 0 { own } else { -((side / 2) as i64) };
-    let position = Point::new(start(grid.size().width, area.x), start(grid.size().height, area.y));
-    let extension = match generation {
-        0 if !joining.is_endless() || grid.edge() == Edge::Grow && position == Point::default() => {
-            String::new()
-        }
+/// Whether every coordinate and length of `area` fits in the 32 bits that Golly has for it.
+pub fn fits_golly(area: Rect) -> bool {
+    let numbers =
+        [area.x, area.y, area.right(), area.bottom(), area.width as i64, area.height as i64];
+    numbers.into_iter().all(|number| i32::try_from(number).is_ok())
+}
+
+/// The `#CXRLE` line, or nothing if a reader would assume what it says.
+fn extension_line(pattern: &Pattern) -> String {
+    let &Pattern { grid, generation, position, .. } = pattern;
+    let is_centred = !grid.joining().is_endless();
+    let is_at_origin = grid.edge() == Edge::Grow && position == Point::default();
+    match generation {
+        0 if is_centred || is_at_origin => String::new(),
         0 => format!("#CXRLE Pos={position}\n"),
         _ => format!("#CXRLE Pos={position} Gen={generation}\n"),
-    };
-    let rule = RuleSpec { rule, grid: Some(grid) };
-    (extension, format!("x = {width}, y = {height}, rule = {rule}\n"))
+    }
 }
 
 /// Turns spans into runs. A run is written only once its end is seen, so dead tails never are.
@@ -141,15 +150,9 @@ impl<'a> Lines<'a> {
         }
     }
 
-    /// The plane is twice as wide as the largest count that is read.
-    fn add_long(&mut self, mut count: u64, letter: u8) -> Result<()> {
-        while count > 0 {
-            let part = count.min(MAX_COORDINATE as u64);
-            let digits = part.to_string();
-            self.add_digits(digits.as_bytes(), digits.len(), letter)?;
-            count -= part;
-        }
-        Ok(())
+    fn add_long(&mut self, count: u64, letter: u8) -> Result<()> {
+        let digits = count.to_string();
+        self.add_digits(digits.as_bytes(), digits.len(), letter)
     }
 
     /// Copying all of `padded`, whose length the compiler knows, is faster than copying `digits`.

@@ -99,7 +99,8 @@ fn the_picture_does_not_depend_on_memory_or_threads() {
 #[test]
 fn outputs_that_cannot_be_right_are_refused() {
     let dir = with_glider();
-    dir.ok("new board.png --size 9");
+    dir.ok("new a.board --size 9");
+    std::fs::rename(dir.path("a.board"), dir.path("board.png")).unwrap();
     dir.fails("render glider.rle board.png", 2, "is a board");
     dir.fails("render glider.rle out.jpg", 2, "out.jpg: render writes only PNG");
     dir.fails("render glider.rle - --json", 2, "cannot share standard output");

@@ -1,4 +1,4 @@
-//! PNG as a file of cells.
+//! Images as files of cells.
 
 use std::io::Write;
 
@@ -69,10 +69,9 @@ fn the_brighter_of_two_colours_is_alive_in_every_colour_type() {
         dir.write("file", bytes);
         assert_eq!(cells_of(&dir, "file"), sample(), "image {index}");
     }
-    for (grey, population, warns) in [(0, 0, false), (255, 2, false), (1, 0, true), (200, 2, true)]
-    {
+    for (grey, warns) in [(0, false), (1, true)] {
         dir.write("file", png([2, 1], 8, 0, 0, &[], &[&[grey; 2]]));
-        assert_eq!(dir.json("info file")["population"], population);
+        assert_eq!(dir.json("info file")["population"], 0);
         assert_eq!(stderr(&dir.run("info file")).contains("its one colour"), warns);
     }
 }
@@ -97,7 +96,7 @@ fn an_interlaced_image_of_any_size_has_its_cells_in_place() {
             (b'1'..=b'7').flat_map(|pass| (0..height).map(move |y| row(pass, y))).collect();
         let rows: Vec<_> = rows.iter().map(Vec::as_slice).filter(|row| !row.is_empty()).collect();
         dir.write("file", png([width as u32, height as u32], 8, 0, 1, &[], &rows));
-        assert_eq!(cells_of(&dir, "file"), cells, "{width}x{height}");
+        assert_eq!(cells_of(&dir, "file --alive white"), cells, "{width}x{height}");
     }
 }
 
@@ -110,6 +109,10 @@ fn bombs_shades_and_damage_are_refused() {
         (grey[..grey.len() - 30].to_vec(), "truncated PNG"),
         (grey, "a third colour, #808080, in row 2, column 3"),
         (flipped, "damaged PNG"),
+        (
+            png([3, 2], 2, 3, 0, &[(b"PLTE", &[0, 0, 0, 255, 255, 255])], &[&[0x40], &[0x08]]),
+            "row 2, column 3 has the index 2, but the palette has only 2 colours",
+        ),
         (png([1 << 30, 1 << 30], 1, 0, 0, &[], &[]), "limited to 2^36 cells"),
         (png([200_000, 200_000], 1, 0, 0, &[], &[]), "too short for 200000x200000 pixels"),
     ] {
@@ -118,7 +121,7 @@ fn bombs_shades_and_damage_are_refused() {
     let dir = Workspace::new();
     dir.write("wide.png", png([400_000, 1], 1, 0, 0, &[], &[&[255; 50_000]]));
     dir.fails("info wide.png --memory 16M", 65, "needs --memory 49M");
-    assert_eq!(dir.json("info wide.png --memory 49M")["population"], 400_000);
+    assert_eq!(dir.json("info wide.png --memory 49M --alive white")["population"], 400_000);
 }
 
 #[test]
@@ -129,4 +132,46 @@ fn a_png_is_streamed_in_and_out() {
         assert!(dir.peak_mebibytes(&format!("{line} --memory 16M")) <= 32, "{line}");
     }
     dir.ok("diff a.board b.board");
+}
+
+#[test]
+fn an_image_with_a_white_background_is_read_only_if_told_what_lives() {
+    let dir = Workspace::new();
+    let rows: [&[u8]; 2] = [&[0, 0, 255, 255], &[255, 255, 0, 255]];
+    for bytes in [
+        png([4, 2], 8, 0, 0, &[], &rows),
+        [b"P5 4 2 255\n", &rows.concat()[..]].concat(),
+        b"P2 4 2 9 0 0 9 9 9 9 0 9".to_vec(),
+    ] {
+        assert_refused(&bytes, "5 of its 4x2 pixels are white");
+        dir.write("file", bytes);
+        assert_eq!(cells_of(&dir, "file --alive black"), sample());
+        assert_eq!(cells_of(&dir, "file --alive white").len(), 5);
+    }
+    assert_refused(png([2, 1], 8, 0, 0, &[], &[&[255; 2]]), "--alive black or --alive white");
+}
+
+#[test]
+fn a_bitmap_can_have_white_cells_and_a_clear_background_is_always_dead() {
+    let dir = Workspace::new();
+    let black_on_clear: [&[u8]; 2] = [&[0, 255, 0, 255, 0, 0], &[0, 0, 0, 0, 0, 255]];
+    for (bytes, colour) in [
+        (b"P1 3 2 001 110".to_vec(), "white"),
+        (b"P4 3 2\n\x20\xC0".to_vec(), "white"),
+        (png([3, 2], 8, 4, 0, &[], &black_on_clear), "black"),
+    ] {
+        dir.write("file", bytes);
+        assert_eq!(cells_of(&dir, &format!("file --alive {colour}")), sample());
+    }
+}
+
+#[test]
+fn our_pictures_are_never_read_as_cells() {
+    let dir = Workspace::new();
+    dir.ok("render xq4_153 drawn.png");
+    dir.ok("step xq4_153 -n 1 --snapshot g{gen}.png --animate film.png");
+    for name in ["drawn.png", "g1.png", "film.png"] {
+        dir.fails(&format!("info {name}"), 65, "a picture that lifeband drew");
+        dir.fails(&format!("info {name} --alive white"), 65, "a picture that lifeband drew");
+    }
 }

@@ -66,9 +66,19 @@ fn unsorted_coordinates_are_streamed() {
 #[test]
 fn macrocell_nodes_beyond_the_budget_go_to_a_scratch_file() {
     let dir = Workspace::new();
-    let leaves = std::iter::repeat_n("$$.*$\n", 600_000);
-    let pieces = ["[M2]\n***$\n"].into_iter().chain(leaves).chain(["4 1 300000 0 600001\n"]);
-    write_pieces(&dir, "a.mc", pieces);
+    // Nodes 1 to 262144 are leaves, and each later level joins all of the nodes of the one before.
+    let leaves = std::iter::repeat_n("$$.*$\n".to_owned(), 1 << 18);
+    let mut branches = Vec::new();
+    let mut next = 1;
+    for level in 4..=12 {
+        for _ in 0..1 << (2 * (12 - level)) {
+            branches.push(format!("{level} {next} {} {} {}\n", next + 1, next + 2, next + 3));
+            next += 4;
+        }
+    }
+    write_pieces(&dir, "a.mc", ["[M2]\n".to_owned()].into_iter().chain(leaves).chain(branches));
     assert_is_frugal(&dir, "a.mc a.rle");
-    assert!(dir.text("a.rle").ends_with("\n3o2$9bo8$9bo!\n"));
+    let info = dir.json("info a.rle");
+    assert_eq!(info["population"], 1 << 18);
+    assert_eq!(info["bbox"], serde_json::json!([-2047, -2045, 4089, 4089]));
 }

@@ -3,9 +3,12 @@
 mod apgcodes;
 mod archives;
 mod cases;
+mod crops;
 mod dialects;
+mod golly;
 mod images;
 mod memory;
+mod names;
 mod notes;
 mod placing;
 mod reading;

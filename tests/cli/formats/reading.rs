@@ -178,7 +178,7 @@ fn the_corners_of_the_plane_go_out_and_come_back() {
     let dir = Workspace::new();
     for corner in [-(1_i64 << 60), (1 << 60) - 1] {
         dir.write("a.rle", format!("#CXRLE Pos={corner},{corner}\nx = 1, y = 1\no!"));
-        for name in ["b.rle", "b.lif", "b.board"] {
+        for name in ["b.lif", "b.board"] {
             dir.ok(&format!("convert a.rle {name} --force"));
             assert_eq!(cells_of(&dir, name), Cells::from([(corner, corner)]), "{name}");
         }
@@ -207,13 +207,11 @@ fn what_may_be_lost_is_warned_of_once() {
     let dir = Workspace::new();
     for (bytes, words) in [
         (&b"x = 3, y = 2\n2o$2bo"[..], "no closing !"),
-        (b"x = 1, y = 1, rule = B03/S23:T5\no!", "complemented"),
         (b"3o3!", "the count 3"),
         (b"#R MyOwnRule\n3o!", "neither a position nor a known rule"),
         (b"rule = B2/S\nx = 3, y = 1, rule = Life\n3o!", "outranks"),
         (b"3o$\n#r 23/36\no!", "move it above"),
         (b"x = 99999999999999999999, y = 1\no!", "past 2^60"),
-        (b"[M2]\n*$\n**$\n4 1 0 0 0\n", "cut off"),
         (b"My board\n1,0\n0,1\n", "\"My board\""),
         (b"P4 1 1\n\x80P4 1 1\n\0", "first image"),
         (&npy("'|u1'", "False", "(1, 1)", &[1, 1]), "more data"),

@@ -214,3 +214,77 @@ fn an_output_that_convert_cannot_make_is_a_usage_error() {
     dir.fails("convert a.rle a.csv --two-bit --rect 0,0,1152921504606846976,1", 2, "--rect");
     dir.fails("convert a.rle a.csv --two-bit --rect 0,0,1000000000,1000000000", 74, "no space");
 }
+
+#[test]
+fn a_file_that_is_cut_off_is_refused() {
+    for (text, words) in [
+        ("x = 3, y = 3\nbo$2bo", "cut off: it has no closing !, and ends after 2 of the 3 rows"),
+        ("x = 3, y = 3\nbo$2bo$\n", "ends after 2 of the 3 rows"),
+        ("#N Glider\nx = 3, y = 3, rule = B3/S2", "cut off: it has no runs"),
+        ("[M2]\n*$\n**$\n4 1 0 0 0\n", "cut off: its last node, number 3, leaves out"),
+        ("[M2]\n*$\n**$\n", "cut off"),
+    ] {
+        assert_refused(text, words);
+    }
+}
+
+#[test]
+fn too_many_title_lines_are_refused_by_their_limit() {
+    let with_titles = |count| format!("{}x = 3, y = 1\n3o!", "A title\n".repeat(count));
+    assert_refused(
+        with_titles(40),
+        "line 41: the header comes after 40 title lines, and the limit is 32",
+    );
+    assert_refused(format!("{}.O.\n", "A title\n".repeat(40)), "at most 32 title lines");
+    let dir = Workspace::new();
+    dir.write("a.rle", with_titles(32));
+    assert_eq!(dir.json("info a.rle")["population"], 3);
+}
+
+#[test]
+fn a_gzip_of_zeros_is_refused_from_its_start() {
+    let dir = Workspace::new();
+    // Whatever unpacks all of this finds that its end is missing, and says so instead.
+    let mut bytes = gzip(&vec![0; 1 << 22]);
+    bytes.truncate(bytes.len() - 20);
+    for (name, words) in [
+        ("zeros.gz", "unknown format"),
+        ("zeros.rle.gz", "unexpected '\\0'"),
+        ("zeros.board.gz", "not a board"),
+        ("zeros.cells.gz", "unexpected '\\0'"),
+        ("zeros.csv.gz", "binary data"),
+        ("zeros.json.gz", "binary data"),
+        ("zeros.lif.gz", "line 1"),
+    ] {
+        dir.write(name, &bytes);
+        dir.fails(&format!("info {name}"), 65, words);
+    }
+}
+
+#[test]
+fn a_full_macrocell_square_is_refused_before_it_fills_the_disk() {
+    let dir = Workspace::new();
+    let branches = (4..=20).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3));
+    dir.write(
+        "full.mc",
+        format!("[M2]\n{}\n{}", "********$".repeat(8), branches.collect::<String>()),
+    );
+    let disk = rustix::fs::statvfs(dir.path("")).unwrap();
+    if disk.f_bavail * disk.f_frsize >= 128 << 30 {
+        return eprintln!("skipped: this disk has room for the square");
+    }
+    for line in [
+        "convert full.mc a.board",
+        "convert full.mc a.board --edge torus",
+        "step full.mc -n 0 -o a.board",
+        "convert full.mc a.lif",
+        "convert full.mc a.cells",
+    ] {
+        // The limit on a file's size keeps a failure from filling the disk.
+        let script = format!("ulimit -f 20000; exec \"$0\" {line}");
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_lifeband")]).current_dir(dir.path(""));
+        let message = stderr(&shell.output().unwrap());
+        assert!(message.contains("no space: it needs"), "{line}: {message}");
+    }
+}

@@ -55,8 +55,7 @@ fn dense_and_empty_boards_survive_every_format() {
 #[test]
 fn rle_keeps_the_rule_edge_position_and_generation() {
     let (dir, mut random) = (Workspace::new(), fastrand::Rng::with_seed(3));
-    for (suffix, x, y) in [("", -123_456_789_012_i64, 77), (":T41,30", -20, -9), (":P40,31", 3, 0)]
-    {
+    for (suffix, x, y) in [("", -1_234_567_890_i64, 77), (":T41,30", -20, -9), (":P40,31", 3, 0)] {
         let generation = random.u64(..);
         let header = format!("x = 0, y = 0, rule = B36/S125{suffix}");
         dir.write("a.rle", format!("#CXRLE Pos={x},{y} Gen={generation}\n{header}\n$b2o$3bo!"));

@@ -60,7 +60,6 @@ fn a_format_that_drops_the_rule_or_edge_says_so() {
         ("b.npy --rule B36/S23", Some("drops the rule B36/S23,")),
         ("b.csv --edge torus", Some("drops the edge torus,")),
         ("b.lif --rule B2/S", Some("drops the rule B2/S and the edge dead,")),
-        ("b.rle --rule B03/S23", Some("complemented")),
     ] {
         let message = stderr(&dir.run(&format!("convert a.json {line}")));
         assert!(warning.map_or(message.is_empty(), |it| message.contains(it)), "{line}: {message}");
@@ -92,17 +91,18 @@ fn boards_and_inputs_are_replaced_only_by_force() {
     let dir = with_sample();
     dir.ok("convert a.json a.board");
     dir.fails("convert a.json a.board", 2, "--force");
-    dir.fails("convert a.json a.board --output-format rle", 2, "--force");
     dir.fails("convert a.json ./a.json", 2, "--force");
     dir.fails("convert a.board a.board --rule B2/S", 2, "--force");
 
     dir.ok("convert a.board a.board --rule B2/S --force");
     assert_eq!(dir.json("info a.board")["rule"], "B2/S");
-    dir.ok("convert a.board a.board --output-format csv --force");
-    assert_eq!(dir.text("a.board"), "1,1,0\n0,0,1\n");
+    dir.ok("convert a.board plain --output-format board");
+    dir.fails("convert a.json plain --output-format csv", 2, "--force");
+    dir.ok("convert plain plain --output-format csv --force");
+    assert_eq!(dir.text("plain"), "1,1,0\n0,0,1\n");
     dir.ok("convert a.json a.json --force");
     assert_eq!(cells_of(&dir, "a.json"), sample());
-    assert_eq!(dir.names(), ["a.board", "a.json"]);
+    assert_eq!(dir.names(), ["a.board", "a.json", "plain"]);
 }
 
 #[test]

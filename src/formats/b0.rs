@@ -1,0 +1,42 @@
+//! How Golly's formats hold a pattern under a B0 rule, in which empty space comes alive.
+//!
+//! Golly never stores a live background. At the generations when the background is alive, its files
+//! hold the complement of the true cells. A board always holds the true cells, so they are
+//! complemented on the way in and on the way out.
+
+use crate::board::{Destination, Filling, Header, Snapshot, Store};
+use crate::context::Context;
+use crate::error::Result;
+use crate::geometry::{Edge, Point, Rect};
+use crate::rule::Rule;
+
+/// Refuses a B0 rule with dead edges. Golly keeps the outside dead in its complemented picture, so
+/// the true outside is at times alive, where ours never is. The error is a cause.
+pub fn check_edge(rule: Rule, edge: Edge) -> Result<(), String> {
+    if rule.has_b0() && edge == Edge::Dead {
+        return Err(format!(
+            "under the B0 rule {rule}, Golly's bounded plane (:P) is not edge dead: its outside \
+             comes alive with the background, so the two give different cells"
+        ));
+    }
+    Ok(())
+}
+
+/// A new board with `header`, on which `area` holds the complement of the same area of `source`.
+pub fn complement(
+    source: &Snapshot,
+    area: Rect,
+    header: Header,
+    destination: Destination,
+    context: &Context,
+) -> Result<Store> {
+    let filling = Filling {
+        window: area,
+        shift: Point::default(),
+        is_negative: true,
+        generation: source.info().generation,
+    };
+    let mut board = Store::create(destination, header, context)?;
+    board.fill_from(source, filling, context)?;
+    Ok(board)
+}

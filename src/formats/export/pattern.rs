@@ -1,0 +1,102 @@
+//! Cells as Golly's formats hold them: on a grid, in Golly's coordinates, and at times complemented.
+
+use std::path::Path;
+
+use super::Picture;
+use crate::board::{Destination, Snapshot};
+use crate::error::{Error, Result};
+use crate::formats::b0;
+use crate::geometry::{Point, Rect, Size};
+use crate::rule::{Rule, RuleSpec};
+use crate::surface::Surface;
+
+/// Golly shortens a longer side of a bounded grid to this, and does not say so.
+const LONGEST_GRID_SIDE: u64 = 2_000_000_000;
+
+/// How much of a board is written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    /// All of it, on its own grid.
+    Whole,
+    /// A rectangle, whose sides never joined each other. It lies on the infinite plane.
+    Crop,
+}
+
+/// What an RLE or macrocell file says.
+pub struct Pattern<'a> {
+    true_cells: Picture<'a>,
+    /// A scratch board with their complement, if that is what Golly expects.
+    complement: Option<Snapshot>,
+    pub rule: Rule,
+    pub grid: Surface,
+    pub generation: u64,
+    /// The top-left of the picture's area, in Golly's coordinates.
+    pub position: Point,
+}
+
+impl<'a> Pattern<'a> {
+    /// Messages call the output `name`.
+    pub fn new(picture: Picture<'a>, extent: Extent, name: &Path) -> Result<Self> {
+        let Picture { board, area, context, .. } = picture;
+        let info = board.info();
+        let grid = match extent {
+            Extent::Whole => info.surface(),
+            Extent::Crop => Surface::default(),
+        };
+        Self::check_grid(info.rule, grid).map_err(|cause| Error::refusal(name, cause))?;
+
+        let mut complement = None;
+        if info.rule.has_live_background(info.generation) {
+            let inside = info.surface().clip(area).unwrap_or_default();
+            let copy =
+                b0::complement(board, inside, board.header(), Destination::Scratch, context)?;
+            complement = Some(copy.into_snapshot());
+        }
+        Ok(Self {
+            true_cells: picture,
+            complement,
+            rule: info.rule,
+            grid,
+            generation: info.generation,
+            position: position_in_golly(area, info.surface(), extent),
+        })
+    }
+
+    /// Refuses a grid on which Golly would not give our cells. The error is a cause.
+    pub fn check_grid(rule: Rule, grid: Surface) -> Result<(), String> {
+        b0::check_edge(rule, grid.edge()).map_err(|cause| {
+            format!("{cause}; use a .board, or a format with no rule such as .pbm")
+        })?;
+        let Size { width, height } = grid.size();
+        if width.max(height) > LONGEST_GRID_SIDE {
+            return Err(format!(
+                "Golly would shrink the grid {grid}, since its limit for a side is \
+                 {LONGEST_GRID_SIDE}; use a .board, or `lifeband convert --edge grow`"
+            ));
+        }
+        Ok(())
+    }
+
+    /// The cells to write.
+    pub fn picture(&self) -> Picture<'_> {
+        let board = self.complement.as_ref().unwrap_or(self.true_cells.board);
+        Picture { board, ..self.true_cells }
+    }
+
+    /// The rule with the grid's suffix.
+    pub fn spec(&self) -> RuleSpec {
+        RuleSpec { rule: self.rule, grid: Some(self.grid) }
+    }
+}
+
+/// Where Golly is to have the top-left of `area`, which is cut from a board on `grid`.
+pub fn position_in_golly(area: Rect, grid: Surface, extent: Extent) -> Point {
+    let along = |side: u64, start: i64| match extent {
+        // Along an endless axis the cells keep their places.
+        _ if side == 0 => start,
+        // Golly counts from the middle of a bounded grid.
+        Extent::Whole => -((side / 2) as i64),
+        Extent::Crop => 0,
+    };
+    Point::new(along(grid.size().width, area.x), along(grid.size().height, area.y))
+}
