@@ -1,5 +1,6 @@
 //! For a program that owns its process, as the `lifeband` command does. The rest of the library
-//! never prints, exits, catches a signal or changes a setting of the process.
+//! never prints, exits or catches a signal. It changes one setting of the process: to keep to their
+//! budget, snapshot files, animations and the viewer have glibc give back large buffers once freed.
 
 use std::path::Path;
 
@@ -21,10 +22,4 @@ pub fn remove_unfinished_files() {
 /// leaves room for more threads. It must come before any thread starts.
 pub fn share_heaps_if_limited() {
     limits::share_heaps_if_limited();
-}
-
-/// Has the allocator give large buffers back as soon as they are freed. A process that does many
-/// different pieces of work on several threads needs this to keep to its budget.
-pub fn unmap_freed_buffers() {
-    files::unmap_freed_buffers();
 }

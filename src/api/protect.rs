@@ -80,7 +80,7 @@ pub fn protect(path: &Path, kind: FileKind, inputs: &[&Path], options: &Options)
     }
 }
 
-/// The leave to write an output. Keep it until the output has its name.
+/// Permission to write an output. Keep it until the output has its name.
 pub struct Reservation {
     path: PathBuf,
     replace: Replace,

@@ -65,11 +65,16 @@ impl StatsFile {
                 "--stats writes plain text, which a retry can continue; compress it afterwards",
             );
         }
-        if !path.exists() {
-            drop(OutputFile::create(path)?);
-        }
         protect(path, FileKind::Statistics, &[], options)?;
         formats::check_uncompressed_name(path, Format::Delimited)
+    }
+
+    /// Tries to create the file, if it is new, and leaves no trace.
+    pub(super) fn check_can_create(&self) -> Result<()> {
+        if !self.path.exists() {
+            drop(OutputFile::create(&self.path)?);
+        }
+        Ok(())
     }
 
     pub(super) fn options(&self) -> Result<StatsOptions> {

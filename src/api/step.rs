@@ -171,9 +171,6 @@ impl<'a> Step<'a> {
 
     /// The view, size and colours of an [animation](Self::animate) and of PNG
     /// [snapshots](Self::snapshot_files). Without a rectangle, it takes that of the snapshots.
-    ///
-    /// A program that takes pictures on many threads should first call
-    /// [`unmap_freed_buffers`](crate::process::unmap_freed_buffers), to keep to its budget.
     pub fn picture(mut self, picture: Picture) -> Self {
         self.pictures.picture = Some(picture);
         self
@@ -196,6 +193,18 @@ impl<'a> Step<'a> {
 
     /// Refuses what cannot work, before a file is changed. No output may be one of `own_files`.
     pub(super) fn prepare(&self, own_files: &[&Path], options: &Options) -> Result<Recording> {
+        let recording = self.check(own_files, options)?;
+        if let Some(Stats::File(file)) = &self.stats {
+            file.check_can_create()?;
+        }
+        if recording.snapshots.is_some() || self.pictures.animation.is_some() {
+            crate::files::unmap_freed_buffers();
+        }
+        Ok(recording)
+    }
+
+    /// The part of [`prepare`](Self::prepare) that only reads, and so cannot disturb another job.
+    pub(super) fn check(&self, own_files: &[&Path], options: &Options) -> Result<Recording> {
         Kernel::chosen()?;
         let mut taken: Vec<_> = own_files.iter().map(|file| file.to_path_buf()).collect();
         match &self.stats {
@@ -409,6 +418,7 @@ impl Board {
         let target = step.length.target(self.snapshot().path(), start.generation)?;
         let mut recording = step.prepare(&self.inputs(), &self.options)?;
         recording.check(&start, target)?;
+        recording.check_can_create(&start, target)?;
         recording.aim(self, target, self.path().is_some() && start.generation > 0)?;
         step.run(self, recording, &|_| {})
     }

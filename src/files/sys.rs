@@ -73,12 +73,15 @@ pub fn return_free_memory() {
     }
 }
 
-/// Makes every large buffer a mapping of its own, where the allocator would learn to keep them.
+/// Makes every large buffer a mapping of its own. Once such a buffer has been freed, the allocator
+/// would otherwise let the heap of each thread keep as much, and together they would pass the budget.
 pub fn unmap_freed_buffers() {
-    // SAFETY: the call takes no pointer, and changes only where later allocations go.
+    // SAFETY: the calls take no pointer, and change only where later allocations go.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10);
+        // This is the default, which buffers that the program freed earlier may have raised.
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 128 << 10);
     }
 }
 

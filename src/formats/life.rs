@@ -101,7 +101,7 @@ fn read_comments(scanner: &mut Scanner, sink: &Sink, indent: &mut Indent) -> Res
 /// come this late.
 fn read_late_comment(scanner: &mut Scanner, heading: &mut Heading) -> Result<()> {
     if strip_prefix(scanner.peek_line()?, "#Life 1.0").is_some() {
-        heading.warn_of_joined_patterns();
+        return Err(Heading::second_pattern(scanner));
     } else if let Some(rule) = rule_of(scanner.peek_line()?.trim_ascii_end()) {
         let rule = String::from_utf8_lossy(rule).parse::<Rule>();
         heading.rule = rule.map_err(|cause| scanner.error(cause))?;

@@ -70,10 +70,7 @@ impl Reader {
             let (keyword, value) =
                 line.split_at(line.iter().take_while(|&&it| !is_blank(it)).count());
             match (&keyword.to_ascii_uppercase()[..], value.trim_ascii()) {
-                (b"#MCELL", _) => {
-                    reader.heading.warn_of_second_pattern();
-                    break;
-                }
+                (b"#MCELL", _) => return Err(Heading::second_pattern(scanner)),
                 // DOS ends a text with Ctrl-Z.
                 ([0x1A, ..], _) => break,
                 (b"#L", _) => {
@@ -112,8 +109,12 @@ impl Reader {
             b"#RULE" if self.other_game.is_none() && !self.has_golly_rule => {
                 self.heading.read_rule(value, scanner, sink)?;
             }
-            b"#DIV" if value.windows(5).any(|it| it == b"act=1") => {
-                self.heading.warn(format_args!("the diversity {} is not applied", quote(value)));
+            // A diversity, such as noise, changes the evolution as another rule would.
+            b"#DIV" if value.windows(5).any(|it| it == b"act=1") && !sink.replaces_rule() => {
+                return Err(scanner.error(format_args!(
+                    "the diversity {} is not supported; --rule runs the cells without it",
+                    quote(value)
+                )));
             }
             b"#BOARD" if value == b"0x0" => self.size = None,
             b"#BOARD" => {

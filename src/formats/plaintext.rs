@@ -47,18 +47,25 @@ fn is_move(line: &[u8]) -> bool {
 pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
     let mut pen = Pen::new(sink, Point::default());
     let (mut heading, mut indent) = (Heading::default(), Indent::default());
+    // A name below the picture is only a comment, unless more rows follow it.
+    let mut second_pattern = None;
     while let Some(first) = indent.skip(scanner)? {
         let is_above = heading.frame.is_empty();
         // Some pictures use `#` for a live cell. Such a row must not vanish as a comment.
         let is_prose = |line: &[u8]| line.iter().any(|&byte| !is_cell(byte) && byte != b'#');
         if first == b'!' {
             if !is_above && scanner.peek_line()?.starts_with(b"!Name:") {
-                heading.warn_of_joined_patterns();
+                second_pattern = Some(Heading::second_pattern(scanner));
             }
             heading.notes.read_plaintext(scanner)?;
         } else if is_above && first == b'#' && is_prose(scanner.peek_line()?.trim_ascii_end()) {
             heading.notes.read_tagged(scanner)?;
         } else if !(is_above && is_move(scanner.peek_line()?.trim_ascii_end())) {
+            if !is_line_end(first)
+                && let Some(error) = second_pattern.take()
+            {
+                return Err(error);
+            }
             let expected = "a row is . (dead) and O (alive), and a comment starts with !";
             indent.check(scanner, &mut heading)?;
             read_row(scanner, &mut pen, expected)?;
@@ -78,6 +85,8 @@ pub struct Indent {
     of_this_line: u64,
     of_last_row: u64,
     rows: u64,
+    /// Whether one of the first two rows spells a dead cell as a dot, so that a blank is not one.
+    has_dots: bool,
 }
 
 impl Indent {
@@ -94,11 +103,14 @@ impl Indent {
         if scanner.peek()?.is_none_or(is_line_end) {
             return Ok(());
         }
+        if self.rows < 2 {
+            self.has_dots |= scanner.peek_line()?.contains(&b'.');
+        }
         match self.rows {
             _ if self.of_this_line == self.of_last_row => {}
             0 => {}
             // A selection that is copied often starts after the first line's indent.
-            1 if self.of_last_row == 0 => {
+            1 if self.of_last_row == 0 && self.has_dots => {
                 heading.warnings.push("the indent of its rows after the first is ignored".into());
             }
             _ => {

@@ -61,6 +61,7 @@ pub struct Viewer {
 impl Viewer {
     /// Listens on `port`, or on any free one for 0. The input's options hold for every request.
     pub fn new(input: &Input, port: u16) -> Result<Self> {
+        crate::files::unmap_freed_buffers();
         let wanted = SocketAddr::from((Ipv4Addr::LOCALHOST, port));
         let (address, listener) = TcpListener::bind(wanted)
             .and_then(|listener| Ok((listener.local_addr()?, listener)))

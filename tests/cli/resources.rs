@@ -121,7 +121,9 @@ fn a_dry_run_under_another_rule_or_edge_reads_no_cell() {
 fn a_dry_run_refuses_what_the_run_refuses() {
     let dir = Workspace::new();
     dir.ok("new a.board --size 64 --density 0.4");
-    dir.write("notes.rle", "A year of notes.");
+    for name in ["notes.rle", "notes0.rle", "notes.gif"] {
+        dir.write(name, "A year of notes.");
+    }
     for flags in [
         "--rule B36/S23",
         "--edge torus",
@@ -133,6 +135,14 @@ fn a_dry_run_refuses_what_the_run_refuses() {
         "-o notes.rle",
         "-o notes.rle --output-format board --to 5",
         "-o a.board",
+        "--stats notes.rle",
+        "--stats a.board",
+        "--stats s.csv.zst",
+        "--stats - -o -",
+        "--snapshot notes{gen}.rle",
+        "--snapshot g{gen}.unknown",
+        "--snapshot g{gen}.pbm --snapshot-rect 99,99,5,5",
+        "--animate notes.gif",
     ] {
         let dry_run = dir.run(&format!("step a.board {flags} --dry-run"));
         let run = dir.run(&format!("step a.board {flags}"));

@@ -259,9 +259,9 @@ fn a_long_flight_is_one_pass_in_the_least_memory() {
 }
 
 #[test]
-fn a_commit_interval_in_months_is_warned_of() {
+fn a_commit_interval_in_months_is_refused() {
     let dir = with_soup();
-    dir.fails("step a.board --commit-every 5M", 0, "months");
+    dir.fails("step a.board --commit-every 5M", 2, "for minutes, write 5m");
     assert_eq!(stderr(&dir.run("step a.board --commit-every 5m")), "");
 }
 

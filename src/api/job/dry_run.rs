@@ -14,12 +14,18 @@ use crate::formats::{Format, Reshape};
 pub fn estimate(job: &Job, step: &Step) -> Result<(Info, Estimate)> {
     job.check_spec()?;
     check_place(job, step)?;
+    job.check_stdout_is_not_shared(step)?;
+    let recording = step.check(&job.own_files(), &job.input.options)?;
+    let check_outputs = |board: &Info| {
+        check_output_can_hold(job, board)?;
+        recording.check(board, step.length.target(&job.input.path, board.generation)?)
+    };
     let input = &job.input.file;
     let context = &job.input.options.context()?;
     if input.format() != Format::Board {
         // Only reading a pattern file tells its size.
         let board = input.import(&job.reshape, Destination::Scratch, context)?;
-        check_output_can_hold(job, &board.info())?;
+        check_outputs(&board.info())?;
         let estimate =
             step.estimate(&board, board.header(), &board.info(), input.name(), context)?;
         return Ok((board.info(), estimate));
@@ -35,7 +41,7 @@ pub fn estimate(job: &Job, step: &Step) -> Result<(Info, Estimate)> {
     } else {
         input.describe_reshaped(&board, &job.reshape, context)?
     };
-    check_output_can_hold(job, &info)?;
+    check_outputs(&info)?;
     Ok((info, step.estimate(&board, header, &info, input.name(), context)?))
 }
 

@@ -96,21 +96,13 @@ impl<'a> Job<'a> {
 
     /// Steps, writes any output, and returns the board that it worked on.
     pub fn step(self, step: Step) -> Result<(Board, Stepped)> {
-        let options = &self.input.options;
-        let output = self.output_path();
-        let own_files: Vec<&Path> =
-            [resolve_stdin(&self.input.path)].into_iter().chain(output).collect();
-        let mut recording = step.prepare(&own_files, options)?;
-        if let Some(Stats::File(stats)) = &step.stats
-            && OutputFile::is_stdout(&stats.path)
-            && output.is_some_and(OutputFile::is_stdout)
-        {
-            return Err(Error::usage(
-                "the cells and --stats both need standard output; give one a file",
-            ));
-        }
+        let mut recording = step.prepare(&self.own_files(), &self.input.options)?;
+        self.check_stdout_is_not_shared(&step)?;
 
-        let check = |board: &Info, target| recording.check(board, target);
+        let check = |board: &Info, target| {
+            recording.check(board, target)?;
+            recording.check_can_create(board, target)
+        };
         let mut work = WorkingBoard::prepare(&self, step.length, step.cluster.is_some(), &check)?;
         let (start, target) = (work.start, work.target);
         let first = if matches!(self.place, ResultPlace::Input) { 0 } else { start.generation };
@@ -139,6 +131,23 @@ impl<'a> Job<'a> {
         let settling = work.board.settle(max)?;
         work.publish()?;
         Ok((work.finish(&self.input)?, settling))
+    }
+
+    /// The input and any output, which statistics, snapshots and an animation must leave alone.
+    fn own_files(&self) -> Vec<&Path> {
+        [resolve_stdin(&self.input.path)].into_iter().chain(self.output_path()).collect()
+    }
+
+    fn check_stdout_is_not_shared(&self, step: &Step) -> Result<()> {
+        if let Some(Stats::File(stats)) = &step.stats
+            && OutputFile::is_stdout(&stats.path)
+            && self.output_path().is_some_and(OutputFile::is_stdout)
+        {
+            return Err(Error::usage(
+                "the cells and --stats both need standard output; give one a file",
+            ));
+        }
+        Ok(())
     }
 
     /// Refuses a rule whose grid contradicts the edge.

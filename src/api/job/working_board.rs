@@ -25,7 +25,7 @@ pub struct WorkingBoard {
     board_reservation: Option<Reservation>,
 }
 
-/// An output that is not a board, and the leave to write it.
+/// An output that is not a board, and the permission to write it.
 type Export = (Output, Reservation);
 
 /// May refuse to step a board like this one to a target.

@@ -89,10 +89,16 @@ impl Recording {
         Ok(Self { pictures, until_stable, engine, snapshots, animator: None, chosen_view: None })
     }
 
-    /// Refuses now what would otherwise fail on the way from `board` to `target`.
+    /// Refuses now what would otherwise fail on the way from `board` to `target`. It only reads.
     pub fn check(&self, board: &Info, target: u64) -> Result<()> {
         self.pictures.check(board, target)?;
         self.snapshots.as_ref().map_or(Ok(()), |snapshots| snapshots.check(board, target))
+    }
+
+    /// Tries to create the snapshots that [`check`](Self::check) looks at, and leaves no trace.
+    pub fn check_can_create(&self, board: &Info, target: u64) -> Result<()> {
+        let Some(snapshots) = &self.snapshots else { return Ok(()) };
+        snapshots.check_can_create(board, target)
     }
 
     /// Settles the view, and starts any animation. `may_be_retry` says that an earlier try may have

@@ -1,6 +1,7 @@
 //! The board at regular generations, as files, boards or pictures.
 
 use std::num::NonZeroU64;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -147,37 +148,68 @@ impl Snapshotter {
         })
     }
 
-    /// Refuses now what would otherwise fail on the way from `board` to `target`.
+    /// Refuses now what would otherwise fail on the way from `board` to `target`. It only reads.
     pub fn check(&self, board: &Info, target: u64) -> Result<()> {
         self.check_view(board)?;
         if let Some(output) = &self.output {
             output.check_can_hold(board.rule, board.surface())?;
         }
-        let every = self.every.get();
-        let first = board.generation.checked_next_multiple_of(every);
-        let Some(first) = first.filter(|&first| first <= target) else { return Ok(()) };
-        // A run that may stop early may never need the later names.
-        let last = if self.may_end_early { first } else { target };
+        let Some(generations) = self.sure_generations(board, target) else { return Ok(()) };
         for generation in self.own_files.iter().flat_map(|file| self.pattern.generation_named(file))
         {
-            if (first..=last).contains(&generation) && generation % every == 0 {
+            if generations.contains(&generation) && generation % self.every == 0 {
                 self.check_is_not_own(&self.pattern.path(generation))?;
             }
         }
-        let generations =
-            std::iter::successors(Some(first), |generation| generation.checked_add(every));
-        for generation in generations.take_while(|&generation| generation <= last) {
-            let path = self.pattern.path(generation);
+        for path in self.paths_to_check(generations) {
+            self.check_is_not_own(&path)?;
+            // A retry may find its own board here, and then writes nothing.
+            if !self.copies_board() {
+                self.options.check_output(&path, self.format(), &[])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Tries to create the files that [`check`](Self::check) looks at, and leaves no trace.
+    pub fn check_can_create(&self, board: &Info, target: u64) -> Result<()> {
+        let Some(generations) = self.sure_generations(board, target) else { return Ok(()) };
+        for path in self.paths_to_check(generations) {
             if let Some(outermost) = missing_folders(&path).last() {
                 // Where a file can be made, so can a folder, and a file leaves no trace.
                 return OutputFile::create(outermost).map(drop);
             }
-            self.check_can_write(&path)?;
-            if !self.pattern.has_folder_per_generation() {
-                break;
+            let may_be_kept = self.copies_board() && path.is_file();
+            // Opening a pipe would wait for its reader, and closing it would end that reader.
+            let is_stream = !path.is_dir() && OutputFile::is_stream(&path);
+            if !may_be_kept && !is_stream {
+                drop(OutputFile::create(&path)?);
             }
         }
         Ok(())
+    }
+
+    /// The generations from the first snapshot to the last that the run is sure to take, if any.
+    fn sure_generations(&self, board: &Info, target: u64) -> Option<RangeInclusive<u64>> {
+        let first = board.generation.checked_next_multiple_of(self.every.get())?;
+        // A run that may stop early may never need the later names.
+        let last = if self.may_end_early { first } else { target };
+        (first <= target).then_some(first..=last)
+    }
+
+    /// The first snapshot's name. If each snapshot has a folder of its own, the later names follow,
+    /// up to the first whose folder is missing.
+    fn paths_to_check(&self, generations: RangeInclusive<u64>) -> impl Iterator<Item = PathBuf> {
+        let mut next = Some(*generations.start());
+        std::iter::from_fn(move || {
+            let generation = next.take().filter(|generation| generations.contains(generation))?;
+            let path = self.pattern.path(generation);
+            let has_folder = missing_folders(&path).next().is_none();
+            if self.pattern.has_folder_per_generation() && has_folder {
+                next = generation.checked_add(self.every.get());
+            }
+            Some(path)
+        })
     }
 
     /// The rectangle must make sense on the board, as that of `render` must.
@@ -199,21 +231,6 @@ impl Snapshotter {
                 self.context.monitor().warn(&warning);
             }
             _ => {}
-        }
-        Ok(())
-    }
-
-    fn check_can_write(&self, path: &Path) -> Result<()> {
-        self.check_is_not_own(path)?;
-        if !self.copies_board() {
-            self.options.check_output(path, self.format(), &[])?;
-        } else if path.is_file() {
-            // A retry may find its own snapshot here, and then writes nothing.
-            return Ok(());
-        }
-        // Opening a pipe would wait for its reader, and closing it would end that reader.
-        if path.is_dir() || !OutputFile::is_stream(path) {
-            drop(OutputFile::create(path)?);
         }
         Ok(())
     }

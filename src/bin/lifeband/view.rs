@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::{Exit, Invocation, browser, signals};
-use lifeband::{Error, Result, Viewer, process};
+use lifeband::{Error, Result, Viewer};
 
 /// Look at a board in a browser, while a job steps it
 ///
@@ -36,7 +36,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
-    process::unmap_freed_buffers();
     let viewer =
         Viewer::new(&invocation.open(&args.input)?, args.port.unwrap_or(0))?.stats(args.stats);
     invocation.console.end_task();

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::{Marks, Reshape, Scanner, Sink, parse, quote};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::formats::Format;
 use crate::formats::notes::NoteReader;
 use crate::geometry::{Edge, MAX_COORDINATE, Point, Rect, Size};
@@ -80,13 +80,10 @@ impl Heading {
         }
     }
 
-    pub fn warn_of_second_pattern(&mut self) {
-        self.warn("a second pattern follows the first, and is not read");
-    }
-
-    /// For a format in which nothing ends a pattern, so that a second one joins the first.
-    pub fn warn_of_joined_patterns(&mut self) {
-        self.warn("it seems to hold a second pattern, which is read as part of the first");
+    /// The error for the first line of a second pattern, in a format where nothing ends the first.
+    /// Neither the two together nor the first alone is sure to be what the file means.
+    pub fn second_pattern(scanner: &Scanner) -> Error {
+        scanner.error("a second pattern starts here; give each pattern a file of its own")
     }
 
     /// Whether `text` is meant as a rule, supported or not, where it could also be prose.

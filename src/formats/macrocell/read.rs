@@ -17,8 +17,7 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
     let mut has_fragments = false;
     while let Some(line) = scanner.next_text()? {
         if strip_prefix(&line, "[M2]").is_some() {
-            heading.warn_of_second_pattern();
-            break;
+            return Err(Heading::second_pattern(scanner));
         } else if strip_prefix(&line, "#FRAME").is_some() {
             return Err(scanner.error("timelines are not supported; save one generation"));
         } else if let Some(rule) = value_of("#R", &line, Heading::is_rule) {

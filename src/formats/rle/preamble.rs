@@ -148,6 +148,8 @@ struct Statements {
     /// That of `#CXRLE`, and that of `#P` or `#R`.
     position: Option<Point>,
     old_position: Option<Point>,
+    /// A `#R` line that is neither a position nor a known rule, in quotes.
+    unknown_tag: Option<String>,
     /// Whether there has been any line but `#CXRLE`.
     is_past_the_top: bool,
 }
@@ -166,10 +168,7 @@ impl Statements {
             (Some(fields), ..) => self.read_extension(fields, scanner)?,
             (_, Some(rule), _) => self.other_rule = Some(rule.to_vec()),
             (.., [b'#', b'P' | b'R', ..]) if point.is_some() => self.old_position = point,
-            (.., [b'#', b'R', b' ' | b'\t', ..]) => self.heading.warn(format_args!(
-                "{} is neither a position nor a known rule, and is ignored",
-                quote(line)
-            )),
+            (.., [b'#', b'R', b' ' | b'\t', ..]) => self.unknown_tag = Some(quote(line)),
             _ => return Ok(false),
         }
         Ok(true)
@@ -221,6 +220,15 @@ impl Statements {
     /// Chooses the rule, and finds the origin and the frame, where Golly puts them.
     fn settle(self, scanner: &Scanner, sink: &Sink) -> Result<Preamble> {
         let Self { mut heading, size, header_rule, .. } = self;
+        if let Some(line) = &self.unknown_tag {
+            let cause = format!("{line} is neither a position nor a known rule");
+            let has_rule = !header_rule.is_empty() || self.other_rule.is_some();
+            if !has_rule && !sink.replaces_rule() {
+                // The line may be all that says that the pattern is not one of Life.
+                return Err(scanner.file_error(format_args!("{cause}; --rule gives the rule")));
+            }
+            heading.warn(format_args!("{cause}, and is ignored"));
+        }
         match self.other_rule {
             Some(rule) if header_rule.is_empty() => heading.read_rule(&rule, scanner, sink)?,
             Some(rule) if parse::<RuleSpec>(&rule) != parse(&header_rule) => {

@@ -6,10 +6,13 @@
 
 use super::preamble::{Preamble, has_second_pattern, stated_rule};
 use crate::error::Result;
-use crate::formats::import::{Forecast, Heading, Marks, Pen, Scanner, Sink, is_line_end, quote};
+use crate::formats::import::{
+    Forecast, Heading, Marks, Pen, Scanner, Sink, is_line_end, parse, quote,
+};
 use crate::formats::notes::NoteReader;
 use crate::geometry::{MAX_COORDINATE, Point, Rect};
 use crate::kernel;
+use crate::rule::Rule;
 
 /// The inner loop handles counts below this, whose runs fit in a word.
 const SHORT_COUNT: u64 = 64;
@@ -66,8 +69,8 @@ struct Decoder<'s, 'a> {
     marks: Marks,
     /// The digits since the last letter.
     count: u64,
-    /// A rule among the runs, which comes too late to be used.
-    late_rule: Option<String>,
+    /// The rule that the lines above the runs have settled on, unless the user has replaced it.
+    rule: Option<Rule>,
 }
 
 pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
@@ -75,15 +78,11 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
     if is_plausible(heading.frame, scanner.stored_bytes()) {
         sink.expect(&heading, Forecast { area: heading.frame, bytes: 0 })?;
     }
-    let (pen, marks) = (Pen::new(sink, origin), heading.marks);
-    let mut decoder = Decoder {
-        pen,
-        left: origin.x,
-        effects: Effect::table(marks),
-        marks,
-        count: 0,
-        late_rule: None,
-    };
+    let rule = if sink.replaces_rule() { None } else { Some(heading.rule) };
+    let pen = Pen::new(sink, origin);
+    let marks = heading.marks;
+    let mut decoder =
+        Decoder { pen, left: origin.x, effects: Effect::table(marks), marks, count: 0, rule };
     let last = loop {
         let bytes = scanner.fill(1)?;
         let taken = kernel::accelerated(
@@ -105,9 +104,6 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
             .warnings
             .push(format!("the count {count} before the ! has no letter, and is ignored"));
     }
-    if let Some(rule) = &decoder.late_rule {
-        heading.warnings.push(format!("the rule {rule} is ignored; move it above the runs"));
-    }
     if last.is_none() {
         // A row counts once it has a run, so a final `$` does not start one.
         let end = decoder.pen.position();
@@ -124,7 +120,8 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
         }
         heading.warnings.push("there is no closing !, so the file may be cut off".into());
     } else if has_second_pattern(scanner)? {
-        heading.warn_of_second_pattern();
+        // The format makes a comment of all that follows the `!`, so Golly too reads only the first.
+        heading.warn("a second pattern follows the first, and is not read");
     }
     decoder.pen.flush()?;
     Ok(heading)
@@ -171,8 +168,8 @@ impl Decoder<'_, '_> {
                 }
             }
             b'#' => {
-                match stated_rule(scanner.peek_line()?) {
-                    Some(rule) => self.late_rule = Some(quote(rule)),
+                match stated_rule(scanner.peek_line()?).map(<[u8]>::to_vec) {
+                    Some(stated) => self.check_late_rule(&stated, scanner)?,
                     None => notes.read_tagged(scanner)?,
                 }
                 return scanner.skip_line();
@@ -193,6 +190,17 @@ impl Decoder<'_, '_> {
         }
         scanner.consume(1);
         Ok(())
+    }
+
+    /// Refuses another rule among the runs. It could change what the runs above it mean.
+    fn check_late_rule(&self, stated: &[u8], scanner: &Scanner) -> Result<()> {
+        if self.rule.is_none() || parse::<Rule>(stated) == self.rule {
+            return Ok(());
+        }
+        Err(scanner.error(format_args!(
+            "the rule {} comes too late; move it above the runs, or give --rule",
+            quote(stated)
+        )))
     }
 
     /// Moves past white space. A count goes on across it only if it holds a line break.

@@ -26,6 +26,8 @@ fn these_all_read_as_the_sample() {
         "! dbLife\n6k3h@!\n2O\n2.O\n",
         "2O.\n2.O\n",
         "2O\n..O\n",
+        "OO\n..O\n!Name: below the picture\n\n",
+        "2o$\n#r 23/3\n2bo!",
         "2O.\n$2.O!",
         "#N A name x = 3, y = 2, rule = B3/S23 2o$\n2bo!",
         "#N A name\n#C Joined x = 3, y = 2 2o$2bo!",
@@ -74,12 +76,7 @@ fn what_is_left_unread_gets_a_warning() {
         ("2o$2bo!\n\n#N Another\nx = 1, y = 1\no!", "a second pattern"),
         ("x = 3, y = 2 2o$2bo! x = 1, y = 1 o!", "a second pattern"),
         ("2o$2bo!\nbo$o!", "a second pattern"),
-        ("[M2]\n**$..*$\n[M2]\n*$\n", "a second pattern"),
-        ("#MCell\n#L 2A$2.A\n#MCell\n#L A\n", "a second pattern"),
-        ("!Name: a\nOO\n!Name: b\n..O\n", "a second pattern"),
-        ("#Life 1.06\n0 0\n1 0\n#Life 1.06\n2 1\n", "a second pattern"),
         ("OO.\n    ..O\n", "indent"),
-        ("#MCell\n#DIV #NOISE,act=1,cycl=1\n#L 2A$2.A\n", "is not applied"),
     ] {
         assert_sample(text, "B3/S23", warning);
     }
@@ -90,6 +87,40 @@ fn what_is_left_unread_gets_a_warning() {
         (cells_of(&dir, "late.rle"), dir.generation("late.rle")),
         (shifted(&sample(), 1, 1), 3)
     );
+}
+
+#[test]
+fn a_second_pattern_is_refused_where_nothing_ends_the_first() {
+    for text in [
+        "[M2]\n**$..*$\n[M2]\n*$\n",
+        "#MCell\n#L 2A$2.A\n#MCell\n#L A\n",
+        "!Name: a\nOO\n!Name: b\n\n..O\n",
+        "#Life 1.05\n**\n#Life 1.05\n..*\n",
+        "#Life 1.06\n0 0\n#Life 1.06\n2 1\n",
+    ] {
+        assert_refused(text, "line 3: a second pattern starts here");
+    }
+}
+
+#[test]
+fn an_indent_that_may_be_a_dead_cell_is_refused() {
+    assert_refused("OO\n OO\n", "indented unlike");
+}
+
+#[test]
+fn a_rule_that_cannot_be_followed_is_refused_unless_it_is_replaced() {
+    for (text, words) in [
+        ("#R MyOwnRule\n2o$2bo!", "neither a position nor a known rule"),
+        ("2o$\n#r 23/36\n2bo!", "line 2: the rule \"23/36\" comes too late"),
+        ("#MCell\n#DIV #NOISE,act=1,cycl=1\n#L 2A$2.A\n", "line 2: the diversity"),
+    ] {
+        assert_refused(text, words);
+        let dir = Workspace::new();
+        dir.write("file", text);
+        let converted = dir.json("convert file a.board --rule B36/S23");
+        assert_eq!(converted["rule"], "B36/S23");
+        assert_eq!(converted["population"], 3);
+    }
 }
 
 #[test]

@@ -208,9 +208,8 @@ fn what_may_be_lost_is_warned_of_once() {
     for (bytes, words) in [
         (&b"x = 3, y = 2\n2o$2bo"[..], "no closing !"),
         (b"3o3!", "the count 3"),
-        (b"#R MyOwnRule\n3o!", "neither a position nor a known rule"),
+        (b"#R MyOwnRule\nx = 3, y = 1, rule = Life\n3o!", "neither a position nor a known rule"),
         (b"rule = B2/S\nx = 3, y = 1, rule = Life\n3o!", "outranks"),
-        (b"3o$\n#r 23/36\no!", "move it above"),
         (b"x = 99999999999999999999, y = 1\no!", "past 2^60"),
         (b"My board\n1,0\n0,1\n", "\"My board\""),
         (b"P4 1 1\n\x80P4 1 1\n\0", "first image"),

@@ -10,7 +10,6 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanBytes, HumanDuration};
 
-use self::commit_interval::CommitInterval;
 use self::recording::RecordingFlags;
 use super::route::RouteFlags;
 use super::standing::{self, Advice};
@@ -48,8 +47,8 @@ pub struct Args {
     route: RouteFlags,
 
     /// The most work that a crash may cost, such as 30s or 5m [default: 60s]
-    #[arg(long, value_name = "TIME")]
-    commit_every: Option<CommitInterval>,
+    #[arg(long, value_name = "TIME", value_parser = commit_interval::parse)]
+    commit_every: Option<Duration>,
 
     /// Generations per pass, in place of the planner's choice; 1 is the plain one-row-halo method
     #[arg(long, value_name = "N", value_parser = crate::count::positive)]
@@ -102,11 +101,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
-    if args.recording.records_anything() {
-        // Once a picture's large buffers have been freed, the allocator would let the heap of each
-        // thread keep as much, and together they would pass the budget.
-        process::unmap_freed_buffers();
-    }
     match args.mpi.then(Cluster::join).transpose()? {
         Some(cluster) if cluster.rank() > 0 => {
             // Rank 0 speaks for the job, and its exit code is the job's.
@@ -122,9 +116,6 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
 
 fn lead(args: &Args, invocation: &Invocation, cluster: Option<Cluster>) -> Result<()> {
     let started = Instant::now();
-    if let Some(warning) = args.commit_every.as_ref().and_then(CommitInterval::warning) {
-        invocation.console.warn(&warning);
-    }
     let piped_stats = args.stats.as_ref().filter(|path| process::is_stdout(path));
     if let Some(path) = piped_stats.filter(|_| invocation.flags.json) {
         return Err(usage(format_args!("{}: --stats needs a file of its own", path.display())));
@@ -150,8 +141,8 @@ fn step(args: &Args, cluster: Option<Cluster>) -> Step<'static> {
     if args.until_stable {
         step = step.until_stable();
     }
-    if let Some(interval) = &args.commit_every {
-        step = step.commit_every(interval.duration);
+    if let Some(interval) = args.commit_every {
+        step = step.commit_every(interval);
     }
     if let Some(path) = &args.stats {
         let file = StatsFile::new(path).columns(&args.stats_columns);

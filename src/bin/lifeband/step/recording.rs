@@ -55,11 +55,6 @@ pub struct RecordingFlags {
 }
 
 impl RecordingFlags {
-    /// Whether they ask for snapshots or an animation.
-    pub fn records_anything(&self) -> bool {
-        self.snapshot.is_some() || self.animate.is_some()
-    }
-
     pub fn add_to<'a>(&self, mut step: Step<'a>) -> Step<'a> {
         let every = self.snapshot_every.get();
         if let Some(files) = self.snapshot.clone() {
