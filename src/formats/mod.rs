@@ -80,7 +80,8 @@ pub fn convert(
     Ok(Info { size, ..info })
 }
 
-/// The cells of `area` as RLE on the plane, unless that is much more than `most_bytes`. Messages say `name`.
+/// The cells of `area` as RLE on the plane, unless that is much more than `most_bytes`.
+/// Messages call the output `name`.
 #[cfg(feature = "viewer")]
 pub fn rle_bytes(
     board: &crate::board::Snapshot,
@@ -90,6 +91,6 @@ pub fn rle_bytes(
     context: &Context,
 ) -> Result<Vec<u8>> {
     let picture = export::Picture { board, next: None, area, context };
-    let pattern = export::Pattern::new(picture, export::Extent::Crop, name)?;
+    let pattern = export::GollyPattern::new(picture, export::Coverage::Crop, name)?;
     Stream::gather(name, most_bytes, |stream| rle::write(&pattern, stream))
 }

@@ -12,6 +12,6 @@ mod picture;
 mod stream;
 
 pub use output::Output;
-pub use pattern::{Extent, Pattern};
+pub use pattern::{Coverage, GollyPattern};
 pub use picture::{Alphabet, Picture};
 pub use stream::Stream;

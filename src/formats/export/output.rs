@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Once};
 
 use super::pattern::position_in_golly;
-use super::{Extent, Pattern, Picture, Stream};
+use super::{Coverage, GollyPattern, Picture, Stream};
 use crate::board::{Info, Snapshot};
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -27,7 +27,7 @@ pub struct Output {
     replace: Replace,
     /// Says what the format loses.
     warning: Arc<Once>,
-    extent: Extent,
+    coverage: Coverage,
     /// Whether nothing chose the format: neither an option nor a name.
     has_default_format: bool,
 }
@@ -78,7 +78,7 @@ impl Output {
             format,
             replace: Replace::IfIdle,
             warning: Arc::new(Once::new()),
-            extent: Extent::Whole,
+            coverage: Coverage::Whole,
             has_default_format: asked.is_none(),
         })
     }
@@ -90,8 +90,8 @@ impl Output {
 
     /// The same output, which may be for only part of a board.
     pub fn cropped_if(&self, is_crop: bool) -> Self {
-        let extent = if is_crop { Extent::Crop } else { Extent::Whole };
-        Self { extent, ..self.with_path(&self.path) }
+        let coverage = if is_crop { Coverage::Crop } else { Coverage::Whole };
+        Self { coverage, ..self.with_path(&self.path) }
     }
 
     /// The same output, where `replace` says what to do about a file that has its name.
@@ -116,8 +116,9 @@ impl Output {
 
     /// Refuses now, before any long work, a rule and a grid that the format would misstate.
     pub fn check_can_hold(&self, rule: Rule, grid: Surface) -> Result<()> {
-        if self.format.states_rule() && self.extent == Extent::Whole {
-            Pattern::check_grid(rule, grid).map_err(|cause| Error::refusal(self.name(), cause))?;
+        if self.format.states_rule() && self.coverage == Coverage::Whole {
+            GollyPattern::check_grid(rule, grid)
+                .map_err(|cause| Error::refusal(self.name(), cause))?;
         }
         Ok(())
     }
@@ -211,7 +212,7 @@ impl Output {
             let bytes = info.population.saturating_mul(format.least_bytes_per_live_cell());
             stream.require_space(bytes).map_err(advise)?;
         }
-        let pattern = || Pattern::new(picture, self.extent, self.name());
+        let pattern = || GollyPattern::new(picture, self.coverage, self.name());
         match format {
             Format::Rle => rle::write(&pattern()?, &mut stream),
             Format::Macrocell => macrocell::write(&pattern()?, &mut stream),
@@ -232,7 +233,8 @@ impl Output {
 
     /// Where RLE is only the default, a pattern that lies too far out for it goes as macrocell.
     fn format_for(&self, picture: &Picture) -> Format {
-        let position = position_in_golly(picture.area, picture.board.info().surface(), self.extent);
+        let position =
+            position_in_golly(picture.area, picture.board.info().surface(), self.coverage);
         let fits_rle = rle::fits_golly(Rect::at(position, picture.area.size()));
         if self.format == Format::Rle && self.has_default_format && !fits_rle {
             return Format::Macrocell;
@@ -245,8 +247,9 @@ impl Output {
             return;
         }
         let default_edge = if self.format.is_matrix() { Edge::Dead } else { Edge::Grow };
-        let lost = match (rule != Rule::LIFE, edge != default_edge && self.extent == Extent::Whole)
-        {
+        // Part of a board has no edge to lose.
+        let loses_edge = edge != default_edge && self.coverage == Coverage::Whole;
+        let lost = match (rule != Rule::LIFE, loses_edge) {
             (true, true) => format!("the rule {rule} and the edge {edge}"),
             (true, false) => format!("the rule {rule}"),
             (false, true) => format!("the edge {edge}"),

@@ -15,7 +15,7 @@ const LONGEST_GRID_SIDE: u64 = 2_000_000_000;
 
 /// How much of a board is written.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Extent {
+pub enum Coverage {
     /// All of it, on its own grid.
     Whole,
     /// A rectangle, whose sides never joined each other. It lies on the infinite plane.
@@ -23,7 +23,7 @@ pub enum Extent {
 }
 
 /// What an RLE or macrocell file says.
-pub struct Pattern<'a> {
+pub struct GollyPattern<'a> {
     true_cells: Picture<'a>,
     /// A scratch board with their complement, if that is what Golly expects.
     complement: Option<Snapshot>,
@@ -34,14 +34,14 @@ pub struct Pattern<'a> {
     pub position: Point,
 }
 
-impl<'a> Pattern<'a> {
+impl<'a> GollyPattern<'a> {
     /// Messages call the output `name`.
-    pub fn new(picture: Picture<'a>, extent: Extent, name: &Path) -> Result<Self> {
+    pub fn new(picture: Picture<'a>, coverage: Coverage, name: &Path) -> Result<Self> {
         let Picture { board, area, context, .. } = picture;
         let info = board.info();
-        let grid = match extent {
-            Extent::Whole => info.surface(),
-            Extent::Crop => Surface::default(),
+        let grid = match coverage {
+            Coverage::Whole => info.surface(),
+            Coverage::Crop => Surface::default(),
         };
         Self::check_grid(info.rule, grid).map_err(|cause| Error::refusal(name, cause))?;
 
@@ -58,7 +58,7 @@ impl<'a> Pattern<'a> {
             rule: info.rule,
             grid,
             generation: info.generation,
-            position: position_in_golly(area, info.surface(), extent),
+            position: position_in_golly(area, info.surface(), coverage),
         })
     }
 
@@ -90,13 +90,13 @@ impl<'a> Pattern<'a> {
 }
 
 /// Where Golly is to have the top-left of `area`, which is cut from a board on `grid`.
-pub fn position_in_golly(area: Rect, grid: Surface, extent: Extent) -> Point {
-    let along = |side: u64, start: i64| match extent {
+pub fn position_in_golly(area: Rect, grid: Surface, coverage: Coverage) -> Point {
+    let along = |side: u64, start: i64| match coverage {
         // Along an endless axis the cells keep their places.
         _ if side == 0 => start,
         // Golly counts from the middle of a bounded grid.
-        Extent::Whole => -((side / 2) as i64),
-        Extent::Crop => 0,
+        Coverage::Whole => -((side / 2) as i64),
+        Coverage::Crop => 0,
     };
     Point::new(along(grid.size().width, area.x), along(grid.size().height, area.y))
 }

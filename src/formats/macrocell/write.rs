@@ -4,14 +4,14 @@ use std::io::Write;
 
 use crate::context::Unit;
 use crate::error::Result;
-use crate::formats::export::{Pattern, Picture, Stream};
+use crate::formats::export::{GollyPattern, Picture, Stream};
 use crate::formats::notes;
 use crate::geometry::Point;
 use crate::quadtree::LEAF_LEVEL;
 
-pub fn write(pattern: &Pattern, stream: &mut Stream) -> Result<()> {
+pub fn write(pattern: &GollyPattern, stream: &mut Stream) -> Result<()> {
     let picture @ Picture { board, area, context, .. } = pattern.picture();
-    let &Pattern { generation, position, .. } = pattern;
+    let &GollyPattern { generation, position, .. } = pattern;
     stream.write(format!("[M2] (lifeband)\n#R {}\n", pattern.spec()))?;
     if generation > 0 {
         stream.write(format!("#G {generation}\n"))?;

@@ -3,7 +3,7 @@
 use crate::bits::low_bits;
 use crate::board::Span;
 use crate::error::{Error, Result};
-use crate::formats::export::{Pattern, Stream};
+use crate::formats::export::{GollyPattern, Stream};
 use crate::formats::notes;
 use crate::geometry::{Edge, Point, Rect, Size};
 use crate::kernel;
@@ -15,7 +15,7 @@ const SHORT_COUNT: usize = 1000;
 /// Room for a line, and for one more run: twenty digits and a letter.
 const LINE_ROOM: usize = 128;
 
-pub fn write(pattern: &Pattern, stream: &mut Stream) -> Result<()> {
+pub fn write(pattern: &GollyPattern, stream: &mut Stream) -> Result<()> {
     let picture = pattern.picture();
     let Size { width, height } = picture.area.size();
     if !fits_golly(Rect::at(pattern.position, picture.area.size())) {
@@ -49,8 +49,8 @@ pub fn fits_golly(area: Rect) -> bool {
 }
 
 /// The `#CXRLE` line, or nothing if a reader would assume what it says.
-fn extension_line(pattern: &Pattern) -> String {
-    let &Pattern { grid, generation, position, .. } = pattern;
+fn extension_line(pattern: &GollyPattern) -> String {
+    let &GollyPattern { grid, generation, position, .. } = pattern;
     let is_centred = !grid.joining().is_endless();
     let is_at_origin = grid.edge() == Edge::Grow && position == Point::default();
     match generation {
