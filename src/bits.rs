@@ -77,7 +77,7 @@ pub fn set_cells(target: &mut [u8], from: usize, count: usize, alive: bool) {
 }
 
 /// A rectangle of packed cells in memory. Each row is whole 64-bit words, with dead padding.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Bitmap {
     stride: usize,
     bytes: Vec<u8>,
@@ -88,6 +88,13 @@ impl Bitmap {
     pub fn new(size: Size) -> Self {
         let stride = size.width.div_ceil(64) as usize * 8;
         Self { stride, bytes: vec![0; stride * size.height as usize] }
+    }
+
+    /// Makes it all dead and of another size, in the memory that it has.
+    pub fn reset(&mut self, size: Size) {
+        self.stride = size.width.div_ceil(64) as usize * 8;
+        self.bytes.clear();
+        self.bytes.resize(self.stride * size.height as usize, 0);
     }
 
     /// The bytes in a row.

@@ -33,6 +33,12 @@ pub struct Activity {
     pub flips: [i32; PERIOD as usize],
 }
 
+impl Activity {
+    /// That of a block which was stepped without a look at what changed. The default would say
+    /// that it is asleep.
+    pub const UNMEASURED: Self = Self { restless: Zones::ALL, swing: [0; _], flips: [0; _] };
+}
+
 /// A set of the eight by eight parts of a block, in reading order from bit 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Zones(pub u64);

@@ -5,14 +5,14 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use super::chunk::{Order, Overtime, Report};
 use super::field::{Arena, Coverage, Field};
 use super::measures::{Measures, Reading};
+use super::order::Order;
 use super::route::Route;
+use super::steppers::{ChunkStepper, Overtime, Report};
 use super::{Driver, generation_after};
 use crate::board::{BlockRange, Cursor, Pass, Transaction, UnfinishedBlocks};
 use crate::error::Result;
-use crate::kernel::Pool;
 
 /// A pass under way.
 pub struct Underway {
@@ -30,9 +30,10 @@ impl Driver<'_, '_> {
         route: &Route,
         state: &mut Underway,
     ) -> Result<Option<Duration>> {
-        let mut arena = Arena::new(route.plan.memory, self.footprint(route.board))?;
-        let (pool, generation, ranks) =
-            (&arena.pool(), route.board.info().generation, self.team.size());
+        let footprint = self.footprint(route.board);
+        let stepper = &mut *route.plan.method.stepper(route.plan.memory, footprint)?;
+        let generation = route.board.info().generation;
+        let ranks = self.team.size();
         let (mut queue, mut lookahead, mut computing) =
             (VecDeque::new(), state.pass.cursor.clone(), Duration::ZERO);
         let is_resumed = transaction.base().unfinished_pass().is_some();
@@ -58,10 +59,10 @@ impl Driver<'_, '_> {
                     .reach(generation, (from + done * (to - from)) * state.pass.depth as f64)
             };
             let own = orders[0].carry_out(
+                stepper,
                 route.board,
                 &transaction.writer(),
                 self.setup,
-                pool,
                 &mut show,
             )?;
             show(1.0);
@@ -76,7 +77,7 @@ impl Driver<'_, '_> {
                 return Ok(None);
             }
         }
-        let is_sound = !is_resumed || self.redo_damaged(transaction, route, state, pool)?;
+        let is_sound = !is_resumed || self.redo_damaged(transaction, route, state, stepper)?;
         Ok(is_sound.then_some(computing))
     }
 
@@ -86,7 +87,7 @@ impl Driver<'_, '_> {
         let (board, mut total) = (route.board, Reading::default());
         let mut arena = Arena::new(route.plan.memory, self.footprint(board))?;
         let end = generation_after(board.path(), board.info().generation, 1)?;
-        let (pool, mut cursor, mut overtime) =
+        let (pool, mut cursor, overtime) =
             (&arena.pool(), Route::start(board), Overtime::default());
         while let Some(blocks) = route.next_chunk(&mut cursor)? {
             if overtime.is_over(&self.setup) {
@@ -142,21 +143,18 @@ impl Driver<'_, '_> {
 
     /// What earlier jobs wrote has lain on the disk since. Blocks of it that fail their checksums
     /// are done again, before they can replace sound ones. Returns `false` if it was stopped.
-    fn redo_damaged<'m>(
+    fn redo_damaged(
         &mut self,
         transaction: &mut Transaction,
-        route: &Route<'m>,
+        route: &Route,
         state: &Underway,
-        pool: &'m Pool<'m>,
-    ) -> Result<bool>
-    where
-        Self: 'm,
-    {
+        stepper: &mut dyn ChunkStepper,
+    ) -> Result<bool> {
         self.checkpoint(transaction, state)?;
         let (board, Some(work)) = (route.board, transaction.base().unfinished_blocks()) else {
             return Ok(true);
         };
-        let mut overtime = Overtime::default();
+        let overtime = Overtime::default();
         for entry in work.entries(board) {
             let entry = entry?;
             if overtime.is_over(&self.setup) {
@@ -171,7 +169,7 @@ impl Driver<'_, '_> {
                 let order = order_for(BlockRange::of(entry.id), route, self.setup.measures);
                 let writer = transaction.writer();
                 let Some(report) =
-                    order.carry_out(board, &writer, self.setup, pool, &mut |_| {})?
+                    order.carry_out(stepper, board, &writer, self.setup, &mut |_| {})?
                 else {
                     return Ok(false);
                 };
@@ -190,6 +188,7 @@ fn order_for(blocks: BlockRange, route: &Route, measures: Option<Measures>) -> O
         depth: route.plan.depth,
         awake: route.awake,
         measures,
+        method: route.plan.method,
         blocks,
         chunk_rows: route.plan.rows,
         memory: route.plan.memory,

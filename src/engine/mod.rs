@@ -1,26 +1,26 @@
 //! Advances a board file to a generation, within a memory budget.
 //!
-//! The driver takes one `pass` after another. Each steps a `field` of the blocks that are awake: all
-//! at once if they fit in memory, and otherwise in `bands`, one `chunk` with its halo at a time. On the
-//! infinite plane a pass may instead be a `leap` by HashLife, as `choice` decides.
+//! The driver takes one `pass` after another. If the blocks that are awake fit in memory, it steps them
+//! as one `field`. Otherwise it goes in `bands`, and one of the `steppers` takes a chunk with its halo
+//! at a time. On the infinite plane a pass may instead be a `leap` by HashLife, as `choice` decides.
 
 mod bands;
 mod choice;
-mod chunk;
 #[cfg(test)]
 mod crash_tests;
 mod estimate;
 mod field;
 mod leap;
 mod measures;
+mod order;
 mod pass;
 mod plan;
 mod progress;
 mod route;
 mod series;
-mod single;
 mod stability;
 mod stats;
+mod steppers;
 pub mod team;
 #[cfg(test)]
 mod tests;

@@ -11,6 +11,7 @@ use super::field::{Arena, Awake, CountCycle, Coverage, Field, Footprint, VISIT, 
 use super::measures::{Measures, Reading};
 use super::plan::{Plan, Planner, Workload};
 use super::route::Route;
+use super::steppers::{DEEPEST_DIRECT, deepest_direct};
 use super::{Driver, Engine, stability};
 use crate::board::{Facts, Only, PERIOD, Pass, Settled, Snapshot, Store, Transaction};
 use crate::error::Result;
@@ -76,8 +77,8 @@ impl Driver<'_, '_> {
     }
 
     fn should_stay_in_memory(&mut self, work: &Workload, generations: u64) -> bool {
-        // One round gains nothing from staying, and small chunks keep it in cache.
-        let is_brief = generations <= VISIT as u64 && work.bytes > Planner::CACHED_BYTES;
+        // A short pass gains nothing from staying, and small chunks keep it in cache.
+        let is_brief = generations <= DEEPEST_DIRECT && work.bytes > Planner::CACHED_BYTES;
         let is_worth_sharing = self.team.size() > 1 && work.blocks > self.team.size() as u64;
         let has_just_outgrown = std::mem::take(&mut self.has_outgrown_memory);
         let is_banded =
@@ -140,8 +141,8 @@ impl Driver<'_, '_> {
     fn resume(&mut self, store: &mut Store, generations: u64) -> Result<Option<Planned>> {
         let Some(mut pass) = store.unfinished_pass().cloned() else { return Ok(None) };
         let work = self.workload(store, pass.depth)?;
-        let (plan, measures) =
-            (self.planner(store, &work, generations).with_depth(pass.depth), self.setup.measures);
+        let plan = self.planner(store, &work, generations, pass.depth)?.with_depth(pass.depth);
+        let measures = self.setup.measures;
         let readings = store.unfinished_counts()?.and_then(|counts| {
             measures.map_or(Some(Vec::new()), |measures| measures.decode(&counts, pass.depth))
         });
@@ -166,13 +167,16 @@ impl Driver<'_, '_> {
         Ok(None)
     }
 
+    /// For `generations` in all, in passes no deeper than `deepest`.
     fn planner<'p>(
         &'p self,
         board: &'p Snapshot,
         work: &'p Workload,
         generations: u64,
-    ) -> Planner<'p> {
-        Planner {
+        deepest: u64,
+    ) -> Result<Planner<'p>> {
+        Ok(Planner {
+            deepest_direct: deepest_direct(board, work, deepest, &self.setup)?,
             grid: board.grid(),
             work,
             generations,
@@ -184,7 +188,7 @@ impl Driver<'_, '_> {
             band_rows: self.request.band_rows,
             commit_every: self.request.commit_every,
             speeds: &self.speeds,
-        }
+        })
     }
 
     fn plan(
@@ -202,7 +206,8 @@ impl Driver<'_, '_> {
         } else {
             generations
         };
-        let depth = self.planner(board, &work, generations).choose_depth(wanted);
+        let planner = self.planner(board, &work, generations, wanted.unwrap_or(generations))?;
+        let depth = planner.choose_depth(wanted);
         if let Some(wanted) = wanted.filter(|&wanted| depth < wanted) {
             let warning = format!(
                 "a depth of {wanted} does not fit in the memory or the file; using {depth}"
@@ -215,7 +220,7 @@ impl Driver<'_, '_> {
         } else {
             self.workload(board, depth)?
         };
-        let planner = self.planner(board, &work, generations);
+        let planner = self.planner(board, &work, generations, depth)?;
         let plan = planner.with_depth(depth).ok_or_else(|| planner.too_small(board.path()))?;
 
         let (count_every, measures) = recorded(self.setup.measures);
@@ -232,7 +237,8 @@ impl Driver<'_, '_> {
             return Ok(true);
         }
         let work = self.workload(board, 1)?;
-        let planner = self.planner(board, &work, 1);
+        // Only a field can be stepped and then thrown away.
+        let planner = Planner { deepest_direct: 0, ..self.planner(board, &work, 1, 1)? };
         let plan = &planner.with_depth(1).ok_or_else(|| planner.too_small(board.path()))?;
         let route = Route { board, awake: work.awake, plan, hull: work.hull.clone() };
         let (Some(reading), Some(series)) = (self.read_next_step(&route)?, &mut self.series) else {

@@ -10,6 +10,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::field::{Awake, Footprint, VISIT};
+use super::steppers::Method;
 use crate::board::{BlockRange, Grid, MAX_DEPTH, PERIOD, Snapshot};
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
@@ -74,6 +75,7 @@ impl Workload {
 /// How to do one pass.
 #[derive(Clone, Copy, Debug)]
 pub struct Plan {
+    pub method: Method,
     pub depth: u64,
     /// How far from what is awake anything must be computed.
     pub reach: u64,
@@ -141,6 +143,8 @@ pub struct Planner<'a> {
     pub generations: u64,
     /// The cells of halo that measures need, beyond the depth.
     pub extra_halo: u64,
+    /// Passes up to this depth are taken by [`Method::Direct`].
+    pub deepest_direct: u64,
     pub memory: usize,
     pub footprint: Footprint,
     pub threads: usize,
@@ -174,6 +178,52 @@ impl Planner<'_> {
 
     /// The best chunks for a depth, or `None` if not even one block fits with its halo.
     pub fn with_depth(&self, depth: u64) -> Option<Plan> {
+        if depth <= self.deepest_direct { Some(self.direct(depth)) } else { self.in_field(depth) }
+    }
+
+    /// The time that a chunk should take.
+    fn chunk_seconds(&self) -> f64 {
+        (self.commit_every.as_secs_f64() / 2.0).clamp(CHUNK_SECONDS.0, CHUNK_SECONDS.1)
+    }
+
+    /// A direct pass computes no halo twice, but maps and checks the blocks around a chunk again.
+    fn direct(&self, depth: u64) -> Plan {
+        /// Three rows of this many blocks stay in the processor's last cache.
+        const MOST_COLUMNS: u64 = 40;
+        /// A request to stop waits for a chunk, so even a slow disk must get through one in seconds.
+        const MOST_BLOCKS: u64 = 2048;
+        let (across, down) = (Direction::across(self, depth), Direction::down(self, depth));
+        let block_cells = across.block * down.block;
+        let block_seconds = (block_cells * depth) as f64 * self.speeds.dense_seconds_per_cell
+            + 2.0 * self.speeds.seconds_per_block;
+        let in_time = (self.chunk_seconds() / block_seconds) as u64;
+        let per_rank = (across.blocks as f64 * down.blocks as f64 / self.ranks as f64).ceil();
+        let blocks = in_time.min(per_rank as u64).clamp(1, MOST_BLOCKS);
+
+        // The threads share three rows of blocks with their halo, and each has one more in hand.
+        let held = |columns: u64| (3 * (columns + 2) + self.threads as u64) as usize;
+        let block_bytes = self.grid.block_bytes();
+        let widest = across.blocks.min(MOST_COLUMNS).min(blocks.isqrt().max(blocks / down.blocks));
+        let widest = largest(widest, |columns| held(columns) * block_bytes <= self.memory);
+        let columns = even_share(across.blocks, widest.unwrap_or(1));
+        let rows = match self.band_rows {
+            Some(rows) => rows.get().div_ceil(down.block).min(down.blocks).min(MOST_BLOCKS),
+            None => even_share(down.blocks, (blocks / columns).max(1)),
+        };
+        let per_rank = self.work.blocks.max(1) as f64 / self.ranks as f64;
+        Plan {
+            method: Method::Direct,
+            depth,
+            reach: depth,
+            rows: rows as i64,
+            columns: columns as i64,
+            memory: self.memory.min(held(columns) * block_bytes),
+            cells: per_rank * block_cells as f64,
+            blocks: 2.0 * per_rank,
+        }
+    }
+
+    fn in_field(&self, depth: u64) -> Option<Plan> {
         let reach = depth + self.extra_halo;
         let (across, down) = (Direction::across(self, reach), Direction::down(self, reach));
         let bytes = |rows: u64, columns: u64| {
@@ -192,11 +242,9 @@ impl Planner<'_> {
             self.memory
         };
 
-        let seconds =
-            (self.commit_every.as_secs_f64() / 2.0).clamp(CHUNK_SECONDS.0, CHUNK_SECONDS.1);
         let block_seconds =
             (across.block * down.block * depth) as f64 * self.speeds.dense_seconds_per_cell;
-        let in_time = ((seconds / block_seconds) as u64).max(1);
+        let in_time = ((self.chunk_seconds() / block_seconds) as u64).max(1);
         let tallest = largest(down.blocks.min(MOST_CHUNK_ROWS), |rows| bytes(rows, 1) <= memory)?;
         let heights = match self.band_rows.map(|rows| rows.get().div_ceil(down.block).min(tallest))
         {
@@ -222,6 +270,7 @@ impl Planner<'_> {
             let idle_cells =
                 chunks * ((self.threads - 1) as u64 * across.block * down.block) as f64 / 2.0;
             Some(Plan {
+                method: Method::InField,
                 depth,
                 reach,
                 rows: rows as i64,
@@ -245,6 +294,11 @@ impl Planner<'_> {
     pub fn too_small(&self, path: &Path) -> Error {
         Error::usage(format_args!("{}: one block and its halo need more --memory", path.display()))
     }
+}
+
+/// The length of the runs, none longer than `longest`, that cut `total` most evenly.
+fn even_share(total: u64, longest: u64) -> u64 {
+    total.div_ceil(total.div_ceil(longest))
 }
 
 /// The largest number from 1 to `most` that `fits`, if all below one that does fit too.
@@ -301,8 +355,7 @@ impl Direction {
     fn held(&self, length: u64) -> f64 {
         /// A block's margins, the strips that it rounds up to, and its lists.
         const COLUMNS_PER_BLOCK: u64 = 192;
-        // A single generation reads whole blocks.
-        if length + self.halo > self.all_blocks || self.reach == 1 {
+        if length + self.halo > self.all_blocks {
             return self.with_halo(length) as f64;
         }
         let halo = (2 * self.reach + self.halo * COLUMNS_PER_BLOCK) as f64 / self.block as f64;

@@ -9,12 +9,12 @@ use rayon::prelude::*;
 
 use super::field::{Awake, Field, Setup};
 use super::next_multiple;
-use super::window::walls_of;
+use super::window::{tile_of, walls_of};
 use crate::bits::Bitmap;
 use crate::board::{BlockId, Grid, Snapshot};
 use crate::error::Result;
 use crate::geometry::{Point, Rect, Size};
-use crate::kernel::{Tile, with_sheet};
+use crate::kernel::Tile;
 
 /// The longest period that is found.
 const LONGEST_PERIOD: u64 = 120;
@@ -61,7 +61,7 @@ impl Probe {
         {
             return Ok(None);
         }
-        let awake = if setup.stepper.has_b0() { Awake::Every } else { Awake::Stored };
+        let awake = Awake::whatever_has_settled(board);
         self.check(
             grid,
             setup,
@@ -126,15 +126,11 @@ fn periods_of(
     let (core, whole) =
         (area.shifted(-window.x, -window.y), Rect::at(Point::default(), window.size()));
     let walls = walls_of(grid, window);
-    let mut tile = Tile::default();
-    with_sheet(&read(window)?, whole.size(), setup.stepper.kernel(), |sheet| {
-        tile.load(setup.stepper, sheet, whole, walls)
-    });
-    // Beyond a dead edge a tile holds noise, which is no part of the board.
+    let mut tile = tile_of(&read(window)?, grid, window, setup.stepper);
     let (mut now, inside) = (Tile::default(), walls.unwrap_or(whole));
     now.copy_from(&tile);
     let repeats = |tile: &Tile, area: Rect| {
-        tile.count_differences(setup.stepper, &now, &now.countable(area)) == 0
+        tile.count_differences(setup.stepper, &now, &now.region(area)) == 0
     };
 
     let mut periods: Periods = 0;

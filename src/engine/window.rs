@@ -4,7 +4,8 @@ use crate::bits::Bitmap;
 use crate::board::{Grid, Snapshot};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
-use crate::kernel::{Stepper, Tile, with_sheet};
+use crate::kernel::{Stepper, Tile, Window};
+use crate::turning::Excerpt;
 
 /// The cells of `area`, which is about a block or less, as they will be a few generations on.
 pub fn foresee(
@@ -14,21 +15,45 @@ pub fn foresee(
     stepper: &Stepper,
 ) -> Result<Bitmap> {
     let window = area.inflated(generations);
-    let now = board.read_rect(window)?;
+    let mut cells = board.read_rect(window)?;
     if generations == 0 {
-        return Ok(now);
+        return Ok(cells);
     }
-    let (whole, core) =
-        (Rect::at(Point::default(), window.size()), area.shifted(-window.x, -window.y));
-    let (mut tile, mut later) = (Tile::default(), Bitmap::new(area.size()));
-    with_sheet(&now, whole.size(), stepper.kernel(), |sheet| {
-        tile.load(stepper, sheet, whole, walls_of(board.grid(), window));
-        (0..generations).for_each(|_| _ = tile.step(stepper, None));
-        tile.unload(stepper, sheet, core);
-        let stride = later.stride();
-        sheet.read(core, later.bytes_mut(), stride, Point::default());
-    });
+    let mut tile = tile_of(&cells, board.grid(), window, stepper);
+    for _ in 0..generations {
+        tile.step(stepper, None);
+    }
+    tile.unload_bitmap(stepper, &mut cells);
+    let core = area.shifted(-window.x, -window.y);
+    let mut later = Bitmap::new(area.size());
+    Excerpt::new(cells.bytes(), cells.stride(), core).add_to(&mut later, Point::default());
     Ok(later)
+}
+
+/// The share of the cells of `area` that differ from what they will be a few generations on.
+pub(super) fn share_that_changes(
+    board: &Snapshot,
+    area: Rect,
+    generations: u64,
+    stepper: &Stepper,
+) -> Result<f64> {
+    let window = area.inflated(generations);
+    let now = tile_of(&board.read_rect(window)?, board.grid(), window, stepper);
+    let mut later = Tile::default();
+    later.copy_from(&now);
+    for _ in 0..generations {
+        later.step(stepper, None);
+    }
+    let core = now.region(area.shifted(-window.x, -window.y));
+    Ok(later.count_differences(stepper, &now, &core) as f64 / (area.width * area.height) as f64)
+}
+
+/// A tile of the `cells` that a window of a board shows, counted from the window's top-left.
+pub(super) fn tile_of(cells: &Bitmap, grid: &Grid, window: Rect, stepper: &Stepper) -> Tile {
+    let whole = Rect::at(Point::default(), window.size());
+    let mut tile = Tile::default();
+    tile.load_bitmap(stepper, cells, Window::flat(whole, walls_of(grid, window)));
+    tile
 }
 
 /// The cells of `window` that may live, if not all may, counted from its top-left.

@@ -1,13 +1,14 @@
 //! Life as a logic circuit. Each wire is a vector, so every gate works on hundreds of cells.
 //!
-//! A cell's neighbourhood is three *trios*: its own column of three, and one on each side.
+//! A cell's neighbourhood is three *trios*: its own line of three cells, and one on each side.
+//! The lines are rows in a tile, and columns in a patch; Life does not mind which.
 //! Every trio is summed once and used by three cells, and neighbouring cells are computed in pairs,
 //! because they have two trios in common.
 
 use super::lanes::Lanes;
 use super::strip::ROW_BYTES;
 
-/// A column of three cells, and sums of them. Gates whose results are never used are compiled away.
+/// Three cells in a line, and sums of them. Gates whose results are never used are compiled away.
 #[derive(Clone, Copy)]
 pub struct Trio<V> {
     centre: V,
@@ -23,21 +24,17 @@ pub struct Trio<V> {
 
 impl<V: Lanes> Trio<V> {
     #[inline(always)]
-    pub fn new([top, centre, bottom]: [V; 3]) -> Self {
-        if !V::HAS_TERNARY {
-            return Self::from_differences([top.xor(centre), centre.xor(bottom)], centre);
+    pub fn new([first, centre, last]: [V; 3]) -> Self {
+        if V::HAS_TERNARY {
+            let one_end = first.xor(last);
+            let odd = one_end.xor(centre);
+            let most = V::ternary::<0xD8>(first, centre, one_end);
+            return Self { centre, one_end, odd, most, mixed: odd.xor(most) };
         }
-        let one_end = top.xor(bottom);
-        let (odd, most) = (one_end.xor(centre), V::ternary::<0xD8>(top, centre, one_end));
-        Self { centre, one_end, odd, most, mixed: odd.xor(most) }
-    }
-
-    /// From the middle cells, and where they differ from those before and from those after.
-    #[inline(always)]
-    pub fn from_differences([before, after]: [V; 2], centre: V) -> Self {
-        let (one_end, mixed) = (before.xor(after), before.or(after));
-        let odd = one_end.xor(centre);
-        Self { centre, one_end, odd, most: odd.xor(mixed), mixed }
+        let first_differs = first.xor(centre);
+        let odd = first_differs.xor(last);
+        let mixed = first_differs.or(centre.xor(last));
+        Self { centre, one_end: first.xor(last), odd, most: odd.xor(mixed), mixed }
     }
 
     /// From a vector of rows, and the two that start one and two rows further down.

@@ -3,25 +3,22 @@
 //! - `lanes` is the few operations that the algorithm needs, once per instruction set.
 //! - `life` turns neighbours into the next generation, a vector of cells at a time, and `circuit`
 //!   does so for any other rule.
-//! - `sheet` holds cells in the layout of `strip`, in memory from a `pool`.
-//! - `tile` applies a circuit to a large, busy area of a sheet: `fold` is its layout,
-//!   `generation` its inner loop, and `counter` and `outline` measure it.
+//! - `tile` applies a circuit to a large, busy area, whose cells it holds as rows.
+//! - `sheet` holds a block between visits in the layout of `strip`, in memory from a `pool`.
 //! - `patch` applies a circuit to scattered `runs` of a sheet, and `tally` keeps their counts.
 //! - `square` is one small patch, for HashLife.
-//! - `once` takes a single generation of packed rows, `survey` counts them and `zeros` compresses them.
+//! - `small` takes one generation of a lone object, which would be lost in a tile.
+//! - `survey` counts packed rows, and `zeros` compresses them.
 
 mod circuit;
-mod counter;
-mod fold;
-mod generation;
+mod counts;
 mod lanes;
 mod life;
-mod once;
-mod outline;
 mod patch;
 mod pool;
 mod runs;
 mod sheet;
+mod small;
 mod square;
 mod strip;
 mod survey;
@@ -33,18 +30,18 @@ mod zeros;
 
 use std::sync::Arc;
 
-pub use counter::Counts;
+pub use counts::Counts;
 pub use lanes::{Kernel, accelerated};
-pub use once::{SLACK_BYTES, step_once};
 pub use patch::{Patches, Sweep};
 pub use pool::Pool;
 pub use runs::{RowSet, Run, strips_over};
 pub use sheet::{Cuttings, Sheet, Source, with_sheet};
+pub use small::{SLACK_BYTES, step_small};
 pub use square::{SQUARE_GENERATIONS, Square, step_squares};
 pub use strip::{STRIP_WIDTH, strip_bytes};
 pub use survey::survey;
 pub use tally::{SHARE_ROWS, Tally};
-pub use tile::Tile;
+pub use tile::{Counted, Tile, Window, Wraps};
 pub use zeros::{drop_zeros, restore_zeros};
 
 use self::circuit::{Circuit, Programs};
@@ -87,10 +84,9 @@ impl Stepper {
 
     /// The work of advancing an area as a tile, in steps of one row of a strip by one generation.
     pub fn tile_cost(&self, area: Rect, generations: usize) -> usize {
-        /// Folding and unfolding take as long as this many generations.
+        /// Loading and unloading take as long as this many generations.
         const OVERHEAD: usize = 3;
-        let (columns, rows) = fold::Folded::size_for(area, self.kernel.bytes());
-        columns / STRIP_WIDTH * rows * (generations + OVERHEAD)
+        Tile::cells_for(area) / STRIP_WIDTH * (generations + OVERHEAD)
     }
 
     /// The work of one sweep of `runs` as patches, in the same measure.

@@ -17,7 +17,6 @@ struct Shelf<'m> {
 }
 
 impl<'m> Pool<'m> {
-    /// `memory` must be all zeros.
     pub fn new(memory: &'m mut [u8], buffer_bytes: usize) -> Self {
         let untouched = memory.chunks_exact_mut(buffer_bytes);
         Self { buffer_bytes, shelf: Mutex::new(Shelf { untouched, returned: Vec::new(), lent: 0 }) }
@@ -38,14 +37,11 @@ impl<'m> Pool<'m> {
     pub fn take(&self) -> &'m mut [u8] {
         let mut shelf = self.shelf();
         shelf.lent += 1;
-        match shelf.returned.pop() {
-            Some(buffer) => {
-                drop(shelf);
-                buffer.fill(0);
-                buffer
-            }
-            None => shelf.untouched.next().unwrap_or_else(|| vec![0; self.buffer_bytes].leak()),
-        }
+        let buffer = shelf.returned.pop().or_else(|| shelf.untouched.next());
+        drop(shelf);
+        let buffer = buffer.unwrap_or_else(|| vec![0; self.buffer_bytes].leak());
+        buffer.fill(0);
+        buffer
     }
 
     pub fn give_back(&self, buffers: impl Iterator<Item = &'m mut [u8]>) {

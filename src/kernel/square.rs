@@ -50,7 +50,7 @@ impl Routine for StepSquare<'_> {
             if let Some(programs) = &programs {
                 programs
                     .patch
-                    .run(Buffers { written: [&mut evens, &mut odds], read: [&[]; _] }, vectors);
+                    .run(Buffers { written: [&mut evens, &mut odds], read: [&[]; _] }, GROUP_BYTES);
             } else {
                 for at in (0..GROUP_BYTES).step_by(V::BYTES) {
                     step_vector::<V>(&mut evens[at..], &mut odds[at..]);

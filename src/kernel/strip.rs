@@ -56,11 +56,6 @@ pub fn rows_within<V: Lanes>(rows: &Range<usize>, top: usize) -> V {
         .and_not(first_rows(rows.start.saturating_sub(top)))
 }
 
-/// The column of a strip that a bit of a field holds.
-pub const fn column_of_bit(bit: usize) -> usize {
-    bit % 8 * 2 + bit / 8
-}
-
 /// The field of those cells of a strip that lie in `columns`, counted from the left of strip 0.
 #[inline]
 pub fn field_of(columns: Range<i64>, strip: usize) -> u16 {

@@ -5,8 +5,9 @@ use fastrand::Rng;
 use super::lanes::{Lanes, Routine};
 use super::life::{self, Trio};
 use super::*;
+use crate::bits::Bitmap;
 use crate::geometry::{Edge, Point, Rect, Size};
-use crate::testing::{Matrix, random_rule};
+use crate::testing::{Matrix, random_rule, random_table};
 
 /// A kernel that this CPU lacks cannot be tested, so the output says which ones were.
 pub(super) fn kernels() -> Vec<Kernel> {
@@ -99,39 +100,106 @@ fn cells_move_between_sheets_at_any_offset() {
     }
 }
 
+fn bitmap_of(matrix: &Matrix) -> Bitmap {
+    let mut bitmap = Bitmap::new(matrix.size());
+    bitmap.bytes_mut().copy_from_slice(&packed(matrix).0);
+    bitmap
+}
+
+fn around(cells: impl Iterator<Item = Point>) -> Rect {
+    cells.map(Rect::of_cell).fold(Rect::default(), Rect::union)
+}
+
+fn differences(a: &Matrix, b: &Matrix) -> Matrix {
+    let row = |(a, b): (&Vec<u8>, &Vec<u8>)| a.iter().zip(b).map(|(a, b)| a ^ b).collect();
+    Matrix(a.0.iter().zip(&b.0).map(row).collect())
+}
+
+/// A board and all its generations up to some number, from the reference stepper.
+fn history(start: Matrix, rule: Rule, edge: Edge, generations: u64) -> Vec<Matrix> {
+    let next = |cells: &Matrix| {
+        let mut next = cells.clone();
+        next.step(rule, edge, 1);
+        Some(next)
+    };
+    std::iter::successors(Some(start), next).take(generations as usize + 1).collect()
+}
+
+/// Steps a tile through `history`, whose cells lie in `core`, and compares all that it can measure.
+fn assert_tile_follows(tile: &mut Tile, stepper: &Stepper, core: Rect, history: &[Matrix]) {
+    let about = format!("{:?}, {:?}", stepper.kernel, history[0]);
+    let region = &tile.region(core);
+    let mut first = Tile::default();
+    first.copy_from(tile);
+    for pair in history.windows(2) {
+        let counts = tile.step(stepper, Some(Counted { region, flips: true }));
+        let population = pair[1].population() as i64;
+        let flips = differences(&pair[0], &pair[1]).population() as i64;
+        assert_eq!(counts, Counts { population, flips }, "{about}");
+    }
+    let last = &history[history.len() - 1];
+    let changed = differences(&history[0], last);
+    let outline = |cells: &Matrix| {
+        around(cells.live_cells().map(|cell| Point::new(core.x + cell.x, core.y + cell.y)))
+    };
+    assert_eq!(tile.outline(stepper, None, region), outline(last), "{about}");
+    assert_eq!(tile.outline(stepper, Some(&first), region), outline(&changed), "{about}");
+    let count = tile.count_differences(stepper, &first, region);
+    assert_eq!(count, changed.population() as i64, "{about}");
+}
+
 #[test]
 fn tiles_match_the_reference_at_widths_around_every_boundary() {
     let mut random = Rng::with_seed(2);
-    let widths = [1, 8, 16, 64, 128, 192, 256, 448, 512, 704, 960]
+    let mut tile = Tile::default();
+    let widths = [1, 8, 16, 64, 128, 192, 256, 448, 512, 704, 960, 1024, 1984, 2048]
         .into_iter()
         .flat_map(|width| width - 1..=width + 1);
     for width in widths.filter(|&width| width > 0) {
         let (rule, generations) = (random_rule(&mut random), random.u64(1..=30));
-        let start = Matrix::random(
-            Size::new(width, random.u64(1..=50.max(20_000 / width).min(700))),
-            0.4,
-            &mut random,
-        );
-        let mut expected = start.clone();
-        let expected_populations = expected.step(rule, Edge::Dead, generations);
+        let size = Size::new(width, random.u64(1..=50.max(20_000 / width).min(700)));
+        let density = random.choice([0.01, 0.4, 0.4]).unwrap();
+        let history =
+            history(Matrix::random(size, density, &mut random), rule, Edge::Dead, generations);
+        let (start, expected) = (&history[0], &history[generations as usize]);
+        let expected = expected.within(start.area().inflated(MARGIN));
         for kernel in kernels() {
-            let (stepper, mut tile) = (stepper_for(kernel, rule, &mut random), Tile::default());
-            with_sheet(&start, kernel, |sheet, core, _| {
-                tile.load(&stepper, sheet, core.inflated(generations), Some(core));
-                for &population in &expected_populations {
-                    assert_eq!(
-                        tile.step(&stepper, Some(&tile.countable(core))),
-                        population as i64,
-                        "{kernel:?}, {rule}, {start:?}"
-                    );
-                }
+            let stepper = stepper_for(kernel, rule, &mut random);
+            with_sheet(start, kernel, |sheet, core, _| {
+                tile.load(&stepper, sheet, Window::flat(core.inflated(generations), Some(core)));
+                assert_tile_follows(&mut tile, &stepper, core, &history);
                 tile.unload(&stepper, sheet, core);
-                assert_eq!(
-                    read(sheet, sheet.area()),
-                    expected.within(start.area().inflated(MARGIN)),
-                    "{kernel:?}, {rule}, {start:?}"
-                );
+                assert_eq!(read(sheet, sheet.area()), expected, "{kernel:?}, {rule}, {start:?}");
             });
+
+            let core = start.area().shifted(MARGIN as i64, MARGIN as i64);
+            let mut bitmap = bitmap_of(&start.within(start.area().inflated(MARGIN)));
+            tile.load_bitmap(&stepper, &bitmap, Window::flat(expected.area(), Some(core)));
+            assert_tile_follows(&mut tile, &stepper, core, &history);
+            tile.unload_bitmap(&stepper, &mut bitmap);
+            let found = Matrix::unpack((0..).map(|y| bitmap.row(y)), expected.size());
+            assert_eq!(found, expected, "{kernel:?}, {rule}, {start:?}");
+        }
+    }
+}
+
+#[test]
+fn a_torus_that_fills_a_tile_needs_no_margin() {
+    let mut random = Rng::with_seed(8);
+    for size in [(256, 128), (256, 256), (512, 64), (1024, 32)].map(|(x, y)| Size::new(x, y)) {
+        for rule in [Rule::LIFE, random_table(&mut random)] {
+            let history = history(Matrix::random(size, 0.4, &mut random), rule, Edge::Torus, 5);
+            for kernel in kernels() {
+                let (stepper, mut tile) = (stepper_for(kernel, rule, &mut random), Tile::default());
+                with_sheet(&history[0], kernel, |sheet, core, _| {
+                    let wraps = Tile::can_wrap(core);
+                    assert_eq!(wraps, Wraps { across: true, down: true });
+                    tile.load(&stepper, sheet, Window { area: core, walls: None, wraps });
+                    assert_tile_follows(&mut tile, &stepper, core, &history);
+                    tile.unload(&stepper, sheet, core);
+                    assert_eq!(read(sheet, core), history[5], "{kernel:?}, {rule}, {size}");
+                });
+            }
         }
     }
 }
@@ -204,14 +272,11 @@ fn patches_match_the_reference_and_stir_what_they_change() {
 #[test]
 fn surveys_are_exact() {
     let mut random = Rng::with_seed(4);
-    let around = |cells: &mut dyn Iterator<Item = Point>| {
-        cells.fold(Rect::default(), |all, cell| all.union(Rect::at(cell, Size::new(1, 1))))
-    };
     for _ in 0..200 {
         let size = Size::new(random.u64(1..200), random.u64(1..100));
         let matrix = Matrix::random(size, 0.001, &mut random);
         let (cells, stride) = packed(&matrix);
-        let expected = (matrix.population() as u32, around(&mut matrix.live_cells()));
+        let expected = (matrix.population() as u32, around(matrix.live_cells()));
         assert_eq!(
             survey(&cells, stride),
             Some(expected).filter(|&(population, _)| population > 0)
@@ -237,7 +302,7 @@ fn zeros_are_dropped_and_restored() {
 }
 
 #[test]
-fn single_generations_match_the_reference() {
+fn small_objects_match_the_reference() {
     let mut random = Rng::with_seed(7);
     for kernel in kernels().repeat(20) {
         let (rule, size) = (random_rule(&mut random), Size::new(64 * random.u64(1..9), 66));
@@ -246,7 +311,7 @@ fn single_generations_match_the_reference() {
         expected.step(rule, Edge::Dead, 1);
         let (slack, mut next) = (&[0; SLACK_BYTES][..], vec![0; 64 * stride]);
         let stepper = stepper_for(kernel, rule, &mut random);
-        step_once(&stepper, &[slack, &cells, slack].concat(), stride, &mut next);
+        step_small(&stepper, &[slack, &cells, slack].concat(), stride, &mut next);
         let found = Matrix::unpack(next.chunks(stride), size);
         for (found, expected) in found.0.iter().zip(&expected.0[1..]) {
             let inner = 1..found.len() - 1;

@@ -3,7 +3,7 @@
 use crate::bits;
 use crate::board::Span;
 use crate::geometry::{Point, Rect};
-use crate::kernel::{SLACK_BYTES, Stepper, step_once};
+use crate::kernel::{SLACK_BYTES, Stepper, step_small};
 
 /// What is recognized as a ship: its longest side, and its longest period.
 pub const LONGEST_SIDE: u64 = 256;
@@ -109,7 +109,7 @@ fn next(cells: &[Point], stepper: &Stepper) -> Vec<Point> {
         let row = &mut rows[SLACK_BYTES + (cell.y - frame.y) as usize * stride..];
         bits::set_cells(row, (cell.x - frame.x) as usize, 1, true);
     }
-    step_once(stepper, &rows, stride, &mut next);
+    step_small(stepper, &rows, stride, &mut next);
     let rows = (frame.y + 1..frame.bottom() - 1).zip(next.chunks(stride));
     rows.flat_map(|(y, row)| Span::new(Point::new(frame.x, y), row, width).live_cells()).collect()
 }

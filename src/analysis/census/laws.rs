@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::symmetry::Symmetry;
-use crate::kernel::{Kernel, SLACK_BYTES, Stepper, step_once};
+use crate::kernel::{Kernel, SLACK_BYTES, Stepper, step_small};
 use crate::rule::{Neighbourhood, Rule};
 
 /// What [`Laws::step`] reads beyond both ends of its rows.
@@ -37,7 +37,7 @@ impl Laws {
         }
     }
 
-    /// [`step_once`] for rows of `stride` words. The length of `next` is a multiple of
+    /// [`step_small`] for rows of `stride` words. The length of `next` is a multiple of
     /// [`VECTOR_WORDS`].
     #[inline(always)]
     pub fn step(&self, cells: &[u64], stride: usize, next: &mut [u64]) {
@@ -47,7 +47,7 @@ impl Laws {
             false => cells.iter().map(|word| word.to_le()).collect(),
         };
         let (cells, bytes) = (bytemuck::cast_slice(&cells), bytemuck::cast_slice_mut(next));
-        step_once(&self.stepper, cells, stride * 8, bytes);
+        step_small(&self.stepper, cells, stride * 8, bytes);
         next.iter_mut().for_each(|word| *word = u64::from_le(*word));
     }
 }

@@ -4,7 +4,9 @@ use super::{Scope, Setup};
 use crate::board::{Activity, BlockId, BlockShape, Entry, Grid, Piece, Zones};
 use crate::engine::window::walls_of;
 use crate::geometry::{Point, Rect, Size};
-use crate::kernel::{Counts, Cuttings, Pool, Run, SWEEP, Sheet, Stepper, Tally, Tile, strips_over};
+use crate::kernel::{
+    Counts, Cuttings, Pool, Run, SWEEP, Sheet, Tally, Tile, Window, Wraps, strips_over,
+};
 
 /// The cells of margin on each side. They last for one visit.
 pub const MARGIN: u64 = 32;
@@ -127,17 +129,22 @@ impl<'m> Block<'m> {
     }
 
     /// What a tile must hold to advance `area` by some generations.
-    pub fn with_margins(&self, area: Rect, generations: u64, stepper: &Stepper) -> Rect {
-        let (Size { width, height }, wraps) = (self.girth, Tile::wraps(stepper, area));
-        let margin = |is_joined: bool| if is_joined { 0 } else { generations };
-        let (across, down) =
-            (margin(wraps.0 && area.width == width), margin(wraps.1 && area.height == height));
-        Rect::new(
-            area.x - across as i64,
-            area.y - down as i64,
-            area.width + 2 * across,
-            area.height + 2 * down,
-        )
+    pub fn window_for(&self, area: Rect, generations: u64) -> Window {
+        let can_wrap = Tile::can_wrap(area);
+        let wraps = Wraps {
+            across: can_wrap.across && area.width == self.girth.width,
+            down: can_wrap.down && area.height == self.girth.height,
+        };
+        let widened = |wraps: Wraps| {
+            let across = if wraps.across { 0 } else { generations };
+            let down = if wraps.down { 0 } else { generations };
+            let corner = Point::new(area.x - across as i64, area.y - down as i64);
+            let size = Size::new(area.width + 2 * across, area.height + 2 * down);
+            Window { area: Rect::at(corner, size), walls: self.walls, wraps }
+        };
+        // Margins at the sides may change the tile's shape, so that its rows no longer fill it.
+        let down = wraps.down && Tile::can_wrap(widened(wraps).area).down;
+        widened(Wraps { down, ..wraps })
     }
 
     /// Stirs `area` and the strips within a sweep's reach of it, and tells its neighbours.

@@ -63,11 +63,16 @@ impl Awake {
         // The file does not keep the bounds of sleeping oscillators.
         let knows_enough = board.facts().settled >= Measures::settled(measures)
             && !measures.is_some_and(|it| it.bounds);
-        match (knows_enough && generations.is_multiple_of(PERIOD), board.info().rule.has_b0()) {
-            (true, _) => Self::Restless,
-            (false, true) => Self::Every,
-            (false, false) => Self::Stored,
+        if knows_enough && generations.is_multiple_of(PERIOD) {
+            Self::Restless
+        } else {
+            Self::whatever_has_settled(board)
         }
+    }
+
+    /// All that could change if nothing were known of the board's past.
+    pub fn whatever_has_settled(board: &Snapshot) -> Self {
+        if board.info().rule.has_b0() { Self::Every } else { Self::Stored }
     }
 
     /// Which of the index's entries are awake.

@@ -40,13 +40,13 @@ pub fn observe(
 
     let mut readings = vec![Reading::default(); steps];
     TILES.with_borrow_mut(|[now, ahead]| {
-        now.load(stepper, &block.sheet, block.with_margins(area, reach, stepper), block.walls);
+        now.load(stepper, &block.sheet, block.window_for(area, reach));
         let compares = (measures.active || measures.active_bounds) && !asked.is_empty();
         if compares {
             ahead.copy_from(now);
             (1..SWEEP).for_each(|_| _ = ahead.step(stepper, None));
         }
-        let area = &now.countable(area);
+        let area = &now.region(area);
         for (step, reading) in readings.iter_mut().enumerate() {
             if step > 0 {
                 now.step(stepper, None);

@@ -11,7 +11,8 @@ use super::Setup;
 use super::block::{Block, Ledger, hull_of};
 use crate::geometry::Rect;
 use crate::kernel::{
-    self, Counts, Patches, Pool, RowSet, Run, SHARE_ROWS, SWEEP, Sweep, Tally, Tile, strips_over,
+    self, Counted, Counts, Patches, Pool, RowSet, Run, SHARE_ROWS, SWEEP, Sweep, Tally, Tile,
+    Window, strips_over,
 };
 
 /// The most generations in a visit: whole sweeps that fit the margin.
@@ -219,7 +220,7 @@ impl Visitor<'_, '_> {
             return None;
         }
         let area = self.tile_around(runs, left.saturating_sub(SWEEP))?;
-        let as_tile = stepper.tile_cost(self.with_margins(area), left);
+        let as_tile = stepper.tile_cost(self.window_for(area).area, left);
         if as_patches <= as_tile {
             return None;
         }
@@ -238,9 +239,9 @@ impl Visitor<'_, '_> {
     }
 
     /// What a tile must hold to advance `area` to the end of the visit.
-    fn with_margins(&self, area: Rect) -> Rect {
+    fn window_for(&self, area: Rect) -> Window {
         let left = (self.visit.generations - self.done) as u64;
-        self.block.with_margins(area, left, self.visit.setup.stepper)
+        self.block.window_for(area, left)
     }
 
     /// What a sweep would cost once it is known what really changes, judged from a few strips.
@@ -274,17 +275,16 @@ impl Visitor<'_, '_> {
 
     fn step_as_tile(&mut self, area: Rect) {
         let Visit { setup: Setup { stepper, .. }, generations, counted, .. } = self.visit;
-        let (loaded, counts_flips) = (self.with_margins(area), self.visit.setup.counts_flips());
+        let window = self.window_for(area);
+        let flips = self.visit.setup.counts_flips();
         let (block, tile) = (&mut *self.block, &mut self.scratch.tile);
-        tile.load(stepper, &block.sheet, loaded, block.walls);
-        let countable = (block.ledger.is_some() && counted.meets(self.done..generations))
-            .then(|| tile.countable(area));
+        tile.load(stepper, &block.sheet, window);
+        let is_counted = block.ledger.is_some() && counted.meets(self.done..generations);
+        let region = is_counted.then(|| tile.region(area));
         for generation in self.done..generations {
-            let area = countable.as_ref().filter(|_| counted.contains(generation));
-            self.counts[generation] = match area {
-                Some(area) if counts_flips => tile.step_counting_flips(stepper, area),
-                _ => Counts { population: tile.step(stepper, area), flips: 0 },
-            };
+            let region = region.as_ref().filter(|_| counted.contains(generation));
+            self.counts[generation] =
+                tile.step(stepper, region.map(|region| Counted { region, flips }));
         }
         tile.unload(stepper, &mut block.sheet, area);
 

@@ -4,16 +4,18 @@ use std::path::Path;
 
 use super::message::{self, Answer, Message, Reply};
 use super::{Link, not_the_same_file};
-use crate::board::{Lease, Member};
+use crate::board::{Lease, Member, Snapshot};
 use crate::context::Context;
-use crate::engine::chunk::Order;
-use crate::engine::field::{Arena, Footprint, Setup};
+use crate::engine::field::{Footprint, Setup};
+use crate::engine::order::Order;
+use crate::engine::steppers::ChunkStepper;
 use crate::error::{Error, ErrorKind, Result};
 use crate::kernel::{Kernel, Stepper};
 
 /// Serves the leader until it is dismissed. Errors go to the leader to report.
 pub fn serve(link: &dyn Link, context: &Context) {
     let mut member = None;
+    let mut equipment = None;
     loop {
         let answer = match (message::decode(&link.receive(0)), &mut member) {
             (Ok(Message::Dismiss), _) => return,
@@ -23,7 +25,9 @@ pub fn serve(link: &dyn Link, context: &Context) {
                     Answer::Ready { memory: context.memory() }
                 })
             }
-            (Ok(Message::Step(order, lease)), Some(member)) => step(member, &order, lease, context),
+            (Ok(Message::Step(order, lease)), Some(member)) => {
+                step(member, &order, lease, &mut equipment, context)
+            }
             (Ok(Message::Sync), Some(member)) => {
                 member.board().storage().sync().map(|()| Answer::Nothing)
             }
@@ -53,7 +57,32 @@ fn open(path: &Path, rank: usize, claim: u64, context: &Context) -> Result<Membe
     })
 }
 
-fn step(member: &mut Member, order: &Order, lease: Lease, context: &Context) -> Result<Answer> {
+/// What serves all the orders of a pass. Fresh memory for each would take as long as loading it.
+struct Equipment {
+    /// The generation that the pass starts from.
+    generation: u64,
+    context: Context,
+    chunk_stepper: Box<dyn ChunkStepper>,
+}
+
+impl Equipment {
+    fn new(board: &Snapshot, order: &Order, context: &Context) -> Result<Self> {
+        let footprint = Footprint::new(board.grid(), order.measures);
+        Ok(Self {
+            generation: order.generation,
+            context: footprint.share_of(context)?,
+            chunk_stepper: order.method.stepper(order.memory, footprint)?,
+        })
+    }
+}
+
+fn step(
+    member: &mut Member,
+    order: &Order,
+    lease: Lease,
+    equipment: &mut Option<Equipment>,
+    context: &Context,
+) -> Result<Answer> {
     if member.board().info().generation != order.generation {
         member.catch_up(context.monitor())?;
     }
@@ -62,12 +91,15 @@ fn step(member: &mut Member, order: &Order, lease: Lease, context: &Context) -> 
         return Err(not_the_same_file(board.path()).noting("it shows an old commit"));
     }
     let stepper = Stepper::new(Kernel::chosen()?, board.info().rule);
-    let footprint = Footprint::new(board.grid(), order.measures);
-    let context = &footprint.share_of(context)?;
+    // That of the last pass gives back its memory before the next takes any.
+    equipment.take_if(|old| old.generation != order.generation);
+    let Equipment { context, chunk_stepper, .. } = match equipment {
+        Some(equipment) => equipment,
+        none => none.insert(Equipment::new(board, order, context)?),
+    };
     let setup = Setup { stepper: &stepper, measures: order.measures, context };
-    let mut arena = Arena::new(order.memory, footprint)?;
     let (report, unused) = member.write_within(lease, |writer| {
-        order.carry_out(board, writer, setup, &arena.pool(), &mut |_| {})
+        order.carry_out(&mut **chunk_stepper, board, writer, setup, &mut |_| {})
     });
     Ok(report?.map_or(Answer::Nothing, |report| Answer::stepped(report, unused)))
 }

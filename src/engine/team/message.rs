@@ -7,8 +7,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::board::{Entry, FieldReader, FieldWriter, Grid, Lease};
-use crate::engine::chunk::{Order, Report};
 use crate::engine::measures::Reading;
+use crate::engine::order::Order;
+use crate::engine::steppers::Report;
 use crate::error::{Error, ErrorKind, Result};
 
 /// An error's kind travels as its position here.

@@ -15,7 +15,8 @@ use std::path::Path;
 pub use member::serve;
 
 use self::message::{Answer, Message, Reply};
-use super::chunk::{Order, Report};
+use super::order::Order;
+use super::steppers::Report;
 use crate::board::{Snapshot, Store, Writer};
 use crate::error::{Error, ErrorKind, Result};
 

@@ -2,11 +2,11 @@
 
 mod borders;
 mod case;
+mod direct;
 mod effort;
 mod grids;
 mod hashlife;
 mod plan;
-mod single;
 pub(super) mod team;
 
 use std::sync::Arc;

@@ -57,6 +57,7 @@ impl Job {
             generations: 28_800,
             memory: LEAST_MEMORY,
             extra_halo: 0,
+            deepest_direct: 0,
             footprint: Footprint::new(&self.grid, None),
             threads: 1,
             ranks: 1,

@@ -5,17 +5,17 @@ use std::sync::LazyLock;
 use super::program::Buffers;
 use super::programs::{Programs, Runnable};
 use super::truth::Truth;
-use crate::kernel::STRIP_WIDTH;
 use crate::kernel::strip::{GROUP_BYTES, ROW_BYTES};
+use crate::kernel::tile::{LINE_BYTES, ROW_STEP};
 
 const NEIGHBOURHOODS: usize = 512;
 
-/// Whether the programs for tiles, patches and packed rows follow `rule`, in that order.
-pub fn verdicts(programs: &Programs, rule: Truth, vector_bytes: usize) -> [bool; 3] {
+/// Whether the programs for tiles, patches and small objects follow `rule`, in that order.
+pub fn verdicts(programs: &Programs, rule: Truth) -> [bool; 3] {
     [
-        tile_follows(&programs.tile, rule, vector_bytes),
-        patch_follows(&programs.patch, rule, vector_bytes),
-        packed_follows(&programs.packed, rule, vector_bytes),
+        tile_follows(&programs.tile, rule),
+        patch_follows(&programs.patch, rule),
+        small_follows(&programs.small, rule),
     ]
 }
 
@@ -28,26 +28,51 @@ fn is_set(bytes: &[u8], bit: usize) -> bool {
     bytes[bit / 8] >> (bit % 8) & 1 == 1
 }
 
-/// In a tile, each bit of a vector is a neighbourhood of its own.
-fn tile_follows(program: &Runnable, rule: Truth, bytes: usize) -> bool {
-    static CELLS: LazyLock<[[[u8; 64]; 3]; 3]> = LazyLock::new(|| {
-        [0, 1, 2].map(|row| [0, 1, 2].map(|column| Truth::of_cell(column, row).bytes()))
+/// In a tile, each row is computed by instructions of its own. So the rows repeat in threes, and
+/// every one of them has neighbourhoods side by side, around even and odd columns in turn.
+fn tile_follows(program: &Runnable, rule: Truth) -> bool {
+    /// Each neighbourhood stands twice, which takes four tiles' widths.
+    const PER_WIDTH: usize = 256;
+    /// The row on each side, and one more for the last word to look into.
+    const ROWS: usize = ROW_STEP + 3;
+    /// The cells of each width: its even plane and its odd plane, with a word before and after each.
+    static CELLS: LazyLock<[[Vec<u8>; 2]; 4]> = LazyLock::new(|| {
+        std::array::from_fn(|width| {
+            let mut planes = [vec![0; ROWS * LINE_BYTES + 16], vec![0; ROWS * LINE_BYTES + 16]];
+            for row in 0..ROWS {
+                for x in 0..3 * PER_WIDTH {
+                    let neighbourhood = (width * PER_WIDTH + x / 3) / 2;
+                    let state = cell_of(neighbourhood, x % 3, row % 3);
+                    planes[x % 2][8 + row * LINE_BYTES + x / 16] |= state << (x / 2 % 8);
+                }
+            }
+            planes
+        })
     });
-    (0..64).step_by(bytes).all(|start| {
-        let [above, own, below] = CELLS.map(|columns| {
-            let vectors = columns.iter().cycle().take(STRIP_WIDTH + 2);
-            vectors.map(|truth| &truth[start..start + bytes]).collect::<Vec<_>>().concat()
-        });
-        let mut next = vec![0; STRIP_WIDTH * bytes];
-        let buffers = Buffers { written: [&mut next, &mut []], read: [&above, &own, &below] };
-        program.run(buffers, STRIP_WIDTH);
-        next.chunks(bytes).step_by(3).all(|next| *next == rule.bytes()[start..start + bytes])
+
+    CELLS.iter().enumerate().all(|(width, [evens, odds])| {
+        let mut next = [[0; ROW_STEP * LINE_BYTES]; 2];
+        let written = next.each_mut().map(|plane| &mut plane[..]);
+        let read = [&evens[8..], &odds[8..], &odds[..], &evens[16..]];
+        program.run(Buffers { written, read }, ROW_STEP * LINE_BYTES);
+
+        let repeats =
+            |plane: &[u8]| plane[3 * LINE_BYTES..] == plane[..(ROW_STEP - 3) * LINE_BYTES];
+        let is_right = |row: usize, place: usize| {
+            // Each row further down sees the three rows moved round by one.
+            let cells = (width * PER_WIDTH + place) / 2;
+            let neighbourhood = (cells << (3 * row) | cells >> (9 - 3 * row)) % NEIGHBOURHOODS;
+            let x = 3 * place + 1;
+            is_set(&next[x % 2], row * LINE_BYTES * 8 + x / 2) == rule.at(neighbourhood)
+        };
+        next.iter().all(|plane| repeats(plane))
+            && (0..3).all(|row| (0..PER_WIDTH).all(|place| is_right(row, place)))
     })
 }
 
 /// In a patch, each neighbourhood takes three rows. It stands there twice: around an even column,
 /// and around an odd one.
-fn patch_follows(program: &Runnable, rule: Truth, vector_bytes: usize) -> bool {
+fn patch_follows(program: &Runnable, rule: Truth) -> bool {
     const CENTRES: [usize; 2] = [2, 7];
     const BYTES: usize = 3 * NEIGHBOURHOODS * ROW_BYTES;
     /// The fields of the even columns, and of the odd ones.
@@ -67,7 +92,7 @@ fn patch_follows(program: &Runnable, rule: Truth, vector_bytes: usize) -> bool {
 
     let mut fields = CELLS.clone();
     let [evens, odds] = &mut fields;
-    program.run(Buffers { written: [evens, odds], read: [&[]; _] }, BYTES / vector_bytes);
+    program.run(Buffers { written: [evens, odds], read: [&[]; _] }, BYTES);
     (0..NEIGHBOURHOODS).all(|neighbourhood| {
         // The result takes the place of the row above the centre.
         let first_bit = 3 * neighbourhood * ROW_BYTES * 8;
@@ -78,7 +103,7 @@ fn patch_follows(program: &Runnable, rule: Truth, vector_bytes: usize) -> bool {
 }
 
 /// In packed rows, the neighbourhoods stand side by side, and some lie across the ends of words.
-fn packed_follows(program: &Runnable, rule: Truth, vector_bytes: usize) -> bool {
+fn small_follows(program: &Runnable, rule: Truth) -> bool {
     const BYTES: usize = 3 * NEIGHBOURHOODS / 8;
     /// Each row has a word before its cells, and one after them.
     static CELLS: LazyLock<[Vec<u8>; 3]> = LazyLock::new(|| {
@@ -92,8 +117,9 @@ fn packed_follows(program: &Runnable, rule: Truth, vector_bytes: usize) -> bool 
     });
 
     let mut next = [0; BYTES];
-    let read = CELLS.each_ref().map(Vec::as_slice);
-    program.run(Buffers { written: [&mut next, &mut []], read }, BYTES / vector_bytes);
+    let [above, own, below] = &*CELLS;
+    let read = [&above[..], &own[..], &below[..], &[]];
+    program.run(Buffers { written: [&mut next, &mut []], read }, BYTES);
     (0..NEIGHBOURHOODS)
         .all(|neighbourhood| is_set(&next, 3 * neighbourhood + 1) == rule.at(neighbourhood))
 }

@@ -7,10 +7,11 @@ use iced_x86::{Code, Encoder, IcedError, Instruction, MemoryOperand, Register};
 
 use super::program::{Operation, Place, Program, Value};
 
-/// The System V convention's first arguments are the five buffers, and then the scratch memory.
-const BUFFERS: [Register; 5] =
-    [Register::RDI, Register::RSI, Register::RDX, Register::RCX, Register::R8];
-const SCRATCH: Register = Register::R9;
+/// The System V convention's first six arguments are the buffers. The seventh is the scratch memory,
+/// which is passed on the stack and loaded into a register.
+const BUFFERS: [Register; 6] =
+    [Register::RDI, Register::RSI, Register::RDX, Register::RCX, Register::R8, Register::R9];
+const SCRATCH: Register = Register::RAX;
 
 /// The opcodes of one vector size.
 struct Opcodes {
@@ -83,6 +84,8 @@ pub fn compile(program: &Program, vector_bytes: usize) -> Result<MachineCode, Ic
         registers: vec![None; set.registers],
         slots: Vec::new(),
     };
+    let seventh_argument = MemoryOperand::with_base_displ(Register::RSP, 8);
+    compiler.emit(Instruction::with2(Code::Mov_r64_rm64, SCRATCH, seventh_argument)?)?;
     for (value, &operation) in program.operations.iter().enumerate() {
         compiler.translate(value, operation)?;
     }
@@ -99,7 +102,7 @@ impl Operation {
             Self::Store(value, _) | Self::ShiftLeft(value, _) | Self::ShiftRight(value, _) => {
                 std::slice::from_ref(value)
             }
-            Self::Two(_, inputs) => inputs,
+            Self::Two(_, inputs) | Self::FunnelLeft(inputs) | Self::FunnelRight(inputs) => inputs,
             Self::Three(_, inputs) => inputs,
         }
     }
@@ -154,6 +157,14 @@ impl Compiler {
             }
             Operation::ShiftRight(_, bits) => {
                 Instruction::with3(set.shift_right, self.assign(value, &[])?, inputs[0], bits)
+            }
+            Operation::FunnelLeft(_) => {
+                let code = Code::EVEX_Vpshldq_zmm_k1z_zmm_zmmm512b64_imm8;
+                Instruction::with4(code, self.assign(value, &[])?, inputs[0], inputs[1], 1)
+            }
+            Operation::FunnelRight(_) => {
+                let code = Code::EVEX_Vpshrdq_zmm_k1z_zmm_zmmm512b64_imm8;
+                Instruction::with4(code, self.assign(value, &[])?, inputs[0], inputs[1], 1)
             }
             Operation::Three(table, values) => self.ternary(value, table, values, inputs),
         };

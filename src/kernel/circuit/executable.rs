@@ -7,9 +7,17 @@ use memmap2::{Mmap, MmapMut};
 use super::compile::compile;
 use super::program::{Buffers, Operation, Program};
 use crate::kernel::Kernel;
+use crate::kernel::tile::LINE_BYTES;
 
-type Turn =
-    unsafe extern "sysv64" fn(*mut u8, *mut u8, *const u8, *const u8, *const u8, *mut Scratch);
+type Turn = unsafe extern "sysv64" fn(
+    *mut u8,
+    *mut u8,
+    *const u8,
+    *const u8,
+    *const u8,
+    *const u8,
+    *mut Scratch,
+);
 
 /// Enough for the largest circuits.
 #[repr(align(64))]
@@ -18,14 +26,15 @@ struct Scratch(#[expect(dead_code, reason = "compiled code uses it")] [u8; 8 << 
 pub struct Executable {
     code: Mmap,
     vector_bytes: usize,
-    vectors_per_turn: usize,
+    /// The lines that a turn writes a vector of.
+    rows: usize,
     /// The bytes of each buffer that a turn touches.
-    reach: [usize; 5],
+    reach: [usize; 6],
 }
 
 impl Executable {
     /// `None` if there is no compiler for this kernel, or the system forbids new code.
-    pub fn new(program: &Program, vectors_per_turn: usize, kernel: Kernel) -> Option<Self> {
+    pub fn new(program: &Program, kernel: Kernel) -> Option<Self> {
         if !kernel.is_x86_vector() {
             return None;
         }
@@ -42,30 +51,40 @@ impl Executable {
         }
         let mut memory = MmapMut::map_anon(compiled.bytes.len()).ok()?;
         memory.copy_from_slice(&compiled.bytes);
-        Some(Self { code: memory.make_exec().ok()?, vector_bytes, vectors_per_turn, reach })
+        Some(Self { code: memory.make_exec().ok()?, vector_bytes, rows: program.rows, reach })
     }
 
-    pub fn run(&self, Buffers { written: [a, b], read: [c, d, e] }: Buffers, vectors: usize) {
-        let turns = vectors / self.vectors_per_turn;
-        let turn_bytes = self.vectors_per_turn * self.vector_bytes;
-        let last = turns.saturating_sub(1).saturating_mul(turn_bytes);
-        for (length, reach) in
-            [a.len(), b.len(), c.len(), d.len(), e.len()].into_iter().zip(self.reach)
-        {
-            assert!(reach == 0 || last.saturating_add(reach) <= length);
+    /// Computes `bytes` of each buffer that is written, which must be whole turns.
+    pub fn run(&self, Buffers { written, read }: Buffers, bytes: usize) {
+        // A turn that writes several lines takes one vector of each, and the next turn the vectors
+        // beside those, until the lines are done.
+        let width = if self.rows > 1 { LINE_BYTES } else { self.vector_bytes };
+        let span = self.rows * width;
+        assert!(bytes.is_multiple_of(span));
+        let last_turn = bytes.saturating_sub(span) + width - self.vector_bytes;
+        let lengths = written.iter().map(|buffer| buffer.len()).chain(read.map(<[u8]>::len));
+        for (length, reach) in lengths.zip(self.reach) {
+            assert!(reach == 0 || last_turn.saturating_add(reach) <= length);
         }
-        let (written, read) = ([a.as_mut_ptr(), b.as_mut_ptr()], [c, d, e].map(<[u8]>::as_ptr));
+
+        let written = written.map(<[u8]>::as_mut_ptr);
+        let read = read.map(<[u8]>::as_ptr);
         let mut scratch = MaybeUninit::uninit();
-        for at in (0..turns).map(|turn| turn * turn_bytes) {
-            let ([a, b], [c, d, e]) =
-                (written.map(|it| it.wrapping_add(at)), read.map(|it| it.wrapping_add(at)));
+        let mut at = 0;
+        while at < bytes {
+            let [a, b] = written.map(|buffer| buffer.wrapping_add(at));
+            let [c, d, e, f] = read.map(|buffer| buffer.wrapping_add(at));
             // SAFETY: the code is a function of this type, in instructions that the kernel has found
-            // on this CPU. It changes only vector registers, which the convention allows, and touches
-            // only the scratch memory and `reach` bytes of each buffer, which were checked above. It
-            // stores only to the buffers that are borrowed mutably.
+            // on this CPU. It changes only RAX and vector registers, which the convention allows, and
+            // touches only the scratch memory and `reach` bytes of each buffer, which were checked
+            // above for the last turn. It stores only to the buffers that are borrowed mutably.
             unsafe {
                 let turn = std::mem::transmute::<*const u8, Turn>(self.code.as_ptr());
-                turn(a, b, c, d, e, scratch.as_mut_ptr());
+                turn(a, b, c, d, e, f, scratch.as_mut_ptr());
+            }
+            at += self.vector_bytes;
+            if at.is_multiple_of(LINE_BYTES) {
+                at += span - width;
             }
         }
     }

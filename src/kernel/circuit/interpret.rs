@@ -13,18 +13,19 @@ thread_local! {
     static VALUES: Cell<Vec<Batch>> = Cell::default();
 }
 
-/// The program must take one vector per turn.
+/// The program must write one row in a turn.
 pub struct Interpret<'a, 'b> {
     pub program: &'a Program,
     pub buffers: Buffers<'b>,
-    pub turns: usize,
+    /// What to compute of each buffer that is written: whole vectors.
+    pub bytes: usize,
 }
 
 impl Routine for Interpret<'_, '_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
-        let Self { program, buffers: Buffers { written, read }, turns } = self;
-        let (mut values, bytes) = (VALUES.take(), turns * V::BYTES);
+        let Self { program, buffers: Buffers { written, read }, bytes } = self;
+        let mut values = VALUES.take();
         values.resize(program.operations.len(), [0; _]);
         for start in (0..bytes).step_by(size_of::<Batch>()) {
             let length = size_of::<Batch>().min(bytes - start);
@@ -70,5 +71,7 @@ fn compute<V: Lanes>(operation: Operation, values: &[Batch], result: &mut Batch)
         Operation::Three(table, [a, b, c]) => each!(a, b, c => V::look_up(table, a, b, c)),
         Operation::ShiftLeft(a, bits) => each!(a => a.shift_left(bits)),
         Operation::ShiftRight(a, bits) => each!(a => a.shift_right(bits)),
+        Operation::FunnelLeft([a, b]) => each!(a, b => a.funnel_left(b)),
+        Operation::FunnelRight([a, b]) => each!(a, b => a.funnel_right(b)),
     }
 }

@@ -76,7 +76,7 @@ impl Circuit {
         let sketches =
             (0..STYLES).map(|style| Annealer::new(sketch(truth, arity, style, &mut random)));
         let annealer = sketches.min_by_key(|it| it.cost).expect("there are styles");
-        let best = RwLock::new(Arc::new(Programs::new(&annealer, truth, kernel, may_compile)));
+        let best = RwLock::new(Arc::new(Programs::new(&annealer, rule, kernel, may_compile)));
         let annealing = Mutex::new(Annealing { annealer, random });
         Self { rule, kernel, may_compile, best, work: AtomicU64::new(0), annealing }
     }
@@ -117,7 +117,7 @@ impl Circuit {
         );
         if let Some(netlist) = found {
             let programs =
-                Programs::new(&Annealer::new(netlist), truth, self.kernel, self.may_compile);
+                Programs::new(&Annealer::new(netlist), self.rule, self.kernel, self.may_compile);
             *self.best.write().unwrap_or_else(PoisonError::into_inner) = Arc::new(programs);
         }
     }

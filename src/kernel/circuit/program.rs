@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use super::netlist::{Arity, CELLS, Gate, Netlist, Wire};
+use crate::kernel::Kernel;
 use crate::kernel::strip::ROW_BYTES;
+use crate::kernel::tile::LINE_BYTES;
 
 /// The number of the operation that makes a vector.
 pub type Value = usize;
@@ -11,7 +13,7 @@ pub type Value = usize;
 /// The buffers that a program is given. It reads any of them, and writes only the first two.
 pub struct Buffers<'a> {
     pub written: [&'a mut [u8]; 2],
-    pub read: [&'a [u8]; 3],
+    pub read: [&'a [u8]; 4],
 }
 
 /// Where a vector lies. Buffers are numbered from the first that is written to the last that is read.
@@ -32,6 +34,9 @@ pub enum Operation {
     /// These work on each 64-bit lane.
     ShiftLeft(Value, u32),
     ShiftRight(Value, u32),
+    /// These shift the first value by a bit, and fill the gap from the second. Only some kernels have them.
+    FunnelLeft([Value; 2]),
+    FunnelRight([Value; 2]),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -46,44 +51,67 @@ pub enum Logic {
 /// Where a cell's neighbours are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {
-    /// This many vectors of a folded row. The three rows that are read start one vector earlier.
-    Tile(usize),
+    /// A vector of even columns and one of odd columns in each of some `rows` of a tile, whose
+    /// buffers are those of its loop for Life.
+    ///
+    /// A circuit's column gates serve three cells side by side. If it `is_transposed`, they look at
+    /// rows instead, and serve three cells one below another, as suits a loop that goes down.
+    Tile { rows: usize, is_transposed: bool },
     /// A vector of even columns and one of odd columns, in place and a row up.
     Patch,
     /// A vector of packed cells. The three rows that are read start one word earlier.
-    Packed,
+    Small,
 }
 
-/// A *turn* of a program carries out its operations once. The next starts as many vectors on, in all
-/// buffers, as the turn has written to each.
-#[derive(Default)]
+/// A *turn* of a program carries out its operations once. It writes the same vector of `rows` lines.
 pub struct Program {
     pub operations: Vec<Operation>,
+    pub rows: usize,
 }
 
 impl Program {
-    pub fn new(netlist: &Netlist, layout: Layout, vector_bytes: usize) -> Self {
+    pub fn new(netlist: &Netlist, layout: Layout, kernel: Kernel) -> Self {
         let mut builder =
-            Builder { netlist, layout, vector_bytes, operations: Vec::new(), made: HashMap::new() };
+            Builder { netlist, layout, kernel, operations: Vec::new(), made: HashMap::new() };
+        let mut rows_written = 1;
         match layout {
-            Layout::Tile(count) => {
-                for vector in 0..count {
-                    let next = builder.next_cells(vector);
-                    builder.store(next, 0, vector);
+            Layout::Tile { rows, is_transposed } => {
+                rows_written = rows;
+                for plane in 0..2 {
+                    for row in 0..rows {
+                        let corner = Corner { column: plane, row };
+                        let corner = if is_transposed { corner.transposed() } else { corner };
+                        let next = builder.next_cells(corner);
+                        builder.store(next, plane, row * LINE_BYTES);
+                    }
                 }
             }
             Layout::Patch => {
                 // Both come first, since the stores overwrite cells that each reads.
-                let (evens, odds) = (builder.next_cells(0), builder.next_cells(1));
+                let evens = builder.next_cells(Corner { column: 0, row: 0 });
+                let odds = builder.next_cells(Corner { column: 1, row: 0 });
                 builder.store(evens, 0, 0);
                 builder.store(odds, 1, 0);
             }
-            Layout::Packed => {
-                let next = builder.next_cells(0);
+            Layout::Small => {
+                let next = builder.next_cells(Corner { column: 0, row: 0 });
                 builder.store(next, 0, 0);
             }
         }
-        Self { operations: builder.operations }
+        Self { operations: builder.operations, rows: rows_written }
+    }
+}
+
+/// The top-left of the cells that a wire looks at, as the circuit sees them.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Corner {
+    column: usize,
+    row: usize,
+}
+
+impl Corner {
+    fn transposed(self) -> Self {
+        Self { column: self.row, row: self.column }
     }
 }
 
@@ -97,10 +125,10 @@ struct Signal {
 struct Builder<'a> {
     netlist: &'a Netlist,
     layout: Layout,
-    vector_bytes: usize,
+    kernel: Kernel,
     operations: Vec<Operation>,
-    /// By wire and leftmost column. A column's wires go by the names of their left copies.
-    made: HashMap<(Wire, usize), Signal>,
+    /// A column's wires go by the names of their left copies, and every cell by that of the top-left.
+    made: HashMap<(Wire, Corner), Signal>,
 }
 
 impl Builder<'_> {
@@ -109,13 +137,17 @@ impl Builder<'_> {
         self.operations.len() - 1
     }
 
-    fn store(&mut self, value: Value, buffer: usize, vector: usize) {
-        self.push(Operation::Store(value, Place { buffer, offset: vector * self.vector_bytes }));
+    fn load(&mut self, buffer: usize, offset: usize) -> Value {
+        self.push(Operation::Load(Place { buffer, offset }))
     }
 
-    /// The next generation of the column after `left`.
-    fn next_cells(&mut self, left: usize) -> Value {
-        let Signal { value, is_inverted } = self.signal(self.netlist.output(), left);
+    fn store(&mut self, value: Value, buffer: usize, offset: usize) {
+        self.push(Operation::Store(value, Place { buffer, offset }));
+    }
+
+    /// The next generation of the cells that lie diagonally after `corner`.
+    fn next_cells(&mut self, corner: Corner) -> Value {
+        let Signal { value, is_inverted } = self.signal(self.netlist.output(), corner);
         if !is_inverted {
             return value;
         }
@@ -123,48 +155,96 @@ impl Builder<'_> {
         self.push(Operation::Two(Logic::Xor, [value, ones]))
     }
 
-    fn signal(&mut self, wire: Wire, left: usize) -> Signal {
+    fn signal(&mut self, mut wire: Wire, mut corner: Corner) -> Signal {
         let is_in_column = wire < self.netlist.first_free;
-        let (wire, left) =
-            if is_in_column { (wire - wire % 3, left + wire % 3) } else { (wire, left) };
-        if let Some(&signal) = self.made.get(&(wire, left)) {
+        if is_in_column {
+            corner.column += wire % 3;
+            wire -= wire % 3;
+        }
+        if wire < CELLS {
+            corner.row += wire / 3;
+            wire = 0;
+        }
+        if let Some(&signal) = self.made.get(&(wire, corner)) {
             return signal;
         }
-        let signal = match (self.layout, left) {
+        let signal = match (self.layout, corner.column) {
             // An even column lies between the odd one of the same bit and that of the bit before.
-            (Layout::Patch, 0 | 3) if is_in_column => {
-                let other = self.signal(wire, if left == 0 { 2 } else { 1 });
-                let shift = if left == 0 { Operation::ShiftLeft } else { Operation::ShiftRight };
-                Signal { value: self.push(shift(other.value, 1)), ..other }
+            (Layout::Patch, 0) if is_in_column => {
+                let odd = self.signal(wire, Corner { column: 2, ..corner });
+                Signal { value: self.push(Operation::ShiftLeft(odd.value, 1)), ..odd }
             }
-            _ if wire < CELLS => Signal { value: self.cells(left, wire / 3), is_inverted: false },
-            _ => self.gate(self.netlist.gate(wire), left),
+            (Layout::Patch, 3) if is_in_column => {
+                let even = self.signal(wire, Corner { column: 1, ..corner });
+                Signal { value: self.push(Operation::ShiftRight(even.value, 1)), ..even }
+            }
+            _ if wire < CELLS => Signal { value: self.cells(corner), is_inverted: false },
+            _ => self.gate(self.netlist.gate(wire), corner),
         };
-        self.made.insert((wire, left), signal);
+        self.made.insert((wire, corner), signal);
         signal
     }
 
-    fn cells(&mut self, column: usize, row: usize) -> Value {
-        let in_row = |offset| Operation::Load(Place { buffer: 2 + row, offset });
-        match (self.layout, column) {
-            (Layout::Tile(_), _) => self.push(in_row(column * self.vector_bytes)),
-            (Layout::Patch, _) => {
-                self.push(Operation::Load(Place { buffer: column - 1, offset: row * ROW_BYTES }))
+    fn cells(&mut self, corner: Corner) -> Value {
+        /// The number of the first buffer that is only read.
+        const READ: usize = 2;
+        match self.layout {
+            Layout::Tile { is_transposed, .. } => {
+                let Corner { column, row } =
+                    if is_transposed { corner.transposed() } else { corner };
+                let mut load = |buffer: usize| self.load(READ + buffer, row * LINE_BYTES);
+                match column {
+                    0 => {
+                        let (odds, before) = (load(1), load(2));
+                        self.funnel_left(odds, before)
+                    }
+                    1 => load(0),
+                    2 => load(1),
+                    _ => {
+                        let (evens, after) = (load(0), load(3));
+                        self.funnel_right(evens, after)
+                    }
+                }
             }
-            (Layout::Packed, 1) => self.push(in_row(8)),
-            (Layout::Packed, _) => {
-                let (earlier, later) =
-                    (self.push(in_row(4 * column)), self.push(in_row(4 * column + 8)));
-                let dropped = if column == 0 { 63 } else { 1 };
-                let low = self.push(Operation::ShiftRight(earlier, dropped));
-                let high = self.push(Operation::ShiftLeft(later, 64 - dropped));
-                self.push(Operation::Two(Logic::Or, [low, high]))
+            Layout::Patch => self.load(corner.column - 1, corner.row * ROW_BYTES),
+            Layout::Small => {
+                let buffer = READ + corner.row;
+                let own = self.load(buffer, 8);
+                match corner.column {
+                    0 => {
+                        let before = self.load(buffer, 0);
+                        self.funnel_left(own, before)
+                    }
+                    1 => own,
+                    _ => {
+                        let after = self.load(buffer, 16);
+                        self.funnel_right(own, after)
+                    }
+                }
             }
         }
     }
 
-    fn gate(&mut self, mut gate: Gate, left: usize) -> Signal {
-        let inputs = gate.inputs.map(|wire| self.signal(wire, left));
+    fn funnel_left(&mut self, own: Value, before: Value) -> Value {
+        if self.kernel.has_funnel_shifts() {
+            return self.push(Operation::FunnelLeft([own, before]));
+        }
+        let shifted = self.push(Operation::ShiftLeft(own, 1));
+        let carried = self.push(Operation::ShiftRight(before, 63));
+        self.push(Operation::Two(Logic::Or, [shifted, carried]))
+    }
+
+    fn funnel_right(&mut self, own: Value, after: Value) -> Value {
+        if self.kernel.has_funnel_shifts() {
+            return self.push(Operation::FunnelRight([own, after]));
+        }
+        let shifted = self.push(Operation::ShiftRight(own, 1));
+        let carried = self.push(Operation::ShiftLeft(after, 63));
+        self.push(Operation::Two(Logic::Or, [shifted, carried]))
+    }
+
+    fn gate(&mut self, mut gate: Gate, corner: Corner) -> Signal {
+        let inputs = gate.inputs.map(|wire| self.signal(wire, corner));
         for input in (0..3).filter(|&input| inputs[input].is_inverted) {
             gate = gate.inverting(input);
         }

@@ -8,7 +8,10 @@ use super::interpret::Interpret;
 use super::netlist::Netlist;
 use super::program::{Buffers, Layout, Program};
 use super::truth::Truth;
-use crate::kernel::{Kernel, STRIP_WIDTH};
+use crate::kernel::Kernel;
+use crate::kernel::tile::ROW_STEP;
+use crate::orientation::Orientation;
+use crate::rule::Rule;
 
 pub struct Programs {
     /// The gates for each vector of cells.
@@ -16,7 +19,7 @@ pub struct Programs {
     /// See [`Layout`] for their buffers.
     pub tile: Runnable,
     pub patch: Runnable,
-    pub packed: Runnable,
+    pub small: Runnable,
 }
 
 pub enum Runnable {
@@ -28,18 +31,23 @@ pub enum Runnable {
 impl Programs {
     /// Whether there is a compiler for a kernel, and the system lets its code run.
     pub fn can_compile(kernel: Kernel) -> bool {
-        Runnable::compiled(&Program::default(), 1, kernel).is_some()
+        Runnable::compiled(&Program { operations: Vec::new(), rows: 1 }, kernel).is_some()
     }
 
-    pub(super) fn new(found: &Annealer, rule: Truth, kernel: Kernel, may_compile: bool) -> Self {
-        let (netlist, cost) = (&found.netlist, found.cost);
-        let ready = |layout| Runnable::new(netlist, layout, kernel, may_compile);
-        // Neighbouring vectors share their columns, but long code outgrows the cache for it.
-        let tile = ready(Layout::Tile(if cost < 48 { STRIP_WIDTH } else { 4 }));
-        let programs =
-            Self { cost, tile, patch: ready(Layout::Patch), packed: ready(Layout::Packed) };
+    pub(super) fn new(found: &Annealer, rule: Rule, kernel: Kernel, may_compile: bool) -> Self {
+        const TRANSPOSITION: Orientation =
+            Orientation { swaps_axes: true, reverses_x: false, reverses_y: false };
+        let ready = |layout| Runnable::new(&found.netlist, layout, kernel, may_compile);
+        // Neighbouring rows share their sums, but long code outgrows the cache for it.
+        let rows = if found.cost < 48 { ROW_STEP } else { 2 };
+        let programs = Self {
+            cost: found.cost,
+            tile: ready(Layout::Tile { rows, is_transposed: rule.has_symmetry(TRANSPOSITION) }),
+            patch: ready(Layout::Patch),
+            small: ready(Layout::Small),
+        };
         // Wrong cells would be worse than a crash.
-        let verdicts = check::verdicts(&programs, rule, kernel.bytes());
+        let verdicts = check::verdicts(&programs, Truth::of_rule(rule));
         assert!(verdicts == [true; _], "a circuit fails the check against its rule: {verdicts:?}");
         programs
     }
@@ -47,35 +55,35 @@ impl Programs {
 
 impl Runnable {
     fn new(netlist: &Netlist, layout: Layout, kernel: Kernel, may_compile: bool) -> Self {
-        let program = |layout| Program::new(netlist, layout, kernel.bytes());
-        let (vectors_per_turn, one_vector) = match layout {
-            Layout::Tile(vectors) => (vectors, Layout::Tile(1)),
-            _ => (1, layout),
+        if may_compile
+            && let Some(compiled) = Self::compiled(&Program::new(netlist, layout, kernel), kernel)
+        {
+            return compiled;
+        }
+        let one_row = match layout {
+            Layout::Tile { .. } => Layout::Tile { rows: 1, is_transposed: false },
+            other => other,
         };
-        may_compile
-            .then(|| Self::compiled(&program(layout), vectors_per_turn, kernel))
-            .flatten()
-            .unwrap_or_else(|| Self::Interpreted(program(one_vector), kernel))
+        Self::Interpreted(Program::new(netlist, one_row, kernel), kernel)
     }
 
     #[cfg(target_arch = "x86_64")]
-    fn compiled(program: &Program, vectors_per_turn: usize, kernel: Kernel) -> Option<Self> {
-        Executable::new(program, vectors_per_turn, kernel).map(Self::Compiled)
+    fn compiled(program: &Program, kernel: Kernel) -> Option<Self> {
+        Executable::new(program, kernel).map(Self::Compiled)
     }
 
     #[cfg(not(target_arch = "x86_64"))]
-    fn compiled(_: &Program, _: usize, _: Kernel) -> Option<Self> {
+    fn compiled(_: &Program, _: Kernel) -> Option<Self> {
         None
     }
 
-    /// Computes this many vectors in each buffer that is written. For a tile, that is whole strips.
-    pub fn run(&self, buffers: Buffers, vectors: usize) {
+    /// Computes `bytes` of each buffer that is written. That is whole vectors and, for a tile, a
+    /// multiple of [`ROW_STEP`] lines.
+    pub fn run(&self, buffers: Buffers, bytes: usize) {
         match self {
             #[cfg(target_arch = "x86_64")]
-            Self::Compiled(executable) => executable.run(buffers, vectors),
-            Self::Interpreted(program, kernel) => {
-                kernel.run(Interpret { program, buffers, turns: vectors })
-            }
+            Self::Compiled(executable) => executable.run(buffers, bytes),
+            Self::Interpreted(program, kernel) => kernel.run(Interpret { program, buffers, bytes }),
         }
     }
 }

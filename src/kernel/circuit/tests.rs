@@ -51,7 +51,7 @@ fn every_program_passes_its_own_check_and_no_other() {
             let circuit = Circuit::new(rule, kernel, may_compile);
             circuit.improve();
             let programs = circuit.programs(0);
-            let verdicts = |rule| check::verdicts(&programs, Truth::of_rule(rule), kernel.bytes());
+            let verdicts = |rule| check::verdicts(&programs, Truth::of_rule(rule));
             let wrong = random.usize(..512);
             let other = Rule::from_fn(|cells| rule.at(cells) != (cells == wrong));
             assert_eq!(verdicts(rule), [true; _]);
@@ -84,7 +84,7 @@ fn every_kernel_and_program_follows_every_rule_of_up_to_three_cells() {
     rules.into_par_iter().for_each(|rule| {
         for &kernel in &kernels {
             let programs = Circuit::new(rule, kernel, true).programs(0);
-            let verdicts = check::verdicts(&programs, Truth::of_rule(rule), kernel.bytes());
+            let verdicts = check::verdicts(&programs, Truth::of_rule(rule));
             assert_eq!(verdicts, [true; _], "{rule}, {kernel:?}");
         }
     });

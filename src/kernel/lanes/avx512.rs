@@ -11,34 +11,28 @@ pub fn is_available() -> bool {
         && avx2::is_available()
 }
 
+/// Whether it also has funnel shifts and population counts, which the first such CPUs lack.
+pub fn is_recent() -> bool {
+    is_available()
+        && is_x86_feature_detected!("avx512vbmi2")
+        && is_x86_feature_detected!("avx512vpopcntdq")
+}
+
 #[target_feature(enable = "avx512f,avx512bw,bmi1,bmi2,lzcnt,popcnt")]
 pub fn run(routine: impl Routine) {
-    routine.run::<Avx512>();
+    routine.run::<Avx512<false>>();
 }
 
-/// The intrinsic would not be inlined into code that may run without it.
-///
-/// # Safety
-/// The CPU must have VPOPCNTDQ.
-#[inline]
-#[target_feature(enable = "avx512f")]
-unsafe fn count_in_one_instruction(lanes: __m512i) -> __m512i {
-    let counts;
-    // SAFETY: the caller's promise. It touches only these registers.
-    unsafe {
-        std::arch::asm!(
-            "vpopcntq {}, {}", lateout(zmm_reg) counts, in(zmm_reg) lanes,
-            options(pure, nomem, nostack, preserves_flags),
-        );
-    }
-    counts
+#[target_feature(enable = "avx512f,avx512bw,avx512vbmi2,avx512vpopcntdq,bmi1,bmi2,lzcnt,popcnt")]
+pub fn run_recent(routine: impl Routine) {
+    routine.run::<Avx512<true>>();
 }
 
-/// Private, so that only [`run`] can hand it to any code.
+/// Private, so that only [`run`] and [`run_recent`] can hand it to any code.
 #[derive(Clone, Copy)]
-struct Avx512(__m512i);
+struct Avx512<const IS_RECENT: bool>(__m512i);
 
-impl Lanes for Avx512 {
+impl<const IS_RECENT: bool> Lanes for Avx512<IS_RECENT> {
     const BYTES: usize = 64;
     const HAS_TERNARY: bool = true;
 
@@ -103,6 +97,24 @@ impl Lanes for Avx512 {
     }
 
     #[inline(always)]
+    fn funnel_left(self, before: Self) -> Self {
+        if IS_RECENT {
+            // SAFETY: under `run_recent`, the CPU has VBMI2.
+            return Self(unsafe { _mm512_shldi_epi64::<1>(self.0, before.0) });
+        }
+        self.add(self).or(before.shift_right(63))
+    }
+
+    #[inline(always)]
+    fn funnel_right(self, after: Self) -> Self {
+        if IS_RECENT {
+            // SAFETY: under `run_recent`, the CPU has VBMI2.
+            return Self(unsafe { _mm512_shrdi_epi64::<1>(self.0, after.0) });
+        }
+        self.shift_right(1).or(after.shift_left(63))
+    }
+
+    #[inline(always)]
     fn ternary<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
         // SAFETY: under `run`, the CPU has AVX-512.
         Self(unsafe { _mm512_ternarylogic_epi64::<TABLE>(a.0, b.0, c.0) })
@@ -126,10 +138,9 @@ impl Lanes for Avx512 {
 
     #[inline(always)]
     fn count_lanes(self) -> Self {
-        // The first CPUs with AVX-512 lack this instruction, and asking costs the vector units nothing.
-        if is_x86_feature_detected!("avx512vpopcntdq") {
-            // SAFETY: just detected.
-            return Self(unsafe { count_in_one_instruction(self.0) });
+        if IS_RECENT {
+            // SAFETY: under `run_recent`, the CPU has VPOPCNTDQ.
+            return Self(unsafe { _mm512_popcnt_epi64(self.0) });
         }
         let nibbles = Self::splat(0x0F0F_0F0F_0F0F_0F0F);
         let (low, high) = (self.and(nibbles).0, self.shift_right(4).and(nibbles).0);
@@ -149,12 +160,12 @@ impl Lanes for Avx512 {
     }
 
     #[inline(always)]
-    fn zip_fields(self, other: Self) -> [Self; 2] {
+    fn zip_bytes(self, other: Self) -> [Self; 2] {
         // SAFETY: under `run`, the CPU has AVX-512.
         unsafe {
             [
-                Self(_mm512_unpacklo_epi16(self.0, other.0)),
-                Self(_mm512_unpackhi_epi16(self.0, other.0)),
+                Self(_mm512_unpacklo_epi8(self.0, other.0)),
+                Self(_mm512_unpackhi_epi8(self.0, other.0)),
             ]
         }
     }

@@ -10,15 +10,12 @@ mod avx512;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
 mod scalar;
-mod spaced;
 
 use std::sync::LazyLock;
 
-pub use spaced::{spaced, spaced_mut};
-
 use crate::error::{Error, Result};
 
-/// The widest unit within which every instruction set moves fields cheaply.
+/// The widest unit within which every instruction set moves bytes cheaply.
 pub const PART_BYTES: usize = 16;
 
 /// A vector of 64-bit lanes, each bit of which is a cell. A lane is four 16-bit *fields*.
@@ -42,20 +39,37 @@ pub trait Lanes: Copy {
     fn shift_left(self, bits: u32) -> Self;
     fn shift_right(self, bits: u32) -> Self;
 
-    /// In each part, takes fields from the two in turn: from their first halves, then their second.
-    fn zip_fields(self, other: Self) -> [Self; 2];
+    /// In each part, takes bytes from the two in turn: from their first halves, then their second.
+    fn zip_bytes(self, other: Self) -> [Self; 2];
 
+    /// The reverse of [`zip_bytes`](Self::zip_bytes).
+    #[inline(always)]
+    fn unzip_bytes(self, other: Self) -> [Self; 2] {
+        // The fifth zip of 32 bytes would put them back as they were.
+        let mut pair = [self, other];
+        for _ in 0..4 {
+            pair = pair[0].zip_bytes(pair[1]);
+        }
+        pair
+    }
+
+    /// From its parts. Those that it has no room for are left out.
     #[inline(always)]
     fn from_parts(parts: [[u8; PART_BYTES]; 4]) -> Self {
         Self::load(parts.as_flattened())
     }
 
-    /// Its parts, and then zeros.
+    /// Shifts each lane up by a bit, and fills the gap with the top bit of the same lane of `before`.
     #[inline(always)]
-    fn parts(self) -> [[u8; PART_BYTES]; 4] {
-        let mut parts = [[0; _]; _];
-        self.store(parts.as_flattened_mut());
-        parts
+    fn funnel_left(self, before: Self) -> Self {
+        // More units can add than can shift.
+        self.add(self).or(before.shift_right(63))
+    }
+
+    /// Shifts each lane down by a bit, and fills the gap with the lowest bit of `after`.
+    #[inline(always)]
+    fn funnel_right(self, after: Self) -> Self {
+        self.shift_right(1).or(after.shift_left(63))
     }
 
     /// Any function of three inputs: its value is bit `4a + 2b + c` of `TABLE`.
@@ -119,19 +133,6 @@ pub trait Lanes: Copy {
         self.words().into_iter().sum()
     }
 
-    /// Rotates each 16-bit field by one bit.
-    #[inline(always)]
-    fn rotate_fields_left(self) -> Self {
-        let lowest = Self::splat(0x0001_0001_0001_0001);
-        self.shift_left(1).and_not(lowest).or(self.shift_right(15).and(lowest))
-    }
-
-    #[inline(always)]
-    fn rotate_fields_right(self) -> Self {
-        let highest = Self::splat(0x8000_8000_8000_8000);
-        self.shift_right(1).and_not(highest).or(self.shift_left(15).and(highest))
-    }
-
     /// Its lanes, and then zeros.
     #[inline(always)]
     fn words(self) -> [u64; 8] {
@@ -156,6 +157,8 @@ enum InstructionSet {
     Scalar,
     Avx2,
     Avx512,
+    /// With the funnel shifts and population counts that came with Ice Lake and Zen 4.
+    RecentAvx512,
     Neon,
     /// AVX-512's width and circuit in plain words, so that any CPU can test them.
     #[cfg(test)]
@@ -172,6 +175,7 @@ impl Kernel {
         {
             sets.extend(avx2::is_available().then_some(InstructionSet::Avx2));
             sets.extend(avx512::is_available().then_some(InstructionSet::Avx512));
+            sets.extend(avx512::is_recent().then_some(InstructionSet::RecentAvx512));
         }
         if cfg!(all(target_arch = "aarch64", target_endian = "little")) {
             sets.push(InstructionSet::Neon);
@@ -183,7 +187,8 @@ impl Kernel {
     pub fn chosen() -> Result<Self> {
         let mut available = Self::available();
         let wanted = std::env::var_os("LIFEBAND_KERNEL").unwrap_or_default();
-        let names: Vec<_> = available.iter().map(|kernel| kernel.name()).collect();
+        let mut names: Vec<_> = available.iter().map(|kernel| kernel.name()).collect();
+        names.dedup();
         available.retain(|kernel| wanted.is_empty() || wanted.eq_ignore_ascii_case(kernel.name()));
         available.pop().ok_or_else(|| {
             let (wanted, names) = (wanted.display(), names.join(", "));
@@ -204,7 +209,7 @@ impl Kernel {
         match self.0 {
             InstructionSet::Scalar => "scalar",
             InstructionSet::Avx2 => "avx2",
-            InstructionSet::Avx512 => "avx512",
+            InstructionSet::Avx512 | InstructionSet::RecentAvx512 => "avx512",
             InstructionSet::Neon => "neon",
             #[cfg(test)]
             InstructionSet::Avx512Model => "avx512 model",
@@ -225,10 +230,23 @@ impl Kernel {
         self.bytes() == 64
     }
 
+    /// Whether a funnel shift is one instruction.
+    pub(super) fn has_funnel_shifts(self) -> bool {
+        self.0 == InstructionSet::RecentAvx512
+    }
+
+    /// Whether counting the bits of each lane is one instruction.
+    pub(super) fn has_population_count(self) -> bool {
+        self.0 == InstructionSet::RecentAvx512
+    }
+
     /// Whether it is AVX2 or AVX-512.
     #[cfg(target_arch = "x86_64")]
     pub(super) fn is_x86_vector(self) -> bool {
-        matches!(self.0, InstructionSet::Avx2 | InstructionSet::Avx512)
+        matches!(
+            self.0,
+            InstructionSet::Avx2 | InstructionSet::Avx512 | InstructionSet::RecentAvx512
+        )
     }
 
     pub(super) fn run(self, routine: impl Routine) {
@@ -239,6 +257,9 @@ impl Kernel {
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
             InstructionSet::Avx512 => unsafe { avx512::run(routine) },
+            // SAFETY: as above.
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::RecentAvx512 => unsafe { avx512::run_recent(routine) },
             #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
             InstructionSet::Neon => neon::run(routine),
             #[cfg(test)]

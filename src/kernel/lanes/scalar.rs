@@ -64,11 +64,15 @@ impl<const N: usize> Lanes for Words<N> {
     }
 
     #[inline(always)]
-    fn zip_fields(self, other: Self) -> [Self; 2] {
-        let spread = |two: u64| two & 0xFFFF | (two >> 16 & 0xFFFF) << 32;
+    fn zip_bytes(self, other: Self) -> [Self; 2] {
+        // Four bytes move apart, to make room for the other's.
+        let spread = |word: u64| {
+            let pairs = (word & 0xFFFF) | (word & 0xFFFF_0000) << 16;
+            (pairs | pairs << 8) & 0x00FF_00FF_00FF_00FF
+        };
         let zipped = |half: usize, lane: usize| {
             let (word, shift) = (lane / 2 * 2 + half, lane % 2 * 32);
-            spread(self.0[word] >> shift) | spread(other.0[word] >> shift) << 16
+            spread(self.0[word] >> shift) | spread(other.0[word] >> shift) << 8
         };
         [Self(from_fn(|lane| zipped(0, lane))), Self(from_fn(|lane| zipped(1, lane)))]
     }

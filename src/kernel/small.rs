@@ -1,42 +1,40 @@
-//! One generation of packed rows, as they are. Any other layout would cost more to make than it saves.
+//! One generation of a few short rows, such as a lone object's. They lie end to end, so a glider takes
+//! one vector where the smallest tile takes 64.
 
 use super::Stepper;
 use super::circuit::Buffers;
 use super::lanes::{Lanes, Routine};
 use super::life::{self, Trio};
 
-/// What [`step_once`] reads beyond both ends of its rows.
+/// What [`step_small`] reads beyond both ends of its rows.
 pub const SLACK_BYTES: usize = 72;
 
 /// Fills `next` with the next generation of the rows of `stride` bytes that `cells` holds after
 /// [`SLACK_BYTES`], but for the first and the last. A row's outermost cells come out spoilt.
-pub fn step_once(stepper: &Stepper, cells: &[u8], stride: usize, next: &mut [u8]) {
+pub fn step_small(stepper: &Stepper, cells: &[u8], stride: usize, next: &mut [u8]) {
     let vectors = next.len() / stepper.kernel.bytes();
     let Some(programs) = stepper.programs(vectors) else {
-        return stepper.kernel.run(Once { cells, stride, next });
+        return stepper.kernel.run(StepSmall { cells, stride, next });
     };
-    let read = [0, 1, 2].map(|row| &cells[SLACK_BYTES - 8 + row * stride..]);
-    programs.packed.run(Buffers { written: [next, &mut []], read }, vectors);
+    let row = |number: usize| &cells[SLACK_BYTES - 8 + number * stride..];
+    let buffers = Buffers { written: [next, &mut []], read: [row(0), row(1), row(2), &[]] };
+    programs.small.run(buffers, vectors * stepper.kernel.bytes());
 }
 
-struct Once<'a> {
+struct StepSmall<'a> {
     cells: &'a [u8],
     stride: usize,
     next: &'a mut [u8],
 }
 
-impl Routine for Once<'_> {
+impl Routine for StepSmall<'_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
         #[inline(always)]
         fn three_across<V: Lanes>(words: &[u8]) -> [V; 3] {
             let (before, own, after) =
                 (V::load(words), V::load(&words[8..]), V::load(&words[16..]));
-            [
-                own.shift_left(1).or(before.shift_right(63)),
-                own,
-                own.shift_right(1).or(after.shift_left(63)),
-            ]
+            [own.funnel_left(before), own, own.funnel_right(after)]
         }
 
         let row = |number: usize| {

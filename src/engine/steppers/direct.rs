@@ -1,0 +1,227 @@
+//! The stepper for short passes: each block goes from the mapped file through a tile to its write,
+//! while it is in cache. At a depth of 1 this is the plain method, with a halo of one row.
+//!
+//! It computes every block that life can reach, and does not find out what has settled.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+
+use super::sources::Sources;
+use super::{Chunk, ChunkStepper, Overtime, Report};
+use crate::bits::{self, Bitmap};
+use crate::board::{Activity, BlockId, BlockShape, Entry, Only, PERIOD, Snapshot};
+use crate::engine::field::{Awake, Setup, cycle_of};
+use crate::engine::measures::{Measures, Reading};
+use crate::engine::plan::Workload;
+use crate::engine::window::{share_that_changes, walls_of};
+use crate::error::Result;
+use crate::geometry::{Point, Rect, Size};
+use crate::kernel::{Counted, Counts, Tile, Window};
+
+/// The cells beside a block in its window. They are whole bytes, so no row needs shifting, and they
+/// make a standard block just as wide as a tile.
+const SIDE_MARGIN: u64 = 32;
+/// The most generations that those margins last.
+pub const DEEPEST_DIRECT: u64 = SIDE_MARGIN;
+
+/// The deepest pass over `work` that is better taken directly than in a field. The board is looked at
+/// only if that can matter to a pass of about `depth`.
+pub fn deepest_direct(board: &Snapshot, work: &Workload, depth: u64, setup: &Setup) -> Result<u64> {
+    if setup.measures.is_some_and(Measures::need_observing) {
+        return Ok(0);
+    }
+    // A field gains by skipping what has settled, which takes it a whole period to find.
+    if (PERIOD..=DEEPEST_DIRECT).contains(&depth) && is_busy(board, work, setup)? {
+        return Ok(DEEPEST_DIRECT);
+    }
+    Ok(PERIOD - 1)
+}
+
+/// Whether so much changes everywhere that a field would skip next to nothing, judged by a sample.
+fn is_busy(board: &Snapshot, work: &Workload, setup: &Setup) -> Result<bool> {
+    const SAMPLES: u64 = 5;
+    /// A random soup stays above this for its first two thousand generations.
+    const LEAST_SHARE: f64 = 0.015;
+    if 4 * work.blocks < 3 * board.entry_count() {
+        return Ok(false);
+    }
+    let spacing = board.entry_count().div_ceil(SAMPLES).max(1) as usize;
+    let entries = board.entries(board.grid().blocks(), Only::All);
+    for entry in entries.skip(spacing / 2).step_by(spacing) {
+        if share_that_changes(board, entry?.shape.rect, PERIOD, setup.stepper)? < LEAST_SHARE {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+pub struct Direct {
+    /// What the blocks that are being read may take.
+    memory: usize,
+}
+
+/// What a thread needs for one block.
+#[derive(Default)]
+struct Workspace {
+    /// The block and the cells around it.
+    window: Bitmap,
+    tile: Tile,
+    /// Its next cells, as the file has them.
+    next: Vec<u8>,
+}
+
+thread_local! {
+    static WORKSPACE: RefCell<Workspace> = RefCell::default();
+}
+
+impl Direct {
+    pub fn new(memory: usize) -> Self {
+        Self { memory }
+    }
+}
+
+impl ChunkStepper for Direct {
+    fn advance(&mut self, chunk: &Chunk, _: &mut dyn FnMut(f64)) -> Result<Option<Report>> {
+        let live = live_blocks_near(chunk)?;
+        let targets = targets_of(chunk, live.values())?;
+        let capacity = self.memory / chunk.board.grid().block_bytes();
+        let sources = Sources::new(chunk.board, live, capacity);
+
+        let overtime = Overtime::default();
+        let step = |&id: &BlockId| {
+            if overtime.is_over(&chunk.setup) {
+                return Ok(None);
+            }
+            WORKSPACE.with_borrow_mut(|workspace| workspace.step(chunk, id, &sources)).map(Some)
+        };
+        // The bridge hands the blocks out in order, so the threads share what they have read.
+        let reports: Result<Option<Vec<Report>>> =
+            chunk.setup.context.in_pool(|| targets.iter().par_bridge().map(step).collect());
+        let Some(reports) = reports? else { return Ok(None) };
+        let mut whole = Report::blank(chunk.depth, &chunk.setup);
+        reports.into_iter().for_each(|report| whole.merge(report));
+        Ok(Some(whole))
+    }
+}
+
+/// The live blocks of a chunk and its halo.
+fn live_blocks_near(chunk: &Chunk) -> Result<BTreeMap<BlockId, Entry>> {
+    let grid = chunk.board.grid();
+    let areas = grid.topology().areas(grid.cells_of(&chunk.blocks).inflated(chunk.depth));
+    let entries = areas.flat_map(|area| chunk.board.live_blocks(area));
+    entries.map(|entry| entry.map(|entry| (entry.id, entry))).collect()
+}
+
+/// The blocks of a chunk that have an entry now, or may have one after the pass.
+fn targets_of<'a>(
+    chunk: &Chunk,
+    live: impl Iterator<Item = &'a Entry>,
+) -> Result<BTreeSet<BlockId>> {
+    let grid = chunk.board.grid();
+    let listed = Awake::whatever_has_settled(chunk.board);
+    let mut targets: BTreeSet<BlockId> =
+        listed.blocks(chunk.board, chunk.blocks.clone()).collect::<Result<_>>()?;
+    if targets.len() as u64 == chunk.blocks.count() {
+        return Ok(targets);
+    }
+    for entry in live {
+        for area in grid.topology().areas(entry.bounds().inflated(chunk.depth)) {
+            targets.extend(grid.blocks_over(area).iter().filter(|&id| chunk.blocks.contains(id)));
+        }
+    }
+    Ok(targets)
+}
+
+impl Workspace {
+    /// Advances one block and writes it.
+    fn step(&mut self, chunk: &Chunk, id: BlockId, sources: &Sources) -> Result<Report> {
+        let stepper = chunk.setup.stepper;
+        let shape = chunk.board.grid().shape(id);
+        let core = Rect::at(Point::new(SIDE_MARGIN as i64, chunk.depth as i64), shape.rect.size());
+        let window = self.fill_window(chunk, shape.rect, sources)?;
+        self.tile.load_bitmap(stepper, &self.window, window);
+
+        let mut report = Report::blank(chunk.depth, &chunk.setup);
+        let counts = self.step_tile(chunk, core);
+        let known = known_counts(chunk, id)?;
+        for (step, reading) in report.readings.iter_mut().enumerate() {
+            *reading = Reading::from(counts[step] - known[step % known.len()]);
+        }
+
+        self.tile.unload_bitmap(stepper, &mut self.window);
+        self.cut_out(core, shape);
+        // After less than a period, a commit says that nothing is known of any block.
+        let activity =
+            if chunk.depth < PERIOD { Activity::default() } else { Activity::UNMEASURED };
+        report.entries.push(chunk.writer.write(id, &self.next, activity)?);
+        Ok(report)
+    }
+
+    /// Fills the window with the cells in and around `block`.
+    fn fill_window(&mut self, chunk: &Chunk, block: Rect, sources: &Sources) -> Result<Window> {
+        let grid = chunk.board.grid();
+        let on_board = widened(block, SIDE_MARGIN, chunk.depth);
+        self.window.reset(on_board.size());
+        // A thin board would appear in whole margins dozens of times.
+        let is_thin = grid.extent().width < SIDE_MARGIN;
+        let filled = if is_thin { block.inflated(chunk.depth) } else { on_board };
+
+        // Of all these blocks, only the last is new to the threads that went before. Reading it
+        // first gives them time to finish with theirs.
+        let pieces: Vec<_> = grid.pieces(filled).collect();
+        for piece in pieces.into_iter().rev() {
+            let Some(entry) = sources.entry(piece.block) else { continue };
+            let live = entry.bounds().shifted(-entry.shape.rect.x, -entry.shape.rect.y);
+            if piece.within_block.intersection(live).is_none() {
+                continue;
+            }
+            let cells = sources.cells(entry)?;
+            let to = piece.place().shifted(filled.x - on_board.x, 0).corner();
+            piece.cut_from(&cells, entry.shape.stride).copy_to_blank(&mut self.window, to);
+        }
+        Ok(Window::flat(Rect::at(Point::default(), on_board.size()), walls_of(grid, on_board)))
+    }
+
+    /// Returns the counts of `core` after each generation, which are right where they are asked for.
+    fn step_tile(&mut self, chunk: &Chunk, core: Rect) -> Vec<Counts> {
+        let Setup { stepper, measures, .. } = chunk.setup;
+        let start = chunk.board.info().generation;
+        let region = &self.tile.region(core);
+        let step = |generation: u64| {
+            let asked = measures.filter(|measures| measures.ask_for(generation));
+            self.tile.step(stepper, asked.map(|measures| Counted { region, flips: measures.flips }))
+        };
+        (start + 1..=start + chunk.depth).map(step).collect()
+    }
+
+    /// Copies `core` of the window to the block's next cells.
+    fn cut_out(&mut self, core: Rect, shape: BlockShape) {
+        let width = core.width as usize;
+        let padding = shape.stride * 8 - width;
+        let bytes = width.div_ceil(8);
+        self.next.resize(shape.bytes, 0);
+        let (rows, rest) = self.next.split_at_mut(shape.stride * core.height as usize);
+        rest.fill(0);
+        for (row, y) in rows.chunks_exact_mut(shape.stride).zip(core.y as usize..) {
+            row[..bytes].copy_from_slice(&self.window.row(y)[core.x as usize / 8..][..bytes]);
+            if padding > 0 {
+                bits::set_cells(row, width, padding, false);
+            }
+        }
+    }
+}
+
+/// The counts that the pass already takes a block to go through, generation after generation.
+fn known_counts(chunk: &Chunk, id: BlockId) -> Result<[Counts; PERIOD as usize]> {
+    if chunk.awake != Awake::Restless || !chunk.setup.is_counting() {
+        return Ok(Default::default());
+    }
+    Ok(chunk.board.entry(id)?.as_ref().map(cycle_of).unwrap_or_default())
+}
+
+fn widened(area: Rect, sideways: u64, up_and_down: u64) -> Rect {
+    let corner = Point::new(area.x - sideways as i64, area.y - up_and_down as i64);
+    Rect::at(corner, Size::new(area.width + 2 * sideways, area.height + 2 * up_and_down))
+}

@@ -1,0 +1,30 @@
+//! What the kernels count.
+
+use std::ops::{Add, Sub};
+
+/// What is counted after a generation. They add up over any parts of a board.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    pub population: i64,
+    /// The cells that it has changed: births and deaths together.
+    pub flips: i64,
+}
+
+/// Sums wrap, since a damaged file may hold any number.
+impl Add for Counts {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        let population = self.population.wrapping_add(other.population);
+        Self { population, flips: self.flips.wrapping_add(other.flips) }
+    }
+}
+
+impl Sub for Counts {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        let population = self.population.wrapping_sub(other.population);
+        Self { population, flips: self.flips.wrapping_sub(other.flips) }
+    }
+}

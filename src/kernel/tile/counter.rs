@@ -1,0 +1,92 @@
+//! Counts the set bits of many vectors by Harley and Seal's method: a binary counter in every bit of
+//! a vector, so that few vectors need their bits counted.
+
+use crate::kernel::lanes::Lanes;
+use crate::kernel::life::full_adder;
+
+pub struct Counter<V> {
+    /// The bits that count, of all that is added.
+    mask: V,
+    /// The ones, twos and fours.
+    digits: [V; 3],
+    /// In each lane, the bits that are not in the digits.
+    rest: V,
+}
+
+impl<V: Lanes> Counter<V> {
+    #[inline(always)]
+    pub fn new(mask: V) -> Self {
+        Self { mask, digits: [V::splat(0); 3], rest: V::splat(0) }
+    }
+
+    #[inline(always)]
+    pub fn add_one(&mut self, ones: V) {
+        self.rest = self.rest.add(self.worth(ones, 0));
+    }
+
+    #[inline(always)]
+    pub fn add_eight(&mut self, ones: &[V; 8]) {
+        let twos: [V; 4] = self.add_to_digit(0, ones);
+        let fours: [V; 2] = self.add_to_digit(1, &twos);
+        let [eights] = self.add_to_digit(2, &fours);
+        self.rest = self.rest.add(self.worth(eights, 3));
+    }
+
+    /// The count in each lane.
+    #[inline(always)]
+    pub fn total(&self) -> V {
+        let mut lanes = self.rest;
+        for (place, digit) in (0..).zip(self.digits) {
+            lanes = lanes.add(self.worth(digit, place));
+        }
+        lanes
+    }
+
+    /// Adds `2 * N` vectors to a digit, and returns the carries. The digit is added last, so that
+    /// little waits for it.
+    #[inline(always)]
+    fn add_to_digit<const N: usize>(&mut self, digit: usize, vectors: &[V]) -> [V; N] {
+        let mut sum = vectors[0];
+        let mut carries = [V::splat(0); N];
+        for (pair, carry) in carries.iter_mut().enumerate() {
+            let second = vectors.get(2 * pair + 2).unwrap_or(&self.digits[digit]);
+            (sum, *carry) = full_adder(vectors[2 * pair + 1], *second, sum);
+        }
+        self.digits[digit] = sum;
+        carries
+    }
+
+    /// In each lane, what the bits of a digit stand for at a binary `place`.
+    #[inline(always)]
+    fn worth(&self, digit: V, place: u32) -> V {
+        digit.and(self.mask).count_lanes().shift_left(place)
+    }
+}
+
+/// A counter of one digit, which is small enough to stay in registers beside the inner loop's own.
+pub struct PairCounter<V> {
+    mask: V,
+    ones: V,
+    /// In each lane, how many twos have been carried.
+    twos: V,
+}
+
+impl<V: Lanes> PairCounter<V> {
+    #[inline(always)]
+    pub fn new(mask: V) -> Self {
+        Self { mask, ones: V::splat(0), twos: V::splat(0) }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, [first, second]: [V; 2]) {
+        let carries;
+        (self.ones, carries) = full_adder(first, second, self.ones);
+        self.twos = self.twos.add(carries.and(self.mask).count_lanes());
+    }
+
+    /// The count in each lane.
+    #[inline(always)]
+    pub fn total(&self) -> V {
+        self.twos.add(self.twos).add(self.ones.and(self.mask).count_lanes())
+    }
+}

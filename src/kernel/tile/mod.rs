@@ -1,0 +1,314 @@
+//! The dense kernel: an area of cells, held as rows and advanced in cache for many generations.
+//!
+//! The area's outermost cells lack neighbours, so each generation makes one more ring of them wrong.
+//! Callers load a margin as wide as the generations that they will step, and keep only the rest.
+//! A torus that [fills a tile exactly](Tile::can_wrap) needs none.
+//!
+//! - `plane` is how rows are held, and `layout` how an area of any shape fills them.
+//! - `packed` and `strips` copy cells in and out.
+//! - `generation` is the inner loop, for which `seams` prepares.
+//! - `region` counts and outlines cells, with a `counter`.
+
+mod counter;
+mod generation;
+mod layout;
+mod packed;
+mod plane;
+mod region;
+mod seams;
+mod strips;
+mod upcoming;
+
+use std::ops::Range;
+
+pub(super) use plane::LINE_BYTES;
+pub use region::Region;
+
+use self::generation::StepLife;
+use self::layout::Layout;
+use self::packed::{LoadPacked, UnloadPacked};
+use self::plane::{Plane, Planes, WIDTH};
+use self::region::{Cells, ClearOutside, Count, Mask, Outline};
+use self::seams::{JoinSides, join_ends};
+use self::strips::{LoadStrips, UnloadStrips};
+use self::upcoming::Upcoming;
+use super::circuit::{Buffers, Programs};
+use super::{Counts, Sheet, Stepper};
+use crate::bits::Bitmap;
+use crate::geometry::Rect;
+
+/// The rows that are computed at a time are a multiple of this, which a compiled circuit relies on.
+pub(super) const ROW_STEP: usize = 16;
+/// This many rows are computed and then counted or cleared, while they are in the first-level cache.
+const CACHED_ROWS: usize = 128;
+/// If nothing follows their computation, this many rows lie between two spells of prefetching.
+const UNCACHED_ROWS: usize = 368;
+
+/// An area to step, and what lies at its edges.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Window {
+    /// It has no negative coordinate.
+    pub area: Rect,
+    /// The only cells that may live, if there are others.
+    pub walls: Option<Rect>,
+    pub wraps: Wraps,
+}
+
+/// The directions in which an area is joined to itself, as a torus is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Wraps {
+    pub across: bool,
+    pub down: bool,
+}
+
+/// What to count after a generation.
+#[derive(Clone, Copy)]
+pub struct Counted<'a> {
+    /// It must lie within the window's walls.
+    pub region: &'a Region,
+    /// Whether the cells that change are counted, as well as those that live.
+    pub flips: bool,
+}
+
+/// A window that is loaded, stepped and unloaded. Its memory serves one window after another.
+#[derive(Default)]
+pub struct Tile {
+    window: Window,
+    layout: Layout,
+    /// The generations since it was loaded.
+    age: usize,
+    cells: Planes,
+    /// Where the next generation is written.
+    next: Planes,
+    /// The words on each side of the cells' own, where [`JoinSides`] must find them.
+    before: Plane,
+    after: Plane,
+    inside_walls: Option<Region>,
+    /// What is fetched while it steps.
+    pub upcoming: Upcoming,
+}
+
+impl Window {
+    /// An area that is not joined to itself.
+    pub fn flat(area: Rect, walls: Option<Rect>) -> Self {
+        Self { area, walls, wraps: Wraps::default() }
+    }
+}
+
+impl Tile {
+    /// The directions in which a tile can join `area` to itself: those in which it fills the tile.
+    pub fn can_wrap(area: Rect) -> Wraps {
+        let layout = Layout::of(area);
+        let held = layout.source();
+        Wraps {
+            across: held.width == area.width && !layout.is_wide(),
+            down: held.height == area.height && !layout.is_wide(),
+        }
+    }
+
+    /// The cells that a tile of `area` computes in each generation.
+    pub fn cells_for(area: Rect) -> usize {
+        Layout::of(area).rows() * WIDTH
+    }
+
+    /// Loads a window of a sheet.
+    pub fn load(&mut self, stepper: &Stepper, sheet: &Sheet, window: Window) {
+        self.make_room(window);
+        stepper.kernel.run(LoadStrips { layout: &self.layout, planes: &mut self.cells, sheet });
+    }
+
+    /// Copies `area`, which must still be right, back to the sheet.
+    pub fn unload(&self, stepper: &Stepper, sheet: &mut Sheet, area: Rect) {
+        // Beyond the walls nothing has changed, and the sheet need not find memory for it.
+        if let Some(area) = area.intersection(self.window.walls.unwrap_or(area)) {
+            let (layout, planes) = (&self.layout, &self.cells);
+            stepper.kernel.run(UnloadStrips { layout, planes, sheet, area });
+        }
+    }
+
+    /// Loads a window of a bitmap, which must start at the bitmap's left side.
+    pub fn load_bitmap(&mut self, stepper: &Stepper, bitmap: &Bitmap, window: Window) {
+        self.make_room(window);
+        stepper.kernel.run(LoadPacked { layout: &self.layout, planes: &mut self.cells, bitmap });
+    }
+
+    /// Copies the window back to the bitmap, where its margin and the padding may then hold
+    /// anything. This ends the tile.
+    pub fn unload_bitmap(&mut self, stepper: &Stepper, bitmap: &mut Bitmap) {
+        stepper.kernel.run(UnloadPacked { layout: &self.layout, planes: &mut self.cells, bitmap });
+    }
+
+    /// Takes on the cells and the window of another.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.make_room(other.window);
+        self.age = other.age;
+        for (own, others) in self.cells.iter_mut().zip(&other.cells) {
+            own.lines_mut().copy_from_slice(others.lines());
+        }
+    }
+
+    /// Makes `area` ready to be counted or outlined, in this tile or a copy.
+    pub fn region(&self, area: Rect) -> Region {
+        Region::new(&self.layout, area)
+    }
+
+    /// Advances by one generation. Whatever is not counted is 0.
+    pub fn step(&mut self, stepper: &Stepper, counted: Option<Counted>) -> Counts {
+        self.age += 1;
+        self.join_seams(stepper);
+        let rows = self.rows_still_right();
+        let programs = stepper.programs(rows.len() * WIDTH / 8 / stepper.kernel.bytes());
+        let programs = programs.as_deref();
+        let mut counts = Counts::default();
+        let mut top = rows.start;
+        while top < rows.end {
+            let rest = top..rows.end;
+            let done = match counted {
+                Some(counted) => {
+                    self.compute_and_count(stepper, programs, rest, counted, &mut counts)
+                }
+                None => {
+                    let batch = first_of(rest, self.longest_batch());
+                    self.compute(stepper, programs, batch.clone(), None);
+                    batch
+                }
+            };
+            // At this pace, a whole block arrives within twenty generations.
+            self.upcoming.fetch(done.len() / 8);
+            top = done.end;
+        }
+        std::mem::swap(&mut self.cells, &mut self.next);
+        counts
+    }
+
+    /// How many cells of a region differ from those of a copy, which may have been stepped.
+    pub fn count_differences(&self, stepper: &Stepper, copy: &Self, region: &Region) -> i64 {
+        let cells = Cells { planes: &self.cells, unlike: Some(&copy.cells) };
+        let mut total = 0;
+        stepper.kernel.run(Count { region, cells, rows: 0..self.layout.rows(), total: &mut total });
+        total
+    }
+
+    /// The rectangle around the live cells of a region, or around those that differ from a copy's.
+    pub fn outline(&self, stepper: &Stepper, copy: Option<&Self>, region: &Region) -> Rect {
+        let cells = Cells { planes: &self.cells, unlike: copy.map(|copy| &copy.cells) };
+        let mut found = Rect::default();
+        stepper.kernel.run(Outline { region, cells, found: &mut found });
+        found
+    }
+
+    fn make_room(&mut self, window: Window) {
+        self.window = window;
+        self.layout = Layout::of(window.area);
+        self.age = 0;
+        let rows = self.layout.rows();
+        self.cells.iter_mut().chain(&mut self.next).for_each(|plane| plane.resize(rows));
+        if self.has_side_seams() {
+            self.before.resize(rows);
+            self.after.resize(rows);
+        }
+        let walls_in_sight = window.walls.filter(|walls| !walls.contains(window.area));
+        self.inside_walls = walls_in_sight.map(|walls| self.region(walls));
+    }
+
+    fn has_side_seams(&self) -> bool {
+        self.window.wraps.across || self.layout.is_wide()
+    }
+
+    fn has_end_seams(&self) -> bool {
+        self.window.wraps.down || self.layout.is_narrow()
+    }
+
+    fn join_seams(&mut self, stepper: &Stepper) {
+        if self.has_end_seams() {
+            self.cells.iter_mut().for_each(|plane| join_ends(plane, &self.layout));
+        }
+        if self.has_side_seams() {
+            let Self { layout, cells, before, after, .. } = self;
+            stepper.kernel.run(JoinSides { layout, cells, before, after });
+        }
+    }
+
+    /// The rows worth computing, which leave out those that the lack of neighbours has reached.
+    fn rows_still_right(&self) -> Range<usize> {
+        if self.has_end_seams() || self.layout.is_wide() {
+            return 0..self.layout.rows();
+        }
+        let top = (self.window.area.y - self.layout.source().y) as usize;
+        let bottom = top + self.window.area.height as usize;
+        let end = bottom.saturating_sub(self.age).next_multiple_of(ROW_STEP);
+        let start = (top + self.age) / ROW_STEP * ROW_STEP;
+        start.min(end)..end
+    }
+
+    fn longest_batch(&self) -> usize {
+        if self.inside_walls.is_some() { CACHED_ROWS } else { UNCACHED_ROWS }
+    }
+
+    /// Computes the first batch of `rows`, adds it to `counts`, and returns it.
+    fn compute_and_count(
+        &mut self,
+        stepper: &Stepper,
+        programs: Option<&Programs>,
+        rows: Range<usize>,
+        Counted { region, flips }: Counted,
+        counts: &mut Counts,
+    ) -> Range<usize> {
+        // Life's loop can count as it goes, for as long as the same columns are wanted.
+        let (mask, end_of_mask) = region.run_at(rows.start);
+        let alike_rows = (end_of_mask - rows.start) / ROW_STEP * ROW_STEP;
+        let can_count_in_loop = programs.is_none() && stepper.kernel.has_population_count();
+        let counts_in_loop = can_count_in_loop && alike_rows > 0;
+
+        let longest = if counts_in_loop && !flips { self.longest_batch() } else { CACHED_ROWS };
+        let batch = first_of(rows, longest.min(alike_rows.max(ROW_STEP)));
+        if counts_in_loop {
+            self.compute(stepper, None, batch.clone(), Some((mask, &mut counts.population)));
+        } else {
+            self.compute(stepper, programs, batch.clone(), None);
+            let cells = Cells { planes: &self.next, unlike: None };
+            let total = &mut counts.population;
+            stepper.kernel.run(Count { region, cells, rows: batch.clone(), total });
+        }
+        if flips {
+            let cells = Cells { planes: &self.next, unlike: Some(&self.cells) };
+            let total = &mut counts.flips;
+            stepper.kernel.run(Count { region, cells, rows: batch.clone(), total });
+        }
+        batch
+    }
+
+    /// Writes the next generation of `rows`. `programs` are those of any rule but Life, and only Life
+    /// can have its cells `counted`.
+    fn compute(
+        &mut self,
+        stepper: &Stepper,
+        programs: Option<&Programs>,
+        rows: Range<usize>,
+        counted: Option<(&Mask, &mut i64)>,
+    ) {
+        const WORD_BYTES: isize = 8;
+        let [evens, odds] = &self.cells;
+        let [before, after] = if self.has_side_seams() {
+            [self.before.around(&rows, 0), self.after.around(&rows, 0)]
+        } else {
+            [odds.around(&rows, -WORD_BYTES), evens.around(&rows, WORD_BYTES)]
+        };
+        let read = [evens.around(&rows, 0), odds.around(&rows, 0), before, after];
+        let written =
+            self.next.each_mut().map(|plane| plane.lines_mut()[rows.clone()].as_flattened_mut());
+        let buffers = Buffers { written, read };
+        match programs {
+            Some(programs) => programs.tile.run(buffers, rows.len() * LINE_BYTES),
+            None => stepper.kernel.run(StepLife { buffers, counted }),
+        }
+        if let Some(region) = &self.inside_walls {
+            stepper.kernel.run(ClearOutside { region, planes: &mut self.next, rows });
+        }
+    }
+}
+
+/// The first `count` of some rows, or all of them if there are fewer.
+fn first_of(rows: Range<usize>, count: usize) -> Range<usize> {
+    rows.start..rows.end.min(rows.start + count)
+}

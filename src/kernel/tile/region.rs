@@ -1,0 +1,232 @@
+//! A rectangle of a tile's source, as masks on the tile's rows, and what is done within one.
+
+use std::array::from_fn;
+use std::ops::Range;
+
+use super::counter::Counter;
+use super::layout::{Layout, Panel};
+use super::plane::{LINE_BYTES, Line, Planes};
+use crate::bits::{range_mask, word_at};
+use crate::geometry::Rect;
+use crate::kernel::lanes::{Lanes, Routine};
+
+const WORDS: usize = LINE_BYTES / 8;
+
+/// A line for each plane.
+pub type Mask = [Line; 2];
+
+pub struct Region {
+    /// Its part of each panel that it meets.
+    panels: Vec<Panel>,
+    /// All of the tile's rows, in runs that have one mask.
+    runs: Vec<(Range<usize>, Mask)>,
+}
+
+impl Region {
+    pub(super) fn new(layout: &Layout, area: Rect) -> Self {
+        let panels: Vec<Panel> = layout.panels().filter_map(|panel| panel.within(area)).collect();
+        let mut cuts = vec![0, layout.rows()];
+        cuts.extend(panels.iter().flat_map(|panel| [panel.rows().start, panel.rows().end]));
+        cuts.sort_unstable();
+        cuts.dedup();
+        let run = |cut: &[usize]| {
+            let in_these_rows = panels.iter().filter(|panel| panel.rows().contains(&cut[0]));
+            (cut[0]..cut[1], mask_of(in_these_rows))
+        };
+        let runs = cuts.windows(2).map(run).collect();
+        Self { panels, runs }
+    }
+
+    /// The mask of `row`, and the first row below it that has another.
+    pub(super) fn run_at(&self, row: usize) -> (&Mask, usize) {
+        let (rows, mask) = &self.runs[self.runs.partition_point(|(rows, _)| rows.end <= row)];
+        (mask, rows.end)
+    }
+
+    /// Its runs, cut to `rows`.
+    #[inline(always)]
+    fn runs_in(&self, rows: Range<usize>) -> impl Iterator<Item = (Range<usize>, &Mask)> {
+        let cut = move |run: &Range<usize>| run.start.max(rows.start)..run.end.min(rows.end);
+        self.runs.iter().map(move |(run, mask)| (cut(run), mask)).filter(|(run, _)| !run.is_empty())
+    }
+}
+
+/// The columns that some panels take in the tile.
+fn mask_of<'a>(panels: impl Iterator<Item = &'a Panel>) -> Mask {
+    let mut mask = [[0; LINE_BYTES]; 2];
+    for panel in panels {
+        let left = panel.in_tile.x as usize;
+        let right = left + panel.source.width as usize;
+        let in_planes = [left.div_ceil(2)..right.div_ceil(2), left / 2..right / 2];
+        for (line, bits) in mask.iter_mut().zip(in_planes) {
+            for (index, word) in line.as_chunks_mut().0.iter_mut().enumerate() {
+                let added = range_mask(bits.clone(), 64 * index);
+                *word = (u64::from_le_bytes(*word) | added).to_le_bytes();
+            }
+        }
+    }
+    mask
+}
+
+/// The live cells of a tile, or those that differ from another's.
+#[derive(Clone, Copy)]
+pub struct Cells<'a> {
+    pub planes: &'a Planes,
+    pub unlike: Option<&'a Planes>,
+}
+
+/// Kills the cells of `rows` that lie outside a region.
+pub struct ClearOutside<'a> {
+    pub region: &'a Region,
+    pub planes: &'a mut Planes,
+    pub rows: Range<usize>,
+}
+
+impl Routine for ClearOutside<'_> {
+    #[inline(always)]
+    fn run<V: Lanes>(self) {
+        for (rows, mask) in self.region.runs_in(self.rows) {
+            for (plane, mask) in self.planes.iter_mut().zip(mask) {
+                for column in (0..LINE_BYTES).step_by(V::BYTES) {
+                    let mask = V::load(&mask[column..]);
+                    for line in &mut plane.lines_mut()[rows.clone()] {
+                        V::load(&line[column..]).and(mask).store(&mut line[column..]);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Adds to `total` the cells of `rows` that lie in a region.
+pub struct Count<'a> {
+    pub region: &'a Region,
+    pub cells: Cells<'a>,
+    pub rows: Range<usize>,
+    pub total: &'a mut i64,
+}
+
+impl Routine for Count<'_> {
+    #[inline(always)]
+    fn run<V: Lanes>(self) {
+        let mut lanes = V::splat(0);
+        for (rows, mask) in self.region.runs_in(self.rows) {
+            for (plane, mask) in mask.iter().enumerate() {
+                let lines = &self.cells.planes[plane].lines()[rows.clone()];
+                let others = self.cells.unlike.map(|planes| &planes[plane].lines()[rows.clone()]);
+                for column in (0..LINE_BYTES).step_by(V::BYTES) {
+                    let mut counter = Counter::new(V::load(&mask[column..]));
+                    match others {
+                        Some(others) => add_differences(&mut counter, lines, others, column),
+                        None => add_lines(&mut counter, lines, column),
+                    }
+                    lanes = lanes.add(counter.total());
+                }
+            }
+        }
+        *self.total += lanes.sum_lanes() as i64;
+    }
+}
+
+#[inline(always)]
+fn add_lines<V: Lanes>(counter: &mut Counter<V>, lines: &[Line], column: usize) {
+    let (eights, rest) = lines.as_chunks();
+    for eight in eights {
+        counter.add_eight(&load_eight(eight, column));
+    }
+    for line in rest {
+        counter.add_one(V::load(&line[column..]));
+    }
+}
+
+#[inline(always)]
+fn add_differences<V: Lanes>(
+    counter: &mut Counter<V>,
+    lines: &[Line],
+    others: &[Line],
+    column: usize,
+) {
+    let (eights, rest) = lines.as_chunks();
+    let (other_eights, other_rest) = others.as_chunks();
+    for (eight, others) in eights.iter().zip(other_eights) {
+        let mut differences = load_eight::<V>(eight, column);
+        for (difference, other) in differences.iter_mut().zip(load_eight(others, column)) {
+            *difference = difference.xor(other);
+        }
+        counter.add_eight(&differences);
+    }
+    for (line, other) in rest.iter().zip(other_rest) {
+        counter.add_one(V::load(&line[column..]).xor(V::load(&other[column..])));
+    }
+}
+
+#[inline(always)]
+fn load_eight<V: Lanes>(lines: &[Line; 8], column: usize) -> [V; 8] {
+    let mut vectors = [V::splat(0); 8];
+    for (vector, line) in vectors.iter_mut().zip(lines) {
+        *vector = V::load(&line[column..]);
+    }
+    vectors
+}
+
+/// Finds the rectangle of the source around the cells that lie in a region.
+pub struct Outline<'a> {
+    pub region: &'a Region,
+    pub cells: Cells<'a>,
+    pub found: &'a mut Rect,
+}
+
+impl Routine for Outline<'_> {
+    #[inline(always)]
+    fn run<V: Lanes>(self) {
+        for panel in &self.region.panels {
+            let mask = mask_of([panel].into_iter());
+            let mut columns = [[0; WORDS]; 2];
+            let mut live_rows: Option<Range<usize>> = None;
+            for row in panel.rows() {
+                let mut any = 0;
+                for (plane, columns) in columns.iter_mut().enumerate() {
+                    let words = self.cells.words(plane, row, &mask[plane]);
+                    for (column, word) in columns.iter_mut().zip(words) {
+                        *column |= word;
+                        any |= word;
+                    }
+                }
+                if any != 0 {
+                    live_rows.get_or_insert(row..row).end = row + 1;
+                }
+            }
+            let Some(rows) = live_rows else { continue };
+            let columns = span_of(columns);
+            let in_tile =
+                Rect::from_sides(columns.start, rows.start as i64, columns.end, rows.end as i64);
+            let in_source =
+                in_tile.shifted(panel.source.x - panel.in_tile.x, panel.source.y - panel.in_tile.y);
+            *self.found = self.found.union(in_source);
+        }
+    }
+}
+
+impl Cells<'_> {
+    #[inline(always)]
+    fn words(&self, plane: usize, row: usize, mask: &Line) -> [u64; WORDS] {
+        let line = &self.planes[plane].lines()[row];
+        let other = self.unlike.map_or(&[0; LINE_BYTES], |planes| &planes[plane].lines()[row]);
+        from_fn(|word| {
+            (word_at(line, 8 * word) ^ word_at(other, 8 * word)) & word_at(mask, 8 * word)
+        })
+    }
+}
+
+/// The tile's columns from the first to the last that is set in either plane.
+fn span_of(planes: [[u64; WORDS]; 2]) -> Range<i64> {
+    let (mut left, mut right) = (i64::MAX, i64::MIN);
+    for (parity, words) in (0..).zip(planes) {
+        for (first_bit, word) in (0..).step_by(64).zip(words).filter(|&(_, word)| word != 0) {
+            let column_of = |bit: u32| 2 * (first_bit + i64::from(bit)) + parity;
+            left = left.min(column_of(word.trailing_zeros()));
+            right = right.max(column_of(word.ilog2()) + 1);
+        }
+    }
+    left..right
+}

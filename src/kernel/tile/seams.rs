@@ -1,0 +1,94 @@
+//! Gives the cells on the sides of a tile's panels their neighbours, before each generation.
+
+use std::array::from_fn;
+
+use super::layout::{Layout, PART_WIDTH};
+use super::plane::{LINE_BYTES, Line, PARTS, Plane, Planes};
+use crate::kernel::lanes::{Lanes, PART_BYTES, Routine};
+
+const WORD_BYTES: usize = 8;
+const WORDS: usize = LINE_BYTES / WORD_BYTES;
+
+/// Puts above each panel the last row of the one before it, and below it the first row of the next.
+/// The first panel follows the last, as on a torus.
+#[inline]
+pub fn join_ends(plane: &mut Plane, layout: &Layout) {
+    let panel_parts = layout.panel_width / PART_WIDTH;
+    let [above, rows @ .., below] = plane.bordered_mut() else { return };
+    let first = rows[0].as_chunks::<PART_BYTES>().0;
+    let last = rows[rows.len() - 1].as_chunks::<PART_BYTES>().0;
+    for part in 0..PARTS {
+        let in_next_panel = (part + panel_parts) % PARTS;
+        above.as_chunks_mut().0[in_next_panel] = last[part];
+        below.as_chunks_mut().0[part] = first[in_next_panel];
+    }
+}
+
+/// Finds the word before each word of the odd plane, and the word after each of the even plane,
+/// where those are not simply next to it in memory. The panels of a wide area lead into one another.
+/// Any other panel wraps round, as on a torus.
+pub struct JoinSides<'a> {
+    pub layout: &'a Layout,
+    pub cells: &'a Planes,
+    pub before: &'a mut Plane,
+    pub after: &'a mut Plane,
+}
+
+impl Routine for JoinSides<'_> {
+    #[inline(always)]
+    fn run<V: Lanes>(self) {
+        let [evens, odds] = self.cells;
+        if self.layout.is_wide() {
+            let panel_height = self.layout.panel_height;
+            chain_panels(self.before, self.after, self.cells, panel_height);
+            return;
+        }
+        match self.layout.panel_width / PART_WIDTH {
+            1 => wrap_panels::<2>(self.before, self.after, evens, odds),
+            2 => wrap_panels::<4>(self.before, self.after, evens, odds),
+            _ => wrap_panels::<8>(self.before, self.after, evens, odds),
+        }
+    }
+}
+
+#[inline(always)]
+fn wrap_panels<const PANEL_WORDS: usize>(
+    before: &mut Plane,
+    after: &mut Plane,
+    evens: &Plane,
+    odds: &Plane,
+) {
+    for (before, odds) in before.bordered_mut().iter_mut().zip(odds.bordered()) {
+        rotate_words::<PANEL_WORDS>(before, odds, PANEL_WORDS - 1);
+    }
+    for (after, evens) in after.bordered_mut().iter_mut().zip(evens.bordered()) {
+        rotate_words::<PANEL_WORDS>(after, evens, 1);
+    }
+}
+
+/// Gives each word the one that lies `distance` after it, going round within its panel.
+#[inline(always)]
+fn rotate_words<const PANEL_WORDS: usize>(rotated: &mut Line, line: &Line, distance: usize) {
+    let words = line.as_chunks::<WORD_BYTES>().0;
+    let words: [u64; WORDS] = from_fn(|word| u64::from_ne_bytes(words[word]));
+    for (word, rotated) in rotated.as_chunks_mut().0.iter_mut().enumerate() {
+        let panel_start = word / PANEL_WORDS * PANEL_WORDS;
+        *rotated = words[panel_start + (word + distance) % PANEL_WORDS].to_ne_bytes();
+    }
+}
+
+#[inline(always)]
+fn chain_panels(before: &mut Plane, after: &mut Plane, cells: &Planes, panel_height: usize) {
+    const REST: usize = LINE_BYTES - WORD_BYTES;
+    let (evens, odds) = (cells[0].lines(), cells[1].lines());
+    for (row, before) in before.lines_mut().iter_mut().enumerate() {
+        let on_the_left = &odds[row.saturating_sub(panel_height)];
+        before[..WORD_BYTES].copy_from_slice(&on_the_left[REST..]);
+        before[WORD_BYTES..].copy_from_slice(&odds[row][..REST]);
+    }
+    for (row, after) in after.lines_mut().iter_mut().enumerate() {
+        let on_the_right = &evens[(row + panel_height).min(evens.len() - 1)];
+        after[..REST].copy_from_slice(&evens[row][WORD_BYTES..]);
+        after[REST..].copy_from_slice(&on_the_right[..WORD_BYTES]);
+    }
+}

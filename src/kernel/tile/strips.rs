@@ -1,0 +1,190 @@
+//! Copies cells between a tile and the strips of a sheet.
+//!
+//! A row of a strip is a byte of even columns and a byte of odd ones, so no bit has to move within
+//! its byte. Sixteen strips by eight rows are a square of 16 by 16 bytes, which is transposed.
+
+use super::layout::{Layout, Panel, ROW_MULTIPLE};
+use super::plane::{LINE_BYTES, Line, Planes, WIDTH};
+use crate::geometry::Rect;
+use crate::kernel::lanes::{Lanes, PART_BYTES, Routine};
+use crate::kernel::strip::{GROUP_BYTES, ROW_BYTES, STRIP_WIDTH, field_of, overwrite};
+use crate::kernel::{Sheet, strips_over};
+
+/// The rows of a square. Its sixteen vectors are those of the even plane and of the odd plane in turn.
+const SQUARE_ROWS: usize = PART_BYTES / ROW_BYTES;
+/// The squares, one below another, that a cache line of each strip makes.
+const SQUARES: usize = ROW_MULTIPLE / SQUARE_ROWS;
+/// The strips that a row of the tile holds.
+const STRIPS: usize = WIDTH / STRIP_WIDTH;
+
+pub struct LoadStrips<'a, 'm> {
+    pub layout: &'a Layout,
+    pub planes: &'a mut Planes,
+    pub sheet: &'a Sheet<'m>,
+}
+
+impl Routine for LoadStrips<'_, '_> {
+    #[inline(always)]
+    fn run<V: Lanes>(self) {
+        let [evens, odds] = self.planes;
+        for tier in self.layout.tiers() {
+            let strips = strips_of(&tier.panels, self.sheet);
+            let evens = &mut evens.lines_mut()[tier.rows.clone()];
+            let odds = &mut odds.lines_mut()[tier.rows];
+            let squares = evens.as_chunks_mut().0.iter_mut().zip(odds.as_chunks_mut().0);
+            for (square, (evens, odds)) in squares.enumerate() {
+                for column in (0..LINE_BYTES).step_by(V::BYTES) {
+                    let vectors = transpose(load_square::<V>(&strips[column..], square));
+                    store_rows(vectors, evens, odds, column);
+                }
+            }
+        }
+    }
+}
+
+/// The rows of a strip, eight at a time.
+type StripParts<'a> = &'a [[u8; PART_BYTES]];
+
+/// The strips of a tier's panels, each from its panel's top.
+fn strips_of<'a>(panels: &[Panel], sheet: &'a Sheet) -> [StripParts<'a>; STRIPS] {
+    let mut strips: [StripParts; STRIPS] = [&[]; _];
+    for panel in panels {
+        let in_tile = &mut strips[panel.in_tile.x as usize / STRIP_WIDTH..];
+        for (parts, strip) in in_tile.iter_mut().zip(strips_over(panel.source)) {
+            let rows = sheet.strips.get(strip).get(panel.source.y as usize * ROW_BYTES..);
+            *parts = rows.unwrap_or_default().as_chunks().0;
+        }
+    }
+    strips
+}
+
+/// Loads a square of sixteen strips into each part of the vectors.
+#[inline(always)]
+fn load_square<V: Lanes>(strips: &[StripParts], square: usize) -> [V; 16] {
+    let strips = &strips[..V::BYTES];
+    let mut vectors = [V::splat(0); 16];
+    for (index, vector) in vectors.iter_mut().enumerate() {
+        let mut parts = [[0; PART_BYTES]; 4];
+        for part in 0..V::BYTES / PART_BYTES {
+            // A panel may reach below its sheet, where the cells are of no account.
+            parts[part] = *strips[16 * part + index].get(square).unwrap_or(&[0; _]);
+        }
+        *vector = V::from_parts(parts);
+    }
+    vectors
+}
+
+#[inline(always)]
+fn store_rows<V: Lanes>(
+    vectors: [V; 16],
+    evens: &mut [Line; SQUARE_ROWS],
+    odds: &mut [Line; SQUARE_ROWS],
+    column: usize,
+) {
+    for row in 0..SQUARE_ROWS {
+        vectors[2 * row].store(&mut evens[row][column..]);
+        vectors[2 * row + 1].store(&mut odds[row][column..]);
+    }
+}
+
+/// Copies `area` to the sheet.
+pub struct UnloadStrips<'a, 'm> {
+    pub layout: &'a Layout,
+    pub planes: &'a Planes,
+    pub sheet: &'a mut Sheet<'m>,
+    pub area: Rect,
+}
+
+/// A cache line of every strip. Part `p` of `[s][i]` is square `s` of strip `16p + i`.
+#[repr(align(64))]
+struct Transposed([[Line; 16]; SQUARES]);
+
+impl Routine for UnloadStrips<'_, '_> {
+    #[inline(always)]
+    fn run<V: Lanes>(self) {
+        let mut transposed = Transposed([[[0; _]; _]; _]);
+        for tier in self.layout.tiers() {
+            for top in tier.rows.clone().step_by(ROW_MULTIPLE) {
+                transpose_rows::<V>(self.planes, top, &mut transposed);
+                for panel in &tier.panels {
+                    let y = panel.source.y + (top - tier.rows.start) as i64;
+                    let held = Rect { y, height: ROW_MULTIPLE as u64, ..panel.source };
+                    let Some(wanted) = held.intersection(self.area) else { continue };
+                    if let Some(wanted) = panel.within(wanted) {
+                        store_strips::<V>(&transposed, wanted, self.sheet);
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn transpose_rows<V: Lanes>([evens, odds]: &Planes, top: usize, transposed: &mut Transposed) {
+    let evens = &evens.lines()[top..][..ROW_MULTIPLE];
+    let odds = &odds.lines()[top..][..ROW_MULTIPLE];
+    for (square, lines) in transposed.0.iter_mut().enumerate() {
+        for column in (0..LINE_BYTES).step_by(V::BYTES) {
+            let mut vectors = [V::splat(0); 16];
+            for row in 0..SQUARE_ROWS {
+                vectors[2 * row] = V::load(&evens[square * SQUARE_ROWS + row][column..]);
+                vectors[2 * row + 1] = V::load(&odds[square * SQUARE_ROWS + row][column..]);
+            }
+            for (line, vector) in lines.iter_mut().zip(transpose(vectors)) {
+                vector.store(&mut line[column..]);
+            }
+        }
+    }
+}
+
+/// Copies `wanted`, which lies within the rows that have been transposed.
+#[inline(always)]
+fn store_strips<V: Lanes>(transposed: &Transposed, wanted: Panel, sheet: &mut Sheet) {
+    let area = wanted.source;
+    let whole_strips = if area.height == ROW_MULTIPLE as u64 {
+        (area.x as usize).div_ceil(STRIP_WIDTH)..area.right() as usize / STRIP_WIDTH
+    } else {
+        0..0
+    };
+    for (in_tile, strip) in (wanted.in_tile.x as usize / STRIP_WIDTH..).zip(strips_over(area)) {
+        let rows = &mut sheet.strips.get_mut(strip)[area.y as usize * ROW_BYTES..];
+        if whole_strips.contains(&strip) {
+            gather_strip::<V>(transposed, in_tile, rows);
+        } else {
+            let mut new = [0; 2 * GROUP_BYTES];
+            gather_strip::<V>(transposed, in_tile, &mut new);
+            let skipped_rows = wanted.in_tile.y as usize % ROW_MULTIPLE;
+            let columns = field_of(area.x..area.right(), strip);
+            overwrite::<V>(rows, &new[skipped_rows * ROW_BYTES..], columns, area.height as usize);
+        }
+    }
+}
+
+#[inline(always)]
+fn gather_strip<V: Lanes>(transposed: &Transposed, strip: usize, rows: &mut [u8]) {
+    for (part, lines) in rows[..GROUP_BYTES].as_chunks_mut().0.iter_mut().zip(&transposed.0) {
+        *part = lines[strip % 16].as_chunks::<PART_BYTES>().0[strip / 16 % 4];
+    }
+}
+
+/// Transposes the square of 16 by 16 bytes that each part of the vectors makes.
+#[inline(always)]
+fn transpose<V: Lanes>(vectors: [V; 16]) -> [V; 16] {
+    shuffle(shuffle(shuffle(shuffle(vectors))))
+}
+
+/// Takes bytes in turn from the first eight vectors and from the last eight.
+#[inline(always)]
+fn shuffle<V: Lanes>(vectors: [V; 16]) -> [V; 16] {
+    // Written out, because the compiler would keep a loop's vectors in memory.
+    let [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p] = vectors;
+    let [a, i] = a.zip_bytes(i);
+    let [b, j] = b.zip_bytes(j);
+    let [c, k] = c.zip_bytes(k);
+    let [d, l] = d.zip_bytes(l);
+    let [e, m] = e.zip_bytes(m);
+    let [f, n] = f.zip_bytes(n);
+    let [g, o] = g.zip_bytes(o);
+    let [h, p] = h.zip_bytes(p);
+    [a, i, b, j, c, k, d, l, e, m, f, n, g, o, h, p]
+}
