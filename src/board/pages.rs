@@ -42,6 +42,11 @@ impl FreePages {
         self.end
     }
 
+    /// The free pages before [`end`](Self::end), the lowest first.
+    pub fn gaps(&self) -> impl Iterator<Item = Range<u64>> {
+        self.gaps.iter().map(|(&start, &end)| start..end)
+    }
+
     pub fn keep_for_index(&mut self, front: u64) {
         self.front = front;
     }

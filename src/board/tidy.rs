@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::index::{Index, Only};
+use super::index::{Index, Only, Use};
 use super::slot::Slot;
 use super::writer::Space;
 use super::{Entry, PAGE, Store, pages};
@@ -13,9 +13,14 @@ use crate::error::Result;
 /// A file is left alone while it has room for two versions of its blocks, and this share more.
 const SLACK_SHARE: u64 = 4;
 const SLACK_PAGES: u64 = 64;
+/// Moving blocks to shorten the file may add this share to what has been written to it.
+const MOVED_SHARE: u64 = 10;
 
 impl Store {
-    /// Makes the file no longer than its cells call for. What readers hold stays until next time.
+    /// Gives back the space that the cells do not call for. What readers hold stays until next time.
+    ///
+    /// The file is shortened if that takes little copying. Otherwise it keeps its length and gets
+    /// holes, and the next job's blocks go to the front.
     pub fn tidy(&mut self) -> Result<()> {
         if self.storage.is_scratch() || self.is_on_trial() || self.slot.unfinished.is_some() {
             return Ok(());
@@ -26,10 +31,45 @@ impl Store {
         let raw_pages = self.live_bytes()? / PAGE as u64;
         let roomy = front + (2 * cells + cells / SLACK_SHARE).min(2 * raw_pages);
         let is_bloated = self.slot.pages > roomy + SLACK_PAGES;
-        if !is_bloated && usage.has_records_first {
-            return self.shorten(roomy);
+        if is_bloated && self.is_cheap_to_cut_at(&index, front + cells)? {
+            return self.rearrange(&index, front..front + cells);
         }
-        self.rearrange(&index, front..if is_bloated { front + cells } else { u64::MAX })
+        if usage.has_records_first {
+            self.shorten(roomy)?;
+        } else {
+            self.rearrange(&index, front..u64::MAX)?;
+        }
+        if is_bloated { self.punch_holes(roomy - cells) } else { Ok(()) }
+    }
+
+    /// Whether the blocks beyond page `end` are few enough to move.
+    fn is_cheap_to_cut_at(&self, index: &Index, end: u64) -> Result<bool> {
+        let mut beyond = 0;
+        index.visit_extents(&mut |kind, extent| {
+            if kind == Use::Cells && extent.pages().end > end {
+                beyond += extent.pages().count() as u64;
+            }
+            Ok(())
+        })?;
+        let written = self.storage.bytes_written() / PAGE as u64;
+        Ok(beyond <= SLACK_PAGES.max(written / MOVED_SHARE))
+    }
+
+    /// Gives the file system all the free pages but the lowest `kept`, which the next job will want.
+    fn punch_holes(&mut self, mut kept: u64) -> Result<()> {
+        /// A shorter hole is not worth a call.
+        const FEWEST_PAGES: u64 = 16;
+        let index = self.index()?;
+        let free = self.page_usage(&index)?.0;
+        for gap in free.gaps() {
+            let start = gap.end.min(gap.start + kept);
+            kept -= start - gap.start;
+            if gap.end - start >= FEWEST_PAGES && !self.monitor.stop_requested() {
+                self.claim.assert(&self.snapshot)?;
+                self.storage.punch_hole(pages::offset(start)..pages::offset(gap.end))?;
+            }
+        }
+        Ok(())
     }
 
     /// Puts the index back at the front. A failure is only a warning: the edit has happened, and an

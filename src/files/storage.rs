@@ -3,6 +3,7 @@
 
 use std::fs::File;
 use std::io;
+use std::ops::Range;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -165,6 +166,24 @@ impl Storage {
             let before = self.written.fetch_add(bytes.len() as u64, Relaxed);
             let due = before % STEP_BYTES + bytes.len() as u64 >= STEP_BYTES;
             if due && self.durable { self.writeback().request(&self.file) } else { Ok(()) }
+        })
+    }
+
+    /// How much has been written since it was opened.
+    pub fn bytes_written(&self) -> u64 {
+        self.written.load(Relaxed)
+    }
+
+    /// Gives the disk space of some bytes back, if the file system can. They may then read as zeros.
+    pub fn punch_hole(&self, bytes: Range<u64>) -> Result<()> {
+        self.change("give back space", || {
+            #[cfg(test)]
+            recorder::note(self, || Operation::Write {
+                offset: bytes.start,
+                bytes: vec![0; (bytes.end - bytes.start) as usize],
+            })?;
+            sys::punch_hole(&self.file, bytes);
+            Ok(())
         })
     }
 

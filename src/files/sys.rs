@@ -105,7 +105,7 @@ mod platform {
     use std::path::Path;
 
     use memmap2::{Advice, Mmap, MmapMut};
-    use rustix::fs::fadvise;
+    use rustix::fs::{FallocateFlags, fadvise, fallocate};
     use rustix::io::{ReadWriteFlags, preadv2};
 
     use super::LockKind;
@@ -113,6 +113,12 @@ mod platform {
     /// Starts reading a range into the page cache, without waiting for it.
     pub fn prefetch(file: &File, offset: u64, length: u64) {
         let _ = fadvise(file, offset, NonZeroU64::new(length), rustix::fs::Advice::WillNeed);
+    }
+
+    /// Frees the disk space of some bytes. A file system that cannot do so just keeps them.
+    pub fn punch_hole(file: &File, bytes: Range<u64>) {
+        let flags = FallocateFlags::PUNCH_HOLE | FallocateFlags::KEEP_SIZE;
+        let _ = fallocate(file, flags, bytes.start, bytes.end - bytes.start);
     }
 
     /// Faults a window in, so that a page that cannot be read is an error and not a signal.
@@ -229,6 +235,8 @@ mod platform {
     use super::LockKind;
 
     pub fn prefetch(_file: &File, _offset: u64, _length: u64) {}
+
+    pub fn punch_hole(_file: &File, _bytes: Range<u64>) {}
 
     pub fn populate(_window: &memmap2::Mmap) -> io::Result<()> {
         Ok(())
