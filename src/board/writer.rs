@@ -20,7 +20,7 @@ use crate::kernel;
 /// alive it hardly ever does.
 const DENSEST_PACKED: usize = 8;
 
-/// Any thread may use it.
+/// Any thread may use it. What threads write side by side can be read once they have all finished.
 pub struct Writer<'s> {
     base: &'s Snapshot,
     claim: &'s Claim,
@@ -103,10 +103,10 @@ impl<'s> Writer<'s> {
         // A write that ends inside a page would first read the rest of it.
         let (whole, tail) = bytes.split_at(bytes.len() / PAGE * PAGE);
         match tail.len() {
-            0 => self.base.storage.write_at(pages::offset(page), whole)?,
+            0 => self.base.storage.queue_write(pages::offset(page), whole)?,
             part => {
                 let padded = [bytes, &[0; PAGE][part..]].concat();
-                self.base.storage.write_at(pages::offset(page), &padded)?;
+                self.base.storage.queue_write(pages::offset(page), &padded)?;
             }
         }
         Ok(page)

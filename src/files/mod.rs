@@ -13,6 +13,7 @@ mod scratch;
 mod staged;
 mod storage;
 mod sys;
+mod write_queue;
 mod writeback;
 
 pub use aside::set_aside;

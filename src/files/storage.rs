@@ -14,6 +14,7 @@ use memmap2::{Mmap, MmapOptions};
 use super::lock::{Descriptor, Locks};
 #[cfg(test)]
 use super::recorder::{self, Operation};
+use super::write_queue::WriteQueue;
 use super::writeback::{STEP_BYTES, Writeback};
 use super::{ScratchDir, human_bytes, sys};
 use crate::error::{Error, IoContext, Result};
@@ -31,6 +32,7 @@ pub struct Storage {
     is_in_memory: bool,
     locks: Locks,
     written: AtomicU64,
+    queue: WriteQueue,
     writeback: Mutex<Writeback>,
     /// The first failed change, which every later one repeats: the kernel may by then call lost
     /// pages clean, so a sync that succeeded could not be believed.
@@ -49,6 +51,7 @@ impl Storage {
             path: path.into(),
             durable: true,
             written: 0.into(),
+            queue: WriteQueue::default(),
             writeback: Mutex::default(),
             failure: OnceLock::new(),
             #[cfg(test)]
@@ -167,6 +170,22 @@ impl Storage {
             let due = before % STEP_BYTES + bytes.len() as u64 >= STEP_BYTES;
             if due && self.durable { self.writeback().request(&self.file) } else { Ok(()) }
         })
+    }
+
+    /// Like [`write_at`](Self::write_at), for threads that work side by side. It may leave the bytes
+    /// to another such call, so they are in the file only once all of those have returned.
+    pub fn queue_write(&self, offset: u64, bytes: &[u8]) -> Result<()> {
+        self.queue.submit(offset, bytes, |offset, bytes| self.write_at(offset, bytes))
+    }
+
+    /// Lets this many bytes be written at once, and reach the disk while other work goes on.
+    pub fn allow_burst(&self, bytes: u64) {
+        self.writeback().allow_lead(bytes);
+    }
+
+    /// Empties the page cache of what has been synced, so that the next read comes from the disk.
+    pub fn drop_cached_pages(&self) {
+        sys::drop_cached_pages(&self.file);
     }
 
     /// How much has been written since it was opened.

@@ -10,22 +10,31 @@ use super::sys;
 
 /// A sync is asked for after this many bytes.
 pub const STEP_BYTES: u64 = 8 << 20;
-/// A writer that is this many steps ahead of the disk waits for it.
-const MOST_STEPS_AHEAD: usize = 16;
+/// A writer may always be this far ahead of the disk.
+const LEAST_LEAD_BYTES: u64 = 128 << 20;
 
 #[derive(Default)]
 pub struct Writeback {
     running: Option<(SyncSender<()>, JoinHandle<io::Result<()>>)>,
+    /// How far a writer has asked to be ahead of the disk before it must wait.
+    lead_bytes: u64,
 }
 
 impl Writeback {
+    /// Lets a writer be this far ahead of the disk. It counts from the next [`finish`](Self::finish)
+    /// on, or at once if no sync has been asked for since the last.
+    pub fn allow_lead(&mut self, bytes: u64) {
+        self.lead_bytes = bytes;
+    }
+
     /// Asks for a sync of all that has been written. The error is that of an earlier one.
     pub fn request(&mut self, file: &File) -> io::Result<()> {
         let (requests, _) = match &mut self.running {
             Some(running) => running,
             idle => {
-                let (file, (sender, requests)) =
-                    (file.try_clone()?, mpsc::sync_channel(MOST_STEPS_AHEAD));
+                let file = file.try_clone()?;
+                let steps_ahead = self.lead_bytes.max(LEAST_LEAD_BYTES) / STEP_BYTES;
+                let (sender, requests) = mpsc::sync_channel(steps_ahead as usize);
                 let serve = move || {
                     requests.iter().try_for_each(|()| {
                         requests.try_iter().for_each(drop);

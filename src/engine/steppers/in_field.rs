@@ -10,11 +10,12 @@ use crate::error::Result;
 
 pub struct InField {
     arena: Arena,
+    memory: usize,
 }
 
 impl InField {
     pub fn new(memory: usize, footprint: Footprint) -> Result<Self> {
-        Ok(Self { arena: Arena::new(memory, footprint)? })
+        Ok(Self { arena: Arena::new(memory, footprint)?, memory })
     }
 }
 
@@ -22,6 +23,8 @@ impl ChunkStepper for InField {
     fn advance(&mut self, chunk: &Chunk, progress: &mut dyn FnMut(f64)) -> Result<Option<Report>> {
         let end = chunk.board.info().generation + chunk.depth;
         let coverage = Coverage::Chunk { blocks: chunk.blocks.clone(), end };
+        // A chunk is stored all at once, and should reach the disk while the next is computed.
+        chunk.board.storage().allow_burst(self.memory as u64);
         let pool = self.arena.pool();
         let Some(mut field) = Field::load(chunk.board, chunk.awake, coverage, chunk.setup, &pool)?
         else {
