@@ -39,6 +39,7 @@ mod viewer;
 mod api;
 pub mod process;
 
+mod estimate;
 mod settle;
 
 mod analysis;
@@ -79,8 +80,9 @@ pub use api::{Conversion, convert, salvage};
 pub use board::{Info, PlaceMode};
 pub use context::Unit;
 pub use count::parse_count;
-pub use engine::{Column, Engine, Estimate, Sample};
+pub use engine::{Column, Engine, Sample};
 pub use error::{Error, ErrorKind, Result};
+pub use estimate::Estimate;
 pub use formats::{Format, LiveColour};
 pub use geometry::{Edge, Point, Rect, Size};
 pub use orientation::Turn;

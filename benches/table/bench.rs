@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::Read;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
@@ -63,8 +64,17 @@ impl Bench {
         Self(tempfile::tempdir_in(directory).unwrap())
     }
 
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
     pub fn file_bytes(&self, name: &str) -> f64 {
-        self.0.path().join(name).metadata().unwrap().len() as f64
+        self.path(name).metadata().unwrap().len() as f64
+    }
+
+    /// The disk space that a file takes, which leaves out its holes.
+    pub fn allocated_bytes(&self, name: &str) -> f64 {
+        self.path(name).metadata().unwrap().blocks() as f64 * 512.0
     }
 
     /// A shell line, in which `$L` is lifeband, `$DATA` the sample patterns and `$PEERS` the peers'
@@ -153,6 +163,8 @@ pub enum Target {
     None,
     AtLeast(f64),
     AtMost(f64),
+    /// This factor above or below 1.
+    Within(f64),
 }
 
 /// Prints a figure, and its `ratio` to `other`.
@@ -162,6 +174,9 @@ pub fn compare(name: impl Display, figure: impl Display, ratio: f64, other: &str
         Target::None => String::new(),
         Target::AtLeast(least) => format!("≥ {least}: {}", verdict(ratio >= least)),
         Target::AtMost(most) => format!("≤ {most}: {}", verdict(ratio <= most)),
+        Target::Within(factor) => {
+            format!("1/{factor} to {factor}: {}", verdict(ratio.max(1.0 / ratio) <= factor))
+        }
     };
     println!("| {name} | {figure} | {ratio:.2} × {other} | {target} |");
 }

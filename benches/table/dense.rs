@@ -32,7 +32,7 @@ fn compare_with_limit(name: &str, run: &Run) {
         format!("The limit of one core: {per_second:.1} G `{instruction}` a second, {gates} gates"),
         gcells(most),
     );
-    compare(name, gcells(rate), rate / most, "the limit", AtLeast(limit.target));
+    compare(name, gcells(rate), rate / most, "the limit", AtLeast(0.6));
 }
 
 pub fn section(bench: &Bench) {

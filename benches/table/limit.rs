@@ -7,8 +7,6 @@ pub struct Limit {
     /// In Life's circuit, for one vector of cells.
     pub gates: f64,
     pub cells_per_vector: f64,
-    /// The share of the limit that a dense soup should reach.
-    pub target: f64,
 }
 
 impl Limit {
@@ -47,14 +45,12 @@ pub fn measure(kernel: &str) -> Option<Limit> {
             instructions_per_second: best(|| time!(r"vpternlogq zmm\n, zmm14, zmm15, 0x96")),
             gates: 8.0,
             cells_per_vector: 512.0,
-            target: 0.5,
         }),
         "avx2" if is_x86_feature_detected!("avx2") => Some(Limit {
             instruction: "vpxor",
             instructions_per_second: best(|| time!(r"vpxor ymm\n, ymm\n, ymm15")),
             gates: 17.0,
             cells_per_vector: 256.0,
-            target: 0.75,
         }),
         _ => None,
     }

@@ -17,14 +17,15 @@ mod bench;
 mod cgroup;
 mod dense;
 mod disk;
+mod estimate;
 mod hashlife;
 mod job;
 mod limit;
-mod mpi;
-mod once;
 mod peers;
 mod python;
 mod rules;
+mod scaling;
+mod short;
 mod store;
 mod tools;
 mod view;
@@ -40,7 +41,9 @@ const SECTIONS: &[(&str, Section)] = &[
     ("rules", rules::section),
     ("store", store::section),
     ("bands", bands::section),
-    ("once", once::section),
+    ("short", short::section),
+    ("scaling", scaling::section),
+    ("estimate", estimate::section),
     ("planner", bands::planner),
     ("sparse", peers::sparse),
     ("hashlife", hashlife::section),
@@ -49,11 +52,14 @@ const SECTIONS: &[(&str, Section)] = &[
     ("analysis", tools::analysis),
     ("view", view::section),
     ("python", python::section),
-    ("mpi", mpi::section),
     // Last, because a disk may be slow for a while after so much writing.
     ("baseline", baseline::section),
     ("disk", disk::section),
+    (ONLY_IF_NAMED, disk::beyond_memory),
 ];
+
+/// It needs a disk with room for twice the machine's memory.
+const ONLY_IF_NAMED: &str = "beyond";
 
 fn main() {
     let wanted: Vec<String> =
@@ -68,7 +74,7 @@ fn main() {
     }
     println!("| Measurement | Figure | Comparison | Target |\n|---|---|---|---|");
     for &(name, section) in SECTIONS {
-        if wanted.is_empty() || wanted.iter().any(|word| word == name) {
+        if wanted.is_empty() && name != ONLY_IF_NAMED || wanted.iter().any(|word| word == name) {
             println!("| **{name}** | | | |");
             section(&Bench::in_memory());
         }

@@ -28,10 +28,10 @@ fn ash(disk: &Bench) {
     disk.race(1, &[job::entry("--memory 16M")]);
     disk.shell("mv a.board ash.board; $L convert ash.board copy.board -q");
     for (name, file, most) in [
-        ("The file of the whole job's ash, after `step`", "ash.board", 0.7),
+        ("The disk space of the whole job's ash, after `step`", "ash.board", 0.7),
         ("A fresh copy of it", "copy.board", 0.333),
     ] {
-        let bytes = disk.file_bytes(file);
+        let bytes = disk.allocated_bytes(file);
         let bits = bytes * 8.0 / (16384.0 * 16384.0);
         compare(name, format!("{:.1} MiB", bytes / MEBIBYTE), bits, "a bit per cell", AtMost(most));
     }

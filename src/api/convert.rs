@@ -1,12 +1,14 @@
 //! From a file of any format to another.
 
 use std::path::Path;
+use std::time::Instant;
 
 use super::{Input, Options};
 use crate::board::{Destination, Info, Topology};
 use crate::context::Context;
 use crate::engine;
 use crate::error::{Error, Result};
+use crate::estimate::{Estimate, Forecast, Spread, Stepping};
 use crate::formats::{self, Format, Output, Reshape};
 use crate::geometry::{Edge, Point, Rect, Size};
 use crate::rule::RuleSpec;
@@ -111,6 +113,59 @@ impl Conversion {
             true => write_two_bit(&input.file, &output.replacing(replace), &self.reshape, &context),
             false => formats::convert(&input.file, &output, &self.reshape, replace, &context),
         }
+    }
+
+    /// What [`run`](Self::run) takes. No file changes or appears. A board is not copied, but any
+    /// other input has to be read whole.
+    pub fn estimate(
+        &self,
+        input: impl AsRef<Path>,
+        output: impl AsRef<Path>,
+        options: &Options,
+    ) -> Result<Estimate> {
+        let path = output.as_ref();
+        let input = Input::open(input, &options.clone().scratch_beside(path))?;
+        let context = input.options.context()?;
+        let output =
+            options.output(path, input.format())?.cropped_if(self.reshape.is_only_a_crop());
+        options.check_output(path, output.format(), &[&input.path])?;
+        if self.two_bit {
+            output.check_two_bit()?;
+        }
+        self.reshape.check()?;
+
+        let started = Instant::now();
+        let is_board = input.format() == Format::Board;
+        let cells = match is_board {
+            true => input.file.load(&context)?,
+            false => input.file.cut_out(&self.reshape, &context)?.0,
+        };
+        let reading = Estimate::of_seconds(started.elapsed().as_secs_f64());
+        let (header, info) = match is_board {
+            true => input.file.describe_reshaped(&cells, &self.reshape, &context)?,
+            false => (cells.header(), cells.info()),
+        };
+        output.check_can_hold(info.rule, info.surface())?;
+        let spread = match is_board && self.reshape.invert {
+            true => Spread::filling(header, info.bbox.unwrap_or_default()),
+            false => Spread::of_board(&cells, header, &info)?,
+        };
+        let forecast = Forecast::new(&cells, spread, Some(path), &context);
+
+        // On the infinite plane, the output may have dead margins that the board does not keep.
+        let size = self.reshape.size.or(self.reshape.rect.map(Rect::size));
+        let area = size.map(|size| Rect::at(forecast.view_after(0).corner(), size));
+        let generations = u64::from(self.two_bit);
+        let mut estimate = forecast.overhead() + reading;
+        estimate += forecast.export(&output, area, generations)?;
+        let is_read_directly = input.is_board_file() && self.reshape == Reshape::default();
+        if self.two_bit || !is_read_directly && output.format() != Format::Board {
+            estimate += forecast.board_file(0);
+        }
+        if self.two_bit {
+            estimate += forecast.step(&Stepping::by(1))?;
+        }
+        Ok(estimate)
     }
 }
 

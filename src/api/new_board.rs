@@ -7,6 +7,7 @@ use super::protect::{FileKind, Reservation};
 use crate::board::{Destination, Header, Info, Soup, Store};
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::estimate::{Estimate, Forecast, Spread};
 use crate::files::{IN_MEMORY, OutputFile, human_bytes};
 use crate::formats::{self, Format, Output};
 use crate::geometry::{Edge, Point, Rect, Size};
@@ -65,15 +66,34 @@ impl NewBoard {
     pub fn save(&self, path: impl AsRef<Path>, options: &Options) -> Result<Info> {
         let path = path.as_ref();
         let context = options.context()?.scratch_beside(path);
-        if OutputFile::is_stdout(path) && options.output_format.is_none() {
-            return Err(Error::refusal(path, "a board needs a file name"));
-        }
-        let format = options.output_format.or(Format::of_name(path)).unwrap_or(Format::Board);
-        let output = Output::new(path, Some(format), Format::Board)?;
-        if format == Format::Board {
+        let output = output_for(path, options)?;
+        if output.format() == Format::Board {
             return Ok(self.create(path, options, &context)?.info());
         }
         self.export(&output, options, &context)
+    }
+
+    /// What [`save`](Self::save) takes. It refuses what that would, and no file appears.
+    pub fn estimate(&self, path: impl AsRef<Path>, options: &Options) -> Result<Estimate> {
+        let path = path.as_ref();
+        let context = options.context()?.scratch_beside(path).silenced();
+        let output = output_for(path, options)?;
+        let (header, soup) = self.check(path)?;
+        options.check_output(path, output.format(), &[])?;
+        output.check_can_hold(header.rule, header.grid.topology().surface())?;
+
+        let block = Rect::at(Point::default(), header.grid.block_size());
+        let first_block = block.intersection(self.area()).unwrap_or_default();
+        let sample = soup.create_board(Destination::Memory, header, first_block, &context)?;
+        let filled = if self.density > 0.0 { self.area() } else { Rect::default() };
+        let spread = Spread::filling(header, filled);
+        let forecast = Forecast::new(&sample, spread, Some(path), &context);
+
+        let mut estimate = forecast.overhead() + forecast.soup(&soup, first_block);
+        if output.format() != Format::Board {
+            estimate += forecast.export(&output, Some(self.area()), 0)?;
+        }
+        Ok(estimate)
     }
 
     pub(super) fn create(
@@ -135,4 +155,13 @@ impl NewBoard {
     fn area(&self) -> Rect {
         Rect::at(Point::default(), self.size)
     }
+}
+
+/// The file is a board unless its extension or the options name another format.
+fn output_for(path: &Path, options: &Options) -> Result<Output> {
+    if OutputFile::is_stdout(path) && options.output_format.is_none() {
+        return Err(Error::refusal(path, "a board needs a file name"));
+    }
+    let format = options.output_format.or(Format::of_name(path)).unwrap_or(Format::Board);
+    Output::new(path, Some(format), Format::Board)
 }

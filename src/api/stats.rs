@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::Options;
 use super::protect::{FileKind, protect};
+use super::recording::multiples;
 use super::step::interval;
 use crate::engine::{Column, Measures, Sample, Sink, StatsOptions};
 use crate::error::{Error, Result};
+use crate::estimate::{Estimate, Forecast};
 use crate::files::{OutputFile, is_same_file};
 use crate::formats::{self, Format};
 
@@ -47,6 +49,22 @@ impl StatsFile {
     #[must_use]
     pub fn carry_on(self, carry_on: bool) -> Self {
         Self { carry_on, ..self }
+    }
+
+    /// For the rows of `generations` from `start` on. Those that the file has are kept or set aside.
+    pub(super) fn estimate(
+        &self,
+        forecast: &Forecast,
+        start: u64,
+        generations: u64,
+    ) -> Result<Estimate> {
+        let rows = multiples(interval(self.every, "statistics")?, start, generations);
+        let numbers_in = |&column: &Column| if column == Column::Bbox { 4 } else { 1 };
+        // The population comes before the other columns.
+        let numbers = 1 + self.columns.iter().map(numbers_in).sum::<u64>();
+        let old_bytes = self.path.metadata().map_or(0, |found| found.len());
+        let estimate = forecast.table(rows, numbers, start + generations, old_bytes);
+        Ok(if OutputFile::is_stream(&self.path) { estimate.without_disk() } else { estimate })
     }
 
     /// Refuses what cannot work, before any output is made.

@@ -14,8 +14,9 @@ use crate::analysis::chosen_area;
 use crate::board::{Destination, Header, Info, Records, Snapshot, Store};
 use crate::context::Context;
 use crate::engine::team::Team;
-use crate::engine::{self, Column, Engine, Estimate, Request, Sample, Sink};
+use crate::engine::{self, Column, Engine, Request, Sample, Sink};
 use crate::error::{Error, ErrorKind, Result};
+use crate::estimate::{Estimate, Forecast, Spread, Stepping};
 use crate::kernel::Kernel;
 use crate::settle::{self, Settling};
 
@@ -348,35 +349,53 @@ impl<'a> Step<'a> {
         Ok(Stepped { passes, period, kernel: kernel.name(), engine, animation: None })
     }
 
-    /// For the cells of `board`, on a board with this `header`, which `info` describes.
-    pub(super) fn estimate(
+    /// Refuses what cannot be done to a board with this `header`, which `info` describes. It only
+    /// reads. Returns the generations that the step would take.
+    pub(super) fn check_on(
         &self,
-        board: &Snapshot,
         header: Header,
         info: &Info,
+        recording: &Recording,
         name: &Path,
         context: &Context,
-    ) -> Result<Estimate> {
-        let generation = info.generation;
-        let target = self.length.target(name, generation)?;
-        let pictures = self.pictures.following(self.files());
-        pictures.check(info, target)?;
+    ) -> Result<u64> {
+        let target = self.length.target(name, info.generation)?;
+        recording.check(info, target)?;
         // Only the grid decides whether a rectangle makes sense, so an empty board will do.
         let empty = Store::create(Destination::Memory, header, context)?;
-        chosen_area(&empty, name, pictures.picture.and_then(|it| it.rect), context.monitor())?;
+        let picture = self.pictures.following(self.files()).picture;
+        chosen_area(&empty, name, picture.and_then(|it| it.rect), context.monitor())?;
         let measures = self.stats.as_ref().map(Stats::measures).transpose()?;
         let Self { engine, depth, band_rows, .. } = *self;
         let request = Request { engine, depth, band_rows, ..Request::to(target)? };
         request.check_engine(name, info.edge, measures)?;
-        engine::estimate(
-            board,
-            header,
-            target - generation,
-            measures,
-            self.depth,
-            self.commit_every,
-            context,
-        )
+        Ok(target - info.generation)
+    }
+
+    /// For `generations` from the board that `info` describes, with all that the step records.
+    pub(super) fn estimate(
+        &self,
+        forecast: &Forecast,
+        info: &Info,
+        recording: &Recording,
+        generations: u64,
+    ) -> Result<Estimate> {
+        let is_banded = self.depth.is_some() || self.band_rows.is_some();
+        let stepping = Stepping {
+            generations,
+            measures: self.stats.as_ref().map(Stats::measures).transpose()?,
+            engine: if is_banded { Engine::Bands } else { self.engine },
+            until_stable: self.until_stable,
+            commit_every: self.commit_every,
+            depth: self.depth,
+            stops: recording.stops(info, generations)?,
+        };
+        let mut estimate = forecast.step(&stepping)?;
+        estimate += recording.estimate(forecast, info, &stepping)?;
+        if let Some(Stats::File(file)) = &self.stats {
+            estimate += file.estimate(forecast, info.generation, generations)?;
+        }
+        Ok(estimate)
     }
 }
 
@@ -423,11 +442,17 @@ impl Board {
         step.run(self, recording, &|_| {})
     }
 
-    /// The most disk, memory and time that `step` can take, apart from its snapshots and any animation.
-    /// It changes nothing.
+    /// The disk, memory and time that `step` takes, with every file that it writes. It changes
+    /// nothing, and takes up to a second or two.
     pub fn estimate(&self, step: &Step) -> Result<Estimate> {
         let board = self.snapshot();
-        step.estimate(board, board.header(), &board.info(), board.name(), &self.context)
+        let info = board.info();
+        let recording = step.check(&self.inputs(), &self.options)?;
+        let generations =
+            step.check_on(board.header(), &info, &recording, board.name(), &self.context)?;
+        let spread = Spread::of_board(board, board.header(), &info)?;
+        let forecast = Forecast::new(board, spread, self.path(), &self.context);
+        Ok(forecast.overhead() + step.estimate(&forecast, &info, &recording, generations)?)
     }
 
     /// Steps until the board repeats, and finds exactly when that began and with what period.

@@ -26,4 +26,12 @@ impl Snapshot {
         transaction.commit(Facts { lineage, ..self.facts() })?;
         Ok(copy)
     }
+
+    /// A scratch board with the same cells. A tree is shared, for it may be far too large to expand.
+    pub fn scratch_copy(&self, context: &Context) -> Result<Store> {
+        let Some(tree) = self.tree() else { return self.copy_to(Destination::Scratch, 0, context) };
+        let mut copy = Store::create(Destination::Scratch, self.header(), context)?;
+        copy.commit_tree(tree.clone(), self.info().generation)?;
+        Ok(copy)
+    }
 }

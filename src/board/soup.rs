@@ -64,7 +64,8 @@ impl Soup {
         Ok(board)
     }
 
-    fn fill(&self, shape: BlockShape, area: Rect, cells: &mut [u8]) {
+    /// Writes the cells of a block that lie in `area` over zeros.
+    pub fn fill(&self, shape: BlockShape, area: Rect, cells: &mut [u8]) {
         let Some(part) = shape.rect.intersection(area) else { return };
         for (y, row) in (part.y..part.bottom()).zip(cells.chunks_exact_mut(shape.stride)) {
             let row_state = split_mix(split_mix(self.seed, 0), y as u64);

@@ -282,6 +282,34 @@ fn a_request_to_stop_cuts_tidying_short_and_the_next_finishes_it() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn tidying_makes_holes_where_shortening_would_copy_much() {
+    const KEPT: usize = 200;
+    let (directory, context) = (memory_directory(), Context::for_tests());
+    let (path, block) = (directory.path().join("a.board"), Size::new(64, 16));
+    let soup = Matrix::random(Size::new(64, 16 * 1000), 0.4, &mut Rng::with_seed(8));
+    let mut board =
+        Matrix::empty(soup.size()).to_board(named(&path), Rule::LIFE, Edge::Dead, block).unwrap();
+    // One thread writes in order, so the blocks that are kept lie at the end of the file.
+    soup.commit_to(&mut board, 0, &Context::with_exactly(1 << 20, 1, std::sync::Arc::new(Silent)))
+        .unwrap();
+    let (emptied, mut transaction) = (board.grid().blocks().iter(), board.begin().unwrap());
+    transaction.rewrite(emptied.take(1000 - KEPT).map(Ok), &context, |_, _, _| Ok(())).unwrap();
+    transaction.commit(Facts::default()).unwrap();
+    let cells = Matrix::read(&board, soup.area());
+
+    let written = board.storage().bytes_written();
+    board.tidy().unwrap();
+    assert!(board.storage().bytes_written() - written <= written / 10);
+    assert!(board.storage().length().unwrap() > 1000 * PAGE as u64);
+    assert!(board.storage().allocated() < (3 * KEPT * PAGE) as u64);
+    drop(board);
+    let board = Store::open(&path, &context).unwrap();
+    board.verify(&context, |rect| panic!("{rect} is damaged")).unwrap();
+    assert_eq!(Matrix::read(&board, soup.area()), cells);
+}
+
+#[test]
 fn a_commit_that_could_not_be_read_back_is_refused() {
     let directory = memory_directory();
     let (path, cells) = (directory.path().join("a.board"), mixed_cells());

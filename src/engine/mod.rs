@@ -8,11 +8,11 @@ mod bands;
 mod choice;
 #[cfg(test)]
 mod crash_tests;
-mod estimate;
 mod field;
 mod leap;
 mod measures;
 mod order;
+mod outlook;
 mod pass;
 mod plan;
 mod progress;
@@ -31,8 +31,8 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 pub use choice::Engine;
-pub use estimate::{Estimate, estimate};
 pub use measures::Measures;
+pub use outlook::Outlook;
 pub use series::{Sample, Sink};
 pub use stats::{Column, StatsFile, StatsOptions};
 pub use window::foresee;

@@ -85,7 +85,7 @@ pub struct Plan {
     /// The memory that a chunk and its halo can take.
     pub memory: usize,
     /// What the slowest process will do: cells in each generation, and blocks read and written.
-    cells: f64,
+    pub cells: f64,
     blocks: f64,
 }
 
@@ -102,11 +102,16 @@ pub struct Speeds {
 
 impl Speeds {
     pub fn expected(stepper: &Stepper, threads: usize, file_is_in_memory: bool) -> Self {
+        let seconds_per_block = if file_is_in_memory { 60e-6 / threads as f64 } else { 400e-6 };
+        Self::with_disk(stepper, threads, seconds_per_block)
+    }
+
+    pub fn with_disk(stepper: &Stepper, threads: usize, seconds_per_block: f64) -> Self {
         let seconds_per_cell = 1.0 / (stepper.nominal_rate() * threads as f64);
         Self {
             dense_seconds_per_cell: seconds_per_cell,
             seconds_per_cell,
-            seconds_per_block: if file_is_in_memory { 60e-6 / threads as f64 } else { 400e-6 },
+            seconds_per_block,
             is_measured: false,
         }
     }

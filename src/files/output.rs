@@ -19,7 +19,7 @@ enum Target {
     Stream(File),
     Staged {
         staged: Box<Staged>,
-        storage: Storage,
+        storage: Box<Storage>,
         length: u64,
     },
 }
@@ -41,7 +41,7 @@ impl OutputFile {
             Target::Stream(File::options().append(true).open(path).or_cannot("open", path)?)
         } else {
             let (staged, storage) = Staged::create(path, replace)?;
-            Target::Staged { staged: Box::new(staged), storage, length: 0 }
+            Target::Staged { staged: Box::new(staged), storage: Box::new(storage), length: 0 }
         };
         Ok(Self { name: path.into(), target })
     }

@@ -29,6 +29,11 @@ impl ScratchDir {
         Self { chosen: Some(folder), ..Self::default() }
     }
 
+    /// Uses the folder that holds `file`, if it has one, and no other.
+    pub fn holding(file: &Path) -> Option<Self> {
+        folder_of(&std::path::absolute(file).ok()?).map(Self::at)
+    }
+
     /// Prefers the folder of this output. `-` is the file that standard output goes to, if any.
     pub fn beside_output(&self, path: &Path) -> Self {
         let path = if OutputFile::is_stdout(path) { Path::new("/dev/stdout") } else { path };

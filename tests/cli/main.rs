@@ -7,6 +7,7 @@ mod boards;
 #[cfg(target_os = "linux")]
 mod clusters;
 mod damage;
+mod dry_run;
 mod formats;
 mod golden;
 mod grids;

@@ -1,5 +1,7 @@
 //! How far a board reaches, and how long its file is.
 
+use std::os::unix::fs::MetadataExt;
+
 use serde_json::json;
 
 use crate::shell::script;
@@ -91,7 +93,8 @@ fn thin_boards_keep_to_the_memory_budget() {
 #[test]
 fn ash_takes_a_fraction_of_a_bit_for_each_cell() {
     let (dir, cells) = (Workspace::new(), 7680.0 * 8192.0);
-    let bits_per_cell = |name| 8.0 * length(&dir, name) as f64 / cells;
+    let allocated = |name| 512 * dir.path(name).metadata().unwrap().blocks();
+    let bits_per_cell = |name| 8.0 * allocated(name) as f64 / cells;
     dir.ok("new a.board --size 7680x8192 --density 0.5 --edge torus");
     dir.ok("step a.board -n 2 --depth 1");
     assert!(bits_per_cell("a.board") < 2.1, "{}", bits_per_cell("a.board"));

@@ -8,6 +8,8 @@ use crate::geometry::{Rect, Size};
 const USUAL_SIDE: u64 = 1024;
 /// Up to this side, a pixel for each cell is worth a larger picture than usual.
 const MOST_UNSHRUNK: u64 = 2048;
+/// No picture is larger, unless it is given a width.
+pub const LARGEST_USUAL_SIZE: Size = Size { width: MOST_UNSHRUNK, height: MOST_UNSHRUNK };
 const MOST_PIXELS_PER_CELL: u64 = 32;
 /// A thin board is stretched to this many pixels across, so that there is something to see.
 const THINNEST: u64 = 16;

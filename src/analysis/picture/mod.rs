@@ -16,7 +16,7 @@ mod text;
 mod two_bit;
 
 pub use self::film::{Film, FilmFormat};
-pub use self::frame::Frame;
+pub use self::frame::{Frame, LARGEST_USUAL_SIZE};
 pub use self::map::{MapFormat, count_squares, write_map};
 pub use self::still::write_png;
 pub use self::subject::Subject;

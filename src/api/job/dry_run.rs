@@ -1,58 +1,122 @@
 //! What a job would take and what it would refuse, found without copying a board or changing a file.
 
+use std::path::Path;
+use std::time::Instant;
+
 use super::{Job, ResultPlace};
 use crate::api::Step;
 use crate::api::protect::is_board;
 use crate::api::step::Length;
-use crate::board::{Destination, Info};
-use crate::engine::Estimate;
+use crate::board::{Destination, Header, Info, Snapshot};
+use crate::context::Context;
 use crate::error::Result;
+use crate::estimate::{Estimate, Forecast, Spread};
 use crate::files::{is_same_file, resolve_stdin};
-use crate::formats::{Format, Reshape};
+use crate::formats::{Format, Output, Reshape};
 
-/// The board that `job` would start from, and the most that `step` can take on it.
-pub fn estimate(job: &Job, step: &Step) -> Result<(Info, Estimate)> {
-    job.check_spec()?;
-    check_place(job, step)?;
+/// The board that `job` would start from, and what `step` takes on it.
+pub fn estimate_step(job: &Job, step: &Step) -> Result<(Info, Estimate)> {
+    check_place(job, matches!(step.length, Length::To(_)))?;
     job.check_stdout_is_not_shared(step)?;
     let recording = step.check(&job.own_files(), &job.input.options)?;
-    let check_outputs = |board: &Info| {
-        check_output_can_hold(job, board)?;
-        recording.check(board, step.length.target(&job.input.path, board.generation)?)
-    };
-    let input = &job.input.file;
-    let context = &job.input.options.context()?;
-    if input.format() != Format::Board {
-        // Only reading a pattern file tells its size.
-        let board = input.import(&job.reshape, Destination::Scratch, context)?;
-        check_outputs(&board.info())?;
-        let estimate =
-            step.estimate(&board, board.header(), &board.info(), input.name(), context)?;
-        return Ok((board.info(), estimate));
-    }
+    let start = Start::of(job)?;
+    let name = job.input.file.name();
+    let generations = step.check_on(start.header, &start.info, &recording, name, &start.context)?;
 
-    let board = input.load(context)?;
-    let is_in_place = matches!(job.place, ResultPlace::Input);
-    if is_in_place {
-        job.check_keeps_shape(&board.info())?;
-    }
-    let (header, info) = if is_in_place || job.reshape == Reshape::default() {
-        (board.header(), board.info())
-    } else {
-        input.describe_reshaped(&board, &job.reshape, context)?
-    };
-    check_outputs(&info)?;
-    Ok((info, step.estimate(&board, header, &info, input.name(), context)?))
+    let forecast = start.forecast()?;
+    let stepping = step.estimate(&forecast, &start.info, &recording, generations)?;
+    Ok((start.info, stepping + start.input_and_output(&forecast, generations)?))
 }
 
-/// Refuses an output whose format would misstate the board's rule or grid.
-fn check_output_can_hold(job: &Job, board: &Info) -> Result<()> {
-    let ResultPlace::Output(path) = &job.place else { return Ok(()) };
-    job.input.options.output(path, job.input.format())?.check_can_hold(board.rule, board.surface())
+/// The board that `job` would start from, and what it takes to settle within `max` generations.
+pub fn estimate_settle(job: &Job, max: u64) -> Result<(Info, Estimate)> {
+    check_place(job, false)?;
+    let start = Start::of(job)?;
+    let forecast = start.forecast()?;
+    Ok((start.info, forecast.settle(max)? + start.input_and_output(&forecast, max)?))
 }
 
-/// Refuses a result that could not go where it is meant to.
-fn check_place(job: &Job, step: &Step) -> Result<()> {
+/// The board that a job would start from.
+struct Start<'a> {
+    job: &'a Job<'a>,
+    /// Its cells, which may lie on a board with another rule or grid.
+    cells: Snapshot,
+    header: Header,
+    info: Info,
+    /// The time that it took to read them.
+    seconds: f64,
+    output: Option<Output>,
+    context: Context,
+}
+
+impl<'a> Start<'a> {
+    fn of(job: &'a Job<'a>) -> Result<Self> {
+        let input = &job.input.file;
+        let context = job.input.options.context()?;
+        let started = Instant::now();
+        let is_board = input.format() == Format::Board;
+        let cells = match is_board {
+            true => input.load(&context)?,
+            // Only reading a pattern file tells its size.
+            false => input.import(&job.reshape, Destination::Scratch, &context)?.into_snapshot(),
+        };
+        let seconds = started.elapsed().as_secs_f64();
+
+        let is_in_place = matches!(job.place, ResultPlace::Input);
+        if is_in_place {
+            job.check_keeps_shape(&cells.info())?;
+        }
+        let (header, info) = if is_board && !is_in_place && job.reshape != Reshape::default() {
+            input.describe_reshaped(&cells, &job.reshape, &context)?
+        } else {
+            (cells.header(), cells.info())
+        };
+
+        let output = job.output_path().map(|path| job.input.options.output(path, input.format()));
+        let output = output.transpose()?;
+        if let Some(output) = &output {
+            output.check_can_hold(info.rule, info.surface())?;
+        }
+        Ok(Self { job, cells, header, info, seconds, output, context })
+    }
+
+    fn forecast(&self) -> Result<Forecast<'_>> {
+        let spread = Spread::of_board(&self.cells, self.header, &self.info)?;
+        Ok(Forecast::new(&self.cells, spread, self.board_file(), &self.context))
+    }
+
+    /// The board file that is advanced, unless that is a scratch board.
+    fn board_file(&self) -> Option<&Path> {
+        match &self.output {
+            Some(output) => (output.format() == Format::Board).then(|| output.path()),
+            None => matches!(self.job.place, ResultPlace::Input).then_some(&self.job.input.path),
+        }
+    }
+
+    /// What the job does before and after it advances its board by `generations`.
+    fn input_and_output(&self, forecast: &Forecast, generations: u64) -> Result<Estimate> {
+        let mut estimate = forecast.overhead() + Estimate::of_seconds(self.seconds);
+        if matches!(self.job.place, ResultPlace::Input) {
+            return Ok(estimate);
+        }
+        // The board that is advanced starts as a copy, and its space has been counted.
+        estimate += forecast.board_file(0).without_disk();
+        match &self.output {
+            Some(output) if output.format() != Format::Board => {
+                estimate += forecast.export(output, None, generations)?;
+            }
+            // That copy is made from a scratch board.
+            Some(_) if !self.job.input.is_board_file() => estimate += forecast.board_file(0),
+            _ => {}
+        }
+        Ok(estimate)
+    }
+}
+
+/// Refuses a result that could not go where it is meant to. `is_retryable` says that the job would
+/// take up a board that an earlier try has left.
+fn check_place(job: &Job, is_retryable: bool) -> Result<()> {
+    job.check_spec()?;
     let input = &job.input;
     match &job.place {
         ResultPlace::Nameless => Ok(()),
@@ -60,7 +124,7 @@ fn check_place(job: &Job, step: &Step) -> Result<()> {
         ResultPlace::Output(path) => {
             let format = input.output_format(path)?;
             let may_be_resumed = format == Format::Board
-                && matches!(step.length, Length::To(_))
+                && is_retryable
                 && is_board(path, &input.options)
                 && !is_same_file(resolve_stdin(&input.path), path);
             if may_be_resumed {

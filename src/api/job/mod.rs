@@ -14,8 +14,8 @@ use super::stats::Stats;
 use super::step::Length;
 use super::{Board, Input, Step, Stepped};
 use crate::board::Info;
-use crate::engine::Estimate;
 use crate::error::{Error, Result};
+use crate::estimate::Estimate;
 use crate::files::{OutputFile, resolve_stdin};
 use crate::formats::Reshape;
 use crate::geometry::{Edge, Point, Rect};
@@ -114,11 +114,16 @@ impl<'a> Job<'a> {
         Ok((work.finish(&self.input)?, stepped))
     }
 
-    /// What the input is, and [the most that stepping it can take](Board::estimate). No file changes
+    /// What the input is, and [what stepping it takes](Board::estimate). No file changes
     /// or appears, and another job may be at work on the input. A rule, an edge or an output that
     /// [`step`](Self::step) would refuse is refused here too.
     pub fn estimate(&self, step: &Step) -> Result<(Info, Estimate)> {
-        dry_run::estimate(self, step)
+        dry_run::estimate_step(self, step)
+    }
+
+    /// The same for [`settle`](Self::settle).
+    pub fn estimate_settle(&self, max: u64) -> Result<(Info, Estimate)> {
+        dry_run::estimate_settle(self, max)
     }
 
     /// [Settles](Board::settle), writes any output, and returns the board that it worked on. No

@@ -3,6 +3,7 @@
 
 mod animation;
 mod camera;
+mod estimate;
 mod snapshots;
 mod view;
 
@@ -10,6 +11,7 @@ use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
 pub use animation::{Animated, Animation, Animator};
+pub use estimate::multiples;
 pub use snapshots::{SnapshotFiles, Snapshotter};
 
 use self::camera::Camera;

@@ -95,7 +95,7 @@ pub struct Snapshotter {
     pub every: NonZeroU64,
     may_end_early: bool,
     /// `None` writes pictures.
-    output: Option<Output>,
+    pub(super) output: Option<Output>,
     pub(super) view: Option<Rect>,
     /// Set once pictures have been aimed.
     camera: Option<Camera>,

@@ -1,6 +1,6 @@
 //! Choosing a view that holds all the life in a job's pictures, on a board without end.
 
-use crate::board::{ChosenView, Destination, Info, PicturePlan, Snapshot, Store, WHOLE_PLANE};
+use crate::board::{ChosenView, Info, PicturePlan, Snapshot, WHOLE_PLANE};
 use crate::context::Context;
 use crate::engine::{self, Engine, Request};
 use crate::error::{Error, Result};
@@ -31,12 +31,16 @@ pub fn choose(
     // No rule moves life by more than one cell in a generation.
     let distance = if info.population == 0 { 0 } else { plan.target - info.generation };
     let reach = view_around(info.bbox.unwrap_or_default(), distance, &info);
-    let is_quick_to_fit = reach.width.max(reach.height) <= LONGEST_SIDE_TO_FIT;
-    if !plan.must_fit && !is_quick_to_fit {
+    if !plan.must_fit && !is_quick_to_fit(reach) {
         return Ok(ChosenView { rect: reach, plan });
     }
     let life = life_in_pictures(board, plan, engine, context)?;
     Ok(ChosenView { rect: view_around(life, 0, &info), plan })
+}
+
+/// Whether a view is fitted unasked, if life can come as far as `reach`.
+pub fn is_quick_to_fit(reach: Rect) -> bool {
+    reach.width.max(reach.height) <= LONGEST_SIDE_TO_FIT
 }
 
 /// The cells within `distance` of `life`, with a margin, and all of the board's bounded axis if it
@@ -54,7 +58,7 @@ fn life_in_pictures(
     engine: Engine,
     context: &Context,
 ) -> Result<Rect> {
-    let mut copy = scratch_copy(board, context)?;
+    let mut copy = board.scratch_copy(context)?;
     let life_on = |board: &Snapshot| board.info().bbox.unwrap_or_default();
     let mut life = life_on(board);
     let mut take = |board: &Snapshot| {
@@ -72,12 +76,4 @@ fn life_in_pictures(
         return Err(Error::cancelled("cancelled while finding the view for the pictures"));
     }
     Ok(life.union(life_on(&copy)))
-}
-
-/// A tree is shared, for it may be far too large to expand.
-fn scratch_copy(board: &Snapshot, context: &Context) -> Result<Store> {
-    let Some(tree) = board.tree() else { return board.copy_to(Destination::Scratch, 0, context) };
-    let mut copy = Store::create(Destination::Scratch, board.header(), context)?;
-    copy.commit_tree(tree.clone(), board.info().generation)?;
-    Ok(copy)
 }

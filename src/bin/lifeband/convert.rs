@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Exit, Invocation, info, signals, usage};
+use super::{Exit, Invocation, dry_run, info, signals, usage};
 use lifeband::{Conversion, Edge, Point, Rect, Result, RuleSpec, Size, process};
 
 /// Convert between boards and other formats; crop, resize, or change the rule or edge
@@ -63,11 +63,14 @@ pub struct Args {
     /// .npy or .pgm.
     #[arg(long)]
     two_bit: bool,
+
+    /// Only say how much time, disk and memory the job takes
+    #[arg(long)]
+    dry_run: bool,
 }
 
 pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
-    let Args { input: from, output: to, rect, size, at, rule, edge, invert, generation, two_bit } =
-        args;
+    let Args { input: from, output: to, rect, size, at, rule, edge, invert, generation, .. } = args;
     let is_piped = process::is_stdout(&to);
     if is_piped && invocation.flags.json {
         return Err(usage(
@@ -76,10 +79,14 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
         ));
     }
     signals::blame_bus_errors_on(&from);
-    invocation.note_if_replaced(&to, &[&from]);
     let conversion = Conversion::default().rect(rect).size(size).at(at).spec(rule).edge(edge);
-    let conversion = conversion.invert(invert).generation(generation);
-    let result = conversion.two_bit(two_bit).run(&from, &to, &invocation.options)?;
+    let conversion = conversion.invert(invert).generation(generation).two_bit(args.two_bit);
+    if args.dry_run {
+        let estimate = conversion.estimate(&from, &to, &invocation.options)?;
+        return dry_run::report(None, estimate, invocation);
+    }
+    invocation.note_if_replaced(&to, &[&from]);
+    let result = conversion.run(&from, &to, &invocation.options)?;
     if !is_piped {
         let summary = format_args!("{}: {}", to.display(), info::summary(&result));
         invocation.report(info::to_json(&result), summary)?;

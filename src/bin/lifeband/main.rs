@@ -7,6 +7,7 @@ mod console;
 mod convert;
 mod count;
 mod diff;
+mod dry_run;
 mod ending;
 mod format;
 mod info;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Exit, Invocation, info, usage};
+use super::{Exit, Invocation, dry_run, info, usage};
 use lifeband::{Edge, NewBoard, Result, RuleSpec, Size, process};
 
 /// Create a board, empty or filled with a random soup
@@ -36,17 +36,25 @@ pub struct Args {
     /// What lies beyond the sides: dead, torus, grow, klein, cross, sphere, tube or strip [default: dead]
     #[arg(long, value_name = "E")]
     edge: Option<Edge>,
+
+    /// Only say how much time, disk and memory the job takes
+    #[arg(long)]
+    dry_run: bool,
 }
 
 pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
-    let Args { board: path, size, density, seed, rule, edge } = args;
+    let Args { board: path, size, density, seed, rule, edge, dry_run } = args;
     let is_piped = process::is_stdout(&path);
     if is_piped && invocation.flags.json && invocation.flags.output_format.is_some() {
         let path = path.display();
         return Err(usage(format!("{path}: the cells and --json cannot share standard output")));
     }
     let new = NewBoard::new(size).spec(rule).soup(density, seed);
-    let info = edge.map_or(new, |edge| new.edge(edge)).save(&path, &invocation.options)?;
+    let new = edge.map_or(new, |edge| new.edge(edge));
+    if dry_run {
+        return dry_run::report(None, new.estimate(&path, &invocation.options)?, invocation);
+    }
+    let info = new.save(&path, &invocation.options)?;
     if !is_piped {
         let summary = format_args!("{}: {}", path.display(), info::summary(&info));
         invocation.report(info::to_json(&info), summary)?;

@@ -3,7 +3,7 @@
 use std::io;
 
 use super::route::RouteFlags;
-use super::{Exit, Invocation, info, signals, standing};
+use super::{Exit, Invocation, dry_run, info, signals, standing};
 use lifeband::{Result, Stage};
 
 /// Step until the board repeats, and tell its lifespan, period and activity
@@ -22,10 +22,18 @@ pub struct Args {
 
     #[command(flatten)]
     route: RouteFlags,
+
+    /// Only say how much time, disk and memory the job takes
+    #[arg(long)]
+    dry_run: bool,
 }
 
-pub fn run(Args { max, route }: Args, invocation: &Invocation) -> Result<Exit> {
+pub fn run(Args { max, route, dry_run }: Args, invocation: &Invocation) -> Result<Exit> {
     let (job, name) = route.open(None, invocation)?;
+    if dry_run {
+        let (info, estimate) = job.estimate_settle(max)?;
+        return dry_run::report(Some(&info), estimate, invocation);
+    }
     let job = job.on_stage(|stage| {
         if stage == Stage::Advancing {
             standing::counting_from_this_generation();

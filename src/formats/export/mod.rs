@@ -9,6 +9,7 @@
 mod output;
 mod pattern;
 mod picture;
+mod size;
 mod stream;
 
 pub use output::Output;

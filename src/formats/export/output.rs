@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Once};
 
 use super::pattern::position_in_golly;
-use super::{Coverage, GollyPattern, Picture, Stream};
+use super::{Coverage, GollyPattern, Picture, Stream, size};
 use crate::board::{Info, Snapshot};
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -150,7 +150,7 @@ impl Output {
     /// it will be written from.
     pub fn require_space(&self, size: Size, scratch_bytes: u64, context: &Context) -> Result<()> {
         space::require_scratch(scratch_bytes, context)?;
-        if OutputFile::is_stream(&self.path) {
+        if self.is_stream() {
             return Ok(());
         }
         let disk = |directory: &Path| directory.metadata().ok().map(|found| found.dev());
@@ -159,6 +159,23 @@ impl Output {
         let taken = if disk(&directory) == disk(&scratch_folder) { scratch_bytes } else { 0 };
         Stream::create(&self.path, self.replace)?
             .require_space_beside(self.format.least_bytes(size), taken)
+    }
+
+    /// Whether it goes to a pipe, a terminal or a device, and so takes no disk space.
+    pub fn is_stream(&self) -> bool {
+        OutputFile::is_stream(&self.path)
+    }
+
+    /// The most that `live_cells` anywhere in `area` can take, without the file's heading.
+    pub fn most_bytes(&self, area: Rect, live_cells: f64) -> f64 {
+        let plain = size::most_bytes(self.format, area, live_cells);
+        if has_gzip_name(&self.path) { plain * size::DEFLATE_FACTOR } else { plain }
+    }
+
+    /// What all of a small board takes in this format. No file is touched.
+    pub fn bytes_for(&self, board: &Snapshot, context: &Context) -> Result<usize> {
+        let picture = Picture { board, next: None, area: board.view(), context };
+        Stream::measure(&self.path, |stream| self.spell(self.format, picture, stream))
     }
 
     /// Fails unless the format has room for four values in a cell.
@@ -212,23 +229,27 @@ impl Output {
             let bytes = info.population.saturating_mul(format.least_bytes_per_live_cell());
             stream.require_space(bytes).map_err(advise)?;
         }
+        self.spell(format, picture, &mut stream)?;
+        stream.finish()
+    }
+
+    fn spell(&self, format: Format, picture: Picture, stream: &mut Stream) -> Result<()> {
         let pattern = || GollyPattern::new(picture, self.coverage, self.name());
         match format {
-            Format::Rle => rle::write(&pattern()?, &mut stream),
-            Format::Macrocell => macrocell::write(&pattern()?, &mut stream),
-            Format::Plaintext => plaintext::write(&picture, &mut stream),
-            Format::Life106 => life::write_coordinates(&picture, &mut stream),
-            Format::Pbm => netpbm::write_bitmap(&picture, &mut stream),
-            Format::Pgm => netpbm::write_greymap(&picture, &mut stream),
-            Format::Npy => npy::write(&picture, &mut stream),
-            Format::Png => png::write(&picture, &mut stream),
-            Format::Json => json::write(&picture, &mut stream),
-            Format::Delimited => delimited::write(&picture, &mut stream),
+            Format::Rle => rle::write(&pattern()?, stream),
+            Format::Macrocell => macrocell::write(&pattern()?, stream),
+            Format::Plaintext => plaintext::write(&picture, stream),
+            Format::Life106 => life::write_coordinates(&picture, stream),
+            Format::Pbm => netpbm::write_bitmap(&picture, stream),
+            Format::Pgm => netpbm::write_greymap(&picture, stream),
+            Format::Npy => npy::write(&picture, stream),
+            Format::Png => png::write(&picture, stream),
+            Format::Json => json::write(&picture, stream),
+            Format::Delimited => delimited::write(&picture, stream),
             Format::Board | Format::Life105 | Format::Apgcode | Format::MCell | Format::Npz => {
                 Err(Error::refusal(self.name(), format_args!("{format} cannot be exported")))
             }
-        }?;
-        stream.finish()
+        }
     }
 
     /// Where RLE is only the default, a pattern that lies too far out for it goes as macrocell.

@@ -26,7 +26,6 @@ enum Target {
     Plain(OutputFile),
     Gzipped(Box<GzEncoder<OutputFile>>),
     /// The buffer keeps it all, up to this many bytes.
-    #[cfg_attr(not(feature = "viewer"), expect(dead_code))]
     Memory(usize),
 }
 
@@ -43,7 +42,6 @@ impl Stream {
     }
 
     /// What `write` writes, unless that is much more than `most_bytes`.
-    #[cfg(feature = "viewer")]
     pub fn gather(
         name: &Path,
         most_bytes: usize,
@@ -52,6 +50,17 @@ impl Stream {
         let target = Target::Memory(most_bytes);
         let mut stream = Self { name: name.into(), target, buffer: Vec::new() };
         write(&mut stream).map(|()| stream.buffer)
+    }
+
+    /// How many bytes a file called `path` would have, if `write` wrote it. They must fit in memory.
+    pub fn measure(path: &Path, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<usize> {
+        let bytes = Self::gather(path, usize::MAX, write)?;
+        if !has_gzip_name(path) {
+            return Ok(bytes.len());
+        }
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::new(GZIP_LEVEL));
+        encoder.write_all(&bytes).or_cannot("write", path)?;
+        Ok(encoder.finish().or_cannot("write", path)?.len())
     }
 
     /// The name for messages.

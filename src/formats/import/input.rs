@@ -221,8 +221,8 @@ impl Input {
         Ok(Parsed { board, plan, heading: whole.heading })
     }
 
-    /// What [`import`](Self::import) would make of `source`, which is this input's board, when
-    /// `reshape` keeps all of its cells. No cell is read.
+    /// What [`import`](Self::import) would make of `source`, which is this input's board. The
+    /// population is that of `source`. Only blocks on the sides of a rectangle are read.
     pub fn describe_reshaped(
         &self,
         source: &Snapshot,

@@ -17,9 +17,9 @@ pub fn join_ends(plane: &mut Plane, layout: &Layout) {
     let [above, rows @ .., below] = plane.bordered_mut() else { return };
     let first = rows[0].as_chunks::<PART_BYTES>().0;
     let last = rows[rows.len() - 1].as_chunks::<PART_BYTES>().0;
-    for part in 0..PARTS {
+    for (part, &of_last_row) in last.iter().enumerate() {
         let in_next_panel = (part + panel_parts) % PARTS;
-        above.as_chunks_mut().0[in_next_panel] = last[part];
+        above.as_chunks_mut().0[in_next_panel] = of_last_row;
         below.as_chunks_mut().0[part] = first[in_next_panel];
     }
 }

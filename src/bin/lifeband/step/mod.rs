@@ -8,15 +8,12 @@ use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanBytes, HumanDuration};
-
 use self::recording::RecordingFlags;
 use super::route::RouteFlags;
 use super::standing::{self, Advice};
-use super::{Exit, Invocation, info, render, signals, usage};
+use super::{Exit, Invocation, dry_run, info, render, signals, usage};
 use lifeband::{
-    Animated, Cluster, Column, Engine, Estimate, Info, Result, Stage, StatsFile, Step, Stepped,
-    process,
+    Animated, Cluster, Column, Engine, Info, Result, Stage, StatsFile, Step, Stepped, process,
 };
 
 /// Advance a board or a pattern
@@ -62,7 +59,7 @@ pub struct Args {
     #[arg(long, value_name = "ENGINE", default_value = "auto")]
     engine: Engine,
 
-    /// Only say how much disk, memory and time the job can take at most
+    /// Only say how much time, disk and memory the job takes
     #[arg(long, conflicts_with = "mpi")]
     dry_run: bool,
 
@@ -123,7 +120,7 @@ fn lead(args: &Args, invocation: &Invocation, cluster: Option<Cluster>) -> Resul
     let (job, name) = args.route.open(args.to, invocation)?;
     if args.dry_run {
         let (info, estimate) = job.estimate(&step(args, None))?;
-        return report_estimate(&info, estimate, invocation);
+        return dry_run::report(Some(&info), estimate, invocation).map(drop);
     }
     let job = job.on_stage(|stage| follow(stage, args));
     let (board, stepped) = job.step(step(args, cluster))?;
@@ -165,20 +162,6 @@ fn follow(stage: Stage, args: &Args) {
     }
     let new_target = args.to.is_none().then_some(target);
     standing::advise(Advice::Continue(continuation::line(std::env::args_os(), new_target)));
-}
-
-fn report_estimate(info: &Info, estimate: Estimate, invocation: &Invocation) -> Result<()> {
-    let Estimate { disk_bytes, memory_bytes, seconds_at_most, .. } = estimate;
-    if invocation.flags.json {
-        let mut json = info::to_json(info);
-        json["disk_bytes"] = disk_bytes.into();
-        json["memory_bytes"] = memory_bytes.into();
-        json["seconds_at_most"] = seconds_at_most.into();
-        return invocation.print(json);
-    }
-    let time = HumanDuration(Duration::from_secs((seconds_at_most.ceil() as u64).min(1 << 60)));
-    let (disk, memory) = (HumanBytes(disk_bytes), HumanBytes(memory_bytes));
-    invocation.print(format_args!("at most {disk} of disk, {memory} of memory, and about {time}"))
 }
 
 /// `name` is `None` if standard output has carried cells or statistics.

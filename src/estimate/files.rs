@@ -1,0 +1,132 @@
+//! The estimates for the files that a job writes from a board.
+
+use std::time::Instant;
+
+use super::spread::cells_in;
+use super::{CAUTION, Estimate, Forecast};
+use crate::board::{Snapshot, Soup};
+use crate::error::Result;
+use crate::formats::{Format, Output};
+use crate::geometry::{Rect, Size};
+use crate::rule::Rule;
+
+/// A file takes whole blocks of its disk, and may have a heading.
+const FILE_OVERHEAD_BYTES: f64 = 4096.0;
+
+impl Forecast<'_> {
+    /// A board file with the cells of `generations` from now.
+    pub fn board_file(&self, generations: u64) -> Estimate {
+        /// The commit slots and the first nodes of the index.
+        const FIXED_BYTES: f64 = 1e6;
+        /// Packed, a cell that is far from others takes a byte, and one in each level of masks.
+        const MOST_BYTES_PER_CELL: f64 = 6.0;
+        let blocks = self.spread.blocks_after(generations);
+        let raw = blocks * self.spread.header.grid.block_bytes() as f64;
+        let packed = self.spread.population_after(generations) * MOST_BYTES_PER_CELL;
+        // A block has an entry in the index, and ends with a whole page.
+        let most = raw.min(packed) + blocks * FILE_OVERHEAD_BYTES + FIXED_BYTES;
+        self.file(most, self.spread.stored_bytes, 0.0)
+    }
+
+    /// A board file that is filled with `soup`, of which `first_block` is typical.
+    pub fn soup(&self, soup: &Soup, first_block: Rect) -> Estimate {
+        let grid = &self.spread.header.grid;
+        let shape = grid.shape(grid.block_at(first_block.corner()));
+        let mut cells = vec![1; shape.bytes];
+        let started = Instant::now();
+        soup.fill(shape, first_block, std::hint::black_box(&mut cells));
+        let blocks = self.spread.blocks;
+        let filling = started.elapsed().as_secs_f64() * blocks / self.threads_for(blocks);
+        self.board_file(0) + Estimate::of_seconds(filling)
+    }
+
+    /// The cells of `generations` from now as `output`: all of them, or those of `area`.
+    pub fn export(
+        &self,
+        output: &Output,
+        area: Option<Rect>,
+        generations: u64,
+    ) -> Result<Estimate> {
+        if output.format() == Format::Board {
+            return Ok(self.board_file(generations));
+        }
+        let reach = area.unwrap_or(self.spread.view_after(generations));
+        let live_cells = self.spread.population_after(generations).min(cells_in(reach.size()));
+        let most = output.most_bytes(reach, live_cells) + self.notes_bytes() + FILE_OVERHEAD_BYTES;
+
+        // The time and the likely size are those of the cells as they are now.
+        let now = area.unwrap_or(self.spread.view_after(0));
+        let sample = self.sample()?;
+        let started = Instant::now();
+        let sample_bytes = output.bytes_for(&sample, &self.context)? as f64;
+        let sample_seconds = started.elapsed().as_secs_f64();
+        let by_area = cells_in(now.size()) / cells_in(sample.view().size());
+        let scale =
+            if output.lists_live_cells() { by_area.min(self.spread.blocks) } else { by_area };
+
+        let estimate = self.file(most, scale * sample_bytes, scale * sample_seconds);
+        Ok(if output.is_stream() { estimate.without_disk() } else { estimate })
+    }
+
+    /// One PNG, or one frame of an animation.
+    pub fn picture(&self, pixels: Size) -> Estimate {
+        /// A GIF's longest code has twelve bits.
+        const MOST_BYTES_PER_PIXEL: f64 = 1.52;
+        const SECONDS_PER_PIXEL: f64 = 20e-9;
+        // Each row of a PNG starts with a byte of its own.
+        let pixels = cells_in(pixels) + pixels.height as f64;
+        let most = pixels * MOST_BYTES_PER_PIXEL + FILE_OVERHEAD_BYTES;
+        self.file(most, pixels / 8.0, pixels * SECONDS_PER_PIXEL)
+    }
+
+    /// A file of statistics with `rows` of `numbers` each, that already has `old_bytes`.
+    pub fn table(&self, rows: u64, numbers: u64, last_generation: u64, old_bytes: u64) -> Estimate {
+        const SECONDS_PER_ROW: f64 = 0.2e-6;
+        let view = self.spread.view_after(last_generation);
+        // A coordinate may have a sign, which counts as one more digit.
+        let farthest = view.x.unsigned_abs().max(view.y.unsigned_abs()) as f64;
+        let largest = cells_in(view.size()).max(10.0 * farthest);
+        // Every number is followed by a comma or a line end.
+        let length = |number: f64| number.max(1.0).log10().floor() + 2.0;
+        let row = length(last_generation as f64) + numbers as f64 * length(largest);
+        let bytes = rows as f64 * row;
+        let seconds = rows as f64 * SECONDS_PER_ROW + self.disk.seconds_to_write(bytes);
+        let disk_bytes = (bytes + old_bytes as f64 + FILE_OVERHEAD_BYTES) as u64;
+        Estimate { disk_bytes, ..Estimate::of_seconds(seconds) }
+    }
+
+    /// A file of at most `most_bytes`, for which the board is read and `computing` seconds are spent.
+    fn file(&self, most_bytes: f64, likely_bytes: f64, computing: f64) -> Estimate {
+        let disk = &self.disk;
+        let fixed = disk.seconds_to_read(self.spread.stored_bytes) + disk.commit_seconds;
+        let writing = computing + disk.seconds_to_write(likely_bytes);
+        // A file that turns out larger takes longer in proportion.
+        let growth = most_bytes / likely_bytes.max(FILE_OVERHEAD_BYTES);
+        let writing_at_worst = (writing * growth.max(1.0)).max(disk.seconds_to_write(most_bytes));
+        Estimate {
+            disk_bytes: most_bytes as u64,
+            memory_bytes: self.all_memory(),
+            seconds_expected: fixed + writing,
+            seconds_at_most: CAUTION * (fixed + writing_at_worst),
+        }
+    }
+
+    /// A scratch board with about a block of the cells, from the middle of those that live.
+    fn sample(&self) -> Result<Snapshot> {
+        let board = self.cells;
+        let life = board.info().bbox.unwrap_or_default();
+        let middle = life.shifted(life.width as i64 / 2, life.height as i64 / 2).corner();
+        let block = board.grid().shape(board.grid().block_at(middle)).rect;
+        // Not every rule can be written in every format, and the rule does not change the cost.
+        board.excerpt(block, Rule::LIFE, &self.context)
+    }
+
+    fn notes_bytes(&self) -> f64 {
+        /// A line's tag and its end.
+        const BYTES_PER_LINE: usize = 4;
+        let notes = self.cells.notes(self.context.monitor());
+        let lines = [&notes.name].into_iter().chain(&notes.comments);
+        // Long lines are wrapped, which adds tags.
+        2.0 * lines.map(|line| line.len() + BYTES_PER_LINE).sum::<usize>() as f64
+    }
+}
