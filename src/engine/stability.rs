@@ -15,6 +15,7 @@ use crate::board::{BlockId, Grid, Snapshot};
 use crate::error::Result;
 use crate::geometry::{Point, Rect, Size};
 use crate::kernel::Tile;
+use crate::kernel::RowTile;
 
 /// The longest period that is found.
 const LONGEST_PERIOD: u64 = 120;
@@ -127,9 +128,9 @@ fn periods_of(
         (area.shifted(-window.x, -window.y), Rect::at(Point::default(), window.size()));
     let walls = walls_of(grid, window);
     let mut tile = tile_of(&read(window)?, grid, window, setup.stepper);
-    let (mut now, inside) = (Tile::default(), walls.unwrap_or(whole));
+    let (mut now, inside) = (RowTile::default(), walls.unwrap_or(whole));
     now.copy_from(&tile);
-    let repeats = |tile: &Tile, area: Rect| {
+    let repeats = |tile: &RowTile, area: Rect| {
         tile.count_differences(setup.stepper, &now, &now.region(area)) == 0
     };
 

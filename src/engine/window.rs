@@ -4,7 +4,7 @@ use crate::bits::Bitmap;
 use crate::board::{Grid, Snapshot};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
-use crate::kernel::{Stepper, Tile, Window};
+use crate::kernel::{RowTile, Stepper, Tile, Window};
 use crate::turning::Excerpt;
 
 /// The cells of `area`, which is about a block or less, as they will be a few generations on.
@@ -39,7 +39,7 @@ pub(super) fn share_that_changes(
 ) -> Result<f64> {
     let window = area.inflated(generations);
     let now = tile_of(&board.read_rect(window)?, board.grid(), window, stepper);
-    let mut later = Tile::default();
+    let mut later = RowTile::default();
     later.copy_from(&now);
     for _ in 0..generations {
         later.step(stepper, None);
@@ -49,9 +49,9 @@ pub(super) fn share_that_changes(
 }
 
 /// A tile of the `cells` that a window of a board shows, counted from the window's top-left.
-pub(super) fn tile_of(cells: &Bitmap, grid: &Grid, window: Rect, stepper: &Stepper) -> Tile {
+pub(super) fn tile_of(cells: &Bitmap, grid: &Grid, window: Rect, stepper: &Stepper) -> RowTile {
     let whole = Rect::at(Point::default(), window.size());
-    let mut tile = Tile::default();
+    let mut tile = RowTile::default();
     tile.load_bitmap(stepper, cells, Window::flat(whole, walls_of(grid, window)));
     tile
 }

@@ -1,7 +1,7 @@
 //! Life as a logic circuit. Each wire is a vector, so every gate works on hundreds of cells.
 //!
 //! A cell's neighbourhood is three *trios*: its own line of three cells, and one on each side.
-//! The lines are rows in a tile, and columns in a patch; Life does not mind which.
+//! The lines are rows in one kernel, and columns in the others; Life does not mind which.
 //! Every trio is summed once and used by three cells, and neighbouring cells are computed in pairs,
 //! because they have two trios in common.
 
@@ -35,6 +35,15 @@ impl<V: Lanes> Trio<V> {
         let odd = first_differs.xor(last);
         let mixed = first_differs.or(centre.xor(last));
         Self { centre, one_end: first.xor(last), odd, most: odd.xor(mixed), mixed }
+    }
+
+    /// From the middle cells, and where they differ from those before and from those after.
+    #[inline(always)]
+    pub fn from_differences([before, after]: [V; 2], centre: V) -> Self {
+        let one_end = before.xor(after);
+        let odd = one_end.xor(centre);
+        let mixed = before.or(after);
+        Self { centre, one_end, odd, most: odd.xor(mixed), mixed }
     }
 
     /// From a vector of rows, and the two that start one and two rows further down.

@@ -3,7 +3,7 @@
 //! - `lanes` is the few operations that the algorithm needs, once per instruction set.
 //! - `life` turns neighbours into the next generation, a vector of cells at a time, and `circuit`
 //!   does so for any other rule.
-//! - `tile` applies a circuit to a large, busy area, whose cells it holds as rows.
+//! - A `tile` applies a circuit to a large, busy area, as `rows` or `folded`, with a `counter`.
 //! - `sheet` holds a block between visits in the layout of `strip`, in memory from a `pool`.
 //! - `patch` applies a circuit to scattered `runs` of a sheet, and `tally` keeps their counts.
 //! - `square` is one small patch, for HashLife.
@@ -11,11 +11,14 @@
 //! - `survey` counts packed rows, and `zeros` compresses them.
 
 mod circuit;
+mod counter;
 mod counts;
+mod folded;
 mod lanes;
 mod life;
 mod patch;
 mod pool;
+mod rows;
 mod runs;
 mod sheet;
 mod small;
@@ -26,14 +29,17 @@ mod tally;
 #[cfg(test)]
 mod tests;
 mod tile;
+mod upcoming;
 mod zeros;
 
 use std::sync::Arc;
 
 pub use counts::Counts;
+pub use folded::FoldedTile;
 pub use lanes::{Kernel, accelerated};
 pub use patch::{Patches, Sweep};
 pub use pool::Pool;
+pub use rows::RowTile;
 pub use runs::{RowSet, Run, strips_over};
 pub use sheet::{Cuttings, Sheet, Source, with_sheet};
 pub use small::{SLACK_BYTES, step_small};
@@ -42,10 +48,10 @@ pub use strip::{STRIP_WIDTH, strip_bytes};
 pub use survey::survey;
 pub use tally::{SHARE_ROWS, Tally};
 pub use tile::{Counted, Tile, Window, Wraps};
+pub use upcoming::Upcoming;
 pub use zeros::{drop_zeros, restore_zeros};
 
 use self::circuit::{Circuit, Programs};
-use crate::geometry::Rect;
 use crate::rule::Rule;
 
 /// The most generations that patches take at once. It fits their margins, and is a multiple of the
@@ -82,14 +88,8 @@ impl Stepper {
         self.kernel
     }
 
-    /// The work of advancing an area as a tile, in steps of one row of a strip by one generation.
-    pub fn tile_cost(&self, area: Rect, generations: usize) -> usize {
-        /// Loading and unloading take as long as this many generations.
-        const OVERHEAD: usize = 3;
-        Tile::cells_for(area) / STRIP_WIDTH * (generations + OVERHEAD)
-    }
-
-    /// The work of one sweep of `runs` as patches, in the same measure.
+    /// The work of one sweep of `runs` as patches. Its unit is one generation of one row of a strip,
+    /// in a folded tile.
     pub fn patch_cost(&self, runs: &[Run]) -> usize {
         /// A patch is twice as wide as its strip, and must be gathered and compared.
         const PER_ROW: usize = 17;

@@ -126,10 +126,10 @@ fn history(start: Matrix, rule: Rule, edge: Edge, generations: u64) -> Vec<Matri
 }
 
 /// Steps a tile through `history`, whose cells lie in `core`, and compares all that it can measure.
-fn assert_tile_follows(tile: &mut Tile, stepper: &Stepper, core: Rect, history: &[Matrix]) {
+fn assert_tile_follows<T: Tile>(tile: &mut T, stepper: &Stepper, core: Rect, history: &[Matrix]) {
     let about = format!("{:?}, {:?}", stepper.kernel, history[0]);
     let region = &tile.region(core);
-    let mut first = Tile::default();
+    let mut first = T::default();
     first.copy_from(tile);
     for pair in history.windows(2) {
         let counts = tile.step(stepper, Some(Counted { region, flips: true }));
@@ -148,10 +148,37 @@ fn assert_tile_follows(tile: &mut Tile, stepper: &Stepper, core: Rect, history: 
     assert_eq!(count, changed.population() as i64, "{about}");
 }
 
+/// `expected` is the last of `history`, with the sheet's margins.
+fn assert_steps_a_sheet(
+    tile: &mut impl Tile,
+    stepper: &Stepper,
+    history: &[Matrix],
+    expected: &Matrix,
+) {
+    with_sheet(&history[0], stepper.kernel, |sheet, core, _| {
+        let generations = history.len() as u64 - 1;
+        tile.load(stepper, sheet, Window::flat(core.inflated(generations), Some(core)));
+        assert_tile_follows(tile, stepper, core, history);
+        tile.unload(stepper, sheet, core);
+        assert_eq!(&read(sheet, sheet.area()), expected, "{:?}", stepper.kernel);
+    });
+}
+
+fn assert_wraps<T: Tile>(stepper: &Stepper, history: &[Matrix]) {
+    with_sheet(&history[0], stepper.kernel, |sheet, core, _| {
+        let (mut tile, wraps) = (T::default(), T::can_wrap(stepper, core));
+        assert_eq!(wraps, Wraps { across: true, down: true });
+        tile.load(stepper, sheet, Window { area: core, walls: None, wraps });
+        assert_tile_follows(&mut tile, stepper, core, history);
+        tile.unload(stepper, sheet, core);
+        assert_eq!(Some(&read(sheet, core)), history.last(), "{:?}", stepper.kernel);
+    });
+}
+
 #[test]
 fn tiles_match_the_reference_at_widths_around_every_boundary() {
     let mut random = Rng::with_seed(2);
-    let mut tile = Tile::default();
+    let (mut tile, mut folded) = (RowTile::default(), FoldedTile::default());
     let widths = [1, 8, 16, 64, 128, 192, 256, 448, 512, 704, 960, 1024, 1984, 2048]
         .into_iter()
         .flat_map(|width| width - 1..=width + 1);
@@ -165,12 +192,10 @@ fn tiles_match_the_reference_at_widths_around_every_boundary() {
         let expected = expected.within(start.area().inflated(MARGIN));
         for kernel in kernels() {
             let stepper = stepper_for(kernel, rule, &mut random);
-            with_sheet(start, kernel, |sheet, core, _| {
-                tile.load(&stepper, sheet, Window::flat(core.inflated(generations), Some(core)));
-                assert_tile_follows(&mut tile, &stepper, core, &history);
-                tile.unload(&stepper, sheet, core);
-                assert_eq!(read(sheet, sheet.area()), expected, "{kernel:?}, {rule}, {start:?}");
-            });
+            assert_steps_a_sheet(&mut tile, &stepper, &history, &expected);
+            if kernel.folds() {
+                assert_steps_a_sheet(&mut folded, &stepper, &history, &expected);
+            }
 
             let core = start.area().shifted(MARGIN as i64, MARGIN as i64);
             let mut bitmap = bitmap_of(&start.within(start.area().inflated(MARGIN)));
@@ -190,15 +215,11 @@ fn a_torus_that_fills_a_tile_needs_no_margin() {
         for rule in [Rule::LIFE, random_table(&mut random)] {
             let history = history(Matrix::random(size, 0.4, &mut random), rule, Edge::Torus, 5);
             for kernel in kernels() {
-                let (stepper, mut tile) = (stepper_for(kernel, rule, &mut random), Tile::default());
-                with_sheet(&history[0], kernel, |sheet, core, _| {
-                    let wraps = Tile::can_wrap(core);
-                    assert_eq!(wraps, Wraps { across: true, down: true });
-                    tile.load(&stepper, sheet, Window { area: core, walls: None, wraps });
-                    assert_tile_follows(&mut tile, &stepper, core, &history);
-                    tile.unload(&stepper, sheet, core);
-                    assert_eq!(read(sheet, core), history[5], "{kernel:?}, {rule}, {size}");
-                });
+                let stepper = stepper_for(kernel, rule, &mut random);
+                assert_wraps::<RowTile>(&stepper, &history);
+                if kernel.folds() && size.height >= 128 {
+                    assert_wraps::<FoldedTile>(&stepper, &history);
+                }
             }
         }
     }

@@ -5,7 +5,7 @@ use crate::board::{Activity, BlockId, BlockShape, Entry, Grid, Piece, Zones};
 use crate::engine::window::walls_of;
 use crate::geometry::{Point, Rect, Size};
 use crate::kernel::{
-    Counts, Cuttings, Pool, Run, SWEEP, Sheet, Tally, Tile, Window, Wraps, strips_over,
+    Counts, Cuttings, Pool, Run, SWEEP, Sheet, Stepper, Tally, Tile, Window, Wraps, strips_over,
 };
 
 /// The cells of margin on each side. They last for one visit.
@@ -129,8 +129,8 @@ impl<'m> Block<'m> {
     }
 
     /// What a tile must hold to advance `area` by some generations.
-    pub fn window_for(&self, area: Rect, generations: u64) -> Window {
-        let can_wrap = Tile::can_wrap(area);
+    pub fn window_for<T: Tile>(&self, area: Rect, generations: u64, stepper: &Stepper) -> Window {
+        let can_wrap = T::can_wrap(stepper, area);
         let wraps = Wraps {
             across: can_wrap.across && area.width == self.girth.width,
             down: can_wrap.down && area.height == self.girth.height,
@@ -143,7 +143,7 @@ impl<'m> Block<'m> {
             Window { area: Rect::at(corner, size), walls: self.walls, wraps }
         };
         // Margins at the sides may change the tile's shape, so that its rows no longer fill it.
-        let down = wraps.down && Tile::can_wrap(widened(wraps).area).down;
+        let down = wraps.down && T::can_wrap(stepper, widened(wraps).area).down;
         widened(Wraps { down, ..wraps })
     }
 

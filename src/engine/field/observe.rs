@@ -8,13 +8,14 @@ use super::block::{Block, MARGIN, hull_of};
 use super::visit::{Generations, hull_of_life};
 use crate::engine::measures::{Measures, Reading};
 use crate::geometry::Rect;
-use crate::kernel::{SWEEP, Tile};
+use crate::kernel::{FoldedTile, RowTile, SWEEP, Stepper, Tile};
 
 /// The most generations in an observed visit: the margin must last a period longer.
 pub const OBSERVED_VISIT: usize = 24;
 
 thread_local! {
-    static TILES: RefCell<[Tile; 2]> = RefCell::default();
+    static ROW_TILES: RefCell<[RowTile; 2]> = RefCell::default();
+    static FOLDED_TILES: RefCell<[FoldedTile; 2]> = RefCell::default();
 }
 
 /// Readings, with no counts, of the block's next steps. Only those that are `asked` for need be right.
@@ -25,7 +26,7 @@ pub fn observe(
     steps: usize,
     asked: Generations,
 ) -> Vec<Reading> {
-    let (stepper, reach) = (setup.stepper, (steps + SWEEP - 1) as u64);
+    let (stepper, reach) = (setup.stepper, reach_of(steps));
     let life = if measures.bounds { hull_of_life(block, setup) } else { Rect::default() };
     let hull = Some(hull_of(&block.stirred).union(life)).filter(|hull| !hull.is_empty());
     // A block that falls asleep must know its bounds, whether or not they are wanted now.
@@ -35,18 +36,46 @@ pub fn observe(
         block.bounds = Default::default();
         return Vec::new();
     };
-    let (dx, dy) = (block.shape.rect.x - MARGIN as i64, block.shape.rect.y - MARGIN as i64);
-    let on_board = |found: Rect| if found.is_empty() { found } else { found.shifted(dx, dy) };
+    let observation = Observation { block, stepper, measures, area, steps, asked };
+    let readings = match stepper.kernel().folds() {
+        true => FOLDED_TILES.with_borrow_mut(|tiles| observation.take(tiles)),
+        false => ROW_TILES.with_borrow_mut(|tiles| observation.take(tiles)),
+    };
+    // After a shorter visit all that lives is stirred, and so will be observed again.
+    block.bounds =
+        readings.last_chunk().map_or_else(Default::default, |last| last.map(|it| it.bounds));
+    readings
+}
 
-    let mut readings = vec![Reading::default(); steps];
-    TILES.with_borrow_mut(|[now, ahead]| {
-        now.load(stepper, &block.sheet, block.window_for(area, reach));
+/// The generations that the copy which is ahead takes, in a visit of `steps`.
+fn reach_of(steps: usize) -> u64 {
+    (steps + SWEEP - 1) as u64
+}
+
+struct Observation<'a, 'm> {
+    block: &'a Block<'m>,
+    stepper: &'a Stepper,
+    measures: Measures,
+    /// All of the block that can change or, if bounds are measured, live.
+    area: Rect,
+    steps: usize,
+    asked: Generations,
+}
+
+impl Observation<'_, '_> {
+    fn take<T: Tile>(&self, [now, ahead]: &mut [T; 2]) -> Vec<Reading> {
+        let &Self { block, stepper, measures, area, steps, asked } = self;
+        now.load(stepper, &block.sheet, block.window_for::<T>(area, reach_of(steps), stepper));
         let compares = (measures.active || measures.active_bounds) && !asked.is_empty();
         if compares {
             ahead.copy_from(now);
-            (1..SWEEP).for_each(|_| _ = ahead.step(stepper, None));
+            for _ in 1..SWEEP {
+                ahead.step(stepper, None);
+            }
         }
-        let area = &now.region(area);
+
+        let region = &now.region(area);
+        let mut readings = vec![Reading::default(); steps];
         for (step, reading) in readings.iter_mut().enumerate() {
             if step > 0 {
                 now.step(stepper, None);
@@ -55,18 +84,23 @@ pub fn observe(
                 ahead.step(stepper, None);
             }
             if measures.bounds && (asked.contains(step) || step + SWEEP >= steps) {
-                reading.bounds = on_board(now.outline(stepper, None, area));
+                reading.bounds = self.on_board(now.outline(stepper, None, region));
             }
             if measures.active && asked.contains(step) {
-                reading.active = now.count_differences(stepper, ahead, area);
+                reading.active = now.count_differences(stepper, ahead, region);
             }
             if measures.active_bounds && asked.contains(step) {
-                reading.active_bounds = on_board(now.outline(stepper, Some(ahead), area));
+                reading.active_bounds = self.on_board(now.outline(stepper, Some(ahead), region));
             }
         }
-    });
-    // After a shorter visit all that lives is stirred, and so will be observed again.
-    block.bounds =
-        readings.last_chunk().map_or_else(Default::default, |last| last.map(|it| it.bounds));
-    readings
+        readings
+    }
+
+    fn on_board(&self, in_sheet: Rect) -> Rect {
+        if in_sheet.is_empty() {
+            return in_sheet;
+        }
+        let block = self.block.shape.rect;
+        in_sheet.shifted(block.x - MARGIN as i64, block.y - MARGIN as i64)
+    }
 }

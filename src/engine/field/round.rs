@@ -200,7 +200,7 @@ impl<'m> Field<'m> {
         self.share_out(&self.called, is_much, |index, id| {
             // This thread's next block is most likely the next in order.
             let next = self.called.get(index + 1).and_then(|id| self.blocks[id].0.try_read().ok());
-            next.into_iter().for_each(|next| prefetch_for(&next, counted));
+            next.into_iter().for_each(|next| prefetch_for(&next, counted, self.setup.stepper));
 
             let mut block = self.blocks[id].write();
             block.rim.clear();

@@ -11,8 +11,8 @@ use super::Setup;
 use super::block::{Block, Ledger, hull_of};
 use crate::geometry::Rect;
 use crate::kernel::{
-    self, Counted, Counts, Patches, Pool, RowSet, Run, SHARE_ROWS, SWEEP, Sweep, Tally, Tile,
-    Window, strips_over,
+    self, Counted, Counts, FoldedTile, Patches, Pool, RowSet, RowTile, Run, SHARE_ROWS, SWEEP,
+    Stepper, Sweep, Tally, Tile, Upcoming, strips_over,
 };
 
 /// The most generations in a visit: whole sweeps that fit the margin.
@@ -53,12 +53,23 @@ pub struct Visit<'a, 'm> {
 
 #[derive(Default)]
 struct Scratch {
-    tile: Tile,
+    /// Only the one that suits the kernel is used.
+    row_tile: RowTile,
+    folded_tile: FoldedTile,
     patches: Patches,
     stirred: RowSet,
     rim: RowSet,
     uncounted: RowSet,
     computed: Vec<Run>,
+}
+
+impl Scratch {
+    fn upcoming_of_tile(&mut self, stepper: &Stepper) -> &mut Upcoming {
+        match stepper.kernel().folds() {
+            true => self.folded_tile.upcoming(),
+            false => self.row_tile.upcoming(),
+        }
+    }
 }
 
 thread_local! {
@@ -82,6 +93,28 @@ impl<'m> Visit<'_, 'm> {
             visitor.block.was_visited = true;
             visitor.counts
         })
+    }
+
+    /// Advances `area` as a tile, from the generations that are `done` to the last.
+    fn advance<T: Tile>(
+        &self,
+        tile: &mut T,
+        block: &mut Block,
+        area: Rect,
+        done: usize,
+        counts: &mut [Counts; VISIT],
+    ) {
+        let stepper = self.setup.stepper;
+        let steps = done..self.generations;
+        tile.load(stepper, &block.sheet, block.window_for::<T>(area, steps.len() as u64, stepper));
+        let is_counted = block.ledger.is_some() && self.counted.meets(steps.clone());
+        let region = is_counted.then(|| tile.region(area));
+        let flips = self.setup.counts_flips();
+        for step in steps {
+            let region = region.as_ref().filter(|_| self.counted.contains(step));
+            counts[step] = tile.step(stepper, region.map(|region| Counted { region, flips }));
+        }
+        tile.unload(stepper, &mut block.sheet, area);
     }
 }
 
@@ -116,13 +149,14 @@ pub fn hull_of_life(block: &Block, setup: &Setup) -> Rect {
 }
 
 /// Readies this thread to fetch, during its next visit, what the one after will start with.
-pub fn prefetch_for(next: &Block, counted: Generations) {
-    SCRATCH.with_borrow_mut(|Scratch { patches, tile, .. }| {
-        patches.upcoming.clear();
-        tile.upcoming.ranges.clear();
+pub fn prefetch_for(next: &Block, counted: Generations, stepper: &Stepper) {
+    SCRATCH.with_borrow_mut(|scratch| {
+        scratch.patches.upcoming.clear();
         if next.guess_lasts.is_some() {
-            return tile.upcoming.ranges.extend(next.sheet.strips().addresses());
+            return scratch.upcoming_of_tile(stepper).set(next.sheet.strips().addresses());
         }
+        scratch.upcoming_of_tile(stepper).set([]);
+        let patches = &mut scratch.patches;
         next.sheet.lines_near(&next.stirred, &mut patches.upcoming);
         if let Some(Ledger { tally: Some(tally), .. }) = &next.ledger
             && !counted.is_empty()
@@ -220,7 +254,10 @@ impl Visitor<'_, '_> {
             return None;
         }
         let area = self.tile_around(runs, left.saturating_sub(SWEEP))?;
-        let as_tile = stepper.tile_cost(self.window_for(area).area, left);
+        let as_tile = match stepper.kernel().folds() {
+            true => self.tile_cost::<FoldedTile>(area),
+            false => self.tile_cost::<RowTile>(area),
+        };
         if as_patches <= as_tile {
             return None;
         }
@@ -238,10 +275,11 @@ impl Visitor<'_, '_> {
         }
     }
 
-    /// What a tile must hold to advance `area` to the end of the visit.
-    fn window_for(&self, area: Rect) -> Window {
-        let left = (self.visit.generations - self.done) as u64;
-        self.block.window_for(area, left)
+    /// The work of advancing `area` as a tile to the end of the visit.
+    fn tile_cost<T: Tile>(&self, area: Rect) -> usize {
+        let stepper = self.visit.setup.stepper;
+        let left = self.visit.generations - self.done;
+        T::cost(stepper, self.block.window_for::<T>(area, left as u64, stepper).area, left)
     }
 
     /// What a sweep would cost once it is known what really changes, judged from a few strips.
@@ -274,27 +312,19 @@ impl Visitor<'_, '_> {
     }
 
     fn step_as_tile(&mut self, area: Rect) {
-        let Visit { setup: Setup { stepper, .. }, generations, counted, .. } = self.visit;
-        let window = self.window_for(area);
-        let flips = self.visit.setup.counts_flips();
-        let (block, tile) = (&mut *self.block, &mut self.scratch.tile);
-        tile.load(stepper, &block.sheet, window);
-        let is_counted = block.ledger.is_some() && counted.meets(self.done..generations);
-        let region = is_counted.then(|| tile.region(area));
-        for generation in self.done..generations {
-            let region = region.as_ref().filter(|_| counted.contains(generation));
-            self.counts[generation] =
-                tile.step(stepper, region.map(|region| Counted { region, flips }));
+        let Self { visit, block, scratch, done, counts } = self;
+        match visit.setup.stepper.kernel().folds() {
+            true => visit.advance(&mut scratch.folded_tile, block, area, *done, counts),
+            false => visit.advance(&mut scratch.row_tile, block, area, *done, counts),
         }
-        tile.unload(stepper, &mut block.sheet, area);
-
         block.stirred.clear();
         block.stir(area);
         if let Some(ledger) = &mut block.ledger {
             (ledger.tally, ledger.is_stale) = (None, true);
             ledger.uncounted.clear();
         }
-        (block.is_dirty, self.done) = (true, generations);
+        block.is_dirty = true;
+        *done = visit.generations;
     }
 
     #[inline(always)]

@@ -18,7 +18,7 @@ use crate::engine::plan::Workload;
 use crate::engine::window::{share_that_changes, walls_of};
 use crate::error::Result;
 use crate::geometry::{Point, Rect, Size};
-use crate::kernel::{Counted, Counts, Tile, Window};
+use crate::kernel::{Counted, Counts, RowTile, Tile, Window};
 
 /// The cells beside a block in its window. They are whole bytes, so no row needs shifting, and they
 /// make a standard block just as wide as a tile.
@@ -67,7 +67,7 @@ pub struct Direct {
 struct Workspace {
     /// The block and the cells around it.
     window: Bitmap,
-    tile: Tile,
+    tile: RowTile,
     /// Its next cells, as the file has them.
     next: Vec<u8>,
 }

@@ -1,22 +1,28 @@
 //! Runs each program of a circuit on all 512 neighbourhoods, and compares the results with the rule.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::program::Buffers;
 use super::programs::{Programs, Runnable};
 use super::truth::Truth;
+use crate::kernel::rows::{LINE_BYTES, ROW_STEP};
 use crate::kernel::strip::{GROUP_BYTES, ROW_BYTES};
-use crate::kernel::tile::{LINE_BYTES, ROW_STEP};
+use crate::kernel::{Kernel, STRIP_WIDTH};
 
 const NEIGHBOURHOODS: usize = 512;
 
-/// Whether the programs for tiles, patches and small objects follow `rule`, in that order.
-pub fn verdicts(programs: &Programs, rule: Truth) -> [bool; 3] {
-    [
-        tile_follows(&programs.tile, rule),
+/// Whether each of the programs follows `rule`.
+pub fn verdicts(programs: &Programs, rule: Truth, kernel: Kernel) -> Vec<bool> {
+    let mut verdicts = vec![
+        rows_follow(&programs.rows, rule),
         patch_follows(&programs.patch, rule),
         small_follows(&programs.small, rule),
-    ]
+    ];
+    if let Some(folded) = &programs.folded {
+        verdicts.push(folded_follows(folded, rule, kernel.bytes()));
+    }
+    verdicts
 }
 
 /// The state of one of the nine cells of a neighbourhood, which is numbered as in a rule's table.
@@ -28,9 +34,9 @@ fn is_set(bytes: &[u8], bit: usize) -> bool {
     bytes[bit / 8] >> (bit % 8) & 1 == 1
 }
 
-/// In a tile, each row is computed by instructions of its own. So the rows repeat in threes, and
+/// On rows, each row is computed by instructions of its own. So the rows repeat in threes, and
 /// every one of them has neighbourhoods side by side, around even and odd columns in turn.
-fn tile_follows(program: &Runnable, rule: Truth) -> bool {
+fn rows_follow(program: &Runnable, rule: Truth) -> bool {
     /// Each neighbourhood stands twice, which takes four tiles' widths.
     const PER_WIDTH: usize = 256;
     /// The row on each side, and one more for the last word to look into.
@@ -68,6 +74,24 @@ fn tile_follows(program: &Runnable, rule: Truth) -> bool {
         next.iter().all(|plane| repeats(plane))
             && (0..3).all(|row| (0..PER_WIDTH).all(|place| is_right(row, place)))
     })
+}
+
+/// In a folded tile, each bit of a vector is a neighbourhood of its own. The columns repeat in threes.
+fn folded_follows(program: &Runnable, rule: Truth, vector_bytes: usize) -> bool {
+    static CELLS: LazyLock<[[[u8; 64]; 3]; 3]> = LazyLock::new(|| {
+        [0, 1, 2].map(|row| [0, 1, 2].map(|column| Truth::of_cell(column, row).bytes()))
+    });
+    let follows = |part: Range<usize>| {
+        let [above, own, below] = CELLS.map(|columns| {
+            let vectors = columns.iter().cycle().take(STRIP_WIDTH + 2);
+            vectors.map(|truth| &truth[part.clone()]).collect::<Vec<_>>().concat()
+        });
+        let mut next = vec![0; STRIP_WIDTH * vector_bytes];
+        let buffers = Buffers { written: [&mut next, &mut []], read: [&above, &own, &below, &[]] };
+        program.run(buffers, STRIP_WIDTH * vector_bytes);
+        next.chunks(vector_bytes).step_by(3).all(|next| *next == rule.bytes()[part.clone()])
+    };
+    (0..NEIGHBOURHOODS / 8).step_by(vector_bytes).all(|start| follows(start..start + vector_bytes))
 }
 
 /// In a patch, each neighbourhood takes three rows. It stands there twice: around an even column,

@@ -7,7 +7,7 @@ use memmap2::{Mmap, MmapMut};
 use super::compile::compile;
 use super::program::{Buffers, Operation, Program};
 use crate::kernel::Kernel;
-use crate::kernel::tile::LINE_BYTES;
+use crate::kernel::rows::LINE_BYTES;
 
 type Turn = unsafe extern "sysv64" fn(
     *mut u8,
@@ -25,9 +25,9 @@ struct Scratch(#[expect(dead_code, reason = "compiled code uses it")] [u8; 8 << 
 
 pub struct Executable {
     code: Mmap,
-    vector_bytes: usize,
-    /// The lines that a turn writes a vector of.
+    /// The lines that a turn writes to, and how many bytes of each.
     rows: usize,
+    turn_bytes: usize,
     /// The bytes of each buffer that a turn touches.
     reach: [usize; 6],
 }
@@ -51,17 +51,18 @@ impl Executable {
         }
         let mut memory = MmapMut::map_anon(compiled.bytes.len()).ok()?;
         memory.copy_from_slice(&compiled.bytes);
-        Some(Self { code: memory.make_exec().ok()?, vector_bytes, rows: program.rows, reach })
+        let turn_bytes = program.vectors * vector_bytes;
+        Some(Self { code: memory.make_exec().ok()?, rows: program.rows, turn_bytes, reach })
     }
 
     /// Computes `bytes` of each buffer that is written, which must be whole turns.
     pub fn run(&self, Buffers { written, read }: Buffers, bytes: usize) {
         // A turn that writes several lines takes one vector of each, and the next turn the vectors
         // beside those, until the lines are done.
-        let width = if self.rows > 1 { LINE_BYTES } else { self.vector_bytes };
+        let width = if self.rows > 1 { LINE_BYTES } else { self.turn_bytes };
         let span = self.rows * width;
         assert!(bytes.is_multiple_of(span));
-        let last_turn = bytes.saturating_sub(span) + width - self.vector_bytes;
+        let last_turn = bytes.saturating_sub(span) + width - self.turn_bytes;
         let lengths = written.iter().map(|buffer| buffer.len()).chain(read.map(<[u8]>::len));
         for (length, reach) in lengths.zip(self.reach) {
             assert!(reach == 0 || last_turn.saturating_add(reach) <= length);
@@ -82,7 +83,7 @@ impl Executable {
                 let turn = std::mem::transmute::<*const u8, Turn>(self.code.as_ptr());
                 turn(a, b, c, d, e, f, scratch.as_mut_ptr());
             }
-            at += self.vector_bytes;
+            at += self.turn_bytes;
             if at.is_multiple_of(LINE_BYTES) {
                 at += span - width;
             }

@@ -13,7 +13,7 @@ thread_local! {
     static VALUES: Cell<Vec<Batch>> = Cell::default();
 }
 
-/// The program must write one row in a turn.
+/// The program must write one vector of each buffer in a turn.
 pub struct Interpret<'a, 'b> {
     pub program: &'a Program,
     pub buffers: Buffers<'b>,

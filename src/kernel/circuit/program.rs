@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::netlist::{Arity, CELLS, Gate, Netlist, Wire};
 use crate::kernel::Kernel;
+use crate::kernel::rows::LINE_BYTES;
 use crate::kernel::strip::ROW_BYTES;
-use crate::kernel::tile::LINE_BYTES;
 
 /// The number of the operation that makes a vector.
 pub type Value = usize;
@@ -56,27 +56,31 @@ pub enum Layout {
     ///
     /// A circuit's column gates serve three cells side by side. If it `is_transposed`, they look at
     /// rows instead, and serve three cells one below another, as suits a loop that goes down.
-    Tile { rows: usize, is_transposed: bool },
+    Rows { rows: usize, is_transposed: bool },
+    /// This many vectors of a folded row. The three rows that are read start one vector earlier.
+    Folded { vectors: usize },
     /// A vector of even columns and one of odd columns, in place and a row up.
     Patch,
     /// A vector of packed cells. The three rows that are read start one word earlier.
     Small,
 }
 
-/// A *turn* of a program carries out its operations once. It writes the same vector of `rows` lines.
+/// A *turn* of a program carries out its operations once.
 pub struct Program {
     pub operations: Vec<Operation>,
+    /// The lines that a turn writes to, and how many vectors side by side it writes in each.
     pub rows: usize,
+    pub vectors: usize,
 }
 
 impl Program {
     pub fn new(netlist: &Netlist, layout: Layout, kernel: Kernel) -> Self {
         let mut builder =
             Builder { netlist, layout, kernel, operations: Vec::new(), made: HashMap::new() };
-        let mut rows_written = 1;
+        let mut program = Self::empty();
         match layout {
-            Layout::Tile { rows, is_transposed } => {
-                rows_written = rows;
+            Layout::Rows { rows, is_transposed } => {
+                program.rows = rows;
                 for plane in 0..2 {
                     for row in 0..rows {
                         let corner = Corner { column: plane, row };
@@ -84,6 +88,13 @@ impl Program {
                         let next = builder.next_cells(corner);
                         builder.store(next, plane, row * LINE_BYTES);
                     }
+                }
+            }
+            Layout::Folded { vectors } => {
+                program.vectors = vectors;
+                for column in 0..vectors {
+                    let next = builder.next_cells(Corner { column, row: 0 });
+                    builder.store(next, 0, column * kernel.bytes());
                 }
             }
             Layout::Patch => {
@@ -98,7 +109,11 @@ impl Program {
                 builder.store(next, 0, 0);
             }
         }
-        Self { operations: builder.operations, rows: rows_written }
+        Self { operations: builder.operations, ..program }
+    }
+
+    pub fn empty() -> Self {
+        Self { operations: Vec::new(), rows: 1, vectors: 1 }
     }
 }
 
@@ -189,7 +204,7 @@ impl Builder<'_> {
         /// The number of the first buffer that is only read.
         const READ: usize = 2;
         match self.layout {
-            Layout::Tile { is_transposed, .. } => {
+            Layout::Rows { is_transposed, .. } => {
                 let Corner { column, row } =
                     if is_transposed { corner.transposed() } else { corner };
                 let mut load = |buffer: usize| self.load(READ + buffer, row * LINE_BYTES);
@@ -205,6 +220,9 @@ impl Builder<'_> {
                         self.funnel_right(evens, after)
                     }
                 }
+            }
+            Layout::Folded { .. } => {
+                self.load(READ + corner.row, corner.column * self.kernel.bytes())
             }
             Layout::Patch => self.load(corner.column - 1, corner.row * ROW_BYTES),
             Layout::Small => {

@@ -51,11 +51,11 @@ fn every_program_passes_its_own_check_and_no_other() {
             let circuit = Circuit::new(rule, kernel, may_compile);
             circuit.improve();
             let programs = circuit.programs(0);
-            let verdicts = |rule| check::verdicts(&programs, Truth::of_rule(rule));
+            let verdicts = |rule| check::verdicts(&programs, Truth::of_rule(rule), kernel);
             let wrong = random.usize(..512);
             let other = Rule::from_fn(|cells| rule.at(cells) != (cells == wrong));
-            assert_eq!(verdicts(rule), [true; _]);
-            assert_eq!(verdicts(other), [false; _]);
+            assert!(!verdicts(rule).contains(&false));
+            assert!(!verdicts(other).contains(&true));
             let has_compiler = ["avx2", "avx512"].contains(&kernel.name());
             let is_interpreted = matches!(programs.patch, Runnable::Interpreted(..));
             assert_eq!(is_interpreted, !(may_compile && has_compiler));
@@ -83,9 +83,9 @@ fn every_kernel_and_program_follows_every_rule_of_up_to_three_cells() {
     let kernels = kernels();
     rules.into_par_iter().for_each(|rule| {
         for &kernel in &kernels {
-            let programs = Circuit::new(rule, kernel, true).programs(0);
-            let verdicts = check::verdicts(&programs, Truth::of_rule(rule));
-            assert_eq!(verdicts, [true; _], "{rule}, {kernel:?}");
+            // Making a circuit runs each of its programs on every neighbourhood, and panics at a fault.
+            let made = std::panic::catch_unwind(|| Circuit::new(rule, kernel, true).programs(0));
+            assert!(made.is_ok(), "{rule}, {kernel:?}");
         }
     });
 }

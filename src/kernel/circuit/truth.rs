@@ -17,6 +17,10 @@ impl Truth {
         Self(from_fn(|word| crate::bits::word_at(&rule.table(), 8 * word)))
     }
 
+    pub fn bytes(self) -> [u8; 64] {
+        from_fn(|byte| self.0[byte / 8].to_le_bytes()[byte % 8])
+    }
+
     /// That of one of the nine cells.
     pub fn of_cell(column: usize, row: usize) -> Self {
         let is_alive = |cells: usize| cells as u64 >> (8 - 3 * row - column) & 1;

@@ -141,6 +141,17 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
+    fn zip_fields(self, other: Self) -> [Self; 2] {
+        // SAFETY: under `run`, the CPU has AVX2.
+        unsafe {
+            [
+                Self(_mm256_unpacklo_epi16(self.0, other.0)),
+                Self(_mm256_unpackhi_epi16(self.0, other.0)),
+            ]
+        }
+    }
+
+    #[inline(always)]
     fn zip_bytes(self, other: Self) -> [Self; 2] {
         // SAFETY: under `run`, the CPU has AVX2.
         unsafe {

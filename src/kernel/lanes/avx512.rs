@@ -160,6 +160,17 @@ impl<const IS_RECENT: bool> Lanes for Avx512<IS_RECENT> {
     }
 
     #[inline(always)]
+    fn zip_fields(self, other: Self) -> [Self; 2] {
+        // SAFETY: under `run`, the CPU has AVX-512.
+        unsafe {
+            [
+                Self(_mm512_unpacklo_epi16(self.0, other.0)),
+                Self(_mm512_unpackhi_epi16(self.0, other.0)),
+            ]
+        }
+    }
+
+    #[inline(always)]
     fn zip_bytes(self, other: Self) -> [Self; 2] {
         // SAFETY: under `run`, the CPU has AVX-512.
         unsafe {

@@ -10,8 +10,11 @@ mod avx512;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
 mod scalar;
+mod spaced;
 
 use std::sync::LazyLock;
+
+pub use spaced::{spaced, spaced_mut};
 
 use crate::error::{Error, Result};
 
@@ -42,6 +45,9 @@ pub trait Lanes: Copy {
     /// In each part, takes bytes from the two in turn: from their first halves, then their second.
     fn zip_bytes(self, other: Self) -> [Self; 2];
 
+    /// The same, a field at a time.
+    fn zip_fields(self, other: Self) -> [Self; 2];
+
     /// The reverse of [`zip_bytes`](Self::zip_bytes).
     #[inline(always)]
     fn unzip_bytes(self, other: Self) -> [Self; 2] {
@@ -57,6 +63,14 @@ pub trait Lanes: Copy {
     #[inline(always)]
     fn from_parts(parts: [[u8; PART_BYTES]; 4]) -> Self {
         Self::load(parts.as_flattened())
+    }
+
+    /// Its parts, and then zeros.
+    #[inline(always)]
+    fn parts(self) -> [[u8; PART_BYTES]; 4] {
+        let mut parts = [[0; _]; _];
+        self.store(parts.as_flattened_mut());
+        parts
     }
 
     /// Shifts each lane up by a bit, and fills the gap with the top bit of the same lane of `before`.
@@ -228,6 +242,11 @@ impl Kernel {
     /// Whether it has three-input gates.
     pub(super) fn has_ternary(self) -> bool {
         self.bytes() == 64
+    }
+
+    /// Whether deep passes fold their tiles. With three-input gates, plain rows are faster.
+    pub fn folds(self) -> bool {
+        !self.has_ternary()
     }
 
     /// Whether a funnel shift is one instruction.

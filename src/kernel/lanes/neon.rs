@@ -83,6 +83,18 @@ impl Lanes for Neon {
     }
 
     #[inline(always)]
+    fn zip_fields(self, other: Self) -> [Self; 2] {
+        // SAFETY: every AArch64 CPU has NEON.
+        unsafe {
+            let (a, b) = (vreinterpretq_u16_u64(self.0), vreinterpretq_u16_u64(other.0));
+            [
+                Self(vreinterpretq_u64_u16(vzip1q_u16(a, b))),
+                Self(vreinterpretq_u64_u16(vzip2q_u16(a, b))),
+            ]
+        }
+    }
+
+    #[inline(always)]
     fn zip_bytes(self, other: Self) -> [Self; 2] {
         // SAFETY: every AArch64 CPU has NEON.
         unsafe {

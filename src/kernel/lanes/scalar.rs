@@ -64,6 +64,16 @@ impl<const N: usize> Lanes for Words<N> {
     }
 
     #[inline(always)]
+    fn zip_fields(self, other: Self) -> [Self; 2] {
+        let spread = |two: u64| two & 0xFFFF | (two >> 16 & 0xFFFF) << 32;
+        let zipped = |half: usize, lane: usize| {
+            let (word, shift) = (lane / 2 * 2 + half, lane % 2 * 32);
+            spread(self.0[word] >> shift) | spread(other.0[word] >> shift) << 16
+        };
+        [Self(from_fn(|lane| zipped(0, lane))), Self(from_fn(|lane| zipped(1, lane)))]
+    }
+
+    #[inline(always)]
     fn zip_bytes(self, other: Self) -> [Self; 2] {
         // Four bytes move apart, to make room for the other's.
         let spread = |word: u64| {

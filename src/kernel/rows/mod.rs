@@ -1,15 +1,12 @@
-//! The dense kernel: an area of cells, held as rows and advanced in cache for many generations.
+//! The dense kernel on rows, much as the file has them.
 //!
-//! The area's outermost cells lack neighbours, so each generation makes one more ring of them wrong.
-//! Callers load a margin as wide as the generations that they will step, and keep only the rest.
-//! A torus that [fills a tile exactly](Tile::can_wrap) needs none.
+//! It takes every short pass, and deep ones too on CPUs whose gates have three inputs.
 //!
 //! - `plane` is how rows are held, and `layout` how an area of any shape fills them.
 //! - `packed` and `strips` copy cells in and out.
 //! - `generation` is the inner loop, for which `seams` prepares.
-//! - `region` counts and outlines cells, with a `counter`.
+//! - `region` counts and outlines cells.
 
-mod counter;
 mod generation;
 mod layout;
 mod packed;
@@ -17,23 +14,20 @@ mod plane;
 mod region;
 mod seams;
 mod strips;
-mod upcoming;
 
 use std::ops::Range;
 
 pub(super) use plane::LINE_BYTES;
-pub use region::Region;
 
 use self::generation::StepLife;
 use self::layout::Layout;
 use self::packed::{LoadPacked, UnloadPacked};
 use self::plane::{Plane, Planes, WIDTH};
-use self::region::{Cells, ClearOutside, Count, Mask, Outline};
+use self::region::{Cells, ClearOutside, Count, Mask, Outline, Region};
 use self::seams::{JoinSides, join_ends};
 use self::strips::{LoadStrips, UnloadStrips};
-use self::upcoming::Upcoming;
 use super::circuit::{Buffers, Programs};
-use super::{Counts, Sheet, Stepper};
+use super::{Counted, Counts, STRIP_WIDTH, Sheet, Stepper, Tile, Upcoming, Window, Wraps};
 use crate::bits::Bitmap;
 use crate::geometry::Rect;
 
@@ -44,35 +38,8 @@ const CACHED_ROWS: usize = 128;
 /// If nothing follows their computation, this many rows lie between two spells of prefetching.
 const UNCACHED_ROWS: usize = 368;
 
-/// An area to step, and what lies at its edges.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Window {
-    /// It has no negative coordinate.
-    pub area: Rect,
-    /// The only cells that may live, if there are others.
-    pub walls: Option<Rect>,
-    pub wraps: Wraps,
-}
-
-/// The directions in which an area is joined to itself, as a torus is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Wraps {
-    pub across: bool,
-    pub down: bool,
-}
-
-/// What to count after a generation.
-#[derive(Clone, Copy)]
-pub struct Counted<'a> {
-    /// It must lie within the window's walls.
-    pub region: &'a Region,
-    /// Whether the cells that change are counted, as well as those that live.
-    pub flips: bool,
-}
-
-/// A window that is loaded, stepped and unloaded. Its memory serves one window after another.
 #[derive(Default)]
-pub struct Tile {
+pub struct RowTile {
     window: Window,
     layout: Layout,
     /// The generations since it was loaded.
@@ -84,20 +51,13 @@ pub struct Tile {
     before: Plane,
     after: Plane,
     inside_walls: Option<Region>,
-    /// What is fetched while it steps.
-    pub upcoming: Upcoming,
+    upcoming: Upcoming,
 }
 
-impl Window {
-    /// An area that is not joined to itself.
-    pub fn flat(area: Rect, walls: Option<Rect>) -> Self {
-        Self { area, walls, wraps: Wraps::default() }
-    }
-}
+impl Tile for RowTile {
+    type Region = Region;
 
-impl Tile {
-    /// The directions in which a tile can join `area` to itself: those in which it fills the tile.
-    pub fn can_wrap(area: Rect) -> Wraps {
+    fn can_wrap(_: &Stepper, area: Rect) -> Wraps {
         let layout = Layout::of(area);
         let held = layout.source();
         Wraps {
@@ -106,19 +66,20 @@ impl Tile {
         }
     }
 
-    /// The cells that a tile of `area` computes in each generation.
-    pub fn cells_for(area: Rect) -> usize {
-        Layout::of(area).rows() * WIDTH
+    fn cost(_: &Stepper, area: Rect, generations: usize) -> usize {
+        /// Loading and unloading take as long as this many generations.
+        const OVERHEAD: usize = 5;
+        /// The time of a strip's row, in eighths of what it takes a folded tile.
+        const EIGHTHS: usize = 5;
+        Layout::of(area).rows() * WIDTH / STRIP_WIDTH * (generations + OVERHEAD) * EIGHTHS / 8
     }
 
-    /// Loads a window of a sheet.
-    pub fn load(&mut self, stepper: &Stepper, sheet: &Sheet, window: Window) {
+    fn load(&mut self, stepper: &Stepper, sheet: &Sheet, window: Window) {
         self.make_room(window);
         stepper.kernel.run(LoadStrips { layout: &self.layout, planes: &mut self.cells, sheet });
     }
 
-    /// Copies `area`, which must still be right, back to the sheet.
-    pub fn unload(&self, stepper: &Stepper, sheet: &mut Sheet, area: Rect) {
+    fn unload(&mut self, stepper: &Stepper, sheet: &mut Sheet, area: Rect) {
         // Beyond the walls nothing has changed, and the sheet need not find memory for it.
         if let Some(area) = area.intersection(self.window.walls.unwrap_or(area)) {
             let (layout, planes) = (&self.layout, &self.cells);
@@ -126,20 +87,7 @@ impl Tile {
         }
     }
 
-    /// Loads a window of a bitmap, which must start at the bitmap's left side.
-    pub fn load_bitmap(&mut self, stepper: &Stepper, bitmap: &Bitmap, window: Window) {
-        self.make_room(window);
-        stepper.kernel.run(LoadPacked { layout: &self.layout, planes: &mut self.cells, bitmap });
-    }
-
-    /// Copies the window back to the bitmap, where its margin and the padding may then hold
-    /// anything. This ends the tile.
-    pub fn unload_bitmap(&mut self, stepper: &Stepper, bitmap: &mut Bitmap) {
-        stepper.kernel.run(UnloadPacked { layout: &self.layout, planes: &mut self.cells, bitmap });
-    }
-
-    /// Takes on the cells and the window of another.
-    pub fn copy_from(&mut self, other: &Self) {
+    fn copy_from(&mut self, other: &Self) {
         self.make_room(other.window);
         self.age = other.age;
         for (own, others) in self.cells.iter_mut().zip(&other.cells) {
@@ -147,13 +95,11 @@ impl Tile {
         }
     }
 
-    /// Makes `area` ready to be counted or outlined, in this tile or a copy.
-    pub fn region(&self, area: Rect) -> Region {
+    fn region(&self, area: Rect) -> Region {
         Region::new(&self.layout, area)
     }
 
-    /// Advances by one generation. Whatever is not counted is 0.
-    pub fn step(&mut self, stepper: &Stepper, counted: Option<Counted>) -> Counts {
+    fn step(&mut self, stepper: &Stepper, counted: Option<Counted<Region>>) -> Counts {
         self.age += 1;
         self.join_seams(stepper);
         let rows = self.rows_still_right();
@@ -163,12 +109,12 @@ impl Tile {
         let mut top = rows.start;
         while top < rows.end {
             let rest = top..rows.end;
-            let done = match counted {
+            let done = match &counted {
                 Some(counted) => {
                     self.compute_and_count(stepper, programs, rest, counted, &mut counts)
                 }
                 None => {
-                    let batch = first_of(rest, self.longest_batch());
+                    let batch = first_of(rest, self.longest_batch(stepper));
                     self.compute(stepper, programs, batch.clone(), None);
                     batch
                 }
@@ -181,20 +127,36 @@ impl Tile {
         counts
     }
 
-    /// How many cells of a region differ from those of a copy, which may have been stepped.
-    pub fn count_differences(&self, stepper: &Stepper, copy: &Self, region: &Region) -> i64 {
+    fn count_differences(&self, stepper: &Stepper, copy: &Self, region: &Region) -> i64 {
         let cells = Cells { planes: &self.cells, unlike: Some(&copy.cells) };
         let mut total = 0;
         stepper.kernel.run(Count { region, cells, rows: 0..self.layout.rows(), total: &mut total });
         total
     }
 
-    /// The rectangle around the live cells of a region, or around those that differ from a copy's.
-    pub fn outline(&self, stepper: &Stepper, copy: Option<&Self>, region: &Region) -> Rect {
+    fn outline(&self, stepper: &Stepper, copy: Option<&Self>, region: &Region) -> Rect {
         let cells = Cells { planes: &self.cells, unlike: copy.map(|copy| &copy.cells) };
         let mut found = Rect::default();
         stepper.kernel.run(Outline { region, cells, found: &mut found });
         found
+    }
+
+    fn upcoming(&mut self) -> &mut Upcoming {
+        &mut self.upcoming
+    }
+}
+
+impl RowTile {
+    /// Loads a window of a bitmap, which must start at the bitmap's left side.
+    pub fn load_bitmap(&mut self, stepper: &Stepper, bitmap: &Bitmap, window: Window) {
+        self.make_room(window);
+        stepper.kernel.run(LoadPacked { layout: &self.layout, planes: &mut self.cells, bitmap });
+    }
+
+    /// Copies the window back to the bitmap, where its margin and the padding may then hold
+    /// anything. This ends the tile.
+    pub fn unload_bitmap(&mut self, stepper: &Stepper, bitmap: &mut Bitmap) {
+        stepper.kernel.run(UnloadPacked { layout: &self.layout, planes: &mut self.cells, bitmap });
     }
 
     fn make_room(&mut self, window: Window) {
@@ -241,8 +203,10 @@ impl Tile {
         start.min(end)..end
     }
 
-    fn longest_batch(&self) -> usize {
-        if self.inside_walls.is_some() { CACHED_ROWS } else { UNCACHED_ROWS }
+    fn longest_batch(&self, stepper: &Stepper) -> usize {
+        // A narrow vector goes over the same rows several times.
+        let is_read_again = self.inside_walls.is_some() || stepper.kernel.bytes() < LINE_BYTES;
+        if is_read_again { CACHED_ROWS } else { UNCACHED_ROWS }
     }
 
     /// Computes the first batch of `rows`, adds it to `counts`, and returns it.
@@ -251,7 +215,7 @@ impl Tile {
         stepper: &Stepper,
         programs: Option<&Programs>,
         rows: Range<usize>,
-        Counted { region, flips }: Counted,
+        &Counted { region, flips }: &Counted<Region>,
         counts: &mut Counts,
     ) -> Range<usize> {
         // Life's loop can count as it goes, for as long as the same columns are wanted.
@@ -260,7 +224,8 @@ impl Tile {
         let can_count_in_loop = programs.is_none() && stepper.kernel.has_population_count();
         let counts_in_loop = can_count_in_loop && alike_rows > 0;
 
-        let longest = if counts_in_loop && !flips { self.longest_batch() } else { CACHED_ROWS };
+        let longest =
+            if counts_in_loop && !flips { self.longest_batch(stepper) } else { CACHED_ROWS };
         let batch = first_of(rows, longest.min(alike_rows.max(ROW_STEP)));
         if counts_in_loop {
             self.compute(stepper, None, batch.clone(), Some((mask, &mut counts.population)));
@@ -299,7 +264,7 @@ impl Tile {
             self.next.each_mut().map(|plane| plane.lines_mut()[rows.clone()].as_flattened_mut());
         let buffers = Buffers { written, read };
         match programs {
-            Some(programs) => programs.tile.run(buffers, rows.len() * LINE_BYTES),
+            Some(programs) => programs.rows.run(buffers, rows.len() * LINE_BYTES),
             None => stepper.kernel.run(StepLife { buffers, counted }),
         }
         if let Some(region) = &self.inside_walls {

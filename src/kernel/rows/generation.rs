@@ -3,10 +3,10 @@
 //! It goes down a column of vectors. Each row's sums of three are made once, and stay in registers
 //! for the three rows that need them.
 
-use super::counter::PairCounter;
 use super::plane::LINE_BYTES;
 use super::region::Mask;
 use crate::kernel::circuit::Buffers;
+use crate::kernel::counter::PairCounter;
 use crate::kernel::lanes::{Lanes, Routine};
 use crate::kernel::life::{self, Trio};
 

@@ -3,11 +3,11 @@
 use std::array::from_fn;
 use std::ops::Range;
 
-use super::counter::Counter;
 use super::layout::{Layout, Panel};
 use super::plane::{LINE_BYTES, Line, Planes};
 use crate::bits::{range_mask, word_at};
 use crate::geometry::Rect;
+use crate::kernel::counter::Counter;
 use crate::kernel::lanes::{Lanes, Routine};
 
 const WORDS: usize = LINE_BYTES / 8;

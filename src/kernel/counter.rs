@@ -1,14 +1,14 @@
 //! Counts the set bits of many vectors by Harley and Seal's method: a binary counter in every bit of
 //! a vector, so that few vectors need their bits counted.
 
-use crate::kernel::lanes::Lanes;
-use crate::kernel::life::full_adder;
+use super::lanes::Lanes;
+use super::life::full_adder;
 
 pub struct Counter<V> {
     /// The bits that count, of all that is added.
     mask: V,
-    /// The ones, twos and fours.
-    digits: [V; 3],
+    /// The ones, twos, fours and eights.
+    digits: [V; 4],
     /// In each lane, the bits that are not in the digits.
     rest: V,
 }
@@ -16,7 +16,7 @@ pub struct Counter<V> {
 impl<V: Lanes> Counter<V> {
     #[inline(always)]
     pub fn new(mask: V) -> Self {
-        Self { mask, digits: [V::splat(0); 3], rest: V::splat(0) }
+        Self { mask, digits: [V::splat(0); 4], rest: V::splat(0) }
     }
 
     #[inline(always)]
@@ -26,10 +26,15 @@ impl<V: Lanes> Counter<V> {
 
     #[inline(always)]
     pub fn add_eight(&mut self, ones: &[V; 8]) {
-        let twos: [V; 4] = self.add_to_digit(0, ones);
-        let fours: [V; 2] = self.add_to_digit(1, &twos);
-        let [eights] = self.add_to_digit(2, &fours);
+        let eights = self.eights_of(ones);
         self.rest = self.rest.add(self.worth(eights, 3));
+    }
+
+    #[inline(always)]
+    pub fn add_sixteen(&mut self, ones: &[V; 16]) {
+        let eights = [self.eights_of(&ones[..8]), self.eights_of(&ones[8..])];
+        let [sixteens] = self.add_to_digit(3, &eights);
+        self.rest = self.rest.add(self.worth(sixteens, 4));
     }
 
     /// The count in each lane.
@@ -40,6 +45,15 @@ impl<V: Lanes> Counter<V> {
             lanes = lanes.add(self.worth(digit, place));
         }
         lanes
+    }
+
+    /// Adds eight vectors to the lower digits, and returns what is carried out of those.
+    #[inline(always)]
+    fn eights_of(&mut self, ones: &[V]) -> V {
+        let twos: [V; 4] = self.add_to_digit(0, ones);
+        let fours: [V; 2] = self.add_to_digit(1, &twos);
+        let [eights] = self.add_to_digit(2, &fours);
+        eights
     }
 
     /// Adds `2 * N` vectors to a digit, and returns the carries. The digit is added last, so that

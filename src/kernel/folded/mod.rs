@@ -1,0 +1,170 @@
+//! The dense kernel for deep passes on CPUs whose gates have two inputs.
+//!
+//! There the shifts that rows need are a fifth of the work. Folding an area takes longer than
+//! copying its rows, but leaves nothing to shift.
+//!
+//! - `layout` is how an area is folded, and `strips` copies cells in and out.
+//! - `generation` is the inner loop.
+//! - `region` counts and outlines cells.
+
+mod generation;
+mod layout;
+mod region;
+mod strips;
+
+use std::ops::Range;
+
+use self::generation::{StepLife, WrapRound, step_by_program};
+use self::layout::{Folded, FoldedRows};
+use self::region::{Count, Outline, Region};
+use self::strips::{Fold, Unfold};
+use super::strip::ROW_BYTES;
+use super::{Counted, Counts, STRIP_WIDTH, Sheet, Stepper, Tile, Upcoming, Window, Wraps};
+use crate::geometry::Rect;
+
+/// It always wraps round like a torus, which does no harm where its sides are only margin.
+#[derive(Default)]
+pub struct FoldedTile {
+    folded: Folded,
+    walls: Option<Rect>,
+    upcoming: Upcoming,
+    /// A few rows as they were, to count what changes.
+    old_rows: Vec<u8>,
+}
+
+impl Tile for FoldedTile {
+    type Region = Region;
+
+    fn can_wrap(stepper: &Stepper, area: Rect) -> Wraps {
+        let (columns, rows) = Folded::size_for(area, stepper.kernel.bytes());
+        Wraps { across: columns as u64 == area.width, down: rows as u64 == area.height }
+    }
+
+    fn cost(stepper: &Stepper, area: Rect, generations: usize) -> usize {
+        /// Folding and unfolding take as long as this many generations.
+        const OVERHEAD: usize = 3;
+        let (columns, rows) = Folded::size_for(area, stepper.kernel.bytes());
+        columns / STRIP_WIDTH * rows * (generations + OVERHEAD)
+    }
+
+    fn load(&mut self, stepper: &Stepper, sheet: &Sheet, window: Window) {
+        // Life's loop works in place. A program cannot, and writes over the row two slots up.
+        let rise = if stepper.circuit.is_none() { 0 } else { 2 };
+        self.folded.fit(window.area, stepper.kernel.bytes(), rise);
+        self.walls = window.walls;
+        stepper.kernel.run(Fold { folded: &mut self.folded, sheet });
+    }
+
+    fn unload(&mut self, stepper: &Stepper, sheet: &mut Sheet, area: Rect) {
+        // Beyond a wall there is only noise.
+        if let Some(area) = area.intersection(self.walls.unwrap_or(area)) {
+            stepper.kernel.run(Unfold { folded: &mut self.folded, sheet, area });
+        }
+    }
+
+    fn copy_from(&mut self, other: &Self) {
+        self.folded.copy_from(&other.folded);
+        self.walls = other.walls;
+    }
+
+    fn region(&self, area: Rect) -> Region {
+        Region::new(&self.folded, area)
+    }
+
+    fn step(&mut self, stepper: &Stepper, counted: Option<Counted<Region>>) -> Counts {
+        stepper.kernel.run(WrapRound(&mut self.folded));
+        let counts = match counted {
+            Some(counted) => self.compute_and_count(stepper, counted),
+            None => {
+                self.compute(stepper, 0..self.folded.height);
+                Counts::default()
+            }
+        };
+        if let Some(walls) = self.walls {
+            self.clear_beyond(walls, stepper.kernel.bytes());
+        }
+        counts
+    }
+
+    fn count_differences(&self, stepper: &Stepper, copy: &Self, region: &Region) -> i64 {
+        let mut total = 0;
+        stepper.kernel.run(Count { cells: self.cells(Some(copy)), region, total: &mut total });
+        total
+    }
+
+    fn outline(&self, stepper: &Stepper, copy: Option<&Self>, region: &Region) -> Rect {
+        let mut found = Rect::default();
+        let cells = self.cells(copy);
+        stepper.kernel.run(Outline { folded: &self.folded, cells, region, found: &mut found });
+        found
+    }
+
+    fn upcoming(&mut self) -> &mut Upcoming {
+        &mut self.upcoming
+    }
+}
+
+impl FoldedTile {
+    fn compute_and_count(&mut self, stepper: &Stepper, counted: Counted<Region>) -> Counts {
+        /// Rows are compared with their copies while both are in the first-level cache.
+        const CACHED_BYTES: usize = 13 << 10;
+        let Counted { region, flips } = counted;
+        let height = self.folded.height;
+        let batch = if flips { (CACHED_BYTES / self.folded.stride()).max(3) } else { height };
+        let mut counts = Counts::default();
+        for top in (0..height).step_by(batch) {
+            let rows = top..height.min(top + batch);
+            if flips {
+                self.old_rows.clear();
+                self.old_rows.extend(self.folded.old_rows(rows.clone()));
+            }
+            self.compute(stepper, rows.clone());
+            let cells = self.folded.rows(rows.clone());
+            stepper.kernel.run(Count { cells, region, total: &mut counts.population });
+            if flips {
+                let cells = self.folded.rows(rows).unlike(&self.old_rows);
+                stepper.kernel.run(Count { cells, region, total: &mut counts.flips });
+            }
+        }
+        counts
+    }
+
+    /// Computes the next `rows` of a generation that [`WrapRound`] has started.
+    fn compute(&mut self, stepper: &Stepper, rows: Range<usize>) {
+        let Self { folded, upcoming, .. } = self;
+        match stepper.programs(folded.width * rows.len()) {
+            None => stepper.kernel.run(StepLife { folded, rows, upcoming }),
+            Some(programs) => step_by_program(&programs, folded, rows, upcoming),
+        }
+    }
+
+    /// Keeping the cells just beyond a wall dead shuts out all that lies further.
+    fn clear_beyond(&mut self, walls: Rect, vector_bytes: usize) {
+        let folded = &mut self.folded;
+        for x in [walls.x - 1, walls.right()] {
+            let Some((vector, bit)) = folded.place_of_column(x) else { continue };
+            for row in 0..folded.height {
+                let fields = &mut folded.row_mut(row)[vector * vector_bytes..][..vector_bytes];
+                for field in fields.as_chunks_mut().0 {
+                    *field = (u16::from_le_bytes(*field) & !(1 << bit)).to_le_bytes();
+                }
+            }
+        }
+        for y in [walls.y - 1, walls.bottom()] {
+            let Some((row, first)) = folded.place_of_row(y) else { continue };
+            let fields = folded.row_mut(row).as_chunks_mut::<ROW_BYTES>().0;
+            for field in fields[first..].iter_mut().step_by(vector_bytes / ROW_BYTES) {
+                *field = [0; _];
+            }
+        }
+    }
+
+    /// Its live cells, or those that differ from a copy's.
+    fn cells<'a>(&'a self, unlike: Option<&'a Self>) -> FoldedRows<'a> {
+        let all = |tile: &'a Self| tile.folded.rows(0..tile.folded.height);
+        match unlike {
+            Some(copy) => all(self).unlike(all(copy).bytes()),
+            None => all(self),
+        }
+    }
+}
