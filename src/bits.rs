@@ -41,6 +41,26 @@ pub fn cells_at(bytes: &[u8], at: usize) -> u64 {
     }
 }
 
+/// Like `copy_from_slice`, for a short row, which takes less time than a call would.
+#[inline(always)]
+pub fn copy_row(target: &mut [u8], source: &[u8]) {
+    /// The two may overlap.
+    #[inline(always)]
+    fn in_two_pieces<const PIECE: usize>(target: &mut [u8], source: &[u8]) {
+        let last = source.len() - PIECE;
+        target[last..][..PIECE].copy_from_slice(&source[last..]);
+        target[..PIECE].copy_from_slice(&source[..PIECE]);
+    }
+
+    assert_eq!(target.len(), source.len());
+    match source.len() {
+        // These are the margin of a standard block, and its row.
+        4..=8 => in_two_pieces::<4>(target, source),
+        64..=128 => in_two_pieces::<64>(target, source),
+        _ => target.copy_from_slice(source),
+    }
+}
+
 /// Brings to life, from cell `to` of `target` on, the `count` cells of `source` from cell `from`.
 #[inline]
 pub fn or_cells(target: &mut [u8], to: usize, source: &[u8], from: usize, count: usize) {
@@ -77,7 +97,7 @@ pub fn set_cells(target: &mut [u8], from: usize, count: usize, alive: bool) {
 }
 
 /// A rectangle of packed cells in memory. Each row is whole 64-bit words, with dead padding.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Bitmap {
     stride: usize,
     bytes: Vec<u8>,
@@ -88,13 +108,6 @@ impl Bitmap {
     pub fn new(size: Size) -> Self {
         let stride = size.width.div_ceil(64) as usize * 8;
         Self { stride, bytes: vec![0; stride * size.height as usize] }
-    }
-
-    /// Makes it all dead and of another size, in the memory that it has.
-    pub fn reset(&mut self, size: Size) {
-        self.stride = size.width.div_ceil(64) as usize * 8;
-        self.bytes.clear();
-        self.bytes.resize(self.stride * size.height as usize, 0);
     }
 
     /// The bytes in a row.

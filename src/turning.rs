@@ -39,25 +39,6 @@ impl<'a> Excerpt<'a> {
         }
     }
 
-    /// The same where all is dead so far, which is far quicker if the cells are whole bytes.
-    pub fn copy_to_blank(&self, bitmap: &mut Bitmap, to: Point) {
-        let Rect { x, width, .. } = self.area;
-        if !(x as u64 | width | to.x as u64).is_multiple_of(8) {
-            return self.add_to(bitmap, to);
-        }
-        let stride = bitmap.stride();
-        let targets = bitmap.bytes_mut()[to.y as usize * stride..].chunks_exact_mut(stride);
-        let rows = targets.zip(self.rows());
-        let copy = |(target, row): (&mut [u8], &[u8]), bytes: usize| {
-            target[to.x as usize / 8..][..bytes].copy_from_slice(&row[x as usize / 8..][..bytes]);
-        };
-        match width / 8 {
-            // This is a block's margin. With its length known, a row is one move and not a call.
-            4 => rows.for_each(|pair| copy(pair, 4)),
-            bytes => rows.for_each(|pair| copy(pair, bytes as usize)),
-        }
-    }
-
     fn turned_copy(&self, orientation: Orientation) -> Self {
         let size = orientation.size_of(self.area.size());
         let (width, height) = (size.width as usize, size.height as usize);

@@ -104,6 +104,7 @@ impl NewBoard {
     ) -> Result<Store> {
         formats::check_uncompressed_name(path, Format::Board)?;
         let (header, soup) = self.check(path)?;
+        options.check_output(path, Format::Board, &[])?;
         let mut board = soup.create_board(options.new_board(path), header, self.area(), context)?;
         let live_bytes = space::to_copy(&board, self.area())?;
         board.publish()?;

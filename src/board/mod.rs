@@ -51,6 +51,7 @@ mod upgrade;
 mod usage;
 mod v1;
 mod verify;
+mod window;
 mod writer;
 
 pub use activity::{Activity, PERIOD, Settled, Zones};
@@ -76,6 +77,7 @@ pub use transaction::Transaction;
 pub use tree::Grace;
 pub use trial::{Mark, Trial};
 pub use unfinished::UnfinishedBlocks;
+pub use window::FileWindow;
 pub use writer::{Lease, Member, Writer};
 
 use self::pages::PAGE;

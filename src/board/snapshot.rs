@@ -1,7 +1,7 @@
 //! One commit of a board. Every read goes through its index and is checked against it.
 
 use std::marker::PhantomData;
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use super::index::{Index, Loss};
 use super::open::LastCommit;
 use super::slot::{self, SEQUENCE_OFFSET, SLOT_PAGES, Slot};
 use super::{BlockId, BlockRange, BlockShape, Entry, Facts, Grid, Header, Info, Notes, Only, Pass};
-use super::{checksum, codec, pages, tree, twin, v1};
+use super::{FileWindow, checksum, codec, pages, tree, twin, v1};
 use crate::bits::Bitmap;
 use crate::context::Monitor;
 use crate::error::{Error, ErrorKind, Result};
@@ -48,6 +48,7 @@ pub struct BlockCells<'s>(Bytes, PhantomData<&'s Snapshot>);
 
 pub(super) enum Bytes {
     Mapped(Mmap),
+    InWindow(Arc<FileWindow>, Range<usize>),
     Owned(Vec<u8>),
 }
 
@@ -65,6 +66,7 @@ impl Deref for Bytes {
     fn deref(&self) -> &[u8] {
         match self {
             Self::Mapped(mapping) => mapping,
+            Self::InWindow(window, part) => &window.bytes()[part.clone()],
             Self::Owned(bytes) => bytes,
         }
     }
@@ -257,6 +259,15 @@ impl Snapshot {
             Stored::Raw(extent) => self.map(extent)?,
             Stored::Packed(extent, _) => self.map(extent)?.and_then(|packed| unpack(&packed)),
         };
+        self.checked_cells(block, bytes)
+    }
+
+    /// `bytes` are `None` if they have failed their checksum, or could not be unpacked.
+    pub(super) fn checked_cells(
+        &self,
+        block: &Entry,
+        bytes: Option<Bytes>,
+    ) -> Result<BlockCells<'_>> {
         let cells = bytes.map(|bytes| BlockCells(bytes, PhantomData));
         cells
             .filter(|cells| block.shape.has_clean_padding(cells))

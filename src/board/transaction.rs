@@ -178,7 +178,9 @@ impl<'s> Transaction<'s> {
             let write = |buffer: &mut Vec<u8>, item: &T| write(&writer, item, buffer);
             let entries: Result<Vec<Entry>> = match &batch[..] {
                 [only] => write(&mut Vec::new(), only).map(|entry| vec![entry]),
-                _ => context.in_pool(|| batch.par_iter().map_init(Vec::new, write).collect()),
+                // The bridge hands them out in order, so neighbours come to lie together in the file.
+                _ => context
+                    .in_pool(|| batch.iter().par_bridge().map_init(Vec::new, write).collect()),
             };
             self.record(entries?)?;
         }

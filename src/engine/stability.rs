@@ -14,8 +14,8 @@ use crate::bits::Bitmap;
 use crate::board::{BlockId, Grid, Snapshot};
 use crate::error::Result;
 use crate::geometry::{Point, Rect, Size};
-use crate::kernel::Tile;
 use crate::kernel::RowTile;
+use crate::kernel::Tile;
 
 /// The longest period that is found.
 const LONGEST_PERIOD: u64 = 120;

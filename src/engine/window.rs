@@ -4,7 +4,7 @@ use crate::bits::Bitmap;
 use crate::board::{Grid, Snapshot};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
-use crate::kernel::{RowTile, Stepper, Tile, Window};
+use crate::kernel::{Placed, RowTile, Stepper, Tile, Window};
 use crate::turning::Excerpt;
 
 /// The cells of `area`, which is about a block or less, as they will be a few generations on.
@@ -23,7 +23,9 @@ pub fn foresee(
     for _ in 0..generations {
         tile.step(stepper, None);
     }
-    tile.unload_bitmap(stepper, &mut cells);
+    let stride = cells.stride();
+    let whole = Rect::at(Point::default(), window.size());
+    tile.unload_packed(stepper, whole, cells.bytes_mut(), stride);
     let core = area.shifted(-window.x, -window.y);
     let mut later = Bitmap::new(area.size());
     Excerpt::new(cells.bytes(), cells.stride(), core).add_to(&mut later, Point::default());
@@ -52,7 +54,9 @@ pub(super) fn share_that_changes(
 pub(super) fn tile_of(cells: &Bitmap, grid: &Grid, window: Rect, stepper: &Stepper) -> RowTile {
     let whole = Rect::at(Point::default(), window.size());
     let mut tile = RowTile::default();
-    tile.load_bitmap(stepper, cells, Window::flat(whole, walls_of(grid, window)));
+    let piece =
+        Placed { cells: Excerpt::new(cells.bytes(), cells.stride(), whole), at: whole.corner() };
+    tile.load_packed(stepper, &[piece], Window::flat(whole, walls_of(grid, window)));
     tile
 }
 

@@ -125,19 +125,35 @@ impl Storage {
 
     /// Maps a window for reading. Dropping it gives its pages and page tables back.
     pub fn map(&self, offset: u64, length: usize) -> Result<Mmap> {
-        self.fetch(offset, length)?;
-        // SAFETY: a mapping is sound while nobody changes the bytes under it. lifeband maps only
+        let window = self.map_lazily(offset, length)?;
+        self.fault_in(&window, offset, 0..length)?;
+        Ok(window)
+    }
+
+    /// Maps a window of which no part may be touched until it has been [faulted in](Self::fault_in).
+    pub fn map_lazily(&self, offset: u64, length: usize) -> Result<Mmap> {
+        // SAFETY: a mapping is sound while nobody changes the bytes under it. lifeband reads only
         // blocks that it has finished writing, under a lock or a pin that keeps its jobs off them.
         // A program that ignores the lock can still cause a checksum error or, by truncating the
         // file, SIGBUS; no length or index is ever taken from mapped bytes.
         let window = unsafe { MmapOptions::new().offset(offset).len(length).map(self.file()) }
             .or_cannot("map", &self.path)?;
-        if sys::populate(&window).is_err() {
-            // A plain read of the same range can say why.
-            self.read_at(offset, &mut vec![0; length])?;
-            return Err(Error::io(&self.path, "map", io::Error::other("its pages cannot be had")));
+        if !self.is_in_memory {
+            sys::forbid_read_ahead(&window);
         }
         Ok(window)
+    }
+
+    /// Makes `part` of a window that starts at `offset` present, or says why it cannot be read.
+    pub fn fault_in(&self, window: &Mmap, offset: u64, part: Range<usize>) -> Result<()> {
+        let start = offset + part.start as u64;
+        self.fetch(start, part.len())?;
+        if sys::populate(window, part.clone()).is_err() {
+            // A plain read of the same range can say why.
+            self.read_at(start, &mut vec![0; part.len()])?;
+            return Err(Error::io(&self.path, "map", io::Error::other("its pages cannot be had")));
+        }
+        Ok(())
     }
 
     /// Brings a cold range into the page cache with large reads. Faults would take it a page at a
@@ -159,6 +175,11 @@ impl Storage {
         sys::prefetch(&self.file, offset, length as u64);
     }
 
+    /// Empties the page cache of what has been synced, so that the next read comes from the disk.
+    pub fn drop_cached_pages(&self) {
+        sys::drop_cached_pages(&self.file);
+    }
+
     /// Writes by position, where a mapping would read the old page first and turn a full disk
     /// into a signal.
     pub fn write_at(&self, offset: u64, bytes: &[u8]) -> Result<()> {
@@ -178,14 +199,9 @@ impl Storage {
         self.queue.submit(offset, bytes, |offset, bytes| self.write_at(offset, bytes))
     }
 
-    /// Lets this many bytes be written at once, and reach the disk while other work goes on.
-    pub fn allow_burst(&self, bytes: u64) {
-        self.writeback().allow_lead(bytes);
-    }
-
-    /// Empties the page cache of what has been synced, so that the next read comes from the disk.
-    pub fn drop_cached_pages(&self) {
-        sys::drop_cached_pages(&self.file);
+    /// Lets writes be about this many bytes ahead of the disk, so that other work goes on meanwhile.
+    pub fn set_write_lead(&self, bytes: u64) {
+        self.writeback().set_lead(bytes);
     }
 
     /// How much has been written since it was opened.

@@ -121,11 +121,14 @@ mod platform {
         let _ = fallocate(file, flags, bytes.start, bytes.end - bytes.start);
     }
 
-    /// Faults a window in, so that a page that cannot be read is an error and not a signal.
-    pub fn populate(window: &Mmap) -> io::Result<()> {
-        // Without this, a fault reads megabytes around the window: mostly other blocks.
+    /// Without this, a fault reads megabytes around a window: mostly other blocks.
+    pub fn forbid_read_ahead(window: &Mmap) {
         let _ = window.advise(Advice::Random);
-        match window.advise(Advice::PopulateRead) {
+    }
+
+    /// Faults part of a window in, so that a page that cannot be read is an error and not a signal.
+    pub fn populate(window: &Mmap, part: Range<usize>) -> io::Result<()> {
+        match window.advise_range(Advice::PopulateRead, part.start, part.len()) {
             Err(error) if error.raw_os_error() == Some(libc::EFAULT) => Err(error),
             // Kernels before 5.14 lack the advice, and fault pages in as they are touched.
             _ => Ok(()),
@@ -238,7 +241,9 @@ mod platform {
 
     pub fn punch_hole(_file: &File, _bytes: Range<u64>) {}
 
-    pub fn populate(_window: &memmap2::Mmap) -> io::Result<()> {
+    pub fn forbid_read_ahead(_window: &memmap2::Mmap) {}
+
+    pub fn populate(_window: &memmap2::Mmap, _part: Range<usize>) -> io::Result<()> {
         Ok(())
     }
 

@@ -10,21 +10,22 @@ use super::sys;
 
 /// A sync is asked for after this many bytes.
 pub const STEP_BYTES: u64 = 8 << 20;
-/// A writer may always be this far ahead of the disk.
-const LEAST_LEAD_BYTES: u64 = 128 << 20;
+/// How far a writer may be ahead of the disk before it must wait, unless it says otherwise.
+const USUAL_LEAD_BYTES: u64 = 128 << 20;
+/// With less, the disk would spend its time starting and ending syncs.
+const LEAST_LEAD_BYTES: u64 = 32 << 20;
 
 #[derive(Default)]
 pub struct Writeback {
     running: Option<(SyncSender<()>, JoinHandle<io::Result<()>>)>,
-    /// How far a writer has asked to be ahead of the disk before it must wait.
-    lead_bytes: u64,
+    lead_bytes: Option<u64>,
 }
 
 impl Writeback {
     /// Lets a writer be this far ahead of the disk. It counts from the next [`finish`](Self::finish)
     /// on, or at once if no sync has been asked for since the last.
-    pub fn allow_lead(&mut self, bytes: u64) {
-        self.lead_bytes = bytes;
+    pub fn set_lead(&mut self, bytes: u64) {
+        self.lead_bytes = Some(bytes.max(LEAST_LEAD_BYTES));
     }
 
     /// Asks for a sync of all that has been written. The error is that of an earlier one.
@@ -33,7 +34,7 @@ impl Writeback {
             Some(running) => running,
             idle => {
                 let file = file.try_clone()?;
-                let steps_ahead = self.lead_bytes.max(LEAST_LEAD_BYTES) / STEP_BYTES;
+                let steps_ahead = self.lead_bytes.unwrap_or(USUAL_LEAD_BYTES) / STEP_BYTES;
                 let (sender, requests) = mpsc::sync_channel(steps_ahead as usize);
                 let serve = move || {
                     requests.iter().try_for_each(|()| {

@@ -39,7 +39,7 @@ pub use folded::FoldedTile;
 pub use lanes::{Kernel, accelerated};
 pub use patch::{Patches, Sweep};
 pub use pool::Pool;
-pub use rows::RowTile;
+pub use rows::{Placed, RowTile};
 pub use runs::{RowSet, Run, strips_over};
 pub use sheet::{Cuttings, Sheet, Source, with_sheet};
 pub use small::{SLACK_BYTES, step_small};

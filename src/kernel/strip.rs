@@ -89,22 +89,9 @@ fn exchange<V: Lanes>(fields: V, distance: u32, mask: u16) -> V {
 /// every other unit and every other pair of them.
 #[inline(always)]
 pub fn transpose_four<V: Lanes>([a, b, c, d]: [V; 4], size: u32, masks: [u64; 2]) -> [V; 4] {
-    #[inline(always)]
-    fn swap<V: Lanes>(low: V, high: V, size: u32, mask: u64) -> (V, V) {
-        if V::HAS_TERNARY {
-            let (raised, lowered, mask) =
-                (high.shift_left(size), low.shift_right(size), V::splat(mask));
-            return (
-                V::ternary::<0xE4>(low, raised, mask),
-                V::ternary::<0xE4>(lowered, high, mask),
-            );
-        }
-        let moved = low.shift_right(size).xor(high).and(V::splat(mask));
-        (low.xor(moved.shift_left(size)), high.xor(moved))
-    }
-
-    let ((a, b), (c, d)) = (swap(a, b, size, masks[0]), swap(c, d, size, masks[0]));
-    let ((a, c), (b, d)) = (swap(a, c, 2 * size, masks[1]), swap(b, d, 2 * size, masks[1]));
+    let ((a, b), (c, d)) = (swap_bits(a, b, size, masks[0]), swap_bits(c, d, size, masks[0]));
+    let ((a, c), (b, d)) =
+        (swap_bits(a, c, 2 * size, masks[1]), swap_bits(b, d, 2 * size, masks[1]));
     [a, b, c, d]
 }
 
@@ -188,4 +175,16 @@ impl Drop for Strips<'_> {
     fn drop(&mut self) {
         self.pool.give_back(self.buffers.iter_mut().filter_map(Option::take));
     }
+}
+
+/// Swaps the bits of `mask` in `high` with those that lie `size` above them in `low`.
+#[inline(always)]
+pub fn swap_bits<V: Lanes>(low: V, high: V, size: u32, mask: u64) -> (V, V) {
+    if V::HAS_TERNARY {
+        let (raised, lowered, mask) =
+            (high.shift_left(size), low.shift_right(size), V::splat(mask));
+        return (V::ternary::<0xE4>(low, raised, mask), V::ternary::<0xE4>(lowered, high, mask));
+    }
+    let moved = low.shift_right(size).xor(high).and(V::splat(mask));
+    (low.xor(moved.shift_left(size)), high.xor(moved))
 }

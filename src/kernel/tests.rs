@@ -5,9 +5,9 @@ use fastrand::Rng;
 use super::lanes::{Lanes, Routine};
 use super::life::{self, Trio};
 use super::*;
-use crate::bits::Bitmap;
 use crate::geometry::{Edge, Point, Rect, Size};
 use crate::testing::{Matrix, random_rule, random_table};
+use crate::turning::Excerpt;
 
 /// A kernel that this CPU lacks cannot be tested, so the output says which ones were.
 pub(super) fn kernels() -> Vec<Kernel> {
@@ -98,12 +98,6 @@ fn cells_move_between_sheets_at_any_offset() {
             assert_eq!(read(sheet, Rect::at(to, size)), cells, "{kernel:?} to {to}");
         });
     }
-}
-
-fn bitmap_of(matrix: &Matrix) -> Bitmap {
-    let mut bitmap = Bitmap::new(matrix.size());
-    bitmap.bytes_mut().copy_from_slice(&packed(matrix).0);
-    bitmap
 }
 
 fn around(cells: impl Iterator<Item = Point>) -> Rect {
@@ -198,11 +192,14 @@ fn tiles_match_the_reference_at_widths_around_every_boundary() {
             }
 
             let core = start.area().shifted(MARGIN as i64, MARGIN as i64);
-            let mut bitmap = bitmap_of(&start.within(start.area().inflated(MARGIN)));
-            tile.load_bitmap(&stepper, &bitmap, Window::flat(expected.area(), Some(core)));
+            let (cells, stride) = packed(start);
+            let piece =
+                Placed { cells: Excerpt::new(&cells, stride, start.area()), at: core.corner() };
+            tile.load_packed(&stepper, &[piece], Window::flat(expected.area(), Some(core)));
             assert_tile_follows(&mut tile, &stepper, core, &history);
-            tile.unload_bitmap(&stepper, &mut bitmap);
-            let found = Matrix::unpack((0..).map(|y| bitmap.row(y)), expected.size());
+            let (mut cells, stride) = packed(&Matrix::empty(expected.size()));
+            tile.unload_packed(&stepper, expected.area(), &mut cells, stride);
+            let found = Matrix::unpack(cells.chunks(stride), expected.size());
             assert_eq!(found, expected, "{kernel:?}, {rule}, {start:?}");
         }
     }

@@ -4,13 +4,13 @@
 //! It computes every block that life can reach, and does not find out what has settled.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
 use super::sources::Sources;
 use super::{Chunk, ChunkStepper, Overtime, Report};
-use crate::bits::{self, Bitmap};
+use crate::bits;
 use crate::board::{Activity, BlockId, BlockShape, Entry, Only, PERIOD, Snapshot};
 use crate::engine::field::{Awake, Setup, cycle_of};
 use crate::engine::measures::{Measures, Reading};
@@ -18,7 +18,7 @@ use crate::engine::plan::Workload;
 use crate::engine::window::{share_that_changes, walls_of};
 use crate::error::Result;
 use crate::geometry::{Point, Rect, Size};
-use crate::kernel::{Counted, Counts, RowTile, Tile, Window};
+use crate::kernel::{Counted, Counts, Placed, RowTile, Stepper, Tile, Window};
 
 /// The cells beside a block in its window. They are whole bytes, so no row needs shifting, and they
 /// make a standard block just as wide as a tile.
@@ -65,10 +65,8 @@ pub struct Direct {
 /// What a thread needs for one block.
 #[derive(Default)]
 struct Workspace {
-    /// The block and the cells around it.
-    window: Bitmap,
     tile: RowTile,
-    /// Its next cells, as the file has them.
+    /// The block's next cells, as the file has them.
     next: Vec<u8>,
 }
 
@@ -84,8 +82,10 @@ impl Direct {
 
 impl ChunkStepper for Direct {
     fn advance(&mut self, chunk: &Chunk, _: &mut dyn FnMut(f64)) -> Result<Option<Report>> {
+        // Under a memory limit, many dirty pages would push out the blocks that were fetched ahead.
+        chunk.board.storage().set_write_lead(chunk.setup.context.memory() / 4);
         let live = live_blocks_near(chunk)?;
-        let targets = targets_of(chunk, live.values())?;
+        let targets = targets_of(chunk, &live)?;
         let capacity = self.memory / chunk.board.grid().block_bytes();
         let sources = Sources::new(chunk.board, live, capacity);
 
@@ -106,19 +106,32 @@ impl ChunkStepper for Direct {
     }
 }
 
-/// The live blocks of a chunk and its halo.
-fn live_blocks_near(chunk: &Chunk) -> Result<BTreeMap<BlockId, Entry>> {
+/// The live blocks of a chunk and its halo, from the top down, with those beyond a seam where they
+/// appear.
+fn live_blocks_near(chunk: &Chunk) -> Result<Vec<Entry>> {
     let grid = chunk.board.grid();
-    let areas = grid.topology().areas(grid.cells_of(&chunk.blocks).inflated(chunk.depth));
-    let entries = areas.flat_map(|area| chunk.board.live_blocks(area));
-    entries.map(|entry| entry.map(|entry| (entry.id, entry))).collect()
+    let own = grid.cells_of(&chunk.blocks);
+    let all = own.inflated(chunk.depth);
+    let above = Rect { height: chunk.depth, ..all };
+    let below = Rect { y: own.bottom(), ..above };
+    let beside = Rect { y: own.y, height: own.height, ..all };
+    let rows = beside.pieces(Size::new(all.width, grid.block_size().height));
+
+    let mut entries = Vec::new();
+    let mut seen = BTreeSet::new();
+    for row in [above].into_iter().chain(rows).chain([below]) {
+        for entry in grid.topology().areas(row).flat_map(|area| chunk.board.live_blocks(area)) {
+            let entry = entry?;
+            if seen.insert(entry.id) {
+                entries.push(entry);
+            }
+        }
+    }
+    Ok(entries)
 }
 
 /// The blocks of a chunk that have an entry now, or may have one after the pass.
-fn targets_of<'a>(
-    chunk: &Chunk,
-    live: impl Iterator<Item = &'a Entry>,
-) -> Result<BTreeSet<BlockId>> {
+fn targets_of(chunk: &Chunk, live: &[Entry]) -> Result<BTreeSet<BlockId>> {
     let grid = chunk.board.grid();
     let listed = Awake::whatever_has_settled(chunk.board);
     let mut targets: BTreeSet<BlockId> =
@@ -140,8 +153,7 @@ impl Workspace {
         let stepper = chunk.setup.stepper;
         let shape = chunk.board.grid().shape(id);
         let core = Rect::at(Point::new(SIDE_MARGIN as i64, chunk.depth as i64), shape.rect.size());
-        let window = self.fill_window(chunk, shape.rect, sources)?;
-        self.tile.load_bitmap(stepper, &self.window, window);
+        self.load(chunk, shape.rect, sources)?;
 
         let mut report = Report::blank(chunk.depth, &chunk.setup);
         let counts = self.step_tile(chunk, core);
@@ -150,8 +162,7 @@ impl Workspace {
             *reading = Reading::from(counts[step] - known[step % known.len()]);
         }
 
-        self.tile.unload_bitmap(stepper, &mut self.window);
-        self.cut_out(core, shape);
+        self.unload(stepper, core, shape);
         // After less than a period, a commit says that nothing is known of any block.
         let activity =
             if chunk.depth < PERIOD { Activity::default() } else { Activity::UNMEASURED };
@@ -159,11 +170,10 @@ impl Workspace {
         Ok(report)
     }
 
-    /// Fills the window with the cells in and around `block`.
-    fn fill_window(&mut self, chunk: &Chunk, block: Rect, sources: &Sources) -> Result<Window> {
+    /// Fills the tile with the cells in and around `block`.
+    fn load(&mut self, chunk: &Chunk, block: Rect, sources: &Sources) -> Result<()> {
         let grid = chunk.board.grid();
         let on_board = widened(block, SIDE_MARGIN, chunk.depth);
-        self.window.reset(on_board.size());
         // A thin board would appear in whole margins dozens of times.
         let is_thin = grid.extent().width < SIDE_MARGIN;
         let filled = if is_thin { block.inflated(chunk.depth) } else { on_board };
@@ -171,17 +181,23 @@ impl Workspace {
         // Of all these blocks, only the last is new to the threads that went before. Reading it
         // first gives them time to finish with theirs.
         let pieces: Vec<_> = grid.pieces(filled).collect();
+        let mut live_pieces = Vec::new();
         for piece in pieces.into_iter().rev() {
             let Some(entry) = sources.entry(piece.block) else { continue };
             let live = entry.bounds().shifted(-entry.shape.rect.x, -entry.shape.rect.y);
-            if piece.within_block.intersection(live).is_none() {
-                continue;
+            if piece.within_block.intersection(live).is_some() {
+                live_pieces.push((piece, sources.cells(entry)?, entry.shape.stride));
             }
-            let cells = sources.cells(entry)?;
-            let to = piece.place().shifted(filled.x - on_board.x, 0).corner();
-            piece.cut_from(&cells, entry.shape.stride).copy_to_blank(&mut self.window, to);
         }
-        Ok(Window::flat(Rect::at(Point::default(), on_board.size()), walls_of(grid, on_board)))
+
+        let placed = live_pieces.iter().map(|(piece, cells, stride)| Placed {
+            cells: piece.cut_from(cells, *stride),
+            at: piece.place().shifted(filled.x - on_board.x, 0).corner(),
+        });
+        let whole = Rect::at(Point::default(), on_board.size());
+        let window = Window::flat(whole, walls_of(grid, on_board));
+        self.tile.load_packed(chunk.setup.stepper, &placed.collect::<Vec<_>>(), window);
+        Ok(())
     }
 
     /// Returns the counts of `core` after each generation, which are right where they are asked for.
@@ -196,17 +212,16 @@ impl Workspace {
         (start + 1..=start + chunk.depth).map(step).collect()
     }
 
-    /// Copies `core` of the window to the block's next cells.
-    fn cut_out(&mut self, core: Rect, shape: BlockShape) {
-        let width = core.width as usize;
-        let padding = shape.stride * 8 - width;
-        let bytes = width.div_ceil(8);
+    /// Copies `core` of the tile to the block's next cells.
+    fn unload(&mut self, stepper: &Stepper, core: Rect, shape: BlockShape) {
         self.next.resize(shape.bytes, 0);
         let (rows, rest) = self.next.split_at_mut(shape.stride * core.height as usize);
+        self.tile.unload_packed(stepper, core, rows, shape.stride);
         rest.fill(0);
-        for (row, y) in rows.chunks_exact_mut(shape.stride).zip(core.y as usize..) {
-            row[..bytes].copy_from_slice(&self.window.row(y)[core.x as usize / 8..][..bytes]);
-            if padding > 0 {
+        let width = core.width as usize;
+        let padding = shape.stride * 8 - width;
+        if padding > 0 {
+            for row in rows.chunks_exact_mut(shape.stride) {
                 bits::set_cells(row, width, padding, false);
             }
         }

@@ -24,7 +24,7 @@ impl ChunkStepper for InField {
         let end = chunk.board.info().generation + chunk.depth;
         let coverage = Coverage::Chunk { blocks: chunk.blocks.clone(), end };
         // A chunk is stored all at once, and should reach the disk while the next is computed.
-        chunk.board.storage().allow_burst(self.memory as u64);
+        chunk.board.storage().set_write_lead(self.memory as u64);
         let pool = self.arena.pool();
         let Some(mut field) = Field::load(chunk.board, chunk.awake, coverage, chunk.setup, &pool)?
         else {

@@ -3,80 +3,146 @@
 //! Each is wanted by itself and its eight neighbours. Those are stepped in reading order, so a block
 //! is mapped and checked once if the last three rows of blocks are kept.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use crate::board::{BlockCells, BlockId, Entry, Snapshot};
+use crate::board::{BlockCells, BlockId, Entry, FileWindow, Snapshot};
 use crate::error::Result;
 
-/// A block's cells, once some thread has read them.
-type Slot<'a> = Mutex<Option<Arc<BlockCells<'a>>>>;
+/// The most blocks under one mapping. They all stay in memory until the last of them goes.
+const MOST_IN_WINDOW: usize = 16;
 
 pub struct Sources<'a> {
     board: &'a Snapshot,
-    /// The live blocks in reading order, each with its slot.
-    blocks: Vec<(Entry, Slot<'a>)>,
-    /// The places in `blocks` of the slots that are full, the oldest first.
-    held: Mutex<VecDeque<usize>>,
+    /// The live blocks, in the order in which they are wanted. A block's index here is its *place*.
+    entries: Vec<Entry>,
+    places: BTreeMap<BlockId, usize>,
+    /// The cells of each, once some thread has read them.
+    slots: Vec<Mutex<Option<Arc<BlockCells<'a>>>>>,
+    /// All of `entries`, in runs that share a mapping.
+    groups: Vec<Group>,
+    held: Mutex<Held>,
     capacity: usize,
-    /// How many of `blocks` the disk has been asked for.
+    /// How many of `entries` the disk has been asked for.
     prefetched: AtomicUsize,
 }
 
+/// The slots that are full.
+#[derive(Default)]
+struct Held {
+    /// The turn of each to be emptied, and its place. Mostly the two are the same.
+    turns: BTreeSet<(usize, usize)>,
+    next_turn: usize,
+}
+
+impl Held {
+    /// Notes that a slot is full, and returns one that must be emptied to make room for it.
+    fn add(&mut self, place: usize, capacity: usize) -> Option<usize> {
+        // A block that has had its turn is wanted again beyond a seam, and goes to the back.
+        let last_turn = self.turns.last().map_or(place, |&(turn, _)| turn);
+        let turn = if place < self.next_turn { last_turn } else { place };
+        self.turns.insert((turn, place));
+        if self.turns.len() <= capacity {
+            return None;
+        }
+        let (turn, place) = self.turns.pop_first()?;
+        self.next_turn = turn + 1;
+        Some(place)
+    }
+}
+
+struct Group {
+    places: Range<usize>,
+    /// It lasts for as long as any of the group's blocks is held.
+    window: Mutex<Weak<FileWindow>>,
+}
+
 impl<'a> Sources<'a> {
-    /// It holds at most `capacity` blocks, and fetches as many ahead.
-    pub fn new(board: &'a Snapshot, entries: BTreeMap<BlockId, Entry>, capacity: usize) -> Self {
-        let blocks = entries.into_values().map(|entry| (entry, Slot::default())).collect();
-        let sources =
-            Self { board, blocks, held: Mutex::default(), capacity, prefetched: 0.into() };
-        (0..capacity).for_each(|_| sources.prefetch_next());
+    /// It holds about `capacity` blocks, and fetches as many ahead.
+    pub fn new(board: &'a Snapshot, entries: Vec<Entry>, capacity: usize) -> Self {
+        let sources = Self {
+            board,
+            places: entries.iter().enumerate().map(|(place, entry)| (entry.id, place)).collect(),
+            slots: entries.iter().map(|_| Mutex::default()).collect(),
+            groups: groups_of(&entries, (capacity / 8).clamp(1, MOST_IN_WINDOW)),
+            entries,
+            held: Mutex::default(),
+            capacity,
+            prefetched: 0.into(),
+        };
+        sources.prefetch_before(capacity);
         sources
     }
 
     /// The entry of a block, unless it is empty.
     pub fn entry(&self, id: BlockId) -> Option<&Entry> {
-        self.place_of(id).map(|place| &self.blocks[place].0)
+        self.places.get(&id).map(|&place| &self.entries[place])
     }
 
     /// The checked cells of one of its entries.
     pub fn cells(&self, entry: &Entry) -> Result<Arc<BlockCells<'a>>> {
-        let place = self.place_of(entry.id).expect("the entry is one of these");
-        let mut slot = self.lock_slot(place);
+        let place = self.places[&entry.id];
+        let mut slot = lock(&self.slots[place]);
         if let Some(cells) = &*slot {
             return Ok(Arc::clone(cells));
         }
-        let cells = Arc::new(self.board.read_block(entry)?);
+        let cells = Arc::new(match self.window_for(place)? {
+            Some(window) => self.board.read_block_in(&window, entry)?,
+            None => self.board.read_block(entry)?,
+        });
         *slot = Some(Arc::clone(&cells));
         drop(slot);
 
-        self.prefetch_next();
-        if let Some(oldest) = self.hold(place) {
+        self.prefetch_before(place + self.capacity);
+        let to_empty = lock(&self.held).add(place, self.capacity);
+        if let Some(earliest) = to_empty {
             // Unmapping takes a while, so it comes after the lock has been let go.
-            let evicted = self.lock_slot(oldest).take();
+            let evicted = lock(&self.slots[earliest]).take();
             drop(evicted);
         }
         Ok(cells)
     }
 
-    fn place_of(&self, id: BlockId) -> Option<usize> {
-        self.blocks.binary_search_by_key(&id, |(entry, _)| entry.id).ok()
+    /// The mapping that a block shares with others, if there is one.
+    fn window_for(&self, place: usize) -> Result<Option<Arc<FileWindow>>> {
+        let group = &self.groups[self.groups.partition_point(|group| group.places.end <= place)];
+        let mut known = lock(&group.window);
+        if let Some(window) = known.upgrade() {
+            return Ok(Some(window));
+        }
+        let window = self.board.map_blocks(&self.entries[group.places.clone()])?.map(Arc::new);
+        *known = window.as_ref().map_or_else(Weak::new, Arc::downgrade);
+        Ok(window)
     }
 
-    fn lock_slot(&self, place: usize) -> std::sync::MutexGuard<'_, Option<Arc<BlockCells<'a>>>> {
-        self.blocks[place].1.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Notes that a slot is full, and returns one that must be emptied to make room for it.
-    fn hold(&self, place: usize) -> Option<usize> {
-        let mut held = self.held.lock().unwrap_or_else(PoisonError::into_inner);
-        held.push_back(place);
-        if held.len() > self.capacity { held.pop_front() } else { None }
-    }
-
-    fn prefetch_next(&self) {
-        if let Some((entry, _)) = self.blocks.get(self.prefetched.fetch_add(1, Ordering::Relaxed)) {
-            self.board.prefetch(entry);
+    fn prefetch_before(&self, end: usize) {
+        let end = end.min(self.entries.len());
+        for place in self.prefetched.fetch_max(end, Ordering::Relaxed)..end {
+            self.board.prefetch(&self.entries[place]);
         }
     }
+}
+
+/// Only blocks that stand side by side are grouped, because only those are read and dropped together.
+fn groups_of(entries: &[Entry], most: usize) -> Vec<Group> {
+    let is_beside = |left: &Entry, right: &Entry| {
+        left.id.row == right.id.row && left.id.column + 1 == right.id.column
+    };
+    let mut groups = Vec::new();
+    let mut start = 0;
+    for mut run in entries.chunk_by(is_beside) {
+        while !run.is_empty() {
+            let count = FileWindow::can_hold(&run[..run.len().min(most)]);
+            groups.push(Group { places: start..start + count, window: Mutex::default() });
+            start += count;
+            run = &run[count..];
+        }
+    }
+    groups
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

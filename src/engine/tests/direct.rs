@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU64;
 use std::sync::Arc;
+use std::time::Duration;
 
 use fastrand::Rng;
 
@@ -187,5 +188,27 @@ fn a_team_shares_a_direct_pass() {
         });
         assert_was_direct(&board, &way);
         case.assert_reached(&board, &way, directory.path());
+    }
+}
+
+/// On a torus, the first row and the last are wanted at both ends.
+#[test]
+fn a_chunk_reads_each_block_once() {
+    let mut random = Rng::with_seed(10);
+    let start = Matrix::random(Size::new(64 * 12, 16 * 30), 0.4, &mut random);
+    for (edge, most_reads) in [(Edge::Dead, 12 * 30), (Edge::Torus, 12 * 32)] {
+        let case = Case::new(start.clone(), Rule::LIFE, edge, Size::new(64, 16), 1);
+        let way = Way {
+            threads: 1,
+            band_rows: NonZeroU64::new(16 * 30),
+            stats_every: None,
+            commit_every: Duration::from_secs(60),
+            ..direct_way(1, &mut random)
+        };
+        let mut board = case.board(Destination::Scratch);
+        board.storage().effort.reads.take();
+        way.run(&mut board, 1, memory_directory().path(), Arc::new(Silent), None);
+        let reads: u64 = board.storage().effort.reads.take().values().sum();
+        assert!(reads <= most_reads, "{edge}: {reads} reads");
     }
 }

@@ -252,7 +252,7 @@ fn no_rank_gets_much_more_than_its_share() {
 #[test]
 fn too_little_memory_gives_no_plan_and_names_the_option() {
     let job = Job::torus();
-    let planner = Planner { memory: 8 * job.planner().footprint.whole(), ..job.planner() };
+    let planner = Planner { memory: 2 * job.planner().footprint.whole(), ..job.planner() };
     assert!(planner.with_depth(1).is_none() && planner.with_depth(1920).is_none());
     let error = planner.too_small(Path::new("a.board"));
     assert_eq!(error.kind(), ErrorKind::Usage);

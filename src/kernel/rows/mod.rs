@@ -17,6 +17,7 @@ mod strips;
 
 use std::ops::Range;
 
+pub use packed::Placed;
 pub(super) use plane::LINE_BYTES;
 
 use self::generation::StepLife;
@@ -28,7 +29,6 @@ use self::seams::{JoinSides, join_ends};
 use self::strips::{LoadStrips, UnloadStrips};
 use super::circuit::{Buffers, Programs};
 use super::{Counted, Counts, STRIP_WIDTH, Sheet, Stepper, Tile, Upcoming, Window, Wraps};
-use crate::bits::Bitmap;
 use crate::geometry::Rect;
 
 /// The rows that are computed at a time are a multiple of this, which a compiled circuit relies on.
@@ -147,16 +147,17 @@ impl Tile for RowTile {
 }
 
 impl RowTile {
-    /// Loads a window of a bitmap, which must start at the bitmap's left side.
-    pub fn load_bitmap(&mut self, stepper: &Stepper, bitmap: &Bitmap, window: Window) {
+    /// Loads a window in which all is dead but for `pieces`, which do not overlap.
+    pub fn load_packed(&mut self, stepper: &Stepper, pieces: &[Placed], window: Window) {
         self.make_room(window);
-        stepper.kernel.run(LoadPacked { layout: &self.layout, planes: &mut self.cells, bitmap });
+        stepper.kernel.run(LoadPacked { layout: &self.layout, planes: &mut self.cells, pieces });
     }
 
-    /// Copies the window back to the bitmap, where its margin and the padding may then hold
-    /// anything. This ends the tile.
-    pub fn unload_bitmap(&mut self, stepper: &Stepper, bitmap: &mut Bitmap) {
-        stepper.kernel.run(UnloadPacked { layout: &self.layout, planes: &mut self.cells, bitmap });
+    /// Copies `area`, which must start at a whole byte, to packed `rows`. The last byte of each row
+    /// may get cells from beyond the area.
+    pub fn unload_packed(&self, stepper: &Stepper, area: Rect, rows: &mut [u8], stride: usize) {
+        let (layout, planes) = (&self.layout, &self.cells);
+        stepper.kernel.run(UnloadPacked { layout, planes, area, rows, stride });
     }
 
     fn make_room(&mut self, window: Window) {

@@ -1,17 +1,35 @@
 //! Copies cells between a tile and packed rows, as the file has them.
+//!
+//! They go through a *slab* of a few packed rows, which stays in the first-level cache.
 
-use std::ops::Range;
+use super::layout::{Layout, Panel, ROW_MULTIPLE};
+use super::plane::{LINE_BYTES, Line, PARTS, Planes, WIDTH};
+use crate::bits;
+use crate::geometry::{Point, Rect};
+use crate::kernel::lanes::{Lanes, PART_BYTES, Routine, prefetch};
+use crate::kernel::strip::swap_bits;
+use crate::turning::Excerpt;
 
-use super::layout::{Layout, PART_WIDTH, Panel, ROW_MULTIPLE};
-use super::plane::{LINE_BYTES, Line, PARTS, Planes};
-use crate::bits::Bitmap;
-use crate::kernel::lanes::{Lanes, PART_BYTES, Routine};
-use crate::kernel::strip::{merge_columns, separate_columns};
+const EVEN_BITS: u64 = 0x5555_5555_5555_5555;
+const LOW_PAIRS: u64 = 0x3333_3333_3333_3333;
+const LOW_NIBBLES: u64 = 0x0F0F_0F0F_0F0F_0F0F;
 
+type PackedRow = [u8; WIDTH / 8];
+
+#[repr(align(64))]
+struct Slab([PackedRow; ROW_MULTIPLE]);
+
+/// Some cells, and where their top-left lies in a window.
+pub struct Placed<'a> {
+    pub cells: Excerpt<'a>,
+    pub at: Point,
+}
+
+/// Every cell that none of `pieces` covers is dead.
 pub struct LoadPacked<'a> {
     pub layout: &'a Layout,
     pub planes: &'a mut Planes,
-    pub bitmap: &'a Bitmap,
+    pub pieces: &'a [Placed<'a>],
 }
 
 impl Routine for LoadPacked<'_> {
@@ -19,130 +37,119 @@ impl Routine for LoadPacked<'_> {
     fn run<V: Lanes>(self) {
         let [evens, odds] = self.planes;
         for tier in self.layout.tiers() {
-            // Each group of rows is split while it is still in the first-level cache.
             for top in tier.rows.step_by(ROW_MULTIPLE) {
-                let evens = &mut evens.lines_mut()[top..][..ROW_MULTIPLE];
-                let odds = &mut odds.lines_mut()[top..][..ROW_MULTIPLE];
+                let mut slab = Slab([[0; _]; _]);
                 for panel in &tier.panels {
-                    let place = Place::of(panel, top, self.bitmap);
-                    let rows = self.bitmap.bytes()[place.rows].chunks_exact(self.bitmap.stride());
-                    for (row, (evens, odds)) in rows.zip(evens.iter_mut().zip(&mut *odds)) {
-                        deal(&row[place.in_row.clone()], evens, odds, place.first_part);
+                    for piece in self.pieces {
+                        slab.add(part_in_slab(panel, top), piece);
                     }
                 }
-                for (evens, odds) in evens.iter_mut().zip(odds) {
-                    split::<V>(evens, odds);
+                let lines = evens.lines_mut()[top..].iter_mut().zip(&mut odds.lines_mut()[top..]);
+                for (row, (evens, odds)) in slab.0.iter().zip(lines) {
+                    split::<V>(row, evens, odds);
                 }
             }
         }
     }
 }
 
-/// Copies all that fits to the bitmap, and leaves the planes in disorder.
+/// Copies `area`, which starts at a whole byte, to `rows`. The last byte of each row is copied whole.
 pub struct UnloadPacked<'a> {
     pub layout: &'a Layout,
-    pub planes: &'a mut Planes,
-    pub bitmap: &'a mut Bitmap,
+    pub planes: &'a Planes,
+    pub area: Rect,
+    pub rows: &'a mut [u8],
+    pub stride: usize,
 }
 
 impl Routine for UnloadPacked<'_> {
     #[inline(always)]
-    fn run<V: Lanes>(self) {
+    fn run<V: Lanes>(mut self) {
         let [evens, odds] = self.planes;
-        let stride = self.bitmap.stride();
+        let mut slab = Slab([[0; _]; _]);
         for tier in self.layout.tiers() {
             for top in tier.rows.step_by(ROW_MULTIPLE) {
-                let evens = &mut evens.lines_mut()[top..][..ROW_MULTIPLE];
-                let odds = &mut odds.lines_mut()[top..][..ROW_MULTIPLE];
-                for (evens, odds) in evens.iter_mut().zip(&mut *odds) {
-                    merge::<V>(evens, odds);
+                let lines = evens.lines()[top..].iter().zip(&odds.lines()[top..]);
+                for (row, (evens, odds)) in slab.0.iter_mut().zip(lines) {
+                    merge::<V>(row, evens, odds);
                 }
                 for panel in &tier.panels {
-                    let place = Place::of(panel, top, self.bitmap);
-                    let rows = self.bitmap.bytes_mut()[place.rows].chunks_exact_mut(stride);
-                    for (row, (evens, odds)) in rows.zip(evens.iter().zip(&*odds)) {
-                        collect(&mut row[place.in_row.clone()], evens, odds, place.first_part);
-                    }
+                    self.copy_from(&slab, part_in_slab(panel, top));
                 }
             }
         }
     }
 }
 
-/// The part of a bitmap that a panel holds in one group of the tile's rows.
-struct Place {
-    /// The bytes of the bitmap's whole rows.
-    rows: Range<usize>,
-    /// The bytes of each of those rows.
-    in_row: Range<usize>,
-    /// The part of a line at which they start.
-    first_part: usize,
-}
-
-impl Place {
-    /// For the group that starts at row `top` of the tile.
-    fn of(panel: &Panel, top: usize, bitmap: &Bitmap) -> Self {
-        let first_row = panel.source.y as usize + top - panel.rows().start;
-        let start_of = |row: usize| bitmap.bytes().len().min(row * bitmap.stride());
-        let byte_of = |x: i64| bitmap.stride().min(x as usize / 8);
-        Self {
-            rows: start_of(first_row)..start_of(first_row + ROW_MULTIPLE),
-            in_row: byte_of(panel.source.x)..byte_of(panel.source.right()),
-            first_part: panel.in_tile.x as usize / PART_WIDTH,
+impl UnloadPacked<'_> {
+    #[inline(always)]
+    fn copy_from(&mut self, slab: &Slab, held: Panel) {
+        let Some(Panel { source, in_tile }) = held.within(self.area) else { return };
+        let bytes = source.width.div_ceil(8) as usize;
+        let from = in_tile.x as usize / 8;
+        let to = (source.x - self.area.x) as usize / 8;
+        let first_row = (source.y - self.area.y) as usize;
+        let targets = self.rows[first_row * self.stride..].chunks_exact_mut(self.stride);
+        let rows = &slab.0[in_tile.y as usize..][..source.height as usize];
+        for (target, row) in targets.zip(rows) {
+            bits::copy_row(&mut target[to..][..bytes], &row[from..][..bytes]);
         }
     }
 }
 
-/// Deals out packed cells to the two lines in turn, 16 bytes at a time, from `first_part` on.
+/// What `panel` has in the slab that starts at row `top` of the tile. Its rows count from there.
 #[inline(always)]
-fn deal(packed: &[u8], evens: &mut Line, odds: &mut Line, first_part: usize) {
-    if let Some(whole_row) = packed.first_chunk::<{ 2 * LINE_BYTES }>() {
-        let parts = whole_row.as_chunks::<PART_BYTES>().0;
-        for part in 0..PARTS {
-            evens.as_chunks_mut().0[part] = parts[2 * part];
-            odds.as_chunks_mut().0[part] = parts[2 * part + 1];
+fn part_in_slab(panel: &Panel, top: usize) -> Panel {
+    let y = panel.source.y + (top - panel.rows().start) as i64;
+    let source = Rect { y, height: ROW_MULTIPLE as u64, ..panel.source };
+    Panel { source, in_tile: Point::new(panel.in_tile.x, 0) }
+}
+
+impl Slab {
+    /// Copies the cells of `piece` that lie in `held`, where all is dead so far.
+    #[inline(always)]
+    fn add(&mut self, held: Panel, Placed { cells, at }: &Placed) {
+        let place = Rect::at(*at, cells.area.size());
+        let Some(Panel { source, in_tile }) = held.within(place) else { return };
+        let from = (cells.area.x + source.x - at.x) as usize;
+        let to = in_tile.x as usize;
+        let width = source.width as usize;
+        let first_row = (cells.area.y + source.y - at.y) as usize;
+        let rows = cells.cells[first_row * cells.stride..].chunks_exact(cells.stride);
+        let targets = &mut self.0[in_tile.y as usize..][..source.height as usize];
+        if (from | to | width).is_multiple_of(8) {
+            for (target, row) in targets.iter_mut().zip(rows) {
+                bits::copy_row(&mut target[to / 8..][..width / 8], &row[from / 8..][..width / 8]);
+                // The processor's own prefetching stops at the end of each page.
+                let in_next_slab = row.as_ptr().addr() + ROW_MULTIPLE * cells.stride + from / 8;
+                prefetch(in_next_slab);
+                prefetch(in_next_slab + width / 16);
+            }
+        } else {
+            for (target, row) in targets.iter_mut().zip(rows) {
+                bits::or_cells(target, to, row, from, width);
+            }
         }
-        return;
-    }
-    let lines = [evens, odds];
-    for (word, bytes) in packed.as_chunks::<8>().0.iter().enumerate() {
-        let (line, place) = place_of_word(word, first_part);
-        lines[line].as_chunks_mut().0[place] = *bytes;
     }
 }
 
-/// The reverse of [`deal`].
+/// Turns a packed row into its even and its odd columns.
+///
+/// Four bits number a column among 16. After the unzip, the highest is its vector and the others are
+/// its place in a byte. Each swap trades the vector for the next lower bit, down to the lowest.
 #[inline(always)]
-fn collect(packed: &mut [u8], evens: &Line, odds: &Line, first_part: usize) {
-    if let Some(whole_row) = packed.first_chunk_mut::<{ 2 * LINE_BYTES }>() {
-        let parts = whole_row.as_chunks_mut::<PART_BYTES>().0;
-        for part in 0..PARTS {
-            parts[2 * part] = evens.as_chunks().0[part];
-            parts[2 * part + 1] = odds.as_chunks().0[part];
-        }
-        return;
-    }
-    let lines = [evens, odds];
-    for (word, bytes) in packed.as_chunks_mut::<8>().0.iter_mut().enumerate() {
-        let (line, place) = place_of_word(word, first_part);
-        *bytes = lines[line].as_chunks().0[place];
-    }
-}
-
-/// The line that a word of packed cells is dealt to, and which of its words it becomes.
-#[inline(always)]
-fn place_of_word(word: usize, first_part: usize) -> (usize, usize) {
-    let part = word / 2;
-    (part % 2, 2 * (first_part + part / 2) + word % 2)
-}
-
-/// Turns two lines that have been dealt packed cells into their even and their odd columns.
-#[inline(always)]
-fn split<V: Lanes>(evens: &mut Line, odds: &mut Line) {
+fn split<V: Lanes>(row: &PackedRow, evens: &mut Line, odds: &mut Line) {
+    let pairs = row.as_chunks::<PART_BYTES>().0.as_chunks::<2>().0;
     for at in (0..LINE_BYTES).step_by(V::BYTES) {
-        let left = separate_columns(V::load(&evens[at..]));
-        let right = separate_columns(V::load(&odds[at..]));
-        let [even, odd] = left.unzip_bytes(right);
+        let mut left = [[0; PART_BYTES]; PARTS];
+        let mut right = [[0; PART_BYTES]; PARTS];
+        for part in 0..V::BYTES / PART_BYTES {
+            [left[part], right[part]] = pairs[at / PART_BYTES + part];
+        }
+        let [first, second] = V::from_parts(left).unzip_bytes(V::from_parts(right));
+        let (first, second) = swap_bits(first, second, 4, LOW_NIBBLES);
+        let (first, second) = swap_bits(first, second, 2, LOW_PAIRS);
+        let (even, odd) = swap_bits(first, second, 1, EVEN_BITS);
         even.store(&mut evens[at..]);
         odd.store(&mut odds[at..]);
     }
@@ -150,10 +157,16 @@ fn split<V: Lanes>(evens: &mut Line, odds: &mut Line) {
 
 /// The reverse of [`split`].
 #[inline(always)]
-fn merge<V: Lanes>(evens: &mut Line, odds: &mut Line) {
+fn merge<V: Lanes>(row: &mut PackedRow, evens: &Line, odds: &Line) {
+    let pairs = row.as_chunks_mut::<PART_BYTES>().0.as_chunks_mut::<2>().0;
     for at in (0..LINE_BYTES).step_by(V::BYTES) {
-        let [left, right] = V::load(&evens[at..]).zip_bytes(V::load(&odds[at..]));
-        merge_columns(left).store(&mut evens[at..]);
-        merge_columns(right).store(&mut odds[at..]);
+        let (first, second) = swap_bits(V::load(&evens[at..]), V::load(&odds[at..]), 1, EVEN_BITS);
+        let (first, second) = swap_bits(first, second, 2, LOW_PAIRS);
+        let (first, second) = swap_bits(first, second, 4, LOW_NIBBLES);
+        let [left, right] = first.zip_bytes(second);
+        let (left, right) = (left.parts(), right.parts());
+        for part in 0..V::BYTES / PART_BYTES {
+            pairs[at / PART_BYTES + part] = [left[part], right[part]];
+        }
     }
 }
