@@ -1,7 +1,6 @@
 //! From a file of any format to another.
 
 use std::path::Path;
-use std::time::Instant;
 
 use super::{Input, Options};
 use crate::board::{Destination, Info, Topology};
@@ -134,13 +133,11 @@ impl Conversion {
         }
         self.reshape.check()?;
 
-        let started = Instant::now();
         let is_board = input.format() == Format::Board;
-        let cells = match is_board {
-            true => input.file.load(&context)?,
-            false => input.file.cut_out(&self.reshape, &context)?.0,
-        };
-        let reading = Estimate::of_seconds(started.elapsed().as_secs_f64());
+        let (cells, reading) = Estimate::by_doing(&context, || match is_board {
+            true => input.file.load(&context),
+            false => Ok(input.file.cut_out(&self.reshape, &context)?.0),
+        })?;
         let (header, info) = match is_board {
             true => input.file.describe_reshaped(&cells, &self.reshape, &context)?,
             false => (cells.header(), cells.info()),
@@ -158,8 +155,9 @@ impl Conversion {
         let generations = u64::from(self.two_bit);
         let mut estimate = forecast.overhead() + reading;
         estimate += forecast.export(&output, area, generations)?;
-        let is_read_directly = input.is_board_file() && self.reshape == Reshape::default();
-        if self.two_bit || !is_read_directly && output.format() != Format::Board {
+        estimate += forecast.scratch_of_export(&output, area, generations);
+        let is_reshaped_board = is_board && self.reshape != Reshape::default();
+        if self.two_bit || is_reshaped_board && output.format() != Format::Board {
             estimate += forecast.board_file(0);
         }
         if self.two_bit {
@@ -200,7 +198,7 @@ fn write_two_bit(
             Format::Board => input.load(context)?,
             _ => input.cut_out(&Reshape { rule: reshape.rule, ..Reshape::default() }, context)?.0,
         };
-        board = whole.excerpt(rect.inflated(1), result.rule, context)?;
+        board = whole.excerpt(rect.inflated(1), result.rule, Edge::Dead, context)?;
         area = Some(Rect::at(Point::new(1, 1), rect.size()));
     }
     let copied = space::to_copy(&board, board.view())?;

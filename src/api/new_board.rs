@@ -85,13 +85,13 @@ impl NewBoard {
         let block = Rect::at(Point::default(), header.grid.block_size());
         let first_block = block.intersection(self.area()).unwrap_or_default();
         let sample = soup.create_board(Destination::Memory, header, first_block, &context)?;
-        let filled = if self.density > 0.0 { self.area() } else { Rect::default() };
-        let spread = Spread::filling(header, filled);
+        let spread = Spread::of_soup(header, self.area(), soup.density(), &sample)?;
         let forecast = Forecast::new(&sample, spread, Some(path), &context);
 
         let mut estimate = forecast.overhead() + forecast.soup(&soup, first_block);
         if output.format() != Format::Board {
             estimate += forecast.export(&output, Some(self.area()), 0)?;
+            estimate += forecast.scratch_of_export(&output, Some(self.area()), 0);
         }
         Ok(estimate)
     }

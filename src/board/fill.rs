@@ -58,10 +58,10 @@ impl Store {
 }
 
 impl Snapshot {
-    /// A scratch board under `rule` with the cells of `window`, which may reach a little beyond this
+    /// A scratch board with this `rule` and `edge`, and the cells of `window`, which may reach a little beyond this
     /// board: there it shows the other side of a seam, and otherwise dead cells.
-    pub fn excerpt(&self, window: Rect, rule: Rule, context: &Context) -> Result<Self> {
-        let header = Header::standard(window.size(), rule, Edge::Dead)
+    pub fn excerpt(&self, window: Rect, rule: Rule, edge: Edge, context: &Context) -> Result<Self> {
+        let header = Header::standard(window.size(), rule, edge)
             .map_err(|cause| Error::data(self.path(), cause))?;
         let (shift, generation) = (Point::new(-window.x, -window.y), self.info().generation);
         let mut excerpt = Store::create(Destination::Scratch, header, context)?;

@@ -37,6 +37,11 @@ impl Soup {
         Ok(Self { threshold: (density * Self::CERTAIN as f64).round() as u64, seed })
     }
 
+    /// The chance that a cell lives, which is a whole number of 2^-32.
+    pub fn density(&self) -> f64 {
+        self.threshold as f64 / Self::CERTAIN as f64
+    }
+
     /// An unpublished board with this soup in `area`, which starts at 0,0.
     pub fn create_board(
         &self,
@@ -48,9 +53,8 @@ impl Soup {
         let mut board = Store::create(destination, header, context)?;
         if self.threshold > 0 {
             let bytes = area.width.div_ceil(8).saturating_mul(area.height);
-            let density = self.threshold as f64 / Self::CERTAIN as f64;
             // Packed, each byte that holds a live cell still takes a byte.
-            let least = bytes as f64 * (1.0 - (1.0 - density).powi(8));
+            let least = bytes as f64 * (1.0 - (1.0 - self.density()).powi(8));
             board.storage().require_space(least as u64)?;
             context.monitor().begin("filling", bytes, Unit::Bytes);
             let mut transaction = board.begin()?;

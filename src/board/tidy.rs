@@ -39,7 +39,8 @@ impl Store {
         } else {
             self.rearrange(&index, front..u64::MAX)?;
         }
-        if is_bloated { self.punch_holes(roomy - cells) } else { Ok(()) }
+        let room_for_next_job = roomy - cells;
+        if is_bloated { self.punch_holes(room_for_next_job) } else { Ok(()) }
     }
 
     /// Whether the blocks beyond page `end` are few enough to move.

@@ -7,11 +7,19 @@ use super::{CAUTION, Estimate, Forecast};
 use crate::board::{Snapshot, Soup};
 use crate::error::Result;
 use crate::formats::{Format, Output};
-use crate::geometry::{Rect, Size};
+use crate::geometry::{Edge, Rect, Size};
 use crate::rule::Rule;
 
 /// A file takes whole blocks of its disk, and may have a heading.
 const FILE_OVERHEAD_BYTES: f64 = 4096.0;
+
+/// What writing one file takes, apart from reading the board.
+struct Writing {
+    most_bytes: f64,
+    likely_bytes: f64,
+    /// The time to make its likely bytes.
+    computing_seconds: f64,
+}
 
 impl Forecast<'_> {
     /// A board file with the cells of `generations` from now.
@@ -24,8 +32,12 @@ impl Forecast<'_> {
         let raw = blocks * self.spread.header.grid.block_bytes() as f64;
         let packed = self.spread.population_after(generations) * MOST_BYTES_PER_CELL;
         // A block has an entry in the index, and ends with a whole page.
-        let most = raw.min(packed) + blocks * FILE_OVERHEAD_BYTES + FIXED_BYTES;
-        self.file(most, self.spread.stored_bytes, 0.0)
+        let most_bytes = raw.min(packed) + blocks * FILE_OVERHEAD_BYTES + FIXED_BYTES;
+        self.file(Writing {
+            most_bytes,
+            likely_bytes: self.spread.stored_bytes,
+            computing_seconds: 0.0,
+        })
     }
 
     /// A board file that is filled with `soup`, of which `first_block` is typical.
@@ -50,9 +62,9 @@ impl Forecast<'_> {
         if output.format() == Format::Board {
             return Ok(self.board_file(generations));
         }
-        let reach = area.unwrap_or(self.spread.view_after(generations));
-        let live_cells = self.spread.population_after(generations).min(cells_in(reach.size()));
-        let most = output.most_bytes(reach, live_cells) + self.notes_bytes() + FILE_OVERHEAD_BYTES;
+        let (reach, live_cells) = self.cells_in_export(area, generations);
+        let most_bytes =
+            output.most_bytes(reach, live_cells) + self.notes_bytes() + FILE_OVERHEAD_BYTES;
 
         // The time and the likely size are those of the cells as they are now.
         let now = area.unwrap_or(self.spread.view_after(0));
@@ -64,8 +76,32 @@ impl Forecast<'_> {
         let scale =
             if output.lists_live_cells() { by_area.min(self.spread.blocks) } else { by_area };
 
-        let estimate = self.file(most, scale * sample_bytes, scale * sample_seconds);
+        let estimate = self.file(Writing {
+            most_bytes,
+            likely_bytes: scale * sample_bytes,
+            computing_seconds: scale * sample_seconds,
+        });
         Ok(if output.is_stream() { estimate.without_disk() } else { estimate })
+    }
+
+    /// The scratch space of such an [export](Self::export), which is given back when it ends.
+    pub fn scratch_of_export(
+        &self,
+        output: &Output,
+        area: Option<Rect>,
+        generations: u64,
+    ) -> Estimate {
+        let (reach, live_cells) = self.cells_in_export(area, generations);
+        Estimate {
+            disk_bytes: output.most_scratch_bytes(reach, live_cells) as u64,
+            ..Estimate::default()
+        }
+    }
+
+    /// The largest area that an export may have, and the most cells that can live in it.
+    fn cells_in_export(&self, area: Option<Rect>, generations: u64) -> (Rect, f64) {
+        let reach = area.unwrap_or(self.spread.view_after(generations));
+        (reach, self.spread.population_after(generations).min(cells_in(reach.size())))
     }
 
     /// One PNG, or one frame of an animation.
@@ -75,8 +111,11 @@ impl Forecast<'_> {
         const SECONDS_PER_PIXEL: f64 = 20e-9;
         // Each row of a PNG starts with a byte of its own.
         let pixels = cells_in(pixels) + pixels.height as f64;
-        let most = pixels * MOST_BYTES_PER_PIXEL + FILE_OVERHEAD_BYTES;
-        self.file(most, pixels / 8.0, pixels * SECONDS_PER_PIXEL)
+        self.file(Writing {
+            most_bytes: pixels * MOST_BYTES_PER_PIXEL + FILE_OVERHEAD_BYTES,
+            likely_bytes: pixels / 8.0,
+            computing_seconds: pixels * SECONDS_PER_PIXEL,
+        })
     }
 
     /// A file of statistics with `rows` of `numbers` each, that already has `old_bytes`.
@@ -95,11 +134,17 @@ impl Forecast<'_> {
         Estimate { disk_bytes, ..Estimate::of_seconds(seconds) }
     }
 
-    /// A file of at most `most_bytes`, for which the board is read and `computing` seconds are spent.
-    fn file(&self, most_bytes: f64, likely_bytes: f64, computing: f64) -> Estimate {
+    /// A file for which the whole board is read.
+    fn file(&self, Writing { most_bytes, likely_bytes, computing_seconds }: Writing) -> Estimate {
+        /// To unpack a block or draw it from a tree, and to look through it.
+        const SECONDS_PER_BLOCK: f64 = 100e-6;
         let disk = &self.disk;
-        let fixed = disk.seconds_to_read(self.spread.stored_bytes) + disk.commit_seconds;
-        let writing = computing + disk.seconds_to_write(likely_bytes);
+        let blocks = self.spread.blocks;
+        let threads = if self.cells.tree().is_some() { 1.0 } else { self.threads_for(blocks) };
+        let reading =
+            disk.seconds_to_read(self.spread.stored_bytes) + blocks * SECONDS_PER_BLOCK / threads;
+        let fixed = reading + disk.commit_seconds;
+        let writing = computing_seconds + disk.seconds_to_write(likely_bytes);
         // A file that turns out larger takes longer in proportion.
         let growth = most_bytes / likely_bytes.max(FILE_OVERHEAD_BYTES);
         let writing_at_worst = (writing * growth.max(1.0)).max(disk.seconds_to_write(most_bytes));
@@ -118,7 +163,7 @@ impl Forecast<'_> {
         let middle = life.shifted(life.width as i64 / 2, life.height as i64 / 2).corner();
         let block = board.grid().shape(board.grid().block_at(middle)).rect;
         // Not every rule can be written in every format, and the rule does not change the cost.
-        board.excerpt(block, Rule::LIFE, &self.context)
+        board.excerpt(block, Rule::LIFE, Edge::Dead, &self.context)
     }
 
     fn notes_bytes(&self) -> f64 {

@@ -12,6 +12,7 @@ mod stepping;
 
 use std::ops::{Add, AddAssign};
 use std::path::Path;
+use std::time::Instant;
 
 pub use spread::Spread;
 pub use stepping::Stepping;
@@ -19,6 +20,7 @@ pub use stepping::Stepping;
 use self::disk::Disk;
 use crate::board::Snapshot;
 use crate::context::{Context, THREAD_MEMORY};
+use crate::error::Result;
 use crate::geometry::Rect;
 
 /// How much slower than its probes a job may be, with a colder cache and a busier machine.
@@ -43,8 +45,20 @@ pub struct Estimate {
 
 impl Estimate {
     /// Work that takes a known time, and nothing else.
-    pub(crate) fn of_seconds(seconds: f64) -> Self {
+    fn of_seconds(seconds: f64) -> Self {
         Self { seconds_expected: seconds, seconds_at_most: CAUTION * seconds, ..Self::default() }
+    }
+
+    /// Does `work`, which there is no other way to estimate, and returns what it took too.
+    pub(crate) fn by_doing<T>(
+        context: &Context,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<(T, Self)> {
+        let scratch_before = context.scratch_dir().bytes_used();
+        let started = Instant::now();
+        let result = work()?;
+        let disk_bytes = context.scratch_dir().bytes_used() - scratch_before;
+        Ok((result, Self { disk_bytes, ..Self::of_seconds(started.elapsed().as_secs_f64()) }))
     }
 
     /// The same work, done `count` times with new files each time.
@@ -113,7 +127,7 @@ impl<'a> Forecast<'a> {
     pub fn overhead(&self) -> Estimate {
         Estimate {
             disk_bytes: 0,
-            memory_bytes: OVERHEAD_BYTES,
+            memory_bytes: self.least_memory(),
             seconds_expected: 0.005 + 2.0 * self.disk.commit_seconds,
             seconds_at_most: 0.5,
         }
@@ -126,6 +140,11 @@ impl<'a> Forecast<'a> {
 
     /// The most that the process can have resident.
     fn all_memory(&self) -> u64 {
-        self.context.memory() + self.context.threads() as u64 * THREAD_MEMORY + OVERHEAD_BYTES
+        self.context.memory() + self.least_memory()
+    }
+
+    /// What the process and its threads take before they hold any block.
+    fn least_memory(&self) -> u64 {
+        self.context.threads() as u64 * THREAD_MEMORY + OVERHEAD_BYTES
     }
 }

@@ -8,15 +8,16 @@ use crate::board::Snapshot;
 use crate::context::{Context, Monitor};
 use crate::engine::{self, Measures, Request, Sample, Sink};
 use crate::error::Result;
+use crate::settle::{self, Hints};
 
 /// The seconds that `stepping` takes on `board`. What is left after `limit` is taken to go at the
-/// same pace. `None` means that not one generation was done by then.
+/// same pace.
 pub fn seconds_to_step(
     board: &Snapshot,
     stepping: &Stepping,
     limit: Duration,
     context: &Context,
-) -> Result<Option<f64>> {
+) -> Result<f64> {
     let mut copy = board.scratch_copy(context)?;
     let start = copy.info().generation;
     let mut sink = stepping.measures.map(Discard);
@@ -28,15 +29,34 @@ pub fn seconds_to_step(
     };
 
     let started = Instant::now();
-    let deadline = Arc::new(Deadline(started + limit));
-    let context = context.for_job(context.scratch_dir().clone(), deadline);
-    let outcome = engine::run(&mut copy, request, &context)?;
+    let outcome = engine::run(&mut copy, request, &until(started + limit, context))?;
     let seconds = started.elapsed().as_secs_f64();
     if !outcome.stopped {
-        return Ok(Some(seconds));
+        return Ok(seconds);
     }
-    let done = copy.info().generation - start;
-    Ok((done > 0).then(|| seconds * stepping.generations as f64 / done as f64))
+    let done = (copy.info().generation - start).max(1);
+    Ok(seconds * stepping.generations as f64 / done as f64)
+}
+
+/// The seconds that `board` takes to settle within `max` generations, unless that is over `limit`.
+pub fn seconds_to_settle(
+    board: &Snapshot,
+    max: u64,
+    limit: Duration,
+    context: &Context,
+) -> Result<Option<f64>> {
+    let mut copy = board.scratch_copy(context)?;
+    let started = Instant::now();
+    match settle::settle(&mut copy, max, &mut Hints::default(), &until(started + limit, context)) {
+        Ok(_) => Ok(Some(started.elapsed().as_secs_f64())),
+        Err(error) if error.is_cancelled() => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// The same resources, for work that is asked to stop at `deadline`.
+fn until(deadline: Instant, context: &Context) -> Context {
+    context.for_job(context.scratch_dir().clone(), Arc::new(Deadline(deadline)))
 }
 
 struct Deadline(Instant);

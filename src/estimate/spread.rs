@@ -50,6 +50,19 @@ impl Spread {
         }
     }
 
+    /// For a soup in `area`, of which `sample` has one block.
+    pub fn of_soup(header: Header, area: Rect, density: f64, sample: &Snapshot) -> Result<Self> {
+        let full = Self::filling(header, if density > 0.0 { area } else { Rect::default() });
+        let mean = density * full.population as f64;
+        // No soup has ten standard deviations more than its mean.
+        let population = (mean + 10.0 * mean.sqrt() + 10.0) as u64;
+        Ok(Self {
+            population: population.min(full.population),
+            stored_bytes: full.blocks * sample.stored_bytes(sample.grid().extent())? as f64,
+            ..full
+        })
+    }
+
     /// All of a bounded board, and as far as life can come where the board has no end.
     pub(super) fn view_after(&self, generations: u64) -> Rect {
         let distance = if self.population == 0 { 0 } else { generations.min(WHOLE_PLANE.width) };

@@ -3,9 +3,9 @@
 use std::num::NonZeroU64;
 use std::time::Duration;
 
-use super::rehearsal::seconds_to_step;
+use super::rehearsal::{seconds_to_settle, seconds_to_step};
 use super::spread::cells_in;
-use super::{CAUTION, Estimate, Forecast, OVERHEAD_BYTES};
+use super::{CAUTION, Estimate, Forecast};
 use crate::board::{Destination, Header, PERIOD, Snapshot, Soup};
 use crate::engine::{DEFAULT_COMMIT_INTERVAL, Engine, Measures, Outlook};
 use crate::error::{Error, Result};
@@ -15,8 +15,8 @@ use crate::geometry::{Edge, Point, Rect, Size};
 const REHEARSAL: Duration = Duration::from_secs(1);
 /// The blocks of a large board that are rehearsed.
 const SAMPLES: u64 = 4;
-/// In a shorter rehearsal of one block, starting and ending would outweigh the generations.
-const FEWEST_GENERATIONS: u64 = 240;
+/// With fewer generations in the rehearsal of one block, starting and ending would outweigh them.
+const SHORTEST_REHEARSAL: u64 = 240;
 
 /// All about a step that its cost depends on.
 #[derive(Clone, Copy, Debug)]
@@ -66,7 +66,7 @@ impl Forecast<'_> {
         let memory_bytes = match may_leap {
             // HashLife's table takes all that it is given.
             true => u64::MAX,
-            false => ((2.0 * field_bytes) as u64).saturating_add(OVERHEAD_BYTES),
+            false => ((2.0 * field_bytes) as u64).saturating_add(self.least_memory()),
         };
 
         let dense_seconds = self.dense_seconds_per_cell(stepping.measures)?;
@@ -95,12 +95,16 @@ impl Forecast<'_> {
             until_stable: true,
             ..Stepping::by(generations)
         })?;
+        let rehearsed = match self.is_rehearsed_whole() {
+            true => seconds_to_settle(self.cells, generations, REHEARSAL, &self.context)?,
+            false => None,
+        };
         let log_bytes = generations.saturating_mul(LOG_BYTES_PER_GENERATION);
         Ok(Estimate {
             disk_bytes: search.disk_bytes.saturating_mul(FILE_FACTOR).saturating_add(log_bytes),
             memory_bytes: self.all_memory(),
+            seconds_expected: rehearsed.unwrap_or(search.seconds_expected),
             seconds_at_most: WORST_TIME_FACTOR * search.seconds_at_most,
-            ..search
         })
     }
 
@@ -128,14 +132,14 @@ impl Forecast<'_> {
         computing + passes * self.seconds_per_pass(bytes)
     }
 
-    /// `None` if the rehearsal came too short a way to tell.
+    /// `None` if there is nothing to rehearse.
     fn seconds_expected(&self, stepping: &Stepping, dense_seconds: f64) -> Result<Option<f64>> {
         if !self.is_rehearsed_whole() {
             return self.seconds_by_samples(stepping, dense_seconds);
         }
         let computing = seconds_to_step(self.cells, stepping, REHEARSAL, &self.context)?;
         let per_pass = self.seconds_per_pass(self.spread.stored_bytes);
-        Ok(computing.map(|computing| computing + stepping.commits(computing) * per_pass))
+        Ok(Some(computing + stepping.commits(computing) * per_pass))
     }
 
     /// A small pattern may grow, or suit HashLife, and no part of it would show that.
@@ -151,54 +155,67 @@ impl Forecast<'_> {
 
     /// Takes every awake block to cost what a few of them do, when each is stepped by itself.
     fn seconds_by_samples(&self, stepping: &Stepping, dense_seconds: f64) -> Result<Option<f64>> {
-        let Header { grid, rule } = self.spread.header;
-        let Stepping { generations, measures, commit_every, .. } = *stepping;
-        let block_bytes = grid.block_bytes() as f64;
-        let block_seconds = self.disk.seconds_to_write(block_bytes);
         let board = self.cells;
         if board.tree().is_some() {
             return Ok(None);
         }
+        let grid = &self.spread.header.grid;
+        let Stepping { generations, measures, commit_every, .. } = *stepping;
+        let block_seconds = self.disk.seconds_to_write(grid.block_bytes() as f64);
         let outlook =
             Outlook::of(board, generations, measures, commit_every, block_seconds, &self.context)?;
-        // What has settled under one rule or edge says nothing of another.
-        let is_changed = self.spread.header != board.header();
-        let blocks =
-            if is_changed { self.spread.blocks_after(1) } else { outlook.awake_blocks as f64 };
         let samples = outlook.samples(board, SAMPLES)?;
-        if samples.is_empty() && is_changed {
-            return Ok(None);
-        }
+        // What has settled under one rule or edge says nothing of another.
+        let awake_blocks = match self.spread.header == board.header() {
+            true => outlook.awake_blocks as f64,
+            false if samples.is_empty() => return Ok(None),
+            false => self.spread.blocks_after(1),
+        };
 
-        let mut seconds_per_block = 0.0;
-        for &area in &samples {
-            let sample = board.excerpt(area, rule, &self.context)?;
-            let Some(seconds) = self.rehearse_block(&sample, stepping)? else { return Ok(None) };
-            seconds_per_block += seconds / samples.len() as f64;
-        }
-        let computing =
-            blocks * seconds_per_block * outlook.cells_per_cell / self.threads_for(blocks);
+        let seconds_per_block = self.mean_seconds_of_samples(&samples, stepping)?;
+        let threads = match stepping.engine {
+            Engine::HashLife => 1.0,
+            _ => self.threads_for(awake_blocks),
+        };
+        let computing = awake_blocks * seconds_per_block * outlook.cells_per_cell / threads;
 
         // A board that settles soon fits in memory, so only its busy generations need many passes.
         let busy_generations = seconds_per_block / (cells_in(grid.block_size()) * dense_seconds);
         let busy_generations = busy_generations.min(generations as f64);
         let in_bands = outlook.depth.map_or(0.0, |depth| (busy_generations / depth as f64).floor());
         let passes = stepping.commits(computing).max(in_bands);
-        // Generations beyond whole periods are taken by every block, once.
-        let touched = if generations % PERIOD == 0 { blocks } else { self.spread.blocks };
+        Ok(Some(computing + self.seconds_of_passes(passes, awake_blocks, generations)))
+    }
+
+    /// The time on the disk, for passes over `awake_blocks`.
+    fn seconds_of_passes(&self, passes: f64, awake_blocks: f64, generations: u64) -> f64 {
         let bytes_per_block = self.spread.stored_bytes / self.spread.blocks.max(1.0);
-        let first_pass = self.seconds_per_pass(touched.max(blocks) * bytes_per_block);
-        let later_passes = (passes - 1.0) * self.seconds_per_pass(blocks * bytes_per_block);
-        Ok(Some(computing + first_pass + later_passes))
+        let each = self.seconds_per_pass(awake_blocks * bytes_per_block);
+        // Generations beyond whole periods are taken by every block, in the first pass.
+        let first = match generations % PERIOD {
+            0 => each,
+            _ => each.max(self.seconds_per_pass(self.spread.stored_bytes)),
+        };
+        first + (passes - 1.0) * each
+    }
+
+    fn mean_seconds_of_samples(&self, samples: &[Rect], stepping: &Stepping) -> Result<f64> {
+        // HashLife needs the plane. Between walls, no other engine spends time on life that escapes.
+        let edge = if stepping.engine == Engine::HashLife { Edge::Grow } else { Edge::Dead };
+        let mut mean = 0.0;
+        for &area in samples {
+            let sample = self.cells.excerpt(area, self.spread.header.rule, edge, &self.context)?;
+            mean += self.rehearse_block(&sample, stepping)? / samples.len() as f64;
+        }
+        Ok(mean)
     }
 
     /// The seconds that one thread takes for `stepping` on a board of one block.
-    fn rehearse_block(&self, block: &Snapshot, stepping: &Stepping) -> Result<Option<f64>> {
-        let generations = stepping.generations.max(FEWEST_GENERATIONS);
-        let longer = Stepping { generations, engine: Engine::Bands, ..*stepping };
-        let limit = REHEARSAL / SAMPLES as u32;
-        let seconds = seconds_to_step(block, &longer, limit, &self.context)?;
-        Ok(seconds.map(|seconds| seconds * stepping.generations as f64 / generations as f64))
+    fn rehearse_block(&self, block: &Snapshot, stepping: &Stepping) -> Result<f64> {
+        let generations = stepping.generations.max(SHORTEST_REHEARSAL);
+        let longer = Stepping { generations, ..*stepping };
+        let seconds = seconds_to_step(block, &longer, REHEARSAL / SAMPLES as u32, &self.context)?;
+        Ok(seconds * stepping.generations as f64 / generations as f64)
     }
 
     /// What one thread takes for a generation of a cell, in a fresh soup under the board's rule.
@@ -210,13 +227,13 @@ impl Forecast<'_> {
         let area = Rect::at(Point::default(), size);
         let soup =
             Soup::new(0.5, 0)?.create_board(Destination::Memory, header, area, &self.context)?;
-        let stepping = Stepping { measures, ..Stepping::by(FEWEST_GENERATIONS) };
+        let stepping = Stepping { measures, ..Stepping::by(SHORTEST_REHEARSAL) };
         // Other tenants of a machine only ever add time.
-        let mut fastest = REHEARSAL.as_secs_f64();
+        let mut fastest = f64::INFINITY;
         for _ in 0..TRIES {
-            fastest = fastest.min(self.rehearse_block(&soup, &stepping)?.unwrap_or(fastest));
+            fastest = fastest.min(self.rehearse_block(&soup, &stepping)?);
         }
-        Ok(fastest / (cells_in(size) * FEWEST_GENERATIONS as f64))
+        Ok(fastest / (cells_in(size) * SHORTEST_REHEARSAL as f64))
     }
 
     /// To read and write this many bytes, and commit them.

@@ -5,6 +5,8 @@
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::name::{follow_links, resolve_stdin};
 use super::{OutputFile, sys};
@@ -21,6 +23,8 @@ pub struct ScratchDir {
     chosen: Option<PathBuf>,
     output: Option<PathBuf>,
     input: Option<PathBuf>,
+    /// What its files have grown by in all. Clones share it.
+    grown: Arc<AtomicU64>,
 }
 
 impl ScratchDir {
@@ -66,6 +70,15 @@ impl ScratchDir {
             Some(in_memory) => Ok(in_memory),
             None => create_in(std::env::temp_dir()),
         }
+    }
+
+    /// The bytes that all its files so far have come to, whether or not they still exist.
+    pub fn bytes_used(&self) -> u64 {
+        self.grown.load(Relaxed)
+    }
+
+    pub(super) fn note_growth(&self, bytes: u64) {
+        self.grown.fetch_add(bytes, Relaxed);
     }
 
     /// The folders to try, from the best to the worst.

@@ -32,6 +32,8 @@ pub struct Storage {
     is_in_memory: bool,
     locks: Locks,
     written: AtomicU64,
+    /// For a scratch file on a disk: whom to tell of its growth, and how far it has been written.
+    scratch: Option<(ScratchDir, AtomicU64)>,
     queue: WriteQueue,
     writeback: Mutex<Writeback>,
     /// The first failed change, which every later one repeats: the kernel may by then call lost
@@ -51,6 +53,7 @@ impl Storage {
             path: path.into(),
             durable: true,
             written: 0.into(),
+            scratch: None,
             queue: WriteQueue::default(),
             writeback: Mutex::default(),
             failure: OnceLock::new(),
@@ -62,7 +65,8 @@ impl Storage {
     /// A nameless file in `directory`, which vanishes however the process ends.
     pub fn scratch(directory: &ScratchDir) -> Result<Self> {
         let (file, folder) = directory.create_file()?;
-        Ok(Self { durable: false, ..Self::new(file, &folder.join("(scratch file)")) })
+        let scratch = Some((directory.clone(), 0.into()));
+        Ok(Self { durable: false, scratch, ..Self::new(file, &folder.join("(scratch file)")) })
     }
 
     /// A scratch file in memory, or in `directory` where the system has no such files.
@@ -187,6 +191,10 @@ impl Storage {
             #[cfg(test)]
             recorder::note(self, || Operation::Write { offset, bytes: bytes.to_vec() })?;
             self.file.write_all_at(bytes, offset)?;
+            if let Some((directory, reached)) = &self.scratch {
+                let end = offset + bytes.len() as u64;
+                directory.note_growth(end.saturating_sub(reached.fetch_max(end, Relaxed)));
+            }
             let before = self.written.fetch_add(bytes.len() as u64, Relaxed);
             let due = before % STEP_BYTES + bytes.len() as u64 >= STEP_BYTES;
             if due && self.durable { self.writeback().request(&self.file) } else { Ok(()) }

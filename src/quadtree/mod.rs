@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use builder::Builder;
-pub use node::{LEAF_LEVEL, MAX_LEVEL, Node, TILE_LEVEL};
+pub use node::{LEAF_LEVEL, MAX_LEVEL, NODE_BYTES, Node, TILE_LEVEL};
 pub use store::NodeStore;
 
 use crate::bits::{self, low_bits};

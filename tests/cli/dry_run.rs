@@ -124,7 +124,12 @@ fn every_format_is_bounded_and_a_matrix_closely() {
     for extension in ["npy", "pgm", "csv", "json", "cells", "pbm", "png", "rle", "mc", "pbm.gz"] {
         let (foretold, written) =
             foretold_and_written(&dir, &format!("convert soup.board a.{extension}"));
-        assert!(foretold < 2 * written, "{extension}: wrote {written}, but foretold {foretold}");
+        // A macrocell file is written from a tree, which may lie in a scratch file.
+        let slack = if extension == "mc" { 4 } else { 2 };
+        assert!(
+            foretold < slack * written,
+            "{extension}: wrote {written}, but foretold {foretold}"
+        );
     }
     for extension in ["rle", "mc", "lif", "cells", "board"] {
         foretold_and_written(&dir, &format!("convert sparse.board b.{extension}"));
@@ -207,4 +212,41 @@ fn the_other_commands_refuse_in_a_dry_run_what_they_would_refuse() {
         assert!(!run.status.success(), "{line}");
         assert_eq!((dry_run.status, stderr(&dry_run)), (run.status, stderr(&run)), "{line}");
     }
+}
+
+#[test]
+fn scratch_files_of_reading_and_writing_are_counted() {
+    let dir = Workspace::new();
+    dir.ok("new a.board --size 3000 --density 0.5");
+    let disk_bytes = |line: &str| {
+        dir.json(&format!("{line} --memory 16M --dry-run"))["disk_bytes"].as_u64().unwrap()
+    };
+    // The tree has a node of 88 bytes for each 8 by 8 cells, and few of them fit in the memory.
+    let tree_bytes = 3000 * 3000 / 64 * 88;
+    let writing = disk_bytes("convert a.board a.mc");
+    dir.ok("convert a.board a.mc");
+    assert!(writing > tree_bytes + dir.read("a.mc").len() as u64);
+    assert!(disk_bytes("convert a.mc b.board") > tree_bytes);
+    assert!(disk_bytes("step a.mc -o b.pbm") > tree_bytes);
+}
+
+#[test]
+fn the_memory_of_many_threads_is_counted() {
+    let dir = Workspace::new();
+    dir.ok("new a.board --size 6000 --density 0.5 --edge torus --rule B2-a/S12");
+    let line = "step a.board -n 60 --threads 64 --memory 1G";
+    let foretold = dir.json(&format!("{line} --dry-run"))["memory_bytes"].as_i64().unwrap();
+    assert!(dir.peak_mebibytes(line) <= foretold >> 20);
+}
+
+#[test]
+fn a_retry_is_estimated_from_its_output_and_another_boards_is_refused() {
+    let dir = Workspace::new();
+    dir.ok("new a.board --size 64 --density 0.4");
+    dir.ok("new other.board --size 64");
+    dir.ok("step a.board --to 50 -o b.board");
+    assert_eq!(dir.json("step a.board --to 100 -o b.board --dry-run")["generation"], 50);
+    dir.fails("step a.board --to 40 -o b.board --dry-run", 2, "already at generation 50");
+    dir.fails("step a.board --to 100 -o other.board --dry-run", 2, "came from another input");
+    assert_eq!(dir.json("step a.board --to 100 -o other.board --force --dry-run")["generation"], 0);
 }

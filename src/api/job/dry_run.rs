@@ -1,7 +1,6 @@
 //! What a job would take and what it would refuse, found without copying a board or changing a file.
 
 use std::path::Path;
-use std::time::Instant;
 
 use super::{Job, ResultPlace};
 use crate::api::Step;
@@ -16,10 +15,14 @@ use crate::formats::{Format, Output, Reshape};
 
 /// The board that `job` would start from, and what `step` takes on it.
 pub fn estimate_step(job: &Job, step: &Step) -> Result<(Info, Estimate)> {
-    check_place(job, matches!(step.length, Length::To(_)))?;
+    let retry = earlier_output(job, step.length);
+    check_place(job, retry.is_some())?;
     job.check_stdout_is_not_shared(step)?;
     let recording = step.check(&job.own_files(), &job.input.options)?;
-    let start = Start::of(job)?;
+    let mut start = Start::of(job)?;
+    if let Some((path, target)) = retry {
+        start.take_up(path, target)?;
+    }
     let name = job.input.file.name();
     let generations = step.check_on(start.header, &start.info, &recording, name, &start.context)?;
 
@@ -43,8 +46,10 @@ struct Start<'a> {
     cells: Snapshot,
     header: Header,
     info: Info,
-    /// The time that it took to read them.
-    seconds: f64,
+    /// What it took to read them.
+    reading: Estimate,
+    /// Whether the job changes the file that holds them, and makes no copy.
+    is_in_place: bool,
     output: Option<Output>,
     context: Context,
 }
@@ -53,14 +58,14 @@ impl<'a> Start<'a> {
     fn of(job: &'a Job<'a>) -> Result<Self> {
         let input = &job.input.file;
         let context = job.input.options.context()?;
-        let started = Instant::now();
         let is_board = input.format() == Format::Board;
-        let cells = match is_board {
-            true => input.load(&context)?,
+        let (cells, reading) = Estimate::by_doing(&context, || match is_board {
+            true => input.load(&context),
             // Only reading a pattern file tells its size.
-            false => input.import(&job.reshape, Destination::Scratch, &context)?.into_snapshot(),
-        };
-        let seconds = started.elapsed().as_secs_f64();
+            false => {
+                Ok(input.import(&job.reshape, Destination::Scratch, &context)?.into_snapshot())
+            }
+        })?;
 
         let is_in_place = matches!(job.place, ResultPlace::Input);
         if is_in_place {
@@ -77,7 +82,23 @@ impl<'a> Start<'a> {
         if let Some(output) = &output {
             output.check_can_hold(info.rule, info.surface())?;
         }
-        Ok(Self { job, cells, header, info, seconds, output, context })
+        Ok(Self { job, cells, header, info, reading, is_in_place, output, context })
+    }
+
+    /// Starts from the output of an earlier try, if the job would.
+    fn take_up(&mut self, path: &Path, target: u64) -> Result<()> {
+        let lineage = self.cells.fingerprint(&self.job.reshaped(&self.cells.info()))?;
+        let output = Snapshot::open(path, self.context.monitor())?;
+        match self.job.check_continues(&output, lineage, target) {
+            Ok(()) => {}
+            Err(_) if self.job.input.options.force => return Ok(()),
+            Err(error) => return Err(error.noting("--force replaces it")),
+        }
+        self.header = output.header();
+        self.info = output.info();
+        self.cells = output;
+        self.is_in_place = true;
+        Ok(())
     }
 
     fn forecast(&self) -> Result<Forecast<'_>> {
@@ -95,42 +116,39 @@ impl<'a> Start<'a> {
 
     /// What the job does before and after it advances its board by `generations`.
     fn input_and_output(&self, forecast: &Forecast, generations: u64) -> Result<Estimate> {
-        let mut estimate = forecast.overhead() + Estimate::of_seconds(self.seconds);
-        if matches!(self.job.place, ResultPlace::Input) {
+        let mut estimate = forecast.overhead() + self.reading;
+        if self.is_in_place {
             return Ok(estimate);
         }
         // The board that is advanced starts as a copy, and its space has been counted.
         estimate += forecast.board_file(0).without_disk();
-        match &self.output {
-            Some(output) if output.format() != Format::Board => {
-                estimate += forecast.export(output, None, generations)?;
-            }
-            // That copy is made from a scratch board.
-            Some(_) if !self.job.input.is_board_file() => estimate += forecast.board_file(0),
-            _ => {}
+        if let Some(output) = self.output.as_ref().filter(|it| it.format() != Format::Board) {
+            estimate += forecast.export(output, None, generations)?;
+            estimate += forecast.scratch_of_export(output, None, generations);
         }
         Ok(estimate)
     }
 }
 
-/// Refuses a result that could not go where it is meant to. `is_retryable` says that the job would
-/// take up a board that an earlier try has left.
-fn check_place(job: &Job, is_retryable: bool) -> Result<()> {
+/// A board under the output's name that the job may go on from, and the generation to reach.
+fn earlier_output<'a>(job: &'a Job, length: Length) -> Option<(&'a Path, u64)> {
+    let (Some(path), Length::To(target)) = (job.output_path(), length) else { return None };
+    let input = &job.input;
+    let may_be_taken_up = input.output_format(path).is_ok_and(|format| format == Format::Board)
+        && is_board(path, &input.options)
+        && !is_same_file(resolve_stdin(&input.path), path);
+    may_be_taken_up.then_some((path, target))
+}
+
+/// Refuses a result that could not go where it is meant to.
+fn check_place(job: &Job, may_be_retry: bool) -> Result<()> {
     job.check_spec()?;
     let input = &job.input;
     match &job.place {
-        ResultPlace::Nameless => Ok(()),
         ResultPlace::Input => job.path_in_place().map(drop),
-        ResultPlace::Output(path) => {
-            let format = input.output_format(path)?;
-            let may_be_resumed = format == Format::Board
-                && is_retryable
-                && is_board(path, &input.options)
-                && !is_same_file(resolve_stdin(&input.path), path);
-            if may_be_resumed {
-                return Ok(());
-            }
-            input.options.check_output(path, format, &[&input.path])
+        ResultPlace::Output(path) if !may_be_retry => {
+            input.options.check_output(path, input.output_format(path)?, &[&input.path])
         }
+        _ => Ok(()),
     }
 }

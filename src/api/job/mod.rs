@@ -13,7 +13,8 @@ use self::working_board::WorkingBoard;
 use super::stats::Stats;
 use super::step::Length;
 use super::{Board, Input, Step, Stepped};
-use crate::board::Info;
+use crate::board::{Info, Snapshot};
+use crate::engine;
 use crate::error::{Error, Result};
 use crate::estimate::Estimate;
 use crate::files::{OutputFile, resolve_stdin};
@@ -153,6 +154,18 @@ impl<'a> Job<'a> {
             ));
         }
         Ok(())
+    }
+
+    /// Refuses an `output` that no earlier try at this job has left. `lineage` is the fingerprint of
+    /// the input.
+    fn check_continues(&self, output: &Snapshot, lineage: u64, target: u64) -> Result<()> {
+        if output.facts().lineage != lineage {
+            let (path, input) = (output.path().display(), self.input.path.display());
+            return Err(Error::usage(format_args!(
+                "{path}: came from another input, rule or edge, not from {input} as it is now"
+            )));
+        }
+        engine::check_target(output.path(), output.info().generation, target)
     }
 
     /// Refuses a rule whose grid contradicts the edge.

@@ -8,7 +8,6 @@ use crate::api::step::Length;
 use crate::api::{Board, Input};
 use crate::board::{Destination, Facts, Info, Store};
 use crate::context::Context;
-use crate::engine;
 use crate::error::{Error, ErrorKind, Result};
 use crate::files::{OutputFile, is_same_file, resolve_stdin};
 use crate::formats::{Format, Output};
@@ -163,13 +162,7 @@ impl Preparation<'_> {
             return Ok(None);
         }
         let resumed = Store::open(path, &self.context).and_then(|board| {
-            if board.facts().lineage != lineage {
-                let (path, input) = (path.display(), self.job.input.path.display());
-                return Err(Error::usage(format_args!(
-                    "{path}: came from another input, rule or edge, not from {input} as it is now"
-                )));
-            }
-            engine::check_target(path, board.info().generation, target)?;
+            self.job.check_continues(&board, lineage, target)?;
             Ok(board)
         });
         match resumed {

@@ -28,6 +28,8 @@ impl Recording {
                 Some(output) => {
                     estimate +=
                         forecast.export(output, snapshots.view, step.generations)?.times(count);
+                    estimate +=
+                        forecast.scratch_of_export(output, snapshots.view, step.generations);
                 }
                 None => pictures = pictures.saturating_add(count),
             }

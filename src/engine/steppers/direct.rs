@@ -174,12 +174,12 @@ impl Workspace {
     fn load(&mut self, chunk: &Chunk, block: Rect, sources: &Sources) -> Result<()> {
         let grid = chunk.board.grid();
         let on_board = widened(block, SIDE_MARGIN, chunk.depth);
-        // A thin board would appear in whole margins dozens of times.
+        // A margin of 32 cells would wrap round a thinner board many times, which is slow to copy.
         let is_thin = grid.extent().width < SIDE_MARGIN;
         let filled = if is_thin { block.inflated(chunk.depth) } else { on_board };
 
-        // Of all these blocks, only the last is new to the threads that went before. Reading it
-        // first gives them time to finish with theirs.
+        // Nobody has read the neighbour at the bottom right yet, and another thread may still be
+        // reading the one beside it. So that corner is read first, and the threads do not wait.
         let pieces: Vec<_> = grid.pieces(filled).collect();
         let mut live_pieces = Vec::new();
         for piece in pieces.into_iter().rev() {
@@ -228,7 +228,8 @@ impl Workspace {
     }
 }
 
-/// The counts that the pass already takes a block to go through, generation after generation.
+/// A pass that starts from the restless blocks adds every block's counts from the index to its
+/// readings, as if they all slept. These are the counts that it adds for one block.
 fn known_counts(chunk: &Chunk, id: BlockId) -> Result<[Counts; PERIOD as usize]> {
     if chunk.awake != Awake::Restless || !chunk.setup.is_counting() {
         return Ok(Default::default());

@@ -32,8 +32,10 @@ pub struct Sources<'a> {
 /// The slots that are full.
 #[derive(Default)]
 struct Held {
-    /// The turn of each to be emptied, and its place. Mostly the two are the same.
+    /// Slots are emptied in the order of their turns. Each pair is a turn and a place, and the first
+    /// time that a block is read, its turn is its place.
     turns: BTreeSet<(usize, usize)>,
+    /// Every turn before this one is over.
     next_turn: usize,
 }
 

@@ -172,6 +172,11 @@ impl Output {
         if has_gzip_name(&self.path) { plain * size::DEFLATE_FACTOR } else { plain }
     }
 
+    /// The scratch space that writing those may take.
+    pub fn most_scratch_bytes(&self, area: Rect, live_cells: f64) -> f64 {
+        size::most_scratch_bytes(self.format, area, live_cells)
+    }
+
     /// What all of a small board takes in this format. No file is touched.
     pub fn bytes_for(&self, board: &Snapshot, context: &Context) -> Result<usize> {
         let picture = Picture { board, next: None, area: board.view(), context };

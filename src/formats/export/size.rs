@@ -2,6 +2,7 @@
 
 use crate::formats::Format;
 use crate::geometry::Rect;
+use crate::quadtree::{LEAF_LEVEL, MAX_LEVEL, NODE_BYTES};
 
 /// For `live_cells` anywhere in `area`, without the file's heading.
 pub fn most_bytes(format: Format, area: Rect, live_cells: f64) -> f64 {
@@ -26,7 +27,7 @@ pub fn most_bytes(format: Format, area: Rect, live_cells: f64) -> f64 {
             let as_lone_cells = live_cells * (2.0 * (number + 1.0) + 1.0);
             as_lone_cells.min((width + 1.0) * height) * LINE_END_FACTOR
         }
-        Format::Macrocell => most_macrocell_bytes(width, height, live_cells),
+        Format::Macrocell => most_macrocell_bytes(area, live_cells),
         // These are never exported.
         Format::Board | Format::Life105 | Format::Apgcode | Format::MCell | Format::Npz => 0.0,
     }
@@ -35,15 +36,27 @@ pub fn most_bytes(format: Format, area: Rect, live_cells: f64) -> f64 {
 /// Bytes that cannot be compressed grow by their framing.
 pub const DEFLATE_FACTOR: f64 = 1.01;
 
-/// Supposes that no two squares are alike.
-fn most_macrocell_bytes(width: f64, height: f64, live_cells: f64) -> f64 {
+/// The scratch space that writing such a file may take.
+pub fn most_scratch_bytes(format: Format, area: Rect, live_cells: f64) -> f64 {
+    if format != Format::Macrocell {
+        return 0.0;
+    }
+    let squares = (LEAF_LEVEL..=MAX_LEVEL).map(|level| most_squares(level, area, live_cells));
+    NODE_BYTES as f64 * squares.sum::<f64>()
+}
+
+fn most_macrocell_bytes(area: Rect, live_cells: f64) -> f64 {
     /// Eight rows of eight cells and a `$`, and a line end.
-    const LEAF_BYTES: f64 = 73.0;
+    const LEAF_LINE_BYTES: f64 = 73.0;
     /// A level and the numbers of four squares.
-    const NODE_BYTES: f64 = 48.0;
-    let squares = |level: i32| {
-        let along = |cells: f64| (cells / 2f64.powi(level)).ceil() + 1.0;
-        (along(width) * along(height)).min(live_cells)
-    };
-    LEAF_BYTES * squares(3) + NODE_BYTES * (4..=62).map(squares).sum::<f64>()
+    const NODE_LINE_BYTES: f64 = 48.0;
+    let squares = |level| most_squares(level, area, live_cells);
+    let nodes: f64 = (LEAF_LEVEL + 1..=MAX_LEVEL).map(squares).sum();
+    LEAF_LINE_BYTES * squares(LEAF_LEVEL) + NODE_LINE_BYTES * nodes
+}
+
+/// Those of a quadtree's `level`, if no two are alike.
+fn most_squares(level: u32, area: Rect, live_cells: f64) -> f64 {
+    let along = |cells: u64| (cells.div_ceil(1 << level) + 1) as f64;
+    (along(area.width) * along(area.height)).min(live_cells)
 }

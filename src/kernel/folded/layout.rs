@@ -202,17 +202,26 @@ impl<'a> FoldedRows<'a> {
         self.cells
     }
 
-    /// The vectors of a row, from the `first` on.
+    /// Whether they are [compared](Self::unlike) with others.
+    pub fn are_differences(&self) -> bool {
+        self.others.is_some()
+    }
+
+    /// The vectors of a row, from the `first` on. With `ARE_DIFFERENCES` known to the compiler, it
+    /// loads each only when that is needed, and they do not outgrow the registers.
     #[inline(always)]
-    pub fn sixteen<V: Lanes>(&self, row: usize, first: usize) -> [V; 16] {
+    pub fn sixteen<V: Lanes, const ARE_DIFFERENCES: bool>(
+        &self,
+        row: usize,
+        first: usize,
+    ) -> [V; 16] {
         let start = (row - self.rows.start) * self.stride + first * V::BYTES;
-        let (cells, mut vectors) = (&self.cells[start..][..16 * V::BYTES], [V::splat(0); 16]);
+        let cells = &self.cells[start..][..16 * V::BYTES];
+        let others = &self.others.unwrap_or(self.cells)[start..][..16 * V::BYTES];
+        let mut vectors = [V::splat(0); 16];
         for (index, vector) in vectors.iter_mut().enumerate() {
             *vector = V::load(&cells[index * V::BYTES..]);
-        }
-        if let Some(others) = self.others {
-            let others = &others[start..][..16 * V::BYTES];
-            for (index, vector) in vectors.iter_mut().enumerate() {
+            if ARE_DIFFERENCES {
                 *vector = vector.xor(V::load(&others[index * V::BYTES..]));
             }
         }

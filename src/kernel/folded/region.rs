@@ -58,32 +58,47 @@ pub struct Count<'a> {
 impl Routine for Count<'_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
-        let (Self { cells, region, total }, mut lanes) = (self, V::splat(0));
+        let lanes = match self.cells.are_differences() {
+            true => self.count::<V, true>(),
+            false => self.count::<V, false>(),
+        };
+        *self.total += lanes.sum_lanes() as i64;
+    }
+}
+
+impl Count<'_> {
+    /// Returns the count in each lane.
+    #[inline(always)]
+    fn count<V: Lanes, const ARE_DIFFERENCES: bool>(&self) -> V {
+        let Self { cells, region, .. } = self;
+        let mut lanes = V::splat(0);
         for (rows, fields) in &region.rows {
             let rows = rows.start.max(cells.rows.start)..rows.end.min(cells.rows.end);
             if rows.is_empty() {
                 continue;
             }
-            for (group, bits) in region.bits.as_chunks::<16>().0.iter().enumerate() {
-                // Unless the area ends inside a strip, what is outside it can be left out at the end.
-                let is_uniform = *bits == [bits[0]; 16];
-                let fields = rows_within::<V>(fields, 0);
-                let mask = if is_uniform { fields.and(V::splat(bits[0])) } else { fields };
-                let mut counter = Counter::new(mask);
-                for row in rows.clone() {
-                    let vectors = cells.sixteen(row, 16 * group);
-                    if is_uniform {
-                        counter.add_sixteen(&vectors);
-                        continue;
+            let fields = rows_within::<V>(fields, 0);
+            for (first, bits) in (0..).step_by(16).zip(region.bits.as_chunks::<16>().0) {
+                let mut counter;
+                if *bits == [bits[0]; 16] {
+                    // What lies outside the region is left out at the end, and not vector by vector.
+                    counter = Counter::new(fields.and(V::splat(bits[0])));
+                    for row in rows.clone() {
+                        counter.add_sixteen(&cells.sixteen::<V, ARE_DIFFERENCES>(row, first));
                     }
-                    for (half, &eight) in vectors.as_chunks().0.iter().enumerate() {
-                        counter.add_eight(&region.keep(eight, 16 * group + 8 * half, mask));
+                } else {
+                    counter = Counter::new(fields);
+                    for row in rows.clone() {
+                        let vectors = cells.sixteen::<V, ARE_DIFFERENCES>(row, first);
+                        for (half, &eight) in vectors.as_chunks().0.iter().enumerate() {
+                            counter.add_eight(&region.keep(eight, first + 8 * half, fields));
+                        }
                     }
                 }
                 lanes = lanes.add(counter.total());
             }
         }
-        *total += lanes.sum_lanes() as i64;
+        lanes
     }
 }
 
@@ -103,7 +118,11 @@ impl Routine for Outline<'_> {
         for first in (0..folded.width).step_by(16) {
             let mut columns = [V::splat(0); 16];
             for row in 0..folded.height {
-                let (vectors, fields) = (cells.sixteen::<V>(row, first), region.fields_of(row));
+                let vectors = match cells.are_differences() {
+                    true => cells.sixteen::<V, true>(row, first),
+                    false => cells.sixteen::<V, false>(row, first),
+                };
+                let fields = region.fields_of(row);
                 let mut across = V::splat(0);
                 for (half, &eight) in vectors.as_chunks().0.iter().enumerate() {
                     let kept = region.keep(eight, first + 8 * half, fields);
