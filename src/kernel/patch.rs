@@ -253,7 +253,7 @@ impl Routine for StepPatches<'_, '_> {
             if let Some(programs) = &programs {
                 upcoming[fetched..].iter().copied().for_each(prefetch);
                 let buffers = Buffers { written: [evens, odds], read: [&[]; _] };
-                programs.patch.run(buffers, length);
+                programs.patch().run(buffers, length);
             } else {
                 step_life::<V>(evens, odds, length, &upcoming[fetched..]);
             }

@@ -18,7 +18,7 @@ pub fn step_small(stepper: &Stepper, cells: &[u8], stride: usize, next: &mut [u8
     };
     let row = |number: usize| &cells[SLACK_BYTES - 8 + number * stride..];
     let buffers = Buffers { written: [next, &mut []], read: [row(0), row(1), row(2), &[]] };
-    programs.small.run(buffers, vectors * stepper.kernel.bytes());
+    programs.small().run(buffers, vectors * stepper.kernel.bytes());
 }
 
 struct StepSmall<'a> {

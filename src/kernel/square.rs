@@ -49,7 +49,7 @@ impl Routine for StepSquare<'_> {
         for _ in 0..generations {
             if let Some(programs) = &programs {
                 programs
-                    .patch
+                    .patch()
                     .run(Buffers { written: [&mut evens, &mut odds], read: [&[]; _] }, GROUP_BYTES);
             } else {
                 for at in (0..GROUP_BYTES).step_by(V::BYTES) {

@@ -4,26 +4,13 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::program::Buffers;
-use super::programs::{Programs, Runnable};
+use super::programs::Runnable;
 use super::truth::Truth;
 use crate::kernel::rows::{LINE_BYTES, ROW_STEP};
 use crate::kernel::strip::{GROUP_BYTES, ROW_BYTES};
 use crate::kernel::{Kernel, STRIP_WIDTH};
 
 const NEIGHBOURHOODS: usize = 512;
-
-/// Whether each of the programs follows `rule`.
-pub fn verdicts(programs: &Programs, rule: Truth, kernel: Kernel) -> Vec<bool> {
-    let mut verdicts = vec![
-        rows_follow(&programs.rows, rule),
-        patch_follows(&programs.patch, rule),
-        small_follows(&programs.small, rule),
-    ];
-    if let Some(folded) = &programs.folded {
-        verdicts.push(folded_follows(folded, rule, kernel.bytes()));
-    }
-    verdicts
-}
 
 /// The state of one of the nine cells of a neighbourhood, which is numbered as in a rule's table.
 fn cell_of(neighbourhood: usize, column: usize, row: usize) -> u8 {
@@ -36,7 +23,7 @@ fn is_set(bytes: &[u8], bit: usize) -> bool {
 
 /// On rows, each row is computed by instructions of its own. So the rows repeat in threes, and
 /// every one of them has neighbourhoods side by side, around even and odd columns in turn.
-fn rows_follow(program: &Runnable, rule: Truth) -> bool {
+pub fn rows_follow(program: &Runnable, rule: Truth) -> bool {
     /// Each neighbourhood stands twice, which takes four tiles' widths.
     const PER_WIDTH: usize = 256;
     /// The row on each side, and one more for the last word to look into.
@@ -77,10 +64,11 @@ fn rows_follow(program: &Runnable, rule: Truth) -> bool {
 }
 
 /// In a folded tile, each bit of a vector is a neighbourhood of its own. The columns repeat in threes.
-fn folded_follows(program: &Runnable, rule: Truth, vector_bytes: usize) -> bool {
+pub fn folded_follows(program: &Runnable, rule: Truth, kernel: Kernel) -> bool {
     static CELLS: LazyLock<[[[u8; 64]; 3]; 3]> = LazyLock::new(|| {
         [0, 1, 2].map(|row| [0, 1, 2].map(|column| Truth::of_cell(column, row).bytes()))
     });
+    let vector_bytes = kernel.bytes();
     let follows = |part: Range<usize>| {
         let [above, own, below] = CELLS.map(|columns| {
             let vectors = columns.iter().cycle().take(STRIP_WIDTH + 2);
@@ -96,7 +84,7 @@ fn folded_follows(program: &Runnable, rule: Truth, vector_bytes: usize) -> bool 
 
 /// In a patch, each neighbourhood takes three rows. It stands there twice: around an even column,
 /// and around an odd one.
-fn patch_follows(program: &Runnable, rule: Truth) -> bool {
+pub fn patch_follows(program: &Runnable, rule: Truth) -> bool {
     const CENTRES: [usize; 2] = [2, 7];
     const BYTES: usize = 3 * NEIGHBOURHOODS * ROW_BYTES;
     /// The fields of the even columns, and of the odd ones.
@@ -127,7 +115,7 @@ fn patch_follows(program: &Runnable, rule: Truth) -> bool {
 }
 
 /// In packed rows, the neighbourhoods stand side by side, and some lie across the ends of words.
-fn small_follows(program: &Runnable, rule: Truth) -> bool {
+pub fn small_follows(program: &Runnable, rule: Truth) -> bool {
     const BYTES: usize = 3 * NEIGHBOURHOODS / 8;
     /// Each row has a word before its cells, and one after them.
     static CELLS: LazyLock<[Vec<u8>; 3]> = LazyLock::new(|| {

@@ -1,5 +1,7 @@
 //! One circuit, checked and ready to run in each layout.
 
+use std::sync::OnceLock;
+
 use super::anneal::Annealer;
 use super::check;
 #[cfg(target_arch = "x86_64")]
@@ -13,15 +15,18 @@ use crate::kernel::{Kernel, STRIP_WIDTH};
 use crate::orientation::Orientation;
 use crate::rule::Rule;
 
+/// Each program is made and checked when it is first wanted, since a job seldom needs them all.
 pub struct Programs {
     /// The gates for each vector of cells.
     pub cost: usize,
-    /// See [`Layout`] for their buffers.
-    pub rows: Runnable,
-    /// Only for a kernel that [folds](Kernel::folds).
-    pub folded: Option<Runnable>,
-    pub patch: Runnable,
-    pub small: Runnable,
+    netlist: Netlist,
+    rule: Rule,
+    kernel: Kernel,
+    may_compile: bool,
+    rows: OnceLock<Runnable>,
+    folded: OnceLock<Runnable>,
+    patch: OnceLock<Runnable>,
+    small: OnceLock<Runnable>,
 }
 
 pub enum Runnable {
@@ -37,27 +42,62 @@ impl Programs {
     }
 
     pub(super) fn new(found: &Annealer, rule: Rule, kernel: Kernel, may_compile: bool) -> Self {
+        Self {
+            cost: found.cost,
+            netlist: found.netlist.clone(),
+            rule,
+            kernel,
+            may_compile,
+            rows: OnceLock::new(),
+            folded: OnceLock::new(),
+            patch: OnceLock::new(),
+            small: OnceLock::new(),
+        }
+    }
+
+    /// See [`Layout`] for the buffers of each program.
+    #[inline]
+    pub fn rows(&self) -> &Runnable {
         const TRANSPOSITION: Orientation =
             Orientation { swaps_axes: true, reverses_x: false, reverses_y: false };
-        let ready = |layout| Runnable::new(&found.netlist, layout, kernel, may_compile);
-        // Neighbouring vectors share their sums, but long code outgrows the cache for it.
-        let is_short = found.cost < 48;
-        let rows = if is_short { ROW_STEP } else { 2 };
-        let vectors = if is_short { STRIP_WIDTH } else { 4 };
-        let programs = Self {
-            cost: found.cost,
-            rows: ready(Layout::Rows { rows, is_transposed: rule.has_symmetry(TRANSPOSITION) }),
-            folded: kernel.folds().then(|| ready(Layout::Folded { vectors })),
-            patch: ready(Layout::Patch),
-            small: ready(Layout::Small),
-        };
+        self.rows.get_or_init(|| {
+            let rows = if self.is_short() { ROW_STEP } else { 2 };
+            let is_transposed = self.rule.has_symmetry(TRANSPOSITION);
+            self.checked(Layout::Rows { rows, is_transposed }, check::rows_follow)
+        })
+    }
+
+    #[inline]
+    pub fn folded(&self) -> &Runnable {
+        self.folded.get_or_init(|| {
+            let vectors = if self.is_short() { STRIP_WIDTH } else { 4 };
+            let follows =
+                |program: &Runnable, rule| check::folded_follows(program, rule, self.kernel);
+            self.checked(Layout::Folded { vectors }, follows)
+        })
+    }
+
+    #[inline]
+    pub fn patch(&self) -> &Runnable {
+        self.patch.get_or_init(|| self.checked(Layout::Patch, check::patch_follows))
+    }
+
+    #[inline]
+    pub fn small(&self) -> &Runnable {
+        self.small.get_or_init(|| self.checked(Layout::Small, check::small_follows))
+    }
+
+    /// Vectors that are computed together share their sums, but long code outgrows the cache for it.
+    fn is_short(&self) -> bool {
+        self.cost < 48
+    }
+
+    fn checked(&self, layout: Layout, follows: impl Fn(&Runnable, Truth) -> bool) -> Runnable {
+        let program = Runnable::new(&self.netlist, layout, self.kernel, self.may_compile);
         // Wrong cells would be worse than a crash.
-        let verdicts = check::verdicts(&programs, Truth::of_rule(rule), kernel);
-        assert!(
-            !verdicts.contains(&false),
-            "a circuit fails the check against its rule: {verdicts:?}"
-        );
-        programs
+        let is_right = follows(&program, Truth::of_rule(self.rule));
+        assert!(is_right, "the program for {layout:?} fails its check against {}", self.rule);
+        program
     }
 }
 

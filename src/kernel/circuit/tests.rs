@@ -51,13 +51,21 @@ fn every_program_passes_its_own_check_and_no_other() {
             let circuit = Circuit::new(rule, kernel, may_compile);
             circuit.improve();
             let programs = circuit.programs(0);
-            let verdicts = |rule| check::verdicts(&programs, Truth::of_rule(rule), kernel);
+            let verdicts = |rule| {
+                let rule = Truth::of_rule(rule);
+                [
+                    check::rows_follow(programs.rows(), rule),
+                    check::folded_follows(programs.folded(), rule, kernel),
+                    check::patch_follows(programs.patch(), rule),
+                    check::small_follows(programs.small(), rule),
+                ]
+            };
             let wrong = random.usize(..512);
             let other = Rule::from_fn(|cells| rule.at(cells) != (cells == wrong));
-            assert!(!verdicts(rule).contains(&false));
-            assert!(!verdicts(other).contains(&true));
+            assert_eq!(verdicts(rule), [true; _]);
+            assert_eq!(verdicts(other), [false; _]);
             let has_compiler = ["avx2", "avx512"].contains(&kernel.name());
-            let is_interpreted = matches!(programs.patch, Runnable::Interpreted(..));
+            let is_interpreted = matches!(programs.patch(), Runnable::Interpreted(..));
             assert_eq!(is_interpreted, !(may_compile && has_compiler));
         }
     }
@@ -83,9 +91,17 @@ fn every_kernel_and_program_follows_every_rule_of_up_to_three_cells() {
     let kernels = kernels();
     rules.into_par_iter().for_each(|rule| {
         for &kernel in &kernels {
-            // Making a circuit runs each of its programs on every neighbourhood, and panics at a fault.
-            let made = std::panic::catch_unwind(|| Circuit::new(rule, kernel, true).programs(0));
-            assert!(made.is_ok(), "{rule}, {kernel:?}");
+            // Making a program runs it on every neighbourhood, and panics at a fault.
+            let make_all = || {
+                let programs = Circuit::new(rule, kernel, true).programs(0);
+                programs.rows();
+                programs.patch();
+                programs.small();
+                if kernel.folds() {
+                    programs.folded();
+                }
+            };
+            assert!(std::panic::catch_unwind(make_all).is_ok(), "{rule}, {kernel:?}");
         }
     });
 }

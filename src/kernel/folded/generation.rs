@@ -33,7 +33,7 @@ pub fn step_by_program(
     rows: Range<usize>,
     upcoming: &mut Upcoming,
 ) {
-    let program = programs.folded.as_ref().expect("a kernel that folds has a program for it");
+    let program = programs.folded();
     let (width, stride, vector_bytes) = (folded.width, folded.stride(), folded.vector_bytes);
     let slots = folded.old_slots();
     for row in rows {

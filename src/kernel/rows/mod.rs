@@ -265,7 +265,7 @@ impl RowTile {
             self.next.each_mut().map(|plane| plane.lines_mut()[rows.clone()].as_flattened_mut());
         let buffers = Buffers { written, read };
         match programs {
-            Some(programs) => programs.rows.run(buffers, rows.len() * LINE_BYTES),
+            Some(programs) => programs.rows().run(buffers, rows.len() * LINE_BYTES),
             None => stepper.kernel.run(StepLife { buffers, counted }),
         }
         if let Some(region) = &self.inside_walls {
