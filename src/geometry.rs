@@ -162,6 +162,12 @@ impl Rect {
         Self { x: self.x + dx, y: self.y + dy, ..self }
     }
 
+    /// With `across` more columns on each side, and `down` more rows above it and below it.
+    pub(crate) fn with_margins(self, across: u64, down: u64) -> Self {
+        let corner = self.shifted(-(across as i64), -(down as i64));
+        Self { width: self.width + 2 * across, height: self.height + 2 * down, ..corner }
+    }
+
     /// Cuts it into rectangles of at most `size`, in reading order.
     pub(crate) fn pieces(self, size: Size) -> impl Iterator<Item = Self> {
         (self.y..self.bottom()).step_by(size.height as usize).flat_map(move |y| {

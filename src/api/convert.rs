@@ -154,8 +154,7 @@ impl Conversion {
         let area = size.map(|size| Rect::at(forecast.view_after(0).corner(), size));
         let generations = u64::from(self.two_bit);
         let mut estimate = forecast.overhead() + reading;
-        estimate += forecast.export(&output, area, generations)?;
-        estimate += forecast.scratch_of_export(&output, area, generations);
+        estimate += forecast.export(&output, area, generations, 1)?;
         let is_reshaped_board = is_board && self.reshape != Reshape::default();
         if self.two_bit || is_reshaped_board && output.format() != Format::Board {
             estimate += forecast.board_file(0);

@@ -90,8 +90,7 @@ impl NewBoard {
 
         let mut estimate = forecast.overhead() + forecast.soup(&soup, first_block);
         if output.format() != Format::Board {
-            estimate += forecast.export(&output, Some(self.area()), 0)?;
-            estimate += forecast.scratch_of_export(&output, Some(self.area()), 0);
+            estimate += forecast.export(&output, Some(self.area()), 0, 1)?;
         }
         Ok(estimate)
     }

@@ -110,6 +110,11 @@ impl Entry {
         self.bounds.shifted(self.shape.rect.x, self.shape.rect.y)
     }
 
+    /// The rectangle around its live cells, counted from the block's top-left.
+    pub fn bounds_in_block(&self) -> Rect {
+        self.bounds
+    }
+
     /// The bytes that its cells take in the file.
     pub fn stored_bytes(&self) -> u64 {
         match self.stored {

@@ -226,6 +226,18 @@ impl Grid {
         BlockRange { rows: first.row..last.row + 1, columns: first.column..last.column + 1 }
     }
 
+    /// The blocks of `range` that lie within `reach` cells of `area`, across seams too. Some may
+    /// come twice.
+    pub fn blocks_near(
+        &self,
+        area: Rect,
+        reach: u64,
+        range: &BlockRange,
+    ) -> impl Iterator<Item = BlockId> {
+        let areas = self.topology().areas(area.inflated(reach));
+        areas.flat_map(|area| self.blocks_over(area).iter()).filter(|&id| range.contains(id))
+    }
+
     /// The block that holds a cell.
     pub fn block_at(&self, cell: Point) -> BlockId {
         BlockId {

@@ -66,10 +66,7 @@ impl Order {
         };
         let mut reached = BTreeSet::new();
         for id in awake_near(board, stepped, &self.blocks, self.depth) {
-            for area in grid.topology().areas(grid.shape(id?).rect.inflated(self.depth)) {
-                reached
-                    .extend(grid.blocks_over(area).iter().filter(|&id| self.blocks.contains(id)));
-            }
+            reached.extend(grid.blocks_near(grid.shape(id?).rect, self.depth, &self.blocks));
         }
         Ok(reached.len() as u64)
     }

@@ -52,17 +52,20 @@ impl Forecast<'_> {
         self.board_file(0) + Estimate::of_seconds(filling)
     }
 
-    /// The cells of `generations` from now as `output`: all of them, or those of `area`.
+    /// Writing `files` files like `output`, at up to `generations` from now. Each has the cells of
+    /// `area`, or else the whole board.
     pub fn export(
         &self,
         output: &Output,
         area: Option<Rect>,
         generations: u64,
+        files: u64,
     ) -> Result<Estimate> {
         if output.format() == Format::Board {
-            return Ok(self.board_file(generations));
+            return Ok(self.board_file(generations).times(files));
         }
-        let (reach, live_cells) = self.cells_in_export(area, generations);
+        let reach = area.unwrap_or(self.spread.view_after(generations));
+        let live_cells = self.spread.population_after(generations).min(cells_in(reach.size()));
         let most_bytes =
             output.most_bytes(reach, live_cells) + self.notes_bytes() + FILE_OVERHEAD_BYTES;
 
@@ -76,32 +79,15 @@ impl Forecast<'_> {
         let scale =
             if output.lists_live_cells() { by_area.min(self.spread.blocks) } else { by_area };
 
-        let estimate = self.file(Writing {
+        let each = self.file(Writing {
             most_bytes,
             likely_bytes: scale * sample_bytes,
             computing_seconds: scale * sample_seconds,
         });
-        Ok(if output.is_stream() { estimate.without_disk() } else { estimate })
-    }
-
-    /// The scratch space of such an [export](Self::export), which is given back when it ends.
-    pub fn scratch_of_export(
-        &self,
-        output: &Output,
-        area: Option<Rect>,
-        generations: u64,
-    ) -> Estimate {
-        let (reach, live_cells) = self.cells_in_export(area, generations);
-        Estimate {
-            disk_bytes: output.most_scratch_bytes(reach, live_cells) as u64,
-            ..Estimate::default()
-        }
-    }
-
-    /// The largest area that an export may have, and the most cells that can live in it.
-    fn cells_in_export(&self, area: Option<Rect>, generations: u64) -> (Rect, f64) {
-        let reach = area.unwrap_or(self.spread.view_after(generations));
-        (reach, self.spread.population_after(generations).min(cells_in(reach.size())))
+        let each = if output.is_stream() { each.without_disk() } else { each };
+        // Each file gives its scratch space back before the next is written.
+        let scratch_bytes = output.most_scratch_bytes(reach, live_cells) as u64;
+        Ok(each.times(files) + Estimate { disk_bytes: scratch_bytes, ..Estimate::default() })
     }
 
     /// One PNG, or one frame of an animation.

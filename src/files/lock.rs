@@ -237,7 +237,7 @@ impl Storage {
         let _ = super::recorder::note(self, || super::recorder::Operation::Refresh);
         let take_again = |(kind, byte)| sys::lock_range(self.file(), kind, byte..byte + 1).is_ok();
         if !self.locks().byte.is_some_and(take_again) {
-            sys::drop_cached_pages(self.file());
+            self.drop_cached_pages();
         }
     }
 }

@@ -159,14 +159,24 @@ def run(*command: object) -> subprocess.CompletedProcess[str]:
     return subprocess.run(words, capture_output=True, text=True, timeout=300, check=False)
 
 
+def step_ours(
+    lifeband: Path, pattern: Path, generations: int, output: Path, refusal: str | None
+) -> str | None:
+    """Gives None if lifeband steps it, "refused" if the error holds `refusal`, or the error."""
+    stepped = run(lifeband, "step", pattern, "-n", generations, "-o", output)
+    if stepped.returncode == 0:
+        return None
+    is_expected = refusal is not None and refusal in stepped.stderr
+    return "refused" if is_expected else stepped.stderr.strip()
+
+
 def compare(lifeband: Path, pattern: Path, generations: int, refusal: str | None = None) -> str:
     """Gives "equal", or "refused" for an error that holds `refusal`, or else what is wrong."""
     with tempfile.TemporaryDirectory() as folder:
         ours, theirs = Path(folder, "ours.rle"), Path(folder, "theirs.mc")
-        stepped = run(lifeband, "step", pattern, "-n", generations, "-o", ours)
-        if stepped.returncode != 0:
-            is_expected = refusal is not None and refusal in stepped.stderr
-            return "refused" if is_expected else stepped.stderr.strip()
+        failure = step_ours(lifeband, pattern, generations, ours, refusal)
+        if failure is not None:
+            return failure
         # Only HashLife writes macrocell files.
         golly = run(
             "bgolly", "-a", "HashLife", "-q", "-q", "-m", generations, "-o", theirs, pattern
@@ -193,10 +203,9 @@ def compare_b0(
     """
     with tempfile.TemporaryDirectory() as folder:
         ours, theirs = Path(folder, "ours.rle"), Path(folder, "theirs.rle")
-        stepped = run(lifeband, "step", pattern, "-n", generations, "-o", ours)
-        if stepped.returncode != 0:
-            is_expected = refusal is not None and refusal in stepped.stderr
-            return "refused" if is_expected else stepped.stderr.strip()
+        failure = step_ours(lifeband, pattern, generations, ours, refusal)
+        if failure is not None:
+            return failure
         end = start + generations
         golly = run("bgolly", "-a", "QuickLife", "-q", "-q", "-m", end, "-o", theirs, pattern)
         if not theirs.exists():

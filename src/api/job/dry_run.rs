@@ -123,8 +123,7 @@ impl<'a> Start<'a> {
         // The board that is advanced starts as a copy, and its space has been counted.
         estimate += forecast.board_file(0).without_disk();
         if let Some(output) = self.output.as_ref().filter(|it| it.format() != Format::Board) {
-            estimate += forecast.export(output, None, generations)?;
-            estimate += forecast.scratch_of_export(output, None, generations);
+            estimate += forecast.export(output, None, generations, 1)?;
         }
         Ok(estimate)
     }

@@ -26,10 +26,7 @@ impl Recording {
             let count = self.snapshot_count(board, step.generations);
             match &snapshots.output {
                 Some(output) => {
-                    estimate +=
-                        forecast.export(output, snapshots.view, step.generations)?.times(count);
-                    estimate +=
-                        forecast.scratch_of_export(output, snapshots.view, step.generations);
+                    estimate += forecast.export(output, snapshots.view, step.generations, count)?;
                 }
                 None => pictures = pictures.saturating_add(count),
             }

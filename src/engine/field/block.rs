@@ -79,7 +79,7 @@ pub fn hull_of(runs: &[Run]) -> Rect {
 
 /// What a change in `area` stirs. The rows above and below it are added when they are computed.
 pub fn within_a_sweep_sideways(area: Rect) -> Rect {
-    Rect::new(area.x - SWEEP as i64, area.y, area.width + 2 * SWEEP as u64, area.height)
+    area.with_margins(SWEEP as u64, 0)
 }
 
 impl<'m> Block<'m> {
@@ -138,9 +138,7 @@ impl<'m> Block<'m> {
         let widened = |wraps: Wraps| {
             let across = if wraps.across { 0 } else { generations };
             let down = if wraps.down { 0 } else { generations };
-            let corner = Point::new(area.x - across as i64, area.y - down as i64);
-            let size = Size::new(area.width + 2 * across, area.height + 2 * down);
-            Window { area: Rect::at(corner, size), walls: self.walls, wraps }
+            Window { area: area.with_margins(across, down), walls: self.walls, wraps }
         };
         // Margins at the sides may change the tile's shape, so that its rows no longer fill it.
         let down = wraps.down && T::can_wrap(stepper, widened(wraps).area).down;

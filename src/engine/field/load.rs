@@ -137,7 +137,7 @@ impl<'m> Field<'m> {
         let mut reads = Vec::new();
         for (id, mut uses) in uses {
             let Some(entry) = board.live_block(id)? else { continue };
-            let live = entry.bounds().shifted(-entry.shape.rect.x, -entry.shape.rect.y);
+            let live = entry.bounds_in_block();
             // Whole strips are quicker to copy.
             let left = live.x - live.x % STRIP_WIDTH as i64;
             let live = Rect {

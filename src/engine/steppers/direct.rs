@@ -140,9 +140,7 @@ fn targets_of(chunk: &Chunk, live: &[Entry]) -> Result<BTreeSet<BlockId>> {
         return Ok(targets);
     }
     for entry in live {
-        for area in grid.topology().areas(entry.bounds().inflated(chunk.depth)) {
-            targets.extend(grid.blocks_over(area).iter().filter(|&id| chunk.blocks.contains(id)));
-        }
+        targets.extend(grid.blocks_near(entry.bounds(), chunk.depth, &chunk.blocks));
     }
     Ok(targets)
 }
@@ -173,7 +171,7 @@ impl Workspace {
     /// Fills the tile with the cells in and around `block`.
     fn load(&mut self, chunk: &Chunk, block: Rect, sources: &Sources) -> Result<()> {
         let grid = chunk.board.grid();
-        let on_board = widened(block, SIDE_MARGIN, chunk.depth);
+        let on_board = block.with_margins(SIDE_MARGIN, chunk.depth);
         // A margin of 32 cells would wrap round a thinner board many times, which is slow to copy.
         let is_thin = grid.extent().width < SIDE_MARGIN;
         let filled = if is_thin { block.inflated(chunk.depth) } else { on_board };
@@ -184,8 +182,7 @@ impl Workspace {
         let mut live_pieces = Vec::new();
         for piece in pieces.into_iter().rev() {
             let Some(entry) = sources.entry(piece.block) else { continue };
-            let live = entry.bounds().shifted(-entry.shape.rect.x, -entry.shape.rect.y);
-            if piece.within_block.intersection(live).is_some() {
+            if piece.within_block.intersection(entry.bounds_in_block()).is_some() {
                 live_pieces.push((piece, sources.cells(entry)?, entry.shape.stride));
             }
         }
@@ -235,9 +232,4 @@ fn known_counts(chunk: &Chunk, id: BlockId) -> Result<[Counts; PERIOD as usize]>
         return Ok(Default::default());
     }
     Ok(chunk.board.entry(id)?.as_ref().map(cycle_of).unwrap_or_default())
-}
-
-fn widened(area: Rect, sideways: u64, up_and_down: u64) -> Rect {
-    let corner = Point::new(area.x - sideways as i64, area.y - up_and_down as i64);
-    Rect::at(corner, Size::new(area.width + 2 * sideways, area.height + 2 * up_and_down))
 }
