@@ -202,7 +202,8 @@ impl Board {
         self.path().into_iter().chain(origin).collect()
     }
 
-    /// Lets an output that is made from this board be written to `path`, if it may be.
+    /// Reserves `path` for an output that is made from this board. It refuses to replace a protected
+    /// file, or the board's own file once another job has changed that.
     pub(super) fn reserve_output(
         &self,
         path: &Path,

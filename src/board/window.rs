@@ -13,7 +13,8 @@ use super::snapshot::Bytes;
 use super::{BlockCells, Entry, Snapshot, checksum, pages};
 use crate::error::Result;
 
-/// Its pages take memory only once their block is read, and until it and all those blocks are dropped.
+/// A mapping of part of a board file. A block takes memory once it is read, and gives it back only
+/// when the window and every block that was read from it have been dropped.
 pub struct FileWindow {
     /// Where it starts in the file.
     offset: u64,
@@ -21,11 +22,12 @@ pub struct FileWindow {
 }
 
 impl FileWindow {
-    /// How many of the first `blocks` can share a window: at least one, if there is any.
-    pub fn can_hold(blocks: &[Entry]) -> usize {
+    /// Counts the blocks at the start of `blocks` that lie close enough in the file for one mapping.
+    /// The first always counts, though it may have to be read by itself.
+    pub fn count_that_fit(blocks: &[Entry]) -> usize {
         let mut bytes = 0;
         let mut count = blocks.len().min(1);
-        for (index, own) in blocks.iter().map_while(unpacked_bytes).enumerate() {
+        for (index, own) in blocks.iter().map_while(place_in_file).enumerate() {
             bytes += own.end - own.start;
             // The system maps some pages beside those that are read, so gaps must be few.
             if span_of(&blocks[..=index]).is_some_and(|span| span.end - span.start <= bytes / 4 * 5)
@@ -64,7 +66,7 @@ impl Snapshot {
 }
 
 /// Where a block lies in the file, if it is stored as it is.
-fn unpacked_bytes(block: &Entry) -> Option<Range<u64>> {
+fn place_in_file(block: &Entry) -> Option<Range<u64>> {
     let Stored::Raw(extent) = block.stored else { return None };
     let start = pages::offset(extent.page);
     Some(start..start + u64::from(extent.length))
@@ -72,9 +74,9 @@ fn unpacked_bytes(block: &Entry) -> Option<Range<u64>> {
 
 /// From the first byte of any of them to the last, if all are stored as they are.
 fn span_of(blocks: &[Entry]) -> Option<Range<u64>> {
-    let mut span = unpacked_bytes(blocks.first()?)?;
+    let mut span = place_in_file(blocks.first()?)?;
     for block in blocks {
-        let own = unpacked_bytes(block)?;
+        let own = place_in_file(block)?;
         span = span.start.min(own.start)..span.end.max(own.end);
     }
     Some(span)

@@ -85,7 +85,7 @@ impl Spread {
         around_all.min(self.blocks * self.blocks_near(self.block_size, generations))
     }
 
-    /// The most cells that can live.
+    /// An upper bound on the population, `generations` from now.
     pub(super) fn population_after(&self, generations: u64) -> f64 {
         if generations == 0 {
             return self.population as f64;

@@ -28,23 +28,24 @@ pub struct ScratchDir {
 }
 
 impl ScratchDir {
-    /// Uses `folder` and no other.
+    /// Puts every scratch file in `folder`, even if that is in memory or nearly full.
     pub fn at(folder: PathBuf) -> Self {
         Self { chosen: Some(folder), ..Self::default() }
     }
 
-    /// Uses the folder that holds `file`, if it has one, and no other.
+    /// Puts every scratch file in the folder of `file`. A pipe or a device has none, and gives `None`.
     pub fn holding(file: &Path) -> Option<Self> {
         folder_of(&std::path::absolute(file).ok()?).map(Self::at)
     }
 
-    /// Prefers the folder of this output. `-` is the file that standard output goes to, if any.
+    /// Scratch files will first try the folder of the output at `path`. For `-`, that is the folder of
+    /// any file that standard output is redirected to.
     pub fn beside_output(&self, path: &Path) -> Self {
         let path = if OutputFile::is_stdout(path) { Path::new("/dev/stdout") } else { path };
         Self { output: std::path::absolute(path).ok(), ..self.clone() }
     }
 
-    /// Prefers the folder of this input, after that of any output.
+    /// Scratch files will try the folder of the input at `path`, if the output's folder will not do.
     pub fn beside_input(&self, path: &Path) -> Self {
         Self { input: std::path::absolute(resolve_stdin(path)).ok(), ..self.clone() }
     }

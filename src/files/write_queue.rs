@@ -20,7 +20,8 @@ pub struct WriteQueue {
 #[derive(Default)]
 struct State {
     is_writing: bool,
-    /// Offsets and bytes, which the thread that is writing will take before it leaves.
+    /// The writes that other threads have left, each as a file offset and its bytes. The thread that
+    /// is writing does them all before it returns.
     waiting: Vec<(u64, Vec<u8>)>,
 }
 

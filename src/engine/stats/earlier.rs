@@ -37,7 +37,8 @@ impl EarlierRows {
             has_older_row |= row.generation < board.generation;
             let is_own = match own {
                 OwnStats::Known { prefix, .. } => row.prefix == prefix,
-                // Only the rows themselves can tell whether an earlier release's job wrote them.
+                // An earlier release kept no record of its file in the board. A file with a row from
+                // before the board's generation is taken to be the one that its job was writing.
                 OwnStats::NotStored => has_older_row,
                 // The board cannot tell, so it takes the user's word.
                 OwnStats::Unknown => has_older_row && options.carry_on,

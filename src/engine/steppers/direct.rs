@@ -23,7 +23,7 @@ use crate::kernel::{Counted, Counts, Placed, RowTile, Stepper, Tile, Window};
 /// The cells beside a block in its window. They are whole bytes, so no row needs shifting, and they
 /// make a standard block just as wide as a tile.
 const SIDE_MARGIN: u64 = 32;
-/// The most generations that those margins last.
+/// The most generations in a direct pass. Each one makes another column of the side margins wrong.
 pub const DEEPEST_DIRECT: u64 = SIDE_MARGIN;
 
 /// The deepest pass over `work` that is better taken directly than in a field. The board is looked at
@@ -155,9 +155,9 @@ impl Workspace {
 
         let mut report = Report::blank(chunk.depth, &chunk.setup);
         let counts = self.step_tile(chunk, core);
-        let known = known_counts(chunk, id)?;
+        let asleep = counts_if_asleep(chunk, id)?;
         for (step, reading) in report.readings.iter_mut().enumerate() {
-            *reading = Reading::from(counts[step] - known[step % known.len()]);
+            *reading = Reading::from(counts[step] - asleep[step % asleep.len()]);
         }
 
         self.unload(stepper, core, shape);
@@ -197,7 +197,7 @@ impl Workspace {
         Ok(())
     }
 
-    /// Returns the counts of `core` after each generation, which are right where they are asked for.
+    /// Returns the counts of `core` after each generation. They are 0 where no statistics are wanted.
     fn step_tile(&mut self, chunk: &Chunk, core: Rect) -> Vec<Counts> {
         let Setup { stepper, measures, .. } = chunk.setup;
         let start = chunk.board.info().generation;
@@ -227,7 +227,7 @@ impl Workspace {
 
 /// A pass that starts from the restless blocks adds every block's counts from the index to its
 /// readings, as if they all slept. These are the counts that it adds for one block.
-fn known_counts(chunk: &Chunk, id: BlockId) -> Result<[Counts; PERIOD as usize]> {
+fn counts_if_asleep(chunk: &Chunk, id: BlockId) -> Result<[Counts; PERIOD as usize]> {
     if chunk.awake != Awake::Restless || !chunk.setup.is_counting() {
         return Ok(Default::default());
     }

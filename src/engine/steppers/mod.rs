@@ -26,7 +26,7 @@ pub trait ChunkStepper {
     fn advance(&mut self, chunk: &Chunk, progress: &mut dyn FnMut(f64)) -> Result<Option<Report>>;
 }
 
-/// Names a chunk stepper, in a plan or between processes.
+/// Which [`ChunkStepper`] a pass uses. Unlike the stepper itself, it can be sent to another rank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Method {
     /// Each block goes from its mapping through a tile to its write. It takes only short passes.

@@ -78,7 +78,7 @@ impl<'a> Sources<'a> {
         sources
     }
 
-    /// The entry of a block, unless it is empty.
+    /// A block's entry in the index, or `None` if the block has no live cell or lies beyond the halo.
     pub fn entry(&self, id: BlockId) -> Option<&Entry> {
         self.places.get(&id).map(|&place| &self.entries[place])
     }
@@ -136,7 +136,7 @@ fn groups_of(entries: &[Entry], most: usize) -> Vec<Group> {
     let mut start = 0;
     for mut run in entries.chunk_by(is_beside) {
         while !run.is_empty() {
-            let count = FileWindow::can_hold(&run[..run.len().min(most)]);
+            let count = FileWindow::count_that_fit(&run[..run.len().min(most)]);
             groups.push(Group { places: start..start + count, window: Mutex::default() });
             start += count;
             run = &run[count..];
