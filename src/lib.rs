@@ -32,62 +32,63 @@
 //! The default feature `cli` builds the `lifeband` command, which uses only this API. A program
 //! that wants only the library can turn it off.
 
-// Each group depends only on those below it.
+// Each folder uses only those below it. `docs/architecture.md` says what each must never know.
 #[cfg(feature = "viewer")]
 mod viewer;
 
 mod api;
-pub mod process;
 
-mod estimate;
-mod settle;
+mod jobs;
 
-mod analysis;
-mod engine;
-mod hashlife;
+mod render;
 
 mod formats;
 
-mod space;
+mod objects;
 
-mod board;
+mod engine;
+
+mod hashlife;
+
+mod edit;
+
+mod store;
+
+mod quadtree;
 
 mod context;
-mod files;
-mod kernel;
-mod quadtree;
-pub mod reference;
 
-mod bits;
-mod count;
-mod error;
-mod geometry;
-mod orientation;
+mod files;
+
+mod kernel;
+
 mod rule;
-mod surface;
-mod turning;
+
+mod cells;
+
+mod error;
 
 #[cfg(test)]
 mod testing;
 
-pub use analysis::census::{CellCounts, Census, Found, ObjectCount};
-pub use analysis::picture::{Drawing, DrawingStyle};
 pub use api::{Animated, Animation};
 pub use api::{Board, Cells, Input, NewBoard, Options, Progress};
 pub use api::{Cluster, Job, SnapshotFiles, Stage, StatsFile, Step, Stepped};
 pub use api::{Comparison, DensityMap, Difference, Layout, Picture};
-pub use api::{Conversion, convert, salvage};
-pub use board::{Info, PlaceMode};
+pub use api::{Conversion, convert, process, salvage};
+pub use cells::{Edge, Point, Rect, Size, Turn, parse_count};
 pub use context::Unit;
-pub use count::parse_count;
+pub use edit::PlaceMode;
 pub use engine::{Column, Engine, Sample};
-pub use error::{Error, ErrorKind, Result};
-pub use estimate::Estimate;
+pub use error::{Cause, Error, ErrorKind, Result};
 pub use formats::{Format, LiveColour};
-pub use geometry::{Edge, Point, Rect, Size};
-pub use orientation::Turn;
+pub use jobs::estimate::Estimate;
+pub use kernel::reference;
+pub use objects::census::{CellCounts, Census, Found, ObjectCount};
+pub use objects::settle::Settling;
+pub use render::{Drawing, DrawingStyle};
 pub use rule::{Rule, RuleSpec};
-pub use settle::Settling;
+pub use store::Info;
 #[cfg(feature = "viewer")]
 pub use viewer::Viewer;
 #[cfg(all(fuzzing, feature = "viewer"))]

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io;
 use std::str::FromStr;
 
-use lifeband::{Error, ErrorKind};
+use lifeband::{Cause, Error, ErrorKind};
 use pyo3::prelude::*;
 
 pub fn item<'py>(py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
@@ -21,14 +21,37 @@ pub fn exception(py: Python<'_>, error: &Error) -> PyErr {
         (ErrorKind::Io, _) => "FileError",
         _ => "Error",
     };
+    let message = match remedy(error.cause()) {
+        Some(remedy) => format!("{error}; {remedy}"),
+        None => error.to_string(),
+    };
     let build = || {
-        let exception = item(py, name)?.call1((error.to_string(),))?;
+        let exception = item(py, name)?.call1((message,))?;
+        exception.setattr("cause", <&str>::from(error.cause()))?;
         if let Some(name) = error.io_kind().and_then(errno_name) {
             exception.setattr("errno", py.import("errno")?.getattr(name)?)?;
         }
         Ok(PyErr::from_value(exception))
     };
     build().unwrap_or_else(|failure| failure)
+}
+
+/// The argument or command that helps against a cause. The library's own messages name none.
+fn remedy(cause: Cause) -> Option<&'static str> {
+    Some(match cause {
+        Cause::WouldReplace => "force=True replaces it",
+        Cause::MemoryBudget => "memory= sets the budget",
+        Cause::OutOfMemory => "lower memory=",
+        Cause::ScratchDirectory => "scratch_dir= chooses another place",
+        Cause::UnclearColour => "`lifeband convert --alive black` or `--alive white` can read it",
+        Cause::UnclearArray => "load one with numpy.load, and pass it to Board.from_array",
+        Cause::UnclearRule => "`lifeband convert --rule` gives the rule for its cells",
+        Cause::TooLarge => "`lifeband convert --rect` takes a part of it",
+        Cause::DamagedBlock | Cause::DamagedBoard | Cause::FormatLimit => {
+            "`lifeband salvage` copies what is sound"
+        }
+        _ => return None,
+    })
 }
 
 fn errno_name(kind: io::ErrorKind) -> Option<&'static str> {

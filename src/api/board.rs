@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 
 use super::protect::{FileKind, Reservation, changed_meanwhile};
 use super::{Input, NewBoard, Options};
-use crate::board::{Destination, Info, Snapshot, Store};
+use crate::cells::Rect;
 use crate::context::{Context, Silent};
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 use crate::files::{is_same_file, resolve_stdin};
 use crate::formats::Format;
-use crate::geometry::Rect;
-use crate::settle::Hints;
+use crate::objects::settle::Hints;
+use crate::store::{Destination, Info, Snapshot, Store};
 
 /// An open board, in a file or without a name. Every change to it is a commit: it happens whole or
 /// not at all.
@@ -263,7 +263,8 @@ impl Board {
             OpenFile::ReadOnly(snapshot) => Err(Error::usage(format_args!(
                 "{}: it was opened read-only",
                 snapshot.path().display()
-            ))),
+            ))
+            .because(Cause::ReadOnly)),
         }
     }
 

@@ -1,8 +1,7 @@
 //! A rectangle of packed cells in the caller's hands.
 
-use crate::bits::{self, Bitmap};
+use crate::cells::{Bitmap, Size, bits};
 use crate::error::{Error, Result};
-use crate::geometry::Size;
 
 /// A rectangle of cells in memory, at a bit each.
 ///

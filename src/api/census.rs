@@ -1,9 +1,9 @@
 //! Counting the objects on a board.
 
 use super::Board;
-use crate::analysis::census::{Census, Found, find_objects, take_census};
+use crate::cells::Rect;
 use crate::error::{Error, Result};
-use crate::geometry::Rect;
+use crate::objects::census::{Census, Found, find_objects, take_census};
 
 impl Board {
     /// Counts the still lifes, oscillators and spaceships in a [rectangle](Self#rectangles), or on

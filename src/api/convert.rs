@@ -3,15 +3,15 @@
 use std::path::Path;
 
 use super::{Input, Options};
-use crate::board::{Destination, Info, Topology};
+use crate::cells::{Edge, Point, Rect, Size, Topology};
 use crate::context::Context;
+use crate::edit::space;
 use crate::engine;
 use crate::error::{Error, Result};
-use crate::estimate::{Estimate, Forecast, Spread, Stepping};
 use crate::formats::{self, Format, Output, Reshape};
-use crate::geometry::{Edge, Point, Rect, Size};
+use crate::jobs::estimate::{Estimate, Forecast, Spread, Stepping};
 use crate::rule::RuleSpec;
-use crate::space;
+use crate::store::{Destination, Info};
 
 /// Converts a file, as `lifeband convert INPUT OUTPUT` does, and describes what it wrote.
 ///
@@ -182,7 +182,9 @@ fn write_two_bit(
     if let Some(rect) = window {
         let size = rect.inflated(1).size();
         Topology::new(Edge::Dead, size).map_err(|cause| {
-            Error::usage(format_args!("--rect {rect} is too large for --two-bit: {cause}"))
+            Error::usage(format_args!(
+                "the rectangle {rect} is too large for two-bit codes: {cause}"
+            ))
         })?;
     }
     if input.board_path().is_some() {

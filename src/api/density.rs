@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::{Board, Layout};
-use crate::analysis::picture::{Frame, MapFormat, count_squares, write_map};
-use crate::error::{Error, Result};
+use crate::cells::{Rect, Size};
+use crate::error::{Cause, Error, Result};
 use crate::files::OutputFile;
 use crate::formats::{self, Format, Stream};
-use crate::geometry::{Rect, Size};
+use crate::render::{Frame, MapFormat, count_squares, write_map};
 
 /// The number of live cells in each square of a rectangle, from [`Board::density`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,11 +60,13 @@ impl Board {
         let layout = Layout::of(&frame);
         let squares = layout.size.width * layout.size.height;
         if squares * size_of::<u64>() as u64 > self.context.memory() / 2 {
-            return Err(self.refuse(format_args!(
-                "a density map of {} squares does not fit in the memory budget; use larger \
+            return Err(self
+                .refuse(format_args!(
+                    "a density map of {} squares does not fit in the memory budget; use larger \
                  squares, or save it to a file",
-                layout.size
-            )));
+                    layout.size
+                ))
+                .because(Cause::MemoryBudget));
         }
         let mut counts = Vec::with_capacity(squares as usize);
         count_squares(self.snapshot(), &frame, &self.context, |piece| {

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use super::Board;
 use super::protect::{FileKind, Reservation};
-use crate::analysis::{Overlay, check_rect};
-use crate::board::{Destination, Info};
+use crate::cells::{MAX_COORDINATE, Point, Rect};
+use crate::edit::Overlay;
 use crate::error::{Error, Result};
 use crate::formats::Format;
-use crate::geometry::{MAX_COORDINATE, Point, Rect};
+use crate::store::{Destination, Info, check_rect};
 
 /// The cells that are alive on only one of two boards.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

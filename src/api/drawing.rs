@@ -1,9 +1,9 @@
 //! Pictures of a board, as characters.
 
 use super::Board;
-use crate::analysis::picture::{Drawing, DrawingStyle};
+use crate::cells::{Rect, Size};
 use crate::error::Result;
-use crate::geometry::{Rect, Size};
+use crate::render::{Drawing, DrawingStyle};
 
 /// More than any screen has, and little enough for the least memory budget.
 const LARGEST_ROOM: Size = Size::new(1000, 500);

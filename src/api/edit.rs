@@ -1,9 +1,8 @@
 //! Reading and writing a board's cells.
 
 use super::{Board, Cells};
-use crate::bits;
-use crate::error::Result;
-use crate::geometry::{Point, Rect, Size};
+use crate::cells::{Point, Rect, Size, bits};
+use crate::error::{Cause, Result};
 
 impl Board {
     /// Whether a cell is alive. It must be on the board.
@@ -83,11 +82,16 @@ impl Board {
 
     fn check_cell(&self, cell: Point) -> Result<()> {
         let is_held = self.holds(Rect::of_cell(cell));
-        is_held.then_some(()).ok_or_else(|| self.refuse(format!("cell {cell} is not on the board")))
+        is_held.then_some(()).ok_or_else(|| {
+            self.refuse(format!("cell {cell} is not on the board")).because(Cause::OffBoard)
+        })
     }
 
     fn check_is_on_board(&self, rect: Rect) -> Result<()> {
-        let refusal = || self.refuse(format_args!("rectangle {rect} is not on the board"));
+        let refusal = || {
+            self.refuse(format_args!("rectangle {rect} is not on the board"))
+                .because(Cause::OffBoard)
+        };
         self.holds(rect).then_some(()).ok_or_else(refusal)
     }
 
@@ -95,6 +99,7 @@ impl Board {
         let fits = row_bytes.saturating_mul(rect.height) <= self.context.memory();
         fits.then_some(()).ok_or_else(|| {
             self.refuse(format_args!("rectangle {rect} does not fit in the memory budget"))
+                .because(Cause::MemoryBudget)
         })
     }
 }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::protect::{FileKind, Reservation, changed_meanwhile};
 use super::{Board, Options};
-use crate::board::Destination;
 use crate::error::Result;
 use crate::formats::{self, Format, Reshape};
+use crate::store::Destination;
 
 /// A file whose format is known, and whose cells are yet to be read.
 ///

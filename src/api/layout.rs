@@ -1,10 +1,10 @@
 //! The part of a board that is looked at, and how a picture or a map lies over it.
 
 use super::Board;
-use crate::analysis::chosen_area;
-use crate::analysis::picture::Frame;
+use crate::cells::{Rect, Size};
 use crate::error::Result;
-use crate::geometry::{Rect, Size};
+use crate::render::Frame;
+use crate::store::chosen_area;
 
 /// What a saved picture or density map covers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -16,6 +16,7 @@ mod new_board;
 mod options;
 mod picture;
 mod place;
+pub mod process;
 mod progress;
 mod protect;
 mod recording;

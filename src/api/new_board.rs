@@ -4,15 +4,15 @@ use std::path::Path;
 
 use super::Options;
 use super::protect::{FileKind, Reservation};
-use crate::board::{Destination, Header, Info, Soup, Store};
+use crate::cells::{Edge, Point, Rect, Size};
 use crate::context::Context;
+use crate::edit::{Soup, space};
 use crate::error::{Error, Result};
-use crate::estimate::{Estimate, Forecast, Spread};
 use crate::files::{IN_MEMORY, OutputFile, human_bytes};
 use crate::formats::{self, Format, Output};
-use crate::geometry::{Edge, Point, Rect, Size};
+use crate::jobs::estimate::{Estimate, Forecast, Spread};
 use crate::rule::{Rule, RuleSpec};
-use crate::space;
+use crate::store::{Destination, Header, Info, Store};
 
 /// A board to [create](crate::Board::create), to keep [in memory](crate::Board::in_memory), or to
 /// [save](Self::save) in any format.

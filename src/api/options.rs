@@ -8,11 +8,11 @@ use std::sync::{Arc, OnceLock};
 use super::Progress;
 use super::progress::{Callbacks, Listener};
 use super::protect::{FileKind, protect};
-use crate::board::Destination;
 use crate::context::{Context, Silent};
 use crate::error::Result;
 use crate::files::{Replace, ScratchDir};
 use crate::formats::{Format, LiveColour, Output, Reading};
+use crate::store::Destination;
 
 /// What the work on a board may use. The defaults are those of the command line.
 ///

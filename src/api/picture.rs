@@ -4,14 +4,14 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::{Board, Layout};
-use crate::analysis::picture::{Frame, Subject, Transition, write_png};
-use crate::board::Snapshot;
+use crate::cells::Rect;
 use crate::context::Context;
 use crate::engine;
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 use crate::files::OutputFile;
 use crate::formats::{self, Format};
-use crate::geometry::Rect;
+use crate::render::{Frame, Subject, Transition, write_png};
+use crate::store::Snapshot;
 
 /// A picture to [draw](Board::picture). The default is of the whole board, at a size that suits a
 /// screen.
@@ -136,7 +136,7 @@ impl Write for BoundedBytes<'_> {
     fn write(&mut self, more: &[u8]) -> io::Result<usize> {
         if (self.bytes.len() + more.len()) as u64 > self.board.context.memory() {
             let cause = "the picture does not fit in the memory budget; save it to a file";
-            return Err(io::Error::other(self.board.refuse(cause)));
+            return Err(io::Error::other(self.board.refuse(cause).because(Cause::MemoryBudget)));
         }
         self.bytes.write(more)
     }

@@ -3,10 +3,9 @@
 use std::path::Path;
 
 use super::{Board, Input, Options};
-use crate::board::PlaceMode;
+use crate::cells::{Orientation, Point, Turn};
+use crate::edit::PlaceMode;
 use crate::error::Result;
-use crate::geometry::Point;
-use crate::orientation::{Orientation, Turn};
 use crate::rule::Rule;
 
 impl Input {

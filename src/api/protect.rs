@@ -7,12 +7,12 @@ use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use super::Options;
-use crate::board::Destination;
-use crate::error::{Error, ErrorKind, IoContext, Result};
+use crate::error::{Cause, Error, ErrorKind, IoContext, Result};
 use crate::files::{
     Access, OutputFile, Replace, Storage, is_same_file, open_locked, resolve_stdin,
 };
 use crate::formats::{self, Format};
+use crate::store::Destination;
 
 /// What an output holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,7 +62,8 @@ pub fn protect(path: &Path, kind: FileKind, inputs: &[&Path], options: &Options)
         return Ok(());
     }
     let refuse = |reason: &str| {
-        Err(Error::refusal(path, format_args!("already exists, and {reason}; --force replaces it")))
+        Err(Error::refusal(path, format_args!("already exists, and {reason}"))
+            .because(Cause::WouldReplace))
     };
     if is_among(inputs, path) {
         return refuse("is also an input");

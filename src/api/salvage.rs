@@ -4,10 +4,10 @@ use std::path::Path;
 
 use super::Options;
 use super::protect::{FileKind, Reservation};
-use crate::board::{Info, Snapshot};
+use crate::cells::Rect;
 use crate::error::{Error, Result};
 use crate::formats::{Format, Output};
-use crate::geometry::Rect;
+use crate::store::{Info, Snapshot};
 
 /// Copies every block that can be trusted, from a board that may be damaged or cut short to a new
 /// one, and describes the copy. The damaged board is only read.
@@ -27,7 +27,7 @@ pub fn salvage(
     let format = options.output_format.or(Format::of_name(to)).unwrap_or(Format::Board);
     if Output::new(to, Some(format), Format::Board)?.format() != Format::Board {
         return Err(Error::usage(format_args!(
-            "{}: salvage writes a board, which `lifeband convert` can then turn into {format}",
+            "{}: salvage writes a board, which can then be converted to {format}",
             to.display()
         )));
     }

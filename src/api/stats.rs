@@ -9,9 +9,9 @@ use super::recording::multiples;
 use super::step::interval;
 use crate::engine::{Column, Measures, Sample, Sink, StatsOptions};
 use crate::error::{Error, Result};
-use crate::estimate::{Estimate, Forecast};
 use crate::files::{OutputFile, is_same_file};
 use crate::formats::{self, Format};
+use crate::jobs::estimate::{Estimate, Forecast};
 
 /// A CSV file of `generation,population` rows, for [`Step::stats_file`](crate::Step::stats_file).
 ///
@@ -73,14 +73,14 @@ impl StatsFile {
         let refuse = |cause| Err(Error::refusal(path, cause));
         interval(self.every, "statistics")?;
         if own_files.iter().any(|file| is_same_file(file, path)) {
-            return refuse("--stats needs a file of its own");
+            return refuse("the statistics need a file of their own");
         }
         if (1..columns.len()).any(|at| columns[..at].contains(&columns[at])) {
-            return refuse("--stats-columns names a column twice");
+            return refuse("a column is named twice");
         }
         if path.extension().is_some_and(|extension| extension == "gz") {
             return refuse(
-                "--stats writes plain text, which a retry can continue; compress it afterwards",
+                "statistics are plain text, which a retry can continue; compress it afterwards",
             );
         }
         protect(path, FileKind::Statistics, &[], options)?;

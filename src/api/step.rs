@@ -10,15 +10,14 @@ use super::stats::{ClosureSink, Stats};
 use super::{
     Animated, Animation, Board, Cluster, Options, Picture, SnapshotFiles, Stage, StatsFile,
 };
-use crate::analysis::chosen_area;
-use crate::board::{Destination, Header, Info, Records, Snapshot, Store};
 use crate::context::Context;
 use crate::engine::team::Team;
 use crate::engine::{self, Column, Engine, Request, Sample, Sink};
-use crate::error::{Error, ErrorKind, Result};
-use crate::estimate::{Estimate, Forecast, Spread, Stepping};
+use crate::error::{Cause, Error, ErrorKind, Result};
+use crate::jobs::estimate::{Estimate, Forecast, Spread, Stepping};
 use crate::kernel::Kernel;
-use crate::settle::{self, Settling};
+use crate::objects::settle::{self, Settling};
+use crate::store::{Destination, Header, Info, Records, Snapshot, Store, chosen_area};
 
 /// How far to step a board, and what to record on the way.
 ///
@@ -278,9 +277,9 @@ impl<'a> Step<'a> {
 
     fn dispatch(mut self, board: &mut Board, hear: &dyn Fn(Stage)) -> Result<Stepped> {
         match self.cluster.take() {
-            Some(_) if board.path().is_none() => {
-                Err(board.refuse("a cluster needs a board file that every rank can open"))
-            }
+            Some(_) if board.path().is_none() => Err(board
+                .refuse("a cluster needs a board file that every rank can open")
+                .because(Cause::ClusterNeedsFile)),
             Some(mut cluster) => cluster.lead(|team| self.lead(board, Some(team), hear)),
             None => self.lead(board, None, hear),
         }

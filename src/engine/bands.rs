@@ -11,8 +11,8 @@ use super::order::Order;
 use super::route::Route;
 use super::steppers::{ChunkStepper, Overtime, Report};
 use super::{Driver, generation_after};
-use crate::board::{BlockRange, Cursor, Pass, Transaction, UnfinishedBlocks};
 use crate::error::Result;
+use crate::store::{BlockRange, Cursor, Pass, Transaction, UnfinishedBlocks};
 
 /// A pass under way.
 pub struct Underway {

@@ -10,11 +10,11 @@ use std::str::FromStr;
 use std::time::{Duration, Instant};
 
 use super::{Measures, Request};
-use crate::board::{Only, Settled, Snapshot};
+use crate::cells::Edge;
 use crate::error::{Error, Result};
-use crate::geometry::Edge;
 use crate::kernel::Stepper;
 use crate::quadtree::Quadtree;
+use crate::store::{Only, Settled, Snapshot};
 
 /// The credit of a first trial, which is hardly more than a process takes to start.
 const FIRST_CREDIT: f64 = 0.025;

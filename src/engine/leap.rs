@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 use super::choice::{Engine, Race};
 use super::measures::Reading;
 use super::{Driver, next_multiple};
-use crate::board::{Grace, Snapshot, Store};
+use crate::cells::Point;
 use crate::error::{Error, Result};
 use crate::files::human_bytes;
-use crate::geometry::Point;
 use crate::hashlife::{Halt, Universe};
 use crate::kernel::Counts;
 use crate::quadtree::{MAX_LEVEL, Quadtree};
+use crate::store::{Grace, Snapshot, Store};
 
 const FIRST_EXPONENT: u8 = 8;
 /// Only whole steps can be committed, so they lengthen only while they take less than this, and

@@ -5,9 +5,9 @@ use std::num::NonZeroU64;
 
 use serde::{Deserialize, Serialize};
 
-use crate::board::{PERIOD, Settled};
-use crate::geometry::Rect;
+use crate::cells::Rect;
 use crate::kernel::Counts;
+use crate::store::{PERIOD, Settled};
 
 /// What to measure, at the generations that are multiples of `every`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

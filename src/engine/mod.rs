@@ -45,11 +45,11 @@ use self::progress::Progress;
 use self::series::Series;
 use self::stability::Probe;
 use self::team::Team;
-use crate::board::{Facts, OwnStats, Records, Snapshot, Store};
+use crate::cells::Size;
 use crate::context::Context;
-use crate::error::{Error, Result};
-use crate::geometry::Size;
+use crate::error::{Cause, Error, Result};
 use crate::kernel::{Kernel, Stepper};
+use crate::store::{Facts, OwnStats, Records, Snapshot, Store};
 
 /// The most work that a crash may cost, unless the caller says otherwise.
 pub const DEFAULT_COMMIT_INTERVAL: Duration = Duration::from_secs(60);
@@ -123,7 +123,8 @@ pub fn check_target(path: &Path, generation: u64, target: u64) -> Result<()> {
         let path = path.display();
         return Err(Error::usage(format_args!(
             "{path}: already at generation {generation}, which is past {target}"
-        )));
+        ))
+        .because(Cause::PastTarget));
     }
     Ok(())
 }
@@ -183,7 +184,7 @@ fn prepare(board: &Store, context: &Context) -> Result<()> {
         let Size { width, height } = board.info().size;
         let empty = width.div_ceil(8).saturating_mul(height).saturating_sub(board.live_bytes()?);
         // A board whose empty space is known to come back to empty needs none.
-        if board.facts().settled == crate::board::Settled::Unknown {
+        if board.facts().settled == crate::store::Settled::Unknown {
             board.storage().require_space(empty.saturating_sub(board.spare_bytes()?))?;
         }
     }

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::field::{Awake, Setup};
 use super::measures::Measures;
 use super::steppers::{Chunk, ChunkStepper, Method, Report, awake_near};
-use crate::board::{BlockRange, Snapshot, Writer};
 use crate::error::Result;
+use crate::store::{BlockRange, Snapshot, Writer};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Order {

@@ -5,11 +5,11 @@ use std::time::Duration;
 use super::Measures;
 use super::field::{Awake, Footprint};
 use super::plan::{Planner, Speeds, Workload};
-use crate::board::{Grid, PERIOD, Snapshot};
+use crate::cells::Rect;
 use crate::context::Context;
 use crate::error::Result;
-use crate::geometry::Rect;
 use crate::kernel::{Kernel, Stepper};
+use crate::store::{Grid, PERIOD, Snapshot};
 
 pub struct Outlook {
     /// The blocks that are not known to have settled.

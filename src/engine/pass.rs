@@ -13,8 +13,8 @@ use super::plan::{Plan, Planner, Workload};
 use super::route::Route;
 use super::steppers::{DEEPEST_DIRECT, deepest_direct};
 use super::{Driver, Engine, stability};
-use crate::board::{Facts, Only, PERIOD, Pass, Settled, Snapshot, Store, Transaction};
 use crate::error::Result;
+use crate::store::{Facts, Only, PERIOD, Pass, Settled, Snapshot, Store, Transaction};
 
 impl Driver<'_, '_> {
     /// Takes one pass that ends at or before `end`, and commits it. If the monitor says stop in the
@@ -152,7 +152,7 @@ impl Driver<'_, '_> {
             _ if measures.is_some() && wanted != (pass.count_every, pass.measures) => {
                 "it was not counting these statistics"
             }
-            (None, _) => "it needs more --memory",
+            (None, _) => "it needs a larger memory budget",
             (_, None) => "its record is damaged",
             (Some(plan), Some(readings)) => {
                 (pass.count_every, pass.measures) = wanted;

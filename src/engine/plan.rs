@@ -11,11 +11,10 @@ use std::time::Duration;
 
 use super::field::{Awake, Footprint, VISIT};
 use super::steppers::Method;
-use crate::board::{BlockRange, Grid, MAX_DEPTH, PERIOD, Snapshot};
-use crate::error::{Error, Result};
-use crate::geometry::Rect;
+use crate::cells::{Axis, Rect};
+use crate::error::{Cause, Error, Result};
 use crate::kernel::Stepper;
-use crate::surface::Axis;
+use crate::store::{BlockRange, Grid, MAX_DEPTH, PERIOD, Snapshot};
 
 /// The depths worth trying. The halo of the deepest fits the least memory, so any retry can resume.
 const DEPTHS: [u64; 10] = [60, 120, 180, 240, 360, 480, 720, 960, 1440, 1920];
@@ -297,7 +296,11 @@ impl Planner<'_> {
 
     /// The error for a board with blocks so large that no plan fits.
     pub fn too_small(&self, path: &Path) -> Error {
-        Error::usage(format_args!("{}: one block and its halo need more --memory", path.display()))
+        Error::usage(format_args!(
+            "{}: one block and its halo do not fit in the memory budget",
+            path.display()
+        ))
+        .because(Cause::MemoryBudget)
     }
 }
 

@@ -3,9 +3,9 @@
 
 use super::field::Awake;
 use super::plan::Plan;
-use crate::board::{BlockId, BlockRange, Cursor, Snapshot};
+use crate::cells::Rect;
 use crate::error::Result;
-use crate::geometry::Rect;
+use crate::store::{BlockId, BlockRange, Cursor, Snapshot};
 
 pub struct Route<'a> {
     pub board: &'a Snapshot,

@@ -1,9 +1,9 @@
 //! Turns the readings of steps into samples of generations, and hands them to whoever asked.
 
 use super::measures::{Measures, Reading};
-use crate::board::{FilePrefix, Info};
+use crate::cells::Rect;
 use crate::error::Result;
-use crate::geometry::Rect;
+use crate::store::{FilePrefix, Info};
 
 /// What is known of one generation. Whatever was not asked for is 0 or `None`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -10,12 +10,10 @@ use rayon::prelude::*;
 use super::field::{Awake, Field, Setup};
 use super::next_multiple;
 use super::window::{tile_of, walls_of};
-use crate::bits::Bitmap;
-use crate::board::{BlockId, Grid, Snapshot};
+use crate::cells::{Bitmap, Point, Rect, Size};
 use crate::error::Result;
-use crate::geometry::{Point, Rect, Size};
-use crate::kernel::RowTile;
-use crate::kernel::Tile;
+use crate::kernel::{RowTile, Tile};
+use crate::store::{BlockId, Grid, Snapshot};
 
 /// The longest period that is found.
 const LONGEST_PERIOD: u64 = 120;

@@ -1,11 +1,9 @@
 //! Steps a copy of a window of a board, which stays as it is.
 
-use crate::bits::Bitmap;
-use crate::board::{Grid, Snapshot};
+use crate::cells::{Bitmap, Excerpt, Point, Rect};
 use crate::error::Result;
-use crate::geometry::{Point, Rect};
 use crate::kernel::{Placed, RowTile, Stepper, Tile, Window};
-use crate::turning::Excerpt;
+use crate::store::{Grid, Snapshot};
 
 /// The cells of `area`, which is about a block or less, as they will be a few generations on.
 pub fn foresee(

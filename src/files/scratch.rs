@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::name::{follow_links, resolve_stdin};
 use super::{OutputFile, sys};
-use crate::error::{IoContext, Result};
+use crate::error::{Cause, IoContext, Result};
 
 /// A disk with less free space than this counts as full.
 const LEAST_FREE_BYTES: u64 = 64 << 20;
@@ -101,6 +101,7 @@ fn folder_of(path: &Path) -> Option<PathBuf> {
 
 fn create_in(folder: PathBuf) -> Result<(File, PathBuf)> {
     let file = tempfile::tempfile_in(&folder)
-        .or_cannot("create a scratch file (--scratch-dir chooses the place)", &folder)?;
+        .or_cannot("create a scratch file", &folder)
+        .map_err(|error| error.because(Cause::ScratchDirectory))?;
     Ok((file, folder))
 }

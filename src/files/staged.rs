@@ -13,7 +13,7 @@ use super::permissions::{OWNER_ONLY, copy_permissions};
 #[cfg(test)]
 use super::recorder::{self, Operation};
 use super::{FileId, Storage, open_locked, sys};
-use crate::error::{Error, ErrorKind, IoContext, Result};
+use crate::error::{Cause, Error, ErrorKind, IoContext, Result};
 
 /// What to do about a file that already has the name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -122,7 +122,8 @@ impl Drop for Staged {
 fn claim(path: &Path, replace: Replace) -> Result<Option<Storage>> {
     let refuse_unless_empty = |length: u64| match replace {
         Replace::Never if length > 0 => {
-            Err(Error::usage(format!("{}: already exists; --force replaces it", path.display())))
+            Err(Error::usage(format!("{}: already exists", path.display()))
+                .because(Cause::WouldReplace))
         }
         _ => Ok(()),
     };

@@ -8,9 +8,9 @@
 use std::path::Path;
 
 use super::import::{Heading, Scanner, Sink, quote};
-use crate::board::Span;
+use crate::cells::Point;
 use crate::error::Result;
-use crate::geometry::Point;
+use crate::store::Span;
 
 const STRIP_ROWS: i64 = 5;
 /// A code is held whole. This is eight times what Linux allows in an argument.

@@ -4,11 +4,12 @@
 //! hold the complement of the true cells. A board always holds the true cells, so they are
 //! complemented on the way in and on the way out.
 
-use crate::board::{Destination, Filling, Header, Snapshot, Store};
+use crate::cells::{Edge, Point, Rect};
 use crate::context::Context;
+use crate::edit::Filling;
 use crate::error::Result;
-use crate::geometry::{Edge, Point, Rect};
 use crate::rule::Rule;
+use crate::store::{Destination, Header, Snapshot, Store};
 
 /// Refuses a B0 rule with dead edges. Golly keeps the outside dead in its complemented picture, so
 /// the true outside is at times alive, where ours never is. The error is a cause.

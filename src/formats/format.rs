@@ -4,8 +4,8 @@ use std::fmt::{self, Display};
 use std::path::Path;
 use std::str::FromStr;
 
+use crate::cells::Size;
 use crate::error::{Error, Result};
-use crate::geometry::Size;
 
 /// A kind of file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,10 +3,10 @@
 use super::export::{Picture, Stream};
 use super::import::{Heading, LINE_LIMIT, Pen, Scanner, Sink, quote, strip_prefix};
 use super::plaintext::{self, Indent};
-use crate::board::Span;
+use crate::cells::Point;
 use crate::error::Result;
-use crate::geometry::Point;
 use crate::rule::Rule;
+use crate::store::Span;
 
 /// Coordinates are sorted this many at a time, so that scattered ones visit each block once.
 const SORTED_CELLS: usize = 1 << 17;

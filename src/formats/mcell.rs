@@ -13,9 +13,8 @@
 use super::import::{
     Forecast, Heading, Scanner, Sink, is_blank, is_line_end, parse, quote, strip_prefix,
 };
-use crate::error::Result;
-use crate::geometry::{Edge, MAX_COORDINATE, Point, Rect, Size};
-use crate::surface::Joining;
+use crate::cells::{Edge, Joining, MAX_COORDINATE, Point, Rect, Size};
+use crate::error::{Cause, Result};
 
 pub const SIGNATURE: &str = "#MCell";
 
@@ -111,10 +110,9 @@ impl Reader {
             }
             // A diversity, such as noise, changes the evolution as another rule would.
             b"#DIV" if value.windows(5).any(|it| it == b"act=1") && !sink.replaces_rule() => {
-                return Err(scanner.error(format_args!(
-                    "the diversity {} is not supported; --rule runs the cells without it",
-                    quote(value)
-                )));
+                return Err(scanner
+                    .error(format_args!("the diversity {} is not supported", quote(value)))
+                    .because(Cause::UnclearRule));
             }
             b"#BOARD" if value == b"0x0" => self.size = None,
             b"#BOARD" => {
@@ -177,11 +175,13 @@ impl Reader {
         }
         if let Some(game) = self.other_game.filter(|_| !self.has_golly_rule) {
             if !sink.replaces_rule() {
-                return Err(scanner.file_error(format_args!(
-                    "the MCell game {game} is not supported, only Life; --rule gives its cells another"
-                )));
+                return Err(scanner
+                    .file_error(format_args!("the MCell game {game} is not supported, only Life"))
+                    .because(Cause::UnclearRule));
             }
-            self.heading.warnings.push(format!("--rule replaces its game, {game}"));
+            self.heading
+                .warnings
+                .push(format!("the rule that was given replaces its game, {game}"));
         }
         if let Some(size) = self.size {
             let joining = Joining::from(if self.wraps { Edge::Torus } else { Edge::Dead });

@@ -32,11 +32,11 @@ pub use name::{check_name, check_uncompressed_name};
 pub use npy::write_header as write_npy_header;
 pub use png::mark_as_picture;
 
-use crate::board::{Destination, Info};
+use crate::cells::Edge;
 use crate::context::Context;
 use crate::error::Result;
 use crate::files::{OutputFile, Replace};
-use crate::geometry::Edge;
+use crate::store::{Destination, Info};
 
 /// Writes `input` to `output`, reshaped, and describes what it wrote. `replace` says what to do if
 /// the output's name is taken.
@@ -84,8 +84,8 @@ pub fn convert(
 /// Messages call the output `name`.
 #[cfg(feature = "viewer")]
 pub fn rle_bytes(
-    board: &crate::board::Snapshot,
-    area: crate::geometry::Rect,
+    board: &crate::store::Snapshot,
+    area: crate::cells::Rect,
     name: &std::path::Path,
     most_bytes: usize,
     context: &Context,

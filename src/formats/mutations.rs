@@ -5,10 +5,10 @@ use std::fs;
 use std::path::Path;
 
 use super::{Format, Input, Output, Reading, Reshape};
-use crate::board::Destination;
+use crate::cells::Size;
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
-use crate::geometry::Size;
+use crate::store::Destination;
 
 const ROUNDS_PER_FILE: usize = 120;
 

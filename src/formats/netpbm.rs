@@ -6,11 +6,11 @@ use super::import::{
     Heading, LiveColour, Pen, Scanner, Sink, check_white_is_not_background, is_background,
     is_line_end, pack_bytes, parse,
 };
-use crate::bits::low_bits;
-use crate::board::Span;
-use crate::error::{Error, Result};
-use crate::geometry::{Point, Size};
+use crate::cells::bits::low_bits;
+use crate::cells::{Point, Size};
+use crate::error::{Cause, Error, Result};
 use crate::kernel;
+use crate::store::Span;
 
 /// The most bytes of a raster that are decoded at a time.
 const CHUNK_BYTES: usize = 1 << 14;
@@ -82,7 +82,7 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink, chosen: Option<LiveColour>) 
     // A file of only 0 and 1, out of a larger maximum, is a matrix of cells and not a picture.
     if chosen.is_none() && !is_marked && shades.white == Some(shades.maximum) {
         check_white_is_not_background(shades.white_pixels, size)
-            .map_err(|cause| scanner.file_error(cause))?;
+            .map_err(|fault| scanner.file_error(fault).because(Cause::UnclearColour))?;
     }
     Ok(heading)
 }

@@ -2,8 +2,8 @@
 
 use super::export::Stream;
 use super::import::{Scanner, is_blank, is_line_end, strip_prefix};
-use crate::board::{MAX_NOTES_BYTES, Notes};
 use crate::error::Result;
+use crate::store::{MAX_NOTES_BYTES, Notes};
 
 /// Each comment costs memory, however short it is.
 const MOST_COMMENTS: usize = 1 << 15;

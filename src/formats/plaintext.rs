@@ -6,8 +6,8 @@ use std::collections::BTreeSet;
 use super::export::{Alphabet, Picture, Stream};
 use super::import::{Heading, LINE_LIMIT, Pen, Scanner, Sink, is_blank, is_line_end, parse};
 use super::notes;
+use crate::cells::{MAX_COORDINATE, Point, Rect};
 use crate::error::Result;
-use crate::geometry::{MAX_COORDINATE, Point, Rect};
 
 /// A larger pattern on the infinite plane is written without the dead tails of its rows.
 const PADDED_CELLS: u64 = 1 << 20;

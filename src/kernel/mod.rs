@@ -18,6 +18,7 @@ mod lanes;
 mod life;
 mod patch;
 mod pool;
+pub mod reference;
 mod rows;
 mod runs;
 mod sheet;

@@ -13,7 +13,7 @@ use super::life::{self, Trio};
 use super::runs::{RowSet, Run, strips_over};
 use super::strip::*;
 use super::{SWEEP, Sheet, Stepper};
-use crate::geometry::Rect;
+use crate::cells::Rect;
 
 /// What a sweep needs besides the runs.
 #[derive(Clone, Copy)]

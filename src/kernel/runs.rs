@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::SWEEP;
 use super::lanes::Lanes;
 use super::strip::{GROUP_BYTES, GROUP_ROWS, STRIP_WIDTH};
-use crate::geometry::{Rect, Size};
+use crate::cells::{Rect, Size};
 
 /// The bits of either half of a field from which a sweep reaches the strip on the left, and on the right.
 const NEAR_LEFT: u8 = 0x07;

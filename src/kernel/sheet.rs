@@ -7,8 +7,7 @@ use super::pool::Pool;
 use super::runs::{RowSet, Run, strips_over};
 use super::strip::*;
 use super::{Kernel, SWEEP};
-use crate::bits::{self, Bitmap};
-use crate::geometry::{Point, Rect, Size};
+use crate::cells::{Bitmap, Point, Rect, Size, bits};
 
 /// Rows are turned into strips this many at a time.
 const BATCH_ROWS: usize = 16;

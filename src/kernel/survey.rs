@@ -1,7 +1,7 @@
 //! Where the live cells of packed rows are.
 
 use super::accelerated;
-use crate::geometry::Rect;
+use crate::cells::Rect;
 
 /// The number of live cells in rows of `stride` bytes, and the rectangle around them.
 pub fn survey(cells: &[u8], stride: usize) -> Option<(u32, Rect)> {

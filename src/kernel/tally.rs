@@ -8,7 +8,7 @@ use super::pool::Pool;
 use super::runs::{Run, strips_over};
 use super::strip::{ROW_BYTES, Strips, first_rows, in_every_row};
 use super::{Counts, Patches, SWEEP, Sheet, Stepper};
-use crate::geometry::Rect;
+use crate::cells::Rect;
 
 /// A *share* is this many rows of a strip. Its cells fill a word, and its counts take a word too:
 /// a byte for each generation.

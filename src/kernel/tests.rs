@@ -5,9 +5,8 @@ use fastrand::Rng;
 use super::lanes::{Lanes, Routine};
 use super::life::{self, Trio};
 use super::*;
-use crate::geometry::{Edge, Point, Rect, Size};
+use crate::cells::{Edge, Excerpt, Point, Rect, Size};
 use crate::testing::{Matrix, random_rule, random_table};
-use crate::turning::Excerpt;
 
 /// A kernel that this CPU lacks cannot be tested, so the output says which ones were.
 pub(super) fn kernels() -> Vec<Kernel> {

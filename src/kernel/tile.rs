@@ -5,7 +5,7 @@
 //! A torus that [fills a tile exactly](Tile::can_wrap) needs none.
 
 use super::{Counts, Sheet, Stepper, Upcoming};
-use crate::geometry::Rect;
+use crate::cells::Rect;
 
 /// A window that is loaded, stepped and unloaded. Its memory serves one window after another.
 pub trait Tile: Default {

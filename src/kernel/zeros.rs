@@ -44,7 +44,7 @@ impl<const WAY: usize> Routine for Move<'_, WAY> {
     fn run<V: Lanes>(self) {
         let (Self { from, mask, to }, mut kept) = (self, 0);
         for (group, masks) in mask.chunks(8).enumerate() {
-            let (masks, whole) = (crate::bits::word_at(masks, 0), 64 * group);
+            let (masks, whole) = (crate::cells::bits::word_at(masks, 0), 64 * group);
             if masks == 0 {
                 continue;
             }

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::{Node, NodeStore, Quadtree};
+use crate::cells::Point;
 use crate::context::Context;
 use crate::error::Result;
-use crate::geometry::Point;
 
 /// Nodes go by their numbers, and 0 is empty.
 pub struct Builder {

@@ -7,10 +7,10 @@ use std::array::from_fn;
 use std::collections::HashMap;
 
 use super::{Builder, LEAF_LEVEL, MAX_LEVEL, NodeStore, Quadtree};
-use crate::bits::low_bits;
+use crate::cells::bits::low_bits;
+use crate::cells::{Point, Rect, Size};
 use crate::context::Context;
 use crate::error::Result;
-use crate::geometry::{Point, Rect, Size};
 
 /// A square of this level reaches from any coordinate to any other.
 const TOP_LEVEL: u32 = MAX_LEVEL + 1;

@@ -16,10 +16,9 @@ pub use builder::Builder;
 pub use node::{LEAF_LEVEL, MAX_LEVEL, NODE_BYTES, Node, TILE_LEVEL};
 pub use store::NodeStore;
 
-use crate::bits::{self, low_bits};
-use crate::error::{Error, Result};
-use crate::geometry::{Point, Rect};
-use crate::surface::Axis;
+use crate::cells::bits::{self, low_bits};
+use crate::cells::{Axis, Point, Rect};
+use crate::error::{Cause, Error, Result};
 
 /// The most tiles with live cells that are ever expanded: as many as fill a board of a million squared.
 const MAX_TILES: u64 = 1 << 28;
@@ -152,11 +151,10 @@ impl Quadtree {
         }
         let cause = format!(
             "the pattern is too large to expand: it spans {} and has live cells in more than 2^28 squares \
-             of 64x64; it can be drawn, or stepped on the infinite plane into a macrocell file (.mc), and \
-             `lifeband convert --rect` takes a part of it for anything else",
+             of 64x64; it can be drawn, or stepped on the infinite plane into a macrocell file (.mc)",
             self.bounds().size()
         );
-        Err(Error::data(file, cause))
+        Err(Error::data(file, cause).because(Cause::TooLarge))
     }
 
     /// About how many tiles of `area` hold live cells. It errs upwards.

@@ -2,7 +2,7 @@
 
 use byteorder::{ByteOrder, LittleEndian};
 
-use crate::geometry::{Point, Rect};
+use crate::cells::{Point, Rect};
 
 pub const LEAF_LEVEL: u32 = 3;
 /// The side of the largest square is the range of coordinates.

@@ -1,10 +1,10 @@
 //! The nodes of a tree, in memory while they fit and in a scratch file beyond that.
 
 use super::node::{NODE_BYTES, Node};
+use crate::cells::Point;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::files::{ScratchDir, Storage};
-use crate::geometry::Point;
 
 const PAGE_NODES: u64 = 16;
 const PAGE_BYTES: usize = PAGE_NODES as usize * NODE_BYTES;

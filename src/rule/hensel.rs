@@ -3,7 +3,7 @@
 
 use super::neighbourhood::Neighbourhood;
 use super::{CENTRE, Rule, turned};
-use crate::orientation::Orientation;
+use crate::cells::Orientation;
 
 /// Every letter that some count has.
 pub const LETTERS: &str = "aceijknqrtwyz";

@@ -2,7 +2,7 @@
 
 use super::neighbourhood::Neighbourhood;
 use super::{NEIGHBOURHOODS, Rule, turned};
-use crate::orientation::Orientation;
+use crate::cells::Orientation;
 
 const PREFIX: &str = "MAP";
 const ALPHABET: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";

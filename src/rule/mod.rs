@@ -17,8 +17,7 @@ pub(crate) use map::HexagonalRows;
 pub(crate) use neighbourhood::Neighbourhood;
 pub use spec::RuleSpec;
 
-use crate::geometry::Point;
-use crate::orientation::Orientation;
+use crate::cells::{Orientation, Point};
 
 /// A neighbourhood is a number. Its nine cells, in reading order, are its bits from the highest down.
 const NEIGHBOURHOODS: usize = 512;

@@ -2,9 +2,9 @@
 
 use std::str::FromStr;
 
-use super::map::HexagonalRows;
+use super::map::{self, HexagonalRows};
 use super::neighbourhood::Neighbourhood;
-use super::{Rule, hensel, map, names, totalistic, unsupported};
+use super::{Rule, hensel, names, totalistic, unsupported};
 use crate::error::{Error, Result};
 
 /// Reads `B3/S23`, `b3s23`, `S23/B3`, `B3/23` and the survival-first `23/3`; Hensel's letters, as in

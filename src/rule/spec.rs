@@ -5,9 +5,8 @@ use std::str::FromStr;
 
 use super::parse::{shortened, without_spaces};
 use super::{HexagonalRows, Rule};
+use crate::cells::{Axis, Edge, Joining, MAX_COORDINATE, Point, Rect, Size, Surface};
 use crate::error::{Error, Result};
-use crate::geometry::{Edge, MAX_COORDINATE, Point, Rect, Size};
-use crate::surface::{Axis, Joining, Surface};
 
 /// A rule with the grid that its suffix names, if it has one, such as `B3/S23:T64,48`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -44,12 +43,12 @@ impl RuleSpec {
         if let Some((size, grid)) = size.zip(self.grid) {
             let named = grid.around(Rect::at(Point::default(), size)).size();
             if size != named {
-                return Err(format!("--size is {size}, but the rule's suffix says {named}"));
+                return Err(format!("the size is {size}, but the rule's suffix says {named}"));
             }
         }
         match edge.zip(self.edge()) {
             Some((edge, named)) if edge != named => {
-                Err(format!("--edge is {edge}, but the rule's suffix says {named}"))
+                Err(format!("the edge is {edge}, but the rule's suffix says {named}"))
             }
             _ => Ok(()),
         }

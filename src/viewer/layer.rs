@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::analysis::picture::palette::{self, Colour, EMPTY, FAINTEST};
+use crate::render::palette::{self, Colour, EMPTY, FAINTEST};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layer {

@@ -1,11 +1,11 @@
 //! What the index alone tells of the cells in view. Nothing here reads a block.
 
-use crate::analysis::picture::counts::Bins;
-use crate::analysis::picture::palette;
-use crate::board::{Only, Snapshot};
+use crate::cells::Rect;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::geometry::Rect;
+use crate::render::counts::Bins;
+use crate::render::palette;
+use crate::store::{Only, Snapshot};
 
 /// Whether reading `area` is no more work than reading `most` cells. It costs no more than that
 /// many blocks' entries to find out.

@@ -10,15 +10,15 @@ use serde_json::json;
 
 use super::layer::{Layer, awake_shade};
 use super::{overview, site};
-use crate::analysis::picture::counts::Bins;
-use crate::analysis::picture::painter::Painter;
-use crate::analysis::picture::palette::EMPTY;
-use crate::analysis::picture::{Frame, Subject};
 use crate::api::{Board, transition_of};
-use crate::board::{Settled, Snapshot};
+use crate::cells::Rect;
 use crate::context::Context;
 use crate::error::{ErrorKind, IoContext, Result};
-use crate::geometry::Rect;
+use crate::render::counts::Bins;
+use crate::render::painter::Painter;
+use crate::render::palette::EMPTY;
+use crate::render::{Frame, Subject};
+use crate::store::{Settled, Snapshot};
 
 /// The most cells that a picture reads while the view is moving...
 const MOST_IN_HASTE: u64 = 1 << 26;

@@ -7,9 +7,9 @@ use std::str::FromStr;
 use hyper::StatusCode;
 
 use super::layer::Layer;
-use crate::analysis::picture::Frame;
+use crate::cells::Rect;
 use crate::error::{Error, ErrorKind, Result};
-use crate::geometry::Rect;
+use crate::render::Frame;
 
 /// A picture's longest side, in pixels.
 const LONGEST_SIDE: u64 = 1 << 14;

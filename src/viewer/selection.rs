@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 use super::layer::Layer;
 use super::{overview, picture};
 use crate::api::{Board, Picture};
+use crate::cells::Rect;
 use crate::error::Result;
 use crate::formats;
-use crate::geometry::Rect;
 
 /// A little over 32768 by 32768.
 const MOST_CELLS: u64 = 5 << 28;

@@ -14,7 +14,7 @@ use super::request::{HoldId, Question, Refusal, Request};
 use super::source::Source;
 use super::{picture, selection};
 use crate::api::{Board, Options};
-use crate::error::{Error, ErrorKind};
+use crate::error::{Cause, Error, ErrorKind};
 use crate::files;
 
 /// The most that one request may work on cells.
@@ -227,6 +227,14 @@ impl From<Error> for Refusal {
             ErrorKind::TryAgain => StatusCode::SERVICE_UNAVAILABLE,
             ErrorKind::Io => StatusCode::INTERNAL_SERVER_ERROR,
         };
-        Self::new(status, error)
+        match error.cause() {
+            Cause::TooLarge => {
+                Self::new(status, error.noting("`lifeband convert --rect` writes any amount"))
+            }
+            Cause::DamagedBlock | Cause::DamagedBoard => {
+                Self::new(status, error.noting("`lifeband salvage` copies the rest"))
+            }
+            _ => Self::new(status, error),
+        }
     }
 }

@@ -10,11 +10,11 @@ use super::request::{Request, Token};
 use super::site::{Answer, Site};
 use super::source::Source;
 use super::{overview, picture};
-use crate::analysis::picture::Frame;
-use crate::analysis::picture::counts::Bins;
-use crate::analysis::picture::palette::density_index;
 use crate::api::{Board, Input, NewBoard, Options};
-use crate::geometry::{Edge, Rect, Size};
+use crate::cells::{Edge, Rect, Size};
+use crate::render::Frame;
+use crate::render::counts::Bins;
+use crate::render::palette::density_index;
 
 use super::layer::Layer;
 

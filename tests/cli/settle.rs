@@ -83,7 +83,7 @@ fn a_signal_or_a_kill_changes_nothing_and_the_same_line_starts_again() {
             if name == "TERM" {
                 let message = stderr(&output);
                 assert_eq!(output.status.code(), Some(75), "{message}");
-                assert!(message.contains("stopped by a signal before it had settled"), "{message}");
+                assert!(message.contains("cancelled before it had settled"), "{message}");
                 assert!(message.contains("run the same command again"), "{message}");
             }
             assert_eq!(dir.generation("a.board"), 0);

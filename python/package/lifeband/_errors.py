@@ -7,6 +7,9 @@ import warnings
 class Error(Exception):
     """The base of lifeband's exceptions."""
 
+    cause: str = "invalid_request"
+    """Why it happened, such as "would_replace" or "no_space", for a program to match."""
+
 
 class UsageError(Error, ValueError):
     """The request makes no sense, or would replace something that it must not."""

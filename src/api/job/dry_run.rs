@@ -6,12 +6,12 @@ use super::{Job, ResultPlace};
 use crate::api::Step;
 use crate::api::protect::is_board;
 use crate::api::step::Length;
-use crate::board::{Destination, Header, Info, Snapshot};
 use crate::context::Context;
-use crate::error::Result;
-use crate::estimate::{Estimate, Forecast, Spread};
+use crate::error::{Cause, Result};
 use crate::files::{is_same_file, resolve_stdin};
 use crate::formats::{Format, Output, Reshape};
+use crate::jobs::estimate::{Estimate, Forecast, Spread};
+use crate::store::{Destination, Header, Info, Snapshot};
 
 /// The board that `job` would start from, and what `step` takes on it.
 pub fn estimate_step(job: &Job, step: &Step) -> Result<(Info, Estimate)> {
@@ -92,7 +92,7 @@ impl<'a> Start<'a> {
         match self.job.check_continues(&output, lineage, target) {
             Ok(()) => {}
             Err(_) if self.job.input.options.force => return Ok(()),
-            Err(error) => return Err(error.noting("--force replaces it")),
+            Err(error) => return Err(error.because(Cause::WouldReplace)),
         }
         self.header = output.header();
         self.info = output.info();

@@ -13,15 +13,15 @@ use self::working_board::WorkingBoard;
 use super::stats::Stats;
 use super::step::Length;
 use super::{Board, Input, Step, Stepped};
-use crate::board::{Info, Snapshot};
+use crate::cells::{Edge, Point, Rect};
 use crate::engine;
-use crate::error::{Error, Result};
-use crate::estimate::Estimate;
+use crate::error::{Cause, Error, Result};
 use crate::files::{OutputFile, resolve_stdin};
 use crate::formats::Reshape;
-use crate::geometry::{Edge, Point, Rect};
+use crate::jobs::estimate::Estimate;
+use crate::objects::settle::Settling;
 use crate::rule::RuleSpec;
-use crate::settle::Settling;
+use crate::store::{Info, Snapshot};
 
 /// Advances an input of any format, as `lifeband step` and `lifeband settle` do, with the options
 /// that the input was opened with.
@@ -150,7 +150,7 @@ impl<'a> Job<'a> {
             && self.output_path().is_some_and(OutputFile::is_stdout)
         {
             return Err(Error::usage(
-                "the cells and --stats both need standard output; give one a file",
+                "the cells and the statistics both need standard output; give one a file",
             ));
         }
         Ok(())
@@ -187,13 +187,13 @@ impl<'a> Job<'a> {
             return Ok(());
         }
         Err(Error::usage(format_args!(
-            "{}: the board is {} with rule {} and edge {}, and a step in place cannot change that; \
-             use -o, or `lifeband convert`",
+            "{}: the board is {} with rule {} and edge {}, and a step in place cannot change that",
             self.input.path.display(),
             board.size,
             board.rule,
             board.edge_in_full()
-        )))
+        ))
+        .because(Cause::ChangeInPlace))
     }
 
     /// A board with the size, rule and edge that the job asks for.

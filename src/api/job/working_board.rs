@@ -6,11 +6,11 @@ use super::{Job, ResultPlace};
 use crate::api::protect::{Reservation, is_board};
 use crate::api::step::Length;
 use crate::api::{Board, Input};
-use crate::board::{Destination, Facts, Info, Store};
 use crate::context::Context;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::files::{OutputFile, is_same_file, resolve_stdin};
 use crate::formats::{Format, Output};
+use crate::store::{Destination, Facts, Info, Store};
 
 pub struct WorkingBoard {
     pub board: Board,
@@ -91,9 +91,8 @@ impl Preparation<'_> {
 
     fn on_scratch(self, export: Option<Export>) -> Result<WorkingBoard> {
         if self.needs_name {
-            return Err(Error::usage(
-                "--mpi needs a board that every rank can open: step a board in place, or give -o OUT.board",
-            ));
+            return Err(Error::usage("a cluster needs a board file that every rank can open")
+                .because(Cause::ClusterNeedsFile));
         }
         let board = self.import(Destination::Scratch)?;
         if let Some((output, _)) = &export {
@@ -168,7 +167,7 @@ impl Preparation<'_> {
         match resumed {
             Err(error) if matches!(error.kind(), ErrorKind::Usage | ErrorKind::Data) => {
                 let is_forced = self.job.input.options.force;
-                if is_forced { Ok(None) } else { Err(error.noting("--force replaces it")) }
+                if is_forced { Ok(None) } else { Err(error.because(Cause::WouldReplace)) }
             }
             resumed => resumed.map(Some),
         }

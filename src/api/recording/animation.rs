@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::camera::Camera;
-use crate::analysis::picture::{Film, FilmFormat};
 use crate::api::protect::{FileKind, protect};
 use crate::api::step::interval;
 use crate::api::{Layout, Options, Picture, Stepped};
-use crate::board::Snapshot;
+use crate::cells::Rect;
 use crate::context::Context;
-use crate::error::{Error, IoContext, Result};
+use crate::error::{Cause, Error, IoContext, Result};
 use crate::files::{self, OutputFile, Replace, Staged, Storage, is_same_file};
 use crate::formats::Format;
-use crate::geometry::Rect;
+use crate::render::{Film, FilmFormat};
+use crate::store::Snapshot;
 
 /// Hours of film. More is sure to be a forgotten interval.
 const MOST_FRAMES: u64 = 100_000;
@@ -98,11 +98,13 @@ impl Animation {
         if later <= MOST_FRAMES {
             return Ok(());
         }
-        Err(self.refuse(format_args!(
-            "{later} frames after the first are too many: the limit is {MOST_FRAMES}; \
-             --snapshot-every {} would give about 1000",
-            (target - start) / 1000
-        )))
+        Err(self
+            .refuse(format_args!(
+                "{later} frames after the first are too many: the limit is {MOST_FRAMES}; \
+             a frame every {} generations would give about 1000",
+                (target - start) / 1000
+            ))
+            .because(Cause::TooManyFrames))
     }
 
     /// Refuses what is too large, even if the view is not yet known.

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use crate::analysis::picture::{Frame, Subject};
 use crate::api::{Picture, transition_of};
-use crate::board::Snapshot;
+use crate::cells::Rect;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::geometry::Rect;
+use crate::render::{Frame, Subject};
+use crate::store::Snapshot;
 
 const LEAST_MEMORY: u64 = 8 << 20;
 

@@ -5,11 +5,11 @@ use std::num::NonZeroU64;
 use super::Recording;
 use super::camera::Camera;
 use super::view::is_quick_to_fit;
-use crate::analysis::picture::LARGEST_USUAL_SIZE;
-use crate::board::Info;
+use crate::cells::Size;
 use crate::error::Result;
-use crate::estimate::{Estimate, Forecast, Stepping};
-use crate::geometry::Size;
+use crate::jobs::estimate::{Estimate, Forecast, Stepping};
+use crate::render::LARGEST_USUAL_SIZE;
+use crate::store::Info;
 
 impl Recording {
     /// How often a step of `generations` from `board` stops for a snapshot or a frame.
@@ -54,7 +54,9 @@ impl Recording {
 
         let pixels: Size = match picture.width {
             None if is_fitted => LARGEST_USUAL_SIZE,
-            _ => Camera::new(chosen.unwrap_or(reach), &picture, "--width".as_ref())?.frame.pixels(),
+            _ => Camera::new(chosen.unwrap_or(reach), &picture, "the pictures".as_ref())?
+                .frame
+                .pixels(),
         };
         let mut estimate = forecast.picture(pixels).times(count);
         if picture.two_bit {

@@ -16,10 +16,10 @@ pub use snapshots::{SnapshotFiles, Snapshotter};
 
 use self::camera::Camera;
 use super::{Board, Options, Picture};
-use crate::board::{ChosenView, Info, PicturePlan};
+use crate::cells::Rect;
 use crate::engine::Engine;
-use crate::error::{Error, Result};
-use crate::geometry::Rect;
+use crate::error::{Cause, Error, Result};
+use crate::store::{ChosenView, Info, PicturePlan};
 
 /// What a step has been asked to draw, besides its snapshots.
 #[derive(Clone, Debug, Default)]
@@ -84,9 +84,9 @@ impl Recording {
         let draws = pictures.animation.is_some() || snapshots.as_ref().is_some_and(|it| it.draws());
         if !draws && (pictures.picture.is_some() || pictures.fit_view) {
             return Err(Error::usage(
-                "--rect, --width, --two-bit and --fit are for --animate and snapshots to .png; \
-                 --snapshot-rect limits other snapshots",
-            ));
+                "a view is set for pictures, but there is no animation, and no snapshot is a PNG",
+            )
+            .because(Cause::NothingToDraw));
         }
         Ok(Self { pictures, until_stable, engine, snapshots, animator: None, chosen_view: None })
     }

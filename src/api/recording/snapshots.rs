@@ -6,15 +6,15 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use super::camera::Camera;
-use crate::analysis::picture::write_png;
 use crate::api::step::interval;
 use crate::api::{Options, Picture};
-use crate::board::{Info, Snapshot, Topology};
+use crate::cells::{Rect, Topology};
 use crate::context::Context;
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 use crate::files::{OutputFile, is_same_file, make_folders, missing_folders};
 use crate::formats::{Format, Output};
-use crate::geometry::Rect;
+use crate::render::write_png;
+use crate::store::{Info, Snapshot};
 
 /// A file for each snapshot of a step, for [`Step::snapshot_files`](crate::Step::snapshot_files).
 ///
@@ -121,7 +121,7 @@ impl Snapshotter {
             sample.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
         if !is_picture && Format::of_name(&sample).is_none() {
             return Err(Error::usage(format_args!(
-                "{}: a snapshot's name must end in {}; --animate writes a .gif",
+                "{}: a snapshot's name must end in {}; only an animation can be a .gif",
                 sample.display(),
                 Output::ENDINGS
             )));
@@ -132,7 +132,7 @@ impl Snapshotter {
         if view.is_some() && output.as_ref().is_some_and(|output| output.format() == Format::Board)
         {
             return Err(Error::usage(
-                "a snapshot to a .board is always whole, so it takes no --snapshot-rect",
+                "a snapshot to a .board is always whole, so it takes no rectangle",
             ));
         }
         Ok(Self {
@@ -217,15 +217,17 @@ impl Snapshotter {
         let Some(view) = self.view else { return Ok(()) };
         let (surface, size) = (board.surface(), board.size);
         let complaint =
-            |relation| format!("--snapshot-rect {view} {relation} the board, which is {size}");
+            |relation| format!("the rectangle {view} {relation} the board, which is {size}");
         let topology = Topology::from(surface);
         // Only a picture goes on across a seam.
         let is_cut_off = topology.has_walls() || self.output.is_some();
         match surface.clip(view) {
             _ if !is_cut_off && topology.is_outgrown_by(view.size()) => {
-                return Err(Error::usage(complaint("is larger than")));
+                return Err(Error::usage(complaint("is larger than")).because(Cause::OffBoard));
             }
-            None if is_cut_off => return Err(Error::usage(complaint("lies outside"))),
+            None if is_cut_off => {
+                return Err(Error::usage(complaint("lies outside")).because(Cause::OffBoard));
+            }
             Some(inside) if is_cut_off && inside != view => {
                 let warning = complaint("reaches beyond") + "; snapshots show dead cells out there";
                 self.context.monitor().warn(&warning);

@@ -1,10 +1,10 @@
 //! Choosing a view that holds all the life in a job's pictures, on a board without end.
 
-use crate::board::{ChosenView, Info, PicturePlan, Snapshot, WHOLE_PLANE};
+use crate::cells::{Edge, Rect, WHOLE_PLANE};
 use crate::context::Context;
 use crate::engine::{self, Engine, Request};
 use crate::error::{Error, Result};
-use crate::geometry::{Edge, Rect};
+use crate::store::{ChosenView, Info, PicturePlan, Snapshot};
 
 /// Dead cells around the life. Two-bit pictures show births in the first ring of them.
 const MARGIN: u64 = 2;

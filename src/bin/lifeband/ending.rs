@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::console::Console;
 use super::standing::{self, Advice};
-use super::{signals, text};
+use super::{remedy, signals, text};
 use lifeband::{Error, ErrorKind};
 
 /// Whether this thread is the one that tells how the job ended. The first to ask is, so that a
@@ -30,10 +30,17 @@ pub fn claim_or_await_exit() {
 /// output too.
 pub fn tell(error: &Error, console: &Console, as_json: bool) {
     let advice = standing::advice();
-    let message = match remark(error, &advice) {
-        Some(remark) => format!("{}; {remark}", cause(error)),
-        None => cause(error),
-    };
+    let mut message = error.to_string();
+    if error.is_cancelled() {
+        // The library knows only that it was cancelled. In this program, only a signal does that.
+        message = format!("stopped by a signal: {message}");
+    }
+    if let Some(remedy) = remedy::for_cause(error.cause()) {
+        message = format!("{message}; {remedy}");
+    }
+    if let Some(remark) = remark(error, &advice) {
+        message = format!("{message}; {remark}");
+    }
     console.error(&message);
     if as_json && error.kind() == ErrorKind::TryAgain && !console.is_muted() {
         let line = match advice {
@@ -51,15 +58,6 @@ pub fn tell(error: &Error, console: &Console, as_json: bool) {
         });
         // The exit code matters more than a closed pipe.
         let _ = writeln!(io::stdout().lock(), "{json}");
-    }
-}
-
-/// The library knows only that it was cancelled, which here is always a signal's doing.
-fn cause(error: &Error) -> String {
-    let message = error.to_string();
-    match message.rsplit_once("cancelled").filter(|_| error.is_cancelled()) {
-        Some((file, rest)) => format!("{file}stopped by a signal{rest}"),
-        None => message,
     }
 }
 

@@ -14,6 +14,7 @@ mod info;
 mod invocation;
 mod new;
 mod place;
+mod remedy;
 mod render;
 mod route;
 mod salvage;

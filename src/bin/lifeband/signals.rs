@@ -68,7 +68,7 @@ fn exit_at_once(console: &Console, as_json: bool) -> ! {
         thread::sleep(GRACE);
         exit_as_stopped()
     });
-    ending::tell(&Error::cancelled("cancelled"), console, as_json && has_last_word);
+    ending::tell(&Error::cancelled("the work was cut short"), console, as_json && has_last_word);
     exit_as_stopped()
 }
 

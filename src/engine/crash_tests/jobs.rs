@@ -9,16 +9,17 @@ use std::time::Duration;
 use fastrand::Rng;
 
 use super::disk::{Image, read_image, write_image};
-use crate::board::tests::{MIXED_BLOCK, golden, mixed_cells};
-use crate::board::{Destination, Header, Info, Notes, PlaceMode, Snapshot, Soup, Store};
+use crate::cells::{Edge, Point, Rect, Size};
 use crate::context::{Context, Silent};
+use crate::edit::{PlaceMode, Soup};
 use crate::engine::team::Team;
 use crate::engine::tests::team::with_team;
 use crate::engine::{self, Request, StatsFile, StatsOptions};
 use crate::error::Result;
 use crate::files::Replace;
-use crate::geometry::{Edge, Point, Rect, Size};
 use crate::rule::Rule;
+use crate::store::tests::{MIXED_BLOCK, golden, mixed_cells};
+use crate::store::{Destination, Header, Info, Notes, Snapshot, Store};
 use crate::testing::{Matrix, StopAfter, memory_directory};
 
 pub const BOARD: &str = "a.board";

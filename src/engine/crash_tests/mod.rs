@@ -12,10 +12,10 @@ use std::path::Path;
 
 use self::disk::{Disk, Image, Loss, write_image};
 use self::jobs::{BOARD, Job, STATS};
-use crate::board::{Snapshot, has_signature};
 use crate::context::{Context, Silent};
 use crate::error::ErrorKind;
 use crate::files::recorder::{self, Event, Operation};
+use crate::store::{Snapshot, has_signature};
 use crate::testing::{Matrix, memory_directory};
 
 const LOSSES: [Loss; 6] = [

@@ -5,12 +5,12 @@ use std::ops::DerefMut;
 use memmap2::MmapOptions;
 
 use super::block::MARGIN;
-use crate::board::{Grid, Piece};
 use crate::context::Context;
 use crate::engine::measures::Measures;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::files;
 use crate::kernel::{Pool, STRIP_WIDTH, strip_bytes};
+use crate::store::{Grid, Piece};
 
 /// What a block in memory takes.
 #[derive(Clone, Copy, Debug)]
@@ -98,10 +98,8 @@ impl Arena {
         let memory =
             MmapOptions::new().len(bytes).no_reserve_swap().map_anon().map_err(|cause| {
                 let size = files::human_bytes(bytes as u64);
-                Error::new(
-                    ErrorKind::Io,
-                    format!("cannot get {size} of memory: {cause}; lower --memory"),
-                )
+                Error::new(ErrorKind::Io, format!("cannot get {size} of memory: {cause}"))
+                    .because(Cause::OutOfMemory)
             })?;
         if bytes >= WORTH_HUGE_PAGES {
             files::prefer_huge_pages(&memory);

@@ -1,12 +1,12 @@
 //! One block in memory, with a margin of its neighbours' cells.
 
 use super::{Scope, Setup};
-use crate::board::{Activity, BlockId, BlockShape, Entry, Grid, Piece, Zones};
+use crate::cells::{Point, Rect, Size};
 use crate::engine::window::walls_of;
-use crate::geometry::{Point, Rect, Size};
 use crate::kernel::{
     Counts, Cuttings, Pool, Run, SWEEP, Sheet, Stepper, Tally, Tile, Window, Wraps, strips_over,
 };
+use crate::store::{Activity, BlockId, BlockShape, Entry, Grid, Piece, Zones};
 
 /// The cells of margin on each side. They last for one visit.
 pub const MARGIN: u64 = 32;

@@ -6,11 +6,10 @@ use std::sync::RwLock;
 use super::block::{Block, MARGIN, cycle_of};
 use super::visit::stir_all_life;
 use super::{Awake, BlockLock, Coverage, Field, Footprint, Setup};
-use crate::board::{BlockId, Entry, Piece, Snapshot};
+use crate::cells::{Excerpt, Point, Rect};
 use crate::error::Result;
-use crate::geometry::{Point, Rect};
 use crate::kernel::{Pool, STRIP_WIDTH, Source};
-use crate::turning::Excerpt;
+use crate::store::{BlockId, Entry, Piece, Snapshot};
 
 impl<'m> Field<'m> {
     /// The blocks that are awake, or `None` if they do not fit.

@@ -22,11 +22,11 @@ pub use visit::VISIT;
 
 use self::block::Block;
 use super::measures::{Measures, Reading};
-use crate::board::{BlockId, BlockRange, Only, PERIOD, Snapshot};
+use crate::cells::Rect;
 use crate::context::Context;
 use crate::error::Result;
-use crate::geometry::Rect;
 use crate::kernel::{Pool, Stepper};
+use crate::store::{BlockId, BlockRange, Only, PERIOD, Snapshot};
 
 /// What a field needs besides its cells.
 #[derive(Clone, Copy)]

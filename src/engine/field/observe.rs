@@ -6,8 +6,8 @@ use std::cell::RefCell;
 use super::Setup;
 use super::block::{Block, MARGIN, hull_of};
 use super::visit::{Generations, hull_of_life};
+use crate::cells::Rect;
 use crate::engine::measures::{Measures, Reading};
-use crate::geometry::Rect;
 use crate::kernel::{FoldedTile, RowTile, SWEEP, Stepper, Tile};
 
 /// The most generations in an observed visit: the margin must last a period longer.

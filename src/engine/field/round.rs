@@ -6,11 +6,11 @@ use super::block::{MARGIN, News};
 use super::observe::{OBSERVED_VISIT, observe};
 use super::visit::{Generations, VISIT, Visit, merge_stirred, prefetch_for};
 use super::{BlockLock, CountCycle, Field, Recorder, Scope};
-use crate::board::{BlockId, PERIOD};
+use crate::cells::Rect;
 use crate::engine::measures::{Measures, Reading};
 use crate::error::Result;
-use crate::geometry::Rect;
 use crate::kernel::{Counts, SWEEP};
+use crate::store::{BlockId, PERIOD};
 
 /// Waking the thread pool takes about as long as this much work, as the kernels reckon it.
 const LEAST_SHARED_COST: usize = 40_000;

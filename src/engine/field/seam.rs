@@ -1,11 +1,9 @@
 //! Margins that cross a twisted seam, where a neighbour's cells arrive turned or mirrored.
 
 use super::block::{Block, MARGIN, News, within_a_sweep_sideways};
-use crate::bits::Bitmap;
-use crate::board::Piece;
-use crate::geometry::{Point, Rect};
+use crate::cells::{Bitmap, Excerpt, Point, Rect};
 use crate::kernel::{Kernel, with_sheet};
-use crate::turning::Excerpt;
+use crate::store::Piece;
 
 impl Block<'_> {
     /// Brings to life on `bitmap` what a piece of this block shows there.

@@ -4,10 +4,9 @@ use std::cell::RefCell;
 
 use super::block::Block;
 use super::{Awake, Field};
-use crate::bits::Bitmap;
-use crate::board::{Entry, Writer};
+use crate::cells::{Bitmap, Point, Rect};
 use crate::error::Result;
-use crate::geometry::{Point, Rect};
+use crate::store::{Entry, Writer};
 
 thread_local! {
     static CELLS: RefCell<Vec<u8>> = RefCell::default();

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use super::Setup;
 use super::block::{Block, Ledger, hull_of};
-use crate::geometry::Rect;
+use crate::cells::Rect;
 use crate::kernel::{
     self, Counted, Counts, FoldedTile, Patches, Pool, RowSet, RowTile, Run, SHARE_ROWS, SWEEP,
     Stepper, Sweep, Tally, Tile, Upcoming, strips_over,

@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, BufReader, Read};
 
 use super::StatsOptions;
-use crate::board::{FilePrefix, Info, OwnStats};
+use crate::store::{FilePrefix, Info, OwnStats};
 
 /// Nine numbers of 20 characters, each with a comma or a line end.
 const LONGEST_LINE: u64 = 9 * 21;

@@ -9,10 +9,10 @@ use std::sync::Arc;
 
 use super::StatsOptions;
 use super::earlier::EarlierRows;
-use crate::board::{FilePrefix, Snapshot};
 use crate::context::Monitor;
 use crate::error::{IoContext, Result};
 use crate::files::{self, OutputFile, Storage};
+use crate::store::{FilePrefix, Snapshot};
 
 /// A power loss can leave a write's place filled with one of these, and neither is in any text.
 const BLANK_BYTES: [u8; 2] = [0x00, 0xff];
@@ -70,8 +70,8 @@ impl History {
         )?;
         match earlier_rows {
             EarlierRows::Interrupted => history.set_aside_and_cut(&format!(
-                "its rows do not lead to this board at generation {}; starting it afresh \
-                 (--stats-carry-on would go on from them)",
+                "its rows do not lead to this board at generation {}, and the job was not \
+                 asked to carry on from them; starting it afresh",
                 info.generation
             ))?,
             EarlierRows::Foreign => history.set_aside_and_cut(

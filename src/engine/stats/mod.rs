@@ -13,10 +13,10 @@ pub use column::Column;
 
 use self::history::History;
 use super::{Measures, Sample, Sink};
-use crate::board::{FilePrefix, Snapshot};
 use crate::context::Monitor;
 use crate::error::{IoContext, Result};
 use crate::files::OutputFile;
+use crate::store::{FilePrefix, Snapshot};
 
 const BUFFER_BYTES: usize = 1 << 16;
 

@@ -10,15 +10,14 @@ use rayon::prelude::*;
 
 use super::sources::Sources;
 use super::{Chunk, ChunkStepper, Overtime, Report};
-use crate::bits;
-use crate::board::{Activity, BlockId, BlockShape, Entry, Only, PERIOD, Snapshot};
+use crate::cells::{Point, Rect, Size, bits};
 use crate::engine::field::{Awake, Setup, cycle_of};
 use crate::engine::measures::{Measures, Reading};
 use crate::engine::plan::Workload;
 use crate::engine::window::{share_that_changes, walls_of};
 use crate::error::Result;
-use crate::geometry::{Point, Rect, Size};
 use crate::kernel::{Counted, Counts, Placed, RowTile, Stepper, Tile, Window};
+use crate::store::{Activity, BlockId, BlockShape, Entry, Only, PERIOD, Snapshot};
 
 /// The cells beside a block in its window. They are whole bytes, so no row needs shifting, and they
 /// make a standard block just as wide as a tile.

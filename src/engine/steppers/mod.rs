@@ -17,8 +17,8 @@ use self::direct::Direct;
 use self::in_field::InField;
 use super::field::{Awake, Footprint, Setup};
 use super::measures::Reading;
-use crate::board::{BlockId, BlockRange, Entry, Snapshot, Writer};
 use crate::error::Result;
+use crate::store::{BlockId, BlockRange, Entry, Snapshot, Writer};
 
 pub trait ChunkStepper {
     /// Returns `None` if the monitor asked to stop, and finishing would take too long. `progress`

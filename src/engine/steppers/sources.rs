@@ -8,8 +8,8 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use crate::board::{BlockCells, BlockId, Entry, FileWindow, Snapshot};
 use crate::error::Result;
+use crate::store::{BlockCells, BlockId, Entry, FileWindow, Snapshot};
 
 /// The most blocks under one mapping. They all stay in memory until the last of them goes.
 const MOST_IN_WINDOW: usize = 16;

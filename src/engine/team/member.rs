@@ -4,13 +4,13 @@ use std::path::Path;
 
 use super::message::{self, Answer, Message, Reply};
 use super::{Link, not_the_same_file};
-use crate::board::{Lease, Member, Snapshot};
 use crate::context::Context;
 use crate::engine::field::{Footprint, Setup};
 use crate::engine::order::Order;
 use crate::engine::steppers::ChunkStepper;
 use crate::error::{Error, ErrorKind, Result};
 use crate::kernel::{Kernel, Stepper};
+use crate::store::{Lease, Member, Snapshot};
 
 /// Serves the leader until it is dismissed. Errors go to the leader to report.
 pub fn serve(link: &dyn Link, context: &Context) {

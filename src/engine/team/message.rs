@@ -6,17 +6,13 @@ use std::io;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::board::{Entry, FieldReader, FieldWriter, Grid, Lease};
 use crate::engine::measures::Reading;
 use crate::engine::order::Order;
 use crate::engine::steppers::Report;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Cause, Error, ErrorKind, Result};
+use crate::store::{Entry, FieldReader, FieldWriter, Grid, Lease};
 
-/// An error's kind travels as its position here.
-const KINDS: [ErrorKind; 4] =
-    [ErrorKind::Usage, ErrorKind::Data, ErrorKind::Io, ErrorKind::TryAgain];
-
-/// So does the operating system's reason, on which the advice to the user depends. These are the
+/// The operating system's reason for an error travels as its position here. These are the
 /// reasons that opening, reading or writing a board can give.
 const IO_KINDS: [io::ErrorKind; 9] = [
     io::ErrorKind::Other,
@@ -51,7 +47,7 @@ pub enum Answer {
     Nothing,
     Ready { memory: u64 },
     Stepped { entries: Vec<u8>, readings: Vec<Reading>, unused: Lease },
-    Failed { kind: usize, io_kind: Option<usize>, message: String },
+    Failed { kind: ErrorKind, cause: Cause, io_kind: Option<usize>, message: String },
 }
 
 impl Answer {
@@ -62,18 +58,22 @@ impl Answer {
     }
 
     pub fn failed(error: Error) -> Self {
-        let kind = KINDS.iter().position(|&kind| kind == error.kind()).unwrap_or_default();
         let position_of = |reason| IO_KINDS.iter().position(|&known| known == reason);
         let io_kind = error.io_kind().map(|reason| position_of(reason).unwrap_or_default());
-        Self::Failed { kind, io_kind, message: error.to_string() }
+        Self::Failed {
+            kind: error.kind(),
+            cause: error.cause(),
+            io_kind,
+            message: error.to_string(),
+        }
     }
 
     /// Turns a failure back into the error that the member of this `rank` met.
     pub fn into_result(self, rank: usize) -> Result<Self> {
-        let Self::Failed { kind, io_kind, message } = self else { return Ok(self) };
-        let kind = *KINDS.get(kind).ok_or_else(garbled)?;
+        let Self::Failed { kind, cause, io_kind, message } = self else { return Ok(self) };
         let io_kind = io_kind.and_then(|position| IO_KINDS.get(position).copied());
-        Err(Error::new(kind, format_args!("rank {rank}: {message}")).with_io_kind(io_kind))
+        let error = Error::new(kind, format_args!("rank {rank}: {message}"));
+        Err(error.because(cause).with_io_kind(io_kind))
     }
 }
 

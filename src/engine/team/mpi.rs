@@ -21,7 +21,7 @@ impl MpiLink {
         // Tasks that cannot find each other each become a job of one rank, and fight for the board.
         match launched_tasks() {
             Some((variable, tasks)) if tasks != link.size() => Err(Error::usage(format_args!(
-                "--mpi: the launcher started {tasks} tasks ({variable}), but MPI's world has {}; \
+                "the launcher started {tasks} tasks ({variable}), but MPI's world has {}; \
                  use `srun --mpi=pmix`, or the mpirun of the MPI that lifeband was built with",
                 link.size()
             ))),

@@ -1,9 +1,8 @@
 //! The reference stepper for every grid. It finds the one ring of cells around a board as Golly's
 //! help draws it, and knows nothing of how the engine unfolds a surface.
 
-use crate::geometry::Edge;
+use crate::cells::{Axis, Edge, Joining};
 use crate::rule::Rule;
-use crate::surface::{Axis, Joining};
 use crate::testing::Matrix;
 
 /// Advances by one generation. An endless side is dead, so life must be kept away from it.

@@ -8,14 +8,13 @@ use std::time::Duration;
 
 use fastrand::Rng;
 
-use crate::board::{Destination, Store};
+use crate::cells::{Edge, Joining, Rect, Size};
 use crate::context::{Context, Monitor, Silent};
 use crate::engine::team::Team;
 use crate::engine::{Column, Engine, Outcome, Request, StatsFile, StatsOptions, run};
-use crate::geometry::{Edge, Rect, Size};
 use crate::kernel::Kernel;
 use crate::rule::Rule;
-use crate::surface::Joining;
+use crate::store::{Destination, Store};
 use crate::testing::{Matrix, memory_directory};
 
 /// A starting point, and the reference stepper's account of its future.

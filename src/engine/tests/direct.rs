@@ -8,14 +8,14 @@ use fastrand::Rng;
 
 use super::case::{Case, Way, small_block};
 use super::team::with_team;
-use crate::board::{Destination, Grid, Store};
+use crate::cells::{Edge, Point, Size};
 use crate::context::Silent;
 use crate::engine::Column;
 use crate::engine::steppers::DEEPEST_DIRECT;
 use crate::files::Replace;
-use crate::geometry::{Edge, Point, Size};
 use crate::kernel::Kernel;
 use crate::rule::Rule;
+use crate::store::{Destination, Grid, Store};
 use crate::testing::{Matrix, memory_directory};
 
 const EDGES: [Edge; 3] = [Edge::Dead, Edge::Torus, Edge::Grow];

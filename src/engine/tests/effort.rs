@@ -5,12 +5,13 @@ use std::num::NonZeroU64;
 use fastrand::Rng;
 
 use super::GLIDER;
-use crate::board::{Destination, Facts, Grid, Header, Only, PlaceMode, Store};
+use crate::cells::{Edge, Point, Rect, Size};
 use crate::context::Context;
+use crate::edit::PlaceMode;
 use crate::engine::{Engine, Outcome, Request, advance, run};
 use crate::files::Replace;
-use crate::geometry::{Edge, Point, Rect, Size};
 use crate::rule::Rule;
+use crate::store::{Destination, Facts, Grid, Header, Only, Store};
 use crate::testing::{Matrix, memory_directory};
 
 const ACORN: &str = ".O..... ...O... OO..OOO";

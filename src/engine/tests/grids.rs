@@ -7,13 +7,11 @@ use fastrand::Rng;
 use super::case::{Case, Way, small_block};
 use super::team::with_team;
 use super::{GLIDER, ash_and_spaceships};
-use crate::board::{Destination, Store, Topology};
+use crate::cells::{Axis, Edge, Joining, Orientation, Point, Size, Topology};
 use crate::context::{Context, Silent};
 use crate::files::Replace;
-use crate::geometry::{Edge, Point, Size};
-use crate::orientation::Orientation;
 use crate::rule::Rule;
-use crate::surface::{Axis, Joining};
+use crate::store::{Destination, Store};
 use crate::testing::{Matrix, StopAfter, memory_directory, random_table};
 
 /// One of each kind along each axis, about as large as `size`.
@@ -165,9 +163,9 @@ fn no_window_shows_more_blocks_than_a_plan_allows_for() {
         for (topology, size) in
             grids(Size::new(random.u64(9..900), random.u64(9..400)), &mut random)
         {
-            let grid = crate::board::Grid::new(topology, small_block(&mut random)).unwrap();
+            let grid = crate::store::Grid::new(topology, small_block(&mut random)).unwrap();
             let (x, y) = (random.i64(0..size.width as i64), random.i64(0..size.height as i64));
-            let window = crate::geometry::Rect::new(x, y, random.u64(1..200), random.u64(1..99))
+            let window = crate::cells::Rect::new(x, y, random.u64(1..200), random.u64(1..99))
                 .inflated(random.u64(..70));
             let blocks: std::collections::BTreeSet<_> =
                 grid.pieces(window).map(|piece| piece.block).collect();

@@ -7,14 +7,14 @@ use std::time::Duration;
 use fastrand::Rng;
 
 use super::case::{Case, Way, small_block};
-use crate::board::{Destination, Snapshot, Store};
+use crate::cells::{Edge, Point, Size};
 use crate::context::{Context, Silent};
 use crate::engine::{Engine, Outcome, Request, run};
 use crate::error::Result;
 use crate::files::Replace;
-use crate::geometry::{Edge, Point, Size};
 use crate::kernel::Kernel;
 use crate::rule::Rule;
+use crate::store::{Destination, Snapshot, Store};
 use crate::testing::{Matrix, StopAfter, memory_directory, random_rule};
 
 const BLOCK: Size = Size::new(256, 256);

@@ -14,11 +14,11 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use self::case::{Case, Way, bounded_edge, small_block};
-use crate::board::{Destination, Store};
+use crate::cells::{Edge, Point, Size};
 use crate::context::{Context, Silent};
 use crate::files::Replace;
-use crate::geometry::{Edge, Point, Size};
 use crate::rule::Rule;
+use crate::store::{Destination, Store};
 use crate::testing::{Matrix, StopAfter, memory_directory, random_rule};
 
 const GLIDER: &str = ".O. ..O OOO";
@@ -88,7 +88,7 @@ fn boards_around_the_standard_block_and_thin_boards_match_the_reference() {
                 Case::new(start, random_rule(&mut random), edge, Size::new(960, 1024), generations);
             case.check(2, &mut random);
             // These are the long blocks, of several tiles each, that such a board really gets.
-            case.block = crate::board::Grid::standard(edge, case.area.size()).unwrap().block_size();
+            case.block = crate::store::Grid::standard(edge, case.area.size()).unwrap().block_size();
             case.check(2, &mut random);
         }
     }

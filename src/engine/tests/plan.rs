@@ -4,15 +4,15 @@ use std::num::NonZeroU64;
 use std::path::Path;
 use std::time::Duration;
 
-use crate::board::{Grid, MAX_DEPTH, PERIOD};
+use crate::cells::{Edge, Rect, Size};
 use crate::context::{MIN_MEMORY, THREAD_MEMORY};
 use crate::engine::DEFAULT_COMMIT_INTERVAL;
 use crate::engine::field::{Awake, Footprint, VISIT};
 use crate::engine::plan::{Plan, Planner, Speeds, Workload};
 use crate::error::ErrorKind;
-use crate::geometry::{Edge, Rect, Size};
 use crate::kernel::{Kernel, Stepper};
 use crate::rule::Rule;
+use crate::store::{Grid, MAX_DEPTH, PERIOD};
 
 /// What is left of the least budget when it has as many threads as it can afford.
 const LEAST_MEMORY: usize = (MIN_MEMORY - 4 * THREAD_MEMORY) as usize;

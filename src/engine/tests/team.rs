@@ -6,14 +6,14 @@ use fastrand::Rng;
 
 use super::GLIDER;
 use super::case::{Case, Way, bounded_edge, small_block};
-use crate::board::{Destination, Snapshot, Store};
+use crate::cells::{Edge, Size};
 use crate::context::{Context, Silent};
 use crate::engine::team::{Link, Team, serve};
 use crate::engine::{Request, run};
 use crate::files::Replace;
 use crate::files::recorder::{self, Operation};
-use crate::geometry::{Edge, Size};
 use crate::rule::Rule;
+use crate::store::{Destination, Snapshot, Store};
 use crate::testing::{Matrix, memory_directory, random_rule};
 
 /// One thread's ends of the channels to and from every other.

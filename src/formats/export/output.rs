@@ -7,18 +7,17 @@ use std::sync::{Arc, Once};
 
 use super::pattern::position_in_golly;
 use super::{Coverage, GollyPattern, Picture, Stream, size};
-use crate::board::{Info, Snapshot};
+use crate::cells::{Edge, Rect, Size, Surface};
 use crate::context::Context;
-use crate::error::{Error, Result};
+use crate::edit::space;
+use crate::error::{Cause, Error, Result};
 use crate::files::{OutputFile, Replace};
 use crate::formats::format::has_gzip_name;
 use crate::formats::{
     Format, delimited, json, life, macrocell, name, netpbm, npy, plaintext, png, rle,
 };
-use crate::geometry::{Edge, Rect, Size};
 use crate::rule::Rule;
-use crate::space;
-use crate::surface::Surface;
+use crate::store::{Info, Snapshot};
 
 /// A file to write, or standard output, whose format is known.
 pub struct Output {
@@ -54,10 +53,9 @@ impl Output {
             }
             None if is_stdout => like,
             None => {
-                return refuse(&format!(
-                    "its name does not tell the format; end it in {}, or use --output-format",
-                    Self::ENDINGS
-                ));
+                let reason =
+                    format!("its name does not tell the format; end it in {}", Self::ENDINGS);
+                return Err(Error::refusal(name, reason).because(Cause::UnknownOutputFormat));
             }
         };
         if format.is_read_only() {
@@ -68,10 +66,8 @@ impl Output {
         }
         name::check_name(path, format)?;
         if format.is_binary() && is_stdout && io::stdout().is_terminal() {
-            return refuse(&format!(
-                "{format} is binary, and is not sent to a terminal; name a file, redirect it, or \
-                 use --output-format rle"
-            ));
+            let reason = format!("{format} is binary, and is not sent to a terminal");
+            return Err(Error::refusal(name, reason).because(Cause::BinaryToTerminal));
         }
         Ok(Self {
             path: path.into(),
@@ -117,8 +113,7 @@ impl Output {
     /// Refuses now, before any long work, a rule and a grid that the format would misstate.
     pub fn check_can_hold(&self, rule: Rule, grid: Surface) -> Result<()> {
         if self.format.states_rule() && self.coverage == Coverage::Whole {
-            GollyPattern::check_grid(rule, grid)
-                .map_err(|cause| Error::refusal(self.name(), cause))?;
+            GollyPattern::check_grid(self.name(), rule, grid)?;
         }
         Ok(())
     }
@@ -188,7 +183,7 @@ impl Output {
         match self.format {
             Format::Json | Format::Delimited | Format::Npy | Format::Pgm => Ok(()),
             other => Err(Error::usage(format_args!(
-                "{}: {other} cannot hold the codes of --two-bit; use .json, .csv, .npy or .pgm",
+                "{}: {other} cannot hold two-bit codes; use .json, .csv, .npy or .pgm",
                 self.path.display()
             ))),
         }

@@ -3,12 +3,11 @@
 use std::path::Path;
 
 use super::Picture;
-use crate::board::{Destination, Snapshot};
-use crate::error::{Error, Result};
+use crate::cells::{Point, Rect, Size, Surface};
+use crate::error::{Cause, Error, Result};
 use crate::formats::b0;
-use crate::geometry::{Point, Rect, Size};
 use crate::rule::{Rule, RuleSpec};
-use crate::surface::Surface;
+use crate::store::{Destination, Snapshot};
 
 /// Golly shortens a longer side of a bounded grid to this, and does not say so.
 const LONGEST_GRID_SIDE: u64 = 2_000_000_000;
@@ -43,7 +42,7 @@ impl<'a> GollyPattern<'a> {
             Coverage::Whole => info.surface(),
             Coverage::Crop => Surface::default(),
         };
-        Self::check_grid(info.rule, grid).map_err(|cause| Error::refusal(name, cause))?;
+        Self::check_grid(name, info.rule, grid)?;
 
         let mut complement = None;
         if info.rule.has_live_background(info.generation) {
@@ -62,17 +61,18 @@ impl<'a> GollyPattern<'a> {
         })
     }
 
-    /// Refuses a grid on which Golly would not give our cells. The error is a cause.
-    pub fn check_grid(rule: Rule, grid: Surface) -> Result<(), String> {
+    /// Refuses a grid on which Golly would not give our cells.
+    pub fn check_grid(name: &Path, rule: Rule, grid: Surface) -> Result<()> {
         b0::check_edge(rule, grid.edge()).map_err(|cause| {
-            format!("{cause}; use a .board, or a format with no rule such as .pbm")
+            Error::refusal(name, cause)
+                .noting("use a .board, or a format with no rule such as .pbm")
         })?;
         let Size { width, height } = grid.size();
         if width.max(height) > LONGEST_GRID_SIDE {
-            return Err(format!(
-                "Golly would shrink the grid {grid}, since its limit for a side is \
-                 {LONGEST_GRID_SIDE}; use a .board, or `lifeband convert --edge grow`"
-            ));
+            let reason = format!(
+                "Golly would shrink the grid {grid}, since its limit for a side is {LONGEST_GRID_SIDE}"
+            );
+            return Err(Error::refusal(name, reason).because(Cause::GridTooLargeForGolly));
         }
         Ok(())
     }

@@ -1,9 +1,9 @@
 //! The cells to be written, in reading order: the live ones only, or every one.
 
-use crate::board::{Notes, Rows, Snapshot, Span};
+use crate::cells::Rect;
 use crate::context::{Context, Unit};
 use crate::error::Result;
-use crate::geometry::Rect;
+use crate::store::{Notes, Rows, Snapshot, Span};
 
 /// The most cells in a [`Piece`]: whole bytes, and few enough to stay in cache when spelled out.
 const PIECE_CELLS: u64 = 1 << 16;

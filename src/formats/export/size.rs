@@ -1,7 +1,7 @@
 //! The most that a file of each format can take.
 
+use crate::cells::Rect;
 use crate::formats::Format;
-use crate::geometry::Rect;
 use crate::quadtree::{LEAF_LEVEL, MAX_LEVEL, NODE_BYTES};
 
 /// For `live_cells` anywhere in `area`, without the file's heading.

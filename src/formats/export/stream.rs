@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use crate::error::{Error, IoContext, Result};
+use crate::error::{Cause, Error, IoContext, Result};
 use crate::files::{OutputFile, Replace};
 use crate::formats::format::has_gzip_name;
 use crate::formats::import::BEST_RATIO;
@@ -115,10 +115,11 @@ impl Stream {
             Target::Memory(most) if self.buffer.len() <= *most => return Ok(()),
             Target::Memory(most) => {
                 return Err(Error::usage(format_args!(
-                    "{}: that is more than {} MiB; `lifeband convert --rect` writes any amount",
+                    "{}: that is more than {} MiB",
                     self.name.display(),
                     *most >> 20
-                )));
+                ))
+                .because(Cause::TooLarge));
             }
         };
         self.buffer.clear();

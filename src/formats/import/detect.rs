@@ -2,7 +2,7 @@
 
 use super::source::GZIP_MAGIC;
 use super::{LINE_LIMIT, Scanner, strip_prefix};
-use crate::error::Result;
+use crate::error::{Cause, Result};
 use crate::formats::{Format, apgcode, delimited, json, mcell, npy, plaintext, png, rle};
 
 /// How many lines that are neither comments nor cells may come before the first cells.
@@ -57,11 +57,14 @@ pub fn detect(
         (None, _, Some((_, kind))) => format!("not a supported format: it is {kind}"),
         (None, ..) if start.trim_ascii().is_empty() => "the file is empty".to_owned(),
         (None, Some(format), None) => return Ok(format),
-        (None, None, None) => format!(
-            "unknown format: it is not a board, RLE, plaintext, Life 1.05 or 1.06, macrocell, MCell, \
+        (None, None, None) => {
+            let fault = format!(
+                "unknown format: it is not a board, RLE, plaintext, Life 1.05 or 1.06, macrocell, MCell, \
              PBM, PGM, PNG, .npy, .npz, JSON or a table of 0 and 1, after at most {TITLE_LINES} title \
-             lines; if it is, --input-format says which"
-        ),
+             lines"
+            );
+            return Err(scanner.file_error(fault).because(Cause::UnknownInputFormat));
+        }
     };
     Err(scanner.file_error(cause))
 }

@@ -3,12 +3,11 @@
 use std::fmt::Display;
 
 use super::{Marks, Reshape, Scanner, Sink, parse, quote};
+use crate::cells::{Edge, Joining, MAX_COORDINATE, Point, Rect, Size, Surface};
 use crate::error::{Error, Result};
 use crate::formats::Format;
 use crate::formats::notes::NoteReader;
-use crate::geometry::{Edge, MAX_COORDINATE, Point, Rect, Size};
 use crate::rule::{HexagonalRows, Rule, RuleSpec};
-use crate::surface::{Joining, Surface};
 
 /// The facts that a reader finds, or their defaults.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -64,7 +63,10 @@ impl Heading {
             }
             Err(_) if sink.replaces_rule() => {
                 self.grid = RuleSpec::grid_of(&spelling).unwrap_or_default();
-                self.warn(format_args!("--rule replaces its rule, {}", quote(text)));
+                self.warn(format_args!(
+                    "the rule that was given replaces its own, {}",
+                    quote(text)
+                ));
             }
             Err(cause) => return Err(scanner.error(cause)),
         }

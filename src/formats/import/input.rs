@@ -7,14 +7,15 @@ use super::plan::Plan;
 use super::sink::Outcome;
 use super::source::Source;
 use super::{Heading, LiveColour, Reshape, Scanner, Sink};
-use crate::board::{Destination, Filling, Header, Info, Snapshot, Store, Topology};
+use crate::cells::{Edge, Rect, Topology};
 use crate::context::{Context, Silent, Unit};
-use crate::error::{Error, Result};
+use crate::edit::Filling;
+use crate::error::{Cause, Error, Result};
 use crate::formats::{
     Format, apgcode, b0, delimited, json, life, macrocell, mcell, netpbm, npy, plaintext, png, rle,
 };
-use crate::geometry::{Edge, Rect};
 use crate::rule::RuleSpec;
+use crate::store::{Destination, Header, Info, Snapshot, Store};
 
 /// What the user has said of how to read inputs.
 #[derive(Clone, Debug, Default)]
@@ -191,9 +192,8 @@ impl Input {
             None => self.parse_and_then_reshape(reshape, destination, context)?,
         };
         if let Some(rule) = heading.b0_rule(self.format, reshape) {
-            b0::check_edge(rule, plan.header.grid.edge()).map_err(|cause| {
-                Error::data(self.name(), format_args!("{cause}; --edge torus agrees with Golly"))
-            })?;
+            b0::check_edge(rule, plan.header.grid.edge())
+                .map_err(|cause| Error::data(self.name(), cause).because(Cause::B0UnlikeGolly))?;
         }
         if !heading.is_complemented(self.format, reshape) {
             return Ok((board, plan));

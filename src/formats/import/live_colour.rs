@@ -2,8 +2,8 @@
 
 use std::str::FromStr;
 
+use crate::cells::Size;
 use crate::error::{Error, Result};
-use crate::geometry::Size;
 
 /// The colour of the live cells in a PNG, PBM or PGM image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,7 +38,7 @@ pub fn check_white_is_not_background(white_pixels: u64, size: Size) -> Result<()
     if is_background(white_pixels, size) {
         return Err(format!(
             "{white_pixels} of its {size} pixels are white, or the brighter colour, so that may be \
-             the background; say which cells live with --alive black or --alive white"
+             the background"
         ));
     }
     Ok(())

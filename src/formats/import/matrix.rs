@@ -1,8 +1,8 @@
 //! What the readers of arrays share: values, and rows of equal length.
 
 use super::{Heading, Pen, Scanner, Sink, parse, quote};
+use crate::cells::{Point, Size};
 use crate::error::{Error, Result};
-use crate::geometry::{Point, Size};
 
 /// The most cells in a PNG or a `.npz`, of which a small file can claim very many.
 const MOST_COMPRESSED_CELLS: u64 = 1 << 36;

@@ -1,10 +1,10 @@
 //! Packing cells that come one at a time, or in runs, into spans.
 
 use super::Sink;
-use crate::bits::{low_bits, word_at};
-use crate::board::Span;
+use crate::cells::Point;
+use crate::cells::bits::{low_bits, word_at};
 use crate::error::Result;
-use crate::geometry::Point;
+use crate::store::Span;
 
 const SPAN_BYTES: usize = 4096;
 /// A longer run is not spelled out cell by cell.

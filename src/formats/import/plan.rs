@@ -3,11 +3,10 @@
 use std::path::Path;
 
 use super::Heading;
-use crate::board::{Header, Topology};
-use crate::error::{Error, ErrorKind, Result};
-use crate::geometry::{Edge, Point, Rect, Size};
+use crate::cells::{Axis, Edge, Point, Rect, Size, Surface, Topology};
+use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::rule::RuleSpec;
-use crate::surface::{Axis, Surface};
+use crate::store::Header;
 
 /// How a board is to differ from the input that it is made of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -77,11 +76,15 @@ impl Plan {
             let topology = Topology::from(own);
             let size = if topology.is_endless() { own.to_string() } else { own.size().to_string() };
             if topology.walls(rect).is_some() {
-                return Err(usage(format!("--rect {rect} reaches outside this {size} board")));
+                return Err(usage(format!(
+                    "the rectangle {rect} reaches outside this {size} board"
+                ))
+                .because(Cause::OffBoard));
             } else if topology.overlaps_itself(rect) {
                 return Err(usage(format!(
-                    "--rect {rect} meets itself across a seam of this {size} board"
-                )));
+                    "the rectangle {rect} meets itself across a seam of this {size} board"
+                ))
+                .because(Cause::OffBoard));
             }
         }
         let taken = reshape.rect.unwrap_or(own.around(heading.frame.union(live)));
@@ -112,10 +115,8 @@ impl Plan {
             (Point::new(left - taken.x, top - taken.y), Rect::new(x, y, width, height));
         let lacks = |axis: Axis| axis.of(view.size()) == 0 && !joining.is_endless_along(axis);
         if lacks(Axis::X) || lacks(Axis::Y) {
-            return Err(usage(format!(
-                "an empty pattern needs a --size for edge {}",
-                joining.edge
-            )));
+            return Err(usage(format!("an empty pattern needs a size for edge {}", joining.edge))
+                .because(Cause::NeedsSize));
         }
 
         let rule = reshape.rule.map_or(heading.rule, |spec| spec.rule);
@@ -151,9 +152,10 @@ impl Plan {
             || reshape.rule.is_some_and(|spec| spec.edge().is_some_and(|edge| edge != Edge::Grow));
         let message = format!(
             "{}: the pattern does not fit the {grid} grid: its live cells would cover \
-             {live}; `lifeband convert` makes room with a larger --size, or crops with --rect",
+             {live}",
             name.display()
         );
-        Err(Error::new(if is_chosen { ErrorKind::Usage } else { ErrorKind::Data }, message))
+        let kind = if is_chosen { ErrorKind::Usage } else { ErrorKind::Data };
+        Err(Error::new(kind, message).because(Cause::DoesNotFit))
     }
 }

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use super::plan::Plan;
 use super::{Heading, Reshape};
-use crate::board::{Canvas, Destination, Span, Store};
+use crate::cells::{Edge, Point, Rect};
 use crate::context::Context;
-use crate::error::{Error, Result};
+use crate::edit::Canvas;
+use crate::error::{Cause, Error, Result};
 use crate::formats::Format;
-use crate::geometry::{Edge, Point, Rect};
 use crate::quadtree::Quadtree;
+use crate::store::{Destination, Span, Store};
 
 /// What a reader expects of the cells to come.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -136,11 +137,8 @@ impl<'a> Sink<'a> {
             tree = tree.cropped(rect, self.context)?;
         }
         if tree.root.population > u64::MAX.into() {
-            let cause = format!(
-                "its population, {}, is past 2^64; `lifeband convert --rect` takes a part of it",
-                tree.root.population
-            );
-            return Err(Error::data(self.name, cause));
+            let cause = format!("its population, {}, is past 2^64", tree.root.population);
+            return Err(Error::data(self.name, cause).because(Cause::TooLarge));
         }
         self.expect(heading, Forecast { area: tree.bounds(), bytes: 0 })?;
         self.measure(tree.bounds()).map(|()| self.tree = Some(tree))

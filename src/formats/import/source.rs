@@ -8,10 +8,10 @@ use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use super::unpack::{Blaming, Gzip, Member};
-use crate::board;
 use crate::context::{Context, Monitor, Silent};
 use crate::error::{Error, IoContext, Result};
 use crate::files::Storage;
+use crate::store;
 
 pub const GZIP_MAGIC: [u8; 2] = [0x1F, 0x8B];
 const SPOOL_BYTES: usize = 1 << 16;
@@ -106,9 +106,9 @@ impl Source {
     /// Whether its contents are a board's, be their first page damaged.
     pub fn is_board(&self) -> Result<bool> {
         let mut start = Vec::new();
-        match self.read(&Silent).take(board::SIGNATURE_BYTES as u64).read_to_end(&mut start) {
-            Err(_) if board::has_signature(&start) => Ok(true),
-            read => read.or_cannot("read", &self.name).map(|_| board::has_signature(&start)),
+        match self.read(&Silent).take(store::SIGNATURE_BYTES as u64).read_to_end(&mut start) {
+            Err(_) if store::has_signature(&start) => Ok(true),
+            read => read.or_cannot("read", &self.name).map(|_| store::has_signature(&start)),
         }
     }
 

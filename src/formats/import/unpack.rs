@@ -10,7 +10,7 @@ use flate2::bufread::{DeflateDecoder, GzDecoder};
 use rawzip::{CompressionMethod, FileReader, ZipLocator};
 
 use super::quote;
-use crate::error::{Error, IoContext, Result};
+use crate::error::{Cause, Error, IoContext, Result};
 
 /// Deflate can do no better.
 pub const BEST_RATIO: u64 = 1032;
@@ -97,7 +97,8 @@ impl Member {
                 format!("it has no array {}", quote(wanted.as_bytes()))
             });
             let (names, more) = (names.join(", "), if arrays > MOST_LISTED { ", ..." } else { "" });
-            return Err(refuse(format!("{fault}; --array chooses among {names}{more}")));
+            return Err(refuse(format!("{fault}; its arrays are {names}{more}"))
+                .because(Cause::UnclearArray));
         };
         let is_deflated = method == CompressionMethod::DEFLATE;
         if is_locked || !is_deflated && method != CompressionMethod::STORE {

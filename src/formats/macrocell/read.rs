@@ -1,12 +1,12 @@
 //! Reading a macrocell file.
 
-use crate::board::Span;
+use crate::cells::{Point, Rect};
 use crate::error::Result;
 use crate::formats::import::{
     Forecast, Heading, Marks, Scanner, Sink, is_blank, parse, quote, strip_prefix,
 };
-use crate::geometry::{Point, Rect};
 use crate::quadtree::{LEAF_LEVEL, MAX_LEVEL, Node, NodeStore, Quadtree, TILE_LEVEL};
+use crate::store::Span;
 
 pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
     if scanner.next_text()?.is_none_or(|line| strip_prefix(&line, "[M2]").is_none()) {

@@ -2,11 +2,11 @@
 
 use std::io::Write;
 
+use crate::cells::Point;
 use crate::context::Unit;
 use crate::error::Result;
 use crate::formats::export::{GollyPattern, Picture, Stream};
 use crate::formats::notes;
-use crate::geometry::Point;
 use crate::quadtree::LEAF_LEVEL;
 
 pub fn write(pattern: &GollyPattern, stream: &mut Stream) -> Result<()> {

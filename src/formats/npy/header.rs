@@ -2,9 +2,9 @@
 
 use super::MAGIC;
 use super::item::Item;
+use crate::cells::Size;
 use crate::error::Result;
 use crate::formats::import::{Scanner, parse, quote};
-use crate::geometry::Size;
 
 /// NumPy itself refuses headers a sixth as long.
 const MAX_HEADER_BYTES: usize = 1 << 16;

@@ -8,8 +8,8 @@ mod transpose;
 use self::header::ArrayHeader;
 use super::export::{Alphabet, Picture, Stream};
 use super::import::{Heading, LiveValue, Pen, Scanner, Sink, check_compressed_size};
+use crate::cells::{Point, Size};
 use crate::error::{Error, Result};
-use crate::geometry::{Point, Size};
 
 /// The first bytes of every such file.
 pub const MAGIC: &[u8] = b"\x93NUMPY";

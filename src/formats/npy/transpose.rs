@@ -5,14 +5,11 @@
 
 use std::path::Path;
 
-use crate::board::{BlockShape, Destination, Span};
+use crate::cells::{Edge, Excerpt, Joining, Orientation, Point, Rect, Size};
 use crate::error::{Error, Result};
 use crate::formats::Format;
 use crate::formats::import::{Heading, Outcome, Reshape, Sink};
-use crate::geometry::{Edge, Point, Rect, Size};
-use crate::orientation::Orientation;
-use crate::surface::Joining;
-use crate::turning::Excerpt;
+use crate::store::{BlockShape, Destination, Span};
 
 /// Gives `sink` the transpose of the matrix, of the size `stored`, that `read` produces.
 pub fn through_scratch(

@@ -7,12 +7,12 @@ use png::{BitDepth, ColorType, DecodingError, Transformations};
 
 use super::mark::{self, Mark};
 use super::palette::{BadIndex, Palette};
-use crate::error::{Error, Result};
+use crate::cells::{Point, Size};
+use crate::error::{Cause, Error, Result};
 use crate::formats::import::{
     BEST_RATIO, Heading, LiveColour, Pen, Scanner, Sink, check_compressed_size,
     check_white_is_not_background,
 };
-use crate::geometry::{Point, Size};
 
 /// The decoder holds about ten rows.
 const ROWS_IN_BUDGET: u64 = 24;
@@ -36,10 +36,9 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink, chosen: Option<LiveColour>) 
     let (memory, name) = (sink.context().memory(), sink.name());
     let mark = mark::find(scanner.restarted()?)?;
     if mark == Some(Mark::Picture) {
-        return Err(scanner.file_error(
-            "it is a picture that lifeband drew, whose pixels are not cells; `lifeband convert` \
-             writes a PNG with a pixel for each cell, and snapshots can be .pbm or .rle",
-        ));
+        return Err(scanner
+            .file_error("it is a picture that lifeband drew, whose pixels are not cells")
+            .because(Cause::PictureAsInput));
     }
     let [dark, bright] = two_colours(Image::open(&mut scanner.restarted()?, memory)?)?;
     // What is drawn on a transparent background is alive, whatever its colour.
@@ -93,7 +92,7 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink, chosen: Option<LiveColour>) 
     image.decoder.finish().map_err(|cause| explain(cause, name))?;
     if is_guess {
         check_white_is_not_background(population, heading.grid.size())
-            .map_err(|cause| Error::data(name, cause))?;
+            .map_err(|fault| Error::data(name, fault).because(Cause::UnclearColour))?;
     }
     Ok(heading)
 }
@@ -146,11 +145,13 @@ impl<'s, 'a> Image<'s, 'a> {
         // A palette or a transparent colour can make a pixel as wide as this.
         let row_bytes = size.width * if info.bit_depth == BitDepth::Sixteen { 8 } else { 4 };
         if row_bytes > memory / ROWS_IN_BUDGET {
-            return Err(scanner.file_error(format_args!(
-                "a PNG {} pixels wide needs --memory {}M",
-                size.width,
-                (row_bytes * ROWS_IN_BUDGET * 4 / 3).div_ceil(1 << 20)
-            )));
+            return Err(scanner
+                .file_error(format_args!(
+                    "a PNG {} pixels wide needs a memory budget of {}M",
+                    size.width,
+                    (row_bytes * ROWS_IN_BUDGET * 4 / 3).div_ceil(1 << 20)
+                ))
+                .because(Cause::MemoryBudget));
         }
 
         let limits = png::Limits { bytes: CHUNK_BYTES + 2 * row_bytes as usize };

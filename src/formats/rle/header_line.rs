@@ -1,7 +1,7 @@
 //! The line `x = W, y = H, rule = R`. It may have more keys, and the runs may be pasted after it.
 
+use crate::cells::Size;
 use crate::formats::import::{LINE_LIMIT, is_blank, parse, quote, strip_prefix};
-use crate::geometry::Size;
 
 const SEPARATORS: &[u8] = b",; \t";
 

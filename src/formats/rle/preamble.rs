@@ -1,11 +1,11 @@
 //! What comes before the runs of an RLE file: titles, `#` lines and the `x = ...` header.
 
 use super::header_line::{HeaderLine, value_of};
-use crate::error::Result;
+use crate::cells::{Edge, Point, Rect, Size};
+use crate::error::{Cause, Result};
 use crate::formats::import::{
     Heading, Scanner, Sink, TITLE_LINES, is_blank, parse, quote, strip_prefix,
 };
-use crate::geometry::{Edge, Point, Rect, Size};
 use crate::rule::RuleSpec;
 
 /// A longer line is a row of some other format, whose end may be gigabytes away.
@@ -225,7 +225,7 @@ impl Statements {
             let has_rule = !header_rule.is_empty() || self.other_rule.is_some();
             if !has_rule && !sink.replaces_rule() {
                 // The line may be all that says that the pattern is not one of Life.
-                return Err(scanner.file_error(format_args!("{cause}; --rule gives the rule")));
+                return Err(scanner.file_error(cause).because(Cause::UnclearRule));
             }
             heading.warn(format_args!("{cause}, and is ignored"));
         }

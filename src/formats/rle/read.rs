@@ -5,12 +5,12 @@
 //! the end of a row or a long run, leaves that loop for [`Decoder::take_rare`].
 
 use super::preamble::{Preamble, has_second_pattern, stated_rule};
-use crate::error::Result;
+use crate::cells::{MAX_COORDINATE, Point, Rect};
+use crate::error::{Cause, Result};
 use crate::formats::import::{
     Forecast, Heading, Marks, Pen, Scanner, Sink, is_line_end, parse, quote,
 };
 use crate::formats::notes::NoteReader;
-use crate::geometry::{MAX_COORDINATE, Point, Rect};
 use crate::kernel;
 use crate::rule::Rule;
 
@@ -197,10 +197,12 @@ impl Decoder<'_, '_> {
         if self.rule.is_none() || parse::<Rule>(stated) == self.rule {
             return Ok(());
         }
-        Err(scanner.error(format_args!(
-            "the rule {} comes too late; move it above the runs, or give --rule",
-            quote(stated)
-        )))
+        Err(scanner
+            .error(format_args!(
+                "the rule {} comes too late; move it above the runs",
+                quote(stated)
+            ))
+            .because(Cause::UnclearRule))
     }
 
     /// Moves past white space. A count goes on across it only if it holds a line break.

@@ -1,12 +1,12 @@
 //! Writing RLE, with all that Golly needs to go on with the run.
 
-use crate::bits::low_bits;
-use crate::board::Span;
+use crate::cells::bits::low_bits;
+use crate::cells::{Edge, Point, Rect, Size};
 use crate::error::{Error, Result};
 use crate::formats::export::{GollyPattern, Stream};
 use crate::formats::notes;
-use crate::geometry::{Edge, Point, Rect, Size};
 use crate::kernel;
+use crate::store::Span;
 
 /// The longest line that the format allows.
 const LINE_LENGTH: usize = 70;

@@ -10,9 +10,9 @@ use super::interpret::Interpret;
 use super::netlist::Netlist;
 use super::program::{Buffers, Layout, Program};
 use super::truth::Truth;
+use crate::cells::Orientation;
 use crate::kernel::rows::ROW_STEP;
 use crate::kernel::{Kernel, STRIP_WIDTH};
-use crate::orientation::Orientation;
 use crate::rule::Rule;
 
 /// Each program is made and checked when it is first wanted, since a job seldom needs them all.

@@ -14,7 +14,7 @@ impl Truth {
 
     /// That of a cell's next state.
     pub fn of_rule(rule: Rule) -> Self {
-        Self(from_fn(|word| crate::bits::word_at(&rule.table(), 8 * word)))
+        Self(from_fn(|word| crate::cells::bits::word_at(&rule.table(), 8 * word)))
     }
 
     pub fn bytes(self) -> [u8; 64] {

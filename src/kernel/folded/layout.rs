@@ -11,7 +11,7 @@
 
 use std::ops::Range;
 
-use crate::geometry::{Point, Rect};
+use crate::cells::{Point, Rect};
 use crate::kernel::lanes::{Lanes, PART_BYTES};
 use crate::kernel::strip::{GROUP_BYTES, ROW_BYTES, STRIP_WIDTH};
 use crate::kernel::strips_over;

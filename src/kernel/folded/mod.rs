@@ -20,7 +20,7 @@ use self::region::{Count, Outline, Region};
 use self::strips::{Fold, Unfold};
 use super::strip::ROW_BYTES;
 use super::{Counted, Counts, STRIP_WIDTH, Sheet, Stepper, Tile, Upcoming, Window, Wraps};
-use crate::geometry::Rect;
+use crate::cells::Rect;
 
 /// It always wraps round like a torus, which does no harm where its sides are only margin.
 #[derive(Default)]

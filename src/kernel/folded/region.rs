@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::layout::{Folded, FoldedRows};
-use crate::geometry::Rect;
+use crate::cells::Rect;
 use crate::kernel::counter::Counter;
 use crate::kernel::lanes::{Lanes, Routine};
 use crate::kernel::strip::{GROUP_BYTES, rows_within};

@@ -1,7 +1,7 @@
 //! Copies cells between the strips of a sheet and a folded area.
 
 use super::layout::{Folded, LAYERS, SQUARE};
-use crate::geometry::Rect;
+use crate::cells::Rect;
 use crate::kernel::lanes::{Lanes, PART_BYTES, Routine, spaced, spaced_mut};
 use crate::kernel::strip::{GROUP_BYTES, ROW_BYTES, field_of, overwrite, transpose_four};
 use crate::kernel::{Sheet, strips_over};

@@ -13,7 +13,7 @@
 use std::ops::Range;
 
 use super::plane::{PARTS, WIDTH};
-use crate::geometry::{Point, Rect, Size};
+use crate::cells::{Point, Rect, Size};
 use crate::kernel::{STRIP_WIDTH, strips_over};
 
 /// The columns that a part of a line stands for, with the same part of the other plane.

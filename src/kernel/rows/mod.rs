@@ -29,7 +29,7 @@ use self::seams::{JoinSides, join_ends};
 use self::strips::{LoadStrips, UnloadStrips};
 use super::circuit::{Buffers, Programs};
 use super::{Counted, Counts, STRIP_WIDTH, Sheet, Stepper, Tile, Upcoming, Window, Wraps};
-use crate::geometry::Rect;
+use crate::cells::Rect;
 
 /// The rows that are computed at a time are a multiple of this, which a compiled circuit relies on.
 pub(super) const ROW_STEP: usize = 16;

@@ -4,11 +4,9 @@
 
 use super::layout::{Layout, Panel, ROW_MULTIPLE};
 use super::plane::{LINE_BYTES, Line, PARTS, Planes, WIDTH};
-use crate::bits;
-use crate::geometry::{Point, Rect};
+use crate::cells::{Excerpt, Point, Rect, bits};
 use crate::kernel::lanes::{Lanes, PART_BYTES, Routine, prefetch};
 use crate::kernel::strip::swap_bits;
-use crate::turning::Excerpt;
 
 const EVEN_BITS: u64 = 0x5555_5555_5555_5555;
 const LOW_PAIRS: u64 = 0x3333_3333_3333_3333;

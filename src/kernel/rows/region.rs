@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::layout::{Layout, Panel};
 use super::plane::{LINE_BYTES, Line, Planes};
-use crate::bits::{range_mask, word_at};
-use crate::geometry::Rect;
+use crate::cells::Rect;
+use crate::cells::bits::{range_mask, word_at};
 use crate::kernel::counter::Counter;
 use crate::kernel::lanes::{Lanes, Routine};
 

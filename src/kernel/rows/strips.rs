@@ -5,7 +5,7 @@
 
 use super::layout::{Layout, Panel, ROW_MULTIPLE};
 use super::plane::{LINE_BYTES, Line, Planes, WIDTH};
-use crate::geometry::Rect;
+use crate::cells::Rect;
 use crate::kernel::lanes::{Lanes, PART_BYTES, Routine};
 use crate::kernel::strip::{GROUP_BYTES, ROW_BYTES, STRIP_WIDTH, field_of, overwrite};
 use crate::kernel::{Sheet, strips_over};

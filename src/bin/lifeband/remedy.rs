@@ -1,0 +1,47 @@
+//! The flag or command that helps against each cause of failure. The library names none, since its
+//! other users have no flags.
+
+use lifeband::Cause;
+
+/// The words that follow an error's own message.
+pub fn for_cause(cause: Cause) -> Option<&'static str> {
+    Some(match cause {
+        Cause::WouldReplace => "--force replaces it",
+        Cause::MemoryBudget => "--memory sets the budget",
+        Cause::OutOfMemory => "lower --memory",
+        Cause::ScratchDirectory => "--scratch-dir chooses another place",
+        Cause::DoesNotFit => {
+            "`lifeband convert` makes room with a larger --size, or crops with --rect"
+        }
+        Cause::NeedsSize => "give one with --size",
+        Cause::ChangeInPlace => "use -o, or `lifeband convert`",
+        Cause::TooLarge => "`lifeband convert --rect` takes a part of it",
+        Cause::GridTooLargeForGolly => "use a .board, or `lifeband convert --edge grow`",
+        Cause::UnknownOutputFormat => "--output-format also chooses it",
+        Cause::BinaryToTerminal => "name a file, redirect it, or use --output-format rle",
+        Cause::TooManyFrames => "--snapshot-every sets that",
+        Cause::NothingToDraw => {
+            "--width, --two-bit and --fit are for --animate and snapshots to .png"
+        }
+        Cause::ClusterNeedsFile => "with --mpi, step a board in place, or give -o OUT.board",
+        Cause::NoMpi => {
+            "for --mpi, install Open MPI's headers and libclang, then run \
+             `cargo install --locked --path . --features mpi` in lifeband's source"
+        }
+        Cause::UnknownInputFormat => "if it is, --input-format says which",
+        Cause::PictureAsInput => {
+            "`lifeband convert` writes a PNG with a pixel for each cell, and snapshots can be .pbm \
+             or .rle"
+        }
+        Cause::UnclearColour => "say which cells live with --alive black or --alive white",
+        Cause::UnclearArray => "--array chooses one",
+        Cause::UnclearRule => "--rule gives the rule for its cells",
+        Cause::B0UnlikeGolly => "--edge torus agrees with Golly",
+        Cause::DamagedBlock => {
+            "`lifeband verify` lists all damage, and `lifeband salvage` copies the rest"
+        }
+        Cause::DamagedBoard => "`lifeband salvage` copies the rest",
+        Cause::FormatLimit => "`lifeband salvage` copies it",
+        _ => return None,
+    })
+}

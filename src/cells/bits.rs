@@ -1,0 +1,179 @@
+//! Packed cells. Everywhere in lifeband a row is bytes with its leftmost cell in bit 0:
+//!
+//! ```text
+//! byte      0                 1
+//! bit       0 1 2 3 4 5 6 7   0 1 2 ...
+//! column    0 1 2 3 4 5 6 7   8 9 10 ...
+//! ```
+
+use crate::cells::Size;
+
+/// A word whose lowest `count` bits are set, for `count` up to 64.
+#[inline]
+pub fn low_bits(count: usize) -> u64 {
+    if count >= 64 { u64::MAX } else { (1 << count) - 1 }
+}
+
+/// Which of the 64 cells from cell `first` on lie in `range`.
+#[inline]
+pub fn range_mask(range: std::ops::Range<usize>, first: usize) -> u64 {
+    low_bits(range.end.saturating_sub(first)) & !low_bits(range.start.saturating_sub(first))
+}
+
+/// The 64 cells that start at byte `at`. Cells past the end read as dead.
+#[inline]
+pub fn word_at(bytes: &[u8], at: usize) -> u64 {
+    let rest = bytes.get(at..).unwrap_or_default();
+    match rest.first_chunk() {
+        Some(word) => u64::from_le_bytes(*word),
+        None => rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+    }
+}
+
+/// The 64 cells that start at cell `at`. Cells past the end read as dead.
+#[inline]
+pub fn cells_at(bytes: &[u8], at: usize) -> u64 {
+    let (byte, shift) = (at / 8, at % 8);
+    let low = word_at(bytes, byte) >> shift;
+    match bytes.get(byte + 8) {
+        Some(&high) if shift > 0 => low | u64::from(high) << (64 - shift),
+        _ => low,
+    }
+}
+
+/// Like `copy_from_slice`, for a short row, which takes less time than a call would.
+#[inline(always)]
+pub fn copy_row(target: &mut [u8], source: &[u8]) {
+    /// The two may overlap.
+    #[inline(always)]
+    fn in_two_pieces<const PIECE: usize>(target: &mut [u8], source: &[u8]) {
+        let last = source.len() - PIECE;
+        target[last..][..PIECE].copy_from_slice(&source[last..]);
+        target[..PIECE].copy_from_slice(&source[..PIECE]);
+    }
+
+    assert_eq!(target.len(), source.len());
+    match source.len() {
+        // These are the margin of a standard block, and its row.
+        4..=8 => in_two_pieces::<4>(target, source),
+        64..=128 => in_two_pieces::<64>(target, source),
+        _ => target.copy_from_slice(source),
+    }
+}
+
+/// Brings to life, from cell `to` of `target` on, the `count` cells of `source` from cell `from`.
+#[inline]
+pub fn or_cells(target: &mut [u8], to: usize, source: &[u8], from: usize, count: usize) {
+    let head = (to.next_multiple_of(8) - to).min(count);
+    if head > 0 {
+        target[to / 8] |= ((cells_at(source, from) & low_bits(head)) << (to % 8)) as u8;
+    }
+    let (from, count) = (from + head, count - head);
+    let target = &mut target[(to + head) / 8..];
+    let (whole, tail) = target[..count.div_ceil(8)].split_at_mut(count / 8);
+    if from.is_multiple_of(8) {
+        for (byte, new) in whole.iter_mut().zip(&source[from / 8..]) {
+            *byte |= new;
+        }
+    } else {
+        let source = &source[from / 8..];
+        for (byte, pair) in whole.iter_mut().zip(source.iter().zip(&source[1.min(source.len())..]))
+        {
+            *byte |= (u16::from_le_bytes([*pair.0, *pair.1]) >> (from % 8)) as u8;
+        }
+    }
+    if let [last] = tail {
+        *last |= (cells_at(source, from + count / 8 * 8) & low_bits(count % 8)) as u8;
+    }
+}
+
+/// Makes `count` cells alive or dead, from cell `from` on.
+pub fn set_cells(target: &mut [u8], from: usize, count: usize, alive: bool) {
+    let end = from + count;
+    for (index, byte) in target[..end.div_ceil(8)].iter_mut().enumerate().skip(from / 8) {
+        let mask = range_mask(from..end, index * 8) as u8;
+        *byte = if alive { *byte | mask } else { *byte & !mask };
+    }
+}
+
+/// A rectangle of packed cells in memory. Each row is whole 64-bit words, with dead padding.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Bitmap {
+    stride: usize,
+    bytes: Vec<u8>,
+}
+
+impl Bitmap {
+    /// All dead.
+    pub fn new(size: Size) -> Self {
+        let stride = size.width.div_ceil(64) as usize * 8;
+        Self { stride, bytes: vec![0; stride * size.height as usize] }
+    }
+
+    /// The bytes in a row.
+    pub fn stride(&self) -> usize {
+        self.stride
+    }
+
+    /// All of the rows, one after another.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The same, whose padding must stay dead.
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        &mut self.bytes
+    }
+
+    /// The same, to keep.
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+
+    /// Row `y`, with its padding.
+    pub fn row(&self, y: usize) -> &[u8] {
+        &self.bytes[y * self.stride..][..self.stride]
+    }
+
+    /// Row `y`, whose padding must stay dead.
+    pub fn row_mut(&mut self, y: usize) -> &mut [u8] {
+        &mut self.bytes[y * self.stride..][..self.stride]
+    }
+
+    /// Whether the cell in column `x` of row `y` is alive.
+    pub fn get(&self, x: usize, y: usize) -> bool {
+        self.row(y)[x / 8] >> (x % 8) & 1 == 1
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn cell(bytes: &[u8], at: usize) -> bool {
+        bytes[at / 8] >> (at % 8) & 1 == 1
+    }
+
+    #[test]
+    fn runs_of_cells_change_exactly_their_own_bits() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..5000 {
+            let (to, from, count) = (random.usize(..20), random.usize(..20), random.usize(..150));
+            let mut noise = |cells: usize| -> Vec<u8> {
+                (0..cells.div_ceil(8)).map(|_| random.u8(..)).collect()
+            };
+            let (source, before) = (noise(from + count), noise(to + count));
+            let (mut merged, mut filled, mut cleared) =
+                (before.clone(), before.clone(), before.clone());
+            or_cells(&mut merged, to, &source, from, count);
+            set_cells(&mut filled, to, count, true);
+            set_cells(&mut cleared, to, count, false);
+            for at in 0..before.len() * 8 {
+                let (old, inside) = (cell(&before, at), (to..to + count).contains(&at));
+                assert_eq!(cell(&merged, at), old || inside && cell(&source, at - to + from));
+                assert_eq!(cell(&filled, at), old || inside);
+                assert_eq!(cell(&cleared, at), old && !inside);
+            }
+        }
+    }
+}

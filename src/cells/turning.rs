@@ -1,0 +1,85 @@
+//! Turning and mirroring packed cells, a word at a time.
+
+use std::borrow::Cow;
+
+use crate::cells::{Bitmap, Orientation, Point, Rect, bits};
+
+/// A rectangle of packed rows.
+pub struct Excerpt<'a> {
+    pub cells: Cow<'a, [u8]>,
+    pub stride: usize,
+    /// The part that is meant, counted from the start of `cells`.
+    pub area: Rect,
+}
+
+impl<'a> Excerpt<'a> {
+    pub fn new(cells: &'a [u8], stride: usize, area: Rect) -> Self {
+        Self { cells: cells.into(), stride, area }
+    }
+
+    /// The same cells in another orientation. If that is upright, nothing is copied.
+    #[inline]
+    pub fn turned(self, orientation: Orientation) -> Self {
+        if orientation.is_upright() { self } else { self.turned_copy(orientation) }
+    }
+
+    /// Its rows from the top, whole.
+    pub fn rows(&self) -> impl Iterator<Item = &[u8]> {
+        let rows = self.cells.chunks_exact(self.stride);
+        rows.skip(self.area.y as usize).take(self.area.height as usize)
+    }
+
+    /// Brings its live cells to life on `bitmap`, from `to` on.
+    pub fn add_to(&self, bitmap: &mut Bitmap, to: Point) {
+        let (from, width) = (self.area.x as usize, self.area.width as usize);
+        for (y, row) in (to.y as usize..).zip(self.rows()) {
+            bits::or_cells(bitmap.row_mut(y), to.x as usize, row, from, width);
+        }
+    }
+
+    fn turned_copy(&self, orientation: Orientation) -> Self {
+        let size = orientation.size_of(self.area.size());
+        let (width, height) = (size.width as usize, size.height as usize);
+        let stride = width.div_ceil(64) * 8;
+        let mut cells = vec![0; stride * height];
+        // Takes the cells from `x` on in row `y`, as they lie once the axes have swapped.
+        let mut put = |x: usize, y: usize, word: u64| {
+            let count = (width - x).min(64);
+            let (x, word) = match orientation.reverses_x {
+                true => (width - x - count, word.reverse_bits() >> (64 - count)),
+                false => (x, word),
+            };
+            let y = if orientation.reverses_y { height - 1 - y } else { y };
+            bits::or_cells(&mut cells[y * stride..], x, &word.to_le_bytes(), 0, count);
+        };
+        let rows: Vec<&[u8]> = self.rows().collect();
+        for (top, rows) in (0..).step_by(64).zip(rows.chunks(64)) {
+            for left in (0..self.area.width as usize).step_by(64) {
+                let mut square = [0; 64];
+                for (word, row) in square.iter_mut().zip(rows) {
+                    *word = bits::cells_at(row, self.area.x as usize + left);
+                }
+                let (x, y) = if orientation.swaps_axes { (top, left) } else { (left, top) };
+                if orientation.swaps_axes {
+                    transpose(&mut square);
+                }
+                let words = (y..height).zip(square).filter(|&(_, word)| word != 0);
+                words.for_each(|(y, word)| put(x, y, word));
+            }
+        }
+        Self { cells: cells.into(), stride, area: Rect::at(Point::default(), size) }
+    }
+}
+
+/// Swaps the two quarters off the diagonal, then those within each quarter, and so on.
+fn transpose(square: &mut [u64; 64]) {
+    let mut low_halves = u64::MAX;
+    for half in [32, 16, 8, 4, 2, 1] {
+        low_halves ^= low_halves << half;
+        for row in (0..64).filter(|row| row & half == 0) {
+            let differences = (square[row] >> half ^ square[row + half]) & low_halves;
+            square[row] ^= differences << half;
+            square[row + half] ^= differences;
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! What a piece of work may use, and whom it tells how it is going.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::error::{Cause, Error, ErrorKind, Result};
+use crate::files::{ScratchDir, limits};
+
+/// The smallest memory budget.
+pub const MIN_MEMORY: u64 = 16 << 20;
+const MAX_DEFAULT_MEMORY: u64 = 1 << 30;
+
+/// What one thread needs for its stack, its tile and the blocks that it has in hand.
+pub const THREAD_MEMORY: u64 = 1 << 20;
+
+/// Hears about long work. The library never prints, but passes it all on to the caller's closures.
+pub trait Monitor: Send + Sync {
+    /// Something that the user should know, though the work goes on.
+    fn warn(&self, _message: &str) {}
+
+    /// A task such as "stepping" begins. It is `total` units of work; 0 means that nobody knows.
+    fn begin(&self, _task: &'static str, _total: u64, _unit: Unit) {}
+
+    /// That many more units of the current task are done.
+    fn advance(&self, _units: u64) {}
+
+    /// That many units were done by an earlier job.
+    fn skip(&self, _units: u64) {}
+
+    /// Whether the work should stop. Stepping first commits what it has.
+    fn stop_requested(&self) -> bool {
+        false
+    }
+}
+
+/// What a task's work is counted in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Unit {
+    /// Bytes read or written.
+    Bytes,
+    /// Thousandths of a generation, so that a long pass moves the count too.
+    MilliGenerations,
+}
+
+/// A monitor that ignores everything.
+pub struct Silent;
+
+impl Monitor for Silent {}
+
+struct WarningsOnly(Arc<dyn Monitor>);
+
+impl Monitor for WarningsOnly {
+    fn warn(&self, message: &str) {
+        self.0.warn(message);
+    }
+}
+
+fn start_threads(count: usize) -> Result<rayon::ThreadPool> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(count).build();
+    pool.map_err(|cause| Error::new(ErrorKind::Io, format!("cannot start threads: {cause}")))
+}
+
+/// Gives every task one name.
+struct Renamed(Arc<dyn Monitor>, &'static str);
+
+impl Monitor for Renamed {
+    fn warn(&self, message: &str) {
+        self.0.warn(message);
+    }
+
+    fn begin(&self, _task: &'static str, total: u64, unit: Unit) {
+        self.0.begin(self.1, total, unit);
+    }
+
+    fn advance(&self, units: u64) {
+        self.0.advance(units);
+    }
+
+    fn stop_requested(&self) -> bool {
+        self.0.stop_requested()
+    }
+}
+
+/// The resources of one job.
+#[derive(Clone)]
+pub struct Context {
+    memory: u64,
+    pool: Arc<rayon::ThreadPool>,
+    scratch_dir: ScratchDir,
+    monitor: Arc<dyn Monitor>,
+}
+
+impl Context {
+    /// Whatever is `None` follows from the machine, the cgroup, `ulimit` and the CPU affinity.
+    pub fn new(
+        memory: Option<u64>,
+        threads: Option<usize>,
+        monitor: Arc<dyn Monitor>,
+    ) -> Result<Self> {
+        // A quarter leaves room for the page cache, which a cgroup counts too.
+        let share = || limits::memory().map_or(u64::MAX, |allowed| allowed / 4);
+        let memory = memory.unwrap_or_else(|| share().clamp(MIN_MEMORY, MAX_DEFAULT_MEMORY));
+        if memory < MIN_MEMORY {
+            return Err(Error::usage(format_args!(
+                "a memory budget of {memory} bytes is too small: the least is 16M"
+            ))
+            .because(Cause::MemoryBudget));
+        }
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let most = limits::threads().unwrap_or(u64::MAX).min(1024);
+        let affordable = (memory / 4 / THREAD_MEMORY).min(most) as usize;
+        let pool = start_threads(threads.unwrap_or_else(cores).clamp(1, affordable))?;
+        Ok(Self { memory, pool: Arc::new(pool), scratch_dir: ScratchDir::default(), monitor })
+    }
+
+    /// The same job on at most `threads` threads, for work that needs much memory on each.
+    pub fn narrowed(&self, threads: usize) -> Result<Self> {
+        match threads < self.threads() {
+            true => Ok(Self { pool: Arc::new(start_threads(threads)?), ..self.clone() }),
+            false => Ok(self.clone()),
+        }
+    }
+
+    /// The same budget and threads, for another job.
+    pub fn for_job(&self, scratch_dir: ScratchDir, monitor: Arc<dyn Monitor>) -> Self {
+        Self { memory: self.memory, pool: self.pool.clone(), scratch_dir, monitor }
+    }
+
+    /// The same job, with its scratch files by default on the disk that holds `output`.
+    pub fn scratch_beside(&self, output: &Path) -> Self {
+        Self { scratch_dir: self.scratch_dir.beside_output(output), ..self.clone() }
+    }
+
+    /// The bytes that buffers and mapped windows may take, beyond [`THREAD_MEMORY`] per thread.
+    pub fn memory(&self) -> u64 {
+        self.memory - self.threads() as u64 * THREAD_MEMORY
+    }
+
+    /// The number of threads in the pool.
+    pub fn threads(&self) -> usize {
+        self.pool.current_num_threads()
+    }
+
+    /// Runs `work` where rayon's parallel iterators use this job's threads.
+    pub fn in_pool<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.pool.install(work)
+    }
+
+    /// Where nameless temporary files go.
+    pub fn scratch_dir(&self) -> &ScratchDir {
+        &self.scratch_dir
+    }
+
+    /// Who hears about progress and warnings.
+    pub fn monitor(&self) -> &dyn Monitor {
+        &*self.monitor
+    }
+
+    /// The same, to keep.
+    pub fn shared_monitor(&self) -> Arc<dyn Monitor> {
+        self.monitor.clone()
+    }
+
+    /// The same, for work whose usual name would mislead.
+    pub fn calling_it(&self, task: &'static str) -> Self {
+        Self { monitor: Arc::new(Renamed(self.monitor.clone(), task)), ..self.clone() }
+    }
+
+    /// The same resources and warnings, for work within a task whose progress it must not disturb.
+    pub fn silenced(&self) -> Self {
+        Self { monitor: Arc::new(WarningsOnly(self.monitor.clone())), ..self.clone() }
+    }
+
+    /// The same, with at most `bytes` of [`memory`](Self::memory), for work beside other work.
+    pub fn within(&self, bytes: u64) -> Self {
+        Self { memory: self.memory - self.memory().saturating_sub(bytes), ..self.clone() }
+    }
+
+    /// Any amount of [`memory`](Self::memory), however small.
+    #[cfg(test)]
+    pub fn with_exactly(memory: u64, threads: usize, monitor: Arc<dyn Monitor>) -> Self {
+        let context = Self::new(Some(MIN_MEMORY), Some(threads), monitor).unwrap();
+        Self { memory: memory + threads as u64 * THREAD_MEMORY, ..context }
+    }
+
+    /// The least memory, two threads and no messages.
+    #[cfg(test)]
+    pub fn for_tests() -> Self {
+        Self::new(Some(MIN_MEMORY), Some(2), Arc::new(Silent)).unwrap()
+    }
+}

@@ -1,0 +1,288 @@
+//! Comparing two boards cell by cell, whatever their sizes, origins and block shapes.
+
+use std::sync::{Mutex, PoisonError};
+
+use crate::cells::{Edge, Point, Rect, Size, bits};
+use crate::context::{Context, Unit};
+use crate::edit::blocks_touched;
+use crate::error::{Error, Result};
+use crate::kernel;
+use crate::rule::Rule;
+use crate::store::{
+    Destination, Facts, Header, Part, Snapshot, Store, live_bytes, live_parts, visit_in_parallel,
+};
+
+/// Two boards, laid over each other. Each is dead beyond its sides, even a torus.
+#[derive(Clone, Copy)]
+pub struct Overlay<'a> {
+    /// The board whose coordinates count.
+    pub first: &'a Snapshot,
+    /// The other board.
+    pub second: &'a Snapshot,
+    /// What is added to the coordinates of the second board.
+    pub offset: Point,
+    /// The cells to compare, if not all.
+    pub rect: Option<Rect>,
+}
+
+/// The cells that are alive on only one of two boards.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mismatch {
+    /// How many there are: at least one.
+    pub cells: u64,
+    /// The smallest rectangle around them.
+    pub bbox: Rect,
+    /// The first of them in reading order.
+    pub first: Point,
+}
+
+impl Mismatch {
+    /// The live cells among rows of `stride` bytes whose top-left is at `corner`.
+    fn among(cells: &[u8], stride: usize, corner: Point) -> Option<Self> {
+        let (count, bounds) = kernel::survey(cells, stride)?;
+        let top_row = &cells[bounds.y as usize * stride..][..stride];
+        let (index, byte) = top_row.iter().enumerate().find(|&(_, &byte)| byte != 0)?;
+        let x = index as i64 * 8 + i64::from(byte.trailing_zeros());
+        let bbox = bounds.shifted(corner.x, corner.y);
+        Some(Self { cells: count.into(), bbox, first: Point::new(corner.x + x, bbox.y) })
+    }
+
+    fn merged(self, other: Self) -> Self {
+        Self {
+            cells: self.cells + other.cells,
+            bbox: self.bbox.union(other.bbox),
+            first: std::cmp::min_by_key(self.first, other.first, |cell| (cell.y, cell.x)),
+        }
+    }
+}
+
+/// One of the two boards, where it lies in the comparison.
+#[derive(Clone, Copy)]
+struct Layer<'a> {
+    board: &'a Snapshot,
+    offset: Point,
+}
+
+impl<'a> Layer<'a> {
+    /// The stored cells that lie under `area`. Keeping to these stops a torus from wrapping.
+    fn stored(self, area: Rect) -> Rect {
+        let area = area.shifted(-self.offset.x, -self.offset.y);
+        area.intersection(self.board.grid().extent()).unwrap_or_default()
+    }
+
+    fn placed(self, stored: Rect) -> Rect {
+        stored.shifted(self.offset.x, self.offset.y)
+    }
+
+    fn parts(self, area: Rect) -> impl Iterator<Item = Result<Part>> + use<'a> {
+        live_parts(self.board, self.stored(area)).map(move |part| {
+            let part @ Part { block, rect, .. } = part?;
+            let corner = self.placed(block.shape.rect).corner();
+            Ok(Part { corner, rect: self.placed(rect), ..part })
+        })
+    }
+
+    /// Flips each of `cells`, the rows of `window`, that lies in `area` and is alive here.
+    fn flip(self, cells: &mut [u8], window: Rect, area: Rect) -> Result<()> {
+        let stride = stride_of(window);
+        for part in self.parts(window.intersection(area).unwrap_or_default()) {
+            let part = part?;
+            let (source, shape) = (self.board.read_block(&part.block)?, part.block.shape);
+            if part.is_whole() && part.corner == window.corner() && shape.stride == stride {
+                xor_into(cells, &source);
+                continue;
+            }
+            let Part { corner, rect, .. } = part;
+            let (to, from) = ((rect.x - window.x) as usize, (rect.x - corner.x) as usize);
+            let mut moved = vec![0; stride];
+            for y in rect.y..rect.bottom() {
+                let row = &source[(y - corner.y) as usize * shape.stride..][..shape.stride];
+                moved.fill(0);
+                bits::or_cells(&mut moved, to, row, from, rect.width as usize);
+                xor_into(&mut cells[(y - window.y) as usize * stride..], &moved);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Overlay<'a> {
+    /// Compares every cell with the one at the same coordinates.
+    pub fn new(first: &'a Snapshot, second: &'a Snapshot) -> Self {
+        Self { first, second, offset: Point::default(), rect: None }
+    }
+
+    /// How the boards differ, if they do.
+    pub fn measure(&self, context: &Context) -> Result<Option<Mismatch>> {
+        let ([first, second], area) = (self.layers(), self.area());
+        context.monitor().begin("comparing", self.live_bytes(first)?, Unit::Bytes);
+        let total = Mutex::new(None);
+        let add = |cells: &[u8], window: Rect| {
+            if let Some(found) = Mismatch::among(cells, stride_of(window), window.corner()) {
+                let mut total = total.lock().unwrap_or_else(PoisonError::into_inner);
+                *total = Some(total.map_or(found, |total| found.merged(total)));
+            }
+        };
+
+        // First everything that lies under a live block of the first board...
+        let fetch = |part: &Part| {
+            self.first.prefetch(&part.block);
+            second.parts(window_of(part)).flatten().for_each(|it| self.second.prefetch(&it.block));
+        };
+        visit_in_parallel(self.blocks_of_first(), context, fetch, |part| {
+            let (window, mut cells) = (window_of(part), vec![0; part.block.shape.bytes]);
+            first.flip(&mut cells, window, area)?;
+            second.flip(&mut cells, window, area)?;
+            add(&cells, window);
+            context.monitor().advance(part.bytes());
+            Ok(())
+        })?;
+
+        // ...and then the cells of the second board that lie under none.
+        let uncovered = second.parts(area).filter(|part| {
+            part.as_ref().map_or(true, |part| {
+                let mut covers = self.first.live_blocks(part.rect).flatten();
+                !covers.any(|block| block.shape.rect.contains(part.rect))
+            })
+        });
+        let fetch = |part: &Part| self.second.prefetch(&part.block);
+        visit_in_parallel(uncovered, context, fetch, |part| {
+            let (window, mut cells) = (window_of(part), vec![0; part.block.shape.bytes]);
+            second.flip(&mut cells, window, area)?;
+            for block in self.first.live_blocks(part.rect) {
+                clear(&mut cells, window, block?.shape.rect);
+            }
+            add(&cells, window);
+            Ok(())
+        })?;
+        Ok(total.into_inner().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// An unpublished board whose live cells are the ones that differ.
+    pub fn to_board(self, destination: Destination, context: &Context) -> Result<Store> {
+        let (layers, area) = (self.layers(), self.area());
+        let header = self.header().map_err(|cause| {
+            Error::data(self.second.path(), format_args!("no board holds the difference: {cause}"))
+        })?;
+        let mut board = Store::create(destination, header, context)?;
+        let touched = || {
+            let parts = layers.into_iter().flat_map(|layer| layer.parts(area));
+            blocks_touched(parts.map(|part| Ok(part?.rect)), header.grid)
+        };
+        let bytes =
+            touched().map(|id| Ok(header.grid.shape(id?).bytes as u64)).sum::<Result<_>>()?;
+        context.monitor().begin("writing the difference", bytes, Unit::Bytes);
+        let mut transaction = board.begin()?;
+        transaction.rewrite(touched(), context, |_, id, cells| {
+            layers.iter().try_for_each(|layer| layer.flip(cells, header.grid.shape(id).rect, area))
+        })?;
+        transaction
+            .commit(Facts { generation: self.first.info().generation, ..Facts::default() })?;
+        Ok(board)
+    }
+
+    fn layers(&self) -> [Layer<'a>; 2] {
+        [
+            Layer { board: self.first, offset: Point::default() },
+            Layer { board: self.second, offset: self.offset },
+        ]
+    }
+
+    fn area(&self) -> Rect {
+        let [first, second] = self.layers().map(|layer| layer.placed(layer.board.view()));
+        self.rect.unwrap_or(first.union(second))
+    }
+
+    /// Every live block of the first board that the area touches, even if only at dead cells.
+    fn blocks_of_first(&self) -> impl Iterator<Item = Result<Part>> + use<'a> {
+        let grid = self.first.grid();
+        self.layers()[0].parts(grid.cells_of(&grid.blocks_over(self.area())))
+    }
+
+    fn live_bytes(&self, layer: Layer) -> Result<u64> {
+        live_bytes(layer.board, layer.stored(self.area()))
+    }
+
+    /// The difference is laid out like a bounded board that holds both, or else as the infinite plane.
+    fn header(&self) -> Result<Header, String> {
+        let (rule, everything) = (self.first.info().rule, Self { rect: None, ..*self }.area());
+        let grids = self.layers().into_iter().map(|layer| *layer.board.grid());
+        let holding =
+            grids.filter(|grid| grid.edge() != Edge::Grow && grid.extent().contains(everything));
+        match holding.filter_map(|grid| Header::new(grid, rule).ok()).next() {
+            Some(header) => Ok(header),
+            None if !self.area().intersection(everything).unwrap_or_default().is_in_range() => {
+                Err("its cells would lie more than 2^60 from the origin".into())
+            }
+            None => Header::standard(
+                Size::default(),
+                if rule.has_b0() { Rule::LIFE } else { rule },
+                Edge::Grow,
+            ),
+        }
+    }
+}
+
+/// The whole block of which this is a part, where it appears.
+fn window_of(part: &Part) -> Rect {
+    Rect::at(part.corner, part.block.shape.rect.size())
+}
+
+fn stride_of(window: Rect) -> usize {
+    window.width.div_ceil(64) as usize * 8
+}
+
+fn xor_into(target: &mut [u8], source: &[u8]) {
+    kernel::accelerated(
+        #[inline(always)]
+        || target.iter_mut().zip(source).for_each(|(byte, other)| *byte ^= other),
+    );
+}
+
+/// Kills those of `cells`, the rows of `window`, that lie in `area`.
+fn clear(cells: &mut [u8], window: Rect, area: Rect) {
+    let area = area.intersection(window).unwrap_or(Rect::new(window.x, window.y, 0, 0));
+    let rows = cells.chunks_exact_mut(stride_of(window)).skip((area.y - window.y) as usize);
+    for row in rows.take(area.height as usize) {
+        bits::set_cells(row, (area.x - window.x) as usize, area.width as usize, false);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::samples::{self, Cells};
+
+    #[test]
+    fn any_two_layouts_differ_exactly_where_their_cells_do() {
+        let (mut random, context) = (fastrand::Rng::with_seed(6), Context::for_tests());
+        for round in 0..300 {
+            let (grids, cells): (Vec<_>, Vec<_>) =
+                (0..2).map(|_| samples::random_board(&mut random)).unzip();
+            let [first, second] =
+                [0, 1].map(|side| samples::board(grids[side], Rule::LIFE, &cells[side], &context));
+            let mut overlay = Overlay::new(&first, &second);
+            if random.bool() {
+                overlay.offset = Point::new(random.i64(-70..70), random.i64(-9..9));
+            }
+            let area = Rect::new(-300, -50, 800, 200);
+            overlay.rect = random.bool().then(|| samples::random_rect(area, &mut random));
+
+            let Point { x, y } = overlay.offset;
+            let moved: Cells = cells[1].iter().map(|at| Point::new(at.x + x, at.y + y)).collect();
+            let mut differing = &cells[0] ^ &moved;
+            differing.retain(|&cell| samples::holds(overlay.rect.unwrap_or(area), cell));
+            let alone = |&cell: &Point| Mismatch {
+                cells: 1,
+                bbox: Rect::new(cell.x, cell.y, 1, 1),
+                first: cell,
+            };
+            let expected = differing.iter().map(alone).reduce(Mismatch::merged);
+
+            assert_eq!(overlay.measure(&context).unwrap(), expected, "round {round}");
+            let written = overlay.to_board(Destination::Scratch, &context).unwrap();
+            assert_eq!(samples::cells_of(&written), differing, "round {round}");
+            assert_eq!(Overlay::new(&first, &first).measure(&context).unwrap(), None);
+        }
+    }
+}

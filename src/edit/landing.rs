@@ -1,0 +1,98 @@
+//! Writing rectangles of one board into the blocks of another. Placing and filling both do that.
+
+use super::{PlaceMode, blocks_touched};
+use crate::cells::{Excerpt, Motion, Point, Rect, bits};
+use crate::context::{Context, Unit};
+use crate::error::Result;
+use crate::store::{BlockShape, Entry, Snapshot, Transaction};
+
+/// A rectangle of the board that is written, and how the pattern is moved to fill it.
+#[derive(Clone, Copy)]
+pub struct Landing {
+    pub target: Rect,
+    pub motion: Motion,
+}
+
+impl Landing {
+    /// The part of the pattern that lands on `target`.
+    fn source_of(&self, target: Rect) -> Rect {
+        self.motion.inverse().apply(target)
+    }
+
+    /// Combines the pattern with `cells`, which are those of a block of this `shape`.
+    pub fn apply(
+        &self,
+        shape: BlockShape,
+        cells: &mut [u8],
+        pattern: &Snapshot,
+        mode: PlaceMode,
+    ) -> Result<()> {
+        let Some(part) = self.target.intersection(shape.rect) else { return Ok(()) };
+        let from = self.source_of(part);
+        let (source, whole) = (pattern.read_rect(from)?, Rect::at(Point::default(), from.size()));
+        let source = Excerpt::new(source.bytes(), source.row(0).len(), whole)
+            .turned(self.motion.orientation);
+        let (left, width) = ((part.x - shape.rect.x) as usize, part.width as usize);
+        let rows = cells.chunks_exact_mut(shape.stride).skip((part.y - shape.rect.y) as usize);
+        let mut flips = vec![0; shape.stride];
+        for (row, source) in rows.zip(source.rows()) {
+            match mode {
+                PlaceMode::Or => bits::or_cells(row, left, source, 0, width),
+                PlaceMode::Copy => {
+                    bits::set_cells(row, left, width, false);
+                    bits::or_cells(row, left, source, 0, width);
+                }
+                PlaceMode::Xor => {
+                    flips.fill(0);
+                    bits::or_cells(&mut flips, left, source, 0, width);
+                    row.iter_mut().zip(&flips).for_each(|(byte, flip)| *byte ^= flip);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Transaction<'_> {
+    /// Rewrites the blocks that `landings` can change.
+    pub fn land(
+        &mut self,
+        pattern: &Snapshot,
+        landings: &[Landing],
+        mode: PlaceMode,
+        context: &Context,
+    ) -> Result<()> {
+        let (board, grid) = (self.base_of_pass(), *self.base().grid());
+        let blocks = || {
+            let areas = landings.iter().flat_map(|&landing| {
+                let Landing { target, motion } = landing;
+                let brought = pattern.blocks_alive_in(landing.source_of(target));
+                let brought = brought.map(move |block| Ok(motion.apply(block?.bounds())));
+                let covered = (mode == PlaceMode::Copy).then(|| board.blocks_alive_in(target));
+                let covered = covered.into_iter().flatten().map(|block| Ok(block?.bounds()));
+                let clip = move |area: Rect| area.intersection(target).unwrap_or_default();
+                brought.chain(covered).map(move |area: Result<Rect>| area.map(clip))
+            });
+            blocks_touched(areas, grid)
+        };
+        let bytes = blocks().map(|id| Ok(grid.shape(id?).bytes as u64)).sum::<Result<u64>>()?;
+        context.monitor().begin("copying", bytes, Unit::Bytes);
+        self.rewrite(blocks(), context, |board, id, cells| {
+            // What is replaced whole is not read, so a damaged block can be mended that way.
+            let is_replaced =
+                |old: &Entry| mode == PlaceMode::Copy && covers(landings, old.bounds());
+            if let Some(old) = board.live_block(id)?.filter(|old| !is_replaced(old)) {
+                cells.copy_from_slice(&board.read_block(&old)?);
+            }
+            landings
+                .iter()
+                .try_for_each(|landing| landing.apply(grid.shape(id), cells, pattern, mode))
+        })
+    }
+}
+
+/// Whether landings, which never overlap, fill all of `area`.
+fn covers(landings: &[Landing], area: Rect) -> bool {
+    let parts = landings.iter().filter_map(|landing| landing.target.intersection(area));
+    parts.map(|part| part.width * part.height).sum::<u64>() == area.width * area.height
+}

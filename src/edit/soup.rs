@@ -1,0 +1,91 @@
+//! Random boards. Each cell depends only on the seed, the density and its own place, so the same
+//! soup comes out on every machine, in any order, and in every release.
+
+use crate::cells::Rect;
+use crate::cells::bits::low_bits;
+use crate::cells::split_mix;
+use crate::context::{Context, Unit};
+use crate::error::{Error, Result};
+use crate::store::{BlockShape, Destination, Facts, Header, Store};
+
+/// A way to choose live cells at random.
+#[derive(Clone, Copy, Debug)]
+pub struct Soup {
+    /// A cell lives if its 32-bit random number is below this.
+    threshold: u64,
+    seed: u64,
+}
+
+impl Soup {
+    const CERTAIN: u64 = 1 << 32;
+
+    /// Each cell lives with probability `density`.
+    pub fn new(density: f64, seed: u64) -> Result<Self> {
+        if !(0.0..=1.0).contains(&density) {
+            return Err(Error::usage(format_args!(
+                "a density of {density} is not between 0 and 1"
+            )));
+        }
+        Ok(Self { threshold: (density * Self::CERTAIN as f64).round() as u64, seed })
+    }
+
+    /// The chance that a cell lives, which is a whole number of 2^-32.
+    pub fn density(&self) -> f64 {
+        self.threshold as f64 / Self::CERTAIN as f64
+    }
+
+    /// An unpublished board with this soup in `area`, which starts at 0,0.
+    pub fn create_board(
+        &self,
+        destination: Destination,
+        header: Header,
+        area: Rect,
+        context: &Context,
+    ) -> Result<Store> {
+        let mut board = Store::create(destination, header, context)?;
+        if self.threshold > 0 {
+            let bytes = area.width.div_ceil(8).saturating_mul(area.height);
+            // Packed, each byte that holds a live cell still takes a byte.
+            let least = bytes as f64 * (1.0 - (1.0 - self.density()).powi(8));
+            board.storage().require_space(least as u64)?;
+            context.monitor().begin("filling", bytes, Unit::Bytes);
+            let mut transaction = board.begin()?;
+            let blocks = header.grid.blocks_over(area).iter().map(Ok);
+            transaction.rewrite(blocks, context, |_, id, cells| {
+                self.fill(header.grid.shape(id), area, cells);
+                Ok(())
+            })?;
+            transaction.commit(Facts::default())?;
+        }
+        Ok(board)
+    }
+
+    /// Writes the cells of a block that lie in `area` over zeros.
+    pub fn fill(&self, shape: BlockShape, area: Rect, cells: &mut [u8]) {
+        let Some(part) = shape.rect.intersection(area) else { return };
+        for (y, row) in (part.y..part.bottom()).zip(cells.chunks_exact_mut(shape.stride)) {
+            let row_state = split_mix(split_mix(self.seed, 0), y as u64);
+            for (x, word) in (part.x..part.right()).step_by(64).zip(row.as_chunks_mut().0) {
+                let inside = low_bits((part.right() - x) as usize);
+                *word = (self.word(split_mix(row_state, x as u64 / 64)) & inside).to_le_bytes();
+            }
+        }
+    }
+
+    /// Compares 64 random numbers with the threshold at once. Draw `n` holds bit `n` of each,
+    /// from the top, and about eight draws decide them all.
+    fn word(&self, state: u64) -> u64 {
+        if self.threshold == Self::CERTAIN {
+            return u64::MAX;
+        }
+        let (mut below, mut tied, mut rest) = (0, u64::MAX, self.threshold as u32);
+        let mut n = 0;
+        while rest != 0 && tied != 0 {
+            let (draw, threshold_bit) = (split_mix(state, n), (rest.cast_signed() >> 31) as u64);
+            below |= tied & !draw & threshold_bit;
+            tied &= !(draw ^ threshold_bit);
+            (rest, n) = (rest << 1, n + 1);
+        }
+        below
+    }
+}

@@ -1,0 +1,81 @@
+//! Steps a scratch copy of some cells for a short time, to learn how long their job takes.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::Stepping;
+use crate::context::{Context, Monitor};
+use crate::engine::{self, Measures, Request, Sample, Sink};
+use crate::error::Result;
+use crate::objects::settle::{self, Hints};
+use crate::store::Snapshot;
+
+/// The seconds that `stepping` takes on `board`. What is left after `limit` is taken to go at the
+/// same pace.
+pub fn seconds_to_step(
+    board: &Snapshot,
+    stepping: &Stepping,
+    limit: Duration,
+    context: &Context,
+) -> Result<f64> {
+    let mut copy = board.scratch_copy(context)?;
+    let start = copy.info().generation;
+    let mut sink = stepping.measures.map(Discard);
+    let request = Request {
+        engine: stepping.engine,
+        until_stable: stepping.until_stable,
+        stats: sink.as_mut().map(|sink| sink as _),
+        ..Request::to(start.saturating_add(stepping.generations))?
+    };
+
+    let started = Instant::now();
+    let outcome = engine::run(&mut copy, request, &until(started + limit, context))?;
+    let seconds = started.elapsed().as_secs_f64();
+    if !outcome.stopped {
+        return Ok(seconds);
+    }
+    let done = (copy.info().generation - start).max(1);
+    Ok(seconds * stepping.generations as f64 / done as f64)
+}
+
+/// The seconds that `board` takes to settle within `max` generations, unless that is over `limit`.
+pub fn seconds_to_settle(
+    board: &Snapshot,
+    max: u64,
+    limit: Duration,
+    context: &Context,
+) -> Result<Option<f64>> {
+    let mut copy = board.scratch_copy(context)?;
+    let started = Instant::now();
+    match settle::settle(&mut copy, max, &mut Hints::default(), &until(started + limit, context)) {
+        Ok(_) => Ok(Some(started.elapsed().as_secs_f64())),
+        Err(error) if error.is_cancelled() => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// The same resources, for work that is asked to stop at `deadline`.
+fn until(deadline: Instant, context: &Context) -> Context {
+    context.for_job(context.scratch_dir().clone(), Arc::new(Deadline(deadline)))
+}
+
+struct Deadline(Instant);
+
+impl Monitor for Deadline {
+    fn stop_requested(&self) -> bool {
+        Instant::now() > self.0
+    }
+}
+
+/// Has statistics measured, and keeps none.
+struct Discard(Measures);
+
+impl Sink for Discard {
+    fn measures(&self) -> Measures {
+        self.0
+    }
+
+    fn push(&mut self, _: &Sample) -> Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,111 @@
+//! How far life can spread, which is one cell in a generation under any rule.
+
+use crate::cells::{Edge, Rect, Size, WHOLE_PLANE};
+use crate::error::Result;
+use crate::store::{Header, Info, Snapshot};
+
+pub struct Spread {
+    /// That of the board that the work is done on.
+    pub(super) header: Header,
+    /// Around the live cells.
+    life: Rect,
+    population: u64,
+    /// The blocks that hold them now, and the size of those.
+    pub(super) blocks: f64,
+    block_size: Size,
+    /// What they take in a board file.
+    pub(super) stored_bytes: f64,
+}
+
+impl Spread {
+    /// For the cells of `board`, on a board with this `header`, which `info` describes.
+    pub fn of_board(board: &Snapshot, header: Header, info: &Info) -> Result<Self> {
+        let mut spread = Self {
+            header,
+            life: info.bbox.unwrap_or_default(),
+            population: info.population,
+            blocks: board.entry_count() as f64,
+            block_size: board.grid().block_size(),
+            stored_bytes: board.stored_bytes(board.grid().extent())? as f64,
+        };
+        // A crop keeps only some of the blocks.
+        let kept = spread.blocks_near(spread.life.size(), 0);
+        if kept < spread.blocks {
+            spread.stored_bytes *= kept / spread.blocks;
+            spread.blocks = kept;
+        }
+        Ok(spread)
+    }
+
+    /// For a board of which any cell in `area` may live.
+    pub fn filling(header: Header, area: Rect) -> Self {
+        let blocks = header.grid.blocks_over(area).count() as f64;
+        Self {
+            header,
+            life: area,
+            population: area.width.saturating_mul(area.height),
+            blocks,
+            block_size: header.grid.block_size(),
+            stored_bytes: blocks * header.grid.block_bytes() as f64,
+        }
+    }
+
+    /// For a soup in `area`, of which `sample` has one block.
+    pub fn of_soup(header: Header, area: Rect, density: f64, sample: &Snapshot) -> Result<Self> {
+        let full = Self::filling(header, if density > 0.0 { area } else { Rect::default() });
+        let mean = density * full.population as f64;
+        // No soup has ten standard deviations more than its mean.
+        let population = (mean + 10.0 * mean.sqrt() + 10.0) as u64;
+        Ok(Self {
+            population: population.min(full.population),
+            stored_bytes: full.blocks * sample.stored_bytes(sample.grid().extent())? as f64,
+            ..full
+        })
+    }
+
+    /// All of a bounded board, and as far as life can come where the board has no end.
+    pub(super) fn view_after(&self, generations: u64) -> Rect {
+        let distance = if self.population == 0 { 0 } else { generations.min(WHOLE_PLANE.width) };
+        let reach = self.life.inflated(distance).intersection(WHOLE_PLANE).unwrap_or_default();
+        self.header.grid.topology().surface().around(reach)
+    }
+
+    /// The most blocks that can hold life.
+    pub(super) fn blocks_after(&self, generations: u64) -> f64 {
+        let grid = &self.header.grid;
+        let all = self.blocks_near(grid.extent().size(), 0);
+        // Under B0, empty space comes alive.
+        if self.header.rule.has_b0() && generations > 0 {
+            return all;
+        }
+        // A seam may lead anywhere.
+        let is_plain = matches!(grid.edge(), Edge::Dead | Edge::Grow | Edge::Tube | Edge::Strip);
+        let around_all =
+            if is_plain { self.blocks_near(self.life.size(), generations) } else { all };
+        around_all.min(self.blocks * self.blocks_near(self.block_size, generations))
+    }
+
+    /// An upper bound on the population, `generations` from now.
+    pub(super) fn population_after(&self, generations: u64) -> f64 {
+        if generations == 0 {
+            return self.population as f64;
+        }
+        self.blocks_after(generations) * cells_in(self.header.grid.block_size())
+    }
+
+    /// The most blocks within `distance` of an area of `size`, wherever that lies.
+    fn blocks_near(&self, size: Size, distance: u64) -> f64 {
+        let along = |cells: u64, extent: u64, block: u64| {
+            let reached = (cells as f64 + 2.0 * distance as f64) / block as f64;
+            (reached.ceil() + 1.0).min(extent.div_ceil(block) as f64)
+        };
+        let extent = self.header.grid.extent();
+        let block = self.header.grid.block_size();
+        along(size.width, extent.width, block.width)
+            * along(size.height, extent.height, block.height)
+    }
+}
+
+pub(super) fn cells_in(size: Size) -> f64 {
+    size.width as f64 * size.height as f64
+}

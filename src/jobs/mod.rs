@@ -1,0 +1,3 @@
+//! Whole jobs, from file to file.
+
+pub mod estimate;

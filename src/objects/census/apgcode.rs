@@ -1,0 +1,69 @@
+//! The apgcode, Adam P. Goucher's name for an object, as Catagolue and LifeWiki use it.
+//!
+//! The prefix is `xs` and the population for a still life, `xp` and the period for an oscillator,
+//! or `xq` and the period for a spaceship. The rest is the cells, in extended Wechsler format:
+//! strips of five rows with `z` between them, and in each strip one base-32 digit for each column,
+//! whose lowest bit is the top cell. Of all phases, in all orientations that the rule treats alike,
+//! the shortest text counts, and of those the first in ASCII order.
+
+use super::fate::Cycle;
+use super::figure::Figure;
+use super::laws::Laws;
+use super::symmetry::Symmetry;
+use crate::cells::Rect;
+
+const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
+const STRIP_ROWS: usize = 5;
+/// The most empty columns that `y` and one digit can stand for.
+const LONGEST_GAP: usize = 39;
+
+/// The code of an object that goes through `cycle`.
+pub fn apgcode(object: &Figure, cycle: Cycle, laws: &Laws) -> String {
+    let prefix = match cycle {
+        Cycle { moves: true, period, .. } => format!("xq{period}"),
+        Cycle { period: 1, .. } => format!("xs{}", object.population()),
+        Cycle { period, .. } => format!("xp{period}"),
+    };
+    let (mut phase, mut best) = (object.clone(), None);
+    for _ in 0..cycle.period {
+        let texts = laws.symmetries.iter().map(|&symmetry| wechsler(&phase, symmetry));
+        best = texts.chain(best).min_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+        phase.step(laws, None);
+    }
+    format!("{prefix}_{}", best.unwrap_or_default())
+}
+
+/// The text for one phase, turned one way.
+fn wechsler(phase: &Figure, symmetry: Symmetry) -> String {
+    let turned_cells = || phase.cells().map(|cell| symmetry.apply(cell));
+    let bounds = turned_cells().map(Rect::of_cell).fold(Rect::default(), Rect::union);
+    let width = bounds.width as usize;
+    let mut columns = vec![0_u8; width * (bounds.height as usize).div_ceil(STRIP_ROWS)];
+    for cell in turned_cells() {
+        let x = (cell.x - bounds.x) as usize;
+        let y = (cell.y - bounds.y) as usize;
+        columns[y / STRIP_ROWS * width + x] |= 1 << (y % STRIP_ROWS);
+    }
+    let mut text = String::new();
+    for (index, strip) in columns.chunks(width).enumerate() {
+        if index > 0 {
+            text.push('z');
+        }
+        let mut written = 0;
+        for (x, &digit) in strip.iter().enumerate().filter(|&(_, &digit)| digit != 0) {
+            push_gap(&mut text, x - written);
+            text.push(DIGITS[usize::from(digit)].into());
+            written = x + 1;
+        }
+    }
+    text
+}
+
+fn push_gap(text: &mut String, mut columns: usize) {
+    while columns >= 4 {
+        let run = columns.min(LONGEST_GAP);
+        text.extend(['y', DIGITS[run - 4].into()]);
+        columns -= run;
+    }
+    text.push_str(["", "0", "w", "x"][columns]);
+}

@@ -1,0 +1,85 @@
+//! Whether two commits of one board have the same cells, now or a few generations on.
+//!
+//! Only whole periods can be stepped without waking every oscillator on the board. So marks lie at
+//! whole periods, and the generations between them are looked at through windows.
+
+use crate::cells::{Point, Rect, bits};
+use crate::engine::foresee;
+use crate::error::Result;
+use crate::kernel::Stepper;
+use crate::store::{Entry, Snapshot};
+
+/// A commit as it will be after less than a period.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub board: &'a Snapshot,
+    pub ahead: u64,
+}
+
+/// Whether `first` is the same as `second` with the cells of `added` alive too.
+pub fn are_same(first: View, second: View, added: &[Point], stepper: &Stepper) -> Result<bool> {
+    let cells = added.iter().map(|&cell| Ok(Rect::of_cell(cell)));
+    let places = suspects(first, second, stepper).chain(cells);
+    Ok(find_difference(first, second, added, places, stepper)?.is_none())
+}
+
+/// A cell in which they differ, if any does that `places` can reach.
+pub fn find_difference(
+    first: View,
+    second: View,
+    added: &[Point],
+    places: impl Iterator<Item = Result<Rect>>,
+    stepper: &Stepper,
+) -> Result<Option<Point>> {
+    let grid = first.board.grid();
+    let find_near = |rect: Rect| -> Result<Option<Point>> {
+        for area in grid.topology().areas(rect.inflated(first.ahead.max(second.ahead))) {
+            let mut expected = foresee(second.board, area, second.ahead, stepper)?;
+            for cell in added.iter().filter(|&&cell| area.contains(Rect::of_cell(cell))) {
+                bits::set_cells(
+                    expected.row_mut((cell.y - area.y) as usize),
+                    (cell.x - area.x) as usize,
+                    1,
+                    true,
+                );
+            }
+            let found = foresee(first.board, area, first.ahead, stepper)?;
+            if found != expected {
+                let (found, expected, stride) = (found.bytes(), expected.bytes(), found.stride());
+                let at = found.iter().zip(expected).take_while(|(a, b)| a == b).count();
+                let x = at % stride * 8 + (found[at] ^ expected[at]).trailing_zeros() as usize;
+                return Ok(Some(Point::new(area.x + x as i64, area.y + (at / stride) as i64)));
+            }
+        }
+        Ok(None)
+    };
+
+    places.map(|place| find_near(place?)).find_map(Result::transpose).transpose()
+}
+
+/// The places from which any difference between the two must come.
+pub fn suspects<'a>(
+    first: View<'a>,
+    second: View<'a>,
+    stepper: &Stepper,
+) -> Box<dyn Iterator<Item = Result<Rect>> + 'a> {
+    let grid = first.board.grid();
+    if stepper.has_b0() {
+        return Box::new(grid.blocks().iter().map(|id| Ok(grid.shape(id).rect)));
+    }
+    let in_first = first.board.live_blocks(grid.extent()).map(move |entry| {
+        let (entry, other) = entry.and_then(|it| Ok((it, second.board.live_block(it.id)?)))?;
+        let is_shared = other.is_some_and(|other| have_same_bytes(&entry, &other));
+        let both = entry.bounds().union(other.map_or(Rect::default(), |it| it.bounds()));
+        Ok(Some(both).filter(|_| !is_shared || first.ahead != second.ahead))
+    });
+    let only_in_second = second.board.live_blocks(grid.extent()).map(move |entry| {
+        entry.and_then(|it| Ok(first.board.live_block(it.id)?.is_none().then(|| it.bounds())))
+    });
+    Box::new(in_first.chain(only_in_second).filter_map(Result::transpose))
+}
+
+/// Whether two entries lead to the same bytes of the file. If not, their cells may be equal all the same.
+pub fn have_same_bytes(first: &Entry, second: &Entry) -> bool {
+    first.with_activity(second.activity) == *second
+}

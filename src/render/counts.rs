@@ -1,0 +1,247 @@
+//! Counting the live cells in each bin of a picture.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::frame::{Axis, Frame};
+use crate::cells::{Excerpt, Rect};
+use crate::context::Context;
+use crate::error::Result;
+use crate::kernel;
+use crate::quadtree::{LEAF_LEVEL, Quadtree};
+use crate::store::{Part, Snapshot, live_bytes, live_parts, visit_in_parallel, word_masks};
+
+/// The bytes that a picture of `area` reads, for showing progress. For a tree, which may have too many
+/// blocks to list, it is 0: not known.
+pub fn bytes_to_draw(board: &Snapshot, area: Rect) -> Result<u64> {
+    if board.tree().is_some() { Ok(0) } else { live_bytes(board, area) }
+}
+
+/// A rectangle of a frame's bins.
+#[derive(Clone, Debug)]
+pub struct Bins {
+    pub frame: Frame,
+    pub columns: Range<u64>,
+    pub rows: Range<u64>,
+}
+
+/// The cells of one word of a block's rows that belong to one column of bins.
+struct Slice {
+    word: usize,
+    mask: u64,
+    column: u64,
+}
+
+impl Bins {
+    /// Those that some pixels show, and up to `margin` more on every side.
+    pub fn under(frame: Frame, columns: &Range<u64>, rows: &Range<u64>, margin: u64) -> Self {
+        Self {
+            frame,
+            columns: frame.columns.bins_of(columns, margin),
+            rows: frame.rows.bins_of(rows, margin),
+        }
+    }
+
+    /// All those of its frame.
+    fn whole(&self) -> Self {
+        Self {
+            frame: self.frame,
+            columns: 0..self.frame.columns.bins(),
+            rows: 0..self.frame.rows.bins(),
+        }
+    }
+
+    pub fn across(&self) -> usize {
+        (self.columns.end - self.columns.start) as usize
+    }
+
+    /// How many there are.
+    pub fn len(&self) -> usize {
+        self.index(self.columns.start, self.rows.end)
+    }
+
+    /// The position of a bin in reading order.
+    pub fn index(&self, column: u64, row: u64) -> usize {
+        (row - self.rows.start) as usize * self.across() + (column - self.columns.start) as usize
+    }
+
+    /// The cells that they cover.
+    pub fn cells(&self) -> Rect {
+        let Frame { columns, rows } = self.frame;
+        Rect::from_sides(
+            columns.bin_start(self.columns.start),
+            rows.bin_start(self.rows.start),
+            columns.bin_start(self.columns.end),
+            rows.bin_start(self.rows.end),
+        )
+    }
+
+    /// The number of cells in each bin, in reading order.
+    pub fn areas(&self) -> impl Iterator<Item = f32> {
+        let length = |axis: Axis, bin| (axis.bin_start(bin + 1) - axis.bin_start(bin)) as f32;
+        let widths: std::rc::Rc<[f32]> =
+            self.columns.clone().map(|bin| length(self.frame.columns, bin)).collect();
+        self.rows.clone().flat_map(move |row| {
+            let (widths, height) = (widths.clone(), length(self.frame.rows, row));
+            (0..widths.len()).map(move |column| widths[column] * height)
+        })
+    }
+
+    /// The share of each bin's cells that is alive, in reading order.
+    pub fn densities(
+        &self,
+        board: &Snapshot,
+        context: &Context,
+    ) -> Result<impl Iterator<Item = f32>> {
+        /// Counting this many tiles cell by cell takes a second or two.
+        const MOST_COUNTED: u64 = 1 << 18;
+        let counts = match board.tree() {
+            Some(tree) if tree.tiles_in(self.whole().cells())? > MOST_COUNTED => {
+                self.count_roughly(tree, context)?
+            }
+            _ => self.count(board, context)?,
+        };
+        let counts = counts.into_iter();
+        Ok(counts.zip(self.areas()).map(|(alive, area)| (alive as f32 / area).min(1.0)))
+    }
+
+    /// About the number of live cells in each bin, from a vast tree. A square that is a fraction of a
+    /// bin goes whole to where its middle is.
+    fn count_roughly(&self, tree: &Quadtree, context: &Context) -> Result<Vec<u64>> {
+        const OBLONG: u64 = 8;
+        let (cells, all) = (self.cells(), self.clone());
+        let width = cells.width / self.across() as u64;
+        let height = cells.height / (self.rows.end - self.rows.start);
+        // A long bin holds too many squares of its short side, so each line of those is cut out first.
+        let (lines, side): (Vec<_>, _) = if width / OBLONG > height {
+            (all.rows.map(|row| Self { rows: row..row + 1, ..self.clone() }).collect(), width)
+        } else if height / OBLONG > width {
+            (all.columns.map(|at| Self { columns: at..at + 1, ..self.clone() }).collect(), height)
+        } else {
+            (vec![all], width.min(height))
+        };
+        let mut counts = vec![0; self.len()];
+        for area in lines.iter().map(Self::cells) {
+            match area.contains(tree.bounds()) {
+                true => self.add_squares(tree, side / 4, &mut counts)?,
+                false => self.add_squares(&tree.cropped(area, context)?, side / 4, &mut counts)?,
+            }
+        }
+        Ok(counts)
+    }
+
+    /// Counts a tree that lies within the bins, dividing no square whose side is `finest` or less.
+    fn add_squares(&self, tree: &Quadtree, finest: u64, counts: &mut [u64]) -> Result<()> {
+        let Frame { columns, rows } = self.frame;
+        let bin_at = |x, y| self.index(columns.bin_of_cell(x), rows.bin_of_cell(y));
+        tree.walk(tree.bounds(), |node, _, part| {
+            let is_in_one_bin =
+                bin_at(part.x, part.y) == bin_at(part.right() - 1, part.bottom() - 1);
+            let is_counted = is_in_one_bin || 1 << node.level <= finest || node.level == LEAF_LEVEL;
+            if is_counted {
+                counts[bin_at(
+                    part.x + (part.width / 2) as i64,
+                    part.y + (part.height / 2) as i64,
+                )] += node.population as u64;
+            }
+            Ok(!is_counted)
+        })
+    }
+
+    /// The number of live cells in each bin, in reading order.
+    pub fn count(&self, board: &Snapshot, context: &Context) -> Result<Vec<u64>> {
+        let counts: Vec<AtomicU64> = (0..self.len()).map(|_| AtomicU64::new(0)).collect();
+        let add =
+            |column, row, cells| _ = counts[self.index(column, row)].fetch_add(cells, Relaxed);
+        let fetch = |part: &Part| {
+            if self.only_bin_of(part).is_none() {
+                board.prefetch(&part.block);
+            }
+        };
+        visit_in_parallel(live_parts(board, self.cells()), context, fetch, |part| {
+            match self.only_bin_of(part) {
+                Some((column, row)) => add(column, row, part.block.population()),
+                None => self.count_part(part, &board.read_block(&part.block)?, add),
+            }
+            context.monitor().advance(part.bytes());
+            Ok(())
+        })?;
+        Ok(counts.into_iter().map(AtomicU64::into_inner).collect())
+    }
+
+    /// A block whose live cells all lie in one bin need not be read: the index has their number.
+    fn only_bin_of(&self, part: &Part) -> Option<(u64, u64)> {
+        let (Frame { columns, rows }, rect) = (self.frame, part.rect);
+        let bin_at = |x, y| (columns.bin_of_cell(x), rows.bin_of_cell(y));
+        let bin = bin_at(rect.x, rect.y);
+        (part.is_whole() && bin == bin_at(rect.right() - 1, rect.bottom() - 1)).then_some(bin)
+    }
+
+    fn count_part(&self, part: &Part, cells: &[u8], add: impl Fn(u64, u64, u64)) {
+        let (slices, shape) = (self.slices_of(part), part.block.shape);
+        let whole = Rect::new(0, 0, shape.rect.width, shape.rect.height);
+        let turned = Excerpt::new(cells, shape.stride, whole).turned(part.orientation);
+        let (cells, stride) = (&*turned.cells, turned.stride);
+        let offset_of = |y: i64| (y - part.corner.y) as usize * stride;
+        kernel::accelerated(
+            #[inline(always)]
+            || {
+                for (row, band) in self.frame.rows.divide(part.rect.y..part.rect.bottom()) {
+                    let words = cells[offset_of(band.start)..offset_of(band.end)].as_chunks().0;
+                    for &Slice { word, mask, column } in &slices {
+                        let (mut alive, mut at) = (0, word);
+                        while let Some(&word) = words.get(at) {
+                            alive += u64::from((u64::from_le_bytes(word) & mask).count_ones());
+                            at += stride / 8;
+                        }
+                        if alive > 0 {
+                            add(column, row, alive);
+                        }
+                    }
+                }
+            },
+        );
+    }
+
+    fn slices_of(&self, part: &Part) -> Vec<Slice> {
+        let mut slices = Vec::new();
+        for (column, cells) in self.frame.columns.divide(part.rect.x..part.rect.right()) {
+            let [start, end] = [cells.start, cells.end].map(|x| (x - part.corner.x) as usize);
+            slices.extend(word_masks(start..end).map(|(word, mask)| Slice { word, mask, column }));
+        }
+        slices
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cells::Size;
+    use crate::rule::Rule;
+    use crate::testing::samples;
+
+    #[test]
+    fn each_bin_counts_exactly_its_own_cells_at_any_scale() {
+        let (mut random, context) = (fastrand::Rng::with_seed(3), Context::for_tests());
+        for round in 0..200 {
+            let (grid, cells) = samples::random_board(&mut random);
+            let board = samples::board(grid, Rule::LIFE, &cells, &context);
+            let view = samples::random_rect(board.view().inflated(20), &mut random);
+            let longest = random.choice([3, 30, 400]).unwrap();
+            let size = Size::new(random.u64(1..longest), random.u64(1..longest));
+            let frame = Frame::new(view, size);
+            let piece = (random.u64(..size.width)..size.width, 0..random.u64(1..=size.height));
+            let bins = Bins::under(frame, &piece.0, &piece.1, 0);
+
+            let mut expected = vec![(0, 0.0); bins.areas().count()];
+            for cell in samples::every_cell(bins.cells()) {
+                let bin =
+                    bins.index(frame.columns.bin_of_cell(cell.x), frame.rows.bin_of_cell(cell.y));
+                expected[bin].0 += u64::from(cells.contains(&samples::wrapped(&grid, cell)));
+                expected[bin].1 += 1.0;
+            }
+            let counts = bins.count(&board, &context).unwrap().into_iter().zip(bins.areas());
+            assert_eq!(counts.collect::<Vec<_>>(), expected, "round {round}");
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! Which cells each pixel of a picture stands for.
+
+use std::ops::Range;
+
+use crate::cells::{Rect, Size};
+
+/// The longer side of a picture whose size nobody chose.
+const USUAL_SIDE: u64 = 1024;
+/// Up to this side, a pixel for each cell is worth a larger picture than usual.
+const MOST_UNSHRUNK: u64 = 2048;
+/// No picture is larger, unless it is given a width.
+pub const LARGEST_USUAL_SIZE: Size = Size { width: MOST_UNSHRUNK, height: MOST_UNSHRUNK };
+const MOST_PIXELS_PER_CELL: u64 = 32;
+/// A thin board is stretched to this many pixels across, so that there is something to see.
+const THINNEST: u64 = 16;
+const MAX_PNG_SIDE: u64 = i32::MAX as u64;
+const MAX_PIXELS: u64 = 1 << 36;
+/// Larger pieces than this are no faster.
+const MOST_PIECE_BINS: u64 = 1 << 22;
+
+/// One direction of a picture. Its cells are divided into *bins*, each of which gets one colour or
+/// one count. Zoomed out, a bin is a pixel; zoomed in, it is a cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Axis {
+    start: i64,
+    cells: u64,
+    pixels: u64,
+    /// The cells in every bin but the last. Without it, the bins are as even as possible.
+    pitch: Option<u64>,
+}
+
+impl Axis {
+    fn even(start: i64, cells: u64, pixels: u64) -> Self {
+        Self { start, cells, pixels, pitch: None }
+    }
+
+    fn pitched(start: i64, cells: u64, pitch: u64) -> Self {
+        Self { start, cells, pixels: cells.div_ceil(pitch), pitch: Some(pitch) }
+    }
+
+    pub fn bins(self) -> u64 {
+        self.cells.min(self.pixels)
+    }
+
+    /// The first cell of a bin, or for the one after the last, the end of the axis.
+    pub fn bin_start(self, bin: u64) -> i64 {
+        let before = match self.pitch {
+            Some(pitch) => (u128::from(bin) * u128::from(pitch)).min(self.cells.into()),
+            None => (u128::from(bin) * u128::from(self.cells)).div_ceil(self.bins().into()),
+        };
+        self.start + before as i64
+    }
+
+    /// The bin that holds a cell.
+    pub fn bin_of_cell(self, cell: i64) -> u64 {
+        let before = (cell - self.start) as u64;
+        match self.pitch {
+            Some(pitch) => before / pitch,
+            None => (u128::from(before) * u128::from(self.bins()) / u128::from(self.cells)) as u64,
+        }
+    }
+
+    /// The bin whose colour a pixel has.
+    pub fn bin_of_pixel(self, pixel: u64) -> u64 {
+        if self.pixels <= self.cells { pixel } else { pixel * self.cells / self.pixels }
+    }
+
+    /// The bins that `pixels` show, and up to `margin` more on either side.
+    pub fn bins_of(self, pixels: &Range<u64>, margin: u64) -> Range<u64> {
+        let (first, last) = (self.bin_of_pixel(pixels.start), self.bin_of_pixel(pixels.end - 1));
+        first.saturating_sub(margin)..(last + 1 + margin).min(self.bins())
+    }
+
+    /// Cuts `cells` where bins end, and gives each stretch with its bin.
+    pub fn divide(self, cells: Range<i64>) -> impl Iterator<Item = (u64, Range<i64>)> {
+        let mut start = cells.start;
+        (self.bin_of_cell(start)..=self.bin_of_cell(cells.end - 1)).map(move |bin| {
+            let end = self.bin_start(bin + 1).min(cells.end);
+            (bin, std::mem::replace(&mut start, end)..end)
+        })
+    }
+}
+
+/// A rectangle of cells, and the size of the picture that shows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Frame {
+    /// Left to right.
+    pub columns: Axis,
+    /// Top to bottom.
+    pub rows: Axis,
+}
+
+impl Frame {
+    /// Neither `view` nor `pixels` may be empty.
+    pub fn new(view: Rect, pixels: Size) -> Self {
+        Self {
+            columns: Axis::even(view.x, view.width, pixels.width),
+            rows: Axis::even(view.y, view.height, pixels.height),
+        }
+    }
+
+    /// A pixel for each square of `side` cells, from the top-left; those on the right and at the
+    /// bottom may be cut short. An empty view becomes one dead cell.
+    pub fn for_map(view: Rect, side: u64) -> Result<Self, String> {
+        if side == 0 {
+            return Err("the squares of a density map must be at least 1 cell across".into());
+        }
+        let frame = Self {
+            columns: Axis::pitched(view.x, view.width.max(1), side),
+            rows: Axis::pitched(view.y, view.height.max(1), side),
+        };
+        let size = frame.pixels();
+        if size.width.saturating_mul(size.height) > MAX_PIXELS {
+            return Err(format!(
+                "a density map of {size} squares is too large: the limit is 2^36 in all; use \
+                 larger squares, or a smaller rectangle"
+            ));
+        }
+        Ok(frame)
+    }
+
+    /// A picture exactly `width` pixels wide, or else of a whole scale that suits a screen. An
+    /// empty view becomes one dead cell. The error says what limit the picture would pass.
+    pub fn for_png(view: Rect, width: Option<u32>) -> Result<Self, String> {
+        let view = Rect { width: view.width.max(1), height: view.height.max(1), ..view };
+        let width = match width {
+            None => return Ok(Self::new(view, usual_size(view.size()))),
+            Some(0) => return Err("a picture must be at least 1 pixel wide".into()),
+            Some(width) => u64::from(width),
+        };
+        let across = u128::from(view.width);
+        let height = ((u128::from(view.height) * u128::from(width) + across / 2) / across).max(1);
+        let longer_side = height.max(width.into());
+        if longer_side > MAX_PNG_SIDE.into() || height * u128::from(width) > MAX_PIXELS.into() {
+            return Err(format!(
+                "a picture of {width}x{height} pixels is too large: the limits are 2^31 - 1 on a \
+                 side and 2^36 in all; use a smaller width or rectangle"
+            ));
+        }
+        Ok(Self::new(view, Size::new(width, height as u64)))
+    }
+
+    /// The cells that the picture shows.
+    pub fn view(&self) -> Rect {
+        Rect::new(self.columns.start, self.rows.start, self.columns.cells, self.rows.cells)
+    }
+
+    /// The size of the picture.
+    pub fn pixels(&self) -> Size {
+        Size::new(self.columns.pixels, self.rows.pixels)
+    }
+
+    /// The columns and rows of pixels to count at a time, in reading order: several whole rows, or
+    /// part of one. With `margin` more on every side, none has many more than `most_bins` bins.
+    pub fn pieces(
+        &self,
+        most_bins: u64,
+        margin: u64,
+    ) -> impl Iterator<Item = (Range<u64>, Range<u64>)> + use<> {
+        let (size, most_bins) = (self.pixels(), most_bins.min(MOST_PIECE_BINS));
+        let across = size.width.min(most_bins / (2 * margin + 2));
+        let down = if across < size.width { 1 } else { most_bins / across - 2 * margin };
+        let cut = |side: u64, step: u64| {
+            (0..side).step_by(step as usize).map(move |start| start..(start + step).min(side))
+        };
+        cut(size.height, down).flat_map(move |rows| {
+            cut(size.width, across).map(move |columns| (columns, rows.clone()))
+        })
+    }
+
+    /// Whether every cell has a pixel of its own, or several.
+    pub fn shows_every_cell(&self) -> bool {
+        [self.columns, self.rows].iter().all(|axis| axis.pixels >= axis.cells)
+    }
+
+    /// Across and down. They are below 1 when zoomed in.
+    pub fn cells_per_pixel(&self) -> [f64; 2] {
+        [self.columns, self.rows].map(|axis| axis.cells as f64 / axis.pixels as f64)
+    }
+
+    /// The size of one pixel in cells, such as `64x64`.
+    pub fn pixel_in_cells(&self) -> String {
+        let [across, down] = self.cells_per_pixel().map(|side| (side * 10.0).round() / 10.0);
+        format!("{across}x{down}")
+    }
+}
+
+fn usual_size(cells: Size) -> Size {
+    let longer_side = cells.width.max(cells.height);
+    let pixels = |side: u64| {
+        if longer_side <= MOST_UNSHRUNK {
+            side * (USUAL_SIDE / longer_side).clamp(1, MOST_PIXELS_PER_CELL)
+        } else {
+            side.div_ceil(longer_side.div_ceil(USUAL_SIDE)).max(side.min(THINNEST))
+        }
+    };
+    Size::new(pixels(cells.width), pixels(cells.height))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bins_divide_the_cells_evenly_and_agree_both_ways() {
+        for (cells, pixels) in [(1, 1), (7, 3), (100, 99), (64, 8), (5, 17), (1000, 1)] {
+            let axis = Axis::even(-9, cells, pixels);
+            let bins: Vec<_> = axis.divide(-9..cells as i64 - 9).collect();
+            assert_eq!(bins.len() as u64, cells.min(pixels));
+            for (bin, stretch) in bins {
+                assert!((stretch.clone().count() as u64).abs_diff(cells / axis.bins()) <= 1);
+                assert!(stretch.into_iter().all(|cell| axis.bin_of_cell(cell) == bin));
+            }
+            assert_eq!(axis.bins_of(&(0..pixels), 3), 0..axis.bins());
+        }
+    }
+
+    #[test]
+    fn the_usual_size_has_a_whole_scale() {
+        let size = |width, height| usual_size(Size::new(width, height)).to_string();
+        assert_eq!(size(3, 3), "96x96");
+        assert_eq!(size(100, 30), "1000x300");
+        assert_eq!(size(1920, 1080), "1920x1080");
+        assert_eq!(size(65536, 32768), "1024x512");
+        assert_eq!(size(131, 9_000_001), "16x1024");
+    }
+}

@@ -1,0 +1,70 @@
+//! What a picture is of, and the shade of each of its pixels.
+
+use super::counts::{Bins, bytes_to_draw};
+use super::painter::Painter;
+use super::{Frame, Transition, palette};
+use crate::context::{Context, Unit};
+use crate::error::Result;
+use crate::store::Snapshot;
+
+/// What a picture is of.
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    /// Live cells.
+    Cells(&'a Snapshot),
+    /// Survivals, births and deaths.
+    TwoBit(&'a Transition<'a>),
+}
+
+impl<'a> Subject<'a> {
+    fn boards(self) -> Vec<&'a Snapshot> {
+        match self {
+            Self::Cells(board) => vec![board],
+            Self::TwoBit(transition) => transition.boards().into(),
+        }
+    }
+
+    /// The colour of each shade.
+    pub fn colours(self) -> Vec<palette::Colour> {
+        match self {
+            Self::Cells(_) => palette::density_colours(),
+            Self::TwoBit(_) => palette::two_bit_colours(),
+        }
+    }
+
+    /// The index of each bin's colour.
+    pub fn shade(self, bins: &Bins, context: &Context) -> Result<Vec<u8>> {
+        match self {
+            Self::Cells(board) => {
+                Ok(bins.densities(board, context)?.map(palette::density_index).collect())
+            }
+            Self::TwoBit(transition) => transition.shade(bins, context),
+        }
+    }
+
+    /// As [`Painter::paint`], with progress. The picture's size does not affect memory.
+    pub fn paint(
+        self,
+        frame: &Frame,
+        context: &Context,
+        mut take: impl FnMut(u64, &[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let boards = self.boards();
+        let painter = Painter::new(*frame, boards.len() as u64, context);
+        let mut to_read = 0;
+        for (bins, ..) in painter.pieces() {
+            for board in &boards {
+                to_read += bytes_to_draw(board, bins.cells())?;
+            }
+        }
+        let pixels = frame.pixels().width * frame.pixels().height;
+        context.monitor().begin("rendering", to_read + pixels, Unit::Bytes);
+        painter.paint(
+            |bins| self.shade(bins, context),
+            |column, shades| {
+                context.monitor().advance(shades.len() as u64);
+                take(column, shades)
+            },
+        )
+    }
+}

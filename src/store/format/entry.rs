@@ -1,0 +1,195 @@
+//! What the index says of one block.
+
+use std::ops::Range;
+
+use super::fields::{FieldReader, FieldWriter};
+use super::pages;
+use crate::cells::{Point, Rect};
+use crate::store::{Activity, BlockId, BlockShape, Grid, Zones};
+
+/// A block that packs to no more than this lives in the index, where it takes no page of its own.
+pub const INLINE_BYTES: usize = 64;
+
+/// A block that holds live cells, or is restless, or both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// Which block it is.
+    pub id: BlockId,
+    /// Where it lies, and how its bytes are laid out.
+    pub shape: BlockShape,
+    /// Whether it has settled.
+    pub activity: Activity,
+    pub population: u32,
+    /// Around the live cells, counted from the block's top-left.
+    pub bounds: Rect,
+    pub stored: Stored,
+}
+
+/// Where a block's cells are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stored {
+    Nothing,
+    Inline {
+        length: u8,
+        packed: [u8; INLINE_BYTES],
+    },
+    Raw(Extent),
+    /// With the checksum that its raw bytes would have.
+    Packed(Extent, u32),
+}
+
+/// Bytes that start a page.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Extent {
+    pub page: u64,
+    pub length: u32,
+    pub checksum: u32,
+}
+
+impl Extent {
+    pub fn pages(&self) -> Range<u64> {
+        self.page..self.page + pages::needed_for(self.length as usize)
+    }
+
+    pub fn encode(&self, fields: &mut FieldWriter) {
+        fields.u64(self.page).u32(self.length).u32(self.checksum);
+    }
+
+    /// `None` if it lies where nothing can.
+    pub fn decode(fields: &mut FieldReader) -> Option<Self> {
+        let extent = Self { page: fields.u64(), length: fields.u32(), checksum: fields.u32() };
+        (pages::ALLOCATABLE.contains(&extent.page) && extent.length > 0).then_some(extent)
+    }
+}
+
+impl Stored {
+    pub fn inline(bytes: &[u8]) -> Option<Self> {
+        let mut packed = [0; INLINE_BYTES];
+        packed.get_mut(..bytes.len())?.copy_from_slice(bytes);
+        Some(Self::Inline { length: bytes.len() as u8, packed })
+    }
+
+    pub fn extent(&self) -> Option<Extent> {
+        match *self {
+            Self::Raw(extent) | Self::Packed(extent, _) => Some(extent),
+            Self::Nothing | Self::Inline { .. } => None,
+        }
+    }
+
+    /// The same bytes in another place.
+    pub fn moved_to(mut self, page: u64) -> Self {
+        if let Self::Raw(extent) | Self::Packed(extent, _) = &mut self {
+            extent.page = page;
+        }
+        self
+    }
+}
+
+impl Entry {
+    /// An empty block that is not restless. The index leaves those out.
+    pub fn blank(id: BlockId, grid: &Grid) -> Self {
+        let (activity, bounds, stored) = (Activity::default(), Rect::default(), Stored::Nothing);
+        Self { id, shape: grid.shape(id), activity, population: 0, bounds, stored }
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.population == 0 && self.activity == Activity::default()
+    }
+
+    /// The same cells, with another activity.
+    pub fn with_activity(self, activity: Activity) -> Self {
+        Self { activity, ..self }
+    }
+
+    /// The number of its live cells.
+    pub fn population(&self) -> u64 {
+        self.population.into()
+    }
+
+    /// The smallest rectangle around its live cells, in board coordinates.
+    pub fn bounds(&self) -> Rect {
+        self.bounds.shifted(self.shape.rect.x, self.shape.rect.y)
+    }
+
+    /// The rectangle around its live cells, counted from the block's top-left.
+    pub fn bounds_in_block(&self) -> Rect {
+        self.bounds
+    }
+
+    /// The bytes that its cells take in the file.
+    pub fn stored_bytes(&self) -> u64 {
+        match self.stored {
+            Stored::Nothing => 0,
+            Stored::Inline { length, .. } => length.into(),
+            Stored::Raw(extent) | Stored::Packed(extent, _) => extent.length.into(),
+        }
+    }
+
+    /// The form that it has in the index, and between processes.
+    pub fn encode(&self, fields: &mut FieldWriter) {
+        let (Rect { x, y, width, height }, Activity { restless, swing, flips }) =
+            (self.bounds, self.activity);
+        fields.i64(self.id.row).i64(self.id.column).u32(self.population);
+        fields.u16(x as u16).u16(y as u16).u16(width as u16).u16(height as u16).u64(restless.0);
+        let (swing, flips) = match (swing == [0; _], flips == [0; _]) {
+            (true, true) => (&[][..], &[][..]),
+            (false, true) => (&swing[..], &[][..]),
+            _ => (&swing[..], &flips[..]),
+        };
+        fields.u8((swing.len() + flips.len()) as u8);
+        swing.iter().chain(flips).for_each(|number| _ = fields.u32(number.cast_unsigned()));
+        match &self.stored {
+            Stored::Nothing => _ = fields.u8(0),
+            Stored::Inline { length, packed } => {
+                fields.u8(1).u8(*length).bytes(&packed[..usize::from(*length)]);
+            }
+            Stored::Raw(extent) => extent.encode(fields.u8(2)),
+            Stored::Packed(extent, raw_checksum) => extent.encode(fields.u8(3).u32(*raw_checksum)),
+        }
+    }
+
+    /// `None` if it is no entry that a board on `grid` can have.
+    pub fn decode(fields: &mut FieldReader, grid: &Grid) -> Option<Self> {
+        let (id, population) = (BlockId { row: fields.i64(), column: fields.i64() }, fields.u32());
+        let [x, y, width, height] = std::array::from_fn(|_| fields.u16());
+        let bounds = Rect::new(x.into(), y.into(), width.into(), height.into());
+        let mut activity = Activity { restless: Zones(fields.u64()), ..Activity::default() };
+        // A later release may count more.
+        let mut known = activity.swing.iter_mut().chain(&mut activity.flips);
+        for _ in 0..fields.u8() {
+            let number = fields.u32().cast_signed();
+            known.next().into_iter().for_each(|known| *known = number);
+        }
+        let stored = match fields.u8() {
+            0 => Stored::Nothing,
+            1 => {
+                let length = fields.u8();
+                Stored::inline(fields.bytes(length.into()))?
+            }
+            2 => Stored::Raw(Extent::decode(fields)?),
+            3 => {
+                let raw_checksum = fields.u32();
+                Stored::Packed(Extent::decode(fields)?, raw_checksum)
+            }
+            _ => return None,
+        };
+        let shape = grid.blocks().contains(id).then(|| grid.shape(id))?;
+        let entry = Self { id, shape, activity, population, bounds, stored };
+        (!fields.is_overrun() && entry.is_possible()).then_some(entry)
+    }
+
+    pub fn is_possible(&self) -> bool {
+        let has_right_length = match self.stored {
+            Stored::Raw(extent) => extent.length as usize == self.shape.bytes,
+            Stored::Packed(extent, _) => extent.length as usize <= self.shape.bytes,
+            Stored::Nothing | Stored::Inline { .. } => true,
+        };
+        let is_empty = self.population == 0;
+        has_right_length
+            && (self.stored == Stored::Nothing) == is_empty
+            && self.bounds.is_empty() == is_empty
+            && self.population() <= self.bounds.width * self.bounds.height
+            && Rect::at(Point::default(), self.shape.rect.size()).contains(self.bounds)
+            && (is_empty || self.bounds().is_in_range())
+    }
+}

@@ -1,0 +1,299 @@
+//! How a board is cut into blocks. Block (0, 0) always starts at cell (0, 0).
+
+use std::ops::Range;
+
+use crate::cells::bits::word_at;
+use crate::cells::{
+    Axis, Edge, Excerpt, Joining, Motion, Orientation, Point, Rect, Size, Topology,
+};
+use crate::store::PAGE;
+
+/// 120 KiB. With the margins that it is stepped with, its width is whole vectors of any size.
+const STANDARD_BLOCK: Size = Size::new(960, 1024);
+
+/// The index holds places within a block in 16 bits.
+const MAX_BLOCK_SIDE: u64 = 1 << 15;
+const MAX_BLOCK_CELLS: u64 = 1 << 20;
+
+/// The place of a block, in blocks. Ids sort in reading order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BlockId {
+    /// Counts downwards.
+    pub row: i64,
+    /// Counts rightwards.
+    pub column: i64,
+}
+
+/// A rectangle of blocks.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct BlockRange {
+    /// The rows of blocks.
+    pub rows: Range<i64>,
+    /// The columns of blocks.
+    pub columns: Range<i64>,
+}
+
+impl BlockRange {
+    /// Its blocks in reading order.
+    pub fn iter(&self) -> impl Iterator<Item = BlockId> + use<> {
+        let columns = self.columns.clone();
+        self.rows
+            .clone()
+            .flat_map(move |row| columns.clone().map(move |column| BlockId { row, column }))
+    }
+
+    /// The number of blocks.
+    pub fn count(&self) -> u64 {
+        let length = |range: &Range<i64>| (range.end - range.start).max(0) as u64;
+        length(&self.rows).saturating_mul(length(&self.columns))
+    }
+
+    /// The range that is one block.
+    pub fn of(BlockId { row, column }: BlockId) -> Self {
+        Self { rows: row..row + 1, columns: column..column + 1 }
+    }
+
+    /// The smallest range that holds both. An empty one adds nothing.
+    pub fn union(&self, other: &Self) -> Self {
+        let hull = |a: &Range<i64>, b: &Range<i64>| a.start.min(b.start)..a.end.max(b.end);
+        match (self.count(), other.count()) {
+            (0, _) => other.clone(),
+            (_, 0) => self.clone(),
+            _ => Self {
+                rows: hull(&self.rows, &other.rows),
+                columns: hull(&self.columns, &other.columns),
+            },
+        }
+    }
+
+    /// Whether the two have a block in common.
+    pub fn meets(&self, other: &Self) -> bool {
+        let meet = |a: &Range<i64>, b: &Range<i64>| a.start.max(b.start) < a.end.min(b.end);
+        meet(&self.rows, &other.rows) && meet(&self.columns, &other.columns)
+    }
+
+    /// Whether `id` is one of its blocks.
+    pub fn contains(&self, id: BlockId) -> bool {
+        self.rows.contains(&id.row) && self.columns.contains(&id.column)
+    }
+}
+
+/// Where a block lies and how its bytes are laid out. Blocks on a board's last row and column
+/// are cut to the board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BlockShape {
+    /// Its cells, in board coordinates.
+    pub rect: Rect,
+    /// The bytes in a row: whole 64-bit words.
+    pub stride: usize,
+    /// The bytes in the block: its rows, then zeros up to a whole page.
+    pub bytes: usize,
+}
+
+impl BlockShape {
+    fn new(rect: Rect) -> Self {
+        let stride = rect.width.div_ceil(64) as usize * 8;
+        Self { rect, stride, bytes: (stride * rect.height as usize).next_multiple_of(PAGE) }
+    }
+
+    /// Whether the bits of `cells` that stand for no cell are all zero, as every reader takes them to be.
+    pub fn has_clean_padding(&self, cells: &[u8]) -> bool {
+        let (rows, rest) = cells.split_at(self.stride * self.rect.height as usize);
+        let in_last_word = self.rect.width % 64;
+        let is_clean = |row: &[u8]| word_at(row, self.stride - 8) >> in_last_word == 0;
+        rest.iter().fold(0, |bits, byte| bits | byte) == 0
+            && (in_last_word == 0 || rows.chunks(self.stride).all(is_clean))
+    }
+}
+
+/// The part of a window that one block supplies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Piece {
+    /// The block.
+    pub block: BlockId,
+    /// The cells, counted from the block's top-left.
+    pub within_block: Rect,
+    /// The top-left of where they appear, counted from the window's top-left.
+    pub within_window: Point,
+    /// How they are turned there.
+    pub orientation: Orientation,
+}
+
+impl Piece {
+    /// The cells, counted from the window's top-left.
+    pub fn place(&self) -> Rect {
+        Rect::at(self.within_window, self.orientation.size_of(self.within_block.size()))
+    }
+
+    /// The part of it that appears in `area` of the window.
+    pub fn within(&self, area: Rect) -> Option<Self> {
+        self.taken_from(self.motion().inverse().apply(area))
+    }
+
+    /// The part of it that comes from `area` of the block.
+    pub fn taken_from(&self, area: Rect) -> Option<Self> {
+        let part = self.within_block.intersection(area)?;
+        Some(Self {
+            within_block: part,
+            within_window: self.motion().apply(part).corner(),
+            ..*self
+        })
+    }
+
+    /// Its cells as they appear, out of all those of its block.
+    pub fn cut_from<'a>(&self, cells: &'a [u8], stride: usize) -> Excerpt<'a> {
+        Excerpt::new(cells, stride, self.within_block).turned(self.orientation)
+    }
+
+    fn motion(&self) -> Motion {
+        Motion::taking(self.within_block, self.orientation, self.within_window)
+    }
+}
+
+/// A board's surface, and its blocks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Grid {
+    topology: Topology,
+    block: Size,
+}
+
+impl Grid {
+    /// The grid for a new board. An endless side of `size` is ignored. The error says what limit
+    /// the others pass.
+    pub fn standard(joining: impl Into<Joining>, size: Size) -> Result<Self, String> {
+        let topology = Topology::new(joining, size)?;
+        // A thin board gets long blocks, so that they are still worth a read of their own.
+        let (Size { width, height }, extent) = (STANDARD_BLOCK, topology.extent());
+        let (columns, rows) = (extent.width.next_multiple_of(64), extent.height);
+        let wide = width * (height / rows).clamp(1, MAX_BLOCK_SIDE / width);
+        let tall = height * (width / columns).max(1);
+        Self::new(topology, Size::new(wide.min(columns), tall.min(rows)))
+    }
+
+    /// Checks a size of blocks, from a caller or from a file.
+    pub fn new(topology: Topology, block: Size) -> Result<Self, String> {
+        let sides = 1..=MAX_BLOCK_SIDE;
+        let is_possible = sides.contains(&block.width)
+            && sides.contains(&block.height)
+            && block.width.is_multiple_of(64)
+            && block.width * block.height <= MAX_BLOCK_CELLS;
+        if is_possible {
+            Ok(Self { topology, block })
+        } else {
+            Err(format!("blocks of {block} cells are not possible"))
+        }
+    }
+
+    /// The surface.
+    pub fn topology(&self) -> &Topology {
+        &self.topology
+    }
+
+    /// Every cell that there is.
+    pub fn extent(&self) -> Rect {
+        self.topology.extent()
+    }
+
+    /// What lies beyond the sides.
+    pub fn edge(&self) -> Edge {
+        self.topology.edge()
+    }
+
+    /// The size of a whole block.
+    pub fn block_size(&self) -> Size {
+        self.block
+    }
+
+    /// The bytes in a whole block.
+    pub fn block_bytes(&self) -> usize {
+        BlockShape::new(Rect::at(Point::default(), self.block)).bytes
+    }
+
+    /// Every block that there is. On the infinite plane they go past the last coordinates by as far
+    /// as life can come in one pass, so that life out there is found and refused, and not dropped.
+    pub fn blocks(&self) -> BlockRange {
+        self.blocks_over(self.extent().inflated(super::slot::MAX_DEPTH))
+    }
+
+    /// The blocks that hold any cell of `area`.
+    pub fn blocks_over(&self, area: Rect) -> BlockRange {
+        let Some(area) = self.topology.surface().clip(area) else {
+            return BlockRange { rows: 0..0, columns: 0..0 };
+        };
+        let first = self.block_at(area.corner());
+        let last = self.block_at(Point::new(area.right() - 1, area.bottom() - 1));
+        BlockRange { rows: first.row..last.row + 1, columns: first.column..last.column + 1 }
+    }
+
+    /// The blocks of `range` that lie within `reach` cells of `area`, across seams too. Some may
+    /// come twice.
+    pub fn blocks_near(
+        &self,
+        area: Rect,
+        reach: u64,
+        range: &BlockRange,
+    ) -> impl Iterator<Item = BlockId> {
+        let areas = self.topology().areas(area.inflated(reach));
+        areas.flat_map(|area| self.blocks_over(area).iter()).filter(|&id| range.contains(id))
+    }
+
+    /// The block that holds a cell.
+    pub fn block_at(&self, cell: Point) -> BlockId {
+        BlockId {
+            row: cell.y.div_euclid(self.block.height as i64),
+            column: cell.x.div_euclid(self.block.width as i64),
+        }
+    }
+
+    /// The cells of some blocks.
+    pub fn cells_of(&self, BlockRange { rows, columns }: &BlockRange) -> Rect {
+        let (width, height) = (self.block.width as i64, self.block.height as i64);
+        let bounded = self.topology.surface().size();
+        let cut = |end: i64, side: u64| if side == 0 { end } else { end.min(side as i64) };
+        let (right, bottom) =
+            (cut(columns.end * width, bounded.width), cut(rows.end * height, bounded.height));
+        Rect::from_sides(columns.start * width, rows.start * height, right, bottom)
+    }
+
+    /// The most blocks that a window of `size` can show, however the seams cut and turn it.
+    pub fn most_blocks_under(&self, size: Size) -> u64 {
+        let (sides, period) = (self.extent().size(), self.topology.period());
+        let may_swap = self.topology.turns().any(|turn| turn.swaps_axes);
+        let along = |axis: Axis| {
+            let block = if may_swap {
+                self.block.width.min(self.block.height)
+            } else {
+                axis.of(self.block)
+            };
+            let (length, side) = (axis.of(size), axis.of(sides));
+            // Each lap may begin and end with a single cell of a block.
+            let laps = length.div_ceil(side) + 1;
+            let blocks = (length.saturating_sub(2 * laps) / block + 2 * laps).min(length);
+            let different_laps = if axis.of(period) == 0 { laps } else { axis.of(period) / side };
+            blocks.min(different_laps.saturating_mul(side.div_ceil(block)))
+        };
+        along(Axis::X).saturating_mul(along(Axis::Y)).min(self.blocks().count())
+    }
+
+    /// The place and layout of a block.
+    pub fn shape(&self, id: BlockId) -> BlockShape {
+        BlockShape::new(self.cells_of(&BlockRange::of(id)))
+    }
+
+    /// What a window shows, block by block.
+    pub fn pieces(&self, window: Rect) -> impl Iterator<Item = Piece> + use<> {
+        let grid = *self;
+        self.topology.laps(window).flat_map(move |lap| {
+            grid.blocks_over(lap.area).iter().filter_map(move |block| {
+                let rect = grid.shape(block).rect;
+                let part = rect.intersection(lap.area)?;
+                Some(Piece {
+                    block,
+                    within_block: part.shifted(-rect.x, -rect.y),
+                    within_window: lap.motion.apply(part).shifted(-window.x, -window.y).corner(),
+                    orientation: lap.motion.orientation,
+                })
+            })
+        })
+    }
+}

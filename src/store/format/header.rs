@@ -1,0 +1,114 @@
+//! What never changes about a board, and the fields that hold it in a commit slot.
+
+use super::fields::{FieldReader, FieldWriter};
+use crate::cells::{Axis, Edge, Joining, Size, Surface, Topology};
+use crate::rule::Rule;
+use crate::store::Grid;
+
+/// The eight nearest neighbours, and two states.
+const MOORE: u8 = 0;
+const STATES: u16 = 2;
+
+/// Which sides join.
+const UNJOINED: u8 = 0;
+const OPPOSITE: u8 = 1;
+const ADJACENT: u8 = 2;
+
+/// Which sides join, which are twisted, and the shifts along x and y.
+type Seams = (u8, u32, i64, i64);
+
+/// A board's surface, blocks and rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Header {
+    /// Its surface and blocks.
+    pub grid: Grid,
+    /// Its rule.
+    pub rule: Rule,
+}
+
+impl Header {
+    /// The header for a new board, as [`Grid::standard`] lays it out. The error is a cause, which
+    /// the caller blames on a flag or on a file.
+    pub fn standard(size: Size, rule: Rule, joining: impl Into<Joining>) -> Result<Self, String> {
+        Self::new(Grid::standard(joining, size)?, rule)
+    }
+
+    /// Refuses a rule and a grid that cannot go together.
+    pub fn new(grid: Grid, rule: Rule) -> Result<Self, String> {
+        if rule.has_b0() && grid.edge() == Edge::Grow {
+            return Err(format!(
+                "the B0 rule {rule} would fill the infinite plane (edge grow) in one generation; \
+                 use a bounded board, with edge dead or torus"
+            ));
+        }
+        let surface = grid.topology().surface();
+        if rule.has_b0() && grid.topology().is_endless() {
+            return Err(format!(
+                "the B0 rule {rule} would fill the endless {} {surface} in one generation; use a \
+                 bounded board",
+                surface.edge()
+            ));
+        }
+        if let Some(turn) = grid.topology().turns().find(|&turn| !rule.has_symmetry(turn)) {
+            let name = match surface.edge() {
+                Edge::Klein => "Klein bottle",
+                Edge::Cross => "cross-surface",
+                _ => "sphere",
+            };
+            let change = match turn {
+                _ if turn.swaps_axes => "given a quarter turn",
+                _ if turn.reverses_x => "mirrored left to right",
+                _ => "mirrored top to bottom",
+            };
+            return Err(format!(
+                "the {name} {surface} needs a rule that stays the same when it is {change}, and \
+                 {rule} lacks that symmetry"
+            ));
+        }
+        Ok(Self { grid, rule })
+    }
+
+    pub fn encode(&self, fields: &mut FieldWriter) {
+        let (surface, block) = (self.grid.topology().surface(), self.grid.block_size());
+        let (size, (joined, twists, shift_x, shift_y)) = (surface.size(), seams_of(surface));
+        fields.u16(STATES).u8(MOORE).bytes(&self.rule.table());
+        fields.u8(joined).u32(twists).i64(shift_x).i64(shift_y);
+        fields.u64(size.width).u64(size.height).u32(block.width as u32).u32(block.height as u32);
+    }
+
+    /// Reads every field, even if one is of a kind that a later release has added.
+    pub fn decode(fields: &mut FieldReader) -> Result<Self, String> {
+        let (states, neighbourhood) = (fields.u16(), fields.u8());
+        let rule = fields.bytes(64).try_into().ok().map(Rule::from_table);
+        let seams = (fields.u8(), fields.u32(), fields.i64(), fields.i64());
+        let size = Size::new(fields.u64(), fields.u64());
+        let block = Size::new(fields.u32().into(), fields.u32().into());
+
+        let newer = |what| format!("its {what} needs a newer lifeband");
+        let rule = rule.filter(|_| (states, neighbourhood) == (STATES, MOORE));
+        let surface = surface_with(seams, size).ok_or_else(|| newer("grid"))?;
+        Self::new(Grid::new(Topology::from(surface), block)?, rule.ok_or_else(|| newer("rule"))?)
+    }
+}
+
+fn seams_of(surface: Surface) -> Seams {
+    let Joining { edge, axis, shift } = surface.joining();
+    let (twist, shift_x, shift_y) = if axis == Axis::X { (1, shift, 0) } else { (2, 0, shift) };
+    let (joined, twists) = match edge {
+        Edge::Dead | Edge::Grow | Edge::Strip => (UNJOINED, 0),
+        Edge::Torus | Edge::Tube => (OPPOSITE, 0),
+        Edge::Klein => (OPPOSITE, twist),
+        Edge::Cross => (OPPOSITE, 3),
+        Edge::Sphere => (ADJACENT, 0),
+    };
+    (joined, twists, shift_x, shift_y)
+}
+
+/// The grid that would be written just so, if there is one.
+fn surface_with(seams @ (_, _, shift_x, shift_y): Seams, size: Size) -> Option<Surface> {
+    let joinings = Edge::ALL.into_iter().flat_map(|edge| {
+        [(Axis::X, shift_x), (Axis::Y, shift_y)].map(|(axis, shift)| Joining { edge, axis, shift })
+    });
+    let mut surfaces = joinings.filter_map(|joining| joining.sized(size).ok());
+    surfaces.find(|&surface| (seams_of(surface), surface.size()) == (seams, size))
+}

@@ -1,0 +1,30 @@
+//! A pattern's name and comments, which a board keeps for the formats that hold them.
+
+/// The most bytes of them that a board keeps.
+pub const MAX_NOTES_BYTES: usize = 256 << 10;
+
+/// Text about a pattern. No part of it holds a line end.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Notes {
+    /// Empty if it has none.
+    pub name: String,
+    /// A line each.
+    pub comments: Vec<String>,
+}
+
+impl Notes {
+    /// The name and each comment on a line of its own, or nothing if there are neither.
+    pub fn encode(&self) -> Vec<u8> {
+        let lines =
+            [&self.name].into_iter().chain(&self.comments).filter(|_| *self != Self::default());
+        let mut text: String = lines.flat_map(|line| [line, "\n"]).collect();
+        text.truncate(text.floor_char_boundary(MAX_NOTES_BYTES));
+        text.into_bytes()
+    }
+
+    pub fn decode(bytes: &[u8]) -> Self {
+        let text = String::from_utf8_lossy(bytes);
+        let mut lines = text.split_terminator(['\n', '\r']).map(String::from);
+        Self { name: lines.next().unwrap_or_default(), comments: lines.collect() }
+    }
+}

@@ -1,0 +1,147 @@
+//! What a commit remembers of the files that record its board's history: which rows of statistics
+//! are its own, and the view of the pictures that a job is taking.
+
+use std::num::NonZeroU64;
+
+use super::fields::{FieldReader, FieldWriter};
+use crate::cells::Rect;
+
+/// What a board knows of its statistics.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum OwnStats {
+    /// The commit was written by a release that did not say. Its job may have a file under way.
+    NotStored,
+    /// Nothing is known of the board's past, as when it was read from a pattern file.
+    #[default]
+    Unknown,
+    /// Its rows are the first bytes of any file that starts with `prefix`.
+    Known {
+        prefix: FilePrefix,
+        /// Whether the cells or the rule have been changed since those rows were written.
+        is_edited: bool,
+    },
+}
+
+/// The first bytes of a file. They identify it under any name, and on any machine.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FilePrefix {
+    pub length: u64,
+    pub checksum: u32,
+}
+
+impl FilePrefix {
+    /// Takes in the bytes that follow it.
+    pub fn extend(&mut self, bytes: &[u8]) {
+        let mut hasher = crc32fast::Hasher::new_with_initial(self.checksum);
+        hasher.update(bytes);
+        self.checksum = hasher.finalize();
+        self.length += bytes.len() as u64;
+    }
+}
+
+impl OwnStats {
+    /// What is known once a job that writes no file of statistics has stepped on from `generation`.
+    pub fn after_step_without_file(self, generation: u64) -> Self {
+        match self {
+            Self::Known { .. } => self,
+            // A board has no past before generation 0, so it is certain to have no rows.
+            _ if generation == 0 => Self::Known { prefix: FilePrefix::default(), is_edited: false },
+            _ => Self::Unknown,
+        }
+    }
+}
+
+/// The view that was chosen for a job's pictures of a board without end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ChosenView {
+    pub rect: Rect,
+    pub plan: PicturePlan,
+}
+
+/// All that the choice of a view depends on, besides the board. A retry has the same plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PicturePlan {
+    /// The generation that the job is to reach.
+    pub target: u64,
+    /// Pictures are taken at the multiples of this.
+    pub every: NonZeroU64,
+    /// Whether the job ends once the board repeats.
+    pub until_stable: bool,
+    /// Whether the view must fit the life closely, however long that takes to find.
+    pub must_fit: bool,
+}
+
+/// The last fields of a commit slot.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Records {
+    pub stats: OwnStats,
+    pub view: Option<ChosenView>,
+}
+
+/// The values of the byte that says what is known of the statistics.
+const NOT_STORED: u8 = 0;
+const UNKNOWN: u8 = 1;
+const KNOWN: u8 = 2;
+const KNOWN_BEFORE_EDIT: u8 = 3;
+
+impl Records {
+    /// Those of a commit that ends before these fields.
+    pub const NOT_STORED: Self = Self { stats: OwnStats::NotStored, view: None };
+
+    /// What still holds once the cells or the rule have been changed by hand.
+    pub fn after_edit(self) -> Self {
+        let stats = match self.stats {
+            OwnStats::Known { prefix, .. } => OwnStats::Known { prefix, is_edited: true },
+            OwnStats::NotStored | OwnStats::Unknown => OwnStats::Unknown,
+        };
+        Self { stats, view: None }
+    }
+
+    pub fn encode(&self, fields: &mut FieldWriter) {
+        match self.stats {
+            OwnStats::NotStored => fields.u8(NOT_STORED),
+            OwnStats::Unknown => fields.u8(UNKNOWN),
+            OwnStats::Known { prefix, is_edited } => {
+                fields.u8(if is_edited { KNOWN_BEFORE_EDIT } else { KNOWN });
+                fields.u64(prefix.length).u32(prefix.checksum)
+            }
+        };
+        fields.u8(self.view.is_some().into());
+        if let Some(ChosenView { rect, plan }) = self.view {
+            fields.rect(rect).u64(plan.target).u64(plan.every.get());
+            fields.u8(plan.until_stable.into()).u8(plan.must_fit.into());
+        }
+    }
+
+    /// The cells do not depend on these fields, so a value that makes no sense is only forgotten.
+    pub fn decode(fields: &mut FieldReader) -> Self {
+        if fields.is_at_end() {
+            return Self::NOT_STORED;
+        }
+        let stats = match fields.u8() {
+            NOT_STORED => OwnStats::NotStored,
+            UNKNOWN => OwnStats::Unknown,
+            tag @ (KNOWN | KNOWN_BEFORE_EDIT) => OwnStats::Known {
+                prefix: FilePrefix { length: fields.u64(), checksum: fields.u32() },
+                is_edited: tag == KNOWN_BEFORE_EDIT,
+            },
+            _ => return Self::default(),
+        };
+        let has_view = fields.u8() != 0;
+        let view = if has_view { ChosenView::decode(fields) } else { None };
+        Self { stats, view }
+    }
+}
+
+impl ChosenView {
+    fn decode(fields: &mut FieldReader) -> Option<Self> {
+        let rect = fields.rect();
+        let target = fields.u64();
+        let every = fields.u64();
+        let until_stable = fields.u8() != 0;
+        let must_fit = fields.u8() != 0;
+        let plan = PicturePlan { target, every: NonZeroU64::new(every)?, until_stable, must_fit };
+        let is_possible = !rect.is_empty() && rect.is_in_range();
+        is_possible.then_some(Self { rect, plan })
+    }
+}

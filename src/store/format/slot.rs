@@ -1,0 +1,262 @@
+//! The signature, and the two commit slots. A slot is the one small record that says all that a
+//! board currently is.
+
+use std::ops::Range;
+
+use super::entry::Extent;
+use super::fields::{FieldReader, FieldWriter};
+use super::notes::MAX_NOTES_BYTES;
+use super::pages;
+use crate::error::{Cause, Error, Result};
+use crate::files::Storage;
+use crate::store::index::Link;
+use crate::store::{Header, PAGE, PERIOD, Records, Settled};
+
+/// The first bytes of a board file, and of each of its slots.
+pub const MAGIC: [u8; 8] = *b"\x89LIFEBND";
+pub const VERSION: u32 = 2;
+/// They are where version 1 has its slots, so that an upgrade is a commit like any other.
+pub const SLOT_PAGES: [u64; 2] = [1, 10];
+/// How much of a file [`has_signature`] looks at.
+pub const SIGNATURE_BYTES: usize = (SLOT_PAGES[1] as usize + 1) * PAGE;
+/// Where a slot has its sequence number.
+pub const SEQUENCE_OFFSET: u64 = 24;
+/// The most generations in one pass over the file.
+pub const MAX_DEPTH: u64 = 4096;
+/// The bits for populations and for flips among the measures that are counted.
+const POPULATION: u32 = 1;
+const WITH_FLIPS: u32 = POPULATION | 2;
+/// No pass has more bytes of counts for each of its generations.
+const MOST_COUNT_BYTES: u64 = 256;
+
+/// Whether a file that starts with these bytes is a board, even if its first page is damaged. One
+/// slot is enough, since a power loss during an upgrade can leave no more.
+pub fn has_signature(start: &[u8]) -> bool {
+    let has_slot = |page: u64| start.get(page as usize * PAGE..).and_then(unseal).is_some();
+    start.starts_with(&MAGIC) || SLOT_PAGES.into_iter().any(has_slot)
+}
+
+/// The version and the body of the slot that `page` starts with, if its checksum holds.
+fn unseal(page: &[u8]) -> Option<(u32, FieldReader<'_>)> {
+    let mut fields = FieldReader::new(page);
+    let (magic, version, length) = (fields.bytes(MAGIC.len()), fields.u32(), fields.u32());
+    let body = FieldReader::new(fields.bytes(PAGE.min(length as usize)));
+    (magic == MAGIC && fields.seal_is_intact()).then_some((version, body))
+}
+
+/// What a file of `version` starts with.
+pub fn signature(version: u32) -> Vec<u8> {
+    let mut fields = FieldWriter(MAGIC.to_vec());
+    fields.u32(version).bytes(&[0; 48]);
+    fields.seal()
+}
+
+/// What a commit says besides its cells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Facts {
+    pub generation: u64,
+    /// The fingerprint of the input that this board descends from. An edit sets it to 0.
+    pub lineage: u64,
+    pub settled: Settled,
+    pub records: Records,
+}
+
+impl Facts {
+    /// What still holds once the cells have been changed by hand.
+    pub fn after_edit(self) -> Self {
+        Self { lineage: 0, records: self.records.after_edit(), ..self }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Slot {
+    pub sequence: u64,
+    pub header: Header,
+    pub facts: Facts,
+    /// The least length of the file, in pages.
+    pub pages: u64,
+    pub notes: Option<Extent>,
+    pub root: Option<Link>,
+    pub unfinished: Option<Unfinished>,
+}
+
+/// A pass that has finished some blocks.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Unfinished {
+    pub pass: Pass,
+    /// The index with those blocks in it.
+    pub root: Option<Link>,
+    /// What they add to the statistics.
+    pub counts: Option<Extent>,
+}
+
+/// How far a pass has come, in terms that do not depend on its memory or threads.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pass {
+    /// The generations that the pass advances.
+    pub depth: u64,
+    /// Which blocks are done.
+    pub cursor: Cursor,
+    /// The pass counts the generations that are multiples of this; 0 means none.
+    pub count_every: u64,
+    /// A bit for each thing that it measures there.
+    pub measures: u32,
+}
+
+/// Every block above `band` is done, and those of `band` that lie left of `column`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cursor {
+    /// The rows of blocks that are partly done.
+    pub band: Range<i64>,
+    /// Their first column that is not.
+    pub column: i64,
+}
+
+/// Why a slot is not used.
+enum Fault {
+    Damaged,
+    /// It is sound, but says something that this release cannot act on.
+    Unsupported(String),
+}
+
+impl Slot {
+    pub fn encode(&self) -> Vec<u8> {
+        let Facts { generation, lineage, settled, records } = self.facts;
+        let mut body = FieldWriter::default();
+        // No feature is required of a reader, nor of a writer.
+        body.u32(0).u32(0).u64(self.sequence).u64(self.pages);
+        self.header.encode(&mut body);
+        body.u64(generation).u64(lineage);
+        body.u32(if settled == Settled::Unknown { 0 } else { PERIOD as u32 });
+        body.u32(match settled {
+            Settled::Unknown | Settled::Known => 0,
+            Settled::Counted => POPULATION,
+            Settled::CountedWithFlips => WITH_FLIPS,
+        });
+        encode_optional(&self.notes, &mut body, Extent::encode);
+        encode_optional(&self.root, &mut body, Link::encode);
+        encode_optional(&self.unfinished, &mut body, Unfinished::encode);
+        records.encode(&mut body);
+        let mut fields = FieldWriter(MAGIC.to_vec());
+        fields.u32(VERSION).u32(body.0.len() as u32).bytes(&body.0);
+        fields.seal()
+    }
+
+    /// Its bytes, unless it has passed a limit of the format, and so could never be read again.
+    pub fn encode_checked(&self, storage: &Storage) -> Result<Vec<u8>> {
+        let bytes = self.encode();
+        let cause = "one more commit would pass a limit of the format";
+        match Self::decode(&bytes, true) {
+            Ok(_) => Ok(bytes),
+            Err(_) => Err(Error::data(storage.path(), cause).because(Cause::FormatLimit)),
+        }
+    }
+
+    fn decode(page: &[u8], is_for_writing: bool) -> Result<Self, Fault> {
+        let (version, mut body) = unseal(page).ok_or(Fault::Damaged)?;
+        let (for_readers, for_writers) = (body.u32(), body.u32());
+        if version != VERSION || for_readers != 0 || is_for_writing && for_writers != 0 {
+            return Err(Fault::Unsupported("it has features that need a newer lifeband".into()));
+        }
+        let (sequence, pages) = (body.u64(), body.u64());
+        let header = Header::decode(&mut body).map_err(Fault::Unsupported)?;
+        let (generation, lineage) = (body.u64(), body.u64());
+        let settled = match (u64::from(body.u32()), body.u32() & WITH_FLIPS) {
+            (PERIOD, WITH_FLIPS) => Settled::CountedWithFlips,
+            (PERIOD, POPULATION) => Settled::Counted,
+            (PERIOD, _) => Settled::Known,
+            _ => Settled::Unknown,
+        };
+        let is_short = |notes: &Extent| notes.length as usize <= MAX_NOTES_BYTES;
+        let notes = decode_optional(&mut body, |fields| Extent::decode(fields).filter(is_short))?;
+        let root = decode_optional(&mut body, |fields| Link::decode(fields, &header.grid))?;
+        let unfinished = decode_optional(&mut body, |fields| Unfinished::decode(fields, &header))?;
+        let facts = Facts { generation, lineage, settled, records: Records::decode(&mut body) };
+        let slot = Self { sequence, header, facts, pages, notes, root, unfinished };
+        let is_possible = sequence < 1 << 63 && pages::ALLOCATABLE.contains(&pages);
+        if is_possible && !body.is_overrun() { Ok(slot) } else { Err(Fault::Damaged) }
+    }
+}
+
+impl Unfinished {
+    fn encode(&self, fields: &mut FieldWriter) {
+        let Pass { depth, cursor: Cursor { band, column }, count_every, measures } = &self.pass;
+        fields.u32(*depth as u32).i64(band.start).i64(band.end).i64(*column).u64(*count_every);
+        fields.u32(*measures);
+        encode_optional(&self.root, fields, Link::encode);
+        encode_optional(&self.counts, fields, Extent::encode);
+    }
+
+    fn decode(fields: &mut FieldReader, header: &Header) -> Option<Self> {
+        let depth = u64::from(fields.u32());
+        let cursor = Cursor { band: fields.i64()..fields.i64(), column: fields.i64() };
+        let (count_every, measures) = (fields.u64(), fields.u32());
+        let root = decode_optional(fields, |fields| Link::decode(fields, &header.grid)).ok()?;
+        let counts = decode_optional(fields, Extent::decode).ok()?;
+
+        let (blocks, Cursor { band, column }) = (header.grid.blocks(), &cursor);
+        let is_possible = (1..=MAX_DEPTH).contains(&depth)
+            && [blocks.rows.start, band.start, band.end, blocks.rows.end].is_sorted()
+            && [blocks.columns.start, *column, blocks.columns.end].is_sorted();
+        let counts = counts.filter(|it| u64::from(it.length) <= MOST_COUNT_BYTES * depth);
+        let (count_every, measures) =
+            if counts.is_some() { (count_every, measures) } else { (0, 0) };
+        is_possible.then_some(Self {
+            pass: Pass { depth, cursor, count_every, measures },
+            root,
+            counts,
+        })
+    }
+}
+
+fn encode_optional<T>(
+    value: &Option<T>,
+    fields: &mut FieldWriter,
+    encode: fn(&T, &mut FieldWriter),
+) {
+    fields.u8(value.is_some().into());
+    value.iter().for_each(|value| encode(value, fields));
+}
+
+fn decode_optional<T>(
+    fields: &mut FieldReader,
+    decode: impl FnOnce(&mut FieldReader) -> Option<T>,
+) -> Result<Option<T>, Fault> {
+    if fields.u8() == 0 { Ok(None) } else { decode(fields).map(Some).ok_or(Fault::Damaged) }
+}
+
+/// The slot to believe, and the state of the pages around it.
+pub struct Choice {
+    pub slot: Slot,
+    /// The page of the slot that is older or damaged, if the two differ.
+    pub stale_page: Option<u64>,
+    pub has_damaged_slot: bool,
+    pub has_damaged_signature: bool,
+}
+
+/// Picks the sound slot with the higher sequence number. `None` means that there is no slot of
+/// this version, which is so in an older file.
+pub fn choose(storage: &Storage, is_for_writing: bool) -> Result<Option<Choice>> {
+    let length = storage.length()?;
+    let read = |page: u64| {
+        let offset = pages::offset(page);
+        let mut bytes = vec![0; length.saturating_sub(offset).min(PAGE as u64) as usize];
+        storage.read_at(offset, &mut bytes).map(|()| bytes)
+    };
+    let mut slots = Vec::new();
+    for page in SLOT_PAGES {
+        slots.push(match read(page).map(|bytes| Slot::decode(&bytes, is_for_writing)) {
+            Ok(Err(Fault::Unsupported(cause))) => return Err(Error::data(storage.path(), cause)),
+            decoded => decoded.ok().and_then(Result::ok),
+        });
+    }
+    let sequence = |index: usize| slots[index].as_ref().map(|slot| slot.sequence);
+    let (newest, other) = if sequence(0) >= sequence(1) { (0, 1) } else { (1, 0) };
+    let Some(slot) = slots[newest].clone() else { return Ok(None) };
+    Ok(Some(Choice {
+        slot,
+        stale_page: (slots[other] != slots[newest]).then_some(SLOT_PAGES[other]),
+        has_damaged_slot: slots[other].is_none(),
+        has_damaged_signature: !read(0).is_ok_and(|page| page.starts_with(&signature(VERSION))),
+    }))
+}

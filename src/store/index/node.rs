@@ -1,0 +1,160 @@
+//! One page of the index, and the link that leads to it.
+
+use crate::cells::Rect;
+use crate::store::format::entry::Extent;
+use crate::store::format::fields::{FieldReader, FieldWriter};
+use crate::store::{BlockId, BlockRange, Entry, Grid, PAGE};
+
+/// Whether it is a leaf or a branch, and the number of items.
+const HEADING_BYTES: usize = 4;
+/// The room that a node has for its items.
+pub const ITEM_BYTES: usize = PAGE - HEADING_BYTES;
+/// Far more than any file can need.
+const HIGHEST_LEVEL: u16 = 16;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Node {
+    Leaf(Vec<Entry>),
+    /// One level above all of its children.
+    Branch(Vec<Link>),
+}
+
+/// Where a node is, and all that can be said of the blocks under it without reading it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Link {
+    pub extent: Extent,
+    pub summary: Summary,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Summary {
+    /// 0 for a leaf.
+    pub level: u16,
+    pub first: BlockId,
+    pub last: BlockId,
+    /// The leftmost and rightmost columns of blocks.
+    pub columns: [i64; 2],
+    pub entries: u64,
+    /// The entries that have a restless zone.
+    pub restless: u64,
+    pub population: u64,
+    pub bbox: Rect,
+}
+
+impl Summary {
+    pub fn of(entry: &Entry) -> Self {
+        Self {
+            level: 0,
+            first: entry.id,
+            last: entry.id,
+            columns: [entry.id.column; 2],
+            entries: 1,
+            restless: u64::from(!entry.activity.restless.is_empty()),
+            population: entry.population(),
+            bbox: if entry.population() == 0 { Rect::default() } else { entry.bounds() },
+        }
+    }
+
+    /// The blocks of both, if those of `later` all come after these.
+    pub fn followed_by(self, later: Self) -> Option<Self> {
+        (self.last < later.first && self.level == later.level).then_some(())?;
+        Some(Self {
+            last: later.last,
+            columns: [self.columns[0].min(later.columns[0]), self.columns[1].max(later.columns[1])],
+            entries: self.entries.checked_add(later.entries)?,
+            restless: self.restless.checked_add(later.restless)?,
+            population: self.population.checked_add(later.population)?,
+            bbox: self.bbox.union(later.bbox),
+            ..self
+        })
+    }
+
+    /// A range that holds all of its blocks.
+    pub fn blocks(&self) -> BlockRange {
+        let [left, right] = self.columns;
+        BlockRange { rows: self.first.row..self.last.row + 1, columns: left..right + 1 }
+    }
+}
+
+impl Link {
+    pub fn encode(&self, fields: &mut FieldWriter) {
+        let Summary { level, first, last, columns, entries, restless, population, bbox } =
+            self.summary;
+        self.extent.encode(fields);
+        fields.u16(level).i64(first.row).i64(first.column).i64(last.row).i64(last.column);
+        fields
+            .i64(columns[0])
+            .i64(columns[1])
+            .u64(entries)
+            .u64(restless)
+            .u64(population)
+            .rect(bbox);
+    }
+
+    /// `None` if it is no link that a board on `grid` can have.
+    pub fn decode(fields: &mut FieldReader, grid: &Grid) -> Option<Self> {
+        let (extent, level) = (Extent::decode(fields), fields.u16());
+        let [first, last] = [(); 2].map(|()| BlockId { row: fields.i64(), column: fields.i64() });
+        let (columns, entries, restless) =
+            ([fields.i64(), fields.i64()], fields.u64(), fields.u64());
+        let (population, bbox) = (fields.u64(), fields.rect());
+        let (extent, blocks) = (extent?, grid.blocks());
+        let is_possible = extent.length as usize == PAGE
+            && level <= HIGHEST_LEVEL
+            && [first, last].into_iter().all(|id| blocks.contains(id))
+            && columns.iter().all(|column| blocks.columns.contains(column))
+            && bbox.is_in_range()
+            && grid.extent().contains(bbox)
+            && bbox.is_empty() == (population == 0);
+        let summary = Summary { level, first, last, columns, entries, restless, population, bbox };
+        (is_possible && !fields.is_overrun()).then_some(Self { extent, summary })
+    }
+}
+
+impl Node {
+    /// `None` if it is empty or out of order.
+    pub fn summary(&self) -> Option<Summary> {
+        fn total(mut parts: impl Iterator<Item = Summary>) -> Option<Summary> {
+            let first = parts.next()?;
+            parts.try_fold(first, Summary::followed_by)
+        }
+        match self {
+            Self::Leaf(entries) => total(entries.iter().map(Summary::of)),
+            Self::Branch(links) => total(links.iter().map(|link| link.summary.clone()))
+                .map(|summary| Summary { level: summary.level + 1, ..summary }),
+        }
+    }
+
+    /// A whole page.
+    pub fn encode(&self) -> Vec<u8> {
+        let mut fields = FieldWriter::default();
+        match self {
+            Self::Leaf(entries) => {
+                fields.u16(0).u16(entries.len() as u16);
+                entries.iter().for_each(|entry| entry.encode(&mut fields));
+            }
+            Self::Branch(links) => {
+                fields.u16(1).u16(links.len() as u16);
+                links.iter().for_each(|link| link.encode(&mut fields));
+            }
+        }
+        fields.0.resize(PAGE, 0);
+        fields.0
+    }
+
+    pub fn decode(page: &[u8], grid: &Grid) -> Option<Self> {
+        let mut fields = FieldReader::new(page);
+        let (kind, items) = (fields.u16(), 0..fields.u16());
+        match kind {
+            0 => items
+                .map(|_| Entry::decode(&mut fields, grid))
+                .collect::<Option<_>>()
+                .map(Self::Leaf),
+            1 => items
+                .map(|_| Link::decode(&mut fields, grid))
+                .collect::<Option<_>>()
+                .map(Self::Branch),
+            _ => None,
+        }
+    }
+}

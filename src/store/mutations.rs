@@ -1,0 +1,328 @@
+//! Damages boards at random, and repairs their checksums so that the damage reaches the code behind
+//! them. Whatever is then done with one must work, or be refused in words.
+//!
+//! `LIFEBAND_MUTANTS` sets how many are tried.
+
+use std::fs;
+use std::num::NonZeroU64;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+
+use fastrand::Rng;
+
+use super::format::entry::{Extent, Stored};
+use super::format::slot::{SLOT_PAGES, Slot};
+use super::format::{codec, twin};
+use super::index::{Link, Node};
+use super::tests::{MIXED_BLOCK, golden, mixed_cells};
+use super::*;
+use crate::cells::Point;
+use crate::context::{Context, Monitor, Silent};
+use crate::edit::PlaceMode;
+use crate::engine::{self, Request, StatsFile, StatsOptions};
+use crate::error::{ErrorKind, Result};
+use crate::files::Replace;
+use crate::formats::{Format, Output};
+use crate::kernel;
+use crate::testing::{Matrix, StopAfter, memory_directory};
+
+const USUAL_MUTANTS: u64 = 1500;
+
+/// A board file being damaged.
+struct Mutant {
+    bytes: Vec<u8>,
+    random: Rng,
+}
+
+impl Mutant {
+    /// A number near `old`, or near a limit.
+    fn number(&mut self, old: u64) -> u64 {
+        let power =
+            1u64 << [0, 3, 6, 12, 15, 16, 31, 32, 50, 54, 56, 60, 63][self.random.usize(..13)];
+        let base = [old, old, old, 0, power, power.wrapping_neg()][self.random.usize(..6)];
+        base.wrapping_add_signed(self.random.i64(-2..=2))
+    }
+
+    fn signed(&mut self, old: i64) -> i64 {
+        self.number(old.cast_unsigned()).cast_signed()
+    }
+
+    /// Changes a bit or a number somewhere before the zeros that end `bytes`.
+    fn scramble(&mut self, bytes: &mut [u8]) {
+        let used = bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+        let start = self.random.usize(..(used + 8).min(bytes.len()));
+        let end = bytes.len().min(start + (1 << self.random.u8(..4)));
+        if self.random.bool() {
+            bytes[start] ^= 1 << self.random.u8(..8);
+        } else {
+            let number = self.number(crate::cells::bits::word_at(&bytes[start..end], 0));
+            bytes[start..end].copy_from_slice(&number.to_le_bytes()[..end - start]);
+        }
+    }
+
+    fn read(&self, extent: &Extent) -> Option<Vec<u8>> {
+        let start = self.bytes.get(usize::try_from(extent.page).ok()?.checked_mul(PAGE)?..)?;
+        start.get(..extent.length as usize).filter(|it| !it.is_empty()).map(Vec::from)
+    }
+
+    fn write(&mut self, page: u64, bytes: &[u8]) {
+        let place = self.bytes.iter_mut().skip(page as usize * PAGE);
+        place.zip(bytes).for_each(|(old, new)| *old = *new);
+    }
+
+    /// Notes or counts.
+    fn record(&mut self, extent: &mut Extent) {
+        let Some(mut bytes) = self.read(extent) else { return };
+        self.scramble(&mut bytes);
+        self.write(extent.page, &twin::doubled(&bytes));
+        extent.checksum = crc32fast::hash(&bytes);
+    }
+
+    /// The bytes of a block, and half of the time what its entry says of them.
+    fn cells(&mut self, entry: &mut Entry) -> Option<()> {
+        let mut bytes = match &entry.stored {
+            Stored::Inline { length, packed } => packed[..usize::from(*length)].to_vec(),
+            stored => self.read(&stored.extent()?)?,
+        };
+        self.scramble(Some(&mut bytes).filter(|it| !it.is_empty())?);
+        let is_raw = matches!(entry.stored, Stored::Raw(_));
+        if !is_raw && self.random.u8(..4) == 0 {
+            bytes.resize(self.random.usize(1..bytes.len() + 3), 1);
+        }
+        if let Stored::Raw(extent) | Stored::Packed(extent, _) = &mut entry.stored {
+            (extent.length, extent.checksum) = (bytes.len() as u32, crc32fast::hash(&bytes));
+            self.write(extent.page, &bytes);
+        } else {
+            entry.stored = Stored::inline(&bytes)?;
+        }
+        let cells = if is_raw { bytes } else { codec::unpack(&bytes, entry.shape.bytes)? };
+        if self.random.bool() && cells.len() == entry.shape.bytes {
+            (entry.population, entry.bounds) = kernel::survey(&cells, entry.shape.stride)?;
+        }
+        Some(())
+    }
+
+    fn entry(&mut self, entry: &mut Entry) {
+        match self.random.u8(..14) {
+            0 => entry.id.row = self.signed(entry.id.row),
+            1 => entry.id.column = self.signed(entry.id.column),
+            2 => entry.population = self.number(entry.population()) as u32,
+            3 => entry.bounds.x = self.signed(entry.bounds.x) & 0xFFFF,
+            4 => entry.bounds.height = self.number(entry.bounds.height) & 0xFFFF,
+            5 => (entry.population, entry.bounds) = (1, Rect::new(0, 0, 1, 1)),
+            6 => entry.activity.restless = Zones(self.number(entry.activity.restless.0)),
+            7 => entry.activity.swing.fill(self.number(0) as i32),
+            8 => entry.stored = entry.stored.moved_to(self.random.u64(10..40)),
+            9 => entry.stored = entry.stored.moved_to(self.number(self.bytes.len() as u64 / 4096)),
+            _ => _ = self.cells(entry),
+        }
+    }
+
+    /// Something under `link`, which then mostly tells the truth about it.
+    fn tree(&mut self, link: &mut Link, grid: &Grid) -> Option<()> {
+        let mut node = Node::decode(&self.read(&link.extent)?, grid)?;
+        let choice = self.random.u8(..10);
+        match (&mut node, choice) {
+            (_, 0 | 1) => {}
+            (Node::Branch(links), 2) => *self.random.choice(links.iter_mut())? = link.clone(),
+            (Node::Branch(links), _) => {
+                let child = self.random.choice(links.iter_mut())?;
+                self.tree(child, grid)?;
+            }
+            (Node::Leaf(entries), _) => {
+                let entry = self.random.choice(entries.iter_mut())?;
+                self.entry(entry);
+                entries.sort_by_key(|entry| entry.id);
+            }
+        }
+        let mut bytes = node.encode();
+        if choice < 2 {
+            self.scramble(&mut bytes);
+        }
+        self.write(link.extent.page, &twin::doubled(&bytes));
+        link.extent.checksum = crc32fast::hash(&bytes);
+        link.summary = Node::decode(&bytes, grid)?.summary()?;
+        Some(())
+    }
+
+    fn slot(&mut self, slot: &mut Slot) {
+        let grid = slot.header.grid;
+        match (self.random.u8(..20), &mut slot.unfinished) {
+            (0, _) => slot.sequence = self.number(slot.sequence),
+            (1, _) => slot.pages = self.number(slot.pages),
+            (2, _) => slot.facts.generation = self.number(slot.facts.generation),
+            (3, _) => slot.facts.settled = Settled::Counted,
+            (4, _) => slot.notes.iter_mut().for_each(|notes| self.record(notes)),
+            (5, Some(it)) => it.pass.depth = self.number(it.pass.depth),
+            (6, Some(it)) => it.pass.cursor.band.start = self.signed(it.pass.cursor.band.start),
+            (7, Some(it)) => it.pass.cursor.band.end = self.signed(it.pass.cursor.band.end),
+            (8, Some(it)) => it.pass.cursor.column = self.signed(it.pass.cursor.column),
+            (9, Some(it)) => it.counts.iter_mut().for_each(|counts| self.record(counts)),
+            (10..=13, Some(it)) => it.root.iter_mut().for_each(|root| _ = self.tree(root, &grid)),
+            _ => slot.root.iter_mut().for_each(|root| _ = self.tree(root, &grid)),
+        }
+    }
+
+    fn version_2(&mut self, mut slot: Slot) {
+        let changes = self.random.u8(..4);
+        (0..changes).for_each(|_| self.slot(&mut slot));
+        let mut bytes = slot.encode();
+        bytes.truncate(bytes.len() - 4);
+        if changes == 0 {
+            self.scramble(&mut bytes);
+        }
+        let bytes = FieldWriter(bytes).seal();
+        SLOT_PAGES.into_iter().for_each(|page| self.write(page, &bytes));
+    }
+
+    /// A board with one page of table, and no unfinished pass.
+    fn version_1(&mut self) {
+        let side = u64::from(self.bytes[PAGE + 80]) - 1;
+        let part = |page, length| self.read(&Extent { page, length, checksum: 0 }).unwrap();
+        let (header, slot, directory) = (part(0, 60), part(1, 92), part(19 + side, 8));
+        let table_page = 20 + u64::from(directory[0]);
+        let mut parts = [header, slot, directory, part(table_page, PAGE as u32)];
+        let chosen = self.random.usize(..parts.len());
+        self.scramble(&mut parts[chosen]);
+
+        let [header, mut slot, mut directory, table] = parts;
+        directory[4..].copy_from_slice(&crc32fast::hash(&table).to_le_bytes());
+        slot[84..88].copy_from_slice(&crc32fast::hash(&directory).to_le_bytes());
+        let slot = FieldWriter(slot).seal();
+        self.write(0, &FieldWriter(header).seal());
+        SLOT_PAGES.into_iter().for_each(|page| self.write(page, &slot));
+        self.write(19 + side, &directory);
+        self.write(table_page, &table);
+    }
+}
+
+/// Ends a job whose board has become a sound one that is merely enormous.
+struct Patience(AtomicI64);
+
+impl Monitor for Patience {
+    fn stop_requested(&self) -> bool {
+        self.0.fetch_sub(1, Relaxed) <= 0
+    }
+}
+
+fn step(board: &mut Store, generations: u64, way: u8, context: &Context) -> Result<()> {
+    let target = board.info().generation.saturating_add(generations);
+    let (path, options) = (board.path().with_extension("csv"), StatsOptions::new(NonZeroU64::MIN));
+    let _ = fs::remove_file(&path);
+    let open = || StatsFile::open(&path, options, board, Arc::new(Silent));
+    let mut stats = (way & 1 == 1).then(open).transpose()?;
+    let request = Request {
+        stats: stats.as_mut().map(|stats| stats as _),
+        band_rows: NonZeroU64::new((way & 2).into()),
+        until_stable: way == 4,
+        ..Request::to(target)?
+    };
+    engine::run(board, request, context).map(drop)
+}
+
+/// Boards with each edge and each kind of block, some with a branch, notes or an unfinished pass.
+fn originals(path: &Path, context: &Context) -> Vec<(Vec<u8>, Option<Slot>)> {
+    let soup =
+        |width, height| Matrix::random(Size::new(width, height), 0.3, &mut Rng::with_seed(1));
+    let mut boards = vec![(golden("v1-torus"), None)];
+    for (cells, edge, block) in [
+        (mixed_cells(), Edge::Torus, MIXED_BLOCK),
+        (soup(70, 40), Edge::Grow, Size::new(64, 16)),
+        (soup(9, 400), Edge::Dead, Size::new(64, 4)),
+    ] {
+        let destination = Destination::Named(path, Replace::IfIdle);
+        let mut board = cells.to_board(destination, Rule::LIFE, edge, block).unwrap();
+        let mut transaction = board.begin().unwrap();
+        transaction.set_notes(&Notes { name: "a".into(), comments: vec!["b".into()] }).unwrap();
+        transaction.commit(Facts::default()).unwrap();
+        step(&mut board, PERIOD, 1, context).unwrap();
+        boards.push((fs::read(path).unwrap(), Some(board.slot.clone())));
+        let stopping = Context::with_exactly(1 << 20, 1, StopAfter::questions(1));
+        step(&mut board, PERIOD, 3, &stopping).unwrap();
+        assert!(board.unfinished_pass().is_some());
+        boards.push((fs::read(path).unwrap(), Some(board.slot.clone())));
+    }
+    boards
+}
+
+/// Whether it worked. If not, the error must be fit to show.
+#[track_caller]
+fn worked<T>(result: Result<T>) -> Option<T> {
+    let check = |error: &crate::Error| {
+        let message = error.to_string();
+        assert!(message.contains("mutant.") && !message.contains(char::is_control), "{message:?}");
+        assert!(error.kind() != ErrorKind::Io || message.contains("no space"), "{message}");
+        assert_ne!(error.kind(), ErrorKind::TryAgain, "{message}");
+    };
+    result.inspect_err(check).ok()
+}
+
+/// Returns whether the board verifies, or `None` if it does not even open.
+fn exercise(path: &Path, random: &mut Rng, context: &Context) -> Option<bool> {
+    let board = worked(Snapshot::open_locked(path, &Silent))?;
+    let is_sound = worked(board.verify(context, drop)).is_some();
+    let corner = board.info().bbox.unwrap_or_default().corner();
+    let window = Rect::at(corner, Size::new(100, 1100));
+    assert!(worked(board.read_rect(window)).is_some() || !is_sound);
+    assert!(worked(board.fingerprint(&board.info())).is_some() || !is_sound);
+    if board.view().width.max(board.view().height) < 1 << 20 {
+        let output = Output::new(&path.with_extension("rle"), None, Format::Rle).unwrap();
+        assert!(worked(output.export(&board, None, context)).is_some() || !is_sound);
+    }
+    assert!(worked(board.copy_to(Destination::Scratch, 0, context)).is_some() || !is_sound);
+    let copy = board.salvage(Destination::Scratch, context, |_| Ok(())).unwrap();
+    copy.verify(context, drop).unwrap();
+    assert!(copy.info() == board.info() || !is_sound);
+    drop(board);
+
+    let change = |mut board: Store| match random.u8(..7) {
+        5 => board.tidy(),
+        6 => {
+            let dot = Matrix::picture("O");
+            let dot = dot.to_board(Destination::Scratch, Rule::LIFE, Edge::Dead, MIXED_BLOCK)?;
+            board.place(&dot, Point::default(), Default::default(), PlaceMode::Copy, context)
+        }
+        way => step(&mut board, [1, PERIOD, 13][random.usize(..3)], way, context),
+    };
+    worked(Store::open(path, context).and_then(change));
+    // Whatever came of that, a sound board is still one.
+    let after = Snapshot::open_locked(path, &Silent).and_then(|it| it.verify(context, drop));
+    if is_sound {
+        after.unwrap()
+    } else {
+        _ = worked(after)
+    }
+    Some(is_sound)
+}
+
+#[test]
+fn a_hostile_board_is_refused_or_handled_soundly() {
+    let (directory, patience) = (memory_directory(), Arc::new(Patience(i64::MAX.into())));
+    let context = Context::with_exactly(4 << 20, 1, patience.clone());
+    let path = directory.path().join("mutant.board");
+    let originals = originals(&path, &context);
+    let count = std::env::var("LIFEBAND_MUTANTS").map_or(USUAL_MUTANTS, |it| it.parse().unwrap());
+
+    let (mut sound, mut damaged, mut failures) = (0, 0, Vec::new());
+    for seed in 0..count {
+        let (bytes, slot) = originals[seed as usize % originals.len()].clone();
+        let mut mutant = Mutant { bytes, random: Rng::with_seed(seed) };
+        match slot {
+            Some(slot) => mutant.version_2(slot),
+            None => mutant.version_1(),
+        }
+        fs::write(&path, &mutant.bytes).unwrap();
+        patience.0.store(500, Relaxed);
+        match catch_unwind(AssertUnwindSafe(|| exercise(&path, &mut mutant.random, &context))) {
+            Ok(Some(true)) => sound += 1,
+            Ok(Some(false)) => damaged += 1,
+            Ok(None) => {}
+            Err(_) => failures.push(seed),
+        }
+    }
+    println!("of {count} mutants, {sound} were sound and {damaged} more opened");
+    assert!(failures.is_empty(), "the mutants with these seeds failed: {failures:?}");
+    assert!(sound > count / 10 && damaged > count / 10);
+}

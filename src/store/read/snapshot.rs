@@ -1,0 +1,366 @@
+//! One commit of a board. Every read goes through its index and is checked against it.
+
+use std::marker::PhantomData;
+use std::ops::{Deref, Range};
+use std::path::Path;
+use std::sync::Arc;
+
+use memmap2::Mmap;
+
+use super::open::LastCommit;
+use crate::cells::{Bitmap, Rect};
+use crate::context::Monitor;
+use crate::error::{Cause, Error, ErrorKind, Result};
+use crate::files::Storage;
+use crate::quadtree::Quadtree;
+use crate::store::format::entry::{Extent, Stored};
+use crate::store::format::slot::{self, SEQUENCE_OFFSET, SLOT_PAGES, Slot};
+use crate::store::format::{checksum, codec, pages, twin};
+use crate::store::index::{Index, Loss};
+use crate::store::{
+    BlockId, BlockRange, BlockShape, Entry, Facts, FileWindow, Grid, Header, Info, Notes, Only,
+    Pass, tree, v1,
+};
+
+/// A whole generation, which does not change.
+pub struct Snapshot {
+    pub storage: Arc<Storage>,
+    pub slot: Slot,
+    pub blocks: Blocks,
+    /// Whether writers know to leave its pages alone after later commits.
+    pub is_pinned: bool,
+}
+
+#[derive(Clone)]
+pub enum Blocks {
+    Indexed(Index),
+    /// Version 1.
+    Tabled {
+        table: Arc<v1::Table>,
+        population: u64,
+        bbox: Rect,
+        live_blocks: u64,
+    },
+    /// Only on a scratch board.
+    Tree(Arc<Quadtree>),
+}
+
+/// A block's bytes, checked. They count against the memory budget until they are dropped.
+pub struct BlockCells<'s>(Bytes, PhantomData<&'s Snapshot>);
+
+pub enum Bytes {
+    Mapped(Mmap),
+    InWindow(Arc<FileWindow>, Range<usize>),
+    Owned(Vec<u8>),
+}
+
+impl Deref for BlockCells<'_> {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+impl Deref for Bytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Mapped(mapping) => mapping,
+            Self::InWindow(window, part) => &window.bytes()[part.clone()],
+            Self::Owned(bytes) => bytes,
+        }
+    }
+}
+
+impl Snapshot {
+    /// Its size, rule, generation and population.
+    pub fn info(&self) -> Info {
+        let (population, bbox) = match (&self.blocks, &self.slot.root) {
+            (Blocks::Tabled { population, bbox, .. }, _) => (*population, *bbox),
+            (Blocks::Tree(tree), _) => (tree.root.population as u64, tree.bounds()),
+            (_, Some(root)) => (root.summary.population, root.summary.bbox),
+            (_, None) => (0, Rect::default()),
+        };
+        let Header { grid, rule } = self.slot.header;
+        Info {
+            size: grid.topology().surface().around(bbox).size(),
+            joining: grid.topology().surface().joining(),
+            rule,
+            edge: grid.edge(),
+            generation: self.slot.facts.generation,
+            population,
+            bbox: (!bbox.is_empty()).then_some(bbox),
+        }
+    }
+
+    /// The same commit, to read while the next is being written. It must not outlast that.
+    pub fn reopened(&self) -> Self {
+        Self {
+            storage: self.storage.clone(),
+            slot: self.slot.clone(),
+            blocks: self.blocks.clone(),
+            ..*self
+        }
+    }
+
+    /// A number that changes with the cells, the generation, the rule or the grid, and is known
+    /// without a read.
+    #[cfg(feature = "viewer")]
+    pub fn stamp(&self) -> u64 {
+        use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+        let Slot { header, facts, root, sequence, .. } = &self.slot;
+        let cells = root.as_ref().map_or(*sequence, |root| root.extent.checksum.into());
+        BuildHasherDefault::<DefaultHasher>::new().hash_one(format!("{header:?} {facts:?} {cells}"))
+    }
+
+    /// The name for messages.
+    pub fn path(&self) -> &Path {
+        self.storage.path()
+    }
+
+    /// The file, for questions about where it lives.
+    pub fn storage(&self) -> &Storage {
+        &self.storage
+    }
+
+    /// Its surface, blocks and rule.
+    pub fn header(&self) -> Header {
+        self.slot.header
+    }
+
+    /// How the board is cut into blocks.
+    pub fn grid(&self) -> &Grid {
+        &self.slot.header.grid
+    }
+
+    /// What the commit says besides its cells.
+    pub fn facts(&self) -> Facts {
+        self.slot.facts
+    }
+
+    /// The pass that the last checkpoint recorded, if no commit has followed.
+    pub fn unfinished_pass(&self) -> Option<&Pass> {
+        self.slot.unfinished.as_ref().map(|unfinished| &unfinished.pass)
+    }
+
+    /// The pattern's name and comments. They are not worth failing for, so damage is a warning.
+    pub fn notes(&self, monitor: &dyn Monitor) -> Notes {
+        let Some(extent) = &self.slot.notes else { return Notes::default() };
+        // No pin holds them, so a job may have moved them since.
+        let moved = || {
+            let page = slot::choose(&self.storage, false).ok()??.slot.notes?.page;
+            twin::read(&self.storage, &Extent { page, ..*extent })
+        };
+        twin::read(&self.storage, extent)
+            .or_else(moved)
+            .map(|bytes| Notes::decode(&bytes))
+            .unwrap_or_else(|| {
+                monitor
+                    .warn(&format!("{}: its name and comments are damaged", self.path().display()));
+                Notes::default()
+            })
+    }
+
+    /// What "the whole board" means to a user: all of a bounded board, and as far as there are live
+    /// cells where it has no end. That may be an empty rectangle.
+    pub fn view(&self) -> Rect {
+        self.grid().topology().surface().around(self.info().bbox.unwrap_or_default())
+    }
+
+    /// The number of entries in the index. For a tree, that is about the most that there can be.
+    pub fn entry_count(&self) -> u64 {
+        match &self.blocks {
+            Blocks::Tabled { live_blocks, .. } => *live_blocks,
+            Blocks::Tree(tree) => {
+                tree.root.tiles.min(self.grid().blocks_over(tree.bounds()).count())
+            }
+            Blocks::Indexed(index) => index.root().map_or(0, |root| root.summary.entries),
+        }
+    }
+
+    /// The entries in `range`, in reading order. Blank space costs nothing.
+    pub fn entries(&self, range: BlockRange, only: Only) -> impl Iterator<Item = Result<Entry>> {
+        self.entries_or_losses(range, only)
+            .map(|found| found.map_err(|loss| self.explain(loss.error)))
+    }
+
+    pub fn entries_or_losses(
+        &self,
+        range: BlockRange,
+        only: Only,
+    ) -> Box<dyn Iterator<Item = Result<Entry, Loss>> + '_> {
+        match &self.blocks {
+            Blocks::Indexed(index) => Box::new(index.entries(range, only)),
+            Blocks::Tabled { table, .. } => {
+                Box::new(table.entries(range).take_while(move |_| only != Only::Restless))
+            }
+            Blocks::Tree(_) if only == Only::Restless => Box::new(std::iter::empty()),
+            Blocks::Tree(tree) => {
+                let area = self.grid().cells_of(&range);
+                let found: Box<dyn Iterator<Item = _>> =
+                    match tree.check_expandable(area, &tree.name) {
+                        Ok(()) => Box::new(tree::entries(tree, *self.grid(), range)),
+                        Err(error) => Box::new(std::iter::once(Err(error))),
+                    };
+                Box::new(found.map(move |found| found.map_err(|error| Loss { area, error })))
+            }
+        }
+    }
+
+    /// The entry of a block, unless it is blank.
+    pub fn entry(&self, id: BlockId) -> Result<Option<Entry>> {
+        match &self.blocks {
+            Blocks::Indexed(index) => index.get(id).map_err(|error| self.explain(error)),
+            _ => self.entries(BlockRange::of(id), Only::All).next().transpose(),
+        }
+    }
+
+    /// The blocks that overlap `area` and have live cells. It may reach beyond the board.
+    pub fn live_blocks(&self, area: Rect) -> impl Iterator<Item = Result<Entry>> {
+        self.entries(self.grid().blocks_over(area), Only::Live)
+    }
+
+    /// One block, unless it is empty.
+    pub fn live_block(&self, id: BlockId) -> Result<Option<Entry>> {
+        Ok(self.entry(id)?.filter(|entry| entry.population > 0))
+    }
+
+    /// The bytes that the live blocks take once they are read.
+    pub fn live_bytes(&self) -> Result<u64> {
+        self.live_blocks(self.grid().extent()).map(|block| Ok(block?.shape.bytes as u64)).sum()
+    }
+
+    /// The bytes that the blocks over `area` take in the file, or would take if it holds a tree.
+    pub fn stored_bytes(&self, area: Rect) -> Result<u64> {
+        if let Some(tree) = self.tree() {
+            return tree.disk_bytes_in(area);
+        }
+        self.live_blocks(area).map(|block| Ok(block?.stored_bytes())).sum()
+    }
+
+    /// The disk space that the file has, and no block uses.
+    pub fn spare_bytes(&self) -> Result<u64> {
+        Ok(self.storage.allocated().saturating_sub(self.stored_bytes(self.grid().extent())?))
+    }
+
+    /// Maps a block and checks it.
+    pub fn read_block(&self, block: &Entry) -> Result<BlockCells<'_>> {
+        #[cfg(test)]
+        self.storage.effort.reads.add(&[block.id]);
+        let unpack = |packed: &[u8]| codec::unpack(packed, block.shape.bytes).map(Bytes::Owned);
+        let bytes = match &block.stored {
+            Stored::Nothing => {
+                let (mut cells, BlockShape { rect, stride, .. }) =
+                    (vec![0; block.shape.bytes], block.shape);
+                self.tree().map_or(Ok(()), |tree| tree.draw(rect, &mut cells, stride))?;
+                Some(Bytes::Owned(cells))
+            }
+            Stored::Inline { length, packed } => unpack(&packed[..usize::from(*length)]),
+            Stored::Raw(extent) => self.map(extent)?,
+            Stored::Packed(extent, _) => self.map(extent)?.and_then(|packed| unpack(&packed)),
+        };
+        self.checked_cells(block, bytes)
+    }
+
+    /// `bytes` are `None` if they have failed their checksum, or could not be unpacked.
+    pub fn checked_cells(&self, block: &Entry, bytes: Option<Bytes>) -> Result<BlockCells<'_>> {
+        let cells = bytes.map(|bytes| BlockCells(bytes, PhantomData));
+        cells
+            .filter(|cells| block.shape.has_clean_padding(cells))
+            .ok_or_else(|| self.damaged(block))
+    }
+
+    /// `None` if the bytes fail their checksum.
+    pub fn map(&self, extent: &Extent) -> Result<Option<Bytes>> {
+        /// Copying this much is quicker than mapping it.
+        const WORTH_MAPPING: usize = 16 << 10;
+        let (offset, length) = (pages::offset(extent.page), extent.length as usize);
+        let bytes = if length < WORTH_MAPPING {
+            let mut bytes = vec![0; length];
+            self.storage.read_at(offset, &mut bytes).map(|()| Bytes::Owned(bytes))
+        } else {
+            self.storage.map(offset, length).map(Bytes::Mapped)
+        };
+        let bytes = bytes.map_err(|error| self.explain(error))?;
+        Ok(checksum::matches(&bytes, extent.checksum).then_some(bytes))
+    }
+
+    /// Reads part of a block that has been checked before, if that is cheaper than reading it all.
+    pub fn read_again(&self, block: &Entry, start: usize, bytes: &mut [u8]) -> Result<bool> {
+        let Stored::Raw(extent) = block.stored else { return Ok(false) };
+        let read = self.storage.read_at(pages::offset(extent.page) + start as u64, bytes);
+        // No checksum covers a part, and a pin may not reach a job on another machine.
+        Ok(read.is_ok() && (self.storage.is_locked() || self.is_last_commit()))
+    }
+
+    /// While it is, none of its pages can have been reused. Every commit writes the first slot first.
+    fn is_last_commit(&self) -> bool {
+        let within = if matches!(self.blocks, Blocks::Indexed(_)) { SEQUENCE_OFFSET } else { 0 };
+        let mut sequence = [0; 8];
+        self.storage.read_at(pages::offset(SLOT_PAGES[0]) + within, &mut sequence).is_ok()
+            && u64::from_le_bytes(sequence) == self.slot.sequence
+    }
+
+    /// Starts fetching a block that will soon be read, unless the file is in memory anyway.
+    pub fn prefetch(&self, block: &Entry) {
+        if let Some(extent) = block.stored.extent().filter(|_| !self.storage.is_in_memory()) {
+            self.storage.prefetch(pages::offset(extent.page), extent.length as usize);
+        }
+    }
+
+    /// The cells of `window`, which may reach beyond the board: there it shows the other side of a
+    /// seam, and otherwise dead cells.
+    pub fn read_rect(&self, window: Rect) -> Result<Bitmap> {
+        let mut bitmap = Bitmap::new(window.size());
+        // A small torus shows the same block many times over.
+        let mut last: Option<(BlockId, BlockCells)> = None;
+        for piece in self.grid().pieces(window) {
+            let Some(block) = self.live_block(piece.block)? else { continue };
+            let cells = match &mut last {
+                Some((id, cells)) if *id == block.id => &*cells,
+                last => &last.insert((block.id, self.read_block(&block)?)).1,
+            };
+            piece.cut_from(cells, block.shape.stride).add_to(&mut bitmap, piece.within_window);
+        }
+        Ok(bitmap)
+    }
+
+    pub fn damaged(&self, block: &Entry) -> Error {
+        self.explain(
+            Error::data(
+                self.path(),
+                format_args!("the cells in rectangle {} are damaged", block.shape.rect),
+            )
+            .because(Cause::DamagedBlock),
+        )
+    }
+
+    /// What looks like damage may be a truncated file or, where there are no locks, a job's work.
+    pub fn explain(&self, error: Error) -> Error {
+        if error.kind() != ErrorKind::Data || self.tree().is_some() {
+            return error;
+        }
+        let is_overtaken = |found: &LastCommit| match found {
+            // A commit on trial differs from the file's, but has its sequence number.
+            LastCommit::Current(it) => {
+                it.slot.sequence != self.slot.sequence
+                    && (it.slot.facts, &it.slot.root) != (self.slot.facts, &self.slot.root)
+            }
+            LastCommit::Old(commit) => commit.sequence != self.slot.sequence,
+        };
+        let latest = LastCommit::read(&self.storage, false).ok();
+        if latest.as_ref().is_some_and(is_overtaken) {
+            let is_safe = self.is_pinned && matches!(latest, Some(LastCommit::Current(_)));
+            let path = self.path().display();
+            let message =
+                format!("{path}: in use by another job, which changed what was being read");
+            return if is_safe { error } else { Error::new(ErrorKind::TryAgain, message) };
+        }
+        match self.storage.length() {
+            Ok(length) if length < pages::offset(self.slot.pages) => self.storage.truncated(),
+            _ => error,
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! One mapping for several blocks that lie together in the file.
+//!
+//! Making a mapping and ending it each stop every other thread that maps, and ending it interrupts
+//! all the cores. So a pass that does little to each block maps many at once.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use memmap2::Mmap;
+
+use super::snapshot::Bytes;
+use crate::error::Result;
+use crate::store::format::entry::Stored;
+use crate::store::format::{checksum, pages};
+use crate::store::{BlockCells, Entry, Snapshot};
+
+/// A mapping of part of a board file. A block takes memory once it is read, and gives it back only
+/// when the window and every block that was read from it have been dropped.
+pub struct FileWindow {
+    /// Where it starts in the file.
+    offset: u64,
+    mapping: Mmap,
+}
+
+impl FileWindow {
+    /// Counts the blocks at the start of `blocks` that lie close enough in the file for one mapping.
+    /// The first always counts, though it may have to be read by itself.
+    pub fn count_that_fit(blocks: &[Entry]) -> usize {
+        let mut bytes = 0;
+        let mut count = blocks.len().min(1);
+        for (index, own) in blocks.iter().map_while(place_in_file).enumerate() {
+            bytes += own.end - own.start;
+            // The system maps some pages beside those that are read, so gaps must be few.
+            if span_of(&blocks[..=index]).is_some_and(|span| span.end - span.start <= bytes / 4 * 5)
+            {
+                count = index + 1;
+            }
+        }
+        count
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.mapping
+    }
+}
+
+impl Snapshot {
+    /// A window for `blocks`, unless they are better read one by one.
+    pub fn map_blocks(&self, blocks: &[Entry]) -> Result<Option<FileWindow>> {
+        let Some(span) = span_of(blocks).filter(|_| blocks.len() > 1) else { return Ok(None) };
+        let mapping = self.storage.map_lazily(span.start, (span.end - span.start) as usize)?;
+        Ok(Some(FileWindow { offset: span.start, mapping }))
+    }
+
+    /// Like [`read_block`](Self::read_block), for one of the blocks that `window` was made for.
+    pub fn read_block_in(&self, window: &Arc<FileWindow>, block: &Entry) -> Result<BlockCells<'_>> {
+        let Stored::Raw(extent) = block.stored else { return self.read_block(block) };
+        #[cfg(test)]
+        self.storage.effort.reads.add(&[block.id]);
+        let start = (pages::offset(extent.page) - window.offset) as usize;
+        let part = start..start + extent.length as usize;
+        let faulted = self.storage.fault_in(&window.mapping, window.offset, part.clone());
+        faulted.map_err(|error| self.explain(error))?;
+        let bytes = Bytes::InWindow(Arc::clone(window), part);
+        self.checked_cells(block, checksum::matches(&bytes, extent.checksum).then_some(bytes))
+    }
+}
+
+/// Where a block lies in the file, if it is stored as it is.
+fn place_in_file(block: &Entry) -> Option<Range<u64>> {
+    let Stored::Raw(extent) = block.stored else { return None };
+    let start = pages::offset(extent.page);
+    Some(start..start + u64::from(extent.length))
+}
+
+/// From the first byte of any of them to the last, if all are stored as they are.
+fn span_of(blocks: &[Entry]) -> Option<Range<u64>> {
+    let mut span = place_in_file(blocks.first()?)?;
+    for block in blocks {
+        let own = place_in_file(block)?;
+        span = span.start.min(own.start)..span.end.max(own.end);
+    }
+    Some(span)
+}

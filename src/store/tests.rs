@@ -1,0 +1,322 @@
+//! The file: its windows, its readers, and what damage does to it.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::num::NonZeroU64;
+use std::path::Path;
+
+use fastrand::Rng;
+
+use super::format::entry::Stored;
+use super::format::slot;
+use super::*;
+use crate::cells::Point;
+use crate::context::{Context, Silent};
+use crate::engine::{self, Request};
+use crate::error::{Error, ErrorKind, Result};
+use crate::files::Replace;
+use crate::testing::{Matrix, StopAfter, memory_directory};
+
+fn named(path: &Path) -> Destination<'_> {
+    Destination::Named(path, Replace::Never)
+}
+
+/// Three blocks of these cells are stored in the three ways: packed, inline and raw.
+pub const MIXED_BLOCK: Size = Size::new(64, 520);
+
+pub fn mixed_cells() -> Matrix {
+    let (mut cells, mut random) = (Matrix::empty(Size::new(14, 1060)), Rng::with_seed(1));
+    cells.stamp(&Matrix::random(Size::new(14, 100), 0.4, &mut random), Point::new(0, 420));
+    cells.stamp(&Matrix::picture(".O. ..O OOO"), Point::new(2, 700));
+    cells.stamp(&Matrix::random(Size::new(14, 20), 0.4, &mut random), Point::new(0, 1040));
+    cells
+}
+
+pub fn golden(name: &str) -> Vec<u8> {
+    let path = format!("{}/tests/golden/{name}.board.gz", env!("CARGO_MANIFEST_DIR"));
+    let mut bytes = Vec::new();
+    flate2::read::GzDecoder::new(File::open(path).unwrap()).read_to_end(&mut bytes).unwrap();
+    bytes
+}
+
+fn set_name(board: &mut Store, name: &str) {
+    let (facts, mut transaction) = (board.facts(), board.begin().unwrap());
+    transaction.set_notes(&Notes { name: name.into(), comments: Vec::new() }).unwrap();
+    transaction.commit(facts).unwrap();
+}
+
+/// Flips each bit in turn that is chosen, given its number and whether it lies in the zeros that end
+/// its page. The board, which has a pass half done, must then be refused, or be exactly as it was
+/// and finish that pass.
+fn flip_bits(is_chosen: impl Fn(usize, bool) -> bool) {
+    let (directory, context) = (memory_directory(), Context::for_tests());
+    let (path, mut cells) = (directory.path().join("a.board"), mixed_cells());
+    let mut board = cells.to_board(named(&path), Rule::LIFE, Edge::Torus, MIXED_BLOCK).unwrap();
+    // Free pages now hold something that could be mistaken for the board.
+    cells.step(Rule::LIFE, Edge::Torus, 1);
+    cells.commit_to(&mut board, 1, &context).unwrap();
+    set_name(&mut board, "mixed");
+    let request = || Request { band_rows: NonZeroU64::new(1), ..Request::to(4).unwrap() };
+    engine::run(&mut board, request(), &Context::with_exactly(1 << 20, 1, StopAfter::questions(1)))
+        .unwrap();
+    assert!(board.unfinished_pass().is_some());
+    let read =
+        |board: &Store| Ok((board.info(), board.notes(&Silent), board.read_rect(cells.area())?));
+    let stopped = fs::read(&path).unwrap();
+    let before = read(&board).unwrap();
+    engine::run(&mut board, request(), &context).unwrap();
+    let expected = (before, read(&board).unwrap());
+    drop(board);
+
+    let (mut harmless, mut reported) = (0, 0);
+    let used = |page: &[u8]| page.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+    let used: Vec<usize> = stopped.chunks(PAGE).map(used).collect();
+    let is_padding = |byte: usize| byte % PAGE >= used[byte / PAGE];
+    for bit in (0..stopped.len() * 8).filter(|&bit| is_chosen(bit, is_padding(bit / 8))) {
+        let mut bytes = stopped.clone();
+        bytes[bit / 8] ^= 1 << (bit % 8);
+        fs::write(&path, bytes).unwrap();
+        let finish = |mut board: Store| {
+            let before = read(&board)?;
+            // The committed cells are sound, so whatever else is damaged can be done again.
+            board.verify(&context, drop).unwrap();
+            engine::run(&mut board, request(), &context).unwrap();
+            Ok::<_, Error>((before, read(&board).unwrap()))
+        };
+        match Store::open(&path, &Context::for_tests()).and_then(finish) {
+            Ok(found) => {
+                assert_eq!(found, expected, "bit {bit}");
+                harmless += 1;
+            }
+            Err(error) => {
+                assert_eq!(error.kind(), ErrorKind::Data, "bit {bit}: {error}");
+                reported += 1;
+            }
+        }
+    }
+    println!("{harmless} flips were harmless and {reported} were reported");
+    assert!(harmless > 0 && reported > 0);
+}
+
+#[test]
+fn a_flipped_bit_is_harmless_or_reported() {
+    flip_bits(|bit, is_padding| bit % if is_padding { 4999 } else { 97 } == 0);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn every_flipped_bit_is_harmless_or_reported() {
+    flip_bits(|bit, is_padding| !is_padding || bit % 61 == 0);
+}
+
+#[test]
+fn an_index_of_many_pages_follows_scattered_changes() {
+    let (directory, context, mut random) =
+        (memory_directory(), Context::for_tests(), Rng::with_seed(2));
+    let path = directory.path().join("a.board");
+    let grid = crate::testing::grid(Size::new(64 * 300, 300), Size::new(64, 1), Edge::Dead);
+    let mut board =
+        Store::create(named(&path), Header { grid, rule: Rule::LIFE }, &context).unwrap();
+    board.publish().unwrap();
+    let mut expected = std::collections::BTreeMap::new();
+    // More changes than wait in memory, on more nodes than are cached, in no order.
+    for generation in 1..=3u8 {
+        let mut ids: Vec<_> =
+            grid.blocks().iter().filter(|id| (id.row + id.column) % 9 == 0).collect();
+        random.shuffle(&mut ids);
+        ids.truncate(7000);
+        let byte = |id: BlockId| (id.row as u8 ^ generation) % 3;
+        let mut transaction = board.begin().unwrap();
+        transaction
+            .rewrite(ids.iter().copied().map(Ok), &context, |_, id, cells| {
+                cells[0] = byte(id);
+                Ok(())
+            })
+            .unwrap();
+        transaction.commit(Facts { generation: generation.into(), ..Facts::default() }).unwrap();
+        expected.extend(ids.into_iter().map(|id| (id, byte(id))));
+        expected.retain(|_, byte| *byte != 0);
+    }
+    drop(board);
+    let board = Snapshot::open_locked(&path, &Silent).unwrap();
+    let found = board
+        .live_blocks(grid.extent())
+        .map(Result::unwrap)
+        .map(|block| (block.id, board.read_block(&block).unwrap()[0]));
+    assert!(found.eq(expected));
+    board.verify(&context, drop).unwrap();
+}
+
+#[test]
+fn a_board_truncated_while_open_is_an_error_and_is_never_committed() {
+    let (directory, context) = (memory_directory(), Context::for_tests());
+    let path = directory.path().join("a.board");
+    let cells = Matrix::random(Size::new(200, 40), 0.4, &mut Rng::with_seed(3));
+    let mut board =
+        cells.to_board(named(&path), Rule::LIFE, Edge::Dead, Size::new(64, 16)).unwrap();
+    let file = File::options().write(true).open(&path).unwrap();
+
+    file.set_len(board.storage().length().unwrap() - 2 * PAGE as u64).unwrap();
+    assert!(
+        cells
+            .oriented(1)
+            .commit_to(&mut board, 1, &context)
+            .unwrap_err()
+            .to_string()
+            .contains("truncated")
+    );
+    // Elsewhere the same read is a bus error, which the binary reports.
+    if cfg!(all(target_os = "linux", target_arch = "x86_64")) {
+        file.set_len(11 * PAGE as u64).unwrap();
+        assert!(board.read_rect(cells.area()).unwrap_err().to_string().contains("truncated"));
+    }
+}
+
+#[test]
+fn windows_wrap_round_a_torus_and_show_nothing_past_a_dead_edge() {
+    let cells = Matrix::random(Size::new(67, 5), 0.5, &mut Rng::with_seed(4));
+    let window = Rect::new(-70, -7, 210, 19);
+    for edge in [Edge::Dead, Edge::Torus] {
+        let board =
+            cells.to_board(Destination::Scratch, Rule::LIFE, edge, Size::new(64, 2)).unwrap();
+        let found = board.read_rect(window).unwrap();
+        for Point { x, y } in window.pieces(Size::new(1, 1)).map(Rect::corner) {
+            let is_shown = edge == Edge::Torus || cells.area().contains(Rect::new(x, y, 1, 1));
+            let expected =
+                is_shown && cells.0[y.rem_euclid(5) as usize][x.rem_euclid(67) as usize] == 1;
+            assert_eq!(
+                found.get((x - window.x) as usize, (y - window.y) as usize),
+                expected,
+                "{edge} {x},{y}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_mixed_cells_are_stored_in_every_way() {
+    let board =
+        mixed_cells().to_board(Destination::Scratch, Rule::LIFE, Edge::Torus, MIXED_BLOCK).unwrap();
+    let stored: Vec<_> = board.live_blocks(board.view()).map(|it| it.unwrap().stored).collect();
+    assert!(matches!(stored[..], [Stored::Packed(..), Stored::Inline { .. }, Stored::Raw(_)]));
+}
+
+#[test]
+fn one_sound_slot_shows_that_a_file_is_a_board_and_a_board_in_an_archive_does_not() {
+    let directory = memory_directory();
+    let path = directory.path().join("a.board");
+    mixed_cells().to_board(named(&path), Rule::LIFE, Edge::Dead, MIXED_BLOCK).unwrap();
+    let bytes = fs::read(&path).unwrap();
+    assert!(!has_signature(&[&[0; PAGE], &bytes[..]].concat()[..SIGNATURE_BYTES]));
+    for lost in slot::SLOT_PAGES {
+        let mut start = bytes[..SIGNATURE_BYTES].to_vec();
+        start[0] = 0;
+        start[lost as usize * PAGE] = 0;
+        assert!(has_signature(&start));
+    }
+}
+
+/// Where locks are local to a machine, a pin succeeds and the job never hears of it.
+#[test]
+fn a_reader_whose_pin_is_not_honoured_gets_no_cells_of_a_later_generation() {
+    let (directory, context, mut random) =
+        (memory_directory(), Context::for_tests(), Rng::with_seed(5));
+    let path = directory.path().join("a.board");
+    let mut soup = || Matrix::random(Size::new(64, 64), 0.4, &mut random);
+    let mut board = soup().to_board(named(&path), Rule::LIFE, Edge::Dead, MIXED_BLOCK).unwrap();
+    soup().commit_to(&mut board, 0, &context).unwrap();
+    let reader = Snapshot::open(&path, &Silent).unwrap();
+    let block = reader.live_blocks(reader.view()).next().unwrap().unwrap();
+    assert!(reader.read_again(&block, 8, &mut [0; 8]).unwrap());
+
+    reader.storage.pin(0);
+    (1..=2).for_each(|generation| soup().commit_to(&mut board, generation, &context).unwrap());
+    assert!(reader.read_block(&block).is_err());
+    assert!(!reader.read_again(&block, 8, &mut [0; 8]).unwrap());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_reader_keeps_its_cells_and_notes_and_costs_one_copy_of_the_board() {
+    let (directory, context, mut random) =
+        (memory_directory(), Context::for_tests(), Rng::with_seed(6));
+    let path = directory.path().join("a.board");
+    let mut soup = || Matrix::random(Size::new(64, 16 * 30), 0.4, &mut random);
+    let first = soup();
+    let mut board =
+        first.to_board(named(&path), Rule::LIFE, Edge::Dead, Size::new(64, 16)).unwrap();
+    set_name(&mut board, "soup");
+    let reader = Snapshot::open(&path, &Silent).unwrap();
+    // Tidying writes the notes anew in just this way.
+    set_name(&mut board, "soup");
+    (1..=20).for_each(|generation| soup().commit_to(&mut board, generation, &context).unwrap());
+
+    assert_eq!(Matrix::read(&reader, first.area()), first);
+    assert_eq!(reader.notes(&Silent).name, "soup");
+    assert!(board.storage().length().unwrap() < (3 * 30 + 30) * PAGE as u64);
+}
+
+#[test]
+fn a_request_to_stop_cuts_tidying_short_and_the_next_finishes_it() {
+    let (directory, context) = (memory_directory(), Context::for_tests());
+    let (path, block) = (directory.path().join("a.board"), Size::new(64, 16));
+    let soup = Matrix::random(Size::new(64, 16 * 200), 0.4, &mut Rng::with_seed(7));
+    let mut board =
+        Matrix::empty(soup.size()).to_board(named(&path), Rule::LIFE, Edge::Dead, block).unwrap();
+    // One thread writes in order, so the ten blocks that are left lie at the end of the file.
+    soup.commit_to(&mut board, 0, &Context::with_exactly(1 << 20, 1, std::sync::Arc::new(Silent)))
+        .unwrap();
+    let (emptied, mut transaction) = (board.grid().blocks().iter(), board.begin().unwrap());
+    transaction.rewrite(emptied.take(190).map(Ok), &context, |_, _, _| Ok(())).unwrap();
+    transaction.commit(Facts::default()).unwrap();
+    let cells = Matrix::read(&board, soup.area());
+    drop(board);
+
+    let pages_after_tidying = |context: &Context| {
+        let mut board = Store::open(&path, context).unwrap();
+        board.tidy().unwrap();
+        assert_eq!(Matrix::read(&board, soup.area()), cells);
+        board.storage().length().unwrap() / PAGE as u64
+    };
+    assert!(pages_after_tidying(&Context::with_exactly(1 << 20, 1, StopAfter::questions(5))) > 190);
+    assert!(pages_after_tidying(&context) < 50);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn tidying_makes_holes_where_shortening_would_copy_much() {
+    const KEPT: usize = 200;
+    let (directory, context) = (memory_directory(), Context::for_tests());
+    let (path, block) = (directory.path().join("a.board"), Size::new(64, 16));
+    let soup = Matrix::random(Size::new(64, 16 * 1000), 0.4, &mut Rng::with_seed(8));
+    let mut board =
+        Matrix::empty(soup.size()).to_board(named(&path), Rule::LIFE, Edge::Dead, block).unwrap();
+    // One thread writes in order, so the blocks that are kept lie at the end of the file.
+    soup.commit_to(&mut board, 0, &Context::with_exactly(1 << 20, 1, std::sync::Arc::new(Silent)))
+        .unwrap();
+    let (emptied, mut transaction) = (board.grid().blocks().iter(), board.begin().unwrap());
+    transaction.rewrite(emptied.take(1000 - KEPT).map(Ok), &context, |_, _, _| Ok(())).unwrap();
+    transaction.commit(Facts::default()).unwrap();
+    let cells = Matrix::read(&board, soup.area());
+
+    let written = board.storage().bytes_written();
+    board.tidy().unwrap();
+    assert!(board.storage().bytes_written() - written <= written / 10);
+    assert!(board.storage().length().unwrap() > 1000 * PAGE as u64);
+    assert!(board.storage().allocated() < (3 * KEPT * PAGE) as u64);
+    drop(board);
+    let board = Store::open(&path, &context).unwrap();
+    board.verify(&context, |rect| panic!("{rect} is damaged")).unwrap();
+    assert_eq!(Matrix::read(&board, soup.area()), cells);
+}
+
+#[test]
+fn a_commit_that_could_not_be_read_back_is_refused() {
+    let directory = memory_directory();
+    let (path, cells) = (directory.path().join("a.board"), mixed_cells());
+    let mut board = cells.to_board(named(&path), Rule::LIFE, Edge::Dead, MIXED_BLOCK).unwrap();
+    board.snapshot.slot.sequence = (1 << 63) - 1;
+    let error = board.begin().unwrap().commit(Facts::default()).unwrap_err();
+    assert!(error.to_string().contains("a limit of the format"), "{error}");
+    assert_eq!(Matrix::read(&Snapshot::open(&path, &Silent).unwrap(), cells.area()), cells);
+}

@@ -1,0 +1,67 @@
+//! Where each part of a version 1 file starts. Everything follows from its blocks.
+
+use crate::store::format::pages;
+use crate::store::{BlockId, BlockRange, PAGE};
+
+pub const SLOT_BYTES: usize = 9 * PAGE;
+pub const POINTER_BYTES: usize = 8;
+pub const ENTRY_BYTES: usize = 16;
+pub const ENTRIES_PER_PAGE: u64 = (PAGE / ENTRY_BYTES) as u64;
+const CHANGE_BYTES: usize = 24;
+
+/// Two arrays of the same items, one after the other.
+#[derive(Clone, Copy, Debug)]
+pub struct Pair {
+    start: u64,
+    item_pages: u64,
+    items: u64,
+}
+
+impl Pair {
+    /// The first page of an item, in the second array or the first.
+    pub fn page(&self, is_second: bool, item: u64) -> u64 {
+        self.start + (u64::from(is_second) * self.items + item) * self.item_pages
+    }
+
+    fn end(&self) -> u64 {
+        self.page(true, self.items)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Layout {
+    pub blocks: BlockRange,
+    pub table_pages: u64,
+    pub directories: Pair,
+    pub tables: Pair,
+    pub planes: Pair,
+    /// The length of the file.
+    pub pages: u64,
+}
+
+impl Layout {
+    pub fn new(blocks: BlockRange, block_bytes: usize) -> Self {
+        let (count, table_pages) = (blocks.count(), blocks.count().div_ceil(ENTRIES_PER_PAGE));
+        let directories = Pair {
+            start: 1 + pages::needed_for(2 * SLOT_BYTES),
+            item_pages: pages::needed_for(table_pages as usize * POINTER_BYTES),
+            items: 1,
+        };
+        let tables = Pair { start: directories.end(), item_pages: 1, items: table_pages };
+        let start = tables.end() + pages::needed_for(count as usize * CHANGE_BYTES);
+        let planes = Pair { start, item_pages: pages::needed_for(block_bytes), items: count };
+        Self { blocks, table_pages, directories, tables, planes, pages: planes.end() + 1 }
+    }
+
+    /// The position of a block in reading order.
+    pub fn position(&self, id: BlockId) -> u64 {
+        let BlockRange { rows, columns } = &self.blocks;
+        ((id.row - rows.start) * (columns.end - columns.start) + id.column - columns.start) as u64
+    }
+
+    pub fn id(&self, position: u64) -> BlockId {
+        let BlockRange { rows, columns } = &self.blocks;
+        let (position, across) = (position as i64, columns.end - columns.start);
+        BlockId { row: rows.start + position / across, column: columns.start + position % across }
+    }
+}

@@ -1,0 +1,128 @@
+//! The block table of version 1: for each block, whether it is empty, which plane holds it, and its
+//! checksum. It is cut into pages, and a directory points to each page that is not empty.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::layout::{ENTRIES_PER_PAGE, ENTRY_BYTES, Layout, POINTER_BYTES};
+use crate::cells::Rect;
+use crate::error::{Error, Result};
+use crate::files::Storage;
+use crate::store::format::entry::{Extent, Stored};
+use crate::store::format::fields::FieldReader;
+use crate::store::format::{checksum, pages};
+use crate::store::index::Loss;
+use crate::store::{BlockId, BlockRange, Entry, Grid, PAGE};
+
+const CACHED_PAGES: usize = 128;
+/// The top bit of an entry's population says which plane holds the block.
+const PLANE_BIT: u32 = 1 << 31;
+
+/// Which of its two places holds a directory or a page, and its checksum.
+#[derive(Clone, Copy, Debug)]
+pub struct Pointer {
+    is_second: bool,
+    checksum: u32,
+}
+
+impl Pointer {
+    /// `Some(None)` is the null pointer, and `None` is no pointer at all.
+    pub fn decode(fields: &mut FieldReader) -> Option<Option<Self>> {
+        match (fields.u32(), fields.u32()) {
+            (0, 0) => Some(None),
+            (side @ (1 | 2), checksum) => Some(Some(Self { is_second: side == 2, checksum })),
+            _ => None,
+        }
+    }
+}
+
+pub struct Table {
+    storage: Arc<Storage>,
+    grid: Grid,
+    layout: Layout,
+    directory: Vec<Option<Pointer>>,
+    cache: Mutex<BTreeMap<u64, Arc<[u8]>>>,
+}
+
+impl Table {
+    pub fn open(storage: Arc<Storage>, grid: Grid, layout: Layout, root: Pointer) -> Result<Self> {
+        let mut bytes = vec![0; layout.table_pages as usize * POINTER_BYTES];
+        storage.read_at(pages::offset(layout.directories.page(root.is_second, 0)), &mut bytes)?;
+        let mut fields = FieldReader::new(&bytes);
+        let directory = (0..layout.table_pages)
+            .map(|_| Pointer::decode(&mut fields))
+            .collect::<Option<_>>()
+            .filter(|_| checksum::matches(&bytes, root.checksum))
+            .ok_or_else(|| Error::data(storage.path(), "the block table's directory is damaged"))?;
+        Ok(Self { storage, grid, layout, directory, cache: Mutex::default() })
+    }
+
+    /// The live blocks in `range`, in reading order.
+    pub fn entries(&self, range: BlockRange) -> impl Iterator<Item = Result<Entry, Loss>> {
+        let all = &self.layout.blocks;
+        let clip = |a: &Range<i64>, b: &Range<i64>| a.start.max(b.start)..a.end.min(b.end);
+        let (rows, columns) = (clip(&range.rows, &all.rows), clip(&range.columns, &all.columns));
+        // Whole rows follow one another in the table, so they make one run of entries.
+        let rows_per_run = if columns == all.columns { (rows.end - rows.start).max(1) } else { 1 };
+        let runs = rows.step_by(rows_per_run as usize).take_while(move |_| range.meets(all));
+        runs.flat_map(move |row| {
+            let first = self.layout.position(BlockId { row, column: columns.start });
+            self.run(first..first + (rows_per_run * (columns.end - columns.start)) as u64)
+        })
+    }
+
+    fn run(&self, positions: Range<u64>) -> impl Iterator<Item = Result<Entry, Loss>> {
+        let numbers = positions.start / ENTRIES_PER_PAGE..positions.end.div_ceil(ENTRIES_PER_PAGE);
+        let pointers =
+            numbers.filter_map(|number| Some((number, self.directory[number as usize]?)));
+        pointers.flat_map(move |(number, pointer)| {
+            let first = number * ENTRIES_PER_PAGE;
+            let share = first.max(positions.start)..(first + ENTRIES_PER_PAGE).min(positions.end);
+            let page = self.page(number, pointer);
+            share.filter_map(move |position| {
+                let blank = Entry::blank(self.layout.id(position), &self.grid);
+                let entry = page.as_ref().map(|page| self.decode(page, position, blank));
+                match entry.filter(Entry::is_possible) {
+                    Some(entry) => (!entry.is_blank()).then_some(Ok(entry)),
+                    None => {
+                        let cause = format!("page {number} of the block table is damaged");
+                        let error = Error::data(self.storage.path(), cause);
+                        Some(Err(Loss { area: blank.shape.rect, error }))
+                    }
+                }
+            })
+        })
+    }
+
+    fn decode(&self, page: &[u8], position: u64, blank: Entry) -> Entry {
+        let mut fields =
+            FieldReader::new(&page[(position % ENTRIES_PER_PAGE) as usize * ENTRY_BYTES..]);
+        let (state, checksum) = (fields.u32(), fields.u32());
+        let [x, y, width, height] = std::array::from_fn(|_| fields.u16());
+        let page = self.layout.planes.page(state >= PLANE_BIT, position);
+        match state % PLANE_BIT {
+            0 => blank,
+            population => Entry {
+                population,
+                bounds: Rect::new(x.into(), y.into(), width.into(), height.into()),
+                stored: Stored::Raw(Extent { page, length: blank.shape.bytes as u32, checksum }),
+                ..blank
+            },
+        }
+    }
+
+    fn page(&self, number: u64, pointer: Pointer) -> Option<Arc<[u8]>> {
+        let mut cache = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
+        if !cache.contains_key(&number) {
+            let (mut page, place) = ([0; PAGE], self.layout.tables.page(pointer.is_second, number));
+            self.storage.read_at(pages::offset(place), &mut page).ok()?;
+            checksum::matches(&page, pointer.checksum).then_some(())?;
+            if cache.len() == CACHED_PAGES {
+                cache.clear();
+            }
+            cache.insert(number, page.into());
+        }
+        cache.get(&number).cloned()
+    }
+}

@@ -1,0 +1,76 @@
+//! Turns a version 1 file into a current one, in place. Its blocks are whole pages with the same
+//! checksum, so only an index is written, and no cell moves.
+
+use crate::error::Result;
+use crate::files::Storage;
+use crate::store::format::entry::Extent;
+use crate::store::format::slot::{self, SLOT_PAGES, Slot};
+use crate::store::format::{pages, twin};
+use crate::store::index::{Index, NodeSink};
+use crate::store::read::snapshot::Blocks;
+use crate::store::v1;
+use crate::store::write::claim::check_unchanged;
+use crate::store::{Entry, Store};
+
+const BATCH_ENTRIES: usize = 4096;
+
+/// Puts nodes beyond the end of the old file, which stays whole until the commit.
+struct Appender<'a> {
+    storage: &'a Storage,
+    next_page: u64,
+}
+
+impl NodeSink for Appender<'_> {
+    fn write(&mut self, page: &[u8]) -> Result<Extent> {
+        let extent = Extent {
+            page: self.next_page,
+            length: page.len() as u32,
+            checksum: crc32fast::hash(page),
+        };
+        self.storage.write_at(pages::offset(extent.page), &twin::doubled(page))?;
+        self.next_page = twin::pages_of(&extent).end;
+        Ok(extent)
+    }
+
+    fn retire(&mut self, _node: &Extent) {}
+}
+
+impl Store {
+    pub fn upgrade(&mut self) -> Result<Index> {
+        let storage = self.storage.clone();
+        check_unchanged(self)?;
+        let old = v1::Commit::read(&storage)?;
+        let mut appender = Appender { storage: &storage, next_page: old.pages };
+        let mut index = Index::new(storage.clone(), *self.grid(), None);
+        let mut entries = self.live_blocks(self.grid().extent()).peekable();
+        while entries.peek().is_some() {
+            let batch: Vec<Entry> = entries.by_ref().take(BATCH_ENTRIES).collect::<Result<_>>()?;
+            index = index.updated(&batch, &mut appender)?;
+        }
+        drop(entries);
+        let (sequence, pages, root) =
+            (old.sequence + 1, appender.next_page + 1, index.root().cloned());
+        let slot = Slot { sequence, pages, root, ..self.slot.clone() };
+        let bytes = slot.encode_checked(&storage)?;
+        storage.set_length(pages::offset(pages))?;
+        storage.sync()?;
+
+        // The commit takes the place of the slot that the old file can do without.
+        let spare_page = old.other_slot.0;
+        let last_page = if spare_page == SLOT_PAGES[0] { SLOT_PAGES[1] } else { SLOT_PAGES[0] };
+        storage.write_at(pages::offset(spare_page), &bytes)?;
+        storage.sync()?;
+        // Older releases must be kept away before any page of theirs is reused.
+        storage.write_at(0, &slot::signature(slot::VERSION))?;
+        storage.write_at(pages::offset(last_page), &bytes)?;
+        storage.sync()?;
+        (self.snapshot.slot, self.snapshot.blocks) = (slot, Blocks::Indexed(index.clone()));
+
+        let pass = if old.has_unfinished_pass { "; its unfinished pass starts again" } else { "" };
+        let (path, version) = (self.path().display(), slot::VERSION);
+        self.monitor.warn(&format!(
+            "{path}: upgraded from format version 1 to {version}, which older releases cannot open{pass}"
+        ));
+        Ok(index)
+    }
+}

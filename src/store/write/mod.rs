@@ -1,0 +1,8 @@
+//! Writing the next commit of a board.
+
+pub mod claim;
+pub mod store;
+pub mod tidy;
+pub mod transaction;
+pub mod trial;
+pub mod writer;

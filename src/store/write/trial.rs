@@ -1,0 +1,126 @@
+//! Commits that are only tried. They go into free pages like any others, but no slot leads to them,
+//! so nobody else sees them and a crash forgets them. Any of them can be marked and gone back to.
+
+use std::ops::{Deref, DerefMut};
+use std::sync::{Arc, Weak};
+
+use crate::error::Result;
+use crate::store::format::slot::Slot;
+use crate::store::read::snapshot::Blocks;
+use crate::store::{Facts, Snapshot, Store};
+
+/// A commit, whose pages are left alone for as long as a copy of this lasts.
+pub type Mark = Arc<Snapshot>;
+
+/// A board whose commits are being tried. Unless one is [kept](Self::keep), it ends as it began.
+pub struct Trial<'s> {
+    store: &'s mut Store,
+    real: Mark,
+}
+
+impl Store {
+    /// Gives up any unfinished pass.
+    pub fn trial(&mut self) -> Result<Trial<'_>> {
+        drop(self.begin()?);
+        let real = Arc::new(self.reopened());
+        self.marks = Some(vec![Arc::downgrade(&real)]);
+        Ok(Trial { store: self, real })
+    }
+
+    pub fn is_on_trial(&self) -> bool {
+        self.marks.is_some()
+    }
+
+    pub fn marks(&self) -> impl Iterator<Item = Mark> {
+        self.marks.iter().flatten().filter_map(Weak::upgrade)
+    }
+}
+
+impl Trial<'_> {
+    /// Its last commit.
+    pub fn mark(&mut self) -> Mark {
+        let (mark, marks) =
+            (Arc::new(self.store.reopened()), self.store.marks.get_or_insert_default());
+        marks.retain(|mark| mark.strong_count() > 0);
+        marks.push(Arc::downgrade(&mark));
+        mark
+    }
+
+    pub fn go_to(&mut self, mark: &Mark) {
+        self.store.snapshot = mark.reopened();
+    }
+
+    /// Really commits the cells of the last commit, as those of `generation`.
+    ///
+    /// Once that is durable, a write that fails is only a warning. An error would withhold the
+    /// result of the trial, and a retry would start from the new cells and get another.
+    pub fn keep(self, generation: u64) -> Result<()> {
+        let tried = self.store.reopened();
+        let Blocks::Indexed(index) = tried.blocks else {
+            unreachable!("a trial begins by upgrading")
+        };
+        self.store.snapshot = self.real.reopened();
+        self.store.marks = None;
+        let slot = Slot { facts: Facts { generation, ..tried.slot.facts }, ..tried.slot };
+        if let Err(error) = self.store.write_slot(slot, index).and_then(|()| self.store.tidy()) {
+            let is_committed = self.store.slot.sequence != self.real.slot.sequence;
+            if !is_committed {
+                return Err(error);
+            }
+            self.store.monitor.warn(&format!("{error}; the change is made all the same"));
+        }
+        self.store.check_name()
+    }
+}
+
+impl Drop for Trial<'_> {
+    fn drop(&mut self) {
+        if self.store.marks.take().is_some() {
+            self.store.snapshot = self.real.reopened();
+        }
+    }
+}
+
+impl Deref for Trial<'_> {
+    type Target = Store;
+
+    fn deref(&self) -> &Store {
+        self.store
+    }
+}
+
+impl DerefMut for Trial<'_> {
+    fn deref_mut(&mut self) -> &mut Store {
+        self.store
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::cells::{Edge, Size};
+    use crate::error::ErrorKind;
+    use crate::files::Replace;
+    use crate::rule::Rule;
+    use crate::store::Destination;
+    use crate::store::format::pages;
+    use crate::testing::{Matrix, memory_directory};
+
+    #[test]
+    fn damage_that_is_met_on_trial_is_not_blamed_on_another_job() {
+        let soup = Matrix::random(Size::new(640, 64), 0.4, &mut fastrand::Rng::with_seed(6));
+        let directory = memory_directory();
+        let path = directory.path().join("a.board");
+        let destination = Destination::Named(&path, Replace::Never);
+        let mut board = soup.to_board(destination, Rule::LIFE, Edge::Dead, soup.size()).unwrap();
+        let mut trial = board.trial().unwrap();
+        let mut facts = trial.facts();
+        facts.generation += 6;
+        trial.begin().unwrap().commit(facts).unwrap();
+
+        let block = trial.live_blocks(soup.area()).next().unwrap().unwrap();
+        let page = block.stored.extent().unwrap().page;
+        trial.storage().write_at(pages::offset(page), b"damage").unwrap();
+        let error = trial.read_block(&block).err().unwrap();
+        assert_eq!(error.kind(), ErrorKind::Data, "{error}");
+    }
+}

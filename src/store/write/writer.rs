@@ -1,0 +1,230 @@
+//! Writing blocks to free pages. They count only once their entries are committed.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use serde::{Deserialize, Serialize};
+
+use super::claim::Claim;
+use crate::context::Monitor;
+use crate::error::{Error, ErrorKind, Result};
+use crate::files::{self, Access, limits};
+use crate::kernel;
+use crate::store::format::entry::{Extent, Stored};
+use crate::store::format::pages::{self, FreePages};
+use crate::store::format::{codec, twin};
+use crate::store::read::open::LastCommit;
+use crate::store::{Activity, BlockId, Entry, PAGE, Snapshot};
+
+/// Packing is worth its time only if it saves a quarter, and with more than one cell in eight
+/// alive it hardly ever does.
+const DENSEST_PACKED: usize = 8;
+
+/// Any thread may use it. What threads write side by side can be read once they have all finished.
+pub struct Writer<'s> {
+    base: &'s Snapshot,
+    claim: &'s Claim,
+    space: &'s Mutex<Space>,
+}
+
+/// Where new blocks and records go.
+pub enum Space {
+    /// To any free page of a file of `length` pages, or beyond its end.
+    File {
+        free: FreePages,
+        length: u64,
+    },
+    Leased(Lease),
+}
+
+/// Pages that one member of a team may write to.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Lease(Vec<Range<u64>>);
+
+impl<'s> Writer<'s> {
+    pub fn new(base: &'s Snapshot, claim: &'s Claim, space: &'s Mutex<Space>) -> Self {
+        Self { base, claim, space }
+    }
+
+    /// The last commit.
+    pub fn base(&self) -> &'s Snapshot {
+        self.base
+    }
+
+    /// Writes a block's next cells, unless they are the same as before, and gives its next entry.
+    pub fn write(&self, id: BlockId, cells: &[u8], activity: Activity) -> Result<Entry> {
+        let blank = self.blank(id, activity)?;
+        debug_assert_eq!(cells.len(), blank.shape.bytes);
+        let Some((population, bounds)) = kernel::survey(cells, blank.shape.stride) else {
+            return Ok(blank);
+        };
+        let entry = Entry { population, bounds, ..blank };
+        if !entry.bounds().is_in_range() {
+            return Err(self.beyond_the_plane());
+        }
+        let limit =
+            (cells.len() / PAGE * 3 / 4 * PAGE).max(crate::store::format::entry::INLINE_BYTES);
+        let is_sparse = population as usize * DENSEST_PACKED < cells.len() * 8;
+        let packed = is_sparse.then(|| codec::pack(cells, limit)).flatten();
+        if let Some(stored) = packed.as_deref().and_then(Stored::inline) {
+            return Ok(Entry { stored, ..entry });
+        }
+        let bytes = packed.as_deref().unwrap_or(cells);
+        let extent = self.place(id, bytes)?;
+        let stored = match packed {
+            Some(_) => Stored::Packed(extent, crc32fast::hash(cells)),
+            None => Stored::Raw(extent),
+        };
+        Ok(Entry { stored, ..entry })
+    }
+
+    /// The next entry of a block that has no live cell.
+    pub fn blank(&self, id: BlockId, activity: Activity) -> Result<Entry> {
+        if !self.base.grid().blocks().contains(id) {
+            return Err(self.beyond_the_plane());
+        }
+        Ok(Entry { activity, ..Entry::blank(id, self.base.grid()) })
+    }
+
+    fn place(&self, id: BlockId, bytes: &[u8]) -> Result<Extent> {
+        let (length, checksum) = (bytes.len() as u32, crc32fast::hash(bytes));
+        // Equal checksums only make it worth comparing the bytes.
+        if let Some(old) = self.base.entry(id)?.and_then(|old| old.stored.extent())
+            && (old.length, old.checksum) == (length, checksum)
+            && self.base.map(&old)?.is_some_and(|stored| *stored == *bytes)
+        {
+            return Ok(old);
+        }
+        Ok(Extent { page: self.write_pages(bytes)?, length, checksum })
+    }
+
+    /// Writes `bytes` to free pages, and returns the first of those.
+    pub fn write_pages(&self, bytes: &[u8]) -> Result<u64> {
+        let page = self.take(pages::needed_for(bytes.len()), FreePages::take_for_cells)?;
+        // A write that ends inside a page would first read the rest of it.
+        let (whole, tail) = bytes.split_at(bytes.len() / PAGE * PAGE);
+        match tail.len() {
+            0 => self.base.storage.queue_write(pages::offset(page), whole)?,
+            part => {
+                let padded = [bytes, &[0; PAGE][part..]].concat();
+                self.base.storage.queue_write(pages::offset(page), &padded)?;
+            }
+        }
+        Ok(page)
+    }
+
+    /// Writes both copies of a record.
+    pub fn write_record(&self, bytes: &[u8]) -> Result<Extent> {
+        let doubled = twin::doubled(bytes);
+        let page = self.take(pages::needed_for(doubled.len()), FreePages::take_for_index)?;
+        self.base.storage.write_at(pages::offset(page), &doubled)?;
+        Ok(Extent { page, length: bytes.len() as u32, checksum: crc32fast::hash(bytes) })
+    }
+
+    /// Sets aside room for `blocks` blocks of any cells.
+    pub fn lend(&self, blocks: u64) -> Result<Lease> {
+        let (count, mut lease) =
+            (pages::needed_for(self.base.grid().block_bytes()), Lease::default());
+        for _ in 0..blocks {
+            let first = self.take(count, FreePages::take_for_cells)?;
+            match lease.0.last_mut() {
+                Some(last) if last.end == first => last.end += count,
+                _ => lease.0.push(first..first + count),
+            }
+        }
+        Ok(lease)
+    }
+
+    /// Takes back what a member has not used.
+    pub fn take_back(&self, lease: Lease) {
+        lease.0.into_iter().for_each(|pages| self.release(pages));
+    }
+
+    /// Frees pages that no commit or checkpoint leads to.
+    pub fn release(&self, pages: Range<u64>) {
+        if let Space::File { free, .. } = &mut *self.space() {
+            free.release(pages);
+        }
+    }
+
+    pub fn space(&self) -> MutexGuard<'s, Space> {
+        self.space.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn take(&self, count: u64, choose: fn(&mut FreePages, u64) -> u64) -> Result<u64> {
+        self.claim.assert(self.base)?;
+        match &mut *self.space() {
+            Space::File { free, length } => {
+                let first = choose(free, count);
+                if first + count >= *length {
+                    *length = self.lengthen(*length, first + count + 1)?;
+                }
+                Ok(first)
+            }
+            Space::Leased(Lease(ranges)) => {
+                let range = ranges.iter_mut().find(|range| range.start + count <= range.end);
+                let range =
+                    range.ok_or_else(|| Error::new(ErrorKind::Io, "a lease of pages ran out"))?;
+                range.start += count;
+                Ok(range.start - count)
+            }
+        }
+    }
+
+    /// The last page is never written, so no write can hide that the file was truncated.
+    fn lengthen(&self, length: u64, needed: u64) -> Result<u64> {
+        /// Growing by a share at a time keeps this rare.
+        const SHARE: u64 = 64;
+        let storage = self.base.storage();
+        if storage.length()? < pages::offset(length) {
+            return Err(storage.truncated());
+        }
+        let allowed = limits::file_size().map_or(u64::MAX, |bytes| bytes / PAGE as u64);
+        let length = (length + length / SHARE).min(allowed).max(needed);
+        storage.set_length(pages::offset(length)).map(|()| length)
+    }
+
+    fn beyond_the_plane(&self) -> Error {
+        Error::data(self.base.path(), "life has reached the limit of coordinates, which is 2^60")
+    }
+}
+
+/// A board as a member of a team holds it: it writes blocks, and its leader commits them.
+pub struct Member {
+    board: Snapshot,
+    claim: Claim,
+}
+
+impl Member {
+    /// Fails unless this is the file in which the leader has stored `claim`.
+    pub fn open(path: &Path, rank: u32, claim: u64, monitor: &dyn Monitor) -> Result<Self> {
+        let storage = files::open_locked(path, Access::Member { rank })?;
+        let member =
+            Self { board: Snapshot::open_nameless(storage, monitor)?, claim: Claim::shared(claim) };
+        member.claim.assert(&member.board).map(|()| member)
+    }
+
+    /// The last commit that it has seen.
+    pub fn board(&self) -> &Snapshot {
+        &self.board
+    }
+
+    /// Moves on to the leader's latest commit.
+    pub fn catch_up(&mut self, monitor: &dyn Monitor) -> Result<()> {
+        let storage = Arc::clone(&self.board.storage);
+        storage.refresh();
+        self.board = LastCommit::read(&storage, true)?.snapshot(storage, monitor)?;
+        self.claim.assert(&self.board)
+    }
+
+    /// Lets `work` write to the pages of `lease`, and returns those that it left.
+    pub fn write_within<T>(&self, lease: Lease, work: impl FnOnce(&Writer) -> T) -> (T, Lease) {
+        let space = Mutex::new(Space::Leased(lease));
+        let result = work(&Writer::new(&self.board, &self.claim, &space));
+        match space.into_inner().unwrap_or_else(PoisonError::into_inner) {
+            Space::Leased(rest) => (result, rest),
+            Space::File { .. } => (result, Lease::default()),
+        }
+    }
+}

@@ -1,0 +1,232 @@
+//! For tests: matrices to compare with, and boards made from them.
+
+pub mod samples;
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+use fastrand::Rng;
+
+use crate::cells::{Edge, Joining, Point, Rect, Size, Topology, bits};
+use crate::context::{Context, Monitor};
+use crate::kernel::reference;
+use crate::rule::Rule;
+use crate::store::{BlockId, Destination, Facts, Grid, Header, Snapshot, Store};
+
+/// Cells as the reference stepper takes them.
+#[derive(Clone, PartialEq)]
+pub struct Matrix(pub Vec<Vec<u8>>);
+
+impl Matrix {
+    pub fn empty(size: Size) -> Self {
+        Self(vec![vec![0; size.width as usize]; size.height as usize])
+    }
+
+    pub fn random(size: Size, density: f32, random: &mut Rng) -> Self {
+        let mut matrix = Self::empty(size);
+        matrix.0.iter_mut().flatten().for_each(|cell| *cell = u8::from(random.f32() < density));
+        matrix
+    }
+
+    /// From rows of `.` and `O` with spaces between them.
+    pub fn picture(rows: &str) -> Self {
+        Self(
+            rows.split(' ')
+                .map(|row| row.bytes().map(|cell| u8::from(cell == b'O')).collect())
+                .collect(),
+        )
+    }
+
+    /// From rows of packed cells.
+    pub fn unpack<'a>(rows: impl Iterator<Item = &'a [u8]>, size: Size) -> Self {
+        let unpack =
+            |row: &[u8]| (0..size.width as usize).map(|x| row[x / 8] >> (x % 8) & 1).collect();
+        Self(rows.take(size.height as usize).map(unpack).collect())
+    }
+
+    pub fn read(board: &Snapshot, area: Rect) -> Self {
+        let bitmap = board.read_rect(area).unwrap();
+        Self::unpack((0..).map(|y| bitmap.row(y)), area.size())
+    }
+
+    pub fn size(&self) -> Size {
+        Size::new(self.0[0].len() as u64, self.0.len() as u64)
+    }
+
+    pub fn area(&self) -> Rect {
+        Rect::at(Point::default(), self.size())
+    }
+
+    pub fn population(&self) -> u64 {
+        self.live_cells().count() as u64
+    }
+
+    pub fn live_cells(&self) -> impl Iterator<Item = Point> {
+        (0..).zip(&self.0).flat_map(|(y, row)| {
+            (0..).zip(row).filter(|&(_, &cell)| cell == 1).map(move |(x, _)| Point::new(x, y))
+        })
+    }
+
+    /// One of the eight ways to turn and mirror it.
+    pub fn oriented(&self, way: u8) -> Self {
+        let mut rows = self.0.clone();
+        if way & 1 != 0 {
+            rows.reverse();
+        }
+        if way & 2 != 0 {
+            rows.iter_mut().for_each(|row| row.reverse());
+        }
+        if way & 4 != 0 {
+            rows = (0..rows[0].len()).map(|x| rows.iter().map(|row| row[x]).collect()).collect();
+        }
+        Self(rows)
+    }
+
+    /// Adds the live cells of `pattern`, wrapping round the sides.
+    pub fn stamp(&mut self, pattern: &Self, at: Point) {
+        let Size { width, height } = self.size();
+        for Point { x, y } in pattern.live_cells() {
+            self.0[(at.y + y).rem_euclid(height as i64) as usize]
+                [(at.x + x).rem_euclid(width as i64) as usize] = 1;
+        }
+    }
+
+    /// The same cells with dead ones around them, to fill `area`.
+    pub fn within(&self, area: Rect) -> Self {
+        let mut larger = Self::empty(area.size());
+        larger.stamp(self, Point::new(-area.x, -area.y));
+        larger
+    }
+
+    /// Advances with the reference stepper, and returns the population after each generation.
+    pub fn step(&mut self, rule: Rule, edge: Edge, generations: u64) -> Vec<u64> {
+        let step = |_| {
+            reference::step(&mut self.0, rule, edge).unwrap();
+            self.0.iter().flatten().map(|&cell| u64::from(cell)).sum()
+        };
+        (0..generations).map(step).collect()
+    }
+
+    /// Packs the part of the matrix that `area` covers into zeroed rows of `stride` bytes.
+    pub fn pack(&self, area: Rect, cells: &mut [u8], stride: usize) {
+        let Some(part) = area.intersection(self.area()) else { return };
+        for (y, x) in
+            (part.y..part.bottom()).flat_map(|y| (part.x..part.right()).map(move |x| (y, x)))
+        {
+            if self.0[y as usize][x as usize] == 1 {
+                bits::set_cells(
+                    &mut cells[(y - area.y) as usize * stride..],
+                    (x - area.x) as usize,
+                    1,
+                    true,
+                );
+            }
+        }
+    }
+
+    /// A published board of these cells. Small blocks put many seams in a small board.
+    pub fn to_board(
+        &self,
+        destination: Destination,
+        rule: Rule,
+        joining: impl Into<Joining>,
+        block: Size,
+    ) -> crate::Result<Store> {
+        let (grid, context) = (grid(self.size(), block, joining), Context::for_tests());
+        let mut board = Store::create(destination, Header { grid, rule }, &context)?;
+        self.commit_to(&mut board, 0, &context)?;
+        board.publish()?;
+        Ok(board)
+    }
+
+    /// Makes these cells the board's, at `generation`.
+    pub fn commit_to(
+        &self,
+        board: &mut Store,
+        generation: u64,
+        context: &Context,
+    ) -> crate::Result<()> {
+        let grid = *board.grid();
+        let mut transaction = board.begin()?;
+        transaction.rewrite(
+            grid.blocks_over(self.area()).iter().map(Ok),
+            context,
+            |_, id, cells| {
+                self.pack(grid.shape(id).rect, cells, grid.shape(id).stride);
+                Ok(())
+            },
+        )?;
+        transaction.commit(Facts { generation, ..Facts::default() })
+    }
+}
+
+/// A failed comparison prints something short: the size and the first live cells.
+impl std::fmt::Debug for Matrix {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let first: Vec<_> = self.live_cells().take(12).map(|cell| cell.to_string()).collect();
+        write!(f, "{} with {} live: {}", self.size(), self.population(), first.join(" "))
+    }
+}
+
+/// A grid with blocks of any size.
+pub fn grid(size: Size, block: Size, joining: impl Into<Joining>) -> Grid {
+    Grid::new(Topology::new(joining, size).unwrap(), block).unwrap()
+}
+
+/// Life half of the time, and otherwise any rule at all.
+pub fn random_rule(random: &mut Rng) -> Rule {
+    match random.u8(..4) {
+        0 => Rule::from_masks(random.u16(..512), random.u16(..512)).unwrap(),
+        1 => random_table(random),
+        _ => Rule::LIFE,
+    }
+}
+
+/// One with no symmetry.
+pub fn random_table(random: &mut Rng) -> Rule {
+    Rule::from_fn(|_| random.bool())
+}
+
+/// A temporary directory where syncs are free, if the system has such a place.
+pub fn memory_directory() -> tempfile::TempDir {
+    tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap()
+}
+
+/// What has been done with the blocks of an open file.
+#[derive(Default)]
+pub struct Effort {
+    pub reads: BlockCounts,
+    /// One for each round of a field that concerned the block.
+    pub visits: BlockCounts,
+}
+
+#[derive(Default)]
+pub struct BlockCounts(Mutex<BTreeMap<BlockId, u64>>);
+
+impl BlockCounts {
+    pub fn add(&self, ids: &[BlockId]) {
+        let mut counts = self.0.lock().unwrap();
+        ids.iter().for_each(|&id| *counts.entry(id).or_default() += 1);
+    }
+
+    /// The counts since the last call.
+    pub fn take(&self) -> BTreeMap<BlockId, u64> {
+        std::mem::take(&mut self.0.lock().unwrap())
+    }
+}
+
+/// A monitor that says stop once it has been asked often enough.
+pub struct StopAfter(AtomicI64);
+
+impl StopAfter {
+    pub fn questions(count: i64) -> Arc<Self> {
+        Arc::new(Self(count.into()))
+    }
+}
+
+impl Monitor for StopAfter {
+    fn stop_requested(&self) -> bool {
+        self.0.fetch_sub(1, Relaxed) <= 0
+    }
+}

@@ -1,0 +1,79 @@
+//! Small boards with small blocks, so that tests have seams everywhere.
+
+use std::collections::HashSet;
+
+use crate::cells::{Edge, Point, Rect, Size, bits};
+use crate::context::Context;
+use crate::rule::Rule;
+use crate::store::{Destination, Facts, Grid, Header, Snapshot, Store};
+use crate::testing::Matrix;
+
+pub type Cells = HashSet<Point>;
+
+/// A bounded grid that is `area`, or an infinite one.
+pub fn grid(area: Rect, block: Size, edge: Edge) -> Grid {
+    crate::testing::grid(area.size(), block, edge)
+}
+
+/// A scratch board with these cells, which wrap round a torus.
+pub fn board(grid: Grid, rule: Rule, cells: &Cells, context: &Context) -> Snapshot {
+    let cells: Vec<Point> = cells.iter().map(|&cell| wrapped(&grid, cell)).collect();
+    let mut board = Store::create(Destination::Scratch, Header { grid, rule }, context).unwrap();
+    let blocks: HashSet<_> = cells.iter().map(|&cell| grid.block_at(cell)).collect();
+    let mut transaction = board.begin().unwrap();
+    let written = transaction.rewrite(blocks.into_iter().map(Ok), context, |_, id, bytes| {
+        let shape = grid.shape(id);
+        for cell in cells.iter().filter(|&&cell| holds(shape.rect, cell)) {
+            let row = &mut bytes[(cell.y - shape.rect.y) as usize * shape.stride..];
+            bits::set_cells(row, (cell.x - shape.rect.x) as usize, 1, true);
+        }
+        Ok(())
+    });
+    written.and_then(|()| transaction.commit(Facts::default())).unwrap();
+    assert_eq!(board.info().population, cells.len() as u64);
+    board.into_snapshot()
+}
+
+pub fn wrapped(grid: &Grid, Point { x, y }: Point) -> Point {
+    let extent = grid.extent();
+    match grid.edge() {
+        Edge::Torus => Point::new(x.rem_euclid(extent.right()), y.rem_euclid(extent.bottom())),
+        _ => Point::new(x, y),
+    }
+}
+
+pub fn holds(area: Rect, cell: Point) -> bool {
+    area.contains(Rect::new(cell.x, cell.y, 1, 1))
+}
+
+pub fn every_cell(area: Rect) -> impl Iterator<Item = Point> {
+    (area.y..area.bottom()).flat_map(move |y| (area.x..area.right()).map(move |x| Point::new(x, y)))
+}
+
+/// A grid of any edge and block shape, with a few clumps of cells and empty space between them.
+pub fn random_board(random: &mut fastrand::Rng) -> (Grid, Cells) {
+    let edge = random.choice([Edge::Dead, Edge::Torus, Edge::Grow]).unwrap();
+    let mut area = Rect::new(0, 0, random.u64(1..300), random.u64(1..60));
+    if edge == Edge::Grow {
+        area = area.shifted(random.i64(-150..50), random.i64(-30..10));
+    }
+    let block = Size::new(64 * random.u64(1..3), random.choice([7, 16]).unwrap());
+    let mut cells = Cells::new();
+    for _ in 0..random.u8(..5) {
+        let clump = random_rect(area, random);
+        cells.extend(every_cell(clump).filter(|_| random.u8(..3) == 0));
+    }
+    (grid(area, block, edge), cells)
+}
+
+pub fn random_rect(within: Rect, random: &mut fastrand::Rng) -> Rect {
+    let (x, y) = (random.i64(within.x..within.right()), random.i64(within.y..within.bottom()));
+    Rect::from_sides(x, y, random.i64(x..within.right()) + 1, random.i64(y..within.bottom()) + 1)
+}
+
+/// The live cells of a whole board.
+pub fn cells_of(board: &Snapshot) -> Cells {
+    let view = board.view();
+    let matrix = Matrix::read(board, view);
+    matrix.live_cells().map(|at| Point::new(at.x + view.x, at.y + view.y)).collect()
+}
