@@ -201,7 +201,7 @@ fn what_cannot_be_made_is_refused_before_anything_is_written() {
         ("b.board --animate a.gif --width 7000 --dry-run", "too long for a GIF"),
         ("b.board --animate a.gif --rect 500,500,5,5 --dry-run", "lies outside the board"),
         ("xp2_7 --animate d/a.gif --width 65535 -n 0 -o out.board", "too long for a GIF"),
-        ("b.board --animate a.png -n 5000000", "--snapshot-every 5000 would"),
+        ("b.board --animate a.png -n 5000000", "every 5000 generations would"),
         ("b.board --animate a.gif --frame-delay 5ms", "from 20ms to 60s"),
         ("b.board --animate a.gif --rect 10,0,5,5 -o out.board", "lies outside"),
         ("b.board --animate a.gif --engine hashlife", "only the infinite plane"),

@@ -52,7 +52,7 @@ fn a_pass_is_never_dropped_in_silence() {
     dir.fails("step b.board --to 1", 0, "dropping the unfinished pass to generation 4000");
 
     for (flags, words) in [
-        ("--memory 16M", "because it needs more --memory"),
+        ("--memory 16M", "because it needs a larger memory budget"),
         ("--stats-every 7", "because it was not counting these statistics"),
     ] {
         fs::copy(dir.path("a.board"), dir.path("b.board")).unwrap();

@@ -59,7 +59,7 @@ fn to_is_absolute_and_n_is_relative() {
     dir.fails("step a.board --rule B36/S23", 2, "convert");
     dir.fails("step a.board --edge dead", 2, "convert");
     dir.fails("step a.board --until-stable", 2, "--to");
-    dir.fails("step a.board --stats a.board --force", 2, "of its own");
+    dir.fails("step a.board --stats a.board --force", 2, "of their own");
     assert!(dir.read("a.board") == finished);
     dir.ok("step a.board --rule 23/3 --edge torus");
 }
@@ -237,9 +237,9 @@ fn square_wide_and_tall_boards_keep_to_the_memory_budget() {
 fn statistics_that_would_collide_are_refused_before_anything_is_written() {
     let dir = with_soup();
     for (flags, code, words) in [
-        ("-o z.csv --stats ./z.csv", 2, "of its own"),
-        ("-o z.board --stats ./z.board", 2, "of its own"),
-        ("--stats - --json", 2, "of its own"),
+        ("-o z.csv --stats ./z.csv", 2, "of their own"),
+        ("-o z.board --stats ./z.board", 2, "of their own"),
+        ("--stats - --json", 2, "of their own"),
         ("-o - --output-format csv --stats /dev/stdout", 2, "standard output"),
         ("--stats z.csv.gz", 2, "plain text"),
         ("-o z.board --stats missing/z.csv", 74, "missing/z.csv"),

@@ -43,10 +43,18 @@ fn a_rectangle_that_misses_the_board_is_a_mistake() {
     dir.ok("new torus.board --size 20 --density 0.5 --edge torus");
     for command in ["show {}", "census {}", "render {} out.png"] {
         let on = |board, rect| format!("{} --rect {rect}", command.replace("{}", board));
-        dir.fails(&on("dead.board", "20,0,5,5"), 2, "dead.board: --rect 20,0,5,5 lies outside");
+        dir.fails(
+            &on("dead.board", "20,0,5,5"),
+            2,
+            "dead.board: the rectangle 20,0,5,5 lies outside",
+        );
         dir.fails(&on("torus.board", "0,0,21,5"), 2, "is larger than the board, which is 20x20");
         assert_eq!(dir.names(), ["dead.board", "torus.board"]);
-        dir.fails(&on("dead.board", "-1,0,5,5"), 0, "warning: dead.board: --rect -1,0,5,5 reaches");
+        dir.fails(
+            &on("dead.board", "-1,0,5,5"),
+            0,
+            "warning: dead.board: the rectangle -1,0,5,5 reaches",
+        );
     }
     dir.fails("diff dead.board torus.board --rect -9,0,9,9", 2, "lies outside both");
 }

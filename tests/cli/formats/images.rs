@@ -120,7 +120,7 @@ fn bombs_shades_and_damage_are_refused() {
     }
     let dir = Workspace::new();
     dir.write("wide.png", png([400_000, 1], 1, 0, 0, &[], &[&[255; 50_000]]));
-    dir.fails("info wide.png --memory 16M", 65, "needs --memory 49M");
+    dir.fails("info wide.png --memory 16M", 65, "needs a memory budget of 49M");
     assert_eq!(dir.json("info wide.png --memory 49M --alive white")["population"], 400_000);
 }
 

@@ -211,7 +211,11 @@ fn an_output_that_convert_cannot_make_is_a_usage_error() {
     dir.fails("convert a.rle a.npz", 2, "read but not written");
     dir.fails("convert a.rle a.png --rect 0,0,1e6,1e6", 2, "limited to 2^36 cells");
     dir.fails("step a.rle --snapshot g{gen}.jpg", 2, ".png");
-    dir.fails("convert a.rle a.csv --two-bit --rect 0,0,1152921504606846976,1", 2, "--rect");
+    dir.fails(
+        "convert a.rle a.csv --two-bit --rect 0,0,1152921504606846976,1",
+        2,
+        "too large for two-bit",
+    );
     dir.fails("convert a.rle a.csv --two-bit --rect 0,0,1000000000,1000000000", 74, "no space");
 }
 
