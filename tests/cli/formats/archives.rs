@@ -61,7 +61,7 @@ fn one_array_is_read_and_several_are_listed() {
         dir.write("two.npz", zip(&[("cells.npy", &sample_array()), ("mask.npy", &other)], method));
         assert_eq!(cells_of(&dir, "two.npz --array cells"), sample());
         dir.fails("info two.npz", 65, r#"it holds 2 arrays; its arrays are "cells", "mask""#);
-        dir.fails("info two.npz --array cell", 65, r#"it has no array "cell"; --array chooses"#);
+        dir.fails("info two.npz --array cell", 65, r#"it has no array "cell"; its arrays are"#);
     }
 }
 
