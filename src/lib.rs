@@ -54,8 +54,6 @@ mod edit;
 
 mod store;
 
-mod quadtree;
-
 mod context;
 
 mod files;

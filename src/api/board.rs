@@ -8,10 +8,12 @@ use super::protect::{FileKind, Reservation, changed_meanwhile};
 use super::{Input, NewBoard, Options};
 use crate::cells::Rect;
 use crate::context::{Context, Silent};
+use crate::edit;
 use crate::error::{Cause, Error, Result};
 use crate::files::{is_same_file, resolve_stdin};
 use crate::formats::Format;
 use crate::objects::settle::Hints;
+use crate::store;
 use crate::store::{Destination, Info, Snapshot, Store};
 
 /// An open board, in a file or without a name. Every change to it is a commit: it happens whole or
@@ -126,7 +128,7 @@ impl Board {
     /// tells whether a change that failed was committed all the same. Compare it only for one file,
     /// and within one version of lifeband.
     pub fn fingerprint(&self) -> Result<u64> {
-        self.snapshot().fingerprint(&self.info())
+        store::fingerprint(self.snapshot(), &self.info())
     }
 
     /// A nameless copy that can be changed. It is in memory if this board is, and otherwise in the
@@ -135,7 +137,7 @@ impl Board {
         let (storage, context) = (self.snapshot().storage(), self.options.context()?);
         let is_in_memory = storage.is_scratch() && storage.is_in_memory();
         let destination = if is_in_memory { Destination::Memory } else { Destination::Scratch };
-        let copy = self.snapshot().copy_to(destination, 0, &self.context)?;
+        let copy = edit::copy(self.snapshot(), destination, 0, &self.context)?;
         Ok(Self::writable(copy, &self.options, context))
     }
 
@@ -156,7 +158,7 @@ impl Board {
         let reservation = self.reserve_output(path, output.format(), options)?;
         let context = &self.context.scratch_beside(path);
         if output.format() == Format::Board {
-            self.snapshot().copy_to(reservation.destination(), 0, context)?.publish()?;
+            edit::copy(self.snapshot(), reservation.destination(), 0, context)?.publish()?;
         } else {
             output.replacing(reservation.replace()).export(self.snapshot(), None, context)?;
         }
@@ -171,7 +173,7 @@ impl Board {
 
     /// Like [`verify`](Self::verify), and `damaged` hears each damaged rectangle.
     pub fn verify_with(&self, damaged: impl FnMut(Rect)) -> Result<()> {
-        self.snapshot().verify(&self.context, damaged)
+        store::verify(self.snapshot(), &self.context, damaged)
     }
 
     pub(super) fn writable(store: Store, options: &Options, context: Context) -> Self {
@@ -226,7 +228,7 @@ impl Board {
             return Ok(());
         }
         let latest = Snapshot::open(own_path, &Silent)?;
-        if latest.fingerprint(&latest.info())? != self.fingerprint()? {
+        if store::fingerprint(&latest, &latest.info())? != self.fingerprint()? {
             return Err(changed_meanwhile(own_path));
         }
         Ok(())

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::{Input, Options};
 use crate::cells::{Edge, Point, Rect, Size, Topology};
 use crate::context::Context;
+use crate::edit;
 use crate::edit::space;
 use crate::engine;
 use crate::error::{Error, Result};
@@ -199,14 +200,14 @@ fn write_two_bit(
             Format::Board => input.load(context)?,
             _ => input.cut_out(&Reshape { rule: reshape.rule, ..Reshape::default() }, context)?.0,
         };
-        board = whole.excerpt(rect.inflated(1), result.rule, Edge::Dead, context)?;
+        board = edit::excerpt(&whole, rect.inflated(1), result.rule, Edge::Dead, context)?;
         area = Some(Rect::at(Point::new(1, 1), rect.size()));
     }
     let copied = space::to_copy(&board, board.view())?;
     let scratch_bytes =
         copied.saturating_add(space::to_step(copied, board.view().size(), result.rule));
     output.require_space(area.unwrap_or(board.view()).size(), scratch_bytes, context)?;
-    let mut next = board.copy_to(Destination::Scratch, 0, context)?;
+    let mut next = edit::copy(&board, Destination::Scratch, 0, context)?;
     engine::advance(&mut next, 1, context)?;
     output.export_two_bit(&board, &next, area, context)?;
     let size = area.unwrap_or(board.view().union(next.view())).size();

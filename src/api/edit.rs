@@ -3,6 +3,7 @@
 use super::{Board, Cells};
 use crate::cells::{Point, Rect, Size, bits};
 use crate::error::{Cause, Result};
+use crate::store;
 
 impl Board {
     /// Whether a cell is alive. It must be on the board.
@@ -72,7 +73,7 @@ impl Board {
             Ok(())
         })?;
         transaction.commit(facts.after_edit())?;
-        store.tidy_after_edit();
+        store::tidy_after_edit(store);
         Ok(())
     }
 

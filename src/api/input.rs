@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::protect::{FileKind, Reservation, changed_meanwhile};
 use super::{Board, Options};
+use crate::edit;
 use crate::error::Result;
 use crate::formats::{self, Format, Reshape};
 use crate::store::Destination;
@@ -77,7 +78,7 @@ impl Input {
         let store = match self.format() {
             // A plain copy keeps what is known to have settled.
             Format::Board => {
-                self.file.load(&context)?.copy_to(Destination::Scratch, 0, &context)?
+                edit::copy(&self.file.load(&context)?, Destination::Scratch, 0, &context)?
             }
             _ => self.file.import(&Reshape::default(), Destination::Scratch, &context)?,
         };

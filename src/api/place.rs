@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::{Board, Input, Options};
 use crate::cells::{Orientation, Point, Turn};
+use crate::edit;
 use crate::edit::PlaceMode;
 use crate::error::Result;
 use crate::rule::Rule;
@@ -60,7 +61,7 @@ impl Board {
         let (store, context) = self.store()?;
         let orientation =
             turns.iter().fold(Orientation::default(), |so_far, &it| so_far.then(it.into()));
-        store.place(pattern.snapshot(), at, orientation, mode, context)?;
+        edit::place(store, pattern.snapshot(), at, orientation, mode, context)?;
         let (meant_for, rule) = (pattern.info().rule, store.info().rule);
         // Most formats state no rule, and then read as Life.
         if meant_for != rule && meant_for != Rule::LIFE {

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::Options;
 use super::protect::{FileKind, Reservation};
 use crate::cells::Rect;
+use crate::edit;
 use crate::error::{Error, Result};
 use crate::formats::{Format, Output};
 use crate::store::{Info, Snapshot};
@@ -32,8 +33,8 @@ pub fn salvage(
         )));
     }
     let reservation = Reservation::new(to, FileKind::Format(Format::Board), &[from], options)?;
-    let damaged = Snapshot::open_however_short(from, context.monitor())?;
-    let mut copy = damaged.salvage(reservation.destination(), &context, |rect| {
+    let damaged = Snapshot::open_even_if_truncated(from, context.monitor())?;
+    let mut copy = edit::salvage(&damaged, reservation.destination(), &context, |rect| {
         context.monitor().warn(&format!("{}: rectangle {rect} is lost", from.display()));
         lost(rect)
     })?;

@@ -1,5 +1,10 @@
 //! What a piece of work may use, and whom it tells how it is going.
 
+mod monitor;
+
+use self::monitor::{Renamed, WarningsOnly};
+pub use monitor::{Monitor, Silent, Unit};
+
 use std::path::Path;
 use std::sync::Arc;
 
@@ -12,75 +17,6 @@ const MAX_DEFAULT_MEMORY: u64 = 1 << 30;
 
 /// What one thread needs for its stack, its tile and the blocks that it has in hand.
 pub const THREAD_MEMORY: u64 = 1 << 20;
-
-/// Hears about long work. The library never prints, but passes it all on to the caller's closures.
-pub trait Monitor: Send + Sync {
-    /// Something that the user should know, though the work goes on.
-    fn warn(&self, _message: &str) {}
-
-    /// A task such as "stepping" begins. It is `total` units of work; 0 means that nobody knows.
-    fn begin(&self, _task: &'static str, _total: u64, _unit: Unit) {}
-
-    /// That many more units of the current task are done.
-    fn advance(&self, _units: u64) {}
-
-    /// That many units were done by an earlier job.
-    fn skip(&self, _units: u64) {}
-
-    /// Whether the work should stop. Stepping first commits what it has.
-    fn stop_requested(&self) -> bool {
-        false
-    }
-}
-
-/// What a task's work is counted in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Unit {
-    /// Bytes read or written.
-    Bytes,
-    /// Thousandths of a generation, so that a long pass moves the count too.
-    MilliGenerations,
-}
-
-/// A monitor that ignores everything.
-pub struct Silent;
-
-impl Monitor for Silent {}
-
-struct WarningsOnly(Arc<dyn Monitor>);
-
-impl Monitor for WarningsOnly {
-    fn warn(&self, message: &str) {
-        self.0.warn(message);
-    }
-}
-
-fn start_threads(count: usize) -> Result<rayon::ThreadPool> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(count).build();
-    pool.map_err(|cause| Error::new(ErrorKind::Io, format!("cannot start threads: {cause}")))
-}
-
-/// Gives every task one name.
-struct Renamed(Arc<dyn Monitor>, &'static str);
-
-impl Monitor for Renamed {
-    fn warn(&self, message: &str) {
-        self.0.warn(message);
-    }
-
-    fn begin(&self, _task: &'static str, total: u64, unit: Unit) {
-        self.0.begin(self.1, total, unit);
-    }
-
-    fn advance(&self, units: u64) {
-        self.0.advance(units);
-    }
-
-    fn stop_requested(&self) -> bool {
-        self.0.stop_requested()
-    }
-}
 
 /// The resources of one job.
 #[derive(Clone)]
@@ -116,9 +52,10 @@ impl Context {
 
     /// The same job on at most `threads` threads, for work that needs much memory on each.
     pub fn narrowed(&self, threads: usize) -> Result<Self> {
-        match threads < self.threads() {
-            true => Ok(Self { pool: Arc::new(start_threads(threads)?), ..self.clone() }),
-            false => Ok(self.clone()),
+        if threads < self.threads() {
+            Ok(Self { pool: Arc::new(start_threads(threads)?), ..self.clone() })
+        } else {
+            Ok(self.clone())
         }
     }
 
@@ -163,7 +100,7 @@ impl Context {
     }
 
     /// The same, for work whose usual name would mislead.
-    pub fn calling_it(&self, task: &'static str) -> Self {
+    pub fn with_task_name(&self, task: &'static str) -> Self {
         Self { monitor: Arc::new(Renamed(self.monitor.clone(), task)), ..self.clone() }
     }
 
@@ -189,4 +126,9 @@ impl Context {
     pub fn for_tests() -> Self {
         Self::new(Some(MIN_MEMORY), Some(2), Arc::new(Silent)).unwrap()
     }
+}
+
+fn start_threads(count: usize) -> Result<rayon::ThreadPool> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(count).build();
+    pool.map_err(|reason| Error::new(ErrorKind::Io, format!("cannot start threads: {reason}")))
 }

@@ -1,6 +1,6 @@
 //! Comparing two boards cell by cell, whatever their sizes, origins and block shapes.
 
-use std::sync::{Mutex, PoisonError};
+use parking_lot::Mutex;
 
 use crate::cells::{Edge, Point, Rect, Size, bits};
 use crate::context::{Context, Unit};
@@ -58,12 +58,12 @@ impl Mismatch {
 
 /// One of the two boards, where it lies in the comparison.
 #[derive(Clone, Copy)]
-struct Layer<'a> {
+struct PlacedBoard<'a> {
     board: &'a Snapshot,
     offset: Point,
 }
 
-impl<'a> Layer<'a> {
+impl<'a> PlacedBoard<'a> {
     /// The stored cells that lie under `area`. Keeping to these stops a torus from wrapping.
     fn stored(self, area: Rect) -> Rect {
         let area = area.shifted(-self.offset.x, -self.offset.y);
@@ -87,13 +87,15 @@ impl<'a> Layer<'a> {
         let stride = stride_of(window);
         for part in self.parts(window.intersection(area).unwrap_or_default()) {
             let part = part?;
-            let (source, shape) = (self.board.read_block(&part.block)?, part.block.shape);
+            let source = self.board.read_block(&part.block)?;
+            let shape = part.block.shape;
             if part.is_whole() && part.corner == window.corner() && shape.stride == stride {
                 xor_into(cells, &source);
                 continue;
             }
             let Part { corner, rect, .. } = part;
-            let (to, from) = ((rect.x - window.x) as usize, (rect.x - corner.x) as usize);
+            let to = (rect.x - window.x) as usize;
+            let from = (rect.x - corner.x) as usize;
             let mut moved = vec![0; stride];
             for y in rect.y..rect.bottom() {
                 let row = &source[(y - corner.y) as usize * shape.stride..][..shape.stride];
@@ -114,12 +116,13 @@ impl<'a> Overlay<'a> {
 
     /// How the boards differ, if they do.
     pub fn measure(&self, context: &Context) -> Result<Option<Mismatch>> {
-        let ([first, second], area) = (self.layers(), self.area());
+        let [first, second] = self.layers();
+        let area = self.area();
         context.monitor().begin("comparing", self.live_bytes(first)?, Unit::Bytes);
         let total = Mutex::new(None);
         let add = |cells: &[u8], window: Rect| {
             if let Some(found) = Mismatch::among(cells, stride_of(window), window.corner()) {
-                let mut total = total.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut total = total.lock();
                 *total = Some(total.map_or(found, |total| found.merged(total)));
             }
         };
@@ -127,7 +130,9 @@ impl<'a> Overlay<'a> {
         // First everything that lies under a live block of the first board...
         let fetch = |part: &Part| {
             self.first.prefetch(&part.block);
-            second.parts(window_of(part)).flatten().for_each(|it| self.second.prefetch(&it.block));
+            for under in second.parts(window_of(part)).flatten() {
+                self.second.prefetch(&under.block);
+            }
         };
         visit_in_parallel(self.blocks_of_first(), context, fetch, |part| {
             let (window, mut cells) = (window_of(part), vec![0; part.block.shape.bytes]);
@@ -155,14 +160,15 @@ impl<'a> Overlay<'a> {
             add(&cells, window);
             Ok(())
         })?;
-        Ok(total.into_inner().unwrap_or_else(PoisonError::into_inner))
+        Ok(total.into_inner())
     }
 
     /// An unpublished board whose live cells are the ones that differ.
     pub fn to_board(self, destination: Destination, context: &Context) -> Result<Store> {
-        let (layers, area) = (self.layers(), self.area());
-        let header = self.header().map_err(|cause| {
-            Error::data(self.second.path(), format_args!("no board holds the difference: {cause}"))
+        let layers = self.layers();
+        let area = self.area();
+        let header = self.header().map_err(|reason| {
+            Error::data(self.second.path(), format_args!("no board holds the difference: {reason}"))
         })?;
         let mut board = Store::create(destination, header, context)?;
         let touched = || {
@@ -181,10 +187,10 @@ impl<'a> Overlay<'a> {
         Ok(board)
     }
 
-    fn layers(&self) -> [Layer<'a>; 2] {
+    fn layers(&self) -> [PlacedBoard<'a>; 2] {
         [
-            Layer { board: self.first, offset: Point::default() },
-            Layer { board: self.second, offset: self.offset },
+            PlacedBoard { board: self.first, offset: Point::default() },
+            PlacedBoard { board: self.second, offset: self.offset },
         ]
     }
 
@@ -199,13 +205,14 @@ impl<'a> Overlay<'a> {
         self.layers()[0].parts(grid.cells_of(&grid.blocks_over(self.area())))
     }
 
-    fn live_bytes(&self, layer: Layer) -> Result<u64> {
+    fn live_bytes(&self, layer: PlacedBoard) -> Result<u64> {
         live_bytes(layer.board, layer.stored(self.area()))
     }
 
     /// The difference is laid out like a bounded board that holds both, or else as the infinite plane.
     fn header(&self) -> Result<Header, String> {
-        let (rule, everything) = (self.first.info().rule, Self { rect: None, ..*self }.area());
+        let rule = self.first.info().rule;
+        let everything = Self { rect: None, ..*self }.area();
         let grids = self.layers().into_iter().map(|layer| *layer.board.grid());
         let holding =
             grids.filter(|grid| grid.edge() != Edge::Grow && grid.extent().contains(everything));
@@ -255,7 +262,8 @@ mod tests {
 
     #[test]
     fn any_two_layouts_differ_exactly_where_their_cells_do() {
-        let (mut random, context) = (fastrand::Rng::with_seed(6), Context::for_tests());
+        let mut random = fastrand::Rng::with_seed(6);
+        let context = Context::for_tests();
         for round in 0..300 {
             let (grids, cells): (Vec<_>, Vec<_>) =
                 (0..2).map(|_| samples::random_board(&mut random)).unzip();

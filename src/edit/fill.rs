@@ -1,7 +1,7 @@
 //! Filling a new board with a window on another.
 
 use super::PlaceMode;
-use super::landing::Landing;
+use super::landing::{Landing, land};
 use crate::cells::{Edge, Lap, Point, Rect, bits};
 use crate::context::{Context, Unit};
 use crate::error::{Error, Result};
@@ -19,88 +19,89 @@ pub struct Filling {
     pub generation: u64,
 }
 
-impl Store {
-    /// Fills this new board with cells of `source`, and commits it with the source's notes.
-    pub fn fill_from(
-        &mut self,
-        source: &Snapshot,
-        filling: Filling,
-        context: &Context,
-    ) -> Result<()> {
-        let Filling { window, shift, is_negative, generation } = filling;
-        let landing = |Lap { area, motion }| {
-            let motion = motion.shifted(shift.x, shift.y);
-            Landing { target: motion.apply(area), motion }
-        };
-        let laps = || source.grid().topology().laps(window);
-        let landings: Vec<Landing> = laps().map(landing).collect();
-        let full = window.width.saturating_mul(window.height) / 8;
-        let stored = || laps().map(|lap| source.stored_bytes(lap.area)).sum::<Result<u64>>();
+/// Fills this new board with cells of `source`, and commits it with the source's notes.
+pub fn fill_from(
+    board: &mut Store,
+    source: &Snapshot,
+    filling: Filling,
+    context: &Context,
+) -> Result<()> {
+    let Filling { window, shift, is_negative, generation } = filling;
+    let landing = |Lap { area, motion }| {
+        let motion = motion.shifted(shift.x, shift.y);
+        Landing { target: motion.apply(area), motion }
+    };
+    let copies = || source.grid().topology().laps(window);
+    let landings: Vec<Landing> = copies().map(landing).collect();
+    let full = window.width.saturating_mul(window.height) / 8;
+    let stored = || copies().map(|lap| source.stored_bytes(lap.area)).sum::<Result<u64>>();
 
-        let is_exact_copy = !is_negative
-            && shift == Point::default()
-            && window.contains(source.info().bbox.unwrap_or(window))
-            && generation == source.info().generation
-            && self.info().rule == source.info().rule
-            && self.grid().topology().surface() == source.grid().topology().surface();
-        let records = source.facts().records;
-        let records = if is_exact_copy { records } else { records.after_edit() };
+    let is_exact_copy = !is_negative
+        && shift == Point::default()
+        && window.contains(source.info().bbox.unwrap_or(window))
+        && generation == source.info().generation
+        && board.info().rule == source.info().rule
+        && board.grid().topology().surface() == source.grid().topology().surface();
+    let records = source.facts().records;
+    let records = if is_exact_copy { records } else { records.after_edit() };
 
-        let mut transaction = self.begin()?;
-        transaction.require_space(if is_negative { full } else { stored()?.min(full) })?;
-        transaction.set_notes(&source.notes(context.monitor()))?;
-        match is_negative {
-            true => transaction.land_negative(source, &landings, context)?,
-            false => transaction.land(source, &landings, PlaceMode::Or, context)?,
+    let mut transaction = board.begin()?;
+    transaction.require_space(if is_negative { full } else { stored()?.min(full) })?;
+    transaction.set_notes(&source.notes(context.monitor()))?;
+    if is_negative {
+        land_negative(&mut transaction, source, &landings, context)?;
+    } else {
+        land(&mut transaction, source, &landings, PlaceMode::Or, context)?;
+    }
+    transaction.commit(Facts { generation, records, ..Facts::default() })
+}
+
+/// A scratch board with this `rule` and `edge`, and the cells of `window`, which may reach a little beyond this
+/// board: there it shows the other side of a seam, and otherwise dead cells.
+pub fn excerpt(
+    source: &Snapshot,
+    window: Rect,
+    rule: Rule,
+    edge: Edge,
+    context: &Context,
+) -> Result<Snapshot> {
+    let header = Header::standard(window.size(), rule, edge)
+        .map_err(|reason| Error::data(source.path(), reason))?;
+    let shift = Point::new(-window.x, -window.y);
+    let generation = source.info().generation;
+    let mut excerpt = Store::create(Destination::Scratch, header, context)?;
+    fill_from(
+        &mut excerpt,
+        source,
+        Filling { window, shift, is_negative: false, generation },
+        context,
+    )?;
+    Ok(excerpt.into_snapshot())
+}
+
+/// On an empty board, brings to life each cell on which a dead one lands.
+fn land_negative(
+    transaction: &mut Transaction,
+    pattern: &Snapshot,
+    landings: &[Landing],
+    context: &Context,
+) -> Result<()> {
+    let grid = *transaction.base().grid();
+    let whole = landings.iter().fold(Rect::default(), |whole, landing| whole.union(landing.target));
+    let blocks = grid.blocks_over(whole);
+    let bytes = blocks.count().saturating_mul(grid.block_bytes() as u64);
+    context.monitor().begin("inverting", bytes, Unit::Bytes);
+    transaction.rewrite(blocks.iter().map(Ok), context, |_, id, cells| {
+        let shape = grid.shape(id);
+        let part = whole
+            .intersection(shape.rect)
+            .unwrap_or(shape.rect)
+            .shifted(-shape.rect.x, -shape.rect.y);
+        for row in
+            cells.chunks_exact_mut(shape.stride).take(part.bottom() as usize).skip(part.y as usize)
+        {
+            bits::set_cells(row, part.x as usize, part.width as usize, true);
         }
-        transaction.commit(Facts { generation, records, ..Facts::default() })
-    }
-}
-
-impl Snapshot {
-    /// A scratch board with this `rule` and `edge`, and the cells of `window`, which may reach a little beyond this
-    /// board: there it shows the other side of a seam, and otherwise dead cells.
-    pub fn excerpt(&self, window: Rect, rule: Rule, edge: Edge, context: &Context) -> Result<Self> {
-        let header = Header::standard(window.size(), rule, edge)
-            .map_err(|cause| Error::data(self.path(), cause))?;
-        let (shift, generation) = (Point::new(-window.x, -window.y), self.info().generation);
-        let mut excerpt = Store::create(Destination::Scratch, header, context)?;
-        excerpt.fill_from(
-            self,
-            Filling { window, shift, is_negative: false, generation },
-            context,
-        )?;
-        Ok(excerpt.into_snapshot())
-    }
-}
-
-impl Transaction<'_> {
-    /// On an empty board, brings to life each cell on which a dead one lands.
-    fn land_negative(
-        &mut self,
-        pattern: &Snapshot,
-        landings: &[Landing],
-        context: &Context,
-    ) -> Result<()> {
-        let grid = *self.base().grid();
-        let whole = landings.iter().fold(Rect::default(), |whole, it| whole.union(it.target));
-        let blocks = grid.blocks_over(whole);
-        let bytes = blocks.count().saturating_mul(grid.block_bytes() as u64);
-        context.monitor().begin("inverting", bytes, Unit::Bytes);
-        self.rewrite(blocks.iter().map(Ok), context, |_, id, cells| {
-            let shape = grid.shape(id);
-            let part = whole
-                .intersection(shape.rect)
-                .unwrap_or(shape.rect)
-                .shifted(-shape.rect.x, -shape.rect.y);
-            for row in cells
-                .chunks_exact_mut(shape.stride)
-                .take(part.bottom() as usize)
-                .skip(part.y as usize)
-            {
-                bits::set_cells(row, part.x as usize, part.width as usize, true);
-            }
-            landings.iter().try_for_each(|it| it.apply(shape, cells, pattern, PlaceMode::Xor))
-        })
-    }
+        landings.iter().try_for_each(|landing| landing.apply(shape, cells, pattern, PlaceMode::Xor))
+    })
 }

@@ -29,10 +29,12 @@ impl Landing {
     ) -> Result<()> {
         let Some(part) = self.target.intersection(shape.rect) else { return Ok(()) };
         let from = self.source_of(part);
-        let (source, whole) = (pattern.read_rect(from)?, Rect::at(Point::default(), from.size()));
+        let source = pattern.read_rect(from)?;
+        let whole = Rect::at(Point::default(), from.size());
         let source = Excerpt::new(source.bytes(), source.row(0).len(), whole)
             .turned(self.motion.orientation);
-        let (left, width) = ((part.x - shape.rect.x) as usize, part.width as usize);
+        let left = (part.x - shape.rect.x) as usize;
+        let width = part.width as usize;
         let rows = cells.chunks_exact_mut(shape.stride).skip((part.y - shape.rect.y) as usize);
         let mut flips = vec![0; shape.stride];
         for (row, source) in rows.zip(source.rows()) {
@@ -45,7 +47,9 @@ impl Landing {
                 PlaceMode::Xor => {
                     flips.fill(0);
                     bits::or_cells(&mut flips, left, source, 0, width);
-                    row.iter_mut().zip(&flips).for_each(|(byte, flip)| *byte ^= flip);
+                    for (byte, flip) in row.iter_mut().zip(&flips) {
+                        *byte ^= flip;
+                    }
                 }
             }
         }
@@ -53,42 +57,38 @@ impl Landing {
     }
 }
 
-impl Transaction<'_> {
-    /// Rewrites the blocks that `landings` can change.
-    pub fn land(
-        &mut self,
-        pattern: &Snapshot,
-        landings: &[Landing],
-        mode: PlaceMode,
-        context: &Context,
-    ) -> Result<()> {
-        let (board, grid) = (self.base_of_pass(), *self.base().grid());
-        let blocks = || {
-            let areas = landings.iter().flat_map(|&landing| {
-                let Landing { target, motion } = landing;
-                let brought = pattern.blocks_alive_in(landing.source_of(target));
-                let brought = brought.map(move |block| Ok(motion.apply(block?.bounds())));
-                let covered = (mode == PlaceMode::Copy).then(|| board.blocks_alive_in(target));
-                let covered = covered.into_iter().flatten().map(|block| Ok(block?.bounds()));
-                let clip = move |area: Rect| area.intersection(target).unwrap_or_default();
-                brought.chain(covered).map(move |area: Result<Rect>| area.map(clip))
-            });
-            blocks_touched(areas, grid)
-        };
-        let bytes = blocks().map(|id| Ok(grid.shape(id?).bytes as u64)).sum::<Result<u64>>()?;
-        context.monitor().begin("copying", bytes, Unit::Bytes);
-        self.rewrite(blocks(), context, |board, id, cells| {
-            // What is replaced whole is not read, so a damaged block can be mended that way.
-            let is_replaced =
-                |old: &Entry| mode == PlaceMode::Copy && covers(landings, old.bounds());
-            if let Some(old) = board.live_block(id)?.filter(|old| !is_replaced(old)) {
-                cells.copy_from_slice(&board.read_block(&old)?);
-            }
-            landings
-                .iter()
-                .try_for_each(|landing| landing.apply(grid.shape(id), cells, pattern, mode))
-        })
-    }
+/// Rewrites the blocks that `landings` can change.
+pub fn land(
+    transaction: &mut Transaction,
+    pattern: &Snapshot,
+    landings: &[Landing],
+    mode: PlaceMode,
+    context: &Context,
+) -> Result<()> {
+    let board = transaction.detached_base();
+    let grid = *transaction.base().grid();
+    let blocks = || {
+        let areas = landings.iter().flat_map(|&landing| {
+            let Landing { target, motion } = landing;
+            let brought = pattern.blocks_alive_in(landing.source_of(target));
+            let brought = brought.map(move |block| Ok(motion.apply(block?.bounds())));
+            let covered = (mode == PlaceMode::Copy).then(|| board.blocks_alive_in(target));
+            let covered = covered.into_iter().flatten().map(|block| Ok(block?.bounds()));
+            let clip = move |area: Rect| area.intersection(target).unwrap_or_default();
+            brought.chain(covered).map(move |area: Result<Rect>| area.map(clip))
+        });
+        blocks_touched(areas, grid)
+    };
+    let bytes = blocks().map(|id| Ok(grid.shape(id?).bytes as u64)).sum::<Result<u64>>()?;
+    context.monitor().begin("copying", bytes, Unit::Bytes);
+    transaction.rewrite(blocks(), context, |board, id, cells| {
+        // What is replaced whole is not read, so a damaged block can be mended that way.
+        let is_replaced = |old: &Entry| mode == PlaceMode::Copy && covers(landings, old.bounds());
+        if let Some(old) = board.live_block(id)?.filter(|old| !is_replaced(old)) {
+            cells.copy_from_slice(&board.read_block(&old)?);
+        }
+        landings.iter().try_for_each(|landing| landing.apply(grid.shape(id), cells, pattern, mode))
+    })
 }
 
 /// Whether landings, which never overlap, fill all of `area`.

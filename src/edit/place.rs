@@ -1,16 +1,17 @@
 //! Putting a pattern onto a board, as an edit.
 
-use std::fmt::{self, Display};
 use std::str::FromStr;
 
-use super::landing::Landing;
+use super::landing::{Landing, land};
 use crate::cells::{Lap, Motion, Orientation, Point, Rect};
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::store::put_index_first_or_warn;
 use crate::store::{Snapshot, Store};
 
 /// How a pattern combines with the cells under it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum PlaceMode {
     /// Adds the pattern's live cells.
@@ -20,16 +21,6 @@ pub enum PlaceMode {
     Xor,
     /// Replaces the pattern's whole rectangle, dead cells too.
     Copy,
-}
-
-impl Display for PlaceMode {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Or => "or",
-            Self::Xor => "xor",
-            Self::Copy => "copy",
-        })
-    }
 }
 
 /// Reads `or`, `xor` or `copy`, in any case.
@@ -44,51 +35,48 @@ impl FromStr for PlaceMode {
     }
 }
 
-impl Store {
-    /// Puts the top-left of `pattern`'s [view](Snapshot::view) at `at`, in one commit that rewrites
-    /// only the blocks under it. The pattern is turned first, and goes on across a seam.
-    pub fn place(
-        &mut self,
-        pattern: &Snapshot,
-        at: Point,
-        orientation: Orientation,
-        mode: PlaceMode,
-        context: &Context,
-    ) -> Result<()> {
-        let refuse = |cause: String| Error::usage(format!("{}: {cause}", self.path().display()));
-        let (view, topology) = (pattern.view(), *self.grid().topology());
-        let whole = Rect::at(at, orientation.size_of(view.size()));
-        if !whole.is_in_range() {
-            return Err(refuse(format!("a pattern at {at} lies more than 2^60 from the origin")));
-        }
-        let placing = Motion::taking(view, orientation, at);
-        let live = placing.apply(pattern.info().bbox.unwrap_or_default());
-        let target = if mode == PlaceMode::Copy { whole } else { live };
-        let (surface, edge) = (topology.surface(), topology.edge());
-        let size =
-            if topology.is_endless() { surface.to_string() } else { surface.size().to_string() };
-        if topology.walls(live).is_some() {
-            return Err(refuse(format!(
-                "the pattern does not fit: its live cells would cover {live}, past the dead edge \
-                 of this {size} board; choose another place"
-            )));
-        }
-        if topology.overlaps_itself(target) {
-            return Err(refuse(format!(
-                "the pattern does not fit: at {} it would overlap itself on this {size} {edge}",
-                target.size()
-            )));
-        }
-        let landing =
-            |Lap { area, motion }| Landing { target: area, motion: placing.then(motion.inverse()) };
-        let landings: Vec<Landing> = topology.laps(target).map(landing).collect();
-        let (facts, mut transaction) = (self.facts(), self.begin()?);
-        transaction.land(pattern, &landings, mode, context)?;
-        transaction.commit(facts.after_edit())?;
-        // The edit has happened, so an error now would only invite making it twice.
-        if let Err(error) = self.put_records_first() {
-            self.monitor.warn(&format!("{error}; the pattern is placed all the same"));
-        }
-        Ok(())
+/// Puts the top-left of `pattern`'s [view](Snapshot::view) at `at`, in one commit that rewrites
+/// only the blocks under it. The pattern is turned first, and goes on across a seam.
+pub fn place(
+    board: &mut Store,
+    pattern: &Snapshot,
+    at: Point,
+    orientation: Orientation,
+    mode: PlaceMode,
+    context: &Context,
+) -> Result<()> {
+    let refuse = |reason: String| Error::refusal(board.path(), reason);
+    let view = pattern.view();
+    let topology = *board.grid().topology();
+    let whole = Rect::at(at, orientation.size_of(view.size()));
+    if !whole.is_in_range() {
+        return Err(refuse(format!("a pattern at {at} lies more than 2^60 from the origin")));
     }
+    let placing = Motion::taking(view, orientation, at);
+    let live = placing.apply(pattern.info().bbox.unwrap_or_default());
+    let target = if mode == PlaceMode::Copy { whole } else { live };
+    let surface = topology.surface();
+    let edge = topology.edge();
+    let size = if topology.is_endless() { surface.to_string() } else { surface.size().to_string() };
+    if topology.walls(live).is_some() {
+        return Err(refuse(format!(
+            "the pattern does not fit: its live cells would cover {live}, past the dead edge \
+             of this {size} board; choose another place"
+        )));
+    }
+    if topology.overlaps_itself(target) {
+        return Err(refuse(format!(
+            "the pattern does not fit: at {} it would overlap itself on this {size} {edge}",
+            target.size()
+        )));
+    }
+    let landing =
+        |Lap { area, motion }| Landing { target: area, motion: placing.then(motion.inverse()) };
+    let landings: Vec<Landing> = topology.laps(target).map(landing).collect();
+    let facts = board.facts();
+    let mut transaction = board.begin()?;
+    land(&mut transaction, pattern, &landings, mode, context)?;
+    transaction.commit(facts.after_edit())?;
+    put_index_first_or_warn(board, "the pattern is placed");
+    Ok(())
 }

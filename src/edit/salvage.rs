@@ -1,58 +1,56 @@
 //! Copying as much of a damaged board as can be trusted.
 
-use std::sync::{Mutex, PoisonError};
+use parking_lot::Mutex;
 
 use crate::cells::Rect;
 use crate::context::{Context, Unit};
 use crate::error::{Error, ErrorKind, Result};
-use crate::store::{Activity, Destination, Entry, Facts, Only, Settled, Snapshot, Store};
+use crate::store::{Activity, Destination, Entry, Facts, KnownActivity, Only, Snapshot, Store};
 
 /// How many blocks are salvaged at a time, so that their losses can be put in order.
 const BATCH_BLOCKS: usize = 4096;
 
-impl Snapshot {
-    /// An unpublished copy of every block that is sound. The others are empty in it, and `report`
-    /// hears a rectangle around each loss, in reading order.
-    pub fn salvage(
-        &self,
-        destination: Destination,
-        context: &Context,
-        mut report: impl FnMut(Rect) -> Result<()>,
-    ) -> Result<Store> {
-        let mut copy = Store::create(destination, self.header(), context)?;
-        let about = self.entry_count().saturating_mul(self.grid().block_bytes() as u64);
-        context.monitor().begin("salvaging", about, Unit::Bytes);
-        let lost = Mutex::new(Vec::new());
-        let lost = || lost.lock().unwrap_or_else(PoisonError::into_inner);
-        let lose = |area: Rect, error: Error| match error.kind() {
-            // A disk that cannot read a page has lost it too.
-            ErrorKind::Data | ErrorKind::Io => {
-                lost().push(area);
-                Ok(())
-            }
-            _ => Err(error),
-        };
-        let mut transaction = copy.begin()?;
-        transaction.set_notes(&self.notes(context.monitor()))?;
-        let mut found = self.entries_or_losses(self.grid().blocks(), Only::Live).peekable();
-        while found.peek().is_some() {
-            let batch = found.by_ref().take(BATCH_BLOCKS).filter_map(|found| match found {
-                Ok(entry) => Some(Ok(entry)),
-                Err(loss) => lose(loss.area, self.explain(loss.error)).err().map(Err),
-            });
-            transaction.write_each(batch, context, |writer, entry: &Entry, _| {
-                context.monitor().advance(entry.shape.bytes as u64);
-                match self.read_and_compare(entry) {
-                    Ok(cells) => writer.write(entry.id, &cells, Activity::default()),
-                    Err(error) => lose(entry.shape.rect, error)
-                        .and_then(|()| writer.blank(entry.id, Activity::default())),
-                }
-            })?;
-            let mut areas = std::mem::take(&mut *lost());
-            areas.sort_unstable_by_key(|area| (area.y, area.x));
-            areas.into_iter().try_for_each(&mut report)?;
+/// An unpublished copy of every block that is sound. The others are empty in it, and `report`
+/// hears a rectangle around each loss, in reading order.
+pub fn salvage(
+    board: &Snapshot,
+    destination: Destination,
+    context: &Context,
+    mut report: impl FnMut(Rect) -> Result<()>,
+) -> Result<Store> {
+    let mut copy = Store::create(destination, board.header(), context)?;
+    let estimated_bytes = board.entry_count().saturating_mul(board.grid().block_bytes() as u64);
+    context.monitor().begin("salvaging", estimated_bytes, Unit::Bytes);
+    let lost = Mutex::new(Vec::new());
+    let lost = || lost.lock();
+    let lose = |area: Rect, error: Error| match error.kind() {
+        // A disk that cannot read a page has lost it too.
+        ErrorKind::Data | ErrorKind::Io => {
+            lost().push(area);
+            Ok(())
         }
-        transaction.commit(Facts { settled: Settled::Unknown, ..self.facts().after_edit() })?;
-        Ok(copy)
+        _ => Err(error),
+    };
+    let mut transaction = copy.begin()?;
+    transaction.set_notes(&board.notes(context.monitor()))?;
+    let mut found = board.entries_or_losses(board.grid().blocks(), Only::Live).peekable();
+    while found.peek().is_some() {
+        let batch = found.by_ref().take(BATCH_BLOCKS).filter_map(|found| match found {
+            Ok(entry) => Some(Ok(entry)),
+            Err(loss) => lose(loss.area, board.explain(loss.error)).err().map(Err),
+        });
+        transaction.write_each(batch, context, |writer, entry: &Entry, _| {
+            context.monitor().advance(entry.shape.bytes as u64);
+            match board.read_and_compare(entry) {
+                Ok(cells) => writer.write(entry.id, &cells, Activity::default()),
+                Err(error) => lose(entry.shape.rect, error)
+                    .and_then(|()| writer.blank(entry.id, Activity::default())),
+            }
+        })?;
+        let mut areas = std::mem::take(&mut *lost());
+        areas.sort_unstable_by_key(|area| (area.y, area.x));
+        areas.into_iter().try_for_each(&mut report)?;
     }
+    transaction.commit(Facts { settled: KnownActivity::Unknown, ..board.facts().after_edit() })?;
+    Ok(copy)
 }

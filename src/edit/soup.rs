@@ -78,13 +78,17 @@ impl Soup {
         if self.threshold == Self::CERTAIN {
             return u64::MAX;
         }
-        let (mut below, mut tied, mut rest) = (0, u64::MAX, self.threshold as u32);
+        let mut below = 0;
+        let mut tied = u64::MAX;
+        let mut rest = self.threshold as u32;
         let mut n = 0;
         while rest != 0 && tied != 0 {
-            let (draw, threshold_bit) = (split_mix(state, n), (rest.cast_signed() >> 31) as u64);
+            let draw = split_mix(state, n);
+            let threshold_bit = (rest.cast_signed() >> 31) as u64;
             below |= tied & !draw & threshold_bit;
             tied &= !(draw ^ threshold_bit);
-            (rest, n) = (rest << 1, n + 1);
+            rest = rest << 1;
+            n = n + 1;
         }
         below
     }

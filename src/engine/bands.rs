@@ -151,7 +151,7 @@ impl Driver<'_, '_> {
         stepper: &mut dyn ChunkStepper,
     ) -> Result<bool> {
         self.checkpoint(transaction, state)?;
-        let (board, Some(work)) = (route.board, transaction.base().unfinished_blocks()) else {
+        let (board, Some(work)) = (route.board, UnfinishedBlocks::of(transaction.base())) else {
             return Ok(true);
         };
         let overtime = Overtime::default();

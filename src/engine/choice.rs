@@ -12,9 +12,10 @@ use std::time::{Duration, Instant};
 use super::{Measures, Request};
 use crate::cells::Edge;
 use crate::error::{Error, Result};
+use crate::hashlife::quadtree;
+use crate::hashlife::quadtree::Quadtree;
 use crate::kernel::Stepper;
-use crate::quadtree::Quadtree;
-use crate::store::{Only, Settled, Snapshot};
+use crate::store::{KnownActivity, Only, Snapshot};
 
 /// The credit of a first trial, which is hardly more than a process takes to start.
 const FIRST_CREDIT: f64 = 0.025;
@@ -66,8 +67,7 @@ impl Request<'_> {
             return Ok(Engine::Bands);
         }
         let stops = [measures.map(|it| it.every), self.snapshots.as_ref().map(|it| it.every)];
-        let is_cheap_to_copy = board
-            .tree()
+        let is_cheap_to_copy = quadtree::tree_of(&board)
             .is_some_and(|tree| tree.root.tiles > REPETITIVE * u64::from(tree.nodes().count()));
         let stops_often = self.until_stable
             || !is_cheap_to_copy && stops.iter().flatten().any(|it| it.get() < CLOSEST_STOPS);
@@ -167,7 +167,8 @@ impl Chooser {
         }
         let (needed, seconds_per_generation);
         // A small tree is like any other pattern: timing bands on it costs next to nothing.
-        let large_tree = board.tree().filter(|tree| seconds_to_expand(tree) > FIRST_STINT);
+        let large_tree =
+            quadtree::tree_of(&board).filter(|tree| seconds_to_expand(tree) > FIRST_STINT);
         if let Some(tree) = large_tree.filter(|_| self.last_trial == 0.0) {
             // Bands have not been timed. Much of a pattern that comes as a tree is likely to sleep.
             seconds_per_generation = tree.root.tiles as f64 * 1024.0 / stepper.nominal_rate();
@@ -184,7 +185,7 @@ impl Chooser {
             }
         }
         let left = seconds_per_generation * generations as f64
-            + board.tree().map_or(0.0, |tree| 3.0 * seconds_to_expand(tree));
+            + quadtree::tree_of(&board).map_or(0.0, |tree| 3.0 * seconds_to_expand(tree));
         // A pattern may grow, so bands may take far longer than they now seem to.
         let credit = self.credit.min(4.0 * left);
         if credit <= needed {
@@ -228,12 +229,12 @@ impl Look {
         let (mut all, mut in_soup) = (0, 0);
         for entry in board
             .entries(board.grid().blocks(), Only::Live)
-            .take(if board.tree().is_some() { 0 } else { SAMPLE })
+            .take(if board.is_drawn_on_demand() { 0 } else { SAMPLE })
         {
             let entry = entry?;
             let (cells, area) = (entry.population(), entry.bounds());
-            let is_restless = board.facts().settled == Settled::Unknown
-                || entry.activity.restless.0.count_ones() > 8;
+            let is_restless = board.facts().settled == KnownActivity::Unknown
+                || entry.activity.active.0.count_ones() > 8;
             let is_crowded = cells >= FEWEST_IN_SOUP && cells * CROWDED > area.width * area.height;
             (all, in_soup) =
                 (all + cells, in_soup + if is_restless && is_crowded { cells } else { 0 });

@@ -9,10 +9,11 @@ use super::{Driver, next_multiple};
 use crate::cells::Point;
 use crate::error::{Error, Result};
 use crate::files::human_bytes;
+use crate::hashlife::quadtree;
+use crate::hashlife::quadtree::{MAX_LEVEL, Quadtree};
 use crate::hashlife::{Halt, Universe};
 use crate::kernel::Counts;
-use crate::quadtree::{MAX_LEVEL, Quadtree};
-use crate::store::{Grace, Snapshot, Store};
+use crate::store::{Snapshot, StopDeadline, Store};
 
 const FIRST_EXPONENT: u8 = 8;
 /// Only whole steps can be committed, so they lengthen only while they take less than this, and
@@ -76,7 +77,7 @@ impl Driver<'_, '_> {
                 )?;
             }
             let facts = self.prepare_commit(store.facts(), generation)?;
-            store.commit_tree_with(tree, facts)?;
+            quadtree::commit_tree(store, tree, facts)?;
             self.note_pass(Engine::HashLife);
         }
         match halt {
@@ -104,7 +105,8 @@ impl Driver<'_, '_> {
             _ => return Ok(None),
         };
         let (context, should_halt) = (self.setup.context, || self.should_stop() || race.is_lost());
-        let Some(tree) = store.to_tree(store.view(), Point::default(), context, &should_halt)?
+        let Some(tree) =
+            quadtree::to_tree(&store, store.view(), Point::default(), context, &should_halt)?
         else {
             return Ok(None);
         };
@@ -125,7 +127,7 @@ impl Driver<'_, '_> {
     }
 
     fn tree_of(&self, leaper: &Leaper, board: &Snapshot) -> Result<Quadtree> {
-        let (context, mut grace) = (self.setup.context, Grace::default());
+        let (context, mut grace) = (self.setup.context, StopDeadline::default());
         leaper
             .universe
             .to_tree(board.name(), context, &mut || grace.check(context.monitor(), board))
@@ -134,7 +136,7 @@ impl Driver<'_, '_> {
     /// Fails unless the job can go on without HashLife, or is stopping anyway.
     fn accept(&self, halt: Halt, board: &Snapshot) -> Result<()> {
         let (path, generation) = (board.name(), board.info().generation);
-        let suits_bands = board.tree().is_none_or(|tree| tree.is_expandable());
+        let suits_bands = quadtree::tree_of(&board).is_none_or(|tree| tree.is_expandable());
         match halt {
             Halt::Full if self.request.engine == Engine::HashLife || !suits_bands => {
                 let advice = if suits_bands { ", or use the engine auto" } else { "" };

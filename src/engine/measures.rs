@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cells::Rect;
 use crate::kernel::Counts;
-use crate::store::{PERIOD, Settled};
+use crate::store::{KnownActivity, PERIOD};
 
 /// What to measure, at the generations that are multiples of `every`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,8 +70,9 @@ impl Measures {
 
     /// What a board must know of its sleeping blocks for them to be left asleep, and so what it
     /// knows after a pass.
-    pub(super) fn settled(measures: Option<Self>) -> Settled {
-        [Settled::Known, Settled::Counted, Settled::CountedWithFlips][Self::tallies(measures)]
+    pub(super) fn settled(measures: Option<Self>) -> KnownActivity {
+        [KnownActivity::Known, KnownActivity::Counted, KnownActivity::CountedWithFlips]
+            [Self::tallies(measures)]
     }
 
     /// How many of a reading's numbers a file must keep.

@@ -49,6 +49,7 @@ use crate::cells::Size;
 use crate::context::Context;
 use crate::error::{Cause, Error, Result};
 use crate::kernel::{Kernel, Stepper};
+use crate::store;
 use crate::store::{Facts, OwnStats, Records, Snapshot, Store};
 
 /// The most work that a crash may cost, unless the caller says otherwise.
@@ -166,7 +167,7 @@ pub fn run(board: &mut Store, mut request: Request, context: &Context) -> Result
     };
     driver.run(board)?;
     if driver.outcome.passes > 0 && !driver.outcome.stopped {
-        board.tidy()?;
+        store::tidy(board)?;
     }
     board.check_name().map(|()| driver.outcome)
 }
@@ -184,7 +185,7 @@ fn prepare(board: &Store, context: &Context) -> Result<()> {
         let Size { width, height } = board.info().size;
         let empty = width.div_ceil(8).saturating_mul(height).saturating_sub(board.live_bytes()?);
         // A board whose empty space is known to come back to empty needs none.
-        if board.facts().settled == crate::store::Settled::Unknown {
+        if board.facts().settled == crate::store::KnownActivity::Unknown {
             board.storage().require_space(empty.saturating_sub(board.spare_bytes()?))?;
         }
     }

@@ -14,7 +14,7 @@ use super::route::Route;
 use super::steppers::{DEEPEST_DIRECT, deepest_direct};
 use super::{Driver, Engine, stability};
 use crate::error::Result;
-use crate::store::{Facts, Only, PERIOD, Pass, Settled, Snapshot, Store, Transaction};
+use crate::store::{Facts, KnownActivity, Only, PERIOD, Pass, Snapshot, Store, Transaction};
 
 impl Driver<'_, '_> {
     /// Takes one pass that ends at or before `end`, and commits it. If the monitor says stop in the
@@ -42,7 +42,7 @@ impl Driver<'_, '_> {
         }
 
         let mut transaction = store.begin()?;
-        let board = &transaction.base_of_pass();
+        let board = &transaction.detached_base();
         let wanted = self.request.depth.map(|depth| depth.get().min(generations));
         // Only the first round of a field can take what is left over from whole periods.
         let end = match (wanted, next_check) {
@@ -252,7 +252,7 @@ impl Driver<'_, '_> {
         mut transaction: Transaction,
         Planned { plan, work, mut state }: Planned,
     ) -> Result<()> {
-        let board = &transaction.base_of_pass();
+        let board = &transaction.detached_base();
         let (generation, depth) = (board.info().generation, state.pass.depth);
         let route = Route { board, awake: work.awake, plan: &plan, hull: work.hull };
         let inherited = route.fraction_before(&state.pass.cursor);
@@ -296,7 +296,7 @@ impl Driver<'_, '_> {
         let facts = transaction.base().facts();
         let is_brief = generation - facts.generation < PERIOD;
         let settled =
-            if is_brief { Settled::Unknown } else { Measures::settled(self.setup.measures) };
+            if is_brief { KnownActivity::Unknown } else { Measures::settled(self.setup.measures) };
         let facts = self.prepare_commit(facts, generation)?;
         transaction.commit(Facts { settled, ..facts })?;
         self.note_pass(Engine::Bands);

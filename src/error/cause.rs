@@ -80,6 +80,15 @@ pub enum Cause {
     UnclearRule,
     /// The file has a B0 rule on a grid where lifeband's cells would differ from Golly's.
     B0UnlikeGolly,
+    /// The file was opened as a board, but is not one.
+    NotABoard,
+    /// The board has a format version or a feature that needs a later release of lifeband.
+    NewerFormat,
+    /// The records from which a board is opened, such as both of its commit slots, are damaged or
+    /// cut off. Not even [`salvage`](crate::salvage) can read it.
+    UnreadableBoard,
+    /// Something else made the file shorter while it was open.
+    TruncatedInUse,
     /// A block of the board failed its checksum when it was read. There may be more damage.
     DamagedBlock,
     /// The board is damaged or cut short. [`salvage`](crate::salvage) copies what is sound.

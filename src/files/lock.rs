@@ -37,8 +37,8 @@ pub enum Access {
 /// What a file is held by.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Locks {
-    whole_file: bool,
-    byte: Option<(LockKind, u64)>,
+    pub whole_file: bool,
+    pub byte: Option<(LockKind, u64)>,
 }
 
 #[cfg(test)]
@@ -101,7 +101,7 @@ pub fn open_or_create(path: &Path) -> Result<Storage> {
     options.read(true).write(true).create(true);
     let storage = open_and_lock(path, &options, Access::Write, path, "create")?;
     #[cfg(test)]
-    super::recorder::note(&storage, || super::recorder::Operation::Open(path.into()))
+    super::recorder::note(&storage, || super::recorder::FileOperation::Open(path.into()))
         .or_cannot("create", path)?;
     storage.sync_name()?;
     Ok(storage)
@@ -118,9 +118,9 @@ pub(super) fn open_and_lock(
     loop {
         let file = options.open(path).or_cannot(action, shown)?;
         let locks =
-            lock(&file, access, sys::is_on_nfs(&file)).map_err(|cause| match cause.kind() {
+            lock(&file, access, sys::is_on_nfs(&file)).map_err(|refusal| match refusal.kind() {
                 io::ErrorKind::WouldBlock => in_use(shown),
-                _ => Error::io(shown, "lock", cause),
+                _ => Error::io(shown, "lock", refusal),
             })?;
         let storage = Storage::new(file, shown).held_by(locks);
         // The holder may have renamed another file into place before it let go of this one.
@@ -194,52 +194,37 @@ fn unlock(file: &File) -> io::Result<()> {
 fn if_supported(attempt: io::Result<()>) -> io::Result<bool> {
     const MISSING: [i32; 4] = [libc::ENOSYS, libc::ENOLCK, libc::EOPNOTSUPP, libc::EINVAL];
     match attempt {
-        Err(cause) if cause.raw_os_error().is_some_and(|code| MISSING.contains(&code)) => Ok(false),
+        Err(refusal) if refusal.raw_os_error().is_some_and(|code| MISSING.contains(&code)) => {
+            Ok(false)
+        }
         attempt => attempt.map(|()| true),
     }
 }
 
-impl Storage {
-    /// Whether any lock keeps other jobs away.
-    pub fn is_locked(&self) -> bool {
-        self.locks().whole_file || self.locks().byte.is_some()
-    }
+/// Tells writers that something, which they know by `number`, is being read, until the file is
+/// closed. It replaces any earlier pin, and says whether the file system can do it.
+pub fn pin(storage: &Storage, number: u64) -> bool {
+    storage.descriptor().note_lock();
+    let _ = sys::lock_range(storage.file(), LockKind::None, PINS);
+    let byte = PINS.start.saturating_add(number);
+    byte < PINS.end && sys::lock_range(storage.file(), LockKind::Shared, byte..byte + 1).is_ok()
+}
 
-    /// Tells writers that something, which they know by `number`, is being read, until the file is
-    /// closed. It replaces any earlier pin, and says whether the file system can do it.
-    pub fn pin(&self, number: u64) -> bool {
-        self.descriptor().note_lock();
-        let _ = sys::lock_range(self.file(), LockKind::None, PINS);
-        let byte = PINS.start.saturating_add(number);
-        byte < PINS.end && sys::lock_range(self.file(), LockKind::Shared, byte..byte + 1).is_ok()
-    }
-
-    /// The numbers that readers have pinned.
-    pub fn pins(&self) -> Vec<u64> {
-        /// Neighbouring bytes of one owner are one lock, and a long one is some other program's.
-        const LONGEST: u64 = 64;
-        let (mut pins, mut unsearched) = (Vec::new(), vec![PINS]);
-        while let Some(bytes) = unsearched.pop() {
-            let found = (!bytes.is_empty()).then(|| sys::find_lock(self.file(), bytes.clone()));
-            let Some(Range { start, end }) = found.flatten() else { continue };
-            if start >= bytes.start && end - start <= LONGEST {
-                pins.extend((start..end).map(|byte| byte - PINS.start));
-            }
-            unsearched.extend([bytes.start..start, end..bytes.end]);
+/// The numbers that readers have pinned.
+pub fn pins(storage: &Storage) -> Vec<u64> {
+    /// Neighbouring bytes of one owner are one lock, and a long one is some other program's.
+    const LONGEST: u64 = 64;
+    let mut pins = Vec::new();
+    let mut unsearched = vec![PINS];
+    while let Some(bytes) = unsearched.pop() {
+        let found = (!bytes.is_empty()).then(|| sys::find_lock(storage.file(), bytes.clone()));
+        let Some(Range { start, end }) = found.flatten() else { continue };
+        if start >= bytes.start && end - start <= LONGEST {
+            pins.extend((start..end).map(|byte| byte - PINS.start));
         }
-        pins
+        unsearched.extend([bytes.start..start, end..bytes.end]);
     }
-
-    /// Makes what other machines have written and synced visible here. An NFS client trusts its
-    /// cache for as long as it has the file open for writing, until it takes a lock.
-    pub fn refresh(&self) {
-        #[cfg(test)]
-        let _ = super::recorder::note(self, || super::recorder::Operation::Refresh);
-        let take_again = |(kind, byte)| sys::lock_range(self.file(), kind, byte..byte + 1).is_ok();
-        if !self.locks().byte.is_some_and(take_again) {
-            self.drop_cached_pages();
-        }
-    }
+    pins
 }
 
 #[cfg(test)]
@@ -285,10 +270,10 @@ pub(super) mod tests {
         let file = tempfile::NamedTempFile::new().unwrap();
         let writer = open_locked(file.path(), Access::Write).unwrap();
         let reader = Storage::new(file.reopen().unwrap(), file.path());
-        assert!(reader.pin(7));
+        assert!(pin(&reader, 7));
         // A duplicate shares its locks just as the copy in a forked child does.
         let _inherited = [writer, reader].map(|storage| storage.file().try_clone().unwrap());
-        assert_eq!(open_locked(file.path(), Access::Write).unwrap().pins(), [0; 0]);
+        assert_eq!(pins(&open_locked(file.path(), Access::Write).unwrap()), [0; 0]);
     }
 
     #[test]
@@ -313,10 +298,10 @@ pub(super) mod tests {
 
             let pinned = [7, 3].map(|number| {
                 let reader = Storage::new(File::open(file.path()).unwrap(), file.path());
-                assert!(reader.pin(99) && reader.pin(number));
+                assert!(pin(&reader, 99) && pin(&reader, number));
                 reader
             });
-            let mut pins = open(Access::Write).unwrap().pins();
+            let mut pins = pins(&open(Access::Write).unwrap());
             pins.sort_unstable();
             assert_eq!((pins, pinned.len()), (vec![3, 7], 2));
         }

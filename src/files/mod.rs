@@ -18,7 +18,7 @@ mod writeback;
 
 pub use aside::set_aside;
 pub use folder::{make_folders, missing_folders};
-pub use lock::{Access, open_locked, open_or_create};
+pub use lock::{Access, open_locked, open_or_create, pin, pins};
 pub use name::{FileId, is_same_file, resolve_stdin};
 pub use output::OutputFile;
 pub use scratch::ScratchDir;

@@ -1,13 +1,12 @@
 //! Which file a name leads to. Anyone may move or remove a file at any time, so a name is checked
 //! before it is acted on.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{self, Metadata};
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use super::{Storage, sys};
-use crate::error::{Error, ErrorKind, IoContext, Result};
+use crate::error::{Error, ErrorKind};
 
 /// Tells a file from every other, whatever its names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,7 +16,7 @@ pub struct FileId {
 }
 
 impl FileId {
-    fn of(metadata: &Metadata) -> Self {
+    pub(super) fn of(metadata: &Metadata) -> Self {
         Self { device: metadata.dev(), inode: metadata.ino() }
     }
 
@@ -27,43 +26,6 @@ impl FileId {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
             found => found.map(|metadata| Some(Self::of(&metadata))),
         }
-    }
-}
-
-impl Storage {
-    /// Which file this is.
-    pub fn id(&self) -> Result<FileId> {
-        Ok(FileId::of(&self.file().metadata().or_cannot("examine", self.path())?))
-    }
-
-    /// Fails if the file is no longer where its user will look for it.
-    pub fn check_name(&self) -> Result<()> {
-        if self.is_scratch()
-            || FileId::at(self.path()).or_cannot("examine", self.path())? == Some(self.id()?)
-        {
-            return Ok(());
-        }
-        let is_gone = self.file().metadata().is_ok_and(|metadata| metadata.nlink() == 0);
-        let fate = if is_gone { "removed or replaced" } else { "moved" };
-        Err(lost_name(self.path(), fate))
-    }
-
-    /// Makes the file's directory entry durable, which syncing the file does not.
-    pub fn sync_name(&self) -> Result<()> {
-        let sync = || {
-            #[cfg(test)]
-            super::recorder::note(self, || super::recorder::Operation::SyncDirectory)?;
-            let target = follow_links(self.path())?;
-            let parent = target.parent().filter(|parent| !parent.as_os_str().is_empty());
-            match File::open(parent.unwrap_or(Path::new("."))).and_then(|dir| sys::sync_all(&dir)) {
-                // Some file systems cannot sync a directory, and some directories cannot be read.
-                Err(error) if matches!(error.raw_os_error(), Some(libc::EINVAL | libc::EACCES)) => {
-                    Ok(())
-                }
-                result => result,
-            }
-        };
-        sync().or_cannot("sync its directory", self.path())
     }
 }
 

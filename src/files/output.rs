@@ -11,10 +11,10 @@ use crate::error::{Error, IoContext, Result};
 /// Where a command writes its result. It has no buffer, so write in large pieces.
 pub struct OutputFile {
     name: PathBuf,
-    target: Target,
+    kind: OutputKind,
 }
 
-enum Target {
+enum OutputKind {
     /// Standard output, a pipe or a device, none of which can be replaced.
     Stream(File),
     Staged {
@@ -35,15 +35,15 @@ impl OutputFile {
         if Self::is_stdout(path) {
             let name = PathBuf::from("standard output");
             let stream = io::stdout().as_fd().try_clone_to_owned().or_cannot("open", &name)?;
-            return Ok(Self { name, target: Target::Stream(stream.into()) });
+            return Ok(Self { name, kind: OutputKind::Stream(stream.into()) });
         }
-        let target = if Self::is_stream(path) {
-            Target::Stream(File::options().append(true).open(path).or_cannot("open", path)?)
+        let kind = if Self::is_stream(path) {
+            OutputKind::Stream(File::options().append(true).open(path).or_cannot("open", path)?)
         } else {
             let (staged, storage) = Staged::create(path, replace)?;
-            Target::Staged { staged: Box::new(staged), storage: Box::new(storage), length: 0 }
+            OutputKind::Staged { staged: Box::new(staged), storage: Box::new(storage), length: 0 }
         };
-        Ok(Self { name: path.into(), target })
+        Ok(Self { name: path.into(), kind })
     }
 
     /// Whether `path` is a name for standard output, where nothing but the data may then go.
@@ -55,15 +55,15 @@ impl OutputFile {
     pub fn is_stream(path: &Path) -> bool {
         // These may lead to a regular file, such as the job's log.
         Self::is_stdout(path)
-            || ["/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|it| path.starts_with(it))
+            || ["/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|name| path.starts_with(name))
             || fs::metadata(path).is_ok_and(|found| !found.is_file())
     }
 
     /// Fails now if `bytes` will not fit where this file is going.
     pub fn require_space(&self, bytes: u64) -> Result<()> {
-        match &self.target {
-            Target::Stream(_) => Ok(()),
-            Target::Staged { storage, .. } => storage.require_space(bytes),
+        match &self.kind {
+            OutputKind::Stream(_) => Ok(()),
+            OutputKind::Staged { storage, .. } => storage.require_space(bytes),
         }
     }
 
@@ -74,9 +74,9 @@ impl OutputFile {
 
     /// Makes the file durable and gives it its name.
     pub fn finish(self) -> Result<()> {
-        match self.target {
-            Target::Stream(_) => Ok(()),
-            Target::Staged { staged, storage, .. } => staged.publish(&storage),
+        match self.kind {
+            OutputKind::Stream(_) => Ok(()),
+            OutputKind::Staged { staged, storage, .. } => staged.publish(&storage),
         }
     }
 }
@@ -84,9 +84,9 @@ impl OutputFile {
 /// The errors wrap an [`Error`], which `or_cannot` unwraps again.
 impl Write for OutputFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let written = match &mut self.target {
-            Target::Stream(stream) => stream.write_all(bytes).or_cannot("write", &self.name),
-            Target::Staged { storage, length, .. } => {
+        let written = match &mut self.kind {
+            OutputKind::Stream(stream) => stream.write_all(bytes).or_cannot("write", &self.name),
+            OutputKind::Staged { storage, length, .. } => {
                 storage.write_at(*length, bytes).map(|()| *length += bytes.len() as u64)
             }
         };

@@ -1,15 +1,15 @@
 //! For tests: records every change to the files of one directory, and can make one of them fail.
 
+use parking_lot::Mutex;
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 use super::Storage;
 
 /// One change to a file or to its directory.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Operation {
+pub enum FileOperation {
     Write {
         offset: u64,
         bytes: Vec<u8>,
@@ -34,16 +34,16 @@ pub struct Event {
     pub inode: u64,
     /// The member of a team that did it, or 0. Each may be on a machine with a cache of its own.
     pub rank: u64,
-    pub operation: Operation,
+    pub operation: FileOperation,
 }
 
-struct Log {
+struct EventLog {
     directory: PathBuf,
     events: Vec<Event>,
     fail_at: Option<usize>,
 }
 
-static LOGS: Mutex<Vec<Log>> = Mutex::new(Vec::new());
+static LOGS: Mutex<Vec<EventLog>> = Mutex::new(Vec::new());
 
 /// Runs `work` and returns what it did in `directory`. Operation number `fail_at` is not carried
 /// out, and fails with an I/O error.
@@ -52,27 +52,28 @@ pub fn record<T>(
     fail_at: Option<usize>,
     work: impl FnOnce() -> T,
 ) -> (T, Vec<Event>) {
-    let log = Log { directory: directory.into(), events: Vec::new(), fail_at };
-    LOGS.lock().unwrap().push(log);
+    let log = EventLog { directory: directory.into(), events: Vec::new(), fail_at };
+    LOGS.lock().push(log);
     let result = work();
-    let mut logs = LOGS.lock().unwrap();
+    let mut logs = LOGS.lock();
     let index = logs.iter().position(|log| log.directory == directory).unwrap();
     (result, logs.swap_remove(index).events)
 }
 
-pub(super) fn note(storage: &Storage, operation: impl FnOnce() -> Operation) -> io::Result<()> {
-    let mut logs = LOGS.lock().unwrap();
-    let watches = |log: &&mut Log| storage.path().starts_with(&log.directory);
+pub(super) fn note(storage: &Storage, operation: impl FnOnce() -> FileOperation) -> io::Result<()> {
+    let mut logs = LOGS.lock();
+    let watches = |log: &&mut EventLog| storage.path().starts_with(&log.directory);
     let Some(log) = logs.iter_mut().find(watches) else { return Ok(()) };
     let operation = operation();
     // A refresh is only a hint, and cannot fail.
-    let is_fallible = |operation: &Operation| *operation != Operation::Refresh;
+    let is_fallible = |operation: &FileOperation| *operation != FileOperation::Refresh;
     let done = || log.events.iter().filter(|event| is_fallible(&event.operation)).count();
     if log.fail_at.is_some_and(|index| is_fallible(&operation) && index == done()) {
         log.fail_at = None;
         return Err(io::Error::from_raw_os_error(libc::EIO));
     }
-    let (inode, rank) = (storage.file().metadata()?.ino(), storage.locks().rank());
+    let inode = storage.file().metadata()?.ino();
+    let rank = storage.locks().rank();
     log.events.push(Event { inode, rank, operation });
     Ok(())
 }

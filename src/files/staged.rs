@@ -1,17 +1,18 @@
 //! A file that is written beside its name, and renamed once it is whole.
 
+use parking_lot::{Mutex, MutexGuard};
 use std::ffi::OsString;
 use std::fs::{self, OpenOptions};
 use std::io;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use super::lock::{Access, Descriptor, in_use, open_and_lock};
 use super::name::{follow_links, lost_name};
 use super::permissions::{OWNER_ONLY, copy_permissions};
 #[cfg(test)]
-use super::recorder::{self, Operation};
+use super::recorder::{self, FileOperation};
 use super::{FileId, Storage, open_locked, sys};
 use crate::error::{Cause, Error, ErrorKind, IoContext, Result};
 
@@ -33,7 +34,7 @@ const DEFAULT_MODE: u32 = 0o666;
 static UNFINISHED: Mutex<Vec<(PathBuf, FileId)>> = Mutex::new(Vec::new());
 
 fn unfinished() -> MutexGuard<'static, Vec<(PathBuf, FileId)>> {
-    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+    UNFINISHED.lock()
 }
 
 /// A temporary file that is yet to get its name. Dropping it unpublished removes the file.
@@ -54,7 +55,7 @@ impl Staged {
     pub fn create(path: &Path, replace: Replace) -> Result<(Self, Storage)> {
         let target = follow_links(path).or_cannot("create", path)?;
         // The target comes first: a command that is refused must disturb nothing.
-        let replaced_lock = claim(path, replace)?;
+        let replaced_lock = lock_replaced_file(path, replace)?;
         let replaced = match replace {
             Replace::Own(id) => Some(id),
             _ => replaced_lock.as_ref().map(Storage::id).transpose()?,
@@ -68,7 +69,7 @@ impl Staged {
         let staged =
             Self { temporary, id, target, replaced, _replaced_lock: replaced_lock, _own_lock };
         #[cfg(test)]
-        recorder::note(&storage, || Operation::Open(staged.temporary.clone()))
+        recorder::note(&storage, || FileOperation::Open(staged.temporary.clone()))
             .or_cannot("create", path)?;
 
         if replaced.is_some() {
@@ -83,7 +84,7 @@ impl Staged {
         let path = storage.path();
         storage.sync()?;
         #[cfg(test)]
-        recorder::note(storage, || Operation::Rename {
+        recorder::note(storage, || FileOperation::Rename {
             from: self.temporary.clone(),
             to: self.target.clone(),
         })
@@ -99,12 +100,12 @@ impl Staged {
             found if found == self.replaced => fs::rename(&self.temporary, &self.target),
             Some(_) => Err(io::ErrorKind::AlreadyExists.into()),
         };
-        renamed.map_err(|cause| match cause.kind() {
+        renamed.map_err(|refusal| match refusal.kind() {
             io::ErrorKind::AlreadyExists => Error::new(
                 ErrorKind::Io,
                 format!("{}: another file took this name meanwhile, and is kept", path.display()),
             ),
-            _ => Error::io(path, "rename into place", cause),
+            _ => Error::io(path, "rename into place", refusal),
         })?;
         unfinished.retain(|&(_, id)| id != self.id);
         drop(unfinished);
@@ -114,12 +115,14 @@ impl Staged {
 
 impl Drop for Staged {
     fn drop(&mut self) {
-        unfinished().extract_if(.., |(_, id)| *id == self.id).for_each(|it| remove_if_same(&it));
+        for file in unfinished().extract_if(.., |(_, id)| *id == self.id) {
+            remove_if_same(&file);
+        }
     }
 }
 
 /// Checks that what has the name `path` may be replaced, and locks it.
-fn claim(path: &Path, replace: Replace) -> Result<Option<Storage>> {
+fn lock_replaced_file(path: &Path, replace: Replace) -> Result<Option<Storage>> {
     let refuse_unless_empty = |length: u64| match replace {
         Replace::Never if length > 0 => {
             Err(Error::usage(format!("{}: already exists", path.display()))
@@ -162,7 +165,8 @@ fn remove_if_idle(temporary: &Path, shown: &Path) -> Result<()> {
         held => held?,
     };
     #[cfg(test)]
-    recorder::note(&_held, || Operation::Remove(temporary.into())).or_cannot("create", shown)?;
+    recorder::note(&_held, || FileOperation::Remove(temporary.into()))
+        .or_cannot("create", shown)?;
     fs::remove_file(temporary).or_cannot("remove", temporary)
 }
 
@@ -183,7 +187,9 @@ pub fn remove_leftover(path: &Path) {
 /// From then on, any thread that would stage or publish a file waits for that exit.
 pub fn remove_unfinished_files() {
     let unfinished = unfinished();
-    unfinished.iter().for_each(remove_if_same);
+    for file in unfinished.iter() {
+        remove_if_same(file);
+    }
     std::mem::forget(unfinished);
 }
 

@@ -1,23 +1,25 @@
 //! An open file. Every change that must survive a crash goes through here, which makes this the
 //! seam where tests record writes, cut the power and fail syncs.
 
+use parking_lot::{Mutex, MutexGuard};
 use std::fs::File;
 use std::io;
 use std::ops::Range;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use memmap2::{Mmap, MmapOptions};
 
 use super::lock::{Descriptor, Locks};
+use super::name::{FileId, follow_links, lost_name};
 #[cfg(test)]
-use super::recorder::{self, Operation};
+use super::recorder::{self, FileOperation};
 use super::write_queue::WriteQueue;
 use super::writeback::{STEP_BYTES, Writeback};
 use super::{ScratchDir, human_bytes, sys};
-use crate::error::{Error, IoContext, Result};
+use crate::error::{Cause, Error, IoContext, Result};
 
 /// What messages call a board that has no file.
 pub const IN_MEMORY: &str = "(board in memory)";
@@ -121,38 +123,38 @@ impl Storage {
 
     /// Fills `buffer` from `offset`.
     pub fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<()> {
-        self.file.read_exact_at(buffer, offset).map_err(|cause| match cause.kind() {
+        self.file.read_exact_at(buffer, offset).map_err(|refusal| match refusal.kind() {
             io::ErrorKind::UnexpectedEof => self.truncated(),
-            _ => Error::io(&self.path, "read", cause),
+            _ => Error::io(&self.path, "read", refusal),
         })
     }
 
     /// Maps a window for reading. Dropping it gives its pages and page tables back.
     pub fn map(&self, offset: u64, length: usize) -> Result<Mmap> {
-        let window = self.map_lazily(offset, length)?;
-        self.fault_in(&window, offset, 0..length)?;
-        Ok(window)
+        let mapping = self.map_lazily(offset, length)?;
+        self.fault_in(&mapping, offset, 0..length)?;
+        Ok(mapping)
     }
 
     /// Maps a window of which no part may be touched until it has been [faulted in](Self::fault_in).
     pub fn map_lazily(&self, offset: u64, length: usize) -> Result<Mmap> {
         // SAFETY: a mapping is sound while nobody changes the bytes under it. lifeband reads only
         // blocks that it has finished writing, under a lock or a pin that keeps its jobs off them.
-        // A program that ignores the lock can still cause a checksum error or, by truncating the
+        // A program that ignores the lock can still refusal a checksum error or, by truncating the
         // file, SIGBUS; no length or index is ever taken from mapped bytes.
-        let window = unsafe { MmapOptions::new().offset(offset).len(length).map(self.file()) }
+        let mapping = unsafe { MmapOptions::new().offset(offset).len(length).map(self.file()) }
             .or_cannot("map", &self.path)?;
         if !self.is_in_memory {
-            sys::forbid_read_ahead(&window);
+            sys::forbid_read_ahead(&mapping);
         }
-        Ok(window)
+        Ok(mapping)
     }
 
     /// Makes `part` of a window that starts at `offset` present, or says why it cannot be read.
-    pub fn fault_in(&self, window: &Mmap, offset: u64, part: Range<usize>) -> Result<()> {
+    pub fn fault_in(&self, mapping: &Mmap, offset: u64, part: Range<usize>) -> Result<()> {
         let start = offset + part.start as u64;
         self.fetch(start, part.len())?;
-        if sys::populate(window, part.clone()).is_err() {
+        if sys::populate(mapping, part.clone()).is_err() {
             // A plain read of the same range can say why.
             self.read_at(start, &mut vec![0; part.len()])?;
             return Err(Error::io(&self.path, "map", io::Error::other("its pages cannot be had")));
@@ -189,7 +191,7 @@ impl Storage {
     pub fn write_at(&self, offset: u64, bytes: &[u8]) -> Result<()> {
         self.change("write", || {
             #[cfg(test)]
-            recorder::note(self, || Operation::Write { offset, bytes: bytes.to_vec() })?;
+            recorder::note(self, || FileOperation::Write { offset, bytes: bytes.to_vec() })?;
             self.file.write_all_at(bytes, offset)?;
             if let Some((directory, reached)) = &self.scratch {
                 let end = offset + bytes.len() as u64;
@@ -221,7 +223,7 @@ impl Storage {
     pub fn punch_hole(&self, bytes: Range<u64>) -> Result<()> {
         self.change("give back space", || {
             #[cfg(test)]
-            recorder::note(self, || Operation::Write {
+            recorder::note(self, || FileOperation::Write {
                 offset: bytes.start,
                 bytes: vec![0; (bytes.end - bytes.start) as usize],
             })?;
@@ -234,7 +236,7 @@ impl Storage {
     pub fn set_length(&self, length: u64) -> Result<()> {
         self.change(&format!("make the file {} long", human_bytes(length)), || {
             #[cfg(test)]
-            recorder::note(self, || Operation::SetLength(length))?;
+            recorder::note(self, || FileOperation::SetLength(length))?;
             self.file.set_len(length)
         })
     }
@@ -243,7 +245,7 @@ impl Storage {
     pub fn sync(&self) -> Result<()> {
         self.change("sync", || {
             #[cfg(test)]
-            recorder::note(self, || Operation::Sync)?;
+            recorder::note(self, || FileOperation::Sync)?;
             self.writeback().finish()?;
             if self.durable { sys::sync_data(&self.file) } else { Ok(()) }
         })
@@ -255,12 +257,13 @@ impl Storage {
         let memory = || (self.is_in_memory && bytes > 0).then(super::limits::memory).flatten();
         match sys::free_space(&self.file).or_else(memory) {
             Some(free) if free < bytes => {
-                let (bytes, free) = (human_bytes(bytes), human_bytes(free));
-                let cause = format!("no space: it needs {bytes} and {free} is free");
+                let bytes = human_bytes(bytes);
+                let free = human_bytes(free);
+                let reason = format!("no space: it needs {bytes} and {free} is free");
                 Err(Error::io(
                     &self.path,
                     "write",
-                    io::Error::new(io::ErrorKind::StorageFull, cause),
+                    io::Error::new(io::ErrorKind::StorageFull, reason),
                 ))
             }
             _ => Ok(()),
@@ -270,17 +273,72 @@ impl Storage {
     /// The error for a file that became shorter while it was open.
     pub fn truncated(&self) -> Error {
         Error::data(&self.path, "the file was truncated while in use")
+            .because(Cause::TruncatedInUse)
     }
 
     fn writeback(&self) -> MutexGuard<'_, Writeback> {
-        self.writeback.lock().unwrap_or_else(PoisonError::into_inner)
+        self.writeback.lock()
     }
 
     fn change(&self, action: &str, operation: impl FnOnce() -> io::Result<()>) -> Result<()> {
-        let earlier = self.failure.get().map(|(kind, cause)| io::Error::new(*kind, cause.as_str()));
-        earlier.map_or_else(operation, Err).map_err(|cause| {
-            self.failure.get_or_init(|| (cause.kind(), cause.to_string()));
-            Error::io(&self.path, action, cause)
+        let outcome = match self.failure.get() {
+            Some((kind, words)) => Err(io::Error::new(*kind, words.as_str())),
+            None => operation(),
+        };
+        outcome.map_err(|refusal| {
+            self.failure.get_or_init(|| (refusal.kind(), refusal.to_string()));
+            Error::io(&self.path, action, refusal)
         })
+    }
+
+    /// Whether any lock keeps other jobs away.
+    pub fn is_locked(&self) -> bool {
+        self.locks().whole_file || self.locks().byte.is_some()
+    }
+
+    /// Makes what other machines have written and synced visible here. An NFS client trusts its
+    /// cache for as long as it has the file open for writing, until it takes a lock.
+    pub fn refresh(&self) {
+        #[cfg(test)]
+        let _ = recorder::note(self, || FileOperation::Refresh);
+        let take_again = |(kind, byte)| sys::lock_range(self.file(), kind, byte..byte + 1).is_ok();
+        if !self.locks().byte.is_some_and(take_again) {
+            self.drop_cached_pages();
+        }
+    }
+
+    /// Which file this is.
+    pub fn id(&self) -> Result<FileId> {
+        Ok(FileId::of(&self.file().metadata().or_cannot("examine", self.path())?))
+    }
+
+    /// Fails if the file is no longer where its user will look for it.
+    pub fn check_name(&self) -> Result<()> {
+        if self.is_scratch()
+            || FileId::at(self.path()).or_cannot("examine", self.path())? == Some(self.id()?)
+        {
+            return Ok(());
+        }
+        let is_gone = self.file().metadata().is_ok_and(|metadata| metadata.nlink() == 0);
+        let fate = if is_gone { "removed or replaced" } else { "moved" };
+        Err(lost_name(self.path(), fate))
+    }
+
+    /// Makes the file's directory entry durable, which syncing the file does not.
+    pub fn sync_name(&self) -> Result<()> {
+        let sync = || {
+            #[cfg(test)]
+            recorder::note(self, || FileOperation::SyncDirectory)?;
+            let target = follow_links(self.path())?;
+            let parent = target.parent().filter(|parent| !parent.as_os_str().is_empty());
+            match File::open(parent.unwrap_or(Path::new("."))).and_then(|dir| sys::sync_all(&dir)) {
+                // Some file systems cannot sync a directory, and some directories cannot be read.
+                Err(error) if matches!(error.raw_os_error(), Some(libc::EINVAL | libc::EACCES)) => {
+                    Ok(())
+                }
+                result => result,
+            }
+        };
+        sync().or_cannot("sync its directory", self.path())
     }
 }

@@ -122,13 +122,13 @@ mod platform {
     }
 
     /// Without this, a fault reads megabytes around a window: mostly other blocks.
-    pub fn forbid_read_ahead(window: &Mmap) {
-        let _ = window.advise(Advice::Random);
+    pub fn forbid_read_ahead(mapping: &Mmap) {
+        let _ = mapping.advise(Advice::Random);
     }
 
     /// Faults part of a window in, so that a page that cannot be read is an error and not a signal.
-    pub fn populate(window: &Mmap, part: Range<usize>) -> io::Result<()> {
-        match window.advise_range(Advice::PopulateRead, part.start, part.len()) {
+    pub fn populate(mapping: &Mmap, part: Range<usize>) -> io::Result<()> {
+        match mapping.advise_range(Advice::PopulateRead, part.start, part.len()) {
             Err(error) if error.raw_os_error() == Some(libc::EFAULT) => Err(error),
             // Kernels before 5.14 lack the advice, and fault pages in as they are touched.
             _ => Ok(()),
@@ -202,7 +202,8 @@ mod platform {
     /// The bytes of some lock that overlaps `bytes`, be it this descriptor's own.
     pub fn find_lock(file: &File, bytes: Range<u64>) -> Option<Range<u64>> {
         let found = control_lock(file, libc::F_GETLK, LockKind::Exclusive, bytes).ok()?;
-        let (start, length) = (found.l_start as u64, found.l_len as u64);
+        let start = found.l_start as u64;
+        let length = found.l_len as u64;
         let end = if length == 0 { u64::MAX } else { start + length };
         (found.l_type != libc::F_UNLCK as libc::c_short).then_some(start..end)
     }
@@ -220,7 +221,8 @@ mod platform {
             LockKind::Shared => libc::F_RDLCK,
             LockKind::Exclusive => libc::F_WRLCK,
         } as libc::c_short;
-        (lock.l_start, lock.l_len) = (bytes.start as _, (bytes.end - bytes.start) as _);
+        lock.l_start = bytes.start as _;
+        lock.l_len = (bytes.end - bytes.start) as _;
         // SAFETY: the lock commands take a pointer to a `flock`, and this one outlives the call.
         match unsafe { libc::fcntl(file.as_raw_fd(), command, &raw mut lock) } {
             0 => Ok(lock),

@@ -4,6 +4,8 @@
 //! whatever we do. A thread that finds another one writing therefore leaves its bytes with that one,
 //! and goes back to computing.
 
+// Threads often sleep here. parking_lot lists sleeping threads in one table for the whole process,
+// which a child that Python forks would inherit with stale entries. These locks have no such table.
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use crate::error::Result;
@@ -91,7 +93,8 @@ mod tests {
     #[test]
     fn a_thread_leaves_its_bytes_with_the_one_that_is_writing() {
         for failing_offset in [None, Some(0), Some(1)] {
-            let (queue, written) = (&WriteQueue::default(), &Mutex::new(Vec::new()));
+            let queue = &WriteQueue::default();
+            let written = &Mutex::new(Vec::new());
             let (started, has_started) = mpsc::channel();
             let (go_on, may_go_on) = mpsc::channel();
             let slow_write = move |offset, bytes: &[u8]| {
@@ -120,7 +123,8 @@ mod tests {
 
     #[test]
     fn many_threads_lose_nothing_when_the_queue_fills() {
-        let (queue, written) = (&WriteQueue::default(), &Mutex::new(Vec::new()));
+        let queue = &WriteQueue::default();
+        let written = &Mutex::new(Vec::new());
         let write = |offset, _: &[u8]| {
             thread::yield_now();
             written.lock().unwrap().push(offset);

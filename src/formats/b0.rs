@@ -6,6 +6,7 @@
 
 use crate::cells::{Edge, Point, Rect};
 use crate::context::Context;
+use crate::edit;
 use crate::edit::Filling;
 use crate::error::Result;
 use crate::rule::Rule;
@@ -38,6 +39,6 @@ pub fn complement(
         generation: source.info().generation,
     };
     let mut board = Store::create(destination, header, context)?;
-    board.fill_from(source, filling, context)?;
+    edit::fill_from(&mut board, source, filling, context)?;
     Ok(board)
 }

@@ -57,7 +57,7 @@ fn read_and_check(path: &Path, format: Option<Format>, context: &Context) -> Res
         Destination::Scratch,
         context,
     )?;
-    board.verify(context, |_| {}).unwrap();
+    crate::store::verify(&board, context, |_| {}).unwrap();
     let copy = path.with_extension("rle");
     Output::new(&copy, None, Format::Rle).unwrap().export(&board, None, context).unwrap();
     assert_eq!(

@@ -8,6 +8,7 @@ use super::import::{Heading, LINE_LIMIT, Pen, Scanner, Sink, is_blank, is_line_e
 use super::notes;
 use crate::cells::{MAX_COORDINATE, Point, Rect};
 use crate::error::Result;
+use crate::store::RowReader;
 
 /// A larger pattern on the infinite plane is written without the dead tails of its rows.
 const PADDED_CELLS: u64 = 1 << 20;
@@ -198,7 +199,7 @@ fn write_ragged(picture: &Picture, stream: &mut Stream) -> Result<()> {
 fn ragged_bytes(&Picture { board, area, context, .. }: &Picture) -> Result<u64> {
     // Every row has at least one character, and its end.
     let mut bytes = area.height.saturating_mul(2);
-    let (mut rows, mut last) = (board.rows(area, context), area.corner());
+    let (mut rows, mut last) = (RowReader::new(board, area, context), area.corner());
     while let Some(span) = rows.peek()? {
         if let Some(live) = span.bounds() {
             let counted = if live.y == last.y { last.x } else { area.x };

@@ -7,8 +7,8 @@ use super::table::{Id, Table};
 use super::{Halt, LEAF, Universe};
 use crate::context::Context;
 use crate::error::Result;
+use crate::hashlife::quadtree::{Quadtree, TreeBuilder};
 use crate::kernel::{Square, Stepper};
-use crate::quadtree::{Builder, Quadtree};
 
 /// The byte of a leaf that is a row of one of its quarters.
 fn byte_of(quarter: usize, row: usize) -> usize {
@@ -71,7 +71,7 @@ impl Universe {
         context: &Context,
         check: &mut dyn FnMut() -> Result<()>,
     ) -> Result<Quadtree> {
-        let (mut builder, (root, level)) = (Builder::new(context), self.root);
+        let (mut builder, (root, level)) = (TreeBuilder::new(context), self.root);
         let mut numbers = [vec![0; self.leaves.slots.len()], vec![0; self.branches.slots.len()]];
         self.copy(root, level, &mut numbers, &mut builder, check)?;
         builder.finish(Quadtree::corner_in_golly(level.into()), name)
@@ -83,7 +83,7 @@ impl Universe {
         node: Id,
         level: u8,
         numbers: &mut [Vec<u32>; 2],
-        builder: &mut Builder,
+        builder: &mut TreeBuilder,
         check: &mut dyn FnMut() -> Result<()>,
     ) -> Result<u32> {
         let (kind, mut quarters) = (usize::from(level > LEAF), [0; 4]);

@@ -6,12 +6,13 @@
 
 mod collect;
 mod convert;
+pub mod quadtree;
 mod table;
 
 use self::table::{Id, Key, Table, UNKNOWN};
 use crate::error::Error;
+use crate::hashlife::quadtree::MAX_LEVEL;
 use crate::kernel::{SQUARE_GENERATIONS, Square, Stepper, step_squares};
-use crate::quadtree::MAX_LEVEL;
 
 const LEAF: u8 = 4;
 /// The most nodes that are made between two chances to collect.

@@ -7,14 +7,15 @@ use super::frame::{Axis, Frame};
 use crate::cells::{Excerpt, Rect};
 use crate::context::Context;
 use crate::error::Result;
+use crate::hashlife::quadtree;
+use crate::hashlife::quadtree::{LEAF_LEVEL, Quadtree};
 use crate::kernel;
-use crate::quadtree::{LEAF_LEVEL, Quadtree};
 use crate::store::{Part, Snapshot, live_bytes, live_parts, visit_in_parallel, word_masks};
 
 /// The bytes that a picture of `area` reads, for showing progress. For a tree, which may have too many
 /// blocks to list, it is 0: not known.
 pub fn bytes_to_draw(board: &Snapshot, area: Rect) -> Result<u64> {
-    if board.tree().is_some() { Ok(0) } else { live_bytes(board, area) }
+    if board.is_drawn_on_demand() { Ok(0) } else { live_bytes(board, area) }
 }
 
 /// A rectangle of a frame's bins.
@@ -95,7 +96,7 @@ impl Bins {
     ) -> Result<impl Iterator<Item = f32>> {
         /// Counting this many tiles cell by cell takes a second or two.
         const MOST_COUNTED: u64 = 1 << 18;
-        let counts = match board.tree() {
+        let counts = match quadtree::tree_of(&board) {
             Some(tree) if tree.tiles_in(self.whole().cells())? > MOST_COUNTED => {
                 self.count_roughly(tree, context)?
             }

@@ -1,5 +1,5 @@
-//! The board file: blocks of cells, an index that says where each one is, and a commit that switches
-//! indexes. `docs/file-format.md` has the bytes.
+//! The board file. It holds blocks of cells, an index that says where each block is, and two commit
+//! slots that say which index is current. `docs/file-format.md` describes the bytes.
 //!
 //! | Type | Is |
 //! |---|---|
@@ -7,82 +7,53 @@
 //! | [`Store`] | The file, held by its one writer |
 //! | [`Transaction`] | The next commit, being written |
 //!
-//! Committed bytes are never written, so the file is a whole generation at every moment.
+//! Committed bytes are never overwritten, so the file is a whole generation at every moment.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | `format` | The records of the file, and their encoding |
+//! | `index` | The copy-on-write tree of blocks |
+//! | `read` | Opening a commit, reading its cells and verifying them |
+//! | `write` | Transactions, the commit protocol, and giving space back |
+//! | `v1` | Reading and upgrading files of format version 1 |
+//! | `info` | The summary of a board that users see |
+//!
+//! The store never knows how cells are stepped or edited, nor what a quadtree is. Other folders use
+//! only the names that are exported here.
 
-pub(crate) mod format;
-pub(crate) mod index;
-#[cfg(test)]
-mod mutations;
-pub(crate) mod read;
+mod format;
+mod index;
+mod info;
+mod read;
 #[cfg(test)]
 pub mod tests;
-mod tree;
 mod v1;
-pub(crate) mod write;
+mod write;
 
-pub use format::activity::{Activity, PERIOD, Settled, Zones};
+pub use format::activity::{Activity, KnownActivity, PERIOD, Zones};
 pub use format::entry::Entry;
 pub use format::fields::{FieldReader, FieldWriter};
-pub use format::grid::{BlockId, BlockRange, BlockShape, Grid, Piece};
+pub use format::grid::{BlockId, BlockRange, BlockShape, Grid, WindowPiece};
 pub use format::header::Header;
 pub use format::notes::{MAX_NOTES_BYTES, Notes};
+pub use format::pages::PAGE;
 pub use format::records::{ChosenView, FilePrefix, OwnStats, PicturePlan, Records};
 pub use format::slot::{Cursor, Facts, MAX_DEPTH, Pass, SIGNATURE_BYTES, has_signature};
 pub use index::Only;
+pub use info::Info;
 pub use read::area::{check_rect, chosen_area};
+pub use read::drawn::DrawnCells;
+pub use read::fingerprint::fingerprint;
+pub use read::mapping::SharedMapping;
 pub use read::parts::{Part, live_bytes, live_parts, visit_in_parallel, word_masks};
-pub use read::rows::Rows;
+pub use read::rows::RowReader;
 pub use read::snapshot::{BlockCells, Snapshot};
-pub use read::span::Span;
+pub use read::span::{Span, row_buffer_bytes};
 pub use read::unfinished::UnfinishedBlocks;
-pub use read::window::FileWindow;
-pub use tree::Grace;
+pub use read::verify::verify;
+pub use write::stop::StopDeadline;
 pub use write::store::{Destination, Store};
+pub use write::tidy::{put_index_first_or_warn, tidy, tidy_after_edit};
 pub use write::transaction::Transaction;
-pub use write::trial::{Mark, Trial};
-pub use write::writer::{Lease, Member, Writer};
-
-use self::format::pages::PAGE;
-use crate::cells::{Edge, Joining, Rect, Size, Surface};
-use crate::rule::Rule;
-
-/// What a board is, as of its last commit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Info {
-    /// The width and height. Where the board has no end, as for [`Edge::Grow`], those of `bbox`.
-    pub size: Size,
-    /// The rule that steps it.
-    pub rule: Rule,
-    /// What lies beyond its sides.
-    pub edge: Edge,
-    /// The number of its generation.
-    pub generation: u64,
-    /// The number of live cells.
-    pub population: u64,
-    /// The smallest rectangle that holds every live cell, if there are any.
-    pub bbox: Option<Rect>,
-    /// The edge, with any twist and shift.
-    pub(crate) joining: Joining,
-}
-
-impl Info {
-    /// The suffix by which Golly names its grid, such as `:T30+5,20`. It is empty for the infinite
-    /// plane.
-    pub fn grid(&self) -> String {
-        self.surface().to_string()
-    }
-
-    /// The edge, with the grid's suffix where the edge and the size do not say it all.
-    pub fn edge_in_full(&self) -> String {
-        match self.edge {
-            Edge::Klein | Edge::Tube | Edge::Strip => format!("{} {}", self.edge, self.grid()),
-            edge if self.joining != edge.into() => format!("{edge} {}", self.grid()),
-            edge => edge.to_string(),
-        }
-    }
-
-    pub(crate) fn surface(&self) -> Surface {
-        self.joining.sized(self.size).unwrap_or_default()
-    }
-}
+pub use write::trial::{Savepoint, Trial};
+pub use write::writer::{Lease, MemberBoard, Writer};

@@ -2,9 +2,10 @@
 
 pub mod samples;
 
+use parking_lot::Mutex;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
 
 use fastrand::Rng;
 
@@ -25,7 +26,9 @@ impl Matrix {
 
     pub fn random(size: Size, density: f32, random: &mut Rng) -> Self {
         let mut matrix = Self::empty(size);
-        matrix.0.iter_mut().flatten().for_each(|cell| *cell = u8::from(random.f32() < density));
+        for cell in matrix.0.iter_mut().flatten() {
+            *cell = u8::from(random.f32() < density);
+        }
         matrix
     }
 
@@ -75,7 +78,9 @@ impl Matrix {
             rows.reverse();
         }
         if way & 2 != 0 {
-            rows.iter_mut().for_each(|row| row.reverse());
+            for row in &mut rows {
+                row.reverse();
+            }
         }
         if way & 4 != 0 {
             rows = (0..rows[0].len()).map(|x| rows.iter().map(|row| row[x]).collect()).collect();
@@ -133,7 +138,8 @@ impl Matrix {
         joining: impl Into<Joining>,
         block: Size,
     ) -> crate::Result<Store> {
-        let (grid, context) = (grid(self.size(), block, joining), Context::for_tests());
+        let grid = grid(self.size(), block, joining);
+        let context = Context::for_tests();
         let mut board = Store::create(destination, Header { grid, rule }, &context)?;
         self.commit_to(&mut board, 0, &context)?;
         board.publish()?;
@@ -147,18 +153,34 @@ impl Matrix {
         generation: u64,
         context: &Context,
     ) -> crate::Result<()> {
-        let grid = *board.grid();
-        let mut transaction = board.begin()?;
-        transaction.rewrite(
-            grid.blocks_over(self.area()).iter().map(Ok),
-            context,
-            |_, id, cells| {
-                self.pack(grid.shape(id).rect, cells, grid.shape(id).stride);
-                Ok(())
-            },
-        )?;
-        transaction.commit(Facts { generation, ..Facts::default() })
+        let blocks = board.grid().blocks_over(self.area()).iter();
+        commit_cells(board, blocks, self.live_cells(), generation, context)
     }
+}
+
+/// Commits `generation` of a test board, in which `blocks` hold the live `cells` and no others.
+pub fn commit_cells(
+    board: &mut Store,
+    blocks: impl Iterator<Item = BlockId>,
+    cells: impl Iterator<Item = Point>,
+    generation: u64,
+    context: &Context,
+) -> crate::Result<()> {
+    let grid = *board.grid();
+    let mut cells_by_block: BTreeMap<BlockId, Vec<Point>> = BTreeMap::new();
+    for cell in cells {
+        cells_by_block.entry(grid.block_at(cell)).or_default().push(cell);
+    }
+    let mut transaction = board.begin()?;
+    transaction.rewrite(blocks.map(Ok), context, |_, id, bytes| {
+        let shape = grid.shape(id);
+        for cell in cells_by_block.get(&id).into_iter().flatten() {
+            let row = &mut bytes[(cell.y - shape.rect.y) as usize * shape.stride..];
+            bits::set_cells(row, (cell.x - shape.rect.x) as usize, 1, true);
+        }
+        Ok(())
+    })?;
+    transaction.commit(Facts { generation, ..Facts::default() })
 }
 
 /// A failed comparison prints something short: the size and the first live cells.
@@ -206,13 +228,15 @@ pub struct BlockCounts(Mutex<BTreeMap<BlockId, u64>>);
 
 impl BlockCounts {
     pub fn add(&self, ids: &[BlockId]) {
-        let mut counts = self.0.lock().unwrap();
-        ids.iter().for_each(|&id| *counts.entry(id).or_default() += 1);
+        let mut counts = self.0.lock();
+        for &id in ids {
+            *counts.entry(id).or_default() += 1;
+        }
     }
 
     /// The counts since the last call.
     pub fn take(&self) -> BTreeMap<BlockId, u64> {
-        std::mem::take(&mut self.0.lock().unwrap())
+        std::mem::take(&mut self.0.lock())
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use crate::cells::{Edge, Point, Rect, Size, bits};
+use crate::cells::{Edge, Point, Rect, Size};
 use crate::context::Context;
 use crate::rule::Rule;
-use crate::store::{Destination, Facts, Grid, Header, Snapshot, Store};
+use crate::store::{Destination, Grid, Header, Snapshot, Store};
 use crate::testing::Matrix;
 
 pub type Cells = HashSet<Point>;
@@ -20,16 +20,7 @@ pub fn board(grid: Grid, rule: Rule, cells: &Cells, context: &Context) -> Snapsh
     let cells: Vec<Point> = cells.iter().map(|&cell| wrapped(&grid, cell)).collect();
     let mut board = Store::create(Destination::Scratch, Header { grid, rule }, context).unwrap();
     let blocks: HashSet<_> = cells.iter().map(|&cell| grid.block_at(cell)).collect();
-    let mut transaction = board.begin().unwrap();
-    let written = transaction.rewrite(blocks.into_iter().map(Ok), context, |_, id, bytes| {
-        let shape = grid.shape(id);
-        for cell in cells.iter().filter(|&&cell| holds(shape.rect, cell)) {
-            let row = &mut bytes[(cell.y - shape.rect.y) as usize * shape.stride..];
-            bits::set_cells(row, (cell.x - shape.rect.x) as usize, 1, true);
-        }
-        Ok(())
-    });
-    written.and_then(|()| transaction.commit(Facts::default())).unwrap();
+    super::commit_cells(&mut board, blocks.into_iter(), cells.iter().copied(), 0, context).unwrap();
     assert_eq!(board.info().population, cells.len() as u64);
     board.into_snapshot()
 }

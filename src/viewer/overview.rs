@@ -3,6 +3,7 @@
 use crate::cells::Rect;
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::hashlife::quadtree;
 use crate::render::counts::Bins;
 use crate::render::palette;
 use crate::store::{Only, Snapshot};
@@ -12,7 +13,7 @@ use crate::store::{Only, Snapshot};
 pub fn is_within(board: &Snapshot, area: Rect, most: u64) -> Result<bool> {
     /// A block takes about this much to fetch and unpack, however little it holds.
     const LEAST_FOR_A_BLOCK: u64 = 1 << 17;
-    if let Some(tree) = board.tree() {
+    if let Some(tree) = quadtree::tree_of(&board) {
         return Ok(tree.tiles_in(area)?.saturating_mul(64 * 64) <= most);
     }
     let mut work = 0;
@@ -45,11 +46,11 @@ pub fn shades(board: &Snapshot, bins: &Bins, context: &Context) -> Result<Vec<u8
 /// Whether each bin meets a zone that the index calls restless.
 pub fn restless_bins(board: &Snapshot, bins: &Bins, context: &Context) -> Result<Vec<bool>> {
     let mut is_restless = vec![false; bins.len()];
-    for block in board.entries(board.grid().blocks_over(bins.cells()), Only::Restless) {
+    for block in board.entries(board.grid().blocks_over(bins.cells()), Only::Active) {
         check_stop(context)?;
         let block = block?;
         let rect = block.shape.rect;
-        for zone in block.activity.restless.rects(rect.size()) {
+        for zone in block.activity.active.rects(rect.size()) {
             for_each_bin(bins, zone.shifted(rect.x, rect.y), |bin, _| is_restless[bin] = true);
         }
     }

@@ -18,7 +18,7 @@ use crate::render::counts::Bins;
 use crate::render::painter::Painter;
 use crate::render::palette::EMPTY;
 use crate::render::{Frame, Subject};
-use crate::store::{Settled, Snapshot};
+use crate::store::{KnownActivity, Snapshot};
 
 /// The most cells that a picture reads while the view is moving...
 const MOST_IN_HASTE: u64 = 1 << 26;
@@ -47,7 +47,7 @@ pub fn draw(board: &Board, frame: Frame, layer: Layer, is_hasty: bool) -> Result
     let (mut shown, mut damage) = (Drawing { board, frame, layer, method }, None);
     let mut output = match shown.pixels() {
         // The index can still show where the rest is.
-        Err(error) if error.kind() == ErrorKind::Data && snapshot.tree().is_none() => {
+        Err(error) if error.kind() == ErrorKind::Data && !snapshot.is_drawn_on_demand() => {
             (shown.method, damage) = (Method::Index, Some(error.to_string()));
             shown.pixels()
         }
@@ -125,7 +125,7 @@ impl Method {
     fn best(board: &Snapshot, view: Rect, layer: Layer, most: u64) -> Result<Self> {
         Ok(if layer == Layer::Changes && can_step(board, view, most)? {
             Self::Step
-        } else if board.tree().is_some()
+        } else if board.is_drawn_on_demand()
             || overview::is_within(board, view, most.min(MOST_COUNTED))?
         {
             // A tree has no index, and counts a vast view roughly by itself.
@@ -153,7 +153,7 @@ fn tint_awake(
     context: &Context,
 ) -> Result<Vec<u8>> {
     let is_awake = match board.facts().settled {
-        Settled::Unknown => shades.iter().map(|&shade| shade != EMPTY).collect(),
+        KnownActivity::Unknown => shades.iter().map(|&shade| shade != EMPTY).collect(),
         _ => overview::restless_bins(board, bins, context)?,
     };
     Ok(shades
@@ -170,7 +170,7 @@ fn remark(board: &Snapshot, layer: Layer, best: Method) -> &'static str {
             "Under a B0 rule, this board is too large to show births and deaths."
         }
         (Layer::Changes, Method::Index | Method::Count) => "Zoom in to see births and deaths.",
-        (Layer::Awake, _) if board.facts().settled == Settled::Unknown => {
+        (Layer::Awake, _) if board.facts().settled == KnownActivity::Unknown => {
             "No job has yet recorded what has settled, so all life counts as awake."
         }
         (_, Method::Index) => "One shade for each block. Zoom in to see every cell counted.",

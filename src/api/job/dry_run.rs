@@ -11,6 +11,7 @@ use crate::error::{Cause, Result};
 use crate::files::{is_same_file, resolve_stdin};
 use crate::formats::{Format, Output, Reshape};
 use crate::jobs::estimate::{Estimate, Forecast, Spread};
+use crate::store;
 use crate::store::{Destination, Header, Info, Snapshot};
 
 /// The board that `job` would start from, and what `step` takes on it.
@@ -87,7 +88,7 @@ impl<'a> Start<'a> {
 
     /// Starts from the output of an earlier try, if the job would.
     fn take_up(&mut self, path: &Path, target: u64) -> Result<()> {
-        let lineage = self.cells.fingerprint(&self.job.reshaped(&self.cells.info()))?;
+        let lineage = store::fingerprint(&self.cells, &self.job.reshaped(&self.cells.info()))?;
         let output = Snapshot::open(path, self.context.monitor())?;
         match self.job.check_continues(&output, lineage, target) {
             Ok(()) => {}

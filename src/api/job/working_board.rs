@@ -7,9 +7,12 @@ use crate::api::protect::{Reservation, is_board};
 use crate::api::step::Length;
 use crate::api::{Board, Input};
 use crate::context::Context;
+use crate::edit;
 use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::files::{OutputFile, is_same_file, resolve_stdin};
 use crate::formats::{Format, Output};
+use crate::hashlife::quadtree;
+use crate::store;
 use crate::store::{Destination, Facts, Info, Store};
 
 pub struct WorkingBoard {
@@ -124,12 +127,12 @@ impl Preparation<'_> {
             false => self.import(Destination::Scratch)?.into_snapshot(),
         };
         // The fingerprint of a tree reads every cell, which is slow work if they will not fit anyway.
-        if source.tree().is_some_and(|tree| tree.is_expandable()) && !path.exists() {
+        if quadtree::tree_of(&source).is_some_and(|tree| tree.is_expandable()) && !path.exists() {
             OutputFile::create(path)?.require_space(source.stored_bytes(source.view())?)?;
         }
         let start = source.info();
         let reshaped = self.job.reshaped(&start);
-        let (target, lineage) = (self.target(&start)?, source.fingerprint(&reshaped)?);
+        let (target, lineage) = (self.target(&start)?, store::fingerprint(&source, &reshaped)?);
 
         let resumed = if reservation.is_none() { self.resume(path, lineage)? } else { None };
         (self.check)(&resumed.as_ref().map_or(reshaped, |board| board.info()), target)?;
@@ -143,7 +146,7 @@ impl Preparation<'_> {
                 let mut board = if reshaped != start {
                     self.import(destination)?
                 } else {
-                    source.copy_to(destination, lineage, &self.context)?
+                    edit::copy(&source, destination, lineage, &self.context)?
                 };
                 let facts = board.facts();
                 board.begin()?.commit(Facts { lineage, ..facts })?;

@@ -10,10 +10,12 @@ use crate::api::step::interval;
 use crate::api::{Options, Picture};
 use crate::cells::{Rect, Topology};
 use crate::context::Context;
+use crate::edit;
 use crate::error::{Cause, Error, Result};
 use crate::files::{OutputFile, is_same_file, make_folders, missing_folders};
 use crate::formats::{Format, Output};
 use crate::render::write_png;
+use crate::store;
 use crate::store::{Info, Snapshot};
 
 /// A file for each snapshot of a step, for [`Step::snapshot_files`](crate::Step::snapshot_files).
@@ -288,11 +290,11 @@ impl Snapshotter {
     /// A board is not replaced unless forced, but a retry may find this very snapshot there.
     fn copy(&self, board: &Snapshot, path: &Path) -> Result<()> {
         let context = &self.context;
-        let fingerprint = |board: &Snapshot| board.fingerprint(&board.info());
+        let fingerprint = |board: &Snapshot| store::fingerprint(&board, &board.info());
         let existing = Snapshot::open(path, context.monitor()).and_then(|old| fingerprint(&old));
         if existing.ok() == Some(fingerprint(board)?) {
             return Ok(());
         }
-        board.copy_to(self.options.new_board(path), 0, context)?.publish()
+        edit::copy(&board, self.options.new_board(path), 0, context)?.publish()
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::cells::{Edge, Rect, WHOLE_PLANE};
 use crate::context::Context;
+use crate::edit;
 use crate::engine::{self, Engine, Request};
 use crate::error::{Error, Result};
 use crate::store::{ChosenView, Info, PicturePlan, Snapshot};
@@ -58,7 +59,7 @@ fn life_in_pictures(
     engine: Engine,
     context: &Context,
 ) -> Result<Rect> {
-    let mut copy = board.scratch_copy(context)?;
+    let mut copy = edit::scratch_copy(&board, context)?;
     let life_on = |board: &Snapshot| board.info().bbox.unwrap_or_default();
     let mut life = life_on(board);
     let mut take = |board: &Snapshot| {
@@ -72,7 +73,7 @@ fn life_in_pictures(
         snapshots: Some(engine::Snapshots { every: plan.every, take: &mut take }),
         ..Request::to(plan.target)?
     };
-    if engine::run(&mut copy, request, &context.calling_it("finding the view"))?.stopped {
+    if engine::run(&mut copy, request, &context.with_task_name("finding the view"))?.stopped {
         return Err(Error::cancelled("cancelled while finding the view for the pictures"));
     }
     Ok(life.union(life_on(&copy)))

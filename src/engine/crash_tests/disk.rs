@@ -8,7 +8,7 @@ use std::path::Path;
 
 use fastrand::Rng;
 
-use crate::files::recorder::{Event, Operation};
+use crate::files::recorder::{Event, FileOperation};
 
 const SECTOR: usize = 512;
 
@@ -46,7 +46,7 @@ pub struct Disk {
     files: Vec<Vec<u8>>,
     names: BTreeMap<OsString, usize>,
     /// What has not been synced, oldest first, with the file and the rank that did it.
-    pending: Vec<(usize, u64, Operation)>,
+    pending: Vec<(usize, u64, FileOperation)>,
     by_inode: BTreeMap<u64, usize>,
 }
 
@@ -68,7 +68,7 @@ impl Disk {
     }
 
     pub fn apply(&mut self, Event { inode, rank, operation }: &Event) {
-        if let Operation::Open(path) = operation {
+        if let FileOperation::Open(path) = operation {
             let known = self.visible_names().get(path.file_name().unwrap()).copied();
             self.by_inode.insert(*inode, known.unwrap_or(self.files.len()));
             if known.is_some() {
@@ -77,21 +77,21 @@ impl Disk {
             self.files.push(Vec::new());
         }
         let file = self.by_inode[inode];
-        let is_naming = |operation: &Operation| {
+        let is_naming = |operation: &FileOperation| {
             matches!(
                 operation,
-                Operation::Open(_) | Operation::Rename { .. } | Operation::Remove(_)
+                FileOperation::Open(_) | FileOperation::Rename { .. } | FileOperation::Remove(_)
             )
         };
         let synced: Vec<_> = match operation {
-            Operation::Sync => self
+            FileOperation::Sync => self
                 .pending
                 .extract_if(.., |(to, by, done)| (*to, *by) == (file, *rank) && !is_naming(done))
                 .collect(),
-            Operation::SyncDirectory => {
+            FileOperation::SyncDirectory => {
                 self.pending.extract_if(.., |(_, _, done)| is_naming(done)).collect()
             }
-            Operation::Refresh => return,
+            FileOperation::Refresh => return,
             _ => return self.pending.push((file, *rank, operation.clone())),
         };
         for (file, _, operation) in synced {
@@ -124,15 +124,15 @@ impl Disk {
         names
     }
 
-    fn carry_out(&mut self, file: usize, operation: &Operation, fate: Fate, random: &mut Rng) {
+    fn carry_out(&mut self, file: usize, operation: &FileOperation, fate: Fate, random: &mut Rng) {
         if fate == Fate::Dropped {
             return;
         }
         rename(&mut self.names, file, operation);
         let contents = &mut self.files[file];
         match operation {
-            Operation::SetLength(length) => contents.resize(*length as usize, 0),
-            Operation::Write { offset, bytes } => {
+            FileOperation::SetLength(length) => contents.resize(*length as usize, 0),
+            FileOperation::Write { offset, bytes } => {
                 contents.resize(contents.len().max(*offset as usize + bytes.len()), 0);
                 for (old, new) in
                     contents[*offset as usize..].chunks_mut(SECTOR).zip(bytes.chunks(SECTOR))
@@ -153,12 +153,12 @@ impl Disk {
     }
 }
 
-fn rename(names: &mut BTreeMap<OsString, usize>, file: usize, operation: &Operation) {
+fn rename(names: &mut BTreeMap<OsString, usize>, file: usize, operation: &FileOperation) {
     let name = |path: &Path| path.file_name().unwrap().to_owned();
     match operation {
-        Operation::Open(path) => _ = names.insert(name(path), file),
-        Operation::Remove(path) => _ = names.remove(&name(path)),
-        Operation::Rename { from, to } => {
+        FileOperation::Open(path) => _ = names.insert(name(path), file),
+        FileOperation::Remove(path) => _ = names.remove(&name(path)),
+        FileOperation::Rename { from, to } => {
             names.remove(&name(from));
             names.insert(name(to), file);
         }

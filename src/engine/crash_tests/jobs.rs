@@ -241,7 +241,8 @@ pub fn place() -> Job {
     let pattern = pattern.to_board(Destination::Scratch, Rule::LIFE, Edge::Dead, BLOCK).unwrap();
     let context = Context::for_tests();
     let run = move |directory: &Path| {
-        Store::open(&directory.join(BOARD), &Context::for_tests())?.place(
+        crate::edit::place(
+            &mut Store::open(&directory.join(BOARD), &Context::for_tests())?,
             &pattern,
             at,
             Default::default(),

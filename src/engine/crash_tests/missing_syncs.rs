@@ -4,7 +4,7 @@
 use super::disk::Disk;
 use super::jobs::{self, Job};
 use super::{PAGE, SLOTS, Simulation, all_losses, board_write, kill_then_cut};
-use crate::files::recorder::{Event, Operation};
+use crate::files::recorder::{Event, FileOperation};
 
 const LOST_PAGES: &[&str] = &["is damaged", "are damaged; `lifeband", "truncated: it"];
 const LOST_SLOTS: &[&str] = &["both commit slots are damaged", "not taken for a board"];
@@ -29,7 +29,7 @@ impl Record {
 
     fn syncs_board(&self, index: usize, rank: u64) -> bool {
         let event = &self.events[index];
-        event.operation == Operation::Sync
+        event.operation == FileOperation::Sync
             && (event.inode, event.rank) == (self.events[0].inode, rank)
     }
 
@@ -89,8 +89,9 @@ fn every_commit_needs_both_of_its_syncs() {
 #[test]
 fn the_statistics_need_their_sync() {
     let record = Record::of(jobs::step_in_memory());
-    let syncs_statistics =
-        |&it: &usize| record.events[it].operation == Operation::Sync && !record.syncs_board(it, 0);
+    let syncs_statistics = |&it: &usize| {
+        record.events[it].operation == FileOperation::Sync && !record.syncs_board(it, 0)
+    };
     record.assert_needed(&[record.all().rfind(syncs_statistics).unwrap()], &["the statistics are"]);
 }
 
@@ -125,7 +126,8 @@ fn a_retry_needs_to_sync_the_slot_that_it_finds() {
         let writes_a_page =
             |index: &usize| board_write(retry, *index).is_some_and(|it| it.1 >= PAGE);
         let (first_page, board) = ((0..retry.len()).find(writes_a_page), retry[0].inode);
-        let syncs_the_board = |it: &mut Event| it.operation == Operation::Sync && it.inode == board;
+        let syncs_the_board =
+            |it: &mut Event| it.operation == FileOperation::Sync && it.inode == board;
         retry.extract_if(..first_page.unwrap_or(0), syncs_the_board).for_each(drop);
     };
     let fault = kill_then_cut(&Simulation::new(jobs::step_in_memory()), skip_settling).unwrap_err();

@@ -14,7 +14,7 @@ use self::disk::{Disk, Image, Loss, write_image};
 use self::jobs::{BOARD, Job, STATS};
 use crate::context::{Context, Silent};
 use crate::error::ErrorKind;
-use crate::files::recorder::{self, Event, Operation};
+use crate::files::recorder::{self, Event, FileOperation};
 use crate::store::{Snapshot, has_signature};
 use crate::testing::{Matrix, memory_directory};
 
@@ -126,7 +126,7 @@ impl Simulation {
         let Job { states, area, csv, .. } = &self.job;
         let board = Snapshot::open_locked(&self.path().join(BOARD), &Silent)
             .map_err(|error| error.to_string())?;
-        board.verify(&self.context, drop).map_err(|error| error.to_string())?;
+        crate::store::verify(&board, &self.context, drop).map_err(|error| error.to_string())?;
         let state = (board.info().generation, Matrix::read(&board, *area));
         if !states[if is_finished { states.len() - 1 } else { 0 }..].contains(&state) {
             return Err(format!("the board is {state:?}"));
@@ -166,7 +166,7 @@ fn every_job() -> impl Iterator<Item = Simulation> {
 /// The place and length of a write to the board, whose inode is that of a job's first event.
 fn board_write(events: &[Event], index: usize) -> Option<(usize, usize)> {
     match &events[index] {
-        Event { inode, operation: Operation::Write { offset, bytes }, .. }
+        Event { inode, operation: FileOperation::Write { offset, bytes }, .. }
             if *inode == events[0].inode =>
         {
             Some((*offset as usize, bytes.len()))
@@ -194,7 +194,7 @@ fn a_power_loss_at_any_moment_leaves_a_whole_generation_and_the_retry_finishes()
 fn kill_then_cut(simulation: &Simulation, alter: impl Fn(&mut Vec<Event>)) -> Result<(), String> {
     let mut killed = Disk::holding(&simulation.job.before);
     for event in simulation.record(&mut killed).iter().take(45) {
-        if matches!(event.operation, Operation::Sync | Operation::SyncDirectory) {
+        if matches!(event.operation, FileOperation::Sync | FileOperation::SyncDirectory) {
             let mut disk = killed.clone();
             let mut retry = simulation.record(&mut disk);
             alter(&mut retry);
@@ -248,16 +248,17 @@ fn after_a_failed_write_or_sync_nothing_more_is_written_and_the_retry_finishes()
         let (job, path) = (&simulation.job, simulation.path());
         let events = simulation.record(&mut Disk::holding(&job.before));
         let is_team = events.iter().any(|event| event.rank > 0);
-        for failing in 0..events.iter().filter(|it| it.operation != Operation::Refresh).count() {
+        for failing in 0..events.iter().filter(|it| it.operation != FileOperation::Refresh).count()
+        {
             write_image(&job.before, path);
             let (result, done) = recorder::record(path, Some(failing), || (job.run)(path));
             let error = result.expect_err(job.name);
             assert_eq!(error.kind(), ErrorKind::Io, "{} at {failing}: {error}", job.name);
             let done: Vec<_> =
-                done.into_iter().filter(|it| it.operation != Operation::Refresh).collect();
+                done.into_iter().filter(|it| it.operation != FileOperation::Refresh).collect();
             // Another thread or rank may have had work on its way, but no commit follows.
             for index in failing..done.len() {
-                let is_write = matches!(done[index].operation, Operation::Write { .. });
+                let is_write = matches!(done[index].operation, FileOperation::Write { .. });
                 let is_slot = board_write(&done, index).is_some_and(|it| SLOTS.contains(&it.0));
                 assert!((is_write || is_team) && !is_slot, "{} at {failing}", job.name);
             }

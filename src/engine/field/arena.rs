@@ -10,7 +10,7 @@ use crate::engine::measures::Measures;
 use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::files;
 use crate::kernel::{Pool, STRIP_WIDTH, strip_bytes};
-use crate::store::{Grid, Piece};
+use crate::store::{Grid, WindowPiece};
 
 /// What a block in memory takes.
 #[derive(Clone, Copy, Debug)]
@@ -42,7 +42,7 @@ impl Footprint {
             buffer,
             strip,
             strips,
-            fixed: 1024 + size_of::<Piece>() * pieces as usize + strips * per_strip,
+            fixed: 1024 + size_of::<WindowPiece>() * pieces as usize + strips * per_strip,
             per_thread: extra_per_thread(strips * buffer, measures),
         }
     }

@@ -6,7 +6,7 @@ use crate::engine::window::walls_of;
 use crate::kernel::{
     Counts, Cuttings, Pool, Run, SWEEP, Sheet, Stepper, Tally, Tile, Window, Wraps, strips_over,
 };
-use crate::store::{Activity, BlockId, BlockShape, Entry, Grid, Piece, Zones};
+use crate::store::{Activity, BlockId, BlockShape, Entry, Grid, WindowPiece, Zones};
 
 /// The cells of margin on each side. They last for one visit.
 pub const MARGIN: u64 = 32;
@@ -20,7 +20,7 @@ pub struct Block<'m> {
     pub shape: BlockShape,
     pub sheet: Sheet<'m>,
     /// Where its margin comes from.
-    pub margins: Vec<Piece>,
+    pub margins: Vec<WindowPiece>,
     /// The only cells that may live, if there are others.
     pub walls: Option<Rect>,
     /// The board's width and height where it simply wraps round, and otherwise 0.
@@ -162,7 +162,7 @@ impl<'m> Block<'m> {
 
     /// The blocks that its next visit concerns: itself, and those that its rim can reach.
     pub fn calls(&self) -> impl Iterator<Item = BlockId> {
-        let is_reached = |piece: &&Piece| {
+        let is_reached = |piece: &&WindowPiece| {
             let near = piece.place().inflated(MARGIN);
             self.rim.iter().any(|area| area.intersection(near).is_some())
         };
@@ -176,7 +176,7 @@ impl<'m> Block<'m> {
 
     /// Cuts out what another block's margin lacks of this one, and lists what that must stir.
     /// `spoilt` is what the other has changed or never had, where it is in the other.
-    pub fn supply(&self, piece: &Piece, spoilt: &[Rect], wanted: Rect, news: &mut News) {
+    pub fn supply(&self, piece: &WindowPiece, spoilt: &[Rect], wanted: Rect, news: &mut News) {
         let from = piece.within_block.shifted(MARGIN as i64, MARGIN as i64);
         let (dx, dy) = (piece.within_window.x - from.x, piece.within_window.y - from.y);
         let Some(place) = piece.place().intersection(wanted) else { return };
@@ -256,7 +256,7 @@ impl<'m> Block<'m> {
         let mut activity = Activity::default();
         let uncounted = self.ledger.iter().flat_map(|ledger| &ledger.uncounted);
         for run in self.stirred.iter().chain(uncounted) {
-            activity.restless.add(
+            activity.active.add(
                 run.rect().shifted(-(MARGIN as i64), -(MARGIN as i64)),
                 self.shape.rect.size(),
             );
@@ -264,9 +264,9 @@ impl<'m> Block<'m> {
         match &self.ledger {
             // Whoever wakes it will count it. It must wake even if only its margin was stirred.
             Some(Ledger { is_stale: true, tally, .. })
-                if tally.is_none() || activity.restless == Zones::default() =>
+                if tally.is_none() || activity.active == Zones::default() =>
             {
-                activity.restless = Zones::ALL;
+                activity.active = Zones::ALL;
             }
             Some(Ledger { is_stale: false, cycle, .. }) => {
                 activity.swing =

@@ -9,7 +9,7 @@ use super::{Awake, BlockLock, Coverage, Field, Footprint, Setup};
 use crate::cells::{Excerpt, Point, Rect};
 use crate::error::Result;
 use crate::kernel::{Pool, STRIP_WIDTH, Source};
-use crate::store::{BlockId, Entry, Piece, Snapshot};
+use crate::store::{BlockId, Entry, Snapshot, WindowPiece};
 
 impl<'m> Field<'m> {
     /// The blocks that are awake, or `None` if they do not fit.
@@ -54,7 +54,7 @@ impl<'m> Field<'m> {
         match block.stored {
             Some(Entry { activity, .. }) if self.awake == Awake::Restless => {
                 activity
-                    .restless
+                    .active
                     .rects(size)
                     .for_each(|zone| block.stir(zone.shifted(core.x, core.y)));
             }
@@ -98,7 +98,7 @@ impl<'m> Field<'m> {
     /// Each block of the file is read once, for itself and for the margins that it is part of.
     fn bring_in_all(&mut self, ids: &[BlockId]) -> Result<()> {
         let (board, scope) = (self.board, self.scope_at(self.generation));
-        let mut uses = BTreeMap::<BlockId, Vec<(BlockId, Piece)>>::new();
+        let mut uses = BTreeMap::<BlockId, Vec<(BlockId, WindowPiece)>>::new();
         for &id in ids {
             let stored = board.entry(id)?;
             let cycle = stored
@@ -113,18 +113,19 @@ impl<'m> Field<'m> {
             };
             let (core, wanted) =
                 (block.core(), block.part_in(&scope).unwrap_or_default().inflated(MARGIN));
-            let own = Piece {
+            let own = WindowPiece {
                 block: id,
                 within_block: Rect::at(Point::default(), core.size()),
                 within_window: core.corner(),
                 orientation: Default::default(),
             };
             // The blocks in memory supply the rest at the start of the next round.
-            let is_in_file = |piece: &&Piece| {
+            let is_in_file = |piece: &&WindowPiece| {
                 !self.blocks.contains_key(&piece.block) && ids.binary_search(&piece.block).is_err()
             };
-            let is_wanted =
-                |piece: &&Piece| scope.part_of(board.grid().shape(piece.block).rect).is_some();
+            let is_wanted = |piece: &&WindowPiece| {
+                scope.part_of(board.grid().shape(piece.block).rect).is_some()
+            };
             for piece in block.margins.iter().filter(is_in_file).filter(is_wanted).chain([&own]) {
                 uses.entry(piece.block)
                     .or_default()
@@ -152,7 +153,7 @@ impl<'m> Field<'m> {
                 reads.push((entry, uses));
             }
         }
-        let read = |_, (entry, uses): &(Entry, Vec<(BlockId, Piece)>)| {
+        let read = |_, (entry, uses): &(Entry, Vec<(BlockId, WindowPiece)>)| {
             let (cells, stride) = (&board.read_block(entry)?, entry.shape.stride);
             for (id, piece) in uses {
                 let Excerpt { cells, stride, area: from } = piece.cut_from(cells, stride);

@@ -77,7 +77,7 @@ impl Awake {
 
     /// Which of the index's entries are awake.
     pub fn entries(self) -> Only {
-        if self == Self::Restless { Only::Restless } else { Only::All }
+        if self == Self::Restless { Only::Active } else { Only::All }
     }
 
     /// Those in `range`, in reading order.

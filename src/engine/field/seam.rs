@@ -3,11 +3,11 @@
 use super::block::{Block, MARGIN, News, within_a_sweep_sideways};
 use crate::cells::{Bitmap, Excerpt, Point, Rect};
 use crate::kernel::{Kernel, with_sheet};
-use crate::store::Piece;
+use crate::store::WindowPiece;
 
 impl Block<'_> {
     /// Brings to life on `bitmap` what a piece of this block shows there.
-    pub fn show(&self, piece: &Piece, bitmap: &mut Bitmap) {
+    pub fn show(&self, piece: &WindowPiece, bitmap: &mut Bitmap) {
         let (from, stride) = (piece.within_block, bitmap.stride());
         let area = from.shifted(MARGIN as i64, MARGIN as i64);
         if piece.orientation.is_upright() {
@@ -24,7 +24,7 @@ impl Block<'_> {
     /// [`supply`](Self::supply) for a piece that is not upright.
     pub fn supply_turned(
         &self,
-        piece: &Piece,
+        piece: &WindowPiece,
         spoilt: &[Rect],
         wanted: Rect,
         kernel: Kernel,
@@ -44,7 +44,7 @@ impl Block<'_> {
 
         let whole = Rect::at(Point::default(), part.place().size());
         let mut turned = Bitmap::new(whole.size());
-        self.show(&Piece { within_window: whole.corner(), ..part }, &mut turned);
+        self.show(&WindowPiece { within_window: whole.corner(), ..part }, &mut turned);
         // Cuttings are made from strips.
         with_sheet(&turned, whole.size(), kernel, |sheet| {
             sheet.cut(whole, part.within_window, &mut news.cells);

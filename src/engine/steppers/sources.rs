@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use crate::error::Result;
-use crate::store::{BlockCells, BlockId, Entry, FileWindow, Snapshot};
+use crate::store::{BlockCells, BlockId, Entry, SharedMapping, Snapshot};
 
 /// The most blocks under one mapping. They all stay in memory until the last of them goes.
 const MOST_IN_WINDOW: usize = 16;
@@ -58,7 +58,7 @@ impl Held {
 struct Group {
     places: Range<usize>,
     /// It lasts for as long as any of the group's blocks is held.
-    window: Mutex<Weak<FileWindow>>,
+    window: Mutex<Weak<SharedMapping>>,
 }
 
 impl<'a> Sources<'a> {
@@ -91,7 +91,7 @@ impl<'a> Sources<'a> {
             return Ok(Arc::clone(cells));
         }
         let cells = Arc::new(match self.window_for(place)? {
-            Some(window) => self.board.read_block_in(&window, entry)?,
+            Some(window) => window.read_block(self.board, entry)?,
             None => self.board.read_block(entry)?,
         });
         *slot = Some(Arc::clone(&cells));
@@ -108,13 +108,14 @@ impl<'a> Sources<'a> {
     }
 
     /// The mapping that a block shares with others, if there is one.
-    fn window_for(&self, place: usize) -> Result<Option<Arc<FileWindow>>> {
+    fn window_for(&self, place: usize) -> Result<Option<Arc<SharedMapping>>> {
         let group = &self.groups[self.groups.partition_point(|group| group.places.end <= place)];
         let mut known = lock(&group.window);
         if let Some(window) = known.upgrade() {
             return Ok(Some(window));
         }
-        let window = self.board.map_blocks(&self.entries[group.places.clone()])?.map(Arc::new);
+        let window =
+            SharedMapping::of(self.board, &self.entries[group.places.clone()])?.map(Arc::new);
         *known = window.as_ref().map_or_else(Weak::new, Arc::downgrade);
         Ok(window)
     }
@@ -136,7 +137,7 @@ fn groups_of(entries: &[Entry], most: usize) -> Vec<Group> {
     let mut start = 0;
     for mut run in entries.chunk_by(is_beside) {
         while !run.is_empty() {
-            let count = FileWindow::count_that_fit(&run[..run.len().min(most)]);
+            let count = SharedMapping::count_that_fit(&run[..run.len().min(most)]);
             groups.push(Group { places: start..start + count, window: Mutex::default() });
             start += count;
             run = &run[count..];

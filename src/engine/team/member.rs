@@ -10,7 +10,7 @@ use crate::engine::order::Order;
 use crate::engine::steppers::ChunkStepper;
 use crate::error::{Error, ErrorKind, Result};
 use crate::kernel::{Kernel, Stepper};
-use crate::store::{Lease, Member, Snapshot};
+use crate::store::{Lease, MemberBoard, Snapshot};
 
 /// Serves the leader until it is dismissed. Errors go to the leader to report.
 pub fn serve(link: &dyn Link, context: &Context) {
@@ -47,9 +47,9 @@ pub fn serve(link: &dyn Link, context: &Context) {
     }
 }
 
-fn open(path: &Path, rank: usize, claim: u64, context: &Context) -> Result<Member> {
+fn open(path: &Path, rank: usize, claim: u64, context: &Context) -> Result<MemberBoard> {
     Kernel::chosen()?;
-    Member::open(path, rank as u32, claim, context.monitor()).map_err(|error| {
+    MemberBoard::open(path, rank as u32, claim, context.monitor()).map_err(|error| {
         match error.io_kind() {
             None | Some(std::io::ErrorKind::NotFound) => not_the_same_file(path),
             Some(_) => error,
@@ -77,7 +77,7 @@ impl Equipment {
 }
 
 fn step(
-    member: &mut Member,
+    member: &mut MemberBoard,
     order: &Order,
     lease: Lease,
     equipment: &mut Option<Equipment>,

@@ -58,7 +58,7 @@ impl<'a> Team<'a> {
 
     /// Has every member open the board, and prove that it sees the same file.
     pub fn enlist(&self, board: &mut Store) -> Result<()> {
-        let (claim, path) = (board.stake_claim()?, board.path().into());
+        let (claim, path) = (board.renew_claim()?, board.path().into());
         self.ask_all(&Message::Open { path, claim }, |answer| {
             if let Answer::Ready { memory } = answer {
                 self.least_memory

@@ -29,7 +29,15 @@ fn empty_board(edge: Edge, size: Size) -> Store {
 
 fn place(board: &mut Store, pattern: &str, at: Point) {
     let pattern = torus(&Matrix::picture(pattern), Destination::Scratch);
-    board.place(&pattern, at, Default::default(), PlaceMode::Or, &Context::for_tests()).unwrap();
+    crate::edit::place(
+        board,
+        &pattern,
+        at,
+        Default::default(),
+        PlaceMode::Or,
+        &Context::for_tests(),
+    )
+    .unwrap();
 }
 
 /// Afterwards the board's effort is that of this job alone.
@@ -59,7 +67,7 @@ fn a_new_job_reads_only_the_ash_near_an_acorn() {
     advance(&mut board, 60, &context).unwrap();
     let all = board.grid().blocks();
     assert_eq!(board.entry_count(), all.count());
-    assert_eq!(board.entries(all.clone(), Only::Restless).count(), 0);
+    assert_eq!(board.entries(all.clone(), Only::Active).count(), 0);
     drop(board);
 
     // This one is not told what has settled.

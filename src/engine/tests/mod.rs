@@ -223,7 +223,7 @@ fn a_job_stopped_again_and_again_goes_on_in_any_other_way() {
             if !way.run(&mut board, case.generations, directory.path(), monitor, None).stopped {
                 break case.assert_reached(&board, &way, directory.path());
             }
-            board.verify(&Context::for_tests(), drop).unwrap();
+            crate::store::verify(&board, &Context::for_tests(), drop).unwrap();
         }
     }
     assert!(resumed_passes > 20, "only {resumed_passes} stops fell inside a pass");

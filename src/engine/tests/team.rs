@@ -11,7 +11,7 @@ use crate::context::{Context, Silent};
 use crate::engine::team::{Link, Team, serve};
 use crate::engine::{Request, run};
 use crate::files::Replace;
-use crate::files::recorder::{self, Operation};
+use crate::files::recorder::{self, FileOperation};
 use crate::rule::Rule;
 use crate::store::{Destination, Snapshot, Store};
 use crate::testing::{Matrix, memory_directory, random_rule};
@@ -141,6 +141,6 @@ fn the_leader_gives_up_its_cached_pages_between_the_members_writes_and_each_comm
             run(&mut board, request, &context).unwrap()
         });
         let position = |wanted| events.iter().position(|event| event.operation == wanted).unwrap();
-        assert_eq!(position(Operation::Refresh), position(Operation::Sync) + 1);
+        assert_eq!(position(FileOperation::Refresh), position(FileOperation::Sync) + 1);
     });
 }

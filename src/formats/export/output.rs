@@ -16,6 +16,7 @@ use crate::formats::format::has_gzip_name;
 use crate::formats::{
     Format, delimited, json, life, macrocell, name, netpbm, npy, plaintext, png, rle,
 };
+use crate::hashlife::quadtree;
 use crate::rule::Rule;
 use crate::store::{Info, Snapshot};
 
@@ -216,7 +217,9 @@ impl Output {
             _ => error,
         };
         stream.require_space(self.format.least_bytes(picture.area.size())).map_err(advise)?;
-        if let Some(tree) = picture.board.tree().filter(|_| format != Format::Macrocell) {
+        if let Some(tree) =
+            quadtree::tree_of(&picture.board).filter(|_| format != Format::Macrocell)
+        {
             tree.check_expandable(
                 picture.area,
                 if self.is_stdout() { &tree.name } else { &self.path },

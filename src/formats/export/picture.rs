@@ -3,7 +3,7 @@
 use crate::cells::Rect;
 use crate::context::{Context, Unit};
 use crate::error::Result;
-use crate::store::{Notes, Rows, Snapshot, Span};
+use crate::store::{Notes, RowReader, Snapshot, Span};
 
 /// The most cells in a [`Piece`]: whole bytes, and few enough to stay in cache when spelled out.
 const PIECE_CELLS: u64 = 1 << 16;
@@ -43,7 +43,7 @@ impl Picture<'_> {
     pub fn for_each_span(&self, mut visit: impl FnMut(Span) -> Result<()>) -> Result<()> {
         let monitor = self.context.monitor();
         monitor.begin("writing", self.board.live_bytes().unwrap_or(0), Unit::Bytes);
-        let mut rows = self.board.rows(self.area, self.context);
+        let mut rows = RowReader::new(self.board, self.area, self.context);
         while let Some(span) = rows.peek()? {
             visit(span)?;
             monitor.advance(span.length.div_ceil(8) as u64);
@@ -57,7 +57,7 @@ impl Picture<'_> {
         let (area, monitor) = (self.area, self.context.monitor());
         monitor.begin("writing", area.width.div_ceil(8).saturating_mul(area.height), Unit::Bytes);
         let layer =
-            |board| Layer { rows: Snapshot::rows(board, area, self.context), cells: vec![] };
+            |board| Layer { rows: RowReader::new(board, area, self.context), cells: vec![] };
         let (mut now, mut next) = (layer(self.board), self.next.map(layer));
         for y in area.y..area.bottom() {
             for x in (area.x..area.right()).step_by(PIECE_CELLS as usize) {
@@ -79,7 +79,7 @@ impl Picture<'_> {
 
 /// Fills in the dead cells between one board's spans.
 struct Layer<'a> {
-    rows: Rows<'a>,
+    rows: RowReader<'a>,
     cells: Vec<u8>,
 }
 

@@ -2,7 +2,7 @@
 
 use crate::cells::Rect;
 use crate::formats::Format;
-use crate::quadtree::{LEAF_LEVEL, MAX_LEVEL, NODE_BYTES};
+use crate::hashlife::quadtree::{LEAF_LEVEL, MAX_LEVEL, NODE_BYTES};
 
 /// For `live_cells` anywhere in `area`, without the file's heading.
 pub fn most_bytes(format: Format, area: Rect, live_cells: f64) -> f64 {

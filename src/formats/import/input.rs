@@ -9,12 +9,15 @@ use super::source::Source;
 use super::{Heading, LiveColour, Reshape, Scanner, Sink};
 use crate::cells::{Edge, Rect, Topology};
 use crate::context::{Context, Silent, Unit};
+use crate::edit;
 use crate::edit::Filling;
 use crate::error::{Cause, Error, Result};
 use crate::formats::{
     Format, apgcode, b0, delimited, json, life, macrocell, mcell, netpbm, npy, plaintext, png, rle,
 };
+use crate::hashlife::quadtree;
 use crate::rule::RuleSpec;
+use crate::store::Facts;
 use crate::store::{Destination, Header, Info, Snapshot, Store};
 
 /// What the user has said of how to read inputs.
@@ -280,7 +283,7 @@ impl Input {
         let generation = reshape.generation.unwrap_or(source.info().generation);
         let filling =
             Filling { window: live, shift: plan.shift, is_negative: reshape.invert, generation };
-        board.fill_from(source, filling, context)?;
+        edit::fill_from(&mut board, source, filling, context)?;
         Ok((board, plan))
     }
 
@@ -311,7 +314,10 @@ impl Input {
             return Err(Error::data(name, "the file changed while it was being read"));
         };
         let generation = board.info().generation;
-        tree.map_or(Ok(()), |tree| board.commit_tree(tree, generation))?;
+        if let Some(tree) = tree {
+            let facts = Facts { generation, ..board.facts() };
+            quadtree::commit_tree(&mut board, tree, facts)?;
+        }
         let of_notes = heading.notes.warning();
         for warning in heading.warnings.iter().chain(&of_notes) {
             context.monitor().warn(&format!("{}: {warning}", name.display()));

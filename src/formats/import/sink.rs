@@ -7,10 +7,10 @@ use super::plan::Plan;
 use super::{Heading, Reshape};
 use crate::cells::{Edge, Point, Rect};
 use crate::context::Context;
-use crate::edit::Canvas;
+use crate::edit::BoardPainter;
 use crate::error::{Cause, Error, Result};
 use crate::formats::Format;
-use crate::quadtree::Quadtree;
+use crate::hashlife::quadtree::Quadtree;
 use crate::store::{Destination, Span, Store};
 
 /// What a reader expects of the cells to come.
@@ -42,7 +42,7 @@ pub struct Sink<'a> {
 }
 
 struct Painting<'a> {
-    canvas: Canvas<'a>,
+    canvas: BoardPainter<'a>,
     plan: Plan,
     /// The cells that the plan allows for.
     expected: Rect,
@@ -112,7 +112,7 @@ impl<'a> Sink<'a> {
             let is_complemented = heading.is_complemented(self.format, self.reshape);
             let destination = if is_complemented { Destination::Scratch } else { self.destination };
             let board = board.insert(Store::create(destination, plan.header, self.context)?);
-            let canvas = Canvas::new(board.begin()?, forecast.bytes, self.context)?;
+            let canvas = BoardPainter::new(board.begin()?, forecast.bytes, self.context)?;
             self.painting = Some(Painting { canvas, plan, expected });
         }
         Ok(())

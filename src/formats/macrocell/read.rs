@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::formats::import::{
     Forecast, Heading, Marks, Scanner, Sink, is_blank, parse, quote, strip_prefix,
 };
-use crate::quadtree::{LEAF_LEVEL, MAX_LEVEL, Node, NodeStore, Quadtree, TILE_LEVEL};
+use crate::hashlife::quadtree::{LEAF_LEVEL, MAX_LEVEL, Node, NodeStore, Quadtree, TILE_LEVEL};
 use crate::store::Span;
 
 pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {

@@ -7,7 +7,8 @@ use crate::context::Unit;
 use crate::error::Result;
 use crate::formats::export::{GollyPattern, Picture, Stream};
 use crate::formats::notes;
-use crate::quadtree::LEAF_LEVEL;
+use crate::hashlife::quadtree;
+use crate::hashlife::quadtree::LEAF_LEVEL;
 
 pub fn write(pattern: &GollyPattern, stream: &mut Stream) -> Result<()> {
     let picture @ Picture { board, area, context, .. } = pattern.picture();
@@ -21,7 +22,9 @@ pub fn write(pattern: &GollyPattern, stream: &mut Stream) -> Result<()> {
     // This is the cell of the board that Golly calls 0,0.
     let origin = Point::new(area.x - position.x, area.y - position.y);
     context.monitor().begin("writing", 0, Unit::Bytes);
-    let Some(tree) = board.to_tree(area, origin, context, &|| false)? else { return Ok(()) };
+    let Some(tree) = quadtree::to_tree(&board, area, origin, context, &|| false)? else {
+        return Ok(());
+    };
     let mut nodes = tree.nodes();
     for number in 1..=nodes.count() {
         let (node, line) = (nodes.get(number)?.unwrap_or_default(), stream.buffer()?);

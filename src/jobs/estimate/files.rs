@@ -5,6 +5,7 @@ use std::time::Instant;
 use super::spread::cells_in;
 use super::{CAUTION, Estimate, Forecast};
 use crate::cells::{Edge, Rect, Size};
+use crate::edit;
 use crate::edit::Soup;
 use crate::error::Result;
 use crate::formats::{Format, Output};
@@ -127,7 +128,7 @@ impl Forecast<'_> {
         const SECONDS_PER_BLOCK: f64 = 100e-6;
         let disk = &self.disk;
         let blocks = self.spread.blocks;
-        let threads = if self.cells.tree().is_some() { 1.0 } else { self.threads_for(blocks) };
+        let threads = if self.cells.is_drawn_on_demand() { 1.0 } else { self.threads_for(blocks) };
         let reading =
             disk.seconds_to_read(self.spread.stored_bytes) + blocks * SECONDS_PER_BLOCK / threads;
         let fixed = reading + disk.commit_seconds;
@@ -150,7 +151,7 @@ impl Forecast<'_> {
         let middle = life.shifted(life.width as i64 / 2, life.height as i64 / 2).corner();
         let block = board.grid().shape(board.grid().block_at(middle)).rect;
         // Not every rule can be written in every format, and the rule does not change the cost.
-        board.excerpt(block, Rule::LIFE, Edge::Dead, &self.context)
+        edit::excerpt(&board, block, Rule::LIFE, Edge::Dead, &self.context)
     }
 
     fn notes_bytes(&self) -> f64 {

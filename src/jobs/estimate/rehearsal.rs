@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::Stepping;
 use crate::context::{Context, Monitor};
+use crate::edit;
 use crate::engine::{self, Measures, Request, Sample, Sink};
 use crate::error::Result;
 use crate::objects::settle::{self, Hints};
@@ -18,7 +19,7 @@ pub fn seconds_to_step(
     limit: Duration,
     context: &Context,
 ) -> Result<f64> {
-    let mut copy = board.scratch_copy(context)?;
+    let mut copy = edit::scratch_copy(&board, context)?;
     let start = copy.info().generation;
     let mut sink = stepping.measures.map(Discard);
     let request = Request {
@@ -45,7 +46,7 @@ pub fn seconds_to_settle(
     limit: Duration,
     context: &Context,
 ) -> Result<Option<f64>> {
-    let mut copy = board.scratch_copy(context)?;
+    let mut copy = edit::scratch_copy(&board, context)?;
     let started = Instant::now();
     match settle::settle(&mut copy, max, &mut Hints::default(), &until(started + limit, context)) {
         Ok(_) => Ok(Some(started.elapsed().as_secs_f64())),

@@ -7,6 +7,7 @@ use super::rehearsal::{seconds_to_settle, seconds_to_step};
 use super::spread::cells_in;
 use super::{CAUTION, Estimate, Forecast};
 use crate::cells::{Edge, Point, Rect, Size};
+use crate::edit;
 use crate::edit::Soup;
 use crate::engine::{DEFAULT_COMMIT_INTERVAL, Engine, Measures, Outlook};
 use crate::error::{Error, Result};
@@ -151,13 +152,13 @@ impl Forecast<'_> {
         let header = self.spread.header;
         header == self.cells.header()
             && !header.rule.has_b0()
-            && (is_small || self.cells.tree().is_some())
+            && (is_small || self.cells.is_drawn_on_demand())
     }
 
     /// Takes every awake block to cost what a few of them do, when each is stepped by itself.
     fn seconds_by_samples(&self, stepping: &Stepping, dense_seconds: f64) -> Result<Option<f64>> {
         let board = self.cells;
-        if board.tree().is_some() {
+        if board.is_drawn_on_demand() {
             return Ok(None);
         }
         let grid = &self.spread.header.grid;
@@ -205,7 +206,8 @@ impl Forecast<'_> {
         let edge = if stepping.engine == Engine::HashLife { Edge::Grow } else { Edge::Dead };
         let mut mean = 0.0;
         for &area in samples {
-            let sample = self.cells.excerpt(area, self.spread.header.rule, edge, &self.context)?;
+            let sample =
+                edit::excerpt(&self.cells, area, self.spread.header.rule, edge, &self.context)?;
             mean += self.rehearse_block(&sample, stepping)? / samples.len() as f64;
         }
         Ok(mean)

@@ -28,7 +28,7 @@ impl Fleet {
     /// Those that can be recognized, if their cells fit the memory.
     pub fn find(board: &Snapshot, stepper: &Stepper, context: &Context) -> Result<Self> {
         let (mut fleet, mut seeds) = (Self::default(), Vec::new());
-        for entry in board.entries(board.grid().blocks(), Only::Restless) {
+        for entry in board.entries(board.grid().blocks(), Only::Active) {
             let area = entry?.bounds();
             if !area.is_empty() {
                 let (now, later) = (board.read_rect(area)?, foresee(board, area, PERIOD, stepper)?);

@@ -22,6 +22,7 @@ use self::search::Search;
 use crate::context::Context;
 use crate::engine::generation_after;
 use crate::error::{Error, Result};
+use crate::store::Trial;
 use crate::store::{PERIOD, Snapshot, Store};
 
 /// How a board came to rest.
@@ -65,8 +66,8 @@ pub fn settle(
     // Proving a period can take six times as long as finding it.
     generation_after(board.path(), start, 8 * last)?;
 
-    let mut search = Search::new(board.trial()?, hints, context)?;
-    let (mut check, mut within) = (0, search.trial.mark());
+    let mut search = Search::new(Trial::begin(board)?, hints, context)?;
+    let (mut check, mut within) = (0, search.trial.savepoint());
     while check < last {
         let next = check + (check / 2).next_multiple_of(PERIOD).max(FIRST_CHECK);
         check = next.min(if check < last_within { last_within } else { last });
@@ -80,7 +81,7 @@ pub fn settle(
             return Ok(Some(found));
         }
         if check <= max {
-            within = search.trial.mark();
+            within = search.trial.savepoint();
         }
     }
     search.advance(&within, start + max - within.info().generation)?;

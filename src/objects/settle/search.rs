@@ -13,7 +13,7 @@ use crate::context::Context;
 use crate::engine::{self, Engine, Measures, Request, Sample, Sink};
 use crate::error::Result;
 use crate::kernel::{Kernel, Stepper};
-use crate::store::{Mark, PERIOD, Trial};
+use crate::store::{PERIOD, Savepoint, Trial};
 
 /// This many generations of the log must repeat for a period to be tried.
 pub const ECHO: u64 = 24;
@@ -24,14 +24,14 @@ pub struct Search<'a> {
     pub trial: Trial<'a>,
     context: &'a Context,
     stepper: Stepper,
-    start: Mark,
+    start: Savepoint,
     log: Log<'a>,
     hints: &'a mut Hints,
 }
 
 /// A board that repeats, once its ships are gone.
 struct Cycle {
-    rest: Mark,
+    rest: Savepoint,
     fleet: Fleet,
     /// Whole [`PERIOD`]s, after which the number of active cells repeats too.
     length: u64,
@@ -39,7 +39,8 @@ struct Cycle {
 
 impl<'a> Search<'a> {
     pub fn new(mut trial: Trial<'a>, hints: &'a mut Hints, context: &'a Context) -> Result<Self> {
-        let (stepper, start) = (Stepper::new(Kernel::chosen()?, trial.info().rule), trial.mark());
+        let (stepper, start) =
+            (Stepper::new(Kernel::chosen()?, trial.info().rule), trial.savepoint());
         Ok(Self { trial, context, stepper, start, log: Log::new(context.scratch_dir()), hints })
     }
 
@@ -53,7 +54,7 @@ impl<'a> Search<'a> {
             Some(&mut self.log),
             self.context,
         )?;
-        let here = self.trial.mark();
+        let here = self.trial.savepoint();
         let (lifespan, period, escaped, end) = if let Some(lifespan) = self.log.idle_from {
             (lifespan, self.least_period(&here, PERIOD)?, 0, here)
         } else if let Some(cycle) = self.find_cycle(&here)? {
@@ -67,12 +68,12 @@ impl<'a> Search<'a> {
         Ok(Some(Settling { lifespan, period, activity: self.log.total_before(lifespan)?, escaped }))
     }
 
-    pub fn advance(&mut self, from: &Mark, generations: u64) -> Result<Mark> {
+    pub fn advance(&mut self, from: &Savepoint, generations: u64) -> Result<Savepoint> {
         self.trial.go_to(from);
         if generations > 0 {
             run(&mut self.trial, from.info().generation + generations, None, self.context)?;
         }
-        Ok(self.trial.mark())
+        Ok(self.trial.savepoint())
     }
 
     /// The next length beyond `after`, in whole periods, that the log suggests.
@@ -87,7 +88,7 @@ impl<'a> Search<'a> {
         Ok(None)
     }
 
-    fn find_cycle(&mut self, here: &Mark) -> Result<Option<Cycle>> {
+    fn find_cycle(&mut self, here: &Savepoint) -> Result<Option<Cycle>> {
         let may_have_ships = here.grid().edge() == Edge::Grow && self.next_echo(0, true)?.is_some();
         let fleet = if may_have_ships {
             Fleet::find(here, &self.stepper, self.context)?
@@ -101,7 +102,7 @@ impl<'a> Search<'a> {
                 return Ok(None);
             }
         }
-        let (rest, mut length, mut envelope) = (self.trial.mark(), 0, Envelope::default());
+        let (rest, mut length, mut envelope) = (self.trial.savepoint(), 0, Envelope::default());
         for _ in 0..if has_ships { MOST_TRIES_WITH_SHIPS } else { usize::MAX } {
             let Some(next) = self.next_echo(length, has_ships)? else { break };
             (envelope.left, length) = (next - length, next);
@@ -116,7 +117,7 @@ impl<'a> Search<'a> {
     }
 
     /// It divides any other period, so each prime factor is taken out for as long as it can be.
-    fn least_period(&mut self, board: &Mark, mut period: u64) -> Result<u64> {
+    fn least_period(&mut self, board: &Savepoint, mut period: u64) -> Result<u64> {
         let (mut untried, mut prime) = (period, 2);
         while untried > 1 {
             if untried % prime != 0 {
@@ -141,7 +142,7 @@ impl<'a> Search<'a> {
 
     /// The lifespan, and the board at the first whole period that is not before it. The real past is
     /// stepped beside the one that the cycle would have had, until they merge.
-    fn beginning_of(&mut self, cycle: &Cycle) -> Result<(u64, Mark)> {
+    fn beginning_of(&mut self, cycle: &Cycle) -> Result<(u64, Savepoint)> {
         // They cannot have merged while the number of active cells had yet to repeat.
         let mut earliest = self.log.length().saturating_sub(cycle.length);
         while earliest > 0
@@ -153,7 +154,7 @@ impl<'a> Search<'a> {
         let phase = (cycle.length - (found_at - age) % cycle.length) % cycle.length;
         let mut pair = [self.advance(&self.start.clone(), age)?, self.advance(&cycle.rest, phase)?];
         let stepper = self.stepper.clone();
-        let have_merged = |[real, ideal]: &[Mark; 2], age: u64, ahead: u64| {
+        let have_merged = |[real, ideal]: &[Savepoint; 2], age: u64, ahead: u64| {
             let ships = cycle.fleet.cells_at((age + ahead) as i64 - found_at as i64, &stepper);
             let [real, ideal] = [real, ideal].map(|board| View { board, ahead });
             are_same(real, ideal, &ships, &stepper)

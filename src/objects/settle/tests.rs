@@ -55,7 +55,7 @@ fn check(start: &Matrix, rule: Rule, edge: Edge, max: u64, random: &mut Rng) -> 
     );
     drop(board);
     let board = Snapshot::open(&path, &Silent).unwrap();
-    board.verify(&context, drop).unwrap();
+    crate::store::verify(&board, &context, drop).unwrap();
     assert_eq!((board.info().generation, Matrix::read(&board, start.area())), (generation, cells));
     expected
 }

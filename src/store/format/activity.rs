@@ -11,7 +11,7 @@ pub const PERIOD: u64 = crate::kernel::SWEEP as u64;
 
 /// How far the blocks' [`Activity`] can be believed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Settled {
+pub enum KnownActivity {
     /// Not at all.
     #[default]
     Unknown,
@@ -26,7 +26,7 @@ pub enum Settled {
 /// What is going on in a block.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Activity {
-    pub restless: Zones,
+    pub active: Zones,
     /// What it adds to its population after 1, 2, ... generations, for as long as it sleeps.
     pub swing: [i32; PERIOD as usize - 1],
     /// The cells that each of those generations changes, and then the last of the period.
@@ -36,7 +36,7 @@ pub struct Activity {
 impl Activity {
     /// That of a block which was stepped without a look at what changed. The default would say
     /// that it is asleep.
-    pub const UNMEASURED: Self = Self { restless: Zones::ALL, swing: [0; _], flips: [0; _] };
+    pub const UNMEASURED: Self = Self { active: Zones::ALL, swing: [0; _], flips: [0; _] };
 }
 
 /// A set of the eight by eight parts of a block, in reading order from bit 0.
@@ -53,15 +53,19 @@ impl Zones {
     /// Adds those that hold any of `area`, which is counted from the top-left of a `block`.
     pub fn add(&mut self, area: Rect, block: Size) {
         let whole = Rect::new(0, 0, block.width, block.height);
-        let (Some(area), zone) = (area.intersection(whole), zone_size(block)) else { return };
+        let Some(area) = area.intersection(whole) else { return };
+        let zone = zone_size(block);
         let span = |start: i64, end: i64, side: u64| start as u64 / side..=(end as u64 - 1) / side;
         let columns: u64 = span(area.x, area.right(), zone.width).map(|column| 1 << column).sum();
-        span(area.y, area.bottom(), zone.height).for_each(|row| self.0 |= columns << (8 * row));
+        for row in span(area.y, area.bottom(), zone.height) {
+            self.0 |= columns << (8 * row);
+        }
     }
 
     /// Their cells, counted from the top-left of a `block`.
     pub fn rects(self, block: Size) -> impl Iterator<Item = Rect> {
-        let (whole, zone) = (Rect::new(0, 0, block.width, block.height), zone_size(block));
+        let whole = Rect::new(0, 0, block.width, block.height);
+        let zone = zone_size(block);
         (0..64).filter(move |bit| self.0 >> bit & 1 == 1).filter_map(move |bit| {
             let (x, y) = (bit % 8 * zone.width, bit / 8 * zone.height);
             Rect::new(x as i64, y as i64, zone.width, zone.height).intersection(whole)

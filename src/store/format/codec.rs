@@ -50,7 +50,8 @@ pub fn unpack(packed: &[u8], length: usize) -> Option<Vec<u8>> {
                 if length % 8 != 0 && mask[length / 8] >> (length % 8) != 0 {
                     return None;
                 }
-                let (kept, mut bytes) = (rest.split_off(..count_bits(&mask))?, vec![0; length]);
+                let kept = rest.split_off(..count_bits(&mask))?;
+                let mut bytes = vec![0; length];
                 restore_zeros(Kernel::usual(), kept, &mask, &mut bytes);
                 mask = bytes;
             }
@@ -92,7 +93,8 @@ mod tests {
     fn packing_loses_nothing_and_unpacking_refuses_the_wrong_length() {
         let mut random = fastrand::Rng::with_seed(1);
         for round in 0..200 {
-            let (length, rarity) = (4096 * random.usize(1..=30), 1 << (round % 18));
+            let length = 4096 * random.usize(1..=30);
+            let rarity = 1 << (round % 18);
             let cells: Vec<u8> = (0..length)
                 .map(|_| if random.u32(..rarity) == 0 { random.u8(..) } else { 0 })
                 .collect();

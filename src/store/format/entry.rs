@@ -10,6 +10,12 @@ use crate::store::{Activity, BlockId, BlockShape, Grid, Zones};
 /// A block that packs to no more than this lives in the index, where it takes no page of its own.
 pub const INLINE_BYTES: usize = 64;
 
+// The values of the byte that says how a block's cells are stored.
+const NOTHING: u8 = 0;
+const INLINE: u8 = 1;
+const RAW: u8 = 2;
+const PACKED: u8 = 3;
+
 /// A block that holds live cells, or is restless, or both.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Entry {
@@ -22,12 +28,12 @@ pub struct Entry {
     pub population: u32,
     /// Around the live cells, counted from the block's top-left.
     pub bounds: Rect,
-    pub stored: Stored,
+    pub stored: StoredCells,
 }
 
 /// Where a block's cells are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stored {
+pub enum StoredCells {
     Nothing,
     Inline {
         length: u8,
@@ -62,7 +68,7 @@ impl Extent {
     }
 }
 
-impl Stored {
+impl StoredCells {
     pub fn inline(bytes: &[u8]) -> Option<Self> {
         let mut packed = [0; INLINE_BYTES];
         packed.get_mut(..bytes.len())?.copy_from_slice(bytes);
@@ -88,7 +94,9 @@ impl Stored {
 impl Entry {
     /// An empty block that is not restless. The index leaves those out.
     pub fn blank(id: BlockId, grid: &Grid) -> Self {
-        let (activity, bounds, stored) = (Activity::default(), Rect::default(), Stored::Nothing);
+        let activity = Activity::default();
+        let bounds = Rect::default();
+        let stored = StoredCells::Nothing;
         Self { id, shape: grid.shape(id), activity, population: 0, bounds, stored }
     }
 
@@ -119,57 +127,64 @@ impl Entry {
     /// The bytes that its cells take in the file.
     pub fn stored_bytes(&self) -> u64 {
         match self.stored {
-            Stored::Nothing => 0,
-            Stored::Inline { length, .. } => length.into(),
-            Stored::Raw(extent) | Stored::Packed(extent, _) => extent.length.into(),
+            StoredCells::Nothing => 0,
+            StoredCells::Inline { length, .. } => length.into(),
+            StoredCells::Raw(extent) | StoredCells::Packed(extent, _) => extent.length.into(),
         }
     }
 
     /// The form that it has in the index, and between processes.
     pub fn encode(&self, fields: &mut FieldWriter) {
-        let (Rect { x, y, width, height }, Activity { restless, swing, flips }) =
-            (self.bounds, self.activity);
+        let Rect { x, y, width, height } = self.bounds;
+        let Activity { active, swing, flips } = self.activity;
         fields.i64(self.id.row).i64(self.id.column).u32(self.population);
-        fields.u16(x as u16).u16(y as u16).u16(width as u16).u16(height as u16).u64(restless.0);
+        fields.u16(x as u16).u16(y as u16).u16(width as u16).u16(height as u16).u64(active.0);
         let (swing, flips) = match (swing == [0; _], flips == [0; _]) {
             (true, true) => (&[][..], &[][..]),
             (false, true) => (&swing[..], &[][..]),
             _ => (&swing[..], &flips[..]),
         };
         fields.u8((swing.len() + flips.len()) as u8);
-        swing.iter().chain(flips).for_each(|number| _ = fields.u32(number.cast_unsigned()));
+        for number in swing.iter().chain(flips) {
+            fields.u32(number.cast_unsigned());
+        }
         match &self.stored {
-            Stored::Nothing => _ = fields.u8(0),
-            Stored::Inline { length, packed } => {
-                fields.u8(1).u8(*length).bytes(&packed[..usize::from(*length)]);
+            StoredCells::Nothing => _ = fields.u8(NOTHING),
+            StoredCells::Inline { length, packed } => {
+                fields.u8(INLINE).u8(*length).bytes(&packed[..usize::from(*length)]);
             }
-            Stored::Raw(extent) => extent.encode(fields.u8(2)),
-            Stored::Packed(extent, raw_checksum) => extent.encode(fields.u8(3).u32(*raw_checksum)),
+            StoredCells::Raw(extent) => extent.encode(fields.u8(RAW)),
+            StoredCells::Packed(extent, raw_checksum) => {
+                extent.encode(fields.u8(PACKED).u32(*raw_checksum))
+            }
         }
     }
 
     /// `None` if it is no entry that a board on `grid` can have.
     pub fn decode(fields: &mut FieldReader, grid: &Grid) -> Option<Self> {
-        let (id, population) = (BlockId { row: fields.i64(), column: fields.i64() }, fields.u32());
+        let id = BlockId { row: fields.i64(), column: fields.i64() };
+        let population = fields.u32();
         let [x, y, width, height] = std::array::from_fn(|_| fields.u16());
         let bounds = Rect::new(x.into(), y.into(), width.into(), height.into());
-        let mut activity = Activity { restless: Zones(fields.u64()), ..Activity::default() };
+        let mut activity = Activity { active: Zones(fields.u64()), ..Activity::default() };
         // A later release may count more.
         let mut known = activity.swing.iter_mut().chain(&mut activity.flips);
         for _ in 0..fields.u8() {
             let number = fields.u32().cast_signed();
-            known.next().into_iter().for_each(|known| *known = number);
+            if let Some(known) = known.next() {
+                *known = number;
+            }
         }
         let stored = match fields.u8() {
-            0 => Stored::Nothing,
-            1 => {
+            NOTHING => StoredCells::Nothing,
+            INLINE => {
                 let length = fields.u8();
-                Stored::inline(fields.bytes(length.into()))?
+                StoredCells::inline(fields.bytes(length.into()))?
             }
-            2 => Stored::Raw(Extent::decode(fields)?),
-            3 => {
+            RAW => StoredCells::Raw(Extent::decode(fields)?),
+            PACKED => {
                 let raw_checksum = fields.u32();
-                Stored::Packed(Extent::decode(fields)?, raw_checksum)
+                StoredCells::Packed(Extent::decode(fields)?, raw_checksum)
             }
             _ => return None,
         };
@@ -180,13 +195,13 @@ impl Entry {
 
     pub fn is_possible(&self) -> bool {
         let has_right_length = match self.stored {
-            Stored::Raw(extent) => extent.length as usize == self.shape.bytes,
-            Stored::Packed(extent, _) => extent.length as usize <= self.shape.bytes,
-            Stored::Nothing | Stored::Inline { .. } => true,
+            StoredCells::Raw(extent) => extent.length as usize == self.shape.bytes,
+            StoredCells::Packed(extent, _) => extent.length as usize <= self.shape.bytes,
+            StoredCells::Nothing | StoredCells::Inline { .. } => true,
         };
         let is_empty = self.population == 0;
         has_right_length
-            && (self.stored == Stored::Nothing) == is_empty
+            && (self.stored == StoredCells::Nothing) == is_empty
             && self.bounds.is_empty() == is_empty
             && self.population() <= self.bounds.width * self.bounds.height
             && Rect::at(Point::default(), self.shape.rect.size()).contains(self.bounds)

@@ -1,31 +1,34 @@
 //! Little-endian fields, one after another, as every record in a board file is made of.
 
 use super::checksum;
-use crate::cells::{Rect, bits};
+use crate::cells::Rect;
+use byteorder::{ByteOrder, LittleEndian};
 
 /// Builds a record.
 #[derive(Default)]
 pub struct FieldWriter(pub Vec<u8>);
 
 impl FieldWriter {
-    fn unsigned(&mut self, value: u64, bytes: usize) -> &mut Self {
-        self.bytes(&value.to_le_bytes()[..bytes])
-    }
-
     pub fn u8(&mut self, value: u8) -> &mut Self {
-        self.unsigned(value.into(), 1)
+        self.bytes(&[value])
     }
 
     pub fn u16(&mut self, value: u16) -> &mut Self {
-        self.unsigned(value.into(), 2)
+        let mut bytes = [0; 2];
+        LittleEndian::write_u16(&mut bytes, value);
+        self.bytes(&bytes)
     }
 
     pub fn u32(&mut self, value: u32) -> &mut Self {
-        self.unsigned(value.into(), 4)
+        let mut bytes = [0; 4];
+        LittleEndian::write_u32(&mut bytes, value);
+        self.bytes(&bytes)
     }
 
     pub fn u64(&mut self, value: u64) -> &mut Self {
-        self.unsigned(value, 8)
+        let mut bytes = [0; 8];
+        LittleEndian::write_u64(&mut bytes, value);
+        self.bytes(&bytes)
     }
 
     pub fn i64(&mut self, value: i64) -> &mut Self {
@@ -72,24 +75,25 @@ impl<'a> FieldReader<'a> {
         self.bytes.get(self.position - length..self.position).unwrap_or_default()
     }
 
-    fn unsigned(&mut self, bytes: usize) -> u64 {
-        bits::word_at(self.bytes(bytes), 0)
+    /// Takes the next `N` bytes, or gives zeros if the record ends before they do.
+    fn array<const N: usize>(&mut self) -> [u8; N] {
+        self.bytes(N).try_into().unwrap_or([0; N])
     }
 
     pub fn u8(&mut self) -> u8 {
-        self.unsigned(1) as u8
+        self.array::<1>()[0]
     }
 
     pub fn u16(&mut self) -> u16 {
-        self.unsigned(2) as u16
+        LittleEndian::read_u16(&self.array::<2>())
     }
 
     pub fn u32(&mut self) -> u32 {
-        self.unsigned(4) as u32
+        LittleEndian::read_u32(&self.array::<4>())
     }
 
     pub fn u64(&mut self) -> u64 {
-        self.unsigned(8)
+        LittleEndian::read_u64(&self.array::<8>())
     }
 
     pub fn i64(&mut self) -> i64 {
@@ -102,7 +106,8 @@ impl<'a> FieldReader<'a> {
 
     /// Whether the next field is the checksum of all that was read before it.
     pub fn seal_is_intact(mut self) -> bool {
-        let (sealed, seal) = (self.bytes.get(..self.position), self.u32());
+        let sealed = self.bytes.get(..self.position);
+        let seal = self.u32();
         sealed.is_some_and(|sealed| checksum::matches(sealed, seal)) && !self.is_overrun()
     }
 }

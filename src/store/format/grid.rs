@@ -108,7 +108,7 @@ impl BlockShape {
 
 /// The part of a window that one block supplies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Piece {
+pub struct WindowPiece {
     /// The block.
     pub block: BlockId,
     /// The cells, counted from the block's top-left.
@@ -119,7 +119,7 @@ pub struct Piece {
     pub orientation: Orientation,
 }
 
-impl Piece {
+impl WindowPiece {
     /// The cells, counted from the window's top-left.
     pub fn place(&self) -> Rect {
         Rect::at(self.within_window, self.orientation.size_of(self.within_block.size()))
@@ -257,7 +257,8 @@ impl Grid {
 
     /// The most blocks that a window of `size` can show, however the seams cut and turn it.
     pub fn most_blocks_under(&self, size: Size) -> u64 {
-        let (sides, period) = (self.extent().size(), self.topology.period());
+        let sides = self.extent().size();
+        let period = self.topology.period();
         let may_swap = self.topology.turns().any(|turn| turn.swaps_axes);
         let along = |axis: Axis| {
             let block = if may_swap {
@@ -265,12 +266,14 @@ impl Grid {
             } else {
                 axis.of(self.block)
             };
-            let (length, side) = (axis.of(size), axis.of(sides));
+            let length = axis.of(size);
+            let side = axis.of(sides);
             // Each lap may begin and end with a single cell of a block.
-            let laps = length.div_ceil(side) + 1;
-            let blocks = (length.saturating_sub(2 * laps) / block + 2 * laps).min(length);
-            let different_laps = if axis.of(period) == 0 { laps } else { axis.of(period) / side };
-            blocks.min(different_laps.saturating_mul(side.div_ceil(block)))
+            let copies = length.div_ceil(side) + 1;
+            let blocks = (length.saturating_sub(2 * copies) / block + 2 * copies).min(length);
+            let different_copies =
+                if axis.of(period) == 0 { copies } else { axis.of(period) / side };
+            blocks.min(different_copies.saturating_mul(side.div_ceil(block)))
         };
         along(Axis::X).saturating_mul(along(Axis::Y)).min(self.blocks().count())
     }
@@ -281,13 +284,13 @@ impl Grid {
     }
 
     /// What a window shows, block by block.
-    pub fn pieces(&self, window: Rect) -> impl Iterator<Item = Piece> + use<> {
+    pub fn pieces(&self, window: Rect) -> impl Iterator<Item = WindowPiece> + use<> {
         let grid = *self;
         self.topology.laps(window).flat_map(move |lap| {
             grid.blocks_over(lap.area).iter().filter_map(move |block| {
                 let rect = grid.shape(block).rect;
                 let part = rect.intersection(lap.area)?;
-                Some(Piece {
+                Some(WindowPiece {
                     block,
                     within_block: part.shifted(-rect.x, -rect.y),
                     within_window: lap.motion.apply(part).shifted(-window.x, -window.y).corner(),

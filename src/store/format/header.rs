@@ -14,8 +14,16 @@ const UNJOINED: u8 = 0;
 const OPPOSITE: u8 = 1;
 const ADJACENT: u8 = 2;
 
-/// Which sides join, which are twisted, and the shifts along x and y.
-type Seams = (u8, u32, i64, i64);
+/// The fields of a header that say how the board's edges join.
+#[derive(Clone, Copy, PartialEq)]
+struct SeamFields {
+    /// One of `UNJOINED`, `OPPOSITE` and `ADJACENT`.
+    joined: u8,
+    /// Bit 0 is set for a twist along x, and bit 1 for a twist along y.
+    twists: u32,
+    shift_x: i64,
+    shift_y: i64,
+}
 
 /// A board's surface, blocks and rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,8 +77,10 @@ impl Header {
     }
 
     pub fn encode(&self, fields: &mut FieldWriter) {
-        let (surface, block) = (self.grid.topology().surface(), self.grid.block_size());
-        let (size, (joined, twists, shift_x, shift_y)) = (surface.size(), seams_of(surface));
+        let surface = self.grid.topology().surface();
+        let block = self.grid.block_size();
+        let size = surface.size();
+        let SeamFields { joined, twists, shift_x, shift_y } = seams_of(surface);
         fields.u16(STATES).u8(MOORE).bytes(&self.rule.table());
         fields.u8(joined).u32(twists).i64(shift_x).i64(shift_y);
         fields.u64(size.width).u64(size.height).u32(block.width as u32).u32(block.height as u32);
@@ -78,20 +88,27 @@ impl Header {
 
     /// Reads every field, even if one is of a kind that a later release has added.
     pub fn decode(fields: &mut FieldReader) -> Result<Self, String> {
-        let (states, neighbourhood) = (fields.u16(), fields.u8());
+        let states = fields.u16();
+        let neighbourhood = fields.u8();
         let rule = fields.bytes(64).try_into().ok().map(Rule::from_table);
-        let seams = (fields.u8(), fields.u32(), fields.i64(), fields.i64());
+        let seams = SeamFields {
+            joined: fields.u8(),
+            twists: fields.u32(),
+            shift_x: fields.i64(),
+            shift_y: fields.i64(),
+        };
         let size = Size::new(fields.u64(), fields.u64());
         let block = Size::new(fields.u32().into(), fields.u32().into());
 
         let newer = |what| format!("its {what} needs a newer lifeband");
-        let rule = rule.filter(|_| (states, neighbourhood) == (STATES, MOORE));
+        let is_known_kind = states == STATES && neighbourhood == MOORE;
+        let rule = if is_known_kind { rule } else { None };
         let surface = surface_with(seams, size).ok_or_else(|| newer("grid"))?;
         Self::new(Grid::new(Topology::from(surface), block)?, rule.ok_or_else(|| newer("rule"))?)
     }
 }
 
-fn seams_of(surface: Surface) -> Seams {
+fn seams_of(surface: Surface) -> SeamFields {
     let Joining { edge, axis, shift } = surface.joining();
     let (twist, shift_x, shift_y) = if axis == Axis::X { (1, shift, 0) } else { (2, 0, shift) };
     let (joined, twists) = match edge {
@@ -101,11 +118,12 @@ fn seams_of(surface: Surface) -> Seams {
         Edge::Cross => (OPPOSITE, 3),
         Edge::Sphere => (ADJACENT, 0),
     };
-    (joined, twists, shift_x, shift_y)
+    SeamFields { joined, twists, shift_x, shift_y }
 }
 
 /// The grid that would be written just so, if there is one.
-fn surface_with(seams @ (_, _, shift_x, shift_y): Seams, size: Size) -> Option<Surface> {
+fn surface_with(seams: SeamFields, size: Size) -> Option<Surface> {
+    let SeamFields { shift_x, shift_y, .. } = seams;
     let joinings = Edge::ALL.into_iter().flat_map(|edge| {
         [(Axis::X, shift_x), (Axis::Y, shift_y)].map(|(axis, shift)| Joining { edge, axis, shift })
     });

@@ -15,8 +15,10 @@ pub struct Notes {
 impl Notes {
     /// The name and each comment on a line of its own, or nothing if there are neither.
     pub fn encode(&self) -> Vec<u8> {
-        let lines =
-            [&self.name].into_iter().chain(&self.comments).filter(|_| *self != Self::default());
+        if *self == Self::default() {
+            return Vec::new();
+        }
+        let lines = [&self.name].into_iter().chain(&self.comments);
         let mut text: String = lines.flat_map(|line| [line, "\n"]).collect();
         text.truncate(text.floor_char_boundary(MAX_NOTES_BYTES));
         text.into_bytes()

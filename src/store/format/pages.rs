@@ -68,13 +68,16 @@ impl FreePages {
 
     /// Frees pages that were taken, and that no commit has seen.
     pub fn release(&mut self, Range { mut start, mut end }: Range<u64>) {
-        if let Some((&before, _)) = self.gaps.range(..start).next_back().filter(|it| *it.1 == start)
+        if let Some((&before, _)) =
+            self.gaps.range(..start).next_back().filter(|&(_, &gap_end)| gap_end == start)
         {
             start = before;
         }
         end = self.gaps.remove(&end).unwrap_or(end);
         self.add_gap(start..end);
-        self.hints.values_mut().for_each(|hint| *hint = start.min(*hint));
+        for hint in self.hints.values_mut() {
+            *hint = start.min(*hint);
+        }
     }
 
     pub fn take_for_index(&mut self, count: u64) -> u64 {
@@ -120,8 +123,9 @@ mod tests {
     fn the_lowest_free_pages_are_given_out_and_none_twice() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..100 {
-            let (mut free, mut is_used, front) =
-                (FreePages::all(), [false; 2000], random.u64(..60));
+            let mut free = FreePages::all();
+            let mut is_used = [false; 2000];
+            let front = random.u64(..60);
             is_used[..ALLOCATABLE.start as usize].fill(true);
             free.keep_for_index(front);
             for _ in 0..20 {
@@ -131,10 +135,12 @@ mod tests {
                 free.occupy(pages);
             }
             for _ in 0..100 {
-                let (count, is_index) = (random.usize(1..6), random.bool());
+                let count = random.usize(1..6);
+                let is_index = random.bool();
                 let least = if is_index { 0 } else { front as usize };
                 let lowest = (least..).find(|&page| !is_used[page..page + count].contains(&true));
-                let (count, end) = (count as u64, free.end());
+                let count = count as u64;
+                let end = free.end();
                 let first =
                     if is_index { free.take_for_index(count) } else { free.take_for_cells(count) };
                 let pages = first as usize..(first + count) as usize;

@@ -9,8 +9,8 @@ use super::notes::MAX_NOTES_BYTES;
 use super::pages;
 use crate::error::{Cause, Error, Result};
 use crate::files::Storage;
-use crate::store::index::Link;
-use crate::store::{Header, PAGE, PERIOD, Records, Settled};
+use crate::store::index::NodeLink;
+use crate::store::{Header, KnownActivity, PAGE, PERIOD, Records};
 
 /// The first bytes of a board file, and of each of its slots.
 pub const MAGIC: [u8; 8] = *b"\x89LIFEBND";
@@ -39,7 +39,9 @@ pub fn has_signature(start: &[u8]) -> bool {
 /// The version and the body of the slot that `page` starts with, if its checksum holds.
 fn unseal(page: &[u8]) -> Option<(u32, FieldReader<'_>)> {
     let mut fields = FieldReader::new(page);
-    let (magic, version, length) = (fields.bytes(MAGIC.len()), fields.u32(), fields.u32());
+    let magic = fields.bytes(MAGIC.len());
+    let version = fields.u32();
+    let length = fields.u32();
     let body = FieldReader::new(fields.bytes(PAGE.min(length as usize)));
     (magic == MAGIC && fields.seal_is_intact()).then_some((version, body))
 }
@@ -57,7 +59,7 @@ pub struct Facts {
     pub generation: u64,
     /// The fingerprint of the input that this board descends from. An edit sets it to 0.
     pub lineage: u64,
-    pub settled: Settled,
+    pub settled: KnownActivity,
     pub records: Records,
 }
 
@@ -69,14 +71,14 @@ impl Facts {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Slot {
+pub struct CommitSlot {
     pub sequence: u64,
     pub header: Header,
     pub facts: Facts,
     /// The least length of the file, in pages.
     pub pages: u64,
     pub notes: Option<Extent>,
-    pub root: Option<Link>,
+    pub root: Option<NodeLink>,
     pub unfinished: Option<Unfinished>,
 }
 
@@ -85,7 +87,7 @@ pub struct Slot {
 pub struct Unfinished {
     pub pass: Pass,
     /// The index with those blocks in it.
-    pub root: Option<Link>,
+    pub root: Option<NodeLink>,
     /// What they add to the statistics.
     pub counts: Option<Extent>,
 }
@@ -119,7 +121,7 @@ enum Fault {
     Unsupported(String),
 }
 
-impl Slot {
+impl CommitSlot {
     pub fn encode(&self) -> Vec<u8> {
         let Facts { generation, lineage, settled, records } = self.facts;
         let mut body = FieldWriter::default();
@@ -127,14 +129,14 @@ impl Slot {
         body.u32(0).u32(0).u64(self.sequence).u64(self.pages);
         self.header.encode(&mut body);
         body.u64(generation).u64(lineage);
-        body.u32(if settled == Settled::Unknown { 0 } else { PERIOD as u32 });
+        body.u32(if settled == KnownActivity::Unknown { 0 } else { PERIOD as u32 });
         body.u32(match settled {
-            Settled::Unknown | Settled::Known => 0,
-            Settled::Counted => POPULATION,
-            Settled::CountedWithFlips => WITH_FLIPS,
+            KnownActivity::Unknown | KnownActivity::Known => 0,
+            KnownActivity::Counted => POPULATION,
+            KnownActivity::CountedWithFlips => WITH_FLIPS,
         });
         encode_optional(&self.notes, &mut body, Extent::encode);
-        encode_optional(&self.root, &mut body, Link::encode);
+        encode_optional(&self.root, &mut body, NodeLink::encode);
         encode_optional(&self.unfinished, &mut body, Unfinished::encode);
         records.encode(&mut body);
         let mut fields = FieldWriter(MAGIC.to_vec());
@@ -145,31 +147,34 @@ impl Slot {
     /// Its bytes, unless it has passed a limit of the format, and so could never be read again.
     pub fn encode_checked(&self, storage: &Storage) -> Result<Vec<u8>> {
         let bytes = self.encode();
-        let cause = "one more commit would pass a limit of the format";
+        let reason = "one more commit would pass a limit of the format";
         match Self::decode(&bytes, true) {
             Ok(_) => Ok(bytes),
-            Err(_) => Err(Error::data(storage.path(), cause).because(Cause::FormatLimit)),
+            Err(_) => Err(Error::data(storage.path(), reason).because(Cause::FormatLimit)),
         }
     }
 
     fn decode(page: &[u8], is_for_writing: bool) -> Result<Self, Fault> {
         let (version, mut body) = unseal(page).ok_or(Fault::Damaged)?;
-        let (for_readers, for_writers) = (body.u32(), body.u32());
+        let for_readers = body.u32();
+        let for_writers = body.u32();
         if version != VERSION || for_readers != 0 || is_for_writing && for_writers != 0 {
             return Err(Fault::Unsupported("it has features that need a newer lifeband".into()));
         }
-        let (sequence, pages) = (body.u64(), body.u64());
+        let sequence = body.u64();
+        let pages = body.u64();
         let header = Header::decode(&mut body).map_err(Fault::Unsupported)?;
-        let (generation, lineage) = (body.u64(), body.u64());
+        let generation = body.u64();
+        let lineage = body.u64();
         let settled = match (u64::from(body.u32()), body.u32() & WITH_FLIPS) {
-            (PERIOD, WITH_FLIPS) => Settled::CountedWithFlips,
-            (PERIOD, POPULATION) => Settled::Counted,
-            (PERIOD, _) => Settled::Known,
-            _ => Settled::Unknown,
+            (PERIOD, WITH_FLIPS) => KnownActivity::CountedWithFlips,
+            (PERIOD, POPULATION) => KnownActivity::Counted,
+            (PERIOD, _) => KnownActivity::Known,
+            _ => KnownActivity::Unknown,
         };
         let is_short = |notes: &Extent| notes.length as usize <= MAX_NOTES_BYTES;
         let notes = decode_optional(&mut body, |fields| Extent::decode(fields).filter(is_short))?;
-        let root = decode_optional(&mut body, |fields| Link::decode(fields, &header.grid))?;
+        let root = decode_optional(&mut body, |fields| NodeLink::decode(fields, &header.grid))?;
         let unfinished = decode_optional(&mut body, |fields| Unfinished::decode(fields, &header))?;
         let facts = Facts { generation, lineage, settled, records: Records::decode(&mut body) };
         let slot = Self { sequence, header, facts, pages, notes, root, unfinished };
@@ -183,22 +188,23 @@ impl Unfinished {
         let Pass { depth, cursor: Cursor { band, column }, count_every, measures } = &self.pass;
         fields.u32(*depth as u32).i64(band.start).i64(band.end).i64(*column).u64(*count_every);
         fields.u32(*measures);
-        encode_optional(&self.root, fields, Link::encode);
+        encode_optional(&self.root, fields, NodeLink::encode);
         encode_optional(&self.counts, fields, Extent::encode);
     }
 
     fn decode(fields: &mut FieldReader, header: &Header) -> Option<Self> {
         let depth = u64::from(fields.u32());
         let cursor = Cursor { band: fields.i64()..fields.i64(), column: fields.i64() };
-        let (count_every, measures) = (fields.u64(), fields.u32());
-        let root = decode_optional(fields, |fields| Link::decode(fields, &header.grid)).ok()?;
+        let count_every = fields.u64();
+        let measures = fields.u32();
+        let root = decode_optional(fields, |fields| NodeLink::decode(fields, &header.grid)).ok()?;
         let counts = decode_optional(fields, Extent::decode).ok()?;
 
         let (blocks, Cursor { band, column }) = (header.grid.blocks(), &cursor);
         let is_possible = (1..=MAX_DEPTH).contains(&depth)
             && [blocks.rows.start, band.start, band.end, blocks.rows.end].is_sorted()
             && [blocks.columns.start, *column, blocks.columns.end].is_sorted();
-        let counts = counts.filter(|it| u64::from(it.length) <= MOST_COUNT_BYTES * depth);
+        let counts = counts.filter(|extent| u64::from(extent.length) <= MOST_COUNT_BYTES * depth);
         let (count_every, measures) =
             if counts.is_some() { (count_every, measures) } else { (0, 0) };
         is_possible.then_some(Self {
@@ -215,7 +221,9 @@ fn encode_optional<T>(
     encode: fn(&T, &mut FieldWriter),
 ) {
     fields.u8(value.is_some().into());
-    value.iter().for_each(|value| encode(value, fields));
+    if let Some(value) = value {
+        encode(value, fields);
+    }
 }
 
 fn decode_optional<T>(
@@ -226,8 +234,8 @@ fn decode_optional<T>(
 }
 
 /// The slot to believe, and the state of the pages around it.
-pub struct Choice {
-    pub slot: Slot,
+pub struct ChosenSlot {
+    pub slot: CommitSlot,
     /// The page of the slot that is older or damaged, if the two differ.
     pub stale_page: Option<u64>,
     pub has_damaged_slot: bool,
@@ -236,7 +244,7 @@ pub struct Choice {
 
 /// Picks the sound slot with the higher sequence number. `None` means that there is no slot of
 /// this version, which is so in an older file.
-pub fn choose(storage: &Storage, is_for_writing: bool) -> Result<Option<Choice>> {
+pub fn choose(storage: &Storage, is_for_writing: bool) -> Result<Option<ChosenSlot>> {
     let length = storage.length()?;
     let read = |page: u64| {
         let offset = pages::offset(page);
@@ -245,15 +253,17 @@ pub fn choose(storage: &Storage, is_for_writing: bool) -> Result<Option<Choice>>
     };
     let mut slots = Vec::new();
     for page in SLOT_PAGES {
-        slots.push(match read(page).map(|bytes| Slot::decode(&bytes, is_for_writing)) {
-            Ok(Err(Fault::Unsupported(cause))) => return Err(Error::data(storage.path(), cause)),
+        slots.push(match read(page).map(|bytes| CommitSlot::decode(&bytes, is_for_writing)) {
+            Ok(Err(Fault::Unsupported(reason))) => {
+                return Err(Error::data(storage.path(), reason).because(Cause::NewerFormat));
+            }
             decoded => decoded.ok().and_then(Result::ok),
         });
     }
     let sequence = |index: usize| slots[index].as_ref().map(|slot| slot.sequence);
     let (newest, other) = if sequence(0) >= sequence(1) { (0, 1) } else { (1, 0) };
     let Some(slot) = slots[newest].clone() else { return Ok(None) };
-    Ok(Some(Choice {
+    Ok(Some(ChosenSlot {
         slot,
         stale_page: (slots[other] != slots[newest]).then_some(SLOT_PAGES[other]),
         has_damaged_slot: slots[other].is_none(),

@@ -4,22 +4,23 @@
 //! writes only the paths to the blocks that changed, and a reader of the old one sees no difference.
 
 mod node;
-#[cfg(test)]
-mod tests;
+
 mod update;
 
+use parking_lot::Mutex;
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-pub use node::{Link, Node, Summary};
-pub use update::NodeSink;
+pub use node::{IndexNode, NodeLink, Summary};
+pub use update::{NodeSink, update_index};
 
 use super::format::entry::Extent;
 use super::format::{pages, twin};
 use super::{BlockId, BlockRange, Entry, Grid, PAGE};
 use crate::cells::Rect;
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 use crate::files::Storage;
+use std::ops::Range;
 
 /// How many nodes are held in memory, at about 16 KiB each.
 const CACHED_NODES: usize = 64;
@@ -30,13 +31,13 @@ pub struct Index {
     storage: Arc<Storage>,
     grid: Grid,
     /// `None` if every block is blank.
-    root: Option<Link>,
+    root: Option<NodeLink>,
     /// Every version shares it.
     cache: Arc<Mutex<Cache>>,
 }
 
 /// Nodes by page, each with the link that it was checked against.
-type Cache = HashMap<u64, (Link, Arc<Node>)>;
+type Cache = HashMap<u64, (NodeLink, Arc<IndexNode>)>;
 
 /// Which entries to list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,7 +47,7 @@ pub enum Only {
     /// Those with live cells.
     Live,
     /// Those with restless zones.
-    Restless,
+    Active,
 }
 
 /// A part of the index that cannot be read.
@@ -62,18 +63,18 @@ impl Only {
         match self {
             Self::All => true,
             Self::Live => summary.population > 0,
-            Self::Restless => summary.restless > 0,
+            Self::Active => summary.active > 0,
         }
     }
 }
 
 impl Index {
-    pub fn new(storage: Arc<Storage>, grid: Grid, root: Option<Link>) -> Self {
+    pub fn new(storage: Arc<Storage>, grid: Grid, root: Option<NodeLink>) -> Self {
         Self { storage, grid, root, cache: Arc::default() }
     }
 
     /// Another version in the same file.
-    pub fn with_root(&self, root: Option<Link>) -> Self {
+    pub fn with_root(&self, root: Option<NodeLink>) -> Self {
         Self { root, ..self.clone() }
     }
 
@@ -84,30 +85,31 @@ impl Index {
             let mut bytes = vec![0; PAGE];
             self.storage.read_at(pages::offset(copy), &mut bytes).ok()?;
             let extent = Extent { page, length: PAGE as u32, checksum: crc32fast::hash(&bytes) };
-            Some(Link { extent, summary: Node::decode(&bytes, &self.grid)?.summary()? })
+            Some(NodeLink { extent, summary: IndexNode::decode(&bytes, &self.grid)?.summary()? })
         };
-        let mut roots: Vec<Link> = [page, page + 1].into_iter().filter_map(root_in).collect();
+        let mut roots: Vec<NodeLink> = [page, page + 1].into_iter().filter_map(root_in).collect();
         roots.dedup();
         roots.into_iter().map(|root| self.with_root(Some(root)))
     }
 
-    pub fn root(&self) -> Option<&Link> {
+    pub fn root(&self) -> Option<&NodeLink> {
         self.root.as_ref()
     }
 
     pub fn get(&self, id: BlockId) -> Result<Option<Entry>> {
         let mut link = self.root.clone();
-        while let Some(next) = link.filter(|it| (it.summary.first..=it.summary.last).contains(&id))
+        while let Some(next) =
+            link.filter(|link| (link.summary.first..=link.summary.last).contains(&id))
         {
             match &*self.node(&next)? {
-                Node::Leaf(entries) => {
+                IndexNode::Leaf(entries) => {
                     return Ok(entries
-                        .binary_search_by_key(&id, |it| it.id)
+                        .binary_search_by_key(&id, |entry| entry.id)
                         .ok()
                         .map(|at| entries[at]));
                 }
-                Node::Branch(links) => {
-                    link = links.get(links.partition_point(|it| it.summary.last < id)).cloned();
+                IndexNode::Branch(links) => {
+                    link = links.get(links.partition_point(|link| link.summary.last < id)).cloned();
                 }
             }
         }
@@ -120,12 +122,12 @@ impl Index {
         range: BlockRange,
         only: Only,
     ) -> impl Iterator<Item = Result<Entry, Loss>> {
-        let mut unread: Vec<Link> = self.root.iter().cloned().collect();
-        let mut leaf: Option<(Arc<Node>, usize)> = None;
+        let mut unread: Vec<NodeLink> = self.root.iter().cloned().collect();
+        let mut leaf: Option<(Arc<IndexNode>, usize)> = None;
         std::iter::from_fn(move || {
             loop {
                 if let Some((node, next)) = &mut leaf
-                    && let Node::Leaf(entries) = &**node
+                    && let IndexNode::Leaf(entries) = &**node
                 {
                     while let Some(entry) = entries.get(*next) {
                         *next += 1;
@@ -134,14 +136,15 @@ impl Index {
                         }
                     }
                 }
-                let is_wanted =
-                    |link: &Link| only.admits(&link.summary) && link.summary.blocks().meets(&range);
+                let is_wanted = |link: &NodeLink| {
+                    only.admits(&link.summary) && link.summary.blocks().meets(&range)
+                };
                 let link = unread.pop().filter(is_wanted)?;
                 match self.node(&link) {
                     Err(error) => return Some(Err(Loss { area: link.summary.bbox, error })),
                     Ok(node) => match &*node {
-                        Node::Leaf(_) => leaf = Some((node, 0)),
-                        Node::Branch(links) => {
+                        IndexNode::Leaf(_) => leaf = Some((node, 0)),
+                        IndexNode::Branch(links) => {
                             unread
                                 .extend(links.iter().rev().filter(|link| is_wanted(link)).cloned());
                         }
@@ -152,15 +155,19 @@ impl Index {
     }
 
     /// Visits the place of every node, and of every block that has pages of its own.
-    pub fn visit_extents(&self, visit: &mut dyn FnMut(Use, &Extent) -> Result<()>) -> Result<()> {
-        let mut unread: Vec<Link> = self.root.iter().cloned().collect();
+    pub fn visit_extents(
+        &self,
+        visit: &mut dyn FnMut(PageUse, &Extent) -> Result<()>,
+    ) -> Result<()> {
+        let mut unread: Vec<NodeLink> = self.root.iter().cloned().collect();
         while let Some(link) = unread.pop() {
-            visit(Use::Record, &link.extent)?;
+            visit(PageUse::Record, &link.extent)?;
             match &*self.node(&link)? {
-                Node::Branch(links) => unread.extend(links.iter().rev().cloned()),
-                Node::Leaf(entries) => {
-                    let mut extents = entries.iter().filter_map(|entry| entry.stored.extent());
-                    extents.try_for_each(|extent| visit(Use::Cells, &extent))?;
+                IndexNode::Branch(links) => unread.extend(links.iter().rev().cloned()),
+                IndexNode::Leaf(entries) => {
+                    for extent in entries.iter().filter_map(|entry| entry.stored.extent()) {
+                        visit(PageUse::Cells, &extent)?;
+                    }
                 }
             }
         }
@@ -169,13 +176,13 @@ impl Index {
 
     /// A node must be just what its link says. So the index is a tree of bounded height, and its
     /// totals are true, whoever wrote it.
-    fn node(&self, link: &Link) -> Result<Arc<Node>> {
-        let cache = || self.cache.lock().unwrap_or_else(PoisonError::into_inner);
+    fn node(&self, link: &NodeLink) -> Result<Arc<IndexNode>> {
+        let cache = || self.cache.lock();
         if let Some((_, node)) = cache().get(&link.extent.page).filter(|(known, _)| known == link) {
             return Ok(node.clone());
         }
         let node = twin::read(&self.storage, &link.extent)
-            .and_then(|bytes| Node::decode(&bytes, &self.grid))
+            .and_then(|bytes| IndexNode::decode(&bytes, &self.grid))
             .filter(|node| node.summary().as_ref() == Some(&link.summary))
             .map(Arc::new)
             .ok_or_else(|| self.damaged(link))?;
@@ -187,25 +194,30 @@ impl Index {
         Ok(node)
     }
 
-    fn damaged(&self, link: &Link) -> Error {
-        let (page, area) = (link.extent.page, link.summary.bbox);
+    fn damaged(&self, link: &NodeLink) -> Error {
+        let page = link.extent.page;
+        let area = link.summary.bbox;
         // A failing disk says more than a checksum can.
         self.storage.read_at(pages::offset(page), &mut [0; PAGE]).err().unwrap_or_else(|| {
             Error::data(
                 self.storage.path(),
-                format_args!(
-                    "the index of rectangle {area} is damaged, at page {page}; `lifeband salvage` \
-                     copies the rest"
-                ),
+                format_args!("the index of rectangle {area} is damaged, at page {page}"),
             )
+            .because(Cause::DamagedBoard)
         })
     }
 }
 
 /// What some pages hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Use {
+pub enum PageUse {
     Cells,
     /// Something that is stored twice.
     Record,
+}
+
+impl PageUse {
+    pub fn pages_of(self, extent: &Extent) -> Range<u64> {
+        if self == Self::Record { twin::pages_of(extent) } else { extent.pages() }
+    }
 }

@@ -12,16 +12,20 @@ pub const ITEM_BYTES: usize = PAGE - HEADING_BYTES;
 /// Far more than any file can need.
 const HIGHEST_LEVEL: u16 = 16;
 
+// The values of the field that says which kind a node is.
+const LEAF: u16 = 0;
+const BRANCH: u16 = 1;
+
 #[derive(Clone, Debug, PartialEq)]
-pub enum Node {
+pub enum IndexNode {
     Leaf(Vec<Entry>),
     /// One level above all of its children.
-    Branch(Vec<Link>),
+    Branch(Vec<NodeLink>),
 }
 
 /// Where a node is, and all that can be said of the blocks under it without reading it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Link {
+pub struct NodeLink {
     pub extent: Extent,
     pub summary: Summary,
 }
@@ -36,7 +40,7 @@ pub struct Summary {
     pub columns: [i64; 2],
     pub entries: u64,
     /// The entries that have a restless zone.
-    pub restless: u64,
+    pub active: u64,
     pub population: u64,
     pub bbox: Rect,
 }
@@ -49,7 +53,7 @@ impl Summary {
             last: entry.id,
             columns: [entry.id.column; 2],
             entries: 1,
-            restless: u64::from(!entry.activity.restless.is_empty()),
+            active: u64::from(!entry.activity.active.is_empty()),
             population: entry.population(),
             bbox: if entry.population() == 0 { Rect::default() } else { entry.bounds() },
         }
@@ -57,12 +61,14 @@ impl Summary {
 
     /// The blocks of both, if those of `later` all come after these.
     pub fn followed_by(self, later: Self) -> Option<Self> {
-        (self.last < later.first && self.level == later.level).then_some(())?;
+        if self.last >= later.first || self.level != later.level {
+            return None;
+        }
         Some(Self {
             last: later.last,
             columns: [self.columns[0].min(later.columns[0]), self.columns[1].max(later.columns[1])],
             entries: self.entries.checked_add(later.entries)?,
-            restless: self.restless.checked_add(later.restless)?,
+            active: self.active.checked_add(later.active)?,
             population: self.population.checked_add(later.population)?,
             bbox: self.bbox.union(later.bbox),
             ..self
@@ -76,29 +82,27 @@ impl Summary {
     }
 }
 
-impl Link {
+impl NodeLink {
     pub fn encode(&self, fields: &mut FieldWriter) {
-        let Summary { level, first, last, columns, entries, restless, population, bbox } =
+        let Summary { level, first, last, columns, entries, active, population, bbox } =
             self.summary;
         self.extent.encode(fields);
         fields.u16(level).i64(first.row).i64(first.column).i64(last.row).i64(last.column);
-        fields
-            .i64(columns[0])
-            .i64(columns[1])
-            .u64(entries)
-            .u64(restless)
-            .u64(population)
-            .rect(bbox);
+        fields.i64(columns[0]).i64(columns[1]).u64(entries).u64(active).u64(population).rect(bbox);
     }
 
     /// `None` if it is no link that a board on `grid` can have.
     pub fn decode(fields: &mut FieldReader, grid: &Grid) -> Option<Self> {
-        let (extent, level) = (Extent::decode(fields), fields.u16());
+        let extent = Extent::decode(fields);
+        let level = fields.u16();
         let [first, last] = [(); 2].map(|()| BlockId { row: fields.i64(), column: fields.i64() });
-        let (columns, entries, restless) =
-            ([fields.i64(), fields.i64()], fields.u64(), fields.u64());
-        let (population, bbox) = (fields.u64(), fields.rect());
-        let (extent, blocks) = (extent?, grid.blocks());
+        let columns = [fields.i64(), fields.i64()];
+        let entries = fields.u64();
+        let active = fields.u64();
+        let population = fields.u64();
+        let bbox = fields.rect();
+        let extent = extent?;
+        let blocks = grid.blocks();
         let is_possible = extent.length as usize == PAGE
             && level <= HIGHEST_LEVEL
             && [first, last].into_iter().all(|id| blocks.contains(id))
@@ -106,12 +110,12 @@ impl Link {
             && bbox.is_in_range()
             && grid.extent().contains(bbox)
             && bbox.is_empty() == (population == 0);
-        let summary = Summary { level, first, last, columns, entries, restless, population, bbox };
+        let summary = Summary { level, first, last, columns, entries, active, population, bbox };
         (is_possible && !fields.is_overrun()).then_some(Self { extent, summary })
     }
 }
 
-impl Node {
+impl IndexNode {
     /// `None` if it is empty or out of order.
     pub fn summary(&self) -> Option<Summary> {
         fn total(mut parts: impl Iterator<Item = Summary>) -> Option<Summary> {
@@ -130,12 +134,16 @@ impl Node {
         let mut fields = FieldWriter::default();
         match self {
             Self::Leaf(entries) => {
-                fields.u16(0).u16(entries.len() as u16);
-                entries.iter().for_each(|entry| entry.encode(&mut fields));
+                fields.u16(LEAF).u16(entries.len() as u16);
+                for entry in entries {
+                    entry.encode(&mut fields);
+                }
             }
             Self::Branch(links) => {
-                fields.u16(1).u16(links.len() as u16);
-                links.iter().for_each(|link| link.encode(&mut fields));
+                fields.u16(BRANCH).u16(links.len() as u16);
+                for link in links {
+                    link.encode(&mut fields);
+                }
             }
         }
         fields.0.resize(PAGE, 0);
@@ -144,14 +152,15 @@ impl Node {
 
     pub fn decode(page: &[u8], grid: &Grid) -> Option<Self> {
         let mut fields = FieldReader::new(page);
-        let (kind, items) = (fields.u16(), 0..fields.u16());
+        let kind = fields.u16();
+        let items = 0..fields.u16();
         match kind {
-            0 => items
+            LEAF => items
                 .map(|_| Entry::decode(&mut fields, grid))
                 .collect::<Option<_>>()
                 .map(Self::Leaf),
-            1 => items
-                .map(|_| Link::decode(&mut fields, grid))
+            BRANCH => items
+                .map(|_| NodeLink::decode(&mut fields, grid))
                 .collect::<Option<_>>()
                 .map(Self::Branch),
             _ => None,

@@ -1,7 +1,7 @@
 //! Making the next version of the index.
 
-use super::node::{ITEM_BYTES, Node};
-use super::{Index, Link};
+use super::node::{ITEM_BYTES, IndexNode};
+use super::{Index, NodeLink};
 use crate::error::{Error, Result};
 use crate::store::Entry;
 use crate::store::format::entry::Extent;
@@ -15,76 +15,86 @@ pub trait NodeSink {
     fn retire(&mut self, node: &Extent);
 }
 
-impl Index {
-    /// The version in which `changes`, which are in order, replace the entries of their blocks.
-    pub fn updated(&self, changes: &[Entry], sink: &mut dyn NodeSink) -> Result<Self> {
-        if changes.is_empty() {
-            return Ok(self.clone());
-        }
-        let mut items = match &self.root {
-            Some(root) => self.merge(root, changes, sink)?,
-            None => Node::Leaf(changes.iter().filter(|it| !it.is_blank()).copied().collect()),
-        };
-        loop {
-            items = match items {
-                Node::Branch(mut links) if links.len() <= 1 => {
-                    return Ok(self.with_root(links.pop()));
-                }
-                items => Node::Branch(self.write_nodes(items, sink)?),
-            };
-        }
+/// The version in which `changes`, which are in order, replace the entries of their blocks.
+pub fn update_index(index: &Index, changes: &[Entry], sink: &mut dyn NodeSink) -> Result<Index> {
+    if changes.is_empty() {
+        return Ok(index.clone());
     }
+    let mut items = match &index.root {
+        Some(root) => merge(index, root, changes, sink)?,
+        None => {
+            IndexNode::Leaf(changes.iter().filter(|entry| !entry.is_blank()).copied().collect())
+        }
+    };
+    loop {
+        items = match items {
+            IndexNode::Branch(mut links) if links.len() <= 1 => {
+                return Ok(index.with_root(links.pop()));
+            }
+            items => IndexNode::Branch(write_nodes(index, items, sink)?),
+        };
+    }
+}
 
-    /// The items that a node has after `changes`, however many pages they now take.
-    fn merge(&self, link: &Link, mut changes: &[Entry], sink: &mut dyn NodeSink) -> Result<Node> {
-        let node = self.node(link)?;
-        sink.retire(&link.extent);
-        let links = match &*node {
-            Node::Branch(links) => links,
-            Node::Leaf(entries) => {
-                let mut merged = [changes, entries].concat();
-                merged.sort_by_key(|entry| entry.id);
-                merged.dedup_by_key(|entry| entry.id);
-                merged.retain(|entry| !entry.is_blank());
-                return Ok(Node::Leaf(merged));
-            }
-        };
-        // Neighbours that change together are written together, which keeps nodes full.
-        let (mut merged, mut unwritten) = (Vec::new(), None::<Node>);
-        for (index, child) in links.iter().enumerate() {
-            let next = links.get(index + 1).map(|next| next.summary.first);
-            let own;
-            (own, changes) = changes
-                .split_at(changes.partition_point(|it| next.is_none_or(|next| it.id < next)));
-            if own.is_empty() {
-                merged.extend(
-                    unwritten.take().map_or(Ok(Vec::new()), |it| self.write_nodes(it, sink))?,
-                );
-                merged.push(child.clone());
-                continue;
-            }
-            match (&mut unwritten, self.merge(child, own, sink)?) {
-                (Some(Node::Leaf(earlier)), Node::Leaf(items)) => earlier.extend(items),
-                (Some(Node::Branch(earlier)), Node::Branch(items)) => earlier.extend(items),
-                (_, items) => unwritten = Some(items),
-            }
+/// The items that a node has after `changes`, however many pages they now take.
+fn merge(
+    index: &Index,
+    link: &NodeLink,
+    mut changes: &[Entry],
+    sink: &mut dyn NodeSink,
+) -> Result<IndexNode> {
+    let node = index.node(link)?;
+    sink.retire(&link.extent);
+    let links = match &*node {
+        IndexNode::Branch(links) => links,
+        IndexNode::Leaf(entries) => {
+            let mut merged = [changes, entries].concat();
+            merged.sort_by_key(|entry| entry.id);
+            merged.dedup_by_key(|entry| entry.id);
+            merged.retain(|entry| !entry.is_blank());
+            return Ok(IndexNode::Leaf(merged));
         }
-        merged.extend(unwritten.map_or(Ok(Vec::new()), |items| self.write_nodes(items, sink))?);
-        Ok(Node::Branch(merged))
+    };
+    // Neighbours that change together are written together, which keeps nodes full.
+    let mut merged = Vec::new();
+    let mut unwritten = None::<IndexNode>;
+    for (position, child) in links.iter().enumerate() {
+        let next = links.get(position + 1).map(|next| next.summary.first);
+        let count = changes.partition_point(|entry| next.is_none_or(|next| entry.id < next));
+        let (own, later) = changes.split_at(count);
+        changes = later;
+        if own.is_empty() {
+            if let Some(items) = unwritten.take() {
+                merged.extend(write_nodes(index, items, sink)?);
+            }
+            merged.push(child.clone());
+            continue;
+        }
+        match (&mut unwritten, merge(index, child, own, sink)?) {
+            (Some(IndexNode::Leaf(earlier)), IndexNode::Leaf(items)) => earlier.extend(items),
+            (Some(IndexNode::Branch(earlier)), IndexNode::Branch(items)) => earlier.extend(items),
+            (_, items) => unwritten = Some(items),
+        }
     }
+    if let Some(items) = unwritten {
+        merged.extend(write_nodes(index, items, sink)?);
+    }
+    Ok(IndexNode::Branch(merged))
+}
 
-    fn write_nodes(&self, items: Node, sink: &mut dyn NodeSink) -> Result<Vec<Link>> {
-        let nodes: Vec<Node> = match items {
-            Node::Leaf(entries) => divide(&entries, Entry::encode).map(Node::Leaf).collect(),
-            Node::Branch(links) => divide(&links, Link::encode).map(Node::Branch).collect(),
-        };
-        let too_many = || Error::data(self.storage.path(), "it has more than 2^64 live cells");
-        let write = |node: Node| {
-            let summary = node.summary().ok_or_else(too_many)?;
-            Ok(Link { extent: sink.write(&node.encode())?, summary })
-        };
-        nodes.into_iter().map(write).collect()
-    }
+fn write_nodes(index: &Index, items: IndexNode, sink: &mut dyn NodeSink) -> Result<Vec<NodeLink>> {
+    let nodes: Vec<IndexNode> = match items {
+        IndexNode::Leaf(entries) => divide(&entries, Entry::encode).map(IndexNode::Leaf).collect(),
+        IndexNode::Branch(links) => {
+            divide(&links, NodeLink::encode).map(IndexNode::Branch).collect()
+        }
+    };
+    let too_many = || Error::data(index.storage.path(), "it has more than 2^64 live cells");
+    let write = |node: IndexNode| {
+        let summary = node.summary().ok_or_else(too_many)?;
+        Ok(NodeLink { extent: sink.write(&node.encode())?, summary })
+    };
+    nodes.into_iter().map(write).collect()
 }
 
 /// Cuts `items` into about as few pages as hold them, about equally full.
@@ -97,7 +107,8 @@ fn divide<T: Clone>(items: &[T], encode: fn(&T, &mut FieldWriter)) -> impl Itera
             fields.0.len()
         })
         .collect();
-    let (total, mut done) = (fields.0.len(), 0);
+    let total = fields.0.len();
+    let mut done = 0;
     std::iter::from_fn(move || {
         let start = if done == 0 { 0 } else { ends[done - 1] };
         let share = (total - start).checked_div((total - start).div_ceil(ITEM_BYTES))?;

@@ -17,7 +17,8 @@ pub fn chosen_area(
 ) -> Result<Rect> {
     let Some(rect) = rect else { return Ok(board.view()) };
     check_rect(name, rect)?;
-    let (topology, size) = (board.grid().topology(), board.info().size);
+    let topology = board.grid().topology();
+    let size = board.info().size;
     let complaint = |relation: &str| {
         format!("{}: the rectangle {rect} {relation} the board, which is {size}", name.display())
     };

@@ -2,38 +2,36 @@
 
 use crate::cells::split_mix;
 use crate::error::Result;
-use crate::store::format::entry::Stored;
+use crate::store::format::entry::StoredCells;
 use crate::store::{BlockId, Entry, Info, Snapshot};
 
-impl Snapshot {
-    /// A number, never 0, that tells these cells, once given the size, rule and edge of `reshaped`,
-    /// from other starting points. It guards against mistakes, not against forgery, and must be the
-    /// same in every release.
-    pub fn fingerprint(&self, reshaped: &Info) -> Result<u64> {
-        let (info, Info { size, rule, edge, joining, .. }) = (self.info(), *reshaped);
-        let rule: Vec<u64> = match rule.masks() {
-            Some((birth, survival)) => vec![birth.into(), survival.into()],
-            None => rule.table().as_chunks().0.iter().copied().map(u64::from_le_bytes).collect(),
-        };
-        let mix = |hash: u64, values: &[u64]| {
-            values.iter().fold(hash, |hash, &value| split_mix(hash, value))
-        };
-        let facts = [info.generation, info.size.width, info.size.height, size.width, size.height];
-        let mut hash = mix(mix(mix(0, &facts), &rule), &[edge as u64]);
-        if joining != edge.into() {
-            hash = mix(hash, &[joining.axis as u64, joining.shift as u64]);
-        }
-        for block in self.live_blocks(self.grid().extent()) {
-            let block @ Entry { id: BlockId { row, column }, .. } = block?;
-            let checksum = match block.stored {
-                Stored::Raw(extent) => extent.checksum,
-                Stored::Packed(_, raw_checksum) => raw_checksum,
-                Stored::Nothing | Stored::Inline { .. } => {
-                    crc32fast::hash(&self.read_block(&block)?)
-                }
-            };
-            hash = mix(hash, &[row as u64, column as u64, checksum.into(), block.population()]);
-        }
-        Ok(hash.max(1))
+/// A number, never 0, that tells these cells, once given the size, rule and edge of `reshaped`,
+/// from other starting points. It guards against mistakes, not against forgery, and must be the
+/// same in every release.
+pub fn fingerprint(board: &Snapshot, reshaped: &Info) -> Result<u64> {
+    let info = board.info();
+    let Info { size, rule, edge, joining, .. } = *reshaped;
+    let rule: Vec<u64> = match rule.masks() {
+        Some((birth, survival)) => vec![birth.into(), survival.into()],
+        None => rule.table().as_chunks().0.iter().copied().map(u64::from_le_bytes).collect(),
+    };
+    let mix =
+        |hash: u64, values: &[u64]| values.iter().fold(hash, |hash, &value| split_mix(hash, value));
+    let facts = [info.generation, info.size.width, info.size.height, size.width, size.height];
+    let mut hash = mix(mix(mix(0, &facts), &rule), &[edge as u64]);
+    if joining != edge.into() {
+        hash = mix(hash, &[joining.axis as u64, joining.shift as u64]);
     }
+    for block in board.live_blocks(board.grid().extent()) {
+        let block @ Entry { id: BlockId { row, column }, .. } = block?;
+        let checksum = match block.stored {
+            StoredCells::Raw(extent) => extent.checksum,
+            StoredCells::Packed(_, raw_checksum) => raw_checksum,
+            StoredCells::Nothing | StoredCells::Inline { .. } => {
+                crc32fast::hash(&board.read_block(&block)?)
+            }
+        };
+        hash = mix(hash, &[row as u64, column as u64, checksum.into(), block.population()]);
+    }
+    Ok(hash.max(1))
 }

@@ -1,7 +1,9 @@
 //! Reading one commit of a board.
 
 pub mod area;
+pub mod drawn;
 pub mod fingerprint;
+pub mod mapping;
 pub mod open;
 pub mod parts;
 pub mod rows;
@@ -10,4 +12,3 @@ pub mod span;
 pub mod unfinished;
 pub mod usage;
 pub mod verify;
-pub mod window;

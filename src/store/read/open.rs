@@ -1,22 +1,20 @@
 //! Finding a file's last commit, in either version, with or without a job at work on it.
 
-use std::fs::File;
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::snapshot::Blocks;
 use crate::context::Monitor;
-use crate::error::{Cause, Error, IoContext, Result};
-use crate::files::{self, Access, Storage};
+use crate::error::Result;
+use crate::files::{self, Storage};
 use crate::store::format::pages;
-use crate::store::format::slot::{self, Choice, Slot};
+use crate::store::format::slot::{self, ChosenSlot, CommitSlot};
 use crate::store::index::Index;
 use crate::store::{Snapshot, v1};
 
 /// What the first pages of a file say.
 pub enum LastCommit {
-    Current(Box<Choice>),
+    Current(Box<ChosenSlot>),
     Old(Box<v1::Commit>),
 }
 
@@ -30,7 +28,7 @@ pub enum Pin {
 }
 
 impl Pin {
-    fn number(self) -> u64 {
+    pub fn number(self) -> u64 {
         match self {
             Self::Root(page) => 2 * page,
             Self::OldFile(pages) => 2 * pages + 1,
@@ -42,7 +40,10 @@ impl Pin {
             0 => Self::Root(number / 2),
             _ => Self::OldFile(number / 2),
         };
-        storage.pins().into_iter().filter(|it| it / 2 < pages::ALLOCATABLE.end).map(named_by)
+        files::pins(storage)
+            .into_iter()
+            .filter(|number| number / 2 < pages::ALLOCATABLE.end)
+            .map(named_by)
     }
 }
 
@@ -55,11 +56,15 @@ impl LastCommit {
     }
 
     /// The same beside a job, where a page that is being written at this moment only looks damaged.
-    fn read_patiently(storage: &Storage) -> Result<Self> {
-        let (mut found, mut pause) = (Self::read(storage, false), Duration::from_millis(1));
-        while !found.as_ref().is_ok_and(|it| it.damage().is_empty()) && pause.as_millis() < 20 {
+    pub fn read_with_retries(storage: &Storage) -> Result<Self> {
+        let mut found = Self::read(storage, false);
+        let mut pause = Duration::from_millis(1);
+        while !found.as_ref().is_ok_and(|commit| commit.damage().is_empty())
+            && pause.as_millis() < 20
+        {
             std::thread::sleep(pause);
-            (found, pause) = (Self::read(storage, false), pause * 4);
+            found = Self::read(storage, false);
+            pause = pause * 4;
         }
         found
     }
@@ -71,7 +76,7 @@ impl LastCommit {
         }
     }
 
-    fn pin(&self) -> Option<Pin> {
+    pub fn pin(&self) -> Option<Pin> {
         match self {
             Self::Current(choice) => {
                 choice.slot.root.as_ref().map(|root| Pin::Root(root.extent.page))
@@ -82,18 +87,23 @@ impl LastCommit {
 
     /// What is damaged, though nothing is lost by it.
     fn damage(&self) -> Vec<String> {
-        let (signature, slot, facts) = match self {
-            Self::Current(it) => (it.has_damaged_signature, it.has_damaged_slot, it.slot.facts),
-            Self::Old(commit) => (false, commit.other_slot.1, commit.facts),
+        let (is_signature_damaged, is_slot_damaged, facts) = match self {
+            Self::Current(chosen) => {
+                (chosen.has_damaged_signature, chosen.has_damaged_slot, chosen.slot.facts)
+            }
+            Self::Old(commit) => (false, commit.is_other_slot_damaged, commit.facts),
         };
-        let slot = slot.then(|| {
-            format!(
-                "one commit slot is damaged; using the other, at generation {}",
-                facts.generation
-            )
-        });
-        let signature = signature.then(|| "the header is damaged; using the commit slots".into());
-        signature.into_iter().chain(slot).collect()
+        let mut damage = Vec::new();
+        if is_signature_damaged {
+            damage.push("the header is damaged; using the commit slots".into());
+        }
+        if is_slot_damaged {
+            let generation = facts.generation;
+            damage.push(format!(
+                "one commit slot is damaged; using the other, at generation {generation}"
+            ));
+        }
+        damage
     }
 
     /// The commit, even if the file is too short for it.
@@ -103,7 +113,7 @@ impl LastCommit {
         }
         let (slot, blocks) = match self {
             Self::Current(choice) => {
-                let Slot { header, root, .. } = &choice.slot;
+                let CommitSlot { header, root, .. } = &choice.slot;
                 (
                     choice.slot.clone(),
                     Blocks::Indexed(Index::new(storage.clone(), header.grid, root.clone())),
@@ -121,7 +131,7 @@ impl LastCommit {
                     ..
                 } = **commit;
                 let table = Arc::new(commit.table(storage.clone())?);
-                let slot = Slot {
+                let slot = CommitSlot {
                     sequence,
                     header,
                     facts,
@@ -134,53 +144,5 @@ impl LastCommit {
             }
         };
         Ok(Snapshot { storage, slot, blocks, is_pinned: false })
-    }
-}
-
-impl Snapshot {
-    /// Opens a board's last commit, whether or not a job is at work on it. That job goes on, or
-    /// another may start, and neither touches what this commit holds.
-    pub fn open(path: &Path, monitor: &dyn Monitor) -> Result<Self> {
-        Self::open_however_short(path, monitor)?.if_whole()
-    }
-
-    /// Opens a board under a lock that keeps writers out.
-    pub fn open_locked(path: &Path, monitor: &dyn Monitor) -> Result<Self> {
-        Self::open_nameless(files::open_locked(path, Access::Read)?, monitor)
-    }
-
-    /// Opens a file that nobody else can change, such as a copy of what came down a pipe.
-    pub fn open_nameless(storage: Storage, monitor: &dyn Monitor) -> Result<Self> {
-        LastCommit::read(&storage, false)?.snapshot(Arc::new(storage), monitor)?.if_whole()
-    }
-
-    /// Like [`open`](Self::open), but a truncated file is accepted.
-    pub fn open_however_short(path: &Path, monitor: &dyn Monitor) -> Result<Self> {
-        let storage = Storage::new(File::open(path).or_cannot("open", path)?, path);
-        let mut found = LastCommit::read_patiently(&storage)?;
-        // A commit that is still the last one once it is pinned has lost no page, and now never will.
-        let is_pinned = loop {
-            let is_pinned = found.pin().is_none_or(|pin| storage.pin(pin.number()));
-            let pinned = std::mem::replace(&mut found, LastCommit::read_patiently(&storage)?);
-            if !is_pinned || found.pin() == pinned.pin() {
-                break is_pinned;
-            }
-        };
-        Ok(Self { is_pinned, ..found.snapshot(Arc::new(storage), monitor)? })
-    }
-
-    pub fn if_whole(self) -> Result<Self> {
-        let (found, expected) = (self.storage.length()?, pages::offset(self.slot.pages));
-        // A job may have made the file shorter since, but only by what this commit does not need.
-        if found >= expected
-            || LastCommit::read(&self.storage, false)?.sequence() != self.slot.sequence
-        {
-            return Ok(self);
-        }
-        Err(Error::data(
-            self.path(),
-            format_args!("truncated: it is {found} bytes long, and should be {expected}"),
-        )
-        .because(Cause::DamagedBoard))
     }
 }

@@ -6,14 +6,14 @@
 
 use std::ops::Range;
 
-use super::span::slab_memory;
+use super::span::row_buffer_bytes;
 use crate::cells::{Point, Rect};
 use crate::context::Context;
 use crate::error::Result;
 use crate::store::{Entry, Snapshot, Span};
 
 /// Hands out spans that hold every live cell of an area, in reading order.
-pub struct Rows<'a> {
+pub struct RowReader<'a> {
     board: &'a Snapshot,
     area: Rect,
     budget: u64,
@@ -23,14 +23,16 @@ pub struct Rows<'a> {
     band_stride: u64,
     /// Where the next slab starts.
     resume: Point,
-    slab: Slab,
-    /// The row and the segment of the slab that come next.
-    cursor: (usize, usize),
+    buffered: RowBuffer,
+    /// The row of `buffered` that holds the current span.
+    row: usize,
+    /// The position of the current span among the segments of that row.
+    segment: usize,
 }
 
 /// Some rows of some blocks, side by side, with the empty blocks left out.
 #[derive(Default)]
-struct Slab {
+struct RowBuffer {
     top: i64,
     height: usize,
     stride: usize,
@@ -45,97 +47,63 @@ struct Segment {
     offset: usize,
 }
 
-impl Snapshot {
+impl<'a> RowReader<'a> {
     /// Starts reading `area`. No block outside it is touched.
-    pub fn rows(&self, area: Rect, context: &Context) -> Rows<'_> {
-        Rows {
-            board: self,
+    pub fn new(board: &'a Snapshot, area: Rect, context: &Context) -> Self {
+        Self {
+            board,
             area,
             budget: context.memory(),
             band: area.y..area.y,
             band_stride: 0,
             resume: area.corner(),
-            slab: Slab::default(),
-            cursor: (0, 0),
+            buffered: RowBuffer::default(),
+            row: 0,
+            segment: 0,
         }
     }
 
-    /// The blocks that may have a live cell in `area`.
-    pub fn blocks_alive_in(&self, area: Rect) -> impl Iterator<Item = Result<Entry>> {
-        let misses = move |block: &Entry| block.bounds().intersection(area).is_none();
-        self.live_blocks(area).filter(move |found| !found.as_ref().is_ok_and(misses))
-    }
-
-    /// The smallest rectangle around the live cells that `window` shows, which may cross a seam.
-    pub fn bounds_in_window(&self, window: Rect, context: &Context) -> Result<Rect> {
-        self.grid().topology().laps(window).try_fold(Rect::default(), |bounds, lap| {
-            Ok(bounds.union(lap.motion.apply(self.bounds_within(lap.area, context)?)))
-        })
-    }
-
-    /// The smallest rectangle around the live cells of `area`, which is empty if there are none.
-    pub fn bounds_within(&self, area: Rect, context: &Context) -> Result<Rect> {
-        match self.tree() {
-            Some(tree) if area.contains(tree.bounds()) => return Ok(tree.bounds()),
-            Some(tree) => return Ok(tree.cropped(area, context)?.bounds()),
-            None => {}
-        }
-        let mut bounds = Rect::default();
-        for block in self.blocks_alive_in(area) {
-            let around = block?.bounds();
-            if area.contains(around) {
-                bounds = bounds.union(around);
-            } else if let Some(part) = area.intersection(around) {
-                let mut rows = self.rows(part, context);
-                while let Some(span) = rows.peek()? {
-                    bounds = bounds.union(span.bounds().unwrap_or_default());
-                    rows.advance();
-                }
-            }
-        }
-        Ok(bounds)
-    }
-}
-
-impl Rows<'_> {
     /// The current span, or `None` at the end.
     #[inline]
     pub fn peek(&mut self) -> Result<Option<Span<'_>>> {
-        while self.cursor.0 == self.slab.height {
+        while self.row == self.buffered.height {
             if self.resume.y == self.band.end && !self.find_band()? {
                 return Ok(None);
             }
-            self.read_slab()?;
+            self.fill_buffer()?;
         }
-        let (row, segment) = self.cursor;
-        let Segment { columns, offset } = &self.slab.segments[segment];
-        let start = Point::new(columns.start, self.slab.top + row as i64);
-        let cells = &self.slab.cells[row * self.slab.stride + offset..];
+        let Self { row, segment, .. } = *self;
+        let Segment { columns, offset } = &self.buffered.segments[segment];
+        let start = Point::new(columns.start, self.buffered.top + row as i64);
+        let cells = &self.buffered.cells[row * self.buffered.stride + offset..];
         Ok(Span::new(start, cells, (columns.end - columns.start) as usize).within(self.area))
     }
 
     /// Moves on from the span that [`peek`](Self::peek) has shown.
     #[inline]
     pub fn advance(&mut self) {
-        let (row, segment) = self.cursor;
-        let ends_row = segment + 1 == self.slab.segments.len();
-        self.cursor = if ends_row { (row + 1, 0) } else { (row, segment + 1) };
+        self.segment += 1;
+        if self.segment == self.buffered.segments.len() {
+            self.row += 1;
+            self.segment = 0;
+        }
     }
 
     /// The part of the area in `rows`, from column `left` on.
-    fn window(&self, left: i64, rows: Range<i64>) -> Rect {
+    fn part_of_area(&self, left: i64, rows: Range<i64>) -> Rect {
         Rect::from_sides(left, rows.start, self.area.right(), rows.end.min(self.area.bottom()))
     }
 
     /// Moves to the next band with live cells, if there is one.
     fn find_band(&mut self) -> Result<bool> {
-        let rest = self.window(self.area.x, self.resume.y..self.area.bottom());
+        let rest = self.part_of_area(self.area.x, self.resume.y..self.area.bottom());
         let Some(first) = self.board.blocks_alive_in(rest).next().transpose()? else {
-            (self.resume.y, self.band.end) = (self.area.bottom(), self.area.bottom());
+            self.resume.y = self.area.bottom();
+            self.band.end = self.area.bottom();
             return Ok(false);
         };
-        let band =
-            self.window(self.area.x, first.shape.rect.y.max(rest.y)..first.shape.rect.bottom());
+        let band = self
+            .part_of_area(self.area.x, first.shape.rect.y.max(rest.y)..first.shape.rect.bottom());
         let mut live = Rect::default();
         self.band_stride = 0;
         for block in self.board.blocks_alive_in(band) {
@@ -148,20 +116,25 @@ impl Rows<'_> {
         Ok(true)
     }
 
-    fn read_slab(&mut self) -> Result<()> {
-        let memory = slab_memory(self.band_stride, self.budget);
+    fn fill_buffer(&mut self) -> Result<()> {
+        let memory = row_buffer_bytes(self.band_stride, self.budget);
         let stride = self.band_stride.min(memory as u64) as usize;
         let Point { x: left, y: top } = self.resume;
         let height = (memory / stride).min((self.band.end - top) as usize);
-        let blocks = self.board.blocks_alive_in(self.window(left, self.band.clone()));
+        let blocks = self.board.blocks_alive_in(self.part_of_area(left, self.band.clone()));
 
-        let slab = &mut self.slab;
-        (slab.top, slab.height, slab.stride) = (top, height, stride);
-        slab.segments.clear();
-        slab.cells.reserve_exact((stride * height).saturating_sub(slab.cells.len()));
-        slab.cells.resize(stride * height, 0);
-        (self.cursor, self.resume) = ((0, 0), Point::new(self.area.x, top + height as i64));
-        let (mut offset, mut buffer) = (0, Vec::new());
+        let buffered = &mut self.buffered;
+        buffered.top = top;
+        buffered.height = height;
+        buffered.stride = stride;
+        buffered.segments.clear();
+        buffered.cells.reserve_exact((stride * height).saturating_sub(buffered.cells.len()));
+        buffered.cells.resize(stride * height, 0);
+        self.row = 0;
+        self.segment = 0;
+        self.resume = Point::new(self.area.x, top + height as i64);
+        let mut offset = 0;
+        let mut buffer = Vec::new();
         for block in blocks {
             let block = block?;
             if offset + block.shape.stride > stride {
@@ -171,9 +144,9 @@ impl Rows<'_> {
             let skipped = (top - block.shape.rect.y) as usize * block.shape.stride;
             buffer.resize(height * block.shape.stride, 0);
             if top > self.band.start && self.board.read_again(&block, skipped, &mut buffer)? {
-                slab.add(&block, offset, &buffer);
+                buffered.add(&block, offset, &buffer);
             } else {
-                slab.add(&block, offset, &self.board.read_block(&block)?[skipped..]);
+                buffered.add(&block, offset, &self.board.read_block(&block)?[skipped..]);
             }
             offset += block.shape.stride;
         }
@@ -181,7 +154,7 @@ impl Rows<'_> {
     }
 }
 
-impl Slab {
+impl RowBuffer {
     /// Copies in a block's `rows`, to `offset` in each row of the slab.
     fn add(&mut self, block: &Entry, offset: usize, rows: &[u8]) {
         let sources = rows.chunks_exact(block.shape.stride);

@@ -7,28 +7,36 @@ use std::sync::Arc;
 
 use memmap2::Mmap;
 
+use super::drawn::DrawnCells;
 use super::open::LastCommit;
+use super::rows::RowReader;
 use crate::cells::{Bitmap, Rect};
+use crate::context::Context;
 use crate::context::Monitor;
+use crate::error::IoContext;
 use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::files::Storage;
-use crate::quadtree::Quadtree;
-use crate::store::format::entry::{Extent, Stored};
-use crate::store::format::slot::{self, SEQUENCE_OFFSET, SLOT_PAGES, Slot};
+use crate::files::{self, Access};
+use crate::kernel;
+use byteorder::{ByteOrder, LittleEndian};
+use std::fs::File;
+
+use crate::store::format::entry::{Extent, StoredCells};
+use crate::store::format::slot::{self, CommitSlot, SEQUENCE_OFFSET, SLOT_PAGES};
 use crate::store::format::{checksum, codec, pages, twin};
 use crate::store::index::{Index, Loss};
 use crate::store::{
-    BlockId, BlockRange, BlockShape, Entry, Facts, FileWindow, Grid, Header, Info, Notes, Only,
-    Pass, tree, v1,
+    BlockId, BlockRange, BlockShape, Entry, Facts, Grid, Header, Info, Notes, Only, Pass,
+    SharedMapping, v1,
 };
 
 /// A whole generation, which does not change.
 pub struct Snapshot {
-    pub storage: Arc<Storage>,
-    pub slot: Slot,
-    pub blocks: Blocks,
+    pub(in crate::store) storage: Arc<Storage>,
+    pub(in crate::store) slot: CommitSlot,
+    pub(in crate::store) blocks: Blocks,
     /// Whether writers know to leave its pages alone after later commits.
-    pub is_pinned: bool,
+    pub(in crate::store) is_pinned: bool,
 }
 
 #[derive(Clone)]
@@ -36,21 +44,21 @@ pub enum Blocks {
     Indexed(Index),
     /// Version 1.
     Tabled {
-        table: Arc<v1::Table>,
+        table: Arc<v1::BlockTable>,
         population: u64,
         bbox: Rect,
         live_blocks: u64,
     },
     /// Only on a scratch board.
-    Tree(Arc<Quadtree>),
+    Drawn(Arc<dyn DrawnCells>),
 }
 
 /// A block's bytes, checked. They count against the memory budget until they are dropped.
-pub struct BlockCells<'s>(Bytes, PhantomData<&'s Snapshot>);
+pub struct BlockCells<'s>(BlockBytes, PhantomData<&'s Snapshot>);
 
-pub enum Bytes {
+pub enum BlockBytes {
     Mapped(Mmap),
-    InWindow(Arc<FileWindow>, Range<usize>),
+    InSharedMapping(Arc<SharedMapping>, Range<usize>),
     Owned(Vec<u8>),
 }
 
@@ -62,24 +70,71 @@ impl Deref for BlockCells<'_> {
     }
 }
 
-impl Deref for Bytes {
+impl Deref for BlockBytes {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
         match self {
             Self::Mapped(mapping) => mapping,
-            Self::InWindow(window, part) => &window.bytes()[part.clone()],
+            Self::InSharedMapping(mapping, part) => &mapping.bytes()[part.clone()],
             Self::Owned(bytes) => bytes,
         }
     }
 }
 
 impl Snapshot {
+    /// Opens a board's last commit, whether or not a job is at work on it. That job goes on, or
+    /// another may start, and neither touches what this commit holds.
+    pub fn open(path: &Path, monitor: &dyn Monitor) -> Result<Self> {
+        Self::open_even_if_truncated(path, monitor)?.if_whole()
+    }
+
+    /// Opens a board under a lock that keeps writers out.
+    pub fn open_locked(path: &Path, monitor: &dyn Monitor) -> Result<Self> {
+        Self::open_nameless(files::open_locked(path, Access::Read)?, monitor)
+    }
+
+    /// Opens a file that nobody else can change, such as a copy of what came down a pipe.
+    pub fn open_nameless(storage: Storage, monitor: &dyn Monitor) -> Result<Self> {
+        LastCommit::read(&storage, false)?.snapshot(Arc::new(storage), monitor)?.if_whole()
+    }
+
+    /// Like [`open`](Self::open), but a truncated file is accepted.
+    pub fn open_even_if_truncated(path: &Path, monitor: &dyn Monitor) -> Result<Self> {
+        let storage = Storage::new(File::open(path).or_cannot("open", path)?, path);
+        let mut found = LastCommit::read_with_retries(&storage)?;
+        // A commit that is still the last one once it is pinned has lost no page, and now never will.
+        let is_pinned = loop {
+            let is_pinned = found.pin().is_none_or(|pin| files::pin(&storage, pin.number()));
+            let pinned = std::mem::replace(&mut found, LastCommit::read_with_retries(&storage)?);
+            if !is_pinned || found.pin() == pinned.pin() {
+                break is_pinned;
+            }
+        };
+        Ok(Self { is_pinned, ..found.snapshot(Arc::new(storage), monitor)? })
+    }
+
+    pub(in crate::store) fn if_whole(self) -> Result<Self> {
+        let found = self.storage.length()?;
+        let expected = pages::offset(self.slot.pages);
+        // A job may have made the file shorter since, but only by what this commit does not need.
+        if found >= expected
+            || LastCommit::read(&self.storage, false)?.sequence() != self.slot.sequence
+        {
+            return Ok(self);
+        }
+        Err(Error::data(
+            self.path(),
+            format_args!("truncated: it is {found} bytes long, and should be {expected}"),
+        )
+        .because(Cause::DamagedBoard))
+    }
+
     /// Its size, rule, generation and population.
     pub fn info(&self) -> Info {
         let (population, bbox) = match (&self.blocks, &self.slot.root) {
             (Blocks::Tabled { population, bbox, .. }, _) => (*population, *bbox),
-            (Blocks::Tree(tree), _) => (tree.root.population as u64, tree.bounds()),
+            (Blocks::Drawn(cells), _) => (cells.population(), cells.bounds()),
             (_, Some(root)) => (root.summary.population, root.summary.bbox),
             (_, None) => (0, Rect::default()),
         };
@@ -110,7 +165,7 @@ impl Snapshot {
     #[cfg(feature = "viewer")]
     pub fn stamp(&self) -> u64 {
         use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-        let Slot { header, facts, root, sequence, .. } = &self.slot;
+        let CommitSlot { header, facts, root, sequence, .. } = &self.slot;
         let cells = root.as_ref().map_or(*sequence, |root| root.extent.checksum.into());
         BuildHasherDefault::<DefaultHasher>::new().hash_one(format!("{header:?} {facts:?} {cells}"))
     }
@@ -173,9 +228,7 @@ impl Snapshot {
     pub fn entry_count(&self) -> u64 {
         match &self.blocks {
             Blocks::Tabled { live_blocks, .. } => *live_blocks,
-            Blocks::Tree(tree) => {
-                tree.root.tiles.min(self.grid().blocks_over(tree.bounds()).count())
-            }
+            Blocks::Drawn(cells) => cells.most_entries(self.grid()),
             Blocks::Indexed(index) => index.root().map_or(0, |root| root.summary.entries),
         }
     }
@@ -194,14 +247,14 @@ impl Snapshot {
         match &self.blocks {
             Blocks::Indexed(index) => Box::new(index.entries(range, only)),
             Blocks::Tabled { table, .. } => {
-                Box::new(table.entries(range).take_while(move |_| only != Only::Restless))
+                Box::new(table.entries(range).take_while(move |_| only != Only::Active))
             }
-            Blocks::Tree(_) if only == Only::Restless => Box::new(std::iter::empty()),
-            Blocks::Tree(tree) => {
+            Blocks::Drawn(_) if only == Only::Active => Box::new(std::iter::empty()),
+            Blocks::Drawn(cells) => {
                 let area = self.grid().cells_of(&range);
                 let found: Box<dyn Iterator<Item = _>> =
-                    match tree.check_expandable(area, &tree.name) {
-                        Ok(()) => Box::new(tree::entries(tree, *self.grid(), range)),
+                    match cells.check_expandable(area, cells.name()) {
+                        Ok(()) => cells.entries(*self.grid(), range),
                         Err(error) => Box::new(std::iter::once(Err(error))),
                     };
                 Box::new(found.map(move |found| found.map_err(|error| Loss { area, error })))
@@ -234,8 +287,8 @@ impl Snapshot {
 
     /// The bytes that the blocks over `area` take in the file, or would take if it holds a tree.
     pub fn stored_bytes(&self, area: Rect) -> Result<u64> {
-        if let Some(tree) = self.tree() {
-            return tree.disk_bytes_in(area);
+        if let Some(cells) = self.drawn_cells() {
+            return cells.disk_bytes_in(area);
         }
         self.live_blocks(area).map(|block| Ok(block?.stored_bytes())).sum()
     }
@@ -249,23 +302,30 @@ impl Snapshot {
     pub fn read_block(&self, block: &Entry) -> Result<BlockCells<'_>> {
         #[cfg(test)]
         self.storage.effort.reads.add(&[block.id]);
-        let unpack = |packed: &[u8]| codec::unpack(packed, block.shape.bytes).map(Bytes::Owned);
+        let unpack =
+            |packed: &[u8]| codec::unpack(packed, block.shape.bytes).map(BlockBytes::Owned);
         let bytes = match &block.stored {
-            Stored::Nothing => {
-                let (mut cells, BlockShape { rect, stride, .. }) =
-                    (vec![0; block.shape.bytes], block.shape);
-                self.tree().map_or(Ok(()), |tree| tree.draw(rect, &mut cells, stride))?;
-                Some(Bytes::Owned(cells))
+            StoredCells::Nothing => {
+                let BlockShape { rect, stride, bytes } = block.shape;
+                let mut cells = vec![0; bytes];
+                if let Some(drawn) = self.drawn_cells() {
+                    drawn.draw(rect, &mut cells, stride)?;
+                }
+                Some(BlockBytes::Owned(cells))
             }
-            Stored::Inline { length, packed } => unpack(&packed[..usize::from(*length)]),
-            Stored::Raw(extent) => self.map(extent)?,
-            Stored::Packed(extent, _) => self.map(extent)?.and_then(|packed| unpack(&packed)),
+            StoredCells::Inline { length, packed } => unpack(&packed[..usize::from(*length)]),
+            StoredCells::Raw(extent) => self.map(extent)?,
+            StoredCells::Packed(extent, _) => self.map(extent)?.and_then(|packed| unpack(&packed)),
         };
         self.checked_cells(block, bytes)
     }
 
     /// `bytes` are `None` if they have failed their checksum, or could not be unpacked.
-    pub fn checked_cells(&self, block: &Entry, bytes: Option<Bytes>) -> Result<BlockCells<'_>> {
+    pub(in crate::store) fn checked_cells(
+        &self,
+        block: &Entry,
+        bytes: Option<BlockBytes>,
+    ) -> Result<BlockCells<'_>> {
         let cells = bytes.map(|bytes| BlockCells(bytes, PhantomData));
         cells
             .filter(|cells| block.shape.has_clean_padding(cells))
@@ -273,23 +333,29 @@ impl Snapshot {
     }
 
     /// `None` if the bytes fail their checksum.
-    pub fn map(&self, extent: &Extent) -> Result<Option<Bytes>> {
+    pub(in crate::store) fn map(&self, extent: &Extent) -> Result<Option<BlockBytes>> {
         /// Copying this much is quicker than mapping it.
         const WORTH_MAPPING: usize = 16 << 10;
-        let (offset, length) = (pages::offset(extent.page), extent.length as usize);
+        let offset = pages::offset(extent.page);
+        let length = extent.length as usize;
         let bytes = if length < WORTH_MAPPING {
             let mut bytes = vec![0; length];
-            self.storage.read_at(offset, &mut bytes).map(|()| Bytes::Owned(bytes))
+            self.storage.read_at(offset, &mut bytes).map(|()| BlockBytes::Owned(bytes))
         } else {
-            self.storage.map(offset, length).map(Bytes::Mapped)
+            self.storage.map(offset, length).map(BlockBytes::Mapped)
         };
         let bytes = bytes.map_err(|error| self.explain(error))?;
         Ok(checksum::matches(&bytes, extent.checksum).then_some(bytes))
     }
 
     /// Reads part of a block that has been checked before, if that is cheaper than reading it all.
-    pub fn read_again(&self, block: &Entry, start: usize, bytes: &mut [u8]) -> Result<bool> {
-        let Stored::Raw(extent) = block.stored else { return Ok(false) };
+    pub(in crate::store) fn read_again(
+        &self,
+        block: &Entry,
+        start: usize,
+        bytes: &mut [u8],
+    ) -> Result<bool> {
+        let StoredCells::Raw(extent) = block.stored else { return Ok(false) };
         let read = self.storage.read_at(pages::offset(extent.page) + start as u64, bytes);
         // No checksum covers a part, and a pin may not reach a job on another machine.
         Ok(read.is_ok() && (self.storage.is_locked() || self.is_last_commit()))
@@ -300,12 +366,14 @@ impl Snapshot {
         let within = if matches!(self.blocks, Blocks::Indexed(_)) { SEQUENCE_OFFSET } else { 0 };
         let mut sequence = [0; 8];
         self.storage.read_at(pages::offset(SLOT_PAGES[0]) + within, &mut sequence).is_ok()
-            && u64::from_le_bytes(sequence) == self.slot.sequence
+            && LittleEndian::read_u64(&sequence) == self.slot.sequence
     }
 
     /// Starts fetching a block that will soon be read, unless the file is in memory anyway.
     pub fn prefetch(&self, block: &Entry) {
-        if let Some(extent) = block.stored.extent().filter(|_| !self.storage.is_in_memory()) {
+        if let Some(extent) = block.stored.extent()
+            && !self.storage.is_in_memory()
+        {
             self.storage.prefetch(pages::offset(extent.page), extent.length as usize);
         }
     }
@@ -327,7 +395,7 @@ impl Snapshot {
         Ok(bitmap)
     }
 
-    pub fn damaged(&self, block: &Entry) -> Error {
+    pub(in crate::store) fn damaged(&self, block: &Entry) -> Error {
         self.explain(
             Error::data(
                 self.path(),
@@ -339,14 +407,14 @@ impl Snapshot {
 
     /// What looks like damage may be a truncated file or, where there are no locks, a job's work.
     pub fn explain(&self, error: Error) -> Error {
-        if error.kind() != ErrorKind::Data || self.tree().is_some() {
+        if error.kind() != ErrorKind::Data || self.is_drawn_on_demand() {
             return error;
         }
         let is_overtaken = |found: &LastCommit| match found {
             // A commit on trial differs from the file's, but has its sequence number.
-            LastCommit::Current(it) => {
-                it.slot.sequence != self.slot.sequence
-                    && (it.slot.facts, &it.slot.root) != (self.slot.facts, &self.slot.root)
+            LastCommit::Current(chosen) => {
+                chosen.slot.sequence != self.slot.sequence
+                    && (chosen.slot.facts, &chosen.slot.root) != (self.slot.facts, &self.slot.root)
             }
             LastCommit::Old(commit) => commit.sequence != self.slot.sequence,
         };
@@ -362,5 +430,64 @@ impl Snapshot {
             Ok(length) if length < pages::offset(self.slot.pages) => self.storage.truncated(),
             _ => error,
         }
+    }
+
+    /// The blocks that may have a live cell in `area`.
+    pub fn blocks_alive_in(&self, area: Rect) -> impl Iterator<Item = Result<Entry>> {
+        let misses = move |block: &Entry| block.bounds().intersection(area).is_none();
+        self.live_blocks(area).filter(move |found| !found.as_ref().is_ok_and(misses))
+    }
+
+    /// The smallest rectangle around the live cells that `window` shows, which may cross a seam.
+    pub fn bounds_in_window(&self, window: Rect, context: &Context) -> Result<Rect> {
+        self.grid().topology().laps(window).try_fold(Rect::default(), |bounds, lap| {
+            Ok(bounds.union(lap.motion.apply(self.bounds_within(lap.area, context)?)))
+        })
+    }
+
+    /// The smallest rectangle around the live cells of `area`, which is empty if there are none.
+    pub fn bounds_within(&self, area: Rect, context: &Context) -> Result<Rect> {
+        if let Some(cells) = self.drawn_cells() {
+            return cells.bounds_within(area, context);
+        }
+        let mut bounds = Rect::default();
+        for block in self.blocks_alive_in(area) {
+            let around = block?.bounds();
+            if area.contains(around) {
+                bounds = bounds.union(around);
+            } else if let Some(part) = area.intersection(around) {
+                let mut rows = RowReader::new(self, part, context);
+                while let Some(span) = rows.peek()? {
+                    bounds = bounds.union(span.bounds().unwrap_or_default());
+                    rows.advance();
+                }
+            }
+        }
+        Ok(bounds)
+    }
+
+    /// Reads a block, and checks that it is all that its entry says.
+    pub fn read_and_compare(&self, block: &Entry) -> Result<BlockCells<'_>> {
+        let cells = self.read_block(block)?;
+        if kernel::survey(&cells, block.shape.stride) == Some((block.population, block.bounds)) {
+            Ok(cells)
+        } else {
+            Err(self.damaged(block))
+        }
+    }
+
+    /// Returns the cells that a scratch board holds in place of blocks, if it holds any.
+    pub fn drawn_cells(&self) -> Option<&Arc<dyn DrawnCells>> {
+        if let Blocks::Drawn(cells) = &self.blocks { Some(cells) } else { None }
+    }
+
+    /// Returns whether the board's blocks are drawn when they are read, and are not in its file.
+    pub fn is_drawn_on_demand(&self) -> bool {
+        self.drawn_cells().is_some()
+    }
+
+    /// Returns the name that messages give to the board's cells.
+    pub fn name(&self) -> &Path {
+        self.drawn_cells().map_or(self.path(), |cells| cells.name())
     }
 }

@@ -93,7 +93,7 @@ impl<'a> Span<'a> {
 
 /// The memory for streaming rows of `row_bytes`: little enough to stay in cache, and more only
 /// where a slab of rows would otherwise be too thin to be worth a system call for each block.
-pub fn slab_memory(row_bytes: u64, budget: u64) -> usize {
+pub fn row_buffer_bytes(row_bytes: u64, budget: u64) -> usize {
     const USUAL: u64 = 3 << 20;
     const ENOUGH_ROWS: u64 = 128;
     row_bytes.saturating_mul(ENOUGH_ROWS).max(USUAL).min(budget / 4) as usize

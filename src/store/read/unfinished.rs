@@ -4,18 +4,16 @@ use crate::error::{ErrorKind, Result};
 use crate::store::index::Index;
 use crate::store::{Entry, Only, Snapshot};
 
-impl Snapshot {
-    /// The blocks that its unfinished pass has written, as far as that can be told.
-    pub fn unfinished_blocks(&self) -> Option<UnfinishedBlocks> {
-        let root = self.slot.unfinished.as_ref()?.root.clone();
-        Some(UnfinishedBlocks(Index::new(self.storage.clone(), *self.grid(), root)))
-    }
-}
-
 /// The work of an unfinished pass, as of one checkpoint.
 pub struct UnfinishedBlocks(Index);
 
 impl UnfinishedBlocks {
+    /// The blocks that its unfinished pass has written, as far as that can be told.
+    pub fn of(board: &Snapshot) -> Option<Self> {
+        let root = board.slot.unfinished.as_ref()?.root.clone();
+        Some(Self(Index::new(board.storage.clone(), *board.grid(), root)))
+    }
+
     /// Its live blocks, some of which it shares with the last commit.
     pub fn entries(&self, board: &Snapshot) -> impl Iterator<Item = Result<Entry>> + use<'_> {
         self.0

@@ -11,13 +11,13 @@ const CHANGE_BYTES: usize = 24;
 
 /// Two arrays of the same items, one after the other.
 #[derive(Clone, Copy, Debug)]
-pub struct Pair {
+pub struct DoubleArray {
     start: u64,
     item_pages: u64,
     items: u64,
 }
 
-impl Pair {
+impl DoubleArray {
     /// The first page of an item, in the second array or the first.
     pub fn page(&self, is_second: bool, item: u64) -> u64 {
         self.start + (u64::from(is_second) * self.items + item) * self.item_pages
@@ -29,27 +29,29 @@ impl Pair {
 }
 
 #[derive(Clone, Debug)]
-pub struct Layout {
+pub struct FileLayout {
     pub blocks: BlockRange,
     pub table_pages: u64,
-    pub directories: Pair,
-    pub tables: Pair,
-    pub planes: Pair,
+    pub directories: DoubleArray,
+    pub tables: DoubleArray,
+    pub planes: DoubleArray,
     /// The length of the file.
     pub pages: u64,
 }
 
-impl Layout {
+impl FileLayout {
     pub fn new(blocks: BlockRange, block_bytes: usize) -> Self {
-        let (count, table_pages) = (blocks.count(), blocks.count().div_ceil(ENTRIES_PER_PAGE));
-        let directories = Pair {
+        let count = blocks.count();
+        let table_pages = blocks.count().div_ceil(ENTRIES_PER_PAGE);
+        let directories = DoubleArray {
             start: 1 + pages::needed_for(2 * SLOT_BYTES),
             item_pages: pages::needed_for(table_pages as usize * POINTER_BYTES),
             items: 1,
         };
-        let tables = Pair { start: directories.end(), item_pages: 1, items: table_pages };
+        let tables = DoubleArray { start: directories.end(), item_pages: 1, items: table_pages };
         let start = tables.end() + pages::needed_for(count as usize * CHANGE_BYTES);
-        let planes = Pair { start, item_pages: pages::needed_for(block_bytes), items: count };
+        let planes =
+            DoubleArray { start, item_pages: pages::needed_for(block_bytes), items: count };
         Self { blocks, table_pages, directories, tables, planes, pages: planes.end() + 1 }
     }
 
@@ -61,7 +63,8 @@ impl Layout {
 
     pub fn id(&self, position: u64) -> BlockId {
         let BlockRange { rows, columns } = &self.blocks;
-        let (position, across) = (position as i64, columns.end - columns.start);
+        let position = position as i64;
+        let across = columns.end - columns.start;
         BlockId { row: rows.start + position / across, column: columns.start + position % across }
     }
 }

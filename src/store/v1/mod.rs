@@ -5,18 +5,20 @@ mod layout;
 mod table;
 mod upgrade;
 
+use std::path::Path;
 use std::sync::Arc;
 
-pub use table::Table;
+pub use table::BlockTable;
+pub use upgrade::upgrade;
 
-use self::layout::{Layout, SLOT_BYTES};
+use self::layout::{FileLayout, SLOT_BYTES};
 use self::table::Pointer;
 use super::format::fields::FieldReader;
 use super::format::pages;
 use super::format::slot::{MAGIC, MAX_DEPTH, SLOT_PAGES, VERSION};
 use super::{Facts, Grid, Header, Records};
 use crate::cells::{Edge, Point, Rect, Size, Topology};
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 use crate::files::Storage;
 use crate::rule::Rule;
 
@@ -36,9 +38,10 @@ pub struct Commit {
     pub has_unfinished_pass: bool,
     /// The length of the file.
     pub pages: u64,
-    /// The page of the slot that this is not from, and whether that one is damaged.
-    pub other_slot: (u64, bool),
-    layout: Layout,
+    /// The page of the slot that this commit was not read from.
+    pub other_slot_page: u64,
+    pub is_other_slot_damaged: bool,
+    layout: FileLayout,
     directory: Pointer,
 }
 
@@ -47,34 +50,44 @@ impl Commit {
     pub fn read(storage: &Storage) -> Result<Self> {
         let mut bytes = vec![0; storage.length()?.min(HEADER_BYTES as u64) as usize];
         storage.read_at(0, &mut bytes)?;
-        let (header, layout) =
-            decode_header(&bytes).map_err(|cause| Error::data(storage.path(), cause))?;
+        let (header, layout) = decode_header(&bytes, storage.path())?;
         let [first, second] = SLOT_PAGES.map(|page| {
             let mut bytes = vec![0; SLOT_BYTES];
             storage.read_at(pages::offset(page), &mut bytes).ok()?;
             Self::decode_slot(&bytes, header, &layout)
         });
         let sequence = |slot: &Option<Self>| slot.as_ref().map(|slot| slot.sequence);
-        let (newest, other_slot) = match sequence(&first) >= sequence(&second) {
-            true => (first, (SLOT_PAGES[1], second.is_none())),
-            false => (second, (SLOT_PAGES[0], first.is_none())),
+        let (newest, other, other_slot_page) = if sequence(&first) >= sequence(&second) {
+            (first, second, SLOT_PAGES[1])
+        } else {
+            (second, first, SLOT_PAGES[0])
         };
-        let newest = newest.ok_or_else(|| Error::data(storage.path(), NO_SLOT))?;
-        Ok(Self { other_slot, ..newest })
+        let newest = newest
+            .ok_or_else(|| Error::data(storage.path(), NO_SLOT).because(Cause::UnreadableBoard))?;
+        Ok(Self { other_slot_page, is_other_slot_damaged: other.is_none(), ..newest })
     }
 
-    pub fn table(&self, storage: Arc<Storage>) -> Result<Table> {
-        Table::open(storage, self.header.grid, self.layout.clone(), self.directory)
+    pub fn table(&self, storage: Arc<Storage>) -> Result<BlockTable> {
+        BlockTable::open(storage, self.header.grid, self.layout.clone(), self.directory)
     }
 
-    fn decode_slot(bytes: &[u8], header: Header, layout: &Layout) -> Option<Self> {
+    fn decode_slot(bytes: &[u8], header: Header, layout: &FileLayout) -> Option<Self> {
         let mut fields = FieldReader::new(bytes);
-        let (sequence, generation, population) = (fields.u64(), fields.u64(), fields.u64());
-        let (bbox, live_blocks, lineage) = (fields.rect(), fields.u64(), fields.u64());
-        let (_roll_call, directory) = (fields.u64(), Pointer::decode(&mut fields)??);
-        let depth = Some(u64::from(fields.u32())).filter(|&depth| depth <= MAX_DEPTH)?;
+        let sequence = fields.u64();
+        let generation = fields.u64();
+        let population = fields.u64();
+        let bbox = fields.rect();
+        let live_blocks = fields.u64();
+        let lineage = fields.u64();
+        let _roll_call = fields.u64();
+        let directory = Pointer::decode(&mut fields)??;
+        let depth = u64::from(fields.u32());
+        if depth > MAX_DEPTH {
+            return None;
+        }
         if depth > 0 {
-            let (_list_and_cursor, count_every) = (fields.bytes(36), fields.u64());
+            let _list_and_cursor = fields.bytes(36);
+            let count_every = fields.u64();
             fields.bytes(if count_every == 0 { 0 } else { 8 * depth as usize });
         }
         let is_possible =
@@ -88,7 +101,8 @@ impl Commit {
             live_blocks,
             has_unfinished_pass: depth > 0,
             pages: layout.pages,
-            other_slot: (0, false),
+            other_slot_page: 0,
+            is_other_slot_damaged: false,
             layout: layout.clone(),
             directory,
         })
@@ -97,32 +111,44 @@ impl Commit {
 
 const NO_SLOT: &str = "both commit slots are damaged, or the file is truncated before them";
 
-fn decode_header(bytes: &[u8]) -> Result<(Header, Layout), String> {
+fn decode_header(bytes: &[u8], path: &Path) -> Result<(Header, FileLayout)> {
+    let error = |cause, fault: &str| Error::data(path, fault).because(cause);
     if bytes.is_empty() {
-        return Err("not a lifeband board: the file is empty".into());
+        return Err(error(Cause::NotABoard, "not a lifeband board: the file is empty"));
     }
     if bytes.iter().zip(MAGIC).any(|(&found, expected)| found != expected) {
-        return Err("not a lifeband board: its first bytes are wrong or damaged".into());
+        return Err(error(
+            Cause::NotABoard,
+            "not a lifeband board: its first bytes are wrong or damaged",
+        ));
     }
     if bytes.len() < HEADER_BYTES {
-        return Err(format!("truncated: it ends at byte {}, inside the header", bytes.len()));
+        return Err(error(
+            Cause::UnreadableBoard,
+            &format!("truncated: it ends at byte {}, inside the header", bytes.len()),
+        ));
     }
     let mut fields = FieldReader::new(bytes);
     match (fields.u64(), fields.u32()) {
-        (_, VERSION) => return Err(NO_SLOT.into()),
+        (_, VERSION) => return Err(error(Cause::UnreadableBoard, NO_SLOT)),
         (_, version) if version > VERSION => {
-            return Err(format!(
+            let fault = format!(
                 "its format version is {version}, and this lifeband reads up to {VERSION}: it needs \
                  a newer lifeband, or its header is damaged"
-            ));
+            );
+            return Err(error(Cause::NewerFormat, &fault));
         }
         _ => {}
     }
-    let (edge, extent) = (fields.u32(), fields.rect());
+    let edge = fields.u32();
+    let extent = fields.rect();
     let block = Size::new(fields.u32().into(), fields.u32().into());
     let rule = Rule::from_masks(fields.u16(), fields.u16());
     if !fields.seal_is_intact() {
-        return Err("the header is damaged: its checksum does not match".into());
+        return Err(error(
+            Cause::UnreadableBoard,
+            "the header is damaged: its checksum does not match",
+        ));
     }
     let describe = || {
         let (&edge, rule) = EDGES.get(edge as usize).zip(rule).ok_or("unknown edge or rule")?;
@@ -131,8 +157,11 @@ fn decode_header(bytes: &[u8]) -> Result<(Header, Layout), String> {
         let blocks = extent.is_in_range().then(|| grid.blocks_over(extent));
         let blocks =
             blocks.filter(|blocks| is_anchored && (1..=MAX_BLOCKS).contains(&blocks.count()));
-        let layout = Layout::new(blocks.ok_or("it covers no possible area")?, grid.block_bytes());
+        let layout =
+            FileLayout::new(blocks.ok_or("it covers no possible area")?, grid.block_bytes());
         Ok((Header::new(grid, rule)?, layout))
     };
-    describe().map_err(|cause: String| format!("the header is impossible: {cause}"))
+    describe().map_err(|fault: String| {
+        error(Cause::UnreadableBoard, &format!("the header is impossible: {fault}"))
+    })
 }

@@ -1,15 +1,16 @@
 //! The block table of version 1: for each block, whether it is empty, which plane holds it, and its
 //! checksum. It is cut into pages, and a directory points to each page that is not empty.
 
+use parking_lot::Mutex;
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-use super::layout::{ENTRIES_PER_PAGE, ENTRY_BYTES, Layout, POINTER_BYTES};
+use super::layout::{ENTRIES_PER_PAGE, ENTRY_BYTES, FileLayout, POINTER_BYTES};
 use crate::cells::Rect;
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 use crate::files::Storage;
-use crate::store::format::entry::{Extent, Stored};
+use crate::store::format::entry::{Extent, StoredCells};
 use crate::store::format::fields::FieldReader;
 use crate::store::format::{checksum, pages};
 use crate::store::index::Loss;
@@ -37,16 +38,21 @@ impl Pointer {
     }
 }
 
-pub struct Table {
+pub struct BlockTable {
     storage: Arc<Storage>,
     grid: Grid,
-    layout: Layout,
+    layout: FileLayout,
     directory: Vec<Option<Pointer>>,
     cache: Mutex<BTreeMap<u64, Arc<[u8]>>>,
 }
 
-impl Table {
-    pub fn open(storage: Arc<Storage>, grid: Grid, layout: Layout, root: Pointer) -> Result<Self> {
+impl BlockTable {
+    pub fn open(
+        storage: Arc<Storage>,
+        grid: Grid,
+        layout: FileLayout,
+        root: Pointer,
+    ) -> Result<Self> {
         let mut bytes = vec![0; layout.table_pages as usize * POINTER_BYTES];
         storage.read_at(pages::offset(layout.directories.page(root.is_second, 0)), &mut bytes)?;
         let mut fields = FieldReader::new(&bytes);
@@ -54,7 +60,10 @@ impl Table {
             .map(|_| Pointer::decode(&mut fields))
             .collect::<Option<_>>()
             .filter(|_| checksum::matches(&bytes, root.checksum))
-            .ok_or_else(|| Error::data(storage.path(), "the block table's directory is damaged"))?;
+            .ok_or_else(|| {
+                Error::data(storage.path(), "the block table's directory is damaged")
+                    .because(Cause::UnreadableBoard)
+            })?;
         Ok(Self { storage, grid, layout, directory, cache: Mutex::default() })
     }
 
@@ -86,8 +95,9 @@ impl Table {
                 match entry.filter(Entry::is_possible) {
                     Some(entry) => (!entry.is_blank()).then_some(Ok(entry)),
                     None => {
-                        let cause = format!("page {number} of the block table is damaged");
-                        let error = Error::data(self.storage.path(), cause);
+                        let reason = format!("page {number} of the block table is damaged");
+                        let error =
+                            Error::data(self.storage.path(), reason).because(Cause::DamagedBoard);
                         Some(Err(Loss { area: blank.shape.rect, error }))
                     }
                 }
@@ -98,7 +108,8 @@ impl Table {
     fn decode(&self, page: &[u8], position: u64, blank: Entry) -> Entry {
         let mut fields =
             FieldReader::new(&page[(position % ENTRIES_PER_PAGE) as usize * ENTRY_BYTES..]);
-        let (state, checksum) = (fields.u32(), fields.u32());
+        let state = fields.u32();
+        let checksum = fields.u32();
         let [x, y, width, height] = std::array::from_fn(|_| fields.u16());
         let page = self.layout.planes.page(state >= PLANE_BIT, position);
         match state % PLANE_BIT {
@@ -106,18 +117,25 @@ impl Table {
             population => Entry {
                 population,
                 bounds: Rect::new(x.into(), y.into(), width.into(), height.into()),
-                stored: Stored::Raw(Extent { page, length: blank.shape.bytes as u32, checksum }),
+                stored: StoredCells::Raw(Extent {
+                    page,
+                    length: blank.shape.bytes as u32,
+                    checksum,
+                }),
                 ..blank
             },
         }
     }
 
     fn page(&self, number: u64, pointer: Pointer) -> Option<Arc<[u8]>> {
-        let mut cache = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut cache = self.cache.lock();
         if !cache.contains_key(&number) {
-            let (mut page, place) = ([0; PAGE], self.layout.tables.page(pointer.is_second, number));
+            let mut page = [0; PAGE];
+            let place = self.layout.tables.page(pointer.is_second, number);
             self.storage.read_at(pages::offset(place), &mut page).ok()?;
-            checksum::matches(&page, pointer.checksum).then_some(())?;
+            if !checksum::matches(&page, pointer.checksum) {
+                return None;
+            }
             if cache.len() == CACHED_PAGES {
                 cache.clear();
             }

@@ -4,9 +4,9 @@
 use crate::error::Result;
 use crate::files::Storage;
 use crate::store::format::entry::Extent;
-use crate::store::format::slot::{self, SLOT_PAGES, Slot};
+use crate::store::format::slot::{self, CommitSlot, SLOT_PAGES};
 use crate::store::format::{pages, twin};
-use crate::store::index::{Index, NodeSink};
+use crate::store::index::{Index, NodeSink, update_index};
 use crate::store::read::snapshot::Blocks;
 use crate::store::v1;
 use crate::store::write::claim::check_unchanged;
@@ -35,42 +35,43 @@ impl NodeSink for Appender<'_> {
     fn retire(&mut self, _node: &Extent) {}
 }
 
-impl Store {
-    pub fn upgrade(&mut self) -> Result<Index> {
-        let storage = self.storage.clone();
-        check_unchanged(self)?;
-        let old = v1::Commit::read(&storage)?;
-        let mut appender = Appender { storage: &storage, next_page: old.pages };
-        let mut index = Index::new(storage.clone(), *self.grid(), None);
-        let mut entries = self.live_blocks(self.grid().extent()).peekable();
-        while entries.peek().is_some() {
-            let batch: Vec<Entry> = entries.by_ref().take(BATCH_ENTRIES).collect::<Result<_>>()?;
-            index = index.updated(&batch, &mut appender)?;
-        }
-        drop(entries);
-        let (sequence, pages, root) =
-            (old.sequence + 1, appender.next_page + 1, index.root().cloned());
-        let slot = Slot { sequence, pages, root, ..self.slot.clone() };
-        let bytes = slot.encode_checked(&storage)?;
-        storage.set_length(pages::offset(pages))?;
-        storage.sync()?;
-
-        // The commit takes the place of the slot that the old file can do without.
-        let spare_page = old.other_slot.0;
-        let last_page = if spare_page == SLOT_PAGES[0] { SLOT_PAGES[1] } else { SLOT_PAGES[0] };
-        storage.write_at(pages::offset(spare_page), &bytes)?;
-        storage.sync()?;
-        // Older releases must be kept away before any page of theirs is reused.
-        storage.write_at(0, &slot::signature(slot::VERSION))?;
-        storage.write_at(pages::offset(last_page), &bytes)?;
-        storage.sync()?;
-        (self.snapshot.slot, self.snapshot.blocks) = (slot, Blocks::Indexed(index.clone()));
-
-        let pass = if old.has_unfinished_pass { "; its unfinished pass starts again" } else { "" };
-        let (path, version) = (self.path().display(), slot::VERSION);
-        self.monitor.warn(&format!(
-            "{path}: upgraded from format version 1 to {version}, which older releases cannot open{pass}"
-        ));
-        Ok(index)
+pub fn upgrade(store: &mut Store) -> Result<Index> {
+    let storage = store.storage.clone();
+    check_unchanged(store)?;
+    let old = v1::Commit::read(&storage)?;
+    let mut appender = Appender { storage: &storage, next_page: old.pages };
+    let mut index = Index::new(storage.clone(), *store.grid(), None);
+    let mut entries = store.live_blocks(store.grid().extent()).peekable();
+    while entries.peek().is_some() {
+        let batch: Vec<Entry> = entries.by_ref().take(BATCH_ENTRIES).collect::<Result<_>>()?;
+        index = update_index(&index, &batch, &mut appender)?;
     }
+    drop(entries);
+    let sequence = old.sequence + 1;
+    let pages = appender.next_page + 1;
+    let root = index.root().cloned();
+    let slot = CommitSlot { sequence, pages, root, ..store.slot.clone() };
+    let bytes = slot.encode_checked(&storage)?;
+    storage.set_length(pages::offset(pages))?;
+    storage.sync()?;
+
+    // The commit takes the place of the slot that the old file can do without.
+    let spare_page = old.other_slot_page;
+    let last_page = if spare_page == SLOT_PAGES[0] { SLOT_PAGES[1] } else { SLOT_PAGES[0] };
+    storage.write_at(pages::offset(spare_page), &bytes)?;
+    storage.sync()?;
+    // Older releases must be kept away before any page of theirs is reused.
+    storage.write_at(0, &slot::signature(slot::VERSION))?;
+    storage.write_at(pages::offset(last_page), &bytes)?;
+    storage.sync()?;
+    store.snapshot.slot = slot;
+    store.snapshot.blocks = Blocks::Indexed(index.clone());
+
+    let pass = if old.has_unfinished_pass { "; its unfinished pass starts again" } else { "" };
+    let path = store.path().display();
+    let version = slot::VERSION;
+    store.monitor.warn(&format!(
+        "{path}: upgraded from format version 1 to {version}, which older releases cannot open{pass}"
+    ));
+    Ok(index)
 }

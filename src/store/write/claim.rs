@@ -3,23 +3,24 @@
 //! A writer stores a random number in the file before it changes anything, and looks at it before
 //! every write. So of two jobs on one board, the earlier stops.
 
+use parking_lot::Mutex;
 use std::hash::{BuildHasher, RandomState};
-use std::sync::{Mutex, PoisonError};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::files::Storage;
 use crate::store::Snapshot;
 use crate::store::format::pages;
 use crate::store::read::open::LastCommit;
+use byteorder::{ByteOrder, LittleEndian};
 
 const CLAIM_PAGE: u64 = 2;
 
-pub struct Claim {
+pub struct WriterClaim {
     number: u64,
     is_stored: Mutex<bool>,
 }
 
-impl Claim {
+impl WriterClaim {
     pub fn new() -> Self {
         Self { number: RandomState::new().hash_one(std::process::id()), is_stored: false.into() }
     }
@@ -35,15 +36,18 @@ impl Claim {
     }
 
     /// Fails if another job has changed the file since `board`, or has claimed it since we did.
-    pub fn assert(&self, board: &Snapshot) -> Result<()> {
-        let (storage, offset) = (board.storage(), pages::offset(CLAIM_PAGE));
+    pub fn check(&self, board: &Snapshot) -> Result<()> {
+        let storage = board.storage();
+        let offset = pages::offset(CLAIM_PAGE);
         if storage.is_scratch() {
             return Ok(());
         }
-        let mut is_stored = self.is_stored.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut is_stored = self.is_stored.lock();
         if !*is_stored {
             check_unchanged(board)?;
-            storage.write_at(offset, &self.number.to_le_bytes())?;
+            let mut bytes = [0; 8];
+            LittleEndian::write_u64(&mut bytes, self.number);
+            storage.write_at(offset, &bytes)?;
             // Other machines see only what is synced.
             storage.sync()?;
             *is_stored = true;
@@ -51,15 +55,20 @@ impl Claim {
         drop(is_stored);
         let mut bytes = [0; 8];
         storage.read_at(offset, &mut bytes)?;
-        if u64::from_le_bytes(bytes) == self.number { Ok(()) } else { Err(taken_over(storage)) }
+        if LittleEndian::read_u64(&bytes) == self.number {
+            Ok(())
+        } else {
+            Err(taken_over(storage))
+        }
     }
 }
 
 /// Fails if another job has committed since `board`.
 pub fn check_unchanged(board: &Snapshot) -> Result<()> {
-    match LastCommit::read(board.storage(), true)?.sequence() == board.slot.sequence {
-        true => Ok(()),
-        false => Err(taken_over(board.storage())),
+    if LastCommit::read(board.storage(), true)?.sequence() == board.slot.sequence {
+        Ok(())
+    } else {
+        Err(taken_over(board.storage()))
     }
 }
 

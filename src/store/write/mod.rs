@@ -6,3 +6,5 @@ pub mod tidy;
 pub mod transaction;
 pub mod trial;
 pub mod writer;
+
+pub mod stop;

@@ -4,15 +4,22 @@ use std::ops::Deref;
 use std::path::Path;
 use std::sync::{Arc, Weak};
 
-use super::claim::Claim;
+use super::claim::WriterClaim;
 use crate::context::{Context, Monitor};
+use crate::error::ErrorKind;
 use crate::error::Result;
 use crate::files::{self, Access, Replace, Staged, Storage};
-use crate::store::format::slot::{self, Choice, SLOT_PAGES, Slot};
+use crate::store::format::slot::Unfinished;
+use crate::store::format::slot::{self, ChosenSlot, CommitSlot, SLOT_PAGES};
 use crate::store::format::{pages, twin};
-use crate::store::index::{Index, Use};
+use crate::store::index::{Index, PageUse};
 use crate::store::read::open::LastCommit;
 use crate::store::read::snapshot::Blocks;
+use crate::store::read::usage::visit_extents;
+use crate::store::{
+    DrawnCells, Entry, FieldReader, KnownActivity, Only, Records, Savepoint, StopDeadline,
+    Transaction, v1,
+};
 use crate::store::{Facts, Header, Snapshot};
 
 /// Where a new board goes.
@@ -30,12 +37,12 @@ pub enum Destination<'a> {
 pub struct Store {
     /// Set until a new board gets its name.
     staged: Option<Staged>,
-    pub snapshot: Snapshot,
-    pub claim: Claim,
+    pub(in crate::store) snapshot: Snapshot,
+    pub(in crate::store) claim: WriterClaim,
     /// Hears of an upgrade.
-    pub monitor: Arc<dyn Monitor>,
+    pub(in crate::store) monitor: Arc<dyn Monitor>,
     /// Set during a trial: the commits that it may go back to.
-    pub marks: Option<Vec<Weak<Snapshot>>>,
+    pub(in crate::store) savepoints: Option<Vec<Weak<Snapshot>>>,
 }
 
 impl Deref for Store {
@@ -49,15 +56,16 @@ impl Deref for Store {
 impl Store {
     /// Opens a board and takes its lock. Nothing is written but to mend a damaged copy of a record.
     pub fn open(path: &Path, context: &Context) -> Result<Self> {
-        let (storage, monitor) =
-            (files::open_locked(path, Access::Write)?, context.shared_monitor());
+        let storage = files::open_locked(path, Access::Write)?;
+        let monitor = context.shared_monitor();
         let found = LastCommit::read(&storage, true)?;
         let snapshot = found.snapshot(Arc::new(storage), &*monitor)?.if_whole()?;
         // A killed job can leave a name or a slot that is visible but not durable, and we are about
         // to overwrite what the commit before it relied on.
         snapshot.storage.sync_name()?;
         snapshot.storage.sync()?;
-        let store = Self { staged: None, snapshot, claim: Claim::new(), monitor, marks: None };
+        let store =
+            Self { staged: None, snapshot, claim: WriterClaim::new(), monitor, savepoints: None };
         if let LastCommit::Current(choice) = &found {
             store.mend(choice)?;
         }
@@ -74,30 +82,38 @@ impl Store {
             Destination::Scratch => (None, Storage::scratch(context.scratch_dir())?),
             Destination::Memory => (None, Storage::in_memory(context.scratch_dir())?),
         };
-        let (facts, pages) = (Facts::default(), pages::ALLOCATABLE.start + 1);
-        let slot =
-            Slot { sequence: 0, header, facts, pages, notes: None, root: None, unfinished: None };
+        let facts = Facts::default();
+        let pages = pages::ALLOCATABLE.start + 1;
+        let slot = CommitSlot {
+            sequence: 0,
+            header,
+            facts,
+            pages,
+            notes: None,
+            root: None,
+            unfinished: None,
+        };
         storage.set_length(pages::offset(pages))?;
         storage.write_at(0, &slot::signature(slot::VERSION))?;
-        SLOT_PAGES
-            .iter()
-            .try_for_each(|&page| storage.write_at(pages::offset(page), &slot.encode()))?;
+        for page in SLOT_PAGES {
+            storage.write_at(pages::offset(page), &slot.encode())?;
+        }
         let storage = Arc::new(storage);
         let blocks = Blocks::Indexed(Index::new(storage.clone(), header.grid, None));
         let snapshot = Snapshot { storage, slot, blocks, is_pinned: false };
         Ok(Self {
             staged,
             snapshot,
-            claim: Claim::new(),
+            claim: WriterClaim::new(),
             monitor: context.shared_monitor(),
-            marks: None,
+            savepoints: None,
         })
     }
 
     /// Gives a new board its name, as of its last commit. It stays open and locked.
     pub fn publish(&mut self) -> Result<()> {
         if self.staged.is_some() {
-            self.tidy()?;
+            super::tidy::tidy(self)?;
         }
         self.staged.take().map_or(Ok(()), |staged| staged.publish(&self.snapshot.storage))
     }
@@ -113,20 +129,20 @@ impl Store {
     }
 
     /// Stores a number that only those who see this very file can know, and returns it.
-    pub fn stake_claim(&mut self) -> Result<u64> {
+    pub fn renew_claim(&mut self) -> Result<u64> {
         self.index()?;
-        self.claim.assert(&self.snapshot)?;
-        self.claim = Claim::new();
-        self.claim.assert(&self.snapshot).map(|()| self.claim.number())
+        self.claim.check(&self.snapshot)?;
+        self.claim = WriterClaim::new();
+        self.claim.check(&self.snapshot).map(|()| self.claim.number())
     }
 
     /// The index of the last commit, for a change to start from. An old file is upgraded first, and a
     /// tree is expanded.
-    pub fn index(&mut self) -> Result<Index> {
+    pub(in crate::store) fn index(&mut self) -> Result<Index> {
         match &self.blocks {
             Blocks::Indexed(index) => Ok(index.clone()),
-            Blocks::Tabled { .. } => self.upgrade(),
-            Blocks::Tree(tree) => self.expand_own(tree.clone()),
+            Blocks::Tabled { .. } => v1::upgrade(self),
+            Blocks::Drawn(cells) => self.expand_own(cells.clone()),
         }
     }
 
@@ -135,8 +151,9 @@ impl Store {
     ///
     /// The store's sequence number is always that of the slot in the file, which is how a commit
     /// by another job is noticed. So a commit on trial, which writes no slot, keeps the number.
-    pub fn write_slot(&mut self, slot: Slot, index: Index) -> Result<()> {
-        let mut slot = Slot { sequence: self.slot.sequence, root: index.root().cloned(), ..slot };
+    pub(in crate::store) fn write_slot(&mut self, slot: CommitSlot, index: Index) -> Result<()> {
+        let mut slot =
+            CommitSlot { sequence: self.slot.sequence, root: index.root().cloned(), ..slot };
         if self.is_on_trial() {
             self.adopt(slot, index);
             return Ok(());
@@ -149,7 +166,7 @@ impl Store {
         if self.storage.length()? < pages::offset(slot.pages) {
             return Err(self.storage.truncated());
         }
-        self.claim.assert(&self.snapshot)?;
+        self.claim.check(&self.snapshot)?;
         self.storage.write_at(pages::offset(SLOT_PAGES[0]), &bytes)?;
         self.barrier()?;
         // The commit has happened, even if the next write fails.
@@ -159,7 +176,7 @@ impl Store {
     }
 
     /// Reads the board as this commit from now on.
-    fn adopt(&mut self, slot: Slot, index: Index) {
+    fn adopt(&mut self, slot: CommitSlot, index: Index) {
         self.snapshot.slot = slot;
         self.snapshot.blocks = Blocks::Indexed(index);
     }
@@ -169,7 +186,7 @@ impl Store {
         if self.staged.is_some() { Ok(()) } else { self.storage.sync() }
     }
 
-    fn mend(&self, choice: &Choice) -> Result<()> {
+    fn mend(&self, choice: &ChosenSlot) -> Result<()> {
         let mut has_written = choice.has_damaged_signature || choice.stale_page.is_some();
         if choice.has_damaged_signature {
             self.storage.write_at(0, &slot::signature(slot::VERSION))?;
@@ -178,10 +195,11 @@ impl Store {
             self.storage.write_at(pages::offset(page), &choice.slot.encode())?;
         }
         if let Blocks::Indexed(index) = &self.blocks {
-            self.visit_extents(index, &mut |kind, extent| {
-                if kind == Use::Record && twin::mend(&self.storage, extent)? {
+            visit_extents(self, index, &mut |kind, extent| {
+                if kind == PageUse::Record && twin::mend(&self.storage, extent)? {
                     has_written = true;
-                    let (path, page) = (self.path().display(), extent.page);
+                    let path = self.path().display();
+                    let page = extent.page;
                     self.monitor.warn(&format!(
                         "{path}: mended a damaged copy of the record at page {page}"
                     ));
@@ -190,5 +208,111 @@ impl Store {
             })?;
         }
         if has_written { self.storage.sync() } else { Ok(()) }
+    }
+
+    /// Starts from the last commit, and gives up any unfinished pass.
+    pub fn begin(&mut self) -> Result<Transaction<'_>> {
+        let index = self.index()?;
+        if self.slot.unfinished.is_some() {
+            self.write_slot(CommitSlot { unfinished: None, ..self.slot.clone() }, index.clone())?;
+        }
+        Transaction::new(self, index.clone(), index)
+    }
+
+    /// Goes on from the last checkpoint, if there is one.
+    pub fn resume(&mut self) -> Result<Transaction<'_>> {
+        let index = self.index()?;
+        let root = self
+            .slot
+            .unfinished
+            .as_ref()
+            .map_or(&self.slot.root, |unfinished| &unfinished.root)
+            .clone();
+        Transaction::new(self, index.clone(), index.with_root(root))
+    }
+
+    /// Commits `records`, unless the board has them already. Any unfinished pass is kept.
+    pub fn commit_records(&mut self, records: Records) -> Result<()> {
+        if records == self.facts().records {
+            return Ok(());
+        }
+        if self.is_drawn_on_demand() {
+            // A tree has no slot on disk, and may be far too large to expand.
+            self.snapshot.slot.facts.records = records;
+            return Ok(());
+        }
+        let index = self.index()?;
+        let facts = Facts { records, ..self.facts() };
+        self.write_slot(CommitSlot { facts, ..self.slot.clone() }, index)
+    }
+
+    /// What the unfinished pass has counted, or `None` if that or its index is damaged.
+    pub fn unfinished_counts(&mut self) -> Result<Option<Vec<i64>>> {
+        let index = self.index()?;
+        let Some(Unfinished { root, counts, .. }) = &self.slot.unfinished else { return Ok(None) };
+        match index.with_root(root.clone()).visit_extents(&mut |_, _| Ok(())) {
+            Err(error) if error.kind() == ErrorKind::Data => return Ok(None),
+            checked => checked?,
+        }
+        let bytes = counts.map_or(Some(Vec::new()), |counts| twin::read(&self.storage, &counts));
+        Ok(bytes.map(|bytes| bytes.chunks(8).map(|count| FieldReader::new(count).i64()).collect()))
+    }
+
+    pub(in crate::store) fn is_on_trial(&self) -> bool {
+        self.savepoints.is_some()
+    }
+
+    pub(in crate::store) fn savepoints(&self) -> impl Iterator<Item = Savepoint> {
+        self.savepoints.iter().flatten().filter_map(Weak::upgrade)
+    }
+
+    /// Makes `cells` the board's cells, in one commit. A scratch board keeps them as they are. A
+    /// board with a name or on trial expands them into blocks, and gives that up if it is asked to
+    /// stop and cannot finish soon.
+    pub fn commit_drawn(&mut self, cells: Arc<dyn DrawnCells>, facts: Facts) -> Result<()> {
+        let facts = Facts { settled: KnownActivity::Unknown, ..facts };
+        if !self.storage.is_scratch() || self.is_on_trial() {
+            return self.expand(&*cells, facts);
+        }
+        let slot = &mut self.snapshot.slot;
+        slot.facts = facts;
+        slot.root = None;
+        slot.unfinished = None;
+        self.snapshot.blocks = Blocks::Drawn(cells);
+        Ok(())
+    }
+
+    /// Turns the drawn that it holds into blocks.
+    fn expand_own(&mut self, drawn: Arc<dyn DrawnCells>) -> Result<Index> {
+        self.snapshot.blocks =
+            Blocks::Indexed(Index::new(self.storage.clone(), *self.grid(), None));
+        self.expand(&*drawn, self.facts())
+            .inspect_err(|_| self.snapshot.blocks = Blocks::Drawn(drawn.clone()))?;
+        self.index()
+    }
+
+    fn expand(&mut self, drawn: &dyn DrawnCells, facts: Facts) -> Result<()> {
+        let grid = *self.grid();
+        let monitor = self.monitor.clone();
+        let mut deadline = StopDeadline::default();
+        let name = if self.storage.is_scratch() { drawn.name() } else { self.path() };
+        drawn.check_expandable(drawn.bounds(), name)?;
+        let mut transaction = self.begin()?;
+        transaction.require_space(drawn.disk_bytes_in(drawn.bounds())?)?;
+        let old = transaction.detached_base();
+        let mut cells = Vec::new();
+        for entry in old.entries(grid.blocks(), Only::All) {
+            transaction.record([Entry::blank(entry?.id, &grid)])?;
+        }
+        for entry in drawn.entries(grid, grid.blocks_over(drawn.bounds())) {
+            deadline.check(&*monitor, &old)?;
+            let Entry { id, shape, activity, .. } = entry?;
+            cells.clear();
+            cells.resize(shape.bytes, 0);
+            drawn.draw(shape.rect, &mut cells, shape.stride)?;
+            let written = transaction.writer().write(id, &cells, activity)?;
+            transaction.record([written])?;
+        }
+        transaction.commit(facts)
     }
 }

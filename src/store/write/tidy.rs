@@ -7,8 +7,9 @@ use std::ops::Range;
 use super::writer::Space;
 use crate::error::Result;
 use crate::store::format::pages;
-use crate::store::format::slot::Slot;
-use crate::store::index::{Index, Only, Use};
+use crate::store::format::slot::CommitSlot;
+use crate::store::index::{Index, Only, PageUse};
+use crate::store::read::usage::page_usage;
 use crate::store::{Entry, PAGE, Store};
 
 /// A file is left alone while it has room for two versions of its blocks, and this share more.
@@ -17,142 +18,149 @@ const SLACK_PAGES: u64 = 64;
 /// Moving blocks to shorten the file may add this share to what has been written to it.
 const MOVED_SHARE: u64 = 10;
 
-impl Store {
-    /// Gives back the space that the cells do not call for. What readers hold stays until next time.
-    ///
-    /// The file is shortened if that takes little copying. Otherwise it keeps its length and gets
-    /// holes, and the next job's blocks go to the front.
-    pub fn tidy(&mut self) -> Result<()> {
-        if self.storage.is_scratch() || self.is_on_trial() || self.slot.unfinished.is_some() {
-            return Ok(());
-        }
-        let index = self.index()?;
-        let usage = self.page_usage(&index)?.1;
-        let (front, cells) = (usage.front(), usage.cell_pages);
-        let raw_pages = self.live_bytes()? / PAGE as u64;
-        let roomy = front + (2 * cells + cells / SLACK_SHARE).min(2 * raw_pages);
-        let is_bloated = self.slot.pages > roomy + SLACK_PAGES;
-        if is_bloated && self.is_cheap_to_cut_at(&index, front + cells)? {
-            return self.rearrange(&index, front..front + cells);
-        }
-        if usage.has_records_first {
-            self.shorten(roomy)?;
-        } else {
-            self.rearrange(&index, front..u64::MAX)?;
-        }
-        let room_for_next_job = roomy - cells;
-        if is_bloated { self.punch_holes(room_for_next_job) } else { Ok(()) }
+/// Gives back the space that the cells do not call for. What readers hold stays until next time.
+///
+/// The file is shortened if that takes little copying. Otherwise it keeps its length and gets
+/// holes, and the next job's blocks go to the front.
+pub fn tidy(store: &mut Store) -> Result<()> {
+    if store.storage.is_scratch() || store.is_on_trial() || store.slot.unfinished.is_some() {
+        return Ok(());
     }
-
-    /// Whether the blocks beyond page `end` are few enough to move.
-    fn is_cheap_to_cut_at(&self, index: &Index, end: u64) -> Result<bool> {
-        let mut beyond = 0;
-        index.visit_extents(&mut |kind, extent| {
-            if kind == Use::Cells && extent.pages().end > end {
-                beyond += extent.pages().count() as u64;
-            }
-            Ok(())
-        })?;
-        let written = self.storage.bytes_written() / PAGE as u64;
-        Ok(beyond <= SLACK_PAGES.max(written / MOVED_SHARE))
+    let index = store.index()?;
+    let usage = page_usage(store, &index)?.1;
+    let front = usage.front();
+    let cells = usage.cell_pages;
+    let raw_pages = store.live_bytes()? / PAGE as u64;
+    let allowed_pages = front + (2 * cells + cells / SLACK_SHARE).min(2 * raw_pages);
+    let is_too_long = store.slot.pages > allowed_pages + SLACK_PAGES;
+    if is_too_long && is_cheap_to_cut_at(store, &index, front + cells)? {
+        return rearrange(store, &index, front..front + cells);
     }
+    if usage.has_records_first {
+        shorten(store, allowed_pages)?;
+    } else {
+        rearrange(store, &index, front..u64::MAX)?;
+    }
+    let room_for_next_job = allowed_pages - cells;
+    if is_too_long { punch_holes(store, room_for_next_job) } else { Ok(()) }
+}
 
-    /// Gives the file system all the free pages but the lowest `kept`, which the next job will want.
-    fn punch_holes(&mut self, mut kept: u64) -> Result<()> {
-        /// A shorter hole is not worth a call.
-        const FEWEST_PAGES: u64 = 16;
-        let index = self.index()?;
-        let free = self.page_usage(&index)?.0;
-        for gap in free.gaps() {
-            let start = gap.end.min(gap.start + kept);
-            kept -= start - gap.start;
-            if gap.end - start >= FEWEST_PAGES && !self.monitor.stop_requested() {
-                self.claim.assert(&self.snapshot)?;
-                self.storage.punch_hole(pages::offset(start)..pages::offset(gap.end))?;
-            }
+/// Whether the blocks beyond page `end` are few enough to move.
+fn is_cheap_to_cut_at(store: &Store, index: &Index, end: u64) -> Result<bool> {
+    let mut beyond = 0;
+    index.visit_extents(&mut |kind, extent| {
+        if kind == PageUse::Cells && extent.pages().end > end {
+            beyond += extent.pages().count() as u64;
         }
         Ok(())
-    }
+    })?;
+    let written = store.storage.bytes_written() / PAGE as u64;
+    Ok(beyond <= SLACK_PAGES.max(written / MOVED_SHARE))
+}
 
-    /// Puts the index back at the front. A failure is only a warning: the edit has happened, and an
-    /// error would invite making it twice.
-    pub fn tidy_after_edit(&mut self) {
-        if !self.storage.is_scratch()
-            && let Err(error) = self.put_records_first()
-        {
-            self.monitor.warn(&format!("{error}; the change is made all the same"));
+/// Gives the file system all the free pages but the lowest `kept`, which the next job will want.
+fn punch_holes(store: &mut Store, mut kept: u64) -> Result<()> {
+    /// A shorter hole is not worth a call.
+    const FEWEST_PAGES: u64 = 16;
+    let index = store.index()?;
+    let free = page_usage(store, &index)?.0;
+    for gap in free.gaps() {
+        let start = gap.end.min(gap.start + kept);
+        kept -= start - gap.start;
+        if gap.end - start >= FEWEST_PAGES && !store.monitor.stop_requested() {
+            store.claim.check(&store.snapshot)?;
+            store.storage.punch_hole(pages::offset(start)..pages::offset(gap.end))?;
         }
     }
+    Ok(())
+}
 
-    /// The cheap part of tidying, which moves only the blocks that are in the index's way.
-    pub fn put_records_first(&mut self) -> Result<()> {
-        let index = self.index()?;
-        let usage = self.page_usage(&index)?.1;
-        if usage.has_records_first {
-            return Ok(());
+/// Puts the index back at the front of a named board after an edit. A scratch board is left alone.
+pub fn tidy_after_edit(store: &mut Store) {
+    if !store.storage.is_scratch() {
+        put_index_first_or_warn(store, "the change is made");
+    }
+}
+
+/// Puts the index back at the front of the file. A failure is only a warning, which ends with
+/// `outcome`: the edit has happened, and an error would invite making it twice.
+pub fn put_index_first_or_warn(store: &mut Store, outcome: &str) {
+    if let Err(error) = put_records_first(store) {
+        store.monitor.warn(&format!("{error}; {outcome} all the same"));
+    }
+}
+
+/// The cheap part of tidying, which moves only the blocks that are in the index's way.
+fn put_records_first(store: &mut Store) -> Result<()> {
+    let index = store.index()?;
+    let usage = page_usage(store, &index)?.1;
+    if usage.has_records_first {
+        return Ok(());
+    }
+    rearrange(store, &index, usage.front()..u64::MAX)
+}
+
+/// Moves the blocks into `home`, and the records before it.
+fn rearrange(store: &mut Store, index: &Index, wanted_pages: Range<u64>) -> Result<()> {
+    move_blocks(store, index, wanted_pages)?;
+    move_records(store)?;
+    // Those commits counted the pages that they left, so one more gives the true length.
+    let index = store.index()?;
+    let pages = page_usage(store, &index)?.0.end() + 1;
+    store.write_slot(CommitSlot { pages, ..store.slot.clone() }, index)?;
+    shorten(store, 0)
+}
+
+/// Moves the blocks that lie outside `home` to the lowest free pages beyond its start. A
+/// request to stop leaves the rest where they are.
+fn move_blocks(store: &mut Store, index: &Index, wanted_pages: Range<u64>) -> Result<()> {
+    let monitor = store.monitor.clone();
+    let facts = store.facts();
+    let blocks = store.grid().blocks();
+    let mut transaction = store.begin()?;
+    // It can take as long as a copy of the board, which a scheduler would not wait for.
+    for entry in index.entries(blocks, Only::Live).take_while(|_| !monitor.stop_requested()) {
+        let entry = entry.map_err(|loss| loss.error)?;
+        let Some(extent) = entry.stored.extent() else { continue };
+        let pages = extent.pages();
+        let writer = transaction.writer();
+        let has_lower_place = || match &mut *writer.space() {
+            Space::File { free, .. } => free.next_for_cells(pages.end - pages.start) < pages.start,
+            Space::Leased(_) => false,
+        };
+        let should_move =
+            pages.start < wanted_pages.start || pages.end > wanted_pages.end && has_lower_place();
+        // A damaged block stays where it is, for its next reader to report.
+        if should_move && let Some(bytes) = writer.base().map(&extent)? {
+            let stored = entry.stored.moved_to(writer.write_pages(&bytes)?);
+            transaction.record([Entry { stored, ..entry }])?;
         }
-        self.rearrange(&index, usage.front()..u64::MAX)
     }
+    transaction.commit(facts)
+}
 
-    /// Moves the blocks into `home`, and the records before it.
-    fn rearrange(&mut self, index: &Index, home: Range<u64>) -> Result<()> {
-        self.move_blocks(index, home)?;
-        self.move_records()?;
-        // Those commits counted the pages that they left, so one more gives the true length.
-        let index = self.index()?;
-        let pages = self.page_usage(&index)?.0.end() + 1;
-        self.write_slot(Slot { pages, ..self.slot.clone() }, index)?;
-        self.shorten(0)
+/// Writes the whole index and the notes anew, which takes the lowest free pages.
+fn move_records(store: &mut Store) -> Result<()> {
+    let index = store.index()?;
+    let notes = store.notes(&*store.monitor);
+    let facts = store.facts();
+    let blocks = store.grid().blocks();
+    let mut transaction = store.begin()?;
+    transaction.set_notes(&notes)?;
+    for entry in index.entries(blocks, Only::All) {
+        transaction.record([entry.map_err(|loss| loss.error)?])?;
     }
+    transaction.commit(facts)
+}
 
-    /// Moves the blocks that lie outside `home` to the lowest free pages beyond its start. A
-    /// request to stop leaves the rest where they are.
-    fn move_blocks(&mut self, index: &Index, home: Range<u64>) -> Result<()> {
-        let monitor = self.monitor.clone();
-        let (facts, blocks, mut transaction) = (self.facts(), self.grid().blocks(), self.begin()?);
-        // It can take as long as a copy of the board, which a scheduler would not wait for.
-        for entry in index.entries(blocks, Only::Live).take_while(|_| !monitor.stop_requested()) {
-            let entry = entry.map_err(|loss| loss.error)?;
-            let Some(extent) = entry.stored.extent() else { continue };
-            let (pages, writer) = (extent.pages(), transaction.writer());
-            let has_lower_place = || match &mut *writer.space() {
-                Space::File { free, .. } => {
-                    free.next_for_cells(pages.end - pages.start) < pages.start
-                }
-                Space::Leased(_) => false,
-            };
-            let should_move = pages.start < home.start || pages.end > home.end && has_lower_place();
-            // A damaged block stays where it is, for its next reader to report.
-            if let Some(bytes) =
-                should_move.then(|| writer.base().map(&extent)).transpose()?.flatten()
-            {
-                let stored = entry.stored.moved_to(writer.write_pages(&bytes)?);
-                transaction.record([Entry { stored, ..entry }])?;
-            }
-        }
-        transaction.commit(facts)
+/// Cuts off what the last commit and the readers do not need, but keeps `spare` pages if the
+/// file has them, since the next job would only have to get them back.
+fn shorten(store: &mut Store, spare: u64) -> Result<()> {
+    let index = store.index()?;
+    let needed = (page_usage(store, &index)?.0.end() + 1).max(store.slot.pages).max(spare);
+    if store.storage.length()? > pages::offset(needed) {
+        store.claim.check(&store.snapshot)?;
+        store.storage.set_length(pages::offset(needed))?;
     }
-
-    /// Writes the whole index and the notes anew, which takes the lowest free pages.
-    fn move_records(&mut self) -> Result<()> {
-        let (index, notes) = (self.index()?, self.notes(&*self.monitor));
-        let (facts, blocks, mut transaction) = (self.facts(), self.grid().blocks(), self.begin()?);
-        transaction.set_notes(&notes)?;
-        for entry in index.entries(blocks, Only::All) {
-            transaction.record([entry.map_err(|loss| loss.error)?])?;
-        }
-        transaction.commit(facts)
-    }
-
-    /// Cuts off what the last commit and the readers do not need, but keeps `spare` pages if the
-    /// file has them, since the next job would only have to get them back.
-    fn shorten(&mut self, spare: u64) -> Result<()> {
-        let index = self.index()?;
-        let needed = (self.page_usage(&index)?.0.end() + 1).max(self.slot.pages).max(spare);
-        if self.storage.length()? > pages::offset(needed) {
-            self.claim.assert(&self.snapshot)?;
-            self.storage.set_length(pages::offset(needed))?;
-        }
-        Ok(())
-    }
+    Ok(())
 }

@@ -1,7 +1,7 @@
 //! The next commit, while it is being written. Dropping it leaves the board as it was.
 
+use parking_lot::Mutex;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Mutex;
 
 use rayon::prelude::*;
 
@@ -10,13 +10,15 @@ use crate::context::Context;
 use crate::error::{ErrorKind, Result};
 use crate::kernel;
 use crate::store::format::entry::Extent;
-use crate::store::format::slot::{Slot, Unfinished};
+use crate::store::format::slot::{CommitSlot, Unfinished};
 use crate::store::format::twin;
-use crate::store::index::{Index, NodeSink};
+use crate::store::index::{Index, NodeSink, update_index};
+use crate::store::read::usage::{page_usage, visit_extents};
 use crate::store::{
-    Activity, BlockId, Entry, Facts, FieldReader, Notes, PAGE, Pass, Records, Settled, Snapshot,
-    Store, Writer, Zones,
+    Activity, BlockId, Entry, Facts, KnownActivity, Notes, PAGE, Pass, Snapshot, Store, Writer,
+    Zones,
 };
+use byteorder::{ByteOrder, LittleEndian};
 
 /// How many entries wait in memory before they go into the index.
 const MOST_PENDING: usize = 2048;
@@ -53,55 +55,12 @@ impl NodeSink for DraftSink<'_> {
     }
 }
 
-impl Store {
-    /// Starts from the last commit, and gives up any unfinished pass.
-    pub fn begin(&mut self) -> Result<Transaction<'_>> {
-        let index = self.index()?;
-        if self.slot.unfinished.is_some() {
-            self.write_slot(Slot { unfinished: None, ..self.slot.clone() }, index.clone())?;
-        }
-        Transaction::new(self, index.clone(), index)
-    }
-
-    /// Goes on from the last checkpoint, if there is one.
-    pub fn resume(&mut self) -> Result<Transaction<'_>> {
-        let index = self.index()?;
-        let root = self.slot.unfinished.as_ref().map_or(&self.slot.root, |it| &it.root).clone();
-        Transaction::new(self, index.clone(), index.with_root(root))
-    }
-
-    /// Commits `records`, unless the board has them already. Any unfinished pass is kept.
-    pub fn commit_records(&mut self, records: Records) -> Result<()> {
-        if records == self.facts().records {
-            return Ok(());
-        }
-        if self.tree().is_some() {
-            // A tree has no slot on disk, and may be far too large to expand.
-            self.snapshot.slot.facts.records = records;
-            return Ok(());
-        }
-        let index = self.index()?;
-        let facts = Facts { records, ..self.facts() };
-        self.write_slot(Slot { facts, ..self.slot.clone() }, index)
-    }
-
-    /// What the unfinished pass has counted, or `None` if that or its index is damaged.
-    pub fn unfinished_counts(&mut self) -> Result<Option<Vec<i64>>> {
-        let index = self.index()?;
-        let Some(Unfinished { root, counts, .. }) = &self.slot.unfinished else { return Ok(None) };
-        match index.with_root(root.clone()).visit_extents(&mut |_, _| Ok(())) {
-            Err(error) if error.kind() == ErrorKind::Data => return Ok(None),
-            checked => checked?,
-        }
-        let bytes = counts.map_or(Some(Vec::new()), |counts| twin::read(&self.storage, &counts));
-        Ok(bytes.map(|bytes| bytes.chunks(8).map(|count| FieldReader::new(count).i64()).collect()))
-    }
-}
-
 impl<'s> Transaction<'s> {
-    fn new(store: &'s mut Store, committed: Index, draft: Index) -> Result<Self> {
+    pub(super) fn new(store: &'s mut Store, committed: Index, draft: Index) -> Result<Self> {
         let space = writable_space(store, &committed)?;
-        let (pending, unsaved, notes) = (BTreeMap::new(), BTreeSet::new(), store.slot.notes);
+        let pending = BTreeMap::new();
+        let unsaved = BTreeSet::new();
+        let notes = store.slot.notes;
         Ok(Self { store, committed, draft, pending, unsaved, notes, space: Mutex::new(space) })
     }
 
@@ -111,7 +70,7 @@ impl<'s> Transaction<'s> {
     }
 
     /// The same, to read while the transaction is being changed. It is of no use after the commit.
-    pub fn base_of_pass(&self) -> Snapshot {
+    pub fn detached_base(&self) -> Snapshot {
         self.store.reopened()
     }
 
@@ -200,11 +159,12 @@ impl<'s> Transaction<'s> {
     /// [resume](Store::resume). The board is still its old generation.
     pub fn checkpoint(&mut self, pass: &Pass, counts: &[i64]) -> Result<()> {
         self.update_draft()?;
-        let bytes: Vec<u8> = counts.iter().flat_map(|count| count.to_le_bytes()).collect();
+        let mut bytes = vec![0; size_of_val(counts)];
+        LittleEndian::write_i64_into(counts, &mut bytes);
         let counts = (!bytes.is_empty()).then(|| self.writer().write_record(&bytes)).transpose()?;
         let unfinished =
             Some(Unfinished { pass: pass.clone(), root: self.draft.root().cloned(), counts });
-        let slot = Slot { unfinished, pages: self.length(), ..self.store.slot.clone() };
+        let slot = CommitSlot { unfinished, pages: self.length(), ..self.store.slot.clone() };
         self.store.write_slot(slot, self.committed.clone())?;
         self.unsaved.clear();
         self.space = Mutex::new(writable_space(self.store, &self.committed)?);
@@ -214,8 +174,9 @@ impl<'s> Transaction<'s> {
     /// Makes the recorded blocks the board's cells, in one atomic step.
     pub fn commit(mut self, facts: Facts) -> Result<()> {
         self.update_draft()?;
-        let (pages, notes) = (self.length(), self.notes);
-        let slot = Slot { facts, pages, notes, unfinished: None, ..self.store.slot.clone() };
+        let pages = self.length();
+        let notes = self.notes;
+        let slot = CommitSlot { facts, pages, notes, unfinished: None, ..self.store.slot.clone() };
         self.store.write_slot(slot, self.draft)?;
         // The work is kept first, since a board that was only moved is still somebody's.
         self.store.check_name()
@@ -232,20 +193,27 @@ impl<'s> Transaction<'s> {
     fn update_draft(&mut self) -> Result<()> {
         let changes: Vec<Entry> = std::mem::take(&mut self.pending).into_values().collect();
         let writer = Writer::new(self.store, &self.store.claim, &self.space);
-        self.draft =
-            self.draft.updated(&changes, &mut DraftSink { writer, unsaved: &mut self.unsaved })?;
+        self.draft = update_index(
+            &self.draft,
+            &changes,
+            &mut DraftSink { writer, unsaved: &mut self.unsaved },
+        )?;
         Ok(())
     }
 }
 
 /// The pages that a transaction may write to: those that no commit, reader or mark needs.
 fn writable_space(store: &Store, committed: &Index) -> Result<Space> {
-    let (mut free, _) = store.page_usage(committed)?;
-    for mark in store.marks().filter(|mark| mark.slot.root != store.slot.root) {
-        mark.visit_extents(&committed.with_root(mark.slot.root.clone()), &mut |kind, extent| {
-            free.occupy(kind.pages_of(extent));
-            Ok(())
-        })?;
+    let (mut free, _) = page_usage(store, committed)?;
+    for savepoint in store.savepoints().filter(|savepoint| savepoint.slot.root != store.slot.root) {
+        visit_extents(
+            &savepoint,
+            &committed.with_root(savepoint.slot.root.clone()),
+            &mut |kind, extent| {
+                free.occupy(kind.pages_of(extent));
+                Ok(())
+            },
+        )?;
     }
     let length = store.storage.length()? / PAGE as u64;
     if length < store.slot.pages {
@@ -256,7 +224,7 @@ fn writable_space(store: &Store, committed: &Index) -> Result<Space> {
 
 /// The activity of a block once its cells are replaced by hand.
 fn after_edit(board: &Snapshot, id: BlockId, cells: &[u8]) -> Result<Activity> {
-    if board.facts().settled == Settled::Unknown {
+    if board.facts().settled == KnownActivity::Unknown {
         return Ok(Activity::default());
     }
     let old = board.entry(id)?.unwrap_or_else(|| Entry::blank(id, board.grid()));
@@ -265,10 +233,10 @@ fn after_edit(board: &Snapshot, id: BlockId, cells: &[u8]) -> Result<Activity> {
         Ok(before) => {
             let flips: Vec<u8> = before.iter().zip(cells).map(|(old, new)| old ^ new).collect();
             if let Some((_, bounds)) = kernel::survey(&flips, old.shape.stride) {
-                activity.restless.add(bounds, old.shape.rect.size());
+                activity.active.add(bounds, old.shape.rect.size());
             }
         }
-        Err(error) if error.kind() == ErrorKind::Data => activity.restless = Zones::ALL,
+        Err(error) if error.kind() == ErrorKind::Data => activity.active = Zones::ALL,
         Err(error) => return Err(error),
     }
     Ok(activity)

@@ -2,52 +2,42 @@
 //! so nobody else sees them and a crash forgets them. Any of them can be marked and gone back to.
 
 use std::ops::{Deref, DerefMut};
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use crate::error::Result;
-use crate::store::format::slot::Slot;
+use crate::store::format::slot::CommitSlot;
 use crate::store::read::snapshot::Blocks;
 use crate::store::{Facts, Snapshot, Store};
 
 /// A commit, whose pages are left alone for as long as a copy of this lasts.
-pub type Mark = Arc<Snapshot>;
+pub type Savepoint = Arc<Snapshot>;
 
 /// A board whose commits are being tried. Unless one is [kept](Self::keep), it ends as it began.
 pub struct Trial<'s> {
     store: &'s mut Store,
-    real: Mark,
+    real: Savepoint,
 }
 
-impl Store {
+impl<'s> Trial<'s> {
     /// Gives up any unfinished pass.
-    pub fn trial(&mut self) -> Result<Trial<'_>> {
-        drop(self.begin()?);
-        let real = Arc::new(self.reopened());
-        self.marks = Some(vec![Arc::downgrade(&real)]);
-        Ok(Trial { store: self, real })
+    pub fn begin(store: &'s mut Store) -> Result<Self> {
+        drop(store.begin()?);
+        let real = Arc::new(store.reopened());
+        store.savepoints = Some(vec![Arc::downgrade(&real)]);
+        Ok(Self { store, real })
     }
 
-    pub fn is_on_trial(&self) -> bool {
-        self.marks.is_some()
-    }
-
-    pub fn marks(&self) -> impl Iterator<Item = Mark> {
-        self.marks.iter().flatten().filter_map(Weak::upgrade)
-    }
-}
-
-impl Trial<'_> {
     /// Its last commit.
-    pub fn mark(&mut self) -> Mark {
-        let (mark, marks) =
-            (Arc::new(self.store.reopened()), self.store.marks.get_or_insert_default());
-        marks.retain(|mark| mark.strong_count() > 0);
-        marks.push(Arc::downgrade(&mark));
-        mark
+    pub fn savepoint(&mut self) -> Savepoint {
+        let savepoint = Arc::new(self.store.reopened());
+        let savepoints = self.store.savepoints.get_or_insert_default();
+        savepoints.retain(|savepoint| savepoint.strong_count() > 0);
+        savepoints.push(Arc::downgrade(&savepoint));
+        savepoint
     }
 
-    pub fn go_to(&mut self, mark: &Mark) {
-        self.store.snapshot = mark.reopened();
+    pub fn go_to(&mut self, savepoint: &Savepoint) {
+        self.store.snapshot = savepoint.reopened();
     }
 
     /// Really commits the cells of the last commit, as those of `generation`.
@@ -60,9 +50,11 @@ impl Trial<'_> {
             unreachable!("a trial begins by upgrading")
         };
         self.store.snapshot = self.real.reopened();
-        self.store.marks = None;
-        let slot = Slot { facts: Facts { generation, ..tried.slot.facts }, ..tried.slot };
-        if let Err(error) = self.store.write_slot(slot, index).and_then(|()| self.store.tidy()) {
+        self.store.savepoints = None;
+        let slot = CommitSlot { facts: Facts { generation, ..tried.slot.facts }, ..tried.slot };
+        if let Err(error) =
+            self.store.write_slot(slot, index).and_then(|()| super::tidy::tidy(self.store))
+        {
             let is_committed = self.store.slot.sequence != self.real.slot.sequence;
             if !is_committed {
                 return Err(error);
@@ -75,7 +67,7 @@ impl Trial<'_> {
 
 impl Drop for Trial<'_> {
     fn drop(&mut self) {
-        if self.store.marks.take().is_some() {
+        if self.store.savepoints.take().is_some() {
             self.store.snapshot = self.real.reopened();
         }
     }
@@ -98,7 +90,7 @@ impl DerefMut for Trial<'_> {
 #[cfg(test)]
 mod tests {
     use crate::cells::{Edge, Size};
-    use crate::error::ErrorKind;
+    use crate::error::Cause;
     use crate::files::Replace;
     use crate::rule::Rule;
     use crate::store::Destination;
@@ -112,7 +104,7 @@ mod tests {
         let path = directory.path().join("a.board");
         let destination = Destination::Named(&path, Replace::Never);
         let mut board = soup.to_board(destination, Rule::LIFE, Edge::Dead, soup.size()).unwrap();
-        let mut trial = board.trial().unwrap();
+        let mut trial = super::Trial::begin(&mut board).unwrap();
         let mut facts = trial.facts();
         facts.generation += 6;
         trial.begin().unwrap().commit(facts).unwrap();
@@ -121,6 +113,6 @@ mod tests {
         let page = block.stored.extent().unwrap().page;
         trial.storage().write_at(pages::offset(page), b"damage").unwrap();
         let error = trial.read_block(&block).err().unwrap();
-        assert_eq!(error.kind(), ErrorKind::Data, "{error}");
+        assert_eq!(error.cause(), Cause::DamagedBlock, "{error}");
     }
 }

@@ -1,17 +1,18 @@
 //! Writing blocks to free pages. They count only once their entries are committed.
 
+use parking_lot::{Mutex, MutexGuard};
 use std::ops::Range;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::claim::Claim;
+use super::claim::WriterClaim;
 use crate::context::Monitor;
 use crate::error::{Error, ErrorKind, Result};
 use crate::files::{self, Access, limits};
 use crate::kernel;
-use crate::store::format::entry::{Extent, Stored};
+use crate::store::format::entry::{Extent, INLINE_BYTES, StoredCells};
 use crate::store::format::pages::{self, FreePages};
 use crate::store::format::{codec, twin};
 use crate::store::read::open::LastCommit;
@@ -24,7 +25,7 @@ const DENSEST_PACKED: usize = 8;
 /// Any thread may use it. What threads write side by side can be read once they have all finished.
 pub struct Writer<'s> {
     base: &'s Snapshot,
-    claim: &'s Claim,
+    claim: &'s WriterClaim,
     space: &'s Mutex<Space>,
 }
 
@@ -43,7 +44,11 @@ pub enum Space {
 pub struct Lease(Vec<Range<u64>>);
 
 impl<'s> Writer<'s> {
-    pub fn new(base: &'s Snapshot, claim: &'s Claim, space: &'s Mutex<Space>) -> Self {
+    pub(in crate::store) fn new(
+        base: &'s Snapshot,
+        claim: &'s WriterClaim,
+        space: &'s Mutex<Space>,
+    ) -> Self {
         Self { base, claim, space }
     }
 
@@ -63,18 +68,17 @@ impl<'s> Writer<'s> {
         if !entry.bounds().is_in_range() {
             return Err(self.beyond_the_plane());
         }
-        let limit =
-            (cells.len() / PAGE * 3 / 4 * PAGE).max(crate::store::format::entry::INLINE_BYTES);
+        let limit = (cells.len() / PAGE * 3 / 4 * PAGE).max(INLINE_BYTES);
         let is_sparse = population as usize * DENSEST_PACKED < cells.len() * 8;
         let packed = is_sparse.then(|| codec::pack(cells, limit)).flatten();
-        if let Some(stored) = packed.as_deref().and_then(Stored::inline) {
+        if let Some(stored) = packed.as_deref().and_then(StoredCells::inline) {
             return Ok(Entry { stored, ..entry });
         }
         let bytes = packed.as_deref().unwrap_or(cells);
         let extent = self.place(id, bytes)?;
         let stored = match packed {
-            Some(_) => Stored::Packed(extent, crc32fast::hash(cells)),
-            None => Stored::Raw(extent),
+            Some(_) => StoredCells::Packed(extent, crc32fast::hash(cells)),
+            None => StoredCells::Raw(extent),
         };
         Ok(Entry { stored, ..entry })
     }
@@ -88,7 +92,8 @@ impl<'s> Writer<'s> {
     }
 
     fn place(&self, id: BlockId, bytes: &[u8]) -> Result<Extent> {
-        let (length, checksum) = (bytes.len() as u32, crc32fast::hash(bytes));
+        let length = bytes.len() as u32;
+        let checksum = crc32fast::hash(bytes);
         // Equal checksums only make it worth comparing the bytes.
         if let Some(old) = self.base.entry(id)?.and_then(|old| old.stored.extent())
             && (old.length, old.checksum) == (length, checksum)
@@ -115,7 +120,7 @@ impl<'s> Writer<'s> {
     }
 
     /// Writes both copies of a record.
-    pub fn write_record(&self, bytes: &[u8]) -> Result<Extent> {
+    pub(in crate::store) fn write_record(&self, bytes: &[u8]) -> Result<Extent> {
         let doubled = twin::doubled(bytes);
         let page = self.take(pages::needed_for(doubled.len()), FreePages::take_for_index)?;
         self.base.storage.write_at(pages::offset(page), &doubled)?;
@@ -124,8 +129,8 @@ impl<'s> Writer<'s> {
 
     /// Sets aside room for `blocks` blocks of any cells.
     pub fn lend(&self, blocks: u64) -> Result<Lease> {
-        let (count, mut lease) =
-            (pages::needed_for(self.base.grid().block_bytes()), Lease::default());
+        let count = pages::needed_for(self.base.grid().block_bytes());
+        let mut lease = Lease::default();
         for _ in 0..blocks {
             let first = self.take(count, FreePages::take_for_cells)?;
             match lease.0.last_mut() {
@@ -138,7 +143,9 @@ impl<'s> Writer<'s> {
 
     /// Takes back what a member has not used.
     pub fn take_back(&self, lease: Lease) {
-        lease.0.into_iter().for_each(|pages| self.release(pages));
+        for pages in lease.0 {
+            self.release(pages);
+        }
     }
 
     /// Frees pages that no commit or checkpoint leads to.
@@ -148,12 +155,12 @@ impl<'s> Writer<'s> {
         }
     }
 
-    pub fn space(&self) -> MutexGuard<'s, Space> {
-        self.space.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(in crate::store) fn space(&self) -> MutexGuard<'s, Space> {
+        self.space.lock()
     }
 
     fn take(&self, count: u64, choose: fn(&mut FreePages, u64) -> u64) -> Result<u64> {
-        self.claim.assert(self.base)?;
+        self.claim.check(self.base)?;
         match &mut *self.space() {
             Space::File { free, length } => {
                 let first = choose(free, count);
@@ -191,18 +198,20 @@ impl<'s> Writer<'s> {
 }
 
 /// A board as a member of a team holds it: it writes blocks, and its leader commits them.
-pub struct Member {
+pub struct MemberBoard {
     board: Snapshot,
-    claim: Claim,
+    claim: WriterClaim,
 }
 
-impl Member {
+impl MemberBoard {
     /// Fails unless this is the file in which the leader has stored `claim`.
     pub fn open(path: &Path, rank: u32, claim: u64, monitor: &dyn Monitor) -> Result<Self> {
         let storage = files::open_locked(path, Access::Member { rank })?;
-        let member =
-            Self { board: Snapshot::open_nameless(storage, monitor)?, claim: Claim::shared(claim) };
-        member.claim.assert(&member.board).map(|()| member)
+        let member = Self {
+            board: Snapshot::open_nameless(storage, monitor)?,
+            claim: WriterClaim::shared(claim),
+        };
+        member.claim.check(&member.board).map(|()| member)
     }
 
     /// The last commit that it has seen.
@@ -215,14 +224,14 @@ impl Member {
         let storage = Arc::clone(&self.board.storage);
         storage.refresh();
         self.board = LastCommit::read(&storage, true)?.snapshot(storage, monitor)?;
-        self.claim.assert(&self.board)
+        self.claim.check(&self.board)
     }
 
     /// Lets `work` write to the pages of `lease`, and returns those that it left.
     pub fn write_within<T>(&self, lease: Lease, work: impl FnOnce(&Writer) -> T) -> (T, Lease) {
         let space = Mutex::new(Space::Leased(lease));
         let result = work(&Writer::new(&self.board, &self.claim, &space));
-        match space.into_inner().unwrap_or_else(PoisonError::into_inner) {
+        match space.into_inner() {
             Space::Leased(rest) => (result, rest),
             Space::File { .. } => (result, Lease::default()),
         }

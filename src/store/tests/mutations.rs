@@ -12,13 +12,7 @@ use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
 use fastrand::Rng;
 
-use super::format::entry::{Extent, Stored};
-use super::format::slot::{SLOT_PAGES, Slot};
-use super::format::{codec, twin};
-use super::index::{Link, Node};
-use super::tests::{MIXED_BLOCK, golden, mixed_cells};
-use super::*;
-use crate::cells::Point;
+use crate::cells::{Edge, Point, Rect, Size};
 use crate::context::{Context, Monitor, Silent};
 use crate::edit::PlaceMode;
 use crate::engine::{self, Request, StatsFile, StatsOptions};
@@ -26,6 +20,13 @@ use crate::error::{ErrorKind, Result};
 use crate::files::Replace;
 use crate::formats::{Format, Output};
 use crate::kernel;
+use crate::rule::Rule;
+use crate::store::format::entry::{Extent, StoredCells};
+use crate::store::format::slot::{CommitSlot, SLOT_PAGES};
+use crate::store::format::{codec, twin};
+use crate::store::index::{IndexNode, NodeLink};
+use crate::store::tests::{MIXED_BLOCK, golden, mixed_cells};
+use crate::store::*;
 use crate::testing::{Matrix, StopAfter, memory_directory};
 
 const USUAL_MUTANTS: u64 = 1500;
@@ -64,7 +65,7 @@ impl Mutant {
 
     fn read(&self, extent: &Extent) -> Option<Vec<u8>> {
         let start = self.bytes.get(usize::try_from(extent.page).ok()?.checked_mul(PAGE)?..)?;
-        start.get(..extent.length as usize).filter(|it| !it.is_empty()).map(Vec::from)
+        start.get(..extent.length as usize).filter(|bytes| !bytes.is_empty()).map(Vec::from)
     }
 
     fn write(&mut self, page: u64, bytes: &[u8]) {
@@ -83,19 +84,20 @@ impl Mutant {
     /// The bytes of a block, and half of the time what its entry says of them.
     fn cells(&mut self, entry: &mut Entry) -> Option<()> {
         let mut bytes = match &entry.stored {
-            Stored::Inline { length, packed } => packed[..usize::from(*length)].to_vec(),
+            StoredCells::Inline { length, packed } => packed[..usize::from(*length)].to_vec(),
             stored => self.read(&stored.extent()?)?,
         };
-        self.scramble(Some(&mut bytes).filter(|it| !it.is_empty())?);
-        let is_raw = matches!(entry.stored, Stored::Raw(_));
+        self.scramble(Some(&mut bytes).filter(|bytes| !bytes.is_empty())?);
+        let is_raw = matches!(entry.stored, StoredCells::Raw(_));
         if !is_raw && self.random.u8(..4) == 0 {
             bytes.resize(self.random.usize(1..bytes.len() + 3), 1);
         }
-        if let Stored::Raw(extent) | Stored::Packed(extent, _) = &mut entry.stored {
-            (extent.length, extent.checksum) = (bytes.len() as u32, crc32fast::hash(&bytes));
+        if let StoredCells::Raw(extent) | StoredCells::Packed(extent, _) = &mut entry.stored {
+            extent.length = bytes.len() as u32;
+            extent.checksum = crc32fast::hash(&bytes);
             self.write(extent.page, &bytes);
         } else {
-            entry.stored = Stored::inline(&bytes)?;
+            entry.stored = StoredCells::inline(&bytes)?;
         }
         let cells = if is_raw { bytes } else { codec::unpack(&bytes, entry.shape.bytes)? };
         if self.random.bool() && cells.len() == entry.shape.bytes {
@@ -112,7 +114,7 @@ impl Mutant {
             3 => entry.bounds.x = self.signed(entry.bounds.x) & 0xFFFF,
             4 => entry.bounds.height = self.number(entry.bounds.height) & 0xFFFF,
             5 => (entry.population, entry.bounds) = (1, Rect::new(0, 0, 1, 1)),
-            6 => entry.activity.restless = Zones(self.number(entry.activity.restless.0)),
+            6 => entry.activity.active = Zones(self.number(entry.activity.active.0)),
             7 => entry.activity.swing.fill(self.number(0) as i32),
             8 => entry.stored = entry.stored.moved_to(self.random.u64(10..40)),
             9 => entry.stored = entry.stored.moved_to(self.number(self.bytes.len() as u64 / 4096)),
@@ -121,17 +123,17 @@ impl Mutant {
     }
 
     /// Something under `link`, which then mostly tells the truth about it.
-    fn tree(&mut self, link: &mut Link, grid: &Grid) -> Option<()> {
-        let mut node = Node::decode(&self.read(&link.extent)?, grid)?;
+    fn tree(&mut self, link: &mut NodeLink, grid: &Grid) -> Option<()> {
+        let mut node = IndexNode::decode(&self.read(&link.extent)?, grid)?;
         let choice = self.random.u8(..10);
         match (&mut node, choice) {
             (_, 0 | 1) => {}
-            (Node::Branch(links), 2) => *self.random.choice(links.iter_mut())? = link.clone(),
-            (Node::Branch(links), _) => {
+            (IndexNode::Branch(links), 2) => *self.random.choice(links.iter_mut())? = link.clone(),
+            (IndexNode::Branch(links), _) => {
                 let child = self.random.choice(links.iter_mut())?;
                 self.tree(child, grid)?;
             }
-            (Node::Leaf(entries), _) => {
+            (IndexNode::Leaf(entries), _) => {
                 let entry = self.random.choice(entries.iter_mut())?;
                 self.entry(entry);
                 entries.sort_by_key(|entry| entry.id);
@@ -143,29 +145,39 @@ impl Mutant {
         }
         self.write(link.extent.page, &twin::doubled(&bytes));
         link.extent.checksum = crc32fast::hash(&bytes);
-        link.summary = Node::decode(&bytes, grid)?.summary()?;
+        link.summary = IndexNode::decode(&bytes, grid)?.summary()?;
         Some(())
     }
 
-    fn slot(&mut self, slot: &mut Slot) {
+    fn slot(&mut self, slot: &mut CommitSlot) {
         let grid = slot.header.grid;
         match (self.random.u8(..20), &mut slot.unfinished) {
             (0, _) => slot.sequence = self.number(slot.sequence),
             (1, _) => slot.pages = self.number(slot.pages),
             (2, _) => slot.facts.generation = self.number(slot.facts.generation),
-            (3, _) => slot.facts.settled = Settled::Counted,
+            (3, _) => slot.facts.settled = KnownActivity::Counted,
             (4, _) => slot.notes.iter_mut().for_each(|notes| self.record(notes)),
-            (5, Some(it)) => it.pass.depth = self.number(it.pass.depth),
-            (6, Some(it)) => it.pass.cursor.band.start = self.signed(it.pass.cursor.band.start),
-            (7, Some(it)) => it.pass.cursor.band.end = self.signed(it.pass.cursor.band.end),
-            (8, Some(it)) => it.pass.cursor.column = self.signed(it.pass.cursor.column),
-            (9, Some(it)) => it.counts.iter_mut().for_each(|counts| self.record(counts)),
-            (10..=13, Some(it)) => it.root.iter_mut().for_each(|root| _ = self.tree(root, &grid)),
+            (5, Some(unfinished)) => unfinished.pass.depth = self.number(unfinished.pass.depth),
+            (6, Some(unfinished)) => {
+                unfinished.pass.cursor.band.start = self.signed(unfinished.pass.cursor.band.start)
+            }
+            (7, Some(unfinished)) => {
+                unfinished.pass.cursor.band.end = self.signed(unfinished.pass.cursor.band.end)
+            }
+            (8, Some(unfinished)) => {
+                unfinished.pass.cursor.column = self.signed(unfinished.pass.cursor.column)
+            }
+            (9, Some(unfinished)) => {
+                unfinished.counts.iter_mut().for_each(|counts| self.record(counts))
+            }
+            (10..=13, Some(unfinished)) => {
+                unfinished.root.iter_mut().for_each(|root| _ = self.tree(root, &grid))
+            }
             _ => slot.root.iter_mut().for_each(|root| _ = self.tree(root, &grid)),
         }
     }
 
-    fn version_2(&mut self, mut slot: Slot) {
+    fn version_2(&mut self, mut slot: CommitSlot) {
         let changes = self.random.u8(..4);
         (0..changes).for_each(|_| self.slot(&mut slot));
         let mut bytes = slot.encode();
@@ -181,7 +193,9 @@ impl Mutant {
     fn version_1(&mut self) {
         let side = u64::from(self.bytes[PAGE + 80]) - 1;
         let part = |page, length| self.read(&Extent { page, length, checksum: 0 }).unwrap();
-        let (header, slot, directory) = (part(0, 60), part(1, 92), part(19 + side, 8));
+        let header = part(0, 60);
+        let slot = part(1, 92);
+        let directory = part(19 + side, 8);
         let table_page = 20 + u64::from(directory[0]);
         let mut parts = [header, slot, directory, part(table_page, PAGE as u32)];
         let chosen = self.random.usize(..parts.len());
@@ -199,9 +213,9 @@ impl Mutant {
 }
 
 /// Ends a job whose board has become a sound one that is merely enormous.
-struct Patience(AtomicI64);
+struct StopCountdown(AtomicI64);
 
-impl Monitor for Patience {
+impl Monitor for StopCountdown {
     fn stop_requested(&self) -> bool {
         self.0.fetch_sub(1, Relaxed) <= 0
     }
@@ -209,7 +223,8 @@ impl Monitor for Patience {
 
 fn step(board: &mut Store, generations: u64, way: u8, context: &Context) -> Result<()> {
     let target = board.info().generation.saturating_add(generations);
-    let (path, options) = (board.path().with_extension("csv"), StatsOptions::new(NonZeroU64::MIN));
+    let path = board.path().with_extension("csv");
+    let options = StatsOptions::new(NonZeroU64::MIN);
     let _ = fs::remove_file(&path);
     let open = || StatsFile::open(&path, options, board, Arc::new(Silent));
     let mut stats = (way & 1 == 1).then(open).transpose()?;
@@ -223,7 +238,7 @@ fn step(board: &mut Store, generations: u64, way: u8, context: &Context) -> Resu
 }
 
 /// Boards with each edge and each kind of block, some with a branch, notes or an unfinished pass.
-fn originals(path: &Path, context: &Context) -> Vec<(Vec<u8>, Option<Slot>)> {
+fn originals(path: &Path, context: &Context) -> Vec<(Vec<u8>, Option<CommitSlot>)> {
     let soup =
         |width, height| Matrix::random(Size::new(width, height), 0.3, &mut Rng::with_seed(1));
     let mut boards = vec![(golden("v1-torus"), None)];
@@ -253,7 +268,10 @@ fn worked<T>(result: Result<T>) -> Option<T> {
     let check = |error: &crate::Error| {
         let message = error.to_string();
         assert!(message.contains("mutant.") && !message.contains(char::is_control), "{message:?}");
-        assert!(error.kind() != ErrorKind::Io || message.contains("no space"), "{message}");
+        assert!(
+            error.kind() != ErrorKind::Io || error.cause() == crate::Cause::NoSpace,
+            "{message}"
+        );
         assert_ne!(error.kind(), ErrorKind::TryAgain, "{message}");
     };
     result.inspect_err(check).ok()
@@ -262,33 +280,43 @@ fn worked<T>(result: Result<T>) -> Option<T> {
 /// Returns whether the board verifies, or `None` if it does not even open.
 fn exercise(path: &Path, random: &mut Rng, context: &Context) -> Option<bool> {
     let board = worked(Snapshot::open_locked(path, &Silent))?;
-    let is_sound = worked(board.verify(context, drop)).is_some();
+    let is_sound = worked(crate::store::verify(&board, context, drop)).is_some();
     let corner = board.info().bbox.unwrap_or_default().corner();
     let window = Rect::at(corner, Size::new(100, 1100));
     assert!(worked(board.read_rect(window)).is_some() || !is_sound);
-    assert!(worked(board.fingerprint(&board.info())).is_some() || !is_sound);
+    assert!(worked(crate::store::fingerprint(&board, &board.info())).is_some() || !is_sound);
     if board.view().width.max(board.view().height) < 1 << 20 {
         let output = Output::new(&path.with_extension("rle"), None, Format::Rle).unwrap();
         assert!(worked(output.export(&board, None, context)).is_some() || !is_sound);
     }
-    assert!(worked(board.copy_to(Destination::Scratch, 0, context)).is_some() || !is_sound);
-    let copy = board.salvage(Destination::Scratch, context, |_| Ok(())).unwrap();
-    copy.verify(context, drop).unwrap();
+    assert!(
+        worked(crate::edit::copy(&board, Destination::Scratch, 0, context)).is_some() || !is_sound
+    );
+    let copy = crate::edit::salvage(&board, Destination::Scratch, context, |_| Ok(())).unwrap();
+    crate::store::verify(&copy, context, drop).unwrap();
     assert!(copy.info() == board.info() || !is_sound);
     drop(board);
 
     let change = |mut board: Store| match random.u8(..7) {
-        5 => board.tidy(),
+        5 => crate::store::tidy(&mut board),
         6 => {
             let dot = Matrix::picture("O");
             let dot = dot.to_board(Destination::Scratch, Rule::LIFE, Edge::Dead, MIXED_BLOCK)?;
-            board.place(&dot, Point::default(), Default::default(), PlaceMode::Copy, context)
+            crate::edit::place(
+                &mut board,
+                &dot,
+                Point::default(),
+                Default::default(),
+                PlaceMode::Copy,
+                context,
+            )
         }
         way => step(&mut board, [1, PERIOD, 13][random.usize(..3)], way, context),
     };
     worked(Store::open(path, context).and_then(change));
     // Whatever came of that, a sound board is still one.
-    let after = Snapshot::open_locked(path, &Silent).and_then(|it| it.verify(context, drop));
+    let after = Snapshot::open_locked(path, &Silent)
+        .and_then(|board| crate::store::verify(&board, context, drop));
     if is_sound {
         after.unwrap()
     } else {
@@ -299,13 +327,17 @@ fn exercise(path: &Path, random: &mut Rng, context: &Context) -> Option<bool> {
 
 #[test]
 fn a_hostile_board_is_refused_or_handled_soundly() {
-    let (directory, patience) = (memory_directory(), Arc::new(Patience(i64::MAX.into())));
-    let context = Context::with_exactly(4 << 20, 1, patience.clone());
+    let directory = memory_directory();
+    let countdown = Arc::new(StopCountdown(i64::MAX.into()));
+    let context = Context::with_exactly(4 << 20, 1, countdown.clone());
     let path = directory.path().join("mutant.board");
     let originals = originals(&path, &context);
-    let count = std::env::var("LIFEBAND_MUTANTS").map_or(USUAL_MUTANTS, |it| it.parse().unwrap());
+    let count =
+        std::env::var("LIFEBAND_MUTANTS").map_or(USUAL_MUTANTS, |text| text.parse().unwrap());
 
-    let (mut sound, mut damaged, mut failures) = (0, 0, Vec::new());
+    let mut sound = 0;
+    let mut damaged = 0;
+    let mut failures = Vec::new();
     for seed in 0..count {
         let (bytes, slot) = originals[seed as usize % originals.len()].clone();
         let mut mutant = Mutant { bytes, random: Rng::with_seed(seed) };
@@ -314,7 +346,7 @@ fn a_hostile_board_is_refused_or_handled_soundly() {
             None => mutant.version_1(),
         }
         fs::write(&path, &mutant.bytes).unwrap();
-        patience.0.store(500, Relaxed);
+        countdown.0.store(500, Relaxed);
         match catch_unwind(AssertUnwindSafe(|| exercise(&path, &mut mutant.random, &context))) {
             Ok(Some(true)) => sound += 1,
             Ok(Some(false)) => damaged += 1,

@@ -38,7 +38,8 @@ impl Node {
             (8 - cells.leading_zeros() / 8).into(),
         );
         let tiles = (cells != 0).into();
-        let (content, population) = (cells.into(), cells.count_ones().into());
+        let content = cells.into();
+        let population = cells.count_ones().into();
         let live_bytes = cells.to_le_bytes().iter().filter(|&&row| row != 0).count() as u64;
         Self { level: LEAF_LEVEL, content, population, bounds, tiles, live_bytes, is_used: false }
     }
@@ -71,7 +72,8 @@ impl Node {
 
     /// The number and the offset of each quarter of a branch, except those given as 0.
     pub fn quarters(&self) -> impl Iterator<Item = (u32, Point)> + use<> {
-        let (numbers, half) = (self.numbers(), 1 << (self.level - 1));
+        let numbers = self.numbers();
+        let half = 1 << (self.level - 1);
         let quarter = move |index: i64| {
             (numbers[index as usize], Point::new(index % 2 * half, index / 2 * half))
         };
@@ -92,9 +94,10 @@ impl Node {
         LittleEndian::read_u64_into(&bytes[32..NODE_BYTES], &mut numbers);
         let [tag, tiles, live_bytes, x, y, width, height] = numbers;
         let bounds = Rect::new(x as i64, y as i64, width, height);
-        let (level, is_used) = (tag as u32, tag >> 32 != 0);
-        let (content, population) =
-            (LittleEndian::read_u128(bytes), LittleEndian::read_u128(&bytes[16..]));
+        let level = tag as u32;
+        let is_used = tag >> 32 != 0;
+        let content = LittleEndian::read_u128(bytes);
+        let population = LittleEndian::read_u128(&bytes[16..]);
         Self { level, content, population, bounds, tiles, live_bytes, is_used }
     }
 }

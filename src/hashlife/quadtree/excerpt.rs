@@ -6,7 +6,7 @@
 use std::array::from_fn;
 use std::collections::HashMap;
 
-use super::{Builder, LEAF_LEVEL, MAX_LEVEL, NodeStore, Quadtree};
+use super::{LEAF_LEVEL, MAX_LEVEL, NodeStore, Quadtree, TreeBuilder};
 use crate::cells::bits::low_bits;
 use crate::cells::{Point, Rect, Size};
 use crate::context::Context;
@@ -17,43 +17,36 @@ const TOP_LEVEL: u32 = MAX_LEVEL + 1;
 
 /// The numbers of the old squares under a new one, in reading order. Above the root's level, its
 /// number stands for a square that has the root at its top-left.
-type Sources = [u32; 4];
+type OldSquares = [u32; 4];
 
-impl Quadtree {
-    /// The cells of `area` alone.
-    pub fn cropped(&self, area: Rect, context: &Context) -> Result<Self> {
-        self.excerpt(area, self.root.level.max(LEAF_LEVEL), self.corner, context)
+/// The same, under a root of `level` whose top-left is at `corner`.
+pub fn excerpt(
+    tree: &Quadtree,
+    area: Rect,
+    level: u32,
+    corner: Point,
+    context: &Context,
+) -> Result<Quadtree> {
+    /// What a made square takes at worst: while the table grows, and its old copy still exists.
+    const BYTES: u64 = 100;
+    let offset = Point::new(corner.x - tree.corner.x, corner.y - tree.corner.y);
+    let mut cutter = Cutter {
+        nodes: &mut tree.nodes(),
+        root_level: tree.root.level,
+        area,
+        offset,
+        builder: TreeBuilder::new(context),
+        made: HashMap::new(),
+        most_made: (context.memory() / 10 / BYTES) as usize,
+    };
+    let root_at = (-(offset.x >> TOP_LEVEL), -(offset.y >> TOP_LEVEL));
+    let mut sources = [(0, 0), (1, 0), (0, 1), (1, 1)]
+        .map(|at| if at == root_at { cutter.nodes.count() } else { 0 });
+    for level in (level + 1..=TOP_LEVEL).rev() {
+        sources = cutter.divide(sources, level)?[0];
     }
-
-    /// The same, under a root of `level` whose top-left is at `corner`.
-    pub fn excerpt(
-        &self,
-        area: Rect,
-        level: u32,
-        corner: Point,
-        context: &Context,
-    ) -> Result<Self> {
-        /// What a made square takes at worst: while the table grows, and its old copy still exists.
-        const BYTES: u64 = 100;
-        let offset = Point::new(corner.x - self.corner.x, corner.y - self.corner.y);
-        let mut cutter = Cutter {
-            nodes: &mut self.nodes(),
-            root_level: self.root.level,
-            area,
-            offset,
-            builder: Builder::new(context),
-            made: HashMap::new(),
-            most_made: (context.memory() / 10 / BYTES) as usize,
-        };
-        let root_at = (-(offset.x >> TOP_LEVEL), -(offset.y >> TOP_LEVEL));
-        let mut sources = [(0, 0), (1, 0), (0, 1), (1, 1)]
-            .map(|at| if at == root_at { cutter.nodes.count() } else { 0 });
-        for level in (level + 1..=TOP_LEVEL).rev() {
-            sources = cutter.divide(sources, level)?[0];
-        }
-        cutter.make(sources, level, corner)?;
-        cutter.builder.finish(corner, &self.name)
-    }
+    cutter.make(sources, level, corner)?;
+    cutter.builder.finish(corner, &tree.name)
 }
 
 struct Cutter<'a> {
@@ -62,17 +55,20 @@ struct Cutter<'a> {
     area: Rect,
     /// From the old root's top-left to the new one's.
     offset: Point,
-    builder: Builder,
+    builder: TreeBuilder,
     /// By level, sources, and which sides are cut.
-    made: HashMap<(u32, Sources, [bool; 4]), u32>,
+    made: HashMap<(u32, OldSquares, [bool; 4]), u32>,
     most_made: usize,
 }
 
 impl Cutter<'_> {
     /// The number of the new square at `corner`.
-    fn make(&mut self, sources: Sources, level: u32, corner: Point) -> Result<u32> {
+    fn make(&mut self, sources: OldSquares, level: u32, corner: Point) -> Result<u32> {
         let square = Rect::at(corner, Size::new(1 << level, 1 << level));
-        let Some(part) = square.intersection(self.area).filter(|_| sources != [0; 4]) else {
+        if sources == [0; 4] {
+            return Ok(0);
+        }
+        let Some(part) = square.intersection(self.area) else {
             return Ok(0);
         };
         if level == LEAF_LEVEL {
@@ -83,7 +79,8 @@ impl Cutter<'_> {
         if let Some(&number) = self.made.get(&key) {
             return Ok(number);
         }
-        let (mut quarters, half) = ([0; 4], 1 << (level - 1));
+        let mut quarters = [0; 4];
+        let half = 1 << (level - 1);
         for (index, sources) in (0..).zip(self.divide(sources, level)?) {
             let corner = Point::new(corner.x + index % 2 * half, corner.y + index / 2 * half);
             quarters[index as usize] = self.make(sources, level - 1, corner)?;
@@ -106,12 +103,13 @@ impl Cutter<'_> {
     }
 
     /// The sources of each quarter of a new square.
-    fn divide(&mut self, sources: Sources, level: u32) -> Result<[Sources; 4]> {
+    fn divide(&mut self, sources: OldSquares, level: u32) -> Result<[OldSquares; 4]> {
         let mut old = [[0; 4]; 4];
         for (quarters, number) in old.iter_mut().zip(sources) {
-            *quarters = match level > self.root_level {
-                true => [number, 0, 0, 0],
-                false => self.nodes.get(number)?.unwrap_or_default().numbers(),
+            *quarters = if level > self.root_level {
+                [number, 0, 0, 0]
+            } else {
+                self.nodes.get(number)?.unwrap_or_default().numbers()
             };
         }
         // Where the squares line up, the second adds nothing, and would only tell equal ones apart.
@@ -129,7 +127,7 @@ impl Cutter<'_> {
     }
 
     /// `part` is what to keep, counted from its top-left.
-    fn make_leaf(&mut self, sources: Sources, part: Rect) -> Result<u32> {
+    fn make_leaf(&mut self, sources: OldSquares, part: Rect) -> Result<u32> {
         let mut old = [[0; 8]; 4];
         for (rows, number) in old.iter_mut().zip(sources) {
             *rows = self.nodes.get(number)?.unwrap_or_default().leaf_rows();

@@ -9,14 +9,14 @@ use crate::context::Context;
 use crate::error::Result;
 
 /// Nodes go by their numbers, and 0 is empty.
-pub struct Builder {
+pub struct TreeBuilder {
     nodes: NodeStore,
     /// Node numbers by level and content. Forgetting them only makes the tree larger.
     known: HashMap<(u32, u128), u32>,
     most_known: usize,
 }
 
-impl Builder {
+impl TreeBuilder {
     pub fn new(context: &Context) -> Self {
         /// What a known node takes at worst: while the table grows, and its old copy still exists.
         const BYTES: u64 = 160;
@@ -48,7 +48,9 @@ impl Builder {
         if self.known.len() >= self.most_known {
             self.known.clear();
         }
-        self.push(node).inspect(|&number| _ = self.known.insert((node.level, node.content), number))
+        let number = self.push(node)?;
+        self.known.insert((node.level, node.content), number);
+        Ok(number)
     }
 
     fn push(&mut self, mut node: Node) -> Result<u32> {

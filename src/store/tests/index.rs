@@ -4,24 +4,30 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 
-use super::*;
+use crate::cells::Rect;
 use crate::cells::{Edge, Size};
+use crate::error::Result;
 use crate::files::ScratchDir;
-use crate::store::format::entry::{INLINE_BYTES, Stored};
+use crate::files::Storage;
+use crate::store::format::entry::{INLINE_BYTES, StoredCells};
 use crate::store::format::pages::FreePages;
+use crate::store::format::{entry::Extent, pages, twin};
+use crate::store::index::{Index, NodeSink, Summary, update_index};
 use crate::store::{Activity, Zones};
+use crate::store::{BlockId, BlockRange, Entry, Grid, Only, PAGE};
 use crate::testing::memory_directory;
+use std::sync::Arc;
 
 const SIDE: i64 = 40;
 
 /// Reuses a node's pages as soon as it is retired, so one that is retired too early is lost.
-struct Sink<'a> {
+struct ReusingSink<'a> {
     storage: &'a Storage,
     free: FreePages,
     in_use: BTreeSet<u64>,
 }
 
-impl NodeSink for Sink<'_> {
+impl NodeSink for ReusingSink<'_> {
     fn write(&mut self, bytes: &[u8]) -> Result<Extent> {
         let page = self.free.take_for_index(2);
         self.in_use.insert(page);
@@ -38,12 +44,12 @@ impl NodeSink for Sink<'_> {
 /// Entries of every length: live or not, restless or not, with a swing or without.
 fn random_entry(id: BlockId, grid: &Grid, random: &mut Rng) -> Entry {
     let activity = Activity {
-        restless: Zones(random.u64(..2)),
+        active: Zones(random.u64(..2)),
         swing: [random.i32(0..2); _],
         flips: [random.i32(0..2); _],
     };
     let blank = Entry::blank(id, grid).with_activity(activity);
-    let stored = Stored::inline(&[1; INLINE_BYTES][random.usize(..INLINE_BYTES)..]).unwrap();
+    let stored = StoredCells::inline(&[1; INLINE_BYTES][random.usize(..INLINE_BYTES)..]).unwrap();
     let live =
         Entry { population: random.u32(1..9), bounds: Rect::new(1, 2, 3, 4), stored, ..blank };
     if random.u8(..8) == 0 { blank } else { live }
@@ -59,13 +65,16 @@ fn random_range(random: &mut Rng) -> BlockRange {
 
 #[test]
 fn the_index_agrees_with_a_map_as_it_grows_to_three_levels_and_shrinks_to_nothing() {
-    let (directory, mut random) = (memory_directory(), Rng::with_seed(1));
+    let directory = memory_directory();
+    let mut random = Rng::with_seed(1);
     let storage = Arc::new(Storage::scratch(&ScratchDir::at(directory.path().into())).unwrap());
     let grid = crate::testing::grid(Size::default(), Size::new(64, 16), Edge::Grow);
-    let mut sink = Sink { storage: &storage, free: FreePages::all(), in_use: BTreeSet::new() };
-    let (mut index, mut model) = (Index::new(storage.clone(), grid, None), BTreeMap::new());
-    let (everything, mut highest_level) =
-        (BlockRange { rows: -SIDE..SIDE, columns: -SIDE..SIDE }, 0);
+    let mut sink =
+        ReusingSink { storage: &storage, free: FreePages::all(), in_use: BTreeSet::new() };
+    let mut index = Index::new(storage.clone(), grid, None);
+    let mut model = BTreeMap::new();
+    let everything = BlockRange { rows: -SIDE..SIDE, columns: -SIDE..SIDE };
+    let mut highest_level = 0;
 
     for round in 1..=120 {
         let is_last = round % 40 == 0;
@@ -83,7 +92,7 @@ fn the_index_agrees_with_a_map_as_it_grows_to_three_levels_and_shrinks_to_nothin
                 });
             }
         }
-        index = index.updated(&changes, &mut sink).unwrap();
+        index = update_index(&index, &changes, &mut sink).unwrap();
         model.extend(changes.iter().map(|entry| (entry.id, *entry)));
         model.retain(|_, entry| !entry.is_blank());
 
@@ -92,7 +101,7 @@ fn the_index_agrees_with_a_map_as_it_grows_to_three_levels_and_shrinks_to_nothin
         let total = model.values().map(Summary::of).reduce(|a, b| a.followed_by(b).unwrap());
         assert_eq!(read.root().map(|root| Summary { level: 0, ..root.summary }), total);
         highest_level = highest_level.max(read.root().map_or(0, |root| root.summary.level));
-        for only in [Only::All, Only::Live, Only::Restless] {
+        for only in [Only::All, Only::Live, Only::Active] {
             let range = random_range(&mut random);
             let is_wanted = |it: &&Entry| range.contains(it.id) && only.admits(&Summary::of(it));
             let found = read.entries(range.clone(), only).map(Result::unwrap);

@@ -4,20 +4,23 @@
 //! It is what a macrocell file holds, what HashLife starts from and ends with, and what a scratch
 //! board may have in place of blocks.
 
+mod board;
 mod builder;
 mod excerpt;
 mod node;
-mod store;
+mod node_store;
 
+use parking_lot::{Mutex, MutexGuard};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use builder::Builder;
+pub use board::{commit_tree, to_tree, tree_of};
+pub use builder::TreeBuilder;
 pub use node::{LEAF_LEVEL, MAX_LEVEL, NODE_BYTES, Node, TILE_LEVEL};
-pub use store::NodeStore;
+pub use node_store::NodeStore;
 
 use crate::cells::bits::{self, low_bits};
 use crate::cells::{Axis, Point, Rect};
+use crate::context::Context;
 use crate::error::{Cause, Error, Result};
 
 /// The most tiles with live cells that are ever expanded: as many as fill a board of a million squared.
@@ -50,7 +53,7 @@ impl Quadtree {
     }
 
     pub fn nodes(&self) -> MutexGuard<'_, NodeStore> {
-        self.nodes.lock().unwrap_or_else(PoisonError::into_inner)
+        self.nodes.lock()
     }
 
     /// Around the live cells.
@@ -87,10 +90,12 @@ impl Quadtree {
     /// The number of live cells in `area`, and the rectangle around them. It visits every leaf on the
     /// area's sides, so a vast one is better [cropped](Self::cropped).
     pub fn measure(&self, area: Rect) -> Result<(u128, Rect)> {
-        let (mut population, mut bounds) = (0, Rect::default());
+        let mut population = 0;
+        let mut bounds = Rect::default();
         self.walk(area, |node, corner, part| {
             if part.size() == node.bounds.size() {
-                (population, bounds) = (population + node.population, bounds.union(part));
+                population = population + node.population;
+                bounds = bounds.union(part);
                 return Ok(false);
             }
             if node.level == LEAF_LEVEL {
@@ -149,12 +154,12 @@ impl Quadtree {
         if self.is_expandable() || self.tiles_in(area)? <= MAX_TILES {
             return Ok(());
         }
-        let cause = format!(
+        let reason = format!(
             "the pattern is too large to expand: it spans {} and has live cells in more than 2^28 squares \
              of 64x64; it can be drawn, or stepped on the infinite plane into a macrocell file (.mc)",
             self.bounds().size()
         );
-        Err(Error::data(file, cause).because(Cause::TooLarge))
+        Err(Error::data(file, reason).because(Cause::TooLarge))
     }
 
     /// About how many tiles of `area` hold live cells. It errs upwards.
@@ -190,11 +195,17 @@ impl Quadtree {
         })?;
         Ok(sum)
     }
+
+    /// The cells of `area` alone.
+    pub fn cropped(&self, area: Rect, context: &Context) -> Result<Self> {
+        excerpt::excerpt(self, area, self.root.level.max(LEAF_LEVEL), self.corner, context)
+    }
 }
 
 /// The rows of `part` of a leaf, each with its y.
 fn rows_of(leaf: &Node, corner: Point, part: Rect) -> impl Iterator<Item = (i64, u64)> {
-    let (rows, mask) = (leaf.leaf_rows(), low_bits(part.width as usize));
+    let rows = leaf.leaf_rows();
+    let mask = low_bits(part.width as usize);
     (part.y..part.bottom())
         .map(move |y| (y, u64::from(rows[(y - corner.y) as usize]) >> (part.x - corner.x) & mask))
 }

@@ -8,21 +8,21 @@ use std::sync::Arc;
 
 use memmap2::Mmap;
 
-use super::snapshot::Bytes;
+use super::snapshot::BlockBytes;
 use crate::error::Result;
-use crate::store::format::entry::Stored;
+use crate::store::format::entry::StoredCells;
 use crate::store::format::{checksum, pages};
 use crate::store::{BlockCells, Entry, Snapshot};
 
 /// A mapping of part of a board file. A block takes memory once it is read, and gives it back only
 /// when the window and every block that was read from it have been dropped.
-pub struct FileWindow {
+pub struct SharedMapping {
     /// Where it starts in the file.
     offset: u64,
     mapping: Mmap,
 }
 
-impl FileWindow {
+impl SharedMapping {
     /// Counts the blocks at the start of `blocks` that lie close enough in the file for one mapping.
     /// The first always counts, though it may have to be read by itself.
     pub fn count_that_fit(blocks: &[Entry]) -> usize {
@@ -39,36 +39,41 @@ impl FileWindow {
         count
     }
 
-    pub fn bytes(&self) -> &[u8] {
+    pub(in crate::store) fn bytes(&self) -> &[u8] {
         &self.mapping
     }
-}
 
-impl Snapshot {
     /// A window for `blocks`, unless they are better read one by one.
-    pub fn map_blocks(&self, blocks: &[Entry]) -> Result<Option<FileWindow>> {
-        let Some(span) = span_of(blocks).filter(|_| blocks.len() > 1) else { return Ok(None) };
-        let mapping = self.storage.map_lazily(span.start, (span.end - span.start) as usize)?;
-        Ok(Some(FileWindow { offset: span.start, mapping }))
+    pub fn of(board: &Snapshot, blocks: &[Entry]) -> Result<Option<SharedMapping>> {
+        if blocks.len() < 2 {
+            return Ok(None);
+        }
+        let Some(span) = span_of(blocks) else { return Ok(None) };
+        let mapping = board.storage.map_lazily(span.start, (span.end - span.start) as usize)?;
+        Ok(Some(SharedMapping { offset: span.start, mapping }))
     }
 
     /// Like [`read_block`](Self::read_block), for one of the blocks that `window` was made for.
-    pub fn read_block_in(&self, window: &Arc<FileWindow>, block: &Entry) -> Result<BlockCells<'_>> {
-        let Stored::Raw(extent) = block.stored else { return self.read_block(block) };
+    pub fn read_block<'s>(
+        self: &Arc<Self>,
+        board: &'s Snapshot,
+        block: &Entry,
+    ) -> Result<BlockCells<'s>> {
+        let StoredCells::Raw(extent) = block.stored else { return board.read_block(block) };
         #[cfg(test)]
-        self.storage.effort.reads.add(&[block.id]);
-        let start = (pages::offset(extent.page) - window.offset) as usize;
+        board.storage.effort.reads.add(&[block.id]);
+        let start = (pages::offset(extent.page) - self.offset) as usize;
         let part = start..start + extent.length as usize;
-        let faulted = self.storage.fault_in(&window.mapping, window.offset, part.clone());
-        faulted.map_err(|error| self.explain(error))?;
-        let bytes = Bytes::InWindow(Arc::clone(window), part);
-        self.checked_cells(block, checksum::matches(&bytes, extent.checksum).then_some(bytes))
+        let faulted = board.storage.fault_in(&self.mapping, self.offset, part.clone());
+        faulted.map_err(|error| board.explain(error))?;
+        let bytes = BlockBytes::InSharedMapping(Arc::clone(self), part);
+        board.checked_cells(block, checksum::matches(&bytes, extent.checksum).then_some(bytes))
     }
 }
 
 /// Where a block lies in the file, if it is stored as it is.
 fn place_in_file(block: &Entry) -> Option<Range<u64>> {
-    let Stored::Raw(extent) = block.stored else { return None };
+    let StoredCells::Raw(extent) = block.stored else { return None };
     let start = pages::offset(extent.page);
     Some(start..start + u64::from(extent.length))
 }

@@ -1,5 +1,8 @@
 //! The file: its windows, its readers, and what damage does to it.
 
+mod index;
+mod mutations;
+
 use std::fs::{self, File};
 use std::io::Read;
 use std::num::NonZeroU64;
@@ -7,14 +10,15 @@ use std::path::Path;
 
 use fastrand::Rng;
 
-use super::format::entry::Stored;
+use super::format::entry::StoredCells;
 use super::format::slot;
 use super::*;
-use crate::cells::Point;
+use crate::cells::{Edge, Point, Rect, Size};
 use crate::context::{Context, Silent};
 use crate::engine::{self, Request};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::files::Replace;
+use crate::rule::Rule;
 use crate::testing::{Matrix, StopAfter, memory_directory};
 
 fn named(path: &Path) -> Destination<'_> {
@@ -25,7 +29,8 @@ fn named(path: &Path) -> Destination<'_> {
 pub const MIXED_BLOCK: Size = Size::new(64, 520);
 
 pub fn mixed_cells() -> Matrix {
-    let (mut cells, mut random) = (Matrix::empty(Size::new(14, 1060)), Rng::with_seed(1));
+    let mut cells = Matrix::empty(Size::new(14, 1060));
+    let mut random = Rng::with_seed(1);
     cells.stamp(&Matrix::random(Size::new(14, 100), 0.4, &mut random), Point::new(0, 420));
     cells.stamp(&Matrix::picture(".O. ..O OOO"), Point::new(2, 700));
     cells.stamp(&Matrix::random(Size::new(14, 20), 0.4, &mut random), Point::new(0, 1040));
@@ -40,7 +45,8 @@ pub fn golden(name: &str) -> Vec<u8> {
 }
 
 fn set_name(board: &mut Store, name: &str) {
-    let (facts, mut transaction) = (board.facts(), board.begin().unwrap());
+    let facts = board.facts();
+    let mut transaction = board.begin().unwrap();
     transaction.set_notes(&Notes { name: name.into(), comments: Vec::new() }).unwrap();
     transaction.commit(facts).unwrap();
 }
@@ -49,8 +55,10 @@ fn set_name(board: &mut Store, name: &str) {
 /// its page. The board, which has a pass half done, must then be refused, or be exactly as it was
 /// and finish that pass.
 fn flip_bits(is_chosen: impl Fn(usize, bool) -> bool) {
-    let (directory, context) = (memory_directory(), Context::for_tests());
-    let (path, mut cells) = (directory.path().join("a.board"), mixed_cells());
+    let directory = memory_directory();
+    let context = Context::for_tests();
+    let path = directory.path().join("a.board");
+    let mut cells = mixed_cells();
     let mut board = cells.to_board(named(&path), Rule::LIFE, Edge::Torus, MIXED_BLOCK).unwrap();
     // Free pages now hold something that could be mistaken for the board.
     cells.step(Rule::LIFE, Edge::Torus, 1);
@@ -68,7 +76,8 @@ fn flip_bits(is_chosen: impl Fn(usize, bool) -> bool) {
     let expected = (before, read(&board).unwrap());
     drop(board);
 
-    let (mut harmless, mut reported) = (0, 0);
+    let mut harmless = 0;
+    let mut reported = 0;
     let used = |page: &[u8]| page.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
     let used: Vec<usize> = stopped.chunks(PAGE).map(used).collect();
     let is_padding = |byte: usize| byte % PAGE >= used[byte / PAGE];
@@ -79,7 +88,7 @@ fn flip_bits(is_chosen: impl Fn(usize, bool) -> bool) {
         let finish = |mut board: Store| {
             let before = read(&board)?;
             // The committed cells are sound, so whatever else is damaged can be done again.
-            board.verify(&context, drop).unwrap();
+            crate::store::verify(&board, &context, drop).unwrap();
             engine::run(&mut board, request(), &context).unwrap();
             Ok::<_, Error>((before, read(&board).unwrap()))
         };
@@ -111,8 +120,9 @@ fn every_flipped_bit_is_harmless_or_reported() {
 
 #[test]
 fn an_index_of_many_pages_follows_scattered_changes() {
-    let (directory, context, mut random) =
-        (memory_directory(), Context::for_tests(), Rng::with_seed(2));
+    let directory = memory_directory();
+    let context = Context::for_tests();
+    let mut random = Rng::with_seed(2);
     let path = directory.path().join("a.board");
     let grid = crate::testing::grid(Size::new(64 * 300, 300), Size::new(64, 1), Edge::Dead);
     let mut board =
@@ -144,12 +154,13 @@ fn an_index_of_many_pages_follows_scattered_changes() {
         .map(Result::unwrap)
         .map(|block| (block.id, board.read_block(&block).unwrap()[0]));
     assert!(found.eq(expected));
-    board.verify(&context, drop).unwrap();
+    crate::store::verify(&board, &context, drop).unwrap();
 }
 
 #[test]
 fn a_board_truncated_while_open_is_an_error_and_is_never_committed() {
-    let (directory, context) = (memory_directory(), Context::for_tests());
+    let directory = memory_directory();
+    let context = Context::for_tests();
     let path = directory.path().join("a.board");
     let cells = Matrix::random(Size::new(200, 40), 0.4, &mut Rng::with_seed(3));
     let mut board =
@@ -157,18 +168,12 @@ fn a_board_truncated_while_open_is_an_error_and_is_never_committed() {
     let file = File::options().write(true).open(&path).unwrap();
 
     file.set_len(board.storage().length().unwrap() - 2 * PAGE as u64).unwrap();
-    assert!(
-        cells
-            .oriented(1)
-            .commit_to(&mut board, 1, &context)
-            .unwrap_err()
-            .to_string()
-            .contains("truncated")
-    );
+    let error = cells.oriented(1).commit_to(&mut board, 1, &context).unwrap_err();
+    assert!(matches!(error.cause(), Cause::DamagedBoard | Cause::TruncatedInUse), "{error}");
     // Elsewhere the same read is a bus error, which the binary reports.
     if cfg!(all(target_os = "linux", target_arch = "x86_64")) {
         file.set_len(11 * PAGE as u64).unwrap();
-        assert!(board.read_rect(cells.area()).unwrap_err().to_string().contains("truncated"));
+        assert_eq!(board.read_rect(cells.area()).unwrap_err().cause(), Cause::TruncatedInUse);
     }
 }
 
@@ -198,7 +203,10 @@ fn the_mixed_cells_are_stored_in_every_way() {
     let board =
         mixed_cells().to_board(Destination::Scratch, Rule::LIFE, Edge::Torus, MIXED_BLOCK).unwrap();
     let stored: Vec<_> = board.live_blocks(board.view()).map(|it| it.unwrap().stored).collect();
-    assert!(matches!(stored[..], [Stored::Packed(..), Stored::Inline { .. }, Stored::Raw(_)]));
+    assert!(matches!(
+        stored[..],
+        [StoredCells::Packed(..), StoredCells::Inline { .. }, StoredCells::Raw(_)]
+    ));
 }
 
 #[test]
@@ -219,8 +227,9 @@ fn one_sound_slot_shows_that_a_file_is_a_board_and_a_board_in_an_archive_does_no
 /// Where locks are local to a machine, a pin succeeds and the job never hears of it.
 #[test]
 fn a_reader_whose_pin_is_not_honoured_gets_no_cells_of_a_later_generation() {
-    let (directory, context, mut random) =
-        (memory_directory(), Context::for_tests(), Rng::with_seed(5));
+    let directory = memory_directory();
+    let context = Context::for_tests();
+    let mut random = Rng::with_seed(5);
     let path = directory.path().join("a.board");
     let mut soup = || Matrix::random(Size::new(64, 64), 0.4, &mut random);
     let mut board = soup().to_board(named(&path), Rule::LIFE, Edge::Dead, MIXED_BLOCK).unwrap();
@@ -229,7 +238,7 @@ fn a_reader_whose_pin_is_not_honoured_gets_no_cells_of_a_later_generation() {
     let block = reader.live_blocks(reader.view()).next().unwrap().unwrap();
     assert!(reader.read_again(&block, 8, &mut [0; 8]).unwrap());
 
-    reader.storage.pin(0);
+    crate::files::pin(&reader.storage, 0);
     (1..=2).for_each(|generation| soup().commit_to(&mut board, generation, &context).unwrap());
     assert!(reader.read_block(&block).is_err());
     assert!(!reader.read_again(&block, 8, &mut [0; 8]).unwrap());
@@ -238,8 +247,9 @@ fn a_reader_whose_pin_is_not_honoured_gets_no_cells_of_a_later_generation() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_reader_keeps_its_cells_and_notes_and_costs_one_copy_of_the_board() {
-    let (directory, context, mut random) =
-        (memory_directory(), Context::for_tests(), Rng::with_seed(6));
+    let directory = memory_directory();
+    let context = Context::for_tests();
+    let mut random = Rng::with_seed(6);
     let path = directory.path().join("a.board");
     let mut soup = || Matrix::random(Size::new(64, 16 * 30), 0.4, &mut random);
     let first = soup();
@@ -258,15 +268,18 @@ fn a_reader_keeps_its_cells_and_notes_and_costs_one_copy_of_the_board() {
 
 #[test]
 fn a_request_to_stop_cuts_tidying_short_and_the_next_finishes_it() {
-    let (directory, context) = (memory_directory(), Context::for_tests());
-    let (path, block) = (directory.path().join("a.board"), Size::new(64, 16));
+    let directory = memory_directory();
+    let context = Context::for_tests();
+    let path = directory.path().join("a.board");
+    let block = Size::new(64, 16);
     let soup = Matrix::random(Size::new(64, 16 * 200), 0.4, &mut Rng::with_seed(7));
     let mut board =
         Matrix::empty(soup.size()).to_board(named(&path), Rule::LIFE, Edge::Dead, block).unwrap();
     // One thread writes in order, so the ten blocks that are left lie at the end of the file.
     soup.commit_to(&mut board, 0, &Context::with_exactly(1 << 20, 1, std::sync::Arc::new(Silent)))
         .unwrap();
-    let (emptied, mut transaction) = (board.grid().blocks().iter(), board.begin().unwrap());
+    let emptied = board.grid().blocks().iter();
+    let mut transaction = board.begin().unwrap();
     transaction.rewrite(emptied.take(190).map(Ok), &context, |_, _, _| Ok(())).unwrap();
     transaction.commit(Facts::default()).unwrap();
     let cells = Matrix::read(&board, soup.area());
@@ -274,7 +287,7 @@ fn a_request_to_stop_cuts_tidying_short_and_the_next_finishes_it() {
 
     let pages_after_tidying = |context: &Context| {
         let mut board = Store::open(&path, context).unwrap();
-        board.tidy().unwrap();
+        crate::store::tidy(&mut board).unwrap();
         assert_eq!(Matrix::read(&board, soup.area()), cells);
         board.storage().length().unwrap() / PAGE as u64
     };
@@ -286,37 +299,69 @@ fn a_request_to_stop_cuts_tidying_short_and_the_next_finishes_it() {
 #[cfg(target_os = "linux")]
 fn tidying_makes_holes_where_shortening_would_copy_much() {
     const KEPT: usize = 200;
-    let (directory, context) = (memory_directory(), Context::for_tests());
-    let (path, block) = (directory.path().join("a.board"), Size::new(64, 16));
+    let directory = memory_directory();
+    let context = Context::for_tests();
+    let path = directory.path().join("a.board");
+    let block = Size::new(64, 16);
     let soup = Matrix::random(Size::new(64, 16 * 1000), 0.4, &mut Rng::with_seed(8));
     let mut board =
         Matrix::empty(soup.size()).to_board(named(&path), Rule::LIFE, Edge::Dead, block).unwrap();
     // One thread writes in order, so the blocks that are kept lie at the end of the file.
     soup.commit_to(&mut board, 0, &Context::with_exactly(1 << 20, 1, std::sync::Arc::new(Silent)))
         .unwrap();
-    let (emptied, mut transaction) = (board.grid().blocks().iter(), board.begin().unwrap());
+    let emptied = board.grid().blocks().iter();
+    let mut transaction = board.begin().unwrap();
     transaction.rewrite(emptied.take(1000 - KEPT).map(Ok), &context, |_, _, _| Ok(())).unwrap();
     transaction.commit(Facts::default()).unwrap();
     let cells = Matrix::read(&board, soup.area());
 
     let written = board.storage().bytes_written();
-    board.tidy().unwrap();
+    crate::store::tidy(&mut board).unwrap();
     assert!(board.storage().bytes_written() - written <= written / 10);
     assert!(board.storage().length().unwrap() > 1000 * PAGE as u64);
     assert!(board.storage().allocated() < (3 * KEPT * PAGE) as u64);
     drop(board);
     let board = Store::open(&path, &context).unwrap();
-    board.verify(&context, |rect| panic!("{rect} is damaged")).unwrap();
+    crate::store::verify(&board, &context, |rect| panic!("{rect} is damaged")).unwrap();
     assert_eq!(Matrix::read(&board, soup.area()), cells);
 }
 
 #[test]
 fn a_commit_that_could_not_be_read_back_is_refused() {
     let directory = memory_directory();
-    let (path, cells) = (directory.path().join("a.board"), mixed_cells());
+    let path = directory.path().join("a.board");
+    let cells = mixed_cells();
     let mut board = cells.to_board(named(&path), Rule::LIFE, Edge::Dead, MIXED_BLOCK).unwrap();
     board.snapshot.slot.sequence = (1 << 63) - 1;
     let error = board.begin().unwrap().commit(Facts::default()).unwrap_err();
-    assert!(error.to_string().contains("a limit of the format"), "{error}");
+    assert_eq!(error.cause(), Cause::FormatLimit, "{error}");
     assert_eq!(Matrix::read(&Snapshot::open(&path, &Silent).unwrap(), cells.area()), cells);
+}
+
+#[test]
+fn each_reason_why_a_board_cannot_be_read_has_its_own_cause() {
+    let directory = memory_directory();
+    let path = directory.path().join("a.board");
+    let board = mixed_cells().to_board(named(&path), Rule::LIFE, Edge::Dead, MIXED_BLOCK).unwrap();
+    let root_page = board.slot.root.as_ref().unwrap().extent.page;
+    drop(board);
+    let sound = fs::read(&path).unwrap();
+    let without_pages = |pages: [u64; 2]| {
+        let mut bytes = sound.clone();
+        for page in pages {
+            bytes[page as usize * PAGE..][..PAGE].fill(0);
+        }
+        bytes
+    };
+    let cause_of = |bytes: &[u8]| {
+        fs::write(&path, bytes).unwrap();
+        let read = Snapshot::open(&path, &Silent).and_then(|board| board.live_bytes());
+        read.unwrap_err().cause()
+    };
+    assert_eq!(cause_of(b""), Cause::NotABoard);
+    assert_eq!(cause_of(b"x = 3, y = 3"), Cause::NotABoard);
+    assert_eq!(cause_of(&slot::signature(slot::VERSION + 1)), Cause::NewerFormat);
+    assert_eq!(cause_of(&without_pages(slot::SLOT_PAGES)), Cause::UnreadableBoard);
+    assert_eq!(cause_of(&without_pages([root_page, root_page + 1])), Cause::DamagedBoard);
+    assert_eq!(cause_of(&sound[..sound.len() - 2 * PAGE]), Cause::DamagedBoard);
 }

@@ -119,7 +119,8 @@ impl NodeStore {
             if number * PAGE_NODES < self.count {
                 scratch.read_at(number * PAGE_BYTES as u64, &mut *page.bytes)?;
             }
-            (page.number, page.is_saved) = (number, true);
+            page.number = number;
+            page.is_saved = true;
         }
         Ok(page)
     }

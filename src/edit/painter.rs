@@ -9,33 +9,33 @@ use std::ops::Range;
 
 use crate::context::Context;
 use crate::error::Result;
-use crate::store::format::pages;
-use crate::store::read::span::slab_memory;
 use crate::store::{
     Activity, BlockId, Facts, FieldReader, FieldWriter, Notes, Snapshot, Span, Transaction,
 };
+use crate::store::{PAGE, row_buffer_bytes};
+use byteorder::{ByteOrder, LittleEndian};
 
 /// A stroke starts with its place among the block's bytes, and its length.
 const STROKE_HEADING: usize = 6;
 /// What a block in hand costs besides its strokes.
-const SKETCH_BYTES: usize = 160;
+const PENDING_BLOCK_BYTES: usize = 160;
 
 /// The first transaction of a new board.
-pub struct Canvas<'s> {
+pub struct BoardPainter<'s> {
     transaction: Transaction<'s>,
     context: &'s Context,
-    sketches: Vec<Sketch>,
+    pending: Vec<PendingBlock>,
     positions: HashMap<BlockId, usize>,
     /// The position after that of the last stroke, where the next most likely belongs.
     next: usize,
     lowest_row: i64,
     /// The bytes of strokes in memory, and the most that there may be.
-    in_hand: usize,
+    stroke_bytes: usize,
     budget: usize,
     spilled: Vec<Range<u64>>,
 }
 
-struct Sketch {
+struct PendingBlock {
     id: BlockId,
     stride: usize,
     strokes: Vec<u8>,
@@ -43,19 +43,19 @@ struct Sketch {
     earlier: Range<u64>,
 }
 
-impl<'s> Canvas<'s> {
+impl<'s> BoardPainter<'s> {
     /// Fails at once if `bytes` of cells will not fit.
     pub fn new(transaction: Transaction<'s>, bytes: u64, context: &'s Context) -> Result<Self> {
         transaction.require_space(bytes)?;
         Ok(Self {
             transaction,
             context,
-            sketches: Vec::new(),
+            pending: Vec::new(),
             positions: HashMap::new(),
             next: 0,
             lowest_row: i64::MIN,
-            in_hand: 0,
-            budget: slab_memory(u64::MAX, context.memory()).min(64 << 20),
+            stroke_bytes: 0,
+            budget: row_buffer_bytes(u64::MAX, context.memory()).min(64 << 20),
             spilled: Vec::new(),
         })
     }
@@ -65,7 +65,8 @@ impl<'s> Canvas<'s> {
     pub fn paint(&mut self, span: Span) -> Result<()> {
         let grid = *self.transaction.base().grid();
         debug_assert!(grid.extent().contains(span.rect()));
-        let (size, mut id) = (grid.block_size(), grid.block_at(span.start));
+        let size = grid.block_size();
+        let mut id = grid.block_at(span.start);
         let mut x = (span.start.x - id.column * size.width as i64) as usize;
         let y = (span.start.y - id.row * size.height as i64) as usize;
         self.make_room(id.row)?;
@@ -74,16 +75,19 @@ impl<'s> Canvas<'s> {
         while done < span.length {
             let piece = span.slice(done..span.length.min(done + size.width as usize - x));
             if !piece.is_dead() {
-                let (position, length) = (self.position_of(id), (x % 8 + piece.length).div_ceil(8));
-                let Sketch { strokes, stride, .. } = &mut self.sketches[position];
+                let position = self.position_of(id);
+                let length = (x % 8 + piece.length).div_ceil(8);
+                let PendingBlock { strokes, stride, .. } = &mut self.pending[position];
                 strokes.extend(((y * *stride + x / 8) as u32).to_le_bytes());
                 strokes.extend((length as u16).to_le_bytes());
                 let start = strokes.len();
                 strokes.resize(start + length, 0);
                 piece.or_into(&mut strokes[start..], x % 8);
-                self.in_hand += STROKE_HEADING + length;
+                self.stroke_bytes += STROKE_HEADING + length;
             }
-            (done, x, id.column) = (done + piece.length, 0, id.column + 1);
+            done += piece.length;
+            x = 0;
+            id.column += 1;
         }
         Ok(())
     }
@@ -97,11 +101,11 @@ impl<'s> Canvas<'s> {
 
     #[inline]
     fn position_of(&mut self, id: BlockId) -> usize {
-        if self.sketches.get(self.next).is_none_or(|sketch| sketch.id != id) {
+        if self.pending.get(self.next).is_none_or(|block| block.id != id) {
             self.next = *self.positions.entry(id).or_insert_with(|| {
                 let stride = self.transaction.base().grid().shape(id).stride;
-                self.sketches.push(Sketch { id, stride, strokes: Vec::new(), earlier: 0..0 });
-                self.sketches.len() - 1
+                self.pending.push(PendingBlock { id, stride, strokes: Vec::new(), earlier: 0..0 });
+                self.pending.len() - 1
             });
         }
         self.next += 1;
@@ -114,11 +118,11 @@ impl<'s> Canvas<'s> {
         const WORTH_WRITING: usize = 1 << 20;
         let has_moved_on = row > self.lowest_row;
         self.lowest_row = self.lowest_row.max(row);
-        if has_moved_on && (self.in_hand >= WORTH_WRITING || !self.spilled.is_empty())
-            || self.sketches.len() * SKETCH_BYTES > self.budget / 2
+        if has_moved_on && (self.stroke_bytes >= WORTH_WRITING || !self.spilled.is_empty())
+            || self.pending.len() * PENDING_BLOCK_BYTES > self.budget / 2
         {
             self.write_blocks()
-        } else if self.in_hand > self.budget / 2 {
+        } else if self.stroke_bytes > self.budget / 2 {
             self.spill()
         } else {
             Ok(())
@@ -126,64 +130,70 @@ impl<'s> Canvas<'s> {
     }
 
     fn spill(&mut self) -> Result<()> {
-        let (mut log, mut places) = (FieldWriter::default(), Vec::new());
-        for (position, sketch) in
-            self.sketches.iter_mut().enumerate().filter(|it| !it.1.strokes.is_empty())
+        let mut log = FieldWriter::default();
+        let mut places = Vec::new();
+        for (position, block) in
+            self.pending.iter_mut().enumerate().filter(|(_, block)| !block.strokes.is_empty())
         {
             let start = log.0.len() as u64;
-            log.u64(sketch.earlier.start)
-                .u64(sketch.earlier.end)
-                .bytes(&std::mem::take(&mut sketch.strokes));
+            log.u64(block.earlier.start)
+                .u64(block.earlier.end)
+                .bytes(&std::mem::take(&mut block.strokes));
             places.push((position, start..log.0.len() as u64));
         }
-        log.0.resize(log.0.len().next_multiple_of(pages::PAGE), 0);
+        log.0.resize(log.0.len().next_multiple_of(PAGE), 0);
         let page = self.transaction.writer().write_pages(&log.0)?;
-        self.spilled.push(page..page + pages::needed_for(log.0.len()));
+        self.spilled.push(page..page + (log.0.len() / PAGE) as u64);
+        let offset = page * PAGE as u64;
         for (position, Range { start, end }) in places {
-            self.sketches[position].earlier =
-                pages::offset(page) + start..pages::offset(page) + end;
+            self.pending[position].earlier = offset + start..offset + end;
         }
-        self.in_hand = 0;
+        self.stroke_bytes = 0;
         Ok(())
     }
 
     fn write_blocks(&mut self) -> Result<()> {
-        let mut sketches = std::mem::take(&mut self.sketches);
-        sketches.sort_unstable_by_key(|sketch| sketch.id);
+        let mut pending = std::mem::take(&mut self.pending);
+        pending.sort_unstable_by_key(|block| block.id);
         self.positions.clear();
-        self.in_hand = 0;
-        for batch in sketches.chunks(256) {
+        self.stroke_bytes = 0;
+        for batch in pending.chunks(256) {
             // Cells that do not come in reading order can return to a block.
-            let with_past = |sketch: &'_ Sketch| self.transaction.recorded(sketch.id);
+            let with_past = |block: &'_ PendingBlock| self.transaction.recorded(block.id);
             let past: Vec<_> = batch.iter().map(with_past).collect::<Result<_>>()?;
             self.transaction.write_each(
                 batch.iter().zip(&past).map(Ok),
                 self.context,
-                |writer, (sketch, past), cells| {
+                |writer, (block, past), cells| {
                     cells.clear();
-                    past.iter().try_for_each(|past| {
-                        writer.base().read_block(past).map(|it| cells.extend(&*it))
-                    })?;
-                    cells.resize(writer.base().grid().shape(sketch.id).bytes, 0);
-                    sketch.draw(writer.base(), cells)?;
-                    writer.write(sketch.id, cells, Activity::default())
+                    if let Some(past) = past {
+                        cells.extend(&*writer.base().read_block(past)?);
+                    }
+                    cells.resize(writer.base().grid().shape(block.id).bytes, 0);
+                    block.draw(writer.base(), cells)?;
+                    writer.write(block.id, cells, Activity::default())
                 },
             )?;
             let replaced = past.into_iter().filter_map(|past| past?.stored.extent());
-            replaced.for_each(|extent| self.transaction.writer().release(extent.pages()));
+            for extent in replaced {
+                self.transaction.writer().release(extent.pages());
+            }
         }
-        self.spilled.drain(..).for_each(|pages| self.transaction.writer().release(pages));
+        for pages in self.spilled.drain(..) {
+            self.transaction.writer().release(pages);
+        }
         Ok(())
     }
 }
 
-impl Sketch {
+impl PendingBlock {
     fn draw(&self, board: &Snapshot, cells: &mut [u8]) -> Result<()> {
         draw_strokes(&self.strokes, cells);
-        let (mut earlier, mut bytes) = (self.earlier.clone(), Vec::new());
+        let mut earlier = self.earlier.clone();
+        let mut bytes = Vec::new();
         while !earlier.is_empty() {
             bytes.resize((earlier.end - earlier.start) as usize, 0);
-            board.storage.read_at(earlier.start, &mut bytes)?;
+            board.storage().read_at(earlier.start, &mut bytes)?;
             let mut fields = FieldReader::new(&bytes);
             earlier = fields.u64()..fields.u64();
             draw_strokes(&bytes[16..], cells);
@@ -193,10 +203,12 @@ impl Sketch {
 }
 
 fn draw_strokes(mut strokes: &[u8], cells: &mut [u8]) {
-    while let Some((&[a, b, c, d, low, high], rest)) = strokes.split_first_chunk() {
-        let start = u32::from_le_bytes([a, b, c, d]) as usize;
-        let (stroke, later) = rest.split_at(u16::from_le_bytes([low, high]).into());
-        cells[start..].iter_mut().zip(stroke).for_each(|(byte, new)| *byte |= new);
+    while let Some((heading, rest)) = strokes.split_first_chunk::<STROKE_HEADING>() {
+        let start = LittleEndian::read_u32(heading) as usize;
+        let (stroke, later) = rest.split_at(LittleEndian::read_u16(&heading[4..]).into());
+        for (byte, new) in cells[start..].iter_mut().zip(stroke) {
+            *byte |= new;
+        }
         strokes = later;
     }
 }

@@ -1,0 +1,67 @@
+//! How long work reports its progress and its warnings, and learns that it should stop.
+
+use std::sync::Arc;
+
+/// Hears about long work. The library never prints, but passes it all on to the caller's closures.
+pub trait Monitor: Send + Sync {
+    /// Something that the user should know, though the work goes on.
+    fn warn(&self, _message: &str) {}
+
+    /// A task such as "stepping" begins. It is `total` units of work; 0 means that nobody knows.
+    fn begin(&self, _task: &'static str, _total: u64, _unit: Unit) {}
+
+    /// That many more units of the current task are done.
+    fn advance(&self, _units: u64) {}
+
+    /// That many units were done by an earlier job.
+    fn skip(&self, _units: u64) {}
+
+    /// Whether the work should stop. Stepping first commits what it has.
+    fn stop_requested(&self) -> bool {
+        false
+    }
+}
+
+/// What a task's work is counted in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Unit {
+    /// Bytes read or written.
+    Bytes,
+    /// Thousandths of a generation, so that a long pass moves the count too.
+    MilliGenerations,
+}
+
+/// A monitor that ignores everything.
+pub struct Silent;
+
+impl Monitor for Silent {}
+
+pub struct WarningsOnly(pub Arc<dyn Monitor>);
+
+impl Monitor for WarningsOnly {
+    fn warn(&self, message: &str) {
+        self.0.warn(message);
+    }
+}
+
+/// Gives every task one name.
+pub struct Renamed(pub Arc<dyn Monitor>, pub &'static str);
+
+impl Monitor for Renamed {
+    fn warn(&self, message: &str) {
+        self.0.warn(message);
+    }
+
+    fn begin(&self, _task: &'static str, total: u64, unit: Unit) {
+        self.0.begin(self.1, total, unit);
+    }
+
+    fn advance(&self, units: u64) {
+        self.0.advance(units);
+    }
+
+    fn stop_requested(&self) -> bool {
+        self.0.stop_requested()
+    }
+}
