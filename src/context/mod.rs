@@ -1,4 +1,6 @@
-//! What a piece of work may use, and whom it tells how it is going.
+//! The resources that a job may use: memory, threads and a scratch directory. `monitor` has the
+//! trait through which the job reports progress and is asked to stop. This folder never knows what
+//! the work is, or anything of boards.
 
 mod monitor;
 
@@ -11,16 +13,17 @@ use std::sync::Arc;
 use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::files::{ScratchDir, limits};
 
-/// The smallest memory budget.
+/// The smallest memory budget, in bytes.
 pub const MIN_MEMORY: u64 = 16 << 20;
 const MAX_DEFAULT_MEMORY: u64 = 1 << 30;
 
-/// What one thread needs for its stack, its tile and the blocks that it has in hand.
+/// The bytes that one thread needs for its stack, its tile and the blocks that it is working on.
 pub const THREAD_MEMORY: u64 = 1 << 20;
 
 /// The resources of one job.
 #[derive(Clone)]
 pub struct Context {
+    /// The whole budget in bytes, including what the threads need.
     memory: u64,
     pool: Arc<rayon::ThreadPool>,
     scratch_dir: ScratchDir,
@@ -28,7 +31,8 @@ pub struct Context {
 }
 
 impl Context {
-    /// Whatever is `None` follows from the machine, the cgroup, `ulimit` and the CPU affinity.
+    /// Makes a context with a `memory` budget in bytes, and starts its threads. A setting that is
+    /// `None` follows from the machine, the cgroup, `ulimit` and the CPU affinity.
     pub fn new(
         memory: Option<u64>,
         threads: Option<usize>,
@@ -50,7 +54,7 @@ impl Context {
         Ok(Self { memory, pool: Arc::new(pool), scratch_dir: ScratchDir::default(), monitor })
     }
 
-    /// The same job on at most `threads` threads, for work that needs much memory on each.
+    /// Returns a context with at most `threads` threads, for work that needs much memory on each.
     pub fn narrowed(&self, threads: usize) -> Result<Self> {
         if threads < self.threads() {
             Ok(Self { pool: Arc::new(start_threads(threads)?), ..self.clone() })
@@ -59,22 +63,23 @@ impl Context {
         }
     }
 
-    /// The same budget and threads, for another job.
+    /// Returns a context for another job, which shares this one's budget and threads.
     pub fn for_job(&self, scratch_dir: ScratchDir, monitor: Arc<dyn Monitor>) -> Self {
         Self { memory: self.memory, pool: self.pool.clone(), scratch_dir, monitor }
     }
 
-    /// The same job, with its scratch files by default on the disk that holds `output`.
+    /// Returns a context whose scratch files go by default to the disk that holds `output`.
     pub fn scratch_beside(&self, output: &Path) -> Self {
         Self { scratch_dir: self.scratch_dir.beside_output(output), ..self.clone() }
     }
 
-    /// The bytes that buffers and mapped windows may take, beyond [`THREAD_MEMORY`] per thread.
+    /// Returns the bytes that buffers and mappings may take, after [`THREAD_MEMORY`] for each
+    /// thread.
     pub fn memory(&self) -> u64 {
         self.memory - self.threads() as u64 * THREAD_MEMORY
     }
 
-    /// The number of threads in the pool.
+    /// Returns the number of threads in the pool.
     pub fn threads(&self) -> usize {
         self.pool.current_num_threads()
     }
@@ -84,44 +89,47 @@ impl Context {
         self.pool.install(work)
     }
 
-    /// Where nameless temporary files go.
+    /// Returns where nameless temporary files go.
     pub fn scratch_dir(&self) -> &ScratchDir {
         &self.scratch_dir
     }
 
-    /// Who hears about progress and warnings.
+    /// Returns the monitor that receives progress and warnings.
     pub fn monitor(&self) -> &dyn Monitor {
         &*self.monitor
     }
 
-    /// The same, to keep.
+    /// Returns the monitor as a handle that can outlast this context.
     pub fn shared_monitor(&self) -> Arc<dyn Monitor> {
         self.monitor.clone()
     }
 
-    /// The same, for work whose usual name would mislead.
+    /// Returns a context that reports every task as `task`, for work whose usual name would
+    /// mislead.
     pub fn with_task_name(&self, task: &'static str) -> Self {
         Self { monitor: Arc::new(Renamed(self.monitor.clone(), task)), ..self.clone() }
     }
 
-    /// The same resources and warnings, for work within a task whose progress it must not disturb.
+    /// Returns a context that reports only warnings and is never asked to stop, for work within a
+    /// task whose progress it must not disturb.
     pub fn silenced(&self) -> Self {
         Self { monitor: Arc::new(WarningsOnly(self.monitor.clone())), ..self.clone() }
     }
 
-    /// The same, with at most `bytes` of [`memory`](Self::memory), for work beside other work.
+    /// Returns a context with at most `bytes` of [`memory`](Self::memory), for work that runs
+    /// beside other work.
     pub fn within(&self, bytes: u64) -> Self {
         Self { memory: self.memory - self.memory().saturating_sub(bytes), ..self.clone() }
     }
 
-    /// Any amount of [`memory`](Self::memory), however small.
+    /// Makes a context with exactly this much [`memory`](Self::memory), however little that is.
     #[cfg(test)]
     pub fn with_exactly(memory: u64, threads: usize, monitor: Arc<dyn Monitor>) -> Self {
         let context = Self::new(Some(MIN_MEMORY), Some(threads), monitor).unwrap();
         Self { memory: memory + threads as u64 * THREAD_MEMORY, ..context }
     }
 
-    /// The least memory, two threads and no messages.
+    /// Makes a context with the least memory, two threads and no messages.
     #[cfg(test)]
     pub fn for_tests() -> Self {
         Self::new(Some(MIN_MEMORY), Some(2), Arc::new(Silent)).unwrap()

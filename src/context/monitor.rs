@@ -2,21 +2,23 @@
 
 use std::sync::Arc;
 
-/// Hears about long work. The library never prints, but passes it all on to the caller's closures.
+/// Receives the progress and warnings of long work. The library never prints, but passes all of
+/// this on to the caller's closures.
 pub trait Monitor: Send + Sync {
-    /// Something that the user should know, though the work goes on.
+    /// Reports something that the user should know, though the work goes on.
     fn warn(&self, _message: &str) {}
 
-    /// A task such as "stepping" begins. It is `total` units of work; 0 means that nobody knows.
+    /// Reports that a task such as "stepping" begins, with `total` units of work. A total of 0
+    /// means that it is not known.
     fn begin(&self, _task: &'static str, _total: u64, _unit: Unit) {}
 
-    /// That many more units of the current task are done.
+    /// Reports that this many more units of the current task are done.
     fn advance(&self, _units: u64) {}
 
-    /// That many units were done by an earlier job.
+    /// Reports that this many units were done by an earlier job.
     fn skip(&self, _units: u64) {}
 
-    /// Whether the work should stop. Stepping first commits what it has.
+    /// Returns whether the work should stop. Stepping first commits what it has done.
     fn stop_requested(&self) -> bool {
         false
     }
@@ -37,6 +39,7 @@ pub struct Silent;
 
 impl Monitor for Silent {}
 
+/// A monitor that passes on warnings, and ignores progress and requests to stop.
 pub struct WarningsOnly(pub Arc<dyn Monitor>);
 
 impl Monitor for WarningsOnly {
@@ -45,7 +48,7 @@ impl Monitor for WarningsOnly {
     }
 }
 
-/// Gives every task one name.
+/// A monitor that reports every task to another monitor under one fixed name.
 pub struct Renamed(pub Arc<dyn Monitor>, pub &'static str);
 
 impl Monitor for Renamed {

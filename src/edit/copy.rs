@@ -4,7 +4,8 @@ use crate::context::{Context, Unit};
 use crate::error::Result;
 use crate::store::{Destination, Facts, Only, Snapshot, Store};
 
-/// An unpublished copy, which descends from `lineage`.
+/// Makes an unpublished copy of `board`. The copy records `lineage` as the fingerprint of the input
+/// that it descends from.
 pub fn copy(
     board: &Snapshot,
     destination: Destination,
@@ -30,7 +31,8 @@ pub fn copy(
     Ok(copy)
 }
 
-/// A scratch board with the same cells. A tree is shared, for it may be far too large to expand.
+/// Makes a scratch board with the cells of `board`. Cells that are drawn on demand are shared,
+/// since they may be far too many to expand.
 pub fn scratch_copy(board: &Snapshot, context: &Context) -> Result<Store> {
     let Some(cells) = board.drawn_cells() else {
         return copy(board, Destination::Scratch, 0, context);

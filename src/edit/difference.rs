@@ -17,27 +17,28 @@ use crate::store::{
 pub struct Overlay<'a> {
     /// The board whose coordinates count.
     pub first: &'a Snapshot,
-    /// The other board.
+    /// The board that is laid over the first.
     pub second: &'a Snapshot,
     /// What is added to the coordinates of the second board.
     pub offset: Point,
-    /// The cells to compare, if not all.
+    /// The rectangle to compare, or `None` to compare everything.
     pub rect: Option<Rect>,
 }
 
 /// The cells that are alive on only one of two boards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mismatch {
-    /// How many there are: at least one.
+    /// The number of cells that differ, which is at least one.
     pub cells: u64,
-    /// The smallest rectangle around them.
+    /// The smallest rectangle around the cells that differ.
     pub bbox: Rect,
-    /// The first of them in reading order.
+    /// The first cell that differs, in reading order.
     pub first: Point,
 }
 
 impl Mismatch {
-    /// The live cells among rows of `stride` bytes whose top-left is at `corner`.
+    /// Summarizes the live cells in rows of `stride` bytes whose top-left is at `corner`. Returns
+    /// `None` if there are none.
     fn among(cells: &[u8], stride: usize, corner: Point) -> Option<Self> {
         let (count, bounds) = kernel::survey(cells, stride)?;
         let top_row = &cells[bounds.y as usize * stride..][..stride];
@@ -47,6 +48,7 @@ impl Mismatch {
         Some(Self { cells: count.into(), bbox, first: Point::new(corner.x + x, bbox.y) })
     }
 
+    /// Joins the summaries of two sets of cells that do not overlap.
     fn merged(self, other: Self) -> Self {
         Self {
             cells: self.cells + other.cells,
@@ -56,7 +58,7 @@ impl Mismatch {
     }
 }
 
-/// One of the two boards, where it lies in the comparison.
+/// One of the two boards, with the offset at which it lies in the comparison.
 #[derive(Clone, Copy)]
 struct PlacedBoard<'a> {
     board: &'a Snapshot,
@@ -64,16 +66,19 @@ struct PlacedBoard<'a> {
 }
 
 impl<'a> PlacedBoard<'a> {
-    /// The stored cells that lie under `area`. Keeping to these stops a torus from wrapping.
+    /// Returns the rectangle of the board that lies under `area`. It is cut to the board, which
+    /// stops a torus from wrapping.
     fn stored(self, area: Rect) -> Rect {
         let area = area.shifted(-self.offset.x, -self.offset.y);
         area.intersection(self.board.grid().extent()).unwrap_or_default()
     }
 
+    /// Converts a rectangle from the board's coordinates to those of the comparison.
     fn placed(self, stored: Rect) -> Rect {
         stored.shifted(self.offset.x, self.offset.y)
     }
 
+    /// Lists the board's live parts under `area`, in the coordinates of the comparison.
     fn parts(self, area: Rect) -> impl Iterator<Item = Result<Part>> + use<'a> {
         live_parts(self.board, self.stored(area)).map(move |part| {
             let part @ Part { block, rect, .. } = part?;
@@ -82,7 +87,8 @@ impl<'a> PlacedBoard<'a> {
         })
     }
 
-    /// Flips each of `cells`, the rows of `window`, that lies in `area` and is alive here.
+    /// Flips each of `cells` that lies in `area` and is alive on this board. `cells` holds the rows
+    /// of `window`.
     fn flip(self, cells: &mut [u8], window: Rect, area: Rect) -> Result<()> {
         let stride = stride_of(window);
         for part in self.parts(window.intersection(area).unwrap_or_default()) {
@@ -109,12 +115,12 @@ impl<'a> PlacedBoard<'a> {
 }
 
 impl<'a> Overlay<'a> {
-    /// Compares every cell with the one at the same coordinates.
+    /// Lays two boards over each other so that cells with the same coordinates are compared.
     pub fn new(first: &'a Snapshot, second: &'a Snapshot) -> Self {
         Self { first, second, offset: Point::default(), rect: None }
     }
 
-    /// How the boards differ, if they do.
+    /// Returns how the boards differ, or `None` if they do not.
     pub fn measure(&self, context: &Context) -> Result<Option<Mismatch>> {
         let [first, second] = self.layers();
         let area = self.area();
@@ -127,7 +133,7 @@ impl<'a> Overlay<'a> {
             }
         };
 
-        // First everything that lies under a live block of the first board...
+        // The first stage compares everything that lies under a live block of the first board.
         let fetch = |part: &Part| {
             self.first.prefetch(&part.block);
             for under in second.parts(window_of(part)).flatten() {
@@ -143,7 +149,7 @@ impl<'a> Overlay<'a> {
             Ok(())
         })?;
 
-        // ...and then the cells of the second board that lie under none.
+        // The second stage adds the cells of the second board that lie under no such block.
         let uncovered = second.parts(area).filter(|part| {
             part.as_ref().map_or(true, |part| {
                 let mut covers = self.first.live_blocks(part.rect).flatten();
@@ -163,7 +169,7 @@ impl<'a> Overlay<'a> {
         Ok(total.into_inner())
     }
 
-    /// An unpublished board whose live cells are the ones that differ.
+    /// Makes an unpublished board whose live cells are the ones that differ.
     pub fn to_board(self, destination: Destination, context: &Context) -> Result<Store> {
         let layers = self.layers();
         let area = self.area();
@@ -194,12 +200,13 @@ impl<'a> Overlay<'a> {
         ]
     }
 
+    /// Returns the rectangle that is compared, in the first board's coordinates.
     fn area(&self) -> Rect {
         let [first, second] = self.layers().map(|layer| layer.placed(layer.board.view()));
         self.rect.unwrap_or(first.union(second))
     }
 
-    /// Every live block of the first board that the area touches, even if only at dead cells.
+    /// Lists every live block of the first board that the area touches, even if only at dead cells.
     fn blocks_of_first(&self) -> impl Iterator<Item = Result<Part>> + use<'a> {
         let grid = self.first.grid();
         self.layers()[0].parts(grid.cells_of(&grid.blocks_over(self.area())))
@@ -209,7 +216,8 @@ impl<'a> Overlay<'a> {
         live_bytes(layer.board, layer.stored(self.area()))
     }
 
-    /// The difference is laid out like a bounded board that holds both, or else as the infinite plane.
+    /// Returns the header for a board of the differences. It has the grid of a bounded input that
+    /// holds both boards if there is one, and otherwise is the infinite plane.
     fn header(&self) -> Result<Header, String> {
         let rule = self.first.info().rule;
         let everything = Self { rect: None, ..*self }.area();
@@ -230,11 +238,12 @@ impl<'a> Overlay<'a> {
     }
 }
 
-/// The whole block of which this is a part, where it appears.
+/// Returns the rectangle in which the whole block of `part` appears.
 fn window_of(part: &Part) -> Rect {
     Rect::at(part.corner, part.block.shape.rect.size())
 }
 
+/// Returns the bytes in a row of `window`, which is padded to whole 64-bit words.
 fn stride_of(window: Rect) -> usize {
     window.width.div_ceil(64) as usize * 8
 }
@@ -246,7 +255,7 @@ fn xor_into(target: &mut [u8], source: &[u8]) {
     );
 }
 
-/// Kills those of `cells`, the rows of `window`, that lie in `area`.
+/// Kills the cells that lie in `area`. `cells` holds the rows of `window`.
 fn clear(cells: &mut [u8], window: Rect, area: Rect) {
     let area = area.intersection(window).unwrap_or(Rect::new(window.x, window.y, 0, 0));
     let rows = cells.chunks_exact_mut(stride_of(window)).skip((area.y - window.y) as usize);

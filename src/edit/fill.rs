@@ -11,15 +11,18 @@ use crate::store::{Destination, Facts, Header, Snapshot, Store, Transaction};
 /// Which cells of one board fill another.
 #[derive(Clone, Copy)]
 pub struct Filling {
-    /// It may cross a seam, and must land on the new board.
+    /// The cells of the source to take. The window may cross a seam, and must fit on the new board
+    /// once it is shifted.
     pub window: Rect,
+    /// What is added to the coordinates of each cell.
     pub shift: Point,
     /// Whether dead and alive swap.
     pub is_negative: bool,
+    /// The generation that the new board gets.
     pub generation: u64,
 }
 
-/// Fills this new board with cells of `source`, and commits it with the source's notes.
+/// Fills the new `board` with cells of `source`, and commits it with the source's notes.
 pub fn fill_from(
     board: &mut Store,
     source: &Snapshot,
@@ -56,8 +59,8 @@ pub fn fill_from(
     transaction.commit(Facts { generation, records, ..Facts::default() })
 }
 
-/// A scratch board with this `rule` and `edge`, and the cells of `window`, which may reach a little beyond this
-/// board: there it shows the other side of a seam, and otherwise dead cells.
+/// Makes a scratch board with this `rule` and `edge` from the cells of `window`. The window may
+/// reach a little beyond `source`, where it shows the other side of a seam, or dead cells.
 pub fn excerpt(
     source: &Snapshot,
     window: Rect,
@@ -79,7 +82,8 @@ pub fn excerpt(
     Ok(excerpt.into_snapshot())
 }
 
-/// On an empty board, brings to life each cell on which a dead one lands.
+/// Writes the inverse of `pattern` to an empty board: a cell comes alive where a dead cell of the
+/// pattern lands.
 fn land_negative(
     transaction: &mut Transaction,
     pattern: &Snapshot,

@@ -14,7 +14,7 @@ pub struct Landing {
 }
 
 impl Landing {
-    /// The part of the pattern that lands on `target`.
+    /// Returns the rectangle of the pattern that lands on `target`.
     fn source_of(&self, target: Rect) -> Rect {
         self.motion.inverse().apply(target)
     }
@@ -57,7 +57,7 @@ impl Landing {
     }
 }
 
-/// Rewrites the blocks that `landings` can change.
+/// Writes `pattern` to each of `landings`. Only the blocks that this can change are rewritten.
 pub fn land(
     transaction: &mut Transaction,
     pattern: &Snapshot,
@@ -82,7 +82,8 @@ pub fn land(
     let bytes = blocks().map(|id| Ok(grid.shape(id?).bytes as u64)).sum::<Result<u64>>()?;
     context.monitor().begin("copying", bytes, Unit::Bytes);
     transaction.rewrite(blocks(), context, |board, id, cells| {
-        // What is replaced whole is not read, so a damaged block can be mended that way.
+        // A block whose live cells are all replaced is not read, so a damaged block can be mended
+        // that way.
         let is_replaced = |old: &Entry| mode == PlaceMode::Copy && covers(landings, old.bounds());
         if let Some(old) = board.live_block(id)?.filter(|old| !is_replaced(old)) {
             cells.copy_from_slice(&board.read_block(&old)?);
@@ -91,7 +92,7 @@ pub fn land(
     })
 }
 
-/// Whether landings, which never overlap, fill all of `area`.
+/// Returns whether `landings`, which never overlap, fill all of `area`.
 fn covers(landings: &[Landing], area: Rect) -> bool {
     let parts = landings.iter().filter_map(|landing| landing.target.intersection(area));
     parts.map(|part| part.width * part.height).sum::<u64>() == area.width * area.height

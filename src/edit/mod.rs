@@ -1,4 +1,15 @@
 //! Making and changing boards by other means than stepping: soups, placing, copying and salvage.
+//!
+//! | File | Does |
+//! |---|---|
+//! | `soup` | Fills a new board with random cells |
+//! | `painter` | Fills a new board with cells that arrive in any order, as from a pattern file |
+//! | `fill`, `place` | Put one board's cells on a new or an existing board, through `landing` |
+//! | `copy`, `salvage` | Copy a whole board, or what is sound of a damaged one |
+//! | `difference` | Compares two boards |
+//! | `space`, `touched` | Work out the disk space and the blocks that a change needs |
+//!
+//! This folder uses only what the store exports. It never knows how cells are stepped.
 
 mod copy;
 mod difference;

@@ -15,36 +15,44 @@ use crate::store::{
 use crate::store::{PAGE, row_buffer_bytes};
 use byteorder::{ByteOrder, LittleEndian};
 
-/// A stroke starts with its place among the block's bytes, and its length.
+/// The bytes before a stroke's cells: four for its offset in the block's bytes, and two for its
+/// length.
 const STROKE_HEADING: usize = 6;
-/// What a block in hand costs besides its strokes.
+/// The memory that a pending block takes besides its strokes.
 const PENDING_BLOCK_BYTES: usize = 160;
 
-/// The first transaction of a new board.
+/// Collects the cells of a new board, and writes them as its first commit.
 pub struct BoardPainter<'s> {
     transaction: Transaction<'s>,
     context: &'s Context,
     pending: Vec<PendingBlock>,
+    /// The position of each block in `pending`.
     positions: HashMap<BlockId, usize>,
-    /// The position after that of the last stroke, where the next most likely belongs.
+    /// The position in `pending` after that of the last stroke's block. The next stroke most likely
+    /// belongs there.
     next: usize,
+    /// The lowest row of blocks that has been painted so far.
     lowest_row: i64,
-    /// The bytes of strokes in memory, and the most that there may be.
+    /// The bytes of strokes that are in memory.
     stroke_bytes: usize,
+    /// The most bytes that strokes and pending blocks may take together.
     budget: usize,
+    /// The pages of the file that hold strokes for which memory had no room.
     spilled: Vec<Range<u64>>,
 }
 
+/// A block that has been painted on, and has not been written yet.
 struct PendingBlock {
     id: BlockId,
     stride: usize,
     strokes: Vec<u8>,
-    /// The bytes of the file with its last spilled strokes. They start with those before them.
+    /// The bytes of the file that hold the block's last spilled strokes. Those bytes start with the
+    /// range of the spill before, so the spills form a chain.
     earlier: Range<u64>,
 }
 
 impl<'s> BoardPainter<'s> {
-    /// Fails at once if `bytes` of cells will not fit.
+    /// Starts painting. Fails at once if `bytes` of cells will not fit on the disk.
     pub fn new(transaction: Transaction<'s>, bytes: u64, context: &'s Context) -> Result<Self> {
         transaction.require_space(bytes)?;
         Ok(Self {
@@ -99,6 +107,7 @@ impl<'s> BoardPainter<'s> {
         self.transaction.commit(Facts { generation, ..Facts::default() })
     }
 
+    /// Returns the position of a block in `pending`, and adds the block if it is not there.
     #[inline]
     fn position_of(&mut self, id: BlockId) -> usize {
         if self.pending.get(self.next).is_none_or(|block| block.id != id) {
@@ -112,9 +121,10 @@ impl<'s> BoardPainter<'s> {
         self.next - 1
     }
 
+    /// Writes blocks or spills strokes if that is due, before painting in this `row` of blocks.
     #[inline]
     fn make_room(&mut self, row: i64) -> Result<()> {
-        /// Less than this is not worth waking the threads for.
+        /// Fewer bytes of strokes than this are not worth waking the threads for.
         const WORTH_WRITING: usize = 1 << 20;
         let has_moved_on = row > self.lowest_row;
         self.lowest_row = self.lowest_row.max(row);
@@ -129,6 +139,7 @@ impl<'s> BoardPainter<'s> {
         }
     }
 
+    /// Moves all the strokes in memory to free pages of the file.
     fn spill(&mut self) -> Result<()> {
         let mut log = FieldWriter::default();
         let mut places = Vec::new();
@@ -152,13 +163,15 @@ impl<'s> BoardPainter<'s> {
         Ok(())
     }
 
+    /// Turns every pending block into a stored block, and frees the pages of spilled strokes.
     fn write_blocks(&mut self) -> Result<()> {
         let mut pending = std::mem::take(&mut self.pending);
         pending.sort_unstable_by_key(|block| block.id);
         self.positions.clear();
         self.stroke_bytes = 0;
         for batch in pending.chunks(256) {
-            // Cells that do not come in reading order can return to a block.
+            // Cells that do not come in reading order can return to a block that was written
+            // already, so its earlier cells are read first.
             let with_past = |block: &'_ PendingBlock| self.transaction.recorded(block.id);
             let past: Vec<_> = batch.iter().map(with_past).collect::<Result<_>>()?;
             self.transaction.write_each(
@@ -187,6 +200,8 @@ impl<'s> BoardPainter<'s> {
 }
 
 impl PendingBlock {
+    /// Adds all the block's strokes to `cells`, both those in memory and those spilled to the file
+    /// of `board`.
     fn draw(&self, board: &Snapshot, cells: &mut [u8]) -> Result<()> {
         draw_strokes(&self.strokes, cells);
         let mut earlier = self.earlier.clone();
@@ -202,6 +217,7 @@ impl PendingBlock {
     }
 }
 
+/// Adds the live cells of encoded `strokes` to the `cells` of their block.
 fn draw_strokes(mut strokes: &[u8], cells: &mut [u8]) {
     while let Some((heading, rest)) = strokes.split_first_chunk::<STROKE_HEADING>() {
         let start = LittleEndian::read_u32(heading) as usize;

@@ -35,8 +35,9 @@ impl FromStr for PlaceMode {
     }
 }
 
-/// Puts the top-left of `pattern`'s [view](Snapshot::view) at `at`, in one commit that rewrites
-/// only the blocks under it. The pattern is turned first, and goes on across a seam.
+/// Puts `pattern` on `board`, with the top-left of its [view](Snapshot::view) at `at`. The pattern
+/// is turned first, and continues across a seam. This is one commit, which rewrites only the blocks
+/// under the pattern.
 pub fn place(
     board: &mut Store,
     pattern: &Snapshot,

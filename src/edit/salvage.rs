@@ -10,8 +10,8 @@ use crate::store::{Activity, Destination, Entry, Facts, KnownActivity, Only, Sna
 /// How many blocks are salvaged at a time, so that their losses can be put in order.
 const BATCH_BLOCKS: usize = 4096;
 
-/// An unpublished copy of every block that is sound. The others are empty in it, and `report`
-/// hears a rectangle around each loss, in reading order.
+/// Makes an unpublished copy of every sound block of `board`. Damaged blocks are empty in the copy,
+/// and `report` is called with a rectangle around each loss, in reading order.
 pub fn salvage(
     board: &Snapshot,
     destination: Destination,

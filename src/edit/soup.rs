@@ -17,9 +17,10 @@ pub struct Soup {
 }
 
 impl Soup {
+    /// The threshold at which every cell lives.
     const CERTAIN: u64 = 1 << 32;
 
-    /// Each cell lives with probability `density`.
+    /// Makes a soup in which each cell lives with probability `density`.
     pub fn new(density: f64, seed: u64) -> Result<Self> {
         if !(0.0..=1.0).contains(&density) {
             return Err(Error::usage(format_args!(
@@ -29,12 +30,12 @@ impl Soup {
         Ok(Self { threshold: (density * Self::CERTAIN as f64).round() as u64, seed })
     }
 
-    /// The chance that a cell lives, which is a whole number of 2^-32.
+    /// Returns the chance that a cell lives, which is a multiple of 2^-32.
     pub fn density(&self) -> f64 {
         self.threshold as f64 / Self::CERTAIN as f64
     }
 
-    /// An unpublished board with this soup in `area`, which starts at 0,0.
+    /// Makes an unpublished board with this soup in `area`, which must start at 0,0.
     pub fn create_board(
         &self,
         destination: Destination,
@@ -45,7 +46,7 @@ impl Soup {
         let mut board = Store::create(destination, header, context)?;
         if self.threshold > 0 {
             let bytes = area.width.div_ceil(8).saturating_mul(area.height);
-            // Packed, each byte that holds a live cell still takes a byte.
+            // Even in a packed block, each byte that holds a live cell takes a byte.
             let least = bytes as f64 * (1.0 - (1.0 - self.density()).powi(8));
             board.storage().require_space(least as u64)?;
             context.monitor().begin("filling", bytes, Unit::Bytes);
@@ -60,7 +61,7 @@ impl Soup {
         Ok(board)
     }
 
-    /// Writes the cells of a block that lie in `area` over zeros.
+    /// Writes the soup into the part of a block that lies in `area`. `cells` must start as zeros.
     pub fn fill(&self, shape: BlockShape, area: Rect, cells: &mut [u8]) {
         let Some(part) = shape.rect.intersection(area) else { return };
         for (y, row) in (part.y..part.bottom()).zip(cells.chunks_exact_mut(shape.stride)) {
@@ -72,8 +73,9 @@ impl Soup {
         }
     }
 
-    /// Compares 64 random numbers with the threshold at once. Draw `n` holds bit `n` of each,
-    /// from the top, and about eight draws decide them all.
+    /// Returns 64 cells, by comparing 64 random numbers with the threshold at once. Draw `n` holds
+    /// bit `n` of each number, counted from the top, and about eight draws decide all the
+    /// comparisons.
     fn word(&self, state: u64) -> u64 {
         if self.threshold == Self::CERTAIN {
             return u64::MAX;

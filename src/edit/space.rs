@@ -7,14 +7,15 @@ use crate::files::Storage;
 use crate::rule::Rule;
 use crate::store::Snapshot;
 
-/// The bytes that a copy of `area` takes. Empty blocks take none.
+/// Returns the bytes that a copy of `area` takes. Empty blocks take none.
 pub fn to_copy(board: &Snapshot, area: Rect) -> Result<u64> {
     let parts = board.grid().topology().areas(area);
     let bytes: Result<u64> = parts.map(|part| board.stored_bytes(part)).sum();
     Ok(bytes?.min(unpacked_bytes(area.size())))
 }
 
-/// The bytes that the next generation of a board of `size` takes, if this one takes `live_bytes`.
+/// Estimates the bytes that the next generation of a board of `size` takes, if this generation
+/// takes `live_bytes`.
 pub fn to_step(live_bytes: u64, size: Size, rule: Rule) -> u64 {
     // Under B0, empty space comes alive.
     if rule.has_b0() { unpacked_bytes(size) } else { live_bytes }
@@ -26,7 +27,7 @@ pub fn require_scratch(bytes: u64, context: &Context) -> Result<()> {
     room.map_err(|error| error.because(Cause::ScratchDirectory))
 }
 
-/// At a bit for every cell.
+/// Returns the bytes that a rectangle of `size` takes at one bit for every cell.
 fn unpacked_bytes(size: Size) -> u64 {
     size.width.div_ceil(8).saturating_mul(size.height)
 }

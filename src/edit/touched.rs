@@ -6,8 +6,8 @@ use crate::cells::Rect;
 use crate::error::Result;
 use crate::store::{BlockId, Grid};
 
-/// The blocks under `areas`. Only the last ones in reading order are remembered, so a block may
-/// come twice, though seldom if the areas come in about that order.
+/// Lists the blocks under `areas`. To bound memory, only the last blocks in reading order are
+/// remembered. So a block may be listed twice, though seldom if the areas come in about that order.
 pub fn blocks_touched(
     areas: impl Iterator<Item = Result<Rect>>,
     grid: Grid,

@@ -10,16 +10,18 @@ use super::permissions::copy_permissions;
 use super::{Storage, sys};
 use crate::error::{IoContext, Result};
 
-/// Copies a file that the caller has locked to the first free one of `NAME.old1`, `NAME.old2` and
-/// so on, durably, and returns that name. A rename would take the lock and any links along.
+/// Durably copies a file that the caller has locked to the first free one of `NAME.old1`,
+/// `NAME.old2` and so on, and returns that name. The file is copied because a rename would take its
+/// lock and any links along.
 pub fn set_aside(storage: &Storage) -> Result<PathBuf> {
     let (file, name) = copy_to_free_name(storage).or_cannot("set aside", storage.path())?;
     Storage::new(file, &name).sync_name()?;
     Ok(name)
 }
 
+/// Copies the file under a temporary name, syncs the copy, and renames it to the first free name.
 fn copy_to_free_name(storage: &Storage) -> io::Result<(fs::File, PathBuf)> {
-    // The name is fixed, so a retry clears away what a kill left.
+    // The temporary name is always the same, so a retry clears away what a killed job left.
     let temporary = sibling(storage.path(), ".", ".old.lifeband-tmp");
     let _ = fs::remove_file(&temporary);
     let mut copy = tempfile::Builder::new()
@@ -44,6 +46,8 @@ fn copy_to_free_name(storage: &Storage) -> io::Result<(fs::File, PathBuf)> {
     }
 }
 
+/// Returns a path in the folder of `path`, whose name is that of `path` between `prefix` and
+/// `suffix`.
 fn sibling(path: &Path, prefix: &str, suffix: &str) -> PathBuf {
     // Most file systems allow 255 bytes, which a long name with a suffix would pass.
     const LONGEST_STEM: usize = 230;

@@ -6,13 +6,14 @@ use std::path::Path;
 use super::sys;
 use crate::error::{IoContext, Result};
 
-/// The folders of `path` that do not exist, from the innermost outwards.
+/// Lists the folders of `path` that do not exist, from the innermost outwards.
 pub fn missing_folders(path: &Path) -> impl Iterator<Item = &Path> {
     let is_missing = |folder: &&Path| *folder != "" && matches!(folder.try_exists(), Ok(false));
     path.ancestors().skip(1).take_while(is_missing)
 }
 
-/// Makes them, so that they outlast a power loss as the file in them will.
+/// Makes the missing folders of `path`, and syncs them so that they outlast a power loss as the
+/// file in them will.
 pub fn make_folders(path: &Path) -> Result<()> {
     let missing: Vec<&Path> = missing_folders(path).collect();
     for folder in missing.into_iter().rev() {

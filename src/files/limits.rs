@@ -13,17 +13,17 @@ const HEAP_BYTES: u64 = 64 << 20;
 
 static HEAPS_ARE_SHARED: AtomicBool = AtomicBool::new(false);
 
-/// The tightest limit in bytes, or `None` where the system does not say.
+/// Returns the tightest limit on memory in bytes, or `None` where the system does not say.
 pub fn memory() -> Option<u64> {
     memory_under(Path::new("/")).into_iter().chain(address_space()).min()
 }
 
-/// The longest file that `ulimit -f` allows, if it is limited.
+/// Returns the most bytes that `ulimit -f` allows in a file, if there is such a limit.
 pub fn file_size() -> Option<u64> {
     rustix::process::getrlimit(rustix::process::Resource::Fsize).current
 }
 
-/// How many threads fit in a quarter of the address space, if that is limited.
+/// Returns how many threads fit in a quarter of the address space, if that is limited.
 pub fn threads() -> Option<u64> {
     let each = STACK_BYTES + if HEAPS_ARE_SHARED.load(Relaxed) { 0 } else { HEAP_BYTES };
     Some((address_space()? / 4 / each).max(1))
@@ -38,7 +38,8 @@ pub fn share_heaps_if_limited() {
     }
 }
 
-/// What `ulimit -v` and `ulimit -d` have left. They count mappings whether touched or not.
+/// Returns the bytes that are left under `ulimit -v` and `ulimit -d`. Those limits count mappings
+/// whether they are touched or not.
 fn address_space() -> Option<u64> {
     let [limits, status] = ["/proc/self/limits", "/proc/self/status"]
         .map(|path| fs::read_to_string(path).unwrap_or_default());
@@ -52,11 +53,14 @@ fn address_space() -> Option<u64> {
         .min()
 }
 
-/// The first word after the label that starts a line, if it is a number and not "unlimited".
+/// Finds the line of `text` that starts with `label`, and returns the number that follows. Returns
+/// `None` for a word such as "unlimited".
 fn number_after(label: &str, text: &str) -> Option<u64> {
     text.lines().find_map(|line| line.strip_prefix(label))?.split_whitespace().next()?.parse().ok()
 }
 
+/// Returns the least of the machine's memory and its cgroups' limits. `root` is the folder that
+/// holds `proc` and `sys`, which tests replace.
 fn memory_under(root: &Path) -> Option<u64> {
     let read = |path: &Path| fs::read_to_string(path).unwrap_or_default();
     let kibibytes = number_after("MemTotal:", &read(&root.join("proc/meminfo")));
@@ -67,8 +71,9 @@ fn memory_under(root: &Path) -> Option<u64> {
     files.filter_map(|file| read(&file).trim().parse().ok()).chain(machine).min()
 }
 
-/// The files that may limit the group on one line of `/proc/self/cgroup`. Its ancestors count
-/// too: Slurm limits the job, and runs the process in a group several levels below it.
+/// Lists the files that may limit the group on one `line` of `/proc/self/cgroup`. The group's
+/// ancestors count too: Slurm limits the job, and runs the process in a group several levels below
+/// it.
 fn limit_files(mount: &Path, line: &str) -> Vec<PathBuf> {
     let mut fields = line.splitn(3, ':').skip(1);
     let (Some(controllers), Some(group)) = (fields.next(), fields.next()) else {

@@ -14,36 +14,40 @@ use super::sys::{self, LockKind};
 use super::{FileId, Storage};
 use crate::error::{Error, ErrorKind, IoContext, Result};
 
-/// Only a lock on the whole file covers this byte.
+/// A byte that nobody locks by itself. If it is locked, an `flock` on this file system covers every
+/// byte.
 const PROBE: u64 = 1 << 61;
-/// A writer has this byte to itself, and readers share it.
+/// The byte that a writer locks exclusively, and that readers lock together.
 const OWNER: u64 = PROBE + 2;
-/// Each member of a team locks the byte of its rank, so the team's hold outlasts its leader.
+/// Each member of a team locks the byte of its rank among these, so the team keeps other jobs out
+/// even after its leader has ended.
 const MEMBERS: Range<u64> = OWNER + 2..OWNER + (1 << 32);
-/// A reader beside a job locks the byte that names what it is reading.
+/// A reader beside a job locks one of these bytes, whose position says what it is reading.
 const PINS: Range<u64> = 1 << 62..(1 << 62) + (1 << 60);
 
 /// What the opener of a file means to do with it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
-    /// Read, alongside other readers.
+    /// The opener reads, alongside other readers.
     Read,
-    /// Write, alone.
+    /// The opener writes, and keeps everyone else out.
     Write,
-    /// Write for a team's leader, who has the file open for writing.
+    /// The opener writes for a team's leader, who has the file open for writing.
     Member { rank: u32 },
 }
 
-/// What a file is held by.
+/// The locks that this process holds on a file.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Locks {
+    /// Whether an `flock` is held.
     pub whole_file: bool,
+    /// The kind and the position of the lock on one byte, if one is held.
     pub byte: Option<(LockKind, u64)>,
 }
 
 #[cfg(test)]
 impl Locks {
-    /// That of a team's member, and 0 for anyone else.
+    /// Returns the rank of a team's member, and 0 for any other holder.
     pub(super) fn rank(self) -> u64 {
         self.byte.map_or(0, |(_, byte)| byte.saturating_sub(MEMBERS.start))
     }
@@ -51,10 +55,11 @@ impl Locks {
 
 /// An open file that gives up its locks when it is dropped.
 ///
-/// Closing it would not do: a forked child shares the locks, and would keep them until it exits.
+/// Closing the file would not be enough: a forked child shares the locks, and would keep them until
+/// it exits.
 pub(super) struct Descriptor {
     file: File,
-    /// The process that has locked it, if any.
+    /// The id of the process that has locked the file, if any has.
     locker: OnceLock<u32>,
 }
 
@@ -87,7 +92,7 @@ impl Drop for Descriptor {
     }
 }
 
-/// Opens an existing file, or says at once that it is in use.
+/// Opens and locks an existing file. If the file is in use, this fails at once and does not wait.
 pub fn open_locked(path: &Path, access: Access) -> Result<Storage> {
     let mut options = OpenOptions::new();
     options.read(true).write(access != Access::Read);
@@ -95,7 +100,7 @@ pub fn open_locked(path: &Path, access: Access) -> Result<Storage> {
     open_and_lock(path, &options, access, path, action)
 }
 
-/// Opens a file for writing where it is, creating it if need be.
+/// Opens and locks a file for writing in place, and creates it if need be.
 pub fn open_or_create(path: &Path) -> Result<Storage> {
     let mut options = OpenOptions::new();
     options.read(true).write(true).create(true);
@@ -107,7 +112,8 @@ pub fn open_or_create(path: &Path) -> Result<Storage> {
     Ok(storage)
 }
 
-/// Errors speak of `shown`, which is not `path` while a file is being staged.
+/// Opens `path` and locks it. Errors call the file `shown`, which differs from `path` while a file
+/// is being staged. `action` completes the words "cannot ...".
 pub(super) fn open_and_lock(
     path: &Path,
     options: &OpenOptions,
@@ -130,7 +136,7 @@ pub(super) fn open_and_lock(
     }
 }
 
-/// The error for a file that another job has.
+/// Returns the error for a file that another job has locked.
 pub(super) fn in_use(path: &Path) -> Error {
     let path = path.display();
     Error::new(
@@ -139,6 +145,8 @@ pub(super) fn in_use(path: &Path) -> Error {
     )
 }
 
+/// Takes the locks that `access` needs. Fails with `WouldBlock` if another job's lock is in the
+/// way.
 fn lock(file: &File, access: Access, is_on_nfs: bool) -> io::Result<Locks> {
     let kind = if access == Access::Read { LockKind::Shared } else { LockKind::Exclusive };
     let byte = match access {
@@ -158,13 +166,15 @@ fn lock(file: &File, access: Access, is_on_nfs: bool) -> io::Result<Locks> {
     Ok(Locks { whole_file, byte: has_byte.then_some((kind, byte)) })
 }
 
-/// Takes an `flock`, and says whether it is kept. On Lustre it is really a lock on every byte,
-/// which adds nothing to the lock on one and would swallow all the others.
+/// Takes an `flock`, and returns whether it is kept. On Lustre an `flock` is really a lock on every
+/// byte. It is given up there, because it adds nothing to the lock on one byte and would hide the
+/// locks on all the others.
 fn lock_whole_file(file: &File, kind: LockKind) -> io::Result<bool> {
     let covers_every_byte = || sys::find_lock(file, PROBE..PROBE + 1).is_some();
     match if_supported(flock(file, kind)) {
         Ok(true) if covers_every_byte() => unlock(file).map(|()| false),
-        // There, a reader's pin stands in the way too, though not of a shared lock.
+        // On such a file system a reader's pin blocks an exclusive `flock` too, though not a shared
+        // one.
         Err(busy) if kind == LockKind::Exclusive && flock(file, LockKind::Shared).is_ok() => {
             let is_harmless = covers_every_byte();
             unlock(file).and(if is_harmless { Ok(false) } else { Err(busy) })
@@ -173,6 +183,7 @@ fn lock_whole_file(file: &File, kind: LockKind) -> io::Result<bool> {
     }
 }
 
+/// Takes an `flock` without waiting.
 fn flock(file: &File, kind: LockKind) -> io::Result<()> {
     #[cfg(test)]
     if tests::FLOCK_IS_A_RANGE_LOCK.get() {
@@ -190,7 +201,7 @@ fn unlock(file: &File) -> io::Result<()> {
     file.unlock()
 }
 
-/// `false` means that the file system has no such locks.
+/// Converts the result of taking a lock. `Ok(false)` means that the file system has no such locks.
 fn if_supported(attempt: io::Result<()>) -> io::Result<bool> {
     const MISSING: [i32; 4] = [libc::ENOSYS, libc::ENOLCK, libc::EOPNOTSUPP, libc::EINVAL];
     match attempt {
@@ -201,8 +212,8 @@ fn if_supported(attempt: io::Result<()>) -> io::Result<bool> {
     }
 }
 
-/// Tells writers that something, which they know by `number`, is being read, until the file is
-/// closed. It replaces any earlier pin, and says whether the file system can do it.
+/// Tells writers that this process is reading the thing that they know by `number`, until the file
+/// is closed. The pin replaces any earlier one. Returns whether the file system supports pins.
 pub fn pin(storage: &Storage, number: u64) -> bool {
     storage.descriptor().note_lock();
     let _ = sys::lock_range(storage.file(), LockKind::None, PINS);
@@ -210,9 +221,10 @@ pub fn pin(storage: &Storage, number: u64) -> bool {
     byte < PINS.end && sys::lock_range(storage.file(), LockKind::Shared, byte..byte + 1).is_ok()
 }
 
-/// The numbers that readers have pinned.
+/// Returns the numbers that readers have pinned.
 pub fn pins(storage: &Storage) -> Vec<u64> {
-    /// Neighbouring bytes of one owner are one lock, and a long one is some other program's.
+    /// The system joins neighbouring locked bytes of one owner into one lock. A lock of more bytes
+    /// than this belongs to some other program.
     const LONGEST: u64 = 64;
     let mut pins = Vec::new();
     let mut unsearched = vec![PINS];

@@ -1,4 +1,17 @@
 //! The operating system: durable writes, atomic replacement, locks and limits.
+//!
+//! | File | Holds |
+//! |---|---|
+//! | `storage` | An open file, through which every read, write and sync goes |
+//! | `write_queue`, `writeback` | Writing from many threads, and syncing in the background |
+//! | `lock`, `name` | Advisory locks and readers' pins; which file a name leads to |
+//! | `staged`, `output` | Files that get their name only once they are whole |
+//! | `aside`, `folder`, `permissions` | Keeping a replaced file, making folders, copying modes |
+//! | `scratch`, `limits` | Where temporary files go; how much memory the process may use |
+//! | `sys` | System calls |
+//! | `recorder` | The record of changes from which tests simulate a power loss |
+//!
+//! This folder never knows what the bytes of a file mean.
 
 mod aside;
 mod folder;
@@ -26,7 +39,7 @@ pub use staged::{Replace, Staged, remove_leftover, remove_unfinished_files};
 pub use storage::{IN_MEMORY, Storage};
 pub use sys::{prefer_huge_pages, return_free_memory, unmap_freed_buffers};
 
-/// A number of bytes as people read it, such as `1.50 GiB`.
+/// Formats a number of bytes for people, such as `1.50 GiB`.
 pub fn human_bytes(bytes: u64) -> String {
     match bytes.checked_ilog(1024).unwrap_or(0) {
         0 => format!("{bytes} B"),

@@ -1,5 +1,5 @@
-//! Which file a name leads to. Anyone may move or remove a file at any time, so a name is checked
-//! before it is acted on.
+//! Finding which file a name leads to. Anyone may move or remove a file at any time, so a name is
+//! checked before it is acted on.
 
 use std::fs::{self, Metadata};
 use std::io;
@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Error, ErrorKind};
 
-/// Tells a file from every other, whatever its names.
+/// The identity of a file, which is the same under all its names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FileId {
     device: u64,
@@ -20,7 +20,7 @@ impl FileId {
         Self { device: metadata.dev(), inode: metadata.ino() }
     }
 
-    /// The file that `path` leads to, if any.
+    /// Returns the identity of the file that `path` leads to, if there is one.
     pub(super) fn at(path: &Path) -> io::Result<Option<Self>> {
         match fs::metadata(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
@@ -29,11 +29,13 @@ impl FileId {
     }
 }
 
+/// Returns the error for a file that has lost its name. `fate` completes the words "the file was
+/// ...".
 pub(super) fn lost_name(path: &Path, fate: &str) -> Error {
     Error::new(ErrorKind::Io, format!("{}: the file was {fate} while in use", path.display()))
 }
 
-/// Whether two names lead to one regular file, or would once it is made.
+/// Returns whether two names lead to one regular file, or would once the file is made.
 pub fn is_same_file(a: &Path, b: &Path) -> bool {
     let identity = |path: &Path| match path.metadata() {
         Ok(found) => found.is_file().then(|| (FileId::of(&found), None)),
@@ -46,12 +48,13 @@ pub fn is_same_file(a: &Path, b: &Path) -> bool {
     identity(a).is_some_and(|a| Some(a) == identity(b))
 }
 
-/// A name for an input that the file system knows. Standard input, `-`, may come from a file.
+/// Returns a name for an input that the file system knows. This turns `-` into `/dev/stdin`, since
+/// standard input may come from a file.
 pub fn resolve_stdin(input: &Path) -> &Path {
     if input == "-" { Path::new("/dev/stdin") } else { input }
 }
 
-/// Where a chain of symbolic links ends, even if nothing is there yet.
+/// Returns the name at which a chain of symbolic links ends, even if nothing is there yet.
 pub(super) fn follow_links(path: &Path) -> io::Result<PathBuf> {
     const MOST_LINKS: usize = 40;
     let mut path = path.to_owned();

@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use super::{Replace, Staged, Storage};
 use crate::error::{Error, IoContext, Result};
 
-/// Where a command writes its result. It has no buffer, so write in large pieces.
+/// A file or stream to which a command writes its result. It has no buffer, so write in large
+/// pieces.
 pub struct OutputFile {
     name: PathBuf,
     kind: OutputKind,
@@ -17,20 +18,20 @@ pub struct OutputFile {
 enum OutputKind {
     /// Standard output, a pipe or a device, none of which can be replaced.
     Stream(File),
-    Staged {
-        staged: Box<Staged>,
-        storage: Box<Storage>,
-        length: u64,
-    },
+    /// A regular file, which is written under a temporary name. `length` is the bytes written so
+    /// far.
+    Staged { staged: Box<Staged>, storage: Box<Storage>, length: u64 },
 }
 
 impl OutputFile {
-    /// Starts a file that [`finish`](Self::finish) puts in place of `path`. `-` is standard output.
+    /// Starts a file that [`finish`](Self::finish) puts in place of `path`. The name `-` means
+    /// standard output.
     pub fn create(path: &Path) -> Result<Self> {
         Self::replacing(path, Replace::IfIdle)
     }
 
-    /// Like [`create`](Self::create), where `replace` says what to do if the name is taken.
+    /// Starts a file as [`create`](Self::create) does, with `replace` saying what to do if the name
+    /// is taken.
     pub fn replacing(path: &Path, replace: Replace) -> Result<Self> {
         if Self::is_stdout(path) {
             let name = PathBuf::from("standard output");
@@ -46,14 +47,16 @@ impl OutputFile {
         Ok(Self { name: path.into(), kind })
     }
 
-    /// Whether `path` is a name for standard output, where nothing but the data may then go.
+    /// Returns whether `path` is a name for standard output. If so, nothing but the data may be
+    /// printed there.
     pub fn is_stdout(path: &Path) -> bool {
         ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].map(Path::new).contains(&path)
     }
 
-    /// Whether `path` can only be added to, and never replaced or read back.
+    /// Returns whether `path` can only be appended to, and never replaced or read back.
     pub fn is_stream(path: &Path) -> bool {
-        // These may lead to a regular file, such as the job's log.
+        // The name of a descriptor counts as a stream even if it leads to a regular file, such as
+        // the job's log.
         Self::is_stdout(path)
             || ["/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|name| path.starts_with(name))
             || fs::metadata(path).is_ok_and(|found| !found.is_file())
@@ -67,7 +70,7 @@ impl OutputFile {
         }
     }
 
-    /// The name for messages.
+    /// Returns the output's name, for messages.
     pub fn name(&self) -> &Path {
         &self.name
     }
@@ -81,7 +84,7 @@ impl OutputFile {
     }
 }
 
-/// The errors wrap an [`Error`], which `or_cannot` unwraps again.
+/// Each I/O error that this returns wraps an [`Error`], which `or_cannot` unwraps again.
 impl Write for OutputFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let written = match &mut self.kind {

@@ -7,11 +7,11 @@ use std::path::Path;
 
 use super::sys;
 
-/// The mode to create such a file with. Whoever opens a file keeps that access, so it must be
-/// closed to others until it has the permissions of the old one.
+/// The mode with which to create a file that will replace another. Whoever opens a file keeps that
+/// access, so the file must be closed to others until it has the permissions of the old one.
 pub const OWNER_ONLY: u32 = 0o600;
 
-/// Opens `new` to those who may use the file at `old`, and to nobody else.
+/// Gives `new` the owner, group, mode and ACL of the file at `old`, as far as this user may.
 pub fn copy_permissions(old: &Path, new: &File) -> io::Result<()> {
     let wanted = fs::metadata(old)?;
     // Only root may give a file away, but anyone may keep a group that they belong to.

@@ -1,4 +1,5 @@
-//! For tests: records every change to the files of one directory, and can make one of them fail.
+//! A tool for tests, which records every change to the files of one directory and can make one
+//! change fail.
 
 use parking_lot::Mutex;
 use std::io;
@@ -32,11 +33,13 @@ pub enum FileOperation {
 #[derive(Clone, Debug)]
 pub struct Event {
     pub inode: u64,
-    /// The member of a team that did it, or 0. Each may be on a machine with a cache of its own.
+    /// The rank of the team member that did the operation, or 0. Each member may be on a machine
+    /// with a cache of its own.
     pub rank: u64,
     pub operation: FileOperation,
 }
 
+/// The operations that have been recorded in one directory.
 struct EventLog {
     directory: PathBuf,
     events: Vec<Event>,
@@ -60,6 +63,8 @@ pub fn record<T>(
     (result, logs.swap_remove(index).events)
 }
 
+/// Records an operation that is about to be done to `storage`, if its directory is being watched.
+/// Fails if this is the operation that the test chose to fail.
 pub(super) fn note(storage: &Storage, operation: impl FnOnce() -> FileOperation) -> io::Result<()> {
     let mut logs = LOGS.lock();
     let watches = |log: &&mut EventLog| storage.path().starts_with(&log.directory);

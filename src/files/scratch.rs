@@ -1,6 +1,6 @@
 //! Choosing the folder for a job's nameless temporary files.
 //!
-//! They can be as large as a board. The system's temporary folder is often memory, which a
+//! Scratch files can be as large as a board. The system's temporary folder is often memory, which a
 //! scheduler counts against the job, so by default they go to the disk of the job's own files.
 
 use std::fs::File;
@@ -19,11 +19,13 @@ const LEAST_FREE_BYTES: u64 = 64 << 20;
 /// outlive the folder that it was read from.
 #[derive(Clone, Debug, Default)]
 pub struct ScratchDir {
-    /// The user's choice, which is used whatever it is like.
+    /// The folder that the user chose, which is used even if it is in memory or nearly full.
     chosen: Option<PathBuf>,
+    /// The job's output, whose folder is tried first.
     output: Option<PathBuf>,
+    /// The job's input, whose folder is tried second.
     input: Option<PathBuf>,
-    /// What its files have grown by in all. Clones share it.
+    /// The total bytes by which the scratch files have grown. Clones share this count.
     grown: Arc<AtomicU64>,
 }
 
@@ -73,7 +75,8 @@ impl ScratchDir {
         }
     }
 
-    /// The bytes that all its files so far have come to, whether or not they still exist.
+    /// Returns the total size that all the scratch files so far have reached, whether or not they
+    /// still exist.
     pub fn bytes_used(&self) -> u64 {
         self.grown.load(Relaxed)
     }
@@ -82,7 +85,7 @@ impl ScratchDir {
         self.grown.fetch_add(bytes, Relaxed);
     }
 
-    /// The folders to try, from the best to the worst.
+    /// Lists the folders to try, from the best to the worst.
     fn candidates(&self) -> Vec<PathBuf> {
         let own_files = self.output.iter().chain(&self.input);
         let mut folders: Vec<PathBuf> = own_files.filter_map(|file| folder_of(file)).collect();
@@ -91,7 +94,7 @@ impl ScratchDir {
     }
 }
 
-/// The folder that holds a file, or will hold it. A pipe or a device has none.
+/// Returns the folder that holds a file, or will hold it. A pipe or a device has none.
 fn folder_of(path: &Path) -> Option<PathBuf> {
     if path.metadata().is_ok_and(|found| !found.is_file()) {
         return None;
@@ -99,6 +102,7 @@ fn folder_of(path: &Path) -> Option<PathBuf> {
     Some(follow_links(path).ok()?.parent()?.to_owned())
 }
 
+/// Creates a nameless file in `folder`, and returns both.
 fn create_in(folder: PathBuf) -> Result<(File, PathBuf)> {
     let file = tempfile::tempfile_in(&folder)
         .or_cannot("create a scratch file", &folder)

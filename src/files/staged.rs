@@ -19,9 +19,9 @@ use crate::error::{Cause, Error, ErrorKind, IoContext, Result};
 /// What to do about a file that already has the name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Replace {
-    /// Refuse, unless it is empty, as one from `mktemp` is.
+    /// Refuse to replace the file, unless it is empty, as one from `mktemp` is.
     Never,
-    /// Replace it, unless a job is using it.
+    /// Replace the file, unless a job is using it.
     IfIdle,
     /// Replace this very file, whose lock the caller holds.
     Own(FileId),
@@ -30,21 +30,21 @@ pub enum Replace {
 /// The mode of a file that replaces none, before the umask narrows it.
 const DEFAULT_MODE: u32 = 0o666;
 
-/// The temporary files of this process.
+/// The temporary files of this process that have not been published or removed yet.
 static UNFINISHED: Mutex<Vec<(PathBuf, FileId)>> = Mutex::new(Vec::new());
 
 fn unfinished() -> MutexGuard<'static, Vec<(PathBuf, FileId)>> {
     UNFINISHED.lock()
 }
 
-/// A temporary file that is yet to get its name. Dropping it unpublished removes the file.
+/// A temporary file that has yet to get its name. Dropping it unpublished removes the file.
 pub struct Staged {
     temporary: PathBuf,
     id: FileId,
     target: PathBuf,
     /// The only file that the rename may replace.
     replaced: Option<FileId>,
-    /// Keeps other jobs off that file.
+    /// Keeps other jobs off the file that is to be replaced.
     _replaced_lock: Option<Storage>,
     /// Keeps the temporary file locked until its name is gone, so that nobody adopts it meanwhile.
     _own_lock: Arc<Descriptor>,
@@ -54,7 +54,8 @@ impl Staged {
     /// Starts an empty file that will become `path`, and locks it for writing.
     pub fn create(path: &Path, replace: Replace) -> Result<(Self, Storage)> {
         let target = follow_links(path).or_cannot("create", path)?;
-        // The target comes first: a command that is refused must disturb nothing.
+        // The old file is checked before anything is created, since a command that is refused must
+        // disturb nothing.
         let replaced_lock = lock_replaced_file(path, replace)?;
         let replaced = match replace {
             Replace::Own(id) => Some(id),
@@ -121,7 +122,8 @@ impl Drop for Staged {
     }
 }
 
-/// Checks that what has the name `path` may be replaced, and locks it.
+/// Checks that any file named `path` may be replaced, and locks it. Returns `None` if there is no
+/// such file, or if the caller holds its lock already.
 fn lock_replaced_file(path: &Path, replace: Replace) -> Result<Option<Storage>> {
     let refuse_unless_empty = |length: u64| match replace {
         Replace::Never if length > 0 => {
@@ -146,8 +148,9 @@ fn lock_replaced_file(path: &Path, replace: Replace) -> Result<Option<Storage>> 
     }
 }
 
-/// The name is fixed, so that a retry finds what a kill left. The file is always a new one, so
-/// that two creators never write to the same, even where there are no locks.
+/// Creates and locks the temporary file. Its name is always the same, so that a retry finds what a
+/// killed job left. The file itself is always a new one, so that two jobs never write to the same
+/// file, even where there are no locks.
 fn create_temporary(temporary: &Path, mode: u32, shown: &Path) -> Result<Storage> {
     remove_if_idle(temporary, shown)?;
     let mut options = OpenOptions::new();
@@ -157,6 +160,7 @@ fn create_temporary(temporary: &Path, mode: u32, shown: &Path) -> Result<Storage
     })
 }
 
+/// Removes a temporary file if it exists. Fails if a job has it locked.
 fn remove_if_idle(temporary: &Path, shown: &Path) -> Result<()> {
     let mut options = OpenOptions::new();
     options.read(true).write(true).custom_flags(libc::O_NOFOLLOW);
@@ -170,6 +174,7 @@ fn remove_if_idle(temporary: &Path, shown: &Path) -> Result<()> {
     fs::remove_file(temporary).or_cannot("remove", temporary)
 }
 
+/// Removes the file at a path, unless another file has taken that name.
 fn remove_if_same((path, id): &(PathBuf, FileId)) {
     if FileId::at(path).is_ok_and(|found| found == Some(*id)) {
         let _ = fs::remove_file(path);
@@ -193,6 +198,7 @@ pub fn remove_unfinished_files() {
     std::mem::forget(unfinished);
 }
 
+/// Returns the hidden name under which `target` is written until it is whole.
 fn temporary_name(target: &Path) -> PathBuf {
     let name = target.file_name().unwrap_or_default();
     let mut temporary = OsString::from(".");

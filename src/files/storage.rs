@@ -1,5 +1,5 @@
-//! An open file. Every change that must survive a crash goes through here, which makes this the
-//! seam where tests record writes, cut the power and fail syncs.
+//! An open file. Every change that must survive a crash goes through here, so this is where tests
+//! record writes, cut the power and fail syncs.
 
 use parking_lot::{Mutex, MutexGuard};
 use std::fs::File;
@@ -24,22 +24,26 @@ use crate::error::{Cause, Error, IoContext, Result};
 /// What messages call a board that has no file.
 pub const IN_MEMORY: &str = "(board in memory)";
 
-/// A file that is read through mapped windows and written by position.
+/// A file that is read through memory mappings and written by position.
 pub struct Storage {
     file: Arc<Descriptor>,
     /// The name for messages: the one that the user gave, even while the file has another.
     path: PathBuf,
-    /// A scratch file has no name to be found under after a crash, so it is never synced.
+    /// Whether syncs reach the disk. A scratch file cannot be found after a crash, so it is never
+    /// synced.
     durable: bool,
     is_in_memory: bool,
     locks: Locks,
+    /// The bytes that have been written since the file was opened.
     written: AtomicU64,
-    /// For a scratch file on a disk: whom to tell of its growth, and how far it has been written.
+    /// The directory that counts the growth of a scratch file on a disk, and the end of the
+    /// furthest write so far.
     scratch: Option<(ScratchDir, AtomicU64)>,
     queue: WriteQueue,
     writeback: Mutex<Writeback>,
-    /// The first failed change, which every later one repeats: the kernel may by then call lost
-    /// pages clean, so a sync that succeeded could not be believed.
+    /// The first change that failed. Every later change fails with the same error, because the
+    /// kernel may by then call the lost pages clean, so a sync that succeeded could not be
+    /// believed.
     failure: OnceLock<(io::ErrorKind, String)>,
     #[cfg(test)]
     pub effort: Box<crate::testing::Effort>,
@@ -64,44 +68,45 @@ impl Storage {
         }
     }
 
-    /// A nameless file in `directory`, which vanishes however the process ends.
+    /// Creates a nameless file in `directory`, which vanishes however the process ends.
     pub fn scratch(directory: &ScratchDir) -> Result<Self> {
         let (file, folder) = directory.create_file()?;
         let scratch = Some((directory.clone(), 0.into()));
         Ok(Self { durable: false, scratch, ..Self::new(file, &folder.join("(scratch file)")) })
     }
 
-    /// A scratch file in memory, or in `directory` where the system has no such files.
+    /// Creates a scratch file in memory, or in `directory` where the system has no such files.
     pub fn in_memory(directory: &ScratchDir) -> Result<Self> {
         let Some(file) = sys::memory_file() else { return Self::scratch(directory) };
         Ok(Self { durable: false, ..Self::new(file, Path::new(IN_MEMORY)) })
     }
 
-    /// The name for messages.
+    /// Returns the file's name, for messages.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// The file itself, for reading. Changes must go through the other methods.
+    /// Returns the file itself, for reading. Changes must go through the other methods.
     pub fn file(&self) -> &File {
         &self.file
     }
 
-    /// Whether this is a nameless scratch file.
+    /// Returns whether this is a nameless scratch file.
     pub fn is_scratch(&self) -> bool {
         !self.durable
     }
 
-    /// Whether reading and writing cost little, as on tmpfs.
+    /// Returns whether the file is in memory, as on tmpfs, where reading and writing cost little.
     pub fn is_in_memory(&self) -> bool {
         self.is_in_memory
     }
 
-    /// The file keeps its locks for as long as a clone of this lasts.
+    /// Returns the open descriptor. The file keeps its locks for as long as a clone of it exists.
     pub(super) fn descriptor(&self) -> &Arc<Descriptor> {
         &self.file
     }
 
+    /// Records that this process has taken `locks` on the file.
     pub(super) fn held_by(self, locks: Locks) -> Self {
         self.file.note_lock();
         Self { locks, ..self }
@@ -111,12 +116,12 @@ impl Storage {
         self.locks
     }
 
-    /// The length of the file in bytes.
+    /// Returns the length of the file in bytes.
     pub fn length(&self) -> Result<u64> {
         Ok(self.file.metadata().or_cannot("examine", &self.path)?.len())
     }
 
-    /// The disk space that the file takes, which holes make less than its length.
+    /// Returns the bytes of disk space that the file takes. Holes make this less than its length.
     pub fn allocated(&self) -> u64 {
         self.file.metadata().map_or(0, |metadata| metadata.blocks() * 512)
     }
@@ -129,14 +134,16 @@ impl Storage {
         })
     }
 
-    /// Maps a window for reading. Dropping it gives its pages and page tables back.
+    /// Maps a range of the file for reading. Dropping the mapping gives its pages and page tables
+    /// back.
     pub fn map(&self, offset: u64, length: usize) -> Result<Mmap> {
         let mapping = self.map_lazily(offset, length)?;
         self.fault_in(&mapping, offset, 0..length)?;
         Ok(mapping)
     }
 
-    /// Maps a window of which no part may be touched until it has been [faulted in](Self::fault_in).
+    /// Maps a range of the file without reading it. No part may be touched until it has been
+    /// [faulted in](Self::fault_in).
     pub fn map_lazily(&self, offset: u64, length: usize) -> Result<Mmap> {
         // SAFETY: a mapping is sound while nobody changes the bytes under it. lifeband reads only
         // blocks that it has finished writing, under a lock or a pin that keeps its jobs off them.
@@ -150,7 +157,8 @@ impl Storage {
         Ok(mapping)
     }
 
-    /// Makes `part` of a window that starts at `offset` present, or says why it cannot be read.
+    /// Brings `part` of a mapping into memory, or says why it cannot be read. `offset` is where the
+    /// mapping starts in the file.
     pub fn fault_in(&self, mapping: &Mmap, offset: u64, part: Range<usize>) -> Result<()> {
         let start = offset + part.start as u64;
         self.fetch(start, part.len())?;
@@ -203,8 +211,9 @@ impl Storage {
         })
     }
 
-    /// Like [`write_at`](Self::write_at), for threads that work side by side. It may leave the bytes
-    /// to another such call, so they are in the file only once all of those have returned.
+    /// Writes as [`write_at`](Self::write_at) does, for threads that work side by side. The call
+    /// may leave its bytes to another thread's call, so they are in the file only once all such
+    /// calls have returned.
     pub fn queue_write(&self, offset: u64, bytes: &[u8]) -> Result<()> {
         self.queue.submit(offset, bytes, |offset, bytes| self.write_at(offset, bytes))
     }
@@ -214,7 +223,7 @@ impl Storage {
         self.writeback().set_lead(bytes);
     }
 
-    /// How much has been written since it was opened.
+    /// Returns how many bytes have been written since the file was opened.
     pub fn bytes_written(&self) -> u64 {
         self.written.load(Relaxed)
     }
@@ -270,7 +279,7 @@ impl Storage {
         }
     }
 
-    /// The error for a file that became shorter while it was open.
+    /// Returns the error for a file that became shorter while it was open.
     pub fn truncated(&self) -> Error {
         Error::data(&self.path, "the file was truncated while in use")
             .because(Cause::TruncatedInUse)
@@ -280,6 +289,8 @@ impl Storage {
         self.writeback.lock()
     }
 
+    /// Runs an `operation` that changes the file, unless an earlier one has failed. `action`
+    /// completes the words "cannot ...".
     fn change(&self, action: &str, operation: impl FnOnce() -> io::Result<()>) -> Result<()> {
         let outcome = match self.failure.get() {
             Some((kind, words)) => Err(io::Error::new(*kind, words.as_str())),
@@ -291,7 +302,7 @@ impl Storage {
         })
     }
 
-    /// Whether any lock keeps other jobs away.
+    /// Returns whether any lock keeps other jobs away from the file.
     pub fn is_locked(&self) -> bool {
         self.locks().whole_file || self.locks().byte.is_some()
     }
@@ -307,7 +318,7 @@ impl Storage {
         }
     }
 
-    /// Which file this is.
+    /// Returns the identity of the file.
     pub fn id(&self) -> Result<FileId> {
         Ok(FileId::of(&self.file().metadata().or_cannot("examine", self.path())?))
     }

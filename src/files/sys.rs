@@ -15,7 +15,7 @@ pub use platform::*;
 /// What a lock on a range of bytes leaves to others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LockKind {
-    /// Asking for this ends a lock.
+    /// Asking for this kind ends a lock.
     None,
     Shared,
     Exclusive,
@@ -38,12 +38,12 @@ pub fn rename_to_free_name(from: &Path, to: &Path) -> io::Result<()> {
     }
 }
 
-/// [`File::sync_data`], on any file system that can sync at all.
+/// Calls [`File::sync_data`], in a way that works on any file system that can sync at all.
 pub fn sync_data(file: &File) -> io::Result<()> {
     file.sync_data().or_else(|error| fall_back_to_fsync(file, error))
 }
 
-/// [`File::sync_all`], on any file system that can sync at all.
+/// Calls [`File::sync_all`], in a way that works on any file system that can sync at all.
 pub fn sync_all(file: &File) -> io::Result<()> {
     file.sync_all().or_else(|error| fall_back_to_fsync(file, error))
 }
@@ -58,7 +58,7 @@ fn fall_back_to_fsync(file: &File, error: io::Error) -> io::Result<()> {
     Err(error)
 }
 
-/// The bytes that an ordinary user may still write to the file system that holds `file`.
+/// Returns the bytes that an ordinary user may still write to the file system that holds `file`.
 pub fn free_space(file: &File) -> Option<u64> {
     let stats = rustix::fs::fstatvfs(file).ok().filter(|stats| stats.f_blocks > 0)?;
     Some(stats.f_bavail.saturating_mul(stats.f_frsize))
@@ -121,12 +121,14 @@ mod platform {
         let _ = fallocate(file, flags, bytes.start, bytes.end - bytes.start);
     }
 
-    /// Without this, a fault reads megabytes around a window: mostly other blocks.
+    /// Turns off read-ahead for a mapping. A fault would otherwise read megabytes around it, which
+    /// are mostly other blocks.
     pub fn forbid_read_ahead(mapping: &Mmap) {
         let _ = mapping.advise(Advice::Random);
     }
 
-    /// Faults part of a window in, so that a page that cannot be read is an error and not a signal.
+    /// Faults part of a mapping in, so that a page that cannot be read is an error and not a
+    /// signal.
     pub fn populate(mapping: &Mmap, part: Range<usize>) -> io::Result<()> {
         match mapping.advise_range(Advice::PopulateRead, part.start, part.len()) {
             Err(error) if error.raw_os_error() == Some(libc::EFAULT) => Err(error),
@@ -140,12 +142,12 @@ mod platform {
         let _ = memory.advise(Advice::HugePage);
     }
 
-    /// An empty file that has no name and no disk.
+    /// Creates an empty file that has no name and lives in memory.
     pub fn memory_file() -> Option<File> {
         rustix::fs::memfd_create("lifeband", rustix::fs::MemfdFlags::CLOEXEC).ok().map(File::from)
     }
 
-    /// Whether the file lives in memory, where reading and writing cost little.
+    /// Returns whether the file lives in memory, where reading and writing cost little.
     pub fn is_in_memory(file: &File) -> bool {
         rustix::fs::fstatfs(file).is_ok_and(|stats| stats.f_type as u32 == libc::TMPFS_MAGIC as u32)
     }
@@ -173,12 +175,12 @@ mod platform {
         Ok(())
     }
 
-    /// Whether the file is on a mount of NFS, of any version.
+    /// Returns whether the file is on a mount of NFS, of any version.
     pub fn is_on_nfs(file: &File) -> bool {
         rustix::fs::fstatfs(file).is_ok_and(|stats| stats.f_type == rustix::fs::NFS_SUPER_MAGIC)
     }
 
-    /// Whether the byte at `offset` is known to be in the page cache.
+    /// Returns whether the byte at `offset` is known to be in the page cache.
     pub fn is_cached(file: &File, offset: u64) -> bool {
         let mut byte = [0];
         preadv2(file, &mut [io::IoSliceMut::new(&mut byte)], offset, ReadWriteFlags::NOWAIT).is_ok()
@@ -199,7 +201,7 @@ mod platform {
         }
     }
 
-    /// The bytes of some lock that overlaps `bytes`, be it this descriptor's own.
+    /// Returns the range of some lock that overlaps `bytes`. The lock may be this descriptor's own.
     pub fn find_lock(file: &File, bytes: Range<u64>) -> Option<Range<u64>> {
         let found = control_lock(file, libc::F_GETLK, LockKind::Exclusive, bytes).ok()?;
         let start = found.l_start as u64;
@@ -208,6 +210,7 @@ mod platform {
         (found.l_type != libc::F_UNLCK as libc::c_short).then_some(start..end)
     }
 
+    /// Calls `fcntl` with a lock `command`, and returns the lock structure as the call left it.
     fn control_lock(
         file: &File,
         command: libc::c_int,

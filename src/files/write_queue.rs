@@ -10,9 +10,10 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use crate::error::Result;
 
-/// Once this much is waiting, the file is slower than the threads, and they wait for it.
+/// Once this many bytes are queued, the file is slower than the threads, and they wait for it.
 const MOST_WAITING_BYTES: usize = 1 << 20;
 
+/// The writes to one file that are waiting for the thread that is writing.
 #[derive(Default)]
 pub struct WriteQueue {
     state: Mutex<State>,
@@ -28,8 +29,8 @@ struct State {
 }
 
 impl WriteQueue {
-    /// Has `bytes` written at `offset`, by this call or by one that is under way on another thread.
-    /// So all is written once every call has returned, unless one of them has failed.
+    /// Writes `bytes` at `offset`, or queues them for a call that is under way on another thread.
+    /// So everything is written once every call has returned, unless one of them has failed.
     pub fn submit(
         &self,
         offset: u64,
@@ -58,7 +59,8 @@ impl WriteQueue {
         self.has_room.wait_while(self.lock(), is_full).unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// If nothing is waiting, the next call will write for itself.
+    /// Takes all the queued writes. If there are none, this thread stops being the one that writes,
+    /// and the result is `None`.
     fn take_waiting_or_leave(&self) -> Option<Vec<(u64, Vec<u8>)>> {
         let mut state = self.lock();
         if state.waiting.is_empty() {

@@ -15,20 +15,23 @@ const USUAL_LEAD_BYTES: u64 = 128 << 20;
 /// With less, the disk would spend its time starting and ending syncs.
 const LEAST_LEAD_BYTES: u64 = 32 << 20;
 
+/// The background thread that syncs one file. It is started by the first request.
 #[derive(Default)]
 pub struct Writeback {
+    /// The channel for requests, and the thread that serves them.
     running: Option<(SyncSender<()>, JoinHandle<io::Result<()>>)>,
     lead_bytes: Option<u64>,
 }
 
 impl Writeback {
-    /// Lets a writer be this far ahead of the disk. It counts from the next [`finish`](Self::finish)
-    /// on, or at once if no sync has been asked for since the last.
+    /// Lets a writer be this many bytes ahead of the disk. The limit applies after the next
+    /// [`finish`](Self::finish), or at once if no sync has been asked for since the last one.
     pub fn set_lead(&mut self, bytes: u64) {
         self.lead_bytes = Some(bytes.max(LEAST_LEAD_BYTES));
     }
 
-    /// Asks for a sync of all that has been written. The error is that of an earlier one.
+    /// Asks for a sync of all that has been written. Any error that this returns comes from an
+    /// earlier sync.
     pub fn request(&mut self, file: &File) -> io::Result<()> {
         let (requests, _) = match &mut self.running {
             Some(running) => running,
@@ -58,7 +61,7 @@ impl Writeback {
 }
 
 impl Drop for Writeback {
-    /// The thread would otherwise go on syncing a file that its owner has closed.
+    /// Waits for the thread, which would otherwise go on syncing a file that its owner has closed.
     fn drop(&mut self) {
         let _ = self.finish();
     }

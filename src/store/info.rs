@@ -3,17 +3,17 @@
 use crate::cells::{Edge, Joining, Rect, Size, Surface};
 use crate::rule::Rule;
 
-/// What a board is, as of its last commit.
+/// A board's size, rule, generation and population, as of its last commit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Info {
-    /// The width and height. Where the board has no end, as for [`Edge::Grow`], those of `bbox`.
+    /// The width and height. A board without end, as for [`Edge::Grow`], has the size of `bbox`.
     pub size: Size,
-    /// The rule that steps it.
+    /// The rule that steps the board.
     pub rule: Rule,
-    /// What lies beyond its sides.
+    /// What lies beyond the board's sides.
     pub edge: Edge,
-    /// The number of its generation.
+    /// The number of the board's generation.
     pub generation: u64,
     /// The number of live cells.
     pub population: u64,
@@ -24,13 +24,14 @@ pub struct Info {
 }
 
 impl Info {
-    /// The suffix by which Golly names its grid, such as `:T30+5,20`. It is empty for the infinite
-    /// plane.
+    /// Returns the suffix by which Golly names the board's grid, such as `:T30+5,20`. The suffix is
+    /// empty for the infinite plane.
     pub fn grid(&self) -> String {
         self.surface().to_string()
     }
 
-    /// The edge, with the grid's suffix where the edge and the size do not say it all.
+    /// Returns the name of the edge, followed by the grid's suffix if the edge and the size do not
+    /// describe the grid fully.
     pub fn edge_in_full(&self) -> String {
         match self.edge {
             Edge::Klein | Edge::Tube | Edge::Strip => format!("{} {}", self.edge, self.grid()),
@@ -39,6 +40,7 @@ impl Info {
         }
     }
 
+    /// Returns the board's size together with the way that its edges join.
     pub(crate) fn surface(&self) -> Surface {
         self.joining.sized(self.size).unwrap_or_default()
     }

@@ -1,4 +1,5 @@
-//! For tests: matrices to compare with, and boards made from them.
+//! Tools for tests: matrices of cells to compare with, boards made from them, and counters of work.
+//! `samples` makes boards from sets of points.
 
 pub mod samples;
 
@@ -32,7 +33,7 @@ impl Matrix {
         matrix
     }
 
-    /// From rows of `.` and `O` with spaces between them.
+    /// Makes a matrix from rows of `.` and `O` with spaces between the rows.
     pub fn picture(rows: &str) -> Self {
         Self(
             rows.split(' ')
@@ -41,13 +42,14 @@ impl Matrix {
         )
     }
 
-    /// From rows of packed cells.
+    /// Makes a matrix from rows of packed cells.
     pub fn unpack<'a>(rows: impl Iterator<Item = &'a [u8]>, size: Size) -> Self {
         let unpack =
             |row: &[u8]| (0..size.width as usize).map(|x| row[x / 8] >> (x % 8) & 1).collect();
         Self(rows.take(size.height as usize).map(unpack).collect())
     }
 
+    /// Reads `area` of a board.
     pub fn read(board: &Snapshot, area: Rect) -> Self {
         let bitmap = board.read_rect(area).unwrap();
         Self::unpack((0..).map(|y| bitmap.row(y)), area.size())
@@ -71,7 +73,8 @@ impl Matrix {
         })
     }
 
-    /// One of the eight ways to turn and mirror it.
+    /// Returns the matrix turned or mirrored in one of the eight ways. Bit 0 of `way` reverses the
+    /// rows, bit 1 reverses the columns, and bit 2 transposes.
     pub fn oriented(&self, way: u8) -> Self {
         let mut rows = self.0.clone();
         if way & 1 != 0 {
@@ -97,7 +100,7 @@ impl Matrix {
         }
     }
 
-    /// The same cells with dead ones around them, to fill `area`.
+    /// Returns the same cells with dead ones around them, to fill `area`.
     pub fn within(&self, area: Rect) -> Self {
         let mut larger = Self::empty(area.size());
         larger.stamp(self, Point::new(-area.x, -area.y));
@@ -130,7 +133,8 @@ impl Matrix {
         }
     }
 
-    /// A published board of these cells. Small blocks put many seams in a small board.
+    /// Makes a published board of these cells, with blocks of size `block`. Small blocks put many
+    /// block boundaries in a small board.
     pub fn to_board(
         &self,
         destination: Destination,
@@ -146,7 +150,7 @@ impl Matrix {
         Ok(board)
     }
 
-    /// Makes these cells the board's, at `generation`.
+    /// Commits these cells as `generation` of `board`.
     pub fn commit_to(
         &self,
         board: &mut Store,
@@ -191,12 +195,12 @@ impl std::fmt::Debug for Matrix {
     }
 }
 
-/// A grid with blocks of any size.
+/// Makes a grid with blocks of any size.
 pub fn grid(size: Size, block: Size, joining: impl Into<Joining>) -> Grid {
     Grid::new(Topology::new(joining, size).unwrap(), block).unwrap()
 }
 
-/// Life half of the time, and otherwise any rule at all.
+/// Returns Life half of the time, and otherwise a random rule.
 pub fn random_rule(random: &mut Rng) -> Rule {
     match random.u8(..4) {
         0 => Rule::from_masks(random.u16(..512), random.u16(..512)).unwrap(),
@@ -205,24 +209,26 @@ pub fn random_rule(random: &mut Rng) -> Rule {
     }
 }
 
-/// One with no symmetry.
+/// Returns a random rule with no symmetry.
 pub fn random_table(random: &mut Rng) -> Rule {
     Rule::from_fn(|_| random.bool())
 }
 
-/// A temporary directory where syncs are free, if the system has such a place.
+/// Makes a temporary directory where syncs cost nothing, if the system has such a place.
 pub fn memory_directory() -> tempfile::TempDir {
     tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap()
 }
 
-/// What has been done with the blocks of an open file.
+/// Counts of the work that has been done on the blocks of an open file.
 #[derive(Default)]
 pub struct Effort {
+    /// How often each block has been read.
     pub reads: BlockCounts,
-    /// One for each round of a field that concerned the block.
+    /// How many rounds of a working set have visited each block.
     pub visits: BlockCounts,
 }
 
+/// A count for each block, to which any thread may add.
 #[derive(Default)]
 pub struct BlockCounts(Mutex<BTreeMap<BlockId, u64>>);
 
@@ -234,7 +240,7 @@ impl BlockCounts {
         }
     }
 
-    /// The counts since the last call.
+    /// Returns the counts since the last call, and resets them.
     pub fn take(&self) -> BTreeMap<BlockId, u64> {
         std::mem::take(&mut self.0.lock())
     }
@@ -244,6 +250,7 @@ impl BlockCounts {
 pub struct StopAfter(AtomicI64);
 
 impl StopAfter {
+    /// Makes a monitor that lets the work go on for the first `count` times that it is asked.
     pub fn questions(count: i64) -> Arc<Self> {
         Arc::new(Self(count.into()))
     }

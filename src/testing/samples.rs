@@ -1,4 +1,4 @@
-//! Small boards with small blocks, so that tests have seams everywhere.
+//! Small boards with small blocks, so that tests cross block boundaries everywhere.
 
 use std::collections::HashSet;
 
@@ -10,12 +10,12 @@ use crate::testing::Matrix;
 
 pub type Cells = HashSet<Point>;
 
-/// A bounded grid that is `area`, or an infinite one.
+/// Makes a grid of the size of `area`, or an infinite one if `edge` calls for that.
 pub fn grid(area: Rect, block: Size, edge: Edge) -> Grid {
     crate::testing::grid(area.size(), block, edge)
 }
 
-/// A scratch board with these cells, which wrap round a torus.
+/// Makes a scratch board with these live cells, which wrap round a torus.
 pub fn board(grid: Grid, rule: Rule, cells: &Cells, context: &Context) -> Snapshot {
     let cells: Vec<Point> = cells.iter().map(|&cell| wrapped(&grid, cell)).collect();
     let mut board = Store::create(Destination::Scratch, Header { grid, rule }, context).unwrap();
@@ -25,6 +25,7 @@ pub fn board(grid: Grid, rule: Rule, cells: &Cells, context: &Context) -> Snapsh
     board.into_snapshot()
 }
 
+/// Returns the place on the board at which a cell is stored, which differs only on a torus.
 pub fn wrapped(grid: &Grid, Point { x, y }: Point) -> Point {
     let extent = grid.extent();
     match grid.edge() {
@@ -33,6 +34,7 @@ pub fn wrapped(grid: &Grid, Point { x, y }: Point) -> Point {
     }
 }
 
+/// Returns whether `cell` lies in `area`.
 pub fn holds(area: Rect, cell: Point) -> bool {
     area.contains(Rect::new(cell.x, cell.y, 1, 1))
 }
@@ -41,7 +43,8 @@ pub fn every_cell(area: Rect) -> impl Iterator<Item = Point> {
     (area.y..area.bottom()).flat_map(move |y| (area.x..area.right()).map(move |x| Point::new(x, y)))
 }
 
-/// A grid of any edge and block shape, with a few clumps of cells and empty space between them.
+/// Returns a grid of any edge and block shape, and a few clumps of cells with empty space between
+/// them.
 pub fn random_board(random: &mut fastrand::Rng) -> (Grid, Cells) {
     let edge = random.choice([Edge::Dead, Edge::Torus, Edge::Grow]).unwrap();
     let mut area = Rect::new(0, 0, random.u64(1..300), random.u64(1..60));
@@ -62,7 +65,7 @@ pub fn random_rect(within: Rect, random: &mut fastrand::Rng) -> Rect {
     Rect::from_sides(x, y, random.i64(x..within.right()) + 1, random.i64(y..within.bottom()) + 1)
 }
 
-/// The live cells of a whole board.
+/// Returns the live cells of a whole board.
 pub fn cells_of(board: &Snapshot) -> Cells {
     let view = board.view();
     let matrix = Matrix::read(board, view);

@@ -1,5 +1,6 @@
-//! Boards and quadtrees. A scratch board may hold a tree in place of blocks. It is then read like any
-//! other, a block at a time as they are asked for, and is expanded only if it is to be changed.
+//! Converting between boards and quadtrees. A scratch board may hold a tree in place of blocks, as
+//! the store's [`DrawnCells`]. Such a board is read like any other, and is expanded only if it is
+//! to be changed.
 
 use std::any::Any;
 use std::path::Path;
@@ -13,7 +14,7 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::store::{BlockId, BlockRange, DrawnCells, Entry, Facts, Grid, Snapshot, Store};
 
-/// The least level of a root.
+/// The least level of the root of a tree that is made from a board.
 const SMALLEST_ROOT: u32 = 6;
 /// The level of the squares whose cells are read at once.
 const READ_LEVEL: u32 = 10;
@@ -75,8 +76,9 @@ impl DrawnCells for Quadtree {
     }
 }
 
-/// The cells of `area` as a tree that lies as Golly's do, if Golly's 0,0 is the cell `origin`.
-/// `None` means that `give_up` said so.
+/// Returns the cells of `area` as a tree whose root lies where Golly would put it, if Golly's 0,0
+/// is the cell `origin`. `give_up` is asked now and then, and the result is `None` if it returns
+/// `true`.
 pub fn to_tree(
     board: &Snapshot,
     area: Rect,
@@ -110,7 +112,7 @@ pub fn to_tree(
     }
 }
 
-/// The entries of the blocks in `range` that have live cells, in reading order.
+/// Lists the entries of the blocks in `range` in which `tree` has live cells, in reading order.
 fn entries(tree: &Quadtree, grid: Grid, range: BlockRange) -> impl Iterator<Item = Result<Entry>> {
     let all = grid.cells_of(&range);
     let mut next = BlockId { row: range.rows.start, column: range.columns.start };
@@ -147,7 +149,9 @@ fn entries(tree: &Quadtree, grid: Grid, range: BlockRange) -> impl Iterator<Item
     std::iter::from_fn(move || find().transpose())
 }
 
-/// As [`commit_tree`](Store::commit_tree), for a commit that changes other facts too.
+/// Makes `tree` the cells of `store`, in one commit with these `facts`. Fails if a board cannot
+/// hold the tree's coordinates or population. [`Store::commit_drawn`] says when the tree is
+/// expanded.
 pub fn commit_tree(store: &mut Store, tree: Arc<Quadtree>, facts: Facts) -> Result<()> {
     let generation = facts.generation;
     let refuse =
@@ -161,6 +165,7 @@ pub fn commit_tree(store: &mut Store, tree: Arc<Quadtree>, facts: Facts) -> Resu
     store.commit_drawn(tree, facts)
 }
 
+/// Builds a tree from the blocks of a board.
 struct TreeReader<'a> {
     board: &'a Snapshot,
     area: Rect,
@@ -169,7 +174,8 @@ struct TreeReader<'a> {
 }
 
 impl TreeReader<'_> {
-    /// The number of the square at `corner`, unless it has given up.
+    /// Builds the node for the square of `level` at `corner`, and returns its number. Returns
+    /// `None` if `give_up` ended the work.
     fn read(&mut self, level: u32, corner: Point) -> Result<Option<u32>> {
         let square = Rect::at(corner, Size::new(1 << level, 1 << level));
         let Some(part) = square.intersection(self.area) else { return Ok(Some(0)) };
@@ -196,7 +202,8 @@ impl TreeReader<'_> {
         self.cut(&cells, live, level, corner).map(Some)
     }
 
-    /// The number of a square, whose live cells are among the `cells` of `live`.
+    /// Builds the node for the square of `level` at `corner`, and returns its number. `cells` holds
+    /// the rectangle `live`, which has all the square's live cells.
     fn cut(&mut self, cells: &Bitmap, live: Rect, level: u32, corner: Point) -> Result<u32> {
         let Some(part) = Rect::at(corner, Size::new(1 << level, 1 << level)).intersection(live)
         else {
@@ -220,7 +227,7 @@ impl TreeReader<'_> {
     }
 }
 
-/// The top-left of each quarter of a square, in reading order.
+/// Returns the top-left of each quarter of a square, in reading order.
 fn corners(level: u32, Point { x, y }: Point) -> [Point; 4] {
     let half = 1 << (level - 1);
     [0, 1, 2, 3].map(|index| Point::new(x + index % 2 * half, y + index / 2 * half))

@@ -8,36 +8,42 @@ use crate::cells::Point;
 use crate::context::Context;
 use crate::error::Result;
 
-/// Nodes go by their numbers, and 0 is empty.
+/// Makes a tree from the leaves up, and shares equal nodes. Nodes are named by their numbers, and 0
+/// stands for an empty square.
 pub struct TreeBuilder {
     nodes: NodeStore,
     /// Node numbers by level and content. Forgetting them only makes the tree larger.
     known: HashMap<(u32, u128), u32>,
+    /// The number of entries at which `known` is emptied, to keep within the memory budget.
     most_known: usize,
 }
 
 impl TreeBuilder {
     pub fn new(context: &Context) -> Self {
-        /// What a known node takes at worst: while the table grows, and its old copy still exists.
+        /// The most memory that an entry of `known` takes, which is while the table grows and its
+        /// old copy still exists.
         const BYTES: u64 = 160;
         let most_known = (context.memory() / 10 / BYTES) as usize;
         Self { nodes: NodeStore::new(context), known: HashMap::new(), most_known }
     }
 
-    /// From a byte for each row.
+    /// Returns the number of the leaf with these `cells`, which have a byte for each row.
     pub fn leaf(&mut self, cells: u64) -> Result<u32> {
         self.add(Node::leaf(cells))
     }
 
+    /// Returns the number of the branch with these `quarters`, which are in reading order.
     pub fn branch(&mut self, level: u32, quarters: [u32; 4]) -> Result<u32> {
         self.add(Node::branch(level, quarters))
     }
 
-    /// The same for one that is known to be new, and to be made only once.
+    /// Adds a branch without looking for an equal one. The caller must know that the branch is made
+    /// only once.
     pub fn new_branch(&mut self, level: u32, quarters: [u32; 4]) -> Result<u32> {
         self.push(Node::branch(level, quarters))
     }
 
+    /// Returns the number of a known node that equals `node`, or else stores `node`.
     fn add(&mut self, node: Node) -> Result<u32> {
         if node.content == 0 {
             return Ok(0);
@@ -53,6 +59,7 @@ impl TreeBuilder {
         Ok(number)
     }
 
+    /// Stores `node` with the measurements of its quarters added up, and returns its number.
     fn push(&mut self, mut node: Node) -> Result<u32> {
         if node.level > super::LEAF_LEVEL {
             for (number, offset) in node.quarters() {
@@ -62,7 +69,7 @@ impl TreeBuilder {
         self.nodes.push(&node)
     }
 
-    /// The last node that was made is the root.
+    /// Returns the tree whose root is the last node that was made, with its top-left at `corner`.
     pub fn finish(self, corner: Point, name: &Path) -> Result<Quadtree> {
         Quadtree::new(self.nodes, corner, name)
     }

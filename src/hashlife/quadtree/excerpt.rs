@@ -1,4 +1,4 @@
-//! Crops a tree and moves it against its squares, without expanding it.
+//! Crops a tree and moves its cells relative to its squares, without expanding it.
 //!
 //! Each new square lies across four old ones of its level, always at the same offset. So it depends
 //! only on those four and on the sides of the area that cut it, and is made once for all its places.
@@ -19,7 +19,8 @@ const TOP_LEVEL: u32 = MAX_LEVEL + 1;
 /// number stands for a square that has the root at its top-left.
 type OldSquares = [u32; 4];
 
-/// The same, under a root of `level` whose top-left is at `corner`.
+/// Returns a tree of only the cells of `area`, under a root of `level` whose top-left is at
+/// `corner`.
 pub fn excerpt(
     tree: &Quadtree,
     area: Rect,
@@ -27,7 +28,8 @@ pub fn excerpt(
     corner: Point,
     context: &Context,
 ) -> Result<Quadtree> {
-    /// What a made square takes at worst: while the table grows, and its old copy still exists.
+    /// The most memory that an entry of `made` takes, which is while the table grows and its old
+    /// copy still exists.
     const BYTES: u64 = 100;
     let offset = Point::new(corner.x - tree.corner.x, corner.y - tree.corner.y);
     let mut cutter = Cutter {
@@ -49,20 +51,22 @@ pub fn excerpt(
     cutter.builder.finish(corner, &tree.name)
 }
 
+/// Builds the squares of the new tree from the nodes of the old one.
 struct Cutter<'a> {
     nodes: &'a mut NodeStore,
     root_level: u32,
     area: Rect,
-    /// From the old root's top-left to the new one's.
+    /// The offset from the old root's top-left to the new root's.
     offset: Point,
     builder: TreeBuilder,
-    /// By level, sources, and which sides are cut.
+    /// The numbers of the new squares so far, by their level, the old squares under them, and which
+    /// of their sides the area cuts.
     made: HashMap<(u32, OldSquares, [bool; 4]), u32>,
     most_made: usize,
 }
 
 impl Cutter<'_> {
-    /// The number of the new square at `corner`.
+    /// Builds the new square of `level` at `corner`, and returns its number.
     fn make(&mut self, sources: OldSquares, level: u32, corner: Point) -> Result<u32> {
         let square = Rect::at(corner, Size::new(1 << level, 1 << level));
         if sources == [0; 4] {
@@ -93,7 +97,8 @@ impl Cutter<'_> {
         Ok(number)
     }
 
-    /// The smallest go first, since they are the cheapest to make again.
+    /// Shrinks `made` to half its limit. The smallest squares go first, since they are the cheapest
+    /// to make again.
     fn forget(&mut self) {
         let mut least = LEAF_LEVEL;
         while self.made.len() > self.most_made / 2 {
@@ -102,7 +107,7 @@ impl Cutter<'_> {
         }
     }
 
-    /// The sources of each quarter of a new square.
+    /// Returns the old squares under each quarter of a new square of `level`.
     fn divide(&mut self, sources: OldSquares, level: u32) -> Result<[OldSquares; 4]> {
         let mut old = [[0; 4]; 4];
         for (quarters, number) in old.iter_mut().zip(sources) {
@@ -112,7 +117,8 @@ impl Cutter<'_> {
                 self.nodes.get(number)?.unwrap_or_default().numbers()
             };
         }
-        // Where the squares line up, the second adds nothing, and would only tell equal ones apart.
+        // Where old and new squares line up along an axis, the second old square contributes no
+        // cells. It is left out, so that equal new squares have equal keys.
         let along = |offset: i64, quarter: usize, source: usize| {
             (source == 0 || offset.trailing_zeros() < level - 1)
                 .then_some((offset >> (level - 1) & 1) as usize + quarter + source)
@@ -126,7 +132,8 @@ impl Cutter<'_> {
         }))
     }
 
-    /// `part` is what to keep, counted from its top-left.
+    /// Builds a new leaf, and returns its number. `part` is the rectangle to keep, counted from the
+    /// leaf's top-left.
     fn make_leaf(&mut self, sources: OldSquares, part: Rect) -> Result<u32> {
         let mut old = [[0; 8]; 4];
         for (rows, number) in old.iter_mut().zip(sources) {

@@ -1,8 +1,10 @@
 //! Cells as a tree of squares, in which equal squares are held once. A small tree can describe a vast
 //! pattern, so it answers questions about any area without being expanded.
 //!
-//! It is what a macrocell file holds, what HashLife starts from and ends with, and what a scratch
-//! board may have in place of blocks.
+//! A macrocell file holds such a tree, HashLife starts from one and ends with one, and a scratch
+//! board may have one in place of blocks. `node` is one square and `node_store` keeps the squares.
+//! `builder` makes a tree, `excerpt` crops one, and `board` converts between trees and boards. A
+//! tree never knows the rule, or how the store lays out its index.
 
 mod board;
 mod builder;
@@ -23,20 +25,22 @@ use crate::cells::{Axis, Point, Rect};
 use crate::context::Context;
 use crate::error::{Cause, Error, Result};
 
-/// The most tiles with live cells that are ever expanded: as many as fill a board of a million squared.
+/// The most squares of 64 by 64 with live cells that are ever expanded. That many fill a board of a
+/// million by a million cells.
 const MAX_TILES: u64 = 1 << 28;
 
+/// A pattern as a tree of squares, together with its place on the plane.
 pub struct Quadtree {
-    /// The last is the root.
+    /// All the nodes. The last one is the root.
     nodes: Mutex<NodeStore>,
     pub root: Node,
     /// The top-left of the root.
     pub corner: Point,
-    /// The file that it comes from, for messages.
+    /// The file that the tree comes from, for messages.
     pub name: PathBuf,
 }
 
-/// Whether to look inside a node.
+/// Whether a walk should go on into the quarters of a node.
 type Descend = bool;
 
 impl Quadtree {
@@ -45,8 +49,8 @@ impl Quadtree {
         Ok(Self { nodes: Mutex::new(nodes), root, corner, name: name.into() })
     }
 
-    /// Where Golly has the top-left of a root. Its y runs upwards, which leaves that one row lower
-    /// than symmetry suggests.
+    /// Returns where Golly puts the top-left of a root of `level`. Golly's y runs upwards, which
+    /// leaves the corner one row lower than symmetry suggests.
     pub fn corner_in_golly(level: u32) -> Point {
         let half = (1 << level) / 2;
         Point::new(-half, 1 - half)
@@ -56,13 +60,13 @@ impl Quadtree {
         self.nodes.lock()
     }
 
-    /// Around the live cells.
+    /// Returns the smallest rectangle around the live cells.
     pub fn bounds(&self) -> Rect {
         self.root.bounds.shifted(self.corner.x, self.corner.y)
     }
 
-    /// Visits nodes from the root down, as far as they may have a live cell in `area`. With each come
-    /// its top-left, and the part of its bounds that lies in the area.
+    /// Visits the nodes that may have a live cell in `area`, from the root down. `visit` gets the
+    /// node, its top-left, and the part of its bounds that lies in the area.
     pub fn walk(
         &self,
         area: Rect,
@@ -87,8 +91,8 @@ impl Quadtree {
         enter((&self.root, self.corner), area, &mut self.nodes(), &mut visit)
     }
 
-    /// The number of live cells in `area`, and the rectangle around them. It visits every leaf on the
-    /// area's sides, so a vast one is better [cropped](Self::cropped).
+    /// Returns the number of live cells in `area`, and the rectangle around them. This visits every
+    /// leaf on the area's sides, so a vast area is better [cropped](Self::cropped).
     pub fn measure(&self, area: Rect) -> Result<(u128, Rect)> {
         let mut population = 0;
         let mut bounds = Rect::default();
@@ -128,8 +132,9 @@ impl Quadtree {
         })
     }
 
-    /// A coordinate before which `area` has no live cell, if it may have any. The leaf there has one,
-    /// though maybe just outside the area.
+    /// Returns a coordinate along `axis` before which `area` has no live cell, or `None` if it has
+    /// none at all. The leaf at that coordinate has a live cell, though perhaps just outside the
+    /// area.
     pub fn first_along(&self, axis: Axis, area: Rect) -> Result<Option<i64>> {
         let mut first = None::<i64>;
         self.walk(area, |node, _, part| {
@@ -144,7 +149,7 @@ impl Quadtree {
         Ok(first)
     }
 
-    /// Whether all of it could be handled cell by cell.
+    /// Returns whether the whole tree has little enough life to be handled cell by cell.
     pub fn is_expandable(&self) -> bool {
         self.root.tiles <= MAX_TILES
     }
@@ -162,7 +167,7 @@ impl Quadtree {
         Err(Error::data(file, reason).because(Cause::TooLarge))
     }
 
-    /// About how many tiles of `area` hold live cells. It errs upwards.
+    /// Estimates, erring upwards, how many squares of 64 by 64 in `area` hold live cells.
     pub fn tiles_in(&self, area: Rect) -> Result<u64> {
         self.sum_over(area, |node, part| {
             let most = (part.width / 64 + 2).saturating_mul(part.height / 64 + 2);
@@ -170,9 +175,10 @@ impl Quadtree {
         })
     }
 
-    /// About the least that the cells of `area` take on disk, once they are expanded into blocks.
+    /// Estimates the least disk space that the cells of `area` take once they are expanded into
+    /// blocks.
     pub fn disk_bytes_in(&self, area: Rect) -> Result<u64> {
-        /// Even a tile with one live cell takes about this much.
+        /// Even a square of 64 by 64 with one live cell takes about this many bytes.
         const TILE_BYTES: u64 = 8;
         self.sum_over(area, |node, part| {
             let bytes = node.live_bytes.max(node.tiles.saturating_mul(TILE_BYTES));
@@ -196,13 +202,13 @@ impl Quadtree {
         Ok(sum)
     }
 
-    /// The cells of `area` alone.
+    /// Returns a tree of only the cells of `area`.
     pub fn cropped(&self, area: Rect, context: &Context) -> Result<Self> {
         excerpt::excerpt(self, area, self.root.level.max(LEAF_LEVEL), self.corner, context)
     }
 }
 
-/// The rows of `part` of a leaf, each with its y.
+/// Lists the rows of `part` of a leaf whose top-left is at `corner`, each with its y coordinate.
 fn rows_of(leaf: &Node, corner: Point, part: Rect) -> impl Iterator<Item = (i64, u64)> {
     let rows = leaf.leaf_rows();
     let mask = low_bits(part.width as usize);

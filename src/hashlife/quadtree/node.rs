@@ -4,31 +4,36 @@ use byteorder::{ByteOrder, LittleEndian};
 
 use crate::cells::{Point, Rect};
 
+/// The level of a leaf, which is 8 cells square.
 pub const LEAF_LEVEL: u32 = 3;
-/// The side of the largest square is the range of coordinates.
+/// The level of the largest square, whose side is the whole range of coordinates.
 pub const MAX_LEVEL: u32 = 61;
-/// A *tile* is a node of this level, 64 cells square: the unit of expansion.
+/// The level of a node that is 64 cells square. This module calls such a node a *tile*, and
+/// measures the cost of expanding a tree in tiles.
 pub const TILE_LEVEL: u32 = 6;
+/// The bytes that an encoded node takes.
 pub const NODE_BYTES: usize = 88;
 
 #[derive(Clone, Copy, Default)]
 pub struct Node {
-    /// The side is 2 to this power.
+    /// The side of the square is 2 to this power.
     pub level: u32,
     /// A leaf's cells, a byte for each row; or a branch's four node numbers, in reading order.
     pub(super) content: u128,
     pub population: u128,
-    /// Around the live cells, counted from the top-left.
+    /// The smallest rectangle around the live cells, counted from the node's top-left.
     pub bounds: Rect,
-    /// How many of its tiles hold live cells.
+    /// How many of the node's tiles hold live cells.
     pub tiles: u64,
-    /// How many rows of its leaves hold live cells. Each is a byte that a block cannot pack away.
+    /// How many rows of the node's leaves hold live cells. Each is a byte that a block cannot pack
+    /// away.
     pub live_bytes: u64,
-    /// Whether it is a quarter of a later node.
+    /// Whether the node is a quarter of a later node.
     pub is_used: bool,
 }
 
 impl Node {
+    /// Makes a leaf from its `cells`, which have a byte for each row.
     pub fn leaf(cells: u64) -> Self {
         let columns = cells.to_le_bytes().iter().fold(0, |columns, row| columns | row);
         let bounds = Rect::from_sides(
@@ -44,7 +49,8 @@ impl Node {
         Self { level: LEAF_LEVEL, content, population, bounds, tiles, live_bytes, is_used: false }
     }
 
-    /// A branch that has yet to [include](Self::include) its quarters.
+    /// Makes a branch without measurements. The caller must then [include](Self::include) each
+    /// quarter.
     pub fn branch(level: u32, quarters: [u32; 4]) -> Self {
         let content = quarters.iter().rfold(0, |all, &number| all << 32 | u128::from(number));
         Self { level, content, ..Self::default() }
@@ -65,12 +71,12 @@ impl Node {
         (self.content as u64).to_le_bytes()
     }
 
-    /// The numbers of a branch's quarters, in reading order. An empty one may be 0.
+    /// Returns the numbers of a branch's quarters, in reading order. An empty quarter may be 0.
     pub fn numbers(&self) -> [u32; 4] {
         [0, 32, 64, 96].map(|shift| (self.content >> shift) as u32)
     }
 
-    /// The number and the offset of each quarter of a branch, except those given as 0.
+    /// Lists the number and the offset of each quarter of a branch, except those whose number is 0.
     pub fn quarters(&self) -> impl Iterator<Item = (u32, Point)> + use<> {
         let numbers = self.numbers();
         let half = 1 << (self.level - 1);

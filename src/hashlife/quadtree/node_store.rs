@@ -9,27 +9,30 @@ use crate::files::{ScratchDir, Storage};
 const PAGE_NODES: u64 = 16;
 const PAGE_BYTES: usize = PAGE_NODES as usize * NODE_BYTES;
 
-/// Nodes by their number, from 1, behind a direct-mapped cache of pages.
+/// Holds nodes by their number, which starts at 1, behind a direct-mapped cache of pages.
 pub struct NodeStore {
     scratch_dir: ScratchDir,
     count: u64,
+    /// How many nodes are a quarter of another.
     used: u64,
-    /// Grows up to `capacity`.
+    /// The pages in memory. There are at most `capacity` of them.
     cache: Vec<Page>,
     capacity: u64,
-    /// Made when the first page is evicted.
+    /// The file for evicted pages, which is made when the first page is evicted.
     scratch: Option<Storage>,
 }
 
 struct Page {
     number: u64,
     bytes: Box<[u8; PAGE_BYTES]>,
+    /// Whether the scratch file has the page as it is here.
     is_saved: bool,
 }
 
 impl NodeStore {
     pub fn new(context: &Context) -> Self {
-        // A tree may be at hand all through a job, and another be made beside it.
+        // The cache takes only a tenth of the budget, because one tree may be kept all through a
+        // job while another is made beside it.
         let capacity = (context.memory() / 10 / PAGE_BYTES as u64).max(1);
         Self {
             scratch_dir: context.scratch_dir().clone(),
@@ -41,7 +44,7 @@ impl NodeStore {
         }
     }
 
-    /// Returns its number.
+    /// Adds a node, and returns its number.
     pub fn push(&mut self, node: &Node) -> Result<u32> {
         let too_many =
             || Error::new(ErrorKind::Data, "a quadtree cannot have more than 2^32 nodes");
@@ -55,7 +58,7 @@ impl NodeStore {
         self.count as u32
     }
 
-    /// Like [`get`](Self::get), and notes that the node is part of another.
+    /// Returns a node as [`get`](Self::get) does, and notes that it is a quarter of another.
     pub fn refer_to(&mut self, number: u32) -> Result<Option<Node>> {
         let Some(mut node) = self.get(number)? else { return Ok(None) };
         if !std::mem::replace(&mut node.is_used, true) {
@@ -65,7 +68,8 @@ impl NodeStore {
         Ok(Some(node))
     }
 
-    /// How many nodes are part of no other. In a whole file, only the root is.
+    /// Returns how many nodes are a quarter of no other. In a complete macrocell file, only the
+    /// root is.
     pub fn unused(&self) -> u64 {
         self.count - self.used
     }
@@ -77,7 +81,7 @@ impl NodeStore {
         Ok(())
     }
 
-    /// `None` if no node has that number yet.
+    /// Returns the node with this number, or `None` if there is none yet.
     pub fn get(&mut self, number: u32) -> Result<Option<Node>> {
         let Some(index) = u64::from(number).checked_sub(1).filter(|&index| index < self.count)
         else {
@@ -102,6 +106,7 @@ impl NodeStore {
         Ok(())
     }
 
+    /// Returns page `number`, after evicting whichever page had its place in the cache.
     fn page(&mut self, number: u64) -> Result<&mut Page> {
         let slot = (number % self.capacity) as usize;
         if slot == self.cache.len() {

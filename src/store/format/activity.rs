@@ -1,45 +1,50 @@
 //! What a board remembers of where it has settled, so that a job need not look there.
 //!
-//! The promise is: a cell with no restless zone within [`PERIOD`] cells of it will be as it is now
-//! after [`PERIOD`] generations. A job keeps it by marking what its last such stretch changed, and
-//! an edit by marking what it touched.
+//! The promise is that a cell with no active zone within [`PERIOD`] cells of it will be unchanged
+//! after [`PERIOD`] generations. A job keeps the promise by marking as active what its last
+//! [`PERIOD`] generations changed, and an edit keeps it by marking what it touched.
 
 use crate::cells::{Rect, Size};
 
-/// A multiple of the common periods: of still lifes, blinkers and pulsars.
+/// The number of generations over which cells are compared to see whether they have settled. It is
+/// a multiple of the periods of still lifes, blinkers and pulsars.
 pub const PERIOD: u64 = crate::kernel::SWEEP as u64;
 
-/// How far the blocks' [`Activity`] can be believed.
+/// Which fields of the blocks' [`Activity`] are valid in a commit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum KnownActivity {
-    /// Not at all.
+    /// No field is valid.
     #[default]
     Unknown,
-    /// [`Activity::restless`] is right.
+    /// Only [`Activity::active`] is valid.
     Known,
-    /// [`Activity::swing`] is right too.
+    /// [`Activity::active`] and [`Activity::swing`] are valid.
     Counted,
-    /// [`Activity::flips`] is right too.
+    /// Every field is valid.
     CountedWithFlips,
 }
 
-/// What is going on in a block.
+/// Where a block is still changing, and how its counts oscillate while it sleeps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Activity {
+    /// The zones that may not repeat after [`PERIOD`] generations.
     pub active: Zones,
-    /// What it adds to its population after 1, 2, ... generations, for as long as it sleeps.
+    /// How much the block's population differs from the stored one after 1, 2, ... generations, for
+    /// as long as the block sleeps.
     pub swing: [i32; PERIOD as usize - 1],
-    /// The cells that each of those generations changes, and then the last of the period.
+    /// The number of cells that each generation of the period changes, for as long as the block
+    /// sleeps.
     pub flips: [i32; PERIOD as usize],
 }
 
 impl Activity {
-    /// That of a block which was stepped without a look at what changed. The default would say
-    /// that it is asleep.
+    /// The activity of a block that was stepped without measuring what changed. The default value
+    /// would wrongly say that the block is asleep.
     pub const UNMEASURED: Self = Self { active: Zones::ALL, swing: [0; _], flips: [0; _] };
 }
 
-/// A set of the eight by eight parts of a block, in reading order from bit 0.
+/// A set of zones. A block is cut into eight by eight *zones*, which have one bit each, in reading
+/// order from bit 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Zones(pub u64);
 
@@ -50,7 +55,8 @@ impl Zones {
         self.0 == 0
     }
 
-    /// Adds those that hold any of `area`, which is counted from the top-left of a `block`.
+    /// Adds the zones that hold any cell of `area`. `block` is the size of the block, and `area`
+    /// counts from its top-left.
     pub fn add(&mut self, area: Rect, block: Size) {
         let whole = Rect::new(0, 0, block.width, block.height);
         let Some(area) = area.intersection(whole) else { return };
@@ -62,7 +68,8 @@ impl Zones {
         }
     }
 
-    /// Their cells, counted from the top-left of a `block`.
+    /// Lists the rectangle of each zone in the set, counted from the top-left of a block of size
+    /// `block`.
     pub fn rects(self, block: Size) -> impl Iterator<Item = Rect> {
         let whole = Rect::new(0, 0, block.width, block.height);
         let zone = zone_size(block);

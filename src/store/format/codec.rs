@@ -8,9 +8,10 @@
 use crate::cells::bits::word_at;
 use crate::kernel::{Kernel, accelerated, drop_zeros, restore_zeros};
 
+/// A mask of at most this many bytes is stored as it is.
 const LAST_MASK_BYTES: usize = 8;
 
-/// The packed form of `cells`, unless it would be longer than `limit`.
+/// Returns the packed form of `cells`, or `None` if it would be longer than `limit` bytes.
 pub fn pack(cells: &[u8], limit: usize) -> Option<Vec<u8>> {
     accelerated(
         #[inline(always)]
@@ -37,7 +38,8 @@ pub fn pack(cells: &[u8], limit: usize) -> Option<Vec<u8>> {
     )
 }
 
-/// The `length` bytes that `packed` stands for, or `None` if it is no packed form of so many.
+/// Returns the `length` bytes that `packed` stands for, or `None` if `packed` is not a valid packed
+/// form of that many bytes.
 pub fn unpack(packed: &[u8], length: usize) -> Option<Vec<u8>> {
     let smaller = |&length: &usize| (length > LAST_MASK_BYTES).then(|| length.div_ceil(8));
     let mut lengths: Vec<usize> = std::iter::successors(Some(length), smaller).collect();
@@ -60,6 +62,7 @@ pub fn unpack(packed: &[u8], length: usize) -> Option<Vec<u8>> {
     )
 }
 
+/// Returns a mask with a bit for each of `bytes`, which is set if that byte is not zero.
 #[inline(always)]
 fn mask_of(bytes: &[u8]) -> Vec<u8> {
     let bits = |group: &[u8]| {

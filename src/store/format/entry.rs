@@ -7,7 +7,8 @@ use super::pages;
 use crate::cells::{Point, Rect};
 use crate::store::{Activity, BlockId, BlockShape, Grid, Zones};
 
-/// A block that packs to no more than this lives in the index, where it takes no page of its own.
+/// A block that packs to at most this many bytes is stored in the index, and takes no page of its
+/// own.
 pub const INLINE_BYTES: usize = 64;
 
 // The values of the byte that says how a block's cells are stored.
@@ -16,35 +17,36 @@ const INLINE: u8 = 1;
 const RAW: u8 = 2;
 const PACKED: u8 = 3;
 
-/// A block that holds live cells, or is restless, or both.
+/// The index's record of a block that holds live cells, or is active, or both.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Entry {
-    /// Which block it is.
+    /// The place of the block in the grid.
     pub id: BlockId,
-    /// Where it lies, and how its bytes are laid out.
+    /// Where the block lies, and how its bytes are laid out.
     pub shape: BlockShape,
-    /// Whether it has settled.
+    /// Where the block is still changing.
     pub activity: Activity,
     pub population: u32,
-    /// Around the live cells, counted from the block's top-left.
+    /// The smallest rectangle around the live cells, counted from the block's top-left.
     pub bounds: Rect,
     pub stored: StoredCells,
 }
 
-/// Where a block's cells are.
+/// Where and in what form a block's cells are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StoredCells {
+    /// No cells are stored, because the block is empty or is drawn on demand.
     Nothing,
-    Inline {
-        length: u8,
-        packed: [u8; INLINE_BYTES],
-    },
+    /// The packed cells are the first `length` bytes of `packed`, in the index itself.
+    Inline { length: u8, packed: [u8; INLINE_BYTES] },
+    /// The cells are stored unpacked, in pages of their own.
     Raw(Extent),
-    /// With the checksum that its raw bytes would have.
+    /// The cells are stored packed, in pages of their own. The number is the checksum of the
+    /// unpacked cells.
     Packed(Extent, u32),
 }
 
-/// Bytes that start a page.
+/// A run of `length` bytes in the file that begins at the start of a page, with their checksum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Extent {
     pub page: u64,
@@ -53,6 +55,7 @@ pub struct Extent {
 }
 
 impl Extent {
+    /// Returns the pages that the bytes occupy.
     pub fn pages(&self) -> Range<u64> {
         self.page..self.page + pages::needed_for(self.length as usize)
     }
@@ -61,7 +64,7 @@ impl Extent {
         fields.u64(self.page).u32(self.length).u32(self.checksum);
     }
 
-    /// `None` if it lies where nothing can.
+    /// Reads an extent. Returns `None` if it is empty, or lies in pages that are never given out.
     pub fn decode(fields: &mut FieldReader) -> Option<Self> {
         let extent = Self { page: fields.u64(), length: fields.u32(), checksum: fields.u32() };
         (pages::ALLOCATABLE.contains(&extent.page) && extent.length > 0).then_some(extent)
@@ -69,12 +72,14 @@ impl Extent {
 }
 
 impl StoredCells {
+    /// Stores packed `bytes` in the entry itself. Returns `None` if they are too many.
     pub fn inline(bytes: &[u8]) -> Option<Self> {
         let mut packed = [0; INLINE_BYTES];
         packed.get_mut(..bytes.len())?.copy_from_slice(bytes);
         Some(Self::Inline { length: bytes.len() as u8, packed })
     }
 
+    /// Returns where the cells are in the file, if they have pages of their own.
     pub fn extent(&self) -> Option<Extent> {
         match *self {
             Self::Raw(extent) | Self::Packed(extent, _) => Some(extent),
@@ -82,7 +87,7 @@ impl StoredCells {
         }
     }
 
-    /// The same bytes in another place.
+    /// Describes the same bytes after they have been copied to `page`.
     pub fn moved_to(mut self, page: u64) -> Self {
         if let Self::Raw(extent) | Self::Packed(extent, _) = &mut self {
             extent.page = page;
@@ -92,7 +97,8 @@ impl StoredCells {
 }
 
 impl Entry {
-    /// An empty block that is not restless. The index leaves those out.
+    /// Returns the entry of a block that is empty and not active. The index leaves such entries
+    /// out.
     pub fn blank(id: BlockId, grid: &Grid) -> Self {
         let activity = Activity::default();
         let bounds = Rect::default();
@@ -104,27 +110,27 @@ impl Entry {
         self.population == 0 && self.activity == Activity::default()
     }
 
-    /// The same cells, with another activity.
+    /// Returns this entry with its activity replaced.
     pub fn with_activity(self, activity: Activity) -> Self {
         Self { activity, ..self }
     }
 
-    /// The number of its live cells.
+    /// Returns the number of live cells in the block.
     pub fn population(&self) -> u64 {
         self.population.into()
     }
 
-    /// The smallest rectangle around its live cells, in board coordinates.
+    /// Returns the smallest rectangle around the live cells, in board coordinates.
     pub fn bounds(&self) -> Rect {
         self.bounds.shifted(self.shape.rect.x, self.shape.rect.y)
     }
 
-    /// The rectangle around its live cells, counted from the block's top-left.
+    /// Returns the smallest rectangle around the live cells, counted from the block's top-left.
     pub fn bounds_in_block(&self) -> Rect {
         self.bounds
     }
 
-    /// The bytes that its cells take in the file.
+    /// Returns the bytes that the block's cells take in the file.
     pub fn stored_bytes(&self) -> u64 {
         match self.stored {
             StoredCells::Nothing => 0,
@@ -133,7 +139,7 @@ impl Entry {
         }
     }
 
-    /// The form that it has in the index, and between processes.
+    /// Writes the entry in the form that it has in the index and in messages between processes.
     pub fn encode(&self, fields: &mut FieldWriter) {
         let Rect { x, y, width, height } = self.bounds;
         let Activity { active, swing, flips } = self.activity;
@@ -160,14 +166,14 @@ impl Entry {
         }
     }
 
-    /// `None` if it is no entry that a board on `grid` can have.
+    /// Reads an entry. Returns `None` if no board on `grid` can have such an entry.
     pub fn decode(fields: &mut FieldReader, grid: &Grid) -> Option<Self> {
         let id = BlockId { row: fields.i64(), column: fields.i64() };
         let population = fields.u32();
         let [x, y, width, height] = std::array::from_fn(|_| fields.u16());
         let bounds = Rect::new(x.into(), y.into(), width.into(), height.into());
         let mut activity = Activity { active: Zones(fields.u64()), ..Activity::default() };
-        // A later release may count more.
+        // A later release may store more numbers, which are read and ignored.
         let mut known = activity.swing.iter_mut().chain(&mut activity.flips);
         for _ in 0..fields.u8() {
             let number = fields.u32().cast_signed();
@@ -193,6 +199,7 @@ impl Entry {
         (!fields.is_overrun() && entry.is_possible()).then_some(entry)
     }
 
+    /// Returns whether the entry's fields agree with one another and with the block's shape.
     pub fn is_possible(&self) -> bool {
         let has_right_length = match self.stored {
             StoredCells::Raw(extent) => extent.length as usize == self.shape.bytes,

@@ -1,4 +1,5 @@
-//! Little-endian fields, one after another, as every record in a board file is made of.
+//! Writing and reading little-endian fields, one after another. Every record in a board file is
+//! made of such fields.
 
 use super::checksum;
 use crate::cells::Rect;
@@ -44,14 +45,15 @@ impl FieldWriter {
         self
     }
 
-    /// Ends the record with the checksum of all that is in it.
+    /// Appends the checksum of the record so far, its *seal*, and returns the record's bytes.
     pub fn seal(mut self) -> Vec<u8> {
         self.u32(crc32fast::hash(&self.0));
         self.0
     }
 }
 
-/// Takes a record apart. Past its end every field is zero, and [`is_overrun`](Self::is_overrun).
+/// Reads the fields of a record in order. A field past the end reads as zero, so a caller can read
+/// them all and then check [`is_overrun`](Self::is_overrun) once.
 pub struct FieldReader<'a> {
     bytes: &'a [u8],
     position: usize,
@@ -66,6 +68,7 @@ impl<'a> FieldReader<'a> {
         self.position >= self.bytes.len()
     }
 
+    /// Returns whether any field was read past the end of the record.
     pub fn is_overrun(&self) -> bool {
         self.position > self.bytes.len()
     }
@@ -104,7 +107,7 @@ impl<'a> FieldReader<'a> {
         Rect::new(self.i64(), self.i64(), self.u64(), self.u64())
     }
 
-    /// Whether the next field is the checksum of all that was read before it.
+    /// Returns whether the next field is the checksum of all that was read before it.
     pub fn seal_is_intact(mut self) -> bool {
         let sealed = self.bytes.get(..self.position);
         let seal = self.u32();

@@ -8,19 +8,20 @@ use crate::cells::{
 };
 use crate::store::PAGE;
 
-/// 120 KiB. With the margins that it is stepped with, its width is whole vectors of any size.
+/// The usual size of a block, which takes 120 KiB. With the margins that a block is stepped with,
+/// its width is a whole number of vectors on every instruction set.
 const STANDARD_BLOCK: Size = Size::new(960, 1024);
 
-/// The index holds places within a block in 16 bits.
+/// The longest side of a block. The index holds places within a block in 16 bits.
 const MAX_BLOCK_SIDE: u64 = 1 << 15;
 const MAX_BLOCK_CELLS: u64 = 1 << 20;
 
 /// The place of a block, in blocks. Ids sort in reading order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BlockId {
-    /// Counts downwards.
+    /// The row of blocks, counted downwards.
     pub row: i64,
-    /// Counts rightwards.
+    /// The column of blocks, counted rightwards.
     pub column: i64,
 }
 
@@ -34,7 +35,7 @@ pub struct BlockRange {
 }
 
 impl BlockRange {
-    /// Its blocks in reading order.
+    /// Lists the blocks in reading order.
     pub fn iter(&self) -> impl Iterator<Item = BlockId> + use<> {
         let columns = self.columns.clone();
         self.rows
@@ -42,18 +43,18 @@ impl BlockRange {
             .flat_map(move |row| columns.clone().map(move |column| BlockId { row, column }))
     }
 
-    /// The number of blocks.
+    /// Returns the number of blocks.
     pub fn count(&self) -> u64 {
         let length = |range: &Range<i64>| (range.end - range.start).max(0) as u64;
         length(&self.rows).saturating_mul(length(&self.columns))
     }
 
-    /// The range that is one block.
+    /// Returns the range that holds just one block.
     pub fn of(BlockId { row, column }: BlockId) -> Self {
         Self { rows: row..row + 1, columns: column..column + 1 }
     }
 
-    /// The smallest range that holds both. An empty one adds nothing.
+    /// Returns the smallest range that holds both ranges. An empty range adds nothing.
     pub fn union(&self, other: &Self) -> Self {
         let hull = |a: &Range<i64>, b: &Range<i64>| a.start.min(b.start)..a.end.max(b.end);
         match (self.count(), other.count()) {
@@ -66,13 +67,13 @@ impl BlockRange {
         }
     }
 
-    /// Whether the two have a block in common.
+    /// Returns whether the two ranges have a block in common.
     pub fn meets(&self, other: &Self) -> bool {
         let meet = |a: &Range<i64>, b: &Range<i64>| a.start.max(b.start) < a.end.min(b.end);
         meet(&self.rows, &other.rows) && meet(&self.columns, &other.columns)
     }
 
-    /// Whether `id` is one of its blocks.
+    /// Returns whether `id` is one of the range's blocks.
     pub fn contains(&self, id: BlockId) -> bool {
         self.rows.contains(&id.row) && self.columns.contains(&id.column)
     }
@@ -82,9 +83,9 @@ impl BlockRange {
 /// are cut to the board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BlockShape {
-    /// Its cells, in board coordinates.
+    /// The block's cells, in board coordinates.
     pub rect: Rect,
-    /// The bytes in a row: whole 64-bit words.
+    /// The bytes in a row, which is a whole number of 64-bit words.
     pub stride: usize,
     /// The bytes in the block: its rows, then zeros up to a whole page.
     pub bytes: usize,
@@ -96,7 +97,8 @@ impl BlockShape {
         Self { rect, stride, bytes: (stride * rect.height as usize).next_multiple_of(PAGE) }
     }
 
-    /// Whether the bits of `cells` that stand for no cell are all zero, as every reader takes them to be.
+    /// Returns whether the bits of `cells` that stand for no cell are all zero, as every reader
+    /// assumes.
     pub fn has_clean_padding(&self, cells: &[u8]) -> bool {
         let (rows, rest) = cells.split_at(self.stride * self.rect.height as usize);
         let in_last_word = self.rect.width % 64;
@@ -109,28 +111,28 @@ impl BlockShape {
 /// The part of a window that one block supplies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct WindowPiece {
-    /// The block.
+    /// The block that supplies the cells.
     pub block: BlockId,
     /// The cells, counted from the block's top-left.
     pub within_block: Rect,
-    /// The top-left of where they appear, counted from the window's top-left.
+    /// The top-left of where the cells appear, counted from the window's top-left.
     pub within_window: Point,
-    /// How they are turned there.
+    /// How the cells are turned where they appear.
     pub orientation: Orientation,
 }
 
 impl WindowPiece {
-    /// The cells, counted from the window's top-left.
+    /// Returns the rectangle in which the piece appears, counted from the window's top-left.
     pub fn place(&self) -> Rect {
         Rect::at(self.within_window, self.orientation.size_of(self.within_block.size()))
     }
 
-    /// The part of it that appears in `area` of the window.
+    /// Returns the part of the piece that appears in `area` of the window.
     pub fn within(&self, area: Rect) -> Option<Self> {
         self.taken_from(self.motion().inverse().apply(area))
     }
 
-    /// The part of it that comes from `area` of the block.
+    /// Returns the part of the piece that comes from `area` of the block.
     pub fn taken_from(&self, area: Rect) -> Option<Self> {
         let part = self.within_block.intersection(area)?;
         Some(Self {
@@ -140,17 +142,18 @@ impl WindowPiece {
         })
     }
 
-    /// Its cells as they appear, out of all those of its block.
+    /// Cuts the piece out of its block's `cells`, turned as it appears in the window.
     pub fn cut_from<'a>(&self, cells: &'a [u8], stride: usize) -> Excerpt<'a> {
         Excerpt::new(cells, stride, self.within_block).turned(self.orientation)
     }
 
+    /// Returns the motion that takes a place in the block to its place in the window.
     fn motion(&self) -> Motion {
         Motion::taking(self.within_block, self.orientation, self.within_window)
     }
 }
 
-/// A board's surface, and its blocks.
+/// A board's surface, and the size of the blocks that it is cut into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Grid {
     topology: Topology,
@@ -158,8 +161,8 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// The grid for a new board. An endless side of `size` is ignored. The error says what limit
-    /// the others pass.
+    /// Returns the grid for a new board. An endless side of `size` is ignored. The error says which
+    /// limit the size exceeds.
     pub fn standard(joining: impl Into<Joining>, size: Size) -> Result<Self, String> {
         let topology = Topology::new(joining, size)?;
         // A thin board gets long blocks, so that they are still worth a read of their own.
@@ -170,7 +173,7 @@ impl Grid {
         Self::new(topology, Size::new(wide.min(columns), tall.min(rows)))
     }
 
-    /// Checks a size of blocks, from a caller or from a file.
+    /// Makes a grid with blocks of size `block`, or says why that size is not possible.
     pub fn new(topology: Topology, block: Size) -> Result<Self, String> {
         let sides = 1..=MAX_BLOCK_SIDE;
         let is_possible = sides.contains(&block.width)
@@ -184,38 +187,39 @@ impl Grid {
         }
     }
 
-    /// The surface.
+    /// Returns the board's surface, with the way that its edges join.
     pub fn topology(&self) -> &Topology {
         &self.topology
     }
 
-    /// Every cell that there is.
+    /// Returns the rectangle of all the board's cells.
     pub fn extent(&self) -> Rect {
         self.topology.extent()
     }
 
-    /// What lies beyond the sides.
+    /// Returns what lies beyond the board's sides.
     pub fn edge(&self) -> Edge {
         self.topology.edge()
     }
 
-    /// The size of a whole block.
+    /// Returns the size of a block that is not cut short by the board's side.
     pub fn block_size(&self) -> Size {
         self.block
     }
 
-    /// The bytes in a whole block.
+    /// Returns the bytes in a block that is not cut short by the board's side.
     pub fn block_bytes(&self) -> usize {
         BlockShape::new(Rect::at(Point::default(), self.block)).bytes
     }
 
-    /// Every block that there is. On the infinite plane they go past the last coordinates by as far
-    /// as life can come in one pass, so that life out there is found and refused, and not dropped.
+    /// Returns all the board's blocks. On the infinite plane they reach past the last coordinates
+    /// by as far as life can travel in one pass, so that life out there is found and refused, and
+    /// not dropped.
     pub fn blocks(&self) -> BlockRange {
         self.blocks_over(self.extent().inflated(super::slot::MAX_DEPTH))
     }
 
-    /// The blocks that hold any cell of `area`.
+    /// Returns the blocks that hold any cell of `area`.
     pub fn blocks_over(&self, area: Rect) -> BlockRange {
         let Some(area) = self.topology.surface().clip(area) else {
             return BlockRange { rows: 0..0, columns: 0..0 };
@@ -225,8 +229,8 @@ impl Grid {
         BlockRange { rows: first.row..last.row + 1, columns: first.column..last.column + 1 }
     }
 
-    /// The blocks of `range` that lie within `reach` cells of `area`, across seams too. Some may
-    /// come twice.
+    /// Lists the blocks of `range` that lie within `reach` cells of `area`, across seams too. A
+    /// block may be listed twice.
     pub fn blocks_near(
         &self,
         area: Rect,
@@ -237,7 +241,7 @@ impl Grid {
         areas.flat_map(|area| self.blocks_over(area).iter()).filter(|&id| range.contains(id))
     }
 
-    /// The block that holds a cell.
+    /// Returns the block that holds a cell.
     pub fn block_at(&self, cell: Point) -> BlockId {
         BlockId {
             row: cell.y.div_euclid(self.block.height as i64),
@@ -245,7 +249,7 @@ impl Grid {
         }
     }
 
-    /// The cells of some blocks.
+    /// Returns the rectangle of cells that a range of blocks covers.
     pub fn cells_of(&self, BlockRange { rows, columns }: &BlockRange) -> Rect {
         let (width, height) = (self.block.width as i64, self.block.height as i64);
         let bounded = self.topology.surface().size();
@@ -255,7 +259,7 @@ impl Grid {
         Rect::from_sides(columns.start * width, rows.start * height, right, bottom)
     }
 
-    /// The most blocks that a window of `size` can show, however the seams cut and turn it.
+    /// Returns the most blocks that a window of `size` can show, however the seams cut and turn it.
     pub fn most_blocks_under(&self, size: Size) -> u64 {
         let sides = self.extent().size();
         let period = self.topology.period();
@@ -268,7 +272,8 @@ impl Grid {
             };
             let length = axis.of(size);
             let side = axis.of(sides);
-            // Each lap may begin and end with a single cell of a block.
+            // The window shows several copies of the board, and each copy may begin and end with a
+            // single cell of a block.
             let copies = length.div_ceil(side) + 1;
             let blocks = (length.saturating_sub(2 * copies) / block + 2 * copies).min(length);
             let different_copies =
@@ -278,12 +283,12 @@ impl Grid {
         along(Axis::X).saturating_mul(along(Axis::Y)).min(self.blocks().count())
     }
 
-    /// The place and layout of a block.
+    /// Returns the place and layout of a block.
     pub fn shape(&self, id: BlockId) -> BlockShape {
         BlockShape::new(self.cells_of(&BlockRange::of(id)))
     }
 
-    /// What a window shows, block by block.
+    /// Lists what a window shows, block by block.
     pub fn pieces(&self, window: Rect) -> impl Iterator<Item = WindowPiece> + use<> {
         let grid = *self;
         self.topology.laps(window).flat_map(move |lap| {

@@ -5,13 +5,16 @@ use crate::cells::{Axis, Edge, Joining, Size, Surface, Topology};
 use crate::rule::Rule;
 use crate::store::Grid;
 
-/// The eight nearest neighbours, and two states.
+/// The code for the neighbourhood of the eight nearest cells, the only one that this release runs.
 const MOORE: u8 = 0;
+/// The number of states of a cell.
 const STATES: u16 = 2;
 
-/// Which sides join.
+/// The code for a board whose sides do not join.
 const UNJOINED: u8 = 0;
+/// The code for a board whose opposite sides join.
 const OPPOSITE: u8 = 1;
+/// The code for a board whose adjacent sides join, which is a sphere.
 const ADJACENT: u8 = 2;
 
 /// The fields of a header that say how the board's edges join.
@@ -28,20 +31,20 @@ struct SeamFields {
 /// A board's surface, blocks and rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Header {
-    /// Its surface and blocks.
+    /// The board's surface and the size of its blocks.
     pub grid: Grid,
-    /// Its rule.
+    /// The rule that steps the board.
     pub rule: Rule,
 }
 
 impl Header {
-    /// The header for a new board, as [`Grid::standard`] lays it out. The error is a cause, which
-    /// the caller blames on a flag or on a file.
+    /// Returns the header for a new board, as [`Grid::standard`] lays it out. The error is a reason
+    /// in words, which the caller blames on a setting or on a file.
     pub fn standard(size: Size, rule: Rule, joining: impl Into<Joining>) -> Result<Self, String> {
         Self::new(Grid::standard(joining, size)?, rule)
     }
 
-    /// Refuses a rule and a grid that cannot go together.
+    /// Makes a header, or says why the rule and the grid cannot go together.
     pub fn new(grid: Grid, rule: Rule) -> Result<Self, String> {
         if rule.has_b0() && grid.edge() == Edge::Grow {
             return Err(format!(
@@ -86,7 +89,8 @@ impl Header {
         fields.u64(size.width).u64(size.height).u32(block.width as u32).u32(block.height as u32);
     }
 
-    /// Reads every field, even if one is of a kind that a later release has added.
+    /// Reads a header. Every field is consumed, even if one has a value that a later release has
+    /// added.
     pub fn decode(fields: &mut FieldReader) -> Result<Self, String> {
         let states = fields.u16();
         let neighbourhood = fields.u8();
@@ -108,6 +112,7 @@ impl Header {
     }
 }
 
+/// Returns the fields that describe how the edges of `surface` join.
 fn seams_of(surface: Surface) -> SeamFields {
     let Joining { edge, axis, shift } = surface.joining();
     let (twist, shift_x, shift_y) = if axis == Axis::X { (1, shift, 0) } else { (2, 0, shift) };
@@ -121,7 +126,7 @@ fn seams_of(surface: Surface) -> SeamFields {
     SeamFields { joined, twists, shift_x, shift_y }
 }
 
-/// The grid that would be written just so, if there is one.
+/// Returns the surface whose header would have exactly these fields, if there is one.
 fn surface_with(seams: SeamFields, size: Size) -> Option<Surface> {
     let SeamFields { shift_x, shift_y, .. } = seams;
     let joinings = Edge::ALL.into_iter().flat_map(|edge| {

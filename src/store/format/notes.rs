@@ -1,19 +1,19 @@
 //! A pattern's name and comments, which a board keeps for the formats that hold them.
 
-/// The most bytes of them that a board keeps.
+/// The most bytes of name and comments that a board keeps.
 pub const MAX_NOTES_BYTES: usize = 256 << 10;
 
 /// Text about a pattern. No part of it holds a line end.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Notes {
-    /// Empty if it has none.
+    /// The pattern's name, which is empty if it has none.
     pub name: String,
-    /// A line each.
+    /// The comments, one for each line.
     pub comments: Vec<String>,
 }
 
 impl Notes {
-    /// The name and each comment on a line of its own, or nothing if there are neither.
+    /// Returns the name and each comment on a line of its own, or no bytes if there are neither.
     pub fn encode(&self) -> Vec<u8> {
         if *self == Self::default() {
             return Vec::new();

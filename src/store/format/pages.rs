@@ -1,57 +1,63 @@
-//! Which pages of a board file are free. Nothing of this is stored: it is whatever no index in use
-//! leads to, so it cannot be wrong after a crash.
+//! Keeping track of the free pages of a board file. No list of them is stored. A page is free if no
+//! index in use leads to it, so the answer cannot be wrong after a crash.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// The unit of space in the file, whatever the page size of the machine.
 pub const PAGE: usize = 4096;
-/// The pages before these are the signature, the commit slots and the claim.
+/// The pages that may hold blocks and records. Those before them hold the signature, the commit
+/// slots and the claim.
 pub const ALLOCATABLE: Range<u64> = 11..1 << 50;
 /// With more gaps than this the smaller ones are forgotten, and lie unused until the next commit.
 const MOST_GAPS: usize = 1 << 15;
 
+/// Returns the number of pages that `bytes` bytes take.
 pub fn needed_for(bytes: usize) -> u64 {
     bytes.div_ceil(PAGE) as u64
 }
 
+/// Returns the byte of the file at which `page` starts.
 pub fn offset(page: u64) -> u64 {
     page * PAGE as u64
 }
 
-/// The lowest pages are given out first, so the file stays short.
+/// The free pages of a file. The lowest are given out first, so that the file stays short.
 #[derive(Debug)]
 pub struct FreePages {
-    /// The end of each gap, by its start.
+    /// The runs of free pages before `end`, as a map from the start of each run to its end.
     gaps: BTreeMap<u64, u64>,
     /// Every page from here on is free.
     end: u64,
     /// The pages before this one are kept for the index, so that a file cut short still has it.
     front: u64,
-    /// For each length of block, a page before which no gap holds one.
+    /// For each length of block in pages, a page before which no gap can hold such a block.
+    /// Searches start there.
     hints: BTreeMap<u64, u64>,
 }
 
 impl FreePages {
+    /// Returns a set in which every allocatable page is free.
     pub fn all() -> Self {
         Self { gaps: BTreeMap::new(), end: ALLOCATABLE.start, front: 0, hints: BTreeMap::new() }
     }
 
-    /// The first page beyond all that are in use.
+    /// Returns the first page beyond all that are in use.
     pub fn end(&self) -> u64 {
         self.end
     }
 
-    /// The free pages before [`end`](Self::end), the lowest first.
+    /// Lists the runs of free pages before [`end`](Self::end), the lowest first.
     pub fn gaps(&self) -> impl Iterator<Item = Range<u64>> {
         self.gaps.iter().map(|(&start, &end)| start..end)
     }
 
+    /// Keeps the pages before `front` from being given to cells.
     pub fn keep_for_index(&mut self, front: u64) {
         self.front = front;
     }
 
-    /// Notes that `pages` are in use. They may overlap others.
+    /// Marks `pages` as in use. Some of them may be in use already.
     pub fn occupy(&mut self, pages: Range<u64>) {
         if pages.start > self.end {
             self.add_gap(self.end..pages.start);
@@ -80,6 +86,7 @@ impl FreePages {
         }
     }
 
+    /// Takes the lowest `count` consecutive free pages, and returns the first.
     pub fn take_for_index(&mut self, count: u64) -> u64 {
         let gap = self.gaps.iter().find(|&(start, end)| end - start >= count);
         let first = gap.map_or(self.end, |(&start, _)| start);
@@ -87,13 +94,16 @@ impl FreePages {
         first
     }
 
+    /// Takes the lowest `count` consecutive free pages that are not kept for the index, and returns
+    /// the first.
     pub fn take_for_cells(&mut self, count: u64) -> u64 {
         let first = self.next_for_cells(count);
         self.occupy(first..first + count);
         first
     }
 
-    /// What [`take_for_cells`](Self::take_for_cells) would give.
+    /// Returns the page that [`take_for_cells`](Self::take_for_cells) would return, without taking
+    /// it.
     pub fn next_for_cells(&mut self, count: u64) -> u64 {
         let hint = self.hints.entry(count).or_default();
         let from = self.gaps.range(..=*hint).next_back().map_or(0, |(&start, _)| start);
@@ -103,6 +113,7 @@ impl FreePages {
         *hint
     }
 
+    /// Records a run of free pages. If there are then too many runs, the shorter half is forgotten.
     fn add_gap(&mut self, gap: Range<u64>) {
         if !gap.is_empty() {
             self.gaps.insert(gap.start, gap.end);

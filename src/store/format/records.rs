@@ -9,12 +9,13 @@ use crate::cells::Rect;
 /// What a board knows of its statistics.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum OwnStats {
-    /// The commit was written by a release that did not say. Its job may have a file under way.
+    /// The commit was written by a release that did not store this. Its job may have a file of
+    /// statistics under way.
     NotStored,
     /// Nothing is known of the board's past, as when it was read from a pattern file.
     #[default]
     Unknown,
-    /// Its rows are the first bytes of any file that starts with `prefix`.
+    /// The board's rows of statistics are the first bytes of any file that starts with `prefix`.
     Known {
         prefix: FilePrefix,
         /// Whether the cells or the rule have been changed since those rows were written.
@@ -22,7 +23,8 @@ pub enum OwnStats {
     },
 }
 
-/// The first bytes of a file. They identify it under any name, and on any machine.
+/// The length and checksum of the first bytes of a file. They identify the file under any name, and
+/// on any machine.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct FilePrefix {
     pub length: u64,
@@ -30,7 +32,7 @@ pub struct FilePrefix {
 }
 
 impl FilePrefix {
-    /// Takes in the bytes that follow it.
+    /// Lengthens the prefix by the `bytes` that follow it in the file.
     pub fn extend(&mut self, bytes: &[u8]) {
         let mut hasher = crc32fast::Hasher::new_with_initial(self.checksum);
         hasher.update(bytes);
@@ -40,7 +42,8 @@ impl FilePrefix {
 }
 
 impl OwnStats {
-    /// What is known once a job that writes no file of statistics has stepped on from `generation`.
+    /// Returns what is known once a job that writes no file of statistics has stepped on from
+    /// `generation`.
     pub fn after_step_without_file(self, generation: u64) -> Self {
         match self {
             Self::Known { .. } => self,
@@ -71,7 +74,7 @@ pub struct PicturePlan {
     pub must_fit: bool,
 }
 
-/// The last fields of a commit slot.
+/// What a commit remembers of its statistics and its pictures. These are the last fields of a slot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Records {
     pub stats: OwnStats,
@@ -85,10 +88,10 @@ const KNOWN: u8 = 2;
 const KNOWN_BEFORE_EDIT: u8 = 3;
 
 impl Records {
-    /// Those of a commit that ends before these fields.
+    /// The records of a commit whose slot ends before these fields.
     pub const NOT_STORED: Self = Self { stats: OwnStats::NotStored, view: None };
 
-    /// What still holds once the cells or the rule have been changed by hand.
+    /// Returns the records that still hold once an edit has changed the cells or the rule.
     pub fn after_edit(self) -> Self {
         let stats = match self.stats {
             OwnStats::Known { prefix, .. } => OwnStats::Known { prefix, is_edited: true },
@@ -113,7 +116,8 @@ impl Records {
         }
     }
 
-    /// The cells do not depend on these fields, so a value that makes no sense is only forgotten.
+    /// Reads the records. The cells do not depend on them, so a value that makes no sense is
+    /// dropped and is not an error.
     pub fn decode(fields: &mut FieldReader) -> Self {
         if fields.is_at_end() {
             return Self::NOT_STORED;

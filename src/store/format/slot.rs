@@ -1,5 +1,5 @@
-//! The signature, and the two commit slots. A slot is the one small record that says all that a
-//! board currently is.
+//! The file's signature, and its two commit slots. A slot is one small record that leads to the
+//! whole current state of a board.
 
 use std::ops::Range;
 
@@ -15,28 +15,30 @@ use crate::store::{Header, KnownActivity, PAGE, PERIOD, Records};
 /// The first bytes of a board file, and of each of its slots.
 pub const MAGIC: [u8; 8] = *b"\x89LIFEBND";
 pub const VERSION: u32 = 2;
-/// They are where version 1 has its slots, so that an upgrade is a commit like any other.
+/// The pages of the two slots. Version 1 has its slots there too, so that an upgrade is a commit
+/// like any other.
 pub const SLOT_PAGES: [u64; 2] = [1, 10];
 /// How much of a file [`has_signature`] looks at.
 pub const SIGNATURE_BYTES: usize = (SLOT_PAGES[1] as usize + 1) * PAGE;
-/// Where a slot has its sequence number.
+/// The byte of a slot at which its sequence number starts.
 pub const SEQUENCE_OFFSET: u64 = 24;
 /// The most generations in one pass over the file.
 pub const MAX_DEPTH: u64 = 4096;
-/// The bits for populations and for flips among the measures that are counted.
+/// The bit that says that the blocks' activity counts populations.
 const POPULATION: u32 = 1;
+/// The bits that say that the blocks' activity counts both populations and flips.
 const WITH_FLIPS: u32 = POPULATION | 2;
-/// No pass has more bytes of counts for each of its generations.
+/// The most bytes of counts that a pass can have for each of its generations.
 const MOST_COUNT_BYTES: u64 = 256;
 
-/// Whether a file that starts with these bytes is a board, even if its first page is damaged. One
-/// slot is enough, since a power loss during an upgrade can leave no more.
+/// Returns whether a file that starts with these bytes is a board, even if its first page is
+/// damaged. One sound slot is enough, since a power loss during an upgrade can leave no more.
 pub fn has_signature(start: &[u8]) -> bool {
     let has_slot = |page: u64| start.get(page as usize * PAGE..).and_then(unseal).is_some();
     start.starts_with(&MAGIC) || SLOT_PAGES.into_iter().any(has_slot)
 }
 
-/// The version and the body of the slot that `page` starts with, if its checksum holds.
+/// Returns the version and the body of the slot that `page` starts with, if its checksum matches.
 fn unseal(page: &[u8]) -> Option<(u32, FieldReader<'_>)> {
     let mut fields = FieldReader::new(page);
     let magic = fields.bytes(MAGIC.len());
@@ -46,38 +48,44 @@ fn unseal(page: &[u8]) -> Option<(u32, FieldReader<'_>)> {
     (magic == MAGIC && fields.seal_is_intact()).then_some((version, body))
 }
 
-/// What a file of `version` starts with.
+/// Returns the bytes that a file of format `version` starts with.
 pub fn signature(version: u32) -> Vec<u8> {
     let mut fields = FieldWriter(MAGIC.to_vec());
     fields.u32(version).bytes(&[0; 48]);
     fields.seal()
 }
 
-/// What a commit says besides its cells.
+/// What a commit records besides its cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Facts {
     pub generation: u64,
     /// The fingerprint of the input that this board descends from. An edit sets it to 0.
     pub lineage: u64,
+    /// How much the index knows about where the board has settled.
     pub settled: KnownActivity,
     pub records: Records,
 }
 
 impl Facts {
-    /// What still holds once the cells have been changed by hand.
+    /// Returns the facts that still hold once an edit has changed the cells.
     pub fn after_edit(self) -> Self {
         Self { lineage: 0, records: self.records.after_edit(), ..self }
     }
 }
 
+/// The contents of a commit slot.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CommitSlot {
+    /// A number that each commit increases by one. The sound slot with the higher number is
+    /// current.
     pub sequence: u64,
     pub header: Header,
     pub facts: Facts,
     /// The least length of the file, in pages.
     pub pages: u64,
+    /// Where the pattern's name and comments are, if it has any.
     pub notes: Option<Extent>,
+    /// The root of the index, or `None` if every block is blank.
     pub root: Option<NodeLink>,
     pub unfinished: Option<Unfinished>,
 }
@@ -86,9 +94,9 @@ pub struct CommitSlot {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Unfinished {
     pub pass: Pass,
-    /// The index with those blocks in it.
+    /// The root of an index that includes the finished blocks.
     pub root: Option<NodeLink>,
-    /// What they add to the statistics.
+    /// Where the statistics of the finished blocks are.
     pub counts: Option<Extent>,
 }
 
@@ -97,11 +105,11 @@ pub struct Unfinished {
 pub struct Pass {
     /// The generations that the pass advances.
     pub depth: u64,
-    /// Which blocks are done.
+    /// The boundary between the blocks that are done and those that are not.
     pub cursor: Cursor,
     /// The pass counts the generations that are multiples of this; 0 means none.
     pub count_every: u64,
-    /// A bit for each thing that it measures there.
+    /// A bit for each measure that the pass takes at those generations.
     pub measures: u32,
 }
 
@@ -110,14 +118,14 @@ pub struct Pass {
 pub struct Cursor {
     /// The rows of blocks that are partly done.
     pub band: Range<i64>,
-    /// Their first column that is not.
+    /// The first column of blocks in `band` that is not done.
     pub column: i64,
 }
 
 /// Why a slot is not used.
 enum Fault {
     Damaged,
-    /// It is sound, but says something that this release cannot act on.
+    /// The slot is sound, but says something that this release cannot act on.
     Unsupported(String),
 }
 
@@ -125,7 +133,7 @@ impl CommitSlot {
     pub fn encode(&self) -> Vec<u8> {
         let Facts { generation, lineage, settled, records } = self.facts;
         let mut body = FieldWriter::default();
-        // No feature is required of a reader, nor of a writer.
+        // The two zeros say that neither a reader nor a writer needs any optional feature.
         body.u32(0).u32(0).u64(self.sequence).u64(self.pages);
         self.header.encode(&mut body);
         body.u64(generation).u64(lineage);
@@ -144,7 +152,8 @@ impl CommitSlot {
         fields.seal()
     }
 
-    /// Its bytes, unless it has passed a limit of the format, and so could never be read again.
+    /// Returns the slot's bytes. Fails if the slot has passed a limit of the format, and so could
+    /// never be read again.
     pub fn encode_checked(&self, storage: &Storage) -> Result<Vec<u8>> {
         let bytes = self.encode();
         let reason = "one more commit would pass a limit of the format";
@@ -215,6 +224,7 @@ impl Unfinished {
     }
 }
 
+/// Writes a byte that says whether there is a value, and then the value if there is one.
 fn encode_optional<T>(
     value: &Option<T>,
     fields: &mut FieldWriter,
@@ -226,6 +236,7 @@ fn encode_optional<T>(
     }
 }
 
+/// Reads what [`encode_optional`] writes. A value that `decode` refuses counts as damage.
 fn decode_optional<T>(
     fields: &mut FieldReader,
     decode: impl FnOnce(&mut FieldReader) -> Option<T>,
@@ -233,7 +244,7 @@ fn decode_optional<T>(
     if fields.u8() == 0 { Ok(None) } else { decode(fields).map(Some).ok_or(Fault::Damaged) }
 }
 
-/// The slot to believe, and the state of the pages around it.
+/// The slot that holds the last commit, and the state of the other slot and of the signature.
 pub struct ChosenSlot {
     pub slot: CommitSlot,
     /// The page of the slot that is older or damaged, if the two differ.
@@ -242,8 +253,8 @@ pub struct ChosenSlot {
     pub has_damaged_signature: bool,
 }
 
-/// Picks the sound slot with the higher sequence number. `None` means that there is no slot of
-/// this version, which is so in an older file.
+/// Picks the sound slot with the higher sequence number. Returns `None` if there is no sound slot
+/// of this format version, as in a version 1 file.
 pub fn choose(storage: &Storage, is_for_writing: bool) -> Result<Option<ChosenSlot>> {
     let length = storage.length()?;
     let read = |page: u64| {

@@ -30,35 +30,36 @@ const CACHED_NODES: usize = 64;
 pub struct Index {
     storage: Arc<Storage>,
     grid: Grid,
-    /// `None` if every block is blank.
+    /// The link to the root, or `None` if every block is blank.
     root: Option<NodeLink>,
-    /// Every version shares it.
+    /// Nodes that were read lately. Every version of the index shares this cache.
     cache: Arc<Mutex<Cache>>,
 }
 
-/// Nodes by page, each with the link that it was checked against.
+/// Nodes by their page, each with the link that it was checked against.
 type Cache = HashMap<u64, (NodeLink, Arc<IndexNode>)>;
 
 /// Which entries to list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Only {
-    /// Every one.
+    /// List every entry.
     All,
-    /// Those with live cells.
+    /// List the entries that have live cells.
     Live,
-    /// Those with restless zones.
+    /// List the entries that have active zones.
     Active,
 }
 
 /// A part of the index that cannot be read.
 #[derive(Debug)]
 pub struct Loss {
-    /// Around the live cells that it led to.
+    /// The rectangle around the live cells that the lost part led to.
     pub area: Rect,
     pub error: Error,
 }
 
 impl Only {
+    /// Returns whether any of the entries that `summary` describes is to be listed.
     pub fn admits(self, summary: &Summary) -> bool {
         match self {
             Self::All => true,
@@ -73,13 +74,14 @@ impl Index {
         Self { storage, grid, root, cache: Arc::default() }
     }
 
-    /// Another version in the same file.
+    /// Returns the version of the index in the same file that has this root.
     pub fn with_root(&self, root: Option<NodeLink>) -> Self {
         Self { root, ..self.clone() }
     }
 
-    /// The version whose root starts at `page`, if that looks like one. Only a reader's pin vouches
-    /// for it, so either copy will do that makes sense.
+    /// Lists the versions of the index whose root may start at `page`. The page comes from a
+    /// reader's pin, with no checksum to tell which of its two copies is sound, so each copy that
+    /// can be decoded is listed.
     pub fn with_root_at(&self, page: u64) -> impl Iterator<Item = Self> {
         let root_in = move |copy: u64| {
             let mut bytes = vec![0; PAGE];
@@ -96,6 +98,7 @@ impl Index {
         self.root.as_ref()
     }
 
+    /// Returns the entry of a block, or `None` if the block is blank.
     pub fn get(&self, id: BlockId) -> Result<Option<Entry>> {
         let mut link = self.root.clone();
         while let Some(next) =
@@ -116,7 +119,8 @@ impl Index {
         Ok(None)
     }
 
-    /// The entries in `range`, in reading order.
+    /// Lists the entries in `range`, in reading order. A node that cannot be read gives a [`Loss`],
+    /// and the list goes on after it.
     pub fn entries(
         &self,
         range: BlockRange,
@@ -174,8 +178,8 @@ impl Index {
         Ok(())
     }
 
-    /// A node must be just what its link says. So the index is a tree of bounded height, and its
-    /// totals are true, whoever wrote it.
+    /// Reads the node that `link` leads to, and checks that it matches the link's summary. That
+    /// check ensures that the index is a tree of bounded height with true totals, whoever wrote it.
     fn node(&self, link: &NodeLink) -> Result<Arc<IndexNode>> {
         let cache = || self.cache.lock();
         if let Some((_, node)) = cache().get(&link.extent.page).filter(|(known, _)| known == link) {
@@ -194,10 +198,11 @@ impl Index {
         Ok(node)
     }
 
+    /// Returns the error for a node of which neither copy is sound.
     fn damaged(&self, link: &NodeLink) -> Error {
         let page = link.extent.page;
         let area = link.summary.bbox;
-        // A failing disk says more than a checksum can.
+        // If the disk cannot read the page at all, its own error is the more useful one.
         self.storage.read_at(pages::offset(page), &mut [0; PAGE]).err().unwrap_or_else(|| {
             Error::data(
                 self.storage.path(),
@@ -208,15 +213,17 @@ impl Index {
     }
 }
 
-/// What some pages hold.
+/// What the pages of an extent hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PageUse {
+    /// The pages hold the cells of a block.
     Cells,
-    /// Something that is stored twice.
+    /// The pages hold an index node, notes or counts, which are all stored twice.
     Record,
 }
 
 impl PageUse {
+    /// Returns the pages that `extent` takes, including the second copy of a record.
     pub fn pages_of(self, extent: &Extent) -> Range<u64> {
         if self == Self::Record { twin::pages_of(extent) } else { extent.pages() }
     }

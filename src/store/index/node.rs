@@ -5,21 +5,22 @@ use crate::store::format::entry::Extent;
 use crate::store::format::fields::{FieldReader, FieldWriter};
 use crate::store::{BlockId, BlockRange, Entry, Grid, PAGE};
 
-/// Whether it is a leaf or a branch, and the number of items.
+/// The bytes at the start of a node that give its kind and its number of items.
 const HEADING_BYTES: usize = 4;
 /// The room that a node has for its items.
 pub const ITEM_BYTES: usize = PAGE - HEADING_BYTES;
-/// Far more than any file can need.
+/// The greatest height of an index that is accepted. It is far more than any file can need.
 const HIGHEST_LEVEL: u16 = 16;
 
 // The values of the field that says which kind a node is.
 const LEAF: u16 = 0;
 const BRANCH: u16 = 1;
 
+/// One page of the index.
 #[derive(Clone, Debug, PartialEq)]
 pub enum IndexNode {
     Leaf(Vec<Entry>),
-    /// One level above all of its children.
+    /// A branch is one level above all of its children.
     Branch(Vec<NodeLink>),
 }
 
@@ -30,22 +31,24 @@ pub struct NodeLink {
     pub summary: Summary,
 }
 
+/// Totals over all the entries under a node.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Summary {
-    /// 0 for a leaf.
+    /// The height of the node above the leaves, which are at level 0.
     pub level: u16,
     pub first: BlockId,
     pub last: BlockId,
     /// The leftmost and rightmost columns of blocks.
     pub columns: [i64; 2],
     pub entries: u64,
-    /// The entries that have a restless zone.
+    /// The number of entries that have an active zone.
     pub active: u64,
     pub population: u64,
     pub bbox: Rect,
 }
 
 impl Summary {
+    /// Returns the summary of a single entry.
     pub fn of(entry: &Entry) -> Self {
         Self {
             level: 0,
@@ -59,7 +62,8 @@ impl Summary {
         }
     }
 
-    /// The blocks of both, if those of `later` all come after these.
+    /// Joins two summaries. Returns `None` unless they have one level and all the blocks of `later`
+    /// come after these, or if a total overflows.
     pub fn followed_by(self, later: Self) -> Option<Self> {
         if self.last >= later.first || self.level != later.level {
             return None;
@@ -75,7 +79,7 @@ impl Summary {
         })
     }
 
-    /// A range that holds all of its blocks.
+    /// Returns a range that holds all the blocks that are summarized.
     pub fn blocks(&self) -> BlockRange {
         let [left, right] = self.columns;
         BlockRange { rows: self.first.row..self.last.row + 1, columns: left..right + 1 }
@@ -91,7 +95,7 @@ impl NodeLink {
         fields.i64(columns[0]).i64(columns[1]).u64(entries).u64(active).u64(population).rect(bbox);
     }
 
-    /// `None` if it is no link that a board on `grid` can have.
+    /// Reads a link. Returns `None` if no board on `grid` can have such a link.
     pub fn decode(fields: &mut FieldReader, grid: &Grid) -> Option<Self> {
         let extent = Extent::decode(fields);
         let level = fields.u16();
@@ -116,7 +120,7 @@ impl NodeLink {
 }
 
 impl IndexNode {
-    /// `None` if it is empty or out of order.
+    /// Returns the totals of the node, or `None` if it is empty or its items are out of order.
     pub fn summary(&self) -> Option<Summary> {
         fn total(mut parts: impl Iterator<Item = Summary>) -> Option<Summary> {
             let first = parts.next()?;
@@ -129,7 +133,7 @@ impl IndexNode {
         }
     }
 
-    /// A whole page.
+    /// Returns the node's bytes, padded to a whole page.
     pub fn encode(&self) -> Vec<u8> {
         let mut fields = FieldWriter::default();
         match self {

@@ -9,13 +9,15 @@ use crate::store::format::fields::FieldWriter;
 
 /// Where new nodes go.
 pub trait NodeSink {
+    /// Stores an encoded node, and returns where it is.
     fn write(&mut self, page: &[u8]) -> Result<Extent>;
 
-    /// The new version no longer has this node.
+    /// Reports that the version being made does not include this node of the version before.
     fn retire(&mut self, node: &Extent);
 }
 
-/// The version in which `changes`, which are in order, replace the entries of their blocks.
+/// Returns the version of `index` in which `changes` replace the entries of their blocks. The
+/// changes must be in reading order.
 pub fn update_index(index: &Index, changes: &[Entry], sink: &mut dyn NodeSink) -> Result<Index> {
     if changes.is_empty() {
         return Ok(index.clone());
@@ -36,7 +38,8 @@ pub fn update_index(index: &Index, changes: &[Entry], sink: &mut dyn NodeSink) -
     }
 }
 
-/// The items that a node has after `changes`, however many pages they now take.
+/// Returns the items that the node at `link` has after `changes`. They may be too many for one
+/// page.
 fn merge(
     index: &Index,
     link: &NodeLink,
@@ -82,6 +85,7 @@ fn merge(
     Ok(IndexNode::Branch(merged))
 }
 
+/// Writes `items` as however many nodes they need, and returns the links to those nodes.
 fn write_nodes(index: &Index, items: IndexNode, sink: &mut dyn NodeSink) -> Result<Vec<NodeLink>> {
     let nodes: Vec<IndexNode> = match items {
         IndexNode::Leaf(entries) => divide(&entries, Entry::encode).map(IndexNode::Leaf).collect(),

@@ -1,4 +1,4 @@
-//! What a rectangle that a user asks for means on a given board.
+//! Checking a rectangle that a user asks for against the board that it is meant for.
 
 use std::path::Path;
 
@@ -7,8 +7,8 @@ use crate::context::Monitor;
 use crate::error::{Cause, Error, Result};
 use crate::store::Snapshot;
 
-/// The cells to look at: `rect`, or else the whole of the board that messages call `name`. A
-/// rectangle may cross a seam, but may not show any cell twice.
+/// Returns the cells to look at: `rect` if it is given, and otherwise the whole board. A rectangle
+/// may cross a seam, but may not show any cell twice. Messages call the board `name`.
 pub fn chosen_area(
     board: &Snapshot,
     name: &Path,

@@ -5,9 +5,9 @@ use crate::error::Result;
 use crate::store::format::entry::StoredCells;
 use crate::store::{BlockId, Entry, Info, Snapshot};
 
-/// A number, never 0, that tells these cells, once given the size, rule and edge of `reshaped`,
-/// from other starting points. It guards against mistakes, not against forgery, and must be the
-/// same in every release.
+/// Returns a number, never 0, that identifies a job's starting point: the cells of `board`, given
+/// the size, rule and edge of `reshaped`. The number guards against mistakes, not against forgery.
+/// It is stored in boards, so it must be the same in every release.
 pub fn fingerprint(board: &Snapshot, reshaped: &Info) -> Result<u64> {
     let info = board.info();
     let Info { size, rule, edge, joining, .. } = *reshaped;

@@ -1,7 +1,7 @@
 //! One mapping for several blocks that lie together in the file.
 //!
-//! Making a mapping and ending it each stop every other thread that maps, and ending it interrupts
-//! all the cores. So a pass that does little to each block maps many at once.
+//! Making or ending a mapping stops every other thread that maps, and ending one also interrupts
+//! all the cores. So a pass that does little to each block maps many blocks at once.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -14,17 +14,17 @@ use crate::store::format::entry::StoredCells;
 use crate::store::format::{checksum, pages};
 use crate::store::{BlockCells, Entry, Snapshot};
 
-/// A mapping of part of a board file. A block takes memory once it is read, and gives it back only
-/// when the window and every block that was read from it have been dropped.
+/// A mapping of a part of a board file that holds several blocks. A block takes memory once it is
+/// read, and gives it back only when the mapping and every block read from it have been dropped.
 pub struct SharedMapping {
-    /// Where it starts in the file.
+    /// The byte of the file at which the mapping starts.
     offset: u64,
     mapping: Mmap,
 }
 
 impl SharedMapping {
-    /// Counts the blocks at the start of `blocks` that lie close enough in the file for one mapping.
-    /// The first always counts, though it may have to be read by itself.
+    /// Counts the blocks at the start of `blocks` that lie close enough in the file for one
+    /// mapping. The first block always counts, though it may have to be read by itself.
     pub fn count_that_fit(blocks: &[Entry]) -> usize {
         let mut bytes = 0;
         let mut count = blocks.len().min(1);
@@ -43,7 +43,7 @@ impl SharedMapping {
         &self.mapping
     }
 
-    /// A window for `blocks`, unless they are better read one by one.
+    /// Maps `blocks` together. Returns `None` if they are better read one by one.
     pub fn of(board: &Snapshot, blocks: &[Entry]) -> Result<Option<SharedMapping>> {
         if blocks.len() < 2 {
             return Ok(None);
@@ -53,7 +53,8 @@ impl SharedMapping {
         Ok(Some(SharedMapping { offset: span.start, mapping }))
     }
 
-    /// Like [`read_block`](Self::read_block), for one of the blocks that `window` was made for.
+    /// Reads and checks one of the blocks that this mapping was made for, as
+    /// [`Snapshot::read_block`] does.
     pub fn read_block<'s>(
         self: &Arc<Self>,
         board: &'s Snapshot,
@@ -71,14 +72,14 @@ impl SharedMapping {
     }
 }
 
-/// Where a block lies in the file, if it is stored as it is.
+/// Returns the bytes of the file that hold a block, if the block is stored unpacked.
 fn place_in_file(block: &Entry) -> Option<Range<u64>> {
     let StoredCells::Raw(extent) = block.stored else { return None };
     let start = pages::offset(extent.page);
     Some(start..start + u64::from(extent.length))
 }
 
-/// From the first byte of any of them to the last, if all are stored as they are.
+/// Returns the shortest range of the file that holds all of `blocks`, if all are stored unpacked.
 fn span_of(blocks: &[Entry]) -> Option<Range<u64>> {
     let mut span = place_in_file(blocks.first()?)?;
     for block in blocks {

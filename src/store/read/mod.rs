@@ -1,4 +1,6 @@
-//! Reading one commit of a board.
+//! Reading one commit of a board. `open` finds the commit and `snapshot` reads its blocks. `rows`,
+//! `parts` and `mapping` read many blocks in the ways that exports, measures and passes need.
+//! `area` checks a user's rectangle, `usage` finds the free pages, and `verify` checks everything.
 
 pub mod area;
 pub mod drawn;

@@ -1,4 +1,5 @@
-//! Finding a file's last commit, in either version, with or without a job at work on it.
+//! Finding a file's last commit, in either format version, whether or not a job is writing the
+//! file.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,22 +13,26 @@ use crate::store::format::slot::{self, ChosenSlot, CommitSlot};
 use crate::store::index::Index;
 use crate::store::{Snapshot, v1};
 
-/// What the first pages of a file say.
+/// The last commit of a file, as its first pages describe it.
 pub enum LastCommit {
+    /// The file has the current format version.
     Current(Box<ChosenSlot>),
+    /// The file has format version 1.
     Old(Box<v1::Commit>),
 }
 
-/// What a reader asks writers to leave alone.
+/// The pages that a reader asks writers not to reuse. The reader announces a pin with
+/// [`files::pin`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Pin {
-    /// All that the index with its root at this page leads to.
+    /// Every page that is reached from the index whose root is at this page.
     Root(u64),
-    /// A version 1 file of this many pages.
+    /// The whole of a version 1 file, which is this many pages long.
     OldFile(u64),
 }
 
 impl Pin {
+    /// Returns the number by which the pin is announced. Its lowest bit gives the kind of pin.
     pub fn number(self) -> u64 {
         match self {
             Self::Root(page) => 2 * page,
@@ -35,6 +40,7 @@ impl Pin {
         }
     }
 
+    /// Lists the pins that readers hold on the file.
     pub fn all_of(storage: &Storage) -> impl Iterator<Item = Self> + use<> {
         let named_by = |number: u64| match number % 2 {
             0 => Self::Root(number / 2),
@@ -48,6 +54,8 @@ impl Pin {
 }
 
 impl LastCommit {
+    /// Reads the last commit. If `is_for_writing` is set, a file is refused whose features this
+    /// release can read but not write.
     pub fn read(storage: &Storage, is_for_writing: bool) -> Result<Self> {
         Ok(match slot::choose(storage, is_for_writing)? {
             Some(choice) => Self::Current(Box::new(choice)),
@@ -55,7 +63,8 @@ impl LastCommit {
         })
     }
 
-    /// The same beside a job, where a page that is being written at this moment only looks damaged.
+    /// Reads the last commit, and tries a few more times if anything looks damaged. A page that
+    /// another job is writing at this moment looks damaged although it is not.
     pub fn read_with_retries(storage: &Storage) -> Result<Self> {
         let mut found = Self::read(storage, false);
         let mut pause = Duration::from_millis(1);
@@ -69,6 +78,7 @@ impl LastCommit {
         found
     }
 
+    /// Returns the commit's sequence number, which each commit increases by one.
     pub fn sequence(&self) -> u64 {
         match self {
             Self::Current(choice) => choice.slot.sequence,
@@ -76,6 +86,7 @@ impl LastCommit {
         }
     }
 
+    /// Returns the pin that protects this commit's pages. A board with an empty index needs none.
     pub fn pin(&self) -> Option<Pin> {
         match self {
             Self::Current(choice) => {
@@ -85,7 +96,7 @@ impl LastCommit {
         }
     }
 
-    /// What is damaged, though nothing is lost by it.
+    /// Describes any damage to the signature or to the other slot. Such damage loses no cells.
     fn damage(&self) -> Vec<String> {
         let (is_signature_damaged, is_slot_damaged, facts) = match self {
             Self::Current(chosen) => {
@@ -106,7 +117,8 @@ impl LastCommit {
         damage
     }
 
-    /// The commit, even if the file is too short for it.
+    /// Makes a snapshot of the commit, and warns of harmless damage. This does not check that the
+    /// file is long enough for the commit.
     pub fn snapshot(&self, storage: Arc<Storage>, monitor: &dyn Monitor) -> Result<Snapshot> {
         for damage in self.damage() {
             monitor.warn(&format!("{}: {damage}", storage.path().display()));

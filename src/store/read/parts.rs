@@ -1,4 +1,5 @@
-//! The live parts of an area, and sharing them out among the threads.
+//! Listing the parts of an area that hold live cells, and sharing those parts out among the
+//! threads.
 
 use std::ops::Range;
 
@@ -13,32 +14,33 @@ use crate::store::{Entry, Snapshot};
 /// How many blocks are fetched ahead, and shared out among the threads, at a time.
 const BATCH_BLOCKS: usize = 256;
 
-/// What one block contributes to an area.
+/// The part of an area that one block covers.
 #[derive(Clone, Copy, Debug)]
 pub struct Part {
-    /// The block.
+    /// The block's entry in the index.
     pub block: Entry,
-    /// The top-left of where the block appears, which past a seam differs from where it is stored.
+    /// The top-left of where the block appears. Past a seam, this differs from where it is stored.
     pub corner: Point,
-    /// How it is turned there.
+    /// How the block is turned where it appears.
     pub orientation: Orientation,
     /// The rectangle around the block's live cells, cut to the area.
     pub rect: Rect,
 }
 
 impl Part {
-    /// Whether the area holds every live cell of the block.
+    /// Returns whether the area holds every live cell of the block.
     pub fn is_whole(&self) -> bool {
         self.rect.size() == self.orientation.size_of(self.block.bounds().size())
     }
 
-    /// What reading it adds to a task's progress.
+    /// Returns the number of bytes that reading this part adds to a task's progress.
     pub fn bytes(&self) -> u64 {
         self.block.shape.bytes as u64
     }
 }
 
-/// The parts of `area` that may hold live cells. Past a seam it shows the other side.
+/// Lists the parts of `area` that may hold live cells. Past a seam, the area shows the other side
+/// of the board.
 pub fn live_parts(board: &Snapshot, area: Rect) -> impl Iterator<Item = Result<Part>> {
     board.grid().topology().laps(area).flat_map(move |Lap { area: stored, motion }| {
         board.live_blocks(stored).filter_map(move |block| {
@@ -52,20 +54,22 @@ pub fn live_parts(board: &Snapshot, area: Rect) -> impl Iterator<Item = Result<P
     })
 }
 
-/// The words of a row that hold `columns`, each with a mask of those cells.
+/// Lists the 64-bit words of a row that hold `columns`. Each item is the index of a word, and a
+/// mask of the bits in it that belong to those columns.
 pub fn word_masks(columns: Range<usize>) -> impl Iterator<Item = (usize, u64)> + Clone {
     let Range { start, end } = columns;
     (start / 64..end.div_ceil(64)).map(move |word| (word, range_mask(start..end, word * 64)))
 }
 
-/// The progress that a visit to every part of `area` makes.
+/// Returns the total of [`Part::bytes`] over `area`, which is the length of a task that reads it
+/// all.
 pub fn live_bytes(board: &Snapshot, area: Rect) -> Result<u64> {
     live_parts(board, area).map(|part| Ok(part?.bytes())).sum()
 }
 
-/// Visits `parts` on the job's threads, in no particular order. `fetch` sees each part somewhat
-/// earlier, to start the reads that `visit` will wait for. A request to stop is heard between
-/// batches, on the caller's thread.
+/// Visits `parts` on the job's threads, in no particular order. `fetch` is called for each part
+/// somewhat earlier, to start the reads that `visit` will wait for. The caller's thread checks for
+/// a request to stop between batches.
 pub fn visit_in_parallel(
     mut parts: impl Iterator<Item = Result<Part>>,
     context: &Context,

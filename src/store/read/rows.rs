@@ -1,8 +1,9 @@
 //! Reading a board in reading order, in bounded memory.
 //!
-//! The file holds blocks, and other formats want rows. So each row of blocks, a *band*, is read as
-//! *slabs* of as many rows as fit in memory; where not even one row fits, a slab is part of one.
-//! A block is checked whole when its first slab is read. Empty blocks cost nothing.
+//! The file holds blocks, but other formats want rows. So each row of blocks, a *band*, is copied
+//! into a buffer, as many rows of cells at a time as fit in memory. If not even one row fits, the
+//! buffer holds a part of one row. A block's checksum is checked when its first rows are read.
+//! Empty blocks cost nothing.
 
 use std::ops::Range;
 
@@ -16,12 +17,13 @@ use crate::store::{Entry, Snapshot, Span};
 pub struct RowReader<'a> {
     board: &'a Snapshot,
     area: Rect,
+    /// The job's memory in bytes, of which the buffer takes a share.
     budget: u64,
     /// The rows of the current band that hold live cells.
     band: Range<i64>,
     /// The bytes in one row of the band's live blocks.
     band_stride: u64,
-    /// Where the next slab starts.
+    /// The first cell that the next filling of the buffer will read.
     resume: Point,
     buffered: RowBuffer,
     /// The row of `buffered` that holds the current span.
@@ -33,22 +35,24 @@ pub struct RowReader<'a> {
 /// Some rows of some blocks, side by side, with the empty blocks left out.
 #[derive(Default)]
 struct RowBuffer {
+    /// The y coordinate of the first row.
     top: i64,
     height: usize,
+    /// The bytes in one row of `cells`.
     stride: usize,
     cells: Vec<u8>,
     segments: Vec<Segment>,
 }
 
-/// A run of neighbouring blocks.
+/// A run of neighbouring blocks in the buffer.
 struct Segment {
     columns: Range<i64>,
-    /// Where it starts in each row of the slab.
+    /// The byte at which the run starts in each row of the buffer.
     offset: usize,
 }
 
 impl<'a> RowReader<'a> {
-    /// Starts reading `area`. No block outside it is touched.
+    /// Starts reading `area` of `board`. No block outside the area is touched.
     pub fn new(board: &'a Snapshot, area: Rect, context: &Context) -> Self {
         Self {
             board,
@@ -63,7 +67,7 @@ impl<'a> RowReader<'a> {
         }
     }
 
-    /// The current span, or `None` at the end.
+    /// Returns the current span, or `None` at the end of the area.
     #[inline]
     pub fn peek(&mut self) -> Result<Option<Span<'_>>> {
         while self.row == self.buffered.height {
@@ -89,12 +93,12 @@ impl<'a> RowReader<'a> {
         }
     }
 
-    /// The part of the area in `rows`, from column `left` on.
+    /// Returns the part of the area that lies in `rows`, from column `left` on.
     fn part_of_area(&self, left: i64, rows: Range<i64>) -> Rect {
         Rect::from_sides(left, rows.start, self.area.right(), rows.end.min(self.area.bottom()))
     }
 
-    /// Moves to the next band with live cells, if there is one.
+    /// Moves to the next band with live cells, and returns whether there is one.
     fn find_band(&mut self) -> Result<bool> {
         let rest = self.part_of_area(self.area.x, self.resume.y..self.area.bottom());
         let Some(first) = self.board.blocks_alive_in(rest).next().transpose()? else {
@@ -116,6 +120,7 @@ impl<'a> RowReader<'a> {
         Ok(true)
     }
 
+    /// Reads as much of the current band as fits in the buffer, starting at `resume`.
     fn fill_buffer(&mut self) -> Result<()> {
         let memory = row_buffer_bytes(self.band_stride, self.budget);
         let stride = self.band_stride.min(memory as u64) as usize;
@@ -155,7 +160,7 @@ impl<'a> RowReader<'a> {
 }
 
 impl RowBuffer {
-    /// Copies in a block's `rows`, to `offset` in each row of the slab.
+    /// Copies a block's `rows` into the buffer, at byte `offset` of each row.
     fn add(&mut self, block: &Entry, offset: usize, rows: &[u8]) {
         let sources = rows.chunks_exact(block.shape.stride);
         for (target, source) in self.cells.chunks_exact_mut(self.stride).zip(sources) {

@@ -30,34 +30,34 @@ use crate::store::{
     SharedMapping, v1,
 };
 
-/// A whole generation, which does not change.
+/// One commit of a board, open for reading. It is a whole generation, and never changes.
 pub struct Snapshot {
     pub(in crate::store) storage: Arc<Storage>,
     pub(in crate::store) slot: CommitSlot,
     pub(in crate::store) blocks: Blocks,
-    /// Whether writers know to leave its pages alone after later commits.
+    /// Whether writers have been told not to reuse this commit's pages after later commits.
     pub(in crate::store) is_pinned: bool,
 }
 
+/// The structure in which a snapshot looks up its blocks.
 #[derive(Clone)]
 pub enum Blocks {
+    /// The blocks are listed in an index, as in every file of the current format version.
     Indexed(Index),
-    /// Version 1.
-    Tabled {
-        table: Arc<v1::BlockTable>,
-        population: u64,
-        bbox: Rect,
-        live_blocks: u64,
-    },
-    /// Only on a scratch board.
+    /// The blocks are listed in the table of a version 1 file, whose slot holds the totals.
+    Tabled { table: Arc<v1::BlockTable>, population: u64, bbox: Rect, live_blocks: u64 },
+    /// The blocks are drawn when they are read. Only a scratch board can be like this.
     Drawn(Arc<dyn DrawnCells>),
 }
 
-/// A block's bytes, checked. They count against the memory budget until they are dropped.
+/// The bytes of a block that has been checked. They count against the memory budget until they are
+/// dropped.
 pub struct BlockCells<'s>(BlockBytes, PhantomData<&'s Snapshot>);
 
+/// The memory that holds bytes which were read from a board file.
 pub enum BlockBytes {
     Mapped(Mmap),
+    /// The bytes are this range of a mapping that serves several blocks.
     InSharedMapping(Arc<SharedMapping>, Range<usize>),
     Owned(Vec<u8>),
 }
@@ -99,11 +99,13 @@ impl Snapshot {
         LastCommit::read(&storage, false)?.snapshot(Arc::new(storage), monitor)?.if_whole()
     }
 
-    /// Like [`open`](Self::open), but a truncated file is accepted.
+    /// Opens a board as [`open`](Self::open) does, but accepts a file that is too short for its
+    /// commit.
     pub fn open_even_if_truncated(path: &Path, monitor: &dyn Monitor) -> Result<Self> {
         let storage = Storage::new(File::open(path).or_cannot("open", path)?, path);
         let mut found = LastCommit::read_with_retries(&storage)?;
-        // A commit that is still the last one once it is pinned has lost no page, and now never will.
+        // If a commit is still the last one after it has been pinned, none of its pages has been
+        // reused, and the pin keeps it so. Otherwise the loop tries again with the later commit.
         let is_pinned = loop {
             let is_pinned = found.pin().is_none_or(|pin| files::pin(&storage, pin.number()));
             let pinned = std::mem::replace(&mut found, LastCommit::read_with_retries(&storage)?);
@@ -114,6 +116,7 @@ impl Snapshot {
         Ok(Self { is_pinned, ..found.snapshot(Arc::new(storage), monitor)? })
     }
 
+    /// Returns the snapshot, or fails if the file is shorter than the commit says it must be.
     pub(in crate::store) fn if_whole(self) -> Result<Self> {
         let found = self.storage.length()?;
         let expected = pages::offset(self.slot.pages);
@@ -130,7 +133,7 @@ impl Snapshot {
         .because(Cause::DamagedBoard))
     }
 
-    /// Its size, rule, generation and population.
+    /// Returns the board's size, rule, generation and population.
     pub fn info(&self) -> Info {
         let (population, bbox) = match (&self.blocks, &self.slot.root) {
             (Blocks::Tabled { population, bbox, .. }, _) => (*population, *bbox),
@@ -150,7 +153,8 @@ impl Snapshot {
         }
     }
 
-    /// The same commit, to read while the next is being written. It must not outlast that.
+    /// Returns a second handle on this commit, to read while the next commit is being written. The
+    /// handle must not be used after that commit, which may free its pages.
     pub fn reopened(&self) -> Self {
         Self {
             storage: self.storage.clone(),
@@ -160,8 +164,8 @@ impl Snapshot {
         }
     }
 
-    /// A number that changes with the cells, the generation, the rule or the grid, and is known
-    /// without a read.
+    /// Returns a number that changes whenever the cells, the generation, the rule or the grid do.
+    /// Finding it reads nothing from the file.
     #[cfg(feature = "viewer")]
     pub fn stamp(&self) -> u64 {
         use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -170,40 +174,41 @@ impl Snapshot {
         BuildHasherDefault::<DefaultHasher>::new().hash_one(format!("{header:?} {facts:?} {cells}"))
     }
 
-    /// The name for messages.
+    /// Returns the file's name, for messages.
     pub fn path(&self) -> &Path {
         self.storage.path()
     }
 
-    /// The file, for questions about where it lives.
+    /// Returns the open file.
     pub fn storage(&self) -> &Storage {
         &self.storage
     }
 
-    /// Its surface, blocks and rule.
+    /// Returns the board's surface, block size and rule.
     pub fn header(&self) -> Header {
         self.slot.header
     }
 
-    /// How the board is cut into blocks.
+    /// Returns how the board is cut into blocks.
     pub fn grid(&self) -> &Grid {
         &self.slot.header.grid
     }
 
-    /// What the commit says besides its cells.
+    /// Returns what the commit records besides its cells.
     pub fn facts(&self) -> Facts {
         self.slot.facts
     }
 
-    /// The pass that the last checkpoint recorded, if no commit has followed.
+    /// Returns the pass that the last checkpoint recorded, if no commit has followed it.
     pub fn unfinished_pass(&self) -> Option<&Pass> {
         self.slot.unfinished.as_ref().map(|unfinished| &unfinished.pass)
     }
 
-    /// The pattern's name and comments. They are not worth failing for, so damage is a warning.
+    /// Reads the pattern's name and comments. They are not worth failing for, so damage to them is
+    /// only a warning.
     pub fn notes(&self, monitor: &dyn Monitor) -> Notes {
         let Some(extent) = &self.slot.notes else { return Notes::default() };
-        // No pin holds them, so a job may have moved them since.
+        // A pin does not protect the notes, so a job may have moved them since this commit.
         let moved = || {
             let page = slot::choose(&self.storage, false).ok()??.slot.notes?.page;
             twin::read(&self.storage, &Extent { page, ..*extent })
@@ -218,13 +223,14 @@ impl Snapshot {
             })
     }
 
-    /// What "the whole board" means to a user: all of a bounded board, and as far as there are live
-    /// cells where it has no end. That may be an empty rectangle.
+    /// Returns what "the whole board" means to a user. That is all of a bounded board, and the
+    /// extent of the live cells where the board has no end. The rectangle may be empty.
     pub fn view(&self) -> Rect {
         self.grid().topology().surface().around(self.info().bbox.unwrap_or_default())
     }
 
-    /// The number of entries in the index. For a tree, that is about the most that there can be.
+    /// Returns the number of entries in the index. For cells that are drawn on demand, this is an
+    /// estimate that errs upwards.
     pub fn entry_count(&self) -> u64 {
         match &self.blocks {
             Blocks::Tabled { live_blocks, .. } => *live_blocks,
@@ -233,12 +239,14 @@ impl Snapshot {
         }
     }
 
-    /// The entries in `range`, in reading order. Blank space costs nothing.
+    /// Lists the entries in `range`, in reading order. Blank space takes no time to pass over.
     pub fn entries(&self, range: BlockRange, only: Only) -> impl Iterator<Item = Result<Entry>> {
         self.entries_or_losses(range, only)
             .map(|found| found.map_err(|loss| self.explain(loss.error)))
     }
 
+    /// Lists entries as [`entries`](Self::entries) does, but says which area each unreadable part
+    /// of the index covered, so that the caller can report it and go on.
     pub fn entries_or_losses(
         &self,
         range: BlockRange,
@@ -262,7 +270,7 @@ impl Snapshot {
         }
     }
 
-    /// The entry of a block, unless it is blank.
+    /// Returns the entry of a block, or `None` if the block is blank.
     pub fn entry(&self, id: BlockId) -> Result<Option<Entry>> {
         match &self.blocks {
             Blocks::Indexed(index) => index.get(id).map_err(|error| self.explain(error)),
@@ -270,22 +278,24 @@ impl Snapshot {
         }
     }
 
-    /// The blocks that overlap `area` and have live cells. It may reach beyond the board.
+    /// Lists the blocks that overlap `area` and have live cells. The area may reach beyond the
+    /// board.
     pub fn live_blocks(&self, area: Rect) -> impl Iterator<Item = Result<Entry>> {
         self.entries(self.grid().blocks_over(area), Only::Live)
     }
 
-    /// One block, unless it is empty.
+    /// Returns the entry of a block, or `None` if the block has no live cell.
     pub fn live_block(&self, id: BlockId) -> Result<Option<Entry>> {
         Ok(self.entry(id)?.filter(|entry| entry.population > 0))
     }
 
-    /// The bytes that the live blocks take once they are read.
+    /// Returns the bytes that all the live blocks take once they are unpacked.
     pub fn live_bytes(&self) -> Result<u64> {
         self.live_blocks(self.grid().extent()).map(|block| Ok(block?.shape.bytes as u64)).sum()
     }
 
-    /// The bytes that the blocks over `area` take in the file, or would take if it holds a tree.
+    /// Returns the bytes that the blocks over `area` take in the file. For cells that are drawn on
+    /// demand, this estimates what they would take.
     pub fn stored_bytes(&self, area: Rect) -> Result<u64> {
         if let Some(cells) = self.drawn_cells() {
             return cells.disk_bytes_in(area);
@@ -293,12 +303,12 @@ impl Snapshot {
         self.live_blocks(area).map(|block| Ok(block?.stored_bytes())).sum()
     }
 
-    /// The disk space that the file has, and no block uses.
+    /// Returns the bytes of disk space that the file occupies and no block uses.
     pub fn spare_bytes(&self) -> Result<u64> {
         Ok(self.storage.allocated().saturating_sub(self.stored_bytes(self.grid().extent())?))
     }
 
-    /// Maps a block and checks it.
+    /// Reads a block, checks its checksum, and unpacks it if need be.
     pub fn read_block(&self, block: &Entry) -> Result<BlockCells<'_>> {
         #[cfg(test)]
         self.storage.effort.reads.add(&[block.id]);
@@ -320,7 +330,8 @@ impl Snapshot {
         self.checked_cells(block, bytes)
     }
 
-    /// `bytes` are `None` if they have failed their checksum, or could not be unpacked.
+    /// Accepts `bytes` as the cells of `block`, or reports the block as damaged. `bytes` is `None`
+    /// if they failed their checksum or could not be unpacked.
     pub(in crate::store) fn checked_cells(
         &self,
         block: &Entry,
@@ -332,9 +343,9 @@ impl Snapshot {
             .ok_or_else(|| self.damaged(block))
     }
 
-    /// `None` if the bytes fail their checksum.
+    /// Maps or copies the bytes of `extent`. Returns `None` if they fail their checksum.
     pub(in crate::store) fn map(&self, extent: &Extent) -> Result<Option<BlockBytes>> {
-        /// Copying this much is quicker than mapping it.
+        /// Fewer bytes than this are quicker to copy than to map.
         const WORTH_MAPPING: usize = 16 << 10;
         let offset = pages::offset(extent.page);
         let length = extent.length as usize;
@@ -348,7 +359,9 @@ impl Snapshot {
         Ok(checksum::matches(&bytes, extent.checksum).then_some(bytes))
     }
 
-    /// Reads part of a block that has been checked before, if that is cheaper than reading it all.
+    /// Fills `bytes` from byte `start` of a block that has been checked before. Returns `false` if
+    /// the caller must read the whole block instead, because it is packed or its pages may have
+    /// been reused.
     pub(in crate::store) fn read_again(
         &self,
         block: &Entry,
@@ -357,11 +370,13 @@ impl Snapshot {
     ) -> Result<bool> {
         let StoredCells::Raw(extent) = block.stored else { return Ok(false) };
         let read = self.storage.read_at(pages::offset(extent.page) + start as u64, bytes);
-        // No checksum covers a part, and a pin may not reach a job on another machine.
+        // No checksum covers a part of a block, and a job on another machine may not see our pin.
         Ok(read.is_ok() && (self.storage.is_locked() || self.is_last_commit()))
     }
 
-    /// While it is, none of its pages can have been reused. Every commit writes the first slot first.
+    /// Returns whether this is still the file's last commit, in which case none of its pages can
+    /// have been reused. Reading the first slot is enough, because every commit writes that slot
+    /// first.
     fn is_last_commit(&self) -> bool {
         let within = if matches!(self.blocks, Blocks::Indexed(_)) { SEQUENCE_OFFSET } else { 0 };
         let mut sequence = [0; 8];
@@ -378,8 +393,8 @@ impl Snapshot {
         }
     }
 
-    /// The cells of `window`, which may reach beyond the board: there it shows the other side of a
-    /// seam, and otherwise dead cells.
+    /// Reads the cells of `window`. Beyond a seam the window shows the other side of the board, and
+    /// beyond a wall it shows dead cells.
     pub fn read_rect(&self, window: Rect) -> Result<Bitmap> {
         let mut bitmap = Bitmap::new(window.size());
         // A small torus shows the same block many times over.
@@ -395,6 +410,7 @@ impl Snapshot {
         Ok(bitmap)
     }
 
+    /// Returns the error for a block whose cells are not what its entry says.
     pub(in crate::store) fn damaged(&self, block: &Entry) -> Error {
         self.explain(
             Error::data(
@@ -405,7 +421,8 @@ impl Snapshot {
         )
     }
 
-    /// What looks like damage may be a truncated file or, where there are no locks, a job's work.
+    /// Replaces an error that reports damage with a truer one, if there is one. The file may have
+    /// been truncated or, where there are no locks, another job may have reused the pages.
     pub fn explain(&self, error: Error) -> Error {
         if error.kind() != ErrorKind::Data || self.is_drawn_on_demand() {
             return error;
@@ -432,20 +449,22 @@ impl Snapshot {
         }
     }
 
-    /// The blocks that may have a live cell in `area`.
+    /// Lists the blocks whose rectangle of live cells overlaps `area`.
     pub fn blocks_alive_in(&self, area: Rect) -> impl Iterator<Item = Result<Entry>> {
         let misses = move |block: &Entry| block.bounds().intersection(area).is_none();
         self.live_blocks(area).filter(move |found| !found.as_ref().is_ok_and(misses))
     }
 
-    /// The smallest rectangle around the live cells that `window` shows, which may cross a seam.
+    /// Returns the smallest rectangle around the live cells that `window` shows. The window may
+    /// cross a seam.
     pub fn bounds_in_window(&self, window: Rect, context: &Context) -> Result<Rect> {
         self.grid().topology().laps(window).try_fold(Rect::default(), |bounds, lap| {
             Ok(bounds.union(lap.motion.apply(self.bounds_within(lap.area, context)?)))
         })
     }
 
-    /// The smallest rectangle around the live cells of `area`, which is empty if there are none.
+    /// Returns the smallest rectangle around the live cells of `area`, which is empty if there are
+    /// none.
     pub fn bounds_within(&self, area: Rect, context: &Context) -> Result<Rect> {
         if let Some(cells) = self.drawn_cells() {
             return cells.bounds_within(area, context);
@@ -466,7 +485,7 @@ impl Snapshot {
         Ok(bounds)
     }
 
-    /// Reads a block, and checks that it is all that its entry says.
+    /// Reads a block, and also checks that its population and bounds are those of its entry.
     pub fn read_and_compare(&self, block: &Entry) -> Result<BlockCells<'_>> {
         let cells = self.read_block(block)?;
         if kernel::survey(&cells, block.shape.stride) == Some((block.population, block.bounds)) {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::cells::bits::{self, low_bits};
 use crate::cells::{Point, Rect};
 
-/// Some packed cells, and where they lie.
+/// A stretch of one row of cells, packed a bit to a cell, together with its place on the board.
 #[derive(Clone, Copy, Debug)]
 pub struct Span<'a> {
     /// The place of the first cell.
@@ -18,24 +18,24 @@ pub struct Span<'a> {
 }
 
 impl<'a> Span<'a> {
-    /// The first `length` cells of `bytes`.
+    /// Makes a span of the first `length` cells of `bytes`.
     pub fn new(start: Point, bytes: &'a [u8], length: usize) -> Self {
         Self { start, length, bytes, first: 0 }
     }
 
-    /// The place of all its cells.
+    /// Returns the rectangle that the span covers.
     pub fn rect(&self) -> Rect {
         Rect::new(self.start.x, self.start.y, self.length as u64, 1)
     }
 
-    /// The cells in `range`, counted from the first.
+    /// Returns the part of the span in `range`, which counts from its first cell.
     #[inline]
     pub fn slice(self, range: Range<usize>) -> Self {
         let start = Point::new(self.start.x + range.start as i64, self.start.y);
         Self { start, length: range.len(), first: self.first + range.start, ..self }
     }
 
-    /// The cells that lie in `area`, if any do.
+    /// Returns the part of the span that lies in `area`, if any does.
     #[inline]
     pub fn within(self, area: Rect) -> Option<Self> {
         let part = self.rect().intersection(area)?;
@@ -43,12 +43,13 @@ impl<'a> Span<'a> {
         Some(self.slice(skipped..skipped + part.width as usize))
     }
 
-    /// The same cells in another place.
+    /// Returns the span moved by an offset.
     pub fn shifted(self, by: Point) -> Self {
         Self { start: Point::new(self.start.x + by.x, self.start.y + by.y), ..self }
     }
 
-    /// The cells 64 at a time, each word with the column of its bit 0. The last is padded dead.
+    /// Lists the cells 64 at a time, each word with the column of its bit 0. The last word is
+    /// padded with dead cells.
     #[inline]
     pub fn words(self) -> impl DoubleEndedIterator<Item = (i64, u64)> + use<'a> {
         (0..self.length.div_ceil(64)).map(move |index| {
@@ -58,7 +59,7 @@ impl<'a> Span<'a> {
         })
     }
 
-    /// The places of its live cells, from left to right.
+    /// Lists the places of the live cells, from left to right.
     pub fn live_cells(self) -> impl Iterator<Item = Point> + use<'a> {
         self.words().flat_map(move |(x, mut word)| {
             std::iter::from_fn(move || {
@@ -69,13 +70,13 @@ impl<'a> Span<'a> {
         })
     }
 
-    /// Whether none of its cells is alive.
+    /// Returns whether the span has no live cell.
     #[inline]
     pub fn is_dead(self) -> bool {
         self.words().all(|(_, word)| word == 0)
     }
 
-    /// The rectangle from its first live cell to its last, if it has any.
+    /// Returns the rectangle from the first live cell to the last, if there are any.
     #[inline]
     pub fn bounds(self) -> Option<Rect> {
         let live = || self.words().filter(|&(_, word)| word != 0);
@@ -84,15 +85,16 @@ impl<'a> Span<'a> {
         Some(Rect::from_sides(left, self.start.y, right, self.start.y + 1))
     }
 
-    /// Brings its live cells to life in `row`, from cell `at` on.
+    /// Adds the span's live cells to `row`, starting at cell `at` of the row.
     #[inline]
     pub fn or_into(self, row: &mut [u8], at: usize) {
         bits::or_cells(row, at, self.bytes, self.first, self.length);
     }
 }
 
-/// The memory for streaming rows of `row_bytes`: little enough to stay in cache, and more only
-/// where a slab of rows would otherwise be too thin to be worth a system call for each block.
+/// Returns the size of a buffer for streaming rows of `row_bytes`, within a job's `budget`. The
+/// buffer is usually small enough to stay in cache. It is larger only where it would hold too few
+/// rows to be worth a system call for each block.
 pub fn row_buffer_bytes(row_bytes: u64, budget: u64) -> usize {
     const USUAL: u64 = 3 << 20;
     const ENOUGH_ROWS: u64 = 128;

@@ -4,24 +4,24 @@ use crate::error::{ErrorKind, Result};
 use crate::store::index::Index;
 use crate::store::{Entry, Only, Snapshot};
 
-/// The work of an unfinished pass, as of one checkpoint.
+/// The blocks that an unfinished pass had written at its last checkpoint.
 pub struct UnfinishedBlocks(Index);
 
 impl UnfinishedBlocks {
-    /// The blocks that its unfinished pass has written, as far as that can be told.
+    /// Returns the blocks of the unfinished pass of `board`, if it has such a pass.
     pub fn of(board: &Snapshot) -> Option<Self> {
         let root = board.slot.unfinished.as_ref()?.root.clone();
         Some(Self(Index::new(board.storage.clone(), *board.grid(), root)))
     }
 
-    /// Its live blocks, some of which it shares with the last commit.
+    /// Lists the live blocks of the pass. It shares some of them with the last commit.
     pub fn entries(&self, board: &Snapshot) -> impl Iterator<Item = Result<Entry>> + use<'_> {
         self.0
             .entries(board.grid().blocks(), Only::Live)
             .map(|found| found.map_err(|loss| loss.error))
     }
 
-    /// Whether the pass wrote this block, and it is not what its entry says.
+    /// Returns whether the pass wrote this block and its cells are not what its entry says.
     pub fn is_damaged(board: &Snapshot, entry: &Entry) -> Result<bool> {
         if board.entry(entry.id)?.is_some_and(|old| old.with_activity(entry.activity) == *entry) {
             return Ok(false);

@@ -1,4 +1,4 @@
-//! Which pages of a file are in use, found by following all that leads to any.
+//! Finding which pages of a file are in use, by following every index that anyone still needs.
 
 use super::open::Pin;
 use crate::error::{Cause, Error, Result};
@@ -7,27 +7,29 @@ use crate::store::format::entry::Extent;
 use crate::store::format::pages::{self, FreePages};
 use crate::store::index::{Index, PageUse};
 
-/// The front has room for this many indexes: that of the last commit, that of the next, and one that
-/// a checkpoint or a reader holds.
+/// The front of the file has room for this many indexes: that of the last commit, that of the next,
+/// and one that a checkpoint or a reader holds.
 const INDEXES_AT_ONCE: u64 = 3;
 
-/// What the last commit takes.
+/// How many pages the last commit takes, and how they are arranged.
 #[derive(Clone, Copy, Debug)]
 pub struct Usage {
     pub cell_pages: u64,
+    /// The pages of index nodes and notes, counting both copies.
     pub record_pages: u64,
-    /// Whether a file that is cut short would keep the records of every block that it keeps.
+    /// Whether all records lie before all cells. If so, a file that is cut short still has the
+    /// records of every block that is left in it.
     pub has_records_first: bool,
 }
 
 impl Usage {
-    /// The pages before this one are kept for records.
+    /// Returns the first page that cells may use. The pages before it are kept for records.
     pub fn front(&self) -> u64 {
         pages::ALLOCATABLE.start + INDEXES_AT_ONCE * (self.record_pages + 2)
     }
 }
 
-/// Visits the pages of this commit, whose index is `index`.
+/// Visits every extent that the commit `board` uses. `index` must be that commit's index.
 pub fn visit_extents(
     board: &Snapshot,
     index: &Index,
@@ -39,13 +41,14 @@ pub fn visit_extents(
     index.visit_extents(visit)
 }
 
-/// The pages that neither this commit, nor its unfinished pass, nor any reader needs.
+/// Returns the pages that neither the commit `board`, nor its unfinished pass, nor any reader
+/// needs, together with a summary of the pages that the commit takes.
 pub fn page_usage(board: &Snapshot, index: &Index) -> Result<(FreePages, Usage)> {
     let mut free = FreePages::all();
     let length = board.storage.length()? / pages::PAGE as u64;
     let mut occupy = |kind: PageUse, extent: &Extent| {
         let pages = kind.pages_of(extent);
-        // Nothing lies in the last page.
+        // The last page of a file is never written, so no extent may reach it.
         if pages.end >= length {
             return Err(Error::data(board.path(), "truncated: its index leads beyond its end")
                 .because(Cause::DamagedBoard));
@@ -69,7 +72,7 @@ pub fn page_usage(board: &Snapshot, index: &Index) -> Result<(FreePages, Usage)>
         Ok(())
     })?;
 
-    // Damage in these others is for whoever reads them to find.
+    // Damage in an unfinished pass or a pinned commit is ignored here. Its reader will find it.
     let mut occupy = |kind, extent: &Extent| occupy(kind, extent).map(drop);
     if let Some(unfinished) = &board.slot.unfinished {
         let _ = index.with_root(unfinished.root.clone()).visit_extents(&mut occupy);

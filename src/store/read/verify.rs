@@ -15,8 +15,8 @@ use crate::store::{Entry, Only, Snapshot};
 /// How many blocks are fetched ahead, and shared out among the threads, at a time.
 const BATCH_BLOCKS: usize = 128;
 
-/// Checks every record and every live block, and warns of each damaged rectangle and hands it
-/// to `report`. Any loss of cells is an error.
+/// Checks every record and every live block. Each damaged rectangle is both warned of and passed to
+/// `report`. Any loss of cells makes the result an error.
 pub fn verify(board: &Snapshot, context: &Context, mut report: impl FnMut(Rect)) -> Result<()> {
     let estimated_bytes = board.entry_count().saturating_mul(board.grid().block_bytes() as u64);
     context.monitor().begin(
@@ -68,6 +68,7 @@ pub fn verify(board: &Snapshot, context: &Context, mut report: impl FnMut(Rect))
     Err(Error::data(board.path(), reason).because(Cause::DamagedBoard))
 }
 
+/// Checks `blocks` on the job's threads, and reports the rectangle of each damaged one.
 fn check_blocks(
     board: &Snapshot,
     blocks: &[Entry],
@@ -88,10 +89,10 @@ fn check_blocks(
     Ok(())
 }
 
-/// Damage that loses no committed cell is only a warning.
+/// Warns of damage that loses no committed cell: to one copy of a record, or to an unfinished pass.
 fn warn_of_harmless_damage(board: &Snapshot, warn: &dyn Fn(&str)) {
     if let Blocks::Indexed(index) = &board.blocks {
-        // What is lost outright has been reported already.
+        // A record that has lost both copies has been reported already, so errors are ignored.
         let _ = visit_extents(board, index, &mut |kind, extent| {
             let damage =
                 (kind == PageUse::Record).then(|| twin::find_damage(&board.storage, extent));
@@ -106,7 +107,7 @@ fn warn_of_harmless_damage(board: &Snapshot, warn: &dyn Fn(&str)) {
     let is_damaged = |entry: Result<Entry>| {
         entry.and_then(|entry| UnfinishedBlocks::is_damaged(board, &entry)).unwrap_or(true)
     };
-    // No pin holds that work, so a job may have gone on and reused its pages.
+    // A pin does not protect an unfinished pass, so a job may have gone on and reused its pages.
     if UnfinishedBlocks::of(board).is_some_and(|work| work.entries(board).any(is_damaged))
         && crate::store::write::claim::check_unchanged(board).is_ok()
     {

@@ -1,4 +1,4 @@
-//! The index against a `BTreeMap`.
+//! Compares the index with a `BTreeMap` that gets the same changes.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -41,7 +41,7 @@ impl NodeSink for ReusingSink<'_> {
     }
 }
 
-/// Entries of every length: live or not, restless or not, with a swing or without.
+/// Makes an entry of any encoded length: live or not, active or not, with counts or without.
 fn random_entry(id: BlockId, grid: &Grid, random: &mut Rng) -> Entry {
     let activity = Activity {
         active: Zones(random.u64(..2)),
@@ -96,7 +96,7 @@ fn the_index_agrees_with_a_map_as_it_grows_to_three_levels_and_shrinks_to_nothin
         model.extend(changes.iter().map(|entry| (entry.id, *entry)));
         model.retain(|_, entry| !entry.is_blank());
 
-        // Nothing is cached in this one.
+        // This handle has an empty cache, so it reads every node from the file.
         let read = Index::new(storage.clone(), grid, index.root().cloned());
         let total = model.values().map(Summary::of).reduce(|a, b| a.followed_by(b).unwrap());
         assert_eq!(read.root().map(|root| Summary { level: 0, ..root.summary }), total);

@@ -1,4 +1,4 @@
-//! The file: its windows, its readers, and what damage does to it.
+//! Tests of the board file: reading windows, readers beside a writer, tidying, and damage.
 
 mod index;
 mod mutations;
@@ -25,7 +25,8 @@ fn named(path: &Path) -> Destination<'_> {
     Destination::Named(path, Replace::Never)
 }
 
-/// Three blocks of these cells are stored in the three ways: packed, inline and raw.
+/// With blocks of this size, [`mixed_cells`] has a block stored in each way: packed, inline and
+/// raw.
 pub const MIXED_BLOCK: Size = Size::new(64, 520);
 
 pub fn mixed_cells() -> Matrix {
@@ -37,6 +38,7 @@ pub fn mixed_cells() -> Matrix {
     cells
 }
 
+/// Returns the bytes of a board that is kept in `tests/golden`.
 pub fn golden(name: &str) -> Vec<u8> {
     let path = format!("{}/tests/golden/{name}.board.gz", env!("CARGO_MANIFEST_DIR"));
     let mut bytes = Vec::new();
@@ -51,9 +53,9 @@ fn set_name(board: &mut Store, name: &str) {
     transaction.commit(facts).unwrap();
 }
 
-/// Flips each bit in turn that is chosen, given its number and whether it lies in the zeros that end
-/// its page. The board, which has a pass half done, must then be refused, or be exactly as it was
-/// and finish that pass.
+/// Flips each chosen bit of a board file in turn. `is_chosen` gets the bit's number, and whether it
+/// lies in the zeros that end its page. The board has a pass half done. It must either be refused,
+/// or read exactly as before and finish that pass.
 fn flip_bits(is_chosen: impl Fn(usize, bool) -> bool) {
     let directory = memory_directory();
     let context = Context::for_tests();
@@ -129,7 +131,8 @@ fn an_index_of_many_pages_follows_scattered_changes() {
         Store::create(named(&path), Header { grid, rule: Rule::LIFE }, &context).unwrap();
     board.publish().unwrap();
     let mut expected = std::collections::BTreeMap::new();
-    // More changes than wait in memory, on more nodes than are cached, in no order.
+    // The changes are in no order, outnumber those that may wait in memory, and touch more nodes
+    // than are cached.
     for generation in 1..=3u8 {
         let mut ids: Vec<_> =
             grid.blocks().iter().filter(|id| (id.row + id.column) % 9 == 0).collect();
@@ -224,7 +227,7 @@ fn one_sound_slot_shows_that_a_file_is_a_board_and_a_board_in_an_archive_does_no
     }
 }
 
-/// Where locks are local to a machine, a pin succeeds and the job never hears of it.
+/// Where locks are local to a machine, a pin succeeds although the writing job never sees it.
 #[test]
 fn a_reader_whose_pin_is_not_honoured_gets_no_cells_of_a_later_generation() {
     let directory = memory_directory();

@@ -38,7 +38,7 @@ struct Mutant {
 }
 
 impl Mutant {
-    /// A number near `old`, or near a limit.
+    /// Returns a number near `old`, or near a limit.
     fn number(&mut self, old: u64) -> u64 {
         let power =
             1u64 << [0, 3, 6, 12, 15, 16, 31, 32, 50, 54, 56, 60, 63][self.random.usize(..13)];
@@ -63,6 +63,7 @@ impl Mutant {
         }
     }
 
+    /// Returns the bytes of `extent`, if the file has them.
     fn read(&self, extent: &Extent) -> Option<Vec<u8>> {
         let start = self.bytes.get(usize::try_from(extent.page).ok()?.checked_mul(PAGE)?..)?;
         start.get(..extent.length as usize).filter(|bytes| !bytes.is_empty()).map(Vec::from)
@@ -73,7 +74,7 @@ impl Mutant {
         place.zip(bytes).for_each(|(old, new)| *old = *new);
     }
 
-    /// Notes or counts.
+    /// Damages a record of notes or counts, and repairs its checksum.
     fn record(&mut self, extent: &mut Extent) {
         let Some(mut bytes) = self.read(extent) else { return };
         self.scramble(&mut bytes);
@@ -81,7 +82,7 @@ impl Mutant {
         extent.checksum = crc32fast::hash(&bytes);
     }
 
-    /// The bytes of a block, and half of the time what its entry says of them.
+    /// Damages the bytes of a block. Half of the time, its entry is then made to agree with them.
     fn cells(&mut self, entry: &mut Entry) -> Option<()> {
         let mut bytes = match &entry.stored {
             StoredCells::Inline { length, packed } => packed[..usize::from(*length)].to_vec(),
@@ -106,6 +107,7 @@ impl Mutant {
         Some(())
     }
 
+    /// Damages one field of an entry, or the block's cells.
     fn entry(&mut self, entry: &mut Entry) {
         match self.random.u8(..14) {
             0 => entry.id.row = self.signed(entry.id.row),
@@ -122,7 +124,8 @@ impl Mutant {
         }
     }
 
-    /// Something under `link`, which then mostly tells the truth about it.
+    /// Damages something under `link`, and then updates the link to agree with it where that is
+    /// possible.
     fn tree(&mut self, link: &mut NodeLink, grid: &Grid) -> Option<()> {
         let mut node = IndexNode::decode(&self.read(&link.extent)?, grid)?;
         let choice = self.random.u8(..10);
@@ -149,6 +152,7 @@ impl Mutant {
         Some(())
     }
 
+    /// Damages one field of a slot, or something that the slot leads to.
     fn slot(&mut self, slot: &mut CommitSlot) {
         let grid = slot.header.grid;
         match (self.random.u8(..20), &mut slot.unfinished) {
@@ -177,6 +181,7 @@ impl Mutant {
         }
     }
 
+    /// Damages a board of the current version, whose last commit is `slot`.
     fn version_2(&mut self, mut slot: CommitSlot) {
         let changes = self.random.u8(..4);
         (0..changes).for_each(|_| self.slot(&mut slot));
@@ -189,7 +194,7 @@ impl Mutant {
         SLOT_PAGES.into_iter().for_each(|page| self.write(page, &bytes));
     }
 
-    /// A board with one page of table, and no unfinished pass.
+    /// Damages a version 1 board that has one page of table and no unfinished pass.
     fn version_1(&mut self) {
         let side = u64::from(self.bytes[PAGE + 80]) - 1;
         let part = |page, length| self.read(&Extent { page, length, checksum: 0 }).unwrap();
@@ -221,6 +226,8 @@ impl Monitor for StopCountdown {
     }
 }
 
+/// Steps the board. `way` chooses statistics (bit 0), thin bands (bit 1), or stopping once stable
+/// (4).
 fn step(board: &mut Store, generations: u64, way: u8, context: &Context) -> Result<()> {
     let target = board.info().generation.saturating_add(generations);
     let path = board.path().with_extension("csv");
@@ -237,7 +244,8 @@ fn step(board: &mut Store, generations: u64, way: u8, context: &Context) -> Resu
     engine::run(board, request, context).map(drop)
 }
 
-/// Boards with each edge and each kind of block, some with a branch, notes or an unfinished pass.
+/// Makes the boards to damage. They have each edge and each kind of block, and some have a branch
+/// in the index, notes or an unfinished pass.
 fn originals(path: &Path, context: &Context) -> Vec<(Vec<u8>, Option<CommitSlot>)> {
     let soup =
         |width, height| Matrix::random(Size::new(width, height), 0.3, &mut Rng::with_seed(1));
@@ -262,7 +270,8 @@ fn originals(path: &Path, context: &Context) -> Vec<(Vec<u8>, Option<CommitSlot>
     boards
 }
 
-/// Whether it worked. If not, the error must be fit to show.
+/// Returns the value of a success. For a failure, this checks that the error is fit to show to a
+/// user.
 #[track_caller]
 fn worked<T>(result: Result<T>) -> Option<T> {
     let check = |error: &crate::Error| {

@@ -1,4 +1,5 @@
-//! Where each part of a version 1 file starts. Everything follows from its blocks.
+//! Where each part of a version 1 file starts. All the places follow from the number and size of
+//! its blocks.
 
 use crate::store::format::pages;
 use crate::store::{BlockId, BlockRange, PAGE};
@@ -7,9 +8,11 @@ pub const SLOT_BYTES: usize = 9 * PAGE;
 pub const POINTER_BYTES: usize = 8;
 pub const ENTRY_BYTES: usize = 16;
 pub const ENTRIES_PER_PAGE: u64 = (PAGE / ENTRY_BYTES) as u64;
+/// The bytes for each block in a part of the file that this reader only skips.
 const CHANGE_BYTES: usize = 24;
 
-/// Two arrays of the same items, one after the other.
+/// Two arrays of the same items, one after the other in the file. A version 1 commit wrote each
+/// item to the array that did not hold its last value.
 #[derive(Clone, Copy, Debug)]
 pub struct DoubleArray {
     start: u64,
@@ -18,7 +21,7 @@ pub struct DoubleArray {
 }
 
 impl DoubleArray {
-    /// The first page of an item, in the second array or the first.
+    /// Returns the first page of an item, in the second array or in the first.
     pub fn page(&self, is_second: bool, item: u64) -> u64 {
         self.start + (u64::from(is_second) * self.items + item) * self.item_pages
     }
@@ -28,14 +31,16 @@ impl DoubleArray {
     }
 }
 
+/// The places of the directories, table pages and blocks of a version 1 file.
 #[derive(Clone, Debug)]
 pub struct FileLayout {
     pub blocks: BlockRange,
     pub table_pages: u64,
     pub directories: DoubleArray,
     pub tables: DoubleArray,
+    /// The two places of each block's cells.
     pub planes: DoubleArray,
-    /// The length of the file.
+    /// The length of the file, in pages.
     pub pages: u64,
 }
 
@@ -55,12 +60,13 @@ impl FileLayout {
         Self { blocks, table_pages, directories, tables, planes, pages: planes.end() + 1 }
     }
 
-    /// The position of a block in reading order.
+    /// Returns the position of a block in reading order.
     pub fn position(&self, id: BlockId) -> u64 {
         let BlockRange { rows, columns } = &self.blocks;
         ((id.row - rows.start) * (columns.end - columns.start) + id.column - columns.start) as u64
     }
 
+    /// Returns the block at a position in reading order.
     pub fn id(&self, position: u64) -> BlockId {
         let BlockRange { rows, columns } = &self.blocks;
         let position = position as i64;

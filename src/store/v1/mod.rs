@@ -23,7 +23,7 @@ use crate::files::Storage;
 use crate::rule::Rule;
 
 const HEADER_BYTES: usize = 64;
-/// An edge is stored as its position here.
+/// The edges of version 1, each at the index that the header stores for it.
 const EDGES: [Edge; 3] = [Edge::Dead, Edge::Torus, Edge::Grow];
 const MAX_BLOCKS: u64 = 1 << 26;
 
@@ -36,7 +36,7 @@ pub struct Commit {
     pub bbox: Rect,
     pub live_blocks: u64,
     pub has_unfinished_pass: bool,
-    /// The length of the file.
+    /// The length of the file, in pages.
     pub pages: u64,
     /// The page of the slot that this commit was not read from.
     pub other_slot_page: u64,
@@ -46,7 +46,8 @@ pub struct Commit {
 }
 
 impl Commit {
-    /// Reads a file that has no slot of a later version. The error is the best account of why not.
+    /// Reads the last commit of a file that has no sound slot of a later version. If the file is
+    /// not a version 1 board either, the error says what it most likely is.
     pub fn read(storage: &Storage) -> Result<Self> {
         let mut bytes = vec![0; storage.length()?.min(HEADER_BYTES as u64) as usize];
         storage.read_at(0, &mut bytes)?;
@@ -67,10 +68,12 @@ impl Commit {
         Ok(Self { other_slot_page, is_other_slot_damaged: other.is_none(), ..newest })
     }
 
+    /// Opens the commit's table of blocks.
     pub fn table(&self, storage: Arc<Storage>) -> Result<BlockTable> {
         BlockTable::open(storage, self.header.grid, self.layout.clone(), self.directory)
     }
 
+    /// Reads a commit slot. Returns `None` if the slot is damaged.
     fn decode_slot(bytes: &[u8], header: Header, layout: &FileLayout) -> Option<Self> {
         let mut fields = FieldReader::new(bytes);
         let sequence = fields.u64();
@@ -111,6 +114,7 @@ impl Commit {
 
 const NO_SLOT: &str = "both commit slots are damaged, or the file is truncated before them";
 
+/// Reads the first `bytes` of the file at `path` as a version 1 header.
 fn decode_header(bytes: &[u8], path: &Path) -> Result<(Header, FileLayout)> {
     let error = |cause, fault: &str| Error::data(path, fault).because(cause);
     if bytes.is_empty() {

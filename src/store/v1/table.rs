@@ -20,7 +20,7 @@ const CACHED_PAGES: usize = 128;
 /// The top bit of an entry's population says which plane holds the block.
 const PLANE_BIT: u32 = 1 << 31;
 
-/// Which of its two places holds a directory or a page, and its checksum.
+/// Says which of its two places holds a directory or a table page, and what its checksum is.
 #[derive(Clone, Copy, Debug)]
 pub struct Pointer {
     is_second: bool,
@@ -28,7 +28,8 @@ pub struct Pointer {
 }
 
 impl Pointer {
-    /// `Some(None)` is the null pointer, and `None` is no pointer at all.
+    /// Reads a pointer. Returns `Some(None)` for the null pointer, and `None` if the bytes are
+    /// invalid.
     pub fn decode(fields: &mut FieldReader) -> Option<Option<Self>> {
         match (fields.u32(), fields.u32()) {
             (0, 0) => Some(None),
@@ -38,6 +39,7 @@ impl Pointer {
     }
 }
 
+/// The table of blocks of one commit of a version 1 file.
 pub struct BlockTable {
     storage: Arc<Storage>,
     grid: Grid,
@@ -47,6 +49,7 @@ pub struct BlockTable {
 }
 
 impl BlockTable {
+    /// Reads and checks the directory that `root` points to.
     pub fn open(
         storage: Arc<Storage>,
         grid: Grid,
@@ -67,7 +70,7 @@ impl BlockTable {
         Ok(Self { storage, grid, layout, directory, cache: Mutex::default() })
     }
 
-    /// The live blocks in `range`, in reading order.
+    /// Lists the live blocks in `range`, in reading order.
     pub fn entries(&self, range: BlockRange) -> impl Iterator<Item = Result<Entry, Loss>> {
         let all = &self.layout.blocks;
         let clip = |a: &Range<i64>, b: &Range<i64>| a.start.max(b.start)..a.end.min(b.end);
@@ -81,6 +84,7 @@ impl BlockTable {
         })
     }
 
+    /// Lists the live blocks at consecutive `positions` of the table.
     fn run(&self, positions: Range<u64>) -> impl Iterator<Item = Result<Entry, Loss>> {
         let numbers = positions.start / ENTRIES_PER_PAGE..positions.end.div_ceil(ENTRIES_PER_PAGE);
         let pointers =
@@ -105,6 +109,8 @@ impl BlockTable {
         })
     }
 
+    /// Reads the entry at `position` from its table `page`. `blank` is that block's entry if it is
+    /// empty.
     fn decode(&self, page: &[u8], position: u64, blank: Entry) -> Entry {
         let mut fields =
             FieldReader::new(&page[(position % ENTRIES_PER_PAGE) as usize * ENTRY_BYTES..]);
@@ -127,6 +133,8 @@ impl BlockTable {
         }
     }
 
+    /// Returns a page of the table, from the cache if it is there, or `None` if the page is
+    /// damaged.
     fn page(&self, number: u64, pointer: Pointer) -> Option<Arc<[u8]>> {
         let mut cache = self.cache.lock();
         if !cache.contains_key(&number) {

@@ -12,6 +12,7 @@ use crate::store::v1;
 use crate::store::write::claim::check_unchanged;
 use crate::store::{Entry, Store};
 
+/// How many entries are added to the index at a time.
 const BATCH_ENTRIES: usize = 4096;
 
 /// Puts nodes beyond the end of the old file, which stays whole until the commit.
@@ -35,6 +36,8 @@ impl NodeSink for Appender<'_> {
     fn retire(&mut self, _node: &Extent) {}
 }
 
+/// Upgrades the file to the current format version, and returns its index. A cut at any point
+/// leaves a sound board of one version or the other.
 pub fn upgrade(store: &mut Store) -> Result<Index> {
     let storage = store.storage.clone();
     check_unchanged(store)?;

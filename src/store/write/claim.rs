@@ -1,7 +1,7 @@
 //! A second line of defence, for file systems whose locks do not reach every machine.
 //!
-//! A writer stores a random number in the file before it changes anything, and looks at it before
-//! every write. So of two jobs on one board, the earlier stops.
+//! A writer stores a random number, its *claim*, in the file before it changes anything, and checks
+//! the number before every write. So if two jobs write one board, the earlier one stops.
 
 use parking_lot::Mutex;
 use std::hash::{BuildHasher, RandomState};
@@ -15,27 +15,31 @@ use byteorder::{ByteOrder, LittleEndian};
 
 const CLAIM_PAGE: u64 = 2;
 
+/// The random number by which a writer notices that another writer has started on its file.
 pub struct WriterClaim {
     number: u64,
+    /// Whether the number has been written to the file.
     is_stored: Mutex<bool>,
 }
 
 impl WriterClaim {
+    /// Chooses a number. It is stored in the file by the first [`check`](Self::check).
     pub fn new() -> Self {
         Self { number: RandomState::new().hash_one(std::process::id()), is_stored: false.into() }
     }
 
-    /// The claim that a team's leader has stored.
+    /// Adopts the number that a team's leader has stored.
     pub fn shared(number: u64) -> Self {
         Self { number, is_stored: true.into() }
     }
 
-    /// Only those who see this very file can know it.
+    /// Returns the number. Only a process that sees this very file can find it there.
     pub fn number(&self) -> u64 {
         self.number
     }
 
-    /// Fails if another job has changed the file since `board`, or has claimed it since we did.
+    /// Stores the claim if that has not been done yet. Fails if another job committed after `board`
+    /// and before the claim was stored, or has stored its own claim since.
     pub fn check(&self, board: &Snapshot) -> Result<()> {
         let storage = board.storage();
         let offset = pages::offset(CLAIM_PAGE);
@@ -63,7 +67,7 @@ impl WriterClaim {
     }
 }
 
-/// Fails if another job has committed since `board`.
+/// Fails if another job has made a commit after the commit `board`.
 pub fn check_unchanged(board: &Snapshot) -> Result<()> {
     if LastCommit::read(board.storage(), true)?.sequence() == board.slot.sequence {
         Ok(())
@@ -72,6 +76,7 @@ pub fn check_unchanged(board: &Snapshot) -> Result<()> {
     }
 }
 
+/// Returns the error for a file that another job is writing.
 fn taken_over(storage: &Storage) -> Error {
     let path = storage.path().display();
     let message =

@@ -1,4 +1,6 @@
-//! Writing the next commit of a board.
+//! Writing the next commit of a board. `store` has the commit protocol, `transaction` collects the
+//! changes, and `writer` puts blocks into free pages. `claim` notices a second writer, `trial`
+//! makes commits that can be undone, and `tidy` gives space back.
 
 pub mod claim;
 pub mod store;

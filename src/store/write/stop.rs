@@ -6,14 +6,16 @@ use crate::context::Monitor;
 use crate::error::{Error, Result};
 use crate::store::Snapshot;
 
-/// Lets a phase of a commit go on for a moment after it was asked to stop, in case it can finish.
+/// A time limit that starts at a request to stop. It lets a commit that is nearly done finish.
 #[derive(Default)]
 pub struct StopDeadline {
+    /// When the request to stop was first seen.
     asked: Option<Instant>,
 }
 
 impl StopDeadline {
-    /// Fails once that moment is over. The last commit, `board`, then stands.
+    /// Fails if a stop was requested more than a second ago. The error names `board`, the last
+    /// commit, which then stays the board's state.
     pub fn check(&mut self, monitor: &dyn Monitor, board: &Snapshot) -> Result<()> {
         const MOMENT: Duration = Duration::from_secs(1);
         if monitor.stop_requested()

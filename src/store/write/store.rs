@@ -25,23 +25,23 @@ use crate::store::{Facts, Header, Snapshot};
 /// Where a new board goes.
 #[derive(Clone, Copy, Debug)]
 pub enum Destination<'a> {
-    /// To this name, once it is published.
+    /// The board gets this name when it is published.
     Named(&'a Path, Replace),
-    /// To a nameless file in the job's scratch directory.
+    /// The board is a nameless file in the job's scratch directory.
     Scratch,
-    /// To nameless memory, where the system has that, and otherwise to scratch.
+    /// The board is in nameless memory if the system has that, and otherwise in a scratch file.
     Memory,
 }
 
-/// An open, locked board file. It is read as its last commit.
+/// A board file that is open and locked for writing. It dereferences to its last commit.
 pub struct Store {
-    /// Set until a new board gets its name.
+    /// The temporary name of a new board, until the board is published.
     staged: Option<Staged>,
     pub(in crate::store) snapshot: Snapshot,
     pub(in crate::store) claim: WriterClaim,
-    /// Hears of an upgrade.
+    /// Receives warnings, such as that of an upgrade, and says when to stop.
     pub(in crate::store) monitor: Arc<dyn Monitor>,
-    /// Set during a trial: the commits that it may go back to.
+    /// The commits that a trial may go back to. This is `None` outside a trial.
     pub(in crate::store) savepoints: Option<Vec<Weak<Snapshot>>>,
 }
 
@@ -54,7 +54,8 @@ impl Deref for Store {
 }
 
 impl Store {
-    /// Opens a board and takes its lock. Nothing is written but to mend a damaged copy of a record.
+    /// Opens a board and takes its lock. This writes nothing, except to mend a damaged copy of a
+    /// record.
     pub fn open(path: &Path, context: &Context) -> Result<Self> {
         let storage = files::open_locked(path, Access::Write)?;
         let monitor = context.shared_monitor();
@@ -73,7 +74,8 @@ impl Store {
         Ok(store)
     }
 
-    /// An empty board at generation 0. Nobody else sees it until it is [published](Self::publish).
+    /// Creates an empty board at generation 0. No other process sees the board until it is
+    /// [published](Self::publish).
     pub fn create(destination: Destination, header: Header, context: &Context) -> Result<Self> {
         let (staged, storage) = match destination {
             Destination::Named(path, replace) => {
@@ -110,7 +112,7 @@ impl Store {
         })
     }
 
-    /// Gives a new board its name, as of its last commit. It stays open and locked.
+    /// Gives a new board its name, as of its last commit. The board stays open and locked.
     pub fn publish(&mut self) -> Result<()> {
         if self.staged.is_some() {
             super::tidy::tidy(self)?;
@@ -118,7 +120,7 @@ impl Store {
         self.staged.take().map_or(Ok(()), |staged| staged.publish(&self.snapshot.storage))
     }
 
-    /// Its last commit, to read for as long as it is needed.
+    /// Gives up writing, and returns the last commit for reading.
     pub fn into_snapshot(self) -> Snapshot {
         self.snapshot
     }
@@ -128,7 +130,8 @@ impl Store {
         if self.staged.is_some() { Ok(()) } else { self.storage.check_name() }
     }
 
-    /// Stores a number that only those who see this very file can know, and returns it.
+    /// Stores a fresh claim in the file and returns its number, so that the members of a team can
+    /// check that they see this very file.
     pub fn renew_claim(&mut self) -> Result<u64> {
         self.index()?;
         self.claim.check(&self.snapshot)?;
@@ -136,8 +139,8 @@ impl Store {
         self.claim.check(&self.snapshot).map(|()| self.claim.number())
     }
 
-    /// The index of the last commit, for a change to start from. An old file is upgraded first, and a
-    /// tree is expanded.
+    /// Returns the index of the last commit, for a change to start from. A version 1 file is
+    /// upgraded first, and cells that are drawn on demand are expanded into blocks.
     pub(in crate::store) fn index(&mut self) -> Result<Index> {
         match &self.blocks {
             Blocks::Indexed(index) => Ok(index.clone()),
@@ -169,23 +172,25 @@ impl Store {
         self.claim.check(&self.snapshot)?;
         self.storage.write_at(pages::offset(SLOT_PAGES[0]), &bytes)?;
         self.barrier()?;
-        // The commit has happened, even if the next write fails.
+        // The commit has happened at this point, even if the next write fails.
         self.adopt(slot, index);
-        // A second copy means that damage to either loses nothing.
+        // With a second copy of the slot, damage to either copy loses nothing.
         self.storage.write_at(pages::offset(SLOT_PAGES[1]), &bytes)
     }
 
-    /// Reads the board as this commit from now on.
+    /// Makes this handle read the board as the commit of `slot` and `index` from here on.
     fn adopt(&mut self, slot: CommitSlot, index: Index) {
         self.snapshot.slot = slot;
         self.snapshot.blocks = Blocks::Indexed(index);
     }
 
-    /// Nobody can open a board that has no name yet, so the order of its writes does not matter.
+    /// Makes all earlier writes durable before any later one. This is skipped for a board that has
+    /// no name yet: nobody can open it, so the order of its writes does not matter.
     fn barrier(&self) -> Result<()> {
         if self.staged.is_some() { Ok(()) } else { self.storage.sync() }
     }
 
+    /// Rewrites a damaged signature, a stale slot, and each record that has one damaged copy.
     fn mend(&self, choice: &ChosenSlot) -> Result<()> {
         let mut has_written = choice.has_damaged_signature || choice.stale_page.is_some();
         if choice.has_damaged_signature {
@@ -210,7 +215,7 @@ impl Store {
         if has_written { self.storage.sync() } else { Ok(()) }
     }
 
-    /// Starts from the last commit, and gives up any unfinished pass.
+    /// Starts a transaction from the last commit, and gives up any unfinished pass.
     pub fn begin(&mut self) -> Result<Transaction<'_>> {
         let index = self.index()?;
         if self.slot.unfinished.is_some() {
@@ -219,7 +224,7 @@ impl Store {
         Transaction::new(self, index.clone(), index)
     }
 
-    /// Goes on from the last checkpoint, if there is one.
+    /// Starts a transaction from the last checkpoint, or from the last commit if there is none.
     pub fn resume(&mut self) -> Result<Transaction<'_>> {
         let index = self.index()?;
         let root = self
@@ -237,7 +242,8 @@ impl Store {
             return Ok(());
         }
         if self.is_drawn_on_demand() {
-            // A tree has no slot on disk, and may be far too large to expand.
+            // Cells that are drawn on demand have no slot on disk, and may be far too many to
+            // expand.
             self.snapshot.slot.facts.records = records;
             return Ok(());
         }
@@ -246,7 +252,8 @@ impl Store {
         self.write_slot(CommitSlot { facts, ..self.slot.clone() }, index)
     }
 
-    /// What the unfinished pass has counted, or `None` if that or its index is damaged.
+    /// Returns the statistics that the unfinished pass has counted. The result is `None` if there
+    /// is no such pass, or if its counts or its index are damaged.
     pub fn unfinished_counts(&mut self) -> Result<Option<Vec<i64>>> {
         let index = self.index()?;
         let Some(Unfinished { root, counts, .. }) = &self.slot.unfinished else { return Ok(None) };
@@ -258,10 +265,13 @@ impl Store {
         Ok(bytes.map(|bytes| bytes.chunks(8).map(|count| FieldReader::new(count).i64()).collect()))
     }
 
+    /// Returns whether a [`Trial`](super::trial::Trial) is under way, so that commits write no
+    /// slot.
     pub(in crate::store) fn is_on_trial(&self) -> bool {
         self.savepoints.is_some()
     }
 
+    /// Lists the savepoints of the current trial that someone still holds.
     pub(in crate::store) fn savepoints(&self) -> impl Iterator<Item = Savepoint> {
         self.savepoints.iter().flatten().filter_map(Weak::upgrade)
     }
@@ -282,7 +292,8 @@ impl Store {
         Ok(())
     }
 
-    /// Turns the drawn that it holds into blocks.
+    /// Turns the board's own drawn cells into stored blocks, and returns their index. After a
+    /// failure the board still has the drawn cells.
     fn expand_own(&mut self, drawn: Arc<dyn DrawnCells>) -> Result<Index> {
         self.snapshot.blocks =
             Blocks::Indexed(Index::new(self.storage.clone(), *self.grid(), None));
@@ -291,6 +302,7 @@ impl Store {
         self.index()
     }
 
+    /// Replaces all the board's blocks with those of `drawn`, and commits them with `facts`.
     fn expand(&mut self, drawn: &dyn DrawnCells, facts: Facts) -> Result<()> {
         let grid = *self.grid();
         let monitor = self.monitor.clone();

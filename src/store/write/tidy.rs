@@ -1,6 +1,6 @@
 //! Giving space back, and keeping the index at the front of the file.
 //!
-//! Blocks are moved by commits like any other, so a job may be cut off at any point of it.
+//! Blocks are moved by ordinary commits, so a job may safely be cut off at any point of tidying.
 
 use std::ops::Range;
 
@@ -12,13 +12,16 @@ use crate::store::index::{Index, Only, PageUse};
 use crate::store::read::usage::page_usage;
 use crate::store::{Entry, PAGE, Store};
 
-/// A file is left alone while it has room for two versions of its blocks, and this share more.
+/// A file is not too long while it has room for at most two versions of its blocks, plus one part
+/// in this many.
 const SLACK_SHARE: u64 = 4;
+/// This many pages are too few to matter, whether they are wasted or have to be moved.
 const SLACK_PAGES: u64 = 64;
-/// Moving blocks to shorten the file may add this share to what has been written to it.
+/// Moving blocks to shorten the file may add one part in this many to what has been written to it.
 const MOVED_SHARE: u64 = 10;
 
-/// Gives back the space that the cells do not call for. What readers hold stays until next time.
+/// Gives back the disk space that the cells do not need. Pages that readers have pinned stay until
+/// the file is next tidied.
 ///
 /// The file is shortened if that takes little copying. Otherwise it keeps its length and gets
 /// holes, and the next job's blocks go to the front.
@@ -45,7 +48,7 @@ pub fn tidy(store: &mut Store) -> Result<()> {
     if is_too_long { punch_holes(store, room_for_next_job) } else { Ok(()) }
 }
 
-/// Whether the blocks beyond page `end` are few enough to move.
+/// Returns whether the blocks beyond page `end` are few enough to move.
 fn is_cheap_to_cut_at(store: &Store, index: &Index, end: u64) -> Result<bool> {
     let mut beyond = 0;
     index.visit_extents(&mut |kind, extent| {
@@ -60,7 +63,7 @@ fn is_cheap_to_cut_at(store: &Store, index: &Index, end: u64) -> Result<bool> {
 
 /// Gives the file system all the free pages but the lowest `kept`, which the next job will want.
 fn punch_holes(store: &mut Store, mut kept: u64) -> Result<()> {
-    /// A shorter hole is not worth a call.
+    /// A hole of fewer pages is not worth a system call.
     const FEWEST_PAGES: u64 = 16;
     let index = store.index()?;
     let free = page_usage(store, &index)?.0;
@@ -90,7 +93,7 @@ pub fn put_index_first_or_warn(store: &mut Store, outcome: &str) {
     }
 }
 
-/// The cheap part of tidying, which moves only the blocks that are in the index's way.
+/// Does the cheap part of tidying, which moves only the blocks that are in the index's way.
 fn put_records_first(store: &mut Store) -> Result<()> {
     let index = store.index()?;
     let usage = page_usage(store, &index)?.1;
@@ -100,25 +103,26 @@ fn put_records_first(store: &mut Store) -> Result<()> {
     rearrange(store, &index, usage.front()..u64::MAX)
 }
 
-/// Moves the blocks into `home`, and the records before it.
+/// Moves the blocks into `wanted_pages` and the records before them, then shortens the file.
 fn rearrange(store: &mut Store, index: &Index, wanted_pages: Range<u64>) -> Result<()> {
     move_blocks(store, index, wanted_pages)?;
     move_records(store)?;
-    // Those commits counted the pages that they left, so one more gives the true length.
+    // The length in each of those commits still included the pages that it moved away from, so one
+    // more commit is needed to record the true length.
     let index = store.index()?;
     let pages = page_usage(store, &index)?.0.end() + 1;
     store.write_slot(CommitSlot { pages, ..store.slot.clone() }, index)?;
     shorten(store, 0)
 }
 
-/// Moves the blocks that lie outside `home` to the lowest free pages beyond its start. A
-/// request to stop leaves the rest where they are.
+/// Moves the blocks that lie outside `wanted_pages` to the lowest free pages beyond the start of
+/// that range. A request to stop leaves the remaining blocks where they are.
 fn move_blocks(store: &mut Store, index: &Index, wanted_pages: Range<u64>) -> Result<()> {
     let monitor = store.monitor.clone();
     let facts = store.facts();
     let blocks = store.grid().blocks();
     let mut transaction = store.begin()?;
-    // It can take as long as a copy of the board, which a scheduler would not wait for.
+    // Moving can take as long as copying the board, which a scheduler would not wait for.
     for entry in index.entries(blocks, Only::Live).take_while(|_| !monitor.stop_requested()) {
         let entry = entry.map_err(|loss| loss.error)?;
         let Some(extent) = entry.stored.extent() else { continue };
@@ -139,7 +143,7 @@ fn move_blocks(store: &mut Store, index: &Index, wanted_pages: Range<u64>) -> Re
     transaction.commit(facts)
 }
 
-/// Writes the whole index and the notes anew, which takes the lowest free pages.
+/// Writes the whole index and the notes again, which puts them in the lowest free pages.
 fn move_records(store: &mut Store) -> Result<()> {
     let index = store.index()?;
     let notes = store.notes(&*store.monitor);
@@ -153,8 +157,8 @@ fn move_records(store: &mut Store) -> Result<()> {
     transaction.commit(facts)
 }
 
-/// Cuts off what the last commit and the readers do not need, but keeps `spare` pages if the
-/// file has them, since the next job would only have to get them back.
+/// Cuts off the pages that the last commit and the readers do not need. The file is not made
+/// shorter than `spare` pages, since the next job would only have to get them back.
 fn shorten(store: &mut Store, spare: u64) -> Result<()> {
     let index = store.index()?;
     let needed = (page_usage(store, &index)?.0.end() + 1).max(store.slot.pages).max(spare);

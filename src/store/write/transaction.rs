@@ -1,4 +1,4 @@
-//! The next commit, while it is being written. Dropping it leaves the board as it was.
+//! The next commit, while it is being written.
 
 use parking_lot::Mutex;
 use std::collections::{BTreeMap, BTreeSet};
@@ -25,19 +25,26 @@ const MOST_PENDING: usize = 2048;
 /// How many blocks the threads share out at a time.
 const BATCH_BLOCKS: usize = 1024;
 
+/// The changes that will make a board's next commit. Dropping a transaction leaves the board as it
+/// was.
 pub struct Transaction<'s> {
     store: &'s mut Store,
     /// The index of the last commit.
     committed: Index,
-    /// The same with all that has been recorded, but for `pending`.
+    /// The index with every recorded change, except those in `pending`.
     draft: Index,
+    /// The recorded entries that have not gone into `draft` yet.
     pending: BTreeMap<BlockId, Entry>,
-    /// The first pages of the draft's nodes that no slot leads to.
+    /// The first pages of the draft's nodes that no slot leads to. These may be reused at once when
+    /// their node is replaced.
     unsaved: BTreeSet<u64>,
+    /// Where the next commit's name and comments are.
     notes: Option<Extent>,
     space: Mutex<Space>,
 }
 
+/// Writes the nodes of the draft index, and frees those that are replaced before any slot leads to
+/// them.
 struct DraftSink<'a> {
     writer: Writer<'a>,
     unsaved: &'a mut BTreeSet<u64>,
@@ -64,17 +71,18 @@ impl<'s> Transaction<'s> {
         Ok(Self { store, committed, draft, pending, unsaved, notes, space: Mutex::new(space) })
     }
 
-    /// The last commit.
+    /// Returns the last commit.
     pub fn base(&self) -> &Snapshot {
         self.store
     }
 
-    /// The same, to read while the transaction is being changed. It is of no use after the commit.
+    /// Returns the last commit as a handle that does not borrow the transaction, so that it can be
+    /// read while entries are recorded. The handle must not be used after the commit.
     pub fn detached_base(&self) -> Snapshot {
         self.store.reopened()
     }
 
-    /// What writes blocks for [`record`](Self::record).
+    /// Returns a writer of blocks, whose entries must then be passed to [`record`](Self::record).
     pub fn writer(&self) -> Writer<'_> {
         Writer::new(self.store, &self.store.claim, &self.space)
     }
@@ -85,7 +93,7 @@ impl<'s> Transaction<'s> {
         self.base().storage().require_space(bytes.saturating_sub(self.base().spare_bytes()?))
     }
 
-    /// Makes these the entries of their blocks.
+    /// Makes each of `entries` the entry of its block in the next commit.
     pub fn record(&mut self, entries: impl IntoIterator<Item = Entry>) -> Result<()> {
         for entry in entries {
             self.pending.insert(entry.id, entry);
@@ -96,19 +104,19 @@ impl<'s> Transaction<'s> {
         Ok(())
     }
 
-    /// Forgets what has been recorded of a block.
+    /// Gives a block back the entry that it has in the last commit.
     pub fn revert(&mut self, id: BlockId) -> Result<()> {
         let blank = Entry::blank(id, self.base().grid());
         self.record([self.committed.get(id)?.unwrap_or(blank)])
     }
 
-    /// A block's entry as it has been recorded so far.
+    /// Returns a block's entry with the changes that have been recorded so far.
     pub fn recorded(&self, id: BlockId) -> Result<Option<Entry>> {
         self.pending.get(&id).map_or_else(|| self.draft.get(id), |&entry| Ok(Some(entry)))
     }
 
-    /// Gives each of `blocks` the cells that `fill` writes over zeros, on the job's threads. What
-    /// that changes is no longer taken for settled.
+    /// Gives each of `blocks` the cells that `fill` writes into a buffer of zeros, on the job's
+    /// threads. The zones in which cells change are marked as active.
     pub fn rewrite(
         &mut self,
         blocks: impl Iterator<Item = Result<BlockId>>,
@@ -124,7 +132,8 @@ impl<'s> Transaction<'s> {
         })
     }
 
-    /// Records the entry that `write` makes of each item. It runs on the job's threads, with a buffer.
+    /// Calls `write` for each item on the job's threads, and records the entries that it returns.
+    /// Each call gets a buffer that it may use as it likes.
     pub fn write_each<T: Sync>(
         &mut self,
         mut items: impl Iterator<Item = Result<T>>,
@@ -140,7 +149,8 @@ impl<'s> Transaction<'s> {
             let write = |buffer: &mut Vec<u8>, item: &T| write(&writer, item, buffer);
             let entries: Result<Vec<Entry>> = match &batch[..] {
                 [only] => write(&mut Vec::new(), only).map(|entry| vec![entry]),
-                // The bridge hands them out in order, so neighbours come to lie together in the file.
+                // `par_bridge` hands out items in order, so neighbours come to lie together in the
+                // file.
                 _ => context
                     .in_pool(|| batch.iter().par_bridge().map_init(Vec::new, write).collect()),
             };
@@ -155,8 +165,8 @@ impl<'s> Transaction<'s> {
         Ok(())
     }
 
-    /// Keeps what has been recorded, and what it adds to the statistics, for a later job to
-    /// [resume](Store::resume). The board is still its old generation.
+    /// Saves the recorded blocks, and the `counts` that they add to the statistics, so that a later
+    /// job can [resume](Store::resume) the pass. The board stays at its old generation.
     pub fn checkpoint(&mut self, pass: &Pass, counts: &[i64]) -> Result<()> {
         self.update_draft()?;
         let mut bytes = vec![0; size_of_val(counts)];
@@ -178,11 +188,13 @@ impl<'s> Transaction<'s> {
         let notes = self.notes;
         let slot = CommitSlot { facts, pages, notes, unfinished: None, ..self.store.slot.clone() };
         self.store.write_slot(slot, self.draft)?;
-        // The work is kept first, since a board that was only moved is still somebody's.
+        // The name is checked only after the commit, since someone may still want a board that was
+        // moved.
         self.store.check_name()
     }
 
-    /// The pages that the file must have, with the one that is never written.
+    /// Returns the number of pages that the file must have, including the last, which is never
+    /// written.
     fn length(&self) -> u64 {
         match &*self.writer().space() {
             Space::File { free, .. } => free.end() + 1,
@@ -190,6 +202,7 @@ impl<'s> Transaction<'s> {
         }
     }
 
+    /// Moves the pending entries into the draft index.
     fn update_draft(&mut self) -> Result<()> {
         let changes: Vec<Entry> = std::mem::take(&mut self.pending).into_values().collect();
         let writer = Writer::new(self.store, &self.store.claim, &self.space);
@@ -202,7 +215,8 @@ impl<'s> Transaction<'s> {
     }
 }
 
-/// The pages that a transaction may write to: those that no commit, reader or mark needs.
+/// Returns the pages that a transaction may write to: those that no commit, reader or savepoint
+/// needs.
 fn writable_space(store: &Store, committed: &Index) -> Result<Space> {
     let (mut free, _) = page_usage(store, committed)?;
     for savepoint in store.savepoints().filter(|savepoint| savepoint.slot.root != store.slot.root) {
@@ -222,7 +236,8 @@ fn writable_space(store: &Store, committed: &Index) -> Result<Space> {
     Ok(Space::File { free, length })
 }
 
-/// The activity of a block once its cells are replaced by hand.
+/// Returns the activity that block `id` has once an edit replaces its cells with `cells`. The zones
+/// around the changed cells become active.
 fn after_edit(board: &Snapshot, id: BlockId, cells: &[u8]) -> Result<Activity> {
     if board.facts().settled == KnownActivity::Unknown {
         return Ok(Activity::default());

@@ -1,5 +1,6 @@
-//! Commits that are only tried. They go into free pages like any others, but no slot leads to them,
-//! so nobody else sees them and a crash forgets them. Any of them can be marked and gone back to.
+//! Commits that can be undone. They go into free pages like any others, but no slot leads to them,
+//! so no other process sees them and a crash forgets them. Any of them can be made a savepoint and
+//! returned to.
 
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
@@ -9,17 +10,19 @@ use crate::store::format::slot::CommitSlot;
 use crate::store::read::snapshot::Blocks;
 use crate::store::{Facts, Snapshot, Store};
 
-/// A commit, whose pages are left alone for as long as a copy of this lasts.
+/// A commit of a trial, whose pages are not reused for as long as a clone of this handle exists.
 pub type Savepoint = Arc<Snapshot>;
 
-/// A board whose commits are being tried. Unless one is [kept](Self::keep), it ends as it began.
+/// A board whose commits can be undone. Unless one is [kept](Self::keep), dropping the trial leaves
+/// the board as it began.
 pub struct Trial<'s> {
     store: &'s mut Store,
+    /// The commit that the file's slots hold.
     real: Savepoint,
 }
 
 impl<'s> Trial<'s> {
-    /// Gives up any unfinished pass.
+    /// Starts a trial, and gives up any unfinished pass.
     pub fn begin(store: &'s mut Store) -> Result<Self> {
         drop(store.begin()?);
         let real = Arc::new(store.reopened());
@@ -27,7 +30,7 @@ impl<'s> Trial<'s> {
         Ok(Self { store, real })
     }
 
-    /// Its last commit.
+    /// Returns the trial's last commit, as a point to which it can return.
     pub fn savepoint(&mut self) -> Savepoint {
         let savepoint = Arc::new(self.store.reopened());
         let savepoints = self.store.savepoints.get_or_insert_default();
@@ -36,11 +39,12 @@ impl<'s> Trial<'s> {
         savepoint
     }
 
+    /// Makes `savepoint` the trial's last commit again.
     pub fn go_to(&mut self, savepoint: &Savepoint) {
         self.store.snapshot = savepoint.reopened();
     }
 
-    /// Really commits the cells of the last commit, as those of `generation`.
+    /// Ends the trial, and durably commits the cells of its last commit as those of `generation`.
     ///
     /// Once that is durable, a write that fails is only a warning. An error would withhold the
     /// result of the trial, and a retry would start from the new cells and get another.

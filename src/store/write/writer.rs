@@ -1,4 +1,5 @@
-//! Writing blocks to free pages. They count only once their entries are committed.
+//! Writing blocks to free pages. A block becomes part of the board only when its entry is
+//! committed.
 
 use parking_lot::{Mutex, MutexGuard};
 use std::ops::Range;
@@ -18,24 +19,23 @@ use crate::store::format::{codec, twin};
 use crate::store::read::open::LastCommit;
 use crate::store::{Activity, BlockId, Entry, PAGE, Snapshot};
 
-/// Packing is worth its time only if it saves a quarter, and with more than one cell in eight
-/// alive it hardly ever does.
+/// A block is packed only if fewer than one cell in this many is alive. Packing is worth its time
+/// only if it saves a quarter, which it hardly ever does for a denser block.
 const DENSEST_PACKED: usize = 8;
 
-/// Any thread may use it. What threads write side by side can be read once they have all finished.
+/// Writes blocks and records to free pages. Any thread may use it. What threads write side by side
+/// can be read only once they have all finished.
 pub struct Writer<'s> {
     base: &'s Snapshot,
     claim: &'s WriterClaim,
     space: &'s Mutex<Space>,
 }
 
-/// Where new blocks and records go.
+/// The pages that a writer may use.
 pub enum Space {
-    /// To any free page of a file of `length` pages, or beyond its end.
-    File {
-        free: FreePages,
-        length: u64,
-    },
+    /// The writer may use any free page of a file of `length` pages, and may lengthen the file.
+    File { free: FreePages, length: u64 },
+    /// The writer is a member of a team, and may use only the pages that its leader has lent it.
     Leased(Lease),
 }
 
@@ -52,12 +52,13 @@ impl<'s> Writer<'s> {
         Self { base, claim, space }
     }
 
-    /// The last commit.
+    /// Returns the last commit.
     pub fn base(&self) -> &'s Snapshot {
         self.base
     }
 
-    /// Writes a block's next cells, unless they are the same as before, and gives its next entry.
+    /// Writes a block's next cells, unless they are the same as before, and returns its next entry.
+    /// The cells are packed if that is worthwhile.
     pub fn write(&self, id: BlockId, cells: &[u8], activity: Activity) -> Result<Entry> {
         let blank = self.blank(id, activity)?;
         debug_assert_eq!(cells.len(), blank.shape.bytes);
@@ -83,7 +84,7 @@ impl<'s> Writer<'s> {
         Ok(Entry { stored, ..entry })
     }
 
-    /// The next entry of a block that has no live cell.
+    /// Returns the next entry of a block that has no live cell.
     pub fn blank(&self, id: BlockId, activity: Activity) -> Result<Entry> {
         if !self.base.grid().blocks().contains(id) {
             return Err(self.beyond_the_plane());
@@ -91,10 +92,12 @@ impl<'s> Writer<'s> {
         Ok(Entry { activity, ..Entry::blank(id, self.base.grid()) })
     }
 
+    /// Returns an extent that holds `bytes`. This is the block's old extent if the bytes are
+    /// unchanged, and otherwise the bytes are written to free pages.
     fn place(&self, id: BlockId, bytes: &[u8]) -> Result<Extent> {
         let length = bytes.len() as u32;
         let checksum = crc32fast::hash(bytes);
-        // Equal checksums only make it worth comparing the bytes.
+        // Equal checksums do not prove that the bytes are equal, so the bytes are compared too.
         if let Some(old) = self.base.entry(id)?.and_then(|old| old.stored.extent())
             && (old.length, old.checksum) == (length, checksum)
             && self.base.map(&old)?.is_some_and(|stored| *stored == *bytes)
@@ -104,10 +107,11 @@ impl<'s> Writer<'s> {
         Ok(Extent { page: self.write_pages(bytes)?, length, checksum })
     }
 
-    /// Writes `bytes` to free pages, and returns the first of those.
+    /// Writes `bytes` to consecutive free pages, and returns the number of the first page.
     pub fn write_pages(&self, bytes: &[u8]) -> Result<u64> {
         let page = self.take(pages::needed_for(bytes.len()), FreePages::take_for_cells)?;
-        // A write that ends inside a page would first read the rest of it.
+        // The last page is padded, because the system would read a page in order to write a part of
+        // it.
         let (whole, tail) = bytes.split_at(bytes.len() / PAGE * PAGE);
         match tail.len() {
             0 => self.base.storage.queue_write(pages::offset(page), whole)?,
@@ -127,7 +131,7 @@ impl<'s> Writer<'s> {
         Ok(Extent { page, length: bytes.len() as u32, checksum: crc32fast::hash(bytes) })
     }
 
-    /// Sets aside room for `blocks` blocks of any cells.
+    /// Sets aside enough pages for `blocks` unpacked blocks, for a member of a team to write to.
     pub fn lend(&self, blocks: u64) -> Result<Lease> {
         let count = pages::needed_for(self.base.grid().block_bytes());
         let mut lease = Lease::default();
@@ -141,7 +145,7 @@ impl<'s> Writer<'s> {
         Ok(lease)
     }
 
-    /// Takes back what a member has not used.
+    /// Frees the pages of a lease that a member has not used.
     pub fn take_back(&self, lease: Lease) {
         for pages in lease.0 {
             self.release(pages);
@@ -159,6 +163,9 @@ impl<'s> Writer<'s> {
         self.space.lock()
     }
 
+    /// Takes `count` consecutive pages and returns the first. `choose` picks them from the file's
+    /// free pages. The claim is checked first, so no page is handed out once another job has the
+    /// file.
     fn take(&self, count: u64, choose: fn(&mut FreePages, u64) -> u64) -> Result<u64> {
         self.claim.check(self.base)?;
         match &mut *self.space() {
@@ -179,9 +186,10 @@ impl<'s> Writer<'s> {
         }
     }
 
-    /// The last page is never written, so no write can hide that the file was truncated.
+    /// Makes a file of `length` pages at least `needed` pages long, and returns its new length. The
+    /// last page is never written, so no write can hide that the file was truncated.
     fn lengthen(&self, length: u64, needed: u64) -> Result<u64> {
-        /// Growing by a share at a time keeps this rare.
+        /// The file grows by at least one part in this many, so that it seldom has to grow.
         const SHARE: u64 = 64;
         let storage = self.base.storage();
         if storage.length()? < pages::offset(length) {
@@ -192,19 +200,21 @@ impl<'s> Writer<'s> {
         storage.set_length(pages::offset(length)).map(|()| length)
     }
 
+    /// Returns the error for live cells that lie beyond the largest coordinates.
     fn beyond_the_plane(&self) -> Error {
         Error::data(self.base.path(), "life has reached the limit of coordinates, which is 2^60")
     }
 }
 
-/// A board as a member of a team holds it: it writes blocks, and its leader commits them.
+/// A board as a member of a team holds it. The member writes blocks, and its leader commits them.
 pub struct MemberBoard {
     board: Snapshot,
     claim: WriterClaim,
 }
 
 impl MemberBoard {
-    /// Fails unless this is the file in which the leader has stored `claim`.
+    /// Opens the board as member `rank`. Fails unless this is the file in which the leader has
+    /// stored `claim`.
     pub fn open(path: &Path, rank: u32, claim: u64, monitor: &dyn Monitor) -> Result<Self> {
         let storage = files::open_locked(path, Access::Member { rank })?;
         let member = Self {
@@ -214,7 +224,7 @@ impl MemberBoard {
         member.claim.check(&member.board).map(|()| member)
     }
 
-    /// The last commit that it has seen.
+    /// Returns the last commit that this member has seen.
     pub fn board(&self) -> &Snapshot {
         &self.board
     }
@@ -227,7 +237,8 @@ impl MemberBoard {
         self.claim.check(&self.board)
     }
 
-    /// Lets `work` write to the pages of `lease`, and returns those that it left.
+    /// Lets `work` write to the pages of `lease`. Returns its result, and the pages that it did not
+    /// use.
     pub fn write_within<T>(&self, lease: Lease, work: impl FnOnce(&Writer) -> T) -> (T, Lease) {
         let space = Mutex::new(Space::Leased(lease));
         let result = work(&Writer::new(&self.board, &self.claim, &space));
