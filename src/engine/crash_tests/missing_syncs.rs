@@ -6,7 +6,7 @@ use super::jobs::{self, Job};
 use super::{PAGE, SLOTS, Simulation, all_losses, board_write, kill_then_cut};
 use crate::files::recorder::{Event, FileOperation};
 
-const LOST_PAGES: &[&str] = &["is damaged", "are damaged; `lifeband", "truncated: it"];
+const LOST_PAGES: &[&str] = &["is damaged", "rectangles are damaged", "truncated: it"];
 const LOST_SLOTS: &[&str] = &["both commit slots are damaged", "not taken for a board"];
 /// Only a slot with a second index is longer than this.
 const CHECKPOINT_BYTES: usize = 400;
