@@ -89,8 +89,8 @@ impl Soup {
             let threshold_bit = (rest.cast_signed() >> 31) as u64;
             below |= tied & !draw & threshold_bit;
             tied &= !(draw ^ threshold_bit);
-            rest = rest << 1;
-            n = n + 1;
+            rest <<= 1;
+            n += 1;
         }
         below
     }

@@ -67,7 +67,7 @@ impl Request<'_> {
             return Ok(Engine::Bands);
         }
         let stops = [measures.map(|it| it.every), self.snapshots.as_ref().map(|it| it.every)];
-        let is_cheap_to_copy = quadtree::tree_of(&board)
+        let is_cheap_to_copy = quadtree::tree_of(board)
             .is_some_and(|tree| tree.root.tiles > REPETITIVE * u64::from(tree.nodes().count()));
         let stops_often = self.until_stable
             || !is_cheap_to_copy && stops.iter().flatten().any(|it| it.get() < CLOSEST_STOPS);
@@ -168,7 +168,7 @@ impl Chooser {
         let (needed, seconds_per_generation);
         // A small tree is like any other pattern: timing bands on it costs next to nothing.
         let large_tree =
-            quadtree::tree_of(&board).filter(|tree| seconds_to_expand(tree) > FIRST_STINT);
+            quadtree::tree_of(board).filter(|tree| seconds_to_expand(tree) > FIRST_STINT);
         if let Some(tree) = large_tree.filter(|_| self.last_trial == 0.0) {
             // Bands have not been timed. Much of a pattern that comes as a tree is likely to sleep.
             seconds_per_generation = tree.root.tiles as f64 * 1024.0 / stepper.nominal_rate();
@@ -185,7 +185,7 @@ impl Chooser {
             }
         }
         let left = seconds_per_generation * generations as f64
-            + quadtree::tree_of(&board).map_or(0.0, |tree| 3.0 * seconds_to_expand(tree));
+            + quadtree::tree_of(board).map_or(0.0, |tree| 3.0 * seconds_to_expand(tree));
         // A pattern may grow, so bands may take far longer than they now seem to.
         let credit = self.credit.min(4.0 * left);
         if credit <= needed {

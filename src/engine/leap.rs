@@ -106,7 +106,7 @@ impl Driver<'_, '_> {
         };
         let (context, should_halt) = (self.setup.context, || self.should_stop() || race.is_lost());
         let Some(tree) =
-            quadtree::to_tree(&store, store.view(), Point::default(), context, &should_halt)?
+            quadtree::to_tree(store, store.view(), Point::default(), context, &should_halt)?
         else {
             return Ok(None);
         };
@@ -136,7 +136,7 @@ impl Driver<'_, '_> {
     /// Fails unless the job can go on without HashLife, or is stopping anyway.
     fn accept(&self, halt: Halt, board: &Snapshot) -> Result<()> {
         let (path, generation) = (board.name(), board.info().generation);
-        let suits_bands = quadtree::tree_of(&board).is_none_or(|tree| tree.is_expandable());
+        let suits_bands = quadtree::tree_of(board).is_none_or(|tree| tree.is_expandable());
         match halt {
             Halt::Full if self.request.engine == Engine::HashLife || !suits_bands => {
                 let advice = if suits_bands { ", or use the engine auto" } else { "" };

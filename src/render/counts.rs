@@ -96,7 +96,7 @@ impl Bins {
     ) -> Result<impl Iterator<Item = f32>> {
         /// Counting this many tiles cell by cell takes a second or two.
         const MOST_COUNTED: u64 = 1 << 18;
-        let counts = match quadtree::tree_of(&board) {
+        let counts = match quadtree::tree_of(board) {
             Some(tree) if tree.tiles_in(self.whole().cells())? > MOST_COUNTED => {
                 self.count_roughly(tree, context)?
             }

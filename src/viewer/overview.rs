@@ -13,7 +13,7 @@ use crate::store::{Only, Snapshot};
 pub fn is_within(board: &Snapshot, area: Rect, most: u64) -> Result<bool> {
     /// A block takes about this much to fetch and unpack, however little it holds.
     const LEAST_FOR_A_BLOCK: u64 = 1 << 17;
-    if let Some(tree) = quadtree::tree_of(&board) {
+    if let Some(tree) = quadtree::tree_of(board) {
         return Ok(tree.tiles_in(area)?.saturating_mul(64 * 64) <= most);
     }
     let mut work = 0;

@@ -290,11 +290,11 @@ impl Snapshotter {
     /// A board is not replaced unless forced, but a retry may find this very snapshot there.
     fn copy(&self, board: &Snapshot, path: &Path) -> Result<()> {
         let context = &self.context;
-        let fingerprint = |board: &Snapshot| store::fingerprint(&board, &board.info());
+        let fingerprint = |board: &Snapshot| store::fingerprint(board, &board.info());
         let existing = Snapshot::open(path, context.monitor()).and_then(|old| fingerprint(&old));
         if existing.ok() == Some(fingerprint(board)?) {
             return Ok(());
         }
-        edit::copy(&board, self.options.new_board(path), 0, context)?.publish()
+        edit::copy(board, self.options.new_board(path), 0, context)?.publish()
     }
 }

@@ -59,7 +59,7 @@ fn life_in_pictures(
     engine: Engine,
     context: &Context,
 ) -> Result<Rect> {
-    let mut copy = edit::scratch_copy(&board, context)?;
+    let mut copy = edit::scratch_copy(board, context)?;
     let life_on = |board: &Snapshot| board.info().bbox.unwrap_or_default();
     let mut life = life_on(board);
     let mut take = |board: &Snapshot| {

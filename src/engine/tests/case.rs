@@ -140,7 +140,7 @@ impl Case {
             (*generations, self.end.population()),
             "{about}"
         );
-        crate::store::verify(&board, &Context::for_tests(), drop).unwrap();
+        crate::store::verify(board, &Context::for_tests(), drop).unwrap();
         if let Some(every) = way.stats_every {
             assert_eq!(
                 std::fs::read_to_string(directory.join("stats.csv")).unwrap(),

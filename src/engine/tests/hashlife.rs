@@ -35,7 +35,7 @@ fn within(memory: u64) -> Context {
 #[track_caller]
 fn assert_same(found: &Snapshot, expected: &Snapshot) {
     assert_eq!(found.info(), expected.info());
-    crate::store::verify(&found, &Context::for_tests(), drop).unwrap();
+    crate::store::verify(found, &Context::for_tests(), drop).unwrap();
     let cells = |board: &Snapshot| -> Vec<_> {
         let entries = board.live_blocks(board.grid().extent()).map(Result::unwrap);
         entries.map(|entry| (entry.id, board.read_block(&entry).unwrap().to_vec())).collect()

@@ -217,8 +217,7 @@ impl Output {
             _ => error,
         };
         stream.require_space(self.format.least_bytes(picture.area.size())).map_err(advise)?;
-        if let Some(tree) =
-            quadtree::tree_of(&picture.board).filter(|_| format != Format::Macrocell)
+        if let Some(tree) = quadtree::tree_of(picture.board).filter(|_| format != Format::Macrocell)
         {
             tree.check_expandable(
                 picture.area,

@@ -22,7 +22,7 @@ pub fn write(pattern: &GollyPattern, stream: &mut Stream) -> Result<()> {
     // This is the cell of the board that Golly calls 0,0.
     let origin = Point::new(area.x - position.x, area.y - position.y);
     context.monitor().begin("writing", 0, Unit::Bytes);
-    let Some(tree) = quadtree::to_tree(&board, area, origin, context, &|| false)? else {
+    let Some(tree) = quadtree::to_tree(board, area, origin, context, &|| false)? else {
         return Ok(());
     };
     let mut nodes = tree.nodes();

@@ -98,7 +98,7 @@ impl Quadtree {
         let mut bounds = Rect::default();
         self.walk(area, |node, corner, part| {
             if part.size() == node.bounds.size() {
-                population = population + node.population;
+                population += node.population;
                 bounds = bounds.union(part);
                 return Ok(false);
             }

@@ -151,7 +151,7 @@ impl Forecast<'_> {
         let middle = life.shifted(life.width as i64 / 2, life.height as i64 / 2).corner();
         let block = board.grid().shape(board.grid().block_at(middle)).rect;
         // Not every rule can be written in every format, and the rule does not change the cost.
-        edit::excerpt(&board, block, Rule::LIFE, Edge::Dead, &self.context)
+        edit::excerpt(board, block, Rule::LIFE, Edge::Dead, &self.context)
     }
 
     fn notes_bytes(&self) -> f64 {

@@ -19,7 +19,7 @@ pub fn seconds_to_step(
     limit: Duration,
     context: &Context,
 ) -> Result<f64> {
-    let mut copy = edit::scratch_copy(&board, context)?;
+    let mut copy = edit::scratch_copy(board, context)?;
     let start = copy.info().generation;
     let mut sink = stepping.measures.map(Discard);
     let request = Request {
@@ -46,7 +46,7 @@ pub fn seconds_to_settle(
     limit: Duration,
     context: &Context,
 ) -> Result<Option<f64>> {
-    let mut copy = edit::scratch_copy(&board, context)?;
+    let mut copy = edit::scratch_copy(board, context)?;
     let started = Instant::now();
     match settle::settle(&mut copy, max, &mut Hints::default(), &until(started + limit, context)) {
         Ok(_) => Ok(Some(started.elapsed().as_secs_f64())),

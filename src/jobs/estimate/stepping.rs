@@ -207,7 +207,7 @@ impl Forecast<'_> {
         let mut mean = 0.0;
         for &area in samples {
             let sample =
-                edit::excerpt(&self.cells, area, self.spread.header.rule, edge, &self.context)?;
+                edit::excerpt(self.cells, area, self.spread.header.rule, edge, &self.context)?;
             mean += self.rehearse_block(&sample, stepping)? / samples.len() as f64;
         }
         Ok(mean)

@@ -73,7 +73,7 @@ impl LastCommit {
         {
             std::thread::sleep(pause);
             found = Self::read(storage, false);
-            pause = pause * 4;
+            pause *= 4;
         }
         found
     }

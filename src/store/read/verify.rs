@@ -38,7 +38,7 @@ pub fn verify(board: &Snapshot, context: &Context, mut report: impl FnMut(Rect))
         match found {
             Ok(entry) if entry.population == 0 => {}
             Ok(entry) => {
-                population = population + entry.population();
+                population += entry.population();
                 bbox = bbox.union(entry.bounds());
                 board.prefetch(&entry);
                 batch.push(entry);
