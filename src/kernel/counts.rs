@@ -1,12 +1,12 @@
-//! What the kernels count.
+//! The numbers that the kernels count as they step.
 
 use std::ops::{Add, Sub};
 
-/// What is counted after a generation. They add up over any parts of a board.
+/// The counts after one generation. The counts of separate parts of a board add up to the whole's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
     pub population: i64,
-    /// The cells that it has changed: births and deaths together.
+    /// The cells that changed in the generation: births and deaths together.
     pub flips: i64,
 }
 

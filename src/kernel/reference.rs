@@ -1,13 +1,15 @@
 //! The plain stepper: one cell at a time, in place, with two bits per cell.
 //!
-//! It is the idea behind the board file in twenty lines, the oracle that every fast path is tested
-//! against, and all that a caller with a small matrix in memory needs.
+//! This stepper shows in a few lines the idea behind the board file. Every fast kernel is tested
+//! against it, and it is all that a caller with a small matrix in memory needs.
 
 use crate::cells::Edge;
 use crate::error::{Error, Result};
 use crate::rule::Rule;
 
+/// The bit of a cell that holds its state before the generation.
 const BEFORE: u8 = 0b01;
+/// The bit of a cell that holds its state after the generation.
 const AFTER: u8 = 0b10;
 
 /// Advances a matrix of 0s and 1s, `board[y][x]`, by one generation.
@@ -23,7 +25,7 @@ const AFTER: u8 = 0b10;
 ///
 /// # Errors
 ///
-/// If the rows differ in length, a value is neither 0 nor 1, or the edge is neither
+/// Fails if the rows differ in length, a value is neither 0 nor 1, or the edge is neither
 /// [`Edge::Dead`] nor [`Edge::Torus`]. The matrix is then unchanged.
 pub fn step<Row: AsRef<[u8]> + AsMut<[u8]>>(
     board: &mut [Row],
@@ -41,14 +43,15 @@ pub fn step<Row: AsRef<[u8]> + AsMut<[u8]>>(
             }
         }
     }
-    // After becomes before.
+    // Each cell's result moves into the low bit, and replaces its old state.
     for cell in board.iter_mut().flat_map(AsMut::as_mut) {
         *cell >>= 1;
     }
     Ok(())
 }
 
-/// The nine cells around one, in reading order, as the bits of a number from the highest down.
+/// Returns the nine cells around (`x`, `y`) as the bits of a number, in reading order from the
+/// highest bit down.
 fn neighbourhood(board: &[impl AsRef<[u8]>], x: usize, y: usize, edge: Edge) -> usize {
     let beside = |place: usize, offset: isize, side: usize| match place.checked_add_signed(offset) {
         Some(inside) if inside < side => Some(inside),
@@ -65,6 +68,7 @@ fn neighbourhood(board: &[impl AsRef<[u8]>], x: usize, y: usize, edge: Edge) -> 
     })
 }
 
+/// Refuses a matrix or an edge that [`step`] cannot handle.
 fn check(board: &[impl AsRef<[u8]>], edge: Edge) -> Result<()> {
     if edge == Edge::Grow {
         return Err(Error::usage("a matrix cannot grow: its edge must be dead or torus"));
@@ -106,12 +110,12 @@ mod tests {
 
     #[test]
     fn a_bad_matrix_is_refused_and_left_alone() {
-        for (matrix, cause) in
+        for (matrix, reason) in
             [(vec![vec![1, 1], vec![1]], "row 2 has 1"), (vec![vec![1, 2]], "column 2")]
         {
             let mut board = matrix.clone();
             assert!(
-                step(&mut board, Rule::LIFE, Edge::Dead).unwrap_err().to_string().contains(cause)
+                step(&mut board, Rule::LIFE, Edge::Dead).unwrap_err().to_string().contains(reason)
             );
             assert_eq!(board, matrix);
         }

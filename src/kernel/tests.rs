@@ -1,4 +1,4 @@
-//! Every kernel against the reference stepper.
+//! Tests every kernel against the reference stepper.
 
 use fastrand::Rng;
 
@@ -8,14 +8,15 @@ use super::*;
 use crate::cells::{Edge, Excerpt, Point, Rect, Size};
 use crate::testing::{Matrix, random_rule, random_table};
 
-/// A kernel that this CPU lacks cannot be tested, so the output says which ones were.
+/// Returns the instruction sets that this CPU has. The others cannot be tested, so the test output
+/// lists the ones that were.
 pub(super) fn kernels() -> Vec<Kernel> {
     let kernels = Kernel::available();
     println!("kernels: {:?}", kernels.iter().map(|kernel| kernel.name()).collect::<Vec<_>>());
     kernels
 }
 
-/// Packed rows, with their stride.
+/// Returns the matrix as packed rows, with their stride.
 fn packed(matrix: &Matrix) -> (Vec<u8>, usize) {
     let stride = matrix.size().width.div_ceil(64) as usize * 8;
     let mut cells = vec![0; stride * matrix.0.len()];
@@ -44,10 +45,12 @@ impl Routine for TruthTable {
 
 #[test]
 fn the_circuits_for_life_match_it_on_every_neighbourhood() {
-    kernels().into_iter().for_each(|kernel| kernel.run(TruthTable));
+    for kernel in kernels() {
+        kernel.run(TruthTable);
+    }
 }
 
-/// Half of the time for another rule than Life, it is kept from compiling its circuit.
+/// Makes a stepper. For a rule other than Life, it uses the interpreter half of the time.
 fn stepper_for(kernel: Kernel, rule: Rule, random: &mut Rng) -> Stepper {
     let circuit = (rule != Rule::LIFE).then(|| Arc::new(Circuit::new(rule, kernel, random.bool())));
     Stepper { kernel, circuit, has_b0: rule.has_b0() }
@@ -65,7 +68,8 @@ fn with_sheet(
     let size = core.inflated(MARGIN).size();
     let mut memory = vec![0; 1 << 20];
     let pool = Pool::new(&mut memory, strip_bytes(size.height as usize));
-    let (mut sheet, (packed, stride)) = (Sheet::new(size, kernel, &pool), packed(cells));
+    let mut sheet = Sheet::new(size, kernel, &pool);
+    let (packed, stride) = packed(cells);
     sheet.paste(Source { cells: &packed, stride, from: cells.area(), to: core.corner() });
     test(&mut sheet, core, &pool);
 }
@@ -99,6 +103,7 @@ fn cells_move_between_sheets_at_any_offset() {
     }
 }
 
+/// Returns the bounding rectangle of `cells`.
 fn around(cells: impl Iterator<Item = Point>) -> Rect {
     cells.map(Rect::of_cell).fold(Rect::default(), Rect::union)
 }
@@ -108,7 +113,7 @@ fn differences(a: &Matrix, b: &Matrix) -> Matrix {
     Matrix(a.0.iter().zip(&b.0).map(row).collect())
 }
 
-/// A board and all its generations up to some number, from the reference stepper.
+/// Returns `start` and each of its next `generations`, from the reference stepper.
 fn history(start: Matrix, rule: Rule, edge: Edge, generations: u64) -> Vec<Matrix> {
     let next = |cells: &Matrix| {
         let mut next = cells.clone();
@@ -141,7 +146,8 @@ fn assert_tile_follows<T: Tile>(tile: &mut T, stepper: &Stepper, core: Rect, his
     assert_eq!(count, changed.population() as i64, "{about}");
 }
 
-/// `expected` is the last of `history`, with the sheet's margins.
+/// Loads a tile from a sheet, steps it through `history` and unloads it. `expected` is the last
+/// board of `history`, with the sheet's margins.
 fn assert_steps_a_sheet(
     tile: &mut impl Tile,
     stepper: &Stepper,
@@ -157,9 +163,11 @@ fn assert_steps_a_sheet(
     });
 }
 
+/// Checks that a tile which is filled exactly by a torus follows the torus's `history`.
 fn assert_wraps<T: Tile>(stepper: &Stepper, history: &[Matrix]) {
     with_sheet(&history[0], stepper.kernel, |sheet, core, _| {
-        let (mut tile, wraps) = (T::default(), T::can_wrap(stepper, core));
+        let mut tile = T::default();
+        let wraps = T::can_wrap(stepper, core);
         assert_eq!(wraps, Wraps { across: true, down: true });
         tile.load(stepper, sheet, Window { area: core, walls: None, wraps });
         assert_tile_follows(&mut tile, stepper, core, history);
@@ -176,7 +184,8 @@ fn tiles_match_the_reference_at_widths_around_every_boundary() {
         .into_iter()
         .flat_map(|width| width - 1..=width + 1);
     for width in widths.filter(|&width| width > 0) {
-        let (rule, generations) = (random_rule(&mut random), random.u64(1..=30));
+        let rule = random_rule(&mut random);
+        let generations = random.u64(1..=30);
         let size = Size::new(width, random.u64(1..=50.max(20_000 / width).min(700)));
         let density = random.choice([0.01, 0.4, 0.4]).unwrap();
         let history =
@@ -222,15 +231,18 @@ fn a_torus_that_fills_a_tile_needs_no_margin() {
 }
 
 #[test]
-fn patches_match_the_reference_and_stir_what_they_change() {
-    let (mut random, mut patches, mut stirred) =
-        (Rng::with_seed(3), Patches::default(), RowSet::default());
+fn patches_match_the_reference_and_activate_what_they_change() {
+    let mut random = Rng::with_seed(3);
+    let mut patches = Patches::default();
+    let mut active = RowSet::default();
     for kernel in kernels().repeat(20) {
-        let (rule, generations) = (random_rule(&mut random), random.usize(1..=SWEEP));
+        let rule = random_rule(&mut random);
+        let generations = random.usize(1..=SWEEP);
         let density = random.choice([0.02, 0.4]).unwrap();
         let start =
             Matrix::random(Size::new(random.u64(1..100), random.u64(1..200)), density, &mut random);
-        let (stepper, mut expected) = (stepper_for(kernel, rule, &mut random), start.clone());
+        let stepper = stepper_for(kernel, rule, &mut random);
+        let mut expected = start.clone();
         let populations = expected.step(rule, Edge::Dead, generations as u64);
         with_sheet(&start, kernel, |sheet, core, pool| {
             // Each strip is cut in two somewhere.
@@ -259,16 +271,16 @@ fn patches_match_the_reference_and_stir_what_they_change() {
                 assert!(
                     tally.totals()[..generations]
                         .iter()
-                        .map(|it| it.population as u64)
+                        .map(|counts| counts.population as u64)
                         .eq(populations.clone())
                 );
             }
-            stirred.fit(sheet.area().size());
-            assert_eq!(patches.write_back(&stepper, sheet, &runs, &mut stirred), expected != start);
+            active.fit(sheet.area().size());
+            assert_eq!(patches.write_back(&stepper, sheet, &runs, &mut active), expected != start);
             assert_eq!(read(sheet, core), expected, "{kernel:?}, {rule}, {start:?}");
 
             let mut found = Vec::new();
-            stirred.drain(&mut found);
+            active.drain(&mut found);
             let is_changed = |x: i64, y: i64| {
                 core.contains(Rect::new(x, y, 1, 1)) && {
                     let (x, y) = ((x - core.x) as usize, (y - core.y) as usize);
@@ -294,10 +306,8 @@ fn surveys_are_exact() {
         let matrix = Matrix::random(size, 0.001, &mut random);
         let (cells, stride) = packed(&matrix);
         let expected = (matrix.population() as u32, around(matrix.live_cells()));
-        assert_eq!(
-            survey(&cells, stride),
-            Some(expected).filter(|&(population, _)| population > 0)
-        );
+        let expected = if matrix.population() > 0 { Some(expected) } else { None };
+        assert_eq!(survey(&cells, stride), expected);
     }
 }
 
@@ -305,10 +315,12 @@ fn surveys_are_exact() {
 fn zeros_are_dropped_and_restored() {
     let mut random = Rng::with_seed(6);
     for kernel in kernels().repeat(100) {
-        let (length, rarity) = (random.usize(..400), 1 << random.u32(..8));
+        let length = random.usize(..400);
+        let rarity = 1 << random.u32(..8);
         let bytes: Vec<u8> =
             (0..length).map(|_| random.u8(1..) * u8::from(random.u32(..rarity) == 0)).collect();
-        let bits = |eight: &[u8]| eight.iter().rfold(0, |bits, &it| bits << 1 | u8::from(it != 0));
+        let bits =
+            |eight: &[u8]| eight.iter().rfold(0, |bits, &byte| bits << 1 | u8::from(byte != 0));
         let mask: Vec<u8> = bytes.chunks(8).map(bits).collect();
         let expected: Vec<u8> = bytes.iter().copied().filter(|&byte| byte != 0).collect();
         let (mut kept, mut restored) = (vec![0; expected.len()], vec![0; length]);
@@ -322,11 +334,14 @@ fn zeros_are_dropped_and_restored() {
 fn small_objects_match_the_reference() {
     let mut random = Rng::with_seed(7);
     for kernel in kernels().repeat(20) {
-        let (rule, size) = (random_rule(&mut random), Size::new(64 * random.u64(1..9), 66));
+        let rule = random_rule(&mut random);
+        let size = Size::new(64 * random.u64(1..9), 66);
         let start = Matrix::random(size, 0.4, &mut random);
-        let ((cells, stride), mut expected) = (packed(&start), start.clone());
+        let (cells, stride) = packed(&start);
+        let mut expected = start.clone();
         expected.step(rule, Edge::Dead, 1);
-        let (slack, mut next) = (&[0; SLACK_BYTES][..], vec![0; 64 * stride]);
+        let slack = &[0; SLACK_BYTES][..];
+        let mut next = vec![0; 64 * stride];
         let stepper = stepper_for(kernel, rule, &mut random);
         step_small(&stepper, &[slack, &cells, slack].concat(), stride, &mut next);
         let found = Matrix::unpack(next.chunks(stride), size);

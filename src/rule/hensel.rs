@@ -8,7 +8,8 @@ use crate::cells::Orientation;
 /// Every letter that some count has.
 pub const LETTERS: &str = "aceijknqrtwyz";
 
-/// For counts from 1 to 4, each letter in alphabetical order, with its three rows of cells.
+/// For each count from 1 to 4, its letters in alphabetical order. Each letter comes with an example
+/// of its arrangement, written as three rows of three cells.
 #[rustfmt::skip]
 const ARRANGEMENTS: [&[(char, usize)]; 4] = [
     &[('c', 0b100_000_000), ('e', 0b010_000_000)],
@@ -29,26 +30,44 @@ const ARRANGEMENTS: [&[(char, usize)]; 4] = [
     ],
 ];
 
-/// The letters of a count, each with one example. Counts 0 and 8 have one arrangement and no letter.
-fn arrangements(count: usize) -> Vec<(Option<char>, usize)> {
-    // Beyond 4, a letter tells where the dead neighbours are.
+/// One arrangement of live neighbours, which stands for all its rotations and reflections.
+struct Arrangement {
+    /// The counts 0 and 8 have only one arrangement each, and so no letter.
+    letter: Option<char>,
+    /// An example of the arrangement, as a neighbourhood with a dead centre.
+    cells: usize,
+}
+
+/// Returns the letters of `arrangements`, in order.
+fn letters_of(arrangements: &[Arrangement]) -> String {
+    arrangements.iter().filter_map(|arrangement| arrangement.letter).collect()
+}
+
+/// Returns the arrangements of `count` live neighbours.
+fn arrangements(count: usize) -> Vec<Arrangement> {
+    // For counts above 4, a letter describes where the dead neighbours are.
     let flipped = if count > 4 { Neighbourhood::Moore.cells() & !CENTRE } else { 0 };
     match count.min(8 - count) {
-        0 => vec![(None, flipped)],
-        few => {
-            ARRANGEMENTS[few - 1].iter().map(|&(it, cells)| (Some(it), cells ^ flipped)).collect()
-        }
+        0 => vec![Arrangement { letter: None, cells: flipped }],
+        few => ARRANGEMENTS[few - 1]
+            .iter()
+            .map(|&(letter, cells)| Arrangement { letter: Some(letter), cells: cells ^ flipped })
+            .collect(),
     }
 }
 
-/// What a list says of one count. As in Golly, the mentions of a repeated count add up.
+/// The letters that follow one count in a birth or survival list. As in Golly, the letters of a
+/// count that appears twice are combined.
 #[derive(Default)]
 struct Mention {
     letters: String,
+    /// Whether a minus sign makes the letters the arrangements to leave out.
     is_negated: bool,
 }
 
 impl Mention {
+    /// Returns whether the arrangement with `letter` is included. A count without letters includes
+    /// all.
     fn allows(&self, letter: Option<char>) -> bool {
         self.letters.is_empty()
             || letter.is_some_and(|letter| self.letters.contains(letter)) != self.is_negated
@@ -61,14 +80,19 @@ pub fn parse(lists: [&str; 2]) -> Result<Rule, String> {
     for (list, centre) in lists.into_iter().zip([0, CENTRE]) {
         for (count, mention) in mentions(list)?.iter().enumerate() {
             let Some(mention) = mention else { continue };
-            for (_, cells) in arrangements(count).into_iter().filter(|it| mention.allows(it.0)) {
-                Orientation::all().for_each(|way| lives[turned(cells, way) | centre] = true);
+            for Arrangement { letter, cells } in arrangements(count) {
+                if mention.allows(letter) {
+                    for orientation in Orientation::all() {
+                        lives[turned(cells, orientation) | centre] = true;
+                    }
+                }
             }
         }
     }
     Ok(Rule::from_fn(|cells| lives[cells]))
 }
 
+/// Reads a list such as `2-i34q`, and returns what it says about each count from 0 to 8.
 fn mentions(mut list: &str) -> Result<[Option<Mention>; 9], String> {
     let mut mentions: [Option<Mention>; 9] = Default::default();
     while let Some(digit) = list.chars().next() {
@@ -77,7 +101,7 @@ fn mentions(mut list: &str) -> Result<[Option<Mention>; 9], String> {
         let (letters, rest) = rest.split_at(rest.find(char::is_numeric).unwrap_or(rest.len()));
         let mention = mentions[count as usize].get_or_insert_default();
         mention.is_negated |= letters.starts_with('-');
-        let known: String = arrangements(count as usize).iter().filter_map(|it| it.0).collect();
+        let known = letters_of(&arrangements(count as usize));
         for letter in letters.strip_prefix('-').unwrap_or(letters).chars() {
             match letter {
                 '-' => return Err("a minus sign belongs straight after its count".into()),
@@ -95,24 +119,26 @@ fn mentions(mut list: &str) -> Result<[Option<Mention>; 9], String> {
     Ok(mentions)
 }
 
-/// `None` unless the rule is the same in every orientation.
+/// Spells `rule` in Hensel's notation. Returns `None` unless the rule is the same in every
+/// orientation.
 pub fn print(rule: Rule) -> Option<String> {
     let list = |centre| (0..=8).map(|count| print_count(rule, centre, count)).collect::<String>();
-    Orientation::all()
-        .all(|way| rule.has_symmetry(way))
-        .then(|| format!("B{}/S{}", list(0), list(CENTRE)))
+    if !Orientation::all().all(|orientation| rule.has_symmetry(orientation)) {
+        return None;
+    }
+    Some(format!("B{}/S{}", list(0), list(CENTRE)))
 }
 
-/// The shorter way to say it, and on a tie the one without a minus sign.
+/// Spells one count of the birth list, if `centre` is 0, or of the survival list. It lists either
+/// the included letters or a minus sign and the others, whichever is shorter. A tie has no minus.
 fn print_count(rule: Rule, centre: usize, count: usize) -> String {
-    let (live, dead): (Vec<_>, Vec<_>) =
-        arrangements(count).into_iter().partition(|&(_, cells)| rule.at(cells | centre));
-    let letters =
-        |of: &[(Option<char>, usize)]| of.iter().filter_map(|it| it.0).collect::<String>();
+    let (live, dead): (Vec<_>, Vec<_>) = arrangements(count)
+        .into_iter()
+        .partition(|arrangement| rule.at(arrangement.cells | centre));
     match (live.len(), dead.len()) {
         (0, _) => String::new(),
         (_, 0) => count.to_string(),
-        (with, without) if with <= without + 1 => format!("{count}{}", letters(&live)),
-        _ => format!("{count}-{}", letters(&dead)),
+        (with, without) if with <= without + 1 => format!("{count}{}", letters_of(&live)),
+        _ => format!("{count}-{}", letters_of(&dead)),
     }
 }

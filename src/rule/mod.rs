@@ -1,4 +1,11 @@
-//! Rules: what becomes of a cell in each of the 512 neighbourhoods.
+//! Rules and their spellings. A rule says what becomes of a cell in each of the 512 states of its
+//! neighbourhood. This folder knows nothing of boards, or of how cells are stepped.
+//!
+//! - `parse` works out which notation a text is in. `totalistic`, `hensel` and `map` each read and
+//!   print one notation, and `names` lists the well-known names.
+//! - `unsupported` recognises kinds of rule that lifeband cannot run, for clearer errors.
+//! - `neighbourhood` says which of the nine cells a rule looks at.
+//! - `spec` adds the suffix that names a grid, such as `:T64,48`.
 
 mod hensel;
 mod map;
@@ -19,8 +26,10 @@ pub use spec::RuleSpec;
 
 use crate::cells::{Orientation, Point};
 
-/// A neighbourhood is a number. Its nine cells, in reading order, are its bits from the highest down.
+/// The number of states of a neighbourhood. A state is written as a number whose bits, from the
+/// highest down, are the nine cells in reading order.
 const NEIGHBOURHOODS: usize = 512;
+/// The bit of the centre cell in a neighbourhood's number.
 const CENTRE: usize = 1 << 4;
 
 /// A two-state rule on the eight nearest neighbours, written as Golly writes it: `B3/S23`,
@@ -36,7 +45,7 @@ const CENTRE: usize = 1 << 4;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Rule {
-    /// The next state in each neighbourhood, a bit each.
+    /// One bit for each neighbourhood, which gives the centre's next state.
     table: [u8; 64],
 }
 
@@ -44,16 +53,20 @@ impl Rule {
     /// Conway's Game of Life, `B3/S23`.
     pub const LIFE: Self = Self::from_masks(1 << 3, 1 << 2 | 1 << 3).unwrap();
 
-    /// Whether a cell with this many live neighbours is alive in the next generation, wherever they are.
-    /// For a rule that heeds their places, see [`next_in`](Self::next_in).
+    /// Returns whether a cell with this many live neighbours is alive in the next generation,
+    /// wherever those neighbours are. For a rule that depends on their places, see
+    /// [`next_in`](Self::next_in).
     pub fn next(self, alive: bool, neighbours: u8) -> bool {
-        let is_such = |cells: &usize| {
-            (cells & CENTRE != 0, (cells & !CENTRE).count_ones()) == (alive, neighbours.into())
+        let has_these_counts = |&cells: &usize| {
+            let is_centre_alive = cells & CENTRE != 0;
+            let live_neighbours = (cells & !CENTRE).count_ones();
+            is_centre_alive == alive && live_neighbours == u32::from(neighbours)
         };
-        neighbours <= 8 && (0..NEIGHBOURHOODS).filter(is_such).all(|cells| self.at(cells))
+        neighbours <= 8 && (0..NEIGHBOURHOODS).filter(has_these_counts).all(|cells| self.at(cells))
     }
 
-    /// Whether the centre of three rows of three cells, top row first, is alive in the next generation.
+    /// Returns whether the centre of three rows of three cells, top row first, is alive in the next
+    /// generation.
     ///
     /// ```
     /// let rule: lifeband::Rule = "B2-a/S12".parse()?;
@@ -68,19 +81,22 @@ impl Rule {
         self.at(cells.fold(0, |cells, &alive| cells << 1 | usize::from(alive)))
     }
 
-    /// The next state of the centre of a neighbourhood.
+    /// Returns the next state of the centre of a neighbourhood, which is given by its number.
     pub(crate) fn at(&self, neighbourhood: usize) -> bool {
         self.table[neighbourhood / 8] >> (neighbourhood % 8) & 1 == 1
     }
 
+    /// Builds a rule by asking `next` for the centre's next state in each neighbourhood.
     pub(crate) fn from_fn(mut next: impl FnMut(usize) -> bool) -> Self {
         let mut byte = |byte: usize| (0..8).map(|bit| u8::from(next(byte * 8 + bit)) << bit).sum();
         Self { table: std::array::from_fn(&mut byte) }
     }
 
-    /// Bit `n` of a mask stands for `n` live neighbours. `None` if either names a count above 8.
+    /// Builds a rule that only counts neighbours. Bit `n` of a mask stands for `n` live neighbours.
+    /// Returns `None` if either mask has a count above 8.
     pub(crate) const fn from_masks(birth: u16, survival: u16) -> Option<Self> {
-        let (mut table, mut cells) = ([0; 64], 0);
+        let mut table = [0; 64];
+        let mut cells = 0;
         while cells < NEIGHBOURHOODS {
             let counts = if cells & CENTRE == 0 { birth } else { survival };
             table[cells / 8] |=
@@ -90,11 +106,12 @@ impl Rule {
         if (birth | survival) >> 9 == 0 { Some(Self { table }) } else { None }
     }
 
-    /// The birth and survival masks, if only the number of neighbours matters.
+    /// Returns the birth and survival masks, or `None` if more than the number of neighbours
+    /// matters.
     pub(crate) fn masks(self) -> Option<(u16, u16)> {
         let mask = |alive| (0..=8).map(|count| u16::from(self.next(alive, count)) << count).sum();
-        Some((mask(false), mask(true)))
-            .filter(|&(birth, survival)| Self::from_masks(birth, survival) == Some(self))
+        let (birth, survival) = (mask(false), mask(true));
+        if Self::from_masks(birth, survival) == Some(self) { Some((birth, survival)) } else { None }
     }
 
     pub(crate) fn table(self) -> [u8; 64] {
@@ -105,24 +122,28 @@ impl Rule {
         Self { table }
     }
 
-    /// Under a B0 rule empty space comes alive, so it can be neither skipped nor infinite.
+    /// Returns whether a dead cell with no live neighbour is born. Empty space then comes alive, so
+    /// it can be neither skipped nor infinite.
     pub(crate) fn has_b0(self) -> bool {
         self.at(0)
     }
 
-    /// Whether space that was empty at generation 0 is alive at `generation`, as Golly counts it. If
-    /// the rule keeps a full neighbourhood alive, Golly takes it to be alive from the start.
+    /// Returns whether space that was empty at generation 0 is alive at `generation`, as Golly
+    /// counts it. If a B0 rule keeps a full neighbourhood alive, Golly takes space to be alive from
+    /// the start.
     pub(crate) fn has_live_background(self, generation: u64) -> bool {
         let full_space_survives = self.at(NEIGHBOURHOODS - 1);
         self.has_b0() && (full_space_survives || generation % 2 == 1)
     }
 
-    /// Whether a pattern that is turned this way has its own future, turned the same way.
+    /// Returns whether the rule is unchanged by `orientation`, so that a pattern which is rotated
+    /// or reflected that way evolves into the same rotation or reflection of its future.
     pub(crate) fn has_symmetry(self, orientation: Orientation) -> bool {
         self == Self::from_fn(|cells| self.at(turned(cells, orientation)))
     }
 }
 
+/// Returns the number of a neighbourhood after it is rotated or reflected by `orientation`.
 fn turned(neighbourhood: usize, orientation: Orientation) -> usize {
     let moved = |bit: i64| {
         let Point { x, y } = orientation.apply(Point::new(1 - bit % 3, 1 - bit / 3));
@@ -137,8 +158,8 @@ impl Default for Rule {
     }
 }
 
-/// Golly's canonical form, in the simplest family that holds the rule: counts alone, then Hensel's
-/// letters, then the shortest `MAP`.
+/// Prints Golly's canonical form, in the simplest notation that can express the rule: counts alone,
+/// then Hensel's letters, then the shortest `MAP`.
 impl Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let neighbourhood = Neighbourhood::of(*self);

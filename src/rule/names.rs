@@ -1,6 +1,6 @@
 //! The names that the Life community has for its better-known rules.
 
-/// Each rule with its names.
+/// Each rule's canonical spelling, with the rule's names.
 pub const NAMES: &[(&str, &[&str])] = &[
     ("B3/S23", &["Life", "Conway", "Conway's Life", "Game of Life", "Conway's Game of Life"]),
     ("B36/S125", &["2x2"]),
@@ -39,7 +39,7 @@ pub const NAMES: &[(&str, &[&str])] = &[
     ("B45678/S2345", &["Walled Cities"]),
 ];
 
-/// The rule of this name, whatever its case, spacing and punctuation.
+/// Returns the spelling of the rule called `name`. Case, spacing and punctuation are ignored.
 pub fn rule_named(name: &str) -> Option<&'static str> {
     let key = |name: &str| name.replace([' ', '-', '_', '&', '\'', '’'], "").to_ascii_lowercase();
     let wanted = key(name);

@@ -1,21 +1,25 @@
-//! Which of the nine cells a rule looks at.
+//! The sets of neighbours that a rule can look at.
 
 use super::{CENTRE, Rule};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The cells, among the nine, that a rule looks at. It displays as its name in a sentence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 pub enum Neighbourhood {
     /// All eight neighbours.
     Moore,
     /// A hexagonal grid, sheared onto the square one: all but north-east and south-west.
+    #[strum(to_string = "hexagonal")]
     Hexagonal,
-    /// The four that share a side.
+    /// The four neighbours that share a side with the centre.
+    #[strum(to_string = "von Neumann")]
     VonNeumann,
 }
 
 impl Neighbourhood {
     pub const SMALLEST_FIRST: [Self; 3] = [Self::VonNeumann, Self::Hexagonal, Self::Moore];
 
-    /// Its cells, the centre too, in reading order from the highest of nine bits down.
+    /// Returns a mask of the cells, including the centre, in reading order from the highest of nine
+    /// bits down.
     pub fn cells(self) -> usize {
         match self {
             Self::Moore => 0b111_111_111,
@@ -24,17 +28,17 @@ impl Neighbourhood {
         }
     }
 
-    /// How many neighbours of the centre are alive among `cells`.
+    /// Returns how many of the centre's neighbours are alive among `cells`.
     pub(super) fn count(self, cells: usize) -> u32 {
         (cells & self.cells() & !CENTRE).count_ones()
     }
 
-    /// How many neighbours a cell has.
+    /// Returns how many neighbours a cell has.
     pub(super) fn size(self) -> u32 {
         self.count(self.cells())
     }
 
-    /// What follows the counts of a rule.
+    /// Returns the letter that follows a rule's counts to name this neighbourhood.
     pub(super) fn suffix(self) -> &'static str {
         match self {
             Self::Moore => "",
@@ -43,19 +47,14 @@ impl Neighbourhood {
         }
     }
 
-    pub(super) fn name(self) -> &'static str {
-        match self {
-            Self::Moore => "Moore",
-            Self::Hexagonal => "hexagonal",
-            Self::VonNeumann => "von Neumann",
-        }
-    }
-
-    /// The smallest that holds every cell which matters to `rule`. A plain B/S rule is always
-    /// Moore's, even one that heeds no neighbour.
+    /// Returns the smallest neighbourhood that holds every cell which matters to `rule`. A plain
+    /// B/S rule always gets Moore's, even if no neighbour matters to it.
     pub fn of(rule: Rule) -> Self {
-        let holds = |it: &Self| rule == Rule::from_fn(|cells| rule.at(cells & it.cells()));
-        let smallest = Self::SMALLEST_FIRST.into_iter().find(holds);
-        smallest.filter(|_| rule.masks().is_none()).unwrap_or(Self::Moore)
+        if rule.masks().is_some() {
+            return Self::Moore;
+        }
+        let is_enough =
+            |candidate: &Self| rule == Rule::from_fn(|cells| rule.at(cells & candidate.cells()));
+        Self::SMALLEST_FIRST.into_iter().find(is_enough).unwrap_or(Self::Moore)
     }
 }

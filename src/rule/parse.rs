@@ -1,10 +1,12 @@
-//! Reading a rule as people write it: finding its family, whose own file reads the rest.
+//! Reads a rule as people write it. This file finds the notation, and that notation's file reads
+//! the rest.
 
 use std::str::FromStr;
 
 use super::map::{self, HexagonalRows};
 use super::neighbourhood::Neighbourhood;
-use super::{Rule, hensel, names, totalistic, unsupported};
+use super::unsupported::{self, UnsupportedFamily};
+use super::{Rule, hensel, names, totalistic};
 use crate::error::{Error, Result};
 
 /// Reads `B3/S23`, `b3s23`, `S23/B3`, `B3/23` and the survival-first `23/3`; Hensel's letters, as in
@@ -14,34 +16,36 @@ impl FromStr for Rule {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        Self::parse(text, HexagonalRows::BottomUp)
+        parse_rule(text, HexagonalRows::BottomUp)
     }
 }
 
-impl Rule {
-    pub(super) fn parse(text: &str, rows: HexagonalRows) -> Result<Self> {
-        let (spelling, shown) = (without_spaces(text), shortened(text.trim()));
-        let spelling = names::rule_named(&spelling).unwrap_or(&spelling);
-        // Case matters in base64, and nowhere else.
-        let lower_case = spelling.to_ascii_lowercase();
-        let (rule, family) = match map::digits_of(spelling) {
-            Some(digits) => (map::parse(digits, rows), unsupported::family_of_map(digits)),
-            None => (parse_lists(&lower_case), unsupported::family(&lower_case)),
-        };
-        rule.map_err(|cause| {
-            Error::usage(match family {
-                Some((kind, limit)) => format!("the {kind} rule {shown} is not supported; {limit}"),
-                None => format!("unknown rule \"{shown}\": {cause}"),
-            })
+/// Reads a rule in any notation. `rows` is the order of a hexagonal `MAP` table.
+pub(super) fn parse_rule(text: &str, rows: HexagonalRows) -> Result<Rule> {
+    let spelling = without_spaces(text);
+    let shown = shortened(text.trim());
+    let spelling = names::rule_named(&spelling).unwrap_or(&spelling);
+    // Case matters in base64, and nowhere else.
+    let lower_case = spelling.to_ascii_lowercase();
+    let (rule, family) = match map::digits_of(spelling) {
+        Some(digits) => (map::parse(digits, rows), unsupported::family_of_map(digits)),
+        None => (parse_lists(&lower_case), unsupported::family(&lower_case)),
+    };
+    rule.map_err(|reason| {
+        Error::usage(match family {
+            Some(UnsupportedFamily { name, advice }) => {
+                format!("the {name} rule {shown} is not supported; {advice}")
+            }
+            None => format!("unknown rule \"{shown}\": {reason}"),
         })
-    }
+    })
 }
 
 pub(super) fn without_spaces(text: &str) -> String {
     text.split_whitespace().collect()
 }
 
-/// Text from a file, made fit for a message.
+/// Makes text safe to quote in a message, by cutting it short and escaping control characters.
 pub(super) fn shortened(text: &str) -> String {
     const MOST: usize = 40;
     let ellipsis = if text.chars().count() > MOST { "..." } else { "" };
@@ -55,25 +59,29 @@ fn parse_lists(spelling: &str) -> Result<Rule, String> {
         (_, Some(rest)) => (rest, Neighbourhood::VonNeumann),
         _ => (spelling, Neighbourhood::Moore),
     };
-    let is_letter = |it: char| it == '-' || hensel::LETTERS.contains(it);
+    let is_letter = |symbol: char| symbol == '-' || hensel::LETTERS.contains(symbol);
     let is_list = |list: &&str| {
-        !list.starts_with(is_letter) && list.chars().all(|it| it.is_ascii_digit() || is_letter(it))
+        !list.starts_with(is_letter)
+            && list.chars().all(|symbol| symbol.is_ascii_digit() || is_letter(symbol))
     };
     let lists = birth_and_survival(spelling).filter(|lists| lists.iter().all(is_list)).ok_or(
         "expected neighbour counts such as B3/S23 or B2-a/S12, a MAP rule, or a well-known name \
          such as HighLife; rule tables (Golly's .rule files) are not supported",
     )?;
-    match (lists.iter().any(|list| list.contains(is_letter)), neighbourhood) {
-        (false, _) => totalistic::parse(lists, neighbourhood),
-        (true, Neighbourhood::Moore) => hensel::parse(lists),
-        (true, _) => Err(format!(
-            "Hensel's letters do not apply to the {} neighbourhood; write it as a MAP rule",
-            neighbourhood.name()
-        )),
+    let has_letters = lists.iter().any(|list| list.contains(is_letter));
+    if !has_letters {
+        totalistic::parse(lists, neighbourhood)
+    } else if neighbourhood == Neighbourhood::Moore {
+        hensel::parse(lists)
+    } else {
+        Err(format!(
+            "Hensel's letters do not apply to the {neighbourhood} neighbourhood; \
+             write it as a MAP rule"
+        ))
     }
 }
 
-/// The two lists, without their `b` and `s`.
+/// Splits a rule into its birth list and its survival list, without their `b` and `s`.
 fn birth_and_survival(spelling: &str) -> Option<[&str; 2]> {
     let (first, second) = match spelling.split_once(['/', '_']) {
         Some(lists) => lists,
@@ -82,7 +90,7 @@ fn birth_and_survival(spelling: &str) -> Option<[&str; 2]> {
         }
         None => return None,
     };
-    // Without letters, survival comes first.
+    // If neither list has its `b` or `s`, survival comes first.
     let birth_first = first.starts_with('b') || second.starts_with('s');
     let (birth, survival) = if birth_first { (first, second) } else { (second, first) };
     Some([birth.strip_prefix('b').unwrap_or(birth), survival.strip_prefix('s').unwrap_or(survival)])

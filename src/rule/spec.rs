@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
-use super::parse::{shortened, without_spaces};
+use super::parse::{parse_rule, shortened, without_spaces};
 use super::{HexagonalRows, Rule};
 use crate::cells::{Axis, Edge, Joining, MAX_COORDINATE, Point, Rect, Size, Surface};
 use crate::error::{Error, Result};
@@ -18,23 +18,25 @@ pub struct RuleSpec {
 }
 
 impl RuleSpec {
-    /// The edge that the suffix names, if there is a suffix.
+    /// Returns the edge that the suffix names, if there is a suffix.
     pub fn edge(&self) -> Option<Edge> {
         self.grid.map(Surface::edge)
     }
 
-    /// The size that the suffix names, if there is a suffix. A side without end is 0.
+    /// Returns the size that the suffix names, if there is a suffix. An endless side is 0.
     pub fn size(&self) -> Option<Size> {
         self.grid.map(Surface::size)
     }
 
-    /// How a board's sides join under this suffix and `--edge`, if otherwise they would as `own`.
+    /// Returns how a board's sides join. The suffix, if there is one, replaces the board's `own`
+    /// joining. An explicit `edge` is then applied to the result.
     pub(crate) fn joining(&self, edge: Option<Edge>, own: Joining) -> Joining {
         let named = self.grid.map_or(own, Surface::joining);
         edge.map_or(named, |edge| named.with_edge(edge))
     }
 
-    /// Fails with the cause if `--size` or `--edge` contradicts the suffix.
+    /// Checks that an explicit `size` or `edge` does not contradict the suffix. The error is the
+    /// reason.
     pub(crate) fn check_agrees(
         &self,
         size: Option<Size>,
@@ -57,15 +59,18 @@ impl RuleSpec {
     /// Reads a rule whose hexagonal `MAP` table, if it has one, is in the order of `rows`.
     pub(crate) fn parse(text: &str, rows: HexagonalRows) -> Result<Self> {
         let (rule, suffix) = text.split_once(':').unwrap_or((text, ""));
-        let rule = Rule::parse(rule, rows)?;
+        let rule = parse_rule(rule, rows)?;
         let suffix = without_spaces(suffix);
-        let grid = (!suffix.is_empty()).then(|| parse_grid(&suffix)).transpose();
-        let refuse =
-            |cause| Error::usage(format_args!("unknown grid \":{}\": {cause}", shortened(&suffix)));
-        Ok(Self { rule, grid: grid.map_err(refuse)? })
+        if suffix.is_empty() {
+            return Ok(Self { rule, grid: None });
+        }
+        let grid = parse_grid(&suffix).map_err(|reason| {
+            Error::usage(format_args!("unknown grid \":{}\": {reason}", shortened(&suffix)))
+        })?;
+        Ok(Self { rule, grid: Some(grid) })
     }
 
-    /// The grid that `text` ends in, whatever the rule before it.
+    /// Returns the grid that the suffix of `text` names, even if the rule before it cannot be read.
     pub(crate) fn grid_of(text: &str) -> Option<Surface> {
         parse_grid(&without_spaces(text.split_once(':')?.1)).ok()
     }
@@ -96,7 +101,9 @@ impl Display for RuleSpec {
 #[derive(Clone, Copy)]
 struct Side {
     length: u64,
+    /// Whether a `*` marks this pair of edges as joined with a twist.
     is_twisted: bool,
+    /// The cells by which this pair of edges is offset where it joins.
     shift: i64,
 }
 
@@ -104,19 +111,19 @@ impl Side {
     fn parse(text: &str) -> Option<Self> {
         let (length, shift) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
         let digits = length.strip_suffix('*');
+        let length: u64 = digits.unwrap_or(length).parse().ok()?;
+        if length > MAX_COORDINATE as u64 {
+            return None;
+        }
         Some(Self {
-            length: digits
-                .unwrap_or(length)
-                .parse()
-                .ok()
-                .filter(|&n| n <= MAX_COORDINATE as u64)?,
+            length,
             is_twisted: digits.is_some(),
             shift: if shift.is_empty() { 0 } else { shift.parse().ok()? },
         })
     }
 }
 
-/// Reads what follows the colon. The error is a cause.
+/// Reads the part of a suffix after the colon. The error is the reason why it names no grid.
 fn parse_grid(suffix: &str) -> Result<Surface, String> {
     const EXPECTED: &str = "expected one such as :P100, :T64,48, :K64*,48, :C64,48 or :S64";
     let (letter, sides) = suffix.split_at_checked(1).ok_or(EXPECTED)?;
@@ -137,29 +144,30 @@ fn parse_grid(suffix: &str) -> Result<Surface, String> {
         ("K" | "C" | "S", ..) => return Err("only :P and :T can have an endless side".into()),
         _ => return Err(EXPECTED.into()),
     };
+    // The axis is that of the side which is marked by a twist, a shift or an endless length.
     let is_along_x = match edge {
         Edge::Klein => x.is_twisted,
         _ => x.shift != 0 || x.length == 0,
     };
     let (axis, marked, other) = if is_along_x { (Axis::X, x, y) } else { (Axis::Y, y, x) };
-    let cause = match edge {
-        Edge::Klein if other.is_twisted => "a Klein bottle has one twist; :C has both",
+    let fault = match edge {
+        Edge::Klein if other.is_twisted => Some("a Klein bottle has one twist; :C has both"),
         Edge::Klein if other.shift != 0 || marked.shift != 0 && !marked.is_twisted => {
-            "only the twisted side of a Klein bottle can have a shift"
+            Some("only the twisted side of a Klein bottle can have a shift")
         }
-        Edge::Klein => "",
-        _ if x.is_twisted || y.is_twisted => "only a Klein bottle (:K) takes a * for a twist",
-        Edge::Torus if other.shift != 0 => "a torus can have a shift on only one side",
-        Edge::Torus => "",
+        Edge::Klein => None,
+        _ if x.is_twisted || y.is_twisted => Some("only a Klein bottle (:K) takes a * for a twist"),
+        Edge::Torus if other.shift != 0 => Some("a torus can have a shift on only one side"),
+        Edge::Torus => None,
         _ if x.shift != 0 || y.shift != 0 => {
-            "only a bounded torus or a Klein bottle can have a shift"
+            Some("only a bounded torus or a Klein bottle can have a shift")
         }
-        _ => "",
+        _ => None,
     };
-    match cause {
-        "" => Joining { edge, axis, shift: marked.shift }.sized(Size::new(x.length, y.length)),
-        cause => Err(cause.into()),
+    if let Some(fault) = fault {
+        return Err(fault.into());
     }
+    Joining { edge, axis, shift: marked.shift }.sized(Size::new(x.length, y.length))
 }
 
 #[cfg(test)]
@@ -187,7 +195,7 @@ mod tests {
     }
 
     #[test]
-    fn impossible_grids_are_refused_for_their_cause() {
+    fn impossible_grids_are_refused_for_their_reason() {
         for (suffix, words) in [
             ("K8*,6*", "one twist"),
             ("K8+1,6*", "twisted side"),
@@ -201,8 +209,8 @@ mod tests {
             ("T8+,6", "expected"),
             ("T8+99999999999999999999,6", "expected"),
         ] {
-            let cause = parse_grid(suffix).unwrap_err();
-            assert!(cause.contains(words), "{suffix}: {cause}");
+            let reason = parse_grid(suffix).unwrap_err();
+            assert!(reason.contains(words), "{suffix}: {reason}");
         }
     }
 }

@@ -37,7 +37,7 @@ fn each_spelling_prints_in_its_canonical_form() {
 fn a_random_table_prints_in_its_own_family_and_reads_back() {
     use Neighbourhood::*;
     let mut random = Rng::with_seed(1);
-    let counted = |it: Neighbourhood, cells| it.count(cells) as usize | cells & CENTRE;
+    let counted = |shape: Neighbourhood, cells| shape.count(cells) as usize | cells & CENTRE;
     let least = |cells| Orientation::all().map(|way| turned(cells, way)).min().unwrap();
     for _ in 0..100 {
         let table = Rule::from_fn(|_| random.bool());
@@ -48,7 +48,7 @@ fn a_random_table_prints_in_its_own_family_and_reads_back() {
         };
         for (neighbourhood, length) in [(Moore, 89), (Hexagonal, 25), (VonNeumann, 9)] {
             let counts = printed(&|cells| counted(neighbourhood, cells));
-            assert!(counts.chars().all(|it| "B/S012345678HV".contains(it)), "{counts}");
+            assert!(counts.chars().all(|symbol| "B/S012345678HV".contains(symbol)), "{counts}");
             assert_eq!(printed(&|cells| cells & neighbourhood.cells()).len(), length);
         }
         assert!(printed(&least).starts_with('B'));
@@ -70,7 +70,7 @@ fn names_are_read_in_any_case_and_spacing() {
 }
 
 #[test]
-fn a_refusal_gives_its_cause() {
+fn a_refusal_gives_its_reason() {
     for (text, words) in [
         ("B1a/S", "the count 1 takes the letters ce, not a"),
         ("B3/S8c", "the count 8 takes no letters"),

@@ -5,17 +5,17 @@ use super::{CENTRE, NEIGHBOURHOODS, Rule};
 
 /// Reads the lists for birth and survival, or says what is wrong with them.
 pub fn parse(lists: [&str; 2], neighbourhood: Neighbourhood) -> Result<Rule, String> {
-    let (name, most) = (neighbourhood.name(), neighbourhood.size());
+    let most = neighbourhood.size();
     let mask = |list: &str| {
         list.chars().try_fold(0, |mask, digit| match digit.to_digit(most + 1) {
             Some(count) => Ok(mask | 1 << count),
-            None => Err(format!("the {name} neighbourhood has counts from 0 to {most}")),
+            None => Err(format!("the {neighbourhood} neighbourhood has counts from 0 to {most}")),
         })
     };
     Ok(from_masks([mask(lists[0])?, mask(lists[1])?], neighbourhood))
 }
 
-/// `None` if more than the count matters.
+/// Spells `rule` as lists of counts. Returns `None` if more than the count of neighbours matters.
 pub fn print(rule: Rule, neighbourhood: Neighbourhood) -> Option<String> {
     let mut masks = [0; 2];
     for cells in (0..NEIGHBOURHOODS).filter(|&cells| rule.at(cells)) {
@@ -23,10 +23,14 @@ pub fn print(rule: Rule, neighbourhood: Neighbourhood) -> Option<String> {
     }
     let [birth, survival]: [String; 2] = masks
         .map(|mask| (0..=8).filter(|n| mask >> n & 1 == 1).map(|n| char::from(b'0' + n)).collect());
-    (from_masks(masks, neighbourhood) == rule)
-        .then(|| format!("B{birth}/S{survival}{}", neighbourhood.suffix()))
+    if from_masks(masks, neighbourhood) != rule {
+        return None;
+    }
+    Some(format!("B{birth}/S{survival}{}", neighbourhood.suffix()))
 }
 
+/// Builds a rule from its birth mask and its survival mask, in which bit `n` stands for `n` live
+/// neighbours within `neighbourhood`.
 fn from_masks(masks: [u16; 2], neighbourhood: Neighbourhood) -> Rule {
     Rule::from_fn(|cells| {
         masks[usize::from(cells & CENTRE != 0)] >> neighbourhood.count(cells) & 1 == 1

@@ -1,22 +1,25 @@
 //! Shrinks a circuit by simulated annealing.
 //!
-//! A move picks a gate and finds in which neighbourhoods its output matters at all. Then it makes
-//! that output another way, from one new gate or two. Every move keeps the circuit right, and the
-//! gates that nothing uses any longer are the gain.
+//! A *move* picks a gate, and finds the neighbourhoods in which its output affects the result. It
+//! then produces that output in another way, from one or two different gates. Every move keeps the
+//! circuit correct. The circuit shrinks when a move leaves gates unused.
 
 use fastrand::Rng;
 
 use super::netlist::{Arity, CELLS, Gate, Netlist, Wire};
 use super::truth::{Need, Truth};
 
-/// A circuit with no gate to spare, on its way to a smaller one.
+/// The state of the search for a smaller circuit. Its netlist never has an unused gate, apart from
+/// column gates.
 pub struct Annealer {
     pub netlist: Netlist,
-    /// The gates for each vector of cells.
+    /// The gates that the circuit runs for each vector of cells.
     pub cost: usize,
-    /// The wires that do not depend on the gate in hand, in random order.
+    /// The wires that do not depend on the gate that is being replaced, in random order.
     usable: Vec<Wire>,
+    /// A scratch buffer for what each wire would carry if the chosen gate's output were inverted.
     flipped: Vec<Truth>,
+    /// A scratch buffer for the result of [`Netlist::list_needed`].
     needed: Vec<Gate>,
 }
 
@@ -28,11 +31,12 @@ impl Annealer {
         Self { netlist, cost, usable: Vec::new(), flipped: Vec::new(), needed }
     }
 
-    /// Takes about ten microseconds.
+    /// Tries to replace one gate, chosen at random. A move takes about ten microseconds.
     #[inline(always)]
     pub fn make_a_move(&mut self, random: &mut Rng) {
         const TRIES: usize = 8;
-        let (output, length) = (self.netlist.output(), self.netlist.gates.len());
+        let output = self.netlist.output();
+        let length = self.netlist.gates.len();
         let wire = random.usize(self.netlist.first_free..=output);
         let need = self.need_of(wire);
         random.shuffle(&mut self.usable);
@@ -44,7 +48,9 @@ impl Annealer {
             let Some(gate) = self.remake(old, need, random) else { continue };
             self.netlist.gates[wire - CELLS] = gate;
             let cost = self.netlist.list_needed(output, &mut self.needed);
-            // A large circuit has more gates at which to go uphill, so each must be less likely to.
+            // A replacement that costs no more is always accepted, and a costlier one only
+            // sometimes. A large circuit has more gates at which it could grow, so it gets lower
+            // odds.
             let odds = (1.5 / self.cost as f32).min(0.1).powi(cost as i32 - self.cost as i32);
             if random.f32() < odds {
                 self.cost = cost;
@@ -56,17 +62,20 @@ impl Annealer {
         }
     }
 
-    /// A wire matters where flipping it flips the output. This also finds the usable wires.
+    /// Returns what `wire` must carry for the circuit to stay correct, and fills `usable`. The wire
+    /// matters in just those neighbourhoods where inverting it inverts the circuit's output.
     #[inline(always)]
     fn need_of(&mut self, wire: Wire) -> Need {
         let Self { netlist, usable, flipped, .. } = self;
         let mut is_dependent = vec![false; netlist.truths.len()];
         flipped.clone_from(&netlist.truths);
-        (flipped[wire], is_dependent[wire]) = (!flipped[wire], true);
+        flipped[wire] = !flipped[wire];
+        is_dependent[wire] = true;
         for later in wire + 1..flipped.len() {
             let gate = netlist.gate(later);
             if gate.inputs.iter().any(|&input| is_dependent[input]) {
-                (flipped[later], is_dependent[later]) = (gate.output(flipped), true);
+                flipped[later] = gate.output(flipped);
+                is_dependent[later] = true;
             }
         }
         usable.clear();
@@ -77,18 +86,23 @@ impl Annealer {
         )
     }
 
-    /// Puts another wire in the place of this one, if any will do.
+    /// Tries to make the gate of `wire` unnecessary, by connecting its users to an existing wire
+    /// that meets `need`. Returns whether the circuit was changed.
     #[inline(always)]
     fn bypass(&mut self, wire: Wire, need: Need) -> bool {
         let truths = &self.netlist.truths;
-        let Some(&other) = self.usable.iter().find(|&&other| need.is_told_by(&truths[other]))
+        let Some(&other) =
+            self.usable.iter().find(|&&other| need.is_met_or_inverted_by(&truths[other]))
         else {
             return false;
         };
-        let (is_opposite, mut trial) = (!need.is_met_by(truths[other]), self.netlist.clone());
+        let is_opposite = !need.is_met_by(truths[other]);
+        let mut trial = self.netlist.clone();
         for gate in &mut trial.gates {
             while let Some(input) = gate.inputs.iter().position(|&input| input == wire) {
-                *gate = if is_opposite { gate.inverting(input) } else { *gate };
+                if is_opposite {
+                    *gate = gate.inverting(input);
+                }
                 gate.inputs[input] = other;
             }
         }
@@ -101,17 +115,20 @@ impl Annealer {
         is_no_worse
     }
 
-    /// Another gate that meets the `need` of `old`. It may use one more, which is then added.
+    /// Looks for a gate other than `old` that meets `need`. If the gate requires a helper gate as
+    /// an input, the helper is appended to the netlist.
     #[inline(always)]
     fn remake(&mut self, old: Gate, need: Need, random: &mut Rng) -> Option<Gate> {
         let (known, inner) = (self.pair_near(old, random), self.pair_near(old, random));
         let Self { netlist, usable, .. } = self;
-        let is_new =
-            |third: &Wire| ![known[0], known[1], *third].iter().all(|it| old.inputs.contains(it));
+        let is_new = |third: &Wire| {
+            ![known[0], known[1], *third].iter().all(|wire| old.inputs.contains(wire))
+        };
         if let Some(gate) = netlist.complete(need, known, usable.iter().copied().filter(is_new)) {
             return Some(gate);
         }
-        // In each case of the known wires, the third may tell the need or its opposite.
+        // No existing wire can be the last input, so a helper gate is made. In each case of the
+        // known wires, the helper may carry either the needed value or its opposite.
         let mut rest = need;
         for case in netlist.cases(known) {
             if need.within(case).is_constant() {
@@ -124,8 +141,12 @@ impl Annealer {
         netlist.complete(need, known, [third].into_iter())
     }
 
-    /// All but one of the inputs for a new gate: mostly those of `gate`, or of the gates before it.
+    /// Chooses all but one of the inputs for a replacement of `gate`. They are mostly inputs of
+    /// `gate`, or inputs of the gates that feed it. With two-input gates, one wire is returned
+    /// twice.
     fn pair_near(&self, gate: Gate, random: &mut Rng) -> [Wire; 2] {
+        // Two times in ten this picks any usable wire, four times an input of an input, and
+        // otherwise an input.
         let inputs = if self.netlist.arity == Arity::Two { 1..3 } else { 0..3 };
         let mut near = || match (random.u8(..10), gate.inputs[random.usize(inputs.clone())]) {
             (0..2, _) => self.usable[random.usize(..self.usable.len())],

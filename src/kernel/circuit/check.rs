@@ -1,4 +1,4 @@
-//! Runs each program of a circuit on all 512 neighbourhoods, and compares the results with the rule.
+//! Tests a program by running it on all 512 neighbourhoods and comparing the results with the rule.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -7,12 +7,13 @@ use super::program::Buffers;
 use super::programs::Runnable;
 use super::truth::Truth;
 use crate::kernel::rows::{LINE_BYTES, ROW_STEP};
-use crate::kernel::strip::{GROUP_BYTES, ROW_BYTES};
+use crate::kernel::sparse::strip::{GROUP_BYTES, ROW_BYTES};
 use crate::kernel::{Kernel, STRIP_WIDTH};
 
 const NEIGHBOURHOODS: usize = 512;
 
-/// The state of one of the nine cells of a neighbourhood, which is numbered as in a rule's table.
+/// Returns the state, 0 or 1, of one of the nine cells of a neighbourhood, which is numbered as in
+/// a rule's table.
 fn cell_of(neighbourhood: usize, column: usize, row: usize) -> u8 {
     (neighbourhood >> (8 - 3 * row - column) & 1) as u8
 }
@@ -21,14 +22,18 @@ fn is_set(bytes: &[u8], bit: usize) -> bool {
     bytes[bit / 8] >> (bit % 8) & 1 == 1
 }
 
-/// On rows, each row is computed by instructions of its own. So the rows repeat in threes, and
-/// every one of them has neighbourhoods side by side, around even and odd columns in turn.
+/// Returns whether a program for the row kernel follows `rule`.
+///
+/// Such a program has separate instructions for each row, so every row must be tested. The test
+/// input repeats every three rows. It has the neighbourhoods side by side, each centred once on an
+/// even column and once on an odd one.
 pub fn rows_follow(program: &Runnable, rule: Truth) -> bool {
-    /// Each neighbourhood stands twice, which takes four tiles' widths.
+    /// The neighbourhoods across one tile. All 512 appear twice, which takes four tiles.
     const PER_WIDTH: usize = 256;
-    /// The row on each side, and one more for the last word to look into.
+    /// The computed rows, one row above and one below, and one more that the last load reaches
+    /// into.
     const ROWS: usize = ROW_STEP + 3;
-    /// The cells of each width: its even plane and its odd plane, with a word before and after each.
+    /// The even and the odd plane of each of the four tiles, with a word of padding at both ends.
     static CELLS: LazyLock<[[Vec<u8>; 2]; 4]> = LazyLock::new(|| {
         std::array::from_fn(|width| {
             let mut planes = [vec![0; ROWS * LINE_BYTES + 16], vec![0; ROWS * LINE_BYTES + 16]];
@@ -63,7 +68,8 @@ pub fn rows_follow(program: &Runnable, rule: Truth) -> bool {
     })
 }
 
-/// In a folded tile, each bit of a vector is a neighbourhood of its own. The columns repeat in threes.
+/// Returns whether a program for the folded kernel follows `rule`. Each bit of a vector is given a
+/// neighbourhood of its own, and the test input repeats every three vectors.
 pub fn folded_follows(program: &Runnable, rule: Truth, kernel: Kernel) -> bool {
     static CELLS: LazyLock<[[[u8; 64]; 3]; 3]> = LazyLock::new(|| {
         [0, 1, 2].map(|row| [0, 1, 2].map(|column| Truth::of_cell(column, row).bytes()))
@@ -82,39 +88,40 @@ pub fn folded_follows(program: &Runnable, rule: Truth, kernel: Kernel) -> bool {
     (0..NEIGHBOURHOODS / 8).step_by(vector_bytes).all(|start| follows(start..start + vector_bytes))
 }
 
-/// In a patch, each neighbourhood takes three rows. It stands there twice: around an even column,
-/// and around an odd one.
+/// Returns whether a program for patches follows `rule`. Each neighbourhood takes three rows of the
+/// test input, and is centred once on an even column and once on an odd one.
 pub fn patch_follows(program: &Runnable, rule: Truth) -> bool {
     const CENTRES: [usize; 2] = [2, 7];
     const BYTES: usize = 3 * NEIGHBOURHOODS * ROW_BYTES;
-    /// The fields of the even columns, and of the odd ones.
+    /// The halfwords of the even columns, and those of the odd columns.
     static CELLS: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
-        let mut fields = [vec![0; BYTES + GROUP_BYTES], vec![0; BYTES + GROUP_BYTES]];
+        let mut halfwords = [vec![0; BYTES + GROUP_BYTES], vec![0; BYTES + GROUP_BYTES]];
         for neighbourhood in 0..NEIGHBOURHOODS {
             for cell in 0..9 {
                 let state = cell_of(neighbourhood, cell % 3, cell / 3);
                 let row = 3 * neighbourhood + cell / 3;
                 for x in CENTRES.map(|centre| centre - 1 + cell % 3) {
-                    fields[x % 2][row * ROW_BYTES] |= state << (x / 2);
+                    halfwords[x % 2][row * ROW_BYTES] |= state << (x / 2);
                 }
             }
         }
-        fields
+        halfwords
     });
 
-    let mut fields = CELLS.clone();
-    let [evens, odds] = &mut fields;
+    let mut halfwords = CELLS.clone();
+    let [evens, odds] = &mut halfwords;
     program.run(Buffers { written: [evens, odds], read: [&[]; _] }, BYTES);
     (0..NEIGHBOURHOODS).all(|neighbourhood| {
         // The result takes the place of the row above the centre.
         let first_bit = 3 * neighbourhood * ROW_BYTES * 8;
         let is_right =
-            |x: usize| is_set(&fields[x % 2], first_bit + x / 2) == rule.at(neighbourhood);
+            |x: usize| is_set(&halfwords[x % 2], first_bit + x / 2) == rule.at(neighbourhood);
         CENTRES.into_iter().all(is_right)
     })
 }
 
-/// In packed rows, the neighbourhoods stand side by side, and some lie across the ends of words.
+/// Returns whether a program for small objects follows `rule`. The neighbourhoods lie side by side
+/// in three packed rows, so some of them cross the boundaries of words.
 pub fn small_follows(program: &Runnable, rule: Truth) -> bool {
     const BYTES: usize = 3 * NEIGHBOURHOODS / 8;
     /// Each row has a word before its cells, and one after them.

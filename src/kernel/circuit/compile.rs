@@ -1,17 +1,20 @@
-//! Turns a program into AVX2 or AVX-512 instructions, with no branch among them.
+//! Compiles a program to a branch-free function of AVX2 or AVX-512 instructions.
 //!
-//! When the registers run out, the value that is needed last gives way. One that came from a buffer
-//! can be loaded again, and any other goes to a slot of scratch memory.
+//! Most operations become one instruction, so the main work is to allocate registers. When none is
+//! free, the value whose next use is furthest away is evicted. A value that came from a buffer can
+//! simply be loaded again. Any other is *spilled*: stored in a slot of the spill memory.
 
 use iced_x86::{Code, Encoder, IcedError, Instruction, MemoryOperand, Register};
 
-use super::program::{Operation, Place, Program, Value};
+use super::program::{BufferOffset, Program, ValueId, VectorOp};
 
-/// The System V convention's first six arguments are the buffers. The seventh is the scratch memory,
-/// which is passed on the stack and loaded into a register.
+/// The registers that point to the buffers, which are the first six arguments in the System V
+/// calling convention.
 const BUFFERS: [Register; 6] =
     [Register::RDI, Register::RSI, Register::RDX, Register::RCX, Register::R8, Register::R9];
-const SCRATCH: Register = Register::RAX;
+/// The register that points to the spill memory. That pointer is the seventh argument, which
+/// arrives on the stack.
+const SPILL_BASE: Register = Register::RAX;
 
 /// The opcodes of one vector size.
 struct Opcodes {
@@ -19,7 +22,7 @@ struct Opcodes {
     registers: usize,
     load: Code,
     store: Code,
-    /// In the order of [`Logic`](super::program::Logic).
+    /// The two-input instructions, in the order of [`Logic`](super::program::Logic).
     logic: [Code; 4],
     shift_left: Code,
     shift_right: Code,
@@ -61,147 +64,149 @@ const AVX512: Opcodes = Opcodes {
     shift_right: Code::EVEX_Vpsrlq_zmm_k1z_zmmm512b64_imm8,
 };
 
-/// A function that takes one turn of a program.
+/// The code of a function that runs one iteration of a program.
 pub struct MachineCode {
     pub bytes: Vec<u8>,
-    /// How much of the scratch memory it uses.
-    pub scratch_bytes: usize,
+    /// The bytes of spill memory that the function uses.
+    pub spill_bytes: usize,
 }
 
-/// For AVX-512 if the vectors are that wide, and otherwise for AVX2.
+/// Compiles for AVX-512 if `vector_bytes` is 64, and otherwise for AVX2.
 pub fn compile(program: &Program, vector_bytes: usize) -> Result<MachineCode, IcedError> {
     let set = if vector_bytes == 64 { &AVX512 } else { &AVX2 };
     let mut uses = vec![Vec::new(); program.operations.len()];
     for (index, operation) in program.operations.iter().enumerate().rev() {
-        operation.inputs().iter().for_each(|&input| uses[input].push(index));
+        for &input in operation.inputs() {
+            uses[input].push(index);
+        }
     }
     let mut compiler = Compiler {
         set,
         vector_bytes,
         encoder: Encoder::new(64),
-        homes: vec![None; uses.len()],
+        addresses: vec![None; uses.len()],
         uses,
         registers: vec![None; set.registers],
         slots: Vec::new(),
     };
     let seventh_argument = MemoryOperand::with_base_displ(Register::RSP, 8);
-    compiler.emit(Instruction::with2(Code::Mov_r64_rm64, SCRATCH, seventh_argument)?)?;
+    compiler.emit(Instruction::with2(Code::Mov_r64_rm64, SPILL_BASE, seventh_argument)?)?;
     for (value, &operation) in program.operations.iter().enumerate() {
         compiler.translate(value, operation)?;
     }
     compiler.emit(Instruction::with(Code::VEX_Vzeroupper))?;
     compiler.emit(Instruction::with(Code::Retnq))?;
-    let scratch_bytes = compiler.slots.len() * vector_bytes;
-    Ok(MachineCode { bytes: compiler.encoder.take_buffer(), scratch_bytes })
+    let spill_bytes = compiler.slots.len() * vector_bytes;
+    Ok(MachineCode { bytes: compiler.encoder.take_buffer(), spill_bytes })
 }
 
-impl Operation {
-    fn inputs(&self) -> &[Value] {
-        match self {
-            Self::Load(_) | Self::Ones => &[],
-            Self::Store(value, _) | Self::ShiftLeft(value, _) | Self::ShiftRight(value, _) => {
-                std::slice::from_ref(value)
-            }
-            Self::Two(_, inputs) | Self::FunnelLeft(inputs) | Self::FunnelRight(inputs) => inputs,
-            Self::Three(_, inputs) => inputs,
-        }
-    }
-}
-
+/// The state of the register allocation, and the code so far.
 struct Compiler {
     set: &'static Opcodes,
     vector_bytes: usize,
     encoder: Encoder,
-    /// For each value: the operations that have yet to use it, the last first.
+    /// For each value, the operations that have yet to use it. The next use is at the end of the
+    /// list.
     uses: Vec<Vec<usize>>,
-    /// For each value: where it is in memory, if anywhere.
-    homes: Vec<Option<MemoryOperand>>,
-    /// What each register holds, and each slot of the scratch memory.
-    registers: Vec<Option<Value>>,
-    slots: Vec<Value>,
+    /// For each value, the address of a copy in memory, if there is one.
+    addresses: Vec<Option<MemoryOperand>>,
+    /// The value that each vector register holds.
+    registers: Vec<Option<ValueId>>,
+    /// The value that each slot of the spill memory holds.
+    slots: Vec<ValueId>,
 }
 
 impl Compiler {
-    fn translate(&mut self, value: Value, operation: Operation) -> Result<(), IcedError> {
-        let address = |Place { buffer, offset }| {
+    /// Emits the instructions for `operation`, whose result is `value`.
+    fn translate(&mut self, value: ValueId, operation: VectorOp) -> Result<(), IcedError> {
+        let address = |BufferOffset { buffer, offset }| {
             MemoryOperand::with_base_displ(BUFFERS[buffer], offset as i64)
         };
-        if let Operation::Store(_, place) = operation {
-            self.rescue_values_in(BUFFERS[place.buffer])?;
+        if let VectorOp::Store(_, place) = operation {
+            self.load_values_from(BUFFERS[place.buffer])?;
         }
         let mut inputs = Vec::new();
         for &input in operation.inputs() {
             inputs.push(self.fetch(input)?);
         }
-        operation.inputs().iter().for_each(|&input| _ = self.uses[input].pop());
+        for &input in operation.inputs() {
+            self.uses[input].pop();
+        }
 
         let set = self.set;
         let instruction = match operation {
-            Operation::Load(place) => {
-                self.homes[value] = Some(address(place));
+            VectorOp::Load(place) => {
+                self.addresses[value] = Some(address(place));
                 return Ok(());
             }
-            Operation::Store(_, place) => Instruction::with2(set.store, address(place), inputs[0]),
-            // Only two-input circuits ask for this. AVX-512 runs none, and would refuse its register.
-            Operation::Ones => {
+            VectorOp::Store(_, place) => Instruction::with2(set.store, address(place), inputs[0]),
+            // Only two-input circuits use this operation, and they are never compiled for AVX-512.
+            // The encoder would refuse an AVX-512 register here.
+            VectorOp::Ones => {
                 let result = self.assign(value, &[])?;
                 Instruction::with3(Code::VEX_Vpcmpeqd_ymm_ymm_ymmm256, result, result, result)
             }
             // The instruction for `AndNot` inverts its first operand.
-            Operation::Two(logic, _) => {
+            VectorOp::Two(logic, _) => {
                 let result = self.assign(value, &[])?;
                 Instruction::with3(set.logic[logic as usize], result, inputs[1], inputs[0])
             }
-            Operation::ShiftLeft(_, bits) => {
+            VectorOp::ShiftLeft(_, bits) => {
                 Instruction::with3(set.shift_left, self.assign(value, &[])?, inputs[0], bits)
             }
-            Operation::ShiftRight(_, bits) => {
+            VectorOp::ShiftRight(_, bits) => {
                 Instruction::with3(set.shift_right, self.assign(value, &[])?, inputs[0], bits)
             }
-            Operation::FunnelLeft(_) => {
+            VectorOp::FunnelLeft(_) => {
                 let code = Code::EVEX_Vpshldq_zmm_k1z_zmm_zmmm512b64_imm8;
                 Instruction::with4(code, self.assign(value, &[])?, inputs[0], inputs[1], 1)
             }
-            Operation::FunnelRight(_) => {
+            VectorOp::FunnelRight(_) => {
                 let code = Code::EVEX_Vpshrdq_zmm_k1z_zmm_zmmm512b64_imm8;
                 Instruction::with4(code, self.assign(value, &[])?, inputs[0], inputs[1], 1)
             }
-            Operation::Three(table, values) => self.ternary(value, table, values, inputs),
+            VectorOp::Three(table, values) => self.ternary(value, table, values, inputs),
         };
         self.emit(instruction?)
     }
 
-    /// A load is put off until its value is used, and may be repeated. So before a store changes a
-    /// buffer, the values that are still wanted from that buffer must leave it.
-    fn rescue_values_in(&mut self, buffer: Register) -> Result<(), IcedError> {
-        for value in 0..self.homes.len() {
-            let is_in_buffer = self.homes[value].is_some_and(|home| home.base == buffer);
+    /// Loads every value that is still needed from `buffer`, and forgets its address there. This
+    /// must precede a store to the buffer, because loads are put off until first use and may be
+    /// repeated.
+    fn load_values_from(&mut self, buffer: Register) -> Result<(), IcedError> {
+        for value in 0..self.addresses.len() {
+            let is_in_buffer =
+                self.addresses[value].is_some_and(|location| location.base == buffer);
             if is_in_buffer && !self.uses[value].is_empty() {
                 self.fetch(value)?;
-                self.homes[value] = None;
+                self.addresses[value] = None;
             }
         }
         Ok(())
     }
 
-    /// The instruction overwrites its first operand, so an input that is no longer needed goes there.
+    /// Returns the instruction for a three-input gate. That instruction overwrites its first
+    /// operand, so an input that is no longer needed is put first. If all are still needed, one is
+    /// copied.
     fn ternary(
         &mut self,
-        value: Value,
+        value: ValueId,
         table: u8,
-        values: [Value; 3],
+        values: [ValueId; 3],
         mut inputs: Vec<Register>,
     ) -> Result<Instruction, IcedError> {
-        let spent = values.iter().position(|&input| self.uses[input].is_empty());
+        let finished = values.iter().position(|&input| self.uses[input].is_empty());
         let mut order = [0, 1, 2];
-        order.swap(0, spent.unwrap_or(0));
-        inputs.swap(0, spent.unwrap_or(0));
-        if spent.is_none() {
+        order.swap(0, finished.unwrap_or(0));
+        inputs.swap(0, finished.unwrap_or(0));
+        if finished.is_none() {
             let copy = self.assign(value, &inputs)?;
             self.emit(Instruction::with2(self.set.load, copy, inputs[0])?)?;
             inputs[0] = copy;
         }
         self.registers[self.set.number_of(inputs[0])] = Some(value);
+        // The operands may have been reordered, so the entries of the truth table are reordered to
+        // match.
         let entry =
             |index: u32| (0..3).map(|at| (index >> (2 - at) & 1) << (2 - order[at])).sum::<u32>();
         let table: u32 = (0..8).map(|index| (u32::from(table) >> entry(index) & 1) << index).sum();
@@ -209,39 +214,43 @@ impl Compiler {
         Instruction::with4(code, inputs[0], inputs[1], inputs[2], table)
     }
 
-    /// The register of a value, which is loaded if need be.
-    fn fetch(&mut self, value: Value) -> Result<Register, IcedError> {
+    /// Returns the register that holds `value`, after loading the value if it is in none.
+    fn fetch(&mut self, value: ValueId) -> Result<Register, IcedError> {
         if let Some(number) = self.registers.iter().position(|&held| held == Some(value)) {
             return Ok(self.set.first_register + number as u32);
         }
-        // The other inputs of this operation are needed soonest of all, so they do not give way.
+        // The operation's other inputs have the nearest next use, so this never evicts them.
         let register = self.assign(value, &[])?;
-        let home = self.homes[value].expect("a value is made before it is used");
-        self.emit(Instruction::with2(self.set.load, register, home)?)?;
+        let location = self.addresses[value].expect("a value is made before it is used");
+        self.emit(Instruction::with2(self.set.load, register, location)?)?;
         Ok(register)
     }
 
-    /// Clears a register for a value, other than those that are `kept`.
-    fn assign(&mut self, value: Value, kept: &[Register]) -> Result<Register, IcedError> {
+    /// Chooses a register for `value` that is not among `kept`. The register's old value is spilled
+    /// if it is still needed and has no copy in memory.
+    fn assign(&mut self, value: ValueId, kept: &[Register]) -> Result<Register, IcedError> {
         let next_use = |register: &Register| {
             let held = self.registers[self.set.number_of(*register)];
             held.and_then(|held| self.uses[held].last().copied()).unwrap_or(usize::MAX)
         };
         let registers =
             (0..self.set.registers as u32).map(|number| self.set.first_register + number);
-        let register =
-            registers.filter(|it| !kept.contains(it)).max_by_key(next_use).unwrap_or_default();
+        let register = registers
+            .filter(|register| !kept.contains(register))
+            .max_by_key(next_use)
+            .unwrap_or_default();
         if let Some(held) = self.registers[self.set.number_of(register)].replace(value)
             && !self.uses[held].is_empty()
-            && self.homes[held].is_none()
+            && self.addresses[held].is_none()
         {
-            let spent = self.slots.iter().position(|&it| self.uses[it].is_empty());
-            let slot = spent.unwrap_or(self.slots.len());
+            let finished = self.slots.iter().position(|&stored| self.uses[stored].is_empty());
+            let slot = finished.unwrap_or(self.slots.len());
             self.slots.resize(self.slots.len().max(slot + 1), held);
             self.slots[slot] = held;
-            let home = MemoryOperand::with_base_displ(SCRATCH, (slot * self.vector_bytes) as i64);
-            self.emit(Instruction::with2(self.set.store, home, register)?)?;
-            self.homes[held] = Some(home);
+            let location =
+                MemoryOperand::with_base_displ(SPILL_BASE, (slot * self.vector_bytes) as i64);
+            self.emit(Instruction::with2(self.set.store, location, register)?)?;
+            self.addresses[held] = Some(location);
         }
         Ok(register)
     }

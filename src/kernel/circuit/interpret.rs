@@ -1,23 +1,25 @@
-//! Runs a program where it cannot be compiled. Each operation is done for several turns at once,
-//! which shares out the cost of looking at it.
+//! Interprets a program where it cannot be compiled. Each operation is done for a batch of
+//! iterations at once, which spreads the cost of decoding it.
 
 use std::cell::Cell;
 
-use super::program::{Buffers, Logic, Operation, Place, Program};
+use super::program::{BufferOffset, Buffers, Logic, Program, VectorOp};
 use crate::kernel::lanes::{Lanes, Routine};
 
-/// What an operation makes in a batch of turns.
+/// The results of one operation for a batch of iterations.
 type Batch = [u8; 512];
 
 thread_local! {
+    /// The results of all operations. The buffer is kept between calls to save allocations.
     static VALUES: Cell<Vec<Batch>> = Cell::default();
 }
 
-/// The program must write one vector of each buffer in a turn.
+/// A routine that interprets a program. Each iteration of the program must write only one vector of
+/// each buffer.
 pub struct Interpret<'a, 'b> {
     pub program: &'a Program,
     pub buffers: Buffers<'b>,
-    /// What to compute of each buffer that is written: whole vectors.
+    /// How many bytes of each written buffer to compute. It must be a whole number of vectors.
     pub bytes: usize,
 }
 
@@ -32,11 +34,11 @@ impl Routine for Interpret<'_, '_> {
             for (index, &operation) in program.operations.iter().enumerate() {
                 let (earlier, later) = values.split_at_mut(index);
                 match operation {
-                    Operation::Load(Place { buffer, offset }) => {
+                    VectorOp::Load(BufferOffset { buffer, offset }) => {
                         let buffer = if buffer < 2 { &*written[buffer] } else { read[buffer - 2] };
                         later[0][..length].copy_from_slice(&buffer[start + offset..][..length]);
                     }
-                    Operation::Store(value, Place { buffer, offset }) => {
+                    VectorOp::Store(value, BufferOffset { buffer, offset }) => {
                         written[buffer][start + offset..][..length]
                             .copy_from_slice(&earlier[value][..length]);
                     }
@@ -48,9 +50,10 @@ impl Routine for Interpret<'_, '_> {
     }
 }
 
+/// Carries out an operation other than a load or a store. `values` are the earlier results.
 #[inline(always)]
-fn compute<V: Lanes>(operation: Operation, values: &[Batch], result: &mut Batch) {
-    /// Fills the result with an expression of the vectors in the same place of some values.
+fn compute<V: Lanes>(operation: VectorOp, values: &[Batch], result: &mut Batch) {
+    /// Fills `result` by applying an expression to the inputs, one vector at a time.
     macro_rules! each {
         ($($input:ident),* => $expression:expr) => {{
             $(let $input = &values[$input];)*
@@ -62,16 +65,16 @@ fn compute<V: Lanes>(operation: Operation, values: &[Batch], result: &mut Batch)
     }
 
     match operation {
-        Operation::Load(_) | Operation::Store(..) => {}
-        Operation::Ones => result.fill(u8::MAX),
-        Operation::Two(Logic::And, [a, b]) => each!(a, b => a.and(b)),
-        Operation::Two(Logic::Or, [a, b]) => each!(a, b => a.or(b)),
-        Operation::Two(Logic::Xor, [a, b]) => each!(a, b => a.xor(b)),
-        Operation::Two(Logic::AndNot, [a, b]) => each!(a, b => a.and_not(b)),
-        Operation::Three(table, [a, b, c]) => each!(a, b, c => V::look_up(table, a, b, c)),
-        Operation::ShiftLeft(a, bits) => each!(a => a.shift_left(bits)),
-        Operation::ShiftRight(a, bits) => each!(a => a.shift_right(bits)),
-        Operation::FunnelLeft([a, b]) => each!(a, b => a.funnel_left(b)),
-        Operation::FunnelRight([a, b]) => each!(a, b => a.funnel_right(b)),
+        VectorOp::Load(_) | VectorOp::Store(..) => {}
+        VectorOp::Ones => result.fill(u8::MAX),
+        VectorOp::Two(Logic::And, [a, b]) => each!(a, b => a.and(b)),
+        VectorOp::Two(Logic::Or, [a, b]) => each!(a, b => a.or(b)),
+        VectorOp::Two(Logic::Xor, [a, b]) => each!(a, b => a.xor(b)),
+        VectorOp::Two(Logic::AndNot, [a, b]) => each!(a, b => a.and_not(b)),
+        VectorOp::Three(table, [a, b, c]) => each!(a, b, c => V::look_up(table, a, b, c)),
+        VectorOp::ShiftLeft(a, bits) => each!(a => a.shift_left(bits)),
+        VectorOp::ShiftRight(a, bits) => each!(a => a.shift_right(bits)),
+        VectorOp::FunnelLeft([a, b]) => each!(a, b => a.funnel_left(b)),
+        VectorOp::FunnelRight([a, b]) => each!(a, b => a.funnel_right(b)),
     }
 }

@@ -1,19 +1,34 @@
-//! A circuit as a list of gates, which knows what each wire carries.
+//! A circuit as a list of gates, with the truth table of every wire.
+//!
+//! Wires are numbered, and a gate reads only wires with lower numbers than its own:
+//!
+//! ```text
+//! 0..9             the nine cells:   0 1 2
+//!                                    3 4 5
+//!                                    6 7 8
+//! 9..first_free    the column gates, each in three copies: left, middle, right
+//! first_free..     all other gates; the last one gives the centre's next state
+//! ```
+//!
+//! A *column gate* looks at only one column of cells. A cell's right column is its neighbour's
+//! middle column, so three cells share each result, and the three copies cost only one gate.
 
 use super::truth::{Need, Truth};
 
-/// The number of a cell or of a gate's output. The cell in a column and a row is `3 * row + column`.
+/// The number of a cell or of a gate's output. A cell's number is `3 * row + column`.
 pub type Wire = usize;
 
+/// The number of wires that are cells.
 pub const CELLS: usize = 9;
 pub const CENTRE: Wire = 4;
 
-/// Tables for [`Gate::of_two`].
+/// The truth tables of two-input gates, for [`Gate::of_two`].
 pub const AND: u8 = 0b1000;
 pub const OR: u8 = 0b1110;
 pub const XOR: u8 = 0b0110;
-/// Tables of three inputs.
+/// The truth table that is true if an odd number of three inputs are.
 pub const ODD: u8 = 0x96;
+/// The truth table that is true if at least two of three inputs are.
 pub const MOST: u8 = 0xE8;
 
 /// How many inputs the CPU's logic instructions have.
@@ -23,8 +38,8 @@ pub enum Arity {
     Three,
 }
 
-/// Any function of three wires: its value is bit `4a + 2b + c` of `table`. Of two wires, the first
-/// is named twice.
+/// Any function of three wires `a`, `b` and `c`. Its output is bit `4a + 2b + c` of `table`. A
+/// two-input gate lists its first input twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Gate {
     pub inputs: [Wire; 3],
@@ -32,17 +47,18 @@ pub struct Gate {
 }
 
 impl Gate {
-    /// Its value is bit `2a + b` of `table`.
+    /// Makes a two-input gate whose output is bit `2a + b` of `table`.
     pub const fn of_two(a: Wire, b: Wire, table: u8) -> Self {
         Self { inputs: [a, a, b], table: table & 3 | table >> 2 << 6 }
     }
 
-    /// The gate that does the same with the opposite of an input.
+    /// Returns the gate that gives the same output when its input number `input` is inverted.
     pub fn inverting(self, input: usize) -> Self {
         let entry = |index: usize| self.table >> (index ^ 4 >> input) & 1;
         Self { table: (0..8).map(|index| entry(index) << index).sum(), ..self }
     }
 
+    /// Returns the truth table of the gate's output, given those of all earlier wires.
     #[inline(always)]
     pub fn output(self, truths: &[Truth]) -> Truth {
         let (a, b, c) = (truths[self.inputs[0]], truths[self.inputs[1]], truths[self.inputs[2]]);
@@ -55,23 +71,25 @@ impl Gate {
     }
 }
 
-/// Gates follow their inputs. The first are the *column gates*, each in three copies side by side.
-/// They look at one column of cells, so three cells share each result and only one copy is paid for.
+/// A circuit that computes a cell's next state from its neighbourhood.
 #[derive(Clone, Debug)]
 pub struct Netlist {
     pub arity: Arity,
     /// Gate `n` drives wire `CELLS + n`.
     pub gates: Vec<Gate>,
+    /// The truth table of each wire.
     pub truths: Vec<Truth>,
     /// The first wire that is neither a cell nor from a column gate.
     pub first_free: Wire,
-    /// In the left column: the ones and twos of its top and bottom cells, and of all three.
+    /// The low bit and the carry of the sum of the left column's top and bottom cells. Adding 1 or
+    /// 2 to a wire gives its copy for the middle or the right column.
     pub ends: [Wire; 2],
+    /// The low bit and the carry of the sum of all three cells of the left column.
     pub trio: [Wire; 2],
 }
 
 impl Netlist {
-    /// The cells, and the column gates that may be of use.
+    /// Makes a netlist of the nine cells and the column gates that a circuit may want.
     pub fn new(arity: Arity) -> Self {
         let truths = (0..CELLS).map(|cell| Truth::of_cell(cell % 3, cell / 3)).collect();
         let mut netlist =
@@ -94,15 +112,17 @@ impl Netlist {
         Self { first_free: netlist.truths.len(), ends: [one_end, both_ends], trio, ..netlist }
     }
 
+    /// Returns the gate that drives `wire`, which must not be a cell.
     pub fn gate(&self, wire: Wire) -> Gate {
         self.gates[wire - CELLS]
     }
 
-    /// The last wire.
+    /// Returns the last wire, which is the circuit's output.
     pub fn output(&self) -> Wire {
         self.truths.len() - 1
     }
 
+    /// Appends a gate, and returns its output wire.
     #[inline(always)]
     pub fn push(&mut self, gate: Gate) -> Wire {
         self.truths.push(gate.output(&self.truths));
@@ -110,7 +130,9 @@ impl Netlist {
         self.output()
     }
 
-    /// Lists in order the gates that `output` depends on, and returns how many must be paid for.
+    /// Fills `needed` with the column gates and then the other gates that `output` depends on,
+    /// renumbered and in order. Returns the circuit's cost, in which a column gate counts once if
+    /// it is used.
     pub fn list_needed(&self, output: Wire, needed: &mut Vec<Gate>) -> usize {
         needed.clear();
         needed.extend(&self.gates[..self.first_free - CELLS]);
@@ -122,6 +144,8 @@ impl Netlist {
         needed.len() - (self.first_free - CELLS) + column_gates
     }
 
+    /// Appends the gate of `wire` to `needed`, after the gates that it depends on, and returns the
+    /// wire's number there. `places` records that number for each wire that has been visited.
     fn place(&self, wire: Wire, places: &mut [Option<Wire>], needed: &mut Vec<Gate>) -> Wire {
         if let Some(place) = places[wire] {
             return place;
@@ -135,7 +159,7 @@ impl Netlist {
         *places[wire].insert(CELLS + needed.len() - 1)
     }
 
-    /// Takes a list from [`list_needed`](Self::list_needed) for its own.
+    /// Replaces the gates with a list from [`list_needed`](Self::list_needed).
     #[inline(always)]
     pub fn replace_gates(&mut self, gates: &[Gate]) {
         self.gates.truncate(self.first_free - CELLS);
@@ -145,14 +169,15 @@ impl Netlist {
         }
     }
 
-    /// The four cases of two wires.
+    /// Returns the four *cases* of two wires: the neighbourhoods where they are 00, 01, 10 and 11.
     #[inline(always)]
     pub fn cases(&self, [a, b]: [Wire; 2]) -> [Truth; 4] {
         let (a, b) = (self.truths[a], self.truths[b]);
         [!a & !b, !a & b, a & !b, a & b]
     }
 
-    /// The gate that meets `need` from the two `known` wires and the first of `others` that will do.
+    /// Finds a gate that meets `need` from the two `known` wires and a third input, which is the
+    /// first of `others` that works. Returns `None` if none works.
     #[inline(always)]
     pub fn complete(
         &self,
@@ -160,27 +185,34 @@ impl Netlist {
         known: [Wire; 2],
         mut others: impl Iterator<Item = Wire>,
     ) -> Option<Gate> {
-        let (cases, mut open, mut count) = (self.cases(known), [need; 4], 0);
+        // In some cases of the known wires the need is constant. The others are `open`, and the
+        // third wire, or its inverse, must meet the need in each of them.
+        let cases = self.cases(known);
+        let mut open = [need; 4];
+        let mut count = 0;
         for case in cases {
             open[count] = need.within(case);
             count += usize::from(!open[count].is_constant());
         }
         let third = loop {
             let wire = others.next()?;
-            let mut told = 0;
-            while told < count && open[told].is_told_by(&self.truths[wire]) {
-                told += 1;
+            let mut met = 0;
+            while met < count && open[met].is_met_or_inverted_by(&self.truths[wire]) {
+                met += 1;
             }
-            if told == count {
+            if met == count {
                 break wire;
             }
         };
         let mut table = 0;
         for (index, case) in cases.into_iter().enumerate() {
-            let (need, third) = (need.within(case), self.truths[third]);
-            let bits = match need.is_constant() {
-                true => 3 * u8::from(!need.high.is_never()),
-                false => 1 + u8::from((need.high & !third).is_never()),
+            let need = need.within(case);
+            let third = self.truths[third];
+            // The two bits are the gate's outputs for a third input of 0 and of 1.
+            let bits = if need.is_constant() {
+                3 * u8::from(!need.high.is_never())
+            } else {
+                1 + u8::from((need.high & !third).is_never())
             };
             table |= bits << (2 * index);
         }

@@ -1,85 +1,123 @@
-//! A circuit laid over one of the kernels' layouts: a straight run of operations on vectors.
+//! Turns a netlist into a *program*: a list of vector operations without branches.
+//!
+//! A netlist speaks of a cell's nine neighbours. Each kernel keeps those neighbours in different
+//! places, so the program adds the loads and shifts that fetch them, and the stores for the
+//! results. Where a program computes adjacent cells, they share their loads and column gates.
 
 use std::collections::HashMap;
 
 use super::netlist::{Arity, CELLS, Gate, Netlist, Wire};
 use crate::kernel::Kernel;
 use crate::kernel::rows::LINE_BYTES;
-use crate::kernel::strip::ROW_BYTES;
+use crate::kernel::sparse::strip::ROW_BYTES;
 
-/// The number of the operation that makes a vector.
-pub type Value = usize;
+/// Identifies a vector by the index of the operation that produces it.
+pub type ValueId = usize;
 
-/// The buffers that a program is given. It reads any of them, and writes only the first two.
+/// The buffers that a program runs on. It may read all six, and writes only to `written`.
 pub struct Buffers<'a> {
     pub written: [&'a mut [u8]; 2],
     pub read: [&'a [u8]; 4],
 }
 
-/// Where a vector lies. Buffers are numbered from the first that is written to the last that is read.
+/// The position of a vector in the [`Buffers`]. Buffers 0 and 1 are `written`, and 2 to 5 are
+/// `read`.
 #[derive(Clone, Copy, Debug)]
-pub struct Place {
+pub struct BufferOffset {
     pub buffer: usize,
     pub offset: usize,
 }
 
+/// One step of a program.
 #[derive(Clone, Copy, Debug)]
-pub enum Operation {
-    Load(Place),
-    Store(Value, Place),
+pub enum VectorOp {
+    Load(BufferOffset),
+    Store(ValueId, BufferOffset),
+    /// A vector with every bit set, which is needed to invert a value.
     Ones,
-    Two(Logic, [Value; 2]),
-    /// With the table of a [`Gate`].
-    Three(u8, [Value; 3]),
-    /// These work on each 64-bit lane.
-    ShiftLeft(Value, u32),
-    ShiftRight(Value, u32),
-    /// These shift the first value by a bit, and fill the gap from the second. Only some kernels have them.
-    FunnelLeft([Value; 2]),
-    FunnelRight([Value; 2]),
+    /// A two-input gate.
+    Two(Logic, [ValueId; 2]),
+    /// A three-input gate, with a truth table as in [`Gate`].
+    Three(u8, [ValueId; 3]),
+    /// A left shift of each 64-bit lane.
+    ShiftLeft(ValueId, u32),
+    /// A right shift of each 64-bit lane.
+    ShiftRight(ValueId, u32),
+    /// A left shift of the first value by one bit, with the gap filled from the second value. Only
+    /// some instruction sets have funnel shifts.
+    FunnelLeft([ValueId; 2]),
+    /// A right shift of the first value by one bit, with the gap filled from the second value.
+    FunnelRight([ValueId; 2]),
 }
 
+impl VectorOp {
+    /// Returns the values that the operation reads.
+    #[cfg(target_arch = "x86_64")]
+    pub fn inputs(&self) -> &[ValueId] {
+        match self {
+            Self::Load(_) | Self::Ones => &[],
+            Self::Store(value, _) | Self::ShiftLeft(value, _) | Self::ShiftRight(value, _) => {
+                std::slice::from_ref(value)
+            }
+            Self::Two(_, inputs) | Self::FunnelLeft(inputs) | Self::FunnelRight(inputs) => inputs,
+            Self::Three(_, inputs) => inputs,
+        }
+    }
+}
+
+/// The two-input instructions that every instruction set has.
 #[derive(Clone, Copy, Debug)]
 pub enum Logic {
     And,
     Or,
     Xor,
-    /// The first, and not the second.
+    /// True where the first input is true and the second is false.
     AndNot,
 }
 
-/// Where a cell's neighbours are.
+/// The layout of cells that a program is made for, and how much one iteration computes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layout {
-    /// A vector of even columns and one of odd columns in each of some `rows` of a tile, whose
-    /// buffers are those of its loop for Life.
+pub enum ProgramLayout {
+    /// For the row kernel. An iteration computes a vector of even columns and one of odd columns in
+    /// each of `rows` rows. The buffers are the same as in that kernel's loop for Life.
     ///
-    /// A circuit's column gates serve three cells side by side. If it `is_transposed`, they look at
-    /// rows instead, and serve three cells one below another, as suits a loop that goes down.
+    /// Column gates normally serve three cells side by side. If `is_transposed`, they look at rows
+    /// instead and serve three cells one below another, which suits a loop that goes down. That is
+    /// correct only for a rule that is unchanged by transposition.
     Rows { rows: usize, is_transposed: bool },
-    /// This many vectors of a folded row. The three rows that are read start one vector earlier.
+    /// For the folded kernel. An iteration computes `vectors` vectors of one row. The read buffers
+    /// are the row above, the row itself and the row below, each starting one vector earlier.
     Folded { vectors: usize },
-    /// A vector of even columns and one of odd columns, in place and a row up.
+    /// For patches. An iteration computes a vector of even columns and one of odd columns, and
+    /// writes them to the buffers that they came from, one row higher.
     Patch,
-    /// A vector of packed cells. The three rows that are read start one word earlier.
+    /// For small objects. An iteration computes one vector of packed cells. The read buffers are
+    /// the row above, the row itself and the row below, each starting one word earlier.
     Small,
 }
 
-/// A *turn* of a program carries out its operations once.
+/// A list of operations. One *iteration* carries out each operation once, and the caller repeats it
+/// along the buffers.
 pub struct Program {
-    pub operations: Vec<Operation>,
-    /// The lines that a turn writes to, and how many vectors side by side it writes in each.
+    pub operations: Vec<VectorOp>,
+    /// The number of lines that an iteration writes to.
     pub rows: usize,
+    /// The number of adjacent vectors that an iteration writes in each line.
     pub vectors: usize,
 }
 
 impl Program {
-    pub fn new(netlist: &Netlist, layout: Layout, kernel: Kernel) -> Self {
-        let mut builder =
-            Builder { netlist, layout, kernel, operations: Vec::new(), made: HashMap::new() };
+    pub fn new(netlist: &Netlist, layout: ProgramLayout, kernel: Kernel) -> Self {
+        let mut builder = ProgramBuilder {
+            netlist,
+            layout,
+            kernel,
+            operations: Vec::new(),
+            made: HashMap::new(),
+        };
         let mut program = Self::empty();
         match layout {
-            Layout::Rows { rows, is_transposed } => {
+            ProgramLayout::Rows { rows, is_transposed } => {
                 program.rows = rows;
                 for plane in 0..2 {
                     for row in 0..rows {
@@ -90,21 +128,22 @@ impl Program {
                     }
                 }
             }
-            Layout::Folded { vectors } => {
+            ProgramLayout::Folded { vectors } => {
                 program.vectors = vectors;
                 for column in 0..vectors {
                     let next = builder.next_cells(Corner { column, row: 0 });
                     builder.store(next, 0, column * kernel.bytes());
                 }
             }
-            Layout::Patch => {
-                // Both come first, since the stores overwrite cells that each reads.
+            ProgramLayout::Patch => {
+                // Both results are computed before either store, because each reads the other's old
+                // cells.
                 let evens = builder.next_cells(Corner { column: 0, row: 0 });
                 let odds = builder.next_cells(Corner { column: 1, row: 0 });
                 builder.store(evens, 0, 0);
                 builder.store(odds, 1, 0);
             }
-            Layout::Small => {
+            ProgramLayout::Small => {
                 let next = builder.next_cells(Corner { column: 0, row: 0 });
                 builder.store(next, 0, 0);
             }
@@ -112,12 +151,14 @@ impl Program {
         Self { operations: builder.operations, ..program }
     }
 
+    /// Returns a program that does nothing.
     pub fn empty() -> Self {
         Self { operations: Vec::new(), rows: 1, vectors: 1 }
     }
 }
 
-/// The top-left of the cells that a wire looks at, as the circuit sees them.
+/// The position of a neighbourhood's top-left cell, relative to that of the first neighbourhood in
+/// the iteration.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Corner {
     column: usize,
@@ -130,46 +171,52 @@ impl Corner {
     }
 }
 
-/// What a wire carries. Two-input instructions cannot invert, so the next gate is told to instead.
+/// The value that carries a wire, perhaps inverted. Two-input instructions cannot invert their
+/// output, so the inversion is recorded here and absorbed by the next gate.
 #[derive(Clone, Copy)]
 struct Signal {
-    value: Value,
+    value: ValueId,
     is_inverted: bool,
 }
 
-struct Builder<'a> {
+/// Collects a program's operations, working back from the netlist's output.
+struct ProgramBuilder<'a> {
     netlist: &'a Netlist,
-    layout: Layout,
+    layout: ProgramLayout,
     kernel: Kernel,
-    operations: Vec<Operation>,
-    /// A column's wires go by the names of their left copies, and every cell by that of the top-left.
+    operations: Vec<VectorOp>,
+    /// The signals that exist already, so that none is computed twice. A column gate is keyed by
+    /// its left copy and a cell by wire 0, with the corner moved to make up for it.
     made: HashMap<(Wire, Corner), Signal>,
 }
 
-impl Builder<'_> {
-    fn push(&mut self, operation: Operation) -> Value {
+impl ProgramBuilder<'_> {
+    fn push(&mut self, operation: VectorOp) -> ValueId {
         self.operations.push(operation);
         self.operations.len() - 1
     }
 
-    fn load(&mut self, buffer: usize, offset: usize) -> Value {
-        self.push(Operation::Load(Place { buffer, offset }))
+    fn load(&mut self, buffer: usize, offset: usize) -> ValueId {
+        self.push(VectorOp::Load(BufferOffset { buffer, offset }))
     }
 
-    fn store(&mut self, value: Value, buffer: usize, offset: usize) {
-        self.push(Operation::Store(value, Place { buffer, offset }));
+    fn store(&mut self, value: ValueId, buffer: usize, offset: usize) {
+        self.push(VectorOp::Store(value, BufferOffset { buffer, offset }));
     }
 
-    /// The next generation of the cells that lie diagonally after `corner`.
-    fn next_cells(&mut self, corner: Corner) -> Value {
+    /// Emits the operations that give the next state of the centre of the neighbourhood at
+    /// `corner`.
+    fn next_cells(&mut self, corner: Corner) -> ValueId {
         let Signal { value, is_inverted } = self.signal(self.netlist.output(), corner);
         if !is_inverted {
             return value;
         }
-        let ones = self.push(Operation::Ones);
-        self.push(Operation::Two(Logic::Xor, [value, ones]))
+        let ones = self.push(VectorOp::Ones);
+        self.push(VectorOp::Two(Logic::Xor, [value, ones]))
     }
 
+    /// Returns the signal of `wire` for the neighbourhood at `corner`, and emits the operations for
+    /// it unless that has been done.
     fn signal(&mut self, mut wire: Wire, mut corner: Corner) -> Signal {
         let is_in_column = wire < self.netlist.first_free;
         if is_in_column {
@@ -184,14 +231,16 @@ impl Builder<'_> {
             return signal;
         }
         let signal = match (self.layout, corner.column) {
-            // An even column lies between the odd one of the same bit and that of the bit before.
-            (Layout::Patch, 0) if is_in_column => {
+            // In a patch, columns 1 and 2 are the even and the odd halfwords. Column 0 is the odd
+            // one shifted by a bit, and column 3 the even one. Shifting a column gate's result is
+            // cheaper than computing it again.
+            (ProgramLayout::Patch, 0) if is_in_column => {
                 let odd = self.signal(wire, Corner { column: 2, ..corner });
-                Signal { value: self.push(Operation::ShiftLeft(odd.value, 1)), ..odd }
+                Signal { value: self.push(VectorOp::ShiftLeft(odd.value, 1)), ..odd }
             }
-            (Layout::Patch, 3) if is_in_column => {
+            (ProgramLayout::Patch, 3) if is_in_column => {
                 let even = self.signal(wire, Corner { column: 1, ..corner });
-                Signal { value: self.push(Operation::ShiftRight(even.value, 1)), ..even }
+                Signal { value: self.push(VectorOp::ShiftRight(even.value, 1)), ..even }
             }
             _ if wire < CELLS => Signal { value: self.cells(corner), is_inverted: false },
             _ => self.gate(self.netlist.gate(wire), corner),
@@ -200,11 +249,12 @@ impl Builder<'_> {
         signal
     }
 
-    fn cells(&mut self, corner: Corner) -> Value {
+    /// Emits the loads and shifts that fetch the vector of cells at `corner`.
+    fn cells(&mut self, corner: Corner) -> ValueId {
         /// The number of the first buffer that is only read.
         const READ: usize = 2;
         match self.layout {
-            Layout::Rows { is_transposed, .. } => {
+            ProgramLayout::Rows { is_transposed, .. } => {
                 let Corner { column, row } =
                     if is_transposed { corner.transposed() } else { corner };
                 let mut load = |buffer: usize| self.load(READ + buffer, row * LINE_BYTES);
@@ -221,11 +271,11 @@ impl Builder<'_> {
                     }
                 }
             }
-            Layout::Folded { .. } => {
+            ProgramLayout::Folded { .. } => {
                 self.load(READ + corner.row, corner.column * self.kernel.bytes())
             }
-            Layout::Patch => self.load(corner.column - 1, corner.row * ROW_BYTES),
-            Layout::Small => {
+            ProgramLayout::Patch => self.load(corner.column - 1, corner.row * ROW_BYTES),
+            ProgramLayout::Small => {
                 let buffer = READ + corner.row;
                 let own = self.load(buffer, 8);
                 match corner.column {
@@ -243,24 +293,27 @@ impl Builder<'_> {
         }
     }
 
-    fn funnel_left(&mut self, own: Value, before: Value) -> Value {
+    /// Emits a [`VectorOp::FunnelLeft`], or three operations that do the same on other CPUs.
+    fn funnel_left(&mut self, own: ValueId, before: ValueId) -> ValueId {
         if self.kernel.has_funnel_shifts() {
-            return self.push(Operation::FunnelLeft([own, before]));
+            return self.push(VectorOp::FunnelLeft([own, before]));
         }
-        let shifted = self.push(Operation::ShiftLeft(own, 1));
-        let carried = self.push(Operation::ShiftRight(before, 63));
-        self.push(Operation::Two(Logic::Or, [shifted, carried]))
+        let shifted = self.push(VectorOp::ShiftLeft(own, 1));
+        let carried = self.push(VectorOp::ShiftRight(before, 63));
+        self.push(VectorOp::Two(Logic::Or, [shifted, carried]))
     }
 
-    fn funnel_right(&mut self, own: Value, after: Value) -> Value {
+    /// Emits a [`VectorOp::FunnelRight`], or three operations that do the same on other CPUs.
+    fn funnel_right(&mut self, own: ValueId, after: ValueId) -> ValueId {
         if self.kernel.has_funnel_shifts() {
-            return self.push(Operation::FunnelRight([own, after]));
+            return self.push(VectorOp::FunnelRight([own, after]));
         }
-        let shifted = self.push(Operation::ShiftRight(own, 1));
-        let carried = self.push(Operation::ShiftLeft(after, 63));
-        self.push(Operation::Two(Logic::Or, [shifted, carried]))
+        let shifted = self.push(VectorOp::ShiftRight(own, 1));
+        let carried = self.push(VectorOp::ShiftLeft(after, 63));
+        self.push(VectorOp::Two(Logic::Or, [shifted, carried]))
     }
 
+    /// Emits a gate for the neighbourhood at `corner`, after the gates that feed it.
     fn gate(&mut self, mut gate: Gate, corner: Corner) -> Signal {
         let inputs = gate.inputs.map(|wire| self.signal(wire, corner));
         for input in (0..3).filter(|&input| inputs[input].is_inverted) {
@@ -268,12 +321,15 @@ impl Builder<'_> {
         }
         let values @ [_, a, b] = inputs.map(|input| input.value);
         if self.netlist.arity == Arity::Three {
-            let value = self.push(Operation::Three(gate.table, values));
+            let value = self.push(VectorOp::Three(gate.table, values));
             return Signal { value, is_inverted: false };
         }
+        // Every two-input instruction gives 0 for two zeros. A gate that gives 1 is computed
+        // inverted.
         let is_inverted = gate.table & 1 == 1;
         let table = if is_inverted { !gate.table } else { gate.table };
-        // Its value with only the first high, with only the second, and with both.
+        // The three entries are the outputs when only `a` is true, when only `b` is, and when both
+        // are.
         let (logic, inputs) = match [6, 1, 7].map(|index| table >> index & 1) {
             [0, 0, 0] => (Logic::Xor, [a, a]),
             [0, 0, 1] => (Logic::And, [a, b]),
@@ -284,6 +340,6 @@ impl Builder<'_> {
             [0, 1, 1] => return Signal { value: b, is_inverted },
             _ => (Logic::Or, [a, b]),
         };
-        Signal { value: self.push(Operation::Two(logic, inputs)), is_inverted }
+        Signal { value: self.push(VectorOp::Two(logic, inputs)), is_inverted }
     }
 }

@@ -1,4 +1,4 @@
-//! One circuit, checked and ready to run in each layout.
+//! The programs of one netlist, one for each kernel's layout of cells.
 
 use std::sync::OnceLock;
 
@@ -8,16 +8,17 @@ use super::check;
 use super::executable::Executable;
 use super::interpret::Interpret;
 use super::netlist::Netlist;
-use super::program::{Buffers, Layout, Program};
+use super::program::{Buffers, Program, ProgramLayout};
 use super::truth::Truth;
 use crate::cells::Orientation;
 use crate::kernel::rows::ROW_STEP;
 use crate::kernel::{Kernel, STRIP_WIDTH};
 use crate::rule::Rule;
 
-/// Each program is made and checked when it is first wanted, since a job seldom needs them all.
+/// A netlist with its programs. Each program is made and checked when it is first wanted, since a
+/// job seldom needs them all.
 pub struct Programs {
-    /// The gates for each vector of cells.
+    /// The gates that the netlist runs for each vector of cells.
     pub cost: usize,
     netlist: Netlist,
     rule: Rule,
@@ -29,6 +30,7 @@ pub struct Programs {
     small: OnceLock<Runnable>,
 }
 
+/// A program in the form in which it runs on this machine.
 pub enum Runnable {
     #[cfg(target_arch = "x86_64")]
     Compiled(Executable),
@@ -36,7 +38,7 @@ pub enum Runnable {
 }
 
 impl Programs {
-    /// Whether there is a compiler for a kernel, and the system lets its code run.
+    /// Returns whether there is a compiler for `kernel`, and the system lets generated code run.
     pub fn can_compile(kernel: Kernel) -> bool {
         Runnable::compiled(&Program::empty(), kernel).is_some()
     }
@@ -55,7 +57,7 @@ impl Programs {
         }
     }
 
-    /// See [`Layout`] for the buffers of each program.
+    /// Returns the program for the row kernel. [`ProgramLayout`] describes its buffers.
     #[inline]
     pub fn rows(&self) -> &Runnable {
         const TRANSPOSITION: Orientation =
@@ -63,38 +65,49 @@ impl Programs {
         self.rows.get_or_init(|| {
             let rows = if self.is_short() { ROW_STEP } else { 2 };
             let is_transposed = self.rule.has_symmetry(TRANSPOSITION);
-            self.checked(Layout::Rows { rows, is_transposed }, check::rows_follow)
+            self.checked(ProgramLayout::Rows { rows, is_transposed }, check::rows_follow)
         })
     }
 
+    /// Returns the program for the folded kernel.
     #[inline]
     pub fn folded(&self) -> &Runnable {
         self.folded.get_or_init(|| {
             let vectors = if self.is_short() { STRIP_WIDTH } else { 4 };
             let follows =
                 |program: &Runnable, rule| check::folded_follows(program, rule, self.kernel);
-            self.checked(Layout::Folded { vectors }, follows)
+            self.checked(ProgramLayout::Folded { vectors }, follows)
         })
     }
 
+    /// Returns the program for patches.
     #[inline]
     pub fn patch(&self) -> &Runnable {
-        self.patch.get_or_init(|| self.checked(Layout::Patch, check::patch_follows))
+        self.patch.get_or_init(|| self.checked(ProgramLayout::Patch, check::patch_follows))
     }
 
+    /// Returns the program for small objects.
     #[inline]
     pub fn small(&self) -> &Runnable {
-        self.small.get_or_init(|| self.checked(Layout::Small, check::small_follows))
+        self.small.get_or_init(|| self.checked(ProgramLayout::Small, check::small_follows))
     }
 
-    /// Vectors that are computed together share their sums, but long code outgrows the cache for it.
+    /// Returns whether the circuit is small enough to compute many vectors per iteration. Vectors
+    /// that are computed together share their sums, but long code outgrows the instruction cache.
     fn is_short(&self) -> bool {
-        self.cost < 48
+        const FEWEST_GATES_OF_A_LONG_CIRCUIT: usize = 48;
+        self.cost < FEWEST_GATES_OF_A_LONG_CIRCUIT
     }
 
-    fn checked(&self, layout: Layout, follows: impl Fn(&Runnable, Truth) -> bool) -> Runnable {
+    /// Makes the program for `layout`, and panics unless `follows` confirms that it follows the
+    /// rule.
+    fn checked(
+        &self,
+        layout: ProgramLayout,
+        follows: impl Fn(&Runnable, Truth) -> bool,
+    ) -> Runnable {
         let program = Runnable::new(&self.netlist, layout, self.kernel, self.may_compile);
-        // Wrong cells would be worse than a crash.
+        // A failed check panics, because writing wrong cells would be worse than a crash.
         let is_right = follows(&program, Truth::of_rule(self.rule));
         assert!(is_right, "the program for {layout:?} fails its check against {}", self.rule);
         program
@@ -102,15 +115,17 @@ impl Programs {
 }
 
 impl Runnable {
-    fn new(netlist: &Netlist, layout: Layout, kernel: Kernel, may_compile: bool) -> Self {
+    /// Compiles a program if that is allowed and possible, and otherwise prepares it for the
+    /// interpreter.
+    fn new(netlist: &Netlist, layout: ProgramLayout, kernel: Kernel, may_compile: bool) -> Self {
         if may_compile
             && let Some(compiled) = Self::compiled(&Program::new(netlist, layout, kernel), kernel)
         {
             return compiled;
         }
         let one_vector = match layout {
-            Layout::Rows { .. } => Layout::Rows { rows: 1, is_transposed: false },
-            Layout::Folded { .. } => Layout::Folded { vectors: 1 },
+            ProgramLayout::Rows { .. } => ProgramLayout::Rows { rows: 1, is_transposed: false },
+            ProgramLayout::Folded { .. } => ProgramLayout::Folded { vectors: 1 },
             other => other,
         };
         Self::Interpreted(Program::new(netlist, one_vector, kernel), kernel)
@@ -126,8 +141,8 @@ impl Runnable {
         None
     }
 
-    /// Computes `bytes` of each buffer that is written. That is whole vectors: for rows, a multiple
-    /// of [`ROW_STEP`] lines, and for a folded tile, of [`STRIP_WIDTH`] vectors.
+    /// Computes the first `bytes` of each written buffer. That must be whole vectors: a multiple of
+    /// [`ROW_STEP`] lines for the row kernel, and of [`STRIP_WIDTH`] vectors for the folded one.
     pub fn run(&self, buffers: Buffers, bytes: usize) {
         match self {
             #[cfg(target_arch = "x86_64")]

@@ -1,4 +1,5 @@
-//! Circuits against their tables. The kernels' tests run them in each layout.
+//! Tests circuits against the truth tables of their rules. The kernels' own tests run the circuits
+//! in each layout.
 
 use std::collections::HashSet;
 
@@ -9,7 +10,7 @@ use super::*;
 use crate::kernel::tests::kernels;
 use crate::testing::random_table;
 
-/// Rules of every size of circuit, down to those that need no gate.
+/// Returns rules with circuits of every size, down to those that need no gate.
 fn rules(random: &mut Rng) -> Vec<Rule> {
     let mut rules = vec![Rule::from_fn(|_| false), Rule::from_fn(|_| true)];
     for cell in 0..9 {
@@ -28,7 +29,9 @@ fn rules(random: &mut Rng) -> Vec<Rule> {
 fn every_sketch_and_every_move_keeps_to_the_rule() {
     let mut random = Rng::with_seed(1);
     for truth in rules(&mut random).into_iter().map(Truth::of_rule) {
-        for (arity, style) in (0..STYLES).flat_map(|it| [(Arity::Two, it), (Arity::Three, it)]) {
+        for (arity, style) in
+            (0..STYLES).flat_map(|style| [(Arity::Two, style), (Arity::Three, style)])
+        {
             let mut annealer = Annealer::new(sketch(truth, arity, style, &mut random));
             for _ in 0..10 {
                 assert_eq!(
@@ -46,7 +49,8 @@ fn every_sketch_and_every_move_keeps_to_the_rule() {
 fn every_program_passes_its_own_check_and_no_other() {
     let mut random = Rng::with_seed(2);
     for rule in rules(&mut random) {
-        for (kernel, may_compile) in kernels().into_iter().flat_map(|it| [(it, false), (it, true)])
+        for (kernel, may_compile) in
+            kernels().into_iter().flat_map(|kernel| [(kernel, false), (kernel, true)])
         {
             let circuit = Circuit::new(rule, kernel, may_compile);
             circuit.improve();
@@ -71,7 +75,7 @@ fn every_program_passes_its_own_check_and_no_other() {
     }
 }
 
-/// Every rule that looks at no more than three of the nine cells.
+/// Returns every rule that looks at no more than three of the nine cells.
 fn rules_of_three_cells() -> HashSet<Rule> {
     let mut rules = HashSet::new();
     for seen in (0..512_usize).filter(|seen| seen.count_ones() == 3) {
@@ -113,6 +117,8 @@ fn a_circuit_shrinks_only_as_it_is_used() {
     let circuit = Circuit::new(rule, Kernel::usual(), false);
     let first = circuit.programs(1000).cost;
     assert_eq!(circuit.programs(0).cost, first);
-    (0..30).for_each(|_| _ = circuit.programs(GATES_PER_SPELL as usize));
+    for _ in 0..30 {
+        circuit.programs(GATES_PER_SEARCH as usize);
+    }
     assert!(circuit.programs(0).cost < first.min(31), "{first} to {}", circuit.programs(0).cost);
 }

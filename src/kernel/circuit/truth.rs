@@ -1,18 +1,18 @@
-//! What a wire carries in each of the 512 neighbourhoods.
+//! Truth tables, which say what a wire carries in each of the 512 neighbourhoods.
 
 use std::array::from_fn;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 use crate::rule::Rule;
 
-/// A bit for each neighbourhood, numbered as in a rule's table.
+/// A truth table: one bit for each neighbourhood, numbered as in a rule's table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Truth(pub [u64; 8]);
 
 impl Truth {
     pub const ALWAYS: Self = Self([u64::MAX; 8]);
 
-    /// That of a cell's next state.
+    /// Returns the truth table of the centre cell's next state under `rule`.
     pub fn of_rule(rule: Rule) -> Self {
         Self(from_fn(|word| crate::cells::bits::word_at(&rule.table(), 8 * word)))
     }
@@ -21,7 +21,7 @@ impl Truth {
         from_fn(|byte| self.0[byte / 8].to_le_bytes()[byte % 8])
     }
 
-    /// That of one of the nine cells.
+    /// Returns the truth table of one of the nine cells.
     pub fn of_cell(column: usize, row: usize) -> Self {
         let is_alive = |cells: usize| cells as u64 >> (8 - 3 * row - column) & 1;
         Self(from_fn(|word| (0..64).map(|bit| is_alive(64 * word + bit) << bit).sum()))
@@ -32,6 +32,7 @@ impl Truth {
         Self([u64::from(value).wrapping_neg(); 8])
     }
 
+    /// Returns whether the table is false in every neighbourhood.
     #[inline(always)]
     pub fn is_never(self) -> bool {
         self.0.iter().fold(0, |any, word| any | word) == 0
@@ -41,13 +42,14 @@ impl Truth {
         self.0[neighbourhood / 64] >> (neighbourhood % 64) & 1 == 1
     }
 
-    /// `one` where this is true, and `zero` elsewhere.
+    /// Returns a table that equals `one` where this table is true, and `zero` elsewhere.
     #[inline(always)]
     pub fn choose(self, one: Self, zero: Self) -> Self {
         zero ^ self & (one ^ zero)
     }
 }
 
+// Implements bitwise operators for `Truth`, a word at a time.
 macro_rules! wordwise {
     ($($trait:ident $method:ident),*) => {$(
         impl $trait for Truth {
@@ -75,35 +77,43 @@ impl Not for Truth {
     }
 }
 
-/// What a wire must carry. Where it is neither `high` nor `low`, anything will do.
+/// A partial truth table, which a wire must meet. In neighbourhoods that are in neither `high` nor
+/// `low`, the wire may carry anything.
 #[derive(Clone, Copy)]
 pub struct Need {
+    /// The neighbourhoods in which the wire must be true.
     pub high: Truth,
+    /// The neighbourhoods in which the wire must be false.
     pub low: Truth,
 }
 
 impl Need {
+    /// Requires a wire to equal `truth` wherever `matters` is true.
     #[inline(always)]
     pub fn new(truth: Truth, matters: Truth) -> Self {
         Self { high: truth & matters, low: !truth & matters }
     }
 
+    /// Returns the need restricted to the neighbourhoods in `cases`.
     #[inline(always)]
     pub fn within(self, cases: Truth) -> Self {
         Self { high: self.high & cases, low: self.low & cases }
     }
 
-    /// The opposite need in `cases`, and the same elsewhere.
+    /// Returns a need that is inverted in `cases`, and unchanged elsewhere.
     #[inline(always)]
     pub fn inverted_in(self, cases: Truth) -> Self {
         Self { high: cases.choose(self.low, self.high), low: cases.choose(self.high, self.low) }
     }
 
+    /// Returns whether a wire that is always true, or one that is always false, would meet the
+    /// need.
     #[inline(always)]
     pub fn is_constant(self) -> bool {
         self.high.is_never() || self.low.is_never()
     }
 
+    /// Returns whether every wire meets the need.
     pub fn is_empty(self) -> bool {
         (self.high | self.low).is_never()
     }
@@ -113,9 +123,10 @@ impl Need {
         truth.choose(self.low, self.high).is_never()
     }
 
-    /// Whether `truth` or its opposite meets it.
+    /// Returns whether `truth` or its inverse meets the need. Either will do, because the next gate
+    /// can invert its input for free.
     #[inline(always)]
-    pub fn is_told_by(&self, truth: &Truth) -> bool {
+    pub fn is_met_or_inverted_by(&self, truth: &Truth) -> bool {
         self.is_met_by(*truth) || self.is_met_by(!*truth)
     }
 }

@@ -1,5 +1,5 @@
-//! The inner loop: one generation of a folded area. Each row is written in place, or over one above
-//! it that is no longer needed.
+//! The folded kernel's inner loop, which computes one generation. Each row is written in place, or
+//! over a row above it that is no longer needed.
 
 use std::ops::Range;
 
@@ -8,9 +8,10 @@ use crate::kernel::Upcoming;
 use crate::kernel::circuit::{Buffers, Programs};
 use crate::kernel::lanes::{Lanes, Routine};
 use crate::kernel::life::{self, Trio};
-use crate::kernel::strip::{ROW_BYTES, STRIP_WIDTH, first_rows, in_every_row};
+use crate::kernel::sparse::strip::{ROW_BYTES, STRIP_WIDTH, first_rows, in_every_row};
 
-/// Starts a generation by giving the outer vectors their neighbours.
+/// A routine that starts a generation. It fills the spare rows and vectors around the folded rows
+/// with the neighbours of the outermost cells.
 pub struct WrapRound<'a>(pub &'a mut Folded);
 
 impl Routine for WrapRound<'_> {
@@ -26,7 +27,7 @@ impl Routine for WrapRound<'_> {
     }
 }
 
-/// Computes some `rows` under any rule but Life.
+/// Computes the folded `rows` under a rule other than Life.
 pub fn step_by_program(
     programs: &Programs,
     folded: &mut Folded,
@@ -34,7 +35,9 @@ pub fn step_by_program(
     upcoming: &mut Upcoming,
 ) {
     let program = programs.folded();
-    let (width, stride, vector_bytes) = (folded.width, folded.stride(), folded.vector_bytes);
+    let width = folded.width;
+    let stride = folded.stride();
+    let vector_bytes = folded.vector_bytes;
     let slots = folded.old_slots();
     for row in rows {
         let (next, old) = slots[row * stride..].split_at_mut(stride);
@@ -45,14 +48,15 @@ pub fn step_by_program(
     }
 }
 
-/// Computes some `rows` under Life. They must be taken in order, from the first.
-pub struct StepLife<'a> {
+/// A routine that computes the folded `rows` under Life. Within a generation, the ranges of rows
+/// must be computed in order from the top.
+pub struct StepFolded<'a> {
     pub folded: &'a mut Folded,
     pub rows: Range<usize>,
     pub upcoming: &'a mut Upcoming,
 }
 
-impl Routine for StepLife<'_> {
+impl Routine for StepFolded<'_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let width = self.folded.width;
@@ -66,7 +70,7 @@ impl Routine for StepLife<'_> {
         }
         for row in self.rows {
             let (own, below) = slots[(row + 1) * stride..].split_at_mut(stride);
-            let mut rows = Rows { own, below, differences };
+            let mut rows = RowSlots { own, below, differences };
             let mut behind = [rows.trio::<V>(0), rows.trio(1)];
             for first in (0..width).step_by(STRIP_WIDTH) {
                 let mut part = rows.part::<V>(first);
@@ -78,13 +82,16 @@ impl Routine for StepLife<'_> {
     }
 }
 
-/// Above a rectangle's first row is the last of the one in the field before, and so on below.
+/// Fills the slots above the first row and below the last. Above a rectangle's first row lies the
+/// last row of the rectangle in the previous halfword, so the last row is copied with its halfwords
+/// rotated by one. The first row is copied below in the opposite way.
 #[inline(always)]
 fn wrap_ends<V: Lanes>(slots: &mut [u8], stride: usize, height: usize) {
     let (above, rest) = slots.split_at_mut(stride);
     let (rows, below) = rest.split_at_mut(height * stride);
     let (first, last) = (&rows[..stride], &rows[(height - 1) * stride..]);
-    let (first_field, but_last) = (first_rows::<V>(1), first_rows::<V>(V::BYTES / ROW_BYTES - 1));
+    let first_halfword = first_rows::<V>(1);
+    let but_last = first_rows::<V>(V::BYTES / ROW_BYTES - 1);
     for at in (0..stride - 2 * V::BYTES).step_by(STRIP_WIDTH * V::BYTES) {
         let span = at..at + (STRIP_WIDTH + 2) * V::BYTES;
         let (first, last) = (&first[span.clone()], &last[span.clone()]);
@@ -92,7 +99,7 @@ fn wrap_ends<V: Lanes>(slots: &mut [u8], stride: usize, height: usize) {
         for at in (1..=STRIP_WIDTH).map(|vector| vector * V::BYTES) {
             let (moved, wrapped) =
                 (V::load(&last[at - ROW_BYTES..]), V::load(&last[at + V::BYTES - ROW_BYTES..]));
-            moved.and_not(first_field).or(wrapped.and(first_field)).store(&mut above[at..]);
+            moved.and_not(first_halfword).or(wrapped.and(first_halfword)).store(&mut above[at..]);
             let (moved, wrapped) =
                 (V::load(&first[at + ROW_BYTES..]), V::load(&first[at + ROW_BYTES - V::BYTES..]));
             moved.and(but_last).or(wrapped.and_not(but_last)).store(&mut below[at..]);
@@ -100,12 +107,13 @@ fn wrap_ends<V: Lanes>(slots: &mut [u8], stride: usize, height: usize) {
     }
 }
 
-/// Left of a rectangle's first column is the last of the one in the bit before, and so on the right.
+/// Fills the spare vectors at both ends of a slot. Left of a rectangle's first column lies the last
+/// column of the rectangle in the previous bit, and likewise on the right.
 #[inline(always)]
 fn wrap_sides<V: Lanes>(slot: &mut [u8]) {
     let beyond = slot.len() - V::BYTES;
     let (first, last) = (V::load(&slot[V::BYTES..]), V::load(&slot[beyond - V::BYTES..]));
-    // Each field is rotated by a bit.
+    // Each halfword is rotated by a bit.
     let lowest = in_every_row::<V>(1);
     last.shift_left(1).and_not(lowest).or(last.shift_right(15).and(lowest)).store(slot);
     let highest = in_every_row::<V>(1 << 15);
@@ -113,27 +121,30 @@ fn wrap_sides<V: Lanes>(slot: &mut [u8]) {
     rotated.store(&mut slot[beyond..]);
 }
 
-/// The slots around one row. Vector 0 of each is left of the first to compute.
-struct Rows<'a> {
+/// The slots that are needed to compute one row. In each, vector 0 lies left of the first vector to
+/// compute.
+struct RowSlots<'a> {
     own: &'a mut [u8],
     below: &'a [u8],
-    /// Where `own` differs from the old row above it. Keeping that from the row before saves a gate.
+    /// The XOR of `own` with the old row above it. Keeping this from the previous row saves a gate.
     differences: &'a mut [u8],
 }
 
-impl Rows<'_> {
-    /// Sixteen vectors with one on each side. Their known length spares every further check.
+impl RowSlots<'_> {
+    /// Narrows the slots to sixteen vectors from `first` on, with one more on each side. The length
+    /// is then known to the compiler, which removes all further bounds checks.
     #[inline(always)]
-    fn part<V: Lanes>(&mut self, first: usize) -> Rows<'_> {
+    fn part<V: Lanes>(&mut self, first: usize) -> RowSlots<'_> {
         let (start, length) = (first * V::BYTES, (STRIP_WIDTH + 2) * V::BYTES);
-        Rows {
+        RowSlots {
             own: &mut self.own[start..start + length],
             below: &self.below[start..start + length],
             differences: &mut self.differences[start..start + length],
         }
     }
 
-    /// Must be called just once for each vector, since it moves `differences` on to the next row.
+    /// Returns the vertical trio around one vector. It must be called exactly once for each vector,
+    /// because it updates `differences` for the next row.
     #[inline(always)]
     fn trio<V: Lanes>(&mut self, vector: usize) -> Trio<V> {
         let at = vector * V::BYTES;
@@ -143,7 +154,8 @@ impl Rows<'_> {
         Trio::from_differences([upper, lower], own)
     }
 
-    /// Written out, because the compiler will not unroll this much, and a loop costs a tenth.
+    /// Computes eight vectors from `first` on. The calls are written out, because the compiler will
+    /// not unroll this much, and a loop takes a tenth longer.
     #[inline(always)]
     fn step_eight<V: Lanes>(&mut self, first: usize, behind: &mut [Trio<V>; 2]) {
         self.step_pair(first, behind);
@@ -152,7 +164,8 @@ impl Rows<'_> {
         self.step_pair(first + 6, behind);
     }
 
-    /// Computes a vector and the next. `behind` is the trio of the one before it, and its own.
+    /// Computes `vector` and the vector after it. `behind` holds the trios of `vector - 1` and of
+    /// `vector`, and is updated for the next pair.
     #[inline(always)]
     fn step_pair<V: Lanes>(&mut self, vector: usize, behind: &mut [Trio<V>; 2]) {
         let [left, first] = *behind;

@@ -1,10 +1,12 @@
-//! The layout in which a tile needs no shifts: a cell's neighbours are the same bit of other vectors.
+//! The folded layout, in which a cell's neighbours are the same bit of other vectors, so that
+//! stepping needs no shifts.
 //!
-//! An area is cut into small rectangles of `n` columns and `h` rows, 16 across and as many down as a
-//! vector has fields. They are stacked, so that each bit of a vector is one of them:
+//! An area is cut into small rectangles of `n` columns and `h` rows. There are 16 across, and as
+//! many down as a vector has 16-bit halfwords. The rectangles are stacked on one another, so that
+//! each bit position of a vector belongs to one rectangle:
 //!
 //! ```text
-//! cell (x, y)  is  bit x / n  of field y / h  of vector x % n  of folded row y % h
+//! cell (x, y)  is  bit x / n  of halfword y / h  of vector x % n  of folded row y % h
 //! ```
 //!
 //! Only the vectors on the sides need a shift, to reach into the next rectangle.
@@ -13,49 +15,56 @@ use std::ops::Range;
 
 use crate::cells::{Point, Rect};
 use crate::kernel::lanes::{Lanes, PART_BYTES};
-use crate::kernel::strip::{GROUP_BYTES, ROW_BYTES, STRIP_WIDTH};
+use crate::kernel::sparse::strip::{GROUP_BYTES, ROW_BYTES, STRIP_WIDTH};
 use crate::kernel::strips_over;
 
-/// The rectangles across.
+/// The number of rectangles across an area, which is the number of bits in a halfword.
 pub const LAYERS: usize = 16;
-/// Rows are folded this many at a time: the fields in a part of a vector.
+/// The rows that are folded at a time, which is the number of halfwords in a 16-byte part.
 pub const SQUARE: usize = PART_BYTES / ROW_BYTES;
-/// A generation may move the folded rows up. After this many, they are moved back.
-const DRIFT: usize = 32;
+/// A generation may move the folded rows up in memory. After at most this many moves, the rows are
+/// copied back down.
+const MOST_MOVES_UP: usize = 32;
 
+/// The cells of a folded area.
 #[derive(Default)]
 pub struct Folded {
-    /// Slots for rows, after as many bytes as align them. Each has a spare vector on both sides.
+    /// The *slots*, each of which holds one folded row with a spare vector on both sides.
     pub(super) memory: Vec<u8>,
+    /// The bytes skipped at the start of `memory`, to align the slots.
     start: usize,
-    /// The slot of the first row. Slot 0 is not for cells.
+    /// The slot that holds the first row. Slot 0 never holds cells.
     first_slot: usize,
-    /// How many slots up a generation writes each row.
+    /// How many slots higher a generation writes each row. It is 0 if rows are written in place.
     rise: usize,
     pub vector_bytes: usize,
-    /// The vectors in a row: a multiple of [`STRIP_WIDTH`].
+    /// The vectors in a folded row, which is also the width of each small rectangle. It is a
+    /// multiple of [`STRIP_WIDTH`].
     pub width: usize,
-    /// The folded rows: an even number.
+    /// The number of folded rows, which is also the height of each small rectangle. It is even.
     pub height: usize,
-    /// The top-left of the area in its sheet.
+    /// The sheet's strip in which the area starts.
     first_strip: usize,
+    /// The sheet's row at which the area starts.
     pub top: usize,
 }
 
 impl Folded {
-    /// The columns and rows that folding `area` takes, with vectors of that many bytes.
+    /// Returns the columns and rows of cells that a folded tile holds if it is to cover `area`.
     pub fn size_for(area: Rect, vector_bytes: usize) -> (usize, usize) {
-        let fields = vector_bytes / ROW_BYTES;
-        let height = (area.height as usize).div_ceil(fields).next_multiple_of(2).max(SQUARE);
-        (strips_over(area).len().next_multiple_of(LAYERS) * STRIP_WIDTH, height * fields)
+        let halfwords = vector_bytes / ROW_BYTES;
+        let height = (area.height as usize).div_ceil(halfwords).next_multiple_of(2).max(SQUARE);
+        (strips_over(area).len().next_multiple_of(LAYERS) * STRIP_WIDTH, height * halfwords)
     }
 
-    /// Makes room for `area` of a sheet. The rows hold whatever they last held.
+    /// Makes room for `area` of a sheet. The contents of the rows are left over from earlier use.
     pub fn fit(&mut self, area: Rect, vector_bytes: usize, rise: usize) {
         let (columns, rows) = Self::size_for(area, vector_bytes);
-        (self.width, self.height) = (columns / LAYERS, rows * ROW_BYTES / vector_bytes);
-        (self.first_strip, self.top, self.vector_bytes) =
-            (strips_over(area).start, area.y as usize, vector_bytes);
+        self.width = columns / LAYERS;
+        self.height = rows * ROW_BYTES / vector_bytes;
+        self.first_strip = strips_over(area).start;
+        self.top = area.y as usize;
+        self.vector_bytes = vector_bytes;
         self.rise = rise;
         self.make_room();
     }
@@ -63,9 +72,12 @@ impl Folded {
     pub fn copy_from(&mut self, other: &Self) {
         *self = Self { memory: std::mem::take(&mut self.memory), ..*other };
         self.make_room();
-        (0..self.height).for_each(|row| self.row_mut(row).copy_from_slice(other.row(row)));
+        for row in 0..self.height {
+            self.row_mut(row).copy_from_slice(other.row(row));
+        }
     }
 
+    /// Sizes and aligns the memory, and places the first row in its starting slot.
     fn make_room(&mut self) {
         self.first_slot = self.lowest_slot();
         let bytes = (self.first_slot + self.height + 1) * self.stride() + GROUP_BYTES;
@@ -73,34 +85,36 @@ impl Folded {
         self.start = self.memory.as_ptr().align_offset(GROUP_BYTES).min(GROUP_BYTES);
     }
 
-    /// The bytes in a row with its spare vectors, which is a slot.
+    /// Returns the bytes in a slot, which is a row with its two spare vectors.
     #[inline(always)]
     pub fn stride(&self) -> usize {
         (self.width + 2) * self.vector_bytes
     }
 
-    /// The vectors of a row, without the spare ones.
+    /// Returns the vectors of a row, without the spare ones.
     #[inline(always)]
     pub fn row(&self, row: usize) -> &[u8] {
         &self.memory[self.row_bytes(row)]
     }
 
-    /// Some of its rows, to be measured.
+    /// Returns a view of some rows, for counting or outlining.
     #[inline(always)]
     pub fn rows(&self, rows: Range<usize>) -> FoldedRows<'_> {
         let cells = &self.memory[self.row_bytes(rows.start).start..];
         FoldedRows { rows, stride: self.stride(), cells, others: None }
     }
 
-    /// The bytes of `rows` as they were when the generation began, if they are still to be computed.
+    /// Returns the bytes of `rows` as they were when the generation began. The rows must not have
+    /// been computed yet.
     pub fn old_rows(&self, rows: Range<usize>) -> &[u8] {
         &self.memory[self.row_bytes(rows.start + self.rise).start..][..rows.len() * self.stride()]
     }
 
-    /// The cell of the sheet that a bit of a field of a row's vector holds.
-    pub fn cell_at(&self, (vector, bit): (usize, usize), (row, field): (usize, usize)) -> Point {
+    /// Returns the sheet's cell that is held at a place, as given by [`Self::place_of_column`] and
+    /// [`Self::place_of_row`].
+    pub fn cell_at(&self, (vector, bit): (usize, usize), (row, halfword): (usize, usize)) -> Point {
         let x = self.first_strip * STRIP_WIDTH + bit * self.width + vector;
-        Point::new(x as i64, (self.top + field * self.height + row) as i64)
+        Point::new(x as i64, (self.top + halfword * self.height + row) as i64)
     }
 
     #[inline(always)]
@@ -109,22 +123,28 @@ impl Folded {
         &mut self.memory[bytes]
     }
 
+    /// Returns the range of `memory` that holds a row, without the spare vectors.
     #[inline(always)]
     pub fn row_bytes(&self, row: usize) -> Range<usize> {
         let start = self.start + (self.first_slot + row) * self.stride() + self.vector_bytes;
         start..start + self.width * self.vector_bytes
     }
 
-    /// A tile that is small, or very wide, should not stray through much more memory than it has.
+    /// Returns the slot in which the first row starts, with room above for the rows to move up. A
+    /// tile with few rows gets less room, so that it does not touch much more memory than its cells
+    /// take.
     fn lowest_slot(&self) -> usize {
-        2 + self.rise * DRIFT.min(self.height)
+        2 + self.rise * MOST_MOVES_UP.min(self.height)
     }
 
-    /// The caller must then write every row where it has risen to.
+    /// Moves the position of the rows up by `rise` slots, after copying them back down if there is
+    /// no room left. The caller must then write every row at its higher position.
     #[inline(always)]
     pub fn begin_generation(&mut self) {
         if self.first_slot <= self.rise {
-            let (stride, first, lowest) = (self.stride(), self.first_slot, self.lowest_slot());
+            let stride = self.stride();
+            let first = self.first_slot;
+            let lowest = self.lowest_slot();
             self.memory[self.start..]
                 .copy_within(first * stride..(first + self.height) * stride, lowest * stride);
             self.first_slot = lowest;
@@ -132,14 +152,17 @@ impl Folded {
         self.first_slot -= self.rise;
     }
 
-    /// The slots where the rows were when the generation began, with two more above and one below.
+    /// Returns the slots that held the rows when the generation began, with two more slots above
+    /// and one below.
     #[inline(always)]
     pub fn old_slots(&mut self) -> &mut [u8] {
-        let (stride, first) = (self.stride(), self.first_slot + self.rise - 2);
+        let stride = self.stride();
+        let first = self.first_slot + self.rise - 2;
         &mut self.memory[self.start + first * stride..][..(self.height + 3) * stride]
     }
 
-    /// The bits of a row's vector whose columns lie in `columns` of the sheet.
+    /// Returns the mask of the bits, in each halfword of `vector`, that hold `columns` of the
+    /// sheet.
     #[inline]
     pub fn bits_within(&self, columns: Range<i64>, vector: usize) -> u16 {
         let before = |x: i64| {
@@ -149,35 +172,41 @@ impl Folded {
         before(columns.end) & !before(columns.start)
     }
 
-    /// The fields of a row's vectors whose rows lie in `rows` of the sheet.
+    /// Returns the range of the halfwords, in each vector of folded `row`, that hold `rows` of the
+    /// sheet.
     #[inline]
-    pub fn fields_within(&self, rows: Range<i64>, row: usize) -> Range<usize> {
+    pub fn halfwords_within(&self, rows: Range<i64>, row: usize) -> Range<usize> {
         let before = |y: i64| ((y - (self.top + row) as i64).max(0) as usize).div_ceil(self.height);
         before(rows.start)..before(rows.end)
     }
 
-    /// The vector and the bit of a column of the sheet, if it is here.
+    /// Returns the vector and the bit that hold column `x` of the sheet, or `None` if it is
+    /// outside.
     pub fn place_of_column(&self, x: i64) -> Option<(usize, usize)> {
         let x = usize::try_from(x).ok()?.checked_sub(self.first_strip * STRIP_WIDTH)?;
         (x < LAYERS * self.width).then(|| (x % self.width, x / self.width))
     }
 
-    /// The folded row and the field of a row of the sheet, if it is here.
+    /// Returns the folded row and the halfword that hold row `y` of the sheet, or `None` if it is
+    /// outside.
     pub fn place_of_row(&self, y: i64) -> Option<(usize, usize)> {
         let y = usize::try_from(y).ok()?.checked_sub(self.top)?;
         (y < self.vector_bytes / ROW_BYTES * self.height)
             .then(|| (y % self.height, y / self.height))
     }
 
-    /// Each strip of the area, and the vector of each row that holds it until its bits are transposed.
+    /// Pairs each of the area's strips with the vector, in every folded row, that holds the strip
+    /// while its bits are not transposed.
     #[inline(always)]
     pub fn strips(&self) -> impl Iterator<Item = (usize, usize)> + use<> {
-        let (first, groups) = (self.first_strip, self.width / STRIP_WIDTH);
+        let first = self.first_strip;
+        let groups = self.width / STRIP_WIDTH;
         (0..self.width)
             .map(move |index| (first + index, index % groups * STRIP_WIDTH + index / groups))
     }
 
-    /// The first rows of squares that cover the folded rows. The last may overlap another.
+    /// Divides the folded rows into batches of [`SQUARE`], and returns the first row of each. The
+    /// last batch may overlap the one before it.
     #[inline(always)]
     pub fn squares(&self) -> impl Iterator<Item = usize> + use<> {
         let height = self.height;
@@ -185,7 +214,8 @@ impl Folded {
     }
 }
 
-/// Some folded rows, or where they differ from others that lie the same way.
+/// A view of some folded rows. It shows either their live cells, or the cells in which they differ
+/// from other rows of the same layout.
 pub struct FoldedRows<'a> {
     pub rows: Range<usize>,
     stride: usize,
@@ -194,7 +224,8 @@ pub struct FoldedRows<'a> {
 }
 
 impl<'a> FoldedRows<'a> {
-    pub fn unlike(self, others: &'a [u8]) -> Self {
+    /// Turns the view into one of the differences from `others`.
+    pub fn compared_with(self, others: &'a [u8]) -> Self {
         Self { others: Some(others), ..self }
     }
 
@@ -202,13 +233,14 @@ impl<'a> FoldedRows<'a> {
         self.cells
     }
 
-    /// Whether they are [compared](Self::unlike) with others.
+    /// Returns whether the view shows [differences](Self::compared_with) rather than live cells.
     pub fn are_differences(&self) -> bool {
         self.others.is_some()
     }
 
-    /// The vectors of a row, from the `first` on. With `ARE_DIFFERENCES` known to the compiler, it
-    /// loads each only when that is needed, and they do not outgrow the registers.
+    /// Returns sixteen vectors of a row, from vector `first` on. `ARE_DIFFERENCES` must match
+    /// [`Self::are_differences`]. As a constant it lets the compiler load each vector only when it
+    /// is needed, so that the vectors do not outgrow the registers.
     #[inline(always)]
     pub fn sixteen<V: Lanes, const ARE_DIFFERENCES: bool>(
         &self,

@@ -1,11 +1,12 @@
-//! The dense kernel for deep passes on CPUs whose gates have two inputs.
+//! The folded kernel: the dense kernel for deep passes on CPUs without three-input logic, which
+//! means all but those with AVX-512.
 //!
-//! There the shifts that rows need are a fifth of the work. Folding an area takes longer than
-//! copying its rows, but leaves nothing to shift.
+//! On such CPUs, the shifts that the row kernel needs are a fifth of its work. Folding an area
+//! takes longer than copying its rows, but leaves nothing to shift.
 //!
-//! - `layout` is how an area is folded, and `strips` copies cells in and out.
+//! - `layout` defines how an area is folded, and `strips` copies cells in and out.
 //! - `generation` is the inner loop.
-//! - `region` counts and outlines cells.
+//! - `region` counts cells, and finds their bounding rectangle.
 
 mod generation;
 mod layout;
@@ -14,26 +15,27 @@ mod strips;
 
 use std::ops::Range;
 
-use self::generation::{StepLife, WrapRound, step_by_program};
+use self::generation::{StepFolded, WrapRound, step_by_program};
 use self::layout::{Folded, FoldedRows};
-use self::region::{Count, Outline, Region};
+use self::region::{CountFolded, FoldedRegion, OutlineFolded};
 use self::strips::{Fold, Unfold};
-use super::strip::ROW_BYTES;
 use super::{Counted, Counts, STRIP_WIDTH, Sheet, Stepper, Tile, Upcoming, Window, Wraps};
 use crate::cells::Rect;
+use crate::kernel::sparse::strip::ROW_BYTES;
 
-/// It always wraps round like a torus, which does no harm where its sides are only margin.
+/// The folded kernel's tile. It always wraps round like a torus, which does no harm where its edges
+/// are only margin.
 #[derive(Default)]
 pub struct FoldedTile {
     folded: Folded,
     walls: Option<Rect>,
     upcoming: Upcoming,
-    /// A few rows as they were, to count what changes.
+    /// A copy of a few rows from before the generation, for counting the cells that change.
     old_rows: Vec<u8>,
 }
 
 impl Tile for FoldedTile {
-    type Region = Region;
+    type Region = FoldedRegion;
 
     fn can_wrap(stepper: &Stepper, area: Rect) -> Wraps {
         let (columns, rows) = Folded::size_for(area, stepper.kernel.bytes());
@@ -47,16 +49,16 @@ impl Tile for FoldedTile {
         columns / STRIP_WIDTH * rows * (generations + OVERHEAD)
     }
 
-    fn load(&mut self, stepper: &Stepper, sheet: &Sheet, window: Window) {
-        // Life's loop works in place. A program cannot, and writes over the row two slots up.
+    fn load(&mut self, stepper: &Stepper, sheet: &Sheet, tile_area: Window) {
+        // Life's loop works in place. Another rule's program cannot, and writes two slots higher.
         let rise = if stepper.circuit.is_none() { 0 } else { 2 };
-        self.folded.fit(window.area, stepper.kernel.bytes(), rise);
-        self.walls = window.walls;
+        self.folded.fit(tile_area.area, stepper.kernel.bytes(), rise);
+        self.walls = tile_area.walls;
         stepper.kernel.run(Fold { folded: &mut self.folded, sheet });
     }
 
     fn unload(&mut self, stepper: &Stepper, sheet: &mut Sheet, area: Rect) {
-        // Beyond a wall there is only noise.
+        // The cells beyond a wall are invalid, so they are not copied.
         if let Some(area) = area.intersection(self.walls.unwrap_or(area)) {
             stepper.kernel.run(Unfold { folded: &mut self.folded, sheet, area });
         }
@@ -67,11 +69,11 @@ impl Tile for FoldedTile {
         self.walls = other.walls;
     }
 
-    fn region(&self, area: Rect) -> Region {
-        Region::new(&self.folded, area)
+    fn region(&self, area: Rect) -> FoldedRegion {
+        FoldedRegion::new(&self.folded, area)
     }
 
-    fn step(&mut self, stepper: &Stepper, counted: Option<Counted<Region>>) -> Counts {
+    fn step(&mut self, stepper: &Stepper, counted: Option<Counted<FoldedRegion>>) -> Counts {
         stepper.kernel.run(WrapRound(&mut self.folded));
         let counts = match counted {
             Some(counted) => self.compute_and_count(stepper, counted),
@@ -86,16 +88,25 @@ impl Tile for FoldedTile {
         counts
     }
 
-    fn count_differences(&self, stepper: &Stepper, copy: &Self, region: &Region) -> i64 {
+    fn count_differences(&self, stepper: &Stepper, copy: &Self, region: &FoldedRegion) -> i64 {
         let mut total = 0;
-        stepper.kernel.run(Count { cells: self.cells(Some(copy)), region, total: &mut total });
+        stepper.kernel.run(CountFolded {
+            cells: self.cells(Some(copy)),
+            region,
+            total: &mut total,
+        });
         total
     }
 
-    fn outline(&self, stepper: &Stepper, copy: Option<&Self>, region: &Region) -> Rect {
+    fn outline(&self, stepper: &Stepper, copy: Option<&Self>, region: &FoldedRegion) -> Rect {
         let mut found = Rect::default();
         let cells = self.cells(copy);
-        stepper.kernel.run(Outline { folded: &self.folded, cells, region, found: &mut found });
+        stepper.kernel.run(OutlineFolded {
+            folded: &self.folded,
+            cells,
+            region,
+            found: &mut found,
+        });
         found
     }
 
@@ -105,7 +116,8 @@ impl Tile for FoldedTile {
 }
 
 impl FoldedTile {
-    fn compute_and_count(&mut self, stepper: &Stepper, counted: Counted<Region>) -> Counts {
+    /// Computes all rows of a generation that [`WrapRound`] has started, and counts them.
+    fn compute_and_count(&mut self, stepper: &Stepper, counted: Counted<FoldedRegion>) -> Counts {
         /// Rows are compared with their copies while both are in the first-level cache.
         const CACHED_BYTES: usize = 13 << 10;
         let Counted { region, flips } = counted;
@@ -120,10 +132,10 @@ impl FoldedTile {
             }
             self.compute(stepper, rows.clone());
             let cells = self.folded.rows(rows.clone());
-            stepper.kernel.run(Count { cells, region, total: &mut counts.population });
+            stepper.kernel.run(CountFolded { cells, region, total: &mut counts.population });
             if flips {
-                let cells = self.folded.rows(rows).unlike(&self.old_rows);
-                stepper.kernel.run(Count { cells, region, total: &mut counts.flips });
+                let cells = self.folded.rows(rows).compared_with(&self.old_rows);
+                stepper.kernel.run(CountFolded { cells, region, total: &mut counts.flips });
             }
         }
         counts
@@ -133,37 +145,38 @@ impl FoldedTile {
     fn compute(&mut self, stepper: &Stepper, rows: Range<usize>) {
         let Self { folded, upcoming, .. } = self;
         match stepper.programs(folded.width * rows.len()) {
-            None => stepper.kernel.run(StepLife { folded, rows, upcoming }),
+            None => stepper.kernel.run(StepFolded { folded, rows, upcoming }),
             Some(programs) => step_by_program(&programs, folded, rows, upcoming),
         }
     }
 
-    /// Keeping the cells just beyond a wall dead shuts out all that lies further.
+    /// Kills the ring of cells just outside the walls. That is enough to keep the cells further out
+    /// from affecting the inside.
     fn clear_beyond(&mut self, walls: Rect, vector_bytes: usize) {
         let folded = &mut self.folded;
         for x in [walls.x - 1, walls.right()] {
             let Some((vector, bit)) = folded.place_of_column(x) else { continue };
             for row in 0..folded.height {
-                let fields = &mut folded.row_mut(row)[vector * vector_bytes..][..vector_bytes];
-                for field in fields.as_chunks_mut().0 {
-                    *field = (u16::from_le_bytes(*field) & !(1 << bit)).to_le_bytes();
+                let halfwords = &mut folded.row_mut(row)[vector * vector_bytes..][..vector_bytes];
+                for halfword in halfwords.as_chunks_mut().0 {
+                    *halfword = (u16::from_le_bytes(*halfword) & !(1 << bit)).to_le_bytes();
                 }
             }
         }
         for y in [walls.y - 1, walls.bottom()] {
             let Some((row, first)) = folded.place_of_row(y) else { continue };
-            let fields = folded.row_mut(row).as_chunks_mut::<ROW_BYTES>().0;
-            for field in fields[first..].iter_mut().step_by(vector_bytes / ROW_BYTES) {
-                *field = [0; _];
+            let halfwords = folded.row_mut(row).as_chunks_mut::<ROW_BYTES>().0;
+            for halfword in halfwords[first..].iter_mut().step_by(vector_bytes / ROW_BYTES) {
+                *halfword = [0; _];
             }
         }
     }
 
-    /// Its live cells, or those that differ from a copy's.
-    fn cells<'a>(&'a self, unlike: Option<&'a Self>) -> FoldedRows<'a> {
+    /// Returns a view of all live cells, or of the cells that differ from those of another tile.
+    fn cells<'a>(&'a self, compared_with: Option<&'a Self>) -> FoldedRows<'a> {
         let all = |tile: &'a Self| tile.folded.rows(0..tile.folded.height);
-        match unlike {
-            Some(copy) => all(self).unlike(all(copy).bytes()),
+        match compared_with {
+            Some(copy) => all(self).compared_with(all(copy).bytes()),
             None => all(self),
         }
     }

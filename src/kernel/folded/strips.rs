@@ -3,28 +3,30 @@
 use super::layout::{Folded, LAYERS, SQUARE};
 use crate::cells::Rect;
 use crate::kernel::lanes::{Lanes, PART_BYTES, Routine, spaced, spaced_mut};
-use crate::kernel::strip::{GROUP_BYTES, ROW_BYTES, field_of, overwrite, transpose_four};
+use crate::kernel::sparse::strip::{
+    GROUP_BYTES, ROW_BYTES, halfword_of, overwrite, transpose_four,
+};
 use crate::kernel::{Sheet, strips_over};
 
-/// The column of a strip that a bit of a field holds.
+/// Returns the column of a strip that a bit of its halfwords holds.
 const fn column_of_bit(bit: usize) -> usize {
     bit % 8 * 2 + bit / 8
 }
 
-/// Transposes each 8 by 8 square of fields that a part of eight vectors makes.
+/// Transposes each 8 by 8 square of halfwords that a part of eight vectors makes.
 #[inline(always)]
-fn transpose_fields<V: Lanes>(mut vectors: [V; SQUARE]) -> [V; SQUARE] {
+fn transpose_halfwords<V: Lanes>(mut vectors: [V; SQUARE]) -> [V; SQUARE] {
     for _ in 0..3 {
         let [a, b, c, d, e, f, g, h] = vectors;
         let ([a, e], [b, f], [c, g], [d, h]) =
-            (a.zip_fields(e), b.zip_fields(f), c.zip_fields(g), d.zip_fields(h));
+            (a.zip_halfwords(e), b.zip_halfwords(f), c.zip_halfwords(g), d.zip_halfwords(h));
         vectors = [a, e, b, f, c, g, d, h];
     }
     vectors
 }
 
-/// Transposes each 16 by 16 square of bits that a field of 16 vectors makes. That turns 16 strips
-/// into their columns or, if not `IS_FOLDING`, the other way.
+/// Transposes each 16 by 16 square of bits that one halfword of 16 vectors makes. If `IS_FOLDING`,
+/// that turns 16 strips into 16 columns. Otherwise it turns the columns back into strips.
 #[inline(always)]
 fn transpose_bits<V: Lanes, const IS_FOLDING: bool>(vectors: &mut [u8]) {
     const NIBBLES: [u64; 2] = [0x0F0F_0F0F_0F0F_0F0F, 0x00FF_00FF_00FF_00FF];
@@ -32,7 +34,7 @@ fn transpose_bits<V: Lanes, const IS_FOLDING: bool>(vectors: &mut [u8]) {
     let vectors = &mut vectors[..LAYERS * V::BYTES];
     let from = |index: usize| V::BYTES * if IS_FOLDING { index } else { column_of_bit(index) };
     let to = |index: usize| V::BYTES * if IS_FOLDING { column_of_bit(index) } else { index };
-    // Four vectors at a time stay in registers, for two of the four rounds.
+    // A transposition takes four rounds of swaps. Four vectors stay in registers for two rounds.
     let mut half = [[V::splat(0); 4]; 4];
     for (first, four) in half.iter_mut().enumerate() {
         for (index, vector) in four.iter_mut().enumerate() {
@@ -48,7 +50,8 @@ fn transpose_bits<V: Lanes, const IS_FOLDING: bool>(vectors: &mut [u8]) {
     }
 }
 
-/// Fills the folded rows from a sheet.
+/// A routine that fills the folded rows from a sheet. It first moves each strip's halfwords to
+/// their folded rows, and then transposes the bits within each row.
 pub struct Fold<'a, 'm> {
     pub folded: &'a mut Folded,
     pub sheet: &'a Sheet<'m>,
@@ -58,12 +61,14 @@ impl Routine for Fold<'_, '_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let Self { folded, sheet } = self;
-        let (stride, first, mut copy) = (folded.stride(), folded.row_bytes(0).start, Vec::new());
+        let stride = folded.stride();
+        let first = folded.row_bytes(0).start;
+        let mut copy = Vec::new();
         for (strip, vector) in folded.strips() {
-            let (mut rows, length) =
-                (&sheet.strips.get(strip)[folded.top * ROW_BYTES..], folded.height * V::BYTES);
+            let mut rows = &sheet.strips.get(strip)[folded.top * ROW_BYTES..];
+            let length = folded.height * V::BYTES;
             if rows.len() < length {
-                // What lies beyond the sheet may be anything.
+                // The tile reaches below the sheet. The padding's contents do not matter.
                 copy.resize(length, 0);
                 copy[..rows.len()].copy_from_slice(rows);
                 rows = &copy;
@@ -73,9 +78,9 @@ impl Routine for Fold<'_, '_> {
                 let mut parts = [[[0; PART_BYTES]; GROUP_BYTES / PART_BYTES]; SQUARE];
                 for part in 0..V::BYTES / PART_BYTES {
                     let rows = &rows[row * ROW_BYTES + part * SQUARE * apart..];
-                    let fields = spaced::<SQUARE>(rows, PART_BYTES, apart);
-                    for (parts, field) in parts.iter_mut().zip(fields) {
-                        parts[part].copy_from_slice(field);
+                    let halfwords = spaced::<SQUARE>(rows, PART_BYTES, apart);
+                    for (parts, halfword) in parts.iter_mut().zip(halfwords) {
+                        parts[part].copy_from_slice(halfword);
                     }
                 }
                 let mut square = [V::splat(0); SQUARE];
@@ -84,8 +89,8 @@ impl Routine for Fold<'_, '_> {
                 }
                 let slots = &mut folded.memory[first + row * stride + vector * V::BYTES..];
                 let slots = spaced_mut::<SQUARE>(slots, V::BYTES, stride);
-                for (slot, fields) in slots.into_iter().zip(transpose_fields(square)) {
-                    fields.store(slot);
+                for (slot, halfwords) in slots.into_iter().zip(transpose_halfwords(square)) {
+                    halfwords.store(slot);
                 }
             }
         }
@@ -97,7 +102,8 @@ impl Routine for Fold<'_, '_> {
     }
 }
 
-/// Copies `area` back to the sheet. It leaves the folded rows in disorder.
+/// A routine that copies `area` back to the sheet. It transposes the folded rows in place, so they
+/// cannot be stepped afterwards.
 pub struct Unfold<'a, 'm> {
     pub folded: &'a mut Folded,
     pub sheet: &'a mut Sheet<'m>,
@@ -113,8 +119,9 @@ impl Routine for Unfold<'_, '_> {
                 transpose_bits::<V, false>(vectors);
             }
         }
-        let (stride, apart, first) =
-            (folded.stride(), folded.height * ROW_BYTES, folded.row_bytes(0).start);
+        let stride = folded.stride();
+        let apart = folded.height * ROW_BYTES;
+        let first = folded.row_bytes(0).start;
         let mut rows = vec![0; folded.height * V::BYTES + GROUP_BYTES];
         for (strip, vector) in
             folded.strips().filter(|(strip, _)| strips_over(area).contains(strip))
@@ -127,17 +134,17 @@ impl Routine for Unfold<'_, '_> {
                 {
                     *vector = V::load(slot);
                 }
-                let square = transpose_fields(square);
+                let square = transpose_halfwords(square);
                 for part in 0..V::BYTES / PART_BYTES {
                     let rows = &mut rows[row * ROW_BYTES + part * SQUARE * apart..];
-                    let fields = spaced_mut::<SQUARE>(rows, PART_BYTES, apart);
-                    for (field, vector) in fields.into_iter().zip(square) {
-                        field.copy_from_slice(&vector.parts()[part]);
+                    let halfwords = spaced_mut::<SQUARE>(rows, PART_BYTES, apart);
+                    for (halfword, vector) in halfwords.into_iter().zip(square) {
+                        halfword.copy_from_slice(&vector.parts()[part]);
                     }
                 }
             }
             let target = &mut sheet.strips.get_mut(strip)[area.y as usize * ROW_BYTES..];
-            let columns = field_of(area.x..area.right(), strip);
+            let columns = halfword_of(area.x..area.right(), strip);
             overwrite::<V>(
                 target,
                 &rows[(area.y as usize - folded.top) * ROW_BYTES..],

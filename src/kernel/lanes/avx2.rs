@@ -1,10 +1,10 @@
-//! 256 cells at a time.
+//! Vectors of 256 cells, for x86-64 CPUs with AVX2.
 
 use std::arch::x86_64::*;
 
 use super::{Lanes, Routine};
 
-/// The bits that are set in each number from 0 to 15, a byte each.
+/// A lookup table with one byte for each number from 0 to 15, which holds the number's set bits.
 pub const NIBBLE_COUNTS: [i64; 2] = [0x0302_0201_0201_0100, 0x0403_0302_0302_0201];
 
 pub fn is_available() -> bool {
@@ -15,16 +15,19 @@ pub fn is_available() -> bool {
         && is_x86_feature_detected!("popcnt")
 }
 
+/// Runs `routine` with AVX2 vectors.
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
 pub fn run<R: Routine>(routine: R) {
     routine.run::<Avx2>();
 }
 
+/// Calls `work` with AVX2 and the bit-counting instructions enabled.
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
 pub fn call<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
+/// Implements [`Lanes::pick_bytes`] for both AVX2 and AVX-512.
 #[inline]
 #[target_feature(enable = "avx2")]
 pub fn pick_bytes(word: u64, places: u64) -> u64 {
@@ -33,7 +36,7 @@ pub fn pick_bytes(word: u64, places: u64) -> u64 {
     _mm_cvtsi128_si64(_mm_shuffle_epi8(word, places)).cast_unsigned()
 }
 
-/// Private, so that only [`run`] can hand it to any code.
+/// An AVX2 vector. The type is private, so code can get one only through [`run`].
 #[derive(Clone, Copy)]
 struct Avx2(__m256i);
 
@@ -101,9 +104,10 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
-    fn rows_with_any(fields: &[u8; 64], masks: [u8; 3]) -> [u32; 3] {
-        let (upper, lower, low) =
-            (Self::load(fields), Self::load(&fields[32..]), Self::splat(0x00FF_00FF_00FF_00FF));
+    fn rows_with_any(halfwords: &[u8; 64], masks: [u8; 3]) -> [u32; 3] {
+        let upper = Self::load(halfwords);
+        let lower = Self::load(&halfwords[32..]);
+        let low = Self::splat(0x00FF_00FF_00FF_00FF);
         let (upper, lower) =
             (upper.or(upper.shift_right(8)).and(low), lower.or(lower.shift_right(8)).and(low));
         let mut rows = [0; 3];
@@ -141,7 +145,7 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
-    fn zip_fields(self, other: Self) -> [Self; 2] {
+    fn zip_halfwords(self, other: Self) -> [Self; 2] {
         // SAFETY: under `run`, the CPU has AVX2.
         unsafe {
             [

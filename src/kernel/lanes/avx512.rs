@@ -1,4 +1,4 @@
-//! 512 cells at a time, with three-input logic.
+//! Vectors of 512 cells, for x86-64 CPUs with AVX-512, which has three-input logic.
 
 use std::arch::x86_64::*;
 
@@ -11,24 +11,28 @@ pub fn is_available() -> bool {
         && avx2::is_available()
 }
 
-/// Whether it also has funnel shifts and population counts, which the first such CPUs lack.
+/// Returns whether the CPU also has funnel shifts and population counts, which the first CPUs with
+/// AVX-512 lack.
 pub fn is_recent() -> bool {
     is_available()
         && is_x86_feature_detected!("avx512vbmi2")
         && is_x86_feature_detected!("avx512vpopcntdq")
 }
 
+/// Runs `routine` with the instructions that every CPU with AVX-512 has.
 #[target_feature(enable = "avx512f,avx512bw,bmi1,bmi2,lzcnt,popcnt")]
 pub fn run(routine: impl Routine) {
     routine.run::<Avx512<false>>();
 }
 
+/// Runs `routine` with the further instructions that [`is_recent`] detects.
 #[target_feature(enable = "avx512f,avx512bw,avx512vbmi2,avx512vpopcntdq,bmi1,bmi2,lzcnt,popcnt")]
 pub fn run_recent(routine: impl Routine) {
     routine.run::<Avx512<true>>();
 }
 
-/// Private, so that only [`run`] and [`run_recent`] can hand it to any code.
+/// An AVX-512 vector. The type is private, so code can get one only through [`run`] or
+/// [`run_recent`].
 #[derive(Clone, Copy)]
 struct Avx512<const IS_RECENT: bool>(__m512i);
 
@@ -126,12 +130,14 @@ impl<const IS_RECENT: bool> Lanes for Avx512<IS_RECENT> {
     }
 
     #[inline(always)]
-    fn rows_with_any(fields: &[u8; 64], masks: [u8; 3]) -> [u32; 3] {
-        let (fields, mut rows) = (Self::load(fields), [0; 3]);
+    fn rows_with_any(halfwords: &[u8; 64], masks: [u8; 3]) -> [u32; 3] {
+        let halfwords = Self::load(halfwords);
+        let mut rows = [0; 3];
         for (rows, mask) in rows.iter_mut().zip(masks) {
             // SAFETY: under `run`, the CPU has AVX-512.
-            *rows =
-                unsafe { _mm512_test_epi16_mask(fields.0, _mm512_set1_epi8(mask.cast_signed())) };
+            *rows = unsafe {
+                _mm512_test_epi16_mask(halfwords.0, _mm512_set1_epi8(mask.cast_signed()))
+            };
         }
         rows
     }
@@ -160,7 +166,7 @@ impl<const IS_RECENT: bool> Lanes for Avx512<IS_RECENT> {
     }
 
     #[inline(always)]
-    fn zip_fields(self, other: Self) -> [Self; 2] {
+    fn zip_halfwords(self, other: Self) -> [Self; 2] {
         // SAFETY: under `run`, the CPU has AVX-512.
         unsafe {
             [

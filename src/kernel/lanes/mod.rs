@@ -1,7 +1,18 @@
 //! Vectors of cells, and the choice among instruction sets.
 //!
-//! The inlining rule: everything generic over [`Lanes`] is `#[inline(always)]`, and the target
-//! feature goes on the one outer function that each instruction set has.
+//! The kernels are written once, generic over [`Lanes`]. `avx512`, `avx2`, `neon` and `scalar` each
+//! implement that trait. A vector is divided into these units:
+//!
+//! ```text
+//! part       128 bits   the unit within which bytes can be shuffled
+//! lane        64 bits   the unit of additions and shifts
+//! halfword    16 bits   one row of a strip
+//! bit                   one cell
+//! ```
+//!
+//! Everything that is generic over [`Lanes`] must be `#[inline(always)]`. Only one outer function
+//! for each instruction set enables its target features, and code gets them only if it is inlined
+//! there.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
@@ -18,40 +29,44 @@ pub use spaced::{spaced, spaced_mut};
 
 use crate::error::{Error, Result};
 
-/// The widest unit within which every instruction set moves bytes cheaply.
+/// The bytes in a *part*, the widest unit within which every instruction set moves bytes cheaply.
 pub const PART_BYTES: usize = 16;
 
-/// A vector of 64-bit lanes, each bit of which is a cell. A lane is four 16-bit *fields*.
+/// A vector of 64-bit lanes, each bit of which is a cell.
 pub trait Lanes: Copy {
+    /// The size of the vector in bytes.
     const BYTES: usize;
     /// Whether [`ternary`](Self::ternary) is one instruction.
     const HAS_TERNARY: bool = false;
 
+    /// Returns a vector with `word` in every lane.
     fn splat(word: u64) -> Self;
-    /// From the start of `bytes`, which need no alignment.
+    /// Loads a vector from the start of `bytes`, which need no alignment.
     fn load(bytes: &[u8]) -> Self;
+    /// Stores the vector at the start of `bytes`, which need no alignment.
     fn store(self, bytes: &mut [u8]);
 
     fn and(self, other: Self) -> Self;
     fn or(self, other: Self) -> Self;
     fn xor(self, other: Self) -> Self;
-    /// `self & !other`.
+    /// Returns `self & !other`.
     fn and_not(self, other: Self) -> Self;
-    /// Adds and shifts work on each lane by itself.
+    /// Adds lane by lane. Like the shifts, it carries no bit from one lane to another.
     fn add(self, other: Self) -> Self;
     fn shift_left(self, bits: u32) -> Self;
     fn shift_right(self, bits: u32) -> Self;
 
-    /// In each part, takes bytes from the two in turn: from their first halves, then their second.
+    /// Interleaves the bytes of two vectors within each part. The first result comes from the first
+    /// halves of the parts, and the second result from the second halves.
     fn zip_bytes(self, other: Self) -> [Self; 2];
 
-    /// The same, a field at a time.
-    fn zip_fields(self, other: Self) -> [Self; 2];
+    /// Interleaves two vectors as [`zip_bytes`](Self::zip_bytes) does, but a halfword at a time.
+    fn zip_halfwords(self, other: Self) -> [Self; 2];
 
-    /// The reverse of [`zip_bytes`](Self::zip_bytes).
+    /// Reverses [`zip_bytes`](Self::zip_bytes).
     #[inline(always)]
     fn unzip_bytes(self, other: Self) -> [Self; 2] {
-        // The fifth zip of 32 bytes would put them back as they were.
+        // Five zips of 32 bytes restore their order, so four zips undo one.
         let mut pair = [self, other];
         for _ in 0..4 {
             pair = pair[0].zip_bytes(pair[1]);
@@ -59,13 +74,13 @@ pub trait Lanes: Copy {
         pair
     }
 
-    /// From its parts. Those that it has no room for are left out.
+    /// Builds a vector from as many of `parts` as it has room for.
     #[inline(always)]
     fn from_parts(parts: [[u8; PART_BYTES]; 4]) -> Self {
         Self::load(parts.as_flattened())
     }
 
-    /// Its parts, and then zeros.
+    /// Returns the vector's parts, padded with zeros to four parts.
     #[inline(always)]
     fn parts(self) -> [[u8; PART_BYTES]; 4] {
         let mut parts = [[0; _]; _];
@@ -73,10 +88,11 @@ pub trait Lanes: Copy {
         parts
     }
 
-    /// Shifts each lane up by a bit, and fills the gap with the top bit of the same lane of `before`.
+    /// Shifts each lane up by one bit, and fills the gap with the top bit of that lane of `before`.
     #[inline(always)]
     fn funnel_left(self, before: Self) -> Self {
-        // More units can add than can shift.
+        // Adding a value to itself shifts it, and CPUs have more units that add than units that
+        // shift.
         self.add(self).or(before.shift_right(63))
     }
 
@@ -86,13 +102,14 @@ pub trait Lanes: Copy {
         self.shift_right(1).or(after.shift_left(63))
     }
 
-    /// Any function of three inputs: its value is bit `4a + 2b + c` of `TABLE`.
+    /// Computes any function of three inputs. Each result bit is bit `4a + 2b + c` of `TABLE`.
     #[inline(always)]
     fn ternary<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
         Self::look_up(TABLE as u8, a, b, c)
     }
 
-    /// The same for a table that is known only at run time, which is slow.
+    /// Does what [`ternary`](Self::ternary) does, for a table that is known only at run time. It is
+    /// slow.
     #[inline(always)]
     fn look_up(table: u8, a: Self, b: Self, c: Self) -> Self {
         let mut by_c = [c; 4];
@@ -104,18 +121,20 @@ pub trait Lanes: Copy {
         a.choose(b.choose(by_c[3], by_c[2]), b.choose(by_c[1], by_c[0]))
     }
 
-    /// `one` where its bits are set, and `zero` elsewhere.
+    /// Returns the bits of `one` where this vector's bits are set, and the bits of `zero`
+    /// elsewhere.
     #[inline(always)]
     fn choose(self, one: Self, zero: Self) -> Self {
         one.and(self).or(zero.and_not(self))
     }
 
-    /// For each mask, a bit for each of 32 fields: set if either of its bytes has a bit of the mask.
+    /// Tests 32 strip rows against three masks, and returns one number for each mask. Bit `n` of
+    /// the number is set if either byte of row `n` has a bit in common with the mask.
     #[inline(always)]
-    fn rows_with_any(fields: &[u8; 64], masks: [u8; 3]) -> [u32; 3] {
+    fn rows_with_any(halfwords: &[u8; 64], masks: [u8; 3]) -> [u32; 3] {
         const LOW: u64 = 0x00FF_00FF_00FF_00FF;
         let mut rows = [0; 3];
-        for (lane, &word) in fields.as_chunks().0.iter().enumerate() {
+        for (lane, &word) in halfwords.as_chunks().0.iter().enumerate() {
             let either = u64::from_le_bytes(word) | u64::from_le_bytes(word) >> 8;
             for (rows, mask) in rows.iter_mut().zip(masks) {
                 // Any bit carries into the upper byte, and the product gathers those four carries.
@@ -127,14 +146,15 @@ pub trait Lanes: Copy {
         rows
     }
 
-    /// The bytes of `word` that those of `places` number. A place of 255 gives a zero.
+    /// Shuffles the bytes of `word`: byte `n` of `places` says which of them becomes byte `n` of
+    /// the result. A place of 255 gives a zero.
     #[inline(always)]
     fn pick_bytes(word: u64, places: u64) -> u64 {
         let pick = |place: u8| word.to_le_bytes().get(usize::from(place)).copied().unwrap_or(0);
         u64::from_le_bytes(places.to_le_bytes().map(pick))
     }
 
-    /// The number of bits that are set in each lane.
+    /// Replaces each lane with the number of its bits that are set.
     #[inline(always)]
     fn count_lanes(self) -> Self {
         Self::load(
@@ -147,7 +167,7 @@ pub trait Lanes: Copy {
         self.words().into_iter().sum()
     }
 
-    /// Its lanes, and then zeros.
+    /// Returns the vector's lanes, padded with zeros to eight lanes.
     #[inline(always)]
     fn words(self) -> [u64; 8] {
         let mut words = [[0; 8]; 8];
@@ -156,7 +176,8 @@ pub trait Lanes: Copy {
     }
 }
 
-/// Work that can be done with any vector.
+/// Work that can be done with any type of vector. It stands in for a generic closure: the struct
+/// holds the arguments, and [`Kernel::run`] chooses the type.
 pub trait Routine {
     fn run<V: Lanes>(self);
 }
@@ -165,31 +186,40 @@ pub trait Routine {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Kernel(InstructionSet);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 #[allow(dead_code, reason = "each architecture has only some")]
+#[strum(serialize_all = "lowercase")]
 enum InstructionSet {
     Scalar,
     Avx2,
     Avx512,
-    /// With the funnel shifts and population counts that came with Ice Lake and Zen 4.
+    /// AVX-512 with the funnel shifts and population counts that came with Ice Lake and Zen 4.
+    #[strum(serialize = "avx512")]
     RecentAvx512,
     Neon,
-    /// AVX-512's width and circuit in plain words, so that any CPU can test them.
+    /// A model of AVX-512's width and circuits in ordinary integers, so that any CPU can test them.
     #[cfg(test)]
+    #[strum(serialize = "avx512 model")]
     Avx512Model,
 }
 
 impl Kernel {
-    /// What this CPU can run, slowest first.
+    /// Returns the instruction sets that this CPU can run, slowest first.
     pub fn available() -> Vec<Self> {
         let mut sets = vec![InstructionSet::Scalar];
         #[cfg(test)]
         sets.push(InstructionSet::Avx512Model);
         #[cfg(target_arch = "x86_64")]
         {
-            sets.extend(avx2::is_available().then_some(InstructionSet::Avx2));
-            sets.extend(avx512::is_available().then_some(InstructionSet::Avx512));
-            sets.extend(avx512::is_recent().then_some(InstructionSet::RecentAvx512));
+            if avx2::is_available() {
+                sets.push(InstructionSet::Avx2);
+            }
+            if avx512::is_available() {
+                sets.push(InstructionSet::Avx512);
+            }
+            if avx512::is_recent() {
+                sets.push(InstructionSet::RecentAvx512);
+            }
         }
         if cfg!(all(target_arch = "aarch64", target_endian = "little")) {
             sets.push(InstructionSet::Neon);
@@ -197,7 +227,8 @@ impl Kernel {
         sets.into_iter().map(Self).collect()
     }
 
-    /// The one that `LIFEBAND_KERNEL` names, or else the fastest.
+    /// Returns the instruction set that `LIFEBAND_KERNEL` names, or the fastest if that is not set.
+    /// Fails if this CPU lacks the named set.
     pub fn chosen() -> Result<Self> {
         let mut available = Self::available();
         let wanted = std::env::var_os("LIFEBAND_KERNEL").unwrap_or_default();
@@ -205,32 +236,28 @@ impl Kernel {
         names.dedup();
         available.retain(|kernel| wanted.is_empty() || wanted.eq_ignore_ascii_case(kernel.name()));
         available.pop().ok_or_else(|| {
-            let (wanted, names) = (wanted.display(), names.join(", "));
+            let wanted = wanted.display();
+            let names = names.join(", ");
             Error::usage(format_args!(
                 "LIFEBAND_KERNEL is {wanted}, but this CPU has only: {names}"
             ))
         })
     }
 
-    /// For work other than stepping, which does not stop for a wrong `LIFEBAND_KERNEL`.
+    /// Returns the instruction set for work other than stepping. It is the [chosen](Self::chosen)
+    /// one, except that a wrong `LIFEBAND_KERNEL` gives the scalar set instead of an error.
     pub fn usual() -> Self {
         static USUAL: LazyLock<Kernel> =
             LazyLock::new(|| Kernel::chosen().unwrap_or(Kernel(InstructionSet::Scalar)));
         *USUAL
     }
 
+    /// Returns the name by which `LIFEBAND_KERNEL` selects this instruction set.
     pub fn name(self) -> &'static str {
-        match self.0 {
-            InstructionSet::Scalar => "scalar",
-            InstructionSet::Avx2 => "avx2",
-            InstructionSet::Avx512 | InstructionSet::RecentAvx512 => "avx512",
-            InstructionSet::Neon => "neon",
-            #[cfg(test)]
-            InstructionSet::Avx512Model => "avx512 model",
-        }
+        self.0.into()
     }
 
-    /// The size of a vector.
+    /// Returns the size of a vector in bytes.
     pub fn bytes(self) -> usize {
         match self.0 {
             InstructionSet::Scalar | InstructionSet::Neon => 16,
@@ -239,27 +266,28 @@ impl Kernel {
         }
     }
 
-    /// Whether it has three-input gates.
+    /// Returns whether the instruction set has three-input logic.
     pub(super) fn has_ternary(self) -> bool {
         self.bytes() == 64
     }
 
-    /// Whether deep passes fold their tiles. With three-input gates, plain rows are faster.
+    /// Returns whether deep passes should use the folded kernel. With three-input logic, the row
+    /// kernel is faster.
     pub fn folds(self) -> bool {
         !self.has_ternary()
     }
 
-    /// Whether a funnel shift is one instruction.
+    /// Returns whether a funnel shift is one instruction.
     pub(super) fn has_funnel_shifts(self) -> bool {
         self.0 == InstructionSet::RecentAvx512
     }
 
-    /// Whether counting the bits of each lane is one instruction.
+    /// Returns whether counting the bits of each lane is one instruction.
     pub(super) fn has_population_count(self) -> bool {
         self.0 == InstructionSet::RecentAvx512
     }
 
-    /// Whether it is AVX2 or AVX-512.
+    /// Returns whether the instruction set is AVX2 or AVX-512.
     #[cfg(target_arch = "x86_64")]
     pub(super) fn is_x86_vector(self) -> bool {
         matches!(
@@ -268,22 +296,24 @@ impl Kernel {
         )
     }
 
+    /// Runs `routine` with this instruction set's vectors.
     pub(super) fn run(self, routine: impl Routine) {
         match self.0 {
             // SAFETY: only `available` makes a `Kernel`, and only of what it has detected.
             #[cfg(target_arch = "x86_64")]
             InstructionSet::Avx2 => unsafe { avx2::run(routine) },
-            // SAFETY: as above.
+            // SAFETY: `available` makes this `Kernel` only after detecting AVX-512.
             #[cfg(target_arch = "x86_64")]
             InstructionSet::Avx512 => unsafe { avx512::run(routine) },
-            // SAFETY: as above.
+            // SAFETY: `available` makes this `Kernel` only after detecting these extensions of
+            // AVX-512.
             #[cfg(target_arch = "x86_64")]
             InstructionSet::RecentAvx512 => unsafe { avx512::run_recent(routine) },
             #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
             InstructionSet::Neon => neon::run(routine),
             #[cfg(test)]
-            InstructionSet::Avx512Model => routine.run::<scalar::Words<8>>(),
-            _ => routine.run::<scalar::Words<2>>(),
+            InstructionSet::Avx512Model => routine.run::<scalar::ScalarLanes<8>>(),
+            _ => routine.run::<scalar::ScalarLanes<2>>(),
         }
     }
 }
@@ -295,7 +325,7 @@ impl Kernel {
 pub fn accelerated<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(target_arch = "x86_64")]
     if Kernel::usual().is_x86_vector() {
-        // SAFETY: either was detected together with AVX2.
+        // SAFETY: the kernel is AVX2 or AVX-512, and detecting either includes detecting AVX2.
         return unsafe { avx2::call(work) };
     }
     work()

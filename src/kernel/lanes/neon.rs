@@ -1,4 +1,4 @@
-//! 128 cells at a time.
+//! Vectors of 128 cells, for AArch64 CPUs, which all have NEON.
 
 use std::arch::aarch64::*;
 
@@ -83,7 +83,7 @@ impl Lanes for Neon {
     }
 
     #[inline(always)]
-    fn zip_fields(self, other: Self) -> [Self; 2] {
+    fn zip_halfwords(self, other: Self) -> [Self; 2] {
         // SAFETY: every AArch64 CPU has NEON.
         unsafe {
             let (a, b) = (vreinterpretq_u16_u64(self.0), vreinterpretq_u16_u64(other.0));

@@ -1,14 +1,14 @@
-//! Plain 64-bit words, for any CPU.
+//! Vectors made of ordinary 64-bit integers, for any CPU.
 
 use std::array::from_fn;
 
 use super::Lanes;
 
-/// The scalar kernel is two words. Tests use eight as a model of AVX-512.
+/// A vector of `N` integers. The scalar kernel uses two, and tests use eight as a model of AVX-512.
 #[derive(Clone, Copy)]
-pub struct Words<const N: usize>([u64; N]);
+pub struct ScalarLanes<const N: usize>([u64; N]);
 
-impl<const N: usize> Lanes for Words<N> {
+impl<const N: usize> Lanes for ScalarLanes<N> {
     const BYTES: usize = N * 8;
     const HAS_TERNARY: bool = N == 8;
 
@@ -64,7 +64,7 @@ impl<const N: usize> Lanes for Words<N> {
     }
 
     #[inline(always)]
-    fn zip_fields(self, other: Self) -> [Self; 2] {
+    fn zip_halfwords(self, other: Self) -> [Self; 2] {
         let spread = |two: u64| two & 0xFFFF | (two >> 16 & 0xFFFF) << 32;
         let zipped = |half: usize, lane: usize| {
             let (word, shift) = (lane / 2 * 2 + half, lane % 2 * 32);
@@ -75,7 +75,7 @@ impl<const N: usize> Lanes for Words<N> {
 
     #[inline(always)]
     fn zip_bytes(self, other: Self) -> [Self; 2] {
-        // Four bytes move apart, to make room for the other's.
+        // `spread` moves four bytes apart, to make room for the other vector's bytes between them.
         let spread = |word: u64| {
             let pairs = (word & 0xFFFF) | (word & 0xFFFF_0000) << 16;
             (pairs | pairs << 8) & 0x00FF_00FF_00FF_00FF

@@ -1,13 +1,15 @@
-//! Pieces of a slice that lie equally far apart. The compiler would check the bounds of each one,
-//! which takes longer than moving it.
+//! Takes evenly spaced pieces of a slice with a single bounds check. The compiler would check each
+//! piece, which takes longer than copying it.
 
-/// Whether `count` pieces of `size` bytes, `apart` from one another, fit in `length` without overlap.
+/// Returns whether `count` pieces of `size` bytes, which start `apart` bytes from one another, fit
+/// in `length` bytes without overlapping.
 #[inline(always)]
 fn fit(count: usize, size: usize, apart: usize, length: usize) -> bool {
     size <= apart && (count - 1).saturating_mul(apart).saturating_add(size) <= length
 }
 
-/// The first `COUNT` pieces of `size` bytes.
+/// Returns `COUNT` pieces of `size` bytes, which start `apart` bytes from one another. Panics if
+/// they overlap or do not fit.
 #[inline(always)]
 pub fn spaced<const COUNT: usize>(bytes: &[u8], size: usize, apart: usize) -> [&[u8]; COUNT] {
     let mut pieces = [&bytes[..size]; COUNT];
@@ -19,6 +21,7 @@ pub fn spaced<const COUNT: usize>(bytes: &[u8], size: usize, apart: usize) -> [&
     pieces
 }
 
+/// Returns the same pieces as [`spaced`], for writing.
 #[inline(always)]
 pub fn spaced_mut<const COUNT: usize>(
     bytes: &mut [u8],

@@ -1,30 +1,31 @@
-//! The inner loop: one generation of some rows of a tile.
+//! The row kernel's inner loop, which computes one generation of some rows of a tile.
 //!
-//! It goes down a column of vectors. Each row's sums of three are made once, and stay in registers
-//! for the three rows that need them.
+//! The loop goes down a column of vectors. The sums of each row's trios are made once, and stay in
+//! registers for the three rows that need them.
 
 use super::plane::LINE_BYTES;
 use super::region::Mask;
 use crate::kernel::circuit::Buffers;
-use crate::kernel::counter::PairCounter;
 use crate::kernel::lanes::{Lanes, Routine};
 use crate::kernel::life::{self, Trio};
+use crate::kernel::tile::counter::PairCounter;
 
 /// The loop takes two rows at a time, because Life's circuit shares work between two cells.
 type TwoRows = [u8; 2 * LINE_BYTES];
 
-/// Computes an even number of rows under Life.
+/// A routine that computes an even number of rows under Life.
 ///
-/// It writes the even plane and the odd one. It reads the same rows and one more on each side, in
-/// four forms: the even plane, the odd plane, the words that come before the odd plane's, and the
-/// words that come after the even plane's.
-pub struct StepLife<'a> {
+/// The two written buffers are the even plane and the odd plane. The four read buffers cover the
+/// same rows, plus one row above and one below. They are the even plane, the odd plane, the word
+/// before each word of the odd plane, and the word after each word of the even plane.
+pub struct StepRows<'a> {
     pub buffers: Buffers<'a>,
-    /// The columns to count in all these rows, and a total to add their new cells to.
+    /// If the cells are to be counted, the mask of the columns to count in all these rows, and the
+    /// total to which the live cells of the next generation are added.
     pub counted: Option<(&'a Mask, &'a mut i64)>,
 }
 
-impl Routine for StepLife<'_> {
+impl Routine for StepRows<'_> {
     #[inline(always)]
     fn run<V: Lanes>(mut self) {
         let buffers = &mut self.buffers;
@@ -39,7 +40,7 @@ impl Routine for StepLife<'_> {
             } else if V::HAS_TERNARY {
                 step_column::<V, true, true>(buffers, column, None);
             } else {
-                // Sixteen registers hold the sums of only one plane.
+                // With only sixteen registers, the sums of both planes do not fit at once.
                 step_column::<V, true, false>(buffers, column, None);
                 step_column::<V, false, true>(buffers, column, None);
             }
@@ -47,7 +48,8 @@ impl Routine for StepLife<'_> {
     }
 }
 
-/// Computes the vectors that start at byte `column` of each line, in the planes that are asked for.
+/// Computes the vectors that start at byte `column` of each line, in the even plane if `EVENS` and
+/// in the odd plane if `ODDS`.
 #[inline(always)]
 fn step_column<V: Lanes, const EVENS: bool, const ODDS: bool>(
     buffers: &mut Buffers,
@@ -90,7 +92,8 @@ fn step_column<V: Lanes, const EVENS: bool, const ODDS: bool>(
     }
 }
 
-/// The trios around a vector of even cells, and around the odd cells on their right.
+/// Returns the horizontal trios centred on a vector of even cells, and those centred on the odd
+/// cells to their right. The vector starts at byte `at` of the pair of rows numbered `pair`.
 #[inline(always)]
 fn trios<V: Lanes>(old: [&[TwoRows]; 4], pair: usize, at: usize) -> [Trio<V>; 2] {
     let [evens, odds, before, after] = old;
@@ -101,6 +104,7 @@ fn trios<V: Lanes>(old: [&[TwoRows]; 4], pair: usize, at: usize) -> [Trio<V>; 2]
     [Trio::new([left, evens, odds]), Trio::new([right, odds, evens])]
 }
 
+/// Stores one vector in each of two rows, at byte `column` of their lines.
 #[inline(always)]
 fn store_pair<V: Lanes>([first, second]: [V; 2], rows: &mut TwoRows, column: usize) {
     first.store(&mut rows[column..]);

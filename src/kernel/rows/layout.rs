@@ -1,6 +1,8 @@
-//! Where the cells of an area lie in a tile, whose rows are always 1024 cells wide.
+//! Maps an area of any shape onto a tile, whose rows are always 1024 cells wide. The sheet or
+//! packed rows that the area comes from are called the *source*.
 //!
-//! An area of about that width keeps its rows as they are. Any other is cut into *panels*:
+//! An area of about that width keeps its rows as they are. Any other area is cut into equal
+//! rectangles called *panels*, which are rearranged to fill the tile's rows:
 //!
 //! ```text
 //! a narrow area     its tile          a wide area      its tile
@@ -16,35 +18,37 @@ use super::plane::{PARTS, WIDTH};
 use crate::cells::{Point, Rect, Size};
 use crate::kernel::{STRIP_WIDTH, strips_over};
 
-/// The columns that a part of a line stands for, with the same part of the other plane.
+/// The columns that one 16-byte part of a line covers, together with the same part of the other
+/// plane. No panel is narrower than this.
 pub const PART_WIDTH: usize = WIDTH / PARTS;
-/// A panel's height is a multiple of this: the rows in a cache line of a strip.
+/// A panel's height is a multiple of this number, which is the rows in a cache line of a strip.
 pub const ROW_MULTIPLE: usize = 32;
 
+/// How an area is cut into panels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Layout {
-    /// The top-left of the first panel in the source. It starts a strip.
+pub struct PanelLayout {
+    /// The top-left cell of the first panel, in the source. It lies on a strip's left edge.
     corner: Point,
     pub panel_width: usize,
     pub panel_height: usize,
     panel_count: usize,
 }
 
-/// A rectangle of the source, and its place in the tile.
+/// A rectangle of the source, with the position of its top-left cell in the tile.
 #[derive(Clone, Copy, Debug)]
 pub struct Panel {
     pub source: Rect,
     pub in_tile: Point,
 }
 
-/// Panels that lie side by side, or one that is alone in its rows.
+/// A range of the tile's rows that is one panel high, with all the panels that lie in it.
 pub struct Tier {
     pub rows: Range<usize>,
     pub panels: Vec<Panel>,
 }
 
-impl Layout {
-    /// For an area that has no negative coordinate.
+impl PanelLayout {
+    /// Chooses the panels for `area`, which must have no negative coordinate.
     pub fn of(area: Rect) -> Self {
         let strips = strips_over(area);
         let width = strips.len() * STRIP_WIDTH;
@@ -65,27 +69,29 @@ impl Layout {
         }
     }
 
-    /// Whether its panels lie side by side.
+    /// Returns whether the area is narrower than the tile, so that its panels lie side by side
+    /// there.
     pub fn is_narrow(&self) -> bool {
         self.panel_width < WIDTH
     }
 
-    /// Whether its panels lie one below another.
+    /// Returns whether the area is wider than the tile, so that its panels lie one below another
+    /// there.
     pub fn is_wide(&self) -> bool {
         !self.is_narrow() && self.panel_count > 1
     }
 
-    /// The rows of the tile.
+    /// Returns the number of rows in the tile.
     pub fn rows(&self) -> usize {
         if self.is_wide() { self.panel_count * self.panel_height } else { self.panel_height }
     }
 
-    /// All that the tile holds of the source, which may be more than was asked for.
+    /// Returns the rectangle of the source that the tile holds, which may be larger than the area.
     pub fn source(&self) -> Rect {
         self.panels().map(|panel| panel.source).fold(Rect::default(), Rect::union)
     }
 
-    /// The rows of the tile, in stretches of one panel's height, each with the panels that share it.
+    /// Divides the tile's rows into tiers, from the top down.
     pub fn tiers(&self) -> Vec<Tier> {
         if self.is_narrow() {
             return vec![Tier { rows: 0..self.panel_height, panels: self.panels().collect() }];
@@ -109,7 +115,7 @@ impl Layout {
 }
 
 impl Panel {
-    /// The part of it that comes from `area` of the source.
+    /// Returns the part of this panel that comes from `area` of the source, if there is any.
     pub fn within(self, area: Rect) -> Option<Self> {
         let source = self.source.intersection(area)?;
         let in_tile = Point::new(
@@ -119,7 +125,7 @@ impl Panel {
         Some(Self { source, in_tile })
     }
 
-    /// The rows of the tile that it takes.
+    /// Returns the rows of the tile that this panel occupies.
     pub fn rows(&self) -> Range<usize> {
         let top = self.in_tile.y as usize;
         top..top + self.source.height as usize

@@ -1,11 +1,12 @@
-//! The dense kernel on rows, much as the file has them.
+//! The row kernel: a dense kernel that keeps cells in long rows, much as the board file does.
 //!
-//! It takes every short pass, and deep ones too on CPUs whose gates have three inputs.
+//! It runs every short pass, and deep passes too on CPUs with three-input logic (AVX-512).
 //!
-//! - `plane` is how rows are held, and `layout` how an area of any shape fills them.
-//! - `packed` and `strips` copy cells in and out.
-//! - `generation` is the inner loop, for which `seams` prepares.
-//! - `region` counts and outlines cells.
+//! - `plane` defines how rows are stored, and `layout` how an area of any shape fills them.
+//! - `packed` and `strips` copy cells in and out, from packed rows and from sheets.
+//! - `seams` gives the cells on the edges of panels their neighbours before each generation.
+//! - `generation` is the inner loop.
+//! - `region` counts cells, finds their bounding rectangle, and clears those beyond walls.
 
 mod generation;
 mod layout;
@@ -20,45 +21,49 @@ use std::ops::Range;
 pub use packed::Placed;
 pub(super) use plane::LINE_BYTES;
 
-use self::generation::StepLife;
-use self::layout::Layout;
+use self::generation::StepRows;
+use self::layout::PanelLayout;
 use self::packed::{LoadPacked, UnloadPacked};
 use self::plane::{Plane, Planes, WIDTH};
-use self::region::{Cells, ClearOutside, Count, Mask, Outline, Region};
+use self::region::{ClearOutside, CountRows, Mask, OutlineRows, RowRegion, SelectedCells};
 use self::seams::{JoinSides, join_ends};
 use self::strips::{LoadStrips, UnloadStrips};
 use super::circuit::{Buffers, Programs};
 use super::{Counted, Counts, STRIP_WIDTH, Sheet, Stepper, Tile, Upcoming, Window, Wraps};
 use crate::cells::Rect;
 
-/// The rows that are computed at a time are a multiple of this, which a compiled circuit relies on.
+/// Rows are always computed in multiples of this number, which compiled circuits rely on.
 pub(super) const ROW_STEP: usize = 16;
-/// This many rows are computed and then counted or cleared, while they are in the first-level cache.
+/// The rows in a batch that is read again after it is computed, to be counted or cleared. A batch
+/// of this size stays in the first-level cache.
 const CACHED_ROWS: usize = 128;
-/// If nothing follows their computation, this many rows lie between two spells of prefetching.
+/// The rows in a batch that is not read again. Some prefetching is done after each batch.
 const UNCACHED_ROWS: usize = 368;
 
+/// The row kernel's tile.
 #[derive(Default)]
 pub struct RowTile {
-    window: Window,
-    layout: Layout,
-    /// The generations since it was loaded.
+    tile_area: Window,
+    layout: PanelLayout,
+    /// The generations that have been stepped since the tile was loaded.
     age: usize,
     cells: Planes,
-    /// Where the next generation is written.
+    /// The planes to which the next generation is written.
     next: Planes,
-    /// The words on each side of the cells' own, where [`JoinSides`] must find them.
+    /// The word before each word of the odd plane, and the word after each word of the even plane.
+    /// [`JoinSides`] fills these where the neighbouring words are not adjacent in memory.
     before: Plane,
     after: Plane,
-    inside_walls: Option<Region>,
+    /// The cells that may live, if a wall crosses the tile's area.
+    inside_walls: Option<RowRegion>,
     upcoming: Upcoming,
 }
 
 impl Tile for RowTile {
-    type Region = Region;
+    type Region = RowRegion;
 
     fn can_wrap(_: &Stepper, area: Rect) -> Wraps {
-        let layout = Layout::of(area);
+        let layout = PanelLayout::of(area);
         let held = layout.source();
         Wraps {
             across: held.width == area.width && !layout.is_wide(),
@@ -69,40 +74,40 @@ impl Tile for RowTile {
     fn cost(_: &Stepper, area: Rect, generations: usize) -> usize {
         /// Loading and unloading take as long as this many generations.
         const OVERHEAD: usize = 5;
-        /// The time of a strip's row, in eighths of what it takes a folded tile.
+        /// The time for one strip's row, in eighths of the time that a folded tile takes.
         const EIGHTHS: usize = 5;
-        Layout::of(area).rows() * WIDTH / STRIP_WIDTH * (generations + OVERHEAD) * EIGHTHS / 8
+        PanelLayout::of(area).rows() * WIDTH / STRIP_WIDTH * (generations + OVERHEAD) * EIGHTHS / 8
     }
 
-    fn load(&mut self, stepper: &Stepper, sheet: &Sheet, window: Window) {
-        self.make_room(window);
+    fn load(&mut self, stepper: &Stepper, sheet: &Sheet, tile_area: Window) {
+        self.make_room(tile_area);
         stepper.kernel.run(LoadStrips { layout: &self.layout, planes: &mut self.cells, sheet });
     }
 
     fn unload(&mut self, stepper: &Stepper, sheet: &mut Sheet, area: Rect) {
         // Beyond the walls nothing has changed, and the sheet need not find memory for it.
-        if let Some(area) = area.intersection(self.window.walls.unwrap_or(area)) {
+        if let Some(area) = area.intersection(self.tile_area.walls.unwrap_or(area)) {
             let (layout, planes) = (&self.layout, &self.cells);
             stepper.kernel.run(UnloadStrips { layout, planes, sheet, area });
         }
     }
 
     fn copy_from(&mut self, other: &Self) {
-        self.make_room(other.window);
+        self.make_room(other.tile_area);
         self.age = other.age;
         for (own, others) in self.cells.iter_mut().zip(&other.cells) {
             own.lines_mut().copy_from_slice(others.lines());
         }
     }
 
-    fn region(&self, area: Rect) -> Region {
-        Region::new(&self.layout, area)
+    fn region(&self, area: Rect) -> RowRegion {
+        RowRegion::new(&self.layout, area)
     }
 
-    fn step(&mut self, stepper: &Stepper, counted: Option<Counted<Region>>) -> Counts {
+    fn step(&mut self, stepper: &Stepper, counted: Option<Counted<RowRegion>>) -> Counts {
         self.age += 1;
         self.join_seams(stepper);
-        let rows = self.rows_still_right();
+        let rows = self.valid_rows();
         let programs = stepper.programs(rows.len() * WIDTH / 8 / stepper.kernel.bytes());
         let programs = programs.as_deref();
         let mut counts = Counts::default();
@@ -127,17 +132,23 @@ impl Tile for RowTile {
         counts
     }
 
-    fn count_differences(&self, stepper: &Stepper, copy: &Self, region: &Region) -> i64 {
-        let cells = Cells { planes: &self.cells, unlike: Some(&copy.cells) };
+    fn count_differences(&self, stepper: &Stepper, copy: &Self, region: &RowRegion) -> i64 {
+        let cells = SelectedCells { planes: &self.cells, compared_with: Some(&copy.cells) };
         let mut total = 0;
-        stepper.kernel.run(Count { region, cells, rows: 0..self.layout.rows(), total: &mut total });
+        stepper.kernel.run(CountRows {
+            region,
+            cells,
+            rows: 0..self.layout.rows(),
+            total: &mut total,
+        });
         total
     }
 
-    fn outline(&self, stepper: &Stepper, copy: Option<&Self>, region: &Region) -> Rect {
-        let cells = Cells { planes: &self.cells, unlike: copy.map(|copy| &copy.cells) };
+    fn outline(&self, stepper: &Stepper, copy: Option<&Self>, region: &RowRegion) -> Rect {
+        let cells =
+            SelectedCells { planes: &self.cells, compared_with: copy.map(|copy| &copy.cells) };
         let mut found = Rect::default();
-        stepper.kernel.run(Outline { region, cells, found: &mut found });
+        stepper.kernel.run(OutlineRows { region, cells, found: &mut found });
         found
     }
 
@@ -147,9 +158,10 @@ impl Tile for RowTile {
 }
 
 impl RowTile {
-    /// Loads a window in which all is dead but for `pieces`, which do not overlap.
-    pub fn load_packed(&mut self, stepper: &Stepper, pieces: &[Placed], window: Window) {
-        self.make_room(window);
+    /// Loads an area from packed rows. `pieces` must not overlap, and all cells outside them are
+    /// dead.
+    pub fn load_packed(&mut self, stepper: &Stepper, pieces: &[Placed], tile_area: Window) {
+        self.make_room(tile_area);
         stepper.kernel.run(LoadPacked { layout: &self.layout, planes: &mut self.cells, pieces });
     }
 
@@ -160,31 +172,41 @@ impl RowTile {
         stepper.kernel.run(UnloadPacked { layout, planes, area, rows, stride });
     }
 
-    fn make_room(&mut self, window: Window) {
-        self.window = window;
-        self.layout = Layout::of(window.area);
+    /// Sets the tile up for an area, and sizes its planes. The caller must then fill in the cells.
+    fn make_room(&mut self, tile_area: Window) {
+        self.tile_area = tile_area;
+        self.layout = PanelLayout::of(tile_area.area);
         self.age = 0;
         let rows = self.layout.rows();
-        self.cells.iter_mut().chain(&mut self.next).for_each(|plane| plane.resize(rows));
+        for plane in self.cells.iter_mut().chain(&mut self.next) {
+            plane.resize(rows);
+        }
         if self.has_side_seams() {
             self.before.resize(rows);
             self.after.resize(rows);
         }
-        let walls_in_sight = window.walls.filter(|walls| !walls.contains(window.area));
-        self.inside_walls = walls_in_sight.map(|walls| self.region(walls));
+        let walls_in_area = tile_area.walls.filter(|walls| !walls.contains(tile_area.area));
+        self.inside_walls = walls_in_area.map(|walls| self.region(walls));
     }
 
+    /// Returns whether cells on a panel's left and right edges have neighbours elsewhere in the
+    /// tile.
     fn has_side_seams(&self) -> bool {
-        self.window.wraps.across || self.layout.is_wide()
+        self.tile_area.wraps.across || self.layout.is_wide()
     }
 
+    /// Returns whether cells in a panel's top and bottom rows have neighbours elsewhere in the
+    /// tile.
     fn has_end_seams(&self) -> bool {
-        self.window.wraps.down || self.layout.is_narrow()
+        self.tile_area.wraps.down || self.layout.is_narrow()
     }
 
+    /// Copies the neighbours of the panels' edge cells to where the inner loop reads them.
     fn join_seams(&mut self, stepper: &Stepper) {
         if self.has_end_seams() {
-            self.cells.iter_mut().for_each(|plane| join_ends(plane, &self.layout));
+            for plane in &mut self.cells {
+                join_ends(plane, &self.layout);
+            }
         }
         if self.has_side_seams() {
             let Self { layout, cells, before, after, .. } = self;
@@ -192,31 +214,34 @@ impl RowTile {
         }
     }
 
-    /// The rows worth computing, which leave out those that the lack of neighbours has reached.
-    fn rows_still_right(&self) -> Range<usize> {
+    /// Returns the rows worth computing. Each generation makes one more row invalid at the top and
+    /// at the bottom, and those rows are left out.
+    fn valid_rows(&self) -> Range<usize> {
         if self.has_end_seams() || self.layout.is_wide() {
             return 0..self.layout.rows();
         }
-        let top = (self.window.area.y - self.layout.source().y) as usize;
-        let bottom = top + self.window.area.height as usize;
+        let top = (self.tile_area.area.y - self.layout.source().y) as usize;
+        let bottom = top + self.tile_area.area.height as usize;
         let end = bottom.saturating_sub(self.age).next_multiple_of(ROW_STEP);
         let start = (top + self.age) / ROW_STEP * ROW_STEP;
         start.min(end)..end
     }
 
+    /// Returns the most rows to compute in one call of the inner loop.
     fn longest_batch(&self, stepper: &Stepper) -> usize {
-        // A narrow vector goes over the same rows several times.
+        // Vectors that are narrower than a line go over the same rows several times.
         let is_read_again = self.inside_walls.is_some() || stepper.kernel.bytes() < LINE_BYTES;
         if is_read_again { CACHED_ROWS } else { UNCACHED_ROWS }
     }
 
-    /// Computes the first batch of `rows`, adds it to `counts`, and returns it.
+    /// Computes a batch from the start of `rows`, adds its counts to `counts`, and returns the rows
+    /// that were computed.
     fn compute_and_count(
         &mut self,
         stepper: &Stepper,
         programs: Option<&Programs>,
         rows: Range<usize>,
-        &Counted { region, flips }: &Counted<Region>,
+        &Counted { region, flips }: &Counted<RowRegion>,
         counts: &mut Counts,
     ) -> Range<usize> {
         // Life's loop can count as it goes, for as long as the same columns are wanted.
@@ -232,20 +257,20 @@ impl RowTile {
             self.compute(stepper, None, batch.clone(), Some((mask, &mut counts.population)));
         } else {
             self.compute(stepper, programs, batch.clone(), None);
-            let cells = Cells { planes: &self.next, unlike: None };
+            let cells = SelectedCells { planes: &self.next, compared_with: None };
             let total = &mut counts.population;
-            stepper.kernel.run(Count { region, cells, rows: batch.clone(), total });
+            stepper.kernel.run(CountRows { region, cells, rows: batch.clone(), total });
         }
         if flips {
-            let cells = Cells { planes: &self.next, unlike: Some(&self.cells) };
+            let cells = SelectedCells { planes: &self.next, compared_with: Some(&self.cells) };
             let total = &mut counts.flips;
-            stepper.kernel.run(Count { region, cells, rows: batch.clone(), total });
+            stepper.kernel.run(CountRows { region, cells, rows: batch.clone(), total });
         }
         batch
     }
 
-    /// Writes the next generation of `rows`. `programs` are those of any rule but Life, and only Life
-    /// can have its cells `counted`.
+    /// Writes the next generation of `rows` to the `next` planes. `programs` is `None` for Life,
+    /// and only Life's loop can add to `counted` as it goes.
     fn compute(
         &mut self,
         stepper: &Stepper,
@@ -266,7 +291,7 @@ impl RowTile {
         let buffers = Buffers { written, read };
         match programs {
             Some(programs) => programs.rows().run(buffers, rows.len() * LINE_BYTES),
-            None => stepper.kernel.run(StepLife { buffers, counted }),
+            None => stepper.kernel.run(StepRows { buffers, counted }),
         }
         if let Some(region) = &self.inside_walls {
             stepper.kernel.run(ClearOutside { region, planes: &mut self.next, rows });
@@ -274,7 +299,7 @@ impl RowTile {
     }
 }
 
-/// The first `count` of some rows, or all of them if there are fewer.
+/// Returns the first `count` of `rows`, or all of them if there are fewer.
 fn first_of(rows: Range<usize>, count: usize) -> Range<usize> {
     rows.start..rows.end.min(rows.start + count)
 }

@@ -1,12 +1,13 @@
 //! Copies cells between a tile and packed rows, as the file has them.
 //!
-//! They go through a *slab* of a few packed rows, which stays in the first-level cache.
+//! The cells pass through a staging buffer of a few packed rows, which stays in the first-level
+//! cache.
 
-use super::layout::{Layout, Panel, ROW_MULTIPLE};
-use super::plane::{LINE_BYTES, Line, PARTS, Planes, WIDTH};
+use super::layout::{Panel, PanelLayout, ROW_MULTIPLE};
+use super::plane::{LINE_BYTES, PARTS, PlaneLine, Planes, WIDTH};
 use crate::cells::{Excerpt, Point, Rect, bits};
 use crate::kernel::lanes::{Lanes, PART_BYTES, Routine, prefetch};
-use crate::kernel::strip::swap_bits;
+use crate::kernel::sparse::strip::swap_bits;
 
 const EVEN_BITS: u64 = 0x5555_5555_5555_5555;
 const LOW_PAIRS: u64 = 0x3333_3333_3333_3333;
@@ -14,18 +15,20 @@ const LOW_NIBBLES: u64 = 0x0F0F_0F0F_0F0F_0F0F;
 
 type PackedRow = [u8; WIDTH / 8];
 
+/// A staging buffer, which holds 32 rows of the tile in packed form.
 #[repr(align(64))]
-struct Slab([PackedRow; ROW_MULTIPLE]);
+struct StagingRows([PackedRow; ROW_MULTIPLE]);
 
-/// Some cells, and where their top-left lies in a window.
+/// A rectangle of packed cells, with the position of its top-left cell in the coordinates of the
+/// tile's area.
 pub struct Placed<'a> {
     pub cells: Excerpt<'a>,
     pub at: Point,
 }
 
-/// Every cell that none of `pieces` covers is dead.
+/// A routine that fills a tile from `pieces`. Every cell that no piece covers is dead.
 pub struct LoadPacked<'a> {
-    pub layout: &'a Layout,
+    pub layout: &'a PanelLayout,
     pub planes: &'a mut Planes,
     pub pieces: &'a [Placed<'a>],
 }
@@ -36,14 +39,14 @@ impl Routine for LoadPacked<'_> {
         let [evens, odds] = self.planes;
         for tier in self.layout.tiers() {
             for top in tier.rows.step_by(ROW_MULTIPLE) {
-                let mut slab = Slab([[0; _]; _]);
+                let mut staging = StagingRows([[0; _]; _]);
                 for panel in &tier.panels {
                     for piece in self.pieces {
-                        slab.add(part_in_slab(panel, top), piece);
+                        staging.add(part_in_staging(panel, top), piece);
                     }
                 }
                 let lines = evens.lines_mut()[top..].iter_mut().zip(&mut odds.lines_mut()[top..]);
-                for (row, (evens, odds)) in slab.0.iter().zip(lines) {
+                for (row, (evens, odds)) in staging.0.iter().zip(lines) {
                     split::<V>(row, evens, odds);
                 }
             }
@@ -51,9 +54,10 @@ impl Routine for LoadPacked<'_> {
     }
 }
 
-/// Copies `area`, which starts at a whole byte, to `rows`. The last byte of each row is copied whole.
+/// A routine that copies `area`, which starts at a whole byte, to packed `rows`. The last byte of
+/// each row is copied whole.
 pub struct UnloadPacked<'a> {
-    pub layout: &'a Layout,
+    pub layout: &'a PanelLayout,
     pub planes: &'a Planes,
     pub area: Rect,
     pub rows: &'a mut [u8],
@@ -64,15 +68,15 @@ impl Routine for UnloadPacked<'_> {
     #[inline(always)]
     fn run<V: Lanes>(mut self) {
         let [evens, odds] = self.planes;
-        let mut slab = Slab([[0; _]; _]);
+        let mut staging = StagingRows([[0; _]; _]);
         for tier in self.layout.tiers() {
             for top in tier.rows.step_by(ROW_MULTIPLE) {
                 let lines = evens.lines()[top..].iter().zip(&odds.lines()[top..]);
-                for (row, (evens, odds)) in slab.0.iter_mut().zip(lines) {
+                for (row, (evens, odds)) in staging.0.iter_mut().zip(lines) {
                     merge::<V>(row, evens, odds);
                 }
                 for panel in &tier.panels {
-                    self.copy_from(&slab, part_in_slab(panel, top));
+                    self.copy_from(&staging, part_in_staging(panel, top));
                 }
             }
         }
@@ -80,31 +84,33 @@ impl Routine for UnloadPacked<'_> {
 }
 
 impl UnloadPacked<'_> {
+    /// Copies the wanted cells of `held`, which is one panel's part of the staging buffer.
     #[inline(always)]
-    fn copy_from(&mut self, slab: &Slab, held: Panel) {
+    fn copy_from(&mut self, staging: &StagingRows, held: Panel) {
         let Some(Panel { source, in_tile }) = held.within(self.area) else { return };
         let bytes = source.width.div_ceil(8) as usize;
         let from = in_tile.x as usize / 8;
         let to = (source.x - self.area.x) as usize / 8;
         let first_row = (source.y - self.area.y) as usize;
         let targets = self.rows[first_row * self.stride..].chunks_exact_mut(self.stride);
-        let rows = &slab.0[in_tile.y as usize..][..source.height as usize];
+        let rows = &staging.0[in_tile.y as usize..][..source.height as usize];
         for (target, row) in targets.zip(rows) {
             bits::copy_row(&mut target[to..][..bytes], &row[from..][..bytes]);
         }
     }
 }
 
-/// What `panel` has in the slab that starts at row `top` of the tile. Its rows count from there.
+/// Returns the part of `panel` that is staged when the buffer starts at row `top` of the tile. The
+/// result's `in_tile` is a position in the staging buffer.
 #[inline(always)]
-fn part_in_slab(panel: &Panel, top: usize) -> Panel {
+fn part_in_staging(panel: &Panel, top: usize) -> Panel {
     let y = panel.source.y + (top - panel.rows().start) as i64;
     let source = Rect { y, height: ROW_MULTIPLE as u64, ..panel.source };
     Panel { source, in_tile: Point::new(panel.in_tile.x, 0) }
 }
 
-impl Slab {
-    /// Copies the cells of `piece` that lie in `held`, where all is dead so far.
+impl StagingRows {
+    /// Copies the cells of `piece` that lie in `held` into the buffer, which must be dead there.
     #[inline(always)]
     fn add(&mut self, held: Panel, Placed { cells, at }: &Placed) {
         let place = Rect::at(*at, cells.area.size());
@@ -119,9 +125,9 @@ impl Slab {
             for (target, row) in targets.iter_mut().zip(rows) {
                 bits::copy_row(&mut target[to / 8..][..width / 8], &row[from / 8..][..width / 8]);
                 // The processor's own prefetching stops at the end of each page.
-                let in_next_slab = row.as_ptr().addr() + ROW_MULTIPLE * cells.stride + from / 8;
-                prefetch(in_next_slab);
-                prefetch(in_next_slab + width / 16);
+                let in_next_batch = row.as_ptr().addr() + ROW_MULTIPLE * cells.stride + from / 8;
+                prefetch(in_next_batch);
+                prefetch(in_next_batch + width / 16);
             }
         } else {
             for (target, row) in targets.iter_mut().zip(rows) {
@@ -131,12 +137,13 @@ impl Slab {
     }
 }
 
-/// Turns a packed row into its even and its odd columns.
+/// Splits a packed row into its even and its odd columns.
 ///
-/// Four bits number a column among 16. After the unzip, the highest is its vector and the others are
-/// its place in a byte. Each swap trades the vector for the next lower bit, down to the lowest.
+/// A column's number among 16 has four bits. After the unzip, the highest of them selects the
+/// vector, and the others give the place in a byte. Each swap makes the next lower bit select the
+/// vector, until the lowest bit, which tells even from odd, does so.
 #[inline(always)]
-fn split<V: Lanes>(row: &PackedRow, evens: &mut Line, odds: &mut Line) {
+fn split<V: Lanes>(row: &PackedRow, evens: &mut PlaneLine, odds: &mut PlaneLine) {
     let pairs = row.as_chunks::<PART_BYTES>().0.as_chunks::<2>().0;
     for at in (0..LINE_BYTES).step_by(V::BYTES) {
         let mut left = [[0; PART_BYTES]; PARTS];
@@ -153,9 +160,9 @@ fn split<V: Lanes>(row: &PackedRow, evens: &mut Line, odds: &mut Line) {
     }
 }
 
-/// The reverse of [`split`].
+/// Joins the even and the odd columns into a packed row, reversing [`split`].
 #[inline(always)]
-fn merge<V: Lanes>(row: &mut PackedRow, evens: &Line, odds: &Line) {
+fn merge<V: Lanes>(row: &mut PackedRow, evens: &PlaneLine, odds: &PlaneLine) {
     let pairs = row.as_chunks_mut::<PART_BYTES>().0.as_chunks_mut::<2>().0;
     for at in (0..LINE_BYTES).step_by(V::BYTES) {
         let (first, second) = swap_bits(V::load(&evens[at..]), V::load(&odds[at..]), 1, EVEN_BITS);

@@ -1,5 +1,5 @@
-//! How a tile holds its cells: rows of 1024, with the even columns in one plane and the odd columns
-//! in another.
+//! The storage of a row tile. A row has 1024 cells, whose even columns are in one *plane* and whose
+//! odd columns are in another. One row of one plane is called a *line*.
 //!
 //! ```text
 //! bit of a line     0 1 2 3 ...  511
@@ -14,32 +14,34 @@ use std::ops::Range;
 
 use crate::kernel::lanes::PART_BYTES;
 
-/// The cells in a row: a standard block with its margins.
+/// The cells in a row, which is the width of a standard block with its margins.
 pub const WIDTH: usize = 1024;
 /// The bytes of one row in one plane.
 pub const LINE_BYTES: usize = WIDTH / 2 / 8;
-/// The parts of a line. Each stands for 256 columns.
+/// The 16-byte parts in a line. Each covers 256 columns.
 pub const PARTS: usize = LINE_BYTES / PART_BYTES;
 
-pub type Line = [u8; LINE_BYTES];
+/// One row of one plane.
+pub type PlaneLine = [u8; LINE_BYTES];
 
-/// The even columns, and the odd ones.
+/// The plane of the even columns, and the plane of the odd columns.
 pub type Planes = [Plane; 2];
 
-/// Above the first row and below the last lie a row of neighbours, and then a row that is only
-/// there for loads to reach into.
+/// The extra rows at each end of a plane. The inner one holds the neighbours of the end row, and
+/// the outer one exists only so that loads may reach into it.
 const SPARE_ROWS: usize = 2;
 
+/// Either the even or the odd columns of a tile, as lines that are aligned to cache lines.
 #[derive(Default)]
 pub struct Plane {
     memory: Vec<u8>,
-    /// The bytes before the first line, which make every line a cache line.
+    /// The bytes skipped at the start of `memory`, so that every line is exactly one cache line.
     padding: usize,
     rows: usize,
 }
 
 impl Plane {
-    /// Makes room for `rows`, which hold whatever they last held.
+    /// Makes room for `rows` rows. Their contents are left over from earlier use.
     pub fn resize(&mut self, rows: usize) {
         let bytes = (rows + 2 * SPARE_ROWS + 1) * LINE_BYTES;
         if self.memory.len() < bytes {
@@ -50,28 +52,28 @@ impl Plane {
     }
 
     #[inline(always)]
-    pub fn lines(&self) -> &[Line] {
+    pub fn lines(&self) -> &[PlaneLine] {
         &self.memory[self.padding..].as_chunks().0[SPARE_ROWS..][..self.rows]
     }
 
     #[inline(always)]
-    pub fn lines_mut(&mut self) -> &mut [Line] {
+    pub fn lines_mut(&mut self) -> &mut [PlaneLine] {
         let rows = self.rows;
         &mut self.bordered_mut()[1..][..rows]
     }
 
-    /// Its lines, with the row of neighbours at each end.
+    /// Returns the lines, including the row of neighbours above and the one below.
     #[inline(always)]
-    pub fn bordered(&self) -> &[Line] {
+    pub fn bordered(&self) -> &[PlaneLine] {
         &self.memory[self.padding..].as_chunks().0[SPARE_ROWS - 1..][..self.rows + 2]
     }
 
     #[inline(always)]
-    pub fn bordered_mut(&mut self) -> &mut [Line] {
+    pub fn bordered_mut(&mut self) -> &mut [PlaneLine] {
         &mut self.memory[self.padding..].as_chunks_mut().0[SPARE_ROWS - 1..][..self.rows + 2]
     }
 
-    /// The bytes of `rows` and of the row on each side of them, starting `offset` bytes later.
+    /// Returns the bytes of `rows` with one more row above and below, shifted by `offset` bytes.
     #[inline(always)]
     pub fn around(&self, rows: &Range<usize>, offset: isize) -> &[u8] {
         let start = self.padding + (SPARE_ROWS - 1 + rows.start) * LINE_BYTES;

@@ -1,29 +1,30 @@
-//! A rectangle of a tile's source, as masks on the tile's rows, and what is done within one.
+//! Regions of a row tile, and the routines that clear, count and outline cells with them.
 
 use std::array::from_fn;
 use std::ops::Range;
 
-use super::layout::{Layout, Panel};
-use super::plane::{LINE_BYTES, Line, Planes};
+use super::layout::{Panel, PanelLayout};
+use super::plane::{LINE_BYTES, PlaneLine, Planes};
 use crate::cells::Rect;
 use crate::cells::bits::{range_mask, word_at};
-use crate::kernel::counter::Counter;
 use crate::kernel::lanes::{Lanes, Routine};
+use crate::kernel::tile::counter::Counter;
 
 const WORDS: usize = LINE_BYTES / 8;
 
-/// A line for each plane.
-pub type Mask = [Line; 2];
+/// A set of the tile's columns, as one line for each plane.
+pub type Mask = [PlaneLine; 2];
 
-pub struct Region {
-    /// Its part of each panel that it meets.
+/// A rectangle of the source, converted to masks on the tile's rows.
+pub struct RowRegion {
+    /// The part of each panel that the rectangle covers.
     panels: Vec<Panel>,
-    /// All of the tile's rows, in runs that have one mask.
+    /// All rows of the tile, divided into ranges in which every row has the same mask.
     runs: Vec<(Range<usize>, Mask)>,
 }
 
-impl Region {
-    pub(super) fn new(layout: &Layout, area: Rect) -> Self {
+impl RowRegion {
+    pub(super) fn new(layout: &PanelLayout, area: Rect) -> Self {
         let panels: Vec<Panel> = layout.panels().filter_map(|panel| panel.within(area)).collect();
         let mut cuts = vec![0, layout.rows()];
         cuts.extend(panels.iter().flat_map(|panel| [panel.rows().start, panel.rows().end]));
@@ -37,13 +38,13 @@ impl Region {
         Self { panels, runs }
     }
 
-    /// The mask of `row`, and the first row below it that has another.
+    /// Returns the mask of `row`, and the end of the range of rows that shares that mask.
     pub(super) fn run_at(&self, row: usize) -> (&Mask, usize) {
         let (rows, mask) = &self.runs[self.runs.partition_point(|(rows, _)| rows.end <= row)];
         (mask, rows.end)
     }
 
-    /// Its runs, cut to `rows`.
+    /// Returns the ranges of rows with their masks, clipped to `rows`.
     #[inline(always)]
     fn runs_in(&self, rows: Range<usize>) -> impl Iterator<Item = (Range<usize>, &Mask)> {
         let cut = move |run: &Range<usize>| run.start.max(rows.start)..run.end.min(rows.end);
@@ -51,7 +52,7 @@ impl Region {
     }
 }
 
-/// The columns that some panels take in the tile.
+/// Returns the mask of the tile's columns that `panels` occupy.
 fn mask_of<'a>(panels: impl Iterator<Item = &'a Panel>) -> Mask {
     let mut mask = [[0; LINE_BYTES]; 2];
     for panel in panels {
@@ -68,16 +69,18 @@ fn mask_of<'a>(panels: impl Iterator<Item = &'a Panel>) -> Mask {
     mask
 }
 
-/// The live cells of a tile, or those that differ from another's.
+/// The cells to count or outline: a tile's live cells, or the cells that differ from another
+/// tile's.
 #[derive(Clone, Copy)]
-pub struct Cells<'a> {
+pub struct SelectedCells<'a> {
     pub planes: &'a Planes,
-    pub unlike: Option<&'a Planes>,
+    /// The other tile's planes, if differences are wanted.
+    pub compared_with: Option<&'a Planes>,
 }
 
-/// Kills the cells of `rows` that lie outside a region.
+/// A routine that kills the cells of `rows` that lie outside a region.
 pub struct ClearOutside<'a> {
-    pub region: &'a Region,
+    pub region: &'a RowRegion,
     pub planes: &'a mut Planes,
     pub rows: Range<usize>,
 }
@@ -98,22 +101,23 @@ impl Routine for ClearOutside<'_> {
     }
 }
 
-/// Adds to `total` the cells of `rows` that lie in a region.
-pub struct Count<'a> {
-    pub region: &'a Region,
-    pub cells: Cells<'a>,
+/// A routine that adds to `total` the number of `cells` that lie both in `rows` and in a region.
+pub struct CountRows<'a> {
+    pub region: &'a RowRegion,
+    pub cells: SelectedCells<'a>,
     pub rows: Range<usize>,
     pub total: &'a mut i64,
 }
 
-impl Routine for Count<'_> {
+impl Routine for CountRows<'_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let mut lanes = V::splat(0);
         for (rows, mask) in self.region.runs_in(self.rows) {
             for (plane, mask) in mask.iter().enumerate() {
                 let lines = &self.cells.planes[plane].lines()[rows.clone()];
-                let others = self.cells.unlike.map(|planes| &planes[plane].lines()[rows.clone()]);
+                let others =
+                    self.cells.compared_with.map(|planes| &planes[plane].lines()[rows.clone()]);
                 for column in (0..LINE_BYTES).step_by(V::BYTES) {
                     let mut counter = Counter::new(V::load(&mask[column..]));
                     match others {
@@ -128,8 +132,9 @@ impl Routine for Count<'_> {
     }
 }
 
+/// Adds to `counter` the vector at byte `column` of every line.
 #[inline(always)]
-fn add_lines<V: Lanes>(counter: &mut Counter<V>, lines: &[Line], column: usize) {
+fn add_lines<V: Lanes>(counter: &mut Counter<V>, lines: &[PlaneLine], column: usize) {
     let (eights, rest) = lines.as_chunks();
     for eight in eights {
         counter.add_eight(&load_eight(eight, column));
@@ -139,11 +144,13 @@ fn add_lines<V: Lanes>(counter: &mut Counter<V>, lines: &[Line], column: usize) 
     }
 }
 
+/// Adds to `counter` the bits in which `lines` and `others` differ, in the vectors at byte
+/// `column`.
 #[inline(always)]
 fn add_differences<V: Lanes>(
     counter: &mut Counter<V>,
-    lines: &[Line],
-    others: &[Line],
+    lines: &[PlaneLine],
+    others: &[PlaneLine],
     column: usize,
 ) {
     let (eights, rest) = lines.as_chunks();
@@ -160,8 +167,9 @@ fn add_differences<V: Lanes>(
     }
 }
 
+/// Loads the vector at byte `column` of each of eight lines.
 #[inline(always)]
-fn load_eight<V: Lanes>(lines: &[Line; 8], column: usize) -> [V; 8] {
+fn load_eight<V: Lanes>(lines: &[PlaneLine; 8], column: usize) -> [V; 8] {
     let mut vectors = [V::splat(0); 8];
     for (vector, line) in vectors.iter_mut().zip(lines) {
         *vector = V::load(&line[column..]);
@@ -169,14 +177,14 @@ fn load_eight<V: Lanes>(lines: &[Line; 8], column: usize) -> [V; 8] {
     vectors
 }
 
-/// Finds the rectangle of the source around the cells that lie in a region.
-pub struct Outline<'a> {
-    pub region: &'a Region,
-    pub cells: Cells<'a>,
+/// A routine that extends `found`, a rectangle of the source, over the `cells` in a region.
+pub struct OutlineRows<'a> {
+    pub region: &'a RowRegion,
+    pub cells: SelectedCells<'a>,
     pub found: &'a mut Rect,
 }
 
-impl Routine for Outline<'_> {
+impl Routine for OutlineRows<'_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
         for panel in &self.region.panels {
@@ -207,18 +215,20 @@ impl Routine for Outline<'_> {
     }
 }
 
-impl Cells<'_> {
+impl SelectedCells<'_> {
+    /// Returns the selected cells of one line, within `mask`.
     #[inline(always)]
-    fn words(&self, plane: usize, row: usize, mask: &Line) -> [u64; WORDS] {
+    fn words(&self, plane: usize, row: usize, mask: &PlaneLine) -> [u64; WORDS] {
         let line = &self.planes[plane].lines()[row];
-        let other = self.unlike.map_or(&[0; LINE_BYTES], |planes| &planes[plane].lines()[row]);
+        let other =
+            self.compared_with.map_or(&[0; LINE_BYTES], |planes| &planes[plane].lines()[row]);
         from_fn(|word| {
             (word_at(line, 8 * word) ^ word_at(other, 8 * word)) & word_at(mask, 8 * word)
         })
     }
 }
 
-/// The tile's columns from the first to the last that is set in either plane.
+/// Returns the range of the tile's columns from the first to the last that is set in either plane.
 fn span_of(planes: [[u64; WORDS]; 2]) -> Range<i64> {
     let (mut left, mut right) = (i64::MAX, i64::MIN);
     for (parity, words) in (0..).zip(planes) {

@@ -2,17 +2,17 @@
 
 use std::array::from_fn;
 
-use super::layout::{Layout, PART_WIDTH};
-use super::plane::{LINE_BYTES, Line, PARTS, Plane, Planes};
+use super::layout::{PART_WIDTH, PanelLayout};
+use super::plane::{LINE_BYTES, PARTS, Plane, PlaneLine, Planes};
 use crate::kernel::lanes::{Lanes, PART_BYTES, Routine};
 
 const WORD_BYTES: usize = 8;
 const WORDS: usize = LINE_BYTES / WORD_BYTES;
 
-/// Puts above each panel the last row of the one before it, and below it the first row of the next.
-/// The first panel follows the last, as on a torus.
+/// Copies above each panel the last row of the previous panel, and below it the first row of the
+/// next panel. The first panel follows the last, as on a torus.
 #[inline]
-pub fn join_ends(plane: &mut Plane, layout: &Layout) {
+pub fn join_ends(plane: &mut Plane, layout: &PanelLayout) {
     let panel_parts = layout.panel_width / PART_WIDTH;
     let [above, rows @ .., below] = plane.bordered_mut() else { return };
     let first = rows[0].as_chunks::<PART_BYTES>().0;
@@ -24,11 +24,12 @@ pub fn join_ends(plane: &mut Plane, layout: &Layout) {
     }
 }
 
-/// Finds the word before each word of the odd plane, and the word after each of the even plane,
-/// where those are not simply next to it in memory. The panels of a wide area lead into one another.
-/// Any other panel wraps round, as on a torus.
+/// A routine that fills `before` with the word before each word of the odd plane, and `after` with
+/// the word after each word of the even plane. It is needed where those words are not simply
+/// adjacent in memory. The panels of a wide area lead into one another. Any other panel wraps
+/// round, as on a torus.
 pub struct JoinSides<'a> {
-    pub layout: &'a Layout,
+    pub layout: &'a PanelLayout,
     pub cells: &'a Planes,
     pub before: &'a mut Plane,
     pub after: &'a mut Plane,
@@ -51,6 +52,7 @@ impl Routine for JoinSides<'_> {
     }
 }
 
+/// Fills `before` and `after` for panels that wrap round and are `PANEL_WORDS` words wide.
 #[inline(always)]
 fn wrap_panels<const PANEL_WORDS: usize>(
     before: &mut Plane,
@@ -66,9 +68,14 @@ fn wrap_panels<const PANEL_WORDS: usize>(
     }
 }
 
-/// Gives each word the one that lies `distance` after it, going round within its panel.
+/// Sets each word of `rotated` to the word of `line` that lies `distance` words later, wrapping
+/// round within its panel.
 #[inline(always)]
-fn rotate_words<const PANEL_WORDS: usize>(rotated: &mut Line, line: &Line, distance: usize) {
+fn rotate_words<const PANEL_WORDS: usize>(
+    rotated: &mut PlaneLine,
+    line: &PlaneLine,
+    distance: usize,
+) {
     let words = line.as_chunks::<WORD_BYTES>().0;
     let words: [u64; WORDS] = from_fn(|word| u64::from_ne_bytes(words[word]));
     for (word, rotated) in rotated.as_chunks_mut().0.iter_mut().enumerate() {
@@ -77,6 +84,8 @@ fn rotate_words<const PANEL_WORDS: usize>(rotated: &mut Line, line: &Line, dista
     }
 }
 
+/// Fills `before` and `after` for a wide area. There the panel on the left lies `panel_height` rows
+/// higher in the tile, and the panel on the right as many rows lower.
 #[inline(always)]
 fn chain_panels(before: &mut Plane, after: &mut Plane, cells: &Planes, panel_height: usize) {
     const REST: usize = LINE_BYTES - WORD_BYTES;

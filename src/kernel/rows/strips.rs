@@ -3,22 +3,24 @@
 //! A row of a strip is a byte of even columns and a byte of odd ones, so no bit has to move within
 //! its byte. Sixteen strips by eight rows are a square of 16 by 16 bytes, which is transposed.
 
-use super::layout::{Layout, Panel, ROW_MULTIPLE};
-use super::plane::{LINE_BYTES, Line, Planes, WIDTH};
+use super::layout::{Panel, PanelLayout, ROW_MULTIPLE};
+use super::plane::{LINE_BYTES, PlaneLine, Planes, WIDTH};
 use crate::cells::Rect;
 use crate::kernel::lanes::{Lanes, PART_BYTES, Routine};
-use crate::kernel::strip::{GROUP_BYTES, ROW_BYTES, STRIP_WIDTH, field_of, overwrite};
+use crate::kernel::sparse::strip::{GROUP_BYTES, ROW_BYTES, STRIP_WIDTH, halfword_of, overwrite};
 use crate::kernel::{Sheet, strips_over};
 
-/// The rows of a square. Its sixteen vectors are those of the even plane and of the odd plane in turn.
+/// The rows of cells in a square. A square's sixteen vectors alternate between the even plane and
+/// the odd plane.
 const SQUARE_ROWS: usize = PART_BYTES / ROW_BYTES;
-/// The squares, one below another, that a cache line of each strip makes.
+/// The squares, one below another, that cover one cache line of each strip.
 const SQUARES: usize = ROW_MULTIPLE / SQUARE_ROWS;
-/// The strips that a row of the tile holds.
+/// The strips that fit across the tile.
 const STRIPS: usize = WIDTH / STRIP_WIDTH;
 
+/// A routine that fills a tile from a sheet.
 pub struct LoadStrips<'a, 'm> {
-    pub layout: &'a Layout,
+    pub layout: &'a PanelLayout,
     pub planes: &'a mut Planes,
     pub sheet: &'a Sheet<'m>,
 }
@@ -45,7 +47,8 @@ impl Routine for LoadStrips<'_, '_> {
 /// The rows of a strip, eight at a time.
 type StripParts<'a> = &'a [[u8; PART_BYTES]];
 
-/// The strips of a tier's panels, each from its panel's top.
+/// Returns the sheet's strips in the order in which they lie across a tier. Each starts at the top
+/// row of its panel.
 fn strips_of<'a>(panels: &[Panel], sheet: &'a Sheet) -> [StripParts<'a>; STRIPS] {
     let mut strips: [StripParts; STRIPS] = [&[]; _];
     for panel in panels {
@@ -58,7 +61,8 @@ fn strips_of<'a>(panels: &[Panel], sheet: &'a Sheet) -> [StripParts<'a>; STRIPS]
     strips
 }
 
-/// Loads a square of sixteen strips into each part of the vectors.
+/// Loads the square numbered `square`, counted from the top. Each 16-byte part of the vectors
+/// receives the square of another sixteen strips.
 #[inline(always)]
 fn load_square<V: Lanes>(strips: &[StripParts], square: usize) -> [V; 16] {
     let strips = &strips[..V::BYTES];
@@ -66,7 +70,7 @@ fn load_square<V: Lanes>(strips: &[StripParts], square: usize) -> [V; 16] {
     for (index, vector) in vectors.iter_mut().enumerate() {
         let mut parts = [[0; PART_BYTES]; 4];
         for part in 0..V::BYTES / PART_BYTES {
-            // A panel may reach below its sheet, where the cells are of no account.
+            // A panel may reach below its sheet. The cells there do not matter.
             parts[part] = *strips[16 * part + index].get(square).unwrap_or(&[0; _]);
         }
         *vector = V::from_parts(parts);
@@ -74,11 +78,12 @@ fn load_square<V: Lanes>(strips: &[StripParts], square: usize) -> [V; 16] {
     vectors
 }
 
+/// Stores a transposed square in eight lines of each plane, at byte `column`.
 #[inline(always)]
 fn store_rows<V: Lanes>(
     vectors: [V; 16],
-    evens: &mut [Line; SQUARE_ROWS],
-    odds: &mut [Line; SQUARE_ROWS],
+    evens: &mut [PlaneLine; SQUARE_ROWS],
+    odds: &mut [PlaneLine; SQUARE_ROWS],
     column: usize,
 ) {
     for row in 0..SQUARE_ROWS {
@@ -87,17 +92,18 @@ fn store_rows<V: Lanes>(
     }
 }
 
-/// Copies `area` to the sheet.
+/// A routine that copies `area` from a tile to a sheet.
 pub struct UnloadStrips<'a, 'm> {
-    pub layout: &'a Layout,
+    pub layout: &'a PanelLayout,
     pub planes: &'a Planes,
     pub sheet: &'a mut Sheet<'m>,
     pub area: Rect,
 }
 
-/// A cache line of every strip. Part `p` of `[s][i]` is square `s` of strip `16p + i`.
+/// 32 rows of the tile, transposed to give one cache line of every strip. Part `p` of `[s][i]` is
+/// square `s` of strip `16p + i`.
 #[repr(align(64))]
-struct Transposed([[Line; 16]; SQUARES]);
+struct Transposed([[PlaneLine; 16]; SQUARES]);
 
 impl Routine for UnloadStrips<'_, '_> {
     #[inline(always)]
@@ -119,6 +125,7 @@ impl Routine for UnloadStrips<'_, '_> {
     }
 }
 
+/// Transposes the 32 rows of the tile that start at row `top`.
 #[inline(always)]
 fn transpose_rows<V: Lanes>([evens, odds]: &Planes, top: usize, transposed: &mut Transposed) {
     let evens = &evens.lines()[top..][..ROW_MULTIPLE];
@@ -137,7 +144,7 @@ fn transpose_rows<V: Lanes>([evens, odds]: &Planes, top: usize, transposed: &mut
     }
 }
 
-/// Copies `wanted`, which lies within the rows that have been transposed.
+/// Copies `wanted` to the sheet. It must lie within the rows that have been transposed.
 #[inline(always)]
 fn store_strips<V: Lanes>(transposed: &Transposed, wanted: Panel, sheet: &mut Sheet) {
     let area = wanted.source;
@@ -154,12 +161,14 @@ fn store_strips<V: Lanes>(transposed: &Transposed, wanted: Panel, sheet: &mut Sh
             let mut new = [0; 2 * GROUP_BYTES];
             gather_strip::<V>(transposed, in_tile, &mut new);
             let skipped_rows = wanted.in_tile.y as usize % ROW_MULTIPLE;
-            let columns = field_of(area.x..area.right(), strip);
+            let columns = halfword_of(area.x..area.right(), strip);
             overwrite::<V>(rows, &new[skipped_rows * ROW_BYTES..], columns, area.height as usize);
         }
     }
 }
 
+/// Copies the 32 transposed rows of one strip to the start of `rows`. `strip` counts from the
+/// tile's left edge.
 #[inline(always)]
 fn gather_strip<V: Lanes>(transposed: &Transposed, strip: usize, rows: &mut [u8]) {
     for (part, lines) in rows[..GROUP_BYTES].as_chunks_mut().0.iter_mut().zip(&transposed.0) {
@@ -173,10 +182,11 @@ fn transpose<V: Lanes>(vectors: [V; 16]) -> [V; 16] {
     shuffle(shuffle(shuffle(shuffle(vectors))))
 }
 
-/// Takes bytes in turn from the first eight vectors and from the last eight.
+/// Interleaves the bytes of the first eight vectors with those of the last eight. Four such
+/// shuffles make a transposition.
 #[inline(always)]
 fn shuffle<V: Lanes>(vectors: [V; 16]) -> [V; 16] {
-    // Written out, because the compiler would keep a loop's vectors in memory.
+    // The steps are written out, because the compiler would keep a loop's vectors in memory.
     let [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p] = vectors;
     let [a, i] = a.zip_bytes(i);
     let [b, j] = b.zip_bytes(j);

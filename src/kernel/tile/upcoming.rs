@@ -1,31 +1,31 @@
-//! Fetches the next tile's cells while this one is being stepped.
+//! Prefetches the cells of the next tile while the current tile is being stepped.
 
 use std::ops::Range;
 
-use super::lanes::prefetch;
+use crate::kernel::lanes::prefetch;
 
 const CACHE_LINE: usize = 64;
 
-/// Memory to fetch into cache a little at a time, so that the wait hides behind the work.
+/// A queue of memory to prefetch a little at a time, so that the wait overlaps with other work.
 #[derive(Default)]
 pub struct Upcoming {
-    /// Addresses, the last first.
+    /// The address ranges that are still to be fetched. They are taken from the end.
     ranges: Vec<Range<usize>>,
     /// What is left of the range that is being fetched.
     current: Range<usize>,
 }
 
 impl Upcoming {
-    /// Replaces what is to be fetched.
+    /// Replaces the queue with `addresses`.
     pub fn set(&mut self, addresses: impl IntoIterator<Item = Range<usize>>) {
         self.ranges.clear();
         self.ranges.extend(addresses);
         self.current = 0..0;
     }
 
-    /// Returns whether there was a cache line left to fetch.
+    /// Prefetches the next cache line. Returns false if the queue was empty.
     #[inline(always)]
-    pub(super) fn fetch_a_line(&mut self) -> bool {
+    pub(in crate::kernel) fn fetch_a_line(&mut self) -> bool {
         if self.current.is_empty() {
             let Some(next) = self.ranges.pop() else { return false };
             self.current = next;
@@ -35,8 +35,9 @@ impl Upcoming {
         true
     }
 
+    /// Prefetches up to `cache_lines` lines from the queue.
     #[inline]
-    pub(super) fn fetch(&mut self, cache_lines: usize) {
+    pub(in crate::kernel) fn fetch(&mut self, cache_lines: usize) {
         for _ in 0..cache_lines {
             if !self.fetch_a_line() {
                 return;

@@ -1,64 +1,70 @@
-//! How cells lie in memory while they are stepped.
+//! Strips: the layout in which a sheet stores its cells.
 //!
-//! A *strip* is 16 columns wide. Each of its rows is a 16-bit *field*, and the rows follow one
-//! another, so a vector holds many rows of a narrow area and a small object is a few cache lines.
+//! A *strip* is 16 columns wide. Each of its rows is a *halfword* of 16 bits, and the rows follow
+//! one another in memory. So a vector holds many rows of a narrow area, and a small object takes
+//! only a few cache lines.
 //!
 //! ```text
 //! bit      0 1 2 3 4  5  6  7    8 9 10 11 12 13 14 15
 //! column   0 2 4 6 8 10 12 14    1 3  5  7  9 11 13 15
 //! ```
 //!
-//! The even columns are apart from the odd ones because the circuits compute two columns at once.
+//! The low byte has the even columns and the high byte the odd ones, because the circuits compute
+//! an even and an odd column together.
 
 use std::ops::Range;
 
-use super::lanes::Lanes;
 use super::pool::Pool;
+use crate::kernel::lanes::Lanes;
 
+/// The columns in a strip.
 pub const STRIP_WIDTH: usize = 16;
+/// The bytes in one row of a strip, which is one halfword.
 pub const ROW_BYTES: usize = 2;
-/// The rows in the widest vector. Loops take this many at a time, whatever the vector.
+/// The rows in a *group*, which fills the widest vector and one cache line. Loops take a group at a
+/// time, whatever the size of their vectors.
 pub const GROUP_ROWS: usize = 32;
 pub const GROUP_BYTES: usize = GROUP_ROWS * ROW_BYTES;
 
-/// A strip that has no buffer. It is as long as the tallest.
+/// The zeros that are read in place of a strip without a buffer. They cover the tallest strip.
 static DEAD: [u8; 1 << 17] = [0; _];
 
-/// The bytes for a strip of `rows`, with room for a group that starts at the last. An odd number of
-/// cache lines keeps neighbouring strips out of each other's cache sets.
+/// Returns the size of the buffer for a strip of `rows` rows. It has room for a group that starts
+/// at the last row. It is an odd number of cache lines, which keeps neighbouring strips out of each
+/// other's cache sets.
 pub fn strip_bytes(rows: usize) -> usize {
     ((rows.div_ceil(GROUP_ROWS) + 1) | 1) * GROUP_BYTES
 }
 
-/// A vector with `field` in every row.
+/// Returns a vector that has `halfword` in every row.
 #[inline(always)]
-pub fn in_every_row<V: Lanes>(field: u16) -> V {
-    V::splat(u64::from(field) * 0x0001_0001_0001_0001)
+pub fn in_every_row<V: Lanes>(halfword: u16) -> V {
+    V::splat(u64::from(halfword) * 0x0001_0001_0001_0001)
 }
 
-/// A mask of the first `rows` rows of a group.
+/// Returns a group in which the first `rows` rows are all ones, and the others are zeros.
 #[inline(always)]
 pub fn first_rows_of_group(rows: usize) -> &'static [u8] {
     static RAMP: [[u8; GROUP_BYTES]; 2] = [[u8::MAX; _], [0; _]];
     &RAMP.as_flattened()[GROUP_BYTES - rows.min(GROUP_ROWS) * ROW_BYTES..][..GROUP_BYTES]
 }
 
-/// The same for a vector.
+/// Returns a vector in which the first `rows` rows are all ones, and the others are zeros.
 #[inline(always)]
 pub fn first_rows<V: Lanes>(rows: usize) -> V {
     V::load(first_rows_of_group(rows))
 }
 
-/// A mask of those rows of a vector that lie in `rows`, if its first is row `top`.
+/// Returns a mask of the rows that lie in `rows`, for a vector whose first row is row `top`.
 #[inline(always)]
 pub fn rows_within<V: Lanes>(rows: &Range<usize>, top: usize) -> V {
     first_rows::<V>(rows.end.saturating_sub(top))
         .and_not(first_rows(rows.start.saturating_sub(top)))
 }
 
-/// The field of those cells of a strip that lie in `columns`, counted from the left of strip 0.
+/// Returns the halfword that masks the cells of `strip` that lie in `columns` of the sheet.
 #[inline]
-pub fn field_of(columns: Range<i64>, strip: usize) -> u16 {
+pub fn halfword_of(columns: Range<i64>, strip: usize) -> u16 {
     let before = |x: i64| {
         let count = (x - (strip * STRIP_WIDTH) as i64).clamp(0, STRIP_WIDTH as i64) as u32;
         ((1 << count.div_ceil(2)) - 1) | ((1 << (count / 2)) - 1) << 8
@@ -66,27 +72,28 @@ pub fn field_of(columns: Range<i64>, strip: usize) -> u16 {
     before(columns.end) & !before(columns.start)
 }
 
-/// Turns fields whose bits are in the order of their columns into those of a strip.
+/// Reorders the bits of each halfword from left-to-right order into a strip's order, which has the
+/// even columns first.
 #[inline(always)]
-pub fn separate_columns<V: Lanes>(fields: V) -> V {
-    exchange(exchange(exchange(fields, 1, 0x2222), 2, 0x0C0C), 4, 0x00F0)
+pub fn separate_columns<V: Lanes>(halfwords: V) -> V {
+    exchange(exchange(exchange(halfwords, 1, 0x2222), 2, 0x0C0C), 4, 0x00F0)
 }
 
-/// The reverse of [`separate_columns`].
+/// Reorders the bits of each halfword from a strip's order into left-to-right order.
 #[inline(always)]
-pub fn merge_columns<V: Lanes>(fields: V) -> V {
-    exchange(exchange(exchange(fields, 4, 0x00F0), 2, 0x0C0C), 1, 0x2222)
+pub fn merge_columns<V: Lanes>(halfwords: V) -> V {
+    exchange(exchange(exchange(halfwords, 4, 0x00F0), 2, 0x0C0C), 1, 0x2222)
 }
 
-/// Swaps the bits of `mask` with those `distance` above them.
+/// In each halfword, swaps the bits of `mask` with the bits `distance` places above them.
 #[inline(always)]
-fn exchange<V: Lanes>(fields: V, distance: u32, mask: u16) -> V {
-    let moved = fields.shift_right(distance).xor(fields).and(in_every_row(mask));
-    fields.xor(moved).xor(moved.shift_left(distance))
+fn exchange<V: Lanes>(halfwords: V, distance: u32, mask: u16) -> V {
+    let moved = halfwords.shift_right(distance).xor(halfwords).and(in_every_row(mask));
+    halfwords.xor(moved).xor(moved.shift_left(distance))
 }
 
-/// Transposes squares of 4 by 4 units among four vectors. A unit is `size` bits, and `masks` pick
-/// every other unit and every other pair of them.
+/// Treats four vectors as the rows of 4 by 4 matrices, and transposes each matrix. An element is
+/// `size` bits. `masks` select every other element, and every other pair of elements.
 #[inline(always)]
 pub fn transpose_four<V: Lanes>([a, b, c, d]: [V; 4], size: u32, masks: [u64; 2]) -> [V; 4] {
     let ((a, b), (c, d)) = (swap_bits(a, b, size, masks[0]), swap_bits(c, d, size, masks[0]));
@@ -95,7 +102,7 @@ pub fn transpose_four<V: Lanes>([a, b, c, d]: [V; 4], size: u32, masks: [u64; 2]
     [a, b, c, d]
 }
 
-/// Copies `columns` of the first `count` rows.
+/// Copies the first `count` strip rows of `new` over `rows`, in the columns of the mask `columns`.
 #[inline(always)]
 pub fn overwrite<V: Lanes>(rows: &mut [u8], new: &[u8], columns: u16, count: usize) {
     let whole = if columns == u16::MAX { count * ROW_BYTES / V::BYTES * V::BYTES } else { 0 };
@@ -103,15 +110,14 @@ pub fn overwrite<V: Lanes>(rows: &mut [u8], new: &[u8], columns: u16, count: usi
         V::load(new).store(rows);
     }
     for at in (whole..count * ROW_BYTES).step_by(V::BYTES) {
-        let (old, mask) = (
-            V::load(&rows[at..]),
-            in_every_row::<V>(columns).and(first_rows(count - at / ROW_BYTES)),
-        );
+        let old = V::load(&rows[at..]);
+        let mask = in_every_row::<V>(columns).and(first_rows(count - at / ROW_BYTES));
         old.xor(old.xor(V::load(&new[at..])).and(mask)).store(&mut rows[at..]);
     }
 }
 
-/// Strips side by side. One that is all zeros need not have a buffer.
+/// Strips that lie side by side. A strip takes a buffer from the pool when it is first written, and
+/// reads as zeros until then.
 pub struct Strips<'m> {
     buffers: Vec<Option<&'m mut [u8]>>,
     pool: &'m Pool<'m>,
@@ -131,12 +137,14 @@ impl<'m> Strips<'m> {
         matches!(self.buffers.get(strip), Some(Some(_)))
     }
 
-    /// Beyond either side, strips are dead.
+    /// Returns the rows of a strip. A strip without a buffer, or beyond either side, reads as
+    /// zeros.
     #[inline(always)]
     pub fn get(&self, strip: usize) -> &[u8] {
         self.buffers.get(strip).and_then(Option::as_deref).unwrap_or(&DEAD)
     }
 
+    /// Returns the rows of a strip for writing, and takes a buffer for the strip if it has none.
     #[inline(always)]
     pub fn get_mut(&mut self, strip: usize) -> &mut [u8] {
         match &mut self.buffers[strip] {
@@ -145,7 +153,7 @@ impl<'m> Strips<'m> {
         }
     }
 
-    /// The addresses of its buffers, to fetch them into cache.
+    /// Returns the address range of each buffer, for prefetching.
     pub fn addresses(&self) -> impl Iterator<Item = Range<usize>> {
         self.buffers
             .iter()
@@ -153,7 +161,7 @@ impl<'m> Strips<'m> {
             .map(|buffer| buffer.as_ptr().addr()..buffer.as_ptr().addr() + buffer.len())
     }
 
-    /// Lists the addresses of the cache lines that hold `rows` of a strip.
+    /// Appends to `lines` the addresses of the cache lines that hold `rows` of a strip.
     #[inline(always)]
     pub fn list_lines(&self, strip: usize, rows: Range<usize>, lines: &mut Vec<usize>) {
         let start = self.get(strip).as_ptr().addr();
@@ -161,7 +169,7 @@ impl<'m> Strips<'m> {
         lines.extend(groups.map(|group| start + group * GROUP_BYTES));
     }
 
-    /// Gives back the buffers of those strips that are all zeros.
+    /// Returns to the pool the buffers of strips that are all zeros.
     pub fn release_dead(&mut self) {
         let is_dead =
             |rows: &mut &mut [u8]| rows.as_chunks::<32>().0.iter().all(|rows| *rows == [0; _]);

@@ -1,18 +1,20 @@
-//! One square of 32 cells, stepped as a patch. Its middle 16 are right for up to eight generations.
+//! Steps a square of 32 by 32 cells as a single patch, for HashLife. The middle 16 by 16 cells stay
+//! correct for up to eight generations.
 
-use super::Stepper;
-use super::circuit::Buffers;
-use super::lanes::{Lanes, Routine};
 use super::patch::{middle, step_vector};
 use super::strip::{GROUP_BYTES, ROW_BYTES, in_every_row, merge_columns, separate_columns};
+use crate::kernel::Stepper;
+use crate::kernel::circuit::Buffers;
+use crate::kernel::lanes::{Lanes, Routine};
 
-/// The most generations that leave the middle unspoilt.
+/// The most generations after which the middle of the square is still correct.
 pub const SQUARE_GENERATIONS: usize = 8;
 
-/// Sixteen rows of two bytes, each with its leftmost cell in bit 0.
+/// A square of 16 by 16 cells. Each row is two bytes, with its leftmost cell in bit 0.
 pub type Square = [u8; 32];
 
-/// The middle of four squares, given in reading order, after some generations.
+/// Joins four squares, given in reading order, and returns their middle after `generations`, which
+/// must be at most [`SQUARE_GENERATIONS`].
 pub fn step_squares(stepper: &Stepper, [a, b, c, d]: [&Square; 4], generations: usize) -> Square {
     let mut next = [0; GROUP_BYTES];
     stepper.kernel.run(StepSquare {
@@ -24,9 +26,10 @@ pub fn step_squares(stepper: &Stepper, [a, b, c, d]: [&Square; 4], generations: 
     next.as_chunks().0[0]
 }
 
+/// The routine behind [`step_squares`].
 struct StepSquare<'a> {
     stepper: &'a Stepper,
-    /// The left two, and the right two.
+    /// The two left squares and the two right squares, each pair with the upper square first.
     sides: &'a [[Square; 2]; 2],
     generations: usize,
     next: &'a mut [u8; GROUP_BYTES],
@@ -35,8 +38,8 @@ struct StepSquare<'a> {
 impl Routine for StepSquare<'_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
-        let (Self { stepper, sides: [left, right], generations, next }, low) =
-            (self, in_every_row::<V>(0x00FF));
+        let Self { stepper, sides: [left, right], generations, next } = self;
+        let low = in_every_row::<V>(0x00FF);
         let [mut evens, mut odds] = [[0; 2 * GROUP_BYTES]; 2];
         for at in (0..GROUP_BYTES).step_by(V::BYTES) {
             let left = separate_columns(V::load(&left.as_flattened()[at..]));

@@ -1,15 +1,16 @@
-//! Counts the set bits of many vectors by Harley and Seal's method: a binary counter in every bit of
-//! a vector, so that few vectors need their bits counted.
+//! Counts the set bits of many vectors by Harley and Seal's method. Every bit position has a small
+//! binary counter, and only the carries out of it need a slow count of bits.
 
-use super::lanes::Lanes;
-use super::life::full_adder;
+use crate::kernel::lanes::Lanes;
+use crate::kernel::life::full_adder;
 
+/// A running count of the set bits in many vectors.
 pub struct Counter<V> {
-    /// The bits that count, of all that is added.
+    /// The bit positions that are counted. All others are ignored.
     mask: V,
-    /// The ones, twos, fours and eights.
+    /// The four binary digits of each bit position's counter: the ones, twos, fours and eights.
     digits: [V; 4],
-    /// In each lane, the bits that are not in the digits.
+    /// For each lane, the part of the count that is not held in `digits`.
     rest: V,
 }
 
@@ -19,17 +20,20 @@ impl<V: Lanes> Counter<V> {
         Self { mask, digits: [V::splat(0); 4], rest: V::splat(0) }
     }
 
+    /// Adds the set bits of one vector.
     #[inline(always)]
     pub fn add_one(&mut self, ones: V) {
         self.rest = self.rest.add(self.worth(ones, 0));
     }
 
+    /// Adds the set bits of eight vectors, which is faster than adding them singly.
     #[inline(always)]
     pub fn add_eight(&mut self, ones: &[V; 8]) {
         let eights = self.eights_of(ones);
         self.rest = self.rest.add(self.worth(eights, 3));
     }
 
+    /// Adds the set bits of sixteen vectors.
     #[inline(always)]
     pub fn add_sixteen(&mut self, ones: &[V; 16]) {
         let eights = [self.eights_of(&ones[..8]), self.eights_of(&ones[8..])];
@@ -37,7 +41,7 @@ impl<V: Lanes> Counter<V> {
         self.rest = self.rest.add(self.worth(sixteens, 4));
     }
 
-    /// The count in each lane.
+    /// Returns the count in each lane.
     #[inline(always)]
     pub fn total(&self) -> V {
         let mut lanes = self.rest;
@@ -56,8 +60,8 @@ impl<V: Lanes> Counter<V> {
         eights
     }
 
-    /// Adds `2 * N` vectors to a digit, and returns the carries. The digit is added last, so that
-    /// little waits for it.
+    /// Adds `2 * N` vectors to a digit, and returns the carries. The digit's old value is added
+    /// last, so that few instructions have to wait for the previous call's result.
     #[inline(always)]
     fn add_to_digit<const N: usize>(&mut self, digit: usize, vectors: &[V]) -> [V; N] {
         let mut sum = vectors[0];
@@ -70,7 +74,8 @@ impl<V: Lanes> Counter<V> {
         carries
     }
 
-    /// In each lane, what the bits of a digit stand for at a binary `place`.
+    /// Returns, for each lane, the number of counted bits in `digit` times 2 to the power of
+    /// `place`.
     #[inline(always)]
     fn worth(&self, digit: V, place: u32) -> V {
         digit.and(self.mask).count_lanes().shift_left(place)
@@ -91,6 +96,7 @@ impl<V: Lanes> PairCounter<V> {
         Self { mask, ones: V::splat(0), twos: V::splat(0) }
     }
 
+    /// Adds the set bits of two vectors.
     #[inline(always)]
     pub fn add(&mut self, [first, second]: [V; 2]) {
         let carries;
@@ -98,7 +104,7 @@ impl<V: Lanes> PairCounter<V> {
         self.twos = self.twos.add(carries.and(self.mask).count_lanes());
     }
 
-    /// The count in each lane.
+    /// Returns the count in each lane.
     #[inline(always)]
     pub fn total(&self) -> V {
         self.twos.add(self.twos).add(self.ones.and(self.mask).count_lanes())

@@ -1,22 +1,25 @@
-//! Sets of rows of strips, by which the kernels say what changed and are told what to compute.
+//! Runs and sets of rows. With these the kernels report what changed, and are told what to compute.
 //!
-//! A change *stirs* its rows in its own strip, and in a neighbouring strip if that is within a
-//! sweep's reach. The next sweep computes the stirred rows and those within its reach of them.
+//! A changed cell makes its row *active* in its own strip. It does so in a neighbouring strip too
+//! if that strip is at most [`SWEEP`] columns away, because a change spreads one cell per
+//! generation. The next sweep computes the active rows, and the rows within [`SWEEP`] of them.
 
 use std::ops::Range;
 
-use super::SWEEP;
-use super::lanes::Lanes;
 use super::strip::{GROUP_BYTES, GROUP_ROWS, STRIP_WIDTH};
 use crate::cells::{Rect, Size};
+use crate::kernel::SWEEP;
+use crate::kernel::lanes::Lanes;
 
-/// The bits of either half of a field from which a sweep reaches the strip on the left, and on the right.
+/// The bits, in both bytes of a halfword, of the six columns nearest the strip on the left.
 const NEAR_LEFT: u8 = 0x07;
+/// The bits, in both bytes of a halfword, of the six columns nearest the strip on the right.
 const NEAR_RIGHT: u8 = 0xE0;
-/// Stirred rows that are closer than this are cheaper to compute together, with the gap.
+/// Active rows that are at most this far apart are joined into one run, because computing the gap
+/// is cheaper than computing two sets of margins.
 const LONGEST_GAP: u32 = 4 * SWEEP as u32;
 
-/// Some rows of one strip.
+/// The rows `top..bottom` of one strip of a sheet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Run {
     pub strip: u16,
@@ -25,12 +28,14 @@ pub struct Run {
 }
 
 impl Run {
-    /// The runs that cover `area`, which has no negative coordinate.
+    /// Returns one run for each strip that `area` overlaps. The area must have no negative
+    /// coordinate.
     pub fn over(area: Rect) -> impl Iterator<Item = Self> {
         let (top, bottom) = (area.y as u16, area.bottom() as u16);
         strips_over(area).map(move |strip| Self { strip: strip as u16, top, bottom })
     }
 
+    /// Returns the run's cells as a rectangle of the sheet.
     #[inline]
     pub fn rect(self) -> Rect {
         let left = i64::from(self.strip) * STRIP_WIDTH as i64;
@@ -42,36 +47,46 @@ impl Run {
         usize::from(self.bottom - self.top)
     }
 
-    /// Its rows, and those within `reach` of them.
+    /// Returns the run's rows, extended by `reach` rows above and below.
     #[inline(always)]
     pub fn rows_near(self, reach: usize) -> Range<usize> {
         usize::from(self.top).saturating_sub(reach)..usize::from(self.bottom) + reach
     }
 }
 
-/// The strips that hold any of `area`.
+/// Returns the numbers of the strips that `area` overlaps.
 #[inline]
 pub fn strips_over(area: Rect) -> Range<usize> {
     let end = if area.is_empty() { 0 } else { (area.right() as usize).div_ceil(STRIP_WIDTH) };
     area.x as usize / STRIP_WIDTH..end
 }
 
-/// Rows of a sheet's strips. Each *word* has the rows from the start of one group to the end of the
-/// next, so any group of rows can be added to one word.
+/// A set of rows of a sheet's strips, stored as one bit per row.
+///
+/// Each strip has a 64-bit word for each of its groups. The words overlap, so that any 32
+/// consecutive rows can be added by changing a single word:
+///
+/// ```text
+/// row      0        32       64       96
+/// word 0   [-----------------)
+/// word 1            [-----------------)
+/// ```
 #[derive(Default)]
 pub struct RowSet {
+    /// The words of all strips. Word `n` of strip `s` is at `(s << shift) + n`.
     words: Vec<u64>,
-    /// A bit for each word that is not zero.
+    /// One bit for each word, set if the word is not zero. It lets a drain skip empty words
+    /// quickly.
     summary: Vec<u64>,
-    /// A strip has 2 to the power of this many words.
+    /// The base-2 logarithm of the number of words per strip.
     shift: u32,
     strips: usize,
-    /// The words that are being drained.
+    /// A scratch list of the indices of the non-zero words, used during a drain.
     found: Vec<u32>,
 }
 
 impl RowSet {
-    /// Makes an empty set fit a sheet of `size`.
+    /// Resizes the set, which must be empty, for a sheet of `size`.
     #[inline]
     pub fn fit(&mut self, size: Size) {
         self.strips = (size.width as usize).div_ceil(STRIP_WIDTH);
@@ -80,22 +95,26 @@ impl RowSet {
         self.summary.resize(self.words.len().div_ceil(64), 0);
     }
 
-    /// Makes ready for the changes in a strip, group by group from row `top` down.
+    /// Returns a cursor that records the changes in `strip`, a group at a time from row `top` down.
     #[inline(always)]
-    pub fn stirrer(&mut self, strip: usize, top: usize) -> Stirrer<'_> {
-        let (own, apart) = ((strip << self.shift) + top / GROUP_ROWS, 1 << self.shift);
-        // Nothing lies beyond the sheet's sides, and its outer strips are stirred by their own rows.
+    pub fn activator(&mut self, strip: usize, top: usize) -> RowActivator<'_> {
+        let own = (strip << self.shift) + top / GROUP_ROWS;
+        let apart = 1 << self.shift;
+        // An outermost strip stands in for its missing neighbour. That adds no extra rows, because
+        // the strip's own changes activate the same rows anyway.
         let left = if strip > 0 { own - apart } else { own };
         let right = if strip + 1 < self.strips { own + apart } else { own };
         let (words, summary) = (&mut self.words[..], &mut self.summary[..]);
-        Stirrer { words, summary, next: [left, own, right], offset: top % GROUP_ROWS }
+        RowActivator { words, summary, next: [left, own, right], offset: top % GROUP_ROWS }
     }
 
+    /// Adds all rows of `run` to the set.
     #[inline(always)]
     pub fn add(&mut self, run: Run) {
         let (mut top, bottom) = (usize::from(run.top), usize::from(run.bottom));
         while top < bottom {
-            let (word, end) = (top / GROUP_ROWS, bottom.min(top / GROUP_ROWS * GROUP_ROWS + 64));
+            let word = top / GROUP_ROWS;
+            let end = bottom.min(word * GROUP_ROWS + 64);
             let rows = u64::MAX >> (64 - (end - top)) << (top % GROUP_ROWS);
             add_word(
                 &mut self.words,
@@ -107,15 +126,21 @@ impl RowSet {
         }
     }
 
-    /// Empties the set into `runs`, strip by strip. Close rows are joined.
+    /// Empties the set, and replaces `runs` with its rows, ordered by strip and then by row. Rows
+    /// that are close together are joined into one run.
     #[inline(always)]
     pub fn drain(&mut self, runs: &mut Vec<Run>) {
-        let (count, shift) = (self.list_words(), self.shift);
+        let count = self.list_words();
+        let shift = self.shift;
         runs.resize(count, Run::default());
-        let (words, joined) = (&mut self.words[..], &mut runs[..]);
-        // Branches would be taken at random, so each word rewrites the last run or starts the next.
-        // Rows are counted on through all strips, from far enough out for the first word to be new.
-        let (mut last, mut top, mut end) = (usize::MAX, 0, 0);
+        let words = &mut self.words[..];
+        let joined = &mut runs[..];
+        // This loop avoids branches, which would be unpredictable. Every word writes a run: it
+        // either extends the run at index `last` or starts the next one. Rows are numbered as if
+        // all strips were stacked, beginning one strip down so that the first word always starts a
+        // run.
+        let mut last = usize::MAX;
+        let (mut top, mut end) = (0, 0);
         let strip_rows = (GROUP_ROWS as u32) << shift;
         for &word in &self.found[..count] {
             let rows = std::mem::take(&mut words[word as usize]);
@@ -131,21 +156,26 @@ impl RowSet {
         runs.truncate(last.wrapping_add(1));
     }
 
-    /// Empties the summary into `found`, and returns how many words that is.
+    /// Lists the indices of the non-zero words in `found`, clears the summary, and returns how many
+    /// indices there are.
     #[inline(always)]
     fn list_words(&mut self) -> usize {
-        /// Writing this many whether they are there or not is quicker than asking.
+        /// Indices are written this many at a time, which is quicker than testing for each. Any
+        /// excess is overwritten or ignored.
         const AT_ONCE: usize = 4;
         self.found.resize(self.found.len().max(self.words.len() + AT_ONCE), 0);
-        let (found, mut count) = (&mut self.found[..], 0);
+        let found = &mut self.found[..];
+        let mut count = 0;
         for (index, summary) in self.summary.iter_mut().enumerate().filter(|(_, bits)| **bits != 0)
         {
-            let (first, mut bits) = (64 * index as u32, std::mem::take(summary));
+            let first = 64 * index as u32;
+            let mut bits = std::mem::take(summary);
             let mut next = count;
             count += bits.count_ones() as usize;
             while next < count {
                 for word in &mut found[next..next + AT_ONCE] {
-                    (*word, bits) = (first + bits.trailing_zeros(), bits & bits.wrapping_sub(1));
+                    *word = first + bits.trailing_zeros();
+                    bits &= bits.wrapping_sub(1);
                 }
                 next += AT_ONCE;
             }
@@ -154,26 +184,28 @@ impl RowSet {
     }
 }
 
+/// Sets the bits `rows` in one word of a [`RowSet`], and updates the summary.
 #[inline(always)]
 fn add_word(words: &mut [u64], summary: &mut [u64], word: usize, rows: u64) {
     words[word] |= rows;
     summary[word / 64] |= u64::from(rows != 0) << (word % 64);
 }
 
-/// Adds the changes down one strip to a [`RowSet`].
-pub struct Stirrer<'a> {
+/// A cursor that moves down one strip and adds the rows that changed to a [`RowSet`].
+pub struct RowActivator<'a> {
     words: &'a mut [u64],
     summary: &'a mut [u64],
-    /// The words of the next group: on the left, in the strip, and on the right.
+    /// The indices of the next group's words in the left strip, this strip and the right strip.
     next: [usize; 3],
     /// The bit at which groups start in their words.
     offset: usize,
 }
 
-impl Stirrer<'_> {
-    /// Takes the cells of the next group that have changed, and says whether any has.
+impl RowActivator<'_> {
+    /// Activates the rows of the next group that have a bit set in `flips`, which marks the changed
+    /// cells, and moves on by one group. Returns whether any cell changed.
     #[inline(always)]
-    pub fn stir<V: Lanes>(&mut self, flips: &[u8; GROUP_BYTES]) -> bool {
+    pub fn activate_changed<V: Lanes>(&mut self, flips: &[u8; GROUP_BYTES]) -> bool {
         let rows = V::rows_with_any(flips, [NEAR_LEFT, u8::MAX, NEAR_RIGHT]);
         for (word, rows) in self.next.iter_mut().zip(rows) {
             add_word(self.words, self.summary, *word, u64::from(rows) << self.offset);

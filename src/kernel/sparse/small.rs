@@ -1,16 +1,18 @@
-//! One generation of a few short rows, such as a lone object's. They lie end to end, so a glider takes
-//! one vector where the smallest tile takes 64.
+//! Steps a few short packed rows, such as those of a lone object, by one generation. The rows lie
+//! end to end, so a glider takes one vector where the smallest tile would take 64.
 
-use super::Stepper;
-use super::circuit::Buffers;
-use super::lanes::{Lanes, Routine};
-use super::life::{self, Trio};
+use crate::kernel::Stepper;
+use crate::kernel::circuit::Buffers;
+use crate::kernel::lanes::{Lanes, Routine};
+use crate::kernel::life::{self, Trio};
 
-/// What [`step_small`] reads beyond both ends of its rows.
+/// The bytes of padding that [`step_small`] needs before and after its rows, because it reads
+/// there.
 pub const SLACK_BYTES: usize = 72;
 
-/// Fills `next` with the next generation of the rows of `stride` bytes that `cells` holds after
-/// [`SLACK_BYTES`], but for the first and the last. A row's outermost cells come out spoilt.
+/// Writes to `next` the next generation of every row of `cells` except the first and the last. The
+/// rows are `stride` bytes each, and start after [`SLACK_BYTES`] of padding. The leftmost and
+/// rightmost cell of each result row are invalid.
 pub fn step_small(stepper: &Stepper, cells: &[u8], stride: usize, next: &mut [u8]) {
     let vectors = next.len() / stepper.kernel.bytes();
     let Some(programs) = stepper.programs(vectors) else {
@@ -21,6 +23,7 @@ pub fn step_small(stepper: &Stepper, cells: &[u8], stride: usize, next: &mut [u8
     programs.small().run(buffers, vectors * stepper.kernel.bytes());
 }
 
+/// The routine behind [`step_small`] for Life.
 struct StepSmall<'a> {
     cells: &'a [u8],
     stride: usize,
@@ -30,6 +33,8 @@ struct StepSmall<'a> {
 impl Routine for StepSmall<'_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
+        /// Returns the left neighbours, the cells and the right neighbours of the vector that
+        /// starts one word into `words`.
         #[inline(always)]
         fn three_across<V: Lanes>(words: &[u8]) -> [V; 3] {
             let (before, own, after) =

@@ -1,0 +1,241 @@
+//! Copies runs out of a sheet into patches, steps the patches, and counts their cells.
+
+use super::{Patches, Sweep, laid_out, middle, patch_bytes, widen_to_patch};
+use crate::cells::Rect;
+use crate::kernel::circuit::Buffers;
+use crate::kernel::lanes::{Lanes, Routine, prefetch};
+use crate::kernel::life::{self, Trio};
+use crate::kernel::sparse::strip::*;
+use crate::kernel::{Run, SWEEP, Sheet, Stepper};
+
+/// The routine behind [`Patches::step`].
+pub(super) struct StepPatches<'a, 'm> {
+    pub patches: &'a mut Patches,
+    pub stepper: &'a Stepper,
+    pub sheet: &'a Sheet<'m>,
+    pub runs: &'a [Run],
+    pub sweep: Sweep,
+}
+
+impl Routine for StepPatches<'_, '_> {
+    #[inline(always)]
+    fn run<V: Lanes>(self) {
+        let Self {
+            patches:
+                Patches {
+                    cells, allowed, countable, counts: [counts, flips], previous, upcoming, ..
+                },
+            stepper,
+            sheet,
+            runs,
+            sweep,
+        } = self;
+        let length: usize = runs.iter().map(|&run| patch_bytes(run)).sum();
+        // The buffers have spare room at the end, because the loops work on whole groups.
+        let lengthen =
+            |bytes: &mut Vec<u8>| bytes.resize(bytes.len().max(length + 4 * GROUP_BYTES), 0);
+        for buffer in cells.iter_mut() {
+            lengthen(buffer);
+        }
+        gather::<V>(cells, sheet, runs);
+        if let Some(walls) = sweep.walls {
+            for buffer in allowed.iter_mut() {
+                lengthen(buffer);
+            }
+            mark_walls::<V>(allowed, walls, runs);
+        }
+        // Only a block on a board's last row or column can end inside a strip or four rows.
+        let is_ragged =
+            |area: &Rect| area.right() % STRIP_WIDTH as i64 != 0 || area.bottom() % 4 != 0;
+        let ragged = sweep.counted.filter(is_ragged);
+        if let Some(area) = ragged {
+            lengthen(countable);
+            mark_countable::<V>(countable, area, runs);
+        }
+        if sweep.counted.is_some() {
+            lengthen(counts);
+        }
+        let counts_flips = sweep.counted.is_some() && sweep.counts_flips;
+        if counts_flips {
+            lengthen(flips);
+            lengthen(previous);
+            for at in (0..length).step_by(V::BYTES) {
+                let start = at + SWEEP * ROW_BYTES;
+                middle::<V>(&cells[0][start..], &cells[1][start..]).store(&mut previous[at..]);
+            }
+        }
+
+        let [evens, odds] = cells;
+        let length = length.next_multiple_of(V::BYTES);
+        let programs = stepper.programs(2 * length / V::BYTES * sweep.generations);
+        for generation in 1..=sweep.generations {
+            // Each generation prefetches addresses from the end of the list, and then removes them.
+            let fetched = upcoming.len().saturating_sub(length / V::BYTES / 2);
+            if let Some(programs) = &programs {
+                for &address in &upcoming[fetched..] {
+                    prefetch(address);
+                }
+                let buffers = Buffers { written: [evens, odds], read: [&[]; _] };
+                programs.patch().run(buffers, length);
+            } else {
+                step_life::<V>(evens, odds, length, &upcoming[fetched..]);
+            }
+            upcoming.truncate(fetched);
+            // The cells have moved up one row per generation, so the masks are read that much
+            // lower.
+            if sweep.walls.is_some() {
+                keep_only::<V>(&mut evens[..length], &allowed[0][generation * ROW_BYTES..]);
+                keep_only::<V>(&mut odds[..length], &allowed[1][generation * ROW_BYTES..]);
+            }
+            if sweep.counted.is_some() {
+                let start = (SWEEP - generation) * ROW_BYTES;
+                let cells = [&evens[start..], &odds[start..]];
+                let countable = ragged.map(|_| &countable[..]);
+                count::<V>(&mut counts[..length], cells, None, countable, generation);
+                if counts_flips {
+                    count::<V>(&mut flips[..length], cells, Some(previous), countable, generation);
+                }
+            }
+        }
+    }
+}
+
+/// Copies each run and its margins from the sheet into its patch. Whole groups are copied, so a
+/// patch may write beyond its end. The next patch then overwrites the excess.
+#[inline(always)]
+fn gather<V: Lanes>([evens, odds]: &mut [Vec<u8>; 2], sheet: &Sheet, runs: &[Run]) {
+    let odds = &mut odds[..evens.len()];
+    let evens = &mut evens[..];
+    let strips = &sheet.strips;
+    for (run, start) in laid_out(runs) {
+        let strip = usize::from(run.strip);
+        let top = (usize::from(run.top) - SWEEP) * ROW_BYTES;
+        let (left, own, right) =
+            (strips.get(strip.wrapping_sub(1)), strips.get(strip), strips.get(strip + 1));
+        let mut done = 0;
+        while done < patch_bytes(run) {
+            let from = top + done..top + done + GROUP_BYTES;
+            let to = start + done;
+            let (left, own, right) = (&left[from.clone()], &own[from.clone()], &right[from]);
+            let (evens, odds) = (&mut evens[to..][..GROUP_BYTES], &mut odds[to..][..GROUP_BYTES]);
+            for at in (0..GROUP_BYTES).step_by(V::BYTES) {
+                let [even, odd] = widen_to_patch::<V>(
+                    V::load(&left[at..]),
+                    V::load(&own[at..]),
+                    V::load(&right[at..]),
+                );
+                even.store(&mut evens[at..]);
+                odd.store(&mut odds[at..]);
+            }
+            done += GROUP_BYTES;
+        }
+    }
+}
+
+/// Fills two buffers, laid out like the patches, with a mask of the cells inside `walls`.
+#[inline(always)]
+fn mark_walls<V: Lanes>([evens, odds]: &mut [Vec<u8>; 2], walls: Rect, runs: &[Run]) {
+    // The columns are moved right by one strip, so that the strip left of strip 0 has a number.
+    let columns = walls.x + STRIP_WIDTH as i64..walls.right() + STRIP_WIDTH as i64;
+    let rows = walls.y as usize..walls.bottom() as usize;
+    for (run, start) in laid_out(runs) {
+        let strip = usize::from(run.strip);
+        let [even, odd] = widen_to_patch::<V>(
+            in_every_row(halfword_of(columns.clone(), strip)),
+            in_every_row(halfword_of(columns.clone(), strip + 1)),
+            in_every_row(halfword_of(columns.clone(), strip + 2)),
+        );
+        for at in (0..patch_bytes(run)).step_by(V::BYTES) {
+            let inside = rows_within::<V>(&rows, usize::from(run.top) - SWEEP + at / ROW_BYTES);
+            even.and(inside).store(&mut evens[start + at..]);
+            odd.and(inside).store(&mut odds[start + at..]);
+        }
+    }
+}
+
+/// Fills `countable` with a mask of each run's cells that lie in `area`, as strip rows.
+#[inline(always)]
+fn mark_countable<V: Lanes>(countable: &mut [u8], area: Rect, runs: &[Run]) {
+    let rows = area.y as usize..area.bottom() as usize;
+    for (run, start) in laid_out(runs) {
+        let columns = in_every_row::<V>(halfword_of(area.x..area.right(), run.strip.into()));
+        for at in (0..patch_bytes(run)).step_by(V::BYTES) {
+            let inside = rows_within(&rows, usize::from(run.top) + at / ROW_BYTES);
+            columns.and(inside).store(&mut countable[start + at..]);
+        }
+    }
+}
+
+/// Steps one vector of patch rows under Life, and writes each result one row higher.
+///
+/// The neighbours of an even column are the odd columns in the same bit and in the bit before. The
+/// neighbours of an odd column are the even columns in the same bit and in the bit after.
+#[inline(always)]
+pub fn step_vector<V: Lanes>(evens: &mut [u8], odds: &mut [u8]) {
+    let (even, odd) = (Trio::<V>::down(evens), Trio::down(odds));
+    let [next_even, next_odd] =
+        life::next_pair([odd.shifted_left(), even, odd, even.shifted_right()]);
+    next_even.store(evens);
+    next_odd.store(odds);
+}
+
+/// Steps the first `length` bytes of the patches by one generation of Life. This is the sparse
+/// kernel's inner loop. It prefetches one address of `upcoming` for every two vectors.
+#[inline(always)]
+fn step_life<V: Lanes>(evens: &mut [u8], odds: &mut [u8], length: usize, upcoming: &[usize]) {
+    // An iteration reads two vectors and the two rows below them.
+    let reach = 2 * V::BYTES + 2 * ROW_BYTES;
+    let mut upcoming = upcoming.iter();
+    let length = length.next_multiple_of(2 * V::BYTES) + 2 * ROW_BYTES;
+    let (mut evens, mut odds) = (&mut evens[..length], &mut odds[..length]);
+    while evens.len() >= reach && odds.len() >= reach {
+        for at in [0, V::BYTES] {
+            step_vector::<V>(&mut evens[at..], &mut odds[at..]);
+        }
+        if let Some(&address) = upcoming.next() {
+            prefetch(address);
+        }
+        (evens, odds) = (&mut evens[2 * V::BYTES..], &mut odds[2 * V::BYTES..]);
+    }
+}
+
+/// Kills the cells whose bits are clear in the mask `allowed`.
+#[inline(always)]
+fn keep_only<V: Lanes>(cells: &mut [u8], allowed: &[u8]) {
+    for (cells, allowed) in cells.chunks_exact_mut(V::BYTES).zip(allowed.chunks_exact(V::BYTES)) {
+        V::load(cells).and(V::load(allowed)).store(cells);
+    }
+}
+
+/// Counts the cells of every four rows, and stores the count in byte `generation - 1` of their word
+/// in `counts`.
+///
+/// Without `previous`, the live cells are counted. With it, the cells that differ from `previous`
+/// are counted, and `previous` is updated to the current cells.
+#[inline(always)]
+fn count<V: Lanes>(
+    counts: &mut [u8],
+    [evens, odds]: [&[u8]; 2],
+    mut previous: Option<&mut [u8]>,
+    countable: Option<&[u8]>,
+    generation: usize,
+) {
+    // The first generation discards the counts of the sweep before.
+    let earlier = V::splat(if generation == 1 { 0 } else { u64::MAX });
+    let shift = 8 * (generation as u32 - 1);
+    let cells = evens.chunks_exact(V::BYTES).zip(odds.chunks_exact(V::BYTES));
+    for (index, (counts, (evens, odds))) in counts.chunks_exact_mut(V::BYTES).zip(cells).enumerate()
+    {
+        let mut cells = middle::<V>(evens, odds);
+        if let Some(previous) = &mut previous {
+            let previous = &mut previous[index * V::BYTES..];
+            let flips = cells.xor(V::load(previous));
+            cells.store(previous);
+            cells = flips;
+        }
+        if let Some(countable) = countable {
+            cells = cells.and(V::load(&countable[index * V::BYTES..]));
+        }
+        V::load(counts).and(earlier).or(cells.count_lanes().shift_left(shift)).store(counts);
+    }
+}

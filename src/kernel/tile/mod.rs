@@ -1,0 +1,86 @@
+//! The interface of the dense kernels. A *tile* is a copy of a busy area of a sheet, which is
+//! advanced for many generations while it stays in cache. Both kinds of tile use `counter` to count
+//! cells, and `upcoming` to prefetch the next tile.
+//!
+//! The area's outermost cells lack neighbours, so each generation makes one more ring of them
+//! invalid. Callers load a margin as wide as the number of generations that they will step, and
+//! keep only the inside. A torus that [fills a tile exactly](Tile::can_wrap) needs no margin.
+
+pub mod counter;
+pub mod upcoming;
+
+use crate::cells::Rect;
+use crate::kernel::{Counts, Sheet, Stepper, Upcoming};
+
+/// A buffer into which an area is loaded, stepped and unloaded. It is reused for area after area.
+pub trait Tile: Default {
+    /// A rectangle of the sheet, converted to masks that suit this tile's layout.
+    type Region;
+
+    /// Returns the directions in which the tile can join `area` to itself, as on a torus. That is
+    /// possible only where the area fills the tile exactly.
+    fn can_wrap(stepper: &Stepper, area: Rect) -> Wraps;
+
+    /// Estimates the work of advancing `area`, in the unit of [`Stepper::patch_cost`].
+    fn cost(stepper: &Stepper, area: Rect, generations: usize) -> usize;
+
+    /// Copies an area of `sheet` into the tile, replacing what the tile held.
+    fn load(&mut self, stepper: &Stepper, sheet: &Sheet, tile_area: Window);
+
+    /// Copies `area`, whose cells must still be valid, back to the sheet. The tile must be loaded
+    /// again before any further use.
+    fn unload(&mut self, stepper: &Stepper, sheet: &mut Sheet, area: Rect);
+
+    /// Makes this tile a copy of `other`, with the same area and cells.
+    fn copy_from(&mut self, other: &Self);
+
+    /// Prepares `area` for being counted or outlined, in this tile or in a copy of it.
+    fn region(&self, area: Rect) -> Self::Region;
+
+    /// Advances the tile by one generation, and returns the counts that `counted` asks for. The
+    /// other counts are 0.
+    fn step(&mut self, stepper: &Stepper, counted: Option<Counted<Self::Region>>) -> Counts;
+
+    /// Counts the cells of `region` that differ from those in `copy`. Either tile may have been
+    /// stepped since the copy was made.
+    fn count_differences(&self, stepper: &Stepper, copy: &Self, region: &Self::Region) -> i64;
+
+    /// Returns the bounding rectangle of the live cells in `region`. If `copy` is given, it bounds
+    /// the cells that differ from the copy instead.
+    fn outline(&self, stepper: &Stepper, copy: Option<&Self>, region: &Self::Region) -> Rect;
+
+    /// Returns the queue of memory that the tile prefetches while it steps.
+    fn upcoming(&mut self) -> &mut Upcoming;
+}
+
+/// The area that a tile steps, and what lies at the edges of that area.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Window {
+    /// The cells to load. The rectangle has no negative coordinate.
+    pub area: Rect,
+    /// If the board has walls here, the rectangle outside which cells stay dead.
+    pub walls: Option<Rect>,
+    pub wraps: Wraps,
+}
+
+impl Window {
+    /// Describes an area that is not joined to itself in either direction.
+    pub fn flat(area: Rect, walls: Option<Rect>) -> Self {
+        Self { area, walls, wraps: Wraps::default() }
+    }
+}
+
+/// The directions in which an area is joined to itself, as a torus is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Wraps {
+    pub across: bool,
+    pub down: bool,
+}
+
+/// What to count after a generation.
+pub struct Counted<'a, Region> {
+    /// The cells to count, which must lie within the tile's walls.
+    pub region: &'a Region,
+    /// Whether the cells that change are counted as well as the live cells.
+    pub flips: bool,
+}
