@@ -1,4 +1,8 @@
-//! Drives the real binary. One file per topic; `workspace` is the fixture that they share.
+//! Tests the real `lifeband` binary against what the manual says. Each topic has a module.
+//!
+//! Five modules hold what the topics share. `workspace` runs the binary in a temporary folder, and
+//! `shell` runs it from bash. `peak_memory` measures it, and `small_disk` makes it short of space.
+//! Both of those use `intercept`, which pauses it at a system call.
 
 mod analysis;
 mod animation;
@@ -12,10 +16,13 @@ mod formats;
 mod golden;
 mod grids;
 mod hashlife;
+#[cfg(target_os = "linux")]
+mod intercept;
 mod layout;
 #[cfg(feature = "mpi")]
 mod mpi;
 mod names;
+mod peak_memory;
 mod readers;
 mod replacing;
 mod resources;
@@ -27,6 +34,8 @@ mod settle;
 mod shell;
 mod sizes;
 mod slurm;
+#[cfg(target_os = "linux")]
+mod small_disk;
 mod snapshots;
 mod statistics;
 mod step;

@@ -230,10 +230,8 @@ fn a_replaced_file_keeps_its_access_control_list_and_inherits_none() {
         let length = getxattr(dir.path(name), ACCESS, &mut found[..]).ok()?;
         Some(found[..length].to_vec())
     };
-    if setxattr(dir.path("g.board"), ACCESS, &acl, XattrFlags::empty()).is_err() {
-        eprintln!("skipped: this file system has no access control lists");
-        return;
-    }
+    setxattr(dir.path("g.board"), ACCESS, &acl, XattrFlags::empty())
+        .expect("this test needs TMPDIR to be on a file system with access control lists");
     dir.ok("convert g.rle g.board --force");
     assert_eq!(acl_of("g.board"), Some(acl.clone()));
 

@@ -1,6 +1,4 @@
-//! Jobs with little address space or a small disk.
-
-use std::process::{Command, Output};
+//! Tests jobs that have little address space or a small disk.
 
 use crate::shell::script;
 use crate::workspace::{Workspace, stderr};
@@ -10,65 +8,70 @@ fn the_defaults_fit_a_limited_address_space() {
     let dir = Workspace::new();
     dir.write("glider.rle", "3o$o$bo!");
     dir.ok("new a.board --size 4000 --density 0.5");
+    // The limits are in KiB. `-v` limits the whole address space, and `-d` the heap.
     for limit in ["-v 900000", "-v 300000", "-v 100000", "-d 100000"] {
         for line in [
             "step glider.rle -n 100",
             "step glider.rle -n 100 --threads 64",
             "step a.board -n 40 --threads 64",
         ] {
-            let output = script(&dir, &format!("ulimit {limit}; exec \"$0\" {line}")).output();
-            let output = output.unwrap();
+            let mut command = script(&dir, &format!("ulimit {limit}; exec \"$0\" {line}"));
+            let output = command.output().unwrap();
             assert!(output.status.success(), "ulimit {limit}: {line}: {}", stderr(&output));
         }
     }
 }
 
-/// Runs a line with a private file system of 3 MiB at `small/`, where the system allows one.
-fn with_small_disk(dir: &Workspace, line: &str) -> Option<Output> {
-    let run = |then: &str| {
-        let text = format!("mkdir -p small && mount -t tmpfs -o size=3m none small && {then}");
-        let mut command = Command::new("unshare");
-        command.args(["-rm", "sh", "-c", &text, env!("CARGO_BIN_EXE_lifeband")]);
-        command.current_dir(dir.path("")).output().ok()
-    };
-    if !run("true").is_some_and(|output| output.status.success()) {
-        eprintln!("skipped: this system has no user namespaces");
-        return None;
+/// Runs `lifeband` with the arguments in `line`. The folder `small` is emptied first, and looks to
+/// it like a disk of 3 MiB.
+#[cfg(target_os = "linux")]
+fn run_with_3_mebibytes(dir: &Workspace, line: &str) -> std::process::Output {
+    let folder = dir.path("small");
+    if folder.exists() {
+        std::fs::remove_dir_all(&folder).unwrap();
     }
-    run(&format!("exec \"$0\" {line}"))
+    std::fs::create_dir(&folder).unwrap();
+    crate::small_disk::run_with_small_disk(dir.command(line), &folder, 3 << 20)
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn new_warns_of_a_board_that_there_is_no_room_to_step() {
     let dir = Workspace::new();
-    for (board, warns) in
+    // Stepping needs two bits for each cell, which is 3.8 MiB for a side of 4000. Under a B0 rule
+    // an empty board needs as much, because all its cells come alive.
+    for (size_and_flags, should_warn) in
         [("4000 --density 0.5", true), ("4000 --rule B0/S8", true), ("2000 --density 0.5", false)]
     {
-        let line = format!("new small/a.board --size {board}");
-        let Some(output) = with_small_disk(&dir, &line) else { return };
-        assert!(output.status.success(), "{line}: {}", stderr(&output));
-        assert_eq!(stderr(&output).contains("stepping"), warns, "{line}: {}", stderr(&output));
+        let line = format!("new small/a.board --size {size_and_flags}");
+        let output = run_with_3_mebibytes(&dir, &line);
+        let message = stderr(&output);
+        assert!(output.status.success(), "{line}: {message}");
+        assert_eq!(message.contains("stepping"), should_warn, "{line}: {message}");
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn two_bit_checks_the_space_before_it_reads_a_cell() {
+    const DAMAGED: i32 = 65;
+    const NO_SPACE: i32 = 74;
     let dir = Workspace::new();
     dir.ok("new a.board --size 3840x3072 --density 0.5");
-    // Work that began would end with exit 65 at this damage.
+    // The board is damaged, so that the exit code shows whether a command began to read its cells.
     let mut bytes = dir.read("a.board");
-    let quarter = bytes.len() / 4;
-    bytes[quarter] ^= 1;
+    let damaged_offset = bytes.len() / 4;
+    bytes[damaged_offset] ^= 1;
     dir.write("a.board", bytes);
-    for (line, code) in [
-        ("convert a.board a.npy --two-bit --scratch-dir small", 74),
-        ("convert a.board small/a.npy --two-bit", 74),
-        ("render a.board a.png --two-bit --scratch-dir small", 74),
-        ("convert a.board a.npy --two-bit", 65),
+    for (line, exit_code) in [
+        ("convert a.board a.npy --two-bit --scratch-dir small", NO_SPACE),
+        ("convert a.board small/a.npy --two-bit", NO_SPACE),
+        ("render a.board a.png --two-bit --scratch-dir small", NO_SPACE),
+        ("convert a.board a.npy --two-bit", DAMAGED),
         ("convert a.board small/a.npy --two-bit --scratch-dir small --rect 0,0,99,99", 0),
         ("render a.board a.png --two-bit --scratch-dir small --rect 0,0,99,99", 0),
     ] {
-        let Some(output) = with_small_disk(&dir, line) else { return };
-        assert_eq!(output.status.code(), Some(code), "{line}: {}", stderr(&output));
+        let output = run_with_3_mebibytes(&dir, line);
+        assert_eq!(output.status.code(), Some(exit_code), "{line}: {}", stderr(&output));
     }
 }

@@ -149,9 +149,8 @@ fn absurd_areas_are_refused_and_the_largest_others_keep_to_the_budget() {
         server.get(&format!("{action}rect=0,0,4096,2048"));
         assert_eq!(server.get("picture?layer=changes&rect=0,0,1800,1800&cell=1").0, 200);
     }
-    let status = std::fs::read_to_string(format!("/proc/{}/status", server.child.id())).unwrap();
-    let peak = status.split_once("VmHWM:").unwrap().1.split_whitespace().next().unwrap();
-    assert!(peak.parse::<u64>().unwrap() <= 32 << 10, "{peak} KiB");
+    let peak = crate::peak_memory::kibibytes_so_far(server.child.id());
+    assert!(peak <= 32 << 10, "{peak} KiB");
 }
 
 /// Starts a viewer whose `$BROWSER` is `browser`, and returns the arguments that `./my browser` got.

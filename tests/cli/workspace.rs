@@ -88,23 +88,14 @@ impl Workspace {
         assert!(message.contains(words), "{line}: expected {words:?} in {message:?}");
     }
 
-    /// Runs a line that must succeed, and returns its peak resident size in MiB. It watches
-    /// `/proc`, because the peak that `wait4` gives starts from this process's own.
+    /// Runs a line that must succeed, and returns its peak resident size in MiB.
     #[track_caller]
     pub fn peak_mebibytes(&self, line: &str) -> i64 {
-        let mut child = self.command(line).stdout(std::process::Stdio::null()).spawn().unwrap();
-        let mut peak = 0;
-        loop {
-            let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
-            let kibibytes =
-                status.split_once("VmHWM:").and_then(|(_, rest)| rest.split_whitespace().next());
-            peak = kibibytes.map_or(peak, |kibibytes| kibibytes.parse().unwrap());
-            if let Some(status) = child.try_wait().unwrap() {
-                assert!(status.success(), "{line}");
-                return peak >> 10;
-            }
-            std::thread::sleep(Duration::from_millis(1));
-        }
+        let mut command = self.command(line);
+        command.stdout(std::process::Stdio::null());
+        let (output, kibibytes) = crate::peak_memory::run_and_measure(command);
+        assert!(output.status.success(), "{line}: {}: {}", output.status, stderr(&output));
+        (kibibytes.unwrap() >> 10) as i64
     }
 }
 

@@ -12,7 +12,7 @@ fn assert_is_frugal(dir: &Workspace, line: &str) {
     assert!(peak <= 32, "{line}: {peak} MiB");
 }
 
-/// Writes a large file in pieces: a child's peak starts from the size of its parent.
+/// Writes a large file in pieces, so that the test never holds all of it.
 fn write_pieces(dir: &Workspace, name: &str, pieces: impl Iterator<Item = impl AsRef<[u8]>>) {
     let mut file = BufWriter::new(File::create(dir.path(name)).unwrap());
     pieces.for_each(|piece| file.write_all(piece.as_ref()).unwrap());

@@ -265,6 +265,7 @@ fn a_gzip_of_zeros_is_refused_from_its_start() {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_full_macrocell_square_is_refused_before_it_fills_the_disk() {
     let dir = Workspace::new();
@@ -273,10 +274,6 @@ fn a_full_macrocell_square_is_refused_before_it_fills_the_disk() {
         "full.mc",
         format!("[M2]\n{}\n{}", "********$".repeat(8), branches.collect::<String>()),
     );
-    let disk = rustix::fs::statvfs(dir.path("")).unwrap();
-    if disk.f_bavail * disk.f_frsize >= 128 << 30 {
-        return eprintln!("skipped: this disk has room for the square");
-    }
     for line in [
         "convert full.mc a.board",
         "convert full.mc a.board --edge torus",
@@ -288,7 +285,8 @@ fn a_full_macrocell_square_is_refused_before_it_fills_the_disk() {
         let script = format!("ulimit -f 20000; exec \"$0\" {line}");
         let mut shell = std::process::Command::new("sh");
         shell.args(["-c", &script, env!("CARGO_BIN_EXE_lifeband")]).current_dir(dir.path(""));
-        let message = stderr(&shell.output().unwrap());
+        let output = crate::small_disk::run_with_small_disk(shell, &dir.path(""), 1 << 30);
+        let message = stderr(&output);
         assert!(message.contains("no space: it needs"), "{line}: {message}");
     }
 }
