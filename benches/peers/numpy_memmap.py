@@ -1,4 +1,4 @@
-"""Life on a torus in NumPy: 64 cells to a word, memory-mapped, in bands that fit in cache.
+"""Steps Life on a torus in NumPy, with 64 cells to a word, in bands of a mapped file.
 
 Usage: numpy_memmap.py BOARD.pbm GENERATIONS, for a raw PBM whose width is a multiple of 64.
 It prints the population and the seconds that stepping took.
@@ -12,13 +12,16 @@ from numpy.typing import NDArray
 
 Words = NDArray[np.uint64]
 
+# A band of this many words fits in the cache, with its scratch arrays.
 BAND_WORDS = 1 << 13
+# These are the shifts that move a cell by one column, within a word and between words.
 ONE, LAST = np.uint64(1), np.uint64(63)
 
 
 def step_band(rows: Words, result: Words, scratch: Words) -> None:
     """Steps all but the first and last row, allocating nothing. Bit 63 is a word's leftmost cell."""
     left, right, carried, sides, ones, twos = (array[: len(rows)] for array in scratch)
+    # `left` and `right` get each cell's neighbour on that side, wrapping around the row.
     np.left_shift(rows.ravel()[:-1], LAST, out=carried.ravel()[1:])
     carried[:, 0] = rows[:, -1] << LAST
     np.bitwise_or(np.right_shift(rows, ONE, out=left), carried, out=left)
@@ -26,11 +29,14 @@ def step_band(rows: Words, result: Words, scratch: Words) -> None:
     carried[:, -1] = rows[:, 0] >> LAST
     np.bitwise_or(np.left_shift(rows, ONE, out=right), carried, out=right)
 
+    # Each row is summed across. `sides` and `left` get the two bits of the sum of both neighbours,
+    # and `ones` and `twos` get those of the sum that includes the cell itself.
     np.bitwise_xor(left, right, out=sides)
     left &= right
     np.bitwise_xor(sides, rows, out=ones)
     np.bitwise_or(np.bitwise_and(sides, rows, out=twos), left, out=twos)
 
+    # The low bits of three rows are added. A cell can live only if that sum is odd or it is alive.
     side_ones, side_twos, outer, carry = sides[1:-1], left[1:-1], right[1:-1], carried[1:-1]
     np.bitwise_xor(ones[:-2], ones[2:], out=outer)
     np.bitwise_xor(outer, side_ones, out=result)

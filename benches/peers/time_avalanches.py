@@ -1,6 +1,6 @@
 """Times avalanches through the Python package, and Life in plain NumPy. It prints JSON.
 
-An avalanche is one flipped cell in settled ash, and `settle`.
+An avalanche is what follows when one cell of settled ash is flipped, until it settles again.
 """
 
 import json
@@ -18,7 +18,7 @@ NEIGHBOURS = [(dy, dx) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if dy or dx]
 
 
 def eight_rolls(cells: Bytes) -> Bytes:
-    """The step that is usually written."""
+    """Steps one generation in the way that is usually written, with a roll for each neighbour."""
     count = np.zeros_like(cells)
     for shift in NEIGHBOURS:
         count += np.roll(cells, shift, (0, 1))
@@ -26,17 +26,19 @@ def eight_rolls(cells: Bytes) -> Bytes:
 
 
 def four_rolls(cells: Bytes) -> Bytes:
-    """A quicker one, which adds up columns and then rows."""
+    """Steps one generation more quickly, by adding up columns and then rows."""
     three = cells + np.roll(cells, 1, 0) + np.roll(cells, -1, 0)
     nine = three + np.roll(three, 1, 1) + np.roll(three, -1, 1)
     return np.asarray((nine == 3) | (nine == 4) & (cells == 1)).view(np.uint8)
 
 
 def seconds_per_generation(step: Callable[[Bytes], Bytes], start: Bytes) -> float:
-    """NumPy takes the same time whatever the cells are, so a sample stands for every generation."""
-    generations, best = 1000, float("inf")
+    """Times `step` on a sample, which is enough since NumPy's time is the same for any cells."""
+    generations = 1000
+    best = float("inf")
     for _ in range(3):
-        cells, started = start, time.perf_counter()
+        cells = start
+        started = time.perf_counter()
         for _ in range(generations):
             cells = step(cells)
         best = min(best, time.perf_counter() - started)
@@ -45,12 +47,14 @@ def seconds_per_generation(step: Callable[[Bytes], Bytes], start: Bytes) -> floa
 
 
 def ash(side: int) -> lifeband.Board:
+    """Returns a square torus on which a soup has settled."""
     board = lifeband.Board.soup(side, density=0.5, seed=1, edge="torus", threads=1)
     assert board.settle(max=MAX_GENERATIONS)
     return board
 
 
 def avalanche(board: lifeband.Board, y: int, x: int) -> tuple[lifeband.Settling | None, float]:
+    """Flips one cell and settles the board. Returns the result and the seconds that it took."""
     started = time.perf_counter()
     board[y, x] = not board[y, x]
     result = board.settle(max=MAX_GENERATIONS)
@@ -58,6 +62,7 @@ def avalanche(board: lifeband.Board, y: int, x: int) -> tuple[lifeband.Settling 
 
 
 def against_numpy() -> dict[str, float]:
+    """Times 3000 avalanches, and works out how long NumPy needs for as many generations."""
     board = ash(256)
     cells = board.to_array().view(np.uint8)
     places = np.random.default_rng(1).integers(256, size=(3000, 2))
@@ -72,7 +77,10 @@ def against_numpy() -> dict[str, float]:
 
 
 def against_size() -> dict[str, float]:
-    """The large ash is the small one repeated, so that a flip sets off the same avalanche in both."""
+    """Times the same avalanches on a small and a large board, and returns their mean seconds.
+
+    The large ash is the small one repeated, so that a flip sets off the same avalanche in both.
+    """
     small = ash(1024)
     large = lifeband.Board.from_array(np.tile(small.to_array(), (16, 16)), edge="torus", threads=1)
     assert large.settle(max=MAX_GENERATIONS)
@@ -80,7 +88,7 @@ def against_size() -> dict[str, float]:
     for y, x in np.random.default_rng(1).integers(256, 768, size=(200, 2)):
         result, seconds = avalanche(small, y, x)
         large_result, large_seconds = avalanche(large, y + 8192, x + 8192)
-        # They part where an avalanche has gone round the small torus.
+        # The results differ if an avalanche has gone round the small torus, so it is left out.
         if result and result == large_result:
             pairs.append((seconds, large_seconds))
     small_mean, large_mean = np.mean(pairs, axis=0)

@@ -1,63 +1,110 @@
-//! Runs commands in a scratch directory, times them and prints rows.
+//! Runs shell lines in a scratch folder, and measures their time, memory and disk traffic.
 
 use std::fmt::Display;
-use std::io::Read;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-/// The program that an environment variable names, as a path that holds in any directory.
-pub fn program(variable: &str) -> Option<PathBuf> {
-    let path = PathBuf::from(std::env::var_os(variable).filter(|path| !path.is_empty())?);
-    Some(
-        path.canonicalize()
-            .unwrap_or_else(|cause| panic!("{variable}={}: {cause}", path.display())),
-    )
+/// The unit in which the kernel counts a file's disk space and a process's disk traffic.
+const SECTOR_BYTES: f64 = 512.0;
+
+/// A job to measure.
+#[derive(Clone)]
+pub struct Case {
+    /// A shell line that prepares for each run, and is not timed.
+    pub setup: String,
+    /// The shell line that is timed.
+    pub line: String,
 }
 
-/// An untimed shell line, and the one to time after it.
-pub type Entry = (String, String);
+impl Case {
+    pub fn new(setup: impl Into<String>, line: impl Into<String>) -> Self {
+        Self { setup: setup.into(), line: line.into() }
+    }
 
-/// What one process did.
+    /// Returns a case that makes a fresh soup and steps it. `soup` is as for [`make_soup`], and
+    /// `flags` are for `lifeband step`.
+    pub fn step_soup(soup: &str, flags: &str) -> Self {
+        Self::new(make_soup(soup), format!("exec $L step a.board --json {flags}"))
+    }
+
+    /// Returns this case with the shell line `prefix` run before the setup and the timed line.
+    pub fn prefixed(&self, prefix: &str) -> Self {
+        Self::new(format!("{prefix}; {}", self.setup), format!("{prefix}; {}", self.line))
+    }
+
+    /// Returns this case with lifeband forced to use the named kernel.
+    pub fn on_kernel(&self, kernel: &str) -> Self {
+        self.prefixed(&format!("export LIFEBAND_KERNEL={kernel}"))
+    }
+}
+
+/// The measurements of one run of a shell line.
 pub struct Run {
+    /// The wall-clock time.
     pub seconds: f64,
-    pub peak_mebibytes: i64,
+    /// The peak resident size of the line's largest process.
+    pub peak_mebibytes: u64,
+    /// The bytes that came from a disk. Reads from the page cache or from tmpfs do not count.
     pub bytes_read: f64,
+    /// The bytes that were written for a disk. Writes to tmpfs do not count.
     pub bytes_written: f64,
+    /// The text of standard output.
     pub output: String,
 }
 
 impl Run {
-    /// A field of a `--json` result.
+    /// Returns a field of the JSON object that the line printed.
     pub fn field(&self, key: &str) -> serde_json::Value {
         serde_json::from_str::<serde_json::Value>(&self.output).unwrap()[key].take()
     }
 
+    /// Returns a field of the printed JSON object that must be a whole number.
     pub fn number(&self, key: &str) -> u64 {
         self.field(key).as_u64().unwrap()
     }
 
-    /// The cells advanced per second by a `step --json` from generation 0.
+    /// Returns the area of the board that a `step --json` reported.
+    pub fn cells(&self) -> f64 {
+        self.number("width") as f64 * self.number("height") as f64
+    }
+
+    /// Returns the cells advanced per second by a `step --json` that began at generation 0.
     pub fn rate(&self) -> f64 {
         self.rate_since(0)
     }
 
-    pub fn rate_since(&self, generation: u64) -> f64 {
-        let cells = self.number("width") as f64 * self.number("height") as f64;
-        cells * (self.number("generation") - generation) as f64 / self.seconds
+    /// Returns the cells advanced per second by a `step --json` that began at `first_generation`.
+    pub fn rate_since(&self, first_generation: u64) -> f64 {
+        self.cells() * (self.number("generation") - first_generation) as f64 / self.seconds
     }
 }
 
+/// Returns the run that took the least time. Other users of a machine only ever add time, so the
+/// fastest run is the truest.
+pub fn fastest_run(runs: impl IntoIterator<Item = Run>) -> Run {
+    runs.into_iter().min_by(|a, b| a.seconds.total_cmp(&b.seconds)).unwrap()
+}
+
+/// Panics unless all the runs ended with the same population, as runs of one job must.
+#[track_caller]
+pub fn assert_same_population(runs: &[Run]) {
+    for run in runs {
+        assert_eq!(run.number("population"), runs[0].number("population"));
+    }
+}
+
+/// A scratch folder in which shell lines are run and measured. It is removed when dropped.
 pub struct Bench(tempfile::TempDir);
 
 impl Bench {
-    /// On tmpfs, where compute can be timed.
+    /// Makes the folder on tmpfs, so that no time goes to a disk.
     pub fn in_memory() -> Self {
         Self(tempfile::tempdir_in("/dev/shm").expect("the benchmark needs a tmpfs at /dev/shm"))
     }
 
-    /// On the disk that holds the build, or in `LIFEBAND_BENCH_DISK`.
+    /// Makes the folder in `LIFEBAND_BENCH_DISK`, or else on the disk that holds the build.
     pub fn on_disk() -> Self {
         let directory =
             std::env::var_os("LIFEBAND_BENCH_DISK").unwrap_or(env!("CARGO_TARGET_TMPDIR").into());
@@ -68,24 +115,24 @@ impl Bench {
         self.0.path().join(name)
     }
 
+    /// Returns the length of a file, holes included.
     pub fn file_bytes(&self, name: &str) -> f64 {
         self.path(name).metadata().unwrap().len() as f64
     }
 
-    /// The disk space that a file takes, which leaves out its holes.
+    /// Returns the disk space that a file takes, which leaves out its holes.
     pub fn allocated_bytes(&self, name: &str) -> f64 {
-        self.path(name).metadata().unwrap().blocks() as f64 * 512.0
+        self.path(name).metadata().unwrap().blocks() as f64 * SECTOR_BYTES
     }
 
-    /// A shell line, in which `$L` is lifeband, `$DATA` the sample patterns and `$PEERS` the peers'
-    /// drivers.
-    pub fn command(&self, line: &str) -> Command {
+    /// Returns a command that will run `program` in the folder. In its environment, `$L` is
+    /// lifeband, `$DATA` the folder of sample patterns and `$PEERS` that of the peers' drivers.
+    pub fn command(&self, program: &str) -> Command {
         let project = Path::new(env!("CARGO_MANIFEST_DIR"));
-        let lifeband =
-            program("LIFEBAND_BENCH_BINARY").unwrap_or(env!("CARGO_BIN_EXE_lifeband").into());
-        let mut command = Command::new("sh");
+        let lifeband = program_named_by("LIFEBAND_BENCH_BINARY")
+            .unwrap_or(env!("CARGO_BIN_EXE_lifeband").into());
+        let mut command = Command::new(program);
         command
-            .args(["-ec", line])
             .env("L", lifeband)
             .env("DATA", project.join("data"))
             .env("PEERS", project.join("benches/peers"))
@@ -94,109 +141,79 @@ impl Bench {
         command
     }
 
-    /// Runs a [command](Self::command). `None` means that it failed.
-    #[expect(clippy::zombie_processes, reason = "`wait4` reaps it")]
-    pub fn try_shell(&self, line: &str) -> Option<Run> {
-        let (mut command, started) = (self.command(line), Instant::now());
-        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
-        let mut output = String::new();
-        child.stdout.take().unwrap().read_to_string(&mut output).unwrap();
-
-        let (mut status, mut usage) = (0, std::mem::MaybeUninit::<libc::rusage>::zeroed());
-        // SAFETY: both pointers are to live values of the right types, and zeros are a valid `rusage`.
-        let usage = unsafe {
-            libc::wait4(child.id() as libc::pid_t, &raw mut status, 0, usage.as_mut_ptr());
-            usage.assume_init()
-        };
-        (status == 0).then(|| Run {
-            seconds: started.elapsed().as_secs_f64(),
-            peak_mebibytes: usage.ru_maxrss >> 10,
-            bytes_read: usage.ru_inblock as f64 * 512.0,
-            bytes_written: usage.ru_oublock as f64 * 512.0,
-            output,
-        })
+    /// Returns whether a shell line succeeds. This is how a section looks for an optional tool.
+    pub fn succeeds(&self, line: &str) -> bool {
+        self.command("sh").args(["-ec", line]).stdout(Stdio::null()).status().unwrap().success()
     }
 
+    /// Runs and measures a shell line, which must succeed.
+    ///
+    /// The kernel's high-water mark of a child's memory starts from its parent's, and this process
+    /// can be larger than the job. So the line is run by GNU `time`, which takes about 1 MiB.
     pub fn shell(&self, line: &str) -> Run {
-        self.try_shell(line).unwrap_or_else(|| panic!("this failed: {line}"))
+        let usage_file = tempfile::NamedTempFile::new_in("/dev/shm").unwrap();
+        let mut command = self.command("time");
+        command.args(["--format", "%M %I %O", "--output"]).arg(usage_file.path());
+        command.args(["sh", "-ec", line]).stderr(Stdio::inherit());
+
+        let started = Instant::now();
+        let output =
+            command.output().expect("the benchmark needs GNU time, Debian's package `time`");
+        let seconds = started.elapsed().as_secs_f64();
+        assert!(output.status.success(), "this failed: {line}");
+
+        let usage = std::fs::read_to_string(usage_file.path()).unwrap();
+        let figures: Vec<u64> =
+            usage.split_whitespace().map(|word| word.parse().unwrap()).collect();
+        let [peak_kibibytes, sectors_read, sectors_written] = figures.try_into().unwrap();
+        Run {
+            seconds,
+            peak_mebibytes: peak_kibibytes >> 10,
+            bytes_read: sectors_read as f64 * SECTOR_BYTES,
+            bytes_written: sectors_written as f64 * SECTOR_BYTES,
+            output: String::from_utf8(output.stdout).unwrap(),
+        }
     }
 
-    /// The fastest of several runs of `line`, each after an untimed `setup`. Other tenants of a
-    /// machine only ever add time.
-    pub fn best(&self, runs: usize, setup: &str, line: &str) -> Run {
-        self.race(runs, &[(setup.to_owned(), line.to_owned())]).remove(0)
+    /// Runs a case `repeats` times, and returns its fastest run.
+    pub fn fastest(&self, repeats: usize, case: Case) -> Run {
+        let [run] = self.fastest_of_each(repeats, [case]);
+        run
     }
 
-    /// The same for lines that will be compared. They take turns, so that a slow minute of the
-    /// machine or its disk falls on all of them.
-    pub fn race(&self, runs: usize, entries: &[Entry]) -> Vec<Run> {
-        let mut best: Vec<Option<Run>> = entries.iter().map(|_| None).collect();
-        for _ in 0..runs {
-            for ((setup, line), best) in entries.iter().zip(&mut best) {
-                self.shell(setup);
-                let run = self.shell(line);
-                *best = best.take().filter(|best| best.seconds < run.seconds).or(Some(run));
+    /// Runs every case `repeats` times, and returns the fastest run of each. The cases take turns,
+    /// so that a slow minute of the machine or its disk falls on all of them.
+    pub fn fastest_of_each<const N: usize>(&self, repeats: usize, cases: [Case; N]) -> [Run; N] {
+        let mut runs_by_case: [Vec<Run>; N] = std::array::from_fn(|_| Vec::new());
+        for _ in 0..repeats {
+            for (case, runs) in cases.iter().zip(&mut runs_by_case) {
+                self.shell(&case.setup);
+                runs.push(self.shell(&case.line));
             }
         }
-        best.into_iter().flatten().collect()
+        runs_by_case.map(fastest_run)
     }
 }
 
-/// The line that makes `a.board` afresh, as a soup at density 0.5.
-pub fn soup(flags: impl Display) -> String {
-    format!("rm -f a.board; $L new a.board --density 0.5 -q --size {flags}")
+/// Returns the shell line that makes `a.board` afresh, as a soup at density 0.5. The argument is
+/// a size, which may be followed by more flags for `lifeband new`.
+pub fn make_soup(size_and_flags: impl Display) -> String {
+    format!("rm -f a.board; $L new a.board --density 0.5 -q --size {size_and_flags}")
 }
 
-/// Steps a fresh soup.
-pub fn step(board: &str, flags: &str) -> Entry {
-    (soup(board), format!("exec $L step a.board --json {flags}"))
+/// Returns the absolute path of the program that an environment variable names, if it is set.
+pub fn program_named_by(variable: &str) -> Option<PathBuf> {
+    let path = PathBuf::from(std::env::var_os(variable)?);
+    if path.as_os_str().is_empty() {
+        return None;
+    }
+    match path.canonicalize() {
+        Ok(absolute) => Some(absolute),
+        Err(error) => panic!("{variable}={}: {error}", path.display()),
+    }
 }
 
-/// A path as one word of a shell line.
+/// Quotes a path, so that it is one word of a shell line.
 pub fn quoted(path: &Path) -> String {
     format!("'{}'", path.display().to_string().replace('\'', r"'\''"))
-}
-
-/// What a ratio should be.
-#[derive(Clone, Copy)]
-pub enum Target {
-    None,
-    AtLeast(f64),
-    AtMost(f64),
-    /// This factor above or below 1.
-    Within(f64),
-}
-
-/// Prints a figure, and its `ratio` to `other`.
-pub fn compare(name: impl Display, figure: impl Display, ratio: f64, other: &str, target: Target) {
-    let verdict = |is_met| if is_met { "met" } else { "**missed**" };
-    let target = match target {
-        Target::None => String::new(),
-        Target::AtLeast(least) => format!("≥ {least}: {}", verdict(ratio >= least)),
-        Target::AtMost(most) => format!("≤ {most}: {}", verdict(ratio <= most)),
-        Target::Within(factor) => {
-            format!("1/{factor} to {factor}: {}", verdict(ratio.max(1.0 / ratio) <= factor))
-        }
-    };
-    println!("| {name} | {figure} | {ratio:.2} × {other} | {target} |");
-}
-
-/// Prints a run's peak memory, which may be 16 MiB over its `--memory`.
-pub fn check_memory(name: impl Display, run: &Run, budget_mebibytes: i64) {
-    let ratio = run.peak_mebibytes as f64 / (budget_mebibytes + 16) as f64;
-    let figure = format!("peak {} MiB", run.peak_mebibytes);
-    compare(name, figure, ratio, "the budget plus 16 MiB", Target::AtMost(1.0));
-}
-
-/// Prints a figure by itself.
-pub fn state(name: impl Display, figure: impl Display) {
-    println!("| {name} | {figure} | | |");
-}
-
-pub fn gcells(rate: f64) -> String {
-    format!("{:.*} Gcell/s", usize::from(rate < 100e9), rate / 1e9)
-}
-
-pub fn seconds(run: &Run) -> String {
-    format!("{:.*} s", if run.seconds < 1.0 { 3 } else { 2 }, run.seconds)
 }

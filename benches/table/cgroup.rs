@@ -1,28 +1,33 @@
-//! A hard memory limit that counts the page cache too, which makes a modest board larger than RAM.
+//! Limits a job's memory with a cgroup. The limit counts the page cache too, so a modest board
+//! behaves as if it were larger than RAM.
 
 use std::fs;
 use std::path::PathBuf;
 
-/// A child of this process's own memory cgroup. It is removed when dropped.
+/// The folder of a child of this process's own memory cgroup. It is removed when dropped.
 pub struct Cgroup(PathBuf);
 
 impl Cgroup {
-    /// `None` if this process may not make one.
+    /// Makes a cgroup that is limited to `bytes`. Returns `None` if this process may not make one.
     pub fn with_limit(bytes: u64) -> Option<Self> {
-        let groups = fs::read_to_string("/proc/self/cgroup").ok()?;
-        let own = |prefix| groups.lines().find_map(|line| Some(line.split_once(prefix)?.1));
-        let (parent, limit_file) = match own(":memory:") {
+        let memberships = fs::read_to_string("/proc/self/cgroup").ok()?;
+        let path_after =
+            |marker| memberships.lines().find_map(|line| Some(line.split_once(marker)?.1));
+        // Version 1 of cgroups has a line for the memory controller, and version 2 one line for all.
+        let (parent, limit_file) = match path_after(":memory:") {
             Some(group) => (format!("/sys/fs/cgroup/memory{group}"), "memory.limit_in_bytes"),
-            None => (format!("/sys/fs/cgroup{}", own("0::")?), "memory.max"),
+            None => (format!("/sys/fs/cgroup{}", path_after("0::")?), "memory.max"),
         };
-        let path = PathBuf::from(parent).join(format!("lifeband-bench-{}", std::process::id()));
-        let group = fs::create_dir(&path).ok().map(|()| Self(path))?;
-        fs::write(group.0.join(limit_file), bytes.to_string()).ok().map(|()| group)
+        let folder = PathBuf::from(parent).join(format!("lifeband-bench-{}", std::process::id()));
+        fs::create_dir(&folder).ok()?;
+        let group = Self(folder);
+        fs::write(group.0.join(limit_file), bytes.to_string()).ok()?;
+        Some(group)
     }
 
-    /// A shell line that runs `line` inside the group.
-    pub fn around(&self, line: &str) -> String {
-        format!("echo $$ > '{}/cgroup.procs'; {line}", self.0.display())
+    /// Returns a shell line that moves the shell into the group, with all that it starts later.
+    pub fn join_line(&self) -> String {
+        format!("echo $$ > '{}/cgroup.procs'", self.0.display())
     }
 }
 

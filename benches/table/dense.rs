@@ -1,77 +1,78 @@
-//! Soups in which nothing can be skipped, against the limit of a core and against each other.
+//! Measures young soups, in which nothing can be skipped, against the most that a core can do.
 
-use crate::bench::Target::AtLeast;
-use crate::bench::{Bench, Entry, Run, Target, compare, gcells, seconds, state, step};
+use crate::bench::{Bench, Case, Run};
 use crate::limit;
+use crate::report::Target::{self, AtLeast};
+use crate::report::{format_rate, print_figure, print_rate_ratio, print_ratio, print_time_ratio};
 
+/// The size and flags of the soup that most sections use.
 pub const TORUS: &str = "16384 --edge torus";
+/// The length of the standard dense run. The whole soup is still active at its end.
 pub const GENERATIONS: u64 = 1020;
 
-/// The run that others are compared with.
-pub fn entry(threads: u32) -> Entry {
-    step(TORUS, &format!("-n {GENERATIONS} --threads {threads}"))
+/// Returns the standard dense run. Other rows call its speed "the dense rate".
+pub fn case(threads: u32) -> Case {
+    Case::step_soup(TORUS, &format!("-n {GENERATIONS} --threads {threads}"))
 }
 
-fn one_thread(board: &str, generations: u64) -> Entry {
-    step(board, &format!("-n {generations} --threads 1"))
+fn on_one_thread(soup: &str, generations: u64) -> Case {
+    Case::step_soup(soup, &format!("-n {generations} --threads 1"))
 }
 
-fn on_kernel(kernel: &str) -> Entry {
-    let (setup, line) = entry(1);
-    (setup, format!("export LIFEBAND_KERNEL={kernel}; {line}"))
-}
-
+/// Prints the most that one core could do with the instructions of the kernel that `run` used, and
+/// the share of that which the run reached.
 fn compare_with_limit(name: &str, run: &Run) {
-    let (kernel, rate) = (run.field("kernel"), run.rate());
+    let kernel = run.field("kernel");
     let kernel = kernel.as_str().unwrap();
     let name = format!("{name}, `{kernel}` kernel");
-    let Some(limit) = limit::measure(kernel) else { return state(name, gcells(rate)) };
-    let (per_second, most) = (limit.instructions_per_second / 1e9, limit.cells_per_second());
-    let (instruction, gates) = (limit.instruction, limit.gates);
-    state(
-        format!("The limit of one core: {per_second:.1} G `{instruction}` a second, {gates} gates"),
-        gcells(most),
+    let figure = format_rate(run.rate());
+    let Some(limit) = limit::measure(kernel) else { return print_figure(name, figure) };
+    let limit_name = format!(
+        "The limit of one core: {:.1} G `{}` a second, {} gates",
+        limit.instructions_per_second / 1e9,
+        limit.instruction,
+        limit.gates
     );
-    compare(name, gcells(rate), rate / most, "the limit", AtLeast(0.6));
+    print_figure(limit_name, format_rate(limit.cells_per_second()));
+    print_ratio(name, figure, run.rate() / limit.cells_per_second(), "the limit", AtLeast(0.6));
 }
 
+/// Measures the standard dense run, and how its rate changes with the edges, shape and kernel.
 pub fn section(bench: &Bench) {
-    let rows = [
-        ("Dead edges", "16384", AtLeast(0.9)),
-        ("16411x16333 torus", "16411x16333 --edge torus", AtLeast(0.9)),
+    let cases = [
+        case(1),
+        on_one_thread("16384", GENERATIONS),
+        on_one_thread("16411x16333 --edge torus", GENERATIONS),
     ];
-    let mut entries = vec![entry(1)];
-    entries.extend(rows.map(|(_, board, _)| one_thread(board, GENERATIONS)));
-    let runs = bench.race(5, &entries);
-    let dense = runs[0].rate();
-    compare_with_limit("16384² torus, 1020 generations, one thread", &runs[0]);
-    for ((name, _, target), run) in rows.into_iter().zip(&runs[1..]) {
-        compare(name, gcells(run.rate()), run.rate() / dense, "the dense rate", target);
-    }
-    let scalar = bench.race(1, &[on_kernel("scalar")])[0].rate();
-    compare("The scalar kernel", gcells(scalar), scalar / dense, "the dense rate", Target::None);
-    if runs[0].field("kernel") == "avx512" {
-        compare_with_limit("The dense run", &bench.race(3, &[on_kernel("avx2")])[0]);
+    let [standard, dead_edges, odd_size] = bench.fastest_of_each(5, cases);
+    compare_with_limit("16384² torus, 1020 generations, one thread", &standard);
+    print_rate_ratio("Dead edges", &dead_edges, &standard, "the dense rate", AtLeast(0.9));
+    print_rate_ratio("16411x16333 torus", &odd_size, &standard, "the dense rate", AtLeast(0.9));
+    let scalar = bench.fastest(1, case(1).on_kernel("scalar"));
+    print_rate_ratio("The scalar kernel", &scalar, &standard, "the dense rate", Target::None);
+    if standard.field("kernel") == "avx512" {
+        compare_with_limit("The dense run", &bench.fastest(3, case(1).on_kernel("avx2")));
     }
     small_torus(bench);
     thin_boards(bench);
 }
 
-/// Under this rule a soup stays active.
+/// Compares a small torus with a large one. The rule is B34/S34, under which a soup never settles.
 fn small_torus(bench: &Bench) {
-    let entries = [(16384, 240), (256, 600_000)].map(|(side, generations)| {
-        one_thread(&format!("{side} --edge torus --rule B34/S34"), generations)
-    });
-    let runs = bench.race(3, &entries);
-    let (large, small) = (runs[0].rate(), runs[1].rate());
+    let cases = [
+        on_one_thread("16384 --edge torus --rule B34/S34", 240),
+        on_one_thread("256 --edge torus --rule B34/S34", 600_000),
+    ];
+    let [large, small] = bench.fastest_of_each(3, cases);
     let name = "256² torus, B34/S34, 600,000 generations";
-    compare(name, gcells(small), small / large, "the rate of 16384²", AtLeast(0.7));
+    print_rate_ratio(name, &small, &large, "the rate of 16384²", AtLeast(0.7));
 }
 
+/// Compares a torus that is one cell wide with one of the same area that is eight cells wide.
 fn thin_boards(bench: &Bench) {
-    let entries =
-        ["8x131072", "1x1048576"].map(|size| one_thread(&format!("{size} --edge torus"), 60));
-    let runs = bench.race(3, &entries);
-    let (name, ratio) = ("1x1048576 torus, 60 generations", runs[1].seconds / runs[0].seconds);
-    compare(name, seconds(&runs[1]), ratio, "the time of 8x131072", Target::None);
+    let cases =
+        ["8x131072", "1x1048576"].map(|size| on_one_thread(&format!("{size} --edge torus"), 60));
+    let [eight_wide, one_wide] = bench.fastest_of_each(3, cases);
+    let name = "1x1048576 torus, 60 generations";
+    print_time_ratio(name, &one_wide, &eight_wide, "the time of 8x131072", Target::None);
 }

@@ -1,10 +1,11 @@
-//! How many vector logic operations one core can do.
+//! Measures how many vector logic instructions one core can run, which bounds any kernel's speed.
 
-/// The most that an instruction set allows.
+/// The most cells that one core could step with an instruction set, if it ran only Life's gates.
 pub struct Limit {
+    /// The logic instruction that was timed.
     pub instruction: &'static str,
     pub instructions_per_second: f64,
-    /// In Life's circuit, for one vector of cells.
+    /// The logic instructions that Life's circuit needs to step one vector of cells.
     pub gates: f64,
     pub cells_per_vector: f64,
 }
@@ -15,14 +16,16 @@ impl Limit {
     }
 }
 
-/// The limit for one of lifeband's kernels, if it has one and this CPU can run it.
+/// Measures the limit for the named kernel. Returns `None` unless that is an x86-64 vector kernel
+/// that this CPU can run.
 #[cfg(target_arch = "x86_64")]
 pub fn measure(kernel: &str) -> Option<Limit> {
-    const ROUNDS: u64 = 20_000_000;
-    const CHAINS: u64 = 12;
+    const ITERATIONS: u64 = 20_000_000;
+    const REGISTERS: u64 = 12;
 
-    /// Times twelve independent chains of an instruction, enough to hide its latency.
-    macro_rules! time {
+    /// Returns how often an instruction runs in a second. The loop runs it on twelve independent
+    /// registers, which are enough to hide its latency.
+    macro_rules! rate_of {
         ($instruction:literal) => {{
             let started = std::time::Instant::now();
             // SAFETY: the caller has detected the instruction. The loop touches no memory, and only
@@ -31,24 +34,26 @@ pub fn measure(kernel: &str) -> Option<Limit> {
                 std::arch::asm!(
                     "2:", ".irp n,0,1,2,3,4,5,6,7,8,9,10,11", $instruction, ".endr",
                     "dec rcx", "jnz 2b", "vzeroupper",
-                    inout("rcx") ROUNDS => _, clobber_abi("sysv64"), options(nomem, nostack),
+                    inout("rcx") ITERATIONS => _, clobber_abi("sysv64"), options(nomem, nostack),
                 );
             }
-            (ROUNDS * CHAINS) as f64 / started.elapsed().as_secs_f64()
+            (ITERATIONS * REGISTERS) as f64 / started.elapsed().as_secs_f64()
         }};
     }
 
-    let best = |time: fn() -> f64| (0..30).map(|_| time()).fold(0.0, f64::max);
+    let best_of_30 = |rate: fn() -> f64| (0..30).map(|_| rate()).fold(0.0, f64::max);
     match kernel {
         "avx512" if is_x86_feature_detected!("avx512f") => Some(Limit {
             instruction: "vpternlogq",
-            instructions_per_second: best(|| time!(r"vpternlogq zmm\n, zmm14, zmm15, 0x96")),
+            instructions_per_second: best_of_30(|| {
+                rate_of!(r"vpternlogq zmm\n, zmm14, zmm15, 0x96")
+            }),
             gates: 8.0,
             cells_per_vector: 512.0,
         }),
         "avx2" if is_x86_feature_detected!("avx2") => Some(Limit {
             instruction: "vpxor",
-            instructions_per_second: best(|| time!(r"vpxor ymm\n, ymm\n, ymm15")),
+            instructions_per_second: best_of_30(|| rate_of!(r"vpxor ymm\n, ymm\n, ymm15")),
             gates: 17.0,
             cells_per_vector: 256.0,
         }),
@@ -56,6 +61,7 @@ pub fn measure(kernel: &str) -> Option<Limit> {
     }
 }
 
+/// Returns `None`, because the limit is only measured on x86-64.
 #[cfg(not(target_arch = "x86_64"))]
 pub fn measure(_kernel: &str) -> Option<Limit> {
     None

@@ -1,13 +1,18 @@
-//! `cargo bench`: one table of lifeband against the machine's limit, a plain copy and its peers.
+//! `cargo bench` prints one table that compares lifeband with the machine's limits, with a plain
+//! copy, with other programs (its peers) and with an earlier build.
 //!
 //! Every figure is a whole process, with checksums and commits on, and every target is a ratio of
 //! figures from the same run. `cargo bench -- dense sparse` runs only those sections.
-//! `docs/performance.md` says how to install the peers; one that is missing is left out.
+//! `docs/performance.md` says how to install the peers, and a missing peer is left out. The
+//! benchmark itself needs GNU `time`.
+//!
+//! `bench` runs and measures shell lines, `report` prints rows, and `cgroup` and `limit` deal with
+//! the machine. Each other module holds one or two sections of the table.
 //!
 //! | Variable | Names |
 //! |---|---|
 //! | `LIFEBAND_BENCH_BINARY` | The lifeband to measure, in place of the one that cargo built |
-//! | `LIFEBAND_BENCH_BASELINE` | An earlier build, for the `baseline` section |
+//! | `LIFEBAND_BENCH_BASELINE` | An earlier build, for the sections `baseline` and `baseline-commands` |
 //! | `LIFEBAND_BENCH_AVX23` | A build of rokicki/lifealg |
 //! | `LIFEBAND_BENCH_DISK` | A directory on the disk to measure |
 
@@ -23,6 +28,7 @@ mod job;
 mod limit;
 mod peers;
 mod python;
+mod report;
 mod rules;
 mod scaling;
 mod short;
@@ -32,8 +38,10 @@ mod view;
 
 use bench::Bench;
 
+/// A function that takes some measurements, and prints their rows.
 type Section = fn(&Bench);
 
+/// The sections by name, in the order in which they run.
 const SECTIONS: &[(&str, Section)] = &[
     ("job", job::whole),
     ("stretches", job::stretches),
@@ -52,29 +60,30 @@ const SECTIONS: &[(&str, Section)] = &[
     ("analysis", tools::analysis),
     ("view", view::section),
     ("python", python::section),
-    // Last, because a disk may be slow for a while after so much writing.
-    ("baseline", baseline::section),
+    ("baseline-commands", baseline::commands),
+    // The sections that write much come last, because a disk may be slow for a while afterwards.
+    ("baseline", baseline::stepping),
     ("disk", disk::section),
     (ONLY_IF_NAMED, disk::beyond_memory),
 ];
 
-/// It needs a disk with room for twice the machine's memory.
+/// The section that runs only when it is named, because it needs a disk with room for twice the
+/// machine's memory.
 const ONLY_IF_NAMED: &str = "beyond";
 
 fn main() {
+    // Cargo adds the flag `--bench` to the names that the user typed.
     let wanted: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    if let Some(unknown) = wanted.iter().find(|word| SECTIONS.iter().all(|(name, _)| name != word))
-    {
-        eprintln!(
-            "there is no section {unknown}; choose among {:?}",
-            SECTIONS.iter().map(|(name, _)| name).collect::<Vec<_>>()
-        );
+    let names: Vec<&str> = SECTIONS.iter().map(|&(name, _)| name).collect();
+    if let Some(unknown) = wanted.iter().find(|word| !names.contains(&word.as_str())) {
+        eprintln!("there is no section {unknown}; choose among {names:?}");
         std::process::exit(2);
     }
     println!("| Measurement | Figure | Comparison | Target |\n|---|---|---|---|");
     for &(name, section) in SECTIONS {
-        if wanted.is_empty() && name != ONLY_IF_NAMED || wanted.iter().any(|word| word == name) {
+        let runs_by_default = wanted.is_empty() && name != ONLY_IF_NAMED;
+        if runs_by_default || wanted.iter().any(|word| word == name) {
             println!("| **{name}** | | | |");
             section(&Bench::in_memory());
         }

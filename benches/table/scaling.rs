@@ -1,44 +1,58 @@
-//! A busy soup in bands, shared among threads and among the ranks of an MPI job on this machine.
+//! Measures how much faster a dense soup gets with a second thread, or a second MPI rank on the
+//! same machine.
 
-use crate::bench::Target::AtLeast;
-use crate::bench::{Bench, Entry, compare, gcells, soup, state, step};
+use crate::bench::{Bench, Case, Run, assert_same_population, make_soup};
+use crate::report::Target::AtLeast;
+use crate::report::{format_rate, print_figure, print_rate_ratio};
 
-const BOARD: &str = "65536 --edge torus";
-const FLAGS: &str = "-n 480 --memory 256M";
+const SOUP: &str = "65536 --edge torus";
+const STEP_FLAGS: &str = "-n 480 --memory 256M";
 
-fn launch(ranks: u32, flags: &str) -> String {
+/// Returns the shell line that steps `a.board` under Open MPI, with every rank on this machine.
+fn mpirun_line(ranks: u32, flags: &str) -> String {
     format!(
         "mpirun $(test $(id -u) = 0 && echo --allow-run-as-root) --host localhost:2 --mca pml ob1 \
          --mca btl self,vader --mca oob_tcp_if_include lo -np {ranks} $L step a.board --mpi {flags}"
     )
 }
 
-/// A line that fails unless there is an `mpirun`, and lifeband was built for it.
+/// Returns a shell line that succeeds only if there is an `mpirun` and lifeband was built for MPI.
 pub fn mpi_probe() -> String {
-    format!("{}; {} 2>/dev/null", soup(64), launch(1, "-q"))
+    format!("{}; {} 2>/dev/null", make_soup(64), mpirun_line(1, "-q"))
 }
 
-pub fn on_ranks(ranks: u32) -> Entry {
-    (soup(BOARD), launch(ranks, &format!("{FLAGS} --threads 1 --json")))
+/// Returns a case that steps the soup on so many MPI ranks, each with one thread.
+pub fn on_ranks(ranks: u32) -> Case {
+    Case::new(make_soup(SOUP), mpirun_line(ranks, &format!("{STEP_FLAGS} --threads 1 --json")))
 }
 
-fn on_threads(threads: u32) -> Entry {
-    step(BOARD, &format!("{FLAGS} --threads {threads}"))
+/// Returns a case that steps the soup in one process with so many threads.
+fn on_threads(threads: u32) -> Case {
+    Case::step_soup(SOUP, &format!("{STEP_FLAGS} --threads {threads}"))
 }
 
+/// Prints the rows for threads, and those for ranks if MPI is there.
 pub fn section(bench: &Bench) {
-    let mut entries = vec![on_threads(1), on_threads(2)];
-    if bench.try_shell(&mpi_probe()).is_some() {
-        entries.extend([on_ranks(1), on_ranks(2)]);
+    if bench.succeeds(&mpi_probe()) {
+        let runs =
+            bench.fastest_of_each(3, [on_threads(1), on_threads(2), on_ranks(1), on_ranks(2)]);
+        assert_same_population(&runs);
+        let [one_thread, two_threads, one_rank, two_ranks] = &runs;
+        print_threads(one_thread, two_threads);
+        print_rate_ratio("Two ranks", two_ranks, one_rank, "one", AtLeast(1.7));
+    } else {
+        let runs = bench.fastest_of_each(3, [on_threads(1), on_threads(2)]);
+        assert_same_population(&runs);
+        print_threads(&runs[0], &runs[1]);
+        print_figure("Two ranks", "needs `mpirun` and `cargo bench --features mpi`");
     }
-    let runs = bench.race(3, &entries);
-    assert!(runs.iter().all(|run| run.number("population") == runs[0].number("population")));
+}
 
-    let (one, two) = (&runs[0], &runs[1]);
-    state(format!("65536² torus, `{FLAGS}`, one thread"), gcells(one.rate()));
-    compare("Two threads", gcells(two.rate()), one.seconds / two.seconds, "one", AtLeast(1.8));
-    let [one, two] = &runs[2..] else {
-        return state("Two ranks", "needs `mpirun` and `cargo bench --features mpi`");
-    };
-    compare("Two ranks", gcells(two.rate()), one.seconds / two.seconds, "one", AtLeast(1.7));
+/// Prints the rate of one thread, and what a second thread gains.
+fn print_threads(one_thread: &Run, two_threads: &Run) {
+    print_figure(
+        format!("65536² torus, `{STEP_FLAGS}`, one thread"),
+        format_rate(one_thread.rate()),
+    );
+    print_rate_ratio("Two threads", two_threads, one_thread, "one", AtLeast(1.8));
 }
