@@ -1,57 +1,71 @@
-//! What the fuzz targets share. Any input must be refused in words, or become a sound board.
+//! Holds what the fuzz targets share. Their common rule is that any input is either refused with a
+//! printable message, or becomes a board that can be read back.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use lifeband::{Board, Conversion, Edge, Error, ErrorKind, Format, Input, Options, Size};
 
-/// In memory, since every output is synced.
+/// The folder for this process's files. It is in memory where possible, because lifeband syncs
+/// every output, which is slow on a disk.
 static DIRECTORY: LazyLock<tempfile::TempDir> =
     LazyLock::new(|| tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap());
 
+/// The options for every call: the least memory, one thread, and a check of each warning.
 pub static OPTIONS: LazyLock<Options> = LazyLock::new(|| {
     let options = Options::default().memory(16 << 20).threads(1).scratch_dir(DIRECTORY.path());
-    options.force(true).on_warning(|warning| assert_printable(warning))
+    options.force(true).on_warning(assert_printable)
 });
 
-/// A file of this process's own that holds `bytes`.
+/// Writes `bytes` to this process's one input file, and returns its path.
 pub fn file_with(bytes: &[u8]) -> PathBuf {
     let path = DIRECTORY.path().join("input");
     fs::write(&path, bytes).unwrap();
     path
 }
 
-/// The value, unless the input was refused as it should be.
+/// Returns the value of `result`, or `None` if the input was properly refused.
+///
+/// A proper refusal has a printable message, and does not pass bad data off as an I/O error. Lack
+/// of space is allowed, because a valid file can describe an enormous board.
 pub fn unless_refused<T>(result: Result<T, Error>) -> Option<T> {
-    let check = |error: &Error| {
-        let message = error.to_string();
-        assert!(error.kind() != ErrorKind::Io || message.contains("no space"), "{message}");
-        assert_printable(&message);
-    };
-    result.inspect_err(check).ok()
+    match result {
+        Ok(value) => Some(value),
+        Err(error) => {
+            let message = error.to_string();
+            assert!(error.kind() != ErrorKind::Io || message.contains("no space"), "{message}");
+            assert_printable(&message);
+            None
+        }
+    }
 }
 
+/// Panics if `message` has a control code, with which an input file could command a terminal.
 fn assert_printable(message: &str) {
     assert!(!message.contains(char::is_control), "{message:?}");
 }
 
-/// Tells the format of `bytes`, and then reads them as `format` whatever it is.
+/// Lets lifeband detect the format of `bytes`, and then makes it read them as `format` regardless.
 pub fn read_as(format: Format, bytes: &[u8]) {
     let input = file_with(bytes);
     unless_refused(Input::open(&input, &OPTIONS));
     let options = OPTIONS.clone().input_format(format);
-    // A size keeps a valid file with an enormous run from taking its time and space.
-    let (small, output) =
-        (Conversion::default().size(Size::new(200, 100)), input.with_extension("rle"));
-    if let Some(info) = unless_refused(small.run(&input, &output, &options)) {
-        assert_eq!(Board::load(&output, &OPTIONS).unwrap().info(), info);
-    }
+    // The fixed size keeps a valid file with an enormous run of cells from using up time and space.
+    let to_small_board = Conversion::default().size(Size::new(200, 100));
+    convert_and_read_back(to_small_board, &input, "rle", &options);
     if format == Format::Macrocell {
-        // On the plane it stays a tree, which is other code, and cheap at any size.
-        let (tree, output) = (Conversion::default().edge(Edge::Grow), input.with_extension("mc"));
-        if let Some(info) = unless_refused(tree.run(&input, &output, &options)) {
-            assert_eq!(Board::load(&output, &OPTIONS).unwrap().info(), info);
-        }
+        // On the infinite plane a macrocell file stays a quadtree. That takes a different path
+        // through the code, and is cheap at any size.
+        convert_and_read_back(Conversion::default().edge(Edge::Grow), &input, "mc", &options);
+    }
+}
+
+/// Converts `input` to a file with the given extension. Unless the input is refused, that file must
+/// hold the board that the conversion reported.
+fn convert_and_read_back(conversion: Conversion, input: &Path, extension: &str, options: &Options) {
+    let output = input.with_extension(extension);
+    if let Some(info) = unless_refused(conversion.run(input, &output, options)) {
+        assert_eq!(Board::load(&output, &OPTIONS).unwrap().info(), info);
     }
 }

@@ -1,3 +1,5 @@
+//! Fuzzes the reader of apgcodes.
+
 #![no_main]
 
 use lifeband::Format;

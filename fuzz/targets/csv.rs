@@ -1,3 +1,5 @@
+//! Fuzzes the reader of CSV and other delimited text.
+
 #![no_main]
 
 use lifeband::Format;

@@ -1,3 +1,5 @@
+//! Fuzzes the reader of JSON.
+
 #![no_main]
 
 use lifeband::Format;

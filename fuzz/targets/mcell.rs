@@ -1,3 +1,5 @@
+//! Fuzzes the reader of MCell files.
+
 #![no_main]
 
 use lifeband::Format;

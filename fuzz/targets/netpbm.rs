@@ -1,3 +1,5 @@
+//! Fuzzes the reader of PBM and PGM images.
+
 #![no_main]
 
 use lifeband::Format;

@@ -1,3 +1,5 @@
+//! Fuzzes the reader of plaintext patterns.
+
 #![no_main]
 
 use lifeband::Format;

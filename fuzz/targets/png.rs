@@ -1,3 +1,5 @@
+//! Fuzzes the reader of PNG images.
+
 #![no_main]
 
 use lifeband::Format;

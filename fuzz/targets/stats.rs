@@ -1,4 +1,4 @@
-//! A `--stats` file, as the viewer plots it and as a job takes it up.
+//! Fuzzes the two readers of a `--stats` file: the viewer's chart, and a job that appends to it.
 
 #![no_main]
 
@@ -15,6 +15,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         // The board has recorded nothing, so none of the file's rows can be its own.
         assert_eq!(std::fs::read(&path).unwrap(), b"generation,population\n3,0\n4,0\n5,0\n");
     }
-    // Or the copies of a long run would fill the folder.
+    // The job keeps a file that is not its own under this name. Such files would fill the folder.
     let _ = std::fs::remove_file(path.with_extension("old1"));
 });

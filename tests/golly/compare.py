@@ -18,34 +18,44 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+# The x and y of each live cell.
 Cells = set[tuple[int, int]]
 
 PLANE = "plane"
+# The grids to try. All but the plane are written as in the suffix of a Golly rule.
 GRIDS = [
     PLANE,
     *("P30,20", "T30,20", "T30+5,20", "T30,20-3"),
     *("K30*,20", "K30*+1,20", "K30,20*", "C30,20", "S30"),
     *("T0,20", "T30,0", "P30,0", "P0,20"),
 ]
-# The grids with neither a dead edge nor an endless side, on which a B0 rule runs as in Golly.
+# These grids have neither a dead edge nor an endless side, so a B0 rule runs on them as in Golly.
 CLOSED_GRIDS = [grid for grid in GRIDS if grid[0] in "TKCS" and not re.search(r"[T,]0", grid)]
 BASE64 = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
+# The names that lifeband's refusals use for the twisted grids, by Golly's letter for each.
 TWISTED = {"K": "Klein bottle", "C": "cross-surface", "S": "sphere"}
+# The letters of Hensel notation for each count of neighbours, from 0 to 8.
 LETTERS = ["", "ce", "aceikn", "aceijknqry", "aceijknqrtwyz", "aceijknqry", "aceikn", "ce", ""]
 # The cells of each kind of MAP table, as places in the reading order of a 3 by 3 square.
-MOORE, HEXAGONAL, VON_NEUMANN = list(range(9)), [7, 8, 3, 4, 5, 0, 1], [1, 3, 4, 5, 7]
-MIRROR_X, MIRROR_Y = [2, 1, 0, 5, 4, 3, 8, 7, 6], [6, 7, 8, 3, 4, 5, 0, 1, 2]
+MOORE = list(range(9))
+HEXAGONAL = [7, 8, 3, 4, 5, 0, 1]
+VON_NEUMANN = [1, 3, 4, 5, 7]
+# Each reflection of that square lists where each place goes.
+MIRROR_X = [2, 1, 0, 5, 4, 3, 8, 7, 6]
+MIRROR_Y = [6, 7, 8, 3, 4, 5, 0, 1, 2]
 TRANSPOSE = [0, 3, 6, 1, 4, 7, 2, 5, 8]
 
 
 def mirrors_of(grid: str) -> list[list[int]]:
-    """The reflections that a pattern undergoes as it crosses the edges of a grid."""
+    """Returns the reflections that a pattern undergoes as it crosses the edges of a grid."""
     if grid.startswith("K"):
         return [MIRROR_X if "*" in grid.split(",")[0] else MIRROR_Y]
     return {"C": [MIRROR_X, MIRROR_Y], "S": [TRANSPOSE, MIRROR_X]}.get(grid[0], [])
 
 
 def counting_rule(rng: random.Random, most: int, suffix: str) -> str:
+    """Returns a random rule that only counts neighbours, of which a cell has `most`."""
+
     def counts(least: int) -> str:
         return "".join(str(n) for n in range(least, most + 1) if rng.random() < 0.5)
 
@@ -53,6 +63,8 @@ def counting_rule(rng: random.Random, most: int, suffix: str) -> str:
 
 
 def hensel_rule(rng: random.Random) -> str:
+    """Returns a random isotropic rule in Hensel notation, such as B2-a/S12."""
+
     def term(count: int) -> str:
         letters = "".join(rng.sample(LETTERS[count], rng.randint(0, len(LETTERS[count]))))
         return f"{count}{rng.choice(['', '-']) if letters else ''}{letters}"
@@ -64,13 +76,15 @@ def hensel_rule(rng: random.Random) -> str:
 
 
 def map_rule(rng: random.Random, places: list[int], mirrors: list[list[int]]) -> str:
-    """A random table, with those of the mirror symmetries that its neighbourhood has."""
+    """Returns a random MAP rule with each symmetry in `mirrors` that its neighbourhood has."""
     mirrors = [mirror for mirror in mirrors if {mirror[at] for at in places} == set(places)]
     table: dict[frozenset[int], bool] = {frozenset(): False}
     bits = 0
     for states in itertools.product([False, True], repeat=len(places)):
         cells = frozenset(itertools.compress(places, states))
-        alive, unset = rng.random() < 0.5, [cells]
+        alive = rng.random() < 0.5
+        # All mirror images of a neighbourhood get the same result.
+        unset = [cells]
         while unset:
             if (image := unset.pop()) not in table:
                 table[image] = alive
@@ -81,7 +95,7 @@ def map_rule(rng: random.Random, places: list[int], mirrors: list[list[int]]) ->
 
 
 def with_b0(rule: str) -> str:
-    """The same rule, except that empty space comes alive."""
+    """Returns `rule` with B0 added, so that empty space comes alive."""
     if not rule.startswith("MAP"):
         return "B0" + rule.removeprefix("B")
     # The first bit of the table is the highest of its first digit.
@@ -90,8 +104,11 @@ def with_b0(rule: str) -> str:
 
 @dataclass(frozen=True)
 class Family:
+    """A kind of rule, of which random ones are tried."""
+
+    # Makes a random rule for the given grid.
     rule: Callable[[random.Random, str], str]
-    # The twisted grids, by their letters, whose symmetry its rules may lack.
+    # The letters of the twisted grids that may refuse such a rule, for lack of their symmetry.
     may_be_refused_on: str = ""
 
 
@@ -108,7 +125,7 @@ FAMILIES = {
 
 
 def soup(rng: random.Random, rule: str, grid: str, generation: int = 0) -> str:
-    """An RLE file that fills the grid, or 30 by 20 cells of one without end."""
+    """Returns an RLE soup that fills the grid, or 30 by 20 cells of an endless grid."""
     width, height = 30, 30 if grid.startswith("S") else 20
     rows = ("".join(rng.choices("bo", k=width)) for _ in range(height))
     suffix = "" if grid == PLANE else f":{grid}"
@@ -118,7 +135,7 @@ def soup(rng: random.Random, rule: str, grid: str, generation: int = 0) -> str:
 
 
 def read_rle(path: Path) -> tuple[str, Cells]:
-    """The rule without its grid, and the live cells in Golly's coordinates."""
+    """Returns a file's rule without its grid, and the live cells in Golly's coordinates."""
     text = path.read_text()
     position = re.search(r"^#CXRLE.*Pos=(-?\d+),(-?\d+)", text, re.MULTILINE)
     header, *lines = (line for line in text.splitlines() if not line.startswith("#"))
@@ -126,7 +143,8 @@ def read_rle(path: Path) -> tuple[str, Cells]:
     rule, _, grid = header.partition("rule = ")[2].partition(":")
     unstated = (-(width // 2), -(height // 2)) if grid else (0, 0)
     left, y = (int(position[1]), int(position[2])) if position else unstated
-    x, cells = left, set[tuple[int, int]]()
+    x = left
+    cells: Cells = set()
     for digits, state in re.findall(r"(\d*)([bo$])", "".join(lines)):
         count = int(digits or 1)
         if state == "o":
@@ -136,15 +154,19 @@ def read_rle(path: Path) -> tuple[str, Cells]:
 
 
 def read_macrocell(path: Path) -> tuple[str, Cells]:
-    """The same for bgolly's output. Its RLE would not tell where the cells are."""
-    rule, level = "", 3
+    """Returns the rule and the live cells of a macrocell file, as `read_rle` does for RLE.
+
+    bgolly is asked for this format because its RLE does not tell where the cells are.
+    """
+    rule = ""
+    level = 3
     nodes: list[Cells] = [set()]
     for line in path.read_text().splitlines()[1:]:
         if line.startswith("#R"):
             rule = line[3:].partition(":")[0]
         elif line[0] in ".*$":
             rows = enumerate(line.split("$"))
-            nodes.append({(x, y) for y, row in rows for x, it in enumerate(row) if it == "*"})
+            nodes.append({(x, y) for y, row in rows for x, cell in enumerate(row) if cell == "*"})
         elif line[0] != "#":
             level, *quarters = map(int, line.split())
             half = 1 << (level - 1)
@@ -162,7 +184,10 @@ def run(*command: object) -> subprocess.CompletedProcess[str]:
 def step_ours(
     lifeband: Path, pattern: Path, generations: int, output: Path, refusal: str | None
 ) -> str | None:
-    """Gives None if lifeband steps it, "refused" if the error holds `refusal`, or the error."""
+    """Steps a pattern with lifeband, and returns None if that works.
+
+    Otherwise it returns "refused" if the error message contains `refusal`, or else the message.
+    """
     stepped = run(lifeband, "step", pattern, "-n", generations, "-o", output)
     if stepped.returncode == 0:
         return None
@@ -171,7 +196,10 @@ def step_ours(
 
 
 def compare(lifeband: Path, pattern: Path, generations: int, refusal: str | None = None) -> str:
-    """Gives "equal", or "refused" for an error that holds `refusal`, or else what is wrong."""
+    """Steps a pattern with both programs, and returns "equal" or what is wrong.
+
+    It returns "refused" if lifeband fails with a message that contains `refusal`.
+    """
     with tempfile.TemporaryDirectory() as folder:
         ours, theirs = Path(folder, "ours.rle"), Path(folder, "theirs.mc")
         failure = step_ours(lifeband, pattern, generations, ours, refusal)
@@ -183,7 +211,8 @@ def compare(lifeband: Path, pattern: Path, generations: int, refusal: str | None
         )
         if not theirs.exists():
             return f"bgolly failed: {golly.stdout}{golly.stderr}"
-        (our_rule, our_cells), (their_rule, their_cells) = read_rle(ours), read_macrocell(theirs)
+        our_rule, our_cells = read_rle(ours)
+        their_rule, their_cells = read_macrocell(theirs)
     if our_cells != their_cells:
         return f"{len(our_cells ^ their_cells)} cells differ at generation {generations}"
     # Golly keeps the family that a rule was typed in, where lifeband may find a simpler one.
@@ -196,7 +225,7 @@ def compare(lifeband: Path, pattern: Path, generations: int, refusal: str | None
 def compare_b0(
     lifeband: Path, pattern: Path, start: int, generations: int, refusal: str | None
 ) -> str:
-    """The same for a B0 rule, and a pattern that is at generation `start`.
+    """Does the work of `compare` for a B0 rule, and a pattern that is at generation `start`.
 
     Only QuickLife runs every such rule, and its RLE does not tell where the cells are. So the
     shapes that the two programs write are compared, and not their places.
@@ -215,31 +244,34 @@ def compare_b0(
 
 
 def shape_of(cells: Cells) -> Cells:
-    """The cells, moved so that the box around them starts at 0,0."""
+    """Returns the cells, moved so that the box around them starts at 0,0."""
     left = min((x for x, _ in cells), default=0)
     top = min((y for _, y in cells), default=0)
     return {(x - left, y - top) for x, y in cells}
 
 
 def random_cases(args: argparse.Namespace) -> Iterator[tuple[str, str, str]]:
-    """The group, the name and the outcome of each case."""
+    """Compares soups under random rules, and yields the group, name and outcome of each case."""
     with tempfile.TemporaryDirectory() as folder:
         pattern = Path(folder, "soup.rle")
         for grid, name, number in itertools.product(args.grids, args.families, range(args.rules)):
-            rng, family = random.Random(f"{args.seed} {grid} {name} {number}"), FAMILIES[name]
+            rng = random.Random(f"{args.seed} {grid} {name} {number}")
+            family = FAMILIES[name]
             rule = family.rule(rng, grid)
             pattern.write_text(soup(rng, rule, grid))
             refusal = TWISTED[grid[0]] if grid[0] in family.may_be_refused_on else None
             generations = rng.choice([1, rng.randint(2, 30), rng.randint(31, 100)])
             yield grid, rule, compare(args.lifeband, pattern, generations, refusal)
             if grid in CLOSED_GRIDS:
-                rule, start = with_b0(rule), rng.randint(0, 1)
+                rule = with_b0(rule)
+                start = rng.randint(0, 1)
                 pattern.write_text(soup(rng, rule, grid, start))
                 outcome = compare_b0(args.lifeband, pattern, start, generations, refusal)
                 yield f"{grid} with B0", rule, outcome
 
 
 def pattern_cases(args: argparse.Namespace) -> Iterator[tuple[str, str, str]]:
+    """Compares Golly's own patterns, and yields the group, name and outcome of each case."""
     patterns = sorted(args.patterns.rglob("*.rle"))
     if not patterns:
         sys.exit(f"{args.patterns}: no patterns; install golly, or give --no-patterns")

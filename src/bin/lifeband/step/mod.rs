@@ -115,7 +115,10 @@ fn lead(args: &Args, invocation: &Invocation, cluster: Option<Cluster>) -> Resul
     let started = Instant::now();
     let piped_stats = args.stats.as_ref().filter(|path| process::is_stdout(path));
     if let Some(path) = piped_stats.filter(|_| invocation.flags.json) {
-        return Err(usage(format_args!("{}: the statistics need a file of their own", path.display())));
+        return Err(usage(format_args!(
+            "{}: the statistics need a file of their own",
+            path.display()
+        )));
     }
     let (job, name) = args.route.open(args.to, invocation)?;
     if args.dry_run {
