@@ -82,10 +82,10 @@ pub fn commands(bench: &Bench) {
         let line = format!("exec $L {arguments} --threads 1 --json");
         baseline.compare(bench, name, 5, Case::new(setup, line));
     };
-    let name = "HashLife, 512² soup on the plane, 2^16 generations";
-    compare(name, &make_soup("512 --edge grow"), "step a.board -n 65536 --engine hashlife");
-    let name = "`settle` of a 4096² torus";
-    compare(name, &make_soup("4096 --edge torus"), "settle a.board --max 100000");
+    let name = "HashLife, 1024² soup on the plane, 4096 generations";
+    compare(name, &make_soup("1024 --edge grow"), "step a.board -n 4096 --engine hashlife");
+    let name = "`settle` of a 1024² torus";
+    compare(name, &make_soup("1024 --edge torus"), "settle a.board --max 100000");
 
     baseline.prepare_both(bench, &make_soup(dense::TORUS));
     compare("`convert` of a 16384² soup to RLE", "rm -f a.rle", "convert a.board a.rle");
