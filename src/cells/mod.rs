@@ -17,5 +17,5 @@ pub use geometry::{Edge, MAX_COORDINATE, Point, Rect, Size};
 pub use orientation::{Motion, Orientation, Turn};
 pub use random::split_mix;
 pub use surface::{Axis, Joining, Surface};
-pub use topology::{Lap, Topology, WHOLE_PLANE};
+pub use topology::{BoardCopy, Topology, WHOLE_PLANE};
 pub use turning::Excerpt;

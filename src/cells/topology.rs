@@ -21,7 +21,7 @@ pub struct Topology {
 
 /// One appearance of the board in a window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Lap {
+pub struct BoardCopy {
     /// The cells of the board that appear.
     pub area: Rect,
     /// What takes them to where they appear.
@@ -96,7 +96,7 @@ impl Topology {
     }
 
     /// The width if each row simply wraps round, and the height if each column does; otherwise 0.
-    pub fn girth(&self) -> Size {
+    pub fn circumference(&self) -> Size {
         let (period, size) = (self.period(), self.surface.size());
         let along = |axis: Axis| if axis.of(period) == axis.of(size) { axis.of(size) } else { 0 };
         Size::new(along(Axis::X), along(Axis::Y))
@@ -109,7 +109,7 @@ impl Topology {
     }
 
     /// What `window` shows. It wraps as often as it takes, and shows nothing past a dead edge.
-    pub fn laps(&self, window: Rect) -> impl Iterator<Item = Lap> + use<> {
+    pub fn copies_in(&self, window: Rect) -> impl Iterator<Item = BoardCopy> + use<> {
         // The copies lie in lines, each of which may have slid along itself.
         let (this, Size { width, height }) = (*self, self.surface.size());
         let along = self.surface.joining().axis;
@@ -125,7 +125,7 @@ impl Topology {
                 let board = Rect::new(0, 0, width, height);
                 let motion = Motion::taking(board, this.orientation_of(column, row), corner);
                 // Life may be computed past the last coordinates, and is refused when it is stored.
-                Some(Lap { area: this.surface.clip(motion.inverse().apply(window))?, motion })
+                Some(BoardCopy { area: this.surface.clip(motion.inverse().apply(window))?, motion })
             })
         })
     }
@@ -140,7 +140,7 @@ impl Topology {
             period = size;
         }
         let (width, height) = (cut(window.width, period.width), cut(window.height, period.height));
-        self.laps(Rect { width, height, ..window }).map(|lap| lap.area)
+        self.copies_in(Rect { width, height, ..window }).map(|lap| lap.area)
     }
 
     /// Whether `window` is longer than a side that wraps.
@@ -154,7 +154,7 @@ impl Topology {
         if self.is_outgrown_by(window.size()) {
             return true;
         }
-        let areas: Vec<Rect> = self.laps(window).map(|lap| lap.area).collect();
+        let areas: Vec<Rect> = self.copies_in(window).map(|lap| lap.area).collect();
         let meets_earlier = |(index, area): (usize, &Rect)| {
             areas[..index].iter().any(|earlier| earlier.intersection(*area).is_some())
         };

@@ -2,7 +2,7 @@
 
 use super::PlaceMode;
 use super::landing::{Landing, land};
-use crate::cells::{Edge, Lap, Point, Rect, bits};
+use crate::cells::{BoardCopy, Edge, Point, Rect, bits};
 use crate::context::{Context, Unit};
 use crate::error::{Error, Result};
 use crate::rule::Rule;
@@ -30,11 +30,11 @@ pub fn fill_from(
     context: &Context,
 ) -> Result<()> {
     let Filling { window, shift, is_negative, generation } = filling;
-    let landing = |Lap { area, motion }| {
+    let landing = |BoardCopy { area, motion }| {
         let motion = motion.shifted(shift.x, shift.y);
         Landing { target: motion.apply(area), motion }
     };
-    let copies = || source.grid().topology().laps(window);
+    let copies = || source.grid().topology().copies_in(window);
     let landings: Vec<Landing> = copies().map(landing).collect();
     let full = window.width.saturating_mul(window.height) / 8;
     let stored = || copies().map(|lap| source.stored_bytes(lap.area)).sum::<Result<u64>>();

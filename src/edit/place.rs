@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use super::landing::{Landing, land};
-use crate::cells::{Lap, Motion, Orientation, Point, Rect};
+use crate::cells::{BoardCopy, Motion, Orientation, Point, Rect};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::store::put_index_first_or_warn;
@@ -71,9 +71,11 @@ pub fn place(
             target.size()
         )));
     }
-    let landing =
-        |Lap { area, motion }| Landing { target: area, motion: placing.then(motion.inverse()) };
-    let landings: Vec<Landing> = topology.laps(target).map(landing).collect();
+    let landing = |BoardCopy { area, motion }| Landing {
+        target: area,
+        motion: placing.then(motion.inverse()),
+    };
+    let landings: Vec<Landing> = topology.copies_in(target).map(landing).collect();
     let facts = board.facts();
     let mut transaction = board.begin()?;
     land(&mut transaction, pattern, &landings, mode, context)?;

@@ -46,7 +46,7 @@ impl Driver<'_, '_> {
             let batch: Vec<_> = queue.drain(..ranks.min(queue.len())).collect();
             let Some((_, batch_end)) = batch.last() else { break };
             let order = |(rank, (blocks, _)): (usize, &(BlockRange, Cursor))| Order {
-                upcoming: queue.get(rank).map(|(blocks, _)| blocks.clone()),
+                prefetch_queue: queue.get(rank).map(|(blocks, _)| blocks.clone()),
                 ..order_for(blocks.clone(), route, self.setup.measures)
             };
             let orders: Vec<_> = batch.iter().enumerate().map(order).collect();
@@ -192,6 +192,6 @@ fn order_for(blocks: BlockRange, route: &Route, measures: Option<Measures>) -> O
         blocks,
         chunk_rows: route.plan.rows,
         memory: route.plan.memory,
-        upcoming: None,
+        prefetch_queue: None,
     }
 }

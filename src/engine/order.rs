@@ -25,7 +25,7 @@ pub struct Order {
     /// What the stepper may take.
     pub memory: usize,
     /// The blocks that will be ordered next, which are worth fetching meanwhile.
-    pub upcoming: Option<BlockRange>,
+    pub prefetch_queue: Option<BlockRange>,
 }
 
 impl Order {
@@ -45,9 +45,10 @@ impl Order {
         for top in self.blocks.rows.clone().step_by(self.chunk_rows as usize) {
             let blocks = self.chunk_of(&self.blocks, top);
             let share = blocks.count() as f64 / self.blocks.count() as f64;
-            let upcoming = self.upcoming.as_ref().map(|next| self.chunk_of(next, next.rows.start));
+            let prefetch_queue =
+                self.prefetch_queue.as_ref().map(|next| self.chunk_of(next, next.rows.start));
             let Self { depth, awake, .. } = *self;
-            let chunk = Chunk { board, blocks, depth, awake, setup, writer, upcoming };
+            let chunk = Chunk { board, blocks, depth, awake, setup, writer, prefetch_queue };
             match stepper.advance(&chunk, &mut |fraction| progress(done + share * fraction))? {
                 Some(own) => report.merge(own),
                 None => return Ok(None),

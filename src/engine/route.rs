@@ -74,7 +74,7 @@ impl Route<'_> {
             (window.width - most.width) as i64 / 2,
             (window.height - most.height) as i64 / 2,
         );
-        for lap in grid.topology().laps(window) {
+        for lap in grid.topology().copies_in(window) {
             let mut blocks = grid.blocks_over(lap.area);
             let mut note = |id: BlockId| {
                 let reached = lap.motion.apply(grid.shape(id).rect).inflated(reach);

@@ -2,7 +2,7 @@
 
 use crate::cells::{Bitmap, Excerpt, Point, Rect};
 use crate::error::Result;
-use crate::kernel::{Placed, RowTile, Stepper, Tile, Window};
+use crate::kernel::{Placed, RowTile, Stepper, Tile, TileArea};
 use crate::store::{Grid, Snapshot};
 
 /// The cells of `area`, which is about a block or less, as they will be a few generations on.
@@ -54,7 +54,7 @@ pub(super) fn tile_of(cells: &Bitmap, grid: &Grid, window: Rect, stepper: &Stepp
     let mut tile = RowTile::default();
     let piece =
         Placed { cells: Excerpt::new(cells.bytes(), cells.stride(), whole), at: whole.corner() };
-    tile.load_packed(stepper, &[piece], Window::flat(whole, walls_of(grid, window)));
+    tile.load_packed(stepper, &[piece], TileArea::flat(whole, walls_of(grid, window)));
     tile
 }
 

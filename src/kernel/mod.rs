@@ -35,13 +35,13 @@ pub use rows::{Placed, RowTile};
 pub use sparse::patch::{Patches, Sweep};
 pub use sparse::pool::Pool;
 pub use sparse::runs::{RowSet, Run, strips_over};
-pub use sparse::sheet::{Cuttings, Sheet, Source, with_sheet};
+pub use sparse::sheet::{Cuttings, PackedArea, Sheet, with_sheet};
 pub use sparse::small::{SLACK_BYTES, step_small};
 pub use sparse::square::{SQUARE_GENERATIONS, Square, step_squares};
 pub use sparse::strip::{STRIP_WIDTH, strip_bytes};
 pub use sparse::tally::{SHARE_ROWS, Tally};
-pub use tile::upcoming::Upcoming;
-pub use tile::{Counted, Tile, Window, Wraps};
+pub use tile::prefetch_queue::PrefetchQueue;
+pub use tile::{Counted, Tile, TileArea, Wraps};
 
 use self::circuit::{Circuit, Programs};
 use crate::rule::Rule;

@@ -70,7 +70,7 @@ fn with_sheet(
     let pool = Pool::new(&mut memory, strip_bytes(size.height as usize));
     let mut sheet = Sheet::new(size, kernel, &pool);
     let (packed, stride) = packed(cells);
-    sheet.paste(Source { cells: &packed, stride, from: cells.area(), to: core.corner() });
+    sheet.paste(PackedArea { cells: &packed, stride, from: cells.area(), to: core.corner() });
     test(&mut sheet, core, &pool);
 }
 
@@ -156,7 +156,7 @@ fn assert_steps_a_sheet(
 ) {
     with_sheet(&history[0], stepper.kernel, |sheet, core, _| {
         let generations = history.len() as u64 - 1;
-        tile.load(stepper, sheet, Window::flat(core.inflated(generations), Some(core)));
+        tile.load(stepper, sheet, TileArea::flat(core.inflated(generations), Some(core)));
         assert_tile_follows(tile, stepper, core, history);
         tile.unload(stepper, sheet, core);
         assert_eq!(&read(sheet, sheet.area()), expected, "{:?}", stepper.kernel);
@@ -169,7 +169,7 @@ fn assert_wraps<T: Tile>(stepper: &Stepper, history: &[Matrix]) {
         let mut tile = T::default();
         let wraps = T::can_wrap(stepper, core);
         assert_eq!(wraps, Wraps { across: true, down: true });
-        tile.load(stepper, sheet, Window { area: core, walls: None, wraps });
+        tile.load(stepper, sheet, TileArea { area: core, walls: None, wraps });
         assert_tile_follows(&mut tile, stepper, core, history);
         tile.unload(stepper, sheet, core);
         assert_eq!(Some(&read(sheet, core)), history.last(), "{:?}", stepper.kernel);
@@ -195,7 +195,7 @@ fn tiles_match_the_reference_at_widths_around_every_boundary() {
         for kernel in kernels() {
             let stepper = stepper_for(kernel, rule, &mut random);
             assert_steps_a_sheet(&mut tile, &stepper, &history, &expected);
-            if kernel.folds() {
+            if kernel.uses_folded_tiles() {
                 assert_steps_a_sheet(&mut folded, &stepper, &history, &expected);
             }
 
@@ -203,7 +203,7 @@ fn tiles_match_the_reference_at_widths_around_every_boundary() {
             let (cells, stride) = packed(start);
             let piece =
                 Placed { cells: Excerpt::new(&cells, stride, start.area()), at: core.corner() };
-            tile.load_packed(&stepper, &[piece], Window::flat(expected.area(), Some(core)));
+            tile.load_packed(&stepper, &[piece], TileArea::flat(expected.area(), Some(core)));
             assert_tile_follows(&mut tile, &stepper, core, &history);
             let (mut cells, stride) = packed(&Matrix::empty(expected.size()));
             tile.unload_packed(&stepper, expected.area(), &mut cells, stride);
@@ -222,7 +222,7 @@ fn a_torus_that_fills_a_tile_needs_no_margin() {
             for kernel in kernels() {
                 let stepper = stepper_for(kernel, rule, &mut random);
                 assert_wraps::<RowTile>(&stepper, &history);
-                if kernel.folds() && size.height >= 128 {
+                if kernel.uses_folded_tiles() && size.height >= 128 {
                     assert_wraps::<FoldedTile>(&stepper, &history);
                 }
             }

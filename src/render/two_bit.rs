@@ -48,8 +48,11 @@ impl<'a> Transition<'a> {
         let next = next.into_snapshot();
 
         // A view that crosses a seam is not one rectangle of stored cells.
-        let rect =
-            grid.topology().laps(view).all(|lap| lap.motion == Default::default()).then_some(view);
+        let rect = grid
+            .topology()
+            .copies_in(view)
+            .all(|lap| lap.motion == Default::default())
+            .then_some(view);
         let changed = Overlay { rect, ..Overlay::new(now, &next) }
             .to_board(Destination::Scratch, context)?
             .into_snapshot();

@@ -4,7 +4,7 @@ use super::{Scope, Setup};
 use crate::cells::{Point, Rect, Size};
 use crate::engine::window::walls_of;
 use crate::kernel::{
-    Counts, Cuttings, Pool, Run, SWEEP, Sheet, Stepper, Tally, Tile, Window, Wraps, strips_over,
+    Counts, Cuttings, Pool, Run, SWEEP, Sheet, Stepper, Tally, Tile, TileArea, Wraps, strips_over,
 };
 use crate::store::{Activity, BlockId, BlockShape, Entry, Grid, WindowPiece, Zones};
 
@@ -24,7 +24,7 @@ pub struct Block<'m> {
     /// The only cells that may live, if there are others.
     pub walls: Option<Rect>,
     /// The board's width and height where it simply wraps round, and otherwise 0.
-    pub girth: Size,
+    pub circumference: Size,
 
     /// What the next sweep must compute, with all that is within its reach.
     pub stirred: Vec<Run>,
@@ -99,7 +99,7 @@ impl<'m> Block<'m> {
             sheet: Sheet::new(window.size(), setup.stepper.kernel(), pool),
             margins: grid.pieces(window).filter(|piece| piece.within_window != core).collect(),
             walls: walls_of(grid, window),
-            girth: grid.topology().girth(),
+            circumference: grid.topology().circumference(),
             stirred: Vec::new(),
             guess_lasts: Some(0),
             rim: Vec::new(),
@@ -129,16 +129,21 @@ impl<'m> Block<'m> {
     }
 
     /// What a tile must hold to advance `area` by some generations.
-    pub fn window_for<T: Tile>(&self, area: Rect, generations: u64, stepper: &Stepper) -> Window {
+    pub fn tile_area_for<T: Tile>(
+        &self,
+        area: Rect,
+        generations: u64,
+        stepper: &Stepper,
+    ) -> TileArea {
         let can_wrap = T::can_wrap(stepper, area);
         let wraps = Wraps {
-            across: can_wrap.across && area.width == self.girth.width,
-            down: can_wrap.down && area.height == self.girth.height,
+            across: can_wrap.across && area.width == self.circumference.width,
+            down: can_wrap.down && area.height == self.circumference.height,
         };
         let widened = |wraps: Wraps| {
             let across = if wraps.across { 0 } else { generations };
             let down = if wraps.down { 0 } else { generations };
-            Window { area: area.with_margins(across, down), walls: self.walls, wraps }
+            TileArea { area: area.with_margins(across, down), walls: self.walls, wraps }
         };
         // Margins at the sides may change the tile's shape, so that its rows no longer fill it.
         let down = wraps.down && T::can_wrap(stepper, widened(wraps).area).down;
@@ -221,7 +226,7 @@ impl<'m> Block<'m> {
         let cells = near.clone().filter(|&strip| !strips.has_buffer(strip)).count();
         cells
             + ledger.map_or(0, |ledger| match &ledger.tally {
-                Some(tally) => near.map(|strip| tally.buffers_lacking(strip)).sum(),
+                Some(tally) => near.map(|strip| tally.buffers_needed(strip)).sum(),
                 None => {
                     let is_near_life = |strip: &usize| {
                         (0..3).any(|side| strips.has_buffer((strip + side).wrapping_sub(1)))

@@ -8,7 +8,7 @@ use super::visit::stir_all_life;
 use super::{Awake, BlockLock, Coverage, Field, Footprint, Setup};
 use crate::cells::{Excerpt, Point, Rect};
 use crate::error::Result;
-use crate::kernel::{Pool, STRIP_WIDTH, Source};
+use crate::kernel::{PackedArea, Pool, STRIP_WIDTH};
 use crate::store::{BlockId, Entry, Snapshot, WindowPiece};
 
 impl<'m> Field<'m> {
@@ -157,7 +157,7 @@ impl<'m> Field<'m> {
             let (cells, stride) = (&board.read_block(entry)?, entry.shape.stride);
             for (id, piece) in uses {
                 let Excerpt { cells, stride, area: from } = piece.cut_from(cells, stride);
-                let source = Source { cells: &cells, stride, from, to: piece.within_window };
+                let source = PackedArea { cells: &cells, stride, from, to: piece.within_window };
                 self.blocks[id].write().sheet.paste(source);
             }
             Ok(())

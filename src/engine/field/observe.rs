@@ -37,7 +37,7 @@ pub fn observe(
         return Vec::new();
     };
     let observation = Observation { block, stepper, measures, area, steps, asked };
-    let readings = match stepper.kernel().folds() {
+    let readings = match stepper.kernel().uses_folded_tiles() {
         true => FOLDED_TILES.with_borrow_mut(|tiles| observation.take(tiles)),
         false => ROW_TILES.with_borrow_mut(|tiles| observation.take(tiles)),
     };
@@ -65,7 +65,7 @@ struct Observation<'a, 'm> {
 impl Observation<'_, '_> {
     fn take<T: Tile>(&self, [now, ahead]: &mut [T; 2]) -> Vec<Reading> {
         let &Self { block, stepper, measures, area, steps, asked } = self;
-        now.load(stepper, &block.sheet, block.window_for::<T>(area, reach_of(steps), stepper));
+        now.load(stepper, &block.sheet, block.tile_area_for::<T>(area, reach_of(steps), stepper));
         let compares = (measures.active || measures.active_bounds) && !asked.is_empty();
         if compares {
             ahead.copy_from(now);

@@ -11,8 +11,8 @@ use super::Setup;
 use super::block::{Block, Ledger, hull_of};
 use crate::cells::Rect;
 use crate::kernel::{
-    self, Counted, Counts, FoldedTile, Patches, Pool, RowSet, RowTile, Run, SHARE_ROWS, SWEEP,
-    Stepper, Sweep, Tally, Tile, Upcoming, strips_over,
+    self, Counted, Counts, FoldedTile, Patches, Pool, PrefetchQueue, RowSet, RowTile, Run,
+    SHARE_ROWS, SWEEP, Stepper, Sweep, Tally, Tile, strips_over,
 };
 
 /// The most generations in a visit: whole sweeps that fit the margin.
@@ -64,10 +64,10 @@ struct Scratch {
 }
 
 impl Scratch {
-    fn upcoming_of_tile(&mut self, stepper: &Stepper) -> &mut Upcoming {
-        match stepper.kernel().folds() {
-            true => self.folded_tile.upcoming(),
-            false => self.row_tile.upcoming(),
+    fn prefetch_queue_of_tile(&mut self, stepper: &Stepper) -> &mut PrefetchQueue {
+        match stepper.kernel().uses_folded_tiles() {
+            true => self.folded_tile.prefetch_queue(),
+            false => self.row_tile.prefetch_queue(),
         }
     }
 }
@@ -106,7 +106,11 @@ impl<'m> Visit<'_, 'm> {
     ) {
         let stepper = self.setup.stepper;
         let steps = done..self.generations;
-        tile.load(stepper, &block.sheet, block.window_for::<T>(area, steps.len() as u64, stepper));
+        tile.load(
+            stepper,
+            &block.sheet,
+            block.tile_area_for::<T>(area, steps.len() as u64, stepper),
+        );
         let is_counted = block.ledger.is_some() && self.counted.meets(steps.clone());
         let region = is_counted.then(|| tile.region(area));
         let flips = self.setup.counts_flips();
@@ -151,17 +155,17 @@ pub fn hull_of_life(block: &Block, setup: &Setup) -> Rect {
 /// Readies this thread to fetch, during its next visit, what the one after will start with.
 pub fn prefetch_for(next: &Block, counted: Generations, stepper: &Stepper) {
     SCRATCH.with_borrow_mut(|scratch| {
-        scratch.patches.upcoming.clear();
+        scratch.patches.prefetch_queue.clear();
         if next.guess_lasts.is_some() {
-            return scratch.upcoming_of_tile(stepper).set(next.sheet.strips().addresses());
+            return scratch.prefetch_queue_of_tile(stepper).set(next.sheet.strips().addresses());
         }
-        scratch.upcoming_of_tile(stepper).set([]);
+        scratch.prefetch_queue_of_tile(stepper).set([]);
         let patches = &mut scratch.patches;
-        next.sheet.lines_near(&next.stirred, &mut patches.upcoming);
+        next.sheet.list_cache_lines(&next.stirred, &mut patches.prefetch_queue);
         if let Some(Ledger { tally: Some(tally), .. }) = &next.ledger
             && !counted.is_empty()
         {
-            tally.lines_near(&next.stirred, &mut patches.upcoming);
+            tally.list_cache_lines(&next.stirred, &mut patches.prefetch_queue);
         }
     })
 }
@@ -169,7 +173,7 @@ pub fn prefetch_for(next: &Block, counted: Generations, stepper: &Stepper) {
 fn add_all_life(block: &Block, setup: &Setup, set: &mut RowSet) {
     match setup.stepper.has_b0() {
         true => Run::over(block.sheet.area()).for_each(|run| set.add(run)),
-        false => block.sheet.stir_live(set),
+        false => block.sheet.activate_live(set),
     }
 }
 
@@ -254,7 +258,7 @@ impl Visitor<'_, '_> {
             return None;
         }
         let area = self.tile_around(runs, left.saturating_sub(SWEEP))?;
-        let as_tile = match stepper.kernel().folds() {
+        let as_tile = match stepper.kernel().uses_folded_tiles() {
             true => self.tile_cost::<FoldedTile>(area),
             false => self.tile_cost::<RowTile>(area),
         };
@@ -279,7 +283,7 @@ impl Visitor<'_, '_> {
     fn tile_cost<T: Tile>(&self, area: Rect) -> usize {
         let stepper = self.visit.setup.stepper;
         let left = self.visit.generations - self.done;
-        T::cost(stepper, self.block.window_for::<T>(area, left as u64, stepper).area, left)
+        T::cost(stepper, self.block.tile_area_for::<T>(area, left as u64, stepper).area, left)
     }
 
     /// What a sweep would cost once it is known what really changes, judged from a few strips.
@@ -302,7 +306,7 @@ impl Visitor<'_, '_> {
                 counts_flips: false,
             },
         );
-        patches.stir_changes(stepper, &self.block.sheet, &sample, stirred);
+        patches.activate_changes(stepper, &self.block.sheet, &sample, stirred);
         stirred.drain(&mut found);
         found.retain(|run| run.strip % SPACING == SPACING / 2);
         found.iter_mut().for_each(|run| run.bottom += 2 * SWEEP as u16);
@@ -313,7 +317,7 @@ impl Visitor<'_, '_> {
 
     fn step_as_tile(&mut self, area: Rect) {
         let Self { visit, block, scratch, done, counts } = self;
-        match visit.setup.stepper.kernel().folds() {
+        match visit.setup.stepper.kernel().uses_folded_tiles() {
             true => visit.advance(&mut scratch.folded_tile, block, area, *done, counts),
             false => visit.advance(&mut scratch.row_tile, block, area, *done, counts),
         }

@@ -16,7 +16,7 @@ use crate::engine::measures::{Measures, Reading};
 use crate::engine::plan::Workload;
 use crate::engine::window::{share_that_changes, walls_of};
 use crate::error::Result;
-use crate::kernel::{Counted, Counts, Placed, RowTile, Stepper, Tile, Window};
+use crate::kernel::{Counted, Counts, Placed, RowTile, Stepper, Tile, TileArea};
 use crate::store::{Activity, BlockId, BlockShape, Entry, Only, PERIOD, Snapshot};
 
 /// The cells beside a block in its window. They are whole bytes, so no row needs shifting, and they
@@ -191,7 +191,7 @@ impl Workspace {
             at: piece.place().shifted(filled.x - on_board.x, 0).corner(),
         });
         let whole = Rect::at(Point::default(), on_board.size());
-        let window = Window::flat(whole, walls_of(grid, on_board));
+        let window = TileArea::flat(whole, walls_of(grid, on_board));
         self.tile.load_packed(chunk.setup.stepper, &placed.collect::<Vec<_>>(), window);
         Ok(())
     }

@@ -32,7 +32,7 @@ impl ChunkStepper for InField {
         };
         thread::scope(|scope| {
             // Asking the disk for so much blocks the caller, which must not be a thread that computes.
-            if chunk.upcoming.is_some() && !chunk.board.storage().is_in_memory() {
+            if chunk.prefetch_queue.is_some() && !chunk.board.storage().is_in_memory() {
                 // Fetching is only a hint, so a thread that cannot be had does no harm.
                 let _ = thread::Builder::new().spawn_scoped(scope, || prefetch_upcoming(chunk));
             }
@@ -75,8 +75,10 @@ fn take_rounds(
 
 /// Starts reading the next chunk. Any damage is for the read itself to report.
 fn prefetch_upcoming(chunk: &Chunk) {
-    let Some(upcoming) = &chunk.upcoming else { return };
-    for id in awake_near(chunk.board, chunk.awake, upcoming, chunk.depth).map_while(Result::ok) {
+    let Some(prefetch_queue) = &chunk.prefetch_queue else { return };
+    for id in
+        awake_near(chunk.board, chunk.awake, prefetch_queue, chunk.depth).map_while(Result::ok)
+    {
         if let Ok(Some(entry)) = chunk.board.entry(id) {
             chunk.board.prefetch(&entry);
         }

@@ -54,7 +54,7 @@ pub struct Chunk<'a> {
     pub setup: Setup<'a>,
     pub writer: &'a Writer<'a>,
     /// The blocks that will be advanced next, which may be worth fetching meanwhile.
-    pub upcoming: Option<BlockRange>,
+    pub prefetch_queue: Option<BlockRange>,
 }
 
 /// What came of a chunk, or of several.

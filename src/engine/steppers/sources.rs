@@ -90,7 +90,7 @@ impl<'a> Sources<'a> {
         if let Some(cells) = &*slot {
             return Ok(Arc::clone(cells));
         }
-        let cells = Arc::new(match self.window_for(place)? {
+        let cells = Arc::new(match self.tile_area_for(place)? {
             Some(window) => window.read_block(self.board, entry)?,
             None => self.board.read_block(entry)?,
         });
@@ -108,7 +108,7 @@ impl<'a> Sources<'a> {
     }
 
     /// The mapping that a block shares with others, if there is one.
-    fn window_for(&self, place: usize) -> Result<Option<Arc<SharedMapping>>> {
+    fn tile_area_for(&self, place: usize) -> Result<Option<Arc<SharedMapping>>> {
         let group = &self.groups[self.groups.partition_point(|group| group.places.end <= place)];
         let mut known = lock(&group.window);
         if let Some(window) = known.upgrade() {

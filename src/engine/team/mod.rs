@@ -17,7 +17,7 @@ pub use member::serve;
 use self::message::{Answer, Message, Reply};
 use super::order::Order;
 use super::steppers::Report;
-use crate::error::{Cause, Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::store::{Snapshot, Store, Writer};
 
 /// Carries bytes between processes, in order. Rank 0 is the leader.
@@ -33,7 +33,7 @@ pub fn join() -> Result<Box<dyn Link>> {
     #[cfg(feature = "mpi")]
     return Ok(Box::new(mpi::MpiLink::join()?));
     #[cfg(not(feature = "mpi"))]
-    Err(Error::usage("a cluster needs a build with MPI").because(Cause::NoMpi))
+    Err(Error::usage("a cluster needs a build with MPI").because(crate::error::Cause::NoMpi))
 }
 
 /// The leader's view of its members. A process that works alone leads a team of none.

@@ -101,7 +101,7 @@ fn every_kernel_and_program_follows_every_rule_of_up_to_three_cells() {
                 programs.rows();
                 programs.patch();
                 programs.small();
-                if kernel.folds() {
+                if kernel.uses_folded_tiles() {
                     programs.folded();
                 }
             };

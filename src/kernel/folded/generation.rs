@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::layout::Folded;
-use crate::kernel::Upcoming;
+use crate::kernel::PrefetchQueue;
 use crate::kernel::circuit::{Buffers, Programs};
 use crate::kernel::lanes::{Lanes, Routine};
 use crate::kernel::life::{self, Trio};
@@ -32,7 +32,7 @@ pub fn step_by_program(
     programs: &Programs,
     folded: &mut Folded,
     rows: Range<usize>,
-    upcoming: &mut Upcoming,
+    prefetch_queue: &mut PrefetchQueue,
 ) {
     let program = programs.folded();
     let width = folded.width;
@@ -44,7 +44,7 @@ pub fn step_by_program(
         let written = [&mut next[vector_bytes..], &mut []];
         let read = [old, &old[stride..], &old[2 * stride..], &[]];
         program.run(Buffers { written, read }, width * vector_bytes);
-        upcoming.fetch(width / STRIP_WIDTH);
+        prefetch_queue.fetch(width / STRIP_WIDTH);
     }
 }
 
@@ -53,7 +53,7 @@ pub fn step_by_program(
 pub struct StepFolded<'a> {
     pub folded: &'a mut Folded,
     pub rows: Range<usize>,
-    pub upcoming: &'a mut Upcoming,
+    pub prefetch_queue: &'a mut PrefetchQueue,
 }
 
 impl Routine for StepFolded<'_> {
@@ -76,7 +76,7 @@ impl Routine for StepFolded<'_> {
                 let mut part = rows.part::<V>(first);
                 part.step_eight(1, &mut behind);
                 part.step_eight(9, &mut behind);
-                self.upcoming.fetch_a_line();
+                self.prefetch_queue.fetch_a_line();
             }
         }
     }

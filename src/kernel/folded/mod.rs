@@ -19,7 +19,7 @@ use self::generation::{StepFolded, WrapRound, step_by_program};
 use self::layout::{Folded, FoldedRows};
 use self::region::{CountFolded, FoldedRegion, OutlineFolded};
 use self::strips::{Fold, Unfold};
-use super::{Counted, Counts, STRIP_WIDTH, Sheet, Stepper, Tile, Upcoming, Window, Wraps};
+use super::{Counted, Counts, PrefetchQueue, STRIP_WIDTH, Sheet, Stepper, Tile, TileArea, Wraps};
 use crate::cells::Rect;
 use crate::kernel::sparse::strip::ROW_BYTES;
 
@@ -29,7 +29,7 @@ use crate::kernel::sparse::strip::ROW_BYTES;
 pub struct FoldedTile {
     folded: Folded,
     walls: Option<Rect>,
-    upcoming: Upcoming,
+    prefetch_queue: PrefetchQueue,
     /// A copy of a few rows from before the generation, for counting the cells that change.
     old_rows: Vec<u8>,
 }
@@ -49,7 +49,7 @@ impl Tile for FoldedTile {
         columns / STRIP_WIDTH * rows * (generations + OVERHEAD)
     }
 
-    fn load(&mut self, stepper: &Stepper, sheet: &Sheet, tile_area: Window) {
+    fn load(&mut self, stepper: &Stepper, sheet: &Sheet, tile_area: TileArea) {
         // Life's loop works in place. Another rule's program cannot, and writes two slots higher.
         let rise = if stepper.circuit.is_none() { 0 } else { 2 };
         self.folded.fit(tile_area.area, stepper.kernel.bytes(), rise);
@@ -110,8 +110,8 @@ impl Tile for FoldedTile {
         found
     }
 
-    fn upcoming(&mut self) -> &mut Upcoming {
-        &mut self.upcoming
+    fn prefetch_queue(&mut self) -> &mut PrefetchQueue {
+        &mut self.prefetch_queue
     }
 }
 
@@ -143,10 +143,10 @@ impl FoldedTile {
 
     /// Computes the next `rows` of a generation that [`WrapRound`] has started.
     fn compute(&mut self, stepper: &Stepper, rows: Range<usize>) {
-        let Self { folded, upcoming, .. } = self;
+        let Self { folded, prefetch_queue, .. } = self;
         match stepper.programs(folded.width * rows.len()) {
-            None => stepper.kernel.run(StepFolded { folded, rows, upcoming }),
-            Some(programs) => step_by_program(&programs, folded, rows, upcoming),
+            None => stepper.kernel.run(StepFolded { folded, rows, prefetch_queue }),
+            Some(programs) => step_by_program(&programs, folded, rows, prefetch_queue),
         }
     }
 

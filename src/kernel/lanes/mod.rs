@@ -273,7 +273,7 @@ impl Kernel {
 
     /// Returns whether deep passes should use the folded kernel. With three-input logic, the row
     /// kernel is faster.
-    pub fn folds(self) -> bool {
+    pub fn uses_folded_tiles(self) -> bool {
         !self.has_ternary()
     }
 

@@ -29,7 +29,7 @@ use self::region::{ClearOutside, CountRows, Mask, OutlineRows, RowRegion, Select
 use self::seams::{JoinSides, join_ends};
 use self::strips::{LoadStrips, UnloadStrips};
 use super::circuit::{Buffers, Programs};
-use super::{Counted, Counts, STRIP_WIDTH, Sheet, Stepper, Tile, Upcoming, Window, Wraps};
+use super::{Counted, Counts, PrefetchQueue, STRIP_WIDTH, Sheet, Stepper, Tile, TileArea, Wraps};
 use crate::cells::Rect;
 
 /// Rows are always computed in multiples of this number, which compiled circuits rely on.
@@ -43,7 +43,7 @@ const UNCACHED_ROWS: usize = 368;
 /// The row kernel's tile.
 #[derive(Default)]
 pub struct RowTile {
-    tile_area: Window,
+    tile_area: TileArea,
     layout: PanelLayout,
     /// The generations that have been stepped since the tile was loaded.
     age: usize,
@@ -56,7 +56,7 @@ pub struct RowTile {
     after: Plane,
     /// The cells that may live, if a wall crosses the tile's area.
     inside_walls: Option<RowRegion>,
-    upcoming: Upcoming,
+    prefetch_queue: PrefetchQueue,
 }
 
 impl Tile for RowTile {
@@ -79,7 +79,7 @@ impl Tile for RowTile {
         PanelLayout::of(area).rows() * WIDTH / STRIP_WIDTH * (generations + OVERHEAD) * EIGHTHS / 8
     }
 
-    fn load(&mut self, stepper: &Stepper, sheet: &Sheet, tile_area: Window) {
+    fn load(&mut self, stepper: &Stepper, sheet: &Sheet, tile_area: TileArea) {
         self.make_room(tile_area);
         stepper.kernel.run(LoadStrips { layout: &self.layout, planes: &mut self.cells, sheet });
     }
@@ -125,7 +125,7 @@ impl Tile for RowTile {
                 }
             };
             // At this pace, a whole block arrives within twenty generations.
-            self.upcoming.fetch(done.len() / 8);
+            self.prefetch_queue.fetch(done.len() / 8);
             top = done.end;
         }
         std::mem::swap(&mut self.cells, &mut self.next);
@@ -152,15 +152,15 @@ impl Tile for RowTile {
         found
     }
 
-    fn upcoming(&mut self) -> &mut Upcoming {
-        &mut self.upcoming
+    fn prefetch_queue(&mut self) -> &mut PrefetchQueue {
+        &mut self.prefetch_queue
     }
 }
 
 impl RowTile {
     /// Loads an area from packed rows. `pieces` must not overlap, and all cells outside them are
     /// dead.
-    pub fn load_packed(&mut self, stepper: &Stepper, pieces: &[Placed], tile_area: Window) {
+    pub fn load_packed(&mut self, stepper: &Stepper, pieces: &[Placed], tile_area: TileArea) {
         self.make_room(tile_area);
         stepper.kernel.run(LoadPacked { layout: &self.layout, planes: &mut self.cells, pieces });
     }
@@ -173,7 +173,7 @@ impl RowTile {
     }
 
     /// Sets the tile up for an area, and sizes its planes. The caller must then fill in the cells.
-    fn make_room(&mut self, tile_area: Window) {
+    fn make_room(&mut self, tile_area: TileArea) {
         self.tile_area = tile_area;
         self.layout = PanelLayout::of(tile_area.area);
         self.age = 0;

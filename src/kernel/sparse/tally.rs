@@ -52,7 +52,7 @@ impl<'m> Tally<'m> {
     }
 
     /// Returns how many buffers the tally would have to take from the pool to count `strip`.
-    pub fn buffers_lacking(&self, strip: usize) -> usize {
+    pub fn buffers_needed(&self, strip: usize) -> usize {
         self.0.iter().filter(|kind| !kind.shares.has_buffer(strip)).count()
     }
 
@@ -64,7 +64,7 @@ impl<'m> Tally<'m> {
     }
 
     /// Appends to `lines` the addresses of the cache lines that a recount of `runs` will change.
-    pub fn lines_near(&self, runs: &[Run], lines: &mut Vec<usize>) {
+    pub fn list_cache_lines(&self, runs: &[Run], lines: &mut Vec<usize>) {
         for ShareCounts { shares, .. } in &self.0 {
             for run in runs {
                 shares.list_lines(run.strip.into(), run.rows_near(2 * SWEEP), lines);

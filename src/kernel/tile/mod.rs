@@ -1,16 +1,16 @@
 //! The interface of the dense kernels. A *tile* is a copy of a busy area of a sheet, which is
 //! advanced for many generations while it stays in cache. Both kinds of tile use `counter` to count
-//! cells, and `upcoming` to prefetch the next tile.
+//! cells, and `prefetch_queue` to prefetch the next tile.
 //!
 //! The area's outermost cells lack neighbours, so each generation makes one more ring of them
 //! invalid. Callers load a margin as wide as the number of generations that they will step, and
 //! keep only the inside. A torus that [fills a tile exactly](Tile::can_wrap) needs no margin.
 
 pub mod counter;
-pub mod upcoming;
+pub mod prefetch_queue;
 
 use crate::cells::Rect;
-use crate::kernel::{Counts, Sheet, Stepper, Upcoming};
+use crate::kernel::{Counts, PrefetchQueue, Sheet, Stepper};
 
 /// A buffer into which an area is loaded, stepped and unloaded. It is reused for area after area.
 pub trait Tile: Default {
@@ -25,7 +25,7 @@ pub trait Tile: Default {
     fn cost(stepper: &Stepper, area: Rect, generations: usize) -> usize;
 
     /// Copies an area of `sheet` into the tile, replacing what the tile held.
-    fn load(&mut self, stepper: &Stepper, sheet: &Sheet, tile_area: Window);
+    fn load(&mut self, stepper: &Stepper, sheet: &Sheet, tile_area: TileArea);
 
     /// Copies `area`, whose cells must still be valid, back to the sheet. The tile must be loaded
     /// again before any further use.
@@ -50,12 +50,12 @@ pub trait Tile: Default {
     fn outline(&self, stepper: &Stepper, copy: Option<&Self>, region: &Self::Region) -> Rect;
 
     /// Returns the queue of memory that the tile prefetches while it steps.
-    fn upcoming(&mut self) -> &mut Upcoming;
+    fn prefetch_queue(&mut self) -> &mut PrefetchQueue;
 }
 
 /// The area that a tile steps, and what lies at the edges of that area.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Window {
+pub struct TileArea {
     /// The cells to load. The rectangle has no negative coordinate.
     pub area: Rect,
     /// If the board has walls here, the rectangle outside which cells stay dead.
@@ -63,7 +63,7 @@ pub struct Window {
     pub wraps: Wraps,
 }
 
-impl Window {
+impl TileArea {
     /// Describes an area that is not joined to itself in either direction.
     pub fn flat(area: Rect, walls: Option<Rect>) -> Self {
         Self { area, walls, wraps: Wraps::default() }

@@ -20,7 +20,7 @@ use super::reader::WindowReader;
 use super::seam::Seams;
 use super::totals::CellCounts;
 use super::window::{LEAST_LIMIT, Window, live_bounds};
-use crate::cells::{Lap, Motion, Point, Rect, Size};
+use crate::cells::{BoardCopy, Motion, Point, Rect, Size};
 use crate::context::Monitor;
 use crate::error::Result;
 use crate::store::{Part, Snapshot, live_parts};
@@ -187,7 +187,7 @@ impl Plot {
 /// Whether every plot that `compound` reaches into finds it, on either side of any seam.
 fn is_agreed(compound: &Figure, surveyor: &mut Surveyor) -> Result<bool> {
     let board = surveyor.reader.board();
-    for Lap { area, motion } in board.grid().topology().laps(compound.bounds()) {
+    for BoardCopy { area, motion } in board.grid().topology().copies_in(compound.bounds()) {
         let seen_there = compound.clone().moved(motion.inverse());
         for tract in tracts_under(area, board) {
             if Plot::of(tract, board)?.disputes(&seen_there, surveyor)? {

@@ -14,7 +14,7 @@ pub struct Seams {
 impl Seams {
     /// `None` if all of `window` is upright.
     pub fn in_window(topology: Topology, window: Rect) -> Option<Self> {
-        let is_twisted = topology.laps(window).any(|lap| !lap.motion.orientation.is_upright());
+        let is_twisted = topology.copies_in(window).any(|lap| !lap.motion.orientation.is_upright());
         is_twisted.then_some(Self { topology, corner: window.corner() })
     }
 
@@ -22,7 +22,7 @@ impl Seams {
     /// twisted seam goes whole to the plot that has the first of its cells as they are stored.
     pub fn counted_area(&self, group: &Figure, core: Rect) -> Rect {
         let Point { x: dx, y: dy } = self.corner;
-        let laps: Vec<_> = self.topology.laps(group.bounds().shifted(dx, dy)).collect();
+        let laps: Vec<_> = self.topology.copies_in(group.bounds().shifted(dx, dy)).collect();
         if laps.iter().all(|lap| lap.motion.orientation == laps[0].motion.orientation) {
             return core;
         }

@@ -291,7 +291,7 @@ impl Grid {
     /// Lists what a window shows, block by block.
     pub fn pieces(&self, window: Rect) -> impl Iterator<Item = WindowPiece> + use<> {
         let grid = *self;
-        self.topology.laps(window).flat_map(move |lap| {
+        self.topology.copies_in(window).flat_map(move |lap| {
             grid.blocks_over(lap.area).iter().filter_map(move |block| {
                 let rect = grid.shape(block).rect;
                 let part = rect.intersection(lap.area)?;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::cells::bits::range_mask;
-use crate::cells::{Lap, Orientation, Point, Rect};
+use crate::cells::{BoardCopy, Orientation, Point, Rect};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::store::{Entry, Snapshot};
@@ -42,7 +42,7 @@ impl Part {
 /// Lists the parts of `area` that may hold live cells. Past a seam, the area shows the other side
 /// of the board.
 pub fn live_parts(board: &Snapshot, area: Rect) -> impl Iterator<Item = Result<Part>> {
-    board.grid().topology().laps(area).flat_map(move |Lap { area: stored, motion }| {
+    board.grid().topology().copies_in(area).flat_map(move |BoardCopy { area: stored, motion }| {
         board.live_blocks(stored).filter_map(move |block| {
             let part = |block: Entry| {
                 let rect = motion.apply(block.bounds()).intersection(area)?;

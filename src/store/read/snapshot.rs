@@ -458,7 +458,7 @@ impl Snapshot {
     /// Returns the smallest rectangle around the live cells that `window` shows. The window may
     /// cross a seam.
     pub fn bounds_in_window(&self, window: Rect, context: &Context) -> Result<Rect> {
-        self.grid().topology().laps(window).try_fold(Rect::default(), |bounds, lap| {
+        self.grid().topology().copies_in(window).try_fold(Rect::default(), |bounds, lap| {
             Ok(bounds.union(lap.motion.apply(self.bounds_within(lap.area, context)?)))
         })
     }

@@ -75,7 +75,7 @@ pub struct Patches {
     valid: StripColumns,
     /// Addresses of cache lines that the caller will need next. The inner loop prefetches one for
     /// every two vectors, so that the wait for memory overlaps with the work.
-    pub upcoming: Vec<usize>,
+    pub prefetch_queue: Vec<usize>,
 }
 
 /// A range of columns, prepared for masking the rows of strips.
@@ -167,7 +167,7 @@ impl Patches {
     }
 
     /// Adds to `active` the rows in which the results differ from the sheet, without writing them.
-    pub fn stir_changes(
+    pub fn activate_changes(
         &self,
         stepper: &Stepper,
         sheet: &Sheet,

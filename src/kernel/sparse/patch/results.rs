@@ -87,7 +87,7 @@ impl Routine for WriteBack<'_, '_> {
     }
 }
 
-/// The routine behind [`Patches::stir_changes`].
+/// The routine behind [`Patches::activate_changes`].
 pub(super) struct ActivateChanges<'a, 'm> {
     pub patches: &'a Patches,
     pub sheet: &'a Sheet<'m>,

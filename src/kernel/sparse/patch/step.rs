@@ -23,7 +23,13 @@ impl Routine for StepPatches<'_, '_> {
         let Self {
             patches:
                 Patches {
-                    cells, allowed, countable, counts: [counts, flips], previous, upcoming, ..
+                    cells,
+                    allowed,
+                    countable,
+                    counts: [counts, flips],
+                    previous,
+                    prefetch_queue,
+                    ..
                 },
             stepper,
             sheet,
@@ -70,17 +76,17 @@ impl Routine for StepPatches<'_, '_> {
         let programs = stepper.programs(2 * length / V::BYTES * sweep.generations);
         for generation in 1..=sweep.generations {
             // Each generation prefetches addresses from the end of the list, and then removes them.
-            let fetched = upcoming.len().saturating_sub(length / V::BYTES / 2);
+            let fetched = prefetch_queue.len().saturating_sub(length / V::BYTES / 2);
             if let Some(programs) = &programs {
-                for &address in &upcoming[fetched..] {
+                for &address in &prefetch_queue[fetched..] {
                     prefetch(address);
                 }
                 let buffers = Buffers { written: [evens, odds], read: [&[]; _] };
                 programs.patch().run(buffers, length);
             } else {
-                step_life::<V>(evens, odds, length, &upcoming[fetched..]);
+                step_life::<V>(evens, odds, length, &prefetch_queue[fetched..]);
             }
-            upcoming.truncate(fetched);
+            prefetch_queue.truncate(fetched);
             // The cells have moved up one row per generation, so the masks are read that much
             // lower.
             if sweep.walls.is_some() {
@@ -180,19 +186,19 @@ pub fn step_vector<V: Lanes>(evens: &mut [u8], odds: &mut [u8]) {
 }
 
 /// Steps the first `length` bytes of the patches by one generation of Life. This is the sparse
-/// kernel's inner loop. It prefetches one address of `upcoming` for every two vectors.
+/// kernel's inner loop. It prefetches one address of `prefetch_queue` for every two vectors.
 #[inline(always)]
-fn step_life<V: Lanes>(evens: &mut [u8], odds: &mut [u8], length: usize, upcoming: &[usize]) {
+fn step_life<V: Lanes>(evens: &mut [u8], odds: &mut [u8], length: usize, prefetch_queue: &[usize]) {
     // An iteration reads two vectors and the two rows below them.
     let reach = 2 * V::BYTES + 2 * ROW_BYTES;
-    let mut upcoming = upcoming.iter();
+    let mut prefetch_queue = prefetch_queue.iter();
     let length = length.next_multiple_of(2 * V::BYTES) + 2 * ROW_BYTES;
     let (mut evens, mut odds) = (&mut evens[..length], &mut odds[..length]);
     while evens.len() >= reach && odds.len() >= reach {
         for at in [0, V::BYTES] {
             step_vector::<V>(&mut evens[at..], &mut odds[at..]);
         }
-        if let Some(&address) = upcoming.next() {
+        if let Some(&address) = prefetch_queue.next() {
             prefetch(address);
         }
         (evens, odds) = (&mut evens[2 * V::BYTES..], &mut odds[2 * V::BYTES..]);

@@ -25,7 +25,7 @@ pub struct Sheet<'m> {
 
 /// A rectangle of packed rows to be pasted into a sheet.
 #[derive(Clone, Copy)]
-pub struct Source<'a> {
+pub struct PackedArea<'a> {
     pub cells: &'a [u8],
     /// The bytes from the start of one row of `cells` to the start of the next.
     pub stride: usize,
@@ -60,7 +60,7 @@ impl<'m> Sheet<'m> {
     }
 
     /// Adds the live cells of `source` to the sheet. Cells that are already alive stay alive.
-    pub fn paste(&mut self, source: Source) {
+    pub fn paste(&mut self, source: PackedArea) {
         self.kernel.run(PasteRows { strips: &mut self.strips, source });
     }
 
@@ -84,13 +84,13 @@ impl<'m> Sheet<'m> {
     }
 
     /// Adds to `active` every row that has a live cell, as if all live cells had just been born.
-    pub fn stir_live(&self, active: &mut RowSet) {
+    pub fn activate_live(&self, active: &mut RowSet) {
         self.kernel.run(ActivateLive { sheet: self, active });
     }
 
     /// Appends to `lines` the addresses of the cache lines that a sweep of `runs` reads first, so
     /// that they can be prefetched.
-    pub fn lines_near(&self, runs: &[Run], lines: &mut Vec<usize>) {
+    pub fn list_cache_lines(&self, runs: &[Run], lines: &mut Vec<usize>) {
         for run in runs {
             let own = usize::from(run.strip);
             for strip in [own.wrapping_sub(1), own, own + 1] {
@@ -117,11 +117,11 @@ pub fn with_sheet(bitmap: &Bitmap, size: Size, kernel: Kernel, work: impl FnOnce
     let cells = bitmap.bytes();
     let stride = bitmap.stride();
     let from = sheet.area();
-    sheet.paste(Source { cells, stride, from, to: Point::default() });
+    sheet.paste(PackedArea { cells, stride, from, to: Point::default() });
     work(&mut sheet);
 }
 
-/// The routine behind [`Sheet::stir_live`].
+/// The routine behind [`Sheet::activate_live`].
 struct ActivateLive<'a, 'm> {
     sheet: &'a Sheet<'m>,
     active: &'a mut RowSet,

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use super::Source;
+use super::PackedArea;
 use crate::cells::{Point, Rect, bits};
 use crate::kernel::lanes::{Lanes, Routine};
 use crate::kernel::sparse::strip::*;
@@ -58,13 +58,13 @@ fn is_aligned(from: Rect, to: Point) -> bool {
 /// The routine behind [`Sheet::paste`](super::Sheet::paste).
 pub(super) struct PasteRows<'a, 'm> {
     pub strips: &'a mut Strips<'m>,
-    pub source: Source<'a>,
+    pub source: PackedArea<'a>,
 }
 
 impl Routine for PasteRows<'_, '_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
-        let Source { cells, stride, from, to } = self.source;
+        let PackedArea { cells, stride, from, to } = self.source;
         let mut lines = RowBatch::for_area(Rect::at(to, from.size()));
         let mut quarters: BatchQuarters = [[[[0; _]; _]; _]; _];
         for top in (0..from.height as usize).step_by(BATCH_ROWS) {

@@ -96,7 +96,8 @@ fn both_sides_of_a_twisted_seam_agree_on_a_compound() {
     let context = Context::for_tests();
     for edge in [Edge::Klein, Edge::Cross, Edge::Sphere] {
         let grid = bounded(300, edge);
-        let stored = |cell| grid.topology().laps(Rect::of_cell(cell)).map(|it| it.area.corner());
+        let stored =
+            |cell| grid.topology().copies_in(Rect::of_cell(cell)).map(|it| it.area.corner());
         let cells = moved(&relay(1), -20, 100).into_iter().flat_map(stored).collect();
         let board = samples::board(grid, Rule::LIFE, &cells, &context);
         for area in [board.view(), Rect::new(-60, 90, 120, 60)] {

@@ -8,14 +8,14 @@ const CACHE_LINE: usize = 64;
 
 /// A queue of memory to prefetch a little at a time, so that the wait overlaps with other work.
 #[derive(Default)]
-pub struct Upcoming {
+pub struct PrefetchQueue {
     /// The address ranges that are still to be fetched. They are taken from the end.
     ranges: Vec<Range<usize>>,
     /// What is left of the range that is being fetched.
     current: Range<usize>,
 }
 
-impl Upcoming {
+impl PrefetchQueue {
     /// Replaces the queue with `addresses`.
     pub fn set(&mut self, addresses: impl IntoIterator<Item = Range<usize>>) {
         self.ranges.clear();
