@@ -15,8 +15,8 @@
 //! board.step_to(100)?;
 //! println!("{} cells live", board.info().population);
 //!
-//! let corner = board.read(Rect::new(0, 0, 8, 4))?;
-//! assert_eq!((corner.len(), corner[0].len()), (4, 8));
+//! let corner = board.read_packed(Rect::new(0, 0, 8, 4))?;
+//! assert_eq!(corner.size(), Size::new(8, 4));
 //! # Ok::<(), lifeband::Error>(())
 //! ```
 //!
@@ -69,18 +69,19 @@ mod error;
 #[cfg(test)]
 mod testing;
 
-pub use api::{Animated, Animation};
-pub use api::{Board, Cells, Input, NewBoard, Options, Progress};
-pub use api::{Cluster, Job, SnapshotFiles, Stage, StatsFile, Step, Stepped};
-pub use api::{Comparison, DensityMap, Difference, Layout, Picture};
-pub use api::{Conversion, convert, process, salvage};
+pub use api::{Board, Cells, Comparison, Difference, Input, Job, Step, process};
 pub use cells::{Edge, Point, Rect, Size, Turn, parse_count};
 pub use context::Unit;
 pub use edit::PlaceMode;
-pub use engine::{Column, Engine, Sample};
+pub use engine::{Engine, Sample};
 pub use error::{Cause, Error, ErrorKind, Result};
 pub use formats::{Format, LiveColour};
 pub use jobs::estimate::Estimate;
+pub use jobs::recording::{Animated, Animation, SnapshotFiles};
+pub use jobs::stats::{Column, StatsFile};
+pub use jobs::step::Stepped;
+pub use jobs::{Cluster, Conversion, DensityMap, Layout, NewBoard, Options, Picture, Progress};
+pub use jobs::{Stage, convert, salvage};
 pub use kernel::reference;
 pub use objects::census::{CellCounts, Census, Found, ObjectCount};
 pub use objects::settle::Settling;

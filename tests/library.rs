@@ -4,7 +4,9 @@ use std::cell::RefCell;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use lifeband::{Board, Cells, Column, Conversion, Edge, Error, ErrorKind, Format, Input, Job};
+use lifeband::{
+    Board, Cause, Cells, Column, Conversion, Edge, Error, ErrorKind, Format, Input, Job,
+};
 use lifeband::{NewBoard, Options, Point, Rect, RuleSpec, Size, SnapshotFiles, Stage};
 use lifeband::{StatsFile, Step, Unit};
 
@@ -22,10 +24,10 @@ fn all_of(board: &Board) -> Cells {
 }
 
 #[track_caller]
-fn assert_refused<T: std::fmt::Debug>(result: lifeband::Result<T>, words: &str) {
+fn assert_refused<T: std::fmt::Debug>(result: lifeband::Result<T>, cause: Cause) {
     let error = result.unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Usage, "{error}");
-    assert!(error.to_string().contains(words), "{error}");
+    assert_eq!(error.cause(), cause, "{error}");
 }
 
 #[test]
@@ -45,31 +47,30 @@ fn writing_replaces_exactly_its_rectangle_across_blocks() {
         }
         let rect = Rect::new(x as i64, y as i64, size.width, size.height);
         assert_eq!(board.read_packed(rect).unwrap(), cells);
-        assert_eq!(Cells::from_rows(&board.read(rect).unwrap()).unwrap(), cells);
     }
     assert!(all_of(&board) == expected);
-    board.verify().unwrap();
+    board.verify_with(drop).unwrap();
 }
 
 #[test]
 fn bad_requests_are_refused() {
     let mut board = Board::in_memory(&soup(10), &options()).unwrap();
     for cell in [Point::new(10, 0), Point::new(0, -1), Point::new(i64::MAX, i64::MIN)] {
-        assert_refused(board.get(cell), "not on the board");
-        assert_refused(board.set(cell, true), "not on the board");
+        assert_refused(board.get(cell), Cause::OffBoard);
+        assert_refused(board.set(cell, true), Cause::OffBoard);
     }
     let wide = Cells::new(Size::new(11, 1)).unwrap();
-    assert_refused(board.write(Point::new(0, 0), &wide), "not on the board");
-    assert_refused(Cells::new(Size::new(u64::MAX, u64::MAX)), "do not fit");
-    assert_refused(Cells::from_rows(&[&[1, 0][..], &[1]]), "row 1");
-    assert_refused(Cells::from_packed(Size::new(9, 2), [0; 3]), "3 bytes");
-    assert_refused(board.step_with(Step::by(1).stats(&[], 0, |_| Ok(()))), "every 0");
-    assert_refused(board.step_with(Step::by(1).snapshots(0, |_| Ok(()))), "every 0");
-    assert_refused(SnapshotFiles::new("frame.png"), "{gen}");
+    assert_refused(board.write(Point::new(0, 0), &wide), Cause::OffBoard);
+    assert_refused(Cells::new(Size::new(u64::MAX, u64::MAX)), Cause::InvalidRequest);
+    assert_refused(Cells::from_rows(&[&[1, 0][..], &[1]]), Cause::InvalidRequest);
+    assert_refused(Cells::from_packed(Size::new(9, 2), [0; 3]), Cause::InvalidRequest);
+    assert_refused(board.step_with(Step::by(1).stats(&[], 0, |_| Ok(()))), Cause::InvalidRequest);
+    assert_refused(board.step_with(Step::by(1).snapshots(0, |_| Ok(()))), Cause::InvalidRequest);
+    assert_refused(SnapshotFiles::new("frame.png"), Cause::InvalidRequest);
     let spec: RuleSpec = "B3/S23:T30,20".parse().unwrap();
-    assert_refused(Board::in_memory(&soup(10).spec(spec), &options()), "30x20");
+    assert_refused(Board::in_memory(&soup(10).spec(spec), &options()), Cause::InvalidRequest);
     let pattern = Input::open("data/glider.rle", &options()).unwrap();
-    assert_refused(Job::new(pattern).in_place().step(Step::by(1)), "only a board file");
+    assert_refused(Job::new(pattern).in_place().step(Step::by(1)), Cause::InvalidRequest);
 }
 
 /// The length of the largest board that this process has in memory.
@@ -107,8 +108,8 @@ fn copies_imports_and_saves_leave_their_source_alone() {
     let (rle, file) = (directory.path().join("a.rle"), directory.path().join("a.board"));
     let board = Board::in_memory(&soup(50), &options).unwrap();
     assert_eq!([board.save(&rle).unwrap(), board.save(&file).unwrap()], [board.info(); 2]);
-    assert_eq!(Format::of_file(&rle, &options).unwrap(), Format::Rle);
-    assert_refused(board.save(&file), "already exists");
+    assert_eq!(Input::open(&rle, &options).unwrap().format(), Format::Rle);
+    assert_refused(board.save(&file), Cause::WouldReplace);
 
     let imports = [&rle, &file].map(|path| Board::import(path, &options).unwrap());
     for mut copy in imports.into_iter().chain([board.copy().unwrap()]) {
@@ -117,7 +118,7 @@ fn copies_imports_and_saves_leave_their_source_alone() {
     }
     let mut loaded = Board::load(&file, &options).unwrap();
     assert_eq!((loaded.info(), loaded.path()), (board.info(), Some(&*file)));
-    assert_refused(loaded.set(Point::new(0, 0), true), "read-only");
+    assert_refused(loaded.set(Point::new(0, 0), true), Cause::ReadOnly);
 
     let corner = Conversion::default().rect(Rect::new(0, 0, 8, 4)).edge(Edge::Dead);
     assert_eq!(corner.run(&rle, &file, &options.force(true)).unwrap().size, Size::new(8, 4));
@@ -195,7 +196,7 @@ fn a_job_continues_its_own_output_and_no_other() {
         _ => Ok(()),
     });
     assert!(job("data/acorn.rle").step(stop_at_50).unwrap_err().is_cancelled());
-    assert_refused(job("data/diehard.rle").step(Step::to(100)), "another input");
+    assert_refused(job("data/diehard.rle").step(Step::to(100)), Cause::WouldReplace);
 
     let (mut generations, targets) = (Vec::new(), RefCell::new(Vec::new()));
     let step = Step::to(100).stats(&[], 25, |sample| {
@@ -225,5 +226,5 @@ fn salvage_names_what_a_short_file_has_lost() {
     };
     let info = lifeband::salvage(&damaged, &rescued, &options(), note).unwrap();
     assert!(info.population > 0 && !lost.is_empty());
-    Board::watch(&rescued, &options()).unwrap().verify().unwrap();
+    Board::watch(&rescued, &options()).unwrap().verify_with(drop).unwrap();
 }

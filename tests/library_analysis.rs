@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use lifeband::{
-    Board, DrawingStyle, Edge, ErrorKind, NewBoard, Options, Picture, PlaceMode, Point, Rect,
-    Result, Size,
+    Board, Cause, DrawingStyle, Edge, ErrorKind, NewBoard, Options, Picture, PlaceMode, Point,
+    Rect, Result, Size,
 };
 
 const SCREEN: Size = Size::new(80, 24);
@@ -29,27 +29,28 @@ fn ascii(board: &Board, rect: Option<Rect>) -> Vec<String> {
 }
 
 #[track_caller]
-fn assert_refused<T>(result: Result<T>, words: &str) {
+fn assert_refused<T>(result: Result<T>, cause: Cause) {
     let error = result.map(drop).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Usage, "{error}");
-    assert!(error.to_string().contains(words), "{error}");
+    assert_eq!(error.cause(), cause, "{error}");
 }
 
 #[test]
 fn a_density_map_equals_a_plain_count_across_blocks_and_seams() {
     let (mut random, (width, height)) = (fastrand::Rng::with_seed(1), (1100, 1050));
     let cells = soup(width, height, Edge::Dead, 0.3);
-    let rows = cells.read(Rect::new(0, 0, width, height)).unwrap();
+    let packed = cells.read_packed(Rect::new(0, 0, width, height)).unwrap();
     let (right, bottom) = (width as i64, height as i64);
     for (edge, at) in [(Edge::Dead, 0), (Edge::Torus, 0), (Edge::Grow, -300)] {
         let mut board = soup(width, height, edge, 0.0);
-        board.place(&cells, Point::new(at, at), PlaceMode::Or).unwrap();
+        board.place_turned(&cells, &[], Point::new(at, at), PlaceMode::Or).unwrap();
         let alive = |x: i64, y: i64| {
             let (x, y) = match edge {
                 Edge::Torus => (x.rem_euclid(right), y.rem_euclid(bottom)),
                 _ => (x - at, y - at),
             };
-            rows.get(y as usize).and_then(|row| row.get(x as usize)).map_or(0, |&it| u64::from(it))
+            let is_inside = (0..right).contains(&x) && (0..bottom).contains(&y);
+            u64::from(is_inside && packed.get(x as u64, y as u64))
         };
         for cell in [2, 7, 64, 1000, u64::MAX] {
             let [x, y] = [(); 2].map(|()| random.i64(-400..400));
@@ -86,10 +87,10 @@ fn each_mode_places_across_a_seam() {
         ("copy", [".O.O", "..OO", "OOOO"]),
     ] {
         let mut board = soup(9, 9, Edge::Torus, 1.0);
-        board.place(&glider(), Point::new(-1, -1), mode.parse().unwrap()).unwrap();
+        board.place_turned(&glider(), &[], Point::new(-1, -1), mode.parse().unwrap()).unwrap();
         assert_eq!(ascii(&board, corner), expected, "{mode}");
     }
-    assert_refused("and".parse::<PlaceMode>(), "expected or, xor or copy");
+    assert_refused("and".parse::<PlaceMode>(), Cause::InvalidRequest);
 }
 
 #[test]
@@ -100,7 +101,7 @@ fn a_pattern_keeps_its_margins_and_its_rule_is_warned_of() {
     let options = options().on_warning(move |text| log.lock().unwrap().push_str(text));
     let mut board = Board::in_memory(&NewBoard::new(Size::new(4, 2)), &options).unwrap();
     let pattern = Board::load_pattern(&path, &options).unwrap();
-    board.place(&pattern, Point::new(1, 0), PlaceMode::Or).unwrap();
+    board.place_turned(&pattern, &[], Point::new(1, 0), PlaceMode::Or).unwrap();
     assert_eq!(ascii(&board, None), ["....", "..O."]);
     assert!(heard.lock().unwrap().contains("dot.rle: its rule is B2/S; the board keeps B3/S23"));
 }
@@ -110,7 +111,7 @@ fn a_difference_is_counted_kept_and_saved() {
     let (directory, board) = (tempfile::tempdir().unwrap(), soup(2000, 1100, Edge::Torus, 0.5));
     let mut damaged = board.copy().unwrap();
     assert_eq!(board.diff(&damaged).unwrap(), Default::default());
-    damaged.place(&glider(), Point::new(958, 1022), PlaceMode::Xor).unwrap();
+    damaged.place_turned(&glider(), &[], Point::new(958, 1022), PlaceMode::Xor).unwrap();
     let (found, comparison) = (board.diff(&damaged).unwrap(), board.compare(&damaged));
     assert_eq!((found.cells, found.first), (5, Some(Point::new(959, 1022))));
     assert_eq!(found.bbox, Some(Rect::new(958, 1022, 3, 3)));
@@ -127,8 +128,10 @@ fn a_difference_is_counted_kept_and_saved() {
 #[test]
 fn a_census_names_what_lies_in_its_rectangle() {
     let mut board = soup(100, 100, Edge::Torus, 0.0);
-    board.place(&glider(), Point::new(-1, -1), PlaceMode::Or).unwrap();
-    board.place(&soup(2, 2, Edge::Dead, 1.0), Point::new(50, 50), PlaceMode::Or).unwrap();
+    board.place_turned(&glider(), &[], Point::new(-1, -1), PlaceMode::Or).unwrap();
+    board
+        .place_turned(&soup(2, 2, Edge::Dead, 1.0), &[], Point::new(50, 50), PlaceMode::Or)
+        .unwrap();
     let names = |rect| -> HashSet<_> {
         board.census(rect).unwrap().objects.iter().filter_map(|object| object.name).collect()
     };
@@ -159,24 +162,42 @@ fn an_empty_plane_has_answers() {
 fn nonsense_is_refused() {
     let board = glider();
     for rect in [Rect::new(0, 0, 0, 5), Rect::new(i64::MAX, i64::MIN, u64::MAX, 1)] {
-        assert_refused(board.census(Some(rect)), "rectangle");
-        assert_refused(board.density(Some(rect), 1), "rectangle");
-        assert_refused(board.picture(&Picture::default().rect(rect)), "rectangle");
-        assert_refused(board.drawing(Some(rect), SCREEN, DrawingStyle::Ascii), "rectangle");
-        assert_refused(board.compare(&board).rect(rect).measure(), "rectangle");
+        assert_refused(board.census(Some(rect)), Cause::InvalidRequest);
+        assert_refused(board.density(Some(rect), 1), Cause::InvalidRequest);
+        assert_refused(board.picture(&Picture::default().rect(rect)), Cause::InvalidRequest);
+        assert_refused(
+            board.drawing(Some(rect), SCREEN, DrawingStyle::Ascii),
+            Cause::InvalidRequest,
+        );
+        assert_refused(board.compare(&board).rect(rect).measure(), Cause::InvalidRequest);
     }
-    assert_refused(board.density(None, 0), "at least 1 cell");
-    assert_refused(board.density(Some(Rect::new(0, 0, 9000, 9000)), 1), "memory budget");
-    assert_refused(board.density(Some(Rect::new(0, 0, 1 << 60, 1 << 60)), 1), "too large");
-    assert_refused(board.picture(&Picture::default().width(0)), "at least 1 pixel");
-    assert_refused(board.drawing(None, Size::new(0, 9), DrawingStyle::Ascii), "no drawing fits");
+    assert_refused(board.density(None, 0), Cause::InvalidRequest);
+    assert_refused(board.density(Some(Rect::new(0, 0, 9000, 9000)), 1), Cause::MemoryBudget);
+    assert_refused(
+        board.density(Some(Rect::new(0, 0, 1 << 60, 1 << 60)), 1),
+        Cause::InvalidRequest,
+    );
+    assert_refused(board.picture(&Picture::default().width(0)), Cause::InvalidRequest);
+    assert_refused(
+        board.drawing(None, Size::new(0, 9), DrawingStyle::Ascii),
+        Cause::InvalidRequest,
+    );
     assert!(board.drawing(None, Size::new(u64::MAX, u64::MAX), DrawingStyle::Blocks).is_ok());
-    assert_refused(board.compare(&board).moved_by(Point::new(i64::MIN, 0)).measure(), "offset");
+    assert_refused(
+        board.compare(&board).moved_by(Point::new(i64::MIN, 0)).measure(),
+        Cause::InvalidRequest,
+    );
     let far = board.compare(&board).moved_by(Point::new(1 << 61, -1 << 61));
     assert_eq!(far.measure().unwrap().cells, 10);
     let far = Point::new(i64::MAX, 0);
-    assert_refused(board.copy().unwrap().place(&board, far, PlaceMode::Or), "2^60");
-    assert_refused(glider().place(&board, Point::new(0, 0), PlaceMode::Or), "read");
+    assert_refused(
+        board.copy().unwrap().place_turned(&board, &[], far, PlaceMode::Or),
+        Cause::InvalidRequest,
+    );
+    assert_refused(
+        glider().place_turned(&board, &[], Point::new(0, 0), PlaceMode::Or),
+        Cause::ReadOnly,
+    );
 }
 
 #[test]
@@ -184,11 +205,11 @@ fn no_output_replaces_a_board() {
     let directory = tempfile::tempdir().unwrap();
     let path = directory.path().join("board");
     drop(Board::create(&path, &NewBoard::new(SCREEN), &options()).unwrap());
-    assert_refused(glider().save_picture(&path, &Picture::default()), "is a board");
+    assert_refused(glider().save_picture(&path, &Picture::default()), Cause::WouldReplace);
     let renamed = path.with_extension("npy");
     std::fs::rename(&path, &renamed).unwrap();
-    assert_refused(glider().save_density(&renamed, None, 2), "is a board");
-    assert_refused(glider().compare(&glider()).save(&renamed), "is a board");
+    assert_refused(glider().save_density(&renamed, None, 2), Cause::WouldReplace);
+    assert_refused(glider().compare(&glider()).save(&renamed), Cause::WouldReplace);
 }
 
 #[test]

@@ -96,7 +96,10 @@ fn machine_memory_bytes(bench: &Bench) -> f64 {
 
 /// Returns the rows of `area` of `a.board`, with a byte for each cell.
 fn read_cells(bench: &Bench, area: Rect) -> Vec<Vec<u8>> {
-    Board::watch(bench.path("a.board"), &Options::default()).unwrap().read(area).unwrap()
+    let board = Board::watch(bench.path("a.board"), &Options::default()).unwrap();
+    let cells = board.read_packed(area).unwrap();
+    let row = |y| (0..area.width).map(|x| u8::from(cells.get(x, y))).collect();
+    (0..area.height).map(row).collect()
 }
 
 /// Compares a `run` of one pass with the times that the cores alone and the disk alone would need.

@@ -48,8 +48,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         bytes[page * PAGE_BYTES + offset] = value;
     }
     let path = file_with(&bytes);
-    let Some(board) = unless_refused(Board::open_read_only(&path, &OPTIONS)) else { return };
-    let passes_verify = unless_refused(board.verify()).is_some();
+    let Some(board) = unless_refused(Board::watch(&path, &OPTIONS)) else { return };
+    let passes_verify = unless_refused(board.verify_with(drop)).is_some();
     let Rect { x, y, .. } = board.info().bbox.unwrap_or_default();
     let is_readable = unless_refused(board.read_packed(Rect::new(x, y, 1, 1))).is_some();
     assert!(is_readable || !passes_verify, "a board that passes `verify` must be readable");

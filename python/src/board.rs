@@ -160,7 +160,9 @@ impl Board {
 
     fn place(&self, py: Python<'_>, pattern: &Self, x: i64, y: i64, mode: &str) -> PyResult<()> {
         let mode = errors::parse(py, "mode", mode)?;
-        self.run(py, |board| pattern.with(|pattern| board.place(pattern, Point::new(x, y), mode)))
+        self.run(py, |board| {
+            pattern.with(|pattern| board.place_turned(pattern, &[], Point::new(x, y), mode))
+        })
     }
 
     fn diff(&self, py: Python<'_>, other: &Self) -> PyResult<DifferenceTuple> {
@@ -212,6 +214,6 @@ impl Board {
     }
 
     fn verify(&self, py: Python<'_>) -> PyResult<()> {
-        self.run(py, |board| board.verify())
+        self.run(py, |board| board.verify_with(drop))
     }
 }

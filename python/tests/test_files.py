@@ -101,3 +101,19 @@ def test_an_image_on_white_is_read_only_if_told_what_lives(tmp_path):
     assert_array_equal(lifeband.open(path, alive="black"), [[False, True, False]])
     with pytest.raises(lifeband.UsageError, match="black or white"):
         lifeband.open(path, alive="grey")
+
+
+def test_an_exception_has_a_cause(tmp_path):
+    path = tmp_path / "a.board"
+    Board.soup(8).save(path)
+    with pytest.raises(lifeband.UsageError) as replacing:
+        Board.soup(8, seed=1).save(path)
+    assert replacing.value.cause == "would_replace"
+
+    with lifeband.open(path), pytest.raises(lifeband.BusyError) as opening:
+        lifeband.open(path)
+    assert opening.value.cause == "in_use"
+
+    with pytest.raises(lifeband.UsageError) as checking:
+        Board.soup(0)
+    assert checking.value.cause == "invalid_request"

@@ -1,20 +1,20 @@
-//! An open board: where it comes from, what it is, and where its copies go.
+//! An open board, and all that a program can do with one.
 
 use std::fmt;
 use std::os::fd::{AsFd, BorrowedFd};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::protect::{FileKind, Reservation, changed_meanwhile};
-use super::{Input, NewBoard, Options};
-use crate::cells::Rect;
-use crate::context::{Context, Silent};
-use crate::edit;
-use crate::error::{Cause, Error, Result};
-use crate::files::{is_same_file, resolve_stdin};
-use crate::formats::Format;
-use crate::objects::settle::Hints;
-use crate::store;
-use crate::store::{Destination, Info, Snapshot, Store};
+use super::{Cells, Comparison, Difference, Input, Step};
+use crate::cells::{Point, Rect, Size, Turn};
+use crate::edit::PlaceMode;
+use crate::error::Result;
+use crate::jobs::estimate::Estimate;
+use crate::jobs::step::Stepped;
+use crate::jobs::{self, DensityMap, Layout, NewBoard, OpenBoard, Options, Picture};
+use crate::objects::census::{Census, Found};
+use crate::objects::settle::Settling;
+use crate::render::{Drawing, DrawingStyle};
+use crate::store::{self, Info, Snapshot};
 
 /// An open board, in a file or without a name. Every change to it is a commit: it happens whole or
 /// not at all.
@@ -22,7 +22,6 @@ use crate::store::{Destination, Info, Snapshot, Store};
 /// | From | Can change | Until it is dropped |
 /// |---|---|---|
 /// | [`create`](Self::create), [`open`](Self::open) | yes | other writers are locked out |
-/// | [`open_read_only`](Self::open_read_only) | no | writers are locked out |
 /// | [`watch`](Self::watch), [`load`](Self::load) | no | it stays one commit, while a job goes on |
 /// | [`in_memory`](Self::in_memory), [`import`](Self::import), [`copy`](Self::copy) | yes | it exists, for this process alone |
 ///
@@ -36,64 +35,30 @@ use crate::store::{Destination, Info, Snapshot, Store};
 /// cross a seam, but not so far that it shows a cell twice. One that reaches past a dead edge gets
 /// a [warning](Options::on_warning), and one that misses the board is an error.
 pub struct Board {
-    file: OpenFile,
-    origin: Option<Origin>,
-    pub(super) options: Options,
-    pub(crate) context: Context,
-    pub(super) hints: Hints,
-}
-
-/// The input that a board's cells were read from.
-#[derive(Clone)]
-struct Origin {
-    /// What messages call it.
-    name: PathBuf,
-    /// Leads to it from any working directory.
-    path: PathBuf,
-    format: Format,
-}
-
-enum OpenFile {
-    Writable(Box<Store>),
-    ReadOnly(Box<Snapshot>),
+    pub(crate) open: OpenBoard,
 }
 
 impl Board {
     /// Creates a board file, whole or not at all. It replaces none unless [forced](Options::force).
     pub fn create(path: impl AsRef<Path>, board: &NewBoard, options: &Options) -> Result<Self> {
-        let options = &options.for_input(path.as_ref());
-        let context = options.context()?;
-        Ok(Self::writable(board.create(path.as_ref(), options, &context)?, options, context))
+        OpenBoard::create(path.as_ref(), board, options).map(Self::new)
     }
 
     /// Creates a board that has no file. Its cells take memory beyond the budget, which is for the
     /// work on them. On systems other than Linux they go to the scratch directory.
     pub fn in_memory(board: &NewBoard, options: &Options) -> Result<Self> {
-        let context = options.context()?;
-        Ok(Self::writable(board.create_in_memory(&context)?, options, context))
+        OpenBoard::in_memory(board, options).map(Self::new)
     }
 
     /// Opens a board to step or change it.
     pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
-        let options = &options.for_input(path.as_ref());
-        let context = options.context()?;
-        Ok(Self::writable(Store::open(path.as_ref(), &context)?, options, context))
-    }
-
-    /// Opens a board only to read it, and keeps writers out.
-    pub fn open_read_only(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
-        let options = &options.for_input(path.as_ref());
-        let context = options.context()?;
-        let snapshot = Snapshot::open_locked(path.as_ref(), context.monitor())?;
-        Ok(Self::read_only(snapshot, options, context))
+        OpenBoard::open(path.as_ref(), options).map(Self::new)
     }
 
     /// Opens a board's last commit, whether or not a job is at work on it. That job goes on, and
     /// leaves this commit alone. To see a later one, watch again.
     pub fn watch(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
-        let options = &options.for_input(path.as_ref());
-        let context = options.context()?;
-        Ok(Self::read_only(Snapshot::open(path.as_ref(), context.monitor())?, options, context))
+        OpenBoard::watch(path.as_ref(), options).map(Self::new)
     }
 
     /// Copies a file of any format, or standard input for `-`, to a nameless board in the scratch
@@ -110,168 +75,357 @@ impl Board {
 
     /// Its size, rule, generation and population.
     pub fn info(&self) -> Info {
-        self.snapshot().info()
+        self.open.info()
     }
 
     /// The name of its file, unless it has none.
     pub fn path(&self) -> Option<&Path> {
-        let snapshot = self.snapshot();
-        (!snapshot.storage().is_scratch()).then(|| snapshot.path())
+        self.open.path()
     }
 
     /// What to call it in a message: its file, or the input that it was read from.
     pub fn name(&self) -> &Path {
-        self.origin.as_ref().map_or(self.snapshot().path(), |origin| &origin.name)
+        self.open.name()
     }
 
     /// A hash of its size, rule, edge, generation and cells, made from its blocks' checksums. It
     /// tells whether a change that failed was committed all the same. Compare it only for one file,
     /// and within one version of lifeband.
     pub fn fingerprint(&self) -> Result<u64> {
-        store::fingerprint(self.snapshot(), &self.info())
+        self.open.fingerprint()
     }
 
     /// A nameless copy that can be changed. It is in memory if this board is, and otherwise in the
     /// scratch directory.
     pub fn copy(&self) -> Result<Self> {
-        let (storage, context) = (self.snapshot().storage(), self.options.context()?);
-        let is_in_memory = storage.is_scratch() && storage.is_in_memory();
-        let destination = if is_in_memory { Destination::Memory } else { Destination::Scratch };
-        let copy = edit::copy(self.snapshot(), destination, 0, &self.context)?;
-        Ok(Self::writable(copy, &self.options, context))
+        self.open.copy().map(Self::new)
     }
 
     /// Writes it in the format that the extension names, and describes what it wrote. The file
     /// appears whole or not at all. Unless [forced](Options::force), it replaces only a file of the
     /// same format, and never a board or the file that this board was read from.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Info> {
-        self.save_under(path.as_ref(), &self.options)
+        self.open.save(path.as_ref(), &self.open.options)
     }
 
     /// Like [`save`](Self::save), but [forced](Options::force) for this one file.
     pub fn save_by_force(&self, path: impl AsRef<Path>) -> Result<Info> {
-        self.save_under(path.as_ref(), &self.options.clone().force(true))
+        self.open.save(path.as_ref(), &self.open.options.clone().force(true))
     }
 
-    fn save_under(&self, path: &Path, options: &Options) -> Result<Info> {
-        let output = options.output(path, Format::Board)?;
-        let reservation = self.reserve_output(path, output.format(), options)?;
-        let context = &self.context.scratch_beside(path);
-        if output.format() == Format::Board {
-            edit::copy(self.snapshot(), reservation.destination(), 0, context)?.publish()?;
-        } else {
-            output.replacing(reservation.replace()).export(self.snapshot(), None, context)?;
-        }
-        Ok(self.info())
-    }
-
-    /// Checks every checksum. Each damaged rectangle is a [warning](Options::on_warning), and any
-    /// damage is an error.
-    pub fn verify(&self) -> Result<()> {
-        self.verify_with(drop)
-    }
-
-    /// Like [`verify`](Self::verify), and `damaged` hears each damaged rectangle.
+    /// Checks every checksum. Each damaged rectangle goes to `damaged` and is a
+    /// [warning](Options::on_warning), and any damage is an error.
     pub fn verify_with(&self, damaged: impl FnMut(Rect)) -> Result<()> {
-        store::verify(self.snapshot(), &self.context, damaged)
+        store::verify(self.snapshot(), &self.open.context, damaged)
     }
 
-    pub(super) fn writable(store: Store, options: &Options, context: Context) -> Self {
-        Self::new(OpenFile::Writable(Box::new(store)), options, context)
+    /// Whether a cell is alive. It must be on the board.
+    pub fn get(&self, cell: Point) -> Result<bool> {
+        jobs::cells::get(&self.open, cell)
     }
 
-    pub(super) fn read_only(snapshot: Snapshot, options: &Options, context: Context) -> Self {
-        Self::new(OpenFile::ReadOnly(Box::new(snapshot)), options, context)
+    /// Makes a cell alive or dead, in a commit that rewrites one block. What has settled elsewhere
+    /// stays known, so the next step is cheap too. For many cells, use [`write`](Self::write).
+    pub fn set(&mut self, cell: Point, alive: bool) -> Result<()> {
+        jobs::cells::set(&mut self.open, cell, alive)
     }
 
-    fn new(file: OpenFile, options: &Options, context: Context) -> Self {
-        Self { file, origin: None, hints: Hints::default(), options: options.clone(), context }
+    /// The cells of a rectangle, packed. It must lie on the board, and fit in the memory budget at
+    /// a bit per cell.
+    pub fn read_packed(&self, rect: Rect) -> Result<Cells> {
+        Ok(Cells::from_bitmap(rect.size(), jobs::cells::read_packed(&self.open, rect)?))
     }
 
-    pub(super) fn read_from(self, input: &Input) -> Self {
-        let path = resolve_stdin(&input.path);
-        let origin = Origin {
-            name: input.file.name().into(),
-            path: std::path::absolute(path).unwrap_or_else(|_| path.into()),
-            format: input.format(),
-        };
-        Self { origin: Some(origin), ..self }
+    /// Replaces the rectangle whose top-left is `at` with `cells`, dead ones too, in one commit.
+    /// It must lie on the board.
+    ///
+    /// ```
+    /// use lifeband::{Board, Cells, NewBoard, Options, Point, Rect, Size};
+    ///
+    /// let mut board = Board::in_memory(&NewBoard::new(Size::new(5, 5)), &Options::default())?;
+    /// board.write(Point::new(1, 2), &Cells::from_rows(&[[1, 1, 1]])?)?;
+    /// board.step(1)?;
+    /// assert_eq!(board.read_packed(Rect::new(2, 1, 1, 3))?, Cells::from_rows(&[[1], [1], [1]])?);
+    /// # Ok::<(), lifeband::Error>(())
+    /// ```
+    pub fn write(&mut self, at: Point, cells: &Cells) -> Result<()> {
+        jobs::cells::write(&mut self.open, Rect::at(at, cells.size()), cells.packed())
     }
 
-    /// Its own file and the one that it was read from, which outputs must leave alone.
-    pub(super) fn inputs(&self) -> Vec<&Path> {
-        let origin = self.origin.as_ref().map(|origin| origin.path.as_path());
-        self.path().into_iter().chain(origin).collect()
+    /// Like [`load`](Self::load), for a pattern to [place](Self::place_turned): one that is drawn with dead
+    /// margins keeps them, and so has sides.
+    pub fn load_pattern(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
+        Input::open(path, options)?.load_pattern()
     }
 
-    /// Reserves `path` for an output that is made from this board. It refuses to replace a protected
-    /// file, or the board's own file once another job has changed that.
-    pub(super) fn reserve_output(
+    /// Puts the top-left of `pattern` at `at`, in one commit that rewrites only the blocks under it.
+    /// The pattern first takes each of `turns` in order, and it is the turned pattern that is placed.
+    ///
+    /// The top-left is that of the whole pattern where it has sides, and of its live cells where it
+    /// has none; [`load_pattern`](Self::load_pattern) keeps the dead margins of a pattern file. The
+    /// pattern goes on across a seam. One that has live cells past a dead edge, or that would overlap
+    /// itself, is an error and changes nothing. The board keeps its rule and generation.
+    ///
+    /// ```
+    /// use lifeband::{Board, Edge, NewBoard, Options, PlaceMode, Point, Size};
+    ///
+    /// let options = Options::default();
+    /// let square = Board::in_memory(&NewBoard::new(Size::new(2, 2)).soup(1.0, 0), &options)?;
+    /// let torus = NewBoard::new(Size::new(100, 100)).edge(Edge::Torus);
+    /// let mut board = Board::in_memory(&torus, &options)?;
+    ///
+    /// board.place_turned(&square, &[], Point::new(-1, -1), PlaceMode::Or)?;
+    /// board.place_turned(&square, &[], Point::new(0, 0), PlaceMode::Xor)?;
+    /// assert_eq!(board.info().population, 6);
+    /// # Ok::<(), lifeband::Error>(())
+    /// ```
+    pub fn place_turned(
+        &mut self,
+        pattern: &Self,
+        turns: &[Turn],
+        at: Point,
+        mode: PlaceMode,
+    ) -> Result<()> {
+        jobs::place::place_turned(&mut self.open, &pattern.open, turns, at, mode)
+    }
+
+    /// Counts the still lifes, oscillators and spaceships in a [rectangle](Self#rectangles), or on
+    /// the whole board.
+    ///
+    /// An object counts if its first cell in reading order lies in the rectangle, so the counts of
+    /// adjoining rectangles add up. Close neighbours that do not need each other count separately,
+    /// and parts that ever interact are one object in every phase.
+    /// A B0 rule is an error, since nothing stands alone where empty space comes alive.
+    ///
+    /// ```
+    /// use lifeband::{Board, Options};
+    ///
+    /// let mut board = Board::import("data/acorn.rle", &Options::default())?;
+    /// board.step(5206)?;
+    /// let census = board.census(None)?;
+    /// let gliders = census.objects.iter().find(|object| object.name == Some("glider"));
+    /// assert_eq!(gliders.map(|object| object.count), Some(13));
+    /// assert_eq!(census.cells.in_objects, 633);
+    /// # Ok::<(), lifeband::Error>(())
+    /// ```
+    pub fn census(&self, rect: Option<Rect>) -> Result<Census> {
+        jobs::census::census(&self.open, rect)
+    }
+
+    /// Takes a [census](Self::census), and gives the first `limit` places of one kind of object.
+    ///
+    /// `object` is a name that a census gives, or the apgcode of any phase in any orientation. It
+    /// is an error if that is not one object under the rule. A place takes 32 bytes, and it is an
+    /// error if those to be returned need more than about a third of the memory budget. Up to
+    /// 131,072 always fit.
+    ///
+    /// ```
+    /// use lifeband::{Board, Options};
+    ///
+    /// let mut board = Board::import("data/acorn.rle", &Options::default())?;
+    /// board.step(5206)?;
+    /// let gliders = board.find("glider", None, 5)?;
+    /// assert_eq!((gliders.code.as_str(), gliders.count), ("xq4_153", 13));
+    /// assert_eq!(gliders.places.len(), 5);
+    /// assert!(gliders.places.iter().all(|place| (place.width, place.height) == (3, 3)));
+    /// # Ok::<(), lifeband::Error>(())
+    /// ```
+    pub fn find(&self, object: &str, rect: Option<Rect>, limit: usize) -> Result<Found> {
+        jobs::census::find(&self.open, object, rect, limit)
+    }
+
+    /// Counts the live cells in each square of `cell` by `cell`, in a [rectangle](Self#rectangles)
+    /// or on the whole board.
+    ///
+    /// The squares start at the top-left, so those on the right and at the bottom may be cut short.
+    /// An empty plane is one dead cell. The map must fit in half of the memory budget, at 8 bytes
+    /// for a square; [`save_density`](Self::save_density) needs no such room.
+    ///
+    /// ```
+    /// use lifeband::{Board, NewBoard, Options, Size};
+    ///
+    /// let full = NewBoard::new(Size::new(25, 20)).soup(1.0, 0);
+    /// let map = Board::in_memory(&full, &Options::default())?.density(None, 10)?;
+    /// assert_eq!(map.size(), Size::new(3, 2));
+    /// assert_eq!(map.counts(), [100, 100, 50, 100, 100, 50]);
+    /// # Ok::<(), lifeband::Error>(())
+    /// ```
+    pub fn density(&self, rect: Option<Rect>, cell: u64) -> Result<DensityMap> {
+        jobs::density::density(&self.open, rect, cell)
+    }
+
+    /// Writes the map of [`density`](Self::density) to a file, within the memory budget for up to
+    /// 2^36 squares.
+    ///
+    /// The name, or [`Options::output_format`](Options::output_format), chooses `.npy` of
+    /// `uint64` or `.csv`; `.gz` after either compresses it. `-` is standard output, by default as
+    /// CSV. The file appears whole or not at all, and replaces only one of the same format unless
+    /// it is [forced](Options::force).
+    ///
+    /// ```
+    /// use lifeband::{Board, Options};
+    ///
+    /// # let directory = tempfile::tempdir().unwrap();
+    /// # let path = directory.path().join("map.csv");
+    /// Board::load("data/glider.rle", &Options::default())?.save_density(&path, None, 2)?;
+    /// assert_eq!(std::fs::read_to_string(&path).unwrap(), "1,1\n2,1\n");
+    /// # Ok::<(), lifeband::Error>(())
+    /// ```
+    pub fn save_density(
         &self,
-        path: &Path,
-        format: Format,
-        options: &Options,
-    ) -> Result<Reservation> {
-        let kind = FileKind::Format(format);
-        let reservation = Reservation::new(path, kind, &self.inputs(), options)?;
-        self.check_is_current(&reservation)?;
-        Ok(reservation)
+        path: impl AsRef<Path>,
+        rect: Option<Rect>,
+        cell: u64,
+    ) -> Result<Layout> {
+        jobs::density::save_density(&self.open, path.as_ref(), rect, cell)
     }
 
-    /// A watched board takes no lock. So before an output replaces its file, this makes sure that
-    /// the file holds no later work, which would be lost.
-    pub(super) fn check_is_current(&self, reservation: &Reservation) -> Result<()> {
-        let (Some(locked), Some(own_path)) = (reservation.locked_input(), self.path()) else {
-            return Ok(());
-        };
-        if !is_same_file(own_path, locked.path()) {
-            return Ok(());
-        }
-        let latest = Snapshot::open(own_path, &Silent)?;
-        if store::fingerprint(&latest, &latest.info())? != self.fingerprint()? {
-            return Err(changed_meanwhile(own_path));
-        }
-        Ok(())
+    /// Draws a [rectangle](Self#rectangles), or the whole board, for a terminal: cell for cell if
+    /// that fits in `room`, and otherwise shaded by density. An empty plane has nothing to draw.
+    ///
+    /// `room` is in characters and lines, of which at most 1000 by 500 are used.
+    ///
+    /// ```
+    /// use lifeband::{Board, DrawingStyle, Options, Size};
+    ///
+    /// let glider = Board::load("data/glider.rle", &Options::default())?;
+    /// let drawing = glider.drawing(None, Size::new(80, 24), DrawingStyle::Ascii)?.unwrap();
+    /// assert_eq!(drawing.lines, [".O.", "..O", "OOO"]);
+    /// # Ok::<(), lifeband::Error>(())
+    /// ```
+    pub fn drawing(
+        &self,
+        rect: Option<Rect>,
+        room: Size,
+        style: DrawingStyle,
+    ) -> Result<Option<Drawing>> {
+        jobs::drawing::drawing(&self.open, rect, room, style)
     }
 
-    /// The same commit of a board that is only read, under other options.
-    #[cfg(feature = "viewer")]
-    pub(crate) fn reopened(&self, options: &Options) -> Result<Self> {
-        let options = &match self.inputs().first() {
-            Some(input) => options.for_input(input),
-            None => options.clone(),
-        };
-        let board = Self::read_only(self.snapshot().reopened(), options, options.context()?);
-        Ok(Self { origin: self.origin.clone(), ..board })
+    /// The bytes of a PNG. They must fit in the memory budget, where
+    /// [`save_picture`](Self::save_picture) needs no such room.
+    ///
+    /// ```
+    /// use lifeband::{Board, Options, Picture};
+    ///
+    /// let gun = Board::load("data/gosper-gun.rle", &Options::default())?;
+    /// let png = gun.picture(&Picture::default().width(360).two_bit(true))?;
+    /// assert!(png.starts_with(b"\x89PNG"));
+    /// # Ok::<(), lifeband::Error>(())
+    /// ```
+    pub fn picture(&self, picture: &Picture) -> Result<Vec<u8>> {
+        jobs::picture::picture(&self.open, picture)
     }
 
-    /// The format that its cells came in.
-    pub(super) fn format(&self) -> Format {
-        self.origin.as_ref().map_or(Format::Board, |origin| origin.format)
+    /// Writes a PNG within the memory budget for up to 2^36 pixels.
+    ///
+    /// `-` is standard output. The file appears whole or not at all, and replaces only a PNG
+    /// unless it is [forced](Options::force).
+    ///
+    /// ```
+    /// use lifeband::{Board, Options, Picture, Rect, Size};
+    ///
+    /// # let directory = tempfile::tempdir().unwrap();
+    /// # let path = directory.path().join("glider.png");
+    /// let glider = Board::load("data/glider.rle", &Options::default())?;
+    /// let picture = Picture::default().rect(Rect::new(-2, -1, 10, 5)).width(200);
+    /// assert_eq!(glider.save_picture(&path, &picture)?.size, Size::new(200, 100));
+    /// # Ok::<(), lifeband::Error>(())
+    /// ```
+    pub fn save_picture(&self, path: impl AsRef<Path>, picture: &Picture) -> Result<Layout> {
+        jobs::picture::save_picture(&self.open, path.as_ref(), picture)
     }
 
-    /// Its last commit.
+    /// Counts the cells that differ from those of `other`, and says where they are.
+    ///
+    /// Cells are compared by their coordinates, and whatever lies beyond a board's sides is dead,
+    /// on a torus too. So sizes, rules and generations need not match.
+    ///
+    /// ```
+    /// use lifeband::{Board, Options, Point};
+    ///
+    /// let glider = Board::load("data/glider.rle", &Options::default())?;
+    /// let mut damaged = glider.copy()?;
+    /// damaged.set(Point::new(-7, 9), true)?;
+    /// let difference = glider.diff(&damaged)?;
+    /// assert_eq!((difference.cells, difference.first), (1, Some(Point::new(-7, 9))));
+    /// # Ok::<(), lifeband::Error>(())
+    /// ```
+    pub fn diff(&self, other: &Self) -> Result<Difference> {
+        self.compare(other).measure()
+    }
+
+    /// Like [`diff`](Self::diff), but to compare only a rectangle, to move `other` first, or to
+    /// keep the cells that differ.
+    ///
+    /// ```
+    /// use lifeband::{Board, Options, Point};
+    ///
+    /// let glider = Board::load("data/glider.rle", &Options::default())?;
+    /// let mut later = glider.copy()?;
+    /// later.step(4)?;
+    /// assert_eq!(glider.compare(&later).to_board()?.info().population, 8);
+    ///
+    /// let aligned = glider.compare(&later).aligned();
+    /// assert_eq!((aligned.offset(), aligned.measure()?.cells), (Point::new(-1, -1), 0));
+    /// # Ok::<(), lifeband::Error>(())
+    /// ```
+    pub fn compare<'a>(&'a self, other: &'a Self) -> Comparison<'a> {
+        Comparison::new(self, other)
+    }
+
+    /// Advances by `generations`, committing every minute and at the end. After an error or a
+    /// crash the file is its last commit; open it again to go on.
+    pub fn step(&mut self, generations: u64) -> Result<()> {
+        self.step_with(Step::by(generations)).map(drop)
+    }
+
+    /// Advances to `generation`, which makes it safe to retry. A board past it is an error.
+    pub fn step_to(&mut self, generation: u64) -> Result<()> {
+        self.step_with(Step::to(generation)).map(drop)
+    }
+
+    /// Advances as `step` says. If it is [cancelled](Options::cancel_when), what it has done is
+    /// committed, and the board can go on from there.
+    pub fn step_with(&mut self, step: Step) -> Result<Stepped> {
+        jobs::step::step(&mut self.open, step.settings)
+    }
+
+    /// The disk, memory and time that `step` takes, with every file that it writes. It changes
+    /// nothing, and takes up to a second or two.
+    pub fn estimate(&self, step: &Step) -> Result<Estimate> {
+        jobs::step::estimate(&self.open, &step.settings)
+    }
+
+    /// Steps until the board repeats, and finds exactly when that began and with what period.
+    ///
+    /// The board is left at the first multiple of six generations, from where it was, that is not
+    /// before the lifespan. If lifespan and period together are more than `max`, it has gone on by
+    /// `max`, and the result is `None`. Nothing is committed until the end, so after a crash or a
+    /// [cancellation](Options::cancel_when) the board is as it was.
+    ///
+    /// ```
+    /// use lifeband::{Board, Cells, Edge, NewBoard, Options, Point, Size};
+    ///
+    /// let plane = NewBoard::new(Size::new(3, 3)).edge(Edge::Grow);
+    /// let mut board = Board::in_memory(&plane, &Options::default())?;
+    /// let r_pentomino = Cells::from_rows(&[[0, 1, 1], [1, 1, 0], [0, 1, 0]])?;
+    /// board.write(Point::new(0, 0), &r_pentomino)?;
+    /// let settling = board.settle(10_000)?.expect("it settles in time");
+    /// assert_eq!((settling.lifespan, settling.period, settling.escaped), (1103, 2, 6));
+    /// # Ok::<(), lifeband::Error>(())
+    /// ```
+    pub fn settle(&mut self, max: u64) -> Result<Option<Settling>> {
+        self.open.settle(max)
+    }
+
+    pub(crate) fn new(open: OpenBoard) -> Self {
+        Self { open }
+    }
+
+    /// Returns the board's last commit.
     pub(crate) fn snapshot(&self) -> &Snapshot {
-        match &self.file {
-            OpenFile::Writable(store) => store,
-            OpenFile::ReadOnly(snapshot) => snapshot,
-        }
-    }
-
-    /// What it takes to change the board, if that is allowed.
-    pub(super) fn store(&mut self) -> Result<(&mut Store, &Context)> {
-        match &mut self.file {
-            OpenFile::Writable(store) => Ok((store, &self.context)),
-            OpenFile::ReadOnly(snapshot) => Err(Error::usage(format_args!(
-                "{}: it was opened read-only",
-                snapshot.path().display()
-            ))
-            .because(Cause::ReadOnly)),
-        }
-    }
-
-    pub(crate) fn refuse(&self, cause: impl fmt::Display) -> Error {
-        Error::refusal(self.name(), cause)
+        self.open.snapshot()
     }
 }
 
@@ -285,9 +439,6 @@ impl AsFd for Board {
 
 impl fmt::Debug for Board {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Board")
-            .field("path", &self.snapshot().path())
-            .field("info", &self.info())
-            .finish()
+        self.open.fmt(f)
     }
 }

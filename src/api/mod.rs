@@ -1,43 +1,26 @@
-//! The library's public face, with one file per job. It is a promise, so no inner type shows in it.
+//! The part of the public face that hands out or takes a [`Board`]. Its methods only translate their
+//! arguments and call `jobs`, where the other public builders are defined.
+//!
+//! | File | Holds |
+//! |---|---|
+//! | `board` | `Board`, with all of its methods |
+//! | `cells` | `Cells`, a rectangle of packed cells in memory |
+//! | `input`, `step`, `job`, `diff` | `Input`, and the builders `Step`, `Job` and `Comparison` |
+//! | `process` | What a program that owns its process may also do |
+//!
+//! No inner type shows in a public signature, and this folder never knows how a job is done.
 
 mod board;
 mod cells;
-mod census;
-mod cluster;
-mod convert;
-mod density;
 mod diff;
-mod drawing;
-mod edit;
 mod input;
 mod job;
-mod layout;
-mod new_board;
-mod options;
-mod picture;
-mod place;
 pub mod process;
-mod progress;
-mod protect;
-mod recording;
-mod salvage;
-mod stats;
 mod step;
 
 pub use board::Board;
 pub use cells::Cells;
-pub use cluster::Cluster;
-pub use convert::{Conversion, convert};
-pub use density::DensityMap;
 pub use diff::{Comparison, Difference};
 pub use input::Input;
-pub use job::{Job, Stage};
-pub use layout::Layout;
-pub use new_board::NewBoard;
-pub use options::Options;
-pub use picture::{Picture, transition_of};
-pub use progress::Progress;
-pub use recording::{Animated, Animation, SnapshotFiles};
-pub use salvage::salvage;
-pub use stats::StatsFile;
-pub use step::{Step, Stepped};
+pub use job::Job;
+pub use step::Step;

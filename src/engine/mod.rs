@@ -1,48 +1,57 @@
 //! Advances a board file to a generation, within a memory budget.
 //!
-//! The driver takes one `pass` after another. If the blocks that are awake fit in memory, it steps them
-//! as one `field`. Otherwise it goes in `bands`, and one of the `steppers` takes a chunk with its halo
-//! at a time. On the infinite plane a pass may instead be a `leap` by HashLife, as `choice` decides.
+//! One loop, in this file, takes one pass after another. It commits each, and stops at the generations
+//! whose board an [`Observer`] wants.
+//!
+//! | Part | Does |
+//! |---|---|
+//! | `pass` | Takes one pass. If the awake blocks fit in memory, it steps them as one working set |
+//! | `bands`, `order` | Take a pass chunk by chunk, if they do not fit |
+//! | `leap` | Takes a pass by HashLife, on the infinite plane |
+//! | `plan/` | Chooses among these, and chooses the depth and the chunks |
+//! | `steppers/` | Advance one chunk with its halo |
+//! | `field/` | Holds the working set, and skips what has settled in it |
+//! | `team/` | Shares the chunks among the processes of a cluster |
+//! | `measure/`, `observer` | Take measures, and hand them and the committed boards to observers |
+//! | `stability`, `window` | Find out whether a board repeats, and step a copy of a part of it |
+//! | `clock`, `progress` | Tell the time, and report how far the run has come |
+//!
+//! The engine never knows what is done with its readings.
 
 mod bands;
-mod choice;
-#[cfg(test)]
-mod crash_tests;
+mod clock;
 mod field;
 mod leap;
-mod measures;
+mod measure;
+mod observer;
 mod order;
-mod outlook;
 mod pass;
 mod plan;
 mod progress;
-mod route;
-mod series;
 mod stability;
-mod stats;
 mod steppers;
 pub mod team;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod window;
 
 use std::num::NonZeroU64;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-pub use choice::Engine;
-pub use measures::Measures;
-pub use outlook::Outlook;
-pub use series::{Sample, Sink};
-pub use stats::{Column, StatsFile, StatsOptions};
+pub use clock::Clock;
+pub use measure::{Measures, Sample, common_interval};
+pub use observer::Observer;
+pub use plan::Outlook;
+pub use plan::choice::{Engine, check_engine};
 pub use window::foresee;
 
-use self::choice::Chooser;
 use self::field::{Footprint, Setup};
 use self::leap::Leaper;
+use self::observer::{Observers, measures_for};
 use self::plan::Speeds;
-use self::progress::Progress;
-use self::series::Series;
+use self::plan::choice::{Chooser, engine_for};
+use self::progress::ProgressReporter;
 use self::stability::Probe;
 use self::team::Team;
 use crate::cells::Size;
@@ -50,7 +59,7 @@ use crate::context::Context;
 use crate::error::{Cause, Error, Result};
 use crate::kernel::{Kernel, Stepper};
 use crate::store;
-use crate::store::{Facts, OwnStats, Records, Snapshot, Store};
+use crate::store::{Facts, Snapshot, Store};
 
 /// The most work that a crash may cost, unless the caller says otherwise.
 pub const DEFAULT_COMMIT_INTERVAL: Duration = Duration::from_secs(60);
@@ -68,17 +77,12 @@ pub struct Request<'a> {
     pub band_rows: Option<NonZeroU64>,
     /// Stop early once the board repeats.
     pub until_stable: bool,
-    pub stats: Option<&'a mut dyn Sink>,
-    pub snapshots: Option<Snapshots<'a>>,
+    /// Whatever follows the run. The observers are called in this order.
+    pub observers: Vec<&'a mut dyn Observer>,
+    /// The clock by which passes are planned, engines are chosen and commits fall due.
+    pub clock: Clock,
     /// Other processes that share each pass.
     pub team: Option<&'a Team<'a>>,
-}
-
-/// What to do with the board at every multiple of a generation. The board is committed first, and
-/// goes no further until `take` returns, so a retry takes any snapshot that a kill cut short.
-pub struct Snapshots<'a> {
-    pub every: NonZeroU64,
-    pub take: &'a mut dyn FnMut(&Snapshot) -> Result<()>,
 }
 
 /// How a run ended. The board is committed in every case.
@@ -104,8 +108,8 @@ impl Request<'_> {
             depth: None,
             band_rows: None,
             until_stable: false,
-            stats: None,
-            snapshots: None,
+            observers: Vec::new(),
+            clock: Clock::system(),
             team: None,
         })
     }
@@ -139,21 +143,22 @@ pub fn advance(board: &mut Store, generations: u64, context: &Context) -> Result
 /// Carries out a request.
 pub fn run(board: &mut Store, mut request: Request, context: &Context) -> Result<Outcome> {
     check_target(board.path(), board.info().generation, request.target)?;
-    request.engine = request.engine_for(board)?;
+    let measures = measures_for(&request.observers);
+    request.engine = engine_for(&request, board, measures)?;
     if board.info().generation < request.target {
         prepare(board, context)?;
     }
     let stepper = Stepper::new(request.kernel, board.info().rule);
     let alone = Team::default();
-    let series = request.stats.take().map(|sink| Series::begin(sink, &board.info())).transpose()?;
-    let measures = series.as_ref().map(|series| series.measures);
+    let clock = request.clock.clone();
+    let observers = Observers::begin(std::mem::take(&mut request.observers), &board.info())?;
     let context = &Footprint::new(board.grid(), measures).share_of(context)?;
     let mut driver = Driver {
         team: request.team.unwrap_or(&alone),
-        setup: Setup { stepper: &stepper, measures, context },
+        setup: Setup { stepper: &stepper, measures, context, clock: &clock },
         speeds: Speeds::expected(&stepper, context.threads(), board.storage().is_in_memory()),
-        progress: Progress::begin(board.info().generation, request.target, context),
-        series,
+        progress: ProgressReporter::begin(board.info().generation, request.target, context),
+        observers,
         probe: Probe::default(),
         outcome: Outcome {
             engine: if request.engine == Engine::Auto { Engine::Bands } else { request.engine },
@@ -161,7 +166,7 @@ pub fn run(board: &mut Store, mut request: Request, context: &Context) -> Result
         },
         chooser: Chooser::default(),
         leaper: None,
-        last_commit: Instant::now(),
+        last_commit: clock.now(),
         has_outgrown_memory: false,
         request,
     };
@@ -198,8 +203,8 @@ struct Driver<'a, 'r> {
     team: &'a Team<'a>,
     setup: Setup<'a>,
     speeds: Speeds,
-    progress: Progress<'a>,
-    series: Option<Series<'r>>,
+    progress: ProgressReporter<'a>,
+    observers: Observers<'r>,
     probe: Probe,
     outcome: Outcome,
     chooser: Chooser,
@@ -210,33 +215,44 @@ struct Driver<'a, 'r> {
 }
 
 impl Driver<'_, '_> {
+    /// Takes passes until the board is at its target, repeats, or is asked to stop.
     fn run(&mut self, board: &mut Store) -> Result<()> {
-        let mut last_snapshot = None;
         loop {
             let generation = board.info().generation;
-            let every = self.request.snapshots.as_ref().map(|snapshots| snapshots.every);
-            let owes_snapshot = every.is_some_and(|every| generation % every == 0)
-                && last_snapshot != Some(generation);
-            if !owes_snapshot
-                && (generation == self.request.target
-                    || self.outcome.period.is_some()
-                    || self.has_enough())
-            {
-                self.outcome.stopped = !self.look_ahead(board)?;
-                return self.end_statistics(board);
+            let owes_board = self.observers.await_board(generation);
+            let is_finished = generation == self.request.target
+                || self.outcome.period.is_some()
+                || self.observers.have_enough();
+            if is_finished && !owes_board {
+                return self.finish(board);
             }
             if self.should_stop() {
                 self.outcome.stopped = true;
                 return Ok(());
             }
-            if let Some(snapshots) = self.request.snapshots.as_mut().filter(|_| owes_snapshot) {
-                (snapshots.take)(board)?;
-                last_snapshot = Some(generation);
+            if owes_board {
+                self.observers.show(board)?;
                 continue;
             }
-            let next_snapshot = every.map_or(u64::MAX, |every| next_multiple(generation, every));
-            self.pass_towards(board, next_snapshot.min(self.request.target))?;
+            let next_board = self.observers.next_board(generation + 1).unwrap_or(u64::MAX);
+            pass::pass_towards(self, board, next_board.min(self.request.target))?;
         }
+    }
+
+    /// Gives the observers their last sample, and commits whatever they have recorded since the
+    /// last pass.
+    fn finish(&mut self, board: &mut Store) -> Result<()> {
+        self.outcome.stopped = !pass::look_ahead(self, board)?;
+        if !self.outcome.stopped {
+            self.observers.end()?;
+        }
+        let records = self.observers.before_commit(board.facts().records)?;
+        board.commit_records(records)
+    }
+
+    /// Returns the memory that a block of `board` takes, with the measures of this run.
+    fn footprint(&self, board: &Snapshot) -> Footprint {
+        Footprint::new(board.grid(), self.setup.measures)
     }
 
     fn should_stop(&self) -> bool {
@@ -245,50 +261,26 @@ impl Driver<'_, '_> {
 
     /// Never on a scratch board, which is lost in a crash anyway.
     fn commit_is_due(&self, board: &Snapshot) -> bool {
-        self.last_commit.elapsed() >= self.request.commit_every && !board.storage().is_scratch()
+        self.setup.clock.since(self.last_commit) >= self.request.commit_every
+            && !board.storage().is_scratch()
     }
 
     /// Follows the commit of a pass that `engine` took.
     fn note_pass(&mut self, engine: Engine) {
-        self.last_commit = Instant::now();
+        self.last_commit = self.setup.clock.now();
         self.outcome.passes += 1;
         self.outcome.engine = engine;
     }
 
     /// The facts for a commit of `generation`, after a pass from a commit with the facts `before`.
     ///
-    /// The statistics are made durable first: a retry can write again the rows that are ahead of the
-    /// board, but cannot make up those that are behind it.
+    /// The observers make their output durable first: a retry can write again what is ahead of the
+    /// board, but cannot make up what is behind it.
     fn prepare_commit(&mut self, before: Facts, generation: u64) -> Result<Facts> {
-        let stats = match self.make_statistics_durable()? {
-            Some(stats) => stats,
-            None => before.records.stats.after_step_without_file(before.generation),
-        };
-        Ok(Facts { generation, records: Records { stats, ..before.records }, ..before })
-    }
-
-    /// Has the board remember any row that no pass has committed, such as one that looks ahead.
-    fn end_statistics(&mut self, board: &mut Store) -> Result<()> {
-        if let Some(series) = &mut self.series
-            && !self.outcome.stopped
-        {
-            series.sink.end()?;
-        }
-        match self.make_statistics_durable()? {
-            Some(stats) => board.commit_records(Records { stats, ..board.facts().records }),
-            None => Ok(()),
-        }
-    }
-
-    /// Returns what a commit should say of the file of statistics, if the run writes one.
-    fn make_statistics_durable(&mut self) -> Result<Option<OwnStats>> {
-        let Some(series) = &mut self.series else { return Ok(None) };
-        let prefix = series.sink.make_durable()?;
-        Ok(prefix.map(|prefix| OwnStats::Known { prefix, is_edited: false }))
-    }
-
-    fn has_enough(&self) -> bool {
-        self.series.as_ref().is_some_and(|series| series.sink.has_enough())
+        let mut records = before.records;
+        // The board moves on from its record, unless an observer brings that up to date.
+        records.stats = records.stats.after_step_without_file(before.generation);
+        Ok(Facts { generation, records: self.observers.before_commit(records)?, ..before })
     }
 }
 

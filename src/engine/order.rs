@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::field::{Awake, Setup};
-use super::measures::Measures;
+use super::measure::Measures;
 use super::steppers::{Chunk, ChunkStepper, Method, Report, awake_near};
 use crate::error::Result;
 use crate::store::{BlockRange, Snapshot, Writer};

@@ -2,13 +2,13 @@
 
 use crate::context::{Context, Monitor, Unit};
 
-pub struct Progress<'a> {
+pub struct ProgressReporter<'a> {
     monitor: &'a dyn Monitor,
     start: u64,
     reported: u64,
 }
 
-impl<'a> Progress<'a> {
+impl<'a> ProgressReporter<'a> {
     pub fn begin(start: u64, target: u64, context: &'a Context) -> Self {
         let monitor = context.monitor();
         monitor.begin("stepping", (target - start).saturating_mul(1000), Unit::MilliGenerations);

@@ -56,7 +56,7 @@ impl Rule {
     /// Returns whether a cell with this many live neighbours is alive in the next generation,
     /// wherever those neighbours are. For a rule that depends on their places, see
     /// [`next_in`](Self::next_in).
-    pub fn next(self, alive: bool, neighbours: u8) -> bool {
+    pub(crate) fn next(self, alive: bool, neighbours: u8) -> bool {
         let has_these_counts = |&cells: &usize| {
             let is_centre_alive = cells & CENTRE != 0;
             let live_neighbours = (cells & !CENTRE).count_ones();

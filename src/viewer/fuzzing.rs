@@ -14,7 +14,7 @@ pub struct FuzzedViewer(Site);
 impl FuzzedViewer {
     /// Panics unless the input can be read.
     pub fn new(input: &Input) -> Self {
-        Self(Site::new(Source::new(input).unwrap(), None, input.options.clone()))
+        Self(Site::new(Source::new(input).unwrap(), None, input.source.options.clone()))
     }
 
     /// The status of the answer to `path` after the right token. Without that it must be refused.

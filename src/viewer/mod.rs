@@ -32,8 +32,9 @@ use self::plot::Plot;
 use self::request::Token;
 use self::site::Site;
 use self::source::Source;
-use crate::api::{Input, Options};
+use crate::api::Input;
 use crate::error::{IoContext, Result};
+use crate::jobs::Options;
 
 /// A web page that shows a board, and follows the job that is stepping it. It needs the feature
 /// `viewer`.
@@ -67,7 +68,14 @@ impl Viewer {
             .and_then(|listener| Ok((listener.local_addr()?, listener)))
             .or_cannot("listen", Path::new(&wanted.to_string()))?;
         let (token, source) = (Token::random()?, Source::new(input)?);
-        Ok(Self { listener, address, token, source, stats: None, options: input.options.clone() })
+        Ok(Self {
+            listener,
+            address,
+            token,
+            source,
+            stats: None,
+            options: input.source.options.clone(),
+        })
     }
 
     /// Plots this [file of statistics](crate::StatsFile) too. It need not exist yet.

@@ -10,10 +10,11 @@ use serde_json::json;
 
 use super::layer::{Layer, awake_shade};
 use super::{overview, site};
-use crate::api::{Board, transition_of};
+use crate::api::Board;
 use crate::cells::Rect;
 use crate::context::Context;
 use crate::error::{ErrorKind, IoContext, Result};
+use crate::jobs::transition_of;
 use crate::render::counts::Bins;
 use crate::render::painter::Painter;
 use crate::render::palette::EMPTY;
@@ -34,13 +35,13 @@ pub fn most_pixels(context: &Context) -> u64 {
 
 /// A shade for each pixel, then a line of JSON that describes them, all gzipped.
 pub fn draw(board: &Board, frame: Frame, layer: Layer, is_hasty: bool) -> Result<Vec<u8>> {
-    let (started, snapshot, context) = (Instant::now(), board.snapshot(), &board.context);
+    let (started, snapshot, context) = (Instant::now(), board.snapshot(), &board.open.context);
     let (view, size) = (frame.view(), frame.pixels());
     if size.width * size.height > most_pixels(context) {
-        return Err(board.refuse(format_args!("a picture of {size} pixels is too large")));
+        return Err(board.open.refuse(format_args!("a picture of {size} pixels is too large")));
     }
     if !snapshot.grid().extent().contains(view) {
-        return Err(board.refuse(format_args!("rectangle {view} reaches beyond the board")));
+        return Err(board.open.refuse(format_args!("rectangle {view} reaches beyond the board")));
     }
     let best = Method::best(snapshot, view, layer, u64::MAX)?;
     let method = if is_hasty { Method::best(snapshot, view, layer, MOST_IN_HASTE)? } else { best };
@@ -86,7 +87,7 @@ impl Drawing<'_> {
 
     fn pixels(&self) -> Result<GzEncoder<Vec<u8>>> {
         let &Self { board, frame, layer, method } = self;
-        let (snapshot, context) = (board.snapshot(), &board.context);
+        let (snapshot, context) = (board.snapshot(), &board.open.context);
         let step = || transition_of(snapshot, frame.view(), context);
         let transition = (method == Method::Step).then(step).transpose()?;
         let subject = transition.as_ref().map_or(Subject::Cells(snapshot), Subject::TwoBit);

@@ -6,6 +6,8 @@ use std::str::FromStr;
 
 use hyper::StatusCode;
 
+use subtle::ConstantTimeEq;
+
 use super::layer::Layer;
 use crate::cells::Rect;
 use crate::error::{Error, ErrorKind, Result};
@@ -28,10 +30,7 @@ impl Token {
 
     /// Takes the same time however much of `guess` is right.
     fn is(&self, guess: &str) -> bool {
-        let pairs = self.0.bytes().zip(guess.bytes());
-        let difference =
-            pairs.fold(0, |bits, (own, other)| std::hint::black_box(bits | own ^ other));
-        difference == 0 && guess.len() == self.0.len()
+        self.0.as_bytes().ct_eq(guess.as_bytes()).into()
     }
 }
 

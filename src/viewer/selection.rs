@@ -4,10 +4,11 @@ use serde_json::{Value, json};
 
 use super::layer::Layer;
 use super::{overview, picture};
-use crate::api::{Board, Picture};
+use crate::api::Board;
 use crate::cells::Rect;
 use crate::error::Result;
 use crate::formats;
+use crate::jobs::Picture;
 
 /// A little over 32768 by 32768.
 const MOST_CELLS: u64 = 5 << 28;
@@ -50,8 +51,8 @@ pub fn rle(board: &Board, rect: Rect) -> Result<Vec<u8>> {
         return Err(too_large(board, rect, "convert"));
     }
     // The rest of the budget is for the rows in hand, and for the answer to grow into.
-    let most_bytes = (board.context.memory() / 4).min(256 << 20) as usize;
-    formats::rle_bytes(board.snapshot(), rect, board.name(), most_bytes, &board.context)
+    let most_bytes = (board.open.context.memory() / 4).min(256 << 20) as usize;
+    formats::rle_bytes(board.snapshot(), rect, board.name(), most_bytes, &board.open.context)
 }
 
 /// As `render` draws it, which has no awake layer.
@@ -66,7 +67,7 @@ pub fn png(board: &Board, rect: Rect, layer: Layer) -> Result<Vec<u8>> {
 
 fn check(board: &Board, rect: Rect, command: &str) -> Result<()> {
     if !board.snapshot().grid().extent().contains(rect) {
-        return Err(board.refuse(format_args!("rectangle {rect} reaches beyond the board")));
+        return Err(board.open.refuse(format_args!("rectangle {rect} reaches beyond the board")));
     }
     match overview::is_within(board.snapshot(), rect, MOST_CELLS)? {
         true => Ok(()),
@@ -75,7 +76,7 @@ fn check(board: &Board, rect: Rect, command: &str) -> Result<()> {
 }
 
 fn too_large(board: &Board, rect: Rect, command: &str) -> crate::Error {
-    board.refuse(format_args!(
+    board.open.refuse(format_args!(
         "the selection holds too much for the viewer; select less, or run `lifeband {command}` with \
          `--rect {rect}`"
     ))

@@ -1,21 +1,23 @@
 //! The answer to each request. Numbers go as strings, since JavaScript would round large ones.
 
 use std::io;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use hyper::StatusCode;
 use hyper::header::{self, HeaderName, HeaderValue};
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::plot::Plot;
 use super::request::{HoldId, Question, Refusal, Request};
 use super::source::Source;
 use super::{picture, selection};
-use crate::api::{Board, Options};
+use crate::api::Board;
 use crate::error::{Cause, Error, ErrorKind};
 use crate::files;
+use crate::jobs::Options;
 
 /// The most that one request may work on cells.
 const TIME_TO_WORK: Duration = Duration::from_secs(30);
@@ -90,11 +92,11 @@ impl Site {
         let warnings = Arc::new(Mutex::new(Vec::new()));
         let heard = warnings.clone();
         let options = self.options.clone().on_warning(move |warning| {
-            heard.lock().unwrap_or_else(PoisonError::into_inner).push(warning.to_owned());
+            heard.lock().push(warning.to_owned());
         });
         let board = self.source.board(held, &options)?;
         let (info, snapshot) = (board.info(), board.snapshot());
-        let notes = snapshot.notes(board.context.monitor());
+        let notes = snapshot.notes(board.open.context.monitor());
         Ok(json!({
             "file": board.name().to_string_lossy(),
             "name": notes.name,
@@ -109,8 +111,8 @@ impl Site {
             "edge": info.edge_in_full(),
             "extent": snapshot.grid().extent().to_string(),
             "whole": snapshot.view().to_string(),
-            "most_pixels": picture::most_pixels(&board.context),
-            "warnings": *warnings.lock().unwrap_or_else(PoisonError::into_inner),
+            "most_pixels": picture::most_pixels(&board.open.context),
+            "warnings": *warnings.lock(),
         })
         .into())
     }
@@ -118,7 +120,7 @@ impl Site {
     fn plot(&self) -> Result<Answer, Refusal> {
         let absent = || Refusal::new(StatusCode::NOT_FOUND, "no --stats file was named");
         let plot = self.plot.as_ref().ok_or_else(absent)?;
-        Ok(plot.lock().unwrap_or_else(PoisonError::into_inner).refreshed()?.into())
+        Ok(plot.lock().refreshed()?.into())
     }
 
     fn cells(

@@ -3,14 +3,15 @@
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use hyper::StatusCode;
+use parking_lot::{Mutex, MutexGuard};
 
 use super::request::{HoldId, Refusal};
-use crate::api::{Board, Input, Options};
+use crate::api::{Board, Input};
 use crate::error::Result;
+use crate::jobs::Options;
 
 /// Each may cost a running job a copy of the board on disk.
 const MOST_HELD: usize = 2;
@@ -40,7 +41,7 @@ impl Source {
     /// Fails unless the input can be read now.
     pub fn new(input: &Input) -> Result<Self> {
         let board = input.load()?;
-        let origin = match input.file.board_path() {
+        let origin = match input.source.file.board_path() {
             Some(path) => Origin::BoardFile(path.into()),
             None => Origin::Imported(Box::new(board)),
         };
@@ -57,7 +58,7 @@ impl Source {
         let gone = || Refusal::new(StatusCode::GONE, "the paused commit is no longer kept");
         let hold = holds.iter_mut().find(|hold| hold.id == id).ok_or_else(gone)?;
         hold.last_used = Instant::now();
-        Ok(hold.board.reopened(options)?)
+        Ok(hold.board.open.reopened(options).map(Board::new)?)
     }
 
     /// Keeps the last commit, until it is released, forgotten or the oldest of too many.
@@ -83,11 +84,11 @@ impl Source {
     fn last_commit(&self, options: &Options) -> Result<Board> {
         match &self.origin {
             Origin::BoardFile(path) => Board::watch(path, options),
-            Origin::Imported(board) => board.reopened(options),
+            Origin::Imported(board) => board.open.reopened(options).map(Board::new),
         }
     }
 
     fn holds(&self) -> MutexGuard<'_, VecDeque<Hold>> {
-        self.holds.lock().unwrap_or_else(PoisonError::into_inner)
+        self.holds.lock()
     }
 }

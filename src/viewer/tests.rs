@@ -10,8 +10,9 @@ use super::request::{Request, Token};
 use super::site::{Answer, Site};
 use super::source::Source;
 use super::{overview, picture};
-use crate::api::{Board, Input, NewBoard, Options};
+use crate::api::{Board, Input};
 use crate::cells::{Edge, Rect, Size};
+use crate::jobs::{NewBoard, Options};
 use crate::render::Frame;
 use crate::render::counts::Bins;
 use crate::render::palette::density_index;
@@ -70,7 +71,7 @@ fn an_overview_puts_each_blocks_cells_where_they_are() {
     let bins = Bins::under(frame, &(0..20), &(0..1), 0);
     let mut expected = [0.0; 20];
     (expected[1], expected[2], expected[19]) = (0.5, 0.5, 1e-4);
-    let shades = overview::shades(board.snapshot(), &bins, &board.context).unwrap();
+    let shades = overview::shades(board.snapshot(), &bins, &board.open.context).unwrap();
     assert_eq!(shades, expected.map(density_index));
 }
 

@@ -72,7 +72,7 @@ fn a_dry_run_refuses_what_the_run_refuses() {
         "--stats - -o -",
         "--snapshot notes{gen}.rle",
         "--snapshot g{gen}.unknown",
-        "--snapshot g{gen}.pbm --snapshot-rect 99,99,5,5",
+        "--snapshot g{gen}.pbm --rect 99,99,5,5",
         "--animate notes.gif",
     ] {
         let dry_run = dir.run(&format!("step a.board {flags} --dry-run"));

@@ -98,7 +98,7 @@ fn a_vast_tree_is_cropped_and_moved_as_a_tree() {
     assert_eq!(moved("b.mc"), moved("c.mc"));
 
     dir.write("e.mc", blocks(32));
-    dir.ok("step e.mc -o f.mc --snapshot g{gen}.mc --snapshot-rect 0,1,800000000,800000000");
+    dir.ok("step e.mc -o f.mc --snapshot g{gen}.mc --rect 0,1,800000000,800000000");
     assert_eq!(dir.json("info g1.mc")["population"], 200_000_000_u64.pow(2));
 }
 

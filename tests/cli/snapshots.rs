@@ -16,8 +16,8 @@ fn a_bad_folder_name_or_rectangle_is_refused_before_anything_is_written() {
         ("torus.board --snapshot d20/g{gen}.board", 74, "d20/g10.board"),
         ("torus.board --snapshot d{gen}/g.png", 74, "d20/g.png"),
         ("torus.board --snapshot s{gen}.csv", 2, "own file"),
-        ("torus.board --snapshot new/g{gen}.png --snapshot-rect 0,0,101,5", 2, "larger than"),
-        ("dead.board --snapshot g{gen}.pbm --snapshot-rect 100,0,5,5", 2, "lies outside"),
+        ("torus.board --snapshot new/g{gen}.png --rect 0,0,101,5", 2, "larger than"),
+        ("dead.board --snapshot g{gen}.pbm --rect 100,0,5,5", 2, "lies outside"),
     ] {
         for output in ["", "-o out.board", "-o out.rle"] {
             let line = format!("step {flags} --to 50 --snapshot-every 10 --stats s30.csv {output}");
@@ -28,11 +28,7 @@ fn a_bad_folder_name_or_rectangle_is_refused_before_anything_is_written() {
             );
         }
     }
-    dir.fails(
-        "step dead.board --snapshot g{gen}.pbm --snapshot-rect 98,0,5,5",
-        0,
-        "reaches beyond",
-    );
+    dir.fails("step dead.board --snapshot g{gen}.pbm --rect 98,0,5,5", 0, "reaches beyond");
 }
 
 #[test]

@@ -3,9 +3,9 @@
 
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use lifeband::{Board, Options};
+use parking_lot::{Mutex, MutexGuard};
 
 /// What the user can do about a job that ended early.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -39,7 +39,7 @@ fn standing() -> MutexGuard<'static, Standing> {
         doomed_input: None,
         counted_from: None,
     });
-    STANDING.lock().unwrap_or_else(PoisonError::into_inner)
+    STANDING.lock()
 }
 
 /// Sets what is true from now on.

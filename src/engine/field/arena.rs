@@ -6,7 +6,7 @@ use memmap2::MmapOptions;
 
 use super::block::MARGIN;
 use crate::context::Context;
-use crate::engine::measures::Measures;
+use crate::engine::measure::Measures;
 use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::files;
 use crate::kernel::{Pool, STRIP_WIDTH, strip_bytes};

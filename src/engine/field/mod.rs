@@ -5,28 +5,28 @@
 //! the file until life comes near it.
 
 mod arena;
-mod block;
+pub(super) mod block;
 mod load;
-mod observe;
 mod round;
 mod seam;
 mod store;
-mod visit;
+pub(super) mod visit;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 pub use arena::{Arena, Footprint};
 pub use block::{CountCycle, cycle_of};
+use parking_lot::RwLock;
 pub use visit::VISIT;
 
 use self::block::Block;
-use super::measures::{Measures, Reading};
-use crate::cells::Rect;
+use super::Clock;
+use super::measure::{Measures, Reading};
+use crate::cells::{Bitmap, Rect};
 use crate::context::Context;
 use crate::error::Result;
 use crate::kernel::{Pool, Stepper};
-use crate::store::{BlockId, BlockRange, Only, PERIOD, Snapshot};
+use crate::store::{BlockId, BlockRange, Entry, Only, PERIOD, Snapshot, Writer};
 
 /// What a field needs besides its cells.
 #[derive(Clone, Copy)]
@@ -34,6 +34,7 @@ pub struct Setup<'a> {
     pub stepper: &'a Stepper,
     pub measures: Option<Measures>,
     pub context: &'a Context,
+    pub clock: &'a Clock,
 }
 
 impl Setup<'_> {
@@ -91,6 +92,20 @@ impl Awake {
             .then(|| board.entries(range, self.entries()).map(|entry| Ok(entry?.id)));
         every.into_iter().flatten().chain(listed.into_iter().flatten())
     }
+
+    /// Returns the areas of up to `count` of the board's `total` awake blocks, evenly spaced in
+    /// reading order.
+    pub fn sample_areas(
+        self,
+        board: &Snapshot,
+        total: u64,
+        count: u64,
+    ) -> impl Iterator<Item = Result<Rect>> {
+        let grid = board.grid();
+        let spacing = total.div_ceil(count).max(1) as usize;
+        let ids = self.blocks(board, grid.blocks()).skip(spacing / 2).step_by(spacing);
+        ids.map(|id| Ok(grid.shape(id?).rect))
+    }
 }
 
 /// What a field is to hold.
@@ -103,7 +118,7 @@ pub enum Coverage {
 }
 
 /// The cells that still matter at some generation. `None` is all.
-struct Scope(Option<Vec<Rect>>);
+pub(super) struct Scope(Option<Vec<Rect>>);
 
 impl Scope {
     /// A rectangle around its cells in `area`.
@@ -131,23 +146,63 @@ pub struct Field<'m> {
 }
 
 /// A block that threads share. None of them waits for one lock while it holds another.
-struct BlockLock<'m>(Box<RwLock<Block<'m>>>);
-
-impl<'m> BlockLock<'m> {
-    fn read(&self) -> RwLockReadGuard<'_, Block<'m>> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn write(&self) -> RwLockWriteGuard<'_, Block<'m>> {
-        self.0.write().unwrap_or_else(PoisonError::into_inner)
-    }
-}
+type BlockLock<'m> = Box<RwLock<Block<'m>>>;
 
 /// Hears the reading of the step from a generation. If the pass starts from [`Awake::Restless`], its
 /// counts are a surplus: the caller must add those that the file has for every block asleep.
 pub type Recorder<'a> = &'a mut dyn FnMut(u64, &Reading) -> Result<()>;
 
-impl Field<'_> {
+impl<'m> Field<'m> {
+    /// Loads the blocks that are awake. Returns `None` if they do not fit.
+    pub fn load(
+        board: &'m Snapshot,
+        awake: Awake,
+        coverage: Coverage,
+        setup: Setup<'m>,
+        pool: &'m Pool<'m>,
+    ) -> Result<Option<Self>> {
+        let mut field = Self {
+            board,
+            setup,
+            pool,
+            footprint: Footprint::new(board.grid(), setup.measures),
+            coverage,
+            awake,
+            generation: board.info().generation,
+            blocks: BTreeMap::new(),
+            called: Vec::new(),
+            stale: BTreeSet::new(),
+            surplus: Default::default(),
+        };
+        Ok(load::load_awake(&mut field)?.then_some(field))
+    }
+
+    /// Advances towards `target` by one round, or by many at once if nothing is awake. Only the
+    /// first round may take what is left over from whole sweeps. `false` means that life has
+    /// outgrown the memory; then all that is left to do with the field is to store it.
+    pub fn advance(&mut self, target: u64, recorder: Recorder) -> Result<bool> {
+        round::advance(self, target, recorder)
+    }
+
+    /// Writes the blocks that have changed, and returns each entry that differs from the file's.
+    pub fn store(&self, writer: &Writer) -> Result<Vec<Entry>> {
+        store::store(self, writer)
+    }
+
+    /// Returns the cells of `window` at the generation that the working set has reached.
+    pub fn read_rect(&self, window: Rect) -> Result<Bitmap> {
+        store::read_rect(self, window)
+    }
+
+    /// Makes these the blocks of the next round, as far as they still matter.
+    fn call(&mut self, ids: impl Iterator<Item = BlockId>) {
+        let (scope, grid) = (self.scope_at(self.generation), self.board.grid());
+        self.called = ids.collect();
+        self.called.sort_unstable();
+        self.called.dedup();
+        self.called.retain(|&id| scope.part_of(grid.shape(id).rect).is_some());
+    }
+
     pub fn generation(&self) -> u64 {
         self.generation
     }

@@ -12,12 +12,12 @@ use super::sources::Sources;
 use super::{Chunk, ChunkStepper, Overtime, Report};
 use crate::cells::{Point, Rect, Size, bits};
 use crate::engine::field::{Awake, Setup, cycle_of};
-use crate::engine::measures::{Measures, Reading};
+use crate::engine::measure::{Measures, Reading};
 use crate::engine::plan::Workload;
 use crate::engine::window::{share_that_changes, walls_of};
 use crate::error::Result;
 use crate::kernel::{Counted, Counts, Placed, RowTile, Stepper, Tile, TileArea};
-use crate::store::{Activity, BlockId, BlockShape, Entry, Only, PERIOD, Snapshot};
+use crate::store::{Activity, BlockId, BlockShape, Entry, PERIOD, Snapshot};
 
 /// The cells beside a block in its window. They are whole bytes, so no row needs shifting, and they
 /// make a standard block just as wide as a tile.
@@ -46,10 +46,8 @@ fn is_busy(board: &Snapshot, work: &Workload, setup: &Setup) -> Result<bool> {
     if 4 * work.blocks < 3 * board.entry_count() {
         return Ok(false);
     }
-    let spacing = board.entry_count().div_ceil(SAMPLES).max(1) as usize;
-    let entries = board.entries(board.grid().blocks(), Only::All);
-    for entry in entries.skip(spacing / 2).step_by(spacing) {
-        if share_that_changes(board, entry?.shape.rect, PERIOD, setup.stepper)? < LEAST_SHARE {
+    for area in Awake::Stored.sample_areas(board, board.entry_count(), SAMPLES) {
+        if share_that_changes(board, area?, PERIOD, setup.stepper)? < LEAST_SHARE {
             return Ok(false);
         }
     }

@@ -2,7 +2,6 @@
 //! round, and stores it.
 
 use std::thread;
-use std::time::Instant;
 
 use super::{Chunk, ChunkStepper, Overtime, Report, awake_near};
 use crate::engine::field::{Arena, Coverage, Field, Footprint};
@@ -60,13 +59,13 @@ fn take_rounds(
             return Ok(None);
         }
         let is_first_round = field.generation() == start;
-        let started = Instant::now();
+        let started = chunk.setup.clock.now();
         field.advance(end, &mut |from, reading| {
             report.readings[(from - start) as usize].merge(reading);
             Ok(())
         })?;
         if !is_first_round {
-            report.computing += started.elapsed();
+            report.computing += chunk.setup.clock.since(started);
         }
         progress((field.generation() - start) as f64 / chunk.depth as f64);
     }

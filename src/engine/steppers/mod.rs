@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use self::direct::Direct;
 use self::in_field::InField;
 use super::field::{Awake, Footprint, Setup};
-use super::measures::Reading;
+use super::measure::Reading;
 use crate::error::Result;
 use crate::store::{BlockId, BlockRange, Entry, Snapshot, Writer};
 

@@ -6,7 +6,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
 
 use crate::error::Result;
 use crate::store::{BlockCells, BlockId, Entry, SharedMapping, Snapshot};
@@ -86,7 +88,7 @@ impl<'a> Sources<'a> {
     /// The checked cells of one of its entries.
     pub fn cells(&self, entry: &Entry) -> Result<Arc<BlockCells<'a>>> {
         let place = self.places[&entry.id];
-        let mut slot = lock(&self.slots[place]);
+        let mut slot = self.slots[place].lock();
         if let Some(cells) = &*slot {
             return Ok(Arc::clone(cells));
         }
@@ -98,10 +100,10 @@ impl<'a> Sources<'a> {
         drop(slot);
 
         self.prefetch_before(place + self.capacity);
-        let to_empty = lock(&self.held).add(place, self.capacity);
+        let to_empty = self.held.lock().add(place, self.capacity);
         if let Some(earliest) = to_empty {
             // Unmapping takes a while, so it comes after the lock has been let go.
-            let evicted = lock(&self.slots[earliest]).take();
+            let evicted = self.slots[earliest].lock().take();
             drop(evicted);
         }
         Ok(cells)
@@ -110,7 +112,7 @@ impl<'a> Sources<'a> {
     /// The mapping that a block shares with others, if there is one.
     fn tile_area_for(&self, place: usize) -> Result<Option<Arc<SharedMapping>>> {
         let group = &self.groups[self.groups.partition_point(|group| group.places.end <= place)];
-        let mut known = lock(&group.window);
+        let mut known = group.window.lock();
         if let Some(window) = known.upgrade() {
             return Ok(Some(window));
         }
@@ -144,8 +146,4 @@ fn groups_of(entries: &[Entry], most: usize) -> Vec<Group> {
         }
     }
     groups
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

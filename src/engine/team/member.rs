@@ -5,6 +5,7 @@ use std::path::Path;
 use super::message::{self, Answer, Message, Reply};
 use super::{Link, not_the_same_file};
 use crate::context::Context;
+use crate::engine::Clock;
 use crate::engine::field::{Footprint, Setup};
 use crate::engine::order::Order;
 use crate::engine::steppers::ChunkStepper;
@@ -97,7 +98,8 @@ fn step(
         Some(equipment) => equipment,
         none => none.insert(Equipment::new(board, order, context)?),
     };
-    let setup = Setup { stepper: &stepper, measures: order.measures, context };
+    let setup =
+        Setup { stepper: &stepper, measures: order.measures, context, clock: &Clock::system() };
     let (report, unused) = member.write_within(lease, |writer| {
         order.carry_out(&mut **chunk_stepper, board, writer, setup, &mut |_| {})
     });

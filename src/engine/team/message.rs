@@ -6,7 +6,7 @@ use std::io;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::measures::Reading;
+use crate::engine::measure::Reading;
 use crate::engine::order::Order;
 use crate::engine::steppers::Report;
 use crate::error::{Cause, Error, ErrorKind, Result};

@@ -11,7 +11,8 @@ use fastrand::Rng;
 use crate::cells::{Edge, Joining, Rect, Size};
 use crate::context::{Context, Monitor, Silent};
 use crate::engine::team::Team;
-use crate::engine::{Column, Engine, Outcome, Request, StatsFile, StatsOptions, run};
+use crate::engine::{Clock, Engine, Outcome, Request, run};
+use crate::jobs::stats::{Column, StatsFile, StatsWriter};
 use crate::kernel::Kernel;
 use crate::rule::Rule;
 use crate::store::{Destination, Store};
@@ -223,11 +224,9 @@ impl Way {
     ) -> Outcome {
         let Self { kernel, depth, band_rows, commit_every, until_stable, .. } = *self;
         let mut stats = self.stats_every.map(|every| {
-            let (path, options) = (
-                directory.join("stats.csv"),
-                StatsOptions { columns: self.columns.clone(), ..StatsOptions::new(every) },
-            );
-            StatsFile::open(&path, options, board, Arc::new(Silent)).unwrap()
+            let file = StatsFile::new(directory.join("stats.csv"));
+            let file = file.columns(&self.columns).every(every.get());
+            StatsWriter::open(&file, board, Arc::new(Silent)).unwrap()
         });
         let request = Request {
             target,
@@ -237,8 +236,8 @@ impl Way {
             depth,
             band_rows,
             until_stable,
-            stats: stats.as_mut().map(|stats| stats as _),
-            snapshots: None,
+            observers: stats.iter_mut().map(|stats| stats as _).collect(),
+            clock: Clock::fake(),
             team,
         };
         run(board, request, &self.context(board, monitor)).unwrap()

@@ -8,7 +8,7 @@ use super::GLIDER;
 use crate::cells::{Edge, Point, Rect, Size};
 use crate::context::Context;
 use crate::edit::PlaceMode;
-use crate::engine::{Engine, Outcome, Request, advance, run};
+use crate::engine::{Clock, Engine, Outcome, Request, advance, run};
 use crate::files::Replace;
 use crate::rule::Rule;
 use crate::store::{Destination, Facts, Grid, Header, Only, Store};
@@ -45,8 +45,12 @@ fn job(board: &mut Store, generations: u64, band_rows: Option<NonZeroU64>) -> Ou
     board.storage().effort.reads.take();
     board.storage().effort.visits.take();
     let request = Request::to(board.info().generation + generations).unwrap();
-    run(board, Request { engine: Engine::Bands, band_rows, ..request }, &Context::for_tests())
-        .unwrap()
+    run(
+        board,
+        Request { engine: Engine::Bands, band_rows, clock: Clock::fake(), ..request },
+        &Context::for_tests(),
+    )
+    .unwrap()
 }
 
 /// The ash of a small torus, again and again.

@@ -9,7 +9,7 @@ use fastrand::Rng;
 use super::case::{Case, Way, small_block};
 use crate::cells::{Edge, Point, Size};
 use crate::context::{Context, Silent};
-use crate::engine::{Engine, Outcome, Request, run};
+use crate::engine::{Clock, Engine, Outcome, Request, run};
 use crate::error::Result;
 use crate::files::Replace;
 use crate::kernel::Kernel;
@@ -25,7 +25,7 @@ fn rule_without_b0(random: &mut Rng) -> Rule {
 }
 
 fn step(board: &mut Store, engine: Engine, target: u64, context: &Context) -> Result<Outcome> {
-    run(board, Request { engine, ..Request::to(target)? }, context)
+    run(board, Request { engine, clock: Clock::fake(), ..Request::to(target)? }, context)
 }
 
 fn within(memory: u64) -> Context {
@@ -148,6 +148,7 @@ fn a_board_that_is_stopped_or_outgrown_stays_whole_and_goes_on() {
         let request = Request {
             engine: Engine::HashLife,
             commit_every: Duration::ZERO,
+            clock: Clock::fake(),
             ..Request::to(target).unwrap()
         };
         let outcome = run(&mut board, request, &context).unwrap();
@@ -168,6 +169,7 @@ fn a_board_that_is_stopped_or_outgrown_stays_whole_and_goes_on() {
     let request = Request {
         engine: Engine::HashLife,
         depth: NonZeroU64::new(9),
+        clock: Clock::fake(),
         ..Request::to(1 << 20).unwrap()
     };
     assert!(run(&mut board, request, &context).unwrap_err().to_string().contains("no depth"));

@@ -7,7 +7,7 @@ mod effort;
 mod grids;
 mod hashlife;
 mod plan;
-pub(super) mod team;
+pub mod team;
 
 use std::sync::Arc;
 

@@ -9,7 +9,7 @@ use crate::context::{MIN_MEMORY, THREAD_MEMORY};
 use crate::engine::DEFAULT_COMMIT_INTERVAL;
 use crate::engine::field::{Awake, Footprint, VISIT};
 use crate::engine::plan::{Plan, Planner, Speeds, Workload};
-use crate::error::ErrorKind;
+use crate::error::Cause;
 use crate::kernel::{Kernel, Stepper};
 use crate::rule::Rule;
 use crate::store::{Grid, MAX_DEPTH, PERIOD};
@@ -250,11 +250,10 @@ fn no_rank_gets_much_more_than_its_share() {
 }
 
 #[test]
-fn too_little_memory_gives_no_plan_and_names_the_option() {
+fn too_little_memory_gives_no_plan_and_blames_the_budget() {
     let job = Job::torus();
     let planner = Planner { memory: 2 * job.planner().footprint.whole(), ..job.planner() };
     assert!(planner.with_depth(1).is_none() && planner.with_depth(1920).is_none());
     let error = planner.too_small(Path::new("a.board"));
-    assert_eq!(error.kind(), ErrorKind::Usage);
-    assert!(error.to_string().contains("--memory"), "{error}");
+    assert_eq!(error.cause(), Cause::MemoryBudget);
 }

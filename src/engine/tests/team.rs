@@ -9,7 +9,7 @@ use super::case::{Case, Way, bounded_edge, small_block};
 use crate::cells::{Edge, Size};
 use crate::context::{Context, Silent};
 use crate::engine::team::{Link, Team, serve};
-use crate::engine::{Request, run};
+use crate::engine::{Clock, Request, run};
 use crate::files::Replace;
 use crate::files::recorder::{self, FileOperation};
 use crate::rule::Rule;
@@ -136,7 +136,7 @@ fn the_leader_gives_up_its_cached_pages_between_the_members_writes_and_each_comm
     let context = Context::for_tests();
     with_team(2, &context, |team| {
         team.enlist(&mut board).unwrap();
-        let request = Request { team: Some(team), ..Request::to(5).unwrap() };
+        let request = Request { team: Some(team), clock: Clock::fake(), ..Request::to(5).unwrap() };
         let (_, events) = recorder::record(directory.path(), None, || {
             run(&mut board, request, &context).unwrap()
         });

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::spread::cells_in;
-use super::{CAUTION, Estimate, Forecast};
+use super::{CAUTION, Estimate, Estimator};
 use crate::cells::{Edge, Rect, Size};
 use crate::edit;
 use crate::edit::Soup;
@@ -23,143 +23,156 @@ struct Writing {
     computing_seconds: f64,
 }
 
-impl Forecast<'_> {
-    /// A board file with the cells of `generations` from now.
-    pub fn board_file(&self, generations: u64) -> Estimate {
-        /// The commit slots and the first nodes of the index.
-        const FIXED_BYTES: f64 = 1e6;
-        /// Packed, a cell that is far from others takes a byte, and one in each level of masks.
-        const MOST_BYTES_PER_CELL: f64 = 6.0;
-        let blocks = self.spread.blocks_after(generations);
-        let raw = blocks * self.spread.header.grid.block_bytes() as f64;
-        let packed = self.spread.population_after(generations) * MOST_BYTES_PER_CELL;
-        // A block has an entry in the index, and ends with a whole page.
-        let most_bytes = raw.min(packed) + blocks * FILE_OVERHEAD_BYTES + FIXED_BYTES;
-        self.file(Writing {
-            most_bytes,
-            likely_bytes: self.spread.stored_bytes,
-            computing_seconds: 0.0,
-        })
+/// A board file with the cells of `generations` from now.
+pub fn board_file(estimator: &Estimator, generations: u64) -> Estimate {
+    /// The commit slots and the first nodes of the index.
+    const FIXED_BYTES: f64 = 1e6;
+    /// Packed, a cell that is far from others takes a byte, and one in each level of masks.
+    const MOST_BYTES_PER_CELL: f64 = 6.0;
+    let blocks = estimator.spread.blocks_after(generations);
+    let raw = blocks * estimator.spread.header.grid.block_bytes() as f64;
+    let packed = estimator.spread.population_after(generations) * MOST_BYTES_PER_CELL;
+    // A block has an entry in the index, and ends with a whole page.
+    let most_bytes = raw.min(packed) + blocks * FILE_OVERHEAD_BYTES + FIXED_BYTES;
+    file(
+        estimator,
+        Writing { most_bytes, likely_bytes: estimator.spread.stored_bytes, computing_seconds: 0.0 },
+    )
+}
+
+/// A board file that is filled with `soup`, of which `first_block` is typical.
+pub fn soup(estimator: &Estimator, soup: &Soup, first_block: Rect) -> Estimate {
+    let grid = &estimator.spread.header.grid;
+    let shape = grid.shape(grid.block_at(first_block.corner()));
+    let mut cells = vec![1; shape.bytes];
+    let started = Instant::now();
+    soup.fill(shape, first_block, std::hint::black_box(&mut cells));
+    let blocks = estimator.spread.blocks;
+    let filling = started.elapsed().as_secs_f64() * blocks / estimator.threads_for(blocks);
+    board_file(estimator, 0) + Estimate::of_seconds(filling)
+}
+
+/// Writing `files` files like `output`, at up to `generations` from now. Each has the cells of
+/// `area`, or else the whole board.
+pub fn export(
+    estimator: &Estimator,
+    output: &Output,
+    area: Option<Rect>,
+    generations: u64,
+    files: u64,
+) -> Result<Estimate> {
+    if output.format() == Format::Board {
+        return Ok(board_file(estimator, generations).times(files));
     }
+    let reach = area.unwrap_or(estimator.spread.view_after(generations));
+    let live_cells = estimator.spread.population_after(generations).min(cells_in(reach.size()));
+    let most_bytes =
+        output.most_bytes(reach, live_cells) + notes_bytes(estimator) + FILE_OVERHEAD_BYTES;
 
-    /// A board file that is filled with `soup`, of which `first_block` is typical.
-    pub fn soup(&self, soup: &Soup, first_block: Rect) -> Estimate {
-        let grid = &self.spread.header.grid;
-        let shape = grid.shape(grid.block_at(first_block.corner()));
-        let mut cells = vec![1; shape.bytes];
-        let started = Instant::now();
-        soup.fill(shape, first_block, std::hint::black_box(&mut cells));
-        let blocks = self.spread.blocks;
-        let filling = started.elapsed().as_secs_f64() * blocks / self.threads_for(blocks);
-        self.board_file(0) + Estimate::of_seconds(filling)
-    }
+    // The time and the likely size are those of the cells as they are now.
+    let now = area.unwrap_or(estimator.spread.view_after(0));
+    let sample = sample(estimator)?;
+    let started = Instant::now();
+    let sample_bytes = output.bytes_for(&sample, &estimator.context)? as f64;
+    let sample_seconds = started.elapsed().as_secs_f64();
+    let by_area = cells_in(now.size()) / cells_in(sample.view().size());
+    let scale =
+        if output.lists_live_cells() { by_area.min(estimator.spread.blocks) } else { by_area };
 
-    /// Writing `files` files like `output`, at up to `generations` from now. Each has the cells of
-    /// `area`, or else the whole board.
-    pub fn export(
-        &self,
-        output: &Output,
-        area: Option<Rect>,
-        generations: u64,
-        files: u64,
-    ) -> Result<Estimate> {
-        if output.format() == Format::Board {
-            return Ok(self.board_file(generations).times(files));
-        }
-        let reach = area.unwrap_or(self.spread.view_after(generations));
-        let live_cells = self.spread.population_after(generations).min(cells_in(reach.size()));
-        let most_bytes =
-            output.most_bytes(reach, live_cells) + self.notes_bytes() + FILE_OVERHEAD_BYTES;
-
-        // The time and the likely size are those of the cells as they are now.
-        let now = area.unwrap_or(self.spread.view_after(0));
-        let sample = self.sample()?;
-        let started = Instant::now();
-        let sample_bytes = output.bytes_for(&sample, &self.context)? as f64;
-        let sample_seconds = started.elapsed().as_secs_f64();
-        let by_area = cells_in(now.size()) / cells_in(sample.view().size());
-        let scale =
-            if output.lists_live_cells() { by_area.min(self.spread.blocks) } else { by_area };
-
-        let each = self.file(Writing {
+    let each = file(
+        estimator,
+        Writing {
             most_bytes,
             likely_bytes: scale * sample_bytes,
             computing_seconds: scale * sample_seconds,
-        });
-        let each = if output.is_stream() { each.without_disk() } else { each };
-        // Each file gives its scratch space back before the next is written.
-        let scratch_bytes = output.most_scratch_bytes(reach, live_cells) as u64;
-        Ok(each.times(files) + Estimate { disk_bytes: scratch_bytes, ..Estimate::default() })
-    }
+        },
+    );
+    let each = if output.is_stream() { each.without_disk() } else { each };
+    // Each file gives its scratch space back before the next is written.
+    let scratch_bytes = output.most_scratch_bytes(reach, live_cells) as u64;
+    Ok(each.times(files) + Estimate { disk_bytes: scratch_bytes, ..Estimate::default() })
+}
 
-    /// One PNG, or one frame of an animation.
-    pub fn picture(&self, pixels: Size) -> Estimate {
-        /// A GIF's longest code has twelve bits.
-        const MOST_BYTES_PER_PIXEL: f64 = 1.52;
-        const SECONDS_PER_PIXEL: f64 = 20e-9;
-        // Each row of a PNG starts with a byte of its own.
-        let pixels = cells_in(pixels) + pixels.height as f64;
-        self.file(Writing {
+/// One PNG, or one frame of an animation.
+pub fn picture(estimator: &Estimator, pixels: Size) -> Estimate {
+    /// A GIF's longest code has twelve bits.
+    const MOST_BYTES_PER_PIXEL: f64 = 1.52;
+    const SECONDS_PER_PIXEL: f64 = 20e-9;
+    // Each row of a PNG starts with a byte of its own.
+    let pixels = cells_in(pixels) + pixels.height as f64;
+    file(
+        estimator,
+        Writing {
             most_bytes: pixels * MOST_BYTES_PER_PIXEL + FILE_OVERHEAD_BYTES,
             likely_bytes: pixels / 8.0,
             computing_seconds: pixels * SECONDS_PER_PIXEL,
-        })
-    }
+        },
+    )
+}
 
-    /// A file of statistics with `rows` of `numbers` each, that already has `old_bytes`.
-    pub fn table(&self, rows: u64, numbers: u64, last_generation: u64, old_bytes: u64) -> Estimate {
-        const SECONDS_PER_ROW: f64 = 0.2e-6;
-        let view = self.spread.view_after(last_generation);
-        // A coordinate may have a sign, which counts as one more digit.
-        let farthest = view.x.unsigned_abs().max(view.y.unsigned_abs()) as f64;
-        let largest = cells_in(view.size()).max(10.0 * farthest);
-        // Every number is followed by a comma or a line end.
-        let length = |number: f64| number.max(1.0).log10().floor() + 2.0;
-        let row = length(last_generation as f64) + numbers as f64 * length(largest);
-        let bytes = rows as f64 * row;
-        let seconds = rows as f64 * SECONDS_PER_ROW + self.disk.seconds_to_write(bytes);
-        let disk_bytes = (bytes + old_bytes as f64 + FILE_OVERHEAD_BYTES) as u64;
-        Estimate { disk_bytes, ..Estimate::of_seconds(seconds) }
-    }
+/// A file of statistics with `rows` of `numbers` each, that already has `old_bytes`.
+pub fn table(
+    estimator: &Estimator,
+    rows: u64,
+    numbers: u64,
+    last_generation: u64,
+    old_bytes: u64,
+) -> Estimate {
+    const SECONDS_PER_ROW: f64 = 0.2e-6;
+    let view = estimator.spread.view_after(last_generation);
+    // A coordinate may have a sign, which counts as one more digit.
+    let farthest = view.x.unsigned_abs().max(view.y.unsigned_abs()) as f64;
+    let largest = cells_in(view.size()).max(10.0 * farthest);
+    // Every number is followed by a comma or a line end.
+    let length = |number: f64| number.max(1.0).log10().floor() + 2.0;
+    let row = length(last_generation as f64) + numbers as f64 * length(largest);
+    let bytes = rows as f64 * row;
+    let seconds = rows as f64 * SECONDS_PER_ROW + estimator.disk.seconds_to_write(bytes);
+    let disk_bytes = (bytes + old_bytes as f64 + FILE_OVERHEAD_BYTES) as u64;
+    Estimate { disk_bytes, ..Estimate::of_seconds(seconds) }
+}
 
-    /// A file for which the whole board is read.
-    fn file(&self, Writing { most_bytes, likely_bytes, computing_seconds }: Writing) -> Estimate {
-        /// To unpack a block or draw it from a tree, and to look through it.
-        const SECONDS_PER_BLOCK: f64 = 100e-6;
-        let disk = &self.disk;
-        let blocks = self.spread.blocks;
-        let threads = if self.cells.is_drawn_on_demand() { 1.0 } else { self.threads_for(blocks) };
-        let reading =
-            disk.seconds_to_read(self.spread.stored_bytes) + blocks * SECONDS_PER_BLOCK / threads;
-        let fixed = reading + disk.commit_seconds;
-        let writing = computing_seconds + disk.seconds_to_write(likely_bytes);
-        // A file that turns out larger takes longer in proportion.
-        let growth = most_bytes / likely_bytes.max(FILE_OVERHEAD_BYTES);
-        let writing_at_worst = (writing * growth.max(1.0)).max(disk.seconds_to_write(most_bytes));
-        Estimate {
-            disk_bytes: most_bytes as u64,
-            memory_bytes: self.all_memory(),
-            seconds_expected: fixed + writing,
-            seconds_at_most: CAUTION * (fixed + writing_at_worst),
-        }
+/// A file for which the whole board is read.
+fn file(
+    estimator: &Estimator,
+    Writing { most_bytes, likely_bytes, computing_seconds }: Writing,
+) -> Estimate {
+    /// To unpack a block or draw it from a tree, and to look through it.
+    const SECONDS_PER_BLOCK: f64 = 100e-6;
+    let disk = &estimator.disk;
+    let blocks = estimator.spread.blocks;
+    let threads =
+        if estimator.cells.is_drawn_on_demand() { 1.0 } else { estimator.threads_for(blocks) };
+    let reading =
+        disk.seconds_to_read(estimator.spread.stored_bytes) + blocks * SECONDS_PER_BLOCK / threads;
+    let fixed = reading + disk.commit_seconds;
+    let writing = computing_seconds + disk.seconds_to_write(likely_bytes);
+    // A file that turns out larger takes longer in proportion.
+    let growth = most_bytes / likely_bytes.max(FILE_OVERHEAD_BYTES);
+    let writing_at_worst = (writing * growth.max(1.0)).max(disk.seconds_to_write(most_bytes));
+    Estimate {
+        disk_bytes: most_bytes as u64,
+        memory_bytes: estimator.all_memory(),
+        seconds_expected: fixed + writing,
+        seconds_at_most: CAUTION * (fixed + writing_at_worst),
     }
+}
 
-    /// A scratch board with about a block of the cells, from the middle of those that live.
-    fn sample(&self) -> Result<Snapshot> {
-        let board = self.cells;
-        let life = board.info().bbox.unwrap_or_default();
-        let middle = life.shifted(life.width as i64 / 2, life.height as i64 / 2).corner();
-        let block = board.grid().shape(board.grid().block_at(middle)).rect;
-        // Not every rule can be written in every format, and the rule does not change the cost.
-        edit::excerpt(board, block, Rule::LIFE, Edge::Dead, &self.context)
-    }
+/// A scratch board with about a block of the cells, from the middle of those that live.
+fn sample(estimator: &Estimator) -> Result<Snapshot> {
+    let board = estimator.cells;
+    let life = board.info().bbox.unwrap_or_default();
+    let middle = life.shifted(life.width as i64 / 2, life.height as i64 / 2).corner();
+    let block = board.grid().shape(board.grid().block_at(middle)).rect;
+    // Not every rule can be written in every format, and the rule does not change the cost.
+    edit::excerpt(board, block, Rule::LIFE, Edge::Dead, &estimator.context)
+}
 
-    fn notes_bytes(&self) -> f64 {
-        /// A line's tag and its end.
-        const BYTES_PER_LINE: usize = 4;
-        let notes = self.cells.notes(self.context.monitor());
-        let lines = [&notes.name].into_iter().chain(&notes.comments);
-        // Long lines are wrapped, which adds tags.
-        2.0 * lines.map(|line| line.len() + BYTES_PER_LINE).sum::<usize>() as f64
-    }
+fn notes_bytes(estimator: &Estimator) -> f64 {
+    /// A line's tag and its end.
+    const BYTES_PER_LINE: usize = 4;
+    let notes = estimator.cells.notes(estimator.context.monitor());
+    let lines = [&notes.name].into_iter().chain(&notes.comments);
+    // Long lines are wrapped, which adds tags.
+    2.0 * lines.map(|line| line.len() + BYTES_PER_LINE).sum::<usize>() as f64
 }

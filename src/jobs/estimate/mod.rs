@@ -1,14 +1,14 @@
 //! What a job will take, found without doing it, so that a scheduler's request can be sized.
 //!
-//! A [`Forecast`] has an [`Estimate`] for each thing that a job may do to a board, and the job adds
+//! With an [`Estimator`], `files` and `stepping` give an [`Estimate`] for each thing that a job may do to a board, and the job adds
 //! up those that it needs. Upper bounds follow from how far life can `spread`. Times come from a
 //! `rehearsal` on a sample of the cells, and from a probe of the `disk`.
 
 mod disk;
-mod files;
+pub mod files;
 mod rehearsal;
 mod spread;
-mod stepping;
+pub mod stepping;
 
 use std::ops::{Add, AddAssign};
 use std::path::Path;
@@ -98,7 +98,7 @@ impl AddAssign for Estimate {
 }
 
 /// Estimates work on one board.
-pub struct Forecast<'a> {
+pub struct Estimator<'a> {
     /// The cells as they are now, or a sample of those that are yet to be made.
     cells: &'a Snapshot,
     spread: Spread,
@@ -107,7 +107,7 @@ pub struct Forecast<'a> {
     context: Context,
 }
 
-impl<'a> Forecast<'a> {
+impl<'a> Estimator<'a> {
     /// For work on the disk that holds `file`, or else on that of the scratch files.
     pub fn new(
         cells: &'a Snapshot,

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::Stepping;
 use crate::context::{Context, Monitor};
 use crate::edit;
-use crate::engine::{self, Measures, Request, Sample, Sink};
+use crate::engine::{self, Measures, Observer, Request};
 use crate::error::Result;
 use crate::objects::settle::{self, Hints};
 use crate::store::Snapshot;
@@ -21,11 +21,11 @@ pub fn seconds_to_step(
 ) -> Result<f64> {
     let mut copy = edit::scratch_copy(board, context)?;
     let start = copy.info().generation;
-    let mut sink = stepping.measures.map(Discard);
+    let mut observer = stepping.measures.map(Discard);
     let request = Request {
         engine: stepping.engine,
         until_stable: stepping.until_stable,
-        stats: sink.as_mut().map(|sink| sink as _),
+        observers: observer.iter_mut().map(|observer| observer as _).collect(),
         ..Request::to(start.saturating_add(stepping.generations))?
     };
 
@@ -71,12 +71,8 @@ impl Monitor for Deadline {
 /// Has statistics measured, and keeps none.
 struct Discard(Measures);
 
-impl Sink for Discard {
-    fn measures(&self) -> Measures {
-        self.0
-    }
-
-    fn push(&mut self, _: &Sample) -> Result<()> {
-        Ok(())
+impl Observer for Discard {
+    fn measures(&self) -> Option<Measures> {
+        Some(self.0)
     }
 }

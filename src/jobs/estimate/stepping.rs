@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::rehearsal::{seconds_to_settle, seconds_to_step};
 use super::spread::cells_in;
-use super::{CAUTION, Estimate, Forecast};
+use super::{CAUTION, Estimate, Estimator};
 use crate::cells::{Edge, Point, Rect, Size};
 use crate::edit;
 use crate::edit::Soup;
@@ -56,192 +56,221 @@ impl Stepping {
     }
 }
 
-impl Forecast<'_> {
-    /// Its disk space is that of the board file, which holds two generations.
-    pub fn step(&self, stepping: &Stepping) -> Result<Estimate> {
-        let grid = &self.spread.header.grid;
-        let most_blocks = self.spread.blocks_after(stepping.generations);
-        // Two versions of each block, with room for them in the index and between commits.
-        let file_bytes = (2.5 * most_blocks * grid.block_bytes() as f64) as u64;
-        let field_bytes = most_blocks * Outlook::block_memory(grid, stepping.measures) as f64;
-        let may_leap = grid.edge() == Edge::Grow && stepping.engine != Engine::Bands;
-        let memory_bytes = match may_leap {
-            // HashLife's table takes all that it is given.
-            true => u64::MAX,
-            false => ((2.0 * field_bytes) as u64).saturating_add(self.least_memory()),
-        };
+/// Its disk space is that of the board file, which holds two generations.
+pub fn step(estimator: &Estimator, stepping: &Stepping) -> Result<Estimate> {
+    let grid = &estimator.spread.header.grid;
+    let most_blocks = estimator.spread.blocks_after(stepping.generations);
+    // Two versions of each block, with room for them in the index and between commits.
+    let file_bytes = (2.5 * most_blocks * grid.block_bytes() as f64) as u64;
+    let field_bytes = most_blocks * Outlook::block_memory(grid, stepping.measures) as f64;
+    let may_leap = grid.edge() == Edge::Grow && stepping.engine != Engine::Bands;
+    let memory_bytes = match may_leap {
+        // HashLife's table takes all that it is given.
+        true => u64::MAX,
+        false => ((2.0 * field_bytes) as u64).saturating_add(estimator.least_memory()),
+    };
 
-        let dense_seconds = self.dense_seconds_per_cell(stepping.measures)?;
-        let fits = field_bytes < self.context.memory() as f64;
-        let at_worst = self.seconds_at_worst(stepping, dense_seconds, fits);
-        let expected = self.seconds_expected(stepping, dense_seconds)?.unwrap_or(at_worst);
-        Ok(Estimate {
-            disk_bytes: self.cells.storage().length()?.max(file_bytes.saturating_add(1 << 20)),
-            memory_bytes: memory_bytes.min(self.all_memory()),
-            seconds_expected: expected,
-            seconds_at_most: CAUTION * at_worst.max(expected),
-        })
-    }
+    let dense_seconds = dense_seconds_per_cell(estimator, stepping.measures)?;
+    let fits = field_bytes < estimator.context.memory() as f64;
+    let at_worst = seconds_at_worst(estimator, stepping, dense_seconds, fits);
+    let expected = seconds_expected(estimator, stepping, dense_seconds)?.unwrap_or(at_worst);
+    Ok(Estimate {
+        disk_bytes: estimator.cells.storage().length()?.max(file_bytes.saturating_add(1 << 20)),
+        memory_bytes: memory_bytes.min(estimator.all_memory()),
+        seconds_expected: expected,
+        seconds_at_most: CAUTION * at_worst.max(expected),
+    })
+}
 
-    /// The search of `settle`, for at most `generations`.
-    pub fn settle(&self, generations: u64) -> Result<Estimate> {
-        /// The search keeps several versions of the board, where a step keeps two.
-        const FILE_FACTOR: u64 = 4;
-        /// Proving a long period takes this many times as long as finding it.
-        const WORST_TIME_FACTOR: f64 = 8.0;
-        const LOG_BYTES_PER_GENERATION: u64 = 16;
-        let every_generation = Measures::population(NonZeroU64::MIN);
-        let search = self.step(&Stepping {
+/// The search of `settle`, for at most `generations`.
+pub fn settle(estimator: &Estimator, generations: u64) -> Result<Estimate> {
+    /// The search keeps several versions of the board, where a step keeps two.
+    const FILE_FACTOR: u64 = 4;
+    /// Proving a long period takes this many times as long as finding it.
+    const WORST_TIME_FACTOR: f64 = 8.0;
+    const LOG_BYTES_PER_GENERATION: u64 = 16;
+    let every_generation = Measures::population(NonZeroU64::MIN);
+    let search = step(
+        estimator,
+        &Stepping {
             measures: Some(Measures { population: false, active: true, ..every_generation }),
             engine: Engine::Bands,
             until_stable: true,
             ..Stepping::by(generations)
-        })?;
-        let rehearsed = match self.is_rehearsed_whole() {
-            true => seconds_to_settle(self.cells, generations, REHEARSAL, &self.context)?,
-            false => None,
-        };
-        let log_bytes = generations.saturating_mul(LOG_BYTES_PER_GENERATION);
-        Ok(Estimate {
-            disk_bytes: search.disk_bytes.saturating_mul(FILE_FACTOR).saturating_add(log_bytes),
-            memory_bytes: self.all_memory(),
-            seconds_expected: rehearsed.unwrap_or(search.seconds_expected),
-            seconds_at_most: WORST_TIME_FACTOR * search.seconds_at_most,
-        })
+        },
+    )?;
+    let rehearsed = match is_rehearsed_whole(estimator) {
+        true => seconds_to_settle(estimator.cells, generations, REHEARSAL, &estimator.context)?,
+        false => None,
+    };
+    let log_bytes = generations.saturating_mul(LOG_BYTES_PER_GENERATION);
+    Ok(Estimate {
+        disk_bytes: search.disk_bytes.saturating_mul(FILE_FACTOR).saturating_add(log_bytes),
+        memory_bytes: estimator.all_memory(),
+        seconds_expected: rehearsed.unwrap_or(search.seconds_expected),
+        seconds_at_most: WORST_TIME_FACTOR * search.seconds_at_most,
+    })
+}
+
+/// If every block that life can reach is as busy as a soup.
+fn seconds_at_worst(
+    estimator: &Estimator,
+    stepping: &Stepping,
+    dense_seconds: f64,
+    fits: bool,
+) -> f64 {
+    const SLICES: u64 = 64;
+    /// The fewest generations in which a long job reads and writes its blocks once.
+    const SHALLOWEST_PASS: u64 = 240;
+    /// A small block takes as long as this many cells, with its margins and the work of each round.
+    const LEAST_BLOCK_CELLS: f64 = 262_144.0;
+    let Stepping { generations, .. } = *stepping;
+    let grid = &estimator.spread.header.grid;
+    let block_cells = cells_in(grid.block_size()).max(LEAST_BLOCK_CELLS);
+    let slice = generations.div_ceil(SLICES);
+    let mut computing = 0.0;
+    for end in (1..=SLICES).map(|index| generations.min(slice.saturating_mul(index))) {
+        let blocks = estimator.spread.blocks_after(end);
+        let cells = blocks * block_cells * generations as f64 / SLICES as f64;
+        computing += cells * dense_seconds / estimator.threads_for(blocks);
     }
 
-    /// If every block that life can reach is as busy as a soup.
-    fn seconds_at_worst(&self, stepping: &Stepping, dense_seconds: f64, fits: bool) -> f64 {
-        const SLICES: u64 = 64;
-        /// The fewest generations in which a long job reads and writes its blocks once.
-        const SHALLOWEST_PASS: u64 = 240;
-        /// A small block takes as long as this many cells, with its margins and the work of each round.
-        const LEAST_BLOCK_CELLS: f64 = 262_144.0;
-        let Stepping { generations, .. } = *stepping;
-        let grid = &self.spread.header.grid;
-        let block_cells = cells_in(grid.block_size()).max(LEAST_BLOCK_CELLS);
-        let slice = generations.div_ceil(SLICES);
-        let mut computing = 0.0;
-        for end in (1..=SLICES).map(|index| generations.min(slice.saturating_mul(index))) {
-            let blocks = self.spread.blocks_after(end);
-            let cells = blocks * block_cells * generations as f64 / SLICES as f64;
-            computing += cells * dense_seconds / self.threads_for(blocks);
-        }
+    let in_bands = if fits { 0 } else { generations / SHALLOWEST_PASS };
+    let passes = stepping.commits(computing) + in_bands as f64;
+    let bytes = estimator.spread.blocks_after(generations) * grid.block_bytes() as f64;
+    computing + passes * seconds_per_pass(estimator, bytes)
+}
 
-        let in_bands = if fits { 0 } else { generations / SHALLOWEST_PASS };
-        let passes = stepping.commits(computing) + in_bands as f64;
-        let bytes = self.spread.blocks_after(generations) * grid.block_bytes() as f64;
-        computing + passes * self.seconds_per_pass(bytes)
+/// `None` if there is nothing to rehearse.
+fn seconds_expected(
+    estimator: &Estimator,
+    stepping: &Stepping,
+    dense_seconds: f64,
+) -> Result<Option<f64>> {
+    if !is_rehearsed_whole(estimator) {
+        return seconds_by_samples(estimator, stepping, dense_seconds);
     }
+    let computing = seconds_to_step(estimator.cells, stepping, REHEARSAL, &estimator.context)?;
+    let per_pass = seconds_per_pass(estimator, estimator.spread.stored_bytes);
+    Ok(Some(computing + stepping.commits(computing) * per_pass))
+}
 
-    /// `None` if there is nothing to rehearse.
-    fn seconds_expected(&self, stepping: &Stepping, dense_seconds: f64) -> Result<Option<f64>> {
-        if !self.is_rehearsed_whole() {
-            return self.seconds_by_samples(stepping, dense_seconds);
-        }
-        let computing = seconds_to_step(self.cells, stepping, REHEARSAL, &self.context)?;
-        let per_pass = self.seconds_per_pass(self.spread.stored_bytes);
-        Ok(Some(computing + stepping.commits(computing) * per_pass))
+/// A small pattern may grow, or suit HashLife, and no part of it would show that.
+fn is_rehearsed_whole(estimator: &Estimator) -> bool {
+    const MOST_BYTES: f64 = 1e6;
+    const MOST_BLOCKS: f64 = 4096.0;
+    let is_small =
+        estimator.spread.stored_bytes <= MOST_BYTES && estimator.spread.blocks <= MOST_BLOCKS;
+    let header = estimator.spread.header;
+    header == estimator.cells.header()
+        && !header.rule.has_b0()
+        && (is_small || estimator.cells.is_drawn_on_demand())
+}
+
+/// Takes every awake block to cost what a few of them do, when each is stepped by itself.
+fn seconds_by_samples(
+    estimator: &Estimator,
+    stepping: &Stepping,
+    dense_seconds: f64,
+) -> Result<Option<f64>> {
+    let board = estimator.cells;
+    if board.is_drawn_on_demand() {
+        return Ok(None);
     }
+    let grid = &estimator.spread.header.grid;
+    let Stepping { generations, measures, commit_every, .. } = *stepping;
+    let block_seconds = estimator.disk.seconds_to_write(grid.block_bytes() as f64);
+    let outlook =
+        Outlook::of(board, generations, measures, commit_every, block_seconds, &estimator.context)?;
+    let samples = outlook.samples(board, SAMPLES)?;
+    // What has settled under one rule or edge says nothing of another.
+    let awake_blocks = match estimator.spread.header == board.header() {
+        true => outlook.awake_blocks as f64,
+        false if samples.is_empty() => return Ok(None),
+        false => estimator.spread.blocks_after(1),
+    };
 
-    /// A small pattern may grow, or suit HashLife, and no part of it would show that.
-    fn is_rehearsed_whole(&self) -> bool {
-        const MOST_BYTES: f64 = 1e6;
-        const MOST_BLOCKS: f64 = 4096.0;
-        let is_small = self.spread.stored_bytes <= MOST_BYTES && self.spread.blocks <= MOST_BLOCKS;
-        let header = self.spread.header;
-        header == self.cells.header()
-            && !header.rule.has_b0()
-            && (is_small || self.cells.is_drawn_on_demand())
+    let seconds_per_block = mean_seconds_of_samples(estimator, &samples, stepping)?;
+    let threads = match stepping.engine {
+        Engine::HashLife => 1.0,
+        _ => estimator.threads_for(awake_blocks),
+    };
+    let computing = awake_blocks * seconds_per_block * outlook.cells_per_cell / threads;
+
+    // A board that settles soon fits in memory, so only its busy generations need many passes.
+    let busy_generations = seconds_per_block / (cells_in(grid.block_size()) * dense_seconds);
+    let busy_generations = busy_generations.min(generations as f64);
+    let in_bands = outlook.depth.map_or(0.0, |depth| (busy_generations / depth as f64).floor());
+    let passes = stepping.commits(computing).max(in_bands);
+    Ok(Some(computing + seconds_of_passes(estimator, passes, awake_blocks, generations)))
+}
+
+/// The time on the disk, for passes over `awake_blocks`.
+fn seconds_of_passes(
+    estimator: &Estimator,
+    passes: f64,
+    awake_blocks: f64,
+    generations: u64,
+) -> f64 {
+    let bytes_per_block = estimator.spread.stored_bytes / estimator.spread.blocks.max(1.0);
+    let each = seconds_per_pass(estimator, awake_blocks * bytes_per_block);
+    // Generations beyond whole periods are taken by every block, in the first pass.
+    let first = match generations % PERIOD {
+        0 => each,
+        _ => each.max(seconds_per_pass(estimator, estimator.spread.stored_bytes)),
+    };
+    first + (passes - 1.0) * each
+}
+
+fn mean_seconds_of_samples(
+    estimator: &Estimator,
+    samples: &[Rect],
+    stepping: &Stepping,
+) -> Result<f64> {
+    // HashLife needs the plane. Between walls, no other engine spends time on life that escapes.
+    let edge = if stepping.engine == Engine::HashLife { Edge::Grow } else { Edge::Dead };
+    let mut mean = 0.0;
+    for &area in samples {
+        let sample = edit::excerpt(
+            estimator.cells,
+            area,
+            estimator.spread.header.rule,
+            edge,
+            &estimator.context,
+        )?;
+        mean += rehearse_block(estimator, &sample, stepping)? / samples.len() as f64;
     }
+    Ok(mean)
+}
 
-    /// Takes every awake block to cost what a few of them do, when each is stepped by itself.
-    fn seconds_by_samples(&self, stepping: &Stepping, dense_seconds: f64) -> Result<Option<f64>> {
-        let board = self.cells;
-        if board.is_drawn_on_demand() {
-            return Ok(None);
-        }
-        let grid = &self.spread.header.grid;
-        let Stepping { generations, measures, commit_every, .. } = *stepping;
-        let block_seconds = self.disk.seconds_to_write(grid.block_bytes() as f64);
-        let outlook =
-            Outlook::of(board, generations, measures, commit_every, block_seconds, &self.context)?;
-        let samples = outlook.samples(board, SAMPLES)?;
-        // What has settled under one rule or edge says nothing of another.
-        let awake_blocks = match self.spread.header == board.header() {
-            true => outlook.awake_blocks as f64,
-            false if samples.is_empty() => return Ok(None),
-            false => self.spread.blocks_after(1),
-        };
+/// The seconds that one thread takes for `stepping` on a board of one block.
+fn rehearse_block(estimator: &Estimator, block: &Snapshot, stepping: &Stepping) -> Result<f64> {
+    let generations = stepping.generations.max(SHORTEST_REHEARSAL);
+    let longer = Stepping { generations, ..*stepping };
+    let seconds = seconds_to_step(block, &longer, REHEARSAL / SAMPLES as u32, &estimator.context)?;
+    Ok(seconds * stepping.generations as f64 / generations as f64)
+}
 
-        let seconds_per_block = self.mean_seconds_of_samples(&samples, stepping)?;
-        let threads = match stepping.engine {
-            Engine::HashLife => 1.0,
-            _ => self.threads_for(awake_blocks),
-        };
-        let computing = awake_blocks * seconds_per_block * outlook.cells_per_cell / threads;
-
-        // A board that settles soon fits in memory, so only its busy generations need many passes.
-        let busy_generations = seconds_per_block / (cells_in(grid.block_size()) * dense_seconds);
-        let busy_generations = busy_generations.min(generations as f64);
-        let in_bands = outlook.depth.map_or(0.0, |depth| (busy_generations / depth as f64).floor());
-        let passes = stepping.commits(computing).max(in_bands);
-        Ok(Some(computing + self.seconds_of_passes(passes, awake_blocks, generations)))
+/// What one thread takes for a generation of a cell, in a fresh soup under the board's rule.
+fn dense_seconds_per_cell(estimator: &Estimator, measures: Option<Measures>) -> Result<f64> {
+    const TRIES: usize = 3;
+    let size = Size::new(960, 1024);
+    let header =
+        Header::standard(size, estimator.spread.header.rule, Edge::Torus).map_err(Error::usage)?;
+    let area = Rect::at(Point::default(), size);
+    let soup =
+        Soup::new(0.5, 0)?.create_board(Destination::Memory, header, area, &estimator.context)?;
+    let stepping = Stepping { measures, ..Stepping::by(SHORTEST_REHEARSAL) };
+    // Other tenants of a machine only ever add time.
+    let mut fastest = f64::INFINITY;
+    for _ in 0..TRIES {
+        fastest = fastest.min(rehearse_block(estimator, &soup, &stepping)?);
     }
+    Ok(fastest / (cells_in(size) * SHORTEST_REHEARSAL as f64))
+}
 
-    /// The time on the disk, for passes over `awake_blocks`.
-    fn seconds_of_passes(&self, passes: f64, awake_blocks: f64, generations: u64) -> f64 {
-        let bytes_per_block = self.spread.stored_bytes / self.spread.blocks.max(1.0);
-        let each = self.seconds_per_pass(awake_blocks * bytes_per_block);
-        // Generations beyond whole periods are taken by every block, in the first pass.
-        let first = match generations % PERIOD {
-            0 => each,
-            _ => each.max(self.seconds_per_pass(self.spread.stored_bytes)),
-        };
-        first + (passes - 1.0) * each
-    }
-
-    fn mean_seconds_of_samples(&self, samples: &[Rect], stepping: &Stepping) -> Result<f64> {
-        // HashLife needs the plane. Between walls, no other engine spends time on life that escapes.
-        let edge = if stepping.engine == Engine::HashLife { Edge::Grow } else { Edge::Dead };
-        let mut mean = 0.0;
-        for &area in samples {
-            let sample =
-                edit::excerpt(self.cells, area, self.spread.header.rule, edge, &self.context)?;
-            mean += self.rehearse_block(&sample, stepping)? / samples.len() as f64;
-        }
-        Ok(mean)
-    }
-
-    /// The seconds that one thread takes for `stepping` on a board of one block.
-    fn rehearse_block(&self, block: &Snapshot, stepping: &Stepping) -> Result<f64> {
-        let generations = stepping.generations.max(SHORTEST_REHEARSAL);
-        let longer = Stepping { generations, ..*stepping };
-        let seconds = seconds_to_step(block, &longer, REHEARSAL / SAMPLES as u32, &self.context)?;
-        Ok(seconds * stepping.generations as f64 / generations as f64)
-    }
-
-    /// What one thread takes for a generation of a cell, in a fresh soup under the board's rule.
-    fn dense_seconds_per_cell(&self, measures: Option<Measures>) -> Result<f64> {
-        const TRIES: usize = 3;
-        let size = Size::new(960, 1024);
-        let header =
-            Header::standard(size, self.spread.header.rule, Edge::Torus).map_err(Error::usage)?;
-        let area = Rect::at(Point::default(), size);
-        let soup =
-            Soup::new(0.5, 0)?.create_board(Destination::Memory, header, area, &self.context)?;
-        let stepping = Stepping { measures, ..Stepping::by(SHORTEST_REHEARSAL) };
-        // Other tenants of a machine only ever add time.
-        let mut fastest = f64::INFINITY;
-        for _ in 0..TRIES {
-            fastest = fastest.min(self.rehearse_block(&soup, &stepping)?);
-        }
-        Ok(fastest / (cells_in(size) * SHORTEST_REHEARSAL as f64))
-    }
-
-    /// To read and write this many bytes, and commit them.
-    fn seconds_per_pass(&self, bytes: f64) -> f64 {
-        let disk = &self.disk;
-        disk.seconds_to_read(bytes) + disk.seconds_to_write(bytes) + disk.commit_seconds
-    }
+/// To read and write this many bytes, and commit them.
+fn seconds_per_pass(estimator: &Estimator, bytes: f64) -> f64 {
+    let disk = &estimator.disk;
+    disk.seconds_to_read(bytes) + disk.seconds_to_write(bytes) + disk.commit_seconds
 }

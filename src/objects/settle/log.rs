@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::num::NonZeroU64;
 
-use crate::engine::{Measures, Sample, Sink};
+use crate::engine::{Measures, Observer, Sample};
 use crate::error::Result;
 use crate::files::{ScratchDir, Storage};
 
@@ -82,18 +82,18 @@ impl<'a> Log<'a> {
     }
 }
 
-impl Sink for Log<'_> {
-    fn measures(&self) -> Measures {
+impl Observer for Log<'_> {
+    fn measures(&self) -> Option<Measures> {
         let active_bounds = self.length >= UNPLACED;
-        Measures {
+        Some(Measures {
             population: false,
             active: true,
             active_bounds,
             ..Measures::population(NonZeroU64::MIN)
-        }
+        })
     }
 
-    fn push(&mut self, sample: &Sample) -> Result<()> {
+    fn on_sample(&mut self, sample: &Sample) -> Result<()> {
         if sample.active == 0 {
             self.idle_from.get_or_insert(self.length);
             return Ok(());

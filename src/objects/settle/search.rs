@@ -10,7 +10,7 @@ use super::log::Log;
 use super::{Settling, cancellation};
 use crate::cells::{Edge, Rect};
 use crate::context::Context;
-use crate::engine::{self, Engine, Measures, Request, Sample, Sink};
+use crate::engine::{self, Engine, Measures, Observer, Request, Sample};
 use crate::error::Result;
 use crate::kernel::{Kernel, Stepper};
 use crate::store::{PERIOD, Savepoint, Trial};
@@ -106,8 +106,8 @@ impl<'a> Search<'a> {
         for _ in 0..if has_ships { MOST_TRIES_WITH_SHIPS } else { usize::MAX } {
             let Some(next) = self.next_echo(length, has_ships)? else { break };
             (envelope.left, length) = (next - length, next);
-            let sink = has_ships.then_some(&mut envelope as _);
-            run(&mut self.trial, rest.info().generation + length, sink, self.context)?;
+            let observer = has_ships.then_some(&mut envelope as _);
+            run(&mut self.trial, rest.info().generation + length, observer, self.context)?;
             let [later, first] = [&**self.trial, &*rest].map(|board| View { board, ahead: 0 });
             if are_same(later, first, &[], &self.stepper)? {
                 return Ok((!fleet.meets(envelope.area)).then_some(Cycle { rest, fleet, length }));
@@ -187,14 +187,13 @@ impl<'a> Search<'a> {
 fn run(
     trial: &mut Trial,
     target: u64,
-    stats: Option<&mut dyn Sink>,
+    observer: Option<&mut dyn Observer>,
     context: &Context,
 ) -> Result<()> {
-    let stats = stats.map(|sink| sink as _);
     let request = Request {
         engine: Engine::Bands,
         commit_every: Duration::MAX,
-        stats,
+        observers: observer.into_iter().map(|observer| observer as _).collect(),
         ..Request::to(target)?
     };
     if engine::run(trial, request, context)?.stopped {
@@ -210,12 +209,16 @@ struct Envelope {
     left: u64,
 }
 
-impl Sink for Envelope {
-    fn measures(&self) -> Measures {
-        Measures { population: false, active_bounds: true, ..Measures::population(NonZeroU64::MIN) }
+impl Observer for Envelope {
+    fn measures(&self) -> Option<Measures> {
+        Some(Measures {
+            population: false,
+            active_bounds: true,
+            ..Measures::population(NonZeroU64::MIN)
+        })
     }
 
-    fn push(&mut self, sample: &Sample) -> Result<()> {
+    fn on_sample(&mut self, sample: &Sample) -> Result<()> {
         (self.area, self.left) =
             (self.area.union(sample.active_bbox.unwrap_or_default()), self.left - 1);
         Ok(())

@@ -15,10 +15,11 @@ use fastrand::Rng;
 use crate::cells::{Edge, Point, Rect, Size};
 use crate::context::{Context, Monitor, Silent};
 use crate::edit::PlaceMode;
-use crate::engine::{self, Request, StatsFile, StatsOptions};
+use crate::engine::{self, Request};
 use crate::error::{ErrorKind, Result};
 use crate::files::Replace;
 use crate::formats::{Format, Output};
+use crate::jobs::stats::{StatsFile, StatsWriter};
 use crate::kernel;
 use crate::rule::Rule;
 use crate::store::format::entry::{Extent, StoredCells};
@@ -231,12 +232,11 @@ impl Monitor for StopCountdown {
 fn step(board: &mut Store, generations: u64, way: u8, context: &Context) -> Result<()> {
     let target = board.info().generation.saturating_add(generations);
     let path = board.path().with_extension("csv");
-    let options = StatsOptions::new(NonZeroU64::MIN);
     let _ = fs::remove_file(&path);
-    let open = || StatsFile::open(&path, options, board, Arc::new(Silent));
+    let open = || StatsWriter::open(&StatsFile::new(&path), board, Arc::new(Silent));
     let mut stats = (way & 1 == 1).then(open).transpose()?;
     let request = Request {
-        stats: stats.as_mut().map(|stats| stats as _),
+        observers: stats.iter_mut().map(|stats| stats as _).collect(),
         band_rows: NonZeroU64::new((way & 2).into()),
         until_stable: way == 4,
         ..Request::to(target)?

@@ -26,18 +26,13 @@ pub struct RecordingFlags {
 
     /// The part of the board that snapshots in any format, and an animation, show
     #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true, requires = "recorded")]
-    snapshot_rect: Option<Rect>,
+    rect: Option<Rect>,
 
     /// How long each frame of the animation shows, such as 40ms or 1s [default: 100ms]
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration, requires = "animate")]
     frame_delay: Option<Duration>,
 
-    /// The part of the board that an animation and PNG snapshots show
-    #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]
-    #[arg(requires = "recorded", conflicts_with = "snapshot_rect")]
-    rect: Option<Rect>,
-
-    /// Their width; the height keeps the proportions [default: about 1024 on the longer side]
+    /// The width of pictures; the height keeps the proportions [default: about 1024 on the longer side]
     #[arg(long, value_name = "PIXELS", requires = "recorded")]
     #[arg(value_parser = crate::count::pixels)]
     width: Option<u32>,
@@ -58,13 +53,14 @@ impl RecordingFlags {
     pub fn add_to<'a>(&self, mut step: Step<'a>) -> Step<'a> {
         let every = self.snapshot_every.get();
         if let Some(files) = self.snapshot.clone() {
-            step = step.snapshot_files(files.every(every).rect(self.snapshot_rect));
+            step = step.snapshot_files(files.every(every).rect(self.rect));
         }
         if let Some(path) = &self.animate {
             let animation = Animation::new(path).every(every);
             step = step.animate(self.frame_delay.into_iter().fold(animation, Animation::delay));
         }
-        let rect = self.rect.or(self.snapshot_rect.filter(|_| self.snapshot.is_none()));
+        // Pictures follow the rectangle of the snapshots, if there are any.
+        let rect = if self.snapshot.is_some() { None } else { self.rect };
         if rect.is_some() || self.width.is_some() || self.two_bit {
             let picture = Picture::default().rect(rect).width(self.width).two_bit(self.two_bit);
             step = step.picture(picture);

@@ -1,0 +1,102 @@
+//! The builder for stepping or settling from one file to another.
+
+use std::path::PathBuf;
+
+use super::{Board, Input, Step};
+use crate::cells::Edge;
+use crate::error::Result;
+use crate::jobs::Stage;
+use crate::jobs::estimate::Estimate;
+use crate::jobs::job::{FileJob, ResultPlace, dry_run};
+use crate::jobs::step::Stepped;
+use crate::objects::settle::Settling;
+use crate::rule::RuleSpec;
+use crate::store::Info;
+
+/// Advances an input of any format, as `lifeband step` and `lifeband settle` do, with the options
+/// that the input was opened with.
+///
+/// Unless it is [in place](Self::in_place), the input stays as it is. Whatever can be refused is
+/// refused before a file is changed.
+///
+/// ```
+/// use lifeband::{Input, Job, Options, Step};
+///
+/// # let directory = tempfile::tempdir().unwrap();
+/// # let output = directory.path().join("acorn.board");
+/// // After a kill, the same lines go on from the last commit of the output.
+/// let acorn = Input::open("data/acorn.rle", &Options::default())?;
+/// let (board, _) = Job::new(acorn).output(&output).step(Step::to(5206))?;
+/// assert_eq!(board.info().population, 633);
+/// # Ok::<(), lifeband::Error>(())
+/// ```
+#[must_use]
+#[derive(Debug)]
+pub struct Job<'a> {
+    job: FileJob<'a>,
+}
+
+impl<'a> Job<'a> {
+    /// A job whose result is only the nameless board that it returns.
+    pub fn new(input: Input) -> Self {
+        Self { job: FileJob::new(input.source) }
+    }
+
+    /// Changes the input itself, which must be [a board file](Input::is_board_file).
+    pub fn in_place(mut self) -> Self {
+        self.job.place = ResultPlace::Input;
+        self
+    }
+
+    /// Writes the result to a file in any format, or to standard output for `-`.
+    ///
+    /// A board is stepped under its own name, and remembers what it came from. So under
+    /// [`Step::to`], one that this same input, rule and edge have led to is continued.
+    pub fn output(mut self, path: impl Into<PathBuf>) -> Self {
+        self.job.set_output(path.into());
+        self
+    }
+
+    /// Works under this rule, and any grid that it names. A board in place must have them already.
+    pub fn spec(mut self, spec: impl Into<Option<RuleSpec>>) -> Self {
+        self.job.reshape.rule = spec.into();
+        self
+    }
+
+    /// Works with this edge. A board in place must have it already.
+    pub fn edge(mut self, edge: impl Into<Option<Edge>>) -> Self {
+        self.job.reshape.edge = edge.into();
+        self
+    }
+
+    /// Calls `callback` with each stage as it begins.
+    pub fn on_stage(mut self, callback: impl Fn(Stage) + 'a) -> Self {
+        self.job.on_stage = Box::new(callback);
+        self
+    }
+
+    /// Steps, writes any output, and returns the board that it worked on.
+    pub fn step(self, step: Step) -> Result<(Board, Stepped)> {
+        let (board, stepped) = self.job.step(step.settings)?;
+        Ok((Board::new(board), stepped))
+    }
+
+    /// What the input is, and [what stepping it takes](Board::estimate). No file changes
+    /// or appears, and another job may be at work on the input. A rule, an edge or an output that
+    /// [`step`](Self::step) would refuse is refused here too.
+    pub fn estimate(&self, step: &Step) -> Result<(Info, Estimate)> {
+        dry_run::estimate_step(&self.job, &step.settings)
+    }
+
+    /// The same for [`settle`](Self::settle).
+    pub fn estimate_settle(&self, max: u64) -> Result<(Info, Estimate)> {
+        dry_run::estimate_settle(&self.job, max)
+    }
+
+    /// [Settles](Board::settle), writes any output, and returns the board that it worked on. No
+    /// file changes or appears until the end, so a retry gives the same result.
+    pub fn settle(self, max: u64) -> Result<(Board, Option<Settling>)> {
+        let (board, settling) = self.job.settle(max)?;
+        Ok((Board::new(board), settling))
+    }
+}

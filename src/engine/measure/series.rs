@@ -1,0 +1,74 @@
+//! Turns the readings of steps into samples of generations.
+
+use super::{Measures, Reading};
+use crate::cells::Rect;
+use crate::store::Info;
+
+/// What is known of one generation. Whatever was not asked for is 0 or `None`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Sample {
+    /// The number of the generation.
+    pub generation: u64,
+    /// Its live cells.
+    pub population: u64,
+    /// The cells that come alive in the step to the next generation.
+    pub births: u64,
+    /// The cells that die in that step.
+    pub deaths: u64,
+    /// The cells that differ from what they will be six generations on.
+    pub active: u64,
+    /// The smallest rectangle around the live cells, if there are any.
+    pub bbox: Option<Rect>,
+    pub(crate) active_bbox: Option<Rect>,
+}
+
+/// Makes the samples of one run from the readings of its steps, which must arrive in order.
+pub struct Series {
+    measures: Measures,
+    /// The population of the last generation that was counted.
+    population: u64,
+}
+
+impl Series {
+    /// Starts a series at `board`. Also returns the sample of that generation, if one is wanted and
+    /// no step is needed to make it.
+    pub fn begin(measures: Measures, board: &Info) -> (Self, Option<Sample>) {
+        let Info { generation, population, .. } = *board;
+        let is_due = !measures.look_ahead() && generation % measures.every == 0;
+        let first = is_due.then(|| Sample { generation, population, ..Sample::default() });
+        (Self { measures, population }, first)
+    }
+
+    /// Takes the reading of the step from generation `from`, and returns the sample that it
+    /// completes, if one is wanted. A reading need be right only if the measures ask for it.
+    pub fn push(&mut self, from: u64, reading: &Reading) -> Option<Sample> {
+        let after = reading.counts.population as u64;
+        let before = std::mem::replace(&mut self.population, after);
+        let (generation, population) =
+            if self.measures.look_ahead() { (from, before) } else { (from + 1, after) };
+        if generation % self.measures.every != 0 {
+            return None;
+        }
+        let (flips, gain) = if self.measures.flips {
+            (reading.counts.flips as u64, after.wrapping_sub(before))
+        } else {
+            (0, 0)
+        };
+        let unless_empty = |rect: Rect| (!rect.is_empty()).then_some(rect);
+        Some(Sample {
+            generation,
+            population: if self.measures.population { population } else { 0 },
+            births: flips.wrapping_add(gain) / 2,
+            deaths: flips.wrapping_sub(gain) / 2,
+            active: reading.active as u64,
+            bbox: unless_empty(reading.bounds),
+            active_bbox: unless_empty(reading.active_bounds),
+        })
+    }
+
+    /// Returns whether the sample of `generation` is wanted and needs the step from there.
+    pub fn awaits_step_from(&self, generation: u64) -> bool {
+        self.measures.look_ahead() && generation % self.measures.every == 0
+    }
+}

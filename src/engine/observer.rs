@@ -1,0 +1,147 @@
+//! The one way in which anything outside the engine follows a run.
+
+use std::num::NonZeroU64;
+
+use super::measure::{Measures, Reading, Sample, Series};
+use crate::error::Result;
+use crate::store::{Info, Records, Snapshot};
+
+/// Follows a run. An observer may ask for samples, for committed boards, or for both, and every
+/// method does nothing by default. An error from any method ends the run at its last commit.
+pub trait Observer {
+    /// Returns what the observer wants measured. The answer at the start holds for the whole run.
+    fn measures(&self) -> Option<Measures> {
+        None
+    }
+
+    /// Takes the next sample. Samples come in order, from the generation that the run starts at to
+    /// the one that it ends at. A run that is stopped may leave out the last, which the next run
+    /// then starts with. A sample also holds whatever other observers have asked for.
+    fn on_sample(&mut self, _sample: &Sample) -> Result<()> {
+        Ok(())
+    }
+
+    /// Returns the first generation, not before `from`, at which the observer wants the board.
+    /// Each such generation costs a commit.
+    fn next_board(&self, _from: u64) -> Option<u64> {
+        None
+    }
+
+    /// Takes a board that [`next_board`](Self::next_board) asked for. The board is committed first
+    /// and goes no further until this returns, so a retry repeats a call that a kill cut short.
+    fn on_board(&mut self, _board: &Snapshot) -> Result<()> {
+        Ok(())
+    }
+
+    /// Makes the observer's output so far survive a power loss, and puts in `records` whatever the
+    /// board is to remember of it. This is called before each pass is committed, and once more
+    /// when the run has come to its end.
+    fn before_commit(&mut self, _records: &mut Records) -> Result<()> {
+        Ok(())
+    }
+
+    /// Follows the last sample and the last board of a run that was not stopped.
+    fn on_end(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Returns whether the run should end at its next chance, with no sample of the generation that
+    /// it ends at. That chance comes within a round in memory, and at the end of the pass in bands.
+    fn has_enough(&self) -> bool {
+        false
+    }
+}
+
+/// Returns what must be measured to satisfy all of `observers`.
+pub fn measures_for(observers: &[&mut dyn Observer]) -> Option<Measures> {
+    observers.iter().filter_map(|observer| observer.measures()).reduce(Measures::union)
+}
+
+/// The observers of a run that is under way. They are called in the order of the request.
+pub struct Observers<'a> {
+    observers: Vec<&'a mut dyn Observer>,
+    /// The generations between the samples of each observer, if that observer takes any.
+    sample_intervals: Vec<Option<NonZeroU64>>,
+    series: Option<Series>,
+    /// The generation of the last board that was shown, which must not be shown again.
+    last_shown: Option<u64>,
+}
+
+impl<'a> Observers<'a> {
+    /// Starts a run from `board`, and hands out the first sample if that needs no step.
+    pub fn begin(observers: Vec<&'a mut dyn Observer>, board: &Info) -> Result<Self> {
+        let measures = measures_for(&observers);
+        let (series, first) = measures.map(|measures| Series::begin(measures, board)).unzip();
+        let sample_intervals =
+            observers.iter().map(|observer| Some(observer.measures()?.every)).collect();
+        let mut all = Self { observers, sample_intervals, series, last_shown: None };
+        if let Some(sample) = first.flatten() {
+            all.hand_out(&sample)?;
+        }
+        Ok(all)
+    }
+
+    /// Takes the reading of the step from generation `from`, and hands out any sample that it
+    /// completes.
+    pub fn record_step(&mut self, from: u64, reading: &Reading) -> Result<()> {
+        match self.series.as_mut().and_then(|series| series.push(from, reading)) {
+            Some(sample) => self.hand_out(&sample),
+            None => Ok(()),
+        }
+    }
+
+    fn hand_out(&mut self, sample: &Sample) -> Result<()> {
+        for (observer, interval) in self.observers.iter_mut().zip(&self.sample_intervals) {
+            if interval.is_some_and(|every| sample.generation % every == 0) {
+                observer.on_sample(sample)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns whether a run that ends at `generation` must look beyond it for its last sample.
+    pub fn await_step_from(&self, generation: u64) -> bool {
+        let is_awaited = |series: &Series| series.awaits_step_from(generation);
+        self.series.as_ref().is_some_and(is_awaited) && !self.have_enough()
+    }
+
+    /// Returns the first generation, not before `from`, at which any observer wants the board.
+    pub fn next_board(&self, from: u64) -> Option<u64> {
+        self.observers.iter().filter_map(|observer| observer.next_board(from)).min()
+    }
+
+    /// Returns whether the board of `generation` is wanted and has not been shown yet.
+    pub fn await_board(&self, generation: u64) -> bool {
+        self.last_shown != Some(generation) && self.next_board(generation) == Some(generation)
+    }
+
+    /// Shows a committed board to the observers that want its generation.
+    pub fn show(&mut self, board: &Snapshot) -> Result<()> {
+        let generation = board.info().generation;
+        for observer in &mut self.observers {
+            if observer.next_board(generation) == Some(generation) {
+                observer.on_board(board)?;
+            }
+        }
+        self.last_shown = Some(generation);
+        Ok(())
+    }
+
+    /// Has every observer make its output durable. Returns `records` with their changes.
+    pub fn before_commit(&mut self, mut records: Records) -> Result<Records> {
+        for observer in &mut self.observers {
+            observer.before_commit(&mut records)?;
+        }
+        Ok(records)
+    }
+
+    /// Tells every observer that the run has come to its end.
+    pub fn end(&mut self) -> Result<()> {
+        self.observers.iter_mut().try_for_each(|observer| observer.on_end())
+    }
+
+    /// Returns whether any observer asks for the run to end.
+    pub fn have_enough(&self) -> bool {
+        self.observers.iter().any(|observer| observer.has_enough())
+    }
+}

@@ -1,0 +1,235 @@
+//! An open board: where it comes from, what it is, and where its copies go.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use super::protect::{FileKind, Reservation, changed_meanwhile};
+use super::{InputFile, NewBoard, Options};
+use crate::cells::Rect;
+use crate::context::{Context, Silent};
+use crate::edit;
+use crate::error::{Cause, Error, Result};
+use crate::files::{is_same_file, resolve_stdin};
+use crate::formats::Format;
+use crate::objects::settle::{self, Hints, Settling};
+use crate::store;
+use crate::store::{Destination, Info, Snapshot, Store};
+
+/// A board with the options and resources that the work on it uses. [`Board`](crate::Board) is its
+/// public face.
+pub struct OpenBoard {
+    file: OpenFile,
+    origin: Option<InputOrigin>,
+    pub options: Options,
+    pub context: Context,
+    hints: Hints,
+}
+
+/// The input that a board's cells were read from.
+#[derive(Clone)]
+struct InputOrigin {
+    /// What messages call it.
+    name: PathBuf,
+    /// Leads to it from any working directory.
+    path: PathBuf,
+    format: Format,
+}
+
+enum OpenFile {
+    Writable(Box<Store>),
+    ReadOnly(Box<Snapshot>),
+}
+
+impl OpenBoard {
+    /// Creates a board file, and keeps it locked against other writers.
+    pub fn create(path: &Path, board: &NewBoard, options: &Options) -> Result<Self> {
+        let options = &options.for_input(path);
+        let context = options.context()?;
+        Ok(Self::writable(board.create(path, options, &context)?, options, context))
+    }
+
+    /// Creates a board that has no file.
+    pub fn in_memory(board: &NewBoard, options: &Options) -> Result<Self> {
+        let context = options.context()?;
+        Ok(Self::writable(board.create_in_memory(&context)?, options, context))
+    }
+
+    /// Opens a board file to change it.
+    pub fn open(path: &Path, options: &Options) -> Result<Self> {
+        let options = &options.for_input(path);
+        let context = options.context()?;
+        Ok(Self::writable(Store::open(path, &context)?, options, context))
+    }
+
+    /// Opens the last commit of a board file, without keeping a job off it.
+    pub fn watch(path: &Path, options: &Options) -> Result<Self> {
+        let options = &options.for_input(path);
+        let context = options.context()?;
+        Ok(Self::read_only(Snapshot::open(path, context.monitor())?, options, context))
+    }
+
+    /// Describes the last commit.
+    pub fn info(&self) -> Info {
+        self.snapshot().info()
+    }
+
+    /// Returns the name of the board's file, unless it has none.
+    pub fn path(&self) -> Option<&Path> {
+        let snapshot = self.snapshot();
+        (!snapshot.storage().is_scratch()).then(|| snapshot.path())
+    }
+
+    /// Returns what messages call the board: its file, or the input that it was read from.
+    pub fn name(&self) -> &Path {
+        self.origin.as_ref().map_or(self.snapshot().path(), |origin| &origin.name)
+    }
+
+    /// Returns a hash of the board's size, rule, edge, generation and cells.
+    pub fn fingerprint(&self) -> Result<u64> {
+        store::fingerprint(self.snapshot(), &self.info())
+    }
+
+    /// Returns a nameless copy, which is in memory if this board is.
+    pub fn copy(&self) -> Result<Self> {
+        let (storage, context) = (self.snapshot().storage(), self.options.context()?);
+        let is_in_memory = storage.is_scratch() && storage.is_in_memory();
+        let destination = if is_in_memory { Destination::Memory } else { Destination::Scratch };
+        let copy = edit::copy(self.snapshot(), destination, 0, &self.context)?;
+        Ok(Self::writable(copy, &self.options, context))
+    }
+
+    /// Writes the board in the format that `path` or `options` names.
+    pub fn save(&self, path: &Path, options: &Options) -> Result<Info> {
+        let output = options.output(path, Format::Board)?;
+        let reservation = self.reserve_output(path, output.format(), options)?;
+        let context = &self.context.scratch_beside(path);
+        if output.format() == Format::Board {
+            edit::copy(self.snapshot(), reservation.destination(), 0, context)?.publish()?;
+        } else {
+            output.replacing(reservation.replace()).export(self.snapshot(), None, context)?;
+        }
+        Ok(self.info())
+    }
+
+    pub fn writable(store: Store, options: &Options, context: Context) -> Self {
+        Self::new(OpenFile::Writable(Box::new(store)), options, context)
+    }
+
+    pub fn read_only(snapshot: Snapshot, options: &Options, context: Context) -> Self {
+        Self::new(OpenFile::ReadOnly(Box::new(snapshot)), options, context)
+    }
+
+    fn new(file: OpenFile, options: &Options, context: Context) -> Self {
+        Self { file, origin: None, hints: Hints::default(), options: options.clone(), context }
+    }
+
+    pub fn read_from(self, input: &InputFile) -> Self {
+        let path = resolve_stdin(&input.path);
+        let origin = InputOrigin {
+            name: input.file.name().into(),
+            path: std::path::absolute(path).unwrap_or_else(|_| path.into()),
+            format: input.format(),
+        };
+        Self { origin: Some(origin), ..self }
+    }
+
+    /// Its own file and the one that it was read from, which outputs must leave alone.
+    pub fn inputs(&self) -> Vec<&Path> {
+        let origin = self.origin.as_ref().map(|origin| origin.path.as_path());
+        self.path().into_iter().chain(origin).collect()
+    }
+
+    /// Reserves `path` for an output that is made from this board. It refuses to replace a protected
+    /// file, or the board's own file once another job has changed that.
+    pub fn reserve_output(
+        &self,
+        path: &Path,
+        format: Format,
+        options: &Options,
+    ) -> Result<Reservation> {
+        let kind = FileKind::Format(format);
+        let reservation = Reservation::new(path, kind, &self.inputs(), options)?;
+        self.check_is_current(&reservation)?;
+        Ok(reservation)
+    }
+
+    /// A watched board takes no lock. So before an output replaces its file, this makes sure that
+    /// the file holds no later work, which would be lost.
+    pub fn check_is_current(&self, reservation: &Reservation) -> Result<()> {
+        let (Some(locked), Some(own_path)) = (reservation.locked_input(), self.path()) else {
+            return Ok(());
+        };
+        if !is_same_file(own_path, locked.path()) {
+            return Ok(());
+        }
+        let latest = Snapshot::open(own_path, &Silent)?;
+        if store::fingerprint(&latest, &latest.info())? != self.fingerprint()? {
+            return Err(changed_meanwhile(own_path));
+        }
+        Ok(())
+    }
+
+    /// The same commit of a board that is only read, under other options.
+    #[cfg(feature = "viewer")]
+    pub fn reopened(&self, options: &Options) -> Result<Self> {
+        let options = &match self.inputs().first() {
+            Some(input) => options.for_input(input),
+            None => options.clone(),
+        };
+        let board = Self::read_only(self.snapshot().reopened(), options, options.context()?);
+        Ok(Self { origin: self.origin.clone(), ..board })
+    }
+
+    /// The format that its cells came in.
+    pub fn format(&self) -> Format {
+        self.origin.as_ref().map_or(Format::Board, |origin| origin.format)
+    }
+
+    /// Its last commit.
+    pub fn snapshot(&self) -> &Snapshot {
+        match &self.file {
+            OpenFile::Writable(store) => store,
+            OpenFile::ReadOnly(snapshot) => snapshot,
+        }
+    }
+
+    /// What it takes to change the board, if that is allowed.
+    pub fn store(&mut self) -> Result<(&mut Store, &Context)> {
+        match &mut self.file {
+            OpenFile::Writable(store) => Ok((store, &self.context)),
+            OpenFile::ReadOnly(snapshot) => Err(Error::usage(format_args!(
+                "{}: it was opened read-only",
+                snapshot.path().display()
+            ))
+            .because(Cause::ReadOnly)),
+        }
+    }
+
+    pub fn refuse(&self, cause: impl fmt::Display) -> Error {
+        Error::refusal(self.name(), cause)
+    }
+
+    /// Returns the cells to look at: `rect` if it suits this board, or else all of them.
+    pub fn chosen_area(&self, rect: Option<Rect>) -> Result<Rect> {
+        store::chosen_area(self.snapshot(), self.name(), rect, self.context.monitor())
+    }
+
+    /// Steps until the board repeats, for at most `max` generations. A search that succeeds leaves
+    /// hints for the next one.
+    pub fn settle(&mut self, max: u64) -> Result<Option<Settling>> {
+        let mut hints = std::mem::take(&mut self.hints);
+        let (store, context) = self.store()?;
+        let settling = settle::settle(store, max, &mut hints, context)?;
+        self.hints = hints;
+        Ok(settling)
+    }
+}
+
+impl fmt::Debug for OpenBoard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Board")
+            .field("path", &self.snapshot().path())
+            .field("info", &self.info())
+            .finish()
+    }
+}

@@ -1,0 +1,82 @@
+//! Reading and writing a board's cells.
+
+use super::OpenBoard;
+use crate::cells::{Bitmap, Point, Rect, bits};
+use crate::error::{Cause, Result};
+use crate::store;
+
+/// Returns whether `cell` is alive.
+pub fn get(board: &OpenBoard, cell: Point) -> Result<bool> {
+    check_cell(board, cell)?;
+    Ok(board.snapshot().read_rect(Rect::of_cell(cell))?.get(0, 0))
+}
+
+/// Makes `cell` alive or dead, in one commit.
+pub fn set(board: &mut OpenBoard, cell: Point, alive: bool) -> Result<()> {
+    check_cell(board, cell)?;
+    write(board, Rect::of_cell(cell), &[alive.into()])
+}
+
+/// Returns the cells of `rect`, which must lie on the board and fit in the memory budget.
+pub fn read_packed(board: &OpenBoard, rect: Rect) -> Result<Bitmap> {
+    check_is_on_board(board, rect)?;
+    check_budget(board, rect, rect.width.div_ceil(64) * 8)?;
+    board.snapshot().read_rect(rect)
+}
+
+/// Replaces `rect` with `packed`, in one commit. Each row of `packed` is a whole number of bytes.
+pub fn write(board: &mut OpenBoard, rect: Rect, packed: &[u8]) -> Result<()> {
+    check_is_on_board(board, rect)?;
+    let (store, context) = board.store()?;
+    if rect.is_empty() {
+        return Ok(());
+    }
+    let (facts, grid, mut transaction) = (store.facts(), *store.grid(), store.begin()?);
+    let row_bytes = rect.width.div_ceil(8) as usize;
+    let blocks = grid.blocks_over(rect).iter().map(Ok);
+    transaction.rewrite(blocks, &context.silenced(), |board, id, block| {
+        let shape = grid.shape(id);
+        let part = rect.intersection(shape.rect).unwrap_or_default();
+        if let Some(old) = board.live_block(id)?.filter(|old| !part.contains(old.bounds())) {
+            block.copy_from_slice(&board.read_block(&old)?);
+        }
+        let (to, from) = ((part.x - shape.rect.x) as usize, (part.x - rect.x) as usize);
+        for y in part.y..part.bottom() {
+            let row = &mut block[(y - shape.rect.y) as usize * shape.stride..];
+            bits::set_cells(row, to, part.width as usize, false);
+            let source = &packed[(y - rect.y) as usize * row_bytes..][..row_bytes];
+            bits::or_cells(row, to, source, from, part.width as usize);
+        }
+        Ok(())
+    })?;
+    transaction.commit(facts.after_edit())?;
+    store::tidy_after_edit(store);
+    Ok(())
+}
+
+fn holds(board: &OpenBoard, rect: Rect) -> bool {
+    rect.is_in_range() && board.snapshot().grid().extent().contains(rect)
+}
+
+fn check_cell(board: &OpenBoard, cell: Point) -> Result<()> {
+    if holds(board, Rect::of_cell(cell)) {
+        return Ok(());
+    }
+    Err(board.refuse(format_args!("cell {cell} is not on the board")).because(Cause::OffBoard))
+}
+
+fn check_is_on_board(board: &OpenBoard, rect: Rect) -> Result<()> {
+    if holds(board, rect) {
+        return Ok(());
+    }
+    Err(board.refuse(format_args!("rectangle {rect} is not on the board")).because(Cause::OffBoard))
+}
+
+/// Refuses a rectangle whose rows, at `row_bytes` each, do not fit in the memory budget.
+fn check_budget(board: &OpenBoard, rect: Rect, row_bytes: u64) -> Result<()> {
+    if row_bytes.saturating_mul(rect.height) <= board.context.memory() {
+        return Ok(());
+    }
+    let error = board.refuse(format_args!("rectangle {rect} does not fit in the memory budget"));
+    Err(error.because(Cause::MemoryBudget))
+}

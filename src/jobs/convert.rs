@@ -1,0 +1,236 @@
+//! From a file of any format to another.
+
+use std::path::Path;
+
+use super::{InputFile, Options};
+use crate::cells::{Edge, Point, Rect, Size, Topology};
+use crate::context::Context;
+use crate::edit;
+use crate::edit::space;
+use crate::engine;
+use crate::error::{Error, Result};
+use crate::formats::{self, Format, Output, Reshape};
+use crate::jobs::estimate::{Estimate, Estimator, Spread, Stepping, files, stepping};
+use crate::rule::RuleSpec;
+use crate::store::{Destination, Info};
+
+/// Converts a file, as `lifeband convert INPUT OUTPUT` does, and describes what it wrote.
+///
+/// The input's format is told by its content and the output's by its extension. The output appears
+/// whole or not at all. Unless [forced](Options::force), it replaces only a file of the same format,
+/// and never a board or the input.
+pub fn convert(
+    input: impl AsRef<Path>,
+    output: impl AsRef<Path>,
+    options: &Options,
+) -> Result<Info> {
+    Conversion::default().run(input, output, options)
+}
+
+/// A [conversion](convert) that also crops, resizes, or changes the rule or edge.
+///
+/// ```
+/// use lifeband::{Conversion, Edge, Options, Size};
+///
+/// # let directory = tempfile::tempdir().unwrap();
+/// # let output = directory.path().join("gun.board");
+/// let onto_torus = Conversion::default().size(Size::new(512, 512)).edge(Edge::Torus);
+/// let info = onto_torus.run("data/gosper-gun.rle", &output, &Options::default())?;
+/// assert_eq!(info.population, 36);
+/// # Ok::<(), lifeband::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
+pub struct Conversion {
+    reshape: Reshape,
+    two_bit: bool,
+}
+
+impl Conversion {
+    /// Keeps only the cells in this rectangle, which may cross a seam. In a pattern format they
+    /// then lie on the infinite plane, unless an edge or a size is given.
+    pub fn rect(mut self, rect: impl Into<Option<Rect>>) -> Self {
+        self.reshape.rect = rect.into();
+        self
+    }
+
+    /// Centres the input on a board of this size. Live cells that do not fit are an error.
+    pub fn size(mut self, size: impl Into<Option<Size>>) -> Self {
+        self.reshape.size = size.into();
+        self
+    }
+
+    /// Puts the input's top-left here.
+    pub fn at(mut self, at: impl Into<Option<Point>>) -> Self {
+        self.reshape.at = at.into();
+        self
+    }
+
+    /// Gives the output this rule, and any grid that it names.
+    pub fn spec(mut self, spec: impl Into<Option<RuleSpec>>) -> Self {
+        self.reshape.rule = spec.into();
+        self
+    }
+
+    /// Gives the output this edge.
+    pub fn edge(mut self, edge: impl Into<Option<Edge>>) -> Self {
+        self.reshape.edge = edge.into();
+        self
+    }
+
+    /// Whether to swap dead and alive, within the input's sides, its box or the rectangle.
+    pub fn invert(mut self, invert: bool) -> Self {
+        self.reshape.invert = invert;
+        self
+    }
+
+    /// Gives the output this generation.
+    pub fn generation(mut self, generation: impl Into<Option<u64>>) -> Self {
+        self.reshape.generation = generation.into();
+        self
+    }
+
+    /// Whether to write each cell's two-bit code: 0 stays dead, 1 dies, 2 is born and 3 survives.
+    /// The output must then be JSON, CSV, `.npy` or PGM.
+    pub fn two_bit(self, two_bit: bool) -> Self {
+        Self { two_bit, ..self }
+    }
+
+    /// Converts `input` to `output`, either of which may be `-`, and describes what it wrote.
+    pub fn run(
+        &self,
+        input: impl AsRef<Path>,
+        output: impl AsRef<Path>,
+        options: &Options,
+    ) -> Result<Info> {
+        let path = output.as_ref();
+        let input = InputFile::open(input.as_ref(), &options.clone().scratch_beside(path))?;
+        let context = input.options.context()?;
+        let output = options.output(path, input.format())?;
+        let reservation = input.reserve_output(path, output.format())?;
+        let replace = reservation.replace();
+        match self.two_bit {
+            true => write_two_bit(&input.file, &output.replacing(replace), &self.reshape, &context),
+            false => formats::convert(&input.file, &output, &self.reshape, replace, &context),
+        }
+    }
+
+    /// What [`run`](Self::run) takes. No file changes or appears. A board is not copied, but any
+    /// other input has to be read whole.
+    pub fn estimate(
+        &self,
+        input: impl AsRef<Path>,
+        output: impl AsRef<Path>,
+        options: &Options,
+    ) -> Result<Estimate> {
+        let path = output.as_ref();
+        let input = InputFile::open(input.as_ref(), &options.clone().scratch_beside(path))?;
+        let context = input.options.context()?;
+        let output =
+            options.output(path, input.format())?.cropped_if(self.reshape.is_only_a_crop());
+        options.check_output(path, output.format(), &[&input.path])?;
+        if self.two_bit {
+            output.check_two_bit()?;
+        }
+        self.reshape.check()?;
+
+        let is_board = input.format() == Format::Board;
+        let (cells, reading) = Estimate::by_doing(&context, || match is_board {
+            true => input.file.load(&context),
+            false => Ok(input.file.cut_out(&self.reshape, &context)?.0),
+        })?;
+        let (header, info) = match is_board {
+            true => input.file.describe_reshaped(&cells, &self.reshape, &context)?,
+            false => (cells.header(), cells.info()),
+        };
+        output.check_can_hold(info.rule, info.surface())?;
+        let spread = match is_board && self.reshape.invert {
+            true => Spread::filling(header, info.bbox.unwrap_or_default()),
+            false => Spread::of_board(&cells, header, &info)?,
+        };
+        let estimator = Estimator::new(&cells, spread, Some(path), &context);
+
+        // On the infinite plane, the output may have dead margins that the board does not keep.
+        let size = self.reshape.size.or(self.reshape.rect.map(Rect::size));
+        let area = size.map(|size| Rect::at(estimator.view_after(0).corner(), size));
+        let generations = u64::from(self.two_bit);
+        let mut estimate = estimator.overhead() + reading;
+        estimate += files::export(&estimator, &output, area, generations, 1)?;
+        let is_reshaped_board = is_board && self.reshape != Reshape::default();
+        if self.two_bit || is_reshaped_board && output.format() != Format::Board {
+            estimate += files::board_file(&estimator, 0);
+        }
+        if self.two_bit {
+            estimate += stepping::step(&estimator, &Stepping::by(1))?;
+        }
+        Ok(estimate)
+    }
+}
+
+fn write_two_bit(
+    input: &formats::Input,
+    output: &Output,
+    reshape: &Reshape,
+    context: &Context,
+) -> Result<Info> {
+    output.check_two_bit()?;
+    reshape.check()?;
+    // Alone, a rectangle is a window and not a new board: the cells around it decide its rim's fate.
+    let keeps_the_board =
+        matches!(reshape, Reshape { size: None, at: None, edge: None, invert: false, .. })
+            && reshape.rule.is_none_or(|spec| spec.edge().is_none());
+    let window = reshape.rect.filter(|_| keeps_the_board);
+    if let Some(rect) = window {
+        let size = rect.inflated(1).size();
+        Topology::new(Edge::Dead, size).map_err(|cause| {
+            Error::usage(format_args!(
+                "the rectangle {rect} is too large for two-bit codes: {cause}"
+            ))
+        })?;
+    }
+    if input.board_path().is_some() {
+        require_space_for_board(input, output, reshape, keeps_the_board, context)?;
+    }
+
+    let (mut board, mut area) = input.cut_out(reshape, context)?;
+    let result = board.info();
+    if let Some(rect) = window {
+        // The rule decides what the cells of a pattern file mean, but not those of a board.
+        let whole = match input.format() {
+            Format::Board => input.load(context)?,
+            _ => input.cut_out(&Reshape { rule: reshape.rule, ..Reshape::default() }, context)?.0,
+        };
+        board = edit::excerpt(&whole, rect.inflated(1), result.rule, Edge::Dead, context)?;
+        area = Some(Rect::at(Point::new(1, 1), rect.size()));
+    }
+    let copied = space::to_copy(&board, board.view())?;
+    let scratch_bytes =
+        copied.saturating_add(space::to_step(copied, board.view().size(), result.rule));
+    output.require_space(area.unwrap_or(board.view()).size(), scratch_bytes, context)?;
+    let mut next = edit::copy(&board, Destination::Scratch, 0, context)?;
+    engine::advance(&mut next, 1, context)?;
+    output.export_two_bit(&board, &next, area, context)?;
+    let size = area.unwrap_or(board.view().union(next.view())).size();
+    Ok(Info { size, ..result })
+}
+
+/// A board tells what `--two-bit` will take before any cell is read. Other inputs are imported first.
+fn require_space_for_board(
+    input: &formats::Input,
+    output: &Output,
+    reshape: &Reshape,
+    keeps_the_board: bool,
+    context: &Context,
+) -> Result<()> {
+    let board = input.load(context)?;
+    let kept = reshape.rect.map_or(Some(board.view()), |rect| rect.intersection(board.view()));
+    let kept = kept.unwrap_or_default();
+    let size = if keeps_the_board { kept.size() } else { reshape.size.unwrap_or_default() };
+    let rule = reshape.rule.map_or(board.info().rule, |spec| spec.rule);
+    let copied = space::to_copy(&board, kept)?;
+    output.require_space(
+        size,
+        space::to_step(copied, size, rule).saturating_add(2 * copied),
+        context,
+    )
+}

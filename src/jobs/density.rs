@@ -1,0 +1,79 @@
+//! Density maps: the live cells in each square of a board.
+
+use std::path::Path;
+
+use super::{Layout, OpenBoard};
+use crate::cells::{Rect, Size};
+use crate::error::{Cause, Error, Result};
+use crate::files::OutputFile;
+use crate::formats::{self, Format, Stream};
+use crate::render::{Frame, MapFormat, count_squares, write_map};
+
+/// The number of live cells in each square of a rectangle, from [`Board::density`](crate::Board::density).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DensityMap {
+    layout: Layout,
+    counts: Vec<u64>,
+}
+
+impl DensityMap {
+    /// The cells that it covers.
+    pub fn rect(&self) -> Rect {
+        self.layout.rect
+    }
+
+    /// The number of squares across and down. Neither is 0.
+    pub fn size(&self) -> Size {
+        self.layout.size
+    }
+
+    /// The counts in reading order: that of square `x`, `y` is at `y * size().width + x`.
+    pub fn counts(&self) -> &[u64] {
+        &self.counts
+    }
+}
+
+/// Counts the live cells in each square of `cell` by `cell`, into a map in memory.
+pub fn density(board: &OpenBoard, rect: Option<Rect>, cell: u64) -> Result<DensityMap> {
+    let frame = Frame::for_map(board.chosen_area(rect)?, cell).map_err(|it| board.refuse(it))?;
+    let layout = Layout::of(&frame);
+    let squares = layout.size.width * layout.size.height;
+    if squares * size_of::<u64>() as u64 > board.context.memory() / 2 {
+        return Err(board
+            .refuse(format_args!(
+                "a density map of {} squares does not fit in the memory budget; use larger \
+             squares, or save it to a file",
+                layout.size
+            ))
+            .because(Cause::MemoryBudget));
+    }
+    let mut counts = Vec::with_capacity(squares as usize);
+    count_squares(board.snapshot(), &frame, &board.context, |piece| {
+        counts.extend_from_slice(piece);
+        Ok(())
+    })?;
+    Ok(DensityMap { layout, counts })
+}
+
+/// Writes the density map to a file, in the format that its name or the options give.
+pub fn save_density(
+    board: &OpenBoard,
+    path: &Path,
+    rect: Option<Rect>,
+    cell: u64,
+) -> Result<Layout> {
+    let refuse = |cause: &str| Error::refusal(path, cause);
+    let named = board.options.output_format.or_else(|| Format::of_name(path));
+    let (format, map_format) = match named {
+        Some(Format::Npy) => (Format::Npy, MapFormat::Npy),
+        Some(Format::Delimited) => (Format::Delimited, MapFormat::Csv),
+        None if OutputFile::is_stdout(path) => (Format::Delimited, MapFormat::Csv),
+        _ => return Err(refuse("a density map is written only as .npy or .csv")),
+    };
+    formats::check_name(path, format)?;
+    let reservation = board.reserve_output(path, format, &board.options)?;
+    let frame = Frame::for_map(board.chosen_area(rect)?, cell).map_err(|it| refuse(&it))?;
+    let stream = Stream::create(path, reservation.replace())?;
+    write_map(board.snapshot(), &frame, map_format, stream, &board.context)?;
+    Ok(Layout::of(&frame))
+}

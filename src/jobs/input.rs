@@ -1,0 +1,93 @@
+//! A file of any format, before its cells are read.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use super::protect::{FileKind, Reservation, changed_meanwhile};
+use super::{OpenBoard, Options};
+use crate::edit;
+use crate::error::Result;
+use crate::formats::{self, Format, Reshape};
+use crate::store::Destination;
+
+/// A file whose format is known, and whose cells are yet to be read.
+pub struct InputFile {
+    pub file: formats::Input,
+    /// As it was given, where messages may have another name for it.
+    pub path: PathBuf,
+    pub options: Options,
+}
+
+impl InputFile {
+    /// Opens `path`, or standard input for `-`. Its content tells its format, unless the options do.
+    ///
+    /// A `path` such as `xq4_153` that names no file is read as an apgcode.
+    pub fn open(path: &Path, options: &Options) -> Result<Self> {
+        let options = options.for_input(path);
+        let file = formats::Input::open(path, &options.reading, &options.context()?)?;
+        Ok(Self { file, path: path.into(), options })
+    }
+
+    /// The format that it is read as.
+    pub fn format(&self) -> Format {
+        self.file.format()
+    }
+
+    /// Whether it is a board that can be changed in place: not compressed, and not from a pipe.
+    pub fn is_board_file(&self) -> bool {
+        self.file.board_path().is_some()
+    }
+
+    /// The format that its cells would be written to `path` in. It is an error if that is unknown
+    /// or cannot be written.
+    pub fn output_format(&self, path: &Path) -> Result<Format> {
+        Ok(self.options.output(path, self.format())?.format())
+    }
+
+    /// Lets an output be written to `path`, if it may be. Call it before the cells are read: if the
+    /// output is to replace this input, other jobs are locked out from then on.
+    pub fn reserve_output(&self, path: &Path, format: Format) -> Result<Reservation> {
+        let kind = FileKind::Format(format);
+        let reservation = Reservation::new(path, kind, &[&self.path], &self.options)?;
+        // Another job may have put its result in place since this input was opened.
+        if reservation.locked_input().is_some()
+            && self.path != Path::new("-")
+            && !self.file.is_at(path)
+        {
+            return Err(changed_meanwhile(path));
+        }
+        Ok(reservation)
+    }
+
+    /// Opens the cells only to read them. A board is watched, and anything else is imported.
+    pub fn load(&self) -> Result<OpenBoard> {
+        let context = self.options.context()?;
+        Ok(OpenBoard::read_only(self.file.load(&context)?, &self.options, context).read_from(self))
+    }
+
+    /// Does what [`load`](Self::load) does, but keeps the dead margins that a pattern is drawn with.
+    pub fn load_pattern(&self) -> Result<OpenBoard> {
+        let context = self.options.context()?;
+        let cells = self.file.load_with_margins(&context)?;
+        Ok(OpenBoard::read_only(cells, &self.options, context).read_from(self))
+    }
+
+    /// Copies the cells to a scratch board that can be changed.
+    pub fn import(&self) -> Result<OpenBoard> {
+        let context = self.options.context()?;
+        let store = match self.format() {
+            // A plain copy keeps what is known to have settled.
+            Format::Board => {
+                edit::copy(&self.file.load(&context)?, Destination::Scratch, 0, &context)?
+            }
+            _ => self.file.import(&Reshape::default(), Destination::Scratch, &context)?,
+        };
+        Ok(OpenBoard::writable(store, &self.options, context).read_from(self))
+    }
+}
+
+impl fmt::Debug for InputFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Input").field("path", &self.path).field("format", &self.format()).finish()
+    }
+}

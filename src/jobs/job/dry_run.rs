@@ -1,0 +1,153 @@
+//! What a job would take and what it would refuse, found without copying a board or changing a file.
+
+use std::path::Path;
+
+use super::{FileJob, ResultPlace};
+use crate::context::Context;
+use crate::error::{Cause, Result};
+use crate::files::{is_same_file, resolve_stdin};
+use crate::formats::{Format, Output, Reshape};
+use crate::jobs::estimate::{Estimate, Estimator, Spread, files, stepping};
+use crate::jobs::protect::is_board;
+use crate::jobs::step::{Length, StepSettings};
+use crate::store;
+use crate::store::{Destination, Header, Info, Snapshot};
+
+/// The board that `job` would start from, and what `step` takes on it.
+pub fn estimate_step(job: &FileJob, step: &StepSettings) -> Result<(Info, Estimate)> {
+    let retry = earlier_output(job, step.length);
+    check_place(job, retry.is_some())?;
+    job.check_stdout_is_not_shared(step)?;
+    let recording = step.check(&job.own_files(), &job.input.options)?;
+    let mut start = Start::of(job)?;
+    if let Some((path, target)) = retry {
+        start.take_up(path, target)?;
+    }
+    let name = job.input.file.name();
+    let generations = step.check_on(start.header, &start.info, &recording, name, &start.context)?;
+
+    let estimator = start.estimator()?;
+    let stepping = step.estimate(&estimator, &start.info, &recording, generations)?;
+    Ok((start.info, stepping + start.input_and_output(&estimator, generations)?))
+}
+
+/// The board that `job` would start from, and what it takes to settle within `max` generations.
+pub fn estimate_settle(job: &FileJob, max: u64) -> Result<(Info, Estimate)> {
+    check_place(job, false)?;
+    let start = Start::of(job)?;
+    let estimator = start.estimator()?;
+    Ok((start.info, stepping::settle(&estimator, max)? + start.input_and_output(&estimator, max)?))
+}
+
+/// The board that a job would start from.
+struct Start<'a> {
+    job: &'a FileJob<'a>,
+    /// Its cells, which may lie on a board with another rule or grid.
+    cells: Snapshot,
+    header: Header,
+    info: Info,
+    /// What it took to read them.
+    reading: Estimate,
+    /// Whether the job changes the file that holds them, and makes no copy.
+    is_in_place: bool,
+    output: Option<Output>,
+    context: Context,
+}
+
+impl<'a> Start<'a> {
+    fn of(job: &'a FileJob<'a>) -> Result<Self> {
+        let input = &job.input.file;
+        let context = job.input.options.context()?;
+        let is_board = input.format() == Format::Board;
+        let (cells, reading) = Estimate::by_doing(&context, || match is_board {
+            true => input.load(&context),
+            // Only reading a pattern file tells its size.
+            false => {
+                Ok(input.import(&job.reshape, Destination::Scratch, &context)?.into_snapshot())
+            }
+        })?;
+
+        let is_in_place = matches!(job.place, ResultPlace::Input);
+        if is_in_place {
+            job.check_keeps_shape(&cells.info())?;
+        }
+        let (header, info) = if is_board && !is_in_place && job.reshape != Reshape::default() {
+            input.describe_reshaped(&cells, &job.reshape, &context)?
+        } else {
+            (cells.header(), cells.info())
+        };
+
+        let output = job.output_path().map(|path| job.input.options.output(path, input.format()));
+        let output = output.transpose()?;
+        if let Some(output) = &output {
+            output.check_can_hold(info.rule, info.surface())?;
+        }
+        Ok(Self { job, cells, header, info, reading, is_in_place, output, context })
+    }
+
+    /// Starts from the output of an earlier try, if the job would.
+    fn take_up(&mut self, path: &Path, target: u64) -> Result<()> {
+        let lineage = store::fingerprint(&self.cells, &self.job.reshaped(&self.cells.info()))?;
+        let output = Snapshot::open(path, self.context.monitor())?;
+        match self.job.check_continues(&output, lineage, target) {
+            Ok(()) => {}
+            Err(_) if self.job.input.options.force => return Ok(()),
+            Err(error) => return Err(error.because(Cause::WouldReplace)),
+        }
+        self.header = output.header();
+        self.info = output.info();
+        self.cells = output;
+        self.is_in_place = true;
+        Ok(())
+    }
+
+    fn estimator(&self) -> Result<Estimator<'_>> {
+        let spread = Spread::of_board(&self.cells, self.header, &self.info)?;
+        Ok(Estimator::new(&self.cells, spread, self.board_file(), &self.context))
+    }
+
+    /// The board file that is advanced, unless that is a scratch board.
+    fn board_file(&self) -> Option<&Path> {
+        match &self.output {
+            Some(output) => (output.format() == Format::Board).then(|| output.path()),
+            None => matches!(self.job.place, ResultPlace::Input).then_some(&self.job.input.path),
+        }
+    }
+
+    /// What the job does before and after it advances its board by `generations`.
+    fn input_and_output(&self, estimator: &Estimator, generations: u64) -> Result<Estimate> {
+        let mut estimate = estimator.overhead() + self.reading;
+        if self.is_in_place {
+            return Ok(estimate);
+        }
+        // The board that is advanced starts as a copy, and its space has been counted.
+        estimate += files::board_file(estimator, 0).without_disk();
+        if let Some(output) = self.output.as_ref().filter(|it| it.format() != Format::Board) {
+            estimate += files::export(estimator, output, None, generations, 1)?;
+        }
+        Ok(estimate)
+    }
+}
+
+/// A board under the output's name that the job may go on from, and the generation to reach.
+fn earlier_output<'a>(job: &'a FileJob, length: Length) -> Option<(&'a Path, u64)> {
+    let (Some(path), Length::To(target)) = (job.output_path(), length) else { return None };
+    let input = &job.input;
+    let may_be_taken_up = input.output_format(path).is_ok_and(|format| format == Format::Board)
+        && is_board(path, &input.options)
+        && !is_same_file(resolve_stdin(&input.path), path);
+    may_be_taken_up.then_some((path, target))
+}
+
+/// Refuses a result that could not go where it is meant to.
+fn check_place(job: &FileJob, may_be_retry: bool) -> Result<()> {
+    job.check_spec()?;
+    let input = &job.input;
+    match &job.place {
+        ResultPlace::Input => job.path_in_place().map(drop),
+        ResultPlace::Output(path) if !may_be_retry => {
+            input.options.check_output(path, input.output_format(path)?, &[&input.path])
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,174 @@
+//! Stepping or settling from a file of any format to another, in a way that is safe to retry.
+
+pub mod dry_run;
+mod stage;
+mod working_board;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+pub use stage::Stage;
+
+use self::working_board::WorkingBoard;
+use super::stats::Stats;
+use super::step::{Length, StepSettings, Stepped};
+use super::{InputFile, OpenBoard};
+use crate::cells::{Point, Rect};
+use crate::engine;
+use crate::error::{Cause, Error, Result};
+use crate::files::{OutputFile, resolve_stdin};
+use crate::formats::Reshape;
+use crate::objects::settle::Settling;
+use crate::store::{Info, Snapshot};
+
+/// A job from an input of any format to its result. [`Job`](crate::Job) is its public face.
+pub struct FileJob<'a> {
+    input: InputFile,
+    pub place: ResultPlace,
+    /// The rule and the edge that the job is to work under.
+    pub reshape: Reshape,
+    pub on_stage: Box<dyn Fn(Stage) + 'a>,
+}
+
+/// Where the result goes.
+#[derive(Debug)]
+pub enum ResultPlace {
+    Nameless,
+    Input,
+    Output(PathBuf),
+}
+
+impl FileJob<'_> {
+    /// Returns a job whose result is only a nameless board.
+    pub fn new(input: InputFile) -> Self {
+        Self {
+            input,
+            place: ResultPlace::Nameless,
+            reshape: Reshape::default(),
+            on_stage: Box::new(|_| {}),
+        }
+    }
+
+    /// Sends the result to `path`, and the scratch files to the same disk.
+    pub fn set_output(&mut self, path: PathBuf) {
+        self.input.options = self.input.options.clone().scratch_beside(&path);
+        self.place = ResultPlace::Output(path);
+    }
+
+    /// Steps, writes any output, and returns the board that it worked on.
+    pub fn step(self, step: StepSettings) -> Result<(OpenBoard, Stepped)> {
+        let mut recording = step.prepare(&self.own_files(), &self.input.options)?;
+        self.check_stdout_is_not_shared(&step)?;
+
+        let check = |board: &Info, target| {
+            recording.check(board, target)?;
+            recording.check_can_create(board, target)
+        };
+        let mut work = WorkingBoard::prepare(&self, step.length, step.cluster.is_some(), &check)?;
+        let (start, target) = (work.start, work.target);
+        let first = if matches!(self.place, ResultPlace::Input) { 0 } else { start.generation };
+        let may_be_retry = work.board.info().generation > first;
+        recording.aim(&work.board, target, may_be_retry)?;
+        work.publish()?;
+        (self.on_stage)(Stage::Ready { board: work.board.path(), target });
+        let stepped = step.run(&mut work.board, recording, &self.on_stage)?;
+        Ok((work.finish(&self.input)?, stepped))
+    }
+
+    /// Settles, writes any output, and returns the board that it worked on. No
+    /// file changes or appears until the end, so a retry gives the same result.
+    pub fn settle(self, max: u64) -> Result<(OpenBoard, Option<Settling>)> {
+        let mut work = WorkingBoard::prepare(&self, Length::By(0), false, &|_, _| Ok(()))?;
+        if work.board.path().is_some() {
+            (self.on_stage)(Stage::Advancing);
+        }
+        let settling = work.board.settle(max)?;
+        work.publish()?;
+        Ok((work.finish(&self.input)?, settling))
+    }
+
+    /// The input and any output, which statistics, snapshots and an animation must leave alone.
+    fn own_files(&self) -> Vec<&Path> {
+        [resolve_stdin(&self.input.path)].into_iter().chain(self.output_path()).collect()
+    }
+
+    fn check_stdout_is_not_shared(&self, step: &StepSettings) -> Result<()> {
+        if let Some(Stats::File(stats)) = &step.stats
+            && OutputFile::is_stdout(&stats.path)
+            && self.output_path().is_some_and(OutputFile::is_stdout)
+        {
+            return Err(Error::usage(
+                "the cells and the statistics both need standard output; give one a file",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Refuses an `output` that no earlier try at this job has left. `lineage` is the fingerprint of
+    /// the input.
+    fn check_continues(&self, output: &Snapshot, lineage: u64, target: u64) -> Result<()> {
+        if output.facts().lineage != lineage {
+            let (path, input) = (output.path().display(), self.input.path.display());
+            return Err(Error::usage(format_args!(
+                "{path}: came from another input, rule or edge, not from {input} as it is now"
+            )));
+        }
+        engine::check_target(output.path(), output.info().generation, target)
+    }
+
+    /// Refuses a rule whose grid contradicts the edge.
+    fn check_spec(&self) -> Result<()> {
+        let Some(spec) = self.reshape.rule else { return Ok(()) };
+        spec.check_agrees(None, self.reshape.edge).map_err(Error::usage)
+    }
+
+    /// The input's name, if it is a file that can be changed in place.
+    fn path_in_place(&self) -> Result<&Path> {
+        let input = &self.input.file;
+        let refusal = || Error::refusal(input.name(), "only a board file can be changed in place");
+        input.board_path().ok_or_else(refusal)
+    }
+
+    /// Refuses to give another size, rule or edge to a `board` that is stepped in place.
+    fn check_keeps_shape(&self, board: &Info) -> Result<()> {
+        if self.reshaped(board) == *board {
+            return Ok(());
+        }
+        Err(Error::usage(format_args!(
+            "{}: the board is {} with rule {} and edge {}, and a step in place cannot change that",
+            self.input.path.display(),
+            board.size,
+            board.rule,
+            board.edge_in_full()
+        ))
+        .because(Cause::ChangeInPlace))
+    }
+
+    /// A board with the size, rule and edge that the job asks for.
+    fn reshaped(&self, board: &Info) -> Info {
+        let Reshape { rule, edge, .. } = self.reshape;
+        let spec = rule.unwrap_or_default();
+        let joining = spec.joining(edge, board.joining);
+        let area = Rect::at(Point::default(), board.size);
+        Info {
+            size: spec.grid.unwrap_or_default().around(area).size(),
+            rule: rule.map_or(board.rule, |spec| spec.rule),
+            edge: joining.edge,
+            joining,
+            ..*board
+        }
+    }
+
+    fn output_path(&self) -> Option<&Path> {
+        if let ResultPlace::Output(path) = &self.place { Some(path) } else { None }
+    }
+}
+
+impl fmt::Debug for FileJob<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Job")
+            .field("input", &self.input)
+            .field("place", &self.place)
+            .finish_non_exhaustive()
+    }
+}

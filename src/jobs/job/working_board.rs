@@ -1,0 +1,187 @@
+//! Which board a job works on: the input itself, an output that is new or resumed, or scratch.
+
+use std::path::Path;
+
+use super::{FileJob, ResultPlace};
+use crate::context::Context;
+use crate::edit;
+use crate::error::{Cause, Error, ErrorKind, Result};
+use crate::files::{OutputFile, is_same_file, resolve_stdin};
+use crate::formats::{Format, Output};
+use crate::hashlife::quadtree;
+use crate::jobs::protect::{Reservation, is_board};
+use crate::jobs::step::Length;
+use crate::jobs::{InputFile, OpenBoard};
+use crate::store;
+use crate::store::{Destination, Facts, Info, Store};
+
+pub struct WorkingBoard {
+    pub board: OpenBoard,
+    /// The input, which a resumed output has since moved on from.
+    pub start: Info,
+    /// The generation to reach.
+    pub target: u64,
+    /// Where a scratch board goes in the end.
+    export: Option<Export>,
+    /// Keeps other jobs off an input until the new board has replaced it.
+    board_reservation: Option<Reservation>,
+}
+
+/// An output that is not a board, and the permission to write it.
+type Export = (Output, Reservation);
+
+/// May refuse to step a board like this one to a target.
+type Check<'a> = &'a dyn Fn(&Info, u64) -> Result<()>;
+
+struct Preparation<'a> {
+    job: &'a FileJob<'a>,
+    length: Length,
+    /// Whether the ranks of a cluster must be able to open the board.
+    needs_name: bool,
+    check: Check<'a>,
+    context: Context,
+}
+
+impl WorkingBoard {
+    /// Everything that can be refused is refused before a file is changed. A new output has no name
+    /// until it is [published](Self::publish).
+    pub fn prepare(job: &FileJob, length: Length, needs_name: bool, check: Check) -> Result<Self> {
+        job.check_spec()?;
+        let context = job.input.options.context()?;
+        let preparation = Preparation { job, length, needs_name, check, context };
+        let path = match &job.place {
+            ResultPlace::Input => return preparation.in_place(),
+            ResultPlace::Nameless => return preparation.on_scratch(None),
+            ResultPlace::Output(path) => path,
+        };
+        let output = job.input.options.output(path, job.input.format())?;
+        if output.format() == Format::Board {
+            return preparation.on_output(path);
+        }
+        let reservation = job.input.reserve_output(path, output.format())?;
+        if !OutputFile::is_stream(path) {
+            // A missing directory should not be found only after hours of work.
+            drop(OutputFile::replacing(path, reservation.replace())?);
+        }
+        preparation.on_scratch(Some((output, reservation)))
+    }
+
+    pub fn publish(&mut self) -> Result<()> {
+        self.board.store()?.0.publish()?;
+        self.board_reservation = None;
+        Ok(())
+    }
+
+    /// Writes an output that is not a board.
+    pub fn finish(self, input: &InputFile) -> Result<OpenBoard> {
+        let Some((output, mut reservation)) = self.export else { return Ok(self.board) };
+        if reservation.locked_input().is_none() {
+            // Hours may have passed, and another file may have the name by now.
+            reservation = input.reserve_output(output.path(), output.format())?;
+        }
+        let output = output.replacing(reservation.replace());
+        output.export(self.board.snapshot(), None, &self.board.context)?;
+        Ok(self.board)
+    }
+}
+
+impl Preparation<'_> {
+    fn in_place(self) -> Result<WorkingBoard> {
+        let board = Store::open(self.job.path_in_place()?, &self.context)?;
+        self.job.check_keeps_shape(&board.info())?;
+        self.starting_from(board, None)
+    }
+
+    fn on_scratch(self, export: Option<Export>) -> Result<WorkingBoard> {
+        if self.needs_name {
+            return Err(Error::usage("a cluster needs a board file that every rank can open")
+                .because(Cause::ClusterNeedsFile));
+        }
+        let board = self.import(Destination::Scratch)?;
+        if let Some((output, _)) = &export {
+            let info = board.info();
+            output.check_can_hold(info.rule, info.surface())?;
+        }
+        self.starting_from(board, export)
+    }
+
+    fn starting_from(self, board: Store, export: Option<Export>) -> Result<WorkingBoard> {
+        let start = board.info();
+        let target = self.target(&start)?;
+        (self.check)(&start, target)?;
+        let board = OpenBoard::writable(board, &self.job.input.options, self.context);
+        Ok(WorkingBoard { board, start, target, export, board_reservation: None })
+    }
+
+    fn on_output(self, path: &Path) -> Result<WorkingBoard> {
+        let (input, options) = (&self.job.input, &self.job.input.options);
+        // An input that is to be replaced is locked before it is read. Any other file of this name
+        // may be an earlier try's, so it is too soon to refuse it.
+        let mut reservation = None;
+        if is_same_file(resolve_stdin(&input.path), path) {
+            reservation = Some(input.reserve_output(path, Format::Board)?);
+        }
+        // A board is only read, so that a retry on a huge one starts at once.
+        let source = match input.is_board_file() {
+            true => input.file.load(&self.context)?,
+            false => self.import(Destination::Scratch)?.into_snapshot(),
+        };
+        // The fingerprint of a tree reads every cell, which is slow work if they will not fit anyway.
+        if quadtree::tree_of(&source).is_some_and(|tree| tree.is_expandable()) && !path.exists() {
+            OutputFile::create(path)?.require_space(source.stored_bytes(source.view())?)?;
+        }
+        let start = source.info();
+        let reshaped = self.job.reshaped(&start);
+        let (target, lineage) = (self.target(&start)?, store::fingerprint(&source, &reshaped)?);
+
+        let resumed = if reservation.is_none() { self.resume(path, lineage)? } else { None };
+        (self.check)(&resumed.as_ref().map_or(reshaped, |board| board.info()), target)?;
+        let board = match resumed {
+            Some(board) => board,
+            None => {
+                let destination = match &reservation {
+                    Some(reservation) => reservation.destination(),
+                    None => options.new_board(path),
+                };
+                let mut board = if reshaped != start {
+                    self.import(destination)?
+                } else {
+                    edit::copy(&source, destination, lineage, &self.context)?
+                };
+                let facts = board.facts();
+                board.begin()?.commit(Facts { lineage, ..facts })?;
+                board
+            }
+        };
+        let board = OpenBoard::writable(board, options, self.context);
+        Ok(WorkingBoard { board, start, target, export: None, board_reservation: reservation })
+    }
+
+    /// The output of an earlier try at this same job, if there is one to go on with.
+    fn resume(&self, path: &Path, lineage: u64) -> Result<Option<Store>> {
+        let Length::To(target) = self.length else { return Ok(None) };
+        if !is_board(path, &self.job.input.options) {
+            return Ok(None);
+        }
+        let resumed = Store::open(path, &self.context).and_then(|board| {
+            self.job.check_continues(&board, lineage, target)?;
+            Ok(board)
+        });
+        match resumed {
+            Err(error) if matches!(error.kind(), ErrorKind::Usage | ErrorKind::Data) => {
+                let is_forced = self.job.input.options.force;
+                if is_forced { Ok(None) } else { Err(error.because(Cause::WouldReplace)) }
+            }
+            resumed => resumed.map(Some),
+        }
+    }
+
+    fn import(&self, destination: Destination) -> Result<Store> {
+        self.job.input.file.import(&self.job.reshape, destination, &self.context)
+    }
+
+    /// The generation to reach from `start`, if the job can be done at all.
+    fn target(&self, start: &Info) -> Result<u64> {
+        self.length.target(&self.job.input.path, start.generation)
+    }
+}

@@ -1,0 +1,167 @@
+//! A board that is yet to be made: empty, or a random soup.
+
+use std::path::Path;
+
+use super::Options;
+use super::protect::{FileKind, Reservation};
+use crate::cells::{Edge, Point, Rect, Size};
+use crate::context::Context;
+use crate::edit::{Soup, space};
+use crate::error::{Error, Result};
+use crate::files::{IN_MEMORY, OutputFile, human_bytes};
+use crate::formats::{self, Format, Output};
+use crate::jobs::estimate::{Estimate, Estimator, Spread, files};
+use crate::rule::{Rule, RuleSpec};
+use crate::store::{Destination, Header, Info, Store};
+
+/// A board to [create](crate::Board::create), to keep [in memory](crate::Board::in_memory), or to
+/// [save](Self::save) in any format.
+#[derive(Clone, Copy, Debug)]
+pub struct NewBoard {
+    size: Size,
+    spec: RuleSpec,
+    edge: Option<Edge>,
+    density: f64,
+    seed: u64,
+}
+
+impl NewBoard {
+    /// An empty Life board with dead edges.
+    pub fn new(size: Size) -> Self {
+        Self { size, spec: Rule::LIFE.into(), edge: None, density: 0.0, seed: 0 }
+    }
+
+    /// With another rule.
+    #[must_use]
+    pub fn rule(mut self, rule: Rule) -> Self {
+        self.spec.rule = rule;
+        self
+    }
+
+    /// With a rule and any grid that it names, such as `B3/S23:T30+5,20`. The grid must agree with
+    /// the size, and with the edge if one is given.
+    #[must_use]
+    pub fn spec(self, spec: RuleSpec) -> Self {
+        Self { spec, ..self }
+    }
+
+    /// With another edge.
+    #[must_use]
+    pub fn edge(self, edge: Edge) -> Self {
+        Self { edge: Some(edge), ..self }
+    }
+
+    /// With each cell alive at random. The same size, density and seed always give the same cells.
+    ///
+    /// Soups with one seed are nested, across densities and sizes, so an ensemble needs distinct
+    /// seeds.
+    #[must_use]
+    pub fn soup(self, density: f64, seed: u64) -> Self {
+        Self { density, seed, ..self }
+    }
+
+    /// Writes it, as `lifeband new` does, and describes what it wrote. The file is a board unless
+    /// its extension or the options name another format. Unless [forced](Options::force), it
+    /// replaces only a file of that format, and never a board.
+    pub fn save(&self, path: impl AsRef<Path>, options: &Options) -> Result<Info> {
+        let path = path.as_ref();
+        let context = options.context()?.scratch_beside(path);
+        let output = output_for(path, options)?;
+        if output.format() == Format::Board {
+            return Ok(self.create(path, options, &context)?.info());
+        }
+        self.export(&output, options, &context)
+    }
+
+    /// What [`save`](Self::save) takes. It refuses what that would, and no file appears.
+    pub fn estimate(&self, path: impl AsRef<Path>, options: &Options) -> Result<Estimate> {
+        let path = path.as_ref();
+        let context = options.context()?.scratch_beside(path).silenced();
+        let output = output_for(path, options)?;
+        let (header, soup) = self.check(path)?;
+        options.check_output(path, output.format(), &[])?;
+        output.check_can_hold(header.rule, header.grid.topology().surface())?;
+
+        let block = Rect::at(Point::default(), header.grid.block_size());
+        let first_block = block.intersection(self.area()).unwrap_or_default();
+        let sample = soup.create_board(Destination::Memory, header, first_block, &context)?;
+        let spread = Spread::of_soup(header, self.area(), soup.density(), &sample)?;
+        let estimator = Estimator::new(&sample, spread, Some(path), &context);
+
+        let mut estimate = estimator.overhead() + files::soup(&estimator, &soup, first_block);
+        if output.format() != Format::Board {
+            estimate += files::export(&estimator, &output, Some(self.area()), 0, 1)?;
+        }
+        Ok(estimate)
+    }
+
+    pub(crate) fn create(
+        &self,
+        path: &Path,
+        options: &Options,
+        context: &Context,
+    ) -> Result<Store> {
+        formats::check_uncompressed_name(path, Format::Board)?;
+        let (header, soup) = self.check(path)?;
+        options.check_output(path, Format::Board, &[])?;
+        let mut board = soup.create_board(options.new_board(path), header, self.area(), context)?;
+        let live_bytes = space::to_copy(&board, self.area())?;
+        board.publish()?;
+
+        // The file must in the end hold two generations, and already holds this one.
+        let next_bytes = space::to_step(live_bytes, self.size, self.spec.rule);
+        let needed = next_bytes.saturating_mul(2).saturating_sub(live_bytes);
+        if board.storage().require_space(needed).is_err() {
+            let (path, needed) = (path.display(), human_bytes(needed));
+            context.monitor().warn(&format!(
+                "{path}: there is room for the board, but not for the {needed} more that stepping \
+                 it takes"
+            ));
+        }
+        Ok(board)
+    }
+
+    pub(crate) fn create_in_memory(&self, context: &Context) -> Result<Store> {
+        let (header, soup) = self.check(Path::new(IN_MEMORY))?;
+        soup.create_board(Destination::Memory, header, self.area(), context)
+    }
+
+    fn export(&self, output: &Output, options: &Options, context: &Context) -> Result<Info> {
+        let path = output.path();
+        let (header, soup) = self.check(path)?;
+        let reservation = Reservation::new(path, FileKind::Format(output.format()), &[], options)?;
+        let output = output.replacing(reservation.replace());
+        output.check_can_hold(header.rule, header.grid.topology().surface())?;
+        output.require_space(self.size, 0, context)?;
+        let board = soup.create_board(Destination::Scratch, header, self.area(), context)?;
+        output.export(&board, Some(self.area()), context)?;
+        let info = board.info();
+        Ok(if output.lists_live_cells() { info } else { Info { size: self.size, ..info } })
+    }
+
+    fn check(&self, path: &Path) -> Result<(Header, Soup)> {
+        let Self { size, spec, edge, density, seed } = *self;
+        if !self.area().is_in_range() {
+            let cause = format_args!("a board of {size} is too large: the limit of a side is 2^60");
+            return Err(Error::refusal(path, cause));
+        }
+        let header = spec
+            .check_agrees(Some(size), edge)
+            .and_then(|()| Header::standard(size, spec.rule, spec.joining(edge, Edge::Dead.into())))
+            .map_err(|cause| Error::refusal(path, cause))?;
+        Ok((header, Soup::new(density, seed)?))
+    }
+
+    fn area(&self) -> Rect {
+        Rect::at(Point::default(), self.size)
+    }
+}
+
+/// The file is a board unless its extension or the options name another format.
+fn output_for(path: &Path, options: &Options) -> Result<Output> {
+    if OutputFile::is_stdout(path) && options.output_format.is_none() {
+        return Err(Error::refusal(path, "a board needs a file name"));
+    }
+    let format = options.output_format.or(Format::of_name(path)).unwrap_or(Format::Board);
+    Output::new(path, Some(format), Format::Board)
+}

@@ -1,0 +1,193 @@
+//! What work may use, whom it tells, and how it treats files.
+
+use std::fmt;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use super::Progress;
+use super::progress::{Callbacks, Listener};
+use super::protect::{FileKind, protect};
+use crate::context::{Context, Silent};
+use crate::error::Result;
+use crate::files::{Replace, ScratchDir};
+use crate::formats::{Format, LiveColour, Output, Reading};
+use crate::store::Destination;
+
+/// What the work on a board may use. The defaults are those of the command line.
+///
+/// Threads start when they are first needed, and clones share them, so keep one `Options` for many
+/// boards. The memory budget is for each piece of work by itself.
+///
+/// ```
+/// use std::time::{Duration, Instant};
+///
+/// let deadline = Instant::now() + Duration::from_secs(3600);
+/// let options = lifeband::Options::default()
+///     .memory(512 << 20)
+///     .on_warning(|message| eprintln!("{message}"))
+///     .cancel_when(move || Instant::now() > deadline);
+/// ```
+#[derive(Clone, Default)]
+pub struct Options {
+    memory: Option<u64>,
+    threads: Option<usize>,
+    scratch_dir: ScratchDir,
+    pub(crate) force: bool,
+    pub(crate) reading: Reading,
+    pub(crate) output_format: Option<Format>,
+    callbacks: Callbacks,
+    /// The threads and the budget, once they have been needed.
+    resources: Arc<OnceLock<Context>>,
+}
+
+impl Options {
+    /// The memory budget in bytes, at least 16 MiB.
+    #[must_use]
+    pub fn memory(self, bytes: u64) -> Self {
+        Self { memory: Some(bytes), resources: Arc::default(), ..self }
+    }
+
+    /// The most threads to use.
+    #[must_use]
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads), resources: Arc::default(), ..self }
+    }
+
+    /// Where nameless temporary files go. They can be as large as a board.
+    ///
+    /// The default is the first of these that can be written to, is not full and is not in memory:
+    /// the output's folder, the input's, the system's temporary folder, `/var/tmp` and the working
+    /// directory. One in memory is the last resort.
+    #[must_use]
+    pub fn scratch_dir(self, directory: impl Into<PathBuf>) -> Self {
+        Self { scratch_dir: ScratchDir::at(directory.into()), ..self }
+    }
+
+    /// Names the output before an input is opened, so that the copy of a pipe or a pattern file goes
+    /// to the output's disk too. A [chosen directory](Self::scratch_dir) outranks it.
+    #[must_use]
+    pub fn scratch_beside(self, output: impl AsRef<Path>) -> Self {
+        Self { scratch_dir: self.scratch_dir.beside_output(output.as_ref()), ..self }
+    }
+
+    /// Whether an output may replace any file, as under the command's `--force`. Without it, an
+    /// output replaces only a file of the format that is being written, and never a board or an
+    /// input.
+    #[must_use]
+    pub fn force(self, force: bool) -> Self {
+        Self { force, ..self }
+    }
+
+    /// Reads inputs as this format, whatever they look like. A board is always read as a board.
+    #[must_use]
+    pub fn input_format(mut self, format: impl Into<Option<Format>>) -> Self {
+        self.reading.format = format.into();
+        self
+    }
+
+    /// Takes the array of this name from a `.npz`, as it must if there are several.
+    #[must_use]
+    pub fn array(mut self, name: impl Into<String>) -> Self {
+        self.reading.array = Some(name.into());
+        self
+    }
+
+    /// Says which colour is alive in a PNG, PBM or PGM image. Without it, an image from another
+    /// program is refused if the default would make its background alive.
+    #[must_use]
+    pub fn alive(mut self, colour: impl Into<Option<LiveColour>>) -> Self {
+        self.reading.alive = colour.into();
+        self
+    }
+
+    /// Writes outputs in this format. A name whose extension stands for another is then refused.
+    #[must_use]
+    pub fn output_format(self, format: impl Into<Option<Format>>) -> Self {
+        Self { output_format: format.into(), ..self }
+    }
+
+    /// Hears what the command line would warn of, such as a format that drops the rule.
+    #[must_use]
+    pub fn on_warning(mut self, hear: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.callbacks.warning = Some(Arc::new(hear));
+        self
+    }
+
+    /// Hears how far long work has come. It is called often, from any thread, and the work waits
+    /// for it.
+    #[must_use]
+    pub fn on_progress(mut self, hear: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        self.callbacks.progress = Some(Arc::new(hear));
+        self
+    }
+
+    /// Is asked often, from any thread, while a board steps, settles or is looked at. Once it
+    /// says yes it should keep to that until the call returns, with an error that
+    /// [is cancelled](crate::Error::is_cancelled).
+    ///
+    /// Stepping first commits what it has done. Settling leaves the board as it was.
+    #[must_use]
+    pub fn cancel_when(mut self, ask: impl Fn() -> bool + Send + Sync + 'static) -> Self {
+        self.callbacks.cancel = Some(Arc::new(ask));
+        self
+    }
+
+    /// Starts the threads now, so that a budget that cannot work is refused before any file is read.
+    pub fn check(&self) -> Result<()> {
+        self.context().map(drop)
+    }
+
+    /// A nameless file in the [scratch directory](Self::scratch_dir), for the caller's own use.
+    pub fn scratch_file(&self) -> Result<File> {
+        let (file, _folder) = self.scratch_dir.create_file()?;
+        Ok(file)
+    }
+
+    /// The same options, for work on the file at `input`.
+    pub(crate) fn for_input(&self, input: &Path) -> Self {
+        Self { scratch_dir: self.scratch_dir.beside_input(input), ..self.clone() }
+    }
+
+    pub(crate) fn context(&self) -> Result<Context> {
+        let resources = match self.resources.get() {
+            Some(resources) => resources,
+            None => {
+                let started = Context::new(self.memory, self.threads, Arc::new(Silent))?;
+                self.resources.get_or_init(|| started)
+            }
+        };
+        let listener = Arc::new(Listener::new(self.callbacks.clone()));
+        Ok(resources.for_job(self.scratch_dir.clone(), listener))
+    }
+
+    /// A board that is to be named `path`. Unless forced, it replaces only an empty file.
+    pub(crate) fn new_board<'a>(&self, path: &'a Path) -> Destination<'a> {
+        Destination::Named(path, if self.force { Replace::IfIdle } else { Replace::Never })
+    }
+
+    /// An output for cells that came in the format `like`.
+    pub(crate) fn output(&self, path: &Path, like: Format) -> Result<Output> {
+        Output::new(path, self.output_format, like)
+    }
+
+    /// Refuses now, before any long work, an `output` in `format` that may not replace the file of
+    /// its name: see [`force`](Self::force). Whatever writes a file checks that again, against the
+    /// inputs that it knows of.
+    pub fn check_output(&self, output: &Path, format: Format, inputs: &[&Path]) -> Result<()> {
+        protect(output, FileKind::Format(format), inputs, self)
+    }
+}
+
+impl fmt::Debug for Options {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Options")
+            .field("memory", &self.memory)
+            .field("threads", &self.threads)
+            .field("scratch_dir", &self.scratch_dir)
+            .field("force", &self.force)
+            .field("reading", &self.reading)
+            .field("output_format", &self.output_format)
+            .finish_non_exhaustive()
+    }
+}

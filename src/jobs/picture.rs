@@ -1,0 +1,117 @@
+//! Pictures of a board, as PNG.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::{Layout, OpenBoard};
+use crate::cells::Rect;
+use crate::context::Context;
+use crate::engine;
+use crate::error::{Cause, Error, Result};
+use crate::files::OutputFile;
+use crate::formats::{self, Format};
+use crate::render::{Frame, Subject, Transition, write_png};
+use crate::store::Snapshot;
+
+/// A picture to [draw](crate::Board::picture). The default is of the whole board, at a size that suits a
+/// screen.
+///
+/// Zoomed in, each cell is a crisp square. Zoomed out, colour is density, on one scale for every
+/// picture: indigo for a trace of life, blue to green for ash, then yellow and white.
+#[derive(Clone, Debug, Default)]
+pub struct Picture {
+    pub(crate) rect: Option<Rect>,
+    pub(crate) width: Option<u32>,
+    pub(crate) two_bit: bool,
+}
+
+impl Picture {
+    /// Of this [rectangle](crate::Board#rectangles) only.
+    #[must_use]
+    pub fn rect(self, rect: impl Into<Option<Rect>>) -> Self {
+        Self { rect: rect.into(), ..self }
+    }
+
+    /// Exactly so many pixels wide. The height keeps the proportions.
+    #[must_use]
+    pub fn width(self, pixels: impl Into<Option<u32>>) -> Self {
+        Self { width: pixels.into(), ..self }
+    }
+
+    /// Coloured by what the next generation does: white survives, blue is born and orange dies.
+    /// That generation goes to the scratch directory, and the board is not changed.
+    #[must_use]
+    pub fn two_bit(self, two_bit: bool) -> Self {
+        Self { two_bit, ..self }
+    }
+}
+
+/// Returns the bytes of a PNG of the board, which must fit in the memory budget.
+pub fn picture(board: &OpenBoard, picture: &Picture) -> Result<Vec<u8>> {
+    let mut png = BoundedBytes { bytes: Vec::new(), board };
+    draw(board, picture, &mut png, board.name(), &board.context)?;
+    Ok(png.bytes)
+}
+
+/// Writes a PNG of the board to `path`.
+pub fn save_picture(board: &OpenBoard, path: &Path, picture: &Picture) -> Result<Layout> {
+    formats::check_uncompressed_name(path, Format::Png)?;
+    let reservation = board.reserve_output(path, Format::Png, &board.options)?;
+    let mut output = OutputFile::replacing(path, reservation.replace())?;
+    let name = output.name().to_owned();
+    let layout = draw(board, picture, &mut output, &name, &board.context.scratch_beside(path))?;
+    output.finish()?;
+    Ok(layout)
+}
+
+fn draw(
+    board: &OpenBoard,
+    picture: &Picture,
+    output: &mut dyn Write,
+    name: &Path,
+    context: &Context,
+) -> Result<Layout> {
+    let mut view = board.chosen_area(picture.rect)?;
+    let board = board.snapshot();
+    // The whole of an infinite board includes the births just outside its live cells.
+    let may_widen = picture.rect.is_none() && board.grid().topology().is_endless();
+    let widened = if may_widen { board.info().surface().around(view.inflated(1)) } else { view };
+    let transition = picture.two_bit.then(|| transition_of(board, widened, context)).transpose()?;
+    if let Some(transition) = transition.as_ref().filter(|_| may_widen) {
+        view = view.union(transition.changed_area());
+    }
+
+    let frame = Frame::for_png(view, picture.width).map_err(|cause| Error::refusal(name, cause))?;
+    let subject = transition.as_ref().map_or(Subject::Cells(board), Subject::TwoBit);
+    write_png(subject, &frame, output, name, context)?;
+    Ok(Layout::of(&frame))
+}
+
+/// What the next generation does to `view`. `render` does not know the engine, so they meet here.
+pub fn transition_of<'a>(
+    board: &'a Snapshot,
+    view: Rect,
+    context: &Context,
+) -> Result<Transition<'a>> {
+    Transition::new(board, view, context, |next| engine::advance(next, 1, context))
+}
+
+/// A PNG's length is known only as it is written, so that is when the budget is checked.
+struct BoundedBytes<'a> {
+    bytes: Vec<u8>,
+    board: &'a OpenBoard,
+}
+
+impl Write for BoundedBytes<'_> {
+    fn write(&mut self, more: &[u8]) -> io::Result<usize> {
+        if (self.bytes.len() + more.len()) as u64 > self.board.context.memory() {
+            let cause = "the picture does not fit in the memory budget; save it to a file";
+            return Err(io::Error::other(self.board.refuse(cause).because(Cause::MemoryBudget)));
+        }
+        self.bytes.write(more)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,262 @@
+//! A step as one moving picture.
+
+use std::num::NonZeroU64;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::camera::Camera;
+use crate::cells::Rect;
+use crate::context::Context;
+use crate::engine::Observer;
+use crate::error::{Cause, Error, IoContext, Result};
+use crate::files::{self, OutputFile, Replace, Staged, Storage, is_same_file};
+use crate::formats::Format;
+use crate::jobs::protect::{FileKind, protect};
+use crate::jobs::step::{Stepped, interval};
+use crate::jobs::{Layout, Options, Picture};
+use crate::render::{Film, FilmFormat};
+use crate::store::Snapshot;
+
+/// Hours of film. More is sure to be a forgotten interval.
+const MOST_FRAMES: u64 = 100_000;
+
+/// A GIF or an animated PNG that loops, for [`Step::animate`](crate::Step::animate).
+///
+/// ```
+/// use lifeband::{Animation, Board, Options, Picture, Step};
+///
+/// # let directory = tempfile::tempdir().unwrap();
+/// # let path = directory.path().join("gun.gif");
+/// let mut gun = Board::import("data/gosper-gun.rle", &Options::default())?;
+/// let step = Step::by(60).animate(Animation::new(&path).every(2));
+/// let stepped = gun.step_with(step.picture(Picture::default().width(200)))?;
+/// assert_eq!(stepped.animation.map(|animation| animation.frames), Some(31));
+/// # Ok::<(), lifeband::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Animation {
+    pub(super) path: PathBuf,
+    every: u64,
+    delay: Duration,
+}
+
+/// What an [`Animation`] came to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Animated {
+    /// How many pictures it has.
+    pub frames: u64,
+    /// The cells and the size of each.
+    pub layout: Layout,
+}
+
+impl Animation {
+    /// Of every generation, ten to a second. The name must end in `.gif`, `.png` or `.apng`.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), every: 1, delay: Duration::from_millis(100) }
+    }
+
+    /// Between the first generation and the last, only of those that are multiples of this.
+    pub fn every(self, every: u64) -> Self {
+        Self { every, ..self }
+    }
+
+    /// How long each frame shows: up to a minute, in whole milliseconds. A GIF rounds that to 10 ms,
+    /// and needs at least 20.
+    pub fn delay(self, delay: Duration) -> Self {
+        Self { delay, ..self }
+    }
+
+    pub(super) fn interval(&self) -> Result<NonZeroU64> {
+        interval(self.every, "frames")
+    }
+
+    /// Refuses a file that cannot or may not be written. It changes nothing.
+    pub(super) fn check_file(&self, own_files: &[PathBuf], options: &Options) -> Result<()> {
+        self.check_delay()?;
+        if own_files.iter().any(|file| is_same_file(file, &self.path)) {
+            return Err(self.refuse("the animation would replace the job's own file"));
+        }
+        if OutputFile::is_stream(&self.path) {
+            return Err(self.refuse("an animation must be a plain file"));
+        }
+        let kind = match self.format()? {
+            FilmFormat::Gif => FileKind::Gif,
+            FilmFormat::Png => FileKind::Format(Format::Png),
+        };
+        protect(&self.path, kind, &[], options)
+    }
+
+    pub(super) fn check_delay(&self) -> Result<()> {
+        self.format()?.check_delay(self.delay).map_err(|cause| self.refuse(cause))
+    }
+
+    /// Refuses too many frames on the way from `start` to `target`.
+    pub(super) fn check_length(&self, start: u64, target: u64) -> Result<()> {
+        let every = self.interval()?.get();
+        let later = if target > start { target.div_ceil(every) - start / every } else { 0 };
+        if later <= MOST_FRAMES {
+            return Ok(());
+        }
+        Err(self
+            .refuse(format_args!(
+                "{later} frames after the first are too many: the limit is {MOST_FRAMES}; \
+             a frame every {} generations would give about 1000",
+                (target - start) / 1000
+            ))
+            .because(Cause::TooManyFrames))
+    }
+
+    /// Refuses what is too large, even if the view is not yet known.
+    pub(super) fn check_size(&self, view: Option<Rect>, picture: &Picture) -> Result<()> {
+        let side = match view {
+            Some(view) => {
+                let size = Camera::new(view, picture, &self.path)?.frame.pixels();
+                size.width.max(size.height)
+            }
+            None => picture.width.unwrap_or_default().into(),
+        };
+        self.format()?.check_side(side).map_err(|cause| self.refuse(cause))
+    }
+
+    fn format(&self) -> Result<FilmFormat> {
+        FilmFormat::of_name(&self.path)
+            .ok_or_else(|| self.refuse("an animation's name must end in .gif, .png or .apng"))
+    }
+
+    fn refuse(&self, cause: impl std::fmt::Display) -> Error {
+        Error::refusal(&self.path, cause)
+    }
+}
+
+/// An animation under way, in a temporary file. Dropping it leaves nothing.
+pub struct Animator {
+    every: NonZeroU64,
+    camera: Camera,
+    /// `None` once a frame has failed halfway.
+    film: Option<Film>,
+    staged: Staged,
+    storage: Storage,
+    frames: u64,
+    last_generation: Option<u64>,
+    /// Whether a file that it replaces may hold generations that the board has left behind.
+    keeps_old_file: bool,
+    context: Context,
+}
+
+impl Animator {
+    pub(super) fn begin(
+        animation: &Animation,
+        camera: Camera,
+        keeps_old_file: bool,
+        context: &Context,
+    ) -> Result<Self> {
+        let (path, format) = (&animation.path, animation.format()?);
+        files::make_folders(path)?;
+        let (staged, storage) = Staged::create(path, Replace::IfIdle)?;
+        let start = |file| Film::new(format, file, &camera.frame, camera.two_bit, animation.delay);
+        Ok(Self {
+            every: animation.interval()?,
+            camera,
+            film: Some(storage.file().try_clone().and_then(start).or_cannot("write", path)?),
+            staged,
+            storage,
+            frames: 0,
+            last_generation: None,
+            keeps_old_file,
+            context: context.silenced(),
+        })
+    }
+
+    fn path(&self) -> &Path {
+        self.storage.path()
+    }
+
+    /// Adds a frame, unless the last one is of this generation.
+    pub fn add(&mut self, board: &Snapshot) -> Result<()> {
+        let generation = Some(board.info().generation);
+        let Some(mut film) = self.film.take_if(|_| self.last_generation != generation) else {
+            return Ok(());
+        };
+        let (path, context) = (self.path(), &self.context);
+        self.camera.shoot(board, context, |subject, frame, context| {
+            film.add(subject, frame, path, context)
+        })?;
+        (self.film, self.frames, self.last_generation) = (Some(film), self.frames + 1, generation);
+        Ok(())
+    }
+
+    /// Writes what there is after a step that has left `board` with this `outcome`, unless that
+    /// failed before it began.
+    pub fn conclude(mut self, board: &Snapshot, outcome: Result<Stepped>) -> Result<Stepped> {
+        if outcome.as_ref().err().is_none_or(Error::is_cancelled) {
+            // A stop between two frames can catch life outside the view that was fitted to them.
+            if !self.camera.would_crop(board) {
+                self.add(board)?;
+            }
+        } else if self.frames == 1 {
+            return outcome;
+        }
+        let (path, last) = (self.path().to_owned(), self.last_generation.unwrap_or_default());
+        match (outcome, self.finish()) {
+            (Ok(stepped), animation) => Ok(Stepped { animation: animation?, ..stepped }),
+            (Err(error), Ok(Some(_))) => {
+                Err(error.noting(format_args!("{} ends at generation {last}", path.display())))
+            }
+            (Err(error), Err(failure)) if error.is_cancelled() => Err(failure),
+            (Err(error), _) => Err(error),
+        }
+    }
+
+    /// Gives the file its name, unless a frame has failed.
+    fn finish(self) -> Result<Option<Animated>> {
+        let (Some(film), path) = (self.film, self.storage.path()) else { return Ok(None) };
+        film.finish().or_cannot("write", path)?;
+        if self.keeps_old_file && path.is_file() {
+            let old = Storage::new(std::fs::File::open(path).or_cannot("open", path)?, path);
+            self.context.monitor().warn(&format!(
+                "{}: it starts where the board had come to; the earlier file is kept as {}",
+                path.display(),
+                files::set_aside(&old)?.display()
+            ));
+        }
+        self.staged.publish(&self.storage)?;
+        Ok(Some(Animated { frames: self.frames, layout: Layout::of(&self.camera.frame) }))
+    }
+}
+
+impl Observer for Animator {
+    fn next_board(&self, from: u64) -> Option<u64> {
+        from.checked_next_multiple_of(self.every.get())
+    }
+
+    fn on_board(&mut self, board: &Snapshot) -> Result<()> {
+        self.add(board)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::api::Board;
+
+    /// A signal cannot be made to arrive at a chosen generation, so this ends the animation itself.
+    #[test]
+    fn a_stop_with_life_outside_a_chosen_view_adds_no_cropped_frame() {
+        let directory = tempfile::tempdir().unwrap();
+        let animation = Animation::new(directory.path().join("a.gif"));
+        let mut glider = Board::import("data/glider.rle", &Options::default()).unwrap();
+        let view = glider.info().bbox.unwrap().inflated(2);
+        let mut camera = Camera::new(view, &Picture::default(), &animation.path).unwrap();
+        camera.must_show_all_life = true;
+        let mut animator =
+            Animator::begin(&animation, camera, false, &glider.open.context).unwrap();
+        animator.add(glider.snapshot()).unwrap();
+
+        glider.step(40).unwrap();
+        let stop = Err(Error::cancelled("cancelled"));
+        let message = animator.conclude(glider.snapshot(), stop).unwrap_err().to_string();
+        assert!(message.ends_with("a.gif ends at generation 0"), "{message}");
+    }
+}

@@ -1,0 +1,92 @@
+//! What the snapshots and the animation of a step take.
+
+use std::num::NonZeroU64;
+
+use super::Recording;
+use super::camera::Camera;
+use super::view::is_quick_to_fit;
+use crate::cells::Size;
+use crate::error::Result;
+use crate::jobs::estimate::{Estimate, Estimator, Stepping, files, stepping};
+use crate::render::LARGEST_USUAL_SIZE;
+use crate::store::Info;
+
+/// How often a step of `generations` from `board` stops for a snapshot or a frame.
+pub fn stops(recording: &Recording, board: &Info, generations: u64) -> Result<u64> {
+    let snapshots = snapshot_count(recording, board, generations);
+    Ok(snapshots.saturating_add(frame_count(recording, board, generations)?))
+}
+
+/// For the files alone, without the step that stops for them.
+pub fn of_files(
+    recording: &Recording,
+    estimator: &Estimator,
+    board: &Info,
+    step: &Stepping,
+) -> Result<Estimate> {
+    let mut estimate = Estimate::default();
+    let mut pictures = frame_count(recording, board, step.generations)?;
+    if let Some(snapshots) = &recording.snapshots {
+        let count = snapshot_count(recording, board, step.generations);
+        match &snapshots.output {
+            Some(output) => {
+                estimate +=
+                    files::export(estimator, output, snapshots.view, step.generations, count)?;
+            }
+            None => pictures = pictures.saturating_add(count),
+        }
+    }
+    if pictures > 0 {
+        estimate += of_pictures(recording, pictures, estimator, board, step)?;
+    }
+    Ok(estimate)
+}
+
+fn of_pictures(
+    recording: &Recording,
+    count: u64,
+    estimator: &Estimator,
+    board: &Info,
+    step: &Stepping,
+) -> Result<Estimate> {
+    let picture = recording.pictures.picture.clone().unwrap_or_default();
+    let stills = recording.snapshots.as_ref().filter(|snapshots| snapshots.draws());
+    let chosen = picture.rect.or(stills.and_then(|stills| stills.view));
+    let reach = estimator.view_after(step.generations);
+    let must_fit = recording.pictures.fit_view || recording.pictures.animation.is_some();
+    let is_fitted =
+        chosen.is_none() && board.joining.is_endless() && (must_fit || is_quick_to_fit(reach));
+
+    let pixels: Size = match picture.width {
+        None if is_fitted => LARGEST_USUAL_SIZE,
+        _ => {
+            Camera::new(chosen.unwrap_or(reach), &picture, "the pictures".as_ref())?.frame.pixels()
+        }
+    };
+    let mut estimate = files::picture(estimator, pixels).times(count);
+    if picture.two_bit {
+        // Each picture steps a scratch copy once, and drops it.
+        let transition = stepping::step(estimator, &Stepping::by(1))?;
+        estimate += transition + transition.without_disk().times(count - 1);
+    }
+    if is_fitted {
+        estimate += stepping::step(estimator, &Stepping { measures: None, ..*step })?;
+    }
+    Ok(estimate)
+}
+
+fn snapshot_count(recording: &Recording, board: &Info, generations: u64) -> u64 {
+    recording.snapshots.as_ref().map_or(0, |it| multiples(it.every, board.generation, generations))
+}
+
+fn frame_count(recording: &Recording, board: &Info, generations: u64) -> Result<u64> {
+    let Some(animation) = &recording.pictures.animation else { return Ok(0) };
+    // The first and the last generation have a frame, whatever they are.
+    Ok(multiples(animation.interval()?, board.generation, generations).saturating_add(2))
+}
+
+/// How many multiples of `every` there are from `start` to `generations` later, with both ends.
+pub fn multiples(every: NonZeroU64, start: u64, generations: u64) -> u64 {
+    let later = (start + generations) / every - start / every;
+    later.saturating_add(u64::from(start % every == 0))
+}

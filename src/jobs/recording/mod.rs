@@ -1,0 +1,153 @@
+//! The files that show a step as it goes: snapshots and an animation. Their pictures share one view,
+//! which is settled before the board changes.
+
+mod animation;
+mod camera;
+pub mod estimate;
+mod snapshots;
+mod view;
+
+use std::path::{Path, PathBuf};
+
+pub use animation::{Animated, Animation, Animator};
+pub use snapshots::{SnapshotFiles, Snapshotter};
+
+use self::camera::Camera;
+use super::{OpenBoard, Options, Picture};
+use crate::cells::Rect;
+use crate::engine::{Engine, common_interval};
+use crate::error::{Cause, Error, Result};
+use crate::store::{ChosenView, Info, PicturePlan};
+
+/// What a step has been asked to draw, besides its snapshots.
+#[derive(Clone, Debug, Default)]
+pub struct Pictures {
+    pub animation: Option<Animation>,
+    pub picture: Option<Picture>,
+    pub fit_view: bool,
+}
+
+impl Pictures {
+    /// Refuses, without touching a file, an animation that cannot be made from `board` to `target`.
+    pub fn check(&self, board: &Info, target: u64) -> Result<()> {
+        let Some(animation) = &self.animation else { return Ok(()) };
+        let picture = self.picture.clone().unwrap_or_default();
+        let whole = (!board.joining.is_endless()).then(|| board.surface().around(Rect::default()));
+        animation.check_delay()?;
+        animation.check_length(board.generation, target)?;
+        animation.check_size(picture.rect.or(whole), &picture)
+    }
+
+    /// Has the pictures show the rectangle of `files`, unless they have one of their own.
+    pub fn following(&self, files: Option<&SnapshotFiles>) -> Self {
+        let mut pictures = self.clone();
+        if let Some(rect) = files.and_then(|files| files.rect).filter(|_| self.animation.is_some())
+        {
+            pictures.picture.get_or_insert_default().rect.get_or_insert(rect);
+        }
+        pictures
+    }
+}
+
+/// The files of one step, from its checks to its start.
+pub struct Recording {
+    pictures: Pictures,
+    until_stable: bool,
+    engine: Engine,
+    pub snapshots: Option<Snapshotter>,
+    /// There is none until it has been [aimed](Self::aim).
+    pub animator: Option<Animator>,
+    /// The view that aiming had to choose, which the board must keep for a retry.
+    pub chosen_view: Option<ChosenView>,
+}
+
+impl Recording {
+    /// No file may be one of `own_files`.
+    pub fn new(
+        files: Option<&SnapshotFiles>,
+        pictures: &Pictures,
+        until_stable: bool,
+        engine: Engine,
+        mut own_files: Vec<PathBuf>,
+        options: &Options,
+    ) -> Result<Self> {
+        let pictures = pictures.following(files);
+        if let Some(animation) = &pictures.animation {
+            animation.check_file(&own_files, options)?;
+            own_files.push(animation.path.clone());
+        }
+        let snapshots = files
+            .map(|files| Snapshotter::new(files.clone(), until_stable, own_files, options))
+            .transpose()?;
+        let draws = pictures.animation.is_some() || snapshots.as_ref().is_some_and(|it| it.draws());
+        if !draws && (pictures.picture.is_some() || pictures.fit_view) {
+            return Err(Error::usage(
+                "a view is set for pictures, but there is no animation, and no snapshot is a PNG",
+            )
+            .because(Cause::NothingToDraw));
+        }
+        Ok(Self { pictures, until_stable, engine, snapshots, animator: None, chosen_view: None })
+    }
+
+    /// Refuses now what would otherwise fail on the way from `board` to `target`. It only reads.
+    pub fn check(&self, board: &Info, target: u64) -> Result<()> {
+        self.pictures.check(board, target)?;
+        self.snapshots.as_ref().map_or(Ok(()), |snapshots| snapshots.check(board, target))
+    }
+
+    /// Tries to create the snapshots that [`check`](Self::check) looks at, and leaves no trace.
+    pub fn check_can_create(&self, board: &Info, target: u64) -> Result<()> {
+        let Some(snapshots) = &self.snapshots else { return Ok(()) };
+        snapshots.check_can_create(board, target)
+    }
+
+    /// Settles the view, and starts any animation. `may_be_retry` says that an earlier try may have
+    /// brought `board` to where it is.
+    pub fn aim(&mut self, board: &OpenBoard, target: u64, may_be_retry: bool) -> Result<()> {
+        let stills = self.snapshots.as_ref().filter(|snapshots| snapshots.draws());
+        let animation = self.pictures.animation.as_ref();
+        let picture = self.pictures.picture.clone().unwrap_or_default();
+        let intervals =
+            [animation.map(Animation::interval).transpose()?, stills.map(|it| it.every)];
+        let Some(every) = intervals.into_iter().flatten().reduce(common_interval) else {
+            return Ok(());
+        };
+
+        let view = match (picture.rect, stills.and_then(|stills| stills.view)) {
+            // The snapshots have checked their own rectangle already.
+            (None, Some(of_stills)) => of_stills,
+            (Some(rect), Some(of_stills)) if rect == of_stills => of_stills,
+            (None, None) if board.info().joining.is_endless() => {
+                // An animation is never continued, so it loses nothing more by a fitted view.
+                let must_fit = self.pictures.fit_view || animation.is_some();
+                let plan = PicturePlan { target, every, until_stable: self.until_stable, must_fit };
+                let chosen = view::choose(board.snapshot(), plan, self.engine, &board.context)?;
+                self.chosen_view = Some(chosen);
+                chosen.rect
+            }
+            (rect, _) => board.chosen_area(rect)?,
+        };
+
+        if let Some(stills) = self.snapshots.as_mut().filter(|snapshots| snapshots.draws()) {
+            stills.aim(view, &picture)?;
+        }
+        let Some(animation) = animation else { return Ok(()) };
+        animation.check_size(Some(view), &picture)?;
+        let is_finished = may_be_retry && board.info().generation == target;
+        if is_finished && animation.path.is_file() && !board.options.force {
+            warn_of_finished(&animation.path, board);
+            return Ok(());
+        }
+        let mut camera = Camera::new(view, &picture, &animation.path)?;
+        camera.must_show_all_life = self.chosen_view.is_some();
+        self.animator = Some(Animator::begin(animation, camera, may_be_retry, &board.context)?);
+        Ok(())
+    }
+}
+
+/// Repeating a finished job must not cut its animation down to one frame.
+fn warn_of_finished(path: &Path, board: &OpenBoard) {
+    let (path, generation) = (path.display(), board.info().generation);
+    let warning = format!("{path}: left as it is, for the board is at {generation} already");
+    board.context.monitor().warn(&warning);
+}

@@ -1,0 +1,312 @@
+//! The board at regular generations, as files, boards or pictures.
+
+use std::num::NonZeroU64;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use super::camera::Camera;
+use crate::cells::{Rect, Topology};
+use crate::context::Context;
+use crate::edit;
+use crate::engine::Observer;
+use crate::error::{Cause, Error, Result};
+use crate::files::{OutputFile, is_same_file, make_folders, missing_folders};
+use crate::formats::{Format, Output};
+use crate::jobs::step::interval;
+use crate::jobs::{Options, Picture};
+use crate::render::write_png;
+use crate::store;
+use crate::store::{Info, Snapshot};
+
+/// A file for each snapshot of a step, for [`Step::snapshot_files`](crate::Step::snapshot_files).
+///
+/// Their name has a place for the generation: `{gen}`, or `{gen:06}` for at least six digits. Its
+/// extension is that of any output format, or `.png` for pictures. Missing folders are made.
+///
+/// ```
+/// let frames = lifeband::SnapshotFiles::new("frames/g{gen:06}.png")?.every(100);
+/// # Ok::<(), lifeband::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct SnapshotFiles {
+    pattern: NamePattern,
+    every: u64,
+    pub(super) rect: Option<Rect>,
+}
+
+impl SnapshotFiles {
+    /// The whole board, at every generation.
+    pub fn new(name: &str) -> Result<Self> {
+        Ok(Self { pattern: name.parse().map_err(Error::usage)?, every: 1, rect: None })
+    }
+
+    /// Only at generations that are multiples of this.
+    #[must_use]
+    pub fn every(self, every: u64) -> Self {
+        Self { every, ..self }
+    }
+
+    /// Only this part of the board. A snapshot that is itself a board is always whole.
+    #[must_use]
+    pub fn rect(self, rect: impl Into<Option<Rect>>) -> Self {
+        Self { rect: rect.into(), ..self }
+    }
+}
+
+#[derive(Clone, Debug)]
+struct NamePattern {
+    before: String,
+    digits: usize,
+    after: String,
+}
+
+impl FromStr for NamePattern {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parse = || {
+            let (before, rest) = text.split_once("{gen")?;
+            let (width, after) =
+                rest.split_once('}').filter(|(_, after)| !after.contains("{gen"))?;
+            let digits: u8 =
+                if width.is_empty() { 0 } else { width.strip_prefix(':')?.parse().ok()? };
+            Some(Self { before: before.into(), digits: digits.into(), after: after.into() })
+        };
+        parse().ok_or("the name needs one {gen} or {gen:06} in it, as in 'g{gen}.pbm'")
+    }
+}
+
+impl NamePattern {
+    fn path(&self, generation: u64) -> PathBuf {
+        format!("{}{generation:0digits$}{}", self.before, self.after, digits = self.digits).into()
+    }
+
+    /// The generation whose snapshot would have the file name of `path`, in whatever folder.
+    fn generation_named(&self, path: &Path) -> Option<u64> {
+        let name = path.file_name()?.to_str()?.strip_prefix(self.before.rsplit('/').next()?)?;
+        name.strip_suffix(&self.after)?.parse().ok()
+    }
+
+    fn has_folder_per_generation(&self) -> bool {
+        self.after.contains('/')
+    }
+}
+
+pub struct Snapshotter {
+    pattern: NamePattern,
+    pub every: NonZeroU64,
+    may_end_early: bool,
+    /// `None` writes pictures.
+    pub(super) output: Option<Output>,
+    pub(super) view: Option<Rect>,
+    /// Set once pictures have been aimed.
+    camera: Option<Camera>,
+    own_files: Vec<PathBuf>,
+    options: Options,
+    context: Context,
+}
+
+impl Snapshotter {
+    pub fn new(
+        SnapshotFiles { pattern, every, rect: view }: SnapshotFiles,
+        may_end_early: bool,
+        own_files: Vec<PathBuf>,
+        options: &Options,
+    ) -> Result<Self> {
+        if let Some(rect) = view.filter(|rect| rect.is_empty() || !rect.is_in_range()) {
+            return Err(Error::usage(format_args!(
+                "the snapshots' rectangle {rect} is empty, or reaches more than 2^60 from the origin"
+            )));
+        }
+        let sample = pattern.path(0);
+        let is_picture =
+            sample.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
+        if !is_picture && Format::of_name(&sample).is_none() {
+            return Err(Error::usage(format_args!(
+                "{}: a snapshot's name must end in {}; only an animation can be a .gif",
+                sample.display(),
+                Output::ENDINGS
+            )));
+        }
+        let output =
+            (!is_picture).then(|| Output::new(&sample, None, Format::Board)).transpose()?;
+        let output = output.map(|output| output.cropped_if(view.is_some()));
+        if view.is_some() && output.as_ref().is_some_and(|output| output.format() == Format::Board)
+        {
+            return Err(Error::usage(
+                "a snapshot to a .board is always whole, so it takes no rectangle",
+            ));
+        }
+        Ok(Self {
+            pattern,
+            every: interval(every, "snapshots")?,
+            may_end_early,
+            output,
+            view,
+            camera: None,
+            own_files,
+            options: options.clone(),
+            context: options.context()?.silenced(),
+        })
+    }
+
+    /// Refuses now what would otherwise fail on the way from `board` to `target`. It only reads.
+    pub fn check(&self, board: &Info, target: u64) -> Result<()> {
+        self.check_view(board)?;
+        if let Some(output) = &self.output {
+            output.check_can_hold(board.rule, board.surface())?;
+        }
+        let Some(generations) = self.sure_generations(board, target) else { return Ok(()) };
+        for generation in self.own_files.iter().flat_map(|file| self.pattern.generation_named(file))
+        {
+            if generations.contains(&generation) && generation % self.every == 0 {
+                self.check_is_not_own(&self.pattern.path(generation))?;
+            }
+        }
+        for path in self.paths_to_check(generations) {
+            self.check_is_not_own(&path)?;
+            // A retry may find its own board here, and then writes nothing.
+            if !self.copies_board() {
+                self.options.check_output(&path, self.format(), &[])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Tries to create the files that [`check`](Self::check) looks at, and leaves no trace.
+    pub fn check_can_create(&self, board: &Info, target: u64) -> Result<()> {
+        let Some(generations) = self.sure_generations(board, target) else { return Ok(()) };
+        for path in self.paths_to_check(generations) {
+            if let Some(outermost) = missing_folders(&path).last() {
+                // Where a file can be made, so can a folder, and a file leaves no trace.
+                return OutputFile::create(outermost).map(drop);
+            }
+            let may_be_kept = self.copies_board() && path.is_file();
+            // Opening a pipe would wait for its reader, and closing it would end that reader.
+            let is_stream = !path.is_dir() && OutputFile::is_stream(&path);
+            if !may_be_kept && !is_stream {
+                drop(OutputFile::create(&path)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// The generations from the first snapshot to the last that the run is sure to take, if any.
+    fn sure_generations(&self, board: &Info, target: u64) -> Option<RangeInclusive<u64>> {
+        let first = board.generation.checked_next_multiple_of(self.every.get())?;
+        // A run that may stop early may never need the later names.
+        let last = if self.may_end_early { first } else { target };
+        (first <= target).then_some(first..=last)
+    }
+
+    /// The first snapshot's name. If each snapshot has a folder of its own, the later names follow,
+    /// up to the first whose folder is missing.
+    fn paths_to_check(&self, generations: RangeInclusive<u64>) -> impl Iterator<Item = PathBuf> {
+        let mut next = Some(*generations.start());
+        std::iter::from_fn(move || {
+            let generation = next.take().filter(|generation| generations.contains(generation))?;
+            let path = self.pattern.path(generation);
+            let has_folder = missing_folders(&path).next().is_none();
+            if self.pattern.has_folder_per_generation() && has_folder {
+                next = generation.checked_add(self.every.get());
+            }
+            Some(path)
+        })
+    }
+
+    /// The rectangle must make sense on the board, as that of `render` must.
+    fn check_view(&self, board: &Info) -> Result<()> {
+        let Some(view) = self.view else { return Ok(()) };
+        let (surface, size) = (board.surface(), board.size);
+        let complaint =
+            |relation| format!("the rectangle {view} {relation} the board, which is {size}");
+        let topology = Topology::from(surface);
+        // Only a picture goes on across a seam.
+        let is_cut_off = topology.has_walls() || self.output.is_some();
+        match surface.clip(view) {
+            _ if !is_cut_off && topology.is_outgrown_by(view.size()) => {
+                return Err(Error::usage(complaint("is larger than")).because(Cause::OffBoard));
+            }
+            None if is_cut_off => {
+                return Err(Error::usage(complaint("lies outside")).because(Cause::OffBoard));
+            }
+            Some(inside) if is_cut_off && inside != view => {
+                let warning = complaint("reaches beyond") + "; snapshots show dead cells out there";
+                self.context.monitor().warn(&warning);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn check_is_not_own(&self, path: &Path) -> Result<()> {
+        if self.own_files.iter().any(|file| is_same_file(file, path)) {
+            return Err(Error::usage(format_args!(
+                "{}: a snapshot would replace the job's own file",
+                path.display()
+            )));
+        }
+        Ok(())
+    }
+
+    fn format(&self) -> Format {
+        self.output.as_ref().map_or(Format::Png, Output::format)
+    }
+
+    fn copies_board(&self) -> bool {
+        self.output.as_ref().is_some_and(|output| output.format() == Format::Board)
+    }
+
+    /// Whether the snapshots are pictures, which need to be [aimed](Self::aim).
+    pub(super) fn draws(&self) -> bool {
+        self.output.is_none()
+    }
+
+    pub(super) fn aim(&mut self, view: Rect, picture: &Picture) -> Result<()> {
+        self.camera = Some(Camera::new(view, picture, &self.pattern.path(0))?);
+        Ok(())
+    }
+
+    /// Writes the snapshot of this generation.
+    fn take(&mut self, board: &Snapshot) -> Result<()> {
+        let path = self.pattern.path(board.info().generation);
+        make_folders(&path)?;
+        self.check_is_not_own(&path)?;
+        if self.copies_board() {
+            return self.copy(board, &path);
+        }
+        self.options.check_output(&path, self.format(), &[])?;
+        let context = &self.context;
+        if let Some(output) = &self.output {
+            return output.with_path(&path).export(board, self.view, context);
+        }
+        let camera = self.camera.expect("pictures are aimed before the step");
+        let mut file = OutputFile::create(&path)?;
+        camera.shoot(board, context, |subject, frame, context| {
+            write_png(subject, frame, &mut file, &path, context)
+        })?;
+        file.finish()
+    }
+
+    /// A board is not replaced unless forced, but a retry may find this very snapshot there.
+    fn copy(&self, board: &Snapshot, path: &Path) -> Result<()> {
+        let context = &self.context;
+        let fingerprint = |board: &Snapshot| store::fingerprint(board, &board.info());
+        let existing = Snapshot::open(path, context.monitor()).and_then(|old| fingerprint(&old));
+        if existing.ok() == Some(fingerprint(board)?) {
+            return Ok(());
+        }
+        edit::copy(board, self.options.new_board(path), 0, context)?.publish()
+    }
+}
+
+impl Observer for Snapshotter {
+    fn next_board(&self, from: u64) -> Option<u64> {
+        from.checked_next_multiple_of(self.every.get())
+    }
+
+    fn on_board(&mut self, board: &Snapshot) -> Result<()> {
+        self.take(board)
+    }
+}

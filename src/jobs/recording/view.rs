@@ -1,0 +1,95 @@
+//! Choosing a view that holds all the life in a job's pictures, on a board without end.
+
+use std::num::NonZeroU64;
+
+use crate::cells::{Edge, Rect, WHOLE_PLANE};
+use crate::context::Context;
+use crate::edit;
+use crate::engine::{self, Engine, Observer, Request};
+use crate::error::{Error, Result};
+use crate::store::{ChosenView, Info, PicturePlan, Snapshot};
+
+/// Dead cells around the life. Two-bit pictures show births in the first ring of them.
+const MARGIN: u64 = 2;
+
+/// A view is fitted unasked only if life cannot spread over more cells than this along either axis.
+/// Fitting steps a scratch copy to the end and keeps nothing if it is stopped, so a long job that
+/// a scheduler kills again and again would never get past it.
+const LONGEST_SIDE_TO_FIT: u64 = 1 << 15;
+
+/// The view for the pictures that `plan` takes of `board`. If an earlier try at the same plan chose
+/// one, the board has kept it.
+pub fn choose(
+    board: &Snapshot,
+    plan: PicturePlan,
+    engine: Engine,
+    context: &Context,
+) -> Result<ChosenView> {
+    if let Some(kept) = board.facts().records.view
+        && kept.plan == plan
+    {
+        return Ok(kept);
+    }
+    let info = board.info();
+    // No rule moves life by more than one cell in a generation.
+    let distance = if info.population == 0 { 0 } else { plan.target - info.generation };
+    let reach = view_around(info.bbox.unwrap_or_default(), distance, &info);
+    if !plan.must_fit && !is_quick_to_fit(reach) {
+        return Ok(ChosenView { rect: reach, plan });
+    }
+    let life = life_in_pictures(board, plan, engine, context)?;
+    Ok(ChosenView { rect: view_around(life, 0, &info), plan })
+}
+
+/// Whether a view is fitted unasked, if life can come as far as `reach`.
+pub fn is_quick_to_fit(reach: Rect) -> bool {
+    reach.width.max(reach.height) <= LONGEST_SIDE_TO_FIT
+}
+
+/// The cells within `distance` of `life`, with a margin, and all of the board's bounded axis if it
+/// has one.
+fn view_around(life: Rect, distance: u64, board: &Info) -> Rect {
+    let distance = distance.min(WHOLE_PLANE.width);
+    let view = life.inflated(distance + MARGIN).intersection(WHOLE_PLANE);
+    board.surface().around(view.unwrap_or_default())
+}
+
+/// Steps a scratch copy of `board`, to find the rectangle around the live cells of every picture.
+fn life_in_pictures(
+    board: &Snapshot,
+    plan: PicturePlan,
+    engine: Engine,
+    context: &Context,
+) -> Result<Rect> {
+    let mut copy = edit::scratch_copy(board, context)?;
+    let mut life = LifeBounds { every: plan.every, rect: board.info().bbox.unwrap_or_default() };
+    let request = Request {
+        // The real step refuses HashLife elsewhere, and can name the board.
+        engine: if board.grid().edge() == Edge::Grow { engine } else { Engine::Auto },
+        until_stable: plan.until_stable,
+        observers: vec![&mut life],
+        ..Request::to(plan.target)?
+    };
+    if engine::run(&mut copy, request, &context.with_task_name("finding the view"))?.stopped {
+        return Err(Error::cancelled("cancelled while finding the view for the pictures"));
+    }
+    life.on_board(&copy)?;
+    Ok(life.rect)
+}
+
+/// Finds the rectangle around the live cells of the boards at every multiple of `every`.
+struct LifeBounds {
+    every: NonZeroU64,
+    rect: Rect,
+}
+
+impl Observer for LifeBounds {
+    fn next_board(&self, from: u64) -> Option<u64> {
+        from.checked_next_multiple_of(self.every.get())
+    }
+
+    fn on_board(&mut self, board: &Snapshot) -> Result<()> {
+        self.rect = self.rect.union(board.info().bbox.unwrap_or_default());
+        Ok(())
+    }
+}

@@ -1,0 +1,125 @@
+//! Which rows of an existing statistics file belong to the board that a run starts from.
+
+use std::io::{self, BufRead, BufReader, Read};
+
+use super::StatsFile;
+use crate::store::{FilePrefix, Info, OwnStats};
+
+/// Nine numbers of 20 characters, each with a comma or a line end.
+const LONGEST_LINE: u64 = 9 * 21;
+
+/// What a run finds at the start of its file.
+pub enum EarlierRows {
+    /// There are no rows from before the run's first generation that it could keep or must drop.
+    None,
+    /// The run goes on from the row of `last_generation`, which ends `prefix`.
+    Continued { prefix: FilePrefix, last_generation: u64 },
+    /// They are the board's, but an edit or a gap lies between them and it.
+    Interrupted,
+    /// They are not known to be the board's.
+    Foreign,
+}
+
+impl EarlierRows {
+    /// Reads `file` for a run that starts from `board`, whose last commit says `own`.
+    pub fn find(
+        file: impl Read,
+        board: &Info,
+        own: OwnStats,
+        options: &StatsFile,
+    ) -> io::Result<Self> {
+        let mut rows = Rows::after_header(file, &options.header())?;
+        let mut has_older_row = false;
+        let mut last_own = None;
+        while let Some(row) = rows.next()?
+            && row.generation <= board.generation
+        {
+            has_older_row |= row.generation < board.generation;
+            let is_own = match own {
+                OwnStats::Known { prefix, .. } => row.prefix == prefix,
+                // An earlier release kept no record of its file in the board. A file with a row from
+                // before the board's generation is taken to be the one that its job was writing.
+                OwnStats::NotStored => has_older_row,
+                // The board cannot tell, so it takes the user's word.
+                OwnStats::Unknown => has_older_row && options.carry_on,
+            };
+            if is_own {
+                last_own = Some(row);
+            }
+        }
+
+        let is_edited = matches!(own, OwnStats::Known { is_edited: true, .. });
+        Ok(match last_own {
+            Some(row) if options.carry_on || !is_edited && row.leads_to(board, options) => {
+                Self::Continued { prefix: row.prefix, last_generation: row.generation }
+            }
+            Some(_) if has_older_row => Self::Interrupted,
+            None if has_older_row => Self::Foreign,
+            _ => Self::None,
+        })
+    }
+}
+
+struct Row {
+    generation: u64,
+    population: u64,
+    /// The file up to the end of this row.
+    prefix: FilePrefix,
+}
+
+impl Row {
+    /// Whether the next row for `board` follows this one with no gap and no contradiction.
+    fn leads_to(&self, board: &Info, options: &StatsFile) -> bool {
+        match board.generation - self.generation {
+            0 => self.population == board.population,
+            distance => distance <= options.every,
+        }
+    }
+}
+
+/// The rows of a file, as far as the first line that is not one.
+struct Rows<R> {
+    reader: BufReader<R>,
+    line: Vec<u8>,
+    /// All that has been read.
+    prefix: FilePrefix,
+    has_header: bool,
+}
+
+impl<R: Read> Rows<R> {
+    /// A file that does not start with `header` has no rows.
+    fn after_header(file: R, header: &str) -> io::Result<Self> {
+        let mut rows = Self {
+            reader: BufReader::new(file),
+            line: Vec::new(),
+            prefix: FilePrefix::default(),
+            has_header: false,
+        };
+        rows.read_line()?;
+        rows.has_header = rows.line == header.as_bytes();
+        Ok(rows)
+    }
+
+    fn next(&mut self) -> io::Result<Option<Row>> {
+        if !self.has_header {
+            return Ok(None);
+        }
+        self.read_line()?;
+        Ok(self.parse_line())
+    }
+
+    fn read_line(&mut self) -> io::Result<()> {
+        self.line.clear();
+        (&mut self.reader).take(LONGEST_LINE).read_until(b'\n', &mut self.line)?;
+        self.prefix.extend(&self.line);
+        Ok(())
+    }
+
+    fn parse_line(&self) -> Option<Row> {
+        let mut numbers = str::from_utf8(&self.line).ok()?.strip_suffix('\n')?.split(',');
+        let generation = numbers.next()?.parse().ok()?;
+        let population = numbers.next()?.parse().ok()?;
+        let is_all_numbers = numbers.all(|number| number.parse::<i128>().is_ok());
+        is_all_numbers.then_some(Row { generation, population, prefix: self.prefix })
+    }
+}

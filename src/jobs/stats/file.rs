@@ -1,0 +1,103 @@
+//! A statistics file as the user describes it, and the checks that come before it is opened.
+
+use std::path::{Path, PathBuf};
+
+use super::Column;
+use crate::error::{Error, Result};
+use crate::files::{OutputFile, is_same_file};
+use crate::formats::{self, Format};
+use crate::jobs::Options;
+use crate::jobs::estimate::{Estimate, Estimator, files};
+use crate::jobs::protect::{FileKind, protect};
+use crate::jobs::recording::estimate::multiples;
+use crate::jobs::step::interval;
+
+/// A CSV file of `generation,population` rows, for [`Step::stats_file`](crate::Step::stats_file).
+///
+/// Each commit of the board remembers the rows so far, which are durable before it is. So a retry
+/// continues the file exactly, and no other board's rows are kept. A file that would lose anything
+/// is first copied to `FILE.old1`, or the next free number.
+#[derive(Clone, Debug)]
+pub struct StatsFile {
+    pub(crate) path: PathBuf,
+    pub(super) columns: Vec<Column>,
+    pub(super) every: u64,
+    pub(super) carry_on: bool,
+}
+
+impl StatsFile {
+    /// A row for every generation. `-` is standard output.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), columns: Vec::new(), every: 1, carry_on: false }
+    }
+
+    /// With more columns, in this order.
+    #[must_use]
+    pub fn columns(self, columns: &[Column]) -> Self {
+        Self { columns: columns.into(), ..self }
+    }
+
+    /// With rows only for generations that are multiples of this.
+    #[must_use]
+    pub fn every(self, every: u64) -> Self {
+        Self { every, ..self }
+    }
+
+    /// Whether to continue the board's rows across an edit, or generations that have none. A board
+    /// that was read from a pattern file cannot know its rows, and then takes the file's for its own.
+    #[must_use]
+    pub fn carry_on(self, carry_on: bool) -> Self {
+        Self { carry_on, ..self }
+    }
+
+    /// For the rows of `generations` from `start` on. Those that the file has are kept or set aside.
+    pub(crate) fn estimate(
+        &self,
+        estimator: &Estimator,
+        start: u64,
+        generations: u64,
+    ) -> Result<Estimate> {
+        let rows = multiples(interval(self.every, "statistics")?, start, generations);
+        let numbers_in = |&column: &Column| if column == Column::Bbox { 4 } else { 1 };
+        // The population comes before the other columns.
+        let numbers = 1 + self.columns.iter().map(numbers_in).sum::<u64>();
+        let old_bytes = self.path.metadata().map_or(0, |found| found.len());
+        let estimate = files::table(estimator, rows, numbers, start + generations, old_bytes);
+        Ok(if OutputFile::is_stream(&self.path) { estimate.without_disk() } else { estimate })
+    }
+
+    /// Refuses what cannot work, before any output is made.
+    pub(crate) fn check(&self, own_files: &[&Path], options: &Options) -> Result<()> {
+        let Self { path, columns, .. } = self;
+        let refuse = |cause| Err(Error::refusal(path, cause));
+        interval(self.every, "statistics")?;
+        if own_files.iter().any(|file| is_same_file(file, path)) {
+            return refuse("the statistics need a file of their own");
+        }
+        if (1..columns.len()).any(|at| columns[..at].contains(&columns[at])) {
+            return refuse("a column is named twice");
+        }
+        if path.extension().is_some_and(|extension| extension == "gz") {
+            return refuse(
+                "statistics are plain text, which a retry can continue; compress it afterwards",
+            );
+        }
+        protect(path, FileKind::Statistics, &[], options)?;
+        formats::check_uncompressed_name(path, Format::Delimited)
+    }
+
+    /// Tries to create the file, if it is new, and leaves no trace.
+    pub(crate) fn check_can_create(&self) -> Result<()> {
+        if !self.path.exists() {
+            drop(OutputFile::create(&self.path)?);
+        }
+        Ok(())
+    }
+
+    /// Returns the file's first line.
+    pub(super) fn header(&self) -> String {
+        let headings: String =
+            self.columns.iter().map(|column| format!(",{}", column.heading())).collect();
+        format!("generation,population{headings}\n")
+    }
+}

@@ -1,0 +1,163 @@
+//! A statistics file on disk: where a run takes it up, and what is set aside before it is lost.
+//!
+//! The bytes after the board's own rows may be those of a killed try, which this run is about to
+//! write again. Only stepping tells, so they stay until a new row differs from them.
+
+use std::io::Write;
+use std::sync::Arc;
+
+use super::StatsFile;
+use super::earlier::EarlierRows;
+use crate::context::Monitor;
+use crate::error::{IoContext, Result};
+use crate::files::{self, OutputFile, Storage};
+use crate::store::{FilePrefix, Snapshot};
+
+/// A power loss can leave a write's place filled with one of these, and neither is in any text.
+const BLANK_BYTES: [u8; 2] = [0x00, 0xff];
+/// How much of the old contents is read at a time.
+const PIECE_BYTES: u64 = 1 << 16;
+
+pub struct History {
+    storage: Storage,
+    header_length: u64,
+    /// The header and the board's rows so far. The next row goes after them.
+    written: FilePrefix,
+    /// Where the old contents end. Those beyond `written` have yet to be written again or dropped.
+    old_length: u64,
+    is_durable: bool,
+    monitor: Arc<dyn Monitor>,
+}
+
+impl History {
+    /// Returns the file, ready for the rows from `board` on, and the generation of the last row
+    /// that it keeps.
+    pub fn open(
+        options: &StatsFile,
+        board: &Snapshot,
+        monitor: Arc<dyn Monitor>,
+    ) -> Result<(Self, Option<u64>)> {
+        let path = options.path.as_path();
+        let header = options.header();
+        if !path.exists() {
+            // A header that a power loss had garbled would look like somebody else's file.
+            let mut file = OutputFile::create(path)?;
+            file.write_all(header.as_bytes()).or_cannot("write", path)?;
+            file.finish()?;
+        }
+        let storage = files::open_or_create(path)?;
+        let info = board.info();
+        let earlier_rows =
+            EarlierRows::find(storage.file(), &info, board.facts().records.stats, options)
+                .or_cannot("read", path)?;
+        let mut history = Self {
+            header_length: header.len() as u64,
+            written: FilePrefix::default(),
+            old_length: storage.length()?,
+            is_durable: false,
+            storage,
+            monitor,
+        };
+
+        if let EarlierRows::Continued { prefix, last_generation } = earlier_rows {
+            history.written = prefix;
+            return Ok((history, Some(last_generation)));
+        }
+        history.write(
+            header.as_bytes(),
+            "it is not a file of statistics with these columns; starting it afresh",
+        )?;
+        match earlier_rows {
+            EarlierRows::Interrupted => history.set_aside_and_cut(&format!(
+                "its rows do not lead to this board at generation {}, and the job was not \
+                 asked to carry on from them; starting it afresh",
+                info.generation
+            ))?,
+            EarlierRows::Foreign => history.set_aside_and_cut(
+                "its rows are not known to be this board's; starting it afresh",
+            )?,
+            EarlierRows::None | EarlierRows::Continued { .. } => {}
+        }
+        Ok((history, None))
+    }
+
+    /// Adds whole rows.
+    pub fn append(&mut self, rows: &[u8]) -> Result<()> {
+        let warning = if self.written.length == self.header_length {
+            "its rows are not those of this run; starting it afresh"
+        } else {
+            "its later rows are not those of this run; replacing them"
+        };
+        self.write(rows, warning)
+    }
+
+    /// Returns all that has been written, once it would survive a power loss.
+    pub fn make_durable(&mut self) -> Result<FilePrefix> {
+        if !self.is_durable {
+            self.storage.sync()?;
+            self.is_durable = true;
+        }
+        self.storage.check_name()?;
+        Ok(self.written)
+    }
+
+    /// Drops the old contents that the run has not come to.
+    pub fn end(&mut self) -> Result<()> {
+        let mut offset = self.written.length;
+        while offset < self.old_length {
+            let old = self.read_old(offset, PIECE_BYTES)?;
+            if !old.iter().all(|byte| BLANK_BYTES.contains(byte)) {
+                return self.set_aside_and_cut(
+                    "it ends in lines that are not part of this run; dropping them",
+                );
+            }
+            offset += PIECE_BYTES;
+        }
+        self.cut()
+    }
+
+    /// Writes `bytes` next. If that would change the old contents, they are first set aside, with
+    /// `warning`.
+    fn write(&mut self, bytes: &[u8], warning: &str) -> Result<()> {
+        let old = self.read_old(self.written.length, bytes.len() as u64)?;
+        let is_lost = |(old, new): (&u8, &u8)| old != new && !BLANK_BYTES.contains(old);
+        if old.iter().zip(bytes).any(is_lost) {
+            self.set_aside_and_cut(warning)?;
+            self.storage.write_at(self.written.length, bytes)?;
+        } else if old != bytes {
+            self.storage.write_at(self.written.length, bytes)?;
+        }
+        self.written.extend(bytes);
+        // Even bytes that were there already may be a killed try's, which it never synced.
+        self.is_durable = false;
+        Ok(())
+    }
+
+    /// Up to `length` bytes of the old contents, from `offset`.
+    fn read_old(&self, offset: u64, length: u64) -> Result<Vec<u8>> {
+        let mut old = vec![0; self.old_length.saturating_sub(offset).min(length) as usize];
+        self.storage.read_at(offset, &mut old)?;
+        Ok(old)
+    }
+
+    fn set_aside_and_cut(&mut self, warning: &str) -> Result<()> {
+        let copy = files::set_aside(&self.storage)?;
+        self.monitor.warn(&format!(
+            "{}: {warning}; the old file is kept as {}",
+            self.storage.path().display(),
+            copy.display()
+        ));
+        self.cut()
+    }
+
+    /// Ends the file after what has been written.
+    fn cut(&mut self) -> Result<()> {
+        if self.old_length > self.written.length {
+            self.storage.set_length(self.written.length)?;
+            // Or a power loss could leave new rows followed by old ones.
+            self.storage.sync()?;
+            self.old_length = self.written.length;
+        }
+        Ok(())
+    }
+}

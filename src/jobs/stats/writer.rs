@@ -1,0 +1,103 @@
+//! Writes a row of a statistics file for each sample, in a way that a retry continues exactly.
+
+use std::io::Write;
+use std::sync::Arc;
+
+use super::history::History;
+use super::{Column, StatsFile};
+use crate::context::Monitor;
+use crate::engine::{Measures, Observer, Sample};
+use crate::error::{IoContext, Result};
+use crate::files::OutputFile;
+use crate::jobs::step::interval;
+use crate::store::{OwnStats, Records, Snapshot};
+
+/// Rows are collected until they come to this many bytes, or until a commit.
+const BUFFER_BYTES: usize = 1 << 16;
+
+/// A statistics file that is open for one run.
+pub struct StatsWriter {
+    columns: Vec<Column>,
+    measures: Measures,
+    /// The generation of the last row that an earlier run has left.
+    last_kept: Option<u64>,
+    rows: Vec<u8>,
+    output: RowOutput,
+}
+
+enum RowOutput {
+    File(Box<History>),
+    /// A pipe or a terminal, which cannot be continued.
+    Stream(Box<OutputFile>),
+}
+
+impl StatsWriter {
+    /// Opens the file for a run that starts from `board`. The board's own rows are continued, if
+    /// they lead up to its generation. A file that would lose anything else is first set aside.
+    pub fn open(file: &StatsFile, board: &Snapshot, monitor: Arc<dyn Monitor>) -> Result<Self> {
+        let columns = file.columns.clone();
+        let measures = Column::measures(&columns, interval(file.every, "statistics")?);
+        if OutputFile::is_stream(&file.path) {
+            let output = RowOutput::Stream(Box::new(OutputFile::create(&file.path)?));
+            let rows = file.header().into();
+            return Ok(Self { columns, measures, last_kept: None, rows, output });
+        }
+        let (history, last_kept) = History::open(file, board, monitor)?;
+        let output = RowOutput::File(Box::new(history));
+        Ok(Self { columns, measures, last_kept, rows: Vec::new(), output })
+    }
+
+    fn write_rows(&mut self) -> Result<()> {
+        match &mut self.output {
+            _ if self.rows.is_empty() => {}
+            RowOutput::File(history) => history.append(&self.rows)?,
+            RowOutput::Stream(stream) => {
+                match stream.write_all(&self.rows).or_cannot("write", stream.name()) {
+                    // The reader has seen enough, but the board must still reach its generation.
+                    Err(error) if error.io_kind() == Some(std::io::ErrorKind::BrokenPipe) => {}
+                    written => written?,
+                }
+            }
+        }
+        self.rows.clear();
+        Ok(())
+    }
+}
+
+impl Observer for StatsWriter {
+    fn measures(&self) -> Option<Measures> {
+        Some(self.measures)
+    }
+
+    fn on_sample(&mut self, sample: &Sample) -> Result<()> {
+        if Some(sample.generation) > self.last_kept {
+            let mut digits = itoa::Buffer::new();
+            self.rows.extend(digits.format(sample.generation).as_bytes());
+            self.rows.push(b',');
+            self.rows.extend(digits.format(sample.population).as_bytes());
+            for column in &self.columns {
+                self.rows.push(b',');
+                self.rows.extend(column.text(sample).as_bytes());
+            }
+            self.rows.push(b'\n');
+        }
+        if self.rows.len() >= BUFFER_BYTES { self.write_rows() } else { Ok(()) }
+    }
+
+    /// Has the commit remember the rows so far, by which a retry knows them for the board's own.
+    fn before_commit(&mut self, records: &mut Records) -> Result<()> {
+        self.write_rows()?;
+        if let RowOutput::File(history) = &mut self.output {
+            records.stats = OwnStats::Known { prefix: history.make_durable()?, is_edited: false };
+        }
+        Ok(())
+    }
+
+    fn on_end(&mut self) -> Result<()> {
+        self.write_rows()?;
+        match &mut self.output {
+            RowOutput::File(history) => history.end(),
+            RowOutput::Stream(_) => Ok(()),
+        }
+    }
+}

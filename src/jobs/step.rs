@@ -1,0 +1,365 @@
+//! One step of an open board: its checks, the observers that record it, and its estimate.
+
+use std::num::NonZeroU64;
+use std::path::Path;
+use std::time::Duration;
+
+use super::estimate::{Estimate, Estimator, Spread, Stepping, stepping};
+use super::recording::{self, Animated, Pictures, Recording, SnapshotFiles};
+use super::stats::Stats;
+use super::{Cluster, OpenBoard, Options, Stage};
+use crate::context::Context;
+use crate::engine::team::Team;
+use crate::engine::{self, Engine, Observer, Request};
+use crate::error::{Cause, Error, ErrorKind, Result};
+use crate::kernel::Kernel;
+use crate::store::{Destination, Header, Info, Records, Snapshot, Store, chosen_area};
+
+/// Steps a board that is already open, once everything that can be refused has been checked.
+pub fn step(board: &mut OpenBoard, settings: StepSettings) -> Result<Stepped> {
+    let start = board.store()?.0.info();
+    let target = settings.length.target(board.snapshot().path(), start.generation)?;
+    let mut recording = settings.prepare(&board.inputs(), &board.options)?;
+    recording.check(&start, target)?;
+    recording.check_can_create(&start, target)?;
+    let may_be_retry = board.path().is_some() && start.generation > 0;
+    recording.aim(board, target, may_be_retry)?;
+    settings.run(board, recording, &|_| {})
+}
+
+/// Returns what [`step`] would take, and refuses what it would refuse. Nothing is changed.
+pub fn estimate(board: &OpenBoard, settings: &StepSettings) -> Result<Estimate> {
+    let cells = board.snapshot();
+    let info = cells.info();
+    let recording = settings.check(&board.inputs(), &board.options)?;
+    let generations =
+        settings.check_on(cells.header(), &info, &recording, cells.name(), &board.context)?;
+    let spread = Spread::of_board(cells, cells.header(), &info)?;
+    let estimator = Estimator::new(cells, spread, board.path(), &board.context);
+    Ok(estimator.overhead() + settings.estimate(&estimator, &info, &recording, generations)?)
+}
+
+/// All that a step has been asked to do. The methods of [`Step`](crate::Step) explain the fields.
+pub struct StepSettings<'a> {
+    pub length: Length,
+    pub engine: Engine,
+    pub until_stable: bool,
+    pub commit_every: Duration,
+    pub depth: Option<NonZeroU64>,
+    pub band_rows: Option<NonZeroU64>,
+    pub stats: Option<Stats<'a>>,
+    pub snapshots: Option<SnapshotOutput<'a>>,
+    pub pictures: Pictures,
+    pub cluster: Option<Cluster>,
+}
+
+/// How far a step goes: by a number of generations, or to a generation.
+#[derive(Clone, Copy, Debug)]
+pub enum Length {
+    By(u64),
+    To(u64),
+}
+
+impl Length {
+    /// The generation to reach, if the board at `path` can get there from `generation`.
+    pub fn target(self, path: &Path, generation: u64) -> Result<u64> {
+        match self {
+            Self::By(count) => engine::generation_after(path, generation, count),
+            Self::To(target) => engine::check_target(path, generation, target).map(|()| target),
+        }
+    }
+}
+
+type TakeSnapshot<'a> = Box<dyn FnMut(OpenBoard) -> Result<()> + 'a>;
+
+/// Where the snapshots of a step go.
+pub enum SnapshotOutput<'a> {
+    Files(SnapshotFiles),
+    Closure { every: u64, take: TakeSnapshot<'a> },
+}
+
+/// How a step went.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stepped {
+    /// The trips that it took over the board.
+    pub passes: u64,
+    /// The period, if it ended early [because the board repeats](crate::Step::until_stable).
+    pub period: Option<u64>,
+    /// The instructions that did the work, such as `avx2`.
+    pub kernel: &'static str,
+    /// The engine that took the last step, which is never [`Engine::Auto`].
+    pub engine: Engine,
+    /// The [animation](crate::Step::animate), if one was written.
+    pub animation: Option<Animated>,
+}
+
+impl StepSettings<'_> {
+    /// Returns the settings for a step that records nothing.
+    pub fn new(length: Length) -> Self {
+        Self {
+            length,
+            engine: Engine::Auto,
+            until_stable: false,
+            commit_every: engine::DEFAULT_COMMIT_INTERVAL,
+            depth: None,
+            band_rows: None,
+            stats: None,
+            snapshots: None,
+            pictures: Pictures::default(),
+            cluster: None,
+        }
+    }
+
+    /// Refuses what cannot work, before a file is changed. No output may be one of `own_files`.
+    pub fn prepare(&self, own_files: &[&Path], options: &Options) -> Result<Recording> {
+        let recording = self.check(own_files, options)?;
+        if let Some(Stats::File(file)) = &self.stats {
+            file.check_can_create()?;
+        }
+        if recording.snapshots.is_some() || self.pictures.animation.is_some() {
+            crate::files::unmap_freed_buffers();
+        }
+        Ok(recording)
+    }
+
+    /// The part of [`prepare`](Self::prepare) that only reads, and so cannot disturb another job.
+    pub fn check(&self, own_files: &[&Path], options: &Options) -> Result<Recording> {
+        Kernel::chosen()?;
+        let mut taken: Vec<_> = own_files.iter().map(|file| file.to_path_buf()).collect();
+        match &self.stats {
+            Some(Stats::File(file)) => {
+                file.check(own_files, options)?;
+                taken.push(file.path.clone());
+            }
+            Some(Stats::Closure { every, .. }) => _ = interval(*every, "statistics")?,
+            None => {}
+        }
+        if let Some(SnapshotOutput::Closure { every, .. }) = &self.snapshots {
+            interval(*every, "snapshots")?;
+        }
+        Recording::new(self.files(), &self.pictures, self.until_stable, self.engine, taken, options)
+    }
+
+    fn files(&self) -> Option<&SnapshotFiles> {
+        if let Some(SnapshotOutput::Files(files)) = &self.snapshots { Some(files) } else { None }
+    }
+
+    /// Carries out the step. `recording` must come from [`prepare`](Self::prepare), and be aimed.
+    pub fn run(
+        self,
+        board: &mut OpenBoard,
+        recording: Recording,
+        on_stage: &dyn Fn(Stage),
+    ) -> Result<Stepped> {
+        if let Some(view) = recording.chosen_view {
+            let store = board.store()?.0;
+            store.commit_records(Records { view: Some(view), ..store.facts().records })?;
+        }
+        let Recording { mut snapshots, animator, .. } = recording;
+        let snapshot_files = snapshots.iter_mut().map(|files| files as &mut dyn Observer);
+        let Some(mut animator) = animator else {
+            return self.run_on_any_cluster(board, snapshot_files.collect(), on_stage);
+        };
+        // An exit would lose the frames, so this stage lasts through the snapshots.
+        on_stage(Stage::Advancing);
+        animator.add(board.snapshot())?;
+        let mut recorders: Vec<&mut dyn Observer> = vec![&mut animator];
+        recorders.extend(snapshot_files.map(|files| files as &mut dyn Observer));
+        let outcome = self.run_on_any_cluster(board, recorders, &|_| {});
+        let outcome = animator.conclude(board.snapshot(), outcome);
+        on_stage(Stage::Animated);
+        outcome
+    }
+
+    /// Runs the engine as the leader of the step's cluster, or alone if the step has none.
+    fn run_on_any_cluster(
+        mut self,
+        board: &mut OpenBoard,
+        recorders: Vec<&mut dyn Observer>,
+        on_stage: &dyn Fn(Stage),
+    ) -> Result<Stepped> {
+        match self.cluster.take() {
+            Some(_) if board.path().is_none() => Err(board
+                .refuse("a cluster needs a board file that every rank can open")
+                .because(Cause::ClusterNeedsFile)),
+            Some(mut cluster) => {
+                cluster.lead(|team| self.run_engine(board, Some(team), recorders, on_stage))
+            }
+            None => self.run_engine(board, None, recorders, on_stage),
+        }
+    }
+
+    /// Gathers the observers and runs the engine. `recorders` write the frames and snapshot files.
+    fn run_engine(
+        self,
+        board: &mut OpenBoard,
+        team: Option<&Team>,
+        recorders: Vec<&mut dyn Observer>,
+        on_stage: &dyn Fn(Stage),
+    ) -> Result<Stepped> {
+        let Self { length, engine, until_stable, commit_every, depth, band_rows, .. } = self;
+        let has_file = board.path().is_some();
+        let options = board.options.clone();
+        let kernel = Kernel::chosen()?;
+        let (store, context) = board.store()?;
+        let target = length.target(store.path(), store.info().generation)?;
+        if let Some(team) = team
+            && store.info().generation < target
+        {
+            team.enlist(store)?;
+        }
+
+        let mut stats = self.stats.map(|stats| stats.open(store, context)).transpose()?;
+        let mut closure = match self.snapshots {
+            Some(SnapshotOutput::Closure { every, take }) => {
+                let every = interval(every, "snapshots")?;
+                Some(SnapshotClosure { every, take, options, context })
+            }
+            _ => None,
+        };
+        let mut recorders: Vec<_> = recorders
+            .into_iter()
+            .map(|recorder| recorder as &mut dyn Observer)
+            .chain(closure.iter_mut().map(|closure| closure as &mut dyn Observer))
+            .map(|recorder| StageReporter { recorder, on_stage, has_file })
+            .collect();
+        let mut observers: Vec<&mut dyn Observer> = Vec::new();
+        observers.extend(stats.iter_mut().map(|stats| &mut **stats as &mut dyn Observer));
+        observers.extend(recorders.iter_mut().map(|recorder| recorder as &mut dyn Observer));
+        let request = Request {
+            engine,
+            commit_every,
+            depth,
+            band_rows,
+            until_stable,
+            observers,
+            team,
+            ..Request::to(target)?
+        };
+
+        if has_file {
+            on_stage(Stage::Advancing);
+        }
+        let outcome =
+            engine::run(store, request, context).map_err(|error| with_standing(error, store))?;
+        if outcome.stopped {
+            return Err(cancellation(store, target));
+        }
+        let engine::Outcome { passes, period, engine, .. } = outcome;
+        Ok(Stepped { passes, period, kernel: kernel.name(), engine, animation: None })
+    }
+
+    /// Refuses what cannot be done to a board with this `header`, which `info` describes. It only
+    /// reads. Returns the generations that the step would take.
+    pub fn check_on(
+        &self,
+        header: Header,
+        info: &Info,
+        recording: &Recording,
+        name: &Path,
+        context: &Context,
+    ) -> Result<u64> {
+        let target = self.length.target(name, info.generation)?;
+        recording.check(info, target)?;
+        // Only the grid decides whether a rectangle makes sense, so an empty board will do.
+        let empty = Store::create(Destination::Memory, header, context)?;
+        let picture = self.pictures.following(self.files()).picture;
+        chosen_area(&empty, name, picture.and_then(|it| it.rect), context.monitor())?;
+        let measures = self.stats.as_ref().map(Stats::measures).transpose()?;
+        let Self { engine, depth, band_rows, .. } = *self;
+        let request = Request { engine, depth, band_rows, ..Request::to(target)? };
+        engine::check_engine(&request, name, info.edge, measures)?;
+        Ok(target - info.generation)
+    }
+
+    /// For `generations` from the board that `info` describes, with all that the step records.
+    pub fn estimate(
+        &self,
+        estimator: &Estimator,
+        info: &Info,
+        recording: &Recording,
+        generations: u64,
+    ) -> Result<Estimate> {
+        let is_banded = self.depth.is_some() || self.band_rows.is_some();
+        let stepping = Stepping {
+            generations,
+            measures: self.stats.as_ref().map(Stats::measures).transpose()?,
+            engine: if is_banded { Engine::Bands } else { self.engine },
+            until_stable: self.until_stable,
+            commit_every: self.commit_every,
+            depth: self.depth,
+            stops: recording::estimate::stops(recording, info, generations)?,
+        };
+        let mut estimate = stepping::step(estimator, &stepping)?;
+        estimate += recording::estimate::of_files(recording, estimator, info, &stepping)?;
+        if let Some(Stats::File(file)) = &self.stats {
+            estimate += file.estimate(estimator, info.generation, generations)?;
+        }
+        Ok(estimate)
+    }
+}
+
+/// Shows the board to a caller's closure at every multiple of `every`.
+struct SnapshotClosure<'a> {
+    every: NonZeroU64,
+    take: TakeSnapshot<'a>,
+    options: Options,
+    context: &'a Context,
+}
+
+impl Observer for SnapshotClosure<'_> {
+    fn next_board(&self, from: u64) -> Option<u64> {
+        from.checked_next_multiple_of(self.every.get())
+    }
+
+    fn on_board(&mut self, board: &Snapshot) -> Result<()> {
+        (self.take)(OpenBoard::read_only(board.reopened(), &self.options, self.context.silenced()))
+    }
+}
+
+/// Reports the stages before and after each snapshot of `recorder`, which must want only boards.
+struct StageReporter<'a> {
+    recorder: &'a mut dyn Observer,
+    on_stage: &'a dyn Fn(Stage),
+    /// Whether the board is a file. Otherwise an exit has no commit to lose.
+    has_file: bool,
+}
+
+impl Observer for StageReporter<'_> {
+    fn next_board(&self, from: u64) -> Option<u64> {
+        self.recorder.next_board(from)
+    }
+
+    fn on_board(&mut self, board: &Snapshot) -> Result<()> {
+        (self.on_stage)(Stage::Snapshot);
+        self.recorder.on_board(board)?;
+        if self.has_file {
+            (self.on_stage)(Stage::Advancing);
+        }
+        Ok(())
+    }
+}
+
+/// Refuses an interval of 0 generations between the things that `what` names.
+pub fn interval(every: u64, what: &str) -> Result<NonZeroU64> {
+    NonZeroU64::new(every)
+        .ok_or_else(|| Error::usage(format_args!("{what} cannot be taken every 0 generations")))
+}
+
+/// Adds to an I/O error the generation at which the board file stands.
+fn with_standing(error: Error, board: &Store) -> Error {
+    if error.kind() != ErrorKind::Io || board.storage().is_scratch() {
+        return error;
+    }
+    error.noting(format_args!("the last commit stands, at generation {}", board.info().generation))
+}
+
+/// Returns the error for a step that was stopped, which says how much of its work is kept.
+fn cancellation(board: &Store, target: u64) -> Error {
+    let (path, generation) = (board.path().display(), board.info().generation);
+    let pass = board.unfinished_pass().map_or(String::new(), |pass| {
+        format!(", with part of the way to {} kept too", generation + pass.depth)
+    });
+    Error::cancelled(format_args!("{path}: cancelled at generation {generation} of {target}{pass}"))
+}
