@@ -10,7 +10,22 @@ use std::path::Path;
 use super::import::{Heading, Scanner, Sink, quote};
 use crate::cells::Point;
 use crate::error::Result;
+use crate::formats::descriptor::{CellLayout, Descriptor, FormatClue};
 use crate::store::Span;
+
+/// Describes the apgcode for the list of formats. Its clue is tried last, because a code may also
+/// be the title of a pattern in another format.
+pub const DESCRIPTOR: Descriptor = Descriptor {
+    names: &["apgcode"],
+    title: "an apgcode",
+    layout: CellLayout::Drawing,
+    states_rule: false,
+    is_binary: false,
+    clues: &[FormatClue::LastResort(|line| str::from_utf8(line).is_ok_and(is_meant))],
+    confirm: None,
+    read: Some(|scanner, sink, _| read(scanner, sink)),
+    writer: None,
+};
 
 const STRIP_ROWS: i64 = 5;
 /// A code is held whole. This is eight times what Linux allows in an argument.

@@ -9,6 +9,27 @@ use super::import::{
     strip_prefix,
 };
 use crate::error::Result;
+use crate::formats::descriptor::{CellLayout, Descriptor, FormatClue, FormatWriter, WriteFunction};
+use crate::formats::import::has_only_digits_and;
+
+/// Describes delimited text for the list of formats.
+pub const DESCRIPTOR: Descriptor = Descriptor {
+    names: &["csv", "delimited"],
+    title: "CSV",
+    layout: CellLayout::Matrix,
+    states_rule: false,
+    is_binary: false,
+    clues: &[FormatClue::Row(is_row)],
+    confirm: Some(|scanner| has_only_digits_and(b",;|", scanner)),
+    read: Some(|scanner, sink, _| read(scanner, sink)),
+    writer: Some(FormatWriter {
+        holds_two_bit_codes: true,
+        least_row_bytes: |width| width.saturating_mul(2),
+        ..FormatWriter::new(WriteFunction::TrueCells(write), |area, _| {
+            2.0 * area.width as f64 * area.height as f64
+        })
+    }),
+};
 
 /// What stands between the cells of a row.
 #[derive(Clone, Copy, PartialEq)]

@@ -4,6 +4,27 @@
 use super::export::{Alphabet, Picture, Stream};
 use super::import::{Heading, Matrix, Scanner, Sink, Value};
 use crate::error::Result;
+use crate::formats::descriptor::{CellLayout, Descriptor, FormatClue, FormatWriter, WriteFunction};
+use crate::formats::import::has_only_digits_and;
+
+/// Describes JSON for the list of formats.
+pub const DESCRIPTOR: Descriptor = Descriptor {
+    names: &["json"],
+    title: "JSON",
+    layout: CellLayout::Matrix,
+    states_rule: false,
+    is_binary: false,
+    clues: &[FormatClue::Row(opens_array)],
+    confirm: Some(|scanner| has_only_digits_and(b"[],", scanner)),
+    read: Some(|scanner, sink, _| read(scanner, sink)),
+    writer: Some(FormatWriter {
+        holds_two_bit_codes: true,
+        least_row_bytes: |width| width.saturating_mul(2),
+        ..FormatWriter::new(WriteFunction::TrueCells(write), |area, _| {
+            (2.0 * area.width as f64 + 4.0) * area.height as f64
+        })
+    }),
+};
 
 const EXPECTED: &str = "expected an array of rows, such as [[0,1,0],[0,0,1]]";
 

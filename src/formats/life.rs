@@ -3,10 +3,53 @@
 use super::export::{Picture, Stream};
 use super::import::{Heading, LINE_LIMIT, Pen, Scanner, Sink, quote, strip_prefix};
 use super::plaintext::{self, Indent};
-use crate::cells::Point;
+use crate::cells::{Point, Rect};
 use crate::error::Result;
+use crate::formats::descriptor::{
+    CellLayout, Descriptor, FormatClue, FormatWriter, WriteFunction, most_coordinate_bytes,
+};
 use crate::rule::Rule;
 use crate::store::Span;
+
+/// Describes Life 1.05 for the list of formats.
+pub const LIFE_105: Descriptor = Descriptor {
+    names: &["life105"],
+    title: "Life 1.05",
+    layout: CellLayout::Drawing,
+    states_rule: true,
+    is_binary: false,
+    clues: &[FormatClue::Signature(|line| names_version(line, b"1.05"))],
+    confirm: None,
+    read: Some(|scanner, sink, _| read_pictures(scanner, sink)),
+    writer: None,
+};
+
+/// Describes Life 1.06 for the list of formats.
+pub const LIFE_106: Descriptor = Descriptor {
+    names: &["lif", "life", "life106"],
+    title: "Life 1.06",
+    layout: CellLayout::LiveCells,
+    states_rule: false,
+    is_binary: false,
+    clues: &[FormatClue::Signature(|line| names_version(line, b"1.06"))],
+    confirm: None,
+    read: Some(|scanner, sink, _| read_coordinates(scanner, sink)),
+    writer: Some(FormatWriter {
+        least_bytes_per_live_cell: "0 0\n".len() as u64,
+        ..FormatWriter::new(WriteFunction::TrueCells(write_coordinates), most_bytes)
+    }),
+};
+
+/// Returns whether `line` is `#Life` followed by `version`.
+fn names_version(line: &[u8], version: &[u8]) -> bool {
+    strip_prefix(line, "#Life").is_some_and(|rest| rest.trim_ascii_start().starts_with(version))
+}
+
+/// Returns the most bytes that `live_cells` in `area` take in Life 1.06. Each cell has two
+/// coordinates, and a blank or a line end follows each coordinate.
+fn most_bytes(area: Rect, live_cells: f64) -> f64 {
+    live_cells * 2.0 * (most_coordinate_bytes(area) + 1.0)
+}
 
 /// Coordinates are sorted this many at a time, so that scattered ones visit each block once.
 const SORTED_CELLS: usize = 1 << 17;
@@ -122,24 +165,12 @@ fn rule_of(line: &[u8]) -> Option<&[u8]> {
 /// Writes Life 1.06.
 pub fn write_coordinates(picture: &Picture, stream: &mut Stream) -> Result<()> {
     stream.write("#Life 1.06\n")?;
+    let mut digits = itoa::Buffer::new();
     picture.for_each_span(|span| {
         let ending = format!(" {}\n", span.start.y);
         span.live_cells().try_for_each(|cell| {
-            push_decimal(cell.x, stream.buffer()?);
+            stream.write(digits.format(cell.x))?;
             stream.write(&ending)
         })
     })
-}
-
-/// Several times as fast as `write!`.
-fn push_decimal(number: i64, bytes: &mut Vec<u8>) {
-    if number < 0 {
-        bytes.push(b'-');
-    }
-    let (start, mut rest) = (bytes.len(), number.unsigned_abs());
-    while rest > 0 || bytes.len() == start {
-        bytes.push(b'0' + (rest % 10) as u8);
-        rest /= 10;
-    }
-    bytes[start..].reverse();
 }

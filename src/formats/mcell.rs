@@ -15,13 +15,27 @@ use super::import::{
 };
 use crate::cells::{Edge, Joining, MAX_COORDINATE, Point, Rect, Size};
 use crate::error::{Cause, Result};
+use crate::formats::descriptor::{CellLayout, Descriptor, FormatClue};
+
+/// Describes MCell for the list of formats.
+pub const DESCRIPTOR: Descriptor = Descriptor {
+    names: &["mcl", "mcell"],
+    title: "MCell",
+    layout: CellLayout::Drawing,
+    states_rule: true,
+    is_binary: false,
+    clues: &[FormatClue::Signature(|line| strip_prefix(line, SIGNATURE).is_some())],
+    confirm: None,
+    read: Some(|scanner, sink, _| read(scanner, sink)),
+    writer: None,
+};
 
 pub const SIGNATURE: &str = "#MCell";
 
 pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
     // The pattern is centred on its board, so it must be measured first.
     let (mut live, mut population) = (Rect::default(), 0_u64);
-    let heading = Reader::read(&mut scanner.restarted()?, sink, |run, _| {
+    let heading = Reader::read(&mut scanner.restarted(), sink, |run, _| {
         (live, population) = (live.union(run), population.saturating_add(run.width));
         Ok(())
     })?;

@@ -7,7 +7,9 @@
 
 pub mod apgcode;
 mod b0;
+mod board;
 mod delimited;
+mod descriptor;
 mod export;
 mod format;
 mod import;

@@ -26,7 +26,7 @@ pub fn check_name(path: &Path, format: Format) -> Result<()> {
     let extension = extension_of(path);
     let is_misleading = match Format::of_name(path) {
         Some(named) => named != format,
-        None if extension == "txt" => format.is_binary(),
+        None if extension == "txt" => format.descriptor().is_binary,
         None => FOREIGN_FORMATS.contains(&extension.as_str()),
     };
     if is_misleading {

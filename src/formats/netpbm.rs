@@ -3,14 +3,72 @@
 
 use super::export::{Alphabet, Picture, Stream};
 use super::import::{
-    Heading, LiveColour, Pen, Scanner, Sink, check_white_is_not_background, is_background,
-    is_line_end, pack_bytes, parse,
+    Heading, LiveColour, LiveValue, Pen, Scanner, Sink, check_white_is_not_background,
+    is_background, is_line_end, pack_bytes, parse,
 };
 use crate::cells::bits::low_bits;
 use crate::cells::{Point, Size};
 use crate::error::{Cause, Error, Result};
+use crate::formats::descriptor::{CellLayout, Descriptor, FormatClue, FormatWriter, WriteFunction};
 use crate::kernel;
 use crate::store::Span;
+
+/// Describes PBM for the list of formats.
+pub const PBM: Descriptor = Descriptor {
+    names: &["pbm"],
+    title: "PBM",
+    layout: CellLayout::Matrix,
+    states_rule: false,
+    is_binary: true,
+    clues: &[FormatClue::FirstLine(|line| matches!(kind_of(line), Some(b'1' | b'4')))],
+    confirm: None,
+    read: Some(read),
+    writer: Some(FormatWriter {
+        least_row_bytes: |width| width.div_ceil(8),
+        ..FormatWriter::new(WriteFunction::TrueCells(write_bitmap), |area, _| {
+            (area.width as f64 / 8.0).ceil() * area.height as f64
+        })
+    }),
+};
+
+/// Describes PGM for the list of formats.
+pub const PGM: Descriptor = Descriptor {
+    names: &["pgm"],
+    title: "PGM",
+    layout: CellLayout::Matrix,
+    states_rule: false,
+    is_binary: true,
+    clues: &[FormatClue::FirstLine(is_greymap_or_colour)],
+    confirm: Some(starts_like_greymap),
+    read: Some(read),
+    writer: Some(FormatWriter {
+        holds_two_bit_codes: true,
+        least_row_bytes: |width| width,
+        ..FormatWriter::new(WriteFunction::TrueCells(write_greymap), |area, _| {
+            area.width as f64 * area.height as f64
+        })
+    }),
+};
+
+/// Returns the digit after the `P`, if `line` is the first line of a Netpbm image. A title such as
+/// "P2 oscillator" is not one.
+fn kind_of(line: &[u8]) -> Option<u8> {
+    let [b'P', kind @ b'1'..=b'7', rest @ ..] = line else { return None };
+    let has_second_digit = rest.first().is_some_and(u8::is_ascii_digit);
+    let header_follows = matches!(rest.trim_ascii_start(), [] | [b'#' | b'0'..=b'9', ..]);
+    (header_follows && !has_second_digit).then_some(*kind)
+}
+
+/// Returns whether `line` starts a greymap or a colour image. Colour images are detected as PGM so
+/// that the reader can explain that colour is not supported.
+fn is_greymap_or_colour(line: &[u8]) -> bool {
+    matches!(kind_of(line), Some(b'2' | b'3' | b'5' | b'6' | b'7'))
+}
+
+/// Returns whether a file that was detected as PGM is a greymap, and not a colour image.
+fn starts_like_greymap(scanner: &mut Scanner) -> Result<bool> {
+    Ok(matches!(scanner.fill(2)?, [b'P', b'2' | b'5', ..]))
+}
 
 /// The most bytes of a raster that are decoded at a time.
 const CHUNK_BYTES: usize = 1 << 14;
@@ -37,13 +95,14 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink, chosen: Option<LiveColour>) 
     let colour_of_zero = if is_greymap { LiveColour::Black } else { LiveColour::White };
     let is_zero_alive = chosen == Some(colour_of_zero);
     let size = Size::new(number(scanner, "the width")?, number(scanner, "the height")?);
-    let mut heading = Heading::of_matrix(size, scanner)?;
-    let mut shades = Shades { maximum: 1, white: None, white_pixels: 0 };
+    let mut heading = Heading::of_matrix(size, scanner.name())?;
+    let mut shades = Shades { maximum: 1, white: LiveValue::one_or(1), white_pixels: 0 };
     if is_greymap {
         shades.maximum = number(scanner, "the maximum grey value")?;
         if !(1..=u16::MAX.into()).contains(&shades.maximum) {
             return Err(scanner.error("the maximum grey value must be from 1 to 65535"));
         }
+        shades.white = LiveValue::one_or(shades.maximum);
     }
 
     if matches!(kind, b'1' | b'2') {
@@ -80,7 +139,7 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink, chosen: Option<LiveColour>) 
         }
     }
     // A file of only 0 and 1, out of a larger maximum, is a matrix of cells and not a picture.
-    if chosen.is_none() && !is_marked && shades.white == Some(shades.maximum) {
+    if chosen.is_none() && !is_marked && shades.white.get() == Some(shades.maximum) {
         check_white_is_not_background(shades.white_pixels, size)
             .map_err(|fault| scanner.file_error(fault).because(Cause::UnclearColour))?;
     }
@@ -115,7 +174,7 @@ fn number(scanner: &mut Scanner, meaning: &str) -> Result<u64> {
 struct Shades {
     maximum: u64,
     /// The first grey above 0, which every other must equal.
-    white: Option<u64>,
+    white: LiveValue,
     /// How many of the pixels so far are white.
     white_pixels: u64,
 }
@@ -123,18 +182,15 @@ struct Shades {
 impl Shades {
     /// The error is a cause.
     fn is_white(&mut self, grey: u64, Point { x, y }: Point) -> Result<bool, String> {
-        if self.white.is_none() && (grey == 1 || grey == self.maximum) {
-            self.white = Some(grey);
-        }
-        if grey == 0 || Some(grey) == self.white {
-            return Ok(grey > 0);
+        if let Some(is_white) = self.white.is_alive(grey) {
+            return Ok(is_white);
         }
         Err(format!(
             "grey value {grey} in row {}, column {}: expected 0 (black) or {} (white); threshold \
              the image first",
             y + 1,
             x + 1,
-            self.white.unwrap_or(self.maximum)
+            self.white.get().unwrap_or(self.maximum)
         ))
     }
 }
@@ -189,8 +245,9 @@ struct Raster<'s, 'a> {
 impl<'s, 'a> Raster<'s, 'a> {
     /// Moves past the one byte of white space that ends the header. The next is data, whatever it is.
     fn begin(scanner: &'s mut Scanner<'a>, length: u128) -> Result<Self> {
-        if scanner.is_utf16() {
-            return Err(scanner.file_error("this binary image was damaged by saving it as UTF-16"));
+        if scanner.is_decoded()? {
+            return Err(scanner
+                .file_error("this binary image was damaged by saving it as UTF-16 or UTF-8 text"));
         }
         if scanner.peek()? == Some(b'#') {
             scanner.skip_while(|byte| !is_line_end(byte))?;
@@ -282,8 +339,10 @@ fn read_greys(
         for x in (0..size.width).step_by(64) {
             let (count, start) = ((size.width - x).min(64) as usize, pen.position());
             let cells = raster.take(count * sample_bytes, |bytes| {
-                let white = shades.white.filter(|_| sample_bytes == 1);
-                if let Some(cells) = white.and_then(|white| pack_bytes(bytes, white as u8)) {
+                if sample_bytes == 1
+                    && let Some(white) = shades.white.get()
+                    && let Some(cells) = pack_bytes(bytes, white as u8)
+                {
                     return Ok(cells);
                 }
                 (0..).zip(bytes.chunks(sample_bytes)).try_fold(0, |cells, (at, sample)| {

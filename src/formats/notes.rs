@@ -28,6 +28,8 @@ pub struct NoteReader {
     /// With a line end for each note.
     bytes: usize,
     is_cut_short: bool,
+    /// Whether a note had bytes that are not UTF-8, which were replaced by U+FFFD.
+    has_unknown_characters: bool,
 }
 
 impl NoteReader {
@@ -35,14 +37,20 @@ impl NoteReader {
         &self.notes
     }
 
-    /// What to tell the user, if some were left out.
-    pub fn warning(&self) -> Option<String> {
-        self.is_cut_short.then(|| {
-            format!(
+    /// Returns the warnings about any text that could not be kept as it was.
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if self.is_cut_short {
+            warnings.push(format!(
                 "its comments are cut short: a board keeps {} KiB of them, in {MOST_COMMENTS} lines",
                 MAX_NOTES_BYTES >> 10
-            )
-        })
+        ));
+        }
+        if self.has_unknown_characters {
+            warnings
+                .push("its comments are not UTF-8, so some of their characters are lost".into());
+        }
+        warnings
     }
 
     /// Reads a line that starts with `#`, if it is a note.
@@ -85,7 +93,9 @@ impl NoteReader {
             let length = piece.len();
             scanner.consume(length);
         }
-        self.keep(kind, &printable(&decode(&line)));
+        let (text, is_malformed) = encoding_rs::UTF_8.decode_without_bom_handling(&line);
+        self.has_unknown_characters |= is_malformed;
+        self.keep(kind, &printable(&text));
         Ok(())
     }
 
@@ -110,14 +120,6 @@ impl NoteReader {
             _ => self.notes.comments.push(text),
         }
     }
-}
-
-/// Bytes that are not UTF-8 are taken for Latin-1.
-fn decode(bytes: &[u8]) -> String {
-    let chunks = bytes.utf8_chunks();
-    chunks
-        .flat_map(|it| it.valid().chars().chain(it.invalid().iter().map(|&byte| char::from(byte))))
-        .collect()
 }
 
 /// Without anything that some program takes for the end of a line, or a terminal for an order.

@@ -8,7 +8,35 @@ use super::import::{Heading, LINE_LIMIT, Pen, Scanner, Sink, is_blank, is_line_e
 use super::notes;
 use crate::cells::{MAX_COORDINATE, Point, Rect};
 use crate::error::Result;
+use crate::formats::descriptor::{CellLayout, Descriptor, FormatClue, FormatWriter, WriteFunction};
 use crate::store::RowReader;
+
+/// Describes plaintext for the list of formats.
+pub const DESCRIPTOR: Descriptor = Descriptor {
+    names: &["cells", "plaintext"],
+    title: "plaintext",
+    layout: CellLayout::Drawing,
+    states_rule: false,
+    is_binary: false,
+    clues: &[
+        FormatClue::ManyLines(is_dblife),
+        FormatClue::Row(|line| line.starts_with(b"!") || is_picture(line)),
+    ],
+    confirm: Some(starts_like_plaintext),
+    read: Some(|scanner, sink, _| read(scanner, sink)),
+    writer: Some(FormatWriter {
+        least_bytes_per_live_cell: "O".len() as u64,
+        ..FormatWriter::new(WriteFunction::TrueCells(write), |area, _| {
+            (area.width as f64 + 1.0) * area.height as f64
+        })
+    }),
+};
+
+/// Returns whether the first line below the `!` comments is a row of cells.
+fn starts_like_plaintext(scanner: &mut Scanner) -> Result<bool> {
+    let line = scanner.next_text_after_comments(b'!')?;
+    Ok(line.is_some_and(|line| is_picture(&line)))
+}
 
 /// A larger pattern on the infinite plane is written without the dead tails of its rows.
 const PADDED_CELLS: u64 = 1 << 20;

@@ -9,10 +9,10 @@
 mod output;
 mod pattern;
 mod picture;
-mod size;
+
 mod stream;
 
 pub use output::Output;
 pub use pattern::{Coverage, GollyPattern};
 pub use picture::{Alphabet, Picture};
-pub use stream::Stream;
+pub use stream::{DEFLATE_FACTOR, Stream};

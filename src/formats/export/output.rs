@@ -6,16 +6,15 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Once};
 
 use super::pattern::position_in_golly;
-use super::{Coverage, GollyPattern, Picture, Stream, size};
+use super::{Coverage, DEFLATE_FACTOR, GollyPattern, Picture, Stream};
 use crate::cells::{Edge, Rect, Size, Surface};
 use crate::context::Context;
 use crate::edit::space;
 use crate::error::{Cause, Error, Result};
 use crate::files::{OutputFile, Replace};
+use crate::formats::descriptor::{CellLayout, FormatWriter, WriteFunction};
 use crate::formats::format::has_gzip_name;
-use crate::formats::{
-    Format, delimited, json, life, macrocell, name, netpbm, npy, plaintext, png, rle,
-};
+use crate::formats::{Format, name, rle};
 use crate::hashlife::quadtree;
 use crate::rule::Rule;
 use crate::store::{Info, Snapshot};
@@ -66,7 +65,7 @@ impl Output {
             return refuse("a board must be a plain file; use a name that ends in .board");
         }
         name::check_name(path, format)?;
-        if format.is_binary() && is_stdout && io::stdout().is_terminal() {
+        if format.descriptor().is_binary && is_stdout && io::stdout().is_terminal() {
             let reason = format!("{format} is binary, and is not sent to a terminal");
             return Err(Error::refusal(name, reason).because(Cause::BinaryToTerminal));
         }
@@ -113,7 +112,7 @@ impl Output {
 
     /// Refuses now, before any long work, a rule and a grid that the format would misstate.
     pub fn check_can_hold(&self, rule: Rule, grid: Surface) -> Result<()> {
-        if self.format.states_rule() && self.coverage == Coverage::Whole {
+        if self.format.descriptor().states_rule && self.coverage == Coverage::Whole {
             GollyPattern::check_grid(self.name(), rule, grid)?;
         }
         Ok(())
@@ -139,7 +138,18 @@ impl Output {
 
     /// Whether the format leaves dead cells out, where others spell out a whole rectangle.
     pub fn lists_live_cells(&self) -> bool {
-        matches!(self.format, Format::Rle | Format::Life106 | Format::Macrocell)
+        self.format.descriptor().layout == CellLayout::LiveCells
+    }
+
+    /// Returns the format's writer. A board has none, because the store writes it.
+    fn writer(&self) -> Option<&'static FormatWriter> {
+        self.format.descriptor().writer.as_ref()
+    }
+
+    /// Returns the fewest bytes that a rectangle of `size` takes, whatever its cells are.
+    fn least_bytes(&self, size: Size) -> u64 {
+        let row_bytes = self.writer().map_or(0, |writer| (writer.least_row_bytes)(size.width));
+        row_bytes.saturating_mul(size.height)
     }
 
     /// Fails now unless there is room for a rectangle of `size`, and for the `scratch_bytes` that
@@ -154,7 +164,7 @@ impl Output {
         let (_, scratch_folder) = context.scratch_dir().create_file()?;
         let taken = if disk(&directory) == disk(&scratch_folder) { scratch_bytes } else { 0 };
         Stream::create(&self.path, self.replace)?
-            .require_space_beside(self.format.least_bytes(size), taken)
+            .require_space_beside(self.least_bytes(size), taken)
     }
 
     /// Whether it goes to a pipe, a terminal or a device, and so takes no disk space.
@@ -164,13 +174,13 @@ impl Output {
 
     /// The most that `live_cells` anywhere in `area` can take, without the file's heading.
     pub fn most_bytes(&self, area: Rect, live_cells: f64) -> f64 {
-        let plain = size::most_bytes(self.format, area, live_cells);
-        if has_gzip_name(&self.path) { plain * size::DEFLATE_FACTOR } else { plain }
+        let plain = self.writer().map_or(0.0, |writer| (writer.most_bytes)(area, live_cells));
+        if has_gzip_name(&self.path) { plain * DEFLATE_FACTOR } else { plain }
     }
 
     /// The scratch space that writing those may take.
     pub fn most_scratch_bytes(&self, area: Rect, live_cells: f64) -> f64 {
-        size::most_scratch_bytes(self.format, area, live_cells)
+        self.writer().map_or(0.0, |writer| (writer.most_scratch_bytes)(area, live_cells))
     }
 
     /// What all of a small board takes in this format. No file is touched.
@@ -181,13 +191,14 @@ impl Output {
 
     /// Fails unless the format has room for four values in a cell.
     pub fn check_two_bit(&self) -> Result<()> {
-        match self.format {
-            Format::Json | Format::Delimited | Format::Npy | Format::Pgm => Ok(()),
-            other => Err(Error::usage(format_args!(
-                "{}: {other} cannot hold two-bit codes; use .json, .csv, .npy or .pgm",
-                self.path.display()
-            ))),
+        if self.writer().is_some_and(|writer| writer.holds_two_bit_codes) {
+            return Ok(());
         }
+        Err(Error::usage(format_args!(
+            "{}: {} cannot hold two-bit codes; use .json, .csv, .npy or .pgm",
+            self.path.display(),
+            self.format
+        )))
     }
 
     /// Writes each cell's two-bit code: the low bit from `board`, and the high bit from `next`,
@@ -216,7 +227,7 @@ impl Output {
             Edge::Grow => error.noting("a macrocell file (.mc) may hold it in far less"),
             _ => error,
         };
-        stream.require_space(self.format.least_bytes(picture.area.size())).map_err(advise)?;
+        stream.require_space(self.least_bytes(picture.area.size())).map_err(advise)?;
         if let Some(tree) = quadtree::tree_of(picture.board).filter(|_| format != Format::Macrocell)
         {
             tree.check_expandable(
@@ -228,7 +239,8 @@ impl Output {
         }
         let info = picture.board.info();
         if picture.area.contains(info.bbox.unwrap_or_default()) {
-            let bytes = info.population.saturating_mul(format.least_bytes_per_live_cell());
+            let cell_bytes = self.writer().map_or(0, |writer| writer.least_bytes_per_live_cell);
+            let bytes = info.population.saturating_mul(cell_bytes);
             stream.require_space(bytes).map_err(advise)?;
         }
         self.spell(format, picture, &mut stream)?;
@@ -236,20 +248,13 @@ impl Output {
     }
 
     fn spell(&self, format: Format, picture: Picture, stream: &mut Stream) -> Result<()> {
-        let pattern = || GollyPattern::new(picture, self.coverage, self.name());
-        match format {
-            Format::Rle => rle::write(&pattern()?, stream),
-            Format::Macrocell => macrocell::write(&pattern()?, stream),
-            Format::Plaintext => plaintext::write(&picture, stream),
-            Format::Life106 => life::write_coordinates(&picture, stream),
-            Format::Pbm => netpbm::write_bitmap(&picture, stream),
-            Format::Pgm => netpbm::write_greymap(&picture, stream),
-            Format::Npy => npy::write(&picture, stream),
-            Format::Png => png::write(&picture, stream),
-            Format::Json => json::write(&picture, stream),
-            Format::Delimited => delimited::write(&picture, stream),
-            Format::Board | Format::Life105 | Format::Apgcode | Format::MCell | Format::Npz => {
-                Err(Error::refusal(self.name(), format_args!("{format} cannot be exported")))
+        let Some(writer) = &format.descriptor().writer else {
+            return Err(Error::refusal(self.name(), format_args!("{format} cannot be exported")));
+        };
+        match writer.write {
+            WriteFunction::TrueCells(write) => write(&picture, stream),
+            WriteFunction::Golly(write) => {
+                write(&GollyPattern::new(picture, self.coverage, self.name())?, stream)
             }
         }
     }
@@ -266,10 +271,11 @@ impl Output {
     }
 
     fn warn_of_losses(&self, &Info { rule, edge, .. }: &Info, context: &Context) {
-        if self.format.states_rule() {
+        if self.format.descriptor().states_rule {
             return;
         }
-        let default_edge = if self.format.is_matrix() { Edge::Dead } else { Edge::Grow };
+        let is_matrix = self.format.descriptor().layout == CellLayout::Matrix;
+        let default_edge = if is_matrix { Edge::Dead } else { Edge::Grow };
         // Part of a board has no edge to lose.
         let loses_edge = edge != default_edge && self.coverage == Coverage::Whole;
         let lost = match (rule != Rule::LIFE, loses_edge) {

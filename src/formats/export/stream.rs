@@ -14,6 +14,8 @@ use crate::formats::import::BEST_RATIO;
 const BUFFER_BYTES: usize = 1 << 18;
 /// Higher levels take several times as long, and gain little on cells.
 const GZIP_LEVEL: u32 = 3;
+/// The most by which deflate enlarges data: bytes that cannot be compressed still need framing.
+pub const DEFLATE_FACTOR: f64 = 1.01;
 
 /// An output that is being written. Dropped unfinished, it leaves no file behind.
 pub struct Stream {

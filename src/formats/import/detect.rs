@@ -1,20 +1,13 @@
 //! Telling a file's format from its content.
 
 use super::source::GZIP_MAGIC;
-use super::{LINE_LIMIT, Scanner, strip_prefix};
+use super::{LINE_LIMIT, Scanner};
 use crate::error::{Cause, Result};
-use crate::formats::{Format, apgcode, delimited, json, mcell, npy, plaintext, png, rle};
+use crate::formats::Format;
+use crate::formats::descriptor::FormatClue;
 
 /// How many lines that are neither comments nor cells may come before the first cells.
 pub const TITLE_LINES: usize = 32;
-
-/// The first bytes of the binary formats. An empty zip archive starts with its end.
-const BINARY: &[(&[u8], Format)] = &[
-    (npy::MAGIC, Format::Npy),
-    (png::MAGIC, Format::Png),
-    (b"PK\x03\x04", Format::Npz),
-    (b"PK\x05\x06", Format::Npz),
-];
 
 /// The first bytes of files that people bring by mistake, and what to tell them.
 const FOREIGN: &[(&[u8], &str)] = &[
@@ -25,8 +18,6 @@ const FOREIGN: &[(&[u8], &str)] = &[
     (b"\xFD7zXZ", "compressed with xz; unpack it, or use gzip"),
     (b"\x28\xB5\x2F\xFD", "compressed with zstd; unpack it, or use gzip"),
     (&GZIP_MAGIC, "gzipped twice; unpack it once"),
-    (b"\xFF\xFE\0\0", "UTF-32 text; save it as UTF-8"),
-    (b"\0\0\xFE\xFF", "UTF-32 text; save it as UTF-8"),
     (b"{\\rtf", "rich text; save it as plain text"),
     (b"<!DOCTYPE", "a web page; download the pattern file itself"),
     (b"<html", "a web page; download the pattern file itself"),
@@ -42,94 +33,117 @@ pub fn detect(
     named: Option<Format>,
 ) -> Result<Format> {
     let start = scanner.fill(LINE_LIMIT)?.to_vec();
+    if chosen.or(named) != Some(Format::Board) {
+        check_is_readable(&start).map_err(|fault| scanner.file_error(fault))?;
+    }
     if let Some(format) = chosen {
         return Ok(format);
     }
-    if let Some(&(_, format)) = BINARY.iter().find(|(magic, _)| start.starts_with(magic)) {
+    let by_magic =
+        first_with(|clue| matches!(clue, FormatClue::Magic(magic) if start.starts_with(magic)));
+    if let Some(format) = by_magic {
         return Ok(format);
     }
     let foreign = FOREIGN.iter().find(|(magic, _)| {
         start.get(..magic.len()).is_some_and(|start| start.eq_ignore_ascii_case(magic))
     });
-    let found = if foreign.is_none() { by_text(scanner)? } else { None };
-    let cause = match (found, named, foreign) {
-        (Some(format), ..) | (None, Some(format @ Format::Board), _) => return Ok(format),
-        (None, _, Some((_, kind))) => format!("not a supported format: it is {kind}"),
-        (None, ..) if start.trim_ascii().is_empty() => "the file is empty".to_owned(),
-        (None, Some(format), None) => return Ok(format),
-        (None, None, None) => {
-            let fault = format!(
-                "unknown format: it is not a board, RLE, plaintext, Life 1.05 or 1.06, macrocell, MCell, \
-             PBM, PGM, PNG, .npy, .npz, JSON or a table of 0 and 1, after at most {TITLE_LINES} title \
-             lines"
-            );
-            return Err(scanner.file_error(fault).because(Cause::UnknownInputFormat));
-        }
-    };
-    Err(scanner.file_error(cause))
+    if foreign.is_none()
+        && let Some(format) = by_text(scanner)?
+    {
+        return Ok(format);
+    }
+    if named == Some(Format::Board) {
+        return Ok(Format::Board);
+    }
+    if let Some((_, kind)) = foreign {
+        return Err(scanner.file_error(format_args!("not a supported format: it is {kind}")));
+    }
+    if start.trim_ascii().is_empty() {
+        return Err(scanner.file_error("the file is empty"));
+    }
+    named.ok_or_else(|| {
+        let fault = format!(
+            "unknown format: it is not a board, RLE, plaintext, Life 1.05 or 1.06, macrocell, \
+             MCell, PBM, PGM, PNG, .npy, .npz, JSON or a table of 0 and 1, after at most \
+             {TITLE_LINES} title lines"
+        );
+        scanner.file_error(fault).because(Cause::UnknownInputFormat)
+    })
 }
 
+/// Refuses a file whose `start`, after decoding, has invisible characters that no format allows.
+/// A reader could otherwise take the first line for a title, and drop its cells or its position.
+fn check_is_readable(start: &[u8]) -> Result<(), &'static str> {
+    let zeros = start.iter().take(4).filter(|&&byte| byte == 0).count();
+    if matches!(zeros, 2 | 3) {
+        return Err(
+            "not a supported format: it has zero bytes, as in binary data, UTF-32, or UTF-16 \
+                    with no byte order mark; save text as UTF-8",
+        );
+    }
+    if start.starts_with("\u{FEFF}".as_bytes()) {
+        return Err("it starts with more than one byte order mark; save it as plain UTF-8");
+    }
+    Ok(())
+}
+
+/// Returns every clue with its format, in the order of the formats.
+fn all_clues() -> impl Iterator<Item = (Format, &'static FormatClue)> {
+    Format::all()
+        .flat_map(|format| format.descriptor().clues.iter().map(move |clue| (format, clue)))
+}
+
+/// Returns the first format that has a clue for which `is_match` is true.
+fn first_with(is_match: impl Fn(&FormatClue) -> bool) -> Option<Format> {
+    all_clues().find(|(_, clue)| is_match(clue)).map(|(format, _)| format)
+}
+
+/// Tells the format from the file's first lines, by trying each kind of clue in turn.
 fn by_text(scanner: &mut Scanner) -> Result<Option<Format>> {
     let Some(first) = scanner.next_text()? else { return Ok(None) };
-    // "P2 oscillator" is a title.
-    if let [b'P', kind @ b'1'..=b'7', rest @ ..] = &first[..]
-        && matches!(rest.trim_ascii_start(), [] | [b'#' | b'0'..=b'9', ..])
-        && !rest.first().is_some_and(u8::is_ascii_digit)
-    {
-        // The greymap reader explains that colour is not supported.
-        return Ok(Some(if matches!(kind, b'1' | b'4') { Format::Pbm } else { Format::Pgm }));
-    }
-    if let Some(format) = by_signature(&first) {
+    let by_first_line =
+        first_with(|clue| matches!(clue, FormatClue::FirstLine(test) if test(&first)));
+    if let Some(format) = by_first_line.or_else(|| by_signature(&first)) {
         return Ok(Some(format));
     }
-    if rle::has_header(scanner.restarted()?)? {
-        return Ok(Some(Format::Rle));
+    for (format, clue) in all_clues() {
+        if let FormatClue::ManyLines(test) = clue
+            && test(scanner.restarted())?
+        {
+            return Ok(Some(format));
+        }
     }
-    if plaintext::is_dblife(scanner.restarted()?)? {
-        return Ok(Some(Format::Plaintext));
-    }
-    let (mut titles, mut has_blocks) = (0, false);
-    while let Some(line) = scanner.next_text()?.filter(|_| titles < TITLE_LINES) {
-        if line.contains(&0) && !line.starts_with(b"#") && !line.starts_with(b"!") {
+    let mut titles = 0;
+    // Life 1.05 without its first line differs from plaintext only by its `#P` lines.
+    let mut has_positions = false;
+    while let Some(line) = scanner.next_text()?
+        && titles < TITLE_LINES
+    {
+        let is_comment = line.starts_with(b"#") || line.starts_with(b"!");
+        if line.contains(&0) && !is_comment {
             break;
         }
         match by_signature(&line).or_else(|| by_cells(&line)) {
-            Some(Format::Plaintext) if has_blocks => return Ok(Some(Format::Life105)),
+            Some(Format::Plaintext) if has_positions => return Ok(Some(Format::Life105)),
             Some(format) => return Ok(Some(format)),
-            None if line.starts_with(b"#") => has_blocks |= line.starts_with(b"#P"),
+            None if line.starts_with(b"#") => has_positions |= line.starts_with(b"#P"),
             None => titles += 1,
         }
         scanner.skip_line()?;
     }
-    // Only now, because a code may be the title of a pattern in another format.
-    Ok(str::from_utf8(&first).is_ok_and(apgcode::is_meant).then_some(Format::Apgcode))
+    Ok(first_with(|clue| matches!(clue, FormatClue::LastResort(test) if test(&first))))
 }
 
-/// The format that a line names outright.
+/// Returns the format that `line` names outright, as `#Life 1.06` does.
 fn by_signature(line: &[u8]) -> Option<Format> {
-    let version = strip_prefix(line, "#Life").unwrap_or_default().trim_ascii_start();
-    if version.starts_with(b"1.05") {
-        Some(Format::Life105)
-    } else if version.starts_with(b"1.06") {
-        Some(Format::Life106)
-    } else if strip_prefix(line, mcell::SIGNATURE).is_some() {
-        Some(Format::MCell)
-    } else {
-        strip_prefix(line, "[M2]").map(|_| Format::Macrocell)
-    }
+    first_with(|clue| matches!(clue, FormatClue::Signature(test) if test(line)))
 }
 
-/// The format in which a line could be the first with cells.
+/// Returns the format in which `line` could be the first line of cells.
 fn by_cells(line: &[u8]) -> Option<Format> {
     if line.starts_with(b"#") {
-        None
-    } else if line.starts_with(b"!") || plaintext::is_picture(line) {
-        Some(Format::Plaintext)
-    } else if json::opens_array(line) {
-        Some(Format::Json)
-    } else if delimited::is_row(line) {
-        Some(Format::Delimited)
-    } else {
-        rle::is_data(line).then_some(Format::Rle)
+        return None;
     }
+    first_with(|clue| matches!(clue, FormatClue::Row(test) if test(line)))
+        .or_else(|| first_with(|clue| matches!(clue, FormatClue::LooseRow(test) if test(line))))
 }

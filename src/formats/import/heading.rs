@@ -1,6 +1,7 @@
 //! What a file says besides its cells.
 
 use std::fmt::Display;
+use std::path::Path;
 
 use super::{Marks, Reshape, Scanner, Sink, parse, quote};
 use crate::cells::{Edge, Joining, MAX_COORDINATE, Point, Rect, Size, Surface};
@@ -27,13 +28,16 @@ pub struct Heading {
 
 impl Heading {
     /// That of a matrix or an image.
-    pub fn of_matrix(size: Size, scanner: &Scanner) -> Result<Self> {
+    pub fn of_matrix(size: Size, name: &Path) -> Result<Self> {
         if size.width == 0 || size.height == 0 {
-            return Err(scanner.file_error(format_args!(
-                "the board is empty: its size is {size}, and it needs at least one row and one column"
-            )));
+            return Err(Error::data(
+                name,
+                format_args!(
+                    "the board is empty: its size is {size}, and it needs at least one row and one column"
+                ),
+            ));
         }
-        let too_large = |_| scanner.file_error(format_args!("a board of {size} is too large"));
+        let too_large = |_| Error::data(name, format_args!("a board of {size} is too large"));
         Ok(Self {
             grid: Joining::from(Edge::Dead).sized(size).map_err(too_large)?,
             ..Self::default()
@@ -47,7 +51,7 @@ impl Heading {
         let (base, marks) = Marks::split(name);
         if base.is_empty() && marks != Marks::None && !sink.replaces_rule() {
             return Err(scanner.error(format_args!(
-                "the rule {} does not say which rule it marks, as Life{marks:?} does",
+                "the rule {} does not say which rule it marks, as Life{marks} does",
                 quote(text)
             )));
         }
@@ -112,7 +116,7 @@ impl Heading {
     /// that has no place for a rule holds the true cells, whatever rule they are then given.
     pub fn b0_rule(&self, format: Format, reshape: &Reshape) -> Option<Rule> {
         // Life 1.06 has no such place, but a `#R` line in it is read.
-        if !format.states_rule() && self.rule == Rule::LIFE {
+        if !format.descriptor().states_rule && self.rule == Rule::LIFE {
             return None;
         }
         let rule = reshape.rule.map_or(self.rule, |spec| spec.rule);

@@ -12,9 +12,7 @@ use crate::context::{Context, Silent, Unit};
 use crate::edit;
 use crate::edit::Filling;
 use crate::error::{Cause, Error, Result};
-use crate::formats::{
-    Format, apgcode, b0, delimited, json, life, macrocell, mcell, netpbm, npy, plaintext, png, rle,
-};
+use crate::formats::{Format, apgcode, b0};
 use crate::hashlife::quadtree;
 use crate::rule::RuleSpec;
 use crate::store::Facts;
@@ -55,11 +53,10 @@ impl Input {
         }
         let source = Source::open(path, context)?;
         let is_board = source.is_board()?;
-        let format = match is_board {
-            true => Format::Board,
-            false => {
-                detect(&mut Scanner::new(&source, &Silent)?, reading.format, Format::of_name(path))?
-            }
+        let format = if is_board {
+            Format::Board
+        } else {
+            detect(&mut Scanner::new(&source, &Silent), reading.format, Format::of_name(path))?
         };
         if format == Format::Board && !is_board && source.is_packed() {
             // Opening it would say the same, but only after unpacking all of it.
@@ -318,7 +315,7 @@ impl Input {
             let facts = Facts { generation, ..board.facts() };
             quadtree::commit_tree(&mut board, tree, facts)?;
         }
-        let of_notes = heading.notes.warning();
+        let of_notes = heading.notes.warnings();
         for warning in heading.warnings.iter().chain(&of_notes) {
             context.monitor().warn(&format!("{}: {warning}", name.display()));
         }
@@ -329,22 +326,9 @@ impl Input {
     fn read_into(&self, sink: &mut Sink) -> Result<Heading> {
         let monitor = sink.context().monitor();
         monitor.begin("reading", self.source.length(), Unit::Bytes);
-        let mut scanner = Scanner::new(&self.source, monitor)?;
-        let heading = match self.format {
-            Format::Board => unreachable!("a board is opened, not parsed"),
-            Format::Rle => rle::read(&mut scanner, sink),
-            Format::Plaintext => plaintext::read(&mut scanner, sink),
-            Format::Life105 => life::read_pictures(&mut scanner, sink),
-            Format::Life106 => life::read_coordinates(&mut scanner, sink),
-            Format::Macrocell => macrocell::read(&mut scanner, sink),
-            Format::Pbm | Format::Pgm => netpbm::read(&mut scanner, sink, self.alive),
-            Format::Npy | Format::Npz => npy::read(&mut scanner, sink),
-            Format::Png => png::read(&mut scanner, sink, self.alive),
-            Format::MCell => mcell::read(&mut scanner, sink),
-            Format::Json => json::read(&mut scanner, sink),
-            Format::Delimited => delimited::read(&mut scanner, sink),
-            Format::Apgcode => apgcode::read(&mut scanner, sink),
-        }?;
+        let mut scanner = Scanner::new(&self.source, monitor);
+        let read = self.format.descriptor().read.expect("a board is opened, not parsed");
+        let heading = read(&mut scanner, sink, self.alive)?;
         scanner.finish()?;
         Ok(heading)
     }

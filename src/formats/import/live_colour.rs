@@ -1,12 +1,13 @@
 //! Which colour of an image stands for a live cell.
 
-use std::str::FromStr;
+use strum::EnumString;
 
 use crate::cells::Size;
 use crate::error::{Error, Result};
 
 /// The colour of the live cells in a PNG, PBM or PGM image.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+#[strum(ascii_case_insensitive, parse_err_ty = Error, parse_err_fn = unknown_colour)]
 pub enum LiveColour {
     /// Black, or the darker of two colours.
     Black,
@@ -14,17 +15,9 @@ pub enum LiveColour {
     White,
 }
 
-/// Reads `black` or `white`, in either case.
-impl FromStr for LiveColour {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        match text.to_ascii_lowercase().as_str() {
-            "black" => Ok(Self::Black),
-            "white" => Ok(Self::White),
-            _ => Err(Error::usage("expected black or white")),
-        }
-    }
+/// Returns the error for a word that names neither colour.
+fn unknown_colour(_word: &str) -> Error {
+    Error::usage("expected black or white")
 }
 
 /// Whether a colour that has so many `pixels` is the background of an image of `size`.

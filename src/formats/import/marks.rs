@@ -5,7 +5,7 @@ use super::parse;
 use crate::rule::Rule;
 
 /// The states that a file's cells can have.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display)]
 pub enum Marks {
     /// Only dead and alive.
     #[default]
@@ -20,7 +20,7 @@ impl Marks {
     pub fn split(name: &[u8]) -> (&[u8], Self) {
         let name = name.trim_ascii();
         let ending = |marks: Self| {
-            let suffix = format!("{marks:?}");
+            let suffix = marks.to_string();
             let (base, ending) = name.split_at(name.len().checked_sub(suffix.len())?);
             ending.eq_ignore_ascii_case(suffix.as_bytes()).then_some((base, marks))
         };
@@ -34,7 +34,7 @@ impl Marks {
         const BOUNDARY: u32 = 6;
         match (self, state) {
             (Self::History | Self::Super, BOUNDARY) => Err(format!(
-                "{self:?}'s boundary state 6 (F) stops births and kills its neighbours, so this is \
+                "{self}'s boundary state 6 (F) stops births and kills its neighbours, so this is \
                  no two-state pattern"
             )),
             (_, 0..=1) | (Self::History, 2..=5) | (Self::Super, 2..=25) => Ok(state % 2 == 1),
@@ -44,7 +44,7 @@ impl Marks {
             (Self::Investigator, _) => Err(format!(
                 "Investigator's state {state} changes the evolution, so this is no two-state pattern"
             )),
-            _ => Err(format!("a {self:?} rule has no state {state}")),
+            _ => Err(format!("a {self} rule has no state {state}")),
         }
     }
 }

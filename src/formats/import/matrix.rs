@@ -15,27 +15,53 @@ pub fn check_compressed_size(size: Size) -> Result<(), String> {
     }
 }
 
-/// What stands for a live cell: 1, or 255 in an array that was a picture. The first one decides,
-/// since where both occur, 255 may mean that a value is missing.
-#[derive(Clone, Copy, Default)]
-pub struct LiveValue(Option<u8>);
+/// Works out which number stands for a live cell in an array or a greymap. That is either 1 or the
+/// value of white. Whichever comes first decides, because in a file that has both, 255 may mean
+/// that a value is missing.
+#[derive(Clone, Copy)]
+pub struct LiveValue {
+    /// The number other than 1 that may stand for a live cell.
+    white: u64,
+    /// The number that the first live cell had.
+    found: Option<u64>,
+}
+
+impl Default for LiveValue {
+    /// Allows 1 or 255, which is white in an array that was made from a picture.
+    fn default() -> Self {
+        Self::one_or(255)
+    }
+}
 
 impl LiveValue {
-    pub fn get(self) -> Option<u8> {
-        self.0
+    /// Allows either 1 or `white` to stand for a live cell.
+    pub fn one_or(white: u64) -> Self {
+        Self { white, found: None }
     }
 
-    /// `None` if `value` is no cell.
-    pub fn is_alive(&mut self, value: f64) -> Option<bool> {
-        if self.0.is_none() && (value == 1.0 || value == 255.0) {
-            self.0 = Some(value as u8);
+    /// Returns the number that stands for a live cell, once a live cell has been seen.
+    pub fn get(self) -> Option<u64> {
+        self.found
+    }
+
+    /// Returns whether `value` is a live cell or a dead one, or `None` if it is neither.
+    #[inline]
+    pub fn is_alive(&mut self, value: u64) -> Option<bool> {
+        if self.found.is_none() && (value == 1 || value == self.white) {
+            self.found = Some(value);
         }
-        (value == 0.0 || self.0.map(f64::from) == Some(value)).then_some(value != 0.0)
+        (value == 0 || self.found == Some(value)).then_some(value != 0)
+    }
+
+    /// Returns whether `value` is a whole number that stands for a cell, dead or alive.
+    pub fn accepts_float(&mut self, value: f64) -> bool {
+        let whole = value as u64;
+        whole as f64 == value && self.is_alive(whole).is_some()
     }
 
     /// The cause of an error about a `value` at `place`.
     pub fn complaint(self, value: impl std::fmt::Display, Point { x, y }: Point) -> String {
-        let alive = self.0.unwrap_or(1);
+        let alive = self.found.unwrap_or(1);
         format!("value {value} in row {}, column {}: expected 0 or {alive}", y + 1, x + 1)
     }
 }
@@ -161,6 +187,6 @@ impl<'s, 'a> Matrix<'s, 'a> {
 
     pub fn finish(self, scanner: &Scanner) -> Result<Heading> {
         let size = Size::new(self.width.unwrap_or(0), self.pen.position().y as u64);
-        Heading::of_matrix(size, scanner)
+        Heading::of_matrix(size, scanner.name())
     }
 }

@@ -23,7 +23,6 @@ mod scanner;
 mod sink;
 mod source;
 mod unpack;
-mod utf16;
 
 pub use detect::TITLE_LINES;
 pub use heading::Heading;
@@ -33,7 +32,7 @@ pub use marks::Marks;
 pub use matrix::{LiveValue, Matrix, Value, check_compressed_size};
 pub use pen::{Pen, pack_bytes};
 pub use plan::Reshape;
-pub use recognize::recognize;
+pub use recognize::{has_only_digits_and, recognize};
 pub use scanner::{LINE_LIMIT, Scanner, is_blank, is_line_end, parse, quote, strip_prefix};
 pub use sink::{Forecast, Outcome, Sink};
 pub use unpack::BEST_RATIO;

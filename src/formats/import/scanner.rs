@@ -8,15 +8,15 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::str::FromStr;
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
 use super::source::Source;
-use super::utf16::{ByteOrder, Utf16};
 use crate::context::{Monitor, Silent};
 use crate::error::{Error, IoContext, Result};
 
 /// How much of a line can be looked at in one piece. Lines of cells are streamed, and have no limit.
 pub const LINE_LIMIT: usize = 4096;
 const WINDOW_BYTES: usize = 1 << 17;
-const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
 
 /// One reading of an input, from its start.
 pub struct Scanner<'a> {
@@ -29,29 +29,30 @@ pub struct Scanner<'a> {
     /// How many bytes came before the window.
     passed: u64,
     at_end: bool,
-    is_utf16: bool,
 }
 
 impl<'a> Scanner<'a> {
-    pub fn new(source: &'a Source, monitor: &'a dyn Monitor) -> Result<Self> {
-        let mut scanner = Self::over(source, source.read(monitor));
-        if let Some(order) = ByteOrder::detect(scanner.fill(4)?) {
-            let units = io::Cursor::new(scanner.fill(0)?.to_vec()).chain(scanner.stream);
-            let text = Box::new(Utf16::new(units, order));
-            scanner = Self { is_utf16: true, ..Self::over(source, text) };
-        }
-        // A file that has been through two programs can have two marks.
-        while scanner.eat(BYTE_ORDER_MARK)? {}
-        Ok(scanner)
-    }
-
-    fn over(source: &'a Source, stream: Box<dyn Read + 'a>) -> Self {
+    /// Starts to read `source`, and reports progress to `monitor`. A byte order mark is dropped, and
+    /// UTF-16 that has one becomes UTF-8. All other bytes, such as a binary file's, pass unchanged.
+    pub fn new(source: &'a Source, monitor: &'a dyn Monitor) -> Self {
+        let stream = DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(source.read(monitor));
         let window = vec![0; WINDOW_BYTES].into();
-        Self { source, stream, window, start: 0, end: 0, passed: 0, at_end: false, is_utf16: false }
+        Self {
+            source,
+            stream: Box::new(stream),
+            window,
+            start: 0,
+            end: 0,
+            passed: 0,
+            at_end: false,
+        }
     }
 
     /// Another reading of the same input, for looking ahead.
-    pub fn restarted(&self) -> Result<Self> {
+    pub fn restarted(&self) -> Self {
         Self::new(self.source, &Silent)
     }
 
@@ -62,7 +63,7 @@ impl<'a> Scanner<'a> {
 
     /// The number of unread bytes, where that is known without reading them.
     pub fn remaining(&self) -> Option<u64> {
-        let length = self.source.content_length().filter(|_| !self.is_utf16)?;
+        let length = self.source.content_length()?;
         Some(length.saturating_sub(self.offset()))
     }
 
@@ -75,8 +76,12 @@ impl<'a> Scanner<'a> {
         self.source.is_in_archive()
     }
 
-    pub fn is_utf16(&self) -> bool {
-        self.is_utf16
+    /// Returns whether the input was decoded as text, so that this scanner does not show its true
+    /// bytes. Decoding always changes the first byte, because it drops the byte order mark.
+    pub fn is_decoded(&self) -> Result<bool> {
+        let mut first = Vec::new();
+        self.source.read(&Silent).take(1).read_to_end(&mut first).or_cannot("read", self.name())?;
+        Ok(first.first().copied() != self.restarted().peek()?)
     }
 
     /// The number of bytes that have been consumed.
@@ -170,6 +175,18 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    /// Skips the lines that start with `comment_mark`, and then works like
+    /// [`next_text`](Self::next_text).
+    pub fn next_text_after_comments(&mut self, comment_mark: u8) -> Result<Option<Vec<u8>>> {
+        while let Some(line) = self.next_text()? {
+            if line.first() != Some(&comment_mark) {
+                return Ok(Some(line));
+            }
+            self.skip_line()?;
+        }
+        Ok(None)
+    }
+
     /// Moves to the start of the next line.
     pub fn skip_line(&mut self) -> Result<()> {
         self.skip_while(|byte| !is_line_end(byte))?;
@@ -219,7 +236,7 @@ impl<'a> Scanner<'a> {
     /// The current line and character, from 1. Reading the input again to find them spares every
     /// inner loop from counting.
     fn locate(&self) -> Result<(u64, u64)> {
-        let (mut again, mut line, mut character, mut previous) = (self.restarted()?, 1, 1, 0);
+        let (mut again, mut line, mut character, mut previous) = (self.restarted(), 1, 1, 0);
         loop {
             let left = self.offset().saturating_sub(again.offset());
             let bytes = again.fill(1)?;

@@ -13,5 +13,21 @@
 mod read;
 mod write;
 
-pub use read::read;
-pub use write::write;
+use crate::formats::descriptor::{CellLayout, Descriptor, FormatClue, FormatWriter, WriteFunction};
+use crate::formats::import::strip_prefix;
+
+/// Describes macrocell for the list of formats.
+pub const DESCRIPTOR: Descriptor = Descriptor {
+    names: &["mc", "macrocell"],
+    title: "macrocell",
+    layout: CellLayout::LiveCells,
+    states_rule: true,
+    is_binary: false,
+    clues: &[FormatClue::Signature(|line| strip_prefix(line, "[M2]").is_some())],
+    confirm: None,
+    read: Some(|scanner, sink, _| read::read(scanner, sink)),
+    writer: Some(FormatWriter {
+        most_scratch_bytes: write::most_scratch_bytes,
+        ..FormatWriter::new(WriteFunction::Golly(write::write), write::most_bytes)
+    }),
+};

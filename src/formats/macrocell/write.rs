@@ -1,14 +1,12 @@
 //! Writing a macrocell file.
 
-use std::io::Write;
-
-use crate::cells::Point;
+use crate::cells::{Point, Rect};
 use crate::context::Unit;
 use crate::error::Result;
 use crate::formats::export::{GollyPattern, Picture, Stream};
 use crate::formats::notes;
 use crate::hashlife::quadtree;
-use crate::hashlife::quadtree::LEAF_LEVEL;
+use crate::hashlife::quadtree::{LEAF_LEVEL, MAX_LEVEL, NODE_BYTES};
 
 pub fn write(pattern: &GollyPattern, stream: &mut Stream) -> Result<()> {
     let picture @ Picture { board, area, context, .. } = pattern.picture();
@@ -36,10 +34,37 @@ pub fn write(pattern: &GollyPattern, stream: &mut Stream) -> Result<()> {
             }
             line.push(b'\n');
         } else {
-            let [a, b, c, d] = node.numbers();
-            // Writing to a vector cannot fail.
-            let _ = writeln!(line, "{} {a} {b} {c} {d}", node.level);
+            let mut digits = itoa::Buffer::new();
+            line.extend_from_slice(digits.format(node.level).as_bytes());
+            for quarter in node.numbers() {
+                line.push(b' ');
+                line.extend_from_slice(digits.format(quarter).as_bytes());
+            }
+            line.push(b'\n');
         }
     }
     Ok(())
+}
+
+/// Returns the most bytes that the nodes for `live_cells` anywhere in `area` can take in a file.
+pub fn most_bytes(area: Rect, live_cells: f64) -> f64 {
+    /// A leaf's line has eight rows, each of eight cells and a `$`, and then a line end.
+    const LEAF_LINE_BYTES: f64 = 73.0;
+    /// Any other node's line has a level and the numbers of four nodes.
+    const NODE_LINE_BYTES: f64 = 48.0;
+    let nodes_at = |level| most_nodes(level, area, live_cells);
+    let branches: f64 = (LEAF_LEVEL + 1..=MAX_LEVEL).map(nodes_at).sum();
+    LEAF_LINE_BYTES * nodes_at(LEAF_LEVEL) + NODE_LINE_BYTES * branches
+}
+
+/// Returns the most scratch space that the tree for `live_cells` anywhere in `area` can take.
+pub fn most_scratch_bytes(area: Rect, live_cells: f64) -> f64 {
+    let nodes = (LEAF_LEVEL..=MAX_LEVEL).map(|level| most_nodes(level, area, live_cells));
+    NODE_BYTES as f64 * nodes.sum::<f64>()
+}
+
+/// Returns how many nodes one `level` of the tree can have, if no two of them are alike.
+fn most_nodes(level: u32, area: Rect, live_cells: f64) -> f64 {
+    let along = |cells: u64| (cells.div_ceil(1 << level) + 1) as f64;
+    (along(area.width) * along(area.height)).min(live_cells)
 }

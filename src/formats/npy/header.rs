@@ -1,5 +1,7 @@
 //! The header of a `.npy` file, which holds a Python dictionary.
 
+use byteorder::{ByteOrder, LittleEndian};
+
 use super::MAGIC;
 use super::item::Item;
 use crate::cells::Size;
@@ -24,9 +26,9 @@ impl ArrayHeader {
         if !scanner.eat(MAGIC)? {
             return Err(scanner.file_error("not a .npy file: its first bytes are wrong"));
         }
-        let (prefix, length) = match *scanner.fill(6)? {
-            [1, _, a, b, ..] => (4, u16::from_le_bytes([a, b]).into()),
-            [2 | 3, _, a, b, c, d, ..] => (6, u32::from_le_bytes([a, b, c, d]) as usize),
+        let (prefix, length) = match scanner.fill(6)? {
+            [1, _, rest @ ..] if rest.len() >= 2 => (4, LittleEndian::read_u16(rest).into()),
+            [2 | 3, _, rest @ ..] if rest.len() >= 4 => (6, LittleEndian::read_u32(rest) as usize),
             [version @ (0 | 4..), ..] => {
                 let cause = format!(".npy version {version} is not supported, only 1 to 3");
                 return Err(scanner.file_error(cause));

@@ -1,5 +1,8 @@
 //! The types that an array's items can have.
 
+use byteorder::{BigEndian, ByteOrder, LittleEndian};
+use half::f16;
+
 use crate::formats::import::{LiveValue, pack_bytes};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,7 +45,7 @@ impl Item {
             1 if self.kind == Kind::Boolean => Ok(pack_bytes(items, 1).unwrap_or_else(|| {
                 items.iter().rfold(0, |cells, &byte| cells << 1 | u64::from(byte != 0))
             })),
-            1 => match live.get().and_then(|alive| pack_bytes(items, alive)) {
+            1 => match live.get().and_then(|alive| pack_bytes(items, alive as u8)) {
                 Some(cells) => Ok(cells),
                 None => self.pack_sized::<1>(items, live),
             },
@@ -61,16 +64,17 @@ impl Item {
         let magnitude = if self.kind == Kind::Float { !(1 << (N * 8 - 1)) } else { u64::MAX };
         let (mut cells, mut known) = (0, 0);
         for (index, item) in items.as_chunks::<N>().0.iter().enumerate() {
-            let mut padded = [0; 8];
-            padded[..N].copy_from_slice(item);
-            let bits = match self.is_big_endian {
-                true => u64::from_be_bytes(padded) >> (64 - N * 8),
-                false => u64::from_le_bytes(padded),
+            let bits = if self.is_big_endian {
+                BigEndian::read_uint(item, N)
+            } else {
+                LittleEndian::read_uint(item, N)
             };
             // One test, which nearly every item passes; a test for 0 first would be a coin toss.
             if (bits ^ known).min(bits & magnitude) != 0 {
-                let (value, shown) = (self.value(bits), || (index, self.show(bits)));
-                known = live.is_alive(value).map(|_| bits).ok_or_else(shown)?;
+                if !live.accepts_float(self.value(bits)) {
+                    return Err((index, self.show(bits)));
+                }
+                known = bits;
             }
             cells |= u64::from(bits & magnitude != 0) << index;
         }
@@ -81,7 +85,7 @@ impl Item {
         match (self.kind, self.bytes) {
             (Kind::Boolean | Kind::Unsigned, _) => bits as f64,
             (Kind::Signed, _) => self.signed(bits) as f64,
-            (Kind::Float, 2) => half_to_single(bits as u32).into(),
+            (Kind::Float, 2) => f16::from_bits(bits as u16).into(),
             (Kind::Float, 4) => f32::from_bits(bits as u32).into(),
             (Kind::Float, _) => f64::from_bits(bits),
         }
@@ -100,15 +104,5 @@ impl Item {
     fn signed(&self, bits: u64) -> i64 {
         let unused = 64 - self.bytes * 8;
         (bits << unused) as i64 >> unused
-    }
-}
-
-fn half_to_single(bits: u32) -> f32 {
-    const EXPONENT: u32 = 0x7C00;
-    let shifted = (bits & 0x8000) << 16 | (bits & 0x7FFF) << 13;
-    match bits & EXPONENT {
-        EXPONENT => f32::from_bits(shifted | f32::INFINITY.to_bits()),
-        // The two exponents' biases differ by 112.
-        _ => f32::from_bits(shifted) * 2_f32.powi(112),
     }
 }

@@ -10,13 +10,51 @@ use super::export::{Alphabet, Picture, Stream};
 use super::import::{Heading, LiveValue, Pen, Scanner, Sink, check_compressed_size};
 use crate::cells::{Point, Size};
 use crate::error::{Error, Result};
+use crate::formats::descriptor::{CellLayout, Descriptor, FormatClue, FormatWriter, WriteFunction};
+
+/// Describes `.npy` for the list of formats.
+pub const NPY: Descriptor = Descriptor {
+    names: &["npy"],
+    title: "NumPy .npy",
+    layout: CellLayout::Matrix,
+    states_rule: false,
+    is_binary: true,
+    clues: &[FormatClue::Magic(MAGIC)],
+    confirm: None,
+    read: Some(|scanner, sink, _| read(scanner, sink)),
+    writer: Some(FormatWriter {
+        holds_two_bit_codes: true,
+        least_row_bytes: |width| width,
+        ..FormatWriter::new(WriteFunction::TrueCells(write), |area, _| {
+            area.width as f64 * area.height as f64
+        })
+    }),
+};
+
+/// Describes `.npz` for the list of formats.
+pub const NPZ: Descriptor = Descriptor {
+    names: &["npz"],
+    title: "NumPy .npz",
+    layout: CellLayout::Matrix,
+    states_rule: false,
+    is_binary: true,
+    clues: &[FormatClue::Magic(ZIP_MAGIC), FormatClue::Magic(EMPTY_ZIP_MAGIC)],
+    confirm: None,
+    read: Some(|scanner, sink, _| read(scanner, sink)),
+    writer: None,
+};
+
+/// The first bytes of a zip archive that holds a file.
+const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
+/// The first bytes of an empty zip archive, which has only the record that ends an archive.
+const EMPTY_ZIP_MAGIC: &[u8] = b"PK\x05\x06";
 
 /// The first bytes of every such file.
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 
 pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
     let array = ArrayHeader::read(scanner)?;
-    let mut heading = Heading::of_matrix(array.size, scanner)?;
+    let mut heading = Heading::of_matrix(array.size, scanner.name())?;
     if scanner.is_in_archive() {
         check_compressed_size(array.size).map_err(|cause| scanner.file_error(cause))?;
         if let Some(found) = scanner.remaining().filter(|&found| u128::from(found) > array.bytes())

@@ -2,14 +2,15 @@
 
 use std::io::Write;
 
-use png::chunk::ChunkType;
+use byteorder::{BigEndian, ByteOrder};
+use png::chunk::{ChunkType, IDAT};
 
 use crate::error::Result;
 use crate::formats::import::Scanner;
 
 /// The case of its letters makes it optional, private and unsafe to copy. So an editor that changes
 /// the pixels drops it, where it would keep a text chunk that is no longer true.
-pub const CHUNK: [u8; 4] = *b"liFE";
+pub const CHUNK: ChunkType = ChunkType(*b"liFE");
 /// The chunk's data in an image that has a pixel for each cell, with white alive.
 pub const CELLS: &[u8] = b"cells";
 /// The chunk's data in an image that is only to be looked at.
@@ -25,7 +26,7 @@ pub enum Mark {
 /// Says that a PNG is a picture, so that its pixels are never read back as cells. This must come
 /// before the pixels.
 pub fn mark_as_picture(chunks: &mut png::Writer<impl Write>) -> Result<(), png::EncodingError> {
-    chunks.write_chunk(ChunkType(CHUNK), PICTURE)
+    chunks.write_chunk(CHUNK, PICTURE)
 }
 
 /// Looks for the mark among the chunks before the pixels. Damage is left for the decoder to report.
@@ -38,15 +39,15 @@ pub fn find(mut scanner: Scanner) -> Result<Option<Mark>> {
     scanner.skip(SIGNATURE_BYTES)?;
     loop {
         let bytes = scanner.fill(START_BYTES + PICTURE.len())?;
-        let Some((length, rest)) = bytes.split_first_chunk() else { return Ok(None) };
-        let Some((kind, data)) = rest.split_first_chunk() else { return Ok(None) };
-        if *kind == CHUNK {
+        let Some((start, data)) = bytes.split_at_checked(START_BYTES) else { return Ok(None) };
+        let (length, kind) = start.split_at(4);
+        if kind == CHUNK.0 {
             return Ok(Some(if data.starts_with(CELLS) { Mark::Cells } else { Mark::Picture }));
         }
-        if kind == b"IDAT" || !kind.iter().all(u8::is_ascii_alphabetic) {
+        if kind == IDAT.0 || !kind.iter().all(u8::is_ascii_alphabetic) {
             return Ok(None);
         }
-        let length = u64::from(u32::from_be_bytes(*length));
+        let length = u64::from(BigEndian::read_u32(length));
         scanner.skip(START_BYTES as u64 + length + CHECKSUM_BYTES)?;
     }
 }

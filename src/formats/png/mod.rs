@@ -7,8 +7,21 @@ mod read;
 mod write;
 
 pub use mark::mark_as_picture;
-pub use read::read;
-pub use write::write;
+
+use crate::formats::descriptor::{CellLayout, Descriptor, FormatClue, FormatWriter, WriteFunction};
+
+/// Describes PNG for the list of formats.
+pub const DESCRIPTOR: Descriptor = Descriptor {
+    names: &["png"],
+    title: "PNG",
+    layout: CellLayout::Matrix,
+    states_rule: false,
+    is_binary: true,
+    clues: &[FormatClue::Magic(MAGIC)],
+    confirm: None,
+    read: Some(read::read),
+    writer: Some(FormatWriter::new(WriteFunction::TrueCells(write::write), write::most_bytes)),
+};
 
 /// The first bytes of every such file.
 pub const MAGIC: &[u8] = b"\x89PNG";

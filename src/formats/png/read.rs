@@ -34,13 +34,13 @@ const NOT_INTERLACED: [[u64; 4]; 1] = [[0, 0, 1, 1]];
 /// `chosen` is the user's word on which colour is alive.
 pub fn read(scanner: &mut Scanner, sink: &mut Sink, chosen: Option<LiveColour>) -> Result<Heading> {
     let (memory, name) = (sink.context().memory(), sink.name());
-    let mark = mark::find(scanner.restarted()?)?;
+    let mark = mark::find(scanner.restarted())?;
     if mark == Some(Mark::Picture) {
         return Err(scanner
             .file_error("it is a picture that lifeband drew, whose pixels are not cells")
             .because(Cause::PictureAsInput));
     }
-    let [dark, bright] = two_colours(Image::open(&mut scanner.restarted()?, memory)?)?;
+    let [dark, bright] = two_colours(Image::open(&mut scanner.restarted(), memory)?)?;
     // What is drawn on a transparent background is alive, whatever its colour.
     let has_clear_background = dark.is_some_and(|colour| colour.alpha == 0);
     let [dead, alive] = match chosen {
@@ -129,33 +129,37 @@ struct Image<'s, 'a> {
 impl<'s, 'a> Image<'s, 'a> {
     /// Reads up to the pixels, and refuses an image that would take too much.
     fn open(scanner: &'s mut Scanner<'a>, memory: u64) -> Result<Self> {
-        let (name, mut again) = (scanner.name(), scanner.restarted()?);
+        let name = scanner.name();
         let stored = scanner.remaining();
-        let mut header = png::Decoder::new(Bytes(&mut again));
-        let info = header.read_header_info().map_err(|cause| explain(cause, name))?;
+        let mut decoder = png::Decoder::new(Bytes(scanner));
+        let info = decoder.read_header_info().map_err(|cause| explain(cause, name))?;
         let is_indexed = info.color_type == ColorType::Indexed;
         let size = Size::new(info.width.into(), info.height.into());
-        let mut heading = Heading::of_matrix(size, scanner)?;
-        check_compressed_size(size).map_err(|cause| scanner.file_error(cause))?;
+        let mut heading = Heading::of_matrix(size, name)?;
+        check_compressed_size(size).map_err(|cause| Error::data(name, cause))?;
         let least_bytes = size.width * size.height * info.bits_per_pixel() as u64 / 8 / BEST_RATIO;
         if stored.is_some_and(|stored| stored < least_bytes) {
-            return Err(scanner
-                .file_error(format_args!("truncated PNG: it is too short for {size} pixels")));
+            return Err(Error::data(
+                name,
+                format_args!("truncated PNG: it is too short for {size} pixels"),
+            ));
         }
         // A palette or a transparent colour can make a pixel as wide as this.
         let row_bytes = size.width * if info.bit_depth == BitDepth::Sixteen { 8 } else { 4 };
         if row_bytes > memory / ROWS_IN_BUDGET {
-            return Err(scanner
-                .file_error(format_args!(
+            return Err(Error::data(
+                name,
+                format_args!(
                     "a PNG {} pixels wide needs a memory budget of {}M",
                     size.width,
                     (row_bytes * ROWS_IN_BUDGET * 4 / 3).div_ceil(1 << 20)
-                ))
-                .because(Cause::MemoryBudget));
+                ),
+            )
+            .because(Cause::MemoryBudget));
         }
 
         let limits = png::Limits { bytes: CHUNK_BYTES + 2 * row_bytes as usize };
-        let mut decoder = png::Decoder::new_with_limits(Bytes(scanner), limits);
+        decoder.set_limits(limits);
         if !is_indexed {
             decoder.set_transformations(Transformations::EXPAND);
         }

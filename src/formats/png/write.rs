@@ -4,10 +4,12 @@ use std::io::Write;
 
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
+use png::chunk::{self, ChunkType};
 
 use super::{MAGIC, mark};
+use crate::cells::Rect;
 use crate::error::{Error, IoContext, Result};
-use crate::formats::export::{Picture, Stream};
+use crate::formats::export::{DEFLATE_FACTOR, Picture, Stream};
 use crate::formats::import::check_compressed_size;
 use crate::formats::netpbm::mirror;
 
@@ -25,8 +27,8 @@ pub fn write(picture: &Picture, stream: &mut Stream) -> Result<()> {
     };
     stream.write([MAGIC, b"\r\n\x1A\n"].concat())?;
     let header = [&width.to_be_bytes()[..], &height.to_be_bytes(), &BLACK_AND_WHITE].concat();
-    write_chunk(b"IHDR", &header, stream)?;
-    write_chunk(&mark::CHUNK, mark::CELLS, stream)?;
+    write_chunk(chunk::IHDR, &header, stream)?;
+    write_chunk(mark::CHUNK, mark::CELLS, stream)?;
 
     let (mut zlib, mut bytes) =
         (ZlibEncoder::new(Vec::new(), Compression::new(3)), vec![NO_FILTER]);
@@ -38,16 +40,23 @@ pub fn write(picture: &Picture, stream: &mut Stream) -> Result<()> {
         bytes.clear();
         bytes.extend(piece.ends_row.then_some(NO_FILTER));
         if zlib.get_ref().len() >= CHUNK_BYTES {
-            write_chunk(b"IDAT", &std::mem::take(zlib.get_mut()), stream)?;
+            write_chunk(chunk::IDAT, &std::mem::take(zlib.get_mut()), stream)?;
         }
         Ok(())
     })?;
-    write_chunk(b"IDAT", &zlib.finish().or_cannot("write", &name)?, stream)?;
-    write_chunk(b"IEND", &[], stream)
+    write_chunk(chunk::IDAT, &zlib.finish().or_cannot("write", &name)?, stream)?;
+    write_chunk(chunk::IEND, &[], stream)
 }
 
-fn write_chunk(kind: &[u8; 4], data: &[u8], stream: &mut Stream) -> Result<()> {
-    let body = [kind, data].concat();
+/// Returns the most bytes that the pixels of `area` can take. Each row has one bit for each cell
+/// and a byte that names its filter, and may not compress at all.
+pub fn most_bytes(area: Rect, _live_cells: f64) -> f64 {
+    ((area.width as f64 / 8.0).ceil() + 1.0) * area.height as f64 * DEFLATE_FACTOR
+}
+
+/// Writes one PNG chunk: its length, its type, `data` and a checksum.
+fn write_chunk(kind: ChunkType, data: &[u8], stream: &mut Stream) -> Result<()> {
+    let body = [&kind.0, data].concat();
     stream.write((data.len() as u32).to_be_bytes())?;
     stream.write(&body)?;
     stream.write(crc32fast::hash(&body).to_be_bytes())

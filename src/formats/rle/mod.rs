@@ -11,6 +11,21 @@ mod preamble;
 mod read;
 mod write;
 
-pub use preamble::{has_header, is_data};
-pub use read::read;
-pub use write::{fits_golly, write};
+pub use write::fits_golly;
+#[cfg(feature = "viewer")]
+pub use write::write;
+
+use crate::formats::descriptor::{CellLayout, Descriptor, FormatClue, FormatWriter, WriteFunction};
+
+/// Describes RLE for the list of formats.
+pub const DESCRIPTOR: Descriptor = Descriptor {
+    names: &["rle"],
+    title: "RLE",
+    layout: CellLayout::LiveCells,
+    states_rule: true,
+    is_binary: false,
+    clues: &[FormatClue::ManyLines(preamble::has_header), FormatClue::LooseRow(preamble::is_data)],
+    confirm: Some(preamble::starts_like_rle),
+    read: Some(|scanner, sink, _| read::read(scanner, sink)),
+    writer: Some(FormatWriter::new(WriteFunction::Golly(write::write), write::most_bytes)),
+};

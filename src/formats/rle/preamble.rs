@@ -101,7 +101,7 @@ pub fn stated_rule(line: &[u8]) -> Option<&[u8]> {
 impl Preamble {
     /// Reads up to the first run.
     pub fn read(scanner: &mut Scanner, sink: &Sink) -> Result<Self> {
-        let (mut said, mut awaited) = (Statements::default(), find_header(scanner.restarted()?)?);
+        let (mut said, mut awaited) = (Statements::default(), find_header(scanner.restarted())?);
         while let Some(line) = scanner.next_text()? {
             let before_header = match awaited {
                 Some(HeaderPlace::Pasted(offset)) => offset
@@ -256,4 +256,12 @@ impl Statements {
         }
         Ok(Preamble { heading, origin })
     }
+}
+
+/// Returns whether the first line below the `#` comments is a header or a line of runs.
+pub fn starts_like_rle(scanner: &mut Scanner) -> Result<bool> {
+    let Some(line) = scanner.next_text_after_comments(b'#')? else { return Ok(false) };
+    let unspaced: Vec<u8> = line.iter().copied().filter(|byte| *byte != b' ').collect();
+    let is_header = unspaced.starts_with(b"x=") && unspaced.windows(3).any(|text| text == b",y=");
+    Ok(is_header || is_data(&line))
 }

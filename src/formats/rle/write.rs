@@ -3,6 +3,7 @@
 use crate::cells::bits::low_bits;
 use crate::cells::{Edge, Point, Rect, Size};
 use crate::error::{Error, Result};
+use crate::formats::descriptor::most_coordinate_bytes;
 use crate::formats::export::{GollyPattern, Stream};
 use crate::formats::notes;
 use crate::kernel;
@@ -41,7 +42,17 @@ pub fn write(pattern: &GollyPattern, stream: &mut Stream) -> Result<()> {
     encoder.finish()
 }
 
-/// Whether every coordinate and length of `area` fits in the 32 bits that Golly has for it.
+/// Returns the most bytes that the runs for `live_cells` anywhere in `area` can take.
+pub fn most_bytes(area: Rect, live_cells: f64) -> f64 {
+    /// The allowance for line ends. A line is ended early so that no run is split.
+    const LINE_END_FACTOR: f64 = 1.03;
+    // At worst, each live cell follows a run of rows and a run of dead cells.
+    let as_lone_cells = live_cells * (2.0 * (most_coordinate_bytes(area) + 1.0) + 1.0);
+    let as_one_letter_per_cell = (area.width as f64 + 1.0) * area.height as f64;
+    as_lone_cells.min(as_one_letter_per_cell) * LINE_END_FACTOR
+}
+
+/// Returns whether every coordinate and length of `area` fits in the 32 bits that Golly has for it.
 pub fn fits_golly(area: Rect) -> bool {
     let numbers =
         [area.x, area.y, area.right(), area.bottom(), area.width as i64, area.height as i64];
@@ -134,8 +145,10 @@ struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     fn new(stream: &'a mut Stream) -> Self {
+        let mut printer = itoa::Buffer::new();
         let counts = std::array::from_fn(|count| {
-            let (digits, mut padded) = (count.to_string(), [0; 4]);
+            let digits = printer.format(count);
+            let mut padded = [0; 4];
             padded[..digits.len()].copy_from_slice(digits.as_bytes());
             (padded, if count == 1 { 0 } else { digits.len() as u8 })
         });
@@ -151,7 +164,8 @@ impl<'a> Lines<'a> {
     }
 
     fn add_long(&mut self, count: u64, letter: u8) -> Result<()> {
-        let digits = count.to_string();
+        let mut printer = itoa::Buffer::new();
+        let digits = printer.format(count);
         self.add_digits(digits.as_bytes(), digits.len(), letter)
     }
 

@@ -55,9 +55,9 @@ fn notes_survive_every_command_that_carries_the_pattern() {
 }
 
 #[test]
-fn latin_1_becomes_utf_8_and_control_codes_become_blanks() {
+fn bytes_that_are_not_utf_8_are_replaced_and_control_codes_become_blanks() {
     let file = b"#N Caf\xE9\n#C \xC3\xA9\x1b[2J\0a\x85b\xE2\x80\xA8c\td\x0c\nx = 1, y = 1\no!";
-    assert_eq!(notes_of(file), "#N Caf\u{e9}\n#C \u{e9} [2J a b c\td\n");
+    assert_eq!(notes_of(file), "#N Caf\u{FFFD}\n#C \u{e9} [2J a\u{FFFD}b c\td\n");
 }
 
 #[test]

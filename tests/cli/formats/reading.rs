@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::refusals::assert_refused;
 use super::{Cells, cells_of, gzip, npy, sample, shifted, tiled_macrocell};
 use crate::workspace::{Workspace, stderr};
 
@@ -40,7 +41,9 @@ fn line_ends_and_encodings_do_not_matter() {
         assert_is_sample(format!("\n\n{text}\n\n"));
         assert_is_sample(text.to_uppercase());
         assert_is_sample(utf16("\u{FEFF}", u16::to_be_bytes));
-        assert_is_sample(utf16("", u16::to_le_bytes));
+        assert_refused(utf16("", u16::to_le_bytes), "UTF-16 with no byte order mark");
+        assert_refused(utf16("", u16::to_be_bytes), "UTF-16 with no byte order mark");
+        assert_refused(format!("\u{FEFF}\u{FEFF}{text}"), "more than one byte order mark");
         assert_is_sample(gzip(&utf16("\u{FEFF}", u16::to_le_bytes)));
         let (head, tail) = text.as_bytes().split_at(5);
         assert_is_sample([gzip(head), gzip(tail)].concat());

@@ -1,0 +1,17 @@
+//! The entry for lifeband's own board file in the list of formats. The store recognizes, reads and
+//! writes boards, so this entry has only names and properties.
+
+use crate::formats::descriptor::{CellLayout, Descriptor};
+
+/// Describes the board file for the list of formats.
+pub const DESCRIPTOR: Descriptor = Descriptor {
+    names: &["board"],
+    title: "a board",
+    layout: CellLayout::Blocks,
+    states_rule: false,
+    is_binary: true,
+    clues: &[],
+    confirm: None,
+    read: None,
+    writer: None,
+};
