@@ -2,20 +2,20 @@
 //! file, or from an input's name.
 //!
 //! A prefix such as `xs4_`, `xp2_` or `xq4_` is followed by strips of five rows with `z` between
-//! them. In a strip, each digit from `0` to `v` is a column whose lowest bit is the top cell. `w` is
-//! two empty columns, `x` is three, and `y` with a digit from `0` to `z` is from 4 to 39.
+//! them. In a strip, each digit from `0` to `v` is a column whose lowest bit is the top cell. `w`
+//! is two empty columns, `x` is three, and `y` with a digit from `0` to `z` is from 4 to 39.
 
 use std::path::Path;
 
-use super::import::{Heading, Scanner, Sink, quote};
+use super::import::{CellSink, Heading, Scanner, quote};
 use crate::cells::Point;
 use crate::error::Result;
-use crate::formats::descriptor::{CellLayout, Descriptor, FormatClue};
+use crate::formats::descriptor::{CellLayout, FormatClue, FormatDescriptor};
 use crate::store::Span;
 
 /// Describes the apgcode for the list of formats. Its clue is tried last, because a code may also
 /// be the title of a pattern in another format.
-pub const DESCRIPTOR: Descriptor = Descriptor {
+pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
     names: &["apgcode"],
     title: "an apgcode",
     layout: CellLayout::Drawing,
@@ -27,9 +27,12 @@ pub const DESCRIPTOR: Descriptor = Descriptor {
     writer: None,
 };
 
+/// The number of rows in one strip of a code.
 const STRIP_ROWS: i64 = 5;
-/// A code is held whole. This is eight times what Linux allows in an argument.
+/// The longest code that is read, since a code is held in memory whole. This is eight times what
+/// Linux allows in an argument.
 const MOST_BYTES: usize = 1 << 20;
+/// The end of the error for a code that only classifies an object.
 const NO_CELLS: &str = "and holds no cells; only the apgcodes that start with xs, xp or xq do";
 
 /// A well-formed code. It need not be the canonical one for its object.
@@ -41,7 +44,8 @@ pub struct Apgcode<'a> {
 }
 
 impl<'a> Apgcode<'a> {
-    /// The error gives the place and the cause. A period depends on the rule, so it is not checked.
+    /// Checks that `text` is a well-formed code. The error gives the place and the reason in words.
+    /// A period depends on the rule, so it is not checked.
     pub fn parse(text: &'a str) -> Result<Self, String> {
         if let Some(meaning) = meaning_without_cells(text) {
             return Err(format!("this code stands for {meaning}, {NO_CELLS}"));
@@ -78,7 +82,7 @@ impl<'a> Apgcode<'a> {
         }
     }
 
-    /// The live cells, counted from the top-left of the first strip.
+    /// Returns the live cells, counted from the top-left of the first strip.
     pub fn cells(self) -> impl Iterator<Item = Point> + use<'a> {
         self.columns().flatten().flat_map(|(top, bits)| {
             let rows = (0..STRIP_ROWS).filter(move |row| bits >> row & 1 == 1);
@@ -86,7 +90,8 @@ impl<'a> Apgcode<'a> {
         })
     }
 
-    /// The top and the cells of each column that has a digit of its own.
+    /// Returns the position of the top cell, and the five cells as bits, for each column that has a
+    /// digit of its own. A malformed character gives an error.
     fn columns(self) -> impl Iterator<Item = Result<(Point, u32), String>> + use<'a> {
         let Self { text, body } = self;
         let mut letters = text.char_indices().skip(body);
@@ -115,6 +120,8 @@ impl<'a> Apgcode<'a> {
     }
 }
 
+/// Returns the words for an error about the character at byte `at` of `text`. `expected` says what
+/// should have come there.
 fn unexpected(text: &str, at: usize, expected: &str) -> String {
     let character = text[..at].chars().count() + 1;
     match text[at..].chars().next() {
@@ -123,7 +130,8 @@ fn unexpected(text: &str, at: usize, expected: &str) -> String {
     }
 }
 
-/// What Catagolue means by a code that only classifies an object.
+/// Returns what Catagolue means by `text`, if it is a code that classifies an object without giving
+/// its cells.
 fn meaning_without_cells(text: &str) -> Option<&'static str> {
     let has_number_after = |prefixes: &[&str]| {
         let mut rests = prefixes.iter().filter_map(|prefix| text.strip_prefix(prefix));
@@ -141,7 +149,7 @@ fn meaning_without_cells(text: &str) -> Option<&'static str> {
     }
 }
 
-/// Whether `text` is meant as a code, well-formed or not.
+/// Returns whether `text` is meant as a code, well-formed or not.
 pub fn is_meant(text: &str) -> bool {
     let has_prefix = match text.as_bytes() {
         [b'x' | b'X', kind, rest @ ..] if b"spqSPQ".contains(kind) => {
@@ -153,15 +161,16 @@ pub fn is_meant(text: &str) -> bool {
     has_prefix || meaning_without_cells(text).is_some()
 }
 
-/// The code that an input's name is, unless it names a file or looks like a name for one. A folder
-/// is no rival, since it may well hold the pictures of that very object.
+/// Returns `path` as text if it is to be read as an apgcode. A path that names a file, or looks
+/// like a file's name, is not a code. A folder of that name does not count, since it may well hold
+/// the pictures of that very object.
 pub fn in_name(path: &Path) -> Option<&str> {
     let text = path.to_str().filter(|text| is_meant(text) && !text.contains(['.', '/']))?;
     (path.symlink_metadata().is_err() || path.is_dir()).then_some(text)
 }
 
 /// Reads one code, with any white space around it.
-pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
+pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
     let mut text = Vec::new();
     while let bytes @ [_, ..] = scanner.fill(1)? {
         let count = bytes.len();
@@ -176,8 +185,10 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
         let rest = quote(rest.trim_start().as_bytes());
         return Err(scanner.file_error(format_args!("expected one apgcode, but {rest} follows")));
     }
-    let code = Apgcode::parse(&text).map_err(|cause| scanner.file_error(cause))?;
-    code.cells().try_for_each(|cell| sink.add(Span::new(cell, &[1], 1)))?;
+    let code = Apgcode::parse(&text).map_err(|reason| scanner.file_error(reason))?;
+    for cell in code.cells() {
+        sink.add(Span::new(cell, &[1], 1))?;
+    }
     Ok(Heading::default())
 }
 

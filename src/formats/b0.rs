@@ -12,8 +12,9 @@ use crate::error::Result;
 use crate::rule::Rule;
 use crate::store::{Destination, Header, Snapshot, Store};
 
-/// Refuses a B0 rule with dead edges. Golly keeps the outside dead in its complemented picture, so
-/// the true outside is at times alive, where ours never is. The error is a cause.
+/// Refuses a B0 rule on a board with dead edges. Golly keeps the outside dead in its complemented
+/// cells, so its true outside is alive at some generations, whereas lifeband's never is. The error
+/// gives the reason in words.
 pub fn check_edge(rule: Rule, edge: Edge) -> Result<(), String> {
     if rule.has_b0() && edge == Edge::Dead {
         return Err(format!(
@@ -24,7 +25,7 @@ pub fn check_edge(rule: Rule, edge: Edge) -> Result<(), String> {
     Ok(())
 }
 
-/// A new board with `header`, on which `area` holds the complement of the same area of `source`.
+/// Creates a board with `header`, on which `area` holds the complement of that area of `source`.
 pub fn complement(
     source: &Snapshot,
     area: Rect,

@@ -3,17 +3,19 @@
 //! The first row of cells fixes the [`Separator`] for the whole file. Titles and column labels
 //! above it are passed over, with a warning.
 
-use super::export::{Alphabet, Picture, Stream};
+use super::export::{Alphabet, BoardPart, Stream};
 use super::import::{
-    Heading, LINE_LIMIT, Matrix, Scanner, Sink, TITLE_LINES, Value, is_blank, is_line_end, quote,
-    strip_prefix,
+    CellSink, FieldValue, Heading, LINE_LIMIT, Matrix, Scanner, TITLE_LINES, is_blank, is_line_end,
+    quote, strip_prefix,
 };
 use crate::error::Result;
-use crate::formats::descriptor::{CellLayout, Descriptor, FormatClue, FormatWriter, WriteFunction};
+use crate::formats::descriptor::{
+    CellLayout, FormatClue, FormatDescriptor, FormatWriter, WriteFunction,
+};
 use crate::formats::import::has_only_digits_and;
 
 /// Describes delimited text for the list of formats.
-pub const DESCRIPTOR: Descriptor = Descriptor {
+pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
     names: &["csv", "delimited"],
     title: "CSV",
     layout: CellLayout::Matrix,
@@ -34,15 +36,16 @@ pub const DESCRIPTOR: Descriptor = Descriptor {
 /// What stands between the cells of a row.
 #[derive(Clone, Copy, PartialEq)]
 enum Separator {
-    /// One of this character.
+    /// Exactly one of this character stands between two cells.
     Mark(u8),
-    /// Any number of spaces and tabs.
+    /// Any number of spaces and tabs stand between two cells.
     Blanks,
-    /// Nothing: each digit is a cell.
+    /// Nothing stands between the cells, and each digit is one cell.
     None,
 }
 
 impl Separator {
+    /// Works out which separator `line` uses.
     fn of(line: &[u8]) -> Self {
         let text = without_comment(line).trim_ascii();
         // A comma comes last, because beside any other mark it is a decimal comma.
@@ -54,6 +57,7 @@ impl Separator {
         }
     }
 
+    /// Returns whether `byte` is this separator, or a part of it.
     fn matches(self, byte: u8) -> bool {
         match self {
             Self::Mark(mark) => byte == mark,
@@ -62,47 +66,54 @@ impl Separator {
         }
     }
 
-    /// The values at the start of a line, without the empty ones that end it.
-    fn values(self, line: &[u8]) -> Vec<Value> {
+    /// Splits `line` into its values, without the empty ones at its end. If the line was cut off at
+    /// [`LINE_LIMIT`], its last value may be incomplete and is left out.
+    fn values(self, line: &[u8]) -> Vec<FieldValue> {
         let line = without_comment(line);
-        let mut values: Vec<Value> = match self {
-            Self::None => line.trim_ascii().chunks(1).map(Value::of).collect(),
-            _ => line.split(|&byte| self.matches(byte)).map(Value::of).collect(),
+        let mut values: Vec<FieldValue> = match self {
+            Self::None => line.trim_ascii().chunks(1).map(FieldValue::of).collect(),
+            _ => line.split(|&byte| self.matches(byte)).map(FieldValue::of).collect(),
         };
         if line.len() >= LINE_LIMIT && values.len() > 1 {
             values.pop();
         }
-        values.retain(|&value| self != Self::Blanks || value != Value::Empty);
-        while values.pop_if(|value| *value == Value::Empty).is_some() {}
+        values.retain(|&value| self != Self::Blanks || value != FieldValue::Empty);
+        while values.pop_if(|value| *value == FieldValue::Empty).is_some() {}
         values
     }
 }
 
+/// Returns `line` up to the `#` that starts a comment, or all of it if it has none.
 fn without_comment(line: &[u8]) -> &[u8] {
     let is_comment = |&at: &usize| line[at] == b'#' && sheet_error(&line[at..]).is_none();
     &line[..(0..line.len()).find(is_comment).unwrap_or(line.len())]
 }
 
-/// The failed formula, such as `#DIV/0!` or `#N/A`, that `text` starts with. It only looks like a
-/// comment.
+/// Returns the spreadsheet error, such as `#DIV/0!` or `#N/A`, that `text` starts with. Such an
+/// error must not be mistaken for a comment.
 fn sheet_error(text: &[u8]) -> Option<&[u8]> {
     let is_part = |byte: &&u8| byte.is_ascii_uppercase() || b"#/0!?".contains(byte);
     let word = &text[..text.iter().take_while(is_part).count()];
     matches!(word, [b'#', b'N', b'/', _] | [b'#', b'A'..=b'Z', .., b'!' | b'?']).then_some(word)
 }
 
-/// What a line above the cells is.
-enum Line {
-    /// A comment, or nothing but separators.
+/// The kinds of line that can come at the top of a table.
+enum LeadingLine {
+    /// The line is a comment or Excel's `sep=` line, or has nothing but separators.
     Blank,
+    /// The line is prose.
     Title,
+    /// The line names or numbers the columns.
     Labels(Labels),
+    /// The line is the first row of cells.
     Row,
 }
 
-impl Line {
+impl LeadingLine {
+    /// Classifies a line that comes before any row of cells has been seen.
     fn of(line: &[u8]) -> Self {
-        let (separator, text) = (Separator::of(line), line.trim_ascii_start());
+        let separator = Separator::of(line);
+        let text = line.trim_ascii_start();
         let values = separator.values(line);
         if values.is_empty() || strip_prefix(text, "sep=").is_some() {
             return Self::Blank;
@@ -110,40 +121,43 @@ impl Line {
         if separator == Separator::None || sheet_error(text).is_some() {
             return Self::Row;
         }
-        let has_corner = values[0] == Value::Empty;
+        let has_corner = values[0] == FieldValue::Empty;
         let names = &values[usize::from(has_corner)..];
         if are_labels(names, has_corner) {
             return Self::Labels(Labels {
                 count: (line.len() < LINE_LIMIT).then_some(names.len()),
                 separator,
                 has_corner,
-                are_words: names.contains(&Value::Text),
+                are_words: names.contains(&FieldValue::Text),
                 is_indented: text.len() < line.len(),
             });
         }
         // `Generation 1` is a title, but a mistyped cell, as in `O,1`, must not make one of a row.
-        let cells = values.iter().filter(|value| matches!(value, Value::Cell(_))).count();
+        let cells = values.iter().filter(|value| matches!(value, FieldValue::Cell(_))).count();
         let has_word = text.windows(3).any(|three| three.iter().all(u8::is_ascii_alphabetic));
-        let is_prose = values[0] == Value::Text && cells <= usize::from(has_word);
+        let is_prose = values[0] == FieldValue::Text && cells <= usize::from(has_word);
         if is_prose { Self::Title } else { Self::Row }
     }
 }
 
-/// The names or numbers of the columns.
+/// What is known about a line that names or numbers the columns.
 #[derive(Clone, Copy)]
 struct Labels {
-    /// Not counting the corner. `None` if the line is too long to look at.
+    /// The number of labels, without an empty first field. This is `None` if the line is too long
+    /// to look at.
     count: Option<usize>,
     separator: Separator,
     /// Whether the first field is empty, which means that the rows have labels too.
     has_corner: bool,
+    /// Whether the labels are words, and not numbers.
     are_words: bool,
+    /// Whether the line starts with white space, as when pandas prints a table.
     is_indented: bool,
 }
 
 impl Labels {
-    /// Whether `row`, the first below these labels, starts with a label of its own. Fails with the
-    /// cause if the two do not match.
+    /// Returns whether `row`, the first below these labels, starts with a label of its own. If the
+    /// row and the labels do not match in number, the error says so in words.
     fn has_index(self, row: &[u8]) -> Result<bool, String> {
         let Some(count) = self.count.filter(|_| row.len() < LINE_LIMIT) else {
             return Ok(self.has_corner);
@@ -152,59 +166,66 @@ impl Labels {
         let values = separator.values(row);
         let columns = values.len().saturating_sub(self.has_corner.into());
         let has_extra = columns == count + 1 && !self.has_corner && separator != Separator::None;
-        // Words between spaces are a title, unless they are set in, as over a printed index.
-        let is_set_in = self.is_indented && !row.first().copied().is_some_and(is_blank);
+        // Words between spaces are a title, unless they are indented further than the row, as they
+        // are above a printed index.
+        let is_indented_past_row = self.is_indented && !row.first().copied().is_some_and(is_blank);
         let is_title = self.are_words
             && !self.has_corner
             && (separator != self.separator
-                || separator == Separator::Blanks && !(has_extra && is_set_in));
+                || separator == Separator::Blanks && !(has_extra && is_indented_past_row));
         if columns == count || is_title {
             Ok(self.has_corner)
-        } else if has_extra && (!self.are_words || values[0] == Value::Text) {
+        } else if has_extra && (!self.are_words || values[0] == FieldValue::Text) {
             Ok(true)
         } else {
             Err(format!(
                 "the labels above name {count} columns, but this row has {columns}; give each \
-                 column one label, or start the line with # if it is a title"
+                 column one label, or start the line with # if value is a title"
             ))
         }
     }
 }
 
-/// Whether values are all words, or count upwards from 0 or 1.
-fn are_labels(values: &[Value], has_corner: bool) -> bool {
+/// Returns whether `values` are column labels: all words, or numbers that count upwards from 0 or
+/// 1. `has_corner` says that an empty field came before them.
+fn are_labels(values: &[FieldValue], has_corner: bool) -> bool {
     let counts_from = |first: usize| {
         (first..).zip(values).all(|(number, &value)| match value {
-            Value::Cell(alive) => number == usize::from(alive),
-            _ => value == Value::Number(number as f64),
+            FieldValue::Cell(alive) => number == usize::from(alive),
+            _ => value == FieldValue::Number(number as f64),
         })
     };
     // Without a corner, `0`, `1` and `0,1` are rows of cells.
     counts_from(0) && (has_corner || values.len() > 2)
-        || values.len() > 1 && (counts_from(1) || values.iter().all(|&it| it == Value::Text))
+        || values.len() > 1
+            && (counts_from(1) || values.iter().all(|&value| value == FieldValue::Text))
 }
 
-/// Whether a line could be a row of numbers.
+/// Returns whether `line` could be a row of cells, which is so if most of its values are numbers.
 pub fn is_row(line: &[u8]) -> bool {
     let values = Separator::of(line).values(line);
-    let numbers =
-        values.iter().filter(|it| matches!(it, Value::Cell(_) | Value::Number(_))).count();
+    let numbers = values
+        .iter()
+        .filter(|value| matches!(value, FieldValue::Cell(_) | FieldValue::Number(_)))
+        .count();
     numbers * 2 > values.len()
 }
 
-pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
-    let (mut passed_over, mut labels) = (Vec::new(), None::<Labels>);
+/// Reads a table, after any titles and column labels, and gives its live cells to `sink`.
+pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
+    let mut passed_over = Vec::new();
+    let mut labels: Option<Labels> = None;
     while scanner.skip_while(is_line_end)?.is_some() && passed_over.len() < TITLE_LINES {
         let line = scanner.peek_line()?;
-        match Line::of(line) {
-            Line::Blank => {}
+        match LeadingLine::of(line) {
+            LeadingLine::Blank => {}
             // Below an empty corner, the first field is a label whatever it looks like.
-            _ if labels.is_some_and(|it| it.has_corner) => break,
-            Line::Row => break,
-            // This is no title, and its end may be gigabytes away.
+            _ if labels.is_some_and(|labels| labels.has_corner) => break,
+            LeadingLine::Row => break,
+            // A line with a zero byte is not a title, and its end may be gigabytes away.
             _ if line.contains(&0) => return Err(scanner.error("it is binary data, not a table")),
-            Line::Title => passed_over.push(quote(line)),
-            Line::Labels(found) => {
+            LeadingLine::Title => passed_over.push(quote(line)),
+            LeadingLine::Labels(found) => {
                 passed_over.push(quote(line));
                 labels = Some(found);
             }
@@ -221,7 +242,7 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
     let first_row = scanner.peek_line()?;
     let separator = Separator::of(first_row);
     let has_labels = labels.map_or(Ok(false), |labels| labels.has_index(first_row));
-    let has_labels = has_labels.map_err(|cause| scanner.error(cause))?;
+    let has_labels = has_labels.map_err(|reason| scanner.error(reason))?;
     let mut matrix = Matrix::new(sink);
     while scanner.skip_while(is_line_end)?.is_some() {
         read_line(scanner, &mut matrix, separator, has_labels)?;
@@ -242,7 +263,8 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
     Ok(heading)
 }
 
-/// Reads the cells on a line, if it has any.
+/// Adds the cells on the current line to `matrix`, and stops at the line's end or at a `#`. If
+/// `has_label` is true, the first field is the row's label and is skipped.
 fn read_line(
     scanner: &mut Scanner,
     matrix: &mut Matrix,
@@ -265,7 +287,7 @@ fn read_line(
             Separator::None => 1,
             _ => scanner.peek_while(|byte| !ends_field(byte))?.len(),
         };
-        if Value::of(&scanner.fill(length)?[..length]) == Value::Empty {
+        if FieldValue::of(&scanner.fill(length)?[..length]) == FieldValue::Empty {
             // Spreadsheets end rows with empty fields, and write blank rows as nothing else.
             let next = scanner.skip_while(|b| separator.matches(b) || is_blank(b) || b == b'"')?;
             return match (ends_cells(next), has_label) {
@@ -287,10 +309,10 @@ fn read_line(
     }
 }
 
-/// Writes CSV.
-pub fn write(picture: &Picture, stream: &mut Stream) -> Result<()> {
+/// Writes CSV: a line for each row, with commas between the cells.
+pub fn write(part: &BoardPart, stream: &mut Stream) -> Result<()> {
     let alphabet = Alphabet::new(|code| [b'0' + code, b',']);
-    picture.for_each_piece(|piece| {
+    part.for_each_piece(|piece| {
         let bytes = stream.buffer()?;
         alphabet.spell(&piece, bytes);
         if piece.ends_row {

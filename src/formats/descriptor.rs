@@ -1,14 +1,15 @@
 //! The description that each format gives of itself. The rest of this folder works from these
 //! descriptions, so that a format can live in one file.
 
-use super::export::{GollyPattern, Picture, Stream};
-use super::import::{Heading, LiveColour, Scanner, Sink};
+use super::export::{BoardPart, GollyPattern, Stream};
+use super::import::{CellSink, Heading, LiveColour, Scanner};
 use crate::cells::Rect;
 use crate::error::Result;
 
 /// Everything that lifeband knows about one format.
-pub struct Descriptor {
-    /// The words that name the format, as an extension or an option's value. The usual one is first.
+pub struct FormatDescriptor {
+    /// The words that name the format, as an extension or an option's value. The usual one is
+    /// first.
     pub names: &'static [&'static str],
     /// What messages call the format.
     pub title: &'static str,
@@ -31,7 +32,7 @@ pub struct Descriptor {
 
 /// Parses a whole file, gives its live cells to the sink, and returns what else the file states.
 /// The last argument is the colour that the user has chosen for an image's live cells.
-pub type ReadFunction = fn(&mut Scanner, &mut Sink, Option<LiveColour>) -> Result<Heading>;
+pub type ReadFunction = fn(&mut Scanner, &mut CellSink, Option<LiveColour>) -> Result<Heading>;
 
 /// How a format stores cells.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -85,13 +86,14 @@ pub struct FormatWriter {
 /// A function that writes a whole file.
 pub enum WriteFunction {
     /// The function writes the board's true cells.
-    TrueCells(fn(&Picture, &mut Stream) -> Result<()>),
+    TrueCells(fn(&BoardPart, &mut Stream) -> Result<()>),
     /// The function writes the cells, rule and position in the way that Golly expects them.
     Golly(fn(&GollyPattern, &mut Stream) -> Result<()>),
 }
 
 impl FormatWriter {
-    /// Describes a writer that takes no two-bit codes, has no least size and needs no scratch space.
+    /// Describes a writer that takes no two-bit codes, has no least size and needs no scratch
+    /// space.
     pub const fn new(write: WriteFunction, most_bytes: fn(Rect, f64) -> f64) -> Self {
         Self {
             write,

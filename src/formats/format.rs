@@ -1,4 +1,4 @@
-//! The list of formats, and what each can hold.
+//! The list of the formats that lifeband reads and writes.
 
 use std::fmt::{self, Display};
 use std::path::Path;
@@ -6,13 +6,13 @@ use std::str::FromStr;
 
 use strum::VariantArray;
 
-use super::descriptor::Descriptor;
+use super::descriptor::FormatDescriptor;
 use super::{
     apgcode, board, delimited, json, life, macrocell, mcell, netpbm, npy, plaintext, png, rle,
 };
 use crate::error::{Error, Result};
 
-/// A kind of file.
+/// A format in which cells can be stored in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
 #[non_exhaustive]
 pub enum Format {
@@ -50,7 +50,7 @@ pub enum Format {
 
 impl Format {
     /// Returns the description that the format's own file gives of it.
-    pub(super) fn descriptor(self) -> &'static Descriptor {
+    pub(super) fn descriptor(self) -> &'static FormatDescriptor {
         match self {
             Self::Board => &board::DESCRIPTOR,
             Self::Rle => &rle::DESCRIPTOR,
@@ -114,7 +114,7 @@ impl Display for Format {
     }
 }
 
-/// Whether a name ends in `.gz`.
+/// Returns whether a file's name ends in `.gz`.
 pub(super) fn has_gzip_name(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
 }

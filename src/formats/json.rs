@@ -1,14 +1,16 @@
 //! JSON: an array of rows, `[[0,1,0],[0,0,1]]`. The reader also takes what people paste in its
 //! place: a Python list, a printed NumPy array, or either after `board =`.
 
-use super::export::{Alphabet, Picture, Stream};
-use super::import::{Heading, Matrix, Scanner, Sink, Value};
+use super::export::{Alphabet, BoardPart, Stream};
+use super::import::{CellSink, FieldValue, Heading, Matrix, Scanner};
 use crate::error::Result;
-use crate::formats::descriptor::{CellLayout, Descriptor, FormatClue, FormatWriter, WriteFunction};
+use crate::formats::descriptor::{
+    CellLayout, FormatClue, FormatDescriptor, FormatWriter, WriteFunction,
+};
 use crate::formats::import::has_only_digits_and;
 
 /// Describes JSON for the list of formats.
-pub const DESCRIPTOR: Descriptor = Descriptor {
+pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
     names: &["json"],
     title: "JSON",
     layout: CellLayout::Matrix,
@@ -26,28 +28,33 @@ pub const DESCRIPTOR: Descriptor = Descriptor {
     }),
 };
 
+/// What an error says when the file is not an array of rows.
 const EXPECTED: &str = "expected an array of rows, such as [[0,1,0],[0,0,1]]";
 
-/// Whether a line could open the array, or an object in its place.
+/// Returns whether `line` could open the array. A line that opens an object counts too, so that the
+/// reader can say what it expected.
 pub fn opens_array(line: &[u8]) -> bool {
     let Some(at) = line.iter().position(|byte| b"[{".contains(byte)) else { return false };
     let (before, after) = (line[..at].trim_ascii_end(), line[at + 1..].trim_ascii_start());
     let first = after.split(|&byte| ends_value(byte)).next().unwrap_or_default();
     matches!(before.last(), None | Some(b'=' | b'(' | b':'))
-        && (line[at] == b'{' || Value::of(first) != Value::Text)
+        && (line[at] == b'{' || FieldValue::of(first) != FieldValue::Text)
 }
 
+/// Returns whether `byte` cannot be part of a value in a row.
 fn ends_value(byte: u8) -> bool {
     matches!(byte, b',' | b'[' | b']') || byte.is_ascii_whitespace()
 }
 
+/// Moves past white space, and returns the next byte without consuming it.
 fn next_visible(scanner: &mut Scanner) -> Result<Option<u8>> {
     scanner.skip_while(|byte| byte.is_ascii_whitespace())
 }
 
-pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
+/// Reads an array of rows, after any titles and comments, and gives its live cells to `sink`.
+pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
     while scanner.next_text()?.is_some_and(|line| line.starts_with(b"#") || !opens_array(&line)) {
-        // This is no title, and its end may be gigabytes away.
+        // A line with a zero byte is not a title, and its end may be gigabytes away.
         if scanner.peek_line()?.contains(&0) {
             return Err(scanner.error("it is binary data, not JSON"));
         }
@@ -71,7 +78,7 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
     }
     scanner.consume(1);
     if is_in_call {
-        // The rest of `array([...], dtype=uint8)`.
+        // This skips the rest of a call such as `array([...], dtype=uint8)`.
         scanner.skip_while(|byte| !b")[".contains(&byte))?;
     }
     if scanner.skip_while(|byte| b");".contains(&byte) || byte.is_ascii_whitespace())?.is_some() {
@@ -104,15 +111,16 @@ fn read_row(scanner: &mut Scanner, matrix: &mut Matrix) -> Result<()> {
     Ok(())
 }
 
-pub fn write(picture: &Picture, stream: &mut Stream) -> Result<()> {
+/// Writes a JSON array with one row on each line.
+pub fn write(part: &BoardPart, stream: &mut Stream) -> Result<()> {
     let alphabet = Alphabet::new(|code| [b'0' + code, b',']);
     stream.write("[[")?;
-    picture.for_each_piece(|piece| {
+    part.for_each_piece(|piece| {
         let bytes = stream.buffer()?;
         alphabet.spell(&piece, bytes);
         if piece.ends_row {
             bytes.pop();
-            bytes.extend(if piece.ends_picture { "]]\n" } else { "],\n [" }.bytes());
+            bytes.extend(if piece.ends_part { "]]\n" } else { "],\n [" }.bytes());
         }
         Ok(())
     })

@@ -1,18 +1,18 @@
 //! Life 1.05, which is pictures under `#P x y` lines, and Life 1.06, which is one `x y` per cell.
 
-use super::export::{Picture, Stream};
-use super::import::{Heading, LINE_LIMIT, Pen, Scanner, Sink, quote, strip_prefix};
+use super::export::{BoardPart, Stream};
+use super::import::{CellPacker, CellSink, Heading, LINE_LIMIT, Scanner, quote, strip_prefix};
 use super::plaintext::{self, Indent};
 use crate::cells::{Point, Rect};
 use crate::error::Result;
 use crate::formats::descriptor::{
-    CellLayout, Descriptor, FormatClue, FormatWriter, WriteFunction, most_coordinate_bytes,
+    CellLayout, FormatClue, FormatDescriptor, FormatWriter, WriteFunction, most_coordinate_bytes,
 };
 use crate::rule::Rule;
 use crate::store::Span;
 
 /// Describes Life 1.05 for the list of formats.
-pub const LIFE_105: Descriptor = Descriptor {
+pub const LIFE_105: FormatDescriptor = FormatDescriptor {
     names: &["life105"],
     title: "Life 1.05",
     layout: CellLayout::Drawing,
@@ -25,7 +25,7 @@ pub const LIFE_105: Descriptor = Descriptor {
 };
 
 /// Describes Life 1.06 for the list of formats.
-pub const LIFE_106: Descriptor = Descriptor {
+pub const LIFE_106: FormatDescriptor = FormatDescriptor {
     names: &["lif", "life", "life106"],
     title: "Life 1.06",
     layout: CellLayout::LiveCells,
@@ -51,15 +51,16 @@ fn most_bytes(area: Rect, live_cells: f64) -> f64 {
     live_cells * 2.0 * (most_coordinate_bytes(area) + 1.0)
 }
 
-/// Coordinates are sorted this many at a time, so that scattered ones visit each block once.
+/// How many cells of a Life 1.06 file are sorted at a time. Sorting lets scattered cells visit each
+/// block once.
 const SORTED_CELLS: usize = 1 << 17;
 
-/// Reads Life 1.05.
-pub fn read_pictures(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
+/// Reads a Life 1.05 file, and gives its live cells to `sink`.
+pub fn read_pictures(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
     let mut indent = Indent::default();
     let mut heading = read_comments(scanner, sink, &mut indent)?;
     let mut corner = heading.locate(Point::default());
-    let mut pen = Pen::new(sink, corner);
+    let mut packer = CellPacker::new(sink, corner);
     let mut next = scanner.peek()?;
     while let Some(first) = next {
         let line =
@@ -67,9 +68,9 @@ pub fn read_pictures(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> 
         if line.is_empty() {
             let expected = "a row is . (dead) and * (alive), and a comment starts with #D";
             indent.check(scanner, &mut heading)?;
-            plaintext::read_row(scanner, &mut pen, expected)?;
-            if pen.position().x > corner.x {
-                pen.move_to(Point::new(corner.x, pen.position().y + 1))?;
+            plaintext::read_row(scanner, &mut packer, expected)?;
+            if packer.position().x > corner.x {
+                packer.move_to(Point::new(corner.x, packer.position().y + 1))?;
             }
         } else if let Some(place) = strip_prefix(&line, "#P") {
             let place =
@@ -77,7 +78,7 @@ pub fn read_pictures(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> 
             corner = heading.locate(place.ok_or_else(|| {
                 scanner.error(format_args!("{} is not #P X Y, within 2^60", quote(&line)))
             })?);
-            pen.move_to(corner)?;
+            packer.move_to(corner)?;
         } else {
             read_late_comment(scanner, &mut heading)?;
         }
@@ -88,7 +89,7 @@ pub fn read_pictures(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> 
 }
 
 /// Reads Life 1.06, or Life 1.05 if the file says so: the two share their extensions.
-pub fn read_coordinates(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
+pub fn read_coordinates(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
     if scanner.next_text()?.is_some_and(|line| strip_prefix(&line, "#Life 1.05").is_some()) {
         return read_pictures(scanner, sink);
     }
@@ -118,13 +119,18 @@ pub fn read_coordinates(scanner: &mut Scanner, sink: &mut Sink) -> Result<Headin
     Ok(heading)
 }
 
-fn add_sorted(cells: &mut Vec<Point>, sink: &mut Sink) -> Result<()> {
+/// Gives `cells` to `sink` from the top row down, and empties the list.
+fn add_sorted(cells: &mut Vec<Point>, sink: &mut CellSink) -> Result<()> {
     cells.sort_unstable_by_key(|cell| cell.y);
-    cells.drain(..).try_for_each(|cell| sink.add(Span::new(cell, &[1], 1)))
+    for cell in cells.drain(..) {
+        sink.add(Span::new(cell, &[1], 1))?;
+    }
+    Ok(())
 }
 
-/// Reads the `#` lines before the first block or cell, and that line's indent.
-fn read_comments(scanner: &mut Scanner, sink: &Sink, indent: &mut Indent) -> Result<Heading> {
+/// Reads the `#` lines before the first `#P` line or the first cell. It also consumes the indent of
+/// the line at which it stops.
+fn read_comments(scanner: &mut Scanner, sink: &CellSink, indent: &mut Indent) -> Result<Heading> {
     let mut heading = Heading::default();
     while indent.skip(scanner)?.is_some() {
         let line = scanner.peek_line()?.trim_ascii_end().to_vec();
@@ -140,21 +146,21 @@ fn read_comments(scanner: &mut Scanner, sink: &Sink, indent: &mut Indent) -> Res
     Ok(heading)
 }
 
-/// Reads a `#` line among the cells. A grid would move those already read, so only a plain rule can
-/// come this late.
+/// Reads a `#` line among the cells. Such a line may state a rule but not a grid, because a grid
+/// would move the cells that were already read.
 fn read_late_comment(scanner: &mut Scanner, heading: &mut Heading) -> Result<()> {
     if strip_prefix(scanner.peek_line()?, "#Life 1.0").is_some() {
         return Err(Heading::second_pattern(scanner));
     } else if let Some(rule) = rule_of(scanner.peek_line()?.trim_ascii_end()) {
         let rule = String::from_utf8_lossy(rule).parse::<Rule>();
-        heading.rule = rule.map_err(|cause| scanner.error(cause))?;
+        heading.rule = rule.map_err(|reason| scanner.error(reason))?;
     } else {
         heading.notes.read_tagged(scanner)?;
     }
     Ok(())
 }
 
-/// The rule that a `#` line states, if it states one.
+/// Returns the rule that a `#` line states, if it states one. A bare `#N` means Conway's Life.
 fn rule_of(line: &[u8]) -> Option<&[u8]> {
     match line {
         b"#N" | b"#n" => Some(b"B3/S23"),
@@ -162,15 +168,16 @@ fn rule_of(line: &[u8]) -> Option<&[u8]> {
     }
 }
 
-/// Writes Life 1.06.
-pub fn write_coordinates(picture: &Picture, stream: &mut Stream) -> Result<()> {
+/// Writes a Life 1.06 file, with one line for each live cell.
+pub fn write_coordinates(part: &BoardPart, stream: &mut Stream) -> Result<()> {
     stream.write("#Life 1.06\n")?;
     let mut digits = itoa::Buffer::new();
-    picture.for_each_span(|span| {
+    part.for_each_span(|span| {
         let ending = format!(" {}\n", span.start.y);
-        span.live_cells().try_for_each(|cell| {
+        for cell in span.live_cells() {
             stream.write(digits.format(cell.x))?;
-            stream.write(&ending)
-        })
+            stream.write(&ending)?;
+        }
+        Ok(())
     })
 }

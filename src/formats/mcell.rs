@@ -11,14 +11,14 @@
 //! ```
 
 use super::import::{
-    Forecast, Heading, Scanner, Sink, is_blank, is_line_end, parse, quote, strip_prefix,
+    CellSink, ExpectedCells, Heading, Scanner, is_blank, is_line_end, parse, quote, strip_prefix,
 };
 use crate::cells::{Edge, Joining, MAX_COORDINATE, Point, Rect, Size};
 use crate::error::{Cause, Result};
-use crate::formats::descriptor::{CellLayout, Descriptor, FormatClue};
+use crate::formats::descriptor::{CellLayout, FormatClue, FormatDescriptor};
 
 /// Describes MCell for the list of formats.
-pub const DESCRIPTOR: Descriptor = Descriptor {
+pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
     names: &["mcl", "mcell"],
     title: "MCell",
     layout: CellLayout::Drawing,
@@ -30,16 +30,21 @@ pub const DESCRIPTOR: Descriptor = Descriptor {
     writer: None,
 };
 
+/// The word that starts an MCell file.
 pub const SIGNATURE: &str = "#MCell";
 
-pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
+/// Reads an MCell file, and gives its live cells to `sink`.
+pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
     // The pattern is centred on its board, so it must be measured first.
-    let (mut live, mut population) = (Rect::default(), 0_u64);
+    let mut live = Rect::default();
+    let mut population = 0_u64;
     let heading = Reader::read(&mut scanner.restarted(), sink, |run, _| {
-        (live, population) = (live.union(run), population.saturating_add(run.width));
+        live = live.union(run);
+        population = population.saturating_add(run.width);
         Ok(())
     })?;
-    // As in Golly, a dead margin moves it further, but here no further than the board has room.
+    // This is the shift that centres the live cells along one axis. As in Golly, dead cells before
+    // them move them further, but here never off the board.
     let centring =
         |side: u64, start: i64, length: u64| match side {
             0 => 0,
@@ -48,31 +53,35 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
         };
     let Size { width, height } = heading.grid.size();
     let (dx, dy) = (centring(width, live.x, live.width), centring(height, live.y, live.height));
-    sink.expect(&heading, Forecast { area: live.shifted(dx, dy), bytes: population / 8 })?;
+    sink.expect(&heading, ExpectedCells { area: live.shifted(dx, dy), bytes: population / 8 })?;
     Reader::read(scanner, sink, |run, sink| sink.add_run(run.shifted(dx, dy).corner(), run.width))
 }
 
-/// One pass over a file.
+/// The state of one reading of an MCell file.
 #[derive(Default)]
 struct Reader {
     heading: Heading,
-    /// That of `#GAME`, unless it is Life.
+    /// The game that `#GAME` names, in quotes, unless it is Life.
     other_game: Option<String>,
     /// Whether `#GOLLY` has named the rule, which outranks `#GAME` and `#RULE`.
     has_golly_rule: bool,
+    /// The size that `#BOARD` states.
     size: Option<Size>,
+    /// Whether `#WRAP` makes the board a torus.
     wraps: bool,
-    /// The place of the next run, and its count so far.
+    /// The position at which the next run starts.
     next: Point,
+    /// The number that the digits since the last letter spell, or 0 if there are none.
     count: u64,
 }
 
 impl Reader {
-    /// Gives `take` each run of live cells.
+    /// Reads the whole file, and calls `take` with each run of live cells as a rectangle one row
+    /// high.
     fn read(
         scanner: &mut Scanner,
-        sink: &mut Sink,
-        mut take: impl FnMut(Rect, &mut Sink) -> Result<()>,
+        sink: &mut CellSink,
+        mut take: impl FnMut(Rect, &mut CellSink) -> Result<()>,
     ) -> Result<Heading> {
         if scanner.next_text()?.is_none_or(|line| strip_prefix(&line, SIGNATURE).is_none()) {
             return Err(scanner.unexpected("an MCell file starts with #MCell"));
@@ -81,7 +90,7 @@ impl Reader {
         let mut reader = Self::default();
         while let Some(line) = scanner.next_text()? {
             let (keyword, value) =
-                line.split_at(line.iter().take_while(|&&it| !is_blank(it)).count());
+                line.split_at(line.iter().take_while(|&&byte| !is_blank(byte)).count());
             match (&keyword.to_ascii_uppercase()[..], value.trim_ascii()) {
                 (b"#MCELL", _) => return Err(Heading::second_pattern(scanner)),
                 // DOS ends a text with Ctrl-Z.
@@ -101,13 +110,14 @@ impl Reader {
         reader.finish(scanner, sink)
     }
 
-    /// Any other keyword is about colours or speed.
+    /// Records a line that bears on the rule or the board. Any other keyword is about colours or
+    /// speed, and is ignored.
     fn read_setting(
         &mut self,
         keyword: &[u8],
         value: &[u8],
         scanner: &Scanner,
-        sink: &Sink,
+        sink: &CellSink,
     ) -> Result<()> {
         let unreadable =
             |expected| scanner.error(format_args!("{} is not {expected}", quote(value)));
@@ -123,7 +133,7 @@ impl Reader {
                 self.heading.read_rule(value, scanner, sink)?;
             }
             // A diversity, such as noise, changes the evolution as another rule would.
-            b"#DIV" if value.windows(5).any(|it| it == b"act=1") && !sink.replaces_rule() => {
+            b"#DIV" if value.windows(5).any(|text| text == b"act=1") && !sink.replaces_rule() => {
                 return Err(scanner
                     .error(format_args!("the diversity {} is not supported", quote(value)))
                     .because(Cause::UnclearRule));
@@ -138,21 +148,27 @@ impl Reader {
         Ok(())
     }
 
+    /// Reads the runs on the rest of a `#L` line, and calls `take` with each run of live cells.
     fn read_runs(
         &mut self,
         scanner: &mut Scanner,
         mut take: impl FnMut(Rect) -> Result<()>,
     ) -> Result<()> {
         while let Some(byte) = scanner.skip_while(is_blank)?.filter(|&byte| !is_line_end(byte)) {
-            let (Point { x, y }, length) = (self.next, self.count.max(1));
+            let Point { x, y } = self.next;
+            let length = self.count.max(1);
             match byte {
                 b'0'..=b'9' => self.count = self.count * 10 + u64::from(byte - b'0'),
-                b'$' => (self.next, self.count) = (Point::new(0, y + length as i64), 0),
+                b'$' => {
+                    self.next = Point::new(0, y + length as i64);
+                    self.count = 0;
+                }
                 b'.' | b'A'..=b'X' => {
-                    if self.is_alive(byte).map_err(|cause| scanner.unexpected(cause))? {
+                    if self.is_alive(byte).map_err(|reason| scanner.unexpected(reason))? {
                         take(Rect::new(x, y, length, 1))?;
                     }
-                    (self.next, self.count) = (Point::new(x + length as i64, y), 0);
+                    self.next = Point::new(x + length as i64, y);
+                    self.count = 0;
                 }
                 b'a'..=b'j' => return Err(scanner.unexpected("states past 24 are not supported")),
                 _ => {
@@ -169,7 +185,8 @@ impl Reader {
         Ok(())
     }
 
-    /// The error is a cause.
+    /// Returns whether `letter` stands for live cells. The error says why its state has no
+    /// two-state meaning.
     fn is_alive(&self, letter: u8) -> Result<bool, String> {
         match (letter, &self.other_game) {
             (b'.', _) => Ok(false),
@@ -181,7 +198,9 @@ impl Reader {
         }
     }
 
-    fn finish(mut self, scanner: &Scanner, sink: &Sink) -> Result<Heading> {
+    /// Refuses a file that is cut off or is for another game, and returns the heading with the
+    /// board's grid.
+    fn finish(mut self, scanner: &Scanner, sink: &CellSink) -> Result<Heading> {
         if self.count > 0 {
             return Err(
                 scanner.file_error("truncated: the file ends in a count, with no letter after it")
@@ -199,7 +218,7 @@ impl Reader {
         }
         if let Some(size) = self.size {
             let joining = Joining::from(if self.wraps { Edge::Torus } else { Edge::Dead });
-            self.heading.grid = joining.sized(size).map_err(|cause| scanner.file_error(cause))?;
+            self.heading.grid = joining.sized(size).map_err(|reason| scanner.file_error(reason))?;
         }
         Ok(self.heading)
     }

@@ -1,9 +1,19 @@
-//! Other programs' files, in and out. Every input becomes a board, and every output is written
-//! from one, so the rest of lifeband knows only boards.
+//! Reads and writes the file formats of other programs. Every input becomes a board, and every
+//! output is written from a board, so the rest of lifeband knows only boards. This folder never
+//! knows how cells are stepped.
 //!
-//! Each format has one file, with its `read` and its `write`. What they share is in [`import`],
-//! from bytes to a board, and in [`export`], from a board to bytes. `docs/formats.md` says what
-//! each format accepts.
+//! Each format has one file or folder, which holds its descriptor, its reader and its writer.
+//! `docs/formats.md` says what each format accepts. The other files are shared:
+//!
+//! - `format.rs` lists the formats, and `descriptor.rs` defines what each must say of itself.
+//! - `import/` turns bytes into a board, and `export/` turns a board into bytes.
+//! - `name.rs` refuses an output's name if it promises another format.
+//! - `notes.rs` reads and writes a pattern's name and comments.
+//! - `b0.rs` follows Golly's way of storing a pattern under a B0 rule.
+//!
+//! To add a format, write its file with a `FormatDescriptor`, declare the module here, and give it
+//! a variant and a match arm in `format.rs`. Two messages list the formats in prose, and should
+//! name it too: `Output::ENDINGS`, and the one for an unknown format in `import/detect.rs`.
 
 pub mod apgcode;
 mod b0;
@@ -64,7 +74,7 @@ pub fn convert(
     let is_on_plane = is_crop && output.lists_live_cells();
     let mut reshape = *reshape;
     if is_on_plane && reshape.at.is_some() {
-        // On the plane there is room for it anywhere.
+        // The infinite plane has room for the crop wherever the user puts it.
         reshape.edge = Some(Edge::Grow);
     }
     let (board, rect) = if reshape == Reshape::default() {
@@ -78,12 +88,15 @@ pub fn convert(
         let size = info.bbox.unwrap_or_default().size();
         return Ok(Info { size, edge: Edge::Grow, joining: Edge::Grow.into(), ..info });
     }
-    let size = rect.filter(|_| !output.lists_live_cells()).map_or(info.size, |rect| rect.size());
+    let size = match rect {
+        Some(rect) if !output.lists_live_cells() => rect.size(),
+        _ => info.size,
+    };
     Ok(Info { size, ..info })
 }
 
-/// The cells of `area` as RLE on the plane, unless that is much more than `most_bytes`.
-/// Messages call the output `name`.
+/// Returns the cells of `area` as RLE on the infinite plane. It fails once the text is much longer
+/// than `most_bytes`. Error messages call the output `name`.
 #[cfg(feature = "viewer")]
 pub fn rle_bytes(
     board: &crate::store::Snapshot,
@@ -92,7 +105,7 @@ pub fn rle_bytes(
     most_bytes: usize,
     context: &Context,
 ) -> Result<Vec<u8>> {
-    let picture = export::Picture { board, next: None, area, context };
-    let pattern = export::GollyPattern::new(picture, export::Coverage::Crop, name)?;
+    let part = export::BoardPart { board, next: None, area, context };
+    let pattern = export::GollyPattern::new(part, export::ExportScope::Crop, name)?;
     Stream::gather(name, most_bytes, |stream| rle::write(&pattern, stream))
 }

@@ -10,7 +10,8 @@ use crate::context::Context;
 use crate::error::{ErrorKind, Result};
 use crate::store::Destination;
 
-const ROUNDS_PER_FILE: usize = 120;
+/// How many damaged copies are made of each file.
+const MUTANTS_PER_FILE: usize = 120;
 
 /// Pieces that parsers care about, with numbers on and around their limits.
 const SPLICES: [&str; 20] = [
@@ -36,6 +37,7 @@ const SPLICES: [&str; 20] = [
     "\n60 1 1 1 1\n",
 ];
 
+/// Cuts `bytes` short, or deletes, flips, repeats or replaces a few of them.
 fn mutate(bytes: &mut Vec<u8>, random: &mut fastrand::Rng) {
     let start = random.usize(..=bytes.len());
     let end = bytes.len().min(start + random.usize(..6));
@@ -49,6 +51,8 @@ fn mutate(bytes: &mut Vec<u8>, random: &mut fastrand::Rng) {
     bytes.splice(start..end, replacement);
 }
 
+/// Imports the file at `path`, and returns the error if it is refused. It panics if the board is
+/// unsound, or changes on a trip through RLE.
 fn read_and_check(path: &Path, format: Option<Format>, context: &Context) -> Result<()> {
     // A size keeps a valid file with an enormous run from taking its time and space.
     let reshape = Reshape { size: Some(Size::new(200, 100)), ..Reshape::default() };
@@ -90,11 +94,14 @@ fn a_damaged_file_is_refused_or_read_soundly() {
         fs::write(&path, &original).unwrap();
         let format =
             Input::open(&path, &Reading::default(), &context).ok().map(|input| input.format());
-        for _ in 0..ROUNDS_PER_FILE {
+        for _ in 0..MUTANTS_PER_FILE {
             let mut bytes = original.clone();
-            (0..random.usize(1..4)).for_each(|_| mutate(&mut bytes, &mut random));
+            for _ in 0..random.usize(1..4) {
+                mutate(&mut bytes, &mut random);
+            }
             fs::write(&path, &bytes).unwrap();
-            // Half of the mutants are kept from escaping their own parser.
+            // Half of the mutants are read in the original's format, so that they reach its parser
+            // even if detection would choose another.
             match read_and_check(&path, format.filter(|_| random.bool()), &context) {
                 Ok(()) => read += 1,
                 Err(error) => {

@@ -1,4 +1,4 @@
-//! Refusing an output whose name promises something other than what would be in it.
+//! Refuses an output whose name promises something other than what would be in it.
 
 use std::path::Path;
 
@@ -7,7 +7,7 @@ use super::format::has_gzip_name;
 use crate::error::{Error, Result};
 
 /// The extensions of the kinds of compression and archive that are not written.
-const PACKINGS: &[&str] = &[
+const UNSUPPORTED_COMPRESSIONS: &[&str] = &[
     "7z", "br", "bz2", "lz", "lz4", "lzma", "lzo", "rar", "tar", "tgz", "xz", "z", "zip", "zst",
     "zstd",
 ];
@@ -31,18 +31,19 @@ pub fn check_name(path: &Path, format: Format) -> Result<()> {
     };
     if is_misleading {
         let usual = format.names()[0];
-        let cause = format_args!("{format} is not written under a .{extension} name; use .{usual}");
-        return Err(Error::refusal(path, cause));
+        let reason =
+            format_args!("{format} is not written under a .{extension} name; use .{usual}");
+        return Err(Error::refusal(path, reason));
     }
     Ok(())
 }
 
-/// The same for a file that is never compressed.
+/// Works like [`check_name`] for a file that is never compressed, and so also refuses `.gz`.
 pub fn check_uncompressed_name(path: &Path, format: Format) -> Result<()> {
     if has_gzip_name(path) {
         let usual = format.names()[0];
-        let cause = format_args!("{format} must be a plain file here; end the name in .{usual}");
-        return Err(Error::refusal(path, cause));
+        let reason = format_args!("{format} must be a plain file here; end the name in .{usual}");
+        return Err(Error::refusal(path, reason));
     }
     check_name(path, format)
 }
@@ -50,17 +51,17 @@ pub fn check_uncompressed_name(path: &Path, format: Format) -> Result<()> {
 /// Refuses a name that asks for a kind of compression or archive that is not written.
 pub(super) fn check_packing(path: &Path) -> Result<()> {
     let extension = extension_of(path);
-    if PACKINGS.contains(&extension.as_str()) || extension == "gz" {
-        let cause = format_args!(
+    if UNSUPPORTED_COMPRESSIONS.contains(&extension.as_str()) || extension == "gz" {
+        let reason = format_args!(
             ".{extension} is not written; the only compression is a single final .gz, on any format \
              but a board"
         );
-        return Err(Error::refusal(path, cause));
+        return Err(Error::refusal(path, reason));
     }
     Ok(())
 }
 
-/// The extension before any final `.gz`, in lower case. It is empty if there is none.
+/// Returns the extension before any final `.gz`, in lower case. It is empty if there is none.
 fn extension_of(path: &Path) -> String {
     let name = if has_gzip_name(path) { path.with_extension("") } else { path.to_owned() };
     name.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()

@@ -1,20 +1,22 @@
 //! The Netpbm images: PBM (`P1`, `P4`), in which black is alive, and PGM (`P2`, `P5`), in which
 //! white is, unless the user says otherwise.
 
-use super::export::{Alphabet, Picture, Stream};
+use super::export::{Alphabet, BoardPart, Stream};
 use super::import::{
-    Heading, LiveColour, LiveValue, Pen, Scanner, Sink, check_white_is_not_background,
+    CellPacker, CellSink, Heading, LiveColour, LiveValue, Scanner, check_white_is_not_background,
     is_background, is_line_end, pack_bytes, parse,
 };
 use crate::cells::bits::low_bits;
 use crate::cells::{Point, Size};
 use crate::error::{Cause, Error, Result};
-use crate::formats::descriptor::{CellLayout, Descriptor, FormatClue, FormatWriter, WriteFunction};
+use crate::formats::descriptor::{
+    CellLayout, FormatClue, FormatDescriptor, FormatWriter, WriteFunction,
+};
 use crate::kernel;
 use crate::store::Span;
 
 /// Describes PBM for the list of formats.
-pub const PBM: Descriptor = Descriptor {
+pub const PBM: FormatDescriptor = FormatDescriptor {
     names: &["pbm"],
     title: "PBM",
     layout: CellLayout::Matrix,
@@ -32,7 +34,7 @@ pub const PBM: Descriptor = Descriptor {
 };
 
 /// Describes PGM for the list of formats.
-pub const PGM: Descriptor = Descriptor {
+pub const PGM: FormatDescriptor = FormatDescriptor {
     names: &["pgm"],
     title: "PGM",
     layout: CellLayout::Matrix,
@@ -70,14 +72,19 @@ fn starts_like_greymap(scanner: &mut Scanner) -> Result<bool> {
     Ok(matches!(scanner.fill(2)?, [b'P', b'2' | b'5', ..]))
 }
 
-/// The most bytes of a raster that are decoded at a time.
-const CHUNK_BYTES: usize = 1 << 14;
+/// The most bytes of binary pixels that are decoded at a time.
+const BATCH_BYTES: usize = 1 << 14;
 
-/// The comment, just after `P5`, by which a greymap of ours says that white is alive.
+/// The comment, just after `P5`, by which a greymap that lifeband wrote says that white is alive.
 const MARK: &str = "\n# lifeband: white is alive";
 
-/// `chosen` is the user's word on which colour is alive.
-pub fn read(scanner: &mut Scanner, sink: &mut Sink, chosen: Option<LiveColour>) -> Result<Heading> {
+/// Reads a PBM or PGM image, and gives its live cells to `sink`. `chosen` is the colour that the
+/// user says is alive, if any.
+pub fn read(
+    scanner: &mut Scanner,
+    sink: &mut CellSink,
+    chosen: Option<LiveColour>,
+) -> Result<Heading> {
     skip_filler(scanner)?;
     let kind = match *scanner.fill(2)? {
         [b'P', kind @ (b'1' | b'2' | b'4' | b'5'), ..] => kind,
@@ -94,11 +101,11 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink, chosen: Option<LiveColour>) 
     // A set pixel is black in a bitmap, and white in a greymap.
     let colour_of_zero = if is_greymap { LiveColour::Black } else { LiveColour::White };
     let is_zero_alive = chosen == Some(colour_of_zero);
-    let size = Size::new(number(scanner, "the width")?, number(scanner, "the height")?);
+    let size = Size::new(read_number(scanner, "the width")?, read_number(scanner, "the height")?);
     let mut heading = Heading::of_matrix(size, scanner.name())?;
     let mut shades = Shades { maximum: 1, white: LiveValue::one_or(1), white_pixels: 0 };
     if is_greymap {
-        shades.maximum = number(scanner, "the maximum grey value")?;
+        shades.maximum = read_number(scanner, "the maximum grey value")?;
         if !(1..=u16::MAX.into()).contains(&shades.maximum) {
             return Err(scanner.error("the maximum grey value must be from 1 to 65535"));
         }
@@ -146,7 +153,7 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink, chosen: Option<LiveColour>) 
     Ok(heading)
 }
 
-/// Moves past white space and comments.
+/// Moves past white space and comments, and returns the next byte without consuming it.
 fn skip_filler(scanner: &mut Scanner) -> Result<Option<u8>> {
     loop {
         match scanner.skip_while(|byte| byte.is_ascii_whitespace() || byte == 0x0B)? {
@@ -156,11 +163,12 @@ fn skip_filler(scanner: &mut Scanner) -> Result<Option<u8>> {
     }
 }
 
-fn number(scanner: &mut Scanner, meaning: &str) -> Result<u64> {
+/// Reads the next decimal number. `meaning` names it in an error, as in "the width".
+fn read_number(scanner: &mut Scanner, meaning: &str) -> Result<u64> {
     skip_filler(scanner)?;
     let digits = scanner.peek_while(|byte| byte.is_ascii_digit())?;
-    let (length, number) = (digits.len(), parse(digits));
-    match number {
+    let length = digits.len();
+    match parse(digits) {
         Some(number) => {
             scanner.consume(length);
             Ok(number)
@@ -170,17 +178,20 @@ fn number(scanner: &mut Scanner, meaning: &str) -> Result<u64> {
     }
 }
 
-/// Tells white from black. 0 is black; white is the maximum, or 1 if nothing else is.
+/// Tells a greymap's white pixels from its black ones, and counts them. Black is 0, and white is
+/// either the maximum or 1.
 struct Shades {
+    /// The largest grey value, as the header states it.
     maximum: u64,
-    /// The first grey above 0, which every other must equal.
+    /// Which of the two possible values this image uses for white.
     white: LiveValue,
     /// How many of the pixels so far are white.
     white_pixels: u64,
 }
 
 impl Shades {
-    /// The error is a cause.
+    /// Returns whether `grey` is white. If it is neither black nor white, the error says so in
+    /// words, with the pixel's row and column.
     fn is_white(&mut self, grey: u64, Point { x, y }: Point) -> Result<bool, String> {
         if let Some(is_white) = self.white.is_alive(grey) {
             return Ok(is_white);
@@ -195,15 +206,16 @@ impl Shades {
     }
 }
 
-/// Reads the numbers of a `P2`, or without `shades` the digits of a `P1`.
+/// Reads pixels that are written as text. With `shades` they are the numbers of a `P2`, and without
+/// it they are the digits of a `P1`.
 fn read_text(
     scanner: &mut Scanner,
-    sink: &mut Sink,
+    sink: &mut CellSink,
     size: Size,
     mut shades: Option<&mut Shades>,
     is_zero_alive: bool,
 ) -> Result<()> {
-    let mut pen = Pen::new(sink, Point::default());
+    let mut packer = CellPacker::new(sink, Point::default());
     for row in 1..=size.height {
         for column in 1..=size.width {
             let is_set = match (skip_filler(scanner)?, &mut shades) {
@@ -213,10 +225,10 @@ fn read_text(
                     )));
                 }
                 (Some(_), Some(shades)) => {
-                    let grey = number(scanner, "a grey value")?;
+                    let grey = read_number(scanner, "a grey value")?;
                     let is_white = shades
-                        .is_white(grey, pen.position())
-                        .map_err(|cause| scanner.error(cause))?;
+                        .is_white(grey, packer.position())
+                        .map_err(|reason| scanner.error(reason))?;
                     shades.white_pixels += u64::from(is_white);
                     is_white
                 }
@@ -226,24 +238,27 @@ fn read_text(
                 }
                 (Some(_), None) => return Err(scanner.unexpected("expected 0 or 1")),
             };
-            pen.write((is_set != is_zero_alive).into(), 1)?;
+            packer.write((is_set != is_zero_alive).into(), 1)?;
         }
-        pen.move_to(Point::new(0, row as i64))?;
+        packer.move_to(Point::new(0, row as i64))?;
     }
     Ok(())
 }
 
-/// The binary part of an image.
+/// Reads the binary pixels that follow the header of a `P4` or `P5` image.
 struct Raster<'s, 'a> {
     scanner: &'s mut Scanner<'a>,
+    /// The number of bytes of pixels that the header calls for.
     length: u128,
+    /// The number of those bytes that have been read.
     taken: u128,
-    /// Whether the first byte may be the second half of a line end.
+    /// Whether the header ends in CRLF, so that the LF would be read as the first byte of pixels.
     follows_crlf: bool,
 }
 
 impl<'s, 'a> Raster<'s, 'a> {
-    /// Moves past the one byte of white space that ends the header. The next is data, whatever it is.
+    /// Moves past the one byte of white space that ends the header, and checks that `length` bytes
+    /// can follow. The byte after that is a pixel, even if it looks like white space.
     fn begin(scanner: &'s mut Scanner<'a>, length: u128) -> Result<Self> {
         if scanner.is_decoded()? {
             return Err(scanner
@@ -265,7 +280,7 @@ impl<'s, 'a> Raster<'s, 'a> {
         }
     }
 
-    /// Hands the next `count` bytes to `decode`.
+    /// Consumes the next `count` bytes, and returns what `decode` makes of them.
     #[inline]
     fn take<T>(&mut self, count: usize, decode: impl FnOnce(&[u8]) -> T) -> Result<T> {
         let bytes = self.scanner.fill(count)?;
@@ -279,6 +294,7 @@ impl<'s, 'a> Raster<'s, 'a> {
         Ok(decoded)
     }
 
+    /// Refuses an image that has bytes left over after a header that ends in CRLF.
     fn end(self) -> Result<()> {
         if self.follows_crlf && self.scanner.peek()?.is_some() {
             Err(self.shifted())
@@ -287,10 +303,12 @@ impl<'s, 'a> Raster<'s, 'a> {
         }
     }
 
+    /// Returns the error for an image that has only `found` bytes of pixels.
     fn truncated(&self, found: u128) -> Error {
         self.scanner.file_error(format_args!("truncated: {found} of {} raster bytes", self.length))
     }
 
+    /// Returns the error for an image whose pixels were shifted by a CRLF in its header.
     fn shifted(&self) -> Error {
         self.scanner.file_error(
             "its header ends in CRLF, which shifts the picture; write the file in binary mode",
@@ -298,27 +316,35 @@ impl<'s, 'a> Raster<'s, 'a> {
     }
 }
 
-/// Turns bytes whose leftmost cell is the top bit into ours, or back.
+/// Copies `source` to `target` with the bits of each byte reversed. Images keep the leftmost cell
+/// in a byte's highest bit, and boards keep it in the lowest.
 pub fn mirror(source: &[u8], target: &mut [u8]) {
     kernel::accelerated(
         #[inline(always)]
         || {
-            target
-                .iter_mut()
-                .zip(source)
-                .for_each(|(target, source)| *target = source.reverse_bits())
+            for (target, source) in target.iter_mut().zip(source) {
+                *target = source.reverse_bits();
+            }
         },
     );
 }
 
-fn read_bits(raster: &mut Raster, sink: &mut Sink, size: Size, is_zero_alive: bool) -> Result<()> {
-    let mut cells = vec![0; CHUNK_BYTES];
+/// Reads the pixels of a `P4` image, which has eight in each byte.
+fn read_bits(
+    raster: &mut Raster,
+    sink: &mut CellSink,
+    size: Size,
+    is_zero_alive: bool,
+) -> Result<()> {
+    let mut cells = vec![0; BATCH_BYTES];
     for y in 0..size.height {
-        for x in (0..size.width).step_by(CHUNK_BYTES * 8) {
-            let length = (size.width - x).min(CHUNK_BYTES as u64 * 8) as usize;
+        for x in (0..size.width).step_by(BATCH_BYTES * 8) {
+            let length = (size.width - x).min(BATCH_BYTES as u64 * 8) as usize;
             raster.take(length.div_ceil(8), |bytes| mirror(bytes, &mut cells))?;
             if is_zero_alive {
-                cells[..length.div_ceil(8)].iter_mut().for_each(|byte| *byte = !*byte);
+                for byte in &mut cells[..length.div_ceil(8)] {
+                    *byte = !*byte;
+                }
             }
             sink.add(Span::new(Point::new(x as i64, y as i64), &cells, length))?;
         }
@@ -326,18 +352,20 @@ fn read_bits(raster: &mut Raster, sink: &mut Sink, size: Size, is_zero_alive: bo
     Ok(())
 }
 
+/// Reads the pixels of a `P5` image, which take `sample_bytes` each.
 fn read_greys(
     raster: &mut Raster,
-    sink: &mut Sink,
+    sink: &mut CellSink,
     size: Size,
     shades: &mut Shades,
     sample_bytes: usize,
     is_zero_alive: bool,
 ) -> Result<()> {
-    let mut pen = Pen::new(sink, Point::default());
+    let mut packer = CellPacker::new(sink, Point::default());
     for row in 1..=size.height {
         for x in (0..size.width).step_by(64) {
-            let (count, start) = ((size.width - x).min(64) as usize, pen.position());
+            let count = (size.width - x).min(64) as usize;
+            let start = packer.position();
             let cells = raster.take(count * sample_bytes, |bytes| {
                 if sample_bytes == 1
                     && let Some(white) = shades.white.get()
@@ -351,21 +379,21 @@ fn read_greys(
                     Ok(cells | u64::from(is_white) << at)
                 })
             })?;
-            let white = cells.map_err(|cause: String| raster.scanner.file_error(cause))?;
+            let white = cells.map_err(|reason: String| raster.scanner.file_error(reason))?;
             shades.white_pixels += u64::from(white.count_ones());
             let cells = if is_zero_alive { !white & low_bits(count) } else { white };
-            pen.write(cells, count as u32)?;
+            packer.write(cells, count as u32)?;
         }
-        pen.move_to(Point::new(0, row as i64))?;
+        packer.move_to(Point::new(0, row as i64))?;
     }
     Ok(())
 }
 
-/// Writes `P4`.
-pub fn write_bitmap(picture: &Picture, stream: &mut Stream) -> Result<()> {
-    let Size { width, height } = picture.area.size();
+/// Writes a binary PBM (`P4`), in which live cells are black.
+pub fn write_bitmap(part: &BoardPart, stream: &mut Stream) -> Result<()> {
+    let Size { width, height } = part.area.size();
     stream.write(format!("P4\n{width} {height}\n"))?;
-    picture.for_each_piece(|piece| {
+    part.for_each_piece(|piece| {
         let bytes = stream.buffer()?;
         let start = bytes.len();
         bytes.resize(start + piece.cells.len(), 0);
@@ -374,17 +402,18 @@ pub fn write_bitmap(picture: &Picture, stream: &mut Stream) -> Result<()> {
     })
 }
 
-/// Writes `P5`: 0 and 255, or the two-bit codes 0 to 3.
-pub fn write_greymap(picture: &Picture, stream: &mut Stream) -> Result<()> {
-    let Size { width, height } = picture.area.size();
-    let (maximum, alphabet) = match picture.next {
+/// Writes a binary PGM (`P5`) whose pixels are 0 and 255, or the two-bit codes 0 to 3.
+pub fn write_greymap(part: &BoardPart, stream: &mut Stream) -> Result<()> {
+    let Size { width, height } = part.area.size();
+    let (maximum, alphabet) = match part.next {
         Some(_) => (3, Alphabet::new(|code| [code])),
         None => (u8::MAX, Alphabet::new(|code| [if code == 0 { 0 } else { u8::MAX }])),
     };
-    // Simple readers trip over a comment, so it is written only where ours may need it.
-    let most_white = picture.board.info().population;
-    let needs_mark = picture.next.is_none() && is_background(most_white, picture.area.size());
+    // Some simple readers fail on a comment, so it is written only if lifeband's own reader could
+    // otherwise take white for the background.
+    let most_white = part.board.info().population;
+    let needs_mark = part.next.is_none() && is_background(most_white, part.area.size());
     let mark = if needs_mark { MARK } else { "" };
     stream.write(format!("P5{mark}\n{width} {height}\n{maximum}\n"))?;
-    picture.for_each_piece(|piece| stream.buffer().map(|bytes| alphabet.spell(&piece, bytes)))
+    part.for_each_piece(|piece| stream.buffer().map(|bytes| alphabet.spell(&piece, bytes)))
 }

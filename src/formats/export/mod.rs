@@ -1,18 +1,20 @@
-//! From a board to bytes.
+//! Turns a board into the bytes of an output.
 //!
-//! ```text
-//! Picture --> a format's `write` --> Stream --> OutputFile
-//! spans, or                          buffers,   whole, or
-//! every cell                         gzips      not at all
-//! ```
+//! The cells go through these steps, which `Output` in `output.rs` drives:
+//!
+//! 1. `BoardPart` reads a rectangle of the board row by row. For RLE and macrocell, `GollyPattern`
+//!    adds the rule, grid and position as Golly expects them.
+//! 2. The format's writer turns the cells into bytes.
+//! 3. `Stream` buffers the bytes, gzips them if the name asks for that, and writes the file. The
+//!    file appears whole or not at all.
 
+mod board_part;
 mod output;
 mod pattern;
-mod picture;
 
 mod stream;
 
+pub use board_part::{Alphabet, BoardPart};
 pub use output::Output;
-pub use pattern::{Coverage, GollyPattern};
-pub use picture::{Alphabet, Picture};
+pub use pattern::{ExportScope, GollyPattern};
 pub use stream::{DEFLATE_FACTOR, Stream};

@@ -1,4 +1,5 @@
-//! An output in any format.
+//! Chooses an output's format, checks that the format and the disk can hold the cells, and calls
+//! the format's writer.
 
 use std::io::{self, IsTerminal};
 use std::os::unix::fs::MetadataExt;
@@ -6,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Once};
 
 use super::pattern::position_in_golly;
-use super::{Coverage, DEFLATE_FACTOR, GollyPattern, Picture, Stream};
+use super::{BoardPart, DEFLATE_FACTOR, ExportScope, GollyPattern, Stream};
 use crate::cells::{Edge, Rect, Size, Surface};
 use crate::context::Context;
 use crate::edit::space;
@@ -23,11 +24,13 @@ use crate::store::{Info, Snapshot};
 pub struct Output {
     path: PathBuf,
     format: Format,
+    /// What to do if a file already has the output's name.
     replace: Replace,
-    /// Says what the format loses.
+    /// Makes sure that the warning about what the format loses is given only once.
     warning: Arc<Once>,
-    coverage: Coverage,
-    /// Whether nothing chose the format: neither an option nor a name.
+    /// Whether the output is a whole board or a crop.
+    scope: ExportScope,
+    /// Whether the format is only a default, which neither an option nor the name chose.
     has_default_format: bool,
 }
 
@@ -36,12 +39,14 @@ impl Output {
     pub const ENDINGS: &str =
         ".board, .rle, .mc, .cells, .lif, .pbm, .pgm, .png, .npy, .json or .csv";
 
-    /// The format is `chosen`, or else the one of the extension, or else, for `-`, the one that
-    /// suits an input in the format `like`. Refuses what cannot be written, before any work.
+    /// Makes an output, and refuses one that cannot be written before any work is done.
+    ///
+    /// The format is `chosen`, or else that of the extension. Standard output has no extension, so
+    /// it gets the format `like`, which is the input's, or RLE if that format does not suit it.
     pub fn new(path: &Path, chosen: Option<Format>, like: Format) -> Result<Self> {
         let is_stdout = OutputFile::is_stdout(path);
         let name = if is_stdout { Path::new("standard output") } else { path };
-        let refuse = |cause: &str| Err(Error::usage(format!("{}: {cause}", name.display())));
+        let refuse = |reason: &str| Err(Error::usage(format!("{}: {reason}", name.display())));
         name::check_packing(path)?;
         let asked = chosen.or_else(|| Format::of_name(path));
         let format = match asked {
@@ -74,51 +79,53 @@ impl Output {
             format,
             replace: Replace::IfIdle,
             warning: Arc::new(Once::new()),
-            coverage: Coverage::Whole,
+            scope: ExportScope::Whole,
             has_default_format: asked.is_none(),
         })
     }
 
-    /// The same format under another name. A warning that one of the two gives, the other spares.
+    /// Returns an output like this one under another name. The two share one warning about what the
+    /// format loses.
     pub fn with_path(&self, path: &Path) -> Self {
         Self { path: path.into(), warning: self.warning.clone(), ..*self }
     }
 
-    /// The same output, which may be for only part of a board.
+    /// Returns a copy of this output that is for a crop if `is_crop` is true, and else for a whole
+    /// board.
     pub fn cropped_if(&self, is_crop: bool) -> Self {
-        let coverage = if is_crop { Coverage::Crop } else { Coverage::Whole };
-        Self { coverage, ..self.with_path(&self.path) }
+        let scope = if is_crop { ExportScope::Crop } else { ExportScope::Whole };
+        Self { scope, ..self.with_path(&self.path) }
     }
 
-    /// The same output, where `replace` says what to do about a file that has its name.
+    /// Returns a copy of this output for which `replace` says what to do if its name is taken.
     pub fn replacing(&self, replace: Replace) -> Self {
         Self { replace, ..self.with_path(&self.path) }
     }
 
-    /// The format that it is written in.
+    /// Returns the format in which the output is written.
     pub fn format(&self) -> Format {
         self.format
     }
 
-    /// The name that it was given, which is `-` for standard output.
+    /// Returns the name that the output was given, which is `-` for standard output.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// Whether the data goes to standard output, where nothing else may then be printed.
+    /// Returns whether the data goes to standard output, where nothing else may then be printed.
     pub fn is_stdout(&self) -> bool {
         OutputFile::is_stdout(&self.path)
     }
 
     /// Refuses now, before any long work, a rule and a grid that the format would misstate.
     pub fn check_can_hold(&self, rule: Rule, grid: Surface) -> Result<()> {
-        if self.format.descriptor().states_rule && self.coverage == Coverage::Whole {
+        if self.format.descriptor().states_rule && self.scope == ExportScope::Whole {
             GollyPattern::check_grid(self.name(), rule, grid)?;
         }
         Ok(())
     }
 
-    /// The name for messages.
+    /// Returns what messages call the output.
     fn name(&self) -> &Path {
         if self.is_stdout() { Path::new("standard output") } else { &self.path }
     }
@@ -127,16 +134,16 @@ impl Output {
     pub fn export(&self, board: &Snapshot, rect: Option<Rect>, context: &Context) -> Result<()> {
         self.warning.call_once(|| self.warn_of_losses(&board.info(), context));
         let area = match rect {
-            // Dead margins mean nothing on the infinite plane.
+            // A dead border means nothing on the infinite plane, so it is trimmed.
             Some(rect) if self.lists_live_cells() && board.grid().edge() == Edge::Grow => {
                 board.bounds_within(rect, context)?
             }
             _ => rect.unwrap_or(board.view()),
         };
-        self.write(Picture { board, next: None, area, context })
+        self.write(BoardPart { board, next: None, area, context })
     }
 
-    /// Whether the format leaves dead cells out, where others spell out a whole rectangle.
+    /// Returns whether the format leaves dead cells out, where others write a whole rectangle.
     pub fn lists_live_cells(&self) -> bool {
         self.format.descriptor().layout == CellLayout::LiveCells
     }
@@ -152,8 +159,8 @@ impl Output {
         row_bytes.saturating_mul(size.height)
     }
 
-    /// Fails now unless there is room for a rectangle of `size`, and for the `scratch_bytes` that
-    /// it will be written from.
+    /// Fails now unless the disk has room for a rectangle of `size` in this format, and for the
+    /// `scratch_bytes` of the boards that it will be written from.
     pub fn require_space(&self, size: Size, scratch_bytes: u64, context: &Context) -> Result<()> {
         space::require_scratch(scratch_bytes, context)?;
         if self.is_stream() {
@@ -167,26 +174,28 @@ impl Output {
             .require_space_beside(self.least_bytes(size), taken)
     }
 
-    /// Whether it goes to a pipe, a terminal or a device, and so takes no disk space.
+    /// Returns whether the output goes to a pipe, a terminal or a device, and so takes no disk
+    /// space.
     pub fn is_stream(&self) -> bool {
         OutputFile::is_stream(&self.path)
     }
 
-    /// The most that `live_cells` anywhere in `area` can take, without the file's heading.
+    /// Returns the most bytes that `live_cells` anywhere in `area` can take in this output. The
+    /// file's header is not counted.
     pub fn most_bytes(&self, area: Rect, live_cells: f64) -> f64 {
         let plain = self.writer().map_or(0.0, |writer| (writer.most_bytes)(area, live_cells));
         if has_gzip_name(&self.path) { plain * DEFLATE_FACTOR } else { plain }
     }
 
-    /// The scratch space that writing those may take.
+    /// Returns the most scratch space that writing `live_cells` anywhere in `area` can take.
     pub fn most_scratch_bytes(&self, area: Rect, live_cells: f64) -> f64 {
         self.writer().map_or(0.0, |writer| (writer.most_scratch_bytes)(area, live_cells))
     }
 
-    /// What all of a small board takes in this format. No file is touched.
+    /// Returns how many bytes all of a small board takes in this output. No file is touched.
     pub fn bytes_for(&self, board: &Snapshot, context: &Context) -> Result<usize> {
-        let picture = Picture { board, next: None, area: board.view(), context };
-        Stream::measure(&self.path, |stream| self.spell(self.format, picture, stream))
+        let part = BoardPart { board, next: None, area: board.view(), context };
+        Stream::measure(&self.path, |stream| self.encode(self.format, part, stream))
     }
 
     /// Fails unless the format has room for four values in a cell.
@@ -212,64 +221,69 @@ impl Output {
     ) -> Result<()> {
         self.check_two_bit()?;
         let area = rect.unwrap_or(board.view().union(next.view()));
-        self.write(Picture { board, next: Some(next), area, context })
+        self.write(BoardPart { board, next: Some(next), area, context })
     }
 
-    fn write(&self, mut picture: Picture) -> Result<()> {
-        if picture.area.is_empty() {
+    /// Checks that the disk has room for the cells, and then writes the file.
+    fn write(&self, mut part: BoardPart) -> Result<()> {
+        if part.area.is_empty() {
             // Other programs refuse a matrix without cells, so an empty plane is one dead cell.
             let side = u64::from(!self.lists_live_cells());
-            picture.area = Rect::new(0, 0, side, side);
+            part.area = Rect::new(0, 0, side, side);
         }
-        let format = self.format_for(&picture);
+        let format = self.format_for(&part);
         let mut stream = Stream::create(&self.path, self.replace)?;
-        let advise = |error: Error| match picture.board.grid().edge() {
+        let advise = |error: Error| match part.board.grid().edge() {
             Edge::Grow => error.noting("a macrocell file (.mc) may hold it in far less"),
             _ => error,
         };
-        stream.require_space(self.least_bytes(picture.area.size())).map_err(advise)?;
-        if let Some(tree) = quadtree::tree_of(picture.board).filter(|_| format != Format::Macrocell)
+        stream.require_space(self.least_bytes(part.area.size())).map_err(advise)?;
+        if format != Format::Macrocell
+            && let Some(tree) = quadtree::tree_of(part.board)
         {
             tree.check_expandable(
-                picture.area,
+                part.area,
                 if self.is_stdout() { &tree.name } else { &self.path },
             )?;
-            // No format gives a tile less than a count and a letter.
-            stream.require_space(2 * tree.tiles_in(picture.area)?).map_err(advise)?;
+            // Every format takes at least two bytes, a count and a letter, for each live square of
+            // 64 by 64 cells.
+            stream.require_space(2 * tree.tiles_in(part.area)?).map_err(advise)?;
         }
-        let info = picture.board.info();
-        if picture.area.contains(info.bbox.unwrap_or_default()) {
+        let info = part.board.info();
+        if part.area.contains(info.bbox.unwrap_or_default()) {
             let cell_bytes = self.writer().map_or(0, |writer| writer.least_bytes_per_live_cell);
             let bytes = info.population.saturating_mul(cell_bytes);
             stream.require_space(bytes).map_err(advise)?;
         }
-        self.spell(format, picture, &mut stream)?;
+        self.encode(format, part, &mut stream)?;
         stream.finish()
     }
 
-    fn spell(&self, format: Format, picture: Picture, stream: &mut Stream) -> Result<()> {
+    /// Writes the cells to `stream` with the writer of `format`.
+    fn encode(&self, format: Format, part: BoardPart, stream: &mut Stream) -> Result<()> {
         let Some(writer) = &format.descriptor().writer else {
             return Err(Error::refusal(self.name(), format_args!("{format} cannot be exported")));
         };
         match writer.write {
-            WriteFunction::TrueCells(write) => write(&picture, stream),
+            WriteFunction::TrueCells(write) => write(&part, stream),
             WriteFunction::Golly(write) => {
-                write(&GollyPattern::new(picture, self.coverage, self.name())?, stream)
+                write(&GollyPattern::new(part, self.scope, self.name())?, stream)
             }
         }
     }
 
-    /// Where RLE is only the default, a pattern that lies too far out for it goes as macrocell.
-    fn format_for(&self, picture: &Picture) -> Format {
-        let position =
-            position_in_golly(picture.area, picture.board.info().surface(), self.coverage);
-        let fits_rle = rle::fits_golly(Rect::at(position, picture.area.size()));
+    /// Returns the format to write these cells in. If RLE is only the default, a pattern that lies
+    /// too far out for RLE is written as macrocell.
+    fn format_for(&self, part: &BoardPart) -> Format {
+        let position = position_in_golly(part.area, part.board.info().surface(), self.scope);
+        let fits_rle = rle::fits_golly(Rect::at(position, part.area.size()));
         if self.format == Format::Rle && self.has_default_format && !fits_rle {
             return Format::Macrocell;
         }
         self.format
     }
 
+    /// Warns if the format cannot record the board's rule or edge.
     fn warn_of_losses(&self, &Info { rule, edge, .. }: &Info, context: &Context) {
         if self.format.descriptor().states_rule {
             return;
@@ -277,7 +291,7 @@ impl Output {
         let is_matrix = self.format.descriptor().layout == CellLayout::Matrix;
         let default_edge = if is_matrix { Edge::Dead } else { Edge::Grow };
         // Part of a board has no edge to lose.
-        let loses_edge = edge != default_edge && self.coverage == Coverage::Whole;
+        let loses_edge = edge != default_edge && self.scope == ExportScope::Whole;
         let lost = match (rule != Rule::LIFE, loses_edge) {
             (true, true) => format!("the rule {rule} and the edge {edge}"),
             (true, false) => format!("the rule {rule}"),

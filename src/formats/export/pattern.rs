@@ -1,8 +1,9 @@
-//! Cells as Golly's formats hold them: on a grid, in Golly's coordinates, and at times complemented.
+//! Prepares cells for Golly's formats, which name a grid, use Golly's coordinates, and under a B0
+//! rule may hold the complement of the cells.
 
 use std::path::Path;
 
-use super::Picture;
+use super::BoardPart;
 use crate::cells::{Point, Rect, Size, Surface};
 use crate::error::{Cause, Error, Result};
 use crate::formats::b0;
@@ -14,33 +15,36 @@ const LONGEST_GRID_SIDE: u64 = 2_000_000_000;
 
 /// How much of a board is written.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Coverage {
-    /// All of it, on its own grid.
+pub enum ExportScope {
+    /// The whole board is written, with its own grid.
     Whole,
-    /// A rectangle, whose sides never joined each other. It lies on the infinite plane.
+    /// A rectangle of the board is written. Its sides never joined each other, so it is put on the
+    /// infinite plane.
     Crop,
 }
 
-/// What an RLE or macrocell file says.
+/// The cells and facts that go into an RLE or macrocell file.
 pub struct GollyPattern<'a> {
-    true_cells: Picture<'a>,
-    /// A scratch board with their complement, if that is what Golly expects.
+    /// The cells as the board has them.
+    true_cells: BoardPart<'a>,
+    /// A scratch board with the complement of the true cells, if that is what Golly expects.
     complement: Option<Snapshot>,
     pub rule: Rule,
     pub grid: Surface,
     pub generation: u64,
-    /// The top-left of the picture's area, in Golly's coordinates.
+    /// The top-left corner of the written area, in Golly's coordinates.
     pub position: Point,
 }
 
 impl<'a> GollyPattern<'a> {
-    /// Messages call the output `name`.
-    pub fn new(picture: Picture<'a>, coverage: Coverage, name: &Path) -> Result<Self> {
-        let Picture { board, area, context, .. } = picture;
+    /// Prepares the cells, and refuses a grid that Golly would misread. Error messages call the
+    /// output `name`.
+    pub fn new(part: BoardPart<'a>, scope: ExportScope, name: &Path) -> Result<Self> {
+        let BoardPart { board, area, context, .. } = part;
         let info = board.info();
-        let grid = match coverage {
-            Coverage::Whole => info.surface(),
-            Coverage::Crop => Surface::default(),
+        let grid = match scope {
+            ExportScope::Whole => info.surface(),
+            ExportScope::Crop => Surface::default(),
         };
         Self::check_grid(name, info.rule, grid)?;
 
@@ -52,19 +56,19 @@ impl<'a> GollyPattern<'a> {
             complement = Some(copy.into_snapshot());
         }
         Ok(Self {
-            true_cells: picture,
+            true_cells: part,
             complement,
             rule: info.rule,
             grid,
             generation: info.generation,
-            position: position_in_golly(area, info.surface(), coverage),
+            position: position_in_golly(area, info.surface(), scope),
         })
     }
 
-    /// Refuses a grid on which Golly would not give our cells.
+    /// Refuses a grid on which Golly would step to other cells than lifeband does.
     pub fn check_grid(name: &Path, rule: Rule, grid: Surface) -> Result<()> {
-        b0::check_edge(rule, grid.edge()).map_err(|cause| {
-            Error::refusal(name, cause)
+        b0::check_edge(rule, grid.edge()).map_err(|reason| {
+            Error::refusal(name, reason)
                 .noting("use a .board, or a format with no rule such as .pbm")
         })?;
         let Size { width, height } = grid.size();
@@ -77,26 +81,27 @@ impl<'a> GollyPattern<'a> {
         Ok(())
     }
 
-    /// The cells to write.
-    pub fn picture(&self) -> Picture<'_> {
+    /// Returns the cells to write, which are the complement if Golly expects that.
+    pub fn part(&self) -> BoardPart<'_> {
         let board = self.complement.as_ref().unwrap_or(self.true_cells.board);
-        Picture { board, ..self.true_cells }
+        BoardPart { board, ..self.true_cells }
     }
 
-    /// The rule with the grid's suffix.
+    /// Returns the rule together with the grid, which prints as in `B3/S23:T64,48`.
     pub fn spec(&self) -> RuleSpec {
         RuleSpec { rule: self.rule, grid: Some(self.grid) }
     }
 }
 
-/// Where Golly is to have the top-left of `area`, which is cut from a board on `grid`.
-pub fn position_in_golly(area: Rect, grid: Surface, coverage: Coverage) -> Point {
-    let along = |side: u64, start: i64| match coverage {
+/// Returns the top-left corner of `area` in Golly's coordinates. The area is cut from a board on
+/// `grid`.
+pub fn position_in_golly(area: Rect, grid: Surface, scope: ExportScope) -> Point {
+    let along = |side: u64, start: i64| match scope {
         // Along an endless axis the cells keep their places.
         _ if side == 0 => start,
         // Golly counts from the middle of a bounded grid.
-        Coverage::Whole => -((side / 2) as i64),
-        Coverage::Crop => 0,
+        ExportScope::Whole => -((side / 2) as i64),
+        ExportScope::Crop => 0,
     };
     Point::new(along(grid.size().width, area.x), along(grid.size().height, area.y))
 }

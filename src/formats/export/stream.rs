@@ -17,44 +17,50 @@ const GZIP_LEVEL: u32 = 3;
 /// The most by which deflate enlarges data: bytes that cannot be compressed still need framing.
 pub const DEFLATE_FACTOR: f64 = 1.01;
 
-/// An output that is being written. Dropped unfinished, it leaves no file behind.
+/// An output that is being written. If it is dropped before [`finish`](Self::finish), it leaves no
+/// file behind.
 pub struct Stream {
     name: PathBuf,
-    target: Target,
+    backend: StreamBackend,
     buffer: Vec<u8>,
 }
 
-enum Target {
+/// Where a stream's bytes go when its buffer is full.
+enum StreamBackend {
     Plain(OutputFile),
     Gzipped(Box<GzEncoder<OutputFile>>),
-    /// The buffer keeps it all, up to this many bytes.
+    /// The bytes stay in the buffer. Writing fails once there are more than this many.
     Memory(usize),
 }
 
 impl Stream {
-    /// Starts `path`, gzipped if its name ends in `.gz`.
+    /// Starts to write the file at `path`, which is gzipped if its name ends in `.gz`.
     pub fn create(path: &Path, replace: Replace) -> Result<Self> {
         let file = OutputFile::replacing(path, replace)?;
         let name = file.name().to_owned();
-        let target = match has_gzip_name(path) {
-            true => Target::Gzipped(Box::new(GzEncoder::new(file, Compression::new(GZIP_LEVEL)))),
-            false => Target::Plain(file),
+        let backend = if has_gzip_name(path) {
+            StreamBackend::Gzipped(Box::new(GzEncoder::new(file, Compression::new(GZIP_LEVEL))))
+        } else {
+            StreamBackend::Plain(file)
         };
-        Ok(Self { name, target, buffer: Vec::new() })
+        Ok(Self { name, backend, buffer: Vec::new() })
     }
 
-    /// What `write` writes, unless that is much more than `most_bytes`.
+    /// Runs `write` on a stream in memory, and returns the bytes. It fails once they are much more
+    /// than `most_bytes`.
     pub fn gather(
         name: &Path,
         most_bytes: usize,
         write: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<Vec<u8>> {
-        let target = Target::Memory(most_bytes);
-        let mut stream = Self { name: name.into(), target, buffer: Vec::new() };
-        write(&mut stream).map(|()| stream.buffer)
+        let backend = StreamBackend::Memory(most_bytes);
+        let mut stream = Self { name: name.into(), backend, buffer: Vec::new() };
+        write(&mut stream)?;
+        Ok(stream.buffer)
     }
 
-    /// How many bytes a file called `path` would have, if `write` wrote it. They must fit in memory.
+    /// Returns how many bytes a file called `path` would have if `write` wrote it. The bytes must
+    /// fit in memory.
     pub fn measure(path: &Path, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<usize> {
         let bytes = Self::gather(path, usize::MAX, write)?;
         if !has_gzip_name(path) {
@@ -65,27 +71,30 @@ impl Stream {
         Ok(encoder.finish().or_cannot("write", path)?.len())
     }
 
-    /// The name for messages.
+    /// Returns what messages call the output.
     pub fn name(&self) -> &Path {
         &self.name
     }
 
-    /// Fails now if the disk has no room for `bytes`, as they will be stored.
+    /// Fails now if the disk has no room for `bytes`. A gzipped output is assumed to compress as
+    /// well as it possibly can.
     pub fn require_space(&self, bytes: u64) -> Result<()> {
         self.require_space_beside(bytes, 0)
     }
 
-    /// The same, on a disk of which other files will take `taken` bytes more.
+    /// Works like [`require_space`](Self::require_space), on a disk where other files will take
+    /// `taken` more bytes.
     pub fn require_space_beside(&self, bytes: u64, taken: u64) -> Result<()> {
-        let (file, stored) = match &self.target {
-            Target::Plain(file) => (file, bytes),
-            Target::Gzipped(encoder) => (encoder.get_ref(), bytes / BEST_RATIO),
-            Target::Memory(_) => return Ok(()),
+        let (file, stored) = match &self.backend {
+            StreamBackend::Plain(file) => (file, bytes),
+            StreamBackend::Gzipped(encoder) => (encoder.get_ref(), bytes / BEST_RATIO),
+            StreamBackend::Memory(_) => return Ok(()),
         };
         file.require_space(stored.saturating_add(taken))
     }
 
-    /// The buffer, to which the caller may add a modest number of bytes.
+    /// Returns the buffer, after flushing it if it is full. The caller may append a modest number
+    /// of bytes.
     #[inline]
     pub fn buffer(&mut self) -> Result<&mut Vec<u8>> {
         if self.buffer.len() >= BUFFER_BYTES {
@@ -100,22 +109,24 @@ impl Stream {
         Ok(())
     }
 
-    /// Writes `byte` any number of times.
+    /// Writes `byte` `count` times, in bounded memory.
     pub fn repeat(&mut self, byte: u8, mut count: u64) -> Result<()> {
         while count > 0 {
-            let (buffer, piece) = (self.buffer()?, count.min(BUFFER_BYTES as u64));
+            let buffer = self.buffer()?;
+            let piece = count.min(BUFFER_BYTES as u64);
             buffer.resize(buffer.len() + piece as usize, byte);
             count -= piece;
         }
         Ok(())
     }
 
+    /// Empties the buffer into the file. For a stream in memory, it only checks the limit.
     fn flush(&mut self) -> Result<()> {
-        let written = match &mut self.target {
-            Target::Plain(file) => file.write_all(&self.buffer),
-            Target::Gzipped(encoder) => encoder.write_all(&self.buffer),
-            Target::Memory(most) if self.buffer.len() <= *most => return Ok(()),
-            Target::Memory(most) => {
+        let written = match &mut self.backend {
+            StreamBackend::Plain(file) => file.write_all(&self.buffer),
+            StreamBackend::Gzipped(encoder) => encoder.write_all(&self.buffer),
+            StreamBackend::Memory(most) if self.buffer.len() <= *most => return Ok(()),
+            StreamBackend::Memory(most) => {
                 return Err(Error::usage(format_args!(
                     "{}: that is more than {} MiB",
                     self.name.display(),
@@ -128,13 +139,15 @@ impl Stream {
         written.or_cannot("write", &self.name)
     }
 
-    /// Gives the file its name.
+    /// Writes the last bytes, and publishes the file under its name.
     pub fn finish(mut self) -> Result<()> {
         self.flush()?;
-        match self.target {
-            Target::Plain(file) => file.finish(),
-            Target::Gzipped(encoder) => encoder.finish().or_cannot("write", &self.name)?.finish(),
-            Target::Memory(_) => Ok(()),
+        match self.backend {
+            StreamBackend::Plain(file) => file.finish(),
+            StreamBackend::Gzipped(encoder) => {
+                encoder.finish().or_cannot("write", &self.name)?.finish()
+            }
+            StreamBackend::Memory(_) => Ok(()),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Telling a file's format from its content.
+//! Tells a file's format from its content, by the clues in the formats' descriptors.
 
 use super::source::GZIP_MAGIC;
 use super::{LINE_LIMIT, Scanner};
@@ -24,9 +24,11 @@ const FOREIGN: &[(&[u8], &str)] = &[
     (b"version https://git-lfs", "a Git LFS pointer; `git lfs pull` fetches the file itself"),
 ];
 
-/// The format of what `scanner` is about to read. `named` is the one that the file's name
-/// suggests: when the content tells nothing, that format's reader can best say what is wrong.
-/// `chosen` outranks the content.
+/// Returns the format of the input that `scanner` is about to read.
+///
+/// `chosen` is the format that the user asked for, and overrides the content. `named` is the format
+/// that the file's extension suggests. It is used if the content tells nothing, because that
+/// format's reader can best say what is wrong.
 pub fn detect(
     scanner: &mut Scanner,
     chosen: Option<Format>,

@@ -3,31 +3,35 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use super::{Marks, Reshape, Scanner, Sink, parse, quote};
+use super::{CellSink, Marks, Reshape, Scanner, parse, quote};
 use crate::cells::{Edge, Joining, MAX_COORDINATE, Point, Rect, Size, Surface};
 use crate::error::{Error, Result};
 use crate::formats::Format;
 use crate::formats::notes::NoteReader;
 use crate::rule::{HexagonalRows, Rule, RuleSpec};
 
-/// The facts that a reader finds, or their defaults.
+/// What a file states besides its cells. A fact that the file does not state keeps its default.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Heading {
     pub rule: Rule,
+    /// The extra cell states that the file's rule allows, as in `LifeHistory`.
     pub marks: Marks,
-    /// Where it is bounded, it starts at 0.
+    /// The grid that the pattern lies on. Along a bounded axis, its coordinates start at 0.
     pub grid: Surface,
-    /// The box that an unbounded pattern is drawn in, with any dead margins. It may be empty, and
-    /// the cells may overrun it.
+    /// The box that an unbounded pattern is drawn in, with any dead border. The box may be empty,
+    /// and the cells may overrun it.
     pub frame: Rect,
     pub generation: u64,
+    /// The pattern's name and comments.
     pub notes: NoteReader,
-    /// Given once the file has been read, however many passes that takes.
+    /// Warnings for the user. They are held until the end, so that a file that is read twice gives
+    /// each only once.
     pub warnings: Vec<String>,
 }
 
 impl Heading {
-    /// That of a matrix or an image.
+    /// Returns the heading of a matrix or an image, which is a board of `size` with dead edges.
+    /// Error messages call the file `name`.
     pub fn of_matrix(size: Size, name: &Path) -> Result<Self> {
         if size.width == 0 || size.height == 0 {
             return Err(Error::data(
@@ -44,9 +48,9 @@ impl Heading {
         })
     }
 
-    /// Takes the rule, and any grid, from the current line. A rule that is not supported is an
-    /// error, unless the user has given another.
-    pub fn read_rule(&mut self, text: &[u8], scanner: &Scanner, sink: &Sink) -> Result<()> {
+    /// Sets the rule, and any grid, from `text`, which comes from the scanner's current line. A
+    /// rule that is not supported is an error, unless the user has given another.
+    pub fn read_rule(&mut self, text: &[u8], scanner: &Scanner, sink: &CellSink) -> Result<()> {
         let (name, grid) = text.split_at(text.iter().take_while(|&&byte| byte != b':').count());
         let (base, marks) = Marks::split(name);
         if base.is_empty() && marks != Marks::None && !sink.replaces_rule() {
@@ -63,7 +67,8 @@ impl Heading {
         };
         match RuleSpec::parse(&spelling, rows) {
             Ok(RuleSpec { rule, grid }) => {
-                (self.rule, self.grid) = (rule, grid.unwrap_or_default())
+                self.rule = rule;
+                self.grid = grid.unwrap_or_default();
             }
             Err(_) if sink.replaces_rule() => {
                 self.grid = RuleSpec::grid_of(&spelling).unwrap_or_default();
@@ -72,12 +77,13 @@ impl Heading {
                     quote(text)
                 ));
             }
-            Err(cause) => return Err(scanner.error(cause)),
+            Err(reason) => return Err(scanner.error(reason)),
         }
         Ok(())
     }
 
-    /// A file may give the same cause for a warning again and again, so only the first few are kept.
+    /// Adds a warning. A file may give cause for warnings on every line, so only the first few
+    /// different ones are kept.
     pub fn warn(&mut self, warning: impl Display) {
         const MOST_WARNINGS: usize = 10;
         let warning = warning.to_string();
@@ -86,13 +92,15 @@ impl Heading {
         }
     }
 
-    /// The error for the first line of a second pattern, in a format where nothing ends the first.
-    /// Neither the two together nor the first alone is sure to be what the file means.
+    /// Returns the error for the first line of a second pattern, in a format where nothing ends the
+    /// first. Such a file is refused because it could mean both patterns together or the first
+    /// alone.
     pub fn second_pattern(scanner: &Scanner) -> Error {
         scanner.error("a second pattern starts here; give each pattern a file of its own")
     }
 
-    /// Whether `text` is meant as a rule, supported or not, where it could also be prose.
+    /// Returns whether `text` is meant as a rule, supported or not, in a place where it could also
+    /// be prose.
     pub fn is_rule(text: &[u8]) -> bool {
         let text = text.trim_ascii();
         let (name, _) = Marks::split(text.split(|&byte| byte == b':').next().unwrap_or_default());
@@ -103,7 +111,7 @@ impl Heading {
             || is_one_word && (has_digit && name.contains(&b'/') || name.starts_with(b"MAP"))
     }
 
-    /// Takes the generation from the current line.
+    /// Sets the generation from `text`, which comes from the scanner's current line.
     pub fn read_generation(&mut self, text: &[u8], scanner: &Scanner) -> Result<()> {
         self.generation = parse(text).ok_or_else(|| {
             let text = quote(text.trim_ascii());
@@ -112,10 +120,10 @@ impl Heading {
         Ok(())
     }
 
-    /// The B0 rule under which Golly would step the cells of this file, if there is one. A format
-    /// that has no place for a rule holds the true cells, whatever rule they are then given.
+    /// Returns the B0 rule under which Golly would step the cells of this file, if there is one. A
+    /// format that has no place for a rule holds the true cells, whatever rule they are then given.
     pub fn b0_rule(&self, format: Format, reshape: &Reshape) -> Option<Rule> {
-        // Life 1.06 has no such place, but a `#R` line in it is read.
+        // Life 1.06 has no official place for a rule, but a `#R` line in such a file is obeyed.
         if !format.descriptor().states_rule && self.rule == Rule::LIFE {
             return None;
         }
@@ -123,18 +131,21 @@ impl Heading {
         rule.has_b0().then_some(rule)
     }
 
-    /// Whether the file holds the complement of the true cells, as Golly's do at times under B0.
+    /// Returns whether the file holds the complement of the true cells. Golly's files do so at the
+    /// generations when a B0 rule makes the background alive.
     pub fn is_complemented(&self, format: Format, reshape: &Reshape) -> bool {
         self.b0_rule(format, reshape).is_some_and(|rule| rule.has_live_background(self.generation))
     }
 
-    /// Where a point in Golly's coordinates lies. Golly counts from the middle of a bounded grid.
+    /// Converts a point from Golly's coordinates to the board's. Golly counts from the middle of a
+    /// bounded grid.
     pub fn locate(&self, Point { x, y }: Point) -> Point {
         let Size { width, height } = self.grid.size();
         Point::new(x + (width / 2) as i64, y + (height / 2) as i64)
     }
 
-    /// Reads `x y` or `x,y`, each within the range of coordinates.
+    /// Parses `x y` or `x,y`. Returns `None` for any other text, or for a coordinate that is out of
+    /// range.
     pub fn point(text: &[u8]) -> Option<Point> {
         let fields = text.split(|byte| b" \t,;".contains(byte)).filter(|field| !field.is_empty());
         let in_range = |number: &i64| (-MAX_COORDINATE..MAX_COORDINATE).contains(number);

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::detect::detect;
-use super::plan::Plan;
-use super::sink::Outcome;
-use super::source::Source;
-use super::{Heading, LiveColour, Reshape, Scanner, Sink};
+use super::plan::ImportPlan;
+use super::sink::ReadOutcome;
+use super::source::InputBytes;
+use super::{CellSink, Heading, LiveColour, Reshape, Scanner};
 use crate::cells::{Edge, Rect, Topology};
 use crate::context::{Context, Silent, Unit};
 use crate::edit;
@@ -18,10 +18,10 @@ use crate::rule::RuleSpec;
 use crate::store::Facts;
 use crate::store::{Destination, Header, Info, Snapshot, Store};
 
-/// What the user has said of how to read inputs.
+/// The user's choices about how to read inputs.
 #[derive(Clone, Debug, Default)]
 pub struct Reading {
-    /// Outranks the content, unless that is a board's.
+    /// The format to read. It overrides detection, except that a board is always read as a board.
     pub format: Option<Format>,
     /// The name of the array to take from a `.npz`.
     pub array: Option<String>,
@@ -31,27 +31,29 @@ pub struct Reading {
 
 /// A file to read, or standard input, whose format is known.
 pub struct Input {
-    source: Source,
+    source: InputBytes,
     format: Format,
     alive: Option<LiveColour>,
 }
 
-/// A board with the cells of a file just as they are written.
+/// The result of parsing a file. The board has the cells just as they are written, so under a B0
+/// rule they may still have to be complemented.
 struct Parsed {
     board: Store,
-    plan: Plan,
+    plan: ImportPlan,
     heading: Heading,
 }
 
 impl Input {
-    /// Opens `path`, or standard input for `-`, and tells its format by content unless one is given.
-    /// A board is always read as a board, and a `path` that is an apgcode as that.
+    /// Opens `path`, or standard input for `-`, and tells its format by content unless one is
+    /// given. A board is always read as a board. A `path` that spells an apgcode is read as that
+    /// code.
     pub fn open(path: &Path, reading: &Reading, context: &Context) -> Result<Self> {
         if let Some(code) = apgcode::in_name(path) {
-            let source = Source::of_text(code, context)?;
+            let source = InputBytes::of_text(code, context)?;
             return Ok(Self { source, format: Format::Apgcode, alive: None });
         }
-        let source = Source::open(path, context)?;
+        let source = InputBytes::open(path, context)?;
         let is_board = source.is_board()?;
         let format = if is_board {
             Format::Board
@@ -59,7 +61,8 @@ impl Input {
             detect(&mut Scanner::new(&source, &Silent), reading.format, Format::of_name(path))?
         };
         if format == Format::Board && !is_board && source.is_packed() {
-            // Opening it would say the same, but only after unpacking all of it.
+            // Opening the file as a board would give the same error, but only after unpacking all
+            // of it.
             return Err(Error::data(source.name(), "not a board file"));
         }
         let source = if format == Format::Npz {
@@ -70,28 +73,29 @@ impl Input {
         Ok(Self { source, format, alive: reading.alive })
     }
 
-    /// The name for messages.
+    /// Returns what messages call the input.
     pub fn name(&self) -> &Path {
         self.source.name()
     }
 
-    /// The format that it is read as.
+    /// Returns the format in which the input is read.
     pub fn format(&self) -> Format {
         self.format
     }
 
-    /// The path, if this is a board file that can be opened and changed under that name.
+    /// Returns the input's path, if it is a board file that can be opened and changed under that
+    /// name.
     pub fn board_path(&self) -> Option<&Path> {
-        self.source.plain_path().filter(|_| self.format == Format::Board)
+        if self.format == Format::Board { self.source.plain_path() } else { None }
     }
 
-    /// Whether `path` leads to this input.
+    /// Returns whether `path` leads to this input.
     pub fn is_at(&self, path: &Path) -> bool {
         self.source.is_at(path)
     }
 
-    /// The cells, to be read: a board as of its last commit, and anything else on a
-    /// scratch board.
+    /// Returns the input's cells for reading. A board is opened at its last commit, and any other
+    /// format is imported to a scratch board.
     pub fn load(&self, context: &Context) -> Result<Snapshot> {
         match self.format {
             Format::Board => self.open_board(context),
@@ -101,8 +105,8 @@ impl Input {
         }
     }
 
-    /// Like [`load`](Self::load), but the board's view keeps any dead margins that a pattern is
-    /// drawn with.
+    /// Works like [`load`](Self::load), but the board's view keeps any dead border that the pattern
+    /// is drawn with.
     pub fn load_with_margins(&self, context: &Context) -> Result<Snapshot> {
         if self.format == Format::Board {
             return self.load(context);
@@ -123,13 +127,13 @@ impl Input {
         }
         let framed =
             Reshape { rect: Some(plan.view), edge: Some(Edge::Dead), ..Reshape::default() };
-        Ok(self
-            .reshape_board(&board, Rect::default(), &framed, Destination::Scratch, context)?
-            .0
-            .into_snapshot())
+        let (framed_board, _) =
+            self.reshape_board(&board, Rect::default(), &framed, Destination::Scratch, context)?;
+        Ok(framed_board.into_snapshot())
     }
 
-    /// A new board with these cells, committed and not yet published.
+    /// Creates a board with the input's cells, changed as `reshape` asks. The board is committed,
+    /// but not yet published under its name.
     pub fn import(
         &self,
         reshape: &Reshape,
@@ -139,8 +143,9 @@ impl Input {
         Ok(self.build(reshape, destination, context)?.0)
     }
 
-    /// A scratch board with these cells, and the rectangle of it that `reshape` asks for, if any.
-    /// On the infinite plane that is more than the board itself can remember.
+    /// Imports the input to a scratch board, and also returns the rectangle of that board that
+    /// `reshape` asks for, if any. A board on the infinite plane has no size, so it cannot record
+    /// that rectangle itself.
     pub fn cut_out(
         &self,
         reshape: &Reshape,
@@ -152,6 +157,7 @@ impl Input {
         Ok((board.into_snapshot(), rect))
     }
 
+    /// Opens an input that is a board. A piped or gzipped board is opened from a scratch copy.
     fn open_board(&self, context: &Context) -> Result<Snapshot> {
         match self.board_path() {
             Some(path) => Snapshot::open(path, context.monitor()),
@@ -159,12 +165,14 @@ impl Input {
         }
     }
 
+    /// Creates the new board from an input in any format, and returns it with the plan that it
+    /// follows.
     fn build(
         &self,
         reshape: &Reshape,
         destination: Destination,
         context: &Context,
-    ) -> Result<(Store, Plan)> {
+    ) -> Result<(Store, ImportPlan)> {
         reshape.check()?;
         if self.format != Format::Board {
             return self.build_from_pattern(reshape, destination, context);
@@ -178,22 +186,22 @@ impl Input {
         )
     }
 
-    /// [`build`](Self::build) for any format but a board's.
+    /// Does the work of [`build`](Self::build) for an input that is not a board.
     fn build_from_pattern(
         &self,
         reshape: &Reshape,
         destination: Destination,
         context: &Context,
-    ) -> Result<(Store, Plan)> {
-        let in_one_go =
+    ) -> Result<(Store, ImportPlan)> {
+        let parsed_directly =
             if reshape.invert { None } else { self.parse(reshape, destination, context)? };
-        let Parsed { board, plan, heading } = match in_one_go {
+        let Parsed { board, plan, heading } = match parsed_directly {
             Some(parsed) => parsed,
             None => self.parse_and_then_reshape(reshape, destination, context)?,
         };
         if let Some(rule) = heading.b0_rule(self.format, reshape) {
             b0::check_edge(rule, plan.header.grid.edge())
-                .map_err(|cause| Error::data(self.name(), cause).because(Cause::B0UnlikeGolly))?;
+                .map_err(|reason| Error::data(self.name(), reason).because(Cause::B0UnlikeGolly))?;
         }
         if !heading.is_complemented(self.format, reshape) {
             return Ok((board, plan));
@@ -202,14 +210,15 @@ impl Input {
         Ok((true_cells, plan))
     }
 
-    /// Like [`parse`](Self::parse), for changes that need all of the cells at hand.
+    /// Parses the whole file to a scratch board, and then reshapes that board. Inverting, and
+    /// cropping across a seam, need this because they must have all of the cells at hand.
     fn parse_and_then_reshape(
         &self,
         reshape: &Reshape,
         destination: Destination,
         context: &Context,
     ) -> Result<Parsed> {
-        // Any rule will do for one that is replaced.
+        // If the user replaces the rule, a stand-in keeps the file's own rule from being refused.
         let unchanged =
             Reshape { rule: reshape.rule.map(|_| RuleSpec::default()), ..Reshape::default() };
         let whole = self.parse(&unchanged, Destination::Scratch, context)?;
@@ -221,8 +230,9 @@ impl Input {
         Ok(Parsed { board, plan, heading: whole.heading })
     }
 
-    /// What [`import`](Self::import) would make of `source`, which is this input's board. The
-    /// population is that of `source`. Only blocks on the sides of a rectangle are read.
+    /// Describes the board that [`import`](Self::import) would make, without making it. `source` is
+    /// this input's board. The population in the result is that of all of `source`, because only
+    /// the blocks on the sides of a crop are read.
     pub fn describe_reshaped(
         &self,
         source: &Snapshot,
@@ -243,30 +253,34 @@ impl Input {
         Ok((plan.header, info))
     }
 
-    /// The new board, and the rectangle of `source` that holds the cells for it.
+    /// Plans the new board, and returns that plan with the rectangle of `source` that holds the
+    /// cells to copy. `frame` is the box that an unbounded pattern was drawn in, and may be empty.
     fn plan_reshaping(
         &self,
         source: &Snapshot,
         frame: Rect,
         reshape: &Reshape,
         context: &Context,
-    ) -> Result<(Plan, Rect)> {
+    ) -> Result<(ImportPlan, Rect)> {
         let Info { rule, bbox, .. } = source.info();
-        let (name, topology) = (self.source.name(), source.grid().topology());
+        let name = self.source.name();
+        let topology = source.grid().topology();
         let heading = Heading { rule, grid: topology.surface(), frame, ..Heading::default() };
         let live = match reshape.rect {
             rect if reshape.invert => rect.unwrap_or(source.view().union(frame)),
-            // The plan refuses it, and its laps could be very many.
+            // The plan will refuse this rectangle. It is not searched first, because it could cover
+            // very many copies of the board.
             Some(rect) if topology.overlaps_itself(rect) => rect,
             Some(rect) => source.bounds_in_window(rect, context)?,
             None => bbox.unwrap_or_default(),
         };
-        let plan = Plan::new(name, &heading, live, reshape)?;
+        let plan = ImportPlan::new(name, &heading, live, reshape)?;
         plan.check_fit(name, live, reshape)?;
         Ok((plan, live))
     }
 
-    /// `frame` is the box that an unbounded pattern was drawn in, if any.
+    /// Copies the cells of `source` to a new board, changed as `reshape` asks. `frame` is the box
+    /// that an unbounded pattern was drawn in, and may be empty.
     fn reshape_board(
         &self,
         source: &Snapshot,
@@ -274,7 +288,7 @@ impl Input {
         reshape: &Reshape,
         destination: Destination,
         context: &Context,
-    ) -> Result<(Store, Plan)> {
+    ) -> Result<(Store, ImportPlan)> {
         let (plan, live) = self.plan_reshaping(source, frame, reshape, context)?;
         let mut board = Store::create(destination, plan.header, context)?;
         let generation = reshape.generation.unwrap_or(source.info().generation);
@@ -284,8 +298,11 @@ impl Input {
         Ok((board, plan))
     }
 
-    /// `None` if the rectangle to keep crosses a seam. Cells that are still to be complemented go to
-    /// a scratch board, and not to `destination`.
+    /// Parses the file into a new board. It reads the file a second time if the first reading could
+    /// only measure the cells.
+    ///
+    /// Returns `None` if the rectangle to keep crosses a seam. Cells that are still to be
+    /// complemented go to a scratch board, and not to `destination`.
     fn parse(
         &self,
         reshape: &Reshape,
@@ -294,20 +311,21 @@ impl Input {
     ) -> Result<Option<Parsed>> {
         let name = self.source.name();
         let mut board = None;
-        let mut sink = Sink::new(name, self.format, reshape, destination, &mut board, context);
+        let mut sink = CellSink::new(name, self.format, reshape, destination, &mut board, context);
         let heading = self.read_into(&mut sink)?;
         let mut outcome = sink.finish(&heading)?;
-        if let Outcome::Wraps = outcome {
+        if let ReadOutcome::CrossesSeam = outcome {
             return Ok(None);
-        } else if let Outcome::Measured(forecast) = outcome {
+        } else if let ReadOutcome::Measured(announced) = outcome {
             board = None;
-            let mut sink = Sink::new(name, self.format, reshape, destination, &mut board, context);
-            sink.expect(&heading, forecast)?;
+            let mut sink =
+                CellSink::new(name, self.format, reshape, destination, &mut board, context);
+            sink.expect(&heading, announced)?;
             if self.read_into(&mut sink)? == heading {
                 outcome = sink.finish(&heading)?;
             }
         }
-        let (Outcome::Painted(plan, tree), Some(mut board)) = (outcome, board) else {
+        let (ReadOutcome::Painted(plan, tree), Some(mut board)) = (outcome, board) else {
             return Err(Error::data(name, "the file changed while it was being read"));
         };
         let generation = board.info().generation;
@@ -315,15 +333,15 @@ impl Input {
             let facts = Facts { generation, ..board.facts() };
             quadtree::commit_tree(&mut board, tree, facts)?;
         }
-        let of_notes = heading.notes.warnings();
-        for warning in heading.warnings.iter().chain(&of_notes) {
+        let note_warnings = heading.notes.warnings();
+        for warning in heading.warnings.iter().chain(&note_warnings) {
             context.monitor().warn(&format!("{}: {warning}", name.display()));
         }
         Ok(Some(Parsed { board, plan, heading }))
     }
 
-    /// One pass over the file.
-    fn read_into(&self, sink: &mut Sink) -> Result<Heading> {
+    /// Reads the file once from start to end, and gives its cells to `sink`.
+    fn read_into(&self, sink: &mut CellSink) -> Result<Heading> {
         let monitor = sink.context().monitor();
         monitor.begin("reading", self.source.length(), Unit::Bytes);
         let mut scanner = Scanner::new(&self.source, monitor);

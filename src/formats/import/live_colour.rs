@@ -5,7 +5,8 @@ use strum::EnumString;
 use crate::cells::Size;
 use crate::error::{Error, Result};
 
-/// The colour of the live cells in a PNG, PBM or PGM image.
+/// The colour of the live cells in a PNG, PBM or PGM image. It parses from `black` or `white`, in
+/// either case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
 #[strum(ascii_case_insensitive, parse_err_ty = Error, parse_err_fn = unknown_colour)]
 pub enum LiveColour {
@@ -20,13 +21,15 @@ fn unknown_colour(_word: &str) -> Error {
     Error::usage("expected black or white")
 }
 
-/// Whether a colour that has so many `pixels` is the background of an image of `size`.
+/// Returns whether a colour that has this many `pixels` covers more than half of an image of
+/// `size`.
 pub fn is_background(pixels: u64, size: Size) -> bool {
     pixels > size.width.saturating_mul(size.height) / 2
 }
 
 /// Refuses an image that was read with white alive by default, if white turned out to be its
-/// background. Such an image is most often black cells on white paper. The error is a cause.
+/// background. Such an image is most often black cells on white paper. The error gives the reason
+/// in words.
 pub fn check_white_is_not_background(white_pixels: u64, size: Size) -> Result<(), String> {
     if is_background(white_pixels, size) {
         return Err(format!(

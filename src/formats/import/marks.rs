@@ -4,19 +4,23 @@
 use super::parse;
 use crate::rule::Rule;
 
-/// The states that a file's cells can have.
+/// The family of extra states that a file's cells can have, named by the suffix of its rule.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display)]
 pub enum Marks {
-    /// Only dead and alive.
+    /// Cells are only dead or alive.
     #[default]
     None,
+    /// Cells have the states 0 to 6 of a rule such as `LifeHistory`.
     History,
+    /// Cells have the states 0 to 25 of a rule such as `LifeSuper`.
     Super,
+    /// Cells have the states of a rule such as `LifeInvestigator`. Only 0 and 1 can be read.
     Investigator,
 }
 
 impl Marks {
-    /// Splits a rule's name, which has no grid, into the rule that is marked and its marks.
+    /// Splits a rule's name, such as `LifeHistory`, into the two-state rule and its marks. The name
+    /// must have no grid suffix.
     pub fn split(name: &[u8]) -> (&[u8], Self) {
         let name = name.trim_ascii();
         let ending = |marks: Self| {
@@ -25,11 +29,16 @@ impl Marks {
             ending.eq_ignore_ascii_case(suffix.as_bytes()).then_some((base, marks))
         };
         let marked = [Self::History, Self::Super, Self::Investigator].into_iter().find_map(ending);
-        // Base64 can end in any letters.
-        marked.filter(|_| parse::<Rule>(name).is_none()).unwrap_or((name, Self::None))
+        match marked {
+            // The Base64 of a MAP rule can end in any letters, so a name that is a rule has no
+            // marks.
+            Some(split) if parse::<Rule>(name).is_none() => split,
+            _ => (name, Self::None),
+        }
     }
 
-    /// Odd states are alive. The error says why this one has no two-state meaning.
+    /// Returns whether a cell in `state` is alive, as the odd states are. The error says why the
+    /// state has no two-state meaning.
     pub fn is_alive(self, state: u32) -> Result<bool, String> {
         const BOUNDARY: u32 = 6;
         match (self, state) {

@@ -1,18 +1,19 @@
-//! What the readers of arrays share: values, and rows of equal length.
+//! The parts that the readers of arrays and tables share: telling cells from other values, and
+//! checking that all rows are equally long.
 
-use super::{Heading, Pen, Scanner, Sink, parse, quote};
+use super::{CellPacker, CellSink, Heading, Scanner, parse, quote};
 use crate::cells::{Point, Size};
 use crate::error::{Error, Result};
 
 /// The most cells in a PNG or a `.npz`, of which a small file can claim very many.
 const MOST_COMPRESSED_CELLS: u64 = 1 << 36;
 
-/// The error is a cause.
+/// Refuses a size that is too large for a PNG or a `.npz`. The error gives the reason in words.
 pub fn check_compressed_size(size: Size) -> Result<(), String> {
-    match size.width.saturating_mul(size.height) <= MOST_COMPRESSED_CELLS {
-        true => Ok(()),
-        false => Err(format!("{size} is too large: a PNG or a .npz is limited to 2^36 cells")),
+    if size.width.saturating_mul(size.height) > MOST_COMPRESSED_CELLS {
+        return Err(format!("{size} is too large: a PNG or a .npz is limited to 2^36 cells"));
     }
+    Ok(())
 }
 
 /// Works out which number stands for a live cell in an array or a greymap. That is either 1 or the
@@ -59,7 +60,8 @@ impl LiveValue {
         whole as f64 == value && self.is_alive(whole).is_some()
     }
 
-    /// The cause of an error about a `value` at `place`.
+    /// Returns the words for an error about a `value` that is not a cell, at the given column and
+    /// row.
     pub fn complaint(self, value: impl std::fmt::Display, Point { x, y }: Point) -> String {
         let alive = self.found.unwrap_or(1);
         format!("value {value} in row {}, column {}: expected 0 or {alive}", y + 1, x + 1)
@@ -68,17 +70,20 @@ impl LiveValue {
 
 /// What one field of a matrix holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Value {
-    /// 0, 1 or 255, however it is spelled.
+pub enum FieldValue {
+    /// The field is 0, 1 or 255, in any spelling, and so may stand for a cell.
     Cell(u8),
-    /// Any other number.
+    /// The field is any other number.
     Number(f64),
+    /// The field has nothing but white space or empty quotes.
     Empty,
+    /// The field is not a number.
     Text,
 }
 
-impl Value {
-    /// Reads `1`, `1.0`, `1,0`, `1.000e+00`, `"1"` and `TRUE` alike.
+impl FieldValue {
+    /// Classifies a field. The spellings `1`, `1.0`, `1,0`, `1.000e+00`, `"1"` and `TRUE` are all
+    /// alike.
     pub fn of(field: &[u8]) -> Self {
         let field = match field.trim_ascii() {
             [b'"', inner @ .., b'"'] | [b'\'', inner @ .., b'\''] => inner.trim_ascii(),
@@ -102,29 +107,33 @@ impl Value {
     }
 }
 
-/// A matrix that is being read, row by row.
+/// Collects the cells of a text table row by row, and checks that all rows are equally long.
 pub struct Matrix<'s, 'a> {
-    pen: Pen<'s, 'a>,
-    /// That of the first row.
+    packer: CellPacker<'s, 'a>,
+    /// The number of cells in the first row, once that row has ended.
     width: Option<u64>,
     live: LiveValue,
 }
 
 impl<'s, 'a> Matrix<'s, 'a> {
-    pub fn new(sink: &'s mut Sink<'a>) -> Self {
-        Self { pen: Pen::new(sink, Point::default()), width: None, live: LiveValue::default() }
+    pub fn new(sink: &'s mut CellSink<'a>) -> Self {
+        Self {
+            packer: CellPacker::new(sink, Point::default()),
+            width: None,
+            live: LiveValue::default(),
+        }
     }
 
-    /// The number of cells in the current row so far.
+    /// Returns the number of cells in the current row so far.
     pub fn column(&self) -> u64 {
-        self.pen.position().x as u64
+        self.packer.position().x as u64
     }
 
-    /// Adds the field that takes up the next `length` bytes.
+    /// Consumes the field in the next `length` bytes, and adds it to the row as a cell.
     pub fn take_field(&mut self, scanner: &mut Scanner, length: usize) -> Result<()> {
         let field = &scanner.fill(length)?[..length];
-        let alive = match Value::of(field) {
-            Value::Cell(value) => self.live.is_alive(value.into()),
+        let alive = match FieldValue::of(field) {
+            FieldValue::Cell(value) => self.live.is_alive(value.into()),
             _ => None,
         };
         let Some(alive) = alive else {
@@ -132,14 +141,15 @@ impl<'s, 'a> Matrix<'s, 'a> {
             return Err(self.bad_field(scanner, &field));
         };
         scanner.consume(length);
-        self.pen.write(alive.into(), 1)
+        self.packer.write(alive.into(), 1)
     }
 
-    /// Adds any lone digits that come next, each followed by `separator`, four at a time. Most
-    /// files hold little else. Says whether there were any.
+    /// Consumes any single digits that come next, each followed by `separator`, and adds them as
+    /// cells. Most files hold little else, so this fast path takes four cells at a time. Returns
+    /// whether it took any.
     pub fn take_digits(&mut self, scanner: &mut Scanner, separator: u8) -> Result<bool> {
         const CELL_BITS: u64 = 0x0001_0001_0001_0001;
-        // Moves bits 0, 16, 32 and 48 to bits 48 to 51.
+        // Multiplying by this number moves bits 0, 16, 32 and 48 to bits 48 to 51.
         const GATHER: u64 = 1 << 48 | 1 << 33 | 1 << 18 | 1 << 3;
         let dead = u64::from(u16::from_le_bytes([b'0', separator])) * CELL_BITS;
         // The first live cell is left to `take_field`, which notes its value.
@@ -150,31 +160,33 @@ impl<'s, 'a> Matrix<'s, 'a> {
             if cells & !allowed != 0 {
                 break;
             }
-            self.pen.write(cells.wrapping_mul(GATHER) >> 48, 4)?;
+            self.packer.write(cells.wrapping_mul(GATHER) >> 48, 4)?;
             taken += 8;
         }
         scanner.consume(taken);
         Ok(taken > 0)
     }
 
-    /// The error for the next cell, which is `field`.
+    /// Returns the error for a `field` that stands where the next cell should be.
     pub fn bad_field(&self, scanner: &Scanner, field: &[u8]) -> Error {
-        let Point { x, y } = self.pen.position();
+        let Point { x, y } = self.packer.position();
         let place = format!("row {}, column {}", y + 1, x + 1);
-        scanner.error(match Value::of(field) {
+        scanner.error(match FieldValue::of(field) {
             _ if field == b"..." => format!(
                 "\"...\" in {place} stands for cells that were not printed; save the array with \
                  numpy.save instead"
             ),
-            Value::Empty => format!("no value in {place}; write 0 for a dead cell"),
-            Value::Number(number) => self.live.complaint(number, self.pen.position()),
-            Value::Cell(number) => self.live.complaint(number, self.pen.position()),
-            Value::Text => self.live.complaint(quote(field), self.pen.position()),
+            FieldValue::Empty => format!("no value in {place}; write 0 for a dead cell"),
+            FieldValue::Number(number) => self.live.complaint(number, self.packer.position()),
+            FieldValue::Cell(number) => self.live.complaint(number, self.packer.position()),
+            FieldValue::Text => self.live.complaint(quote(field), self.packer.position()),
         })
     }
 
+    /// Moves to the next row. It fails if this row is not as long as the first.
     pub fn end_row(&mut self, scanner: &Scanner) -> Result<()> {
-        let (found, row) = (self.column(), self.pen.position().y + 1);
+        let found = self.column();
+        let row = self.packer.position().y + 1;
         let expected = *self.width.get_or_insert(found);
         if found != expected {
             let values = if found == 1 { "value" } else { "values" };
@@ -182,11 +194,12 @@ impl<'s, 'a> Matrix<'s, 'a> {
                 "row {row} has {found} {values}, expected {expected} as in row 1"
             )));
         }
-        self.pen.move_to(Point::new(0, row))
+        self.packer.move_to(Point::new(0, row))
     }
 
+    /// Returns the heading for a board of the size that was read. It fails if there were no cells.
     pub fn finish(self, scanner: &Scanner) -> Result<Heading> {
-        let size = Size::new(self.width.unwrap_or(0), self.pen.position().y as u64);
+        let size = Size::new(self.width.unwrap_or(0), self.packer.position().y as u64);
         Heading::of_matrix(size, scanner.name())
     }
 }

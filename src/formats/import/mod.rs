@@ -1,14 +1,19 @@
-//! From bytes to a board.
+//! Turns the bytes of an input into a board.
 //!
-//! ```text
-//! Source --> Scanner --> a format's `read` --> Pen --> Sink --> Canvas
-//! a file     its bytes,  cells, and in the     packs   crops,   the new
-//! or spool   unwrapped   end a Heading         rows    moves    board
-//! ```
+//! The cells go through these steps, which `Input` in `input.rs` drives:
+//!
+//! 1. `InputBytes` holds the file, and undoes any compression with the help of `unpack.rs`.
+//! 2. `Scanner` buffers the bytes and decodes text. `detect.rs` tells the format from them.
+//! 3. The format's reader parses the cells, and returns all other facts as a `Heading`.
+//! 4. `CellPacker` packs single cells and runs into spans, which are pieces of a row at a bit per
+//!    cell.
+//! 5. `CellSink` crops and moves the spans as `plan.rs` decides, and paints them on the new board.
+//!
+//! `matrix.rs`, `marks.rs` and `live_colour.rs` hold what several readers share. `recognize.rs` is
+//! a stricter form of detection, for files that are about to be replaced.
 //!
 //! A board's geometry must be fixed before its first cell is painted. A file that states its size
-//! is read once. Any other, and one whose statement proves wrong, is read twice: once to measure it
-//! and once to paint it.
+//! correctly is read once. Any other file is read twice: once to measure it and once to paint it.
 
 mod detect;
 mod heading;
@@ -16,7 +21,7 @@ mod input;
 mod live_colour;
 mod marks;
 mod matrix;
-mod pen;
+mod packer;
 mod plan;
 mod recognize;
 mod scanner;
@@ -29,10 +34,10 @@ pub use heading::Heading;
 pub use input::{Input, Reading};
 pub use live_colour::{LiveColour, check_white_is_not_background, is_background};
 pub use marks::Marks;
-pub use matrix::{LiveValue, Matrix, Value, check_compressed_size};
-pub use pen::{Pen, pack_bytes};
+pub use matrix::{FieldValue, LiveValue, Matrix, check_compressed_size};
+pub use packer::{CellPacker, pack_bytes};
 pub use plan::Reshape;
 pub use recognize::{has_only_digits_and, recognize};
 pub use scanner::{LINE_LIMIT, Scanner, is_blank, is_line_end, parse, quote, strip_prefix};
-pub use sink::{Forecast, Outcome, Sink};
+pub use sink::{CellSink, ExpectedCells, ReadOutcome};
 pub use unpack::BEST_RATIO;

@@ -1,4 +1,5 @@
-//! Where an input's cells go: the board that its heading and the user's wishes add up to.
+//! Works out the new board's size, rule and edge, and where the input's cells go on it, from what
+//! the file states and what the user asks for.
 
 use std::path::Path;
 
@@ -11,30 +12,31 @@ use crate::store::Header;
 /// How a board is to differ from the input that it is made of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Reshape {
-    /// Keep only these cells.
+    /// The rectangle of the input to keep.
     pub rect: Option<Rect>,
-    /// Centre the input on a board of this size.
+    /// The size of the new board, on which the input is centred.
     pub size: Option<Size>,
-    /// Put the input's top-left here instead.
+    /// Where the input's top-left corner goes, in place of centring it.
     pub at: Option<Point>,
-    /// Use this rule, and the size and edge of any grid that it names.
+    /// The rule of the new board. Any grid that it names also gives the size and the edge.
     pub rule: Option<RuleSpec>,
-    /// Use this edge.
+    /// The edge of the new board.
     pub edge: Option<Edge>,
-    /// Swap dead and alive, within the input's rectangle.
+    /// Whether to swap dead and alive within the input's rectangle.
     pub invert: bool,
-    /// Give it this generation.
+    /// The generation of the new board.
     pub generation: Option<u64>,
 }
 
 impl Reshape {
-    /// Whether it takes a part of the input, and says nothing of that part's edge or size.
+    /// Returns whether this takes a part of the input, and says nothing of that part's edge or
+    /// size.
     pub fn is_only_a_crop(&self) -> bool {
         let edge = self.edge.or(self.rule.and_then(|spec| spec.edge()));
         self.rect.is_some() && self.size.is_none() && edge.is_none()
     }
 
-    /// Whether its rectangle goes on across a seam of `grid`.
+    /// Returns whether the rectangle to keep continues across a seam of `grid`.
     pub fn crosses_a_seam_of(&self, grid: Surface) -> bool {
         let is_beyond = self.rect.is_some_and(|rect| grid.clip(rect) != Some(rect));
         is_beyond && !Topology::from(grid).has_walls()
@@ -56,25 +58,33 @@ impl Reshape {
 
 /// A new board, and how the input lies on it.
 #[derive(Clone, Copy, Debug)]
-pub struct Plan {
+pub struct ImportPlan {
+    /// The geometry and rule of the new board.
     pub header: Header,
-    /// What to add to a cell's place in the input.
+    /// What to add to a cell's position in the input to get its position on the board.
     pub shift: Point,
-    /// All of a bounded board. Where it has no end, the input with its dead margins.
+    /// The part of the board to show. Along a bounded axis that is the whole board, and along an
+    /// endless axis it is the input with its dead border.
     pub view: Rect,
 }
 
-impl Plan {
-    /// `live` must hold the live cells that survive cropping.
+impl ImportPlan {
+    /// Plans the board for an input that messages call `name`. `live` must hold all of the live
+    /// cells that survive cropping.
     pub fn new(name: &Path, heading: &Heading, live: Rect, reshape: &Reshape) -> Result<Self> {
-        let refuse = |kind, cause: String| Error::new(kind, format!("{}: {cause}", name.display()));
-        let usage = |cause| refuse(ErrorKind::Usage, cause);
+        let refuse =
+            |kind, reason: String| Error::new(kind, format!("{}: {reason}", name.display()));
+        let usage = |reason| refuse(ErrorKind::Usage, reason);
         let spec = reshape.rule.unwrap_or_default();
         spec.check_agrees(reshape.size, reshape.edge).map_err(usage)?;
-        let own = heading.grid;
+        let input_grid = heading.grid;
         if let Some(rect) = reshape.rect {
-            let topology = Topology::from(own);
-            let size = if topology.is_endless() { own.to_string() } else { own.size().to_string() };
+            let topology = Topology::from(input_grid);
+            let size = if topology.is_endless() {
+                input_grid.to_string()
+            } else {
+                input_grid.size().to_string()
+            };
             if topology.walls(rect).is_some() {
                 return Err(usage(format!(
                     "the rectangle {rect} reaches outside this {size} board"
@@ -87,19 +97,20 @@ impl Plan {
                 .because(Cause::OffBoard));
             }
         }
-        let taken = reshape.rect.unwrap_or(own.around(heading.frame.union(live)));
+        let kept = reshape.rect.unwrap_or(input_grid.around(heading.frame.union(live)));
         let inherited = match reshape.size {
-            Some(_) if own.edge() == Edge::Grow => Edge::Dead.into(),
-            Some(_) => own.joining(),
-            None => own.joining().for_cutting(taken.size()),
+            Some(_) if input_grid.edge() == Edge::Grow => Edge::Dead.into(),
+            Some(_) => input_grid.joining(),
+            None => input_grid.joining().for_cutting(kept.size()),
         };
         let joining = spec.joining(reshape.edge, inherited);
 
         // A side of 0 has not been asked for.
         let asked = reshape.size.unwrap_or(spec.grid.unwrap_or_default().size());
-        // Where the input starts along an axis, and the start and length of the view.
-        let lay = |axis: Axis, start: i64, at: Option<i64>| {
-            let (side, length) = (axis.of(asked), axis.of(taken.size()));
+        // Along one axis, this returns where the input starts on the board, where the view starts,
+        // and the view's length.
+        let place_along = |axis: Axis, start: i64, at: Option<i64>| {
+            let (side, length) = (axis.of(asked), axis.of(kept.size()));
             match side {
                 0 if joining.is_endless_along(axis) => {
                     (at.unwrap_or(start), at.unwrap_or(start), length)
@@ -109,23 +120,24 @@ impl Plan {
                 _ => (at.unwrap_or((side / 2) as i64 - (length / 2) as i64), 0, side),
             }
         };
-        let (left, x, width) = lay(Axis::X, taken.x, reshape.at.map(|at| at.x));
-        let (top, y, height) = lay(Axis::Y, taken.y, reshape.at.map(|at| at.y));
-        let (shift, view) =
-            (Point::new(left - taken.x, top - taken.y), Rect::new(x, y, width, height));
-        let lacks = |axis: Axis| axis.of(view.size()) == 0 && !joining.is_endless_along(axis);
-        if lacks(Axis::X) || lacks(Axis::Y) {
+        let (left, x, width) = place_along(Axis::X, kept.x, reshape.at.map(|at| at.x));
+        let (top, y, height) = place_along(Axis::Y, kept.y, reshape.at.map(|at| at.y));
+        let shift = Point::new(left - kept.x, top - kept.y);
+        let view = Rect::new(x, y, width, height);
+        let lacks_size = |axis: Axis| axis.of(view.size()) == 0 && !joining.is_endless_along(axis);
+        if lacks_size(Axis::X) || lacks_size(Axis::Y) {
             return Err(usage(format!("an empty pattern needs a size for edge {}", joining.edge))
                 .because(Cause::NeedsSize));
         }
 
         let rule = reshape.rule.map_or(heading.rule, |spec| spec.rule);
+        // A board that cannot exist is the user's fault if the user chose its shape or its rule.
         let is_chosen = asked != Size::default()
             || reshape.rule.is_some()
-            || joining.edge != own.edge() && !rule.has_b0();
+            || joining.edge != input_grid.edge() && !rule.has_b0();
         let kind = if is_chosen { ErrorKind::Usage } else { ErrorKind::Data };
         let header =
-            Header::standard(view.size(), rule, joining).map_err(|cause| refuse(kind, cause))?;
+            Header::standard(view.size(), rule, joining).map_err(|reason| refuse(kind, reason))?;
         Ok(Self { header, shift, view })
     }
 
@@ -143,8 +155,8 @@ impl Plan {
                 name.display()
             )));
         }
-        let (surface, Size { width, height }) =
-            (self.header.grid.topology().surface(), extent.size());
+        let surface = self.header.grid.topology().surface();
+        let Size { width, height } = extent.size();
         let is_endless = reshape.size.is_none() && surface.joining().is_endless();
         let grid = if is_endless { surface.to_string() } else { format!("{width} by {height}") };
         let is_chosen = reshape.size.is_some()

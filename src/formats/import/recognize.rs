@@ -1,27 +1,29 @@
-//! Telling whether a file is surely in one of our formats, before an output replaces it.
+//! Tells whether a file is surely in one of lifeband's formats, before an output replaces it.
 //!
-//! Reading is generous: it passes over titles, and takes any table of numbers for cells until it
-//! meets a wrong one. A wrong guess here would lose a file, so the formats that have no signature
-//! must look the part from their first line on.
+//! Ordinary detection is generous: it skips titles, and takes any table of numbers for cells. A
+//! wrong guess here would lose a file, so a format that has no signature must also pass the
+//! `confirm` test of its descriptor.
 
 use std::path::Path;
 
 use super::detect::detect;
-use super::source::Source;
+use super::source::InputBytes;
 use super::{LINE_LIMIT, Scanner};
 use crate::context::{Context, Silent};
 use crate::error::{ErrorKind, Result};
 use crate::formats::Format;
 
-/// The format of the regular file at `path`, gzipped or not, if its content leaves no doubt.
+/// Returns the format of the regular file at `path`, gzipped or not, if its content leaves no
+/// doubt.
 pub fn recognize(path: &Path, context: &Context) -> Result<Option<Format>> {
-    match format_of(&Source::open(path, context)?) {
+    match format_of(&InputBytes::open(path, context)?) {
         Err(error) if error.kind() == ErrorKind::Data => Ok(None),
         found => found,
     }
 }
 
-fn format_of(source: &Source) -> Result<Option<Format>> {
+/// Does the work of [`recognize`], but returns an error for a damaged or unknown file.
+fn format_of(source: &InputBytes) -> Result<Option<Format>> {
     if source.is_board()? {
         return Ok(Some(Format::Board));
     }

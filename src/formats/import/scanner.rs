@@ -1,4 +1,5 @@
-//! A window that slides over an input's bytes, with gzip, byte order marks and UTF-16 undone.
+//! A buffered reader of an input's bytes, with the helpers that parsers need to look ahead and to
+//! report errors.
 //!
 //! Text is handled as bytes, because comments come in any encoding. LF, CRLF and a lone CR all end
 //! a line, and no line has to fit in memory.
@@ -10,68 +11,75 @@ use std::str::FromStr;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::source::Source;
+use super::source::InputBytes;
 use crate::context::{Monitor, Silent};
 use crate::error::{Error, IoContext, Result};
 
-/// How much of a line can be looked at in one piece. Lines of cells are streamed, and have no limit.
+/// How much of a line can be looked at in one piece. Lines of cells are streamed, and have no
+/// limit.
 pub const LINE_LIMIT: usize = 4096;
-const WINDOW_BYTES: usize = 1 << 17;
+const BUFFER_BYTES: usize = 1 << 17;
 
-/// One reading of an input, from its start.
+/// Reads an input once from its start, after decompression and text decoding.
 pub struct Scanner<'a> {
-    source: &'a Source,
+    source: &'a InputBytes,
     stream: Box<dyn Read + 'a>,
-    window: Box<[u8]>,
-    /// The unread bytes of the window.
+    buffer: Box<[u8]>,
+    /// The index in `buffer` of the first unread byte.
     start: usize,
+    /// The index in `buffer` just past the last unread byte.
     end: usize,
-    /// How many bytes came before the window.
-    passed: u64,
+    /// How many bytes of the input came before the first byte of `buffer`.
+    buffer_offset: u64,
+    /// Whether `stream` has no more bytes. Some may still be unread in `buffer`.
     at_end: bool,
 }
 
 impl<'a> Scanner<'a> {
-    /// Starts to read `source`, and reports progress to `monitor`. A byte order mark is dropped, and
-    /// UTF-16 that has one becomes UTF-8. All other bytes, such as a binary file's, pass unchanged.
-    pub fn new(source: &'a Source, monitor: &'a dyn Monitor) -> Self {
+    /// Starts to read `source`, and reports progress to `monitor`. A byte order mark is dropped,
+    /// and UTF-16 that has one becomes UTF-8. All other bytes, such as a binary file's, pass
+    /// unchanged.
+    pub fn new(source: &'a InputBytes, monitor: &'a dyn Monitor) -> Self {
         let stream = DecodeReaderBytesBuilder::new()
             .utf8_passthru(true)
             .strip_bom(true)
             .build(source.read(monitor));
-        let window = vec![0; WINDOW_BYTES].into();
+        let buffer = vec![0; BUFFER_BYTES].into();
         Self {
             source,
             stream: Box::new(stream),
-            window,
+            buffer,
             start: 0,
             end: 0,
-            passed: 0,
+            buffer_offset: 0,
             at_end: false,
         }
     }
 
-    /// Another reading of the same input, for looking ahead.
+    /// Returns a second scanner at the start of the same input, for looking ahead. It reports no
+    /// progress.
     pub fn restarted(&self) -> Self {
         Self::new(self.source, &Silent)
     }
 
-    /// The size of the input as it is stored.
+    /// Returns the size of the input as it is stored.
     pub fn stored_bytes(&self) -> u64 {
         self.source.length()
     }
 
-    /// The number of unread bytes, where that is known without reading them.
+    /// Returns the number of unread bytes of a binary file, if that is known without reading them.
+    /// The number means nothing for text that [was decoded](Self::is_decoded).
     pub fn remaining(&self) -> Option<u64> {
         let length = self.source.content_length()?;
         Some(length.saturating_sub(self.offset()))
     }
 
-    /// The name for messages.
+    /// Returns what messages call the input.
     pub fn name(&self) -> &'a Path {
         self.source.name()
     }
 
+    /// Returns whether the input is an array in a `.npz`.
     pub fn is_in_archive(&self) -> bool {
         self.source.is_in_archive()
     }
@@ -84,29 +92,35 @@ impl<'a> Scanner<'a> {
         Ok(first.first().copied() != self.restarted().peek()?)
     }
 
-    /// The number of bytes that have been consumed.
+    /// Returns the number of bytes that have been consumed.
     pub fn offset(&self) -> u64 {
-        self.passed + self.start as u64
+        self.buffer_offset + self.start as u64
     }
 
-    /// The unread bytes in the window: at least `count`, unless the input ends first.
+    /// Returns the unread bytes in the buffer, without consuming them. There are at least `count`,
+    /// unless the input ends first.
     #[inline]
     pub fn fill(&mut self, count: usize) -> Result<&[u8]> {
         if self.end - self.start < count && !self.at_end {
-            self.slide(count)?;
+            self.refill(count)?;
         }
-        Ok(&self.window[self.start..self.end])
+        Ok(&self.buffer[self.start..self.end])
     }
 
+    /// Moves the unread bytes to the front of the buffer, and reads until there are `count` of them
+    /// or the input ends.
     #[cold]
-    fn slide(&mut self, count: usize) -> Result<()> {
-        debug_assert!(count <= WINDOW_BYTES);
-        self.window.copy_within(self.start..self.end, 0);
-        (self.passed, self.start, self.end) = (self.offset(), 0, self.end - self.start);
+    fn refill(&mut self, count: usize) -> Result<()> {
+        debug_assert!(count <= BUFFER_BYTES);
+        self.buffer.copy_within(self.start..self.end, 0);
+        self.buffer_offset = self.offset();
+        self.end -= self.start;
+        self.start = 0;
         while self.end < count && !self.at_end {
-            let read = self.stream.read(&mut self.window[self.end..]);
+            let read = self.stream.read(&mut self.buffer[self.end..]);
             let read = read.or_cannot("read", self.source.name())?;
-            (self.end, self.at_end) = (self.end + read, read == 0);
+            self.end += read;
+            self.at_end = read == 0;
         }
         Ok(())
     }
@@ -128,12 +142,13 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
+    /// Returns the next byte without consuming it, or `None` at the end of the input.
     #[inline]
     pub fn peek(&mut self) -> Result<Option<u8>> {
         Ok(self.fill(1)?.first().copied())
     }
 
-    /// Moves past `bytes`, if they come next.
+    /// Moves past `bytes` if they come next, and returns whether they did.
     #[inline]
     pub fn eat(&mut self, bytes: &[u8]) -> Result<bool> {
         let found = self.fill(bytes.len())?.starts_with(bytes);
@@ -141,7 +156,8 @@ impl<'a> Scanner<'a> {
         Ok(found)
     }
 
-    /// Moves past the bytes that pass `test`, and shows the first that does not.
+    /// Moves past the bytes that pass `test`. Returns the first byte that does not, without
+    /// consuming it.
     #[inline]
     pub fn skip_while(&mut self, test: impl Fn(u8) -> bool) -> Result<Option<u8>> {
         while let Some(byte) = self.peek()? {
@@ -153,7 +169,8 @@ impl<'a> Scanner<'a> {
         Ok(None)
     }
 
-    /// Shows the bytes that pass `test`, up to [`LINE_LIMIT`] of them.
+    /// Returns the next bytes that pass `test`, up to [`LINE_LIMIT`] of them, without consuming
+    /// them.
     #[inline]
     pub fn peek_while(&mut self, test: impl Fn(u8) -> bool) -> Result<&[u8]> {
         let bytes = self.fill(LINE_LIMIT)?;
@@ -161,13 +178,14 @@ impl<'a> Scanner<'a> {
         Ok(&bytes[..length])
     }
 
-    /// Shows the rest of the line, up to [`LINE_LIMIT`] bytes of it.
+    /// Returns the rest of the line, up to [`LINE_LIMIT`] bytes of it, without consuming it.
     #[inline]
     pub fn peek_line(&mut self) -> Result<&[u8]> {
         self.peek_while(|byte| !is_line_end(byte))
     }
 
-    /// Moves to the next visible character, and shows its line from there. `None` is the end.
+    /// Moves past white space and empty lines. Returns the line from there on, without consuming it
+    /// and without its trailing blanks, or `None` at the end of the input.
     pub fn next_text(&mut self) -> Result<Option<Vec<u8>>> {
         match self.skip_while(|byte| byte.is_ascii_whitespace())? {
             Some(_) => Ok(Some(self.peek_line()?.trim_ascii_end().to_vec())),
@@ -194,7 +212,7 @@ impl<'a> Scanner<'a> {
         self.eat(b"\n").map(drop)
     }
 
-    /// Reads what is left of a packed input, because its checksum comes last.
+    /// Reads what is left of a compressed input, so that the checksum at its end is verified.
     pub fn finish(mut self) -> Result<()> {
         if self.source.is_packed() {
             io::copy(&mut self.stream, &mut io::sink()).or_cannot("read", self.source.name())?;
@@ -202,20 +220,21 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    /// An error about the file as a whole.
-    pub fn file_error(&self, cause: impl Display) -> Error {
-        Error::data(self.source.name(), cause)
+    /// Returns an error about the file as a whole.
+    pub fn file_error(&self, reason: impl Display) -> Error {
+        Error::data(self.source.name(), reason)
     }
 
-    /// An error about the current line.
-    pub fn error(&self, cause: impl Display) -> Error {
+    /// Returns an error that names the current line.
+    pub fn error(&self, reason: impl Display) -> Error {
         match self.locate() {
-            Ok((line, _)) => self.file_error(format_args!("line {line}: {cause}")),
+            Ok((line, _)) => self.file_error(format_args!("line {line}: {reason}")),
             Err(error) => error,
         }
     }
 
-    /// An error about the next character, which is not one of those that `expected` describes.
+    /// Returns an error that shows the next character and its place. `expected` says in words what
+    /// should have come there.
     pub fn unexpected(&mut self, expected: impl Display) -> Error {
         let found = match self.fill(4).map(|bytes| bytes.utf8_chunks().next()) {
             Ok(None) => return self.error(format_args!("the file ends too soon: {expected}")),
@@ -233,10 +252,12 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// The current line and character, from 1. Reading the input again to find them spares every
-    /// inner loop from counting.
+    /// Returns the current line and character, counted from 1. It reads the input again to find
+    /// them, so that no parser's inner loop has to count lines.
     fn locate(&self) -> Result<(u64, u64)> {
-        let (mut again, mut line, mut character, mut previous) = (self.restarted(), 1, 1, 0);
+        let mut again = self.restarted();
+        let (mut line, mut character) = (1, 1);
+        let mut previous = 0;
         loop {
             let left = self.offset().saturating_sub(again.offset());
             let bytes = again.fill(1)?;
@@ -258,23 +279,23 @@ pub fn is_line_end(byte: u8) -> bool {
     matches!(byte, b'\n' | b'\r')
 }
 
-/// Whether `byte` is white space within a line.
+/// Returns whether `byte` is white space within a line.
 pub fn is_blank(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t')
 }
 
-/// What follows `prefix`, whatever the case of its letters.
+/// Returns what follows `prefix`, if `text` starts with it in upper or lower case.
 pub fn strip_prefix<'a>(text: &'a [u8], prefix: &str) -> Option<&'a [u8]> {
     let (start, rest) = text.split_at_checked(prefix.len())?;
     start.eq_ignore_ascii_case(prefix.as_bytes()).then_some(rest)
 }
 
-/// Reads a number, which may have white space around it.
+/// Parses a value such as a number, which may have white space around it.
 pub fn parse<T: FromStr>(text: &[u8]) -> Option<T> {
     str::from_utf8(text.trim_ascii()).ok()?.parse().ok()
 }
 
-/// Text from a file, made fit for a message: short, in quotes, and free of control codes.
+/// Makes text from a file fit for a message: short, in quotes, and free of control codes.
 pub fn quote(text: &[u8]) -> String {
     const MOST: usize = 40;
     let ellipsis = if text.len() > MOST { "..." } else { "" };

@@ -1,9 +1,10 @@
-//! Where readers put their cells. It measures them, and paints them once it knows the board.
+//! Receives the cells that a format's reader finds. It always measures them, and also paints them
+//! on the new board if their extent was announced beforehand.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use super::plan::Plan;
+use super::plan::ImportPlan;
 use super::{Heading, Reshape};
 use crate::cells::{Edge, Point, Rect};
 use crate::context::Context;
@@ -13,52 +14,57 @@ use crate::formats::Format;
 use crate::hashlife::quadtree::Quadtree;
 use crate::store::{Destination, Span, Store};
 
-/// What a reader expects of the cells to come.
+/// What a reader announces about the cells that it is going to deliver.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Forecast {
-    /// A rectangle that holds the live ones.
+pub struct ExpectedCells {
+    /// A rectangle that holds all of the live cells.
     pub area: Rect,
-    /// The disk space to insist on, where a small file may describe many of them.
+    /// The disk space that must be free, for a small file that may describe very many cells.
     pub bytes: u64,
 }
 
-/// The receiving end of one pass over an input.
-pub struct Sink<'a> {
+/// Receives the cells from one reading of an input.
+pub struct CellSink<'a> {
     name: &'a Path,
     format: Format,
     reshape: &'a Reshape,
     destination: Destination<'a>,
     context: &'a Context,
-    /// Around the live cells so far, after cropping.
+    /// The rectangle around the live cells so far, after cropping.
     live: Rect,
-    /// How many of them came as long runs, by which a small file can fill a large disk.
+    /// How many live cells came as long runs, with which a small file can fill a large disk.
     cells_in_runs: u64,
-    /// `None` while only measuring.
+    /// The board that is being painted. This is `None` while the cells are only measured.
     painting: Option<Painting<'a>>,
-    /// Where the board is put when it is started.
+    /// The caller's slot for the new board. The first call of [`expect`](Self::expect) takes it.
     board: Option<&'a mut Option<Store>>,
-    /// The cells, if they are not to be painted.
+    /// All of the cells as a quadtree, if the board is to keep that in place of painted blocks.
     tree: Option<Quadtree>,
 }
 
+/// A new board whose cells are being painted.
 struct Painting<'a> {
-    canvas: BoardPainter<'a>,
-    plan: Plan,
-    /// The cells that the plan allows for.
+    painter: BoardPainter<'a>,
+    plan: ImportPlan,
+    /// The rectangle for which the board was planned. A cell outside it ends the painting.
     expected: Rect,
 }
 
-/// How a pass ended.
-pub enum Outcome {
-    /// With a tree, the board is to take that for its cells.
-    Painted(Plan, Option<Arc<Quadtree>>),
-    /// The cells came unannounced, or not as announced. This is what they were.
-    Measured(Forecast),
+/// How one reading of an input ended.
+pub enum ReadOutcome {
+    /// The board was made by this plan. If there is a tree, the caller must commit that as the
+    /// board's cells.
+    Painted(ImportPlan, Option<Arc<Quadtree>>),
+    /// The cells were not announced, or lay outside the announced area, so they were only measured.
+    /// The file must be read again with this measurement.
+    Measured(ExpectedCells),
     /// The rectangle to keep crosses a seam, so it must be cut from the whole board.
-    Wraps,
+    CrossesSeam,
 }
 
-impl<'a> Sink<'a> {
+impl<'a> CellSink<'a> {
+    /// Makes a sink that only measures until [`expect`](Self::expect) is called. That call creates
+    /// the new board at `destination`, and puts it in `board`.
     pub fn new(
         name: &'a Path,
         format: Format,
@@ -82,7 +88,7 @@ impl<'a> Sink<'a> {
         }
     }
 
-    /// The name of the input, for messages.
+    /// Returns what messages call the input.
     pub fn name(&self) -> &'a Path {
         self.name
     }
@@ -91,65 +97,69 @@ impl<'a> Sink<'a> {
         self.context
     }
 
-    /// Whether the user has chosen a rule, so that the file's does not matter.
+    /// Returns whether the user has chosen a rule, so that the file's rule does not matter.
     pub fn replaces_rule(&self) -> bool {
         self.reshape.rule.is_some()
     }
 
-    /// The part of `area` that survives cropping. A reader may leave out the rest.
+    /// Returns the part of `area` that survives cropping. A reader may leave out the rest.
     #[inline]
     pub fn wanted(&self, area: Rect) -> Option<Rect> {
         area.intersection(self.reshape.rect.unwrap_or(area))
     }
 
-    /// Starts the board, so that this pass can paint it. Only the first call counts.
-    pub fn expect(&mut self, heading: &Heading, forecast: Forecast) -> Result<()> {
-        if let Some(board) =
-            self.board.take().filter(|_| !self.reshape.crosses_a_seam_of(heading.grid))
+    /// Announces the cells to come, and creates the board so that this reading can paint them. Only
+    /// the first call has an effect.
+    pub fn expect(&mut self, heading: &Heading, announced: ExpectedCells) -> Result<()> {
+        if let Some(board) = self.board.take()
+            && !self.reshape.crosses_a_seam_of(heading.grid)
         {
-            let expected = self.wanted(forecast.area).unwrap_or_default();
-            let plan = Plan::new(self.name, heading, expected, self.reshape)?;
+            let expected = self.wanted(announced.area).unwrap_or_default();
+            let plan = ImportPlan::new(self.name, heading, expected, self.reshape)?;
             let is_complemented = heading.is_complemented(self.format, self.reshape);
             let destination = if is_complemented { Destination::Scratch } else { self.destination };
             let board = board.insert(Store::create(destination, plan.header, self.context)?);
-            let canvas = BoardPainter::new(board.begin()?, forecast.bytes, self.context)?;
-            self.painting = Some(Painting { canvas, plan, expected });
+            let painter = BoardPainter::new(board.begin()?, announced.bytes, self.context)?;
+            self.painting = Some(Painting { painter, plan, expected });
         }
         Ok(())
     }
 
-    /// [`expect`](Self::expect) for a file that holds every cell of its grid.
+    /// Calls [`expect`](Self::expect) for a file that holds every cell of its grid.
     pub fn expect_matrix(&mut self, heading: &Heading) -> Result<()> {
         let size = heading.grid.size();
-        self.expect(heading, Forecast { area: Rect::at(Point::default(), size), bytes: 0 })
+        self.expect(heading, ExpectedCells { area: Rect::at(Point::default(), size), bytes: 0 })
     }
 
-    /// Whether a tree whose live cells span `area` can stand in for the board's blocks.
+    /// Returns whether a quadtree whose live cells span `area` can stand in for the board's blocks.
+    /// Only a scratch board on the infinite plane allows that.
     pub fn can_keep_tree(&self, heading: &Heading, area: Rect) -> Result<bool> {
         Ok(matches!(self.destination, Destination::Scratch)
             && !self.reshape.crosses_a_seam_of(heading.grid)
-            && Plan::new(self.name, heading, area, self.reshape)?.header.grid.edge() == Edge::Grow)
+            && ImportPlan::new(self.name, heading, area, self.reshape)?.header.grid.edge()
+                == Edge::Grow)
     }
 
-    /// Takes all of the cells at once.
+    /// Takes all of the cells at once as a quadtree, and crops it if the user asked for that.
     pub fn keep_tree(&mut self, heading: &Heading, mut tree: Quadtree) -> Result<()> {
         if let Some(rect) = self.reshape.rect.filter(|rect| !rect.contains(tree.bounds())) {
             tree = tree.cropped(rect, self.context)?;
         }
         if tree.root.population > u64::MAX.into() {
-            let cause = format!("its population, {}, is past 2^64", tree.root.population);
-            return Err(Error::data(self.name, cause).because(Cause::TooLarge));
+            let reason = format!("its population, {}, is past 2^64", tree.root.population);
+            return Err(Error::data(self.name, reason).because(Cause::TooLarge));
         }
-        self.expect(heading, Forecast { area: tree.bounds(), bytes: 0 })?;
-        self.measure(tree.bounds()).map(|()| self.tree = Some(tree))
+        self.expect(heading, ExpectedCells { area: tree.bounds(), bytes: 0 })?;
+        self.measure(tree.bounds())?;
+        self.tree = Some(tree);
+        Ok(())
     }
 
     /// Takes the live cells of a span. Spans may come in any order, and may overlap.
     pub fn add(&mut self, span: Span) -> Result<()> {
         let span = self.reshape.rect.map_or(Some(span), |rect| span.within(rect));
-        let Some((span, bounds)) = span.and_then(|span| Some((span, span.bounds()?))) else {
-            return Ok(());
-        };
+        let Some(span) = span else { return Ok(()) };
+        let Some(bounds) = span.bounds() else { return Ok(()) };
         self.measure(bounds)?;
         self.paint(span)
     }
@@ -169,6 +179,8 @@ impl<'a> Sink<'a> {
         Ok(())
     }
 
+    /// Records that `bounds` holds live cells. Painting stops if they lie outside the announced
+    /// area.
     #[inline]
     fn measure(&mut self, bounds: Rect) -> Result<()> {
         if !bounds.is_in_range() {
@@ -179,31 +191,36 @@ impl<'a> Sink<'a> {
         Ok(())
     }
 
-    /// What falls off the board is left out here, and reported by [`finish`](Self::finish).
+    /// Paints a span, if there is a board to paint on. Cells that fall off the board are left out
+    /// here, and reported by [`finish`](Self::finish).
     #[inline]
     fn paint(&mut self, span: Span) -> Result<()> {
-        let Some(Painting { canvas, plan, .. }) = &mut self.painting else { return Ok(()) };
+        let Some(Painting { painter, plan, .. }) = &mut self.painting else { return Ok(()) };
         let on_board = span.shifted(plan.shift).within(plan.header.grid.extent());
-        on_board.map_or(Ok(()), |span| canvas.paint(span))
+        on_board.map_or(Ok(()), |span| painter.paint(span))
     }
 
-    /// Ends the pass, whose reader found `heading`.
-    pub fn finish(self, heading: &Heading) -> Result<Outcome> {
+    /// Ends the reading, and commits the board if it was painted. `heading` is what the reader
+    /// returned.
+    pub fn finish(self, heading: &Heading) -> Result<ReadOutcome> {
         let Self { name, reshape, live, .. } = self;
         if reshape.crosses_a_seam_of(heading.grid) {
-            return Ok(Outcome::Wraps);
+            return Ok(ReadOutcome::CrossesSeam);
         }
-        let Some(Painting { canvas, plan, .. }) = self.painting else {
-            Plan::new(name, heading, live, reshape)?.check_fit(name, live, reshape)?;
-            return Ok(Outcome::Measured(Forecast { area: live, bytes: self.cells_in_runs / 8 }));
+        let Some(Painting { painter, plan, .. }) = self.painting else {
+            ImportPlan::new(name, heading, live, reshape)?.check_fit(name, live, reshape)?;
+            return Ok(ReadOutcome::Measured(ExpectedCells {
+                area: live,
+                bytes: self.cells_in_runs / 8,
+            }));
         };
         plan.check_fit(name, live, reshape)?;
         let tree = self.tree.map(|mut tree| {
             tree.corner = Point::new(tree.corner.x + plan.shift.x, tree.corner.y + plan.shift.y);
             Arc::new(tree)
         });
-        canvas
-            .finish(reshape.generation.unwrap_or(heading.generation), heading.notes.notes())
-            .map(|()| Outcome::Painted(plan, tree))
+        let generation = reshape.generation.unwrap_or(heading.generation);
+        painter.finish(generation, heading.notes.notes())?;
+        Ok(ReadOutcome::Painted(plan, tree))
     }
 }

@@ -1,4 +1,4 @@
-//! Undoing compression: a gzip file, and one array of a NumPy `.npz`, which is a zip archive.
+//! Decompresses a gzip file, or one array of a NumPy `.npz`, which is a zip archive.
 
 use std::fs::File;
 use std::io::{self, BufRead, Read};
@@ -12,10 +12,11 @@ use rawzip::{CompressionMethod, FileReader, ZipLocator};
 use super::quote;
 use crate::error::{Cause, Error, IoContext, Result};
 
-/// Deflate can do no better.
+/// The greatest factor by which deflate can shrink data.
 pub const BEST_RATIO: u64 = 1032;
 
-/// Every member of a gzip file, one after another.
+/// Decompresses a gzip file. The file may hold several gzip streams, which are read one after
+/// another. The decoder is `None` once the last stream has ended.
 pub struct Gzip<R>(Option<GzDecoder<R>>);
 
 impl<R: BufRead> Gzip<R> {
@@ -32,13 +33,17 @@ impl<R: BufRead> Read for Gzip<R> {
                 return Ok(count);
             }
             let has_more = skip_zeros(member.get_mut())?;
-            self.0 = self.0.take().filter(|_| has_more).map(|it| GzDecoder::new(it.into_inner()));
+            if let Some(finished) = self.0.take()
+                && has_more
+            {
+                self.0 = Some(GzDecoder::new(finished.into_inner()));
+            }
         }
         Ok(0)
     }
 }
 
-/// Tape and `dd` pad a file with zeros. Says whether anything else follows.
+/// Skips the zeros with which tape and `dd` pad a file, and returns whether anything else follows.
 fn skip_zeros(stored: &mut impl BufRead) -> io::Result<bool> {
     loop {
         let bytes = stored.fill_buf()?;
@@ -50,37 +55,45 @@ fn skip_zeros(stored: &mut impl BufRead) -> io::Result<bool> {
 }
 
 /// One file in a zip archive.
-pub struct Member {
-    /// Its bytes in the archive.
+pub struct ZipMember {
+    /// Where the file's stored bytes lie in the archive.
     pub stored: Range<u64>,
-    /// Once it is unpacked.
+    /// The file's length in bytes once it is unpacked.
     pub length: u64,
     is_deflated: bool,
+    /// The CRC-32 of the unpacked bytes, as the archive states it.
     checksum: u32,
 }
 
-impl Member {
-    /// The array called `wanted`, or else the only one, of the archive that messages call `name`.
+impl ZipMember {
+    /// Finds the array called `wanted` in a `.npz` of `length` bytes. If no array is named, the
+    /// archive must hold exactly one. Error messages call the archive `name`.
     pub fn of_npz(file: &File, length: u64, name: &Path, wanted: Option<&str>) -> Result<Self> {
         const MOST_LISTED: usize = 20;
-        let refuse = |cause: String| Error::data(name, cause);
-        let damaged = |cause| refuse(format!("damaged or cut-off zip archive (.npz): {cause}"));
+        let refuse = |reason: String| Error::data(name, reason);
+        let damaged = |reason| refuse(format!("damaged or cut-off zip archive (.npz): {reason}"));
         let mut buffer = vec![0; rawzip::MAX_CENTRAL_DIRECTORY_RECORD_SIZE];
         let reader = FileReader::from(file.try_clone().or_cannot("open", name)?);
         let archive = ZipLocator::new().locate_in_reader(reader, &mut buffer, length);
-        let archive = archive.map_err(|(_, cause)| damaged(cause))?;
+        let archive = archive.map_err(|(_, reason)| damaged(reason))?;
 
-        let (mut arrays, mut names, mut chosen) = (0, Vec::new(), None);
+        let mut arrays = 0;
+        let mut names = Vec::new();
+        let mut chosen = None;
         let mut entries = archive.entries(&mut buffer);
         while let Some(entry) = entries.next_entry().map_err(damaged)? {
             let path = entry.file_path();
-            let Some(own) = path.as_ref().strip_suffix(b".npy") else { continue };
+            let Some(array_name) = path.as_ref().strip_suffix(b".npy") else { continue };
             arrays += 1;
-            names.extend((names.len() < MOST_LISTED).then(|| quote(own)));
-            if wanted.is_none_or(|it| it.strip_suffix(".npy").unwrap_or(it).as_bytes() == own) {
-                let (method, is_locked) =
-                    (entry.compression_method(), entry.flags().is_encrypted());
-                chosen = Some((entry.wayfinder(), method, is_locked, entry.crc32()));
+            if names.len() < MOST_LISTED {
+                names.push(quote(array_name));
+            }
+            if wanted.is_none_or(|wanted| {
+                wanted.strip_suffix(".npy").unwrap_or(wanted).as_bytes() == array_name
+            }) {
+                let method = entry.compression_method();
+                let is_encrypted = entry.flags().is_encrypted();
+                chosen = Some((entry.wayfinder(), method, is_encrypted, entry.crc32()));
             }
         }
         if arrays == 0 {
@@ -90,82 +103,93 @@ impl Member {
                     .into(),
             ));
         }
-        let Some((place, method, is_locked, checksum)) =
-            chosen.filter(|_| wanted.is_some() || arrays == 1)
-        else {
+        if wanted.is_none() && arrays > 1 {
+            chosen = None;
+        }
+        let Some((place, method, is_encrypted, checksum)) = chosen else {
             let fault = wanted.map_or(format!("it holds {arrays} arrays"), |wanted| {
                 format!("it has no array {}", quote(wanted.as_bytes()))
             });
-            let (names, more) = (names.join(", "), if arrays > MOST_LISTED { ", ..." } else { "" });
+            let names = names.join(", ");
+            let more = if arrays > MOST_LISTED { ", ..." } else { "" };
             return Err(refuse(format!("{fault}; its arrays are {names}{more}"))
                 .because(Cause::UnclearArray));
         };
         let is_deflated = method == CompressionMethod::DEFLATE;
-        if is_locked || !is_deflated && method != CompressionMethod::STORE {
-            let cause = "its array is encrypted, or compressed as NumPy does not; unpack it";
-            return Err(refuse(cause.into()));
+        if is_encrypted || !is_deflated && method != CompressionMethod::STORE {
+            let reason = "its array is encrypted, or compressed as NumPy does not; unpack it";
+            return Err(refuse(reason.into()));
         }
         let (start, end) = archive.get_entry(place).map_err(damaged)?.compressed_data_range();
         let unpacked = place.uncompressed_size_hint();
         let most =
             end.saturating_sub(start).saturating_mul(if is_deflated { BEST_RATIO } else { 1 });
         if start > end || end > length || unpacked > most {
-            let cause =
+            let reason =
                 format!("its array claims {unpacked} bytes, more than the archive can hold");
-            return Err(refuse(cause));
+            return Err(refuse(reason));
         }
         Ok(Self { stored: start..end, length: unpacked, is_deflated, checksum })
     }
 
-    /// Its contents, from its `stored` bytes.
+    /// Returns a reader of the file's contents, given a reader of its `stored` bytes.
     pub fn unpack<'a>(&'a self, stored: impl BufRead + 'a) -> impl Read + 'a {
         let contents: Box<dyn Read> =
             if self.is_deflated { Box::new(DeflateDecoder::new(stored)) } else { Box::new(stored) };
-        Checked { contents: CrcReader::new(contents), left: self.length, checksum: self.checksum }
-    }
-}
-
-/// Fails at the first byte too many, so a member cannot be a larger bomb than it says it is.
-struct Checked<R> {
-    contents: CrcReader<R>,
-    left: u64,
-    checksum: u32,
-}
-
-impl<R: Read> Read for Checked<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.contents.read(buffer)?;
-        let too_long = || io::Error::other("it is longer than the archive says");
-        self.left = self.left.checked_sub(count as u64).ok_or_else(too_long)?;
-        match count > 0 || buffer.is_empty() {
-            false if self.left > 0 => Err(io::ErrorKind::UnexpectedEof.into()),
-            false if self.contents.crc().sum() != self.checksum => {
-                Err(io::Error::other("its checksum is wrong"))
-            }
-            _ => Ok(count),
+        VerifyingReader {
+            contents: CrcReader::new(contents),
+            left: self.length,
+            checksum: self.checksum,
         }
     }
 }
 
-/// Blames a decoder's errors on the data, and not on the disk.
-pub struct Blaming<'a, R> {
+/// Checks an unpacked file against the length and checksum that its archive states. It fails at the
+/// first byte too many, so a small archive cannot unpack to more than it admits.
+struct VerifyingReader<R> {
+    contents: CrcReader<R>,
+    /// The number of bytes that are still to come.
+    left: u64,
+    checksum: u32,
+}
+
+impl<R: Read> Read for VerifyingReader<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.contents.read(buffer)?;
+        let too_long = || io::Error::other("it is longer than the archive says");
+        self.left = self.left.checked_sub(count as u64).ok_or_else(too_long)?;
+        let is_at_end = count == 0 && !buffer.is_empty();
+        if is_at_end && self.left > 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        if is_at_end && self.contents.crc().sum() != self.checksum {
+            return Err(io::Error::other("its checksum is wrong"));
+        }
+        Ok(count)
+    }
+}
+
+/// Wraps a decompressor, and reports its errors as damage to the file. An error from the disk
+/// underneath is passed on unchanged.
+pub struct DamageReporter<'a, R> {
     pub decoder: R,
-    /// Such as `gzip stream`.
+    /// What messages call the compressed data, such as `gzip stream`.
     pub kind: &'static str,
+    /// What messages call the file.
     pub name: &'a Path,
 }
 
-impl<R: Read> Read for Blaming<'_, R> {
+impl<R: Read> Read for DamageReporter<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.decoder.read(buffer).map_err(|cause| {
-            let cause = match cause.downcast::<Error>() {
+        self.decoder.read(buffer).map_err(|reason| {
+            let reason = match reason.downcast::<Error>() {
                 Ok(error) => return io::Error::other(error),
-                Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => {
+                Err(reason) if reason.kind() == io::ErrorKind::UnexpectedEof => {
                     format!("truncated {}: the file is cut off", self.kind)
                 }
-                Err(cause) => format!("damaged {}: {cause}", self.kind),
+                Err(reason) => format!("damaged {}: {reason}", self.kind),
             };
-            io::Error::other(Error::data(self.name, format!("{cause}; fetch or copy it again")))
+            io::Error::other(Error::data(self.name, format!("{reason}; fetch or copy it again")))
         })
     }
 }

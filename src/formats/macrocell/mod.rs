@@ -13,11 +13,13 @@
 mod read;
 mod write;
 
-use crate::formats::descriptor::{CellLayout, Descriptor, FormatClue, FormatWriter, WriteFunction};
+use crate::formats::descriptor::{
+    CellLayout, FormatClue, FormatDescriptor, FormatWriter, WriteFunction,
+};
 use crate::formats::import::strip_prefix;
 
 /// Describes macrocell for the list of formats.
-pub const DESCRIPTOR: Descriptor = Descriptor {
+pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
     names: &["mc", "macrocell"],
     title: "macrocell",
     layout: CellLayout::LiveCells,

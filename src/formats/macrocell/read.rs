@@ -1,19 +1,23 @@
-//! Reading a macrocell file.
+//! Reads a macrocell file.
 
 use crate::cells::{Point, Rect};
 use crate::error::Result;
 use crate::formats::import::{
-    Forecast, Heading, Marks, Scanner, Sink, is_blank, parse, quote, strip_prefix,
+    CellSink, ExpectedCells, Heading, Marks, Scanner, is_blank, parse, quote, strip_prefix,
 };
 use crate::hashlife::quadtree::{LEAF_LEVEL, MAX_LEVEL, Node, NodeStore, Quadtree, TILE_LEVEL};
 use crate::store::Span;
 
-pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
+/// Reads a macrocell file. `sink` gets the whole tree if it can keep one, and otherwise the cells
+/// that it wants.
+pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
     if scanner.next_text()?.is_none_or(|line| strip_prefix(&line, "[M2]").is_none()) {
         return Err(scanner.unexpected("a macrocell file starts with [M2]"));
     }
     scanner.skip_line()?;
-    let (mut heading, mut nodes) = (Heading::default(), NodeStore::new(sink.context()));
+    let mut heading = Heading::default();
+    let mut nodes = NodeStore::new(sink.context());
+    // A fragment is a node that is smaller than a leaf. Only a file with marks has them.
     let mut has_fragments = false;
     while let Some(line) = scanner.next_text()? {
         if strip_prefix(&line, "[M2]").is_some() {
@@ -53,7 +57,7 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
     let area = tree.bounds();
     if sink.can_keep_tree(&heading, area)? {
         if has_fragments {
-            // A copy has only the nodes that the root leads to.
+            // Cropping copies only the nodes that the root leads to, which drops the fragments.
             tree = tree.cropped(area, sink.context())?;
         }
         sink.keep_tree(&heading, tree)?;
@@ -62,12 +66,13 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
     let wanted = sink.wanted(area).unwrap_or_default();
     tree.check_expandable(wanted, sink.name())?;
     let bytes = tree.disk_bytes_in(wanted)?.min(wanted.width.saturating_mul(wanted.height) / 8);
-    sink.expect(&heading, Forecast { area, bytes })?;
+    sink.expect(&heading, ExpectedCells { area, bytes })?;
     expand(&tree.root, tree.corner, &mut tree.nodes(), sink)?;
     Ok(heading)
 }
 
-/// What follows `tag`. With no blank between them it may be a comment, and must pass `is_value`.
+/// Returns what follows `tag` in `line`. If no blank follows the tag, the line may be a comment, so
+/// the text must then pass `is_value`.
 fn value_of<'a>(tag: &str, line: &'a [u8], is_value: fn(&[u8]) -> bool) -> Option<&'a [u8]> {
     let text = strip_prefix(line, tag)?;
     (is_blank(*text.first()?) || is_value(text)).then_some(text.trim_ascii_start())
@@ -77,8 +82,10 @@ fn is_number(text: &[u8]) -> bool {
     text.iter().all(u8::is_ascii_digit)
 }
 
+/// Parses a line of `.`, `*` and `$`, which draws a leaf of 8 by 8 cells.
 fn parse_leaf(line: &[u8], scanner: &Scanner) -> Result<Node> {
-    let (mut x, mut y, mut cells) = (0, 0, 0);
+    let (mut x, mut y) = (0, 0);
+    let mut cells = 0;
     for &byte in line {
         match byte {
             b'$' => (x, y) = (0, y + 1),
@@ -97,8 +104,11 @@ fn parse_leaf(line: &[u8], scanner: &Scanner) -> Result<Node> {
     Ok(Node::leaf(cells))
 }
 
-/// A file with marks has no leaves of its own. Its nodes of levels 1 and 2 are kept as *fragments*:
-/// leaves of that level, with their cells at the top-left. Those of level 3 become true leaves.
+/// Parses a line of five numbers: a node's level and its four quarters.
+///
+/// A file with marks has no lines for leaves, and goes down to level 1, whose quarters are cell
+/// states. Its nodes of levels 1 and 2 are kept as *fragments*: leaves of that level, with their
+/// cells at the top-left. Its nodes of level 3 become true leaves.
 fn parse_branch(
     line: &[u8],
     marks: Marks,
@@ -121,18 +131,19 @@ fn parse_branch(
     for (number, offset) in node.quarters() {
         let shift = || offset.y * 8 + offset.x;
         if level == 1 {
-            cells |=
-                u64::from(marks.is_alive(number).map_err(|cause| scanner.error(cause))?) << shift();
+            cells |= u64::from(marks.is_alive(number).map_err(|reason| scanner.error(reason))?)
+                << shift();
             continue;
         }
         let Some(quarter) = nodes.refer_to(number)?.filter(|quarter| quarter.level == level - 1)
         else {
-            let cause = format!("node {number} is not an earlier node of level {}", level - 1);
-            return Err(scanner.error(cause));
+            let reason = format!("node {number} is not an earlier node of level {}", level - 1);
+            return Err(scanner.error(reason));
         };
-        match level <= LEAF_LEVEL {
-            true => cells |= u64::from_le_bytes(quarter.leaf_rows()) << shift(),
-            false => node.include(&quarter, offset),
+        if level <= LEAF_LEVEL {
+            cells |= u64::from_le_bytes(quarter.leaf_rows()) << shift();
+        } else {
+            node.include(&quarter, offset);
         }
     }
     if level <= LEAF_LEVEL {
@@ -143,7 +154,7 @@ fn parse_branch(
 }
 
 /// Gives `sink` the cells that it wants of a node whose top-left is at `corner`.
-fn expand(node: &Node, corner: Point, nodes: &mut NodeStore, sink: &mut Sink) -> Result<()> {
+fn expand(node: &Node, corner: Point, nodes: &mut NodeStore, sink: &mut CellSink) -> Result<()> {
     if sink.wanted(node.bounds.shifted(corner.x, corner.y)).is_none() {
         return Ok(());
     }
@@ -152,21 +163,24 @@ fn expand(node: &Node, corner: Point, nodes: &mut NodeStore, sink: &mut Sink) ->
             expand(quarter, corner, nodes, sink)
         });
     }
-    let mut tile = [0; 64];
-    draw(node, Point::default(), nodes, &mut tile)?;
+    let mut square = [0; 64];
+    draw(node, Point::default(), nodes, &mut square)?;
     let Rect { y: top, height, .. } = node.bounds;
-    (0..).zip(tile).skip(top as usize).take(height as usize).try_for_each(|(y, row)| {
-        sink.add(Span::new(Point::new(corner.x, corner.y + y), &row.to_le_bytes(), 64))
-    })
+    for (y, row) in (0..).zip(square).skip(top as usize).take(height as usize) {
+        sink.add(Span::new(Point::new(corner.x, corner.y + y), &row.to_le_bytes(), 64))?;
+    }
+    Ok(())
 }
 
-fn draw(node: &Node, corner: Point, nodes: &mut NodeStore, tile: &mut [u64; 64]) -> Result<()> {
+/// Sets the live cells of `node` in `square`, which has 64 rows of 64 cells. The node's top-left
+/// goes at `corner`.
+fn draw(node: &Node, corner: Point, nodes: &mut NodeStore, square: &mut [u64; 64]) -> Result<()> {
     if node.level > LEAF_LEVEL {
         return nodes.for_each_quarter(node, corner, |quarter, corner, nodes| {
-            draw(quarter, corner, nodes, tile)
+            draw(quarter, corner, nodes, square)
         });
     }
-    for (row, cells) in tile[corner.y as usize..].iter_mut().zip(node.leaf_rows()) {
+    for (row, cells) in square[corner.y as usize..].iter_mut().zip(node.leaf_rows()) {
         *row |= u64::from(cells) << corner.x;
     }
     Ok(())

@@ -1,21 +1,22 @@
-//! Writing a macrocell file.
+//! Writes a macrocell file, and estimates how much space that takes.
 
 use crate::cells::{Point, Rect};
 use crate::context::Unit;
 use crate::error::Result;
-use crate::formats::export::{GollyPattern, Picture, Stream};
+use crate::formats::export::{BoardPart, GollyPattern, Stream};
 use crate::formats::notes;
 use crate::hashlife::quadtree;
 use crate::hashlife::quadtree::{LEAF_LEVEL, MAX_LEVEL, NODE_BYTES};
 
+/// Builds a quadtree of the cells, and writes it with one line for each different node.
 pub fn write(pattern: &GollyPattern, stream: &mut Stream) -> Result<()> {
-    let picture @ Picture { board, area, context, .. } = pattern.picture();
+    let part @ BoardPart { board, area, context, .. } = pattern.part();
     let &GollyPattern { generation, position, .. } = pattern;
     stream.write(format!("[M2] (lifeband)\n#R {}\n", pattern.spec()))?;
     if generation > 0 {
         stream.write(format!("#G {generation}\n"))?;
     }
-    notes::write_tagged(&picture.notes(), stream)?;
+    notes::write_tagged(&part.notes(), stream)?;
 
     // This is the cell of the board that Golly calls 0,0.
     let origin = Point::new(area.x - position.x, area.y - position.y);
@@ -25,9 +26,10 @@ pub fn write(pattern: &GollyPattern, stream: &mut Stream) -> Result<()> {
     };
     let mut nodes = tree.nodes();
     for number in 1..=nodes.count() {
-        let (node, line) = (nodes.get(number)?.unwrap_or_default(), stream.buffer()?);
+        let node = nodes.get(number)?.unwrap_or_default();
+        let line = stream.buffer()?;
         if node.level == LEAF_LEVEL {
-            // A leaf with no row at all would be a blank line, which has no number.
+            // At least one row is written, because readers do not count a blank line as a node.
             for row in &node.leaf_rows()[..node.bounds.bottom().clamp(1, 8) as usize] {
                 line.extend((0..8 - row.leading_zeros()).map(|x| b".*"[usize::from(row >> x & 1)]));
                 line.push(b'$');

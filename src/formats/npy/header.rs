@@ -8,30 +8,33 @@ use crate::cells::Size;
 use crate::error::Result;
 use crate::formats::import::{Scanner, parse, quote};
 
-/// NumPy itself refuses headers a sixth as long.
+/// The longest header that is read. NumPy itself refuses headers a sixth as long.
 const MAX_HEADER_BYTES: usize = 1 << 16;
 
 /// What the header says of the array.
 pub struct ArrayHeader {
     pub size: Size,
+    /// The type of the array's items.
     pub item: Item,
-    /// Fortran order.
+    /// Whether the items are stored column by column, which NumPy calls Fortran order.
     pub is_by_column: bool,
 }
 
 impl ArrayHeader {
-    /// Reads up to the first item.
+    /// Reads the header, and leaves the scanner at the first item.
     pub fn read(scanner: &mut Scanner) -> Result<Self> {
         const TRUNCATED: &str = "truncated: it ends inside the .npy header";
         if !scanner.eat(MAGIC)? {
             return Err(scanner.file_error("not a .npy file: its first bytes are wrong"));
         }
+        // Two bytes give the version. The header's length follows in two bytes, or from version 2
+        // in four.
         let (prefix, length) = match scanner.fill(6)? {
             [1, _, rest @ ..] if rest.len() >= 2 => (4, LittleEndian::read_u16(rest).into()),
             [2 | 3, _, rest @ ..] if rest.len() >= 4 => (6, LittleEndian::read_u32(rest) as usize),
             [version @ (0 | 4..), ..] => {
-                let cause = format!(".npy version {version} is not supported, only 1 to 3");
-                return Err(scanner.file_error(cause));
+                let reason = format!(".npy version {version} is not supported, only 1 to 3");
+                return Err(scanner.file_error(reason));
             }
             _ => return Err(scanner.file_error(TRUNCATED)),
         };
@@ -42,17 +45,17 @@ impl ArrayHeader {
         }
         scanner.consume(prefix);
         let header = scanner.fill(length)?.get(..length).map_or(Err(TRUNCATED.into()), Self::parse);
-        let header = header.map_err(|cause| scanner.file_error(cause))?;
+        let header = header.map_err(|reason| scanner.file_error(reason))?;
         scanner.consume(length);
         Ok(header)
     }
 
-    /// The length of the data.
+    /// Returns the number of bytes that the array's items take.
     pub fn bytes(&self) -> u128 {
         u128::from(self.size.width) * u128::from(self.size.height) * self.item.bytes as u128
     }
 
-    /// The error is a cause.
+    /// Parses the header's Python dictionary. The error gives the reason in words.
     fn parse(dictionary: &[u8]) -> Result<Self, String> {
         let unreadable = |key: &str| format!("its header has no readable '{key}'");
         let value = |key| value_of(key, dictionary).ok_or_else(|| unreadable(key));
@@ -86,7 +89,8 @@ impl ArrayHeader {
     }
 }
 
-/// The text from the start of a key's value to the end of the dictionary.
+/// Finds `key` in a Python dictionary, and returns the text from the start of its value to the end
+/// of the dictionary.
 fn value_of<'a>(key: &str, dictionary: &'a [u8]) -> Option<&'a [u8]> {
     (0..dictionary.len()).find_map(|at| {
         let [mark @ (b'\'' | b'"'), rest @ ..] = &dictionary[at..] else { return None };
@@ -95,7 +99,7 @@ fn value_of<'a>(key: &str, dictionary: &'a [u8]) -> Option<&'a [u8]> {
     })
 }
 
-/// Reads `(3, 5)`, or Python 2's `(3L, 5L)`.
+/// Parses the lengths of an array's axes from `(3, 5)`, or from Python 2's `(3L, 5L)`.
 fn parse_shape(text: &[u8]) -> Option<Vec<u64>> {
     let inside = text.strip_prefix(b"(")?;
     let inside = &inside[..inside.iter().position(|&byte| byte == b')')?];

@@ -5,46 +5,52 @@ use half::f16;
 
 use crate::formats::import::{LiveValue, pack_bytes};
 
+/// The kind of number that an array holds.
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    /// Any byte but 0 is true. Pillow writes 255.
+enum NumberKind {
+    /// A boolean, for which any byte but 0 is true. Pillow writes 255.
     Boolean,
     Unsigned,
     Signed,
     Float,
 }
 
-/// How one cell is stored.
+/// The type of an array's items, each of which is one cell.
 #[derive(Clone, Copy)]
 pub struct Item {
+    /// The size of an item: 1, 2, 4 or 8 bytes.
     pub bytes: usize,
-    kind: Kind,
+    kind: NumberKind,
     is_big_endian: bool,
 }
 
 impl Item {
-    /// Reads a name such as `|b1` or `<f8`.
+    /// Parses NumPy's name for a type, such as `|b1` or `<f8`. Returns `None` if the type is not
+    /// supported.
     pub fn named(name: &[u8]) -> Option<Self> {
         let (is_big_endian, name) = match name {
             [order @ (b'<' | b'>' | b'|' | b'='), rest @ ..] => (*order == b'>', rest),
             _ => (false, name),
         };
         let (kind, digit) = match *name {
-            [b'?'] | [b'b', b'1'] => (Kind::Boolean, b'1'),
-            [b'u', digit @ (b'1' | b'2' | b'4' | b'8')] => (Kind::Unsigned, digit),
-            [b'i', digit @ (b'1' | b'2' | b'4' | b'8')] => (Kind::Signed, digit),
-            [b'f', digit @ (b'2' | b'4' | b'8')] => (Kind::Float, digit),
+            [b'?'] | [b'b', b'1'] => (NumberKind::Boolean, b'1'),
+            [b'u', digit @ (b'1' | b'2' | b'4' | b'8')] => (NumberKind::Unsigned, digit),
+            [b'i', digit @ (b'1' | b'2' | b'4' | b'8')] => (NumberKind::Signed, digit),
+            [b'f', digit @ (b'2' | b'4' | b'8')] => (NumberKind::Float, digit),
             _ => return None,
         };
         Some(Self { bytes: usize::from(digit - b'0'), kind, is_big_endian })
     }
 
-    /// Packs up to 64 items. The error is the index and value of one that is no cell.
+    /// Packs up to 64 items into a word, at a bit per cell. If an item is not a cell, the error has
+    /// its index and its value as text.
     pub fn pack(&self, items: &[u8], live: &mut LiveValue) -> Result<u64, (usize, String)> {
         match self.bytes {
-            1 if self.kind == Kind::Boolean => Ok(pack_bytes(items, 1).unwrap_or_else(|| {
-                items.iter().rfold(0, |cells, &byte| cells << 1 | u64::from(byte != 0))
-            })),
+            1 if self.kind == NumberKind::Boolean => {
+                Ok(pack_bytes(items, 1).unwrap_or_else(|| {
+                    items.iter().rfold(0, |cells, &byte| cells << 1 | u64::from(byte != 0))
+                }))
+            }
             1 => match live.get().and_then(|alive| pack_bytes(items, alive as u8)) {
                 Some(cells) => Ok(cells),
                 None => self.pack_sized::<1>(items, live),
@@ -55,52 +61,57 @@ impl Item {
         }
     }
 
+    /// Does the work of [`pack`](Self::pack) for items of `N` bytes, one item at a time.
     fn pack_sized<const N: usize>(
         &self,
         items: &[u8],
         live: &mut LiveValue,
     ) -> Result<u64, (usize, String)> {
         // The sign of a float may be set, because -0.0 is a zero too.
-        let magnitude = if self.kind == Kind::Float { !(1 << (N * 8 - 1)) } else { u64::MAX };
-        let (mut cells, mut known) = (0, 0);
+        let magnitude = if self.kind == NumberKind::Float { !(1 << (N * 8 - 1)) } else { u64::MAX };
+        let mut cells = 0;
+        let mut live_bits = 0;
         for (index, item) in items.as_chunks::<N>().0.iter().enumerate() {
             let bits = if self.is_big_endian {
                 BigEndian::read_uint(item, N)
             } else {
                 LittleEndian::read_uint(item, N)
             };
-            // One test, which nearly every item passes; a test for 0 first would be a coin toss.
-            if (bits ^ known).min(bits & magnitude) != 0 {
+            // This one test passes any item that is zero or equals the last live item. Separate
+            // tests for the two would be branches that the processor cannot predict.
+            if (bits ^ live_bits).min(bits & magnitude) != 0 {
                 if !live.accepts_float(self.value(bits)) {
                     return Err((index, self.show(bits)));
                 }
-                known = bits;
+                live_bits = bits;
             }
             cells |= u64::from(bits & magnitude != 0) << index;
         }
         Ok(cells)
     }
 
+    /// Returns the number that an item's `bits` stand for.
     fn value(&self, bits: u64) -> f64 {
         match (self.kind, self.bytes) {
-            (Kind::Boolean | Kind::Unsigned, _) => bits as f64,
-            (Kind::Signed, _) => self.signed(bits) as f64,
-            (Kind::Float, 2) => f16::from_bits(bits as u16).into(),
-            (Kind::Float, 4) => f32::from_bits(bits as u32).into(),
-            (Kind::Float, _) => f64::from_bits(bits),
+            (NumberKind::Boolean | NumberKind::Unsigned, _) => bits as f64,
+            (NumberKind::Signed, _) => self.signed(bits) as f64,
+            (NumberKind::Float, 2) => f16::from_bits(bits as u16).into(),
+            (NumberKind::Float, 4) => f32::from_bits(bits as u32).into(),
+            (NumberKind::Float, _) => f64::from_bits(bits),
         }
     }
 
-    /// With no more digits than the item has, and no fewer.
+    /// Formats an item's value for a message, with exactly the precision that its type has.
     fn show(&self, bits: u64) -> String {
         match (self.kind, self.bytes) {
-            (Kind::Boolean | Kind::Unsigned, _) => bits.to_string(),
-            (Kind::Signed, _) => self.signed(bits).to_string(),
-            (Kind::Float, 8) => self.value(bits).to_string(),
-            (Kind::Float, _) => (self.value(bits) as f32).to_string(),
+            (NumberKind::Boolean | NumberKind::Unsigned, _) => bits.to_string(),
+            (NumberKind::Signed, _) => self.signed(bits).to_string(),
+            (NumberKind::Float, 8) => self.value(bits).to_string(),
+            (NumberKind::Float, _) => (self.value(bits) as f32).to_string(),
         }
     }
 
+    /// Extends the sign of an item's `bits` to 64 bits.
     fn signed(&self, bits: u64) -> i64 {
         let unused = 64 - self.bytes * 8;
         (bits << unused) as i64 >> unused

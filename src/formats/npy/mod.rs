@@ -1,19 +1,24 @@
-//! NumPy's `.npy`: a two-dimensional array of booleans, integers or floats, each 0 or 1, or each 0
-//! or 255. An array in a `.npz` is one too, once it is unpacked.
+//! NumPy's `.npy`: a two-dimensional array of booleans, integers or floats, whose values are 0 and
+//! 1, or 0 and 255. An array in a `.npz` is a `.npy` file too, once it is unpacked.
+//!
+//! `header.rs` reads the array's shape and type, `item.rs` turns items into cells, and
+//! `transpose.rs` handles arrays that are stored by column.
 
 mod header;
 mod item;
 mod transpose;
 
 use self::header::ArrayHeader;
-use super::export::{Alphabet, Picture, Stream};
-use super::import::{Heading, LiveValue, Pen, Scanner, Sink, check_compressed_size};
+use super::export::{Alphabet, BoardPart, Stream};
+use super::import::{CellPacker, CellSink, Heading, LiveValue, Scanner, check_compressed_size};
 use crate::cells::{Point, Size};
 use crate::error::{Error, Result};
-use crate::formats::descriptor::{CellLayout, Descriptor, FormatClue, FormatWriter, WriteFunction};
+use crate::formats::descriptor::{
+    CellLayout, FormatClue, FormatDescriptor, FormatWriter, WriteFunction,
+};
 
 /// Describes `.npy` for the list of formats.
-pub const NPY: Descriptor = Descriptor {
+pub const NPY: FormatDescriptor = FormatDescriptor {
     names: &["npy"],
     title: "NumPy .npy",
     layout: CellLayout::Matrix,
@@ -32,7 +37,7 @@ pub const NPY: Descriptor = Descriptor {
 };
 
 /// Describes `.npz` for the list of formats.
-pub const NPZ: Descriptor = Descriptor {
+pub const NPZ: FormatDescriptor = FormatDescriptor {
     names: &["npz"],
     title: "NumPy .npz",
     layout: CellLayout::Matrix,
@@ -49,19 +54,22 @@ const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 /// The first bytes of an empty zip archive, which has only the record that ends an archive.
 const EMPTY_ZIP_MAGIC: &[u8] = b"PK\x05\x06";
 
-/// The first bytes of every such file.
+/// The first bytes of every `.npy` file.
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 
-pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
+/// Reads a `.npy` file, and gives its live cells to `sink`.
+pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
     let array = ArrayHeader::read(scanner)?;
     let mut heading = Heading::of_matrix(array.size, scanner.name())?;
     if scanner.is_in_archive() {
-        check_compressed_size(array.size).map_err(|cause| scanner.file_error(cause))?;
+        check_compressed_size(array.size).map_err(|reason| scanner.file_error(reason))?;
         if let Some(found) = scanner.remaining().filter(|&found| u128::from(found) > array.bytes())
         {
-            let (size, needed) = (array.size, array.bytes());
-            let cause = format!("its array of {size} takes {needed} bytes, but unpacks to {found}");
-            return Err(scanner.file_error(cause));
+            let size = array.size;
+            let needed = array.bytes();
+            let reason =
+                format!("its array of {size} takes {needed} bytes, but unpacks to {found}");
+            return Err(scanner.file_error(reason));
         }
     }
     if let Some(found) = scanner.remaining().filter(|&found| u128::from(found) < array.bytes()) {
@@ -85,9 +93,10 @@ fn read_items(
     array: &ArrayHeader,
     stored: Size,
     scanner: &mut Scanner,
-    sink: &mut Sink,
+    sink: &mut CellSink,
 ) -> Result<()> {
-    let (mut pen, mut live) = (Pen::new(sink, Point::default()), LiveValue::default());
+    let mut packer = CellPacker::new(sink, Point::default());
+    let mut live = LiveValue::default();
     for y in 0..stored.height {
         for x in (0..stored.width).step_by(64) {
             let count = (stored.width - x).min(64) as usize;
@@ -105,30 +114,33 @@ fn read_items(
                     if array.is_by_column { Point::new(y, x) } else { Point::new(x, y) },
                 )
             });
-            pen.write(cells.map_err(|cause| scanner.file_error(cause))?, count as u32)?;
+            packer.write(cells.map_err(|reason| scanner.file_error(reason))?, count as u32)?;
             scanner.consume(length);
         }
-        pen.move_to(Point::new(0, y as i64 + 1))?;
+        packer.move_to(Point::new(0, y as i64 + 1))?;
     }
     Ok(())
 }
 
+/// Returns the error for an array that has only `found` bytes of items.
 fn truncated(array: &ArrayHeader, found: u128, scanner: &Scanner) -> Error {
     scanner.file_error(format_args!("truncated: {found} of {} bytes of array data", array.bytes()))
 }
 
-/// Writes `uint8`, row by row.
-pub fn write(picture: &Picture, stream: &mut Stream) -> Result<()> {
-    write_header("|u1", picture.area.size(), stream)?;
+/// Writes a `.npy` file of `uint8`, row by row.
+pub fn write(part: &BoardPart, stream: &mut Stream) -> Result<()> {
+    write_header("|u1", part.area.size(), stream)?;
     let alphabet = Alphabet::new(|code| [code]);
-    picture.for_each_piece(|piece| stream.buffer().map(|bytes| alphabet.spell(&piece, bytes)))
+    part.for_each_piece(|piece| stream.buffer().map(|bytes| alphabet.spell(&piece, bytes)))
 }
 
-/// Starts a file of version 1 whose rows hold items of the type that NumPy calls `item`.
+/// Writes the header of a version 1 `.npy` file, for rows of items of the type that NumPy calls
+/// `item`.
 pub fn write_header(item: &str, Size { width, height }: Size, stream: &mut Stream) -> Result<()> {
     const ALIGNMENT: usize = 64;
     let fields =
         format!("{{'descr': '{item}', 'fortran_order': False, 'shape': ({height}, {width}), }}");
+    // The version and the header's length take two bytes each.
     let before = MAGIC.len() + 4;
     let length = (before + fields.len() + 1).next_multiple_of(ALIGNMENT) - before;
     stream.write([MAGIC, &[1, 0], &(length as u16).to_le_bytes()].concat())?;

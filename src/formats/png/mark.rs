@@ -1,4 +1,5 @@
-//! The chunk by which a PNG of ours says what it holds.
+//! The private PNG chunk in which lifeband records whether an image holds cells or is only a
+//! picture.
 
 use std::io::Write;
 
@@ -8,8 +9,9 @@ use png::chunk::{ChunkType, IDAT};
 use crate::error::Result;
 use crate::formats::import::Scanner;
 
-/// The case of its letters makes it optional, private and unsafe to copy. So an editor that changes
-/// the pixels drops it, where it would keep a text chunk that is no longer true.
+/// The chunk's type. The case of its letters makes it optional, private and unsafe to copy. An
+/// editor that changes the pixels therefore drops it, whereas it would keep a text chunk that is no
+/// longer true.
 pub const CHUNK: ChunkType = ChunkType(*b"liFE");
 /// The chunk's data in an image that has a pixel for each cell, with white alive.
 pub const CELLS: &[u8] = b"cells";
@@ -18,19 +20,23 @@ const PICTURE: &[u8] = b"picture";
 
 /// What a PNG says that it holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mark {
+pub enum PngMark {
+    /// Each pixel is a cell, and white is alive.
     Cells,
+    /// The image is only to be looked at.
     Picture,
 }
 
-/// Says that a PNG is a picture, so that its pixels are never read back as cells. This must come
-/// before the pixels.
+/// Marks a PNG as a picture, so that its pixels are never read back as cells. This must be called
+/// before the pixels are written.
 pub fn mark_as_picture(chunks: &mut png::Writer<impl Write>) -> Result<(), png::EncodingError> {
     chunks.write_chunk(CHUNK, PICTURE)
 }
 
-/// Looks for the mark among the chunks before the pixels. Damage is left for the decoder to report.
-pub fn find(mut scanner: Scanner) -> Result<Option<Mark>> {
+/// Looks for the mark among the chunks before the pixels. The `png` crate skips unknown chunks
+/// without showing their data, so this steps through them itself. Damage is left for the decoder to
+/// report.
+pub fn find(mut scanner: Scanner) -> Result<Option<PngMark>> {
     const SIGNATURE_BYTES: u64 = 8;
     /// A chunk starts with its length and its type, and ends with a checksum.
     const START_BYTES: usize = 8;
@@ -42,7 +48,11 @@ pub fn find(mut scanner: Scanner) -> Result<Option<Mark>> {
         let Some((start, data)) = bytes.split_at_checked(START_BYTES) else { return Ok(None) };
         let (length, kind) = start.split_at(4);
         if kind == CHUNK.0 {
-            return Ok(Some(if data.starts_with(CELLS) { Mark::Cells } else { Mark::Picture }));
+            return Ok(Some(if data.starts_with(CELLS) {
+                PngMark::Cells
+            } else {
+                PngMark::Picture
+            }));
         }
         if kind == IDAT.0 || !kind.iter().all(u8::is_ascii_alphabetic) {
             return Ok(None);

@@ -1,5 +1,8 @@
-//! PNG with a pixel for each cell and two colours, of which the brighter is alive by default. Shaded
-//! pictures are another thing, and are in `analysis/picture`.
+//! PNG with a pixel for each cell and two colours, of which the brighter is alive by default.
+//! Shaded pictures to look at are drawn by `render/`.
+//!
+//! `read.rs` and `write.rs` handle the pixels, `palette.rs` looks up indexed colours, and `mark.rs`
+//! handles the chunk by which lifeband knows its own images.
 
 mod mark;
 mod palette;
@@ -8,10 +11,12 @@ mod write;
 
 pub use mark::mark_as_picture;
 
-use crate::formats::descriptor::{CellLayout, Descriptor, FormatClue, FormatWriter, WriteFunction};
+use crate::formats::descriptor::{
+    CellLayout, FormatClue, FormatDescriptor, FormatWriter, WriteFunction,
+};
 
 /// Describes PNG for the list of formats.
-pub const DESCRIPTOR: Descriptor = Descriptor {
+pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
     names: &["png"],
     title: "PNG",
     layout: CellLayout::Matrix,
@@ -23,5 +28,5 @@ pub const DESCRIPTOR: Descriptor = Descriptor {
     writer: Some(FormatWriter::new(WriteFunction::TrueCells(write::write), write::most_bytes)),
 };
 
-/// The first bytes of every such file.
+/// The first bytes of every PNG file.
 pub const MAGIC: &[u8] = b"\x89PNG";

@@ -1,9 +1,9 @@
-//! Turning the pixels of an indexed PNG into colours. The `png` crate would make an index that is
-//! out of range black, and so a cell.
+//! Turns the pixels of an indexed PNG into colours. The `png` crate could do this, but it makes an
+//! index that is out of range black, which would then pass for a cell.
 
 /// The colours of an indexed image.
 pub struct Palette {
-    /// Red, green, blue and alpha.
+    /// The red, green, blue and alpha of each index.
     colours: Vec<[u8; 4]>,
     /// The bits in an index: 1, 2, 4 or 8.
     bits: usize,
@@ -17,6 +17,7 @@ pub struct BadIndex {
 }
 
 impl Palette {
+    /// Reads the palette and its transparency from the image's chunks.
     pub fn new(info: &png::Info) -> Self {
         let (triples, _) = info.palette.as_deref().unwrap_or_default().as_chunks();
         let alphas = info.trns.as_deref().unwrap_or_default();

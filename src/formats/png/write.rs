@@ -1,4 +1,5 @@
-//! Writing a PNG of one bit a pixel. The `png` crate's stream would hold three whole rows.
+//! Writes a PNG of one bit per pixel. The `png` crate's stream writer is not used, because it would
+//! hold three whole rows in memory.
 
 use std::io::Write;
 
@@ -9,18 +10,23 @@ use png::chunk::{self, ChunkType};
 use super::{MAGIC, mark};
 use crate::cells::Rect;
 use crate::error::{Error, IoContext, Result};
-use crate::formats::export::{DEFLATE_FACTOR, Picture, Stream};
+use crate::formats::export::{BoardPart, DEFLATE_FACTOR, Stream};
 use crate::formats::import::check_compressed_size;
 use crate::formats::netpbm::mirror;
 
+/// The number of compressed bytes at which a chunk of pixels is written out.
 const CHUNK_BYTES: usize = 1 << 18;
-/// One bit, grey, and the usual compression, filters and order.
+/// The header's fields after the size: one bit per pixel, grey, the standard compression and
+/// filters, and no interlacing.
 const BLACK_AND_WHITE: [u8; 5] = [1, 0, 0, 0, 0];
+/// The byte that starts each row, and says that its pixels are stored as they are.
 const NO_FILTER: u8 = 0;
 
-pub fn write(picture: &Picture, stream: &mut Stream) -> Result<()> {
-    let (size, name) = (picture.area.size(), stream.name().to_owned());
-    let refuse = |cause| Error::usage(format_args!("{}: {cause}", name.display()));
+/// Writes a whole PNG, in which live cells are white.
+pub fn write(part: &BoardPart, stream: &mut Stream) -> Result<()> {
+    let size = part.area.size();
+    let name = stream.name().to_owned();
+    let refuse = |reason| Error::usage(format_args!("{}: {reason}", name.display()));
     check_compressed_size(size).map_err(refuse)?;
     let [Ok(width), Ok(height)] = [size.width, size.height].map(i32::try_from) else {
         return Err(refuse(format!("{size} is too long for a PNG, whose sides are below 2^31")));
@@ -30,15 +36,17 @@ pub fn write(picture: &Picture, stream: &mut Stream) -> Result<()> {
     write_chunk(chunk::IHDR, &header, stream)?;
     write_chunk(mark::CHUNK, mark::CELLS, stream)?;
 
-    let (mut zlib, mut bytes) =
-        (ZlibEncoder::new(Vec::new(), Compression::new(3)), vec![NO_FILTER]);
-    picture.for_each_piece(|piece| {
+    let mut zlib = ZlibEncoder::new(Vec::new(), Compression::new(3));
+    let mut bytes = vec![NO_FILTER];
+    part.for_each_piece(|piece| {
         let start = bytes.len();
         bytes.resize(start + piece.cells.len(), 0);
         mirror(piece.cells, &mut bytes[start..]);
         zlib.write_all(&bytes).or_cannot("write", &name)?;
         bytes.clear();
-        bytes.extend(piece.ends_row.then_some(NO_FILTER));
+        if piece.ends_row {
+            bytes.push(NO_FILTER);
+        }
         if zlib.get_ref().len() >= CHUNK_BYTES {
             write_chunk(chunk::IDAT, &std::mem::take(zlib.get_mut()), stream)?;
         }

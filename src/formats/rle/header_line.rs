@@ -1,21 +1,25 @@
-//! The line `x = W, y = H, rule = R`. It may have more keys, and the runs may be pasted after it.
+//! Parses the line `x = W, y = H, rule = R`. The line may have more keys, and the runs may be
+//! pasted after it.
 
 use crate::cells::Size;
 use crate::formats::import::{LINE_LIMIT, is_blank, parse, quote, strip_prefix};
 
+/// The characters that may stand between one key's value and the next key.
 const SEPARATORS: &[u8] = b",; \t";
 
+/// What the header of an RLE file states.
 pub struct HeaderLine<'a> {
     pub size: Size,
-    /// Empty if there is none.
+    /// The text of the rule, which is empty if the header states none.
     pub rule: &'a [u8],
-    /// In quotes.
+    /// The keys other than `x`, `y` and `rule`, each in quotes for a warning.
     pub other_keys: Vec<String>,
-    /// Where in the line the runs start, if they do.
+    /// The offset in the line at which the runs start, if they follow on the same line.
     pub runs: Option<usize>,
 }
 
 impl<'a> HeaderLine<'a> {
+    /// Parses a header. Returns `None` if `line` is not one, or is ambiguous.
     pub fn parse(line: &'a [u8]) -> Option<Self> {
         let (width, rest) = side("x", line)?;
         let (height, rest) = side("y", rest)?;
@@ -38,16 +42,18 @@ impl<'a> HeaderLine<'a> {
                 value.split_at((1..value.len()).find(is_next).unwrap_or(value.len()));
             let end =
                 value.iter().rposition(|byte| !SEPARATORS.contains(byte)).map_or(0, |at| at + 1);
-            match key.eq_ignore_ascii_case(b"rule") {
-                true => header.rule = &value[..end],
-                false => header.other_keys.push(quote(key)),
+            if key.eq_ignore_ascii_case(b"rule") {
+                header.rule = &value[..end];
+            } else {
+                header.other_keys.push(quote(key));
             }
             keys = later;
         }
         Some(header)
     }
 
-    /// Where in a comment a header starts that has runs after it, as when a whole file is on one line.
+    /// Returns the offset of a header that lies inside a comment and has runs after it, as when a
+    /// whole file was pasted onto one line.
     pub fn find_pasted(line: &[u8]) -> Option<usize> {
         let starts_header = |at: usize| is_blank(line[at - 1]) && side("x", &line[at..]).is_some();
         let start = (1..line.len()).find(|&at| starts_header(at))?;
@@ -55,34 +61,41 @@ impl<'a> HeaderLine<'a> {
     }
 }
 
-/// What follows `key =` at the start of `text`.
+/// Returns what follows `key =`, if `text` starts with that.
 pub fn value_of<'a>(key: &str, text: &'a [u8]) -> Option<&'a [u8]> {
     let rest = strip_prefix(text, key)?.trim_ascii_start();
     Some(rest.strip_prefix(b"=")?.trim_ascii_start())
 }
 
-/// The number after `key =`, and what follows its separator.
+/// Parses `key = number` at the start of `text`. Returns the number, and the text after the
+/// separators that follow it.
 fn side<'a>(key: &str, text: &'a [u8]) -> Option<(u64, &'a [u8])> {
     let value = value_of(key, text)?;
-    let (digits, rest) = value.split_at(value.iter().take_while(|it| it.is_ascii_digit()).count());
+    let (digits, rest) =
+        value.split_at(value.iter().take_while(|byte| byte.is_ascii_digit()).count());
     let gap = rest.iter().take_while(|byte| SEPARATORS.contains(byte)).count();
     // The size is only a hint, so an absurd one does no harm.
     (!digits.is_empty()).then(|| (parse(digits).unwrap_or(u64::MAX), &rest[gap..]))
 }
 
-/// A word, and what follows its `=`.
+/// Splits text of the form `word = rest` into the word and the rest.
 fn split_key(text: &[u8]) -> Option<(&[u8], &[u8])> {
-    let length = text.iter().take_while(|&&it| it.is_ascii_alphabetic() || it == b'_').count();
+    let length =
+        text.iter().take_while(|&&byte| byte.is_ascii_alphabetic() || byte == b'_').count();
     let value = text[length..].trim_ascii_start().strip_prefix(b"=")?;
     (length > 0).then(|| (&text[..length], value.trim_ascii_start()))
 }
 
-/// Where the keys give way to a comment or the end of the line, or to runs, which it then says.
+/// Returns the offset in `text` at which the header's keys end, and whether runs start there.
+/// Otherwise a comment starts there, or the line ends. `is_cut_short` says that the line is longer
+/// than `text`.
 fn end_of_keys(text: &[u8], is_cut_short: bool) -> (usize, bool) {
-    // No rule holds either. Without them, only a word of plain runs is taken for runs.
+    // No rule contains `$` or `!`, so either one shows that the line has runs. Without them, only a
+    // word of digits, `b` and `o` is taken for runs.
     let may_have_runs = is_cut_short || text.iter().any(|byte| b"$!".contains(byte));
-    let is_plain =
-        |word: &[u8]| word.contains(&b'o') && word.iter().all(|it| b"0123456789bo".contains(it));
+    let is_plain = |word: &[u8]| {
+        word.contains(&b'o') && word.iter().all(|byte| b"0123456789bo".contains(byte))
+    };
     for at in (0..text.len()).filter(|&at| at == 0 || is_blank(text[at - 1])) {
         let (before, rest) = text.split_at(at);
         let word = rest.split(|&byte| is_blank(byte)).next().unwrap_or_default();
@@ -96,10 +109,11 @@ fn end_of_keys(text: &[u8], is_cut_short: bool) -> (usize, bool) {
     (text.len(), false)
 }
 
-/// The `S23` of `B3 / S23` could not, since runs end in a letter or hold a dead cell.
+/// Returns whether `word` could be runs, and not part of a rule such as the `S23` of `B3 / S23`.
+/// Runs must have one of the common letters, a `$` or a `!`.
 fn could_be_runs(word: &[u8]) -> bool {
     let runs = word.split_inclusive(|&byte| byte == b'!').next().unwrap_or_default();
-    runs.iter()
-        .all(|it| matches!(it, b'0'..=b'9' | b'A'..=b'X' | b'o'..=b'z' | b'b' | b'.' | b'$' | b'!'))
-        && runs.iter().any(|byte| b"bo.A$!".contains(byte))
+    runs.iter().all(
+        |byte| matches!(byte, b'0'..=b'9' | b'A'..=b'X' | b'o'..=b'z' | b'b' | b'.' | b'$' | b'!'),
+    ) && runs.iter().any(|byte| b"bo.A$!".contains(byte))
 }

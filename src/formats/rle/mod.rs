@@ -5,6 +5,9 @@
 //! x = 3, y = 3, rule = B3/S23
 //! bo$2bo$3o!
 //! ```
+//!
+//! `preamble.rs` reads the lines above the runs, with `header_line.rs` for the `x = ...` line.
+//! `read.rs` reads the runs, and `write.rs` writes a whole file.
 
 mod header_line;
 mod preamble;
@@ -15,10 +18,12 @@ pub use write::fits_golly;
 #[cfg(feature = "viewer")]
 pub use write::write;
 
-use crate::formats::descriptor::{CellLayout, Descriptor, FormatClue, FormatWriter, WriteFunction};
+use crate::formats::descriptor::{
+    CellLayout, FormatClue, FormatDescriptor, FormatWriter, WriteFunction,
+};
 
 /// Describes RLE for the list of formats.
-pub const DESCRIPTOR: Descriptor = Descriptor {
+pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
     names: &["rle"],
     title: "RLE",
     layout: CellLayout::LiveCells,

@@ -1,16 +1,18 @@
-//! What comes before the runs of an RLE file: titles, `#` lines and the `x = ...` header.
+//! Reads what comes before the runs of an RLE file: titles, `#` lines and the `x = ...` header.
 
 use super::header_line::{HeaderLine, value_of};
 use crate::cells::{Edge, Point, Rect, Size};
 use crate::error::{Cause, Result};
 use crate::formats::import::{
-    Heading, Scanner, Sink, TITLE_LINES, is_blank, parse, quote, strip_prefix,
+    CellSink, Heading, Scanner, TITLE_LINES, is_blank, parse, quote, strip_prefix,
 };
 use crate::rule::RuleSpec;
 
-/// A longer line is a row of some other format, whose end may be gigabytes away.
+/// The longest title line. A longer line is a row of some other format, whose end may be gigabytes
+/// away.
 const TITLE_BYTES: usize = 2000;
-/// A header is looked for well past the limit on titles, so that the refusal can name that limit.
+/// How many title lines are searched for a header. This is well past the limit on titles, so that
+/// the error for too many titles can name that limit.
 const SEARCHED_LINES: usize = 1000;
 
 /// What the lines before the runs say.
@@ -20,7 +22,7 @@ pub struct Preamble {
     pub origin: Point,
 }
 
-/// Whether a line could be the first of the runs.
+/// Returns whether `line` could be the first line of runs.
 pub fn is_data(line: &[u8]) -> bool {
     let runs = line.split(|&byte| byte == b'!').next().unwrap_or_default();
     runs.iter().all(|byte| b"0123456789bo.$BOAxyz \t".contains(byte))
@@ -31,19 +33,27 @@ pub fn is_data(line: &[u8]) -> bool {
 /// Where a file's header is.
 #[derive(Clone, Copy)]
 enum HeaderPlace {
+    /// The header starts a line.
     OwnLine,
-    /// At this offset, after comments whose line ends were lost.
+    /// The header starts at this offset in the file, after comments whose line ends were lost in
+    /// pasting.
     Pasted(u64),
 }
 
-/// Whether a header comes before any runs. Only then can other text be taken for a title.
+/// Returns whether a header comes before any runs. Only then can other text be taken for a title.
 pub fn has_header(scanner: Scanner) -> Result<bool> {
     Ok(find_header(scanner)?.is_some())
 }
 
+/// Looks for the header above the runs. A header on its own line wins over one inside a comment.
 fn find_header(mut scanner: Scanner) -> Result<Option<HeaderPlace>> {
-    let (mut titles, mut pasted, mut is_closed) = (0, None, false);
-    while let Some(line) = scanner.next_text()?.filter(|_| titles < SEARCHED_LINES) {
+    let mut titles = 0;
+    let mut pasted = None;
+    // This says whether the pattern after a pasted header has its closing `!` on the same line.
+    let mut is_closed = false;
+    while let Some(line) = scanner.next_text()?
+        && titles < SEARCHED_LINES
+    {
         if titles > TITLE_LINES && HeaderLine::parse(&line).is_some() {
             return Err(scanner.error(format_args!(
                 "the header comes after {titles} title lines, and the limit is {TITLE_LINES}; start \
@@ -54,8 +64,11 @@ fn find_header(mut scanner: Scanner) -> Result<Option<HeaderPlace>> {
             return Ok(Some(HeaderPlace::OwnLine));
         }
         if !line.starts_with(b"#") {
-            // A whole pattern in a comment above another is only quoted.
-            pasted = pasted.filter(|_| !is_closed);
+            // If a comment holds a whole pattern and more text follows, that pattern is only a
+            // quotation.
+            if is_closed {
+                pasted = None;
+            }
             let ends_row = line.contains(&b'$') || line.contains(&b'!');
             if line.len() > TITLE_BYTES || ends_row && is_data(&line) {
                 break;
@@ -73,7 +86,7 @@ fn find_header(mut scanner: Scanner) -> Result<Option<HeaderPlace>> {
     Ok(pasted)
 }
 
-/// Whether another pattern follows the `!` of this one.
+/// Consumes the `!` that ends the runs, and returns whether another pattern follows it.
 pub fn has_second_pattern(scanner: &mut Scanner) -> Result<bool> {
     scanner.eat(b"!")?;
     while let Some(line) = scanner.next_text()? {
@@ -86,7 +99,7 @@ pub fn has_second_pattern(scanner: &mut Scanner) -> Result<bool> {
     Ok(false)
 }
 
-/// The rule that a line of its own states: `rule = R`, `#Rule R`, `#r R` or `#R R`.
+/// Returns the rule that `line` states, if it has the form `rule = R`, `#Rule R`, `#r R` or `#R R`.
 pub fn stated_rule(line: &[u8]) -> Option<&[u8]> {
     let named = value_of("rule", line.strip_prefix(b"#").unwrap_or(line));
     let tagged = || {
@@ -99,54 +112,60 @@ pub fn stated_rule(line: &[u8]) -> Option<&[u8]> {
 }
 
 impl Preamble {
-    /// Reads up to the first run.
-    pub fn read(scanner: &mut Scanner, sink: &Sink) -> Result<Self> {
-        let (mut said, mut awaited) = (Statements::default(), find_header(scanner.restarted())?);
+    /// Reads the lines above the runs, and leaves the scanner at the first run.
+    pub fn read(scanner: &mut Scanner, sink: &CellSink) -> Result<Self> {
+        let mut statements = Statements::default();
+        let mut header_ahead = find_header(scanner.restarted())?;
         while let Some(line) = scanner.next_text()? {
-            let before_header = match awaited {
+            let before_header = match header_ahead {
                 Some(HeaderPlace::Pasted(offset)) => offset
                     .checked_sub(scanner.offset())
                     .and_then(|length| line.get(..length as usize)),
                 _ => None,
             };
             if let Some(comments) = before_header {
-                // Nothing tells for sure where one of them ends, so they are not kept as notes.
+                // Nothing shows for sure where each of these comments ends, so their tags are
+                // obeyed but their text is not kept.
                 for comment in comments.chunk_by(|before, next| !is_blank(*before) || *next != b'#')
                 {
-                    said.read_tag(comment.trim_ascii_end(), scanner)?;
+                    statements.read_tag(comment.trim_ascii_end(), scanner)?;
                 }
                 scanner.consume(comments.len());
-                awaited = Some(HeaderPlace::OwnLine);
+                header_ahead = Some(HeaderPlace::OwnLine);
                 continue;
             }
-            if said.read_tag(&line, scanner)? {
-                // It is no note, title or header.
+            if statements.read_tag(&line, scanner)? {
+                // The line gave a rule, a position or a generation, and needs nothing more.
             } else if line.starts_with(b"#") {
-                said.heading.notes.read_tagged(scanner)?;
-            } else if awaited.is_none() {
+                statements.heading.notes.read_tagged(scanner)?;
+            } else if header_ahead.is_none() {
                 break;
             } else if value_of("x", &line).is_some() {
-                awaited = None;
-                if let Some(start_of_runs) = said.read_header(&line, scanner, sink)? {
+                header_ahead = None;
+                if let Some(start_of_runs) = statements.read_header(&line, scanner, sink)? {
                     scanner.consume(start_of_runs);
                     break;
                 }
             }
             scanner.skip_line()?;
         }
-        said.settle(scanner, sink)
+        statements.into_preamble(scanner, sink)
     }
 }
 
-/// What the lines so far have said. Some of it may be outranked by what follows.
+/// What the lines above the runs have stated so far. A later line may override some of it.
 #[derive(Default)]
 struct Statements {
     heading: Heading,
+    /// The size that the header states.
     size: Size,
+    /// The rule that the header states, which is empty if it states none.
     header_rule: Vec<u8>,
+    /// A rule that is stated on a line of its own.
     other_rule: Option<Vec<u8>>,
-    /// That of `#CXRLE`, and that of `#P` or `#R`.
+    /// The position that `#CXRLE` states.
     position: Option<Point>,
+    /// The position that the older tags `#P` and `#R` state.
     old_position: Option<Point>,
     /// A `#R` line that is neither a position nor a known rule, in quotes.
     unknown_tag: Option<String>,
@@ -155,7 +174,7 @@ struct Statements {
 }
 
 impl Statements {
-    /// Takes a line that gives a rule, a position or a generation, and says whether it was one.
+    /// Records `line` if it gives a rule, a position or a generation, and returns whether it does.
     fn read_tag(&mut self, line: &[u8], scanner: &Scanner) -> Result<bool> {
         let extension = strip_prefix(line, "#CXRLE");
         self.is_past_the_top |= extension.is_none();
@@ -174,7 +193,7 @@ impl Statements {
         Ok(true)
     }
 
-    /// Takes the fields of a `#CXRLE` line.
+    /// Records the generation and the position among the `fields` of a `#CXRLE` line.
     fn read_extension(&mut self, fields: &[u8], scanner: &Scanner) -> Result<()> {
         let value = |key| {
             let value = (0..fields.len()).find_map(|at| value_of(key, &fields[at..]))?;
@@ -192,12 +211,13 @@ impl Statements {
         Ok(())
     }
 
-    /// Takes the header, and says where in its line the runs start, if they do.
+    /// Records the size and the rule of the header. If runs follow on the same line, it returns the
+    /// offset in `line` at which they start.
     fn read_header(
         &mut self,
         line: &[u8],
         scanner: &Scanner,
-        sink: &Sink,
+        sink: &CellSink,
     ) -> Result<Option<usize>> {
         let header = HeaderLine::parse(line).ok_or_else(|| {
             scanner.error(format_args!(
@@ -206,7 +226,8 @@ impl Statements {
                 quote(line)
             ))
         })?;
-        (self.size, self.header_rule) = (header.size, header.rule.to_vec());
+        self.size = header.size;
+        self.header_rule = header.rule.to_vec();
         if !header.rule.is_empty() {
             self.heading.read_rule(header.rule, scanner, sink)?;
         }
@@ -217,17 +238,18 @@ impl Statements {
         Ok(header.runs)
     }
 
-    /// Chooses the rule, and finds the origin and the frame, where Golly puts them.
-    fn settle(self, scanner: &Scanner, sink: &Sink) -> Result<Preamble> {
+    /// Chooses among the rules that were stated, and puts the first run and the header's box where
+    /// Golly would put them.
+    fn into_preamble(self, scanner: &Scanner, sink: &CellSink) -> Result<Preamble> {
         let Self { mut heading, size, header_rule, .. } = self;
         if let Some(line) = &self.unknown_tag {
-            let cause = format!("{line} is neither a position nor a known rule");
+            let reason = format!("{line} is neither a position nor a known rule");
             let has_rule = !header_rule.is_empty() || self.other_rule.is_some();
             if !has_rule && !sink.replaces_rule() {
                 // The line may be all that says that the pattern is not one of Life.
-                return Err(scanner.file_error(cause).because(Cause::UnclearRule));
+                return Err(scanner.file_error(reason).because(Cause::UnclearRule));
             }
-            heading.warn(format_args!("{cause}, and is ignored"));
+            heading.warn(format_args!("{reason}, and is ignored"));
         }
         match self.other_rule {
             Some(rule) if header_rule.is_empty() => heading.read_rule(&rule, scanner, sink)?,
@@ -236,7 +258,8 @@ impl Statements {
             }
             _ => {}
         }
-        let (grid, half) = (heading.grid, |side: u64| -((side / 2) as i64));
+        let grid = heading.grid;
+        let centred_start = |side: u64| -((side / 2) as i64);
         let fits = |side: u64, bound: u64| side > 0 && (side <= bound || bound == 0);
         let origin = match self.position {
             Some(position) => heading.locate(position),
@@ -244,7 +267,7 @@ impl Statements {
             None if fits(size.width, grid.size().width)
                 && fits(size.height, grid.size().height) =>
             {
-                heading.locate(Point::new(half(size.width), half(size.height)))
+                heading.locate(Point::new(centred_start(size.width), centred_start(size.height)))
             }
             None => Point::default(),
         };

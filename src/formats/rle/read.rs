@@ -1,14 +1,15 @@
-//! Reading the runs of an RLE file.
+//! Reads the runs of an RLE file.
 //!
-//! In a soup no branch on "digit, `b` or `o`?" can be predicted, so the inner loop has none: each
-//! byte looks up an [`Effect`], and all effects are the same arithmetic. Whatever is rare, such as
-//! the end of a row or a long run, leaves that loop for [`Decoder::take_rare`].
+//! In a soup, the processor cannot predict whether a digit, `b` or `o` comes next, so the inner
+//! loop has no branch on that. Each byte looks up an [`Effect`], and all effects are applied by the
+//! same arithmetic. Whatever is rare, such as the end of a row or a long run, leaves that loop for
+//! [`Decoder::take_rare`].
 
 use super::preamble::{Preamble, has_second_pattern, stated_rule};
 use crate::cells::{MAX_COORDINATE, Point, Rect};
 use crate::error::{Cause, Result};
 use crate::formats::import::{
-    Forecast, Heading, Marks, Pen, Scanner, Sink, is_line_end, parse, quote,
+    CellPacker, CellSink, ExpectedCells, Heading, Marks, Scanner, is_line_end, parse, quote,
 };
 use crate::formats::notes::NoteReader;
 use crate::kernel;
@@ -17,41 +18,40 @@ use crate::rule::Rule;
 /// The inner loop handles counts below this, whose runs fit in a word.
 const SHORT_COUNT: u64 = 64;
 
-/// What a byte does: `count = count * scale + digit`, after ending a run if it is a letter.
+/// What one byte does to the decoder. A letter first writes a run of `count` cells. Every byte then
+/// sets `count = count * scale + digit`.
 #[derive(Clone, Copy)]
 struct Effect {
     scale: u8,
     digit: u8,
-    /// All ones for a letter, and otherwise 0.
+    /// A mask that is all ones for a letter, and otherwise 0.
     run: i8,
-    /// All ones for the letter of a live cell, and otherwise 0.
+    /// A mask that is all ones for the letter of a live cell, and otherwise 0.
     alive: i8,
 }
 
 impl Effect {
-    /// Pushes the count out of the inner loop's range.
+    /// The effect of a byte that the inner loop cannot handle. It makes the count too large for
+    /// that loop.
     const RARE: Self = Self { scale: 0, digit: u8::MAX, run: 0, alive: 0 };
-    /// Nothing between runs, and rare after a count.
+    /// The effect of white space. It does nothing between runs, and leaves the inner loop after a
+    /// count.
     const SPACE: Self = Self { scale: SHORT_COUNT as u8, digit: 0, run: 0, alive: 0 };
     const DEAD: Self = Self { scale: 0, digit: 0, run: -1, alive: 0 };
     const ALIVE: Self = Self { alive: -1, ..Self::DEAD };
 
+    /// Returns the effect of every byte, in a file whose cells may have `marks`.
     fn table(marks: Marks) -> [Self; 256] {
         std::array::from_fn(|byte| match byte as u8 {
-            // A zero is left to the careful path, which refuses it at the start of a count.
+            // A zero is left to `take_rare`, which refuses it at the start of a count.
             digit @ b'1'..=b'9' => Self { scale: 10, digit: digit - b'0', ..Self::SPACE },
             b'b' => Self::DEAD,
             b'o' => Self::ALIVE,
             b'.' if marks != Marks::None => Self::DEAD,
             letter @ b'A'..=b'X' if marks != Marks::None => {
                 match marks.is_alive(state_of(letter)) {
-                    Ok(alive) => {
-                        if alive {
-                            Self::ALIVE
-                        } else {
-                            Self::DEAD
-                        }
-                    }
+                    Ok(true) => Self::ALIVE,
+                    Ok(false) => Self::DEAD,
                     Err(_) => Self::RARE,
                 }
             }
@@ -61,28 +61,31 @@ impl Effect {
     }
 }
 
+/// Turns the runs of an RLE file into cells.
 struct Decoder<'s, 'a> {
-    pen: Pen<'s, 'a>,
+    packer: CellPacker<'s, 'a>,
     /// The column at which rows start.
     left: i64,
+    /// The effect of each byte, indexed by its value.
     effects: [Effect; 256],
     marks: Marks,
-    /// The digits since the last letter.
+    /// The number that the digits since the last letter spell, or 0 if there are none.
     count: u64,
-    /// The rule that the lines above the runs have settled on, unless the user has replaced it.
+    /// The rule that the lines above the runs state. This is `None` if the user has replaced it.
     rule: Option<Rule>,
 }
 
-pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
+/// Reads an RLE file, and gives its live cells to `sink`.
+pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
     let Preamble { mut heading, origin } = Preamble::read(scanner, sink)?;
     if is_plausible(heading.frame, scanner.stored_bytes()) {
-        sink.expect(&heading, Forecast { area: heading.frame, bytes: 0 })?;
+        sink.expect(&heading, ExpectedCells { area: heading.frame, bytes: 0 })?;
     }
     let rule = if sink.replaces_rule() { None } else { Some(heading.rule) };
-    let pen = Pen::new(sink, origin);
+    let packer = CellPacker::new(sink, origin);
     let marks = heading.marks;
     let mut decoder =
-        Decoder { pen, left: origin.x, effects: Effect::table(marks), marks, count: 0, rule };
+        Decoder { packer, left: origin.x, effects: Effect::table(marks), marks, count: 0, rule };
     let last = loop {
         let bytes = scanner.fill(1)?;
         let taken = kernel::accelerated(
@@ -106,7 +109,7 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
     }
     if last.is_none() {
         // A row counts once it has a run, so a final `$` does not start one.
-        let end = decoder.pen.position();
+        let end = decoder.packer.position();
         let rows = (end.y - origin.y) as u64 + u64::from(end.x > origin.x);
         let stated_rows = heading.frame.height;
         if rows == 0 {
@@ -120,15 +123,16 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> Result<Heading> {
         }
         heading.warnings.push("there is no closing !, so the file may be cut off".into());
     } else if has_second_pattern(scanner)? {
-        // The format makes a comment of all that follows the `!`, so Golly too reads only the first.
+        // The format makes a comment of all that follows the `!`, so Golly too reads only the
+        // first.
         heading.warn("a second pattern follows the first, and is not read");
     }
-    decoder.pen.flush()?;
+    decoder.packer.flush()?;
     Ok(heading)
 }
 
-/// Whether to paint in the header's box at once. A file that is small for its box is measured
-/// first: that costs little, and catches a wrong box, or runs that would fill the disk.
+/// Returns whether to trust the header's box and paint at once. A file that is small for its box is
+/// measured first. That costs little, and catches a wrong box or runs that would fill the disk.
 fn is_plausible(frame: Rect, file_bytes: u64) -> bool {
     const CELLS_PER_BYTE: u64 = 1024;
     let cells = (frame.width + 1024).saturating_mul(frame.height + 1024);
@@ -136,10 +140,12 @@ fn is_plausible(frame: Rect, file_bytes: u64) -> bool {
 }
 
 impl Decoder<'_, '_> {
-    /// Decodes up to the first rare byte, and says how many bytes that was.
+    /// Decodes `bytes` up to the first one that needs [`take_rare`](Self::take_rare), and returns
+    /// how many it decoded.
     #[inline(always)]
     fn take_common(&mut self, bytes: &[u8]) -> Result<usize> {
-        let (mut count, mut taken) = (self.count, 0);
+        let mut count = self.count;
+        let mut taken = 0;
         if count >= SHORT_COUNT {
             return Ok(0);
         }
@@ -150,14 +156,16 @@ impl Decoder<'_, '_> {
                 break;
             }
             let length = count.max(1) & i64::from(run) as u64;
-            self.pen.write(((1 << length) - 1) & i64::from(alive) as u64, length as u32)?;
-            (count, taken) = (next_count, taken + 1);
+            self.packer.write(((1 << length) - 1) & i64::from(alive) as u64, length as u32)?;
+            count = next_count;
+            taken += 1;
         }
         self.count = count;
         Ok(taken)
     }
 
-    /// Decodes any one byte, which comes next.
+    /// Decodes and consumes `byte`, which is the scanner's next byte and may be of any kind. A
+    /// comment or a stretch of white space is consumed whole.
     fn take_rare(&mut self, byte: u8, scanner: &mut Scanner, notes: &mut NoteReader) -> Result<()> {
         match byte {
             b'0' if self.count == 0 => return Err(scanner.unexpected("a count starts with 1 to 9")),
@@ -176,15 +184,15 @@ impl Decoder<'_, '_> {
             }
             b'$' => {
                 let rows = std::mem::take(&mut self.count).max(1) as i64;
-                self.pen.move_to(Point::new(self.left, self.pen.position().y + rows))?;
+                self.packer.move_to(Point::new(self.left, self.packer.position().y + rows))?;
             }
             _ if byte.is_ascii_whitespace() => return self.skip_gap(scanner),
             _ => {
                 let alive = self.is_alive(byte, scanner)?;
-                self.pen.run(std::mem::take(&mut self.count).max(1), alive)?;
+                self.packer.run(std::mem::take(&mut self.count).max(1), alive)?;
             }
         }
-        let Point { x, y } = self.pen.position();
+        let Point { x, y } = self.packer.position();
         if x.max(y) > MAX_COORDINATE {
             return Err(scanner.error("the runs reach more than 2^60 from the origin"));
         }
@@ -192,7 +200,8 @@ impl Decoder<'_, '_> {
         Ok(())
     }
 
-    /// Refuses another rule among the runs. It could change what the runs above it mean.
+    /// Refuses a different rule that is stated among the runs, because it could change what the
+    /// runs above it mean.
     fn check_late_rule(&self, stated: &[u8], scanner: &Scanner) -> Result<()> {
         if self.rule.is_none() || parse::<Rule>(stated) == self.rule {
             return Ok(());
@@ -205,7 +214,8 @@ impl Decoder<'_, '_> {
             .because(Cause::UnclearRule))
     }
 
-    /// Moves past white space. A count goes on across it only if it holds a line break.
+    /// Moves past white space. A count may continue after the gap only if the gap holds a line
+    /// break.
     fn skip_gap(&self, scanner: &mut Scanner) -> Result<()> {
         let next = scanner.skip_while(|byte| byte.is_ascii_whitespace() && !is_line_end(byte))?;
         if self.count > 0 && next.is_some_and(|byte| byte.is_ascii_digit()) {
@@ -214,17 +224,18 @@ impl Decoder<'_, '_> {
         scanner.skip_while(|byte| byte.is_ascii_whitespace()).map(drop)
     }
 
-    /// What a letter stands for. Of a state that takes two, it consumes the first.
+    /// Returns whether `letter` stands for live cells. If it starts a state of two letters, such as
+    /// `pA`, this consumes the first, and the caller consumes the second.
     fn is_alive(&mut self, letter: u8, scanner: &mut Scanner) -> Result<bool> {
         let Effect { run, alive, .. } = self.effects[usize::from(letter)];
         let second = scanner.fill(2)?.get(1).copied().filter(|next| (b'A'..=b'X').contains(next));
         let state = match (letter, second) {
             _ if run != 0 => return Ok(alive != 0),
             (b'p'..=b'y', Some(second)) => 24 * u32::from(letter - b'o') + state_of(second),
-            // Old collections tell some live cells apart in this way.
+            // Old collections use these letters to highlight some of the live cells.
             (b'p'..=b'z', _) => return Ok(true),
             (b'.' | b'A' | b'B' | b'O', _) if self.marks == Marks::None => {
-                return self.learn(letter, scanner);
+                return self.settle_ambiguous_letter(letter, scanner);
             }
             (b'A'..=b'X', _) => state_of(letter),
             _ => {
@@ -233,21 +244,22 @@ impl Decoder<'_, '_> {
                 return Err(scanner.unexpected(expected));
             }
         };
-        let alive = self.marks.is_alive(state).map_err(|cause| scanner.unexpected(cause))?;
+        let alive = self.marks.is_alive(state).map_err(|reason| scanner.unexpected(reason))?;
         scanner.consume(usize::from(letter.is_ascii_lowercase()));
         Ok(alive)
     }
 
-    /// `B` and `O` are states 2 and 15 in a file that uses `A` for state 1, and otherwise capitals
-    /// of `b` and `o`; so each is settled when it is first met.
-    fn learn(&mut self, letter: u8, scanner: &mut Scanner) -> Result<bool> {
-        let (effect, rivals): (_, &[u8]) = match letter {
+    /// Decides what `.`, `A`, `B` or `O` means when it first appears, and returns whether it is
+    /// alive. `B` and `O` are capitals of `b` and `o`, unless the file also uses the multi-state
+    /// letters. Then they are states 2 and 15, and the file is refused.
+    fn settle_ambiguous_letter(&mut self, letter: u8, scanner: &mut Scanner) -> Result<bool> {
+        let (effect, conflicting): (_, &[u8]) = match letter {
             b'.' => (Effect::DEAD, b"B"),
             b'A' => (Effect::ALIVE, b"BO"),
             b'B' => (Effect::DEAD, b".A"),
             _ => (Effect::ALIVE, b"A"),
         };
-        if rivals.iter().any(|&rival| self.effects[usize::from(rival)].run != 0) {
+        if conflicting.iter().any(|&other| self.effects[usize::from(other)].run != 0) {
             return Err(scanner.unexpected("multi-state patterns are not supported"));
         }
         self.effects[usize::from(letter)] = effect;
@@ -255,7 +267,7 @@ impl Decoder<'_, '_> {
     }
 }
 
-/// `A` is 1.
+/// Returns the state that a capital letter stands for, counting from 1 for `A`.
 fn state_of(letter: u8) -> u32 {
     u32::from(letter - b'A') + 1
 }

@@ -1,4 +1,4 @@
-//! Writing RLE, with all that Golly needs to go on with the run.
+//! Writes RLE, with the rule, grid, position and generation that Golly needs to continue the run.
 
 use crate::cells::bits::low_bits;
 use crate::cells::{Edge, Point, Rect, Size};
@@ -11,29 +11,31 @@ use crate::store::Span;
 
 /// The longest line that the format allows.
 const LINE_LENGTH: usize = 70;
-/// Counts below this are spelled from a table.
+/// The digits of a count below this number come from a table.
 const SHORT_COUNT: usize = 1000;
-/// Room for a line, and for one more run: twenty digits and a letter.
+/// The size of the line buffer, which has room for a line and one more run of twenty digits and a
+/// letter.
 const LINE_ROOM: usize = 128;
 
+/// Writes a whole RLE file. It refuses a pattern that lies too far out for Golly.
 pub fn write(pattern: &GollyPattern, stream: &mut Stream) -> Result<()> {
-    let picture = pattern.picture();
-    let Size { width, height } = picture.area.size();
-    if !fits_golly(Rect::at(pattern.position, picture.area.size())) {
-        let cause = format_args!(
+    let part = pattern.part();
+    let Size { width, height } = part.area.size();
+    if !fits_golly(Rect::at(pattern.position, part.area.size())) {
+        let reason = format_args!(
             "the pattern covers {}, and Golly would misplace it, since it reads RLE with 32-bit \
              coordinates; use macrocell (.mc), which has no such limit",
-            picture.area
+            part.area
         );
-        return Err(Error::refusal(stream.name(), cause));
+        return Err(Error::refusal(stream.name(), reason));
     }
     // Golly looks for the extension only on the first line.
     stream.write(extension_line(pattern))?;
-    notes::write_tagged(&picture.notes(), stream)?;
+    notes::write_tagged(&part.notes(), stream)?;
     // A bounded board gets a box as large as its grid, which every reader puts in the same place.
     stream.write(format!("x = {width}, y = {height}, rule = {}\n", pattern.spec()))?;
-    let mut encoder = Encoder::new(stream, picture.area.corner());
-    picture.for_each_span(|span| {
+    let mut encoder = Encoder::new(stream, part.area.corner());
+    part.for_each_span(|span| {
         kernel::accelerated(
             #[inline(always)]
             || encoder.take(span),
@@ -59,7 +61,7 @@ pub fn fits_golly(area: Rect) -> bool {
     numbers.into_iter().all(|number| i32::try_from(number).is_ok())
 }
 
-/// The `#CXRLE` line, or nothing if a reader would assume what it says.
+/// Returns the `#CXRLE` line, or an empty string if a reader would assume what that line says.
 fn extension_line(pattern: &GollyPattern) -> String {
     let &GollyPattern { grid, generation, position, .. } = pattern;
     let is_centred = !grid.joining().is_endless();
@@ -71,14 +73,15 @@ fn extension_line(pattern: &GollyPattern) -> String {
     }
 }
 
-/// Turns spans into runs. A run is written only once its end is seen, so dead tails never are.
+/// Turns spans into runs. A run is written only once its end is seen, so the dead cells at the end
+/// of a row are never written.
 struct Encoder<'a> {
-    lines: Lines<'a>,
+    lines: RunPrinter<'a>,
     /// The column at which rows start.
     left: i64,
     /// Where the unwritten run starts.
     start: Point,
-    /// The state of that run.
+    /// Whether the unwritten run is of live cells.
     alive: bool,
     /// The first column beyond the last span.
     seen: i64,
@@ -86,9 +89,10 @@ struct Encoder<'a> {
 
 impl<'a> Encoder<'a> {
     fn new(stream: &'a mut Stream, start: Point) -> Self {
-        Self { lines: Lines::new(stream), left: start.x, start, alive: false, seen: start.x }
+        Self { lines: RunPrinter::new(stream), left: start.x, start, alive: false, seen: start.x }
     }
 
+    /// Writes the runs that end within `span`. Spans must come in reading order.
     #[inline(always)]
     fn take(&mut self, span: Span) -> Result<()> {
         if span.is_dead() {
@@ -102,9 +106,11 @@ impl<'a> Encoder<'a> {
             self.start = Point::new(self.left, span.start.y);
         }
         self.seen = span.rect().right();
-        let (mut start, mut alive) = (self.start.x, self.alive);
+        let mut start = self.start.x;
+        let mut alive = self.alive;
         for (x, word) in span.words() {
             let inside = low_bits((self.seen - x) as usize);
+            // A bit is set here for each cell that differs from the cell to its left.
             let mut changes = (word ^ (word << 1 | u64::from(alive))) & inside;
             while changes != 0 {
                 let end = x + i64::from(changes.trailing_zeros());
@@ -112,13 +118,17 @@ impl<'a> Encoder<'a> {
                 if end > start {
                     self.lines.add((end - start) as u64, if alive { b'o' } else { b'b' })?;
                 }
-                (start, alive, changes) = (end, !alive, changes & (changes - 1));
+                start = end;
+                alive = !alive;
+                changes &= changes - 1;
             }
         }
-        (self.start.x, self.alive) = (start, alive);
+        self.start.x = start;
+        self.alive = alive;
         Ok(())
     }
 
+    /// Writes the unwritten run if it is alive, ending it where the last span ended.
     fn end_live_run(&mut self) -> Result<()> {
         if std::mem::take(&mut self.alive) {
             self.lines.add((self.seen - self.start.x) as u64, b'o')?;
@@ -127,6 +137,7 @@ impl<'a> Encoder<'a> {
         Ok(())
     }
 
+    /// Writes the last run and the closing `!`.
     fn finish(mut self) -> Result<()> {
         self.end_live_run()?;
         self.lines.add(1, b'!')?;
@@ -134,16 +145,19 @@ impl<'a> Encoder<'a> {
     }
 }
 
-/// Spells runs, and wraps lines between them.
-struct Lines<'a> {
+/// Writes runs as text, and starts a new line between two runs when a line is full.
+struct RunPrinter<'a> {
     stream: &'a mut Stream,
-    /// The digits of each short count, and how many they are. A count of 1 has none.
+    /// The padded digits of each short count, and the number of those digits. A count of 1 is
+    /// written with none.
     counts: [([u8; 4], u8); SHORT_COUNT],
+    /// The line that is being filled.
     line: [u8; LINE_ROOM],
+    /// The number of bytes of `line` that are in use.
     length: usize,
 }
 
-impl<'a> Lines<'a> {
+impl<'a> RunPrinter<'a> {
     fn new(stream: &'a mut Stream) -> Self {
         let mut printer = itoa::Buffer::new();
         let counts = std::array::from_fn(|count| {
@@ -155,6 +169,7 @@ impl<'a> Lines<'a> {
         Self { stream, counts, line: [0; LINE_ROOM], length: 0 }
     }
 
+    /// Adds a run of `count` cells or rows, whose kind is `letter`.
     #[inline(always)]
     fn add(&mut self, count: u64, letter: u8) -> Result<()> {
         match self.counts.get(count as usize) {
@@ -163,13 +178,15 @@ impl<'a> Lines<'a> {
         }
     }
 
+    /// Adds a run whose count is too large for the table.
     fn add_long(&mut self, count: u64, letter: u8) -> Result<()> {
         let mut printer = itoa::Buffer::new();
         let digits = printer.format(count);
         self.add_digits(digits.as_bytes(), digits.len(), letter)
     }
 
-    /// Copying all of `padded`, whose length the compiler knows, is faster than copying `digits`.
+    /// Adds the first `digits` bytes of `padded`, and then `letter`. All of `padded` is copied,
+    /// because a copy whose length the compiler knows is faster.
     #[inline(always)]
     fn add_digits(&mut self, padded: &[u8], digits: usize, letter: u8) -> Result<()> {
         if self.length + digits >= LINE_LENGTH {
@@ -182,6 +199,7 @@ impl<'a> Lines<'a> {
         Ok(())
     }
 
+    /// Writes the current line with its line end, and starts an empty one.
     fn end_line(&mut self) -> Result<()> {
         self.line[self.length] = b'\n';
         self.stream.write(&self.line[..=std::mem::take(&mut self.length)])

@@ -1,37 +1,41 @@
-//! Packing cells that come one at a time, or in runs, into spans.
+//! Packs cells that come one at a time, or in runs, into spans: pieces of a row at a bit per cell.
 
-use super::Sink;
+use super::CellSink;
 use crate::cells::Point;
 use crate::cells::bits::{low_bits, word_at};
 use crate::error::Result;
 use crate::store::Span;
 
+/// The number of bytes of packed cells at which a span is sent to the sink.
 const SPAN_BYTES: usize = 4096;
-/// A longer run is not spelled out cell by cell.
+/// The longest run that is packed cell by cell. A longer run goes to the sink as a start and a
+/// length.
 const SHORT_RUN: u64 = 512;
 
-/// Writes cells rightwards. Those in hand reach the sink at the next [`flush`](Self::flush) or move.
-pub struct Pen<'s, 'a> {
-    sink: &'s mut Sink<'a>,
-    /// The place of the first cell in hand.
+/// Collects cells from left to right. The pending cells reach the sink at the next
+/// [`flush`](Self::flush) or [`move_to`](Self::move_to), or when the buffer is full.
+pub struct CellPacker<'s, 'a> {
+    sink: &'s mut CellSink<'a>,
+    /// The position of the first pending cell.
     start: Point,
-    /// The whole words in hand.
+    /// The pending cells that fill whole 64-bit words.
     bytes: Vec<u8>,
-    /// The cells after those, and how many they are: fewer than 64.
+    /// The pending cells that follow `bytes`, from the lowest bit up.
     word: u64,
+    /// The number of cells in `word`, which is below 64.
     filled: u32,
 }
 
-impl<'s, 'a> Pen<'s, 'a> {
-    pub fn new(sink: &'s mut Sink<'a>, start: Point) -> Self {
+impl<'s, 'a> CellPacker<'s, 'a> {
+    pub fn new(sink: &'s mut CellSink<'a>, start: Point) -> Self {
         Self { sink, start, bytes: Vec::with_capacity(SPAN_BYTES), word: 0, filled: 0 }
     }
 
-    /// The place of the next cell.
+    /// Returns the position that the next cell will have.
     #[inline]
     pub fn position(&self) -> Point {
-        let in_hand = self.bytes.len() as i64 * 8 + i64::from(self.filled);
-        Point::new(self.start.x + in_hand, self.start.y)
+        let pending = self.bytes.len() as i64 * 8 + i64::from(self.filled);
+        Point::new(self.start.x + pending, self.start.y)
     }
 
     /// Writes `count` cells, up to 64, from the low bits of `cells`. Its other bits must be 0.
@@ -65,28 +69,33 @@ impl<'s, 'a> Pen<'s, 'a> {
         Ok(())
     }
 
+    /// Sends the pending cells to the sink, and makes `place` the position of the next cell.
     pub fn move_to(&mut self, place: Point) -> Result<()> {
         let length = (self.position().x - self.start.x) as usize;
         self.bytes.extend(self.word.to_le_bytes());
         self.sink.add(Span::new(self.start, &self.bytes, length))?;
         self.bytes.clear();
-        (self.start, self.word, self.filled) = (place, 0, 0);
+        self.start = place;
+        self.word = 0;
+        self.filled = 0;
         Ok(())
     }
 
+    /// Sends the pending cells to the sink.
     pub fn flush(&mut self) -> Result<()> {
         self.move_to(self.position())
     }
 }
 
-/// Packs up to 64 cells of a byte each, eight at a time. `None` leaves them to slower code: some
-/// byte is neither 0 nor `alive`, or `alive` is even.
+/// Packs up to 64 cells of a byte each into a word, eight at a time. Returns `None` if some byte is
+/// neither 0 nor `alive`, or if a live byte is even. The caller must then use slower code.
 #[inline]
 pub fn pack_bytes(bytes: &[u8], alive: u8) -> Option<u64> {
     const LOW_BITS: u64 = 0x0101_0101_0101_0101;
-    // Moves the low bit of each byte into the top byte.
+    // Multiplying by this number moves the low bit of each byte into the top byte.
     const GATHER: u64 = 0x0102_0408_1020_4080;
-    let (mut cells, mut wrong) = (0, 0);
+    let mut cells = 0;
+    let mut wrong = 0;
     for at in (0..bytes.len()).step_by(8) {
         let eight = word_at(bytes, at);
         wrong |= eight ^ ((eight & LOW_BITS) * u64::from(alive));
