@@ -180,7 +180,7 @@ impl Labels {
         } else {
             Err(format!(
                 "the labels above name {count} columns, but this row has {columns}; give each \
-                 column one label, or start the line with # if value is a title"
+                 column one label, or start the line with # if it is a title"
             ))
         }
     }
