@@ -159,8 +159,9 @@ impl Labels {
     /// Returns whether `row`, the first below these labels, starts with a label of its own. If the
     /// row and the labels do not match in number, the error says so in words.
     fn has_index(self, row: &[u8]) -> Result<bool, String> {
-        let Some(count) = self.count.filter(|_| row.len() < LINE_LIMIT) else {
-            return Ok(self.has_corner);
+        let count = match self.count {
+            Some(count) if row.len() < LINE_LIMIT => count,
+            _ => return Ok(self.has_corner),
         };
         let separator = Separator::of(row);
         let values = separator.values(row);

@@ -102,7 +102,8 @@ pub fn read_coordinates(scanner: &mut Scanner, sink: &mut CellSink) -> Result<He
             continue;
         }
         let line = scanner.peek_line()?;
-        let Some(cell) = Heading::point(line).filter(|_| line.len() < LINE_LIMIT) else {
+        let cell = if line.len() < LINE_LIMIT { Heading::point(line) } else { None };
+        let Some(cell) = cell else {
             let line = quote(line);
             return Err(scanner.error(format_args!(
                 "{line} is not the place of a cell: expected two whole numbers within 2^60"

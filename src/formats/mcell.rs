@@ -206,7 +206,9 @@ impl Reader {
                 scanner.file_error("truncated: the file ends in a count, with no letter after it")
             );
         }
-        if let Some(game) = self.other_game.filter(|_| !self.has_golly_rule) {
+        if let Some(game) = self.other_game
+            && !self.has_golly_rule
+        {
             if !sink.replaces_rule() {
                 return Err(scanner
                     .file_error(format_args!("the MCell game {game} is not supported, only Life"))

@@ -102,7 +102,8 @@ fn a_damaged_file_is_refused_or_read_soundly() {
             fs::write(&path, &bytes).unwrap();
             // Half of the mutants are read in the original's format, so that they reach its parser
             // even if detection would choose another.
-            match read_and_check(&path, format.filter(|_| random.bool()), &context) {
+            let chosen = if format.is_some() && random.bool() { format } else { None };
+            match read_and_check(&path, chosen, &context) {
                 Ok(()) => read += 1,
                 Err(error) => {
                     let (message, shown) = (error.to_string(), bytes.escape_ascii());

@@ -14,7 +14,7 @@ const PIECE_CELLS: u64 = 1 << 16;
 #[derive(Clone, Copy)]
 pub struct BoardPart<'a> {
     pub board: &'a Snapshot,
-    /// The same board one generation on, if two-bit codes are wanted.
+    /// The board one generation later, if two-bit codes are wanted.
     pub next: Option<&'a Snapshot>,
     pub area: Rect,
     pub context: &'a Context,
@@ -24,7 +24,7 @@ pub struct BoardPart<'a> {
 pub struct RowPiece<'a> {
     /// The cells at a bit each, with the leftmost in the lowest bit.
     pub cells: &'a [u8],
-    /// The same cells one generation on, if two-bit codes are wanted.
+    /// This piece's cells one generation later, if two-bit codes are wanted.
     next: Option<&'a [u8]>,
     /// The number of cells, without the padding.
     length: usize,

@@ -1,4 +1,4 @@
-//! Which colour of an image stands for a live cell.
+//! Decides which colour of an image stands for a live cell.
 
 use strum::EnumString;
 

@@ -40,6 +40,7 @@ impl Marks {
     /// Returns whether a cell in `state` is alive, as the odd states are. The error says why the
     /// state has no two-state meaning.
     pub fn is_alive(self, state: u32) -> Result<bool, String> {
+        /// The state with which Golly draws a wall that no pattern can cross.
         const BOUNDARY: u32 = 6;
         match (self, state) {
             (Self::History | Self::Super, BOUNDARY) => Err(format!(

@@ -148,6 +148,7 @@ impl<'s, 'a> Matrix<'s, 'a> {
     /// cells. Most files hold little else, so this fast path takes four cells at a time. Returns
     /// whether it took any.
     pub fn take_digits(&mut self, scanner: &mut Scanner, separator: u8) -> Result<bool> {
+        /// The lowest bit of each of four digits, when a separator follows every digit.
         const CELL_BITS: u64 = 0x0001_0001_0001_0001;
         // Multiplying by this number moves bits 0, 16, 32 and 48 to bits 48 to 51.
         const GATHER: u64 = 1 << 48 | 1 << 33 | 1 << 18 | 1 << 3;

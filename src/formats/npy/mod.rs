@@ -137,6 +137,7 @@ pub fn write(part: &BoardPart, stream: &mut Stream) -> Result<()> {
 /// Writes the header of a version 1 `.npy` file, for rows of items of the type that NumPy calls
 /// `item`.
 pub fn write_header(item: &str, Size { width, height }: Size, stream: &mut Stream) -> Result<()> {
+    /// NumPy pads the header so that the items start at a multiple of this many bytes.
     const ALIGNMENT: usize = 64;
     let fields =
         format!("{{'descr': '{item}', 'fortran_order': False, 'shape': ({height}, {width}), }}");

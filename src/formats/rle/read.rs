@@ -134,6 +134,7 @@ pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
 /// Returns whether to trust the header's box and paint at once. A file that is small for its box is
 /// measured first. That costs little, and catches a wrong box or runs that would fill the disk.
 fn is_plausible(frame: Rect, file_bytes: u64) -> bool {
+    /// The most cells of the box, with a border added, that one byte of the file may account for.
     const CELLS_PER_BYTE: u64 = 1024;
     let cells = (frame.width + 1024).saturating_mul(frame.height + 1024);
     !frame.is_empty() && cells / CELLS_PER_BYTE <= file_bytes
