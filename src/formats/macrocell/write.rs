@@ -1,23 +1,22 @@
-//! Writing a macrocell file.
+//! Writes a macrocell file, and estimates how much space that takes.
 
-use std::io::Write;
-
-use crate::cells::Point;
+use crate::cells::{Point, Rect};
 use crate::context::Unit;
 use crate::error::Result;
-use crate::formats::export::{GollyPattern, Picture, Stream};
+use crate::formats::export::{BoardPart, GollyPattern, Stream};
 use crate::formats::notes;
 use crate::hashlife::quadtree;
-use crate::hashlife::quadtree::LEAF_LEVEL;
+use crate::hashlife::quadtree::{LEAF_LEVEL, MAX_LEVEL, NODE_BYTES};
 
+/// Builds a quadtree of the cells, and writes it with one line for each different node.
 pub fn write(pattern: &GollyPattern, stream: &mut Stream) -> Result<()> {
-    let picture @ Picture { board, area, context, .. } = pattern.picture();
+    let part @ BoardPart { board, area, context, .. } = pattern.part();
     let &GollyPattern { generation, position, .. } = pattern;
     stream.write(format!("[M2] (lifeband)\n#R {}\n", pattern.spec()))?;
     if generation > 0 {
         stream.write(format!("#G {generation}\n"))?;
     }
-    notes::write_tagged(&picture.notes(), stream)?;
+    notes::write_tagged(&part.notes(), stream)?;
 
     // This is the cell of the board that Golly calls 0,0.
     let origin = Point::new(area.x - position.x, area.y - position.y);
@@ -27,19 +26,47 @@ pub fn write(pattern: &GollyPattern, stream: &mut Stream) -> Result<()> {
     };
     let mut nodes = tree.nodes();
     for number in 1..=nodes.count() {
-        let (node, line) = (nodes.get(number)?.unwrap_or_default(), stream.buffer()?);
+        let node = nodes.get(number)?.unwrap_or_default();
+        let line = stream.buffer()?;
         if node.level == LEAF_LEVEL {
-            // A leaf with no row at all would be a blank line, which has no number.
+            // At least one row is written, because readers do not count a blank line as a node.
             for row in &node.leaf_rows()[..node.bounds.bottom().clamp(1, 8) as usize] {
                 line.extend((0..8 - row.leading_zeros()).map(|x| b".*"[usize::from(row >> x & 1)]));
                 line.push(b'$');
             }
             line.push(b'\n');
         } else {
-            let [a, b, c, d] = node.numbers();
-            // Writing to a vector cannot fail.
-            let _ = writeln!(line, "{} {a} {b} {c} {d}", node.level);
+            let mut digits = itoa::Buffer::new();
+            line.extend_from_slice(digits.format(node.level).as_bytes());
+            for quarter in node.numbers() {
+                line.push(b' ');
+                line.extend_from_slice(digits.format(quarter).as_bytes());
+            }
+            line.push(b'\n');
         }
     }
     Ok(())
+}
+
+/// Returns the most bytes that the nodes for `live_cells` anywhere in `area` can take in a file.
+pub fn most_bytes(area: Rect, live_cells: f64) -> f64 {
+    /// A leaf's line has eight rows, each of eight cells and a `$`, and then a line end.
+    const LEAF_LINE_BYTES: f64 = 73.0;
+    /// Any other node's line has a level and the numbers of four nodes.
+    const NODE_LINE_BYTES: f64 = 48.0;
+    let nodes_at = |level| most_nodes(level, area, live_cells);
+    let branches: f64 = (LEAF_LEVEL + 1..=MAX_LEVEL).map(nodes_at).sum();
+    LEAF_LINE_BYTES * nodes_at(LEAF_LEVEL) + NODE_LINE_BYTES * branches
+}
+
+/// Returns the most scratch space that the tree for `live_cells` anywhere in `area` can take.
+pub fn most_scratch_bytes(area: Rect, live_cells: f64) -> f64 {
+    let nodes = (LEAF_LEVEL..=MAX_LEVEL).map(|level| most_nodes(level, area, live_cells));
+    NODE_BYTES as f64 * nodes.sum::<f64>()
+}
+
+/// Returns how many nodes one `level` of the tree can have, if no two of them are alike.
+fn most_nodes(level: u32, area: Rect, live_cells: f64) -> f64 {
+    let along = |cells: u64| (cells.div_ceil(1 << level) + 1) as f64;
+    (along(area.width) * along(area.height)).min(live_cells)
 }
