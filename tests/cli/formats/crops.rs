@@ -21,7 +21,7 @@ fn a_crop_of_any_grid_lies_on_the_plane() {
             let made = dir.json(&format!("convert a.board b.{format} --rect 10,20,6,5"));
             assert_eq!(made, dir.json(&format!("info b.{format}")), "{grid} {format}");
             dir.ok(&format!(
-                "step a.board -n 0 --snapshot g{{gen}}.{format} --snapshot-rect 10,20,6,5"
+                "step a.board -n 0 --snapshot g{{gen}}.{format} --rect 10,20,6,5"
             ));
             for name in [format!("b.{format}"), format!("g0.{format}")] {
                 assert_eq!(dir.json(&format!("info {name}"))["edge"], "grow", "{grid} {name}");
@@ -48,6 +48,6 @@ fn a_crop_of_a_b0_board_is_complemented_as_the_whole_would_be() {
     dir.ok("convert a.board b.board --invert --rule AntiLife");
     let expected = "x = 6, y = 5, rule = B0123478/S01234678\n$b2o$3bo!\n";
     assert_eq!(dir.ok("convert b.board - --rect 10,20,6,5"), expected);
-    dir.ok("step b.board -n 0 --snapshot g{gen}.rle --snapshot-rect 10,20,6,5");
+    dir.ok("step b.board -n 0 --snapshot g{gen}.rle --rect 10,20,6,5");
     assert_eq!(dir.text("g0.rle"), expected);
 }

@@ -37,7 +37,7 @@ fn notes_survive_every_command_that_carries_the_pattern() {
         "step a.board -n 2 --snapshot s{gen}.rle",
         "place a.board other.rle --at 50,50",
         "step a.board --to 4 -o b.board --snapshot s{gen}.board",
-        "step a.board --to 3 --snapshot p{gen}.cells --snapshot-rect 0,0,9,9",
+        "step a.board --to 3 --snapshot p{gen}.cells --rect 0,0,9,9",
         "step a.rle --to 4 -o c.board --rule B36/S23",
         "convert b.board d.board --size 200 --edge torus",
         "convert d.board e.cells --rect 0,0,9,9",

@@ -152,7 +152,7 @@ fn a_crop_does_not_warn_of_its_edge_unless_one_is_asked_for() {
             && warns("convert a.board a.npy --rect 1,1,9,9 --edge torus")
     );
     assert!(!warns("convert a.board a.npy --rect 1,1,9,9"));
-    assert!(!warns("step a.board --snapshot g{gen}.npy --snapshot-rect 1,1,9,9"));
+    assert!(!warns("step a.board --snapshot g{gen}.npy --rect 1,1,9,9"));
 }
 
 #[test]
