@@ -6,8 +6,6 @@
 //! column    0 1 2 3 4 5 6 7   8 9 10 ...
 //! ```
 
-use crate::cells::Size;
-
 /// A word whose lowest `count` bits are set, for `count` up to 64.
 #[inline]
 pub fn low_bits(count: usize) -> u64 {
@@ -96,54 +94,14 @@ pub fn set_cells(target: &mut [u8], from: usize, count: usize, alive: bool) {
     }
 }
 
-/// A rectangle of packed cells in memory. Each row is whole 64-bit words, with dead padding.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Bitmap {
-    stride: usize,
-    bytes: Vec<u8>,
-}
-
-impl Bitmap {
-    /// All dead.
-    pub fn new(size: Size) -> Self {
-        let stride = size.width.div_ceil(64) as usize * 8;
-        Self { stride, bytes: vec![0; stride * size.height as usize] }
-    }
-
-    /// The bytes in a row.
-    pub fn stride(&self) -> usize {
-        self.stride
-    }
-
-    /// All of the rows, one after another.
-    pub fn bytes(&self) -> &[u8] {
-        &self.bytes
-    }
-
-    /// The same, whose padding must stay dead.
-    pub fn bytes_mut(&mut self) -> &mut [u8] {
-        &mut self.bytes
-    }
-
-    /// The same, to keep.
-    pub fn into_bytes(self) -> Vec<u8> {
-        self.bytes
-    }
-
-    /// Row `y`, with its padding.
-    pub fn row(&self, y: usize) -> &[u8] {
-        &self.bytes[y * self.stride..][..self.stride]
-    }
-
-    /// Row `y`, whose padding must stay dead.
-    pub fn row_mut(&mut self, y: usize) -> &mut [u8] {
-        &mut self.bytes[y * self.stride..][..self.stride]
-    }
-
-    /// Whether the cell in column `x` of row `y` is alive.
-    pub fn get(&self, x: usize, y: usize) -> bool {
-        self.row(y)[x / 8] >> (x % 8) & 1 == 1
-    }
+/// Lists the positions of the bits that are set in `word`, from the lowest up.
+#[inline]
+pub fn set_bits(mut word: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let bit = (word != 0).then(|| word.trailing_zeros())?;
+        word &= word - 1;
+        Some(bit)
+    })
 }
 
 #[cfg(test)]

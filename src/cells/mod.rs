@@ -2,20 +2,19 @@
 //!
 //! This folder never knows a rule or a file.
 
+mod bitmap;
 pub mod bits;
 mod count;
 mod geometry;
 mod orientation;
 mod random;
-mod surface;
 mod topology;
 mod turning;
 
-pub use bits::Bitmap;
+pub use bitmap::{Bitmap, WordBuffer};
 pub use count::parse_count;
 pub use geometry::{Edge, MAX_COORDINATE, Point, Rect, Size};
 pub use orientation::{Motion, Orientation, Turn};
 pub use random::split_mix;
-pub use surface::{Axis, Joining, Surface};
-pub use topology::{BoardCopy, Topology, WHOLE_PLANE};
+pub use topology::{Axis, BoardCopy, Joining, Surface, Topology, WHOLE_PLANE};
 pub use turning::Excerpt;

@@ -4,20 +4,41 @@
 //! mirrored or turned. If the rule has those symmetries, the tiling stays one as it is stepped. So
 //! any window on it, however large, can be stepped as a piece of the plane.
 
+use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 
-use crate::cells::{
-    Axis, Edge, Joining, MAX_COORDINATE, Motion, Orientation, Point, Rect, Size, Surface,
-};
+use crate::cells::{Edge, MAX_COORDINATE, Motion, Orientation, Point, Rect, Size};
 
 /// Every cell that has coordinates.
 pub const WHOLE_PLANE: Rect = Rect::new(0, 0, 0, 0).inflated(MAX_COORDINATE as u64);
 
+/// One of the two directions of a board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Axis {
+    X,
+    Y,
+}
+
+/// All that tells one grid from another of the same size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Joining {
+    pub edge: Edge,
+    /// The sides that run along this axis are the twisted, shifted or endless ones.
+    pub axis: Axis,
+    /// How far those sides slide along each other before they join.
+    pub shift: i64,
+}
+
 /// The surface that a board's cells lie on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Topology {
-    surface: Surface,
+    joining: Joining,
+    /// The width and height, with 0 for an endless side.
+    size: Size,
 }
+
+/// Another name for [`Topology`].
+pub type Surface = Topology;
 
 /// One appearance of the board in a window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,34 +49,117 @@ pub struct BoardCopy {
     pub motion: Motion,
 }
 
-impl From<Surface> for Topology {
-    fn from(surface: Surface) -> Self {
-        Self { surface }
+impl Axis {
+    /// The side of `size` that runs along it.
+    pub fn of(self, size: Size) -> u64 {
+        if self == Self::X { size.width } else { size.height }
+    }
+}
+
+/// With no shift. A Klein bottle is twisted as Golly twists `:K30,20`.
+impl From<Edge> for Joining {
+    fn from(edge: Edge) -> Self {
+        Self { edge, axis: if edge == Edge::Klein { Axis::Y } else { Axis::X }, shift: 0 }
+    }
+}
+
+impl Joining {
+    /// With `edge`. The twist and shift are kept only if that is the edge that it has.
+    pub fn with_edge(self, edge: Edge) -> Self {
+        if edge == self.edge { self } else { edge.into() }
+    }
+
+    pub fn is_endless_along(self, axis: Axis) -> bool {
+        match self.edge {
+            Edge::Tube | Edge::Strip => axis == self.axis,
+            edge => edge == Edge::Grow,
+        }
+    }
+
+    /// Whether it goes on for ever in any direction.
+    pub fn is_endless(self) -> bool {
+        self.is_endless_along(self.axis)
+    }
+
+    /// The grid of `size`, of which an endless side is ignored. The error says why there is none.
+    pub fn sized(self, size: Size) -> Result<Topology, String> {
+        let side = |axis: Axis| (!self.is_endless_along(axis)).then(|| axis.of(size));
+        let (width, height) = (side(Axis::X), side(Axis::Y));
+        let bounded = Size::new(width.unwrap_or(0), height.unwrap_or(0));
+        if width == Some(0) || height == Some(0) {
+            return Err(format!("a board of {size} has no cells"));
+        }
+        if !Rect::at(Point::default(), bounded).is_in_range() {
+            return Err(format!("a board of {size} is too large: the limit of a side is 2^60"));
+        }
+        if self.edge == Edge::Sphere && width != height {
+            return Err(format!("a sphere must be square, and cannot be {size}"));
+        }
+        let length = self.axis.of(bounded) as i64;
+        let joining = match self.edge {
+            Edge::Torus if self.shift % length != 0 => Self { shift: self.shift % length, ..self },
+            // As in Golly, every shift of a twisted side counts as 1, and an odd side has none.
+            Edge::Klein => {
+                Self { shift: (length % 2 == 0 && self.shift % length != 0).into(), ..self }
+            }
+            Edge::Tube | Edge::Strip => Self { shift: 0, ..self },
+            edge => edge.into(),
+        };
+        Ok(Topology { joining, size: bounded })
+    }
+
+    /// The grid for a rectangle that is cut out of such a board. It keeps the joining if it can.
+    pub fn for_cutting(self, size: Size) -> Self {
+        let is_possible = self.edge != Edge::Sphere || size.width == size.height;
+        if is_possible { self } else { Edge::Dead.into() }
     }
 }
 
 impl Topology {
     /// An endless side of `size` is ignored. The error says what limit the others pass.
     pub fn new(joining: impl Into<Joining>, size: Size) -> Result<Self, String> {
-        joining.into().sized(size).map(Self::from)
+        joining.into().sized(size)
     }
 
-    pub fn surface(&self) -> Surface {
-        self.surface
+    /// Returns the topology itself.
+    pub fn surface(&self) -> Self {
+        *self
     }
 
-    pub fn edge(&self) -> Edge {
-        self.surface.edge()
+    pub fn joining(self) -> Joining {
+        self.joining
+    }
+
+    pub fn edge(self) -> Edge {
+        self.joining.edge
+    }
+
+    /// The width and height, with 0 for an endless side.
+    pub fn size(self) -> Size {
+        self.size
+    }
+
+    /// The whole grid where it is bounded, and `life` where it is endless.
+    pub fn around(self, life: Rect) -> Rect {
+        let span = |side, start, length| if side == 0 { (start, length) } else { (0, side) };
+        let (x, width) = span(self.size.width, life.x, life.width);
+        let (y, height) = span(self.size.height, life.y, life.height);
+        Rect::new(x, y, width, height)
+    }
+
+    /// The part of `area` that lies between its sides.
+    pub fn clip(self, area: Rect) -> Option<Rect> {
+        area.intersection(self.around(area))
     }
 
     /// Every cell that there is.
     pub fn extent(&self) -> Rect {
-        self.surface.around(WHOLE_PLANE)
+        self.around(WHOLE_PLANE)
     }
 
     /// Whether it goes on for ever in any direction.
     pub fn is_endless(&self) -> bool {
-        self.surface.joining().is_endless()
+        self.joining.is_endless()
     }
 
     /// Whether some side has dead cells beyond it.
@@ -65,12 +169,12 @@ impl Topology {
 
     /// Whether what leaves by a side, going along `axis`, comes back by another.
     pub fn wraps(&self, axis: Axis) -> bool {
-        !self.has_walls() && axis.of(self.surface.size()) > 0
+        !self.has_walls() && axis.of(self.size) > 0
     }
 
     /// Whether a cell beyond a side is always in line with the cell that it shows.
     pub fn is_straight(&self) -> bool {
-        self.surface.joining().shift == 0 && self.turns().next().is_none()
+        self.joining.shift == 0 && self.turns().next().is_none()
     }
 
     /// The ways, other than upright, in which the board appears beside itself.
@@ -80,39 +184,39 @@ impl Topology {
     }
 
     /// After how many columns, and how many rows, it shows the same cells again; 0 if it does not
-    /// within two laps.
+    /// within two copies.
     pub fn period(&self) -> Size {
-        let Joining { edge, axis: marked, shift } = self.surface.joining();
+        let Joining { edge, axis: marked, shift } = self.joining;
         let along = |axis: Axis| {
-            let laps = match edge {
+            let copies = match edge {
                 Edge::Cross | Edge::Sphere => 2,
                 Edge::Klein if axis != marked => 2,
                 Edge::Torus if axis != marked && shift != 0 => 0,
                 _ => self.wraps(axis).into(),
             };
-            laps * axis.of(self.surface.size())
+            copies * axis.of(self.size)
         };
         Size::new(along(Axis::X), along(Axis::Y))
     }
 
     /// The width if each row simply wraps round, and the height if each column does; otherwise 0.
     pub fn circumference(&self) -> Size {
-        let (period, size) = (self.period(), self.surface.size());
+        let (period, size) = (self.period(), self.size);
         let along = |axis: Axis| if axis.of(period) == axis.of(size) { axis.of(size) } else { 0 };
         Size::new(along(Axis::X), along(Axis::Y))
     }
 
     /// The cells of `window` that can be alive, if not all can.
     pub fn walls(&self, window: Rect) -> Option<Rect> {
-        let inside = self.surface.clip(window).unwrap_or_default();
+        let inside = self.clip(window).unwrap_or_default();
         (self.has_walls() && !inside.contains(window)).then_some(inside)
     }
 
     /// What `window` shows. It wraps as often as it takes, and shows nothing past a dead edge.
     pub fn copies_in(&self, window: Rect) -> impl Iterator<Item = BoardCopy> + use<> {
         // The copies lie in lines, each of which may have slid along itself.
-        let (this, Size { width, height }) = (*self, self.surface.size());
-        let along = self.surface.joining().axis;
+        let (this, Size { width, height }) = (*self, self.size);
+        let along = self.joining.axis;
         let across = if along == Axis::X { Axis::Y } else { Axis::X };
         self.copies_under(window, across, 0).flat_map(move |line| {
             let slide = this.slide_of(line);
@@ -125,7 +229,7 @@ impl Topology {
                 let board = Rect::new(0, 0, width, height);
                 let motion = Motion::taking(board, this.orientation_of(column, row), corner);
                 // Life may be computed past the last coordinates, and is refused when it is stored.
-                Some(BoardCopy { area: this.surface.clip(motion.inverse().apply(window))?, motion })
+                Some(BoardCopy { area: this.clip(motion.inverse().apply(window))?, motion })
             })
         })
     }
@@ -133,19 +237,19 @@ impl Topology {
     /// The areas of the board that `window` shows. They overlap only if it is not straight.
     pub fn areas(&self, window: Rect) -> impl Iterator<Item = Rect> + use<> {
         let cut = |length: u64, period: u64| if period > 0 { length.min(period) } else { length };
-        let (mut period, size) = (self.period(), self.surface.size());
+        let (mut period, size) = (self.period(), self.size);
         // A shift makes no difference to a window that holds whole lines.
-        let along = self.surface.joining().axis;
+        let along = self.joining.axis;
         if self.edge() == Edge::Torus && along.of(window.size()) >= along.of(size) {
             period = size;
         }
         let (width, height) = (cut(window.width, period.width), cut(window.height, period.height));
-        self.copies_in(Rect { width, height, ..window }).map(|lap| lap.area)
+        self.copies_in(Rect { width, height, ..window }).map(|board_copy| board_copy.area)
     }
 
     /// Whether `window` is longer than a side that wraps.
     pub fn is_outgrown_by(&self, window: Size) -> bool {
-        let is_longer = |axis: Axis| axis.of(window) > axis.of(self.surface.size());
+        let is_longer = |axis: Axis| axis.of(window) > axis.of(self.size);
         [Axis::X, Axis::Y].into_iter().any(|axis| self.wraps(axis) && is_longer(axis))
     }
 
@@ -154,7 +258,7 @@ impl Topology {
         if self.is_outgrown_by(window.size()) {
             return true;
         }
-        let areas: Vec<Rect> = self.copies_in(window).map(|lap| lap.area).collect();
+        let areas: Vec<Rect> = self.copies_in(window).map(|board_copy| board_copy.area).collect();
         let meets_earlier = |(index, area): (usize, &Rect)| {
             areas[..index].iter().any(|earlier| earlier.intersection(*area).is_some())
         };
@@ -167,17 +271,17 @@ impl Topology {
             return 0..=0;
         }
         let start = if axis == Axis::X { window.x } else { window.y } - slide;
-        let (length, side) = (axis.of(window.size()) as i64, axis.of(self.surface.size()) as i64);
+        let (length, side) = (axis.of(window.size()) as i64, axis.of(self.size) as i64);
         start.div_euclid(side)..=(start + length - 1).div_euclid(side)
     }
 
     fn slide_of(&self, line: i64) -> i64 {
-        let Joining { edge, axis, shift } = self.surface.joining();
+        let Joining { edge, axis, shift } = self.joining;
         match edge {
             _ if shift == 0 => 0,
             Edge::Klein => -(line & 1),
             _ => {
-                let side = i128::from(axis.of(self.surface.size()));
+                let side = i128::from(axis.of(self.size));
                 (-i128::from(shift) * i128::from(line) % side) as i64
             }
         }
@@ -185,7 +289,7 @@ impl Topology {
 
     fn orientation_of(&self, column: i64, row: i64) -> Orientation {
         let (is_beside, is_below) = (column & 1 == 1, row & 1 == 1);
-        let Joining { edge, axis, .. } = self.surface.joining();
+        let Joining { edge, axis, .. } = self.joining;
         let (swaps_axes, reverses_x, reverses_y) = match edge {
             Edge::Klein if axis == Axis::X => (false, is_below, false),
             Edge::Klein => (false, false, is_beside),
@@ -194,5 +298,32 @@ impl Topology {
             _ => (false, false, false),
         };
         Orientation { swaps_axes, reverses_x, reverses_y }
+    }
+}
+
+impl Default for Topology {
+    fn default() -> Self {
+        Self { joining: Edge::Grow.into(), size: Size::default() }
+    }
+}
+
+/// The suffix with its colon, as Golly prints it. The infinite plane has none.
+impl Display for Topology {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { joining: Joining { edge, axis, shift }, size: Size { width, height } } = *self;
+        let letter = match edge {
+            Edge::Grow => return Ok(()),
+            Edge::Sphere => return write!(f, ":S{width}"),
+            Edge::Dead | Edge::Strip => 'P',
+            Edge::Torus | Edge::Tube => 'T',
+            Edge::Klein => 'K',
+            Edge::Cross => 'C',
+        };
+        let twist = if edge == Edge::Klein { "*" } else { "" };
+        let shift = if shift == 0 { String::new() } else { format!("{shift:+}") };
+        match axis {
+            Axis::X => write!(f, ":{letter}{width}{twist}{shift},{height}"),
+            Axis::Y => write!(f, ":{letter}{width},{height}{twist}{shift}"),
+        }
     }
 }

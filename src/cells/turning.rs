@@ -20,12 +20,16 @@ impl<'a> Excerpt<'a> {
     /// The same cells in another orientation. If that is upright, nothing is copied.
     #[inline]
     pub fn turned(self, orientation: Orientation) -> Self {
-        if orientation.is_upright() { self } else { self.turned_copy(orientation) }
+        if orientation.is_upright() {
+            return self;
+        }
+        let turned = self.turned_copy(orientation);
+        Self { stride: turned.stride(), area: turned.area(), cells: turned.into_bytes().into() }
     }
 
     /// Its rows from the top, whole.
     pub fn rows(&self) -> impl Iterator<Item = &[u8]> {
-        let rows = self.cells.chunks_exact(self.stride);
+        let rows = self.cells.chunks_exact(self.stride.max(1));
         rows.skip(self.area.y as usize).take(self.area.height as usize)
     }
 
@@ -37,20 +41,21 @@ impl<'a> Excerpt<'a> {
         }
     }
 
-    fn turned_copy(&self, orientation: Orientation) -> Self {
+    /// Copies the cells into a bitmap in another orientation, a square of 64 by 64 at a time.
+    pub(super) fn turned_copy(&self, orientation: Orientation) -> Bitmap {
         let size = orientation.size_of(self.area.size());
         let (width, height) = (size.width as usize, size.height as usize);
-        let stride = width.div_ceil(64) * 8;
-        let mut cells = vec![0; stride * height];
+        let mut turned = Bitmap::new(size);
         // Takes the cells from `x` on in row `y`, as they lie once the axes have swapped.
         let mut put = |x: usize, y: usize, word: u64| {
             let count = (width - x).min(64);
-            let (x, word) = match orientation.reverses_x {
-                true => (width - x - count, word.reverse_bits() >> (64 - count)),
-                false => (x, word),
+            let (x, word) = if orientation.reverses_x {
+                (width - x - count, word.reverse_bits() >> (64 - count))
+            } else {
+                (x, word)
             };
             let y = if orientation.reverses_y { height - 1 - y } else { y };
-            bits::or_cells(&mut cells[y * stride..], x, &word.to_le_bytes(), 0, count);
+            bits::or_cells(turned.row_mut(y), x, &word.to_le_bytes(), 0, count);
         };
         let rows: Vec<&[u8]> = self.rows().collect();
         for (top, rows) in (0..).step_by(64).zip(rows.chunks(64)) {
@@ -63,11 +68,14 @@ impl<'a> Excerpt<'a> {
                 if orientation.swaps_axes {
                     transpose(&mut square);
                 }
-                let words = (y..height).zip(square).filter(|&(_, word)| word != 0);
-                words.for_each(|(y, word)| put(x, y, word));
+                for (y, word) in (y..height).zip(square) {
+                    if word != 0 {
+                        put(x, y, word);
+                    }
+                }
             }
         }
-        Self { cells: cells.into(), stride, area: Rect::at(Point::default(), size) }
+        turned
     }
 }
 

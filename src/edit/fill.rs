@@ -37,14 +37,15 @@ pub fn fill_from(
     let copies = || source.grid().topology().copies_in(window);
     let landings: Vec<Landing> = copies().map(landing).collect();
     let full = window.width.saturating_mul(window.height) / 8;
-    let stored = || copies().map(|lap| source.stored_bytes(lap.area)).sum::<Result<u64>>();
+    let stored =
+        || copies().map(|board_copy| source.stored_bytes(board_copy.area)).sum::<Result<u64>>();
 
     let is_exact_copy = !is_negative
         && shift == Point::default()
         && window.contains(source.info().bbox.unwrap_or(window))
         && generation == source.info().generation
         && board.info().rule == source.info().rule
-        && board.grid().topology().surface() == source.grid().topology().surface();
+        && board.grid().topology() == source.grid().topology();
     let records = source.facts().records;
     let records = if is_exact_copy { records } else { records.after_edit() };
 

@@ -1,7 +1,7 @@
 //! Writing rectangles of one board into the blocks of another. Placing and filling both do that.
 
 use super::{PlaceMode, blocks_touched};
-use crate::cells::{Excerpt, Motion, Point, Rect, bits};
+use crate::cells::{Motion, Rect, bits};
 use crate::context::{Context, Unit};
 use crate::error::Result;
 use crate::store::{BlockShape, Entry, Snapshot, Transaction};
@@ -30,9 +30,7 @@ impl Landing {
         let Some(part) = self.target.intersection(shape.rect) else { return Ok(()) };
         let from = self.source_of(part);
         let source = pattern.read_rect(from)?;
-        let whole = Rect::at(Point::default(), from.size());
-        let source = Excerpt::new(source.bytes(), source.row(0).len(), whole)
-            .turned(self.motion.orientation);
+        let source = source.excerpt(source.area()).turned(self.motion.orientation);
         let left = (part.x - shape.rect.x) as usize;
         let width = part.width as usize;
         let rows = cells.chunks_exact_mut(shape.stride).skip((part.y - shape.rect.y) as usize);

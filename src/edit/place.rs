@@ -56,7 +56,7 @@ pub fn place(
     let placing = Motion::taking(view, orientation, at);
     let live = placing.apply(pattern.info().bbox.unwrap_or_default());
     let target = if mode == PlaceMode::Copy { whole } else { live };
-    let surface = topology.surface();
+    let surface = topology;
     let edge = topology.edge();
     let size = if topology.is_endless() { surface.to_string() } else { surface.size().to_string() };
     if topology.walls(live).is_some() {

@@ -9,10 +9,10 @@ use rayon::prelude::*;
 
 use super::field::{Awake, Field, Setup};
 use super::next_multiple;
-use super::window::{tile_of, walls_of};
-use crate::cells::{Bitmap, Point, Rect, Size};
+use super::window::walls_of;
+use crate::cells::{Bitmap, Rect, Size};
 use crate::error::Result;
-use crate::kernel::{RowTile, Tile};
+use crate::kernel::BitmapRun;
 use crate::store::{BlockId, Grid, Snapshot};
 
 /// The longest period that is found.
@@ -122,31 +122,24 @@ fn periods_of(
 ) -> Result<Periods> {
     let Some(longest) = candidates.checked_ilog2().map(u64::from) else { return Ok(0) };
     let window = area.inflated(longest);
-    let (core, whole) =
-        (area.shifted(-window.x, -window.y), Rect::at(Point::default(), window.size()));
+    let core = area.shifted(-window.x, -window.y);
     let walls = walls_of(grid, window);
-    let mut tile = tile_of(&read(window)?, grid, window, setup.stepper);
-    let (mut now, inside) = (RowTile::default(), walls.unwrap_or(whole));
-    now.copy_from(&tile);
-    let repeats = |tile: &RowTile, area: Rect| {
-        tile.count_differences(setup.stepper, &now, &now.region(area)) == 0
-    };
+    let inside = walls.unwrap_or(Rect::new(0, 0, window.width, window.height));
+    let mut run = BitmapRun::new(setup.stepper, &read(window)?, walls);
 
     let mut periods: Periods = 0;
     for period in 1..=longest {
-        tile.step(setup.stepper, None);
-        if !repeats(&tile, core) {
+        run.step();
+        if run.changed_cells(core) != 0 {
             continue;
         }
         periods |= 1 << period;
         // If all that can still reach the core has repeated too, the rest follows without stepping.
-        if core
-            .inflated(longest - period)
-            .intersection(inside)
-            .is_some_and(|all| repeats(&tile, all))
-        {
-            (period + 1..=longest)
-                .for_each(|later| periods |= (periods >> (later - period) & 1) << later);
+        let within_reach = core.inflated(longest - period).intersection(inside);
+        if within_reach.is_some_and(|all| run.changed_cells(all) == 0) {
+            for later in period + 1..=longest {
+                periods |= (periods >> (later - period) & 1) << later;
+            }
             break;
         }
     }

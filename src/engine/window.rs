@@ -1,11 +1,12 @@
-//! Steps a copy of a window of a board, which stays as it is.
+//! Looks ahead in one window of a board, by stepping a copy of it. The board stays as it is.
 
-use crate::cells::{Bitmap, Excerpt, Point, Rect};
+use crate::cells::{Bitmap, Rect};
 use crate::error::Result;
-use crate::kernel::{Placed, RowTile, Stepper, Tile, TileArea};
+use crate::kernel::{BitmapRun, Stepper, step_bitmap};
 use crate::store::{Grid, Snapshot};
 
-/// The cells of `area`, which is about a block or less, as they will be a few generations on.
+/// Returns the cells of `area` as they will be after a few `generations`. The area should be about
+/// the size of a block or less, since all of it is held in memory.
 pub fn foresee(
     board: &Snapshot,
     area: Rect,
@@ -17,20 +18,11 @@ pub fn foresee(
     if generations == 0 {
         return Ok(cells);
     }
-    let mut tile = tile_of(&cells, board.grid(), window, stepper);
-    for _ in 0..generations {
-        tile.step(stepper, None);
-    }
-    let stride = cells.stride();
-    let whole = Rect::at(Point::default(), window.size());
-    tile.unload_packed(stepper, whole, cells.bytes_mut(), stride);
-    let core = area.shifted(-window.x, -window.y);
-    let mut later = Bitmap::new(area.size());
-    Excerpt::new(cells.bytes(), cells.stride(), core).add_to(&mut later, Point::default());
-    Ok(later)
+    step_bitmap(stepper, &mut cells, generations, walls_of(board.grid(), window));
+    Ok(cells.cut(area.shifted(-window.x, -window.y)))
 }
 
-/// The share of the cells of `area` that differ from what they will be a few generations on.
+/// Returns the share of the cells of `area` that will be different after a few `generations`.
 pub(super) fn share_that_changes(
     board: &Snapshot,
     area: Rect,
@@ -38,27 +30,17 @@ pub(super) fn share_that_changes(
     stepper: &Stepper,
 ) -> Result<f64> {
     let window = area.inflated(generations);
-    let now = tile_of(&board.read_rect(window)?, board.grid(), window, stepper);
-    let mut later = RowTile::default();
-    later.copy_from(&now);
+    let walls = walls_of(board.grid(), window);
+    let mut run = BitmapRun::new(stepper, &board.read_rect(window)?, walls);
     for _ in 0..generations {
-        later.step(stepper, None);
+        run.step();
     }
-    let core = now.region(area.shifted(-window.x, -window.y));
-    Ok(later.count_differences(stepper, &now, &core) as f64 / (area.width * area.height) as f64)
+    let changed = run.changed_cells(area.shifted(-window.x, -window.y));
+    Ok(changed as f64 / (area.width * area.height) as f64)
 }
 
-/// A tile of the `cells` that a window of a board shows, counted from the window's top-left.
-pub(super) fn tile_of(cells: &Bitmap, grid: &Grid, window: Rect, stepper: &Stepper) -> RowTile {
-    let whole = Rect::at(Point::default(), window.size());
-    let mut tile = RowTile::default();
-    let piece =
-        Placed { cells: Excerpt::new(cells.bytes(), cells.stride(), whole), at: whole.corner() };
-    tile.load_packed(stepper, &[piece], TileArea::flat(whole, walls_of(grid, window)));
-    tile
-}
-
-/// The cells of `window` that may live, if not all may, counted from its top-left.
+/// Returns the part of `window` that lies inside the board's walls, counted from the window's
+/// top-left. The result is `None` if the window crosses no wall.
 pub(super) fn walls_of(grid: &Grid, window: Rect) -> Option<Rect> {
     grid.topology().walls(window).map(|walls| walls.shifted(-window.x, -window.y))
 }

@@ -8,9 +8,11 @@
 //! - `sparse` has the sheets that hold blocks in memory, and the kernel for scattered activity.
 //! - `tile` is the interface of the two dense kernels, which step a large, busy area. `rows` is the
 //!   usual one. `folded` is faster for deep passes on CPUs without AVX-512.
+//! - `bitmap` steps a bitmap by itself, for callers that look ahead without changing a board.
 //! - `packed` counts and compresses packed rows, and `counts` is the result of counting.
 //! - `reference` steps one cell at a time. The other kernels are tested against it.
 
+mod bitmap;
 mod circuit;
 mod counts;
 mod folded;
@@ -26,6 +28,7 @@ mod tile;
 
 use std::sync::Arc;
 
+pub use bitmap::{BitmapRun, VECTOR_WORDS, step_bitmap, step_growing};
 pub use counts::Counts;
 pub use folded::FoldedTile;
 pub use lanes::{Kernel, accelerated};

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::frame::{Axis, Frame};
-use crate::cells::{Excerpt, Rect};
+use crate::cells::{Bitmap, Excerpt, Point, Rect};
 use crate::context::Context;
 use crate::error::Result;
 use crate::hashlife::quadtree;
@@ -75,6 +75,13 @@ impl Bins {
             columns.bin_start(self.columns.end),
             rows.bin_start(self.rows.end),
         )
+    }
+
+    /// Returns the cells of the bin that has this position in reading order.
+    pub fn cells_of(&self, index: usize) -> Rect {
+        let column = self.columns.start + (index % self.across()) as u64;
+        let row = self.rows.start + (index / self.across()) as u64;
+        Self { frame: self.frame, columns: column..column + 1, rows: row..row + 1 }.cells()
     }
 
     /// The number of cells in each bin, in reading order.
@@ -179,15 +186,33 @@ impl Bins {
     }
 
     fn count_part(&self, part: &Part, cells: &[u8], add: impl Fn(u64, u64, u64)) {
-        let (slices, shape) = (self.slices_of(part), part.block.shape);
+        let shape = part.block.shape;
         let whole = Rect::new(0, 0, shape.rect.width, shape.rect.height);
         let turned = Excerpt::new(cells, shape.stride, whole).turned(part.orientation);
-        let (cells, stride) = (&*turned.cells, turned.stride);
-        let offset_of = |y: i64| (y - part.corner.y) as usize * stride;
+        self.count_rows(&turned.cells, turned.stride, part.corner, part.rect, add);
+    }
+
+    /// Counts a bitmap whose top-left is at `corner`, and which lies within the bins. `add` gets the
+    /// column and row of each bin that has live cells, and their number.
+    pub fn count_bitmap(&self, cells: &Bitmap, corner: Point, add: impl Fn(u64, u64, u64)) {
+        self.count_rows(cells.bytes(), cells.stride(), corner, Rect::at(corner, cells.size()), add);
+    }
+
+    /// Counts the cells of `area`, among packed rows of `stride` bytes whose top-left is at `corner`.
+    fn count_rows(
+        &self,
+        cells: &[u8],
+        stride: usize,
+        corner: Point,
+        area: Rect,
+        add: impl Fn(u64, u64, u64),
+    ) {
+        let slices = self.slices_of(area, corner);
+        let offset_of = |y: i64| (y - corner.y) as usize * stride;
         kernel::accelerated(
             #[inline(always)]
             || {
-                for (row, band) in self.frame.rows.divide(part.rect.y..part.rect.bottom()) {
+                for (row, band) in self.frame.rows.divide(area.y..area.bottom()) {
                     let words = cells[offset_of(band.start)..offset_of(band.end)].as_chunks().0;
                     for &Slice { word, mask, column } in &slices {
                         let (mut alive, mut at) = (0, word);
@@ -204,10 +229,10 @@ impl Bins {
         );
     }
 
-    fn slices_of(&self, part: &Part) -> Vec<Slice> {
+    fn slices_of(&self, area: Rect, corner: Point) -> Vec<Slice> {
         let mut slices = Vec::new();
-        for (column, cells) in self.frame.columns.divide(part.rect.x..part.rect.right()) {
-            let [start, end] = [cells.start, cells.end].map(|x| (x - part.corner.x) as usize);
+        for (column, cells) in self.frame.columns.divide(area.x..area.right()) {
+            let [start, end] = [cells.start, cells.end].map(|x| (x - corner.x) as usize);
             slices.extend(word_masks(start..end).map(|(word, mask)| Slice { word, mask, column }));
         }
         slices

@@ -17,10 +17,10 @@ pub enum Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    fn boards(self) -> Vec<&'a Snapshot> {
+    fn board(self) -> &'a Snapshot {
         match self {
-            Self::Cells(board) => vec![board],
-            Self::TwoBit(transition) => transition.boards().into(),
+            Self::Cells(board) => board,
+            Self::TwoBit(transition) => transition.board(),
         }
     }
 
@@ -49,13 +49,14 @@ impl<'a> Subject<'a> {
         context: &Context,
         mut take: impl FnMut(u64, &[u8]) -> Result<()>,
     ) -> Result<()> {
-        let boards = self.boards();
-        let painter = Painter::new(*frame, boards.len() as u64, context);
+        let counts_per_bin = match self {
+            Self::Cells(_) => 1,
+            Self::TwoBit(_) => Transition::COUNTS_PER_BIN,
+        };
+        let painter = Painter::new(*frame, counts_per_bin, context);
         let mut to_read = 0;
         for (bins, ..) in painter.pieces() {
-            for board in &boards {
-                to_read += bytes_to_draw(board, bins.cells())?;
-            }
+            to_read += bytes_to_draw(self.board(), bins.cells())?;
         }
         let pixels = frame.pixels().width * frame.pixels().height;
         context.monitor().begin("rendering", to_read + pixels, Unit::Bytes);

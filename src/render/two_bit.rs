@@ -1,81 +1,246 @@
-//! A generation together with the next, for pictures of births and deaths.
+//! Pictures of the births, deaths and survivals between one generation and the next.
+//!
+//! The next generation is never stored. Each live block is read with a halo, stepped once as a
+//! bitmap, counted into the picture's bins and dropped. Space that is not next to a live cell costs
+//! nothing: it stays dead or, under a B0 rule, all of it is born.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use parking_lot::Mutex;
 
 use super::counts::Bins;
 use super::palette;
-use crate::cells::Rect;
-use crate::context::{Context, Unit};
-use crate::edit::{Overlay, space};
+use crate::cells::{Bitmap, Rect};
+use crate::context::Context;
 use crate::error::Result;
-use crate::store::{Destination, Facts, Snapshot, Store, live_bytes};
+use crate::kernel::{Kernel, Stepper, step_bitmap};
+use crate::store::{Part, Snapshot, Store, live_parts, visit_in_parallel};
 
-/// A board, and on scratch boards what one generation does to it.
+/// A board, ready to show what the next generation does to it.
 pub struct Transition<'a> {
-    now: &'a Snapshot,
-    next: Snapshot,
-    changed: Snapshot,
+    board: &'a Snapshot,
+    stepper: Stepper,
+    /// The rectangle around the births in view that lie outside the board's own view.
+    outer_births: Rect,
+}
+
+/// The cells around one live block, in this generation and the next.
+struct SteppedPart {
+    /// The cells of the board that the bitmaps hold.
+    area: Rect,
+    now: Bitmap,
+    next: Bitmap,
+    /// The parts of the bitmaps that a neighbouring block holds too, and is the one to count.
+    left_to_others: Vec<Rect>,
+}
+
+/// The counts of one bin, which all threads add to.
+#[derive(Default)]
+struct BinCounts {
+    survivals: AtomicU64,
+    deaths: AtomicU64,
+    /// The dead cells that do not do what empty space does. They are the births or, under a B0 rule,
+    /// the cells that stay dead.
+    unlike_empty_space: AtomicU64,
 }
 
 impl<'a> Transition<'a> {
-    /// Copies the blocks that can affect `view`, and has `advance` step the copy by a generation.
-    /// The result holds only within `view`.
+    /// How many counts are held for each bin while it is shaded.
+    pub(super) const COUNTS_PER_BIN: u64 = 3;
+
+    /// Prepares to draw `view`. It fails if the board is drawn on demand, and has too much life in
+    /// view to go through block by block.
     pub fn new(
-        now: &'a Snapshot,
+        board: &'a Snapshot,
         view: Rect,
         context: &Context,
-        advance: impl FnOnce(&mut Store) -> Result<()>,
+        _advance: impl FnOnce(&mut Store) -> Result<()>,
     ) -> Result<Self> {
-        let (grid, cause) = (*now.grid(), view.inflated(1));
-        let copied = space::to_copy(now, cause)?;
-        let stepped = space::to_step(copied, grid.extent().size(), now.info().rule);
-        let compared = space::to_step(copied, view.size(), now.info().rule);
-        space::require_scratch(copied.saturating_add(stepped).saturating_add(compared), context)?;
-
-        let matters =
-            |rect: Rect| grid.topology().areas(cause).any(|area| rect.intersection(area).is_some());
-        let hull = grid.topology().areas(cause).fold(Rect::default(), Rect::union);
-        let blocks = now.live_blocks(hull).filter_map(|block| {
-            block.map(|block| matters(block.bounds()).then_some(block.id)).transpose()
-        });
-        let mut next = Store::create(Destination::Scratch, now.header(), context)?;
-        context.monitor().begin("copying", live_bytes(now, cause)?, Unit::Bytes);
-        let mut transaction = next.begin()?;
-        transaction.rewrite(blocks, context, |_, id, cells| {
-            let Some(block) = now.live_block(id)? else { return Ok(()) };
-            now.read_block(&block).map(|stored| cells.copy_from_slice(&stored))
-        })?;
-        transaction.commit(Facts::default())?;
-        advance(&mut next)?;
-        let next = next.into_snapshot();
-
-        // A view that crosses a seam is not one rectangle of stored cells.
-        let rect = grid
-            .topology()
-            .copies_in(view)
-            .all(|lap| lap.motion == Default::default())
-            .then_some(view);
-        let changed = Overlay { rect, ..Overlay::new(now, &next) }
-            .to_board(Destination::Scratch, context)?
-            .into_snapshot();
-        Ok(Self { now, next, changed })
+        if let Some(cells) = board.drawn_cells() {
+            for area in board.grid().topology().areas(view.inflated(1)) {
+                cells.check_expandable(area, board.name())?;
+            }
+        }
+        let stepper = Stepper::new(Kernel::chosen()?, board.info().rule);
+        let mut transition = Self { board, stepper, outer_births: Rect::default() };
+        transition.outer_births = transition.find_outer_births(view, context)?;
+        Ok(transition)
     }
 
-    /// The rectangle around the cells that are born or die.
+    /// Returns the rectangle that a picture of the whole board must add to [`Snapshot::view`] to
+    /// show every change. It is empty unless the board is endless and has births outside that view.
     pub fn changed_area(&self) -> Rect {
-        self.changed.info().bbox.unwrap_or_default()
+        self.outer_births
     }
 
-    pub(super) fn boards(&self) -> [&Snapshot; 3] {
-        [self.now, &self.next, &self.changed]
+    pub(super) fn board(&self) -> &'a Snapshot {
+        self.board
     }
 
-    /// The colour of each bin.
+    /// Returns the index of each bin's colour, in reading order.
     pub(super) fn shade(&self, bins: &Bins, context: &Context) -> Result<Vec<u8>> {
-        let [now, next, changed] = self.boards().map(|board| bins.count(board, context));
-        let (now, next, changed) = (now?, next?, changed?);
-        let shade = |(bin, area): (usize, f32)| {
-            let survive = (now[bin] + next[bin] - changed[bin]) / 2;
-            palette::two_bit_index(survive, next[bin] - survive, now[bin] - survive, area)
+        let counts: Vec<BinCounts> = (0..bins.len()).map(|_| BinCounts::default()).collect();
+        let shown = bins.cells();
+        let inside_walls = self.board.grid().topology().walls(shown).unwrap_or(shown);
+        self.step_parts(inside_walls, context, |part, stepped| {
+            self.count_changes(&stepped, bins, &counts);
+            if part.rect.intersection(shown).is_some() {
+                context.monitor().advance(part.bytes());
+            }
+        })?;
+
+        let mut shades = Vec::with_capacity(counts.len());
+        for (index, (counts, area)) in counts.into_iter().zip(bins.areas()).enumerate() {
+            let survivals = counts.survivals.into_inner();
+            let deaths = counts.deaths.into_inner();
+            let unlike_empty_space = counts.unlike_empty_space.into_inner();
+            let births = if self.stepper.has_b0() {
+                let cells = bins.cells_of(index).intersection(inside_walls).unwrap_or_default();
+                cells.width.saturating_mul(cells.height) - survivals - deaths - unlike_empty_space
+            } else {
+                unlike_empty_space
+            };
+            shades.push(palette::two_bit_index(survivals, births, deaths, area));
+        }
+        Ok(shades)
+    }
+
+    /// Adds what happens to the cells of `stepped` to the `counts` of `bins`.
+    fn count_changes(&self, stepped: &SteppedPart, bins: &Bins, counts: &[BinCounts]) {
+        let count = |mut cells: Bitmap, total_of: fn(&BinCounts) -> &AtomicU64| {
+            for &area in &stepped.left_to_others {
+                cells.erase(area);
+            }
+            bins.count_bitmap(&cells, stepped.area.corner(), |column, row, alive| {
+                total_of(&counts[bins.index(column, row)]).fetch_add(alive, Relaxed);
+            });
         };
-        Ok(bins.areas().enumerate().map(shade).collect())
+        count(stepped.combined(|now, next| now & next), |bin| &bin.survivals);
+        count(stepped.combined(|now, next| now & !next), |bin| &bin.deaths);
+        let unlike_empty_space = if self.stepper.has_b0() {
+            let either = stepped.combined(|now, next| now | next);
+            Bitmap::from_words(either.size(), |at| !either.word_at(at))
+        } else {
+            stepped.combined(|now, next| !now & next)
+        };
+        count(unlike_empty_space, |bin| &bin.unlike_empty_space);
+    }
+
+    /// Finds the births in `view` that lie outside the board's own view. They can only be in the
+    /// ring of cells right around it, so only that ring is stepped.
+    fn find_outer_births(&self, view: Rect, context: &Context) -> Result<Rect> {
+        let inner = self.board.view();
+        let ring = self.board.grid().topology().around(inner.inflated(1));
+        let sides = [
+            Rect::from_sides(ring.x, ring.y, ring.right(), inner.y),
+            Rect::from_sides(ring.x, inner.bottom(), ring.right(), ring.bottom()),
+            Rect::from_sides(ring.x, inner.y, inner.x, inner.bottom()),
+            Rect::from_sides(inner.right(), inner.y, ring.right(), inner.bottom()),
+        ];
+        let births = Mutex::new(Rect::default());
+        for side in sides.into_iter().filter_map(|side| side.intersection(view)) {
+            self.step_parts(side, context, |_, SteppedPart { area, next, .. }| {
+                if let Some(born) = next.live_bounds() {
+                    let mut births = births.lock();
+                    *births = births.union(born.shifted(area.x, area.y));
+                }
+            })?;
+        }
+        Ok(births.into_inner())
+    }
+
+    /// Steps the cells of `area` that are in or next to the live bounds of a block, and calls `visit`
+    /// for each such block, on all threads. The area must lie inside any walls.
+    fn step_parts(
+        &self,
+        area: Rect,
+        context: &Context,
+        visit: impl Fn(&Part, SteppedPart) + Sync,
+    ) -> Result<()> {
+        if area.is_empty() {
+            return Ok(());
+        }
+        let fetch = |part: &Part| self.board.prefetch(&part.block);
+        visit_in_parallel(live_parts(self.board, area.inflated(1)), context, fetch, |part| {
+            if let Some(affected) = part.rect.inflated(1).intersection(area) {
+                visit(part, self.step_part(part, affected)?);
+            }
+            Ok(())
+        })
+    }
+
+    /// Steps `area`, which is the cells that `part` can affect.
+    fn step_part(&self, part: &Part, area: Rect) -> Result<SteppedPart> {
+        let window = area.inflated(1);
+        let inside = area.shifted(-window.x, -window.y);
+        let mut cells = self.board.read_rect(window)?;
+        let now = cells.cut(inside);
+        // Cells beyond a wall read as dead, and the halo is dropped, so one generation needs no walls.
+        step_bitmap(&self.stepper, &mut cells, 1, None);
+
+        // A cell that several blocks can affect is counted by the first of them in reading order.
+        let mut left_to_others = Vec::new();
+        for other in live_parts(self.board, window) {
+            let other = other?;
+            if (other.corner.y, other.corner.x) < (part.corner.y, part.corner.x) {
+                left_to_others.push(other.rect.inflated(1).shifted(-area.x, -area.y));
+            }
+        }
+        Ok(SteppedPart { area, now, next: cells.cut(inside), left_to_others })
+    }
+}
+
+impl SteppedPart {
+    /// Returns the cells that `select` picks, given a word of this generation and of the next.
+    fn combined(&self, select: impl Fn(u64, u64) -> u64) -> Bitmap {
+        let mut cells = self.now.clone();
+        cells.combine(&self.next, select);
+        cells
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cells::{Point, Size};
+    use crate::render::Frame;
+    use crate::rule::Rule;
+    use crate::testing::samples;
+
+    #[test]
+    fn each_bin_shows_the_changes_of_exactly_its_own_cells() {
+        let mut random = fastrand::Rng::with_seed(8);
+        let context = Context::for_tests();
+        for round in 0..60 {
+            let (grid, cells) = samples::random_board(&mut random);
+            let has_b0 = round % 2 == 1 && !grid.topology().is_endless();
+            let rule = if has_b0 { "B013/S23".parse().unwrap() } else { Rule::LIFE };
+            let board = samples::board(grid, rule, &cells, &context);
+            let view = samples::random_rect(board.view().inflated(5), &mut random);
+            let size = if round % 3 == 0 { Size::new(7, 5) } else { view.size() };
+            let frame = Frame::new(view, size);
+            let bins = Bins::under(frame, &(0..size.width), &(0..size.height), 0);
+
+            let is_alive = |cell| cells.contains(&samples::wrapped(&grid, cell));
+            let mut expected = vec![[0; 3]; bins.len()];
+            for cell in samples::every_cell(bins.cells()) {
+                let around = [-1, 0, 1]
+                    .map(|dy| [-1, 0, 1].map(|dx| is_alive(Point::new(cell.x + dx, cell.y + dy))));
+                let now = is_alive(cell);
+                let next =
+                    rule.next_in(around) && grid.topology().walls(Rect::of_cell(cell)).is_none();
+                let bin =
+                    bins.index(frame.columns.bin_of_cell(cell.x), frame.rows.bin_of_cell(cell.y));
+                expected[bin][0] += u64::from(now && next);
+                expected[bin][1] += u64::from(!now && next);
+                expected[bin][2] += u64::from(now && !next);
+            }
+            let shade = |([survivals, births, deaths], area): ([u64; 3], f32)| {
+                palette::two_bit_index(survivals, births, deaths, area)
+            };
+            let expected: Vec<_> = expected.into_iter().zip(bins.areas()).map(shade).collect();
+            let transition = Transition::new(&board, view, &context, |_| Ok(())).unwrap();
+            assert!(transition.shade(&bins, &context).unwrap() == expected, "round {round}");
+        }
     }
 }

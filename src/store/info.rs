@@ -1,6 +1,6 @@
 //! The summary of a board that users see.
 
-use crate::cells::{Edge, Joining, Rect, Size, Surface};
+use crate::cells::{Edge, Joining, Rect, Size, Topology};
 use crate::rule::Rule;
 
 /// A board's size, rule, generation and population, as of its last commit.
@@ -41,7 +41,7 @@ impl Info {
     }
 
     /// Returns the board's size together with the way that its edges join.
-    pub(crate) fn surface(&self) -> Surface {
+    pub(crate) fn surface(&self) -> Topology {
         self.joining.sized(self.size).unwrap_or_default()
     }
 }

@@ -51,6 +51,7 @@ pub use read::snapshot::{BlockCells, Snapshot};
 pub use read::span::{Span, row_buffer_bytes};
 pub use read::unfinished::UnfinishedBlocks;
 pub use read::verify::verify;
+pub use read::window::WindowReader;
 pub use write::stop::StopDeadline;
 pub use write::store::{Destination, Store};
 pub use write::tidy::{put_index_first_or_warn, tidy, tidy_after_edit};

@@ -66,7 +66,7 @@ fn two_bit_checks_the_space_before_it_reads_a_cell() {
     for (line, exit_code) in [
         ("convert a.board a.npy --two-bit --scratch-dir small", NO_SPACE),
         ("convert a.board small/a.npy --two-bit", NO_SPACE),
-        ("render a.board a.png --two-bit --scratch-dir small", NO_SPACE),
+        ("render a.board a.png --two-bit --scratch-dir small", DAMAGED),
         ("convert a.board a.npy --two-bit", DAMAGED),
         ("convert a.board small/a.npy --two-bit --scratch-dir small --rect 0,0,99,99", 0),
         ("render a.board a.png --two-bit --scratch-dir small --rect 0,0,99,99", 0),

@@ -6,11 +6,11 @@
 //! whose lowest bit is the top cell. Of all phases, in all orientations that the rule treats alike,
 //! the shortest text counts, and of those the first in ASCII order.
 
-use super::fate::Cycle;
-use super::figure::Figure;
 use super::laws::Laws;
 use super::symmetry::Symmetry;
 use crate::cells::Rect;
+use crate::objects::figure::Figure;
+use crate::objects::repeat::Repeat;
 
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 const STRIP_ROWS: usize = 5;
@@ -18,17 +18,17 @@ const STRIP_ROWS: usize = 5;
 const LONGEST_GAP: usize = 39;
 
 /// The code of an object that goes through `cycle`.
-pub fn apgcode(object: &Figure, cycle: Cycle, laws: &Laws) -> String {
+pub fn apgcode(object: &Figure, cycle: Repeat, laws: &Laws) -> String {
     let prefix = match cycle {
-        Cycle { moves: true, period, .. } => format!("xq{period}"),
-        Cycle { period: 1, .. } => format!("xs{}", object.population()),
-        Cycle { period, .. } => format!("xp{period}"),
+        Repeat { period, .. } if cycle.moves() => format!("xq{period}"),
+        Repeat { period: 1, .. } => format!("xs{}", object.population()),
+        Repeat { period, .. } => format!("xp{period}"),
     };
     let (mut phase, mut best) = (object.clone(), None);
     for _ in 0..cycle.period {
         let texts = laws.symmetries.iter().map(|&symmetry| wechsler(&phase, symmetry));
         best = texts.chain(best).min_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
-        phase.step(laws, None);
+        phase.step(&laws.stepper, None);
     }
     format!("{prefix}_{}", best.unwrap_or_default())
 }

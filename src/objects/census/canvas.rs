@@ -3,16 +3,17 @@
 use std::iter::StepBy;
 use std::ops::Range;
 
-use super::figure::{Figure, word_in};
-use super::laws::{Laws, SLACK_WORDS, VECTOR_WORDS};
-use crate::cells::{Point, Rect, Size, bits};
-use crate::kernel;
-use crate::store::word_masks;
+use super::laws::Laws;
+use crate::cells::{Bitmap, Point, Rect, Size, bits};
+use crate::error::Result;
+use crate::kernel::{self, SLACK_BYTES, VECTOR_WORDS, step_small};
+use crate::objects::figure::Figure;
+use crate::store::{WindowReader, word_masks};
 
 /// Dead rows above and below a canvas, so that looking a few rows away from any cell stays inside it.
 const BORDER_ROWS: usize = 5;
 /// With rows of this many words, the border also holds all that a step reads beyond its rows.
-const LEAST_STRIDE: usize = (SLACK_WORDS + VECTOR_WORDS).div_ceil(BORDER_ROWS - 1);
+const LEAST_STRIDE: usize = (SLACK_BYTES / 8 + VECTOR_WORDS).div_ceil(BORDER_ROWS - 1);
 
 /// What one thread looks at a window with.
 #[derive(Default)]
@@ -30,33 +31,37 @@ pub struct Canvas {
     pub size: Size,
     /// The words in a row.
     pub stride: usize,
-    pub words: Vec<u64>,
+    pub padded: Bitmap,
 }
 
 impl Canvas {
     /// Makes it all dead, and of this size. It keeps its memory, since fresh pages are slow.
     pub fn clear_to(&mut self, size: Size) {
-        (self.size, self.stride) = (size, (size.width.div_ceil(64) as usize + 1).max(LEAST_STRIDE));
-        let length = self.stride * (size.height as usize + 2 * BORDER_ROWS);
-        self.words.clear();
-        self.words.reserve_exact(length);
-        self.words.resize(length, 0);
+        self.size = size;
+        self.stride = (size.width.div_ceil(64) as usize + 1).max(LEAST_STRIDE);
+        let padded_height = size.height + 2 * BORDER_ROWS as u64;
+        self.padded.clear_to_exactly(Size::new(self.stride as u64 * 64, padded_height));
     }
 
-    /// Adds the rectangle `from` of a block, whose rows are `stride` bytes each, at `to`.
-    pub fn paste(&mut self, block: &[u8], stride: usize, from: Rect, to: Point) {
-        let masks: Vec<_> =
-            word_masks(to.x as usize..to.x as usize + from.width as usize).collect();
-        let sources = block.chunks_exact(stride).skip(from.y as usize).take(from.height as usize);
-        let targets = self.words.chunks_exact_mut(self.stride).skip(to.y as usize + BORDER_ROWS);
-        for (source, target) in sources.zip(targets) {
-            let mut x = from.x as usize;
-            for &(word, mask) in &masks {
-                let skipped = mask.trailing_zeros();
-                target[word] |= bits::cells_at(source, x) << skipped & mask;
-                x += 64 - skipped as usize;
-            }
-        }
+    /// Replaces the cells by those of `window`, which goes on across any seam.
+    pub fn read(&mut self, reader: &mut WindowReader, window: Rect) -> Result<()> {
+        self.clear_to(window.size());
+        // Going from left to right leaves the reader with the blocks that the next window shares.
+        let mut pieces: Vec<_> = reader.board().grid().pieces(window).collect();
+        pieces.sort_by_key(|piece| piece.within_window.x);
+        reader.read(pieces, &mut self.padded, Point::new(0, BORDER_ROWS as i64))
+    }
+
+    /// Returns the word at `index`, which is as [`index_of`](Self::index_of) gives it.
+    #[inline(always)]
+    pub fn word(&self, index: usize) -> u64 {
+        self.padded.word(index)
+    }
+
+    /// Flips `cells` in the word at `index`.
+    #[inline(always)]
+    pub fn flip(&mut self, index: usize, cells: u64) {
+        self.padded.set_word(index, self.word(index) ^ cells);
     }
 
     /// Makes it the generation after `last`. What lies beyond that is taken to be dead, and stays so.
@@ -64,36 +69,55 @@ impl Canvas {
         if self.size != last.size {
             self.clear_to(last.size);
         }
-        let Self { stride, ref mut words, .. } = *self;
-        let (start, length) = (BORDER_ROWS * stride, words.len() - 2 * BORDER_ROWS * stride);
-        let next = &mut words[start..][..length.next_multiple_of(VECTOR_WORDS)];
-        laws.step(&last.words[start - stride - SLACK_WORDS..], stride, next);
+        let row_bytes = self.padded.stride();
+        let start = BORDER_ROWS * row_bytes;
+        let length = self.size.height as usize * row_bytes;
+        let next =
+            &mut self.padded.bytes_mut()[start..][..length.next_multiple_of(VECTOR_WORDS * 8)];
+        step_small(
+            &laws.stepper,
+            &last.padded.bytes()[start - row_bytes - SLACK_BYTES..],
+            row_bytes,
+            next,
+        );
+        // Cells that were born in the padding must die again.
         next[length..].fill(0);
-        words.iter_mut().skip(stride - 1).step_by(stride).for_each(|padding| *padding = 0);
+        for row in next[..length].chunks_exact_mut(row_bytes) {
+            row[row_bytes - 8..].fill(0);
+        }
     }
 
     /// Adds the cells of `other`, which is of the same size.
     pub fn add(&mut self, other: &Self) {
         kernel::accelerated(
             #[inline(always)]
-            || self.words.iter_mut().zip(&other.words).for_each(|(word, it)| *word |= it),
+            || {
+                self.padded.combine(
+                    &other.padded,
+                    #[inline(always)]
+                    |own, theirs| own | theirs,
+                )
+            },
         );
     }
 
     /// The cells of `area` in which `other` differs, as words with their places.
     pub fn differences(&self, other: &Self, area: Rect) -> impl Iterator<Item = (Point, u64)> {
-        let ((own, _), (others, _)) =
-            (self.words.as_chunks::<VECTOR_WORDS>(), other.words.as_chunks::<VECTOR_WORDS>());
-        // The words left over are in the border.
+        // Most words are equal, so whole vectors of them are compared first. The words that are left
+        // over after the last whole vector are in the padding.
+        let own = self.padded.bytes().as_chunks::<8>().0.as_chunks::<VECTOR_WORDS>().0;
+        let others = other.padded.bytes().as_chunks::<8>().0.as_chunks::<VECTOR_WORDS>().0;
         let vectors = own.iter().zip(others).enumerate();
-        let unequal =
-            vectors.filter(|(_, (a, b))| a.iter().zip(*b).fold(0, |all, (a, b)| all | a ^ b) != 0);
+        let unequal = vectors.filter(|(_, (own, others))| {
+            let pairs = own.iter().zip(*others);
+            pairs.fold(0, |all, (&a, &b)| all | u64::from_le_bytes(a) ^ u64::from_le_bytes(b)) != 0
+        });
         let indexes = unequal.flat_map(|(at, _)| at * VECTOR_WORDS..(at + 1) * VECTOR_WORDS);
-        indexes.filter(|&index| self.words[index] != other.words[index]).filter_map(move |index| {
+        indexes.filter(|&index| self.word(index) != other.word(index)).filter_map(move |index| {
             let at = self.place_of(index);
             let inside = Rect::new(at.x, at.y, 64, 1).intersection(area)?;
             let mask = bits::low_bits(inside.width as usize) << (inside.x - at.x);
-            let changed = (self.words[index] ^ other.words[index]) & mask;
+            let changed = (self.word(index) ^ other.word(index)) & mask;
             (changed != 0).then_some((at, changed))
         })
     }
@@ -101,10 +125,7 @@ impl Canvas {
     /// The 64 cells from `at` on. Those beyond the canvas are dead.
     #[inline(always)]
     pub fn word_at(&self, at: Point) -> u64 {
-        match (at.y as u64) < self.size.height {
-            true => word_in(&self.words[self.index_of(Point::new(0, at.y))..][..self.stride], at.x),
-            false => 0,
-        }
+        self.padded.word_at(Point::new(at.x, at.y + BORDER_ROWS as i64))
     }
 
     /// Whether every cell of `figure` is alive.
@@ -115,7 +136,7 @@ impl Canvas {
     /// Kills the cells of `figure`.
     pub fn erase(&mut self, figure: &Figure) {
         self.words_of(figure.bounds()).visit(|index, _| {
-            self.words[index] &= !figure.word_at(self.place_of(index));
+            self.flip(index, self.word(index) & figure.word_at(self.place_of(index)));
         });
     }
 
@@ -124,7 +145,7 @@ impl Canvas {
         let mut alive = 0;
         self.words_of(area).visit(
             #[inline(always)]
-            |index, mask| alive += u64::from((self.words[index] & mask).count_ones()),
+            |index, mask| alive += u64::from((self.word(index) & mask).count_ones()),
         );
         alive
     }

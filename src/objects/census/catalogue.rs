@@ -3,20 +3,21 @@
 use std::collections::HashMap;
 
 use super::apgcode::apgcode;
-use super::fate::{Cycle, Effort, cycle_of};
-use super::figure::{Figure, Shape, ShapeHashing};
+use super::fate::{Effort, cycle_of};
 use super::laws::Laws;
 use super::search::Search;
 use super::split::objects_in;
 use super::totals::Totals;
-use crate::cells::{Point, Rect};
+use crate::cells::{Bitmap, Point, Rect};
 use crate::context::Monitor;
 use crate::error::Result;
+use crate::objects::figure::{Figure, ShapeHashing};
+use crate::objects::repeat::Repeat;
 
 /// About what a table and the allocator spend on an entry, beyond its rows and its code.
 const ENTRY_BYTES: usize = 256;
 
-type ByShape<T> = HashMap<Shape, T, ShapeHashing>;
+type ByShape<T> = HashMap<Bitmap, T, ShapeHashing>;
 
 /// A group that repeats on an empty plane. Places are counted from its top-left.
 struct Settled {
@@ -101,7 +102,7 @@ impl<'a> Catalogue<'a> {
         let is_clear = |it: &&Settled| walls.is_none_or(|all| all.contains(it.range.shifted(x, y)));
         let Some(settled) = settled.as_ref().filter(is_clear) else {
             let cycle = walls.and_then(|_| cycle_of(group, effort, self.laws, walls));
-            let is_held = cycle.is_some_and(|cycle| !cycle.moves);
+            let is_held = cycle.is_some_and(|cycle| !cycle.moves());
             return Ok(if is_held { Verdict::HeldByEdge } else { Verdict::Unsettled });
         };
         for &Member { kind, first_column, bounds: [left, top, width, height] } in &settled.members {
@@ -131,7 +132,7 @@ impl<'a> Catalogue<'a> {
     }
 
     #[cold]
-    fn learn(&mut self, shape: &Shape, effort: Effort) -> Result<()> {
+    fn learn(&mut self, shape: &Bitmap, effort: Effort) -> Result<()> {
         self.heed_monitor()?;
         if self.bytes > self.budget {
             self.empty_into_totals();
@@ -148,7 +149,7 @@ impl<'a> Catalogue<'a> {
     }
 
     /// `None` if some part does not repeat by itself.
-    fn take_apart(&mut self, group: &Figure, cycle: Cycle) -> Result<Option<Settled>> {
+    fn take_apart(&mut self, group: &Figure, cycle: Repeat) -> Result<Option<Settled>> {
         let objects = objects_in(group, cycle, self.laws);
         let mut members = Vec::with_capacity(objects.len());
         for object in objects {

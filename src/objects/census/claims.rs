@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::figure::Figure;
 use super::plot::Plot;
 use crate::cells::Point;
+use crate::objects::figure::Figure;
 
 /// The most plots that are remembered. One that has been forgotten is forecast again.
 const MOST_PLOTS: usize = 512;
@@ -21,7 +21,7 @@ pub struct Claim {
 
 impl Claim {
     pub fn to(compound: &Figure) -> Self {
-        Self { corner: compound.corner, fingerprint: compound.shape.fingerprint() }
+        Self { corner: compound.corner, fingerprint: compound.fingerprint() }
     }
 }
 

@@ -9,13 +9,13 @@
 use super::atlas::Atlas;
 use super::canvas::{Canvas, Canvases};
 use super::fate::MAX_PERIOD;
-use super::figure::Figure;
 use super::groups::{GroupFinder, LINK};
 use super::patience::{Patience, REVIEW_EVERY};
 use super::reaction::{Course, News, Reaction, Setting};
 use crate::cells::{Point, Rect};
 use crate::context::Monitor;
 use crate::kernel;
+use crate::objects::figure::Figure;
 
 /// Different groups cannot affect each other before this generation.
 const FIRST_MEETING: usize = 2;
@@ -72,7 +72,7 @@ impl<'a> Forecast<'a> {
             for place in 0..9 {
                 let near = Point::new(at.x + place % 3 - 1, at.y + place / 3 - 1);
                 quiet.take_at(near, changed, |group| {
-                    let now = group.after(FIRST_MEETING, setting.laws, setting.walls);
+                    let now = group.after(FIRST_MEETING, &setting.laws.stepper, setting.walls);
                     if !now.is_empty() {
                         let reaction = Reaction::new(group, now, FIRST_MEETING);
                         bytes += SLOT_BYTES + reaction.bytes();
@@ -176,7 +176,7 @@ impl<'a> Forecast<'a> {
         let has_met_others = !met.is_empty();
         for (at, cells) in reach.words() {
             self.quiet.take_at(at, cells, |group| {
-                let now = group.after(generation % 2, setting.laws, setting.walls);
+                let now = group.after(generation % 2, &setting.laws.stepper, setting.walls);
                 met.push((None, Reaction::new(group, now, generation)));
             });
         }
@@ -242,7 +242,7 @@ impl<'a> Forecast<'a> {
     /// Whether no other cell of the board is in a group with `figure`.
     fn stands_alone(&self, figure: &Figure) -> bool {
         let glue = |mut cells: Figure| {
-            cells.add(&cells.after(1, self.setting.laws, None));
+            cells.add(&cells.after(1, &self.setting.laws.stepper, None));
             cells
         };
         // Far enough out that cutting there changes no cell within reach.

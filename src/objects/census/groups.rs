@@ -4,8 +4,8 @@ use std::array;
 use std::collections::VecDeque;
 
 use super::canvas::Canvas;
-use super::figure::{Figure, Shape};
 use crate::cells::{Point, Rect, Size};
+use crate::objects::figure::Figure;
 
 /// Cells this far apart share a neighbour, so they can affect each other.
 pub const LINK: usize = 2;
@@ -42,7 +42,7 @@ impl<'a> GroupFinder<'a> {
         self.glue.words_of(area).visit(
             #[inline(always)]
             |index, mask| {
-                while let fresh @ 1.. = self.glue.words[index] & mask {
+                while let fresh @ 1.. = self.glue.word(index) & mask {
                     let cell = fresh & fresh.wrapping_neg();
                     if self.take_compact_group(index, cell) || self.take_group(index, cell) {
                         visit(&self.group);
@@ -74,7 +74,7 @@ impl<'a> GroupFinder<'a> {
     fn take_compact_group(&mut self, index: usize, cell: u64) -> bool {
         let stride = self.glue.stride;
         let glue: [u64; 8] =
-            array::from_fn(|row| self.glue.words[index + row * stride - 2 * stride]);
+            array::from_fn(|row| self.glue.word(index + row * stride - 2 * stride));
         let first = glue[2] & widened(cell);
         let second = glue[3] & widened(first);
         let third = glue[4] & widened(first | second);
@@ -85,25 +85,25 @@ impl<'a> GroupFinder<'a> {
             missed | glue[row] & widened(near) & !rows[row + 2]
         });
         let alive: [u64; 4] =
-            array::from_fn(|row| self.alive.words[index + row * stride] & rows[row + 4]);
+            array::from_fn(|row| self.alive.word(index + row * stride) & rows[row + 4]);
         let columns = alive[0] | alive[1] | alive[2] | alive[3];
         if missed | (first | second | third | fourth) & WORD_ENDS != 0 || columns == 0 {
             return false;
         }
 
-        (0..4).for_each(|row| self.glue.words[index + row * stride] ^= rows[row + 4]);
+        for row in 0..4 {
+            self.glue.flip(index + row * stride, rows[row + 4]);
+        }
         let in_use = (0..4).fold(0_u8, |in_use, row| in_use | u8::from(alive[row] != 0) << row);
         let (left, top) = (columns.trailing_zeros(), in_use.trailing_zeros() as usize);
         let place = self.alive.place_of(index);
         self.group.corner = Point::new(place.x + i64::from(left), place.y + top as i64);
-        let Shape { size, words } = &mut self.group.shape;
-        *size = Size::new(
+        let size = Size::new(
             (columns.ilog2() + 1 - left).into(),
             u64::from(in_use.ilog2()) + 1 - top as u64,
         );
-        words.clear();
-        words.extend(array::from_fn::<_, 4, _>(|row| alive[(row + top) % 4] >> left));
-        words.truncate(size.height as usize);
+        let rows: [u64; 4] = array::from_fn(|row| alive[(row + top) % 4] >> left);
+        self.group.shape.set_narrow_rows(size, rows);
         true
     }
 
@@ -115,7 +115,7 @@ impl<'a> GroupFinder<'a> {
         self.found.clear();
         self.take(index, cell);
         while let Some((index, cells)) = self.frontier.pop_front() {
-            let alive = self.spread_from(index, cells) & self.alive.words[index];
+            let alive = self.spread_from(index, cells) & self.alive.word(index);
             if alive != 0 && is_small {
                 let place = self.alive.place_of(index);
                 left = left.min(place.x + i64::from(alive.trailing_zeros()));
@@ -137,8 +137,8 @@ impl<'a> GroupFinder<'a> {
     /// Takes the glue near `cells`. What is in their own word is returned along with them.
     #[inline(always)]
     fn spread_from(&mut self, index: usize, mut cells: u64) -> u64 {
-        while let more @ 1.. = self.glue.words[index] & widened(cells) {
-            self.glue.words[index] ^= more;
+        while let more @ 1.. = self.glue.word(index) & widened(cells) {
+            self.glue.flip(index, more);
             cells |= more;
         }
         let stride = self.glue.stride;
@@ -158,9 +158,9 @@ impl<'a> GroupFinder<'a> {
 
     #[inline(always)]
     fn take(&mut self, index: usize, mask: u64) {
-        let cells = self.glue.words[index] & mask;
+        let cells = self.glue.word(index) & mask;
         if cells != 0 {
-            self.glue.words[index] ^= cells;
+            self.glue.flip(index, cells);
             self.frontier.push_back((index, cells));
         }
     }

@@ -3,13 +3,13 @@
 use super::canvas::Canvases;
 use super::catalogue::{Catalogue, Verdict};
 use super::fate::{Effort, SMALL_SIDE};
-use super::figure::Figure;
 use super::groups::GroupFinder;
 use super::reaction::Setting;
 use super::seam::Seams;
 use super::totals::CellCounts;
 use crate::cells::Rect;
 use crate::error::Result;
+use crate::objects::figure::Figure;
 
 /// The accounts of a plot. All places are counted from the top-left of its window.
 pub struct Ledger<'a, 'b> {

@@ -13,7 +13,6 @@ mod canvas;
 mod catalogue;
 mod claims;
 mod fate;
-mod figure;
 mod forecast;
 mod groups;
 mod laws;
@@ -22,7 +21,6 @@ mod names;
 mod patience;
 mod plot;
 mod reaction;
-mod reader;
 mod seam;
 mod search;
 mod split;
@@ -39,7 +37,6 @@ use self::catalogue::Catalogue;
 use self::claims::Register;
 use self::laws::Laws;
 use self::plot::{PLOT_BYTES, Plot, Surveyor};
-use self::reader::WindowReader;
 pub use self::search::Found;
 use self::search::Search;
 use self::totals::Totals;
@@ -48,8 +45,11 @@ use crate::cells::Rect;
 use crate::context::{Context, Unit};
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
-use crate::store::{Part, Snapshot, live_bytes, live_parts, visit_in_parallel};
+use crate::store::{Part, Snapshot, WindowReader, live_bytes, live_parts, visit_in_parallel};
 
+/// The blocks that each thread keeps mapped. A region's window lies over four blocks by four, and the
+/// next window along shares eight of them, so each block is checked twice and not four times.
+const KEPT_BLOCKS: usize = 8;
 const LEAST_CATALOGUE_BYTES: u64 = 1 << 20;
 /// A larger catalogue than this is no faster.
 const MAX_CATALOGUE_BYTES: u64 = 32 << 20;
@@ -96,7 +96,7 @@ fn count(
     let budget = (spare / 2).min(MAX_CATALOGUE_BYTES) as usize;
     let surveyor = |_| {
         Mutex::new(Surveyor {
-            reader: WindowReader::new(board),
+            reader: WindowReader::new(board, KEPT_BLOCKS),
             canvases: Default::default(),
             in_view: None,
             catalogue: Catalogue::new(&laws, budget, &totals, search, context.monitor()),

@@ -12,18 +12,17 @@ use super::canvas::Canvases;
 use super::catalogue::Catalogue;
 use super::claims::{Claim, Claims, Register};
 use super::fate::MAX_SIDE;
-use super::figure::Figure;
 use super::forecast::{Forecast, Halt};
 use super::laws::Laws;
 use super::ledger::Ledger;
-use super::reader::WindowReader;
 use super::seam::Seams;
 use super::totals::CellCounts;
 use super::window::{LEAST_LIMIT, Window, live_bounds};
 use crate::cells::{BoardCopy, Motion, Point, Rect, Size};
 use crate::context::Monitor;
 use crate::error::Result;
-use crate::store::{Part, Snapshot, live_parts};
+use crate::objects::figure::Figure;
+use crate::store::{Part, Snapshot, WindowReader, live_parts};
 
 /// The board is divided into plots of this size, which is two blocks by two. It depends neither on
 /// memory nor on the rectangle that is asked for, so no verdict does.
@@ -58,7 +57,7 @@ impl Surveyor<'_> {
     fn look_around(&mut self, frame: Rect, limit: u64) -> Result<Window> {
         let window = Window::around(frame, limit, self.reader.board())?;
         if self.in_view.take() != Some(window.area) {
-            self.reader.read(window.area, &mut self.canvases.alive)?;
+            self.canvases.alive.read(&mut self.reader, window.area)?;
         }
         self.in_view = Some(window.area);
         Ok(window)

@@ -1,9 +1,9 @@
 //! Groups that have met, run together from the present generation on.
 
 use super::fate::SHORT_PERIOD;
-use super::figure::Figure;
 use super::laws::Laws;
 use crate::cells::{Point, Rect, Size};
+use crate::objects::figure::Figure;
 
 /// How often a phase is noted to compare later ones with, after the first few.
 const LANDMARK_EVERY: usize = 16;
@@ -108,7 +108,8 @@ impl Reaction {
     /// Brings one that stays, and so need not be stepped with the rest, up to `generation`.
     pub fn catch_up(&mut self, generation: usize, Setting { laws, walls, .. }: Setting) {
         if let Course::Stays { period, .. } = self.course {
-            (0..(generation - self.generation) % period).for_each(|_| self.now.step(laws, walls));
+            (0..(generation - self.generation) % period)
+                .for_each(|_| self.now.step(&laws.stepper, walls));
             self.generation = generation;
         }
     }
@@ -132,7 +133,7 @@ impl Reaction {
 
     #[inline(always)]
     pub fn step(&mut self, setting: Setting) -> News {
-        self.now.step(setting.laws, setting.walls);
+        self.now.step(&setting.laws.stepper, setting.walls);
         self.generation += 1;
         let Self { start, now, generation, course, .. } = self;
         let has_left = now.corner.x.abs_diff(start.corner.x) > setting.limit.width
@@ -182,7 +183,7 @@ impl Reaction {
         self.course = if shift == Point::default() {
             let (mut envelope, mut phase) = (self.now.clone(), self.now.clone());
             for _ in 1..period {
-                phase.step(laws, walls);
+                phase.step(&laws.stepper, walls);
                 envelope.add(&phase);
             }
             Course::Stays { period, envelope, is_debris: false }
@@ -194,7 +195,7 @@ impl Reaction {
         }
         // This has the sparks too, which died before they could meet the rest.
         let laps = self.generation.div_ceil(period);
-        let mut first = self.now.after(laps * period - self.generation, laws, walls);
+        let mut first = self.now.after(laps * period - self.generation, &laws.stepper, walls);
         first.corner.x -= shift.x * laps as i64;
         first.corner.y -= shift.y * laps as i64;
         Some(first)
@@ -210,6 +211,6 @@ impl Course {
 impl Landmark {
     #[inline(always)]
     fn of(figure: &Figure, generation: usize) -> Self {
-        Self { fingerprint: figure.shape.fingerprint(), corner: figure.corner, generation }
+        Self { fingerprint: figure.fingerprint(), corner: figure.corner, generation }
     }
 }

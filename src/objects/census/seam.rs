@@ -1,8 +1,8 @@
 //! Groups that lie across a twisted seam. Each side sees such a group turned another way, and so
 //! would take another cell for its first.
 
-use super::figure::Figure;
 use crate::cells::{Point, Rect, Size, Topology};
+use crate::objects::figure::Figure;
 
 /// The twisted seams in a plot's window.
 pub struct Seams {
@@ -14,7 +14,9 @@ pub struct Seams {
 impl Seams {
     /// `None` if all of `window` is upright.
     pub fn in_window(topology: Topology, window: Rect) -> Option<Self> {
-        let is_twisted = topology.copies_in(window).any(|lap| !lap.motion.orientation.is_upright());
+        let is_twisted = topology
+            .copies_in(window)
+            .any(|board_copy| !board_copy.motion.orientation.is_upright());
         is_twisted.then_some(Self { topology, corner: window.corner() })
     }
 
@@ -22,13 +24,16 @@ impl Seams {
     /// twisted seam goes whole to the plot that has the first of its cells as they are stored.
     pub fn counted_area(&self, group: &Figure, core: Rect) -> Rect {
         let Point { x: dx, y: dy } = self.corner;
-        let laps: Vec<_> = self.topology.copies_in(group.bounds().shifted(dx, dy)).collect();
-        if laps.iter().all(|lap| lap.motion.orientation == laps[0].motion.orientation) {
+        let copies: Vec<_> = self.topology.copies_in(group.bounds().shifted(dx, dy)).collect();
+        if copies
+            .iter()
+            .all(|board_copy| board_copy.motion.orientation == copies[0].motion.orientation)
+        {
             return core;
         }
-        let live_cells = laps.iter().flat_map(|lap| {
-            lap.area.pieces(Size::new(1, 1)).filter_map(|stored| {
-                let shown = lap.motion.apply(stored).shifted(-dx, -dy);
+        let live_cells = copies.iter().flat_map(|board_copy| {
+            board_copy.area.pieces(Size::new(1, 1)).filter_map(|stored| {
+                let shown = board_copy.motion.apply(stored).shifted(-dx, -dy);
                 let is_alive = group.word_at(shown.corner()) & 1 == 1;
                 is_alive.then_some((stored.y, stored.x, !core.contains(shown)))
             })

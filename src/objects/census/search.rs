@@ -5,7 +5,6 @@ use std::sync::{Mutex, PoisonError};
 
 use super::apgcode::apgcode;
 use super::fate::{Effort, MAX_PERIOD, MAX_SIDE, cycle_of};
-use super::figure::Figure;
 use super::laws::Laws;
 use super::names::code_named;
 use super::split::objects_in;
@@ -13,6 +12,7 @@ use super::totals::Census;
 use crate::cells::Rect;
 use crate::error::{Cause, Error, Result};
 use crate::formats::apgcode::{Apgcode, is_meant};
+use crate::objects::figure::Figure;
 
 /// A rectangle as y, x, width and height, which sort in reading order.
 type Place = (i64, i64, u64, u64);

@@ -5,16 +5,18 @@
 //! other would give. So two blocks side by side stay two, while the halves of a beacon become one.
 //! No test looks at which generation came first, so every phase gives the same objects.
 
-use super::fate::{Cycle, MAX_SIDE};
-use super::figure::{Figure, set_bits};
+use super::fate::MAX_SIDE;
 use super::laws::{CENTRE, Laws};
 use crate::cells::Point;
+use crate::cells::bits::set_bits;
+use crate::objects::figure::Figure;
+use crate::objects::repeat::Repeat;
 
 /// The objects in `whole`, which goes through `cycle`. There may be 100,000, so each is made only
 /// when it is asked for.
 pub fn objects_in(
     whole: &Figure,
-    cycle: Cycle,
+    cycle: Repeat,
     laws: &Laws,
 ) -> impl ExactSizeIterator<Item = Figure> + use<> {
     let mut parts = Parts::new(whole.population() as u32);
@@ -52,7 +54,7 @@ enum Bond {
 }
 
 /// Goes once round the cycle, and makes every bond of one kind between the parts as they were.
-fn follow(whole: &Figure, cycle: Cycle, laws: &Laws, bond: Bond, parts: &mut Parts) {
+fn follow(whole: &Figure, cycle: Repeat, laws: &Laws, bond: Bond, parts: &mut Parts) {
     if parts.count == 1 {
         return;
     }
@@ -92,7 +94,7 @@ fn follow(whole: &Figure, cycle: Cycle, laws: &Laws, bond: Bond, parts: &mut Par
         if parts.count == 1 {
             return;
         }
-        now.step(laws, None);
+        now.step(&laws.stepper, None);
         std::mem::swap(&mut owners, &mut heirs);
     }
     // A spark dies without changing anything, but belongs to the part that makes it again.
@@ -122,7 +124,7 @@ struct Owners {
 }
 
 impl Owners {
-    fn new(Cycle { range, .. }: Cycle) -> Self {
+    fn new(Repeat { range, .. }: Repeat) -> Self {
         let side = range.width.max(range.height).min(MAX_SIDE).next_power_of_two() as usize;
         Self { side, parts: vec![0; side * side] }
     }

@@ -3,7 +3,7 @@
 //! Only whole periods can be stepped without waking every oscillator on the board. So marks lie at
 //! whole periods, and the generations between them are looked at through windows.
 
-use crate::cells::{Point, Rect, bits};
+use crate::cells::{Point, Rect};
 use crate::engine::foresee;
 use crate::error::Result;
 use crate::kernel::Stepper;
@@ -36,25 +36,22 @@ pub fn find_difference(
         for area in grid.topology().areas(rect.inflated(first.ahead.max(second.ahead))) {
             let mut expected = foresee(second.board, area, second.ahead, stepper)?;
             for cell in added.iter().filter(|&&cell| area.contains(Rect::of_cell(cell))) {
-                bits::set_cells(
-                    expected.row_mut((cell.y - area.y) as usize),
-                    (cell.x - area.x) as usize,
-                    1,
-                    true,
-                );
+                expected.add_word(Point::new(cell.x - area.x, cell.y - area.y), 1);
             }
             let found = foresee(first.board, area, first.ahead, stepper)?;
-            if found != expected {
-                let (found, expected, stride) = (found.bytes(), expected.bytes(), found.stride());
-                let at = found.iter().zip(expected).take_while(|(a, b)| a == b).count();
-                let x = at % stride * 8 + (found[at] ^ expected[at]).trailing_zeros() as usize;
-                return Ok(Some(Point::new(area.x + x as i64, area.y + (at / stride) as i64)));
+            if let Some(cell) = found.first_difference(&expected) {
+                return Ok(Some(Point::new(area.x + cell.x, area.y + cell.y)));
             }
         }
         Ok(None)
     };
 
-    places.map(|place| find_near(place?)).find_map(Result::transpose).transpose()
+    for place in places {
+        if let Some(cell) = find_near(place?)? {
+            return Ok(Some(cell));
+        }
+    }
+    Ok(None)
 }
 
 /// The places from which any difference between the two must come.
@@ -68,13 +65,16 @@ pub fn suspects<'a>(
         return Box::new(grid.blocks().iter().map(|id| Ok(grid.shape(id).rect)));
     }
     let in_first = first.board.live_blocks(grid.extent()).map(move |entry| {
-        let (entry, other) = entry.and_then(|it| Ok((it, second.board.live_block(it.id)?)))?;
+        let entry = entry?;
+        let other = second.board.live_block(entry.id)?;
         let is_shared = other.is_some_and(|other| have_same_bytes(&entry, &other));
-        let both = entry.bounds().union(other.map_or(Rect::default(), |it| it.bounds()));
-        Ok(Some(both).filter(|_| !is_shared || first.ahead != second.ahead))
+        let both = entry.bounds().union(other.map_or(Rect::default(), |other| other.bounds()));
+        let may_differ = !is_shared || first.ahead != second.ahead;
+        Ok(may_differ.then_some(both))
     });
     let only_in_second = second.board.live_blocks(grid.extent()).map(move |entry| {
-        entry.and_then(|it| Ok(first.board.live_block(it.id)?.is_none().then(|| it.bounds())))
+        let entry = entry?;
+        Ok(first.board.live_block(entry.id)?.is_none().then(|| entry.bounds()))
     });
     Box::new(in_first.chain(only_in_second).filter_map(Result::transpose))
 }

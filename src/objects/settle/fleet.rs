@@ -3,13 +3,13 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::cancellation;
-use super::ship::{Course, LONGEST_SIDE, REACH, Ship, bounds};
+use super::ship::{Course, LONGEST_SIDE, REACH, Ship};
 use crate::cells::{Bitmap, Point, Rect, bits};
 use crate::context::Context;
 use crate::engine::foresee;
 use crate::error::Result;
 use crate::kernel::Stepper;
-use crate::store::{Entry, Only, PERIOD, Snapshot, Span, Store};
+use crate::store::{Entry, Only, PERIOD, Snapshot, Store};
 
 /// Cells this close are tried as one ship. The widest comes first, since a part of a ship may be able
 /// to fly alone where the rest cannot.
@@ -27,20 +27,26 @@ pub struct Fleet {
 impl Fleet {
     /// Those that can be recognized, if their cells fit the memory.
     pub fn find(board: &Snapshot, stepper: &Stepper, context: &Context) -> Result<Self> {
-        let (mut fleet, mut seeds) = (Self::default(), Vec::new());
+        let mut found = Self::default();
+        // A seed is a live cell that is dead one period later. Every ship has one.
+        let mut seeds = Vec::new();
         for entry in board.entries(board.grid().blocks(), Only::Active) {
             let area = entry?.bounds();
             if !area.is_empty() {
-                let (now, later) = (board.read_rect(area)?, foresee(board, area, PERIOD, stepper)?);
-                seeds.extend(live_cells(&now, area).filter(|&cell| !is_alive(&later, area, cell)));
+                let now = board.read_rect(area)?;
+                let later = foresee(board, area, PERIOD, stepper)?;
+                seeds.extend(
+                    now.live_cells(area.corner()).filter(|&cell| !is_alive(&later, area, cell)),
+                );
             }
             if seeds.len() as u64 * BYTES_PER_CELL > context.memory() {
-                return Ok(fleet);
+                return Ok(found);
             }
         }
-        let (is_seed, mut aboard): (HashSet<_>, _) = (seeds.iter().collect(), HashSet::new());
+        let is_seed: HashSet<_> = seeds.iter().collect();
+        let mut in_ships = HashSet::new();
         for link in LINKS {
-            let mut tried = aboard.clone();
+            let mut tried = in_ships.clone();
             for &seed in &seeds {
                 if tried.contains(&seed) {
                     continue;
@@ -53,15 +59,15 @@ impl Fleet {
                 // A group that is too large is walked once, not once from each of its cells.
                 let is_new = |cell| !is_seed.contains(&cell) || tried.insert(cell);
                 let group = group_around(seed, link, |cell| is_alive(&cells, window, cell), is_new)
-                    .filter(|group| !group.iter().any(|cell| aboard.contains(cell)));
+                    .filter(|group| !group.iter().any(|cell| in_ships.contains(cell)));
                 if let Some(ship) = group.and_then(|group| Ship::recognize(group, stepper)) {
-                    aboard.extend(ship.cells.iter().copied());
-                    fleet.count += count_ships(&ship.cells, stepper);
-                    fleet.ships.push(ship);
+                    in_ships.extend(ship.cells.iter().copied());
+                    found.count += count_ships(&ship.cells, stepper);
+                    found.ships.push(ship);
                 }
             }
         }
-        Ok(fleet)
+        Ok(found)
     }
 
     pub fn cells_at(&self, time: i64, stepper: &Stepper) -> Vec<Point> {
@@ -70,8 +76,9 @@ impl Fleet {
 
     /// Commits the board without them.
     pub fn remove_from(&self, board: &mut Store, context: &Context) -> Result<()> {
-        let (grid, facts, cells) =
-            (*board.grid(), board.facts(), self.ships.iter().flat_map(|it| &it.cells));
+        let grid = *board.grid();
+        let facts = board.facts();
+        let cells = self.ships.iter().flat_map(|ship| &ship.cells);
         let blocks: BTreeSet<_> = cells.clone().map(|&cell| grid.block_at(cell)).collect();
         let mut transaction = board.begin()?;
         transaction.rewrite(blocks.into_iter().map(Ok), context, |board, id, rows| {
@@ -104,7 +111,8 @@ impl Fleet {
             let area = entry?.bounds();
             for ship in self.ships.iter().filter(|ship| ship.course.meets(around(area))) {
                 let cells = board.read_rect(area)?;
-                if live_cells(&cells, area)
+                if cells
+                    .live_cells(area.corner())
                     .any(|cell| ship.course.meets(around(Rect::of_cell(cell))))
                 {
                     return Ok(true);
@@ -113,13 +121,6 @@ impl Fleet {
         }
         Ok(false)
     }
-}
-
-fn live_cells(cells: &Bitmap, area: Rect) -> impl Iterator<Item = Point> {
-    let row = move |y| {
-        Span::new(Point::new(area.x, y), cells.row((y - area.y) as usize), area.width as usize)
-    };
-    (area.y..area.bottom()).flat_map(move |y| row(y).live_cells())
 }
 
 fn is_alive(cells: &Bitmap, area: Rect, cell: Point) -> bool {
@@ -134,8 +135,9 @@ fn group_around(
     is_alive: impl Fn(Point) -> bool,
     mut is_new: impl FnMut(Point) -> bool,
 ) -> Option<Vec<Point>> {
-    let (mut found, mut unvisited) = (BTreeSet::from([(seed.y, seed.x)]), vec![seed]);
-    let mut area = bounds(&unvisited);
+    let mut found = BTreeSet::from([(seed.y, seed.x)]);
+    let mut unvisited = vec![seed];
+    let mut area = Rect::of_cell(seed);
     while let Some(cell) = unvisited.pop() {
         area = area.union(Rect::of_cell(cell));
         if !is_new(cell) || area.width.max(area.height) > LONGEST_SIDE {
@@ -144,7 +146,7 @@ fn group_around(
         let near = Rect::of_cell(cell).inflated(link);
         for y in near.y..near.bottom() {
             let row = (near.x..near.right()).map(|x| Point::new(x, y));
-            unvisited.extend(row.filter(|&it| is_alive(it) && found.insert((it.y, it.x))));
+            unvisited.extend(row.filter(|&cell| is_alive(cell) && found.insert((cell.y, cell.x))));
         }
     }
     Some(found.into_iter().map(|(y, x)| Point::new(x, y)).collect())
@@ -152,11 +154,14 @@ fn group_around(
 
 /// The parts of a ship that lie apart, if each can fly alone, and otherwise one.
 fn count_ships(cells: &[Point], stepper: &Stepper) -> u64 {
-    let (mut left, mut count): (HashSet<Point>, _) = (cells.iter().copied().collect(), 0);
+    let mut left: HashSet<Point> = cells.iter().copied().collect();
+    let mut count = 0;
     while let Some(&seed) = left.iter().next() {
         let part = group_around(seed, REACH, |cell| left.contains(&cell), |_| true);
         let Some(ship) = part.and_then(|part| Ship::recognize(part, stepper)) else { return 1 };
-        ship.cells.iter().for_each(|cell| _ = left.remove(cell));
+        for cell in &ship.cells {
+            left.remove(cell);
+        }
         count += 1;
     }
     count

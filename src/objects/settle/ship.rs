@@ -1,12 +1,13 @@
 //! A ship, known by stepping it alone, and whether its path ever comes near anything.
 
-use crate::cells::{Point, Rect, bits};
-use crate::kernel::{SLACK_BYTES, Stepper, step_small};
-use crate::store::Span;
+use crate::cells::{Point, Rect};
+use crate::kernel::Stepper;
+use crate::objects::figure::Figure;
+use crate::objects::repeat::{Repeat, find_repeat};
 
 /// What is recognized as a ship: its longest side, and its longest period.
 pub const LONGEST_SIDE: u64 = 256;
-const LONGEST_PERIOD: u64 = 1024;
+const LONGEST_PERIOD: usize = 1024;
 /// Cells that are further apart than this have no neighbour in common.
 pub const REACH: u64 = 2;
 
@@ -28,30 +29,26 @@ pub struct Course {
 impl Ship {
     /// `None` unless `cells`, in reading order, come back somewhere else.
     pub fn recognize(cells: Vec<Point>, stepper: &Stepper) -> Option<Self> {
-        let (first, mut phase, mut swept) = (*cells.first()?, cells.clone(), bounds(&cells));
-        for period in 1..=LONGEST_PERIOD {
-            phase = next(&phase, stepper);
-            let shift = Point::new(phase.first()?.x - first.x, phase[0].y - first.y);
-            let area = bounds(&phase);
-            swept = swept.union(area);
-            if phase.iter().copied().eq(shifted(&cells, shift, 1)) {
-                let body = swept.union(swept.shifted(-shift.x, -shift.y));
-                return (shift != Point::default())
-                    .then_some(Self { cells, course: Course { body, shift, period } });
-            }
-            if area.width.max(area.height) > LONGEST_SIDE {
-                break;
-            }
+        let figure = Figure::from_cells(cells.iter().copied());
+        let repeat = find_repeat(&figure, stepper, None, LONGEST_PERIOD, |_| LONGEST_SIDE)?;
+        if !repeat.moves() {
+            return None;
         }
-        None
+        let Repeat { period, shift, range } = repeat;
+        let body = range.union(range.shifted(-shift.x, -shift.y));
+        Some(Self { cells, course: Course { body, shift, period: period as u64 } })
     }
 
     /// Its cells at any time, as if it had always been flying.
     pub fn cells_at(&self, time: i64, stepper: &Stepper) -> Vec<Point> {
         let Course { shift, period, .. } = self.course;
-        let cells = (0..time.rem_euclid(period as i64))
-            .fold(self.cells.clone(), |it, _| next(&it, stepper));
-        shifted(&cells, shift, time.div_euclid(period as i64)).collect()
+        let whole_periods = time.div_euclid(period as i64);
+        let remainder = time.rem_euclid(period as i64) as usize;
+        let mut phase =
+            Figure::from_cells(self.cells.iter().copied()).after(remainder, stepper, None);
+        phase.corner.x += shift.x * whole_periods;
+        phase.corner.y += shift.y * whole_periods;
+        phase.cells().collect()
     }
 }
 
@@ -65,7 +62,9 @@ impl Course {
         /// A fraction, whose second part is positive.
         type Time = (i128, i128);
         let is_before = |a: Time, b: Time| a.0 * b.1 < b.0 * a.1;
-        let (near, scale) = (self.body.inflated(REACH), i128::from(self.period * other.period));
+        let near = self.body.inflated(REACH);
+        // Speeds are in cells per `scale` generations, which makes them whole numbers.
+        let scale = i128::from(self.period * other.period);
         let speed = |own: i64, theirs: i64| {
             i128::from(own * other.period as i64 - theirs * self.period as i64)
         };
@@ -79,7 +78,7 @@ impl Course {
             (near.y - other.body.bottom(), -down),
         ];
         let sides = sides.map(|(gap, speed)| (i128::from(gap) * scale, speed));
-        let starts = sides.into_iter().filter(|side| side.1 > 0);
+        let starts = sides.into_iter().filter(|&(_, speed)| speed > 0);
         let start =
             starts.fold((0, 1), |latest, time| if is_before(latest, time) { time } else { latest });
         sides.into_iter().all(|(gap, speed)| match speed {
@@ -88,27 +87,4 @@ impl Course {
             _ => !is_before((-gap, -speed), start),
         })
     }
-}
-
-pub fn bounds(cells: &[Point]) -> Rect {
-    cells.iter().copied().map(Rect::of_cell).fold(Rect::default(), Rect::union)
-}
-
-fn shifted(cells: &[Point], shift: Point, times: i64) -> impl Iterator<Item = Point> {
-    cells.iter().map(move |cell| Point::new(cell.x + shift.x * times, cell.y + shift.y * times))
-}
-
-/// The next generation of some cells alone on the infinite plane, in reading order.
-fn next(cells: &[Point], stepper: &Stepper) -> Vec<Point> {
-    let frame = bounds(cells).inflated(2);
-    let (width, stride) = (frame.width as usize, frame.width.div_ceil(64) as usize * 8);
-    let mut next = vec![0; (stride * (frame.height as usize - 2)).next_multiple_of(64)];
-    let mut rows = vec![0; next.len() + 2 * (stride + SLACK_BYTES)];
-    for cell in cells {
-        let row = &mut rows[SLACK_BYTES + (cell.y - frame.y) as usize * stride..];
-        bits::set_cells(row, (cell.x - frame.x) as usize, 1, true);
-    }
-    step_small(stepper, &rows, stride, &mut next);
-    let rows = (frame.y + 1..frame.bottom() - 1).zip(next.chunks(stride));
-    rows.flat_map(|(y, row)| Span::new(Point::new(frame.x, y), row, width).live_cells()).collect()
 }

@@ -221,7 +221,7 @@ impl Grid {
 
     /// Returns the blocks that hold any cell of `area`.
     pub fn blocks_over(&self, area: Rect) -> BlockRange {
-        let Some(area) = self.topology.surface().clip(area) else {
+        let Some(area) = self.topology.clip(area) else {
             return BlockRange { rows: 0..0, columns: 0..0 };
         };
         let first = self.block_at(area.corner());
@@ -252,7 +252,7 @@ impl Grid {
     /// Returns the rectangle of cells that a range of blocks covers.
     pub fn cells_of(&self, BlockRange { rows, columns }: &BlockRange) -> Rect {
         let (width, height) = (self.block.width as i64, self.block.height as i64);
-        let bounded = self.topology.surface().size();
+        let bounded = self.topology.size();
         let cut = |end: i64, side: u64| if side == 0 { end } else { end.min(side as i64) };
         let (right, bottom) =
             (cut(columns.end * width, bounded.width), cut(rows.end * height, bounded.height));
@@ -291,15 +291,19 @@ impl Grid {
     /// Lists what a window shows, block by block.
     pub fn pieces(&self, window: Rect) -> impl Iterator<Item = WindowPiece> + use<> {
         let grid = *self;
-        self.topology.copies_in(window).flat_map(move |lap| {
-            grid.blocks_over(lap.area).iter().filter_map(move |block| {
+        self.topology.copies_in(window).flat_map(move |board_copy| {
+            grid.blocks_over(board_copy.area).iter().filter_map(move |block| {
                 let rect = grid.shape(block).rect;
-                let part = rect.intersection(lap.area)?;
+                let part = rect.intersection(board_copy.area)?;
                 Some(WindowPiece {
                     block,
                     within_block: part.shifted(-rect.x, -rect.y),
-                    within_window: lap.motion.apply(part).shifted(-window.x, -window.y).corner(),
-                    orientation: lap.motion.orientation,
+                    within_window: board_copy
+                        .motion
+                        .apply(part)
+                        .shifted(-window.x, -window.y)
+                        .corner(),
+                    orientation: board_copy.motion.orientation,
                 })
             })
         })

@@ -1,7 +1,7 @@
 //! What never changes about a board, and the fields that hold it in a commit slot.
 
 use super::fields::{FieldReader, FieldWriter};
-use crate::cells::{Axis, Edge, Joining, Size, Surface, Topology};
+use crate::cells::{Axis, Edge, Joining, Size, Topology};
 use crate::rule::Rule;
 use crate::store::Grid;
 
@@ -52,7 +52,7 @@ impl Header {
                  use a bounded board, with edge dead or torus"
             ));
         }
-        let surface = grid.topology().surface();
+        let surface = *grid.topology();
         if rule.has_b0() && grid.topology().is_endless() {
             return Err(format!(
                 "the B0 rule {rule} would fill the endless {} {surface} in one generation; use a \
@@ -80,7 +80,7 @@ impl Header {
     }
 
     pub fn encode(&self, fields: &mut FieldWriter) {
-        let surface = self.grid.topology().surface();
+        let surface = *self.grid.topology();
         let block = self.grid.block_size();
         let size = surface.size();
         let SeamFields { joined, twists, shift_x, shift_y } = seams_of(surface);
@@ -108,12 +108,12 @@ impl Header {
         let is_known_kind = states == STATES && neighbourhood == MOORE;
         let rule = if is_known_kind { rule } else { None };
         let surface = surface_with(seams, size).ok_or_else(|| newer("grid"))?;
-        Self::new(Grid::new(Topology::from(surface), block)?, rule.ok_or_else(|| newer("rule"))?)
+        Self::new(Grid::new(surface, block)?, rule.ok_or_else(|| newer("rule"))?)
     }
 }
 
 /// Returns the fields that describe how the edges of `surface` join.
-fn seams_of(surface: Surface) -> SeamFields {
+fn seams_of(surface: Topology) -> SeamFields {
     let Joining { edge, axis, shift } = surface.joining();
     let (twist, shift_x, shift_y) = if axis == Axis::X { (1, shift, 0) } else { (2, 0, shift) };
     let (joined, twists) = match edge {
@@ -127,7 +127,7 @@ fn seams_of(surface: Surface) -> SeamFields {
 }
 
 /// Returns the surface whose header would have exactly these fields, if there is one.
-fn surface_with(seams: SeamFields, size: Size) -> Option<Surface> {
+fn surface_with(seams: SeamFields, size: Size) -> Option<Topology> {
     let SeamFields { shift_x, shift_y, .. } = seams;
     let joinings = Edge::ALL.into_iter().flat_map(|edge| {
         [(Axis::X, shift_x), (Axis::Y, shift_y)].map(|(axis, shift)| Joining { edge, axis, shift })

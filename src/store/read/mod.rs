@@ -14,3 +14,4 @@ pub mod span;
 pub mod unfinished;
 pub mod usage;
 pub mod verify;
+pub mod window;

@@ -10,7 +10,8 @@ use memmap2::Mmap;
 use super::drawn::DrawnCells;
 use super::open::LastCommit;
 use super::rows::RowReader;
-use crate::cells::{Bitmap, Rect};
+use super::window::WindowReader;
+use crate::cells::{Bitmap, Point, Rect};
 use crate::context::Context;
 use crate::context::Monitor;
 use crate::error::IoContext;
@@ -143,8 +144,8 @@ impl Snapshot {
         };
         let Header { grid, rule } = self.slot.header;
         Info {
-            size: grid.topology().surface().around(bbox).size(),
-            joining: grid.topology().surface().joining(),
+            size: grid.topology().around(bbox).size(),
+            joining: grid.topology().joining(),
             rule,
             edge: grid.edge(),
             generation: self.slot.facts.generation,
@@ -226,7 +227,7 @@ impl Snapshot {
     /// Returns what "the whole board" means to a user. That is all of a bounded board, and the
     /// extent of the live cells where the board has no end. The rectangle may be empty.
     pub fn view(&self) -> Rect {
-        self.grid().topology().surface().around(self.info().bbox.unwrap_or_default())
+        self.grid().topology().around(self.info().bbox.unwrap_or_default())
     }
 
     /// Returns the number of entries in the index. For cells that are drawn on demand, this is an
@@ -397,16 +398,9 @@ impl Snapshot {
     /// beyond a wall it shows dead cells.
     pub fn read_rect(&self, window: Rect) -> Result<Bitmap> {
         let mut bitmap = Bitmap::new(window.size());
-        // A small torus shows the same block many times over.
-        let mut last: Option<(BlockId, BlockCells)> = None;
-        for piece in self.grid().pieces(window) {
-            let Some(block) = self.live_block(piece.block)? else { continue };
-            let cells = match &mut last {
-                Some((id, cells)) if *id == block.id => &*cells,
-                last => &last.insert((block.id, self.read_block(&block)?)).1,
-            };
-            piece.cut_from(cells, block.shape.stride).add_to(&mut bitmap, piece.within_window);
-        }
+        // A small torus shows the same block many times over, so the last block is kept.
+        let mut reader = WindowReader::new(self, 1);
+        reader.read(self.grid().pieces(window), &mut bitmap, Point::default())?;
         Ok(bitmap)
     }
 
@@ -458,8 +452,8 @@ impl Snapshot {
     /// Returns the smallest rectangle around the live cells that `window` shows. The window may
     /// cross a seam.
     pub fn bounds_in_window(&self, window: Rect, context: &Context) -> Result<Rect> {
-        self.grid().topology().copies_in(window).try_fold(Rect::default(), |bounds, lap| {
-            Ok(bounds.union(lap.motion.apply(self.bounds_within(lap.area, context)?)))
+        self.grid().topology().copies_in(window).try_fold(Rect::default(), |bounds, board_copy| {
+            Ok(bounds.union(board_copy.motion.apply(self.bounds_within(board_copy.area, context)?)))
         })
     }
 

@@ -61,12 +61,8 @@ impl<'a> Span<'a> {
 
     /// Lists the places of the live cells, from left to right.
     pub fn live_cells(self) -> impl Iterator<Item = Point> + use<'a> {
-        self.words().flat_map(move |(x, mut word)| {
-            std::iter::from_fn(move || {
-                let bit = (word != 0).then(|| word.trailing_zeros())?;
-                word &= word - 1;
-                Some(Point::new(x + i64::from(bit), self.start.y))
-            })
+        self.words().flat_map(move |(x, word)| {
+            bits::set_bits(word).map(move |bit| Point::new(x + i64::from(bit), self.start.y))
         })
     }
 

@@ -5,10 +5,10 @@ mod surroundings;
 
 use std::collections::BTreeMap;
 
-use super::figure::Figure;
 use super::names::common_name;
 use super::*;
 use crate::cells::{Edge, Orientation, Point, Size};
+use crate::objects::figure::Figure;
 use crate::rule::Rule;
 use crate::store::Grid;
 use crate::testing::StopAfter;
@@ -180,20 +180,20 @@ fn every_kernel_steps_figures_and_canvases_under_any_table() {
             let (laws, area) = (Laws::new(kernel, rule), Rect::new(0, 0, side, side));
             let cells: Cells = samples::every_cell(area).filter(|_| random.bool()).collect();
             let next = stepped(&cells, rule);
-            assert_eq!(figure_of(&cells).after(1, &laws, None), figure_of(&next));
+            assert_eq!(figure_of(&cells).after(1, &laws.stepper, None), figure_of(&next));
 
             let canvas_of = |cells: &Cells| {
                 let mut canvas = canvas::Canvas::default();
                 canvas.clear_to(Size::new(side + 41, side));
                 for at in cells.iter().filter(|at| (0..side as i64).contains(&at.y)) {
                     let index = canvas.index_of(Point::new(at.x + 40, at.y));
-                    canvas.words[index] |= 1 << ((at.x + 40) % 64);
+                    canvas.flip(index, 1 << ((at.x + 40) % 64));
                 }
                 canvas
             };
             let mut stepped = canvas::Canvas::default();
             stepped.follow(&canvas_of(&cells), &laws);
-            assert_eq!(stepped.words, canvas_of(&next).words);
+            assert_eq!(stepped.padded, canvas_of(&next).padded);
         }
     }
 }

@@ -26,7 +26,7 @@ fn any_of(codes: &[&str], random: &mut Rng, laws: &Laws) -> Figure {
     let (cells, period) = decoded(random.choice(codes).unwrap());
     let way = Orientation::all().nth(random.usize(..8)).unwrap();
     let turned = cells.into_iter().map(|cell| way.apply(cell)).collect();
-    let mut figure = figure_of(&turned).after(random.usize(..period), laws, None);
+    let mut figure = figure_of(&turned).after(random.usize(..period), &laws.stepper, None);
     figure.corner = Point::new(random.i64(0..16), random.i64(0..16));
     figure
 }
@@ -45,8 +45,9 @@ fn neighbours(codes: &[&str], interact: bool, random: &mut Rng, laws: &Laws) -> 
             continue;
         }
         let populations = |figure: &Figure| -> u64 {
-            let phases =
-                std::iter::successors(Some(figure.clone()), |it| Some(it.after(1, laws, None)));
+            let phases = std::iter::successors(Some(figure.clone()), |it| {
+                Some(it.after(1, &laws.stepper, None))
+            });
             phases.take(PERIOD).map(|phase| phase.population()).sum()
         };
         if (populations(&whole) != parts.iter().map(populations).sum::<u64>()) == interact {
@@ -67,7 +68,7 @@ fn constant_census(mut all: Figure, generations: usize, grid: Grid) -> Census {
         assert_eq!(census.cells.in_objects, all.population(), "generation {generation}");
         let first = first.get_or_insert_with(|| census.clone());
         assert_eq!(counts(&census), counts(first), "generation {generation}");
-        all.step(&laws, None);
+        all.step(&laws.stepper, None);
     }
     first.unwrap()
 }
@@ -103,9 +104,9 @@ fn real_ash_has_one_census_in_every_phase() {
     let (mut random, laws) = (Rng::with_seed(1), Laws::new(Kernel::usual(), Rule::LIFE));
     let area = Rect::new(0, 0, 256, 256);
     let soup = samples::every_cell(area).filter(|_| random.u8(..8) < 3).collect();
-    let mut ash = figure_of(&soup).after(8000, &laws, Some(area));
+    let mut ash = figure_of(&soup).after(8000, &laws.stepper, Some(area));
     // Whatever the walls held up falls over, and a few gliders leave.
-    ash = ash.after(3000, &laws, None);
+    ash = ash.after(3000, &laws.stepper, None);
     assert!(constant_census(ash, 12, plane()).total() > 300);
 }
 
@@ -121,7 +122,7 @@ fn a_wide_oscillator_is_one_object_across_plots_and_seams() {
     let torus = samples::grid(Rect::new(0, 0, 700, 600), Size::new(128, 128), Edge::Torus);
     let mut codes = std::collections::BTreeSet::new();
     for (generation, grid) in [(0, plane()), (700, torus), (1501, plane())] {
-        let mut figure = figure_of(&relay(14)).after(generation, &laws, None);
+        let mut figure = figure_of(&relay(14)).after(generation, &laws.stepper, None);
         figure.corner = Point::new(-120, -100);
         let census = constant_census(figure, 1, grid);
         assert_eq!(census.total(), 1);

@@ -18,7 +18,7 @@ fn tiled(cells: &Cells, columns: u64, rows: u64, pitch: i64) -> Cells {
 
 fn after(cells: &Cells, generations: usize) -> Cells {
     let laws = Laws::new(Kernel::usual(), Rule::LIFE);
-    figure_of(cells).after(generations, &laws, None).cells().collect()
+    figure_of(cells).after(generations, &laws.stepper, None).cells().collect()
 }
 
 /// Enough to pass for an active soup, within 48 cells of 0,0.
@@ -113,7 +113,7 @@ fn is_forecast_within(generations: usize, cells: &Figure, laws: &Laws) -> bool {
     canvases.alive.clear_to(plot.size());
     for cell in cells.cells() {
         let index = canvases.alive.index_of(cell);
-        canvases.alive.words[index] |= 1 << (cell.x % 64);
+        canvases.alive.flip(index, 1 << (cell.x % 64));
     }
     let setting = Setting { laws, walls: None, limit: Size::new(512, 512) };
     let monitor = StopAfter::questions((generations / forecast::CHECK_EVERY) as i64);
@@ -125,7 +125,7 @@ fn lasting_chaos_is_soon_given_up() {
     let laws = Laws::new(Kernel::usual(), "B45678/S2345".parse().unwrap());
     let mut random = fastrand::Rng::with_seed(6);
     let soup = samples::every_cell(Rect::new(64, 64, 256, 256)).filter(|_| random.u8(..5) == 0);
-    let cities = figure_of(&soup.collect()).after(100, &laws, None);
+    let cities = figure_of(&soup.collect()).after(100, &laws.stepper, None);
     assert!(!is_forecast_within(64, &cities, &laws));
     assert!(is_forecast_within(2048, &cities, &laws));
 }
