@@ -1,4 +1,8 @@
 //! A rectangle of packed cells in the caller's hands.
+//!
+//! `Cells` does not wrap a `Bitmap`, because their rows differ. The rows here are whole bytes, as
+//! NumPy's are, so a caller's buffer is taken over and given back without a copy. A bitmap's rows
+//! are whole words with dead padding. `from_bitmap` converts in place.
 
 use crate::cells::{Bitmap, Size, bits};
 use crate::error::{Error, Result};
@@ -21,7 +25,7 @@ pub struct Cells {
 }
 
 impl Cells {
-    /// All dead. It fails if there is not the memory for them.
+    /// Makes a rectangle of dead cells. It fails if there is not the memory for them.
     pub fn new(size: Size) -> Result<Self> {
         let mut bytes = Vec::new();
         let length = packed_length(size).filter(|&length| bytes.try_reserve_exact(length).is_ok());
@@ -31,7 +35,8 @@ impl Cells {
         Ok(Self { size, bytes })
     }
 
-    /// From `rows[y][x]`, where all but 0 is alive. The rows must be of one length.
+    /// Makes cells from `rows[y][x]`, where every value but 0 is alive. The rows must be of one
+    /// length.
     pub fn from_rows(rows: &[impl AsRef<[u8]>]) -> Result<Self> {
         let width = rows.first().map_or(0, |row| row.as_ref().len());
         let mut cells = Self::new(Size::new(width as u64, rows.len() as u64))?;
@@ -49,7 +54,7 @@ impl Cells {
         Ok(cells)
     }
 
-    /// From packed rows, one after another.
+    /// Makes cells from packed rows that lie one after another.
     pub fn from_packed(size: Size, bytes: impl Into<Vec<u8>>) -> Result<Self> {
         let bytes = bytes.into();
         if packed_length(size) != Some(bytes.len()) {
@@ -63,61 +68,67 @@ impl Cells {
         Ok(Self { size, bytes })
     }
 
+    /// Takes over the memory of `bitmap`, whose size is `size`.
     pub(super) fn from_bitmap(size: Size, bitmap: Bitmap) -> Self {
-        let (row_bytes, height) = (size.width.div_ceil(8) as usize, size.height as usize);
+        let row_bytes = size.width.div_ceil(8) as usize;
+        let height = size.height as usize;
         // Closing the gaps in place needs no second copy within the budget.
-        let (stride, mut bytes) = (row_bytes.next_multiple_of(8), bitmap.into_bytes());
+        let stride = bitmap.stride();
+        let mut bytes = bitmap.into_bytes();
         if stride != row_bytes {
-            (1..height).for_each(|y| {
+            for y in 1..height {
                 bytes.copy_within(y * stride..y * stride + row_bytes, y * row_bytes);
-            });
+            }
         }
         bytes.truncate(row_bytes * height);
         Self { size, bytes }
     }
 
-    /// Its width and height.
+    /// Returns the width and height.
     pub fn size(&self) -> Size {
         self.size
     }
 
-    /// All of the rows, one after another.
+    /// Returns all of the rows, one after another.
     pub fn packed(&self) -> &[u8] {
         &self.bytes
     }
 
-    /// The same, to keep.
+    /// Gives up all of the rows, without copying them.
     pub fn into_packed(self) -> Vec<u8> {
         self.bytes
     }
 
-    /// Row `y`. Like a slice's index, it panics if there is no such row.
+    /// Returns row `y`. Like a slice's index, it panics if there is no such row.
     pub fn row(&self, y: u64) -> &[u8] {
         &self.bytes[self.range_of_row(y)]
     }
 
-    /// Row `y`, to change. It panics if there is no such row.
+    /// Returns row `y` for changing. It panics if there is no such row.
     pub fn row_mut(&mut self, y: u64) -> &mut [u8] {
         let range = self.range_of_row(y);
         &mut self.bytes[range]
     }
 
-    /// Whether the cell in column `x` of row `y` is alive. It panics if there is no such cell.
+    /// Returns whether the cell in column `x` of row `y` is alive. It panics if there is no such
+    /// cell.
     pub fn get(&self, x: u64, y: u64) -> bool {
         self.row(y)[self.column(x) / 8] >> (x % 8) & 1 == 1
     }
 
-    /// Makes that cell alive or dead. It panics if there is no such cell.
+    /// Makes the cell in column `x` of row `y` alive or dead. It panics if there is no such cell.
     pub fn set(&mut self, x: u64, y: u64, alive: bool) {
         let column = self.column(x);
         bits::set_cells(self.row_mut(y), column, 1, alive);
     }
 
+    /// Returns `x` as an index, or panics if there is no such column.
     fn column(&self, x: u64) -> usize {
         assert!(x < self.size.width, "column {x} is outside {} cells", self.size);
         x as usize
     }
 
+    /// Returns the bytes that hold row `y`, or panics if there is no such row.
     fn range_of_row(&self, y: u64) -> std::ops::Range<usize> {
         assert!(y < self.size.height, "row {y} is outside {} cells", self.size);
         let row_bytes = self.size.width.div_ceil(8) as usize;
@@ -139,6 +150,7 @@ impl PartialEq for Cells {
 
 impl Eq for Cells {}
 
+/// Returns the bytes that cells of `size` take, or `None` if that number overflows.
 fn packed_length(size: Size) -> Option<usize> {
     size.width.div_ceil(8).checked_mul(size.height)?.try_into().ok()
 }

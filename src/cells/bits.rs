@@ -6,19 +6,19 @@
 //! column    0 1 2 3 4 5 6 7   8 9 10 ...
 //! ```
 
-/// A word whose lowest `count` bits are set, for `count` up to 64.
+/// Returns a word whose lowest `count` bits are set. A count above 64 sets them all.
 #[inline]
 pub fn low_bits(count: usize) -> u64 {
     if count >= 64 { u64::MAX } else { (1 << count) - 1 }
 }
 
-/// Which of the 64 cells from cell `first` on lie in `range`.
+/// Returns a mask of those of the 64 columns from `first` on that lie in `range`.
 #[inline]
 pub fn range_mask(range: std::ops::Range<usize>, first: usize) -> u64 {
     low_bits(range.end.saturating_sub(first)) & !low_bits(range.start.saturating_sub(first))
 }
 
-/// The 64 cells that start at byte `at`. Cells past the end read as dead.
+/// Returns the 64 cells that start at byte `at`. Cells past the end read as dead.
 #[inline]
 pub fn word_at(bytes: &[u8], at: usize) -> u64 {
     let rest = bytes.get(at..).unwrap_or_default();
@@ -28,7 +28,7 @@ pub fn word_at(bytes: &[u8], at: usize) -> u64 {
     }
 }
 
-/// The 64 cells that start at cell `at`. Cells past the end read as dead.
+/// Returns the 64 cells that start at cell `at`. Cells past the end read as dead.
 #[inline]
 pub fn cells_at(bytes: &[u8], at: usize) -> u64 {
     let (byte, shift) = (at / 8, at % 8);
@@ -39,10 +39,11 @@ pub fn cells_at(bytes: &[u8], at: usize) -> u64 {
     }
 }
 
-/// Like `copy_from_slice`, for a short row, which takes less time than a call would.
+/// Does what `copy_from_slice` does. For the usual lengths of a short row, the copy is inlined,
+/// because it takes less time than a call to `memcpy` would.
 #[inline(always)]
 pub fn copy_row(target: &mut [u8], source: &[u8]) {
-    /// The two may overlap.
+    /// Copies the first and the last `PIECE` bytes, which may overlap and together cover the row.
     #[inline(always)]
     fn in_two_pieces<const PIECE: usize>(target: &mut [u8], source: &[u8]) {
         let last = source.len() - PIECE;
@@ -66,7 +67,10 @@ pub fn or_cells(target: &mut [u8], to: usize, source: &[u8], from: usize, count:
     if head > 0 {
         target[to / 8] |= ((cells_at(source, from) & low_bits(head)) << (to % 8)) as u8;
     }
-    let (from, count) = (from + head, count - head);
+    // The cells up to a byte boundary of the target are done. Whole bytes follow, and then the
+    // rest.
+    let from = from + head;
+    let count = count - head;
     let target = &mut target[(to + head) / 8..];
     let (whole, tail) = target[..count.div_ceil(8)].split_at_mut(count / 8);
     if from.is_multiple_of(8) {

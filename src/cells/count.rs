@@ -15,7 +15,7 @@ pub fn parse_count(text: &str) -> Result<u64> {
     })
 }
 
-/// The same, perhaps after a minus sign. `-2^3` is -8.
+/// Reads a number as [`parse_count`] does, but allows a minus sign. `-2^3` is -8.
 pub fn signed(text: &str) -> Option<i64> {
     match text.strip_prefix('-') {
         Some(magnitude) => 0_i64.checked_sub_unsigned(count(magnitude)?),
@@ -23,6 +23,7 @@ pub fn signed(text: &str) -> Option<i64> {
     }
 }
 
+/// Reads a number that has no sign: a power, a number with an exponent, or plain digits.
 fn count(text: &str) -> Option<u64> {
     if let Some((base, exponent)) = text.split_once('^').or_else(|| text.split_once("**")) {
         return digits(base)?.checked_pow(digits(exponent)?.try_into().ok()?);
@@ -33,16 +34,22 @@ fn count(text: &str) -> Option<u64> {
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     let fraction = fraction.trim_end_matches('0');
     let zeros = exponent.checked_sub(fraction.len().try_into().ok()?)?;
-    let has_only_digits = digits(whole).is_some() && fraction.bytes().all(|it| it.is_ascii_digit());
-    digits(&format!("{whole}{fraction}"))
-        .filter(|_| has_only_digits)?
-        .checked_mul(10_u64.checked_pow(zeros)?)
+    let has_only_digits =
+        digits(whole).is_some() && fraction.bytes().all(|byte| byte.is_ascii_digit());
+    if !has_only_digits {
+        return None;
+    }
+    digits(&format!("{whole}{fraction}"))?.checked_mul(10_u64.checked_pow(zeros)?)
 }
 
-/// An underscore may stand between two digits.
+/// Reads decimal digits. An underscore may stand between two digits.
 fn digits(text: &str) -> Option<u64> {
-    let is_group = |group: &str| !group.is_empty() && group.bytes().all(|it| it.is_ascii_digit());
-    text.split('_').all(is_group).then(|| text.replace('_', "").parse().ok())?
+    let is_group =
+        |group: &str| !group.is_empty() && group.bytes().all(|byte| byte.is_ascii_digit());
+    if !text.split('_').all(is_group) {
+        return None;
+    }
+    text.replace('_', "").parse().ok()
 }
 
 #[cfg(test)]

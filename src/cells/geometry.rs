@@ -65,6 +65,7 @@ pub enum Edge {
 }
 
 impl Edge {
+    /// Every kind of edge.
     pub(crate) const ALL: [Self; 8] = [
         Self::Dead,
         Self::Torus,
@@ -97,19 +98,22 @@ impl Rect {
         Self { x, y, width, height }
     }
 
+    /// Makes the rectangle of `size` whose top-left cell is `corner`.
     pub(crate) const fn at(corner: Point, size: Size) -> Self {
         Self::new(corner.x, corner.y, size.width, size.height)
     }
 
+    /// Makes the rectangle that holds just one cell.
     pub(crate) const fn of_cell(cell: Point) -> Self {
         Self::new(cell.x, cell.y, 1, 1)
     }
 
-    /// From the left and top sides, and the first column and row beyond the other two.
+    /// Makes a rectangle from its left column and top row, and the first column and row beyond it.
     pub(crate) fn from_sides(left: i64, top: i64, right: i64, bottom: i64) -> Self {
         Self::new(left, top, (right - left).max(0) as u64, (bottom - top).max(0) as u64)
     }
 
+    /// Returns the top-left cell.
     pub(crate) fn corner(self) -> Point {
         Point::new(self.x, self.y)
     }
@@ -132,14 +136,14 @@ impl Rect {
         self.width == 0 || self.height == 0
     }
 
-    /// The cells in both rectangles, if there are any.
+    /// Returns the cells that are in both rectangles, if there are any.
     pub(crate) fn intersection(self, other: Self) -> Option<Self> {
         let (left, top) = (self.x.max(other.x), self.y.max(other.y));
         let (right, bottom) = (self.right().min(other.right()), self.bottom().min(other.bottom()));
         (left < right && top < bottom).then(|| Self::from_sides(left, top, right, bottom))
     }
 
-    /// The smallest rectangle that holds both. An empty rectangle adds nothing.
+    /// Returns the smallest rectangle that holds both rectangles. An empty one adds nothing.
     pub(crate) fn union(self, other: Self) -> Self {
         if self.is_empty() || other.is_empty() {
             return if self.is_empty() { other } else { self };
@@ -148,11 +152,12 @@ impl Rect {
         Self::from_sides(self.x.min(other.x), self.y.min(other.y), right, bottom)
     }
 
+    /// Returns whether every cell of `inner` is in this rectangle, as is true of an empty one.
     pub(crate) fn contains(self, inner: Self) -> bool {
         inner.is_empty() || self.intersection(inner) == Some(inner)
     }
 
-    /// This rectangle with `margin` more cells on every side.
+    /// Returns this rectangle with `margin` more cells on every side.
     pub(crate) const fn inflated(self, margin: u64) -> Self {
         let reach = margin as i64;
         Self::new(self.x - reach, self.y - reach, self.width + 2 * margin, self.height + 2 * margin)
@@ -162,13 +167,14 @@ impl Rect {
         Self { x: self.x + dx, y: self.y + dy, ..self }
     }
 
-    /// With `across` more columns on each side, and `down` more rows above it and below it.
+    /// Returns this rectangle with `across` more columns on each side, and `down` more rows above
+    /// it and below it.
     pub(crate) fn with_margins(self, across: u64, down: u64) -> Self {
         let corner = self.shifted(-(across as i64), -(down as i64));
         Self { width: self.width + 2 * across, height: self.height + 2 * down, ..corner }
     }
 
-    /// Cuts it into rectangles of at most `size`, in reading order.
+    /// Cuts the rectangle into pieces of at most `size`, and lists them in reading order.
     pub(crate) fn pieces(self, size: Size) -> impl Iterator<Item = Self> {
         (self.y..self.bottom()).step_by(size.height as usize).flat_map(move |y| {
             let columns = (self.x..self.right()).step_by(size.width as usize);
@@ -176,7 +182,8 @@ impl Rect {
         })
     }
 
-    /// Checks a rectangle from outside, before any arithmetic is done on it.
+    /// Returns whether the rectangle lies within [`MAX_COORDINATE`]. A rectangle from a user or a
+    /// file must pass this check before any arithmetic is done on it.
     pub(crate) fn is_in_range(self) -> bool {
         let fits = |start: i64, length: u64| {
             let end = i128::from(start) + i128::from(length);
@@ -219,7 +226,7 @@ impl Display for Edge {
     }
 }
 
-/// Whole numbers between `separators`, none of them beyond [`MAX_COORDINATE`].
+/// Reads whole numbers between `separators`. It fails if any is beyond [`MAX_COORDINATE`].
 fn numbers(text: &str, separators: &[char]) -> Option<Vec<i64>> {
     let in_range = |number: &i64| (-MAX_COORDINATE..=MAX_COORDINATE).contains(number);
     text.split(separators).map(|part| count::signed(part.trim()).filter(in_range)).collect()

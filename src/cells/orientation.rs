@@ -28,7 +28,7 @@ impl From<Turn> for Orientation {
     }
 }
 
-/// First the axes may swap, and then each may be reversed.
+/// One of the eight ways to turn or mirror. First the axes may swap, and then each may be reversed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Orientation {
     pub swaps_axes: bool,
@@ -37,7 +37,7 @@ pub struct Orientation {
 }
 
 impl Orientation {
-    /// The one that changes nothing comes first.
+    /// Lists all eight orientations, starting with the upright one.
     pub fn all() -> impl Iterator<Item = Self> + Clone {
         (0..8).map(|way| Self {
             swaps_axes: way & 4 != 0,
@@ -46,21 +46,22 @@ impl Orientation {
         })
     }
 
-    /// Whether it changes nothing.
+    /// Returns whether this orientation leaves every cell in place.
     #[inline]
     pub fn is_upright(self) -> bool {
         self == Self::default()
     }
 
-    /// The one that undoes it.
+    /// Returns the orientation that undoes this one.
     pub fn inverse(self) -> Self {
-        match self.swaps_axes {
-            true => Self { reverses_x: self.reverses_y, reverses_y: self.reverses_x, ..self },
-            false => self,
+        if self.swaps_axes {
+            Self { reverses_x: self.reverses_y, reverses_y: self.reverses_x, ..self }
+        } else {
+            self
         }
     }
 
-    /// This one, and then `next`.
+    /// Returns the orientation that applies this one and then `next`.
     pub fn then(self, next: Self) -> Self {
         let Point { x, y } = next.apply(self.apply(Point::new(1, 1)));
         Self {
@@ -70,20 +71,20 @@ impl Orientation {
         }
     }
 
-    /// The size of a rectangle once it is turned.
+    /// Returns the size that a rectangle has once it is turned.
     #[inline]
     pub fn size_of(self, size: Size) -> Size {
         if self.swaps_axes { Size::new(size.height, size.width) } else { size }
     }
 
-    /// Where it takes a cell, if cell 0,0 stays in place.
+    /// Returns where a cell goes when the plane is turned about cell 0,0.
     pub fn apply(self, cell: Point) -> Point {
         let (x, y) = if self.swaps_axes { (cell.y, cell.x) } else { (cell.x, cell.y) };
         Point::new(if self.reverses_x { -x } else { x }, if self.reverses_y { -y } else { y })
     }
 }
 
-/// A turn about cell 0,0, and then a shift.
+/// A rigid movement of cells: a turn about cell 0,0, followed by a shift.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Motion {
     pub orientation: Orientation,
@@ -91,35 +92,37 @@ pub struct Motion {
 }
 
 impl Motion {
-    /// The one that turns `area` and puts the top-left of the result at `corner`.
+    /// Returns the motion that turns `area` and puts the top-left of the result at `corner`.
     pub fn taking(area: Rect, orientation: Orientation, corner: Point) -> Self {
         let turn = Self { orientation, shift: Point::default() };
         let turned = turn.apply(area);
         turn.shifted(corner.x - turned.x, corner.y - turned.y)
     }
 
-    /// This one, and then `next`.
+    /// Returns the motion that applies this one and then `next`.
     pub fn then(self, next: Self) -> Self {
-        let (orientation, shift) =
-            (self.orientation.then(next.orientation), next.orientation.apply(self.shift));
+        let orientation = self.orientation.then(next.orientation);
+        let shift = next.orientation.apply(self.shift);
         Self { orientation, shift }.shifted(next.shift.x, next.shift.y)
     }
 
-    /// The same, and then a further shift.
+    /// Returns this motion followed by a further shift.
     pub fn shifted(self, dx: i64, dy: i64) -> Self {
         Self { shift: Point::new(self.shift.x + dx, self.shift.y + dy), ..self }
     }
 
-    /// The one that undoes it.
+    /// Returns the motion that undoes this one.
     pub fn inverse(self) -> Self {
         let orientation = self.orientation.inverse();
         Self { orientation, shift: orientation.apply(Point::new(-self.shift.x, -self.shift.y)) }
     }
 
-    /// Where it takes the cells of `area`.
+    /// Returns the rectangle that the cells of `area` move to.
     pub fn apply(self, area: Rect) -> Rect {
         let Self { orientation, shift } = self;
-        let (corner, size) = (orientation.apply(area.corner()), orientation.size_of(area.size()));
+        let corner = orientation.apply(area.corner());
+        let size = orientation.size_of(area.size());
+        // Along a reversed axis, the old corner has become the far end of the rectangle.
         let back = |is_reversed, side: u64| if is_reversed { side as i64 - 1 } else { 0 };
         Rect::at(corner, size).shifted(
             shift.x - back(orientation.reverses_x, size.width),

@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 
 use crate::cells::{Edge, MAX_COORDINATE, Motion, Orientation, Point, Rect, Size};
 
-/// Every cell that has coordinates.
+/// The rectangle of every cell that has coordinates.
 pub const WHOLE_PLANE: Rect = Rect::new(0, 0, 0, 0).inflated(MAX_COORDINATE as u64);
 
 /// One of the two directions of a board.
@@ -19,7 +19,7 @@ pub enum Axis {
     Y,
 }
 
-/// All that tells one grid from another of the same size.
+/// How a board's sides join, whatever its size. [`sized`](Self::sized) makes a [`Topology`] of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Joining {
     pub edge: Edge,
@@ -29,7 +29,9 @@ pub struct Joining {
     pub shift: i64,
 }
 
-/// The surface that a board's cells lie on.
+/// The surface that a board's cells lie on: its size, and how its sides join. Golly calls this a
+/// grid, and names it with a suffix such as `:K30*+1,20`. Each surface has just one value, so
+/// topologies can be compared. The default is the infinite plane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Topology {
     joining: Joining,
@@ -40,23 +42,23 @@ pub struct Topology {
 /// Another name for [`Topology`].
 pub type Surface = Topology;
 
-/// One appearance of the board in a window.
+/// One appearance of the board in a window. A window that crosses a seam shows several.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BoardCopy {
-    /// The cells of the board that appear.
+    /// The cells of the board that appear, in the board's own coordinates.
     pub area: Rect,
-    /// What takes them to where they appear.
+    /// The motion that takes those cells to where they appear in the window.
     pub motion: Motion,
 }
 
 impl Axis {
-    /// The side of `size` that runs along it.
+    /// Returns the side of `size` that runs along this axis.
     pub fn of(self, size: Size) -> u64 {
         if self == Self::X { size.width } else { size.height }
     }
 }
 
-/// With no shift. A Klein bottle is twisted as Golly twists `:K30,20`.
+/// Makes a joining with no shift. A Klein bottle is twisted as Golly twists `:K30,20`.
 impl From<Edge> for Joining {
     fn from(edge: Edge) -> Self {
         Self { edge, axis: if edge == Edge::Klein { Axis::Y } else { Axis::X }, shift: 0 }
@@ -64,11 +66,12 @@ impl From<Edge> for Joining {
 }
 
 impl Joining {
-    /// With `edge`. The twist and shift are kept only if that is the edge that it has.
+    /// Returns a joining with `edge`. The twist and shift are kept only if the edge is unchanged.
     pub fn with_edge(self, edge: Edge) -> Self {
         if edge == self.edge { self } else { edge.into() }
     }
 
+    /// Returns whether the board goes on for ever along `axis`.
     pub fn is_endless_along(self, axis: Axis) -> bool {
         match self.edge {
             Edge::Tube | Edge::Strip => axis == self.axis,
@@ -76,12 +79,13 @@ impl Joining {
         }
     }
 
-    /// Whether it goes on for ever in any direction.
+    /// Returns whether the board goes on for ever in any direction.
     pub fn is_endless(self) -> bool {
         self.is_endless_along(self.axis)
     }
 
-    /// The grid of `size`, of which an endless side is ignored. The error says why there is none.
+    /// Returns the topology of a board of `size`, of which an endless side is ignored. The error
+    /// says why there can be no such board.
     pub fn sized(self, size: Size) -> Result<Topology, String> {
         let side = |axis: Axis| (!self.is_endless_along(axis)).then(|| axis.of(size));
         let (width, height) = (side(Axis::X), side(Axis::Y));
@@ -108,7 +112,8 @@ impl Joining {
         Ok(Topology { joining, size: bounded })
     }
 
-    /// The grid for a rectangle that is cut out of such a board. It keeps the joining if it can.
+    /// Returns the joining for a rectangle of `size` that is cut out of a board with this joining.
+    /// It is unchanged, except that a piece of a sphere gets dead edges unless it is square.
     pub fn for_cutting(self, size: Size) -> Self {
         let is_possible = self.edge != Edge::Sphere || size.width == size.height;
         if is_possible { self } else { Edge::Dead.into() }
@@ -116,7 +121,7 @@ impl Joining {
 }
 
 impl Topology {
-    /// An endless side of `size` is ignored. The error says what limit the others pass.
+    /// Makes a topology as [`Joining::sized`] does.
     pub fn new(joining: impl Into<Joining>, size: Size) -> Result<Self, String> {
         joining.into().sized(size)
     }
@@ -134,12 +139,13 @@ impl Topology {
         self.joining.edge
     }
 
-    /// The width and height, with 0 for an endless side.
+    /// Returns the width and height, with 0 for an endless side.
     pub fn size(self) -> Size {
         self.size
     }
 
-    /// The whole grid where it is bounded, and `life` where it is endless.
+    /// Returns a rectangle that spans the whole board along each bounded axis, and spans `life`
+    /// along each endless one.
     pub fn around(self, life: Rect) -> Rect {
         let span = |side, start, length| if side == 0 { (start, length) } else { (0, side) };
         let (x, width) = span(self.size.width, life.x, life.width);
@@ -147,44 +153,44 @@ impl Topology {
         Rect::new(x, y, width, height)
     }
 
-    /// The part of `area` that lies between its sides.
+    /// Returns the part of `area` that lies between the board's sides, if any does.
     pub fn clip(self, area: Rect) -> Option<Rect> {
         area.intersection(self.around(area))
     }
 
-    /// Every cell that there is.
+    /// Returns the rectangle of every cell that the board has.
     pub fn extent(&self) -> Rect {
         self.around(WHOLE_PLANE)
     }
 
-    /// Whether it goes on for ever in any direction.
+    /// Returns whether the board goes on for ever in any direction.
     pub fn is_endless(&self) -> bool {
         self.joining.is_endless()
     }
 
-    /// Whether some side has dead cells beyond it.
+    /// Returns whether some side has dead cells beyond it.
     pub fn has_walls(&self) -> bool {
         matches!(self.edge(), Edge::Dead | Edge::Strip)
     }
 
-    /// Whether what leaves by a side, going along `axis`, comes back by another.
+    /// Returns whether a ship that leaves the board along `axis` comes back in by another side.
     pub fn wraps(&self, axis: Axis) -> bool {
         !self.has_walls() && axis.of(self.size) > 0
     }
 
-    /// Whether a cell beyond a side is always in line with the cell that it shows.
+    /// Returns whether no seam shifts, mirrors or turns what lies across it.
     pub fn is_straight(&self) -> bool {
         self.joining.shift == 0 && self.turns().next().is_none()
     }
 
-    /// The ways, other than upright, in which the board appears beside itself.
+    /// Lists the orientations, other than upright, in which the board appears beside itself.
     pub fn turns(&self) -> impl Iterator<Item = Orientation> + use<> {
         let beside = [self.orientation_of(1, 0), self.orientation_of(0, 1)];
         beside.into_iter().filter(|way| !way.is_upright())
     }
 
-    /// After how many columns, and how many rows, it shows the same cells again; 0 if it does not
-    /// within two copies.
+    /// Returns after how many columns, and how many rows, a window shows the same cells again. A
+    /// side is 0 if that does not happen within two copies of the board.
     pub fn period(&self) -> Size {
         let Joining { edge, axis: marked, shift } = self.joining;
         let along = |axis: Axis| {
@@ -199,23 +205,27 @@ impl Topology {
         Size::new(along(Axis::X), along(Axis::Y))
     }
 
-    /// The width if each row simply wraps round, and the height if each column does; otherwise 0.
+    /// Returns the board's width if each row simply wraps round, and its height if each column
+    /// does. A side that does not is 0.
     pub fn circumference(&self) -> Size {
-        let (period, size) = (self.period(), self.size);
+        let period = self.period();
+        let size = self.size;
         let along = |axis: Axis| if axis.of(period) == axis.of(size) { axis.of(size) } else { 0 };
         Size::new(along(Axis::X), along(Axis::Y))
     }
 
-    /// The cells of `window` that can be alive, if not all can.
+    /// Returns the part of `window` that lies inside the walls, or `None` if it crosses no wall.
     pub fn walls(&self, window: Rect) -> Option<Rect> {
         let inside = self.clip(window).unwrap_or_default();
         (self.has_walls() && !inside.contains(window)).then_some(inside)
     }
 
-    /// What `window` shows. It wraps as often as it takes, and shows nothing past a dead edge.
+    /// Lists the copies of the board that `window` shows. The window wraps as often as it takes,
+    /// and shows nothing beyond a wall.
     pub fn copies_in(&self, window: Rect) -> impl Iterator<Item = BoardCopy> + use<> {
         // The copies lie in lines, each of which may have slid along itself.
-        let (this, Size { width, height }) = (*self, self.size);
+        let this = *self;
+        let Size { width, height } = self.size;
         let along = self.joining.axis;
         let across = if along == Axis::X { Axis::Y } else { Axis::X };
         self.copies_under(window, across, 0).flat_map(move |line| {
@@ -234,10 +244,12 @@ impl Topology {
         })
     }
 
-    /// The areas of the board that `window` shows. They overlap only if it is not straight.
+    /// Lists the areas of the board that `window` shows, leaving out repeats. The areas can overlap
+    /// only if the topology is not [straight](Self::is_straight).
     pub fn areas(&self, window: Rect) -> impl Iterator<Item = Rect> + use<> {
         let cut = |length: u64, period: u64| if period > 0 { length.min(period) } else { length };
-        let (mut period, size) = (self.period(), self.size);
+        let mut period = self.period();
+        let size = self.size;
         // A shift makes no difference to a window that holds whole lines.
         let along = self.joining.axis;
         if self.edge() == Edge::Torus && along.of(window.size()) >= along.of(size) {
@@ -247,13 +259,14 @@ impl Topology {
         self.copies_in(Rect { width, height, ..window }).map(|board_copy| board_copy.area)
     }
 
-    /// Whether `window` is longer than a side that wraps.
+    /// Returns whether `window` is longer than a side that wraps.
     pub fn is_outgrown_by(&self, window: Size) -> bool {
         let is_longer = |axis: Axis| axis.of(window) > axis.of(self.size);
         [Axis::X, Axis::Y].into_iter().any(|axis| self.wraps(axis) && is_longer(axis))
     }
 
-    /// Whether `window` outgrows the board, or meets itself across a seam.
+    /// Returns whether `window` shows any cell twice, by outgrowing the board or by meeting itself
+    /// across a seam.
     pub fn overlaps_itself(&self, window: Rect) -> bool {
         if self.is_outgrown_by(window.size()) {
             return true;
@@ -265,16 +278,19 @@ impl Topology {
         areas.iter().enumerate().any(meets_earlier)
     }
 
-    /// The copies along `axis` that `window` meets, in a line that has slid so far.
+    /// Returns the numbers of the copies along `axis` that `window` meets, in a line of copies that
+    /// is shifted along itself by `slide` cells. The board itself is copy 0.
     fn copies_under(&self, window: Rect, axis: Axis, slide: i64) -> RangeInclusive<i64> {
         if !self.wraps(axis) {
             return 0..=0;
         }
         let start = if axis == Axis::X { window.x } else { window.y } - slide;
-        let (length, side) = (axis.of(window.size()) as i64, axis.of(self.size) as i64);
+        let length = axis.of(window.size()) as i64;
+        let side = axis.of(self.size) as i64;
         start.div_euclid(side)..=(start + length - 1).div_euclid(side)
     }
 
+    /// Returns how many cells the line of copies with this number is shifted along itself.
     fn slide_of(&self, line: i64) -> i64 {
         let Joining { edge, axis, shift } = self.joining;
         match edge {
@@ -287,6 +303,7 @@ impl Topology {
         }
     }
 
+    /// Returns how the copy in this column and row of the tiling is turned.
     fn orientation_of(&self, column: i64, row: i64) -> Orientation {
         let (is_beside, is_below) = (column & 1 == 1, row & 1 == 1);
         let Joining { edge, axis, .. } = self.joining;
@@ -307,7 +324,7 @@ impl Default for Topology {
     }
 }
 
-/// The suffix with its colon, as Golly prints it. The infinite plane has none.
+/// Prints the suffix with its colon, as Golly does. The infinite plane has no suffix.
 impl Display for Topology {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { joining: Joining { edge, axis, shift }, size: Size { width, height } } = *self;

@@ -4,11 +4,14 @@ use std::borrow::Cow;
 
 use crate::cells::{Bitmap, Orientation, Point, Rect, bits};
 
-/// A rectangle of packed rows.
+/// A view of a rectangle within packed rows, such as those of a block or a [`Bitmap`]. It borrows
+/// the rows, unless it had to copy them to turn them.
 pub struct Excerpt<'a> {
+    /// The packed rows, of which only `area` is in the excerpt.
     pub cells: Cow<'a, [u8]>,
+    /// The bytes in one row of `cells`.
     pub stride: usize,
-    /// The part that is meant, counted from the start of `cells`.
+    /// The rectangle that the excerpt shows, counted from the first cell of `cells`.
     pub area: Rect,
 }
 
@@ -17,7 +20,7 @@ impl<'a> Excerpt<'a> {
         Self { cells: cells.into(), stride, area }
     }
 
-    /// The same cells in another orientation. If that is upright, nothing is copied.
+    /// Returns the excerpt in another orientation. If that is upright, nothing is copied.
     #[inline]
     pub fn turned(self, orientation: Orientation) -> Self {
         if orientation.is_upright() {
@@ -27,15 +30,16 @@ impl<'a> Excerpt<'a> {
         Self { stride: turned.stride(), area: turned.area(), cells: turned.into_bytes().into() }
     }
 
-    /// Its rows from the top, whole.
+    /// Lists the excerpt's rows from the top. Each is a whole row of `cells`, not cut to `area`.
     pub fn rows(&self) -> impl Iterator<Item = &[u8]> {
         let rows = self.cells.chunks_exact(self.stride.max(1));
         rows.skip(self.area.y as usize).take(self.area.height as usize)
     }
 
-    /// Brings its live cells to life on `bitmap`, from `to` on.
+    /// Pastes the excerpt's live cells onto `bitmap`, with its top-left at `to`.
     pub fn add_to(&self, bitmap: &mut Bitmap, to: Point) {
-        let (from, width) = (self.area.x as usize, self.area.width as usize);
+        let from = self.area.x as usize;
+        let width = self.area.width as usize;
         for (y, row) in (to.y as usize..).zip(self.rows()) {
             bits::or_cells(bitmap.row_mut(y), to.x as usize, row, from, width);
         }
@@ -46,7 +50,7 @@ impl<'a> Excerpt<'a> {
         let size = orientation.size_of(self.area.size());
         let (width, height) = (size.width as usize, size.height as usize);
         let mut turned = Bitmap::new(size);
-        // Takes the cells from `x` on in row `y`, as they lie once the axes have swapped.
+        // `put` stores the 64 cells from `x` on in row `y`, as they lie once the axes have swapped.
         let mut put = |x: usize, y: usize, word: u64| {
             let count = (width - x).min(64);
             let (x, word) = if orientation.reverses_x {
@@ -79,7 +83,8 @@ impl<'a> Excerpt<'a> {
     }
 }
 
-/// Swaps the two quarters off the diagonal, then those within each quarter, and so on.
+/// Mirrors a square of 64 by 64 cells in its diagonal. It swaps the two quarters that lie off the
+/// diagonal, then does so within each quarter, and so on down to single cells.
 fn transpose(square: &mut [u64; 64]) {
     let mut low_halves = u64::MAX;
     for half in [32, 16, 8, 4, 2, 1] {

@@ -116,6 +116,7 @@ impl<'a> PlacedBoard<'a> {
 
 impl<'a> Overlay<'a> {
     /// Lays two boards over each other so that cells with the same coordinates are compared.
+    #[cfg(test)]
     pub fn new(first: &'a Snapshot, second: &'a Snapshot) -> Self {
         Self { first, second, offset: Point::default(), rect: None }
     }

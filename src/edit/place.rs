@@ -56,9 +56,9 @@ pub fn place(
     let placing = Motion::taking(view, orientation, at);
     let live = placing.apply(pattern.info().bbox.unwrap_or_default());
     let target = if mode == PlaceMode::Copy { whole } else { live };
-    let surface = topology;
     let edge = topology.edge();
-    let size = if topology.is_endless() { surface.to_string() } else { surface.size().to_string() };
+    let size =
+        if topology.is_endless() { topology.to_string() } else { topology.size().to_string() };
     if topology.walls(live).is_some() {
         return Err(refuse(format!(
             "the pattern does not fit: its live cells would cover {live}, past the dead edge \

@@ -1,7 +1,9 @@
-//! Finds whether a board repeats, by stepping small windows of it ahead and comparing their bits.
+//! Finds whether a board repeats, by stepping copies of small windows of it and comparing their
+//! cells.
 //!
 //! Checks happen at fixed generations and change nothing, so where a run stops does not depend on
-//! its memory, threads or retries. One restless window settles the matter, so most checks are short.
+//! its memory, threads or retries. One window that does not repeat rules out the whole board, so
+//! most checks are short.
 
 use std::num::NonZeroU64;
 
@@ -17,33 +19,39 @@ use crate::store::{BlockId, Grid, Snapshot};
 
 /// The longest period that is found.
 const LONGEST_PERIOD: u64 = 120;
-/// With its margin for the longest period, a window stays in the second-level cache.
+/// The largest area that is checked at once. With its halo for the longest period, it stays in the
+/// second-level cache.
 const CORE: Size = Size::new(1024 - 2 * LONGEST_PERIOD, 1088 - 2 * LONGEST_PERIOD);
 
 /// A set of periods: bit `p` stands for period `p`.
 type Periods = u128;
+/// The set of every period from 1 to [`LONGEST_PERIOD`].
 const ALL_PERIODS: Periods = (1 << (LONGEST_PERIOD + 1)) - 2;
 
-/// The generations between checks: 60 at first, and later at most an eighth of those so far.
+/// Returns the generations between checks: 60 at first, and later at most an eighth of those so
+/// far.
 fn spacing(generation: u64) -> NonZeroU64 {
     let doublings = (generation / 480).max(1).ilog2();
     NonZeroU64::MIN.saturating_add((60 << doublings) - 1)
 }
 
-/// The first generation after this one that is checked.
+/// Returns the first generation after `generation` at which the board is checked.
 pub fn next_check(generation: u64) -> u64 {
     next_multiple(generation, spacing(generation))
 }
 
-/// Remembers where the board was last found restless, which is the best place to look next.
+/// Makes the checks of one run, and remembers what helps the next check.
 #[derive(Default)]
 pub struct Probe {
+    /// The block that last failed to repeat. The next check starts there, since it will probably
+    /// fail again.
     suspect: Option<BlockId>,
+    /// The generation of the last check that was finished, so that none is made twice.
     last_checked: Option<u64>,
 }
 
 impl Probe {
-    /// Whether the awake blocks of a field show that the board does not repeat.
+    /// Returns whether the awake blocks of the working set show that the board does not repeat.
     pub fn rules_out(&mut self, field: &Field, grid: &Grid, setup: &Setup) -> Result<bool> {
         let awake = || field.called().iter().copied().map(Ok);
         let is_ruled_out =
@@ -52,9 +60,10 @@ impl Probe {
         Ok(is_ruled_out)
     }
 
-    /// The period of a board, if this is a generation to check and it has one.
+    /// Returns the period of `board`, if its generation is one to check and it has a period.
     pub fn on_board(&mut self, board: &Snapshot, setup: &Setup) -> Result<Option<u64>> {
-        let (grid, generation) = (board.grid(), board.info().generation);
+        let grid = board.grid();
+        let generation = board.info().generation;
         if generation % spacing(generation) != 0
             || self.last_checked.replace(generation) == Some(generation)
         {
@@ -69,8 +78,9 @@ impl Probe {
         )
     }
 
-    /// The least period of `blocks` and all around them. A request to stop cuts the check short,
-    /// with no period. The retry makes it again.
+    /// Returns the least period that `blocks` and their surroundings all have. `read` reads a
+    /// window of the board. A request to stop cuts the check short with no period, and the check is
+    /// made again when the run resumes.
     fn check<Ids: Iterator<Item = Result<BlockId>>>(
         &mut self,
         grid: &Grid,
@@ -78,6 +88,7 @@ impl Probe {
         blocks: impl Fn() -> Ids,
         read: impl Fn(Rect) -> Result<Bitmap> + Sync,
     ) -> Result<Option<u64>> {
+        // The blocks from the suspect on come first, and then those before it.
         let suspect = self.suspect;
         let ids = |from_suspect: bool| {
             blocks().filter(move |id| {
@@ -112,7 +123,7 @@ impl Probe {
     }
 }
 
-/// Those of `candidates` after which `area` is as it is now.
+/// Returns those of the `candidates` after which the cells of `area` are as they are now.
 fn periods_of(
     area: Rect,
     candidates: Periods,

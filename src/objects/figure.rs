@@ -193,7 +193,8 @@ impl Figure {
 pub type ShapeHashing = BuildHasherDefault<WordHasher>;
 
 /// A hasher with one multiplication for each word. The standard hash would take a large part of a
-/// census's time. Fingerprints decide what a census finds, so this one is the same on every machine.
+/// census's time. Fingerprints decide what a census finds, so this one is the same on every
+/// machine.
 #[derive(Default)]
 pub struct WordHasher(u64);
 

@@ -39,8 +39,8 @@ struct SteppedPart {
 struct BinCounts {
     survivals: AtomicU64,
     deaths: AtomicU64,
-    /// The dead cells that do not do what empty space does. They are the births or, under a B0 rule,
-    /// the cells that stay dead.
+    /// The dead cells that do not do what empty space does. They are the births or, under a B0
+    /// rule, the cells that stay dead.
     unlike_empty_space: AtomicU64,
 }
 
@@ -149,8 +149,8 @@ impl<'a> Transition<'a> {
         Ok(births.into_inner())
     }
 
-    /// Steps the cells of `area` that are in or next to the live bounds of a block, and calls `visit`
-    /// for each such block, on all threads. The area must lie inside any walls.
+    /// Steps the cells of `area` that are in or next to the live bounds of a block, and calls
+    /// `visit` for each such block, on all threads. The area must lie inside any walls.
     fn step_parts(
         &self,
         area: Rect,
@@ -175,7 +175,8 @@ impl<'a> Transition<'a> {
         let inside = area.shifted(-window.x, -window.y);
         let mut cells = self.board.read_rect(window)?;
         let now = cells.cut(inside);
-        // Cells beyond a wall read as dead, and the halo is dropped, so one generation needs no walls.
+        // Cells beyond a wall read as dead, and the halo is dropped, so one generation needs no
+        // walls.
         step_bitmap(&self.stepper, &mut cells, 1, None);
 
         // A cell that several blocks can affect is counted by the first of them in reading order.

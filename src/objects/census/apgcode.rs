@@ -6,34 +6,37 @@
 //! whose lowest bit is the top cell. Of all phases, in all orientations that the rule treats alike,
 //! the shortest text counts, and of those the first in ASCII order.
 
-use super::laws::Laws;
+use super::rule_facts::RuleFacts;
 use super::symmetry::Symmetry;
 use crate::cells::Rect;
 use crate::objects::figure::Figure;
 use crate::objects::repeat::Repeat;
 
+/// The digits of base 36. The first 32 stand for columns, and all 36 for the lengths of gaps.
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
+/// The rows that one digit stands for.
 const STRIP_ROWS: usize = 5;
 /// The most empty columns that `y` and one digit can stand for.
 const LONGEST_GAP: usize = 39;
 
-/// The code of an object that goes through `cycle`.
-pub fn apgcode(object: &Figure, cycle: Repeat, laws: &Laws) -> String {
-    let prefix = match cycle {
-        Repeat { period, .. } if cycle.moves() => format!("xq{period}"),
+/// Returns the apgcode of an `object` that repeats as `repeat` says.
+pub fn apgcode(object: &Figure, repeat: Repeat, rule_facts: &RuleFacts) -> String {
+    let prefix = match repeat {
+        Repeat { period, .. } if repeat.moves() => format!("xq{period}"),
         Repeat { period: 1, .. } => format!("xs{}", object.population()),
         Repeat { period, .. } => format!("xp{period}"),
     };
-    let (mut phase, mut best) = (object.clone(), None);
-    for _ in 0..cycle.period {
-        let texts = laws.symmetries.iter().map(|&symmetry| wechsler(&phase, symmetry));
+    let mut phase = object.clone();
+    let mut best = None;
+    for _ in 0..repeat.period {
+        let texts = rule_facts.symmetries.iter().map(|&symmetry| wechsler(&phase, symmetry));
         best = texts.chain(best).min_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
-        phase.step(&laws.stepper, None);
+        phase.step(&rule_facts.stepper, None);
     }
     format!("{prefix}_{}", best.unwrap_or_default())
 }
 
-/// The text for one phase, turned one way.
+/// Returns one phase, turned by `symmetry`, in extended Wechsler format.
 fn wechsler(phase: &Figure, symmetry: Symmetry) -> String {
     let turned_cells = || phase.cells().map(|cell| symmetry.apply(cell));
     let bounds = turned_cells().map(Rect::of_cell).fold(Rect::default(), Rect::union);
@@ -59,6 +62,7 @@ fn wechsler(phase: &Figure, symmetry: Symmetry) -> String {
     text
 }
 
+/// Appends the shortest text for a run of empty columns.
 fn push_gap(text: &mut String, mut columns: usize) {
     while columns >= 4 {
         let run = columns.min(LONGEST_GAP);

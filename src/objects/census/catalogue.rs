@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use super::apgcode::apgcode;
-use super::fate::{Effort, cycle_of};
-use super::laws::Laws;
-use super::search::Search;
+use super::effort::{RepeatEffort, repeat_of};
+use super::rule_facts::RuleFacts;
+use super::search::ObjectSearch;
 use super::split::objects_in;
 use super::totals::Totals;
 use crate::cells::{Bitmap, Point, Rect};
@@ -14,71 +14,92 @@ use crate::error::Result;
 use crate::objects::figure::{Figure, ShapeHashing};
 use crate::objects::repeat::Repeat;
 
-/// About what a table and the allocator spend on an entry, beyond its rows and its code.
+/// About how much memory a table and the allocator spend on an entry, beyond its rows and its code.
 const ENTRY_BYTES: usize = 256;
 
 type ByShape<T> = HashMap<Bitmap, T, ShapeHashing>;
 
-/// A group that repeats on an empty plane. Places are counted from its top-left.
-struct Settled {
+/// A group that repeats on an empty plane. Its places are counted from its top-left.
+struct RepeatingGroup {
+    /// The rectangle around every cell that lives during one period.
     range: Rect,
-    members: Box<[Member]>,
+    /// The objects that the group splits into.
+    members: Box<[GroupMember]>,
 }
 
-/// One object of a group. It is kept small, since a group may have 100,000.
-struct Member {
-    /// Its place in the list of kinds.
+/// One object of a group. The record is kept small, since a group may have 100,000.
+struct GroupMember {
+    /// The position of the object's kind in the catalogue's `kinds`.
     kind: u32,
-    /// The column of its first cell, which is in its top row.
+    /// The column of the object's first cell in reading order.
     first_column: u16,
-    /// Its x, y, width and height.
+    /// The x, y, width and height of the object.
     bounds: [u16; 4],
 }
 
-/// An object in one phase and orientation.
-struct Kind {
+/// One kind of object in one phase and orientation, and how many of it have been counted.
+struct ObjectKind {
     code: String,
     count: u64,
+    /// Whether a search wants the places of this kind.
     is_sought: bool,
 }
 
 /// What a group does if it is left alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
-    /// It repeats, and stays within the walls while it does.
+    /// The group repeats, and stays within the walls while it does.
     Objects,
-    /// It repeats only thanks to the walls.
+    /// The group repeats only because the walls stop some births.
     HeldByEdge,
-    /// It does not repeat.
+    /// The group does not repeat.
     Unsettled,
 }
 
+/// Judges groups and counts their objects for one thread. Each shape is stepped only once, until
+/// the catalogue outgrows its budget and starts afresh.
 pub struct Catalogue<'a> {
-    laws: &'a Laws,
+    rule_facts: &'a RuleFacts,
     totals: &'a Totals,
-    search: Option<&'a Search>,
+    search: Option<&'a ObjectSearch>,
     monitor: &'a dyn Monitor,
-    /// The place on the board that groups are counted from.
+    /// The top-left of the current window on the board. Groups' places are counted from there.
     pub origin: Point,
-    /// For each [`Effort`], so that no verdict depends on what came before.
-    groups: [ByShape<Option<Settled>>; 2],
+    /// The shapes that have been judged, with `None` for a shape that does not repeat. Each
+    /// [`RepeatEffort`] has a table of its own, so that no verdict depends on what was judged
+    /// before.
+    groups: [ByShape<Option<RepeatingGroup>>; 2],
+    /// The position in `kinds` of each shape of a single object.
     kind_of: ByShape<u32>,
-    kinds: Vec<Kind>,
+    kinds: Vec<ObjectKind>,
+    /// About how much memory the tables take.
     bytes: usize,
+    /// The bytes above which the catalogue is emptied.
     budget: usize,
 }
 
 impl<'a> Catalogue<'a> {
-    /// One that takes about `budget` bytes at most.
+    /// Makes an empty catalogue that will take about `budget` bytes at most.
     pub fn new(
-        laws: &'a Laws,
+        rule_facts: &'a RuleFacts,
         budget: usize,
         totals: &'a Totals,
-        search: Option<&'a Search>,
+        search: Option<&'a ObjectSearch>,
         monitor: &'a dyn Monitor,
     ) -> Self {
         let (origin, groups, kind_of, kinds) = Default::default();
-        Self { laws, totals, search, monitor, origin, groups, kind_of, kinds, bytes: 0, budget }
+        Self {
+            rule_facts,
+            totals,
+            search,
+            monitor,
+            origin,
+            groups,
+            kind_of,
+            kinds,
+            bytes: 0,
+            budget,
+        }
     }
 
     /// Judges `group`, and counts those of its objects whose first cell lies in `counted`. It
@@ -87,11 +108,11 @@ impl<'a> Catalogue<'a> {
     pub fn judge(
         &mut self,
         group: &Figure,
-        effort: Effort,
+        effort: RepeatEffort,
         walls: Option<Rect>,
         counted: Rect,
     ) -> Result<Verdict> {
-        let settled = match self.groups[effort as usize].get(&group.shape) {
+        let repeating = match self.groups[effort as usize].get(&group.shape) {
             Some(known) => known,
             None => {
                 self.learn(&group.shape, effort)?;
@@ -99,13 +120,17 @@ impl<'a> Catalogue<'a> {
             }
         };
         let Point { x, y } = group.corner;
-        let is_clear = |it: &&Settled| walls.is_none_or(|all| all.contains(it.range.shifted(x, y)));
-        let Some(settled) = settled.as_ref().filter(is_clear) else {
-            let cycle = walls.and_then(|_| cycle_of(group, effort, self.laws, walls));
-            let is_held = cycle.is_some_and(|cycle| !cycle.moves());
+        let is_clear_of_walls = |known: &&RepeatingGroup| {
+            walls.is_none_or(|walls| walls.contains(known.range.shifted(x, y)))
+        };
+        let Some(repeating) = repeating.as_ref().filter(is_clear_of_walls) else {
+            let repeat = walls.and_then(|_| repeat_of(group, effort, self.rule_facts, walls));
+            let is_held = repeat.is_some_and(|repeat| !repeat.moves());
             return Ok(if is_held { Verdict::HeldByEdge } else { Verdict::Unsettled });
         };
-        for &Member { kind, first_column, bounds: [left, top, width, height] } in &settled.members {
+        for &GroupMember { kind, first_column, bounds: [left, top, width, height] } in
+            &repeating.members
+        {
             let is_counted = (counted.x..counted.right()).contains(&(x + i64::from(first_column)))
                 && (counted.y..counted.bottom()).contains(&(y + i64::from(top)));
             let kind = &mut self.kinds[kind as usize];
@@ -121,63 +146,74 @@ impl<'a> Catalogue<'a> {
         Ok(Verdict::Objects)
     }
 
-    /// Hands over the counts, and forgets everything.
+    /// Adds the catalogue's counts to the census's totals, and forgets everything.
     pub fn empty_into_totals(&mut self) {
-        for Kind { code, count, .. } in self.kinds.drain(..).filter(|kind| kind.count > 0) {
+        for ObjectKind { code, count, .. } in self.kinds.drain(..).filter(|kind| kind.count > 0) {
             self.totals.add_objects(code, count);
         }
-        self.groups.iter_mut().for_each(HashMap::clear);
+        for table in &mut self.groups {
+            table.clear();
+        }
         self.kind_of.clear();
         self.bytes = 0;
     }
 
+    /// Steps a shape that has not been seen before, and records whether it repeats and what objects
+    /// it has.
     #[cold]
-    fn learn(&mut self, shape: &Bitmap, effort: Effort) -> Result<()> {
-        self.heed_monitor()?;
+    fn learn(&mut self, shape: &Bitmap, effort: RepeatEffort) -> Result<()> {
+        self.check_not_stopped()?;
         if self.bytes > self.budget {
             self.empty_into_totals();
         }
         let group = Figure { corner: Point::default(), shape: shape.clone() };
-        let settled = match cycle_of(&group, effort, self.laws, None) {
-            Some(cycle) => self.take_apart(&group, cycle)?,
+        let repeating = match repeat_of(&group, effort, self.rule_facts, None) {
+            Some(repeat) => self.take_apart(&group, repeat)?,
             None => None,
         };
-        let member_bytes = settled.as_ref().map_or(0, |it| size_of_val(&*it.members));
+        let member_bytes = repeating.as_ref().map_or(0, |known| size_of_val(&*known.members));
         self.bytes += ENTRY_BYTES + group.bytes() + member_bytes;
-        self.groups[effort as usize].insert(group.shape, settled);
+        self.groups[effort as usize].insert(group.shape, repeating);
         Ok(())
     }
 
-    /// `None` if some part does not repeat by itself.
-    fn take_apart(&mut self, group: &Figure, cycle: Repeat) -> Result<Option<Settled>> {
-        let objects = objects_in(group, cycle, self.laws);
+    /// Splits a group that repeats into its objects. The result is `None` if one of them does not
+    /// repeat by itself.
+    fn take_apart(&mut self, group: &Figure, repeat: Repeat) -> Result<Option<RepeatingGroup>> {
+        let objects = objects_in(group, repeat, self.rule_facts);
         let mut members = Vec::with_capacity(objects.len());
         for object in objects {
             let Rect { x, y, width, height } = object.bounds();
             let bounds = [x as u16, y as u16, width as u16, height as u16];
             let first_column = object.cells().next().map_or(x, |cell| cell.x) as u16;
             let Some(kind) = self.kind_of(object)? else { return Ok(None) };
-            members.push(Member { kind, first_column, bounds });
+            members.push(GroupMember { kind, first_column, bounds });
         }
-        Ok(Some(Settled { range: cycle.range, members: members.into() }))
+        Ok(Some(RepeatingGroup { range: repeat.range, members: members.into() }))
     }
 
+    /// Returns the position of `object` in `kinds`, adding it if need be, or `None` if it does not
+    /// repeat.
     fn kind_of(&mut self, object: Figure) -> Result<Option<u32>> {
         if let Some(&kind) = self.kind_of.get(&object.shape) {
             return Ok(Some(kind));
         }
-        self.heed_monitor()?;
-        let Some(cycle) = cycle_of(&object, Effort::Full, self.laws, None) else { return Ok(None) };
-        let (kind, code) = (self.kinds.len() as u32, apgcode(&object, cycle, self.laws));
+        self.check_not_stopped()?;
+        let Some(repeat) = repeat_of(&object, RepeatEffort::Full, self.rule_facts, None) else {
+            return Ok(None);
+        };
+        let kind = self.kinds.len() as u32;
+        let code = apgcode(&object, repeat, self.rule_facts);
         self.bytes += ENTRY_BYTES + object.bytes() + code.len();
         self.kind_of.insert(object.shape, kind);
         let is_sought = self.search.is_some_and(|search| search.wants(&code));
-        self.kinds.push(Kind { code, count: 0, is_sought });
+        self.kinds.push(ObjectKind { code, count: 0, is_sought });
         Ok(Some(kind))
     }
 
-    /// For before anything new is run, which is where the time goes.
-    fn heed_monitor(&self) -> Result<()> {
+    /// Fails if the job has been asked to stop. It is called before any unknown shape is stepped,
+    /// since that is where the time goes.
+    fn check_not_stopped(&self) -> Result<()> {
         if self.monitor.stop_requested() { Err(super::cancellation()) } else { Ok(()) }
     }
 }

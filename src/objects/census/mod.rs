@@ -1,28 +1,48 @@
-//! Counting the still lifes, oscillators and spaceships on a board.
+//! Counts the still lifes, oscillators and spaceships on a board.
 //!
-//! The board is taken a `plot` at a time, whose `window` is read onto a `canvas`. Its cells fall into
-//! `groups` of close neighbours. A `forecast` runs the restless ones while its `patience` lasts, and
-//! finds which groups belong together. Neighbouring plots compare their `claims` to such compounds.
-//! The `ledger` has each compound, and each other group, run by itself as a `figure` to learn its
-//! `fate`. One that repeats is `split` into the objects that do not need each other, which are counted
-//! by `apgcode`. Ash holds the same few groups over and over, so a `catalogue` remembers each.
+//! # Method
+//!
+//! 1. **Divide.** The board is divided into fixed rectangles, called *regions* (`region`), which the
+//!    threads share out. Each is read with enough around it to hold any object that reaches into it
+//!    (`window`, `padded_bitmap`).
+//! 2. **Group.** Live cells that are close enough to affect each other form a *group* (`groups`). Most
+//!    groups are whole objects. A group that is the same two generations on is called *quiet*.
+//! 3. **Look ahead.** An oscillator may be in several pieces in this generation. So copies of the
+//!    groups that are not quiet are stepped side by side (`lookahead`), and those that meet are merged
+//!    into a *cluster* (`cluster`). Clusters that show no sign of repeating are dropped
+//!    (`generation_limits`). A cluster that comes back to cells which are on the board now gives a
+//!    *candidate*: a set of groups that probably repeats as a whole.
+//! 4. **Agree.** A candidate that crosses a region's border is kept only if every region that it
+//!    reaches into finds it too (`border_cache`), so that nothing is counted twice.
+//! 5. **Judge.** Each candidate, and then each group that is in no candidate, is stepped by itself to
+//!    see whether it repeats (`cell_counter`, `effort`).
+//! 6. **Split and name.** Whatever repeats is split into objects that do not need each other (`split`).
+//!    Each is named by its `apgcode`, which is the same under every `symmetry` of the rule. Ash holds
+//!    the same few groups over and over, so each thread's `catalogue` remembers stages 5 and 6.
+//! 7. **Add up.** The counts go to `totals`, with common `names`. A `search` also notes where one kind
+//!    of object lies.
+//!
+//! `rule_facts` holds what all stages need to know of the rule. `squares` and `spatial_index` find
+//! what is near a place, and `seam` handles groups that lie across a twisted seam.
+//!
+//! No result depends on the memory budget, the number of threads or the size of the blocks.
 
 mod apgcode;
-mod atlas;
-mod canvas;
+mod border_cache;
 mod catalogue;
-mod claims;
-mod fate;
-mod forecast;
+mod cell_counter;
+mod cluster;
+mod effort;
+mod generation_limits;
 mod groups;
-mod laws;
-mod ledger;
+mod lookahead;
 mod names;
-mod patience;
-mod plot;
-mod reaction;
+mod padded_bitmap;
+mod region;
+mod rule_facts;
 mod seam;
 mod search;
+mod spatial_index;
 mod split;
 mod squares;
 mod symmetry;
@@ -31,14 +51,14 @@ mod tests;
 mod totals;
 mod window;
 
-use std::sync::{Mutex, PoisonError};
+use parking_lot::Mutex;
 
+use self::border_cache::BorderCache;
 use self::catalogue::Catalogue;
-use self::claims::Register;
-use self::laws::Laws;
-use self::plot::{PLOT_BYTES, Plot, Surveyor};
+use self::region::{CensusRegion, CensusWorker, REGION_BYTES};
+use self::rule_facts::RuleFacts;
 pub use self::search::Found;
-use self::search::Search;
+use self::search::ObjectSearch;
 use self::totals::Totals;
 pub use self::totals::{CellCounts, Census, ObjectCount};
 use crate::cells::Rect;
@@ -47,9 +67,10 @@ use crate::error::{Error, Result};
 use crate::kernel::Kernel;
 use crate::store::{Part, Snapshot, WindowReader, live_bytes, live_parts, visit_in_parallel};
 
-/// The blocks that each thread keeps mapped. A region's window lies over four blocks by four, and the
-/// next window along shares eight of them, so each block is checked twice and not four times.
+/// The blocks that each thread keeps mapped. A region's window lies over four blocks by four, and
+/// the next window along shares eight of them, so each block is checked twice and not four times.
 const KEPT_BLOCKS: usize = 8;
+/// The memory that each thread needs for its catalogue. A smaller budget means fewer threads.
 const LEAST_CATALOGUE_BYTES: u64 = 1 << 20;
 /// A larger catalogue than this is no faster.
 const MAX_CATALOGUE_BYTES: u64 = 32 << 20;
@@ -60,7 +81,8 @@ pub fn take_census(board: &Snapshot, area: Rect, context: &Context) -> Result<Ce
     count(board, area, None, context)
 }
 
-/// The same, noting the first `limit` places of `object`, which is a name or an apgcode.
+/// Takes a census as [`take_census`] does, and notes the first `limit` places of `object`, which is
+/// a name or an apgcode.
 pub fn find_objects(
     board: &Snapshot,
     area: Rect,
@@ -68,57 +90,61 @@ pub fn find_objects(
     limit: usize,
     context: &Context,
 ) -> Result<Found> {
-    let code = search::listed_code(object, &Laws::new(Kernel::chosen()?, board.info().rule))?;
-    let search = Search::new(code, limit, context.memory());
+    let code = search::listed_code(object, &RuleFacts::new(Kernel::chosen()?, board.info().rule))?;
+    let search = ObjectSearch::new(code, limit, context.memory());
     let census = count(board, area, Some(&search), context)?;
     search.finish(census)
 }
 
+/// Returns the error for a census that was asked to stop.
 fn cancellation() -> Error {
     Error::cancelled("cancelled while counting objects")
 }
 
+/// Takes a census of `area` on as many threads as the memory allows, reporting places to any
+/// `search`.
 fn count(
     board: &Snapshot,
     area: Rect,
-    search: Option<&Search>,
+    search: Option<&ObjectSearch>,
     context: &Context,
 ) -> Result<Census> {
     let rule = board.info().rule;
     debug_assert!(!rule.has_b0());
     context.monitor().begin("counting objects", live_bytes(board, area)?, Unit::Bytes);
-    let laws = Laws::new(Kernel::chosen()?, rule);
-    let (totals, register) = (Totals::default(), Register::default());
-    let memory = context.memory() - search.map_or(0, Search::most_bytes);
-    let affordable = (memory / (PLOT_BYTES + LEAST_CATALOGUE_BYTES)).max(1);
-    let context = &context.narrowed(affordable as usize)?;
-    let spare = (memory / context.threads() as u64).saturating_sub(PLOT_BYTES);
+    let rule_facts = RuleFacts::new(Kernel::chosen()?, rule);
+    let totals = Totals::default();
+    let border_cache = BorderCache::default();
+    let memory = context.memory() - search.map_or(0, ObjectSearch::most_bytes);
+    let affordable_threads = (memory / (REGION_BYTES + LEAST_CATALOGUE_BYTES)).max(1);
+    let context = &context.narrowed(affordable_threads as usize)?;
+    let spare = (memory / context.threads() as u64).saturating_sub(REGION_BYTES);
     let budget = (spare / 2).min(MAX_CATALOGUE_BYTES) as usize;
-    let surveyor = |_| {
-        Mutex::new(Surveyor {
+    let worker = |_| {
+        Mutex::new(CensusWorker {
             reader: WindowReader::new(board, KEPT_BLOCKS),
-            canvases: Default::default(),
+            bitmaps: Default::default(),
             in_view: None,
-            catalogue: Catalogue::new(&laws, budget, &totals, search, context.monitor()),
-            register: &register,
-            laws: &laws,
+            catalogue: Catalogue::new(&rule_facts, budget, &totals, search, context.monitor()),
+            border_cache: &border_cache,
+            rule_facts: &rule_facts,
             monitor: context.monitor(),
         })
     };
-    let surveyors: Vec<_> = (0..context.threads()).map(surveyor).collect();
+    let workers: Vec<_> = (0..context.threads()).map(worker).collect();
 
     let fetch = |part: &Part| board.prefetch(&part.block);
     visit_in_parallel(live_parts(board, area), context, fetch, |part| {
-        let surveyor = &surveyors[rayon::current_thread_index().unwrap_or(0)];
-        for (plot, motion) in Plot::begun_by(part, board, area)? {
-            let surveyor = &mut surveyor.lock().unwrap_or_else(PoisonError::into_inner);
-            totals.add_cells(plot.count(motion, area, surveyor)?);
+        let worker = &workers[rayon::current_thread_index().unwrap_or(0)];
+        for (region, motion) in CensusRegion::starting_in(part, board, area)? {
+            let worker = &mut worker.lock();
+            totals.add_cells(region.count(motion, area, worker)?);
         }
         context.monitor().advance(part.bytes());
         Ok(())
     })?;
-    for surveyor in surveyors {
-        surveyor.into_inner().unwrap_or_else(PoisonError::into_inner).catalogue.empty_into_totals();
+    for worker in workers {
+        worker.into_inner().catalogue.empty_into_totals();
     }
     Ok(totals.census(rule))
 }

@@ -73,14 +73,15 @@ pub const NAMES: &[(&str, &str)] = &[
     ("xq4_27deee6", "heavyweight spaceship"),
 ];
 
-/// The name of the object with this code. Under other rules than Life's the same cells may do
-/// something else, so they have none.
+/// Returns the name of the object with this code. Only objects of Life have names, since under
+/// another rule the same cells may do something else.
 pub fn common_name(code: &str, rule: Rule) -> Option<&'static str> {
     let found = NAMES.iter().find(|&&(known, _)| known == code && rule == Rule::LIFE);
     found.map(|&(_, name)| name)
 }
 
-/// The apgcode of the object called `object`. Case, spaces and hyphens in a name make no difference.
+/// Returns the apgcode of the object called `object`. Case, spaces and hyphens in a name make no
+/// difference. The error suggests similar names.
 pub fn code_named(object: &str, rule: Rule) -> Result<String> {
     let plain = |name: &str| name.to_lowercase().replace([' ', '-', '_'], "");
     let typed = plain(object);
@@ -96,9 +97,10 @@ pub fn code_named(object: &str, rule: Rule) -> Result<String> {
             near.retain(|&(likeness, _)| likeness > 0.75);
             near.sort_by(|a, b| b.0.total_cmp(&a.0));
             let near: Vec<_> = near.iter().take(4).map(|&(_, name)| name).collect();
-            match near.is_empty() {
-                true => "give a name such as glider, or an apgcode such as xq4_153".into(),
-                false => format!("the nearest names are: {}", near.join(", ")),
+            if near.is_empty() {
+                "give a name such as glider, or an apgcode such as xq4_153".into()
+            } else {
+                format!("the nearest names are: {}", near.join(", "))
             }
         }
     };

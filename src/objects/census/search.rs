@@ -1,12 +1,13 @@
 //! Noting where one kind of object lies, while a census is taken.
 
 use std::collections::BinaryHeap;
-use std::sync::{Mutex, PoisonError};
+
+use parking_lot::Mutex;
 
 use super::apgcode::apgcode;
-use super::fate::{Effort, MAX_PERIOD, MAX_SIDE, cycle_of};
-use super::laws::Laws;
+use super::effort::{MAX_PERIOD, MAX_SIDE, RepeatEffort, repeat_of};
 use super::names::code_named;
+use super::rule_facts::RuleFacts;
 use super::split::objects_in;
 use super::totals::Census;
 use crate::cells::Rect;
@@ -14,8 +15,8 @@ use crate::error::{Cause, Error, Result};
 use crate::formats::apgcode::{Apgcode, is_meant};
 use crate::objects::figure::Figure;
 
-/// A rectangle as y, x, width and height, which sort in reading order.
-type Place = (i64, i64, u64, u64);
+/// A rectangle as its y, x, width and height, so that rectangles sort in reading order.
+type SortablePlace = (i64, i64, u64, u64);
 
 /// What [a search](crate::Board::find) found.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,43 +24,48 @@ type Place = (i64, i64, u64, u64);
 pub struct Found {
     /// The object's apgcode, as a census lists it.
     pub code: String,
-    /// How many there are, whether or not the limit left room for their places.
+    /// How many of the object there are, whether or not the limit left room for their places.
     pub count: u64,
-    /// The rectangles around the first of them, in reading order of their top-left corners.
+    /// The rectangles around the first objects, in reading order of their top-left corners.
     pub places: Vec<Rect>,
     /// The census that was taken on the way.
     pub census: Census,
 }
 
-/// Keeps the first places of one kind, in whatever order the threads come upon them.
-pub struct Search {
+/// Keeps the first places in reading order of one kind of object, in whatever order the threads
+/// find them.
+pub struct ObjectSearch {
+    /// The apgcode of the object that is sought.
     code: String,
+    /// The most places that the caller wants.
     limit: usize,
     /// The most places that the memory budget holds.
     room: usize,
-    /// How many were seen, and the first of them.
-    seen: Mutex<(u64, BinaryHeap<Place>)>,
+    /// How many objects have been found, and the first of their places.
+    seen: Mutex<(u64, BinaryHeap<SortablePlace>)>,
 }
 
-impl Search {
-    /// For at most `limit` places, in a third of `memory`.
+impl ObjectSearch {
+    /// Starts a search that keeps at most `limit` places, in at most a third of `memory`.
     pub fn new(code: String, limit: usize, memory: u64) -> Self {
-        let room = (memory / 3) as usize / size_of::<Place>();
+        let room = (memory / 3) as usize / size_of::<SortablePlace>();
         Self { code, limit, room, seen: Mutex::default() }
     }
 
-    /// What its places may come to take.
+    /// Returns the most memory that the places can come to take.
     pub fn most_bytes(&self) -> u64 {
-        (self.limit.min(self.room) * size_of::<Place>()) as u64
+        (self.limit.min(self.room) * size_of::<SortablePlace>()) as u64
     }
 
+    /// Returns whether `code` is the apgcode that is sought.
     pub fn wants(&self, code: &str) -> bool {
         self.code == code
     }
 
+    /// Counts an object in this rectangle, and keeps its place if it is among the first.
     #[cold]
     pub fn note(&self, Rect { x, y, width, height }: Rect) {
-        let (count, first) = &mut *self.seen.lock().unwrap_or_else(PoisonError::into_inner);
+        let (count, first) = &mut *self.seen.lock();
         let place = (y, x, width, height);
         *count += 1;
         if first.len() < self.limit.min(self.room) {
@@ -69,10 +75,11 @@ impl Search {
         }
     }
 
-    /// Fails rather than give fewer places than were asked for and exist.
+    /// Returns what was found. It fails if the memory held fewer places than were asked for and
+    /// exist.
     pub fn finish(self, census: Census) -> Result<Found> {
         let Self { code, limit, room, seen } = self;
-        let (count, first) = seen.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let (count, first) = seen.into_inner();
         if count.min(limit as u64) > room as u64 {
             return Err(Error::usage(format_args!(
                 "there are {count} of {code}, and the memory budget holds the places of {room}: \
@@ -86,12 +93,13 @@ impl Search {
     }
 }
 
-/// The code under which a census lists `object`: a name, or the apgcode of any phase, turned any way.
-pub fn listed_code(object: &str, laws: &Laws) -> Result<String> {
+/// Returns the code under which a census lists `object`. The object is given by a name, or by the
+/// apgcode of any of its phases in any orientation.
+pub fn listed_code(object: &str, rule_facts: &RuleFacts) -> Result<String> {
     if !is_meant(object) {
-        return code_named(object, laws.rule);
+        return code_named(object, rule_facts.rule);
     }
-    let refusal = |cause: String| Error::usage(format_args!("cannot find {object}: {cause}"));
+    let refusal = |reason: String| Error::usage(format_args!("cannot find {object}: {reason}"));
     let code = Apgcode::parse(object).map_err(refusal)?;
     let bounds = code.cells().fold(Rect::default(), |all, cell| all.union(Rect::of_cell(cell)));
     if bounds.is_empty() || bounds.width.max(bounds.height) > MAX_SIDE {
@@ -101,19 +109,24 @@ pub fn listed_code(object: &str, laws: &Laws) -> Result<String> {
         )));
     }
     let figure = Figure::from_cells(Vec::from_iter(code.cells()).into_iter());
-    let cycle = cycle_of(&figure, Effort::Full, laws, None).ok_or_else(|| {
+    let repeat = repeat_of(&figure, RepeatEffort::Full, rule_facts, None).ok_or_else(|| {
         refusal(format!(
             "under {} its cells do not repeat within {MAX_PERIOD} generations and {MAX_SIDE} cells \
              across, so they are no object",
-            laws.rule
+            rule_facts.rule
         ))
     })?;
-    let mut parts = objects_in(&figure, cycle, laws);
+    let mut parts = objects_in(&figure, repeat, rule_facts);
     match parts.len() {
-        1 => Ok(apgcode(&figure, cycle, laws)),
+        1 => Ok(apgcode(&figure, repeat, rule_facts)),
         count => {
-            let code =
-                |part| Some(apgcode(&part, cycle_of(&part, Effort::Full, laws, None)?, laws));
+            let code = |part| {
+                Some(apgcode(
+                    &part,
+                    repeat_of(&part, RepeatEffort::Full, rule_facts, None)?,
+                    rule_facts,
+                ))
+            };
             let first = parts.find_map(code).unwrap_or_default();
             Err(refusal(format!("a census counts it as {count} objects, the first being {first}")))
         }

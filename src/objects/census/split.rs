@@ -5,33 +5,34 @@
 //! other would give. So two blocks side by side stay two, while the halves of a beacon become one.
 //! No test looks at which generation came first, so every phase gives the same objects.
 
-use super::fate::MAX_SIDE;
-use super::laws::{CENTRE, Laws};
+use super::effort::MAX_SIDE;
+use super::rule_facts::{CENTRE, RuleFacts};
 use crate::cells::Point;
 use crate::cells::bits::set_bits;
 use crate::objects::figure::Figure;
 use crate::objects::repeat::Repeat;
 
-/// The objects in `whole`, which goes through `cycle`. There may be 100,000, so each is made only
-/// when it is asked for.
+/// Lists the objects in `whole`, which repeats as `repeat` says. There may be 100,000, so each is
+/// made only when it is asked for.
 pub fn objects_in(
     whole: &Figure,
-    cycle: Repeat,
-    laws: &Laws,
+    repeat: Repeat,
+    rule_facts: &RuleFacts,
 ) -> impl ExactSizeIterator<Item = Figure> + use<> {
     let mut parts = Parts::new(whole.population() as u32);
-    follow(whole, cycle, laws, Bond::Touch, &mut parts);
+    join_bonded_parts(whole, repeat, rule_facts, Bond::Touch, &mut parts);
     // Parts that were joined may together give a birth that a third one stops.
     let mut before = 0;
     while parts.count != before {
         before = parts.count;
-        follow(whole, cycle, laws, Bond::StoppedBirth, &mut parts);
+        join_bonded_parts(whole, repeat, rule_facts, Bond::StoppedBirth, &mut parts);
     }
     let Point { x: left, y: top } = whole.corner;
     let mut cells = Vec::with_capacity(parts.leaders.len());
     for (index, Point { x, y }) in (0..).zip(whole.cells()) {
         cells.push((parts.leader_of(index), (x - left) as u16, (y - top) as u16));
     }
+    // Sorting by leader puts the cells of each part together.
     cells.sort_unstable();
     let mut taken = 0;
     (0..parts.count).map(move |_| {
@@ -44,30 +45,40 @@ pub fn objects_in(
     })
 }
 
-/// What joins parts.
+/// A reason to join parts into one.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Bond {
-    /// They are in the neighbourhood of a cell that lives now or next.
+    /// The parts are in the neighbourhood of a cell that is alive in this generation or the next.
     Touch,
-    /// They are around a cell that stays dead, though one of them alone would bring it to life.
+    /// The parts are around a cell that stays dead, though one of them alone would bring it to
+    /// life.
     StoppedBirth,
 }
 
-/// Goes once round the cycle, and makes every bond of one kind between the parts as they were.
-fn follow(whole: &Figure, cycle: Repeat, laws: &Laws, bond: Bond, parts: &mut Parts) {
+/// Steps `whole` through one period, and joins the `parts` that have this kind of `bond`. Cells
+/// keep the part that they had at the start, whatever is joined on the way.
+fn join_bonded_parts(
+    whole: &Figure,
+    repeat: Repeat,
+    rule_facts: &RuleFacts,
+    bond: Bond,
+    parts: &mut Parts,
+) {
     if parts.count == 1 {
         return;
     }
-    let (mut owners, mut heirs) = (Owners::new(cycle), Owners::new(cycle));
-    (0..).zip(whole.cells()).for_each(|(index, cell)| *owners.of(cell) = parts.leader_of(index));
+    let (mut owners, mut next_owners) = (Owners::new(repeat), Owners::new(repeat));
+    for (index, cell) in (0..).zip(whole.cells()) {
+        *owners.of(cell) = parts.leader_of(index);
+    }
     let mut now = whole.clone();
-    for _ in 0..cycle.period {
+    for _ in 0..repeat.period {
         for (cell, around) in neighbourhoods(&now, &now.widened::<1>()) {
-            let around = around & laws.neighbourhood.cells();
-            let lives = laws.rule.at(around);
+            let around = around & rule_facts.neighbourhood.cells();
+            let lives = rule_facts.rule.at(around);
             let is_live = lives || around & CENTRE != 0;
             let may_be_stopped =
-                bond == Bond::StoppedBirth && around.count_ones() > laws.least_parents;
+                bond == Bond::StoppedBirth && around.count_ones() > rule_facts.least_parents;
             if !is_live && !may_be_stopped {
                 continue;
             }
@@ -79,29 +90,34 @@ fn follow(whole: &Figure, cycle: Repeat, laws: &Laws, bond: Bond, parts: &mut Pa
             let present = || set_bits(around as u64).map(|bit| (bit, owner[bit as usize]));
             let Some((_, first)) = present().next() else { continue };
             if lives {
-                *heirs.of(cell) = first;
+                *next_owners.of(cell) = first;
             }
             let gives_birth = |part| {
-                let own = present().filter(|&(_, it)| it == part);
-                laws.rule.at(own.fold(0, |cells, (bit, _)| cells | 1 << bit))
+                let own = present().filter(|&(_, other)| other == part);
+                rule_facts.rule.at(own.fold(0, |cells, (bit, _)| cells | 1 << bit))
             };
             if present().any(|(_, part)| part != first)
                 && (is_live || present().any(|(_, part)| gives_birth(part)))
             {
-                present().for_each(|(_, part)| parts.join(first, part));
+                for (_, part) in present() {
+                    parts.join(first, part);
+                }
             }
         }
         if parts.count == 1 {
             return;
         }
-        now.step(&laws.stepper, None);
-        std::mem::swap(&mut owners, &mut heirs);
+        now.step(&rule_facts.stepper, None);
+        std::mem::swap(&mut owners, &mut next_owners);
     }
     // A spark dies without changing anything, but belongs to the part that makes it again.
-    (0..).zip(now.cells()).for_each(|(index, cell)| parts.join(index, *owners.of(cell)));
+    for (index, cell) in (0..).zip(now.cells()) {
+        parts.join(index, *owners.of(cell));
+    }
 }
 
-/// Each cell of `near`, with the nine cells of `figure` around it in the order of a rule's table.
+/// Lists each cell of `near`, with the number that a rule's table gives to the nine cells of
+/// `figure` around it.
 fn neighbourhoods<'a>(
     figure: &'a Figure,
     near: &'a Figure,
@@ -117,8 +133,10 @@ fn neighbourhoods<'a>(
     })
 }
 
-/// The part that each live cell of one phase belongs to. It wraps round, so a ship never leaves it.
+/// A table of the part that each live cell of one phase belongs to. The table wraps round like a
+/// torus, so a ship never leaves it.
 struct Owners {
+    /// The width and height of the table, which is a power of two.
     side: usize,
     parts: Vec<u32>,
 }
@@ -129,31 +147,40 @@ impl Owners {
         Self { side, parts: vec![0; side * side] }
     }
 
+    /// Returns the entry for `cell`.
     fn of(&mut self, cell: Point) -> &mut u32 {
         let [x, y] = [cell.x, cell.y].map(|place| place as usize & (self.side - 1));
         &mut self.parts[y * self.side + x]
     }
 }
 
-/// Disjoint sets of a figure's cells, which are numbered in reading order.
+/// The parts of a figure, as a union-find structure over its cells, which are numbered in reading
+/// order.
 struct Parts {
+    /// For each cell, an earlier cell of the same part, or the cell itself if it is the part's
+    /// first.
     leaders: Vec<u32>,
+    /// The number of separate parts.
     count: u32,
 }
 
 impl Parts {
+    /// Starts with each of `count` cells as a part of its own.
     fn new(count: u32) -> Self {
         Self { leaders: (0..count).collect(), count }
     }
 
+    /// Returns the first cell of the part that holds `cell`, and shortens the path to it.
     fn leader_of(&mut self, mut cell: u32) -> u32 {
         while self.leaders[cell as usize] != cell {
             let higher = self.leaders[self.leaders[cell as usize] as usize];
-            (self.leaders[cell as usize], cell) = (higher, higher);
+            self.leaders[cell as usize] = higher;
+            cell = higher;
         }
         cell
     }
 
+    /// Merges the parts that hold cells `a` and `b`.
     fn join(&mut self, a: u32, b: u32) {
         let (a, b) = (self.leader_of(a), self.leader_of(b));
         self.leaders[a.max(b) as usize] = a.min(b);

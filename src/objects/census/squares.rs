@@ -1,15 +1,17 @@
-//! A window divided into squares, to keep something for each.
+//! Divides a window into squares, so that a list or a count can be kept for each.
 
 use crate::cells::{Rect, Size};
 
-/// The side of a square.
+/// The side of a square, in cells.
 pub const SQUARE: u64 = 64;
 
-/// How many squares a window has each way. What lies beyond it counts as in the nearest square.
+/// The number of squares across and down a window. A place beyond the window counts as being in the
+/// nearest square. Squares are indexed in reading order.
 #[derive(Clone, Copy)]
 pub struct Squares(Size);
 
 impl Squares {
+    /// Returns the squares that cover a window of this size.
     pub fn of(window: Size) -> Self {
         Self(Size::new(window.width.div_ceil(SQUARE), window.height.div_ceil(SQUARE)))
     }
@@ -18,13 +20,13 @@ impl Squares {
         (self.0.width * self.0.height) as usize
     }
 
-    /// The cells of each square, in the order of their indexes.
+    /// Lists the cells of each square, in the order of their indexes.
     pub fn areas(self) -> impl Iterator<Item = Rect> {
         let Size { width, height } = self.0;
         Rect::new(0, 0, width * SQUARE, height * SQUARE).pieces(Size::new(SQUARE, SQUARE))
     }
 
-    /// The columns and rows of the squares that hold `area`.
+    /// Returns the columns and rows of the squares that hold the cells of `area`.
     #[inline(always)]
     pub fn under(self, area: Rect) -> Rect {
         let square = |place: i64, count: u64| (place.max(0) as u64 / SQUARE).min(count - 1) as i64;
@@ -33,7 +35,8 @@ impl Squares {
         Rect::from_sides(square(area.x, width), square(area.y, height), right + 1, bottom + 1)
     }
 
-    /// The `side` by `side` squares around the middle of `area`, moved or cut to lie in the window.
+    /// Returns the columns and rows of the `side` by `side` squares around the middle of `area`.
+    /// They are moved or cut so as to lie in the window.
     pub fn around(self, area: Rect, side: u64) -> Rect {
         let span = |start: i64, length: u64, count: u64| {
             let (middle, side) = ((start + length as i64 / 2) / SQUARE as i64, side.min(count));
@@ -44,7 +47,7 @@ impl Squares {
         Rect::new(x, y, width, height)
     }
 
-    /// The indexes of the squares in these columns and rows.
+    /// Lists the indexes of the squares in these columns and rows.
     #[inline(always)]
     pub fn indexes(self, squares: Rect) -> impl Iterator<Item = usize> {
         let width = self.0.width as i64;
@@ -52,7 +55,8 @@ impl Squares {
         (squares.y..squares.bottom()).flat_map(row)
     }
 
-    /// The index of the first square, in reading order, that two overlapping rectangles of them share.
+    /// Returns the index of the first square that is in both `a` and `b`, which are overlapping
+    /// rectangles of squares.
     #[inline(always)]
     pub fn first_shared(self, a: Rect, b: Rect) -> usize {
         (a.y.max(b.y) * self.0.width as i64 + a.x.max(b.x)) as usize

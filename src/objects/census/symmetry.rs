@@ -6,14 +6,15 @@ use crate::rule::{Neighbourhood, Rule};
 /// A turn or a mirror image that leaves cell 0,0 in place.
 #[derive(Clone, Copy, Debug)]
 pub struct Symmetry {
-    /// Where it takes cell 1,0.
+    /// Where the symmetry takes cell 1,0.
     x_axis: Point,
-    /// Where it takes cell 0,1.
+    /// Where the symmetry takes cell 0,1.
     y_axis: Point,
 }
 
 impl Symmetry {
-    /// Those under which a pattern that is turned has its own future, turned the same way.
+    /// Returns the symmetries of `rule`. A pattern that is turned by one of them evolves as the
+    /// original does, but turned the same way.
     pub fn all_of(rule: Rule) -> Vec<Self> {
         let neighbourhood = Neighbourhood::of(rule);
         let mut symmetries = match neighbourhood {
@@ -26,12 +27,12 @@ impl Symmetry {
         symmetries
     }
 
-    /// Where it takes a cell.
+    /// Returns where the symmetry takes a cell.
     pub fn apply(self, Point { x, y }: Point) -> Point {
         Point::new(x * self.x_axis.x + y * self.y_axis.x, x * self.x_axis.y + y * self.y_axis.y)
     }
 
-    /// Four turns of 90 degrees, and their mirror images.
+    /// Returns the four turns of 90 degrees, and their mirror images.
     fn of_square() -> Vec<Self> {
         let symmetry = |orientation: Orientation| Self {
             x_axis: orientation.apply(Point::new(1, 0)),
@@ -40,7 +41,7 @@ impl Symmetry {
         Orientation::all().map(symmetry).collect()
     }
 
-    /// Six turns of 60 degrees, and their mirror images.
+    /// Returns the six turns of 60 degrees, and their mirror images.
     fn of_hexagon() -> Vec<Self> {
         /// A cell's neighbours in clockwise order, on the hexagonal grid as it is sheared onto the
         /// square one.

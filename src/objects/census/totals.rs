@@ -2,22 +2,23 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::fate::MAX_SIDE;
+use parking_lot::Mutex;
+
+use super::effort::MAX_SIDE;
 use super::names::common_name;
 use crate::rule::Rule;
 
 /// The most kinds of object that are listed, which bounds memory under any rule.
 const MOST_KINDS: usize = 20_000;
-/// The most that their codes may take together.
+/// The most bytes that the codes of the listed kinds may take together.
 const MOST_CODE_BYTES: usize = 2 << 20;
 
 /// What [a census](crate::Board::census) found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Census {
-    /// The most frequent first.
+    /// The kinds of object that were found, with the most frequent first.
     pub objects: Vec<ObjectCount>,
     /// The objects of kinds that did not fit in that list, which holds the shortest codes: up to
     /// 20,000 of them, in up to 2 MiB.
@@ -40,11 +41,11 @@ impl Census {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ObjectCount {
-    /// Its apgcode, such as `xs4_33`, which is the same in every phase and orientation.
+    /// The object's apgcode, such as `xs4_33`, which is the same in every phase and orientation.
     pub code: String,
-    /// What it is called, such as `block`. Only the commoner objects of Life have names.
+    /// The object's common name, such as `block`. Only the commoner objects of Life have names.
     pub name: Option<&'static str>,
-    /// At least one.
+    /// The number of such objects, which is at least one.
     pub count: u64,
 }
 
@@ -52,18 +53,18 @@ pub struct ObjectCount {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CellCounts {
-    /// Still lifes, oscillators and spaceships.
+    /// The cells of still lifes, oscillators and spaceships.
     pub in_objects: u64,
-    /// Groups that do not repeat.
+    /// The cells of groups that do not repeat.
     pub unsettled: u64,
-    /// Groups that repeat only because a dead edge stops births.
+    /// The cells of groups that repeat only because a dead edge stops births.
     pub held_by_edge: u64,
-    /// Groups that are too large to be judged.
+    /// The cells of groups that are too large to be judged.
     pub too_large: u64,
 }
 
 impl CellCounts {
-    /// All live cells.
+    /// Returns the number of all live cells.
     pub fn population(&self) -> u64 {
         self.in_objects + self.unsettled + self.held_by_edge + self.too_large
     }
@@ -76,25 +77,33 @@ impl CellCounts {
     }
 }
 
+/// The running totals of a census, behind a lock that all threads share.
 #[derive(Default)]
-pub struct Totals(Mutex<Sums>);
+pub struct Totals(Mutex<RunningSums>);
 
+/// The numbers that [`Totals`] guards.
 #[derive(Default)]
-struct Sums {
-    /// By the length of the code, and then the code.
+struct RunningSums {
+    /// The count of each listed kind. The key is the length of its code and then the code, so that
+    /// short codes come first.
     counts: BTreeMap<(usize, String), u64>,
+    /// The total length of the codes in `counts`.
     code_bytes: usize,
-    /// The least key that there was no room for.
+    /// The least key that there was no room for. No key from this one on is listed again.
     first_dropped: Option<(usize, String)>,
+    /// The number of objects whose kinds were dropped from `counts`.
     unlisted: u64,
     cells: CellCounts,
 }
 
 impl Totals {
+    /// Adds `count` objects with this apgcode. If the list overflows, the longest codes are dropped
+    /// from it.
     pub fn add_objects(&self, code: String, count: u64) {
-        let Sums { counts, code_bytes, first_dropped, unlisted, .. } = &mut *self.sums();
+        let RunningSums { counts, code_bytes, first_dropped, unlisted, .. } = &mut *self.0.lock();
         let key = (code.len(), code);
-        // Keeping the shortest codes, unlike the commonest, gives one result in any order of arrival.
+        // Keeping the shortest codes, unlike the commonest, gives one result in any order of
+        // arrival.
         if first_dropped.as_ref().is_some_and(|dropped| key >= *dropped) {
             *unlisted += count;
             return;
@@ -113,12 +122,13 @@ impl Totals {
     }
 
     pub fn add_cells(&self, more: CellCounts) {
-        self.sums().cells.add(more);
+        self.0.lock().cells.add(more);
     }
 
-    /// Takes the totals out.
+    /// Takes the totals out as a finished census, with the common names that objects have under
+    /// `rule`.
     pub fn census(&self, rule: Rule) -> Census {
-        let Sums { counts, unlisted, cells, .. } = std::mem::take(&mut *self.sums());
+        let RunningSums { counts, unlisted, cells, .. } = std::mem::take(&mut *self.0.lock());
         let object = |((_, code), count): ((usize, String), u64)| ObjectCount {
             name: common_name(&code, rule),
             code,
@@ -127,10 +137,6 @@ impl Totals {
         let mut objects: Vec<_> = counts.into_iter().map(object).collect();
         objects.sort_by_key(|object| Reverse(object.count));
         Census { objects, unlisted, cells }
-    }
-
-    fn sums(&self) -> MutexGuard<'_, Sums> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -1,54 +1,65 @@
-//! The part of the board that is read for a plot.
+//! The part of the board that is read for a region.
 
-use super::laws::Laws;
-use super::reaction::Setting;
+use super::cluster::Setting;
+use super::rule_facts::RuleFacts;
 use crate::cells::{Axis, Rect, Size};
 use crate::error::Result;
 use crate::store::{Snapshot, live_parts};
 
-/// What the margin has beyond the largest object: its sparks, and the cells that cutting spoils.
+/// The cells that a window has beyond the largest object. They hold the object's sparks, and the
+/// cells at the window's edge that become invalid as it is stepped.
 const FRINGE: u64 = 16;
-/// The size limit is never lower than this, even on a small torus.
+/// The limit on an object's side is never lower than this, even on a small torus.
 pub const LEAST_LIMIT: u64 = 64;
 
-/// A rectangle with a margin that holds the whole of any object with a cell in it.
+/// A region together with enough around it to hold the whole of any object that has a cell in it.
 #[derive(Clone, Copy)]
-pub struct Window {
+pub struct RegionWindow {
+    /// The cells of the board that are read. The rectangle may cross seams.
     pub area: Rect,
-    /// The largest such object.
+    /// The size of the largest object that the window is sure to hold.
     limit: Size,
+    /// The board's extent, if it has walls.
     walls: Option<Rect>,
 }
 
-impl Window {
-    /// For objects with sides of up to `limit`.
+impl RegionWindow {
+    /// Returns the window around the region `frame`, for objects with sides of up to `limit`. Empty
+    /// space at its edges is left out.
     pub fn around(frame: Rect, limit: u64, board: &Snapshot) -> Result<Self> {
-        let (topology, extent) = (board.grid().topology(), board.grid().extent());
-        // What is longer than a torus goes round it, and has no end.
-        let [width, height] = [Axis::X, Axis::Y].map(|axis| match topology.wraps(axis) {
-            true => axis.of(extent.size()).clamp(LEAST_LIMIT, limit),
-            false => limit,
+        let topology = board.grid().topology();
+        let extent = board.grid().extent();
+        // A group that is longer than a torus goes all the way round it, and so is no object.
+        let [width, height] = [Axis::X, Axis::Y].map(|axis| {
+            if topology.wraps(axis) {
+                axis.of(extent.size()).clamp(LEAST_LIMIT, limit)
+            } else {
+                limit
+            }
         });
         let (dx, dy) = ((width + FRINGE) as i64, (height + FRINGE) as i64);
         let reach =
             Rect::from_sides(frame.x - dx, frame.y - dy, frame.right() + dx, frame.bottom() + dy);
         let live = live_bounds(board, reach)?;
-        let area = live.inflated(FRINGE).intersection(reach).filter(|_| !live.is_empty());
-        let (limit, walls) = (Size::new(width, height), topology.has_walls().then_some(extent));
+        let area = if live.is_empty() { None } else { live.inflated(FRINGE).intersection(reach) };
+        let limit = Size::new(width, height);
+        let walls = topology.has_walls().then_some(extent);
         Ok(Self { area: area.unwrap_or(Rect::of_cell(frame.corner())), limit, walls })
     }
 
-    /// A rectangle of the board, counted from the window's top-left.
+    /// Converts a rectangle of the board to coordinates that count from the window's top-left.
     pub fn local(self, rect: Rect) -> Rect {
         rect.shifted(-self.area.x, -self.area.y)
     }
 
-    pub fn setting(self, laws: &Laws) -> Setting<'_> {
-        Setting { laws, walls: self.walls.map(|walls| self.local(walls)), limit: self.limit }
+    /// Returns the conditions for stepping figures in this window's coordinates.
+    pub fn setting(self, rule_facts: &RuleFacts) -> Setting<'_> {
+        Setting { rule_facts, walls: self.walls.map(|walls| self.local(walls)), limit: self.limit }
     }
 }
 
-/// A rectangle around the live cells of `area`.
+/// Returns a rectangle around the live cells of `area`. It comes from the index alone, so it may
+/// not be the smallest.
 pub fn live_bounds(board: &Snapshot, area: Rect) -> Result<Rect> {
     live_parts(board, area).try_fold(Rect::default(), |all, part| Ok(all.union(part?.rect)))
 }

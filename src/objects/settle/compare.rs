@@ -1,7 +1,8 @@
-//! Whether two commits of one board have the same cells, now or a few generations on.
+//! Finds whether two commits of one board have the same cells, now or a few generations on.
 //!
-//! Only whole periods can be stepped without waking every oscillator on the board. So marks lie at
-//! whole periods, and the generations between them are looked at through windows.
+//! A board can be stepped only by whole periods of the engine without waking every oscillator on
+//! it. So commits are made at whole periods, and a generation between them is seen by stepping
+//! copies of small windows.
 
 use crate::cells::{Point, Rect};
 use crate::engine::foresee;
@@ -9,21 +10,24 @@ use crate::error::Result;
 use crate::kernel::Stepper;
 use crate::store::{Entry, Snapshot};
 
-/// A commit as it will be after less than a period.
+/// A commit as it will be a few generations on.
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     pub board: &'a Snapshot,
+    /// The generations to look ahead, which are fewer than one period.
     pub ahead: u64,
 }
 
-/// Whether `first` is the same as `second` with the cells of `added` alive too.
+/// Returns whether `first` equals `second` once the cells of `added` are brought to life in
+/// `second`.
 pub fn are_same(first: View, second: View, added: &[Point], stepper: &Stepper) -> Result<bool> {
     let cells = added.iter().map(|&cell| Ok(Rect::of_cell(cell)));
     let places = suspects(first, second, stepper).chain(cells);
     Ok(find_difference(first, second, added, places, stepper)?.is_none())
 }
 
-/// A cell in which they differ, if any does that `places` can reach.
+/// Returns a cell in which `first` differs from `second` plus the cells of `added`. It looks only
+/// at the cells that `places` can affect in the generations that the views look ahead.
 pub fn find_difference(
     first: View,
     second: View,
@@ -54,7 +58,7 @@ pub fn find_difference(
     Ok(None)
 }
 
-/// The places from which any difference between the two must come.
+/// Lists the rectangles from which any difference between the two views must come.
 pub fn suspects<'a>(
     first: View<'a>,
     second: View<'a>,
@@ -79,7 +83,8 @@ pub fn suspects<'a>(
     Box::new(in_first.chain(only_in_second).filter_map(Result::transpose))
 }
 
-/// Whether two entries lead to the same bytes of the file. If not, their cells may be equal all the same.
+/// Returns whether two entries lead to the same bytes of the file. Entries that do not may still
+/// have equal cells.
 pub fn have_same_bytes(first: &Entry, second: &Entry) -> bool {
     first.with_activity(second.activity) == *second
 }

@@ -1,4 +1,5 @@
-//! The ships among the active cells of the infinite plane.
+//! Finds the spaceships among the active cells of the infinite plane, and whether they will hit
+//! anything.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -11,21 +12,24 @@ use crate::error::Result;
 use crate::kernel::Stepper;
 use crate::store::{Entry, Only, PERIOD, Snapshot, Store};
 
-/// Cells this close are tried as one ship. The widest comes first, since a part of a ship may be able
-/// to fly alone where the rest cannot.
+/// The distances up to which cells are grouped and tried as one ship. The widest comes first, since
+/// a part of a ship may be able to fly alone where the rest cannot.
 const LINKS: [u64; 3] = [12, 4, REACH];
-/// About what a live cell takes in the lists here.
+/// About how much memory one live cell takes in the lists and sets of a search.
 const BYTES_PER_CELL: u64 = 256;
 
+/// All of the spaceships that were recognized on a board.
 #[derive(Default)]
 pub struct Fleet {
     ships: Vec<Ship>,
-    /// Ships in formation are held as one, but counted singly.
+    /// The number of ships. Ships in formation are one entry of `ships`, but are counted singly
+    /// here.
     pub count: u64,
 }
 
 impl Fleet {
-    /// Those that can be recognized, if their cells fit the memory.
+    /// Finds the ships on `board`. It finds none if the active cells are too many for the memory
+    /// budget.
     pub fn find(board: &Snapshot, stepper: &Stepper, context: &Context) -> Result<Self> {
         let mut found = Self::default();
         // A seed is a live cell that is dead one period later. Every ship has one.
@@ -70,11 +74,12 @@ impl Fleet {
         Ok(found)
     }
 
+    /// Returns the cells of all the ships, `time` generations after they were found.
     pub fn cells_at(&self, time: i64, stepper: &Stepper) -> Vec<Point> {
         self.ships.iter().flat_map(|ship| ship.cells_at(time, stepper)).collect()
     }
 
-    /// Commits the board without them.
+    /// Erases the ships from `board`, and commits it.
     pub fn remove_from(&self, board: &mut Store, context: &Context) -> Result<()> {
         let grid = *board.grid();
         let facts = board.facts();
@@ -93,6 +98,7 @@ impl Fleet {
         transaction.commit(facts)
     }
 
+    /// Returns whether any two of the ships will ever come near each other.
     pub fn meets_itself(&self) -> bool {
         let meets_later = |(at, ship): (usize, &Ship)| {
             self.ships[at + 1..].iter().any(|other| ship.course.meets(other.course))
@@ -100,11 +106,13 @@ impl Fleet {
         self.ships.iter().enumerate().any(meets_later)
     }
 
+    /// Returns whether any ship will ever come near `area`.
     pub fn meets(&self, area: Rect) -> bool {
         !area.is_empty() && self.ships.iter().any(|ship| ship.course.meets(Course::at_rest(area)))
     }
 
-    /// Whether any comes near what the cells of a board can become within a period.
+    /// Returns whether any ship will come near a live cell of `board`, or near a cell that can be
+    /// born within one period.
     pub fn meets_cells_of(&self, board: &Snapshot) -> Result<bool> {
         let around = |area: Rect| Course::at_rest(area.inflated(PERIOD - 1));
         for entry in board.live_blocks(board.grid().extent()) {
@@ -123,12 +131,14 @@ impl Fleet {
     }
 }
 
+/// Returns whether a cell of the board is alive, given the `cells` of an `area` that holds it.
 fn is_alive(cells: &Bitmap, area: Rect, cell: Point) -> bool {
     cells.get((cell.x - area.x) as usize, (cell.y - area.y) as usize)
 }
 
-/// The live cells that steps of up to `link` lead to, in reading order, if they are no larger than a
-/// ship and each is new.
+/// Returns, in reading order, the live cells that can be reached from `seed` in steps of up to
+/// `link` cells. The result is `None` if they are larger than a ship, or if `is_new` refuses one of
+/// them.
 fn group_around(
     seed: Point,
     link: u64,
@@ -152,7 +162,8 @@ fn group_around(
     Some(found.into_iter().map(|(y, x)| Point::new(x, y)).collect())
 }
 
-/// The parts of a ship that lie apart, if each can fly alone, and otherwise one.
+/// Counts the ships in a formation. That is the number of its separate parts if each can fly alone,
+/// and otherwise 1.
 fn count_ships(cells: &[Point], stepper: &Stepper) -> u64 {
     let mut left: HashSet<Point> = cells.iter().copied().collect();
     let mut count = 0;

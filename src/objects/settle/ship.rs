@@ -1,19 +1,20 @@
-//! A ship, known by stepping it alone, and whether its path ever comes near anything.
+//! Recognizes a spaceship by stepping it alone, and predicts whether it ever comes near anything.
 
 use crate::cells::{Point, Rect};
 use crate::kernel::Stepper;
 use crate::objects::figure::Figure;
 use crate::objects::repeat::{Repeat, find_repeat};
 
-/// What is recognized as a ship: its longest side, and its longest period.
+/// The longest side, in any phase, of a ship that is recognized.
 pub const LONGEST_SIDE: u64 = 256;
+/// The longest period of a ship that is recognized.
 const LONGEST_PERIOD: usize = 1024;
 /// Cells that are further apart than this have no neighbour in common.
 pub const REACH: u64 = 2;
 
-/// Times are generations from when it was found.
+/// A spaceship, or several that fly in formation. Times count generations from when it was found.
 pub struct Ship {
-    /// In reading order.
+    /// The ship's live cells at time 0, in reading order.
     pub cells: Vec<Point>,
     pub course: Course,
 }
@@ -21,13 +22,14 @@ pub struct Ship {
 /// A rectangle that moves steadily, by `shift` in each `period`, and holds an object in all its phases.
 #[derive(Clone, Copy)]
 pub struct Course {
+    /// Where the rectangle is at time 0.
     body: Rect,
     shift: Point,
     period: u64,
 }
 
 impl Ship {
-    /// `None` unless `cells`, in reading order, come back somewhere else.
+    /// Returns a ship if `cells`, left alone, get their shape back in another place.
     pub fn recognize(cells: Vec<Point>, stepper: &Stepper) -> Option<Self> {
         let figure = Figure::from_cells(cells.iter().copied());
         let repeat = find_repeat(&figure, stepper, None, LONGEST_PERIOD, |_| LONGEST_SIDE)?;
@@ -39,7 +41,7 @@ impl Ship {
         Some(Self { cells, course: Course { body, shift, period: period as u64 } })
     }
 
-    /// Its cells at any time, as if it had always been flying.
+    /// Returns the ship's cells at any time, even a negative one, as if it had always been flying.
     pub fn cells_at(&self, time: i64, stepper: &Stepper) -> Vec<Point> {
         let Course { shift, period, .. } = self.course;
         let whole_periods = time.div_euclid(period as i64);
@@ -53,13 +55,14 @@ impl Ship {
 }
 
 impl Course {
+    /// Returns the course of a rectangle that never moves.
     pub fn at_rest(body: Rect) -> Self {
         Self { body, shift: Point::default(), period: 1 }
     }
 
-    /// Whether the two ever come within reach of each other, from now on.
+    /// Returns whether the two rectangles ever come within [`REACH`] of each other, from time 0 on.
     pub fn meets(self, other: Self) -> bool {
-        /// A fraction, whose second part is positive.
+        /// A time in generations, as a numerator and a positive denominator.
         type Time = (i128, i128);
         let is_before = |a: Time, b: Time| a.0 * b.1 < b.0 * a.1;
         let near = self.body.inflated(REACH);
@@ -70,7 +73,8 @@ impl Course {
         };
         let (across, down) =
             (speed(self.shift.x, other.shift.x), speed(self.shift.y, other.shift.y));
-        // On each of four sides: how far it must yet go to overlap, and how fast it is going that way.
+        // For each of the four sides, this lists the gap that must close for the rectangles to
+        // overlap, and the speed at which it is closing.
         let sides = [
             (other.body.x - near.right(), across),
             (near.x - other.body.right(), -across),
@@ -78,6 +82,7 @@ impl Course {
             (near.y - other.body.bottom(), -down),
         ];
         let sides = sides.map(|(gap, speed)| (i128::from(gap) * scale, speed));
+        // They meet if no gap is open at the time when the last of the closing gaps has closed.
         let starts = sides.into_iter().filter(|&(_, speed)| speed > 0);
         let start =
             starts.fold((0, 1), |latest, time| if is_before(latest, time) { time } else { latest });

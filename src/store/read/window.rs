@@ -25,8 +25,9 @@ impl<'a> WindowReader<'a> {
         self.board
     }
 
-    /// Adds the live cells of a window to `bitmap`, with the window's top-left at `corner`. `pieces`
-    /// are what `Grid::pieces` lists for the window, in whichever order reuses the most blocks.
+    /// Adds the live cells of a window to `bitmap`, with the window's top-left at `corner`.
+    /// `pieces` are what `Grid::pieces` lists for the window, in whichever order reuses the most
+    /// blocks.
     pub fn read(
         &mut self,
         pieces: impl IntoIterator<Item = WindowPiece>,

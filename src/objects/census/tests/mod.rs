@@ -64,7 +64,7 @@ fn moved(cells: &Cells, dx: i64, dy: i64) -> Cells {
 }
 
 /// Every phase in each of the eight orientations, all within 40 cells of 0,0.
-fn guises(cells: Cells, period: usize, rule: Rule) -> Vec<Cells> {
+fn variants(cells: Cells, period: usize, rule: Rule) -> Vec<Cells> {
     let phases = std::iter::successors(Some(cells), |phase| Some(stepped(phase, rule)));
     let turned = |phase: &Cells, way: u8| -> Cells {
         let flip = |value: i64, bit: u8| if way & bit == 0 { value } else { -value };
@@ -110,23 +110,23 @@ fn counts(census: &Census) -> BTreeMap<&str, u64> {
     census.objects.iter().map(|object| (object.code.as_str(), object.count)).collect()
 }
 
-/// Puts every guise of an object on a corner where four blocks meet, on a torus and on the plane.
+/// Puts every variant of an object on a corner where four blocks meet, on a torus and on the plane.
 /// The first row and column of them lie across the torus's seams.
 fn assert_always_one_object(code: &str, rule: Rule) {
     let (cells, period) = decoded(code);
-    let guises = guises(cells, period, rule);
-    let (mut random, across) = (fastrand::Rng::with_seed(5), guises.len().isqrt() + 1);
+    let variants = variants(cells, period, rule);
+    let (mut random, across) = (fastrand::Rng::with_seed(5), variants.len().isqrt() + 1);
     let mut cells = Cells::new();
-    for (index, guise) in guises.iter().enumerate() {
-        let onto_corner = guise.iter().min_by_key(|at| (at.x + at.y, at.x)).unwrap();
+    for (index, variant) in variants.iter().enumerate() {
+        let onto_corner = variant.iter().min_by_key(|at| (at.x + at.y, at.x)).unwrap();
         let [x, y] =
             [index % across, index / across].map(|place| place as i64 * 128 - random.i64(0..4));
-        cells.extend(moved(guise, x - onto_corner.x, y - onto_corner.y));
+        cells.extend(moved(variant, x - onto_corner.x, y - onto_corner.y));
     }
     let area = Rect::new(0, 0, across as u64 * 128, across as u64 * 128);
     for (edge, area) in [(Edge::Torus, area), (Edge::Grow, area.inflated(64))] {
         let census = census_on(samples::grid(area, Size::new(128, 128), edge), rule, &cells);
-        assert_eq!(counts(&census), [(code, guises.len() as u64)].into(), "on a {edge} board");
+        assert_eq!(counts(&census), [(code, variants.len() as u64)].into(), "on a {edge} board");
         assert_eq!(census.cells.in_objects, cells.len() as u64, "{code}");
     }
 }
@@ -171,29 +171,29 @@ fn objects_are_alike_only_in_the_rules_own_symmetries() {
 }
 
 #[test]
-fn every_kernel_steps_figures_and_canvases_under_any_table() {
+fn every_kernel_steps_figures_and_padded_bitmaps_under_any_table() {
     let mut random = fastrand::Rng::with_seed(3);
     for (kernel, side) in
         Kernel::available().into_iter().flat_map(|it| [(it, 3), (it, 62), (it, 64), (it, 127)])
     {
         for rule in [Rule::LIFE, Rule::from_fn(|cells| cells != 0 && random.bool())] {
-            let (laws, area) = (Laws::new(kernel, rule), Rect::new(0, 0, side, side));
+            let (rule_facts, area) = (RuleFacts::new(kernel, rule), Rect::new(0, 0, side, side));
             let cells: Cells = samples::every_cell(area).filter(|_| random.bool()).collect();
             let next = stepped(&cells, rule);
-            assert_eq!(figure_of(&cells).after(1, &laws.stepper, None), figure_of(&next));
+            assert_eq!(figure_of(&cells).after(1, &rule_facts.stepper, None), figure_of(&next));
 
-            let canvas_of = |cells: &Cells| {
-                let mut canvas = canvas::Canvas::default();
-                canvas.clear_to(Size::new(side + 41, side));
+            let bitmap_of = |cells: &Cells| {
+                let mut bitmap = padded_bitmap::PaddedBitmap::default();
+                bitmap.clear_to(Size::new(side + 41, side));
                 for at in cells.iter().filter(|at| (0..side as i64).contains(&at.y)) {
-                    let index = canvas.index_of(Point::new(at.x + 40, at.y));
-                    canvas.flip(index, 1 << ((at.x + 40) % 64));
+                    let index = bitmap.index_of(Point::new(at.x + 40, at.y));
+                    bitmap.flip(index, 1 << ((at.x + 40) % 64));
                 }
-                canvas
+                bitmap
             };
-            let mut stepped = canvas::Canvas::default();
-            stepped.follow(&canvas_of(&cells), &laws);
-            assert_eq!(stepped.padded, canvas_of(&next).padded);
+            let mut stepped = padded_bitmap::PaddedBitmap::default();
+            stepped.step_from(&bitmap_of(&cells), &rule_facts);
+            assert_eq!(stepped.padded, bitmap_of(&next).padded);
         }
     }
 }
@@ -232,8 +232,8 @@ fn neighbours_that_do_not_need_each_other_count_separately() {
         (drawn("O..O/OOOO//..OO/..OO//..OO/..OO"), vec![("xs10_32qr", 1), ("xs4_33", 1)]),
     ];
     for (cells, expected) in groups {
-        for guise in guises(cells, 4, Rule::LIFE) {
-            assert_eq!(counts(&census_of(&guise)), expected.iter().copied().collect());
+        for variant in variants(cells, 4, Rule::LIFE) {
+            assert_eq!(counts(&census_of(&variant)), expected.iter().copied().collect());
         }
     }
 }
@@ -244,8 +244,8 @@ fn an_oscillator_in_pieces_is_found_among_other_objects() {
     let blocks =
         samples::every_cell(Rect::new(-3, -3, 7, 7)).filter(|at| at.x.abs().max(at.y.abs()) > 1);
     let blocks: Cells = blocks.flat_map(|at| moved(&drawn(BLOCK), at.x * 9, at.y * 9)).collect();
-    for guise in guises(moved(&pentadecathlon, -1, -5), period, Rule::LIFE) {
-        let census = census_of(&(&guise | &blocks));
+    for variant in variants(moved(&pentadecathlon, -1, -5), period, Rule::LIFE) {
+        let census = census_of(&(&variant | &blocks));
         assert_eq!(counts(&census), [("xp15_4r4z4r4", 1), ("xs4_33", 40)].into());
     }
 }
@@ -354,14 +354,14 @@ fn a_long_still_life_is_found_by_the_code_that_it_gets() {
 }
 
 #[test]
-fn a_crowd_of_ships_is_counted_in_smaller_plots() {
+fn a_crowd_of_ships_is_counted_in_smaller_regions() {
     let places = samples::every_cell(Rect::new(0, 0, 110, 110));
     let cells = places.flat_map(|at| moved(&drawn(GLIDER), at.x * 7, at.y * 7)).collect();
     assert_eq!(counts(&census_on(plane(), Rule::LIFE, &cells)), [("xq4_153", 110 * 110)].into());
 }
 
 #[test]
-fn a_request_to_stop_is_heard_within_a_plot() {
+fn a_request_to_stop_is_noticed_within_a_region() {
     let board = samples::board(plane(), Rule::LIFE, &relay(9), &Context::for_tests());
     // The walk over so few blocks asks three times.
     let context = Context::with_exactly(16 << 20, 1, StopAfter::questions(10));

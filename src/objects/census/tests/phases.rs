@@ -22,31 +22,32 @@ const SHIPS: [&str; 3] = ["xq4_6frc", "xq4_27dee6", "xq4_27deee6"];
 const PERIOD: usize = 120;
 
 /// Any phase of one of `codes`, turned any way, near 0,0.
-fn any_of(codes: &[&str], random: &mut Rng, laws: &Laws) -> Figure {
+fn any_of(codes: &[&str], random: &mut Rng, rule_facts: &RuleFacts) -> Figure {
     let (cells, period) = decoded(random.choice(codes).unwrap());
     let way = Orientation::all().nth(random.usize(..8)).unwrap();
     let turned = cells.into_iter().map(|cell| way.apply(cell)).collect();
-    let mut figure = figure_of(&turned).after(random.usize(..period), &laws.stepper, None);
+    let mut figure = figure_of(&turned).after(random.usize(..period), &rule_facts.stepper, None);
     figure.corner = Point::new(random.i64(0..16), random.i64(0..16));
     figure
 }
 
 /// Two or three objects that repeat together, and that do or do not change each other on the way.
-fn neighbours(codes: &[&str], interact: bool, random: &mut Rng, laws: &Laws) -> Figure {
+fn neighbours(codes: &[&str], interact: bool, random: &mut Rng, rule_facts: &RuleFacts) -> Figure {
     loop {
-        let parts: Vec<_> = (0..random.u8(2..=3)).map(|_| any_of(codes, random, laws)).collect();
+        let parts: Vec<_> =
+            (0..random.u8(2..=3)).map(|_| any_of(codes, random, rule_facts)).collect();
         let mut whole = Figure::default();
         parts.iter().for_each(|part| whole.add(part));
         if whole.population() < parts.iter().map(Figure::population).sum::<u64>() {
             continue;
         }
-        let cycle = fate::cycle_of(&whole, fate::Effort::Glance, laws, None);
+        let cycle = effort::repeat_of(&whole, effort::RepeatEffort::Quick, rule_facts, None);
         if cycle.is_none_or(|cycle| !PERIOD.is_multiple_of(cycle.period)) {
             continue;
         }
         let populations = |figure: &Figure| -> u64 {
             let phases = std::iter::successors(Some(figure.clone()), |it| {
-                Some(it.after(1, &laws.stepper, None))
+                Some(it.after(1, &rule_facts.stepper, None))
             });
             phases.take(PERIOD).map(|phase| phase.population()).sum()
         };
@@ -58,7 +59,7 @@ fn neighbours(codes: &[&str], interact: bool, random: &mut Rng, laws: &Laws) -> 
 
 /// Takes the census in each generation, under changing budgets, and gives the one result.
 fn constant_census(mut all: Figure, generations: usize, grid: Grid) -> Census {
-    let laws = Laws::new(Kernel::usual(), Rule::LIFE);
+    let rule_facts = RuleFacts::new(Kernel::usual(), Rule::LIFE);
     let contexts = [(0, 1), (16 << 20, 4), (1 << 30, 3)]
         .map(|(memory, threads)| Context::with_exactly(memory, threads, Arc::new(Silent)));
     let mut first = None;
@@ -68,31 +69,32 @@ fn constant_census(mut all: Figure, generations: usize, grid: Grid) -> Census {
         assert_eq!(census.cells.in_objects, all.population(), "generation {generation}");
         let first = first.get_or_insert_with(|| census.clone());
         assert_eq!(counts(&census), counts(first), "generation {generation}");
-        all.step(&laws.stepper, None);
+        all.step(&rule_facts.stepper, None);
     }
     first.unwrap()
 }
 
 #[test]
 fn random_neighbours_have_one_census_in_every_phase() {
-    let (mut random, laws) = (Rng::with_seed(17), Laws::new(Kernel::usual(), Rule::LIFE));
+    let (mut random, rule_facts) =
+        (Rng::with_seed(17), RuleFacts::new(Kernel::usual(), Rule::LIFE));
     let mut all = Figure::default();
     for place in 0..16 {
-        let mut figure = neighbours(&OSCILLATORS, place % 2 == 0, &mut random, &laws);
+        let mut figure = neighbours(&OSCILLATORS, place % 2 == 0, &mut random, &rule_facts);
         figure.corner = Point::new(place % 4 * 64 - 140, place / 4 * 64 - 140);
         all.add(&figure);
     }
     let census = constant_census(all, PERIOD, bounded(300, Edge::Torus));
-    let compounds = census.objects.iter().filter(|object| object.name.is_none());
-    assert!(compounds.count() >= 6 && census.total() > 16, "{census:?}");
+    let candidates = census.objects.iter().filter(|object| object.name.is_none());
+    assert!(candidates.count() >= 6 && census.total() > 16, "{census:?}");
 }
 
 #[test]
 fn ships_in_company_have_one_census_in_every_phase() {
-    let (mut random, laws) = (Rng::with_seed(4), Laws::new(Kernel::usual(), Rule::LIFE));
+    let (mut random, rule_facts) = (Rng::with_seed(4), RuleFacts::new(Kernel::usual(), Rule::LIFE));
     let mut all = Figure::default();
     for place in 0..12 {
-        let mut figure = neighbours(&SHIPS, place % 2 == 0, &mut random, &laws);
+        let mut figure = neighbours(&SHIPS, place % 2 == 0, &mut random, &rule_facts);
         figure.corner = Point::new(place * 60 - 350, place * 60 - 350);
         all.add(&figure);
     }
@@ -101,12 +103,12 @@ fn ships_in_company_have_one_census_in_every_phase() {
 
 #[test]
 fn real_ash_has_one_census_in_every_phase() {
-    let (mut random, laws) = (Rng::with_seed(1), Laws::new(Kernel::usual(), Rule::LIFE));
+    let (mut random, rule_facts) = (Rng::with_seed(1), RuleFacts::new(Kernel::usual(), Rule::LIFE));
     let area = Rect::new(0, 0, 256, 256);
     let soup = samples::every_cell(area).filter(|_| random.u8(..8) < 3).collect();
-    let mut ash = figure_of(&soup).after(8000, &laws.stepper, Some(area));
+    let mut ash = figure_of(&soup).after(8000, &rule_facts.stepper, Some(area));
     // Whatever the walls held up falls over, and a few gliders leave.
-    ash = ash.after(3000, &laws.stepper, None);
+    ash = ash.after(3000, &rule_facts.stepper, None);
     assert!(constant_census(ash, 12, plane()).total() > 300);
 }
 
@@ -117,12 +119,12 @@ fn a_glider_between_reflectors_is_part_of_one_oscillator() {
 }
 
 #[test]
-fn a_wide_oscillator_is_one_object_across_plots_and_seams() {
-    let laws = Laws::new(Kernel::usual(), Rule::LIFE);
+fn a_wide_oscillator_is_one_object_across_regions_and_seams() {
+    let rule_facts = RuleFacts::new(Kernel::usual(), Rule::LIFE);
     let torus = samples::grid(Rect::new(0, 0, 700, 600), Size::new(128, 128), Edge::Torus);
     let mut codes = std::collections::BTreeSet::new();
     for (generation, grid) in [(0, plane()), (700, torus), (1501, plane())] {
-        let mut figure = figure_of(&relay(14)).after(generation, &laws.stepper, None);
+        let mut figure = figure_of(&relay(14)).after(generation, &rule_facts.stepper, None);
         figure.corner = Point::new(-120, -100);
         let census = constant_census(figure, 1, grid);
         assert_eq!(census.total(), 1);

@@ -1,8 +1,8 @@
 //! What lies around an object may hide it, but only from close by, and never has it counted twice.
 
-use super::canvas::Canvases;
-use super::forecast::Forecast;
-use super::reaction::Setting;
+use super::cluster::Setting;
+use super::lookahead::Lookahead;
+use super::padded_bitmap::WindowBitmaps;
 use super::*;
 
 /// A shuttle of period 130, which makes still lifes and takes them away again.
@@ -17,8 +17,8 @@ fn tiled(cells: &Cells, columns: u64, rows: u64, pitch: i64) -> Cells {
 }
 
 fn after(cells: &Cells, generations: usize) -> Cells {
-    let laws = Laws::new(Kernel::usual(), Rule::LIFE);
-    figure_of(cells).after(generations, &laws.stepper, None).cells().collect()
+    let rule_facts = RuleFacts::new(Kernel::usual(), Rule::LIFE);
+    figure_of(cells).after(generations, &rule_facts.stepper, None).cells().collect()
 }
 
 /// Enough to pass for an active soup, within 48 cells of 0,0.
@@ -26,7 +26,7 @@ fn debris() -> Cells {
     tiled(&drawn(PRE_BLOCK), 6, 6, 8)
 }
 
-/// Enough restless groups to crowd a plot, in 770 by 770 cells.
+/// Enough restless groups to crowd a region, in 770 by 770 cells.
 fn crowd() -> Cells {
     tiled(&drawn(PRE_BLOCK), 110, 110, 7)
 }
@@ -49,7 +49,7 @@ fn passing_still_lifes_do_not_add_up_to_a_soup() {
 
 #[test]
 fn a_soup_far_away_hides_nothing() {
-    // The second is across two plots, of which only one sees the debris.
+    // The second is across two regions, of which only one sees the debris.
     for (generation, x, distance) in [(0, 100, 400), (1, -20, 1400)] {
         let shuttle = moved(&after(&decoded(SHUTTLE).0, generation), x, 100);
         let census = census_on(plane(), Rule::LIFE, &(&shuttle | &moved(&debris(), distance, 99)));
@@ -58,12 +58,12 @@ fn a_soup_far_away_hides_nothing() {
 }
 
 #[test]
-fn what_only_one_of_two_plots_finds_is_counted_as_its_parts() {
+fn what_only_one_of_two_regions_finds_is_counted_as_its_parts() {
     let context = Context::for_tests();
     let torus = samples::grid(Rect::new(0, 0, 5000, 1500), Size::new(256, 256), Edge::Torus);
     let ash = tiled(&drawn(BLOCK), 40, 10, 8);
     let relay = &moved(&relay(4), -40, 200) | &moved(&ash, -160, 110);
-    // In ash, debris anywhere in a plot's window shows a soup.
+    // In ash, debris anywhere in a region's window shows a soup.
     for (grid, x) in [(plane(), 0), (torus, 0), (torus, 1920)] {
         for (distance, expected) in
             [(None, [1, 0, 0]), (Some(900), [0, 2, 1]), (Some(-900), [0, 2, 1])]
@@ -79,8 +79,8 @@ fn what_only_one_of_two_plots_finds_is_counted_as_its_parts() {
 }
 
 #[test]
-fn a_crowded_plot_agrees_with_its_neighbour() {
-    // The first is small enough for any plot, and the second only for one that has room.
+fn a_crowded_region_agrees_with_its_neighbour() {
+    // The first is small enough for any region, and the second only for one that has room.
     let relays = &moved(&relay(0), -20, 20) | &moved(&relay(18), -150, 100);
     let blocks = moved(&tiled(&drawn(BLOCK), 170, 1, 3), -250, 500);
     for x in [600, -1400] {
@@ -92,7 +92,7 @@ fn a_crowded_plot_agrees_with_its_neighbour() {
 }
 
 #[test]
-fn both_sides_of_a_twisted_seam_agree_on_a_compound() {
+fn both_sides_of_a_twisted_seam_agree_on_a_candidate() {
     let context = Context::for_tests();
     for edge in [Edge::Klein, Edge::Cross, Edge::Sphere] {
         let grid = bounded(300, edge);
@@ -107,31 +107,31 @@ fn both_sides_of_a_twisted_seam_agree_on_a_compound() {
     }
 }
 
-/// Whether the forecast of `cells`, which lie within 640 of 0,0, is over within `generations`.
-fn is_forecast_within(generations: usize, cells: &Figure, laws: &Laws) -> bool {
-    let (mut canvases, plot) = (Canvases::default(), Rect::new(0, 0, 640, 640));
-    canvases.alive.clear_to(plot.size());
+/// Whether the lookahead of `cells`, which lie within 640 of 0,0, is over within `generations`.
+fn is_lookahead_over_within(generations: usize, cells: &Figure, rule_facts: &RuleFacts) -> bool {
+    let (mut bitmaps, region) = (WindowBitmaps::default(), Rect::new(0, 0, 640, 640));
+    bitmaps.alive.clear_to(region.size());
     for cell in cells.cells() {
-        let index = canvases.alive.index_of(cell);
-        canvases.alive.flip(index, 1 << (cell.x % 64));
+        let index = bitmaps.alive.index_of(cell);
+        bitmaps.alive.flip(index, 1 << (cell.x % 64));
     }
-    let setting = Setting { laws, walls: None, limit: Size::new(512, 512) };
-    let monitor = StopAfter::questions((generations / forecast::CHECK_EVERY) as i64);
-    Forecast::new(&mut canvases, plot, setting, usize::MAX).unwrap().compounds(&*monitor).is_ok()
+    let setting = Setting { rule_facts, walls: None, limit: Size::new(512, 512) };
+    let monitor = StopAfter::questions((generations / lookahead::CHECK_EVERY) as i64);
+    Lookahead::new(&mut bitmaps, region, setting, usize::MAX).unwrap().candidates(&*monitor).is_ok()
 }
 
 #[test]
 fn lasting_chaos_is_soon_given_up() {
-    let laws = Laws::new(Kernel::usual(), "B45678/S2345".parse().unwrap());
+    let rule_facts = RuleFacts::new(Kernel::usual(), "B45678/S2345".parse().unwrap());
     let mut random = fastrand::Rng::with_seed(6);
     let soup = samples::every_cell(Rect::new(64, 64, 256, 256)).filter(|_| random.u8(..5) == 0);
-    let cities = figure_of(&soup.collect()).after(100, &laws.stepper, None);
-    assert!(!is_forecast_within(64, &cities, &laws));
-    assert!(is_forecast_within(2048, &cities, &laws));
+    let cities = figure_of(&soup.collect()).after(100, &rule_facts.stepper, None);
+    assert!(!is_lookahead_over_within(64, &cities, &rule_facts));
+    assert!(is_lookahead_over_within(2048, &cities, &rule_facts));
 }
 
 #[test]
-fn a_request_to_stop_is_heard_among_still_lifes() {
+fn a_request_to_stop_is_noticed_among_still_lifes() {
     let barge =
         |length: i64| (0..length).flat_map(|n| [Point::new(n + 1, n), Point::new(n, n + 1)]);
     let cells = (2..30).flat_map(|length| moved(&barge(length).collect(), length * 9, 0)).collect();

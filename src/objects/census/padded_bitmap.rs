@@ -1,41 +1,52 @@
-//! A window on the board as plain words, with operations on all of it at once.
+//! A window of the board in memory, padded so that the search for groups needs no checks at its
+//! edges.
 
 use std::iter::StepBy;
 use std::ops::Range;
 
-use super::laws::Laws;
+use super::rule_facts::RuleFacts;
 use crate::cells::{Bitmap, Point, Rect, Size, bits};
 use crate::error::Result;
 use crate::kernel::{self, SLACK_BYTES, VECTOR_WORDS, step_small};
 use crate::objects::figure::Figure;
 use crate::store::{WindowReader, word_masks};
 
-/// Dead rows above and below a canvas, so that looking a few rows away from any cell stays inside it.
+/// The dead rows above and below the cells. Looking a few rows away from any cell stays within
+/// them.
 const BORDER_ROWS: usize = 5;
-/// With rows of this many words, the border also holds all that a step reads beyond its rows.
+/// The fewest words in a row. With that many, the dead rows also hold all that a step reads beyond
+/// the cells.
 const LEAST_STRIDE: usize = (SLACK_BYTES / 8 + VECTOR_WORDS).div_ceil(BORDER_ROWS - 1);
 
-/// What one thread looks at a window with.
+/// The bitmaps in which one thread holds a window. They are reused from region to region.
 #[derive(Default)]
-pub struct Canvases {
-    pub alive: Canvas,
-    /// What groups are taken from.
-    pub glue: Canvas,
-    /// Two generations after `alive`.
-    pub later: Canvas,
+pub struct WindowBitmaps {
+    /// The live cells of the window.
+    pub alive: PaddedBitmap,
+    /// The cells that are alive in this generation or the next, from which a `GroupFinder` takes
+    /// groups.
+    pub linking: PaddedBitmap,
+    /// The window two generations after `alive`.
+    pub later: PaddedBitmap,
 }
 
-/// A rectangle of cells as words, with a dead word after each row. Its top-left is at 0,0.
+/// A [`Bitmap`] with dead rows above and below its cells, and a dead word after each row. Places
+/// are counted from the first cell inside that padding.
+///
+/// The padding is there for speed. Every word has neighbours at fixed offsets, so groups are traced
+/// with no tests for edges, and the whole window is stepped as one run of words.
 #[derive(Default)]
-pub struct Canvas {
+pub struct PaddedBitmap {
+    /// The size of the cells, without the padding.
     pub size: Size,
-    /// The words in a row.
+    /// The words in a row, with its padding.
     pub stride: usize,
+    /// The cells together with their padding.
     pub padded: Bitmap,
 }
 
-impl Canvas {
-    /// Makes it all dead, and of this size. It keeps its memory, since fresh pages are slow.
+impl PaddedBitmap {
+    /// Makes the bitmap all dead and of `size`. It keeps its memory, since fresh pages are slow.
     pub fn clear_to(&mut self, size: Size) {
         self.size = size;
         self.stride = (size.width.div_ceil(64) as usize + 1).max(LEAST_STRIDE);
@@ -64,8 +75,9 @@ impl Canvas {
         self.padded.set_word(index, self.word(index) ^ cells);
     }
 
-    /// Makes it the generation after `last`. What lies beyond that is taken to be dead, and stays so.
-    pub fn follow(&mut self, last: &Self, laws: &Laws) {
+    /// Replaces the cells by the generation after `last`. Cells beyond `last` are taken to stay
+    /// dead.
+    pub fn step_from(&mut self, last: &Self, rule_facts: &RuleFacts) {
         if self.size != last.size {
             self.clear_to(last.size);
         }
@@ -75,7 +87,7 @@ impl Canvas {
         let next =
             &mut self.padded.bytes_mut()[start..][..length.next_multiple_of(VECTOR_WORDS * 8)];
         step_small(
-            &laws.stepper,
+            &rule_facts.stepper,
             &last.padded.bytes()[start - row_bytes - SLACK_BYTES..],
             row_bytes,
             next,
@@ -101,10 +113,11 @@ impl Canvas {
         );
     }
 
-    /// The cells of `area` in which `other` differs, as words with their places.
+    /// Lists the cells of `area` that differ in `other`, as words with the places of their first
+    /// cells.
     pub fn differences(&self, other: &Self, area: Rect) -> impl Iterator<Item = (Point, u64)> {
-        // Most words are equal, so whole vectors of them are compared first. The words that are left
-        // over after the last whole vector are in the padding.
+        // Most words are equal, so whole vectors of them are compared first. The words that are
+        // left over after the last whole vector are in the padding.
         let own = self.padded.bytes().as_chunks::<8>().0.as_chunks::<VECTOR_WORDS>().0;
         let others = other.padded.bytes().as_chunks::<8>().0.as_chunks::<VECTOR_WORDS>().0;
         let vectors = own.iter().zip(others).enumerate();
@@ -122,13 +135,13 @@ impl Canvas {
         })
     }
 
-    /// The 64 cells from `at` on. Those beyond the canvas are dead.
+    /// Returns the 64 cells from `at` rightwards. Cells beyond the bitmap read as dead.
     #[inline(always)]
     pub fn word_at(&self, at: Point) -> u64 {
         self.padded.word_at(Point::new(at.x, at.y + BORDER_ROWS as i64))
     }
 
-    /// Whether every cell of `figure` is alive.
+    /// Returns whether every cell of `figure` is alive here.
     pub fn has(&self, figure: &Figure) -> bool {
         figure.words().all(|(at, cells)| cells & !self.word_at(at) == 0)
     }
@@ -140,7 +153,7 @@ impl Canvas {
         });
     }
 
-    /// The number of live cells in `area`.
+    /// Counts the live cells in `area`.
     pub fn population(&self, area: Rect) -> u64 {
         let mut alive = 0;
         self.words_of(area).visit(
@@ -150,38 +163,41 @@ impl Canvas {
         alive
     }
 
-    /// The words that hold the cells of `area`, as far as it lies on the canvas.
-    pub fn words_of(&self, area: Rect) -> Words {
+    /// Returns the words that hold the cells of `area`, as far as it lies in the bitmap.
+    pub fn words_of(&self, area: Rect) -> WordRange {
         let stride = self.stride;
         let whole = Rect::new(0, 0, (stride as u64 - 1) * 64, self.size.height);
         let area = area.intersection(whole).unwrap_or_default();
         let [top, bottom] = [area.y, area.bottom()].map(|y| (y as usize + BORDER_ROWS) * stride);
         let masks = word_masks(area.x as usize..area.right() as usize).collect();
-        Words { row_starts: (top..bottom).step_by(stride), masks }
+        WordRange { row_starts: (top..bottom).step_by(stride), masks }
     }
 
-    /// The first cell of a word.
+    /// Returns the place of the first cell of the word at `index`.
     #[inline(always)]
     pub fn place_of(&self, index: usize) -> Point {
         let (index, stride) = (index as u32, self.stride as u32);
         Point::new(i64::from(index % stride) * 64, i64::from(index / stride) - BORDER_ROWS as i64)
     }
 
-    /// The word that holds a cell of the canvas.
+    /// Returns the index of the word that holds `cell`.
     #[inline(always)]
     pub fn index_of(&self, cell: Point) -> usize {
         (cell.y as usize + BORDER_ROWS) * self.stride + cell.x as usize / 64
     }
 }
 
-/// A rectangle of a canvas, as words.
-pub struct Words {
+/// The words of a padded bitmap that hold some rectangle.
+pub struct WordRange {
+    /// The index of the first word of each row.
     row_starts: StepBy<Range<usize>>,
+    /// The position in a row of each word, with a mask of its cells that lie in the rectangle.
     masks: Vec<(usize, u64)>,
 }
 
-impl Words {
-    /// Gives `visit` the index of each word in reading order, and a mask of its cells that count.
+impl WordRange {
+    /// Calls `visit` for each word in reading order, with its index and the mask of its cells that
+    /// lie in the rectangle.
     #[inline(always)]
     pub fn visit(self, mut visit: impl FnMut(usize, u64)) {
         kernel::accelerated(

@@ -1,24 +1,25 @@
-//! A rule, and what a census needs to know of it.
+//! A rule, together with the facts about it that a census needs.
 
 use super::symmetry::Symmetry;
 use crate::kernel::{Kernel, Stepper};
 use crate::rule::{Neighbourhood, Rule};
 
-/// The middle one of a neighbourhood's nine bits.
+/// The bit of the centre cell, among the nine bits that number a neighbourhood.
 pub const CENTRE: usize = 1 << 4;
 
-pub struct Laws {
+/// A rule with its stepper and its properties, which are worked out once for a whole census.
+pub struct RuleFacts {
     pub rule: Rule,
     pub stepper: Stepper,
     /// The ways to turn an object that leave it the same object.
     pub symmetries: Vec<Symmetry>,
-    /// The cells that touch a cell.
+    /// Which of the eight cells around a cell the rule looks at.
     pub neighbourhood: Neighbourhood,
     /// The fewest live neighbours that can give birth.
     pub least_parents: u32,
 }
 
-impl Laws {
+impl RuleFacts {
     pub fn new(kernel: Kernel, rule: Rule) -> Self {
         let births = (0..512).filter(|&cells| cells & CENTRE == 0 && rule.at(cells));
         Self {

@@ -1,0 +1,67 @@
+//! Remembers which candidates each recent region found across its borders.
+//!
+//! A region must ask its neighbours whether they find the same candidates. This cache saves most of
+//! those neighbours from being looked ahead in a second time.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::region::CensusRegion;
+use crate::cells::Point;
+use crate::objects::figure::Figure;
+
+/// The most regions that are remembered. For a region that has been forgotten, the lookahead is run
+/// again.
+const MOST_REGIONS: usize = 512;
+/// The most candidates that the remembered regions may have together.
+const MOST_CANDIDATES: usize = 1 << 15;
+
+/// Identifies a candidate in a few bytes, by its place and a hash of its shape.
+#[derive(PartialEq, Eq)]
+pub struct CandidateId {
+    corner: Point,
+    fingerprint: u64,
+}
+
+impl CandidateId {
+    pub fn of(candidate: &Figure) -> Self {
+        Self { corner: candidate.corner, fingerprint: candidate.fingerprint() }
+    }
+}
+
+/// The candidates that cross one region's borders. It is `None` if the region is too crowded for a
+/// lookahead, and its quarters must be asked instead.
+pub type BorderCandidates = Option<Arc<[CandidateId]>>;
+
+/// The cache, which all threads share. The oldest region comes first.
+#[derive(Default)]
+pub struct BorderCache(Mutex<VecDeque<(CensusRegion, BorderCandidates)>>);
+
+impl BorderCache {
+    /// Remembers a region's candidates, and forgets the oldest regions if there is no room.
+    pub fn note(&self, region: CensusRegion, border_candidates: BorderCandidates) {
+        let mut entries = self.0.lock();
+        entries.push_back((region, border_candidates));
+        let total = |entries: &VecDeque<(CensusRegion, BorderCandidates)>| -> usize {
+            entries
+                .iter()
+                .filter_map(|(_, border_candidates)| border_candidates.as_deref())
+                .map(<[_]>::len)
+                .sum()
+        };
+        while entries.len() > MOST_REGIONS || total(&entries) > MOST_CANDIDATES {
+            entries.pop_front();
+        }
+    }
+
+    /// Returns a region's candidates, if they are still remembered.
+    pub fn recall(&self, region: CensusRegion) -> Option<BorderCandidates> {
+        self.0
+            .lock()
+            .iter()
+            .rfind(|(known, _)| *known == region)
+            .map(|(_, border_candidates)| border_candidates.clone())
+    }
+}

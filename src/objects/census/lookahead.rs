@@ -1,0 +1,326 @@
+//! The *lookahead* finds the objects that are not a single group in the board's own generation.
+//!
+//! An oscillator may be in pieces, and the pieces may each look like an object: a glider between
+//! two reflectors, or two sparkers that meet once in a hundred generations. Only stepping them can
+//! tell. So every group that has changed two generations on starts a cluster, and all clusters are
+//! stepped side by side. Those that come close are merged, and absorb the quiet groups that they
+//! reach. A cluster that repeats with cells which are on the board now gives a *candidate*.
+
+use super::cluster::{ClusterState, GroupCluster, Setting, StepOutcome};
+use super::effort::MAX_PERIOD;
+use super::generation_limits::{GenerationLimits, REVIEW_EVERY};
+use super::groups::{GroupFinder, LINK};
+use super::padded_bitmap::{PaddedBitmap, WindowBitmaps};
+use super::spatial_index::SpatialIndex;
+use crate::cells::{Point, Rect};
+use crate::context::Monitor;
+use crate::kernel;
+use crate::objects::figure::Figure;
+
+/// Different groups cannot affect each other before this generation.
+const FIRST_MEETING: usize = 2;
+/// The most generations to look ahead: one period for all the parts of an object to meet, and one
+/// to see it repeat.
+const MAX_GENERATIONS: usize = 2 * MAX_PERIOD;
+/// The generations between checks of the memory in use, and of whether the job should stop.
+pub const CHECK_EVERY: usize = 16;
+/// The memory that a cluster takes besides its cells: its slot, its entries in lists, and heap
+/// overhead.
+const SLOT_BYTES: usize = size_of::<GroupCluster>() + 96;
+
+/// Why a lookahead was not finished.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LookaheadStop {
+    /// The clusters outgrew their memory.
+    Crowded,
+    /// The job was asked to stop.
+    Cancelled,
+}
+
+/// The lookahead in one region's window. Clusters are known by their *number*, which is their
+/// position in `clusters`.
+pub struct Lookahead<'a> {
+    setting: Setting<'a>,
+    /// The window's cells in generation 0, which is the board's own generation.
+    alive: &'a PaddedBitmap,
+    /// Holds the quiet groups that no cluster has absorbed. Their periods are 1 or 2.
+    quiet: GroupFinder<'a>,
+    /// Every cluster. An entry is `None` once its cluster has ended or been absorbed by another.
+    clusters: Vec<Option<GroupCluster>>,
+    /// Where each cluster is, by its number.
+    spatial_index: SpatialIndex,
+    /// The numbers of the clusters that are being stepped. With each is the generation until which
+    /// it must be stepped, even if it repeats in place.
+    running: Vec<(usize, usize)>,
+    generation: usize,
+    /// The candidates that have been found so far.
+    candidates: Vec<Figure>,
+    limits: GenerationLimits,
+    /// The region, counted from the window's top-left.
+    region: Rect,
+    /// The memory above which the lookahead gives up as crowded.
+    most_bytes: usize,
+}
+
+impl<'a> Lookahead<'a> {
+    /// Starts a cluster for each group of `bitmaps.alive` that is not quiet. The region is at
+    /// `region` in that window, and the lookahead may take about `most_bytes` of memory.
+    pub fn new(
+        bitmaps: &'a mut WindowBitmaps,
+        region: Rect,
+        setting: Setting<'a>,
+        most_bytes: usize,
+    ) -> Result<Self, LookaheadStop> {
+        let WindowBitmaps { alive, linking, later } = bitmaps;
+        let alive = &*alive;
+        linking.step_from(alive, setting.rule_facts);
+        later.step_from(linking, setting.rule_facts);
+        let mut quiet = GroupFinder::new(alive, linking, setting.limit);
+        let mut clusters = Vec::new();
+        let mut bytes = 0;
+        // The sides of the window cut through objects, which then seem to change.
+        let inside =
+            Rect::from_sides(3, 3, alive.size.width as i64 - 3, alive.size.height as i64 - 3);
+        for (at, changed) in later.differences(alive, inside) {
+            // A cell that has changed is in or next to a linking cell of the group that changed it.
+            for place in 0..9 {
+                let near = Point::new(at.x + place % 3 - 1, at.y + place / 3 - 1);
+                quiet.take_at(near, changed, |group| {
+                    let now =
+                        group.after(FIRST_MEETING, &setting.rule_facts.stepper, setting.walls);
+                    if !now.is_empty() {
+                        let cluster = GroupCluster::new(group, now, FIRST_MEETING);
+                        bytes += SLOT_BYTES + cluster.bytes();
+                        clusters.push(Some(cluster));
+                    }
+                });
+            }
+            // The clusters will grow, and giving up at once is cheaper than giving up later.
+            if bytes > most_bytes / 2 {
+                return Err(LookaheadStop::Crowded);
+            }
+        }
+        let running = (0..clusters.len()).map(|number| (number, 0)).collect();
+        let mut lookahead = Self {
+            setting,
+            alive,
+            quiet,
+            clusters,
+            spatial_index: SpatialIndex::new(alive.size),
+            running,
+            generation: FIRST_MEETING,
+            candidates: Vec::new(),
+            limits: GenerationLimits::new(alive.size, region),
+            region,
+            most_bytes,
+        };
+        for number in 0..lookahead.clusters.len() {
+            lookahead.enter(number);
+        }
+        Ok(lookahead)
+    }
+
+    /// Runs the lookahead, and returns the candidates that reach into the region, with the largest
+    /// first. Each is a set of whole groups that probably repeats together. If two overlap, one
+    /// holds the other.
+    pub fn candidates(mut self, monitor: &dyn Monitor) -> Result<Vec<Figure>, LookaheadStop> {
+        while !self.running.is_empty() && self.generation < MAX_GENERATIONS {
+            kernel::accelerated(
+                #[inline(always)]
+                || self.step_all(),
+            );
+            if self.generation.is_multiple_of(REVIEW_EVERY) {
+                self.drop_clusters_over_limit();
+            }
+            if self.generation.is_multiple_of(CHECK_EVERY) {
+                if monitor.stop_requested() {
+                    return Err(LookaheadStop::Cancelled);
+                }
+                if self.bytes() > self.most_bytes {
+                    return Err(LookaheadStop::Crowded);
+                }
+            }
+            if self.generation.is_power_of_two() && self.are_all_leaving() {
+                break;
+            }
+        }
+        self.candidates.retain(|candidate| candidate.bounds().intersection(self.region).is_some());
+        Ok(nested(self.candidates, SpatialIndex::new(self.alive.size)))
+    }
+
+    /// Drops the running clusters that have passed their generation limits.
+    fn drop_clusters_over_limit(&mut self) {
+        let Self { limits, clusters, spatial_index, running, quiet, .. } = self;
+        limits.review(clusters.iter().flatten(), quiet);
+        running.retain(|&(number, _)| {
+            if clusters[number].take_if(|cluster| limits.is_exceeded_by(cluster)).is_some() {
+                spatial_index.enter(number, Rect::default());
+            }
+            clusters[number].is_some()
+        });
+    }
+
+    /// Merges the running clusters with whatever they can affect, and then steps each by one
+    /// generation.
+    #[inline(always)]
+    fn step_all(&mut self) {
+        let room = Vec::with_capacity(self.running.len());
+        let running = std::mem::replace(&mut self.running, room);
+        for &(number, _) in &running {
+            while self.meet_neighbours(number) {}
+        }
+        self.generation += 1;
+        for (number, mut until) in running {
+            if self.step(number, &mut until) {
+                self.running.push((number, until));
+            }
+        }
+    }
+
+    /// Merges every cluster and quiet group that is close to cluster `number` into it. Returns
+    /// whether it absorbed another cluster, in which case it may have further neighbours and the
+    /// caller must ask again.
+    #[inline(always)]
+    fn meet_neighbours(&mut self, number: usize) -> bool {
+        let Some(cluster) = &self.clusters[number] else { return false };
+        let setting = self.setting;
+        let generation = self.generation;
+        let reach = cluster.now().widened::<LINK>();
+        let mut met = Vec::new();
+        for other in self.spatial_index.near(reach.bounds()).filter(|&other| other != number) {
+            let is_close = |neighbour: &mut GroupCluster| {
+                if !neighbour.footprint().overlaps(&reach) {
+                    return false;
+                }
+                neighbour.catch_up(generation, setting);
+                neighbour.now().overlaps(&reach)
+            };
+            met.extend(
+                self.clusters[other].take_if(is_close).map(|neighbour| (Some(other), neighbour)),
+            );
+        }
+        let has_met_others = !met.is_empty();
+        for (at, cells) in reach.words() {
+            self.quiet.take_at(at, cells, |group| {
+                let now = group.after(generation % 2, &setting.rule_facts.stepper, setting.walls);
+                met.push((None, GroupCluster::new(group, now, generation)));
+            });
+        }
+        for (other, part) in met {
+            if let Some(other) = other {
+                self.enter(other);
+            }
+            if let Some(cluster) = &mut self.clusters[number] {
+                cluster.absorb(&part);
+            }
+            self.clusters[number].take_if(|cluster| !cluster.fits(setting.limit));
+            self.enter(number);
+        }
+        has_met_others
+    }
+
+    /// Steps cluster `number`, and returns whether it must be stepped further. If it has just
+    /// repeated, this records any candidate, and sets `until` to the generation by which it will
+    /// have met its neighbours.
+    #[inline(always)]
+    fn step(&mut self, number: usize, until: &mut usize) -> bool {
+        let Some(cluster) = &mut self.clusters[number] else { return false };
+        match cluster.step(self.setting) {
+            StepOutcome::Nothing => {}
+            StepOutcome::Over => self.clusters[number] = None,
+            StepOutcome::Repeats(first) => {
+                match first {
+                    Some(first) if !self.alive.has(&first) => cluster.mark_as_debris(),
+                    Some(first) if self.stands_alone(&first) => self.candidates.push(first),
+                    _ => {}
+                }
+                *until = self.generation + self.time_to_meet_neighbours(number);
+            }
+        }
+        self.enter(number);
+        self.clusters[number].as_ref().is_some_and(|cluster| {
+            !matches!(cluster.state, ClusterState::Stays { .. }) || self.generation < *until
+        })
+    }
+
+    /// Returns the generations within which a cluster that repeats in place will meet a neighbour
+    /// that also does, if they ever meet. By then the two have been in every combination of their
+    /// phases.
+    fn time_to_meet_neighbours(&self, number: usize) -> usize {
+        let staying = |number: usize| match &self.clusters[number].as_ref()?.state {
+            ClusterState::Stays { period, envelope, .. } => Some((*period, envelope)),
+            _ => None,
+        };
+        let Some((period, envelope)) = staying(number) else { return 0 };
+        let reach = envelope.widened::<LINK>();
+        let others = self.spatial_index.near(reach.bounds()).filter(|&other| other != number);
+        let close = others.filter_map(staying).filter(|(_, envelope)| envelope.overlaps(&reach));
+        close.map(|(other, _)| period * other + 1).max().unwrap_or(0)
+    }
+
+    /// Returns whether every running cluster is a ship, with nothing in its way but other ships.
+    fn are_all_leaving(&self) -> bool {
+        let is_clear = |area: Rect| {
+            let mut near =
+                self.spatial_index.near(area).filter_map(|other| self.clusters[other].as_ref());
+            self.quiet.cells_in(area) == 0
+                && near.all(|other| {
+                    matches!(other.state, ClusterState::Travels { .. })
+                        || other.footprint().bounds().intersection(area).is_none()
+                })
+        };
+        let mut running =
+            self.running.iter().filter_map(|&(number, _)| self.clusters[number].as_ref());
+        running
+            .all(|ship| ship.way_ahead(self.setting.limit).is_some_and(|mut way| way.all(is_clear)))
+    }
+
+    /// Returns whether no other cell of the board is in a group with a cell of `figure`.
+    fn stands_alone(&self, figure: &Figure) -> bool {
+        let with_next_generation = |mut cells: Figure| {
+            cells.add(&cells.after(1, &self.setting.rule_facts.stepper, None));
+            cells
+        };
+        // The frame is so wide that cutting the board there changes no cell within reach.
+        let frame = figure.bounds().inflated(LINK as u64 + 3);
+        let rest = Figure::from_words(frame, |at| self.alive.word_at(at) & !figure.word_at(at));
+        !with_next_generation(figure.clone())
+            .widened::<LINK>()
+            .overlaps(&with_next_generation(rest))
+    }
+
+    /// Brings the spatial index up to date for cluster `number`.
+    #[inline(always)]
+    fn enter(&mut self, number: usize) {
+        let area = self.clusters[number].as_ref().map(|cluster| cluster.footprint().bounds());
+        self.spatial_index.enter(number, area.unwrap_or_default());
+    }
+
+    /// Returns about how much memory the clusters and candidates take.
+    fn bytes(&self) -> usize {
+        let clusters: usize = self.clusters.iter().flatten().map(GroupCluster::bytes).sum();
+        let candidates: usize = self
+            .candidates
+            .iter()
+            .map(|candidate| size_of_val(candidate) + candidate.bytes())
+            .sum();
+        self.clusters.len() * SLOT_BYTES + clusters + candidates
+    }
+}
+
+/// Sorts candidates with the largest first, and drops each that lies only partly in an earlier one.
+/// Otherwise, which of the two is counted would depend on what else a region sees. `spatial_index`
+/// must be empty.
+fn nested(mut candidates: Vec<Figure>, mut spatial_index: SpatialIndex) -> Vec<Figure> {
+    candidates.sort_by_cached_key(|candidate| std::cmp::Reverse(candidate.population()));
+    let mut kept: Vec<Figure> = Vec::new();
+    for candidate in candidates {
+        let all_or_none = [0, candidate.population()];
+        let is_nested = |other: usize| all_or_none.contains(&candidate.shared_with(&kept[other]));
+        if spatial_index.near(candidate.bounds()).all(is_nested) {
+            spatial_index.enter(kept.len(), candidate.bounds());
+            kept.push(candidate);
+        }
+    }
+    kept
+}

@@ -1,0 +1,246 @@
+//! The census of one *region*, which is one of the rectangles that the board is divided into.
+//!
+//! A region is read with enough around it to hold the whole of any object that has a cell in it. So
+//! neighbouring regions see the same groups along their common border. Each counts only its own
+//! cells of those groups, and the objects that start in it.
+//!
+//! Their lookaheads may still differ, since each sees other things coming. A candidate is therefore
+//! taken only if every region that it reaches into finds it. Otherwise one region would count the
+//! whole, and another the parts.
+
+use super::border_cache::{BorderCache, BorderCandidates, CandidateId};
+use super::catalogue::Catalogue;
+use super::cell_counter::CellCounter;
+use super::effort::MAX_SIDE;
+use super::lookahead::{Lookahead, LookaheadStop};
+use super::padded_bitmap::WindowBitmaps;
+use super::rule_facts::RuleFacts;
+use super::seam::TwistedSeams;
+use super::totals::CellCounts;
+use super::window::{LEAST_LIMIT, RegionWindow, live_bounds};
+use crate::cells::{BoardCopy, Motion, Point, Rect, Size};
+use crate::context::Monitor;
+use crate::error::Result;
+use crate::objects::figure::Figure;
+use crate::store::{Part, Snapshot, WindowReader, live_parts};
+
+/// The board is divided into regions of this size, which is two blocks by two. It depends neither
+/// on memory nor on the rectangle that is asked for, so no verdict does.
+const REGION_SIZE: Size = Size::new(1920, 2048);
+/// The memory for one lookahead. A region that needs more is *crowded*: it is cut into quarters, in
+/// which the limit on a candidate's side is halved. The cutting ends at [`LEAST_LIMIT`], where a
+/// window is too small to be crowded.
+const LOOKAHEAD_BYTES: usize = 3 << 20;
+/// The most memory that counting a region takes: three bitmaps, some blocks and a lookahead.
+pub const REGION_BYTES: u64 = 7 << 20;
+
+/// A rectangle of the board that is counted as a unit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct CensusRegion {
+    /// The region's cells, where they are stored. Across a seam they appear somewhere else, but the
+    /// lookahead is always made here.
+    frame: Rect,
+    /// The longest side of a candidate.
+    limit: u64,
+}
+
+/// Everything that one thread needs to count regions.
+pub struct CensusWorker<'a> {
+    pub reader: WindowReader<'a>,
+    pub bitmaps: WindowBitmaps,
+    /// The window that `bitmaps.alive` holds, if its cells have not been changed since they were
+    /// read.
+    pub in_view: Option<Rect>,
+    pub catalogue: Catalogue<'a>,
+    pub border_cache: &'a BorderCache,
+    pub rule_facts: &'a RuleFacts,
+    pub monitor: &'a dyn Monitor,
+}
+
+impl CensusWorker<'_> {
+    /// Reads the window around `frame` for objects of up to `limit`, unless it is already in
+    /// memory.
+    fn read_window(&mut self, frame: Rect, limit: u64) -> Result<RegionWindow> {
+        let window = RegionWindow::around(frame, limit, self.reader.board())?;
+        if self.in_view.take() != Some(window.area) {
+            self.bitmaps.alive.read(&mut self.reader, window.area)?;
+        }
+        self.in_view = Some(window.area);
+        Ok(window)
+    }
+}
+
+impl CensusRegion {
+    /// Returns the regions whose first live part within `area` is `part`, so that each region is
+    /// returned for just one part. With each comes the motion that takes it to where it appears in
+    /// `area`.
+    pub fn starting_in(part: &Part, board: &Snapshot, area: Rect) -> Result<Vec<(Self, Motion)>> {
+        let motion = Motion::taking(part.block.shape.rect, part.orientation, part.corner);
+        let mut regions = Vec::new();
+        for rectangle in division_under(motion.inverse().apply(part.rect), board) {
+            let Some(wanted) = motion.apply(rectangle).intersection(area) else { continue };
+            let first = live_parts(board, wanted).next().transpose()?;
+            if first
+                .is_some_and(|first| (first.block.id, first.corner) == (part.block.id, part.corner))
+            {
+                regions.push((Self::of(rectangle, board)?, motion));
+            }
+        }
+        Ok(regions)
+    }
+
+    /// Returns the region for one of the [`division_under`] an area, shrunk to its live cells.
+    fn of(rectangle: Rect, board: &Snapshot) -> Result<Self> {
+        Ok(Self { frame: live_bounds(board, rectangle)?, limit: MAX_SIDE })
+    }
+
+    /// Adds the objects that start both in this region and in `area` to the catalogue, and returns
+    /// the counts of the live cells that are in both. `motion` takes the region to where it
+    /// appears.
+    pub fn count(
+        self,
+        motion: Motion,
+        area: Rect,
+        worker: &mut CensusWorker,
+    ) -> Result<CellCounts> {
+        let mut cells = CellCounts::default();
+        let shown = motion.apply(self.frame);
+        let Some(core) = shown.intersection(area) else { return Ok(cells) };
+        match self.agreed_candidates(shown, worker) {
+            Ok(Some((window, candidates))) => {
+                let CensusWorker { reader, bitmaps, in_view, catalogue, rule_facts, .. } = worker;
+                catalogue.origin = window.area.corner();
+                // Counting erases the candidates from the bitmap.
+                *in_view = None;
+                let seams = TwistedSeams::in_window(*reader.board().grid().topology(), window.area);
+                let into_window = motion.shifted(-window.area.x, -window.area.y);
+                let candidates =
+                    candidates.into_iter().map(|candidate| candidate.moved(into_window));
+                let counter = CellCounter::new(window.local(core), seams, catalogue);
+                counter.count(bitmaps, candidates, window.setting(rule_facts))
+            }
+            Ok(None) => {
+                for quarter in self.quarters() {
+                    cells.add(quarter.count(motion, area, worker)?);
+                }
+                Ok(cells)
+            }
+            // A damaged block may lie far from the cells that were asked for, so try just those.
+            Err(error) if core != shown && !error.is_cancelled() => {
+                Self { frame: motion.inverse().apply(core), ..self }.count(motion, area, worker)
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Finds the candidates that all neighbours agree on, and reads the window around `shown`,
+    /// which is where the region appears. The result is `None` if the region is crowded.
+    fn agreed_candidates(
+        self,
+        shown: Rect,
+        worker: &mut CensusWorker,
+    ) -> Result<Option<(RegionWindow, Vec<Figure>)>> {
+        let Some(found) = self.look_ahead(worker)? else { return Ok(None) };
+        worker.border_cache.note(self, Some(self.crossing_border(&found).collect()));
+        let mut agreed = Vec::new();
+        for candidate in found {
+            if self.frame.contains(candidate.bounds()) || is_agreed(&candidate, worker)? {
+                agreed.push(candidate);
+            }
+        }
+        // Groups have the full limit in every region, however crowded.
+        Ok(Some((worker.read_window(shown, MAX_SIDE)?, agreed)))
+    }
+
+    /// Looks ahead, and returns the candidates that reach into the region, at their places on the
+    /// board. The result is `None` if the region is crowded.
+    fn look_ahead(self, worker: &mut CensusWorker) -> Result<Option<Vec<Figure>>> {
+        let window = worker.read_window(self.frame, self.limit)?;
+        let most_bytes = if self.limit > LEAST_LIMIT { LOOKAHEAD_BYTES } else { usize::MAX };
+        let region = window.local(self.frame);
+        let setting = window.setting(worker.rule_facts);
+        let lookahead = Lookahead::new(&mut worker.bitmaps, region, setting, most_bytes);
+        match lookahead.and_then(|lookahead| lookahead.candidates(worker.monitor)) {
+            Ok(candidates) => {
+                let onto_board = Motion::default().shifted(window.area.x, window.area.y);
+                Ok(Some(
+                    candidates.into_iter().map(|candidate| candidate.moved(onto_board)).collect(),
+                ))
+            }
+            Err(LookaheadStop::Crowded) => Ok(None),
+            Err(LookaheadStop::Cancelled) => Err(super::cancellation()),
+        }
+    }
+
+    /// Lists those of the `found` candidates that cross the region's borders.
+    fn crossing_border(self, found: &[Figure]) -> impl Iterator<Item = CandidateId> {
+        found
+            .iter()
+            .filter(move |candidate| !self.frame.contains(candidate.bounds()))
+            .map(CandidateId::of)
+    }
+
+    /// Returns the candidates that cross the region's borders, from the cache or else by looking
+    /// ahead.
+    fn border_candidates(self, worker: &mut CensusWorker) -> Result<BorderCandidates> {
+        if let Some(border_candidates) = worker.border_cache.recall(self) {
+            return Ok(border_candidates);
+        }
+        let border_candidates: BorderCandidates =
+            self.look_ahead(worker)?.map(|found| self.crossing_border(&found).collect());
+        worker.border_cache.note(self, border_candidates.clone());
+        Ok(border_candidates)
+    }
+
+    /// Returns whether `candidate` crosses this region's border, but is not among the region's own
+    /// candidates. A crowded region asks its quarters.
+    fn disputes(self, candidate: &Figure, worker: &mut CensusWorker) -> Result<bool> {
+        let bounds = candidate.bounds();
+        if self.frame.intersection(bounds).is_none() {
+            return Ok(false);
+        }
+        match self.border_candidates(worker) {
+            Ok(Some(border_candidates)) => Ok(!self.frame.contains(bounds)
+                && !border_candidates.contains(&CandidateId::of(candidate))),
+            Ok(None) => self.quarters().try_fold(false, |is_disputed, quarter| {
+                Ok(is_disputed || quarter.disputes(candidate, worker)?)
+            }),
+            Err(error) if error.is_cancelled() => Err(error),
+            // A damaged block is reported by the region that counts it, if any does.
+            Err(_) => Ok(false),
+        }
+    }
+
+    /// Cuts a crowded region into four, each with half the limit.
+    fn quarters(self) -> impl Iterator<Item = Self> {
+        let quarter = Size::new(self.frame.width.div_ceil(2), self.frame.height.div_ceil(2));
+        self.frame.pieces(quarter).map(move |frame| Self { frame, limit: self.limit / 2 })
+    }
+}
+
+/// Returns whether every region that `candidate` reaches into finds it too, on either side of any
+/// seam.
+fn is_agreed(candidate: &Figure, worker: &mut CensusWorker) -> Result<bool> {
+    let board = worker.reader.board();
+    for BoardCopy { area, motion } in board.grid().topology().copies_in(candidate.bounds()) {
+        let seen_there = candidate.clone().moved(motion.inverse());
+        for rectangle in division_under(area, board) {
+            if CensusRegion::of(rectangle, board)?.disputes(&seen_there, worker)? {
+                return Ok(false);
+            }
+        }
+    }
+    Ok(true)
+}
+
+/// Lists those rectangles of the board's fixed division that overlap `area`. A region is the live
+/// part of one such rectangle.
+fn division_under(area: Rect, board: &Snapshot) -> impl Iterator<Item = Rect> {
+    let Point { x, y } = area.corner();
+    let (left, top) =
+        (x - x.rem_euclid(REGION_SIZE.width as i64), y - y.rem_euclid(REGION_SIZE.height as i64));
+    let pieces = Rect::from_sides(left, top, area.right(), area.bottom()).pieces(REGION_SIZE);
+    pieces.filter_map(|piece| {
+        Rect::at(piece.corner(), REGION_SIZE).intersection(board.grid().extent())
+    })
+}
