@@ -1,7 +1,7 @@
 //! Cells and their places. This folder never knows a rule or a file.
 //!
 //! - `geometry` has points, sizes, rectangles and the kinds of edge.
-//! - `orientation` has the eight ways to turn or mirror, and `turning` applies them to packed cells.
+//! - `orientation` has the eight ways to turn or mirror. `turning` applies them to packed cells.
 //! - `topology` says how a board's edges join, and so what a window across a seam shows.
 //! - `bits` has the operations on packed rows, and `bitmap` is an owned rectangle of such rows.
 //! - `count` reads numbers as people type them, and `random` makes repeatable random bits.

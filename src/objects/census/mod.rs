@@ -2,25 +2,26 @@
 //!
 //! # Method
 //!
-//! 1. **Divide.** The board is divided into fixed rectangles, called *regions* (`region`), which the
-//!    threads share out. Each is read with enough around it to hold any object that reaches into it
-//!    (`window`, `padded_bitmap`).
-//! 2. **Group.** Live cells that are close enough to affect each other form a *group* (`groups`). Most
-//!    groups are whole objects. A group that is the same two generations on is called *quiet*.
+//! 1. **Divide.** The board is divided into fixed rectangles, called *regions* (`region`), which
+//!    the threads share out. Each is read with enough around it to hold any object that reaches
+//!    into it (`window`, `padded_bitmap`).
+//! 2. **Group.** Live cells that are close enough to affect each other form a *group* (`groups`).
+//!    Most groups are whole objects. A group that is the same two generations on is called *quiet*.
 //! 3. **Look ahead.** An oscillator may be in several pieces in this generation. So copies of the
-//!    groups that are not quiet are stepped side by side (`lookahead`), and those that meet are merged
-//!    into a *cluster* (`cluster`). Clusters that show no sign of repeating are dropped
+//!    groups that are not quiet are stepped side by side (`lookahead`), and those that meet are
+//!    merged into a *cluster* (`cluster`). Clusters that show no sign of repeating are dropped
 //!    (`generation_limits`). A cluster that comes back to cells which are on the board now gives a
 //!    *candidate*: a set of groups that probably repeats as a whole.
 //! 4. **Agree.** A candidate that crosses a region's border is kept only if every region that it
 //!    reaches into finds it too (`border_cache`), so that nothing is counted twice.
-//! 5. **Judge.** Each candidate, and then each group that is in no candidate, is stepped by itself to
-//!    see whether it repeats (`cell_counter`, `effort`).
-//! 6. **Split and name.** Whatever repeats is split into objects that do not need each other (`split`).
-//!    Each is named by its `apgcode`, which is the same under every `symmetry` of the rule. Ash holds
-//!    the same few groups over and over, so each thread's `catalogue` remembers stages 5 and 6.
-//! 7. **Add up.** The counts go to `totals`, with common `names`. A `search` also notes where one kind
-//!    of object lies.
+//! 5. **Judge.** Each candidate, and then each group that is in no candidate, is stepped by itself
+//!    to see whether it repeats (`cell_counter`, `effort`).
+//! 6. **Split and name.** Whatever repeats is split into objects that do not need each other
+//!    (`split`). Each is named by its `apgcode`, which is the same under every `symmetry` of the
+//!    rule. Ash holds the same few groups over and over, so each thread's `catalogue` remembers
+//!    stages 5 and 6.
+//! 7. **Add up.** The counts go to `totals`, with common `names`. A `search` also notes where one
+//!    kind of object lies.
 //!
 //! `rule_facts` holds what all stages need to know of the rule. `squares` and `spatial_index` find
 //! what is near a place, and `seam` handles groups that lie across a twisted seam.

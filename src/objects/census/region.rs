@@ -89,7 +89,7 @@ impl CensusRegion {
         Ok(regions)
     }
 
-    /// Returns the region for one of the [`division_under`] an area, shrunk to its live cells.
+    /// Returns the region for a rectangle from [`division_under`], shrunk to its live cells.
     fn of(rectangle: Rect, board: &Snapshot) -> Result<Self> {
         Ok(Self { frame: live_bounds(board, rectangle)?, limit: MAX_SIDE })
     }

@@ -19,7 +19,8 @@ pub struct Ship {
     pub course: Course,
 }
 
-/// A rectangle that moves steadily, by `shift` in each `period`, and holds an object in all its phases.
+/// A rectangle that moves steadily, by `shift` in each `period`, and holds an object in all its
+/// phases.
 #[derive(Clone, Copy)]
 pub struct Course {
     /// Where the rectangle is at time 0.
