@@ -1,21 +1,24 @@
-//! Cells and their places: points, rectangles, turns, how a board's edges join, and packed bits.
+//! Cells and their places. This folder never knows a rule or a file.
 //!
-//! This folder never knows a rule or a file.
+//! - `geometry` has points, sizes, rectangles and the kinds of edge.
+//! - `orientation` has the eight ways to turn or mirror. `turning` applies them to packed cells.
+//! - `topology` says how a board's edges join, and so what a window across a seam shows.
+//! - `bits` has the operations on packed rows, and `bitmap` is an owned rectangle of such rows.
+//! - `count` reads numbers as people type them, and `random` makes repeatable random bits.
 
+mod bitmap;
 pub mod bits;
 mod count;
 mod geometry;
 mod orientation;
 mod random;
-mod surface;
 mod topology;
 mod turning;
 
-pub use bits::Bitmap;
+pub use bitmap::{Bitmap, WordBuffer};
 pub use count::parse_count;
 pub use geometry::{Edge, MAX_COORDINATE, Point, Rect, Size};
 pub use orientation::{Motion, Orientation, Turn};
 pub use random::split_mix;
-pub use surface::{Axis, Joining, Surface};
-pub use topology::{BoardCopy, Topology, WHOLE_PLANE};
+pub use topology::{Axis, BoardCopy, Joining, Surface, Topology, WHOLE_PLANE};
 pub use turning::Excerpt;

@@ -1,29 +1,33 @@
-//! Whether two commits of one board have the same cells, now or a few generations on.
+//! Finds whether two commits of one board have the same cells, now or a few generations on.
 //!
-//! Only whole periods can be stepped without waking every oscillator on the board. So marks lie at
-//! whole periods, and the generations between them are looked at through windows.
+//! A board can be stepped only by whole periods of the engine without waking every oscillator on
+//! it. So commits are made at whole periods, and a generation between them is seen by stepping
+//! copies of small windows.
 
-use crate::cells::{Point, Rect, bits};
+use crate::cells::{Point, Rect};
 use crate::engine::foresee;
 use crate::error::Result;
 use crate::kernel::Stepper;
 use crate::store::{Entry, Snapshot};
 
-/// A commit as it will be after less than a period.
+/// A commit as it will be a few generations on.
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     pub board: &'a Snapshot,
+    /// The generations to look ahead, which are fewer than one period.
     pub ahead: u64,
 }
 
-/// Whether `first` is the same as `second` with the cells of `added` alive too.
+/// Returns whether `first` equals `second` once the cells of `added` are brought to life in
+/// `second`.
 pub fn are_same(first: View, second: View, added: &[Point], stepper: &Stepper) -> Result<bool> {
     let cells = added.iter().map(|&cell| Ok(Rect::of_cell(cell)));
     let places = suspects(first, second, stepper).chain(cells);
     Ok(find_difference(first, second, added, places, stepper)?.is_none())
 }
 
-/// A cell in which they differ, if any does that `places` can reach.
+/// Returns a cell in which `first` differs from `second` plus the cells of `added`. It looks only
+/// at the cells that `places` can affect in the generations that the views look ahead.
 pub fn find_difference(
     first: View,
     second: View,
@@ -36,28 +40,25 @@ pub fn find_difference(
         for area in grid.topology().areas(rect.inflated(first.ahead.max(second.ahead))) {
             let mut expected = foresee(second.board, area, second.ahead, stepper)?;
             for cell in added.iter().filter(|&&cell| area.contains(Rect::of_cell(cell))) {
-                bits::set_cells(
-                    expected.row_mut((cell.y - area.y) as usize),
-                    (cell.x - area.x) as usize,
-                    1,
-                    true,
-                );
+                expected.add_word(Point::new(cell.x - area.x, cell.y - area.y), 1);
             }
             let found = foresee(first.board, area, first.ahead, stepper)?;
-            if found != expected {
-                let (found, expected, stride) = (found.bytes(), expected.bytes(), found.stride());
-                let at = found.iter().zip(expected).take_while(|(a, b)| a == b).count();
-                let x = at % stride * 8 + (found[at] ^ expected[at]).trailing_zeros() as usize;
-                return Ok(Some(Point::new(area.x + x as i64, area.y + (at / stride) as i64)));
+            if let Some(cell) = found.first_difference(&expected) {
+                return Ok(Some(Point::new(area.x + cell.x, area.y + cell.y)));
             }
         }
         Ok(None)
     };
 
-    places.map(|place| find_near(place?)).find_map(Result::transpose).transpose()
+    for place in places {
+        if let Some(cell) = find_near(place?)? {
+            return Ok(Some(cell));
+        }
+    }
+    Ok(None)
 }
 
-/// The places from which any difference between the two must come.
+/// Lists the rectangles from which any difference between the two views must come.
 pub fn suspects<'a>(
     first: View<'a>,
     second: View<'a>,
@@ -68,18 +69,22 @@ pub fn suspects<'a>(
         return Box::new(grid.blocks().iter().map(|id| Ok(grid.shape(id).rect)));
     }
     let in_first = first.board.live_blocks(grid.extent()).map(move |entry| {
-        let (entry, other) = entry.and_then(|it| Ok((it, second.board.live_block(it.id)?)))?;
+        let entry = entry?;
+        let other = second.board.live_block(entry.id)?;
         let is_shared = other.is_some_and(|other| have_same_bytes(&entry, &other));
-        let both = entry.bounds().union(other.map_or(Rect::default(), |it| it.bounds()));
-        Ok(Some(both).filter(|_| !is_shared || first.ahead != second.ahead))
+        let both = entry.bounds().union(other.map_or(Rect::default(), |other| other.bounds()));
+        let may_differ = !is_shared || first.ahead != second.ahead;
+        Ok(may_differ.then_some(both))
     });
     let only_in_second = second.board.live_blocks(grid.extent()).map(move |entry| {
-        entry.and_then(|it| Ok(first.board.live_block(it.id)?.is_none().then(|| it.bounds())))
+        let entry = entry?;
+        Ok(first.board.live_block(entry.id)?.is_none().then(|| entry.bounds()))
     });
     Box::new(in_first.chain(only_in_second).filter_map(Result::transpose))
 }
 
-/// Whether two entries lead to the same bytes of the file. If not, their cells may be equal all the same.
+/// Returns whether two entries lead to the same bytes of the file. Entries that do not may still
+/// have equal cells.
 pub fn have_same_bytes(first: &Entry, second: &Entry) -> bool {
     first.with_activity(second.activity) == *second
 }

@@ -1,46 +1,56 @@
-//! The ships among the active cells of the infinite plane.
+//! Finds the spaceships among the active cells of the infinite plane, and whether they will hit
+//! anything.
 
 use std::collections::{BTreeSet, HashSet};
 
 use super::cancellation;
-use super::ship::{Course, LONGEST_SIDE, REACH, Ship, bounds};
+use super::ship::{Course, LONGEST_SIDE, REACH, Ship};
 use crate::cells::{Bitmap, Point, Rect, bits};
 use crate::context::Context;
 use crate::engine::foresee;
 use crate::error::Result;
 use crate::kernel::Stepper;
-use crate::store::{Entry, Only, PERIOD, Snapshot, Span, Store};
+use crate::store::{Entry, Only, PERIOD, Snapshot, Store};
 
-/// Cells this close are tried as one ship. The widest comes first, since a part of a ship may be able
-/// to fly alone where the rest cannot.
+/// The distances up to which cells are grouped and tried as one ship. The widest comes first, since
+/// a part of a ship may be able to fly alone where the rest cannot.
 const LINKS: [u64; 3] = [12, 4, REACH];
-/// About what a live cell takes in the lists here.
+/// About how much memory one live cell takes in the lists and sets of a search.
 const BYTES_PER_CELL: u64 = 256;
 
+/// All of the spaceships that were recognized on a board.
 #[derive(Default)]
 pub struct Fleet {
     ships: Vec<Ship>,
-    /// Ships in formation are held as one, but counted singly.
+    /// The number of ships. Ships in formation are one entry of `ships`, but are counted singly
+    /// here.
     pub count: u64,
 }
 
 impl Fleet {
-    /// Those that can be recognized, if their cells fit the memory.
+    /// Finds the ships on `board`. It finds none if the active cells are too many for the memory
+    /// budget.
     pub fn find(board: &Snapshot, stepper: &Stepper, context: &Context) -> Result<Self> {
-        let (mut fleet, mut seeds) = (Self::default(), Vec::new());
+        let mut found = Self::default();
+        // A seed is a live cell that is dead one period later. Every ship has one.
+        let mut seeds = Vec::new();
         for entry in board.entries(board.grid().blocks(), Only::Active) {
             let area = entry?.bounds();
             if !area.is_empty() {
-                let (now, later) = (board.read_rect(area)?, foresee(board, area, PERIOD, stepper)?);
-                seeds.extend(live_cells(&now, area).filter(|&cell| !is_alive(&later, area, cell)));
+                let now = board.read_rect(area)?;
+                let later = foresee(board, area, PERIOD, stepper)?;
+                seeds.extend(
+                    now.live_cells(area.corner()).filter(|&cell| !is_alive(&later, area, cell)),
+                );
             }
             if seeds.len() as u64 * BYTES_PER_CELL > context.memory() {
-                return Ok(fleet);
+                return Ok(found);
             }
         }
-        let (is_seed, mut aboard): (HashSet<_>, _) = (seeds.iter().collect(), HashSet::new());
+        let is_seed: HashSet<_> = seeds.iter().collect();
+        let mut in_ships = HashSet::new();
         for link in LINKS {
-            let mut tried = aboard.clone();
+            let mut tried = in_ships.clone();
             for &seed in &seeds {
                 if tried.contains(&seed) {
                     continue;
@@ -53,25 +63,27 @@ impl Fleet {
                 // A group that is too large is walked once, not once from each of its cells.
                 let is_new = |cell| !is_seed.contains(&cell) || tried.insert(cell);
                 let group = group_around(seed, link, |cell| is_alive(&cells, window, cell), is_new)
-                    .filter(|group| !group.iter().any(|cell| aboard.contains(cell)));
+                    .filter(|group| !group.iter().any(|cell| in_ships.contains(cell)));
                 if let Some(ship) = group.and_then(|group| Ship::recognize(group, stepper)) {
-                    aboard.extend(ship.cells.iter().copied());
-                    fleet.count += count_ships(&ship.cells, stepper);
-                    fleet.ships.push(ship);
+                    in_ships.extend(ship.cells.iter().copied());
+                    found.count += count_ships(&ship.cells, stepper);
+                    found.ships.push(ship);
                 }
             }
         }
-        Ok(fleet)
+        Ok(found)
     }
 
+    /// Returns the cells of all the ships, `time` generations after they were found.
     pub fn cells_at(&self, time: i64, stepper: &Stepper) -> Vec<Point> {
         self.ships.iter().flat_map(|ship| ship.cells_at(time, stepper)).collect()
     }
 
-    /// Commits the board without them.
+    /// Erases the ships from `board`, and commits it.
     pub fn remove_from(&self, board: &mut Store, context: &Context) -> Result<()> {
-        let (grid, facts, cells) =
-            (*board.grid(), board.facts(), self.ships.iter().flat_map(|it| &it.cells));
+        let grid = *board.grid();
+        let facts = board.facts();
+        let cells = self.ships.iter().flat_map(|ship| &ship.cells);
         let blocks: BTreeSet<_> = cells.clone().map(|&cell| grid.block_at(cell)).collect();
         let mut transaction = board.begin()?;
         transaction.rewrite(blocks.into_iter().map(Ok), context, |board, id, rows| {
@@ -86,6 +98,7 @@ impl Fleet {
         transaction.commit(facts)
     }
 
+    /// Returns whether any two of the ships will ever come near each other.
     pub fn meets_itself(&self) -> bool {
         let meets_later = |(at, ship): (usize, &Ship)| {
             self.ships[at + 1..].iter().any(|other| ship.course.meets(other.course))
@@ -93,18 +106,21 @@ impl Fleet {
         self.ships.iter().enumerate().any(meets_later)
     }
 
+    /// Returns whether any ship will ever come near `area`.
     pub fn meets(&self, area: Rect) -> bool {
         !area.is_empty() && self.ships.iter().any(|ship| ship.course.meets(Course::at_rest(area)))
     }
 
-    /// Whether any comes near what the cells of a board can become within a period.
+    /// Returns whether any ship will come near a live cell of `board`, or near a cell that can be
+    /// born within one period.
     pub fn meets_cells_of(&self, board: &Snapshot) -> Result<bool> {
         let around = |area: Rect| Course::at_rest(area.inflated(PERIOD - 1));
         for entry in board.live_blocks(board.grid().extent()) {
             let area = entry?.bounds();
             for ship in self.ships.iter().filter(|ship| ship.course.meets(around(area))) {
                 let cells = board.read_rect(area)?;
-                if live_cells(&cells, area)
+                if cells
+                    .live_cells(area.corner())
                     .any(|cell| ship.course.meets(around(Rect::of_cell(cell))))
                 {
                     return Ok(true);
@@ -115,27 +131,23 @@ impl Fleet {
     }
 }
 
-fn live_cells(cells: &Bitmap, area: Rect) -> impl Iterator<Item = Point> {
-    let row = move |y| {
-        Span::new(Point::new(area.x, y), cells.row((y - area.y) as usize), area.width as usize)
-    };
-    (area.y..area.bottom()).flat_map(move |y| row(y).live_cells())
-}
-
+/// Returns whether a cell of the board is alive, given the `cells` of an `area` that holds it.
 fn is_alive(cells: &Bitmap, area: Rect, cell: Point) -> bool {
     cells.get((cell.x - area.x) as usize, (cell.y - area.y) as usize)
 }
 
-/// The live cells that steps of up to `link` lead to, in reading order, if they are no larger than a
-/// ship and each is new.
+/// Returns, in reading order, the live cells that can be reached from `seed` in steps of up to
+/// `link` cells. The result is `None` if they are larger than a ship, or if `is_new` refuses one of
+/// them.
 fn group_around(
     seed: Point,
     link: u64,
     is_alive: impl Fn(Point) -> bool,
     mut is_new: impl FnMut(Point) -> bool,
 ) -> Option<Vec<Point>> {
-    let (mut found, mut unvisited) = (BTreeSet::from([(seed.y, seed.x)]), vec![seed]);
-    let mut area = bounds(&unvisited);
+    let mut found = BTreeSet::from([(seed.y, seed.x)]);
+    let mut unvisited = vec![seed];
+    let mut area = Rect::of_cell(seed);
     while let Some(cell) = unvisited.pop() {
         area = area.union(Rect::of_cell(cell));
         if !is_new(cell) || area.width.max(area.height) > LONGEST_SIDE {
@@ -144,19 +156,23 @@ fn group_around(
         let near = Rect::of_cell(cell).inflated(link);
         for y in near.y..near.bottom() {
             let row = (near.x..near.right()).map(|x| Point::new(x, y));
-            unvisited.extend(row.filter(|&it| is_alive(it) && found.insert((it.y, it.x))));
+            unvisited.extend(row.filter(|&cell| is_alive(cell) && found.insert((cell.y, cell.x))));
         }
     }
     Some(found.into_iter().map(|(y, x)| Point::new(x, y)).collect())
 }
 
-/// The parts of a ship that lie apart, if each can fly alone, and otherwise one.
+/// Counts the ships in a formation. That is the number of its separate parts if each can fly alone,
+/// and otherwise 1.
 fn count_ships(cells: &[Point], stepper: &Stepper) -> u64 {
-    let (mut left, mut count): (HashSet<Point>, _) = (cells.iter().copied().collect(), 0);
+    let mut left: HashSet<Point> = cells.iter().copied().collect();
+    let mut count = 0;
     while let Some(&seed) = left.iter().next() {
         let part = group_around(seed, REACH, |cell| left.contains(&cell), |_| true);
         let Some(ship) = part.and_then(|part| Ship::recognize(part, stepper)) else { return 1 };
-        ship.cells.iter().for_each(|cell| _ = left.remove(cell));
+        for cell in &ship.cells {
+            left.remove(cell);
+        }
         count += 1;
     }
     count
