@@ -20,5 +20,5 @@ pub use count::parse_count;
 pub use geometry::{Edge, MAX_COORDINATE, Point, Rect, Size};
 pub use orientation::{Motion, Orientation, Turn};
 pub use random::split_mix;
-pub use topology::{Axis, BoardCopy, Joining, Surface, Topology, WHOLE_PLANE};
+pub use topology::{Axis, BoardCopy, Joining, Topology, WHOLE_PLANE};
 pub use turning::Excerpt;

@@ -39,9 +39,6 @@ pub struct Topology {
     size: Size,
 }
 
-/// Another name for [`Topology`].
-pub type Surface = Topology;
-
 /// One appearance of the board in a window. A window that crosses a seam shows several.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BoardCopy {
@@ -124,11 +121,6 @@ impl Topology {
     /// Makes a topology as [`Joining::sized`] does.
     pub fn new(joining: impl Into<Joining>, size: Size) -> Result<Self, String> {
         joining.into().sized(size)
-    }
-
-    /// Returns the topology itself.
-    pub fn surface(&self) -> Self {
-        *self
     }
 
     pub fn joining(self) -> Joining {

@@ -44,7 +44,7 @@ pub use measure::{Measures, Sample, common_interval};
 pub use observer::Observer;
 pub use plan::Outlook;
 pub use plan::choice::{Engine, check_engine};
-pub use window::foresee;
+pub use window::step_copy;
 
 use self::field::{Footprint, Setup};
 use self::leap::Leaper;

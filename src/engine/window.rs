@@ -7,7 +7,7 @@ use crate::store::{Grid, Snapshot};
 
 /// Returns the cells of `area` as they will be after a few `generations`. The area should be about
 /// the size of a block or less, since all of it is held in memory.
-pub fn foresee(
+pub fn step_copy(
     board: &Snapshot,
     area: Rect,
     generations: u64,

@@ -143,7 +143,7 @@ impl Conversion {
             true => input.file.describe_reshaped(&cells, &self.reshape, &context)?,
             false => (cells.header(), cells.info()),
         };
-        output.check_can_hold(info.rule, info.surface())?;
+        output.check_can_hold(info.rule, info.topology())?;
         let spread = match is_board && self.reshape.invert {
             true => Spread::filling(header, info.bbox.unwrap_or_default()),
             false => Spread::of_board(&cells, header, &info)?,

@@ -59,7 +59,7 @@ impl<'a> BoardPair<'a> {
         if let Some(rect) = rect {
             check_rect(first.name(), rect)?;
             // One that misses both boards would always compare equal, and so hide a mistake.
-            let misses = |board: &OpenBoard, rect| board.info().surface().clip(rect).is_none();
+            let misses = |board: &OpenBoard, rect| board.info().topology().clip(rect).is_none();
             if misses(first, rect) && misses(second, rect.shifted(-offset.x, -offset.y)) {
                 let (first, second) = (first.name().display(), second.name().display());
                 return Err(Error::usage(format_args!(

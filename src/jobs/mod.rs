@@ -49,6 +49,6 @@ pub use job::Stage;
 pub use layout::Layout;
 pub use new_board::NewBoard;
 pub use options::Options;
-pub use picture::{Picture, transition_of};
+pub use picture::Picture;
 pub use progress::Progress;
 pub use salvage::salvage;

@@ -80,7 +80,7 @@ impl NewBoard {
         let output = output_for(path, options)?;
         let (header, soup) = self.check(path)?;
         options.check_output(path, output.format(), &[])?;
-        output.check_can_hold(header.rule, header.grid.topology().surface())?;
+        output.check_can_hold(header.rule, *header.grid.topology())?;
 
         let block = Rect::at(Point::default(), header.grid.block_size());
         let first_block = block.intersection(self.area()).unwrap_or_default();
@@ -131,7 +131,7 @@ impl NewBoard {
         let (header, soup) = self.check(path)?;
         let reservation = Reservation::new(path, FileKind::Format(output.format()), &[], options)?;
         let output = output.replacing(reservation.replace());
-        output.check_can_hold(header.rule, header.grid.topology().surface())?;
+        output.check_can_hold(header.rule, *header.grid.topology())?;
         output.require_space(self.size, 0, context)?;
         let board = soup.create_board(Destination::Scratch, header, self.area(), context)?;
         output.export(&board, Some(self.area()), context)?;

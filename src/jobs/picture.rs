@@ -6,12 +6,10 @@ use std::path::Path;
 use super::{Layout, OpenBoard};
 use crate::cells::Rect;
 use crate::context::Context;
-use crate::engine;
 use crate::error::{Cause, Error, Result};
 use crate::files::OutputFile;
 use crate::formats::{self, Format};
 use crate::render::{Frame, Subject, Transition, write_png};
-use crate::store::Snapshot;
 
 /// A picture to [draw](crate::Board::picture). The default is of the whole board, at a size that suits a
 /// screen.
@@ -75,25 +73,17 @@ fn draw(
     let board = board.snapshot();
     // The whole of an infinite board includes the births just outside its live cells.
     let may_widen = picture.rect.is_none() && board.grid().topology().is_endless();
-    let widened = if may_widen { board.info().surface().around(view.inflated(1)) } else { view };
-    let transition = picture.two_bit.then(|| transition_of(board, widened, context)).transpose()?;
+    let widened = if may_widen { board.info().topology().around(view.inflated(1)) } else { view };
+    let transition =
+        picture.two_bit.then(|| Transition::new(board, widened, context)).transpose()?;
     if let Some(transition) = transition.as_ref().filter(|_| may_widen) {
-        view = view.union(transition.changed_area());
+        view = view.union(transition.outer_births());
     }
 
     let frame = Frame::for_png(view, picture.width).map_err(|cause| Error::refusal(name, cause))?;
     let subject = transition.as_ref().map_or(Subject::Cells(board), Subject::TwoBit);
     write_png(subject, &frame, output, name, context)?;
     Ok(Layout::of(&frame))
-}
-
-/// What the next generation does to `view`. `render` does not know the engine, so they meet here.
-pub fn transition_of<'a>(
-    board: &'a Snapshot,
-    view: Rect,
-    context: &Context,
-) -> Result<Transition<'a>> {
-    Transition::new(board, view, context, |next| engine::advance(next, 1, context))
 }
 
 /// A PNG's length is known only as it is written, so that is when the budget is checked.

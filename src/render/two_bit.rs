@@ -14,7 +14,7 @@ use crate::cells::{Bitmap, Rect};
 use crate::context::Context;
 use crate::error::Result;
 use crate::kernel::{Kernel, Stepper, step_bitmap};
-use crate::store::{Part, Snapshot, Store, live_parts, visit_in_parallel};
+use crate::store::{Part, Snapshot, live_parts, visit_in_parallel};
 
 /// A board, ready to show what the next generation does to it.
 pub struct Transition<'a> {
@@ -50,12 +50,7 @@ impl<'a> Transition<'a> {
 
     /// Prepares to draw `view`. It fails if the board is drawn on demand, and has too much life in
     /// view to go through block by block.
-    pub fn new(
-        board: &'a Snapshot,
-        view: Rect,
-        context: &Context,
-        _advance: impl FnOnce(&mut Store) -> Result<()>,
-    ) -> Result<Self> {
+    pub fn new(board: &'a Snapshot, view: Rect, context: &Context) -> Result<Self> {
         if let Some(cells) = board.drawn_cells() {
             for area in board.grid().topology().areas(view.inflated(1)) {
                 cells.check_expandable(area, board.name())?;
@@ -69,7 +64,7 @@ impl<'a> Transition<'a> {
 
     /// Returns the rectangle that a picture of the whole board must add to [`Snapshot::view`] to
     /// show every change. It is empty unless the board is endless and has births outside that view.
-    pub fn changed_area(&self) -> Rect {
+    pub fn outer_births(&self) -> Rect {
         self.outer_births
     }
 
@@ -240,7 +235,7 @@ mod tests {
                 palette::two_bit_index(survivals, births, deaths, area)
             };
             let expected: Vec<_> = expected.into_iter().zip(bins.areas()).map(shade).collect();
-            let transition = Transition::new(&board, view, &context, |_| Ok(())).unwrap();
+            let transition = Transition::new(&board, view, &context).unwrap();
             assert!(transition.shade(&bins, &context).unwrap() == expected, "round {round}");
         }
     }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use super::parse::{parse_rule, shortened, without_spaces};
 use super::{HexagonalRows, Rule};
-use crate::cells::{Axis, Edge, Joining, MAX_COORDINATE, Point, Rect, Size, Surface};
+use crate::cells::{Axis, Edge, Joining, MAX_COORDINATE, Point, Rect, Size, Topology};
 use crate::error::{Error, Result};
 
 /// A rule with the grid that its suffix names, if it has one, such as `B3/S23:T64,48`.
@@ -14,24 +14,24 @@ pub struct RuleSpec {
     /// The rule itself.
     pub rule: Rule,
     /// The grid, which for `:P0,0` is the infinite plane.
-    pub(crate) grid: Option<Surface>,
+    pub(crate) grid: Option<Topology>,
 }
 
 impl RuleSpec {
     /// Returns the edge that the suffix names, if there is a suffix.
     pub fn edge(&self) -> Option<Edge> {
-        self.grid.map(Surface::edge)
+        self.grid.map(Topology::edge)
     }
 
     /// Returns the size that the suffix names, if there is a suffix. An endless side is 0.
     pub fn size(&self) -> Option<Size> {
-        self.grid.map(Surface::size)
+        self.grid.map(Topology::size)
     }
 
     /// Returns how a board's sides join. The suffix, if there is one, replaces the board's `own`
     /// joining. An explicit `edge` is then applied to the result.
     pub(crate) fn joining(&self, edge: Option<Edge>, own: Joining) -> Joining {
-        let named = self.grid.map_or(own, Surface::joining);
+        let named = self.grid.map_or(own, Topology::joining);
         edge.map_or(named, |edge| named.with_edge(edge))
     }
 
@@ -71,7 +71,7 @@ impl RuleSpec {
     }
 
     /// Returns the grid that the suffix of `text` names, even if the rule before it cannot be read.
-    pub(crate) fn grid_of(text: &str) -> Option<Surface> {
+    pub(crate) fn grid_of(text: &str) -> Option<Topology> {
         parse_grid(&without_spaces(text.split_once(':')?.1)).ok()
     }
 }
@@ -124,7 +124,7 @@ impl Side {
 }
 
 /// Reads the part of a suffix after the colon. The error is the reason why it names no grid.
-fn parse_grid(suffix: &str) -> Result<Surface, String> {
+fn parse_grid(suffix: &str) -> Result<Topology, String> {
     const EXPECTED: &str = "expected one such as :P100, :T64,48, :K64*,48, :C64,48 or :S64";
     let (letter, sides) = suffix.split_at_checked(1).ok_or(EXPECTED)?;
     let (x, y) = sides.split_once(',').unwrap_or((sides, ""));

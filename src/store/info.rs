@@ -27,7 +27,7 @@ impl Info {
     /// Returns the suffix by which Golly names the board's grid, such as `:T30+5,20`. The suffix is
     /// empty for the infinite plane.
     pub fn grid(&self) -> String {
-        self.surface().to_string()
+        self.topology().to_string()
     }
 
     /// Returns the name of the edge, followed by the grid's suffix if the edge and the size do not
@@ -41,7 +41,7 @@ impl Info {
     }
 
     /// Returns the board's size together with the way that its edges join.
-    pub(crate) fn surface(&self) -> Topology {
+    pub(crate) fn topology(&self) -> Topology {
         self.joining.sized(self.size).unwrap_or_default()
     }
 }

@@ -14,7 +14,7 @@ use crate::api::Board;
 use crate::cells::Rect;
 use crate::context::Context;
 use crate::error::{ErrorKind, IoContext, Result};
-use crate::jobs::transition_of;
+use crate::render::Transition;
 use crate::render::counts::Bins;
 use crate::render::painter::Painter;
 use crate::render::palette::EMPTY;
@@ -88,7 +88,7 @@ impl Drawing<'_> {
     fn pixels(&self) -> Result<GzEncoder<Vec<u8>>> {
         let &Self { board, frame, layer, method } = self;
         let (snapshot, context) = (board.snapshot(), &board.open.context);
-        let step = || transition_of(snapshot, frame.view(), context);
+        let step = || Transition::new(snapshot, frame.view(), context);
         let transition = (method == Method::Step).then(step).transpose()?;
         let subject = transition.as_ref().map_or(Subject::Cells(snapshot), Subject::TwoBit);
         let shade = |bins: &Bins| {

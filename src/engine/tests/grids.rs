@@ -76,7 +76,7 @@ fn case(
     generations: u64,
     random: &mut Rng,
 ) -> Case {
-    Case::new(start, rule, topology.surface().joining(), block_for(topology, random), generations)
+    Case::new(start, rule, topology.joining(), block_for(topology, random), generations)
 }
 
 #[test]
@@ -86,7 +86,7 @@ fn boards_smaller_than_their_halo_match_the_reference() {
         for (topology, size) in grids(Size::new(width, height), &mut random) {
             let (start, rule) =
                 (Matrix::random(size, 0.5, &mut random), rule_for(&topology, &mut random));
-            let joining = topology.surface().joining();
+            let joining = topology.joining();
             Case::new(start, rule, joining, Size::new(64, size.height), random.u64(1..70))
                 .check(2, &mut random);
         }

@@ -8,7 +8,7 @@ use std::sync::{Arc, Once};
 
 use super::pattern::position_in_golly;
 use super::{BoardPart, DEFLATE_FACTOR, ExportScope, GollyPattern, Stream};
-use crate::cells::{Edge, Rect, Size, Surface};
+use crate::cells::{Edge, Rect, Size, Topology};
 use crate::context::Context;
 use crate::edit::space;
 use crate::error::{Cause, Error, Result};
@@ -118,7 +118,7 @@ impl Output {
     }
 
     /// Refuses now, before any long work, a rule and a grid that the format would misstate.
-    pub fn check_can_hold(&self, rule: Rule, grid: Surface) -> Result<()> {
+    pub fn check_can_hold(&self, rule: Rule, grid: Topology) -> Result<()> {
         if self.format.descriptor().states_rule && self.scope == ExportScope::Whole {
             GollyPattern::check_grid(self.name(), rule, grid)?;
         }
@@ -275,7 +275,7 @@ impl Output {
     /// Returns the format to write these cells in. If RLE is only the default, a pattern that lies
     /// too far out for RLE is written as macrocell.
     fn format_for(&self, part: &BoardPart) -> Format {
-        let position = position_in_golly(part.area, part.board.info().surface(), self.scope);
+        let position = position_in_golly(part.area, part.board.info().topology(), self.scope);
         let fits_rle = rle::fits_golly(Rect::at(position, part.area.size()));
         if self.format == Format::Rle && self.has_default_format && !fits_rle {
             return Format::Macrocell;

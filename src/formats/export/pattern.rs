@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use super::BoardPart;
-use crate::cells::{Point, Rect, Size, Surface};
+use crate::cells::{Point, Rect, Size, Topology};
 use crate::error::{Cause, Error, Result};
 use crate::formats::b0;
 use crate::rule::{Rule, RuleSpec};
@@ -30,7 +30,7 @@ pub struct GollyPattern<'a> {
     /// A scratch board with the complement of the true cells, if that is what Golly expects.
     complement: Option<Snapshot>,
     pub rule: Rule,
-    pub grid: Surface,
+    pub grid: Topology,
     pub generation: u64,
     /// The top-left corner of the written area, in Golly's coordinates.
     pub position: Point,
@@ -43,14 +43,14 @@ impl<'a> GollyPattern<'a> {
         let BoardPart { board, area, context, .. } = part;
         let info = board.info();
         let grid = match scope {
-            ExportScope::Whole => info.surface(),
-            ExportScope::Crop => Surface::default(),
+            ExportScope::Whole => info.topology(),
+            ExportScope::Crop => Topology::default(),
         };
         Self::check_grid(name, info.rule, grid)?;
 
         let mut complement = None;
         if info.rule.has_live_background(info.generation) {
-            let inside = info.surface().clip(area).unwrap_or_default();
+            let inside = info.topology().clip(area).unwrap_or_default();
             let copy =
                 b0::complement(board, inside, board.header(), Destination::Scratch, context)?;
             complement = Some(copy.into_snapshot());
@@ -61,12 +61,12 @@ impl<'a> GollyPattern<'a> {
             rule: info.rule,
             grid,
             generation: info.generation,
-            position: position_in_golly(area, info.surface(), scope),
+            position: position_in_golly(area, info.topology(), scope),
         })
     }
 
     /// Refuses a grid on which Golly would step to other cells than lifeband does.
-    pub fn check_grid(name: &Path, rule: Rule, grid: Surface) -> Result<()> {
+    pub fn check_grid(name: &Path, rule: Rule, grid: Topology) -> Result<()> {
         b0::check_edge(rule, grid.edge()).map_err(|reason| {
             Error::refusal(name, reason)
                 .noting("use a .board, or a format with no rule such as .pbm")
@@ -95,7 +95,7 @@ impl<'a> GollyPattern<'a> {
 
 /// Returns the top-left corner of `area` in Golly's coordinates. The area is cut from a board on
 /// `grid`.
-pub fn position_in_golly(area: Rect, grid: Surface, scope: ExportScope) -> Point {
+pub fn position_in_golly(area: Rect, grid: Topology, scope: ExportScope) -> Point {
     let along = |side: u64, start: i64| match scope {
         // Along an endless axis the cells keep their places.
         _ if side == 0 => start,

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::path::Path;
 
 use super::{CellSink, Marks, Reshape, Scanner, parse, quote};
-use crate::cells::{Edge, Joining, MAX_COORDINATE, Point, Rect, Size, Surface};
+use crate::cells::{Edge, Joining, MAX_COORDINATE, Point, Rect, Size, Topology};
 use crate::error::{Error, Result};
 use crate::formats::Format;
 use crate::formats::notes::NoteReader;
@@ -17,7 +17,7 @@ pub struct Heading {
     /// The extra cell states that the file's rule allows, as in `LifeHistory`.
     pub marks: Marks,
     /// The grid that the pattern lies on. Along a bounded axis, its coordinates start at 0.
-    pub grid: Surface,
+    pub grid: Topology,
     /// The box that an unbounded pattern is drawn in, with any dead border. The box may be empty,
     /// and the cells may overrun it.
     pub frame: Rect,

@@ -241,7 +241,7 @@ impl Input {
     ) -> Result<(Header, Info)> {
         let (plan, live) = self.plan_reshaping(source, Rect::default(), reshape, context)?;
         let live = live.shifted(plan.shift.x, plan.shift.y);
-        let surface = plan.header.grid.topology().surface();
+        let surface = plan.header.grid.topology();
         let info = Info {
             size: surface.around(live).size(),
             rule: plan.header.rule,
@@ -265,7 +265,7 @@ impl Input {
         let Info { rule, bbox, .. } = source.info();
         let name = self.source.name();
         let topology = source.grid().topology();
-        let heading = Heading { rule, grid: topology.surface(), frame, ..Heading::default() };
+        let heading = Heading { rule, grid: *topology, frame, ..Heading::default() };
         let live = match reshape.rect {
             rect if reshape.invert => rect.unwrap_or(source.view().union(frame)),
             // The plan will refuse this rectangle. It is not searched first, because it could cover

@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use super::Heading;
-use crate::cells::{Axis, Edge, Point, Rect, Size, Surface, Topology};
+use crate::cells::{Axis, Edge, Point, Rect, Size, Topology};
 use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::rule::RuleSpec;
 use crate::store::Header;
@@ -37,9 +37,9 @@ impl Reshape {
     }
 
     /// Returns whether the rectangle to keep continues across a seam of `grid`.
-    pub fn crosses_a_seam_of(&self, grid: Surface) -> bool {
+    pub fn crosses_a_seam_of(&self, grid: Topology) -> bool {
         let is_beyond = self.rect.is_some_and(|rect| grid.clip(rect) != Some(rect));
-        is_beyond && !Topology::from(grid).has_walls()
+        is_beyond && !grid.has_walls()
     }
 
     /// Checks values from a caller of the library, before any arithmetic is done on them.
@@ -79,7 +79,7 @@ impl ImportPlan {
         spec.check_agrees(reshape.size, reshape.edge).map_err(usage)?;
         let input_grid = heading.grid;
         if let Some(rect) = reshape.rect {
-            let topology = Topology::from(input_grid);
+            let topology = input_grid;
             let size = if topology.is_endless() {
                 input_grid.to_string()
             } else {
@@ -155,7 +155,7 @@ impl ImportPlan {
                 name.display()
             )));
         }
-        let surface = self.header.grid.topology().surface();
+        let surface = self.header.grid.topology();
         let Size { width, height } = extent.size();
         let is_endless = reshape.size.is_none() && surface.joining().is_endless();
         let grid = if is_endless { surface.to_string() } else { format!("{width} by {height}") };

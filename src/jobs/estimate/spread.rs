@@ -67,7 +67,7 @@ impl Spread {
     pub(super) fn view_after(&self, generations: u64) -> Rect {
         let distance = if self.population == 0 { 0 } else { generations.min(WHOLE_PLANE.width) };
         let reach = self.life.inflated(distance).intersection(WHOLE_PLANE).unwrap_or_default();
-        self.header.grid.topology().surface().around(reach)
+        self.header.grid.topology().around(reach)
     }
 
     /// The most blocks that can hold life.

@@ -80,7 +80,7 @@ impl<'a> Start<'a> {
         let output = job.output_path().map(|path| job.input.options.output(path, input.format()));
         let output = output.transpose()?;
         if let Some(output) = &output {
-            output.check_can_hold(info.rule, info.surface())?;
+            output.check_can_hold(info.rule, info.topology())?;
         }
         Ok(Self { job, cells, header, info, reading, is_in_place, output, context })
     }

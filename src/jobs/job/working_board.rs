@@ -100,7 +100,7 @@ impl Preparation<'_> {
         let board = self.import(Destination::Scratch)?;
         if let Some((output, _)) = &export {
             let info = board.info();
-            output.check_can_hold(info.rule, info.surface())?;
+            output.check_can_hold(info.rule, info.topology())?;
         }
         self.starting_from(board, export)
     }

@@ -5,7 +5,8 @@ use std::path::Path;
 use crate::cells::Rect;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::jobs::{Picture, transition_of};
+use crate::jobs::Picture;
+use crate::render::Transition;
 use crate::render::{Frame, Subject};
 use crate::store::Snapshot;
 
@@ -46,7 +47,7 @@ impl Camera {
         if !self.two_bit {
             return draw(Subject::Cells(board), &self.frame, context);
         }
-        let transition = transition_of(board, self.frame.view(), context)?;
+        let transition = Transition::new(board, self.frame.view(), context)?;
         draw(Subject::TwoBit(&transition), &self.frame, context)
     }
 }

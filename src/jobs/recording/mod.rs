@@ -32,7 +32,7 @@ impl Pictures {
     pub fn check(&self, board: &Info, target: u64) -> Result<()> {
         let Some(animation) = &self.animation else { return Ok(()) };
         let picture = self.picture.clone().unwrap_or_default();
-        let whole = (!board.joining.is_endless()).then(|| board.surface().around(Rect::default()));
+        let whole = (!board.joining.is_endless()).then(|| board.topology().around(Rect::default()));
         animation.check_delay()?;
         animation.check_length(board.generation, target)?;
         animation.check_size(picture.rect.or(whole), &picture)

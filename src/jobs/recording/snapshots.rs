@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use super::camera::Camera;
-use crate::cells::{Rect, Topology};
+use crate::cells::Rect;
 use crate::context::Context;
 use crate::edit;
 use crate::engine::Observer;
@@ -155,7 +155,7 @@ impl Snapshotter {
     pub fn check(&self, board: &Info, target: u64) -> Result<()> {
         self.check_view(board)?;
         if let Some(output) = &self.output {
-            output.check_can_hold(board.rule, board.surface())?;
+            output.check_can_hold(board.rule, board.topology())?;
         }
         let Some(generations) = self.sure_generations(board, target) else { return Ok(()) };
         for generation in self.own_files.iter().flat_map(|file| self.pattern.generation_named(file))
@@ -218,10 +218,10 @@ impl Snapshotter {
     /// The rectangle must make sense on the board, as that of `render` must.
     fn check_view(&self, board: &Info) -> Result<()> {
         let Some(view) = self.view else { return Ok(()) };
-        let (surface, size) = (board.surface(), board.size);
+        let (surface, size) = (board.topology(), board.size);
         let complaint =
             |relation| format!("the rectangle {view} {relation} the board, which is {size}");
-        let topology = Topology::from(surface);
+        let topology = surface;
         // Only a picture goes on across a seam.
         let is_cut_off = topology.has_walls() || self.output.is_some();
         match surface.clip(view) {

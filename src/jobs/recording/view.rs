@@ -51,7 +51,7 @@ pub fn is_quick_to_fit(reach: Rect) -> bool {
 fn view_around(life: Rect, distance: u64, board: &Info) -> Rect {
     let distance = distance.min(WHOLE_PLANE.width);
     let view = life.inflated(distance + MARGIN).intersection(WHOLE_PLANE);
-    board.surface().around(view.unwrap_or_default())
+    board.topology().around(view.unwrap_or_default())
 }
 
 /// Steps a scratch copy of `board`, to find the rectangle around the live cells of every picture.

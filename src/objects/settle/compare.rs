@@ -5,7 +5,7 @@
 //! copies of small windows.
 
 use crate::cells::{Point, Rect};
-use crate::engine::foresee;
+use crate::engine::step_copy;
 use crate::error::Result;
 use crate::kernel::Stepper;
 use crate::store::{Entry, Snapshot};
@@ -38,11 +38,11 @@ pub fn find_difference(
     let grid = first.board.grid();
     let find_near = |rect: Rect| -> Result<Option<Point>> {
         for area in grid.topology().areas(rect.inflated(first.ahead.max(second.ahead))) {
-            let mut expected = foresee(second.board, area, second.ahead, stepper)?;
+            let mut expected = step_copy(second.board, area, second.ahead, stepper)?;
             for cell in added.iter().filter(|&&cell| area.contains(Rect::of_cell(cell))) {
                 expected.add_word(Point::new(cell.x - area.x, cell.y - area.y), 1);
             }
-            let found = foresee(first.board, area, first.ahead, stepper)?;
+            let found = step_copy(first.board, area, first.ahead, stepper)?;
             if let Some(cell) = found.first_difference(&expected) {
                 return Ok(Some(Point::new(area.x + cell.x, area.y + cell.y)));
             }

@@ -7,7 +7,7 @@ use super::cancellation;
 use super::ship::{Course, LONGEST_SIDE, REACH, Ship};
 use crate::cells::{Bitmap, Point, Rect, bits};
 use crate::context::Context;
-use crate::engine::foresee;
+use crate::engine::step_copy;
 use crate::error::Result;
 use crate::kernel::Stepper;
 use crate::store::{Entry, Only, PERIOD, Snapshot, Store};
@@ -38,7 +38,7 @@ impl Fleet {
             let area = entry?.bounds();
             if !area.is_empty() {
                 let now = board.read_rect(area)?;
-                let later = foresee(board, area, PERIOD, stepper)?;
+                let later = step_copy(board, area, PERIOD, stepper)?;
                 seeds.extend(
                     now.live_cells(area.corner()).filter(|&cell| !is_alive(&later, area, cell)),
                 );

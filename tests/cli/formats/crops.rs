@@ -20,9 +20,7 @@ fn a_crop_of_any_grid_lies_on_the_plane() {
         for format in ["rle", "mc"] {
             let made = dir.json(&format!("convert a.board b.{format} --rect 10,20,6,5"));
             assert_eq!(made, dir.json(&format!("info b.{format}")), "{grid} {format}");
-            dir.ok(&format!(
-                "step a.board -n 0 --snapshot g{{gen}}.{format} --rect 10,20,6,5"
-            ));
+            dir.ok(&format!("step a.board -n 0 --snapshot g{{gen}}.{format} --rect 10,20,6,5"));
             for name in [format!("b.{format}"), format!("g0.{format}")] {
                 assert_eq!(dir.json(&format!("info {name}"))["edge"], "grow", "{grid} {name}");
                 assert_eq!(cells_of(&dir, &name), shifted(&sample(), x, 1), "{grid} {name}");
