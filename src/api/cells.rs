@@ -105,7 +105,7 @@ impl Cells {
     }
 
     /// Returns row `y` for changing. It panics if there is no such row.
-    pub fn row_mut(&mut self, y: u64) -> &mut [u8] {
+    fn row_mut(&mut self, y: u64) -> &mut [u8] {
         let range = self.range_of_row(y);
         &mut self.bytes[range]
     }

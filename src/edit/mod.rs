@@ -5,6 +5,7 @@
 //! | `soup` | Fills a new board with random cells |
 //! | `painter` | Fills a new board with cells that arrive in any order, as from a pattern file |
 //! | `fill`, `place` | Put one board's cells on a new or an existing board, through `landing` |
+//! | `overwrite` | Replaces a rectangle with cells from memory |
 //! | `copy`, `salvage` | Copy a whole board, or what is sound of a damaged one |
 //! | `difference` | Compares two boards |
 //! | `space`, `touched` | Work out the disk space and the blocks that a change needs |
@@ -15,6 +16,7 @@ mod copy;
 mod difference;
 mod fill;
 mod landing;
+mod overwrite;
 mod painter;
 mod place;
 mod salvage;
@@ -25,6 +27,7 @@ mod touched;
 pub use copy::{copy, scratch_copy};
 pub use difference::Overlay;
 pub use fill::{Filling, excerpt, fill_from};
+pub use overwrite::overwrite;
 pub use painter::BoardPainter;
 pub use place::{PlaceMode, place};
 pub use salvage::salvage;

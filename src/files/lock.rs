@@ -1,4 +1,4 @@
-//! Opening a file under advisory locks: one writer, or any number of readers.
+//! Opening a file under advisory locks: one writer at a time, with readers beside it.
 //!
 //! No one kind of lock works everywhere. `flock` is local to a node on GPFS and BeeGFS, and some
 //! systems have nothing else. So a file gets both that and a lock on a byte far beyond its end.
@@ -17,7 +17,7 @@ use crate::error::{Error, ErrorKind, IoContext, Result};
 /// A byte that nobody locks by itself. If it is locked, an `flock` on this file system covers every
 /// byte.
 const PROBE: u64 = 1 << 61;
-/// The byte that a writer locks exclusively, and that readers lock together.
+/// The byte that a writer locks exclusively.
 const OWNER: u64 = PROBE + 2;
 /// Each member of a team locks the byte of its rank among these, so the team keeps other jobs out
 /// even after its leader has ended.
@@ -28,8 +28,6 @@ const PINS: Range<u64> = 1 << 62..(1 << 62) + (1 << 60);
 /// What the opener of a file means to do with it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
-    /// The opener reads, alongside other readers.
-    Read,
     /// The opener writes, and keeps everyone else out.
     Write,
     /// The opener writes for a team's leader, who has the file open for writing.
@@ -95,9 +93,8 @@ impl Drop for Descriptor {
 /// Opens and locks an existing file. If the file is in use, this fails at once and does not wait.
 pub fn open_locked(path: &Path, access: Access) -> Result<Storage> {
     let mut options = OpenOptions::new();
-    options.read(true).write(access != Access::Read);
-    let action = if access == Access::Read { "open" } else { "open for writing" };
-    open_and_lock(path, &options, access, path, action)
+    options.read(true).write(true);
+    open_and_lock(path, &options, access, path, "open for writing")
 }
 
 /// Opens and locks a file for writing in place, and creates it if need be.
@@ -148,16 +145,16 @@ pub(super) fn in_use(path: &Path) -> Error {
 /// Takes the locks that `access` needs. Fails with `WouldBlock` if another job's lock is in the
 /// way.
 fn lock(file: &File, access: Access, is_on_nfs: bool) -> io::Result<Locks> {
-    let kind = if access == Access::Read { LockKind::Shared } else { LockKind::Exclusive };
+    let kind = LockKind::Exclusive;
     let byte = match access {
         Access::Member { rank } => MEMBERS.start + u64::from(rank),
-        Access::Read | Access::Write => OWNER,
+        Access::Write => OWNER,
     };
     let lock_byte = || if_supported(sys::lock_range(file, kind, byte..byte + 1));
     // An NFS client that holds a delegation answers locks itself, so no probe would show that its
     // `flock` covers every byte for the other clients. Every job locks the byte, so that is enough.
     let is_byte_enough = byte != OWNER || (is_on_nfs && lock_byte()?);
-    let whole_file = !is_byte_enough && lock_whole_file(file, kind)?;
+    let whole_file = !is_byte_enough && lock_whole_file(file)?;
     // This comes last, because giving up an `flock` that covers every byte unlocks this one too.
     let has_byte = lock_byte()?;
     if byte == OWNER && sys::find_lock(file, MEMBERS).is_some() {
@@ -169,13 +166,13 @@ fn lock(file: &File, access: Access, is_on_nfs: bool) -> io::Result<Locks> {
 /// Takes an `flock`, and returns whether it is kept. On Lustre an `flock` is really a lock on every
 /// byte. It is given up there, because it adds nothing to the lock on one byte and would hide the
 /// locks on all the others.
-fn lock_whole_file(file: &File, kind: LockKind) -> io::Result<bool> {
+fn lock_whole_file(file: &File) -> io::Result<bool> {
     let covers_every_byte = || sys::find_lock(file, PROBE..PROBE + 1).is_some();
-    match if_supported(flock(file, kind)) {
+    match if_supported(flock(file, LockKind::Exclusive)) {
         Ok(true) if covers_every_byte() => unlock(file).map(|()| false),
         // On such a file system a reader's pin blocks an exclusive `flock` too, though not a shared
         // one.
-        Err(busy) if kind == LockKind::Exclusive && flock(file, LockKind::Shared).is_ok() => {
+        Err(busy) if flock(file, LockKind::Shared).is_ok() => {
             let is_harmless = covers_every_byte();
             unlock(file).and(if is_harmless { Ok(false) } else { Err(busy) })
         }
@@ -268,10 +265,8 @@ pub(super) mod tests {
                 let writer: Storage = open(Access::Write, first_knows_nfs).unwrap();
                 assert!(writer.is_locked());
                 assert!(!(first_knows_nfs && writer.locks().whole_file));
-                for access in [Access::Read, Access::Write] {
-                    let refusal = open(access, second_knows_nfs).err();
-                    assert_eq!(refusal, Some(io::ErrorKind::WouldBlock));
-                }
+                let refusal = open(Access::Write, second_knows_nfs).err();
+                assert_eq!(refusal, Some(io::ErrorKind::WouldBlock));
             }
         }
     }
@@ -295,18 +290,14 @@ pub(super) mod tests {
             FLOCK_IS_A_RANGE_LOCK.set(is_range_lock);
             let file = tempfile::NamedTempFile::new().unwrap();
             let open = |access| open_locked(file.path(), access);
-            let refusals =
-                || [Access::Read, Access::Write].map(|it| open(it).err().map(|error| error.kind()));
+            let refusal = || open(Access::Write).err().map(|error| error.kind());
             let leader = open(Access::Write).unwrap();
             let members = [1, 2].map(|rank| open(Access::Member { rank }).unwrap());
             for holder in [leader].into_iter().chain(members) {
                 holder.refresh();
-                assert_eq!(refusals(), [Some(ErrorKind::TryAgain); 2]);
+                assert_eq!(refusal(), Some(ErrorKind::TryAgain));
             }
-            let reader = open(Access::Read).unwrap();
-            assert_eq!(refusals(), [None, Some(ErrorKind::TryAgain)]);
-            drop(reader);
-            assert_eq!(refusals(), [None; 2]);
+            assert_eq!(refusal(), None);
 
             let pinned = [7, 3].map(|number| {
                 let reader = Storage::new(File::open(file.path()).unwrap(), file.path());

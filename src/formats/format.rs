@@ -87,8 +87,13 @@ impl Format {
         name.extension()?.to_str()?.parse().ok()
     }
 
+    /// Returns whether files of this format are not text.
+    pub(crate) fn is_binary(self) -> bool {
+        self.descriptor().is_binary
+    }
+
     /// Returns whether lifeband reads this format but cannot write it.
-    pub(super) fn is_read_only(self) -> bool {
+    pub(crate) fn is_read_only(self) -> bool {
         self != Self::Board && self.descriptor().writer.is_none()
     }
 }
@@ -115,6 +120,6 @@ impl Display for Format {
 }
 
 /// Returns whether a file's name ends in `.gz`.
-pub(super) fn has_gzip_name(path: &Path) -> bool {
+pub fn has_gzip_name(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
 }

@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::Path;
 
-use super::{Format, Input, Output, Reading, Reshape};
+use super::{Exporter, Format, Importer, ReadOptions, Reshape, Stream};
 use crate::cells::Size;
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
@@ -56,16 +56,14 @@ fn mutate(bytes: &mut Vec<u8>, random: &mut fastrand::Rng) {
 fn read_and_check(path: &Path, format: Option<Format>, context: &Context) -> Result<()> {
     // A size keeps a valid file with an enormous run from taking its time and space.
     let reshape = Reshape { size: Some(Size::new(200, 100)), ..Reshape::default() };
-    let board = Input::open(path, &Reading { format, ..Reading::default() }, context)?.import(
-        &reshape,
-        Destination::Scratch,
-        context,
-    )?;
+    let board = Importer::open(path, &ReadOptions { format, ..ReadOptions::default() }, context)?
+        .import(&reshape, Destination::Scratch, context)?;
     crate::store::verify(&board, context, |_| {}).unwrap();
     let copy = path.with_extension("rle");
-    Output::new(&copy, None, Format::Rle).unwrap().export(&board, None, context).unwrap();
+    let stream = Stream::create(&copy, crate::files::Replace::IfIdle).unwrap();
+    Exporter::new(&copy, Format::Rle).export(&board, None, stream, context).unwrap();
     assert_eq!(
-        Input::open(&copy, &Reading::default(), context)
+        Importer::open(&copy, &ReadOptions::default(), context)
             .unwrap()
             .load(context)
             .map(|board| board.info())
@@ -92,8 +90,9 @@ fn a_damaged_file_is_refused_or_read_soundly() {
     let (mut read, mut refused) = (0, 0);
     for original in originals {
         fs::write(&path, &original).unwrap();
-        let format =
-            Input::open(&path, &Reading::default(), &context).ok().map(|input| input.format());
+        let format = Importer::open(&path, &ReadOptions::default(), &context)
+            .ok()
+            .map(|input| input.format());
         for _ in 0..MUTANTS_PER_FILE {
             let mut bytes = original.clone();
             for _ in 0..random.usize(1..4) {

@@ -3,13 +3,13 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::protect::{FileKind, Reservation, changed_meanwhile};
+use super::target::{Content, Target, TargetInput, changed_meanwhile};
 use super::{InputFile, NewBoard, Options};
 use crate::cells::Rect;
 use crate::context::{Context, Silent};
 use crate::edit;
 use crate::error::{Cause, Error, Result};
-use crate::files::{is_same_file, resolve_stdin};
+use crate::files::{Storage, is_same_file, resolve_stdin};
 use crate::formats::Format;
 use crate::objects::settle::{self, Hints, Settling};
 use crate::store;
@@ -45,7 +45,8 @@ impl OpenBoard {
     pub fn create(path: &Path, board: &NewBoard, options: &Options) -> Result<Self> {
         let options = &options.for_input(path);
         let context = options.context()?;
-        Ok(Self::writable(board.create(path, options, &context)?, options, context))
+        let target = Target::new(path, Content::Board, options)?;
+        Ok(Self::writable(board.create(target, &context)?, options, context))
     }
 
     /// Creates a board that has no file.
@@ -100,14 +101,9 @@ impl OpenBoard {
 
     /// Writes the board in the format that `path` or `options` names.
     pub fn save(&self, path: &Path, options: &Options) -> Result<Info> {
-        let output = options.output(path, Format::Board)?;
-        let reservation = self.reserve_output(path, output.format(), options)?;
-        let context = &self.context.scratch_beside(path);
-        if output.format() == Format::Board {
-            edit::copy(self.snapshot(), reservation.destination(), 0, context)?.publish()?;
-        } else {
-            output.replacing(reservation.replace()).export(self.snapshot(), None, context)?;
-        }
+        let mut target = Target::new(path, Content::Cells { like: Format::Board }, options)?;
+        target.reserve(&[self])?;
+        target.write_cells(self.snapshot(), None, &self.context.scratch_beside(path))?;
         Ok(self.info())
     }
 
@@ -137,36 +133,6 @@ impl OpenBoard {
     pub fn inputs(&self) -> Vec<&Path> {
         let origin = self.origin.as_ref().map(|origin| origin.path.as_path());
         self.path().into_iter().chain(origin).collect()
-    }
-
-    /// Reserves `path` for an output that is made from this board. It refuses to replace a protected
-    /// file, or the board's own file once another job has changed that.
-    pub fn reserve_output(
-        &self,
-        path: &Path,
-        format: Format,
-        options: &Options,
-    ) -> Result<Reservation> {
-        let kind = FileKind::Format(format);
-        let reservation = Reservation::new(path, kind, &self.inputs(), options)?;
-        self.check_is_current(&reservation)?;
-        Ok(reservation)
-    }
-
-    /// A watched board takes no lock. So before an output replaces its file, this makes sure that
-    /// the file holds no later work, which would be lost.
-    pub fn check_is_current(&self, reservation: &Reservation) -> Result<()> {
-        let (Some(locked), Some(own_path)) = (reservation.locked_input(), self.path()) else {
-            return Ok(());
-        };
-        if !is_same_file(own_path, locked.path()) {
-            return Ok(());
-        }
-        let latest = Snapshot::open(own_path, &Silent)?;
-        if store::fingerprint(&latest, &latest.info())? != self.fingerprint()? {
-            return Err(changed_meanwhile(own_path));
-        }
-        Ok(())
     }
 
     /// The same commit of a board that is only read, under other options.
@@ -222,6 +188,25 @@ impl OpenBoard {
         let settling = settle::settle(store, max, &mut hints, context)?;
         self.hints = hints;
         Ok(settling)
+    }
+}
+
+impl TargetInput for OpenBoard {
+    fn paths(&self) -> Vec<&Path> {
+        self.inputs()
+    }
+
+    /// A watched board takes no lock, so another job may have committed to its file since.
+    fn check_is_current(&self, locked: &Storage) -> Result<()> {
+        let Some(own_path) = self.path() else { return Ok(()) };
+        if !is_same_file(own_path, locked.path()) {
+            return Ok(());
+        }
+        let latest = Snapshot::open(own_path, &Silent)?;
+        if store::fingerprint(&latest, &latest.info())? != self.fingerprint()? {
+            return Err(changed_meanwhile(own_path));
+        }
+        Ok(())
     }
 }
 

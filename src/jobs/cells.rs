@@ -1,9 +1,9 @@
 //! Reading and writing a board's cells.
 
 use super::OpenBoard;
-use crate::cells::{Bitmap, Point, Rect, bits};
+use crate::cells::{Bitmap, Point, Rect};
+use crate::edit;
 use crate::error::{Cause, Result};
-use crate::store;
 
 /// Returns whether `cell` is alive.
 pub fn get(board: &OpenBoard, cell: Point) -> Result<bool> {
@@ -28,30 +28,7 @@ pub fn read_packed(board: &OpenBoard, rect: Rect) -> Result<Bitmap> {
 pub fn write(board: &mut OpenBoard, rect: Rect, packed: &[u8]) -> Result<()> {
     check_is_on_board(board, rect)?;
     let (store, context) = board.store()?;
-    if rect.is_empty() {
-        return Ok(());
-    }
-    let (facts, grid, mut transaction) = (store.facts(), *store.grid(), store.begin()?);
-    let row_bytes = rect.width.div_ceil(8) as usize;
-    let blocks = grid.blocks_over(rect).iter().map(Ok);
-    transaction.rewrite(blocks, &context.silenced(), |board, id, block| {
-        let shape = grid.shape(id);
-        let part = rect.intersection(shape.rect).unwrap_or_default();
-        if let Some(old) = board.live_block(id)?.filter(|old| !part.contains(old.bounds())) {
-            block.copy_from_slice(&board.read_block(&old)?);
-        }
-        let (to, from) = ((part.x - shape.rect.x) as usize, (part.x - rect.x) as usize);
-        for y in part.y..part.bottom() {
-            let row = &mut block[(y - shape.rect.y) as usize * shape.stride..];
-            bits::set_cells(row, to, part.width as usize, false);
-            let source = &packed[(y - rect.y) as usize * row_bytes..][..row_bytes];
-            bits::or_cells(row, to, source, from, part.width as usize);
-        }
-        Ok(())
-    })?;
-    transaction.commit(facts.after_edit())?;
-    store::tidy_after_edit(store);
-    Ok(())
+    edit::overwrite(store, rect, packed, context)
 }
 
 fn holds(board: &OpenBoard, rect: Rect) -> bool {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::target::Target;
 use super::{InputFile, Options};
 use crate::cells::{Edge, Point, Rect, Size, Topology};
 use crate::context::Context;
@@ -9,7 +10,7 @@ use crate::edit;
 use crate::edit::space;
 use crate::engine;
 use crate::error::{Error, Result};
-use crate::formats::{self, Format, Output, Reshape};
+use crate::formats::{Format, Importer, Reshape};
 use crate::jobs::estimate::{Estimate, Estimator, Spread, Stepping, files, stepping};
 use crate::rule::RuleSpec;
 use crate::store::{Destination, Info};
@@ -106,12 +107,12 @@ impl Conversion {
         let path = output.as_ref();
         let input = InputFile::open(input.as_ref(), &options.clone().scratch_beside(path))?;
         let context = input.options.context()?;
-        let output = options.output(path, input.format())?;
-        let reservation = input.reserve_output(path, output.format())?;
-        let replace = reservation.replace();
-        match self.two_bit {
-            true => write_two_bit(&input.file, &output.replacing(replace), &self.reshape, &context),
-            false => formats::convert(&input.file, &output, &self.reshape, replace, &context),
+        let mut target = input.target(path)?;
+        target.reserve(&[&input])?;
+        if self.two_bit {
+            write_two_bit(&input.file, &target, &self.reshape, &context)
+        } else {
+            write_reshaped(&input.file, target, &self.reshape, &context)
         }
     }
 
@@ -126,11 +127,11 @@ impl Conversion {
         let path = output.as_ref();
         let input = InputFile::open(input.as_ref(), &options.clone().scratch_beside(path))?;
         let context = input.options.context()?;
-        let output =
-            options.output(path, input.format())?.cropped_if(self.reshape.is_only_a_crop());
-        options.check_output(path, output.format(), &[&input.path])?;
+        let target = input.target(path)?.cropped_if(self.reshape.is_only_a_crop());
+        target.check(&[&input.path])?;
+        let exporter = target.exporter();
         if self.two_bit {
-            output.check_two_bit()?;
+            exporter.check_two_bit()?;
         }
         self.reshape.check()?;
 
@@ -143,7 +144,7 @@ impl Conversion {
             true => input.file.describe_reshaped(&cells, &self.reshape, &context)?,
             false => (cells.header(), cells.info()),
         };
-        output.check_can_hold(info.rule, info.topology())?;
+        exporter.check_can_hold(info.rule, info.topology())?;
         let spread = match is_board && self.reshape.invert {
             true => Spread::filling(header, info.bbox.unwrap_or_default()),
             false => Spread::of_board(&cells, header, &info)?,
@@ -155,9 +156,9 @@ impl Conversion {
         let area = size.map(|size| Rect::at(estimator.view_after(0).corner(), size));
         let generations = u64::from(self.two_bit);
         let mut estimate = estimator.overhead() + reading;
-        estimate += files::export(&estimator, &output, area, generations, 1)?;
+        estimate += files::export(&estimator, exporter, area, generations, 1)?;
         let is_reshaped_board = is_board && self.reshape != Reshape::default();
-        if self.two_bit || is_reshaped_board && output.format() != Format::Board {
+        if self.two_bit || (is_reshaped_board && !target.is_board()) {
             estimate += files::board_file(&estimator, 0);
         }
         if self.two_bit {
@@ -167,19 +168,60 @@ impl Conversion {
     }
 }
 
-fn write_two_bit(
-    input: &formats::Input,
-    output: &Output,
+/// Writes the cells of `input` to `target`, reshaped, and describes what it wrote.
+fn write_reshaped(
+    input: &Importer,
+    target: Target,
     reshape: &Reshape,
     context: &Context,
 ) -> Result<Info> {
-    output.check_two_bit()?;
+    if target.is_board() {
+        let mut board = input.import(reshape, target.destination(), context)?;
+        board.publish()?;
+        return Ok(board.info());
+    }
+    // An output that cannot be created should fail before a long import, and not after it.
+    target.check_can_create()?;
+    let lists_live_cells = target.exporter().lists_live_cells();
+    let is_crop = reshape.is_only_a_crop();
+    let target = target.cropped_if(is_crop);
+    let is_on_plane = is_crop && lists_live_cells;
+    let mut reshape = *reshape;
+    if is_on_plane && reshape.at.is_some() {
+        // The infinite plane has room for the crop wherever the user puts it.
+        reshape.edge = Some(Edge::Grow);
+    }
+    let (board, rect) = if reshape == Reshape::default() {
+        (input.load(context)?, None)
+    } else {
+        input.cut_out(&reshape, context)?
+    };
+    target.write_cells(&board, rect, context)?;
+    let info = board.info();
+    if is_on_plane {
+        let size = info.bbox.unwrap_or_default().size();
+        return Ok(Info { size, edge: Edge::Grow, joining: Edge::Grow.into(), ..info });
+    }
+    let size = match rect {
+        Some(rect) if !lists_live_cells => rect.size(),
+        _ => info.size,
+    };
+    Ok(Info { size, ..info })
+}
+
+fn write_two_bit(
+    input: &Importer,
+    target: &Target,
+    reshape: &Reshape,
+    context: &Context,
+) -> Result<Info> {
+    target.exporter().check_two_bit()?;
     reshape.check()?;
     // Alone, a rectangle is a window and not a new board: the cells around it decide its rim's fate.
     let keeps_the_board =
         matches!(reshape, Reshape { size: None, at: None, edge: None, invert: false, .. })
             && reshape.rule.is_none_or(|spec| spec.edge().is_none());
-    let window = reshape.rect.filter(|_| keeps_the_board);
+    let window = if keeps_the_board { reshape.rect } else { None };
     if let Some(rect) = window {
         let size = rect.inflated(1).size();
         Topology::new(Edge::Dead, size).map_err(|cause| {
@@ -189,7 +231,7 @@ fn write_two_bit(
         })?;
     }
     if input.board_path().is_some() {
-        require_space_for_board(input, output, reshape, keeps_the_board, context)?;
+        require_space_for_board(input, target, reshape, keeps_the_board, context)?;
     }
 
     let (mut board, mut area) = input.cut_out(reshape, context)?;
@@ -206,18 +248,18 @@ fn write_two_bit(
     let copied = space::to_copy(&board, board.view())?;
     let scratch_bytes =
         copied.saturating_add(space::to_step(copied, board.view().size(), result.rule));
-    output.require_space(area.unwrap_or(board.view()).size(), scratch_bytes, context)?;
+    target.require_space(area.unwrap_or(board.view()).size(), scratch_bytes, context)?;
     let mut next = edit::copy(&board, Destination::Scratch, 0, context)?;
     engine::advance(&mut next, 1, context)?;
-    output.export_two_bit(&board, &next, area, context)?;
+    target.exporter().export_two_bit(&board, &next, area, target.open_stream()?, context)?;
     let size = area.unwrap_or(board.view().union(next.view())).size();
     Ok(Info { size, ..result })
 }
 
 /// A board tells what `--two-bit` will take before any cell is read. Other inputs are imported first.
 fn require_space_for_board(
-    input: &formats::Input,
-    output: &Output,
+    input: &Importer,
+    target: &Target,
     reshape: &Reshape,
     keeps_the_board: bool,
     context: &Context,
@@ -228,7 +270,7 @@ fn require_space_for_board(
     let size = if keeps_the_board { kept.size() } else { reshape.size.unwrap_or_default() };
     let rule = reshape.rule.map_or(board.info().rule, |spec| spec.rule);
     let copied = space::to_copy(&board, kept)?;
-    output.require_space(
+    target.require_space(
         size,
         space::to_step(copied, size, rule).saturating_add(2 * copied),
         context,

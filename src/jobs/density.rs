@@ -2,12 +2,11 @@
 
 use std::path::Path;
 
+use super::target::{Content, Target};
 use super::{Layout, OpenBoard};
 use crate::cells::{Rect, Size};
 use crate::error::{Cause, Error, Result};
-use crate::files::OutputFile;
-use crate::formats::{self, Format, Stream};
-use crate::render::{Frame, MapFormat, count_squares, write_map};
+use crate::render::{Frame, count_squares, write_map};
 
 /// The number of live cells in each square of a rectangle, from [`Board::density`](crate::Board::density).
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,7 +34,8 @@ impl DensityMap {
 
 /// Counts the live cells in each square of `cell` by `cell`, into a map in memory.
 pub fn density(board: &OpenBoard, rect: Option<Rect>, cell: u64) -> Result<DensityMap> {
-    let frame = Frame::for_map(board.chosen_area(rect)?, cell).map_err(|it| board.refuse(it))?;
+    let frame =
+        Frame::for_map(board.chosen_area(rect)?, cell).map_err(|reason| board.refuse(reason))?;
     let layout = Layout::of(&frame);
     let squares = layout.size.width * layout.size.height;
     if squares * size_of::<u64>() as u64 > board.context.memory() / 2 {
@@ -62,18 +62,16 @@ pub fn save_density(
     rect: Option<Rect>,
     cell: u64,
 ) -> Result<Layout> {
-    let refuse = |cause: &str| Error::refusal(path, cause);
-    let named = board.options.output_format.or_else(|| Format::of_name(path));
-    let (format, map_format) = match named {
-        Some(Format::Npy) => (Format::Npy, MapFormat::Npy),
-        Some(Format::Delimited) => (Format::Delimited, MapFormat::Csv),
-        None if OutputFile::is_stdout(path) => (Format::Delimited, MapFormat::Csv),
-        _ => return Err(refuse("a density map is written only as .npy or .csv")),
-    };
-    formats::check_name(path, format)?;
-    let reservation = board.reserve_output(path, format, &board.options)?;
-    let frame = Frame::for_map(board.chosen_area(rect)?, cell).map_err(|it| refuse(&it))?;
-    let stream = Stream::create(path, reservation.replace())?;
-    write_map(board.snapshot(), &frame, map_format, stream, &board.context)?;
+    let mut target = Target::new(path, Content::DensityMap, &board.options)?;
+    target.reserve(&[board])?;
+    let frame = Frame::for_map(board.chosen_area(rect)?, cell)
+        .map_err(|reason| Error::refusal(path, reason))?;
+    write_map(
+        board.snapshot(),
+        &frame,
+        target.map_format(),
+        target.open_stream()?,
+        &board.context,
+    )?;
     Ok(Layout::of(&frame))
 }

@@ -3,11 +3,10 @@
 use std::path::Path;
 
 use super::OpenBoard;
-use super::protect::{FileKind, Reservation};
+use super::target::{Content, Target};
 use crate::cells::{MAX_COORDINATE, Point, Rect};
 use crate::edit::Overlay;
 use crate::error::{Error, Result};
-use crate::formats::Format;
 use crate::store::{Destination, Info, check_rect};
 
 /// Two boards to compare. The coordinates and the options are those of the first.
@@ -31,22 +30,18 @@ impl<'a> BoardPair<'a> {
 
     /// Writes the cells that differ to `path`, in any format, and describes what it wrote.
     pub fn save(&self, path: &Path) -> Result<Info> {
-        let options = &self.first.options;
-        let output = options.output(path, self.first.format())?;
-        let inputs = [self.first.inputs(), self.second.inputs()].concat();
-        let reservation =
-            Reservation::new(path, FileKind::Format(output.format()), &inputs, options)?;
-        self.first.check_is_current(&reservation)?;
-        self.second.check_is_current(&reservation)?;
+        let content = Content::Cells { like: self.first.format() };
+        let mut target = Target::new(path, content, &self.first.options)?;
+        target.reserve(&[self.first, self.second])?;
 
         let context = &self.first.context.scratch_beside(path);
-        if output.format() == Format::Board {
-            let mut board = self.checked()?.to_board(reservation.destination(), context)?;
+        if target.is_board() {
+            let mut board = self.checked()?.to_board(target.destination(), context)?;
             board.publish()?;
             return Ok(board.info());
         }
         let board = self.checked()?.to_board(Destination::Scratch, context)?;
-        output.replacing(reservation.replace()).export(&board, None, context)?;
+        target.write_cells(&board, None, context)?;
         Ok(board.info())
     }
 

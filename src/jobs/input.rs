@@ -3,16 +3,17 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::protect::{FileKind, Reservation, changed_meanwhile};
+use super::target::{Content, Target, TargetInput, changed_meanwhile};
 use super::{OpenBoard, Options};
 use crate::edit;
 use crate::error::Result;
-use crate::formats::{self, Format, Reshape};
+use crate::files::Storage;
+use crate::formats::{Format, Importer, Reshape};
 use crate::store::Destination;
 
 /// A file whose format is known, and whose cells are yet to be read.
 pub struct InputFile {
-    pub file: formats::Input,
+    pub file: Importer,
     /// As it was given, where messages may have another name for it.
     pub path: PathBuf,
     pub options: Options,
@@ -24,7 +25,7 @@ impl InputFile {
     /// A `path` such as `xq4_153` that names no file is read as an apgcode.
     pub fn open(path: &Path, options: &Options) -> Result<Self> {
         let options = options.for_input(path);
-        let file = formats::Input::open(path, &options.reading, &options.context()?)?;
+        let file = Importer::open(path, &options.reading, &options.context()?)?;
         Ok(Self { file, path: path.into(), options })
     }
 
@@ -41,22 +42,13 @@ impl InputFile {
     /// The format that its cells would be written to `path` in. It is an error if that is unknown
     /// or cannot be written.
     pub fn output_format(&self, path: &Path) -> Result<Format> {
-        Ok(self.options.output(path, self.format())?.format())
+        Ok(self.target(path)?.exporter().format())
     }
 
-    /// Lets an output be written to `path`, if it may be. Call it before the cells are read: if the
-    /// output is to replace this input, other jobs are locked out from then on.
-    pub fn reserve_output(&self, path: &Path, format: Format) -> Result<Reservation> {
-        let kind = FileKind::Format(format);
-        let reservation = Reservation::new(path, kind, &[&self.path], &self.options)?;
-        // Another job may have put its result in place since this input was opened.
-        if reservation.locked_input().is_some()
-            && self.path != Path::new("-")
-            && !self.file.is_at(path)
-        {
-            return Err(changed_meanwhile(path));
-        }
-        Ok(reservation)
+    /// Returns the target for writing this input's cells to `path`. Reserve it before the cells are
+    /// read, so that other jobs are locked out if the output is to replace this input.
+    pub fn target(&self, path: &Path) -> Result<Target> {
+        Target::new(path, Content::Cells { like: self.format() }, &self.options)
     }
 
     /// Opens the cells only to read them. A board is watched, and anything else is imported.
@@ -83,6 +75,20 @@ impl InputFile {
             _ => self.file.import(&Reshape::default(), Destination::Scratch, &context)?,
         };
         Ok(OpenBoard::writable(store, &self.options, context).read_from(self))
+    }
+}
+
+impl TargetInput for InputFile {
+    fn paths(&self) -> Vec<&Path> {
+        vec![&self.path]
+    }
+
+    fn check_is_current(&self, locked: &Storage) -> Result<()> {
+        // Another job may have put its result in place since this input was opened.
+        if self.path != Path::new("-") && !self.file.is_at(locked.path()) {
+            return Err(changed_meanwhile(locked.path()));
+        }
+        Ok(())
     }
 }
 

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `options`, `progress` | What a job may use, and the callbacks that it reports to |
 //! | `board`, `input` | An open board, and a file whose cells are yet to be read |
-//! | `protect` | Which files an output may replace |
+//! | `target/` | The format of an output, and which file it may replace |
 //! | `step`, `cluster` | One step of an open board, alone or among the ranks of an MPI job |
 //! | `stats/`, `recording/` | The observers of a step: statistics, snapshots and an animation |
 //! | `job/` | A step or a settle from file to file, which a retry resumes |
@@ -34,11 +34,11 @@ mod options;
 pub mod picture;
 pub mod place;
 mod progress;
-mod protect;
 pub mod recording;
 mod salvage;
 pub mod stats;
 pub mod step;
+mod target;
 
 pub use board::OpenBoard;
 pub use cluster::Cluster;

@@ -3,13 +3,12 @@
 use std::path::Path;
 
 use super::Options;
-use super::protect::{FileKind, Reservation};
+use super::target::{Content, Target};
 use crate::cells::{Edge, Point, Rect, Size};
 use crate::context::Context;
 use crate::edit::{Soup, space};
 use crate::error::{Error, Result};
-use crate::files::{IN_MEMORY, OutputFile, human_bytes};
-use crate::formats::{self, Format, Output};
+use crate::files::{IN_MEMORY, human_bytes};
 use crate::jobs::estimate::{Estimate, Estimator, Spread, files};
 use crate::rule::{Rule, RuleSpec};
 use crate::store::{Destination, Header, Info, Store};
@@ -66,21 +65,21 @@ impl NewBoard {
     pub fn save(&self, path: impl AsRef<Path>, options: &Options) -> Result<Info> {
         let path = path.as_ref();
         let context = options.context()?.scratch_beside(path);
-        let output = output_for(path, options)?;
-        if output.format() == Format::Board {
-            return Ok(self.create(path, options, &context)?.info());
+        let target = Target::new(path, Content::NewCells, options)?;
+        if target.is_board() {
+            return Ok(self.create(target, &context)?.info());
         }
-        self.export(&output, options, &context)
+        self.export(target, &context)
     }
 
     /// What [`save`](Self::save) takes. It refuses what that would, and no file appears.
     pub fn estimate(&self, path: impl AsRef<Path>, options: &Options) -> Result<Estimate> {
         let path = path.as_ref();
         let context = options.context()?.scratch_beside(path).silenced();
-        let output = output_for(path, options)?;
+        let target = Target::new(path, Content::NewCells, options)?;
         let (header, soup) = self.check(path)?;
-        options.check_output(path, output.format(), &[])?;
-        output.check_can_hold(header.rule, *header.grid.topology())?;
+        target.check(&[])?;
+        target.exporter().check_can_hold(header.rule, *header.grid.topology())?;
 
         let block = Rect::at(Point::default(), header.grid.block_size());
         let first_block = block.intersection(self.area()).unwrap_or_default();
@@ -89,22 +88,16 @@ impl NewBoard {
         let estimator = Estimator::new(&sample, spread, Some(path), &context);
 
         let mut estimate = estimator.overhead() + files::soup(&estimator, &soup, first_block);
-        if output.format() != Format::Board {
-            estimate += files::export(&estimator, &output, Some(self.area()), 0, 1)?;
+        if !target.is_board() {
+            estimate += files::export(&estimator, target.exporter(), Some(self.area()), 0, 1)?;
         }
         Ok(estimate)
     }
 
-    pub(crate) fn create(
-        &self,
-        path: &Path,
-        options: &Options,
-        context: &Context,
-    ) -> Result<Store> {
-        formats::check_uncompressed_name(path, Format::Board)?;
-        let (header, soup) = self.check(path)?;
-        options.check_output(path, Format::Board, &[])?;
-        let mut board = soup.create_board(options.new_board(path), header, self.area(), context)?;
+    pub(crate) fn create(&self, mut target: Target, context: &Context) -> Result<Store> {
+        let (header, soup) = self.check(target.path())?;
+        target.reserve(&[])?;
+        let mut board = soup.create_board(target.destination(), header, self.area(), context)?;
         let live_bytes = space::to_copy(&board, self.area())?;
         board.publish()?;
 
@@ -112,7 +105,8 @@ impl NewBoard {
         let next_bytes = space::to_step(live_bytes, self.size, self.spec.rule);
         let needed = next_bytes.saturating_mul(2).saturating_sub(live_bytes);
         if board.storage().require_space(needed).is_err() {
-            let (path, needed) = (path.display(), human_bytes(needed));
+            let path = target.path().display();
+            let needed = human_bytes(needed);
             context.monitor().warn(&format!(
                 "{path}: there is room for the board, but not for the {needed} more that stepping \
                  it takes"
@@ -126,17 +120,19 @@ impl NewBoard {
         soup.create_board(Destination::Memory, header, self.area(), context)
     }
 
-    fn export(&self, output: &Output, options: &Options, context: &Context) -> Result<Info> {
-        let path = output.path();
-        let (header, soup) = self.check(path)?;
-        let reservation = Reservation::new(path, FileKind::Format(output.format()), &[], options)?;
-        let output = output.replacing(reservation.replace());
-        output.check_can_hold(header.rule, *header.grid.topology())?;
-        output.require_space(self.size, 0, context)?;
+    fn export(&self, mut target: Target, context: &Context) -> Result<Info> {
+        let (header, soup) = self.check(target.path())?;
+        target.reserve(&[])?;
+        target.exporter().check_can_hold(header.rule, *header.grid.topology())?;
+        target.require_space(self.size, 0, context)?;
         let board = soup.create_board(Destination::Scratch, header, self.area(), context)?;
-        output.export(&board, Some(self.area()), context)?;
+        target.write_cells(&board, Some(self.area()), context)?;
         let info = board.info();
-        Ok(if output.lists_live_cells() { info } else { Info { size: self.size, ..info } })
+        Ok(if target.exporter().lists_live_cells() {
+            info
+        } else {
+            Info { size: self.size, ..info }
+        })
     }
 
     fn check(&self, path: &Path) -> Result<(Header, Soup)> {
@@ -155,13 +151,4 @@ impl NewBoard {
     fn area(&self) -> Rect {
         Rect::at(Point::default(), self.size)
     }
-}
-
-/// The file is a board unless its extension or the options name another format.
-fn output_for(path: &Path, options: &Options) -> Result<Output> {
-    if OutputFile::is_stdout(path) && options.output_format.is_none() {
-        return Err(Error::refusal(path, "a board needs a file name"));
-    }
-    let format = options.output_format.or(Format::of_name(path)).unwrap_or(Format::Board);
-    Output::new(path, Some(format), Format::Board)
 }

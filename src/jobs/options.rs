@@ -7,12 +7,11 @@ use std::sync::{Arc, OnceLock};
 
 use super::Progress;
 use super::progress::{Callbacks, Listener};
-use super::protect::{FileKind, protect};
+use super::target::check_may_replace_with;
 use crate::context::{Context, Silent};
 use crate::error::Result;
-use crate::files::{Replace, ScratchDir};
-use crate::formats::{Format, LiveColour, Output, Reading};
-use crate::store::Destination;
+use crate::files::ScratchDir;
+use crate::formats::{Format, LiveColour, ReadOptions};
 
 /// What the work on a board may use. The defaults are those of the command line.
 ///
@@ -34,7 +33,7 @@ pub struct Options {
     threads: Option<usize>,
     scratch_dir: ScratchDir,
     pub(crate) force: bool,
-    pub(crate) reading: Reading,
+    pub(crate) reading: ReadOptions,
     pub(crate) output_format: Option<Format>,
     callbacks: Callbacks,
     /// The threads and the budget, once they have been needed.
@@ -109,16 +108,16 @@ impl Options {
 
     /// Hears what the command line would warn of, such as a format that drops the rule.
     #[must_use]
-    pub fn on_warning(mut self, hear: impl Fn(&str) + Send + Sync + 'static) -> Self {
-        self.callbacks.warning = Some(Arc::new(hear));
+    pub fn on_warning(mut self, callback: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.callbacks.warning = Some(Arc::new(callback));
         self
     }
 
     /// Hears how far long work has come. It is called often, from any thread, and the work waits
     /// for it.
     #[must_use]
-    pub fn on_progress(mut self, hear: impl Fn(Progress) + Send + Sync + 'static) -> Self {
-        self.callbacks.progress = Some(Arc::new(hear));
+    pub fn on_progress(mut self, callback: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        self.callbacks.progress = Some(Arc::new(callback));
         self
     }
 
@@ -128,8 +127,8 @@ impl Options {
     ///
     /// Stepping first commits what it has done. Settling leaves the board as it was.
     #[must_use]
-    pub fn cancel_when(mut self, ask: impl Fn() -> bool + Send + Sync + 'static) -> Self {
-        self.callbacks.cancel = Some(Arc::new(ask));
+    pub fn cancel_when(mut self, should_cancel: impl Fn() -> bool + Send + Sync + 'static) -> Self {
+        self.callbacks.cancel = Some(Arc::new(should_cancel));
         self
     }
 
@@ -161,21 +160,11 @@ impl Options {
         Ok(resources.for_job(self.scratch_dir.clone(), listener))
     }
 
-    /// A board that is to be named `path`. Unless forced, it replaces only an empty file.
-    pub(crate) fn new_board<'a>(&self, path: &'a Path) -> Destination<'a> {
-        Destination::Named(path, if self.force { Replace::IfIdle } else { Replace::Never })
-    }
-
-    /// An output for cells that came in the format `like`.
-    pub(crate) fn output(&self, path: &Path, like: Format) -> Result<Output> {
-        Output::new(path, self.output_format, like)
-    }
-
     /// Refuses now, before any long work, an `output` in `format` that may not replace the file of
     /// its name: see [`force`](Self::force). Whatever writes a file checks that again, against the
     /// inputs that it knows of.
     pub fn check_output(&self, output: &Path, format: Format, inputs: &[&Path]) -> Result<()> {
-        protect(output, FileKind::Format(format), inputs, self)
+        check_may_replace_with(output, format, inputs, self)
     }
 }
 

@@ -3,12 +3,11 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use super::target::{Content, Target};
 use super::{Layout, OpenBoard};
 use crate::cells::Rect;
 use crate::context::Context;
 use crate::error::{Cause, Error, Result};
-use crate::files::OutputFile;
-use crate::formats::{self, Format};
 use crate::render::{Frame, Subject, Transition, write_png};
 
 /// A picture to [draw](crate::Board::picture). The default is of the whole board, at a size that suits a
@@ -37,7 +36,7 @@ impl Picture {
     }
 
     /// Coloured by what the next generation does: white survives, blue is born and orange dies.
-    /// That generation goes to the scratch directory, and the board is not changed.
+    /// The board is not changed.
     #[must_use]
     pub fn two_bit(self, two_bit: bool) -> Self {
         Self { two_bit, ..self }
@@ -53,9 +52,9 @@ pub fn picture(board: &OpenBoard, picture: &Picture) -> Result<Vec<u8>> {
 
 /// Writes a PNG of the board to `path`.
 pub fn save_picture(board: &OpenBoard, path: &Path, picture: &Picture) -> Result<Layout> {
-    formats::check_uncompressed_name(path, Format::Png)?;
-    let reservation = board.reserve_output(path, Format::Png, &board.options)?;
-    let mut output = OutputFile::replacing(path, reservation.replace())?;
+    let mut target = Target::new(path, Content::Picture, &board.options)?;
+    target.reserve(&[board])?;
+    let mut output = target.open_file()?;
     let name = output.name().to_owned();
     let layout = draw(board, picture, &mut output, &name, &board.context.scratch_beside(path))?;
     output.finish()?;
@@ -76,7 +75,9 @@ fn draw(
     let widened = if may_widen { board.info().topology().around(view.inflated(1)) } else { view };
     let transition =
         picture.two_bit.then(|| Transition::new(board, widened, context)).transpose()?;
-    if let Some(transition) = transition.as_ref().filter(|_| may_widen) {
+    if let Some(transition) = &transition
+        && may_widen
+    {
         view = view.union(transition.outer_births());
     }
 

@@ -115,7 +115,7 @@ impl StepSettings<'_> {
     pub fn prepare(&self, own_files: &[&Path], options: &Options) -> Result<Recording> {
         let recording = self.check(own_files, options)?;
         if let Some(Stats::File(file)) = &self.stats {
-            file.check_can_create()?;
+            file.check_can_create(options)?;
         }
         if recording.snapshots.is_some() || self.pictures.animation.is_some() {
             crate::files::unmap_freed_buffers();

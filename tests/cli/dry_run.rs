@@ -83,6 +83,26 @@ fn a_dry_run_refuses_what_the_run_refuses() {
 }
 
 #[test]
+fn a_dry_run_notices_a_missing_folder() {
+    let dir = Workspace::new();
+    dir.ok("new a.board --size 64 --density 0.4");
+    for line in [
+        "step a.board -o no/b.board",
+        "step a.board -o no/b.rle",
+        "step a.board --stats no/s.csv",
+        "convert a.board no/b.rle",
+        "new no/b.board --size 9",
+    ] {
+        let dry_run = dir.run(&format!("{line} --dry-run"));
+        let run = dir.run(line);
+        assert!(!run.status.success(), "{line}");
+        assert_eq!(dry_run.status.code(), run.status.code(), "{line}: {}", stderr(&dry_run));
+    }
+    // Snapshots and animations make their folders.
+    dir.ok("step a.board --snapshot no/g{gen}.rle --animate no/a.gif --dry-run");
+}
+
+#[test]
 fn a_dry_run_counts_the_commits_that_are_asked_for() {
     let dir = Workspace::new();
     dir.ok("new a.board --size 64 --density 0.4 --edge torus");

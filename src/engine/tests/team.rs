@@ -13,7 +13,7 @@ use crate::engine::{Clock, Request, run};
 use crate::files::Replace;
 use crate::files::recorder::{self, FileOperation};
 use crate::rule::Rule;
-use crate::store::{Destination, Snapshot, Store};
+use crate::store::{Destination, Store};
 use crate::testing::{Matrix, memory_directory, random_rule};
 
 /// One thread's ends of the channels to and from every other.
@@ -94,7 +94,7 @@ fn a_team_of_any_size_matches_the_reference_and_keeps_others_out() {
                 size > 1 && cfg!(target_os = "linux")
             );
             assert_eq!(
-                Snapshot::open_locked(&path, &Silent).is_err(),
+                crate::files::open_locked(&path, crate::files::Access::Write).is_err(),
                 size > 1 && cfg!(target_os = "linux")
             );
         });

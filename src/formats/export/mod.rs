@@ -1,6 +1,6 @@
 //! Turns a board into the bytes of an output.
 //!
-//! The cells go through these steps, which `Output` in `output.rs` drives:
+//! The cells go through these steps, which `Exporter` in `exporter.rs` drives:
 //!
 //! 1. `BoardPart` reads a rectangle of the board row by row. For RLE and macrocell, `GollyPattern`
 //!    adds the rule, grid and position as Golly expects them.
@@ -9,12 +9,12 @@
 //!    file appears whole or not at all.
 
 mod board_part;
-mod output;
+mod exporter;
 mod pattern;
 
 mod stream;
 
 pub use board_part::{Alphabet, BoardPart};
-pub use output::Output;
+pub use exporter::Exporter;
 pub use pattern::{ExportScope, GollyPattern};
 pub use stream::{DEFLATE_FACTOR, Stream};

@@ -1,6 +1,6 @@
 //! Turns the bytes of an input into a board.
 //!
-//! The cells go through these steps, which `Input` in `input.rs` drives:
+//! The cells go through these steps, which `Importer` in `importer.rs` drives:
 //!
 //! 1. `InputBytes` holds the file, and undoes any compression with the help of `unpack.rs`.
 //! 2. `Scanner` buffers the bytes and decodes text. `detect.rs` tells the format from them.
@@ -17,7 +17,7 @@
 
 mod detect;
 mod heading;
-mod input;
+mod importer;
 mod live_colour;
 mod marks;
 mod matrix;
@@ -31,7 +31,7 @@ mod unpack;
 
 pub use detect::TITLE_LINES;
 pub use heading::Heading;
-pub use input::{Input, Reading};
+pub use importer::{Importer, ReadOptions};
 pub use live_colour::{LiveColour, check_white_is_not_background, is_background};
 pub use marks::Marks;
 pub use matrix::{FieldValue, LiveValue, Matrix, check_compressed_size};

@@ -155,10 +155,10 @@ impl ImportPlan {
                 name.display()
             )));
         }
-        let surface = self.header.grid.topology();
+        let topology = self.header.grid.topology();
         let Size { width, height } = extent.size();
-        let is_endless = reshape.size.is_none() && surface.joining().is_endless();
-        let grid = if is_endless { surface.to_string() } else { format!("{width} by {height}") };
+        let is_endless = reshape.size.is_none() && topology.joining().is_endless();
+        let grid = if is_endless { topology.to_string() } else { format!("{width} by {height}") };
         let is_chosen = reshape.size.is_some()
             || reshape.at.is_some()
             || reshape.rule.is_some_and(|spec| spec.edge().is_some_and(|edge| edge != Edge::Grow));

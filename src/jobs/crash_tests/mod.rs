@@ -124,8 +124,8 @@ impl Simulation {
 
     fn check(&self, is_finished: bool) -> Result<(), String> {
         let Job { states, area, csv, .. } = &self.job;
-        let board = Snapshot::open_locked(&self.path().join(BOARD), &Silent)
-            .map_err(|error| error.to_string())?;
+        let board =
+            Snapshot::open(&self.path().join(BOARD), &Silent).map_err(|error| error.to_string())?;
         crate::store::verify(&board, &self.context, drop).map_err(|error| error.to_string())?;
         let state = (board.info().generation, Matrix::read(&board, *area));
         if !states[if is_finished { states.len() - 1 } else { 0 }..].contains(&state) {

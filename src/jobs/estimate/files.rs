@@ -8,7 +8,7 @@ use crate::cells::{Edge, Rect, Size};
 use crate::edit;
 use crate::edit::Soup;
 use crate::error::Result;
-use crate::formats::{Format, Output};
+use crate::formats::{Exporter, Format};
 use crate::rule::Rule;
 use crate::store::Snapshot;
 
@@ -56,28 +56,28 @@ pub fn soup(estimator: &Estimator, soup: &Soup, first_block: Rect) -> Estimate {
 /// `area`, or else the whole board.
 pub fn export(
     estimator: &Estimator,
-    output: &Output,
+    exporter: &Exporter,
     area: Option<Rect>,
     generations: u64,
     files: u64,
 ) -> Result<Estimate> {
-    if output.format() == Format::Board {
+    if exporter.format() == Format::Board {
         return Ok(board_file(estimator, generations).times(files));
     }
     let reach = area.unwrap_or(estimator.spread.view_after(generations));
     let live_cells = estimator.spread.population_after(generations).min(cells_in(reach.size()));
     let most_bytes =
-        output.most_bytes(reach, live_cells) + notes_bytes(estimator) + FILE_OVERHEAD_BYTES;
+        exporter.most_bytes(reach, live_cells) + notes_bytes(estimator) + FILE_OVERHEAD_BYTES;
 
     // The time and the likely size are those of the cells as they are now.
     let now = area.unwrap_or(estimator.spread.view_after(0));
     let sample = sample(estimator)?;
     let started = Instant::now();
-    let sample_bytes = output.bytes_for(&sample, &estimator.context)? as f64;
+    let sample_bytes = exporter.bytes_for(&sample, &estimator.context)? as f64;
     let sample_seconds = started.elapsed().as_secs_f64();
     let by_area = cells_in(now.size()) / cells_in(sample.view().size());
     let scale =
-        if output.lists_live_cells() { by_area.min(estimator.spread.blocks) } else { by_area };
+        if exporter.lists_live_cells() { by_area.min(estimator.spread.blocks) } else { by_area };
 
     let each = file(
         estimator,
@@ -87,9 +87,9 @@ pub fn export(
             computing_seconds: scale * sample_seconds,
         },
     );
-    let each = if output.is_stream() { each.without_disk() } else { each };
+    let each = if exporter.is_stream() { each.without_disk() } else { each };
     // Each file gives its scratch space back before the next is written.
-    let scratch_bytes = output.most_scratch_bytes(reach, live_cells) as u64;
+    let scratch_bytes = exporter.most_scratch_bytes(reach, live_cells) as u64;
     Ok(each.times(files) + Estimate { disk_bytes: scratch_bytes, ..Estimate::default() })
 }
 

@@ -6,10 +6,10 @@ use super::{FileJob, ResultPlace};
 use crate::context::Context;
 use crate::error::{Cause, Result};
 use crate::files::{is_same_file, resolve_stdin};
-use crate::formats::{Format, Output, Reshape};
+use crate::formats::{Format, Reshape};
 use crate::jobs::estimate::{Estimate, Estimator, Spread, files, stepping};
-use crate::jobs::protect::is_board;
 use crate::jobs::step::{Length, StepSettings};
+use crate::jobs::target::Target;
 use crate::store;
 use crate::store::{Destination, Header, Info, Snapshot};
 
@@ -50,7 +50,7 @@ struct Start<'a> {
     reading: Estimate,
     /// Whether the job changes the file that holds them, and makes no copy.
     is_in_place: bool,
-    output: Option<Output>,
+    output: Option<Target>,
     context: Context,
 }
 
@@ -77,10 +77,10 @@ impl<'a> Start<'a> {
             (cells.header(), cells.info())
         };
 
-        let output = job.output_path().map(|path| job.input.options.output(path, input.format()));
+        let output = job.output_path().map(|path| job.input.target(path));
         let output = output.transpose()?;
         if let Some(output) = &output {
-            output.check_can_hold(info.rule, info.topology())?;
+            output.exporter().check_can_hold(info.rule, info.topology())?;
         }
         Ok(Self { job, cells, header, info, reading, is_in_place, output, context })
     }
@@ -91,7 +91,7 @@ impl<'a> Start<'a> {
         let output = Snapshot::open(path, self.context.monitor())?;
         match self.job.check_continues(&output, lineage, target) {
             Ok(()) => {}
-            Err(_) if self.job.input.options.force => return Ok(()),
+            Err(_) if self.output.as_ref().is_some_and(Target::is_forced) => return Ok(()),
             Err(error) => return Err(error.because(Cause::WouldReplace)),
         }
         self.header = output.header();
@@ -109,7 +109,7 @@ impl<'a> Start<'a> {
     /// The board file that is advanced, unless that is a scratch board.
     fn board_file(&self) -> Option<&Path> {
         match &self.output {
-            Some(output) => (output.format() == Format::Board).then(|| output.path()),
+            Some(output) => output.is_board().then(|| output.path()),
             None => matches!(self.job.place, ResultPlace::Input).then_some(&self.job.input.path),
         }
     }
@@ -122,8 +122,10 @@ impl<'a> Start<'a> {
         }
         // The board that is advanced starts as a copy, and its space has been counted.
         estimate += files::board_file(estimator, 0).without_disk();
-        if let Some(output) = self.output.as_ref().filter(|it| it.format() != Format::Board) {
-            estimate += files::export(estimator, output, None, generations, 1)?;
+        if let Some(output) = &self.output
+            && !output.is_board()
+        {
+            estimate += files::export(estimator, output.exporter(), None, generations, 1)?;
         }
         Ok(estimate)
     }
@@ -133,9 +135,9 @@ impl<'a> Start<'a> {
 fn earlier_output<'a>(job: &'a FileJob, length: Length) -> Option<(&'a Path, u64)> {
     let (Some(path), Length::To(target)) = (job.output_path(), length) else { return None };
     let input = &job.input;
-    let may_be_taken_up = input.output_format(path).is_ok_and(|format| format == Format::Board)
-        && is_board(path, &input.options)
-        && !is_same_file(resolve_stdin(&input.path), path);
+    let may_be_taken_up =
+        input.target(path).is_ok_and(|output| output.is_board() && output.is_taken_by_board())
+            && !is_same_file(resolve_stdin(&input.path), path);
     may_be_taken_up.then_some((path, target))
 }
 
@@ -145,9 +147,7 @@ fn check_place(job: &FileJob, may_be_retry: bool) -> Result<()> {
     let input = &job.input;
     match &job.place {
         ResultPlace::Input => job.path_in_place().map(drop),
-        ResultPlace::Output(path) if !may_be_retry => {
-            input.options.check_output(path, input.output_format(path)?, &[&input.path])
-        }
+        ResultPlace::Output(path) if !may_be_retry => input.target(path)?.check(&[&input.path]),
         _ => Ok(()),
     }
 }

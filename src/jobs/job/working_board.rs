@@ -1,16 +1,13 @@
 //! Which board a job works on: the input itself, an output that is new or resumed, or scratch.
 
-use std::path::Path;
-
 use super::{FileJob, ResultPlace};
 use crate::context::Context;
 use crate::edit;
 use crate::error::{Cause, Error, ErrorKind, Result};
-use crate::files::{OutputFile, is_same_file, resolve_stdin};
-use crate::formats::{Format, Output};
+use crate::files::{is_same_file, resolve_stdin};
 use crate::hashlife::quadtree;
-use crate::jobs::protect::{Reservation, is_board};
 use crate::jobs::step::Length;
+use crate::jobs::target::Target;
 use crate::jobs::{InputFile, OpenBoard};
 use crate::store;
 use crate::store::{Destination, Facts, Info, Store};
@@ -22,13 +19,10 @@ pub struct WorkingBoard {
     /// The generation to reach.
     pub target: u64,
     /// Where a scratch board goes in the end.
-    export: Option<Export>,
+    export: Option<Target>,
     /// Keeps other jobs off an input until the new board has replaced it.
-    board_reservation: Option<Reservation>,
+    board_output: Option<Target>,
 }
-
-/// An output that is not a board, and the permission to write it.
-type Export = (Output, Reservation);
 
 /// May refuse to step a board like this one to a target.
 type Check<'a> = &'a dyn Fn(&Info, u64) -> Result<()>;
@@ -54,33 +48,28 @@ impl WorkingBoard {
             ResultPlace::Nameless => return preparation.on_scratch(None),
             ResultPlace::Output(path) => path,
         };
-        let output = job.input.options.output(path, job.input.format())?;
-        if output.format() == Format::Board {
-            return preparation.on_output(path);
+        let mut output = job.input.target(path)?;
+        if output.is_board() {
+            return preparation.on_output(output);
         }
-        let reservation = job.input.reserve_output(path, output.format())?;
-        if !OutputFile::is_stream(path) {
-            // A missing directory should not be found only after hours of work.
-            drop(OutputFile::replacing(path, reservation.replace())?);
-        }
-        preparation.on_scratch(Some((output, reservation)))
+        output.reserve(&[&job.input])?;
+        // A missing directory should not be found only after hours of work.
+        output.check_can_create()?;
+        preparation.on_scratch(Some(output))
     }
 
     pub fn publish(&mut self) -> Result<()> {
         self.board.store()?.0.publish()?;
-        self.board_reservation = None;
+        self.board_output = None;
         Ok(())
     }
 
     /// Writes an output that is not a board.
     pub fn finish(self, input: &InputFile) -> Result<OpenBoard> {
-        let Some((output, mut reservation)) = self.export else { return Ok(self.board) };
-        if reservation.locked_input().is_none() {
-            // Hours may have passed, and another file may have the name by now.
-            reservation = input.reserve_output(output.path(), output.format())?;
-        }
-        let output = output.replacing(reservation.replace());
-        output.export(self.board.snapshot(), None, &self.board.context)?;
+        let Some(mut output) = self.export else { return Ok(self.board) };
+        // Hours may have passed, and another file may have the name by now.
+        output.reserve(&[input])?;
+        output.write_cells(self.board.snapshot(), None, &self.board.context)?;
         Ok(self.board)
     }
 }
@@ -92,34 +81,34 @@ impl Preparation<'_> {
         self.starting_from(board, None)
     }
 
-    fn on_scratch(self, export: Option<Export>) -> Result<WorkingBoard> {
+    fn on_scratch(self, export: Option<Target>) -> Result<WorkingBoard> {
         if self.needs_name {
             return Err(Error::usage("a cluster needs a board file that every rank can open")
                 .because(Cause::ClusterNeedsFile));
         }
         let board = self.import(Destination::Scratch)?;
-        if let Some((output, _)) = &export {
+        if let Some(output) = &export {
             let info = board.info();
-            output.check_can_hold(info.rule, info.topology())?;
+            output.exporter().check_can_hold(info.rule, info.topology())?;
         }
         self.starting_from(board, export)
     }
 
-    fn starting_from(self, board: Store, export: Option<Export>) -> Result<WorkingBoard> {
+    fn starting_from(self, board: Store, export: Option<Target>) -> Result<WorkingBoard> {
         let start = board.info();
         let target = self.target(&start)?;
         (self.check)(&start, target)?;
         let board = OpenBoard::writable(board, &self.job.input.options, self.context);
-        Ok(WorkingBoard { board, start, target, export, board_reservation: None })
+        Ok(WorkingBoard { board, start, target, export, board_output: None })
     }
 
-    fn on_output(self, path: &Path) -> Result<WorkingBoard> {
-        let (input, options) = (&self.job.input, &self.job.input.options);
+    fn on_output(self, mut output: Target) -> Result<WorkingBoard> {
+        let input = &self.job.input;
         // An input that is to be replaced is locked before it is read. Any other file of this name
         // may be an earlier try's, so it is too soon to refuse it.
-        let mut reservation = None;
-        if is_same_file(resolve_stdin(&input.path), path) {
-            reservation = Some(input.reserve_output(path, Format::Board)?);
+        let replaces_input = is_same_file(resolve_stdin(&input.path), output.path());
+        if replaces_input {
+            output.reserve(&[input])?;
         }
         // A board is only read, so that a retry on a huge one starts at once.
         let source = match input.is_board_file() {
@@ -127,22 +116,22 @@ impl Preparation<'_> {
             false => self.import(Destination::Scratch)?.into_snapshot(),
         };
         // The fingerprint of a tree reads every cell, which is slow work if they will not fit anyway.
-        if quadtree::tree_of(&source).is_some_and(|tree| tree.is_expandable()) && !path.exists() {
-            OutputFile::create(path)?.require_space(source.stored_bytes(source.view())?)?;
+        if quadtree::tree_of(&source).is_some_and(|tree| tree.is_expandable())
+            && !output.path().exists()
+        {
+            output.open_file()?.require_space(source.stored_bytes(source.view())?)?;
         }
         let start = source.info();
         let reshaped = self.job.reshaped(&start);
-        let (target, lineage) = (self.target(&start)?, store::fingerprint(&source, &reshaped)?);
+        let target = self.target(&start)?;
+        let lineage = store::fingerprint(&source, &reshaped)?;
 
-        let resumed = if reservation.is_none() { self.resume(path, lineage)? } else { None };
+        let resumed = if replaces_input { None } else { self.resume(&output, lineage)? };
         (self.check)(&resumed.as_ref().map_or(reshaped, |board| board.info()), target)?;
         let board = match resumed {
             Some(board) => board,
             None => {
-                let destination = match &reservation {
-                    Some(reservation) => reservation.destination(),
-                    None => options.new_board(path),
-                };
+                let destination = output.destination();
                 let mut board = if reshaped != start {
                     self.import(destination)?
                 } else {
@@ -153,24 +142,23 @@ impl Preparation<'_> {
                 board
             }
         };
-        let board = OpenBoard::writable(board, options, self.context);
-        Ok(WorkingBoard { board, start, target, export: None, board_reservation: reservation })
+        let board = OpenBoard::writable(board, &input.options, self.context);
+        Ok(WorkingBoard { board, start, target, export: None, board_output: Some(output) })
     }
 
     /// The output of an earlier try at this same job, if there is one to go on with.
-    fn resume(&self, path: &Path, lineage: u64) -> Result<Option<Store>> {
+    fn resume(&self, output: &Target, lineage: u64) -> Result<Option<Store>> {
         let Length::To(target) = self.length else { return Ok(None) };
-        if !is_board(path, &self.job.input.options) {
+        if !output.is_taken_by_board() {
             return Ok(None);
         }
-        let resumed = Store::open(path, &self.context).and_then(|board| {
+        let resumed = Store::open(output.path(), &self.context).and_then(|board| {
             self.job.check_continues(&board, lineage, target)?;
             Ok(board)
         });
         match resumed {
             Err(error) if matches!(error.kind(), ErrorKind::Usage | ErrorKind::Data) => {
-                let is_forced = self.job.input.options.force;
-                if is_forced { Ok(None) } else { Err(error.because(Cause::WouldReplace)) }
+                if output.is_forced() { Ok(None) } else { Err(error.because(Cause::WouldReplace)) }
             }
             resumed => resumed.map(Some),
         }

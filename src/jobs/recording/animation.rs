@@ -9,10 +9,9 @@ use crate::cells::Rect;
 use crate::context::Context;
 use crate::engine::Observer;
 use crate::error::{Cause, Error, IoContext, Result};
-use crate::files::{self, OutputFile, Replace, Staged, Storage, is_same_file};
-use crate::formats::Format;
-use crate::jobs::protect::{FileKind, protect};
+use crate::files::{self, OutputFile, Staged, Storage, is_same_file};
 use crate::jobs::step::{Stepped, interval};
+use crate::jobs::target::{Content, Target, animation_format};
 use crate::jobs::{Layout, Options, Picture};
 use crate::render::{Film, FilmFormat};
 use crate::store::Snapshot;
@@ -73,7 +72,11 @@ impl Animation {
     }
 
     /// Refuses a file that cannot or may not be written. It changes nothing.
-    pub(super) fn check_file(&self, own_files: &[PathBuf], options: &Options) -> Result<()> {
+    pub(super) fn checked_target(
+        &self,
+        own_files: &[PathBuf],
+        options: &Options,
+    ) -> Result<Target> {
         self.check_delay()?;
         if own_files.iter().any(|file| is_same_file(file, &self.path)) {
             return Err(self.refuse("the animation would replace the job's own file"));
@@ -81,11 +84,9 @@ impl Animation {
         if OutputFile::is_stream(&self.path) {
             return Err(self.refuse("an animation must be a plain file"));
         }
-        let kind = match self.format()? {
-            FilmFormat::Gif => FileKind::Gif,
-            FilmFormat::Png => FileKind::Format(Format::Png),
-        };
-        protect(&self.path, kind, &[], options)
+        let target = Target::new(&self.path, Content::Animation, options)?;
+        target.check(&[])?;
+        Ok(target)
     }
 
     pub(super) fn check_delay(&self) -> Result<()> {
@@ -121,8 +122,7 @@ impl Animation {
     }
 
     fn format(&self) -> Result<FilmFormat> {
-        FilmFormat::of_name(&self.path)
-            .ok_or_else(|| self.refuse("an animation's name must end in .gif, .png or .apng"))
+        animation_format(&self.path)
     }
 
     fn refuse(&self, cause: impl std::fmt::Display) -> Error {
@@ -148,13 +148,16 @@ pub struct Animator {
 impl Animator {
     pub(super) fn begin(
         animation: &Animation,
+        target: &mut Target,
         camera: Camera,
         keeps_old_file: bool,
         context: &Context,
     ) -> Result<Self> {
-        let (path, format) = (&animation.path, animation.format()?);
+        let path = &animation.path;
+        let format = animation.format()?;
         files::make_folders(path)?;
-        let (staged, storage) = Staged::create(path, Replace::IfIdle)?;
+        target.reserve(&[])?;
+        let (staged, storage) = target.open_staged()?;
         let start = |file| Film::new(format, file, &camera.frame, camera.two_bit, animation.delay);
         Ok(Self {
             every: animation.interval()?,
@@ -250,8 +253,9 @@ mod tests {
         let view = glider.info().bbox.unwrap().inflated(2);
         let mut camera = Camera::new(view, &Picture::default(), &animation.path).unwrap();
         camera.must_show_all_life = true;
+        let mut target = animation.checked_target(&[], &Options::default()).unwrap();
         let mut animator =
-            Animator::begin(&animation, camera, false, &glider.open.context).unwrap();
+            Animator::begin(&animation, &mut target, camera, false, &glider.open.context).unwrap();
         animator.add(glider.snapshot()).unwrap();
 
         glider.step(40).unwrap();

@@ -28,12 +28,12 @@ pub fn of_files(
     let mut pictures = frame_count(recording, board, step.generations)?;
     if let Some(snapshots) = &recording.snapshots {
         let count = snapshot_count(recording, board, step.generations);
-        match &snapshots.output {
-            Some(output) => {
-                estimate +=
-                    files::export(estimator, output, snapshots.view, step.generations, count)?;
-            }
-            None => pictures = pictures.saturating_add(count),
+        if snapshots.draws() {
+            pictures = pictures.saturating_add(count);
+        } else {
+            let exporter = snapshots.target.exporter();
+            estimate +=
+                files::export(estimator, exporter, snapshots.view, step.generations, count)?;
         }
     }
     if pictures > 0 {
@@ -65,9 +65,8 @@ fn of_pictures(
     };
     let mut estimate = files::picture(estimator, pixels).times(count);
     if picture.two_bit {
-        // Each picture steps a scratch copy once, and drops it.
-        let transition = stepping::step(estimator, &Stepping::by(1))?;
-        estimate += transition + transition.without_disk().times(count - 1);
+        // Each picture steps its blocks once, in memory.
+        estimate += stepping::step(estimator, &Stepping::by(1))?.without_disk().times(count);
     }
     if is_fitted {
         estimate += stepping::step(estimator, &Stepping { measures: None, ..*step })?;

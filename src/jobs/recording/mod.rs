@@ -13,6 +13,7 @@ pub use animation::{Animated, Animation, Animator};
 pub use snapshots::{SnapshotFiles, Snapshotter};
 
 use self::camera::Camera;
+use super::target::Target;
 use super::{OpenBoard, Options, Picture};
 use crate::cells::Rect;
 use crate::engine::{Engine, common_interval};
@@ -52,6 +53,8 @@ impl Pictures {
 /// The files of one step, from its checks to its start.
 pub struct Recording {
     pictures: Pictures,
+    /// The animation's file, if there is an animation.
+    animation_target: Option<Target>,
     until_stable: bool,
     engine: Engine,
     pub snapshots: Option<Snapshotter>,
@@ -72,8 +75,9 @@ impl Recording {
         options: &Options,
     ) -> Result<Self> {
         let pictures = pictures.following(files);
+        let mut animation_target = None;
         if let Some(animation) = &pictures.animation {
-            animation.check_file(&own_files, options)?;
+            animation_target = Some(animation.checked_target(&own_files, options)?);
             own_files.push(animation.path.clone());
         }
         let snapshots = files
@@ -86,7 +90,15 @@ impl Recording {
             )
             .because(Cause::NothingToDraw));
         }
-        Ok(Self { pictures, until_stable, engine, snapshots, animator: None, chosen_view: None })
+        Ok(Self {
+            pictures,
+            animation_target,
+            until_stable,
+            engine,
+            snapshots,
+            animator: None,
+            chosen_view: None,
+        })
     }
 
     /// Refuses now what would otherwise fail on the way from `board` to `target`. It only reads.
@@ -131,16 +143,19 @@ impl Recording {
         if let Some(stills) = self.snapshots.as_mut().filter(|snapshots| snapshots.draws()) {
             stills.aim(view, &picture)?;
         }
-        let Some(animation) = animation else { return Ok(()) };
+        let (Some(animation), Some(output)) = (animation, &mut self.animation_target) else {
+            return Ok(());
+        };
         animation.check_size(Some(view), &picture)?;
         let is_finished = may_be_retry && board.info().generation == target;
-        if is_finished && animation.path.is_file() && !board.options.force {
+        if is_finished && animation.path.is_file() && !output.is_forced() {
             warn_of_finished(&animation.path, board);
             return Ok(());
         }
         let mut camera = Camera::new(view, &picture, &animation.path)?;
         camera.must_show_all_life = self.chosen_view.is_some();
-        self.animator = Some(Animator::begin(animation, camera, may_be_retry, &board.context)?);
+        self.animator =
+            Some(Animator::begin(animation, output, camera, may_be_retry, &board.context)?);
         Ok(())
     }
 }

@@ -8,12 +8,11 @@ use std::str::FromStr;
 use super::camera::Camera;
 use crate::cells::Rect;
 use crate::context::Context;
-use crate::edit;
 use crate::engine::Observer;
 use crate::error::{Cause, Error, Result};
 use crate::files::{OutputFile, is_same_file, make_folders, missing_folders};
-use crate::formats::{Format, Output};
 use crate::jobs::step::interval;
+use crate::jobs::target::{Content, Target};
 use crate::jobs::{Options, Picture};
 use crate::render::write_png;
 use crate::store;
@@ -97,13 +96,12 @@ pub struct Snapshotter {
     pattern: NamePattern,
     pub every: NonZeroU64,
     may_end_early: bool,
-    /// `None` writes pictures.
-    pub(super) output: Option<Output>,
+    /// The target for generation 0, from which that of each snapshot is made.
+    pub(super) target: Target,
     pub(super) view: Option<Rect>,
     /// Set once pictures have been aimed.
     camera: Option<Camera>,
     own_files: Vec<PathBuf>,
-    options: Options,
     context: Context,
 }
 
@@ -119,21 +117,9 @@ impl Snapshotter {
                 "the snapshots' rectangle {rect} is empty, or reaches more than 2^60 from the origin"
             )));
         }
-        let sample = pattern.path(0);
-        let is_picture =
-            sample.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
-        if !is_picture && Format::of_name(&sample).is_none() {
-            return Err(Error::usage(format_args!(
-                "{}: a snapshot's name must end in {}; only an animation can be a .gif",
-                sample.display(),
-                Output::ENDINGS
-            )));
-        }
-        let output =
-            (!is_picture).then(|| Output::new(&sample, None, Format::Board)).transpose()?;
-        let output = output.map(|output| output.cropped_if(view.is_some()));
-        if view.is_some() && output.as_ref().is_some_and(|output| output.format() == Format::Board)
-        {
+        let target =
+            Target::new(&pattern.path(0), Content::Snapshot, options)?.cropped_if(view.is_some());
+        if view.is_some() && target.is_board() {
             return Err(Error::usage(
                 "a snapshot to a .board is always whole, so it takes no rectangle",
             ));
@@ -142,11 +128,10 @@ impl Snapshotter {
             pattern,
             every: interval(every, "snapshots")?,
             may_end_early,
-            output,
+            target,
             view,
             camera: None,
             own_files,
-            options: options.clone(),
             context: options.context()?.silenced(),
         })
     }
@@ -154,8 +139,8 @@ impl Snapshotter {
     /// Refuses now what would otherwise fail on the way from `board` to `target`. It only reads.
     pub fn check(&self, board: &Info, target: u64) -> Result<()> {
         self.check_view(board)?;
-        if let Some(output) = &self.output {
-            output.check_can_hold(board.rule, board.topology())?;
+        if self.target.holds_cells() {
+            self.target.exporter().check_can_hold(board.rule, board.topology())?;
         }
         let Some(generations) = self.sure_generations(board, target) else { return Ok(()) };
         for generation in self.own_files.iter().flat_map(|file| self.pattern.generation_named(file))
@@ -167,8 +152,8 @@ impl Snapshotter {
         for path in self.paths_to_check(generations) {
             self.check_is_not_own(&path)?;
             // A retry may find its own board here, and then writes nothing.
-            if !self.copies_board() {
-                self.options.check_output(&path, self.format(), &[])?;
+            if !self.target.is_board() {
+                self.target.with_path(&path).check(&[])?;
             }
         }
         Ok(())
@@ -182,11 +167,12 @@ impl Snapshotter {
                 // Where a file can be made, so can a folder, and a file leaves no trace.
                 return OutputFile::create(outermost).map(drop);
             }
-            let may_be_kept = self.copies_board() && path.is_file();
-            // Opening a pipe would wait for its reader, and closing it would end that reader.
-            let is_stream = !path.is_dir() && OutputFile::is_stream(&path);
-            if !may_be_kept && !is_stream {
-                drop(OutputFile::create(&path)?);
+            // A retry may find its own board here, and then writes nothing.
+            let may_be_kept = self.target.is_board() && path.is_file();
+            if !may_be_kept {
+                let mut target = self.target.with_path(&path);
+                target.reserve(&[])?;
+                target.check_can_create()?;
             }
         }
         Ok(())
@@ -218,13 +204,13 @@ impl Snapshotter {
     /// The rectangle must make sense on the board, as that of `render` must.
     fn check_view(&self, board: &Info) -> Result<()> {
         let Some(view) = self.view else { return Ok(()) };
-        let (surface, size) = (board.topology(), board.size);
+        let size = board.size;
         let complaint =
             |relation| format!("the rectangle {view} {relation} the board, which is {size}");
-        let topology = surface;
+        let topology = board.topology();
         // Only a picture goes on across a seam.
-        let is_cut_off = topology.has_walls() || self.output.is_some();
-        match surface.clip(view) {
+        let is_cut_off = topology.has_walls() || self.target.holds_cells();
+        match topology.clip(view) {
             _ if !is_cut_off && topology.is_outgrown_by(view.size()) => {
                 return Err(Error::usage(complaint("is larger than")).because(Cause::OffBoard));
             }
@@ -250,17 +236,9 @@ impl Snapshotter {
         Ok(())
     }
 
-    fn format(&self) -> Format {
-        self.output.as_ref().map_or(Format::Png, Output::format)
-    }
-
-    fn copies_board(&self) -> bool {
-        self.output.as_ref().is_some_and(|output| output.format() == Format::Board)
-    }
-
     /// Whether the snapshots are pictures, which need to be [aimed](Self::aim).
     pub(super) fn draws(&self) -> bool {
-        self.output.is_none()
+        !self.target.holds_cells()
     }
 
     pub(super) fn aim(&mut self, view: Rect, picture: &Picture) -> Result<()> {
@@ -273,16 +251,18 @@ impl Snapshotter {
         let path = self.pattern.path(board.info().generation);
         make_folders(&path)?;
         self.check_is_not_own(&path)?;
-        if self.copies_board() {
-            return self.copy(board, &path);
-        }
-        self.options.check_output(&path, self.format(), &[])?;
+        let mut target = self.target.with_path(&path);
         let context = &self.context;
-        if let Some(output) = &self.output {
-            return output.with_path(&path).export(board, self.view, context);
+        if !target.is_board() {
+            target.reserve(&[])?;
+        } else if self.is_already_saved(board, &path)? {
+            return Ok(());
+        }
+        if target.holds_cells() {
+            return target.write_cells(board, self.view, context);
         }
         let camera = self.camera.expect("pictures are aimed before the step");
-        let mut file = OutputFile::create(&path)?;
+        let mut file = target.open_file()?;
         camera.shoot(board, context, |subject, frame, context| {
             write_png(subject, frame, &mut file, &path, context)
         })?;
@@ -290,14 +270,11 @@ impl Snapshotter {
     }
 
     /// A board is not replaced unless forced, but a retry may find this very snapshot there.
-    fn copy(&self, board: &Snapshot, path: &Path) -> Result<()> {
+    fn is_already_saved(&self, board: &Snapshot, path: &Path) -> Result<bool> {
         let context = &self.context;
         let fingerprint = |board: &Snapshot| store::fingerprint(board, &board.info());
         let existing = Snapshot::open(path, context.monitor()).and_then(|old| fingerprint(&old));
-        if existing.ok() == Some(fingerprint(board)?) {
-            return Ok(());
-        }
-        edit::copy(board, self.options.new_board(path), 0, context)?.publish()
+        Ok(existing.ok() == Some(fingerprint(board)?))
     }
 }
 

@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 use super::Column;
 use crate::error::{Error, Result};
 use crate::files::{OutputFile, is_same_file};
-use crate::formats::{self, Format};
 use crate::jobs::Options;
 use crate::jobs::estimate::{Estimate, Estimator, files};
-use crate::jobs::protect::{FileKind, protect};
 use crate::jobs::recording::estimate::multiples;
 use crate::jobs::step::interval;
+use crate::jobs::target::{Content, Target};
 
 /// A CSV file of `generation,population` rows, for [`Step::stats_file`](crate::Step::stats_file).
 ///
@@ -77,19 +76,13 @@ impl StatsFile {
         if (1..columns.len()).any(|at| columns[..at].contains(&columns[at])) {
             return refuse("a column is named twice");
         }
-        if path.extension().is_some_and(|extension| extension == "gz") {
-            return refuse(
-                "statistics are plain text, which a retry can continue; compress it afterwards",
-            );
-        }
-        protect(path, FileKind::Statistics, &[], options)?;
-        formats::check_uncompressed_name(path, Format::Delimited)
+        Target::new(path, Content::Statistics, options)?.check(&[])
     }
 
     /// Tries to create the file, if it is new, and leaves no trace.
-    pub(crate) fn check_can_create(&self) -> Result<()> {
+    pub(crate) fn check_can_create(&self, options: &Options) -> Result<()> {
         if !self.path.exists() {
-            drop(OutputFile::create(&self.path)?);
+            Target::new(&self.path, Content::Statistics, options)?.check_can_create()?;
         }
         Ok(())
     }

@@ -52,16 +52,16 @@ impl Header {
                  use a bounded board, with edge dead or torus"
             ));
         }
-        let surface = *grid.topology();
+        let topology = *grid.topology();
         if rule.has_b0() && grid.topology().is_endless() {
             return Err(format!(
-                "the B0 rule {rule} would fill the endless {} {surface} in one generation; use a \
+                "the B0 rule {rule} would fill the endless {} {topology} in one generation; use a \
                  bounded board",
-                surface.edge()
+                topology.edge()
             ));
         }
         if let Some(turn) = grid.topology().turns().find(|&turn| !rule.has_symmetry(turn)) {
-            let name = match surface.edge() {
+            let name = match topology.edge() {
                 Edge::Klein => "Klein bottle",
                 Edge::Cross => "cross-surface",
                 _ => "sphere",
@@ -72,7 +72,7 @@ impl Header {
                 _ => "mirrored top to bottom",
             };
             return Err(format!(
-                "the {name} {surface} needs a rule that stays the same when it is {change}, and \
+                "the {name} {topology} needs a rule that stays the same when it is {change}, and \
                  {rule} lacks that symmetry"
             ));
         }
@@ -80,10 +80,10 @@ impl Header {
     }
 
     pub fn encode(&self, fields: &mut FieldWriter) {
-        let surface = *self.grid.topology();
+        let topology = *self.grid.topology();
         let block = self.grid.block_size();
-        let size = surface.size();
-        let SeamFields { joined, twists, shift_x, shift_y } = seams_of(surface);
+        let size = topology.size();
+        let SeamFields { joined, twists, shift_x, shift_y } = seams_of(topology);
         fields.u16(STATES).u8(MOORE).bytes(&self.rule.table());
         fields.u8(joined).u32(twists).i64(shift_x).i64(shift_y);
         fields.u64(size.width).u64(size.height).u32(block.width as u32).u32(block.height as u32);
@@ -107,14 +107,14 @@ impl Header {
         let newer = |what| format!("its {what} needs a newer lifeband");
         let is_known_kind = states == STATES && neighbourhood == MOORE;
         let rule = if is_known_kind { rule } else { None };
-        let surface = surface_with(seams, size).ok_or_else(|| newer("grid"))?;
-        Self::new(Grid::new(surface, block)?, rule.ok_or_else(|| newer("rule"))?)
+        let topology = topology_with(seams, size).ok_or_else(|| newer("grid"))?;
+        Self::new(Grid::new(topology, block)?, rule.ok_or_else(|| newer("rule"))?)
     }
 }
 
-/// Returns the fields that describe how the edges of `surface` join.
-fn seams_of(surface: Topology) -> SeamFields {
-    let Joining { edge, axis, shift } = surface.joining();
+/// Returns the fields that describe how the edges of `topology` join.
+fn seams_of(topology: Topology) -> SeamFields {
+    let Joining { edge, axis, shift } = topology.joining();
     let (twist, shift_x, shift_y) = if axis == Axis::X { (1, shift, 0) } else { (2, 0, shift) };
     let (joined, twists) = match edge {
         Edge::Dead | Edge::Grow | Edge::Strip => (UNJOINED, 0),
@@ -126,12 +126,12 @@ fn seams_of(surface: Topology) -> SeamFields {
     SeamFields { joined, twists, shift_x, shift_y }
 }
 
-/// Returns the surface whose header would have exactly these fields, if there is one.
-fn surface_with(seams: SeamFields, size: Size) -> Option<Topology> {
+/// Returns the topology whose header would have exactly these fields, if there is one.
+fn topology_with(seams: SeamFields, size: Size) -> Option<Topology> {
     let SeamFields { shift_x, shift_y, .. } = seams;
     let joinings = Edge::ALL.into_iter().flat_map(|edge| {
         [(Axis::X, shift_x), (Axis::Y, shift_y)].map(|(axis, shift)| Joining { edge, axis, shift })
     });
-    let mut surfaces = joinings.filter_map(|joining| joining.sized(size).ok());
-    surfaces.find(|&surface| (seams_of(surface), surface.size()) == (seams, size))
+    let mut topologies = joinings.filter_map(|joining| joining.sized(size).ok());
+    topologies.find(|&topology| (seams_of(topology), topology.size()) == (seams, size))
 }

@@ -16,8 +16,8 @@ use crate::context::Context;
 use crate::context::Monitor;
 use crate::error::IoContext;
 use crate::error::{Cause, Error, ErrorKind, Result};
+use crate::files;
 use crate::files::Storage;
-use crate::files::{self, Access};
 use crate::kernel;
 use byteorder::{ByteOrder, LittleEndian};
 use std::fs::File;
@@ -88,11 +88,6 @@ impl Snapshot {
     /// another may start, and neither touches what this commit holds.
     pub fn open(path: &Path, monitor: &dyn Monitor) -> Result<Self> {
         Self::open_even_if_truncated(path, monitor)?.if_whole()
-    }
-
-    /// Opens a board under a lock that keeps writers out.
-    pub fn open_locked(path: &Path, monitor: &dyn Monitor) -> Result<Self> {
-        Self::open_nameless(files::open_locked(path, Access::Read)?, monitor)
     }
 
     /// Opens a file that nobody else can change, such as a copy of what came down a pipe.

@@ -151,7 +151,7 @@ fn an_index_of_many_pages_follows_scattered_changes() {
         expected.retain(|_, byte| *byte != 0);
     }
     drop(board);
-    let board = Snapshot::open_locked(&path, &Silent).unwrap();
+    let board = Snapshot::open(&path, &Silent).unwrap();
     let found = board
         .live_blocks(grid.extent())
         .map(Result::unwrap)

@@ -18,7 +18,7 @@ use crate::edit::PlaceMode;
 use crate::engine::{self, Request};
 use crate::error::{ErrorKind, Result};
 use crate::files::Replace;
-use crate::formats::{Format, Output};
+use crate::formats::{Exporter, Format, Stream};
 use crate::jobs::stats::{StatsFile, StatsWriter};
 use crate::kernel;
 use crate::rule::Rule;
@@ -288,15 +288,17 @@ fn worked<T>(result: Result<T>) -> Option<T> {
 
 /// Returns whether the board verifies, or `None` if it does not even open.
 fn exercise(path: &Path, random: &mut Rng, context: &Context) -> Option<bool> {
-    let board = worked(Snapshot::open_locked(path, &Silent))?;
+    let board = worked(Snapshot::open(path, &Silent))?;
     let is_sound = worked(crate::store::verify(&board, context, drop)).is_some();
     let corner = board.info().bbox.unwrap_or_default().corner();
     let window = Rect::at(corner, Size::new(100, 1100));
     assert!(worked(board.read_rect(window)).is_some() || !is_sound);
     assert!(worked(crate::store::fingerprint(&board, &board.info())).is_some() || !is_sound);
     if board.view().width.max(board.view().height) < 1 << 20 {
-        let output = Output::new(&path.with_extension("rle"), None, Format::Rle).unwrap();
-        assert!(worked(output.export(&board, None, context)).is_some() || !is_sound);
+        let copy = path.with_extension("rle");
+        let stream = Stream::create(&copy, crate::files::Replace::IfIdle).unwrap();
+        let exported = Exporter::new(&copy, Format::Rle).export(&board, None, stream, context);
+        assert!(worked(exported).is_some() || !is_sound);
     }
     assert!(
         worked(crate::edit::copy(&board, Destination::Scratch, 0, context)).is_some() || !is_sound
@@ -324,8 +326,8 @@ fn exercise(path: &Path, random: &mut Rng, context: &Context) -> Option<bool> {
     };
     worked(Store::open(path, context).and_then(change));
     // Whatever came of that, a sound board is still one.
-    let after = Snapshot::open_locked(path, &Silent)
-        .and_then(|board| crate::store::verify(&board, context, drop));
+    let after =
+        Snapshot::open(path, &Silent).and_then(|board| crate::store::verify(&board, context, drop));
     if is_sound {
         after.unwrap()
     } else {

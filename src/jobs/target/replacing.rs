@@ -4,15 +4,12 @@
 use std::fmt;
 use std::fs::File;
 use std::io::{self, BufReader, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::Options;
 use crate::error::{Cause, Error, ErrorKind, IoContext, Result};
-use crate::files::{
-    Access, OutputFile, Replace, Storage, is_same_file, open_locked, resolve_stdin,
-};
+use crate::files::{OutputFile, Storage, is_same_file, resolve_stdin};
 use crate::formats::{self, Format};
-use crate::store::Destination;
+use crate::jobs::Options;
 
 /// What an output holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,12 +20,14 @@ pub enum FileKind {
     Statistics,
 }
 
-const BOARD: FileKind = FileKind::Format(Format::Board);
+/// The bytes with which every file of statistics starts.
 const STATISTICS_HEADER: &[u8] = b"generation,population";
 
 impl FileKind {
+    pub const BOARD: Self = Self::Format(Format::Board);
+
     /// What the regular file at `path` holds, by its content alone. `None` is anything else.
-    fn of_file(path: &Path, options: &Options) -> Result<Option<Self>> {
+    pub fn of_file(path: &Path, options: &Options) -> Result<Option<Self>> {
         let file = File::open(path).or_cannot("open", path)?;
         let mut start = Vec::new();
         file.take(STATISTICS_HEADER.len() as u64)
@@ -57,7 +56,12 @@ impl fmt::Display for FileKind {
 }
 
 /// Refuses an output of `kind` that may not replace the file at `path`. It changes nothing.
-pub fn protect(path: &Path, kind: FileKind, inputs: &[&Path], options: &Options) -> Result<()> {
+pub fn check_may_replace(
+    path: &Path,
+    kind: FileKind,
+    inputs: &[&Path],
+    options: &Options,
+) -> Result<()> {
     if options.force || OutputFile::is_stdout(path) || !has_content(path) {
         return Ok(());
     }
@@ -72,57 +76,44 @@ pub fn protect(path: &Path, kind: FileKind, inputs: &[&Path], options: &Options)
         return Ok(());
     }
     match FileKind::of_file(path, options)? {
-        Some(BOARD) => refuse("is a board"),
+        Some(FileKind::BOARD) => refuse("is a board"),
         Some(found) if found == kind => Ok(()),
         // A name such as /dev/stderr may lead to the job's log, which is only added to.
-        _ if OutputFile::is_stream(path) && kind != BOARD => Ok(()),
+        _ if OutputFile::is_stream(path) && kind != FileKind::BOARD => Ok(()),
         Some(found) => refuse(&format!("is {found}, not {kind}")),
         None => refuse(&format!("is not {kind}")),
     }
 }
 
-/// Permission to write an output. Keep it until the output has its name.
-pub struct Reservation {
-    path: PathBuf,
-    replace: Replace,
-    locked_input: Option<Storage>,
+/// Works like [`check_may_replace`] for a caller that knows the output's format already.
+pub fn check_may_replace_with(
+    path: &Path,
+    format: Format,
+    inputs: &[&Path],
+    options: &Options,
+) -> Result<()> {
+    check_may_replace(path, FileKind::Format(format), inputs, options)
 }
 
-impl Reservation {
-    /// Refuses what [`protect`] does. If the output is forced to replace one of `inputs`, it locks
-    /// that file, so that no job can change it between its reading and its replacement.
-    pub fn new(path: &Path, kind: FileKind, inputs: &[&Path], options: &Options) -> Result<Self> {
-        let was_taken = has_content(path);
-        protect(path, kind, inputs, options)?;
-        if was_taken && is_among(inputs, path) && !OutputFile::is_stream(path) {
-            let input = open_locked(path, Access::Write)?;
-            let replace = Replace::Own(input.id()?);
-            return Ok(Self { path: path.into(), replace, locked_input: Some(input) });
-        }
-        // A file that takes a free name later on has not been looked at, so it must be kept.
-        let replace = if options.force || was_taken { Replace::IfIdle } else { Replace::Never };
-        Ok(Self { path: path.into(), replace, locked_input: None })
-    }
+/// Something that an output is made from, and that the output replaces only if it is forced.
+pub trait TargetInput {
+    /// Returns the names of the files that the input comes from.
+    fn paths(&self) -> Vec<&Path>;
 
-    /// What the output is to do about a file that has its name.
-    pub fn replace(&self) -> Replace {
-        self.replace
-    }
-
-    /// Where the output goes, if it is a board.
-    pub fn destination(&self) -> Destination<'_> {
-        Destination::Named(&self.path, self.replace)
-    }
-
-    /// The input that the output will replace, if it replaces one.
-    pub fn locked_input(&self) -> Option<&Storage> {
-        self.locked_input.as_ref()
-    }
+    /// Fails if `locked`, the file that is about to be replaced, holds work that another job has
+    /// done since this input was opened. That work would be lost.
+    fn check_is_current(&self, locked: &Storage) -> Result<()>;
 }
 
-/// Whether the file at `path` is a board, sound or not.
-pub fn is_board(path: &Path, options: &Options) -> bool {
-    has_content(path) && matches!(FileKind::of_file(path, options), Ok(Some(BOARD)))
+/// A bare name stands for a file that has not been opened yet, so it cannot be out of date.
+impl TargetInput for &Path {
+    fn paths(&self) -> Vec<&Path> {
+        vec![self]
+    }
+
+    fn check_is_current(&self, _locked: &Storage) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// The error for an input that another job changed before it could be locked.
@@ -135,7 +126,7 @@ pub fn changed_meanwhile(path: &Path) -> Error {
 }
 
 /// An empty file, such as one from `mktemp`, has nothing to lose. Nor has a pipe or a device.
-fn has_content(path: &Path) -> bool {
+pub fn has_content(path: &Path) -> bool {
     path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0)
 }
 
@@ -153,6 +144,6 @@ fn is_torn_header(path: &Path) -> io::Result<bool> {
     Ok(true)
 }
 
-fn is_among(inputs: &[&Path], path: &Path) -> bool {
+pub fn is_among(inputs: &[&Path], path: &Path) -> bool {
     inputs.iter().any(|input| is_same_file(resolve_stdin(input), path))
 }

@@ -1,8 +1,5 @@
-//! Chooses an output's format, checks that the format and the disk can hold the cells, and calls
-//! the format's writer.
+//! Checks that a format and the disk can hold some cells, and calls the format's writer.
 
-use std::io::{self, IsTerminal};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Once};
 
@@ -10,22 +7,20 @@ use super::pattern::position_in_golly;
 use super::{BoardPart, DEFLATE_FACTOR, ExportScope, GollyPattern, Stream};
 use crate::cells::{Edge, Rect, Size, Topology};
 use crate::context::Context;
-use crate::edit::space;
-use crate::error::{Cause, Error, Result};
-use crate::files::{OutputFile, Replace};
+use crate::error::{Error, Result};
+use crate::files::OutputFile;
 use crate::formats::descriptor::{CellLayout, FormatWriter, WriteFunction};
 use crate::formats::format::has_gzip_name;
-use crate::formats::{Format, name, rle};
+use crate::formats::{Format, rle};
 use crate::hashlife::quadtree;
 use crate::rule::Rule;
 use crate::store::{Info, Snapshot};
 
-/// A file to write, or standard output, whose format is known.
-pub struct Output {
+/// Writes cells in one format. The caller chooses the format and opens the stream.
+pub struct Exporter {
+    /// The output's name, for messages and to tell whether it is gzipped.
     path: PathBuf,
     format: Format,
-    /// What to do if a file already has the output's name.
-    replace: Replace,
     /// Makes sure that the warning about what the format loses is given only once.
     warning: Arc<Once>,
     /// Whether the output is a whole board or a crop.
@@ -34,72 +29,33 @@ pub struct Output {
     has_default_format: bool,
 }
 
-impl Output {
-    /// The usual extension of each format that is written, for messages.
-    pub const ENDINGS: &str =
-        ".board, .rle, .mc, .cells, .lif, .pbm, .pgm, .png, .npy, .json or .csv";
-
-    /// Makes an output, and refuses one that cannot be written before any work is done.
-    ///
-    /// The format is `chosen`, or else that of the extension. Standard output has no extension, so
-    /// it gets the format `like`, which is the input's, or RLE if that format does not suit it.
-    pub fn new(path: &Path, chosen: Option<Format>, like: Format) -> Result<Self> {
-        let is_stdout = OutputFile::is_stdout(path);
-        let name = if is_stdout { Path::new("standard output") } else { path };
-        let refuse = |reason: &str| Err(Error::usage(format!("{}: {reason}", name.display())));
-        name::check_packing(path)?;
-        let asked = chosen.or_else(|| Format::of_name(path));
-        let format = match asked {
-            Some(format) => format,
-            None if is_stdout
-                && (like == Format::Board || like == Format::Macrocell || like.is_read_only()) =>
-            {
-                Format::Rle
-            }
-            None if is_stdout => like,
-            None => {
-                let reason =
-                    format!("its name does not tell the format; end it in {}", Self::ENDINGS);
-                return Err(Error::refusal(name, reason).because(Cause::UnknownOutputFormat));
-            }
-        };
-        if format.is_read_only() {
-            return refuse(&format!("{format} is read but not written; use RLE (.rle)"));
-        }
-        if format == Format::Board && (is_stdout || has_gzip_name(path)) {
-            return refuse("a board must be a plain file; use a name that ends in .board");
-        }
-        name::check_name(path, format)?;
-        if format.descriptor().is_binary && is_stdout && io::stdout().is_terminal() {
-            let reason = format!("{format} is binary, and is not sent to a terminal");
-            return Err(Error::refusal(name, reason).because(Cause::BinaryToTerminal));
-        }
-        Ok(Self {
+impl Exporter {
+    /// Returns an exporter of whole boards in `format`, for the output called `path`.
+    pub fn new(path: &Path, format: Format) -> Self {
+        Self {
             path: path.into(),
             format,
-            replace: Replace::IfIdle,
             warning: Arc::new(Once::new()),
             scope: ExportScope::Whole,
-            has_default_format: asked.is_none(),
-        })
+            has_default_format: false,
+        }
     }
 
-    /// Returns an output like this one under another name. The two share one warning about what the
+    /// Notes that nobody asked for the format, so RLE may give way to macrocell.
+    pub fn by_default(self) -> Self {
+        Self { has_default_format: true, ..self }
+    }
+
+    /// Returns an exporter like this one for another name. The two share one warning about what the
     /// format loses.
     pub fn with_path(&self, path: &Path) -> Self {
         Self { path: path.into(), warning: self.warning.clone(), ..*self }
     }
 
-    /// Returns a copy of this output that is for a crop if `is_crop` is true, and else for a whole
-    /// board.
-    pub fn cropped_if(&self, is_crop: bool) -> Self {
+    /// Returns this exporter for a crop if `is_crop` is true, and else for a whole board.
+    pub fn cropped_if(self, is_crop: bool) -> Self {
         let scope = if is_crop { ExportScope::Crop } else { ExportScope::Whole };
-        Self { scope, ..self.with_path(&self.path) }
-    }
-
-    /// Returns a copy of this output for which `replace` says what to do if its name is taken.
-    pub fn replacing(&self, replace: Replace) -> Self {
-        Self { replace, ..self.with_path(&self.path) }
+        Self { scope, ..self }
     }
 
     /// Returns the format in which the output is written.
@@ -107,13 +63,8 @@ impl Output {
         self.format
     }
 
-    /// Returns the name that the output was given, which is `-` for standard output.
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
     /// Returns whether the data goes to standard output, where nothing else may then be printed.
-    pub fn is_stdout(&self) -> bool {
+    fn is_stdout(&self) -> bool {
         OutputFile::is_stdout(&self.path)
     }
 
@@ -131,7 +82,13 @@ impl Output {
     }
 
     /// Writes the cells of `rect`, or the whole board, atomically, in any format but a board's.
-    pub fn export(&self, board: &Snapshot, rect: Option<Rect>, context: &Context) -> Result<()> {
+    pub fn export(
+        &self,
+        board: &Snapshot,
+        rect: Option<Rect>,
+        stream: Stream,
+        context: &Context,
+    ) -> Result<()> {
         self.warning.call_once(|| self.warn_of_losses(&board.info(), context));
         let area = match rect {
             // A dead border means nothing on the infinite plane, so it is trimmed.
@@ -140,7 +97,7 @@ impl Output {
             }
             _ => rect.unwrap_or(board.view()),
         };
-        self.write(BoardPart { board, next: None, area, context })
+        self.write(BoardPart { board, next: None, area, context }, stream)
     }
 
     /// Returns whether the format leaves dead cells out, where others write a whole rectangle.
@@ -154,24 +111,9 @@ impl Output {
     }
 
     /// Returns the fewest bytes that a rectangle of `size` takes, whatever its cells are.
-    fn least_bytes(&self, size: Size) -> u64 {
+    pub fn least_bytes(&self, size: Size) -> u64 {
         let row_bytes = self.writer().map_or(0, |writer| (writer.least_row_bytes)(size.width));
         row_bytes.saturating_mul(size.height)
-    }
-
-    /// Fails now unless the disk has room for a rectangle of `size` in this format, and for the
-    /// `scratch_bytes` of the boards that it will be written from.
-    pub fn require_space(&self, size: Size, scratch_bytes: u64, context: &Context) -> Result<()> {
-        space::require_scratch(scratch_bytes, context)?;
-        if self.is_stream() {
-            return Ok(());
-        }
-        let disk = |directory: &Path| directory.metadata().ok().map(|found| found.dev());
-        let directory = Path::new(".").join(self.path.parent().unwrap_or(&self.path));
-        let (_, scratch_folder) = context.scratch_dir().create_file()?;
-        let taken = if disk(&directory) == disk(&scratch_folder) { scratch_bytes } else { 0 };
-        Stream::create(&self.path, self.replace)?
-            .require_space_beside(self.least_bytes(size), taken)
     }
 
     /// Returns whether the output goes to a pipe, a terminal or a device, and so takes no disk
@@ -217,22 +159,22 @@ impl Output {
         board: &Snapshot,
         next: &Snapshot,
         rect: Option<Rect>,
+        stream: Stream,
         context: &Context,
     ) -> Result<()> {
         self.check_two_bit()?;
         let area = rect.unwrap_or(board.view().union(next.view()));
-        self.write(BoardPart { board, next: Some(next), area, context })
+        self.write(BoardPart { board, next: Some(next), area, context }, stream)
     }
 
     /// Checks that the disk has room for the cells, and then writes the file.
-    fn write(&self, mut part: BoardPart) -> Result<()> {
+    fn write(&self, mut part: BoardPart, mut stream: Stream) -> Result<()> {
         if part.area.is_empty() {
             // Other programs refuse a matrix without cells, so an empty plane is one dead cell.
             let side = u64::from(!self.lists_live_cells());
             part.area = Rect::new(0, 0, side, side);
         }
         let format = self.format_for(&part);
-        let mut stream = Stream::create(&self.path, self.replace)?;
         let advise = |error: Error| match part.board.grid().edge() {
             Edge::Grow => error.noting("a macrocell file (.mc) may hold it in far less"),
             _ => error,

@@ -20,7 +20,7 @@ use crate::store::{Destination, Header, Info, Snapshot, Store};
 
 /// The user's choices about how to read inputs.
 #[derive(Clone, Debug, Default)]
-pub struct Reading {
+pub struct ReadOptions {
     /// The format to read. It overrides detection, except that a board is always read as a board.
     pub format: Option<Format>,
     /// The name of the array to take from a `.npz`.
@@ -30,7 +30,7 @@ pub struct Reading {
 }
 
 /// A file to read, or standard input, whose format is known.
-pub struct Input {
+pub struct Importer {
     source: InputBytes,
     format: Format,
     alive: Option<LiveColour>,
@@ -44,11 +44,11 @@ struct Parsed {
     heading: Heading,
 }
 
-impl Input {
+impl Importer {
     /// Opens `path`, or standard input for `-`, and tells its format by content unless one is
     /// given. A board is always read as a board. A `path` that spells an apgcode is read as that
     /// code.
-    pub fn open(path: &Path, reading: &Reading, context: &Context) -> Result<Self> {
+    pub fn open(path: &Path, options: &ReadOptions, context: &Context) -> Result<Self> {
         if let Some(code) = apgcode::in_name(path) {
             let source = InputBytes::of_text(code, context)?;
             return Ok(Self { source, format: Format::Apgcode, alive: None });
@@ -58,7 +58,7 @@ impl Input {
         let format = if is_board {
             Format::Board
         } else {
-            detect(&mut Scanner::new(&source, &Silent), reading.format, Format::of_name(path))?
+            detect(&mut Scanner::new(&source, &Silent), options.format, Format::of_name(path))?
         };
         if format == Format::Board && !is_board && source.is_packed() {
             // Opening the file as a board would give the same error, but only after unpacking all
@@ -66,11 +66,11 @@ impl Input {
             return Err(Error::data(source.name(), "not a board file"));
         }
         let source = if format == Format::Npz {
-            source.into_array(reading.array.as_deref())?
+            source.into_array(options.array.as_deref())?
         } else {
             source
         };
-        Ok(Self { source, format, alive: reading.alive })
+        Ok(Self { source, format, alive: options.alive })
     }
 
     /// Returns what messages call the input.
@@ -241,12 +241,12 @@ impl Input {
     ) -> Result<(Header, Info)> {
         let (plan, live) = self.plan_reshaping(source, Rect::default(), reshape, context)?;
         let live = live.shifted(plan.shift.x, plan.shift.y);
-        let surface = plan.header.grid.topology();
+        let topology = plan.header.grid.topology();
         let info = Info {
-            size: surface.around(live).size(),
+            size: topology.around(live).size(),
             rule: plan.header.rule,
-            edge: surface.edge(),
-            joining: surface.joining(),
+            edge: topology.edge(),
+            joining: topology.joining(),
             bbox: (!live.is_empty()).then_some(live),
             ..source.info()
         };
