@@ -39,13 +39,15 @@ pub struct Board {
 }
 
 impl Board {
-    /// Creates a board file, whole or not at all. It replaces none unless [forced](Options::force).
+    /// Creates a board file, whole or not at all. An existing file is not replaced unless the
+    /// options [force](Options::force) it.
     pub fn create(path: impl AsRef<Path>, board: &NewBoard, options: &Options) -> Result<Self> {
         OpenBoard::create(path.as_ref(), board, options).map(Self::new)
     }
 
-    /// Creates a board that has no file. Its cells take memory beyond the budget, which is for the
-    /// work on them. On systems other than Linux they go to the scratch directory.
+    /// Creates a board that has no file. The board's cells take memory beyond the budget, which
+    /// covers only the work on them. On systems other than Linux the cells go to the scratch
+    /// directory.
     pub fn in_memory(board: &NewBoard, options: &Options) -> Result<Self> {
         OpenBoard::in_memory(board, options).map(Self::new)
     }
@@ -55,8 +57,8 @@ impl Board {
         OpenBoard::open(path.as_ref(), options).map(Self::new)
     }
 
-    /// Opens a board's last commit, whether or not a job is at work on it. That job goes on, and
-    /// leaves this commit alone. To see a later one, watch again.
+    /// Opens a board's last commit for reading, whether or not a job is at work on the board. That
+    /// job goes on, and leaves this commit alone. To see a later commit, watch the board again.
     pub fn watch(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
         OpenBoard::watch(path.as_ref(), options).map(Self::new)
     }
@@ -67,77 +69,79 @@ impl Board {
         Input::open(path, options)?.import()
     }
 
-    /// Opens a file of any format only to read it. A board is [watched](Self::watch), so that is
-    /// instant, and anything else is [imported](Self::import).
+    /// Opens a file of any format for reading only. A board file is [watched](Self::watch), which
+    /// is instant, and any other file is [imported](Self::import).
     pub fn load(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
         Input::open(path, options)?.load()
     }
 
-    /// Its size, rule, generation and population.
+    /// Returns the board's size, rule, generation and population.
     pub fn info(&self) -> Info {
         self.open.info()
     }
 
-    /// The name of its file, unless it has none.
+    /// Returns the name of the board's file, or `None` for a nameless board.
     pub fn path(&self) -> Option<&Path> {
         self.open.path()
     }
 
-    /// What to call it in a message: its file, or the input that it was read from.
+    /// Returns what to call the board in a message: its file, or the input that it was read from.
     pub fn name(&self) -> &Path {
         self.open.name()
     }
 
-    /// A hash of its size, rule, edge, generation and cells, made from its blocks' checksums. It
-    /// tells whether a change that failed was committed all the same. Compare it only for one file,
-    /// and within one version of lifeband.
+    /// Returns a hash of the board's size, rule, edge, generation and cells, made from the
+    /// checksums of its blocks. The hash tells whether a change that failed was committed all the
+    /// same. Compare hashes only for one file, and within one version of lifeband.
     pub fn fingerprint(&self) -> Result<u64> {
         self.open.fingerprint()
     }
 
-    /// A nameless copy that can be changed. It is in memory if this board is, and otherwise in the
-    /// scratch directory.
+    /// Returns a nameless copy that can be changed. The copy is in memory if this board is, and
+    /// otherwise in the scratch directory.
     pub fn copy(&self) -> Result<Self> {
         self.open.copy().map(Self::new)
     }
 
-    /// Writes it in the format that the extension names, and describes what it wrote. The file
-    /// appears whole or not at all. Unless [forced](Options::force), it replaces only a file of the
-    /// same format, and never a board or the file that this board was read from.
+    /// Writes the board in the format that the extension names, and describes what it wrote. The
+    /// file appears whole or not at all. Unless [forced](Options::force), it replaces only a file
+    /// of the same format, and never a board or the file that this board was read from.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Info> {
         self.open.save(path.as_ref(), &self.open.options)
     }
 
-    /// Like [`save`](Self::save), but [forced](Options::force) for this one file.
+    /// Writes the board as [`save`](Self::save) does, but is [forced](Options::force) for this one
+    /// file.
     pub fn save_by_force(&self, path: impl AsRef<Path>) -> Result<Info> {
         self.open.save(path.as_ref(), &self.open.options.clone().force(true))
     }
 
-    /// Checks every checksum. Each damaged rectangle goes to `damaged` and is a
-    /// [warning](Options::on_warning), and any damage is an error.
+    /// Checks every checksum of the board, and fails if any is wrong. Each damaged rectangle is
+    /// passed to `damaged`, and is also reported as a [warning](Options::on_warning).
     pub fn verify_with(&self, damaged: impl FnMut(Rect)) -> Result<()> {
         store::verify(self.snapshot(), &self.open.context, damaged)
     }
 
-    /// Whether a cell is alive. It must be on the board.
+    /// Returns whether a cell is alive. A cell that is not on the board is an error.
     pub fn get(&self, cell: Point) -> Result<bool> {
         jobs::cells::get(&self.open, cell)
     }
 
-    /// Makes a cell alive or dead, in a commit that rewrites one block. What has settled elsewhere
-    /// stays known, so the next step is cheap too. For many cells, use [`write`](Self::write).
+    /// Makes a cell alive or dead, in a commit that rewrites one block. The other blocks that are
+    /// asleep stay so, which keeps the next step cheap too. For many cells, use
+    /// [`write`](Self::write).
     pub fn set(&mut self, cell: Point, alive: bool) -> Result<()> {
         jobs::cells::set(&mut self.open, cell, alive)
     }
 
-    /// The cells of a rectangle, packed. It must lie on the board, and fit in the memory budget at
-    /// a bit per cell.
+    /// Returns the cells of a rectangle, at a bit each. The rectangle must lie on the board, and
+    /// its cells must fit in the memory budget.
     pub fn read_packed(&self, rect: Rect) -> Result<Cells> {
         Ok(Cells::from_bitmap(rect.size(), jobs::cells::read_packed(&self.open, rect)?))
     }
 
     /// Replaces the rectangle whose top-left is `at` with `cells`, dead ones too, in one commit.
-    /// It must lie on the board.
+    /// The rectangle must lie on the board.
     ///
     /// ```
     /// use lifeband::{Board, Cells, NewBoard, Options, Point, Rect, Size};
@@ -152,8 +156,8 @@ impl Board {
         jobs::cells::write(&mut self.open, Rect::at(at, cells.size()), cells.packed())
     }
 
-    /// Like [`load`](Self::load), for a pattern to [place](Self::place_turned): one that is drawn with dead
-    /// margins keeps them, and so has sides.
+    /// Opens a pattern to [place](Self::place_turned). This works like [`load`](Self::load), except
+    /// that a pattern that is drawn with a dead border keeps that border, and so has sides.
     pub fn load_pattern(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
         Input::open(path, options)?.load_pattern()
     }
@@ -209,15 +213,15 @@ impl Board {
     /// # Ok::<(), lifeband::Error>(())
     /// ```
     pub fn census(&self, rect: Option<Rect>) -> Result<Census> {
-        jobs::census::census(&self.open, rect)
+        jobs::inspect::census::census(&self.open, rect)
     }
 
-    /// Takes a [census](Self::census), and gives the first `limit` places of one kind of object.
+    /// Takes a [census](Self::census), and returns the first `limit` places of one kind of object.
     ///
-    /// `object` is a name that a census gives, or the apgcode of any phase in any orientation. It
-    /// is an error if that is not one object under the rule. A place takes 32 bytes, and it is an
-    /// error if those to be returned need more than about a third of the memory budget. Up to
-    /// 131,072 always fit.
+    /// `object` is a name that a census gives, or the apgcode of any phase in any orientation. A
+    /// code that is not one object under the board's rule is an error. Each place takes 32 bytes,
+    /// and the call fails if the places to be returned need more than about a third of the memory
+    /// budget. Up to 131,072 places always fit.
     ///
     /// ```
     /// use lifeband::{Board, Options};
@@ -231,7 +235,7 @@ impl Board {
     /// # Ok::<(), lifeband::Error>(())
     /// ```
     pub fn find(&self, object: &str, rect: Option<Rect>, limit: usize) -> Result<Found> {
-        jobs::census::find(&self.open, object, rect, limit)
+        jobs::inspect::census::find(&self.open, object, rect, limit)
     }
 
     /// Counts the live cells in each square of `cell` by `cell`, in a [rectangle](Self#rectangles)
@@ -251,7 +255,7 @@ impl Board {
     /// # Ok::<(), lifeband::Error>(())
     /// ```
     pub fn density(&self, rect: Option<Rect>, cell: u64) -> Result<DensityMap> {
-        jobs::density::density(&self.open, rect, cell)
+        jobs::inspect::density::density(&self.open, rect, cell)
     }
 
     /// Writes the map of [`density`](Self::density) to a file, within the memory budget for up to
@@ -277,7 +281,7 @@ impl Board {
         rect: Option<Rect>,
         cell: u64,
     ) -> Result<Layout> {
-        jobs::density::save_density(&self.open, path.as_ref(), rect, cell)
+        jobs::inspect::density::save_density(&self.open, path.as_ref(), rect, cell)
     }
 
     /// Draws a [rectangle](Self#rectangles), or the whole board, for a terminal: cell for cell if
@@ -299,11 +303,11 @@ impl Board {
         room: Size,
         style: DrawingStyle,
     ) -> Result<Option<Drawing>> {
-        jobs::drawing::drawing(&self.open, rect, room, style)
+        jobs::inspect::drawing::drawing(&self.open, rect, room, style)
     }
 
-    /// The bytes of a PNG. They must fit in the memory budget, where
-    /// [`save_picture`](Self::save_picture) needs no such room.
+    /// Draws the board, and returns the bytes of a PNG. The bytes must fit in the memory budget;
+    /// [`save_picture`](Self::save_picture) has no such limit.
     ///
     /// ```
     /// use lifeband::{Board, Options, Picture};
@@ -314,10 +318,10 @@ impl Board {
     /// # Ok::<(), lifeband::Error>(())
     /// ```
     pub fn picture(&self, picture: &Picture) -> Result<Vec<u8>> {
-        jobs::picture::picture(&self.open, picture)
+        jobs::inspect::picture::picture(&self.open, picture)
     }
 
-    /// Writes a PNG within the memory budget for up to 2^36 pixels.
+    /// Draws the board to a PNG file of up to 2^36 pixels, within the memory budget.
     ///
     /// `-` is standard output. The file appears whole or not at all, and replaces only a PNG
     /// unless it is [forced](Options::force).
@@ -333,7 +337,7 @@ impl Board {
     /// # Ok::<(), lifeband::Error>(())
     /// ```
     pub fn save_picture(&self, path: impl AsRef<Path>, picture: &Picture) -> Result<Layout> {
-        jobs::picture::save_picture(&self.open, path.as_ref(), picture)
+        jobs::inspect::picture::save_picture(&self.open, path.as_ref(), picture)
     }
 
     /// Counts the cells that differ from those of `other`, and says where they are.
@@ -355,8 +359,8 @@ impl Board {
         self.compare(other).measure()
     }
 
-    /// Like [`diff`](Self::diff), but to compare only a rectangle, to move `other` first, or to
-    /// keep the cells that differ.
+    /// Returns a [`Comparison`] with `other`. Unlike [`diff`](Self::diff), a comparison can be
+    /// limited to a rectangle, can move `other` first, and can keep the cells that differ.
     ///
     /// ```
     /// use lifeband::{Board, Options, Point};
@@ -374,25 +378,26 @@ impl Board {
         Comparison::new(self, other)
     }
 
-    /// Advances by `generations`, committing every minute and at the end. After an error or a
-    /// crash the file is its last commit; open it again to go on.
+    /// Advances the board by `generations`, committing every minute and at the end. After an error
+    /// or a crash the file holds its last commit; open it again to go on.
     pub fn step(&mut self, generations: u64) -> Result<()> {
         self.step_with(Step::by(generations)).map(drop)
     }
 
-    /// Advances to `generation`, which makes it safe to retry. A board past it is an error.
+    /// Advances the board to `generation`, so the call is safe to repeat after a crash. A board
+    /// that is past that generation is an error.
     pub fn step_to(&mut self, generation: u64) -> Result<()> {
         self.step_with(Step::to(generation)).map(drop)
     }
 
-    /// Advances as `step` says. If it is [cancelled](Options::cancel_when), what it has done is
-    /// committed, and the board can go on from there.
+    /// Advances the board as `step` says. If the step is [cancelled](Options::cancel_when), the
+    /// work so far is committed, and the board can go on from there.
     pub fn step_with(&mut self, step: Step) -> Result<Stepped> {
         jobs::step::step(&mut self.open, step.settings)
     }
 
-    /// The disk, memory and time that `step` takes, with every file that it writes. It changes
-    /// nothing, and takes up to a second or two.
+    /// Estimates the disk space, memory and time that `step` would take, with every file that it
+    /// writes. The estimate changes nothing, and takes up to a second or two.
     pub fn estimate(&self, step: &Step) -> Result<Estimate> {
         jobs::step::estimate(&self.open, &step.settings)
     }
@@ -429,8 +434,9 @@ impl Board {
     }
 }
 
-/// The file that holds its cells and its locks. A forked child that leaves the board to its parent
-/// can close its copy of this, so that the locks do not outlast a parent that is killed.
+/// The descriptor is that of the file that holds the board's cells and locks. A forked child that
+/// leaves the board to its parent can close its copy of the descriptor, so that the locks do not
+/// outlast a parent that is killed.
 impl AsFd for Board {
     fn as_fd(&self) -> BorrowedFd<'_> {
         self.snapshot().storage().file().as_fd()

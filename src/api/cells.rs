@@ -139,7 +139,8 @@ impl Cells {
 /// Bits beyond the width do not count.
 impl PartialEq for Cells {
     fn eq(&self, other: &Self) -> bool {
-        let (whole, rest) = ((self.size.width / 8) as usize, (self.size.width % 8) as usize);
+        let whole = (self.size.width / 8) as usize;
+        let rest = (self.size.width % 8) as usize;
         let last = |row: &[u8]| bits::word_at(row, whole) & bits::low_bits(rest);
         let is_same = |a: &[u8], b: &[u8]| a[..whole] == b[..whole] && last(a) == last(b);
         self.size == other.size

@@ -5,23 +5,23 @@ use std::path::Path;
 use super::Board;
 use crate::cells::{Point, Rect};
 use crate::error::Result;
-use crate::jobs::diff::BoardPair;
+use crate::jobs::inspect::diff::BoardPair;
 use crate::store::Info;
 
 /// The cells that are alive on only one of two boards.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Difference {
-    /// How many there are.
+    /// The number of cells that differ.
     pub cells: u64,
-    /// The smallest rectangle around them, if there are any.
+    /// The smallest rectangle around the cells that differ, if there are any.
     pub bbox: Option<Rect>,
-    /// The first of them in reading order.
+    /// The first cell that differs, in reading order.
     pub first: Option<Point>,
 }
 
-/// Two boards laid over each other, from [`Board::compare`]. Coordinates are those of the first,
-/// and so are the [options](crate::Options) that the work uses.
+/// Two boards laid over each other, from [`Board::compare`]. The comparison uses the coordinates
+/// and the [options](crate::Options) of the first board.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Comparison<'a> {
@@ -39,24 +39,25 @@ impl<'a> Comparison<'a> {
         Self { pair }
     }
 
-    /// Of this rectangle only. It does not wrap round a torus, and must touch one of the boards.
+    /// Compares only this rectangle. The rectangle does not wrap round a torus, and must touch one
+    /// of the boards.
     pub fn rect(self, rect: impl Into<Option<Rect>>) -> Self {
         Self { pair: BoardPair { rect: rect.into(), ..self.pair } }
     }
 
-    /// With `offset` added to the coordinates of the second board, in place of any earlier one.
+    /// Adds `offset` to the coordinates of the second board, in place of any earlier offset.
     pub fn moved_by(self, offset: Point) -> Self {
         Self { pair: BoardPair { offset, ..self.pair } }
     }
 
-    /// With the second board moved so that the top-left corners of the two bounding boxes meet.
-    /// If either board is empty, it is not moved.
+    /// Moves the second board so that the top-left corners of the two bounding boxes meet. If
+    /// either board is empty, the offset is zero.
     pub fn aligned(self) -> Self {
         let boxes = self.pair.first.info().bbox.zip(self.pair.second.info().bbox);
         self.moved_by(boxes.map(|(a, b)| Point::new(a.x - b.x, a.y - b.y)).unwrap_or_default())
     }
 
-    /// What is added to the coordinates of the second board.
+    /// Returns the offset that is added to the coordinates of the second board.
     pub fn offset(&self) -> Point {
         self.pair.offset
     }
@@ -71,13 +72,15 @@ impl<'a> Comparison<'a> {
         })
     }
 
-    /// A nameless board, in the scratch directory, whose live cells are the ones that differ. It
-    /// has the size and edge of a bounded board that holds both, or else is the infinite plane.
+    /// Returns a nameless board, in the scratch directory, whose live cells are the ones that
+    /// differ. That board has the size and edge of a bounded board that holds both, or else is the
+    /// infinite plane.
     pub fn to_board(&self) -> Result<Board> {
         self.pair.to_board().map(Board::new)
     }
 
-    /// Writes that board in any format, as [`Board::save`] does, and describes what it wrote.
+    /// Writes the cells that differ in any format, as [`Board::save`] does, and describes what it
+    /// wrote.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Info> {
         self.pair.save(path.as_ref())
     }

@@ -17,45 +17,47 @@ pub struct Input {
 }
 
 impl Input {
-    /// Opens `path`, or standard input for `-`. Its content tells its format, unless the options do.
+    /// Opens `path`, or standard input for `-`. The file's content tells its format, unless the
+    /// options name one.
     ///
     /// A `path` such as `xq4_153` that names no file is read as an apgcode.
     pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
         Ok(Self { source: InputFile::open(path.as_ref(), options)? })
     }
 
-    /// The format that it is read as.
+    /// Returns the format in which the file is read.
     pub fn format(&self) -> Format {
         self.source.format()
     }
 
-    /// Whether it is a board that can be changed in place: not compressed, and not from a pipe.
+    /// Returns whether the input is a board that can be changed in place, which a compressed board
+    /// or one from a pipe cannot.
     pub fn is_board_file(&self) -> bool {
         self.source.is_board_file()
     }
 
-    /// Whether `path` leads to it, under whatever name.
+    /// Returns whether `path` leads to this input's file, under whatever name.
     pub fn is_at(&self, path: impl AsRef<Path>) -> bool {
         self.source.file.is_at(path.as_ref())
     }
 
-    /// The format that its cells would be written to `path` in. It is an error if that is unknown
-    /// or cannot be written.
+    /// Returns the format in which the input's cells would be written to `path`. A format that is
+    /// unknown or cannot be written is an error.
     pub fn output_format(&self, path: impl AsRef<Path>) -> Result<Format> {
         self.source.output_format(path.as_ref())
     }
 
-    /// Its cells, as [`Board::load`] gives them.
+    /// Opens the cells for reading, as [`Board::load`] does.
     pub fn load(&self) -> Result<Board> {
         self.source.load().map(Board::new)
     }
 
-    /// Its cells, as [`Board::import`] gives them.
+    /// Copies the cells to a nameless board that can be changed, as [`Board::import`] does.
     pub fn import(&self) -> Result<Board> {
         self.source.import().map(Board::new)
     }
 
-    /// Its cells, as [`Board::load_pattern`] gives them.
+    /// Opens the cells as a pattern to place, as [`Board::load_pattern`] does.
     pub fn load_pattern(&self) -> Result<Board> {
         self.source.load_pattern().map(Board::new)
     }

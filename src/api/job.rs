@@ -16,8 +16,8 @@ use crate::store::Info;
 /// Advances an input of any format, as `lifeband step` and `lifeband settle` do, with the options
 /// that the input was opened with.
 ///
-/// Unless it is [in place](Self::in_place), the input stays as it is. Whatever can be refused is
-/// refused before a file is changed.
+/// The input stays as it is, unless the job works [in place](Self::in_place). Whatever can be
+/// refused is refused before a file is changed.
 ///
 /// ```
 /// use lifeband::{Input, Job, Options, Step};
@@ -37,7 +37,7 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    /// A job whose result is only the nameless board that it returns.
+    /// Returns a job that writes no file. Its result is the nameless board that it returns.
     pub fn new(input: Input) -> Self {
         Self { job: FileJob::new(input.source) }
     }
@@ -50,20 +50,22 @@ impl<'a> Job<'a> {
 
     /// Writes the result to a file in any format, or to standard output for `-`.
     ///
-    /// A board is stepped under its own name, and remembers what it came from. So under
-    /// [`Step::to`], one that this same input, rule and edge have led to is continued.
+    /// An output that is a board is stepped under its own name, and remembers which input it came
+    /// from. So under [`Step::to`], a board that this same input, rule and edge have led to is
+    /// continued.
     pub fn output(mut self, path: impl Into<PathBuf>) -> Self {
         self.job.set_output(path.into());
         self
     }
 
-    /// Works under this rule, and any grid that it names. A board in place must have them already.
+    /// Works under this rule, and on any grid that the rule names. A board that is changed in place
+    /// must have both already.
     pub fn spec(mut self, spec: impl Into<Option<RuleSpec>>) -> Self {
         self.job.reshape.rule = spec.into();
         self
     }
 
-    /// Works with this edge. A board in place must have it already.
+    /// Works with this edge. A board that is changed in place must have this edge already.
     pub fn edge(mut self, edge: impl Into<Option<Edge>>) -> Self {
         self.job.reshape.edge = edge.into();
         self
@@ -75,20 +77,20 @@ impl<'a> Job<'a> {
         self
     }
 
-    /// Steps, writes any output, and returns the board that it worked on.
+    /// Steps the cells, writes any output, and returns the board that the job worked on.
     pub fn step(self, step: Step) -> Result<(Board, Stepped)> {
         let (board, stepped) = self.job.step(step.settings)?;
         Ok((Board::new(board), stepped))
     }
 
-    /// What the input is, and [what stepping it takes](Board::estimate). No file changes
-    /// or appears, and another job may be at work on the input. A rule, an edge or an output that
-    /// [`step`](Self::step) would refuse is refused here too.
+    /// Describes the board that the job would start from, and [estimates](Board::estimate) what
+    /// stepping it takes. No file changes or appears, and another job may be at work on the input.
+    /// A rule, an edge or an output that [`step`](Self::step) would refuse is refused here too.
     pub fn estimate(&self, step: &Step) -> Result<(Info, Estimate)> {
         dry_run::estimate_step(&self.job, &step.settings)
     }
 
-    /// The same for [`settle`](Self::settle).
+    /// Does for [`settle`](Self::settle) what [`estimate`](Self::estimate) does for a step.
     pub fn estimate_settle(&self, max: u64) -> Result<(Info, Estimate)> {
         dry_run::estimate_settle(&self.job, max)
     }

@@ -1,13 +1,15 @@
-//! For a program that owns its process, as the `lifeband` command does. The rest of the library
-//! never prints, exits or catches a signal. It changes one setting of the process: to keep to their
-//! budget, snapshot files, animations and the viewer have glibc give back large buffers once freed.
+//! These functions are for a program that owns its process, as the `lifeband` command does.
+//!
+//! The rest of the library never prints, exits or catches a signal. The library changes one setting
+//! of the process: snapshot files, animations and the viewer have glibc give large buffers back to
+//! the system once they are freed, in order to keep to the memory budget.
 
 use std::path::Path;
 
 use crate::files::{self, OutputFile, limits};
 
-/// Whether an output of this name goes to standard output, where nothing else should then be
-/// printed. `-` and `/dev/stdout` do.
+/// Returns whether an output of this name goes to standard output, as `-` and `/dev/stdout` do.
+/// Nothing else should then be printed there.
 pub fn is_stdout(path: impl AsRef<Path>) -> bool {
     OutputFile::is_stdout(path.as_ref())
 }
@@ -19,7 +21,7 @@ pub fn remove_unfinished_files() {
 }
 
 /// Under `ulimit -v`, makes the allocator's heaps share a quarter of the address space, which
-/// leaves room for more threads. It must come before any thread starts.
+/// leaves room for more threads. Call this before any thread starts.
 pub fn share_heaps_if_limited() {
     limits::share_heaps_if_limited();
 }

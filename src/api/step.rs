@@ -33,12 +33,13 @@ pub struct Step<'a> {
 }
 
 impl<'a> Step<'a> {
-    /// Advances by this many generations.
+    /// Returns a step that advances the board by this many generations.
     pub fn by(generations: u64) -> Self {
         Self { settings: StepSettings::new(Length::By(generations)) }
     }
 
-    /// Advances to this generation, which makes it safe to retry. A board past it is an error.
+    /// Returns a step that advances the board to this generation, and so is safe to repeat after a
+    /// crash. A board that is past the generation is an error.
     pub fn to(generation: u64) -> Self {
         Self { settings: StepSettings::new(Length::To(generation)) }
     }
@@ -50,33 +51,37 @@ impl<'a> Step<'a> {
         self
     }
 
-    /// What computes the generations. It changes no result.
+    /// Chooses the engine that computes the generations. The choice changes no result.
     pub fn engine(mut self, engine: Engine) -> Self {
         self.settings.engine = engine;
         self
     }
 
-    /// The most work that a crash may cost. The default is a minute.
+    /// Sets the time between commits, which is the most work that a crash can cost. The default is
+    /// a minute.
     pub fn commit_every(mut self, commit_every: Duration) -> Self {
         self.settings.commit_every = commit_every;
         self
     }
 
-    /// Generations per pass, or 0 for the planner's choice. It changes no result.
+    /// Sets the number of generations in a pass, or leaves that to the planner if it is 0. The
+    /// depth changes no result.
     pub fn depth(mut self, generations: u64) -> Self {
         self.settings.depth = NonZeroU64::new(generations);
         self
     }
 
-    /// Rows per band, or 0 for the planner's choice. It changes no result.
+    /// Sets the number of rows in a band, or leaves that to the planner if it is 0. The number
+    /// changes no result.
     pub fn band_rows(mut self, rows: u64) -> Self {
         self.settings.band_rows = NonZeroU64::new(rows);
         self
     }
 
-    /// Hands `callback` the population and `columns` of each generation that is a multiple of `every`,
-    /// in order, from the one that the step starts at to the one that it ends at. An error from it
-    /// ends the step at the last commit. It takes the place of a [file](Self::stats_file).
+    /// Calls `callback` with the population and `columns` of each generation that is a multiple of
+    /// `every`, in order, from the step's first generation to its last. An error from the callback
+    /// ends the step at the last commit. The callback takes the place of any
+    /// [file](Self::stats_file).
     pub fn stats(
         mut self,
         columns: &[Column],
@@ -94,8 +99,9 @@ impl<'a> Step<'a> {
         self
     }
 
-    /// Shows `take` the board at each generation that is a multiple of `every`. The board is
-    /// committed first, and waits, so a retry takes any snapshot that a kill cut short.
+    /// Calls `take` with the board at each generation that is a multiple of `every`. The board is
+    /// committed first, and the step waits for the call, so a retry takes any snapshot that a kill
+    /// cut short.
     pub fn snapshots(
         mut self,
         every: u64,
@@ -112,19 +118,20 @@ impl<'a> Step<'a> {
         self
     }
 
-    /// Writes an animation, from the generation that the step starts at to the one that it ends at,
-    /// even if it is [cancelled](crate::Options::cancel_when). It implies [`fit_view`](Self::fit_view).
+    /// Writes an animation from the step's first generation to its last, even if the step is
+    /// [cancelled](crate::Options::cancel_when). An animation implies [`fit_view`](Self::fit_view).
     ///
-    /// A board file may have come to its start by an earlier try, so a file that is in the way is
-    /// then kept as `NAME.old1`. If there is nothing to step, it is left alone unless the step is
-    /// [forced](crate::Options::force).
+    /// If an earlier try may have advanced the board file, an existing animation may show
+    /// generations that this one lacks, so it is kept as `NAME.old1`. If there is nothing left to
+    /// step, the existing file is left alone unless the step is [forced](crate::Options::force).
     pub fn animate(mut self, animation: Animation) -> Self {
         self.settings.pictures.animation = Some(animation);
         self
     }
 
-    /// The view, size and colours of an [animation](Self::animate) and of PNG
-    /// [snapshots](Self::snapshot_files). Without a rectangle, it takes that of the snapshots.
+    /// Sets the view, size and colours of an [animation](Self::animate) and of PNG
+    /// [snapshots](Self::snapshot_files). A picture without a rectangle takes the rectangle of the
+    /// snapshots.
     pub fn picture(mut self, picture: Picture) -> Self {
         self.settings.pictures.picture = Some(picture);
         self
@@ -132,9 +139,9 @@ impl<'a> Step<'a> {
 
     /// Fits the view closely to the life in the pictures, even if the step is a long one.
     ///
-    /// Where the board has no end and pictures have no rectangle, their view always holds all life.
-    /// A short step fits it by stepping a scratch copy first. Without this, a long one shows every
-    /// cell that life could reach.
+    /// On an endless board, pictures without a rectangle always show all live cells. A short step
+    /// finds a close view by stepping a scratch copy first. Without this setting, a long step skips
+    /// that work and shows every cell that life could reach.
     pub fn fit_view(mut self) -> Self {
         self.settings.pictures.fit_view = true;
         self

@@ -12,8 +12,8 @@
 //!
 //! To add a format, write its file with a `FormatDescriptor`, declare the module here, and give it
 //! a variant and a match arm in `format.rs`. Two messages list the formats in prose, and should
-//! name it too: one in `jobs/target/name.rs`, and the one
-//! for an unknown format in `import/detect.rs`.
+//! name it too: `ENDINGS` in `jobs/target/name.rs`, and the one for an unknown format in
+//! `import/detect.rs`.
 
 pub mod apgcode;
 mod b0;

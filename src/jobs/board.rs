@@ -22,19 +22,21 @@ pub struct OpenBoard {
     origin: Option<InputOrigin>,
     pub options: Options,
     pub context: Context,
+    /// What the last search for a period has learnt, which speeds up the next one.
     hints: Hints,
 }
 
 /// The input that a board's cells were read from.
 #[derive(Clone)]
 struct InputOrigin {
-    /// What messages call it.
+    /// The input's name in messages.
     name: PathBuf,
-    /// Leads to it from any working directory.
+    /// The input's absolute path, which stays valid if the working directory changes.
     path: PathBuf,
     format: Format,
 }
 
+/// A board's file, which is either locked for writing or held at one commit for reading.
 enum OpenFile {
     Writable(Box<Store>),
     ReadOnly(Box<Snapshot>),
@@ -92,7 +94,8 @@ impl OpenBoard {
 
     /// Returns a nameless copy, which is in memory if this board is.
     pub fn copy(&self) -> Result<Self> {
-        let (storage, context) = (self.snapshot().storage(), self.options.context()?);
+        let storage = self.snapshot().storage();
+        let context = self.options.context()?;
         let is_in_memory = storage.is_scratch() && storage.is_in_memory();
         let destination = if is_in_memory { Destination::Memory } else { Destination::Scratch };
         let copy = edit::copy(self.snapshot(), destination, 0, &self.context)?;
@@ -107,10 +110,12 @@ impl OpenBoard {
         Ok(self.info())
     }
 
+    /// Wraps a board that can be changed.
     pub fn writable(store: Store, options: &Options, context: Context) -> Self {
         Self::new(OpenFile::Writable(Box::new(store)), options, context)
     }
 
+    /// Wraps one commit of a board, which can only be read.
     pub fn read_only(snapshot: Snapshot, options: &Options, context: Context) -> Self {
         Self::new(OpenFile::ReadOnly(Box::new(snapshot)), options, context)
     }
@@ -119,6 +124,7 @@ impl OpenBoard {
         Self { file, origin: None, hints: Hints::default(), options: options.clone(), context }
     }
 
+    /// Records that the board's cells were read from `input`.
     pub fn read_from(self, input: &InputFile) -> Self {
         let path = resolve_stdin(&input.path);
         let origin = InputOrigin {
@@ -129,13 +135,14 @@ impl OpenBoard {
         Self { origin: Some(origin), ..self }
     }
 
-    /// Its own file and the one that it was read from, which outputs must leave alone.
+    /// Returns the board's own file and the file that it was read from, which outputs must leave
+    /// alone.
     pub fn inputs(&self) -> Vec<&Path> {
         let origin = self.origin.as_ref().map(|origin| origin.path.as_path());
         self.path().into_iter().chain(origin).collect()
     }
 
-    /// The same commit of a board that is only read, under other options.
+    /// Returns a read-only board at the same commit, which works under other options.
     #[cfg(feature = "viewer")]
     pub fn reopened(&self, options: &Options) -> Result<Self> {
         let options = &match self.inputs().first() {
@@ -146,12 +153,12 @@ impl OpenBoard {
         Ok(Self { origin: self.origin.clone(), ..board })
     }
 
-    /// The format that its cells came in.
+    /// Returns the format that the board's cells were read from.
     pub fn format(&self) -> Format {
         self.origin.as_ref().map_or(Format::Board, |origin| origin.format)
     }
 
-    /// Its last commit.
+    /// Returns the board's last commit.
     pub fn snapshot(&self) -> &Snapshot {
         match &self.file {
             OpenFile::Writable(store) => store,
@@ -159,7 +166,8 @@ impl OpenBoard {
         }
     }
 
-    /// What it takes to change the board, if that is allowed.
+    /// Returns the store and the context with which to change the board. A read-only board is an
+    /// error.
     pub fn store(&mut self) -> Result<(&mut Store, &Context)> {
         match &mut self.file {
             OpenFile::Writable(store) => Ok((store, &self.context)),
@@ -171,8 +179,9 @@ impl OpenBoard {
         }
     }
 
-    pub fn refuse(&self, cause: impl fmt::Display) -> Error {
-        Error::refusal(self.name(), cause)
+    /// Returns a usage error that names the board and gives `reason`.
+    pub fn refuse(&self, reason: impl fmt::Display) -> Error {
+        Error::refusal(self.name(), reason)
     }
 
     /// Returns the cells to look at: `rect` if it suits this board, or else all of them.

@@ -31,6 +31,7 @@ pub fn write(board: &mut OpenBoard, rect: Rect, packed: &[u8]) -> Result<()> {
     edit::overwrite(store, rect, packed, context)
 }
 
+/// Returns whether all of `rect` lies on the board.
 fn holds(board: &OpenBoard, rect: Rect) -> bool {
     rect.is_in_range() && board.snapshot().grid().extent().contains(rect)
 }

@@ -24,6 +24,7 @@ use crate::error::{Error, Result};
 /// ```
 pub struct Cluster {
     link: Box<dyn Link>,
+    /// Whether this process has led a step, at whose end the other ranks were dismissed.
     has_led: bool,
 }
 
@@ -34,12 +35,13 @@ impl Cluster {
         Ok(Self { link: team::join()?, has_led: false })
     }
 
-    /// This process's number, from 0.
+    /// Returns this process's rank, which counts from 0.
     pub fn rank(&self) -> usize {
         self.link.rank()
     }
 
-    /// Works for rank 0 until that is done. What goes wrong in the work is rank 0's to report.
+    /// Works for rank 0 until its step is done. Errors in the work are reported by rank 0, and not
+    /// here.
     pub fn serve(self, options: &Options) -> Result<()> {
         if self.rank() == 0 {
             return Err(Error::usage("rank 0 leads the step, and only the other ranks serve"));
@@ -48,6 +50,7 @@ impl Cluster {
         Ok(())
     }
 
+    /// Runs `work` on rank 0 with the other ranks as its team, and then dismisses them.
     pub(crate) fn lead<T>(&mut self, work: impl FnOnce(&Team) -> Result<T>) -> Result<T> {
         if self.rank() != 0 {
             return Err(Error::usage("only rank 0 leads the step, and the other ranks serve"));

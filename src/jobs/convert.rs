@@ -1,4 +1,4 @@
-//! From a file of any format to another.
+//! Converting a file of any format to another.
 
 use std::path::Path;
 
@@ -48,8 +48,8 @@ pub struct Conversion {
 }
 
 impl Conversion {
-    /// Keeps only the cells in this rectangle, which may cross a seam. In a pattern format they
-    /// then lie on the infinite plane, unless an edge or a size is given.
+    /// Keeps only the cells in this rectangle, which may cross a seam. In a pattern format the
+    /// cells then lie on the infinite plane, unless an edge or a size is given.
     pub fn rect(mut self, rect: impl Into<Option<Rect>>) -> Self {
         self.reshape.rect = rect.into();
         self
@@ -61,7 +61,7 @@ impl Conversion {
         self
     }
 
-    /// Puts the input's top-left here.
+    /// Puts the input's top-left corner at this point of the output.
     pub fn at(mut self, at: impl Into<Option<Point>>) -> Self {
         self.reshape.at = at.into();
         self
@@ -79,7 +79,8 @@ impl Conversion {
         self
     }
 
-    /// Whether to swap dead and alive, within the input's sides, its box or the rectangle.
+    /// Sets whether to swap dead and alive, within the input's sides, its bounding box or the
+    /// rectangle.
     pub fn invert(mut self, invert: bool) -> Self {
         self.reshape.invert = invert;
         self
@@ -91,8 +92,8 @@ impl Conversion {
         self
     }
 
-    /// Whether to write each cell's two-bit code: 0 stays dead, 1 dies, 2 is born and 3 survives.
-    /// The output must then be JSON, CSV, `.npy` or PGM.
+    /// Sets whether to write each cell's two-bit code: 0 stays dead, 1 dies, 2 is born and 3
+    /// survives. The output must then be JSON, CSV, `.npy` or PGM.
     pub fn two_bit(self, two_bit: bool) -> Self {
         Self { two_bit, ..self }
     }
@@ -116,8 +117,8 @@ impl Conversion {
         }
     }
 
-    /// What [`run`](Self::run) takes. No file changes or appears. A board is not copied, but any
-    /// other input has to be read whole.
+    /// Estimates what [`run`](Self::run) would take. No file changes or appears. A board is not
+    /// copied, but any other input has to be read whole.
     pub fn estimate(
         &self,
         input: impl AsRef<Path>,
@@ -136,18 +137,23 @@ impl Conversion {
         self.reshape.check()?;
 
         let is_board = input.format() == Format::Board;
-        let (cells, reading) = Estimate::by_doing(&context, || match is_board {
-            true => input.file.load(&context),
-            false => Ok(input.file.cut_out(&self.reshape, &context)?.0),
+        let (cells, reading) = Estimate::by_doing(&context, || {
+            if is_board {
+                input.file.load(&context)
+            } else {
+                Ok(input.file.cut_out(&self.reshape, &context)?.0)
+            }
         })?;
-        let (header, info) = match is_board {
-            true => input.file.describe_reshaped(&cells, &self.reshape, &context)?,
-            false => (cells.header(), cells.info()),
+        let (header, info) = if is_board {
+            input.file.describe_reshaped(&cells, &self.reshape, &context)?
+        } else {
+            (cells.header(), cells.info())
         };
         exporter.check_can_hold(info.rule, info.topology())?;
-        let spread = match is_board && self.reshape.invert {
-            true => Spread::filling(header, info.bbox.unwrap_or_default()),
-            false => Spread::of_board(&cells, header, &info)?,
+        let spread = if is_board && self.reshape.invert {
+            Spread::filling(header, info.bbox.unwrap_or_default())
+        } else {
+            Spread::of_board(&cells, header, &info)?
         };
         let estimator = Estimator::new(&cells, spread, Some(path), &context);
 
@@ -209,6 +215,7 @@ fn write_reshaped(
     Ok(Info { size, ..info })
 }
 
+/// Writes each cell's two-bit code, for which a scratch copy is stepped by one generation.
 fn write_two_bit(
     input: &Importer,
     target: &Target,
@@ -217,16 +224,17 @@ fn write_two_bit(
 ) -> Result<Info> {
     target.exporter().check_two_bit()?;
     reshape.check()?;
-    // Alone, a rectangle is a window and not a new board: the cells around it decide its rim's fate.
+    // A rectangle with no other reshaping is a window and not a new board, so the cells around it
+    // decide what happens to its outermost cells.
     let keeps_the_board =
         matches!(reshape, Reshape { size: None, at: None, edge: None, invert: false, .. })
             && reshape.rule.is_none_or(|spec| spec.edge().is_none());
     let window = if keeps_the_board { reshape.rect } else { None };
     if let Some(rect) = window {
         let size = rect.inflated(1).size();
-        Topology::new(Edge::Dead, size).map_err(|cause| {
+        Topology::new(Edge::Dead, size).map_err(|reason| {
             Error::usage(format_args!(
-                "the rectangle {rect} is too large for two-bit codes: {cause}"
+                "the rectangle {rect} is too large for two-bit codes: {reason}"
             ))
         })?;
     }
@@ -256,7 +264,8 @@ fn write_two_bit(
     Ok(Info { size, ..result })
 }
 
-/// A board tells what `--two-bit` will take before any cell is read. Other inputs are imported first.
+/// Fails early if the disk has no room for the two-bit codes of a board file. A board tells its
+/// size before any cell is read, whereas other inputs must be imported first.
 fn require_space_for_board(
     input: &Importer,
     target: &Target,

@@ -11,16 +11,18 @@ use crate::files::Storage;
 use crate::formats::{Format, Importer, Reshape};
 use crate::store::Destination;
 
-/// A file whose format is known, and whose cells are yet to be read.
+/// An input file with the options that it was opened with. [`Input`](crate::Input) is its public
+/// face.
 pub struct InputFile {
     pub file: Importer,
-    /// As it was given, where messages may have another name for it.
+    /// The name as the caller gave it. Messages may use another, such as "standard input".
     pub path: PathBuf,
     pub options: Options,
 }
 
 impl InputFile {
-    /// Opens `path`, or standard input for `-`. Its content tells its format, unless the options do.
+    /// Opens `path`, or standard input for `-`. The file's content tells its format, unless the
+    /// options name one.
     ///
     /// A `path` such as `xq4_153` that names no file is read as an apgcode.
     pub fn open(path: &Path, options: &Options) -> Result<Self> {
@@ -29,18 +31,19 @@ impl InputFile {
         Ok(Self { file, path: path.into(), options })
     }
 
-    /// The format that it is read as.
+    /// Returns the format in which the file is read.
     pub fn format(&self) -> Format {
         self.file.format()
     }
 
-    /// Whether it is a board that can be changed in place: not compressed, and not from a pipe.
+    /// Returns whether the input is a board that can be changed in place, which a compressed board
+    /// or one from a pipe cannot.
     pub fn is_board_file(&self) -> bool {
         self.file.board_path().is_some()
     }
 
-    /// The format that its cells would be written to `path` in. It is an error if that is unknown
-    /// or cannot be written.
+    /// Returns the format in which the input's cells would be written to `path`. A format that is
+    /// unknown or cannot be written is an error.
     pub fn output_format(&self, path: &Path) -> Result<Format> {
         Ok(self.target(path)?.exporter().format())
     }
@@ -68,7 +71,7 @@ impl InputFile {
     pub fn import(&self) -> Result<OpenBoard> {
         let context = self.options.context()?;
         let store = match self.format() {
-            // A plain copy keeps what is known to have settled.
+            // A plain copy keeps the record of which blocks are asleep.
             Format::Board => {
                 edit::copy(&self.file.load(&context)?, Destination::Scratch, 0, &context)?
             }

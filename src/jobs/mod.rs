@@ -11,27 +11,22 @@
 //! | `estimate/` | What a job will take |
 //! | `new_board`, `convert`, `salvage` | The other jobs that make a file |
 //! | `cells`, `place` | Reading and changing cells |
-//! | `census`, `density`, `diff`, `drawing`, `picture`, `layout` | Looking at a board |
+//! | `inspect/` | Looking at a board: censuses, comparisons, density maps and pictures |
 //!
 //! This folder never knows the command's flags, and never imports `api`.
 
 mod board;
 pub mod cells;
-pub mod census;
 mod cluster;
 mod convert;
 #[cfg(test)]
 mod crash_tests;
-pub mod density;
-pub mod diff;
-pub mod drawing;
 pub mod estimate;
 mod input;
+pub mod inspect;
 pub mod job;
-mod layout;
 mod new_board;
 mod options;
-pub mod picture;
 pub mod place;
 mod progress;
 pub mod recording;
@@ -43,12 +38,12 @@ mod target;
 pub use board::OpenBoard;
 pub use cluster::Cluster;
 pub use convert::{Conversion, convert};
-pub use density::DensityMap;
 pub use input::InputFile;
+pub use inspect::density::DensityMap;
+pub use inspect::layout::Layout;
+pub use inspect::picture::Picture;
 pub use job::Stage;
-pub use layout::Layout;
 pub use new_board::NewBoard;
 pub use options::Options;
-pub use picture::Picture;
 pub use progress::Progress;
 pub use salvage::salvage;

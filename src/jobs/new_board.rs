@@ -25,43 +25,44 @@ pub struct NewBoard {
 }
 
 impl NewBoard {
-    /// An empty Life board with dead edges.
+    /// Describes an empty Life board with dead edges.
     pub fn new(size: Size) -> Self {
         Self { size, spec: Rule::LIFE.into(), edge: None, density: 0.0, seed: 0 }
     }
 
-    /// With another rule.
+    /// Gives the board another rule.
     #[must_use]
     pub fn rule(mut self, rule: Rule) -> Self {
         self.spec.rule = rule;
         self
     }
 
-    /// With a rule and any grid that it names, such as `B3/S23:T30+5,20`. The grid must agree with
-    /// the size, and with the edge if one is given.
+    /// Gives the board a rule and any grid that the rule names, such as `B3/S23:T30+5,20`. The grid
+    /// must agree with the size, and with the edge if one is given.
     #[must_use]
     pub fn spec(self, spec: RuleSpec) -> Self {
         Self { spec, ..self }
     }
 
-    /// With another edge.
+    /// Gives the board another edge.
     #[must_use]
     pub fn edge(self, edge: Edge) -> Self {
         Self { edge: Some(edge), ..self }
     }
 
-    /// With each cell alive at random. The same size, density and seed always give the same cells.
+    /// Makes each cell alive with the probability `density`. The same size, density and seed always
+    /// give the same cells.
     ///
-    /// Soups with one seed are nested, across densities and sizes, so an ensemble needs distinct
-    /// seeds.
+    /// Soups with one seed are not independent: a denser or larger soup contains the live cells of
+    /// a sparser or smaller one. An ensemble therefore needs distinct seeds.
     #[must_use]
     pub fn soup(self, density: f64, seed: u64) -> Self {
         Self { density, seed, ..self }
     }
 
-    /// Writes it, as `lifeband new` does, and describes what it wrote. The file is a board unless
-    /// its extension or the options name another format. Unless [forced](Options::force), it
-    /// replaces only a file of that format, and never a board.
+    /// Writes the board, as `lifeband new` does, and describes what it wrote. The file is a board
+    /// file unless its extension or the options name another format. Unless
+    /// [forced](Options::force), it replaces only a file of that format, and never a board.
     pub fn save(&self, path: impl AsRef<Path>, options: &Options) -> Result<Info> {
         let path = path.as_ref();
         let context = options.context()?.scratch_beside(path);
@@ -72,7 +73,8 @@ impl NewBoard {
         self.export(target, &context)
     }
 
-    /// What [`save`](Self::save) takes. It refuses what that would, and no file appears.
+    /// Estimates what [`save`](Self::save) would take, and refuses what it would refuse. No file
+    /// appears.
     pub fn estimate(&self, path: impl AsRef<Path>, options: &Options) -> Result<Estimate> {
         let path = path.as_ref();
         let context = options.context()?.scratch_beside(path).silenced();
@@ -94,6 +96,7 @@ impl NewBoard {
         Ok(estimate)
     }
 
+    /// Creates and publishes the board file. It warns if the disk has no room to step the board.
     pub(crate) fn create(&self, mut target: Target, context: &Context) -> Result<Store> {
         let (header, soup) = self.check(target.path())?;
         target.reserve(&[])?;
@@ -120,6 +123,7 @@ impl NewBoard {
         soup.create_board(Destination::Memory, header, self.area(), context)
     }
 
+    /// Writes the cells in a format other than a board's, by way of a scratch board.
     fn export(&self, mut target: Target, context: &Context) -> Result<Info> {
         let (header, soup) = self.check(target.path())?;
         target.reserve(&[])?;
@@ -135,16 +139,19 @@ impl NewBoard {
         })
     }
 
+    /// Returns the board's header and its soup, or refuses settings that cannot work. Errors name
+    /// `path`.
     fn check(&self, path: &Path) -> Result<(Header, Soup)> {
         let Self { size, spec, edge, density, seed } = *self;
         if !self.area().is_in_range() {
-            let cause = format_args!("a board of {size} is too large: the limit of a side is 2^60");
-            return Err(Error::refusal(path, cause));
+            let reason =
+                format_args!("a board of {size} is too large: the limit of a side is 2^60");
+            return Err(Error::refusal(path, reason));
         }
         let header = spec
             .check_agrees(Some(size), edge)
             .and_then(|()| Header::standard(size, spec.rule, spec.joining(edge, Edge::Dead.into())))
-            .map_err(|cause| Error::refusal(path, cause))?;
+            .map_err(|reason| Error::refusal(path, reason))?;
         Ok((header, Soup::new(density, seed)?))
     }
 

@@ -1,4 +1,4 @@
-//! What work may use, whom it tells, and how it treats files.
+//! The resources that work may use, the callbacks that it reports to, and how it treats files.
 
 use std::fmt;
 use std::fs::File;
@@ -13,7 +13,8 @@ use crate::error::Result;
 use crate::files::ScratchDir;
 use crate::formats::{Format, LiveColour, ReadOptions};
 
-/// What the work on a board may use. The defaults are those of the command line.
+/// The resources, callbacks and file settings for work on boards. The defaults are those of the
+/// command line.
 ///
 /// Threads start when they are first needed, and clones share them, so keep one `Options` for many
 /// boards. The memory budget is for each piece of work by itself.
@@ -32,6 +33,7 @@ pub struct Options {
     memory: Option<u64>,
     threads: Option<usize>,
     scratch_dir: ScratchDir,
+    /// Whether an output may replace any file. Only `target` reads this.
     pub(crate) force: bool,
     pub(crate) reading: ReadOptions,
     pub(crate) output_format: Option<Format>,
@@ -41,38 +43,37 @@ pub struct Options {
 }
 
 impl Options {
-    /// The memory budget in bytes, at least 16 MiB.
+    /// Sets the memory budget in bytes, which must be at least 16 MiB.
     #[must_use]
     pub fn memory(self, bytes: u64) -> Self {
         Self { memory: Some(bytes), resources: Arc::default(), ..self }
     }
 
-    /// The most threads to use.
+    /// Sets the most threads to use.
     #[must_use]
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: Some(threads), resources: Arc::default(), ..self }
     }
 
-    /// Where nameless temporary files go. They can be as large as a board.
+    /// Sets the folder for nameless temporary files, which can be as large as a board.
     ///
     /// The default is the first of these that can be written to, is not full and is not in memory:
     /// the output's folder, the input's, the system's temporary folder, `/var/tmp` and the working
-    /// directory. One in memory is the last resort.
+    /// directory. A folder in memory is the last resort.
     #[must_use]
     pub fn scratch_dir(self, directory: impl Into<PathBuf>) -> Self {
         Self { scratch_dir: ScratchDir::at(directory.into()), ..self }
     }
 
-    /// Names the output before an input is opened, so that the copy of a pipe or a pattern file goes
-    /// to the output's disk too. A [chosen directory](Self::scratch_dir) outranks it.
+    /// Names the output before an input is opened, so that the copy of a pipe or a pattern file
+    /// goes to the output's disk too. A [chosen directory](Self::scratch_dir) takes precedence.
     #[must_use]
     pub fn scratch_beside(self, output: impl AsRef<Path>) -> Self {
         Self { scratch_dir: self.scratch_dir.beside_output(output.as_ref()), ..self }
     }
 
-    /// Whether an output may replace any file, as under the command's `--force`. Without it, an
-    /// output replaces only a file of the format that is being written, and never a board or an
-    /// input.
+    /// Sets whether an output may replace any file. An output that is not forced replaces only a
+    /// file of the format that is being written, and never a board or an input.
     #[must_use]
     pub fn force(self, force: bool) -> Self {
         Self { force, ..self }
@@ -85,14 +86,14 @@ impl Options {
         self
     }
 
-    /// Takes the array of this name from a `.npz`, as it must if there are several.
+    /// Chooses the array to take from a `.npz`. A file with several arrays is refused without this.
     #[must_use]
     pub fn array(mut self, name: impl Into<String>) -> Self {
         self.reading.array = Some(name.into());
         self
     }
 
-    /// Says which colour is alive in a PNG, PBM or PGM image. Without it, an image from another
+    /// Says which colour is alive in a PNG, PBM or PGM image. Without this, an image from another
     /// program is refused if the default would make its background alive.
     #[must_use]
     pub fn alive(mut self, colour: impl Into<Option<LiveColour>>) -> Self {
@@ -106,24 +107,24 @@ impl Options {
         Self { output_format: format.into(), ..self }
     }
 
-    /// Hears what the command line would warn of, such as a format that drops the rule.
+    /// Calls `callback` with each warning, such as that an output's format drops the rule.
     #[must_use]
     pub fn on_warning(mut self, callback: impl Fn(&str) + Send + Sync + 'static) -> Self {
         self.callbacks.warning = Some(Arc::new(callback));
         self
     }
 
-    /// Hears how far long work has come. It is called often, from any thread, and the work waits
-    /// for it.
+    /// Calls `callback` to report how far long work has come. The callback is called often, from
+    /// any thread, and the work waits for it.
     #[must_use]
     pub fn on_progress(mut self, callback: impl Fn(Progress) + Send + Sync + 'static) -> Self {
         self.callbacks.progress = Some(Arc::new(callback));
         self
     }
 
-    /// Is asked often, from any thread, while a board steps, settles or is looked at. Once it
-    /// says yes it should keep to that until the call returns, with an error that
-    /// [is cancelled](crate::Error::is_cancelled).
+    /// Sets a function that says whether to stop. The function is called often, from any thread,
+    /// while a board is stepped, settled or looked at. Once it has returned true it should keep
+    /// doing so until the work ends, with an error that [is cancelled](crate::Error::is_cancelled).
     ///
     /// Stepping first commits what it has done. Settling leaves the board as it was.
     #[must_use]
@@ -137,17 +138,20 @@ impl Options {
         self.context().map(drop)
     }
 
-    /// A nameless file in the [scratch directory](Self::scratch_dir), for the caller's own use.
+    /// Creates a nameless file in the [scratch directory](Self::scratch_dir), for the caller's own
+    /// use.
     pub fn scratch_file(&self) -> Result<File> {
         let (file, _folder) = self.scratch_dir.create_file()?;
         Ok(file)
     }
 
-    /// The same options, for work on the file at `input`.
+    /// Returns these options with the folder of `input` as a possible place for scratch files.
     pub(crate) fn for_input(&self, input: &Path) -> Self {
         Self { scratch_dir: self.scratch_dir.beside_input(input), ..self.clone() }
     }
 
+    /// Returns the context for one piece of work, and starts the threads if they are not running
+    /// yet.
     pub(crate) fn context(&self) -> Result<Context> {
         let resources = match self.resources.get() {
             Some(resources) => resources,
@@ -161,8 +165,8 @@ impl Options {
     }
 
     /// Refuses now, before any long work, an `output` in `format` that may not replace the file of
-    /// its name: see [`force`](Self::force). Whatever writes a file checks that again, against the
-    /// inputs that it knows of.
+    /// its name: see [`force`](Self::force). Whatever writes the file checks this again, against
+    /// the inputs that it knows of.
     pub fn check_output(&self, output: &Path, format: Format, inputs: &[&Path]) -> Result<()> {
         check_may_replace_with(output, format, inputs, self)
     }

@@ -17,9 +17,10 @@ pub fn place_turned(
 ) -> Result<()> {
     let (store, context) = board.store()?;
     let orientation =
-        turns.iter().fold(Orientation::default(), |so_far, &it| so_far.then(it.into()));
+        turns.iter().fold(Orientation::default(), |so_far, &turn| so_far.then(turn.into()));
     edit::place(store, pattern.snapshot(), at, orientation, mode, context)?;
-    let (meant_for, rule) = (pattern.info().rule, store.info().rule);
+    let meant_for = pattern.info().rule;
+    let rule = store.info().rule;
     // Most formats state no rule, and then read as Life.
     if meant_for != rule && meant_for != Rule::LIFE {
         let name = pattern.name().display();

@@ -1,4 +1,4 @@
-//! Turns what a monitor hears into calls of the user's closures.
+//! Passes the warnings and progress of the work on to the user's callbacks.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -11,22 +11,23 @@ use crate::context::{Monitor, Unit};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Progress {
-    /// A word for people, such as `reading` or `stepping`.
+    /// The task's name for people, such as `reading` or `stepping`.
     pub task: &'static str,
-    /// When the task began, which also tells it from the one before.
+    /// The time at which the task began, which also tells it from the task before.
     pub started: Instant,
-    /// What the other numbers count.
+    /// The unit of `done`, `inherited` and `total`.
     pub unit: Unit,
-    /// How much is done. It never falls within a task.
+    /// The amount of work that is done, which never falls within a task.
     pub done: u64,
-    /// The part of `done` that an earlier job did, and that is no part of this one's rate.
+    /// The part of `done` that an earlier job did. Leave it out when computing this job's rate.
     pub inherited: u64,
-    /// About how much there is to do, if that is known.
+    /// The approximate amount of work in the whole task, if that is known.
     pub total: Option<u64>,
 }
 
 type WarningCallback = dyn Fn(&str) + Send + Sync;
 
+/// The user's functions for warnings, progress and cancellation.
 #[derive(Clone, Default)]
 pub(crate) struct Callbacks {
     pub warning: Option<Arc<WarningCallback>>,
@@ -34,6 +35,7 @@ pub(crate) struct Callbacks {
     pub cancel: Option<Arc<dyn Fn() -> bool + Send + Sync>>,
 }
 
+/// The monitor that keeps track of the current task and calls the user's callbacks.
 pub(crate) struct Listener {
     callbacks: Callbacks,
     task: Mutex<Option<Progress>>,
@@ -44,16 +46,18 @@ impl Listener {
         Self { callbacks, task: Mutex::default() }
     }
 
-    /// The lock is held throughout, so that reports arrive in order.
+    /// Applies `change` to the current task and reports the result. The lock is held throughout, so
+    /// that reports arrive in order.
     fn report(&self, change: impl FnOnce(Option<Progress>) -> Option<Progress>) {
-        let Some(hear) = &self.callbacks.progress else { return };
+        let Some(callback) = &self.callbacks.progress else { return };
         let mut task = self.task.lock();
         *task = change(*task);
         if let Some(progress) = *task {
-            hear(progress);
+            callback(progress);
         }
     }
 
+    /// Adds `done` units to the current task, of which an earlier job did `inherited`.
     fn add(&self, done: u64, inherited: u64) {
         self.report(|task| {
             task.map(|task| Progress {
@@ -67,8 +71,8 @@ impl Listener {
 
 impl Monitor for Listener {
     fn warn(&self, message: &str) {
-        if let Some(hear) = &self.callbacks.warning {
-            hear(message);
+        if let Some(callback) = &self.callbacks.warning {
+            callback(message);
         }
     }
 
@@ -88,6 +92,6 @@ impl Monitor for Listener {
     }
 
     fn stop_requested(&self) -> bool {
-        self.callbacks.cancel.as_ref().is_some_and(|ask| ask())
+        self.callbacks.cancel.as_ref().is_some_and(|should_cancel| should_cancel())
     }
 }

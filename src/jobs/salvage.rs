@@ -12,7 +12,7 @@ use crate::store::{Info, Snapshot};
 /// Copies every block that can be trusted, from a board that may be damaged or cut short to a new
 /// one, and describes the copy. The damaged board is only read.
 ///
-/// What is lost is empty in the copy. Each loss is a [warning](Options::on_warning), and `lost`
+/// The lost parts are empty in the copy. Each loss is a [warning](Options::on_warning), and `lost`
 /// is called with a rectangle around it, in reading order. An error from `lost` leaves no copy.
 pub fn salvage(
     board: impl AsRef<Path>,

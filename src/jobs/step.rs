@@ -23,7 +23,7 @@ pub fn step(board: &mut OpenBoard, settings: StepSettings) -> Result<Stepped> {
     recording.check(&start, target)?;
     recording.check_can_create(&start, target)?;
     let may_be_retry = board.path().is_some() && start.generation > 0;
-    recording.aim(board, target, may_be_retry)?;
+    recording.start(board, target, may_be_retry)?;
     settings.run(board, recording, &|_| {})
 }
 
@@ -61,7 +61,8 @@ pub enum Length {
 }
 
 impl Length {
-    /// The generation to reach, if the board at `path` can get there from `generation`.
+    /// Returns the generation to reach, or fails if the board at `path` cannot get there from
+    /// `generation`.
     pub fn target(self, path: &Path, generation: u64) -> Result<u64> {
         match self {
             Self::By(count) => engine::generation_after(path, generation, count),
@@ -82,11 +83,11 @@ pub enum SnapshotOutput<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stepped {
-    /// The trips that it took over the board.
+    /// The number of passes that the step made over the board.
     pub passes: u64,
-    /// The period, if it ended early [because the board repeats](crate::Step::until_stable).
+    /// The period, if the step ended early [because the board repeats](crate::Step::until_stable).
     pub period: Option<u64>,
-    /// The instructions that did the work, such as `avx2`.
+    /// The name of the instruction set that did the work, such as `avx2`.
     pub kernel: &'static str,
     /// The engine that took the last step, which is never [`Engine::Auto`].
     pub engine: Engine,
@@ -123,7 +124,8 @@ impl StepSettings<'_> {
         Ok(recording)
     }
 
-    /// The part of [`prepare`](Self::prepare) that only reads, and so cannot disturb another job.
+    /// Does the part of [`prepare`](Self::prepare) that only reads, and so cannot disturb another
+    /// job.
     pub fn check(&self, own_files: &[&Path], options: &Options) -> Result<Recording> {
         Kernel::chosen()?;
         let mut taken: Vec<_> = own_files.iter().map(|file| file.to_path_buf()).collect();
@@ -141,11 +143,13 @@ impl StepSettings<'_> {
         Recording::new(self.files(), &self.pictures, self.until_stable, self.engine, taken, options)
     }
 
+    /// Returns the description of the snapshot files, if the snapshots go to files.
     fn files(&self) -> Option<&SnapshotFiles> {
         if let Some(SnapshotOutput::Files(files)) = &self.snapshots { Some(files) } else { None }
     }
 
-    /// Carries out the step. `recording` must come from [`prepare`](Self::prepare), and be aimed.
+    /// Carries out the step. `recording` must come from [`prepare`](Self::prepare), and must have
+    /// been [started](Recording::start).
     pub fn run(
         self,
         board: &mut OpenBoard,
@@ -241,8 +245,8 @@ impl StepSettings<'_> {
         if has_file {
             on_stage(Stage::Advancing);
         }
-        let outcome =
-            engine::run(store, request, context).map_err(|error| with_standing(error, store))?;
+        let outcome = engine::run(store, request, context)
+            .map_err(|error| noting_last_commit(error, store))?;
         if outcome.stopped {
             return Err(cancellation(store, target));
         }
@@ -250,8 +254,8 @@ impl StepSettings<'_> {
         Ok(Stepped { passes, period, kernel: kernel.name(), engine, animation: None })
     }
 
-    /// Refuses what cannot be done to a board with this `header`, which `info` describes. It only
-    /// reads. Returns the generations that the step would take.
+    /// Refuses a step that cannot be done to a board with this `header`, which `info` describes.
+    /// This only reads. It returns the number of generations that the step would take.
     pub fn check_on(
         &self,
         header: Header,
@@ -264,8 +268,8 @@ impl StepSettings<'_> {
         recording.check(info, target)?;
         // Only the grid decides whether a rectangle makes sense, so an empty board will do.
         let empty = Store::create(Destination::Memory, header, context)?;
-        let picture = self.pictures.following(self.files()).picture;
-        chosen_area(&empty, name, picture.and_then(|it| it.rect), context.monitor())?;
+        let picture = self.pictures.with_rect_of(self.files()).picture;
+        chosen_area(&empty, name, picture.and_then(|picture| picture.rect), context.monitor())?;
         let measures = self.stats.as_ref().map(Stats::measures).transpose()?;
         let Self { engine, depth, band_rows, .. } = *self;
         let request = Request { engine, depth, band_rows, ..Request::to(target)? };
@@ -273,7 +277,8 @@ impl StepSettings<'_> {
         Ok(target - info.generation)
     }
 
-    /// For `generations` from the board that `info` describes, with all that the step records.
+    /// Estimates a step of `generations` from the board that `info` describes, with all that the
+    /// step records.
     pub fn estimate(
         &self,
         estimator: &Estimator,
@@ -322,7 +327,8 @@ impl Observer for SnapshotClosure<'_> {
 struct StageReporter<'a> {
     recorder: &'a mut dyn Observer,
     on_stage: &'a dyn Fn(Stage),
-    /// Whether the board is a file. Otherwise an exit has no commit to lose.
+    /// Whether the board is a file. Work on a nameless board is lost by any exit, so its advancing
+    /// is not reported.
     has_file: bool,
 }
 
@@ -348,7 +354,7 @@ pub fn interval(every: u64, what: &str) -> Result<NonZeroU64> {
 }
 
 /// Adds to an I/O error the generation at which the board file stands.
-fn with_standing(error: Error, board: &Store) -> Error {
+fn noting_last_commit(error: Error, board: &Store) -> Error {
     if error.kind() != ErrorKind::Io || board.storage().is_scratch() {
         return error;
     }
@@ -357,7 +363,8 @@ fn with_standing(error: Error, board: &Store) -> Error {
 
 /// Returns the error for a step that was stopped, which says how much of its work is kept.
 fn cancellation(board: &Store, target: u64) -> Error {
-    let (path, generation) = (board.path().display(), board.info().generation);
+    let path = board.path().display();
+    let generation = board.info().generation;
     let pass = board.unfinished_pass().map_or(String::new(), |pass| {
         format!(", with part of the way to {} kept too", generation + pass.depth)
     });

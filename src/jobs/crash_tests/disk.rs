@@ -18,17 +18,17 @@ pub type Image = BTreeMap<OsString, Vec<u8>>;
 /// What a power loss does with each operation that was not synced.
 #[derive(Clone, Copy, Debug)]
 pub enum Loss {
-    /// All survive, which is also what a mere kill leaves.
+    /// All operations survive, which is also what a mere kill leaves.
     KeepAll,
     DropAll,
-    /// The newest reached the disk first.
+    /// Only the newest operation survives, as if it had reached the disk first.
     KeepNewest,
     /// All that the leader did survives, and nothing that a member of its team did.
     DropMembers,
     TearAll,
     /// Every byte that was being written is junk.
     GarbleAll,
-    /// Each is kept, dropped or torn.
+    /// Each operation is kept, dropped or torn at random, from this seed.
     Random(u64),
 }
 
@@ -45,13 +45,14 @@ pub struct Disk {
     /// The durable contents of each file that there has ever been.
     files: Vec<Vec<u8>>,
     names: BTreeMap<OsString, usize>,
-    /// What has not been synced, oldest first, with the file and the rank that did it.
+    /// The operations that have not been synced, oldest first, each with its file and the rank that
+    /// did it.
     pending: Vec<(usize, u64, FileOperation)>,
     by_inode: BTreeMap<u64, usize>,
 }
 
 impl Disk {
-    /// A disk on which `image` is durable.
+    /// Returns a disk on which `image` is durable.
     pub fn holding(image: &Image) -> Self {
         let names = image.keys().cloned().zip(0..).collect();
         Self { files: image.values().cloned().collect(), names, ..Self::default() }
@@ -99,7 +100,7 @@ impl Disk {
         }
     }
 
-    /// What is found after the power comes back.
+    /// Returns the files that are found after the power comes back.
     pub fn after(&self, loss: Loss) -> Image {
         let mut disk = self.clone();
         let mut random = Rng::with_seed(if let Loss::Random(seed) = loss { seed } else { 0 });

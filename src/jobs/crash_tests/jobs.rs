@@ -37,7 +37,7 @@ pub struct Job {
     /// Each generation that the board may show, with its cells in `area`. The last is the result.
     pub states: Vec<(u64, Matrix)>,
     pub area: Rect,
-    /// The statistics in the end.
+    /// The contents of the statistics file once the job is finished.
     pub csv: Option<String>,
 }
 
@@ -45,7 +45,7 @@ fn soup(size: Size) -> Matrix {
     Matrix::random(size, 0.35, &mut Rng::with_seed(1))
 }
 
-/// A directory with a board of these cells.
+/// Returns a directory with a board of these cells.
 fn directory_with(cells: &Matrix, edge: Edge, block: Size) -> Image {
     let directory = memory_directory();
     let path = directory.path().join(BOARD);
@@ -53,7 +53,7 @@ fn directory_with(cells: &Matrix, edge: Edge, block: Size) -> Image {
     read_image(directory.path())
 }
 
-/// The same directory once a job has left a pass half done.
+/// Returns the directory as it is once a job has left a pass half done.
 fn interrupted(image: Image) -> Image {
     let directory = memory_directory();
     write_image(&image, directory.path());
@@ -66,20 +66,21 @@ fn interrupted(image: Image) -> Image {
     read_image(directory.path())
 }
 
-/// How `step --stats` is run. It always commits as often as it can.
+/// The settings of a step that writes statistics. The step always commits as often as it can.
 #[derive(Clone, Copy, Default)]
 struct Step {
     generations: u64,
-    /// This makes it use bands.
+    /// Setting this makes the step use bands.
     depth: Option<u64>,
-    /// The processes beside the leader.
+    /// The number of processes beside the leader.
     members: usize,
     /// Whether a reader holds the first commit throughout.
     has_reader: bool,
 }
 
 impl Step {
-    /// The job on the board in `before`, which may be several copies of what is in `area`.
+    /// Returns the job on the board in `before`, which may hold several copies of what is in
+    /// `area`.
     fn on(self, name: &'static str, before: Image, area: Option<Rect>) -> Job {
         let directory = memory_directory();
         write_image(&before, directory.path());
@@ -103,7 +104,8 @@ impl Step {
         let context = Context::with_exactly(1 << 20, 1, Arc::new(Silent));
         let run = move |directory: &Path| {
             let open = || Snapshot::open(&directory.join(BOARD), &Silent).unwrap();
-            let reader = self.has_reader.then(open).map(|it| (Matrix::read(&it, area), it));
+            let reader =
+                self.has_reader.then(open).map(|board| (Matrix::read(&board, area), board));
             let result = with_team(1 + self.members, &context, |team| {
                 self.run(directory, target, team, &context)
             });
@@ -155,7 +157,8 @@ pub fn step_in_memory() -> Job {
     in_memory(65).on("step in memory", small_torus(), None)
 }
 
-/// It first has to give up a pass of another job's, and its lone cell leaves a block to be freed.
+/// This job first has to give up a pass of another job's, and its lone cell leaves a block to be
+/// freed.
 pub fn step_in_bands() -> Job {
     let mut start = Matrix::empty(Size::new(70, 48));
     start.stamp(&soup(Size::new(50, 48)), Point::default());
@@ -164,13 +167,14 @@ pub fn step_in_bands() -> Job {
     in_bands(8, 4).on("step in bands", before, None)
 }
 
-/// No pass commits its only row, so a commit of its own must, beside another job's unfinished pass.
+/// No pass commits this job's only row, so a separate commit must do that, beside another job's
+/// unfinished pass.
 pub fn record_without_a_pass() -> Job {
     let before = interrupted(directory_with(&soup(Size::new(70, 48)), Edge::Torus, BLOCK));
     in_memory(0).on("record without a pass", before, None)
 }
 
-/// Its blocks are packed, inline and raw.
+/// This job's board has packed, inline and raw blocks.
 pub fn step_mixed_blocks() -> Job {
     in_bands(2, 1).on(
         "mixed blocks",
@@ -228,7 +232,7 @@ pub fn step_as_a_team() -> Job {
     Step { members: 2, ..in_bands(4, 2) }.on("team", before, None)
 }
 
-/// Its header, its first slot and a copy of its index are damaged.
+/// This job's board has damage in its header, its first slot and a copy of its index.
 pub fn mend() -> Job {
     let mut before = small_torus();
     let bytes = before.get_mut(OsStr::new(BOARD)).unwrap();
@@ -264,7 +268,7 @@ pub fn place() -> Job {
     }
 }
 
-/// `new --force`, over an old board or over nothing.
+/// This job creates a board by force, over an old board or over nothing.
 pub fn new(replacing: bool) -> Job {
     let (old, context) = (soup(Size::new(70, 30)), Context::for_tests());
     let area = old.area();

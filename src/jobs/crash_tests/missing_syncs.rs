@@ -37,7 +37,7 @@ impl Record {
         board_write(&self.events, index).is_some_and(|(start, _)| start == offset)
     }
 
-    /// The leader's last sync of the board before event `index`.
+    /// Finds the leader's last sync of the board before event `index`.
     fn sync_before(&self, index: usize) -> usize {
         (0..index).rfind(|&index| self.syncs_board(index, 0)).unwrap()
     }
@@ -52,7 +52,10 @@ impl Record {
         let Err(fault) = self.simulation.cut_everywhere(self.disk.clone(), &events, losses) else {
             panic!("{name}: nothing goes wrong without {missing:?}");
         };
-        assert!(symptoms.iter().any(|it| fault.contains(it)), "without {missing:?}, {fault}");
+        assert!(
+            symptoms.iter().any(|symptom| fault.contains(symptom)),
+            "without {missing:?}, {fault}"
+        );
     }
 }
 
@@ -66,7 +69,7 @@ fn every_commit_needs_both_of_its_syncs() {
             let before = record.sync_before(first_slot);
             let unsynced = record.sync_before(before)..before;
             let writes: Vec<_> =
-                unsynced.filter_map(|it| board_write(&record.events, it)).collect();
+                unsynced.filter_map(|index| board_write(&record.events, index)).collect();
             // A checkpoint's damaged blocks are done again, and may cost no cell.
             let is_checkpoint =
                 board_write(&record.events, first_slot).unwrap().1 > CHECKPOINT_BYTES;
@@ -89,8 +92,8 @@ fn every_commit_needs_both_of_its_syncs() {
 #[test]
 fn the_statistics_need_their_sync() {
     let record = Record::of(jobs::step_in_memory());
-    let syncs_statistics = |&it: &usize| {
-        record.events[it].operation == FileOperation::Sync && !record.syncs_board(it, 0)
+    let syncs_statistics = |&index: &usize| {
+        record.events[index].operation == FileOperation::Sync && !record.syncs_board(index, 0)
     };
     record.assert_needed(&[record.all().rfind(syncs_statistics).unwrap()], &["the statistics are"]);
 }
@@ -103,8 +106,9 @@ fn an_upgrade_needs_each_of_its_syncs() {
     record.assert_needed(&[record.sync_before(after_slot)], LOST_PAGES);
     record.assert_needed(&[after_slot], LOST_SLOTS);
     // Until the signature is durable, an older release must find its pages as it left them.
-    let reuses_a_page =
-        |&it: &usize| board_write(&record.events, it).is_some_and(|it| it.1 >= PAGE);
+    let reuses_a_page = |&index: &usize| {
+        board_write(&record.events, index).is_some_and(|(_, length)| length >= PAGE)
+    };
     let reuse = record.all().skip(signature).find(reuses_a_page).unwrap();
     let missing: Vec<usize> = (signature..reuse).filter(|&it| record.syncs_board(it, 0)).collect();
     record.assert_needed(&missing, &["to version 1"]);
@@ -124,12 +128,15 @@ fn a_team_needs_the_sync_of_each_member() {
 fn a_retry_needs_to_sync_the_slot_that_it_finds() {
     let skip_settling = |retry: &mut Vec<Event>| {
         let writes_a_page =
-            |index: &usize| board_write(retry, *index).is_some_and(|it| it.1 >= PAGE);
+            |index: &usize| board_write(retry, *index).is_some_and(|(_, length)| length >= PAGE);
         let (first_page, board) = ((0..retry.len()).find(writes_a_page), retry[0].inode);
         let syncs_the_board =
             |it: &mut Event| it.operation == FileOperation::Sync && it.inode == board;
         retry.extract_if(..first_page.unwrap_or(0), syncs_the_board).for_each(drop);
     };
     let fault = kill_then_cut(&Simulation::new(jobs::step_in_memory()), skip_settling).unwrap_err();
-    assert!([LOST_PAGES, LOST_SLOTS].concat().iter().any(|it| fault.contains(it)), "{fault}");
+    assert!(
+        [LOST_PAGES, LOST_SLOTS].concat().iter().any(|symptom| fault.contains(symptom)),
+        "{fault}"
+    );
 }

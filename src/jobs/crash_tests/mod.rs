@@ -44,7 +44,7 @@ impl Simulation {
         self.directory.path()
     }
 
-    /// What the job does when it starts on `disk`.
+    /// Records what the job does when it starts on `disk`.
     fn record(&self, disk: &mut Disk) -> Vec<Event> {
         disk.mount(self.path());
         let (result, events) = recorder::record(self.path(), None, || (self.job.run)(self.path()));
@@ -116,7 +116,8 @@ impl Simulation {
         // Rows that a power loss has garbled are set aside on purpose.
         let is_expected =
             |name: &OsString| name == BOARD || name.to_string_lossy().starts_with(STATS);
-        let mut names = std::fs::read_dir(self.path()).unwrap().map(|it| it.unwrap().file_name());
+        let mut names =
+            std::fs::read_dir(self.path()).unwrap().map(|entry| entry.unwrap().file_name());
         names
             .find(|name| !is_expected(name))
             .map_or(Ok(()), |name| Err(format!("the retry left {name:?}")))
@@ -163,7 +164,8 @@ fn every_job() -> impl Iterator<Item = Simulation> {
     everywhere.into_iter().chain(with_byte_locks).map(|job| Simulation::new(job()))
 }
 
-/// The place and length of a write to the board, whose inode is that of a job's first event.
+/// Returns the place and length of a write to the board, whose inode is that of a job's first
+/// event.
 fn board_write(events: &[Event], index: usize) -> Option<(usize, usize)> {
     match &events[index] {
         Event { inode, operation: FileOperation::Write { offset, bytes }, .. }
@@ -237,7 +239,8 @@ fn the_jobs_do_what_they_are_there_for() {
 
     let (events, _) = events_of(jobs::step_as_a_team());
     let has_written = |rank| {
-        (0..events.len()).any(|it| events[it].rank == rank && board_write(&events, it).is_some())
+        (0..events.len())
+            .any(|index| events[index].rank == rank && board_write(&events, index).is_some())
     };
     assert!((0..3).all(has_written));
 }
@@ -248,18 +251,22 @@ fn after_a_failed_write_or_sync_nothing_more_is_written_and_the_retry_finishes()
         let (job, path) = (&simulation.job, simulation.path());
         let events = simulation.record(&mut Disk::holding(&job.before));
         let is_team = events.iter().any(|event| event.rank > 0);
-        for failing in 0..events.iter().filter(|it| it.operation != FileOperation::Refresh).count()
+        for failing in
+            0..events.iter().filter(|event| event.operation != FileOperation::Refresh).count()
         {
             write_image(&job.before, path);
             let (result, done) = recorder::record(path, Some(failing), || (job.run)(path));
             let error = result.expect_err(job.name);
             assert_eq!(error.kind(), ErrorKind::Io, "{} at {failing}: {error}", job.name);
-            let done: Vec<_> =
-                done.into_iter().filter(|it| it.operation != FileOperation::Refresh).collect();
+            let done: Vec<_> = done
+                .into_iter()
+                .filter(|event| event.operation != FileOperation::Refresh)
+                .collect();
             // Another thread or rank may have had work on its way, but no commit follows.
             for index in failing..done.len() {
                 let is_write = matches!(done[index].operation, FileOperation::Write { .. });
-                let is_slot = board_write(&done, index).is_some_and(|it| SLOTS.contains(&it.0));
+                let is_slot =
+                    board_write(&done, index).is_some_and(|(offset, _)| SLOTS.contains(&offset));
                 assert!((is_write || is_team) && !is_slot, "{} at {failing}", job.name);
             }
             simulation.check_and_retry(false).unwrap();

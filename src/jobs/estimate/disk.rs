@@ -9,26 +9,28 @@ use crate::files::{ScratchDir, Storage};
 
 const PIECE_BYTES: usize = 1 << 20;
 const MOST_PIECES: u64 = 32;
-/// No more is written after this long, so that a slow disk does not hold up the answer.
-const PATIENCE_SECONDS: f64 = 0.25;
+/// The probe stops writing after this long, so that a slow disk does not hold up the answer.
+const TIME_LIMIT_SECONDS: f64 = 0.25;
 
+/// The measured speeds of a disk.
 #[derive(Clone, Copy, Debug)]
 pub struct Disk {
     write_seconds_per_byte: f64,
     read_seconds_per_byte: f64,
-    /// For the syncs and the bookkeeping of one commit.
+    /// The time for the syncs and the bookkeeping of one commit.
     pub commit_seconds: f64,
 }
 
 impl Disk {
-    /// For a folder that cannot be probed, because it is full or may not be written to.
+    /// The speeds that are assumed for a folder that cannot be probed, because it is full or may
+    /// not be written to.
     const SLOW: Self = Self {
         write_seconds_per_byte: 1.0 / 50e6,
         read_seconds_per_byte: 1.0 / 50e6,
         commit_seconds: 0.03,
     };
 
-    /// The disk that holds `file`, or else that of the scratch files.
+    /// Measures the disk that holds `file`, or else the disk of the scratch files.
     pub fn probe(file: Option<&Path>, context: &Context) -> Self {
         let folder = file.and_then(ScratchDir::holding);
         let folder = folder.as_ref().unwrap_or(context.scratch_dir());
@@ -43,8 +45,9 @@ impl Disk {
         bytes * self.read_seconds_per_byte
     }
 
+    /// Times writing, syncing and reading a nameless file in `folder`.
     fn measure(folder: &ScratchDir) -> Result<Self> {
-        /// What a commit takes besides its two syncs.
+        /// The time that a commit takes besides its two syncs.
         const BOOKKEEPING_SECONDS: f64 = 200e-6;
         let (file, folder) = folder.create_file()?;
         let storage = Storage::new(file, &folder);
@@ -54,7 +57,7 @@ impl Disk {
 
         let started = Instant::now();
         let mut pieces = 0;
-        while pieces < MOST_PIECES && started.elapsed().as_secs_f64() < PATIENCE_SECONDS {
+        while pieces < MOST_PIECES && started.elapsed().as_secs_f64() < TIME_LIMIT_SECONDS {
             storage.write_at(pieces * PIECE_BYTES as u64, &piece)?;
             pieces += 1;
         }

@@ -12,22 +12,23 @@ use crate::formats::{Exporter, Format};
 use crate::rule::Rule;
 use crate::store::Snapshot;
 
-/// A file takes whole blocks of its disk, and may have a heading.
+/// The bytes to allow for a file's heading, and for rounding up to whole blocks of the disk.
 const FILE_OVERHEAD_BYTES: f64 = 4096.0;
 
-/// What writing one file takes, apart from reading the board.
+/// The size and the computing time of one file, apart from reading the board.
 struct Writing {
     most_bytes: f64,
     likely_bytes: f64,
-    /// The time to make its likely bytes.
+    /// The time that it takes to produce `likely_bytes`.
     computing_seconds: f64,
 }
 
-/// A board file with the cells of `generations` from now.
+/// Estimates writing a board file with the cells as they may be after `generations`.
 pub fn board_file(estimator: &Estimator, generations: u64) -> Estimate {
-    /// The commit slots and the first nodes of the index.
+    /// The bytes of the commit slots and the first nodes of the index.
     const FIXED_BYTES: f64 = 1e6;
-    /// Packed, a cell that is far from others takes a byte, and one in each level of masks.
+    /// In a packed block, a cell that is far from others takes one byte itself, and one in each
+    /// level of masks.
     const MOST_BYTES_PER_CELL: f64 = 6.0;
     let blocks = estimator.spread.blocks_after(generations);
     let raw = blocks * estimator.spread.header.grid.block_bytes() as f64;
@@ -40,7 +41,8 @@ pub fn board_file(estimator: &Estimator, generations: u64) -> Estimate {
     )
 }
 
-/// A board file that is filled with `soup`, of which `first_block` is typical.
+/// Estimates creating a board file that is filled with `soup`, by timing how long `first_block`
+/// takes to fill.
 pub fn soup(estimator: &Estimator, soup: &Soup, first_block: Rect) -> Estimate {
     let grid = &estimator.spread.header.grid;
     let shape = grid.shape(grid.block_at(first_block.corner()));
@@ -52,8 +54,8 @@ pub fn soup(estimator: &Estimator, soup: &Soup, first_block: Rect) -> Estimate {
     board_file(estimator, 0) + Estimate::of_seconds(filling)
 }
 
-/// Writing `files` files like `output`, at up to `generations` from now. Each has the cells of
-/// `area`, or else the whole board.
+/// Estimates writing so many `files` with `exporter`, at up to `generations` from now. Each file
+/// has the cells of `area`, or else of the whole board.
 pub fn export(
     estimator: &Estimator,
     exporter: &Exporter,
@@ -93,7 +95,7 @@ pub fn export(
     Ok(each.times(files) + Estimate { disk_bytes: scratch_bytes, ..Estimate::default() })
 }
 
-/// One PNG, or one frame of an animation.
+/// Estimates writing one PNG, or one frame of an animation.
 pub fn picture(estimator: &Estimator, pixels: Size) -> Estimate {
     /// A GIF's longest code has twelve bits.
     const MOST_BYTES_PER_PIXEL: f64 = 1.52;
@@ -110,7 +112,8 @@ pub fn picture(estimator: &Estimator, pixels: Size) -> Estimate {
     )
 }
 
-/// A file of statistics with `rows` of `numbers` each, that already has `old_bytes`.
+/// Estimates writing `rows` of statistics, each with so many `numbers` after its generation, to a
+/// file that already has `old_bytes`.
 pub fn table(
     estimator: &Estimator,
     rows: u64,
@@ -132,12 +135,12 @@ pub fn table(
     Estimate { disk_bytes, ..Estimate::of_seconds(seconds) }
 }
 
-/// A file for which the whole board is read.
+/// Estimates reading the whole board and writing one file from it.
 fn file(
     estimator: &Estimator,
     Writing { most_bytes, likely_bytes, computing_seconds }: Writing,
 ) -> Estimate {
-    /// To unpack a block or draw it from a tree, and to look through it.
+    /// The time to unpack a block or draw it from a quadtree, and to look through its cells.
     const SECONDS_PER_BLOCK: f64 = 100e-6;
     let disk = &estimator.disk;
     let blocks = estimator.spread.blocks;
@@ -158,7 +161,7 @@ fn file(
     }
 }
 
-/// A scratch board with about a block of the cells, from the middle of those that live.
+/// Returns a scratch board with about one block of the cells, from the middle of the live ones.
 fn sample(estimator: &Estimator) -> Result<Snapshot> {
     let board = estimator.cells;
     let life = board.info().bbox.unwrap_or_default();
@@ -168,8 +171,9 @@ fn sample(estimator: &Estimator) -> Result<Snapshot> {
     edit::excerpt(board, block, Rule::LIFE, Edge::Dead, &estimator.context)
 }
 
+/// Returns the most bytes that the pattern's name and comments take in an output.
 fn notes_bytes(estimator: &Estimator) -> f64 {
-    /// A line's tag and its end.
+    /// The bytes of a line's tag and its line end.
     const BYTES_PER_LINE: usize = 4;
     let notes = estimator.cells.notes(estimator.context.monitor());
     let lines = [&notes.name].into_iter().chain(&notes.comments);

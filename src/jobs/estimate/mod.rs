@@ -1,8 +1,9 @@
-//! What a job will take, found without doing it, so that a scheduler's request can be sized.
+//! Estimates what a job will take without doing it, so that a request to a scheduler can be sized.
 //!
-//! With an [`Estimator`], `files` and `stepping` give an [`Estimate`] for each thing that a job may do to a board, and the job adds
-//! up those that it needs. Upper bounds follow from how far life can `spread`. Times come from a
-//! `rehearsal` on a sample of the cells, and from a probe of the `disk`.
+//! Given an [`Estimator`], `files` and `stepping` return an [`Estimate`] for each thing that a job
+//! may do to a board, and the job adds up those that it needs. Upper bounds follow from how far
+//! life can spread (`spread`). Times come from stepping a sample of the cells for a moment
+//! (`rehearsal`), and from a probe of the disk (`disk`).
 
 mod disk;
 pub mod files;
@@ -23,33 +24,36 @@ use crate::context::{Context, THREAD_MEMORY};
 use crate::error::Result;
 use crate::store::Snapshot;
 
-/// How much slower than its probes a job may be, with a colder cache and a busier machine.
+/// The factor by which a job may be slower than its probes, with a colder cache and a busier
+/// machine.
 const CAUTION: f64 = 3.0;
-/// What the process takes beyond its budget.
+/// The memory that the process takes beyond its budget.
 const OVERHEAD_BYTES: u64 = 16 << 20;
 
-/// What a job takes. The bounds suppose that life spreads at the speed of light and never settles,
-/// so most jobs stay far below them.
+/// The disk space, memory and time that a job takes. The bounds suppose that life spreads by a cell
+/// in every generation and never settles, so most jobs stay far below them.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Estimate {
-    /// The most that all of its files can come to, with its board and its scratch files.
+    /// The most bytes that all of the job's files can take, with its board and its scratch files.
     pub disk_bytes: u64,
-    /// The most that the process can have resident.
+    /// The most bytes that the process can have resident.
     pub memory_bytes: u64,
-    /// From a short rehearsal on a sample of its cells, and a probe of its disk.
+    /// The likely time, from stepping a sample of the cells for a moment and from a probe of the
+    /// disk.
     pub seconds_expected: f64,
-    /// With a wide margin for a busy machine.
+    /// An upper bound on the time, which allows generously for a busy machine.
     pub seconds_at_most: f64,
 }
 
 impl Estimate {
-    /// Work that takes a known time, and nothing else.
+    /// Returns the estimate for work that takes a known time, and no disk space or memory.
     fn of_seconds(seconds: f64) -> Self {
         Self { seconds_expected: seconds, seconds_at_most: CAUTION * seconds, ..Self::default() }
     }
 
-    /// Does `work`, which there is no other way to estimate, and returns what it took too.
+    /// Does `work`, which cannot be estimated in any other way, and returns its result with the
+    /// time and scratch space that it took.
     pub(crate) fn by_doing<T>(
         context: &Context,
         work: impl FnOnce() -> Result<T>,
@@ -61,7 +65,7 @@ impl Estimate {
         Ok((result, Self { disk_bytes, ..Self::of_seconds(started.elapsed().as_secs_f64()) }))
     }
 
-    /// The same work, done `count` times with new files each time.
+    /// Returns the estimate for doing this work `count` times, with new files each time.
     pub(crate) fn times(self, count: u64) -> Self {
         Self {
             disk_bytes: self.disk_bytes.saturating_mul(count),
@@ -71,13 +75,13 @@ impl Estimate {
         }
     }
 
-    /// The same work, where what it writes is not kept.
+    /// Returns this estimate without its disk space, for work whose files are not kept.
     pub(crate) fn without_disk(self) -> Self {
         Self { disk_bytes: 0, ..self }
     }
 }
 
-/// One piece of work and then another, whose files are all kept.
+/// The sum is the estimate for one piece of work followed by another, with the files of both kept.
 impl Add for Estimate {
     type Output = Self;
 
@@ -103,12 +107,13 @@ pub struct Estimator<'a> {
     cells: &'a Snapshot,
     spread: Spread,
     disk: Disk,
-    /// Rehearsals tell nobody of their progress.
+    /// The resources for rehearsals, which report no progress.
     context: Context,
 }
 
 impl<'a> Estimator<'a> {
-    /// For work on the disk that holds `file`, or else on that of the scratch files.
+    /// Returns an estimator for work on the disk that holds `file`, or else on the disk of the
+    /// scratch files.
     pub fn new(
         cells: &'a Snapshot,
         spread: Spread,
@@ -118,12 +123,13 @@ impl<'a> Estimator<'a> {
         Self { cells, spread, disk: Disk::probe(file, context), context: context.silenced() }
     }
 
-    /// All of a bounded board, and as far as life can come where the board has no end.
+    /// Returns the rectangle that can hold life after `generations`. That is all of a bounded
+    /// board.
     pub fn view_after(&self, generations: u64) -> Rect {
         self.spread.view_after(generations)
     }
 
-    /// What any job takes to start and to end.
+    /// Estimates what any job takes to start and to end.
     pub fn overhead(&self) -> Estimate {
         Estimate {
             disk_bytes: 0,
@@ -133,17 +139,17 @@ impl<'a> Estimator<'a> {
         }
     }
 
-    /// A board of few blocks cannot use many threads.
+    /// Returns how many threads can work on so many `blocks`, since a block takes only one.
     fn threads_for(&self, blocks: f64) -> f64 {
         blocks.clamp(1.0, self.context.threads() as f64)
     }
 
-    /// The most that the process can have resident.
+    /// Returns the most bytes that the process can have resident.
     fn all_memory(&self) -> u64 {
         self.context.memory() + self.least_memory()
     }
 
-    /// What the process and its threads take before they hold any block.
+    /// Returns the bytes that the process and its threads take before they hold any block.
     fn least_memory(&self) -> u64 {
         self.context.threads() as u64 * THREAD_MEMORY + OVERHEAD_BYTES
     }

@@ -11,8 +11,8 @@ use crate::error::Result;
 use crate::objects::settle::{self, Hints};
 use crate::store::Snapshot;
 
-/// The seconds that `stepping` takes on `board`. What is left after `limit` is taken to go at the
-/// same pace.
+/// Returns the seconds that `stepping` takes on `board`. The rehearsal stops after `limit`, and the
+/// remaining generations are assumed to go at the same pace.
 pub fn seconds_to_step(
     board: &Snapshot,
     stepping: &Stepping,
@@ -39,7 +39,8 @@ pub fn seconds_to_step(
     Ok(seconds * stepping.generations as f64 / done as f64)
 }
 
-/// The seconds that `board` takes to settle within `max` generations, unless that is over `limit`.
+/// Returns the seconds that `board` takes to settle within `max` generations, or `None` if that is
+/// over `limit`.
 pub fn seconds_to_settle(
     board: &Snapshot,
     max: u64,
@@ -55,11 +56,12 @@ pub fn seconds_to_settle(
     }
 }
 
-/// The same resources, for work that is asked to stop at `deadline`.
+/// Returns a context with the same resources, whose work is asked to stop at `deadline`.
 fn until(deadline: Instant, context: &Context) -> Context {
     context.for_job(context.scratch_dir().clone(), Arc::new(Deadline(deadline)))
 }
 
+/// A monitor that asks the work to stop at a fixed time.
 struct Deadline(Instant);
 
 impl Monitor for Deadline {
@@ -68,7 +70,7 @@ impl Monitor for Deadline {
     }
 }
 
-/// Has statistics measured, and keeps none.
+/// An observer that has the engine measure statistics, and then throws them away.
 struct Discard(Measures);
 
 impl Observer for Discard {

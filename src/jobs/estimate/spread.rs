@@ -4,21 +4,24 @@ use crate::cells::{Edge, Rect, Size, WHOLE_PLANE};
 use crate::error::Result;
 use crate::store::{Header, Info, Snapshot};
 
+/// The extent of a board's life, from which follow the bounds on how much life there can be later.
 pub struct Spread {
-    /// That of the board that the work is done on.
+    /// The header of the board that the work is done on.
     pub(super) header: Header,
-    /// Around the live cells.
+    /// The rectangle around the live cells.
     life: Rect,
     population: u64,
-    /// The blocks that hold them now, and the size of those.
+    /// The number of blocks that hold live cells at the start.
     pub(super) blocks: f64,
+    /// The size of the blocks that `blocks` counts, which may differ from the size in `header`.
     block_size: Size,
-    /// What they take in a board file.
+    /// The bytes that the live blocks take in a board file.
     pub(super) stored_bytes: f64,
 }
 
 impl Spread {
-    /// For the cells of `board`, on a board with this `header`, which `info` describes.
+    /// Returns the spread of the cells of `board`, once they are on a board with this `header`,
+    /// which `info` describes.
     pub fn of_board(board: &Snapshot, header: Header, info: &Info) -> Result<Self> {
         let mut spread = Self {
             header,
@@ -37,7 +40,7 @@ impl Spread {
         Ok(spread)
     }
 
-    /// For a board of which any cell in `area` may live.
+    /// Returns the spread for a board on which any cell in `area` may be alive.
     pub fn filling(header: Header, area: Rect) -> Self {
         let blocks = header.grid.blocks_over(area).count() as f64;
         Self {
@@ -50,7 +53,7 @@ impl Spread {
         }
     }
 
-    /// For a soup in `area`, of which `sample` has one block.
+    /// Returns the spread of a soup in `area`. `sample` holds one block of that soup.
     pub fn of_soup(header: Header, area: Rect, density: f64, sample: &Snapshot) -> Result<Self> {
         let full = Self::filling(header, if density > 0.0 { area } else { Rect::default() });
         let mean = density * full.population as f64;
@@ -63,14 +66,15 @@ impl Spread {
         })
     }
 
-    /// All of a bounded board, and as far as life can come where the board has no end.
+    /// Returns the rectangle that can hold life after `generations`. That is all of a bounded
+    /// board.
     pub(super) fn view_after(&self, generations: u64) -> Rect {
         let distance = if self.population == 0 { 0 } else { generations.min(WHOLE_PLANE.width) };
         let reach = self.life.inflated(distance).intersection(WHOLE_PLANE).unwrap_or_default();
         self.header.grid.topology().around(reach)
     }
 
-    /// The most blocks that can hold life.
+    /// Returns the most blocks that can hold life after `generations`.
     pub(super) fn blocks_after(&self, generations: u64) -> f64 {
         let grid = &self.header.grid;
         let all = self.blocks_near(grid.extent().size(), 0);
@@ -78,14 +82,14 @@ impl Spread {
         if self.header.rule.has_b0() && generations > 0 {
             return all;
         }
-        // A seam may lead anywhere.
+        // Life that crosses a seam may come out anywhere on the board.
         let is_plain = matches!(grid.edge(), Edge::Dead | Edge::Grow | Edge::Tube | Edge::Strip);
         let around_all =
             if is_plain { self.blocks_near(self.life.size(), generations) } else { all };
         around_all.min(self.blocks * self.blocks_near(self.block_size, generations))
     }
 
-    /// An upper bound on the population, `generations` from now.
+    /// Returns an upper bound on the population after `generations`.
     pub(super) fn population_after(&self, generations: u64) -> f64 {
         if generations == 0 {
             return self.population as f64;
@@ -93,7 +97,8 @@ impl Spread {
         self.blocks_after(generations) * cells_in(self.header.grid.block_size())
     }
 
-    /// The most blocks within `distance` of an area of `size`, wherever that lies.
+    /// Returns the most blocks that lie within `distance` of an area of `size`, wherever that area
+    /// is.
     fn blocks_near(&self, size: Size, distance: u64) -> f64 {
         let along = |cells: u64, extent: u64, block: u64| {
             let reached = (cells as f64 + 2.0 * distance as f64) / block as f64;

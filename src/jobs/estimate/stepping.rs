@@ -15,12 +15,13 @@ use crate::store::{Destination, Header, PERIOD, Snapshot};
 
 /// How long a job is rehearsed, over all its samples.
 const REHEARSAL: Duration = Duration::from_secs(1);
-/// The blocks of a large board that are rehearsed.
+/// The number of a large board's blocks that are rehearsed.
 const SAMPLES: u64 = 4;
-/// With fewer generations in the rehearsal of one block, starting and ending would outweigh them.
+/// The fewest generations in the rehearsal of one block. With fewer, the time to start and end
+/// would outweigh the stepping.
 const SHORTEST_REHEARSAL: u64 = 240;
 
-/// All about a step that its cost depends on.
+/// The settings of a step that its cost depends on.
 #[derive(Clone, Copy, Debug)]
 pub struct Stepping {
     pub generations: u64,
@@ -29,12 +30,12 @@ pub struct Stepping {
     pub until_stable: bool,
     pub commit_every: Duration,
     pub depth: Option<NonZeroU64>,
-    /// How often it stops for a snapshot or a frame.
+    /// The number of times that the step stops for a snapshot or a frame.
     pub stops: u64,
 }
 
 impl Stepping {
-    /// With every default.
+    /// Describes a step of `generations` with every setting at its default.
     pub fn by(generations: u64) -> Self {
         Self {
             generations,
@@ -47,7 +48,8 @@ impl Stepping {
         }
     }
 
-    /// The passes that it takes even if the board fits in memory, when it computes for `seconds`.
+    /// Returns the number of commits in a step that computes for `seconds`. Each takes a pass, even
+    /// if the board fits in memory.
     fn commits(&self, seconds: f64) -> f64 {
         let by_depth = self.depth.map_or(0, |depth| self.generations / depth);
         let by_clock = seconds / self.commit_every.as_secs_f64();
@@ -56,22 +58,24 @@ impl Stepping {
     }
 }
 
-/// Its disk space is that of the board file, which holds two generations.
+/// Estimates a step. The disk space is that of the board file, which holds two generations.
 pub fn step(estimator: &Estimator, stepping: &Stepping) -> Result<Estimate> {
     let grid = &estimator.spread.header.grid;
     let most_blocks = estimator.spread.blocks_after(stepping.generations);
-    // Two versions of each block, with room for them in the index and between commits.
+    // The file holds two versions of each block, with room for them in the index and between
+    // commits.
     let file_bytes = (2.5 * most_blocks * grid.block_bytes() as f64) as u64;
-    let field_bytes = most_blocks * Outlook::block_memory(grid, stepping.measures) as f64;
-    let may_leap = grid.edge() == Edge::Grow && stepping.engine != Engine::Bands;
-    let memory_bytes = match may_leap {
+    let working_set_bytes = most_blocks * Outlook::block_memory(grid, stepping.measures) as f64;
+    let may_use_hashlife = grid.edge() == Edge::Grow && stepping.engine != Engine::Bands;
+    let memory_bytes = if may_use_hashlife {
         // HashLife's table takes all that it is given.
-        true => u64::MAX,
-        false => ((2.0 * field_bytes) as u64).saturating_add(estimator.least_memory()),
+        u64::MAX
+    } else {
+        ((2.0 * working_set_bytes) as u64).saturating_add(estimator.least_memory())
     };
 
     let dense_seconds = dense_seconds_per_cell(estimator, stepping.measures)?;
-    let fits = field_bytes < estimator.context.memory() as f64;
+    let fits = working_set_bytes < estimator.context.memory() as f64;
     let at_worst = seconds_at_worst(estimator, stepping, dense_seconds, fits);
     let expected = seconds_expected(estimator, stepping, dense_seconds)?.unwrap_or(at_worst);
     Ok(Estimate {
@@ -82,7 +86,7 @@ pub fn step(estimator: &Estimator, stepping: &Stepping) -> Result<Estimate> {
     })
 }
 
-/// The search of `settle`, for at most `generations`.
+/// Estimates the search for when a board settles, over at most `generations`.
 pub fn settle(estimator: &Estimator, generations: u64) -> Result<Estimate> {
     /// The search keeps several versions of the board, where a step keeps two.
     const FILE_FACTOR: u64 = 4;
@@ -99,9 +103,10 @@ pub fn settle(estimator: &Estimator, generations: u64) -> Result<Estimate> {
             ..Stepping::by(generations)
         },
     )?;
-    let rehearsed = match is_rehearsed_whole(estimator) {
-        true => seconds_to_settle(estimator.cells, generations, REHEARSAL, &estimator.context)?,
-        false => None,
+    let rehearsed = if is_rehearsed_whole(estimator) {
+        seconds_to_settle(estimator.cells, generations, REHEARSAL, &estimator.context)?
+    } else {
+        None
     };
     let log_bytes = generations.saturating_mul(LOG_BYTES_PER_GENERATION);
     Ok(Estimate {
@@ -112,13 +117,16 @@ pub fn settle(estimator: &Estimator, generations: u64) -> Result<Estimate> {
     })
 }
 
-/// If every block that life can reach is as busy as a soup.
+/// Returns the time that the step takes if every block that life can reach is as busy as a soup.
+/// `dense_seconds` is the time for one generation of one such cell, and `fits` says whether all the
+/// blocks fit in memory.
 fn seconds_at_worst(
     estimator: &Estimator,
     stepping: &Stepping,
     dense_seconds: f64,
     fits: bool,
 ) -> f64 {
+    /// The step is divided into this many parts, each with its own bound on the live blocks.
     const SLICES: u64 = 64;
     /// The fewest generations in which a long job reads and writes its blocks once.
     const SHALLOWEST_PASS: u64 = 240;
@@ -141,7 +149,8 @@ fn seconds_at_worst(
     computing + passes * seconds_per_pass(estimator, bytes)
 }
 
-/// `None` if there is nothing to rehearse.
+/// Returns the likely time of the step, from a rehearsal, or `None` if there is nothing to
+/// rehearse.
 fn seconds_expected(
     estimator: &Estimator,
     stepping: &Stepping,
@@ -155,7 +164,8 @@ fn seconds_expected(
     Ok(Some(computing + stepping.commits(computing) * per_pass))
 }
 
-/// A small pattern may grow, or suit HashLife, and no part of it would show that.
+/// Returns whether to rehearse the whole board, and not samples of it. A small pattern may grow, or
+/// suit HashLife, and no part of it would show that.
 fn is_rehearsed_whole(estimator: &Estimator) -> bool {
     const MOST_BYTES: f64 = 1e6;
     const MOST_BLOCKS: f64 = 4096.0;
@@ -167,7 +177,8 @@ fn is_rehearsed_whole(estimator: &Estimator) -> bool {
         && (is_small || estimator.cells.is_drawn_on_demand())
 }
 
-/// Takes every awake block to cost what a few of them do, when each is stepped by itself.
+/// Returns the likely time of the step, assuming that every awake block costs what a few samples do
+/// when each is stepped by itself. It returns `None` if there are no samples to go by.
 fn seconds_by_samples(
     estimator: &Estimator,
     stepping: &Stepping,
@@ -183,11 +194,13 @@ fn seconds_by_samples(
     let outlook =
         Outlook::of(board, generations, measures, commit_every, block_seconds, &estimator.context)?;
     let samples = outlook.samples(board, SAMPLES)?;
-    // What has settled under one rule or edge says nothing of another.
-    let awake_blocks = match estimator.spread.header == board.header() {
-        true => outlook.awake_blocks as f64,
-        false if samples.is_empty() => return Ok(None),
-        false => estimator.spread.blocks_after(1),
+    // A block that is asleep under one rule or edge may be awake under another.
+    let awake_blocks = if estimator.spread.header == board.header() {
+        outlook.awake_blocks as f64
+    } else if samples.is_empty() {
+        return Ok(None);
+    } else {
+        estimator.spread.blocks_after(1)
     };
 
     let seconds_per_block = mean_seconds_of_samples(estimator, &samples, stepping)?;
@@ -205,7 +218,7 @@ fn seconds_by_samples(
     Ok(Some(computing + seconds_of_passes(estimator, passes, awake_blocks, generations)))
 }
 
-/// The time on the disk, for passes over `awake_blocks`.
+/// Returns the time that the disk takes for so many `passes` over `awake_blocks`.
 fn seconds_of_passes(
     estimator: &Estimator,
     passes: f64,
@@ -222,6 +235,7 @@ fn seconds_of_passes(
     first + (passes - 1.0) * each
 }
 
+/// Returns the mean time that one thread takes for `stepping` on each of the blocks in `samples`.
 fn mean_seconds_of_samples(
     estimator: &Estimator,
     samples: &[Rect],
@@ -243,7 +257,7 @@ fn mean_seconds_of_samples(
     Ok(mean)
 }
 
-/// The seconds that one thread takes for `stepping` on a board of one block.
+/// Returns the seconds that one thread takes for `stepping` on a board of one block.
 fn rehearse_block(estimator: &Estimator, block: &Snapshot, stepping: &Stepping) -> Result<f64> {
     let generations = stepping.generations.max(SHORTEST_REHEARSAL);
     let longer = Stepping { generations, ..*stepping };
@@ -251,7 +265,8 @@ fn rehearse_block(estimator: &Estimator, block: &Snapshot, stepping: &Stepping) 
     Ok(seconds * stepping.generations as f64 / generations as f64)
 }
 
-/// What one thread takes for a generation of a cell, in a fresh soup under the board's rule.
+/// Returns the seconds that one thread takes for one generation of one cell, in a fresh soup under
+/// the board's rule.
 fn dense_seconds_per_cell(estimator: &Estimator, measures: Option<Measures>) -> Result<f64> {
     const TRIES: usize = 3;
     let size = Size::new(960, 1024);
@@ -261,7 +276,7 @@ fn dense_seconds_per_cell(estimator: &Estimator, measures: Option<Measures>) -> 
     let soup =
         Soup::new(0.5, 0)?.create_board(Destination::Memory, header, area, &estimator.context)?;
     let stepping = Stepping { measures, ..Stepping::by(SHORTEST_REHEARSAL) };
-    // Other tenants of a machine only ever add time.
+    // Other work on the machine only ever adds time, so the fastest try is the truest.
     let mut fastest = f64::INFINITY;
     for _ in 0..TRIES {
         fastest = fastest.min(rehearse_block(estimator, &soup, &stepping)?);
@@ -269,7 +284,7 @@ fn dense_seconds_per_cell(estimator: &Estimator, measures: Option<Measures>) -> 
     Ok(fastest / (cells_in(size) * SHORTEST_REHEARSAL as f64))
 }
 
-/// To read and write this many bytes, and commit them.
+/// Returns the time to read and write this many bytes, and to commit them.
 fn seconds_per_pass(estimator: &Estimator, bytes: f64) -> f64 {
     let disk = &estimator.disk;
     disk.seconds_to_read(bytes) + disk.seconds_to_write(bytes) + disk.commit_seconds

@@ -1,4 +1,5 @@
-//! What a job would take and what it would refuse, found without copying a board or changing a file.
+//! Finds what a job would take and what it would refuse, without copying a board or changing a
+//! file.
 
 use std::path::Path;
 
@@ -13,7 +14,7 @@ use crate::jobs::target::Target;
 use crate::store;
 use crate::store::{Destination, Header, Info, Snapshot};
 
-/// The board that `job` would start from, and what `step` takes on it.
+/// Describes the board that `job` would start from, and estimates what `step` takes on it.
 pub fn estimate_step(job: &FileJob, step: &StepSettings) -> Result<(Info, Estimate)> {
     let retry = earlier_output(job, step.length);
     check_place(job, retry.is_some())?;
@@ -21,7 +22,7 @@ pub fn estimate_step(job: &FileJob, step: &StepSettings) -> Result<(Info, Estima
     let recording = step.check(&job.own_files(), &job.input.options)?;
     let mut start = Start::of(job)?;
     if let Some((path, target)) = retry {
-        start.take_up(path, target)?;
+        start.resume_from(path, target)?;
     }
     let name = job.input.file.name();
     let generations = step.check_on(start.header, &start.info, &recording, name, &start.context)?;
@@ -31,7 +32,8 @@ pub fn estimate_step(job: &FileJob, step: &StepSettings) -> Result<(Info, Estima
     Ok((start.info, stepping + start.input_and_output(&estimator, generations)?))
 }
 
-/// The board that `job` would start from, and what it takes to settle within `max` generations.
+/// Describes the board that `job` would start from, and estimates what it takes to settle within
+/// `max` generations.
 pub fn estimate_settle(job: &FileJob, max: u64) -> Result<(Info, Estimate)> {
     check_place(job, false)?;
     let start = Start::of(job)?;
@@ -42,27 +44,31 @@ pub fn estimate_settle(job: &FileJob, max: u64) -> Result<(Info, Estimate)> {
 /// The board that a job would start from.
 struct Start<'a> {
     job: &'a FileJob<'a>,
-    /// Its cells, which may lie on a board with another rule or grid.
+    /// The cells to start from. They may be stored on a board with another rule or grid than
+    /// `header` has.
     cells: Snapshot,
     header: Header,
     info: Info,
-    /// What it took to read them.
+    /// The time and the scratch space that reading the cells took.
     reading: Estimate,
-    /// Whether the job changes the file that holds them, and makes no copy.
+    /// Whether the job changes the file that holds the cells, and so makes no copy.
     is_in_place: bool,
     output: Option<Target>,
     context: Context,
 }
 
 impl<'a> Start<'a> {
+    /// Reads the input of `job`, and refuses a rule or a grid that the job or its output cannot
+    /// take.
     fn of(job: &'a FileJob<'a>) -> Result<Self> {
         let input = &job.input.file;
         let context = job.input.options.context()?;
         let is_board = input.format() == Format::Board;
-        let (cells, reading) = Estimate::by_doing(&context, || match is_board {
-            true => input.load(&context),
-            // Only reading a pattern file tells its size.
-            false => {
+        let (cells, reading) = Estimate::by_doing(&context, || {
+            if is_board {
+                input.load(&context)
+            } else {
+                // Only reading a pattern file tells its size.
                 Ok(input.import(&job.reshape, Destination::Scratch, &context)?.into_snapshot())
             }
         })?;
@@ -85,8 +91,9 @@ impl<'a> Start<'a> {
         Ok(Self { job, cells, header, info, reading, is_in_place, output, context })
     }
 
-    /// Starts from the output of an earlier try, if the job would.
-    fn take_up(&mut self, path: &Path, target: u64) -> Result<()> {
+    /// Starts from the output of an earlier try at `path`, if the job would resume that on its way
+    /// to the generation `target`.
+    fn resume_from(&mut self, path: &Path, target: u64) -> Result<()> {
         let lineage = store::fingerprint(&self.cells, &self.job.reshaped(&self.cells.info()))?;
         let output = Snapshot::open(path, self.context.monitor())?;
         match self.job.check_continues(&output, lineage, target) {
@@ -106,7 +113,7 @@ impl<'a> Start<'a> {
         Ok(Estimator::new(&self.cells, spread, self.board_file(), &self.context))
     }
 
-    /// The board file that is advanced, unless that is a scratch board.
+    /// Returns the name of the board file that is advanced, or `None` for a scratch board.
     fn board_file(&self) -> Option<&Path> {
         match &self.output {
             Some(output) => output.is_board().then(|| output.path()),
@@ -114,7 +121,7 @@ impl<'a> Start<'a> {
         }
     }
 
-    /// What the job does before and after it advances its board by `generations`.
+    /// Estimates what the job does before and after it advances its board by `generations`.
     fn input_and_output(&self, estimator: &Estimator, generations: u64) -> Result<Estimate> {
         let mut estimate = estimator.overhead() + self.reading;
         if self.is_in_place {
@@ -131,14 +138,15 @@ impl<'a> Start<'a> {
     }
 }
 
-/// A board under the output's name that the job may go on from, and the generation to reach.
+/// Returns the name of an existing output board that the job may resume, and the generation to
+/// reach.
 fn earlier_output<'a>(job: &'a FileJob, length: Length) -> Option<(&'a Path, u64)> {
     let (Some(path), Length::To(target)) = (job.output_path(), length) else { return None };
     let input = &job.input;
-    let may_be_taken_up =
+    let may_be_resumed =
         input.target(path).is_ok_and(|output| output.is_board() && output.is_taken_by_board())
             && !is_same_file(resolve_stdin(&input.path), path);
-    may_be_taken_up.then_some((path, target))
+    if may_be_resumed { Some((path, target)) } else { None }
 }
 
 /// Refuses a result that could not go where it is meant to.

@@ -27,14 +27,18 @@ pub struct FileJob<'a> {
     pub place: ResultPlace,
     /// The rule and the edge that the job is to work under.
     pub reshape: Reshape,
+    /// The callback that is told of each stage as it begins.
     pub on_stage: Box<dyn Fn(Stage) + 'a>,
 }
 
 /// Where the result goes.
 #[derive(Debug)]
 pub enum ResultPlace {
+    /// The result is only a scratch board, which the caller gets.
     Nameless,
+    /// The input is a board file, and is changed in place.
     Input,
+    /// The result is written to a file of this name.
     Output(PathBuf),
 }
 
@@ -55,7 +59,7 @@ impl FileJob<'_> {
         self.place = ResultPlace::Output(path);
     }
 
-    /// Steps, writes any output, and returns the board that it worked on.
+    /// Steps the cells, writes any output, and returns the board that the job worked on.
     pub fn step(self, step: StepSettings) -> Result<(OpenBoard, Stepped)> {
         let mut recording = step.prepare(&self.own_files(), &self.input.options)?;
         self.check_stdout_is_not_shared(&step)?;
@@ -65,18 +69,20 @@ impl FileJob<'_> {
             recording.check_can_create(board, target)
         };
         let mut work = WorkingBoard::prepare(&self, step.length, step.cluster.is_some(), &check)?;
-        let (start, target) = (work.start, work.target);
-        let first = if matches!(self.place, ResultPlace::Input) { 0 } else { start.generation };
+        let target = work.target;
+        // A board that is stepped in place does not tell where an earlier try began.
+        let first =
+            if matches!(self.place, ResultPlace::Input) { 0 } else { work.start.generation };
         let may_be_retry = work.board.info().generation > first;
-        recording.aim(&work.board, target, may_be_retry)?;
+        recording.start(&work.board, target, may_be_retry)?;
         work.publish()?;
         (self.on_stage)(Stage::Ready { board: work.board.path(), target });
         let stepped = step.run(&mut work.board, recording, &self.on_stage)?;
         Ok((work.finish(&self.input)?, stepped))
     }
 
-    /// Settles, writes any output, and returns the board that it worked on. No
-    /// file changes or appears until the end, so a retry gives the same result.
+    /// Settles the cells, writes any output, and returns the board that the job worked on. No file
+    /// changes or appears until the end, so a retry gives the same result.
     pub fn settle(self, max: u64) -> Result<(OpenBoard, Option<Settling>)> {
         let mut work = WorkingBoard::prepare(&self, Length::By(0), false, &|_, _| Ok(()))?;
         if work.board.path().is_some() {
@@ -87,11 +93,13 @@ impl FileJob<'_> {
         Ok((work.finish(&self.input)?, settling))
     }
 
-    /// The input and any output, which statistics, snapshots and an animation must leave alone.
+    /// Returns the input and any output, which statistics, snapshots and an animation must leave
+    /// alone.
     fn own_files(&self) -> Vec<&Path> {
         [resolve_stdin(&self.input.path)].into_iter().chain(self.output_path()).collect()
     }
 
+    /// Refuses to send both the cells and the statistics to standard output.
     fn check_stdout_is_not_shared(&self, step: &StepSettings) -> Result<()> {
         if let Some(Stats::File(stats)) = &step.stats
             && OutputFile::is_stdout(&stats.path)
@@ -104,11 +112,12 @@ impl FileJob<'_> {
         Ok(())
     }
 
-    /// Refuses an `output` that no earlier try at this job has left. `lineage` is the fingerprint of
-    /// the input.
+    /// Refuses an `output` unless an earlier try at this job has left it, at or before the
+    /// generation `target`. `lineage` is the fingerprint of the input.
     fn check_continues(&self, output: &Snapshot, lineage: u64, target: u64) -> Result<()> {
         if output.facts().lineage != lineage {
-            let (path, input) = (output.path().display(), self.input.path.display());
+            let path = output.path().display();
+            let input = self.input.path.display();
             return Err(Error::usage(format_args!(
                 "{path}: came from another input, rule or edge, not from {input} as it is now"
             )));
@@ -122,7 +131,7 @@ impl FileJob<'_> {
         spec.check_agrees(None, self.reshape.edge).map_err(Error::usage)
     }
 
-    /// The input's name, if it is a file that can be changed in place.
+    /// Returns the input's name, or fails unless it is a board file that can be changed in place.
     fn path_in_place(&self) -> Result<&Path> {
         let input = &self.input.file;
         let refusal = || Error::refusal(input.name(), "only a board file can be changed in place");
@@ -144,7 +153,7 @@ impl FileJob<'_> {
         .because(Cause::ChangeInPlace))
     }
 
-    /// A board with the size, rule and edge that the job asks for.
+    /// Returns the description of `board` with the size, rule and edge that the job asks for.
     fn reshaped(&self, board: &Info) -> Info {
         let Reshape { rule, edge, .. } = self.reshape;
         let spec = rule.unwrap_or_default();

@@ -1,9 +1,9 @@
-//! What a job says about itself as it goes.
+//! The stages that a job reports as it goes.
 
 use std::path::Path;
 
-/// Where a [`Job`](crate::Job) has come to. It tells a program what a signal or a crash would
-/// cost, and how to go on afterwards.
+/// The point that a [`Job`](crate::Job) has reached. The stage tells a program what a signal or a
+/// crash would cost, and how to go on afterwards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Stage<'a> {
@@ -12,12 +12,13 @@ pub enum Stage<'a> {
     Ready {
         /// The file that keeps the work, unless that is done on a nameless board.
         board: Option<&'a Path>,
-        /// The generation to reach. With [`Step::to`](crate::Step::to) this, a retry goes on.
+        /// The generation to reach. A retry that passes this to [`Step::to`](crate::Step::to)
+        /// finishes the job.
         target: u64,
     },
-    /// A board file is being advanced, or an animation made. To stop,
-    /// [cancel](crate::Options::cancel_when): an exit
-    /// would lose the work since the last commit, or hide whether there was one.
+    /// A board file is being advanced, or an animation is being made. To stop,
+    /// [cancel](crate::Options::cancel_when) the job. An exit would lose the work since the last
+    /// commit, or hide whether there was a commit.
     Advancing,
     /// A snapshot is being taken. The board is committed, so an exit loses nothing.
     Snapshot,

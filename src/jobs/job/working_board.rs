@@ -12,21 +12,24 @@ use crate::jobs::{InputFile, OpenBoard};
 use crate::store;
 use crate::store::{Destination, Facts, Info, Store};
 
+/// The board that a job advances, with what is needed to deliver the result.
 pub struct WorkingBoard {
     pub board: OpenBoard,
-    /// The input, which a resumed output has since moved on from.
+    /// The description of the input. A resumed output is already at a later generation.
     pub start: Info,
     /// The generation to reach.
     pub target: u64,
-    /// Where a scratch board goes in the end.
+    /// The output to which a scratch board is written in the end.
     export: Option<Target>,
-    /// Keeps other jobs off an input until the new board has replaced it.
+    /// The output, if that is the board itself. It keeps other jobs off an input until the new
+    /// board has replaced that input.
     board_output: Option<Target>,
 }
 
-/// May refuse to step a board like this one to a target.
+/// A function that may refuse to step the board that is described to the given generation.
 type Check<'a> = &'a dyn Fn(&Info, u64) -> Result<()>;
 
+/// The arguments of [`WorkingBoard::prepare`], which each way of getting a board needs.
 struct Preparation<'a> {
     job: &'a FileJob<'a>,
     length: Length,
@@ -37,8 +40,8 @@ struct Preparation<'a> {
 }
 
 impl WorkingBoard {
-    /// Everything that can be refused is refused before a file is changed. A new output has no name
-    /// until it is [published](Self::publish).
+    /// Opens or creates the board for `job`. Everything that can be refused is refused before a
+    /// file is changed. A new output has no name until it is [published](Self::publish).
     pub fn prepare(job: &FileJob, length: Length, needs_name: bool, check: Check) -> Result<Self> {
         job.check_spec()?;
         let context = job.input.options.context()?;
@@ -58,13 +61,14 @@ impl WorkingBoard {
         preparation.on_scratch(Some(output))
     }
 
+    /// Gives a new board its name, and releases any input that the board has replaced.
     pub fn publish(&mut self) -> Result<()> {
         self.board.store()?.0.publish()?;
         self.board_output = None;
         Ok(())
     }
 
-    /// Writes an output that is not a board.
+    /// Writes the output if that is not the board itself, and returns the board.
     pub fn finish(self, input: &InputFile) -> Result<OpenBoard> {
         let Some(mut output) = self.export else { return Ok(self.board) };
         // Hours may have passed, and another file may have the name by now.
@@ -75,12 +79,14 @@ impl WorkingBoard {
 }
 
 impl Preparation<'_> {
+    /// Opens the input itself as the working board.
     fn in_place(self) -> Result<WorkingBoard> {
         let board = Store::open(self.job.path_in_place()?, &self.context)?;
         self.job.check_keeps_shape(&board.info())?;
         self.starting_from(board, None)
     }
 
+    /// Imports the input to a scratch board, which is written to `export` in the end.
     fn on_scratch(self, export: Option<Target>) -> Result<WorkingBoard> {
         if self.needs_name {
             return Err(Error::usage("a cluster needs a board file that every rank can open")
@@ -94,6 +100,7 @@ impl Preparation<'_> {
         self.starting_from(board, export)
     }
 
+    /// Checks that the job can be done on `board`, and makes that the working board.
     fn starting_from(self, board: Store, export: Option<Target>) -> Result<WorkingBoard> {
         let start = board.info();
         let target = self.target(&start)?;
@@ -102,6 +109,8 @@ impl Preparation<'_> {
         Ok(WorkingBoard { board, start, target, export, board_output: None })
     }
 
+    /// Works on the output, which is a board file. The board of an earlier try is resumed, and
+    /// otherwise a new board is made from the input.
     fn on_output(self, mut output: Target) -> Result<WorkingBoard> {
         let input = &self.job.input;
         // An input that is to be replaced is locked before it is read. Any other file of this name
@@ -111,9 +120,10 @@ impl Preparation<'_> {
             output.reserve(&[input])?;
         }
         // A board is only read, so that a retry on a huge one starts at once.
-        let source = match input.is_board_file() {
-            true => input.file.load(&self.context)?,
-            false => self.import(Destination::Scratch)?.into_snapshot(),
+        let source = if input.is_board_file() {
+            input.file.load(&self.context)?
+        } else {
+            self.import(Destination::Scratch)?.into_snapshot()
         };
         // The fingerprint of a tree reads every cell, which is slow work if they will not fit anyway.
         if quadtree::tree_of(&source).is_some_and(|tree| tree.is_expandable())
@@ -146,7 +156,8 @@ impl Preparation<'_> {
         Ok(WorkingBoard { board, start, target, export: None, board_output: Some(output) })
     }
 
-    /// The output of an earlier try at this same job, if there is one to go on with.
+    /// Opens the output of an earlier try at this same job, if there is one to go on with.
+    /// `lineage` is the fingerprint of the input.
     fn resume(&self, output: &Target, lineage: u64) -> Result<Option<Store>> {
         let Length::To(target) = self.length else { return Ok(None) };
         if !output.is_taken_by_board() {
@@ -168,7 +179,7 @@ impl Preparation<'_> {
         self.job.input.file.import(&self.job.reshape, destination, &self.context)
     }
 
-    /// The generation to reach from `start`, if the job can be done at all.
+    /// Returns the generation to reach from `start`, or fails if the board cannot get there.
     fn target(&self, start: &Info) -> Result<u64> {
         self.length.target(&self.job.input.path, start.generation)
     }

@@ -1,4 +1,4 @@
-//! A step as one moving picture.
+//! Writing a step as an animation.
 
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
@@ -16,7 +16,8 @@ use crate::jobs::{Layout, Options, Picture};
 use crate::render::{Film, FilmFormat};
 use crate::store::Snapshot;
 
-/// Hours of film. More is sure to be a forgotten interval.
+/// The most frames after the first. So many play for hours, so a request for more is sure to be a
+/// forgotten interval.
 const MOST_FRAMES: u64 = 100_000;
 
 /// A GIF or an animated PNG that loops, for [`Step::animate`](crate::Step::animate).
@@ -40,29 +41,30 @@ pub struct Animation {
     delay: Duration,
 }
 
-/// What an [`Animation`] came to.
+/// The description of an [`Animation`] that has been written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Animated {
-    /// How many pictures it has.
+    /// The number of frames.
     pub frames: u64,
-    /// The cells and the size of each.
+    /// The cells that each frame shows, and its size in pixels.
     pub layout: Layout,
 }
 
 impl Animation {
-    /// Of every generation, ten to a second. The name must end in `.gif`, `.png` or `.apng`.
+    /// Describes an animation of every generation, at ten frames a second. The name must end in
+    /// `.gif`, `.png` or `.apng`.
     pub fn new(path: impl Into<PathBuf>) -> Self {
         Self { path: path.into(), every: 1, delay: Duration::from_millis(100) }
     }
 
-    /// Between the first generation and the last, only of those that are multiples of this.
+    /// Between the first generation and the last, shows only those that are multiples of `every`.
     pub fn every(self, every: u64) -> Self {
         Self { every, ..self }
     }
 
-    /// How long each frame shows: up to a minute, in whole milliseconds. A GIF rounds that to 10 ms,
-    /// and needs at least 20.
+    /// Sets how long each frame shows: up to a minute, in whole milliseconds. A GIF rounds the
+    /// delay to 10 ms, and needs at least 20 ms.
     pub fn delay(self, delay: Duration) -> Self {
         Self { delay, ..self }
     }
@@ -71,7 +73,8 @@ impl Animation {
         interval(self.every, "frames")
     }
 
-    /// Refuses a file that cannot or may not be written. It changes nothing.
+    /// Returns the animation's target, or refuses a file that cannot or may not be written. This
+    /// changes nothing.
     pub(super) fn checked_target(
         &self,
         own_files: &[PathBuf],
@@ -90,7 +93,7 @@ impl Animation {
     }
 
     pub(super) fn check_delay(&self) -> Result<()> {
-        self.format()?.check_delay(self.delay).map_err(|cause| self.refuse(cause))
+        self.format()?.check_delay(self.delay).map_err(|reason| self.refuse(reason))
     }
 
     /// Refuses too many frames on the way from `start` to `target`.
@@ -109,7 +112,8 @@ impl Animation {
             .because(Cause::TooManyFrames))
     }
 
-    /// Refuses what is too large, even if the view is not yet known.
+    /// Refuses frames that are too large for the format. If the view is not yet known, only the
+    /// width is checked.
     pub(super) fn check_size(&self, view: Option<Rect>, picture: &Picture) -> Result<()> {
         let side = match view {
             Some(view) => {
@@ -118,34 +122,37 @@ impl Animation {
             }
             None => picture.width.unwrap_or_default().into(),
         };
-        self.format()?.check_side(side).map_err(|cause| self.refuse(cause))
+        self.format()?.check_side(side).map_err(|reason| self.refuse(reason))
     }
 
     fn format(&self) -> Result<FilmFormat> {
         animation_format(&self.path)
     }
 
-    fn refuse(&self, cause: impl std::fmt::Display) -> Error {
-        Error::refusal(&self.path, cause)
+    fn refuse(&self, reason: impl std::fmt::Display) -> Error {
+        Error::refusal(&self.path, reason)
     }
 }
 
-/// An animation under way, in a temporary file. Dropping it leaves nothing.
+/// The observer that writes an animation to a temporary file. Dropping it leaves no file behind.
 pub struct Animator {
     every: NonZeroU64,
     camera: Camera,
-    /// `None` once a frame has failed halfway.
+    /// The encoder, which is `None` once a frame has failed halfway.
     film: Option<Film>,
     staged: Staged,
     storage: Storage,
     frames: u64,
+    /// The generation of the latest frame.
     last_generation: Option<u64>,
-    /// Whether a file that it replaces may hold generations that the board has left behind.
+    /// Whether to keep a copy of the file that is replaced, because it may show generations that
+    /// the board has left behind.
     keeps_old_file: bool,
     context: Context,
 }
 
 impl Animator {
+    /// Creates the temporary file, and any missing folders.
     pub(super) fn begin(
         animation: &Animation,
         target: &mut Target,
@@ -176,22 +183,26 @@ impl Animator {
         self.storage.path()
     }
 
-    /// Adds a frame, unless the last one is of this generation.
+    /// Adds a frame of `board`, unless the latest frame is of the same generation.
     pub fn add(&mut self, board: &Snapshot) -> Result<()> {
         let generation = Some(board.info().generation);
-        let Some(mut film) = self.film.take_if(|_| self.last_generation != generation) else {
+        if self.last_generation == generation {
             return Ok(());
-        };
-        let (path, context) = (self.path(), &self.context);
-        self.camera.shoot(board, context, |subject, frame, context| {
+        }
+        // The encoder is put back only if the frame is written whole.
+        let Some(mut film) = self.film.take() else { return Ok(()) };
+        let path = self.path();
+        self.camera.capture(board, &self.context, |subject, frame, context| {
             film.add(subject, frame, path, context)
         })?;
-        (self.film, self.frames, self.last_generation) = (Some(film), self.frames + 1, generation);
+        self.film = Some(film);
+        self.frames += 1;
+        self.last_generation = generation;
         Ok(())
     }
 
-    /// Writes what there is after a step that has left `board` with this `outcome`, unless that
-    /// failed before it began.
+    /// Ends the animation after a step that has left `board` with this `outcome`, and adds the
+    /// animation to the outcome. No file is written if the step failed before its second frame.
     pub fn conclude(mut self, board: &Snapshot, outcome: Result<Stepped>) -> Result<Stepped> {
         if outcome.as_ref().err().is_none_or(Error::is_cancelled) {
             // A stop between two frames can catch life outside the view that was fitted to them.
@@ -201,7 +212,8 @@ impl Animator {
         } else if self.frames == 1 {
             return outcome;
         }
-        let (path, last) = (self.path().to_owned(), self.last_generation.unwrap_or_default());
+        let path = self.path().to_owned();
+        let last = self.last_generation.unwrap_or_default();
         match (outcome, self.finish()) {
             (Ok(stepped), animation) => Ok(Stepped { animation: animation?, ..stepped }),
             (Err(error), Ok(Some(_))) => {
@@ -214,7 +226,8 @@ impl Animator {
 
     /// Gives the file its name, unless a frame has failed.
     fn finish(self) -> Result<Option<Animated>> {
-        let (Some(film), path) = (self.film, self.storage.path()) else { return Ok(None) };
+        let Some(film) = self.film else { return Ok(None) };
+        let path = self.storage.path();
         film.finish().or_cannot("write", path)?;
         if self.keeps_old_file && path.is_file() {
             let old = Storage::new(std::fs::File::open(path).or_cannot("open", path)?, path);

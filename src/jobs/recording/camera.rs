@@ -1,4 +1,4 @@
-//! Pictures of one view, generation after generation.
+//! Drawing the same view of a board at one generation after another.
 
 use std::path::Path;
 
@@ -10,33 +10,37 @@ use crate::render::Transition;
 use crate::render::{Frame, Subject};
 use crate::store::Snapshot;
 
+/// The smallest memory budget, in bytes, with which a picture is drawn.
 const LEAST_MEMORY: u64 = 8 << 20;
 
-/// A frame that does not move, and its colours.
+/// The fixed view, size and colours of a series of pictures.
 #[derive(Clone, Copy)]
 pub struct Camera {
     pub frame: Frame,
     pub two_bit: bool,
-    /// Whether the view was chosen for the user, who has then not asked to leave anything out.
+    /// Whether the view was chosen automatically. The user has then not asked to leave any live
+    /// cell out.
     pub must_show_all_life: bool,
 }
 
 impl Camera {
-    /// On `view`, with the size and colours of `picture`, for the file that messages call `name`.
+    /// Returns a camera for `view`, with the size and colours of `picture`. Errors call the file
+    /// `name`.
     pub fn new(view: Rect, picture: &Picture, name: &Path) -> Result<Self> {
         let frame =
-            Frame::for_png(view, picture.width).map_err(|cause| Error::refusal(name, cause))?;
+            Frame::for_png(view, picture.width).map_err(|reason| Error::refusal(name, reason))?;
         Ok(Self { frame, two_bit: picture.two_bit, must_show_all_life: false })
     }
 
-    /// Whether a picture of `board` would leave out life that it must show.
+    /// Returns whether a picture of `board` would leave out live cells that it must show.
     pub fn would_crop(&self, board: &Snapshot) -> bool {
         let is_outside = |life: Rect| !self.frame.view().contains(life);
         self.must_show_all_life && board.info().bbox.is_some_and(is_outside)
     }
 
-    /// Hands `draw` what there is to see of `board`, and the resources to draw it with.
-    pub fn shoot(
+    /// Calls `draw` with the cells or the two-bit changes of `board`, the frame, and the resources
+    /// to draw with.
+    pub fn capture(
         &self,
         board: &Snapshot,
         context: &Context,

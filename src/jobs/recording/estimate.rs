@@ -1,4 +1,4 @@
-//! What the snapshots and the animation of a step take.
+//! Estimates the disk space and the time that a step's snapshots and animation take.
 
 use std::num::NonZeroU64;
 
@@ -11,13 +11,13 @@ use crate::jobs::estimate::{Estimate, Estimator, Stepping, files, stepping};
 use crate::render::LARGEST_USUAL_SIZE;
 use crate::store::Info;
 
-/// How often a step of `generations` from `board` stops for a snapshot or a frame.
+/// Returns how often a step of `generations` from `board` stops for a snapshot or a frame.
 pub fn stops(recording: &Recording, board: &Info, generations: u64) -> Result<u64> {
     let snapshots = snapshot_count(recording, board, generations);
     Ok(snapshots.saturating_add(frame_count(recording, board, generations)?))
 }
 
-/// For the files alone, without the step that stops for them.
+/// Estimates writing the snapshots and the animation, without the step that stops for them.
 pub fn of_files(
     recording: &Recording,
     estimator: &Estimator,
@@ -42,6 +42,7 @@ pub fn of_files(
     Ok(estimate)
 }
 
+/// Estimates drawing `count` pictures, with any stepping that finds their view.
 fn of_pictures(
     recording: &Recording,
     count: u64,
@@ -75,7 +76,10 @@ fn of_pictures(
 }
 
 fn snapshot_count(recording: &Recording, board: &Info, generations: u64) -> u64 {
-    recording.snapshots.as_ref().map_or(0, |it| multiples(it.every, board.generation, generations))
+    recording
+        .snapshots
+        .as_ref()
+        .map_or(0, |snapshots| multiples(snapshots.every, board.generation, generations))
 }
 
 fn frame_count(recording: &Recording, board: &Info, generations: u64) -> Result<u64> {
@@ -84,7 +88,8 @@ fn frame_count(recording: &Recording, board: &Info, generations: u64) -> Result<
     Ok(multiples(animation.interval()?, board.generation, generations).saturating_add(2))
 }
 
-/// How many multiples of `every` there are from `start` to `generations` later, with both ends.
+/// Returns how many multiples of `every` there are from `start` to `generations` later, counting
+/// both ends.
 pub fn multiples(every: NonZeroU64, start: u64, generations: u64) -> u64 {
     let later = (start + generations) / every - start / every;
     later.saturating_add(u64::from(start % every == 0))

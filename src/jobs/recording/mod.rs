@@ -1,5 +1,9 @@
-//! The files that show a step as it goes: snapshots and an animation. Their pictures share one view,
-//! which is settled before the board changes.
+//! The files that show a step as it goes: snapshots and an animation. Their pictures share one
+//! view, which is chosen before the board changes.
+//!
+//! `snapshots` and `animation` write the files, `view` chooses the view on an endless board,
+//! `camera` draws it, and `estimate` says what all this takes. This folder never knows how cells
+//! are stepped.
 
 mod animation;
 mod camera;
@@ -20,11 +24,12 @@ use crate::engine::{Engine, common_interval};
 use crate::error::{Cause, Error, Result};
 use crate::store::{ChosenView, Info, PicturePlan};
 
-/// What a step has been asked to draw, besides its snapshots.
+/// The settings for a step's pictures: its animation, and the look of its frames and PNG snapshots.
 #[derive(Clone, Debug, Default)]
 pub struct Pictures {
     pub animation: Option<Animation>,
     pub picture: Option<Picture>,
+    /// Whether to find a close view even if that takes long.
     pub fit_view: bool,
 }
 
@@ -39,10 +44,12 @@ impl Pictures {
         animation.check_size(picture.rect.or(whole), &picture)
     }
 
-    /// Has the pictures show the rectangle of `files`, unless they have one of their own.
-    pub fn following(&self, files: Option<&SnapshotFiles>) -> Self {
+    /// Returns these settings with the rectangle of the snapshot `files` as the animation's view,
+    /// unless the pictures have a rectangle of their own.
+    pub fn with_rect_of(&self, files: Option<&SnapshotFiles>) -> Self {
         let mut pictures = self.clone();
-        if let Some(rect) = files.and_then(|files| files.rect).filter(|_| self.animation.is_some())
+        if let Some(rect) = files.and_then(|files| files.rect)
+            && self.animation.is_some()
         {
             pictures.picture.get_or_insert_default().rect.get_or_insert(rect);
         }
@@ -50,7 +57,7 @@ impl Pictures {
     }
 }
 
-/// The files of one step, from its checks to its start.
+/// The snapshot files and the animation of one step, from their checks until the step starts.
 pub struct Recording {
     pictures: Pictures,
     /// The animation's file, if there is an animation.
@@ -58,14 +65,15 @@ pub struct Recording {
     until_stable: bool,
     engine: Engine,
     pub snapshots: Option<Snapshotter>,
-    /// There is none until it has been [aimed](Self::aim).
+    /// The animation that is being written. There is none before [`start`](Self::start).
     pub animator: Option<Animator>,
-    /// The view that aiming had to choose, which the board must keep for a retry.
+    /// The view that [`start`](Self::start) had to choose, which the board must keep for a retry.
     pub chosen_view: Option<ChosenView>,
 }
 
 impl Recording {
-    /// No file may be one of `own_files`.
+    /// Checks the names and settings of the snapshots and the animation. None of their files may be
+    /// one of `own_files`, which are the job's other files.
     pub fn new(
         files: Option<&SnapshotFiles>,
         pictures: &Pictures,
@@ -74,7 +82,7 @@ impl Recording {
         mut own_files: Vec<PathBuf>,
         options: &Options,
     ) -> Result<Self> {
-        let pictures = pictures.following(files);
+        let pictures = pictures.with_rect_of(files);
         let mut animation_target = None;
         if let Some(animation) = &pictures.animation {
             animation_target = Some(animation.checked_target(&own_files, options)?);
@@ -83,7 +91,8 @@ impl Recording {
         let snapshots = files
             .map(|files| Snapshotter::new(files.clone(), until_stable, own_files, options))
             .transpose()?;
-        let draws = pictures.animation.is_some() || snapshots.as_ref().is_some_and(|it| it.draws());
+        let draws =
+            pictures.animation.is_some() || snapshots.as_ref().is_some_and(Snapshotter::draws);
         if !draws && (pictures.picture.is_some() || pictures.fit_view) {
             return Err(Error::usage(
                 "a view is set for pictures, but there is no animation, and no snapshot is a PNG",
@@ -101,7 +110,8 @@ impl Recording {
         })
     }
 
-    /// Refuses now what would otherwise fail on the way from `board` to `target`. It only reads.
+    /// Refuses now what would otherwise fail on the way from `board` to the generation `target`.
+    /// This only reads.
     pub fn check(&self, board: &Info, target: u64) -> Result<()> {
         self.pictures.check(board, target)?;
         self.snapshots.as_ref().map_or(Ok(()), |snapshots| snapshots.check(board, target))
@@ -113,14 +123,14 @@ impl Recording {
         snapshots.check_can_create(board, target)
     }
 
-    /// Settles the view, and starts any animation. `may_be_retry` says that an earlier try may have
-    /// brought `board` to where it is.
-    pub fn aim(&mut self, board: &OpenBoard, target: u64, may_be_retry: bool) -> Result<()> {
+    /// Chooses the view, and starts any animation. `may_be_retry` says that an earlier try may have
+    /// brought `board` to its present generation.
+    pub fn start(&mut self, board: &OpenBoard, target: u64, may_be_retry: bool) -> Result<()> {
         let stills = self.snapshots.as_ref().filter(|snapshots| snapshots.draws());
         let animation = self.pictures.animation.as_ref();
         let picture = self.pictures.picture.clone().unwrap_or_default();
         let intervals =
-            [animation.map(Animation::interval).transpose()?, stills.map(|it| it.every)];
+            [animation.map(Animation::interval).transpose()?, stills.map(|stills| stills.every)];
         let Some(every) = intervals.into_iter().flatten().reduce(common_interval) else {
             return Ok(());
         };
@@ -141,7 +151,7 @@ impl Recording {
         };
 
         if let Some(stills) = self.snapshots.as_mut().filter(|snapshots| snapshots.draws()) {
-            stills.aim(view, &picture)?;
+            stills.set_view(view, &picture)?;
         }
         let (Some(animation), Some(output)) = (animation, &mut self.animation_target) else {
             return Ok(());
@@ -160,9 +170,11 @@ impl Recording {
     }
 }
 
-/// Repeating a finished job must not cut its animation down to one frame.
+/// Warns that an existing animation is left alone. Repeating a finished job must not cut its
+/// animation down to one frame.
 fn warn_of_finished(path: &Path, board: &OpenBoard) {
-    let (path, generation) = (path.display(), board.info().generation);
+    let path = path.display();
+    let generation = board.info().generation;
     let warning = format!("{path}: left as it is, for the board is at {generation} already");
     board.context.monitor().warn(&warning);
 }

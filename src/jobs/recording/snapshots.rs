@@ -1,4 +1,4 @@
-//! The board at regular generations, as files, boards or pictures.
+//! Writing the board at regular generations, as pattern files, boards or pictures.
 
 use std::num::NonZeroU64;
 use std::ops::RangeInclusive;
@@ -20,8 +20,8 @@ use crate::store::{Info, Snapshot};
 
 /// A file for each snapshot of a step, for [`Step::snapshot_files`](crate::Step::snapshot_files).
 ///
-/// Their name has a place for the generation: `{gen}`, or `{gen:06}` for at least six digits. Its
-/// extension is that of any output format, or `.png` for pictures. Missing folders are made.
+/// The files' name has a place for the generation: `{gen}`, or `{gen:06}` for at least six digits.
+/// The extension is that of any output format, or `.png` for pictures. Missing folders are made.
 ///
 /// ```
 /// let frames = lifeband::SnapshotFiles::new("frames/g{gen:06}.png")?.every(100);
@@ -35,27 +35,31 @@ pub struct SnapshotFiles {
 }
 
 impl SnapshotFiles {
-    /// The whole board, at every generation.
+    /// Describes snapshots of the whole board at every generation. A name without exactly one place
+    /// for the generation is an error.
     pub fn new(name: &str) -> Result<Self> {
         Ok(Self { pattern: name.parse().map_err(Error::usage)?, every: 1, rect: None })
     }
 
-    /// Only at generations that are multiples of this.
+    /// Takes snapshots only at generations that are multiples of `every`.
     #[must_use]
     pub fn every(self, every: u64) -> Self {
         Self { every, ..self }
     }
 
-    /// Only this part of the board. A snapshot that is itself a board is always whole.
+    /// Limits the snapshots to this part of the board. Snapshots that are board files are always
+    /// whole, so they refuse a rectangle.
     #[must_use]
     pub fn rect(self, rect: impl Into<Option<Rect>>) -> Self {
         Self { rect: rect.into(), ..self }
     }
 }
 
+/// A file name that is split at its place for the generation.
 #[derive(Clone, Debug)]
 struct NamePattern {
     before: String,
+    /// The least number of digits, to which the generation is padded with zeros.
     digits: usize,
     after: String,
 }
@@ -81,7 +85,8 @@ impl NamePattern {
         format!("{}{generation:0digits$}{}", self.before, self.after, digits = self.digits).into()
     }
 
-    /// The generation whose snapshot would have the file name of `path`, in whatever folder.
+    /// Returns the generation whose snapshot would have the file name of `path`, in whatever
+    /// folder.
     fn generation_named(&self, path: &Path) -> Option<u64> {
         let name = path.file_name()?.to_str()?.strip_prefix(self.before.rsplit('/').next()?)?;
         name.strip_suffix(&self.after)?.parse().ok()
@@ -92,15 +97,19 @@ impl NamePattern {
     }
 }
 
+/// The observer that writes the snapshot files of a step.
 pub struct Snapshotter {
     pattern: NamePattern,
     pub every: NonZeroU64,
+    /// Whether the step stops as soon as the board repeats.
     may_end_early: bool,
     /// The target for generation 0, from which that of each snapshot is made.
     pub(super) target: Target,
+    /// The rectangle that the user has limited the snapshots to.
     pub(super) view: Option<Rect>,
-    /// Set once pictures have been aimed.
+    /// The camera for snapshots that are pictures, once their view has been set.
     camera: Option<Camera>,
+    /// The job's other files, which no snapshot may replace.
     own_files: Vec<PathBuf>,
     context: Context,
 }
@@ -136,7 +145,8 @@ impl Snapshotter {
         })
     }
 
-    /// Refuses now what would otherwise fail on the way from `board` to `target`. It only reads.
+    /// Refuses now what would otherwise fail on the way from `board` to the generation `target`.
+    /// This only reads.
     pub fn check(&self, board: &Info, target: u64) -> Result<()> {
         self.check_view(board)?;
         if self.target.holds_cells() {
@@ -178,7 +188,8 @@ impl Snapshotter {
         Ok(())
     }
 
-    /// The generations from the first snapshot to the last that the run is sure to take, if any.
+    /// Returns the generations from the first snapshot to the last one that the run is sure to
+    /// take, or `None` if it takes none.
     fn sure_generations(&self, board: &Info, target: u64) -> Option<RangeInclusive<u64>> {
         let first = board.generation.checked_next_multiple_of(self.every.get())?;
         // A run that may stop early may never need the later names.
@@ -186,8 +197,9 @@ impl Snapshotter {
         (first <= target).then_some(first..=last)
     }
 
-    /// The first snapshot's name. If each snapshot has a folder of its own, the later names follow,
-    /// up to the first whose folder is missing.
+    /// Lists the names to check before the step, starting with the first snapshot's. If each
+    /// snapshot has a folder of its own, the later names follow, up to the first whose folder is
+    /// missing.
     fn paths_to_check(&self, generations: RangeInclusive<u64>) -> impl Iterator<Item = PathBuf> {
         let mut next = Some(*generations.start());
         std::iter::from_fn(move || {
@@ -201,7 +213,8 @@ impl Snapshotter {
         })
     }
 
-    /// The rectangle must make sense on the board, as that of `render` must.
+    /// Refuses a rectangle that makes no sense on the board, and warns of one that reaches beyond
+    /// it.
     fn check_view(&self, board: &Info) -> Result<()> {
         let Some(view) = self.view else { return Ok(()) };
         let size = board.size;
@@ -236,12 +249,13 @@ impl Snapshotter {
         Ok(())
     }
 
-    /// Whether the snapshots are pictures, which need to be [aimed](Self::aim).
+    /// Returns whether the snapshots are pictures, which need a [view](Self::set_view).
     pub(super) fn draws(&self) -> bool {
         !self.target.holds_cells()
     }
 
-    pub(super) fn aim(&mut self, view: Rect, picture: &Picture) -> Result<()> {
+    /// Sets the view, size and colours of snapshots that are pictures.
+    pub(super) fn set_view(&mut self, view: Rect, picture: &Picture) -> Result<()> {
         self.camera = Some(Camera::new(view, picture, &self.pattern.path(0))?);
         Ok(())
     }
@@ -261,15 +275,16 @@ impl Snapshotter {
         if target.holds_cells() {
             return target.write_cells(board, self.view, context);
         }
-        let camera = self.camera.expect("pictures are aimed before the step");
+        let camera = self.camera.expect("the view is set before the step");
         let mut file = target.open_file()?;
-        camera.shoot(board, context, |subject, frame, context| {
+        camera.capture(board, context, |subject, frame, context| {
             write_png(subject, frame, &mut file, &path, context)
         })?;
         file.finish()
     }
 
-    /// A board is not replaced unless forced, but a retry may find this very snapshot there.
+    /// Returns whether `path` holds this very board already. A board file is not replaced unless
+    /// that is forced, but a retry may find its own snapshot there.
     fn is_already_saved(&self, board: &Snapshot, path: &Path) -> Result<bool> {
         let context = &self.context;
         let fingerprint = |board: &Snapshot| store::fingerprint(board, &board.info());

@@ -9,16 +9,17 @@ use crate::engine::{self, Engine, Observer, Request};
 use crate::error::{Error, Result};
 use crate::store::{ChosenView, Info, PicturePlan, Snapshot};
 
-/// Dead cells around the life. Two-bit pictures show births in the first ring of them.
-const MARGIN: u64 = 2;
+/// The width of the dead border around the live cells. Two-bit pictures show births in the
+/// innermost ring of this border.
+const BORDER: u64 = 2;
 
 /// A view is fitted unasked only if life cannot spread over more cells than this along either axis.
 /// Fitting steps a scratch copy to the end and keeps nothing if it is stopped, so a long job that
 /// a scheduler kills again and again would never get past it.
 const LONGEST_SIDE_TO_FIT: u64 = 1 << 15;
 
-/// The view for the pictures that `plan` takes of `board`. If an earlier try at the same plan chose
-/// one, the board has kept it.
+/// Returns the view for the pictures that `plan` takes of `board`. If an earlier try at the same
+/// plan chose a view, the board has kept it, and it is used again.
 pub fn choose(
     board: &Snapshot,
     plan: PicturePlan,
@@ -41,16 +42,17 @@ pub fn choose(
     Ok(ChosenView { rect: view_around(life, 0, &info), plan })
 }
 
-/// Whether a view is fitted unasked, if life can come as far as `reach`.
+/// Returns whether a close view is found without being asked for, given that life can spread over
+/// `reach`.
 pub fn is_quick_to_fit(reach: Rect) -> bool {
     reach.width.max(reach.height) <= LONGEST_SIDE_TO_FIT
 }
 
-/// The cells within `distance` of `life`, with a margin, and all of the board's bounded axis if it
-/// has one.
+/// Returns the cells within `distance` of `life`, with a dead border. If the board has a bounded
+/// axis, the view covers all of that axis.
 fn view_around(life: Rect, distance: u64, board: &Info) -> Rect {
     let distance = distance.min(WHOLE_PLANE.width);
-    let view = life.inflated(distance + MARGIN).intersection(WHOLE_PLANE);
+    let view = life.inflated(distance + BORDER).intersection(WHOLE_PLANE);
     board.topology().around(view.unwrap_or_default())
 }
 
@@ -64,7 +66,8 @@ fn life_in_pictures(
     let mut copy = edit::scratch_copy(board, context)?;
     let mut life = LifeBounds { every: plan.every, rect: board.info().bbox.unwrap_or_default() };
     let request = Request {
-        // The real step refuses HashLife elsewhere, and can name the board.
+        // On any other edge, the refusal of HashLife is left to the real step, whose message can
+        // name the board.
         engine: if board.grid().edge() == Edge::Grow { engine } else { Engine::Auto },
         until_stable: plan.until_stable,
         observers: vec![&mut life],

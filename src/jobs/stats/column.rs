@@ -24,7 +24,7 @@ pub enum Column {
 }
 
 impl Column {
-    /// What must be measured for a table with these columns.
+    /// Returns what the engine must measure for a table with these columns.
     pub(crate) fn measures(columns: &[Self], every: NonZeroU64) -> Measures {
         Measures {
             flips: columns.contains(&Self::Births) || columns.contains(&Self::Deaths),
@@ -34,11 +34,12 @@ impl Column {
         }
     }
 
+    /// Returns the column's part of the header line.
     pub(super) fn heading(self) -> String {
         if self == Self::Bbox { "x,y,width,height".into() } else { self.to_string() }
     }
 
-    /// An empty board's rectangle is all zeros.
+    /// Returns the column's part of the row for `sample`. An empty board's rectangle is all zeros.
     pub(super) fn text(self, sample: &Sample) -> String {
         match self {
             Self::Births => sample.births.to_string(),

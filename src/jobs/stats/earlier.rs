@@ -5,23 +5,26 @@ use std::io::{self, BufRead, BufReader, Read};
 use super::StatsFile;
 use crate::store::{FilePrefix, Info, OwnStats};
 
-/// Nine numbers of 20 characters, each with a comma or a line end.
+/// The most bytes in a row: nine numbers of 20 characters, each with a comma or a line end.
 const LONGEST_LINE: u64 = 9 * 21;
 
-/// What a run finds at the start of its file.
+/// The rows that a run finds at the start of its statistics file, and whether they are the board's
+/// own.
 pub enum EarlierRows {
     /// There are no rows from before the run's first generation that it could keep or must drop.
     None,
     /// The run goes on from the row of `last_generation`, which ends `prefix`.
     Continued { prefix: FilePrefix, last_generation: u64 },
-    /// They are the board's, but an edit or a gap lies between them and it.
+    /// The rows are the board's own, but an edit or a gap lies between them and the board's present
+    /// state.
     Interrupted,
-    /// They are not known to be the board's.
+    /// The rows are not known to be the board's own.
     Foreign,
 }
 
 impl EarlierRows {
-    /// Reads `file` for a run that starts from `board`, whose last commit says `own`.
+    /// Reads `file` for a run that starts from `board`. `own` is what the board's last commit has
+    /// recorded of its statistics.
     pub fn find(
         file: impl Read,
         board: &Info,
@@ -40,7 +43,7 @@ impl EarlierRows {
                 // An earlier release kept no record of its file in the board. A file with a row from
                 // before the board's generation is taken to be the one that its job was writing.
                 OwnStats::NotStored => has_older_row,
-                // The board cannot tell, so it takes the user's word.
+                // The board has no record of any rows, so the user's request to carry on decides.
                 OwnStats::Unknown => has_older_row && options.carry_on,
             };
             if is_own {
@@ -60,6 +63,7 @@ impl EarlierRows {
     }
 }
 
+/// The parts of an existing row that tell whether it belongs to a board.
 struct Row {
     generation: u64,
     population: u64,
@@ -68,7 +72,7 @@ struct Row {
 }
 
 impl Row {
-    /// Whether the next row for `board` follows this one with no gap and no contradiction.
+    /// Returns whether the next row for `board` follows this one with no gap and no contradiction.
     fn leads_to(&self, board: &Info, options: &StatsFile) -> bool {
         match board.generation - self.generation {
             0 => self.population == board.population,
@@ -81,13 +85,14 @@ impl Row {
 struct Rows<R> {
     reader: BufReader<R>,
     line: Vec<u8>,
-    /// All that has been read.
+    /// The part of the file that has been read so far.
     prefix: FilePrefix,
     has_header: bool,
 }
 
 impl<R: Read> Rows<R> {
-    /// A file that does not start with `header` has no rows.
+    /// Reads the first line of `file`. A file that does not start with `header` counts as having no
+    /// rows.
     fn after_header(file: R, header: &str) -> io::Result<Self> {
         let mut rows = Self {
             reader: BufReader::new(file),
@@ -115,6 +120,7 @@ impl<R: Read> Rows<R> {
         Ok(())
     }
 
+    /// Returns the line that was read last as a row, if it is complete and holds only numbers.
     fn parse_line(&self) -> Option<Row> {
         let mut numbers = str::from_utf8(&self.line).ok()?.strip_suffix('\n')?.split(',');
         let generation = numbers.next()?.parse().ok()?;

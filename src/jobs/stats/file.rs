@@ -13,7 +13,7 @@ use crate::jobs::target::{Content, Target};
 
 /// A CSV file of `generation,population` rows, for [`Step::stats_file`](crate::Step::stats_file).
 ///
-/// Each commit of the board remembers the rows so far, which are durable before it is. So a retry
+/// Each commit of the board records the rows so far, which are synced to disk first. So a retry
 /// continues the file exactly, and no other board's rows are kept. A file that would lose anything
 /// is first copied to `FILE.old1`, or the next free number.
 #[derive(Clone, Debug)]
@@ -25,31 +25,33 @@ pub struct StatsFile {
 }
 
 impl StatsFile {
-    /// A row for every generation. `-` is standard output.
+    /// Describes a file with a row for every generation. The name `-` means standard output.
     pub fn new(path: impl Into<PathBuf>) -> Self {
         Self { path: path.into(), columns: Vec::new(), every: 1, carry_on: false }
     }
 
-    /// With more columns, in this order.
+    /// Adds these columns after the population, in this order.
     #[must_use]
     pub fn columns(self, columns: &[Column]) -> Self {
         Self { columns: columns.into(), ..self }
     }
 
-    /// With rows only for generations that are multiples of this.
+    /// Writes rows only for generations that are multiples of `every`.
     #[must_use]
     pub fn every(self, every: u64) -> Self {
         Self { every, ..self }
     }
 
-    /// Whether to continue the board's rows across an edit, or generations that have none. A board
-    /// that was read from a pattern file cannot know its rows, and then takes the file's for its own.
+    /// Sets whether to continue the board's rows across an edit, or across generations that have no
+    /// rows. A board that was read from a pattern file has no record of its rows, and then takes
+    /// the file's rows for its own.
     #[must_use]
     pub fn carry_on(self, carry_on: bool) -> Self {
         Self { carry_on, ..self }
     }
 
-    /// For the rows of `generations` from `start` on. Those that the file has are kept or set aside.
+    /// Estimates writing the rows of `generations` from `start` on. The rows that the file has
+    /// already count too, since they are kept or set aside.
     pub(crate) fn estimate(
         &self,
         estimator: &Estimator,
@@ -68,7 +70,7 @@ impl StatsFile {
     /// Refuses what cannot work, before any output is made.
     pub(crate) fn check(&self, own_files: &[&Path], options: &Options) -> Result<()> {
         let Self { path, columns, .. } = self;
-        let refuse = |cause| Err(Error::refusal(path, cause));
+        let refuse = |reason| Err(Error::refusal(path, reason));
         interval(self.every, "statistics")?;
         if own_files.iter().any(|file| is_same_file(file, path)) {
             return refuse("the statistics need a file of their own");

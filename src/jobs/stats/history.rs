@@ -13,18 +13,23 @@ use crate::error::{IoContext, Result};
 use crate::files::{self, OutputFile, Storage};
 use crate::store::{FilePrefix, Snapshot};
 
-/// A power loss can leave a write's place filled with one of these, and neither is in any text.
+/// The bytes with which a power loss can fill the place of an unfinished write. No text contains
+/// either of them.
 const BLANK_BYTES: [u8; 2] = [0x00, 0xff];
 /// How much of the old contents is read at a time.
 const PIECE_BYTES: u64 = 1 << 16;
 
+/// An open statistics file, whose old contents are compared with the new rows before they are
+/// overwritten.
 pub struct History {
     storage: Storage,
     header_length: u64,
     /// The header and the board's rows so far. The next row goes after them.
     written: FilePrefix,
-    /// Where the old contents end. Those beyond `written` have yet to be written again or dropped.
+    /// The length of the old contents. The old bytes beyond `written` have yet to be written again
+    /// or dropped.
     old_length: u64,
+    /// Whether all of `written` has been synced.
     is_durable: bool,
     monitor: Arc<dyn Monitor>,
 }
@@ -91,7 +96,7 @@ impl History {
         self.write(rows, warning)
     }
 
-    /// Returns all that has been written, once it would survive a power loss.
+    /// Syncs the file, and returns the prefix that now survives a power loss.
     pub fn make_durable(&mut self) -> Result<FilePrefix> {
         if !self.is_durable {
             self.storage.sync()?;
@@ -101,7 +106,8 @@ impl History {
         Ok(self.written)
     }
 
-    /// Drops the old contents that the run has not come to.
+    /// Drops the old contents beyond the run's last row. Unless they are blank, the file is first
+    /// set aside.
     pub fn end(&mut self) -> Result<()> {
         let mut offset = self.written.length;
         while offset < self.old_length {
@@ -133,13 +139,14 @@ impl History {
         Ok(())
     }
 
-    /// Up to `length` bytes of the old contents, from `offset`.
+    /// Reads up to `length` bytes of the old contents, from `offset`.
     fn read_old(&self, offset: u64, length: u64) -> Result<Vec<u8>> {
         let mut old = vec![0; self.old_length.saturating_sub(offset).min(length) as usize];
         self.storage.read_at(offset, &mut old)?;
         Ok(old)
     }
 
+    /// Copies the file to a name such as `FILE.old1`, gives `warning`, and drops the old contents.
     fn set_aside_and_cut(&mut self, warning: &str) -> Result<()> {
         let copy = files::set_aside(&self.storage)?;
         self.monitor.warn(&format!(
@@ -154,7 +161,7 @@ impl History {
     fn cut(&mut self) -> Result<()> {
         if self.old_length > self.written.length {
             self.storage.set_length(self.written.length)?;
-            // Or a power loss could leave new rows followed by old ones.
+            // Without this sync, a power loss could leave new rows followed by old ones.
             self.storage.sync()?;
             self.old_length = self.written.length;
         }

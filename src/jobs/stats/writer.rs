@@ -21,10 +21,12 @@ pub struct StatsWriter {
     measures: Measures,
     /// The generation of the last row that an earlier run has left.
     last_kept: Option<u64>,
+    /// The text of the rows that have not been written yet.
     rows: Vec<u8>,
     output: RowOutput,
 }
 
+/// The place to which the rows are written.
 enum RowOutput {
     File(Box<History>),
     /// A pipe or a terminal, which cannot be continued.
@@ -47,6 +49,7 @@ impl StatsWriter {
         Ok(Self { columns, measures, last_kept, rows: Vec::new(), output })
     }
 
+    /// Writes the collected rows, and empties the buffer.
     fn write_rows(&mut self) -> Result<()> {
         match &mut self.output {
             _ if self.rows.is_empty() => {}
@@ -84,7 +87,8 @@ impl Observer for StatsWriter {
         if self.rows.len() >= BUFFER_BYTES { self.write_rows() } else { Ok(()) }
     }
 
-    /// Has the commit remember the rows so far, by which a retry knows them for the board's own.
+    /// Syncs the rows so far and records them in the commit, so that a retry can recognize them as
+    /// the board's own.
     fn before_commit(&mut self, records: &mut Records) -> Result<()> {
         self.write_rows()?;
         if let RowOutput::File(history) = &mut self.output {

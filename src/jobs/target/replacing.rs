@@ -1,5 +1,5 @@
-//! Which files an output may replace. One rule serves every output: unless it is forced, it replaces
-//! only a file of the kind that is being written, and never a board or an input.
+//! Decides which files an output may replace. One rule serves every output: unless it is forced, it
+//! replaces only a file of the kind that is being written, and never a board or an input.
 
 use std::fmt;
 use std::fs::File;
@@ -11,10 +11,11 @@ use crate::files::{OutputFile, Storage, is_same_file, resolve_stdin};
 use crate::formats::{self, Format};
 use crate::jobs::Options;
 
-/// What an output holds.
+/// The kind of a file, as far as its bytes tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
-    /// Pictures and animations count as PNG, and density maps as CSV or `.npy`.
+    /// A file in one of the formats for cells. Pictures and animated PNGs count as PNG, and density
+    /// maps as CSV or `.npy`.
     Format(Format),
     Gif,
     Statistics,
@@ -26,7 +27,8 @@ const STATISTICS_HEADER: &[u8] = b"generation,population";
 impl FileKind {
     pub const BOARD: Self = Self::Format(Format::Board);
 
-    /// What the regular file at `path` holds, by its content alone. `None` is anything else.
+    /// Returns the kind of the regular file at `path`, by its content alone, or `None` if it is of
+    /// no known kind.
     pub fn of_file(path: &Path, options: &Options) -> Result<Option<Self>> {
         let file = File::open(path).or_cannot("open", path)?;
         let mut start = Vec::new();
@@ -55,7 +57,7 @@ impl fmt::Display for FileKind {
     }
 }
 
-/// Refuses an output of `kind` that may not replace the file at `path`. It changes nothing.
+/// Refuses an output of `kind` that may not replace the file at `path`. This changes nothing.
 pub fn check_may_replace(
     path: &Path,
     kind: FileKind,
@@ -116,7 +118,7 @@ impl TargetInput for &Path {
     }
 }
 
-/// The error for an input that another job changed before it could be locked.
+/// Returns the error for an input that another job changed before it could be locked.
 pub fn changed_meanwhile(path: &Path) -> Error {
     let path = path.display();
     Error::new(
@@ -125,13 +127,15 @@ pub fn changed_meanwhile(path: &Path) -> Error {
     )
 }
 
-/// An empty file, such as one from `mktemp`, has nothing to lose. Nor has a pipe or a device.
+/// Returns whether replacing `path` would lose anything. An empty file, such as one from `mktemp`,
+/// has nothing to lose, and nor has a pipe or a device.
 pub fn has_content(path: &Path) -> bool {
     path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0)
 }
 
-/// Statistics are written in place, so a crash can leave a part of their header, and then only
-/// zeros that were never written. A retry must be able to go on from that.
+/// Returns whether the file holds only the start of a statistics header, followed by zeros.
+/// Statistics are written in place, so a crash can leave such a file, and a retry must be able to
+/// go on from it.
 fn is_torn_header(path: &Path) -> io::Result<bool> {
     let mut is_in_header = true;
     for (offset, byte) in BufReader::new(File::open(path)?).bytes().enumerate() {
@@ -144,6 +148,7 @@ fn is_torn_header(path: &Path) -> io::Result<bool> {
     Ok(true)
 }
 
+/// Returns whether `path` leads to the same file as one of `inputs`.
 pub fn is_among(inputs: &[&Path], path: &Path) -> bool {
     inputs.iter().any(|input| is_same_file(resolve_stdin(input), path))
 }

@@ -1,8 +1,8 @@
 //! Counting the objects on a board.
 
-use super::OpenBoard;
 use crate::cells::Rect;
 use crate::error::{Error, Result};
+use crate::jobs::OpenBoard;
 use crate::objects::census::{Census, Found, find_objects, take_census};
 
 /// Counts the objects in `rect`, or on the whole board.
@@ -15,14 +15,15 @@ pub fn find(board: &OpenBoard, object: &str, rect: Option<Rect>, limit: usize) -
     find_objects(board.snapshot(), census_area(board, rect)?, object, limit, &board.context)
 }
 
+/// Returns the rectangle to take a census of, and refuses a rule under which there are no objects.
 fn census_area(board: &OpenBoard, rect: Option<Rect>) -> Result<Rect> {
     let rule = board.info().rule;
     if rule.has_b0() {
-        let cause = format!(
+        let reason = format!(
             "under the B0 rule {rule} empty space comes alive, so no object stands alone and \
              there is no census to take"
         );
-        return Err(Error::data(board.name(), cause));
+        return Err(Error::data(board.name(), reason));
     }
     board.chosen_area(rect)
 }

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use super::OpenBoard;
-use super::target::{Content, Target};
 use crate::cells::{MAX_COORDINATE, Point, Rect};
 use crate::edit::Overlay;
 use crate::error::{Error, Result};
+use crate::jobs::OpenBoard;
+use crate::jobs::target::{Content, Target};
 use crate::store::{Destination, Info, check_rect};
 
 /// Two boards to compare. The coordinates and the options are those of the first.
@@ -14,9 +14,9 @@ use crate::store::{Destination, Info, check_rect};
 pub struct BoardPair<'a> {
     pub first: &'a OpenBoard,
     pub second: &'a OpenBoard,
-    /// What is added to the coordinates of the second board.
+    /// The offset that is added to the coordinates of the second board.
     pub offset: Point,
-    /// The only part to compare, if there is one.
+    /// The part to compare, or `None` for everything.
     pub rect: Option<Rect>,
 }
 
@@ -53,7 +53,8 @@ impl<'a> BoardPair<'a> {
         }
         if let Some(rect) = rect {
             check_rect(first.name(), rect)?;
-            // One that misses both boards would always compare equal, and so hide a mistake.
+            // A rectangle that misses both boards would always compare equal, and so hide a
+            // mistake.
             let misses = |board: &OpenBoard, rect| board.info().topology().clip(rect).is_none();
             if misses(first, rect) && misses(second, rect.shifted(-offset.x, -offset.y)) {
                 let (first, second) = (first.name().display(), second.name().display());

@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::target::{Content, Target};
-use super::{Layout, OpenBoard};
 use crate::cells::Rect;
 use crate::context::Context;
 use crate::error::{Cause, Error, Result};
+use crate::jobs::target::{Content, Target};
+use crate::jobs::{Layout, OpenBoard};
 use crate::render::{Frame, Subject, Transition, write_png};
 
 /// A picture to [draw](crate::Board::picture). The default is of the whole board, at a size that suits a
@@ -23,20 +23,20 @@ pub struct Picture {
 }
 
 impl Picture {
-    /// Of this [rectangle](crate::Board#rectangles) only.
+    /// Draws only this [rectangle](crate::Board#rectangles).
     #[must_use]
     pub fn rect(self, rect: impl Into<Option<Rect>>) -> Self {
         Self { rect: rect.into(), ..self }
     }
 
-    /// Exactly so many pixels wide. The height keeps the proportions.
+    /// Makes the picture exactly this many pixels wide. The height keeps the proportions.
     #[must_use]
     pub fn width(self, pixels: impl Into<Option<u32>>) -> Self {
         Self { width: pixels.into(), ..self }
     }
 
-    /// Coloured by what the next generation does: white survives, blue is born and orange dies.
-    /// The board is not changed.
+    /// Sets whether to colour the cells by what the next generation does to them: white survives,
+    /// blue is born and orange dies. The board is not changed.
     #[must_use]
     pub fn two_bit(self, two_bit: bool) -> Self {
         Self { two_bit, ..self }
@@ -61,6 +61,7 @@ pub fn save_picture(board: &OpenBoard, path: &Path, picture: &Picture) -> Result
     Ok(layout)
 }
 
+/// Writes the PNG to `output`, which messages call `name`.
 fn draw(
     board: &OpenBoard,
     picture: &Picture,
@@ -81,13 +82,15 @@ fn draw(
         view = view.union(transition.outer_births());
     }
 
-    let frame = Frame::for_png(view, picture.width).map_err(|cause| Error::refusal(name, cause))?;
+    let frame =
+        Frame::for_png(view, picture.width).map_err(|reason| Error::refusal(name, reason))?;
     let subject = transition.as_ref().map_or(Subject::Cells(board), Subject::TwoBit);
     write_png(subject, &frame, output, name, context)?;
     Ok(Layout::of(&frame))
 }
 
-/// A PNG's length is known only as it is written, so that is when the budget is checked.
+/// A buffer that refuses to outgrow the memory budget. A PNG's length is known only as it is
+/// written, so the budget cannot be checked beforehand.
 struct BoundedBytes<'a> {
     bytes: Vec<u8>,
     board: &'a OpenBoard,
@@ -96,8 +99,8 @@ struct BoundedBytes<'a> {
 impl Write for BoundedBytes<'_> {
     fn write(&mut self, more: &[u8]) -> io::Result<usize> {
         if (self.bytes.len() + more.len()) as u64 > self.board.context.memory() {
-            let cause = "the picture does not fit in the memory budget; save it to a file";
-            return Err(io::Error::other(self.board.refuse(cause).because(Cause::MemoryBudget)));
+            let reason = "the picture does not fit in the memory budget; save it to a file";
+            return Err(io::Error::other(self.board.refuse(reason).because(Cause::MemoryBudget)));
         }
         self.bytes.write(more)
     }

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::target::{Content, Target};
-use super::{Layout, OpenBoard};
 use crate::cells::{Rect, Size};
 use crate::error::{Cause, Error, Result};
+use crate::jobs::target::{Content, Target};
+use crate::jobs::{Layout, OpenBoard};
 use crate::render::{Frame, count_squares, write_map};
 
 /// The number of live cells in each square of a rectangle, from [`Board::density`](crate::Board::density).
@@ -16,17 +16,18 @@ pub struct DensityMap {
 }
 
 impl DensityMap {
-    /// The cells that it covers.
+    /// Returns the rectangle of cells that the map covers.
     pub fn rect(&self) -> Rect {
         self.layout.rect
     }
 
-    /// The number of squares across and down. Neither is 0.
+    /// Returns the number of squares across and down. Neither number is 0.
     pub fn size(&self) -> Size {
         self.layout.size
     }
 
-    /// The counts in reading order: that of square `x`, `y` is at `y * size().width + x`.
+    /// Returns the counts in reading order. The count of square `x`, `y` is at `y * size().width +
+    /// x`.
     pub fn counts(&self) -> &[u64] {
         &self.counts
     }

@@ -1,11 +1,12 @@
 //! Pictures of a board, as characters.
 
-use super::OpenBoard;
 use crate::cells::{Rect, Size};
 use crate::error::Result;
+use crate::jobs::OpenBoard;
 use crate::render::{Drawing, DrawingStyle};
 
-/// More than any screen has, and little enough for the least memory budget.
+/// The most characters and lines in a drawing. This is more than any screen has, and fits in the
+/// smallest memory budget.
 const LARGEST_ROOM: Size = Size::new(1000, 500);
 
 /// Draws `rect`, or the whole board, in at most `room` characters. An empty plane gives `None`.
@@ -20,6 +21,8 @@ pub fn drawing(
     }
     let room = Size::new(room.width.min(LARGEST_ROOM.width), room.height.min(LARGEST_ROOM.height));
     let view = board.chosen_area(rect)?;
-    let draw = || Drawing::new(board.snapshot(), view, room, style, &board.context);
-    (!view.is_empty()).then(draw).transpose()
+    if view.is_empty() {
+        return Ok(None);
+    }
+    Drawing::new(board.snapshot(), view, room, style, &board.context).map(Some)
 }

@@ -3,13 +3,13 @@
 use crate::cells::{Rect, Size};
 use crate::render::Frame;
 
-/// What a saved picture or density map covers.
+/// The cells that a saved picture or density map covers, and its own size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Layout {
-    /// The cells that it shows.
+    /// The rectangle of cells that the picture or map shows.
     pub rect: Rect,
-    /// Its pixels or squares, across and down.
+    /// The number of pixels or squares, across and down.
     pub size: Size,
 }
 
