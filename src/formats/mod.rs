@@ -42,7 +42,7 @@ pub use format::Format;
 pub use import::{Input, LiveColour, Reading, Reshape, recognize};
 pub use name::{check_name, check_uncompressed_name};
 pub use npy::write_header as write_npy_header;
-pub use png::mark_as_picture;
+pub use png::{ApngEncoder, PngEncoder, PngPixels};
 
 use crate::cells::Edge;
 use crate::context::Context;

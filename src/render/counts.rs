@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::frame::{Axis, Frame};
+use super::frame::{Frame, FrameAxis};
 use crate::cells::{Bitmap, Excerpt, Point, Rect};
 use crate::context::Context;
 use crate::error::Result;
@@ -12,13 +12,14 @@ use crate::hashlife::quadtree::{LEAF_LEVEL, Quadtree};
 use crate::kernel;
 use crate::store::{Part, Snapshot, live_bytes, live_parts, visit_in_parallel, word_masks};
 
-/// The bytes that a picture of `area` reads, for showing progress. For a tree, which may have too many
-/// blocks to list, it is 0: not known.
+/// Returns the bytes that a picture of `area` reads, for showing progress. A quadtree may have too
+/// many blocks to list, so it gives 0, which means that the total is unknown.
 pub fn bytes_to_draw(board: &Snapshot, area: Rect) -> Result<u64> {
     if board.is_drawn_on_demand() { Ok(0) } else { live_bytes(board, area) }
 }
 
-/// A rectangle of a frame's bins.
+/// A rectangle of a frame's bins. A bin is the group of cells that gets one colour or one count:
+/// the cells under a pixel when zoomed out, and a single cell when zoomed in.
 #[derive(Clone, Debug)]
 pub struct Bins {
     pub frame: Frame,
@@ -27,14 +28,18 @@ pub struct Bins {
 }
 
 /// The cells of one word of a block's rows that belong to one column of bins.
-struct Slice {
+struct WordSlice {
+    /// The index of the 64-bit word within a row.
     word: usize,
+    /// The bits of that word that lie in the column.
     mask: u64,
+    /// The column of bins.
     column: u64,
 }
 
 impl Bins {
-    /// Those that some pixels show, and up to `margin` more on every side.
+    /// Returns the bins that the given columns and rows of pixels show, and up to `margin` more
+    /// bins on every side.
     pub fn under(frame: Frame, columns: &Range<u64>, rows: &Range<u64>, margin: u64) -> Self {
         Self {
             frame,
@@ -43,7 +48,7 @@ impl Bins {
         }
     }
 
-    /// All those of its frame.
+    /// Returns all the bins of the frame.
     fn whole(&self) -> Self {
         Self {
             frame: self.frame,
@@ -52,21 +57,22 @@ impl Bins {
         }
     }
 
+    /// Returns the number of bins in each row.
     pub fn across(&self) -> usize {
         (self.columns.end - self.columns.start) as usize
     }
 
-    /// How many there are.
+    /// Returns the number of bins.
     pub fn len(&self) -> usize {
         self.index(self.columns.start, self.rows.end)
     }
 
-    /// The position of a bin in reading order.
+    /// Returns the position of a bin in reading order.
     pub fn index(&self, column: u64, row: u64) -> usize {
         (row - self.rows.start) as usize * self.across() + (column - self.columns.start) as usize
     }
 
-    /// The cells that they cover.
+    /// Returns the rectangle of cells that the bins cover.
     pub fn cells(&self) -> Rect {
         let Frame { columns, rows } = self.frame;
         Rect::from_sides(
@@ -84,18 +90,20 @@ impl Bins {
         Self { frame: self.frame, columns: column..column + 1, rows: row..row + 1 }.cells()
     }
 
-    /// The number of cells in each bin, in reading order.
+    /// Returns the number of cells in each bin, in reading order.
     pub fn areas(&self) -> impl Iterator<Item = f32> {
-        let length = |axis: Axis, bin| (axis.bin_start(bin + 1) - axis.bin_start(bin)) as f32;
+        let length = |axis: FrameAxis, bin| (axis.bin_start(bin + 1) - axis.bin_start(bin)) as f32;
         let widths: std::rc::Rc<[f32]> =
             self.columns.clone().map(|bin| length(self.frame.columns, bin)).collect();
         self.rows.clone().flat_map(move |row| {
-            let (widths, height) = (widths.clone(), length(self.frame.rows, row));
+            let widths = widths.clone();
+            let height = length(self.frame.rows, row);
             (0..widths.len()).map(move |column| widths[column] * height)
         })
     }
 
-    /// The share of each bin's cells that is alive, in reading order.
+    /// Returns the share of each bin's cells that is alive, in reading order. The shares are
+    /// approximate if the board is a quadtree with too much life to count.
     pub fn densities(
         &self,
         board: &Snapshot,
@@ -113,14 +121,17 @@ impl Bins {
         Ok(counts.zip(self.areas()).map(|(alive, area)| (alive as f32 / area).min(1.0)))
     }
 
-    /// About the number of live cells in each bin, from a vast tree. A square that is a fraction of a
-    /// bin goes whole to where its middle is.
+    /// Estimates the number of live cells in each bin of a vast quadtree. A node that is much
+    /// smaller than a bin is not divided: all its cells count for the bin that holds its middle.
     fn count_roughly(&self, tree: &Quadtree, context: &Context) -> Result<Vec<u64>> {
+        /// A bin counts as oblong if one side is more than this many times the other.
         const OBLONG: u64 = 8;
-        let (cells, all) = (self.cells(), self.clone());
+        let cells = self.cells();
+        let all = self.clone();
         let width = cells.width / self.across() as u64;
         let height = cells.height / (self.rows.end - self.rows.start);
-        // A long bin holds too many squares of its short side, so each line of those is cut out first.
+        // An oblong bin would hold too many nodes as small as its short side. So each row or column
+        // of such bins is cropped out of the tree, and counted with larger nodes.
         let (lines, side): (Vec<_>, _) = if width / OBLONG > height {
             (all.rows.map(|row| Self { rows: row..row + 1, ..self.clone() }).collect(), width)
         } else if height / OBLONG > width {
@@ -130,15 +141,17 @@ impl Bins {
         };
         let mut counts = vec![0; self.len()];
         for area in lines.iter().map(Self::cells) {
-            match area.contains(tree.bounds()) {
-                true => self.add_squares(tree, side / 4, &mut counts)?,
-                false => self.add_squares(&tree.cropped(area, context)?, side / 4, &mut counts)?,
+            if area.contains(tree.bounds()) {
+                self.add_squares(tree, side / 4, &mut counts)?;
+            } else {
+                self.add_squares(&tree.cropped(area, context)?, side / 4, &mut counts)?;
             }
         }
         Ok(counts)
     }
 
-    /// Counts a tree that lies within the bins, dividing no square whose side is `finest` or less.
+    /// Adds the live cells of `tree`, which must lie within the bins, to `counts`. A node whose
+    /// side is `finest` or less is not divided.
     fn add_squares(&self, tree: &Quadtree, finest: u64, counts: &mut [u64]) -> Result<()> {
         let Frame { columns, rows } = self.frame;
         let bin_at = |x, y| self.index(columns.bin_of_cell(x), rows.bin_of_cell(y));
@@ -156,7 +169,7 @@ impl Bins {
         })
     }
 
-    /// The number of live cells in each bin, in reading order.
+    /// Counts the live cells in each bin exactly, on all threads. The result is in reading order.
     pub fn count(&self, board: &Snapshot, context: &Context) -> Result<Vec<u64>> {
         let counts: Vec<AtomicU64> = (0..self.len()).map(|_| AtomicU64::new(0)).collect();
         let add =
@@ -177,14 +190,18 @@ impl Bins {
         Ok(counts.into_iter().map(AtomicU64::into_inner).collect())
     }
 
-    /// A block whose live cells all lie in one bin need not be read: the index has their number.
+    /// Returns the column and row of the bin that holds all of a block's live cells, if there is
+    /// one. Such a block need not be read, because the index has its population.
     fn only_bin_of(&self, part: &Part) -> Option<(u64, u64)> {
-        let (Frame { columns, rows }, rect) = (self.frame, part.rect);
+        let Frame { columns, rows } = self.frame;
+        let rect = part.rect;
         let bin_at = |x, y| (columns.bin_of_cell(x), rows.bin_of_cell(y));
         let bin = bin_at(rect.x, rect.y);
         (part.is_whole() && bin == bin_at(rect.right() - 1, rect.bottom() - 1)).then_some(bin)
     }
 
+    /// Counts `part`, given the packed `cells` of its block. The cells are first turned to the
+    /// orientation in which they are seen, since a seam may mirror them.
     fn count_part(&self, part: &Part, cells: &[u8], add: impl Fn(u64, u64, u64)) {
         let shape = part.block.shape;
         let whole = Rect::new(0, 0, shape.rect.width, shape.rect.height);
@@ -214,7 +231,7 @@ impl Bins {
             || {
                 for (row, band) in self.frame.rows.divide(area.y..area.bottom()) {
                     let words = cells[offset_of(band.start)..offset_of(band.end)].as_chunks().0;
-                    for &Slice { word, mask, column } in &slices {
+                    for &WordSlice { word, mask, column } in &slices {
                         let (mut alive, mut at) = (0, word);
                         while let Some(&word) = words.get(at) {
                             alive += u64::from((u64::from_le_bytes(word) & mask).count_ones());
@@ -229,11 +246,17 @@ impl Bins {
         );
     }
 
-    fn slices_of(&self, area: Rect, corner: Point) -> Vec<Slice> {
+    /// Cuts the width of `area` wherever a word or a column of bins ends. The rows' first cell is
+    /// at `corner`.
+    fn slices_of(&self, area: Rect, corner: Point) -> Vec<WordSlice> {
         let mut slices = Vec::new();
         for (column, cells) in self.frame.columns.divide(area.x..area.right()) {
             let [start, end] = [cells.start, cells.end].map(|x| (x - corner.x) as usize);
-            slices.extend(word_masks(start..end).map(|(word, mask)| Slice { word, mask, column }));
+            slices.extend(word_masks(start..end).map(|(word, mask)| WordSlice {
+                word,
+                mask,
+                column,
+            }));
         }
         slices
     }

@@ -1,15 +1,15 @@
-//! A file of pictures that are shown in turn, in either format.
+//! An animation: a GIF or PNG file of pictures that are shown in turn.
 
 use std::fs::File;
 use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-use super::apng::Apng;
 use super::gif::Gif;
-use super::{Frame, Subject, palette};
+use super::{Frame, Subject, palette, still};
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{IoContext, Result};
+use crate::formats::ApngEncoder;
 
 const LONGEST_DELAY: Duration = Duration::from_secs(60);
 
@@ -21,7 +21,7 @@ pub enum FilmFormat {
 }
 
 impl FilmFormat {
-    /// The one that a name's extension stands for.
+    /// Returns the format that the extension of `path` stands for.
     pub fn of_name(path: &Path) -> Option<Self> {
         match path.extension()?.to_ascii_lowercase().to_str()? {
             "gif" => Some(Self::Gif),
@@ -30,7 +30,8 @@ impl FilmFormat {
         }
     }
 
-    /// Refuses a delay that it cannot hold, or that players would not keep to.
+    /// Refuses a delay between frames that the format cannot hold, or that players would not keep
+    /// to.
     pub fn check_delay(self, delay: Duration) -> Result<(), String> {
         // Browsers show a faster GIF at ten frames a second.
         let least = Duration::from_millis(if self == Self::Gif { 20 } else { 1 });
@@ -40,7 +41,8 @@ impl FilmFormat {
         Err(format!("its frame delay must be from {least:?} to {LONGEST_DELAY:?}, not {delay:?}"))
     }
 
-    /// Refuses a side, in pixels, that a still picture may have but it may not.
+    /// Refuses a side, in pixels, that a still picture may have but that is too long for this
+    /// format.
     pub fn check_side(self, side: u64) -> Result<(), String> {
         if self == Self::Gif && side > u16::MAX.into() {
             return Err(format!(
@@ -55,11 +57,12 @@ impl FilmFormat {
 /// An animation that is being written. It holds no frame in memory.
 pub enum Film {
     Gif(Gif),
-    Png(Box<Apng>),
+    Png(Box<ApngEncoder>),
 }
 
 impl Film {
-    /// Starts one in an empty file. The size and the delay must have passed the format's checks.
+    /// Starts an animation in an empty file. The size and the delay must have passed the format's
+    /// checks. With `two_bit`, its pictures must show births and deaths.
     pub fn new(
         format: FilmFormat,
         file: File,
@@ -67,14 +70,17 @@ impl Film {
         two_bit: bool,
         delay: Duration,
     ) -> io::Result<Self> {
-        let colours = if two_bit { palette::two_bit_colours() } else { palette::density_colours() };
+        let colours = palette::colours(two_bit);
         Ok(match format {
             FilmFormat::Gif => Self::Gif(Gif::new(file, frame, &colours, delay)?),
-            FilmFormat::Png => Self::Png(Apng::new(file, frame, &colours, delay)?.into()),
+            FilmFormat::Png => {
+                Self::Png(ApngEncoder::new(file, frame.pixels(), &colours, delay)?.into())
+            }
         })
     }
 
-    /// Adds a picture with the frame and the colours that it was started with.
+    /// Adds a picture of `subject`. The frame's size and the kind of subject must be those that the
+    /// animation was started with. Messages call the file `name`.
     pub fn add(
         &mut self,
         subject: Subject,
@@ -84,11 +90,14 @@ impl Film {
     ) -> Result<()> {
         match self {
             Self::Gif(gif) => gif.add(subject, frame, name, context),
-            Self::Png(png) => png.add(subject, frame, name, context),
+            Self::Png(png) => {
+                let pixels = png.start_frame(still::compression(frame)).or_cannot("write", name)?;
+                still::write_pixels(subject, frame, pixels, name, context)
+            }
         }
     }
 
-    /// Ends it, after at least one picture.
+    /// Ends the file, which must have at least one picture.
     pub fn finish(self) -> io::Result<()> {
         match self {
             Self::Gif(gif) => gif.finish(),

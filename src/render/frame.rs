@@ -4,45 +4,53 @@ use std::ops::Range;
 
 use crate::cells::{Rect, Size};
 
-/// The longer side of a picture whose size nobody chose.
+/// The longer side, in pixels, of a picture whose width was not chosen.
 const USUAL_SIDE: u64 = 1024;
-/// Up to this side, a pixel for each cell is worth a larger picture than usual.
+/// A view up to this many cells across gets a pixel for each cell, even though the picture is then
+/// larger than usual.
 const MOST_UNSHRUNK: u64 = 2048;
-/// No picture is larger, unless it is given a width.
+/// The size of the largest picture whose width was not chosen.
 pub const LARGEST_USUAL_SIZE: Size = Size { width: MOST_UNSHRUNK, height: MOST_UNSHRUNK };
 const MOST_PIXELS_PER_CELL: u64 = 32;
 /// A thin board is stretched to this many pixels across, so that there is something to see.
 const THINNEST: u64 = 16;
 const MAX_PNG_SIDE: u64 = i32::MAX as u64;
 const MAX_PIXELS: u64 = 1 << 36;
-/// Larger pieces than this are no faster.
+/// The most bins to count at a time. Larger pieces are no faster.
 const MOST_PIECE_BINS: u64 = 1 << 22;
 
 /// One direction of a picture. Its cells are divided into *bins*, each of which gets one colour or
 /// one count. Zoomed out, a bin is a pixel; zoomed in, it is a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Axis {
+pub struct FrameAxis {
+    /// The coordinate of the first cell.
     start: i64,
+    /// The length in cells.
     cells: u64,
+    /// The length in pixels.
     pixels: u64,
-    /// The cells in every bin but the last. Without it, the bins are as even as possible.
+    /// The number of cells in every bin but the last. If it is `None`, the bins are as even as
+    /// possible.
     pitch: Option<u64>,
 }
 
-impl Axis {
+impl FrameAxis {
+    /// Spreads `cells` as evenly as possible over `pixels`.
     fn even(start: i64, cells: u64, pixels: u64) -> Self {
         Self { start, cells, pixels, pitch: None }
     }
 
+    /// Gives a pixel to every `pitch` cells. The last pixel may have fewer.
     fn pitched(start: i64, cells: u64, pitch: u64) -> Self {
         Self { start, cells, pixels: cells.div_ceil(pitch), pitch: Some(pitch) }
     }
 
+    /// Returns the number of bins.
     pub fn bins(self) -> u64 {
         self.cells.min(self.pixels)
     }
 
-    /// The first cell of a bin, or for the one after the last, the end of the axis.
+    /// Returns the first cell of a bin. The bin after the last starts at the end of the axis.
     pub fn bin_start(self, bin: u64) -> i64 {
         let before = match self.pitch {
             Some(pitch) => (u128::from(bin) * u128::from(pitch)).min(self.cells.into()),
@@ -51,7 +59,7 @@ impl Axis {
         self.start + before as i64
     }
 
-    /// The bin that holds a cell.
+    /// Returns the bin that holds a cell.
     pub fn bin_of_cell(self, cell: i64) -> u64 {
         let before = (cell - self.start) as u64;
         match self.pitch {
@@ -60,12 +68,12 @@ impl Axis {
         }
     }
 
-    /// The bin whose colour a pixel has.
+    /// Returns the bin whose colour a pixel has.
     pub fn bin_of_pixel(self, pixel: u64) -> u64 {
         if self.pixels <= self.cells { pixel } else { pixel * self.cells / self.pixels }
     }
 
-    /// The bins that `pixels` show, and up to `margin` more on either side.
+    /// Returns the bins that `pixels` show, and up to `margin` more on either side.
     pub fn bins_of(self, pixels: &Range<u64>, margin: u64) -> Range<u64> {
         let (first, last) = (self.bin_of_pixel(pixels.start), self.bin_of_pixel(pixels.end - 1));
         first.saturating_sub(margin)..(last + 1 + margin).min(self.bins())
@@ -84,30 +92,31 @@ impl Axis {
 /// A rectangle of cells, and the size of the picture that shows it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Frame {
-    /// Left to right.
-    pub columns: Axis,
-    /// Top to bottom.
-    pub rows: Axis,
+    /// The horizontal axis, from left to right.
+    pub columns: FrameAxis,
+    /// The vertical axis, from top to bottom.
+    pub rows: FrameAxis,
 }
 
 impl Frame {
-    /// Neither `view` nor `pixels` may be empty.
+    /// Spreads `view` evenly over a picture of the size `pixels`. Neither may be empty.
     pub fn new(view: Rect, pixels: Size) -> Self {
         Self {
-            columns: Axis::even(view.x, view.width, pixels.width),
-            rows: Axis::even(view.y, view.height, pixels.height),
+            columns: FrameAxis::even(view.x, view.width, pixels.width),
+            rows: FrameAxis::even(view.y, view.height, pixels.height),
         }
     }
 
-    /// A pixel for each square of `side` cells, from the top-left; those on the right and at the
-    /// bottom may be cut short. An empty view becomes one dead cell.
+    /// Returns a frame with a pixel for each square of `side` cells, counted from the top-left. The
+    /// squares on the right and at the bottom may be cut short. An empty view becomes one dead
+    /// cell.
     pub fn for_map(view: Rect, side: u64) -> Result<Self, String> {
         if side == 0 {
             return Err("the squares of a density map must be at least 1 cell across".into());
         }
         let frame = Self {
-            columns: Axis::pitched(view.x, view.width.max(1), side),
-            rows: Axis::pitched(view.y, view.height.max(1), side),
+            columns: FrameAxis::pitched(view.x, view.width.max(1), side),
+            rows: FrameAxis::pitched(view.y, view.height.max(1), side),
         };
         let size = frame.pixels();
         if size.width.saturating_mul(size.height) > MAX_PIXELS {
@@ -119,8 +128,9 @@ impl Frame {
         Ok(frame)
     }
 
-    /// A picture exactly `width` pixels wide, or else of a whole scale that suits a screen. An
-    /// empty view becomes one dead cell. The error says what limit the picture would pass.
+    /// Returns a frame that is exactly `width` pixels wide or, without a width, has a whole-number
+    /// scale that suits a screen. An empty view becomes one dead cell. The error says what limit
+    /// the picture would pass.
     pub fn for_png(view: Rect, width: Option<u32>) -> Result<Self, String> {
         let view = Rect { width: view.width.max(1), height: view.height.max(1), ..view };
         let width = match width {
@@ -140,24 +150,26 @@ impl Frame {
         Ok(Self::new(view, Size::new(width, height as u64)))
     }
 
-    /// The cells that the picture shows.
+    /// Returns the cells that the picture shows.
     pub fn view(&self) -> Rect {
         Rect::new(self.columns.start, self.rows.start, self.columns.cells, self.rows.cells)
     }
 
-    /// The size of the picture.
+    /// Returns the size of the picture.
     pub fn pixels(&self) -> Size {
         Size::new(self.columns.pixels, self.rows.pixels)
     }
 
-    /// The columns and rows of pixels to count at a time, in reading order: several whole rows, or
-    /// part of one. With `margin` more on every side, none has many more than `most_bins` bins.
+    /// Cuts the picture into pieces to count one at a time, and returns the columns and rows of
+    /// pixels of each in reading order. A piece is several whole rows, or part of one row. Even
+    /// with `margin` more bins on every side, no piece has many more than `most_bins` bins.
     pub fn pieces(
         &self,
         most_bins: u64,
         margin: u64,
     ) -> impl Iterator<Item = (Range<u64>, Range<u64>)> + use<> {
-        let (size, most_bins) = (self.pixels(), most_bins.min(MOST_PIECE_BINS));
+        let size = self.pixels();
+        let most_bins = most_bins.min(MOST_PIECE_BINS);
         let across = size.width.min(most_bins / (2 * margin + 2));
         let down = if across < size.width { 1 } else { most_bins / across - 2 * margin };
         let cut = |side: u64, step: u64| {
@@ -168,23 +180,25 @@ impl Frame {
         })
     }
 
-    /// Whether every cell has a pixel of its own, or several.
+    /// Returns whether every cell has at least one pixel of its own.
     pub fn shows_every_cell(&self) -> bool {
         [self.columns, self.rows].iter().all(|axis| axis.pixels >= axis.cells)
     }
 
-    /// Across and down. They are below 1 when zoomed in.
+    /// Returns the cells per pixel, across and down. Both are below 1 when zoomed in.
     pub fn cells_per_pixel(&self) -> [f64; 2] {
         [self.columns, self.rows].map(|axis| axis.cells as f64 / axis.pixels as f64)
     }
 
-    /// The size of one pixel in cells, such as `64x64`.
+    /// Returns the size of one pixel in cells as text, such as `64x64`.
     pub fn pixel_in_cells(&self) -> String {
         let [across, down] = self.cells_per_pixel().map(|side| (side * 10.0).round() / 10.0);
         format!("{across}x{down}")
     }
 }
 
+/// Returns the size of a picture of `cells` whose width was not chosen. The scale is a whole number
+/// of pixels per cell, or of cells per pixel.
 fn usual_size(cells: Size) -> Size {
     let longer_side = cells.width.max(cells.height);
     let pixels = |side: u64| {
@@ -204,7 +218,7 @@ mod tests {
     #[test]
     fn bins_divide_the_cells_evenly_and_agree_both_ways() {
         for (cells, pixels) in [(1, 1), (7, 3), (100, 99), (64, 8), (5, 17), (1000, 1)] {
-            let axis = Axis::even(-9, cells, pixels);
+            let axis = FrameAxis::even(-9, cells, pixels);
             let bins: Vec<_> = axis.divide(-9..cells as i64 - 9).collect();
             assert_eq!(bins.len() as u64, cells.min(pixels));
             for (bin, stretch) in bins {

@@ -13,21 +13,25 @@ use super::{Frame, Subject};
 use crate::context::Context;
 use crate::error::{IoContext, Result};
 
+/// The byte that starts each image of a GIF.
 const IMAGE_SEPARATOR: u8 = 0x2C;
 /// The bits in the index of a colour.
 const PIXEL_BITS: u8 = 8;
 /// Compressed pixels come in blocks that each start with their length.
 const BLOCK_BYTES: usize = 255;
 
-/// A GIF that loops.
+/// A GIF that is being written, and that loops for ever.
 pub struct Gif {
     encoder: gif::Encoder<BufWriter<File>>,
+    /// The width and height in pixels.
     size: [u16; 2],
+    /// The delay between frames, in the format's own unit.
     centiseconds: u16,
 }
 
 impl Gif {
-    /// The caller has checked that a GIF can hold the frame's size and the delay.
+    /// Starts a GIF in an empty file. The caller has checked that a GIF can hold the frame's size
+    /// and the delay.
     pub fn new(file: File, frame: &Frame, colours: &[Colour], delay: Duration) -> io::Result<Self> {
         let size = [frame.pixels().width as u16, frame.pixels().height as u16];
         let file = BufWriter::with_capacity(1 << 16, file);
@@ -37,7 +41,8 @@ impl Gif {
         Ok(Self { encoder, size, centiseconds: ((delay.as_millis() + 5) / 10) as u16 })
     }
 
-    /// The `gif` crate takes a frame only whole, so the pixels go through its compressor directly.
+    /// Adds a picture of `subject`. The `gif` crate takes a frame only whole, so the pixels go
+    /// directly through the LZW compressor that it uses.
     pub fn add(
         &mut self,
         subject: Subject,
@@ -51,25 +56,30 @@ impl Gif {
         pixels.finish().or_cannot("write", name)
     }
 
+    /// Writes the end of the file.
     pub fn finish(self) -> io::Result<()> {
         self.encoder.into_inner().map_err(into_io_error)?.flush()
     }
 
+    /// Writes the delay and the header that come before an image's pixels.
     fn begin_image(&mut self) -> io::Result<()> {
         let control =
             ExtensionData::new_control_ext(self.centiseconds, DisposalMethod::Keep, false, None);
         self.encoder.write_extension(control).map_err(into_io_error)?;
-        let (corner, [width, height], flags) = ([0; 4], self.size.map(u16::to_le_bytes), 0);
+        let corner = [0; 4];
+        let [width, height] = self.size.map(u16::to_le_bytes);
+        let flags = 0;
         let header = [&[IMAGE_SEPARATOR][..], &corner, &width, &height, &[flags, PIXEL_BITS]];
         self.encoder.get_mut().write_all(&header.concat())
     }
 }
 
-/// The compressed pixels of one image.
+/// Compresses the pixels of one image, and writes them in the blocks that GIF requires.
 struct Pixels<W> {
     output: W,
     lzw: weezl::encode::Encoder,
     block: [u8; BLOCK_BYTES],
+    /// The number of bytes at the start of `block` that wait to be written.
     filled: usize,
 }
 
@@ -79,6 +89,7 @@ impl<W: Write> Pixels<W> {
         Self { output, lzw, block: [0; BLOCK_BYTES], filled: 0 }
     }
 
+    /// Adds the next pixels, each as the index of its colour.
     fn write(&mut self, mut shades: &[u8]) -> io::Result<()> {
         while !shades.is_empty() {
             self.compress(&mut shades)?;
@@ -86,6 +97,7 @@ impl<W: Write> Pixels<W> {
         Ok(())
     }
 
+    /// Writes what the compressor still holds, and ends the image.
     fn finish(mut self) -> io::Result<()> {
         self.lzw.finish();
         while !matches!(self.compress(&mut &[][..])?, LzwStatus::Done) {}
@@ -96,7 +108,7 @@ impl<W: Write> Pixels<W> {
         self.write_block()
     }
 
-    /// Takes from `shades` until they run out or a block is full.
+    /// Compresses pixels from the front of `shades`, until they run out or a block is full.
     fn compress(&mut self, shades: &mut &[u8]) -> io::Result<LzwStatus> {
         let done = self.lzw.encode_bytes(shades, &mut self.block[self.filled..]);
         *shades = &shades[done.consumed_in..];
@@ -107,6 +119,7 @@ impl<W: Write> Pixels<W> {
         done.status.map_err(io::Error::other)
     }
 
+    /// Writes the length and the bytes of the current block, and empties it.
     fn write_block(&mut self) -> io::Result<()> {
         let length = std::mem::take(&mut self.filled);
         self.output.write_all(&[length as u8])?;
@@ -114,9 +127,10 @@ impl<W: Write> Pixels<W> {
     }
 }
 
+/// Unwraps the error of a failed write, so that its kind is kept.
 fn into_io_error(error: gif::EncodingError) -> io::Error {
     match error {
-        gif::EncodingError::Io(cause) => cause,
+        gif::EncodingError::Io(error) => error,
         other => io::Error::other(other),
     }
 }

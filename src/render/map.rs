@@ -1,27 +1,28 @@
 //! Density maps: the number of live cells under each pixel, a piece at a time.
 
-use std::io::Write;
-
 use super::Frame;
 use super::counts::Bins;
 use crate::context::{Context, Unit};
-use crate::error::{IoContext, Result};
+use crate::error::Result;
 use crate::formats::{Stream, write_npy_header};
 use crate::store::{Snapshot, live_bytes};
 
-/// Pieces take at most a quarter of the budget, which leaves room for the blocks and the result.
+/// The bytes of the memory budget for each bin of a piece. A piece's counts take a quarter of the
+/// budget, which leaves room for the blocks and the result.
 const BUDGET_PER_BIN: u64 = 4 * size_of::<u64>() as u64;
 
 /// How the counts are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MapFormat {
-    /// Always as `uint64`: NumPy's arithmetic on a narrower type would overflow without a word.
+    /// A NumPy array. It is always of `uint64`, because NumPy's arithmetic on a narrower type would
+    /// overflow silently.
     Npy,
-    /// In decimal, a row to a line.
+    /// Decimal numbers between commas, with a line for each row.
     Csv,
 }
 
-/// Hands the counts of `frame` to `take` in reading order, some at a time.
+/// Counts the live cells under each pixel of `frame`, and hands the counts to `take` in reading
+/// order, a piece at a time.
 pub fn count_squares(
     board: &Snapshot,
     frame: &Frame,
@@ -52,7 +53,6 @@ pub fn write_map(
     context: &Context,
 ) -> Result<()> {
     let size = frame.pixels();
-    let name = stream.name().to_owned();
     match format {
         MapFormat::Npy => {
             stream.require_space(size.width * size.height * size_of::<u64>() as u64)?;
@@ -64,12 +64,15 @@ pub fn write_map(
         MapFormat::Csv => {
             stream.require_space(size.width * size.height * "0,".len() as u64)?;
             let mut column = 0;
+            let mut digits = itoa::Buffer::new();
             count_squares(board, frame, context, |counts| {
-                counts.iter().try_for_each(|count| {
+                for &count in counts {
                     column = (column + 1) % size.width;
-                    let separator = if column == 0 { '\n' } else { ',' };
-                    write!(stream.buffer()?, "{count}{separator}").or_cannot("write", &name)
-                })
+                    let buffer = stream.buffer()?;
+                    buffer.extend_from_slice(digits.format(count).as_bytes());
+                    buffer.push(if column == 0 { b'\n' } else { b',' });
+                }
+                Ok(())
             })?;
         }
     }

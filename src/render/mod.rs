@@ -1,8 +1,15 @@
-//! Pictures of a board. A [`Frame`] lays pixels over cells, `counts` finds how many cells live
-//! under each pixel, `palette` gives those counts colours, a `painter` turns them into rows of
-//! pixels, and `still`, `film` and `text` write them out. A density `map` is the counts themselves.
+//! Draws pictures of a board. This folder never knows the engine, or why a picture is wanted.
+//!
+//! A *bin* is the group of cells that gets one colour: the cells under a pixel when zoomed out, and
+//! one cell when zoomed in. A *shade* is the index of a colour in a picture's palette.
+//!
+//! - `frame.rs` lays pixels and bins over a rectangle of cells.
+//! - `counts.rs` counts the live cells in each bin, and `two_bit.rs` the births and deaths.
+//!   `subject.rs` chooses between the two.
+//! - `palette.rs` turns counts into shades, and `painter.rs` turns shades into rows of pixels.
+//! - `still.rs` writes a PNG, `film.rs` and `gif.rs` an animation, and `text.rs` characters.
+//! - `map.rs` writes the counts themselves, as a density map.
 
-mod apng;
 pub mod counts;
 mod film;
 mod frame;

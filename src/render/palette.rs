@@ -1,46 +1,53 @@
-//! Colours. A picture has at most 256, and each pixel is an index into them.
+//! The colours of pictures. A picture has at most 256, and each pixel is an index into them.
 //!
 //! The scale is fixed, never stretched to suit one picture, so a colour means the same density in
 //! every picture and the frames of a film do not flicker.
 
-/// Red, green and blue.
+/// A colour's red, green and blue.
 pub type Colour = [u8; 3];
 
 /// The index of a pixel with no live cell.
 pub const EMPTY: u8 = 0;
 /// The index of an empty pixel that is tinted because live cells are near.
-pub const HALO: u8 = 1;
+pub const GLOW: u8 = 1;
 /// The first index that stands for live cells.
 pub const FAINTEST: u8 = 2;
 
 const EMPTY_COLOUR: Colour = [10, 12, 24];
-const HALO_COLOUR: Colour = [56, 56, 146];
+const GLOW_COLOUR: Colour = [56, 56, 146];
 
-/// Density and brightness, with straight lines between. Much of the range goes to the two
-/// per cent around the density of ash, 0.0287, which a linear scale would show as black.
+/// Pairs of a density and its brightness, which are joined by straight lines. Much of the range
+/// goes to the two per cent around the density of ash, 0.0287, which a linear scale would show as
+/// black.
 const BRIGHTNESS: [(f32, f32); 6] =
     [(0.0, 0.0), (0.01, 0.05), (0.02, 0.13), (0.04, 0.52), (0.2, 0.72), (1.0, 1.0)];
 
-/// From the faintest to the brightest, evenly spaced. Even the first stands out from empty space.
+/// The colours of live pixels, evenly spaced from the faintest to the brightest. Even the first
+/// stands out from empty space.
 const RAMP: [Colour; 5] =
     [[72, 76, 190], [30, 140, 200], [60, 200, 160], [240, 215, 90], [255, 252, 240]];
 
 const SURVIVES: Colour = [235, 238, 245];
 const BORN: Colour = [60, 190, 255];
 const DIES: Colour = [255, 110, 40];
-/// A two-bit pixel has the shares of its births and deaths in whole quarters...
+/// The shares of births and deaths in a two-bit pixel are rounded to whole quarters.
 const QUARTERS: u8 = 4;
-/// ...and one of this many brightnesses.
+/// The number of brightnesses that a two-bit pixel can have.
 const TWO_BIT_LEVELS: u8 = 10;
 
-/// From 0 for a lone cell in a vast pixel to 1 for a full one.
+/// Returns the palette of a picture of births and deaths if `two_bit`, and otherwise of density.
+pub fn colours(two_bit: bool) -> Vec<Colour> {
+    if two_bit { two_bit_colours() } else { density_colours() }
+}
+
+/// Returns the brightness of a density, from 0 for a lone cell in a vast pixel to 1 for a full one.
 pub fn brightness(density: f32) -> f32 {
     let above = BRIGHTNESS[1..BRIGHTNESS.len() - 1].iter().filter(|stop| density > stop.0).count();
     let ((from, low), (to, high)) = (BRIGHTNESS[above], BRIGHTNESS[above + 1]);
     (low + (high - low) * (density - from) / (to - from)).min(1.0)
 }
 
-/// The index among [`density_colours`] for a pixel with this share of its cells alive.
+/// Returns the index among [`density_colours`] for a pixel with this share of its cells alive.
 pub fn density_index(density: f32) -> u8 {
     if density == 0.0 {
         return EMPTY;
@@ -48,6 +55,7 @@ pub fn density_index(density: f32) -> u8 {
     FAINTEST + (brightness(density) * f32::from(u8::MAX - FAINTEST) + 0.5) as u8
 }
 
+/// Returns the palette of a picture of density: empty space, the glow, and then the ramp.
 pub fn density_colours() -> Vec<Colour> {
     let ramp = (FAINTEST..=u8::MAX).map(|index| {
         let along = f32::from(index - FAINTEST) / f32::from(u8::MAX - FAINTEST);
@@ -56,10 +64,11 @@ pub fn density_colours() -> Vec<Colour> {
         let beyond = place - below as f32;
         blend(&[(RAMP[below], 1.0 - beyond), (RAMP[below + 1], beyond)])
     });
-    [EMPTY_COLOUR, HALO_COLOUR].into_iter().chain(ramp).collect()
+    [EMPTY_COLOUR, GLOW_COLOUR].into_iter().chain(ramp).collect()
 }
 
-/// The index among [`two_bit_colours`] for what happens to `area` cells.
+/// Returns the index among [`two_bit_colours`] for a bin of `area` cells, of which the given
+/// numbers survive, are born and die.
 pub fn two_bit_index(survive: u64, born: u64, die: u64, area: f32) -> u8 {
     let cells = (survive + born + die) as f32;
     if cells == 0.0 {
@@ -70,8 +79,10 @@ pub fn two_bit_index(survive: u64, born: u64, die: u64, area: f32) -> u8 {
     FAINTEST + (quarters(born) * (QUARTERS + 1) + quarters(die)) * TWO_BIT_LEVELS + level
 }
 
+/// Returns the palette of a picture of births and deaths. After empty space and the glow, each
+/// mixture of births and deaths has a run of colours from faint to bright.
 pub fn two_bit_colours() -> Vec<Colour> {
-    let mut colours = vec![EMPTY_COLOUR, HALO_COLOUR];
+    let mut colours = vec![EMPTY_COLOUR, GLOW_COLOUR];
     for (born, die) in (0..=QUARTERS).flat_map(|born| (0..=QUARTERS).map(move |die| (born, die))) {
         let survive = QUARTERS.saturating_sub(born + die);
         let hue = blend(&[(SURVIVES, survive.into()), (BORN, born.into()), (DIES, die.into())]);
@@ -83,11 +94,12 @@ pub fn two_bit_colours() -> Vec<Colour> {
     colours
 }
 
-/// The weighted mean of some colours.
+/// Returns the weighted mean of some colours.
 pub fn blend(colours: &[(Colour, f32)]) -> Colour {
     let total: f32 = colours.iter().map(|(_, weight)| weight).sum();
     std::array::from_fn(|channel| {
-        let sum: f32 = colours.iter().map(|(it, weight)| f32::from(it[channel]) * weight).sum();
+        let sum: f32 =
+            colours.iter().map(|(colour, weight)| f32::from(colour[channel]) * weight).sum();
         (sum / total).round() as u8
     })
 }

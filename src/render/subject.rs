@@ -10,9 +10,9 @@ use crate::store::Snapshot;
 /// What a picture is of.
 #[derive(Clone, Copy)]
 pub enum Subject<'a> {
-    /// Live cells.
+    /// The density of a board's live cells.
     Cells(&'a Snapshot),
-    /// Survivals, births and deaths.
+    /// The survivals, births and deaths in the step to the next generation.
     TwoBit(&'a Transition<'a>),
 }
 
@@ -24,15 +24,12 @@ impl<'a> Subject<'a> {
         }
     }
 
-    /// The colour of each shade.
+    /// Returns the colour of each shade.
     pub fn colours(self) -> Vec<palette::Colour> {
-        match self {
-            Self::Cells(_) => palette::density_colours(),
-            Self::TwoBit(_) => palette::two_bit_colours(),
-        }
+        palette::colours(matches!(self, Self::TwoBit(_)))
     }
 
-    /// The index of each bin's colour.
+    /// Returns the index of each bin's colour, in reading order.
     pub fn shade(self, bins: &Bins, context: &Context) -> Result<Vec<u8>> {
         match self {
             Self::Cells(board) => {
@@ -42,7 +39,8 @@ impl<'a> Subject<'a> {
         }
     }
 
-    /// As [`Painter::paint`], with progress. The picture's size does not affect memory.
+    /// Gives `take` the shades of the pixels as [`Painter::paint`] does, and reports progress. The
+    /// picture's size does not affect the memory that this takes.
     pub fn paint(
         self,
         frame: &Frame,

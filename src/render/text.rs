@@ -8,22 +8,24 @@ use crate::context::{Context, Unit};
 use crate::error::Result;
 use crate::store::Snapshot;
 
-/// From the faintest to the densest. Only a character with no live cell is blank.
+/// The characters for densities, from the faintest to the densest. Only a character with no live
+/// cell is blank.
 const ASCII_RAMP: &[u8] = b".:-=+*#%@";
 /// The densities that a legend shows.
 const LEGEND: [(&str, f32); 6] =
     [("<1%", 1e-6), ("2%", 0.02), ("3%", 0.03), ("4%", 0.04), ("20%", 0.2), ("100%", 1.0)];
+/// The terminal's escape code that restores its usual colours.
 const RESET: &str = "\x1b[0m";
 
 /// What the reader's screen can show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DrawingStyle {
-    /// Nothing but ASCII.
+    /// The screen shows nothing but ASCII.
     Ascii,
-    /// Unicode's blocks too. Each half of a character is about square.
+    /// The screen shows Unicode's block characters too. Each half of a character is about square.
     Blocks,
-    /// Blocks in the 256 colours of xterm.
+    /// The screen shows block characters in the 256 colours of xterm.
     Colour,
 }
 
@@ -31,9 +33,9 @@ pub enum DrawingStyle {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Drawing {
-    /// The cells that it shows.
+    /// The cells that the drawing shows.
     pub rect: Rect,
-    /// From the top down.
+    /// The lines of text, from the top down.
     pub lines: Vec<String>,
     /// The characters that each line takes on the screen.
     pub width: usize,
@@ -66,8 +68,10 @@ impl Drawing {
         }
     }
 
+    /// Draws each cell as one of `glyphs`, which are for a dead and a live cell.
     fn cell_for_cell(board: &Snapshot, view: Rect, glyphs: [&str; 2]) -> Result<Self> {
-        let (cells, glyph_width) = (board.read_rect(view)?, glyphs[0].chars().count());
+        let cells = board.read_rect(view)?;
+        let glyph_width = glyphs[0].chars().count();
         let line =
             |y| (0..view.width as usize).map(|x| glyphs[usize::from(cells.get(x, y))]).collect();
         Ok(Self {
@@ -79,8 +83,10 @@ impl Drawing {
         })
     }
 
+    /// Draws two cells in each character, one above the other.
     fn in_half_blocks(board: &Snapshot, view: Rect) -> Result<Self> {
-        let (cells, height) = (board.read_rect(view)?, view.height as usize);
+        let cells = board.read_rect(view)?;
+        let height = view.height as usize;
         let alive = |x, y| usize::from(y < height && cells.get(x, y));
         let glyph = |x, y| [' ', '▀', '▄', '█'][alive(x, y) + 2 * alive(x, y + 1)];
         let line = |y| (0..view.width as usize).map(|x| glyph(x, y)).collect();
@@ -93,6 +99,7 @@ impl Drawing {
         })
     }
 
+    /// Draws the density of `view`, at the finest whole-number scale that fits in `room`.
     fn shaded(
         board: &Snapshot,
         view: Rect,
@@ -110,7 +117,8 @@ impl Drawing {
         context.monitor().begin("reading", bytes_to_draw(board, view)?, Unit::Bytes);
         let densities: Vec<f32> = bins.densities(board, context)?.collect();
 
-        let (width, terminal) = (bins.across(), TerminalPalette::new());
+        let width = bins.across();
+        let terminal = TerminalPalette::new();
         let draw = |rows: &[f32], width: usize| match style {
             DrawingStyle::Colour => terminal.line(rows.split_at(width)),
             DrawingStyle::Ascii | DrawingStyle::Blocks => {
@@ -138,12 +146,14 @@ impl Drawing {
     }
 }
 
+/// Returns the character that stands for a density.
 fn ascii_shade(density: f32) -> char {
     let step = (palette::brightness(density) * (ASCII_RAMP.len() - 1) as f32).round();
     if density == 0.0 { ' ' } else { ASCII_RAMP[step as usize].into() }
 }
 
-/// The colours of a PNG, as the nearest in xterm's cube of 6 x 6 x 6.
+/// For each colour of a density picture, the code of the nearest colour in xterm's cube of 6 x 6 x
+/// 6.
 struct TerminalPalette(Vec<u8>);
 
 impl TerminalPalette {
@@ -156,7 +166,8 @@ impl TerminalPalette {
         Self(palette::density_colours().into_iter().map(nearest).collect())
     }
 
-    /// One line of half blocks. The last line of a picture may lack its lower row.
+    /// Draws two rows of densities as one line of coloured half blocks. The last line of a picture
+    /// may lack its lower row.
     fn line(&self, (upper, lower): (&[f32], &[f32])) -> String {
         let code = |&density: &f32| self.0[usize::from(palette::density_index(density))];
         let mut line = String::new();

@@ -1,8 +1,6 @@
 //! The private PNG chunk in which lifeband records whether an image holds cells or is only a
 //! picture.
 
-use std::io::Write;
-
 use byteorder::{BigEndian, ByteOrder};
 use png::chunk::{ChunkType, IDAT};
 
@@ -16,7 +14,7 @@ pub const CHUNK: ChunkType = ChunkType(*b"liFE");
 /// The chunk's data in an image that has a pixel for each cell, with white alive.
 pub const CELLS: &[u8] = b"cells";
 /// The chunk's data in an image that is only to be looked at.
-const PICTURE: &[u8] = b"picture";
+pub const PICTURE: &[u8] = b"picture";
 
 /// What a PNG says that it holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,12 +23,6 @@ pub enum PngMark {
     Cells,
     /// The image is only to be looked at.
     Picture,
-}
-
-/// Marks a PNG as a picture, so that its pixels are never read back as cells. This must be called
-/// before the pixels are written.
-pub fn mark_as_picture(chunks: &mut png::Writer<impl Write>) -> Result<(), png::EncodingError> {
-    chunks.write_chunk(CHUNK, PICTURE)
 }
 
 /// Looks for the mark among the chunks before the pixels. The `png` crate skips unknown chunks

@@ -2,14 +2,16 @@
 //! Shaded pictures to look at are drawn by `render/`.
 //!
 //! `read.rs` and `write.rs` handle the pixels, `palette.rs` looks up indexed colours, and `mark.rs`
-//! handles the chunk by which lifeband knows its own images.
+//! handles the chunk by which lifeband knows its own images. `encoder.rs` compresses and frames the
+//! pixels, for `render/` too.
 
+mod encoder;
 mod mark;
 mod palette;
 mod read;
 mod write;
 
-pub use mark::mark_as_picture;
+pub use encoder::{ApngEncoder, PngEncoder, PngPixels};
 
 use crate::formats::descriptor::{
     CellLayout, FormatClue, FormatDescriptor, FormatWriter, WriteFunction,
@@ -29,4 +31,4 @@ pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
 };
 
 /// The first bytes of every PNG file.
-pub const MAGIC: &[u8] = b"\x89PNG";
+const MAGIC: &[u8] = b"\x89PNG";

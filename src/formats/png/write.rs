@@ -1,26 +1,16 @@
-//! Writes a PNG of one bit per pixel. The `png` crate's stream writer is not used, because it would
-//! hold three whole rows in memory.
+//! Writes a board's cells as a PNG of one bit per pixel.
 
-use std::io::Write;
+use std::io::{self, Write};
+use std::path::Path;
 
 use flate2::Compression;
-use flate2::write::ZlibEncoder;
-use png::chunk::{self, ChunkType};
 
-use super::{MAGIC, mark};
+use super::encoder::{NO_FILTER, PngEncoder};
 use crate::cells::Rect;
 use crate::error::{Error, IoContext, Result};
 use crate::formats::export::{BoardPart, DEFLATE_FACTOR, Stream};
 use crate::formats::import::check_compressed_size;
 use crate::formats::netpbm::mirror;
-
-/// The number of compressed bytes at which a chunk of pixels is written out.
-const CHUNK_BYTES: usize = 1 << 18;
-/// The header's fields after the size: one bit per pixel, grey, the standard compression and
-/// filters, and no interlacing.
-const BLACK_AND_WHITE: [u8; 5] = [1, 0, 0, 0, 0];
-/// The byte that starts each row, and says that its pixels are stored as they are.
-const NO_FILTER: u8 = 0;
 
 /// Writes a whole PNG, in which live cells are white.
 pub fn write(part: &BoardPart, stream: &mut Stream) -> Result<()> {
@@ -28,32 +18,26 @@ pub fn write(part: &BoardPart, stream: &mut Stream) -> Result<()> {
     let name = stream.name().to_owned();
     let refuse = |reason| Error::usage(format_args!("{}: {reason}", name.display()));
     check_compressed_size(size).map_err(refuse)?;
-    let [Ok(width), Ok(height)] = [size.width, size.height].map(i32::try_from) else {
+    if size.width.max(size.height) > i32::MAX as u64 {
         return Err(refuse(format!("{size} is too long for a PNG, whose sides are below 2^31")));
-    };
-    stream.write([MAGIC, b"\r\n\x1A\n"].concat())?;
-    let header = [&width.to_be_bytes()[..], &height.to_be_bytes(), &BLACK_AND_WHITE].concat();
-    write_chunk(chunk::IHDR, &header, stream)?;
-    write_chunk(mark::CHUNK, mark::CELLS, stream)?;
-
-    let mut zlib = ZlibEncoder::new(Vec::new(), Compression::new(3));
+    }
+    let mut png = check_written(PngEncoder::for_cells(StreamWriter(stream), size), &name)?;
+    let mut pixels = png.start_image(Compression::new(3));
+    // A row's first byte goes in with its cells, which saves narrow rows a call of the compressor.
     let mut bytes = vec![NO_FILTER];
     part.for_each_piece(|piece| {
         let start = bytes.len();
         bytes.resize(start + piece.cells.len(), 0);
         mirror(piece.cells, &mut bytes[start..]);
-        zlib.write_all(&bytes).or_cannot("write", &name)?;
+        check_written(pixels.write(&bytes), &name)?;
         bytes.clear();
         if piece.ends_row {
             bytes.push(NO_FILTER);
         }
-        if zlib.get_ref().len() >= CHUNK_BYTES {
-            write_chunk(chunk::IDAT, &std::mem::take(zlib.get_mut()), stream)?;
-        }
         Ok(())
     })?;
-    write_chunk(chunk::IDAT, &zlib.finish().or_cannot("write", &name)?, stream)?;
-    write_chunk(chunk::IEND, &[], stream)
+    check_written(pixels.finish(), &name)?;
+    check_written(png.finish(), &name)
 }
 
 /// Returns the most bytes that the pixels of `area` can take. Each row has one bit for each cell
@@ -62,10 +46,26 @@ pub fn most_bytes(area: Rect, _live_cells: f64) -> f64 {
     ((area.width as f64 / 8.0).ceil() + 1.0) * area.height as f64 * DEFLATE_FACTOR
 }
 
-/// Writes one PNG chunk: its length, its type, `data` and a checksum.
-fn write_chunk(kind: ChunkType, data: &[u8], stream: &mut Stream) -> Result<()> {
-    let body = [&kind.0, data].concat();
-    stream.write((data.len() as u32).to_be_bytes())?;
-    stream.write(&body)?;
-    stream.write(crc32fast::hash(&body).to_be_bytes())
+/// Lets the encoder write to a [`Stream`]. A stream's error travels inside an [`io::Error`], from
+/// which [`check_written`] takes it out again.
+struct StreamWriter<'a>(&'a mut Stream);
+
+impl Write for StreamWriter<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes).map_err(io::Error::other)?;
+        Ok(bytes.len())
+    }
+
+    /// Does nothing, because the stream's owner flushes it by finishing it.
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Converts a result of the encoder. An error of the stream itself comes back unchanged.
+fn check_written<T>(result: io::Result<T>, name: &Path) -> Result<T> {
+    result.or_else(|error| match error.downcast::<Error>() {
+        Ok(error) => Err(error),
+        Err(error) => Err(error).or_cannot("write", name),
+    })
 }
