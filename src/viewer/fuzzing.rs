@@ -1,10 +1,10 @@
-//! The ways in for `fuzz/`, which no other build has.
+//! The viewer's entry points for the fuzzers in `fuzz/`. No other build has them.
 
 use std::path::Path;
 
 use super::plot::Plot;
-use super::request::{Request, Token};
-use super::site::{Answer, Site};
+use super::request::{PageRequest, Token};
+use super::site::{Reply, Site};
 use super::source::Source;
 use crate::api::Input;
 
@@ -12,17 +12,21 @@ use crate::api::Input;
 pub struct FuzzedViewer(Site);
 
 impl FuzzedViewer {
-    /// Panics unless the input can be read.
+    /// Prepares to answer requests about `input`. It panics unless the input can be read.
     pub fn new(input: &Input) -> Self {
         Self(Site::new(Source::new(input).unwrap(), None, input.source.options.clone()))
     }
 
-    /// The status of the answer to `path` after the right token. Without that it must be refused.
+    /// Returns the status of the reply to `path` when it follows the right token. It also asserts
+    /// that `path` is refused without the token.
     pub fn status(&self, host: &str, path: &str) -> u16 {
         let token = Token::from(7);
-        assert!(path.contains(&token.to_string()) || Request::parse(host, path, &token).is_err());
-        let request = Request::parse(host, &format!("/{token}/{path}"), &token);
-        let answer = request.map_or_else(Answer::from, |it| self.0.answer(it, Default::default()));
+        assert!(
+            path.contains(&token.to_string()) || PageRequest::parse(host, path, &token).is_err()
+        );
+        let request = PageRequest::parse(host, &format!("/{token}/{path}"), &token);
+        let answer =
+            request.map_or_else(Reply::from, |request| self.0.answer(request, Default::default()));
         answer.status.as_u16()
     }
 }

@@ -1,24 +1,28 @@
 //! The ways to colour a board, and what their colours mean.
 
-use std::str::FromStr;
+use strum::EnumString;
 
 use crate::render::palette::{self, Colour, EMPTY, FAINTEST};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A way to colour the board, which the page lets the user choose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+#[strum(serialize_all = "lowercase", parse_err_ty = String, parse_err_fn = unknown_layer)]
 pub enum Layer {
+    /// The share of the cells that are alive.
     Density,
     /// Births and deaths in the step to the next generation.
     Changes,
-    /// Where a job must still compute.
+    /// The parts of the board that have not settled, and that a job must still compute.
     Awake,
 }
 
 /// The awake layer has this many shades of density for each of asleep and awake.
 const LEVELS: u8 = 126;
+/// The awake layer's shade for a pixel that is awake but has no live cell.
 const AWAKE_AND_EMPTY: u8 = FAINTEST + 2 * LEVELS;
 
 impl Layer {
-    /// The colour of each shade.
+    /// Returns the colour of each shade.
     pub fn colours(self) -> Vec<Colour> {
         match self {
             Self::Density => palette::density_colours(),
@@ -26,17 +30,19 @@ impl Layer {
             Self::Awake => {
                 let ramp = |faint: Colour, bright: Colour| {
                     let along = (0..LEVELS).map(|level| f32::from(level) / f32::from(LEVELS - 1));
-                    along.map(move |it| palette::blend(&[(faint, 1.0 - it), (bright, it)]))
+                    along.map(move |share| palette::blend(&[(faint, 1.0 - share), (bright, share)]))
                 };
                 let unlit = palette::density_colours().into_iter().take(FAINTEST.into());
                 let asleep = ramp([44, 54, 88], [128, 146, 190]);
                 let awake = ramp([214, 84, 40], [255, 226, 160]);
-                unlit.chain(asleep).chain(awake).chain([[84, 34, 26]]).collect()
+                let awake_and_empty = [84, 34, 26];
+                unlit.chain(asleep).chain(awake).chain([awake_and_empty]).collect()
             }
         }
     }
 
-    /// Some shades with their meanings. Where a pixel is a cell, they are all that there are.
+    /// Returns the legend: some shades, each with its meaning. If each pixel is one cell, the
+    /// legend has every shade that can occur.
     pub fn key(self, is_cell_for_cell: bool) -> Vec<(u8, &'static str)> {
         let density = palette::density_index;
         let fate = |survive, born, die| palette::two_bit_index(survive, born, die, 1.0);
@@ -70,7 +76,7 @@ impl Layer {
     }
 }
 
-/// The awake layer's shade for one of the density layer's.
+/// Converts a shade of the density layer to the awake layer's shade for the same density.
 pub fn awake_shade(density: u8, is_awake: bool) -> u8 {
     if density == EMPTY {
         return if is_awake { AWAKE_AND_EMPTY } else { EMPTY };
@@ -80,15 +86,7 @@ pub fn awake_shade(density: u8, is_awake: bool) -> u8 {
     FAINTEST + level as u8 + if is_awake { LEVELS } else { 0 }
 }
 
-impl FromStr for Layer {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text {
-            "density" => Ok(Self::Density),
-            "changes" => Ok(Self::Changes),
-            "awake" => Ok(Self::Awake),
-            _ => Err("expected density, changes or awake"),
-        }
-    }
+/// Returns the message for a name that is no layer's.
+fn unknown_layer(_name: &str) -> String {
+    "expected density, changes or awake".into()
 }

@@ -1,4 +1,5 @@
-//! A board in a browser. `docs/viewer.md` says what the page does.
+//! Serves a web page that shows a board. `docs/viewer.md` says what the page does. This folder
+//! never changes a board.
 //!
 //! ```text
 //! page/ --HTTP--> server --> request --> site --> source      which commit
@@ -7,8 +8,10 @@
 //!                                                 plot        a --stats file, thinned
 //! ```
 //!
-//! The page asks for one picture of exactly what is in its window, so there are no tiles to cache,
-//! and each picture is of one commit. Between requests no commit is pinned, unless a page has paused.
+//! The page asks for one picture of exactly what is on its screen, so there are no tiles to cache,
+//! and each picture is of one commit. Between requests no commit is pinned, unless a page has
+//! paused. `layer.rs` has the ways to colour a picture, and `overview.rs` draws from the index when
+//! there are too many cells to read.
 
 #[cfg(fuzzing)]
 pub mod fuzzing;
@@ -67,7 +70,8 @@ impl Viewer {
         let (address, listener) = TcpListener::bind(wanted)
             .and_then(|listener| Ok((listener.local_addr()?, listener)))
             .or_cannot("listen", Path::new(&wanted.to_string()))?;
-        let (token, source) = (Token::random()?, Source::new(input)?);
+        let token = Token::random()?;
+        let source = Source::new(input)?;
         Ok(Self {
             listener,
             address,
@@ -84,7 +88,7 @@ impl Viewer {
         Self { stats: path, ..self }
     }
 
-    /// The address to open. Whoever has it, on this machine, can read the board.
+    /// Returns the address to open. Anyone on this machine who has it can read the board.
     pub fn url(&self) -> String {
         format!("http://{}/{}/", self.address, self.token)
     }

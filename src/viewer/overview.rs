@@ -8,10 +8,10 @@ use crate::render::counts::Bins;
 use crate::render::palette;
 use crate::store::{Only, Snapshot};
 
-/// Whether reading `area` is no more work than reading `most` cells. It costs no more than that
-/// many blocks' entries to find out.
+/// Returns whether reading `area` is no more work than reading `most` cells. The search of the
+/// index stops as soon as the limit is passed.
 pub fn is_within(board: &Snapshot, area: Rect, most: u64) -> Result<bool> {
-    /// A block takes about this much to fetch and unpack, however little it holds.
+    /// Fetching and unpacking a block is as much work as this many cells, however few it holds.
     const LEAST_FOR_A_BLOCK: u64 = 1 << 17;
     if let Some(tree) = quadtree::tree_of(board) {
         return Ok(tree.tiles_in(area)?.saturating_mul(64 * 64) <= most);
@@ -27,7 +27,7 @@ pub fn is_within(board: &Snapshot, area: Rect, most: u64) -> Result<bool> {
     Ok(true)
 }
 
-/// The shade of each bin's density, if each block's live cells were spread evenly over the
+/// Estimates the shade of each bin's density, by spreading each block's live cells evenly over the
 /// rectangle around them.
 pub fn shades(board: &Snapshot, bins: &Bins, context: &Context) -> Result<Vec<u8>> {
     let mut cells = vec![0.0_f32; bins.len()];
@@ -43,18 +43,18 @@ pub fn shades(board: &Snapshot, bins: &Bins, context: &Context) -> Result<Vec<u8
     Ok(densities.map(palette::density_index).collect())
 }
 
-/// Whether each bin meets a zone that the index calls restless.
-pub fn restless_bins(board: &Snapshot, bins: &Bins, context: &Context) -> Result<Vec<bool>> {
-    let mut is_restless = vec![false; bins.len()];
+/// Returns, for each bin, whether it meets a part of a block that the index records as active.
+pub fn active_bins(board: &Snapshot, bins: &Bins, context: &Context) -> Result<Vec<bool>> {
+    let mut is_active = vec![false; bins.len()];
     for block in board.entries(board.grid().blocks_over(bins.cells()), Only::Active) {
         check_stop(context)?;
         let block = block?;
         let rect = block.shape.rect;
         for zone in block.activity.active.rects(rect.size()) {
-            for_each_bin(bins, zone.shifted(rect.x, rect.y), |bin, _| is_restless[bin] = true);
+            for_each_bin(bins, zone.shifted(rect.x, rect.y), |bin, _| is_active[bin] = true);
         }
     }
-    Ok(is_restless)
+    Ok(is_active)
 }
 
 /// Visits the index of each bin that meets `area`, with the number of cells that the two share.
@@ -68,9 +68,10 @@ fn for_each_bin(bins: &Bins, area: Rect, mut visit: impl FnMut(usize, f32)) {
     }
 }
 
+/// Fails if the request has been abandoned or has run out of time.
 fn check_stop(context: &Context) -> Result<()> {
-    match context.monitor().stop_requested() {
-        true => Err(Error::cancelled("cancelled while reading the index")),
-        false => Ok(()),
+    if context.monitor().stop_requested() {
+        return Err(Error::cancelled("cancelled while reading the index"));
     }
+    Ok(())
 }

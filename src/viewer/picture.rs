@@ -1,5 +1,5 @@
-//! The picture of what is in the page's window: exact if that is little enough work, and otherwise
-//! from the index.
+//! Draws the cells that are on the page's screen. The picture is exact if that is little enough
+//! work, and is otherwise estimated from the index.
 
 use std::io::Write;
 use std::time::Instant;
@@ -21,40 +21,49 @@ use crate::render::palette::EMPTY;
 use crate::render::{Frame, Subject};
 use crate::store::{KnownActivity, Snapshot};
 
-/// The most cells that a picture reads while the view is moving...
-const MOST_IN_HASTE: u64 = 1 << 26;
-/// ...and once it is at rest: a little over 65536 by 65536.
+/// The most cells that a quick picture reads. The page asks for those while the view is moving.
+const MOST_COUNTED_QUICKLY: u64 = 1 << 26;
+/// The most cells that a picture reads once the view is at rest: a little over 65536 by 65536.
 const MOST_COUNTED: u64 = 5 << 30;
-/// The most that are stepped to find births and deaths: a little over 16384 by 16384.
+/// The most cells that are stepped to find births and deaths: a little over 16384 by 16384. This
+/// bounds a request's time. Memory needs no such limit, since blocks are stepped one at a time.
 const MOST_STEPPED: u64 = 5 << 26;
 
-/// The pixels in the largest picture, which takes a byte for each until it is sent.
+/// Returns the most pixels that a picture may have. Each takes a byte until the picture is sent.
 pub fn most_pixels(context: &Context) -> u64 {
     (context.memory() / 4).min(1 << 24)
 }
 
-/// A shade for each pixel, then a line of JSON that describes them, all gzipped.
-pub fn draw(board: &Board, frame: Frame, layer: Layer, is_hasty: bool) -> Result<Vec<u8>> {
-    let (started, snapshot, context) = (Instant::now(), board.snapshot(), &board.open.context);
-    let (view, size) = (frame.view(), frame.pixels());
+/// Returns the body of the reply: a shade for each pixel, then a line of JSON that describes them,
+/// all gzipped. With `is_quick`, a rough picture is preferred to a wait.
+pub fn draw(board: &Board, frame: Frame, layer: Layer, is_quick: bool) -> Result<Vec<u8>> {
+    let started = Instant::now();
+    let snapshot = board.snapshot();
+    let context = &board.open.context;
+    let view = frame.view();
+    let size = frame.pixels();
     if size.width * size.height > most_pixels(context) {
         return Err(board.open.refuse(format_args!("a picture of {size} pixels is too large")));
     }
-    if !snapshot.grid().extent().contains(view) {
-        return Err(board.open.refuse(format_args!("rectangle {view} reaches beyond the board")));
-    }
-    let best = Method::best(snapshot, view, layer, u64::MAX)?;
-    let method = if is_hasty { Method::best(snapshot, view, layer, MOST_IN_HASTE)? } else { best };
-    let (mut shown, mut damage) = (Drawing { board, frame, layer, method }, None);
+    check_on_board(board, view)?;
+    let best = ShadeSource::best(snapshot, view, layer, u64::MAX)?;
+    let method = if is_quick {
+        ShadeSource::best(snapshot, view, layer, MOST_COUNTED_QUICKLY)?
+    } else {
+        best
+    };
+    let mut shown = PicturePlan { board, frame, layer, method };
+    let mut damage = None;
     let mut output = match shown.pixels() {
-        // The index can still show where the rest is.
+        // A block is damaged, but the index can still show where the life is.
         Err(error) if error.kind() == ErrorKind::Data && !snapshot.is_drawn_on_demand() => {
-            (shown.method, damage) = (Method::Index, Some(error.to_string()));
+            shown.method = ShadeSource::Index;
+            damage = Some(error.to_string());
             shown.pixels()
         }
         output => output,
     }?;
-    let is_exact = shown.method != Method::Index;
+    let is_exact = shown.method != ShadeSource::Index;
     let description = json!({
         "stamp": site::stamp(board),
         "generation": board.info().generation.to_string(),
@@ -69,32 +78,46 @@ pub fn draw(board: &Board, frame: Frame, layer: Layer, is_hasty: bool) -> Result
     write!(output, "{description}").and_then(|()| output.finish()).or_cannot("draw", board.name())
 }
 
-struct Drawing<'a> {
+/// Refuses a rectangle that does not lie wholly on the board. The viewer never looks across a seam.
+pub fn check_on_board(board: &Board, rect: Rect) -> Result<()> {
+    if !board.snapshot().grid().extent().contains(rect) {
+        return Err(board.open.refuse(format_args!("rectangle {rect} reaches beyond the board")));
+    }
+    Ok(())
+}
+
+/// What a picture is to show, and how its shades are to be found.
+struct PicturePlan<'a> {
     board: &'a Board,
     frame: Frame,
     layer: Layer,
-    method: Method,
+    method: ShadeSource,
 }
 
-impl Drawing<'_> {
-    /// Density stands in for births and deaths that are not computed.
+impl PicturePlan<'_> {
+    /// Returns the layer that is really shown. Density stands in for births and deaths that are too
+    /// much work to compute.
     fn layer(&self) -> Layer {
         match (self.layer, self.method) {
-            (Layer::Changes, Method::Index | Method::Count) => Layer::Density,
+            (Layer::Changes, ShadeSource::Index | ShadeSource::Count) => Layer::Density,
             (layer, _) => layer,
         }
     }
 
+    /// Paints the shades into a gzip stream, which is left open for the description.
     fn pixels(&self) -> Result<GzEncoder<Vec<u8>>> {
         let &Self { board, frame, layer, method } = self;
-        let (snapshot, context) = (board.snapshot(), &board.open.context);
-        let step = || Transition::new(snapshot, frame.view(), context);
-        let transition = (method == Method::Step).then(step).transpose()?;
+        let snapshot = board.snapshot();
+        let context = &board.open.context;
+        let transition = match method {
+            ShadeSource::Step => Some(Transition::new(snapshot, frame.view(), context)?),
+            ShadeSource::Index | ShadeSource::Count => None,
+        };
         let subject = transition.as_ref().map_or(Subject::Cells(snapshot), Subject::TwoBit);
         let shade = |bins: &Bins| {
             let shades = match method {
-                Method::Index => overview::shades(snapshot, bins, context)?,
-                Method::Count | Method::Step => subject.shade(bins, context)?,
+                ShadeSource::Index => overview::shades(snapshot, bins, context)?,
+                ShadeSource::Count | ShadeSource::Step => subject.shade(bins, context)?,
             };
             if layer == Layer::Awake {
                 tint_awake(shades, snapshot, bins, context)
@@ -103,8 +126,8 @@ impl Drawing<'_> {
             }
         };
         let mut output = GzEncoder::new(Vec::new(), Compression::fast());
-        // One count more than it takes leaves room for the answer itself.
-        let counts = if method == Method::Step { 4 } else { 2 };
+        // Each bin is allowed one count more than shading needs, which leaves room for the reply.
+        let counts = if method == ShadeSource::Step { 4 } else { 2 };
         Painter::new(frame, counts, context)
             .paint(shade, |_, shades| output.write_all(shades).or_cannot("draw", board.name()))?;
         Ok(output)
@@ -113,23 +136,26 @@ impl Drawing<'_> {
 
 /// Where a picture's shades come from.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Method {
+enum ShadeSource {
+    /// The shades are estimated from the populations in the index, and no block is read.
     Index,
-    /// The cells in view.
+    /// The cells in view are read and counted.
     Count,
-    /// Those, and their next generation.
+    /// The cells in view are read and stepped once, and their births and deaths are counted.
     Step,
 }
 
-impl Method {
-    /// The best that reads no more than `most` cells, nor more than its own limit.
+impl ShadeSource {
+    /// Chooses the most exact method that reads no more than `most` cells, and stays within its own
+    /// limit.
     fn best(board: &Snapshot, view: Rect, layer: Layer, most: u64) -> Result<Self> {
         Ok(if layer == Layer::Changes && can_step(board, view, most)? {
             Self::Step
         } else if board.is_drawn_on_demand()
             || overview::is_within(board, view, most.min(MOST_COUNTED))?
         {
-            // A tree has no index, and counts a vast view roughly by itself.
+            // A quadtree has no index. Counting it turns to an estimate by itself if the view is
+            // vast.
             Self::Count
         } else {
             Self::Index
@@ -137,16 +163,21 @@ impl Method {
     }
 }
 
-/// Whether the births and deaths in `view` take no more than `most` cells, or their limit, to find.
+/// Returns whether finding the births and deaths in `view` is no more work than stepping `most`
+/// cells, or [`MOST_STEPPED`] if that is less.
 pub fn can_step(board: &Snapshot, view: Rect, most: u64) -> Result<bool> {
-    let (most, extent) = (most.min(MOST_STEPPED), board.grid().extent());
+    let most = most.min(MOST_STEPPED);
     if board.info().rule.has_b0() {
-        // Empty space comes alive, out of view too.
+        // Under a B0 rule empty space comes alive, so the limit is on the area of the whole board,
+        // and not on the live blocks in view.
+        let extent = board.grid().extent();
         return Ok(extent.width.saturating_mul(extent.height) <= most);
     }
     overview::is_within(board, view, most)
 }
 
+/// Converts the density `shades` of `bins` to those of the awake layer. If no job has recorded what
+/// has settled, every live bin counts as awake.
 fn tint_awake(
     shades: Vec<u8>,
     board: &Snapshot,
@@ -155,7 +186,7 @@ fn tint_awake(
 ) -> Result<Vec<u8>> {
     let is_awake = match board.facts().settled {
         KnownActivity::Unknown => shades.iter().map(|&shade| shade != EMPTY).collect(),
-        _ => overview::restless_bins(board, bins, context)?,
+        _ => overview::active_bins(board, bins, context)?,
     };
     Ok(shades
         .into_iter()
@@ -164,17 +195,20 @@ fn tint_awake(
         .collect())
 }
 
-/// What the best picture of a view leaves out.
-fn remark(board: &Snapshot, layer: Layer, best: Method) -> &'static str {
+/// Returns a sentence for the user on what even the `best` picture of a view leaves out, or an
+/// empty string.
+fn remark(board: &Snapshot, layer: Layer, best: ShadeSource) -> &'static str {
     match (layer, best) {
-        (Layer::Changes, Method::Index | Method::Count) if board.info().rule.has_b0() => {
+        (Layer::Changes, ShadeSource::Index | ShadeSource::Count) if board.info().rule.has_b0() => {
             "Under a B0 rule, this board is too large to show births and deaths."
         }
-        (Layer::Changes, Method::Index | Method::Count) => "Zoom in to see births and deaths.",
+        (Layer::Changes, ShadeSource::Index | ShadeSource::Count) => {
+            "Zoom in to see births and deaths."
+        }
         (Layer::Awake, _) if board.facts().settled == KnownActivity::Unknown => {
             "No job has yet recorded what has settled, so all life counts as awake."
         }
-        (_, Method::Index) => "One shade for each block. Zoom in to see every cell counted.",
+        (_, ShadeSource::Index) => "One shade for each block. Zoom in to see every cell counted.",
         _ => "",
     }
 }

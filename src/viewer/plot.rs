@@ -1,4 +1,5 @@
-//! A file of statistics, thinned to what a plot can show. Only its new rows are read each time.
+//! Reads a file of statistics, and thins it to what a plot can show. Each request reads only the
+//! rows that have been added since the last.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
@@ -9,30 +10,35 @@ use serde_json::{Value, json};
 
 use crate::error::{Error, IoContext, Result};
 
-/// The most that one request reads. The page asks again while there is more.
+/// The most bytes that one request reads. The page asks again while there is more.
 const MOST_READ: u64 = 8 << 20;
-/// Far more than the nine numbers of a row.
+/// The most bytes in a line, which is far more than the nine numbers of a row need.
 const LONGEST_LINE: u64 = 1000;
+/// The most stretches that are kept. Beyond that, neighbours are merged in pairs.
 const MOST_STRETCHES: usize = 512;
 
+/// Follows a file of statistics as a job writes it.
 pub struct Plot {
     path: PathBuf,
-    table: Table,
+    rows: ThinnedRows,
 }
 
-/// What has been read so far.
+/// The thinned rows that have been read so far, and the place in the file to go on from.
 #[derive(Default)]
-pub struct Table {
+pub struct ThinnedRows {
+    /// The inode of the file that was read, which shows whether another file has taken its name.
     inode: u64,
-    /// Where the next line starts.
+    /// The offset in the file at which the next line starts.
     offset: u64,
+    /// The number of lines read, including the heading.
     lines: u64,
-    /// A retried job may cut the file and write other rows. Then this is no longer there.
+    /// The last line that was read. A retried job may cut the file and write other rows, which
+    /// shows in that this line is no longer at its place.
     last_line: Vec<u8>,
-    /// The first is `generation`.
+    /// The names of the columns, of which the first is `generation`.
     headings: Vec<String>,
     stretches: Vec<Stretch>,
-    /// In every stretch but the last, as a power of two.
+    /// The base-2 logarithm of the number of rows in every stretch but the last.
     rows_log2: u32,
 }
 
@@ -45,10 +51,11 @@ struct Stretch {
 
 impl Plot {
     pub fn new(path: PathBuf) -> Self {
-        Self { path, table: Table::default() }
+        Self { path, rows: ThinnedRows::default() }
     }
 
-    /// Reads on, and describes all that it has.
+    /// Reads the rows that have been added, and returns all the stretches as JSON for the page. It
+    /// starts again from the top if the file has been replaced or rewritten.
     pub fn refreshed(&mut self) -> Result<Value> {
         if !self.path.exists() {
             return Ok(self.waiting());
@@ -59,14 +66,15 @@ impl Plot {
         }
         let mut file = File::open(&self.path).or_cannot("open", &self.path)?;
         let inode = file.metadata().or_cannot("read", &self.path)?.ino();
-        if inode != self.table.inode || !self.table.is_still_in(&file) {
-            self.table = Table { inode, ..Table::default() };
+        if inode != self.rows.inode || !self.rows.is_still_in(&file) {
+            self.rows = ThinnedRows { inode, ..ThinnedRows::default() };
         }
-        let start = file.seek(SeekFrom::Start(self.table.offset)).or_cannot("read", &self.path)?;
-        let fault = self.table.read(BufReader::new(file.take(MOST_READ))).err().map(|cause| {
-            format!("{}: line {}: {cause}", self.path.display(), self.table.lines + 1)
-        });
-        let Table { headings, stretches, offset, .. } = &self.table;
+        let start = file.seek(SeekFrom::Start(self.rows.offset)).or_cannot("read", &self.path)?;
+        let fault =
+            self.rows.read(BufReader::new(file.take(MOST_READ))).err().map(|error| {
+                format!("{}: line {}: {error}", self.path.display(), self.rows.lines + 1)
+            });
+        let ThinnedRows { headings, stretches, offset, .. } = &self.rows;
         Ok(json!({
             "headings": headings,
             "stretches": stretches.iter().map(|stretch| &stretch.ranges).collect::<Vec<_>>(),
@@ -75,14 +83,15 @@ impl Plot {
         }))
     }
 
+    /// Returns the JSON for a file that does not exist yet.
     fn waiting(&self) -> Value {
         let remark = format!("Waiting for {}.", self.path.display());
         json!({ "headings": [], "stretches": [], "has_more": false, "remark": remark })
     }
 }
 
-impl Table {
-    /// Takes every whole line. The last may be half written.
+impl ThinnedRows {
+    /// Adds every whole line of `input`. A last line that is only half written is left for later.
     pub fn read(&mut self, mut input: impl BufRead) -> io::Result<()> {
         let mut line = Vec::new();
         loop {
@@ -92,18 +101,22 @@ impl Table {
                 return Ok(());
             }
             let text = str::from_utf8(&line).ok().filter(|text| text.ends_with('\n'));
-            text.and_then(|text| self.take(text.trim())).ok_or_else(|| {
+            text.and_then(|text| self.add_line(text.trim())).ok_or_else(|| {
                 let expected = if self.lines == 0 { "heading" } else { "row" };
                 io::Error::other(format!("it is no {expected} that `step --stats` writes"))
             })?;
-            (self.offset, self.lines) = (self.offset + length, self.lines + 1);
+            self.offset += length;
+            self.lines += 1;
             std::mem::swap(&mut self.last_line, &mut line);
         }
     }
 
-    fn take(&mut self, line: &str) -> Option<()> {
+    /// Adds the heading or a row. It returns `None` if the line is malformed.
+    fn add_line(&mut self, line: &str) -> Option<()> {
         if self.lines == 0 {
-            line.starts_with("generation,").then_some(())?;
+            if !line.starts_with("generation,") {
+                return None;
+            }
             self.headings = line.split(',').map(String::from).collect();
             return Some(());
         }
@@ -112,9 +125,15 @@ impl Table {
         }
         let number = |text: &str| text.parse::<i128>().ok().map(|number| [number as f64; 2]);
         let ranges: Vec<_> = line.split(',').map(number).collect::<Option<_>>()?;
-        (ranges.len() == self.headings.len()).then(|| self.add(Stretch { rows: 1, ranges }))
+        if ranges.len() != self.headings.len() {
+            return None;
+        }
+        self.add(Stretch { rows: 1, ranges });
+        Some(())
     }
 
+    /// Adds one row to the last stretch, or starts another. If there are then too many stretches,
+    /// their number is halved.
     fn add(&mut self, row: Stretch) {
         match self.stretches.last_mut() {
             Some(last) if last.rows < 1 << self.rows_log2 => last.absorb(&row),
@@ -123,13 +142,17 @@ impl Table {
         if self.stretches.len() > MOST_STRETCHES {
             let merged = self.stretches.chunks(2).map(|pair| {
                 let mut first = pair[0].clone();
-                pair[1..].iter().for_each(|second| first.absorb(second));
+                if let Some(second) = pair.get(1) {
+                    first.absorb(second);
+                }
                 first
             });
-            (self.stretches, self.rows_log2) = (merged.collect(), self.rows_log2 + 1);
+            self.stretches = merged.collect();
+            self.rows_log2 += 1;
         }
     }
 
+    /// Returns whether `file` still has the last line that was read, at the same place.
     fn is_still_in(&self, file: &File) -> bool {
         let mut found = vec![0; self.last_line.len()];
         file.read_exact_at(&mut found, self.offset - self.last_line.len() as u64).is_ok()
@@ -138,6 +161,7 @@ impl Table {
 }
 
 impl Stretch {
+    /// Widens this stretch to cover the rows of `later` too.
     fn absorb(&mut self, later: &Self) {
         self.rows += later.rows;
         for ([least, most], [low, high]) in self.ranges.iter_mut().zip(&later.ranges) {

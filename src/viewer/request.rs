@@ -16,19 +16,22 @@ use crate::render::Frame;
 /// A picture's longest side, in pixels.
 const LONGEST_SIDE: u64 = 1 << 14;
 
-/// The secret first part of every path. A cookie would also go to other users' ports.
+/// The secret first part of every path, which keeps other users of the machine out. A cookie would
+/// not do, because a browser also sends it to other users' ports.
 pub struct Token(String);
 
 impl Token {
+    /// Makes a token of 128 bits from the system's source of randomness.
     pub fn random() -> Result<Self> {
         let mut bytes = [0; 16];
-        getrandom::fill(&mut bytes).map_err(|cause| {
-            Error::new(ErrorKind::Io, format_args!("cannot make a random token: {cause}"))
+        getrandom::fill(&mut bytes).map_err(|error| {
+            Error::new(ErrorKind::Io, format_args!("cannot make a random token: {error}"))
         })?;
         Ok(Self::from(u128::from_le_bytes(bytes)))
     }
 
-    /// Takes the same time however much of `guess` is right.
+    /// Returns whether `guess` is the token. The time taken does not depend on how much of it is
+    /// right.
     fn is(&self, guess: &str) -> bool {
         self.0.as_bytes().ct_eq(guess.as_bytes()).into()
     }
@@ -50,38 +53,46 @@ impl Display for Token {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct HoldId(pub u64);
 
+/// A request of the page, parsed and checked. Where it has an optional [`HoldId`], it is about that
+/// held commit, or else about the board's last commit.
 #[derive(Debug, PartialEq)]
-pub enum Request {
-    /// The page's address lacked its last `/`, and so its links would lead astray.
+pub enum PageRequest {
+    /// The page's address lacked its last `/`, which its relative links need. The browser is sent
+    /// to this path.
     Redirect(String),
-    /// A file of the page.
+    /// Asks for one of the page's own files, by name.
     File(String),
-    /// What a held commit is, or else the last one.
+    /// Asks for the description of a commit: its generation, population, rule and so on.
     State(Option<HoldId>),
-    /// The same, but not until it differs from the answer that had this `ETag`, or a while has passed.
+    /// Asks for the description too, but the reply waits until it differs from the one that had
+    /// this `ETag`, or a time limit has passed.
     Change(Option<HoldId>, u32),
+    /// Asks the server to keep the last commit, because the page has paused.
     Hold,
+    /// Lets the server drop a held commit.
     Release(HoldId),
+    /// Asks for the thinned rows of the file of statistics.
     Plot,
-    /// Work on the cells of a held commit, or else of the last one.
+    /// Asks for work that reads the cells of a commit.
     Cells(Option<HoldId>, Question),
 }
 
+/// The work on cells that a request asks for.
 #[derive(Debug, PartialEq)]
 pub enum Question {
-    /// `is_hasty` prefers a rough picture to a wait.
-    Picture {
-        frame: Frame,
-        layer: Layer,
-        is_hasty: bool,
-    },
+    /// Draws the view. With `is_quick`, a rough picture is preferred to a wait.
+    Picture { frame: Frame, layer: Layer, is_quick: bool },
+    /// Counts the objects in a rectangle.
     Census(Rect),
+    /// Finds the objects in a rectangle that have this apgcode.
     Find(Rect, String),
+    /// Exports a rectangle as RLE.
     Rle(Rect),
+    /// Draws a rectangle as a PNG file.
     Png(Rect, Layer),
 }
 
-/// An answer that is only a status and a sentence.
+/// An error reply, which is only a status and a sentence.
 #[derive(Debug, PartialEq)]
 pub struct Refusal {
     pub status: StatusCode,
@@ -93,13 +104,15 @@ impl Refusal {
         Self { status, reason: reason.to_string() }
     }
 
+    /// Refuses a request whose query is wrong.
     fn malformed(reason: impl Display) -> Self {
         Self::new(StatusCode::BAD_REQUEST, reason)
     }
 }
 
-impl Request {
-    /// Reads a `Host` header, and a path with its query.
+impl PageRequest {
+    /// Parses a request from its `Host` header and its `target`, which is a path with a query. It
+    /// refuses a foreign host or a wrong token before it looks at anything else.
     pub fn parse(host: &str, target: &str, token: &Token) -> Result<Self, Refusal> {
         if !is_loopback(host) {
             let reason = "the viewer answers only to localhost, 127.0.0.1 and [::1]";
@@ -125,7 +138,7 @@ impl Request {
             Some("picture") => Question::Picture {
                 frame: frame(query.required("rect")?, query.required("cell")?)?,
                 layer: query.required("layer")?,
-                is_hasty: query.optional("hasty")?.unwrap_or(false),
+                is_quick: query.optional("hasty")?.unwrap_or(false),
             },
             Some("census") => Question::Census(query.required("rect")?),
             Some("find") => Question::Find(query.required("rect")?, query.required("code")?),
@@ -137,8 +150,9 @@ impl Request {
     }
 }
 
-/// Another name is a web site that has pointed its own at this machine. Any port will do, since a
-/// tunnel may change it.
+/// Returns whether a `Host` header names this machine's loopback address. Any other name belongs to
+/// a web site that has pointed its own name at this machine. Any port will do, since a tunnel may
+/// change it.
 fn is_loopback(host: &str) -> bool {
     let name = match host.rsplit_once(':') {
         Some((name, port)) if port.parse::<u16>().is_ok() => name,
@@ -147,7 +161,7 @@ fn is_loopback(host: &str) -> bool {
     ["localhost", "127.0.0.1", "[::1]"].iter().any(|own| own.eq_ignore_ascii_case(name))
 }
 
-/// A pixel for each square of `cell` cells.
+/// Returns a frame with a pixel for each square of `cell` cells, unless it would be too large.
 fn frame(rect: Rect, cell: NonZeroU64) -> Result<Frame, Refusal> {
     if rect.width.max(rect.height).div_ceil(cell.get()) > LONGEST_SIDE {
         return Err(Refusal::malformed(format_args!(
@@ -157,16 +171,19 @@ fn frame(rect: Rect, cell: NonZeroU64) -> Result<Frame, Refusal> {
     Frame::for_map(rect, cell.get()).map_err(Refusal::malformed)
 }
 
-/// Pairs such as `cell=4&layer=awake`. No value needs an escape, so none is read.
+/// The query of an address, with pairs such as `cell=4&layer=awake`. No value needs a percent
+/// escape, so none is decoded.
 struct Query<'a>(&'a str);
 
 impl Query<'_> {
+    /// Parses the value of `key`, if the query has one.
     fn optional<T: FromStr<Err: Display>>(&self, key: &str) -> Result<Option<T>, Refusal> {
         let value = self.0.split('&').find_map(|pair| pair.strip_prefix(key)?.strip_prefix('='));
-        let refuse = |cause| Refusal::malformed(format_args!("{key}: {cause}"));
+        let refuse = |reason| Refusal::malformed(format_args!("{key}: {reason}"));
         value.map(|value| value.parse().map_err(refuse)).transpose()
     }
 
+    /// Parses the value of `key`, and refuses a query that lacks it.
     fn required<T: FromStr<Err: Display>>(&self, key: &str) -> Result<T, Refusal> {
         self.optional(key)?.ok_or_else(|| Refusal::malformed(format_args!("{key} is missing")))
     }

@@ -10,11 +10,12 @@ use crate::error::Result;
 use crate::formats;
 use crate::jobs::Picture;
 
-/// A little over 32768 by 32768.
+/// The most cells that a request about a selection may read: a little over 32768 by 32768.
 const MOST_CELLS: u64 = 5 << 28;
-/// The kinds that a census lists, and the places that a search does.
+/// The most kinds that a census lists, and the most places that a search lists.
 const MOST_LISTED: usize = 1000;
 
+/// Returns the census of `rect` as JSON.
 pub fn census(board: &Board, rect: Rect) -> Result<Value> {
     check(board, rect, "census")?;
     let census = board.census(Some(rect))?;
@@ -31,7 +32,8 @@ pub fn census(board: &Board, rect: Rect) -> Result<Value> {
     }))
 }
 
-/// The rectangles around the first objects of one kind.
+/// Returns, as JSON, the rectangles around the first objects in `rect` that have the apgcode
+/// `code`.
 pub fn find(board: &Board, rect: Rect, code: &str) -> Result<Value> {
     check(board, rect, "census --find")?;
     let found = board.find(code, Some(rect), MOST_LISTED)?;
@@ -42,9 +44,11 @@ pub fn find(board: &Board, rect: Rect, code: &str) -> Result<Value> {
     }))
 }
 
+/// Returns the cells of `rect` as an RLE file.
 pub fn rle(board: &Board, rect: Rect) -> Result<Vec<u8>> {
     check(board, rect, "convert")?;
-    // The file then holds the complement, in which empty space is not free.
+    // While a B0 rule's background is alive, the file holds the complement of the cells. Empty
+    // space then costs as much as life, so the limit is on the whole area.
     let info = board.info();
     let cells = rect.width.saturating_mul(rect.height);
     if info.rule.has_live_background(info.generation) && cells > MOST_CELLS {
@@ -55,7 +59,8 @@ pub fn rle(board: &Board, rect: Rect) -> Result<Vec<u8>> {
     formats::rle_bytes(board.snapshot(), rect, board.name(), most_bytes, &board.open.context)
 }
 
-/// As `render` draws it, which has no awake layer.
+/// Returns a PNG of `rect` as `lifeband render` draws it. That command has no awake layer, so the
+/// density is drawn in its place.
 pub fn png(board: &Board, rect: Rect, layer: Layer) -> Result<Vec<u8>> {
     check(board, rect, "render")?;
     let two_bit = layer == Layer::Changes;
@@ -65,16 +70,17 @@ pub fn png(board: &Board, rect: Rect, layer: Layer) -> Result<Vec<u8>> {
     board.picture(&Picture::default().rect(rect).two_bit(two_bit))
 }
 
+/// Refuses a selection that is off the board or is too much work. The message suggests the lifeband
+/// `command` that has no such limit.
 fn check(board: &Board, rect: Rect, command: &str) -> Result<()> {
-    if !board.snapshot().grid().extent().contains(rect) {
-        return Err(board.open.refuse(format_args!("rectangle {rect} reaches beyond the board")));
+    picture::check_on_board(board, rect)?;
+    if !overview::is_within(board.snapshot(), rect, MOST_CELLS)? {
+        return Err(too_large(board, rect, command));
     }
-    match overview::is_within(board.snapshot(), rect, MOST_CELLS)? {
-        true => Ok(()),
-        false => Err(too_large(board, rect, command)),
-    }
+    Ok(())
 }
 
+/// Returns the error for a selection that only the lifeband `command` can handle.
 fn too_large(board: &Board, rect: Rect, command: &str) -> crate::Error {
     board.open.refuse(format_args!(
         "the selection holds too much for the viewer; select less, or run `lifeband {command}` with \

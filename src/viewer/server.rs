@@ -1,4 +1,4 @@
-//! HTTP, and the limits on what any client can take: connections, bytes and time.
+//! The HTTP server, and its limits on the connections, bytes and time that a client can take.
 
 use std::convert::Infallible;
 use std::io;
@@ -16,23 +16,27 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{sleep, timeout};
 
-use super::request::{HoldId, Refusal, Request, Token};
-use super::site::{Answer, Site};
+use super::request::{HoldId, PageRequest, Refusal, Token};
+use super::site::{Reply, Site};
 
 const MOST_CONNECTIONS: usize = 128;
-/// Of a request's line and headers. The apgcode of a large object is some thousands.
+/// The most bytes in a request's line and headers. The apgcode of a large object takes some
+/// thousands.
 const MOST_REQUEST_BYTES: usize = 32 << 10;
+/// The time that a client has to send its request.
 const TIME_TO_ASK: Duration = Duration::from_secs(3);
-/// A connection carries one request, so this covers its wait, its work and a slow tunnel.
+/// The time limit of a whole connection. It carries one request, so this covers the wait, the work
+/// and a slow tunnel.
 const TIME_TO_FINISH: Duration = Duration::from_secs(120);
-/// How long a page that follows a job waits for a commit, and how often the file is looked at meanwhile.
+/// The longest that a page which follows a job waits for a new commit in one request.
 const TIME_TO_CHANGE: Duration = Duration::from_secs(20);
+/// How often the board's file is checked for a new commit during that wait.
 const TIME_BETWEEN_LOOKS: Duration = Duration::from_millis(200);
-/// How soon a request to stop is heard.
+/// How often the server checks whether it has been asked to stop.
 const TICK: Duration = Duration::from_millis(100);
 
-/// The page loads nothing from elsewhere, runs no script that is not a file of its own, and is
-/// neither framed nor stored.
+/// Headers of every reply. They ensure that the page loads nothing from elsewhere, runs only its
+/// own script files, and is neither framed nor stored.
 const SAFEGUARDS: [(HeaderName, &str); 4] = [
     (
         header::CONTENT_SECURITY_POLICY,
@@ -43,19 +47,25 @@ const SAFEGUARDS: [(HeaderName, &str); 4] = [
     (header::CACHE_CONTROL, "no-store"),
 ];
 
-/// An answer, and the turn in which it was made.
-type Work = (Answer, Option<OwnedSemaphorePermit>);
+/// A reply that is ready to be sent.
+struct ReadyReply {
+    answer: Reply,
+    /// The permit under which the reply was made. The next request in its queue waits for it.
+    turn: Option<OwnedSemaphorePermit>,
+}
 
+/// What all connections share.
 struct Server {
     token: Token,
     site: Site,
     /// Work on cells may take the whole memory budget, so one request does it at a time.
     heavy_turn: Arc<Semaphore>,
-    /// The rest has a queue of its own, so that the page can follow a job during a census.
+    /// All other requests have a queue of their own, so that the page can follow a job during a
+    /// census.
     light_turn: Arc<Semaphore>,
 }
 
-/// Answers until `must_stop`.
+/// Accepts connections and answers them, until `must_stop` returns true.
 pub fn serve(
     listener: std::net::TcpListener,
     token: Token,
@@ -76,9 +86,9 @@ pub fn serve(
             match timeout(TICK, accept).await {
                 Ok((permit, Ok((stream, _)))) => {
                     let server = server.clone();
-                    tokio::spawn(async move { (converse(stream, server).await, permit) });
+                    tokio::spawn(async move { (serve_connection(stream, server).await, permit) });
                 }
-                // A want of descriptors passes as connections end.
+                // The process may be out of file descriptors, which passes as connections end.
                 Ok((_, Err(_))) => sleep(TICK).await,
                 Err(_) => {}
             }
@@ -87,7 +97,8 @@ pub fn serve(
     })
 }
 
-async fn converse(stream: TcpStream, server: Arc<Server>) {
+/// Serves the one request of a connection, within the limits on its size and time.
+async fn serve_connection(stream: TcpStream, server: Arc<Server>) {
     let service = hyper::service::service_fn(|request| {
         let server = server.clone();
         async move { Ok::<_, Infallible>(respond(request, server).await) }
@@ -98,15 +109,16 @@ async fn converse(stream: TcpStream, server: Arc<Server>) {
         .timer(TokioTimer::new())
         .header_read_timeout(TIME_TO_ASK)
         .serve_connection(TokioIo::new(stream), service);
-    // However it ends, there is nobody left to tell.
+    // If the connection fails or times out, there is no client left to report that to.
     let _ = timeout(TIME_TO_FINISH, connection).await;
 }
 
+/// Turns an HTTP request into its response.
 async fn respond(request: hyper::Request<Incoming>, server: Arc<Server>) -> Response<Full<Bytes>> {
-    let (answer, turn) = match understand(&request, &server.token) {
-        Ok(Request::Change(held, tag)) => await_change(held, tag, server).await,
+    let ReadyReply { answer, turn } = match parse_request(&request, &server.token) {
+        Ok(PageRequest::Change(held, tag)) => await_change(held, tag, server).await,
         Ok(request) => work_on(request, server).await,
-        Err(refusal) => (refusal.into(), None),
+        Err(refusal) => ReadyReply { answer: refusal.into(), turn: None },
     };
     let body = Bytes::from_owner(Body { bytes: answer.body, _turn: turn });
     let mut response = Response::new(Full::new(body));
@@ -116,21 +128,26 @@ async fn respond(request: hyper::Request<Incoming>, server: Arc<Server>) -> Resp
     response
 }
 
-fn understand(request: &hyper::Request<Incoming>, token: &Token) -> Result<Request, Refusal> {
+/// Checks the host, the token and the method of an HTTP request, and parses what it asks for.
+fn parse_request(
+    request: &hyper::Request<Incoming>,
+    token: &Token,
+) -> Result<PageRequest, Refusal> {
     let host = request.headers().get(header::HOST).and_then(|host| host.to_str().ok());
-    let parsed = Request::parse(host.unwrap_or(""), &request.uri().to_string(), token)?;
+    let parsed = PageRequest::parse(host.unwrap_or(""), &request.uri().to_string(), token)?;
     match *request.method() {
         Method::GET | Method::HEAD => Ok(parsed),
         _ => Err(Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "the viewer only reads")),
     }
 }
 
-/// Looking here costs far less than a browser's asking again and again.
-async fn await_change(held: Option<HoldId>, tag: u32, server: Arc<Server>) -> Work {
+/// Waits until the board's description no longer has the `ETag` `tag`, or the time is up, and
+/// returns the description. Polling here costs far less than repeated requests from a browser.
+async fn await_change(held: Option<HoldId>, tag: u32, server: Arc<Server>) -> ReadyReply {
     let deadline = Instant::now() + TIME_TO_CHANGE;
     loop {
-        let work = work_on(Request::State(held), server.clone()).await;
-        if work.0.tag() != tag || Instant::now() > deadline {
+        let work = work_on(PageRequest::State(held), server.clone()).await;
+        if work.answer.tag() != tag || Instant::now() > deadline {
             return work;
         }
         drop(work);
@@ -139,18 +156,24 @@ async fn await_change(held: Option<HoldId>, tag: u32, server: Arc<Server>) -> Wo
 }
 
 /// Waits for the request's turn, and answers it on another thread.
-async fn work_on(request: Request, server: Arc<Server>) -> Work {
-    let is_heavy = matches!(request, Request::Cells(..));
+async fn work_on(request: PageRequest, server: Arc<Server>) -> ReadyReply {
+    let is_heavy = matches!(request, PageRequest::Cells(..));
     let queue = if is_heavy { &server.heavy_turn } else { &server.light_turn };
     let turn = queue.clone().acquire_owned().await.ok();
     // If the client goes away, hyper drops this future, and so the flag is raised.
     let abandoned = RaisedOnDrop::default();
     let flag = abandoned.0.clone();
-    let work = tokio::task::spawn_blocking(move || (server.site.answer(request, flag), turn));
-    let failure = |cause| (Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, cause).into(), None);
-    work.await.unwrap_or_else(failure)
+    let work = tokio::task::spawn_blocking(move || ReadyReply {
+        answer: server.site.answer(request, flag),
+        turn,
+    });
+    work.await.unwrap_or_else(|error| {
+        let refusal = Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, error);
+        ReadyReply { answer: refusal.into(), turn: None }
+    })
 }
 
+/// A shared flag that becomes true when this value is dropped.
 #[derive(Default)]
 struct RaisedOnDrop(Arc<AtomicBool>);
 
@@ -160,7 +183,8 @@ impl Drop for RaisedOnDrop {
     }
 }
 
-/// An answer keeps its turn until it is sent, so that answers cannot pile up in memory.
+/// The bytes of a reply. They keep the request's turn until they are sent, so that replies cannot
+/// pile up in memory.
 struct Body {
     bytes: Vec<u8>,
     _turn: Option<OwnedSemaphorePermit>,

@@ -1,4 +1,4 @@
-//! The answer to each request. Numbers go as strings, since JavaScript would round large ones.
+//! Makes the reply to each request. Numbers go as strings, since JavaScript would round large ones.
 
 use std::io;
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::plot::Plot;
-use super::request::{HoldId, Question, Refusal, Request};
+use super::request::{HoldId, PageRequest, Question, Refusal};
 use super::source::Source;
 use super::{picture, selection};
 use crate::api::Board;
@@ -19,13 +19,14 @@ use crate::error::{Cause, Error, ErrorKind};
 use crate::files;
 use crate::jobs::Options;
 
-/// The most that one request may work on cells.
+/// The longest that one request may work on cells.
 const TIME_TO_WORK: Duration = Duration::from_secs(30);
 
 macro_rules! page_files {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("page/", $name)))),*] };
 }
 
+/// The name and the text of each of the page's files, which are built into the program.
 const PAGE: &[(&str, &str)] = &page_files![
     "index.html",
     "style.css",
@@ -45,13 +46,15 @@ const PAGE: &[(&str, &str)] = &page_files![
     "server.js"
 ];
 
+/// All that is needed to answer requests, apart from the network.
 pub struct Site {
     pub source: Source,
     plot: Option<Mutex<Plot>>,
     options: Options,
 }
 
-pub struct Answer {
+/// The status, headers and body with which a request is answered.
+pub struct Reply {
     pub status: StatusCode,
     pub headers: Vec<(HeaderName, HeaderValue)>,
     pub body: Vec<u8>,
@@ -67,35 +70,39 @@ impl Site {
         }
     }
 
-    /// Work on cells ends early once `abandoned` is true.
-    pub fn answer(&self, request: Request, abandoned: Arc<AtomicBool>) -> Answer {
+    /// Answers a request. Work on cells ends early once `abandoned` is true.
+    pub fn answer(&self, request: PageRequest, abandoned: Arc<AtomicBool>) -> Reply {
         let answer = match request {
-            Request::Redirect(path) => Ok(Answer::moved_to(&path)),
-            Request::File(name) => page_file(&name),
-            Request::State(held) | Request::Change(held, _) => self.state(held),
-            Request::Hold => self
-                .source
-                .hold(&self.options)
-                .map_err(Into::into)
-                .and_then(|id| self.state(Some(id))),
-            Request::Release(id) => {
+            PageRequest::Redirect(path) => Ok(Reply::moved_to(&path)),
+            PageRequest::File(name) => page_file(&name),
+            PageRequest::State(held) | PageRequest::Change(held, _) => self.state(held),
+            PageRequest::Hold => self.hold(),
+            PageRequest::Release(id) => {
                 self.source.release(id);
                 Ok(json!({}).into())
             }
-            Request::Plot => self.plot(),
-            Request::Cells(held, question) => self.cells(held, question, abandoned),
+            PageRequest::Plot => self.plot(),
+            PageRequest::Cells(held, question) => self.cells(held, question, abandoned),
         };
-        answer.unwrap_or_else(Answer::from)
+        answer.unwrap_or_else(Reply::from)
     }
 
-    fn state(&self, held: Option<HoldId>) -> Result<Answer, Refusal> {
+    /// Holds the last commit for a page that has paused, and describes it.
+    fn hold(&self) -> Result<Reply, Refusal> {
+        let id = self.source.hold(&self.options)?;
+        self.state(Some(id))
+    }
+
+    /// Describes a held commit, or else the last one, with any warnings from opening it.
+    fn state(&self, held: Option<HoldId>) -> Result<Reply, Refusal> {
         let warnings = Arc::new(Mutex::new(Vec::new()));
-        let heard = warnings.clone();
+        let collected = warnings.clone();
         let options = self.options.clone().on_warning(move |warning| {
-            heard.lock().push(warning.to_owned());
+            collected.lock().push(warning.to_owned());
         });
         let board = self.source.board(held, &options)?;
-        let (info, snapshot) = (board.info(), board.snapshot());
+        let info = board.info();
+        let snapshot = board.snapshot();
         let notes = snapshot.notes(board.open.context.monitor());
         Ok(json!({
             "file": board.name().to_string_lossy(),
@@ -117,46 +124,50 @@ impl Site {
         .into())
     }
 
-    fn plot(&self) -> Result<Answer, Refusal> {
+    /// Returns the thinned rows of the file of statistics.
+    fn plot(&self) -> Result<Reply, Refusal> {
         let absent = || Refusal::new(StatusCode::NOT_FOUND, "no --stats file was named");
         let plot = self.plot.as_ref().ok_or_else(absent)?;
         Ok(plot.lock().refreshed()?.into())
     }
 
+    /// Does the work on cells that `question` asks for, within the time limit of one request.
     fn cells(
         &self,
         held: Option<HoldId>,
         question: Question,
         abandoned: Arc<AtomicBool>,
-    ) -> Result<Answer, Refusal> {
+    ) -> Result<Reply, Refusal> {
         let deadline = Instant::now() + TIME_TO_WORK;
         let must_stop = move || abandoned.load(Relaxed) || Instant::now() > deadline;
         let options = self.options.clone().cancel_when(must_stop);
         let board = self.source.board(held, &options)?;
-        // The last request's heap would count against this one's budget.
+        // Memory that the last request freed would otherwise count against this one's budget.
         files::return_free_memory();
         Ok(match question {
-            Question::Picture { frame, layer, is_hasty } => {
-                let gzipped = picture::draw(&board, frame, layer, is_hasty)?;
-                Answer::new("application/octet-stream", gzipped)
+            Question::Picture { frame, layer, is_quick } => {
+                let gzipped = picture::draw(&board, frame, layer, is_quick)?;
+                Reply::new("application/octet-stream", gzipped)
                     .with(header::CONTENT_ENCODING, "gzip")
             }
             Question::Census(rect) => selection::census(&board, rect)?.into(),
             Question::Find(rect, code) => selection::find(&board, rect, &code)?.into(),
-            Question::Rle(rect) => Answer::new(TEXT, selection::rle(&board, rect)?),
+            Question::Rle(rect) => Reply::new(TEXT, selection::rle(&board, rect)?),
             Question::Png(rect, layer) => {
-                Answer::new("image/png", selection::png(&board, rect, layer)?)
+                Reply::new("image/png", selection::png(&board, rect, layer)?)
             }
         })
     }
 }
 
-/// What tells the page that a commit is a new one.
+/// Returns a string that differs between commits, by which the page knows that it needs a new
+/// picture.
 pub fn stamp(board: &Board) -> String {
     format!("{:x}", board.snapshot().stamp())
 }
 
-/// The state is looked at several times a second, so it carries only the first comments.
+/// Joins a board's comments and cuts them short. The state is fetched several times a second, so it
+/// carries only their start.
 fn excerpt(comments: &[String]) -> String {
     const MOST_BYTES: usize = 4000;
     let text = comments.join("\n");
@@ -166,7 +177,8 @@ fn excerpt(comments: &[String]) -> String {
 
 const TEXT: &str = "text/plain; charset=utf-8";
 
-fn page_file(name: &str) -> Result<Answer, Refusal> {
+/// Returns one of the page's own files, with the content type that its extension stands for.
+fn page_file(name: &str) -> Result<Reply, Refusal> {
     let missing = || Refusal::new(StatusCode::NOT_FOUND, "the viewer has no such page");
     let (_, text) = PAGE.iter().find(|(own, _)| *own == name).ok_or_else(missing)?;
     let kind = match name.rsplit('.').next() {
@@ -175,31 +187,34 @@ fn page_file(name: &str) -> Result<Answer, Refusal> {
         Some("svg") => "image/svg+xml",
         _ => "text/javascript; charset=utf-8",
     };
-    Ok(Answer::new(kind, *text))
+    Ok(Reply::new(kind, *text))
 }
 
-impl Answer {
+impl Reply {
+    /// Returns a successful reply with the content type `kind`.
     fn new(kind: &str, body: impl Into<Vec<u8>>) -> Self {
         Self { status: StatusCode::OK, headers: Vec::new(), body: body.into() }
             .with(header::CONTENT_TYPE, kind)
     }
 
-    /// Tells it from another answer.
+    /// Returns a checksum of the body, which serves as the reply's `ETag`.
     pub fn tag(&self) -> u32 {
         crc32fast::hash(&self.body)
     }
 
+    /// Returns a redirection to `path`.
     fn moved_to(path: &str) -> Self {
         Self { status: StatusCode::FOUND, ..Self::new(TEXT, path) }.with(header::LOCATION, path)
     }
 
+    /// Adds a header. A value that HTTP does not allow is left out.
     fn with(mut self, name: HeaderName, value: &str) -> Self {
         self.headers.extend(HeaderValue::from_str(value).map(|value| (name, value)));
         self
     }
 }
 
-impl From<Value> for Answer {
+impl From<Value> for Reply {
     fn from(json: Value) -> Self {
         let answer = Self::new("application/json", json.to_string());
         let tag = format!("\"{}\"", answer.tag());
@@ -207,13 +222,13 @@ impl From<Value> for Answer {
     }
 }
 
-impl From<Refusal> for Answer {
+impl From<Refusal> for Reply {
     fn from(Refusal { status, reason }: Refusal) -> Self {
         Self { status, ..Self::new(TEXT, reason) }
     }
 }
 
-/// The page chooses its heading by the status.
+/// Gives each kind of error its own status, by which the page chooses the heading of its message.
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
         let status = match error.kind() {

@@ -6,31 +6,36 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use hyper::StatusCode;
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 
 use super::request::{HoldId, Refusal};
 use crate::api::{Board, Input};
 use crate::error::Result;
 use crate::jobs::Options;
 
-/// Each may cost a running job a copy of the board on disk.
+/// The most commits that are held at once. Each may cost a running job a copy of the board on disk.
 const MOST_HELD: usize = 2;
-/// A browser lets a hidden page ask about once a minute.
+/// A held commit is released after this long without a request. A browser lets a hidden page ask
+/// about once a minute.
 const FORGOTTEN_AFTER: Duration = Duration::from_secs(150);
 
+/// Gives each request the board that it is about.
 pub struct Source {
     origin: Origin,
-    /// The oldest first.
+    /// The commits that are held for paused pages, the oldest first.
     holds: Mutex<VecDeque<Hold>>,
     last_id: AtomicU64,
 }
 
+/// Where the board's last commit comes from.
 enum Origin {
-    /// It is opened by name each time, since a job may put another file there.
+    /// A board file. It is opened by name for each request, since a job may put another file there.
     BoardFile(PathBuf),
+    /// An input in another format, which was imported once and never changes.
     Imported(Box<Board>),
 }
 
+/// A commit that is kept open for a page that has paused.
 struct Hold {
     id: HoldId,
     board: Board,
@@ -38,7 +43,7 @@ struct Hold {
 }
 
 impl Source {
-    /// Fails unless the input can be read now.
+    /// Reads the input once, so that one that cannot be read fails before the server starts.
     pub fn new(input: &Input) -> Result<Self> {
         let board = input.load()?;
         let origin = match input.source.file.board_path() {
@@ -48,13 +53,15 @@ impl Source {
         Ok(Self { origin, holds: Mutex::default(), last_id: AtomicU64::new(0) })
     }
 
+    /// Returns whether later commits can appear, which is true only of a board file.
     pub fn can_change(&self) -> bool {
         matches!(self.origin, Origin::BoardFile(_))
     }
 
+    /// Opens the `held` commit, or else the last one, with the options of one request.
     pub fn board(&self, held: Option<HoldId>, options: &Options) -> Result<Board, Refusal> {
         let Some(id) = held else { return Ok(self.last_commit(options)?) };
-        let mut holds = self.holds();
+        let mut holds = self.holds.lock();
         let gone = || Refusal::new(StatusCode::GONE, "the paused commit is no longer kept");
         let hold = holds.iter_mut().find(|hold| hold.id == id).ok_or_else(gone)?;
         hold.last_used = Instant::now();
@@ -64,7 +71,8 @@ impl Source {
     /// Keeps the last commit, until it is released, forgotten or the oldest of too many.
     pub fn hold(&self, options: &Options) -> Result<HoldId> {
         let board = self.last_commit(options)?;
-        let (id, mut holds) = (HoldId(self.last_id.fetch_add(1, Relaxed) + 1), self.holds());
+        let id = HoldId(self.last_id.fetch_add(1, Relaxed) + 1);
+        let mut holds = self.holds.lock();
         if holds.len() == MOST_HELD {
             holds.pop_front();
         }
@@ -72,23 +80,22 @@ impl Source {
         Ok(id)
     }
 
+    /// Drops a held commit, if it is still held.
     pub fn release(&self, id: HoldId) {
-        self.holds().retain(|hold| hold.id != id);
+        self.holds.lock().retain(|hold| hold.id != id);
     }
 
-    /// Lets go of what was held for pages that have closed.
+    /// Drops the commits that no request has used for a while, since their pages have probably
+    /// closed.
     pub fn release_forgotten(&self) {
-        self.holds().retain(|hold| hold.last_used.elapsed() < FORGOTTEN_AFTER);
+        self.holds.lock().retain(|hold| hold.last_used.elapsed() < FORGOTTEN_AFTER);
     }
 
+    /// Opens the board as of its last commit, without locking it.
     fn last_commit(&self, options: &Options) -> Result<Board> {
         match &self.origin {
             Origin::BoardFile(path) => Board::watch(path, options),
             Origin::Imported(board) => board.open.reopened(options).map(Board::new),
         }
-    }
-
-    fn holds(&self) -> MutexGuard<'_, VecDeque<Hold>> {
-        self.holds.lock()
     }
 }

@@ -6,8 +6,8 @@ use hyper::StatusCode;
 use serde_json::Value;
 
 use super::plot::Plot;
-use super::request::{Request, Token};
-use super::site::{Answer, Site};
+use super::request::{PageRequest, Token};
+use super::site::{Reply, Site};
 use super::source::Source;
 use super::{overview, picture};
 use crate::api::{Board, Input};
@@ -34,10 +34,10 @@ fn description(gzipped: &[u8], frame: Frame) -> Value {
 fn a_picture_reads_only_the_blocks_in_view_and_an_overview_reads_none() {
     let board = Board::in_memory(&soup(8500), &Options::default()).unwrap();
     let snapshot = board.snapshot();
-    let blocks_read = |rect, cell, layer, is_hasty| {
+    let blocks_read = |rect, cell, layer, is_quick| {
         let frame = Frame::for_map(rect, cell).unwrap();
         snapshot.storage().effort.reads.take();
-        let about = description(&picture::draw(&board, frame, layer, is_hasty).unwrap(), frame);
+        let about = description(&picture::draw(&board, frame, layer, is_quick).unwrap(), frame);
         let read: Vec<_> = snapshot.storage().effort.reads.take().into_keys().collect();
         assert_eq!(about["is_exact"], !read.is_empty());
         assert_eq!(about["can_improve"], read.is_empty());
@@ -75,9 +75,9 @@ fn an_overview_puts_each_blocks_cells_where_they_are() {
     assert_eq!(shades, expected.map(density_index));
 }
 
-fn ask(site: &Site, path: &str) -> Answer {
+fn ask(site: &Site, path: &str) -> Reply {
     let token = Token::from(7);
-    match Request::parse("localhost:1", &format!("/{token}/{path}"), &token) {
+    match PageRequest::parse("localhost:1", &format!("/{token}/{path}"), &token) {
         Ok(request) => site.answer(request, Default::default()),
         Err(refusal) => refusal.into(),
     }
@@ -102,7 +102,8 @@ fn a_held_commit_stays_until_it_is_released_or_is_the_oldest_of_too_many() {
 
     assert_eq!([&state("hold")["held"], &state("hold")["held"]], ["2", "3"]);
     ask(&site, "release?held=3");
-    let statuses = ["state?held=1", "state?held=2", "state?held=3"].map(|it| ask(&site, it).status);
+    let statuses =
+        ["state?held=1", "state?held=2", "state?held=3"].map(|path| ask(&site, path).status);
     assert_eq!(statuses, [StatusCode::GONE, StatusCode::OK, StatusCode::GONE]);
 }
 

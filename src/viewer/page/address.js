@@ -1,19 +1,22 @@
-// The view in the page's address, such as `#at=100,-20&scale=1/16&layer=awake&select=0,0,64,64`.
+// Keeps the view in the page's address, such as
+// `#at=100,-20&scale=1/16&layer=awake&select=0,0,64,64`.
 
-import { parseCell, parseRect, spell } from "./geometry.js";
+import { parseCell, parseRect, formatRect } from "./geometry.js";
 import { LAYERS } from "./server.js";
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Rect } from "./geometry.js" */
 /** @import { Layer } from "./server.js" */
 
-/** Browsers refuse a page that changes its address many times a second. */
+/**
+ * The delay before the address changes. Browsers refuse a page that changes it many times a second.
+ */
 const PAUSE_MILLISECONDS = 200;
 
 /** @type {ReturnType<typeof setTimeout> | undefined} */
 let timer;
 
-/** Whatever is missing or malformed is undefined. */
+/** Reads the view from the address. Any part that is missing or malformed is undefined. */
 export function readAddress() {
   clearTimeout(timer);
   const parts = new URLSearchParams(location.hash.slice(1));
@@ -26,6 +29,7 @@ export function readAddress() {
 }
 
 /**
+ * Puts the view in the address, once it has stayed the same for a moment.
  * @param {Camera} camera
  * @param {Layer} layer
  * @param {Rect | undefined} selection
@@ -33,7 +37,7 @@ export function readAddress() {
 export function writeAddress({ centre, scale }, layer, selection) {
   const parts = [`at=${centre.x},${centre.y}`, `scale=${scale}`];
   if (layer !== "density") parts.push(`layer=${layer}`);
-  if (selection) parts.push(`select=${spell(selection)}`);
+  if (selection) parts.push(`select=${formatRect(selection)}`);
   const hash = `#${parts.join("&")}`;
   clearTimeout(timer);
   if (hash === location.hash) return;

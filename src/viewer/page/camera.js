@@ -1,30 +1,41 @@
-// Which cells are on the screen. All of it is whole numbers, so it is exact at any coordinate.
+// Tracks which cells are on the screen. All of it is whole numbers, so it is exact at any
+// coordinate.
 
 import { around, divideDown, intersection, least, most } from "./geometry.js";
 
 /** @import { Cell, Rect } from "./geometry.js" */
 /** @typedef {{ x: number, y: number }} Pixel */
 
-/** Lengths are in these parts of a cell, which every size of a cell on the screen divides. */
+/**
+ * The length of a cell in the camera's units. Every number of pixels that a cell can have divides
+ * it.
+ */
 const CELL = 192n;
 
-/** A pixel's length at each zoom, from the nearest: 64, 48, 32 … 2, 1 pixels a cell, then 2, 3, 4, 6 … cells a pixel. */
+/**
+ * A pixel's length at each zoom, from the nearest: 64, 48, 32 … 2, 1 pixels a cell, then 2, 3, 4, 6
+ * … cells a pixel.
+ */
 const STEPS = [
   ...[64n, 48n, 32n, 24n, 16n, 12n, 8n, 6n, 4n, 3n, 2n, 1n].map((pixels) => CELL / pixels),
   ...Array.from({ length: 110 }, (_, n) => (CELL * BigInt(2 + (n % 2))) << BigInt(n >> 1)),
 ];
 
-/** Nearer than this is more than a fitted pattern needs. */
+/**
+ * The nearest zoom that `fit` chooses, as a pixel's length. No pattern needs to be shown larger.
+ */
 const NEAREST_FIT = CELL / 24n;
 
 export class Camera {
-  /** The screen, in pixels. */
+  /** The width and height of the screen, in pixels. */
   width = 1;
   height = 1;
-  /** Every cell that the board has. */
+  /** The rectangle of every cell that the board has. */
   extent = around({ x: 0n, y: 0n }, { x: 0n, y: 0n });
+  /** The position of the middle of the screen, in the units of `CELL`. */
   #x = 0n;
   #y = 0n;
+  /** The length of a pixel in the units of `CELL`, which is one of `STEPS`. */
   #step = CELL;
 
   /** The cell in the middle of the screen. */
@@ -44,11 +55,11 @@ export class Camera {
 
   /** The pixels across a cell, such as `8` or `1/16`. */
   get scale() {
-    return spellScale(this.#step);
+    return formatScale(this.#step);
   }
 
   set scale(text) {
-    this.#step = STEPS.find((step) => spellScale(step) === text) ?? this.#step;
+    this.#step = STEPS.find((step) => formatScale(step) === text) ?? this.#step;
   }
 
   /** The cells of the board that are on the screen. */
@@ -58,7 +69,7 @@ export class Camera {
   }
 
   /**
-   * The cells of the board under two pixels and between them.
+   * Returns the cells of the board under two pixels and between them.
    * @param {Pixel} a
    * @param {Pixel} b
    */
@@ -69,7 +80,7 @@ export class Camera {
   }
 
   /**
-   * The first cell under a pixel.
+   * Returns the first cell under a pixel.
    * @param {Pixel} pixel
    * @returns {Cell}
    */
@@ -79,7 +90,7 @@ export class Camera {
   }
 
   /**
-   * The pixel in which a cell starts.
+   * Returns the pixel in which a cell starts.
    * @param {Cell} cell
    * @returns {Pixel}
    */
@@ -91,7 +102,10 @@ export class Camera {
     };
   }
 
-  /** @param {Cell} cell */
+  /**
+   * Puts a cell in the middle of the screen.
+   * @param {Cell} cell
+   */
   goTo({ x, y }) {
     this.#moveTo(x * CELL + CELL / 2n, y * CELL + CELL / 2n);
   }
@@ -117,14 +131,14 @@ export class Camera {
   }
 
   /**
-   * Zooms in by so many steps, or out, and keeps what is under `pivot` there.
+   * Zooms in by `steps`, or out if that is negative. The cell under `pivot` stays where it is.
    * @param {number} steps
    * @param {Pixel} [pivot]
    */
   zoom(steps, pivot) {
     const index = Math.min(Math.max(STEPS.indexOf(this.#step) - steps, 0), STEPS.length - 1);
     const step = STEPS[index] ?? this.#step;
-    // A board that is a speck is no use.
+    // Zooming out stops before the whole board is less than 64 pixels across.
     const isTooFar = step * 64n > CELL * most(this.extent.width, this.extent.height);
     if (steps < 0 && isTooFar && step > CELL) return;
     const shrink = this.#step - step;
@@ -135,7 +149,8 @@ export class Camera {
   }
 
   /**
-   * From the origin to a pixel's top-left, which is always a whole number of pixels.
+   * Returns the distances from the origin to a pixel's top-left, in the units of `CELL`. Each is a
+   * whole number of pixels.
    * @param {Pixel} pixel
    */
   #lengthsTo({ x, y }) {
@@ -146,7 +161,7 @@ export class Camera {
   }
 
   /**
-   * The middle of the screen stays on the board.
+   * Moves the middle of the screen to a position in the units of `CELL`, but never off the board.
    * @param {bigint} x
    * @param {bigint} y
    */
@@ -159,5 +174,8 @@ export class Camera {
   }
 }
 
-/** @param {bigint} step */
-const spellScale = (step) => (step > CELL ? `1/${step / CELL}` : `${CELL / step}`);
+/**
+ * Writes a pixel's length as the pixels across a cell, such as `8` or `1/16`.
+ * @param {bigint} step
+ */
+const formatScale = (step) => (step > CELL ? `1/${step / CELL}` : `${CELL / step}`);

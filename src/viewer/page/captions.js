@@ -1,7 +1,7 @@
-// The words around the board: what it is, what its colours mean, and what is wrong.
+// Writes the text around the board: what the board is, what its colours mean, and what is wrong.
 
-import { button, byId, grouped, make, say, show } from "./dom.js";
-import { holds, parseRect } from "./geometry.js";
+import { button, byId, formatCount, make, setText, show } from "./dom.js";
+import { contains, parseRect } from "./geometry.js";
 import { DAMAGED, Failure } from "./server.js";
 
 /** @import { Camera, Pixel } from "./camera.js" */
@@ -11,31 +11,35 @@ import { DAMAGED, Failure } from "./server.js";
 /** @type {Record<string, string>} */
 const EDGES = { grow: "infinite plane", dead: "dead edges" };
 
-/** @param {State} state */
+/**
+ * Shows the board's name, size, rule, generation, population and comments.
+ * @param {State} state
+ */
 export function describeBoard(state) {
   const file = state.file.replace(/^.*\//, "");
   const whole = parseRect(state.whole);
-  const size = whole ? `${grouped(whole.width)}×${grouped(whole.height)}` : "empty";
+  const size = whole ? `${formatCount(whole.width)}×${formatCount(whole.height)}` : "empty";
   document.title = `${file} · lifeband`;
-  say("file", file);
-  say("generation", grouped(state.generation));
-  say("population", grouped(state.population));
-  say("rule", state.rule);
-  say("grid", `${size}, ${EDGES[state.edge] ?? state.edge}`);
+  setText("file", file);
+  setText("generation", formatCount(state.generation));
+  setText("population", formatCount(state.population));
+  setText("rule", state.rule);
+  setText("grid", `${size}, ${EDGES[state.edge] ?? state.edge}`);
   byId("file", HTMLElement).title = state.file;
   byId("rule", HTMLElement).title = state.rule;
-  say("name", state.name || "Comments");
-  say("comments", state.comments);
+  setText("name", state.name || "Comments");
+  setText("comments", state.comments);
   show("notes", Boolean(state.name || state.comments));
   show("pause", state.can_change);
 }
 
 /**
+ * Updates the pause button, and shows the most serious problem, or else remarks on the picture.
  * @param {Follower} follower
  * @param {Pictures} pictures
  */
 export function describeStatus({ state, failure, isPaused, lostItsHold }, pictures) {
-  say("pause", failure ? "Waiting" : isPaused ? "Paused" : "Following");
+  setText("pause", failure ? "Waiting" : isPaused ? "Paused" : "Following");
   Object.assign(button("pause"), {
     ariaPressed: `${isPaused && !failure}`,
     disabled: Boolean(failure),
@@ -51,8 +55,8 @@ export function describeStatus({ state, failure, isPaused, lostItsHold }, pictur
   const damage = about?.damage ? new Failure(DAMAGED, about.damage) : undefined;
   const problem = failure ?? pictures.failure ?? damage ?? warning;
   show("problem", Boolean(problem));
-  say("problem-heading", problem?.heading ?? "");
-  say("problem-detail", problem?.message.replaceAll("`", "") ?? "");
+  setText("problem-heading", problem?.heading ?? "");
+  setText("problem-detail", problem?.message.replaceAll("`", "") ?? "");
 
   const isBehind = about && state && BigInt(about.generation) < BigInt(state.generation);
   const remarks = [
@@ -60,15 +64,18 @@ export function describeStatus({ state, failure, isPaused, lostItsHold }, pictur
     pictures.isLate && "Loading…",
     about?.can_improve ? "Counting…" : about?.remark,
     isBehind &&
-      pictures.isSparingTheJob &&
-      `This picture is of generation ${grouped(about.generation)}.`,
+      pictures.isPostponed &&
+      `This picture is of generation ${formatCount(about.generation)}.`,
   ];
   const remark = problem ? "" : remarks.filter(Boolean).join(" ");
-  say("remark", remark);
+  setText("remark", remark);
   show("remark", Boolean(remark));
 }
 
-/** @param {Picture | undefined} picture */
+/**
+ * Shows the legend of a picture's colours.
+ * @param {Picture | undefined} picture
+ */
 export function describeColours(picture) {
   const { key = [], colours = [] } = picture?.about ?? {};
   const list = byId("key", HTMLElement);
@@ -82,6 +89,7 @@ export function describeColours(picture) {
 }
 
 /**
+ * Shows the scale, and the coordinates and state of the cell under the pointer.
  * @param {Camera} camera
  * @param {Pixel | undefined} pointer
  * @param {Picture | undefined} picture
@@ -90,12 +98,14 @@ export function describePointer(camera, pointer, picture) {
   const { cellsPerPixel, pixelsPerCell, extent } = camera;
   const cell = pointer && camera.cellAt(pointer);
   const meaning = cell && cellsPerPixel === 1n && picture?.meaningOf(cell);
-  say(
+  setText(
     "pointer",
-    cell && holds(extent, cell) ? `${cell.x},${cell.y}${meaning ? ` ${meaning}` : ""}` : "",
+    cell && contains(extent, cell) ? `${cell.x},${cell.y}${meaning ? ` ${meaning}` : ""}` : "",
   );
-  say(
+  setText(
     "scale",
-    cellsPerPixel > 1n ? `1 px = ${grouped(cellsPerPixel)} cells` : `1 cell = ${pixelsPerCell} px`,
+    cellsPerPixel > 1n
+      ? `1 px = ${formatCount(cellsPerPixel)} cells`
+      : `1 cell = ${pixelsPerCell} px`,
   );
 }

@@ -1,6 +1,7 @@
 // Small helpers for the document. Text from the board only ever goes in as text.
 
 /**
+ * Returns the element with this id, and throws unless it has the expected type.
  * @template {HTMLElement} T
  * @param {string} id
  * @param {new () => T} type
@@ -15,16 +16,18 @@ export function byId(id, type) {
 export const button = (id) => byId(id, HTMLButtonElement);
 
 /**
- * Leaves alone what has not changed, so that text can be selected while the page polls.
+ * Sets an element's text. Text that is the same is left alone, so that it can be selected while the
+ * page polls.
  * @param {string} id
  * @param {string} text
  */
-export function say(id, text) {
+export function setText(id, text) {
   const element = byId(id, HTMLElement);
   if (element.textContent !== text) element.textContent = text;
 }
 
 /**
+ * Shows or hides an element.
  * @param {string} id
  * @param {boolean} isShown
  */
@@ -33,6 +36,7 @@ export function show(id, isShown) {
 }
 
 /**
+ * Creates an element with these children.
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {...(Node | string)} children
@@ -43,18 +47,21 @@ export function make(tag, ...children) {
   return element;
 }
 
-/** @param {HTMLCanvasElement} canvas */
-export function pen(canvas) {
+/**
+ * Returns a canvas's 2D drawing context.
+ * @param {HTMLCanvasElement} canvas
+ */
+export function contextOf(canvas) {
   const context = canvas.getContext("2d");
   if (!context) throw new Error("this browser cannot draw on a canvas");
   return context;
 }
 
 /**
- * A whole number of any size, with its thousands marked.
+ * Formats a whole number of any size, with commas between its thousands.
  * @param {string | number | bigint} count
  */
-export const grouped = (count) => BigInt(count).toLocaleString("en");
+export const formatCount = (count) => BigInt(count).toLocaleString("en");
 
 /**
  * Gives `take` the text of a form's field when it is entered, and shows any complaint that it returns.

@@ -9,14 +9,20 @@ export const least = (a, b) => (a < b ? a : b);
 /** @type {(a: bigint, b: bigint) => bigint} */
 export const most = (a, b) => (a > b ? a : b);
 
-/** @type {(dividend: bigint, divisor: bigint) => bigint} */
+/**
+ * Divides by a positive number and rounds down. BigInt's own division rounds towards zero.
+ * @type {(dividend: bigint, divisor: bigint) => bigint}
+ */
 export const divideDown = (a, b) => (a < 0n ? a - b + 1n : a) / b;
 
-/** @type {(dividend: bigint, divisor: bigint) => bigint} */
+/**
+ * Divides by a positive number and rounds up.
+ * @type {(dividend: bigint, divisor: bigint) => bigint}
+ */
 export const divideUp = (a, b) => -divideDown(-a, b);
 
 /**
- * The smallest rectangle that holds both cells.
+ * Returns the smallest rectangle that holds both cells.
  * @param {Cell} a
  * @param {Cell} b
  * @returns {Rect}
@@ -27,6 +33,7 @@ export function around(a, b) {
 }
 
 /**
+ * Returns the cells that two rectangles share, if there are any.
  * @param {Rect} a
  * @param {Rect} b
  * @returns {Rect | undefined}
@@ -38,11 +45,15 @@ export function intersection(a, b) {
   return width > 0n && height > 0n ? { x, y, width, height } : undefined;
 }
 
-/** @type {(rect: Rect, cell: Cell) => boolean} */
-export const holds = (rect, cell) => intersection(rect, around(cell, cell)) !== undefined;
+/**
+ * Returns whether a cell lies in a rectangle.
+ * @type {(rect: Rect, cell: Cell) => boolean}
+ */
+export const contains = (rect, cell) => intersection(rect, around(cell, cell)) !== undefined;
 
 /**
- * The whole numbers in `text`, between commas or spaces; none if it holds anything else.
+ * Returns the whole numbers in `text`, between commas or spaces. If it holds anything else, there
+ * are none.
  * @param {string} text
  */
 function numbers(text) {
@@ -50,17 +61,26 @@ function numbers(text) {
   return words.every((word) => /^[-+]?\d{1,30}$/.test(word)) ? words.map(BigInt) : [];
 }
 
-/** @type {(text: string) => Cell | undefined} */
+/**
+ * Parses `x,y`.
+ * @type {(text: string) => Cell | undefined}
+ */
 export function parseCell(text) {
   const [x, y, extra] = numbers(text);
   return x !== undefined && y !== undefined && extra === undefined ? { x, y } : undefined;
 }
 
-/** @type {(text: string) => Rect | undefined} */
+/**
+ * Parses `x,y,width,height`. A rectangle without cells is refused.
+ * @type {(text: string) => Rect | undefined}
+ */
 export function parseRect(text) {
   const [x = 0n, y = 0n, width = 0n, height = 0n, extra] = numbers(text);
   return width > 0n && height > 0n && extra === undefined ? { x, y, width, height } : undefined;
 }
 
-/** @param {Rect} rect */
-export const spell = ({ x, y, width, height }) => `${x},${y},${width},${height}`;
+/**
+ * Writes a rectangle as `x,y,width,height`.
+ * @param {Rect} rect
+ */
+export const formatRect = ({ x, y, width, height }) => `${x},${y},${width},${height}`;

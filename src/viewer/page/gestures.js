@@ -1,9 +1,10 @@
-// Mouse and touch: dragging pans or selects, and the wheel and two fingers zoom.
+// Handles mouse and touch: dragging pans or selects, and the wheel and two fingers zoom.
 
 /** @import { Pixel } from "./camera.js" */
 /** @import { Screen } from "./screen.js" */
 
 /**
+ * What the page does in answer to each gesture.
  * @typedef {object} Listener
  * @property {(across: number, down: number) => void} pan
  * @property {(steps: number, pivot: Pixel) => void} zoom
@@ -14,20 +15,32 @@
 
 /** The wheel's travel for one step of zoom, in pixels: a notch on most mice. */
 const WHEEL_STEP = 100;
-/** A touchpad's pinch arrives as a wheel with Ctrl held, in far smaller amounts. */
+/**
+ * A touchpad's travel for one step of zoom. Its pinch arrives as a wheel with Ctrl held, in far
+ * smaller amounts.
+ */
 const TOUCHPAD_STEP = 25;
 
 /**
+ * Turns the pointer and wheel events of `canvas` into calls of `listener`.
  * @param {HTMLCanvasElement} canvas
  * @param {Screen} screen
  * @param {Listener} listener
  */
 export function listenToGestures(canvas, screen, listener) {
-  /** @type {Map<number, Pixel>} */
+  /**
+   * Where each finger or button that is down was last seen, by its pointer's id.
+   * @type {Map<number, Pixel>}
+   */
   const pressed = new Map();
-  /** @type {Pixel | undefined} */
+  /**
+   * The pixel at which a drag that selects began.
+   * @type {Pixel | undefined}
+   */
   let anchor;
+  // The distance between two fingers when the zoom last changed.
   let spreadAtLastStep = 0;
+  // The wheel's travel, in steps of zoom, that has not yet made a whole step.
   let travel = 0;
 
   canvas.addEventListener("pointerdown", (event) => {
@@ -64,12 +77,16 @@ export function listenToGestures(canvas, screen, listener) {
     spreadAtLastStep = spread([...pressed.values()]);
   });
 
-  // A finger leaves as it lifts, and should still be told what it touched.
+  // This uses `mouseleave` because a finger's `pointerleave` comes as it lifts, and the caption
+  // should still show the cell that it touched.
   canvas.addEventListener("mouseleave", () => listener.hover(undefined));
 
   canvas.addEventListener("dblclick", (event) => listener.zoom(2, screen.pixelUnder(event)));
 
-  /** @param {WheelEvent} event */
+  /**
+   * Zooms by a step for each notch of the wheel.
+   * @param {WheelEvent} event
+   */
   const turn = (event) => {
     event.preventDefault();
     const step = event.ctrlKey ? TOUCHPAD_STEP : WHEEL_STEP;
@@ -82,14 +99,17 @@ export function listenToGestures(canvas, screen, listener) {
   canvas.addEventListener("wheel", turn, { passive: false });
 }
 
-/** @type {(fingers: Pixel[]) => Pixel} */
+/**
+ * Returns the point midway between the fingers.
+ * @type {(fingers: Pixel[]) => Pixel}
+ */
 const middle = (fingers) => ({
   x: Math.round(fingers.reduce((sum, { x }) => sum + x, 0) / fingers.length),
   y: Math.round(fingers.reduce((sum, { y }) => sum + y, 0) / fingers.length),
 });
 
 /**
- * The distance between the first two fingers, and at least 1.
+ * Returns the distance between the first two fingers, and at least 1.
  * @param {Pixel[]} fingers
  */
 const spread = ([a, b]) => (a && b ? Math.max(1, Math.hypot(a.x - b.x, a.y - b.y)) : 1);

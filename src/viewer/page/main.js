@@ -1,11 +1,12 @@
-// Joins the parts. Whatever changes calls `refresh`, which brings the whole page up to date.
+// Joins the parts of the page. Whatever changes calls `refresh`, which brings the whole page up to
+// date.
 
 import { readAddress, writeAddress } from "./address.js";
 import { Camera } from "./camera.js";
 import { describeBoard, describeColours, describePointer, describeStatus } from "./captions.js";
 import { button, byId, onEntry } from "./dom.js";
 import { Follower } from "./follower.js";
-import { holds, intersection, parseCell, parseRect } from "./geometry.js";
+import { contains, intersection, parseCell, parseRect } from "./geometry.js";
 import { listenToGestures } from "./gestures.js";
 import { Pictures } from "./pictures.js";
 import { Plot } from "./plot.js";
@@ -16,7 +17,7 @@ import { LAYERS } from "./server.js";
 /** @import { Pixel } from "./camera.js" */
 /** @import { Layer } from "./server.js" */
 
-/** What an empty plane shows. */
+/** The rectangle that is shown of an infinite plane without life. */
 const AROUND_THE_ORIGIN = { x: -32n, y: -32n, width: 64n, height: 64n };
 
 /** @type {Layer} */
@@ -44,11 +45,13 @@ const selection = new Selection({
   refresh,
 });
 
+/** Brings the page up to date with a state, or a failure, that has just come from the server. */
 function takeState() {
   const { state, failure } = follower;
   if (state && !failure) {
     camera.extent = parseRect(state.extent) ?? camera.extent;
-    // Another board may have taken the file's name.
+    // Another board may have taken the file's name. Panning by nothing moves the view back onto the
+    // board.
     camera.pan(0, 0);
     if (state.extent !== extent) selection.choose(selection.rect);
     extent = state.extent;
@@ -60,6 +63,7 @@ function takeState() {
   refresh();
 }
 
+/** Sets up the view, once the first state has come. */
 function start() {
   hasStarted = true;
   resize();
@@ -68,6 +72,7 @@ function start() {
   addEventListener("hashchange", followAddress);
 }
 
+/** Makes the canvas fill the room that the page has for it. */
 function resize() {
   screen.resize(stage.getBoundingClientRect(), follower.state?.most_pixels ?? Infinity);
   // A canvas that changes size is blank, and would flicker until the next frame.
@@ -75,6 +80,7 @@ function resize() {
   refresh();
 }
 
+/** Sets the view, the layer and the selection from the page's address. */
 function followAddress() {
   const address = readAddress();
   fit();
@@ -84,13 +90,14 @@ function followAddress() {
   selection.choose(address.selection);
 }
 
+/** Shows the whole board or, where it is endless, all its life. */
 function fit() {
   const whole = parseRect(follower.state?.whole ?? "");
   camera.fit(whole ?? intersection(AROUND_THE_ORIGIN, camera.extent) ?? camera.extent);
 }
 
 /**
- * Goes near enough to tell the cell from its neighbours.
+ * Centres the view on a cell, and zooms in far enough to tell it from its neighbours.
  * @param {import("./geometry.js").Cell} cell
  */
 function goTo(cell) {
@@ -98,6 +105,9 @@ function goTo(cell) {
   camera.goTo(cell);
 }
 
+/**
+ * Updates the whole page in the next animation frame. Several calls before then make one update.
+ */
 function refresh() {
   canvas.ariaBusy = "true";
   if (isRefreshDue) return;
@@ -128,6 +138,7 @@ function paint() {
 }
 
 /**
+ * Wraps `action`, so that the page is refreshed after each call.
  * @template {unknown[]} Arguments
  * @param {(...given: Arguments) => unknown} action
  * @returns {(...given: Arguments) => void}
@@ -156,18 +167,24 @@ listenToGestures(canvas, screen, {
 onEntry(placeField, (text) => {
   const [cell, rect] = [parseCell(text), parseRect(text)];
   if (!cell && !rect) return "Type x,y, such as 100,-20, or x,y,width,height.";
-  if (cell && holds(camera.extent, cell)) goTo(cell);
+  if (cell && contains(camera.extent, cell)) goTo(cell);
   else if (rect && intersection(rect, camera.extent)) camera.fit(rect);
   else return "That is not on the board.";
   refresh();
   return undefined;
 });
 
-/** @type {(across: number, down: number) => () => void} */
+/**
+ * Returns an action that pans by so many eighths of the screen.
+ * @type {(across: number, down: number) => () => void}
+ */
 const panBy = (across, down) => () =>
   camera.pan(across * (camera.width >> 3), down * (camera.height >> 3));
 
-/** @type {{ keys: string[], id?: string, action: () => unknown }[]} */
+/**
+ * Each command's keys, the id of its button if it has one, and what it does.
+ * @type {{ keys: string[], id?: string, action: () => unknown }[]}
+ */
 const COMMANDS = [
   { keys: ["arrowleft"], action: panBy(-1, 0) },
   { keys: ["arrowright"], action: panBy(1, 0) },

@@ -1,6 +1,6 @@
-// The plot of a `--stats` file.
+// Draws the plot of a `--stats` file.
 
-import { byId, grouped, make, pen, say, show } from "./dom.js";
+import { byId, formatCount, make, contextOf, setText, show } from "./dom.js";
 import { Failure, UNREACHABLE, ask } from "./server.js";
 
 /** @typedef {[least: number, most: number]} Range */
@@ -9,9 +9,15 @@ import { Failure, UNREACHABLE, ask } from "./server.js";
  * @typedef {{ headings: string[], stretches: Range[][], has_more: boolean, remark?: string }} Table
  */
 
-/** A job writes rows as it commits, and now and then between. */
+/**
+ * How often the file is asked for. A job writes rows as it commits, and now and then in between.
+ */
 const POLL_MILLISECONDS = 5000;
-const [LINE, AXES, LABELS, NOW] = ["#3cc8a0", "#2b3358", "#98a1c4", "#f0d75a"];
+const LINE = "#3cc8a0";
+const AXES = "#2b3358";
+const LABELS = "#98a1c4";
+/** The colour of the mark at the generation that is on the screen. */
+const NOW = "#f0d75a";
 /** The room for labels, in CSS pixels. */
 const [LEFT, BOTTOM, TOP, RIGHT] = [44, 20, 8, 2];
 /** Values that span more than this factor are plotted on a logarithmic scale. */
@@ -25,8 +31,12 @@ export class Plot {
   /** @type {Table} */
   #table = NO_TABLE;
   #generation = 0;
+  /** Ends the wait before the next request. */
   #wake = () => {};
-  /** @type {number | undefined} */
+  /**
+   * The pointer's x over the plot, in CSS pixels.
+   * @type {number | undefined}
+   */
   #hovered;
   #canvas = byId("plot-canvas", HTMLCanvasElement);
   #choice = byId("plot-column", HTMLSelectElement);
@@ -51,6 +61,9 @@ export class Plot {
     this.#draw();
   }
 
+  /**
+   * Fetches the table for as long as the page lives, and at once while the server has more to read.
+   */
   async #follow() {
     for (let last = ""; ;) {
       try {
@@ -70,7 +83,10 @@ export class Plot {
     }
   }
 
-  /** @param {Table} table */
+  /**
+   * Shows a table that has arrived, and offers its columns in the menu.
+   * @param {Table} table
+   */
   #take(table) {
     if (table.headings.join() !== this.#table.headings.join()) {
       this.#choice.replaceChildren(...table.headings.slice(1).map((name) => make("option", name)));
@@ -80,12 +96,16 @@ export class Plot {
     this.#draw();
   }
 
-  /** @param {number | undefined} x */
+  /**
+   * Redraws the plot with the pointer at `x`, or without a pointer.
+   * @param {number | undefined} x
+   */
   #hover(x) {
     this.#hovered = x;
     this.#draw();
   }
 
+  /** Draws the chosen column against the generation, with its axes, marks and caption. */
   #draw() {
     const column = this.#choice.selectedIndex + 1;
     const points = this.#table.stretches.flatMap((stretch) => {
@@ -98,7 +118,7 @@ export class Plot {
       height: height * devicePixelRatio,
     });
     const [first, last] = [points[0], points.at(-1)];
-    if (!first || !last) return say("plot-caption", this.#table.remark ?? "No rows yet.");
+    if (!first || !last) return setText("plot-caption", this.#table.remark ?? "No rows yet.");
 
     const [start, end] = [first.generations[0], last.generations[1]];
     const values = points.flatMap((point) => point.values);
@@ -109,9 +129,9 @@ export class Plot {
     const level = scale(warp(low), warp(high), height - BOTTOM, TOP);
     const y = (/** @type {number} */ value) => level(warp(value));
 
-    const ink = pen(this.#canvas);
-    ink.scale(devicePixelRatio, devicePixelRatio);
-    Object.assign(ink, {
+    const context = contextOf(this.#canvas);
+    context.scale(devicePixelRatio, devicePixelRatio);
+    Object.assign(context, {
       font: "11px system-ui, sans-serif",
       textAlign: "right",
       textBaseline: "middle",
@@ -121,39 +141,48 @@ export class Plot {
       low < high ? unwarp((warp(low) + warp(high)) / 2) : low,
       high,
     ])) {
-      ink.fillStyle = AXES;
-      ink.fillRect(LEFT, Math.round(y(value)), width, 1);
-      ink.fillStyle = LABELS;
-      ink.fillText(compact.format(value), LEFT - 6, y(value));
+      context.fillStyle = AXES;
+      context.fillRect(LEFT, Math.round(y(value)), width, 1);
+      context.fillStyle = LABELS;
+      context.fillText(compact.format(value), LEFT - 6, y(value));
     }
-    ink.fillText(grouped(end), width - RIGHT, height - 6);
-    ink.textAlign = "left";
-    ink.fillText(grouped(start), LEFT, height - 6);
+    context.fillText(formatCount(end), width - RIGHT, height - 6);
+    context.textAlign = "left";
+    context.fillText(formatCount(start), LEFT, height - 6);
 
-    // Along the greatest values and back along the least, so that a stretch shows all that it holds.
+    // The outline runs along the greatest values and back along the least, so that each stretch of
+    // rows shows its whole range.
     const middle = (/** @type {Range} */ [from, to]) => x((from + to) / 2);
-    for (const point of points) ink.lineTo(middle(point.generations), y(point.values[1]));
+    for (const point of points) context.lineTo(middle(point.generations), y(point.values[1]));
     for (const point of points.toReversed())
-      ink.lineTo(middle(point.generations), y(point.values[0]));
-    Object.assign(ink, { fillStyle: LINE, strokeStyle: LINE, lineWidth: 1.5, lineJoin: "round" });
-    ink.fill();
-    ink.stroke();
+      context.lineTo(middle(point.generations), y(point.values[0]));
+    Object.assign(context, {
+      fillStyle: LINE,
+      strokeStyle: LINE,
+      lineWidth: 1.5,
+      lineJoin: "round",
+    });
+    context.fill();
+    context.stroke();
 
-    /** @type {(at: number, colour: string) => void} */
+    /**
+     * Draws a vertical line across the plot.
+     * @type {(at: number, colour: string) => void}
+     */
     const rule = (at, colour) => {
-      ink.fillStyle = colour;
-      ink.fillRect(Math.round(at), TOP, 1, height - BOTTOM - TOP);
+      context.fillStyle = colour;
+      context.fillRect(Math.round(at), TOP, 1, height - BOTTOM - TOP);
     };
     if (this.#generation >= start && this.#generation <= end) rule(x(this.#generation), NOW);
     const hovered = this.#hovered;
     const point =
       hovered === undefined
         ? undefined
-        : (points.find((it) => x(it.generations[1]) >= hovered) ?? last);
+        : (points.find((point) => x(point.generations[1]) >= hovered) ?? last);
     if (point) rule(middle(point.generations), LABELS);
     const plain =
       this.#table.remark ?? `By generation${isLogarithmic ? ", on a logarithmic scale" : ""}.`;
-    say(
+    setText(
       "plot-caption",
       point ? `Generation ${span(point.generations)}: ${span(point.values)}` : plain,
     );
@@ -161,7 +190,7 @@ export class Plot {
 }
 
 /**
- * The straight line that takes `from` to `start` and `to` to `end`.
+ * Returns the linear function that takes `from` to `start` and `to` to `end`.
  * @param {number} from
  * @param {number} to
  * @param {number} start
@@ -172,6 +201,9 @@ function scale(from, to, start, end) {
   return (value) => start + (end - start) * (to > from ? (value - from) / (to - from) : 0.5);
 }
 
-/** @param {Range} range */
+/**
+ * Writes a range in words, or as one number if its ends are equal.
+ * @param {Range} range
+ */
 const span = ([least, most]) =>
-  least === most ? grouped(least) : `${grouped(least)} to ${grouped(most)}`;
+  least === most ? formatCount(least) : `${formatCount(least)} to ${formatCount(most)}`;

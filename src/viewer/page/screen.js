@@ -1,35 +1,40 @@
 // Paints the canvas: pictures where the camera puts them, then lines and boxes.
 
-import { pen } from "./dom.js";
-import { divideUp, intersection, spell } from "./geometry.js";
+import { contextOf } from "./dom.js";
+import { divideUp, intersection, formatRect } from "./geometry.js";
 
 /** @import { Camera, Pixel } from "./camera.js" */
 /** @import { Rect } from "./geometry.js" */
 /** @import { Picture } from "./pictures.js" */
 
 const OFF_THE_BOARD = "#050610";
-/** For cells that no picture shows yet, which must not pass for dead ones. */
+/** The colour of cells that no picture shows yet, which must not be mistaken for dead ones. */
 const UNKNOWN = "#1a1e33";
-const RIM = "#39426e";
+/** The colour of the line around the board. */
+const BORDER = "#39426e";
 const GRID = UNKNOWN;
 const SELECTION = "#ffffff";
+/** The colour of the boxes around objects that a search has found. */
 const MARK = "#ff5fa2";
 /** From this many pixels a cell, there are lines between cells. */
 const GRID_FROM = 8n;
-/** A picture that is magnified more than this says nothing about the view. */
+/**
+ * A picture that would be magnified more than this is not drawn, since it says nothing about the
+ * view.
+ */
 const MOST_MAGNIFIED = 256n;
 
 export class Screen {
   /** The canvas's pixels in a CSS pixel. */
   #ratio = 1;
   /**
-   * All that the last painting depended on.
+   * Everything that the last painting depended on. If none of it has changed, painting is skipped.
    * @type {unknown[]}
    */
   #scene = [];
   #canvas;
   #camera;
-  #pen;
+  #context;
 
   /**
    * @param {HTMLCanvasElement} canvas
@@ -38,21 +43,23 @@ export class Screen {
   constructor(canvas, camera) {
     this.#canvas = canvas;
     this.#camera = camera;
-    this.#pen = pen(canvas);
+    this.#context = contextOf(canvas);
   }
 
   /**
-   * Fills `room`. Each of the canvas's pixels is a whole number of the display's, so cells are crisp.
+   * Sizes the canvas to fill `room`, with at most `mostPixels`. Each of the canvas's pixels is a
+   * whole number of the display's, so cells are crisp.
    * @param {DOMRect} room
    * @param {number} mostPixels
    */
   resize(room, mostPixels) {
-    /** @type {(side: number, grain: number) => number} */
-    const pixels = (side, grain) => Math.max(1, Math.ceil((side * devicePixelRatio) / grain));
-    let grain = Math.max(1, Math.round(devicePixelRatio));
-    while (pixels(room.width, grain) * pixels(room.height, grain) > mostPixels) grain++;
-    const size = { width: pixels(room.width, grain), height: pixels(room.height, grain) };
-    this.#ratio = devicePixelRatio / grain;
+    /** @type {(side: number, pixelSize: number) => number} */
+    const pixels = (side, pixelSize) =>
+      Math.max(1, Math.ceil((side * devicePixelRatio) / pixelSize));
+    let pixelSize = Math.max(1, Math.round(devicePixelRatio));
+    while (pixels(room.width, pixelSize) * pixels(room.height, pixelSize) > mostPixels) pixelSize++;
+    const size = { width: pixels(room.width, pixelSize), height: pixels(room.height, pixelSize) };
+    this.#ratio = devicePixelRatio / pixelSize;
     Object.assign(this.#camera, size);
     if (this.#canvas.width !== size.width || this.#canvas.height !== size.height) {
       Object.assign(this.#canvas, size);
@@ -62,6 +69,7 @@ export class Screen {
   }
 
   /**
+   * Returns the canvas's pixel under the pointer of an event.
    * @param {MouseEvent} event
    * @returns {Pixel}
    */
@@ -75,6 +83,8 @@ export class Screen {
   }
 
   /**
+   * Paints the pictures, the grid, the board's outline, the `marks` around found objects and the
+   * selection.
    * @param {Picture[]} pictures
    * @param {Rect | undefined} selection
    * @param {Rect[]} marks
@@ -85,7 +95,7 @@ export class Screen {
     const scene = [
       width,
       height,
-      view && spell(view),
+      view && formatRect(view),
       x,
       y,
       this.#camera.scale,
@@ -95,22 +105,22 @@ export class Screen {
     ];
     if (scene.every((part, index) => part === this.#scene[index])) return;
     this.#scene = scene;
-    this.#pen.fillStyle = OFF_THE_BOARD;
-    this.#pen.fillRect(0, 0, width, height);
+    this.#context.fillStyle = OFF_THE_BOARD;
+    this.#context.fillRect(0, 0, width, height);
     if (!view) return;
 
-    this.#pen.save();
-    this.#pen.beginPath();
-    this.#pen.rect(...this.#box(view));
-    this.#pen.clip();
-    this.#pen.fillStyle = UNKNOWN;
-    this.#pen.fill();
-    this.#pen.imageSmoothingEnabled = false;
+    this.#context.save();
+    this.#context.beginPath();
+    this.#context.rect(...this.#box(view));
+    this.#context.clip();
+    this.#context.fillStyle = UNKNOWN;
+    this.#context.fill();
+    this.#context.imageSmoothingEnabled = false;
     for (const picture of pictures) this.#drawPicture(picture, view);
     this.#drawGrid();
-    this.#pen.restore();
+    this.#context.restore();
 
-    this.#outline(extent, RIM, 0);
+    this.#outline(extent, BORDER, 0);
     for (const mark of marks) this.#outline(mark, MARK, 4);
     if (selection) {
       this.#outline(selection, OFF_THE_BOARD, 1);
@@ -119,7 +129,8 @@ export class Screen {
   }
 
   /**
-   * Only the part in view is placed, since the rest may lie too far off for a canvas's arithmetic.
+   * Draws a picture where the camera puts it. Only the part in view is placed, since the rest may
+   * lie too far off for a canvas's arithmetic.
    * @param {Picture} picture
    * @param {Rect} view
    */
@@ -133,7 +144,7 @@ export class Screen {
     const from = this.#camera.pixelOf({ x: rect.x + left * cell, y: rect.y + top * cell });
     const scale = Number(cell * pixelsPerCell) / Number(cellsPerPixel);
     const [across, down] = [Number(width), Number(height)];
-    this.#pen.drawImage(
+    this.#context.drawImage(
       canvas,
       Number(left),
       Number(top),
@@ -146,31 +157,38 @@ export class Screen {
     );
   }
 
+  /** Draws lines between the cells, if they are large enough. */
   #drawGrid() {
     const { width, height, pixelsPerCell } = this.#camera;
     if (pixelsPerCell < GRID_FROM) return;
     const first = this.#camera.pixelOf(this.#camera.cellAt({ x: 0, y: 0 }));
-    this.#pen.fillStyle = GRID;
+    this.#context.fillStyle = GRID;
     for (let x = first.x; x < width; x += Number(pixelsPerCell))
-      this.#pen.fillRect(x, 0, 1, height);
+      this.#context.fillRect(x, 0, 1, height);
     for (let y = first.y; y < height; y += Number(pixelsPerCell))
-      this.#pen.fillRect(0, y, width, 1);
+      this.#context.fillRect(0, y, width, 1);
   }
 
   /**
-   * A line around `rect`, with `gap` pixels between.
+   * Draws a line around `rect`, with `gap` pixels between.
    * @param {Rect} rect
    * @param {string} colour
    * @param {number} gap
    */
   #outline(rect, colour, gap) {
     const [x, y, width, height] = this.#box(rect);
-    this.#pen.strokeStyle = colour;
-    this.#pen.strokeRect(x - gap - 0.5, y - gap - 0.5, width + 2 * gap + 1, height + 2 * gap + 1);
+    this.#context.strokeStyle = colour;
+    this.#context.strokeRect(
+      x - gap - 0.5,
+      y - gap - 0.5,
+      width + 2 * gap + 1,
+      height + 2 * gap + 1,
+    );
   }
 
   /**
-   * The pixels of `rect`, cut a little way off the screen.
+   * Returns the x, y, width and height of `rect` in pixels, cut off a little way outside the
+   * screen.
    * @param {Rect} rect
    * @returns {[number, number, number, number]}
    */
@@ -180,7 +198,8 @@ export class Screen {
     const near = (at, side) => Math.min(Math.max(at, -SLACK), side + SLACK);
     const first = this.#camera.pixelOf({ x, y });
     const last = this.#camera.pixelOf({ x: x + width - 1n, y: y + height - 1n });
-    const [cell, screen] = [Number(this.#camera.pixelsPerCell), this.#camera];
+    const cell = Number(this.#camera.pixelsPerCell);
+    const screen = this.#camera;
     const [left, top] = [near(first.x, screen.width), near(first.y, screen.height)];
     return [
       left,

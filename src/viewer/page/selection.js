@@ -1,7 +1,8 @@
-// The selected rectangle, and its panel: a census, a tour of one kind of object, and saving.
+// The selected rectangle and its panel. The panel takes a census, saves the selection, and gives a
+// tour, which shows the objects of one kind one after another.
 
-import { button, byId, grouped, make, onEntry, say, show } from "./dom.js";
-import { intersection, parseRect, spell } from "./geometry.js";
+import { button, byId, formatCount, make, onEntry, setText, show } from "./dom.js";
+import { intersection, parseRect, formatRect } from "./geometry.js";
 import { Failure, UNREACHABLE, ask } from "./server.js";
 
 /** @import { Camera } from "./camera.js" */
@@ -37,7 +38,12 @@ export class Selection {
    * @type {Rect[]}
    */
   places = [];
+  /**
+   * The kind that is being toured, how many there are, and the index in `places` of the one in
+   * view.
+   */
   #tour = { name: "", count: "0", index: 0 };
+  /** Aborting this abandons the request that is under way. */
   #work = new AbortController();
   #field = byId("selection", HTMLInputElement);
   #page;
@@ -64,16 +70,16 @@ export class Selection {
    */
   choose(rect) {
     this.#rect = rect && intersection(rect, this.#page.camera.extent);
-    this.#field.value = this.#rect ? spell(this.#rect) : "";
+    this.#field.value = this.#rect ? formatRect(this.#rect) : "";
     this.#field.setCustomValidity("");
     for (const id of ["census", "save-rle", "save-png"]) button(id).disabled = !this.#rect;
     this.#work.abort();
     this.#list([]);
-    say("outcome", "");
+    setText("outcome", "");
   }
 
   /**
-   * Goes on by so many objects of the tour.
+   * Moves the view on by `steps` objects of the tour, or back if that is negative.
    * @param {number} steps
    */
   visit(steps) {
@@ -83,16 +89,19 @@ export class Selection {
     if (!place) return;
     this.#tour.index = index;
     const among =
-      `${this.places.length}` === count ? "" : `the first ${grouped(this.places.length)} of `;
-    say(
+      `${this.places.length}` === count ? "" : `the first ${formatCount(this.places.length)} of `;
+    setText(
       "tour-caption",
-      `${name} ${index + 1} of ${among}${grouped(count)}, at ${place.x},${place.y}`,
+      `${name} ${index + 1} of ${among}${formatCount(count)}, at ${place.x},${place.y}`,
     );
     this.#page.camera.fit(place, 1n);
     this.#page.refresh();
   }
 
-  /** @param {string} text */
+  /**
+   * Selects the rectangle that was typed, or returns a complaint about it.
+   * @param {string} text
+   */
   #enter(text) {
     const rect = parseRect(text);
     if (!rect && text.trim()) return "Type x,y,width,height, such as 0,0,500,300.";
@@ -101,6 +110,7 @@ export class Selection {
     return undefined;
   }
 
+  /** Asks for a census of the selection, and lists its kinds. */
   #takeCensus() {
     return this.#request("Counting…", "census", {}, async (response) => {
       const census = /** @type {Census} */ (await response.json());
@@ -108,19 +118,22 @@ export class Selection {
       const rest = BigInt(population) - BigInt(census.in_objects);
       this.#list(objects);
       return [
-        `Generation ${grouped(generation)}: ${counted(total, "object")} of ${counted(kinds, "kind")}.`,
+        `Generation ${formatCount(generation)}: ${counted(total, "object")} of ${counted(kinds, "kind")}.`,
         rest > 0n ? `Not settled, or too large to judge: ${counted(rest, "live cell")}.` : "",
         objects.length > 0 ? "Choose a kind to visit it." : "",
       ].join(" ");
     });
   }
 
-  /** @param {Kind[]} kinds */
+  /**
+   * Shows a button for each kind, which starts a tour of it.
+   * @param {Kind[]} kinds
+   */
   #list(kinds) {
     const rows = kinds.map((kind) => {
       const row = make(
         "button",
-        make("b", grouped(kind.count)),
+        make("b", formatCount(kind.count)),
         kind.name ?? "",
         make("code", kind.code),
       );
@@ -135,7 +148,10 @@ export class Selection {
     this.#setPlaces([]);
   }
 
-  /** @param {Kind} kind */
+  /**
+   * Finds the objects of one kind in the selection, and shows the first.
+   * @param {Kind} kind
+   */
   #startTour({ code, name }) {
     return this.#request("Searching…", "find", { code }, async (response) => {
       const found = /** @type {{ generation: string, count: string, places: string[] }} */ (
@@ -146,18 +162,24 @@ export class Selection {
       this.visit(0);
       // In a narrow window the list is far below the board.
       byId("stage", HTMLElement).scrollIntoView({ block: "nearest", behavior: "smooth" });
-      return `Generation ${grouped(found.generation)}: ${grouped(found.count)} found.`;
+      return `Generation ${formatCount(found.generation)}: ${formatCount(found.count)} found.`;
     });
   }
 
-  /** @param {Rect[]} places */
+  /**
+   * Sets the objects of the tour. With none, the tour's controls are hidden.
+   * @param {Rect[]} places
+   */
   #setPlaces(places) {
     this.places = places;
     show("tour", places.length > 0);
     this.#page.refresh();
   }
 
-  /** @param {"rle" | "png"} format */
+  /**
+   * Downloads the selection as a file that is named after the board and the rectangle.
+   * @param {"rle" | "png"} format
+   */
   #save(format) {
     const stem = this.#page
       .state()
@@ -173,7 +195,8 @@ export class Selection {
   }
 
   /**
-   * Asks about the selection, in place of any earlier request, and shows what `take` says.
+   * Asks the server about the selection, in place of any earlier request. It shows `meanwhile`
+   * until the answer comes, and then the text that `take` returns.
    * @param {string} meanwhile
    * @param {string} path
    * @param {Query} query
@@ -183,17 +206,20 @@ export class Selection {
     if (!this.#rect) return;
     this.#work.abort();
     const { signal } = (this.#work = new AbortController());
-    const subject = { rect: spell(this.#rect), held: this.#page.state()?.held };
-    say("outcome", meanwhile);
+    const subject = { rect: formatRect(this.#rect), held: this.#page.state()?.held };
+    setText("outcome", meanwhile);
     try {
-      say("outcome", await take(await ask(path, { ...subject, ...query }, signal)));
+      setText("outcome", await take(await ask(path, { ...subject, ...query }, signal)));
     } catch (error) {
       if (signal.aborted) return;
       const { status, heading, message } = Failure.from(error);
-      say("outcome", status === UNREACHABLE ? `${heading}.` : message.replaceAll("`", ""));
+      setText("outcome", status === UNREACHABLE ? `${heading}.` : message.replaceAll("`", ""));
     }
   }
 }
 
-/** @type {(count: string | number | bigint, noun: string) => string} */
-const counted = (count, noun) => `${grouped(count)} ${noun}${BigInt(count) === 1n ? "" : "s"}`;
+/**
+ * Writes a count with its noun, which is plural unless the count is 1.
+ * @type {(count: string | number | bigint, noun: string) => string}
+ */
+const counted = (count, noun) => `${formatCount(count)} ${noun}${BigInt(count) === 1n ? "" : "s"}`;

@@ -1,4 +1,4 @@
-// Requests to the binary that served this page.
+// Makes requests to the lifeband process that served this page.
 
 /** @typedef {"density" | "changes" | "awake"} Layer */
 /** @typedef {Record<string, string | null | undefined>} Query */
@@ -8,6 +8,7 @@ export const LAYERS = ["density", "changes", "awake"];
 
 /** The status of a request that got no answer at all. */
 export const UNREACHABLE = 0;
+/** The status for a paused commit that the server no longer holds. */
 export const GONE = 410;
 export const DAMAGED = 422;
 export const TRY_AGAIN = 503;
@@ -20,6 +21,7 @@ const HEADINGS = {
   [DAMAGED]: "The board is damaged",
 };
 
+/** A request that failed, with its HTTP status and a heading for the user. */
 export class Failure extends Error {
   /**
    * @param {number} status
@@ -31,10 +33,13 @@ export class Failure extends Error {
     this.heading = HEADINGS[status] ?? "The board cannot be read";
   }
 
-  /** @param {unknown} error */
+  /**
+   * Converts an error of `ask` to a `Failure`. Any other error is a bug, and is thrown again.
+   * @param {unknown} error
+   */
   static from(error) {
     if (error instanceof Failure) return error;
-    // This is how `fetch` says that the connection failed.
+    // A `TypeError` is how `fetch` says that the connection failed.
     if (!(error instanceof TypeError)) throw error;
     const advice = "Run lifeband view again and open its new address, or restore the SSH tunnel.";
     return new Failure(UNREACHABLE, advice);
@@ -42,6 +47,7 @@ export class Failure extends Error {
 }
 
 /**
+ * Fetches `path` with a query, leaving out empty values. An error status throws a `Failure`.
  * @param {string} path
  * @param {Query} [query] Values are numbers and plain words, which need no escapes.
  * @param {AbortSignal} [signal]
