@@ -15,7 +15,8 @@ use super::console::Console;
 /// Shows `url`, if there is a browser to show it in. A failure is only a warning.
 ///
 /// Every user can read a command's arguments, and the address holds a token. So the browser is
-/// given a private file that redirects to it, which lasts until the result is dropped.
+/// given a private file that redirects to the address. The file is deleted when the result is
+/// dropped.
 pub fn open(url: &str, console: &Arc<Console>) -> Option<NamedTempFile> {
     let browsers = browsers();
     if browsers.is_empty() {
@@ -28,11 +29,11 @@ pub fn open(url: &str, console: &Arc<Console>) -> Option<NamedTempFile> {
         thread::Builder::new().spawn(move || run_until_one_works(&browsers, &page, &console))?;
         io::Result::Ok(redirect)
     };
-    start().inspect_err(|cause| console.warn(&format!("cannot start a browser: {cause}"))).ok()
+    start().inspect_err(|error| console.warn(&format!("cannot start a browser: {error}"))).ok()
 }
 
-/// The command lines to try: those between the colons of `$BROWSER`, and then the desktop's own
-/// browser if there is a screen.
+/// Returns the command lines to try: those between the colons of `$BROWSER`, and then the desktop's
+/// own browser if there is a screen.
 fn browsers() -> Vec<OsString> {
     let variable = |name| env::var_os(name).unwrap_or_default();
     let mut browsers: Vec<_> = env::split_paths(&variable("BROWSER")).map(OsString::from).collect();
@@ -45,11 +46,12 @@ fn browsers() -> Vec<OsString> {
     browsers
 }
 
+/// Writes a temporary HTML file, readable only by this user, that redirects to `url`.
 fn write_redirect(url: &str) -> io::Result<NamedTempFile> {
     let mut builder = tempfile::Builder::new();
     builder.prefix("lifeband-").suffix(".html");
-    // A browser that is installed as a snap has a temporary folder of its own. Of ours, it can read
-    // only files in the home folder that are not hidden.
+    // A browser that is installed as a snap has a temporary folder of its own. The only files of
+    // ours that it can read are those in the home folder that are not hidden.
     let has_snaps = |home: &Path| home.join("snap").is_dir() || Path::new("/snap/bin").is_dir();
     let mut redirect = match env::home_dir() {
         Some(home) if has_snaps(&home) => builder.tempfile_in(home).or_else(|_| builder.tempfile()),
@@ -59,12 +61,13 @@ fn write_redirect(url: &str) -> io::Result<NamedTempFile> {
     Ok(redirect)
 }
 
+/// Tries each browser on `page` in turn, and warns only if all of them fail.
 fn run_until_one_works(browsers: &[OsString], page: &Path, console: &Console) {
     let mut failures = Vec::new();
     for browser in browsers {
         match run(browser, page) {
             Ok(()) => return,
-            Err(cause) => failures.push(format!("{}: {cause}", browser.display())),
+            Err(error) => failures.push(format!("{}: {error}", browser.display())),
         }
     }
     console.warn(&format!("cannot start a browser: {}", failures.join("; ")));

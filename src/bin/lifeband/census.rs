@@ -39,6 +39,7 @@ pub struct Args {
     limit: usize,
 }
 
+/// Prints the census of the input or, with `--find`, the places of one kind of object.
 pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     let board = invocation.open(&args.input)?.load()?;
     let to_json = |census: &Census| {
@@ -49,9 +50,10 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     };
     let Some(object) = &args.find else {
         let census = board.census(args.rect)?;
-        match invocation.flags.json {
-            true => invocation.print(to_json(&census))?,
-            false => invocation.print(table(&census) + &summary(&census))?,
+        if invocation.flags.json {
+            invocation.print(to_json(&census))?;
+        } else {
+            invocation.print(table(&census) + &summary(&census))?;
         }
         return Ok(Exit::Done);
     };
@@ -65,16 +67,18 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     }
     invocation.print_with(|output| {
         let mut output = BufWriter::new(output);
-        match invocation.flags.json {
-            true => write_json(to_json(&found.census), &found, &mut output)?,
-            false => write_places(&found, &mut output)?,
+        if invocation.flags.json {
+            write_json(to_json(&found.census), &found, &mut output)?;
+        } else {
+            write_places(&found, &mut output)?;
         }
         output.flush()
     })?;
     Ok(Exit::Done)
 }
 
-/// Writes `json` with the places added one by one, since as values they would outgrow the budget.
+/// Writes `json` with the list of places added. The places are written one by one, because as JSON
+/// values they would outgrow the memory budget.
 fn write_json(mut json: Value, found: &Found, output: &mut impl Write) -> io::Result<()> {
     json["found_total"] = found.count.into();
     let text = json.to_string();
@@ -86,19 +90,23 @@ fn write_json(mut json: Value, found: &Found, output: &mut impl Write) -> io::Re
     writeln!(output, "]}}")
 }
 
-/// Each place is written as `--rect` takes it.
+/// Writes the places as text, each in the form that `--rect` takes, and then a summary.
 fn write_places(found: &Found, output: &mut impl Write) -> io::Result<()> {
     let Found { code, count, places, census, .. } = found;
     if !places.is_empty() {
         writeln!(output, "x,y,width,height")?;
-        places.iter().try_for_each(|place| writeln!(output, "{place}"))?;
+        for place in places {
+            writeln!(output, "{place}")?;
+        }
         writeln!(output)?;
     }
     writeln!(output, "found {count} of {code} among {}", summary(census))
 }
 
+/// Adds the objects and the cell counts of `census` to a JSON object.
 fn add_to_json(census: &Census, json: &mut Value) {
-    let object = |ObjectCount { code, name, count, .. }: &ObjectCount| json!({ "code": code, "name": name, "count": count });
+    let object =
+        |kind: &ObjectCount| json!({ "code": kind.code, "name": kind.name, "count": kind.count });
     json["objects"] = census.objects.iter().map(object).collect();
     json["total"] = census.total().into();
     json["unlisted"] = census.unlisted.into();
@@ -110,7 +118,8 @@ fn add_to_json(census: &Census, json: &mut Value) {
     });
 }
 
-/// The codes come last, since they can be of any length.
+/// Returns a table with a row for each kind of object. The apgcodes are in the last column, since
+/// they can be of any length.
 fn table(census: &Census) -> String {
     let Some(commonest) = census.objects.first() else { return String::new() };
     let name_of = |object: &ObjectCount| object.name.unwrap_or("-");
@@ -128,6 +137,8 @@ fn table(census: &Census) -> String {
     line("count", "share", "name", "apgcode") + &rows.collect::<String>() + "\n"
 }
 
+/// Returns the totals of a census in words, with a line for each reason why something is not
+/// listed.
 fn summary(census: &Census) -> String {
     let Census { objects, unlisted, cells, .. } = census;
     let mut lines = vec![format!(
@@ -153,6 +164,7 @@ fn summary(census: &Census) -> String {
     lines.join("\n")
 }
 
+/// Returns a count with its noun, which is plural unless the count is 1.
 fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

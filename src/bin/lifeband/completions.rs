@@ -18,6 +18,7 @@ pub struct Args {
     shell: Shell,
 }
 
+/// Prints the completion script for the chosen shell.
 pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     // The generator panics if a write fails, so it writes to memory.
     let mut script = Vec::new();

@@ -1,4 +1,4 @@
-//! Standard error: warnings, errors and progress.
+//! Writes warnings, errors and progress to standard error.
 
 use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
@@ -6,35 +6,42 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use indicatif::{BinaryBytes, HumanCount, HumanDuration, ProgressBar, ProgressStyle};
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 
 use super::text;
 use lifeband::{Progress, Unit};
 
+/// How often progress is redrawn.
 const TICK: Duration = Duration::from_millis(100);
-/// Short work shows no bar at all.
+/// How long a task runs before it gets a progress bar, so that short work shows none.
 const BAR_DELAY: Duration = Duration::from_millis(500);
+/// How often progress is logged as a line, when standard error is not a terminal.
 const LOG_INTERVAL: Duration = Duration::from_secs(30);
 
-/// Workers only note how far they are; a thread of its own does the drawing.
+/// The process's standard error. Workers only record how far they are, and a background thread
+/// draws that.
 #[derive(Default)]
 pub struct Console {
     task: Mutex<Option<Task>>,
     muted: AtomicBool,
 }
 
+/// The piece of work whose progress is being shown.
 struct Task {
     progress: Progress,
+    /// When the task's progress was last logged as a line, or else when it started.
     logged: Instant,
     bar: Option<ProgressBar>,
 }
 
 impl Console {
+    /// Creates the console and, unless `quiet`, starts the thread that draws progress.
     pub fn start(quiet: bool) -> Arc<Self> {
         let console = Arc::new(Self::default());
         if !quiet {
-            let (console, on_terminal) = (console.clone(), io::stderr().is_terminal());
-            // Without this thread there is no progress to see, and nothing worse.
+            let console = console.clone();
+            let on_terminal = io::stderr().is_terminal();
+            // If the thread cannot start, the job only goes without a display of progress.
             let _ = std::thread::Builder::new().spawn(move || {
                 loop {
                     std::thread::sleep(TICK);
@@ -45,7 +52,7 @@ impl Console {
         console
     }
 
-    /// From now on this process prints nothing, because another speaks for it.
+    /// Stops all printing from now on. In an MPI job, only rank 0 prints.
     pub fn mute(&self) {
         self.muted.store(true, Relaxed);
     }
@@ -54,16 +61,17 @@ impl Console {
         self.muted.load(Relaxed)
     }
 
-    /// Takes the bar away.
+    /// Forgets the current task, and removes its progress bar.
     pub fn end_task(&self) {
-        if let Some(Task { bar: Some(bar), .. }) = self.task().take() {
+        if let Some(Task { bar: Some(bar), .. }) = self.task.lock().take() {
             bar.finish_and_clear();
         }
     }
 
-    /// Notes how far the work has come, for the next drawing.
-    pub fn follow(&self, progress: Progress) {
-        match &mut *self.task() {
+    /// Records how far the work has come, for the next redraw. A different start time means a
+    /// different task, which replaces the current one.
+    pub fn set_progress(&self, progress: Progress) {
+        match &mut *self.task.lock() {
             Some(task) if task.progress.started == progress.started => task.progress = progress,
             task => {
                 let next = Task { progress, logged: progress.started, bar: None };
@@ -74,20 +82,22 @@ impl Console {
         }
     }
 
+    /// Prints a warning, above the progress bar if there is one.
     pub fn warn(&self, message: &str) {
         let say = || self.say(&format!("warning: {message}"));
-        match &*self.task() {
+        match &*self.task.lock() {
             Some(Task { bar: Some(bar), .. }) => bar.suspend(say),
             _ => say(),
         }
     }
 
+    /// Removes any progress bar, and prints an error's message.
     pub fn error(&self, message: &str) {
         self.end_task();
         self.say(message);
     }
 
-    /// Prints one line. It may quote a file, so control codes are spelled out.
+    /// Prints one line. The message may quote a file, so control codes in it are spelled out.
     pub fn say(&self, message: &str) {
         let line = format!("lifeband: {}\n", text::printable(message));
         if !self.is_muted() {
@@ -96,13 +106,13 @@ impl Console {
         }
     }
 
-    fn task(&self) -> MutexGuard<'_, Option<Task>> {
-        self.task.lock()
-    }
-
+    /// Updates the progress bar on a terminal. Elsewhere it logs a line now and then.
     fn draw(&self, on_terminal: bool) {
-        let mut task = self.task();
-        let Some(task) = task.as_mut().filter(|_| !self.is_muted()) else { return };
+        if self.is_muted() {
+            return;
+        }
+        let mut task = self.task.lock();
+        let Some(task) = task.as_mut() else { return };
         let Progress { task: name, started, done, total, .. } = task.progress;
         if on_terminal && started.elapsed() >= BAR_DELAY {
             let status = task.status();
@@ -116,6 +126,8 @@ impl Console {
     }
 }
 
+/// Creates the display of the task called `name`. A `total` of 0 is unknown, and gives text without
+/// a bar.
 fn new_bar(name: &str, total: u64) -> ProgressBar {
     let template = if total == 0 { "{prefix} {msg}" } else { "{prefix} [{bar:20}] {wide_msg}" };
     let style =
@@ -124,7 +136,8 @@ fn new_bar(name: &str, total: u64) -> ProgressBar {
 }
 
 impl Task {
-    /// How far, how fast and how much longer.
+    /// Returns, in words, how far the task has come, how fast it goes and how much longer it will
+    /// take.
     fn status(&self) -> String {
         let Progress { started, unit, done, inherited, total, .. } = self.progress;
         let total = total.unwrap_or(0);

@@ -69,6 +69,7 @@ pub struct Args {
     dry_run: bool,
 }
 
+/// Converts the input to the output, or under `--dry-run` estimates the cost.
 pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     let Args { input: from, output: to, rect, size, at, rule, edge, invert, generation, .. } = args;
     let is_piped = process::is_stdout(&to);
@@ -78,7 +79,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
              as JSON, use --output-format json",
         ));
     }
-    signals::blame_bus_errors_on(&from);
+    signals::report_bus_errors_for(&from);
     let conversion = Conversion::default().rect(rect).size(size).at(at).spec(rule).edge(edge);
     let conversion = conversion.invert(invert).generation(generation).two_bit(args.two_bit);
     if args.dry_run {

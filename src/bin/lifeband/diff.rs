@@ -39,6 +39,7 @@ pub struct Args {
     align: bool,
 }
 
+/// Compares the two inputs, writes the differing cells if asked to, and reports the result.
 pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     let is_piped = |path: &Path| path == Path::new("-");
     if is_piped(&args.a) && is_piped(&args.b) {
@@ -55,7 +56,8 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
         invocation.options.check_output(path, format, &[&args.a, &args.b])?;
         invocation.note_if_replaced(path, &[&args.a, &args.b]);
     }
-    let (a, b) = (inputs[0].load()?, inputs[1].load()?);
+    let a = inputs[0].load()?;
+    let b = inputs[1].load()?;
 
     let comparison = a.compare(&b).rect(args.rect);
     let comparison = if args.align { comparison.aligned() } else { comparison };
@@ -70,7 +72,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     }
 
     let (json, summary) = describe(difference, comparison.offset(), &a, &b)?;
-    let told = args.output.map(|path| comparison.save(path)).transpose().and_then(|_| {
+    let reported = args.output.map(|path| comparison.save(path)).transpose().and_then(|_| {
         if !output_is_piped {
             return invocation.report(json, summary);
         }
@@ -80,9 +82,10 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
         }
         Ok(())
     });
-    Exit::verdict(difference.cells > 0, told)
+    Exit::verdict(difference.cells > 0, reported)
 }
 
+/// Warns if the two inputs state different sizes, rules or generations.
 fn warn_of_mismatches([a, b]: [(&Board, Format); 2], is_aligned: bool, invocation: &Invocation) {
     // Most formats state neither a rule nor a generation, and their defaults are no evidence.
     let facts = |(board, format): (&Board, Format)| {
@@ -103,13 +106,15 @@ fn warn_of_mismatches([a, b]: [(&Board, Format); 2], is_aligned: bool, invocatio
     }
 }
 
-/// Matrices and most pattern files do not say where they lie, which is the usual reason why two
-/// files of one pattern differ. But a spaceship that has moved does differ, so this only tells.
+/// Warns if `b` is the pattern of `a` in another position. Matrices and most pattern files do not
+/// say where they lie, which is the usual reason why two files of one pattern differ. But a
+/// spaceship that has moved does differ, so the exit code stays as it is.
 fn point_out_a_shift(a: &Board, b: &Board, invocation: &Invocation) -> Result<()> {
     let outline =
-        |Info { population, bbox, .. }| (population, bbox.map(|it| (it.width, it.height)));
+        |Info { population, bbox, .. }| (population, bbox.map(|rect| (rect.width, rect.height)));
     let aligned = a.compare(b).aligned();
-    let (is_alike, offset) = (outline(a.info()) == outline(b.info()), aligned.offset());
+    let is_alike = outline(a.info()) == outline(b.info());
+    let offset = aligned.offset();
     if is_alike && offset != Point::default() && aligned.measure()?.cells == 0 {
         invocation.console.warn(&format!(
             "{} is the pattern of {} moved by {}; --align ignores position",
@@ -121,7 +126,7 @@ fn point_out_a_shift(a: &Board, b: &Board, invocation: &Invocation) -> Result<()
     Ok(())
 }
 
-/// The result as JSON and in words.
+/// Returns the result of a comparison as JSON and in words. `offset` is how far `b` was moved.
 fn describe(
     difference: Difference,
     offset: Point,
@@ -140,7 +145,7 @@ fn describe(
         return Ok((json, "0 cells differ".into()));
     };
     let is_in_a = match a.get(first) {
-        // It lies beyond the sides of A.
+        // The cell lies beyond the sides of A, so it is dead there.
         Err(error) if error.kind() == ErrorKind::Usage => false,
         alive => alive?,
     };

@@ -8,7 +8,8 @@ use serde_json::json;
 use super::{Exit, Invocation, info};
 use lifeband::{Estimate, Info, Result};
 
-/// `board` is the one that the job would start from, if that is known.
+/// Prints an estimate of a job's time, disk and memory. `board` describes the board that the job
+/// would start from, if that is known.
 pub fn report(board: Option<&Info>, estimate: Estimate, invocation: &Invocation) -> Result<Exit> {
     let Estimate { disk_bytes, memory_bytes, seconds_expected, seconds_at_most, .. } = estimate;
     if invocation.flags.json {
@@ -30,6 +31,7 @@ pub fn report(board: Option<&Info>, estimate: Estimate, invocation: &Invocation)
     Ok(Exit::Done)
 }
 
+/// Rounds a time up to whole seconds, for printing in words such as "3 hours".
 fn in_words(seconds: f64) -> HumanDuration {
     const LONGEST: u64 = 1 << 60;
     HumanDuration(Duration::from_secs((seconds.ceil() as u64).min(LONGEST)))

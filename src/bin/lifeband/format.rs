@@ -4,6 +4,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use lifeband::Format;
 
+/// Every format, with the line that describes it in `--help`.
 const FORMATS: [(Format, &str); 15] = [
     (Format::Board, "lifeband's own board file"),
     (Format::Rle, "Run-length encoding, as in Golly and on LifeWiki"),
@@ -22,7 +23,8 @@ const FORMATS: [(Format, &str); 15] = [
     (Format::Png, "A PNG of two colours, with a pixel for each cell"),
 ];
 
-/// Lists the names for help and completion, which `FromStr` alone would not.
+/// Returns the parser of a format's name. Unlike `FromStr` alone, it lists the names for help and
+/// completion.
 pub fn parser() -> impl TypedValueParser<Value = Format> {
     let values = FORMATS.map(|(format, help)| {
         let names = format.names();

@@ -19,6 +19,7 @@ pub struct Args {
     input: PathBuf,
 }
 
+/// Prints the description of the input.
 pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     let info = invocation.open(&args.input)?.load()?.info();
     if invocation.flags.json {
@@ -35,6 +36,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
+/// Returns the JSON keys that describe a board. Most commands add keys of their own to them.
 pub fn to_json(info: &Info) -> Value {
     json!({
         "width": info.size.width,
@@ -48,12 +50,14 @@ pub fn to_json(info: &Info) -> Value {
     })
 }
 
+/// Returns a rectangle as `[x, y, width, height]`.
 pub fn rect_to_json(rect: Rect) -> Value {
     json!([rect.x, rect.y, rect.width, rect.height])
 }
 
-/// The board in a few words, for the line that ends a command.
+/// Describes a board in a few words, for the line that ends a command.
 pub fn summary(info: &Info) -> String {
-    let (Info { size, rule, generation, population, .. }, edge) = (info, info.edge_in_full());
+    let Info { size, rule, generation, population, .. } = info;
+    let edge = info.edge_in_full();
     format!("{size} {edge}, {rule}, generation {generation}, population {population}")
 }

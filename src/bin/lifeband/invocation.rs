@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::console::Console;
-use super::standing::{self, Advice};
-use super::{ending, format, signals, text};
+use super::job_state::{self, Advice};
+use super::{format, outcome, signals, text};
 use lifeband::{Error, Format, Input, LiveColour, Options, Result};
 
 #[derive(clap::Args)]
@@ -66,6 +66,7 @@ pub struct SharedFlags {
     pub output_format: Option<Format>,
 }
 
+/// Parses a size such as `512M` into bytes, in powers of 1024.
 fn parse_memory(text: &str) -> Result<u64, &'static str> {
     parse_size::Config::new()
         .with_binary()
@@ -73,7 +74,8 @@ fn parse_memory(text: &str) -> Result<u64, &'static str> {
         .or(Err("expected a size such as 512M or 2G"))
 }
 
-/// One run of one command.
+/// What every command is given: the shared flags, the library's options that follow from them, and
+/// the console.
 pub struct Invocation {
     pub flags: SharedFlags,
     pub options: Options,
@@ -81,17 +83,20 @@ pub struct Invocation {
 }
 
 impl Invocation {
+    /// Turns the flags into the library's options, connects those to the console and to signals,
+    /// and checks them.
     pub fn new(flags: SharedFlags, console: Arc<Console>) -> Result<Self> {
-        let (warned, informed) = (console.clone(), console.clone());
+        let warning_console = console.clone();
+        let progress_console = console.clone();
         let mut options = Options::default()
             .force(flags.force)
             .input_format(flags.input_format)
             .alive(flags.alive)
             .output_format(flags.output_format)
-            .on_warning(move |message| warned.warn(message))
+            .on_warning(move |message| warning_console.warn(message))
             .cancel_when(signals::received);
         if !flags.quiet {
-            options = options.on_progress(move |progress| informed.follow(progress));
+            options = options.on_progress(move |progress| progress_console.set_progress(progress));
         }
         if let Some(bytes) = flags.memory {
             options = options.memory(bytes);
@@ -111,27 +116,29 @@ impl Invocation {
 
     /// Opens an INPUT argument.
     pub fn open(&self, path: &Path) -> Result<Input> {
-        signals::blame_bus_errors_on(path);
+        signals::report_bus_errors_for(path);
         Input::open(path, &self.options)
     }
 
     /// Opens an INPUT argument of a command that writes `output`, whose disk takes the scratch files.
     pub fn open_for(&self, path: &Path, output: Option<&Path>) -> Result<Input> {
         let Some(output) = output else { return self.open(path) };
-        signals::blame_bus_errors_on(path);
+        signals::report_bus_errors_for(path);
         Input::open(path, &self.options.clone().scratch_beside(output))
     }
 
-    /// Once a forced output has replaced one of `inputs`, the same line is no longer a retry.
+    /// Records whether `--force` lets `output` replace one of `inputs`. Once it has, running the
+    /// same command again would start from the result, so that must not be advised.
     pub fn note_if_replaced(&self, output: &Path, inputs: &[&Path]) {
         let identity = |path: &Path| {
             path.metadata().ok().filter(|file| file.is_file()).map(|file| (file.dev(), file.ino()))
         };
-        if self.flags.force
-            && identity(output)
-                .is_some_and(|file| inputs.iter().any(|it| identity(it) == Some(file)))
-        {
-            standing::replacing_input(output);
+        if !self.flags.force {
+            return;
+        }
+        let Some(output_file) = identity(output) else { return };
+        if inputs.iter().any(|input| identity(input) == Some(output_file)) {
+            job_state::note_replaced_input(output);
         }
     }
 
@@ -141,20 +148,21 @@ impl Invocation {
         self.print_with(|output| writeln!(output, "{result}"))
     }
 
-    /// Like [`print`](Self::print), for a result that is too long to hold in memory.
+    /// Works like [`print`](Self::print), for a result that is too long to hold in memory.
     pub fn print_with(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-        ending::claim_or_await_exit();
+        outcome::become_reporter_or_wait();
         // Nothing is left to commit, so a signal need not wait behind a full pipe.
         signals::wait_for_commit(false);
         self.console.end_task();
         write(&mut io::stdout().lock())
-            .map_err(|cause| Error::io(Path::new("standard output"), "write", cause))
+            .map_err(|error| Error::io(Path::new("standard output"), "write", error))
     }
 
-    /// Tells what a command did: `json` under `--json`, or else `summary` unless `--quiet`.
+    /// Reports what a command did. It prints `json` under `--json`, and otherwise `summary` unless
+    /// `--quiet`.
     pub fn report(&self, json: serde_json::Value, summary: impl std::fmt::Display) -> Result<()> {
-        standing::advise(Advice::Finished);
-        ending::claim_or_await_exit();
+        job_state::set_advice(Advice::Finished);
+        outcome::become_reporter_or_wait();
         match (self.flags.json, self.flags.quiet) {
             (true, _) => self.print(json),
             (false, false) => self.print(text::printable(summary)),

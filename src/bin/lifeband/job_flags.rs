@@ -1,12 +1,12 @@
-//! The input and output of the commands that advance a board: `step` and `settle`.
+//! The flags that `step` and `settle` share: the input, the output, the rule and the edge.
 
 use std::path::{Path, PathBuf};
 
-use super::{Invocation, standing, usage};
+use super::{Invocation, job_state, usage};
 use lifeband::{Edge, Job, Result, RuleSpec, process};
 
 #[derive(clap::Args)]
-pub struct RouteFlags {
+pub struct JobFlags {
     /// A board, a file in any supported format, an apgcode, or - for standard input
     pub input: PathBuf,
 
@@ -23,24 +23,25 @@ pub struct RouteFlags {
     edge: Option<Edge>,
 }
 
-impl RouteFlags {
-    /// The job, and the name to report it under, which it lacks if standard output carries the
-    /// cells. `target` is the generation to reach, if that is known.
+impl JobFlags {
+    /// Opens the input, and decides where the result goes. It returns the job and the file name to
+    /// report it under. There is no name if standard output carries the cells, since no report may
+    /// then be printed there. `target` is the generation to reach, if that is known.
     pub fn open<'a>(
         &self,
         target: Option<u64>,
         invocation: &Invocation,
     ) -> Result<(Job<'a>, Option<&Path>)> {
-        standing::stepping(None, target);
+        job_state::set_board_and_target(None, target);
         let input = invocation.open_for(&self.input, self.output.as_deref())?;
-        let can_stay = input.is_board_file() && invocation.flags.output_format.is_none();
+        let can_step_in_place = input.is_board_file() && invocation.flags.output_format.is_none();
         let job = Job::new(input).spec(self.rule).edge(self.edge);
         Ok(match &self.output {
-            None if can_stay => {
-                standing::stepping(Some(&self.input), target);
+            None if can_step_in_place => {
+                job_state::set_board_and_target(Some(&self.input), target);
                 (job.in_place(), Some(&self.input))
             }
-            // Standard output has room for one of the two.
+            // Standard output carries the JSON, so the cells are not written anywhere.
             None if invocation.flags.json => (job, Some(&self.input)),
             None => (job.output("-"), None),
             Some(path) if !process::is_stdout(path) => {

@@ -1,5 +1,5 @@
-//! How far the job has got, and so what is safe to do if it ends now. Commands note it here as they
-//! go, because a signal may end the process from another thread at any moment.
+//! Records how far the job has got, and so what is safe to do if it ends now. Commands keep this up
+//! to date as they go, because a signal may end the process from another thread at any moment.
 
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -10,88 +10,106 @@ use parking_lot::{Mutex, MutexGuard};
 /// What the user can do about a job that ended early.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Advice {
-    /// Nothing has happened that the same command would do twice.
+    /// The same command can be run again, because it would do nothing twice.
     #[default]
     Repeat,
-    /// This command line goes on from where the job is.
+    /// This command line continues the job from where it is.
     Continue(String),
-    /// A change that must not be made twice was under way.
+    /// A change that must not be made twice was under way, so the user must look before repeating
+    /// it.
     CheckFirst,
-    /// Only the report is missing.
+    /// The work is done, and only its report is missing.
     Finished,
 }
 
-struct Standing {
+/// What the commands have recorded about the one job of this process.
+struct JobState {
     advice: Advice,
+    /// The board file that keeps the job's work, if there is one.
     board: Option<PathBuf>,
+    /// The generation that the job is to reach, once that is known.
     target: Option<u64>,
-    /// An input that the output will replace, and the file that has its name until then.
-    doomed_input: Option<(PathBuf, Option<u64>)>,
+    /// An input that the output will replace.
+    replaced_input: Option<ReplacedInput>,
     /// The generation of `board` that the job's result is counted from.
     counted_from: Option<u64>,
 }
 
-fn standing() -> MutexGuard<'static, Standing> {
-    static STANDING: Mutex<Standing> = Mutex::new(Standing {
+/// An input whose name the job's output will take.
+struct ReplacedInput {
+    path: PathBuf,
+    /// The inode at `path` when the job started. Another inode there means that the output has replaced
+    /// the input.
+    original_inode: Option<u64>,
+}
+
+/// Locks the process's record of its job.
+fn state() -> MutexGuard<'static, JobState> {
+    static STATE: Mutex<JobState> = Mutex::new(JobState {
         advice: Advice::Repeat,
         board: None,
         target: None,
-        doomed_input: None,
+        replaced_input: None,
         counted_from: None,
     });
-    STANDING.lock()
+    STATE.lock()
 }
 
-/// Sets what is true from now on.
-pub fn advise(advice: Advice) {
-    standing().advice = advice;
+/// Records the advice that holds from now on.
+pub fn set_advice(advice: Advice) {
+    state().advice = advice;
 }
 
 /// Notes the board file that keeps the job's work, if any, and the generation that it is to reach.
-pub fn stepping(board: Option<&Path>, target: Option<u64>) {
-    let mut standing = standing();
-    (standing.board, standing.target) = (board.map(Path::to_owned), target);
+pub fn set_board_and_target(board: Option<&Path>, target: Option<u64>) {
+    let mut state = state();
+    state.board = board.map(Path::to_owned);
+    state.target = target;
 }
 
-/// Notes that the result will take an input's name. After that, a repeat would start from it.
-pub fn replacing_input(path: &Path) {
-    standing().doomed_input = Some((path.to_owned(), inode(path)));
+/// Records that the result will replace the input at `path`. Once it has, a repeat would start from
+/// the result.
+pub fn note_replaced_input(path: &Path) {
+    let input = ReplacedInput { path: path.to_owned(), original_inode: inode(path) };
+    state().replaced_input = Some(input);
 }
 
 /// Notes that a repeat gives the same result only while the board file stays at its generation.
-pub fn counting_from_this_generation() {
+pub fn note_starting_generation() {
     let start = generation();
-    standing().counted_from = start;
+    state().counted_from = start;
 }
 
-/// What is safe to do now.
+/// Returns what is safe to do now. A repeat is advised only if the job's input is still as it was.
 pub fn advice() -> Advice {
-    let advice = standing().advice.clone();
+    let advice = state().advice.clone();
     if advice == Advice::Repeat && (is_input_replaced() || has_board_moved_on()) {
         return Advice::CheckFirst;
     }
     advice
 }
 
+/// Returns whether the output has already taken an input's name.
 fn is_input_replaced() -> bool {
-    standing().doomed_input.as_ref().is_some_and(|(path, original)| inode(path) != *original)
+    state().replaced_input.as_ref().is_some_and(|input| inode(&input.path) != input.original_inode)
 }
 
-/// The file is asked, because a commit that failed may still have reached it.
+/// Returns whether the board has left the generation that the result is counted from. This reads
+/// the file, because a commit that failed may still have reached it.
 fn has_board_moved_on() -> bool {
-    let Some(start) = standing().counted_from else { return false };
+    let Some(start) = state().counted_from else { return false };
     generation() != Some(start)
 }
 
-/// The generation of the last commit, if the job keeps its work in a board file.
+/// Returns the generation of the last commit, if the job keeps its work in a board file.
 pub fn generation() -> Option<u64> {
-    let board = standing().board.clone()?;
+    let board = state().board.clone()?;
     Board::watch(&board, &Options::default().threads(1)).ok().map(|board| board.info().generation)
 }
 
-/// The generation to reach, once it is known.
+/// Returns the generation to reach, once it is known.
 pub fn target() -> Option<u64> {
-    standing().target
+    state().target
 }
 
 fn inode(path: &Path) -> Option<u64> {

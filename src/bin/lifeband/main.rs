@@ -1,4 +1,13 @@
-//! The command line: arguments in; results, messages and an exit code out. One file per command.
+//! The `lifeband` command. It turns arguments into calls of the library, and their results into
+//! text, JSON and an exit code. It uses only the library's public API.
+//!
+//! Each command has a file of its own name. The other files are shared:
+//!
+//! - `invocation.rs`, `job_flags.rs`, `count.rs` and `format.rs` parse what several commands take.
+//! - `console.rs`, `text.rs` and `dry_run.rs` print, and `browser.rs` starts a browser for `view`.
+//! - `signals.rs` and `sys.rs` handle signals.
+//! - `job_state.rs` records how far a job has got. If it fails, `outcome.rs` reports what is safe
+//!   to do next, and `remedy.rs` names the flag that helps.
 
 mod browser;
 mod census;
@@ -8,20 +17,20 @@ mod convert;
 mod count;
 mod diff;
 mod dry_run;
-mod ending;
 mod format;
 mod info;
 mod invocation;
+mod job_flags;
+mod job_state;
 mod new;
+mod outcome;
 mod place;
 mod remedy;
 mod render;
-mod route;
 mod salvage;
 mod settle;
 mod show;
 mod signals;
-mod standing;
 mod step;
 mod sys;
 mod text;
@@ -93,8 +102,8 @@ enum Exit {
 }
 
 impl Exit {
-    /// The code of a command whose answer is yes or no. That matters more than a report which met a
-    /// closed pipe.
+    /// Returns the exit code of a command whose answer is yes or no. `reported` is the result of
+    /// printing the answer. A closed pipe there is ignored, because the code matters more.
     fn verdict(is_different: bool, reported: Result<()>) -> Result<Self> {
         match reported {
             Err(error) if error.io_kind() != Some(io::ErrorKind::BrokenPipe) => Err(error),
@@ -114,7 +123,7 @@ impl From<&Error> for Exit {
     }
 }
 
-/// A request that makes no sense.
+/// Returns the error for a request that makes no sense.
 fn usage(message: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::Usage, message)
 }
@@ -128,18 +137,19 @@ fn main() -> ExitCode {
     let result = signals::install(console.clone(), as_json)
         .and_then(|()| Invocation::new(flags, console.clone()))
         .and_then(|invocation| run(command, &invocation));
-    ending::claim_or_await_exit();
+    outcome::become_reporter_or_wait();
     console.end_task();
     let exit = match result {
         Ok(exit) => exit,
-        // The reader has all that it wanted, as `head` has.
+        // The reader of the pipe has all that it wanted, as `head` does.
         Err(error) if error.io_kind() == Some(io::ErrorKind::BrokenPipe) => Exit::Done,
         Err(error) => {
-            ending::tell(&error, &console, as_json);
+            outcome::report_error(&error, &console, as_json);
             Exit::from(&error)
         }
     };
-    // Rank 0 speaks for an MPI job, and the launcher would kill it if another rank died first.
+    // Only rank 0 of an MPI job may die of SIGINT. It reports for the job, and the launcher would
+    // kill it if another rank died first.
     if !console.is_muted() {
         let _ = io::stdout().flush();
         signals::die_if_interrupted();
@@ -147,9 +157,11 @@ fn main() -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
+/// Parses the command line, or prints help or a usage error and exits.
 fn parse_arguments() -> Cli {
     Cli::try_parse().unwrap_or_else(|error| {
-        // The complaint quotes an argument, which may be any file's name.
+        // The error quotes an argument, which may hold control codes. So it is made again from
+        // printable copies of the arguments.
         let shown = std::env::args_os().map(|word| text::printable(word.display()));
         Cli::try_parse_from(shown).err().unwrap_or(error).exit()
     })

@@ -42,6 +42,7 @@ pub struct Args {
     dry_run: bool,
 }
 
+/// Creates the board, or under `--dry-run` estimates the cost.
 pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     let Args { board: path, size, density, seed, rule, edge, dry_run } = args;
     let is_piped = process::is_stdout(&path);

@@ -1,4 +1,4 @@
-//! The last words of a job that did not finish: why, and what is safe to do next.
+//! Reports a job that did not finish: why it ended, and what is safe to do next.
 
 use std::io::{self, Write};
 use std::sync::OnceLock;
@@ -7,29 +7,31 @@ use std::thread::{self, ThreadId};
 use serde_json::json;
 
 use super::console::Console;
-use super::standing::{self, Advice};
+use super::job_state::{self, Advice};
 use super::{remedy, signals, text};
 use lifeband::{Error, ErrorKind};
 
-/// Whether this thread is the one that tells how the job ended. The first to ask is, so that a
-/// signal cannot add a second outcome to a result.
-pub fn claim() -> bool {
-    static SPEAKER: OnceLock<ThreadId> = OnceLock::new();
+/// Tries to make this thread the one that reports the job's outcome, and returns whether it is. The
+/// first thread to call this wins, so that the signal thread cannot print a second outcome after a
+/// result.
+pub fn try_become_reporter() -> bool {
+    static REPORTER: OnceLock<ThreadId> = OnceLock::new();
     let this = thread::current().id();
-    *SPEAKER.get_or_init(|| this) == this
+    *REPORTER.get_or_init(|| this) == this
 }
 
-/// Returns only if no other thread is already ending the process.
-pub fn claim_or_await_exit() {
-    while !claim() {
+/// Makes this thread the one that reports the job's outcome. If another thread already is, that
+/// thread is ending the process, and this call never returns.
+pub fn become_reporter_or_wait() {
+    while !try_become_reporter() {
         thread::park();
     }
 }
 
-/// Prints `error` with advice. With `as_json`, a signal or a board in use is told on standard
-/// output too.
-pub fn tell(error: &Error, console: &Console, as_json: bool) {
-    let advice = standing::advice();
+/// Prints `error` with its remedy and with advice on what to do next. With `as_json`, a signal or a
+/// board in use is also reported as JSON on standard output.
+pub fn report_error(error: &Error, console: &Console, as_json: bool) {
+    let advice = job_state::advice();
     let mut message = error.to_string();
     if error.is_cancelled() {
         // The library knows only that it was cancelled. In this program, only a signal does that.
@@ -44,7 +46,7 @@ pub fn tell(error: &Error, console: &Console, as_json: bool) {
     console.error(&message);
     if as_json && error.kind() == ErrorKind::TryAgain && !console.is_muted() {
         let line = match advice {
-            Advice::Repeat => Some(same_line()),
+            Advice::Repeat => Some(own_command_line()),
             Advice::Continue(line) => Some(line),
             Advice::CheckFirst | Advice::Finished => None,
         };
@@ -52,8 +54,8 @@ pub fn tell(error: &Error, console: &Console, as_json: bool) {
             "reason": if error.is_cancelled() { "signal" } else { "in_use" },
             "signal": signals::name_of_first().filter(|_| error.is_cancelled()),
             "message": text::printable(message),
-            "generation": standing::generation(),
-            "target": standing::target(),
+            "generation": job_state::generation(),
+            "target": job_state::target(),
             "continue": line,
         });
         // The exit code matters more than a closed pipe.
@@ -61,22 +63,25 @@ pub fn tell(error: &Error, console: &Console, as_json: bool) {
     }
 }
 
+/// Returns the words that tell the user what to do after `error`, if the advice is worth giving for
+/// such an error.
 fn remark(error: &Error, advice: &Advice) -> Option<String> {
     let lacks_space =
         matches!(error.io_kind(), Some(io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded));
-    let will_pass = lacks_space || error.kind() == ErrorKind::TryAgain;
+    let is_temporary = lacks_space || error.kind() == ErrorKind::TryAgain;
     Some(match advice {
         Advice::Repeat if lacks_space => "then run the same command again".into(),
         Advice::Repeat if error.is_cancelled() => "run the same command again".into(),
-        Advice::Continue(line) if will_pass => format!("to continue: {line}"),
+        Advice::Continue(line) if is_temporary => format!("to continue: {line}"),
         Advice::CheckFirst => "the change may have been made, so look before repeating it".into(),
-        Advice::Finished if will_pass || error.kind() == ErrorKind::Io => {
+        Advice::Finished if is_temporary || error.kind() == ErrorKind::Io => {
             "the work itself is done, and only its report is missing".into()
         }
         _ => return None,
     })
 }
 
-fn same_line() -> String {
+/// Returns this process's own command line, quoted for a shell.
+fn own_command_line() -> String {
     std::env::args_os().map(|word| text::shell_word(&word)).collect::<Vec<_>>().join(" ")
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::standing::{self, Advice};
+use super::job_state::{self, Advice};
 use super::{Exit, Invocation, info, signals, usage};
 use lifeband::{Board, Info, PlaceMode, Point, Result, Turn};
 
@@ -43,7 +43,7 @@ pub struct Args {
 const ROTATIONS: [(&str, Turn); 3] =
     [("90", Turn::Quarter), ("180", Turn::Half), ("270", Turn::ThreeQuarters)];
 
-/// Lists the names for help and completion.
+/// Returns a parser that accepts the names in `named`, and lists them for help and completion.
 fn turns(named: &'static [(&str, Turn)]) -> impl TypedValueParser<Value = Turn> {
     PossibleValuesParser::new(named.iter().map(|(name, _)| *name)).try_map(|given| {
         let found = named.iter().find(|(name, _)| name.eq_ignore_ascii_case(&given));
@@ -72,18 +72,18 @@ impl From<Mode> for PlaceMode {
     }
 }
 
+/// Places the pattern on the board, and reports the result.
 pub fn run(
     Args { board: path, pattern, at, flip, rotate, mode }: Args,
     invocation: &Invocation,
 ) -> Result<Exit> {
     if path.as_os_str() == "-" {
-        let cause = "the board is changed in place, so it needs a file name, not -";
-        return Err(usage(cause));
+        return Err(usage("the board is changed in place, so it needs a file name, not -"));
     }
-    signals::blame_bus_errors_on(&path);
+    signals::report_bus_errors_for(&path);
     let input = invocation.open_for(&pattern, Some(&path))?;
     let mode = PlaceMode::from(mode);
-    // The board may be its own pattern, so it is locked before that is read.
+    // The board may be its own pattern, so the board is locked before the pattern is read.
     let mut board = Board::open(&path, &invocation.options)?;
     let is_own_pattern = input.is_at(&path);
     let cells = input.load_pattern()?;
@@ -100,7 +100,8 @@ pub fn run(
     Ok(Exit::Done)
 }
 
-/// Makes a change that must not be repeated, and keeps the advice true meanwhile.
+/// Makes a change that would do harm if it were made twice. At every moment, the recorded advice
+/// says truly whether the command is safe to repeat.
 fn change_once(
     mut board: Board,
     path: &Path,
@@ -108,18 +109,18 @@ fn change_once(
     change: impl FnOnce(&mut Board) -> Result<()>,
 ) -> Result<Info> {
     let before = board.fingerprint()?;
-    // A stop midway could not tell on which side of the commit it fell.
+    // A signal must wait, because an exit midway could not say whether the change was committed.
     signals::wait_for_commit(true);
-    standing::advise(Advice::CheckFirst);
+    job_state::set_advice(Advice::CheckFirst);
     if let Err(error) = change(&mut board) {
         // A commit that failed may still have reached the file.
         drop(board);
         let after = Board::watch(path, &invocation.options.clone().on_warning(|_| ()));
-        if after.and_then(|it| it.fingerprint()).is_ok_and(|after| after == before) {
-            standing::advise(Advice::Repeat);
+        if after.and_then(|board| board.fingerprint()).is_ok_and(|after| after == before) {
+            job_state::set_advice(Advice::Repeat);
         }
         return Err(error);
     }
-    standing::advise(Advice::Finished);
+    job_state::set_advice(Advice::Finished);
     Ok(board.info())
 }

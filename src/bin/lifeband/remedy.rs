@@ -3,7 +3,8 @@
 
 use lifeband::Cause;
 
-/// The words that follow an error's own message.
+/// Returns the words that follow an error's own message, if a flag or a command can help. The same
+/// words serve every command, so a flag that only some commands have is named with them.
 pub fn for_cause(cause: Cause) -> Option<&'static str> {
     Some(match cause {
         Cause::WouldReplace => "--force replaces it",
@@ -13,7 +14,7 @@ pub fn for_cause(cause: Cause) -> Option<&'static str> {
         Cause::DoesNotFit => {
             "`lifeband convert` makes room with a larger --size, or crops with --rect"
         }
-        Cause::NeedsSize => "give one with --size",
+        Cause::NeedsSize => "`lifeband convert` can give one with --size",
         Cause::ChangeInPlace => "use -o, or `lifeband convert`",
         Cause::TooLarge => "`lifeband convert --rect` takes a part of it",
         Cause::GridTooLargeForGolly => "use a .board, or `lifeband convert --edge grow`",
@@ -35,8 +36,8 @@ pub fn for_cause(cause: Cause) -> Option<&'static str> {
         }
         Cause::UnclearColour => "say which cells live with --alive black or --alive white",
         Cause::UnclearArray => "--array chooses one",
-        Cause::UnclearRule => "--rule gives the rule for its cells",
-        Cause::B0UnlikeGolly => "--edge torus agrees with Golly",
+        Cause::UnclearRule => "in convert, step and settle, --rule gives the rule for its cells",
+        Cause::B0UnlikeGolly => "in convert, step and settle, --edge torus agrees with Golly",
         Cause::DamagedBlock => {
             "`lifeband verify` lists all damage, and `lifeband salvage` copies the rest"
         }

@@ -45,12 +45,13 @@ pub struct Args {
     cell: Option<NonZeroU64>,
 }
 
+/// Writes a picture or, with `--cell`, a density map, and reports its size and scale.
 pub fn run(
     Args { input, output: path, rect, width, two_bit, cell }: Args,
     invocation: &Invocation,
 ) -> Result<Exit> {
     check_output(&path, cell.is_some(), invocation)
-        .map_err(|cause| usage(format_args!("{}: {cause}", path.display())))?;
+        .map_err(|reason| usage(format_args!("{}: {reason}", path.display())))?;
     if cell.is_none() {
         invocation.options.check_output(&path, Format::Png, &[&input])?;
     }
@@ -70,10 +71,14 @@ pub fn run(
     Ok(Exit::Done)
 }
 
+/// Refuses an output that does not suit a picture or, if `is_map`, a density map. The error is the
+/// reason.
 fn check_output(path: &Path, is_map: bool, invocation: &Invocation) -> Result<(), &'static str> {
-    let (is_piped, format) = (process::is_stdout(path), invocation.flags.output_format);
+    let is_piped = process::is_stdout(path);
+    let format = invocation.flags.output_format;
     let is_shown = is_piped && io::stdout().is_terminal();
-    let is_misnamed = path.extension().is_some_and(|it| !it.eq_ignore_ascii_case("png"));
+    let is_misnamed =
+        path.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("png"));
     if !is_map && (is_misnamed || format.is_some()) {
         Err(
             "render writes only PNG, so end the name with .png; --cell N writes a density map, and \
@@ -90,6 +95,7 @@ fn check_output(path: &Path, is_map: bool, invocation: &Invocation) -> Result<()
     }
 }
 
+/// Returns a picture's size, rectangle and scale, as JSON and in words.
 fn describe_picture(layout @ Layout { rect, size, .. }: Layout) -> (Value, String) {
     let cells_per_pixel =
         [rect.width as f64 / size.width as f64, rect.height as f64 / size.height as f64];
@@ -107,12 +113,15 @@ fn describe_picture(layout @ Layout { rect, size, .. }: Layout) -> (Value, Strin
     (json, format!("{size} pixels of rectangle {rect}; {scale}"))
 }
 
+/// Returns the size and rectangle of a density map whose squares are `cell` cells across, as JSON
+/// and in words.
 fn describe_map(layout @ Layout { rect, size, .. }: Layout, cell: u64) -> (Value, String) {
     let mut json = layout_to_json(layout);
     json["cell"] = cell.into();
     (json, format!("{size} squares of rectangle {rect}; each square is {cell}x{cell} cells"))
 }
 
+/// Returns the size of a picture or a map, and the rectangle of cells that it shows, as JSON.
 pub fn layout_to_json(Layout { rect, size, .. }: Layout) -> Value {
     json!({ "width": size.width, "height": size.height, "rect": info::rect_to_json(rect) })
 }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use super::standing::{self, Advice};
+use super::job_state::{self, Advice};
 use super::{Exit, Invocation, info, signals};
 use lifeband::{Error, Info, Rect, Result};
 
@@ -22,14 +22,15 @@ pub struct Args {
     output: PathBuf,
 }
 
+/// Copies what is sound of the board, and reports what was lost.
 pub fn run(Args { board: from, output: to }: Args, invocation: &Invocation) -> Result<Exit> {
     invocation.note_if_replaced(&to, &[&from]);
-    signals::blame_bus_errors_on(&from);
+    signals::report_bus_errors_for(&from);
     let mut losses = Losses::default();
     let copy = lifeband::salvage(&from, &to, &invocation.options, |rect| {
         losses.add(rect, &to, invocation)
     })?;
-    standing::advise(Advice::Finished);
+    job_state::set_advice(Advice::Finished);
 
     let reported = if invocation.flags.json {
         invocation.print_with(|output| losses.write_json(&copy, output))
@@ -40,15 +41,19 @@ pub fn run(Args { board: from, output: to }: Args, invocation: &Invocation) -> R
     Exit::verdict(losses.count > 0, reported)
 }
 
-/// The rectangles that were lost. A file cut short can lose more than memory has room to list.
+/// The rectangles that were lost. A file that was cut short can lose more than memory has room to
+/// list.
 #[derive(Default)]
 struct Losses {
     count: u64,
-    /// The items of the JSON list.
+    /// A scratch file that holds the items of the JSON list. It exists only under `--json`, after
+    /// the first loss.
     listed: Option<File>,
 }
 
 impl Losses {
+    /// Counts a lost rectangle and, under `--json`, appends it to the list in a scratch file beside
+    /// `output`.
     fn add(&mut self, rect: Rect, output: &Path, invocation: &Invocation) -> Result<()> {
         self.count += 1;
         if !invocation.flags.json {
@@ -64,9 +69,10 @@ impl Losses {
         let item = format!("{separator}{}", info::rect_to_json(rect));
         scratch
             .write_all(item.as_bytes())
-            .map_err(|cause| Error::io(output, "list its losses in a scratch file", cause))
+            .map_err(|error| Error::io(output, "list its losses in a scratch file", error))
     }
 
+    /// Says in words how many rectangles were lost.
     fn summary(&self) -> String {
         match self.count {
             0 => "nothing was lost".into(),
@@ -75,6 +81,8 @@ impl Losses {
         }
     }
 
+    /// Writes the JSON that describes the `copy`, with the list of lost rectangles added from the
+    /// scratch file.
     fn write_json(&self, copy: &Info, output: &mut dyn Write) -> io::Result<()> {
         let object = info::to_json(copy).to_string();
         write!(output, r#"{},"lost":["#, object.trim_end_matches('}'))?;

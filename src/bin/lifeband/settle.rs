@@ -2,8 +2,8 @@
 
 use std::io;
 
-use super::route::RouteFlags;
-use super::{Exit, Invocation, dry_run, info, signals, standing};
+use super::job_flags::JobFlags;
+use super::{Exit, Invocation, dry_run, info, job_state, signals};
 use lifeband::{Result, Stage};
 
 /// Step until the board repeats, and tell its lifespan, period and activity
@@ -21,32 +21,34 @@ pub struct Args {
     max: u64,
 
     #[command(flatten)]
-    route: RouteFlags,
+    job_flags: JobFlags,
 
     /// Only say how much time, disk and memory the job takes
     #[arg(long)]
     dry_run: bool,
 }
 
-pub fn run(Args { max, route, dry_run }: Args, invocation: &Invocation) -> Result<Exit> {
-    let (job, name) = route.open(None, invocation)?;
+/// Steps the input until it repeats and reports how it settled, or under `--dry-run` estimates the
+/// cost.
+pub fn run(Args { max, job_flags, dry_run }: Args, invocation: &Invocation) -> Result<Exit> {
+    let (job, name) = job_flags.open(None, invocation)?;
     if dry_run {
         let (info, estimate) = job.estimate_settle(max)?;
         return dry_run::report(Some(&info), estimate, invocation);
     }
     let job = job.on_stage(|stage| {
         if stage == Stage::Advancing {
-            standing::counting_from_this_generation();
+            job_state::note_starting_generation();
         }
         signals::wait_for_commit(stage == Stage::Advancing);
     });
     let (board, settling) = job.settle(max)?;
 
     let mut json = info::to_json(&board.info());
-    json["lifespan"] = settling.map(|it| it.lifespan).into();
-    json["period"] = settling.map(|it| it.period).into();
-    json["activity"] = settling.map(|it| it.activity).into();
-    json["escaped"] = settling.map(|it| it.escaped).into();
+    json["lifespan"] = settling.map(|settling| settling.lifespan).into();
+    json["period"] = settling.map(|settling| settling.period).into();
+    json["activity"] = settling.map(|settling| settling.activity).into();
+    json["escaped"] = settling.map(|settling| settling.escaped).into();
     let verdict = match settling {
         Some(settling) => settling.to_string(),
         None => format!("not settled within {max} generations"),
@@ -56,7 +58,8 @@ pub fn run(Args { max, route, dry_run }: Args, invocation: &Invocation) -> Resul
         Some(name) => {
             let summary = format!("{}: {summary}", name.display());
             if let Err(error) = invocation.report(json, &summary) {
-                // The board has moved on, so no retry could give this result again.
+                // The board has moved on, so no retry could give this result again. The result
+                // therefore goes to standard error.
                 if error.io_kind() != Some(io::ErrorKind::BrokenPipe) {
                     invocation.console.say(&summary);
                 }

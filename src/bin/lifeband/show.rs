@@ -10,7 +10,7 @@ use lifeband::{Drawing, DrawingStyle, Point, Rect, Result, Size};
 /// The screen that is assumed when the output is not a terminal.
 const PAGE: Size = Size::new(102, 106);
 const LARGEST_SCREEN: Size = Size::new(1000, 500);
-/// What the border, the heading, the caption and the next prompt take.
+/// The characters and lines that the border, the heading, the caption and the next prompt take.
 const SURROUND: Size = Size::new(2, 6);
 
 /// Draw a board in the terminal: cell for cell if it fits, or else shaded by density
@@ -31,6 +31,7 @@ pub struct Args {
     rect: Option<Rect>,
 }
 
+/// Prints a drawing of the input that fits the terminal.
 pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     let board = invocation.open(&args.input)?.load()?;
     let style = if invocation.flags.json { DrawingStyle::Ascii } else { style() };
@@ -38,12 +39,13 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
 
     if invocation.flags.json {
         let mut json = info::to_json(&board.info());
-        json["rect"] = drawing.as_ref().map(|it| info::rect_to_json(it.rect)).into();
-        json["cells_per_character"] = drawing.as_ref().map(|it| it.cells_per_character).into();
-        json["lines"] = drawing.map(|it| it.lines).unwrap_or_default().into();
+        json["rect"] = drawing.as_ref().map(|drawing| info::rect_to_json(drawing.rect)).into();
+        json["cells_per_character"] =
+            drawing.as_ref().map(|drawing| drawing.cells_per_character).into();
+        json["lines"] = drawing.map(|drawing| drawing.lines).unwrap_or_default().into();
         invocation.print(json)?;
     } else {
-        let picture = drawing.map_or("no live cells".into(), |it| bordered(&it, style));
+        let picture = drawing.map_or("no live cells".into(), |drawing| bordered(&drawing, style));
         let heading = info::summary(&board.info());
         let name = text::printable(board.name().display());
         invocation.print(format_args!("{name}: {heading}\n{picture}"))?;
@@ -51,7 +53,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-/// The drawing in a border that carries the coordinates of its first and last cells.
+/// Puts the drawing in a border that carries the coordinates of its first and last cells.
 fn bordered(drawing: &Drawing, style: DrawingStyle) -> String {
     let [top_left, top_right, bottom_left, bottom_right, side, rule] = match style {
         DrawingStyle::Ascii => ["+", "+", "+", "+", "|", "-"],
@@ -76,7 +78,7 @@ fn bordered(drawing: &Drawing, style: DrawingStyle) -> String {
     format!("{top_left}{top}\n{lines}{bottom_left}{bottom}\n{}", drawing.caption)
 }
 
-/// The characters and lines that the drawing itself may take.
+/// Returns the characters and lines that the drawing itself may take.
 fn room() -> Size {
     let terminal = rustix::termios::tcgetwinsize(io::stdout()).ok();
     let screen = terminal
@@ -92,6 +94,7 @@ fn room() -> Size {
     )
 }
 
+/// Chooses the richest style that the terminal, the locale and `NO_COLOR` allow.
 fn style() -> DrawingStyle {
     let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(variable);
     let has_unicode = locale.is_none_or(|name| name.to_lowercase().contains("utf"));
@@ -105,7 +108,7 @@ fn style() -> DrawingStyle {
     }
 }
 
-/// An environment variable that is set and not empty.
+/// Returns the value of an environment variable, if it is set and not empty.
 fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
 }

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-/// Whether the process ignores `signal`, as `nohup` arranges for SIGHUP.
+/// Returns whether the process ignores `signal`, as `nohup` arranges for SIGHUP.
 pub fn signal_is_ignored(signal: libc::c_int) -> bool {
     // SAFETY: zero is a valid `sigaction`, and without a new action the call only fills it in.
     unsafe {
@@ -24,13 +24,15 @@ pub fn die_of_sigint() -> ! {
     }
 }
 
-/// Makes the process print `message` and exit with `status` when a mapped page cannot be had,
-/// as happens when another program truncates a board. Otherwise that is a bare SIGBUS.
+/// Makes the process print `message` and exit with `status` when a mapped page cannot be read, as
+/// happens when another program truncates a board. Otherwise the process would die of SIGBUS with
+/// no explanation.
 pub fn exit_on_bus_error(message: String, status: u8) {
-    static LAST_WORDS: OnceLock<(String, u8)> = OnceLock::new();
+    static MESSAGE_AND_STATUS: OnceLock<(String, u8)> = OnceLock::new();
 
     extern "C" fn handler(_signal: libc::c_int) {
-        let (message, status) = LAST_WORDS.get().map_or(("", 1), |(text, code)| (text, *code));
+        let (message, status) =
+            MESSAGE_AND_STATUS.get().map_or(("", 1), |(text, code)| (text, *code));
         // SAFETY: `message` is a live buffer of that length, and both calls are async-signal-safe.
         unsafe {
             libc::write(libc::STDERR_FILENO, message.as_ptr().cast(), message.len());
@@ -38,7 +40,7 @@ pub fn exit_on_bus_error(message: String, status: u8) {
         }
     }
 
-    LAST_WORDS.get_or_init(|| (message, status));
+    MESSAGE_AND_STATUS.get_or_init(|| (message, status));
     // SAFETY: the handler has the signature that `signal` expects, takes no lock and never returns.
     unsafe { libc::signal(libc::SIGBUS, handler as *const () as libc::sighandler_t) };
 }

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::fmt::Display;
 
-/// `text` as one line, with its control codes spelled out.
+/// Returns `text` as one line, with its control codes spelled out.
 pub fn printable(text: impl Display) -> String {
     let mut line = String::new();
     for character in text.to_string().chars() {
@@ -16,7 +16,8 @@ pub fn printable(text: impl Display) -> String {
     line
 }
 
-/// A word that a shell reads back as these very bytes, and that [`printable`] leaves alone.
+/// Quotes `word` so that a shell reads it back as the same bytes, and [`printable`] leaves it
+/// alone.
 pub fn shell_word(word: &OsStr) -> String {
     let is_plain = |letter: char| letter.is_alphanumeric() || "-_./=:,+".contains(letter);
     match word.to_str().filter(|word| !word.contains(is_hidden)) {
@@ -33,7 +34,8 @@ pub fn shell_word(word: &OsStr) -> String {
     }
 }
 
-/// Control codes, and Unicode's own ways to break a line or reverse its direction.
+/// Returns whether a character is a control code, or one of Unicode's own ways to break a line or
+/// reverse its direction.
 fn is_hidden(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

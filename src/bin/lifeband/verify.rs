@@ -16,9 +16,11 @@ pub struct Args {
     board: PathBuf,
 }
 
+/// Checks the board and reports the result. Damage is an error, but `--json` first prints where it
+/// is.
 pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     let path = args.board.display();
-    signals::blame_bus_errors_on(&args.board);
+    signals::report_bus_errors_for(&args.board);
     let board = Board::watch(&args.board, &invocation.options)?;
     let mut damaged = Vec::new();
     let verdict = board.verify_with(|rect| {
@@ -36,7 +38,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
         }
         Err(error) => {
             if invocation.flags.json && error.kind() == ErrorKind::Data {
-                // The verdict matters more than a closed pipe.
+                // The error about the damage matters more than a closed pipe.
                 let _ = invocation.print(json);
             }
             return Err(error);

@@ -35,17 +35,19 @@ pub struct Args {
     no_open: bool,
 }
 
+/// Prints the viewer's address, starts a browser, and serves the page until a signal comes.
 pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     let viewer =
         Viewer::new(&invocation.open(&args.input)?, args.port.unwrap_or(0))?.stats(args.stats);
     invocation.console.end_task();
-    // A signal is the way that it is meant to end.
+    // A signal is the normal way to end the viewer, so it must let `serve` return, and not end the
+    // process at once.
     signals::wait_for_commit(true);
 
     let url = viewer.url();
     let line = if invocation.flags.json { json!({ "url": url }).to_string() } else { url.clone() };
     writeln!(io::stdout(), "{line}")
-        .map_err(|cause| Error::io(Path::new("standard output"), "write", cause))?;
+        .map_err(|error| Error::io(Path::new("standard output"), "write", error))?;
     let _redirect = if args.no_open { None } else { browser::open(&url, &invocation.console) };
     viewer.serve()?;
     Ok(Exit::Done)

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 /// Reads a time with units, or a number of seconds.
 pub fn parse(text: &str) -> Result<Duration, String> {
-    // Beside `--memory 512M` this is easily typed for minutes, and a kill would then cost all the work.
+    // Beside `--memory 512M`, a capital M is easily typed for minutes. It would mean months, and a
+    // kill would then cost all the work.
     let mut units = text.split(|letter: char| !letter.is_alphabetic());
     if units.any(|unit| unit == "M") {
         return Err(format!("M would mean months; for minutes, write {}", text.replace('M', "m")));

@@ -4,8 +4,8 @@ use std::ffi::OsString;
 
 use crate::text::shell_word;
 
-/// These arguments for a shell. `-n` would count again from wherever the board has come, so a
-/// `target` takes its place.
+/// Returns `arguments` as a line for a shell. `-n` would count again from wherever the board has
+/// come, so it is left out, and `--to` is added if there is a `target`.
 pub fn line(mut arguments: impl Iterator<Item = OsString>, target: Option<u64>) -> String {
     let mut words = Vec::new();
     while let Some(argument) = arguments.next().filter(|argument| argument != "--") {
@@ -18,14 +18,18 @@ pub fn line(mut arguments: impl Iterator<Item = OsString>, target: Option<u64>) 
         match count {
             None => words.push(argument),
             Some(value) => {
-                words.extend(bytes.starts_with(b"-q").then(|| "-q".into()));
+                if bytes.starts_with(b"-q") {
+                    words.push("-q".into());
+                }
                 if value.is_empty() {
                     arguments.next();
                 }
             }
         }
     }
-    words.extend(target.into_iter().flat_map(|target| ["--to".into(), target.to_string().into()]));
+    if let Some(target) = target {
+        words.extend(["--to".into(), target.to_string().into()]);
+    }
     let operands: Vec<_> = arguments.collect();
     if !operands.is_empty() {
         words.extend(["--".into()].into_iter().chain(operands));

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use self::recording::RecordingFlags;
-use super::route::RouteFlags;
-use super::standing::{self, Advice};
+use super::job_flags::JobFlags;
+use super::job_state::{self, Advice};
 use super::{Exit, Invocation, dry_run, info, render, signals, usage};
 use lifeband::{
     Animated, Cluster, Column, Engine, Info, Result, Stage, StatsFile, Step, Stepped, process,
@@ -41,7 +41,7 @@ pub struct Args {
     to: Option<u64>,
 
     #[command(flatten)]
-    route: RouteFlags,
+    job_flags: JobFlags,
 
     /// The most work that a crash may cost, such as 30s or 5m [default: 60s]
     #[arg(long, value_name = "TIME", value_parser = commit_interval::parse)]
@@ -97,41 +97,49 @@ pub struct Args {
     recording: RecordingFlags,
 }
 
+/// Steps the input. Under `--mpi`, every rank but the first only does the work that rank 0 sends
+/// it.
 pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     match args.mpi.then(Cluster::join).transpose()? {
         Some(cluster) if cluster.rank() > 0 => {
-            // Rank 0 speaks for the job, and its exit code is the job's.
+            // Rank 0 prints for the job, and its exit code is the job's.
             invocation.console.mute();
-            signals::blame_bus_errors_on(args.route.output.as_ref().unwrap_or(&args.route.input));
+            signals::report_bus_errors_for(
+                args.job_flags.output.as_ref().unwrap_or(&args.job_flags.input),
+            );
             signals::wait_for_commit(true);
             cluster.serve(&invocation.options)?;
         }
-        cluster => lead(&args, invocation, cluster)?,
+        cluster => run_job(&args, invocation, cluster)?,
     }
     Ok(Exit::Done)
 }
 
-fn lead(args: &Args, invocation: &Invocation, cluster: Option<Cluster>) -> Result<()> {
+/// Runs the job and reports it, as the only process or as rank 0 of `cluster`.
+fn run_job(args: &Args, invocation: &Invocation, cluster: Option<Cluster>) -> Result<()> {
     let started = Instant::now();
     let piped_stats = args.stats.as_ref().filter(|path| process::is_stdout(path));
-    if let Some(path) = piped_stats.filter(|_| invocation.flags.json) {
+    if let Some(path) = piped_stats
+        && invocation.flags.json
+    {
         return Err(usage(format_args!(
             "{}: the statistics need a file of their own",
             path.display()
         )));
     }
-    let (job, name) = args.route.open(args.to, invocation)?;
+    let (job, name) = args.job_flags.open(args.to, invocation)?;
     if args.dry_run {
-        let (info, estimate) = job.estimate(&step(args, None))?;
+        let (info, estimate) = job.estimate(&build_step(args, None))?;
         return dry_run::report(Some(&info), estimate, invocation).map(drop);
     }
-    let job = job.on_stage(|stage| follow(stage, args));
-    let (board, stepped) = job.step(step(args, cluster))?;
-    let name = name.filter(|_| piped_stats.is_none());
+    let job = job.on_stage(|stage| record_stage(stage, args));
+    let (board, stepped) = job.step(build_step(args, cluster))?;
+    let name = if piped_stats.is_some() { None } else { name };
     report(name, &board.info(), stepped, args, started.elapsed(), invocation)
 }
 
-fn step(args: &Args, cluster: Option<Cluster>) -> Step<'static> {
+/// Translates the flags into the library's description of a step.
+fn build_step(args: &Args, cluster: Option<Cluster>) -> Step<'static> {
     let mut step = args
         .to
         .map_or(Step::by(args.generations.unwrap_or(1)), Step::to)
@@ -156,18 +164,19 @@ fn step(args: &Args, cluster: Option<Cluster>) -> Step<'static> {
 }
 
 /// Keeps track of what a signal should do, and of what to advise after one.
-fn follow(stage: Stage, args: &Args) {
+fn record_stage(stage: Stage, args: &Args) {
     signals::wait_for_commit(stage == Stage::Advancing);
     let Stage::Ready { board, target, .. } = stage else { return };
-    standing::stepping(board, Some(target));
+    job_state::set_board_and_target(board, Some(target));
     if board.is_none() {
         return;
     }
     let new_target = args.to.is_none().then_some(target);
-    standing::advise(Advice::Continue(continuation::line(std::env::args_os(), new_target)));
+    job_state::set_advice(Advice::Continue(continuation::line(std::env::args_os(), new_target)));
 }
 
-/// `name` is `None` if standard output has carried cells or statistics.
+/// Reports a finished step under the file's `name`. There is no name if standard output has carried
+/// cells or statistics, and only the result of `--until-stable` is then printed, on standard error.
 fn report(
     name: Option<&Path>,
     info: &Info,

@@ -50,14 +50,18 @@ pub struct RecordingFlags {
 }
 
 impl RecordingFlags {
+    /// Adds the snapshots, the animation and the settings of their pictures to `step`.
     pub fn add_to<'a>(&self, mut step: Step<'a>) -> Step<'a> {
         let every = self.snapshot_every.get();
         if let Some(files) = self.snapshot.clone() {
             step = step.snapshot_files(files.every(every).rect(self.rect));
         }
         if let Some(path) = &self.animate {
-            let animation = Animation::new(path).every(every);
-            step = step.animate(self.frame_delay.into_iter().fold(animation, Animation::delay));
+            let mut animation = Animation::new(path).every(every);
+            if let Some(delay) = self.frame_delay {
+                animation = animation.delay(delay);
+            }
+            step = step.animate(animation);
         }
         // Pictures follow the rectangle of the snapshots, if there are any.
         let rect = if self.snapshot.is_some() { None } else { self.rect };
