@@ -1,4 +1,4 @@
-//! The library's board, which Python can close.
+//! Wraps the library's board for Python. `_board.py` documents each method for users.
 
 use std::os::fd::{AsFd, AsRawFd, RawFd};
 use std::path::PathBuf;
@@ -11,17 +11,21 @@ use pyo3::prelude::*;
 use crate::info::{self, Area, Info};
 use crate::own_process::OwnProcess;
 use crate::setup::{NewBoard, Options};
-use crate::table::{self, Table};
+use crate::table::{self, StatsTable};
 use crate::{call, errors};
 
+/// A board that may have been closed, and that a forked child never drops.
 type Closable = OwnProcess<lifeband::Board>;
+/// A NumPy array of two dimensions.
 type Matrix<'py, T> = Bound<'py, PyArray2<T>>;
-/// How many cells differ, the rectangle around them, and the first.
+/// How many cells differ, the rectangle around them, and the x and y of the first.
 type DifferenceTuple = (u64, Option<Area>, Option<(i64, i64)>);
-/// Each kind's code, name and count; all objects; and the cells that are in none.
+/// Each kind's code, name and count; the number of objects; and the live cells that are in no
+/// object.
 type CensusTuple = (Vec<(String, Option<&'static str>, u64)>, u64, u64);
 
-/// Threads wait their turn in `_handle.py`, where Ctrl-C can reach them, and never here.
+/// A board, until Python closes it. Threads never sleep on this lock: they wait their turn in
+/// `_handle.py`, where Ctrl-C can reach them.
 #[pyclass(frozen, module = "lifeband._native")]
 pub struct Board(Mutex<Closable>);
 
@@ -30,10 +34,13 @@ impl Board {
         Self(Mutex::new(OwnProcess::new(board)))
     }
 
+    /// Takes the lock without waiting. It is held already only if a signal handler has interrupted
+    /// a call on this board.
     fn lock(&self) -> Result<MutexGuard<'_, Closable>> {
         match self.0.try_lock() {
             Ok(closable) => Ok(closable),
-            // A panic leaves the last commit whole.
+            // A panic in an earlier call has left the last commit whole, so the board is still
+            // usable.
             Err(TryLockError::Poisoned(closable)) => Ok(closable.into_inner()),
             Err(TryLockError::WouldBlock) => {
                 Err(Error::new(ErrorKind::TryAgain, "the board is in the middle of another call"))
@@ -41,10 +48,12 @@ impl Board {
         }
     }
 
+    /// Runs `work` on the board while holding the GIL. It fails if the board is closed or busy.
     fn with<T>(&self, work: impl FnOnce(&mut lifeband::Board) -> Result<T>) -> Result<T> {
         work(self.lock()?.value.as_mut().ok_or_else(|| errors::usage("the board is closed"))?)
     }
 
+    /// Runs `work` on the board without the GIL, and turns its error into an exception.
     fn run<T: Send>(
         &self,
         py: Python<'_>,
@@ -56,6 +65,7 @@ impl Board {
 
 #[pymethods]
 impl Board {
+    /// Creates a board in the file at `path`, or else in memory.
     #[staticmethod]
     fn create(
         py: Python<'_>,
@@ -63,7 +73,8 @@ impl Board {
         path: Option<PathBuf>,
         options: &Options,
     ) -> PyResult<Self> {
-        let (new, options) = (new.0, options.shared());
+        let new = new.0;
+        let options = options.shared();
         let create = || match path {
             Some(path) => lifeband::Board::create(path, &new, &options),
             None => lifeband::Board::in_memory(&new, &options),
@@ -71,6 +82,7 @@ impl Board {
         call::run(py, create).map(Self::new)
     }
 
+    /// Opens a board file in place, or imports a file of any other format.
     #[staticmethod]
     fn open(
         py: Python<'_>,
@@ -98,6 +110,7 @@ impl Board {
         call::run(py, || self.lock().map(|mut closable| closable.value = None))
     }
 
+    /// Returns the descriptor of the board's file, which a forked child must close.
     fn fileno(&self, py: Python<'_>) -> PyResult<RawFd> {
         let descriptor = self.with(|board| Ok(board.as_fd().as_raw_fd()));
         descriptor.map_err(|error| errors::exception(py, &error))
@@ -107,7 +120,7 @@ impl Board {
         self.lock().is_ok_and(|closable| closable.value.is_none())
     }
 
-    /// Too quick to be worth releasing the GIL for.
+    /// Describes the board. This is too quick to be worth releasing the GIL for.
     fn info(&self, py: Python<'_>) -> PyResult<Info> {
         self.with(|board| Ok(Info(board.info()))).map_err(|error| errors::exception(py, &error))
     }
@@ -120,12 +133,15 @@ impl Board {
         self.run(py, |board| board.set(Point::new(x, y), is_alive))
     }
 
+    /// Returns the cells of `rect` as rows of bytes, with eight cells to a byte and the first in
+    /// the lowest bit.
     fn read<'py>(&self, py: Python<'py>, rect: Area) -> PyResult<Matrix<'py, u8>> {
         let cells = self.run(py, |board| board.read_packed(info::rect(rect)))?;
         let Size { width, height } = cells.size();
         cells.into_packed().into_pyarray(py).reshape([height as usize, width.div_ceil(8) as usize])
     }
 
+    /// Writes rows of `width` cells, packed as `read` gives them, with their top-left at `x`, `y`.
     fn write(&self, x: i64, y: i64, width: u64, packed: PyReadonlyArray2<u8>) -> PyResult<()> {
         let rows = packed.as_array();
         let size = Size::new(width, rows.nrows() as u64);
@@ -139,6 +155,8 @@ impl Board {
         self.run(py, |board| board.step_to(generation))
     }
 
+    /// Steps to `generation`, and returns a row of statistics for each multiple of `every`. `names`
+    /// says which of the optional columns to measure.
     fn measure_to<'py>(
         &self,
         py: Python<'py>,
@@ -147,12 +165,14 @@ impl Board {
         every: u64,
     ) -> PyResult<Matrix<'py, i64>> {
         let generations = generation.saturating_sub(self.info(py)?.0.generation);
-        let mut table = Table::new(&names, every, generations)?;
+        let mut table = StatsTable::new(&names, every, generations)?;
         self.run(py, |board| board.step_with(table.step_to(generation)))?;
         let shape = [table.rows.len(), table::COLUMNS];
         table.rows.into_flattened().into_pyarray(py).reshape(shape)
     }
 
+    /// Steps until the board repeats, and returns its lifespan, period, activity and escaped ships.
+    /// It returns `None` if that takes more than `max` generations.
     fn settle(&self, py: Python<'_>, max: u64) -> PyResult<Option<(u64, u64, u64, u64)>> {
         let found = self.run(py, |board| board.settle(max))?;
         Ok(found.map(|found| (found.lifespan, found.period, found.activity, found.escaped)))
@@ -166,21 +186,27 @@ impl Board {
     }
 
     fn diff(&self, py: Python<'_>, other: &Self) -> PyResult<DifferenceTuple> {
-        let found = self.run(py, |board| match std::ptr::eq(self, other) {
-            true => board.diff(board),
-            false => other.with(|other| board.diff(other)),
+        let found = self.run(py, |board| {
+            // A board that is compared with itself cannot be locked a second time.
+            if std::ptr::eq(self, other) {
+                board.diff(board)
+            } else {
+                other.with(|other| board.diff(other))
+            }
         })?;
         Ok((found.cells, found.bbox.map(info::area), found.first.map(|cell| (cell.x, cell.y))))
     }
 
     fn census(&self, py: Python<'_>, rect: Option<Area>) -> PyResult<CensusTuple> {
         let census = self.run(py, |board| board.census(rect.map(info::rect)))?;
-        let (total, cells) = (census.total(), census.cells);
+        let total = census.total();
+        let cells = census.cells;
         let kinds = census.objects.into_iter().map(|kind| (kind.code, kind.name, kind.count));
         Ok((kinds.collect(), total, cells.population() - cells.in_objects))
     }
 
-    /// The code, how many there are, and the first places.
+    /// Finds one kind of object. It returns the apgcode, how many there are, and the first `limit`
+    /// places.
     fn find(
         &self,
         py: Python<'_>,
@@ -192,6 +218,7 @@ impl Board {
         Ok((found.code, found.count, found.places.into_iter().map(info::area).collect()))
     }
 
+    /// Returns the number of live cells in each square of `cell` by `cell`.
     fn density<'py>(
         &self,
         py: Python<'py>,

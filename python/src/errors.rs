@@ -1,4 +1,4 @@
-//! The library's errors as the exceptions of `_errors.py`.
+//! Turns the library's errors into the exceptions of `_errors.py`.
 
 use std::fmt::Display;
 use std::io;
@@ -7,10 +7,13 @@ use std::str::FromStr;
 use lifeband::{Cause, Error, ErrorKind};
 use pyo3::prelude::*;
 
+/// Returns the class or function called `name` in `_errors.py`.
 pub fn item<'py>(py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
     py.import("lifeband._errors")?.getattr(name)
 }
 
+/// Builds the Python exception for `error`, with its remedy in the message and its `cause` and
+/// `errno` as attributes.
 pub fn exception(py: Python<'_>, error: &Error) -> PyErr {
     let name = match (error.kind(), error.io_kind()) {
         (ErrorKind::Usage, _) => "UsageError",
@@ -36,7 +39,8 @@ pub fn exception(py: Python<'_>, error: &Error) -> PyErr {
     build().unwrap_or_else(|failure| failure)
 }
 
-/// The argument or command that helps against a cause. The library's own messages name none.
+/// Returns the argument or command that helps against a cause. The library's own messages name
+/// none.
 fn remedy(cause: Cause) -> Option<&'static str> {
     Some(match cause {
         Cause::WouldReplace => "force=True replaces it",
@@ -54,6 +58,7 @@ fn remedy(cause: Cause) -> Option<&'static str> {
     })
 }
 
+/// Returns the name that Python's `errno` module has for a kind of failure.
 fn errno_name(kind: io::ErrorKind) -> Option<&'static str> {
     Some(match kind {
         io::ErrorKind::NotFound => "ENOENT",
@@ -66,11 +71,12 @@ fn errno_name(kind: io::ErrorKind) -> Option<&'static str> {
     })
 }
 
+/// Returns the error for a request that makes no sense.
 pub fn usage(message: impl Display) -> Error {
     Error::new(ErrorKind::Usage, message)
 }
 
-/// Reads an argument, and names it if that fails.
+/// Parses the argument called `name`, and names it in the exception if that fails.
 pub fn parse<T: FromStr<Err = Error>>(py: Python<'_>, name: &str, text: &str) -> PyResult<T> {
-    text.parse().map_err(|cause| exception(py, &usage(format_args!("{name}={text:?}: {cause}"))))
+    text.parse().map_err(|error| exception(py, &usage(format_args!("{name}={text:?}: {error}"))))
 }

@@ -1,4 +1,4 @@
-//! What a board is, as of one moment.
+//! The description of a board at one moment, and the conversion of rectangles.
 
 use lifeband::{Edge, Rect};
 use pyo3::prelude::*;
@@ -6,15 +6,18 @@ use pyo3::prelude::*;
 /// A rectangle as Python has it: x, y, width and height.
 pub type Area = (i64, i64, u64, u64);
 
+/// Converts a rectangle of the library to Python's tuple.
 pub fn area(rect: Rect) -> Area {
     (rect.x, rect.y, rect.width, rect.height)
 }
 
+/// Converts Python's tuple to a rectangle of the library.
 pub fn rect((x, y, width, height): Area) -> Rect {
     Rect::new(x, y, width, height)
 }
 
-/// Each field becomes a Python object only if it is asked for.
+/// A board's size, rule, generation and so on. Each field becomes a Python object only if it is
+/// asked for.
 #[pyclass(frozen, module = "lifeband._native")]
 pub struct Info(pub lifeband::Info);
 
@@ -60,7 +63,7 @@ impl Info {
         self.0.grid()
     }
 
-    /// Whether x and y have no end.
+    /// Returns whether the board is endless along x, and along y.
     #[getter]
     fn endless(&self) -> (bool, bool) {
         match self.0.edge {

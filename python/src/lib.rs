@@ -1,5 +1,5 @@
-//! `lifeband._native`: the library's public API, as plainly as Python can take it. The package
-//! around it has the indexing, the checks of arguments and the documentation.
+//! `lifeband._native` gives Python the library's public API with as little translation as possible.
+//! The Python package around it has the indexing, the checks of arguments and the documentation.
 
 mod board;
 mod call;

@@ -1,10 +1,11 @@
-//! What a forked child must leave alone.
+//! Keeps a forked child from dropping values that belong to its parent.
 
-/// A value that only the process that made it drops. In a child, its threads are gone and its file
-/// is still the parent's.
+/// A value that is dropped only by the process that made it. In a forked child, the value's threads
+/// are gone and its file is still the parent's, so the child must not drop it.
 pub struct OwnProcess<T> {
-    /// `None` once it has been closed.
+    /// The value, or `None` once it has been closed.
     pub value: Option<T>,
+    /// The id of the process that made the value.
     process: u32,
 }
 

@@ -1,4 +1,4 @@
-//! What it takes to make or open a board.
+//! The options and descriptions with which Python makes or opens a board.
 
 use std::path::PathBuf;
 
@@ -8,11 +8,12 @@ use pyo3::prelude::*;
 use crate::own_process::OwnProcess;
 use crate::{call, errors};
 
-/// A budget, and the threads that its boards share.
+/// A memory budget, and the threads that all boards with these options share.
 #[pyclass(frozen, module = "lifeband._native")]
 pub struct Options(OwnProcess<lifeband::Options>);
 
 impl Options {
+    /// Returns a copy of the options, which uses the same threads.
     pub fn shared(&self) -> lifeband::Options {
         self.0.value.clone().unwrap_or_default()
     }
@@ -36,7 +37,7 @@ impl Options {
     }
 }
 
-/// A board that is yet to be made.
+/// The size, rule, edge and soup of a board that is yet to be made.
 #[pyclass(frozen, module = "lifeband._native")]
 pub struct NewBoard(pub lifeband::NewBoard);
 

@@ -64,7 +64,9 @@ class Board:
         threads: int | None = None,
         scratch_dir: Path | None = None,
     ) -> Board:
-        """A board whose cells each live with the chance `density`. Without `height` it is square.
+        """Makes a board whose cells each live with the chance `density`.
+
+        Without `height` it is square.
 
         A seed gives the same cells on every machine. Soups with one seed are nested, across
         densities and sizes, so an ensemble needs distinct seeds.
@@ -88,7 +90,7 @@ class Board:
         threads: int | None = None,
         scratch_dir: Path | None = None,
     ) -> Board:
-        """A board of dead cells. Without `height` it is square."""
+        """Makes a board of dead cells. Without `height` it is square."""
         new = _new(width, width if height is None else height, rule, edge)
         return cls(_native.Board.create(new, path, options(memory, threads, scratch_dir)))
 
@@ -104,7 +106,10 @@ class Board:
         threads: int | None = None,
         scratch_dir: Path | None = None,
     ) -> Board:
-        """A board with a copy of `cells`: booleans, or zeros and ones, as [y, x] in any layout."""
+        """Makes a board with a copy of `cells`.
+
+        They are booleans, or zeros and ones, indexed as [y, x], in any memory layout.
+        """
         matrix = _cells.as_matrix(cells)
         height, width = matrix.shape
         resources = options(memory, threads, scratch_dir)
@@ -112,24 +117,24 @@ class Board:
         try:
             _cells.write(native, range(height), range(width), matrix)
         except BaseException:
-            # A file with only some of the cells would pass for the whole.
+            # A file with only some of the cells could be mistaken for the whole board.
             if path is not None:
                 os.remove(path)
             raise
         return cls(native)
 
     def copy(self) -> Board:
-        """A nameless board with the same cells, rule, grid, generation and options."""
+        """Returns a nameless board with the same cells, rule, grid, generation and options."""
         with self._handle as board:
             return Board(board.copy())
 
     def close(self) -> None:
-        """Frees its memory, or unlocks its file. Every change is already committed."""
+        """Frees the board's memory, or unlocks its file. Every change is already committed."""
         self._handle.close()
 
     @property
     def closed(self) -> bool:
-        """Whether it can no longer be used."""
+        """Whether the board can no longer be used, because it was closed or crossed a fork."""
         if self._handle.is_inherited:
             return True
         with self._handle as board:
@@ -137,7 +142,7 @@ class Board:
 
     @property
     def generation(self) -> int:
-        """The number of its generation."""
+        """The number of the board's current generation."""
         return self._info().generation
 
     @property
@@ -147,18 +152,18 @@ class Board:
 
     @property
     def shape(self) -> tuple[int, int]:
-        """The height and width. Along an endless axis, that of the live cells."""
+        """The height and width. Along an endless axis, the length is that of the live cells."""
         info = self._info()
         return info.height, info.width
 
     @property
     def width(self) -> int:
-        """`shape[1]`."""
+        """The number of columns, which is `shape[1]`."""
         return self._info().width
 
     @property
     def height(self) -> int:
-        """`shape[0]`."""
+        """The number of rows, which is `shape[0]`."""
         return self._info().height
 
     @property
@@ -179,7 +184,10 @@ class Board:
 
     @property
     def grid(self) -> str:
-        """Golly's suffix for its grid, such as ":T30+5,20". It is empty for the infinite plane."""
+        """Golly's suffix for the board's grid, such as ":T30+5,20".
+
+        It is empty for the infinite plane.
+        """
         return self._info().grid
 
     @overload
@@ -208,8 +216,12 @@ class Board:
     def step_to(
         self, generation: int, *, stats: Iterable[str] | None = None, every: int = 1
     ) -> Table | None:
-        """Like `step`, but to a generation, which makes it safe to repeat after an interruption."""
-        target, every = whole("generation", generation), whole("every", every, least=1)
+        """Works like `step`, but goes to a given generation.
+
+        That makes it safe to repeat after an interruption.
+        """
+        target = whole("generation", generation)
+        every = whole("every", every, least=1)
         with self._handle as board:
             if stats is None:
                 board.step_to(target)
@@ -264,14 +276,14 @@ class Board:
         return Census(tuple(ObjectCount(*kind) for kind in kinds), total, unidentified)
 
     def find(self, code_or_name: str, rect: Area | None = None, *, limit: int = 100_000) -> Found:
-        """The first `limit` places of one kind of object, such as "glider" or "xq4_153"."""
+        """Finds the first `limit` places of one kind of object, such as "glider" or "xq4_153"."""
         most = whole("limit", limit)
         with self._handle as board:
             code, count, places = board.find(code_or_name, _area(rect), most)
         return Found(code, count, tuple(Rect(*place) for place in places))
 
     def density(self, cell: int, rect: Area | None = None) -> NDArray[np.uint64]:
-        """The live cells in each square of `cell` by `cell`, as [y, x].
+        """Counts the live cells in each square of `cell` by `cell`, indexed as [y, x].
 
         The squares at the right and the bottom are cut off where the board, or `rect`, ends.
         """
@@ -279,7 +291,10 @@ class Board:
             return board.density(_area(rect), side("cell", cell))
 
     def png(self, rect: Area | None = None, *, width: int | None = None) -> bytes:
-        """A picture of the board or of `rect`, `width` pixels wide. Zoomed out, it shows density."""
+        """Returns a PNG of the board or of `rect`, `width` pixels wide.
+
+        Zoomed out, it shows density.
+        """
         pixels = None if width is None else whole("width", width, 1, (1 << 31) - 1)
         with self._handle as board:
             return board.png(_area(rect), pixels)
@@ -299,7 +314,7 @@ class Board:
             board.verify()
 
     def to_array(self) -> Cells:
-        """A copy of all its cells: `board[:, :]`."""
+        """Returns a copy of all the cells, as `board[:, :]` does."""
         return self[:, :]
 
     @overload
@@ -365,7 +380,7 @@ class Board:
         )
 
     def _repr_png_(self) -> bytes | None:
-        """The picture that a notebook shows, 512 pixels on its longer side."""
+        """Returns the picture that a notebook shows, 512 pixels on its longer side."""
         if self.closed or 0 in self.shape:
             return None
         return self.png(width=max(1, 512 * self.width // max(self.shape)))
@@ -378,17 +393,20 @@ class Board:
 def _new(
     width: int, height: int, rule: str, edge: str | None, density: float = 0, seed: int = 0
 ) -> _native.NewBoard:
+    """Checks the arguments that describe a new board, and gathers them for the native module."""
     size = side("width", width), side("height", height)
     return _native.NewBoard(size, rule, edge, density, whole("seed", seed))
 
 
 def _axes(info: _native.Info) -> tuple[Axis, Axis]:
+    """Returns the y axis and the x axis of a board, for indexing."""
     x, y, _, _ = info.bbox or (0, 0, 0, 0)
     x_is_endless, y_is_endless = info.endless
     return Axis("y", y, info.height, y_is_endless), Axis("x", x, info.width, x_is_endless)
 
 
 def _area(rect: Area | None) -> Area | None:
+    """Checks a caller's rectangle, which is x, y, width and height."""
     if rect is None:
         return None
     if len(rect) != 4:

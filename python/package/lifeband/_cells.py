@@ -10,12 +10,13 @@ from ._errors import UsageError
 
 Cells = NDArray[np.bool_]
 
-# Packed, a band fits in the least memory budget.
+# The most cells that go to or from a board in one call. Once packed, that many fit in the least
+# memory budget.
 BAND_CELLS = 1 << 25
 
 
 def as_cells(values: ArrayLike) -> Cells:
-    """`values` as booleans. It refuses to guess what any value but 0 and 1 means.
+    """Returns `values` as booleans. It refuses to guess what any value but 0 and 1 means.
 
     An array of only 0 and 255, as a picture gives, is taken too.
     """
@@ -35,11 +36,12 @@ def as_cells(values: ArrayLike) -> Cells:
 
 
 def _is_picture(array: NDArray[np.generic]) -> bool:
+    """Returns whether `array` holds 255, and no other value but 0."""
     return bool(array.max() == 255 and np.count_nonzero(array) == np.count_nonzero(array == 255))
 
 
 def as_matrix(values: ArrayLike) -> Cells:
-    """The same, for the cells of a whole board."""
+    """Works like `as_cells` for the cells of a whole board, which must have two dimensions."""
     cells = as_cells(values)
     if cells.ndim != 2 or not cells.size:
         raise UsageError(
@@ -49,7 +51,7 @@ def as_matrix(values: ArrayLike) -> Cells:
 
 
 def read(board: _native.Board, rows: range, columns: range) -> Cells:
-    """The cells where `rows` cross `columns`."""
+    """Returns the cells where `rows` cross `columns`."""
     cells = np.empty((len(rows), len(columns)), np.bool_)
     for part, band in _bands(rows, columns):
         cells[part] = _read_around(board, band, columns)[:: band.step, :: columns.step]
@@ -59,15 +61,20 @@ def read(board: _native.Board, rows: range, columns: range) -> Cells:
 def write(board: _native.Board, rows: range, columns: range, cells: Cells) -> None:
     """Sets the cells where `rows` cross `columns`."""
     for part, band in _bands(rows, columns):
-        window = cells[part]
+        covering = cells[part]
         if (band.step, columns.step) != (1, 1):
-            window = _read_around(board, band, columns)
-            window[:: band.step, :: columns.step] = cells[part]
-        packed = np.packbits(window, axis=1, bitorder="little")
-        board.write(_span(columns)[0], _span(band)[0], window.shape[1], packed)
+            # A board takes only whole rectangles, so the cells in between are read and put back.
+            covering = _read_around(board, band, columns)
+            covering[:: band.step, :: columns.step] = cells[part]
+        packed = np.packbits(covering, axis=1, bitorder="little")
+        board.write(_span(columns)[0], _span(band)[0], covering.shape[1], packed)
 
 
 def _bands(rows: range, columns: range) -> Iterator[tuple[slice, range]]:
+    """Cuts `rows` into bands of about `BAND_CELLS` cells.
+
+    Yields each band as a slice of the caller's array and as a range of the board's rows.
+    """
     if rows and columns:
         count = max(1, BAND_CELLS // (_span(columns)[1] * abs(rows.step)))
         for start in range(0, len(rows), count):
@@ -76,11 +83,12 @@ def _bands(rows: range, columns: range) -> Iterator[tuple[slice, range]]:
 
 
 def _span(places: range) -> tuple[int, int]:
-    """The start and length of the least stretch that holds them."""
+    """Returns the start and length of the shortest interval that holds all of `places`."""
     return min(places[0], places[-1]), abs(places[-1] - places[0]) + 1
 
 
 def _read_around(board: _native.Board, rows: range, columns: range) -> Cells:
+    """Reads the smallest rectangle that holds `rows` and `columns`, skipping no cell."""
     (y, height), (x, width) = _span(rows), _span(columns)
     packed = board.read((x, y, width, height))
     return np.unpackbits(packed, axis=1, count=width, bitorder="little").view(np.bool_)

@@ -10,7 +10,7 @@ MAX_COORDINATE = 1 << 60
 
 
 def whole(name: str, value: SupportsIndex, least: int = 0, most: int = (1 << 64) - 1) -> int:
-    """`value` as an int, if it is a whole number from `least` to `most`."""
+    """Returns `value` as an int, if it is a whole number from `least` to `most`."""
     try:
         number = operator.index(value)
     except TypeError:
@@ -22,15 +22,20 @@ def whole(name: str, value: SupportsIndex, least: int = 0, most: int = (1 << 64)
 
 
 def coordinate(name: str, value: SupportsIndex) -> int:
+    """Checks an x or a y, which may be negative."""
     return whole(name, value, -MAX_COORDINATE, MAX_COORDINATE)
 
 
 def side(name: str, value: SupportsIndex) -> int:
+    """Checks a length in cells, which must be at least 1."""
     return whole(name, value, 1, MAX_COORDINATE)
 
 
 def check_soup_fits(width: int, height: int, density: float) -> None:
-    """The system would not refuse a soup that is too large, but fill up and kill a process."""
+    """Refuses a soup that cannot fit in the machine's memory.
+
+    The system would not refuse it, but would fill up and kill a process.
+    """
     # Even packed, each eight cells that hold a live one take a byte.
     least = float(width) * float(height) / 8 * (1 - (1 - min(max(density, 0), 1)) ** 8)
     if least > os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"):

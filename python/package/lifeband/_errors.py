@@ -40,8 +40,10 @@ class LifebandWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    """Blames the first caller outside the package."""
-    frame, level = inspect.currentframe(), 1
+    """Issues a `LifebandWarning` that points at the first caller outside this package."""
+    frame = inspect.currentframe()
+    level = 1
     while frame and frame.f_globals.get("__package__") == __package__:
-        frame, level = frame.f_back, level + 1
+        frame = frame.f_back
+        level += 1
     warnings.warn(message, LifebandWarning, stacklevel=level)

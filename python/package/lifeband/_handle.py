@@ -11,12 +11,16 @@ from ._errors import UsageError
 
 
 class Handle:
-    """`with handle as board` waits for other threads, in a way that Ctrl-C can interrupt."""
+    """The lock around one native board.
+
+    `with handle as board` waits for other threads, in a way that Ctrl-C can interrupt.
+    """
 
     def __init__(self, board: _native.Board) -> None:
         self._board = board
         self._process = os.getpid()
-        # Reentrant, so that a signal handler that uses the board gets an error and no deadlock.
+        # The lock is reentrant, so that a signal handler that uses the board gets an error and not
+        # a deadlock.
         self._lock = threading.RLock()
         _descriptors[self] = board.fileno()
 
@@ -30,16 +34,20 @@ class Handle:
         self._lock.release()
 
     def close(self) -> None:
-        """Closes the board, unless it is the parent's."""
+        """Closes the board, unless it was inherited from a parent process."""
         if not self.is_inherited:
             with self as board:
-                # This comes first, since another file may get the number as soon as it is free.
+                # The descriptor is forgotten first, since another file may get its number as soon
+                # as the board is closed.
                 _descriptors.pop(self, None)
                 board.close()
 
     @property
     def is_inherited(self) -> bool:
-        """Whether its cells are still the parent's, which a change here would damage."""
+        """Whether this process is a forked child of the one that opened the board.
+
+        The cells are then still the parent's, and a change here would damage them.
+        """
         return os.getpid() != self._process
 
 
@@ -48,9 +56,10 @@ _descriptors: weakref.WeakKeyDictionary[Handle, int] = weakref.WeakKeyDictionary
 
 
 def _close_inherited_files() -> None:
-    """A child shares the locks of these files, and would keep them if its parent were killed.
+    """Closes the files of the parent's boards, in a child that has just been forked.
 
-    It never uses or drops an inherited board, so nothing else closes them.
+    The child shares the locks of these files, and would keep them if its parent were killed. It
+    never uses or drops an inherited board, so nothing else closes them.
     """
     for descriptor in _descriptors.values():
         os.close(descriptor)
@@ -62,7 +71,10 @@ os.register_at_fork(after_in_child=_close_inherited_files)
 
 @contextmanager
 def both(first: Handle, second: Handle) -> Iterator[tuple[_native.Board, _native.Board]]:
-    """Always locks in the same order, so that `a.diff(b)` beside `b.diff(a)` cannot deadlock."""
+    """Locks two handles, and yields their boards.
+
+    It always locks in the same order, so that `a.diff(b)` beside `b.diff(a)` cannot deadlock.
+    """
     earlier, later = sorted((first, second), key=id)
     with earlier, later, first as one, second as other:
         yield one, other

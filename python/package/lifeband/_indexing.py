@@ -13,7 +13,10 @@ Key = Index | tuple[Index, ...]
 
 
 class Axis(NamedTuple):
-    """The rows or the columns of a board. Without an end, those that span its live cells."""
+    """The rows or the columns of a board.
+
+    On an endless axis, `start` and `length` are those of the live cells.
+    """
 
     name: str
     start: int
@@ -21,11 +24,16 @@ class Axis(NamedTuple):
     is_endless: bool
 
     def select(self, index: Index) -> int | range:
+        """Returns the one coordinate, or the range of coordinates, that `index` names."""
         if isinstance(index, EllipsisType):
             return self._slice(slice(None))
         return self._slice(index) if isinstance(index, slice) else self._place(index)
 
     def _place(self, index: SupportsIndex) -> int:
+        """Checks an integer index.
+
+        A negative one counts from the end, unless the axis is endless.
+        """
         try:
             # NumPy would take a boolean as a mask.
             if isinstance(index, bool | np.bool_):
@@ -40,6 +48,10 @@ class Axis(NamedTuple):
         return place if self.is_endless else place % self.length
 
     def _slice(self, index: slice) -> range:
+        """Returns the coordinates of a slice.
+
+        On an endless axis, its ends default to those of the live cells.
+        """
         if not self.is_endless:
             return range(self.length)[index]
         live = range(self.start, self.start + self.length)[:: index.step]
@@ -49,7 +61,7 @@ class Axis(NamedTuple):
 
 
 def select(key: Key, y: Axis, x: Axis) -> tuple[int | range, int | range]:
-    """The rows and the columns that `key` names."""
+    """Returns the rows and the columns that `key` names."""
     indices = key if isinstance(key, tuple) else (key,)
     if len(indices) > 2:
         raise IndexError(f"a board has two indices, [y, x], not {len(indices)}")
@@ -58,9 +70,10 @@ def select(key: Key, y: Axis, x: Axis) -> tuple[int | range, int | range]:
 
 
 def as_range(places: int | range) -> range:
+    """Returns `places` as a range, even if it is a single coordinate."""
     return places if isinstance(places, range) else range(places, places + 1)
 
 
 def shape(rows: int | range, columns: int | range) -> tuple[int, ...]:
-    """As in NumPy, an integer takes its dimension away."""
+    """Returns the shape of a selection. As in NumPy, an integer takes its dimension away."""
     return tuple(len(places) for places in (rows, columns) if isinstance(places, range))

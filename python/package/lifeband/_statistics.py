@@ -9,13 +9,14 @@ from ._errors import UsageError
 
 Table = dict[str, NDArray[np.int64]]
 
-# In the order of the native module's rows.
+# The names of the columns, in the order that the native module's rows have them.
 COLUMNS = ("generation", "population", "births", "deaths", "active", "x", "y", "width", "height")
+# Each statistic that a caller can ask for, with the columns that it gives.
 MEASURES = {name: (name,) for name in COLUMNS[:5]} | {"bbox": COLUMNS[5:]}
 
 
 def measures(stats: str | Iterable[str]) -> list[str]:
-    """The names in `stats`, checked."""
+    """Returns the names in `stats` as a list, and refuses any that is unknown."""
     names = [stats] if isinstance(stats, str) else list(stats)
     for name in names:
         if name not in MEASURES:
@@ -24,6 +25,6 @@ def measures(stats: str | Iterable[str]) -> list[str]:
 
 
 def table(names: list[str], rows: NDArray[np.int64]) -> Table:
-    """The generations, and the columns of the measures that were asked for."""
+    """Picks the generations, and the columns of the statistics in `names`, out of `rows`."""
     columns = (column for name in ("generation", *names) for column in MEASURES[name])
     return {column: rows[:, COLUMNS.index(column)].copy() for column in columns}
