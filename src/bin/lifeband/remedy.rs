@@ -38,6 +38,7 @@ pub fn for_cause(cause: Cause) -> Option<&'static str> {
         Cause::UnclearArray => "--array chooses one",
         Cause::UnclearRule => "in convert, step and settle, --rule gives the rule for its cells",
         Cause::B0UnlikeGolly => "in convert, step and settle, --edge torus agrees with Golly",
+        Cause::NotABoard => "if it is in another format, `lifeband convert` makes a board of it",
         Cause::DamagedBlock => {
             "`lifeband verify` lists all damage, and `lifeband salvage` copies the rest"
         }
