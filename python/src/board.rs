@@ -145,7 +145,8 @@ impl Board {
     fn write(&self, x: i64, y: i64, width: u64, packed: PyReadonlyArray2<u8>) -> PyResult<()> {
         let rows = packed.as_array();
         let size = Size::new(width, rows.nrows() as u64);
-        // `_cells.py` packs this array for the call, so no other thread has it, with a GIL or without.
+        // `_cells.py` packs this array for the call, so no other thread has it, with a GIL or
+        // without.
         let bytes = rows.to_slice().map_or_else(|| rows.iter().copied().collect(), <[u8]>::to_vec);
         let at = Point::new(x, y);
         self.run(packed.py(), |board| board.write(at, &Cells::from_packed(size, bytes)?))

@@ -209,13 +209,14 @@ impl Bins {
         self.count_rows(&turned.cells, turned.stride, part.corner, part.rect, add);
     }
 
-    /// Counts a bitmap whose top-left is at `corner`, and which lies within the bins. `add` gets the
-    /// column and row of each bin that has live cells, and their number.
+    /// Counts a bitmap whose top-left is at `corner`, and which lies within the bins. `add` gets
+    /// the column and row of each bin that has live cells, and their number.
     pub fn count_bitmap(&self, cells: &Bitmap, corner: Point, add: impl Fn(u64, u64, u64)) {
         self.count_rows(cells.bytes(), cells.stride(), corner, Rect::at(corner, cells.size()), add);
     }
 
-    /// Counts the cells of `area`, among packed rows of `stride` bytes whose top-left is at `corner`.
+    /// Counts the cells of `area`, among packed rows of `stride` bytes whose top-left is at
+    /// `corner`.
     fn count_rows(
         &self,
         cells: &[u8],

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::plot::Plot;
 use super::request::{PageRequest, Token};
-use super::site::{Reply, Site};
+use super::site::{HttpReply, Site};
 use super::source::Source;
 use crate::api::Input;
 
@@ -25,8 +25,8 @@ impl FuzzedViewer {
             path.contains(&token.to_string()) || PageRequest::parse(host, path, &token).is_err()
         );
         let request = PageRequest::parse(host, &format!("/{token}/{path}"), &token);
-        let answer =
-            request.map_or_else(Reply::from, |request| self.0.answer(request, Default::default()));
+        let answer = request
+            .map_or_else(HttpReply::from, |request| self.0.answer(request, Default::default()));
         answer.status.as_u16()
     }
 }

@@ -52,7 +52,7 @@ pub fn draw(board: &Board, frame: Frame, layer: Layer, is_quick: bool) -> Result
     } else {
         best
     };
-    let mut shown = PicturePlan { board, frame, layer, method };
+    let mut shown = ViewPicture { board, frame, layer, method };
     let mut damage = None;
     let mut output = match shown.pixels() {
         // A block is damaged, but the index can still show where the life is.
@@ -87,14 +87,14 @@ pub fn check_on_board(board: &Board, rect: Rect) -> Result<()> {
 }
 
 /// What a picture is to show, and how its shades are to be found.
-struct PicturePlan<'a> {
+struct ViewPicture<'a> {
     board: &'a Board,
     frame: Frame,
     layer: Layer,
     method: ShadeSource,
 }
 
-impl PicturePlan<'_> {
+impl ViewPicture<'_> {
     /// Returns the layer that is really shown. Density stands in for births and deaths that are too
     /// much work to compute.
     fn layer(&self) -> Layer {

@@ -17,7 +17,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{sleep, timeout};
 
 use super::request::{HoldId, PageRequest, Refusal, Token};
-use super::site::{Reply, Site};
+use super::site::{HttpReply, Site};
 
 const MOST_CONNECTIONS: usize = 128;
 /// The most bytes in a request's line and headers. The apgcode of a large object takes some
@@ -49,7 +49,7 @@ const SAFEGUARDS: [(HeaderName, &str); 4] = [
 
 /// A reply that is ready to be sent.
 struct ReadyReply {
-    answer: Reply,
+    answer: HttpReply,
     /// The permit under which the reply was made. The next request in its queue waits for it.
     turn: Option<OwnedSemaphorePermit>,
 }

@@ -54,7 +54,7 @@ pub struct Site {
 }
 
 /// The status, headers and body with which a request is answered.
-pub struct Reply {
+pub struct HttpReply {
     pub status: StatusCode,
     pub headers: Vec<(HeaderName, HeaderValue)>,
     pub body: Vec<u8>,
@@ -71,9 +71,9 @@ impl Site {
     }
 
     /// Answers a request. Work on cells ends early once `abandoned` is true.
-    pub fn answer(&self, request: PageRequest, abandoned: Arc<AtomicBool>) -> Reply {
+    pub fn answer(&self, request: PageRequest, abandoned: Arc<AtomicBool>) -> HttpReply {
         let answer = match request {
-            PageRequest::Redirect(path) => Ok(Reply::moved_to(&path)),
+            PageRequest::Redirect(path) => Ok(HttpReply::moved_to(&path)),
             PageRequest::File(name) => page_file(&name),
             PageRequest::State(held) | PageRequest::Change(held, _) => self.state(held),
             PageRequest::Hold => self.hold(),
@@ -84,17 +84,17 @@ impl Site {
             PageRequest::Plot => self.plot(),
             PageRequest::Cells(held, question) => self.cells(held, question, abandoned),
         };
-        answer.unwrap_or_else(Reply::from)
+        answer.unwrap_or_else(HttpReply::from)
     }
 
     /// Holds the last commit for a page that has paused, and describes it.
-    fn hold(&self) -> Result<Reply, Refusal> {
+    fn hold(&self) -> Result<HttpReply, Refusal> {
         let id = self.source.hold(&self.options)?;
         self.state(Some(id))
     }
 
     /// Describes a held commit, or else the last one, with any warnings from opening it.
-    fn state(&self, held: Option<HoldId>) -> Result<Reply, Refusal> {
+    fn state(&self, held: Option<HoldId>) -> Result<HttpReply, Refusal> {
         let warnings = Arc::new(Mutex::new(Vec::new()));
         let collected = warnings.clone();
         let options = self.options.clone().on_warning(move |warning| {
@@ -125,7 +125,7 @@ impl Site {
     }
 
     /// Returns the thinned rows of the file of statistics.
-    fn plot(&self) -> Result<Reply, Refusal> {
+    fn plot(&self) -> Result<HttpReply, Refusal> {
         let absent = || Refusal::new(StatusCode::NOT_FOUND, "no --stats file was named");
         let plot = self.plot.as_ref().ok_or_else(absent)?;
         Ok(plot.lock().refreshed()?.into())
@@ -137,7 +137,7 @@ impl Site {
         held: Option<HoldId>,
         question: Question,
         abandoned: Arc<AtomicBool>,
-    ) -> Result<Reply, Refusal> {
+    ) -> Result<HttpReply, Refusal> {
         let deadline = Instant::now() + TIME_TO_WORK;
         let must_stop = move || abandoned.load(Relaxed) || Instant::now() > deadline;
         let options = self.options.clone().cancel_when(must_stop);
@@ -147,14 +147,14 @@ impl Site {
         Ok(match question {
             Question::Picture { frame, layer, is_quick } => {
                 let gzipped = picture::draw(&board, frame, layer, is_quick)?;
-                Reply::new("application/octet-stream", gzipped)
+                HttpReply::new("application/octet-stream", gzipped)
                     .with(header::CONTENT_ENCODING, "gzip")
             }
             Question::Census(rect) => selection::census(&board, rect)?.into(),
             Question::Find(rect, code) => selection::find(&board, rect, &code)?.into(),
-            Question::Rle(rect) => Reply::new(TEXT, selection::rle(&board, rect)?),
+            Question::Rle(rect) => HttpReply::new(TEXT, selection::rle(&board, rect)?),
             Question::Png(rect, layer) => {
-                Reply::new("image/png", selection::png(&board, rect, layer)?)
+                HttpReply::new("image/png", selection::png(&board, rect, layer)?)
             }
         })
     }
@@ -178,7 +178,7 @@ fn excerpt(comments: &[String]) -> String {
 const TEXT: &str = "text/plain; charset=utf-8";
 
 /// Returns one of the page's own files, with the content type that its extension stands for.
-fn page_file(name: &str) -> Result<Reply, Refusal> {
+fn page_file(name: &str) -> Result<HttpReply, Refusal> {
     let missing = || Refusal::new(StatusCode::NOT_FOUND, "the viewer has no such page");
     let (_, text) = PAGE.iter().find(|(own, _)| *own == name).ok_or_else(missing)?;
     let kind = match name.rsplit('.').next() {
@@ -187,10 +187,10 @@ fn page_file(name: &str) -> Result<Reply, Refusal> {
         Some("svg") => "image/svg+xml",
         _ => "text/javascript; charset=utf-8",
     };
-    Ok(Reply::new(kind, *text))
+    Ok(HttpReply::new(kind, *text))
 }
 
-impl Reply {
+impl HttpReply {
     /// Returns a successful reply with the content type `kind`.
     fn new(kind: &str, body: impl Into<Vec<u8>>) -> Self {
         Self { status: StatusCode::OK, headers: Vec::new(), body: body.into() }
@@ -214,7 +214,7 @@ impl Reply {
     }
 }
 
-impl From<Value> for Reply {
+impl From<Value> for HttpReply {
     fn from(json: Value) -> Self {
         let answer = Self::new("application/json", json.to_string());
         let tag = format!("\"{}\"", answer.tag());
@@ -222,7 +222,7 @@ impl From<Value> for Reply {
     }
 }
 
-impl From<Refusal> for Reply {
+impl From<Refusal> for HttpReply {
     fn from(Refusal { status, reason }: Refusal) -> Self {
         Self { status, ..Self::new(TEXT, reason) }
     }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::plot::Plot;
 use super::request::{PageRequest, Token};
-use super::site::{Reply, Site};
+use super::site::{HttpReply, Site};
 use super::source::Source;
 use super::{overview, picture};
 use crate::api::{Board, Input};
@@ -75,7 +75,7 @@ fn an_overview_puts_each_blocks_cells_where_they_are() {
     assert_eq!(shades, expected.map(density_index));
 }
 
-fn ask(site: &Site, path: &str) -> Reply {
+fn ask(site: &Site, path: &str) -> HttpReply {
     let token = Token::from(7);
     match PageRequest::parse("localhost:1", &format!("/{token}/{path}"), &token) {
         Ok(request) => site.answer(request, Default::default()),

@@ -352,7 +352,8 @@ class Board:
             raise UsageError("a board's cells are packed, so an array of them is always a copy")
         return np.asarray(self.to_array(), dtype)
 
-    # Python would otherwise count rows from 0 until an IndexError, which an endless axis never gives.
+    # Python would otherwise count rows from 0 until an IndexError, which an endless axis never
+    # gives.
     __iter__ = None
 
     def __copy__(self) -> Board:

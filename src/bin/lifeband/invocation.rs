@@ -120,7 +120,8 @@ impl Invocation {
         Input::open(path, &self.options)
     }
 
-    /// Opens an INPUT argument of a command that writes `output`, whose disk takes the scratch files.
+    /// Opens an INPUT argument of a command that writes `output`, whose disk takes the scratch
+    /// files.
     pub fn open_for(&self, path: &Path, output: Option<&Path>) -> Result<Input> {
         let Some(output) = output else { return self.open(path) };
         signals::report_bus_errors_for(path);

@@ -38,8 +38,8 @@ struct JobState {
 /// An input whose name the job's output will take.
 struct ReplacedInput {
     path: PathBuf,
-    /// The inode at `path` when the job started. Another inode there means that the output has replaced
-    /// the input.
+    /// The inode at `path` when the job started. Another inode there means that the output has
+    /// replaced the input.
     original_inode: Option<u64>,
 }
 

@@ -64,7 +64,8 @@ export function contextOf(canvas) {
 export const formatCount = (count) => BigInt(count).toLocaleString("en");
 
 /**
- * Gives `take` the text of a form's field when it is entered, and shows any complaint that it returns.
+ * Gives `take` the text of a form's field when it is entered, and shows any complaint that it
+ * returns.
  * @param {HTMLInputElement} field
  * @param {(text: string) => string | undefined} take
  */
