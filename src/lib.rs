@@ -1,8 +1,10 @@
 //! Steps Conway's Game of Life on board files larger than RAM.
 //!
-//! A [`Board`] is a file with two bits per cell, before and after. It is stepped within a memory
-//! budget, and is a whole generation at every moment, however the process ends. [`convert`] moves
-//! cells between boards and other formats, and [`reference::step`] steps a small matrix in memory.
+//! A [`Board`] is a file that holds each cell's state before a step. Stepping writes the states
+//! after it to free pages of the same file, and a small commit makes those current. So only the
+//! parts that are changing take two bits per cell, and the file is a whole generation at every
+//! moment, however the process ends. All work keeps within a memory budget. [`convert`] moves cells
+//! between boards and other formats, and [`reference::step`] steps a small matrix in memory.
 //!
 //! ```
 //! use lifeband::{Board, Edge, NewBoard, Options, Rect, Size};
