@@ -40,7 +40,7 @@ pub use export::{Exporter, Stream};
 pub use format::{Format, has_gzip_name};
 pub use import::{Importer, LiveColour, ReadOptions, Reshape, recognize};
 pub use npy::write_header as write_npy_header;
-pub use png::mark_as_picture;
+pub use png::{ApngEncoder, PngEncoder, PngPixels};
 
 /// Returns the cells of `area` as RLE on the infinite plane. It fails once the text is much longer
 /// than `most_bytes`. Error messages call the output `name`.
