@@ -44,9 +44,9 @@ mod jobs;
 
 mod render;
 
-mod formats;
-
 mod objects;
+
+mod formats;
 
 mod engine;
 
