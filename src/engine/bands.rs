@@ -1,99 +1,119 @@
-//! A pass whose awake blocks do not fit in memory: it goes chunk by chunk.
+//! A pass whose awake blocks do not fit in memory, and which therefore goes chunk by chunk.
 //!
 //! Chunks read only committed cells, so they can be done in any order and by any process.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::field::{Arena, Coverage, Field};
+use super::assignment::Assignment;
 use super::measure::{Measures, Reading};
-use super::order::Order;
-use super::plan::Route;
-use super::steppers::{ChunkStepper, Overtime, Report};
+use super::plan::ChunkSequence;
+use super::steppers::{ChunkStepper, Report, StopTimeout};
+use super::working_set::{Arena, Coverage, WorkingSet};
 use super::{Driver, generation_after};
 use crate::error::Result;
 use crate::store::{BlockRange, Cursor, Pass, Transaction, UnfinishedBlocks};
 
-/// A pass under way.
-pub struct Underway {
+/// The progress of a pass in bands. A checkpoint records it, so that another job can resume the pass.
+pub struct PassProgress {
+    /// The pass's depth and measures, and the position after its last finished chunk.
     pub pass: Pass,
     /// What the finished blocks add to the reading of each step.
     pub readings: Vec<Reading>,
 }
 
-/// Does the rest of the pass in batches, of one order for each process. Returns the time spent
-/// computing, or `None` if it was stopped.
-pub(super) fn work_through(
+/// A chunk that is waiting for a process to take it.
+struct QueuedChunk {
+    blocks: BlockRange,
+    /// The position that the pass has reached once this chunk and all before it are done.
+    end: Cursor,
+}
+
+/// Does the rest of the pass in batches, each of which has one assignment for each process. Returns
+/// the time that this process spent computing, or `None` if the pass was stopped.
+pub(super) fn step_chunks(
     driver: &mut Driver,
     transaction: &mut Transaction,
-    route: &Route,
-    state: &mut Underway,
+    sequence: &ChunkSequence,
+    state: &mut PassProgress,
 ) -> Result<Option<Duration>> {
-    let footprint = driver.footprint(route.board);
-    let stepper = &mut *route.plan.method.stepper(route.plan.memory, footprint)?;
-    let generation = route.board.info().generation;
+    let footprint = driver.footprint(sequence.board);
+    let stepper = &mut *sequence.plan.method.stepper(sequence.plan.memory, footprint)?;
+    let generation = sequence.board.info().generation;
     let ranks = driver.team.size();
-    let (mut queue, mut lookahead, mut computing) =
-        (VecDeque::new(), state.pass.cursor.clone(), Duration::ZERO);
+    // The queue holds two batches, so that each process can fetch its next chunk ahead.
+    let mut queue = VecDeque::new();
+    let mut queue_end = state.pass.cursor.clone();
+    let mut computing = Duration::ZERO;
     let is_resumed = transaction.base().unfinished_pass().is_some();
     loop {
         while queue.len() < 2 * ranks
-            && let Some(blocks) = route.next_chunk(&mut lookahead)?
+            && let Some(blocks) = sequence.next_chunk(&mut queue_end)?
         {
-            queue.push_back((blocks, lookahead.clone()));
+            queue.push_back(QueuedChunk { blocks, end: queue_end.clone() });
         }
         let batch: Vec<_> = queue.drain(..ranks.min(queue.len())).collect();
-        let Some((_, batch_end)) = batch.last() else { break };
-        let order = |(rank, (blocks, _)): (usize, &(BlockRange, Cursor))| Order {
-            prefetch_queue: queue.get(rank).map(|(blocks, _)| blocks.clone()),
-            ..order_for(blocks.clone(), route, driver.setup.measures)
+        let Some(last_chunk) = batch.last() else { break };
+        let assignment = |(rank, chunk): (usize, &QueuedChunk)| Assignment {
+            next_blocks: queue.get(rank).map(|next| next.blocks.clone()),
+            ..assignment_for(chunk.blocks.clone(), sequence, driver.setup.measures)
         };
-        let orders: Vec<_> = batch.iter().enumerate().map(order).collect();
+        let assignments: Vec<_> = batch.iter().enumerate().map(assignment).collect();
 
-        driver.team.hand_out(&orders[1..], &transaction.writer())?;
-        let (from, to) =
-            (route.fraction_before(&state.pass.cursor), route.fraction_before(batch_end));
-        let mut show = |done: f64| {
+        driver.team.hand_out(&assignments[1..], &transaction.writer())?;
+        let (from, to) = (
+            sequence.fraction_before(&state.pass.cursor),
+            sequence.fraction_before(&last_chunk.end),
+        );
+        let mut report_progress = |done: f64| {
             driver.progress.reach(generation, (from + done * (to - from)) * state.pass.depth as f64)
         };
-        let own = orders[0].carry_out(
+        let own = assignments[0].carry_out(
             stepper,
-            route.board,
+            sequence.board,
             &transaction.writer(),
             driver.setup,
-            &mut show,
+            &mut report_progress,
         )?;
-        show(1.0);
+        report_progress(1.0);
         computing += own.as_ref().map_or(Duration::ZERO, |report| report.computing);
 
         let is_whole = record_batch(driver, transaction, state, own, &batch)?;
         let is_stopping = !is_whole || driver.should_stop() && !queue.is_empty();
-        if is_stopping || driver.commit_is_due(route.board) && !queue.is_empty() {
+        if is_stopping || driver.commit_is_due(sequence.board) && !queue.is_empty() {
             checkpoint(driver, transaction, state)?;
         }
         if is_stopping {
             return Ok(None);
         }
     }
-    let is_sound = !is_resumed || redo_damaged(driver, transaction, route, state, stepper)?;
+    let is_sound = !is_resumed || redo_damaged(driver, transaction, sequence, state, stepper)?;
     Ok(is_sound.then_some(computing))
 }
 
-/// The reading of a board's next step, which is computed and thrown away. `None` means that it
-/// was stopped.
-pub(super) fn read_next_step(driver: &Driver, route: &Route) -> Result<Option<Reading>> {
-    let (board, mut total) = (route.board, Reading::default());
-    let mut arena = Arena::new(route.plan.memory, driver.footprint(board))?;
+/// Computes the board's next step only for its reading, and throws the cells away. Returns `None`
+/// if it was stopped.
+pub(super) fn read_next_step(driver: &Driver, sequence: &ChunkSequence) -> Result<Option<Reading>> {
+    let board = sequence.board;
+    let mut total = Reading::default();
+    let mut arena = Arena::new(sequence.plan.memory, driver.footprint(board))?;
     let end = generation_after(board.path(), board.info().generation, 1)?;
-    let (pool, mut cursor, overtime) = (&arena.pool(), Route::start(board), Overtime::default());
-    while let Some(blocks) = route.next_chunk(&mut cursor)? {
-        if overtime.is_over(&driver.setup) {
+    let pool = &arena.pool();
+    let mut cursor = ChunkSequence::start(board);
+    let stop_timeout = StopTimeout::default();
+    while let Some(blocks) = sequence.next_chunk(&mut cursor)? {
+        if stop_timeout.is_over(&driver.setup) {
             return Ok(None);
         }
-        let field =
-            Field::load(board, route.awake, Coverage::Chunk { blocks, end }, driver.setup, pool)?;
-        if let Some(mut field) = field {
-            field.advance(end, &mut |_, reading| {
+        let working_set = WorkingSet::load(
+            board,
+            sequence.awake,
+            Coverage::Chunk { blocks, end },
+            driver.setup,
+            pool,
+        )?;
+        if let Some(mut working_set) = working_set {
+            working_set.advance(end, &mut |_, reading| {
                 total.merge(reading);
                 Ok(())
             })?;
@@ -102,7 +122,12 @@ pub(super) fn read_next_step(driver: &Driver, route: &Route) -> Result<Option<Re
     Ok(Some(total))
 }
 
-fn checkpoint(driver: &mut Driver, transaction: &mut Transaction, state: &Underway) -> Result<()> {
+/// Makes the finished chunks durable and records the pass's progress in the file.
+fn checkpoint(
+    driver: &mut Driver,
+    transaction: &mut Transaction,
+    state: &PassProgress,
+) -> Result<()> {
     driver.team.sync(transaction.base())?;
     let counts = driver.setup.measures.map(|measures| measures.encode(&state.readings));
     transaction.checkpoint(&state.pass, &counts.unwrap_or_default())?;
@@ -110,67 +135,73 @@ fn checkpoint(driver: &mut Driver, transaction: &mut Transaction, state: &Underw
     Ok(())
 }
 
-/// Adds a batch's reports to the pass, as far as the first that was dropped. Returns whether
-/// none was.
+/// Collects a batch's reports and adds them to the pass. `own` is the leader's report. A checkpoint
+/// cannot record a gap, so nothing is added after the first chunk that was given up. Returns
+/// whether every chunk was finished.
 fn record_batch(
     driver: &mut Driver,
     transaction: &mut Transaction,
-    state: &mut Underway,
+    state: &mut PassProgress,
     mut own: Option<Report>,
-    batch: &[(BlockRange, Cursor)],
+    batch: &[QueuedChunk],
 ) -> Result<bool> {
     let mut is_whole = true;
-    for (rank, (_, cursor)) in batch.iter().enumerate() {
+    for (rank, chunk) in batch.iter().enumerate() {
         let report = if rank == 0 {
             own.take()
         } else {
             driver.team.collect(rank, &transaction.writer())?
         };
-        match report.filter(|_| is_whole) {
-            Some(Report { entries, readings, .. }) => {
+        match report {
+            Some(Report { entries, readings, .. }) if is_whole => {
                 transaction.record(entries)?;
-                state.readings.iter_mut().zip(&readings).for_each(|(all, own)| all.merge(own));
-                state.pass.cursor = cursor.clone();
+                for (all, own) in state.readings.iter_mut().zip(&readings) {
+                    all.merge(own);
+                }
+                state.pass.cursor = chunk.end.clone();
             }
-            None => is_whole = false,
+            _ => is_whole = false,
         }
     }
     Ok(is_whole)
 }
 
-/// What earlier jobs wrote has lain on the disk since. Blocks of it that fail their checksums
-/// are done again, before they can replace sound ones. Returns `false` if it was stopped.
+/// Checks the blocks of a resumed pass, which may have been damaged on the disk since an earlier
+/// job wrote them. Any that fail their checksums are computed again, before the commit lets them
+/// replace sound blocks. Returns `false` if it was stopped.
 fn redo_damaged(
     driver: &mut Driver,
     transaction: &mut Transaction,
-    route: &Route,
-    state: &Underway,
+    sequence: &ChunkSequence,
+    state: &PassProgress,
     stepper: &mut dyn ChunkStepper,
 ) -> Result<bool> {
     checkpoint(driver, transaction, state)?;
-    let (board, Some(work)) = (route.board, UnfinishedBlocks::of(transaction.base())) else {
-        return Ok(true);
-    };
-    let overtime = Overtime::default();
+    let board = sequence.board;
+    let Some(work) = UnfinishedBlocks::of(transaction.base()) else { return Ok(true) };
+    let stop_timeout = StopTimeout::default();
     for entry in work.entries(board) {
         let entry = entry?;
-        if overtime.is_over(&driver.setup) {
+        if stop_timeout.is_over(&driver.setup) {
             return Ok(false);
         }
         if UnfinishedBlocks::is_damaged(board, &entry)? {
-            let (path, area) = (board.path().display(), entry.shape.rect);
+            let path = board.path().display();
+            let area = entry.shape.rect;
             let warning = format!(
                 "{path}: an unfinished pass's work in rectangle {area} is damaged, and is done again"
             );
             driver.setup.context.monitor().warn(&warning);
-            let order = order_for(BlockRange::of(entry.id), route, driver.setup.measures);
+            let assignment =
+                assignment_for(BlockRange::of(entry.id), sequence, driver.setup.measures);
             let writer = transaction.writer();
             let Some(report) =
-                order.carry_out(stepper, board, &writer, driver.setup, &mut |_| {})?
+                assignment.carry_out(stepper, board, &writer, driver.setup, &mut |_| {})?
             else {
                 return Ok(false);
             };
-            // A report leaves out a block that has not changed.
+            // A report leaves out a block that has not changed, so the damaged entry is taken back
+            // first.
             transaction.revert(entry.id)?;
             transaction.record(report.entries)?;
         }
@@ -178,16 +209,21 @@ fn redo_damaged(
     Ok(true)
 }
 
-fn order_for(blocks: BlockRange, route: &Route, measures: Option<Measures>) -> Order {
-    Order {
-        generation: route.board.info().generation,
-        depth: route.plan.depth,
-        awake: route.awake,
+/// Returns the assignment to advance `blocks` in this pass, with nothing to fetch ahead.
+fn assignment_for(
+    blocks: BlockRange,
+    sequence: &ChunkSequence,
+    measures: Option<Measures>,
+) -> Assignment {
+    Assignment {
+        generation: sequence.board.info().generation,
+        depth: sequence.plan.depth,
+        awake: sequence.awake,
         measures,
-        method: route.plan.method,
+        method: sequence.plan.method,
         blocks,
-        chunk_rows: route.plan.rows,
-        memory: route.plan.memory,
-        prefetch_queue: None,
+        chunk_rows: sequence.plan.rows,
+        memory: sequence.plan.memory,
+        next_blocks: None,
     }
 }

@@ -6,11 +6,11 @@
 //! | Part | Does |
 //! |---|---|
 //! | `pass` | Takes one pass. If the awake blocks fit in memory, it steps them as one working set |
-//! | `bands`, `order` | Take a pass chunk by chunk, if they do not fit |
-//! | `leap` | Takes a pass by HashLife, on the infinite plane |
+//! | `bands`, `assignment` | Take a pass chunk by chunk, if they do not fit |
+//! | `hashlife_pass` | Takes a pass by HashLife, on the infinite plane |
 //! | `plan/` | Chooses among these, and chooses the depth and the chunks |
 //! | `steppers/` | Advance one chunk with its halo |
-//! | `field/` | Holds the working set, and skips what has settled in it |
+//! | `working_set/` | Holds the working set, and skips what has settled in it |
 //! | `team/` | Shares the chunks among the processes of a cluster |
 //! | `measure/`, `observer` | Take measures, and hand them and the committed boards to observers |
 //! | `stability`, `window` | Find out whether a board repeats, and step a copy of a part of it |
@@ -18,13 +18,12 @@
 //!
 //! The engine never knows what is done with its readings.
 
+mod assignment;
 mod bands;
 mod clock;
-mod field;
-mod leap;
+mod hashlife_pass;
 mod measure;
 mod observer;
-mod order;
 mod pass;
 mod plan;
 mod progress;
@@ -34,6 +33,7 @@ pub mod team;
 #[cfg(test)]
 pub mod tests;
 mod window;
+mod working_set;
 
 use std::num::NonZeroU64;
 use std::path::Path;
@@ -46,14 +46,14 @@ pub use plan::Outlook;
 pub use plan::choice::{Engine, check_engine};
 pub use window::step_copy;
 
-use self::field::{Footprint, Setup};
-use self::leap::Leaper;
+use self::hashlife_pass::HashLifeState;
 use self::observer::{Observers, measures_for};
 use self::plan::Speeds;
 use self::plan::choice::{Chooser, engine_for};
 use self::progress::ProgressReporter;
-use self::stability::Probe;
+use self::stability::StabilityChecker;
 use self::team::Team;
+use self::working_set::{Footprint, Setup};
 use crate::cells::Size;
 use crate::context::Context;
 use crate::error::{Cause, Error, Result};
@@ -64,41 +64,44 @@ use crate::store::{Facts, Snapshot, Store};
 /// The most work that a crash may cost, unless the caller says otherwise.
 pub const DEFAULT_COMMIT_INTERVAL: Duration = Duration::from_secs(60);
 
-/// What to do to a board.
+/// The description of one run: how far to advance a board, by what means, and who follows it.
 pub struct Request<'a> {
     /// The generation to reach.
     pub target: u64,
     pub engine: Engine,
+    /// The vector instructions to step with.
     pub kernel: Kernel,
+    /// The time after which the run commits, or records an unfinished pass.
     pub commit_every: Duration,
-    /// Generations per pass, in place of the planner's choice.
+    /// The generations in each pass, if the planner is not to choose them.
     pub depth: Option<NonZeroU64>,
-    /// Rows per band, in place of the planner's choice.
+    /// The rows of cells in each band, if the planner is not to choose them.
     pub band_rows: Option<NonZeroU64>,
-    /// Stop early once the board repeats.
+    /// Whether the run ends early once the board repeats.
     pub until_stable: bool,
-    /// Whatever follows the run. The observers are called in this order.
+    /// The observers that follow the run. They are called in this order.
     pub observers: Vec<&'a mut dyn Observer>,
     /// The clock by which passes are planned, engines are chosen and commits fall due.
     pub clock: Clock,
-    /// Other processes that share each pass.
+    /// The other processes that share each pass, if there are any.
     pub team: Option<&'a Team<'a>>,
 }
 
 /// How a run ended. The board is committed in every case.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Outcome {
+    /// The number of passes that were committed.
     pub passes: u64,
-    /// The one that took the last step.
+    /// The engine that took the last pass.
     pub engine: Engine,
     /// The period, if the run ended because the board repeats.
     pub period: Option<u64>,
-    /// Whether it ended early because the monitor asked.
+    /// Whether the run ended early because the monitor asked it to stop.
     pub stopped: bool,
 }
 
 impl Request<'_> {
-    /// Just reach `target`.
+    /// Returns a request to reach generation `target`, with every default and no observer.
     pub fn to(target: u64) -> Result<Self> {
         Ok(Self {
             target,
@@ -115,7 +118,8 @@ impl Request<'_> {
     }
 }
 
-/// The generation that lies `count` after that of the board at `path`.
+/// Returns the generation that lies `count` after `generation`, or an error about the board at
+/// `path` if that overflows.
 pub fn generation_after(path: &Path, generation: u64, count: u64) -> Result<u64> {
     generation.checked_add(count).ok_or_else(|| {
         Error::usage(format_args!("{}: generations cannot be counted past 2^64", path.display()))
@@ -140,7 +144,7 @@ pub fn advance(board: &mut Store, generations: u64, context: &Context) -> Result
     run(board, Request::to(target)?, context).map(drop)
 }
 
-/// Carries out a request.
+/// Advances `board` as `request` says. This is the way into the engine.
 pub fn run(board: &mut Store, mut request: Request, context: &Context) -> Result<Outcome> {
     check_target(board.path(), board.info().generation, request.target)?;
     let measures = measures_for(&request.observers);
@@ -159,13 +163,13 @@ pub fn run(board: &mut Store, mut request: Request, context: &Context) -> Result
         speeds: Speeds::expected(&stepper, context.threads(), board.storage().is_in_memory()),
         progress: ProgressReporter::begin(board.info().generation, request.target, context),
         observers,
-        probe: Probe::default(),
+        stability: StabilityChecker::default(),
         outcome: Outcome {
             engine: if request.engine == Engine::Auto { Engine::Bands } else { request.engine },
             ..Outcome::default()
         },
         chooser: Chooser::default(),
-        leaper: None,
+        hashlife: None,
         last_commit: clock.now(),
         has_outgrown_memory: false,
         request,
@@ -186,10 +190,11 @@ fn prepare(board: &Store, context: &Context) -> Result<()> {
         ));
     }
     if board.info().rule.has_b0() {
-        // Empty blocks come alive.
+        // Empty blocks come alive under such a rule, so each of them needs space in the file.
         let Size { width, height } = board.info().size;
         let empty = width.div_ceil(8).saturating_mul(height).saturating_sub(board.live_bytes()?);
-        // A board whose empty space is known to come back to empty needs none.
+        // If the board's activity is known, its empty blocks are known to be empty again after each
+        // period, and need no space.
         if board.facts().settled == crate::store::KnownActivity::Unknown {
             board.storage().require_space(empty.saturating_sub(board.spare_bytes()?))?;
         }
@@ -197,18 +202,23 @@ fn prepare(board: &Store, context: &Context) -> Result<()> {
     Ok(())
 }
 
-/// A request under way.
+/// The state of one run, which all of its passes share.
 struct Driver<'a, 'r> {
     request: Request<'r>,
     team: &'a Team<'a>,
     setup: Setup<'a>,
+    /// The costs that the planner has learnt from the passes so far.
     speeds: Speeds,
     progress: ProgressReporter<'a>,
     observers: Observers<'r>,
-    probe: Probe,
+    /// The checks for [`Request::until_stable`].
+    stability: StabilityChecker,
+    /// The outcome so far.
     outcome: Outcome,
     chooser: Chooser,
-    leaper: Option<Leaper>,
+    /// HashLife's state, while HashLife has the job.
+    hashlife: Option<HashLifeState>,
+    /// The time of the last commit or checkpoint.
     last_commit: Instant,
     /// Whether the last pass ran out of memory before it had come far.
     has_outgrown_memory: bool,
@@ -219,18 +229,18 @@ impl Driver<'_, '_> {
     fn run(&mut self, board: &mut Store) -> Result<()> {
         loop {
             let generation = board.info().generation;
-            let owes_board = self.observers.await_board(generation);
+            let must_show_board = self.observers.await_board(generation);
             let is_finished = generation == self.request.target
                 || self.outcome.period.is_some()
                 || self.observers.have_enough();
-            if is_finished && !owes_board {
+            if is_finished && !must_show_board {
                 return self.finish(board);
             }
             if self.should_stop() {
                 self.outcome.stopped = true;
                 return Ok(());
             }
-            if owes_board {
+            if must_show_board {
                 self.observers.show(board)?;
                 continue;
             }
@@ -255,36 +265,40 @@ impl Driver<'_, '_> {
         Footprint::new(board.grid(), self.setup.measures)
     }
 
+    /// Returns whether this process or any member of its team has been asked to stop.
     fn should_stop(&self) -> bool {
         self.setup.context.monitor().stop_requested() || self.team.stop_requested()
     }
 
-    /// Never on a scratch board, which is lost in a crash anyway.
+    /// Returns whether the commit interval has passed. A commit is never due on a scratch board,
+    /// which a crash loses anyway.
     fn commit_is_due(&self, board: &Snapshot) -> bool {
         self.setup.clock.since(self.last_commit) >= self.request.commit_every
             && !board.storage().is_scratch()
     }
 
-    /// Follows the commit of a pass that `engine` took.
+    /// Notes that `engine` has just committed a pass.
     fn note_pass(&mut self, engine: Engine) {
         self.last_commit = self.setup.clock.now();
         self.outcome.passes += 1;
         self.outcome.engine = engine;
     }
 
-    /// The facts for a commit of `generation`, after a pass from a commit with the facts `before`.
+    /// Returns the facts for a commit of `generation`, after a pass from a commit with the facts
+    /// `before`.
     ///
-    /// The observers make their output durable first: a retry can write again what is ahead of the
-    /// board, but cannot make up what is behind it.
+    /// The observers make their output durable first. A retry can write again any output that is
+    /// ahead of the board, but cannot make up output that is behind it.
     fn prepare_commit(&mut self, before: Facts, generation: u64) -> Result<Facts> {
         let mut records = before.records;
-        // The board moves on from its record, unless an observer brings that up to date.
+        // The record of the statistics file falls behind the board, unless an observer brings it up
+        // to date.
         records.stats = records.stats.after_step_without_file(before.generation);
         Ok(Facts { generation, records: self.observers.before_commit(records)?, ..before })
     }
 }
 
-/// The first multiple of `every` after `generation`.
+/// Returns the first multiple of `every` after `generation`.
 fn next_multiple(generation: u64, every: NonZeroU64) -> u64 {
     (generation - generation % every).saturating_add(every.get())
 }

@@ -40,7 +40,7 @@ pub trait Observer {
         Ok(())
     }
 
-    /// Follows the last sample and the last board of a run that was not stopped.
+    /// Is called after the last sample and the last board of a run that was not stopped.
     fn on_end(&mut self) -> Result<()> {
         Ok(())
     }
@@ -62,6 +62,7 @@ pub struct Observers<'a> {
     observers: Vec<&'a mut dyn Observer>,
     /// The generations between the samples of each observer, if that observer takes any.
     sample_intervals: Vec<Option<NonZeroU64>>,
+    /// The maker of samples, if any observer takes them.
     series: Option<Series>,
     /// The generation of the last board that was shown, which must not be shown again.
     last_shown: Option<u64>,
@@ -90,6 +91,7 @@ impl<'a> Observers<'a> {
         }
     }
 
+    /// Gives `sample` to each observer whose interval its generation falls on.
     fn hand_out(&mut self, sample: &Sample) -> Result<()> {
         for (observer, interval) in self.observers.iter_mut().zip(&self.sample_intervals) {
             if interval.is_some_and(|every| sample.generation % every == 0) {

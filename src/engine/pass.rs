@@ -1,38 +1,43 @@
 //! One pass: the awake blocks are read once, advanced many generations, written once, and committed.
 //!
-//! If they fit in memory, the pass is one field, and lasts until a commit is due. Otherwise it goes
-//! in `bands`, as deep as the planner says.
+//! If the awake blocks fit in memory, the pass is one working set, and lasts until a commit is due.
+//! Otherwise it goes in `bands`, as deep as the planner says.
 
 use std::num::NonZeroU64;
 
-use super::bands::{Underway, read_next_step, work_through};
-use super::field::{Arena, Awake, CountCycle, Coverage, Field, VISIT, cycle_of};
-use super::leap::leap_towards;
+use super::bands::{PassProgress, read_next_step, step_chunks};
+use super::hashlife_pass::try_hashlife_pass;
 use super::measure::{Measures, Reading};
-use super::plan::{Plan, Planner, Route, Workload};
+use super::plan::{ChunkSequence, Plan, Planner, Workload};
 use super::steppers::{DEEPEST_DIRECT, deepest_direct};
+use super::working_set::{Arena, Awake, CountCycle, Coverage, VISIT, WorkingSet, cycle_of};
 use super::{Driver, Engine, stability};
 use crate::error::Result;
 use crate::store::{Facts, KnownActivity, Only, PERIOD, Pass, Snapshot, Store, Transaction};
 
-/// Takes one pass that ends at or before `end`, and commits it. If the monitor says stop in the
-/// middle of bands, it records how far it came instead.
+/// A pass in memory that outgrows the budget in fewer generations than this is followed by a pass in
+/// bands. Trying again in memory would cost a commit and gain little.
+const SHORTEST_USEFUL_PASS: u64 = 8 * VISIT as u64;
+
+/// Takes one pass that ends at or before `end`, and commits it. If a pass in bands is asked to stop
+/// part of the way through, a checkpoint records how far it came instead.
 pub(super) fn pass_towards(driver: &mut Driver, store: &mut Store, end: u64) -> Result<()> {
     let generation = store.info().generation;
-    // The job that began a pass made the check before it.
+    // An unfinished pass needs no check of stability, since the job that began it made one.
     if driver.request.until_stable && store.unfinished_pass().is_none() {
-        driver.outcome.period = driver.probe.on_board(store, &driver.setup)?;
+        driver.outcome.period = driver.stability.on_board(store, &driver.setup)?;
         if driver.outcome.period.is_some() || driver.should_stop() {
             return Ok(());
         }
     }
-    let next_check = driver
-        .request
-        .until_stable
-        .then(|| stability::next_check(generation))
-        .filter(|&check| check < end);
-    let (deepest, generations) = (next_check.unwrap_or(end) - generation, end - generation);
-    if leap_towards(driver, store, generation + deepest)? {
+    let next_check = match stability::next_check(generation) {
+        check if driver.request.until_stable && check < end => Some(check),
+        _ => None,
+    };
+    let generations = end - generation;
+    // A pass by HashLife or in bands must end at the next check. One in memory checks as it goes.
+    let deepest = next_check.unwrap_or(end) - generation;
+    if try_hashlife_pass(driver, store, generation + deepest)? {
         return Ok(());
     }
     if let Some(resumed) = resume(driver, store, deepest)? {
@@ -42,7 +47,8 @@ pub(super) fn pass_towards(driver: &mut Driver, store: &mut Store, end: u64) -> 
     let mut transaction = store.begin()?;
     let board = &transaction.detached_base();
     let wanted = driver.request.depth.map(|depth| depth.get().min(generations));
-    // Only the first round of a field can take what is left over from whole periods.
+    // Only the first round of a working set can take generations that are left over from whole
+    // periods. A pass that goes through checks therefore ends on a whole period, as the checks do.
     let end = match (wanted, next_check) {
         (Some(depth), _) => generation + depth.min(deepest),
         (None, Some(_)) => end - end % PERIOD,
@@ -63,6 +69,7 @@ fn memory_of_each(driver: &Driver) -> usize {
     driver.team.least_memory(driver.setup.context.memory()) as usize
 }
 
+/// Measures the blocks of `board` that are awake in a pass of `generations`.
 fn workload(driver: &Driver, board: &Snapshot, generations: u64) -> Result<Workload> {
     Workload::measure(
         board,
@@ -71,18 +78,22 @@ fn workload(driver: &Driver, board: &Snapshot, generations: u64) -> Result<Workl
     )
 }
 
+/// Returns whether the next pass should be one working set rather than bands. This clears the note
+/// that the last pass outgrew the memory.
 fn should_stay_in_memory(driver: &mut Driver, work: &Workload, generations: u64) -> bool {
-    // A short pass gains nothing from staying, and small chunks keep it in cache.
-    let is_brief = generations <= DEEPEST_DIRECT && work.bytes > Planner::CACHED_BYTES;
+    // A short pass gains nothing from holding all its blocks at once, and small chunks stay in
+    // cache.
+    let is_short = generations <= DEEPEST_DIRECT && work.bytes > Planner::CACHED_BYTES;
     let is_worth_sharing = driver.team.size() > 1 && work.blocks > driver.team.size() as u64;
     let has_just_outgrown = std::mem::take(&mut driver.has_outgrown_memory);
     let is_banded =
-        driver.request.band_rows.is_some() || is_brief || is_worth_sharing || has_just_outgrown;
+        driver.request.band_rows.is_some() || is_short || is_worth_sharing || has_just_outgrown;
     work.blocks == 0 || !is_banded && work.bytes_with_room_to_spread() <= memory_of_each(driver)
 }
 
-/// Steps to `end`, or less far if something calls for a commit. Returns the generation that it
-/// reached, or `None` if it had no room for a single round.
+/// Steps all the awake blocks as one working set, to `end` or until something needs a commit, and
+/// records them in `transaction`. Returns the generation reached, or `None` if there was no room
+/// for a single round.
 fn pass_in_memory(
     driver: &mut Driver,
     transaction: &mut Transaction,
@@ -90,45 +101,53 @@ fn pass_in_memory(
     work: &Workload,
     end: u64,
 ) -> Result<Option<u64>> {
-    let (memory, start) = (memory_of_each(driver), board.info().generation);
+    let memory = memory_of_each(driver);
+    let start = board.info().generation;
     let mut arena = Arena::new(memory.min(work.most_bytes), driver.footprint(board))?;
-    let (pool, sleeping) = (&arena.pool(), sleeping_cycle(driver, board, work.awake)?);
-    let Some(mut field) =
-        Field::load(board, work.awake, Coverage::Whole { memory }, driver.setup, pool)?
+    let pool = &arena.pool();
+    let sleeping = sleeping_cycle(driver, board, work.awake)?;
+    let Some(mut working_set) =
+        WorkingSet::load(board, work.awake, Coverage::Whole { memory }, driver.setup, pool)?
     else {
         return Ok(None);
     };
     loop {
-        let check = driver.request.until_stable.then(|| stability::next_check(field.generation()));
+        let check =
+            driver.request.until_stable.then(|| stability::next_check(working_set.generation()));
         let observers = &mut driver.observers;
-        let has_room =
-            field.advance(check.map_or(end, |check| check.min(end)), &mut |from, reading| {
+        let has_room = working_set.advance(
+            check.map_or(end, |check| check.min(end)),
+            &mut |from, reading| {
                 let counts = reading.counts + sleeping[((from - start) % PERIOD) as usize];
                 observers.record_step(from, &Reading { counts, ..*reading })
-            })?;
-        driver.progress.reach(field.generation(), 0.0);
-        if !has_room && field.generation() == start {
+            },
+        )?;
+        driver.progress.reach(working_set.generation(), 0.0);
+        if !has_room && working_set.generation() == start {
             return Ok(None);
         }
-        // Each new try costs a commit, so one that fails soon is followed by bands.
-        driver.has_outgrown_memory = !has_room && field.generation() - start < 8 * VISIT as u64;
+        driver.has_outgrown_memory =
+            !has_room && working_set.generation() - start < SHORTEST_USEFUL_PASS;
+        // If a check cannot rule out that the board repeats, the board is committed to be checked in full.
         if !has_room
-            || field.generation() == end
+            || working_set.generation() == end
             || driver.should_stop()
             || driver.observers.have_enough()
             || driver.chooser.is_due(driver.setup.clock)
             || driver.commit_is_due(board)
-            || check == Some(field.generation())
-                && !driver.probe.rules_out(&field, board.grid(), &driver.setup)?
+            || check == Some(working_set.generation())
+                && !driver.stability.rules_out(&working_set, board.grid(), &driver.setup)?
         {
-            let entries = field.store(&transaction.writer())?;
-            return transaction.record(entries).map(|()| Some(field.generation()));
+            let entries = working_set.store(&transaction.writer())?;
+            return transaction.record(entries).map(|()| Some(working_set.generation()));
         }
     }
 }
 
-/// Takes up the board's unfinished pass, if it leads where this job is going.
-fn resume(driver: &mut Driver, store: &mut Store, generations: u64) -> Result<Option<Planned>> {
+/// Returns a plan for the rest of the board's unfinished pass, if it has one that this job can
+/// finish. Otherwise any unfinished pass is dropped with a warning. `generations` is the distance
+/// to this job's next stop.
+fn resume(driver: &mut Driver, store: &mut Store, generations: u64) -> Result<Option<PlannedPass>> {
     let Some(mut pass) = store.unfinished_pass().cloned() else { return Ok(None) };
     let work = workload(driver, store, pass.depth)?;
     let plan = planner_for(driver, store, &work, generations, pass.depth)?.with_depth(pass.depth);
@@ -146,17 +165,18 @@ fn resume(driver: &mut Driver, store: &mut Store, generations: u64) -> Result<Op
         (_, None) => "its record is damaged",
         (Some(plan), Some(readings)) => {
             (pass.count_every, pass.measures) = wanted;
-            return Ok(Some(Planned { plan, work, state: Underway { pass, readings } }));
+            return Ok(Some(PlannedPass { plan, work, state: PassProgress { pass, readings } }));
         }
     };
-    let (path, end) = (store.path().display(), store.info().generation.saturating_add(pass.depth));
+    let path = store.path().display();
+    let end = store.info().generation.saturating_add(pass.depth);
     driver.setup.context.monitor().warn(&format!(
         "{path}: dropping the unfinished pass to generation {end}, because {obstacle}"
     ));
     Ok(None)
 }
 
-/// For `generations` in all, in passes no deeper than `deepest`.
+/// Returns a planner for `generations` in all, in passes no deeper than `deepest`.
 fn planner_for<'p>(
     driver: &'p Driver,
     board: &'p Snapshot,
@@ -180,14 +200,17 @@ fn planner_for<'p>(
     })
 }
 
+/// Plans a fresh pass in bands of at most `generations`. If the `wanted` depth does not fit, it
+/// warns, and lowers the request's depth for the rest of the run.
 fn plan_pass(
     driver: &mut Driver,
     board: &Snapshot,
     work: Workload,
     wanted: Option<u64>,
     generations: u64,
-) -> Result<Planned> {
-    // If the board is awake only for the generations left over, the next pass will be cheap.
+) -> Result<PlannedPass> {
+    // Most blocks may be awake only because of the generations left over from whole periods. This
+    // pass is then kept short, and they sleep through the next.
     let settled = workload(driver, board, PERIOD)?;
     let is_mostly_asleep = settled.awake != work.awake && 4 * settled.blocks < work.blocks;
     let generations = if is_mostly_asleep && wanted.is_none() {
@@ -213,41 +236,44 @@ fn plan_pass(
 
     let (count_every, measures) = recorded(driver.setup.measures);
     let readings = vec![Reading::default(); if count_every == 0 { 0 } else { depth as usize }];
-    let pass = Pass { depth, cursor: Route::start(board), count_every, measures };
-    Ok(Planned { plan, work, state: Underway { pass, readings } })
+    let pass = Pass { depth, cursor: ChunkSequence::start(board), count_every, measures };
+    Ok(PlannedPass { plan, work, state: PassProgress { pass, readings } })
 }
 
-/// Gives the observers their last sample, if that depends on the generations to come. Returns `false`
-/// if it was stopped.
+/// Gives the observers their last sample, if that depends on the generations to come. Returns
+/// `false` if the work was stopped.
 pub(super) fn look_ahead(driver: &mut Driver, board: &Snapshot) -> Result<bool> {
     let generation = board.info().generation;
     if !driver.observers.await_step_from(generation) {
         return Ok(true);
     }
     let work = workload(driver, board, 1)?;
-    // Only a field can be stepped and then thrown away.
+    // The direct stepper writes as it goes, so only a working set can be stepped and thrown away.
     let planner = Planner { deepest_direct: 0, ..planner_for(driver, board, &work, 1, 1)? };
     let plan = &planner.with_depth(1).ok_or_else(|| planner.too_small(board.path()))?;
-    let route = Route { board, awake: work.awake, plan, hull: work.hull.clone() };
-    let Some(reading) = read_next_step(driver, &route)? else {
+    let sequence =
+        ChunkSequence { board, awake: work.awake, plan, awake_range: work.awake_range.clone() };
+    let Some(reading) = read_next_step(driver, &sequence)? else {
         return Ok(false);
     };
     driver.observers.record_step(generation, &reading).map(|()| true)
 }
 
+/// Carries out a planned pass, hands its readings to the observers, and commits it.
 fn pass_in_bands(
     driver: &mut Driver,
     mut transaction: Transaction,
-    Planned { plan, work, mut state }: Planned,
+    PlannedPass { plan, work, mut state }: PlannedPass,
 ) -> Result<()> {
     let board = &transaction.detached_base();
     let (generation, depth) = (board.info().generation, state.pass.depth);
-    let route = Route { board, awake: work.awake, plan: &plan, hull: work.hull };
-    let inherited = route.fraction_before(&state.pass.cursor);
+    let sequence =
+        ChunkSequence { board, awake: work.awake, plan: &plan, awake_range: work.awake_range };
+    let inherited = sequence.fraction_before(&state.pass.cursor);
     driver.progress.inherit(generation, inherited * depth as f64);
 
     let started = driver.setup.clock.now();
-    let Some(computing) = work_through(driver, &mut transaction, &route, &mut state)? else {
+    let Some(computing) = step_chunks(driver, &mut transaction, &sequence, &mut state)? else {
         return Ok(());
     };
     let sleeping = sleeping_cycle(driver, board, work.awake)?;
@@ -258,45 +284,49 @@ fn pass_in_bands(
     }
     driver.team.sync(board)?;
     commit(driver, transaction, generation + depth)?;
+    // The time of a resumed pass covers only a part of it, so the planner cannot learn from that.
     if board.unfinished_pass().is_none() {
         driver.speeds.learn(&plan, computing, driver.setup.clock.since(started));
     }
     Ok(())
 }
 
-/// The counts that the board would go through if every block slept.
+/// Returns the counts that the whole board would go through if every block slept. They are to be
+/// added to the readings of a pass, and are 0 unless that pass lets settled blocks sleep.
 fn sleeping_cycle(driver: &Driver, board: &Snapshot, awake: Awake) -> Result<CountCycle> {
     let mut total = CountCycle::default();
-    if driver.setup.is_counting() && awake == Awake::Restless {
+    if driver.setup.is_counting() && awake == Awake::Active {
         for entry in board.entries(board.grid().blocks(), Only::All) {
-            total
-                .iter_mut()
-                .zip(cycle_of(&entry?))
-                .for_each(|(total, count)| *total = *total + count);
+            for (total, count) in total.iter_mut().zip(cycle_of(&entry?)) {
+                *total = *total + count;
+            }
         }
     }
     Ok(total)
 }
 
+/// Commits a pass in memory or in bands as `generation`. A pass shorter than a period has not found
+/// out what has settled.
 fn commit(driver: &mut Driver, transaction: Transaction, generation: u64) -> Result<()> {
     let facts = transaction.base().facts();
-    let is_brief = generation - facts.generation < PERIOD;
+    let is_short = generation - facts.generation < PERIOD;
     let settled =
-        if is_brief { KnownActivity::Unknown } else { Measures::settled(driver.setup.measures) };
+        if is_short { KnownActivity::Unknown } else { Measures::settled(driver.setup.measures) };
     let facts = driver.prepare_commit(facts, generation)?;
     transaction.commit(Facts { settled, ..facts })?;
     driver.note_pass(Engine::Bands);
     Ok(())
 }
 
-/// How often a pass measures, and what, as its record in the file says it.
+/// Returns `measures` as the record of an unfinished pass stores them: the interval, and a bit for
+/// each kind.
 fn recorded(measures: Option<Measures>) -> (u64, u32) {
     measures.map_or((0, 0), |measures| (measures.every.get(), measures.bits()))
 }
 
-/// A pass in bands, about to start or to go on.
-struct Planned {
+/// A pass in bands that is ready to start or to resume.
+struct PlannedPass {
     plan: Plan,
     work: Workload,
-    state: Underway,
+    state: PassProgress,
 }

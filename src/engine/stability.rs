@@ -9,9 +9,9 @@ use std::num::NonZeroU64;
 
 use rayon::prelude::*;
 
-use super::field::{Awake, Field, Setup};
 use super::next_multiple;
 use super::window::walls_of;
+use super::working_set::{Awake, Setup, WorkingSet};
 use crate::cells::{Bitmap, Rect, Size};
 use crate::error::Result;
 use crate::kernel::BitmapRun;
@@ -31,8 +31,9 @@ const ALL_PERIODS: Periods = (1 << (LONGEST_PERIOD + 1)) - 2;
 /// Returns the generations between checks: 60 at first, and later at most an eighth of those so
 /// far.
 fn spacing(generation: u64) -> NonZeroU64 {
-    let doublings = (generation / 480).max(1).ilog2();
-    NonZeroU64::MIN.saturating_add((60 << doublings) - 1)
+    const FIRST_SPACING: u64 = 60;
+    let doublings = (generation / (8 * FIRST_SPACING)).max(1).ilog2();
+    NonZeroU64::MIN.saturating_add((FIRST_SPACING << doublings) - 1)
 }
 
 /// Returns the first generation after `generation` at which the board is checked.
@@ -42,21 +43,26 @@ pub fn next_check(generation: u64) -> u64 {
 
 /// Makes the checks of one run, and remembers what helps the next check.
 #[derive(Default)]
-pub struct Probe {
+pub struct StabilityChecker {
     /// The block that last failed to repeat. The next check starts there, since it will probably
     /// fail again.
-    suspect: Option<BlockId>,
+    last_failed: Option<BlockId>,
     /// The generation of the last check that was finished, so that none is made twice.
     last_checked: Option<u64>,
 }
 
-impl Probe {
+impl StabilityChecker {
     /// Returns whether the awake blocks of the working set show that the board does not repeat.
-    pub fn rules_out(&mut self, field: &Field, grid: &Grid, setup: &Setup) -> Result<bool> {
-        let awake = || field.called().iter().copied().map(Ok);
+    pub fn rules_out(
+        &mut self,
+        working_set: &WorkingSet,
+        grid: &Grid,
+        setup: &Setup,
+    ) -> Result<bool> {
+        let awake = || working_set.scheduled().iter().copied().map(Ok);
         let is_ruled_out =
-            self.check(grid, setup, awake, |window| field.read_rect(window))?.is_none();
-        self.last_checked = is_ruled_out.then_some(field.generation());
+            self.check(grid, setup, awake, |window| working_set.read_rect(window))?.is_none();
+        self.last_checked = is_ruled_out.then_some(working_set.generation());
         Ok(is_ruled_out)
     }
 
@@ -69,7 +75,7 @@ impl Probe {
         {
             return Ok(None);
         }
-        let awake = Awake::whatever_has_settled(board);
+        let awake = Awake::ignoring_activity(board);
         self.check(
             grid,
             setup,
@@ -88,11 +94,11 @@ impl Probe {
         blocks: impl Fn() -> Ids,
         read: impl Fn(Rect) -> Result<Bitmap> + Sync,
     ) -> Result<Option<u64>> {
-        // The blocks from the suspect on come first, and then those before it.
-        let suspect = self.suspect;
-        let ids = |from_suspect: bool| {
+        // The block that failed last comes first, with those after it. Those before it follow.
+        let last_failed = self.last_failed;
+        let ids = |from_last_failed: bool| {
             blocks().filter(move |id| {
-                id.as_ref().map_or(true, |&id| (Some(id) >= suspect) == from_suspect)
+                id.as_ref().map_or(true, |&id| (Some(id) >= last_failed) == from_last_failed)
             })
         };
         let mut ids = ids(true).chain(ids(false));
@@ -104,6 +110,7 @@ impl Probe {
             if batch.is_empty() {
                 return Ok(Some(periods.trailing_zeros().into()));
             }
+            // This returns the remaining periods that a block and its surroundings have.
             let narrow = |&id: &BlockId| {
                 let reach = grid.topology().areas(grid.shape(id).rect.inflated(LONGEST_PERIOD));
                 reach.flat_map(|area| area.pieces(CORE)).try_fold(periods, |periods, area| {
@@ -115,7 +122,7 @@ impl Probe {
             for (id, found) in batch.into_iter().zip(found) {
                 periods &= found;
                 if periods == 0 || setup.context.monitor().stop_requested() {
-                    self.suspect = Some(id);
+                    self.last_failed = Some(id);
                     return Ok(None);
                 }
             }

@@ -1,60 +1,57 @@
-//! Frees the nodes that neither the pattern nor a computation under way has any use for.
+//! The garbage collector: it frees the nodes that neither the pattern nor a computation under way
+//! needs.
 
 use super::table::{Id, UNKNOWN};
-use super::{Halt, LEAF, Universe};
+use super::{Halt, LEAF, Node, Universe};
 
-/// Results are kept if that leaves the tables no fuller than this, in hundredths.
-const ROOMY: usize = 60;
-/// With less room than this, collecting would take all of the time.
-const FULL: usize = 90;
+/// Results are kept if that leaves the tables no fuller than this percentage.
+const MOST_PERCENT_WITH_RESULTS: usize = 60;
+/// If the tables stay fuller than this percentage even without results, HashLife gives up, since
+/// collecting would take all of its time.
+const MOST_PERCENT: usize = 90;
 
-impl Universe {
-    /// Makes sure of room for some more nodes of each kind. `kept` is a node that is not yet held.
-    #[inline]
-    pub(super) fn make_room(&mut self, nodes: usize, kept: (Id, u8)) -> Result<(), Halt> {
-        if self.has_room_for(nodes) { Ok(()) } else { self.collect(nodes, kept) }
-    }
-
-    #[inline]
-    pub(super) fn has_room_for(&self, nodes: usize) -> bool {
-        self.leaves.has_room_for(nodes) && self.branches.has_room_for(nodes)
-    }
-
-    #[cold]
-    fn collect(&mut self, nodes: usize, kept: (Id, u8)) -> Result<(), Halt> {
-        for (keeps_results, most) in [(true, ROOMY), (false, FULL)] {
-            for (node, level) in [self.held.clone(), vec![self.root, kept]].concat() {
-                self.mark(node, level, keeps_results);
-            }
-            let leaves = &self.leaves;
-            self.branches.forget(|branches, node, level| {
-                match branches.slots[node as usize].result {
-                    UNKNOWN => false,
-                    _ if !branches.is_marked(node) => false,
-                    result if level == LEAF + 1 => !leaves.is_marked(result),
-                    result => !branches.is_marked(result),
-                }
-            });
-            self.leaves.free_unmarked();
-            self.branches.free_unmarked();
-            if self.leaves.fullness().max(self.branches.fullness()) <= most
-                && self.has_room_for(nodes)
-            {
-                return Ok(());
-            }
+/// Frees enough for `nodes` more nodes of each kind. It first tries to keep the results that are
+/// known, and then drops them too. `kept` is a node that must survive although it is not yet held.
+#[cold]
+pub(super) fn collect(universe: &mut Universe, nodes: usize, kept: Node) -> Result<(), Halt> {
+    for (keeps_results, most_percent) in [(true, MOST_PERCENT_WITH_RESULTS), (false, MOST_PERCENT)]
+    {
+        for node in [universe.held.clone(), vec![universe.root, kept]].concat() {
+            mark(universe, node.id, node.level, keeps_results);
         }
-        Err(Halt::Full)
-    }
-
-    fn mark(&mut self, node: Id, level: u8, with_results: bool) {
-        if level == LEAF {
-            self.leaves.mark(node);
-        } else if self.branches.mark(node) {
-            let slot = &self.branches.slots[node as usize];
-            let result = Some(slot.result).filter(|&result| with_results && result != UNKNOWN);
-            for part in slot.key.into_iter().chain(result) {
-                self.mark(part, level - 1, with_results);
+        // A node that survives must not point to a result that is about to be freed.
+        let leaves = &universe.leaves;
+        universe.branches.forget_results(|branches, node, level| {
+            match branches.slots[node as usize].result {
+                UNKNOWN => false,
+                _ if !branches.is_marked(node) => false,
+                result if level == LEAF + 1 => !leaves.is_marked(result),
+                result => !branches.is_marked(result),
             }
+        });
+        universe.leaves.free_unmarked();
+        universe.branches.free_unmarked();
+        let percent_full = universe.leaves.percent_full().max(universe.branches.percent_full());
+        if percent_full <= most_percent && universe.has_room_for(nodes) {
+            return Ok(());
+        }
+    }
+    Err(Halt::Full)
+}
+
+/// Marks `node` and all the nodes below it as needed. If `with_results` is set, their results are
+/// marked too.
+fn mark(universe: &mut Universe, node: Id, level: u8, with_results: bool) {
+    if level == LEAF {
+        universe.leaves.mark(node);
+    } else if universe.branches.mark(node) {
+        let slot = &universe.branches.slots[node as usize];
+        let result = slot.result;
+        for quarter in slot.key {
+            mark(universe, quarter, level - 1, with_results);
+        }
+        if with_results && result != UNKNOWN {
+            mark(universe, result, level - 1, with_results);
         }
     }
 }

@@ -1,108 +1,122 @@
-//! From a quadtree to HashLife's nodes, and back.
+//! Converts a [`Quadtree`] into HashLife's nodes, and back.
+//!
+//! A quadtree's nodes have *numbers*, and HashLife's have *ids*. A quadtree's leaves are 8 cells
+//! square, so four of them make one of HashLife's leaves.
 
 use std::array::from_fn;
 use std::path::Path;
 
 use super::table::{Id, Table};
-use super::{Halt, LEAF, Universe};
+use super::{Halt, LEAF, LEAST_ROOT_LEVEL, Node, Universe};
 use crate::context::Context;
 use crate::error::Result;
 use crate::hashlife::quadtree::{Quadtree, TreeBuilder};
 use crate::kernel::{Square, Stepper};
 
-/// The byte of a leaf that is a row of one of its quarters.
+/// While a tree is loaded, the caller is asked whether to halt once in this many nodes.
+const NODES_BETWEEN_CHECKS: u32 = 1024;
+
+/// Returns the index of the byte of a leaf that holds one `row` of one `quarter`.
 fn byte_of(quarter: usize, row: usize) -> usize {
     16 * (quarter / 2) + 2 * row + quarter % 2
 }
 
-impl Universe {
-    /// The cells of a tree that lies as Golly's do, in tables of this many bytes.
-    pub fn load(
-        tree: &Quadtree,
-        stepper: &Stepper,
-        bytes: usize,
-        should_halt: &mut dyn FnMut() -> bool,
-    ) -> Result<Self, Halt> {
-        let mut universe = Self {
-            stepper: stepper.clone(),
-            leaves: Table::within(bytes / 4),
-            branches: Table::within(bytes - bytes / 4),
-            root: (0, LEAF + 2),
-            exponent: 0,
-            held: Vec::new(),
-            until_asking: 0,
-        };
-        let (mut nodes, mut ids) = (tree.nodes(), vec![0]);
-        if nodes.count() as usize * size_of::<Id>() > bytes / 4 {
+/// Loads the cells of `tree` into tables of `bytes` in all. The tree must be centred on the origin
+/// as Golly's are.
+pub fn from_tree(
+    tree: &Quadtree,
+    stepper: &Stepper,
+    bytes: usize,
+    should_halt: &mut dyn FnMut() -> bool,
+) -> Result<Universe, Halt> {
+    let mut universe = Universe::empty(stepper, bytes);
+    let mut nodes = tree.nodes();
+    // This gives the id for each number. A node's quarters have lower numbers, and so are loaded
+    // before it.
+    let mut ids = vec![0];
+    if nodes.count() as usize * size_of::<Id>() > bytes / 4 {
+        return Err(Halt::Full);
+    }
+    for number in 1..=nodes.count() {
+        if !universe.has_room_for(1) {
             return Err(Halt::Full);
         }
-        for number in 1..=nodes.count() {
-            if !universe.has_room_for(1) {
-                return Err(Halt::Full);
-            }
-            if number % 1024 == 0 && should_halt() {
-                return Err(Halt::Interrupted);
-            }
-            let mut node =
-                |number| nodes.get(number).map(Option::unwrap_or_default).map_err(Halt::Failed);
-            let own = node(number)?;
-            ids.push(match own.level as u8 {
-                ..LEAF => 0,
-                LEAF => {
-                    let mut square = Square::default();
-                    for (quarter, number) in own.numbers().into_iter().enumerate() {
-                        for (row, cells) in node(number)?.leaf_rows().into_iter().enumerate() {
-                            square[byte_of(quarter, row)] = cells;
-                        }
-                    }
-                    universe.leaves.find(square, LEAF)
-                }
-                level => universe.join(own.numbers().map(|number| ids[number as usize]), level),
-            });
+        if number % NODES_BETWEEN_CHECKS == 0 && should_halt() {
+            return Err(Halt::Interrupted);
         }
-        universe.root = (ids[ids.len() - 1], (tree.root.level as u8).max(LEAF + 2));
-        Ok(universe)
-    }
-
-    /// `check` is called often, and ends the work by failing.
-    pub fn to_tree(
-        &self,
-        name: &Path,
-        context: &Context,
-        check: &mut dyn FnMut() -> Result<()>,
-    ) -> Result<Quadtree> {
-        let (mut builder, (root, level)) = (TreeBuilder::new(context), self.root);
-        let mut numbers = [vec![0; self.leaves.slots.len()], vec![0; self.branches.slots.len()]];
-        self.copy(root, level, &mut numbers, &mut builder, check)?;
-        builder.finish(Quadtree::corner_in_golly(level.into()), name)
-    }
-
-    /// `numbers` are those that leaves and branches have been given so far.
-    fn copy(
-        &self,
-        node: Id,
-        level: u8,
-        numbers: &mut [Vec<u32>; 2],
-        builder: &mut TreeBuilder,
-        check: &mut dyn FnMut() -> Result<()>,
-    ) -> Result<u32> {
-        let (kind, mut quarters) = (usize::from(level > LEAF), [0; 4]);
-        let index = Table::<Square>::index_of(node);
-        if node != 0 && numbers[kind][index] == 0 {
-            if level > LEAF + 1 {
-                check()?;
+        let mut read_node =
+            |number| nodes.get(number).map(Option::unwrap_or_default).map_err(Halt::Failed);
+        let node = read_node(number)?;
+        let id = match node.level as u8 {
+            // The tree's own leaves are read as the quarters of the nodes above them.
+            ..LEAF => 0,
+            LEAF => {
+                let mut square = Square::default();
+                for (quarter, number) in node.numbers().into_iter().enumerate() {
+                    for (row, cells) in read_node(number)?.leaf_rows().into_iter().enumerate() {
+                        square[byte_of(quarter, row)] = cells;
+                    }
+                }
+                universe.leaves.find_or_add(square, LEAF)
             }
+            level => universe.join(node.numbers().map(|number| ids[number as usize]), level),
+        };
+        ids.push(id);
+    }
+    let level = (tree.root.level as u8).max(LEAST_ROOT_LEVEL);
+    universe.root = Node { id: ids[ids.len() - 1], level };
+    Ok(universe)
+}
+
+/// Copies the cells of `universe` to a quadtree. `name` is the board that errors mention. `check` is
+/// called often, and ends the work if it returns an error.
+pub fn to_tree(
+    universe: &Universe,
+    name: &Path,
+    context: &Context,
+    check: &mut dyn FnMut() -> Result<()>,
+) -> Result<Quadtree> {
+    let mut copier = Copier {
+        universe,
+        builder: TreeBuilder::new(context),
+        numbers: [vec![0; universe.leaves.slots.len()], vec![0; universe.branches.slots.len()]],
+        check,
+    };
+    let Node { id, level } = universe.root;
+    copier.copy(id, level)?;
+    copier.builder.finish(Quadtree::corner_in_golly(level.into()), name)
+}
+
+/// The state of a copy from HashLife's nodes to a quadtree.
+struct Copier<'a> {
+    universe: &'a Universe,
+    builder: TreeBuilder,
+    /// The number in the tree of each leaf, and then of each branch. It is 0 until the node is copied.
+    numbers: [Vec<u32>; 2],
+    check: &'a mut dyn FnMut() -> Result<()>,
+}
+
+impl Copier<'_> {
+    /// Copies `node` and all below it, unless that has been done, and returns its number in the tree.
+    fn copy(&mut self, node: Id, level: u8) -> Result<u32> {
+        let Universe { leaves, branches, .. } = self.universe;
+        let kind = usize::from(level > LEAF);
+        let index = Table::<Square>::index_of(node);
+        if node != 0 && self.numbers[kind][index] == 0 {
+            if level > LEAF + 1 {
+                (self.check)()?;
+            }
+            let mut quarters = [0; 4];
             for (quarter, number) in quarters.iter_mut().enumerate() {
                 *number = if level == LEAF {
-                    builder.leaf(u64::from_le_bytes(from_fn(|row| {
-                        self.leaves.key(node)[byte_of(quarter, row)]
-                    })))?
+                    let rows = from_fn(|row| leaves.key(node)[byte_of(quarter, row)]);
+                    self.builder.leaf(u64::from_le_bytes(rows))?
                 } else {
-                    self.copy(self.branches.key(node)[quarter], level - 1, numbers, builder, check)?
+                    self.copy(branches.key(node)[quarter], level - 1)?
                 };
             }
-            numbers[kind][index] = builder.new_branch(level.into(), quarters)?;
+            self.numbers[kind][index] = self.builder.new_branch(level.into(), quarters)?;
         }
-        Ok(numbers[kind][index])
+        Ok(self.numbers[kind][index])
     }
 }

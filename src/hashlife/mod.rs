@@ -1,24 +1,50 @@
-//! Gosper's HashLife on the infinite plane. Equal squares are one node, and each node remembers what
-//! becomes of its middle, so a regular pattern is computed once for all its places and times.
+//! Gosper's HashLife on the infinite plane. Equal squares are one node, and each node remembers
+//! what becomes of its middle, so a regular pattern is computed once for all its places and times.
 //!
-//! A node of *level* n is 2^n cells square. Its *result* is its middle half after 2^(n-2) generations,
-//! or after the *step* if that is shorter. Nodes live in a `table`, within a budget: `collect` frees them.
+//! A node of *level* n is 2^n cells square. A *leaf* has level 4 and holds its cells. Any larger
+//! node is a *branch*, which holds the ids of its four quarters. The pattern advances in *steps* of
+//! a power of two generations. A branch's *result* is its middle square, of half its width, after
+//! 2^(n-2) generations, or after one step if that is shorter. No cell outside the branch can affect
+//! the result in that time.
+//!
+//! | File | Holds |
+//! |---|---|
+//! | This one | The [`Universe`], and the computing of results |
+//! | `table` | The hash tables that hold the nodes, within a memory budget |
+//! | `collect` | The garbage collector |
+//! | `convert` | The conversions from and to a quadtree |
+//! | `quadtree/` | The compact, read-only tree that macrocell files and scratch boards hold |
+//!
+//! This folder never knows when HashLife is chosen over bands.
 
 mod collect;
 mod convert;
 pub mod quadtree;
 mod table;
 
+pub use convert::{from_tree, to_tree};
+
+use self::collect::collect;
 use self::table::{Id, Key, Table, UNKNOWN};
 use crate::error::Error;
 use crate::hashlife::quadtree::MAX_LEVEL;
 use crate::kernel::{SQUARE_GENERATIONS, Square, Stepper, step_squares};
 
+/// The level of a leaf, which is 16 cells square.
 const LEAF: u8 = 4;
-/// The most nodes that are made between two chances to collect.
-const BURST: usize = 16;
+/// The root is never smaller than this level, so that its quarters are always branches.
+const LEAST_ROOT_LEVEL: u8 = LEAF + 2;
+/// The most nodes that are made between two chances to collect garbage.
+const MOST_NODES_AT_ONCE: usize = 16;
 
-/// In reading order.
+/// A node's id together with its level, which the id alone does not tell.
+#[derive(Clone, Copy)]
+struct Node {
+    id: Id,
+    level: u8,
+}
+
+/// The four quarters of a branch: north-west, north-east, south-west and south-east.
 type Quarters = [Id; 4];
 
 impl Key for Quarters {
@@ -39,80 +65,119 @@ impl Key for Square {
     }
 }
 
-/// Why a step was not taken. The cells are as they were, and what was learnt is kept.
+/// The reason why a step was not taken. The cells are as they were before the step, and the results
+/// that were computed are kept.
 pub enum Halt {
-    /// The caller asked.
+    /// The caller asked to halt.
     Interrupted,
-    /// The pattern itself, with a little room to work in, does not fit.
+    /// The tables cannot hold the pattern with a little room to work in.
     Full,
-    /// Life would pass the last coordinates.
+    /// Live cells would pass the edge of the largest board.
     Beyond,
+    /// The tree could not be read.
     Failed(Error),
 }
 
+/// A pattern on the infinite plane, with the results that have been computed for its parts.
 pub struct Universe {
     stepper: Stepper,
     leaves: Table<Square>,
     branches: Table<Quarters>,
-    /// Its middle is that of every tree that lies as Golly's do.
-    root: (Id, u8),
-    /// The step is 2 to this power.
+    /// The node that holds the whole pattern. It is centred on the origin as Golly's trees are.
+    root: Node,
+    /// The results in the table are for steps of 2 to this power generations.
     exponent: u8,
-    /// The nodes that computations under way have in hand, with their levels.
-    held: Vec<(Id, u8)>,
-    /// Counts down to the next question whether to go on.
+    /// The nodes that computations under way still need, which the collector must not free.
+    held: Vec<Node>,
+    /// The results to compute before the caller is next asked whether to halt.
     until_asking: u32,
 }
 
 impl Universe {
-    /// Advances by 2^`exponent` generations, unless `should_halt` says otherwise. It is asked often.
+    /// Returns an empty plane, whose tables may take `bytes` in all.
+    fn empty(stepper: &Stepper, bytes: usize) -> Self {
+        let for_leaves = bytes / 4;
+        Self {
+            stepper: stepper.clone(),
+            leaves: Table::within(for_leaves),
+            branches: Table::within(bytes - for_leaves),
+            root: Node { id: 0, level: LEAST_ROOT_LEVEL },
+            exponent: 0,
+            held: Vec::new(),
+            until_asking: 0,
+        }
+    }
+
+    /// Advances the pattern by 2^`exponent` generations. `should_halt` is called often, and can
+    /// interrupt the step.
     pub fn step(
         &mut self,
         exponent: u8,
         should_halt: &mut dyn FnMut() -> bool,
     ) -> Result<(), Halt> {
         if exponent != self.exponent {
-            // Smaller nodes take their own full time under both steps.
+            // A small node's result is the same under both lengths of step, since neither cuts its
+            // time short. Only the results of larger nodes are forgotten.
             let unchanged = exponent.min(self.exponent) + 2;
-            self.branches.forget(|_, _, level| level > unchanged);
+            self.branches.forget_results(|_, _, level| level > unchanged);
             self.exponent = exponent;
         }
         self.held.clear();
-        // Life must start within the middle quarter, and cannot then leave the middle half.
-        let (mut node, mut level) = self.root;
-        let least = (level + 2).max(exponent + 3);
-        self.make_room(4 * usize::from(least), (node, level))?;
-        while level < least {
-            (node, level) = (self.surround(node, level), level + 1);
+        // The root is padded with empty space until the pattern lies within the middle quarter of its
+        // width. The pattern then cannot spread beyond the result during the step.
+        let Node { mut id, mut level } = self.root;
+        let padded_level = (level + 2).max(exponent + 3);
+        self.make_room(4 * usize::from(padded_level), self.root)?;
+        while level < padded_level {
+            id = self.surround(id, level);
+            level += 1;
         }
-        (node, level) = (self.result(node, level, should_halt)?, level - 1);
-        self.make_room(usize::from(level), (node, level))?;
-        while level > LEAF + 2
-            && let Some(middle) = self.middle_alone(node, level)
+        id = self.result(id, level, should_halt)?;
+        level -= 1;
+
+        // The empty space around the result is taken off again.
+        self.make_room(usize::from(level), Node { id, level })?;
+        while level > LEAST_ROOT_LEVEL
+            && let Some(middle) = self.middle_alone(id, level)
         {
-            (node, level) = (middle, level - 1);
+            id = middle;
+            level -= 1;
         }
         if u32::from(level) > MAX_LEVEL {
             return Err(Halt::Beyond);
         }
-        self.root = (node, level);
+        self.root = Node { id, level };
         Ok(())
     }
 
+    /// Makes sure that there is room for `nodes` more nodes of each kind, and collects garbage if need
+    /// be. `kept` is a node that must survive although it is not yet held.
     #[inline]
-    fn join(&mut self, quarters: Quarters, level: u8) -> Id {
-        self.branches.find(quarters, level)
+    fn make_room(&mut self, nodes: usize, kept: Node) -> Result<(), Halt> {
+        if self.has_room_for(nodes) { Ok(()) } else { collect(self, nodes, kept) }
     }
 
-    /// The node of the next level that has this one in its middle.
+    #[inline]
+    fn has_room_for(&self, nodes: usize) -> bool {
+        self.leaves.has_room_for(nodes) && self.branches.has_room_for(nodes)
+    }
+
+    /// Returns the branch of `level` that has these `quarters`.
+    #[inline]
+    fn join(&mut self, quarters: Quarters, level: u8) -> Id {
+        self.branches.find_or_add(quarters, level)
+    }
+
+    /// Returns the node of the next level that has `node` in its middle, with empty space around
+    /// it.
     fn surround(&mut self, node: Id, level: u8) -> Id {
         let [a, b, c, d] = *self.branches.key(node);
-        let quarters =
-            [[0, 0, 0, a], [0, 0, b, 0], [0, c, 0, 0], [d, 0, 0, 0]].map(|it| self.join(it, level));
+        let quarters = [[0, 0, 0, a], [0, 0, b, 0], [0, c, 0, 0], [d, 0, 0, 0]]
+            .map(|quarters| self.join(quarters, level));
         self.join(quarters, level + 1)
     }
 
-    /// Its middle, if nothing lives outside that.
+    /// Returns the middle of `node`, one level down, if no cell outside that middle is alive.
     fn middle_alone(&mut self, node: Id, level: u8) -> Option<Id> {
         match self.branches.key(node).map(|quarter| *self.branches.key(quarter)) {
             [[0, 0, 0, a], [0, 0, b, 0], [0, c, 0, 0], [d, 0, 0, 0]] => {
@@ -122,7 +187,7 @@ impl Universe {
         }
     }
 
-    /// The middle of four nodes of a level, which is of that level too.
+    /// Returns the middle of the square that four nodes of `level` make. It has that level too.
     #[inline]
     fn middle_of(&mut self, quarters: Quarters, level: u8) -> Id {
         if level == LEAF {
@@ -132,13 +197,16 @@ impl Universe {
         self.join([a[3], b[2], c[1], d[0]], level)
     }
 
+    /// Returns the middle of the square that four leaves make, after a few `generations`. This is
+    /// the only place where cells are computed.
     #[inline]
     fn step_leaves(&mut self, quarters: Quarters, generations: usize) -> Id {
         let next =
             step_squares(&self.stepper, quarters.map(|leaf| self.leaves.key(leaf)), generations);
-        self.leaves.find(next, LEAF)
+        self.leaves.find_or_add(next, LEAF)
     }
 
+    /// Returns the result of the branch `node`, and computes it if it is not known.
     #[inline]
     fn result(
         &mut self,
@@ -158,22 +226,27 @@ impl Universe {
         Ok(result)
     }
 
-    /// Nine overlapping squares give their results. Those make four more, which give theirs in turn,
-    /// or only their middles if the step is already over.
+    /// Computes the result of a branch whose quarters are branches.
+    ///
+    /// The branch is covered by nine overlapping squares of half its width. Their results are put
+    /// together as four overlapping squares, and the results of those are the quarters of the
+    /// answer. If the step is already over after the first stage, the middles of the four are taken
+    /// instead.
     fn compute(
         &mut self,
         node: Id,
         level: u8,
         should_halt: &mut dyn FnMut() -> bool,
     ) -> Result<Id, Halt> {
-        const BETWEEN_QUESTIONS: u32 = 256;
-        self.until_asking = self.until_asking.checked_sub(1).unwrap_or(BETWEEN_QUESTIONS);
+        const RESULTS_BETWEEN_CHECKS: u32 = 256;
+        self.until_asking = self.until_asking.checked_sub(1).unwrap_or(RESULTS_BETWEEN_CHECKS);
         if self.until_asking == 0 && should_halt() {
             return Err(Halt::Interrupted);
         }
-        let (outer, half) = (self.held.len(), level - 1);
-        self.make_room(BURST, (node, level))?;
-        self.held.push((node, level));
+        let held_by_callers = self.held.len();
+        let half = level - 1;
+        self.make_room(MOST_NODES_AT_ONCE, Node { id: node, level })?;
+        self.held.push(Node { id: node, level });
 
         let quarters @ [nw, ne, sw, se] = *self.branches.key(node);
         let [a, b, c, d] = quarters.map(|quarter| *self.branches.key(quarter));
@@ -189,7 +262,7 @@ impl Universe {
         self.replace_by_results(&mut nine, half, should_halt)?;
 
         let corners = [0, 1, 3, 4].map(|at| [nine[at], nine[at + 1], nine[at + 3], nine[at + 4]]);
-        self.make_room(BURST, (node, level))?;
+        self.make_room(MOST_NODES_AT_ONCE, Node { id: node, level })?;
         let mut four;
         if self.exponent + 2 >= level {
             four = corners.map(|quarters| self.join(quarters, half));
@@ -197,11 +270,12 @@ impl Universe {
         } else {
             four = corners.map(|quarters| self.middle_of(quarters, half - 1));
         }
-        self.held.truncate(outer);
+        self.held.truncate(held_by_callers);
         Ok(self.join(four, half))
     }
 
-    /// The results stay in hand.
+    /// Replaces each of `nodes` by its result. The results are left in `held`, for the caller to
+    /// release.
     #[inline]
     fn replace_by_results(
         &mut self,
@@ -210,10 +284,10 @@ impl Universe {
         should_halt: &mut dyn FnMut() -> bool,
     ) -> Result<(), Halt> {
         let first = self.held.len();
-        self.held.extend(nodes.iter().map(|&node| (node, level)));
+        self.held.extend(nodes.iter().map(|&id| Node { id, level }));
         for (index, node) in nodes.iter_mut().enumerate() {
             *node = self.result(*node, level, should_halt)?;
-            self.held[first + index] = (*node, level - 1);
+            self.held[first + index] = Node { id: *node, level: level - 1 };
         }
         Ok(())
     }

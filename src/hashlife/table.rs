@@ -1,52 +1,73 @@
-//! A set in which equal keys get the same small number, until they are collected.
+//! The hash table of nodes. It gives equal keys the same small id, until the collector frees them.
+//!
+//! The table and its hash are written by hand because looking up nodes is most of HashLife's work.
+//! Each key is stored once, in a slot that its id indexes directly, and the memory for each is
+//! known exactly. The hash costs one multiplication for each word of the key.
 
-/// 0 stands for the empty square of any size, whose key is all zeros.
+/// The id of a node. The id 0 stands for the empty square of any size, whose key is all zeros.
 pub type Id = u32;
 
-/// A result that has yet to be computed.
+/// The value of a result that has yet to be computed.
 pub const UNKNOWN: Id = Id::MAX;
+/// The bit of a tag that the collector sets on the nodes that are needed.
 const MARK: u8 = 0x80;
+/// The number of buckets at first. It doubles as the table fills.
 const FIRST_BUCKETS: usize = 1 << 10;
 
+/// The contents of a node: a leaf's cells, or a branch's quarters.
 pub trait Key: Copy + Default + Eq {
-    /// Set in its numbers, so that keys made of different kinds of numbers are never equal.
+    /// A bit that is set in every id of this kind of key. It keeps a branch of four leaves from
+    /// being equal to a branch of four branches with the same indices.
     const KIND: Id;
 
+    /// Returns the key as the words to hash.
     fn words(&self) -> impl Iterator<Item = u64>;
 }
 
+/// The storage of one node.
 pub struct Slot<K> {
     pub key: K,
+    /// The id of a branch's result, or [`UNKNOWN`]. Leaves do not use it.
     pub result: Id,
-    /// The next in its bucket or, if it is free, among the free slots.
+    /// The next slot in the same bucket or, if this slot is free, the next free slot. 0 ends the
+    /// list.
     next: Id,
 }
 
+/// All the nodes of one kind, in buckets that are chained through their slots.
 pub struct Table<K> {
     pub slots: Vec<Slot<K>>,
-    /// For each slot: its level, or 0 if it is free, and the [`MARK`].
+    /// A byte for each slot: its node's level, or 0 if the slot is free, together with the
+    /// [`MARK`].
     tags: Vec<u8>,
+    /// The first slot of each bucket. The number of buckets is a power of two.
     buckets: Vec<Id>,
+    /// The first free slot, or 0 if there is none.
     free: Id,
+    /// The number of slots that are in use.
     live: usize,
+    /// The most slots that the memory budget allows.
     capacity: usize,
 }
 
 impl<K: Key> Table<K> {
-    /// A slot, its tag, up to two buckets, and its number while it is copied to or from a tree.
+    /// The memory for one node: its slot, its tag, up to two buckets, and its number while it is
+    /// copied to or from a tree.
     const BYTES_PER_KEY: usize = size_of::<Slot<K>>() + 1 + 3 * size_of::<Id>();
 
+    /// Returns an empty table that will take no more than `bytes`.
     pub fn within(bytes: usize) -> Self {
         let capacity = (bytes / Self::BYTES_PER_KEY).min(UNKNOWN as usize / 2);
-        // Growing would for a moment take twice the room. What is never touched takes none.
+        // All the slots are reserved at once, because growing would briefly take twice the memory.
+        // Pages that are never touched cost nothing.
         let mut slots = Vec::new();
         let _ = slots.try_reserve_exact(capacity);
         slots.push(Slot { key: K::default(), result: 0, next: 0 });
         Self { slots, tags: vec![0], buckets: vec![0; FIRST_BUCKETS], free: 0, live: 0, capacity }
     }
 
-    /// The share of its room that is taken, in hundredths.
-    pub fn fullness(&self) -> usize {
+    /// Returns the percentage of the capacity that is in use.
+    pub fn percent_full(&self) -> usize {
         100 * self.live / self.capacity.max(1)
     }
 
@@ -55,6 +76,7 @@ impl<K: Key> Table<K> {
         self.live + keys < self.capacity
     }
 
+    /// Returns the index of a node's slot.
     #[inline]
     pub fn index_of(id: Id) -> usize {
         (id & !K::KIND) as usize
@@ -65,16 +87,19 @@ impl<K: Key> Table<K> {
         &self.slots[Self::index_of(id)].key
     }
 
+    /// Hashes `key` by multiplication, and takes the top bits of the hash as its bucket.
     #[inline]
     fn bucket_of(&self, key: &K) -> usize {
-        let mix = |hash: u64, word: u64| {
-            (hash.rotate_left(29) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15)
-        };
+        /// 2^64 divided by the golden ratio, which spreads similar keys evenly.
+        const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
+        let mix = |hash: u64, word: u64| (hash.rotate_left(29) ^ word).wrapping_mul(GOLDEN_RATIO);
         (key.words().fold(0, mix) >> (self.buckets.len().leading_zeros() + 1)) as usize
     }
 
+    /// Returns the id of `key`, and adds it as a node of `level` if it is not there. The caller
+    /// must have made sure of room.
     #[inline]
-    pub fn find(&mut self, key: K, level: u8) -> Id {
+    pub fn find_or_add(&mut self, key: K, level: u8) -> Id {
         if key == K::default() {
             return 0;
         }
@@ -90,8 +115,10 @@ impl<K: Key> Table<K> {
         self.add(key, level, bucket) | K::KIND
     }
 
+    /// Puts a key that is not in the table into a slot of `bucket`, and returns the slot's index.
     fn add(&mut self, key: K, level: u8, bucket: usize) -> Id {
-        let (slot, mut id) = (Slot { key, result: UNKNOWN, next: self.buckets[bucket] }, self.free);
+        let slot = Slot { key, result: UNKNOWN, next: self.buckets[bucket] };
+        let mut id = self.free;
         if id == 0 {
             id = self.slots.len() as Id;
             self.slots.push(slot);
@@ -100,10 +127,12 @@ impl<K: Key> Table<K> {
             self.free = std::mem::replace(&mut self.slots[id as usize], slot).next;
             self.tags[id as usize] = level;
         }
-        (self.buckets[bucket], self.live) = (id, self.live + 1);
+        self.buckets[bucket] = id;
+        self.live += 1;
         if 2 * self.live > self.buckets.len() && self.buckets.len() < self.capacity {
             let length = 2 * self.buckets.len();
-            // The old buckets go first, so that the two never take room together.
+            // The old buckets are freed first, so that the old and the new never take memory
+            // together.
             self.buckets = Vec::new();
             self.buckets = vec![0; length];
             self.link_all();
@@ -111,25 +140,31 @@ impl<K: Key> Table<K> {
         id
     }
 
-    /// Returns whether it was not yet marked.
+    /// Marks a node as needed. Returns `true` if it was not marked before and is not the empty
+    /// node.
     pub fn mark(&mut self, id: Id) -> bool {
         let tag = &mut self.tags[Self::index_of(id)];
         id != 0 && std::mem::replace(tag, *tag | MARK) & MARK == 0
     }
 
+    /// Returns whether a node will survive the collection under way. The empty node always does.
     pub fn is_marked(&self, id: Id) -> bool {
         id == 0 || self.tags[Self::index_of(id)] & MARK != 0
     }
 
-    /// Frees all that is not marked, and clears the marks.
+    /// Frees every node that is not marked, and clears the marks.
     pub fn free_unmarked(&mut self) {
-        self.tags.iter_mut().for_each(|tag| *tag = if *tag & MARK == 0 { 0 } else { *tag & !MARK });
+        for tag in &mut self.tags {
+            *tag = if *tag & MARK == 0 { 0 } else { *tag & !MARK };
+        }
         self.buckets.fill(0);
         self.link_all();
     }
 
+    /// Rebuilds the chains of the buckets, which must be empty, and the list of free slots.
     fn link_all(&mut self) {
-        (self.free, self.live) = (0, 0);
+        self.free = 0;
+        self.live = 0;
         for id in (1..self.slots.len()).rev() {
             let first = if self.tags[id] == 0 {
                 &mut self.free
@@ -142,10 +177,11 @@ impl<K: Key> Table<K> {
         }
     }
 
-    /// Forgets each result of which `is_stale` says so, given the number and the level of its key.
-    pub fn forget(&mut self, is_stale: impl Fn(&Self, Id, u8) -> bool) {
+    /// Forgets the result of each node that `should_forget` selects. That closure is given the
+    /// table, and the node's index and level.
+    pub fn forget_results(&mut self, should_forget: impl Fn(&Self, Id, u8) -> bool) {
         for id in 1..self.slots.len() {
-            if is_stale(self, id as Id, self.tags[id] & !MARK) {
+            if should_forget(self, id as Id, self.tags[id] & !MARK) {
                 self.slots[id].result = UNKNOWN;
             }
         }

@@ -6,8 +6,16 @@
 //! | `observe` | Takes a block's readings, except for the counts that the kernels make as they step |
 //! | `series` | Turns the readings of steps into a [`Sample`] for each generation |
 //!
-//! To add a measure, give it a flag in `Measures`, a number in `Reading` and a field in `Sample`, and
-//! take it in `observe`. A column in `jobs/stats/column.rs` then shows it to users.
+//! # Adding a measure
+//!
+//! 1. In this file, give it a flag in [`Measures`] and a value in [`Reading`]. The compiler then
+//!    points to the functions that list them all. Add the flag to `Measures::need_observing` too.
+//! 2. In `observe.rs`, take it in `Observation::take`, which has a block's cells at each step.
+//! 3. In `series.rs`, give it a field in [`Sample`], and copy it there in `Series::push`.
+//! 4. A column in `jobs/stats/column.rs` then shows it to users.
+//!
+//! A value in `Reading` also lengthens the readings that an unfinished pass stores in the board
+//! file, so the description of the file format must follow.
 //!
 //! This folder never knows what is done with a sample.
 
@@ -28,19 +36,20 @@ use crate::store::{KnownActivity, PERIOD};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Measures {
     pub every: NonZeroU64,
+    /// Whether the live cells are counted.
     pub population: bool,
-    /// Births and deaths, which need the population too.
+    /// Whether births and deaths are counted. This needs `population` too.
     pub flips: bool,
-    /// How many cells differ from what they will be a [`PERIOD`] on.
+    /// Whether the cells that differ from what they will be a [`PERIOD`] later are counted.
     pub active: bool,
-    /// The rectangle around the live cells, which needs the population too.
+    /// Whether the rectangle around the live cells is found. This needs `population` too.
     pub bounds: bool,
-    /// The rectangle around the active cells.
+    /// Whether the rectangle around the active cells is found.
     pub active_bounds: bool,
 }
 
 impl Measures {
-    /// The population alone.
+    /// Returns the measures that count only the population.
     pub fn population(every: NonZeroU64) -> Self {
         Self {
             every,
@@ -64,61 +73,66 @@ impl Measures {
         }
     }
 
-    /// A bit for each kind, as the record of an unfinished pass has them.
+    /// Returns a bit for each kind of measure, as the record of an unfinished pass stores them.
     pub(super) fn bits(self) -> u32 {
-        let kinds = [self.population, self.flips, self.active, self.bounds, self.active_bounds];
+        let Self { every: _, population, flips, active, bounds, active_bounds } = self;
+        let kinds = [population, flips, active, bounds, active_bounds];
         (0..).zip(kinds).map(|(bit, is_wanted)| u32::from(is_wanted) << bit).sum()
     }
 
-    /// Whether copies of the cells must be stepped ahead and looked at.
+    /// Returns whether a copy of each block must be stepped ahead to take these measures.
     pub(super) fn need_observing(self) -> bool {
         self.active || self.bounds || self.active_bounds
     }
 
-    /// Whether a generation's measures are known only once the step from it has been taken.
+    /// Returns whether a generation's measures are known only once the step from it has been taken.
     pub(super) fn look_ahead(self) -> bool {
         self.flips || self.need_observing()
     }
 
-    /// Whether anything is wanted of the step that leads to `generation`.
+    /// Returns whether the reading of the step that leads to `generation` is wanted.
     pub(super) fn ask_for(self, generation: u64) -> bool {
         generation % self.every == 0 || self.look_ahead() && (generation - 1) % self.every == 0
     }
 
-    /// The generations of halo that a pass needs beyond its depth.
+    /// Returns the cells of halo that a pass needs beyond its depth, in order to look ahead.
     pub(super) fn extra_halo(measures: Option<Self>) -> u64 {
         if measures.is_some_and(Self::look_ahead) { PERIOD } else { 0 }
     }
 
-    /// How many kinds of counts each block keeps.
+    /// Returns how many kinds of counts each block keeps: none, the population, or that and the
+    /// flips.
     pub(super) fn tallies(measures: Option<Self>) -> usize {
-        measures.map_or(0, |it| usize::from(it.population) + usize::from(it.flips))
+        measures
+            .map_or(0, |measures| usize::from(measures.population) + usize::from(measures.flips))
     }
 
-    /// What a board must know of its sleeping blocks for them to be left asleep, and so what it
-    /// knows after a pass.
+    /// Returns what the index must know about sleeping blocks for a pass with `measures` to leave
+    /// them asleep. The index knows just as much after such a pass.
     pub(super) fn settled(measures: Option<Self>) -> KnownActivity {
         [KnownActivity::Known, KnownActivity::Counted, KnownActivity::CountedWithFlips]
             [Self::tallies(measures)]
     }
 
-    /// How many of a reading's numbers a file must keep.
+    /// Returns how many of a reading's numbers a checkpoint must store.
     fn numbers(self) -> usize {
         if self.look_ahead() { Reading::NUMBERS } else { 1 }
     }
 
+    /// Returns `readings` as the numbers that a checkpoint stores.
     pub(super) fn encode(self, readings: &[Reading]) -> Vec<i64> {
-        readings.iter().flat_map(|it| it.to_numbers().into_iter().take(self.numbers())).collect()
+        readings
+            .iter()
+            .flat_map(|reading| reading.to_numbers().into_iter().take(self.numbers()))
+            .collect()
     }
 
-    /// `None` unless `numbers` are those of `steps` readings.
+    /// Reverses [`Self::encode`]. Returns `None` unless `numbers` are those of `steps` valid readings.
     pub(super) fn decode(self, numbers: &[i64], steps: u64) -> Option<Vec<Reading>> {
-        let is_whole = numbers.len() as u64 == steps * self.numbers() as u64;
-        numbers
-            .chunks(self.numbers())
-            .map(Reading::from_numbers)
-            .collect::<Option<_>>()
-            .filter(|_| is_whole)
+        if numbers.len() as u64 != steps * self.numbers() as u64 {
+            return None;
+        }
+        numbers.chunks(self.numbers()).map(Reading::from_numbers).collect()
     }
 }
 
@@ -130,31 +144,42 @@ pub fn common_interval(a: NonZeroU64, b: NonZeroU64) -> NonZeroU64 {
 /// What is measured in one step, from a generation to the next.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Reading {
-    /// After the step.
+    /// The population after the step, and the cells that flipped in it.
     pub counts: Counts,
-    /// These are of the generation before it.
+    /// The number of active cells before the step.
     pub active: i64,
+    /// The rectangle around the live cells before the step.
     pub bounds: Rect,
+    /// The rectangle around the active cells before the step.
     pub active_bounds: Rect,
 }
 
 impl Reading {
+    /// The length of a reading as a list of numbers.
     const NUMBERS: usize = 11;
 
-    /// Adds that of another part of the board.
+    /// Adds the reading of another part of the board in the same step.
     pub fn merge(&mut self, other: &Self) {
-        (self.counts, self.active) =
-            (self.counts + other.counts, self.active.wrapping_add(other.active));
-        self.bounds = self.bounds.union(other.bounds);
-        self.active_bounds = self.active_bounds.union(other.active_bounds);
+        let Self { counts, active, bounds, active_bounds } = *other;
+        self.counts = self.counts + counts;
+        self.active = self.active.wrapping_add(active);
+        self.bounds = self.bounds.union(bounds);
+        self.active_bounds = self.active_bounds.union(active_bounds);
     }
 
+    /// Returns the reading as a list: the three counts, and then the four sides of each rectangle.
     fn to_numbers(self) -> [i64; Self::NUMBERS] {
-        let sides = |it: Rect| [it.x, it.y, it.right(), it.bottom()];
-        let ([a, b, c, d], [e, f, g, h]) = (sides(self.bounds), sides(self.active_bounds));
-        [self.counts.population, self.counts.flips, self.active, a, b, c, d, e, f, g, h]
+        let Self { counts, active, bounds, active_bounds } = self;
+        let sides = |rect: Rect| [rect.x, rect.y, rect.right(), rect.bottom()];
+        let mut numbers = [0; Self::NUMBERS];
+        numbers[..3].copy_from_slice(&[counts.population, counts.flips, active]);
+        numbers[3..7].copy_from_slice(&sides(bounds));
+        numbers[7..].copy_from_slice(&sides(active_bounds));
+        numbers
     }
 
+    /// Reverses [`Self::to_numbers`], and takes any numbers missing from the end as 0. Returns
+    /// `None` if a rectangle lies far beyond any board.
     fn from_numbers(given: &[i64]) -> Option<Self> {
         let mut numbers = [0; Self::NUMBERS];
         numbers[..given.len()].copy_from_slice(given);
@@ -176,7 +201,7 @@ impl From<Counts> for Reading {
     }
 }
 
-/// Between processes, a reading is its numbers.
+/// A reading travels between processes as its list of numbers.
 impl Serialize for Reading {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.to_numbers().serialize(serializer)

@@ -1,16 +1,19 @@
-//! Measures that need more than the step itself. Before a block is visited, a copy of its restless
-//! part is stepped beside another that is a period ahead.
+//! Takes the measures that need more than the step itself, which is called *observing* a block.
+//!
+//! Before a block is visited, a copy of its active part is stepped through the visit. A second copy
+//! runs one period ahead of the first, and the cells in which the two differ are the active cells.
 
 use std::cell::RefCell;
 
 use super::{Measures, Reading};
 use crate::cells::Rect;
-use crate::engine::field::Setup;
-use crate::engine::field::block::{Block, MARGIN, hull_of};
-use crate::engine::field::visit::{Generations, hull_of_life};
+use crate::engine::working_set::Setup;
+use crate::engine::working_set::block::{Block, MARGIN, rect_around};
+use crate::engine::working_set::visit::{Generations, rect_around_life};
 use crate::kernel::{FoldedTile, RowTile, SWEEP, Stepper, Tile};
 
-/// The most generations in an observed visit: the margin must last a period longer.
+/// The most generations in a visit to a block that is observed. It is shorter than usual, because
+/// the margin must also last for the copy that runs a period ahead.
 pub const OBSERVED_VISIT: usize = 24;
 
 thread_local! {
@@ -18,7 +21,9 @@ thread_local! {
     static FOLDED_TILES: RefCell<[FoldedTile; 2]> = RefCell::default();
 }
 
-/// Readings, with no counts, of the block's next steps. Only those that are `asked` for need be right.
+/// Returns the readings of the block's next `steps`, without their counts. Only the readings that
+/// are `asked` for are sure to be right, and the list is empty if there is nothing to measure. This
+/// also updates the bounds that the block keeps for when it sleeps.
 pub fn observe(
     block: &mut Block,
     setup: &Setup,
@@ -26,43 +31,53 @@ pub fn observe(
     steps: usize,
     asked: Generations,
 ) -> Vec<Reading> {
-    let (stepper, reach) = (setup.stepper, reach_of(steps));
-    let life = if measures.bounds { hull_of_life(block, setup) } else { Rect::default() };
-    let hull = Some(hull_of(&block.stirred).union(life)).filter(|hull| !hull.is_empty());
-    // A block that falls asleep must know its bounds, whether or not they are wanted now.
+    let stepper = setup.stepper;
+    let life = if measures.bounds { rect_around_life(block, setup) } else { Rect::default() };
+    let bounding_rect = rect_around(&block.active).union(life);
+    // A block that falls asleep must know its bounds, even if no reading of this visit is wanted.
     let is_wanted = !asked.is_empty() || measures.bounds;
-    let area = hull.and_then(|hull| hull.inflated(reach).intersection(block.core()));
-    let Some(area) = area.filter(|_| is_wanted) else {
+    let area = if is_wanted && !bounding_rect.is_empty() {
+        bounding_rect.inflated(reach_of(steps)).intersection(block.core())
+    } else {
+        None
+    };
+    let Some(area) = area else {
         block.bounds = Default::default();
         return Vec::new();
     };
     let observation = Observation { block, stepper, measures, area, steps, asked };
-    let readings = match stepper.kernel().uses_folded_tiles() {
-        true => FOLDED_TILES.with_borrow_mut(|tiles| observation.take(tiles)),
-        false => ROW_TILES.with_borrow_mut(|tiles| observation.take(tiles)),
+    let readings = if stepper.kernel().uses_folded_tiles() {
+        FOLDED_TILES.with_borrow_mut(|tiles| observation.take(tiles))
+    } else {
+        ROW_TILES.with_borrow_mut(|tiles| observation.take(tiles))
     };
-    // After a shorter visit all that lives is stirred, and so will be observed again.
-    block.bounds =
-        readings.last_chunk().map_or_else(Default::default, |last| last.map(|it| it.bounds));
+    // A visit shorter than a sweep gives no bounds to keep. It leaves every live cell active, so
+    // the block will be observed again.
+    block.bounds = readings
+        .last_chunk()
+        .map_or_else(Default::default, |last| last.map(|reading| reading.bounds));
     readings
 }
 
-/// The generations that the copy which is ahead takes, in a visit of `steps`.
+/// Returns the generations that the copy which runs ahead takes, in a visit of `steps`.
 fn reach_of(steps: usize) -> u64 {
     (steps + SWEEP - 1) as u64
 }
 
+/// The measuring of one block through one visit.
 struct Observation<'a, 'm> {
     block: &'a Block<'m>,
     stepper: &'a Stepper,
     measures: Measures,
-    /// All of the block that can change or, if bounds are measured, live.
+    /// The part of the block that can change in the visit. If bounds are measured, it also covers
+    /// every live cell.
     area: Rect,
     steps: usize,
     asked: Generations,
 }
 
 impl Observation<'_, '_> {
+    /// Steps the two copies of the block, and returns a reading for each step.
     fn take<T: Tile>(&self, [now, ahead]: &mut [T; 2]) -> Vec<Reading> {
         let &Self { block, stepper, measures, area, steps, asked } = self;
         now.load(stepper, &block.sheet, block.tile_area_for::<T>(area, reach_of(steps), stepper));
@@ -96,6 +111,7 @@ impl Observation<'_, '_> {
         readings
     }
 
+    /// Converts a rectangle from the sheet's coordinates to the board's.
     fn on_board(&self, in_sheet: Rect) -> Rect {
         if in_sheet.is_empty() {
             return in_sheet;

@@ -10,7 +10,7 @@ use crate::store::Info;
 pub struct Sample {
     /// The number of the generation.
     pub generation: u64,
-    /// Its live cells.
+    /// The number of live cells.
     pub population: u64,
     /// The cells that come alive in the step to the next generation.
     pub births: u64,
@@ -20,6 +20,7 @@ pub struct Sample {
     pub active: u64,
     /// The smallest rectangle around the live cells, if there are any.
     pub bbox: Option<Rect>,
+    /// The smallest rectangle around the active cells, if there are any.
     pub(crate) active_bbox: Option<Rect>,
 }
 
@@ -50,6 +51,7 @@ impl Series {
         if generation % self.measures.every != 0 {
             return None;
         }
+        // The flips are births plus deaths, and the gain in population is births minus deaths.
         let (flips, gain) = if self.measures.flips {
             (reading.counts.flips as u64, after.wrapping_sub(before))
         } else {

@@ -1,8 +1,11 @@
-//! Chooses between bands and HashLife: by what the request allows, and then by letting HashLife try.
+//! Chooses between bands and HashLife: first by what the request allows, and then by letting
+//! HashLife try.
 //!
-//! A trial has *credit*: the seconds by which it may fall behind what bands would have done. Bands
-//! earn it that credit as they work, slowly on a soup and quickly on anything else, and each trial
-//! must have twice that of the last. So neither engine can waste more than a share of the job.
+//! HashLife's speed cannot be predicted, so it gets *trials* with a [`TimeLimit`]. Each generation
+//! that it finishes extends the limit by the time that bands would have taken, so a trial lasts for
+//! as long as HashLife keeps up. Between trials, bands set aside a share of their own time for the
+//! next one: a small share on a soup, and a large one on anything else. A trial starts only when it
+//! can have twice the time of the last. So neither engine can waste more than a share of the job.
 
 use std::path::Path;
 use std::str::FromStr;
@@ -18,23 +21,34 @@ use crate::hashlife::quadtree::Quadtree;
 use crate::kernel::Stepper;
 use crate::store::{KnownActivity, Only, Snapshot};
 
-/// The credit of a first trial, which is hardly more than a process takes to start.
-const FIRST_CREDIT: f64 = 0.025;
-/// The shares of their time that bands grant, and the least that they work between two trials.
+/// The time limit of a first trial, which is hardly more than a process takes to start.
+const FIRST_TRIAL_SECONDS: f64 = 0.025;
+/// The share of their time that bands set aside for a trial on a soup, where HashLife rarely wins.
 const SHARE_ON_SOUP: f64 = 0.01;
+/// The share of their time that bands set aside for a trial on any other pattern.
 const SHARE_OTHERWISE: f64 = 0.5;
-const FIRST_STINT: f64 = 0.002;
-/// Each stop costs a copy of the whole tree, so `auto` leaves closer ones to bands.
+/// The least time that bands work before the choice is made again.
+const LEAST_BANDS_SECONDS: f64 = 0.002;
+/// A trial may last this many times as long as bands seem to need for the rest of the job. The
+/// pattern may grow, and then bands need far longer than they seem to.
+const GROWTH_FACTOR: f64 = 4.0;
+/// Handing a tree over to bands is taken to cost this many times as much as expanding it.
+const HANDOVER_FACTOR: f64 = 3.0;
+/// The cells in one of the tiles that a quadtree counts.
+const CELLS_PER_TILE: f64 = 1024.0;
+/// If observers want samples or boards fewer generations apart than this, `auto` keeps to bands.
+/// Each such stop would cost HashLife a copy of the whole tree.
 const CLOSEST_STOPS: u64 = 4096;
-/// But with this many tiles to each node, the copy costs far less than one generation in bands.
+/// A tree with more than this many tiles for each node is exempt from [`CLOSEST_STOPS`], because
+/// copying it costs far less than one generation in bands.
 const REPETITIVE: u64 = 64;
 
-/// What computes the generations. The cells never depend on it.
+/// The method that computes the generations. The resulting cells never depend on it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, VariantArray)]
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Engine {
-    /// Whichever is faster, by trials as the pattern changes.
+    /// Uses whichever engine is faster, which it finds by trials as the pattern changes.
     #[default]
     Auto,
     /// Computes each cell that may change, in memory or in bands of rows.
@@ -119,164 +133,229 @@ fn obstacle_to_hashlife(
     }
 }
 
-/// How far HashLife is ahead of what bands would have done.
+/// The time that HashLife may take before bands get the job back.
 #[derive(Clone)]
-pub struct Race {
+pub struct TimeLimit {
     clock: Clock,
     started: Instant,
-    credit: f64,
-    seconds_per_generation: f64,
+    /// The seconds that HashLife may take, counted from `started`.
+    seconds: f64,
+    /// The time that bands are thought to take for one generation.
+    bands_seconds_per_generation: f64,
 }
 
-impl Race {
-    /// One that HashLife cannot lose.
-    pub fn unopposed(clock: &Clock) -> Self {
+impl TimeLimit {
+    /// Returns a limit that never runs out, for a request that asks for HashLife.
+    pub fn unlimited(clock: &Clock) -> Self {
         Self {
             clock: clock.clone(),
             started: clock.now(),
-            credit: f64::INFINITY,
-            seconds_per_generation: 0.0,
+            seconds: f64::INFINITY,
+            bands_seconds_per_generation: 0.0,
         }
     }
 
-    /// Adds the time that bands would have taken for the `generations` that HashLife has done.
-    pub fn gain(&mut self, generations: u64) {
-        self.credit += generations as f64 * self.seconds_per_generation;
+    /// Extends the limit by the time that bands would have taken for `generations`, which HashLife
+    /// has just finished.
+    pub fn extend_for(&mut self, generations: u64) {
+        self.extend(generations as f64 * self.bands_seconds_per_generation);
     }
 
-    pub fn is_lost(&self) -> bool {
-        self.clock.since(self.started).as_secs_f64() > self.credit
+    pub fn extend(&mut self, seconds: f64) {
+        self.seconds += seconds;
     }
 
-    /// Bands could take over only by expanding `tree`. If that takes longer than HashLife has had
-    /// so far, it gets as long again.
-    pub fn reprieve(&mut self, tree: &Quadtree) -> bool {
-        let elapsed = self.clock.since(self.started).as_secs_f64();
-        let is_too_costly = seconds_to_expand(tree) > elapsed;
-        self.credit += if is_too_costly { elapsed } else { 0.0 };
-        is_too_costly
+    /// Returns the time that HashLife has had so far.
+    pub fn elapsed_seconds(&self) -> f64 {
+        self.clock.since(self.started).as_secs_f64()
+    }
+
+    pub fn has_run_out(&self) -> bool {
+        self.elapsed_seconds() > self.seconds
     }
 }
 
+/// Switching from HashLife to bands means expanding `tree` into blocks. Returns whether that is
+/// worth doing, which it is not while it would take longer than HashLife has run so far.
+pub fn is_worth_switching(tree: &Quadtree, hashlife_seconds: f64) -> bool {
+    seconds_to_expand(tree) <= hashlife_seconds
+}
+
+/// Decides when HashLife gets a trial, in a run whose engine is [`Engine::Auto`].
 #[derive(Default)]
 pub struct Chooser {
-    /// The pace of bands in their last stint.
+    /// The time that bands took for a generation in their last turn, once they have had one.
     seconds_per_generation: Option<f64>,
-    /// The seconds that bands have earned for the next trial.
-    credit: f64,
-    /// The credit that the last trial had, or 0 before the first.
-    last_trial: f64,
-    /// The share of their time that bands now add to the credit.
-    share: f64,
-    /// The seconds that bands work before the choice is made again.
-    stint: f64,
-    /// When and where the stint under way began.
-    began: Option<(Instant, u64)>,
+    /// The seconds that have been set aside for the next trial.
+    next_trial_seconds: f64,
+    /// The time limit that the last trial started with, or 0 before the first trial.
+    last_trial_seconds: f64,
+    /// The share of their time that bands set aside for the next trial.
+    share_for_trials: f64,
+    /// The length of a turn, which is the time that bands work before the choice is made again.
+    turn_seconds: f64,
+    /// The start of the turn that bands are taking, if they are taking one.
+    turn_start: Option<TurnStart>,
+}
+
+/// The time and the generation at which bands began a turn.
+#[derive(Clone, Copy)]
+struct TurnStart {
+    time: Instant,
+    generation: u64,
 }
 
 impl Chooser {
-    /// A trial for the next `generations`, if one is due. Otherwise bands are to take a pass.
+    /// Returns the time limit of a trial of HashLife, if one is due. Otherwise bands are to take
+    /// the next pass. `generations` is what is left of the job.
     pub fn trial(
         &mut self,
         board: &Snapshot,
         generations: u64,
         stepper: &Stepper,
         clock: &Clock,
-    ) -> Result<Option<Race>> {
+    ) -> Result<Option<TimeLimit>> {
         let generation = board.info().generation;
-        if let Some((began, from)) = self.began {
-            let elapsed = clock.since(began).as_secs_f64();
-            if elapsed < self.stint || generation == from {
+        if let Some(start) = self.turn_start {
+            let elapsed = clock.since(start.time).as_secs_f64();
+            if elapsed < self.turn_seconds || generation == start.generation {
                 return Ok(None);
             }
-            self.seconds_per_generation = Some(elapsed / (generation - from) as f64);
-            self.credit += self.share * elapsed;
+            self.seconds_per_generation = Some(elapsed / (generation - start.generation) as f64);
+            self.next_trial_seconds += self.share_for_trials * elapsed;
         }
-        let (needed, seconds_per_generation);
-        // A small tree is like any other pattern: timing bands on it costs next to nothing.
-        let large_tree =
-            quadtree::tree_of(board).filter(|tree| seconds_to_expand(tree) > FIRST_STINT);
-        if let Some(tree) = large_tree.filter(|_| self.last_trial == 0.0) {
-            // Bands have not been timed. Much of a pattern that comes as a tree is likely to sleep.
-            seconds_per_generation = tree.root.tiles as f64 * 1024.0 / stepper.nominal_rate();
-            (self.credit, needed) = (FIRST_CREDIT + 3.0 * seconds_to_expand(tree), 0.0);
+
+        let is_first_trial = self.last_trial_seconds == 0.0;
+        let tree = quadtree::tree_of(board);
+        let expansion_seconds = tree.map_or(0.0, |tree| seconds_to_expand(tree));
+        let handover_seconds = HANDOVER_FACTOR * expansion_seconds;
+        // A trial starts only if it can have more time than this.
+        let least_seconds;
+        let bands_seconds_per_generation;
+        if let Some(tree) = tree
+            && is_first_trial
+            && expansion_seconds > LEAST_BANDS_SECONDS
+        {
+            // Timing bands would mean expanding a large tree, so HashLife goes first. The pace of
+            // bands is guessed from the tree's tiles.
+            bands_seconds_per_generation =
+                tree.root.tiles as f64 * CELLS_PER_TILE / stepper.nominal_rate();
+            self.next_trial_seconds = FIRST_TRIAL_SECONDS + handover_seconds;
+            least_seconds = 0.0;
         } else {
-            let look = Look::at(board)?;
-            self.share = if look.is_soup { SHARE_ON_SOUP } else { SHARE_OTHERWISE };
-            self.stint =
-                (2.0 * self.stint).max(FIRST_STINT).max(look.seconds_to_commit / self.share);
-            seconds_per_generation = self.seconds_per_generation.unwrap_or(0.0);
-            needed = 2.0 * self.last_trial.max(look.seconds_to_convert);
-            if self.last_trial == 0.0 && !look.is_soup {
-                self.credit = self.credit.max(FIRST_CREDIT);
+            let summary = BoardSummary::of(board)?;
+            self.share_for_trials = if summary.is_soup { SHARE_ON_SOUP } else { SHARE_OTHERWISE };
+            // Each turn ends in a commit, which must take no more than that share of the turn.
+            let seconds_worth_a_commit = summary.seconds_to_commit / self.share_for_trials;
+            self.turn_seconds =
+                (2.0 * self.turn_seconds).max(LEAST_BANDS_SECONDS).max(seconds_worth_a_commit);
+            bands_seconds_per_generation = self.seconds_per_generation.unwrap_or(0.0);
+            least_seconds = 2.0 * self.last_trial_seconds.max(summary.seconds_to_convert);
+            if is_first_trial && !summary.is_soup {
+                self.next_trial_seconds = self.next_trial_seconds.max(FIRST_TRIAL_SECONDS);
             }
         }
-        let left = seconds_per_generation * generations as f64
-            + quadtree::tree_of(board).map_or(0.0, |tree| 3.0 * seconds_to_expand(tree));
-        // A pattern may grow, so bands may take far longer than they now seem to.
-        let credit = self.credit.min(4.0 * left);
-        if credit <= needed {
-            self.began = Some((clock.now(), generation));
+
+        let seconds_in_bands = bands_seconds_per_generation * generations as f64 + handover_seconds;
+        let seconds = self.next_trial_seconds.min(GROWTH_FACTOR * seconds_in_bands);
+        if seconds <= least_seconds {
+            self.turn_start = Some(TurnStart { time: clock.now(), generation });
             return Ok(None);
         }
-        (self.last_trial, self.credit, self.began) = (credit, 0.0, None);
-        Ok(Some(Race {
+        self.last_trial_seconds = seconds;
+        self.next_trial_seconds = 0.0;
+        self.turn_start = None;
+        Ok(Some(TimeLimit {
             clock: clock.clone(),
             started: clock.now(),
-            credit,
-            seconds_per_generation,
+            seconds,
+            bands_seconds_per_generation,
         }))
     }
 
-    /// Whether bands should commit, so that the choice can be made again.
+    /// Returns whether the turn of bands is over. They should then commit, so that the choice can be
+    /// made again.
     pub fn is_due(&self, clock: &Clock) -> bool {
-        self.began.is_some_and(|(began, _)| {
-            clock.since(began) > Duration::from_secs_f64(self.stint.min(1e9))
+        /// A turn is cut to this length, so that a `Duration` can hold it.
+        const LONGEST_TURN_SECONDS: f64 = 1e9;
+        self.turn_start.is_some_and(|start| {
+            clock.since(start.time)
+                > Duration::from_secs_f64(self.turn_seconds.min(LONGEST_TURN_SECONDS))
         })
     }
 }
 
+/// Estimates the time to draw `tree` as blocks and write them.
 fn seconds_to_expand(tree: &Quadtree) -> f64 {
-    let (Quadtree { root, .. }, area) = (tree, tree.bounds());
-    let blocks =
-        (root.tiles as f64).min((area.width as f64 / 1e3 + 1.0) * (area.height as f64 / 1e3 + 1.0));
-    root.tiles as f64 * 2e-6 + blocks * 40e-6
+    const SECONDS_PER_TILE: f64 = 2e-6;
+    const SECONDS_PER_BLOCK: f64 = 40e-6;
+    /// The side of a block is roughly this many cells.
+    const BLOCK_SIDE: f64 = 1e3;
+    let tiles = tree.root.tiles as f64;
+    let area = tree.bounds();
+    let blocks_along = |cells: u64| cells as f64 / BLOCK_SIDE + 1.0;
+    let blocks = tiles.min(blocks_along(area.width) * blocks_along(area.height));
+    tiles * SECONDS_PER_TILE + blocks * SECONDS_PER_BLOCK
 }
 
-/// What the index says of a board. Times are rough figures for one core.
-struct Look {
-    /// Whether most of its cells are in blocks that are crowded and restless.
+/// What the chooser learns about a board from its index. Times are rough figures for one core.
+struct BoardSummary {
+    /// Whether most of the live cells are in blocks that are both crowded and active.
     is_soup: bool,
+    /// The time that bands take to commit the board.
     seconds_to_commit: f64,
+    /// The time to turn the board's blocks into a quadtree.
     seconds_to_convert: f64,
 }
 
-impl Look {
-    fn at(board: &Snapshot) -> Result<Self> {
-        const SAMPLE: usize = 4096;
-        /// Ash has a cell in 35, and engineered patterns have fewer.
-        const CROWDED: u64 = 50;
-        const FEWEST_IN_SOUP: u64 = 4096;
-        let (blocks, population) = (board.entry_count() as f64, board.info().population as f64);
-        let (mut all, mut in_soup) = (0, 0);
-        for entry in board
-            .entries(board.grid().blocks(), Only::Live)
-            .take(if board.is_drawn_on_demand() { 0 } else { SAMPLE })
-        {
-            let entry = entry?;
-            let (cells, area) = (entry.population(), entry.bounds());
-            let is_restless = board.facts().settled == KnownActivity::Unknown
-                || entry.activity.active.0.count_ones() > 8;
-            let is_crowded = cells >= FEWEST_IN_SOUP && cells * CROWDED > area.width * area.height;
-            (all, in_soup) =
-                (all + cells, in_soup + if is_restless && is_crowded { cells } else { 0 });
-        }
-        let syncs =
-            if board.storage().is_scratch() || board.storage().is_in_memory() { 0.0 } else { 0.02 };
+impl BoardSummary {
+    fn of(board: &Snapshot) -> Result<Self> {
+        const SECONDS_TO_SYNC: f64 = 0.02;
+        const COMMIT_SECONDS_PER_BLOCK: f64 = 300e-6;
+        const CONVERT_SECONDS_PER_BLOCK: f64 = 100e-6;
+        const CONVERT_SECONDS_PER_CELL: f64 = 40e-9;
+        /// Converting the cells of one block takes no longer than this, however many are alive.
+        const CONVERT_SECONDS_PER_FULL_BLOCK: f64 = 2e-3;
+        let blocks = board.entry_count() as f64;
+        let population = board.info().population as f64;
+        let needs_no_sync = board.storage().is_scratch() || board.storage().is_in_memory();
+        let sync_seconds = if needs_no_sync { 0.0 } else { SECONDS_TO_SYNC };
+        let cell_seconds =
+            (population * CONVERT_SECONDS_PER_CELL).min(blocks * CONVERT_SECONDS_PER_FULL_BLOCK);
         Ok(Self {
-            is_soup: 2 * in_soup > all,
-            seconds_to_commit: syncs + blocks * 300e-6,
-            seconds_to_convert: blocks * 100e-6 + (population * 40e-9).min(blocks * 2e-3),
+            is_soup: is_soup(board)?,
+            seconds_to_commit: sync_seconds + blocks * COMMIT_SECONDS_PER_BLOCK,
+            seconds_to_convert: blocks * CONVERT_SECONDS_PER_BLOCK + cell_seconds,
         })
     }
+}
+
+/// Returns whether most of the live cells are in blocks that are both crowded and active, judged
+/// from the first entries of the index. A board that is held as a tree is never taken for a soup.
+fn is_soup(board: &Snapshot) -> Result<bool> {
+    const SAMPLED_BLOCKS: usize = 4096;
+    /// A crowded block has more than one live cell in this many. Ash has one in 35, and engineered
+    /// patterns have fewer.
+    const CROWDED_ONE_IN: u64 = 50;
+    /// A crowded block also has at least this many live cells.
+    const LEAST_POPULATION: u64 = 4096;
+    /// A block counts as active if more than this many of its 64 zones are.
+    const FEW_ZONES: u32 = 8;
+    let sampled = if board.is_drawn_on_demand() { 0 } else { SAMPLED_BLOCKS };
+    let mut all_cells = 0;
+    let mut cells_in_soup = 0;
+    for entry in board.entries(board.grid().blocks(), Only::Live).take(sampled) {
+        let entry = entry?;
+        let cells = entry.population();
+        let area = entry.bounds();
+        let is_active = board.facts().settled == KnownActivity::Unknown
+            || entry.activity.active.0.count_ones() > FEW_ZONES;
+        let is_crowded =
+            cells >= LEAST_POPULATION && cells * CROWDED_ONE_IN > area.width * area.height;
+        all_cells += cells;
+        if is_active && is_crowded {
+            cells_in_soup += cells;
+        }
+    }
+    Ok(2 * cells_in_soup > all_cells)
 }

@@ -4,8 +4,8 @@
 //! |---|---|
 //! | `choice` | Whether bands or HashLife take the next pass |
 //! | `planner` | The depth of a pass in bands, and the shape of its chunks |
-//! | `speeds` | What the planner takes stepping and the disk to cost |
-//! | `route` | The order of the chunks, and which of them can be left out |
+//! | `speeds` | The costs of stepping and of the disk that the planner assumes |
+//! | `sequence` | The order of the chunks, and which of them can be left out |
 //! | `outlook` | What the planner would do, for the estimate of a job |
 //!
 //! This folder never reads the system's clock. It is given times, or a [`Clock`](super::Clock).
@@ -13,10 +13,10 @@
 pub mod choice;
 mod outlook;
 mod planner;
-mod route;
+mod sequence;
 mod speeds;
 
 pub use outlook::Outlook;
 pub use planner::{Plan, Planner, Workload};
-pub use route::Route;
+pub use sequence::ChunkSequence;
 pub use speeds::Speeds;

@@ -1,4 +1,4 @@
-//! How the engine would set about a job, for an estimate of what the job takes.
+//! Predicts how the engine would take a job, so that the job's time and memory can be estimated.
 
 use std::time::Duration;
 
@@ -6,23 +6,25 @@ use super::{Planner, Speeds, Workload};
 use crate::cells::Rect;
 use crate::context::Context;
 use crate::engine::Measures;
-use crate::engine::field::{Awake, Footprint};
+use crate::engine::working_set::{Awake, Footprint};
 use crate::error::Result;
 use crate::kernel::{Kernel, Stepper};
 use crate::store::{Grid, PERIOD, Snapshot};
 
+/// What the planner would choose for a job on a board as it is.
 pub struct Outlook {
     /// The blocks that are not known to have settled.
     pub awake_blocks: u64,
-    /// The generations in a pass, if those blocks do not fit in memory.
+    /// The generations in a pass in bands, or `None` if the awake blocks fit in memory.
     pub depth: Option<u64>,
-    /// The cells that are computed for each that is kept, which halos make more than 1.
+    /// The cells that are computed for each cell that is kept. Halos make it more than 1.
     pub cells_per_cell: f64,
     awake: Awake,
 }
 
 impl Outlook {
-    /// For a disk that takes `block_seconds` to read or write a block.
+    /// Plans a job of `generations` on `board`, for a disk that takes `block_seconds` to read or
+    /// write a block.
     pub fn of(
         board: &Snapshot,
         generations: u64,
@@ -61,12 +63,12 @@ impl Outlook {
         Ok(Self { depth: Some(depth), cells_per_cell: (plan.cells / kept).max(1.0), ..in_memory })
     }
 
-    /// The areas of up to `count` awake blocks, from all over the board.
+    /// Returns the areas of up to `count` awake blocks, from all over the board.
     pub fn samples(&self, board: &Snapshot, count: u64) -> Result<Vec<Rect>> {
         self.awake.sample_areas(board, self.awake_blocks, count).collect()
     }
 
-    /// The memory that a block with life everywhere takes while it is stepped.
+    /// Returns the bytes that a block with life everywhere takes while it is stepped.
     pub fn block_memory(grid: &Grid, measures: Option<Measures>) -> u64 {
         Footprint::new(grid, measures).whole() as u64
     }

@@ -11,32 +11,39 @@ use std::time::Duration;
 
 use super::Speeds;
 use crate::cells::{Axis, Rect};
-use crate::engine::field::{Awake, Footprint, VISIT};
 use crate::engine::steppers::Method;
+use crate::engine::working_set::{Awake, Footprint, VISIT};
 use crate::error::{Cause, Error, Result};
 use crate::store::{BlockRange, Grid, MAX_DEPTH, PERIOD, Snapshot};
 
-/// The depths worth trying. The halo of the deepest fits the least memory, so any retry can resume.
+/// The depths that the planner tries. The halo of the deepest fits in the smallest memory budget,
+/// so a retry with any budget can resume the pass.
 const DEPTHS: [u64; 10] = [60, 120, 180, 240, 360, 480, 720, 960, 1440, 1920];
-/// A chunk aims to take a time in this range: long enough to be efficient, short enough to stop.
-const CHUNK_SECONDS: (f64, f64) = (0.02, 2.5);
-/// Taller chunks would gain nothing worth the search.
+/// The least time that a chunk is planned to take. Shorter chunks would be inefficient.
+const LEAST_CHUNK_SECONDS: f64 = 0.02;
+/// The most time that a chunk is planned to take, since progress is recorded only between chunks.
+const MOST_CHUNK_SECONDS: f64 = 2.5;
+/// The most rows of blocks in a chunk. Taller chunks would gain too little to be worth the search.
 const MOST_CHUNK_ROWS: u64 = 1024;
+/// The processor's cache is taken to hold at least this many bytes for each thread.
+const CACHED_BYTES_PER_THREAD: usize = 2 << 20;
 
-/// What is awake at the start of a pass.
+/// The number, extent and size of the blocks that are awake at the start of a pass.
 #[derive(Clone, Debug)]
 pub struct Workload {
     pub awake: Awake,
+    /// The number of awake blocks.
     pub blocks: u64,
-    /// Around those blocks.
-    pub hull: BlockRange,
-    /// What they take in memory.
+    /// The smallest range that holds all the awake blocks.
+    pub awake_range: BlockRange,
+    /// The memory that the awake blocks take in a working set.
     pub bytes: usize,
-    /// What the whole board could ever take.
+    /// The memory that the board would take if it had life everywhere.
     pub most_bytes: usize,
 }
 
 impl Workload {
+    /// Adds up the `awake` blocks of `board`, from its index alone.
     pub fn measure(board: &Snapshot, awake: Awake, footprint: Footprint) -> Result<Self> {
         let all = board.grid().blocks();
         let most_bytes = (all.count() as usize).saturating_mul(footprint.whole());
@@ -44,7 +51,7 @@ impl Workload {
             return Ok(Self {
                 awake,
                 blocks: all.count(),
-                hull: all,
+                awake_range: all,
                 bytes: most_bytes,
                 most_bytes,
             });
@@ -52,43 +59,47 @@ impl Workload {
         let mut work = Self {
             awake,
             blocks: 0,
-            hull: BlockRange { rows: 0..0, columns: 0..0 },
+            awake_range: BlockRange { rows: 0..0, columns: 0..0 },
             bytes: 0,
             most_bytes,
         };
         for entry in board.entries(all, awake.entries()) {
             let entry = entry?;
-            work.hull = work.hull.union(&BlockRange::of(entry.id));
-            (work.blocks, work.bytes) =
-                (work.blocks + 1, work.bytes + footprint.of_width(entry.bounds().width));
+            work.awake_range = work.awake_range.union(&BlockRange::of(entry.id));
+            work.blocks += 1;
+            work.bytes += footprint.of_width(entry.bounds().width);
         }
         Ok(work)
     }
 
-    /// Its bytes, and a third more for the blocks that life will spread into.
+    /// Returns the bytes of the awake blocks, and a third more for the blocks that life will spread
+    /// into.
     pub fn bytes_with_room_to_spread(&self) -> usize {
         self.bytes.saturating_add(self.bytes / 3).min(self.most_bytes)
     }
 }
 
-/// How to do one pass.
+/// The method, the depth and the size of chunks for one pass in bands.
 #[derive(Clone, Copy, Debug)]
 pub struct Plan {
     pub method: Method,
+    /// The generations in the pass.
     pub depth: u64,
-    /// How far from what is awake anything must be computed.
+    /// The distance from an awake block, in cells, within which anything must be computed.
     pub reach: u64,
-    /// The rows and columns of blocks in a chunk.
+    /// The height of a chunk, in blocks.
     pub rows: i64,
+    /// The width of a chunk, in blocks.
     pub columns: i64,
     /// The memory that a chunk and its halo can take.
     pub memory: usize,
-    /// What the slowest process will do: cells in each generation, and blocks read and written.
+    /// The cells that the slowest process will compute in each generation.
     pub cells: f64,
+    /// The blocks that the slowest process will read and write.
     pub(super) blocks: f64,
 }
 
-/// All that a plan depends on.
+/// Makes plans. Its fields are everything that a plan depends on.
 pub struct Planner<'a> {
     pub grid: &'a Grid,
     pub work: &'a Workload,
@@ -98,29 +109,35 @@ pub struct Planner<'a> {
     pub extra_halo: u64,
     /// Passes up to this depth are taken by [`Method::Direct`].
     pub deepest_direct: u64,
+    /// The bytes that each process may use.
     pub memory: usize,
     pub footprint: Footprint,
     pub threads: usize,
+    /// The number of processes that share the pass.
     pub ranks: usize,
+    /// The rows of cells in a band, if the request fixes them.
     pub band_rows: Option<NonZeroU64>,
     pub commit_every: Duration,
     pub speeds: &'a Speeds,
 }
 
 impl Planner<'_> {
-    /// A chunk that has only one round is best no larger than the processor's cache.
+    /// The bytes that the processor's cache is taken to hold. A chunk that has only one round is
+    /// best no larger.
     pub const CACHED_BYTES: usize = 12 << 20;
 
-    /// The depth that should finish soonest, or the nearest to `wanted` that is possible.
+    /// Returns the depth that should finish the job soonest. If a depth is `wanted`, it returns
+    /// that one, or else the deepest below it that fits.
     pub fn choose_depth(&self, wanted: Option<u64>) -> u64 {
         let fits = |&depth: &u64| self.with_depth(depth).is_some();
         if let Some(wanted) = wanted.map(|wanted| wanted.min(MAX_DEPTH)) {
             let shallower = DEPTHS.into_iter().rev().filter(|&depth| depth < wanted);
             return [wanted].into_iter().chain(shallower).find(fits).unwrap_or(1);
         }
-        // What is left over from whole periods goes into the first pass, after which ash can sleep.
-        let (rest, periods) =
-            (self.generations % PERIOD, self.generations - self.generations % PERIOD);
+        // The generations left over from whole periods go into the first pass, after which ash can sleep.
+        let rest = self.generations % PERIOD;
+        let periods = self.generations - rest;
+        // Each depth is adjusted so that the job falls into passes of about equal depth, in whole visits.
         let evened = DEPTHS.map(|most| {
             let share = periods.div_ceil(periods.div_ceil(most).max(1));
             share.next_multiple_of(VISIT as u64).min(periods) + rest
@@ -129,17 +146,22 @@ impl Planner<'_> {
         self.fastest(plans, self.generations).map_or(1, |plan| plan.depth)
     }
 
-    /// The best chunks for a depth, or `None` if not even one block fits with its halo.
+    /// Returns the best plan for `depth`, or `None` if not even one block fits with its halo.
     pub fn with_depth(&self, depth: u64) -> Option<Plan> {
-        if depth <= self.deepest_direct { Some(self.direct(depth)) } else { self.in_field(depth) }
+        if depth <= self.deepest_direct {
+            Some(self.direct(depth))
+        } else {
+            self.in_working_set(depth)
+        }
     }
 
-    /// The time that a chunk should take.
+    /// Returns the time that a chunk should take.
     fn chunk_seconds(&self) -> f64 {
-        (self.commit_every.as_secs_f64() / 2.0).clamp(CHUNK_SECONDS.0, CHUNK_SECONDS.1)
+        (self.commit_every.as_secs_f64() / 2.0).clamp(LEAST_CHUNK_SECONDS, MOST_CHUNK_SECONDS)
     }
 
-    /// A direct pass computes no halo twice, but maps and checks the blocks around a chunk again.
+    /// Plans a pass for [`Method::Direct`]. Such a pass computes no halo twice, but maps and checks
+    /// the blocks around each chunk again.
     fn direct(&self, depth: u64) -> Plan {
         /// Three rows of this many blocks stay in the processor's last cache.
         const MOST_COLUMNS: u64 = 40;
@@ -149,11 +171,12 @@ impl Planner<'_> {
         let block_cells = across.block * down.block;
         let block_seconds = (block_cells * depth) as f64 * self.speeds.dense_seconds_per_cell
             + 2.0 * self.speeds.seconds_per_block;
-        let in_time = (self.chunk_seconds() / block_seconds) as u64;
+        let blocks_in_time = (self.chunk_seconds() / block_seconds) as u64;
         let per_rank = (across.blocks as f64 * down.blocks as f64 / self.ranks as f64).ceil();
-        let blocks = in_time.min(per_rank as u64).clamp(1, MOST_BLOCKS);
+        let blocks = blocks_in_time.min(per_rank as u64).clamp(1, MOST_BLOCKS);
 
-        // The threads share three rows of blocks with their halo, and each has one more in hand.
+        // The threads share three rows of blocks with their halo, and each thread holds one more
+        // block.
         let held = |columns: u64| (3 * (columns + 2) + self.threads as u64) as usize;
         let block_bytes = self.grid.block_bytes();
         let widest = across.blocks.min(MOST_COLUMNS).min(blocks.isqrt().max(blocks / down.blocks));
@@ -176,9 +199,12 @@ impl Planner<'_> {
         }
     }
 
-    fn in_field(&self, depth: u64) -> Option<Plan> {
+    /// Plans a pass for [`Method::InWorkingSet`]. It tries each height of chunk with the greatest
+    /// width that fits the memory and the time, and returns the fastest of those plans.
+    fn in_working_set(&self, depth: u64) -> Option<Plan> {
         let reach = depth + self.extra_halo;
         let (across, down) = (Direction::across(self, reach), Direction::down(self, reach));
+        // This gives the memory of a chunk with its halo, if it has life everywhere.
         let bytes = |rows: u64, columns: u64| {
             let blocks = if self.grid.topology().is_straight() {
                 down.with_halo(rows) as f64 * across.held(columns)
@@ -190,24 +216,26 @@ impl Planner<'_> {
         };
         let memory = if depth <= VISIT as u64 {
             // Staying in cache is only a preference, so it must leave room for one block.
-            self.memory.min(Self::CACHED_BYTES.max(self.threads << 21).max(bytes(1, 1)))
+            self.memory.min(
+                Self::CACHED_BYTES.max(self.threads * CACHED_BYTES_PER_THREAD).max(bytes(1, 1)),
+            )
         } else {
             self.memory
         };
 
         let block_seconds =
             (across.block * down.block * depth) as f64 * self.speeds.dense_seconds_per_cell;
-        let in_time = ((self.chunk_seconds() / block_seconds) as u64).max(1);
+        let blocks_in_time = ((self.chunk_seconds() / block_seconds) as u64).max(1);
         let tallest = largest(down.blocks.min(MOST_CHUNK_ROWS), |rows| bytes(rows, 1) <= memory)?;
         let heights = match self.band_rows.map(|rows| rows.get().div_ceil(down.block).min(tallest))
         {
             Some(rows) => rows..=rows,
-            None => 1..=tallest.min(in_time),
+            None => 1..=tallest.min(blocks_in_time),
         };
         let plans = heights.filter_map(|rows| {
             let bands = down.blocks.div_ceil(rows);
             let rows = if self.band_rows.is_some() { rows } else { down.blocks.div_ceil(bands) };
-            let widest = largest(across.blocks.min((in_time / rows).max(1)), |columns| {
+            let widest = largest(across.blocks.min((blocks_in_time / rows).max(1)), |columns| {
                 bytes(rows, columns) <= memory
             })?;
             let per_band = across.blocks.div_ceil(widest).max((self.ranks as u64).div_ceil(bands));
@@ -223,7 +251,7 @@ impl Planner<'_> {
             let idle_cells =
                 chunks * ((self.threads - 1) as u64 * across.block * down.block) as f64 / 2.0;
             Some(Plan {
-                method: Method::InField,
+                method: Method::InWorkingSet,
                 depth,
                 reach,
                 rows: rows as i64,
@@ -237,13 +265,14 @@ impl Planner<'_> {
         self.fastest(plans, depth)
     }
 
+    /// Returns the plan that should advance `generations` soonest.
     fn fastest(&self, plans: impl Iterator<Item = Plan>, generations: u64) -> Option<Plan> {
         plans.min_by(|a, b| {
             self.speeds.seconds(a, generations).total_cmp(&self.speeds.seconds(b, generations))
         })
     }
 
-    /// The error for a board with blocks so large that no plan fits.
+    /// Returns the error for a board whose blocks are so large that no plan fits.
     pub fn too_small(&self, path: &Path) -> Error {
         Error::usage(format_args!(
             "{}: one block and its halo do not fit in the memory budget",
@@ -253,12 +282,13 @@ impl Planner<'_> {
     }
 }
 
-/// The length of the runs, none longer than `longest`, that cut `total` most evenly.
+/// Returns the length that cuts `total` most evenly into the fewest runs of at most `longest`.
 fn even_share(total: u64, longest: u64) -> u64 {
     total.div_ceil(total.div_ceil(longest))
 }
 
-/// The largest number from 1 to `most` that `fits`, if all below one that does fit too.
+/// Returns the largest number from 1 to `most` that `fits`, by bisection. If a number fits, all
+/// smaller ones must fit too.
 fn largest(most: u64, fits: impl Fn(u64) -> bool) -> Option<u64> {
     let (mut known, mut beyond) = (0, most + 1);
     while beyond - known > 1 {
@@ -268,15 +298,17 @@ fn largest(most: u64, fits: impl Fn(u64) -> bool) -> Option<u64> {
     (known > 0).then_some(known)
 }
 
-/// One direction of the board, for a pass of some depth.
+/// The sizes that matter to a plan along one axis of the board.
 struct Direction {
-    /// The cells in a block.
+    /// The length of a block, in cells.
     block: u64,
-    /// The blocks that the pass can reach, and those that there are.
+    /// The number of blocks that the pass can reach.
     blocks: u64,
+    /// The number of blocks in the board.
     all_blocks: u64,
     /// The blocks of halo on both sides together.
     halo: u64,
+    /// Whether the board's two ends join.
     wraps: bool,
     /// The pass's depth, and any halo that its measures need.
     reach: u64,
@@ -285,17 +317,20 @@ struct Direction {
 impl Direction {
     fn across(planner: &Planner, reach: u64) -> Self {
         let Planner { grid, work, .. } = planner;
-        Self::new(grid, Axis::X, &work.hull.columns, reach)
+        Self::new(grid, Axis::X, &work.awake_range.columns, reach)
     }
 
     fn down(planner: &Planner, reach: u64) -> Self {
         let Planner { grid, work, .. } = planner;
-        Self::new(grid, Axis::Y, &work.hull.rows, reach)
+        Self::new(grid, Axis::Y, &work.awake_range.rows, reach)
     }
 
+    /// Measures `axis` of the board, along which the awake blocks span the range `awake`.
     fn new(grid: &Grid, axis: Axis, awake: &std::ops::Range<i64>, reach: u64) -> Self {
-        let (cells, block) = (axis.of(grid.extent().size()), axis.of(grid.block_size()));
-        let (all_blocks, wraps) = (cells.div_ceil(block), grid.topology().wraps(axis));
+        let cells = axis.of(grid.extent().size());
+        let block = axis.of(grid.block_size());
+        let all_blocks = cells.div_ceil(block);
+        let wraps = grid.topology().wraps(axis);
         // A halo that crosses a torus's seam may spend a block on the board's last few cells.
         let shortfall = if wraps { all_blocks * block - cells } else { 0 };
         let halo = reach.div_ceil(block) + (reach + shortfall).div_ceil(block);
@@ -303,14 +338,16 @@ impl Direction {
         Self { block, blocks, all_blocks, halo, wraps, reach }
     }
 
-    /// The most blocks that a run of `length` touches with its halo.
+    /// Returns the most blocks that a run of `length` blocks touches with its halo.
     fn with_halo(&self, length: u64) -> u64 {
         (length + self.halo).min(self.all_blocks)
     }
 
-    /// How many whole blocks they are worth, if those of the halo hold only the strips that matter.
+    /// Returns the memory of a run of `length` blocks with its halo, in units of one whole block. A
+    /// block of the halo counts for less, since it holds only the strips within reach.
     fn held(&self, length: u64) -> f64 {
-        /// A block's margins, the strips that it rounds up to, and its lists.
+        /// The overhead of a block of halo, as columns of cells: its margins, its rounding up to
+        /// whole strips, and its lists.
         const COLUMNS_PER_BLOCK: u64 = 192;
         if length + self.halo > self.all_blocks {
             return self.with_halo(length) as f64;
@@ -319,9 +356,11 @@ impl Direction {
         length as f64 + halo.min(self.halo as f64)
     }
 
-    /// The cells computed along the axis when it is cut into runs of `length`. The halo shrinks from
-    /// `reach` to nothing on each side of a cut, and its tiles have margins of their own.
+    /// Returns the cells that are computed along the axis in an average generation, when it is cut
+    /// into runs of `length` blocks. The halo on each side of a cut shrinks from `reach` to
+    /// nothing.
     fn computed(&self, length: u64) -> f64 {
+        /// The extra cells at each cut for the margins of the halo's own tiles.
         const MARGINS: u64 = 200;
         let runs = self.blocks.div_ceil(length);
         let cuts = if self.wraps && runs > 1 { runs } else { runs - 1 };

@@ -1,7 +1,7 @@
 //! The stepper for short passes: each block goes from the mapped file through a tile to its write,
 //! while it is in cache. At a depth of 1 this is the plain method, with a halo of one row.
 //!
-//! It computes every block that life can reach, and does not find out what has settled.
+//! This stepper computes every block that life can reach, and does not find out what has settled.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -9,41 +9,45 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 
 use super::sources::Sources;
-use super::{Chunk, ChunkStepper, Overtime, Report};
+use super::{Chunk, ChunkStepper, Report, StopTimeout};
 use crate::cells::{Point, Rect, Size, bits};
-use crate::engine::field::{Awake, Setup, cycle_of};
 use crate::engine::measure::{Measures, Reading};
 use crate::engine::plan::Workload;
 use crate::engine::window::{share_that_changes, walls_of};
+use crate::engine::working_set::{Awake, Setup, cycle_of};
 use crate::error::Result;
 use crate::kernel::{Counted, Counts, Placed, RowTile, Stepper, Tile, TileArea};
 use crate::store::{Activity, BlockId, BlockShape, Entry, PERIOD, Snapshot};
 
-/// The cells beside a block in its window. They are whole bytes, so no row needs shifting, and they
-/// make a standard block just as wide as a tile.
+/// The width of the margin to the left and right of a block in its tile. It is whole bytes, so no
+/// row needs shifting, and it makes a standard block exactly as wide as a tile.
 const SIDE_MARGIN: u64 = 32;
 /// The most generations in a direct pass. Each one makes another column of the side margins wrong.
 pub const DEEPEST_DIRECT: u64 = SIDE_MARGIN;
 
-/// The deepest pass over `work` that is better taken directly than in a field. The board is looked at
-/// only if that can matter to a pass of about `depth`.
+/// Returns the greatest depth at which a pass over `work` is better taken directly than in a
+/// working set. The board is sampled only if the answer could change the method for a pass of about
+/// `depth`.
 pub fn deepest_direct(board: &Snapshot, work: &Workload, depth: u64, setup: &Setup) -> Result<u64> {
     if setup.measures.is_some_and(Measures::need_observing) {
         return Ok(0);
     }
-    // A field gains by skipping what has settled, which takes it a whole period to find.
+    // A working set gains by skipping what has settled, but needs a whole period to find that out.
     if (PERIOD..=DEEPEST_DIRECT).contains(&depth) && is_busy(board, work, setup)? {
         return Ok(DEEPEST_DIRECT);
     }
     Ok(PERIOD - 1)
 }
 
-/// Whether so much changes everywhere that a field would skip next to nothing, judged by a sample.
+/// Returns whether so much changes everywhere that a working set would skip next to nothing. It
+/// judges by stepping copies of a few blocks.
 fn is_busy(board: &Snapshot, work: &Workload, setup: &Setup) -> Result<bool> {
     const SAMPLES: u64 = 5;
-    /// A random soup stays above this for its first two thousand generations.
+    /// The share of a busy block's cells that change in a period. A random soup stays above this
+    /// for its first two thousand generations.
     const LEAST_SHARE: f64 = 0.015;
-    if 4 * work.blocks < 3 * board.entry_count() {
+    let is_mostly_awake = 4 * work.blocks >= 3 * board.entry_count();
+    if !is_mostly_awake {
         return Ok(false);
     }
     for area in Awake::Stored.sample_areas(board, board.entry_count(), SAMPLES) {
@@ -54,16 +58,17 @@ fn is_busy(board: &Snapshot, work: &Workload, setup: &Setup) -> Result<bool> {
     Ok(true)
 }
 
+/// Advances each block of a chunk by itself, without a working set.
 pub struct Direct {
-    /// What the blocks that are being read may take.
+    /// The bytes of committed blocks that may be held at once.
     memory: usize,
 }
 
-/// What a thread needs for one block.
+/// The buffers that a thread reuses from one block to the next.
 #[derive(Default)]
 struct Workspace {
     tile: RowTile,
-    /// The block's next cells, as the file has them.
+    /// The block's cells after the pass, in the file's layout.
     next: Vec<u8>,
 }
 
@@ -86,25 +91,28 @@ impl ChunkStepper for Direct {
         let capacity = self.memory / chunk.board.grid().block_bytes();
         let sources = Sources::new(chunk.board, live, capacity);
 
-        let overtime = Overtime::default();
+        let stop_timeout = StopTimeout::default();
         let step = |&id: &BlockId| {
-            if overtime.is_over(&chunk.setup) {
+            if stop_timeout.is_over(&chunk.setup) {
                 return Ok(None);
             }
             WORKSPACE.with_borrow_mut(|workspace| workspace.step(chunk, id, &sources)).map(Some)
         };
-        // The bridge hands the blocks out in order, so the threads share what they have read.
+        // `par_bridge` hands the blocks out in order, so the threads work side by side and share
+        // the blocks that they read.
         let reports: Result<Option<Vec<Report>>> =
             chunk.setup.context.in_pool(|| targets.iter().par_bridge().map(step).collect());
         let Some(reports) = reports? else { return Ok(None) };
         let mut whole = Report::blank(chunk.depth, &chunk.setup);
-        reports.into_iter().for_each(|report| whole.merge(report));
+        for report in reports {
+            whole.merge(report);
+        }
         Ok(Some(whole))
     }
 }
 
-/// The live blocks of a chunk and its halo, from the top down, with those beyond a seam where they
-/// appear.
+/// Returns the live blocks of a chunk and its halo, from the top down. A block beyond a seam is
+/// listed at the height at which it appears beside the chunk.
 fn live_blocks_near(chunk: &Chunk) -> Result<Vec<Entry>> {
     let grid = chunk.board.grid();
     let own = grid.cells_of(&chunk.blocks);
@@ -127,10 +135,11 @@ fn live_blocks_near(chunk: &Chunk) -> Result<Vec<Entry>> {
     Ok(entries)
 }
 
-/// The blocks of a chunk that have an entry now, or may have one after the pass.
+/// Returns the blocks of a chunk that must be stepped: those that have an entry, and those that a
+/// `live` block can reach during the pass.
 fn targets_of(chunk: &Chunk, live: &[Entry]) -> Result<BTreeSet<BlockId>> {
     let grid = chunk.board.grid();
-    let listed = Awake::whatever_has_settled(chunk.board);
+    let listed = Awake::ignoring_activity(chunk.board);
     let mut targets: BTreeSet<BlockId> =
         listed.blocks(chunk.board, chunk.blocks.clone()).collect::<Result<_>>()?;
     if targets.len() as u64 == chunk.blocks.count() {
@@ -158,7 +167,8 @@ impl Workspace {
         }
 
         self.unload(stepper, core, shape);
-        // After less than a period, a commit says that nothing is known of any block.
+        // The commit of a pass shorter than a period marks the whole board's activity as unknown,
+        // so no zone needs to be marked here.
         let activity =
             if chunk.depth < PERIOD { Activity::default() } else { Activity::UNMEASURED };
         report.entries.push(chunk.writer.write(id, &self.next, activity)?);
@@ -173,8 +183,9 @@ impl Workspace {
         let is_thin = grid.extent().width < SIDE_MARGIN;
         let filled = if is_thin { block.inflated(chunk.depth) } else { on_board };
 
-        // Nobody has read the neighbour at the bottom right yet, and another thread may still be
-        // reading the one beside it. So that corner is read first, and the threads do not wait.
+        // The pieces are read in reverse, from the bottom right. No thread has read that neighbour
+        // yet, whereas another thread may still be reading the one beside it. This way the threads
+        // do not wait for each other.
         let pieces: Vec<_> = grid.pieces(filled).collect();
         let mut live_pieces = Vec::new();
         for piece in pieces.into_iter().rev() {
@@ -222,10 +233,11 @@ impl Workspace {
     }
 }
 
-/// A pass that starts from the restless blocks adds every block's counts from the index to its
-/// readings, as if they all slept. These are the counts that it adds for one block.
+/// Returns the counts that the engine will add to the readings for block `id`, so that they can be
+/// subtracted first. A pass that starts from [`Awake::Active`] adds every block's counts from the
+/// index, as if they all slept.
 fn counts_if_asleep(chunk: &Chunk, id: BlockId) -> Result<[Counts; PERIOD as usize]> {
-    if chunk.awake != Awake::Restless || !chunk.setup.is_counting() {
+    if chunk.awake != Awake::Active || !chunk.setup.is_counting() {
         return Ok(Default::default());
     }
     Ok(chunk.board.entry(id)?.as_ref().map(cycle_of).unwrap_or_default())

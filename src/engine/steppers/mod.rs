@@ -1,11 +1,23 @@
 //! The ways to advance one chunk of a pass in bands.
 //!
 //! A chunk stepper reads committed blocks, writes their next cells to free pages, and reports their
-//! entries and readings. It knows nothing of the route, the commit or other processes. To add one,
-//! implement [`ChunkStepper`] and give it a [`Method`].
+//! entries and readings. It never knows the order of the chunks, the commit or other processes.
+//!
+//! | File | Holds |
+//! |---|---|
+//! | `direct` | The stepper for short passes, which takes each block straight through a tile |
+//! | `sources` | The cache of committed blocks that the direct stepper reads |
+//! | `in_working_set` | The stepper for deep passes, which skips what has settled |
+//!
+//! # Adding a stepper
+//!
+//! Write a file in this folder that implements [`ChunkStepper`]. In this file, declare its module,
+//! add a variant to [`Method`], and give the variant an arm in each of the two methods of `Method`.
+//! Then have `Planner::with_depth`, in `plan/planner.rs`, return a plan with that method for the
+//! passes that it suits. Checkpoints, resuming and clusters need no change.
 
 mod direct;
-mod in_field;
+mod in_working_set;
 mod sources;
 
 use std::time::{Duration, Instant};
@@ -14,15 +26,17 @@ pub use direct::{DEEPEST_DIRECT, deepest_direct};
 use serde::{Deserialize, Serialize};
 
 use self::direct::Direct;
-use self::in_field::InField;
-use super::field::{Awake, Footprint, Setup};
+use self::in_working_set::InWorkingSet;
 use super::measure::Reading;
+use super::working_set::{Awake, Footprint, Setup};
 use crate::error::Result;
 use crate::store::{BlockId, BlockRange, Entry, Snapshot, Writer};
 
+/// Advances chunks by the depth of a pass. One stepper serves all the chunks that a process takes
+/// in a pass.
 pub trait ChunkStepper {
-    /// Returns `None` if the monitor asked to stop, and finishing would take too long. `progress`
-    /// hears what fraction of the chunk is done.
+    /// Advances `chunk`, and calls `progress` with the fraction that is done. Returns `None` if the
+    /// monitor asked to stop and finishing would take too long.
     fn advance(&mut self, chunk: &Chunk, progress: &mut dyn FnMut(f64)) -> Result<Option<Report>>;
 }
 
@@ -31,46 +45,62 @@ pub trait ChunkStepper {
 pub enum Method {
     /// Each block goes from its mapping through a tile to its write. It takes only short passes.
     Direct,
-    /// The chunk and its halo are loaded as a field, which skips what has settled.
-    InField,
+    /// The chunk and its halo are loaded as a working set, which skips what has settled.
+    InWorkingSet,
 }
 
 impl Method {
-    /// A stepper that keeps within `memory`, for all the chunks of a pass.
+    /// Returns a stepper that keeps within `memory` bytes.
     pub fn stepper(self, memory: usize, footprint: Footprint) -> Result<Box<dyn ChunkStepper>> {
         Ok(match self {
             Self::Direct => Box::new(Direct::new(memory)),
-            Self::InField => Box::new(InField::new(memory, footprint)?),
+            Self::InWorkingSet => Box::new(InWorkingSet::new(memory, footprint)?),
         })
+    }
+
+    /// Returns the blocks that the stepper starts from in a pass whose `awake` blocks are given. It
+    /// writes only these and the blocks within their reach.
+    pub fn blocks_stepped(self, board: &Snapshot, awake: Awake) -> Awake {
+        match self {
+            Self::Direct => Awake::ignoring_activity(board),
+            Self::InWorkingSet => awake,
+        }
     }
 }
 
-/// Some blocks to advance, and all that it takes.
+/// Some blocks to advance, with all that a stepper needs to advance them.
 pub struct Chunk<'a> {
+    /// The commit that the pass starts from.
     pub board: &'a Snapshot,
     pub blocks: BlockRange,
+    /// The generations to advance.
     pub depth: u64,
+    /// The blocks that the pass starts from.
     pub awake: Awake,
     pub setup: Setup<'a>,
+    /// The writer that takes the blocks' next cells.
     pub writer: &'a Writer<'a>,
     /// The blocks that will be advanced next, which may be worth fetching meanwhile.
-    pub prefetch_queue: Option<BlockRange>,
+    pub next_blocks: Option<BlockRange>,
 }
 
-/// What came of a chunk, or of several.
+/// The result of advancing one chunk, or several.
 #[derive(Debug, Default, PartialEq)]
 pub struct Report {
-    /// It may leave out those that have not changed.
+    /// The index entries of the blocks after the pass. Those that have not changed may be left out.
     pub entries: Vec<Entry>,
-    /// What its blocks add to the reading of each step; empty if nothing is measured. If the pass
-    /// starts from [`Awake::Restless`], the counts are beyond those that the index gives the blocks.
+    /// What the chunk's blocks add to the reading of each step. The list is empty if nothing is
+    /// measured. If the pass starts from [`Awake::Active`], the counts that the index gives these
+    /// blocks are subtracted.
     pub readings: Vec<Reading>,
-    /// The time spent in rounds other than the first, which a deeper pass would have more of.
+    /// The time spent in all rounds but the first. The planner learns the cost of a generation from
+    /// it.
     pub computing: Duration,
 }
 
 impl Report {
-    /// One with no entry, and a blank reading for each of `depth` steps if anything is measured.
+    /// Returns a report with no entries. If anything is measured, it has a blank reading for each
+    /// of `depth` steps.
     pub fn blank(depth: u64, setup: &Setup) -> Self {
         let steps = if setup.measures.is_some() { depth as usize } else { 0 };
         Self { readings: vec![Reading::default(); steps], ..Self::default() }
@@ -86,7 +116,8 @@ impl Report {
     }
 }
 
-/// The blocks that are awake within `reach` cells of `blocks`. Some may come twice.
+/// Lists the awake blocks within `reach` cells of `blocks`. Where the board wraps, a block may be
+/// listed twice.
 pub fn awake_near(
     board: &Snapshot,
     awake: Awake,
@@ -98,14 +129,16 @@ pub fn awake_near(
     areas.flat_map(move |area| awake.blocks(board, grid.blocks_over(area)))
 }
 
-/// Tells work that is lost if it is cut short when to give up.
+/// Tells a stepper when to give up after a request to stop. A chunk that is cut short is lost, so
+/// it gets a little time to finish. This holds the moment at which the request was first seen.
 #[derive(Default)]
-pub struct Overtime(std::sync::OnceLock<Instant>);
+pub struct StopTimeout(std::sync::OnceLock<Instant>);
 
-impl Overtime {
-    /// After a request to stop, such work has this long to finish.
+impl StopTimeout {
+    /// The time that work may go on after a request to stop.
     const LENGTH: Duration = Duration::from_secs(3);
 
+    /// Returns whether a stop has been requested and the time to finish has run out.
     pub fn is_over(&self, setup: &Setup) -> bool {
         setup.context.monitor().stop_requested()
             && self.0.get_or_init(Instant::now).elapsed() > Self::LENGTH

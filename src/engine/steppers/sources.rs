@@ -1,7 +1,7 @@
 //! The committed blocks that a direct pass reads, shared among its threads.
 //!
-//! Each is wanted by itself and its eight neighbours. Those are stepped in reading order, so a block
-//! is mapped and checked once if the last three rows of blocks are kept.
+//! A block is needed to step itself and its eight neighbours. Blocks are stepped in reading order,
+//! so each is mapped and checked only once if the last three rows of blocks are kept.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -13,25 +13,28 @@ use parking_lot::Mutex;
 use crate::error::Result;
 use crate::store::{BlockCells, BlockId, Entry, SharedMapping, Snapshot};
 
-/// The most blocks under one mapping. They all stay in memory until the last of them goes.
-const MOST_IN_WINDOW: usize = 16;
+/// The most blocks that share one mapping. All of them stay in memory until the last is dropped.
+const MOST_IN_MAPPING: usize = 16;
 
+/// A cache of checked blocks, which also asks the disk for the blocks that will be needed next.
 pub struct Sources<'a> {
     board: &'a Snapshot,
     /// The live blocks, in the order in which they are wanted. A block's index here is its *place*.
     entries: Vec<Entry>,
+    /// The place of each block.
     places: BTreeMap<BlockId, usize>,
-    /// The cells of each, once some thread has read them.
+    /// The cells of the block at each place, from when a thread reads them until they are evicted.
     slots: Vec<Mutex<Option<Arc<BlockCells<'a>>>>>,
-    /// All of `entries`, in runs that share a mapping.
+    /// The runs of `entries` that share a mapping. Every entry is in one of them.
     groups: Vec<Group>,
     held: Mutex<Held>,
+    /// The number of blocks to hold, which is also the number to fetch ahead.
     capacity: usize,
     /// How many of `entries` the disk has been asked for.
     prefetched: AtomicUsize,
 }
 
-/// The slots that are full.
+/// The slots that are full, in the order in which they will be emptied.
 #[derive(Default)]
 struct Held {
     /// Slots are emptied in the order of their turns. Each pair is a turn and a place, and the first
@@ -44,7 +47,8 @@ struct Held {
 impl Held {
     /// Notes that a slot is full, and returns one that must be emptied to make room for it.
     fn add(&mut self, place: usize, capacity: usize) -> Option<usize> {
-        // A block that has had its turn is wanted again beyond a seam, and goes to the back.
+        // A block that was evicted is needed again beyond a seam, and goes to the back of the
+        // queue.
         let last_turn = self.turns.last().map_or(place, |&(turn, _)| turn);
         let turn = if place < self.next_turn { last_turn } else { place };
         self.turns.insert((turn, place));
@@ -57,20 +61,22 @@ impl Held {
     }
 }
 
+/// Blocks that lie side by side and are read through one mapping.
 struct Group {
     places: Range<usize>,
-    /// It lasts for as long as any of the group's blocks is held.
-    window: Mutex<Weak<SharedMapping>>,
+    /// The group's mapping, which lasts for as long as any of its blocks is held.
+    mapping: Mutex<Weak<SharedMapping>>,
 }
 
 impl<'a> Sources<'a> {
-    /// It holds about `capacity` blocks, and fetches as many ahead.
+    /// Returns a cache of the blocks `entries`, which holds about `capacity` of them and fetches as
+    /// many ahead.
     pub fn new(board: &'a Snapshot, entries: Vec<Entry>, capacity: usize) -> Self {
         let sources = Self {
             board,
             places: entries.iter().enumerate().map(|(place, entry)| (entry.id, place)).collect(),
             slots: entries.iter().map(|_| Mutex::default()).collect(),
-            groups: groups_of(&entries, (capacity / 8).clamp(1, MOST_IN_WINDOW)),
+            groups: groups_of(&entries, (capacity / 8).clamp(1, MOST_IN_MAPPING)),
             entries,
             held: Mutex::default(),
             capacity,
@@ -80,20 +86,22 @@ impl<'a> Sources<'a> {
         sources
     }
 
-    /// A block's entry in the index, or `None` if the block has no live cell or lies beyond the halo.
+    /// Returns a block's entry in the index, or `None` if the block has no live cell or lies beyond
+    /// the halo.
     pub fn entry(&self, id: BlockId) -> Option<&Entry> {
         self.places.get(&id).map(|&place| &self.entries[place])
     }
 
-    /// The checked cells of one of its entries.
+    /// Returns the checked cells of a block that [`Self::entry`] gave, and reads them if they are
+    /// not held.
     pub fn cells(&self, entry: &Entry) -> Result<Arc<BlockCells<'a>>> {
         let place = self.places[&entry.id];
         let mut slot = self.slots[place].lock();
         if let Some(cells) = &*slot {
             return Ok(Arc::clone(cells));
         }
-        let cells = Arc::new(match self.tile_area_for(place)? {
-            Some(window) => window.read_block(self.board, entry)?,
+        let cells = Arc::new(match self.mapping_for(place)? {
+            Some(mapping) => mapping.read_block(self.board, entry)?,
             None => self.board.read_block(entry)?,
         });
         *slot = Some(Arc::clone(&cells));
@@ -109,19 +117,21 @@ impl<'a> Sources<'a> {
         Ok(cells)
     }
 
-    /// The mapping that a block shares with others, if there is one.
-    fn tile_area_for(&self, place: usize) -> Result<Option<Arc<SharedMapping>>> {
+    /// Returns the mapping that the block at `place` shares with its group, and makes it if need
+    /// be. The result is `None` if the group's blocks are read singly.
+    fn mapping_for(&self, place: usize) -> Result<Option<Arc<SharedMapping>>> {
         let group = &self.groups[self.groups.partition_point(|group| group.places.end <= place)];
-        let mut known = group.window.lock();
-        if let Some(window) = known.upgrade() {
-            return Ok(Some(window));
+        let mut known = group.mapping.lock();
+        if let Some(mapping) = known.upgrade() {
+            return Ok(Some(mapping));
         }
-        let window =
+        let mapping =
             SharedMapping::of(self.board, &self.entries[group.places.clone()])?.map(Arc::new);
-        *known = window.as_ref().map_or_else(Weak::new, Arc::downgrade);
-        Ok(window)
+        *known = mapping.as_ref().map_or_else(Weak::new, Arc::downgrade);
+        Ok(mapping)
     }
 
+    /// Asks the disk for the blocks before the place `end` that it has not been asked for yet.
     fn prefetch_before(&self, end: usize) {
         let end = end.min(self.entries.len());
         for place in self.prefetched.fetch_max(end, Ordering::Relaxed)..end {
@@ -130,7 +140,8 @@ impl<'a> Sources<'a> {
     }
 }
 
-/// Only blocks that stand side by side are grouped, because only those are read and dropped together.
+/// Divides `entries` into groups of up to `most` blocks. Only blocks that stand side by side are
+/// grouped, because only those are read and dropped together.
 fn groups_of(entries: &[Entry], most: usize) -> Vec<Group> {
     let is_beside = |left: &Entry, right: &Entry| {
         left.id.row == right.id.row && left.id.column + 1 == right.id.column
@@ -140,7 +151,7 @@ fn groups_of(entries: &[Entry], most: usize) -> Vec<Group> {
     for mut run in entries.chunk_by(is_beside) {
         while !run.is_empty() {
             let count = SharedMapping::count_that_fit(&run[..run.len().min(most)]);
-            groups.push(Group { places: start..start + count, window: Mutex::default() });
+            groups.push(Group { places: start..start + count, mapping: Mutex::default() });
             start += count;
             run = &run[count..];
         }

@@ -1,4 +1,4 @@
-//! What every process but the leader does: carry out orders until it is dismissed.
+//! The work of every process but the leader: it carries out assignments until it is dismissed.
 
 use std::path::Path;
 
@@ -6,17 +6,18 @@ use super::message::{self, Answer, Message, Reply};
 use super::{Link, not_the_same_file};
 use crate::context::Context;
 use crate::engine::Clock;
-use crate::engine::field::{Footprint, Setup};
-use crate::engine::order::Order;
+use crate::engine::assignment::Assignment;
 use crate::engine::steppers::ChunkStepper;
+use crate::engine::working_set::{Footprint, Setup};
 use crate::error::{Error, ErrorKind, Result};
 use crate::kernel::{Kernel, Stepper};
 use crate::store::{Lease, MemberBoard, Snapshot};
 
-/// Serves the leader until it is dismissed. Errors go to the leader to report.
+/// Answers the leader's messages until it dismisses this process. Errors are sent to the leader,
+/// which reports them.
 pub fn serve(link: &dyn Link, context: &Context) {
     let mut member = None;
-    let mut equipment = None;
+    let mut resources = None;
     loop {
         let answer = match (message::decode(&link.receive(0)), &mut member) {
             (Ok(Message::Dismiss), _) => return,
@@ -26,8 +27,8 @@ pub fn serve(link: &dyn Link, context: &Context) {
                     Answer::Ready { memory: context.memory() }
                 })
             }
-            (Ok(Message::Step(order, lease)), Some(member)) => {
-                step(member, &order, lease, &mut equipment, context)
+            (Ok(Message::Step(assignment, lease)), Some(member)) => {
+                step(member, &assignment, lease, &mut resources, context)
             }
             (Ok(Message::Sync), Some(member)) => {
                 member.board().storage().sync().map(|()| Answer::Nothing)
@@ -48,6 +49,8 @@ pub fn serve(link: &dyn Link, context: &Context) {
     }
 }
 
+/// Opens the board, and checks by the leader's `claim` that it is the same file. A choice of kernel
+/// that this machine cannot run is refused here, before any work.
 fn open(path: &Path, rank: usize, claim: u64, context: &Context) -> Result<MemberBoard> {
     Kernel::chosen()?;
     MemberBoard::open(path, rank as u32, claim, context.monitor()).map_err(|error| {
@@ -58,50 +61,57 @@ fn open(path: &Path, rank: usize, claim: u64, context: &Context) -> Result<Membe
     })
 }
 
-/// What serves all the orders of a pass. Fresh memory for each would take as long as loading it.
-struct Equipment {
+/// The stepper and the threads that serve all the assignments of one pass. Getting fresh memory for
+/// each assignment would take as long as loading its blocks.
+struct PassResources {
     /// The generation that the pass starts from.
     generation: u64,
     context: Context,
     chunk_stepper: Box<dyn ChunkStepper>,
 }
 
-impl Equipment {
-    fn new(board: &Snapshot, order: &Order, context: &Context) -> Result<Self> {
-        let footprint = Footprint::new(board.grid(), order.measures);
+impl PassResources {
+    fn new(board: &Snapshot, assignment: &Assignment, context: &Context) -> Result<Self> {
+        let footprint = Footprint::new(board.grid(), assignment.measures);
         Ok(Self {
-            generation: order.generation,
+            generation: assignment.generation,
             context: footprint.share_of(context)?,
-            chunk_stepper: order.method.stepper(order.memory, footprint)?,
+            chunk_stepper: assignment.method.stepper(assignment.memory, footprint)?,
         })
     }
 }
 
+/// Carries out one assignment, and writes only within `lease`. The board is first brought up to the
+/// leader's last commit.
 fn step(
     member: &mut MemberBoard,
-    order: &Order,
+    assignment: &Assignment,
     lease: Lease,
-    equipment: &mut Option<Equipment>,
+    resources: &mut Option<PassResources>,
     context: &Context,
 ) -> Result<Answer> {
-    if member.board().info().generation != order.generation {
+    if member.board().info().generation != assignment.generation {
         member.catch_up(context.monitor())?;
     }
     let board = member.board();
-    if board.info().generation != order.generation {
+    if board.info().generation != assignment.generation {
         return Err(not_the_same_file(board.path()).noting("it shows an old commit"));
     }
     let stepper = Stepper::new(Kernel::chosen()?, board.info().rule);
-    // That of the last pass gives back its memory before the next takes any.
-    equipment.take_if(|old| old.generation != order.generation);
-    let Equipment { context, chunk_stepper, .. } = match equipment {
-        Some(equipment) => equipment,
-        none => none.insert(Equipment::new(board, order, context)?),
+    // The last pass's resources are freed before the next pass takes any memory.
+    resources.take_if(|old| old.generation != assignment.generation);
+    let PassResources { context, chunk_stepper, .. } = match resources {
+        Some(resources) => resources,
+        none => none.insert(PassResources::new(board, assignment, context)?),
     };
-    let setup =
-        Setup { stepper: &stepper, measures: order.measures, context, clock: &Clock::system() };
+    let setup = Setup {
+        stepper: &stepper,
+        measures: assignment.measures,
+        context,
+        clock: &Clock::system(),
+    };
     let (report, unused) = member.write_within(lease, |writer| {
-        order.carry_out(&mut **chunk_stepper, board, writer, setup, &mut |_| {})
+        assignment.carry_out(&mut **chunk_stepper, board, writer, setup, &mut |_| {})
     });
     Ok(report?.map_or(Answer::Nothing, |report| Answer::stepped(report, unused)))
 }

@@ -1,4 +1,5 @@
-//! What a leader and its members say to each other. All run the same program.
+//! The messages between a leader and its members. All of them run the same program, so the encoding
+//! has no version.
 
 use std::ffi::OsString;
 use std::io;
@@ -6,8 +7,8 @@ use std::io;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::engine::assignment::Assignment;
 use crate::engine::measure::Reading;
-use crate::engine::order::Order;
 use crate::engine::steppers::Report;
 use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::store::{Entry, FieldReader, FieldWriter, Grid, Lease};
@@ -26,37 +27,52 @@ const IO_KINDS: [io::ErrorKind; 9] = [
     io::ErrorKind::OutOfMemory,
 ];
 
-/// From the leader.
+/// A message from the leader to a member.
 #[derive(Serialize, Deserialize)]
 pub enum Message {
+    /// Asks the member to open the board, and to check that it holds the leader's `claim`.
     Open { path: OsString, claim: u64 },
-    Step(Order, Lease),
+    /// Asks the member to carry out an assignment, and lends it room in the file.
+    Step(Assignment, Lease),
+    /// Asks the member to make all that it has written durable.
     Sync,
+    /// Ends the member's work.
     Dismiss,
 }
 
-/// From a member, for every message but the last.
+/// A member's reply. Every message but [`Message::Dismiss`] gets one.
 #[derive(Serialize, Deserialize)]
 pub struct Reply {
+    /// Whether the member has been asked to stop, for example by a signal.
     pub stop_requested: bool,
     pub answer: Answer,
 }
 
+/// The result of what a member was asked to do.
 #[derive(Serialize, Deserialize)]
 pub enum Answer {
+    /// A sync is done, or an assignment was stopped before it was finished.
     Nothing,
+    /// The board is open, and the member has a budget of `memory` bytes.
     Ready { memory: u64 },
+    /// An assignment is done. `entries` are encoded as in the index, and `unused` is what is left
+    /// of the lease.
     Stepped { entries: Vec<u8>, readings: Vec<Reading>, unused: Lease },
+    /// The member met an error. `io_kind` is a position in [`IO_KINDS`].
     Failed { kind: ErrorKind, cause: Cause, io_kind: Option<usize>, message: String },
 }
 
 impl Answer {
+    /// Returns the answer that carries a finished assignment's report.
     pub fn stepped(Report { entries, readings, .. }: Report, unused: Lease) -> Self {
         let mut fields = FieldWriter::default();
-        entries.iter().for_each(|entry| entry.encode(&mut fields));
+        for entry in &entries {
+            entry.encode(&mut fields);
+        }
         Self::Stepped { entries: fields.0, readings, unused }
     }
 
+    /// Returns the answer that carries `error` to the leader.
     pub fn failed(error: Error) -> Self {
         let position_of = |reason| IO_KINDS.iter().position(|&known| known == reason);
         let io_kind = error.io_kind().map(|reason| position_of(reason).unwrap_or_default());
@@ -77,6 +93,7 @@ impl Answer {
     }
 }
 
+/// Decodes the entries of an [`Answer::Stepped`].
 pub fn decode_entries(bytes: &[u8], grid: &Grid) -> Result<Vec<Entry>> {
     let mut fields = FieldReader::new(bytes);
     let entries =
@@ -85,7 +102,7 @@ pub fn decode_entries(bytes: &[u8], grid: &Grid) -> Result<Vec<Entry>> {
 }
 
 pub fn encode(message: &impl Serialize) -> Vec<u8> {
-    // These types always can be, and a receiver would refuse the empty message.
+    // Encoding these types cannot fail. If it did, the receiver would refuse the empty message.
     postcard::to_allocvec(message).unwrap_or_default()
 }
 
@@ -93,6 +110,7 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     postcard::from_bytes(bytes).map_err(|_| garbled())
 }
 
+/// Returns the error for a message that cannot be decoded.
 fn garbled() -> Error {
     Error::new(ErrorKind::Io, "a message makes no sense; every rank must run the same lifeband")
 }

@@ -1,7 +1,17 @@
-//! Several processes on one board, over a shared file system.
+//! Lets several processes step one board, over a shared file system.
 //!
-//! The leader runs the engine as it would alone, and hands some of each batch's orders to the
-//! members. Only orders and reports travel: cells go through the file.
+//! One process, the *leader*, runs the engine as it would alone, and hands some of each batch's
+//! assignments to the others, which are the *members*. Only assignments and reports travel between
+//! them. The cells go through the file.
+//!
+//! | File | Holds |
+//! |---|---|
+//! | This one | The leader's side, and the [`Link`] that carries messages |
+//! | `member` | The members' side |
+//! | `message` | The messages and their encoding |
+//! | `mpi` | A link over MPI |
+//!
+//! This folder never knows how a pass is planned.
 
 mod member;
 mod message;
@@ -15,16 +25,20 @@ use std::path::Path;
 pub use member::serve;
 
 use self::message::{Answer, Message, Reply};
-use super::order::Order;
+use super::assignment::Assignment;
 use super::steppers::Report;
 use crate::error::{Error, ErrorKind, Result};
 use crate::store::{Snapshot, Store, Writer};
 
 /// Carries bytes between processes, in order. Rank 0 is the leader.
 pub trait Link {
+    /// Returns the number of this process, counted from 0.
     fn rank(&self) -> usize;
+    /// Returns the number of processes, with the leader.
     fn size(&self) -> usize;
+    /// Sends one message to the process of rank `to`.
     fn send(&self, to: usize, bytes: &[u8]);
+    /// Waits for the next message from the process of rank `from`.
     fn receive(&self, from: usize) -> Vec<u8>;
 }
 
@@ -42,27 +56,30 @@ pub struct Team<'a> {
     link: Option<&'a dyn Link>,
     /// The ranks that owe a reply.
     busy: RefCell<BTreeSet<usize>>,
+    /// The smallest memory budget that any member has reported, in bytes.
     least_memory: Cell<Option<u64>>,
+    /// Whether any reply has said that its member was asked to stop.
     stop_requested: Cell<bool>,
 }
 
 impl<'a> Team<'a> {
+    /// Returns the team of all the processes on `link`. Only rank 0 may call this.
     pub fn led_over(link: &'a dyn Link) -> Self {
         Self { link: Some(link), ..Self::default() }
     }
 
-    /// The number of processes, with the leader.
+    /// Returns the number of processes, with the leader.
     pub fn size(&self) -> usize {
         self.link.map_or(1, Link::size)
     }
 
     /// Has every member open the board, and prove that it sees the same file.
     pub fn enlist(&self, board: &mut Store) -> Result<()> {
-        let (claim, path) = (board.renew_claim()?, board.path().into());
+        let claim = board.renew_claim()?;
+        let path = board.path().into();
         self.ask_all(&Message::Open { path, claim }, |answer| {
             if let Answer::Ready { memory } = answer {
-                self.least_memory
-                    .set(Some(self.least_memory.get().map_or(memory, |least| least.min(memory))));
+                self.least_memory.set(Some(self.least_memory(memory)));
             }
         })
     }
@@ -70,34 +87,37 @@ impl<'a> Team<'a> {
     /// Ends the members' work, however the job has gone.
     pub fn dismiss(&self) {
         for rank in self.busy.take() {
-            // The job has failed already, and the first cause is the one to tell.
+            // A reply is owed only if the job has failed already, and that first error is the one
+            // to report.
             let _ = self.reply_from(rank);
         }
-        (1..self.size()).for_each(|rank| self.send(rank, &Message::Dismiss));
+        for rank in 1..self.size() {
+            self.send(rank, &Message::Dismiss);
+        }
     }
 
-    /// The memory that every process has, if the leader has `own`.
+    /// Returns the smallest of `own` and the members' memory budgets.
     pub(super) fn least_memory(&self, own: u64) -> u64 {
         self.least_memory.get().map_or(own, |least| least.min(own))
     }
 
-    /// Whether any member has been asked to stop.
+    /// Returns whether any member has been asked to stop.
     pub(super) fn stop_requested(&self) -> bool {
         self.stop_requested.get()
     }
 
-    /// Gives the first order to rank 1, the next to rank 2, and so on.
-    pub(super) fn hand_out(&self, orders: &[Order], writer: &Writer) -> Result<()> {
-        for (rank, order) in (1..).zip(orders) {
-            self.ask(
-                rank,
-                &Message::Step(order.clone(), writer.lend(order.most_changed(writer.base())?)?),
-            );
+    /// Sends the first assignment to rank 1, the next to rank 2, and so on. Each comes with a lease
+    /// of enough room in the file for all that it can write.
+    pub(super) fn hand_out(&self, assignments: &[Assignment], writer: &Writer) -> Result<()> {
+        for (rank, assignment) in (1..).zip(assignments) {
+            let lease = writer.lend(assignment.most_changed(writer.base())?)?;
+            self.ask(rank, &Message::Step(assignment.clone(), lease));
         }
         Ok(())
     }
 
-    /// Waits for a member's report. `None` means that it stopped first.
+    /// Waits for a member's report, and takes back the room that it did not use. Returns `None` if
+    /// the member stopped before it had finished.
     pub(super) fn collect(&self, rank: usize, writer: &Writer) -> Result<Option<Report>> {
         let Answer::Stepped { entries, readings, unused } = self.reply_from(rank)? else {
             return Ok(None);
@@ -116,20 +136,30 @@ impl<'a> Team<'a> {
         Ok(())
     }
 
-    fn ask_all(&self, message: &Message, mut hear: impl FnMut(Answer)) -> Result<()> {
-        (1..self.size()).for_each(|rank| self.ask(rank, message));
-        (1..self.size()).try_for_each(|rank| self.reply_from(rank).map(&mut hear))
+    /// Sends `message` to every member, and calls `on_answer` with each answer in order of rank.
+    fn ask_all(&self, message: &Message, mut on_answer: impl FnMut(Answer)) -> Result<()> {
+        for rank in 1..self.size() {
+            self.ask(rank, message);
+        }
+        for rank in 1..self.size() {
+            on_answer(self.reply_from(rank)?);
+        }
+        Ok(())
     }
 
+    /// Sends a message that needs a reply, and notes that the reply is owed.
     fn ask(&self, rank: usize, message: &Message) {
         self.busy.borrow_mut().insert(rank);
         self.send(rank, message);
     }
 
     fn send(&self, rank: usize, message: &Message) {
-        self.link.inspect(|link| link.send(rank, &message::encode(message)));
+        if let Some(link) = self.link {
+            link.send(rank, &message::encode(message));
+        }
     }
 
+    /// Waits for a member's reply, and turns a failure into an error.
     fn reply_from(&self, rank: usize) -> Result<Answer> {
         self.busy.borrow_mut().remove(&rank);
         let Some(link) = self.link else { return Ok(Answer::Nothing) };
@@ -139,6 +169,7 @@ impl<'a> Team<'a> {
     }
 }
 
+/// Returns the error of a member that does not find the leader's board at `path`.
 fn not_the_same_file(path: &Path) -> Error {
     let path = path.display();
     Error::new(

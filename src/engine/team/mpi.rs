@@ -9,10 +9,12 @@ use mpi::traits::{Destination, Source};
 use super::Link;
 use crate::error::{Error, ErrorKind, Result};
 
-/// Dropping it finalizes MPI, which waits for every rank to do the same.
+/// A link over MPI's world. Dropping the link finalizes MPI, which waits for every rank to do the
+/// same.
 pub struct MpiLink(Universe);
 
 impl MpiLink {
+    /// Starts MPI, and checks that its world holds all the tasks that the launcher started.
     pub fn join() -> Result<Self> {
         let joined = mpi::initialize_with_threading(mpi::Threading::Funneled);
         let link = joined
@@ -30,10 +32,10 @@ impl MpiLink {
     }
 }
 
-/// How many tasks the launcher started, and the variable that says so.
+/// Returns the environment variable that says how many tasks the launcher started, and that number.
 fn launched_tasks() -> Option<(&'static str, usize)> {
-    // Slurm's comes last: inside an allocation, `mpirun` starts its own daemons with `srun`, and
-    // its ranks inherit their count.
+    // Slurm's variable comes last. Inside an allocation, `mpirun` starts its own daemons with
+    // `srun`, and its ranks inherit the count of those daemons.
     ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"]
         .into_iter()
         .find_map(|variable| Some((variable, std::env::var(variable).ok()?.parse().ok()?)))
@@ -41,7 +43,8 @@ fn launched_tasks() -> Option<(&'static str, usize)> {
 
 impl Drop for MpiLink {
     fn drop(&mut self) {
-        // The others would never come to finalize. A dead rank makes the launcher end them.
+        // After a panic, finalizing would wait for ever for the other ranks. Aborting makes the
+        // launcher end them.
         if std::thread::panicking() {
             std::process::abort();
         }
@@ -64,7 +67,8 @@ impl Link for MpiLink {
     fn receive(&self, from: usize) -> Vec<u8> {
         let (world, started) = (self.0.world(), Instant::now());
         let sender = world.process_at_rank(from as mpi::Rank);
-        // MPI waits by spinning, on a core that a rank with work to do could use.
+        // MPI would wait by spinning, on a core that a busy rank could use. So this polls, with
+        // sleeps that lengthen.
         while sender.immediate_probe().is_none() {
             std::thread::sleep((started.elapsed() / 16).min(Duration::from_millis(2)));
         }

@@ -210,7 +210,7 @@ impl Way {
     pub fn context(&self, board: &Store, monitor: Arc<dyn Monitor>) -> Context {
         let measures = Some(Column::measures(&self.columns, NonZeroU64::MIN));
         let least =
-            60 * crate::engine::field::Footprint::new(board.grid(), measures).whole() as u64;
+            60 * crate::engine::working_set::Footprint::new(board.grid(), measures).whole() as u64;
         Context::with_exactly(self.memory.max(least), self.threads, monitor)
     }
 

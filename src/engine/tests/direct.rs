@@ -1,4 +1,4 @@
-//! Short passes, which take each block from its mapping to its write with no field.
+//! Short passes, which take each block from its mapping to its write with no working set.
 
 use std::num::NonZeroU64;
 use std::sync::Arc;
@@ -25,7 +25,7 @@ fn direct_way(depth: u64, random: &mut Rng) -> Way {
     let columns = [vec![], vec![Column::Births, Column::Deaths]];
     Way {
         depth: NonZeroU64::new(depth),
-        // Without bands, a board that fits in memory would be a field.
+        // Without bands, a board that fits in memory would be a working set.
         band_rows: NonZeroU64::new(random.u64(1..200)),
         columns: random.choice(columns).unwrap(),
         ..Way::random(random)
@@ -35,7 +35,7 @@ fn direct_way(depth: u64, random: &mut Rng) -> Way {
 #[track_caller]
 fn assert_was_direct(board: &Store, way: &Way) {
     let visits = board.storage().effort.visits.take();
-    // The births of the last generation are found by a field.
+    // The births of the last generation are found by a working set.
     let looks_ahead = way.stats_every.is_some() && !way.columns.is_empty();
     assert!(visits.is_empty() || looks_ahead, "{way:?} took another path");
 }
@@ -146,10 +146,10 @@ fn the_deepest_pass_over_standard_blocks_matches_the_reference() {
     check_on_every_kernel(&case, DEEPEST_DIRECT, &mut random);
 }
 
-/// A direct pass measures no activity, and a field must not take that for sleep. It must also
-/// count right after a field has left counts of sleeping blocks in the index.
+/// A direct pass measures no activity, and a working set must not take that for sleep. It must also
+/// count right after a working set has left counts of sleeping blocks in the index.
 #[test]
-fn direct_passes_and_fields_can_take_turns() {
+fn direct_passes_and_working_sets_can_take_turns() {
     let mut random = Rng::with_seed(8);
     let mut start = Matrix::empty(Size::new(256, 192));
     start.stamp(&Matrix::random(Size::new(256, 150), 0.4, &mut random), Point::new(0, 0));

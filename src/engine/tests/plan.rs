@@ -7,8 +7,8 @@ use std::time::Duration;
 use crate::cells::{Edge, Rect, Size};
 use crate::context::{MIN_MEMORY, THREAD_MEMORY};
 use crate::engine::DEFAULT_COMMIT_INTERVAL;
-use crate::engine::field::{Awake, Footprint, VISIT};
 use crate::engine::plan::{Plan, Planner, Speeds, Workload};
+use crate::engine::working_set::{Awake, Footprint, VISIT};
 use crate::error::Cause;
 use crate::kernel::{Kernel, Stepper};
 use crate::rule::Rule;
@@ -39,10 +39,15 @@ struct Job {
 impl Job {
     fn new(edge: Edge, width: u64, height: u64) -> Self {
         let grid = Grid::standard(edge, Size::new(width, height)).unwrap();
-        let hull = grid.blocks_over(Rect::new(0, 0, width, height));
-        let bytes = hull.count() as usize * Footprint::new(&grid, None).whole();
-        let work =
-            Workload { awake: Awake::Stored, blocks: hull.count(), hull, bytes, most_bytes: bytes };
+        let awake_range = grid.blocks_over(Rect::new(0, 0, width, height));
+        let bytes = awake_range.count() as usize * Footprint::new(&grid, None).whole();
+        let work = Workload {
+            awake: Awake::Stored,
+            blocks: awake_range.count(),
+            awake_range,
+            bytes,
+            most_bytes: bytes,
+        };
         Self { grid, work, speeds: expected_speeds(true) }
     }
 
@@ -86,9 +91,9 @@ impl Job {
     }
 
     fn chunks(&self, plan: &Plan) -> u64 {
-        let hull = &self.work.hull;
-        (hull.rows.end as u64).div_ceil(plan.rows as u64)
-            * (hull.columns.end as u64).div_ceil(plan.columns as u64)
+        let awake_range = &self.work.awake_range;
+        (awake_range.rows.end as u64).div_ceil(plan.rows as u64)
+            * (awake_range.columns.end as u64).div_ceil(plan.columns as u64)
     }
 }
 
@@ -216,11 +221,12 @@ fn wanted_rows_are_rounded_up_to_blocks_and_cut_to_what_fits() {
 #[test]
 fn frequent_commits_make_chunks_smaller() {
     let job = Job::new(Edge::Dead, 65536, 65536);
-    let [brief, usual] = [Duration::from_millis(50), DEFAULT_COMMIT_INTERVAL].map(|commit_every| {
-        let planner = Planner { commit_every, memory: 1 << 30, ..job.planner() };
-        job.chunks(&planner.with_depth(240).unwrap())
-    });
-    assert!(brief > 10 * usual, "{brief} {usual}");
+    let [frequent, usual] =
+        [Duration::from_millis(50), DEFAULT_COMMIT_INTERVAL].map(|commit_every| {
+            let planner = Planner { commit_every, memory: 1 << 30, ..job.planner() };
+            job.chunks(&planner.with_depth(240).unwrap())
+        });
+    assert!(frequent > 10 * usual, "{frequent} {usual}");
 }
 
 #[test]

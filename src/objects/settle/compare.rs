@@ -22,7 +22,7 @@ pub struct View<'a> {
 /// `second`.
 pub fn are_same(first: View, second: View, added: &[Point], stepper: &Stepper) -> Result<bool> {
     let cells = added.iter().map(|&cell| Ok(Rect::of_cell(cell)));
-    let places = suspects(first, second, stepper).chain(cells);
+    let places = places_that_may_differ(first, second, stepper).chain(cells);
     Ok(find_difference(first, second, added, places, stepper)?.is_none())
 }
 
@@ -59,7 +59,7 @@ pub fn find_difference(
 }
 
 /// Lists the rectangles from which any difference between the two views must come.
-pub fn suspects<'a>(
+pub fn places_that_may_differ<'a>(
     first: View<'a>,
     second: View<'a>,
     stepper: &Stepper,

@@ -1,25 +1,37 @@
-//! What one search leaves for the next on the same board. A period is a fact about all of the board,
-//! so without this each small avalanche would cost a look at every block.
+//! Remembers what one search has learnt, for the next search on the same board.
+//!
+//! A period is a fact about the whole board. Without these hints, finding the period after each
+//! small disturbance would mean reading every block.
 
 use std::collections::BTreeMap;
 
-use super::compare::{View, find_difference, have_same_bytes, suspects};
+use super::compare::{View, find_difference, have_same_bytes, places_that_may_differ};
 use crate::cells::{Point, Rect};
 use crate::context::Context;
 use crate::error::Result;
 use crate::kernel::Stepper;
 use crate::store::{BlockId, Entry, PERIOD, Snapshot};
 
+/// What earlier searches have learnt about one board. Hints save time, and never change a result.
 #[derive(Default)]
 pub struct Hints {
-    /// For each period that has been ruled out, a cell that did so.
-    witnesses: BTreeMap<u64, Point>,
-    /// A short period that the board once had, and its live blocks then.
-    proven: Option<(u64, BTreeMap<BlockId, Entry>)>,
+    /// For each period that has been ruled out, a cell that did not repeat with it. That cell is
+    /// tried first the next time.
+    counterexamples: BTreeMap<u64, Point>,
+    proven: Option<ProvenPeriod>,
+}
+
+/// A short period that the board is known to have had. Only the blocks that have changed since need
+/// to be compared to prove that period again.
+struct ProvenPeriod {
+    period: u64,
+    /// The board's live blocks at the time of the proof.
+    blocks: BTreeMap<BlockId, Entry>,
 }
 
 impl Hints {
-    /// Whether `board` is the same as `later`, which is what it becomes after `period` generations.
+    /// Returns whether `board` is the same as `later`, which is what it becomes after `period`
+    /// generations.
     pub(super) fn repeats(
         &mut self,
         board: &Snapshot,
@@ -31,36 +43,44 @@ impl Hints {
         let now = View { board, ahead: 0 };
         let can_recall = period < PERIOD && !stepper.has_b0();
         let places = match &self.proven {
-            Some((proven, blocks)) if can_recall && period.is_multiple_of(*proven) => {
-                changes_since(blocks, board)
+            Some(proven) if can_recall && period.is_multiple_of(proven.period) => {
+                changes_since(&proven.blocks, board)
             }
-            _ => suspects(later, now, stepper),
+            _ => places_that_may_differ(later, now, stepper),
         };
-        let witness = self.witnesses.remove(&period).map(|cell| Ok(Rect::of_cell(cell)));
+        let counterexample =
+            self.counterexamples.remove(&period).map(|cell| Ok(Rect::of_cell(cell)));
         if let Some(cell) =
-            find_difference(later, now, &[], witness.into_iter().chain(places), stepper)?
+            find_difference(later, now, &[], counterexample.into_iter().chain(places), stepper)?
         {
-            self.witnesses.insert(period, cell);
+            self.counterexamples.insert(period, cell);
             return Ok(false);
         }
-        if can_recall && board.entry_count() * size_of::<Entry>() as u64 <= context.memory() / 64 {
+        let entry_bytes = board.entry_count() * size_of::<Entry>() as u64;
+        let is_small_enough = entry_bytes <= context.memory() / 64;
+        if can_recall && is_small_enough {
             let blocks = board.live_blocks(board.grid().extent());
-            let blocks = blocks.map(|entry| entry.map(|it| (it.id, it))).collect::<Result<_>>()?;
-            self.proven = Some((period, blocks));
+            let blocks =
+                blocks.map(|entry| entry.map(|entry| (entry.id, entry))).collect::<Result<_>>()?;
+            self.proven = Some(ProvenPeriod { period, blocks });
         }
         Ok(true)
     }
 }
 
-/// Around the cells of `board` and of `blocks`, wherever they may differ.
+/// Lists a rectangle for each block in which `board` may differ from the earlier `blocks`. The
+/// rectangle holds the live cells of both.
 fn changes_since<'a>(
     blocks: &'a BTreeMap<BlockId, Entry>,
     board: &'a Snapshot,
 ) -> Box<dyn Iterator<Item = Result<Rect>> + 'a> {
     let changed = board.live_blocks(board.grid().extent()).map(|entry| {
-        let (entry, old) = entry.map(|it| (it, blocks.get(&it.id)))?;
-        let both = entry.bounds().union(old.map_or(Rect::default(), Entry::bounds));
-        Ok(Some(both).filter(|_| !old.is_some_and(|old| have_same_bytes(old, &entry))))
+        let entry = entry?;
+        let old = blocks.get(&entry.id);
+        if old.is_some_and(|old| have_same_bytes(old, &entry)) {
+            return Ok(None);
+        }
+        Ok(Some(entry.bounds().union(old.map_or(Rect::default(), Entry::bounds))))
     });
     let gone =
         blocks.values().map(|old| Ok(board.live_block(old.id)?.is_none().then(|| old.bounds())));

@@ -1,4 +1,5 @@
-//! What was active in each generation of a run. A long log goes on in a scratch file.
+//! Records the active cells of each generation of a search. The older part of a long log is kept in
+//! a scratch file.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::num::NonZeroU64;
@@ -7,23 +8,34 @@ use crate::engine::{Measures, Observer, Sample};
 use crate::error::Result;
 use crate::files::{ScratchDir, Storage};
 
-/// The lines that are held in memory.
+/// At least this many of the latest lines are held in memory, and at most twice as many.
 const RECENT: usize = if cfg!(test) { 100 } else { 1 << 15 };
-/// Most runs are over before the place of the active cells would be of any use.
-const UNPLACED: u64 = 120;
+/// The place of the active cells is measured only once the log is this long. Most searches are over
+/// before it would be of any use.
+const LINES_WITHOUT_PLACE: u64 = 120;
 const LINE_BYTES: u64 = size_of::<Line>() as u64;
 
-/// How many cells are active, and a hash of where: 0 if that is not known.
+/// The record of one generation, indexed by [`ACTIVE`] and [`PLACE`]. It is an array so that it can
+/// be written to a file as it is.
 type Line = [u64; 2];
+/// The index in a line of the number of active cells.
+const ACTIVE: usize = 0;
+/// The index in a line of a hash of the rectangle around the active cells. The hash is 0 if that
+/// rectangle was not measured.
+const PLACE: usize = 1;
 
-/// Generations are counted from the start of the run.
+/// An observer that records a line for each generation. Generations are counted from the start of
+/// the search.
 pub struct Log<'a> {
     scratch_dir: &'a ScratchDir,
+    /// The scratch file with the lines that come before `recent`, once there are any.
     earlier: Option<Storage>,
     recent: Vec<Line>,
+    /// The number of lines, in the file and in memory together.
     length: u64,
-    /// The length that the run under way is to reach.
+    /// The length at which the log ends the engine's current run.
     pub wanted: u64,
+    /// The sum of the active cells of all lines.
     total: u64,
     /// The first generation with no active cell, which ends the log.
     pub idle_from: Option<u64>,
@@ -46,29 +58,33 @@ impl<'a> Log<'a> {
         self.length
     }
 
+    /// Returns the number of active cells in `generation`.
     pub fn active(&self, generation: u64) -> Result<u64> {
-        Ok(self.line(generation)?[0])
+        Ok(self.line(generation)?[ACTIVE])
     }
 
-    /// The active cells of all generations before this one.
+    /// Returns the sum of the active cells of all generations before `generation`.
     pub fn total_before(&self, generation: u64) -> Result<u64> {
         (generation..self.length)
             .try_fold(self.total, |total, later| Ok(total.wrapping_sub(self.active(later)?)))
     }
 
-    /// Whether its last `lines` are like those `distance` before them: in number, and in place too
-    /// unless ships may have moved on.
-    pub fn echoes(&self, lines: u64, distance: u64, may_move: bool) -> Result<bool> {
+    /// Returns whether the last `lines` of the log match those `distance` before them. The numbers
+    /// of active cells must match. Their places must match too, unless `may_move` allows for ships.
+    pub fn end_repeats(&self, lines: u64, distance: u64, may_move: bool) -> Result<bool> {
         let Some(first) = self.length.checked_sub(lines + distance) else { return Ok(false) };
         for generation in first..first + lines {
-            let (then, now) = (self.line(generation)?, self.line(generation + distance)?);
-            if then[0] != now[0] || !may_move && then[1] != now[1] && then[1] != 0 {
+            let earlier = self.line(generation)?;
+            let later = self.line(generation + distance)?;
+            let has_moved = earlier[PLACE] != 0 && earlier[PLACE] != later[PLACE];
+            if earlier[ACTIVE] != later[ACTIVE] || has_moved && !may_move {
                 return Ok(false);
             }
         }
         Ok(true)
     }
 
+    /// Returns the line of `generation`, from memory or from the scratch file.
     fn line(&self, generation: u64) -> Result<Line> {
         let stored = self.length - self.recent.len() as u64;
         let mut line = Line::default();
@@ -84,7 +100,7 @@ impl<'a> Log<'a> {
 
 impl Observer for Log<'_> {
     fn measures(&self) -> Option<Measures> {
-        let active_bounds = self.length >= UNPLACED;
+        let active_bounds = self.length >= LINES_WITHOUT_PLACE;
         Some(Measures {
             population: false,
             active: true,
@@ -99,8 +115,10 @@ impl Observer for Log<'_> {
             return Ok(());
         }
         if self.recent.len() == 2 * RECENT {
-            let file =
-                self.earlier.take().map_or_else(|| Storage::scratch(self.scratch_dir), Ok)?;
+            let file = match self.earlier.take() {
+                Some(file) => file,
+                None => Storage::scratch(self.scratch_dir)?,
+            };
             let offset = (self.length - self.recent.len() as u64) * LINE_BYTES;
             self.earlier
                 .insert(file)
@@ -108,10 +126,12 @@ impl Observer for Log<'_> {
             self.recent.drain(..RECENT);
         }
         let hasher = BuildHasherDefault::<DefaultHasher>::default();
-        let place =
-            sample.active_bbox.map_or(0, |it| hasher.hash_one((it.x, it.y, it.width, it.height)));
+        let place = sample
+            .active_bbox
+            .map_or(0, |area| hasher.hash_one((area.x, area.y, area.width, area.height)));
         self.recent.push([sample.active, place]);
-        (self.length, self.total) = (self.length + 1, self.total.wrapping_add(sample.active));
+        self.length += 1;
+        self.total = self.total.wrapping_add(sample.active);
         Ok(())
     }
 

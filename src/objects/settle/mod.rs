@@ -1,16 +1,29 @@
 //! Steps a board until it repeats, and finds exactly when that began and with what period.
 //!
-//! The board is stepped on trial, with a `log` of its active cells. Mostly they run out, and then all
-//! is known. Otherwise, at fixed generations, an echo in the log suggests a period, and `compare`
-//! proves or refutes it. On the infinite plane, a `fleet` that will never meet anything is left out.
-//! Only the end is really committed, so a job that is killed before that has changed nothing.
+//! The board is stepped on a [`Trial`], whose commits can be gone back to. Only the end is really
+//! committed, so a job that is killed before that has changed nothing.
+//!
+//! A cell is *active* if it differs from what it will be six generations later. The number of
+//! active cells in each generation is logged. Usually it falls to 0, and the board has then settled
+//! with a period that divides 6. Otherwise the log is checked at fixed generations. If its end
+//! repeats an earlier part, that suggests a period, which a comparison of the cells proves or
+//! refutes. On the infinite plane, ships that will never meet anything are left out of that
+//! comparison.
+//!
+//! | File | Does |
+//! |---|---|
+//! | `search` | Finds a cycle, its least period, and the generation at which it begins |
+//! | `log` | Records the active cells of each generation |
+//! | `compare` | Compares the cells of two commits |
+//! | `ships`, `ship` | Find the spaceships on a board, and predict whether they will hit anything |
+//! | `hints` | Remembers what makes the next search on the same board quicker |
 
 mod compare;
-mod fleet;
 mod hints;
 mod log;
 mod search;
 mod ship;
+mod ships;
 #[cfg(test)]
 mod tests;
 
@@ -39,7 +52,7 @@ pub struct Settling {
     pub escaped: u64,
 }
 
-/// As in `lifespan 0, period 4, activity 0, 0 escaped`.
+/// Writes, for example, `lifespan 0, period 4, activity 0, 0 escaped`.
 impl fmt::Display for Settling {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { lifespan, period, activity, escaped } = self;
@@ -47,27 +60,35 @@ impl fmt::Display for Settling {
     }
 }
 
-/// Leaves the board at the first multiple of six generations that is not before its lifespan. If
-/// lifespan and period together are more than `max`, it goes on by `max` and the result is `None`.
+/// Steps `board` until it repeats, and leaves it at the first multiple of six generations that is
+/// not before its lifespan. If the lifespan and the period together are more than `max`, the board
+/// is advanced by `max` generations and the result is `None`.
 pub fn settle(
     board: &mut Store,
     max: u64,
     hints: &mut Hints,
     context: &Context,
 ) -> Result<Option<Settling>> {
-    /// The checks start this far apart, and are later half as far as the run has come.
+    /// The checks start this many generations apart. Later the gap is half of the generations so
+    /// far.
     const FIRST_CHECK: u64 = 120;
-    /// No run that logs each generation can come this far.
+    /// `max` is cut to this, so that sums cannot overflow. No run that logs each generation can
+    /// come this far.
     const LONGEST: u64 = 1 << 50;
     let start = board.info().generation;
     let max = max.min(LONGEST);
     let last_within = max - max % PERIOD;
-    let last = last_within + PERIOD + search::ECHO;
-    // Proving a period can take six times as long as finding it.
+    // The search goes a little beyond `max`, since a period shows only once some of the log has
+    // repeated.
+    let last = last_within + PERIOD + search::MATCHING_GENERATIONS;
+    // Proving a period can take six times as long as finding it, and the generation must not
+    // overflow meanwhile.
     generation_after(board.path(), start, 8 * last)?;
 
     let mut search = Search::new(Trial::begin(board)?, hints, context)?;
-    let (mut check, mut within) = (0, search.trial.savepoint());
+    let mut check = 0;
+    // This is the latest board that is not beyond `max`, from which a search that fails goes on to `max`.
+    let mut within = search.trial.savepoint();
     while check < last {
         let next = check + (check / 2).next_multiple_of(PERIOD).max(FIRST_CHECK);
         check = next.min(if check < last_within { last_within } else { last });
@@ -75,7 +96,8 @@ pub fn settle(
             if found.lifespan + found.period > max {
                 break;
             }
-            // A commit that fails may still reach the disk, and then no retry can find this again.
+            // A commit that fails may still reach the disk, and then no retry can find this result
+            // again. So the error carries the result.
             let kept = search.trial.keep(start + found.lifespan.next_multiple_of(PERIOD));
             kept.map_err(|error| error.noting(format_args!("the result was {found}")))?;
             return Ok(Some(found));
@@ -88,6 +110,7 @@ pub fn settle(
     search.trial.keep(start + max).map(|()| None)
 }
 
+/// Returns the error for a search that was asked to stop.
 fn cancellation(board: &Snapshot) -> Error {
     let path = board.path().display();
     Error::cancelled(format_args!("{path}: cancelled before it had settled, and left as it was"))

@@ -1,12 +1,15 @@
-//! The search itself: finding a cycle, its least period, and where it begins.
+//! Finds a cycle that a board has entered, its least period, and the generation at which it begins.
+//!
+//! An *age* is a number of generations counted from the start of the search. A *whole period* is a
+//! multiple of [`PERIOD`], at which the engine can commit without waking every oscillator.
 
 use std::num::NonZeroU64;
 use std::time::Duration;
 
 use super::compare::{View, are_same};
-use super::fleet::Fleet;
 use super::hints::Hints;
 use super::log::Log;
+use super::ships::Ships;
 use super::{Settling, cancellation};
 use crate::cells::{Edge, Rect};
 use crate::context::Context;
@@ -16,36 +19,43 @@ use crate::kernel::{Kernel, Stepper};
 use crate::store::{PERIOD, Savepoint, Trial};
 
 /// This many generations of the log must repeat for a period to be tried.
-pub const ECHO: u64 = 24;
-/// Ships leave only the number of active cells to go by, so an unknown one would echo for ever.
+pub const MATCHING_GENERATIONS: u64 = 24;
+/// The most lengths of cycle that one check tries if there are ships. The log can then match only
+/// by the number of active cells, so a ship that was not recognized would suggest lengths for ever.
 const MOST_TRIES_WITH_SHIPS: usize = 32;
 
+/// One search for the point at which a board settles.
 pub struct Search<'a> {
+    /// The board, which the search moves back and forth between savepoints.
     pub trial: Trial<'a>,
     context: &'a Context,
     stepper: Stepper,
+    /// The board at age 0.
     start: Savepoint,
     log: Log<'a>,
     hints: &'a mut Hints,
 }
 
-/// A board that repeats, once its ships are gone.
+/// A state of the board that is proven to repeat, apart from ships that fly away.
 struct Cycle {
+    /// The board without its ships, at the age at which the cycle was found.
     rest: Savepoint,
-    fleet: Fleet,
-    /// Whole [`PERIOD`]s, after which the number of active cells repeats too.
+    ships: Ships,
+    /// The generations after which `rest` repeats. They are whole periods, so the number of active
+    /// cells repeats after them too.
     length: u64,
 }
 
 impl<'a> Search<'a> {
     pub fn new(mut trial: Trial<'a>, hints: &'a mut Hints, context: &'a Context) -> Result<Self> {
-        let (stepper, start) =
-            (Stepper::new(Kernel::chosen()?, trial.info().rule), trial.savepoint());
+        let stepper = Stepper::new(Kernel::chosen()?, trial.info().rule);
+        let start = trial.savepoint();
         Ok(Self { trial, context, stepper, start, log: Log::new(context.scratch_dir()), hints })
     }
 
-    /// Steps on until `age` generations after the start. If the board has settled by then, the trial
-    /// is left with the cells of the first whole period at which it had.
+    /// Steps the board on to `age`, and returns how it settled if it has done so by then. In that
+    /// case the trial is left with the cells of the first whole period at which the board had
+    /// settled.
     pub fn go_on_to(&mut self, age: u64) -> Result<Option<Settling>> {
         self.log.wanted = age;
         run(
@@ -55,19 +65,28 @@ impl<'a> Search<'a> {
             self.context,
         )?;
         let here = self.trial.savepoint();
-        let (lifespan, period, escaped, end) = if let Some(lifespan) = self.log.idle_from {
-            (lifespan, self.least_period(&here, PERIOD)?, 0, here)
+        let lifespan;
+        let period;
+        let mut escaped = 0;
+        let end;
+        if let Some(idle_from) = self.log.idle_from {
+            lifespan = idle_from;
+            period = self.least_period(&here, PERIOD)?;
+            end = here;
         } else if let Some(cycle) = self.find_cycle(&here)? {
-            let (lifespan, end) = self.beginning_of(&cycle)?;
-            (lifespan, self.least_period(&cycle.rest, cycle.length)?, cycle.fleet.count, end)
+            (lifespan, end) = self.beginning_of(&cycle)?;
+            period = self.least_period(&cycle.rest, cycle.length)?;
+            escaped = cycle.ships.count;
         } else {
             self.trial.go_to(&here);
             return Ok(None);
-        };
+        }
         self.trial.go_to(&end);
         Ok(Some(Settling { lifespan, period, activity: self.log.total_before(lifespan)?, escaped }))
     }
 
+    /// Moves the trial to `from`, steps it by `generations` without logging, and returns a
+    /// savepoint there.
     pub fn advance(&mut self, from: &Savepoint, generations: u64) -> Result<Savepoint> {
         self.trial.go_to(from);
         if generations > 0 {
@@ -76,11 +95,12 @@ impl<'a> Search<'a> {
         Ok(self.trial.savepoint())
     }
 
-    /// The next length beyond `after`, in whole periods, that the log suggests.
-    fn next_echo(&self, after: u64, may_move: bool) -> Result<Option<u64>> {
+    /// Returns the next length of cycle beyond `after` that the log suggests. The length is whole
+    /// periods, and the log may repeat after it or after a half, a third or a sixth of it.
+    fn next_suggested_length(&self, after: u64, may_move: bool) -> Result<Option<u64>> {
         for length in (after / PERIOD + 1..=self.log.length()).map(|periods| periods * PERIOD) {
-            for share in [1, 2, 3, 6] {
-                if self.log.echoes(ECHO, length / share, may_move)? {
+            for divisor in [1, 2, 3, 6] {
+                if self.log.end_repeats(MATCHING_GENERATIONS, length / divisor, may_move)? {
                     return Ok(Some(length));
                 }
             }
@@ -88,44 +108,61 @@ impl<'a> Search<'a> {
         Ok(None)
     }
 
+    /// Tries each length of cycle that the log suggests, by stepping on from `here` and comparing
+    /// the cells. On the infinite plane, the ships are taken out first, and a cycle counts only if
+    /// they will never meet anything. This leaves the trial at any generation.
     fn find_cycle(&mut self, here: &Savepoint) -> Result<Option<Cycle>> {
-        let may_have_ships = here.grid().edge() == Edge::Grow && self.next_echo(0, true)?.is_some();
-        let fleet = if may_have_ships {
-            Fleet::find(here, &self.stepper, self.context)?
+        let may_have_ships =
+            here.grid().edge() == Edge::Grow && self.next_suggested_length(0, true)?.is_some();
+        let ships = if may_have_ships {
+            Ships::find(here, &self.stepper, self.context)?
         } else {
-            Fleet::default()
+            Ships::default()
         };
-        let has_ships = fleet.count > 0;
+        let has_ships = ships.count > 0;
         if has_ships {
-            fleet.remove_from(&mut self.trial, self.context)?;
-            if fleet.meets_itself() || fleet.meets_cells_of(&self.trial)? {
+            ships.remove_from(&mut self.trial, self.context)?;
+            if ships.meets_itself() || ships.meets_cells_of(&self.trial)? {
                 return Ok(None);
             }
         }
-        let (rest, mut length, mut envelope) = (self.trial.savepoint(), 0, Envelope::default());
-        for _ in 0..if has_ships { MOST_TRIES_WITH_SHIPS } else { usize::MAX } {
-            let Some(next) = self.next_echo(length, has_ships)? else { break };
-            (envelope.left, length) = (next - length, next);
-            let observer = has_ships.then_some(&mut envelope as _);
+        let rest = self.trial.savepoint();
+        let mut length = 0;
+        let mut active_area = ActiveArea::default();
+        let most_tries = if has_ships { MOST_TRIES_WITH_SHIPS } else { usize::MAX };
+        for _ in 0..most_tries {
+            let Some(next) = self.next_suggested_length(length, has_ships)? else { break };
+            active_area.left = next - length;
+            length = next;
+            let observer = has_ships.then_some(&mut active_area as _);
             run(&mut self.trial, rest.info().generation + length, observer, self.context)?;
             let [later, first] = [&**self.trial, &*rest].map(|board| View { board, ahead: 0 });
             if are_same(later, first, &[], &self.stepper)? {
-                return Ok((!fleet.meets(envelope.area)).then_some(Cycle { rest, fleet, length }));
+                return Ok((!ships.meets(active_area.area)).then_some(Cycle {
+                    rest,
+                    ships,
+                    length,
+                }));
             }
         }
         Ok(None)
     }
 
-    /// It divides any other period, so each prime factor is taken out for as long as it can be.
+    /// Returns the least period of `board`, which is known to repeat after `period`. The least
+    /// period divides any other, so each prime factor is divided out for as long as the board still
+    /// repeats.
     fn least_period(&mut self, board: &Savepoint, mut period: u64) -> Result<u64> {
-        let (mut untried, mut prime) = (period, 2);
+        // This is the product of the prime factors that have not been tried yet.
+        let mut untried = period;
+        let mut prime = 2;
         while untried > 1 {
             if untried % prime != 0 {
                 prime = if prime * prime > untried { untried } else { prime + 1 };
                 continue;
             }
             untried /= prime;
-            let (shorter, ahead) = (period / prime, period / prime % PERIOD);
+            let shorter = period / prime;
+            let ahead = shorter % PERIOD;
             let later = self.advance(board, shorter - ahead)?;
             if self.hints.repeats(
                 board,
@@ -140,41 +177,52 @@ impl<'a> Search<'a> {
         Ok(period)
     }
 
-    /// The lifespan, and the board at the first whole period that is not before it. The real past is
-    /// stepped beside the one that the cycle would have had, until they merge.
+    /// Returns the lifespan, and the board at the first whole period that is not before it.
+    ///
+    /// Two boards are stepped side by side: the real one, from the start, and an ideal one that has
+    /// always been in the cycle. The lifespan is the first age at which they are the same.
     fn beginning_of(&mut self, cycle: &Cycle) -> Result<(u64, Savepoint)> {
-        // They cannot have merged while the number of active cells had yet to repeat.
+        // The two boards cannot be the same before the number of active cells begins to repeat.
         let mut earliest = self.log.length().saturating_sub(cycle.length);
         while earliest > 0
             && self.log.active(earliest - 1)? == self.log.active(earliest - 1 + cycle.length)?
         {
             earliest -= 1;
         }
-        let (mut age, found_at) = (earliest - earliest % PERIOD, self.log.length());
+        let mut age = earliest - earliest % PERIOD;
+        let found_at = self.log.length();
+        // The ideal board at `age` is this many generations on from `cycle.rest`.
         let phase = (cycle.length - (found_at - age) % cycle.length) % cycle.length;
         let mut pair = [self.advance(&self.start.clone(), age)?, self.advance(&cycle.rest, phase)?];
         let stepper = self.stepper.clone();
         let have_merged = |[real, ideal]: &[Savepoint; 2], age: u64, ahead: u64| {
-            let ships = cycle.fleet.cells_at((age + ahead) as i64 - found_at as i64, &stepper);
+            let ship_cells = cycle.ships.cells_at((age + ahead) as i64 - found_at as i64, &stepper);
             let [real, ideal] = [real, ideal].map(|board| View { board, ahead });
-            are_same(real, ideal, &ships, &stepper)
+            are_same(real, ideal, &ship_cells, &stepper)
         };
         if have_merged(&pair, age, 0)? {
             return Ok((age, pair[0].clone()));
         }
-        // Jumps double until one is too long, and then halve.
-        let (mut jump, mut has_overshot) = (PERIOD, false);
+        // The jumps double until one lands where the boards are the same, and then they halve. That
+        // finds the last whole period at which the boards differ.
+        let mut jump = PERIOD;
+        let mut has_overshot = false;
         let end = loop {
             let next = [self.advance(&pair[0], jump)?, self.advance(&pair[1], jump)?];
             if !have_merged(&next, age + jump, 0)? {
-                (pair, age) = (next, age + jump);
-                jump *= if has_overshot { 1 } else { 2 };
+                pair = next;
+                age += jump;
+                if !has_overshot {
+                    jump *= 2;
+                }
             } else if jump > PERIOD {
-                (jump, has_overshot) = (jump / 2, true);
+                jump /= 2;
+                has_overshot = true;
             } else {
                 break next[0].clone();
             }
         };
+        // The exact generation lies within the period after `age`.
         for ahead in earliest.saturating_sub(age).max(1)..PERIOD {
             if have_merged(&pair, age, ahead)? {
                 return Ok((age + ahead, end));
@@ -184,6 +232,7 @@ impl<'a> Search<'a> {
     }
 }
 
+/// Steps the trial to generation `target` in bands, and fails if it is asked to stop.
 fn run(
     trial: &mut Trial,
     target: u64,
@@ -202,14 +251,16 @@ fn run(
     Ok(())
 }
 
-/// Around every cell that is active in some generations.
+/// An observer that finds the rectangle around every cell that is active in some generations. Ships
+/// must stay clear of that rectangle for a cycle to last.
 #[derive(Default)]
-struct Envelope {
+struct ActiveArea {
     area: Rect,
+    /// The generations that are still to be observed.
     left: u64,
 }
 
-impl Observer for Envelope {
+impl Observer for ActiveArea {
     fn measures(&self) -> Option<Measures> {
         Some(Measures {
             population: false,
@@ -219,8 +270,8 @@ impl Observer for Envelope {
     }
 
     fn on_sample(&mut self, sample: &Sample) -> Result<()> {
-        (self.area, self.left) =
-            (self.area.union(sample.active_bbox.unwrap_or_default()), self.left - 1);
+        self.area = self.area.union(sample.active_bbox.unwrap_or_default());
+        self.left -= 1;
         Ok(())
     }
 

@@ -26,7 +26,7 @@ fn debris() -> Cells {
     tiled(&drawn(PRE_BLOCK), 6, 6, 8)
 }
 
-/// Enough restless groups to crowd a region, in 770 by 770 cells.
+/// Enough active groups to crowd a region, in 770 by 770 cells.
 fn crowd() -> Cells {
     tiled(&drawn(PRE_BLOCK), 110, 110, 7)
 }

@@ -20,14 +20,14 @@ const BYTES_PER_CELL: u64 = 256;
 
 /// All of the spaceships that were recognized on a board.
 #[derive(Default)]
-pub struct Fleet {
+pub struct Ships {
     ships: Vec<Ship>,
     /// The number of ships. Ships in formation are one entry of `ships`, but are counted singly
     /// here.
     pub count: u64,
 }
 
-impl Fleet {
+impl Ships {
     /// Finds the ships on `board`. It finds none if the active cells are too many for the memory
     /// budget.
     pub fn find(board: &Snapshot, stepper: &Stepper, context: &Context) -> Result<Self> {

@@ -1,4 +1,4 @@
-//! The memory that a field's strips come from, and what blocks cost of it.
+//! Provides the memory for a working set's strips, and estimates how much of it a block takes.
 
 use std::ops::DerefMut;
 
@@ -12,22 +12,23 @@ use crate::files;
 use crate::kernel::{Pool, STRIP_WIDTH, strip_bytes};
 use crate::store::{Grid, WindowPiece};
 
-/// What a block in memory takes.
+/// The memory that one block of a working set takes. Sizes are in bytes.
 #[derive(Clone, Copy, Debug)]
 pub struct Footprint {
-    /// A strip's buffer.
+    /// The size of one strip's buffer.
     buffer: usize,
-    /// Its cells and, if they are counted, its tally.
+    /// The size of one strip's cells together with its tallies, if the block is counted.
     pub strip: usize,
-    /// The strips in a whole block with its margins.
+    /// The number of strips in a whole block with its margins.
     pub strips: usize,
-    /// Its lists and its place in the field.
+    /// The size of a block's lists and other bookkeeping, which it has however empty it is.
     pub fixed: usize,
     /// What a thread's tiles and patches take beyond the allowance that every thread has.
     per_thread: usize,
 }
 
 impl Footprint {
+    /// Estimates the footprint of the blocks of `grid` in a run that takes `measures`.
     pub fn new(grid: &Grid, measures: Option<Measures>) -> Self {
         let size = grid.block_size();
         let buffer = strip_bytes((size.height + 2 * MARGIN) as usize);
@@ -36,7 +37,8 @@ impl Footprint {
         // A board that is thinner than the margin appears in it again and again.
         let extent = grid.extent();
         let pieces = (3 + 2 * MARGIN / extent.width) * (3 + 2 * MARGIN / extent.height);
-        // In a flat block, every strip is on the rim and has a rectangle in that list.
+        // In a block of few rows every strip is near a side, and so has a rectangle in the list of
+        // border changes.
         let per_strip = if size.height < 4 * MARGIN { 128 } else { 32 } + buffer / 64;
         Self {
             buffer,
@@ -47,8 +49,9 @@ impl Footprint {
         }
     }
 
-    /// The part of a job's resources that fields of such blocks may use: no more threads than half
-    /// of the memory can serve, and the memory that those leave.
+    /// Returns the threads and memory that a working set of such blocks may use. The threads are
+    /// limited so that their working copies take at most half of the budget, and the memory is what
+    /// those copies leave.
     pub fn share_of(&self, context: &Context) -> Result<Context> {
         /// The process may take 16 MiB beyond its budget, and has this much of that to spare.
         const SPARE_BYTES: u64 = 8 << 20;
@@ -60,35 +63,44 @@ impl Footprint {
         Ok(narrowed.within(narrowed.memory() - from_budget))
     }
 
-    /// A block that has life everywhere.
+    /// Returns the bytes of a block that has life everywhere.
     pub fn whole(&self) -> usize {
         self.fixed + self.strips * self.strip
     }
 
-    /// A block whose life is this many columns wide, with room to move.
+    /// Returns the bytes of a block whose live cells span `columns`, with room for them to spread.
     pub fn of_width(&self, columns: u64) -> usize {
-        self.fixed + self.strips.min(columns as usize / STRIP_WIDTH + 4) * self.strip
+        const SPARE_STRIPS: usize = 4;
+        self.fixed + self.strips.min(columns as usize / STRIP_WIDTH + SPARE_STRIPS) * self.strip
     }
 }
 
-/// A thread keeps several working copies of a block. Its own allowance covers those of a standard
-/// block, but a thin board's blocks are mostly margin, and several times as large.
+/// Returns the bytes that a thread needs beyond its usual allowance. A thread keeps several working
+/// copies of a block. The allowance covers those of a standard block, but a thin board's blocks are
+/// mostly margin, and several times as large.
 fn extra_per_thread(block_bytes: usize, measures: Option<Measures>) -> usize {
     const STANDARD_BLOCK_BYTES: usize = 160 << 10;
-    let copies = if measures.is_some_and(Measures::need_observing) { 24 } else { 12 };
+    const COPIES: usize = 12;
+    const COPIES_WHEN_OBSERVING: usize = 24;
+    let is_observing = measures.is_some_and(Measures::need_observing);
+    let copies = if is_observing { COPIES_WHEN_OBSERVING } else { COPIES };
     copies * block_bytes.saturating_sub(STANDARD_BLOCK_BYTES)
 }
 
+/// One allocation, from which a [`Pool`] lends out the buffers of strips.
 pub struct Arena {
     memory: Box<dyn DerefMut<Target = [u8]>>,
     buffer_bytes: usize,
 }
 
 impl Arena {
+    /// Reserves `bytes` of zeroed memory for blocks with the given `footprint`.
     pub fn new(bytes: usize, footprint: Footprint) -> Result<Self> {
-        /// Below this, clearing huge pages takes longer than the faults that they save.
+        /// In a smaller arena, clearing huge pages takes longer than the page faults that they
+        /// save.
         const WORTH_HUGE_PAGES: usize = 4 << 20;
-        /// Below this, a mapping of its own would take longer than a short job.
+        /// A smaller arena comes from the heap, because mapping it would take longer than a short
+        /// job.
         const WORTH_MAPPING: usize = 256 << 10;
         if bytes < WORTH_MAPPING {
             return Ok(Self { memory: Box::new(vec![0; bytes]), buffer_bytes: footprint.buffer });
@@ -96,9 +108,9 @@ impl Arena {
         files::return_free_memory();
         // A budget may be far more than a sparse board will ever touch, or than the machine has.
         let memory =
-            MmapOptions::new().len(bytes).no_reserve_swap().map_anon().map_err(|cause| {
+            MmapOptions::new().len(bytes).no_reserve_swap().map_anon().map_err(|reason| {
                 let size = files::human_bytes(bytes as u64);
-                Error::new(ErrorKind::Io, format!("cannot get {size} of memory: {cause}"))
+                Error::new(ErrorKind::Io, format!("cannot get {size} of memory: {reason}"))
                     .because(Cause::OutOfMemory)
             })?;
         if bytes >= WORTH_HUGE_PAGES {
@@ -107,6 +119,7 @@ impl Arena {
         Ok(Self { memory: Box::new(memory), buffer_bytes: footprint.buffer })
     }
 
+    /// Returns a pool in which all of the arena's buffers are free.
     pub fn pool(&mut self) -> Pool<'_> {
         Pool::new(&mut self.memory, self.buffer_bytes)
     }

@@ -1,36 +1,42 @@
-//! A share of a pass in bands, as the leader hands it to itself or to another process.
+//! An assignment: the part of a pass in bands that one process takes at a time. The leader carries
+//! out its own assignments, and sends the others to the members of its team.
 
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::field::{Awake, Setup};
 use super::measure::Measures;
 use super::steppers::{Chunk, ChunkStepper, Method, Report, awake_near};
+use super::working_set::{Awake, Setup};
 use crate::error::Result;
 use crate::store::{BlockRange, Snapshot, Writer};
 
+/// Some blocks to advance, with all that another process needs to know to advance them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Order {
+pub struct Assignment {
     /// The generation that the pass starts from.
     pub generation: u64,
+    /// The generations in the pass.
     pub depth: u64,
+    /// The blocks that the pass starts from.
     pub awake: Awake,
     pub measures: Option<Measures>,
     pub method: Method,
     /// The blocks to advance.
     pub blocks: BlockRange,
-    /// The most rows of blocks in a chunk. A band that an earlier job began may have more.
+    /// The most rows of blocks in a chunk. A band that an earlier job began may be taller, and is
+    /// then cut into several chunks.
     pub chunk_rows: i64,
-    /// What the stepper may take.
+    /// The bytes that the chunk stepper may take.
     pub memory: usize,
-    /// The blocks that will be ordered next, which are worth fetching meanwhile.
-    pub prefetch_queue: Option<BlockRange>,
+    /// The blocks of this process's next assignment, which are worth fetching from the disk
+    /// meanwhile.
+    pub next_blocks: Option<BlockRange>,
 }
 
-impl Order {
-    /// Returns `None` if the monitor asked to stop, and finishing would take too long. `progress`
-    /// hears what fraction of the order is done.
+impl Assignment {
+    /// Advances the assigned blocks, and calls `progress` with the fraction that is done. Returns
+    /// `None` if the monitor asked to stop and finishing would take too long.
     pub fn carry_out(
         &self,
         stepper: &mut dyn ChunkStepper,
@@ -45,10 +51,10 @@ impl Order {
         for top in self.blocks.rows.clone().step_by(self.chunk_rows as usize) {
             let blocks = self.chunk_of(&self.blocks, top);
             let share = blocks.count() as f64 / self.blocks.count() as f64;
-            let prefetch_queue =
-                self.prefetch_queue.as_ref().map(|next| self.chunk_of(next, next.rows.start));
+            let next_blocks =
+                self.next_blocks.as_ref().map(|next| self.chunk_of(next, next.rows.start));
             let Self { depth, awake, .. } = *self;
-            let chunk = Chunk { board, blocks, depth, awake, setup, writer, prefetch_queue };
+            let chunk = Chunk { board, blocks, depth, awake, setup, writer, next_blocks };
             match stepper.advance(&chunk, &mut |fraction| progress(done + share * fraction))? {
                 Some(own) => report.merge(own),
                 None => return Ok(None),
@@ -58,13 +64,11 @@ impl Order {
         Ok(Some(report))
     }
 
-    /// How many of its blocks it can write.
+    /// Returns the most blocks that the assignment can write. The leader lends a member that much
+    /// room in the file.
     pub fn most_changed(&self, board: &Snapshot) -> Result<u64> {
         let grid = board.grid();
-        let stepped = match self.method {
-            Method::Direct => Awake::whatever_has_settled(board),
-            Method::InField => self.awake,
-        };
+        let stepped = self.method.blocks_stepped(board, self.awake);
         let mut reached = BTreeSet::new();
         for id in awake_near(board, stepped, &self.blocks, self.depth) {
             reached.extend(grid.blocks_near(grid.shape(id?).rect, self.depth, &self.blocks));
@@ -72,7 +76,7 @@ impl Order {
         Ok(reached.len() as u64)
     }
 
-    /// As many rows of `blocks`, from `top` down, as make a chunk.
+    /// Returns the chunk of `blocks` that starts at row `top`.
     fn chunk_of(&self, blocks: &BlockRange, top: i64) -> BlockRange {
         BlockRange { rows: top..blocks.rows.end.min(top + self.chunk_rows), ..blocks.clone() }
     }

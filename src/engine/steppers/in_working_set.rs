@@ -1,0 +1,88 @@
+//! The stepper for deep passes: it loads a chunk and its halo as a working set, advances that round
+//! by round, and stores it.
+
+use std::thread;
+
+use super::{Chunk, ChunkStepper, Report, StopTimeout, awake_near};
+use crate::engine::working_set::{Arena, Coverage, Footprint, WorkingSet};
+use crate::error::Result;
+
+/// Advances each chunk as a working set. All chunks reuse one arena.
+pub struct InWorkingSet {
+    arena: Arena,
+    /// The size of the arena, in bytes.
+    memory: usize,
+}
+
+impl InWorkingSet {
+    pub fn new(memory: usize, footprint: Footprint) -> Result<Self> {
+        Ok(Self { arena: Arena::new(memory, footprint)?, memory })
+    }
+}
+
+impl ChunkStepper for InWorkingSet {
+    fn advance(&mut self, chunk: &Chunk, progress: &mut dyn FnMut(f64)) -> Result<Option<Report>> {
+        let end = chunk.board.info().generation + chunk.depth;
+        let coverage = Coverage::Chunk { blocks: chunk.blocks.clone(), end };
+        // A chunk is stored all at once, and should reach the disk while the next is computed.
+        chunk.board.storage().set_write_lead(self.memory as u64);
+        let pool = self.arena.pool();
+        let Some(mut working_set) =
+            WorkingSet::load(chunk.board, chunk.awake, coverage, chunk.setup, &pool)?
+        else {
+            unreachable!("a chunk has no limit of memory");
+        };
+        thread::scope(|scope| {
+            // Asking the disk for a whole chunk blocks the caller, so a thread of its own does it.
+            if chunk.next_blocks.is_some() && !chunk.board.storage().is_in_memory() {
+                // Fetching ahead only saves time, so a failure to start the thread is ignored.
+                let _ = thread::Builder::new().spawn_scoped(scope, || prefetch_upcoming(chunk));
+            }
+            let Some(mut report) = take_rounds(&mut working_set, chunk, progress)? else {
+                return Ok(None);
+            };
+            report.entries = working_set.store(chunk.writer)?;
+            Ok(Some(report))
+        })
+    }
+}
+
+/// Advances the working set to the end of the pass. Returns a report without entries, or `None` if
+/// the work was stopped.
+fn take_rounds(
+    working_set: &mut WorkingSet,
+    chunk: &Chunk,
+    progress: &mut dyn FnMut(f64),
+) -> Result<Option<Report>> {
+    let start = working_set.generation();
+    let end = start + chunk.depth;
+    let stop_timeout = StopTimeout::default();
+    let mut report = Report::blank(chunk.depth, &chunk.setup);
+    while working_set.generation() < end {
+        if stop_timeout.is_over(&chunk.setup) {
+            return Ok(None);
+        }
+        let is_first_round = working_set.generation() == start;
+        let started = chunk.setup.clock.now();
+        working_set.advance(end, &mut |from, reading| {
+            report.readings[(from - start) as usize].merge(reading);
+            Ok(())
+        })?;
+        if !is_first_round {
+            report.computing += chunk.setup.clock.since(started);
+        }
+        progress((working_set.generation() - start) as f64 / chunk.depth as f64);
+    }
+    Ok(Some(report))
+}
+
+/// Asks the disk for the next chunk and its halo. Errors are ignored, since the real read will meet
+/// and report them.
+fn prefetch_upcoming(chunk: &Chunk) {
+    let Some(next_blocks) = &chunk.next_blocks else { return };
+    for id in awake_near(chunk.board, chunk.awake, next_blocks, chunk.depth).map_while(Result::ok) {
+        if let Ok(Some(entry)) = chunk.board.entry(id) {
+            chunk.board.prefetch(&entry);
+        }
+    }
+}
