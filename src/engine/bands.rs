@@ -14,7 +14,8 @@ use super::{Driver, generation_after};
 use crate::error::Result;
 use crate::store::{BlockRange, Cursor, Pass, Transaction, UnfinishedBlocks};
 
-/// The progress of a pass in bands. A checkpoint records it, so that another job can resume the pass.
+/// The progress of a pass in bands. A checkpoint records it, so that another job can resume the
+/// pass.
 pub struct PassProgress {
     /// The pass's depth and measures, and the position after its last finished chunk.
     pub pass: Pass,

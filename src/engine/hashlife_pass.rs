@@ -18,7 +18,8 @@ use crate::store::{Snapshot, StopDeadline, Store};
 
 /// The first step is at most 2 to this power generations long.
 const FIRST_EXPONENT: u8 = 8;
-/// Steps are lengthened only while they take less than this, because only whole steps can be committed.
+/// Steps are lengthened only while they take less than this, because only whole steps can be
+/// committed.
 const QUICK_STEP: Duration = Duration::from_secs(1);
 /// Steps are shortened if they take this long.
 const SLOW_STEP: Duration = Duration::from_secs(10);
@@ -49,7 +50,8 @@ pub(super) fn try_hashlife_pass(driver: &mut Driver, store: &mut Store, end: u64
         if generation == end || generation > start && driver.commit_is_due(store) {
             break None;
         }
-        // The shortest steps come first, while the pattern is smallest.
+        // Each step is the lowest set bit of the distance left, or shorter. So the shortest steps
+        // come first, while the pattern is smallest.
         let exponent = hashlife.exponent.min((end - generation).trailing_zeros() as u8);
         let began = driver.setup.clock.now();
         let mut should_halt = || driver.should_stop() || hashlife.time_limit.has_run_out();
@@ -132,13 +134,14 @@ fn hashlife_state_for(driver: &mut Driver, store: &Store) -> Result<Option<HashL
     }
 }
 
-/// Returns the bytes for HashLife's tables, which are seven tenths of the budget. The rest is for the
-/// trees that the tables are loaded from and copied to.
+/// Returns the bytes for HashLife's tables, which are seven tenths of the budget. The rest is for
+/// the trees that the tables are loaded from and copied to.
 fn table_bytes(driver: &Driver) -> usize {
     driver.setup.context.memory() as usize / 10 * 7
 }
 
-/// Copies HashLife's cells to a quadtree. After a request to stop, the copy has a short time to finish.
+/// Copies HashLife's cells to a quadtree. After a request to stop, the copy has a short time to
+/// finish.
 fn tree_of(driver: &Driver, hashlife: &HashLifeState, board: &Snapshot) -> Result<Quadtree> {
     let context = driver.setup.context;
     let mut deadline = StopDeadline::default();

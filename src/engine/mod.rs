@@ -1,7 +1,7 @@
 //! Advances a board file to a generation, within a memory budget.
 //!
-//! One loop, in this file, takes one pass after another. It commits each, and stops at the generations
-//! whose board an [`Observer`] wants.
+//! One loop, in this file, takes one pass after another. It commits each, and stops at the
+//! generations whose board an [`Observer`] wants.
 //!
 //! | Part | Does |
 //! |---|---|

@@ -1,4 +1,5 @@
-//! One pass: the awake blocks are read once, advanced many generations, written once, and committed.
+//! One pass: the awake blocks are read once, advanced many generations, written once, and
+//! committed.
 //!
 //! If the awake blocks fit in memory, the pass is one working set, and lasts until a commit is due.
 //! Otherwise it goes in `bands`, as deep as the planner says.
@@ -15,8 +16,8 @@ use super::{Driver, Engine, stability};
 use crate::error::Result;
 use crate::store::{Facts, KnownActivity, Only, PERIOD, Pass, Snapshot, Store, Transaction};
 
-/// A pass in memory that outgrows the budget in fewer generations than this is followed by a pass in
-/// bands. Trying again in memory would cost a commit and gain little.
+/// A pass in memory that outgrows the budget in fewer generations than this is followed by a pass
+/// in bands. Trying again in memory would cost a commit and gain little.
 const SHORTEST_USEFUL_PASS: u64 = 8 * VISIT as u64;
 
 /// Takes one pass that ends at or before `end`, and commits it. If a pass in bands is asked to stop
@@ -30,9 +31,10 @@ pub(super) fn pass_towards(driver: &mut Driver, store: &mut Store, end: u64) -> 
             return Ok(());
         }
     }
-    let next_check = match stability::next_check(generation) {
-        check if driver.request.until_stable && check < end => Some(check),
-        _ => None,
+    let next_check = if driver.request.until_stable {
+        Some(stability::next_check(generation)).filter(|&check| check < end)
+    } else {
+        None
     };
     let generations = end - generation;
     // A pass by HashLife or in bands must end at the next check. One in memory checks as it goes.
@@ -128,7 +130,8 @@ fn pass_in_memory(
         }
         driver.has_outgrown_memory =
             !has_room && working_set.generation() - start < SHORTEST_USEFUL_PASS;
-        // If a check cannot rule out that the board repeats, the board is committed to be checked in full.
+        // If a check cannot rule out that the board repeats, the board is committed to be checked
+        // in full.
         if !has_room
             || working_set.generation() == end
             || driver.should_stop()

@@ -2,7 +2,7 @@
 //! needs.
 
 use super::table::{Id, UNKNOWN};
-use super::{Halt, LEAF, Node, Universe};
+use super::{Halt, LEAF, NodeRef, Universe};
 
 /// Results are kept if that leaves the tables no fuller than this percentage.
 const MOST_PERCENT_WITH_RESULTS: usize = 60;
@@ -13,7 +13,7 @@ const MOST_PERCENT: usize = 90;
 /// Frees enough for `nodes` more nodes of each kind. It first tries to keep the results that are
 /// known, and then drops them too. `kept` is a node that must survive although it is not yet held.
 #[cold]
-pub(super) fn collect(universe: &mut Universe, nodes: usize, kept: Node) -> Result<(), Halt> {
+pub(super) fn collect(universe: &mut Universe, nodes: usize, kept: NodeRef) -> Result<(), Halt> {
     for (keeps_results, most_percent) in [(true, MOST_PERCENT_WITH_RESULTS), (false, MOST_PERCENT)]
     {
         for node in [universe.held.clone(), vec![universe.root, kept]].concat() {

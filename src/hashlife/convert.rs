@@ -7,7 +7,7 @@ use std::array::from_fn;
 use std::path::Path;
 
 use super::table::{Id, Table};
-use super::{Halt, LEAF, LEAST_ROOT_LEVEL, Node, Universe};
+use super::{Halt, LEAF, LEAST_ROOT_LEVEL, NodeRef, Universe};
 use crate::context::Context;
 use crate::error::Result;
 use crate::hashlife::quadtree::{Quadtree, TreeBuilder};
@@ -64,12 +64,12 @@ pub fn from_tree(
         ids.push(id);
     }
     let level = (tree.root.level as u8).max(LEAST_ROOT_LEVEL);
-    universe.root = Node { id: ids[ids.len() - 1], level };
+    universe.root = NodeRef { id: ids[ids.len() - 1], level };
     Ok(universe)
 }
 
-/// Copies the cells of `universe` to a quadtree. `name` is the board that errors mention. `check` is
-/// called often, and ends the work if it returns an error.
+/// Copies the cells of `universe` to a quadtree. `name` is the board that errors mention. `check`
+/// is called often, and ends the work if it returns an error.
 pub fn to_tree(
     universe: &Universe,
     name: &Path,
@@ -82,7 +82,7 @@ pub fn to_tree(
         numbers: [vec![0; universe.leaves.slots.len()], vec![0; universe.branches.slots.len()]],
         check,
     };
-    let Node { id, level } = universe.root;
+    let NodeRef { id, level } = universe.root;
     copier.copy(id, level)?;
     copier.builder.finish(Quadtree::corner_in_golly(level.into()), name)
 }
@@ -91,13 +91,15 @@ pub fn to_tree(
 struct Copier<'a> {
     universe: &'a Universe,
     builder: TreeBuilder,
-    /// The number in the tree of each leaf, and then of each branch. It is 0 until the node is copied.
+    /// The number in the tree of each leaf, and then of each branch. It is 0 until the node is
+    /// copied.
     numbers: [Vec<u32>; 2],
     check: &'a mut dyn FnMut() -> Result<()>,
 }
 
 impl Copier<'_> {
-    /// Copies `node` and all below it, unless that has been done, and returns its number in the tree.
+    /// Copies `node` and all below it, unless that has been done, and returns its number in the
+    /// tree.
     fn copy(&mut self, node: Id, level: u8) -> Result<u32> {
         let Universe { leaves, branches, .. } = self.universe;
         let kind = usize::from(level > LEAF);

@@ -39,7 +39,7 @@ const MOST_NODES_AT_ONCE: usize = 16;
 
 /// A node's id together with its level, which the id alone does not tell.
 #[derive(Clone, Copy)]
-struct Node {
+struct NodeRef {
     id: Id,
     level: u8,
 }
@@ -84,11 +84,11 @@ pub struct Universe {
     leaves: Table<Square>,
     branches: Table<Quarters>,
     /// The node that holds the whole pattern. It is centred on the origin as Golly's trees are.
-    root: Node,
+    root: NodeRef,
     /// The results in the table are for steps of 2 to this power generations.
     exponent: u8,
     /// The nodes that computations under way still need, which the collector must not free.
-    held: Vec<Node>,
+    held: Vec<NodeRef>,
     /// The results to compute before the caller is next asked whether to halt.
     until_asking: u32,
 }
@@ -101,7 +101,7 @@ impl Universe {
             stepper: stepper.clone(),
             leaves: Table::within(for_leaves),
             branches: Table::within(bytes - for_leaves),
-            root: Node { id: 0, level: LEAST_ROOT_LEVEL },
+            root: NodeRef { id: 0, level: LEAST_ROOT_LEVEL },
             exponent: 0,
             held: Vec::new(),
             until_asking: 0,
@@ -123,9 +123,9 @@ impl Universe {
             self.exponent = exponent;
         }
         self.held.clear();
-        // The root is padded with empty space until the pattern lies within the middle quarter of its
-        // width. The pattern then cannot spread beyond the result during the step.
-        let Node { mut id, mut level } = self.root;
+        // The root is padded with empty space until the pattern lies within the middle quarter of
+        // its width. The pattern then cannot spread beyond the result during the step.
+        let NodeRef { mut id, mut level } = self.root;
         let padded_level = (level + 2).max(exponent + 3);
         self.make_room(4 * usize::from(padded_level), self.root)?;
         while level < padded_level {
@@ -136,7 +136,7 @@ impl Universe {
         level -= 1;
 
         // The empty space around the result is taken off again.
-        self.make_room(usize::from(level), Node { id, level })?;
+        self.make_room(usize::from(level), NodeRef { id, level })?;
         while level > LEAST_ROOT_LEVEL
             && let Some(middle) = self.middle_alone(id, level)
         {
@@ -146,17 +146,18 @@ impl Universe {
         if u32::from(level) > MAX_LEVEL {
             return Err(Halt::Beyond);
         }
-        self.root = Node { id, level };
+        self.root = NodeRef { id, level };
         Ok(())
     }
 
-    /// Makes sure that there is room for `nodes` more nodes of each kind, and collects garbage if need
-    /// be. `kept` is a node that must survive although it is not yet held.
+    /// Makes sure that there is room for `nodes` more nodes of each kind, and collects garbage if
+    /// need be. `kept` is a node that must survive although it is not yet held.
     #[inline]
-    fn make_room(&mut self, nodes: usize, kept: Node) -> Result<(), Halt> {
+    fn make_room(&mut self, nodes: usize, kept: NodeRef) -> Result<(), Halt> {
         if self.has_room_for(nodes) { Ok(()) } else { collect(self, nodes, kept) }
     }
 
+    /// Returns whether `nodes` more nodes of each kind fit without collecting garbage.
     #[inline]
     fn has_room_for(&self, nodes: usize) -> bool {
         self.leaves.has_room_for(nodes) && self.branches.has_room_for(nodes)
@@ -245,8 +246,8 @@ impl Universe {
         }
         let held_by_callers = self.held.len();
         let half = level - 1;
-        self.make_room(MOST_NODES_AT_ONCE, Node { id: node, level })?;
-        self.held.push(Node { id: node, level });
+        self.make_room(MOST_NODES_AT_ONCE, NodeRef { id: node, level })?;
+        self.held.push(NodeRef { id: node, level });
 
         let quarters @ [nw, ne, sw, se] = *self.branches.key(node);
         let [a, b, c, d] = quarters.map(|quarter| *self.branches.key(quarter));
@@ -262,7 +263,7 @@ impl Universe {
         self.replace_by_results(&mut nine, half, should_halt)?;
 
         let corners = [0, 1, 3, 4].map(|at| [nine[at], nine[at + 1], nine[at + 3], nine[at + 4]]);
-        self.make_room(MOST_NODES_AT_ONCE, Node { id: node, level })?;
+        self.make_room(MOST_NODES_AT_ONCE, NodeRef { id: node, level })?;
         let mut four;
         if self.exponent + 2 >= level {
             four = corners.map(|quarters| self.join(quarters, half));
@@ -284,10 +285,10 @@ impl Universe {
         should_halt: &mut dyn FnMut() -> bool,
     ) -> Result<(), Halt> {
         let first = self.held.len();
-        self.held.extend(nodes.iter().map(|&id| Node { id, level }));
+        self.held.extend(nodes.iter().map(|&id| NodeRef { id, level }));
         for (index, node) in nodes.iter_mut().enumerate() {
             *node = self.result(*node, level, should_halt)?;
-            self.held[first + index] = Node { id: *node, level: level - 1 };
+            self.held[first + index] = NodeRef { id: *node, level: level - 1 };
         }
         Ok(())
     }

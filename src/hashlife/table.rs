@@ -71,6 +71,7 @@ impl<K: Key> Table<K> {
         100 * self.live / self.capacity.max(1)
     }
 
+    /// Returns whether `keys` more keys fit within the capacity.
     #[inline]
     pub fn has_room_for(&self, keys: usize) -> bool {
         self.live + keys < self.capacity
@@ -82,6 +83,7 @@ impl<K: Key> Table<K> {
         (id & !K::KIND) as usize
     }
 
+    /// Returns the contents of the node `id`.
     #[inline]
     pub fn key(&self, id: Id) -> &K {
         &self.slots[Self::index_of(id)].key

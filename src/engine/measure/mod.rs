@@ -127,7 +127,8 @@ impl Measures {
             .collect()
     }
 
-    /// Reverses [`Self::encode`]. Returns `None` unless `numbers` are those of `steps` valid readings.
+    /// Reverses [`Self::encode`]. Returns `None` unless `numbers` are those of `steps` valid
+    /// readings.
     pub(super) fn decode(self, numbers: &[i64], steps: u64) -> Option<Vec<Reading>> {
         if numbers.len() as u64 != steps * self.numbers() as u64 {
             return None;

@@ -68,8 +68,8 @@ impl FromStr for Engine {
     }
 }
 
-/// Returns the engine that may step `board`. That is [`Engine::Auto`] only if the request leaves the
-/// choice open and nothing in it speaks against HashLife.
+/// Returns the engine that may step `board`. That is [`Engine::Auto`] only if the request leaves
+/// the choice open and nothing in it speaks against HashLife.
 pub fn engine_for(
     request: &Request,
     board: &Snapshot,
@@ -161,6 +161,7 @@ impl TimeLimit {
         self.extend(generations as f64 * self.bands_seconds_per_generation);
     }
 
+    /// Gives HashLife `seconds` more.
     pub fn extend(&mut self, seconds: f64) {
         self.seconds += seconds;
     }
@@ -170,6 +171,7 @@ impl TimeLimit {
         self.clock.since(self.started).as_secs_f64()
     }
 
+    /// Returns whether HashLife has had more time than the limit allows.
     pub fn has_run_out(&self) -> bool {
         self.elapsed_seconds() > self.seconds
     }
@@ -236,8 +238,10 @@ impl Chooser {
             && is_first_trial
             && expansion_seconds > LEAST_BANDS_SECONDS
         {
-            // Timing bands would mean expanding a large tree, so HashLife goes first. The pace of
-            // bands is guessed from the tree's tiles.
+            // Timing bands would mean expanding a large tree, so HashLife goes first. A small tree
+            // needs no such care, since timing bands on it costs next to nothing. The pace of bands
+            // is guessed from the tree's tiles alone, because much of such a pattern is likely to
+            // sleep.
             bands_seconds_per_generation =
                 tree.root.tiles as f64 * CELLS_PER_TILE / stepper.nominal_rate();
             self.next_trial_seconds = FIRST_TRIAL_SECONDS + handover_seconds;
@@ -273,8 +277,8 @@ impl Chooser {
         }))
     }
 
-    /// Returns whether the turn of bands is over. They should then commit, so that the choice can be
-    /// made again.
+    /// Returns whether the turn of bands is over. They should then commit, so that the choice can
+    /// be made again.
     pub fn is_due(&self, clock: &Clock) -> bool {
         /// A turn is cut to this length, so that a `Duration` can hold it.
         const LONGEST_TURN_SECONDS: f64 = 1e9;
@@ -309,6 +313,7 @@ struct BoardSummary {
 }
 
 impl BoardSummary {
+    /// Summarizes `board` without reading any of its cells.
     fn of(board: &Snapshot) -> Result<Self> {
         const SECONDS_TO_SYNC: f64 = 0.02;
         const COMMIT_SECONDS_PER_BLOCK: f64 = 300e-6;

@@ -1,9 +1,9 @@
 //! Chooses a pass's depth and the shape of its chunks, by estimating the time that each would take.
 //!
-//! A pass has a fixed cost for each block that it holds, and a cost for each generation. A deeper one
-//! pays the first less often, but computes more halo that is thrown away. Larger
-//! chunks have less halo for their area, but must fit in memory, and must end often enough for
-//! progress to be recorded.
+//! A pass has a fixed cost for each block that it holds, and a cost for each generation. A deeper
+//! pass pays the fixed cost less often, but computes more halo that is thrown away. Larger chunks
+//! have less halo for their area, but must fit in memory, and must end often enough for progress to
+//! be recorded.
 
 use std::num::NonZeroU64;
 use std::path::Path;
@@ -134,10 +134,12 @@ impl Planner<'_> {
             let shallower = DEPTHS.into_iter().rev().filter(|&depth| depth < wanted);
             return [wanted].into_iter().chain(shallower).find(fits).unwrap_or(1);
         }
-        // The generations left over from whole periods go into the first pass, after which ash can sleep.
+        // The generations left over from whole periods go into the first pass, after which ash can
+        // sleep.
         let rest = self.generations % PERIOD;
         let periods = self.generations - rest;
-        // Each depth is adjusted so that the job falls into passes of about equal depth, in whole visits.
+        // Each depth is adjusted so that the job falls into passes of about equal depth, in whole
+        // visits.
         let evened = DEPTHS.map(|most| {
             let share = periods.div_ceil(periods.div_ceil(most).max(1));
             share.next_multiple_of(VISIT as u64).min(periods) + rest
@@ -165,7 +167,8 @@ impl Planner<'_> {
     fn direct(&self, depth: u64) -> Plan {
         /// Three rows of this many blocks stay in the processor's last cache.
         const MOST_COLUMNS: u64 = 40;
-        /// A request to stop waits for a chunk, so even a slow disk must get through one in seconds.
+        /// A request to stop waits for a chunk, so even a slow disk must get through one in
+        /// seconds.
         const MOST_BLOCKS: u64 = 2048;
         let (across, down) = (Direction::across(self, depth), Direction::down(self, depth));
         let block_cells = across.block * down.block;
@@ -243,7 +246,8 @@ impl Planner<'_> {
 
             let chunks = bands as f64 * across.blocks.div_ceil(columns) as f64;
             let all = across.blocks as f64 * down.blocks as f64;
-            // Only the awake share of the hull costs anything, and the slowest process sets the pace.
+            // Only the awake blocks in the range cost anything, and the slowest process sets the
+            // pace.
             let share = (self.work.blocks.max(1) as f64 / all).min(1.0)
                 * (chunks / self.ranks as f64).ceil()
                 / chunks;
@@ -306,7 +310,7 @@ struct Direction {
     blocks: u64,
     /// The number of blocks in the board.
     all_blocks: u64,
-    /// The blocks of halo on both sides together.
+    /// The number of blocks of halo, on both sides together.
     halo: u64,
     /// Whether the board's two ends join.
     wraps: bool,
@@ -315,11 +319,13 @@ struct Direction {
 }
 
 impl Direction {
+    /// Measures the board from left to right.
     fn across(planner: &Planner, reach: u64) -> Self {
         let Planner { grid, work, .. } = planner;
         Self::new(grid, Axis::X, &work.awake_range.columns, reach)
     }
 
+    /// Measures the board from top to bottom.
     fn down(planner: &Planner, reach: u64) -> Self {
         let Planner { grid, work, .. } = planner;
         Self::new(grid, Axis::Y, &work.awake_range.rows, reach)

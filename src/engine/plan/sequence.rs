@@ -24,8 +24,8 @@ impl ChunkSequence<'_> {
         Cursor { band: all.rows.start..all.rows.start, column: all.columns.end }
     }
 
-    /// Moves `cursor` past the next chunk that can change, and returns it. A band that an earlier job
-    /// began keeps its height, whatever this job's plan.
+    /// Moves `cursor` past the next chunk that can change, and returns it. A band that an earlier
+    /// job began keeps its height, whatever this job's plan.
     pub fn next_chunk(&self, cursor: &mut Cursor) -> Result<Option<BlockRange>> {
         let all = self.board.grid().blocks();
         loop {

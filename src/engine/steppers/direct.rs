@@ -205,7 +205,8 @@ impl Workspace {
         Ok(())
     }
 
-    /// Returns the counts of `core` after each generation. They are 0 where no statistics are wanted.
+    /// Returns the counts of `core` after each generation. They are 0 where no statistics are
+    /// wanted.
     fn step_tile(&mut self, chunk: &Chunk, core: Rect) -> Vec<Counts> {
         let Setup { stepper, measures, .. } = chunk.setup;
         let start = chunk.board.info().generation;

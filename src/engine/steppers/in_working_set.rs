@@ -15,6 +15,7 @@ pub struct InWorkingSet {
 }
 
 impl InWorkingSet {
+    /// Returns a stepper with an arena of `memory` bytes, for blocks of the given `footprint`.
     pub fn new(memory: usize, footprint: Footprint) -> Result<Self> {
         Ok(Self { arena: Arena::new(memory, footprint)?, memory })
     }

@@ -37,15 +37,16 @@ pub struct Sources<'a> {
 /// The slots that are full, in the order in which they will be emptied.
 #[derive(Default)]
 struct Held {
-    /// Slots are emptied in the order of their turns. Each pair is a turn and a place, and the first
-    /// time that a block is read, its turn is its place.
+    /// Slots are emptied in the order of their turns. Each pair is a turn and a place, and the
+    /// first time that a block is read, its turn is its place.
     turns: BTreeSet<(usize, usize)>,
     /// Every turn before this one is over.
     next_turn: usize,
 }
 
 impl Held {
-    /// Notes that a slot is full, and returns one that must be emptied to make room for it.
+    /// Notes that the slot at `place` is full. If more than `capacity` slots are then full, returns
+    /// the place of the slot to empty.
     fn add(&mut self, place: usize, capacity: usize) -> Option<usize> {
         // A block that was evicted is needed again beyond a seam, and goes to the back of the
         // queue.

@@ -71,6 +71,7 @@ struct PassResources {
 }
 
 impl PassResources {
+    /// Prepares for the pass that `assignment` belongs to.
     fn new(board: &Snapshot, assignment: &Assignment, context: &Context) -> Result<Self> {
         let footprint = Footprint::new(board.grid(), assignment.measures);
         Ok(Self {

@@ -101,11 +101,13 @@ pub fn decode_entries(bytes: &[u8], grid: &Grid) -> Result<Vec<Entry>> {
     entries.collect::<Option<_>>().ok_or_else(garbled)
 }
 
+/// Returns the bytes that carry a message or a reply.
 pub fn encode(message: &impl Serialize) -> Vec<u8> {
     // Encoding these types cannot fail. If it did, the receiver would refuse the empty message.
     postcard::to_allocvec(message).unwrap_or_default()
 }
 
+/// Reverses [`encode`].
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     postcard::from_bytes(bytes).map_err(|_| garbled())
 }

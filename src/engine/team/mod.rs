@@ -153,6 +153,7 @@ impl<'a> Team<'a> {
         self.send(rank, message);
     }
 
+    /// Sends a message without noting that a reply is owed.
     fn send(&self, rank: usize, message: &Message) {
         if let Some(link) = self.link {
             link.send(rank, &message::encode(message));

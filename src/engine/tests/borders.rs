@@ -1,5 +1,5 @@
 //! The reference stepper for every grid. It finds the one ring of cells around a board as Golly's
-//! help draws it, and knows nothing of how the engine unfolds a surface.
+//! help draws it, and knows nothing of how the engine unfolds a topology.
 
 use crate::cells::{Axis, Edge, Joining};
 use crate::rule::Rule;

@@ -25,7 +25,7 @@ pub struct Case {
     pub joining: Joining,
     pub block: Size,
     pub generations: u64,
-    /// Where `end` lies on the board.
+    /// The rectangle of the board that `end` covers.
     pub area: Rect,
     pub end: Matrix,
     pub populations: Vec<u64>,
@@ -171,7 +171,7 @@ pub struct Way {
     pub engine: Engine,
     pub kernel: Kernel,
     pub threads: usize,
-    /// Far below what a user may ask for, so that small boards do not fit.
+    /// The memory budget. It is far below what a user may ask for, so that small boards do not fit.
     pub memory: u64,
     pub depth: Option<NonZeroU64>,
     pub band_rows: Option<NonZeroU64>,

@@ -20,7 +20,8 @@ use crate::testing::{Matrix, memory_directory};
 
 const EDGES: [Edge; 3] = [Edge::Dead, Edge::Torus, Edge::Grow];
 
-/// Any way whose passes are `depth` deep and direct, if the board is busy.
+/// Returns a random way of stepping whose passes are `depth` deep, and are direct if the board is
+/// busy.
 fn direct_way(depth: u64, random: &mut Rng) -> Way {
     let columns = [vec![], vec![Column::Births, Column::Deaths]];
     Way {
@@ -55,7 +56,7 @@ fn busy_rule() -> Rule {
     "B34/S34".parse().unwrap()
 }
 
-/// One rule for each circuit. The infinite plane cannot have B0.
+/// The rules cover each kind of circuit. The infinite plane cannot have B0.
 fn rules(edge: Edge, random: &mut Rng) -> [Rule; 2] {
     let births = random.u16(..512) & !u16::from(edge == Edge::Grow);
     [Rule::LIFE, Rule::from_masks(births, random.u16(..512)).unwrap()]

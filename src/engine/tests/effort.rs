@@ -15,7 +15,7 @@ use crate::store::{Destination, Facts, Grid, Header, Only, Store};
 use crate::testing::{Matrix, memory_directory};
 
 const ACORN: &str = ".O..... ...O... OO..OOO";
-/// In memory if the awake blocks fit, and in bands even so.
+/// The jobs run in two ways: in memory, where the awake blocks fit, and in bands although they fit.
 const BAND_ROWS: [Option<NonZeroU64>; 2] = [None, NonZeroU64::new(1024)];
 
 fn torus(cells: &Matrix, destination: Destination) -> Store {
@@ -53,7 +53,7 @@ fn job(board: &mut Store, generations: u64, band_rows: Option<NonZeroU64>) -> Ou
     .unwrap()
 }
 
-/// The ash of a small torus, again and again.
+/// Returns a square of cells that is tiled with the ash of a small torus.
 fn ash(side: usize) -> Matrix {
     let soup = Matrix::random(Size::new(256, 256), 0.5, &mut Rng::with_seed(1));
     let mut board = torus(&soup, Destination::Scratch);
@@ -74,7 +74,7 @@ fn a_new_job_reads_only_the_ash_near_an_acorn() {
     assert_eq!(board.entries(all.clone(), Only::Active).count(), 0);
     drop(board);
 
-    // This one is not told what has settled.
+    // The index of this board does not say what has settled.
     let mut expected = torus(&ash, Destination::Scratch);
     place(&mut expected, ACORN, at);
     job(&mut expected, 6000, None);
@@ -114,7 +114,7 @@ fn scattered_still_lifes_reach_any_generation_in_a_few_passes() {
         assert!(passes <= 3 && visits <= 3 * 900, "{passes} passes and {visits} visits");
         assert_eq!((board.info().generation, board.info().population), (1_000_000_000, 4 * 900));
 
-        // Now the file knows.
+        // After that job, the index says what has settled.
         assert_eq!(job(&mut board, 6_000_000_000, band_rows).passes, 1);
         let effort = &board.storage().effort;
         assert!(effort.reads.take().is_empty() && effort.visits.take().is_empty());

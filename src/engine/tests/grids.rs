@@ -14,7 +14,7 @@ use crate::rule::Rule;
 use crate::store::{Destination, Store};
 use crate::testing::{Matrix, StopAfter, memory_directory, random_table};
 
-/// One of each kind along each axis, about as large as `size`.
+/// Returns a grid of each kind along each axis, about as large as `size`.
 fn grids(size: Size, random: &mut Rng) -> Vec<(Topology, Size)> {
     let mut joinings = vec![Edge::Cross.into(), Edge::Sphere.into(), Edge::Sphere.into()];
     for axis in [Axis::X, Axis::Y] {
@@ -40,7 +40,7 @@ fn grids(size: Size, random: &mut Rng) -> Vec<(Topology, Size)> {
     joinings.into_iter().map(sized).collect()
 }
 
-/// A random table with no more symmetry than the grid needs.
+/// Returns a random rule with no more symmetry than the grid needs.
 fn rule_for(topology: &Topology, random: &mut Rng) -> Rule {
     let turned = |cells: usize, turn: Orientation| -> usize {
         let moved = |bit: i64| {

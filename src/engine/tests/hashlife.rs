@@ -76,7 +76,7 @@ fn every_kernel_matches_the_reference_with_statistics_and_commits() {
 
 /// Each budget is halved until the pattern itself no longer fits, so the last collect all the time.
 #[test]
-fn it_equals_bands_in_any_budget_or_loses_nothing() {
+fn hashlife_equals_bands_in_any_budget_or_loses_nothing() {
     let mut random = Rng::with_seed(2);
     for _ in 0..16 {
         let rule = rule_without_b0(&mut random);
@@ -89,7 +89,7 @@ fn it_equals_bands_in_any_budget_or_loses_nothing() {
         for memory in (0..).map(|halvings| (4 << 20) >> halvings) {
             let mut board = fresh();
             let result = step(&mut board, Engine::HashLife, target, &within(memory));
-            // Whatever it has come to, bands can go on from there.
+            // Bands can go on from whatever generation HashLife has reached.
             step(&mut board, Engine::Bands, target, &Context::for_tests()).unwrap();
             assert_same(&board, &expected);
             if let Err(error) = result {

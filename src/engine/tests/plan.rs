@@ -24,7 +24,7 @@ struct Costs {
     per_pass: f64,
 }
 
-/// Of a 16384² board, on tmpfs.
+/// These costs are those of a 16384² board on tmpfs.
 const SOUP: Costs = Costs { per_generation: 2e-3, per_pass: 0.03 };
 const ASH: Costs = Costs { per_generation: 1e-6, ..SOUP };
 const SOUP_ON_A_SLOW_DISK: Costs = Costs { per_pass: 3.0, ..SOUP };
@@ -84,7 +84,7 @@ impl Job {
         self.speeds.learn(&plan, time(depth.saturating_sub(VISIT as u64)), total);
     }
 
-    /// The depth that it chooses after some passes of its own choice.
+    /// Returns the depth that the planner chooses after some passes of its own choice.
     fn depth_after(&mut self, passes: usize, costs: Costs) -> u64 {
         (0..passes).for_each(|_| self.pass(self.depth(), costs));
         self.depth()
@@ -156,7 +156,7 @@ fn a_disk_is_expected_to_be_slower_than_memory() {
 }
 
 #[test]
-fn one_pass_teaches_it_that_a_soup_has_settled_or_woken() {
+fn one_pass_teaches_the_planner_that_a_soup_has_settled_or_woken() {
     let mut job = Job::torus();
     let on_soup = job.depth_after(5, SOUP);
     let on_ash = job.depth_after(1, ASH);
@@ -165,7 +165,7 @@ fn one_pass_teaches_it_that_a_soup_has_settled_or_woken() {
 }
 
 #[test]
-fn a_slow_disk_is_only_slowly_forgiven() {
+fn the_cost_of_a_slow_disk_falls_only_slowly() {
     let mut job = Job::torus();
     let slow = job.depth_after(3, SOUP_ON_A_SLOW_DISK);
     assert!(job.depth_after(1, SOUP) > slow / 2);

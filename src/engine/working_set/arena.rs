@@ -34,17 +34,26 @@ impl Footprint {
         let buffer = strip_bytes((size.height + 2 * MARGIN) as usize);
         let strips = (size.width + 2 * MARGIN) as usize / STRIP_WIDTH;
         let strip = buffer * (1 + Measures::tallies(measures));
+        /// The bytes of a block's own fields and its place in the working set.
+        const BYTES_PER_BLOCK: usize = 1024;
+        /// The bytes of list entries for each strip, besides those that grow with its height.
+        const LIST_BYTES: usize = 32;
+        /// This replaces `LIST_BYTES` in a block of few rows. Every strip of such a block is near a side,
+        /// and so has a rectangle in the list of border changes.
+        const LIST_BYTES_IF_FLAT: usize = 128;
         // A board that is thinner than the margin appears in it again and again.
         let extent = grid.extent();
         let pieces = (3 + 2 * MARGIN / extent.width) * (3 + 2 * MARGIN / extent.height);
-        // In a block of few rows every strip is near a side, and so has a rectangle in the list of
-        // border changes.
-        let per_strip = if size.height < 4 * MARGIN { 128 } else { 32 } + buffer / 64;
+        let is_flat = size.height < 4 * MARGIN;
+        let list_bytes = if is_flat { LIST_BYTES_IF_FLAT } else { LIST_BYTES };
+        let per_strip = list_bytes + buffer / 64;
         Self {
             buffer,
             strip,
             strips,
-            fixed: 1024 + size_of::<WindowPiece>() * pieces as usize + strips * per_strip,
+            fixed: BYTES_PER_BLOCK
+                + size_of::<WindowPiece>() * pieces as usize
+                + strips * per_strip,
             per_thread: extra_per_thread(strips * buffer, measures),
         }
     }

@@ -230,13 +230,12 @@ impl<'m> Block<'m> {
             .iter()
             .chain(outdated)
             .filter_map(|area| area.intersection(place));
-        let (bounding_rect, cells) =
-            changed.clone().fold((Rect::default(), 0), |(bounding_rect, cells), area| {
-                (
-                    bounding_rect.union(area),
-                    cells + area.width * area.height.next_multiple_of(ROWS_COPIED_TOGETHER),
-                )
-            });
+        let mut bounding_rect = Rect::default();
+        let mut cells = 0;
+        for area in changed.clone() {
+            bounding_rect = bounding_rect.union(area);
+            cells += area.width * area.height.next_multiple_of(ROWS_COPIED_TOGETHER);
+        }
         let mut cut =
             |area: Rect| self.sheet.cut(area.shifted(-dx, -dy), area.corner(), &mut update.cells);
         if cells == 0 {
@@ -267,7 +266,8 @@ impl<'m> Block<'m> {
     /// Returns the most strip buffers that the block's next visit can take from the pool. `tallies`
     /// is the number of kinds of counts that the block keeps.
     pub fn buffers_needed(&self, tallies: usize) -> usize {
-        /// Life crosses two strips in a visit, and a tally has a buffer for the one beyond.
+        /// The strips on each side of the active rows that may need a buffer. Life can cross two
+        /// strips in a visit, and a tally also has a buffer for the strip beyond.
         const REACH: usize = 3;
         let strips = self.sheet.strips();
         let (left, right) = self.active.iter().fold((usize::MAX, 0), |(left, right), run| {
@@ -280,7 +280,8 @@ impl<'m> Block<'m> {
             Some(BlockCounts { tally: Some(tally), .. }) => {
                 near.map(|strip| tally.buffers_needed(strip)).sum()
             }
-            // A tally that is made afresh needs buffers for every strip that has life in or beside it.
+            // A tally that is made afresh needs buffers for every strip that has life in or beside
+            // it.
             Some(_) => {
                 let is_near_life = |strip: &usize| {
                     (0..3).any(|side| strips.has_buffer((strip + side).wrapping_sub(1)))

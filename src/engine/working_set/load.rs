@@ -12,7 +12,8 @@ use crate::error::Result;
 use crate::kernel::{PackedArea, STRIP_WIDTH};
 use crate::store::{BlockId, Entry, WindowPiece};
 
-/// Brings the awake blocks into an empty working set. Returns `false` if they do not fit.
+/// Loads the awake blocks into an empty working set, activates them, and schedules the first round.
+/// Returns `false` if they do not fit.
 pub(super) fn load_awake(working_set: &mut WorkingSet) -> Result<bool> {
     let WorkingSet { board, awake, .. } = *working_set;
     let needed = working_set.needed_at(working_set.generation);

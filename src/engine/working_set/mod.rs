@@ -267,6 +267,7 @@ impl<'m> WorkingSet<'m> {
         self.scheduled.retain(|&id| needed.part_of(grid.shape(id).rect).is_some());
     }
 
+    /// Returns the generation that the blocks have reached.
     pub fn generation(&self) -> u64 {
         self.generation
     }

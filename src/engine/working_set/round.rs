@@ -124,7 +124,8 @@ fn sleep(working_set: &mut WorkingSet, generations: u64, on_reading: OnReading) 
     let end = start + length;
     let bounds = sleeping_bounds(working_set, |_| true);
     for multiple in (start / every..=end / every).map(|count| count * every.get()) {
-        // A sample needs the step that leads to its generation, and some measures need the next too.
+        // A sample needs the step that leads to its generation, and some measures need the next
+        // too.
         let needs_next_step = measures.look_ahead() && every.get() > 1;
         let steps_from = [multiple.checked_sub(1), needs_next_step.then_some(multiple)];
         for from in steps_from.into_iter().flatten().filter(|from| (start..end).contains(from)) {

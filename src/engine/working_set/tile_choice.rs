@@ -10,7 +10,8 @@ use super::visit::{Scratch, VISIT, Visit};
 use crate::cells::Rect;
 use crate::kernel::{FoldedTile, RowTile, Run, SWEEP, Sweep, Tile};
 
-/// Patches that cost less than this are taken at once, since comparing would cost more than it saves.
+/// Patches that cost less than this are taken at once, since comparing would cost more than it
+/// saves.
 const LEAST_COST_TO_COMPARE: usize = 20_000;
 /// A block with fewer measured runs than this holds a few small objects, which will grow little.
 const FEW_RUNS: usize = 16;

@@ -29,6 +29,7 @@ impl Generations {
         self.0 == 0
     }
 
+    /// Returns whether the set holds `generation`, which is counted from 0.
     pub fn contains(self, generation: usize) -> bool {
         self.0 >> generation & 1 == 1
     }

@@ -42,6 +42,7 @@ pub struct Log<'a> {
 }
 
 impl<'a> Log<'a> {
+    /// Returns an empty log, which makes its scratch file in `scratch_dir` if it needs one.
     pub fn new(scratch_dir: &'a ScratchDir) -> Self {
         Self {
             scratch_dir,
@@ -54,6 +55,7 @@ impl<'a> Log<'a> {
         }
     }
 
+    /// Returns the number of generations that have been logged.
     pub fn length(&self) -> u64 {
         self.length
     }

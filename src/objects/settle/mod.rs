@@ -48,7 +48,8 @@ pub struct Settling {
     pub period: u64,
     /// The sum of the active cells over the lifespan: the size of an avalanche.
     pub activity: u64,
-    /// On the infinite plane, the ships that will never meet anything. They are left out of what repeats.
+    /// On the infinite plane, the ships that will never meet anything. They are left out of what
+    /// repeats.
     pub escaped: u64,
 }
 
@@ -87,7 +88,8 @@ pub fn settle(
 
     let mut search = Search::new(Trial::begin(board)?, hints, context)?;
     let mut check = 0;
-    // This is the latest board that is not beyond `max`, from which a search that fails goes on to `max`.
+    // This is the latest board that is not beyond `max`, from which a search that fails goes on to
+    // `max`.
     let mut within = search.trial.savepoint();
     while check < last {
         let next = check + (check / 2).next_multiple_of(PERIOD).max(FIRST_CHECK);

@@ -47,6 +47,7 @@ struct Cycle {
 }
 
 impl<'a> Search<'a> {
+    /// Starts a search from the trial's present generation.
     pub fn new(mut trial: Trial<'a>, hints: &'a mut Hints, context: &'a Context) -> Result<Self> {
         let stepper = Stepper::new(Kernel::chosen()?, trial.info().rule);
         let start = trial.savepoint();
