@@ -229,7 +229,7 @@ impl Chooser {
 
         let is_first_trial = self.last_trial_seconds == 0.0;
         let tree = quadtree::tree_of(board);
-        let expansion_seconds = tree.map_or(0.0, |tree| seconds_to_expand(tree));
+        let expansion_seconds = tree.map_or(0.0, seconds_to_expand);
         let handover_seconds = HANDOVER_FACTOR * expansion_seconds;
         // A trial starts only if it can have more time than this.
         let least_seconds;

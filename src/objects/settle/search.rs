@@ -157,7 +157,7 @@ impl<'a> Search<'a> {
         let mut untried = period;
         let mut prime = 2;
         while untried > 1 {
-            if untried % prime != 0 {
+            if !untried.is_multiple_of(prime) {
                 prime = if prime * prime > untried { untried } else { prime + 1 };
                 continue;
             }
