@@ -7,8 +7,8 @@ use std::time::Duration;
 use crate::cells::{Edge, Rect, Size};
 use crate::context::{MIN_MEMORY, THREAD_MEMORY};
 use crate::engine::DEFAULT_COMMIT_INTERVAL;
-use crate::engine::field::{Awake, Footprint, VISIT};
 use crate::engine::plan::{Plan, Planner, Speeds, Workload};
+use crate::engine::working_set::{Awake, Footprint, VISIT};
 use crate::error::Cause;
 use crate::kernel::{Kernel, Stepper};
 use crate::rule::Rule;
@@ -24,7 +24,7 @@ struct Costs {
     per_pass: f64,
 }
 
-/// Of a 16384² board, on tmpfs.
+/// These costs are those of a 16384² board on tmpfs.
 const SOUP: Costs = Costs { per_generation: 2e-3, per_pass: 0.03 };
 const ASH: Costs = Costs { per_generation: 1e-6, ..SOUP };
 const SOUP_ON_A_SLOW_DISK: Costs = Costs { per_pass: 3.0, ..SOUP };
@@ -39,10 +39,15 @@ struct Job {
 impl Job {
     fn new(edge: Edge, width: u64, height: u64) -> Self {
         let grid = Grid::standard(edge, Size::new(width, height)).unwrap();
-        let hull = grid.blocks_over(Rect::new(0, 0, width, height));
-        let bytes = hull.count() as usize * Footprint::new(&grid, None).whole();
-        let work =
-            Workload { awake: Awake::Stored, blocks: hull.count(), hull, bytes, most_bytes: bytes };
+        let awake_range = grid.blocks_over(Rect::new(0, 0, width, height));
+        let bytes = awake_range.count() as usize * Footprint::new(&grid, None).whole();
+        let work = Workload {
+            awake: Awake::Stored,
+            blocks: awake_range.count(),
+            awake_range,
+            bytes,
+            most_bytes: bytes,
+        };
         Self { grid, work, speeds: expected_speeds(true) }
     }
 
@@ -79,16 +84,16 @@ impl Job {
         self.speeds.learn(&plan, time(depth.saturating_sub(VISIT as u64)), total);
     }
 
-    /// The depth that it chooses after some passes of its own choice.
+    /// Returns the depth that the planner chooses after some passes of its own choice.
     fn depth_after(&mut self, passes: usize, costs: Costs) -> u64 {
         (0..passes).for_each(|_| self.pass(self.depth(), costs));
         self.depth()
     }
 
     fn chunks(&self, plan: &Plan) -> u64 {
-        let hull = &self.work.hull;
-        (hull.rows.end as u64).div_ceil(plan.rows as u64)
-            * (hull.columns.end as u64).div_ceil(plan.columns as u64)
+        let awake_range = &self.work.awake_range;
+        (awake_range.rows.end as u64).div_ceil(plan.rows as u64)
+            * (awake_range.columns.end as u64).div_ceil(plan.columns as u64)
     }
 }
 
@@ -151,7 +156,7 @@ fn a_disk_is_expected_to_be_slower_than_memory() {
 }
 
 #[test]
-fn one_pass_teaches_it_that_a_soup_has_settled_or_woken() {
+fn one_pass_teaches_the_planner_that_a_soup_has_settled_or_woken() {
     let mut job = Job::torus();
     let on_soup = job.depth_after(5, SOUP);
     let on_ash = job.depth_after(1, ASH);
@@ -160,7 +165,7 @@ fn one_pass_teaches_it_that_a_soup_has_settled_or_woken() {
 }
 
 #[test]
-fn a_slow_disk_is_only_slowly_forgiven() {
+fn the_cost_of_a_slow_disk_falls_only_slowly() {
     let mut job = Job::torus();
     let slow = job.depth_after(3, SOUP_ON_A_SLOW_DISK);
     assert!(job.depth_after(1, SOUP) > slow / 2);
@@ -216,11 +221,12 @@ fn wanted_rows_are_rounded_up_to_blocks_and_cut_to_what_fits() {
 #[test]
 fn frequent_commits_make_chunks_smaller() {
     let job = Job::new(Edge::Dead, 65536, 65536);
-    let [brief, usual] = [Duration::from_millis(50), DEFAULT_COMMIT_INTERVAL].map(|commit_every| {
-        let planner = Planner { commit_every, memory: 1 << 30, ..job.planner() };
-        job.chunks(&planner.with_depth(240).unwrap())
-    });
-    assert!(brief > 10 * usual, "{brief} {usual}");
+    let [frequent, usual] =
+        [Duration::from_millis(50), DEFAULT_COMMIT_INTERVAL].map(|commit_every| {
+            let planner = Planner { commit_every, memory: 1 << 30, ..job.planner() };
+            job.chunks(&planner.with_depth(240).unwrap())
+        });
+    assert!(frequent > 10 * usual, "{frequent} {usual}");
 }
 
 #[test]
