@@ -34,7 +34,7 @@ pub fn serve(link: &dyn Link, context: &Context) {
                 member.board().storage().sync().map(|()| Answer::Nothing)
             }
             (Ok(_), None) => {
-                Err(Error::new(ErrorKind::Io, "an order came before the board was open"))
+                Err(Error::new(ErrorKind::Io, "an assignment came before the board was open"))
             }
             (Err(error), _) => Err(error),
         };
