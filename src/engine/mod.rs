@@ -57,7 +57,7 @@ use self::working_set::{Footprint, Setup};
 use crate::cells::Size;
 use crate::context::Context;
 use crate::error::{Cause, Error, Result};
-use crate::kernel::{Kernel, Stepper};
+use crate::kernel::{CellStepper, Kernel};
 use crate::store;
 use crate::store::{Facts, Snapshot, Store};
 
@@ -152,7 +152,7 @@ pub fn run(board: &mut Store, mut request: Request, context: &Context) -> Result
     if board.info().generation < request.target {
         prepare(board, context)?;
     }
-    let stepper = Stepper::new(request.kernel, board.info().rule);
+    let stepper = CellStepper::new(request.kernel, board.info().rule);
     let alone = Team::default();
     let clock = request.clock.clone();
     let observers = Observers::begin(std::mem::take(&mut request.observers), &board.info())?;

@@ -2,7 +2,7 @@
 
 use crate::cells::{Bitmap, Rect};
 use crate::error::Result;
-use crate::kernel::{BitmapRun, Stepper, step_bitmap};
+use crate::kernel::{BitmapRun, CellStepper, step_bitmap};
 use crate::store::{Grid, Snapshot};
 
 /// Returns the cells of `area` as they will be after a few `generations`. The area should be about
@@ -11,7 +11,7 @@ pub fn step_copy(
     board: &Snapshot,
     area: Rect,
     generations: u64,
-    stepper: &Stepper,
+    stepper: &CellStepper,
 ) -> Result<Bitmap> {
     let window = area.inflated(generations);
     let mut cells = board.read_rect(window)?;
@@ -27,7 +27,7 @@ pub(super) fn share_that_changes(
     board: &Snapshot,
     area: Rect,
     generations: u64,
-    stepper: &Stepper,
+    stepper: &CellStepper,
 ) -> Result<f64> {
     let window = area.inflated(generations);
     let walls = walls_of(board.grid(), window);

@@ -11,7 +11,7 @@ use super::{Halt, LEAF, LEAST_ROOT_LEVEL, NodeRef, Universe};
 use crate::context::Context;
 use crate::error::Result;
 use crate::hashlife::quadtree::{Quadtree, TreeBuilder};
-use crate::kernel::{Square, Stepper};
+use crate::kernel::{CellStepper, Square};
 
 /// While a tree is loaded, the caller is asked whether to halt once in this many nodes.
 const NODES_BETWEEN_CHECKS: u32 = 1024;
@@ -25,7 +25,7 @@ fn byte_of(quarter: usize, row: usize) -> usize {
 /// as Golly's are.
 pub fn from_tree(
     tree: &Quadtree,
-    stepper: &Stepper,
+    stepper: &CellStepper,
     bytes: usize,
     should_halt: &mut dyn FnMut() -> bool,
 ) -> Result<Universe, Halt> {

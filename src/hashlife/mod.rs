@@ -28,7 +28,7 @@ use self::collect::collect;
 use self::table::{Id, Key, Table, UNKNOWN};
 use crate::error::Error;
 use crate::hashlife::quadtree::MAX_LEVEL;
-use crate::kernel::{SQUARE_GENERATIONS, Square, Stepper, step_squares};
+use crate::kernel::{CellStepper, SQUARE_GENERATIONS, Square, step_squares};
 
 /// The level of a leaf, which is 16 cells square.
 const LEAF: u8 = 4;
@@ -80,7 +80,7 @@ pub enum Halt {
 
 /// A pattern on the infinite plane, with the results that have been computed for its parts.
 pub struct Universe {
-    stepper: Stepper,
+    stepper: CellStepper,
     leaves: Table<Square>,
     branches: Table<Quarters>,
     /// The node that holds the whole pattern. It is centred on the origin as Golly's trees are.
@@ -95,7 +95,7 @@ pub struct Universe {
 
 impl Universe {
     /// Returns an empty plane, whose tables may take `bytes` in all.
-    fn empty(stepper: &Stepper, bytes: usize) -> Self {
+    fn empty(stepper: &CellStepper, bytes: usize) -> Self {
         let for_leaves = bytes / 4;
         Self {
             stepper: stepper.clone(),

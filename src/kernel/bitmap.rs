@@ -5,7 +5,7 @@
 //! object where it lies.
 
 use crate::cells::{Bitmap, Point, Rect, WordBuffer};
-use crate::kernel::{Placed, RowTile, SLACK_BYTES, Stepper, Tile, TileArea, step_small};
+use crate::kernel::{CellStepper, Placed, RowTile, SLACK_BYTES, Tile, TileArea, step_small};
 
 /// The number of words in the widest vector.
 pub const VECTOR_WORDS: usize = 8;
@@ -14,7 +14,12 @@ pub const VECTOR_WORDS: usize = 8;
 ///
 /// What lies beyond the bitmap is unknown, so each generation makes one more ring of its outermost
 /// cells invalid. The caller includes a halo that wide, and keeps only the inside.
-pub fn step_bitmap(stepper: &Stepper, cells: &mut Bitmap, generations: u64, walls: Option<Rect>) {
+pub fn step_bitmap(
+    stepper: &CellStepper,
+    cells: &mut Bitmap,
+    generations: u64,
+    walls: Option<Rect>,
+) {
     let area = cells.area();
     if generations == 0 || area.is_empty() {
         return;
@@ -30,7 +35,7 @@ pub fn step_bitmap(stepper: &Stepper, cells: &mut Bitmap, generations: u64, wall
 /// Advances cells that are alone on the infinite plane by one generation. The bitmap grows by one
 /// cell on every side, and all of it is valid. The rule may not be a B0 one.
 #[inline(always)]
-pub fn step_growing(stepper: &Stepper, cells: &mut Bitmap) {
+pub fn step_growing(stepper: &CellStepper, cells: &mut Bitmap) {
     debug_assert!(!stepper.has_b0());
     let size = cells.area().inflated(1).size();
     let words_per_row = size.width.div_ceil(64) as usize;
@@ -47,14 +52,14 @@ pub fn step_growing(stepper: &Stepper, cells: &mut Bitmap) {
 /// A copy of a bitmap that is stepped as [`step_bitmap`] does, and compared with how it started.
 /// The cells stay in a tile, so nothing is converted between generations.
 pub struct BitmapRun<'a> {
-    stepper: &'a Stepper,
+    stepper: &'a CellStepper,
     start: RowTile,
     now: RowTile,
 }
 
 impl<'a> BitmapRun<'a> {
     /// Starts from `cells`, which may not be empty. Cells outside any `walls` stay dead.
-    pub fn new(stepper: &'a Stepper, cells: &Bitmap, walls: Option<Rect>) -> Self {
+    pub fn new(stepper: &'a CellStepper, cells: &Bitmap, walls: Option<Rect>) -> Self {
         let now = load_tile(stepper, cells, walls);
         let mut start = RowTile::default();
         start.copy_from(&now);
@@ -72,7 +77,7 @@ impl<'a> BitmapRun<'a> {
     }
 }
 
-fn load_tile(stepper: &Stepper, cells: &Bitmap, walls: Option<Rect>) -> RowTile {
+fn load_tile(stepper: &CellStepper, cells: &Bitmap, walls: Option<Rect>) -> RowTile {
     let mut tile = RowTile::default();
     let whole = Placed { cells: cells.excerpt(cells.area()), at: Point::default() };
     tile.load_packed(stepper, &[whole], TileArea::flat(cells.area(), walls));
@@ -135,7 +140,7 @@ mod tests {
     #[test]
     fn stepping_agrees_with_the_reference() {
         for rule in ["B3/S23", "B36/S125", "B013/S23"].map(|text| text.parse().unwrap()) {
-            let stepper = Stepper::new(Kernel::usual(), rule);
+            let stepper = CellStepper::new(Kernel::usual(), rule);
             for cells in samples() {
                 let mut open = cells.clone();
                 step_bitmap(&stepper, &mut open, 2, None);

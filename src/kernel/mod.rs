@@ -55,14 +55,14 @@ pub const SWEEP: usize = 6;
 
 /// A rule that is ready to be applied with one instruction set. Every kernel takes a stepper.
 #[derive(Clone)]
-pub struct Stepper {
+pub struct CellStepper {
     kernel: Kernel,
     /// The rule's circuit. It is `None` for Life, whose circuit is built in.
     circuit: Option<Arc<Circuit>>,
     has_b0: bool,
 }
 
-impl Stepper {
+impl CellStepper {
     pub fn new(kernel: Kernel, rule: Rule) -> Self {
         let circuit = (rule != Rule::LIFE).then(|| Circuit::shared(rule, kernel));
         Self { kernel, circuit, has_b0: rule.has_b0() }

@@ -51,9 +51,9 @@ fn the_circuits_for_life_match_it_on_every_neighbourhood() {
 }
 
 /// Makes a stepper. For a rule other than Life, it uses the interpreter half of the time.
-fn stepper_for(kernel: Kernel, rule: Rule, random: &mut Rng) -> Stepper {
+fn stepper_for(kernel: Kernel, rule: Rule, random: &mut Rng) -> CellStepper {
     let circuit = (rule != Rule::LIFE).then(|| Arc::new(Circuit::new(rule, kernel, random.bool())));
-    Stepper { kernel, circuit, has_b0: rule.has_b0() }
+    CellStepper { kernel, circuit, has_b0: rule.has_b0() }
 }
 
 const MARGIN: u64 = 32;
@@ -124,7 +124,12 @@ fn history(start: Matrix, rule: Rule, edge: Edge, generations: u64) -> Vec<Matri
 }
 
 /// Steps a tile through `history`, whose cells lie in `core`, and compares all that it can measure.
-fn assert_tile_follows<T: Tile>(tile: &mut T, stepper: &Stepper, core: Rect, history: &[Matrix]) {
+fn assert_tile_follows<T: Tile>(
+    tile: &mut T,
+    stepper: &CellStepper,
+    core: Rect,
+    history: &[Matrix],
+) {
     let about = format!("{:?}, {:?}", stepper.kernel, history[0]);
     let region = &tile.region(core);
     let mut first = T::default();
@@ -150,7 +155,7 @@ fn assert_tile_follows<T: Tile>(tile: &mut T, stepper: &Stepper, core: Rect, his
 /// board of `history`, with the sheet's margins.
 fn assert_steps_a_sheet(
     tile: &mut impl Tile,
-    stepper: &Stepper,
+    stepper: &CellStepper,
     history: &[Matrix],
     expected: &Matrix,
 ) {
@@ -164,7 +169,7 @@ fn assert_steps_a_sheet(
 }
 
 /// Checks that a tile which is filled exactly by a torus follows the torus's `history`.
-fn assert_wraps<T: Tile>(stepper: &Stepper, history: &[Matrix]) {
+fn assert_wraps<T: Tile>(stepper: &CellStepper, history: &[Matrix]) {
     with_sheet(&history[0], stepper.kernel, |sheet, core, _| {
         let mut tile = T::default();
         let wraps = T::can_wrap(stepper, core);

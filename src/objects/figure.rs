@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, BuildHasherDefault, Hasher};
 
 use crate::cells::{Bitmap, Motion, Point, Rect, Size};
-use crate::kernel::{Stepper, step_growing};
+use crate::kernel::{CellStepper, step_growing};
 
 /// Some live cells by themselves on an empty plane.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -153,7 +153,7 @@ impl Figure {
 
     /// Advances the figure by one generation. If there are `walls`, no cell is born outside them.
     #[inline(always)]
-    pub fn step(&mut self, stepper: &Stepper, walls: Option<Rect>) {
+    pub fn step(&mut self, stepper: &CellStepper, walls: Option<Rect>) {
         step_growing(stepper, &mut self.shape);
         self.corner = Point::new(self.corner.x - 1, self.corner.y - 1);
         self.trim();
@@ -165,7 +165,7 @@ impl Figure {
     }
 
     /// Returns a copy that is advanced by `generations`.
-    pub fn after(&self, generations: usize, stepper: &Stepper, walls: Option<Rect>) -> Self {
+    pub fn after(&self, generations: usize, stepper: &CellStepper, walls: Option<Rect>) -> Self {
         let mut later = self.clone();
         for _ in 0..generations {
             later.step(stepper, walls);

@@ -2,7 +2,7 @@
 
 use super::figure::Figure;
 use crate::cells::{Bitmap, Point, Rect, Size};
-use crate::kernel::{self, Stepper};
+use crate::kernel::{self, CellStepper};
 
 /// The generations between the phases that are saved, to compare later phases with.
 const SAVE_EVERY: usize = 8;
@@ -31,7 +31,7 @@ impl Repeat {
 #[inline(always)]
 pub fn find_repeat(
     start: &Figure,
-    stepper: &Stepper,
+    stepper: &CellStepper,
     walls: Option<Rect>,
     max_period: usize,
     max_side: impl Fn(usize) -> u64,

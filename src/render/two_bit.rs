@@ -13,13 +13,13 @@ use super::palette;
 use crate::cells::{Bitmap, Rect};
 use crate::context::Context;
 use crate::error::Result;
-use crate::kernel::{Kernel, Stepper, step_bitmap};
+use crate::kernel::{CellStepper, Kernel, step_bitmap};
 use crate::store::{Part, Snapshot, live_parts, visit_in_parallel};
 
 /// A board, ready to show what the next generation does to it.
 pub struct Transition<'a> {
     board: &'a Snapshot,
-    stepper: Stepper,
+    stepper: CellStepper,
     /// The rectangle around the births in view that lie outside the board's own view.
     outer_births: Rect,
 }
@@ -56,7 +56,7 @@ impl<'a> Transition<'a> {
                 cells.check_expandable(area, board.name())?;
             }
         }
-        let stepper = Stepper::new(Kernel::chosen()?, board.info().rule);
+        let stepper = CellStepper::new(Kernel::chosen()?, board.info().rule);
         let mut transition = Self { board, stepper, outer_births: Rect::default() };
         transition.outer_births = transition.find_outer_births(view, context)?;
         Ok(transition)

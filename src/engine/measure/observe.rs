@@ -10,7 +10,7 @@ use crate::cells::Rect;
 use crate::engine::working_set::Setup;
 use crate::engine::working_set::block::{Block, MARGIN, rect_around};
 use crate::engine::working_set::visit::{Generations, rect_around_life};
-use crate::kernel::{FoldedTile, RowTile, SWEEP, Stepper, Tile};
+use crate::kernel::{CellStepper, FoldedTile, RowTile, SWEEP, Tile};
 
 /// The most generations in a visit to a block that is observed. It is shorter than usual, because
 /// the margin must also last for the copy that runs a period ahead.
@@ -67,7 +67,7 @@ fn reach_of(steps: usize) -> u64 {
 /// The measuring of one block through one visit.
 struct Observation<'a, 'm> {
     block: &'a Block<'m>,
-    stepper: &'a Stepper,
+    stepper: &'a CellStepper,
     measures: Measures,
     /// The part of the block that can change in the visit. If bounds are measured, it also covers
     /// every live cell.

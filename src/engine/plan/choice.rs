@@ -18,7 +18,7 @@ use crate::engine::{Clock, Measures, Observer, Request};
 use crate::error::{Error, Result};
 use crate::hashlife::quadtree;
 use crate::hashlife::quadtree::Quadtree;
-use crate::kernel::Stepper;
+use crate::kernel::CellStepper;
 use crate::store::{KnownActivity, Only, Snapshot};
 
 /// The time limit of a first trial, which is hardly more than a process takes to start.
@@ -214,7 +214,7 @@ impl Chooser {
         &mut self,
         board: &Snapshot,
         generations: u64,
-        stepper: &Stepper,
+        stepper: &CellStepper,
         clock: &Clock,
     ) -> Result<Option<TimeLimit>> {
         let generation = board.info().generation;

@@ -8,7 +8,7 @@ use crate::context::Context;
 use crate::engine::Measures;
 use crate::engine::working_set::{Awake, Footprint};
 use crate::error::Result;
-use crate::kernel::{Kernel, Stepper};
+use crate::kernel::{CellStepper, Kernel};
 use crate::store::{Grid, PERIOD, Snapshot};
 
 /// What the planner would choose for a job on a board as it is.
@@ -41,7 +41,7 @@ impl Outlook {
             return Ok(in_memory);
         }
 
-        let stepper = Stepper::new(Kernel::chosen()?, board.info().rule);
+        let stepper = CellStepper::new(Kernel::chosen()?, board.info().rule);
         let planner = Planner {
             grid: board.grid(),
             work: &work,

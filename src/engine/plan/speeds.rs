@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Plan;
 use crate::engine::working_set::VISIT;
-use crate::kernel::Stepper;
+use crate::kernel::CellStepper;
 
 /// The first guess at the seconds that one thread takes for a block of a file in memory.
 const SECONDS_PER_BLOCK_IN_MEMORY: f64 = 60e-6;
@@ -31,7 +31,7 @@ pub struct Speeds {
 
 impl Speeds {
     /// Returns the first guesses, from the kernel's nominal speed and a typical disk.
-    pub fn expected(stepper: &Stepper, threads: usize, file_is_in_memory: bool) -> Self {
+    pub fn expected(stepper: &CellStepper, threads: usize, file_is_in_memory: bool) -> Self {
         let seconds_per_block = if file_is_in_memory {
             SECONDS_PER_BLOCK_IN_MEMORY / threads as f64
         } else {
@@ -41,7 +41,7 @@ impl Speeds {
     }
 
     /// Returns the first guesses for a disk whose speed is known.
-    pub fn with_disk(stepper: &Stepper, threads: usize, seconds_per_block: f64) -> Self {
+    pub fn with_disk(stepper: &CellStepper, threads: usize, seconds_per_block: f64) -> Self {
         let seconds_per_cell = 1.0 / (stepper.nominal_rate() * threads as f64);
         Self {
             dense_seconds_per_cell: seconds_per_cell,

@@ -16,7 +16,7 @@ use crate::engine::plan::Workload;
 use crate::engine::window::{share_that_changes, walls_of};
 use crate::engine::working_set::{Awake, Setup, cycle_of};
 use crate::error::Result;
-use crate::kernel::{Counted, Counts, Placed, RowTile, Stepper, Tile, TileArea};
+use crate::kernel::{CellStepper, Counted, Counts, Placed, RowTile, Tile, TileArea};
 use crate::store::{Activity, BlockId, BlockShape, Entry, PERIOD, Snapshot};
 
 /// The width of the margin to the left and right of a block in its tile. It is whole bytes, so no
@@ -219,7 +219,7 @@ impl Workspace {
     }
 
     /// Copies `core` of the tile to the block's next cells.
-    fn unload(&mut self, stepper: &Stepper, core: Rect, shape: BlockShape) {
+    fn unload(&mut self, stepper: &CellStepper, core: Rect, shape: BlockShape) {
         self.next.resize(shape.bytes, 0);
         let (rows, rest) = self.next.split_at_mut(shape.stride * core.height as usize);
         self.tile.unload_packed(stepper, core, rows, shape.stride);

@@ -10,7 +10,7 @@ use crate::engine::assignment::Assignment;
 use crate::engine::steppers::ChunkStepper;
 use crate::engine::working_set::{Footprint, Setup};
 use crate::error::{Error, ErrorKind, Result};
-use crate::kernel::{Kernel, Stepper};
+use crate::kernel::{CellStepper, Kernel};
 use crate::store::{Lease, MemberBoard, Snapshot};
 
 /// Answers the leader's messages until it dismisses this process. Errors are sent to the leader,
@@ -98,7 +98,7 @@ fn step(
     if board.info().generation != assignment.generation {
         return Err(not_the_same_file(board.path()).noting("it shows an old commit"));
     }
-    let stepper = Stepper::new(Kernel::chosen()?, board.info().rule);
+    let stepper = CellStepper::new(Kernel::chosen()?, board.info().rule);
     // The last pass's resources are freed before the next pass takes any memory.
     resources.take_if(|old| old.generation != assignment.generation);
     let PassResources { context, chunk_stepper, .. } = match resources {

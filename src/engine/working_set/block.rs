@@ -4,7 +4,8 @@ use super::{NeededCells, Setup};
 use crate::cells::{Point, Rect, Size};
 use crate::engine::window::walls_of;
 use crate::kernel::{
-    Counts, Cuttings, Pool, Run, SWEEP, Sheet, Stepper, Tally, Tile, TileArea, Wraps, strips_over,
+    CellStepper, Counts, Cuttings, Pool, Run, SWEEP, Sheet, Tally, Tile, TileArea, Wraps,
+    strips_over,
 };
 use crate::store::{Activity, BlockId, BlockShape, Entry, Grid, WindowPiece, Zones};
 
@@ -151,7 +152,7 @@ impl<'m> Block<'m> {
         &self,
         area: Rect,
         generations: u64,
-        stepper: &Stepper,
+        stepper: &CellStepper,
     ) -> TileArea {
         let can_wrap = T::can_wrap(stepper, area);
         let wraps = Wraps {

@@ -71,13 +71,13 @@ use super::measure::{Measures, Reading};
 use crate::cells::{Bitmap, Rect};
 use crate::context::Context;
 use crate::error::Result;
-use crate::kernel::{Pool, Stepper};
+use crate::kernel::{CellStepper, Pool};
 use crate::store::{BlockId, BlockRange, Entry, Only, PERIOD, Snapshot, Writer};
 
 /// The tools and settings that stay the same through a run.
 #[derive(Clone, Copy)]
 pub struct Setup<'a> {
-    pub stepper: &'a Stepper,
+    pub stepper: &'a CellStepper,
     pub measures: Option<Measures>,
     pub context: &'a Context,
     pub clock: &'a Clock,

@@ -11,8 +11,8 @@ use super::block::{Block, BlockCounts, rect_around};
 use super::tile_choice::TileChoice;
 use crate::cells::Rect;
 use crate::kernel::{
-    self, Counted, Counts, FoldedTile, Patches, Pool, PrefetchQueue, RowSet, RowTile, Run,
-    SHARE_ROWS, SWEEP, Stepper, Sweep, Tally, Tile, strips_over,
+    self, CellStepper, Counted, Counts, FoldedTile, Patches, Pool, PrefetchQueue, RowSet, RowTile,
+    Run, SHARE_ROWS, SWEEP, Sweep, Tally, Tile, strips_over,
 };
 
 /// The most generations in a visit. That is as many whole sweeps as the margin allows.
@@ -72,7 +72,7 @@ pub(super) struct Scratch {
 
 impl Scratch {
     /// Returns the prefetch queue of the tile that `stepper` uses.
-    fn prefetch_queue_of_tile(&mut self, stepper: &Stepper) -> &mut PrefetchQueue {
+    fn prefetch_queue_of_tile(&mut self, stepper: &CellStepper) -> &mut PrefetchQueue {
         if stepper.kernel().uses_folded_tiles() {
             self.folded_tile.prefetch_queue()
         } else {
@@ -172,7 +172,7 @@ pub fn rect_around_life(block: &Block, setup: &Setup) -> Rect {
 
 /// Queues the memory that the visit to `next` will read first. This thread's kernels fetch it into
 /// the cache while they step the block before it.
-pub fn prefetch_for(next: &Block, counted: Generations, stepper: &Stepper) {
+pub fn prefetch_for(next: &Block, counted: Generations, stepper: &CellStepper) {
     SCRATCH.with_borrow_mut(|scratch| {
         scratch.patches.prefetch_queue.clear();
         if next.tile_visits_left.is_some() {

@@ -19,7 +19,9 @@ use self::generation::{StepFolded, WrapRound, step_by_program};
 use self::layout::{Folded, FoldedRows};
 use self::region::{CountFolded, FoldedRegion, OutlineFolded};
 use self::strips::{Fold, Unfold};
-use super::{Counted, Counts, PrefetchQueue, STRIP_WIDTH, Sheet, Stepper, Tile, TileArea, Wraps};
+use super::{
+    CellStepper, Counted, Counts, PrefetchQueue, STRIP_WIDTH, Sheet, Tile, TileArea, Wraps,
+};
 use crate::cells::Rect;
 use crate::kernel::sparse::strip::ROW_BYTES;
 
@@ -37,19 +39,19 @@ pub struct FoldedTile {
 impl Tile for FoldedTile {
     type Region = FoldedRegion;
 
-    fn can_wrap(stepper: &Stepper, area: Rect) -> Wraps {
+    fn can_wrap(stepper: &CellStepper, area: Rect) -> Wraps {
         let (columns, rows) = Folded::size_for(area, stepper.kernel.bytes());
         Wraps { across: columns as u64 == area.width, down: rows as u64 == area.height }
     }
 
-    fn cost(stepper: &Stepper, area: Rect, generations: usize) -> usize {
+    fn cost(stepper: &CellStepper, area: Rect, generations: usize) -> usize {
         /// Folding and unfolding take as long as this many generations.
         const OVERHEAD: usize = 3;
         let (columns, rows) = Folded::size_for(area, stepper.kernel.bytes());
         columns / STRIP_WIDTH * rows * (generations + OVERHEAD)
     }
 
-    fn load(&mut self, stepper: &Stepper, sheet: &Sheet, tile_area: TileArea) {
+    fn load(&mut self, stepper: &CellStepper, sheet: &Sheet, tile_area: TileArea) {
         // Life's loop works in place. Another rule's program cannot, and writes two slots higher.
         let rise = if stepper.circuit.is_none() { 0 } else { 2 };
         self.folded.fit(tile_area.area, stepper.kernel.bytes(), rise);
@@ -57,7 +59,7 @@ impl Tile for FoldedTile {
         stepper.kernel.run(Fold { folded: &mut self.folded, sheet });
     }
 
-    fn unload(&mut self, stepper: &Stepper, sheet: &mut Sheet, area: Rect) {
+    fn unload(&mut self, stepper: &CellStepper, sheet: &mut Sheet, area: Rect) {
         // The cells beyond a wall are invalid, so they are not copied.
         if let Some(area) = area.intersection(self.walls.unwrap_or(area)) {
             stepper.kernel.run(Unfold { folded: &mut self.folded, sheet, area });
@@ -73,7 +75,7 @@ impl Tile for FoldedTile {
         FoldedRegion::new(&self.folded, area)
     }
 
-    fn step(&mut self, stepper: &Stepper, counted: Option<Counted<FoldedRegion>>) -> Counts {
+    fn step(&mut self, stepper: &CellStepper, counted: Option<Counted<FoldedRegion>>) -> Counts {
         stepper.kernel.run(WrapRound(&mut self.folded));
         let counts = match counted {
             Some(counted) => self.compute_and_count(stepper, counted),
@@ -88,7 +90,7 @@ impl Tile for FoldedTile {
         counts
     }
 
-    fn count_differences(&self, stepper: &Stepper, copy: &Self, region: &FoldedRegion) -> i64 {
+    fn count_differences(&self, stepper: &CellStepper, copy: &Self, region: &FoldedRegion) -> i64 {
         let mut total = 0;
         stepper.kernel.run(CountFolded {
             cells: self.cells(Some(copy)),
@@ -98,7 +100,7 @@ impl Tile for FoldedTile {
         total
     }
 
-    fn outline(&self, stepper: &Stepper, copy: Option<&Self>, region: &FoldedRegion) -> Rect {
+    fn outline(&self, stepper: &CellStepper, copy: Option<&Self>, region: &FoldedRegion) -> Rect {
         let mut found = Rect::default();
         let cells = self.cells(copy);
         stepper.kernel.run(OutlineFolded {
@@ -117,7 +119,11 @@ impl Tile for FoldedTile {
 
 impl FoldedTile {
     /// Computes all rows of a generation that [`WrapRound`] has started, and counts them.
-    fn compute_and_count(&mut self, stepper: &Stepper, counted: Counted<FoldedRegion>) -> Counts {
+    fn compute_and_count(
+        &mut self,
+        stepper: &CellStepper,
+        counted: Counted<FoldedRegion>,
+    ) -> Counts {
         /// Rows are compared with their copies while both are in the first-level cache.
         const CACHED_BYTES: usize = 13 << 10;
         let Counted { region, flips } = counted;
@@ -142,7 +148,7 @@ impl FoldedTile {
     }
 
     /// Computes the next `rows` of a generation that [`WrapRound`] has started.
-    fn compute(&mut self, stepper: &Stepper, rows: Range<usize>) {
+    fn compute(&mut self, stepper: &CellStepper, rows: Range<usize>) {
         let Self { folded, prefetch_queue, .. } = self;
         match stepper.programs(folded.width * rows.len()) {
             None => stepper.kernel.run(StepFolded { folded, rows, prefetch_queue }),

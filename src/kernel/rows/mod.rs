@@ -29,7 +29,9 @@ use self::region::{ClearOutside, CountRows, Mask, OutlineRows, RowRegion, Select
 use self::seams::{JoinSides, join_ends};
 use self::strips::{LoadStrips, UnloadStrips};
 use super::circuit::{Buffers, Programs};
-use super::{Counted, Counts, PrefetchQueue, STRIP_WIDTH, Sheet, Stepper, Tile, TileArea, Wraps};
+use super::{
+    CellStepper, Counted, Counts, PrefetchQueue, STRIP_WIDTH, Sheet, Tile, TileArea, Wraps,
+};
 use crate::cells::Rect;
 
 /// Rows are always computed in multiples of this number, which compiled circuits rely on.
@@ -62,7 +64,7 @@ pub struct RowTile {
 impl Tile for RowTile {
     type Region = RowRegion;
 
-    fn can_wrap(_: &Stepper, area: Rect) -> Wraps {
+    fn can_wrap(_: &CellStepper, area: Rect) -> Wraps {
         let layout = PanelLayout::of(area);
         let held = layout.source();
         Wraps {
@@ -71,7 +73,7 @@ impl Tile for RowTile {
         }
     }
 
-    fn cost(_: &Stepper, area: Rect, generations: usize) -> usize {
+    fn cost(_: &CellStepper, area: Rect, generations: usize) -> usize {
         /// Loading and unloading take as long as this many generations.
         const OVERHEAD: usize = 5;
         /// The time for one strip's row, in eighths of the time that a folded tile takes.
@@ -79,12 +81,12 @@ impl Tile for RowTile {
         PanelLayout::of(area).rows() * WIDTH / STRIP_WIDTH * (generations + OVERHEAD) * EIGHTHS / 8
     }
 
-    fn load(&mut self, stepper: &Stepper, sheet: &Sheet, tile_area: TileArea) {
+    fn load(&mut self, stepper: &CellStepper, sheet: &Sheet, tile_area: TileArea) {
         self.make_room(tile_area);
         stepper.kernel.run(LoadStrips { layout: &self.layout, planes: &mut self.cells, sheet });
     }
 
-    fn unload(&mut self, stepper: &Stepper, sheet: &mut Sheet, area: Rect) {
+    fn unload(&mut self, stepper: &CellStepper, sheet: &mut Sheet, area: Rect) {
         // Beyond the walls nothing has changed, and the sheet need not find memory for it.
         if let Some(area) = area.intersection(self.tile_area.walls.unwrap_or(area)) {
             let (layout, planes) = (&self.layout, &self.cells);
@@ -104,7 +106,7 @@ impl Tile for RowTile {
         RowRegion::new(&self.layout, area)
     }
 
-    fn step(&mut self, stepper: &Stepper, counted: Option<Counted<RowRegion>>) -> Counts {
+    fn step(&mut self, stepper: &CellStepper, counted: Option<Counted<RowRegion>>) -> Counts {
         self.age += 1;
         self.join_seams(stepper);
         let rows = self.valid_rows();
@@ -132,7 +134,7 @@ impl Tile for RowTile {
         counts
     }
 
-    fn count_differences(&self, stepper: &Stepper, copy: &Self, region: &RowRegion) -> i64 {
+    fn count_differences(&self, stepper: &CellStepper, copy: &Self, region: &RowRegion) -> i64 {
         let cells = SelectedCells { planes: &self.cells, compared_with: Some(&copy.cells) };
         let mut total = 0;
         stepper.kernel.run(CountRows {
@@ -144,7 +146,7 @@ impl Tile for RowTile {
         total
     }
 
-    fn outline(&self, stepper: &Stepper, copy: Option<&Self>, region: &RowRegion) -> Rect {
+    fn outline(&self, stepper: &CellStepper, copy: Option<&Self>, region: &RowRegion) -> Rect {
         let cells =
             SelectedCells { planes: &self.cells, compared_with: copy.map(|copy| &copy.cells) };
         let mut found = Rect::default();
@@ -160,14 +162,14 @@ impl Tile for RowTile {
 impl RowTile {
     /// Loads an area from packed rows. `pieces` must not overlap, and all cells outside them are
     /// dead.
-    pub fn load_packed(&mut self, stepper: &Stepper, pieces: &[Placed], tile_area: TileArea) {
+    pub fn load_packed(&mut self, stepper: &CellStepper, pieces: &[Placed], tile_area: TileArea) {
         self.make_room(tile_area);
         stepper.kernel.run(LoadPacked { layout: &self.layout, planes: &mut self.cells, pieces });
     }
 
     /// Copies `area`, which must start at a whole byte, to packed `rows`. The last byte of each row
     /// may get cells from beyond the area.
-    pub fn unload_packed(&self, stepper: &Stepper, area: Rect, rows: &mut [u8], stride: usize) {
+    pub fn unload_packed(&self, stepper: &CellStepper, area: Rect, rows: &mut [u8], stride: usize) {
         let (layout, planes) = (&self.layout, &self.cells);
         stepper.kernel.run(UnloadPacked { layout, planes, area, rows, stride });
     }
@@ -202,7 +204,7 @@ impl RowTile {
     }
 
     /// Copies the neighbours of the panels' edge cells to where the inner loop reads them.
-    fn join_seams(&mut self, stepper: &Stepper) {
+    fn join_seams(&mut self, stepper: &CellStepper) {
         if self.has_end_seams() {
             for plane in &mut self.cells {
                 join_ends(plane, &self.layout);
@@ -228,7 +230,7 @@ impl RowTile {
     }
 
     /// Returns the most rows to compute in one call of the inner loop.
-    fn longest_batch(&self, stepper: &Stepper) -> usize {
+    fn longest_batch(&self, stepper: &CellStepper) -> usize {
         // Vectors that are narrower than a line go over the same rows several times.
         let is_read_again = self.inside_walls.is_some() || stepper.kernel.bytes() < LINE_BYTES;
         if is_read_again { CACHED_ROWS } else { UNCACHED_ROWS }
@@ -238,7 +240,7 @@ impl RowTile {
     /// that were computed.
     fn compute_and_count(
         &mut self,
-        stepper: &Stepper,
+        stepper: &CellStepper,
         programs: Option<&Programs>,
         rows: Range<usize>,
         &Counted { region, flips }: &Counted<RowRegion>,
@@ -273,7 +275,7 @@ impl RowTile {
     /// and only Life's loop can add to `counted` as it goes.
     fn compute(
         &mut self,
-        stepper: &Stepper,
+        stepper: &CellStepper,
         programs: Option<&Programs>,
         rows: Range<usize>,
         counted: Option<(&Mask, &mut i64)>,

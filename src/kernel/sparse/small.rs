@@ -1,7 +1,7 @@
 //! Steps a few short packed rows, such as those of a lone object, by one generation. The rows lie
 //! end to end, so a glider takes one vector where the smallest tile would take 64.
 
-use crate::kernel::Stepper;
+use crate::kernel::CellStepper;
 use crate::kernel::circuit::Buffers;
 use crate::kernel::lanes::{Lanes, Routine};
 use crate::kernel::life::{self, Trio};
@@ -13,7 +13,7 @@ pub const SLACK_BYTES: usize = 72;
 /// Writes to `next` the next generation of every row of `cells` except the first and the last. The
 /// rows are `stride` bytes each, and start after [`SLACK_BYTES`] of padding. The leftmost and
 /// rightmost cell of each result row are invalid.
-pub fn step_small(stepper: &Stepper, cells: &[u8], stride: usize, next: &mut [u8]) {
+pub fn step_small(stepper: &CellStepper, cells: &[u8], stride: usize, next: &mut [u8]) {
     let vectors = next.len() / stepper.kernel.bytes();
     let Some(programs) = stepper.programs(vectors) else {
         return stepper.kernel.run(StepSmall { cells, stride, next });

@@ -3,7 +3,7 @@
 
 use super::patch::{middle, step_vector};
 use super::strip::{GROUP_BYTES, ROW_BYTES, in_every_row, merge_columns, separate_columns};
-use crate::kernel::Stepper;
+use crate::kernel::CellStepper;
 use crate::kernel::circuit::Buffers;
 use crate::kernel::lanes::{Lanes, Routine};
 
@@ -15,7 +15,11 @@ pub type Square = [u8; 32];
 
 /// Joins four squares, given in reading order, and returns their middle after `generations`, which
 /// must be at most [`SQUARE_GENERATIONS`].
-pub fn step_squares(stepper: &Stepper, [a, b, c, d]: [&Square; 4], generations: usize) -> Square {
+pub fn step_squares(
+    stepper: &CellStepper,
+    [a, b, c, d]: [&Square; 4],
+    generations: usize,
+) -> Square {
     let mut next = [0; GROUP_BYTES];
     stepper.kernel.run(StepSquare {
         stepper,
@@ -28,7 +32,7 @@ pub fn step_squares(stepper: &Stepper, [a, b, c, d]: [&Square; 4], generations: 
 
 /// The routine behind [`step_squares`].
 struct StepSquare<'a> {
-    stepper: &'a Stepper,
+    stepper: &'a CellStepper,
     /// The two left squares and the two right squares, each pair with the upper square first.
     sides: &'a [[Square; 2]; 2],
     generations: usize,

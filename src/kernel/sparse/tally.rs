@@ -16,7 +16,7 @@ use super::runs::{Run, strips_over};
 use super::strip::{ROW_BYTES, Strips, first_rows, in_every_row};
 use crate::cells::Rect;
 use crate::kernel::lanes::{Lanes, Routine};
-use crate::kernel::{Counts, Patches, SWEEP, Sheet, Stepper};
+use crate::kernel::{CellStepper, Counts, Patches, SWEEP, Sheet};
 
 /// The rows of a strip in a *share*, which is the smallest piece of a sheet that has its own
 /// counts.
@@ -74,7 +74,7 @@ impl<'m> Tally<'m> {
 
     /// Replaces the counts of `runs`, within `area`, with the counts from the last sweep of
     /// `patches`.
-    pub fn recount(&mut self, stepper: &Stepper, patches: &Patches, runs: &[Run], area: Rect) {
+    pub fn recount(&mut self, stepper: &CellStepper, patches: &Patches, runs: &[Run], area: Rect) {
         for (number, kind) in self.0.iter_mut().enumerate() {
             stepper.kernel.run(Recount { kind, number, patches, runs, area });
         }

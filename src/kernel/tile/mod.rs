@@ -10,7 +10,7 @@ pub mod counter;
 pub mod prefetch_queue;
 
 use crate::cells::Rect;
-use crate::kernel::{Counts, PrefetchQueue, Sheet, Stepper};
+use crate::kernel::{CellStepper, Counts, PrefetchQueue, Sheet};
 
 /// A buffer into which an area is loaded, stepped and unloaded. It is reused for area after area.
 pub trait Tile: Default {
@@ -19,17 +19,17 @@ pub trait Tile: Default {
 
     /// Returns the directions in which the tile can join `area` to itself, as on a torus. That is
     /// possible only where the area fills the tile exactly.
-    fn can_wrap(stepper: &Stepper, area: Rect) -> Wraps;
+    fn can_wrap(stepper: &CellStepper, area: Rect) -> Wraps;
 
-    /// Estimates the work of advancing `area`, in the unit of [`Stepper::patch_cost`].
-    fn cost(stepper: &Stepper, area: Rect, generations: usize) -> usize;
+    /// Estimates the work of advancing `area`, in the unit of [`CellStepper::patch_cost`].
+    fn cost(stepper: &CellStepper, area: Rect, generations: usize) -> usize;
 
     /// Copies an area of `sheet` into the tile, replacing what the tile held.
-    fn load(&mut self, stepper: &Stepper, sheet: &Sheet, tile_area: TileArea);
+    fn load(&mut self, stepper: &CellStepper, sheet: &Sheet, tile_area: TileArea);
 
     /// Copies `area`, whose cells must still be valid, back to the sheet. The tile must be loaded
     /// again before any further use.
-    fn unload(&mut self, stepper: &Stepper, sheet: &mut Sheet, area: Rect);
+    fn unload(&mut self, stepper: &CellStepper, sheet: &mut Sheet, area: Rect);
 
     /// Makes this tile a copy of `other`, with the same area and cells.
     fn copy_from(&mut self, other: &Self);
@@ -39,15 +39,15 @@ pub trait Tile: Default {
 
     /// Advances the tile by one generation, and returns the counts that `counted` asks for. The
     /// other counts are 0.
-    fn step(&mut self, stepper: &Stepper, counted: Option<Counted<Self::Region>>) -> Counts;
+    fn step(&mut self, stepper: &CellStepper, counted: Option<Counted<Self::Region>>) -> Counts;
 
     /// Counts the cells of `region` that differ from those in `copy`. Either tile may have been
     /// stepped since the copy was made.
-    fn count_differences(&self, stepper: &Stepper, copy: &Self, region: &Self::Region) -> i64;
+    fn count_differences(&self, stepper: &CellStepper, copy: &Self, region: &Self::Region) -> i64;
 
     /// Returns the bounding rectangle of the live cells in `region`. If `copy` is given, it bounds
     /// the cells that differ from the copy instead.
-    fn outline(&self, stepper: &Stepper, copy: Option<&Self>, region: &Self::Region) -> Rect;
+    fn outline(&self, stepper: &CellStepper, copy: Option<&Self>, region: &Self::Region) -> Rect;
 
     /// Returns the queue of memory that the tile prefetches while it steps.
     fn prefetch_queue(&mut self) -> &mut PrefetchQueue;

@@ -1,7 +1,7 @@
 //! A rule, together with the facts about it that a census needs.
 
 use super::symmetry::Symmetry;
-use crate::kernel::{Kernel, Stepper};
+use crate::kernel::{CellStepper, Kernel};
 use crate::rule::{Neighbourhood, Rule};
 
 /// The bit of the centre cell, among the nine bits that number a neighbourhood.
@@ -10,7 +10,7 @@ pub const CENTRE: usize = 1 << 4;
 /// A rule with its stepper and its properties, which are worked out once for a whole census.
 pub struct RuleFacts {
     pub rule: Rule,
-    pub stepper: Stepper,
+    pub stepper: CellStepper,
     /// The ways to turn an object that leave it the same object.
     pub symmetries: Vec<Symmetry>,
     /// Which of the eight cells around a cell the rule looks at.
@@ -24,7 +24,7 @@ impl RuleFacts {
         let births = (0..512).filter(|&cells| cells & CENTRE == 0 && rule.at(cells));
         Self {
             rule,
-            stepper: Stepper::new(kernel, rule),
+            stepper: CellStepper::new(kernel, rule),
             symmetries: Symmetry::all_of(rule),
             least_parents: births.map(usize::count_ones).min().unwrap_or(9),
             neighbourhood: Neighbourhood::of(rule),

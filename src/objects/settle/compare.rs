@@ -7,7 +7,7 @@
 use crate::cells::{Point, Rect};
 use crate::engine::step_copy;
 use crate::error::Result;
-use crate::kernel::Stepper;
+use crate::kernel::CellStepper;
 use crate::store::{Entry, Snapshot};
 
 /// A commit as it will be a few generations on.
@@ -20,7 +20,7 @@ pub struct View<'a> {
 
 /// Returns whether `first` equals `second` once the cells of `added` are brought to life in
 /// `second`.
-pub fn are_same(first: View, second: View, added: &[Point], stepper: &Stepper) -> Result<bool> {
+pub fn are_same(first: View, second: View, added: &[Point], stepper: &CellStepper) -> Result<bool> {
     let cells = added.iter().map(|&cell| Ok(Rect::of_cell(cell)));
     let places = places_that_may_differ(first, second, stepper).chain(cells);
     Ok(find_difference(first, second, added, places, stepper)?.is_none())
@@ -33,7 +33,7 @@ pub fn find_difference(
     second: View,
     added: &[Point],
     places: impl Iterator<Item = Result<Rect>>,
-    stepper: &Stepper,
+    stepper: &CellStepper,
 ) -> Result<Option<Point>> {
     let grid = first.board.grid();
     let find_near = |rect: Rect| -> Result<Option<Point>> {
@@ -62,7 +62,7 @@ pub fn find_difference(
 pub fn places_that_may_differ<'a>(
     first: View<'a>,
     second: View<'a>,
-    stepper: &Stepper,
+    stepper: &CellStepper,
 ) -> Box<dyn Iterator<Item = Result<Rect>> + 'a> {
     let grid = first.board.grid();
     if stepper.has_b0() {

@@ -9,7 +9,7 @@ use super::compare::{View, find_difference, have_same_bytes, places_that_may_dif
 use crate::cells::{Point, Rect};
 use crate::context::Context;
 use crate::error::Result;
-use crate::kernel::Stepper;
+use crate::kernel::CellStepper;
 use crate::store::{BlockId, Entry, PERIOD, Snapshot};
 
 /// What earlier searches have learnt about one board. Hints save time, and never change a result.
@@ -37,7 +37,7 @@ impl Hints {
         board: &Snapshot,
         later: View,
         period: u64,
-        stepper: &Stepper,
+        stepper: &CellStepper,
         context: &Context,
     ) -> Result<bool> {
         let now = View { board, ahead: 0 };

@@ -15,7 +15,7 @@ use crate::cells::{Edge, Rect};
 use crate::context::Context;
 use crate::engine::{self, Engine, Measures, Observer, Request, Sample};
 use crate::error::Result;
-use crate::kernel::{Kernel, Stepper};
+use crate::kernel::{CellStepper, Kernel};
 use crate::store::{PERIOD, Savepoint, Trial};
 
 /// This many generations of the log must repeat for a period to be tried.
@@ -29,7 +29,7 @@ pub struct Search<'a> {
     /// The board, which the search moves back and forth between savepoints.
     pub trial: Trial<'a>,
     context: &'a Context,
-    stepper: Stepper,
+    stepper: CellStepper,
     /// The board at age 0.
     start: Savepoint,
     log: Log<'a>,
@@ -49,7 +49,7 @@ struct Cycle {
 impl<'a> Search<'a> {
     /// Starts a search from the trial's present generation.
     pub fn new(mut trial: Trial<'a>, hints: &'a mut Hints, context: &'a Context) -> Result<Self> {
-        let stepper = Stepper::new(Kernel::chosen()?, trial.info().rule);
+        let stepper = CellStepper::new(Kernel::chosen()?, trial.info().rule);
         let start = trial.savepoint();
         Ok(Self { trial, context, stepper, start, log: Log::new(context.scratch_dir()), hints })
     }

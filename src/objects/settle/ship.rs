@@ -1,7 +1,7 @@
 //! Recognizes a spaceship by stepping it alone, and predicts whether it ever comes near anything.
 
 use crate::cells::{Point, Rect};
-use crate::kernel::Stepper;
+use crate::kernel::CellStepper;
 use crate::objects::figure::Figure;
 use crate::objects::repeat::{Repeat, find_repeat};
 
@@ -31,7 +31,7 @@ pub struct Course {
 
 impl Ship {
     /// Returns a ship if `cells`, left alone, get their shape back in another place.
-    pub fn recognize(cells: Vec<Point>, stepper: &Stepper) -> Option<Self> {
+    pub fn recognize(cells: Vec<Point>, stepper: &CellStepper) -> Option<Self> {
         let figure = Figure::from_cells(cells.iter().copied());
         let repeat = find_repeat(&figure, stepper, None, LONGEST_PERIOD, |_| LONGEST_SIDE)?;
         if !repeat.moves() {
@@ -43,7 +43,7 @@ impl Ship {
     }
 
     /// Returns the ship's cells at any time, even a negative one, as if it had always been flying.
-    pub fn cells_at(&self, time: i64, stepper: &Stepper) -> Vec<Point> {
+    pub fn cells_at(&self, time: i64, stepper: &CellStepper) -> Vec<Point> {
         let Course { shift, period, .. } = self.course;
         let whole_periods = time.div_euclid(period as i64);
         let remainder = time.rem_euclid(period as i64) as usize;

@@ -9,7 +9,7 @@ use crate::cells::{Bitmap, Point, Rect, bits};
 use crate::context::Context;
 use crate::engine::step_copy;
 use crate::error::Result;
-use crate::kernel::Stepper;
+use crate::kernel::CellStepper;
 use crate::store::{Entry, Only, PERIOD, Snapshot, Store};
 
 /// The distances up to which cells are grouped and tried as one ship. The widest comes first, since
@@ -30,7 +30,7 @@ pub struct Ships {
 impl Ships {
     /// Finds the ships on `board`. It finds none if the active cells are too many for the memory
     /// budget.
-    pub fn find(board: &Snapshot, stepper: &Stepper, context: &Context) -> Result<Self> {
+    pub fn find(board: &Snapshot, stepper: &CellStepper, context: &Context) -> Result<Self> {
         let mut found = Self::default();
         // A seed is a live cell that is dead one period later. Every ship has one.
         let mut seeds = Vec::new();
@@ -75,7 +75,7 @@ impl Ships {
     }
 
     /// Returns the cells of all the ships, `time` generations after they were found.
-    pub fn cells_at(&self, time: i64, stepper: &Stepper) -> Vec<Point> {
+    pub fn cells_at(&self, time: i64, stepper: &CellStepper) -> Vec<Point> {
         self.ships.iter().flat_map(|ship| ship.cells_at(time, stepper)).collect()
     }
 
@@ -164,7 +164,7 @@ fn group_around(
 
 /// Counts the ships in a formation. That is the number of its separate parts if each can fly alone,
 /// and otherwise 1.
-fn count_ships(cells: &[Point], stepper: &Stepper) -> u64 {
+fn count_ships(cells: &[Point], stepper: &CellStepper) -> u64 {
     let mut left: HashSet<Point> = cells.iter().copied().collect();
     let mut count = 0;
     while let Some(&seed) = left.iter().next() {

@@ -34,7 +34,7 @@ use crate::cells::Rect;
 use crate::kernel::lanes::Lanes;
 use crate::kernel::sparse::runs::{RowSet, Run, strips_over};
 use crate::kernel::sparse::strip::*;
-use crate::kernel::{SWEEP, Sheet, Stepper};
+use crate::kernel::{CellStepper, SWEEP, Sheet};
 
 /// The settings for one sweep. All rectangles are in the sheet's coordinates.
 #[derive(Clone, Copy)]
@@ -140,7 +140,7 @@ pub fn middle<V: Lanes>(evens: &[u8], odds: &[u8]) -> V {
 impl Patches {
     /// Steps `runs` of `sheet` and keeps the results in these patches, leaving the sheet unchanged.
     /// The runs must not overlap, and each must have at least [`SWEEP`] rows of the sheet above it.
-    pub fn step(&mut self, stepper: &Stepper, sheet: &Sheet, runs: &[Run], sweep: Sweep) {
+    pub fn step(&mut self, stepper: &CellStepper, sheet: &Sheet, runs: &[Run], sweep: Sweep) {
         self.offset = (SWEEP - sweep.generations) * ROW_BYTES;
         self.valid = StripColumns::of(sweep.valid);
         stepper.kernel.run(StepPatches { patches: self, stepper, sheet, runs, sweep });
@@ -150,7 +150,7 @@ impl Patches {
     /// any cell changed. `runs` must be the runs that were stepped.
     pub fn write_back(
         &self,
-        stepper: &Stepper,
+        stepper: &CellStepper,
         sheet: &mut Sheet,
         runs: &[Run],
         active: &mut RowSet,
@@ -169,7 +169,7 @@ impl Patches {
     /// Adds to `active` the rows in which the results differ from the sheet, without writing them.
     pub fn activate_changes(
         &self,
-        stepper: &Stepper,
+        stepper: &CellStepper,
         sheet: &Sheet,
         runs: &[Run],
         active: &mut RowSet,

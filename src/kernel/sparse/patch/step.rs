@@ -6,12 +6,12 @@ use crate::kernel::circuit::Buffers;
 use crate::kernel::lanes::{Lanes, Routine, prefetch};
 use crate::kernel::life::{self, Trio};
 use crate::kernel::sparse::strip::*;
-use crate::kernel::{Run, SWEEP, Sheet, Stepper};
+use crate::kernel::{CellStepper, Run, SWEEP, Sheet};
 
 /// The routine behind [`Patches::step`].
 pub(super) struct StepPatches<'a, 'm> {
     pub patches: &'a mut Patches,
-    pub stepper: &'a Stepper,
+    pub stepper: &'a CellStepper,
     pub sheet: &'a Sheet<'m>,
     pub runs: &'a [Run],
     pub sweep: Sweep,
