@@ -168,8 +168,8 @@ impl Board {
         let generations = generation.saturating_sub(self.info(py)?.0.generation);
         let mut table = StatsTable::new(&names, every, generations)?;
         self.run(py, |board| board.step_with(table.step_to(generation)))?;
-        let shape = [table.rows.len(), table::COLUMNS];
-        table.rows.into_flattened().into_pyarray(py).reshape(shape)
+        let shape = [table.numbers.len() / table::row_length(), table::row_length()];
+        table.numbers.into_pyarray(py).reshape(shape)
     }
 
     /// Steps until the board repeats, and returns its lifespan, period, activity and escaped ships.

@@ -18,6 +18,7 @@ mod _native {
         board::Board,
         info::Info,
         setup::{NewBoard, Options, parse_bytes},
+        table::stats_columns,
     };
 
     #[pymodule_init]

@@ -1,11 +1,20 @@
-//! Gathers a step's statistics, in the columns that `_statistics.py` names.
+//! Gathers a step's statistics, as one array of numbers.
 
-use lifeband::{Column, Sample, Step};
+use lifeband::{Column, Step};
 use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
 
-/// The number of values in a row. Every row has them all, whichever were asked for.
-pub const COLUMNS: usize = 9;
+/// Returns the name of each optional column with the headings of its numbers. A row has the
+/// generation, the population and then all of these numbers, whichever were asked for.
+#[pyfunction]
+pub fn stats_columns() -> Vec<(String, Vec<&'static str>)> {
+    Column::all().map(|column| (column.to_string(), column.headings().to_vec())).collect()
+}
+
+/// Returns how many numbers a row has.
+pub fn row_length() -> usize {
+    2 + Column::all().map(|column| column.headings().len()).sum::<usize>()
+}
 
 /// The rows of statistics of one step.
 pub struct StatsTable {
@@ -13,7 +22,9 @@ pub struct StatsTable {
     columns: Vec<Column>,
     /// A row is taken at each generation that is a multiple of this.
     every: u64,
-    pub rows: Vec<[i64; COLUMNS]>,
+    /// The rows, one after another. The numbers are signed, so that differences such as births less
+    /// deaths do not wrap round in NumPy.
+    pub numbers: Vec<i64>,
 }
 
 impl StatsTable {
@@ -21,38 +32,25 @@ impl StatsTable {
     /// cannot fit is refused before the work.
     pub fn new(names: &[String], every: u64, generations: u64) -> PyResult<Self> {
         let count = (generations / every.max(1)).saturating_add(1);
-        let mut rows = Vec::new();
-        rows.try_reserve_exact(count.try_into().unwrap_or(usize::MAX)).map_err(|_| {
+        let length = usize::try_from(count).unwrap_or(usize::MAX).saturating_mul(row_length());
+        let mut numbers = Vec::new();
+        numbers.try_reserve_exact(length).map_err(|_| {
             PyMemoryError::new_err(format!("{count} rows do not fit in memory; raise `every`"))
         })?;
         // The names of the generation and the population do not parse as a `Column`, and are
         // skipped: every sample has those two.
         let columns = names.iter().filter_map(|name| name.parse().ok()).collect();
-        Ok(Self { columns, every, rows })
+        Ok(Self { columns, every, numbers })
     }
 
     /// Returns a step to `generation` that adds its statistics to this table.
     pub fn step_to(&mut self, generation: u64) -> Step<'_> {
         Step::to(generation).stats(&self.columns, self.every, |sample| {
-            self.rows.push(row(sample));
+            self.numbers.extend([sample.generation as i64, sample.population as i64]);
+            for column in Column::all() {
+                self.numbers.extend(column.numbers(sample).into_iter().map(|number| number as i64));
+            }
             Ok(())
         })
     }
-}
-
-/// Converts a sample to a row. The values are signed, so that differences such as births less
-/// deaths do not wrap round in NumPy.
-fn row(sample: &Sample) -> [i64; COLUMNS] {
-    let bbox = sample.bbox.unwrap_or_default();
-    [
-        sample.generation as i64,
-        sample.population as i64,
-        sample.births as i64,
-        sample.deaths as i64,
-        sample.active as i64,
-        bbox.x,
-        bbox.y,
-        bbox.width as i64,
-        bbox.height as i64,
-    ]
 }

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::path::Path;
 use std::str::FromStr;
 
-use strum::VariantArray;
+use strum::{EnumMessage, VariantArray};
 
 use super::descriptor::FormatDescriptor;
 use super::{
@@ -13,14 +13,14 @@ use super::{
 use crate::error::{Error, Result};
 
 /// A format in which cells can be stored in a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumMessage, VariantArray)]
 #[non_exhaustive]
 pub enum Format {
     /// lifeband's own board file
     Board,
     /// Run-length encoding, as in Golly and on LifeWiki
     Rle,
-    /// Plaintext: a picture of . and O
+    /// Plaintext: a picture of . and O; dbLife's counts are read too
     Plaintext,
     /// Life 1.05: pictures of . and * with their places (read only)
     Life105,
@@ -71,8 +71,20 @@ impl Format {
     }
 
     /// Returns every format, in the order of declaration, which is also the order of detection.
-    pub(super) fn all() -> impl Iterator<Item = Self> {
+    pub fn all() -> impl Iterator<Item = Self> {
         Self::VARIANTS.iter().copied()
+    }
+
+    /// Returns one line that describes this format to a user. It is the variant's doc comment.
+    pub fn summary(self) -> &'static str {
+        self.get_documentation().unwrap_or_default()
+    }
+
+    /// Lists the usual extension of each format that can be written, for messages.
+    pub(crate) fn writable_extensions() -> String {
+        let writable = Self::all().filter(|format| !format.is_read_only());
+        let extensions: Vec<_> = writable.map(|format| format!(".{}", format.names()[0])).collect();
+        extensions.join(", ")
     }
 
     /// Returns the words that name this format, as an extension or to [`parse`](str::parse). The

@@ -11,9 +11,8 @@
 //! - `b0.rs` follows Golly's way of storing a pattern under a B0 rule.
 //!
 //! To add a format, write its file with a `FormatDescriptor`, declare the module here, and give it
-//! a variant and a match arm in `format.rs`. Two messages list the formats in prose, and should
-//! name it too: `ENDINGS` in `jobs/target/name.rs`, and the one for an unknown format in
-//! `import/detect.rs`.
+//! a variant and a match arm in `format.rs`. The command's flags, its help and the
+//! messages that list formats all follow from that.
 
 pub mod apgcode;
 mod b0;

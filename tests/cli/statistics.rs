@@ -234,7 +234,7 @@ fn more_columns_come_in_the_order_given_and_are_continued() {
     dir.fails("step a.board --stats a.csv --stats-columns births", 0, "kept as a.csv.old1");
     assert_eq!(dir.text("a.csv"), "generation,population,births\n2,3,2\n3,3,2\n");
     dir.fails("step a.board --stats a.csv --stats-columns births,births", 2, "twice");
-    dir.fails("step a.board --stats a.csv --stats-columns age", 2, "expected births");
+    dir.fails("step a.board --stats a.csv --stats-columns age", 2, "the columns births, deaths");
 }
 
 /// Here a block falls asleep uncounted, with nothing stirred but its margin.

@@ -7,7 +7,7 @@ from typing import TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = ["Board", "Info", "NewBoard", "Options", "__version__", "parse_bytes"]
+__all__ = ["Board", "Info", "NewBoard", "Options", "__version__", "parse_bytes", "stats_columns"]
 
 _Path: TypeAlias = str | os.PathLike[str]
 _Rect: TypeAlias = tuple[int, int, int, int]
@@ -15,6 +15,7 @@ _Rect: TypeAlias = tuple[int, int, int, int]
 __version__: str
 
 def parse_bytes(text: str) -> int: ...
+def stats_columns() -> list[tuple[str, list[str]]]: ...
 
 @final
 class Options:

@@ -5,14 +5,16 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _native
 from ._errors import UsageError
 
 Table = dict[str, NDArray[np.int64]]
 
-# The names of the columns, in the order that the native module's rows have them.
-COLUMNS = ("generation", "population", "births", "deaths", "active", "x", "y", "width", "height")
 # Each statistic that a caller can ask for, with the columns that it gives.
-MEASURES = {name: (name,) for name in COLUMNS[:5]} | {"bbox": COLUMNS[5:]}
+MEASURES = {"generation": ["generation"], "population": ["population"]}
+MEASURES.update(_native.stats_columns())
+# The names of the columns, in the order that the native module's rows have them.
+COLUMNS = [column for columns in MEASURES.values() for column in columns]
 
 
 def measures(stats: str | Iterable[str]) -> list[str]:

@@ -12,7 +12,7 @@
 //!    points to the functions that list them all. Add the flag to `Measures::need_observing` too.
 //! 2. In `observe.rs`, take it in `Observation::take`, which has a block's cells at each step.
 //! 3. In `series.rs`, give it a field in [`Sample`], and copy it there in `Series::push`.
-//! 4. A column in `jobs/stats/column.rs` then shows it to users.
+//! 4. A column in `jobs/stats/column.rs` then shows it to users, of the command and of Python.
 //!
 //! A value in `Reading` also lengthens the readings that an unfinished pass stores in the board
 //! file, so the description of the file format must follow.

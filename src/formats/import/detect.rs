@@ -64,10 +64,10 @@ pub fn detect(
         return Err(scanner.file_error("the file is empty"));
     }
     named.ok_or_else(|| {
+        let titles: Vec<_> = Format::all().map(|format| format.to_string()).collect();
+        let titles = titles.join(", ");
         let fault = format!(
-            "unknown format: it is not a board, RLE, plaintext, Life 1.05 or 1.06, macrocell, \
-             MCell, PBM, PGM, PNG, .npy, .npz, JSON or a table of 0 and 1, after at most \
-             {TITLE_LINES} title lines"
+            "unknown format: after at most {TITLE_LINES} title lines, it is none of {titles}"
         );
         scanner.file_error(fault).because(Cause::UnknownInputFormat)
     })

@@ -59,7 +59,7 @@ impl StatsFile {
         generations: u64,
     ) -> Result<Estimate> {
         let rows = multiples(interval(self.every, "statistics")?, start, generations);
-        let numbers_in = |&column: &Column| if column == Column::Bbox { 4 } else { 1 };
+        let numbers_in = |column: &Column| column.headings().len() as u64;
         // The population comes before the other columns.
         let numbers = 1 + self.columns.iter().map(numbers_in).sum::<u64>();
         let old_bytes = self.path.metadata().map_or(0, |found| found.len());
@@ -92,7 +92,7 @@ impl StatsFile {
     /// Returns the file's first line.
     pub(super) fn header(&self) -> String {
         let headings: String =
-            self.columns.iter().map(|column| format!(",{}", column.heading())).collect();
+            self.columns.iter().map(|column| format!(",{}", column.headings().join(","))).collect();
         format!("generation,population{headings}\n")
     }
 }

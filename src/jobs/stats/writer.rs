@@ -79,8 +79,10 @@ impl Observer for StatsWriter {
             self.rows.push(b',');
             self.rows.extend(digits.format(sample.population).as_bytes());
             for column in &self.columns {
-                self.rows.push(b',');
-                self.rows.extend(column.text(sample).as_bytes());
+                for number in column.numbers(sample) {
+                    self.rows.push(b',');
+                    self.rows.extend(digits.format(number).as_bytes());
+                }
             }
             self.rows.push(b'\n');
         }

@@ -43,9 +43,6 @@ impl Content {
     }
 }
 
-/// The usual extension of each format in which cells are written, for messages.
-const ENDINGS: &str = ".board, .rle, .mc, .cells, .lif, .pbm, .pgm, .png, .npy, .json or .csv";
-
 /// The extensions of the kinds of compression and archive that are not written.
 const UNSUPPORTED_COMPRESSIONS: &[&str] = &[
     "7z", "br", "bz2", "lz", "lz4", "lzma", "lzo", "rar", "tar", "tgz", "xz", "z", "zip", "zst",
@@ -96,7 +93,8 @@ pub(super) fn resolve(
         Content::Snapshot => {
             let Some(format) = Format::of_name(path) else {
                 let reason = format!(
-                    "a snapshot's name must end in {ENDINGS}; only an animation can be a .gif"
+                    "a snapshot's name must end in one of {}; only an animation can be a .gif",
+                    Format::writable_extensions()
                 );
                 return Err(Error::refusal(path, reason));
             };
@@ -154,7 +152,10 @@ fn exporter_for(path: &Path, asked: Option<Format>, like: Format) -> Result<Expo
         None if is_stdout && suits_stdout => like,
         None if is_stdout => Format::Rle,
         None => {
-            let reason = format!("its name does not tell the format; end it in {ENDINGS}");
+            let reason = format!(
+                "its name does not tell the format; end it in one of {}",
+                Format::writable_extensions()
+            );
             return Err(Error::refusal(name, reason).because(Cause::UnknownOutputFormat));
         }
     };

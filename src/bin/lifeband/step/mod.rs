@@ -74,11 +74,9 @@ pub struct Args {
     #[arg(long, value_name = "FILE.csv")]
     stats: Option<PathBuf>,
 
-    /// More columns for --stats, in this order: any of births,deaths,active,bbox
-    ///
-    /// Births and deaths are those of the step to the next generation. Active cells differ from what
-    /// they will be 6 generations on. The bounding box is four columns: x,y,width,height.
+    /// More columns for --stats, in this order, such as births,deaths
     #[arg(long, value_name = "LIST", value_delimiter = ',', requires = "stats")]
+    #[arg(long_help = columns_help())]
     stats_columns: Vec<Column>,
 
     /// Write a row only for generations that are multiples of N
@@ -216,4 +214,14 @@ fn report(
         }
         None => Ok(()),
     }
+}
+
+/// Returns the long help of `--stats-columns`, which describes each column.
+fn columns_help() -> String {
+    let mut help = String::from("More columns for --stats, in this order, between commas\n");
+    for column in Column::all() {
+        let headings = column.headings().join(",");
+        help += &format!("\n{column}: {} Its heading is {headings}.", column.summary());
+    }
+    help
 }
