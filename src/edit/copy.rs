@@ -31,8 +31,8 @@ pub fn copy(
     Ok(copy)
 }
 
-/// Makes a scratch board with the cells of `board`. Cells that are drawn on demand are shared,
-/// since they may be far too many to expand.
+/// Makes a scratch board with the cells of `board`. If `board` holds its cells in a compact form
+/// such as a quadtree, the copy shares that form, since the blocks may be far too many to write.
 pub fn scratch_copy(board: &Snapshot, context: &Context) -> Result<Store> {
     let Some(cells) = board.drawn_cells() else {
         return copy(board, Destination::Scratch, 0, context);

@@ -78,7 +78,8 @@ impl<'a> PlacedBoard<'a> {
         stored.shifted(self.offset.x, self.offset.y)
     }
 
-    /// Lists the board's live parts under `area`, in the coordinates of the comparison.
+    /// Lists the parts of `area` in which this board's blocks may have live cells, in the
+    /// coordinates of the comparison.
     fn parts(self, area: Rect) -> impl Iterator<Item = Result<Part>> + use<'a> {
         live_parts(self.board, self.stored(area)).map(move |part| {
             let part @ Part { block, rect, .. } = part?;
@@ -194,6 +195,7 @@ impl<'a> Overlay<'a> {
         Ok(board)
     }
 
+    /// Returns the first and the second board, each with its offset in the comparison.
     fn layers(&self) -> [PlacedBoard<'a>; 2] {
         [
             PlacedBoard { board: self.first, offset: Point::default() },
@@ -213,6 +215,7 @@ impl<'a> Overlay<'a> {
         self.layers()[0].parts(grid.cells_of(&grid.blocks_over(self.area())))
     }
 
+    /// Returns the bytes of one board's live blocks in the compared area, for progress reports.
     fn live_bytes(&self, layer: PlacedBoard) -> Result<u64> {
         live_bytes(layer.board, layer.stored(self.area()))
     }
@@ -249,6 +252,7 @@ fn stride_of(window: Rect) -> usize {
     window.width.div_ceil(64) as usize * 8
 }
 
+/// Flips each bit of `target` that is set in `source`.
 fn xor_into(target: &mut [u8], source: &[u8]) {
     kernel::accelerated(
         #[inline(always)]

@@ -30,6 +30,7 @@ pub fn fill_from(
     context: &Context,
 ) -> Result<()> {
     let Filling { window, shift, is_negative, generation } = filling;
+    // Seams cut the window into rectangles of the source. Find where each goes on the new board.
     let landing = |BoardCopy { area, motion }| {
         let motion = motion.shifted(shift.x, shift.y);
         Landing { target: motion.apply(area), motion }
@@ -40,6 +41,7 @@ pub fn fill_from(
     let stored =
         || copies().map(|board_copy| source.stored_bytes(board_copy.area)).sum::<Result<u64>>();
 
+    // Only an exact copy can go on with the source's statistics file and pictures.
     let is_exact_copy = !is_negative
         && shift == Point::default()
         && window.contains(source.info().bbox.unwrap_or(window))
@@ -49,6 +51,7 @@ pub fn fill_from(
     let records = source.facts().records;
     let records = if is_exact_copy { records } else { records.after_edit() };
 
+    // Check for disk space, then write the cells and commit them.
     let mut transaction = board.begin()?;
     transaction.require_space(if is_negative { full } else { stored()?.min(full) })?;
     transaction.set_notes(&source.notes(context.monitor()))?;
@@ -83,8 +86,8 @@ pub fn excerpt(
     Ok(excerpt.into_snapshot())
 }
 
-/// Writes the inverse of `pattern` to an empty board: a cell comes alive where a dead cell of the
-/// pattern lands.
+/// Writes the inverse of `pattern` to an empty board. `landings` are the rectangles of the board
+/// that the pattern is copied to. In them, a cell comes alive where the pattern's cell is dead.
 fn land_negative(
     transaction: &mut Transaction,
     pattern: &Snapshot,

@@ -6,7 +6,8 @@ use crate::context::{Context, Unit};
 use crate::error::Result;
 use crate::store::{BlockShape, Entry, Snapshot, Transaction};
 
-/// A rectangle of the board that is written, and how the pattern is moved to fill it.
+/// One rectangle of a board that a pattern is copied to, with the shift and turn that take the
+/// pattern there. A pattern that crosses a seam needs several of these.
 #[derive(Clone, Copy)]
 pub struct Landing {
     pub target: Rect,
@@ -14,12 +15,13 @@ pub struct Landing {
 }
 
 impl Landing {
-    /// Returns the rectangle of the pattern that lands on `target`.
+    /// Returns the rectangle of the pattern that is copied to `target` on the board.
     fn source_of(&self, target: Rect) -> Rect {
         self.motion.inverse().apply(target)
     }
 
-    /// Combines the pattern with `cells`, which are those of a block of this `shape`.
+    /// Copies the part of `pattern` that falls on one block into that block's `cells`, combining
+    /// old and new cells as `mode` says. `shape` gives the block's place and layout.
     pub fn apply(
         &self,
         shape: BlockShape,
@@ -55,7 +57,9 @@ impl Landing {
     }
 }
 
-/// Writes `pattern` to each of `landings`. Only the blocks that this can change are rewritten.
+/// Copies `pattern` onto the board that `transaction` is changing. Each of `landings` gives a
+/// rectangle of the board, and the shift and turn that take the pattern there. Only the blocks that
+/// this can change are rewritten.
 pub fn land(
     transaction: &mut Transaction,
     pattern: &Snapshot,
@@ -65,6 +69,7 @@ pub fn land(
 ) -> Result<()> {
     let board = transaction.detached_base();
     let grid = *transaction.base().grid();
+    // A block can change if it receives live cells or, in copy mode, has live cells to lose.
     let blocks = || {
         let areas = landings.iter().flat_map(|&landing| {
             let Landing { target, motion } = landing;
@@ -90,7 +95,8 @@ pub fn land(
     })
 }
 
-/// Returns whether `landings`, which never overlap, fill all of `area`.
+/// Returns whether a pattern is copied over every cell of `area`. `landings` are the rectangles
+/// that the pattern is copied to, and they never overlap.
 fn covers(landings: &[Landing], area: Rect) -> bool {
     let parts = landings.iter().filter_map(|landing| landing.target.intersection(area));
     parts.map(|part| part.width * part.height).sum::<u64>() == area.width * area.height

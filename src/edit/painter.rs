@@ -1,4 +1,5 @@
-//! Painting the cells of a new board, in any order and in bounded memory.
+//! Filling a new board with cells that arrive in any order, in bounded memory. This is called
+//! *painting* the board.
 //!
 //! Each block collects *strokes*: pieces of its rows. When painting moves on to a lower row of
 //! blocks, the strokes become blocks. If a row is too wide for that, they wait in free pages of the
@@ -15,10 +16,10 @@ use crate::store::{
 use crate::store::{PAGE, row_buffer_bytes};
 use byteorder::{ByteOrder, LittleEndian};
 
-/// The bytes before a stroke's cells: four for its offset in the block's bytes, and two for its
-/// length.
+/// The size of the heading of a stroke, which is a buffered piece of one row of a block. Four bytes
+/// give the piece's offset in the block's bytes, and two give its length.
 const STROKE_HEADING: usize = 6;
-/// The memory that a pending block takes besides its strokes.
+/// The memory that each block with buffered cells takes, besides those cells.
 const PENDING_BLOCK_BYTES: usize = 160;
 
 /// Collects the cells of a new board, and writes them as its first commit.
@@ -28,31 +29,34 @@ pub struct BoardPainter<'s> {
     pending: Vec<PendingBlock>,
     /// The position of each block in `pending`.
     positions: HashMap<BlockId, usize>,
-    /// The position in `pending` after that of the last stroke's block. The next stroke most likely
-    /// belongs there.
+    /// The position in `pending` after the block that last received cells. The next cells most
+    /// likely belong to the block at this position.
     next: usize,
-    /// The lowest row of blocks that has been painted so far.
+    /// The lowest row of blocks that has received cells so far.
     lowest_row: i64,
-    /// The bytes of strokes that are in memory.
+    /// The bytes of buffered pieces of rows (strokes) that are in memory.
     stroke_bytes: usize,
-    /// The most bytes that strokes and pending blocks may take together.
+    /// The most bytes that the buffered cells and the list of their blocks may take together.
     budget: usize,
-    /// The pages of the file that hold strokes for which memory had no room.
+    /// The pages of the file that hold buffered cells for which memory had no room.
     spilled: Vec<Range<u64>>,
 }
 
-/// A block that has been painted on, and has not been written yet.
+/// A block of the new board that has received cells, and has not been written yet.
 struct PendingBlock {
     id: BlockId,
     stride: usize,
+    /// The pieces of rows that the block has received, each after a heading of [`STROKE_HEADING`]
+    /// bytes.
     strokes: Vec<u8>,
-    /// The bytes of the file that hold the block's last spilled strokes. Those bytes start with the
-    /// range of the spill before, so the spills form a chain.
+    /// The bytes of the file to which this block's buffered cells were last moved to free memory.
+    /// Those bytes start with the range of the move before, so the moves form a chain.
     earlier: Range<u64>,
 }
 
 impl<'s> BoardPainter<'s> {
-    /// Starts painting. Fails at once if `bytes` of cells will not fit on the disk.
+    /// Starts collecting the cells of a new board. Fails at once if `bytes` of cells will not fit
+    /// on the disk.
     pub fn new(transaction: Transaction<'s>, bytes: u64, context: &'s Context) -> Result<Self> {
         transaction.require_space(bytes)?;
         Ok(Self {
@@ -79,6 +83,8 @@ impl<'s> BoardPainter<'s> {
         let y = (span.start.y - id.row * size.height as i64) as usize;
         self.make_room(id.row)?;
 
+        // Cut the span at the sides of blocks, and buffer each piece that has live cells with its
+        // block.
         let mut done = 0;
         while done < span.length {
             let piece = span.slice(done..span.length.min(done + size.width as usize - x));
@@ -100,7 +106,8 @@ impl<'s> BoardPainter<'s> {
         Ok(())
     }
 
-    /// Commits the board at `generation`.
+    /// Writes the cells that are still buffered, and commits the board at `generation` with
+    /// `notes`.
     pub fn finish(mut self, generation: u64, notes: &Notes) -> Result<()> {
         self.write_blocks()?;
         self.transaction.set_notes(notes)?;
@@ -121,7 +128,10 @@ impl<'s> BoardPainter<'s> {
         self.next - 1
     }
 
-    /// Writes blocks or spills strokes if that is due, before painting in this `row` of blocks.
+    /// Keeps the buffered cells within the memory budget, before more are added in this `row` of
+    /// blocks. They are written as blocks when the input moves on to a lower row, or when too many
+    /// blocks are waiting. If only the cells are too many, they are parked in free pages of the
+    /// file.
     #[inline]
     fn make_room(&mut self, row: i64) -> Result<()> {
         /// Fewer bytes of strokes than this are not worth waking the threads for.
@@ -139,7 +149,8 @@ impl<'s> BoardPainter<'s> {
         }
     }
 
-    /// Moves all the strokes in memory to free pages of the file.
+    /// Frees memory by moving all the buffered pieces of rows to free pages of the file. They are
+    /// read back when their blocks are written.
     fn spill(&mut self) -> Result<()> {
         let mut log = FieldWriter::default();
         let mut places = Vec::new();
@@ -163,7 +174,8 @@ impl<'s> BoardPainter<'s> {
         Ok(())
     }
 
-    /// Turns every pending block into a stored block, and frees the pages of spilled strokes.
+    /// Writes every block that has buffered cells, and frees the pages in which such cells were
+    /// parked.
     fn write_blocks(&mut self) -> Result<()> {
         let mut pending = std::mem::take(&mut self.pending);
         pending.sort_unstable_by_key(|block| block.id);
@@ -200,8 +212,8 @@ impl<'s> BoardPainter<'s> {
 }
 
 impl PendingBlock {
-    /// Adds all the block's strokes to `cells`, both those in memory and those spilled to the file
-    /// of `board`.
+    /// Sets in `cells` every live cell that this block has received, both those that are buffered
+    /// in memory and those that were parked in the file of `board`.
     fn draw(&self, board: &Snapshot, cells: &mut [u8]) -> Result<()> {
         draw_strokes(&self.strokes, cells);
         let mut earlier = self.earlier.clone();
@@ -217,7 +229,8 @@ impl PendingBlock {
     }
 }
 
-/// Adds the live cells of encoded `strokes` to the `cells` of their block.
+/// Sets the live cells of buffered pieces of rows in the `cells` of their block. Each piece in
+/// `strokes` is an offset in the block, a length, and that many bytes of cells.
 fn draw_strokes(mut strokes: &[u8], cells: &mut [u8]) {
     while let Some((heading, rest)) = strokes.split_first_chunk::<STROKE_HEADING>() {
         let start = LittleEndian::read_u32(heading) as usize;

@@ -47,6 +47,7 @@ pub fn place(
     context: &Context,
 ) -> Result<()> {
     let refuse = |reason: String| Error::refusal(board.path(), reason);
+    // Work out where the pattern goes, and refuse a place where it does not fit.
     let view = pattern.view();
     let topology = *board.grid().topology();
     let whole = Rect::at(at, orientation.size_of(view.size()));
@@ -71,6 +72,7 @@ pub fn place(
             target.size()
         )));
     }
+    // Seams cut that place into rectangles of the board. Copy the pattern to each, in one commit.
     let landing = |BoardCopy { area, motion }| Landing {
         target: area,
         motion: placing.then(motion.inverse()),

@@ -21,6 +21,7 @@ pub fn salvage(
     let mut copy = Store::create(destination, board.header(), context)?;
     let estimated_bytes = board.entry_count().saturating_mul(board.grid().block_bytes() as u64);
     context.monitor().begin("salvaging", estimated_bytes, Unit::Bytes);
+    // Damage is collected as a list of lost rectangles. Any other error ends the salvage.
     let lost = Mutex::new(Vec::new());
     let lost = || lost.lock();
     let lose = |area: Rect, error: Error| match error.kind() {
@@ -33,6 +34,7 @@ pub fn salvage(
     };
     let mut transaction = copy.begin()?;
     transaction.set_notes(&board.notes(context.monitor()))?;
+    // Copy the blocks a batch at a time, and report each batch's losses in reading order.
     let mut found = board.entries_or_losses(board.grid().blocks(), Only::Live).peekable();
     while found.peek().is_some() {
         let batch = found.by_ref().take(BATCH_BLOCKS).filter_map(|found| match found {

@@ -73,9 +73,9 @@ impl Soup {
         }
     }
 
-    /// Returns 64 cells, by comparing 64 random numbers with the threshold at once. Draw `n` holds
-    /// bit `n` of each number, counted from the top, and about eight draws decide all the
-    /// comparisons.
+    /// Returns 64 random cells of the soup, by comparing 64 random numbers with the threshold at
+    /// once. The `n`th random word that is made from `state` holds bit `n` of each number, counted
+    /// from the top. About eight such words decide all the comparisons.
     fn word(&self, state: u64) -> u64 {
         if self.threshold == Self::CERTAIN {
             return u64::MAX;

@@ -27,26 +27,32 @@ pub trait Observer {
         None
     }
 
-    /// Takes a board that [`next_board`](Self::next_board) asked for. The board is committed first
-    /// and goes no further until this returns, so a retry repeats a call that a kill cut short.
+    /// Receives the board at a generation that [`next_board`](Self::next_board) asked for, for
+    /// example to save a picture of it.
+    ///
+    /// The board is committed before this call, and is not stepped further until the call returns.
+    /// So if the job is killed during the call and then run again, the observer gets the same board
+    /// again.
     fn on_board(&mut self, _board: &Snapshot) -> Result<()> {
         Ok(())
     }
 
-    /// Makes the observer's output so far survive a power loss, and puts in `records` whatever the
-    /// board is to remember of it. This is called before each pass is committed, and once more
-    /// when the run has come to its end.
+    /// Makes the observer's output so far survive a power loss. The observer may also update
+    /// `records`, in which the commit remembers the job's statistics file and pictures. This is
+    /// called before each pass is committed, and once more when the run has come to its end.
     fn before_commit(&mut self, _records: &mut Records) -> Result<()> {
         Ok(())
     }
 
-    /// Is called after the last sample and the last board of a run that was not stopped.
+    /// Lets the observer finish its output. This is called after the last sample and the last
+    /// board, unless the run was stopped.
     fn on_end(&mut self) -> Result<()> {
         Ok(())
     }
 
-    /// Returns whether the run should end at its next chance, with no sample of the generation that
-    /// it ends at. That chance comes within a round in memory, and at the end of the pass in bands.
+    /// Returns whether the observer wants the run to end early. The run then ends within one round
+    /// if the board is in memory, or else at the end of the pass. No sample is taken of the
+    /// generation at which it ends.
     fn has_enough(&self) -> bool {
         false
     }
@@ -101,7 +107,8 @@ impl<'a> Observers<'a> {
         Ok(())
     }
 
-    /// Returns whether a run that ends at `generation` must look beyond it for its last sample.
+    /// Returns whether the sample of `generation` still needs a reading of the step that follows
+    /// it. A run that ends at `generation` must then look one step ahead.
     pub fn await_step_from(&self, generation: u64) -> bool {
         let is_awaited = |series: &Series| series.awaits_step_from(generation);
         self.series.as_ref().is_some_and(is_awaited) && !self.have_enough()

@@ -29,8 +29,9 @@ pub fn threads() -> Option<u64> {
     Some((address_space()? / 4 / each).max(1))
 }
 
-/// Keeps the threads' heaps to a quarter of a limited address space. It affects the whole process
-/// and must come before any thread, so it is for the binary and not for the library.
+/// Limits the number of malloc heaps, so that they reserve at most a quarter of the address space
+/// that `ulimit` allows. This affects the whole process and must be called before any thread
+/// starts, so only the command calls it, and the library does not.
 pub fn share_heaps_if_limited() {
     if let Some(bytes) = address_space() {
         sys::limit_heaps((bytes / 4 / HEAP_BYTES).clamp(1, 1024) as i32);

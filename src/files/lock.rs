@@ -62,11 +62,12 @@ pub(super) struct Descriptor {
 }
 
 impl Descriptor {
+    /// Wraps an open file on which no lock has been taken yet.
     pub(super) fn new(file: File) -> Self {
         Self { file, locker: OnceLock::new() }
     }
 
-    /// Notes that this process has taken a lock of either kind.
+    /// Notes that this process has locked the file, so that dropping the descriptor unlocks it.
     pub(super) fn note_lock(&self) {
         self.locker.get_or_init(std::process::id);
     }
@@ -81,6 +82,7 @@ impl Deref for Descriptor {
 }
 
 impl Drop for Descriptor {
+    /// Gives up the file's locks and pin, if this is the process that took them.
     fn drop(&mut self) {
         // A child that drops its copy must leave the locks to its parent.
         if self.locker.get() == Some(&std::process::id()) {
@@ -109,8 +111,8 @@ pub fn open_or_create(path: &Path) -> Result<Storage> {
     Ok(storage)
 }
 
-/// Opens `path` and locks it. Errors call the file `shown`, which differs from `path` while a file
-/// is being staged. `action` completes the words "cannot ...".
+/// Opens `path` and locks it. Errors call the file `shown`, which differs from `path` while a new
+/// file still has its temporary name. `action` completes the words "cannot ...".
 pub(super) fn open_and_lock(
     path: &Path,
     options: &OpenOptions,
@@ -155,7 +157,8 @@ fn lock(file: &File, access: Access, is_on_nfs: bool) -> io::Result<Locks> {
     // `flock` covers every byte for the other clients. Every job locks the byte, so that is enough.
     let is_byte_enough = byte != OWNER || (is_on_nfs && lock_byte()?);
     let whole_file = !is_byte_enough && lock_whole_file(file)?;
-    // This comes last, because giving up an `flock` that covers every byte unlocks this one too.
+    // The byte is locked last, because giving up an `flock` that covers every byte would unlock it
+    // too.
     let has_byte = lock_byte()?;
     if byte == OWNER && sys::find_lock(file, MEMBERS).is_some() {
         return Err(io::ErrorKind::WouldBlock.into());
@@ -170,8 +173,9 @@ fn lock_whole_file(file: &File) -> io::Result<bool> {
     let covers_every_byte = || sys::find_lock(file, PROBE..PROBE + 1).is_some();
     match if_supported(flock(file, LockKind::Exclusive)) {
         Ok(true) if covers_every_byte() => unlock(file).map(|()| false),
-        // On such a file system a reader's pin blocks an exclusive `flock` too, though not a shared
-        // one.
+        // Where an `flock` is a lock on every byte, a reader's pin blocks an exclusive `flock`,
+        // though not a shared one. A pin must not keep a writer out, so that case is told apart
+        // here.
         Err(busy) if flock(file, LockKind::Shared).is_ok() => {
             let is_harmless = covers_every_byte();
             unlock(file).and(if is_harmless { Ok(false) } else { Err(busy) })
@@ -190,6 +194,7 @@ fn flock(file: &File, kind: LockKind) -> io::Result<()> {
     attempt.map_err(TryLockError::into)
 }
 
+/// Gives up the `flock` on a file.
 fn unlock(file: &File) -> io::Result<()> {
     #[cfg(test)]
     if tests::FLOCK_IS_A_RANGE_LOCK.get() {
@@ -209,8 +214,9 @@ fn if_supported(attempt: io::Result<()>) -> io::Result<bool> {
     }
 }
 
-/// Tells writers that this process is reading the thing that they know by `number`, until the file
-/// is closed. The pin replaces any earlier one. Returns whether the file system supports pins.
+/// Tells writers that this process is reading the commit that `number` identifies, so that they
+/// leave its pages alone. The pin lasts until the file is closed, and replaces any earlier one.
+/// Returns whether the file system supports pins.
 pub fn pin(storage: &Storage, number: u64) -> bool {
     storage.descriptor().note_lock();
     let _ = sys::lock_range(storage.file(), LockKind::None, PINS);
@@ -218,7 +224,7 @@ pub fn pin(storage: &Storage, number: u64) -> bool {
     byte < PINS.end && sys::lock_range(storage.file(), LockKind::Shared, byte..byte + 1).is_ok()
 }
 
-/// Returns the numbers that readers have pinned.
+/// Returns the numbers of the commits that readers have pinned, by searching for their locks.
 pub fn pins(storage: &Storage) -> Vec<u64> {
     /// The system joins neighbouring locked bytes of one owner into one lock. A lock of more bytes
     /// than this belongs to some other program.

@@ -16,6 +16,7 @@ pub struct FileId {
 }
 
 impl FileId {
+    /// Returns the identity of the file that `metadata` describes.
     pub(super) fn of(metadata: &Metadata) -> Self {
         Self { device: metadata.dev(), inode: metadata.ino() }
     }

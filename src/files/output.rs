@@ -15,6 +15,7 @@ pub struct OutputFile {
     kind: OutputKind,
 }
 
+/// Where the bytes of an output go.
 enum OutputKind {
     /// Standard output, a pipe or a device, none of which can be replaced.
     Stream(File),
@@ -86,6 +87,7 @@ impl OutputFile {
 
 /// Each I/O error that this returns wraps an [`Error`], which `or_cannot` unwraps again.
 impl Write for OutputFile {
+    /// Appends all of `bytes` to the output.
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let written = match &mut self.kind {
             OutputKind::Stream(stream) => stream.write_all(bytes).or_cannot("write", &self.name),
@@ -96,6 +98,7 @@ impl Write for OutputFile {
         written.map(|()| bytes.len()).map_err(io::Error::other::<Error>)
     }
 
+    /// Does nothing, because the output has no buffer.
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }

@@ -17,8 +17,9 @@ pub fn copy_permissions(old: &Path, new: &File) -> io::Result<()> {
     // Only root may give a file away, but anyone may keep a group that they belong to.
     let _ = fchown(new, None, Some(wanted.gid()));
     let _ = fchown(new, Some(wanted.uid()), None);
-    // Under an ACL, the mode's group bits are a limit on the ACL's entries. Set first, they would
-    // for a moment be the rights of the file's group.
+    // The ACL is copied before the mode. Under an ACL, the mode's group bits are a limit on the
+    // ACL's entries. If the mode were set first, those bits would for a moment be the rights of the
+    // file's group.
     sys::copy_acl(old, new)?;
     // Setting a mode may rewrite an NFSv4 ACL, and some file systems have only one mode.
     if new.metadata()?.permissions() != wanted.permissions() {

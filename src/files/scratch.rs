@@ -35,19 +35,21 @@ impl ScratchDir {
         Self { chosen: Some(folder), ..Self::default() }
     }
 
-    /// Puts every scratch file in the folder of `file`. A pipe or a device has none, and gives `None`.
+    /// Returns a choice that puts every scratch file in the folder of `file`. Returns `None` for a
+    /// pipe or a device, which has no folder.
     pub fn holding(file: &Path) -> Option<Self> {
         folder_of(&std::path::absolute(file).ok()?).map(Self::at)
     }
 
-    /// Scratch files will first try the folder of the output at `path`. For `-`, that is the folder of
-    /// any file that standard output is redirected to.
+    /// Returns a copy of this choice that first tries the folder of the output at `path`. For `-`,
+    /// that is the folder of any file that standard output is redirected to.
     pub fn beside_output(&self, path: &Path) -> Self {
         let path = if OutputFile::is_stdout(path) { Path::new("/dev/stdout") } else { path };
         Self { output: std::path::absolute(path).ok(), ..self.clone() }
     }
 
-    /// Scratch files will try the folder of the input at `path`, if the output's folder will not do.
+    /// Returns a copy of this choice that tries the folder of the input at `path`, if the output's
+    /// folder will not do.
     pub fn beside_input(&self, path: &Path) -> Self {
         Self { input: std::path::absolute(resolve_stdin(path)).ok(), ..self.clone() }
     }
@@ -81,6 +83,7 @@ impl ScratchDir {
         self.grown.load(Relaxed)
     }
 
+    /// Adds `bytes` to the total size that the job's scratch files have reached.
     pub(super) fn note_growth(&self, bytes: u64) {
         self.grown.fetch_add(bytes, Relaxed);
     }

@@ -33,6 +33,7 @@ const DEFAULT_MODE: u32 = 0o666;
 /// The temporary files of this process that have not been published or removed yet.
 static UNFINISHED: Mutex<Vec<(PathBuf, FileId)>> = Mutex::new(Vec::new());
 
+/// Locks and returns the list of this process's temporary files that have no final name yet.
 fn unfinished() -> MutexGuard<'static, Vec<(PathBuf, FileId)>> {
     UNFINISHED.lock()
 }
@@ -61,6 +62,7 @@ impl Staged {
             Replace::Own(id) => Some(id),
             _ => replaced_lock.as_ref().map(Storage::id).transpose()?,
         };
+        // Create the temporary file, and list it for removal in case the process exits early.
         let temporary = temporary_name(&target);
         let mode = if replaced.is_some() { OWNER_ONLY } else { DEFAULT_MODE };
         let storage = create_temporary(&temporary, mode, path)?;
@@ -80,7 +82,8 @@ impl Staged {
         Ok((staged, storage))
     }
 
-    /// Makes the file durable, then gives it its name, unless another file has taken that.
+    /// Makes the temporary file durable, and then renames it to its final name. Fails if some other
+    /// file has taken that name meanwhile.
     pub fn publish(self, storage: &Storage) -> Result<()> {
         let path = storage.path();
         storage.sync()?;
@@ -91,6 +94,7 @@ impl Staged {
         })
         .or_cannot("rename into place", path)?;
 
+        // Check that both names still lead to the expected files, and rename.
         let mut unfinished = unfinished();
         let id_at = |name| FileId::at(name).or_cannot("examine", path);
         if id_at(&self.temporary)? != Some(self.id) {
@@ -115,6 +119,7 @@ impl Staged {
 }
 
 impl Drop for Staged {
+    /// Removes the temporary file, unless it has been given its final name.
     fn drop(&mut self) {
         for file in unfinished().extract_if(.., |(_, id)| *id == self.id) {
             remove_if_same(&file);

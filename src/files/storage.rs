@@ -112,6 +112,7 @@ impl Storage {
         Self { locks, ..self }
     }
 
+    /// Returns the locks that this process holds on the file.
     pub(super) fn locks(&self) -> Locks {
         self.locks
     }
@@ -147,7 +148,9 @@ impl Storage {
     pub fn map_lazily(&self, offset: u64, length: usize) -> Result<Mmap> {
         // SAFETY: a mapping is sound while nobody changes the bytes under it. lifeband reads only
         // blocks that it has finished writing, under a lock or a pin that keeps its jobs off them.
-        // A program that ignores the lock can still refusal a checksum error or, by truncating the
+        // SAFETY: a mapping is sound while nobody changes the bytes under it. lifeband reads only
+        // blocks that it has finished writing, under a lock or a pin that keeps its jobs off them.
+        // A program that ignores the lock can still cause a checksum error or, by truncating the
         // file, SIGBUS; no length or index is ever taken from mapped bytes.
         let mapping = unsafe { MmapOptions::new().offset(offset).len(length).map(self.file()) }
             .or_cannot("map", &self.path)?;
@@ -170,8 +173,9 @@ impl Storage {
         Ok(())
     }
 
-    /// Brings a cold range into the page cache with large reads. Faults would take it a page at a
-    /// time wherever [`prefetch`](Self::prefetch) does nothing, as on Lustre.
+    /// Brings a range of the file into the page cache with large reads, unless it seems to be there
+    /// already. Page faults would read it a page at a time wherever [`prefetch`](Self::prefetch)
+    /// does nothing, as on Lustre.
     fn fetch(&self, offset: u64, length: usize) -> Result<()> {
         const READ_BYTES: usize = 256 << 10;
         let end = offset + length as u64;
@@ -194,8 +198,9 @@ impl Storage {
         sys::drop_cached_pages(&self.file);
     }
 
-    /// Writes by position, where a mapping would read the old page first and turn a full disk
-    /// into a signal.
+    /// Writes `bytes` at `offset` of the file, and starts a background sync when one is due. The
+    /// write does not go through a mapping, which would read the old page first and turn a full
+    /// disk into a signal.
     pub fn write_at(&self, offset: u64, bytes: &[u8]) -> Result<()> {
         self.change("write", || {
             #[cfg(test)]
@@ -218,7 +223,8 @@ impl Storage {
         self.queue.submit(offset, bytes, |offset, bytes| self.write_at(offset, bytes))
     }
 
-    /// Lets writes be about this many bytes ahead of the disk, so that other work goes on meanwhile.
+    /// Sets about how many written bytes may be waiting for the disk before a writer must wait too.
+    /// A larger number lets more computing go on while the disk is busy.
     pub fn set_write_lead(&self, bytes: u64) {
         self.writeback().set_lead(bytes);
     }
@@ -285,6 +291,7 @@ impl Storage {
             .because(Cause::TruncatedInUse)
     }
 
+    /// Locks and returns the handle of the thread that syncs this file in the background.
     fn writeback(&self) -> MutexGuard<'_, Writeback> {
         self.writeback.lock()
     }

@@ -48,8 +48,10 @@ pub fn sync_all(file: &File) -> io::Result<()> {
     file.sync_all().or_else(|error| fall_back_to_fsync(file, error))
 }
 
-/// On macOS the standard library syncs with `F_FULLFSYNC`, which SMB shares refuse without trying.
-/// Any other failure is final: the kernel reports lost writes once, so a second sync would succeed.
+/// Retries with a plain `fsync` a sync that failed with `error`, if the file system merely lacks
+/// the kind of sync that was asked for. On macOS the standard library syncs with `F_FULLFSYNC`,
+/// which SMB shares refuse without trying. Any other failure is final: the kernel reports lost
+/// writes once, so a second sync would succeed.
 fn fall_back_to_fsync(file: &File, error: io::Error) -> io::Result<()> {
     let uses_full_fsync = cfg!(any(target_vendor = "apple", test));
     if uses_full_fsync && error.raw_os_error() == Some(libc::ENOTSUP) {
@@ -234,6 +236,7 @@ mod platform {
     }
 }
 
+/// Stand-ins for the Linux-only calls. Each does nothing, or answers that the feature is missing.
 #[cfg(not(target_os = "linux"))]
 mod platform {
     use std::fs::File;

@@ -20,6 +20,7 @@ pub struct WriteQueue {
     has_room: Condvar,
 }
 
+/// What the threads that write to one file share, under the queue's lock.
 #[derive(Default)]
 struct State {
     is_writing: bool,
@@ -54,6 +55,7 @@ impl WriteQueue {
         outcome
     }
 
+    /// Waits until the queue holds fewer than [`MOST_WAITING_BYTES`], and returns it locked.
     fn wait_for_room(&self) -> MutexGuard<'_, State> {
         let is_full = |state: &mut State| state.waiting_bytes() >= MOST_WAITING_BYTES;
         self.has_room.wait_while(self.lock(), is_full).unwrap_or_else(PoisonError::into_inner)
@@ -73,12 +75,14 @@ impl WriteQueue {
         Some(std::mem::take(&mut state.waiting))
     }
 
+    /// Locks the queue, even if a thread has panicked while holding it.
     fn lock(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl State {
+    /// Returns the total size of the queued writes.
     fn waiting_bytes(&self) -> usize {
         self.waiting.iter().map(|(_, bytes)| bytes.len()).sum()
     }

@@ -8,11 +8,13 @@ use std::thread::{self, JoinHandle};
 
 use super::sys;
 
-/// A sync is asked for after this many bytes.
+/// The number of written bytes after which a background sync is requested.
 pub const STEP_BYTES: u64 = 8 << 20;
-/// How far a writer may be ahead of the disk before it must wait, unless it says otherwise.
+/// The default for how many written bytes may be waiting for the disk before a writer must wait
+/// too.
 const USUAL_LEAD_BYTES: u64 = 128 << 20;
-/// With less, the disk would spend its time starting and ending syncs.
+/// The lowest setting for how many written bytes may be waiting for the disk. With a smaller
+/// allowance, the disk would spend its time starting and ending syncs.
 const LEAST_LEAD_BYTES: u64 = 32 << 20;
 
 /// The background thread that syncs one file. It is started by the first request.
@@ -20,12 +22,14 @@ const LEAST_LEAD_BYTES: u64 = 32 << 20;
 pub struct Writeback {
     /// The channel for requests, and the thread that serves them.
     running: Option<(SyncSender<()>, JoinHandle<io::Result<()>>)>,
+    /// How many written bytes may be waiting for the disk, or `None` for [`USUAL_LEAD_BYTES`].
     lead_bytes: Option<u64>,
 }
 
 impl Writeback {
-    /// Lets a writer be this many bytes ahead of the disk. The limit applies after the next
-    /// [`finish`](Self::finish), or at once if no sync has been asked for since the last one.
+    /// Sets how many written bytes may be waiting for the disk before a writer must wait too. The
+    /// limit applies after the next [`finish`](Self::finish), or at once if no sync has been asked
+    /// for since the last one.
     pub fn set_lead(&mut self, bytes: u64) {
         self.lead_bytes = Some(bytes.max(LEAST_LEAD_BYTES));
     }
@@ -51,8 +55,9 @@ impl Writeback {
         requests.send(()).or_else(|_| self.finish())
     }
 
-    /// Waits for every sync so far. The kernel reports a failure only once, so nothing is durable
-    /// unless this succeeds too.
+    /// Waits for every background sync that has been requested, and ends the thread. The kernel
+    /// reports a failed sync only once, so a later sync proves nothing unless this call succeeds
+    /// too.
     pub fn finish(&mut self) -> io::Result<()> {
         let Some((requests, thread)) = self.running.take() else { return Ok(()) };
         drop(requests);

@@ -1,5 +1,6 @@
-//! Receives the cells that a format's reader finds. It always measures them, and also paints them
-//! on the new board if their extent was announced beforehand.
+//! Receives the cells that a format's reader finds. The sink always works out the rectangle around
+//! them. If the reader announced their area beforehand, the sink also *paints* them, which means
+//! writing them to the new board.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -34,19 +35,22 @@ pub struct CellSink<'a> {
     live: Rect,
     /// How many live cells came as long runs, with which a small file can fill a large disk.
     cells_in_runs: u64,
-    /// The board that is being painted. This is `None` while the cells are only measured.
+    /// The new board that the cells are written to. This is `None` while only their bounds are
+    /// being found.
     painting: Option<Painting<'a>>,
-    /// The caller's slot for the new board. The first call of [`expect`](Self::expect) takes it.
+    /// The caller's variable that receives the new board. The first call of
+    /// [`expect`](Self::expect) takes this reference.
     board: Option<&'a mut Option<Store>>,
-    /// All of the cells as a quadtree, if the board is to keep that in place of painted blocks.
+    /// All of the cells as a quadtree, if the board is to keep that in place of stored blocks.
     tree: Option<Quadtree>,
 }
 
-/// A new board whose cells are being painted.
+/// A new board to which the input's cells are being written.
 struct Painting<'a> {
     painter: BoardPainter<'a>,
     plan: ImportPlan,
-    /// The rectangle for which the board was planned. A cell outside it ends the painting.
+    /// The rectangle for which the board was planned. If a cell arrives outside it, no more cells
+    /// are written, and the input must be read again.
     expected: Rect,
 }
 
@@ -55,16 +59,17 @@ pub enum ReadOutcome {
     /// The board was made by this plan. If there is a tree, the caller must commit that as the
     /// board's cells.
     Painted(ImportPlan, Option<Arc<Quadtree>>),
-    /// The cells were not announced, or lay outside the announced area, so they were only measured.
-    /// The file must be read again with this measurement.
+    /// No board was made, because the cells were not announced or lay outside the announced area.
+    /// The file must be read again, announcing the area and size that were found.
     Measured(ExpectedCells),
     /// The rectangle to keep crosses a seam, so it must be cut from the whole board.
     CrossesSeam,
 }
 
 impl<'a> CellSink<'a> {
-    /// Makes a sink that only measures until [`expect`](Self::expect) is called. That call creates
-    /// the new board at `destination`, and puts it in `board`.
+    /// Makes a receiver for the cells of the input `name`. Until [`expect`](Self::expect) is
+    /// called, it only finds the rectangle around them. That call creates the new board at
+    /// `destination`, and puts it in `board`.
     pub fn new(
         name: &'a Path,
         format: Format,
@@ -93,6 +98,7 @@ impl<'a> CellSink<'a> {
         self.name
     }
 
+    /// Returns the job's memory budget, threads and progress reporting.
     pub fn context(&self) -> &'a Context {
         self.context
     }
@@ -108,8 +114,8 @@ impl<'a> CellSink<'a> {
         area.intersection(self.reshape.rect.unwrap_or(area))
     }
 
-    /// Announces the cells to come, and creates the board so that this reading can paint them. Only
-    /// the first call has an effect.
+    /// Announces where the input's cells will lie, and creates the new board so that they can be
+    /// written as they arrive. Only the first call has an effect.
     pub fn expect(&mut self, heading: &Heading, announced: ExpectedCells) -> Result<()> {
         if let Some(board) = self.board.take()
             && !self.reshape.crosses_a_seam_of(heading.grid)
@@ -155,7 +161,8 @@ impl<'a> CellSink<'a> {
         Ok(())
     }
 
-    /// Takes the live cells of a span. Spans may come in any order, and may overlap.
+    /// Receives the live cells of `span`, a stretch of one row. Spans may come in any order, and
+    /// may overlap.
     pub fn add(&mut self, span: Span) -> Result<()> {
         let span = self.reshape.rect.map_or(Some(span), |rect| span.within(rect));
         let Some(span) = span else { return Ok(()) };
@@ -179,8 +186,8 @@ impl<'a> CellSink<'a> {
         Ok(())
     }
 
-    /// Records that `bounds` holds live cells. Painting stops if they lie outside the announced
-    /// area.
+    /// Widens the rectangle around the live cells to include `bounds`. If `bounds` lies outside the
+    /// announced area, no more cells are written to the board in this reading of the input.
     #[inline]
     fn measure(&mut self, bounds: Rect) -> Result<()> {
         if !bounds.is_in_range() {
@@ -191,8 +198,8 @@ impl<'a> CellSink<'a> {
         Ok(())
     }
 
-    /// Paints a span, if there is a board to paint on. Cells that fall off the board are left out
-    /// here, and reported by [`finish`](Self::finish).
+    /// Writes a stretch of one row to the new board, if one is being written. Cells that fall off
+    /// the board are left out here, and reported by [`finish`](Self::finish).
     #[inline]
     fn paint(&mut self, span: Span) -> Result<()> {
         let Some(Painting { painter, plan, .. }) = &mut self.painting else { return Ok(()) };
@@ -200,7 +207,8 @@ impl<'a> CellSink<'a> {
         on_board.map_or(Ok(()), |span| painter.paint(span))
     }
 
-    /// Ends the reading, and commits the board if it was painted. `heading` is what the reader
+    /// Ends one reading of the input. Commits the new board if the cells were written to it, and
+    /// otherwise says how the input must be read again. `heading` is what the format's reader
     /// returned.
     pub fn finish(self, heading: &Heading) -> Result<ReadOutcome> {
         let Self { name, reshape, live, .. } = self;

@@ -1,8 +1,9 @@
 //! What a board remembers of where it has settled, so that a job need not look there.
 //!
-//! The promise is that a cell with no active zone within [`PERIOD`] cells of it will be unchanged
-//! after [`PERIOD`] generations. A job keeps the promise by marking as active what its last
-//! [`PERIOD`] generations changed, and an edit keeps it by marking what it touched.
+//! Each block is cut into 8 by 8 rectangles, called zones, and the index marks some of them as
+//! active. The promise is that a cell with no active zone within [`PERIOD`] cells of it will be
+//! unchanged after [`PERIOD`] generations. A job keeps the promise by marking as active what its
+//! last [`PERIOD`] generations changed, and an edit keeps it by marking what it touched.
 
 use crate::cells::{Rect, Size};
 
@@ -18,7 +19,8 @@ pub enum KnownActivity {
     Unknown,
     /// Only [`Activity::active`] is valid.
     Known,
-    /// [`Activity::active`] and [`Activity::swing`] are valid.
+    /// The active parts of each block ([`Activity::active`]) are valid, and so is the way that its
+    /// population oscillates while it sleeps ([`Activity::swing`]).
     Counted,
     /// Every field is valid.
     CountedWithFlips,
@@ -27,7 +29,7 @@ pub enum KnownActivity {
 /// Where a block is still changing, and how its counts oscillate while it sleeps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Activity {
-    /// The zones that may not repeat after [`PERIOD`] generations.
+    /// The parts of the block that may not repeat after [`PERIOD`] generations.
     pub active: Zones,
     /// How much the block's population differs from the stored one after 1, 2, ... generations, for
     /// as long as the block sleeps.
@@ -49,14 +51,15 @@ impl Activity {
 pub struct Zones(pub u64);
 
 impl Zones {
+    /// The set that covers the whole block.
     pub const ALL: Self = Self(u64::MAX);
 
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }
 
-    /// Adds the zones that hold any cell of `area`. `block` is the size of the block, and `area`
-    /// counts from its top-left.
+    /// Marks `area` of a block, by adding each zone (one of the block's 8 by 8 parts) that holds
+    /// any cell of the area. `block` is the size of the block, and `area` counts from its top-left.
     pub fn add(&mut self, area: Rect, block: Size) {
         let whole = Rect::new(0, 0, block.width, block.height);
         let Some(area) = area.intersection(whole) else { return };
@@ -68,8 +71,8 @@ impl Zones {
         }
     }
 
-    /// Lists the rectangle of each zone in the set, counted from the top-left of a block of size
-    /// `block`.
+    /// Lists the marked parts of a block as rectangles, one for each zone in the set. They count
+    /// from the top-left of a block of size `block`.
     pub fn rects(self, block: Size) -> impl Iterator<Item = Rect> {
         let whole = Rect::new(0, 0, block.width, block.height);
         let zone = zone_size(block);
@@ -80,6 +83,7 @@ impl Zones {
     }
 }
 
+/// Returns the size of a zone, which is an eighth of the width and height of a `block`, rounded up.
 fn zone_size(block: Size) -> Size {
     Size::new(block.width.div_ceil(8), block.height.div_ceil(8))
 }

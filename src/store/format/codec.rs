@@ -11,11 +11,14 @@ use crate::kernel::{Kernel, accelerated, drop_zeros, restore_zeros};
 /// A mask of at most this many bytes is stored as it is.
 const LAST_MASK_BYTES: usize = 8;
 
-/// Returns the packed form of `cells`, or `None` if it would be longer than `limit` bytes.
+/// Compresses a block's `cells` for storing, by leaving out the zero bytes. Returns `None` if the
+/// result would be longer than `limit` bytes.
 pub fn pack(cells: &[u8], limit: usize) -> Option<Vec<u8>> {
     accelerated(
         #[inline(always)]
         || {
+            // Mark the bytes that are not zero in a mask, and do the same to each mask in turn
+            // until one is short enough to store whole.
             let mut masks = vec![mask_of(cells)];
             while let Some(mask) = masks.last().filter(|mask| mask.len() > LAST_MASK_BYTES) {
                 masks.push(mask_of(mask));
@@ -25,6 +28,7 @@ pub fn pack(cells: &[u8], limit: usize) -> Option<Vec<u8>> {
             if length > limit {
                 return None;
             }
+            // Store the shortest mask, and then the bytes that each mask marks.
             let mut packed = vec![0; length];
             let (start, mut rest) = packed.split_at_mut(last.len());
             start.copy_from_slice(last);
@@ -38,8 +42,8 @@ pub fn pack(cells: &[u8], limit: usize) -> Option<Vec<u8>> {
     )
 }
 
-/// Returns the `length` bytes that `packed` stands for, or `None` if `packed` is not a valid packed
-/// form of that many bytes.
+/// Decompresses a stored block to its `length` bytes, undoing [`pack`]. Returns `None` if `packed`
+/// is not a valid packed form of that many bytes.
 pub fn unpack(packed: &[u8], length: usize) -> Option<Vec<u8>> {
     let smaller = |&length: &usize| (length > LAST_MASK_BYTES).then(|| length.div_ceil(8));
     let mut lengths: Vec<usize> = std::iter::successors(Some(length), smaller).collect();
@@ -81,6 +85,7 @@ fn mask_of(bytes: &[u8]) -> Vec<u8> {
     mask
 }
 
+/// Counts the set bits of `mask`, which is the number of bytes that packing keeps.
 #[inline(always)]
 fn count_bits(mask: &[u8]) -> usize {
     let (words, tail) = mask.as_chunks();

@@ -60,11 +60,13 @@ impl Extent {
         self.page..self.page + pages::needed_for(self.length as usize)
     }
 
+    /// Appends the page, length and checksum of these stored bytes to a record of the file.
     pub fn encode(&self, fields: &mut FieldWriter) {
         fields.u64(self.page).u32(self.length).u32(self.checksum);
     }
 
-    /// Reads an extent. Returns `None` if it is empty, or lies in pages that are never given out.
+    /// Reads the page, length and checksum of some stored bytes. Returns `None` if the length is
+    /// zero, or the page is one that is never given out.
     pub fn decode(fields: &mut FieldReader) -> Option<Self> {
         let extent = Self { page: fields.u64(), length: fields.u32(), checksum: fields.u32() };
         (pages::ALLOCATABLE.contains(&extent.page) && extent.length > 0).then_some(extent)
@@ -87,7 +89,7 @@ impl StoredCells {
         }
     }
 
-    /// Describes the same bytes after they have been copied to `page`.
+    /// Returns where a block's cells are stored once they have been copied to `page`.
     pub fn moved_to(mut self, page: u64) -> Self {
         if let Self::Raw(extent) | Self::Packed(extent, _) = &mut self {
             extent.page = page;
@@ -106,6 +108,8 @@ impl Entry {
         Self { id, shape: grid.shape(id), activity, population: 0, bounds, stored }
     }
 
+    /// Returns whether the block has no live cell and no recorded activity, so that the index can
+    /// leave it out.
     pub fn is_blank(&self) -> bool {
         self.population == 0 && self.activity == Activity::default()
     }
@@ -145,6 +149,8 @@ impl Entry {
         let Activity { active, swing, flips } = self.activity;
         fields.i64(self.id.row).i64(self.id.column).u32(self.population);
         fields.u16(x as u16).u16(y as u16).u16(width as u16).u16(height as u16).u64(active.0);
+        // The counts that a sleeping block repeats are its changes of population (`swing`) and its
+        // numbers of changed cells (`flips`). A list of zeros at the end is not stored.
         let (swing, flips) = match (swing == [0; _], flips == [0; _]) {
             (true, true) => (&[][..], &[][..]),
             (false, true) => (&swing[..], &[][..]),
@@ -154,6 +160,7 @@ impl Entry {
         for number in swing.iter().chain(flips) {
             fields.u32(number.cast_unsigned());
         }
+        // A tag says how the cells are stored. The cells themselves, or their place, follow it.
         match &self.stored {
             StoredCells::Nothing => _ = fields.u8(NOTHING),
             StoredCells::Inline { length, packed } => {
@@ -166,7 +173,8 @@ impl Entry {
         }
     }
 
-    /// Reads an entry. Returns `None` if no board on `grid` can have such an entry.
+    /// Reads the index's record of one block. Returns `None` if no board on `grid` can have such an
+    /// entry.
     pub fn decode(fields: &mut FieldReader, grid: &Grid) -> Option<Self> {
         let id = BlockId { row: fields.i64(), column: fields.i64() };
         let population = fields.u32();
@@ -181,6 +189,7 @@ impl Entry {
                 *known = number;
             }
         }
+        // A tag says how the cells are stored. The cells themselves, or their place, follow it.
         let stored = match fields.u8() {
             NOTHING => StoredCells::Nothing,
             INLINE => {
@@ -194,6 +203,7 @@ impl Entry {
             }
             _ => return None,
         };
+        // Refuse an entry that lies off the board or contradicts itself.
         let shape = grid.blocks().contains(id).then(|| grid.shape(id))?;
         let entry = Self { id, shape, activity, population, bounds, stored };
         (!fields.is_overrun() && entry.is_possible()).then_some(entry)

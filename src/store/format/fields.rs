@@ -5,7 +5,8 @@ use super::checksum;
 use crate::cells::Rect;
 use byteorder::{ByteOrder, LittleEndian};
 
-/// Builds a record.
+/// Builds a record of the board file. Each method that is named after a type appends one
+/// little-endian value of that type.
 #[derive(Default)]
 pub struct FieldWriter(pub Vec<u8>);
 
@@ -36,10 +37,12 @@ impl FieldWriter {
         self.u64(value.cast_unsigned())
     }
 
+    /// Appends a rectangle as its x, y, width and height.
     pub fn rect(&mut self, rect: Rect) -> &mut Self {
         self.i64(rect.x).i64(rect.y).u64(rect.width).u64(rect.height)
     }
 
+    /// Appends `bytes` as they are, with no length before them.
     pub fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
         self.0.extend(bytes);
         self
@@ -60,10 +63,12 @@ pub struct FieldReader<'a> {
 }
 
 impl<'a> FieldReader<'a> {
+    /// Starts reading at the first field of the record in `bytes`.
     pub fn new(bytes: &'a [u8]) -> Self {
         Self { bytes, position: 0 }
     }
 
+    /// Returns whether the record has no more bytes to read.
     pub fn is_at_end(&self) -> bool {
         self.position >= self.bytes.len()
     }
@@ -73,6 +78,7 @@ impl<'a> FieldReader<'a> {
         self.position > self.bytes.len()
     }
 
+    /// Reads the next `length` bytes. The result is empty if the record ends before they do.
     pub fn bytes(&mut self, length: usize) -> &'a [u8] {
         self.position += length;
         self.bytes.get(self.position - length..self.position).unwrap_or_default()
@@ -103,11 +109,13 @@ impl<'a> FieldReader<'a> {
         self.u64().cast_signed()
     }
 
+    /// Reads a rectangle that is stored as its x, y, width and height.
     pub fn rect(&mut self) -> Rect {
         Rect::new(self.i64(), self.i64(), self.u64(), self.u64())
     }
 
-    /// Returns whether the next field is the checksum of all that was read before it.
+    /// Checks a record for damage. Returns whether the next field, the record's *seal*, is the
+    /// checksum of all that was read before it.
     pub fn seal_is_intact(mut self) -> bool {
         let sealed = self.bytes.get(..self.position);
         let seal = self.u32();

@@ -92,6 +92,7 @@ pub struct BlockShape {
 }
 
 impl BlockShape {
+    /// Works out the layout in bytes of the block that covers `rect`.
     fn new(rect: Rect) -> Self {
         let stride = rect.width.div_ceil(64) as usize * 8;
         Self { rect, stride, bytes: (stride * rect.height as usize).next_multiple_of(PAGE) }
@@ -153,7 +154,7 @@ impl WindowPiece {
     }
 }
 
-/// A board's surface, and the size of the blocks that it is cut into.
+/// How a board is cut into blocks: its size, the way that its edges join, and the size of a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Grid {
     topology: Topology,
@@ -259,7 +260,8 @@ impl Grid {
         Rect::from_sides(columns.start * width, rows.start * height, right, bottom)
     }
 
-    /// Returns the most blocks that a window of `size` can show, however the seams cut and turn it.
+    /// Returns an upper limit on the blocks that must be read for a window of `size`, wherever the
+    /// window lies and however the seams cut and turn it.
     pub fn most_blocks_under(&self, size: Size) -> u64 {
         let sides = self.extent().size();
         let period = self.topology.period();

@@ -28,7 +28,7 @@ struct SeamFields {
     shift_y: i64,
 }
 
-/// A board's surface, blocks and rule.
+/// What never changes about a board: its grid, the size of its blocks, and its rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Header {
     /// The board's surface and the size of its blocks.
@@ -46,6 +46,7 @@ impl Header {
 
     /// Makes a header, or says why the rule and the grid cannot go together.
     pub fn new(grid: Grid, rule: Rule) -> Result<Self, String> {
+        // A B0 rule brings empty space to life, so it needs a board of finite size.
         if rule.has_b0() && grid.edge() == Edge::Grow {
             return Err(format!(
                 "the B0 rule {rule} would fill the infinite plane (edge grow) in one generation; \
@@ -60,6 +61,7 @@ impl Header {
                 topology.edge()
             ));
         }
+        // A seam that turns or mirrors the cells needs a rule that is the same when turned so.
         if let Some(turn) = grid.topology().turns().find(|&turn| !rule.has_symmetry(turn)) {
             let name = match topology.edge() {
                 Edge::Klein => "Klein bottle",
@@ -79,6 +81,7 @@ impl Header {
         Ok(Self { grid, rule })
     }
 
+    /// Appends the board's rule, seams, size and block size to the bytes of a commit slot.
     pub fn encode(&self, fields: &mut FieldWriter) {
         let topology = *self.grid.topology();
         let block = self.grid.block_size();
@@ -89,8 +92,8 @@ impl Header {
         fields.u64(size.width).u64(size.height).u32(block.width as u32).u32(block.height as u32);
     }
 
-    /// Reads a header. Every field is consumed, even if one has a value that a later release has
-    /// added.
+    /// Reads the board's rule, seams, size and block size from the bytes of a commit slot. Every
+    /// field is consumed, even if one has a value that a later release has added.
     pub fn decode(fields: &mut FieldReader) -> Result<Self, String> {
         let states = fields.u16();
         let neighbourhood = fields.u8();

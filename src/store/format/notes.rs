@@ -24,6 +24,7 @@ impl Notes {
         text.into_bytes()
     }
 
+    /// Reads the stored text, whose first line is the name and whose other lines are the comments.
     pub fn decode(bytes: &[u8]) -> Self {
         let text = String::from_utf8_lossy(bytes);
         let mut lines = text.split_terminator(['\n', '\r']).map(String::from);

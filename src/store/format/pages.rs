@@ -9,7 +9,8 @@ pub const PAGE: usize = 4096;
 /// The pages that may hold blocks and records. Those before them hold the signature, the commit
 /// slots and the claim.
 pub const ALLOCATABLE: Range<u64> = 11..1 << 50;
-/// With more gaps than this the smaller ones are forgotten, and lie unused until the next commit.
+/// The most runs of free pages that are tracked. With more, the shorter runs are forgotten, and lie
+/// unused until the next commit.
 const MOST_GAPS: usize = 1 << 15;
 
 /// Returns the number of pages that `bytes` bytes take.
@@ -52,7 +53,7 @@ impl FreePages {
         self.gaps.iter().map(|(&start, &end)| start..end)
     }
 
-    /// Keeps the pages before `front` from being given to cells.
+    /// Reserves the pages before `front` for the index, so that no block's cells are put there.
     pub fn keep_for_index(&mut self, front: u64) {
         self.front = front;
     }
@@ -72,7 +73,8 @@ impl FreePages {
         }
     }
 
-    /// Frees pages that were taken, and that no commit has seen.
+    /// Makes pages available again. They must have been taken from this set, and no commit may lead
+    /// to them.
     pub fn release(&mut self, Range { mut start, mut end }: Range<u64>) {
         if let Some((&before, _)) =
             self.gaps.range(..start).next_back().filter(|&(_, &gap_end)| gap_end == start)
@@ -86,7 +88,8 @@ impl FreePages {
         }
     }
 
-    /// Takes the lowest `count` consecutive free pages, and returns the first.
+    /// Allocates room for an index node or another record. Takes the lowest `count` consecutive
+    /// free pages, and returns the first.
     pub fn take_for_index(&mut self, count: u64) -> u64 {
         let gap = self.gaps.iter().find(|&(start, end)| end - start >= count);
         let first = gap.map_or(self.end, |(&start, _)| start);
@@ -94,8 +97,8 @@ impl FreePages {
         first
     }
 
-    /// Takes the lowest `count` consecutive free pages that are not kept for the index, and returns
-    /// the first.
+    /// Allocates room for a block's cells. Takes the lowest `count` consecutive free pages that are
+    /// not reserved for the index, and returns the first.
     pub fn take_for_cells(&mut self, count: u64) -> u64 {
         let first = self.next_for_cells(count);
         self.occupy(first..first + count);

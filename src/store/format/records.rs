@@ -6,7 +6,8 @@ use std::num::NonZeroU64;
 use super::fields::{FieldReader, FieldWriter};
 use crate::cells::Rect;
 
-/// What a board knows of its statistics.
+/// What a board remembers of its statistics file, so that a later job can recognize that file and
+/// add to it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum OwnStats {
     /// The commit was written by a release that did not store this. Its job may have a file of
@@ -61,7 +62,8 @@ pub struct ChosenView {
     pub plan: PicturePlan,
 }
 
-/// All that the choice of a view depends on, besides the board. A retry has the same plan.
+/// The settings from which a job chose the rectangle that its pictures show. A killed job that is
+/// run again has the same settings, and so can keep the same rectangle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PicturePlan {
     /// The generation that the job is to reach.
@@ -100,6 +102,7 @@ impl Records {
         Self { stats, view: None }
     }
 
+    /// Appends what is known of the statistics file and the pictures to the bytes of a commit slot.
     pub fn encode(&self, fields: &mut FieldWriter) {
         match self.stats {
             OwnStats::NotStored => fields.u8(NOT_STORED),
@@ -138,6 +141,8 @@ impl Records {
 }
 
 impl ChosenView {
+    /// Reads the rectangle that a job's pictures show, and the settings that led to it. Returns
+    /// `None` if the values are impossible.
     fn decode(fields: &mut FieldReader) -> Option<Self> {
         let rect = fields.rect();
         let target = fields.u64();

@@ -130,6 +130,13 @@ enum Fault {
 }
 
 impl CommitSlot {
+    /// Makes a slot that leads to no index, notes or unfinished pass. It describes a new empty
+    /// board, or a version 1 file, whose blocks are listed in a table of their own.
+    pub fn without_index(sequence: u64, header: Header, facts: Facts, pages: u64) -> Self {
+        Self { sequence, header, facts, pages, notes: None, root: None, unfinished: None }
+    }
+
+    /// Returns the bytes of this commit slot as the file stores them, ending with their checksum.
     pub fn encode(&self) -> Vec<u8> {
         let Facts { generation, lineage, settled, records } = self.facts;
         let mut body = FieldWriter::default();
@@ -163,6 +170,8 @@ impl CommitSlot {
         }
     }
 
+    /// Reads the commit slot at the start of `page`, or says why it cannot be used. If
+    /// `is_for_writing` is set, features that this release can read but not write are refused too.
     fn decode(page: &[u8], is_for_writing: bool) -> Result<Self, Fault> {
         let (version, mut body) = unseal(page).ok_or(Fault::Damaged)?;
         let for_readers = body.u32();
@@ -170,6 +179,7 @@ impl CommitSlot {
         if version != VERSION || for_readers != 0 || is_for_writing && for_writers != 0 {
             return Err(Fault::Unsupported("it has features that need a newer lifeband".into()));
         }
+        // Read the fields in the order in which `encode` writes them.
         let sequence = body.u64();
         let pages = body.u64();
         let header = Header::decode(&mut body).map_err(Fault::Unsupported)?;
@@ -193,6 +203,7 @@ impl CommitSlot {
 }
 
 impl Unfinished {
+    /// Appends the progress of an interrupted pass to the bytes of a commit slot.
     fn encode(&self, fields: &mut FieldWriter) {
         let Pass { depth, cursor: Cursor { band, column }, count_every, measures } = &self.pass;
         fields.u32(*depth as u32).i64(band.start).i64(band.end).i64(*column).u64(*count_every);
@@ -201,6 +212,8 @@ impl Unfinished {
         encode_optional(&self.counts, fields, Extent::encode);
     }
 
+    /// Reads the progress of an interrupted pass from a commit slot. Returns `None` if it is
+    /// impossible for a board with this `header`. Counts that claim too many bytes are dropped.
     fn decode(fields: &mut FieldReader, header: &Header) -> Option<Self> {
         let depth = u64::from(fields.u32());
         let cursor = Cursor { band: fields.i64()..fields.i64(), column: fields.i64() };
@@ -253,8 +266,8 @@ pub struct ChosenSlot {
     pub has_damaged_signature: bool,
 }
 
-/// Picks the sound slot with the higher sequence number. Returns `None` if there is no sound slot
-/// of this format version, as in a version 1 file.
+/// Finds the file's last commit, by picking the sound slot with the higher sequence number. Returns
+/// `None` if there is no sound slot of this format version, as in a version 1 file.
 pub fn choose(storage: &Storage, is_for_writing: bool) -> Result<Option<ChosenSlot>> {
     let length = storage.length()?;
     let read = |page: u64| {

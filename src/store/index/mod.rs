@@ -70,6 +70,7 @@ impl Only {
 }
 
 impl Index {
+    /// Opens the index that starts at `root` in a board file. Nodes are read only when needed.
     pub fn new(storage: Arc<Storage>, grid: Grid, root: Option<NodeLink>) -> Self {
         Self { storage, grid, root, cache: Arc::default() }
     }
@@ -79,9 +80,9 @@ impl Index {
         Self { root, ..self.clone() }
     }
 
-    /// Lists the versions of the index whose root may start at `page`. The page comes from a
-    /// reader's pin, with no checksum to tell which of its two copies is sound, so each copy that
-    /// can be decoded is listed.
+    /// Finds the index that a reader has pinned, so that a writer can leave its pages alone. The
+    /// pin gives only the `page` of the root. The root is stored twice, and there is no checksum to
+    /// tell which copy is sound, so an index is listed for each copy that can be decoded.
     pub fn with_root_at(&self, page: u64) -> impl Iterator<Item = Self> {
         let root_in = move |copy: u64| {
             let mut bytes = vec![0; PAGE];
@@ -94,6 +95,7 @@ impl Index {
         roots.into_iter().map(|root| self.with_root(Some(root)))
     }
 
+    /// Returns the link to the top node of the tree, or `None` if every block is blank.
     pub fn root(&self) -> Option<&NodeLink> {
         self.root.as_ref()
     }
@@ -130,6 +132,7 @@ impl Index {
         let mut leaf: Option<(Arc<IndexNode>, usize)> = None;
         std::iter::from_fn(move || {
             loop {
+                // Give the next wanted entry of the current leaf, if it has one left.
                 if let Some((node, next)) = &mut leaf
                     && let IndexNode::Leaf(entries) = &**node
                 {
@@ -140,6 +143,7 @@ impl Index {
                         }
                     }
                 }
+                // Otherwise go down into the next node that may hold wanted entries.
                 let is_wanted = |link: &NodeLink| {
                     only.admits(&link.summary) && link.summary.blocks().meets(&range)
                 };
@@ -158,7 +162,8 @@ impl Index {
         })
     }
 
-    /// Visits the place of every node, and of every block that has pages of its own.
+    /// Calls `visit` with each run of bytes in the file that this index uses: every node, and the
+    /// cells of every block that has pages of its own.
     pub fn visit_extents(
         &self,
         visit: &mut dyn FnMut(PageUse, &Extent) -> Result<()>,
@@ -198,7 +203,7 @@ impl Index {
         Ok(node)
     }
 
-    /// Returns the error for a node of which neither copy is sound.
+    /// Returns the error for an index node that is lost, because both of its stored copies are bad.
     fn damaged(&self, link: &NodeLink) -> Error {
         let page = link.extent.page;
         let area = link.summary.bbox;
@@ -213,7 +218,7 @@ impl Index {
     }
 }
 
-/// What the pages of an extent hold.
+/// What a run of pages in the file is used for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PageUse {
     /// The pages hold the cells of a block.
@@ -223,7 +228,8 @@ pub enum PageUse {
 }
 
 impl PageUse {
-    /// Returns the pages that `extent` takes, including the second copy of a record.
+    /// Returns the pages that the bytes at `extent` take. A record is stored twice, so its second
+    /// copy is included.
     pub fn pages_of(self, extent: &Extent) -> Range<u64> {
         if self == Self::Record { twin::pages_of(extent) } else { extent.pages() }
     }

@@ -62,8 +62,9 @@ impl Summary {
         }
     }
 
-    /// Joins two summaries. Returns `None` unless they have one level and all the blocks of `later`
-    /// come after these, or if a total overflows.
+    /// Adds up the totals of two neighbouring parts of the index. Returns `None` if their levels
+    /// differ, if any block of `later` does not come after all the blocks of `self`, or if a total
+    /// overflows.
     pub fn followed_by(self, later: Self) -> Option<Self> {
         if self.last >= later.first || self.level != later.level {
             return None;
@@ -87,6 +88,7 @@ impl Summary {
 }
 
 impl NodeLink {
+    /// Appends the place of an index node, and the totals of the blocks under it, to a record.
     pub fn encode(&self, fields: &mut FieldWriter) {
         let Summary { level, first, last, columns, entries, active, population, bbox } =
             self.summary;
@@ -95,7 +97,8 @@ impl NodeLink {
         fields.i64(columns[0]).i64(columns[1]).u64(entries).u64(active).u64(population).rect(bbox);
     }
 
-    /// Reads a link. Returns `None` if no board on `grid` can have such a link.
+    /// Reads the place of an index node, and the totals of the blocks under it. Returns `None` if
+    /// no board on `grid` can have such a link.
     pub fn decode(fields: &mut FieldReader, grid: &Grid) -> Option<Self> {
         let extent = Extent::decode(fields);
         let level = fields.u16();
@@ -154,6 +157,8 @@ impl IndexNode {
         fields.0
     }
 
+    /// Reads an index node from its page. Returns `None` if the node's kind is unknown, or if any
+    /// of its items is impossible on `grid`.
     pub fn decode(page: &[u8], grid: &Grid) -> Option<Self> {
         let mut fields = FieldReader::new(page);
         let kind = fields.u16();

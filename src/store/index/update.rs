@@ -12,7 +12,8 @@ pub trait NodeSink {
     /// Stores an encoded node, and returns where it is.
     fn write(&mut self, page: &[u8]) -> Result<Extent>;
 
-    /// Reports that the version being made does not include this node of the version before.
+    /// Reports that a node of the old index is not part of the new one, so that its pages may be
+    /// freed if no commit needs them.
     fn retire(&mut self, node: &Extent);
 }
 
@@ -28,6 +29,7 @@ pub fn update_index(index: &Index, changes: &[Entry], sink: &mut dyn NodeSink) -
             IndexNode::Leaf(changes.iter().filter(|entry| !entry.is_blank()).copied().collect())
         }
     };
+    // Write the tree one level at a time, upwards, until a single root is left.
     loop {
         items = match items {
             IndexNode::Branch(mut links) if links.len() <= 1 => {
@@ -38,8 +40,9 @@ pub fn update_index(index: &Index, changes: &[Entry], sink: &mut dyn NodeSink) -
     }
 }
 
-/// Returns the items that the node at `link` has after `changes`. They may be too many for one
-/// page.
+/// Applies changed block entries to the part of the index under `link`. Changed nodes further down
+/// are written to `sink`. Returns the new items of the node at `link` itself, which are not written
+/// yet and may be too many for one page.
 fn merge(
     index: &Index,
     link: &NodeLink,
@@ -48,6 +51,7 @@ fn merge(
 ) -> Result<IndexNode> {
     let node = index.node(link)?;
     sink.retire(&link.extent);
+    // In a leaf, a change replaces the old entry of its block, and blank entries are dropped.
     let links = match &*node {
         IndexNode::Branch(links) => links,
         IndexNode::Leaf(entries) => {
@@ -58,7 +62,8 @@ fn merge(
             return Ok(IndexNode::Leaf(merged));
         }
     };
-    // Neighbours that change together are written together, which keeps nodes full.
+    // In a branch, each child gets its share of the changes. Neighbouring children that both change
+    // are written together, which keeps nodes full.
     let mut merged = Vec::new();
     let mut unwritten = None::<IndexNode>;
     for (position, child) in links.iter().enumerate() {
@@ -101,7 +106,8 @@ fn write_nodes(index: &Index, items: IndexNode, sink: &mut dyn NodeSink) -> Resu
     nodes.into_iter().map(write).collect()
 }
 
-/// Cuts `items` into about as few pages as hold them, about equally full.
+/// Splits the items of an index node into groups that each fit in a page. The groups are about as
+/// few as possible, and about equally full. `encode` is used to find each item's size.
 fn divide<T: Clone>(items: &[T], encode: fn(&T, &mut FieldWriter)) -> impl Iterator<Item = Vec<T>> {
     let mut fields = FieldWriter::default();
     let ends: Vec<usize> = items

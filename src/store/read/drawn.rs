@@ -35,12 +35,13 @@ pub trait DrawnCells: Any + Send + Sync {
         range: BlockRange,
     ) -> Box<dyn Iterator<Item = Result<Entry>> + '_>;
 
-    /// Adds the live cells of `area` to packed rows of `stride` bytes.
+    /// Writes the live cells of `area` into `cells`, which holds rows of `stride` bytes at one bit
+    /// for each cell. Bits that are already set stay set.
     fn draw(&self, area: Rect, cells: &mut [u8], stride: usize) -> Result<()>;
 
     /// Estimates the least disk space that the cells of `area` would take as stored blocks.
     fn disk_bytes_in(&self, area: Rect) -> Result<u64>;
 
-    /// Fails, in the name of `file`, if `area` has too much life to be handled block by block.
+    /// Fails if `area` has too much life to be handled block by block. The error names `file`.
     fn check_expandable(&self, area: Rect, file: &Path) -> Result<()>;
 }

@@ -39,6 +39,7 @@ impl SharedMapping {
         count
     }
 
+    /// Returns all the mapped bytes. Only those of a block that has been read may be touched.
     pub(in crate::store) fn bytes(&self) -> &[u8] {
         &self.mapping
     }

@@ -143,15 +143,7 @@ impl LastCommit {
                     ..
                 } = **commit;
                 let table = Arc::new(commit.table(storage.clone())?);
-                let slot = CommitSlot {
-                    sequence,
-                    header,
-                    facts,
-                    pages,
-                    notes: None,
-                    root: None,
-                    unfinished: None,
-                };
+                let slot = CommitSlot::without_index(sequence, header, facts, pages);
                 (slot, Blocks::Tabled { table, population, bbox, live_blocks })
             }
         };

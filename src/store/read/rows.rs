@@ -13,7 +13,8 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::store::{Entry, Snapshot, Span};
 
-/// Hands out spans that hold every live cell of an area, in reading order.
+/// Reads an area of a board row by row. It hands out spans, which are stretches of one row, and
+/// these together hold every live cell of the area, in reading order.
 pub struct RowReader<'a> {
     board: &'a Snapshot,
     area: Rect,
@@ -67,7 +68,8 @@ impl<'a> RowReader<'a> {
         }
     }
 
-    /// Returns the current span, or `None` at the end of the area.
+    /// Returns the current stretch of a row without moving past it, or `None` at the end of the
+    /// area.
     #[inline]
     pub fn peek(&mut self) -> Result<Option<Span<'_>>> {
         while self.row == self.buffered.height {
@@ -128,6 +130,7 @@ impl<'a> RowReader<'a> {
         let height = (memory / stride).min((self.band.end - top) as usize);
         let blocks = self.board.blocks_alive_in(self.part_of_area(left, self.band.clone()));
 
+        // Empty the buffer, and size it for the rows that fit.
         let buffered = &mut self.buffered;
         buffered.top = top;
         buffered.height = height;
@@ -138,6 +141,8 @@ impl<'a> RowReader<'a> {
         self.row = 0;
         self.segment = 0;
         self.resume = Point::new(self.area.x, top + height as i64);
+        // Copy those rows from each live block. If the buffer is too narrow for all the blocks, the
+        // next filling starts at the first block that was left out.
         let mut offset = 0;
         let mut buffer = Vec::new();
         for block in blocks {

@@ -47,7 +47,8 @@ pub enum Blocks {
     Indexed(Index),
     /// The blocks are listed in the table of a version 1 file, whose slot holds the totals.
     Tabled { table: Arc<v1::BlockTable>, population: u64, bbox: Rect, live_blocks: u64 },
-    /// The blocks are drawn when they are read. Only a scratch board can be like this.
+    /// The blocks are not stored, but are made from a compact form such as a quadtree whenever they
+    /// are read. Only a scratch board can be like this.
     Drawn(Arc<dyn DrawnCells>),
 }
 
@@ -84,8 +85,8 @@ impl Deref for BlockBytes {
 }
 
 impl Snapshot {
-    /// Opens a board's last commit, whether or not a job is at work on it. That job goes on, or
-    /// another may start, and neither touches what this commit holds.
+    /// Opens a board's last commit for reading, even while a job is writing the file. The commit is
+    /// pinned, so that neither that job nor a later one reuses its pages.
     pub fn open(path: &Path, monitor: &dyn Monitor) -> Result<Self> {
         Self::open_even_if_truncated(path, monitor)?.if_whole()
     }
@@ -100,8 +101,10 @@ impl Snapshot {
     pub fn open_even_if_truncated(path: &Path, monitor: &dyn Monitor) -> Result<Self> {
         let storage = Storage::new(File::open(path).or_cannot("open", path)?, path);
         let mut found = LastCommit::read_with_retries(&storage)?;
-        // If a commit is still the last one after it has been pinned, none of its pages has been
-        // reused, and the pin keeps it so. Otherwise the loop tries again with the later commit.
+        // A job may commit between our reading of the slot and our pinning of that commit, so the
+        // slot is read again. If the pinned commit is still the last one, none of its pages has
+        // been reused, and the pin stops writers from reusing them later. Otherwise the loop tries
+        // again with the later commit.
         let is_pinned = loop {
             let is_pinned = found.pin().is_none_or(|pin| files::pin(&storage, pin.number()));
             let pinned = std::mem::replace(&mut found, LastCommit::read_with_retries(&storage)?);
@@ -180,7 +183,7 @@ impl Snapshot {
         &self.storage
     }
 
-    /// Returns the board's surface, block size and rule.
+    /// Returns the board's grid, block size and rule.
     pub fn header(&self) -> Header {
         self.slot.header
     }
@@ -225,8 +228,8 @@ impl Snapshot {
         self.grid().topology().around(self.info().bbox.unwrap_or_default())
     }
 
-    /// Returns the number of entries in the index. For cells that are drawn on demand, this is an
-    /// estimate that errs upwards.
+    /// Returns the number of blocks that the index lists. A scratch board that holds [`DrawnCells`]
+    /// has no index, and gives an estimate that errs upwards.
     pub fn entry_count(&self) -> u64 {
         match &self.blocks {
             Blocks::Tabled { live_blocks, .. } => *live_blocks,
@@ -290,8 +293,8 @@ impl Snapshot {
         self.live_blocks(self.grid().extent()).map(|block| Ok(block?.shape.bytes as u64)).sum()
     }
 
-    /// Returns the bytes that the blocks over `area` take in the file. For cells that are drawn on
-    /// demand, this estimates what they would take.
+    /// Returns the bytes that the blocks over `area` take in the file. A scratch board that holds
+    /// [`DrawnCells`] in place of blocks gives an estimate of what the blocks would take.
     pub fn stored_bytes(&self, area: Rect) -> Result<u64> {
         if let Some(cells) = self.drawn_cells() {
             return cells.disk_bytes_in(area);
@@ -339,7 +342,8 @@ impl Snapshot {
             .ok_or_else(|| self.damaged(block))
     }
 
-    /// Maps or copies the bytes of `extent`. Returns `None` if they fail their checksum.
+    /// Reads the stored bytes that `extent` points to, by mapping them or, if they are few, by
+    /// copying. Returns `None` if they fail their checksum.
     pub(in crate::store) fn map(&self, extent: &Extent) -> Result<Option<BlockBytes>> {
         /// Fewer bytes than this are quicker to copy than to map.
         const WORTH_MAPPING: usize = 16 << 10;
@@ -410,14 +414,16 @@ impl Snapshot {
         )
     }
 
-    /// Replaces an error that reports damage with a truer one, if there is one. The file may have
-    /// been truncated or, where there are no locks, another job may have reused the pages.
+    /// Checks whether an `error` that reports damage has another cause, and returns the error to
+    /// show to the user. The file may have been truncated or, if this commit is not pinned, another
+    /// job may have reused its pages.
     pub fn explain(&self, error: Error) -> Error {
         if error.kind() != ErrorKind::Data || self.is_drawn_on_demand() {
             return error;
         }
         let is_overtaken = |found: &LastCommit| match found {
-            // A commit on trial differs from the file's, but has its sequence number.
+            // A commit that a `Trial` can still undo differs from the file's last commit, but has
+            // the same sequence number. So a different number is required too.
             LastCommit::Current(chosen) => {
                 chosen.slot.sequence != self.slot.sequence
                     && (chosen.slot.facts, &chosen.slot.root) != (self.slot.facts, &self.slot.root)
@@ -489,7 +495,8 @@ impl Snapshot {
         if let Blocks::Drawn(cells) = &self.blocks { Some(cells) } else { None }
     }
 
-    /// Returns whether the board's blocks are drawn when they are read, and are not in its file.
+    /// Returns whether the board holds its cells in a compact form such as a quadtree
+    /// ([`DrawnCells`]), from which each block is made when it is read.
     pub fn is_drawn_on_demand(&self) -> bool {
         self.drawn_cells().is_some()
     }

@@ -44,6 +44,7 @@ pub fn visit_extents(
 /// Returns the pages that neither the commit `board`, nor its unfinished pass, nor any reader
 /// needs, together with a summary of the pages that the commit takes.
 pub fn page_usage(board: &Snapshot, index: &Index) -> Result<(FreePages, Usage)> {
+    // Every page starts as free, and is marked as used when something is found to lead to it.
     let mut free = FreePages::all();
     let length = board.storage.length()? / pages::PAGE as u64;
     let mut occupy = |kind: PageUse, extent: &Extent| {
@@ -56,6 +57,7 @@ pub fn page_usage(board: &Snapshot, index: &Index) -> Result<(FreePages, Usage)>
         free.occupy(pages.clone());
         Ok(pages)
     };
+    // Mark the pages of the last commit, and count them.
     let mut cell_pages = 0;
     let mut record_pages = 0;
     let mut first_cells = u64::MAX;
@@ -72,7 +74,8 @@ pub fn page_usage(board: &Snapshot, index: &Index) -> Result<(FreePages, Usage)>
         Ok(())
     })?;
 
-    // Damage in an unfinished pass or a pinned commit is ignored here. Its reader will find it.
+    // Mark the pages of the unfinished pass and of pinned commits. Damage in those is ignored here,
+    // because whoever reads them will find it.
     let mut occupy = |kind, extent: &Extent| occupy(kind, extent).map(drop);
     if let Some(unfinished) = &board.slot.unfinished {
         let _ = index.with_root(unfinished.root.clone()).visit_extents(&mut occupy);
@@ -90,6 +93,7 @@ pub fn page_usage(board: &Snapshot, index: &Index) -> Result<(FreePages, Usage)>
             }
         }
     }
+    // A reader of a version 1 file pins the whole of that old file.
     for pin in pins {
         if let Pin::OldFile(pages) = pin {
             let start = pages::ALLOCATABLE.start;

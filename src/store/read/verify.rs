@@ -31,6 +31,7 @@ pub fn verify(board: &Snapshot, context: &Context, mut report: impl FnMut(Rect))
         warn(&format!("rectangle {rect} is damaged"));
         report(rect);
     };
+    // Check the blocks in batches, and add up the totals that the index gives for them.
     let mut population = 0;
     let mut bbox = Rect::default();
     let mut batch = Vec::new();
@@ -56,6 +57,7 @@ pub fn verify(board: &Snapshot, context: &Context, mut report: impl FnMut(Rect))
     warn_of_harmless_damage(board, &warn);
     board.notes(context.monitor());
 
+    // The board is sound if nothing was lost and those totals match the commit's own.
     let info = board.info();
     let reason = match damaged {
         0 if (population, bbox) == (info.population, info.bbox.unwrap_or_default()) => {

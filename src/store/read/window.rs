@@ -21,6 +21,7 @@ impl<'a> WindowReader<'a> {
         Self { board, kept: VecDeque::new(), most_kept }
     }
 
+    /// Returns the commit that this reader reads.
     pub fn board(&self) -> &'a Snapshot {
         self.board
     }

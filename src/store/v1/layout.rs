@@ -26,6 +26,7 @@ impl DoubleArray {
         self.start + (u64::from(is_second) * self.items + item) * self.item_pages
     }
 
+    /// Returns the first page after both arrays.
     fn end(&self) -> u64 {
         self.page(true, self.items)
     }
@@ -45,6 +46,7 @@ pub struct FileLayout {
 }
 
 impl FileLayout {
+    /// Works out where each part of a version 1 file lies, from its `blocks` and their size.
     pub fn new(blocks: BlockRange, block_bytes: usize) -> Self {
         let count = blocks.count();
         let table_pages = blocks.count().div_ceil(ENTRIES_PER_PAGE);

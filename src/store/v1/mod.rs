@@ -116,6 +116,7 @@ const NO_SLOT: &str = "both commit slots are damaged, or the file is truncated b
 
 /// Reads the first `bytes` of the file at `path` as a version 1 header.
 fn decode_header(bytes: &[u8], path: &Path) -> Result<(Header, FileLayout)> {
+    // Refuse a file that is no board at all, or is cut short.
     let error = |cause, fault: &str| Error::data(path, fault).because(cause);
     if bytes.is_empty() {
         return Err(error(Cause::NotABoard, "not a lifeband board: the file is empty"));
@@ -132,6 +133,7 @@ fn decode_header(bytes: &[u8], path: &Path) -> Result<(Header, FileLayout)> {
             &format!("truncated: it ends at byte {}, inside the header", bytes.len()),
         ));
     }
+    // A later format version gets here only if it has no sound slot, or is too new to read.
     let mut fields = FieldReader::new(bytes);
     match (fields.u64(), fields.u32()) {
         (_, VERSION) => return Err(error(Cause::UnreadableBoard, NO_SLOT)),
@@ -144,6 +146,7 @@ fn decode_header(bytes: &[u8], path: &Path) -> Result<(Header, FileLayout)> {
         }
         _ => {}
     }
+    // Read the fields of version 1, and check their checksum.
     let edge = fields.u32();
     let extent = fields.rect();
     let block = Size::new(fields.u32().into(), fields.u32().into());
@@ -154,6 +157,7 @@ fn decode_header(bytes: &[u8], path: &Path) -> Result<(Header, FileLayout)> {
             "the header is damaged: its checksum does not match",
         ));
     }
+    // Check that the fields describe a possible board.
     let describe = || {
         let (&edge, rule) = EDGES.get(edge as usize).zip(rule).ok_or("unknown edge or rule")?;
         let grid = Grid::new(Topology::new(edge, extent.size())?, block)?;

@@ -1,5 +1,6 @@
-//! The block table of version 1: for each block, whether it is empty, which plane holds it, and its
-//! checksum. It is cut into pages, and a directory points to each page that is not empty.
+//! The block table of version 1. For each block it says whether the block is empty, which of its
+//! two places in the file (its *planes*) holds it, and what its checksum is. The table is cut into
+//! pages, and a directory points to each page that is not empty.
 
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
@@ -17,7 +18,8 @@ use crate::store::index::Loss;
 use crate::store::{BlockId, BlockRange, Entry, Grid, PAGE};
 
 const CACHED_PAGES: usize = 128;
-/// The top bit of an entry's population says which plane holds the block.
+/// The top bit of an entry's population, which says which of the block's two places holds its
+/// cells.
 const PLANE_BIT: u32 = 1 << 31;
 
 /// Says which of its two places holds a directory or a table page, and what its checksum is.

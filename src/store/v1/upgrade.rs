@@ -15,13 +15,16 @@ use crate::store::{Entry, Store};
 /// How many entries are added to the index at a time.
 const BATCH_ENTRIES: usize = 4096;
 
-/// Puts nodes beyond the end of the old file, which stays whole until the commit.
+/// Writes the index nodes of an upgrade beyond the end of the version 1 file, so that the old board
+/// stays whole until the commit.
 struct Appender<'a> {
     storage: &'a Storage,
     next_page: u64,
 }
 
 impl NodeSink for Appender<'_> {
+    /// Appends an index node to the file, twice over as every node is stored, and returns its
+    /// place.
     fn write(&mut self, page: &[u8]) -> Result<Extent> {
         let extent = Extent {
             page: self.next_page,
@@ -33,6 +36,7 @@ impl NodeSink for Appender<'_> {
         Ok(extent)
     }
 
+    /// Does nothing, because an upgrade never reuses the pages of a replaced node.
     fn retire(&mut self, _node: &Extent) {}
 }
 
@@ -42,6 +46,7 @@ pub fn upgrade(store: &mut Store) -> Result<Index> {
     let storage = store.storage.clone();
     check_unchanged(store)?;
     let old = v1::Commit::read(&storage)?;
+    // Write an index of the old file's blocks, beyond the old file's end.
     let mut appender = Appender { storage: &storage, next_page: old.pages };
     let mut index = Index::new(storage.clone(), *store.grid(), None);
     let mut entries = store.live_blocks(store.grid().extent()).peekable();
@@ -50,6 +55,7 @@ pub fn upgrade(store: &mut Store) -> Result<Index> {
         index = update_index(&index, &batch, &mut appender)?;
     }
     drop(entries);
+    // Prepare the new slot, and make the index durable before any slot leads to it.
     let sequence = old.sequence + 1;
     let pages = appender.next_page + 1;
     let root = index.root().cloned();
@@ -67,6 +73,7 @@ pub fn upgrade(store: &mut Store) -> Result<Index> {
     storage.write_at(0, &slot::signature(slot::VERSION))?;
     storage.write_at(pages::offset(last_page), &bytes)?;
     storage.sync()?;
+    // Read through the new index from here on, and tell the user.
     store.snapshot.slot = slot;
     store.snapshot.blocks = Blocks::Indexed(index.clone());
 

@@ -22,24 +22,29 @@ pub struct WriterClaim {
     is_stored: Mutex<bool>,
 }
 
+/// Chooses the random number by which this writer will notice a second writer. The number is stored
+/// in the file by the first [`check`](Self::check).
 impl WriterClaim {
     /// Chooses a number. It is stored in the file by the first [`check`](Self::check).
     pub fn new() -> Self {
         Self { number: RandomState::new().hash_one(std::process::id()), is_stored: false.into() }
     }
 
-    /// Adopts the number that a team's leader has stored.
+    /// Makes the check against a second writer for a member of a team. All members use the random
+    /// `number` that their leader has stored in the file.
     pub fn shared(number: u64) -> Self {
         Self { number, is_stored: true.into() }
     }
 
-    /// Returns the number. Only a process that sees this very file can find it there.
+    /// Returns this writer's random number. A process that finds the same number in a board file
+    /// knows that it sees the very file that this writer has open.
     pub fn number(&self) -> u64 {
         self.number
     }
 
-    /// Stores the claim if that has not been done yet. Fails if another job committed after `board`
-    /// and before the claim was stored, or has stored its own claim since.
+    /// Makes sure that no other job has started writing the file. The first call stores this
+    /// writer's random number in the file, and fails if another job has committed after `board`.
+    /// Every call fails if another job has since stored its own number.
     pub fn check(&self, board: &Snapshot) -> Result<()> {
         let storage = board.storage();
         let offset = pages::offset(CLAIM_PAGE);

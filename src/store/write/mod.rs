@@ -1,6 +1,14 @@
-//! Writing the next commit of a board. `store` has the commit protocol, `transaction` collects the
-//! changes, and `writer` puts blocks into free pages. `claim` notices a second writer, `trial`
-//! makes commits that can be undone, and `tidy` gives space back.
+//! Writing the next commit of a board.
+//!
+//! | File | Holds |
+//! |---|---|
+//! | `store` | `Store`, which opens or creates a board and has the commit protocol |
+//! | `transaction` | The changes that will make the next commit |
+//! | `writer` | Putting blocks into free pages |
+//! | `claim` | Noticing a second writer where locks do not work |
+//! | `trial` | Commits that can be undone |
+//! | `tidy` | Giving disk space back |
+//! | `stop` | The time limit on a commit after a request to stop |
 
 pub mod claim;
 pub mod store;

@@ -41,7 +41,8 @@ pub struct Store {
     pub(in crate::store) claim: WriterClaim,
     /// Receives warnings, such as that of an upgrade, and says when to stop.
     pub(in crate::store) monitor: Arc<dyn Monitor>,
-    /// The commits that a trial may go back to. This is `None` outside a trial.
+    /// The earlier commits that a [`Trial`](super::trial::Trial), whose commits can be undone, may
+    /// go back to. This is `None` if no trial is under way.
     pub(in crate::store) savepoints: Option<Vec<Weak<Snapshot>>>,
 }
 
@@ -54,8 +55,8 @@ impl Deref for Store {
 }
 
 impl Store {
-    /// Opens a board and takes its lock. This writes nothing, except to mend a damaged copy of a
-    /// record.
+    /// Opens a board for writing, and takes its lock. Nothing is written, except to repair a
+    /// signature, slot or record from its other copy.
     pub fn open(path: &Path, context: &Context) -> Result<Self> {
         let storage = files::open_locked(path, Access::Write)?;
         let monitor = context.shared_monitor();
@@ -84,17 +85,10 @@ impl Store {
             Destination::Scratch => (None, Storage::scratch(context.scratch_dir())?),
             Destination::Memory => (None, Storage::in_memory(context.scratch_dir())?),
         };
+        // Write the signature and both slots of an empty board.
         let facts = Facts::default();
         let pages = pages::ALLOCATABLE.start + 1;
-        let slot = CommitSlot {
-            sequence: 0,
-            header,
-            facts,
-            pages,
-            notes: None,
-            root: None,
-            unfinished: None,
-        };
+        let slot = CommitSlot::without_index(0, header, facts, pages);
         storage.set_length(pages::offset(pages))?;
         storage.write_at(0, &slot::signature(slot::VERSION))?;
         for page in SLOT_PAGES {
@@ -125,13 +119,13 @@ impl Store {
         self.snapshot
     }
 
-    /// Fails if the board has been moved or removed.
+    /// Fails if the board's file has been moved or removed since it was opened.
     pub fn check_name(&self) -> Result<()> {
         if self.staged.is_some() { Ok(()) } else { self.storage.check_name() }
     }
 
-    /// Stores a fresh claim in the file and returns its number, so that the members of a team can
-    /// check that they see this very file.
+    /// Lets the members of a team check that they see this very file. Stores a fresh random number
+    /// in the file (see [`WriterClaim`]), and returns it for the members to compare.
     pub fn renew_claim(&mut self) -> Result<u64> {
         self.index()?;
         self.claim.check(&self.snapshot)?;
@@ -139,8 +133,9 @@ impl Store {
         self.claim.check(&self.snapshot).map(|()| self.claim.number())
     }
 
-    /// Returns the index of the last commit, for a change to start from. A version 1 file is
-    /// upgraded first, and cells that are drawn on demand are expanded into blocks.
+    /// Returns the index of the last commit, for a change to start from. Two kinds of board have no
+    /// index, and get one first: a version 1 file is upgraded, and a scratch board that holds
+    /// [`DrawnCells`] has them written out as blocks.
     pub(in crate::store) fn index(&mut self) -> Result<Index> {
         match &self.blocks {
             Blocks::Indexed(index) => Ok(index.clone()),
@@ -149,11 +144,13 @@ impl Store {
         }
     }
 
-    /// Makes `slot`, with the root of `index`, the last commit. This is the whole commit protocol:
-    /// a cut anywhere leaves a sound slot whose pages are durable.
+    /// Commits: makes `slot`, with the root of `index`, the board's current state. This is the
+    /// whole commit protocol. A crash or power loss at any point leaves a sound slot whose pages
+    /// are durable.
     ///
-    /// The store's sequence number is always that of the slot in the file, which is how a commit
-    /// by another job is noticed. So a commit on trial, which writes no slot, keeps the number.
+    /// The store's sequence number is always that of the slot in the file, which is how a commit by
+    /// another job is noticed. So a commit within a [`Trial`](super::trial::Trial), which can be
+    /// undone and writes no slot, keeps the number.
     pub(in crate::store) fn write_slot(&mut self, slot: CommitSlot, index: Index) -> Result<()> {
         let mut slot =
             CommitSlot { sequence: self.slot.sequence, root: index.root().cloned(), ..slot };
@@ -190,7 +187,9 @@ impl Store {
         if self.staged.is_some() { Ok(()) } else { self.storage.sync() }
     }
 
-    /// Rewrites a damaged signature, a stale slot, and each record that has one damaged copy.
+    /// Repairs what can be restored from another copy when a board is opened: a damaged signature,
+    /// a slot that is older or damaged, and each record of which one of the two stored copies is
+    /// bad.
     fn mend(&self, choice: &ChosenSlot) -> Result<()> {
         let mut has_written = choice.has_damaged_signature || choice.stale_page.is_some();
         if choice.has_damaged_signature {
@@ -236,14 +235,15 @@ impl Store {
         Transaction::new(self, index.clone(), index.with_root(root))
     }
 
-    /// Commits `records`, unless the board has them already. Any unfinished pass is kept.
+    /// Commits what the board is to remember of its statistics file and pictures, unless `records`
+    /// is what it has already. The cells do not change, and any unfinished pass is kept.
     pub fn commit_records(&mut self, records: Records) -> Result<()> {
         if records == self.facts().records {
             return Ok(());
         }
         if self.is_drawn_on_demand() {
-            // Cells that are drawn on demand have no slot on disk, and may be far too many to
-            // expand.
+            // A scratch board that holds `DrawnCells` has no slot for them on disk, and they may be
+            // far too many to write as blocks. So the records are only kept in memory.
             self.snapshot.slot.facts.records = records;
             return Ok(());
         }
@@ -271,14 +271,18 @@ impl Store {
         self.savepoints.is_some()
     }
 
-    /// Lists the savepoints of the current trial that someone still holds.
+    /// Lists the earlier commits that the current [`Trial`](super::trial::Trial) can still go back
+    /// to, and whose pages must therefore not be reused.
     pub(in crate::store) fn savepoints(&self) -> impl Iterator<Item = Savepoint> {
         self.savepoints.iter().flatten().filter_map(Weak::upgrade)
     }
 
-    /// Makes `cells` the board's cells, in one commit. A scratch board keeps them as they are. A
-    /// board with a name or on trial expands them into blocks, and gives that up if it is asked to
-    /// stop and cannot finish soon.
+    /// Replaces the board's cells, in one commit, with `cells` that are held in a compact form such
+    /// as a quadtree.
+    ///
+    /// A scratch board keeps the compact form. A named board writes the cells out as blocks, and so
+    /// does any board during a [`Trial`](super::trial::Trial). If the job is asked to stop and that
+    /// writing does not end within a second, the call fails and the last commit stays.
     pub fn commit_drawn(&mut self, cells: Arc<dyn DrawnCells>, facts: Facts) -> Result<()> {
         let facts = Facts { settled: KnownActivity::Unknown, ..facts };
         if !self.storage.is_scratch() || self.is_on_trial() {
@@ -292,8 +296,9 @@ impl Store {
         Ok(())
     }
 
-    /// Turns the board's own drawn cells into stored blocks, and returns their index. After a
-    /// failure the board still has the drawn cells.
+    /// Writes out as blocks the cells that this scratch board holds in a compact form, so that they
+    /// can be changed, and returns the blocks' index. After a failure the board still has the
+    /// compact form.
     fn expand_own(&mut self, drawn: Arc<dyn DrawnCells>) -> Result<Index> {
         self.snapshot.blocks =
             Blocks::Indexed(Index::new(self.storage.clone(), *self.grid(), None));
@@ -302,7 +307,8 @@ impl Store {
         self.index()
     }
 
-    /// Replaces all the board's blocks with those of `drawn`, and commits them with `facts`.
+    /// Writes out the cells that `drawn` holds in a compact form as ordinary blocks, in place of
+    /// all the board's blocks, and commits them with `facts`.
     fn expand(&mut self, drawn: &dyn DrawnCells, facts: Facts) -> Result<()> {
         let grid = *self.grid();
         let monitor = self.monitor.clone();
@@ -313,9 +319,11 @@ impl Store {
         transaction.require_space(drawn.disk_bytes_in(drawn.bounds())?)?;
         let old = transaction.detached_base();
         let mut cells = Vec::new();
+        // Remove every old block.
         for entry in old.entries(grid.blocks(), Only::All) {
             transaction.record([Entry::blank(entry?.id, &grid)])?;
         }
+        // Write each block that has live cells.
         for entry in drawn.entries(grid, grid.blocks_over(drawn.bounds())) {
             deadline.check(&*monitor, &old)?;
             let Entry { id, shape, activity, .. } = entry?;

@@ -23,8 +23,8 @@ const MOVED_SHARE: u64 = 10;
 /// Gives back the disk space that the cells do not need. Pages that readers have pinned stay until
 /// the file is next tidied.
 ///
-/// The file is shortened if that takes little copying. Otherwise it keeps its length and gets
-/// holes, and the next job's blocks go to the front.
+/// The file is shortened if that takes little copying. Otherwise the file keeps its length, its
+/// unused pages are freed as holes, and the next job's blocks go to the front.
 pub fn tidy(store: &mut Store) -> Result<()> {
     if store.storage.is_scratch() || store.is_on_trial() || store.slot.unfinished.is_some() {
         return Ok(());
@@ -48,7 +48,8 @@ pub fn tidy(store: &mut Store) -> Result<()> {
     if is_too_long { punch_holes(store, room_for_next_job) } else { Ok(()) }
 }
 
-/// Returns whether the blocks beyond page `end` are few enough to move.
+/// Returns whether the file can be shortened to `end` pages cheaply, because few blocks lie beyond
+/// that page and would have to be moved.
 fn is_cheap_to_cut_at(store: &Store, index: &Index, end: u64) -> Result<bool> {
     let mut beyond = 0;
     index.visit_extents(&mut |kind, extent| {
@@ -61,7 +62,8 @@ fn is_cheap_to_cut_at(store: &Store, index: &Index, end: u64) -> Result<bool> {
     Ok(beyond <= SLACK_PAGES.max(written / MOVED_SHARE))
 }
 
-/// Gives the file system all the free pages but the lowest `kept`, which the next job will want.
+/// Gives the disk space of the free pages back to the file system, without shortening the file. The
+/// lowest `kept` free pages stay allocated, because the next job will want them.
 fn punch_holes(store: &mut Store, mut kept: u64) -> Result<()> {
     /// A hole of fewer pages is not worth a system call.
     const FEWEST_PAGES: u64 = 16;
@@ -85,15 +87,17 @@ pub fn tidy_after_edit(store: &mut Store) {
     }
 }
 
-/// Puts the index back at the front of the file. A failure is only a warning, which ends with
-/// `outcome`: the edit has happened, and an error would invite making it twice.
+/// Moves the index back to the front of the file after an edit, so that a file that is cut short
+/// still has its index. A failure is only a warning, which ends with `outcome`. The edit is already
+/// committed, and an error would invite the user to make it twice.
 pub fn put_index_first_or_warn(store: &mut Store, outcome: &str) {
     if let Err(error) = put_records_first(store) {
         store.monitor.warn(&format!("{error}; {outcome} all the same"));
     }
 }
 
-/// Does the cheap part of tidying, which moves only the blocks that are in the index's way.
+/// Moves the index and the notes to the front of the file, unless they are there already. This is
+/// cheap, because only the blocks that are in their way are moved.
 fn put_records_first(store: &mut Store) -> Result<()> {
     let index = store.index()?;
     let usage = page_usage(store, &index)?.1;

@@ -43,18 +43,20 @@ pub struct Transaction<'s> {
     space: Mutex<Space>,
 }
 
-/// Writes the nodes of the draft index, and frees those that are replaced before any slot leads to
-/// them.
+/// Writes the nodes of a transaction's new index. A node that is replaced before any slot leads to
+/// it has its pages freed at once.
 struct DraftSink<'a> {
     writer: Writer<'a>,
     unsaved: &'a mut BTreeSet<u64>,
 }
 
 impl NodeSink for DraftSink<'_> {
+    /// Writes an index node to free pages, and notes that no slot leads to it yet.
     fn write(&mut self, page: &[u8]) -> Result<Extent> {
         self.writer.write_record(page).inspect(|extent| _ = self.unsaved.insert(extent.page))
     }
 
+    /// Frees the pages of a replaced index node, unless a commit or checkpoint leads to it.
     fn retire(&mut self, node: &Extent) {
         if self.unsaved.remove(&node.page) {
             self.writer.release(twin::pages_of(node));
@@ -63,6 +65,8 @@ impl NodeSink for DraftSink<'_> {
 }
 
 impl<'s> Transaction<'s> {
+    /// Starts the next commit of `store`. `committed` is the index of the last commit, and `draft`
+    /// is the index to build on, which differs only when an unfinished pass is resumed.
     pub(super) fn new(store: &'s mut Store, committed: Index, draft: Index) -> Result<Self> {
         let space = writable_space(store, &committed)?;
         let pending = BTreeMap::new();
@@ -115,8 +119,9 @@ impl<'s> Transaction<'s> {
         self.pending.get(&id).map_or_else(|| self.draft.get(id), |&entry| Ok(Some(entry)))
     }
 
-    /// Gives each of `blocks` the cells that `fill` writes into a buffer of zeros, on the job's
-    /// threads. The zones in which cells change are marked as active.
+    /// Edits `blocks` on the job's threads. Each block gets the cells that `fill` writes into a
+    /// buffer of zeros. The parts of a block in which cells change are marked as active, so that
+    /// the next pass steps them.
     pub fn rewrite(
         &mut self,
         blocks: impl Iterator<Item = Result<BlockId>>,
@@ -202,7 +207,8 @@ impl<'s> Transaction<'s> {
         }
     }
 
-    /// Moves the pending entries into the draft index.
+    /// Adds the block entries that are waiting in memory to the index of the next commit, and
+    /// writes the index nodes that change.
     fn update_draft(&mut self) -> Result<()> {
         let changes: Vec<Entry> = std::mem::take(&mut self.pending).into_values().collect();
         let writer = Writer::new(self.store, &self.store.claim, &self.space);
@@ -215,8 +221,8 @@ impl<'s> Transaction<'s> {
     }
 }
 
-/// Returns the pages that a transaction may write to: those that no commit, reader or savepoint
-/// needs.
+/// Returns the pages that a transaction may write to. Those are the pages that are not needed by
+/// the last commit, by a reader, or by an earlier commit that a `Trial` can go back to.
 fn writable_space(store: &Store, committed: &Index) -> Result<Space> {
     let (mut free, _) = page_usage(store, committed)?;
     for savepoint in store.savepoints().filter(|savepoint| savepoint.slot.root != store.slot.root) {
@@ -236,8 +242,9 @@ fn writable_space(store: &Store, committed: &Index) -> Result<Space> {
     Ok(Space::File { free, length })
 }
 
-/// Returns the activity that block `id` has once an edit replaces its cells with `cells`. The zones
-/// around the changed cells become active.
+/// Works out which parts of block `id` must be stepped again once an edit replaces its cells with
+/// `cells`. Returns the block's old activity, with the rectangle around the changed cells marked as
+/// active too.
 fn after_edit(board: &Snapshot, id: BlockId, cells: &[u8]) -> Result<Activity> {
     if board.facts().settled == KnownActivity::Unknown {
         return Ok(Activity::default());

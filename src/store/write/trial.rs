@@ -22,7 +22,7 @@ pub struct Trial<'s> {
 }
 
 impl<'s> Trial<'s> {
-    /// Starts a trial, and gives up any unfinished pass.
+    /// Starts a series of commits on `store` that can be undone. Any unfinished pass is discarded.
     pub fn begin(store: &'s mut Store) -> Result<Self> {
         drop(store.begin()?);
         let real = Arc::new(store.reopened());
@@ -39,7 +39,7 @@ impl<'s> Trial<'s> {
         savepoint
     }
 
-    /// Makes `savepoint` the trial's last commit again.
+    /// Puts the board back to an earlier commit of this trial, which `savepoint` holds.
     pub fn go_to(&mut self, savepoint: &Savepoint) {
         self.store.snapshot = savepoint.reopened();
     }
@@ -70,6 +70,7 @@ impl<'s> Trial<'s> {
 }
 
 impl Drop for Trial<'_> {
+    /// Undoes the trial's commits, unless [`Trial::keep`] has ended the trial.
     fn drop(&mut self) {
         if self.store.savepoints.take().is_some() {
             self.store.snapshot = self.real.reopened();

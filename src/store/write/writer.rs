@@ -44,6 +44,8 @@ pub enum Space {
 pub struct Lease(Vec<Range<u64>>);
 
 impl<'s> Writer<'s> {
+    /// Makes a writer for the commit after `base`. It writes to the pages in `space`, and checks
+    /// `claim` to notice any other job that has started writing the file.
     pub(in crate::store) fn new(
         base: &'s Snapshot,
         claim: &'s WriterClaim,
@@ -62,6 +64,7 @@ impl<'s> Writer<'s> {
     pub fn write(&self, id: BlockId, cells: &[u8], activity: Activity) -> Result<Entry> {
         let blank = self.blank(id, activity)?;
         debug_assert_eq!(cells.len(), blank.shape.bytes);
+        // An empty block stores no cells.
         let Some((population, bounds)) = kernel::survey(cells, blank.shape.stride) else {
             return Ok(blank);
         };
@@ -69,12 +72,14 @@ impl<'s> Writer<'s> {
         if !entry.bounds().is_in_range() {
             return Err(self.beyond_the_plane());
         }
+        // Compress a sparse block. If the result is tiny, it goes into the index entry itself.
         let limit = (cells.len() / PAGE * 3 / 4 * PAGE).max(INLINE_BYTES);
         let is_sparse = population as usize * DENSEST_PACKED < cells.len() * 8;
         let packed = is_sparse.then(|| codec::pack(cells, limit)).flatten();
         if let Some(stored) = packed.as_deref().and_then(StoredCells::inline) {
             return Ok(Entry { stored, ..entry });
         }
+        // Any other block takes pages of its own.
         let bytes = packed.as_deref().unwrap_or(cells);
         let extent = self.place(id, bytes)?;
         let stored = match packed {
@@ -92,8 +97,8 @@ impl<'s> Writer<'s> {
         Ok(Entry { activity, ..Entry::blank(id, self.base.grid()) })
     }
 
-    /// Returns an extent that holds `bytes`. This is the block's old extent if the bytes are
-    /// unchanged, and otherwise the bytes are written to free pages.
+    /// Stores the `bytes` of block `id`, and returns where they are in the file. If the last commit
+    /// has the same bytes for the block, their pages are reused and nothing is written.
     fn place(&self, id: BlockId, bytes: &[u8]) -> Result<Extent> {
         let length = bytes.len() as u32;
         let checksum = crc32fast::hash(bytes);
@@ -123,7 +128,8 @@ impl<'s> Writer<'s> {
         Ok(page)
     }
 
-    /// Writes both copies of a record.
+    /// Writes an index node or another record to free pages, and returns its place. The record is
+    /// written twice in a row, so that one damaged page loses nothing.
     pub(in crate::store) fn write_record(&self, bytes: &[u8]) -> Result<Extent> {
         let doubled = twin::doubled(bytes);
         let page = self.take(pages::needed_for(doubled.len()), FreePages::take_for_index)?;
@@ -145,7 +151,7 @@ impl<'s> Writer<'s> {
         Ok(lease)
     }
 
-    /// Frees the pages of a lease that a member has not used.
+    /// Frees the pages that were [lent](Self::lend) to a member of a team, and that it did not use.
     pub fn take_back(&self, lease: Lease) {
         for pages in lease.0 {
             self.release(pages);
@@ -159,13 +165,14 @@ impl<'s> Writer<'s> {
         }
     }
 
+    /// Locks and returns the set of pages that this writer may use.
     pub(in crate::store) fn space(&self) -> MutexGuard<'s, Space> {
         self.space.lock()
     }
 
-    /// Takes `count` consecutive pages and returns the first. `choose` picks them from the file's
-    /// free pages. The claim is checked first, so no page is handed out once another job has the
-    /// file.
+    /// Allocates `count` consecutive pages and returns the first. `choose` picks them from the
+    /// file's free pages, except that a member of a team takes them from the pages that it was
+    /// lent. The call fails if another job has started writing the file.
     fn take(&self, count: u64, choose: fn(&mut FreePages, u64) -> u64) -> Result<u64> {
         self.claim.check(self.base)?;
         match &mut *self.space() {
@@ -213,8 +220,8 @@ pub struct MemberBoard {
 }
 
 impl MemberBoard {
-    /// Opens the board as member `rank`. Fails unless this is the file in which the leader has
-    /// stored `claim`.
+    /// Opens the board as member `rank` of a team. `claim` is the random number that the leader has
+    /// stored in its file. The call fails unless this file holds that number.
     pub fn open(path: &Path, rank: u32, claim: u64, monitor: &dyn Monitor) -> Result<Self> {
         let storage = files::open_locked(path, Access::Member { rank })?;
         let member = Self {
@@ -237,8 +244,8 @@ impl MemberBoard {
         self.claim.check(&self.board)
     }
 
-    /// Lets `work` write to the pages of `lease`. Returns its result, and the pages that it did not
-    /// use.
+    /// Lets `work` write blocks to the pages that the leader has lent to this member, which are
+    /// `lease`. Returns the result of `work`, and the pages that it did not use.
     pub fn write_within<T>(&self, lease: Lease, work: impl FnOnce(&Writer) -> T) -> (T, Lease) {
         let space = Mutex::new(Space::Leased(lease));
         let result = work(&Writer::new(&self.board, &self.claim, &space));
