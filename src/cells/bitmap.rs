@@ -59,6 +59,7 @@ impl Bitmap {
         self.words_per_row() * 8
     }
 
+    /// Returns the number of 64-bit words in a row, with its padding.
     #[inline(always)]
     fn words_per_row(&self) -> usize {
         self.size.width.div_ceil(64) as usize
@@ -170,6 +171,7 @@ impl Bitmap {
         })
     }
 
+    /// Returns the number of live cells.
     #[inline(always)]
     pub fn population(&self) -> u64 {
         self.all_words().map(|word| u64::from(word.count_ones())).sum()
@@ -244,8 +246,9 @@ impl Bitmap {
         self.words.resize(word_count(size), DEAD_WORD);
     }
 
-    /// Does what [`clear_to`](Self::clear_to) does, but allocates no room to grow. This is for
-    /// bitmaps that are large enough to count against the memory budget.
+    /// Makes the bitmap all dead and of `size`, as [`clear_to`](Self::clear_to) does, but allocates
+    /// no room to grow. This is for bitmaps that are large enough to count against the memory
+    /// budget.
     pub fn clear_to_exactly(&mut self, size: Size) {
         self.words.clear();
         self.words.reserve_exact(word_count(size));
@@ -403,6 +406,7 @@ pub struct WordBuffer {
 }
 
 impl WordBuffer {
+    /// Returns a buffer of dead words that has not allocated anything yet.
     #[inline(always)]
     pub fn new() -> Self {
         Self { on_stack: [DEAD_WORD; _], on_heap: Vec::new() }

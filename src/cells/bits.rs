@@ -39,8 +39,8 @@ pub fn cells_at(bytes: &[u8], at: usize) -> u64 {
     }
 }
 
-/// Does what `copy_from_slice` does. For the usual lengths of a short row, the copy is inlined,
-/// because it takes less time than a call to `memcpy` would.
+/// Copies a row of packed cells to `target`, which must be equally long. For the usual lengths of a
+/// short row, the copy is inlined, because it takes less time than a call to `memcpy` would.
 #[inline(always)]
 pub fn copy_row(target: &mut [u8], source: &[u8]) {
     /// Copies the first and the last `PIECE` bytes, which may overlap and together cover the row.

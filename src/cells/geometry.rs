@@ -79,21 +79,21 @@ impl Edge {
 }
 
 impl Point {
-    /// The cell in column `x` of row `y`.
+    /// Returns the cell in column `x` of row `y`.
     pub const fn new(x: i64, y: i64) -> Self {
         Self { x, y }
     }
 }
 
 impl Size {
-    /// `width` columns by `height` rows.
+    /// Returns the size of `width` columns by `height` rows.
     pub const fn new(width: u64, height: u64) -> Self {
         Self { width, height }
     }
 }
 
 impl Rect {
-    /// The rectangle whose top-left cell is at `x`, `y`.
+    /// Returns the rectangle whose top-left cell is at `x`, `y`.
     pub const fn new(x: i64, y: i64, width: u64, height: u64) -> Self {
         Self { x, y, width, height }
     }
@@ -122,12 +122,12 @@ impl Rect {
         Size::new(self.width, self.height)
     }
 
-    /// The first column beyond the rectangle.
+    /// Returns the first column beyond the rectangle.
     pub(crate) fn right(self) -> i64 {
         self.x + self.width as i64
     }
 
-    /// The first row beyond the rectangle.
+    /// Returns the first row beyond the rectangle.
     pub(crate) fn bottom(self) -> i64 {
         self.y + self.height as i64
     }
@@ -163,6 +163,7 @@ impl Rect {
         Self::new(self.x - reach, self.y - reach, self.width + 2 * margin, self.height + 2 * margin)
     }
 
+    /// Returns this rectangle moved `dx` columns to the right and `dy` rows down.
     pub(crate) fn shifted(self, dx: i64, dy: i64) -> Self {
         Self { x: self.x + dx, y: self.y + dy, ..self }
     }
@@ -276,7 +277,7 @@ impl FromStr for Rect {
     }
 }
 
-/// Reads the name that it prints, such as `dead`, `torus` or `grow`.
+/// Reads the name of an edge, such as `dead`, `torus` or `grow`.
 impl FromStr for Edge {
     type Err = Error;
 

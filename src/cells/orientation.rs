@@ -19,6 +19,7 @@ pub enum Turn {
 }
 
 impl From<Turn> for Orientation {
+    /// Expresses a turn or a mirroring as a swap of the axes and a reversal of each.
     fn from(turn: Turn) -> Self {
         Self {
             swaps_axes: matches!(turn, Turn::Quarter | Turn::ThreeQuarters),

@@ -109,8 +109,9 @@ impl Joining {
         Ok(Topology { joining, size: bounded })
     }
 
-    /// Returns the joining for a rectangle of `size` that is cut out of a board with this joining.
-    /// It is unchanged, except that a piece of a sphere gets dead edges unless it is square.
+    /// Returns how the edges join for a rectangle of `size` that is cut out of a board with this
+    /// joining. The rectangle keeps the board's joining, except that a piece of a sphere gets dead
+    /// edges unless it is square.
     pub fn for_cutting(self, size: Size) -> Self {
         let is_possible = self.edge != Edge::Sphere || size.width == size.height;
         if is_possible { self } else { Edge::Dead.into() }
@@ -118,15 +119,18 @@ impl Joining {
 }
 
 impl Topology {
-    /// Makes a topology as [`Joining::sized`] does.
+    /// Returns the topology of a board of `size` whose edges join as `joining` says. The error says
+    /// why there can be no such board.
     pub fn new(joining: impl Into<Joining>, size: Size) -> Result<Self, String> {
         joining.into().sized(size)
     }
 
+    /// Returns how the board's edges join, with any twist and shift.
     pub fn joining(self) -> Joining {
         self.joining
     }
 
+    /// Returns what lies beyond the board's sides.
     pub fn edge(self) -> Edge {
         self.joining.edge
     }
@@ -251,7 +255,8 @@ impl Topology {
         self.copies_in(Rect { width, height, ..window }).map(|board_copy| board_copy.area)
     }
 
-    /// Returns whether `window` is longer than a side that wraps.
+    /// Returns whether `window` is longer than the board along an axis that wraps, and so must show
+    /// some cells twice.
     pub fn is_outgrown_by(&self, window: Size) -> bool {
         let is_longer = |axis: Axis| axis.of(window) > axis.of(self.size);
         [Axis::X, Axis::Y].into_iter().any(|axis| self.wraps(axis) && is_longer(axis))
@@ -270,8 +275,9 @@ impl Topology {
         areas.iter().enumerate().any(meets_earlier)
     }
 
-    /// Returns the numbers of the copies along `axis` that `window` meets, in a line of copies that
-    /// is shifted along itself by `slide` cells. The board itself is copy 0.
+    /// Returns which repeats of the board `window` meets along `axis`, when a board with seams is
+    /// unfolded into a tiling of the plane. The board itself is number 0. `slide` is how many cells
+    /// this line of repeats is shifted along itself.
     fn copies_under(&self, window: Rect, axis: Axis, slide: i64) -> RangeInclusive<i64> {
         if !self.wraps(axis) {
             return 0..=0;
@@ -282,7 +288,8 @@ impl Topology {
         start.div_euclid(side)..=(start + length - 1).div_euclid(side)
     }
 
-    /// Returns how many cells the line of copies with this number is shifted along itself.
+    /// Returns how many cells a shifted seam moves one `line` of repeats of the board, when the
+    /// board is unfolded into a tiling of the plane. The board itself is in line 0.
     fn slide_of(&self, line: i64) -> i64 {
         let Joining { edge, axis, shift } = self.joining;
         match edge {
@@ -295,7 +302,8 @@ impl Topology {
         }
     }
 
-    /// Returns how the copy in this column and row of the tiling is turned.
+    /// Returns how the board is turned or mirrored in this column and row of its repeats, when its
+    /// seams are unfolded into a tiling of the plane.
     fn orientation_of(&self, column: i64, row: i64) -> Orientation {
         let (is_beside, is_below) = (column & 1 == 1, row & 1 == 1);
         let Joining { edge, axis, .. } = self.joining;

@@ -16,6 +16,7 @@ pub struct Excerpt<'a> {
 }
 
 impl<'a> Excerpt<'a> {
+    /// Borrows the rectangle `area` of `cells`, which holds packed rows of `stride` bytes.
     pub fn new(cells: &'a [u8], stride: usize, area: Rect) -> Self {
         Self { cells: cells.into(), stride, area }
     }

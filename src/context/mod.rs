@@ -136,6 +136,7 @@ impl Context {
     }
 }
 
+/// Starts a pool of `count` threads for a job.
 fn start_threads(count: usize) -> Result<rayon::ThreadPool> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(count).build();
     pool.map_err(|reason| Error::new(ErrorKind::Io, format!("cannot start threads: {reason}")))

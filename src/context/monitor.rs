@@ -43,6 +43,7 @@ impl Monitor for Silent {}
 pub struct WarningsOnly(pub Arc<dyn Monitor>);
 
 impl Monitor for WarningsOnly {
+    /// Passes the warning on.
     fn warn(&self, message: &str) {
         self.0.warn(message);
     }
@@ -52,18 +53,22 @@ impl Monitor for WarningsOnly {
 pub struct Renamed(pub Arc<dyn Monitor>, pub &'static str);
 
 impl Monitor for Renamed {
+    /// Passes the warning on.
     fn warn(&self, message: &str) {
         self.0.warn(message);
     }
 
+    /// Reports that a task begins, under the fixed name in place of its own.
     fn begin(&self, _task: &'static str, total: u64, unit: Unit) {
         self.0.begin(self.1, total, unit);
     }
 
+    /// Passes the progress on.
     fn advance(&self, units: u64) {
         self.0.advance(units);
     }
 
+    /// Returns whether the wrapped monitor asks the work to stop.
     fn stop_requested(&self) -> bool {
         self.0.stop_requested()
     }

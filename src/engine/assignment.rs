@@ -35,8 +35,8 @@ pub struct Assignment {
 }
 
 impl Assignment {
-    /// Advances the assigned blocks, and calls `progress` with the fraction that is done. Returns
-    /// `None` if the monitor asked to stop and finishing would take too long.
+    /// Advances the assigned blocks through one pass, and calls `progress` with the fraction that
+    /// is done. Returns `None` if the job was asked to stop and finishing would take too long.
     pub fn carry_out(
         &self,
         stepper: &mut dyn ChunkStepper,

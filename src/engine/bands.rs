@@ -30,8 +30,9 @@ struct QueuedChunk {
     end: Cursor,
 }
 
-/// Does the rest of the pass in batches, each of which has one assignment for each process. Returns
-/// the time that this process spent computing, or `None` if the pass was stopped.
+/// Steps the chunks that remain in a pass in bands. They are taken in batches, with one chunk for
+/// each process of the team. Returns the time that this process spent computing, or `None` if the
+/// pass was stopped.
 pub(super) fn step_chunks(
     driver: &mut Driver,
     transaction: &mut Transaction,
@@ -48,6 +49,7 @@ pub(super) fn step_chunks(
     let mut computing = Duration::ZERO;
     let is_resumed = transaction.base().unfinished_pass().is_some();
     loop {
+        // Take the next batch of chunks, and send all but the first to the team's members.
         while queue.len() < 2 * ranks
             && let Some(blocks) = sequence.next_chunk(&mut queue_end)?
         {
@@ -62,6 +64,7 @@ pub(super) fn step_chunks(
         let assignments: Vec<_> = batch.iter().enumerate().map(assignment).collect();
 
         driver.team.hand_out(&assignments[1..], &transaction.writer())?;
+        // Step the first chunk in this process.
         let (from, to) = (
             sequence.fraction_before(&state.pass.cursor),
             sequence.fraction_before(&last_chunk.end),
@@ -79,6 +82,7 @@ pub(super) fn step_chunks(
         report_progress(1.0);
         computing += own.as_ref().map_or(Duration::ZERO, |report| report.computing);
 
+        // Collect the results, and save the progress if the job is stopping or a commit is due.
         let is_whole = record_batch(driver, transaction, state, own, &batch)?;
         let is_stopping = !is_whole || driver.should_stop() && !queue.is_empty();
         if is_stopping || driver.commit_is_due(sequence.board) && !queue.is_empty() {
@@ -88,6 +92,7 @@ pub(super) fn step_chunks(
             return Ok(None);
         }
     }
+    // Blocks that an earlier job wrote may have been damaged since, so they are checked.
     let is_sound = !is_resumed || redo_damaged(driver, transaction, sequence, state, stepper)?;
     Ok(is_sound.then_some(computing))
 }
@@ -136,9 +141,9 @@ fn checkpoint(
     Ok(())
 }
 
-/// Collects a batch's reports and adds them to the pass. `own` is the leader's report. A checkpoint
-/// cannot record a gap, so nothing is added after the first chunk that was given up. Returns
-/// whether every chunk was finished.
+/// Adds the results of one batch of chunks to the pass, waiting for each member of the team in
+/// turn. `own` is the result of the leader's chunk. A checkpoint cannot record a gap, so nothing is
+/// added after the first chunk that was not finished. Returns whether every chunk was finished.
 fn record_batch(
     driver: &mut Driver,
     transaction: &mut Transaction,

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-/// Tells the time to the planner, to the chooser of engines and to the commit interval. A test
-/// gives a fake clock, so that the engine makes the same choices however busy the machine is.
+/// Tells the time to the planner, to the choice between bands and HashLife, and to the commit
+/// interval. A test gives a fake clock, so that the engine makes the same choices however busy the
+/// machine is.
 #[derive(Clone)]
 pub struct Clock(Arc<dyn Fn() -> Instant + Send + Sync>);
 
@@ -25,6 +26,7 @@ impl Clock {
         Self(Arc::new(move || start + TICK * readings.fetch_add(1, Ordering::Relaxed)))
     }
 
+    /// Returns the current time by this clock.
     pub fn now(&self) -> Instant {
         (self.0)()
     }

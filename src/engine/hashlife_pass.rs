@@ -42,6 +42,7 @@ pub(super) fn try_hashlife_pass(driver: &mut Driver, store: &mut Store, end: u64
     let Some(mut hashlife) = hashlife_state_for(driver, store)? else {
         return Ok(driver.should_stop());
     };
+    // Step until the pass reaches its end, a commit is due, or HashLife halts.
     let start = store.info().generation;
     let end =
         driver.setup.measures.map_or(end, |measures| end.min(next_multiple(start, measures.every)));
@@ -70,6 +71,7 @@ pub(super) fn try_hashlife_pass(driver: &mut Driver, store: &mut Store, end: u64
             }
             Err(halt) => break Some(halt),
         }
+        // Lengthen the next step if this one was quick, and shorten it if this one was slow.
         hashlife.time_limit.extend_for(1 << exponent);
         hashlife.exponent = match driver.setup.clock.since(began) {
             time if time < QUICK_STEP => hashlife.exponent.max(exponent + 1),
@@ -79,6 +81,7 @@ pub(super) fn try_hashlife_pass(driver: &mut Driver, store: &mut Store, end: u64
         driver.progress.reach(generation, 0.0);
     };
 
+    // Commit the generations that were finished, even if HashLife then halted.
     if generation > start {
         let tree = Arc::new(tree_of(driver, &hashlife, store)?);
         if tree.root.population <= u64::MAX.into() {
@@ -89,6 +92,7 @@ pub(super) fn try_hashlife_pass(driver: &mut Driver, store: &mut Store, end: u64
         quadtree::commit_tree(store, tree, facts)?;
         driver.note_pass(Engine::HashLife);
     }
+    // Keep HashLife's tables for the next pass, unless it halted.
     match halt {
         None => driver.hashlife = Some(hashlife),
         Some(halt) => check_halt(driver, halt, store)?,
@@ -96,9 +100,10 @@ pub(super) fn try_hashlife_pass(driver: &mut Driver, store: &mut Store, end: u64
     Ok(generation > start || driver.should_stop())
 }
 
-/// Returns HashLife's state from the last pass, or loads the board into HashLife if the request or
-/// the chooser says so. The result is `None` if HashLife is not to take this pass, or could not
-/// load the board.
+/// Returns HashLife's state for the next pass. That is the state from the last pass if there is
+/// one. Otherwise the board is loaded into HashLife, if the user asked for HashLife or it is time
+/// to try whether HashLife is faster. The result is `None` if HashLife is not to take this pass, or
+/// could not load the board.
 fn hashlife_state_for(driver: &mut Driver, store: &Store) -> Result<Option<HashLifeState>> {
     let left = driver.request.target - store.info().generation;
     let time_limit = match driver.request.engine {
@@ -119,6 +124,7 @@ fn hashlife_state_for(driver: &mut Driver, store: &Store) -> Result<Option<HashL
         }
         _ => return Ok(None),
     };
+    // Turn the board into a quadtree, and load that into HashLife's tables.
     let context = driver.setup.context;
     let should_halt = || driver.should_stop() || time_limit.has_run_out();
     let Some(tree) =

@@ -152,6 +152,7 @@ pub fn run(board: &mut Store, mut request: Request, context: &Context) -> Result
     if board.info().generation < request.target {
         prepare(board, context)?;
     }
+    // Set up the state that all passes share.
     let stepper = CellStepper::new(request.kernel, board.info().rule);
     let alone = Team::default();
     let clock = request.clock.clone();
@@ -174,6 +175,7 @@ pub fn run(board: &mut Store, mut request: Request, context: &Context) -> Result
         has_outgrown_memory: false,
         request,
     };
+    // Take the passes, and then give back the disk space that the board no longer needs.
     driver.run(board)?;
     if driver.outcome.passes > 0 && !driver.outcome.stopped {
         store::tidy(board)?;
@@ -284,8 +286,8 @@ impl Driver<'_, '_> {
         self.outcome.engine = engine;
     }
 
-    /// Returns the facts for a commit of `generation`, after a pass from a commit with the facts
-    /// `before`.
+    /// Gets ready to commit `generation`, and returns what the commit is to record besides its
+    /// cells. `before` is what the last commit recorded.
     ///
     /// The observers make their output durable first. A retry can write again any output that is
     /// ahead of the board, but cannot make up output that is behind it.

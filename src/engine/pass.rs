@@ -39,6 +39,7 @@ pub(super) fn pass_towards(driver: &mut Driver, store: &mut Store, end: u64) -> 
     let generations = end - generation;
     // A pass by HashLife or in bands must end at the next check. One in memory checks as it goes.
     let deepest = next_check.unwrap_or(end) - generation;
+    // Try HashLife first, and then any pass that an earlier job left unfinished.
     if try_hashlife_pass(driver, store, generation + deepest)? {
         return Ok(());
     }
@@ -46,6 +47,7 @@ pub(super) fn pass_towards(driver: &mut Driver, store: &mut Store, end: u64) -> 
         return pass_in_bands(driver, store.resume()?, resumed);
     }
 
+    // Otherwise start a new pass: in memory if the awake blocks fit, and else in bands.
     let mut transaction = store.begin()?;
     let board = &transaction.detached_base();
     let wanted = driver.request.depth.map(|depth| depth.get().min(generations));
@@ -66,7 +68,7 @@ pub(super) fn pass_towards(driver: &mut Driver, store: &mut Store, end: u64) -> 
     pass_in_bands(driver, transaction, planned)
 }
 
-/// Returns the memory that every process of the team has.
+/// Returns the memory budget that a pass is planned for, which is the smallest in the team.
 fn memory_of_each(driver: &Driver) -> usize {
     driver.team.least_memory(driver.setup.context.memory()) as usize
 }
@@ -113,6 +115,7 @@ fn pass_in_memory(
     else {
         return Ok(None);
     };
+    // Advance round by round, and hand each reading to the observers.
     loop {
         let check =
             driver.request.until_stable.then(|| stability::next_check(working_set.generation()));
@@ -130,8 +133,8 @@ fn pass_in_memory(
         }
         driver.has_outgrown_memory =
             !has_room && working_set.generation() - start < SHORTEST_USEFUL_PASS;
-        // If a check cannot rule out that the board repeats, the board is committed to be checked
-        // in full.
+        // End the pass if anything calls for a commit. One such reason is a check for a repeating
+        // board that cannot rule out a repeat, because the full check needs a committed board.
         if !has_room
             || working_set.generation() == end
             || driver.should_stop()
@@ -262,7 +265,7 @@ pub(super) fn look_ahead(driver: &mut Driver, board: &Snapshot) -> Result<bool> 
     driver.observers.record_step(generation, &reading).map(|()| true)
 }
 
-/// Carries out a planned pass, hands its readings to the observers, and commits it.
+/// Takes a planned pass chunk by chunk, hands its readings to the observers, and commits it.
 fn pass_in_bands(
     driver: &mut Driver,
     mut transaction: Transaction,
@@ -279,6 +282,7 @@ fn pass_in_bands(
     let Some(computing) = step_chunks(driver, &mut transaction, &sequence, &mut state)? else {
         return Ok(());
     };
+    // Add the counts of the sleeping blocks to each reading, and hand it to the observers.
     let sleeping = sleeping_cycle(driver, board, work.awake)?;
     let steps = state.readings.iter().zip(sleeping.iter().cycle());
     for (from, (reading, &sleeping)) in (generation..generation + depth).zip(steps) {
@@ -294,8 +298,9 @@ fn pass_in_bands(
     Ok(())
 }
 
-/// Returns the counts that the whole board would go through if every block slept. They are to be
-/// added to the readings of a pass, and are 0 unless that pass lets settled blocks sleep.
+/// Returns the board's population and changed cells in each generation of a period, as the index
+/// gives them for blocks that sleep. A pass that skips settled blocks measures only differences
+/// from these counts, so they are added to its readings. For any other pass they are 0.
 fn sleeping_cycle(driver: &Driver, board: &Snapshot, awake: Awake) -> Result<CountCycle> {
     let mut total = CountCycle::default();
     if driver.setup.is_counting() && awake == Awake::Active {
@@ -308,8 +313,8 @@ fn sleeping_cycle(driver: &Driver, board: &Snapshot, awake: Awake) -> Result<Cou
     Ok(total)
 }
 
-/// Commits a pass in memory or in bands as `generation`. A pass shorter than a period has not found
-/// out what has settled.
+/// Commits the result of a pass in memory or in bands, as `generation`. A pass shorter than a
+/// period cannot tell what has settled, so its commit marks the activity of the blocks as unknown.
 fn commit(driver: &mut Driver, transaction: Transaction, generation: u64) -> Result<()> {
     let facts = transaction.base().facts();
     let is_short = generation - facts.generation < PERIOD;

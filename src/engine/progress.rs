@@ -5,7 +5,8 @@ use crate::context::{Context, Monitor, Unit};
 /// The monitor counts progress in thousandths of a generation.
 const UNITS_PER_GENERATION: u64 = 1000;
 
-/// Turns the positions that a run reaches into the increments that a [`Monitor`] takes.
+/// Reports a run's progress. It turns the generations that the run reaches into the increments that
+/// a [`Monitor`] takes.
 pub struct ProgressReporter<'a> {
     monitor: &'a dyn Monitor,
     /// The generation that the run started from.

@@ -28,8 +28,8 @@ type Periods = u128;
 /// The set of every period from 1 to [`LONGEST_PERIOD`].
 const ALL_PERIODS: Periods = (1 << (LONGEST_PERIOD + 1)) - 2;
 
-/// Returns the generations between checks: 60 at first, and later at most an eighth of those so
-/// far.
+/// Returns the generations between two checks of whether the board repeats. That is 60 at first,
+/// and later at most an eighth of the generations so far.
 fn spacing(generation: u64) -> NonZeroU64 {
     const FIRST_SPACING: u64 = 60;
     let doublings = (generation / (8 * FIRST_SPACING)).max(1).ilog2();
@@ -41,7 +41,8 @@ pub fn next_check(generation: u64) -> u64 {
     next_multiple(generation, spacing(generation))
 }
 
-/// Makes the checks of one run, and remembers what helps the next check.
+/// Checks from time to time whether a run's board repeats, and remembers what speeds up the next
+/// check.
 #[derive(Default)]
 pub struct StabilityChecker {
     /// The block that last failed to repeat. The next check starts there, since it will probably
@@ -104,6 +105,7 @@ impl StabilityChecker {
         let mut ids = ids(true).chain(ids(false));
 
         let mut periods = ALL_PERIODS;
+        // Check one block on each thread, until none is left or no period remains possible.
         loop {
             let batch: Vec<BlockId> =
                 ids.by_ref().take(setup.context.threads()).collect::<Result<_>>()?;
@@ -130,7 +132,8 @@ impl StabilityChecker {
     }
 }
 
-/// Returns those of the `candidates` after which the cells of `area` are as they are now.
+/// Finds the periods with which the cells of `area` repeat, by stepping a copy of them. Only the
+/// periods in `candidates` are considered.
 fn periods_of(
     area: Rect,
     candidates: Periods,
@@ -152,7 +155,8 @@ fn periods_of(
             continue;
         }
         periods |= 1 << period;
-        // If all that can still reach the core has repeated too, the rest follows without stepping.
+        // If every cell that can still affect `area` has repeated too, the remaining periods follow
+        // without stepping.
         let within_reach = core.inflated(longest - period).intersection(inside);
         if within_reach.is_some_and(|all| run.changed_cells(all) == 0) {
             for later in period + 1..=longest {

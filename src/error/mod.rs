@@ -2,6 +2,8 @@
 //!
 //! A message names the file, the place in it and what is wrong. It never names a flag or a keyword
 //! argument. The command and the Python package each add their own remedy for a [`Cause`].
+//!
+//! This file has [`Error`] itself, and `cause` lists the causes.
 
 mod cause;
 
@@ -40,7 +42,7 @@ pub struct Error {
 }
 
 impl Error {
-    /// An error with the given message, and the most general cause of its kind.
+    /// Returns an error with the given message, and the most general cause of its kind.
     pub fn new(kind: ErrorKind, message: impl Display) -> Self {
         let cause = match kind {
             ErrorKind::Usage => Cause::InvalidRequest,
@@ -51,12 +53,13 @@ impl Error {
         Self { kind, cause, message: message.to_string(), io_kind: None }
     }
 
-    /// An error that [is cancelled](Self::is_cancelled), for a closure that ends the work.
+    /// Returns an error that [is cancelled](Self::is_cancelled), for a closure that ends the work.
     pub fn cancelled(message: impl Display) -> Self {
         Self::new(ErrorKind::TryAgain, message).because(Cause::Cancelled)
     }
 
-    /// The operating system's refusal, where `action` completes the words "`path`: cannot ...".
+    /// Returns the error for an operation on `path` that the operating system refused. `action`
+    /// completes the words "`path`: cannot ...".
     pub fn io(path: &Path, action: &str, refusal: io::Error) -> Self {
         // One of our own errors may have travelled through a `Read` or a `Write`. Its message is
         // the more exact one.
@@ -78,47 +81,48 @@ impl Error {
         }
     }
 
-    /// The broad kind of this error.
+    /// Returns the broad kind of this error.
     pub fn kind(&self) -> ErrorKind {
         self.kind
     }
 
-    /// Why it happened.
+    /// Returns why the failure happened.
     pub fn cause(&self) -> Cause {
         self.cause
     }
 
-    /// The operating system's reason, if this error began as one of its refusals.
+    /// Returns the operating system's reason, if this error began as one of its refusals.
     pub fn io_kind(&self) -> Option<io::ErrorKind> {
         self.io_kind
     }
 
-    /// Whether its cause is [`Cause::Cancelled`].
+    /// Returns whether the work was asked to stop, which is [`Cause::Cancelled`].
     pub fn is_cancelled(&self) -> bool {
         self.cause == Cause::Cancelled
     }
 
-    /// A request that makes no sense.
+    /// Returns the error for a request that makes no sense.
     pub(crate) fn usage(message: impl Display) -> Self {
         Self::new(ErrorKind::Usage, message)
     }
 
-    /// A request that makes no sense for the file at `path`.
+    /// Returns the error for a request that makes no sense for the file at `path`.
     pub(crate) fn refusal(path: &Path, reason: impl Display) -> Self {
         Self::usage(format_args!("{}: {reason}", path.display()))
     }
 
-    /// A fault in the contents of the file at `path`.
+    /// Returns the error for a fault in the contents of the file at `path`.
     pub(crate) fn data(path: &Path, fault: impl Display) -> Self {
         Self::new(ErrorKind::Data, format_args!("{}: {fault}", path.display()))
     }
 
-    /// The same error, with a more exact cause.
+    /// Returns this error with `cause` in place of its own, so that programs can tell it from
+    /// others of its kind.
     pub(crate) fn because(self, cause: Cause) -> Self {
         Self { cause, ..self }
     }
 
-    /// The same error, with the operating system's reason.
+    /// Returns this error with `io_kind` recorded as the operating system's reason for it.
     pub(crate) fn with_io_kind(self, io_kind: Option<io::ErrorKind>) -> Self {
         Self { io_kind, ..self }
     }
@@ -140,7 +144,8 @@ impl std::error::Error for Error {}
 
 /// Turns the operating system's errors into ones that name the file.
 pub(crate) trait IoContext<T> {
-    /// `action` completes the words "cannot ...".
+    /// Turns a failed operation on `path` into an error that says "`path`: cannot `action`",
+    /// followed by the system's reason.
     fn or_cannot(self, action: &str, path: &Path) -> Result<T>;
 }
 

@@ -120,6 +120,7 @@ impl OpenBoard {
         Self::new(OpenFile::ReadOnly(Box::new(snapshot)), options, context)
     }
 
+    /// Wraps an open board file, with no record yet of an input that it came from.
     fn new(file: OpenFile, options: &Options, context: Context) -> Self {
         Self { file, origin: None, hints: Hints::default(), options: options.clone(), context }
     }
@@ -201,11 +202,14 @@ impl OpenBoard {
 }
 
 impl TargetInput for OpenBoard {
+    /// Returns the files that an output must not replace: the board's own, and its input's.
     fn paths(&self) -> Vec<&Path> {
         self.inputs()
     }
 
-    /// A watched board takes no lock, so another job may have committed to its file since.
+    /// Fails if the `locked` file is this board's own, and its cells have changed since the board
+    /// was opened. A board that is open only for reading takes no lock, so another job may have
+    /// committed to it.
     fn check_is_current(&self, locked: &Storage) -> Result<()> {
         let Some(own_path) = self.path() else { return Ok(()) };
         if !is_same_file(own_path, locked.path()) {

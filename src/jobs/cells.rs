@@ -36,6 +36,7 @@ fn holds(board: &OpenBoard, rect: Rect) -> bool {
     rect.is_in_range() && board.snapshot().grid().extent().contains(rect)
 }
 
+/// Refuses a cell that does not lie on the board.
 fn check_cell(board: &OpenBoard, cell: Point) -> Result<()> {
     if holds(board, Rect::of_cell(cell)) {
         return Ok(());
@@ -43,6 +44,7 @@ fn check_cell(board: &OpenBoard, cell: Point) -> Result<()> {
     Err(board.refuse(format_args!("cell {cell} is not on the board")).because(Cause::OffBoard))
 }
 
+/// Refuses a rectangle that does not lie wholly on the board.
 fn check_is_on_board(board: &OpenBoard, rect: Rect) -> Result<()> {
     if holds(board, rect) {
         return Ok(());

@@ -64,6 +64,7 @@ impl Cluster {
 }
 
 impl Drop for Cluster {
+    /// Releases the other ranks if rank 0 never led a step, so that they do not wait for ever.
     fn drop(&mut self) {
         if !self.has_led && self.rank() == 0 {
             Team::led_over(&*self.link).dismiss();

@@ -125,6 +125,7 @@ impl Conversion {
         output: impl AsRef<Path>,
         options: &Options,
     ) -> Result<Estimate> {
+        // Refuse what the conversion itself would refuse.
         let path = output.as_ref();
         let input = InputFile::open(input.as_ref(), &options.clone().scratch_beside(path))?;
         let context = input.options.context()?;
@@ -136,6 +137,7 @@ impl Conversion {
         }
         self.reshape.check()?;
 
+        // Read the input, to learn what the converted board would be.
         let is_board = input.format() == Format::Board;
         let (cells, reading) = Estimate::by_doing(&context, || {
             if is_board {
@@ -160,6 +162,7 @@ impl Conversion {
         // On the infinite plane, the output may have dead margins that the board does not keep.
         let size = self.reshape.size.or(self.reshape.rect.map(Rect::size));
         let area = size.map(|size| Rect::at(estimator.view_after(0).corner(), size));
+        // Add up the reading, the writing, and any scratch board and step between them.
         let generations = u64::from(self.two_bit);
         let mut estimate = estimator.overhead() + reading;
         estimate += files::export(&estimator, exporter, area, generations, 1)?;
@@ -238,6 +241,7 @@ fn write_two_bit(
             ))
         })?;
     }
+    // Get the cells to show. A window also gets a ring of the cells around it.
     if input.board_path().is_some() {
         require_space_for_board(input, target, reshape, keeps_the_board, context)?;
     }
@@ -253,6 +257,7 @@ fn write_two_bit(
         board = edit::excerpt(&whole, rect.inflated(1), result.rule, Edge::Dead, context)?;
         area = Some(Rect::at(Point::new(1, 1), rect.size()));
     }
+    // Step a copy by one generation, and write both generations as one code for each cell.
     let copied = space::to_copy(&board, board.view())?;
     let scratch_bytes =
         copied.saturating_add(space::to_step(copied, board.view().size(), result.rule));

@@ -54,13 +54,15 @@ impl InputFile {
         Target::new(path, Content::Cells { like: self.format() }, &self.options)
     }
 
-    /// Opens the cells only to read them. A board is watched, and anything else is imported.
+    /// Opens the cells only to read them. A board is opened at its last commit with no lock, and
+    /// anything else is imported.
     pub fn load(&self) -> Result<OpenBoard> {
         let context = self.options.context()?;
         Ok(OpenBoard::read_only(self.file.load(&context)?, &self.options, context).read_from(self))
     }
 
-    /// Does what [`load`](Self::load) does, but keeps the dead margins that a pattern is drawn with.
+    /// Opens the cells to read them, as [`load`](Self::load) does, but keeps any dead border that
+    /// the file puts around the pattern.
     pub fn load_pattern(&self) -> Result<OpenBoard> {
         let context = self.options.context()?;
         let cells = self.file.load_with_margins(&context)?;
@@ -82,10 +84,13 @@ impl InputFile {
 }
 
 impl TargetInput for InputFile {
+    /// Returns the input's name, which an output must not replace unless it is forced.
     fn paths(&self) -> Vec<&Path> {
         vec![&self.path]
     }
 
+    /// Fails if the `locked` file, which an output is to replace, is no longer the input that was
+    /// opened.
     fn check_is_current(&self, locked: &Storage) -> Result<()> {
         // Another job may have put its result in place since this input was opened.
         if self.path != Path::new("-") && !self.file.is_at(locked.path()) {

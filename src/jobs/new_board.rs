@@ -118,6 +118,7 @@ impl NewBoard {
         Ok(board)
     }
 
+    /// Creates the board, empty or with its soup, in nameless memory.
     pub(crate) fn create_in_memory(&self, context: &Context) -> Result<Store> {
         let (header, soup) = self.check(Path::new(IN_MEMORY))?;
         soup.create_board(Destination::Memory, header, self.area(), context)
@@ -155,6 +156,7 @@ impl NewBoard {
         Ok((header, Soup::new(density, seed)?))
     }
 
+    /// Returns the rectangle of the size that was asked for, which starts at 0,0.
     fn area(&self) -> Rect {
         Rect::at(Point::default(), self.size)
     }

@@ -42,6 +42,7 @@ pub(crate) struct Listener {
 }
 
 impl Listener {
+    /// Returns a monitor that reports to `callbacks`, with no task under way yet.
     pub fn new(callbacks: Callbacks) -> Self {
         Self { callbacks, task: Mutex::default() }
     }
@@ -70,12 +71,14 @@ impl Listener {
 }
 
 impl Monitor for Listener {
+    /// Passes a warning to the user's callback, if there is one.
     fn warn(&self, message: &str) {
         if let Some(callback) = &self.callbacks.warning {
             callback(message);
         }
     }
 
+    /// Starts a new task, and reports it with no work done.
     fn begin(&self, task: &'static str, total: u64, unit: Unit) {
         let total = (total > 0).then_some(total);
         self.report(|_| {
@@ -83,14 +86,17 @@ impl Monitor for Listener {
         });
     }
 
+    /// Reports that `units` more of the current task are done.
     fn advance(&self, units: u64) {
         self.add(units, 0);
     }
 
+    /// Reports that an earlier job did `units` of the current task.
     fn skip(&self, units: u64) {
         self.add(units, units);
     }
 
+    /// Asks the user's callback, if there is one, whether the work should stop.
     fn stop_requested(&self) -> bool {
         self.callbacks.cancel.as_ref().is_some_and(|should_cancel| should_cancel())
     }

@@ -124,8 +124,8 @@ impl StepSettings<'_> {
         Ok(recording)
     }
 
-    /// Does the part of [`prepare`](Self::prepare) that only reads, and so cannot disturb another
-    /// job.
+    /// Refuses settings and output names that cannot work. This is the part of
+    /// [`prepare`](Self::prepare) that only reads, and so cannot disturb another job.
     pub fn check(&self, own_files: &[&Path], options: &Options) -> Result<Recording> {
         Kernel::chosen()?;
         let mut taken: Vec<_> = own_files.iter().map(|file| file.to_path_buf()).collect();
@@ -208,12 +208,14 @@ impl StepSettings<'_> {
         let kernel = Kernel::chosen()?;
         let (store, context) = board.store()?;
         let target = length.target(store.path(), store.info().generation)?;
+        // Have the members of any team open the board.
         if let Some(team) = team
             && store.info().generation < target
         {
             team.enlist(store)?;
         }
 
+        // Gather the observers: the statistics first, and then all that want boards.
         let mut stats = self.stats.map(|stats| stats.open(store, context)).transpose()?;
         let mut closure = match self.snapshots {
             Some(SnapshotOutput::Closure { every, take }) => {
@@ -231,6 +233,7 @@ impl StepSettings<'_> {
         let mut observers: Vec<&mut dyn Observer> = Vec::new();
         observers.extend(stats.iter_mut().map(|stats| &mut **stats as &mut dyn Observer));
         observers.extend(recorders.iter_mut().map(|recorder| recorder as &mut dyn Observer));
+        // Run the engine, and turn an early stop into an error that says what is kept.
         let request = Request {
             engine,
             commit_every,
@@ -314,10 +317,12 @@ struct SnapshotClosure<'a> {
 }
 
 impl Observer for SnapshotClosure<'_> {
+    /// Returns the first generation, not before `from`, at which the caller wants the board.
     fn next_board(&self, from: u64) -> Option<u64> {
         from.checked_next_multiple_of(self.every.get())
     }
 
+    /// Calls the caller's closure with a read-only handle on `board`.
     fn on_board(&mut self, board: &Snapshot) -> Result<()> {
         (self.take)(OpenBoard::read_only(board.reopened(), &self.options, self.context.silenced()))
     }
@@ -333,10 +338,13 @@ struct StageReporter<'a> {
 }
 
 impl Observer for StageReporter<'_> {
+    /// Returns the next generation at which the wrapped observer wants the board.
     fn next_board(&self, from: u64) -> Option<u64> {
         self.recorder.next_board(from)
     }
 
+    /// Passes `board` to the wrapped observer, and reports that a snapshot is being taken
+    /// meanwhile.
     fn on_board(&mut self, board: &Snapshot) -> Result<()> {
         (self.on_stage)(Stage::Snapshot);
         self.recorder.on_board(board)?;

@@ -1,4 +1,5 @@
-//! Counting the live cells in each bin of a picture.
+//! Counting the live cells in each bin of a picture. A *bin* is the group of cells that gets one
+//! colour: the cells under a pixel when zoomed out, and one cell when zoomed in.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -27,7 +28,7 @@ pub struct Bins {
     pub rows: Range<u64>,
 }
 
-/// The cells of one word of a block's rows that belong to one column of bins.
+/// The cells of one word of a block's rows that fall in one column of the picture.
 struct WordSlice {
     /// The index of the 64-bit word within a row.
     word: usize,
@@ -38,8 +39,8 @@ struct WordSlice {
 }
 
 impl Bins {
-    /// Returns the bins that the given columns and rows of pixels show, and up to `margin` more
-    /// bins on every side.
+    /// Returns the groups of cells (bins) that the given columns and rows of pixels show, and up to
+    /// `margin` more bins on every side.
     pub fn under(frame: Frame, columns: &Range<u64>, rows: &Range<u64>, margin: u64) -> Self {
         Self {
             frame,
@@ -48,7 +49,8 @@ impl Bins {
         }
     }
 
-    /// Returns all the bins of the frame.
+    /// Returns all the bins, or groups of cells with one colour, of the picture that these belong
+    /// to.
     fn whole(&self) -> Self {
         Self {
             frame: self.frame,
@@ -57,22 +59,23 @@ impl Bins {
         }
     }
 
-    /// Returns the number of bins in each row.
+    /// Returns the width of this part of the picture, in bins (groups of cells with one colour).
     pub fn across(&self) -> usize {
         (self.columns.end - self.columns.start) as usize
     }
 
-    /// Returns the number of bins.
+    /// Returns the number of bins (groups of cells with one colour) in this part of the picture.
     pub fn len(&self) -> usize {
         self.index(self.columns.start, self.rows.end)
     }
 
-    /// Returns the position of a bin in reading order.
+    /// Returns where the count or colour for a `column` and `row` of the picture's bins is kept, in
+    /// a list that covers this part of the picture in reading order.
     pub fn index(&self, column: u64, row: u64) -> usize {
         (row - self.rows.start) as usize * self.across() + (column - self.columns.start) as usize
     }
 
-    /// Returns the rectangle of cells that the bins cover.
+    /// Returns the rectangle of cells that this part of the picture shows.
     pub fn cells(&self) -> Rect {
         let Frame { columns, rows } = self.frame;
         Rect::from_sides(
@@ -83,14 +86,16 @@ impl Bins {
         )
     }
 
-    /// Returns the cells of the bin that has this position in reading order.
+    /// Returns the cells that share one colour in the picture, given the `index` of their bin in
+    /// reading order.
     pub fn cells_of(&self, index: usize) -> Rect {
         let column = self.columns.start + (index % self.across()) as u64;
         let row = self.rows.start + (index / self.across()) as u64;
         Self { frame: self.frame, columns: column..column + 1, rows: row..row + 1 }.cells()
     }
 
-    /// Returns the number of cells in each bin, in reading order.
+    /// Returns the number of cells, dead or alive, that share each colour of this part of the
+    /// picture. There is one number for each bin, in reading order.
     pub fn areas(&self) -> impl Iterator<Item = f32> {
         let length = |axis: FrameAxis, bin| (axis.bin_start(bin + 1) - axis.bin_start(bin)) as f32;
         let widths: std::rc::Rc<[f32]> =
@@ -102,7 +107,8 @@ impl Bins {
         })
     }
 
-    /// Returns the share of each bin's cells that is alive, in reading order. The shares are
+    /// Returns the densities from which this part of the picture is coloured: the share of live
+    /// cells in each bin (a pixel, or a cell when zoomed in), in reading order. The shares are
     /// approximate if the board is a quadtree with too much life to count.
     pub fn densities(
         &self,
@@ -121,8 +127,9 @@ impl Bins {
         Ok(counts.zip(self.areas()).map(|(alive, area)| (alive as f32 / area).min(1.0)))
     }
 
-    /// Estimates the number of live cells in each bin of a vast quadtree. A node that is much
-    /// smaller than a bin is not divided: all its cells count for the bin that holds its middle.
+    /// Estimates the live cells under each pixel (bin) of a picture of a vast quadtree. A node that
+    /// is much smaller than a bin is not divided: all its cells count for the bin that holds its
+    /// middle.
     fn count_roughly(&self, tree: &Quadtree, context: &Context) -> Result<Vec<u64>> {
         /// A bin counts as oblong if one side is more than this many times the other.
         const OBLONG: u64 = 8;
@@ -150,8 +157,9 @@ impl Bins {
         Ok(counts)
     }
 
-    /// Adds the live cells of `tree`, which must lie within the bins, to `counts`. A node whose
-    /// side is `finest` or less is not divided.
+    /// Adds the live cells of `tree` to `counts`, which has a number for each pixel (bin) of this
+    /// part of the picture. The tree must lie within that part. A node whose side is `finest` or
+    /// less is not divided.
     fn add_squares(&self, tree: &Quadtree, finest: u64, counts: &mut [u64]) -> Result<()> {
         let Frame { columns, rows } = self.frame;
         let bin_at = |x, y| self.index(columns.bin_of_cell(x), rows.bin_of_cell(y));
@@ -169,7 +177,8 @@ impl Bins {
         })
     }
 
-    /// Counts the live cells in each bin exactly, on all threads. The result is in reading order.
+    /// Counts exactly the live cells in each bin (a pixel, or a cell when zoomed in) of this part
+    /// of the picture, on all threads. The result is in reading order.
     pub fn count(&self, board: &Snapshot, context: &Context) -> Result<Vec<u64>> {
         let counts: Vec<AtomicU64> = (0..self.len()).map(|_| AtomicU64::new(0)).collect();
         let add =
@@ -190,8 +199,8 @@ impl Bins {
         Ok(counts.into_iter().map(AtomicU64::into_inner).collect())
     }
 
-    /// Returns the column and row of the bin that holds all of a block's live cells, if there is
-    /// one. Such a block need not be read, because the index has its population.
+    /// Returns the column and row of the one pixel (bin) under which all of a block's live cells
+    /// lie, if there is one. Such a block need not be read, because the index has its population.
     fn only_bin_of(&self, part: &Part) -> Option<(u64, u64)> {
         let Frame { columns, rows } = self.frame;
         let rect = part.rect;
@@ -200,8 +209,9 @@ impl Bins {
         (part.is_whole() && bin == bin_at(rect.right() - 1, rect.bottom() - 1)).then_some(bin)
     }
 
-    /// Counts `part`, given the packed `cells` of its block. The cells are first turned to the
-    /// orientation in which they are seen, since a seam may mirror them.
+    /// Counts the live cells that one block adds to each pixel (bin) of the picture, and passes the
+    /// column, row and number to `add`. The block's packed `cells` are first turned as they are
+    /// seen, since a seam may mirror them.
     fn count_part(&self, part: &Part, cells: &[u8], add: impl Fn(u64, u64, u64)) {
         let shape = part.block.shape;
         let whole = Rect::new(0, 0, shape.rect.width, shape.rect.height);
@@ -209,14 +219,16 @@ impl Bins {
         self.count_rows(&turned.cells, turned.stride, part.corner, part.rect, add);
     }
 
-    /// Counts a bitmap whose top-left is at `corner`, and which lies within the bins. `add` gets
-    /// the column and row of each bin that has live cells, and their number.
+    /// Counts the live cells that a bitmap adds to each pixel (bin) of the picture. The bitmap's
+    /// top-left is at `corner`, and it must lie within this part of the picture. `add` gets the
+    /// column and row of each bin that has live cells, and their number.
     pub fn count_bitmap(&self, cells: &Bitmap, corner: Point, add: impl Fn(u64, u64, u64)) {
         self.count_rows(cells.bytes(), cells.stride(), corner, Rect::at(corner, cells.size()), add);
     }
 
-    /// Counts the cells of `area`, among packed rows of `stride` bytes whose top-left is at
-    /// `corner`.
+    /// Counts the live cells of `area` under each pixel (bin) of the picture, and passes the
+    /// column, row and number to `add`. `cells` holds packed rows of `stride` bytes whose top-left
+    /// is at `corner`.
     fn count_rows(
         &self,
         cells: &[u8],
@@ -247,8 +259,8 @@ impl Bins {
         );
     }
 
-    /// Cuts the width of `area` wherever a word or a column of bins ends. The rows' first cell is
-    /// at `corner`.
+    /// Works out which bits of a packed row fall in each column of the picture, for the width of
+    /// `area`. The rows' first cell is at `corner`.
     fn slices_of(&self, area: Rect, corner: Point) -> Vec<WordSlice> {
         let mut slices = Vec::new();
         for (column, cells) in self.frame.columns.divide(area.x..area.right()) {

@@ -16,7 +16,8 @@ const MOST_PIXELS_PER_CELL: u64 = 32;
 const THINNEST: u64 = 16;
 const MAX_PNG_SIDE: u64 = i32::MAX as u64;
 const MAX_PIXELS: u64 = 1 << 36;
-/// The most bins to count at a time. Larger pieces are no faster.
+/// The most groups of cells (bins) to count and colour at a time. Larger pieces of a picture are no
+/// faster.
 const MOST_PIECE_BINS: u64 = 1 << 22;
 
 /// One direction of a picture. Its cells are divided into *bins*, each of which gets one colour or
@@ -45,12 +46,14 @@ impl FrameAxis {
         Self { start, cells, pixels: cells.div_ceil(pitch), pitch: Some(pitch) }
     }
 
-    /// Returns the number of bins.
+    /// Returns the number of separately coloured groups of cells (bins) along the axis. That is one
+    /// for each pixel when zoomed out, and one for each cell when zoomed in.
     pub fn bins(self) -> u64 {
         self.cells.min(self.pixels)
     }
 
-    /// Returns the first cell of a bin. The bin after the last starts at the end of the axis.
+    /// Returns the first cell of the group that gets colour number `bin` along the axis. The bin
+    /// after the last starts at the end of the axis.
     pub fn bin_start(self, bin: u64) -> i64 {
         let before = match self.pitch {
             Some(pitch) => (u128::from(bin) * u128::from(pitch)).min(self.cells.into()),
@@ -59,7 +62,7 @@ impl FrameAxis {
         self.start + before as i64
     }
 
-    /// Returns the bin that holds a cell.
+    /// Returns the number of the group of cells (bin) whose colour `cell` contributes to.
     pub fn bin_of_cell(self, cell: i64) -> u64 {
         let before = (cell - self.start) as u64;
         match self.pitch {
@@ -68,18 +71,20 @@ impl FrameAxis {
         }
     }
 
-    /// Returns the bin whose colour a pixel has.
+    /// Returns the number of the group of cells (bin) whose colour `pixel` has.
     pub fn bin_of_pixel(self, pixel: u64) -> u64 {
         if self.pixels <= self.cells { pixel } else { pixel * self.cells / self.pixels }
     }
 
-    /// Returns the bins that `pixels` show, and up to `margin` more on either side.
+    /// Returns the groups of cells (bins) that `pixels` show, and up to `margin` more on either
+    /// side.
     pub fn bins_of(self, pixels: &Range<u64>, margin: u64) -> Range<u64> {
         let (first, last) = (self.bin_of_pixel(pixels.start), self.bin_of_pixel(pixels.end - 1));
         first.saturating_sub(margin)..(last + 1 + margin).min(self.bins())
     }
 
-    /// Cuts `cells` where bins end, and gives each stretch with its bin.
+    /// Cuts a range of `cells` into the stretches that share a colour in the picture, and gives
+    /// each stretch with the number of its bin.
     pub fn divide(self, cells: Range<i64>) -> impl Iterator<Item = (u64, Range<i64>)> {
         let mut start = cells.start;
         (self.bin_of_cell(start)..=self.bin_of_cell(cells.end - 1)).map(move |bin| {
@@ -160,9 +165,10 @@ impl Frame {
         Size::new(self.columns.pixels, self.rows.pixels)
     }
 
-    /// Cuts the picture into pieces to count one at a time, and returns the columns and rows of
-    /// pixels of each in reading order. A piece is several whole rows, or part of one row. Even
-    /// with `margin` more bins on every side, no piece has many more than `most_bins` bins.
+    /// Cuts the picture into pieces that fit in memory, and returns the columns and rows of pixels
+    /// of each in reading order. A piece is several whole rows, or part of one row. `most_bins`
+    /// limits the separately counted groups of cells (bins) in a piece. Even with `margin` more
+    /// bins on every side, no piece has many more than that.
     pub fn pieces(
         &self,
         most_bins: u64,

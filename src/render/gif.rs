@@ -84,6 +84,7 @@ struct Pixels<W> {
 }
 
 impl<W: Write> Pixels<W> {
+    /// Starts compressing the pixels of one GIF image into `output`.
     fn new(output: W) -> Self {
         let lzw = weezl::encode::Encoder::new(BitOrder::Lsb, PIXEL_BITS);
         Self { output, lzw, block: [0; BLOCK_BYTES], filled: 0 }
@@ -108,7 +109,8 @@ impl<W: Write> Pixels<W> {
         self.write_block()
     }
 
-    /// Compresses pixels from the front of `shades`, until they run out or a block is full.
+    /// Compresses pixels from the front of `shades`, which are indexes into the palette, until they
+    /// run out or one of GIF's 255-byte blocks is full.
     fn compress(&mut self, shades: &mut &[u8]) -> io::Result<LzwStatus> {
         let done = self.lzw.encode_bytes(shades, &mut self.block[self.filled..]);
         *shades = &shades[done.consumed_in..];

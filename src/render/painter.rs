@@ -1,4 +1,5 @@
-//! Turns the shades of bins into rows of pixels, a piece at a time.
+//! Turns the colours of groups of cells into rows of pixels, a piece at a time. Such a group is a
+//! *bin*, and the index of its colour in the palette is its *shade*.
 
 use std::ops::Range;
 
@@ -11,10 +12,11 @@ use crate::error::Result;
 /// From this many cells across a pixel, a small object would be one faint dot. So it gets a glow: a
 /// tinted disc of the empty pixels around it.
 const GLOW_FROM_SCALE: f64 = 16.0;
-/// The radius of a glow, in bins.
+/// The radius of the tinted disc around a small object, in pixels (or in cells, along an axis that
+/// is zoomed in).
 const GLOW_RADIUS: usize = 4;
-/// The most live bins that a glow's disc may hold. A larger cluster shows by itself, and a glow
-/// would only blur it.
+/// The most live pixels that may lie in the tinted disc around a small object. A larger cluster
+/// shows by itself, and tinting would only blur it.
 const MOST_IN_GLOW: usize = 4;
 
 /// Paints a frame in pieces that fit in the memory budget.
@@ -26,14 +28,16 @@ pub struct Painter {
 }
 
 impl Painter {
-    /// Prepares to paint a picture that needs `counts` 8-byte numbers in memory to shade each bin.
+    /// Prepares to paint a picture within the memory budget. Finding the colour of one pixel (or of
+    /// one cell, when zoomed in) takes `counts` 8-byte numbers in memory.
     pub fn new(frame: Frame, counts: u64, context: &Context) -> Self {
         let has_glows = frame.cells_per_pixel().iter().any(|&cells| cells >= GLOW_FROM_SCALE);
         // The room of one more count is left for the shades, the bins' widths and the blocks.
         Self { frame, has_glows, most_bins: context.memory() / 8 / (counts + 1) }
     }
 
-    /// Returns the bins of each piece, with its columns and rows of pixels.
+    /// Lists the pieces in which the picture is painted. Each is the groups of cells (bins) to
+    /// count, and the columns and rows of pixels that they colour.
     pub fn pieces(&self) -> impl Iterator<Item = (Bins, Range<u64>, Range<u64>)> {
         // A bin is tinted by a live bin up to one radius away, and whether that bin glows depends
         // on those one radius further.
@@ -43,8 +47,9 @@ impl Painter {
         })
     }
 
-    /// Calls `shade` for the bins of each piece, and gives `take` the shades of the pixels in
-    /// reading order. Each call has a row or part of one, and the column of its first pixel.
+    /// Paints the whole picture, a piece at a time. `shade` returns the palette index for each
+    /// group of cells (bin) in a piece. `take` receives the palette indexes of the pixels in
+    /// reading order, a row or part of one at a time, with the column of its first pixel.
     pub fn paint(
         &self,
         shade: impl Fn(&Bins) -> Result<Vec<u8>>,
@@ -69,8 +74,9 @@ impl Painter {
     }
 }
 
-/// Tints the empty bins around each live bin that is nearly alone. Each row of `shades` has
-/// `across` bins.
+/// Makes small objects visible in a picture that is zoomed far out, by tinting the empty pixels
+/// around each live pixel that is nearly alone. `shades` holds palette indexes, `across` in each
+/// row.
 fn add_glows(shades: &mut [u8], across: usize) {
     let down = shades.len() / across;
     let disc_around = |index: usize| {

@@ -67,8 +67,8 @@ pub fn density_colours() -> Vec<Colour> {
     [EMPTY_COLOUR, GLOW_COLOUR].into_iter().chain(ramp).collect()
 }
 
-/// Returns the index among [`two_bit_colours`] for a bin of `area` cells, of which the given
-/// numbers survive, are born and die.
+/// Returns the index among [`two_bit_colours`] for a pixel that stands for `area` cells, of which
+/// the given numbers survive, are born and die.
 pub fn two_bit_index(survive: u64, born: u64, die: u64, area: f32) -> u8 {
     let cells = (survive + born + die) as f32;
     if cells == 0.0 {

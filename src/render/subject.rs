@@ -1,4 +1,4 @@
-//! What a picture is of, and the shade of each of its pixels.
+//! What a picture is of, and the colour of each of its pixels.
 
 use super::counts::{Bins, bytes_to_draw};
 use super::painter::Painter;
@@ -17,6 +17,7 @@ pub enum Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
+    /// Returns the board that the picture shows.
     fn board(self) -> &'a Snapshot {
         match self {
             Self::Cells(board) => board,
@@ -24,12 +25,13 @@ impl<'a> Subject<'a> {
         }
     }
 
-    /// Returns the colour of each shade.
+    /// Returns the picture's palette.
     pub fn colours(self) -> Vec<palette::Colour> {
         palette::colours(matches!(self, Self::TwoBit(_)))
     }
 
-    /// Returns the index of each bin's colour, in reading order.
+    /// Colours one piece of the picture. Returns a palette index for each of `bins`, which are the
+    /// groups of cells that share a colour, in reading order.
     pub fn shade(self, bins: &Bins, context: &Context) -> Result<Vec<u8>> {
         match self {
             Self::Cells(board) => {
@@ -39,7 +41,8 @@ impl<'a> Subject<'a> {
         }
     }
 
-    /// Gives `take` the shades of the pixels as [`Painter::paint`] does, and reports progress. The
+    /// Paints the picture, and reports progress. `take` receives the palette indexes of the pixels
+    /// in reading order, a row or part of one at a time, with the column of its first pixel. The
     /// picture's size does not affect the memory that this takes.
     pub fn paint(
         self,

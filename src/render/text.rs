@@ -118,6 +118,7 @@ impl Drawing {
         let densities: Vec<f32> = bins.densities(board, context)?.collect();
 
         let width = bins.across();
+        // Turn the densities into characters, and add a legend in the same style.
         let terminal = TerminalPalette::new();
         let draw = |rows: &[f32], width: usize| match style {
             DrawingStyle::Colour => terminal.line(rows.split_at(width)),
@@ -157,6 +158,7 @@ fn ascii_shade(density: f32) -> char {
 struct TerminalPalette(Vec<u8>);
 
 impl TerminalPalette {
+    /// Finds the nearest terminal colour for each colour of a density picture.
     fn new() -> Self {
         let nearest = |colour: Colour| {
             // The cube's levels are 0, and then 95 to 255 in steps of 40.

@@ -34,7 +34,8 @@ struct SteppedPart {
     left_to_others: Vec<Rect>,
 }
 
-/// The counts of one bin, which all threads add to.
+/// The survivals, deaths and births under one pixel (or in one cell, when zoomed in). All threads
+/// add to these counts.
 #[derive(Default)]
 struct BinCounts {
     survivals: AtomicU64,
@@ -45,11 +46,11 @@ struct BinCounts {
 }
 
 impl<'a> Transition<'a> {
-    /// How many counts are held for each bin while it is shaded.
+    /// How many counts are held for each pixel (or cell, when zoomed in) while its colour is found.
     pub(super) const COUNTS_PER_BIN: u64 = 3;
 
-    /// Prepares to draw `view`. It fails if the board is drawn on demand, and has too much life in
-    /// view to go through block by block.
+    /// Prepares to draw the births and deaths in `view`. Fails if the board is held as a quadtree,
+    /// and has too much life in view to go through block by block.
     pub fn new(board: &'a Snapshot, view: Rect, context: &Context) -> Result<Self> {
         if let Some(cells) = board.drawn_cells() {
             for area in board.grid().topology().areas(view.inflated(1)) {
@@ -68,11 +69,14 @@ impl<'a> Transition<'a> {
         self.outer_births
     }
 
+    /// Returns the board at the earlier of the two generations.
     pub(super) fn board(&self) -> &'a Snapshot {
         self.board
     }
 
-    /// Returns the index of each bin's colour, in reading order.
+    /// Colours one piece of the picture by its births, deaths and survivals. Returns a palette
+    /// index for each of `bins`, which are the groups of cells that share a colour, in reading
+    /// order.
     pub(super) fn shade(&self, bins: &Bins, context: &Context) -> Result<Vec<u8>> {
         let counts: Vec<BinCounts> = (0..bins.len()).map(|_| BinCounts::default()).collect();
         let shown = bins.cells();
@@ -100,7 +104,8 @@ impl<'a> Transition<'a> {
         Ok(shades)
     }
 
-    /// Adds what happens to the cells of `stepped` to the `counts` of `bins`.
+    /// Adds the survivals, deaths and births around one block to `counts`, which has an entry for
+    /// each pixel (bin) of the piece `bins`.
     fn count_changes(&self, stepped: &SteppedPart, bins: &Bins, counts: &[BinCounts]) {
         let count = |mut cells: Bitmap, total_of: fn(&BinCounts) -> &AtomicU64| {
             for &area in &stepped.left_to_others {
@@ -164,7 +169,8 @@ impl<'a> Transition<'a> {
         })
     }
 
-    /// Steps `area`, which is the cells that `part` can affect.
+    /// Steps a copy of `area` by one generation, and returns its cells before and after. `area` is
+    /// the cells that the live block `part` can affect.
     fn step_part(&self, part: &Part, area: Rect) -> Result<SteppedPart> {
         let window = area.inflated(1);
         let inside = area.shifted(-window.x, -window.y);

@@ -34,13 +34,15 @@ const LEAST_BANDS_SECONDS: f64 = 0.002;
 const GROWTH_FACTOR: f64 = 4.0;
 /// Handing a tree over to bands is taken to cost this many times as much as expanding it.
 const HANDOVER_FACTOR: f64 = 3.0;
-/// The cells in one of the tiles that a quadtree counts.
+/// The cells in one of the small squares that a quadtree counts as its `tiles`. These are not the
+/// tiles of the dense kernel.
 const CELLS_PER_TILE: f64 = 1024.0;
 /// If observers want samples or boards fewer generations apart than this, `auto` keeps to bands.
 /// Each such stop would cost HashLife a copy of the whole tree.
 const CLOSEST_STOPS: u64 = 4096;
-/// A tree with more than this many tiles for each node is exempt from [`CLOSEST_STOPS`], because
-/// copying it costs far less than one generation in bands.
+/// A quadtree counts as very repetitive if it has more than this many squares of live cells (its
+/// `tiles`) for each node. Such a tree is exempt from [`CLOSEST_STOPS`], because copying it costs
+/// far less than one generation in bands.
 const REPETITIVE: u64 = 64;
 
 /// The method that computes the generations. The resulting cells never depend on it.
@@ -177,16 +179,18 @@ impl TimeLimit {
     }
 }
 
-/// Switching from HashLife to bands means expanding `tree` into blocks. Returns whether that is
-/// worth doing, which it is not while it would take longer than HashLife has run so far.
+/// Returns whether it is worth handing a job from HashLife back to bands. That means writing `tree`
+/// out as blocks, which is not worth doing if it would take longer than HashLife has run so far.
 pub fn is_worth_switching(tree: &Quadtree, hashlife_seconds: f64) -> bool {
     seconds_to_expand(tree) <= hashlife_seconds
 }
 
-/// Decides when HashLife gets a trial, in a run whose engine is [`Engine::Auto`].
+/// Decides when to try whether HashLife is faster than bands, in a run whose engine is
+/// [`Engine::Auto`]. Such a try is a *trial*. Between two decisions, bands work for one *interval*.
 #[derive(Default)]
 pub struct Chooser {
-    /// The time that bands took for a generation in their last turn, once they have had one.
+    /// The time that bands took for a generation in their last interval of work, once they have had
+    /// one.
     seconds_per_generation: Option<f64>,
     /// The seconds that have been set aside for the next trial.
     next_trial_seconds: f64,
@@ -194,22 +198,23 @@ pub struct Chooser {
     last_trial_seconds: f64,
     /// The share of their time that bands set aside for the next trial.
     share_for_trials: f64,
-    /// The length of a turn, which is the time that bands work before the choice is made again.
-    turn_seconds: f64,
-    /// The start of the turn that bands are taking, if they are taking one.
-    turn_start: Option<TurnStart>,
+    /// The time that bands work before the choice of engine is made again.
+    interval_seconds: f64,
+    /// When the current interval of work by bands began, if one is under way.
+    interval_start: Option<IntervalStart>,
 }
 
-/// The time and the generation at which bands began a turn.
+/// The time and the generation at which bands began an interval of work.
 #[derive(Clone, Copy)]
-struct TurnStart {
+struct IntervalStart {
     time: Instant,
     generation: u64,
 }
 
 impl Chooser {
-    /// Returns the time limit of a trial of HashLife, if one is due. Otherwise bands are to take
-    /// the next pass. `generations` is what is left of the job.
+    /// Decides whether HashLife should be tried for the next pass, and if so returns how long it
+    /// may take. `None` means that bands are to take the pass. `generations` is what is left of the
+    /// job.
     pub fn trial(
         &mut self,
         board: &Snapshot,
@@ -218,9 +223,11 @@ impl Chooser {
         clock: &Clock,
     ) -> Result<Option<TimeLimit>> {
         let generation = board.info().generation;
-        if let Some(start) = self.turn_start {
+        // If bands are at work, let them finish their interval. Then note their pace, and set aside
+        // a share of their time for HashLife.
+        if let Some(start) = self.interval_start {
             let elapsed = clock.since(start.time).as_secs_f64();
-            if elapsed < self.turn_seconds || generation == start.generation {
+            if elapsed < self.interval_seconds || generation == start.generation {
                 return Ok(None);
             }
             self.seconds_per_generation = Some(elapsed / (generation - start.generation) as f64);
@@ -249,10 +256,11 @@ impl Chooser {
         } else {
             let summary = BoardSummary::of(board)?;
             self.share_for_trials = if summary.is_soup { SHARE_ON_SOUP } else { SHARE_OTHERWISE };
-            // Each turn ends in a commit, which must take no more than that share of the turn.
+            // Each interval of work by bands ends in a commit, which must take no more than that
+            // share of the interval.
             let seconds_worth_a_commit = summary.seconds_to_commit / self.share_for_trials;
-            self.turn_seconds =
-                (2.0 * self.turn_seconds).max(LEAST_BANDS_SECONDS).max(seconds_worth_a_commit);
+            self.interval_seconds =
+                (2.0 * self.interval_seconds).max(LEAST_BANDS_SECONDS).max(seconds_worth_a_commit);
             bands_seconds_per_generation = self.seconds_per_generation.unwrap_or(0.0);
             least_seconds = 2.0 * self.last_trial_seconds.max(summary.seconds_to_convert);
             if is_first_trial && !summary.is_soup {
@@ -260,15 +268,16 @@ impl Chooser {
             }
         }
 
+        // Try HashLife if enough time has been set aside. Otherwise bands start another interval.
         let seconds_in_bands = bands_seconds_per_generation * generations as f64 + handover_seconds;
         let seconds = self.next_trial_seconds.min(GROWTH_FACTOR * seconds_in_bands);
         if seconds <= least_seconds {
-            self.turn_start = Some(TurnStart { time: clock.now(), generation });
+            self.interval_start = Some(IntervalStart { time: clock.now(), generation });
             return Ok(None);
         }
         self.last_trial_seconds = seconds;
         self.next_trial_seconds = 0.0;
-        self.turn_start = None;
+        self.interval_start = None;
         Ok(Some(TimeLimit {
             clock: clock.clone(),
             started: clock.now(),
@@ -277,14 +286,14 @@ impl Chooser {
         }))
     }
 
-    /// Returns whether the turn of bands is over. They should then commit, so that the choice can
-    /// be made again.
+    /// Returns whether bands have worked long enough for the choice of engine to be made again.
+    /// They should then commit.
     pub fn is_due(&self, clock: &Clock) -> bool {
-        /// A turn is cut to this length, so that a `Duration` can hold it.
-        const LONGEST_TURN_SECONDS: f64 = 1e9;
-        self.turn_start.is_some_and(|start| {
+        /// The time for bands is cut to this length, so that a `Duration` can hold it.
+        const LONGEST_INTERVAL_SECONDS: f64 = 1e9;
+        self.interval_start.is_some_and(|start| {
             clock.since(start.time)
-                > Duration::from_secs_f64(self.turn_seconds.min(LONGEST_TURN_SECONDS))
+                > Duration::from_secs_f64(self.interval_seconds.min(LONGEST_INTERVAL_SECONDS))
         })
     }
 }
@@ -302,7 +311,8 @@ fn seconds_to_expand(tree: &Quadtree) -> f64 {
     tiles * SECONDS_PER_TILE + blocks * SECONDS_PER_BLOCK
 }
 
-/// What the chooser learns about a board from its index. Times are rough figures for one core.
+/// What the choice between bands and HashLife needs to know of a board, taken from its index. Times
+/// are rough figures for one core.
 struct BoardSummary {
     /// Whether most of the live cells are in blocks that are both crowded and active.
     is_soup: bool,
@@ -344,7 +354,7 @@ fn is_soup(board: &Snapshot) -> Result<bool> {
     const CROWDED_ONE_IN: u64 = 50;
     /// A crowded block also has at least this many live cells.
     const LEAST_POPULATION: u64 = 4096;
-    /// A block counts as active if more than this many of its 64 zones are.
+    /// A block counts as active if more than this many of its 64 parts (zones) are active.
     const FEW_ZONES: u32 = 8;
     let sampled = if board.is_drawn_on_demand() { 0 } else { SAMPLED_BLOCKS };
     let mut all_cells = 0;

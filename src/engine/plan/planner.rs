@@ -170,6 +170,7 @@ impl Planner<'_> {
         /// A request to stop waits for a chunk, so even a slow disk must get through one in
         /// seconds.
         const MOST_BLOCKS: u64 = 2048;
+        // Find how many blocks a chunk can have and still finish in time.
         let (across, down) = (Direction::across(self, depth), Direction::down(self, depth));
         let block_cells = across.block * down.block;
         let block_seconds = (block_cells * depth) as f64 * self.speeds.dense_seconds_per_cell
@@ -189,6 +190,7 @@ impl Planner<'_> {
             Some(rows) => rows.get().div_ceil(down.block).min(down.blocks).min(MOST_BLOCKS),
             None => even_share(down.blocks, (blocks / columns).max(1)),
         };
+        // Estimate the work of one process, by which plans are compared.
         let per_rank = self.work.blocks.max(1) as f64 / self.ranks as f64;
         Plan {
             method: Method::Direct,
@@ -226,6 +228,7 @@ impl Planner<'_> {
             self.memory
         };
 
+        // Find the heights of chunk that fit in the memory and the time.
         let block_seconds =
             (across.block * down.block * depth) as f64 * self.speeds.dense_seconds_per_cell;
         let blocks_in_time = ((self.chunk_seconds() / block_seconds) as u64).max(1);
@@ -235,6 +238,7 @@ impl Planner<'_> {
             Some(rows) => rows..=rows,
             None => 1..=tallest.min(blocks_in_time),
         };
+        // Give each height its greatest width, and estimate the work of that shape.
         let plans = heights.filter_map(|rows| {
             let bands = down.blocks.div_ceil(rows);
             let rows = if self.band_rows.is_some() { rows } else { down.blocks.div_ceil(bands) };
@@ -319,19 +323,20 @@ struct Direction {
 }
 
 impl Direction {
-    /// Measures the board from left to right.
+    /// Returns the sizes of the board, its blocks and the halo from left to right.
     fn across(planner: &Planner, reach: u64) -> Self {
         let Planner { grid, work, .. } = planner;
         Self::new(grid, Axis::X, &work.awake_range.columns, reach)
     }
 
-    /// Measures the board from top to bottom.
+    /// Returns the sizes of the board, its blocks and the halo from top to bottom.
     fn down(planner: &Planner, reach: u64) -> Self {
         let Planner { grid, work, .. } = planner;
         Self::new(grid, Axis::Y, &work.awake_range.rows, reach)
     }
 
-    /// Measures `axis` of the board, along which the awake blocks span the range `awake`.
+    /// Works out the sizes of the board, its blocks and the halo along `axis`. The awake blocks
+    /// span the range `awake`, and the halo is `reach` cells wide.
     fn new(grid: &Grid, axis: Axis, awake: &std::ops::Range<i64>, reach: u64) -> Self {
         let cells = axis.of(grid.extent().size());
         let block = axis.of(grid.block_size());

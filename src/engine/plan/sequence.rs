@@ -79,6 +79,7 @@ impl ChunkSequence<'_> {
             (window.width - most.width) as i64 / 2,
             (window.height - most.height) as i64 / 2,
         );
+        // Search each copy of the board that the window shows for awake blocks.
         for copy in grid.topology().copies_in(window) {
             let mut blocks = grid.blocks_over(copy.area);
             // This lowers `first` to the first row or column that an awake block reaches.

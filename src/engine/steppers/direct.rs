@@ -77,12 +77,15 @@ thread_local! {
 }
 
 impl Direct {
+    /// Returns a stepper for short passes that holds at most `memory` bytes of committed blocks.
     pub fn new(memory: usize) -> Self {
         Self { memory }
     }
 }
 
 impl ChunkStepper for Direct {
+    /// Advances each block of `chunk` that life can reach, on the job's threads, and writes it.
+    /// Returns `None` if the job was asked to stop and the chunk could not be finished in time.
     fn advance(&mut self, chunk: &Chunk, _: &mut dyn FnMut(f64)) -> Result<Option<Report>> {
         // Under a memory limit, many dirty pages would push out the blocks that were fetched ahead.
         chunk.board.storage().set_write_lead(chunk.setup.context.memory() / 4);
@@ -168,7 +171,7 @@ impl Workspace {
 
         self.unload(stepper, core, shape);
         // The commit of a pass shorter than a period marks the whole board's activity as unknown,
-        // so no zone needs to be marked here.
+        // so no part of the block needs to be marked as active here.
         let activity =
             if chunk.depth < PERIOD { Activity::default() } else { Activity::UNMEASURED };
         report.entries.push(chunk.writer.write(id, &self.next, activity)?);
@@ -205,8 +208,9 @@ impl Workspace {
         Ok(())
     }
 
-    /// Returns the counts of `core` after each generation. They are 0 where no statistics are
-    /// wanted.
+    /// Steps the loaded tile through the whole pass. Returns the population and changed cells of
+    /// `core`, the block's own part of the tile, after each generation. The counts are 0 where no
+    /// statistics are wanted.
     fn step_tile(&mut self, chunk: &Chunk, core: Rect) -> Vec<Counts> {
         let Setup { stepper, measures, .. } = chunk.setup;
         let start = chunk.board.info().generation;
@@ -218,7 +222,8 @@ impl Workspace {
         (start + 1..=start + chunk.depth).map(step).collect()
     }
 
-    /// Copies `core` of the tile to the block's next cells.
+    /// Copies the stepped block out of the tile into `next`, in the file's layout. `core` is the
+    /// block's own part of the tile, without the margins.
     fn unload(&mut self, stepper: &CellStepper, core: Rect, shape: BlockShape) {
         self.next.resize(shape.bytes, 0);
         let (rows, rest) = self.next.split_at_mut(shape.stride * core.height as usize);

@@ -7,7 +7,7 @@ use super::{Chunk, ChunkStepper, Report, StopTimeout, awake_near};
 use crate::engine::working_set::{Arena, Coverage, Footprint, WorkingSet};
 use crate::error::Result;
 
-/// Advances each chunk as a working set. All chunks reuse one arena.
+/// Advances each chunk as a working set. All chunks reuse one allocation of memory.
 pub struct InWorkingSet {
     arena: Arena,
     /// The size of the arena, in bytes.
@@ -15,13 +15,17 @@ pub struct InWorkingSet {
 }
 
 impl InWorkingSet {
-    /// Returns a stepper with an arena of `memory` bytes, for blocks of the given `footprint`.
+    /// Returns a stepper for deep passes that reserves `memory` bytes. `footprint` says how much of
+    /// that a block takes.
     pub fn new(memory: usize, footprint: Footprint) -> Result<Self> {
         Ok(Self { arena: Arena::new(memory, footprint)?, memory })
     }
 }
 
 impl ChunkStepper for InWorkingSet {
+    /// Loads `chunk` and its halo, advances them to the end of the pass, and writes the chunk's
+    /// blocks. Returns `None` if the job was asked to stop and the chunk could not be finished in
+    /// time.
     fn advance(&mut self, chunk: &Chunk, progress: &mut dyn FnMut(f64)) -> Result<Option<Report>> {
         let end = chunk.board.info().generation + chunk.depth;
         let coverage = Coverage::Chunk { blocks: chunk.blocks.clone(), end };

@@ -24,7 +24,7 @@ pub struct Sources<'a> {
     /// The place of each block.
     places: BTreeMap<BlockId, usize>,
     /// The cells of the block at each place, from when a thread reads them until they are evicted.
-    slots: Vec<Mutex<Option<Arc<BlockCells<'a>>>>>,
+    cached: Vec<Mutex<Option<Arc<BlockCells<'a>>>>>,
     /// The runs of `entries` that share a mapping. Every entry is in one of them.
     groups: Vec<Group>,
     held: Mutex<Held>,
@@ -34,30 +34,30 @@ pub struct Sources<'a> {
     prefetched: AtomicUsize,
 }
 
-/// The slots that are full, in the order in which they will be emptied.
+/// The blocks whose cells are in the cache, in the order in which they will be evicted.
 #[derive(Default)]
 struct Held {
-    /// Slots are emptied in the order of their turns. Each pair is a turn and a place, and the
-    /// first time that a block is read, its turn is its place.
-    turns: BTreeSet<(usize, usize)>,
-    /// Every turn before this one is over.
-    next_turn: usize,
+    /// Blocks are evicted in the order of their tickets. Each pair is a ticket and the block's
+    /// index in `Sources::entries`. The first time that a block is read, its ticket is that index.
+    tickets: BTreeSet<(usize, usize)>,
+    /// Every ticket before this one has been evicted.
+    next_ticket: usize,
 }
 
 impl Held {
-    /// Notes that the slot at `place` is full. If more than `capacity` slots are then full, returns
-    /// the place of the slot to empty.
+    /// Notes that the cache holds the block whose index in `Sources::entries` is `place`. If more
+    /// than `capacity` blocks are then held, returns the index of the block to evict.
     fn add(&mut self, place: usize, capacity: usize) -> Option<usize> {
         // A block that was evicted is needed again beyond a seam, and goes to the back of the
         // queue.
-        let last_turn = self.turns.last().map_or(place, |&(turn, _)| turn);
-        let turn = if place < self.next_turn { last_turn } else { place };
-        self.turns.insert((turn, place));
-        if self.turns.len() <= capacity {
+        let last_ticket = self.tickets.last().map_or(place, |&(ticket, _)| ticket);
+        let ticket = if place < self.next_ticket { last_ticket } else { place };
+        self.tickets.insert((ticket, place));
+        if self.tickets.len() <= capacity {
             return None;
         }
-        let (turn, place) = self.turns.pop_first()?;
-        self.next_turn = turn + 1;
+        let (ticket, place) = self.tickets.pop_first()?;
+        self.next_ticket = ticket + 1;
         Some(place)
     }
 }
@@ -76,7 +76,7 @@ impl<'a> Sources<'a> {
         let sources = Self {
             board,
             places: entries.iter().enumerate().map(|(place, entry)| (entry.id, place)).collect(),
-            slots: entries.iter().map(|_| Mutex::default()).collect(),
+            cached: entries.iter().map(|_| Mutex::default()).collect(),
             groups: groups_of(&entries, (capacity / 8).clamp(1, MOST_IN_MAPPING)),
             entries,
             held: Mutex::default(),
@@ -97,29 +97,29 @@ impl<'a> Sources<'a> {
     /// not held.
     pub fn cells(&self, entry: &Entry) -> Result<Arc<BlockCells<'a>>> {
         let place = self.places[&entry.id];
-        let mut slot = self.slots[place].lock();
-        if let Some(cells) = &*slot {
+        let mut cached = self.cached[place].lock();
+        if let Some(cells) = &*cached {
             return Ok(Arc::clone(cells));
         }
         let cells = Arc::new(match self.mapping_for(place)? {
             Some(mapping) => mapping.read_block(self.board, entry)?,
             None => self.board.read_block(entry)?,
         });
-        *slot = Some(Arc::clone(&cells));
-        drop(slot);
+        *cached = Some(Arc::clone(&cells));
+        drop(cached);
 
         self.prefetch_before(place + self.capacity);
         let to_empty = self.held.lock().add(place, self.capacity);
         if let Some(earliest) = to_empty {
             // Unmapping takes a while, so it comes after the lock has been let go.
-            let evicted = self.slots[earliest].lock().take();
+            let evicted = self.cached[earliest].lock().take();
             drop(evicted);
         }
         Ok(cells)
     }
 
-    /// Returns the mapping that the block at `place` shares with its group, and makes it if need
-    /// be. The result is `None` if the group's blocks are read singly.
+    /// Returns the memory mapping that the block at index `place` shares with its neighbours in the
+    /// file, and makes it if need be. The result is `None` if those blocks are read singly.
     fn mapping_for(&self, place: usize) -> Result<Option<Arc<SharedMapping>>> {
         let group = &self.groups[self.groups.partition_point(|group| group.places.end <= place)];
         let mut known = group.mapping.lock();
@@ -132,7 +132,7 @@ impl<'a> Sources<'a> {
         Ok(mapping)
     }
 
-    /// Asks the disk for the blocks before the place `end` that it has not been asked for yet.
+    /// Asks the disk to fetch ahead the blocks before index `end`, except those already asked for.
     fn prefetch_before(&self, end: usize) {
         let end = end.min(self.entries.len());
         for place in self.prefetched.fetch_max(end, Ordering::Relaxed)..end {

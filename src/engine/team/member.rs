@@ -49,8 +49,9 @@ pub fn serve(link: &dyn Link, context: &Context) {
     }
 }
 
-/// Opens the board, and checks by the leader's `claim` that it is the same file. A choice of kernel
-/// that this machine cannot run is refused here, before any work.
+/// Opens the board for a member of a team, and checks that it is the leader's file by the random
+/// number `claim` that the leader stored in it. A choice of kernel that this machine cannot run is
+/// refused here, before any work.
 fn open(path: &Path, rank: usize, claim: u64, context: &Context) -> Result<MemberBoard> {
     Kernel::chosen()?;
     MemberBoard::open(path, rank as u32, claim, context.monitor()).map_err(|error| {
@@ -82,8 +83,9 @@ impl PassResources {
     }
 }
 
-/// Carries out one assignment, and writes only within `lease`. The board is first brought up to the
-/// leader's last commit.
+/// Advances the blocks that the leader has assigned to this member, and writes them to the pages
+/// that the leader has lent it (`lease`). The board is first brought up to the leader's last
+/// commit.
 fn step(
     member: &mut MemberBoard,
     assignment: &Assignment,

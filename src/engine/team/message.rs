@@ -30,7 +30,8 @@ const IO_KINDS: [io::ErrorKind; 9] = [
 /// A message from the leader to a member.
 #[derive(Serialize, Deserialize)]
 pub enum Message {
-    /// Asks the member to open the board, and to check that it holds the leader's `claim`.
+    /// Asks the member to open the board, and to check that the file holds `claim`, the random
+    /// number that the leader has stored in it.
     Open { path: OsString, claim: u64 },
     /// Asks the member to carry out an assignment, and lends it room in the file.
     Step(Assignment, Lease),
@@ -55,8 +56,8 @@ pub enum Answer {
     Nothing,
     /// The board is open, and the member has a budget of `memory` bytes.
     Ready { memory: u64 },
-    /// An assignment is done. `entries` are encoded as in the index, and `unused` is what is left
-    /// of the lease.
+    /// The assigned blocks have been advanced. `entries` are encoded as in the index, and `unused`
+    /// are the lent pages that the member did not need.
     Stepped { entries: Vec<u8>, readings: Vec<Reading>, unused: Lease },
     /// The member met an error. `io_kind` is a position in [`IO_KINDS`].
     Failed { kind: ErrorKind, cause: Cause, io_kind: Option<usize>, message: String },
@@ -107,7 +108,7 @@ pub fn encode(message: &impl Serialize) -> Vec<u8> {
     postcard::to_allocvec(message).unwrap_or_default()
 }
 
-/// Reverses [`encode`].
+/// Reads a message or a reply from the bytes that [`encode`] made.
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     postcard::from_bytes(bytes).map_err(|_| garbled())
 }

@@ -106,8 +106,9 @@ impl<'a> Team<'a> {
         self.stop_requested.get()
     }
 
-    /// Sends the first assignment to rank 1, the next to rank 2, and so on. Each comes with a lease
-    /// of enough room in the file for all that it can write.
+    /// Gives the members their blocks to advance: the first assignment goes to rank 1, the next to
+    /// rank 2, and so on. Each member is also lent enough pages of the file for all that it can
+    /// write.
     pub(super) fn hand_out(&self, assignments: &[Assignment], writer: &Writer) -> Result<()> {
         for (rank, assignment) in (1..).zip(assignments) {
             let lease = writer.lend(assignment.most_changed(writer.base())?)?;

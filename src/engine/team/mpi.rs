@@ -42,6 +42,7 @@ fn launched_tasks() -> Option<(&'static str, usize)> {
 }
 
 impl Drop for MpiLink {
+    /// Ends the whole process if it is panicking. Otherwise MPI is finalized as usual.
     fn drop(&mut self) {
         // After a panic, finalizing would wait for ever for the other ranks. Aborting makes the
         // launcher end them.
@@ -52,18 +53,22 @@ impl Drop for MpiLink {
 }
 
 impl Link for MpiLink {
+    /// Returns this process's rank in MPI's world.
     fn rank(&self) -> usize {
         self.0.world().rank() as usize
     }
 
+    /// Returns the number of processes in MPI's world.
     fn size(&self) -> usize {
         self.0.world().size() as usize
     }
 
+    /// Sends one message to the process of rank `to`.
     fn send(&self, to: usize, bytes: &[u8]) {
         self.0.world().process_at_rank(to as mpi::Rank).send(bytes);
     }
 
+    /// Waits for the next message from the process of rank `from`, without keeping a core busy.
     fn receive(&self, from: usize) -> Vec<u8> {
         let (world, started) = (self.0.world(), Instant::now());
         let sender = world.process_at_rank(from as mpi::Rank);

@@ -17,7 +17,7 @@ use crate::store::{Grid, WindowPiece};
 pub struct Footprint {
     /// The size of one strip's buffer.
     buffer: usize,
-    /// The size of one strip's cells together with its tallies, if the block is counted.
+    /// The size of one strip's cells, together with its stored counts if the block is counted.
     pub strip: usize,
     /// The number of strips in a whole block with its margins.
     pub strips: usize,
@@ -28,7 +28,7 @@ pub struct Footprint {
 }
 
 impl Footprint {
-    /// Estimates the footprint of the blocks of `grid` in a run that takes `measures`.
+    /// Estimates the memory that each block of `grid` takes in a run that takes `measures`.
     pub fn new(grid: &Grid, measures: Option<Measures>) -> Self {
         let size = grid.block_size();
         let buffer = strip_bytes((size.height + 2 * MARGIN) as usize);
@@ -96,14 +96,16 @@ fn extra_per_thread(block_bytes: usize, measures: Option<Measures>) -> usize {
     copies * block_bytes.saturating_sub(STANDARD_BLOCK_BYTES)
 }
 
-/// One allocation, from which a [`Pool`] lends out the buffers of strips.
+/// The memory of a working set. It is one allocation, from which a [`Pool`] lends out the buffers
+/// of strips.
 pub struct Arena {
     memory: Box<dyn DerefMut<Target = [u8]>>,
     buffer_bytes: usize,
 }
 
 impl Arena {
-    /// Reserves `bytes` of zeroed memory for blocks with the given `footprint`.
+    /// Reserves `bytes` of zeroed memory for a working set. `footprint` gives the size of a strip's
+    /// buffer.
     pub fn new(bytes: usize, footprint: Footprint) -> Result<Self> {
         /// In a smaller arena, clearing huge pages takes longer than the page faults that they
         /// save.

@@ -36,9 +36,9 @@ pub struct Block<'m> {
     /// The active rows. The next sweep computes them, and the rows within its reach above and
     /// below.
     pub active: Vec<Run>,
-    /// `None` means that a sweep of patches has measured which rows are active. Otherwise `active`
-    /// is an overestimate, and this many visits will use a tile before patches are considered
-    /// again.
+    /// `None` means that a sweep of patches has found exactly which rows are active. Otherwise
+    /// `active` is an overestimate, and this many visits will use a tile before patches are
+    /// considered again.
     pub tile_visits_left: Option<u8>,
     /// The areas that the last visit activated near the block's sides. The margins there, this
     /// block's and its neighbours', must be refreshed.
@@ -65,13 +65,14 @@ pub struct BlockCounts<'m> {
     /// The counts of each small group of rows. Without a tally, every cell of the block must be
     /// counted to bring `cycle` up to date.
     pub tally: Option<Tally<'m>>,
-    /// The rows that have been computed since the tally last counted them.
+    /// The rows that have been computed since they were last counted.
     pub uncounted: Vec<Run>,
     /// Whether `cycle` is out of date.
     pub is_outdated: bool,
 }
 
-/// Returns the counts that a block goes through while it sleeps, according to its index entry.
+/// Returns the population and changed cells of a sleeping block in each generation of a sweep,
+/// according to its index entry.
 pub fn cycle_of(entry: &Entry) -> CountCycle {
     let swing = |generation: usize| entry.activity.swing.get(generation).copied().unwrap_or(0);
     std::array::from_fn(|generation| Counts {
@@ -80,7 +81,7 @@ pub fn cycle_of(entry: &Entry) -> CountCycle {
     })
 }
 
-/// Returns the smallest rectangle around `runs`.
+/// Returns the smallest rectangle around `runs`, which are stretches of rows in a block's strips.
 pub fn rect_around(runs: &[Run]) -> Rect {
     let (mut left, mut top, mut right, mut bottom) = (u16::MAX, u16::MAX, 0, 0);
     for run in runs {
@@ -98,8 +99,9 @@ pub fn within_a_sweep_sideways(area: Rect) -> Rect {
 }
 
 impl<'m> Block<'m> {
-    /// Returns an empty block. If the block is to be counted, `cycle` holds the counts that the
-    /// board's totals already include for it.
+    /// Returns an empty block for the working set. If the block's population is to be counted,
+    /// `cycle` holds the counts that the board's totals already include for it, one for each
+    /// generation of a sweep.
     pub fn new(
         id: BlockId,
         grid: &Grid,
@@ -264,8 +266,8 @@ impl<'m> Block<'m> {
         self.is_new = false;
     }
 
-    /// Returns the most strip buffers that the block's next visit can take from the pool. `tallies`
-    /// is the number of kinds of counts that the block keeps.
+    /// Returns the most memory that the block's next visit can take, as a number of strip buffers.
+    /// `tallies` is the number of kinds of counts that the block stores beside its cells.
     pub fn buffers_needed(&self, tallies: usize) -> usize {
         /// The strips on each side of the active rows that may need a buffer. Life can cross two
         /// strips in a visit, and a tally also has a buffer for the strip beyond.
@@ -317,8 +319,8 @@ impl<'m> Block<'m> {
             })
     }
 
-    /// Returns what the index must record so that a later pass can take the block up: its active
-    /// zones, and the counts that it goes through while it sleeps.
+    /// Returns what the index must record so that a later pass can go on with the block: which
+    /// parts of it are active, and the counts that it goes through while it sleeps.
     pub fn activity(&self) -> Activity {
         let mut activity = Activity::default();
         let uncounted = self.counts.iter().flat_map(|block_counts| &block_counts.uncounted);
@@ -329,8 +331,8 @@ impl<'m> Block<'m> {
             );
         }
         match &self.counts {
-            // The counts are outdated, and no active zone says which part must be counted again.
-            // All zones are marked, so that the next pass wakes the block and counts it.
+            // The counts are outdated, and no active part shows what must be counted again. The
+            // whole block is marked as active, so that the next pass wakes it and counts it.
             Some(BlockCounts { is_outdated: true, tally, .. })
                 if tally.is_none() || activity.active == Zones::default() =>
             {

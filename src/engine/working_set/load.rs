@@ -86,6 +86,7 @@ fn load_batch(working_set: &mut WorkingSet, ids: &[BlockId]) -> Result<()> {
     let board = working_set.board;
     let needed = working_set.needed_at(working_set.generation);
     let mut copies = BTreeMap::<BlockId, Vec<PieceCopy>>::new();
+    // Add an empty block for each id, and list the pieces of stored blocks that must fill it.
     for &id in ids {
         let stored = board.entry(id)?;
         // The totals include the index's counts only in a pass that lets settled blocks sleep.
@@ -127,6 +128,7 @@ fn load_batch(working_set: &mut WorkingSet, ids: &[BlockId]) -> Result<()> {
         working_set.blocks.insert(id, Box::new(RwLock::new(block)));
     }
 
+    // Cut the pieces down to the live cells, and start fetching the blocks that supply any.
     let mut reads = Vec::new();
     for (id, mut copies) in copies {
         let Some(entry) = board.live_block(id)? else { continue };
@@ -149,6 +151,7 @@ fn load_batch(working_set: &mut WorkingSet, ids: &[BlockId]) -> Result<()> {
             reads.push((entry, copies));
         }
     }
+    // Read each of those blocks once, and copy its pieces to their sheets.
     let read = |_, (entry, copies): &(Entry, Vec<PieceCopy>)| {
         let cells = &board.read_block(entry)?;
         let stride = entry.shape.stride;

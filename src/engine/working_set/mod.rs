@@ -209,8 +209,8 @@ pub struct WorkingSet<'m> {
 type BlockLock<'m> = Box<RwLock<Block<'m>>>;
 
 /// Receives a generation and the reading of the step from it. If the pass starts from
-/// [`Awake::Active`], the counts are only a difference, to which the receiver must add the cycles
-/// of all blocks in the index.
+/// [`Awake::Active`], the counts are only a difference. The receiver must then add the counts that
+/// the index gives for all blocks while they sleep.
 pub type OnReading<'a> = &'a mut dyn FnMut(u64, &Reading) -> Result<()>;
 
 impl<'m> WorkingSet<'m> {

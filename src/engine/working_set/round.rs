@@ -44,8 +44,10 @@ struct Visited {
 struct VisitCounts {
     /// The counts after each generation. Only those of the counted generations are right.
     steps: [Counts; VISIT],
-    /// The block's cycle before the visit, which the working set's totals include so far.
+    /// The block's counts in each generation of a sweep, as of before the visit. The working set's
+    /// totals include these so far.
     cycle_before: CountCycle,
+    /// The block's counts in each generation of a sweep, as of after the visit.
     cycle_after: CountCycle,
 }
 
@@ -57,7 +59,8 @@ struct VisitNeeds {
     cost: usize,
 }
 
-/// Carries out [`WorkingSet::advance`].
+/// Advances the working set towards `target` by one round, or jumps ahead if every block is asleep.
+/// Returns `false` if the blocks have outgrown the memory.
 pub(super) fn advance(
     working_set: &mut WorkingSet,
     target: u64,
@@ -67,6 +70,7 @@ pub(super) fn advance(
     if working_set.scheduled.is_empty() && working_set.outdated_counts.is_empty() {
         return sleep(working_set, left, on_reading).map(|()| true);
     }
+    // Choose the length of the round, and the generations in it that must be counted.
     let longest = if observed(working_set).is_some() { OBSERVED_VISIT } else { VISIT };
     // The visit is shortened so that whole sweeps are left after it.
     let shortening = (PERIOD - left % PERIOD) % PERIOD;
@@ -83,6 +87,7 @@ pub(super) fn advance(
         working_set.schedule(ids.into_iter());
     }
 
+    // Load the scheduled blocks that are still only in the file.
     let missing: Vec<BlockId> = working_set
         .scheduled
         .iter()
@@ -92,6 +97,7 @@ pub(super) fn advance(
     if !load_blocks(working_set, &missing)? {
         return Ok(false);
     }
+    // Refresh every margin, and then visit every block.
     let round = || {
         let cost = refresh_margins(working_set)?;
         Some(visit_scheduled(working_set, generations, asked, counted, cost > LEAST_SHARED_COST))
@@ -101,6 +107,7 @@ pub(super) fn advance(
         && working_set.setup.context.threads() > 1;
     let visits = if is_shared { working_set.setup.context.in_pool(round) } else { round() };
     let Some(visits) = visits else { return Ok(false) };
+    // Report the readings, and schedule the next round.
     record(working_set, &visits, generations, asked, on_reading)?;
     working_set.generation += generations as u64;
     end_round(working_set, visits);
@@ -218,6 +225,7 @@ fn refresh<'m>(
         let outdated =
             if block.is_new { vec![block.sheet.area()] } else { block.border_changes.clone() };
         drop(block);
+        // Collect what has changed from each neighbour in memory.
         for piece in &margins {
             let Some(neighbour) = working_set.blocks.get(&piece.block).map(|lock| lock.read())
             else {
@@ -244,6 +252,7 @@ fn refresh<'m>(
                 merge_active_runs(&mut block);
             }
         }
+        // Copy those changes into the margin, and estimate the coming visit.
         let mut block = lock.write();
         block.apply_margin_update(update);
         VisitNeeds {
@@ -281,12 +290,14 @@ fn visit_scheduled(
         let has_work =
             !block.active.is_empty() || block.has_outdated_counts() && !counted.is_empty();
         let before = block.counts.as_ref().map(|block_counts| block_counts.cycle);
+        // Take the measures that need a copy of the block to be stepped ahead.
         let readings = match observed(working_set) {
             Some(measures) if !block.active.is_empty() && working_set.owns(*id) => {
                 Some(observe(&mut block, &working_set.setup, measures, generations, asked))
             }
             _ => None,
         };
+        // Step the block, unless it has no work or can no longer affect the result.
         let counts = match block.part_in(&needed) {
             Some(wanted) if has_work => {
                 let visit = Visit {
@@ -303,6 +314,7 @@ fn visit_scheduled(
         if is_cleaning && block.tile_visits_left.is_none() {
             block.release_dead();
         }
+        // Report which blocks this visit wakes, and how the block's counts have changed.
         let blocks_to_schedule =
             if counts.is_some() { block.blocks_to_schedule().collect() } else { Vec::new() };
         let counts = match (counts, before, &block.counts) {
@@ -315,8 +327,9 @@ fn visit_scheduled(
     })
 }
 
-/// Adds up the readings of the visited and the sleeping blocks, and reports those of the `asked`
-/// steps. It also brings the working set's total cycle up to date.
+/// Adds up the readings of the visited and the sleeping blocks in one round, and reports those of
+/// the `asked` steps. It also updates the total counts that the blocks would repeat if they all
+/// slept from here on.
 fn record(
     working_set: &mut WorkingSet,
     visits: &[Visited],

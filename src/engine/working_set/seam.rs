@@ -23,7 +23,8 @@ pub fn draw_piece(block: &Block, piece: &WindowPiece, bitmap: &mut Bitmap) {
         .add_to(bitmap, piece.within_window);
 }
 
-/// Does the work of [`Block::collect_margin_update`] for a piece that is turned or mirrored.
+/// Adds to `update` the cells of `block` that a neighbour's margin lacks, where a twisted seam
+/// turns or mirrors them. The arguments are those of [`Block::collect_margin_update`].
 pub fn collect_turned_margin_update(
     block: &Block,
     piece: &WindowPiece,

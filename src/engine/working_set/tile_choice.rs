@@ -57,6 +57,7 @@ impl TileChoice<'_, '_> {
         if self.done > 0 && is_measured {
             return None;
         }
+        // Patches that cost little are taken without comparing.
         let stepper = self.visit.setup.stepper;
         let generations_left = self.visit.generations - self.done;
         let sweeps = generations_left.div_ceil(SWEEP);
@@ -68,6 +69,7 @@ impl TileChoice<'_, '_> {
         {
             return None;
         }
+        // Compare the patches with a tile around the same rows.
         let area = self.tile_around(runs, generations_left.saturating_sub(SWEEP))?;
         let tile_cost = if stepper.kernel().uses_folded_tiles() {
             self.tile_cost::<FoldedTile>(area)
@@ -77,6 +79,8 @@ impl TileChoice<'_, '_> {
         if patch_cost <= tile_cost {
             return None;
         }
+        // The tile seems cheaper. Decide whether it is by enough, and for how many visits to keep
+        // it.
         if is_measured {
             if EQUAL_COST * patch_cost < COST_TO_LEAVE_PATCHES * tile_cost {
                 return None;

@@ -64,7 +64,7 @@ pub(super) struct Scratch {
     pub active: RowSet,
     /// The rows near the block's sides that any sweep of this visit has activated.
     border_changes: RowSet,
-    /// The rows that have been computed since the block's tally counted them.
+    /// The rows that have been computed since their cells were last counted.
     uncounted: RowSet,
     /// The runs that the current sweep computes.
     pub computed: Vec<Run>,
@@ -265,8 +265,9 @@ impl<'m> Visitor<'_, 'm> {
         Bounds::of(area.intersection(sheet).unwrap_or_default())
     }
 
-    /// Steps `area` as one tile to the end of the visit. A tile does not tell what changed, so all
-    /// of the area stays active and the block's tally is dropped.
+    /// Steps `area` of the block as one tile to the end of the visit. A tile does not tell what
+    /// changed, so all of the area stays active, and the block's stored counts of each group of
+    /// rows (its tally) are dropped.
     fn step_as_tile(&mut self, area: Rect) {
         let Self { visit, block, scratch, done, counts } = self;
         if visit.setup.stepper.kernel().uses_folded_tiles() {
@@ -296,6 +297,7 @@ impl<'m> Visitor<'_, 'm> {
         let block = &mut *self.block;
         let scratch = &mut *self.scratch;
         let is_counted = block.counts.is_some() && counted.meets(done..done + generations);
+        // A sweep that is counted must also compute the rows whose counts are out of date.
         if is_counted {
             if block.has_outdated_counts()
                 || block.counts.as_ref().is_some_and(|block_counts| block_counts.tally.is_none())
@@ -305,6 +307,7 @@ impl<'m> Visitor<'_, 'm> {
             widen(&block.active, &bounds, true, &mut scratch.computed);
         }
 
+        // Step the patches.
         let Scratch { patches, active, border_changes, uncounted, computed, .. } = scratch;
         patches.step(
             setup.stepper,
@@ -318,6 +321,7 @@ impl<'m> Visitor<'_, 'm> {
                 counts_flips: setup.counts_flips(),
             },
         );
+        // Bring the block's counts up to date, or note which rows they now lack.
         match &mut block.counts {
             Some(BlockCounts { cycle, tally, is_outdated, .. }) if is_counted => {
                 let tally = tally
@@ -337,6 +341,7 @@ impl<'m> Visitor<'_, 'm> {
             }
             _ => {}
         }
+        // Copy the new cells into the block, and activate the rows near those that changed.
         block.is_dirty |= patches.write_back(setup.stepper, &mut block.sheet, computed, active);
         if generations < SWEEP {
             // What a short sweep changed says nothing of what a whole one will change.
@@ -357,8 +362,9 @@ impl<'m> Visitor<'_, 'm> {
     }
 }
 
-/// Activates every row that the block's tally has not counted yet, so that the next sweep computes
-/// and counts it. If there is no tally, those are all the rows with life.
+/// Activates every row of `block` whose cells have not been counted since they were computed, so
+/// that the next sweep computes and counts it. If the block has no stored counts of its rows (no
+/// tally), those are all the rows with life.
 fn add_uncounted(block: &mut Block, scratch: &mut Scratch, setup: &Setup) {
     for &run in &block.active {
         scratch.uncounted.add(run);
@@ -369,9 +375,9 @@ fn add_uncounted(block: &mut Block, scratch: &mut Scratch, setup: &Setup) {
     scratch.uncounted.drain(&mut block.active);
 }
 
-/// Fills `computed` with the runs that a sweep must compute: each active run and the rows within a
-/// sweep's reach above and below it, cut to `bounds`. If the sweep is counted, the runs are rounded
-/// out to the groups of rows that a tally counts together.
+/// Fills `computed` with the stretches of rows that a sweep must compute: each active stretch and
+/// the rows within a sweep's reach above and below it, cut to `bounds`. If the sweep is counted,
+/// the stretches are rounded out to the groups of rows that are counted together.
 #[inline(always)]
 fn widen(active: &[Run], bounds: &Bounds, is_counted: bool, computed: &mut Vec<Run>) {
     let slack = if is_counted { SHARE_ROWS as u16 - 1 } else { 0 };
@@ -391,6 +397,7 @@ struct Bounds {
 }
 
 impl Bounds {
+    /// Returns the strips and the rows that cover `area` of a sheet.
     #[inline(always)]
     fn of(area: Rect) -> Self {
         let strips = strips_over(area);

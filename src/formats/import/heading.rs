@@ -18,8 +18,8 @@ pub struct Heading {
     pub marks: Marks,
     /// The grid that the pattern lies on. Along a bounded axis, its coordinates start at 0.
     pub grid: Topology,
-    /// The box that an unbounded pattern is drawn in, with any dead border. The box may be empty,
-    /// and the cells may overrun it.
+    /// The rectangle in which the file lays out an unbounded pattern, with any dead border, such as
+    /// the size in an RLE header. The rectangle may be empty, and the cells may overrun it.
     pub frame: Rect,
     pub generation: u64,
     /// The pattern's name and comments.

@@ -105,8 +105,8 @@ impl Importer {
         }
     }
 
-    /// Works like [`load`](Self::load), but the board's view keeps any dead border that the pattern
-    /// is drawn with.
+    /// Returns the input's cells for reading, as [`load`](Self::load) does, but keeps any dead
+    /// border that the file puts around the pattern as part of the board.
     pub fn load_with_margins(&self, context: &Context) -> Result<Snapshot> {
         if self.format == Format::Board {
             return self.load(context);
@@ -186,7 +186,8 @@ impl Importer {
         )
     }
 
-    /// Does the work of [`build`](Self::build) for an input that is not a board.
+    /// Creates the new board from a pattern file, which is any input that is not a board. Returns
+    /// the board, with the plan that gives its size and where the cells lie on it.
     fn build_from_pattern(
         &self,
         reshape: &Reshape,
@@ -253,8 +254,9 @@ impl Importer {
         Ok((plan.header, info))
     }
 
-    /// Plans the new board, and returns that plan with the rectangle of `source` that holds the
-    /// cells to copy. `frame` is the box that an unbounded pattern was drawn in, and may be empty.
+    /// Plans a copy of `source` that is changed as `reshape` asks. Returns the plan, and the
+    /// rectangle of `source` that holds the cells to copy. `frame` is the rectangle that the file
+    /// gave an unbounded pattern, with its dead border, and may be empty.
     fn plan_reshaping(
         &self,
         source: &Snapshot,
@@ -279,8 +281,8 @@ impl Importer {
         Ok((plan, live))
     }
 
-    /// Copies the cells of `source` to a new board, changed as `reshape` asks. `frame` is the box
-    /// that an unbounded pattern was drawn in, and may be empty.
+    /// Copies the cells of `source` to a new board, changed as `reshape` asks. `frame` is the
+    /// rectangle that the file gave an unbounded pattern, with its dead border, and may be empty.
     fn reshape_board(
         &self,
         source: &Snapshot,
@@ -298,8 +300,8 @@ impl Importer {
         Ok((board, plan))
     }
 
-    /// Parses the file into a new board. It reads the file a second time if the first reading could
-    /// only measure the cells.
+    /// Parses the file into a new board. If the file does not state its size correctly, the first
+    /// reading only finds that size, and the file is read a second time.
     ///
     /// Returns `None` if the rectangle to keep crosses a seam. Cells that are still to be
     /// complemented go to a scratch board, and not to `destination`.
@@ -314,6 +316,7 @@ impl Importer {
         let mut sink = CellSink::new(name, self.format, reshape, destination, &mut board, context);
         let heading = self.read_into(&mut sink)?;
         let mut outcome = sink.finish(&heading)?;
+        // Read again if the first reading only found where the cells lie.
         if let ReadOutcome::CrossesSeam = outcome {
             return Ok(None);
         } else if let ReadOutcome::Measured(announced) = outcome {
@@ -328,6 +331,7 @@ impl Importer {
         let (ReadOutcome::Painted(plan, tree), Some(mut board)) = (outcome, board) else {
             return Err(Error::data(name, "the file changed while it was being read"));
         };
+        // Commit any cells that came as a quadtree, and pass on the file's warnings.
         let generation = board.info().generation;
         if let Some(tree) = tree {
             let facts = Facts { generation, ..board.facts() };

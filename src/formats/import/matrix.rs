@@ -116,6 +116,7 @@ pub struct Matrix<'s, 'a> {
 }
 
 impl<'s, 'a> Matrix<'s, 'a> {
+    /// Starts an empty table whose cells go to `sink`, with its first cell at 0,0.
     pub fn new(sink: &'s mut CellSink<'a>) -> Self {
         Self {
             packer: CellPacker::new(sink, Point::default()),

@@ -7,13 +7,17 @@
 //! 3. The format's reader parses the cells, and returns all other facts as a `Heading`.
 //! 4. `CellPacker` packs single cells and runs into spans, which are pieces of a row at a bit per
 //!    cell.
-//! 5. `CellSink` crops and moves the spans as `plan.rs` decides, and paints them on the new board.
+//! 5. `CellSink` crops and moves the spans as `plan.rs` decides, and writes them to the new board.
 //!
 //! `matrix.rs`, `marks.rs` and `live_colour.rs` hold what several readers share. `recognize.rs` is
 //! a stricter form of detection, for files that are about to be replaced.
 //!
-//! A board's geometry must be fixed before its first cell is painted. A file that states its size
-//! correctly is read once. Any other file is read twice: once to measure it and once to paint it.
+//! `InputBytes` is in `source.rs`, and the other types are in `scanner.rs`, `heading.rs`,
+//! `packer.rs` and `sink.rs`.
+//!
+//! A board's geometry must be fixed before its first cell is written. A file that states its size
+//! correctly is read once. Any other file is read twice: once to find its size, and once to write
+//! its cells.
 
 mod detect;
 mod heading;

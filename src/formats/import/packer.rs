@@ -27,6 +27,7 @@ pub struct CellPacker<'s, 'a> {
 }
 
 impl<'s, 'a> CellPacker<'s, 'a> {
+    /// Starts collecting cells for `sink`, with the first at `start`.
     pub fn new(sink: &'s mut CellSink<'a>, start: Point) -> Self {
         Self { sink, start, bytes: Vec::with_capacity(SPAN_BYTES), word: 0, filled: 0 }
     }

@@ -77,6 +77,7 @@ impl ImportPlan {
         let usage = |reason| refuse(ErrorKind::Usage, reason);
         let spec = reshape.rule.unwrap_or_default();
         spec.check_agrees(reshape.size, reshape.edge).map_err(usage)?;
+        // Refuse a rectangle to keep that does not lie on the input's grid.
         let input_grid = heading.grid;
         if let Some(rect) = reshape.rect {
             let topology = input_grid;
@@ -97,6 +98,7 @@ impl ImportPlan {
                 .because(Cause::OffBoard));
             }
         }
+        // Choose the new board's edges. They follow the input's, unless the user asks for others.
         let kept = reshape.rect.unwrap_or(input_grid.around(heading.frame.union(live)));
         let inherited = match reshape.size {
             Some(_) if input_grid.edge() == Edge::Grow => Edge::Dead.into(),
@@ -124,6 +126,7 @@ impl ImportPlan {
         let (top, y, height) = place_along(Axis::Y, kept.y, reshape.at.map(|at| at.y));
         let shift = Point::new(left - kept.x, top - kept.y);
         let view = Rect::new(x, y, width, height);
+        // Refuse a board that cannot exist.
         let lacks_size = |axis: Axis| axis.of(view.size()) == 0 && !joining.is_endless_along(axis);
         if lacks_size(Axis::X) || lacks_size(Axis::Y) {
             return Err(usage(format!("an empty pattern needs a size for edge {}", joining.edge))

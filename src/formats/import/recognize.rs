@@ -22,7 +22,8 @@ pub fn recognize(path: &Path, context: &Context) -> Result<Option<Format>> {
     }
 }
 
-/// Does the work of [`recognize`], but returns an error for a damaged or unknown file.
+/// Returns the format of an input if its content leaves no doubt. Unlike [`recognize`], this
+/// returns an error for a damaged or unknown file.
 fn format_of(source: &InputBytes) -> Result<Option<Format>> {
     if source.is_board()? {
         return Ok(Some(Format::Board));

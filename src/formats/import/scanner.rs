@@ -275,6 +275,7 @@ impl<'a> Scanner<'a> {
     }
 }
 
+/// Returns whether `byte` is LF or CR, either of which ends a line.
 pub fn is_line_end(byte: u8) -> bool {
     matches!(byte, b'\n' | b'\r')
 }

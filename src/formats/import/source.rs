@@ -204,6 +204,7 @@ struct StoredReader<'a> {
 }
 
 impl Read for StoredReader<'_> {
+    /// Reads the next bytes of the input as they are stored, and reports them as progress.
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let read = self.source.file.read_at(buffer, self.offset);
         let count = read.or_cannot("read", &self.source.name).map_err(io::Error::other)?;

@@ -20,12 +20,14 @@ pub const BEST_RATIO: u64 = 1032;
 pub struct Gzip<R>(Option<GzDecoder<R>>);
 
 impl<R: BufRead> Gzip<R> {
+    /// Starts decompressing the gzip file whose bytes `stored` gives.
     pub fn new(stored: R) -> Self {
         Self(Some(GzDecoder::new(stored)))
     }
 }
 
 impl<R: BufRead> Read for Gzip<R> {
+    /// Reads the next decompressed bytes, going on to the next gzip stream when one ends.
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while let Some(member) = &mut self.0 {
             let count = member.read(buffer)?;
@@ -72,11 +74,13 @@ impl ZipMember {
         const MOST_LISTED: usize = 20;
         let refuse = |reason: String| Error::data(name, reason);
         let damaged = |reason| refuse(format!("damaged or cut-off zip archive (.npz): {reason}"));
+        // Find the archive's directory.
         let mut buffer = vec![0; rawzip::MAX_CENTRAL_DIRECTORY_RECORD_SIZE];
         let reader = FileReader::from(file.try_clone().or_cannot("open", name)?);
         let archive = ZipLocator::new().locate_in_reader(reader, &mut buffer, length);
         let archive = archive.map_err(|(_, reason)| damaged(reason))?;
 
+        // Look for the wanted array, and keep some names for an error message.
         let mut arrays = 0;
         let mut names = Vec::new();
         let mut chosen = None;
@@ -96,6 +100,7 @@ impl ZipMember {
                 chosen = Some((entry.wayfinder(), method, is_encrypted, entry.crc32()));
             }
         }
+        // Refuse an archive in which no single array is the one to read.
         if arrays == 0 {
             return Err(refuse(
                 "not a supported format: it is a zip archive (.zip or .xlsx) with no NumPy array \
@@ -115,6 +120,7 @@ impl ZipMember {
             return Err(refuse(format!("{fault}; its arrays are {names}{more}"))
                 .because(Cause::UnclearArray));
         };
+        // Refuse an array that cannot be unpacked, or whose stated sizes are impossible.
         let is_deflated = method == CompressionMethod::DEFLATE;
         if is_encrypted || !is_deflated && method != CompressionMethod::STORE {
             let reason = "its array is encrypted, or compressed as NumPy does not; unpack it";
@@ -154,6 +160,8 @@ struct VerifyingReader<R> {
 }
 
 impl<R: Read> Read for VerifyingReader<R> {
+    /// Reads the next unpacked bytes. Fails if they pass the stated length or, at the end, if the
+    /// length or the checksum is wrong.
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.contents.read(buffer)?;
         let too_long = || io::Error::other("it is longer than the archive says");
@@ -180,6 +188,8 @@ pub struct DamageReporter<'a, R> {
 }
 
 impl<R: Read> Read for DamageReporter<'_, R> {
+    /// Reads the next decompressed bytes, and rewords a failure to decompress as damage to the
+    /// file.
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.decoder.read(buffer).map_err(|reason| {
             let reason = match reason.downcast::<Error>() {

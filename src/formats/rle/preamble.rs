@@ -238,8 +238,8 @@ impl Statements {
         Ok(header.runs)
     }
 
-    /// Chooses among the rules that were stated, and puts the first run and the header's box where
-    /// Golly would put them.
+    /// Finishes reading the lines above the runs. Chooses among the rules that were stated, and
+    /// places the first run and the header's rectangle where Golly would put them.
     fn into_preamble(self, scanner: &Scanner, sink: &CellSink) -> Result<Preamble> {
         let Self { mut heading, size, header_rule, .. } = self;
         if let Some(line) = &self.unknown_tag {
@@ -251,6 +251,7 @@ impl Statements {
             }
             heading.warn(format_args!("{reason}, and is ignored"));
         }
+        // The header's rule wins over one that is stated on a line of its own.
         match self.other_rule {
             Some(rule) if header_rule.is_empty() => heading.read_rule(&rule, scanner, sink)?,
             Some(rule) if parse::<RuleSpec>(&rule) != parse(&header_rule) => {
@@ -258,6 +259,7 @@ impl Statements {
             }
             _ => {}
         }
+        // Work out where the first run starts.
         let grid = heading.grid;
         let centred_start = |side: u64| -((side / 2) as i64);
         let fits = |side: u64, bound: u64| side > 0 && (side <= bound || bound == 0);

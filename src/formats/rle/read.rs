@@ -78,6 +78,7 @@ struct Decoder<'s, 'a> {
 /// Reads an RLE file, and gives its live cells to `sink`.
 pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
     let Preamble { mut heading, origin } = Preamble::read(scanner, sink)?;
+    // If the header's size can be trusted, the cells can be written to the board as they are read.
     if is_plausible(heading.frame, scanner.stored_bytes()) {
         sink.expect(&heading, ExpectedCells { area: heading.frame, bytes: 0 })?;
     }
@@ -86,6 +87,7 @@ pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
     let marks = heading.marks;
     let mut decoder =
         Decoder { packer, left: origin.x, effects: Effect::table(marks), marks, count: 0, rule };
+    // Decode the runs up to the closing `!` or the end of the file.
     let last = loop {
         let bytes = scanner.fill(1)?;
         let taken = kernel::accelerated(
@@ -98,6 +100,7 @@ pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
             Some(byte) => decoder.take_rare(byte, scanner, &mut heading.notes)?,
         }
     };
+    // Check how the runs ended, to catch a file that is cut off.
     if decoder.count > 0 && last.is_none() {
         return Err(scanner.error("truncated: the file ends in a count, with no letter after it"));
     }
@@ -131,18 +134,22 @@ pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
     Ok(heading)
 }
 
-/// Returns whether to trust the header's box and paint at once. A file that is small for its box is
-/// measured first. That costs little, and catches a wrong box or runs that would fill the disk.
+/// Returns whether to trust the size in the RLE header, which `frame` gives, and write cells to the
+/// board during the first reading. If the file is small for that size, it is first read only to
+/// find the true size. That costs little, and catches a wrong header or runs that would fill the
+/// disk.
 fn is_plausible(frame: Rect, file_bytes: u64) -> bool {
-    /// The most cells of the box, with a border added, that one byte of the file may account for.
+    /// The most cells of the stated size, with a border added, that one byte of the file may
+    /// account for.
     const CELLS_PER_BYTE: u64 = 1024;
     let cells = (frame.width + 1024).saturating_mul(frame.height + 1024);
     !frame.is_empty() && cells / CELLS_PER_BYTE <= file_bytes
 }
 
 impl Decoder<'_, '_> {
-    /// Decodes `bytes` up to the first one that needs [`take_rare`](Self::take_rare), and returns
-    /// how many it decoded.
+    /// Decodes the usual bytes of RLE, which are short counts and the letters of cells, without a
+    /// branch on their kind. It stops at the first byte that needs [`take_rare`](Self::take_rare),
+    /// and returns how many it decoded.
     #[inline(always)]
     fn take_common(&mut self, bytes: &[u8]) -> Result<usize> {
         let mut count = self.count;

@@ -32,7 +32,8 @@ pub fn write(pattern: &GollyPattern, stream: &mut Stream) -> Result<()> {
     // Golly looks for the extension only on the first line.
     stream.write(extension_line(pattern))?;
     notes::write_tagged(&part.notes(), stream)?;
-    // A bounded board gets a box as large as its grid, which every reader puts in the same place.
+    // For a bounded board, the header states the size of the whole grid, so that every reader puts
+    // the cells in the same place.
     stream.write(format!("x = {width}, y = {height}, rule = {}\n", pattern.spec()))?;
     let mut encoder = Encoder::new(stream, part.area.corner());
     part.for_each_span(|span| {
@@ -44,7 +45,8 @@ pub fn write(pattern: &GollyPattern, stream: &mut Stream) -> Result<()> {
     encoder.finish()
 }
 
-/// Returns the most bytes that the runs for `live_cells` anywhere in `area` can take.
+/// Returns an upper limit on the size of the RLE text for `live_cells` that may lie anywhere in
+/// `area`. The header and comments are not included.
 pub fn most_bytes(area: Rect, live_cells: f64) -> f64 {
     /// The allowance for line ends. A line is ended early so that no run is split.
     const LINE_END_FACTOR: f64 = 1.03;
@@ -73,8 +75,8 @@ fn extension_line(pattern: &GollyPattern) -> String {
     }
 }
 
-/// Turns spans into runs. A run is written only once its end is seen, so the dead cells at the end
-/// of a row are never written.
+/// Turns stretches of rows (spans) into RLE's runs of equal cells. A run is written only once its
+/// end is seen, so the dead cells at the end of a row are never written.
 struct Encoder<'a> {
     lines: RunPrinter<'a>,
     /// The column at which rows start.
@@ -88,11 +90,13 @@ struct Encoder<'a> {
 }
 
 impl<'a> Encoder<'a> {
+    /// Starts encoding a pattern whose top-left cell is at `start`, into `stream`.
     fn new(stream: &'a mut Stream, start: Point) -> Self {
         Self { lines: RunPrinter::new(stream), left: start.x, start, alive: false, seen: start.x }
     }
 
-    /// Writes the runs that end within `span`. Spans must come in reading order.
+    /// Encodes `span`, the next stretch of a row, and writes the runs that end within it. Spans
+    /// must come in reading order.
     #[inline(always)]
     fn take(&mut self, span: Span) -> Result<()> {
         if span.is_dead() {
@@ -128,7 +132,8 @@ impl<'a> Encoder<'a> {
         Ok(())
     }
 
-    /// Writes the unwritten run if it is alive, ending it where the last span ended.
+    /// Writes out the run that is under way if it is a run of live cells. The run ends at the last
+    /// cell that the encoder has received.
     fn end_live_run(&mut self) -> Result<()> {
         if std::mem::take(&mut self.alive) {
             self.lines.add((self.seen - self.start.x) as u64, b'o')?;
@@ -158,6 +163,7 @@ struct RunPrinter<'a> {
 }
 
 impl<'a> RunPrinter<'a> {
+    /// Starts an empty line of RLE text, and builds the table of digits for short counts.
     fn new(stream: &'a mut Stream) -> Self {
         let mut printer = itoa::Buffer::new();
         let counts = std::array::from_fn(|count| {
@@ -185,8 +191,9 @@ impl<'a> RunPrinter<'a> {
         self.add_digits(digits.as_bytes(), digits.len(), letter)
     }
 
-    /// Adds the first `digits` bytes of `padded`, and then `letter`. All of `padded` is copied,
-    /// because a copy whose length the compiler knows is faster.
+    /// Appends one run to the line of RLE text: its count, which is the first `digits` bytes of
+    /// `padded`, and then its `letter`. All of `padded` is copied, because a copy whose length the
+    /// compiler knows is faster.
     #[inline(always)]
     fn add_digits(&mut self, padded: &[u8], digits: usize, letter: u8) -> Result<()> {
         if self.length + digits >= LINE_LENGTH {

@@ -37,10 +37,12 @@ impl Disk {
         Self::measure(folder).unwrap_or(Self::SLOW)
     }
 
+    /// Estimates the time that this disk takes to write and sync so many `bytes`.
     pub fn seconds_to_write(&self, bytes: f64) -> f64 {
         bytes * self.write_seconds_per_byte
     }
 
+    /// Estimates the time that this disk takes to read so many `bytes` that are not in the cache.
     pub fn seconds_to_read(&self, bytes: f64) -> f64 {
         bytes * self.read_seconds_per_byte
     }
@@ -55,6 +57,7 @@ impl Disk {
         let mut piece = vec![0; PIECE_BYTES];
         fastrand::fill(&mut piece);
 
+        // Time a long write with its sync.
         let started = Instant::now();
         let mut pieces = 0;
         while pieces < MOST_PIECES && started.elapsed().as_secs_f64() < TIME_LIMIT_SECONDS {
@@ -65,11 +68,13 @@ impl Disk {
         let bytes = (pieces * PIECE_BYTES as u64) as f64;
         let write_seconds_per_byte = started.elapsed().as_secs_f64() / bytes;
 
+        // Time the sync of a tiny write. A commit takes two of those.
         let started = Instant::now();
         storage.write_at(0, &piece[..1])?;
         storage.sync()?;
         let commit_seconds = 2.0 * started.elapsed().as_secs_f64() + BOOKKEEPING_SECONDS;
 
+        // Time reading the file back from the disk.
         storage.drop_cached_pages();
         let started = Instant::now();
         for index in 0..pieces {

@@ -85,6 +85,8 @@ impl Estimate {
 impl Add for Estimate {
     type Output = Self;
 
+    /// Returns the estimate for this work followed by `other`. Times and disk space add up, and the
+    /// memory is the larger of the two.
     fn add(self, other: Self) -> Self {
         Self {
             disk_bytes: self.disk_bytes.saturating_add(other.disk_bytes),
@@ -96,6 +98,7 @@ impl Add for Estimate {
 }
 
 impl AddAssign for Estimate {
+    /// Extends this estimate by work that follows it.
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;
     }
@@ -107,7 +110,7 @@ pub struct Estimator<'a> {
     cells: &'a Snapshot,
     spread: Spread,
     disk: Disk,
-    /// The resources for rehearsals, which report no progress.
+    /// The resources for timing short test runs, which report no progress.
     context: Context,
 }
 

@@ -11,8 +11,8 @@ use crate::error::Result;
 use crate::objects::settle::{self, Hints};
 use crate::store::Snapshot;
 
-/// Returns the seconds that `stepping` takes on `board`. The rehearsal stops after `limit`, and the
-/// remaining generations are assumed to go at the same pace.
+/// Estimates the seconds that `stepping` takes on `board`, by stepping a scratch copy. That test
+/// run stops after `limit`, and the remaining generations are assumed to go at the same pace.
 pub fn seconds_to_step(
     board: &Snapshot,
     stepping: &Stepping,
@@ -65,6 +65,7 @@ fn until(deadline: Instant, context: &Context) -> Context {
 struct Deadline(Instant);
 
 impl Monitor for Deadline {
+    /// Asks the timed work to stop once its time is up.
     fn stop_requested(&self) -> bool {
         Instant::now() > self.0
     }
@@ -74,6 +75,7 @@ impl Monitor for Deadline {
 struct Discard(Measures);
 
 impl Observer for Discard {
+    /// Asks for the same measures as the real job, so that their cost is included in the timing.
     fn measures(&self) -> Option<Measures> {
         Some(self.0)
     }

@@ -20,8 +20,8 @@ pub struct Spread {
 }
 
 impl Spread {
-    /// Returns the spread of the cells of `board`, once they are on a board with this `header`,
-    /// which `info` describes.
+    /// Describes where the life of `board` lies and how much of it there is, as a basis for
+    /// estimates. The cells are taken to be on a board with this `header`, which `info` describes.
     pub fn of_board(board: &Snapshot, header: Header, info: &Info) -> Result<Self> {
         let mut spread = Self {
             header,
@@ -40,7 +40,7 @@ impl Spread {
         Ok(spread)
     }
 
-    /// Returns the spread for a board on which any cell in `area` may be alive.
+    /// Describes, as a basis for estimates, a board on which any cell in `area` may be alive.
     pub fn filling(header: Header, area: Rect) -> Self {
         let blocks = header.grid.blocks_over(area).count() as f64;
         Self {
@@ -53,7 +53,8 @@ impl Spread {
         }
     }
 
-    /// Returns the spread of a soup in `area`. `sample` holds one block of that soup.
+    /// Describes, as a basis for estimates, a soup that is yet to be made in `area`. `sample` holds
+    /// one block of that soup.
     pub fn of_soup(header: Header, area: Rect, density: f64, sample: &Snapshot) -> Result<Self> {
         let full = Self::filling(header, if density > 0.0 { area } else { Rect::default() });
         let mean = density * full.population as f64;
@@ -111,6 +112,7 @@ impl Spread {
     }
 }
 
+/// Returns the number of cells in a rectangle of `size`, as a float so that it cannot overflow.
 pub(super) fn cells_in(size: Size) -> f64 {
     size.width as f64 * size.height as f64
 }

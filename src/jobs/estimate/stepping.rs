@@ -13,12 +13,13 @@ use crate::engine::{DEFAULT_COMMIT_INTERVAL, Engine, Measures, Outlook};
 use crate::error::{Error, Result};
 use crate::store::{Destination, Header, PERIOD, Snapshot};
 
-/// How long a job is rehearsed, over all its samples.
+/// The total time for *rehearsals*, which are the short test runs on copies of the cells from which
+/// a job's time is estimated.
 const REHEARSAL: Duration = Duration::from_secs(1);
-/// The number of a large board's blocks that are rehearsed.
+/// The number of a large board's blocks that are timed in test runs.
 const SAMPLES: u64 = 4;
-/// The fewest generations in the rehearsal of one block. With fewer, the time to start and end
-/// would outweigh the stepping.
+/// The fewest generations in the test run of one block. With fewer, the time to start and end would
+/// outweigh the stepping.
 const SHORTEST_REHEARSAL: u64 = 240;
 
 /// The settings of a step that its cost depends on.
@@ -149,8 +150,8 @@ fn seconds_at_worst(
     computing + passes * seconds_per_pass(estimator, bytes)
 }
 
-/// Returns the likely time of the step, from a rehearsal, or `None` if there is nothing to
-/// rehearse.
+/// Returns the likely time of the step, from a short test run on a copy of the board or of a few
+/// blocks. Returns `None` if there is nothing suitable to run.
 fn seconds_expected(
     estimator: &Estimator,
     stepping: &Stepping,
@@ -164,8 +165,8 @@ fn seconds_expected(
     Ok(Some(computing + stepping.commits(computing) * per_pass))
 }
 
-/// Returns whether to rehearse the whole board, and not samples of it. A small pattern may grow, or
-/// suit HashLife, and no part of it would show that.
+/// Returns whether the test run that times a job should step the whole board, and not a few of its
+/// blocks. A small pattern may grow, or suit HashLife, and no part of it would show that.
 fn is_rehearsed_whole(estimator: &Estimator) -> bool {
     const MOST_BYTES: f64 = 1e6;
     const MOST_BLOCKS: f64 = 4096.0;

@@ -14,6 +14,7 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// Returns the rectangle of cells that `frame` shows, and its size in pixels.
     pub(crate) fn of(frame: &Frame) -> Self {
         Self { rect: frame.view(), size: frame.pixels() }
     }

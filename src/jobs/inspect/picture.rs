@@ -97,6 +97,7 @@ struct BoundedBytes<'a> {
 }
 
 impl Write for BoundedBytes<'_> {
+    /// Appends bytes of the PNG, or fails if they would take it past the memory budget.
     fn write(&mut self, more: &[u8]) -> io::Result<usize> {
         if (self.bytes.len() + more.len()) as u64 > self.board.context.memory() {
             let reason = "the picture does not fit in the memory budget; save it to a file";
@@ -105,6 +106,7 @@ impl Write for BoundedBytes<'_> {
         self.bytes.write(more)
     }
 
+    /// Does nothing, because the bytes are only kept in memory.
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }

@@ -91,8 +91,8 @@ impl<'a> Start<'a> {
         Ok(Self { job, cells, header, info, reading, is_in_place, output, context })
     }
 
-    /// Starts from the output of an earlier try at `path`, if the job would resume that on its way
-    /// to the generation `target`.
+    /// Makes the estimate start from the output board that an earlier, interrupted run left at
+    /// `path`, if the real job would resume that board on its way to the generation `target`.
     fn resume_from(&mut self, path: &Path, target: u64) -> Result<()> {
         let lineage = store::fingerprint(&self.cells, &self.job.reshaped(&self.cells.info()))?;
         let output = Snapshot::open(path, self.context.monitor())?;
@@ -108,6 +108,7 @@ impl<'a> Start<'a> {
         Ok(())
     }
 
+    /// Returns an estimator of the time, memory and disk space for work on this starting board.
     fn estimator(&self) -> Result<Estimator<'_>> {
         let spread = Spread::of_board(&self.cells, self.header, &self.info)?;
         Ok(Estimator::new(&self.cells, spread, self.board_file(), &self.context))
@@ -149,7 +150,8 @@ fn earlier_output<'a>(job: &'a FileJob, length: Length) -> Option<(&'a Path, u64
     if may_be_resumed { Some((path, target)) } else { None }
 }
 
-/// Refuses a result that could not go where it is meant to.
+/// Refuses a job whose result could not be written where it is meant to go. If `may_be_retry` is
+/// set, an existing output is not refused here, because the job may resume it.
 fn check_place(job: &FileJob, may_be_retry: bool) -> Result<()> {
     job.check_spec()?;
     let input = &job.input;

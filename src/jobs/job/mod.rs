@@ -1,4 +1,12 @@
 //! Stepping or settling from a file of any format to another, in a way that is safe to retry.
+//!
+//! | File | Holds |
+//! |---|---|
+//! | `working_board` | Opening, creating or resuming the board that a job advances |
+//! | `dry_run` | Estimating a job, and finding what it would refuse, without changing a file |
+//! | `stage` | The stages that a job reports as it goes |
+//!
+//! This file has [`FileJob`], which runs the job from start to end.
 
 pub mod dry_run;
 mod stage;
@@ -112,8 +120,9 @@ impl FileJob<'_> {
         Ok(())
     }
 
-    /// Refuses an `output` unless an earlier try at this job has left it, at or before the
-    /// generation `target`. `lineage` is the fingerprint of the input.
+    /// Checks that the existing board `output` can be resumed. It must have been left by an earlier
+    /// run of this same job, at or before the generation `target`. `lineage` is the fingerprint of
+    /// the input.
     fn check_continues(&self, output: &Snapshot, lineage: u64, target: u64) -> Result<()> {
         if output.facts().lineage != lineage {
             let path = output.path().display();
@@ -168,6 +177,7 @@ impl FileJob<'_> {
         }
     }
 
+    /// Returns the name of the output file, unless the job works in place or writes no file.
     fn output_path(&self) -> Option<&Path> {
         if let ResultPlace::Output(path) = &self.place { Some(path) } else { None }
     }

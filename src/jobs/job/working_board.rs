@@ -119,18 +119,21 @@ impl Preparation<'_> {
         if replaces_input {
             output.reserve(&[input])?;
         }
-        // A board is only read, so that a retry on a huge one starts at once.
+        // An input that is a board file is not copied yet, so that a retry on a huge one starts at
+        // once.
         let source = if input.is_board_file() {
             input.file.load(&self.context)?
         } else {
             self.import(Destination::Scratch)?.into_snapshot()
         };
-        // The fingerprint of a tree reads every cell, which is slow work if they will not fit anyway.
+        // Taking the fingerprint of a quadtree reads every cell, which is slow. So the disk is
+        // first checked for room to hold those cells as blocks.
         if quadtree::tree_of(&source).is_some_and(|tree| tree.is_expandable())
             && !output.path().exists()
         {
             output.open_file()?.require_space(source.stored_bytes(source.view())?)?;
         }
+        // Look for the output of an earlier run on the same input, and check the job against it.
         let start = source.info();
         let reshaped = self.job.reshaped(&start);
         let target = self.target(&start)?;
@@ -138,6 +141,7 @@ impl Preparation<'_> {
 
         let resumed = if replaces_input { None } else { self.resume(&output, lineage)? };
         (self.check)(&resumed.as_ref().map_or(reshaped, |board| board.info()), target)?;
+        // If there is no such output, make a new board that records which input it came from.
         let board = match resumed {
             Some(board) => board,
             None => {
@@ -175,6 +179,8 @@ impl Preparation<'_> {
         }
     }
 
+    /// Copies the job's input to a new board at `destination`, with the rule and edge that the job
+    /// asks for.
     fn import(&self, destination: Destination) -> Result<Store> {
         self.job.input.file.import(&self.job.reshape, destination, &self.context)
     }

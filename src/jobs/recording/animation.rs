@@ -69,6 +69,7 @@ impl Animation {
         Self { delay, ..self }
     }
 
+    /// Returns the generations between two frames, and refuses an interval of 0.
     pub(super) fn interval(&self) -> Result<NonZeroU64> {
         interval(self.every, "frames")
     }
@@ -92,6 +93,7 @@ impl Animation {
         Ok(target)
     }
 
+    /// Refuses a delay between frames that the animation's format cannot hold.
     pub(super) fn check_delay(&self) -> Result<()> {
         self.format()?.check_delay(self.delay).map_err(|reason| self.refuse(reason))
     }
@@ -125,10 +127,12 @@ impl Animation {
         self.format()?.check_side(side).map_err(|reason| self.refuse(reason))
     }
 
+    /// Returns the animation's format, GIF or PNG, from the extension of its name.
     fn format(&self) -> Result<FilmFormat> {
         animation_format(&self.path)
     }
 
+    /// Returns a usage error that names the animation's file and gives `reason`.
     fn refuse(&self, reason: impl std::fmt::Display) -> Error {
         Error::refusal(&self.path, reason)
     }
@@ -179,6 +183,7 @@ impl Animator {
         })
     }
 
+    /// Returns the animation's file name, for messages.
     fn path(&self) -> &Path {
         self.storage.path()
     }
@@ -243,10 +248,12 @@ impl Animator {
 }
 
 impl Observer for Animator {
+    /// Returns the first generation, not before `from`, that gets a frame.
     fn next_board(&self, from: u64) -> Option<u64> {
         from.checked_next_multiple_of(self.every.get())
     }
 
+    /// Adds a frame of `board` to the animation.
     fn on_board(&mut self, board: &Snapshot) -> Result<()> {
         self.add(board)
     }

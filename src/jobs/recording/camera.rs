@@ -24,8 +24,8 @@ pub struct Camera {
 }
 
 impl Camera {
-    /// Returns a camera for `view`, with the size and colours of `picture`. Errors call the file
-    /// `name`.
+    /// Sets up a series of pictures of `view`, with the size and colours of `picture`. Errors call
+    /// the file `name`.
     pub fn new(view: Rect, picture: &Picture, name: &Path) -> Result<Self> {
         let frame =
             Frame::for_png(view, picture.width).map_err(|reason| Error::refusal(name, reason))?;

@@ -75,6 +75,7 @@ fn of_pictures(
     Ok(estimate)
 }
 
+/// Returns how many snapshot files a step of `generations` from `board` writes.
 fn snapshot_count(recording: &Recording, board: &Info, generations: u64) -> u64 {
     recording
         .snapshots
@@ -82,6 +83,7 @@ fn snapshot_count(recording: &Recording, board: &Info, generations: u64) -> u64 
         .map_or(0, |snapshots| multiples(snapshots.every, board.generation, generations))
 }
 
+/// Returns an upper limit on the frames of the animation in a step of `generations` from `board`.
 fn frame_count(recording: &Recording, board: &Info, generations: u64) -> Result<u64> {
     let Some(animation) = &recording.pictures.animation else { return Ok(0) };
     // The first and the last generation have a frame, whatever they are.

@@ -123,8 +123,9 @@ impl Recording {
         snapshots.check_can_create(board, target)
     }
 
-    /// Chooses the view, and starts any animation. `may_be_retry` says that an earlier try may have
-    /// brought `board` to its present generation.
+    /// Gets the pictures of a step ready: chooses the rectangle that they show, and starts any
+    /// animation. `may_be_retry` says that an earlier, interrupted run may have brought `board` to
+    /// its present generation.
     pub fn start(&mut self, board: &OpenBoard, target: u64, may_be_retry: bool) -> Result<()> {
         let stills = self.snapshots.as_ref().filter(|snapshots| snapshots.draws());
         let animation = self.pictures.animation.as_ref();
@@ -135,6 +136,7 @@ impl Recording {
             return Ok(());
         };
 
+        // Use the rectangle that the user gave. On an endless board without one, choose it.
         let view = match (picture.rect, stills.and_then(|stills| stills.view)) {
             // The snapshots have checked their own rectangle already.
             (None, Some(of_stills)) => of_stills,
@@ -150,6 +152,7 @@ impl Recording {
             (rect, _) => board.chosen_area(rect)?,
         };
 
+        // Give that rectangle to the snapshots, and then start the animation with it.
         if let Some(stills) = self.snapshots.as_mut().filter(|snapshots| snapshots.draws()) {
             stills.set_view(view, &picture)?;
         }

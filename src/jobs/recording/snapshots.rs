@@ -67,6 +67,7 @@ struct NamePattern {
 impl FromStr for NamePattern {
     type Err = &'static str;
 
+    /// Splits a file name at its one `{gen}` or `{gen:06}`.
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let parse = || {
             let (before, rest) = text.split_once("{gen")?;
@@ -81,6 +82,7 @@ impl FromStr for NamePattern {
 }
 
 impl NamePattern {
+    /// Returns the name of the snapshot file for `generation`.
     fn path(&self, generation: u64) -> PathBuf {
         format!("{}{generation:0digits$}{}", self.before, self.after, digits = self.digits).into()
     }
@@ -92,6 +94,7 @@ impl NamePattern {
         name.strip_suffix(&self.after)?.parse().ok()
     }
 
+    /// Returns whether the generation is part of a folder's name, as in `g{gen}/board.rle`.
     fn has_folder_per_generation(&self) -> bool {
         self.after.contains('/')
     }
@@ -115,6 +118,9 @@ pub struct Snapshotter {
 }
 
 impl Snapshotter {
+    /// Prepares to write the snapshot files of a step, and refuses settings that cannot work.
+    /// `may_end_early` says that the step stops once the board repeats. No snapshot may replace one
+    /// of `own_files`.
     pub fn new(
         SnapshotFiles { pattern, every, rect: view }: SnapshotFiles,
         may_end_early: bool,
@@ -239,6 +245,7 @@ impl Snapshotter {
         Ok(())
     }
 
+    /// Refuses a snapshot whose `path` leads to one of the job's other files.
     fn check_is_not_own(&self, path: &Path) -> Result<()> {
         if self.own_files.iter().any(|file| is_same_file(file, path)) {
             return Err(Error::usage(format_args!(
@@ -294,10 +301,12 @@ impl Snapshotter {
 }
 
 impl Observer for Snapshotter {
+    /// Returns the first generation, not before `from`, that gets a snapshot file.
     fn next_board(&self, from: u64) -> Option<u64> {
         from.checked_next_multiple_of(self.every.get())
     }
 
+    /// Writes the snapshot file of `board`.
     fn on_board(&mut self, board: &Snapshot) -> Result<()> {
         self.take(board)
     }

@@ -18,8 +18,9 @@ const BORDER: u64 = 2;
 /// a scheduler kills again and again would never get past it.
 const LONGEST_SIDE_TO_FIT: u64 = 1 << 15;
 
-/// Returns the view for the pictures that `plan` takes of `board`. If an earlier try at the same
-/// plan chose a view, the board has kept it, and it is used again.
+/// Chooses the rectangle that a job's pictures of an endless `board` will show. `plan` says which
+/// generations are drawn. If an interrupted run with the same plan chose a rectangle, the board
+/// remembers it, and it is used again.
 pub fn choose(
     board: &Snapshot,
     plan: PicturePlan,
@@ -42,8 +43,9 @@ pub fn choose(
     Ok(ChosenView { rect: view_around(life, 0, &info), plan })
 }
 
-/// Returns whether a close view is found without being asked for, given that life can spread over
-/// `reach`.
+/// Returns whether the job is small enough to fit the pictures closely to the life without being
+/// asked to. Fitting steps a copy of the board first. `reach` is the rectangle over which life can
+/// spread.
 pub fn is_quick_to_fit(reach: Rect) -> bool {
     reach.width.max(reach.height) <= LONGEST_SIDE_TO_FIT
 }
@@ -87,10 +89,12 @@ struct LifeBounds {
 }
 
 impl Observer for LifeBounds {
+    /// Returns the first generation, not before `from`, that a picture will show.
     fn next_board(&self, from: u64) -> Option<u64> {
         from.checked_next_multiple_of(self.every.get())
     }
 
+    /// Widens the rectangle to include the live cells of `board`.
     fn on_board(&mut self, board: &Snapshot) -> Result<()> {
         self.rect = self.rect.union(board.info().bbox.unwrap_or_default());
         Ok(())

@@ -2,6 +2,9 @@
 //!
 //! A node is never changed. A new version of the tree shares what it can with the old, so a commit
 //! writes only the paths to the blocks that changed, and a reader of the old one sees no difference.
+//!
+//! This file looks up and lists blocks. `node` has one page of the tree, and `update` makes the
+//! tree's next version.
 
 mod node;
 

@@ -1,5 +1,9 @@
 //! Reads format version 1, in which a block's place follows from arithmetic on a rectangle.
-//! `docs/file-format-1.md` has the bytes. Nothing writes it: the first change is an upgrade.
+//! `docs/file-format-1.md` has the bytes. Nothing writes this version: the first change to such a
+//! file upgrades it.
+//!
+//! This file reads the header and the commit slots. `layout` says where each part of the file is,
+//! `table` lists the blocks, and `upgrade` converts the file to the current version.
 
 mod layout;
 mod table;

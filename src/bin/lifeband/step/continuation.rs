@@ -9,7 +9,7 @@ use crate::text::shell_word;
 pub fn line(mut arguments: impl Iterator<Item = OsString>, target: Option<u64>) -> String {
     let mut words = Vec::new();
     while let Some(argument) = arguments.next().filter(|argument| argument != "--") {
-        // `-q` is the only short flag that can come before `n` in a cluster.
+        // `-q` is the only short flag that can come before `n` in a group such as `-qn`.
         let bytes = argument.as_encoded_bytes();
         let count = bytes
             .strip_prefix(b"--generations")
