@@ -22,7 +22,7 @@ pub(super) fn collect(universe: &mut Universe, nodes: usize, kept: NodeRef) -> R
         // A node that survives must not point to a result that is about to be freed.
         let leaves = &universe.leaves;
         universe.branches.forget_results(|branches, node, level| {
-            match branches.slots[node as usize].result {
+            match branches.records[node as usize].result {
                 UNKNOWN => false,
                 _ if !branches.is_marked(node) => false,
                 result if level == LEAF + 1 => !leaves.is_marked(result),
@@ -45,9 +45,9 @@ fn mark(universe: &mut Universe, node: Id, level: u8, with_results: bool) {
     if level == LEAF {
         universe.leaves.mark(node);
     } else if universe.branches.mark(node) {
-        let slot = &universe.branches.slots[node as usize];
-        let result = slot.result;
-        for quarter in slot.key {
+        let record = &universe.branches.records[node as usize];
+        let result = record.result;
+        for quarter in record.key {
             mark(universe, quarter, level - 1, with_results);
         }
         if with_results && result != UNKNOWN {

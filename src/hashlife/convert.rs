@@ -79,7 +79,7 @@ pub fn to_tree(
     let mut copier = Copier {
         universe,
         builder: TreeBuilder::new(context),
-        numbers: [vec![0; universe.leaves.slots.len()], vec![0; universe.branches.slots.len()]],
+        numbers: [vec![0; universe.leaves.records.len()], vec![0; universe.branches.records.len()]],
         check,
     };
     let NodeRef { id, level } = universe.root;

@@ -215,7 +215,7 @@ impl Universe {
         level: u8,
         should_halt: &mut dyn FnMut() -> bool,
     ) -> Result<Id, Halt> {
-        let result = match self.branches.slots[node as usize].result {
+        let result = match self.branches.records[node as usize].result {
             UNKNOWN if level == LEAF + 1 => {
                 let generations = 1 << self.exponent.min(SQUARE_GENERATIONS.ilog2() as u8);
                 self.step_leaves(*self.branches.key(node), generations)
@@ -223,7 +223,7 @@ impl Universe {
             UNKNOWN => self.compute(node, level, should_halt)?,
             known => return Ok(known),
         };
-        self.branches.slots[node as usize].result = result;
+        self.branches.records[node as usize].result = result;
         Ok(result)
     }
 

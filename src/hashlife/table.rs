@@ -1,7 +1,7 @@
 //! The hash table of nodes. It gives equal keys the same small id, until the collector frees them.
 //!
 //! The table and its hash are written by hand because looking up nodes is most of HashLife's work.
-//! Each key is stored once, in a slot that its id indexes directly, and the memory for each is
+//! Each key is stored once, in a record that its id indexes directly, and the memory for each is
 //! known exactly. The hash costs one multiplication for each word of the key.
 
 /// The id of a node. The id 0 stands for the empty square of any size, whose key is all zeros.
@@ -25,45 +25,45 @@ pub trait Key: Copy + Default + Eq {
 }
 
 /// The storage of one node.
-pub struct Slot<K> {
+pub struct NodeRecord<K> {
     pub key: K,
     /// The id of a branch's result, or [`UNKNOWN`]. Leaves do not use it.
     pub result: Id,
-    /// The next slot in the same bucket or, if this slot is free, the next free slot. 0 ends the
+    /// The next record in the same bucket or, if this record is free, the next free record. 0 ends the
     /// list.
     next: Id,
 }
 
-/// All the nodes of one kind, in buckets that are chained through their slots.
+/// All the nodes of one kind, in buckets that are chained through their records.
 pub struct Table<K> {
-    pub slots: Vec<Slot<K>>,
-    /// A byte for each slot: its node's level, or 0 if the slot is free, together with the
+    pub records: Vec<NodeRecord<K>>,
+    /// A byte for each record: its node's level, or 0 if the record is free, together with the
     /// [`MARK`].
     tags: Vec<u8>,
-    /// The first slot of each bucket. The number of buckets is a power of two.
+    /// The first record of each bucket. The number of buckets is a power of two.
     buckets: Vec<Id>,
-    /// The first free slot, or 0 if there is none.
+    /// The first free record, or 0 if there is none.
     free: Id,
-    /// The number of slots that are in use.
+    /// The number of records that are in use.
     live: usize,
-    /// The most slots that the memory budget allows.
+    /// The most records that the memory budget allows.
     capacity: usize,
 }
 
 impl<K: Key> Table<K> {
-    /// The memory for one node: its slot, its tag, up to two buckets, and its number while it is
+    /// The memory for one node: its record, its tag, up to two buckets, and its number while it is
     /// copied to or from a tree.
-    const BYTES_PER_KEY: usize = size_of::<Slot<K>>() + 1 + 3 * size_of::<Id>();
+    const BYTES_PER_KEY: usize = size_of::<NodeRecord<K>>() + 1 + 3 * size_of::<Id>();
 
     /// Returns an empty table that will take no more than `bytes`.
     pub fn within(bytes: usize) -> Self {
         let capacity = (bytes / Self::BYTES_PER_KEY).min(UNKNOWN as usize / 2);
-        // All the slots are reserved at once, because growing would briefly take twice the memory.
+        // All the records are reserved at once, because growing would briefly take twice the memory.
         // Pages that are never touched cost nothing.
-        let mut slots = Vec::new();
-        let _ = slots.try_reserve_exact(capacity);
-        slots.push(Slot { key: K::default(), result: 0, next: 0 });
-        Self { slots, tags: vec![0], buckets: vec![0; FIRST_BUCKETS], free: 0, live: 0, capacity }
+        let mut records = Vec::new();
+        let _ = records.try_reserve_exact(capacity);
+        records.push(NodeRecord { key: K::default(), result: 0, next: 0 });
+        Self { records, tags: vec![0], buckets: vec![0; FIRST_BUCKETS], free: 0, live: 0, capacity }
     }
 
     /// Returns the percentage of the capacity that is in use.
@@ -77,7 +77,7 @@ impl<K: Key> Table<K> {
         self.live + keys < self.capacity
     }
 
-    /// Returns the index of a node's slot.
+    /// Returns the index of a node's record.
     #[inline]
     pub fn index_of(id: Id) -> usize {
         (id & !K::KIND) as usize
@@ -86,7 +86,7 @@ impl<K: Key> Table<K> {
     /// Returns the contents of the node `id`.
     #[inline]
     pub fn key(&self, id: Id) -> &K {
-        &self.slots[Self::index_of(id)].key
+        &self.records[Self::index_of(id)].key
     }
 
     /// Hashes `key` by multiplication, and takes the top bits of the hash as its bucket.
@@ -108,25 +108,25 @@ impl<K: Key> Table<K> {
         let bucket = self.bucket_of(&key);
         let mut id = self.buckets[bucket];
         while id != 0 {
-            let slot = &self.slots[id as usize];
-            if slot.key == key {
+            let record = &self.records[id as usize];
+            if record.key == key {
                 return id | K::KIND;
             }
-            id = slot.next;
+            id = record.next;
         }
         self.add(key, level, bucket) | K::KIND
     }
 
-    /// Puts a key that is not in the table into a slot of `bucket`, and returns the slot's index.
+    /// Puts a key that is not in the table into a record of `bucket`, and returns the record's index.
     fn add(&mut self, key: K, level: u8, bucket: usize) -> Id {
-        let slot = Slot { key, result: UNKNOWN, next: self.buckets[bucket] };
+        let record = NodeRecord { key, result: UNKNOWN, next: self.buckets[bucket] };
         let mut id = self.free;
         if id == 0 {
-            id = self.slots.len() as Id;
-            self.slots.push(slot);
+            id = self.records.len() as Id;
+            self.records.push(record);
             self.tags.push(level);
         } else {
-            self.free = std::mem::replace(&mut self.slots[id as usize], slot).next;
+            self.free = std::mem::replace(&mut self.records[id as usize], record).next;
             self.tags[id as usize] = level;
         }
         self.buckets[bucket] = id;
@@ -163,28 +163,28 @@ impl<K: Key> Table<K> {
         self.link_all();
     }
 
-    /// Rebuilds the chains of the buckets, which must be empty, and the list of free slots.
+    /// Rebuilds the chains of the buckets, which must be empty, and the list of free records.
     fn link_all(&mut self) {
         self.free = 0;
         self.live = 0;
-        for id in (1..self.slots.len()).rev() {
+        for id in (1..self.records.len()).rev() {
             let first = if self.tags[id] == 0 {
                 &mut self.free
             } else {
                 self.live += 1;
-                let bucket = self.bucket_of(&self.slots[id].key);
+                let bucket = self.bucket_of(&self.records[id].key);
                 &mut self.buckets[bucket]
             };
-            self.slots[id].next = std::mem::replace(first, id as Id);
+            self.records[id].next = std::mem::replace(first, id as Id);
         }
     }
 
     /// Forgets the result of each node that `should_forget` selects. That closure is given the
     /// table, and the node's index and level.
     pub fn forget_results(&mut self, should_forget: impl Fn(&Self, Id, u8) -> bool) {
-        for id in 1..self.slots.len() {
+        for id in 1..self.records.len() {
             if should_forget(self, id as Id, self.tags[id] & !MARK) {
-                self.slots[id].result = UNKNOWN;
+                self.records[id].result = UNKNOWN;
             }
         }
     }

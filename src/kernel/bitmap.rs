@@ -77,6 +77,8 @@ impl<'a> BitmapRun<'a> {
     }
 }
 
+/// Copies a whole bitmap into a new tile, ready to be stepped. Cells outside any `walls` will stay
+/// dead.
 fn load_tile(stepper: &CellStepper, cells: &Bitmap, walls: Option<Rect>) -> RowTile {
     let mut tile = RowTile::default();
     let whole = Placed { cells: cells.excerpt(cells.area()), at: Point::default() };

@@ -14,6 +14,7 @@ pub struct Counts {
 impl Add for Counts {
     type Output = Self;
 
+    /// Returns the counts of two separate parts of a board together.
     fn add(self, other: Self) -> Self {
         let population = self.population.wrapping_add(other.population);
         Self { population, flips: self.flips.wrapping_add(other.flips) }
@@ -23,6 +24,7 @@ impl Add for Counts {
 impl Sub for Counts {
     type Output = Self;
 
+    /// Returns these counts without those of one part of the board.
     fn sub(self, other: Self) -> Self {
         let population = self.population.wrapping_sub(other.population);
         Self { population, flips: self.flips.wrapping_sub(other.flips) }

@@ -63,6 +63,8 @@ pub struct CellStepper {
 }
 
 impl CellStepper {
+    /// Prepares to step cells under `rule` with the instruction set `kernel`. Any rule but Life
+    /// gets a logic circuit that is built at run time.
     pub fn new(kernel: Kernel, rule: Rule) -> Self {
         let circuit = (rule != Rule::LIFE).then(|| Circuit::shared(rule, kernel));
         Self { kernel, circuit, has_b0: rule.has_b0() }
@@ -83,12 +85,14 @@ impl CellStepper {
         cells_per_vector as f64 * GATES_PER_SECOND / gates as f64
     }
 
+    /// Returns the instruction set with which cells are stepped.
     pub fn kernel(&self) -> Kernel {
         self.kernel
     }
 
-    /// Estimates the work of one sweep of `runs` as patches, for comparison with [`Tile::cost`].
-    /// The unit is the time that a folded tile takes for one generation of one row of a strip.
+    /// Estimates the work of one sweep by the sparse kernel, so that a caller can choose between
+    /// that and a tile ([`Tile::cost`]). `runs` are the ranges of active rows. The unit is the time
+    /// that a folded tile takes for one generation of one row of a strip.
     pub fn patch_cost(&self, runs: &[Run]) -> usize {
         /// A patch is twice as wide as its strip, and must be gathered and compared.
         const PER_ROW: usize = 17;
@@ -97,8 +101,9 @@ impl CellStepper {
         runs.iter().map(|run| run.rows() * PER_ROW + per_run).sum()
     }
 
-    /// Returns the rule's programs, or `None` for Life. `vectors` is how many vectors the caller is
-    /// about to step, which decides how much time goes into improving the circuit.
+    /// Returns the code that was generated for the rule, or `None` for Life, whose code is built
+    /// in. `vectors` is how many vectors the caller is about to step, which decides how much time
+    /// goes into improving the rule's circuit.
     fn programs(&self, vectors: usize) -> Option<Arc<Programs>> {
         self.circuit.as_ref().map(|circuit| circuit.programs(vectors))
     }

@@ -108,11 +108,11 @@ impl NodeStore {
 
     /// Returns page `number`, after evicting whichever page had its place in the cache.
     fn page(&mut self, number: u64) -> Result<&mut Page> {
-        let slot = (number % self.capacity) as usize;
-        if slot == self.cache.len() {
+        let place = (number % self.capacity) as usize;
+        if place == self.cache.len() {
             self.cache.push(Page { number, bytes: Box::new([0; PAGE_BYTES]), is_saved: false });
         }
-        let page = &mut self.cache[slot];
+        let page = &mut self.cache[place];
         if page.number != number {
             let scratch = match &self.scratch {
                 Some(scratch) => scratch,

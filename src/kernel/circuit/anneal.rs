@@ -7,10 +7,10 @@
 use fastrand::Rng;
 
 use super::netlist::{Arity, CELLS, Gate, Netlist, Wire};
-use super::truth::{Need, Truth};
+use super::truth::{RequiredValues, Truth};
 
-/// The state of the search for a smaller circuit. Its netlist never has an unused gate, apart from
-/// column gates.
+/// The state of the search for a smaller circuit for a rule. The circuit never has an unused gate,
+/// apart from the fixed gates that sum each column of cells.
 pub struct Annealer {
     pub netlist: Netlist,
     /// The gates that the circuit runs for each vector of cells.
@@ -24,6 +24,7 @@ pub struct Annealer {
 }
 
 impl Annealer {
+    /// Starts a search for a smaller circuit from `netlist`, whose unused gates are removed.
     pub fn new(mut netlist: Netlist) -> Self {
         let mut needed = Vec::new();
         let cost = netlist.list_needed(netlist.output(), &mut needed);
@@ -31,21 +32,23 @@ impl Annealer {
         Self { netlist, cost, usable: Vec::new(), flipped: Vec::new(), needed }
     }
 
-    /// Tries to replace one gate, chosen at random. A move takes about ten microseconds.
+    /// Takes one step in the search for a smaller circuit: picks a gate at random, and tries to
+    /// remove or replace it without changing the circuit's result. A step takes about ten
+    /// microseconds.
     #[inline(always)]
     pub fn make_a_move(&mut self, random: &mut Rng) {
         const TRIES: usize = 8;
         let output = self.netlist.output();
         let length = self.netlist.gates.len();
         let wire = random.usize(self.netlist.first_free..=output);
-        let need = self.need_of(wire);
+        let required = self.required_values_of(wire);
         random.shuffle(&mut self.usable);
-        if wire != output && self.bypass(wire, need) {
+        if wire != output && self.bypass(wire, required) {
             return;
         }
         let old = self.netlist.gate(wire);
         for _ in 0..TRIES {
-            let Some(gate) = self.remake(old, need, random) else { continue };
+            let Some(gate) = self.remake(old, required, random) else { continue };
             self.netlist.gates[wire - CELLS] = gate;
             let cost = self.netlist.list_needed(output, &mut self.needed);
             // A replacement that costs no more is always accepted, and a costlier one only
@@ -65,7 +68,7 @@ impl Annealer {
     /// Returns what `wire` must carry for the circuit to stay correct, and fills `usable`. The wire
     /// matters in just those neighbourhoods where inverting it inverts the circuit's output.
     #[inline(always)]
-    fn need_of(&mut self, wire: Wire) -> Need {
+    fn required_values_of(&mut self, wire: Wire) -> RequiredValues {
         let Self { netlist, usable, flipped, .. } = self;
         let mut is_dependent = vec![false; netlist.truths.len()];
         flipped.clone_from(&netlist.truths);
@@ -80,23 +83,24 @@ impl Annealer {
         }
         usable.clear();
         usable.extend((0..flipped.len()).filter(|&wire| !is_dependent[wire]));
-        Need::new(
+        RequiredValues::new(
             netlist.truths[wire],
             flipped[netlist.output()] ^ netlist.truths[netlist.output()],
         )
     }
 
-    /// Tries to make the gate of `wire` unnecessary, by connecting its users to an existing wire
-    /// that meets `need`. Returns whether the circuit was changed.
+    /// Tries to shrink the circuit by removing the gate of `wire`. The gates that read it are
+    /// connected to another wire that carries the `required` values, or their opposites. Returns
+    /// whether the circuit was changed.
     #[inline(always)]
-    fn bypass(&mut self, wire: Wire, need: Need) -> bool {
+    fn bypass(&mut self, wire: Wire, required: RequiredValues) -> bool {
         let truths = &self.netlist.truths;
         let Some(&other) =
-            self.usable.iter().find(|&&other| need.is_met_or_inverted_by(&truths[other]))
+            self.usable.iter().find(|&&other| required.is_met_or_inverted_by(&truths[other]))
         else {
             return false;
         };
-        let is_opposite = !need.is_met_by(truths[other]);
+        let is_opposite = !required.is_met_by(truths[other]);
         let mut trial = self.netlist.clone();
         for gate in &mut trial.gates {
             while let Some(input) = gate.inputs.iter().position(|&input| input == wire) {
@@ -115,30 +119,34 @@ impl Annealer {
         is_no_worse
     }
 
-    /// Looks for a gate other than `old` that meets `need`. If the gate requires a helper gate as
-    /// an input, the helper is appended to the netlist.
+    /// Looks for a replacement for the gate `old`: another gate whose output has the `required`
+    /// values. If the replacement takes a helper gate as an input, the helper is appended to the
+    /// circuit.
     #[inline(always)]
-    fn remake(&mut self, old: Gate, need: Need, random: &mut Rng) -> Option<Gate> {
+    fn remake(&mut self, old: Gate, required: RequiredValues, random: &mut Rng) -> Option<Gate> {
         let (known, inner) = (self.pair_near(old, random), self.pair_near(old, random));
         let Self { netlist, usable, .. } = self;
         let is_new = |third: &Wire| {
             ![known[0], known[1], *third].iter().all(|wire| old.inputs.contains(wire))
         };
-        if let Some(gate) = netlist.complete(need, known, usable.iter().copied().filter(is_new)) {
+        if let Some(gate) =
+            netlist.find_gate(required, known, usable.iter().copied().filter(is_new))
+        {
             return Some(gate);
         }
-        // No existing wire can be the last input, so a helper gate is made. In each case of the
-        // known wires, the helper may carry either the needed value or its opposite.
-        let mut rest = need;
-        for case in netlist.cases(known) {
-            if need.within(case).is_constant() {
+        // No existing wire can be the last input, so a helper gate is made. For each combination of
+        // the known wires' values, the helper may carry either the required values or their
+        // opposites.
+        let mut rest = required;
+        for case in netlist.split_by_values(known) {
+            if required.within(case).is_constant() {
                 rest = rest.within(!case);
             } else if random.bool() {
                 rest = rest.inverted_in(case);
             }
         }
-        let third = netlist.push(netlist.complete(rest, inner, usable.iter().copied())?);
-        netlist.complete(need, known, [third].into_iter())
+        let third = netlist.push(netlist.find_gate(rest, inner, usable.iter().copied())?);
+        netlist.find_gate(required, known, [third].into_iter())
     }
 
     /// Chooses all but one of the inputs for a replacement of `gate`. They are mostly inputs of

@@ -18,6 +18,7 @@ fn cell_of(neighbourhood: usize, column: usize, row: usize) -> u8 {
     (neighbourhood >> (8 - 3 * row - column) & 1) as u8
 }
 
+/// Returns whether a bit of `bytes` is set, counting from the lowest bit of the first byte.
 fn is_set(bytes: &[u8], bit: usize) -> bool {
     bytes[bit / 8] >> (bit % 8) & 1 == 1
 }
@@ -33,29 +34,28 @@ pub fn rows_follow(program: &Runnable, rule: Truth) -> bool {
     /// The computed rows, one row above and one below, and one more that the last load reaches
     /// into.
     const ROWS: usize = ROW_STEP + 3;
-    /// The even and the odd plane of each of the four tiles, with a word of padding at both ends.
+    /// The even and the odd half of each of the four tiles, with a word of padding at both ends.
     static CELLS: LazyLock<[[Vec<u8>; 2]; 4]> = LazyLock::new(|| {
         std::array::from_fn(|width| {
-            let mut planes = [vec![0; ROWS * LINE_BYTES + 16], vec![0; ROWS * LINE_BYTES + 16]];
+            let mut halves = [vec![0; ROWS * LINE_BYTES + 16], vec![0; ROWS * LINE_BYTES + 16]];
             for row in 0..ROWS {
                 for x in 0..3 * PER_WIDTH {
                     let neighbourhood = (width * PER_WIDTH + x / 3) / 2;
                     let state = cell_of(neighbourhood, x % 3, row % 3);
-                    planes[x % 2][8 + row * LINE_BYTES + x / 16] |= state << (x / 2 % 8);
+                    halves[x % 2][8 + row * LINE_BYTES + x / 16] |= state << (x / 2 % 8);
                 }
             }
-            planes
+            halves
         })
     });
 
     CELLS.iter().enumerate().all(|(width, [evens, odds])| {
         let mut next = [[0; ROW_STEP * LINE_BYTES]; 2];
-        let written = next.each_mut().map(|plane| &mut plane[..]);
+        let written = next.each_mut().map(|half| &mut half[..]);
         let read = [&evens[8..], &odds[8..], &odds[..], &evens[16..]];
         program.run(Buffers { written, read }, ROW_STEP * LINE_BYTES);
 
-        let repeats =
-            |plane: &[u8]| plane[3 * LINE_BYTES..] == plane[..(ROW_STEP - 3) * LINE_BYTES];
+        let repeats = |half: &[u8]| half[3 * LINE_BYTES..] == half[..(ROW_STEP - 3) * LINE_BYTES];
         let is_right = |row: usize, place: usize| {
             // Each row further down sees the three rows moved round by one.
             let cells = (width * PER_WIDTH + place) / 2;
@@ -63,7 +63,7 @@ pub fn rows_follow(program: &Runnable, rule: Truth) -> bool {
             let x = 3 * place + 1;
             is_set(&next[x % 2], row * LINE_BYTES * 8 + x / 2) == rule.at(neighbourhood)
         };
-        next.iter().all(|plane| repeats(plane))
+        next.iter().all(|half| repeats(half))
             && (0..3).all(|row| (0..PER_WIDTH).all(|place| is_right(row, place)))
     })
 }

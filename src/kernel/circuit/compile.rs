@@ -2,7 +2,7 @@
 //!
 //! Most operations become one instruction, so the main work is to allocate registers. When none is
 //! free, the value whose next use is furthest away is evicted. A value that came from a buffer can
-//! simply be loaded again. Any other is *spilled*: stored in a slot of the spill memory.
+//! simply be loaded again. Any other is *spilled*: stored in a place of the spill memory.
 
 use iced_x86::{Code, Encoder, IcedError, Instruction, MemoryOperand, Register};
 
@@ -29,6 +29,7 @@ struct Opcodes {
 }
 
 impl Opcodes {
+    /// Returns the index of a vector register, counted from the first of its size.
     fn number_of(&self, register: Register) -> usize {
         register as usize - self.first_register as usize
     }
@@ -64,14 +65,16 @@ const AVX512: Opcodes = Opcodes {
     shift_right: Code::EVEX_Vpsrlq_zmm_k1z_zmmm512b64_imm8,
 };
 
-/// The code of a function that runs one iteration of a program.
+/// The machine code of a function that steps a few vectors of cells, by carrying out each operation
+/// of a rule's program once.
 pub struct MachineCode {
     pub bytes: Vec<u8>,
     /// The bytes of spill memory that the function uses.
     pub spill_bytes: usize,
 }
 
-/// Compiles for AVX-512 if `vector_bytes` is 64, and otherwise for AVX2.
+/// Translates a rule's program into x86-64 machine code that steps a few vectors of cells. The code
+/// uses AVX-512 if `vector_bytes` is 64, and otherwise AVX2.
 pub fn compile(program: &Program, vector_bytes: usize) -> Result<MachineCode, IcedError> {
     let set = if vector_bytes == 64 { &AVX512 } else { &AVX2 };
     let mut uses = vec![Vec::new(); program.operations.len()];
@@ -87,7 +90,7 @@ pub fn compile(program: &Program, vector_bytes: usize) -> Result<MachineCode, Ic
         addresses: vec![None; uses.len()],
         uses,
         registers: vec![None; set.registers],
-        slots: Vec::new(),
+        spilled: Vec::new(),
     };
     let seventh_argument = MemoryOperand::with_base_displ(Register::RSP, 8);
     compiler.emit(Instruction::with2(Code::Mov_r64_rm64, SPILL_BASE, seventh_argument)?)?;
@@ -96,7 +99,7 @@ pub fn compile(program: &Program, vector_bytes: usize) -> Result<MachineCode, Ic
     }
     compiler.emit(Instruction::with(Code::VEX_Vzeroupper))?;
     compiler.emit(Instruction::with(Code::Retnq))?;
-    let spill_bytes = compiler.slots.len() * vector_bytes;
+    let spill_bytes = compiler.spilled.len() * vector_bytes;
     Ok(MachineCode { bytes: compiler.encoder.take_buffer(), spill_bytes })
 }
 
@@ -112,8 +115,8 @@ struct Compiler {
     addresses: Vec<Option<MemoryOperand>>,
     /// The value that each vector register holds.
     registers: Vec<Option<ValueId>>,
-    /// The value that each slot of the spill memory holds.
-    slots: Vec<ValueId>,
+    /// The value that each place of the spill memory holds.
+    spilled: Vec<ValueId>,
 }
 
 impl Compiler {
@@ -226,8 +229,8 @@ impl Compiler {
         Ok(register)
     }
 
-    /// Chooses a register for `value` that is not among `kept`. The register's old value is spilled
-    /// if it is still needed and has no copy in memory.
+    /// Chooses a register for `value` that is not among `kept`. If the register's old value is
+    /// still needed and has no copy in memory, code is emitted to save it in the spill memory.
     fn assign(&mut self, value: ValueId, kept: &[Register]) -> Result<Register, IcedError> {
         let next_use = |register: &Register| {
             let held = self.registers[self.set.number_of(*register)];
@@ -243,18 +246,21 @@ impl Compiler {
             && !self.uses[held].is_empty()
             && self.addresses[held].is_none()
         {
-            let finished = self.slots.iter().position(|&stored| self.uses[stored].is_empty());
-            let slot = finished.unwrap_or(self.slots.len());
-            self.slots.resize(self.slots.len().max(slot + 1), held);
-            self.slots[slot] = held;
-            let location =
-                MemoryOperand::with_base_displ(SPILL_BASE, (slot * self.vector_bytes) as i64);
+            let finished = self.spilled.iter().position(|&stored| self.uses[stored].is_empty());
+            let spill_index = finished.unwrap_or(self.spilled.len());
+            self.spilled.resize(self.spilled.len().max(spill_index + 1), held);
+            self.spilled[spill_index] = held;
+            let location = MemoryOperand::with_base_displ(
+                SPILL_BASE,
+                (spill_index * self.vector_bytes) as i64,
+            );
             self.emit(Instruction::with2(self.set.store, location, register)?)?;
             self.addresses[held] = Some(location);
         }
         Ok(register)
     }
 
+    /// Appends one instruction to the machine code.
     fn emit(&mut self, instruction: Instruction) -> Result<(), IcedError> {
         self.encoder.encode(&instruction, 0).map(drop)
     }

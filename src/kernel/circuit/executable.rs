@@ -25,14 +25,15 @@ type CompiledFn = unsafe extern "sysv64" fn(
 #[repr(align(64))]
 struct SpillMemory(#[expect(dead_code, reason = "compiled code uses it")] [u8; 8 << 10]);
 
-/// A program that has been compiled and mapped as executable memory.
+/// The machine code that steps cells under one rule, mapped as executable memory. One call of the
+/// code, an *iteration*, computes a few vectors of cells.
 pub struct Executable {
     code: Mmap,
-    /// The number of lines that one iteration writes to.
+    /// The number of rows of cells that one call of the code writes to.
     rows: usize,
-    /// The bytes that one iteration writes in each line.
+    /// The bytes that one call of the code writes in each row.
     iteration_bytes: usize,
-    /// For each buffer, how many bytes from its start one iteration may touch.
+    /// For each buffer, how many bytes from its start one call of the code may touch.
     reach: [usize; 6],
 }
 
@@ -61,20 +62,24 @@ impl Executable {
         Some(Self { code: memory.make_exec().ok()?, rows: program.rows, iteration_bytes, reach })
     }
 
-    /// Computes the first `bytes` of each written buffer, which must be a whole number of
-    /// iterations.
+    /// Advances cells by one generation with the machine code that was compiled for their rule. The
+    /// next states go to the first `bytes` of each written buffer. One call of the code, an
+    /// *iteration*, computes only a few vectors, so the code is called repeatedly along the
+    /// buffers. Panics if `bytes` is not a whole number of iterations, or if a buffer is too short.
     pub fn run(&self, Buffers { written, read }: Buffers, bytes: usize) {
         // An iteration that writes several lines computes one vector of each. The next iteration
         // computes the vectors beside those, until the lines are complete.
         let width = if self.rows > 1 { LINE_BYTES } else { self.iteration_bytes };
         let span = self.rows * width;
         assert!(bytes.is_multiple_of(span));
+        // Check that even the last iteration stays within every buffer.
         let last_iteration = bytes.saturating_sub(span) + width - self.iteration_bytes;
         let lengths = written.iter().map(|buffer| buffer.len()).chain(read.map(<[u8]>::len));
         for (length, reach) in lengths.zip(self.reach) {
             assert!(reach == 0 || last_iteration.saturating_add(reach) <= length);
         }
 
+        // Call the code once for each position along the buffers.
         let written = written.map(<[u8]>::as_mut_ptr);
         let read = read.map(<[u8]>::as_ptr);
         let mut spill = MaybeUninit::uninit();

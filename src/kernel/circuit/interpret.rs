@@ -6,7 +6,7 @@ use std::cell::Cell;
 use super::program::{BufferOffset, Buffers, Logic, Program, VectorOp};
 use crate::kernel::lanes::{Lanes, Routine};
 
-/// The results of one operation for a batch of iterations.
+/// The values that one operation of a rule's program gives for 512 consecutive bytes of cells.
 type Batch = [u8; 512];
 
 thread_local! {
@@ -24,6 +24,8 @@ pub struct Interpret<'a, 'b> {
 }
 
 impl Routine for Interpret<'_, '_> {
+    /// Advances cells by one generation under a rule whose program could not be compiled. It takes
+    /// 512 bytes of cells at a time, and carries out each operation of the program on all of them.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let Self { program, buffers: Buffers { written, read }, bytes } = self;

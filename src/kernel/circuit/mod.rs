@@ -90,7 +90,8 @@ impl Circuit {
         circuit
     }
 
-    /// Sketches a circuit in every style, and starts from the smallest.
+    /// Builds a first circuit for `rule`. It makes one quickly in each of several styles, and keeps
+    /// the smallest. Unless `may_compile` is set, the circuit will be interpreted.
     pub fn new(rule: Rule, kernel: Kernel, may_compile: bool) -> Self {
         let may_compile = may_compile && Programs::can_compile(kernel);
         let arity = if may_compile && kernel.has_ternary() { Arity::Three } else { Arity::Two };

@@ -13,13 +13,15 @@
 //! A *column gate* looks at only one column of cells. A cell's right column is its neighbour's
 //! middle column, so three cells share each result, and the three copies cost only one gate.
 
-use super::truth::{Need, Truth};
+use super::truth::{RequiredValues, Truth};
 
 /// The number of a cell or of a gate's output. A cell's number is `3 * row + column`.
 pub type Wire = usize;
 
 /// The number of wires that are cells.
 pub const CELLS: usize = 9;
+
+/// The wire of the middle cell of the neighbourhood, whose next state the circuit computes.
 pub const CENTRE: Wire = 4;
 
 /// The truth tables of two-input gates, for [`Gate::of_two`].
@@ -89,7 +91,8 @@ pub struct Netlist {
 }
 
 impl Netlist {
-    /// Makes a netlist of the nine cells and the column gates that a circuit may want.
+    /// Starts a rule's circuit. Its first wires are the nine cells of a neighbourhood and the
+    /// column gates, which sum each column of three cells.
     pub fn new(arity: Arity) -> Self {
         let truths = (0..CELLS).map(|cell| Truth::of_cell(cell % 3, cell / 3)).collect();
         let mut netlist =
@@ -130,9 +133,10 @@ impl Netlist {
         self.output()
     }
 
-    /// Fills `needed` with the column gates and then the other gates that `output` depends on,
-    /// renumbered and in order. Returns the circuit's cost, in which a column gate counts once if
-    /// it is used.
+    /// Lists a circuit's gates without the unused ones, and returns its cost in gates. `needed`
+    /// receives all the column gates (which sum one column of cells), and then the other gates that
+    /// `output` depends on, renumbered and in order. The three copies of a column gate cost one
+    /// gate if any is used.
     pub fn list_needed(&self, output: Wire, needed: &mut Vec<Gate>) -> usize {
         needed.clear();
         needed.extend(&self.gates[..self.first_free - CELLS]);
@@ -169,31 +173,36 @@ impl Netlist {
         }
     }
 
-    /// Returns the four *cases* of two wires: the neighbourhoods where they are 00, 01, 10 and 11.
+    /// Divides the 512 neighbourhoods into four sets, by the values that two wires carry in them:
+    /// 00, 01, 10 and 11.
     #[inline(always)]
-    pub fn cases(&self, [a, b]: [Wire; 2]) -> [Truth; 4] {
+    pub fn split_by_values(&self, [a, b]: [Wire; 2]) -> [Truth; 4] {
         let (a, b) = (self.truths[a], self.truths[b]);
         [!a & !b, !a & b, a & !b, a & b]
     }
 
-    /// Finds a gate that meets `need` from the two `known` wires and a third input, which is the
-    /// first of `others` that works. Returns `None` if none works.
+    /// Looks for a single gate whose output has the `required` values, for building or shrinking a
+    /// rule's circuit. Two of the gate's inputs are the `known` wires. The third is the first wire
+    /// of `others` that works. Returns `None` if none works.
     #[inline(always)]
-    pub fn complete(
+    pub fn find_gate(
         &self,
-        need: Need,
+        required: RequiredValues,
         known: [Wire; 2],
         mut others: impl Iterator<Item = Wire>,
     ) -> Option<Gate> {
-        // In some cases of the known wires the need is constant. The others are `open`, and the
-        // third wire, or its inverse, must meet the need in each of them.
-        let cases = self.cases(known);
-        let mut open = [need; 4];
+        // Divide the neighbourhoods into four cases, by the values of the two known wires. A case
+        // that requires only one output value is settled by those wires. The other cases go into
+        // `open`, because there the output must depend on the third wire.
+        let cases = self.split_by_values(known);
+        let mut open = [required; 4];
         let mut count = 0;
         for case in cases {
-            open[count] = need.within(case);
+            open[count] = required.within(case);
             count += usize::from(!open[count].is_constant());
         }
+        // Find a third wire that, in each open case, carries the required values or their
+        // opposites.
         let third = loop {
             let wire = others.next()?;
             let mut met = 0;
@@ -204,15 +213,16 @@ impl Netlist {
                 break wire;
             }
         };
+        // Write the gate's truth table, two bits for each case.
         let mut table = 0;
         for (index, case) in cases.into_iter().enumerate() {
-            let need = need.within(case);
+            let required = required.within(case);
             let third = self.truths[third];
             // The two bits are the gate's outputs for a third input of 0 and of 1.
-            let bits = if need.is_constant() {
-                3 * u8::from(!need.high.is_never())
+            let bits = if required.is_constant() {
+                3 * u8::from(!required.high.is_never())
             } else {
-                1 + u8::from((need.high & !third).is_never())
+                1 + u8::from((required.high & !third).is_never())
             };
             table |= bits << (2 * index);
         }

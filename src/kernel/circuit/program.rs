@@ -107,6 +107,8 @@ pub struct Program {
 }
 
 impl Program {
+    /// Turns a rule's circuit into the loads, shifts, gates and stores that step a few vectors of
+    /// cells, for one kernel's `layout` of cells in memory.
     pub fn new(netlist: &Netlist, layout: ProgramLayout, kernel: Kernel) -> Self {
         let mut builder = ProgramBuilder {
             netlist,
@@ -119,12 +121,12 @@ impl Program {
         match layout {
             ProgramLayout::Rows { rows, is_transposed } => {
                 program.rows = rows;
-                for plane in 0..2 {
+                for half in 0..2 {
                     for row in 0..rows {
-                        let corner = Corner { column: plane, row };
+                        let corner = Corner { column: half, row };
                         let corner = if is_transposed { corner.transposed() } else { corner };
                         let next = builder.next_cells(corner);
-                        builder.store(next, plane, row * LINE_BYTES);
+                        builder.store(next, half, row * LINE_BYTES);
                     }
                 }
             }
@@ -166,6 +168,7 @@ struct Corner {
 }
 
 impl Corner {
+    /// Returns this position with its row and column swapped.
     fn transposed(self) -> Self {
         Self { column: self.row, row: self.column }
     }
@@ -191,15 +194,18 @@ struct ProgramBuilder<'a> {
 }
 
 impl ProgramBuilder<'_> {
+    /// Appends an operation to the program, and returns the id of the vector that it produces.
     fn push(&mut self, operation: VectorOp) -> ValueId {
         self.operations.push(operation);
         self.operations.len() - 1
     }
 
+    /// Appends a load of the vector at byte `offset` of a buffer, and returns the vector's id.
     fn load(&mut self, buffer: usize, offset: usize) -> ValueId {
         self.push(VectorOp::Load(BufferOffset { buffer, offset }))
     }
 
+    /// Appends a store of `value` at byte `offset` of a buffer.
     fn store(&mut self, value: ValueId, buffer: usize, offset: usize) {
         self.push(VectorOp::Store(value, BufferOffset { buffer, offset }));
     }
@@ -215,8 +221,9 @@ impl ProgramBuilder<'_> {
         self.push(VectorOp::Two(Logic::Xor, [value, ones]))
     }
 
-    /// Returns the signal of `wire` for the neighbourhood at `corner`, and emits the operations for
-    /// it unless that has been done.
+    /// Returns the vector that holds one wire of the rule's circuit, for the neighbourhood at
+    /// `corner`. The operations that compute it are added to the program the first time that it is
+    /// asked for.
     fn signal(&mut self, mut wire: Wire, mut corner: Corner) -> Signal {
         let is_in_column = wire < self.netlist.first_free;
         if is_in_column {

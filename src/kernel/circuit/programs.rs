@@ -43,6 +43,8 @@ impl Programs {
         Runnable::compiled(&Program::empty(), kernel).is_some()
     }
 
+    /// Keeps the circuit that a search has `found` for `rule`. The code for each kernel is
+    /// generated from it later, when first wanted.
     pub(super) fn new(found: &Annealer, rule: Rule, kernel: Kernel, may_compile: bool) -> Self {
         Self {
             cost: found.cost,
@@ -131,16 +133,21 @@ impl Runnable {
         Self::Interpreted(Program::new(netlist, one_vector, kernel), kernel)
     }
 
+    /// Compiles `program` to machine code. Returns `None` if `kernel` or the system does not allow
+    /// that.
     #[cfg(target_arch = "x86_64")]
     fn compiled(program: &Program, kernel: Kernel) -> Option<Self> {
         Executable::new(program, kernel).map(Self::Compiled)
     }
 
+    /// Returns `None`, because programs are compiled to machine code only on x86-64.
     #[cfg(not(target_arch = "x86_64"))]
     fn compiled(_: &Program, _: Kernel) -> Option<Self> {
         None
     }
 
+    /// Advances the cells in `buffers` by one generation, with compiled code or the interpreter.
+    ///
     /// Computes the first `bytes` of each written buffer. That must be whole vectors: a multiple of
     /// [`ROW_STEP`] lines for the row kernel, and of [`STRIP_WIDTH`] vectors for the folded one.
     pub fn run(&self, buffers: Buffers, bytes: usize) {

@@ -7,9 +7,10 @@
 use fastrand::Rng;
 
 use super::netlist::*;
-use super::truth::{Need, Truth};
+use super::truth::{RequiredValues, Truth};
 
-/// The number of styles of sketch. Each style starts with different questions.
+/// The number of ways to make a first circuit for a rule. Each is a decision diagram that branches
+/// on different wires first.
 pub const STYLES: usize = 6;
 
 /// Returns a correct circuit for `rule`, which may have unused gates. `style` is below [`STYLES`].
@@ -18,9 +19,10 @@ pub fn sketch(rule: Truth, arity: Arity, style: usize, random: &mut Rng) -> Netl
     let Netlist { ends, trio, .. } = netlist;
     let in_every_column = |wire: Wire| vec![wire, wire + 1, wire + 2];
     let without_centre = |place: usize| vec![trio[place], ends[place] + 1, trio[place] + 2];
-    // Style 0 sums all nine cells. Styles 1 and 2 sum the eight neighbours from the column gates,
-    // and style 3 sums only the neighbours that matter. Style 4 asks about the ends of each column
-    // and the two side cells. Style 5 asks only about single cells.
+    // Choose the first wires on which the decision diagram branches. Style 0 sums all nine cells.
+    // Styles 1 and 2 sum the eight neighbours from the sums of columns, and style 3 sums only the
+    // neighbours that matter. Style 4 branches on the ends of each column and the two side cells.
+    // Style 5 branches only on single cells.
     let mut questions = match style {
         0 => add_up(&mut netlist, trio.map(in_every_column), false),
         1 | 2 => add_up(&mut netlist, [0, 1].map(without_centre), style == 2),
@@ -35,7 +37,11 @@ pub fn sketch(rule: Truth, arity: Arity, style: usize, random: &mut Rng) -> Netl
     // A wire that is reused may depend on cells that the rule ignores. Asking about those cells
     // last of all ensures that the questions never run out.
     let ignored = (0..CELLS).filter(|cell| *cell != CENTRE && !cells.contains(cell)).collect();
-    decide(&mut netlist, Need::new(rule, Truth::ALWAYS), &[questions, cells, ignored].concat());
+    decide(
+        &mut netlist,
+        RequiredValues::new(rule, Truth::ALWAYS),
+        &[questions, cells, ignored].concat(),
+    );
     netlist
 }
 
@@ -84,17 +90,19 @@ fn full_adder(netlist: &mut Netlist, a: Wire, b: Wire, c: Wire) -> (Wire, Wire) 
     (odd, gate(odd, mixed, XOR))
 }
 
-/// Adds gates of which the last meets `need`, and returns that gate's wire. The values of
-/// `questions` must be enough to determine the needed value.
-fn decide(netlist: &mut Netlist, need: Need, questions: &[Wire]) -> Wire {
+/// Builds part of a rule's first circuit: adds gates until one outputs the `required` values, and
+/// returns that gate's wire. The gates form a decision diagram that branches on each wire of
+/// `questions` in turn. Those wires together must determine the required value.
+fn decide(netlist: &mut Netlist, required: RequiredValues, questions: &[Wire]) -> Wire {
     let (asked, later) = (questions[0], &questions[1..]);
-    let (no, yes) = (need.within(!netlist.truths[asked]), need.within(netlist.truths[asked]));
+    let (no, yes) =
+        (required.within(!netlist.truths[asked]), required.within(netlist.truths[asked]));
     if !later.is_empty() && (no.is_empty() || yes.is_empty()) {
-        return decide(netlist, need, later);
+        return decide(netlist, required, later);
     }
     let partners = questions.iter().take(if netlist.arity == Arity::Three { 4 } else { 1 });
     if let Some(wire) =
-        partners.into_iter().find_map(|&other| add_gate_for(netlist, need, [asked, other]))
+        partners.into_iter().find_map(|&other| add_gate_for(netlist, required, [asked, other]))
     {
         return wire;
     }
@@ -104,7 +112,7 @@ fn decide(netlist: &mut Netlist, need: Need, questions: &[Wire]) -> Wire {
     let (first, second) = if no.is_constant() { (yes, no) } else { (no, yes) };
     let first = find_or_build(netlist, first, later);
     let known = if netlist.arity == Arity::Three { [asked, first] } else { [first; 2] };
-    if let Some(wire) = add_gate_for(netlist, need, known) {
+    if let Some(wire) = add_gate_for(netlist, required, known) {
         return wire;
     }
     if netlist.arity == Arity::Three {
@@ -112,22 +120,23 @@ fn decide(netlist: &mut Netlist, need: Need, questions: &[Wire]) -> Wire {
     } else {
         // No two-input gate can choose between two branches. Instead, the first branch is XORed
         // with a correction for the neighbourhoods in which it is wrong.
-        let correction = need.inverted_in(netlist.truths[first]);
+        let correction = required.inverted_in(netlist.truths[first]);
         find_or_build(netlist, correction.within(netlist.truths[asked]), later);
         add_gate_for(netlist, correction, [asked; 2]);
     }
-    add_gate_for(netlist, need, known).expect("both answers have been made")
+    add_gate_for(netlist, required, known).expect("both answers have been made")
 }
 
-/// Returns a wire that meets `need` or whose inverse does. Gates are added only if none exists.
-fn find_or_build(netlist: &mut Netlist, need: Need, questions: &[Wire]) -> Wire {
-    let found = netlist.truths.iter().position(|truth| need.is_met_or_inverted_by(truth));
-    found.unwrap_or_else(|| decide(netlist, need, questions))
+/// Returns a wire of the circuit that carries the `required` values or their opposites. If there is
+/// none, gates are added that compute one from the wires in `questions`.
+fn find_or_build(netlist: &mut Netlist, required: RequiredValues, questions: &[Wire]) -> Wire {
+    let found = netlist.truths.iter().position(|truth| required.is_met_or_inverted_by(truth));
+    found.unwrap_or_else(|| decide(netlist, required, questions))
 }
 
-/// Adds a gate that meets `need` from the `known` wires and any one other wire, if that is
-/// possible.
-fn add_gate_for(netlist: &mut Netlist, need: Need, known: [Wire; 2]) -> Option<Wire> {
-    let gate = netlist.complete(need, known, 0..netlist.truths.len())?;
+/// Tries to add to the circuit a single gate that outputs the `required` values, and returns its
+/// wire. The gate reads the `known` wires and any one other wire.
+fn add_gate_for(netlist: &mut Netlist, required: RequiredValues, known: [Wire; 2]) -> Option<Wire> {
+    let gate = netlist.find_gate(required, known, 0..netlist.truths.len())?;
     Some(netlist.push(gate))
 }

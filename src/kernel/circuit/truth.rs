@@ -17,6 +17,7 @@ impl Truth {
         Self(from_fn(|word| crate::cells::bits::word_at(&rule.table(), 8 * word)))
     }
 
+    /// Returns the table's 512 bits as bytes, with neighbourhood 0 in the lowest bit of the first.
     pub fn bytes(self) -> [u8; 64] {
         from_fn(|byte| self.0[byte / 8].to_le_bytes()[byte % 8])
     }
@@ -27,6 +28,7 @@ impl Truth {
         Self(from_fn(|word| (0..64).map(|bit| is_alive(64 * word + bit) << bit).sum()))
     }
 
+    /// Returns the table of a wire that carries `value` in every neighbourhood.
     #[inline(always)]
     pub fn constant(value: bool) -> Self {
         Self([u64::from(value).wrapping_neg(); 8])
@@ -38,6 +40,7 @@ impl Truth {
         self.0.iter().fold(0, |any, word| any | word) == 0
     }
 
+    /// Returns what the wire carries in one of the 512 neighbourhoods.
     pub fn at(self, neighbourhood: usize) -> bool {
         self.0[neighbourhood / 64] >> (neighbourhood % 64) & 1 == 1
     }
@@ -71,60 +74,68 @@ wordwise!(BitAnd bitand, BitOr bitor, BitXor bitxor);
 impl Not for Truth {
     type Output = Self;
 
+    /// Returns the table of the inverted wire.
     #[inline(always)]
     fn not(self) -> Self {
         self ^ Self::ALWAYS
     }
 }
 
-/// A partial truth table, which a wire must meet. In neighbourhoods that are in neither `high` nor
-/// `low`, the wire may carry anything.
+/// The values that a wire must carry for a rule's circuit to be correct. A wire *meets* the
+/// requirement if it is true in all neighbourhoods of `high`, and false in all those of `low`. In
+/// other neighbourhoods it may carry anything.
 #[derive(Clone, Copy)]
-pub struct Need {
+pub struct RequiredValues {
     /// The neighbourhoods in which the wire must be true.
     pub high: Truth,
     /// The neighbourhoods in which the wire must be false.
     pub low: Truth,
 }
 
-impl Need {
+impl RequiredValues {
     /// Requires a wire to equal `truth` wherever `matters` is true.
     #[inline(always)]
     pub fn new(truth: Truth, matters: Truth) -> Self {
         Self { high: truth & matters, low: !truth & matters }
     }
 
-    /// Returns the need restricted to the neighbourhoods in `cases`.
+    /// Returns a weaker requirement on a wire, which asks for the same values in the given
+    /// `neighbourhoods`, and allows any value in the others.
     #[inline(always)]
-    pub fn within(self, cases: Truth) -> Self {
-        Self { high: self.high & cases, low: self.low & cases }
+    pub fn within(self, neighbourhoods: Truth) -> Self {
+        Self { high: self.high & neighbourhoods, low: self.low & neighbourhoods }
     }
 
-    /// Returns a need that is inverted in `cases`, and unchanged elsewhere.
+    /// Returns a requirement on a wire that asks for the opposite values in the given
+    /// `neighbourhoods`, and for the same values in the others.
     #[inline(always)]
-    pub fn inverted_in(self, cases: Truth) -> Self {
-        Self { high: cases.choose(self.low, self.high), low: cases.choose(self.high, self.low) }
+    pub fn inverted_in(self, neighbourhoods: Truth) -> Self {
+        Self {
+            high: neighbourhoods.choose(self.low, self.high),
+            low: neighbourhoods.choose(self.high, self.low),
+        }
     }
 
-    /// Returns whether a wire that is always true, or one that is always false, would meet the
-    /// need.
+    /// Returns whether all the values that are required of a wire are the same, so that a constant
+    /// true or a constant false would do.
     #[inline(always)]
     pub fn is_constant(self) -> bool {
         self.high.is_never() || self.low.is_never()
     }
 
-    /// Returns whether every wire meets the need.
+    /// Returns whether no value is required in any neighbourhood, so that any wire would do.
     pub fn is_empty(self) -> bool {
         (self.high | self.low).is_never()
     }
 
+    /// Returns whether a wire with the truth table `truth` carries all the required values.
     #[inline(always)]
     pub fn is_met_by(&self, truth: Truth) -> bool {
         truth.choose(self.low, self.high).is_never()
     }
 
-    /// Returns whether `truth` or its inverse meets the need. Either will do, because the next gate
-    /// can invert its input for free.
+    /// Returns whether a wire with the truth table `truth` carries all the required values, or the
+    /// opposite of them all. Either will do, because the next gate can invert its input for free.
     #[inline(always)]
     pub fn is_met_or_inverted_by(&self, truth: &Truth) -> bool {
         self.is_met_by(*truth) || self.is_met_by(!*truth)

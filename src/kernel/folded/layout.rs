@@ -18,9 +18,10 @@ use crate::kernel::lanes::{Lanes, PART_BYTES};
 use crate::kernel::sparse::strip::{GROUP_BYTES, ROW_BYTES, STRIP_WIDTH};
 use crate::kernel::strips_over;
 
-/// The number of rectangles across an area, which is the number of bits in a halfword.
+/// The number of small rectangles across a folded area. Each takes one bit of a 16-bit halfword.
 pub const LAYERS: usize = 16;
-/// The rows that are folded at a time, which is the number of halfwords in a 16-byte part.
+/// The number of rows that are converted to or from the folded layout at a time. It is the number
+/// of 16-bit halfwords in 16 bytes, within which vectors can be shuffled.
 pub const SQUARE: usize = PART_BYTES / ROW_BYTES;
 /// A generation may move the folded rows up in memory. After at most this many moves, the rows are
 /// copied back down.
@@ -29,13 +30,16 @@ const MOST_MOVES_UP: usize = 32;
 /// The cells of a folded area.
 #[derive(Default)]
 pub struct Folded {
-    /// The *slots*, each of which holds one folded row with a spare vector on both sides.
+    /// The *padded rows*. Each is one folded row, with a vector of padding at both ends for copies
+    /// of the neighbouring cells.
     pub(super) memory: Vec<u8>,
-    /// The bytes skipped at the start of `memory`, to align the slots.
+    /// The bytes skipped at the start of `memory`, to align the padded rows.
     start: usize,
-    /// The slot that holds the first row. Slot 0 never holds cells.
-    first_slot: usize,
-    /// How many slots higher a generation writes each row. It is 0 if rows are written in place.
+    /// The position in `memory` of the first row of cells, counted in padded rows. Position 0 never
+    /// holds cells.
+    first_position: usize,
+    /// How many rows higher in memory a generation writes each row. It is 0 if rows are written in
+    /// place.
     rise: usize,
     pub vector_bytes: usize,
     /// The vectors in a folded row, which is also the width of each small rectangle. It is a
@@ -69,6 +73,7 @@ impl Folded {
         self.make_room();
     }
 
+    /// Makes this a copy of `other`, with the same area and cells, and reuses its own memory.
     pub fn copy_from(&mut self, other: &Self) {
         *self = Self { memory: std::mem::take(&mut self.memory), ..*other };
         self.make_room();
@@ -77,21 +82,23 @@ impl Folded {
         }
     }
 
-    /// Sizes and aligns the memory, and places the first row in its starting slot.
+    /// Sizes and aligns the memory for the tile's rows, and puts the first row at its starting
+    /// position.
     fn make_room(&mut self) {
-        self.first_slot = self.lowest_slot();
-        let bytes = (self.first_slot + self.height + 1) * self.stride() + GROUP_BYTES;
+        self.first_position = self.lowest_position();
+        let bytes = (self.first_position + self.height + 1) * self.stride() + GROUP_BYTES;
         self.memory.resize(self.memory.len().max(bytes), 0);
         self.start = self.memory.as_ptr().align_offset(GROUP_BYTES).min(GROUP_BYTES);
     }
 
-    /// Returns the bytes in a slot, which is a row with its two spare vectors.
+    /// Returns the bytes from one row of the tile to the next. They include a vector of padding at
+    /// each end of the row, which holds copies of neighbouring cells.
     #[inline(always)]
     pub fn stride(&self) -> usize {
         (self.width + 2) * self.vector_bytes
     }
 
-    /// Returns the vectors of a row, without the spare ones.
+    /// Returns the cells of one row of the tile, without the vector of padding at each end.
     #[inline(always)]
     pub fn row(&self, row: usize) -> &[u8] {
         &self.memory[self.row_bytes(row)]
@@ -117,50 +124,57 @@ impl Folded {
         Point::new(x as i64, (self.top + halfword * self.height + row) as i64)
     }
 
+    /// Returns the cells of one row of the tile for writing, without the padding at each end.
     #[inline(always)]
     pub fn row_mut(&mut self, row: usize) -> &mut [u8] {
         let bytes = self.row_bytes(row);
         &mut self.memory[bytes]
     }
 
-    /// Returns the range of `memory` that holds a row, without the spare vectors.
+    /// Returns the range of `memory` that holds the cells of one row of the tile, without the
+    /// vector of padding at each end.
     #[inline(always)]
     pub fn row_bytes(&self, row: usize) -> Range<usize> {
-        let start = self.start + (self.first_slot + row) * self.stride() + self.vector_bytes;
+        let start = self.start + (self.first_position + row) * self.stride() + self.vector_bytes;
         start..start + self.width * self.vector_bytes
     }
 
-    /// Returns the slot in which the first row starts, with room above for the rows to move up. A
-    /// tile with few rows gets less room, so that it does not touch much more memory than its cells
+    /// Returns the position in memory, counted in rows, at which the first row starts. Under rules
+    /// other than Life, each generation writes the rows higher up, so room is left above. A tile
+    /// with few rows gets less room, so that it does not touch much more memory than its cells
     /// take.
-    fn lowest_slot(&self) -> usize {
+    fn lowest_position(&self) -> usize {
         2 + self.rise * MOST_MOVES_UP.min(self.height)
     }
 
-    /// Moves the position of the rows up by `rise` slots, after copying them back down if there is
-    /// no room left. The caller must then write every row at its higher position.
+    /// Chooses where in memory the next generation's rows go, which is `rise` rows higher than the
+    /// current ones. If there is no room above, the current rows are first copied back down. The
+    /// caller must then write every row at its new position.
     #[inline(always)]
     pub fn begin_generation(&mut self) {
-        if self.first_slot <= self.rise {
+        if self.first_position <= self.rise {
             let stride = self.stride();
-            let first = self.first_slot;
-            let lowest = self.lowest_slot();
+            let first = self.first_position;
+            let lowest = self.lowest_position();
             self.memory[self.start..]
                 .copy_within(first * stride..(first + self.height) * stride, lowest * stride);
-            self.first_slot = lowest;
+            self.first_position = lowest;
         }
-        self.first_slot -= self.rise;
+        self.first_position -= self.rise;
     }
 
-    /// Returns the slots that held the rows when the generation began, with two more slots above
-    /// and one below.
+    /// Returns the memory that a generation reads: the rows as they lay when it began, with the
+    /// padding at their ends, two more rows above and one below.
     #[inline(always)]
-    pub fn old_slots(&mut self) -> &mut [u8] {
+    pub fn old_padded_rows(&mut self) -> &mut [u8] {
         let stride = self.stride();
-        let first = self.first_slot + self.rise - 2;
+        let first = self.first_position + self.rise - 2;
         &mut self.memory[self.start + first * stride..][..(self.height + 3) * stride]
     }
 
+    /// Finds where some columns of the sheet lie in the folded layout, in which each bit of a
+    /// 16-bit halfword belongs to another vertical slice of the area.
+    ///
     /// Returns the mask of the bits, in each halfword of `vector`, that hold `columns` of the
     /// sheet.
     #[inline]
@@ -172,6 +186,9 @@ impl Folded {
         before(columns.end) & !before(columns.start)
     }
 
+    /// Finds where some rows of the sheet lie in the folded layout, in which each 16-bit halfword
+    /// of a vector belongs to another horizontal slice of the area.
+    ///
     /// Returns the range of the halfwords, in each vector of folded `row`, that hold `rows` of the
     /// sheet.
     #[inline]
@@ -229,6 +246,7 @@ impl<'a> FoldedRows<'a> {
         Self { others: Some(others), ..self }
     }
 
+    /// Returns the memory of the tile from the view's first row on.
     pub fn bytes(&self) -> &'a [u8] {
         self.cells
     }

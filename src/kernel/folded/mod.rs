@@ -39,11 +39,13 @@ pub struct FoldedTile {
 impl Tile for FoldedTile {
     type Region = FoldedRegion;
 
+    /// Returns the directions in which `area` fills a folded tile exactly, and so can be a torus.
     fn can_wrap(stepper: &CellStepper, area: Rect) -> Wraps {
         let (columns, rows) = Folded::size_for(area, stepper.kernel.bytes());
         Wraps { across: columns as u64 == area.width, down: rows as u64 == area.height }
     }
 
+    /// Estimates the work of stepping `area` as a folded tile, including the copies in and out.
     fn cost(stepper: &CellStepper, area: Rect, generations: usize) -> usize {
         /// Folding and unfolding take as long as this many generations.
         const OVERHEAD: usize = 3;
@@ -51,14 +53,16 @@ impl Tile for FoldedTile {
         columns / STRIP_WIDTH * rows * (generations + OVERHEAD)
     }
 
+    /// Copies an area of `sheet` into the tile, and rearranges its cells into the folded layout.
     fn load(&mut self, stepper: &CellStepper, sheet: &Sheet, tile_area: TileArea) {
-        // Life's loop works in place. Another rule's program cannot, and writes two slots higher.
+        // Life's loop works in place. Another rule's program cannot, and writes two padded rows higher.
         let rise = if stepper.circuit.is_none() { 0 } else { 2 };
         self.folded.fit(tile_area.area, stepper.kernel.bytes(), rise);
         self.walls = tile_area.walls;
         stepper.kernel.run(Fold { folded: &mut self.folded, sheet });
     }
 
+    /// Copies the stepped cells of `area` back to `sheet`, apart from any that lie beyond a wall.
     fn unload(&mut self, stepper: &CellStepper, sheet: &mut Sheet, area: Rect) {
         // The cells beyond a wall are invalid, so they are not copied.
         if let Some(area) = area.intersection(self.walls.unwrap_or(area)) {
@@ -66,15 +70,20 @@ impl Tile for FoldedTile {
         }
     }
 
+    /// Makes this tile a copy of `other`, with the same cells and walls.
     fn copy_from(&mut self, other: &Self) {
         self.folded.copy_from(&other.folded);
         self.walls = other.walls;
     }
 
+    /// Converts `area` of the sheet into the masks that select its cells in this tile.
     fn region(&self, area: Rect) -> FoldedRegion {
         FoldedRegion::new(&self.folded, area)
     }
 
+    /// Advances the tile by one generation, and returns the counts that `counted` asks for. It
+    /// gives the edge cells their neighbours, computes all rows, and kills the cells just beyond
+    /// any walls.
     fn step(&mut self, stepper: &CellStepper, counted: Option<Counted<FoldedRegion>>) -> Counts {
         stepper.kernel.run(WrapRound(&mut self.folded));
         let counts = match counted {
@@ -90,6 +99,7 @@ impl Tile for FoldedTile {
         counts
     }
 
+    /// Counts the cells of `region` that differ between this tile and `copy`.
     fn count_differences(&self, stepper: &CellStepper, copy: &Self, region: &FoldedRegion) -> i64 {
         let mut total = 0;
         stepper.kernel.run(CountFolded {
@@ -100,6 +110,8 @@ impl Tile for FoldedTile {
         total
     }
 
+    /// Returns the bounding rectangle of the live cells in `region`, or of the cells that differ
+    /// from `copy` if that is given.
     fn outline(&self, stepper: &CellStepper, copy: Option<&Self>, region: &FoldedRegion) -> Rect {
         let mut found = Rect::default();
         let cells = self.cells(copy);
@@ -112,6 +124,7 @@ impl Tile for FoldedTile {
         found
     }
 
+    /// Returns the queue of memory that the tile prefetches while it steps.
     fn prefetch_queue(&mut self) -> &mut PrefetchQueue {
         &mut self.prefetch_queue
     }

@@ -19,6 +19,8 @@ pub struct FoldedRegion {
 }
 
 impl FoldedRegion {
+    /// Converts `area` of the sheet into masks that select its cells in a folded tile, so that they
+    /// can be counted or outlined.
     pub fn new(folded: &Folded, area: Rect) -> Self {
         let bits = (0..folded.width).map(|vector| folded.bits_within(area.x..area.right(), vector));
         let ends =
@@ -35,7 +37,9 @@ impl FoldedRegion {
         }
     }
 
-    /// Returns a mask of the halfwords that belong to the region in a folded row.
+    /// Returns a mask of the cells of one folded row that lie between the region's top and bottom.
+    /// Each 16-bit halfword of a vector holds another row of the sheet, and is all ones or all
+    /// zeros.
     #[inline(always)]
     pub fn halfwords_of<V: Lanes>(&self, row: usize) -> V {
         let run = self.rows.iter().find(|(rows, _)| row < rows.end);
@@ -61,6 +65,7 @@ pub struct CountFolded<'a> {
 }
 
 impl Routine for CountFolded<'_> {
+    /// Adds to `total` the number of live cells, or of changed cells, in a region of a folded tile.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let lanes = if self.cells.are_differences() {
@@ -73,7 +78,8 @@ impl Routine for CountFolded<'_> {
 }
 
 impl CountFolded<'_> {
-    /// Returns the count in each lane.
+    /// Counts the live cells in the region, or the changed cells if `ARE_DIFFERENCES`. Each 64-bit
+    /// lane of the result holds a part of the count, and the caller adds them up.
     #[inline(always)]
     fn count<V: Lanes, const ARE_DIFFERENCES: bool>(&self) -> V {
         let Self { cells, region, .. } = self;
@@ -118,6 +124,9 @@ pub struct OutlineFolded<'a> {
 }
 
 impl Routine for OutlineFolded<'_> {
+    /// Finds the bounding rectangle of the live or changed cells in a region of a folded tile. It
+    /// ORs the vectors together along each row and down each column, and converts the outermost set
+    /// bits into the sheet's coordinates.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let Self { folded, cells, region, found } = self;

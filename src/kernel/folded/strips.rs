@@ -13,7 +13,8 @@ const fn column_of_bit(bit: usize) -> usize {
     bit % 8 * 2 + bit / 8
 }
 
-/// Transposes each 8 by 8 square of halfwords that a part of eight vectors makes.
+/// Transposes squares of 8 by 8 halfwords (16 bits each), as one stage of converting between strips
+/// and folded rows. The same 16 bytes of all eight vectors make one square.
 #[inline(always)]
 fn transpose_halfwords<V: Lanes>(mut vectors: [V; SQUARE]) -> [V; SQUARE] {
     for _ in 0..3 {
@@ -58,11 +59,13 @@ pub struct Fold<'a, 'm> {
 }
 
 impl Routine for Fold<'_, '_> {
+    /// Loads a folded tile from the strips of a sheet, by two transpositions.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let Self { folded, sheet } = self;
         let stride = folded.stride();
         let first = folded.row_bytes(0).start;
+        // First move each 16-cell row of each strip to its place in the folded rows.
         let mut copy = Vec::new();
         for (strip, vector) in folded.strips() {
             let mut rows = &sheet.strips.get(strip)[folded.top * ROW_BYTES..];
@@ -87,13 +90,15 @@ impl Routine for Fold<'_, '_> {
                 for (vector, parts) in square.iter_mut().zip(parts) {
                     *vector = V::from_parts(parts);
                 }
-                let slots = &mut folded.memory[first + row * stride + vector * V::BYTES..];
-                let slots = spaced_mut::<SQUARE>(slots, V::BYTES, stride);
-                for (slot, halfwords) in slots.into_iter().zip(transpose_halfwords(square)) {
-                    halfwords.store(slot);
+                let places = &mut folded.memory[first + row * stride + vector * V::BYTES..];
+                let places = spaced_mut::<SQUARE>(places, V::BYTES, stride);
+                for (place, halfwords) in places.into_iter().zip(transpose_halfwords(square)) {
+                    halfwords.store(place);
                 }
             }
         }
+        // Then transpose the bits within each folded row, so that adjacent columns are in adjacent
+        // vectors.
         for row in 0..folded.height {
             for vectors in folded.row_mut(row).chunks_exact_mut(LAYERS * V::BYTES) {
                 transpose_bits::<V, true>(vectors);
@@ -111,6 +116,9 @@ pub struct Unfold<'a, 'm> {
 }
 
 impl Routine for Unfold<'_, '_> {
+    /// Copies `area` of a folded tile back to the strips of a sheet. It transposes the bits within
+    /// each folded row, gathers each strip's rows into a buffer, and copies the wanted cells from
+    /// there.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let Self { folded, sheet, area } = self;
@@ -127,12 +135,12 @@ impl Routine for Unfold<'_, '_> {
             folded.strips().filter(|(strip, _)| strips_over(area).contains(strip))
         {
             for row in folded.squares() {
-                let slots = &folded.memory[first + row * stride + vector * V::BYTES..];
+                let places = &folded.memory[first + row * stride + vector * V::BYTES..];
                 let mut square = [V::splat(0); SQUARE];
-                for (vector, slot) in
-                    square.iter_mut().zip(spaced::<SQUARE>(slots, V::BYTES, stride))
+                for (vector, place) in
+                    square.iter_mut().zip(spaced::<SQUARE>(places, V::BYTES, stride))
                 {
-                    *vector = V::load(slot);
+                    *vector = V::load(place);
                 }
                 let square = transpose_halfwords(square);
                 for part in 0..V::BYTES / PART_BYTES {

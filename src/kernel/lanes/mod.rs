@@ -46,14 +46,23 @@ pub trait Lanes: Copy {
     /// Stores the vector at the start of `bytes`, which need no alignment.
     fn store(self, bytes: &mut [u8]);
 
+    /// Returns the bitwise AND of two vectors.
     fn and(self, other: Self) -> Self;
+
+    /// Returns the bitwise OR of two vectors.
     fn or(self, other: Self) -> Self;
+
+    /// Returns the bitwise XOR of two vectors.
     fn xor(self, other: Self) -> Self;
     /// Returns `self & !other`.
     fn and_not(self, other: Self) -> Self;
     /// Adds lane by lane. Like the shifts, it carries no bit from one lane to another.
     fn add(self, other: Self) -> Self;
+
+    /// Shifts each 64-bit lane up by `bits`, and fills the gap with zeros.
     fn shift_left(self, bits: u32) -> Self;
+
+    /// Shifts each 64-bit lane down by `bits`, and fills the gap with zeros.
     fn shift_right(self, bits: u32) -> Self;
 
     /// Interleaves the bytes of two vectors within each part. The first result comes from the first
@@ -162,6 +171,7 @@ pub trait Lanes: Copy {
         )
     }
 
+    /// Returns the sum of the vector's 64-bit lanes.
     #[inline(always)]
     fn sum_lanes(self) -> u64 {
         self.words().into_iter().sum()
@@ -179,6 +189,7 @@ pub trait Lanes: Copy {
 /// Work that can be done with any type of vector. It stands in for a generic closure: the struct
 /// holds the arguments, and [`Kernel::run`] chooses the type.
 pub trait Routine {
+    /// Does the work with vectors of type `V`.
     fn run<V: Lanes>(self);
 }
 

@@ -48,6 +48,8 @@ struct MoveBytes<'a, const DIRECTION: usize> {
 }
 
 impl<const DIRECTION: usize> Routine for MoveBytes<'_, DIRECTION> {
+    /// Compresses a buffer by dropping its zero bytes, or expands it by restoring them. It takes 64
+    /// bytes at a time, and skips those that the mask shows to be all zeros.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let Self { from, mask, to } = self;

@@ -3,7 +3,7 @@
 //! The loop goes down a column of vectors. The sums of each row's trios are made once, and stay in
 //! registers for the three rows that need them.
 
-use super::plane::LINE_BYTES;
+use super::half::LINE_BYTES;
 use super::region::Mask;
 use crate::kernel::circuit::Buffers;
 use crate::kernel::lanes::{Lanes, Routine};
@@ -13,11 +13,11 @@ use crate::kernel::tile::counter::PairCounter;
 /// The loop takes two rows at a time, because Life's circuit shares work between two cells.
 type TwoRows = [u8; 2 * LINE_BYTES];
 
-/// A routine that computes an even number of rows under Life.
-///
-/// The two written buffers are the even plane and the odd plane. The four read buffers cover the
-/// same rows, plus one row above and one below. They are the even plane, the odd plane, the word
-/// before each word of the odd plane, and the word after each word of the even plane.
+/// A routine that advances an even number of rows of a tile by one generation of Life. The tile
+/// keeps its even and its odd columns apart, and the two written buffers receive them. The four
+/// read buffers cover the same rows, plus one row above and one below. They are the even columns,
+/// the odd columns, the word before each word of the odd columns, and the word after each word of
+/// the even columns.
 pub struct StepRows<'a> {
     pub buffers: Buffers<'a>,
     /// If the cells are to be counted, the mask of the columns to count in all these rows, and the
@@ -26,6 +26,8 @@ pub struct StepRows<'a> {
 }
 
 impl Routine for StepRows<'_> {
+    /// Advances some rows of a tile by one generation of Life, and counts their live cells if
+    /// asked. It goes down the rows once for each vector's width of the tile.
     #[inline(always)]
     fn run<V: Lanes>(mut self) {
         let buffers = &mut self.buffers;
@@ -40,7 +42,7 @@ impl Routine for StepRows<'_> {
             } else if V::HAS_TERNARY {
                 step_column::<V, true, true>(buffers, column, None);
             } else {
-                // With only sixteen registers, the sums of both planes do not fit at once.
+                // With only sixteen registers, the sums of both column halves do not fit at once.
                 step_column::<V, true, false>(buffers, column, None);
                 step_column::<V, false, true>(buffers, column, None);
             }
@@ -48,8 +50,9 @@ impl Routine for StepRows<'_> {
     }
 }
 
-/// Computes the vectors that start at byte `column` of each line, in the even plane if `EVENS` and
-/// in the odd plane if `ODDS`.
+/// Advances one vector's width of a tile by a generation of Life, from the top row down, two rows
+/// at a time. The vectors start at byte `column` of each row. The even columns are computed if
+/// `EVENS`, and the odd ones if `ODDS`. Any `counters` receive the new live cells.
 #[inline(always)]
 fn step_column<V: Lanes, const EVENS: bool, const ODDS: bool>(
     buffers: &mut Buffers,
@@ -92,8 +95,9 @@ fn step_column<V: Lanes, const EVENS: bool, const ODDS: bool>(
     }
 }
 
-/// Returns the horizontal trios centred on a vector of even cells, and those centred on the odd
-/// cells to their right. The vector starts at byte `at` of the pair of rows numbered `pair`.
+/// Sums each cell with its left and right neighbours, for Life's circuit. Returns the sums for a
+/// vector of even columns, and for the odd columns to their right. The vector starts at byte `at`
+/// of the pair of rows numbered `pair`.
 #[inline(always)]
 fn trios<V: Lanes>(old: [&[TwoRows]; 4], pair: usize, at: usize) -> [Trio<V>; 2] {
     let [evens, odds, before, after] = old;

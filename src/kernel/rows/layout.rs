@@ -14,17 +14,18 @@
 
 use std::ops::Range;
 
-use super::plane::{PARTS, WIDTH};
+use super::half::{PARTS, WIDTH};
 use crate::cells::{Point, Rect, Size};
 use crate::kernel::{STRIP_WIDTH, strips_over};
 
-/// The columns that one 16-byte part of a line covers, together with the same part of the other
-/// plane. No panel is narrower than this.
+/// The columns of a tile that 16 bytes of even columns and 16 bytes of odd ones cover together. An
+/// area is never cut into narrower pieces ([`Panel`]s) than this.
 pub const PART_WIDTH: usize = WIDTH / PARTS;
 /// A panel's height is a multiple of this number, which is the rows in a cache line of a strip.
 pub const ROW_MULTIPLE: usize = 32;
 
-/// How an area is cut into panels.
+/// How an area is cut into equal rectangles, called panels, which are rearranged to fill a tile
+/// that is always 1024 cells wide.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct PanelLayout {
     /// The top-left cell of the first panel, in the source. It lies on a strip's left edge.
@@ -34,21 +35,25 @@ pub struct PanelLayout {
     panel_count: usize,
 }
 
-/// A rectangle of the source, with the position of its top-left cell in the tile.
+/// One of the rectangles into which an area is cut to fit a tile. `source` is its place in the
+/// sheet or packed rows that it comes from, and `in_tile` is the place of its top-left cell in the
+/// tile.
 #[derive(Clone, Copy, Debug)]
 pub struct Panel {
     pub source: Rect,
     pub in_tile: Point,
 }
 
-/// A range of the tile's rows that is one panel high, with all the panels that lie in it.
+/// A range of a tile's rows, with the pieces of the area ([`Panel`]s) that lie side by side in it
+/// and fill its height.
 pub struct Tier {
     pub rows: Range<usize>,
     pub panels: Vec<Panel>,
 }
 
 impl PanelLayout {
-    /// Chooses the panels for `area`, which must have no negative coordinate.
+    /// Decides how to cut `area` into equal rectangles (panels) that fill a tile 1024 cells wide.
+    /// The area must have no negative coordinate.
     pub fn of(area: Rect) -> Self {
         let strips = strips_over(area);
         let width = strips.len() * STRIP_WIDTH;
@@ -86,12 +91,14 @@ impl PanelLayout {
         if self.is_wide() { self.panel_count * self.panel_height } else { self.panel_height }
     }
 
-    /// Returns the rectangle of the source that the tile holds, which may be larger than the area.
+    /// Returns the rectangle of the sheet or packed rows that the tile holds, which may be larger
+    /// than the area that was asked for.
     pub fn source(&self) -> Rect {
         self.panels().map(|panel| panel.source).fold(Rect::default(), Rect::union)
     }
 
-    /// Divides the tile's rows into tiers, from the top down.
+    /// Lists the pieces of the area ([`Panel`]s) from the top of the tile down, grouped by the rows
+    /// of the tile that they occupy.
     pub fn tiers(&self) -> Vec<Tier> {
         if self.is_narrow() {
             return vec![Tier { rows: 0..self.panel_height, panels: self.panels().collect() }];
@@ -99,6 +106,7 @@ impl PanelLayout {
         self.panels().map(|panel| Tier { rows: panel.rows(), panels: vec![panel] }).collect()
     }
 
+    /// Lists the rectangles into which the area is cut, each with its place in the tile.
     pub fn panels(&self) -> impl Iterator<Item = Panel> + use<> {
         let (width, height) = (self.panel_width as i64, self.panel_height as i64);
         let first = Rect::at(self.corner, Size::new(width as u64, height as u64));

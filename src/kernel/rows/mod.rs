@@ -2,29 +2,29 @@
 //!
 //! It runs every short pass, and deep passes too on CPUs with three-input logic (AVX-512).
 //!
-//! - `plane` defines how rows are stored, and `layout` how an area of any shape fills them.
+//! - `half` defines how rows are stored, and `layout` how an area of any shape fills them.
 //! - `packed` and `strips` copy cells in and out, from packed rows and from sheets.
 //! - `seams` gives the cells on the edges of panels their neighbours before each generation.
 //! - `generation` is the inner loop.
 //! - `region` counts cells, finds their bounding rectangle, and clears those beyond walls.
 
 mod generation;
+mod half;
 mod layout;
 mod packed;
-mod plane;
 mod region;
 mod seams;
 mod strips;
 
 use std::ops::Range;
 
+pub(super) use half::LINE_BYTES;
 pub use packed::Placed;
-pub(super) use plane::LINE_BYTES;
 
 use self::generation::StepRows;
+use self::half::{ColumnHalf, ColumnHalves, WIDTH};
 use self::layout::PanelLayout;
 use self::packed::{LoadPacked, UnloadPacked};
-use self::plane::{Plane, Planes, WIDTH};
 use self::region::{ClearOutside, CountRows, Mask, OutlineRows, RowRegion, SelectedCells};
 use self::seams::{JoinSides, join_ends};
 use self::strips::{LoadStrips, UnloadStrips};
@@ -49,13 +49,13 @@ pub struct RowTile {
     layout: PanelLayout,
     /// The generations that have been stepped since the tile was loaded.
     age: usize,
-    cells: Planes,
-    /// The planes to which the next generation is written.
-    next: Planes,
-    /// The word before each word of the odd plane, and the word after each word of the even plane.
+    cells: ColumnHalves,
+    /// The column halves to which the next generation is written.
+    next: ColumnHalves,
+    /// The word before each word of the odd half, and the word after each word of the even half.
     /// [`JoinSides`] fills these where the neighbouring words are not adjacent in memory.
-    before: Plane,
-    after: Plane,
+    before: ColumnHalf,
+    after: ColumnHalf,
     /// The cells that may live, if a wall crosses the tile's area.
     inside_walls: Option<RowRegion>,
     prefetch_queue: PrefetchQueue,
@@ -64,6 +64,7 @@ pub struct RowTile {
 impl Tile for RowTile {
     type Region = RowRegion;
 
+    /// Returns the directions in which `area` fills a row tile exactly, and so can be a torus.
     fn can_wrap(_: &CellStepper, area: Rect) -> Wraps {
         let layout = PanelLayout::of(area);
         let held = layout.source();
@@ -73,6 +74,7 @@ impl Tile for RowTile {
         }
     }
 
+    /// Estimates the work of stepping `area` as a row tile, including the copies in and out.
     fn cost(_: &CellStepper, area: Rect, generations: usize) -> usize {
         /// Loading and unloading take as long as this many generations.
         const OVERHEAD: usize = 5;
@@ -81,19 +83,22 @@ impl Tile for RowTile {
         PanelLayout::of(area).rows() * WIDTH / STRIP_WIDTH * (generations + OVERHEAD) * EIGHTHS / 8
     }
 
+    /// Copies an area of `sheet` into the tile, replacing what the tile held.
     fn load(&mut self, stepper: &CellStepper, sheet: &Sheet, tile_area: TileArea) {
         self.make_room(tile_area);
-        stepper.kernel.run(LoadStrips { layout: &self.layout, planes: &mut self.cells, sheet });
+        stepper.kernel.run(LoadStrips { layout: &self.layout, halves: &mut self.cells, sheet });
     }
 
+    /// Copies the stepped cells of `area` back to `sheet`, apart from any that lie beyond a wall.
     fn unload(&mut self, stepper: &CellStepper, sheet: &mut Sheet, area: Rect) {
         // Beyond the walls nothing has changed, and the sheet need not find memory for it.
         if let Some(area) = area.intersection(self.tile_area.walls.unwrap_or(area)) {
-            let (layout, planes) = (&self.layout, &self.cells);
-            stepper.kernel.run(UnloadStrips { layout, planes, sheet, area });
+            let (layout, halves) = (&self.layout, &self.cells);
+            stepper.kernel.run(UnloadStrips { layout, halves, sheet, area });
         }
     }
 
+    /// Makes this tile a copy of `other`, with the same area and cells.
     fn copy_from(&mut self, other: &Self) {
         self.make_room(other.tile_area);
         self.age = other.age;
@@ -102,10 +107,14 @@ impl Tile for RowTile {
         }
     }
 
+    /// Converts `area` into the masks that select its cells in this tile.
     fn region(&self, area: Rect) -> RowRegion {
         RowRegion::new(&self.layout, area)
     }
 
+    /// Advances the tile by one generation, and returns the counts that `counted` asks for. It
+    /// gives the edge cells their neighbours, and then computes batches of rows into a second
+    /// buffer, which becomes the current one.
     fn step(&mut self, stepper: &CellStepper, counted: Option<Counted<RowRegion>>) -> Counts {
         self.age += 1;
         self.join_seams(stepper);
@@ -134,8 +143,9 @@ impl Tile for RowTile {
         counts
     }
 
+    /// Counts the cells of `region` that differ between this tile and `copy`.
     fn count_differences(&self, stepper: &CellStepper, copy: &Self, region: &RowRegion) -> i64 {
-        let cells = SelectedCells { planes: &self.cells, compared_with: Some(&copy.cells) };
+        let cells = SelectedCells { halves: &self.cells, compared_with: Some(&copy.cells) };
         let mut total = 0;
         stepper.kernel.run(CountRows {
             region,
@@ -146,14 +156,17 @@ impl Tile for RowTile {
         total
     }
 
+    /// Returns the bounding rectangle of the live cells in `region`, or of the cells that differ
+    /// from `copy` if that is given.
     fn outline(&self, stepper: &CellStepper, copy: Option<&Self>, region: &RowRegion) -> Rect {
         let cells =
-            SelectedCells { planes: &self.cells, compared_with: copy.map(|copy| &copy.cells) };
+            SelectedCells { halves: &self.cells, compared_with: copy.map(|copy| &copy.cells) };
         let mut found = Rect::default();
         stepper.kernel.run(OutlineRows { region, cells, found: &mut found });
         found
     }
 
+    /// Returns the queue of memory that the tile prefetches while it steps.
     fn prefetch_queue(&mut self) -> &mut PrefetchQueue {
         &mut self.prefetch_queue
     }
@@ -164,24 +177,24 @@ impl RowTile {
     /// dead.
     pub fn load_packed(&mut self, stepper: &CellStepper, pieces: &[Placed], tile_area: TileArea) {
         self.make_room(tile_area);
-        stepper.kernel.run(LoadPacked { layout: &self.layout, planes: &mut self.cells, pieces });
+        stepper.kernel.run(LoadPacked { layout: &self.layout, halves: &mut self.cells, pieces });
     }
 
     /// Copies `area`, which must start at a whole byte, to packed `rows`. The last byte of each row
     /// may get cells from beyond the area.
     pub fn unload_packed(&self, stepper: &CellStepper, area: Rect, rows: &mut [u8], stride: usize) {
-        let (layout, planes) = (&self.layout, &self.cells);
-        stepper.kernel.run(UnloadPacked { layout, planes, area, rows, stride });
+        let (layout, halves) = (&self.layout, &self.cells);
+        stepper.kernel.run(UnloadPacked { layout, halves, area, rows, stride });
     }
 
-    /// Sets the tile up for an area, and sizes its planes. The caller must then fill in the cells.
+    /// Sets the tile up for an area, and sizes its column halves. The caller must then fill in the cells.
     fn make_room(&mut self, tile_area: TileArea) {
         self.tile_area = tile_area;
         self.layout = PanelLayout::of(tile_area.area);
         self.age = 0;
         let rows = self.layout.rows();
-        for plane in self.cells.iter_mut().chain(&mut self.next) {
-            plane.resize(rows);
+        for half in self.cells.iter_mut().chain(&mut self.next) {
+            half.resize(rows);
         }
         if self.has_side_seams() {
             self.before.resize(rows);
@@ -191,23 +204,25 @@ impl RowTile {
         self.inside_walls = walls_in_area.map(|walls| self.region(walls));
     }
 
-    /// Returns whether cells on a panel's left and right edges have neighbours elsewhere in the
-    /// tile.
+    /// Returns whether cells on the tile's left and right edges have neighbours elsewhere in the
+    /// tile. They do on a torus, and when a wide area has been cut into pieces to fit.
     fn has_side_seams(&self) -> bool {
         self.tile_area.wraps.across || self.layout.is_wide()
     }
 
-    /// Returns whether cells in a panel's top and bottom rows have neighbours elsewhere in the
-    /// tile.
+    /// Returns whether cells in the tile's top and bottom rows have neighbours elsewhere in the
+    /// tile. They do on a torus, and when a narrow area has been cut into pieces that lie side by
+    /// side.
     fn has_end_seams(&self) -> bool {
         self.tile_area.wraps.down || self.layout.is_narrow()
     }
 
-    /// Copies the neighbours of the panels' edge cells to where the inner loop reads them.
+    /// Before a generation, copies the neighbours of edge cells to where the inner loop reads them.
+    /// That rejoins the pieces into which the area was cut, and the edges of a torus.
     fn join_seams(&mut self, stepper: &CellStepper) {
         if self.has_end_seams() {
-            for plane in &mut self.cells {
-                join_ends(plane, &self.layout);
+            for half in &mut self.cells {
+                join_ends(half, &self.layout);
             }
         }
         if self.has_side_seams() {
@@ -259,19 +274,19 @@ impl RowTile {
             self.compute(stepper, None, batch.clone(), Some((mask, &mut counts.population)));
         } else {
             self.compute(stepper, programs, batch.clone(), None);
-            let cells = SelectedCells { planes: &self.next, compared_with: None };
+            let cells = SelectedCells { halves: &self.next, compared_with: None };
             let total = &mut counts.population;
             stepper.kernel.run(CountRows { region, cells, rows: batch.clone(), total });
         }
         if flips {
-            let cells = SelectedCells { planes: &self.next, compared_with: Some(&self.cells) };
+            let cells = SelectedCells { halves: &self.next, compared_with: Some(&self.cells) };
             let total = &mut counts.flips;
             stepper.kernel.run(CountRows { region, cells, rows: batch.clone(), total });
         }
         batch
     }
 
-    /// Writes the next generation of `rows` to the `next` planes. `programs` is `None` for Life,
+    /// Writes the next generation of `rows` to the `next` column halves. `programs` is `None` for Life,
     /// and only Life's loop can add to `counted` as it goes.
     fn compute(
         &mut self,
@@ -289,14 +304,14 @@ impl RowTile {
         };
         let read = [evens.around(&rows, 0), odds.around(&rows, 0), before, after];
         let written =
-            self.next.each_mut().map(|plane| plane.lines_mut()[rows.clone()].as_flattened_mut());
+            self.next.each_mut().map(|half| half.lines_mut()[rows.clone()].as_flattened_mut());
         let buffers = Buffers { written, read };
         match programs {
             Some(programs) => programs.rows().run(buffers, rows.len() * LINE_BYTES),
             None => stepper.kernel.run(StepRows { buffers, counted }),
         }
         if let Some(region) = &self.inside_walls {
-            stepper.kernel.run(ClearOutside { region, planes: &mut self.next, rows });
+            stepper.kernel.run(ClearOutside { region, halves: &mut self.next, rows });
         }
     }
 }

@@ -3,8 +3,8 @@
 //! The cells pass through a staging buffer of a few packed rows, which stays in the first-level
 //! cache.
 
+use super::half::{ColumnHalves, HalfLine, LINE_BYTES, PARTS, WIDTH};
 use super::layout::{Panel, PanelLayout, ROW_MULTIPLE};
-use super::plane::{LINE_BYTES, PARTS, PlaneLine, Planes, WIDTH};
 use crate::cells::{Excerpt, Point, Rect, bits};
 use crate::kernel::lanes::{Lanes, PART_BYTES, Routine, prefetch};
 use crate::kernel::sparse::strip::swap_bits;
@@ -29,14 +29,16 @@ pub struct Placed<'a> {
 /// A routine that fills a tile from `pieces`. Every cell that no piece covers is dead.
 pub struct LoadPacked<'a> {
     pub layout: &'a PanelLayout,
-    pub planes: &'a mut Planes,
+    pub halves: &'a mut ColumnHalves,
     pub pieces: &'a [Placed<'a>],
 }
 
 impl Routine for LoadPacked<'_> {
+    /// Loads a tile from pieces of packed rows. It assembles 32 rows at a time in a small buffer,
+    /// and then splits each row into its even and odd columns, which the tile keeps apart.
     #[inline(always)]
     fn run<V: Lanes>(self) {
-        let [evens, odds] = self.planes;
+        let [evens, odds] = self.halves;
         for tier in self.layout.tiers() {
             for top in tier.rows.step_by(ROW_MULTIPLE) {
                 let mut staging = StagingRows([[0; _]; _]);
@@ -58,16 +60,18 @@ impl Routine for LoadPacked<'_> {
 /// each row is copied whole.
 pub struct UnloadPacked<'a> {
     pub layout: &'a PanelLayout,
-    pub planes: &'a Planes,
+    pub halves: &'a ColumnHalves,
     pub area: Rect,
     pub rows: &'a mut [u8],
     pub stride: usize,
 }
 
 impl Routine for UnloadPacked<'_> {
+    /// Copies an area of a tile to packed rows. It merges the even and odd columns of 32 rows at a
+    /// time into a small buffer, and copies the wanted cells from there.
     #[inline(always)]
     fn run<V: Lanes>(mut self) {
-        let [evens, odds] = self.planes;
+        let [evens, odds] = self.halves;
         let mut staging = StagingRows([[0; _]; _]);
         for tier in self.layout.tiers() {
             for top in tier.rows.step_by(ROW_MULTIPLE) {
@@ -143,7 +147,7 @@ impl StagingRows {
 /// vector, and the others give the place in a byte. Each swap makes the next lower bit select the
 /// vector, until the lowest bit, which tells even from odd, does so.
 #[inline(always)]
-fn split<V: Lanes>(row: &PackedRow, evens: &mut PlaneLine, odds: &mut PlaneLine) {
+fn split<V: Lanes>(row: &PackedRow, evens: &mut HalfLine, odds: &mut HalfLine) {
     let pairs = row.as_chunks::<PART_BYTES>().0.as_chunks::<2>().0;
     for at in (0..LINE_BYTES).step_by(V::BYTES) {
         let mut left = [[0; PART_BYTES]; PARTS];
@@ -162,7 +166,7 @@ fn split<V: Lanes>(row: &PackedRow, evens: &mut PlaneLine, odds: &mut PlaneLine)
 
 /// Joins the even and the odd columns into a packed row, reversing [`split`].
 #[inline(always)]
-fn merge<V: Lanes>(row: &mut PackedRow, evens: &PlaneLine, odds: &PlaneLine) {
+fn merge<V: Lanes>(row: &mut PackedRow, evens: &HalfLine, odds: &HalfLine) {
     let pairs = row.as_chunks_mut::<PART_BYTES>().0.as_chunks_mut::<2>().0;
     for at in (0..LINE_BYTES).step_by(V::BYTES) {
         let (first, second) = swap_bits(V::load(&evens[at..]), V::load(&odds[at..]), 1, EVEN_BITS);

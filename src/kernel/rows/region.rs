@@ -3,8 +3,8 @@
 use std::array::from_fn;
 use std::ops::Range;
 
+use super::half::{ColumnHalves, HalfLine, LINE_BYTES};
 use super::layout::{Panel, PanelLayout};
-use super::plane::{LINE_BYTES, PlaneLine, Planes};
 use crate::cells::Rect;
 use crate::cells::bits::{range_mask, word_at};
 use crate::kernel::lanes::{Lanes, Routine};
@@ -12,8 +12,8 @@ use crate::kernel::tile::counter::Counter;
 
 const WORDS: usize = LINE_BYTES / 8;
 
-/// A set of the tile's columns, as one line for each plane.
-pub type Mask = [PlaneLine; 2];
+/// A set of the tile's columns, as one line for each column half.
+pub type Mask = [HalfLine; 2];
 
 /// A rectangle of the source, converted to masks on the tile's rows.
 pub struct RowRegion {
@@ -24,6 +24,8 @@ pub struct RowRegion {
 }
 
 impl RowRegion {
+    /// Converts `area` into masks that select its cells in a row tile, so that they can be counted
+    /// or outlined, or the cells around them cleared.
     pub(super) fn new(layout: &PanelLayout, area: Rect) -> Self {
         let panels: Vec<Panel> = layout.panels().filter_map(|panel| panel.within(area)).collect();
         let mut cuts = vec![0, layout.rows()];
@@ -58,8 +60,8 @@ fn mask_of<'a>(panels: impl Iterator<Item = &'a Panel>) -> Mask {
     for panel in panels {
         let left = panel.in_tile.x as usize;
         let right = left + panel.source.width as usize;
-        let in_planes = [left.div_ceil(2)..right.div_ceil(2), left / 2..right / 2];
-        for (line, bits) in mask.iter_mut().zip(in_planes) {
+        let in_halves = [left.div_ceil(2)..right.div_ceil(2), left / 2..right / 2];
+        for (line, bits) in mask.iter_mut().zip(in_halves) {
             for (index, word) in line.as_chunks_mut().0.iter_mut().enumerate() {
                 let added = range_mask(bits.clone(), 64 * index);
                 *word = (u64::from_le_bytes(*word) | added).to_le_bytes();
@@ -73,26 +75,27 @@ fn mask_of<'a>(panels: impl Iterator<Item = &'a Panel>) -> Mask {
 /// tile's.
 #[derive(Clone, Copy)]
 pub struct SelectedCells<'a> {
-    pub planes: &'a Planes,
-    /// The other tile's planes, if differences are wanted.
-    pub compared_with: Option<&'a Planes>,
+    pub halves: &'a ColumnHalves,
+    /// The other tile's column halves, if differences are wanted.
+    pub compared_with: Option<&'a ColumnHalves>,
 }
 
 /// A routine that kills the cells of `rows` that lie outside a region.
 pub struct ClearOutside<'a> {
     pub region: &'a RowRegion,
-    pub planes: &'a mut Planes,
+    pub halves: &'a mut ColumnHalves,
     pub rows: Range<usize>,
 }
 
 impl Routine for ClearOutside<'_> {
+    /// Kills the cells of some rows of a tile that lie outside the region, which keeps walls dead.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         for (rows, mask) in self.region.runs_in(self.rows) {
-            for (plane, mask) in self.planes.iter_mut().zip(mask) {
+            for (half, mask) in self.halves.iter_mut().zip(mask) {
                 for column in (0..LINE_BYTES).step_by(V::BYTES) {
                     let mask = V::load(&mask[column..]);
-                    for line in &mut plane.lines_mut()[rows.clone()] {
+                    for line in &mut half.lines_mut()[rows.clone()] {
                         V::load(&line[column..]).and(mask).store(&mut line[column..]);
                     }
                 }
@@ -110,14 +113,16 @@ pub struct CountRows<'a> {
 }
 
 impl Routine for CountRows<'_> {
+    /// Adds to `total` the number of live cells, or of changed cells, that lie in the region and in
+    /// the given rows of a tile.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let mut lanes = V::splat(0);
         for (rows, mask) in self.region.runs_in(self.rows) {
-            for (plane, mask) in mask.iter().enumerate() {
-                let lines = &self.cells.planes[plane].lines()[rows.clone()];
+            for (half, mask) in mask.iter().enumerate() {
+                let lines = &self.cells.halves[half].lines()[rows.clone()];
                 let others =
-                    self.cells.compared_with.map(|planes| &planes[plane].lines()[rows.clone()]);
+                    self.cells.compared_with.map(|halves| &halves[half].lines()[rows.clone()]);
                 for column in (0..LINE_BYTES).step_by(V::BYTES) {
                     let mut counter = Counter::new(V::load(&mask[column..]));
                     match others {
@@ -134,7 +139,7 @@ impl Routine for CountRows<'_> {
 
 /// Adds to `counter` the vector at byte `column` of every line.
 #[inline(always)]
-fn add_lines<V: Lanes>(counter: &mut Counter<V>, lines: &[PlaneLine], column: usize) {
+fn add_lines<V: Lanes>(counter: &mut Counter<V>, lines: &[HalfLine], column: usize) {
     let (eights, rest) = lines.as_chunks();
     for eight in eights {
         counter.add_eight(&load_eight(eight, column));
@@ -149,8 +154,8 @@ fn add_lines<V: Lanes>(counter: &mut Counter<V>, lines: &[PlaneLine], column: us
 #[inline(always)]
 fn add_differences<V: Lanes>(
     counter: &mut Counter<V>,
-    lines: &[PlaneLine],
-    others: &[PlaneLine],
+    lines: &[HalfLine],
+    others: &[HalfLine],
     column: usize,
 ) {
     let (eights, rest) = lines.as_chunks();
@@ -169,7 +174,7 @@ fn add_differences<V: Lanes>(
 
 /// Loads the vector at byte `column` of each of eight lines.
 #[inline(always)]
-fn load_eight<V: Lanes>(lines: &[PlaneLine; 8], column: usize) -> [V; 8] {
+fn load_eight<V: Lanes>(lines: &[HalfLine; 8], column: usize) -> [V; 8] {
     let mut vectors = [V::splat(0); 8];
     for (vector, line) in vectors.iter_mut().zip(lines) {
         *vector = V::load(&line[column..]);
@@ -185,6 +190,9 @@ pub struct OutlineRows<'a> {
 }
 
 impl Routine for OutlineRows<'_> {
+    /// Extends `found` over the live or changed cells in a region of a tile. For each piece of the
+    /// area ([`Panel`]), it finds the rows and columns that have such a cell, and converts their
+    /// bounds from the tile's coordinates to the area's.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         for panel in &self.region.panels {
@@ -193,8 +201,8 @@ impl Routine for OutlineRows<'_> {
             let mut live_rows: Option<Range<usize>> = None;
             for row in panel.rows() {
                 let mut any = 0;
-                for (plane, columns) in columns.iter_mut().enumerate() {
-                    let words = self.cells.words(plane, row, &mask[plane]);
+                for (half, columns) in columns.iter_mut().enumerate() {
+                    let words = self.cells.words(half, row, &mask[half]);
                     for (column, word) in columns.iter_mut().zip(words) {
                         *column |= word;
                         any |= word;
@@ -218,20 +226,20 @@ impl Routine for OutlineRows<'_> {
 impl SelectedCells<'_> {
     /// Returns the selected cells of one line, within `mask`.
     #[inline(always)]
-    fn words(&self, plane: usize, row: usize, mask: &PlaneLine) -> [u64; WORDS] {
-        let line = &self.planes[plane].lines()[row];
+    fn words(&self, half: usize, row: usize, mask: &HalfLine) -> [u64; WORDS] {
+        let line = &self.halves[half].lines()[row];
         let other =
-            self.compared_with.map_or(&[0; LINE_BYTES], |planes| &planes[plane].lines()[row]);
+            self.compared_with.map_or(&[0; LINE_BYTES], |halves| &halves[half].lines()[row]);
         from_fn(|word| {
             (word_at(line, 8 * word) ^ word_at(other, 8 * word)) & word_at(mask, 8 * word)
         })
     }
 }
 
-/// Returns the range of the tile's columns from the first to the last that is set in either plane.
-fn span_of(planes: [[u64; WORDS]; 2]) -> Range<i64> {
+/// Returns the range of the tile's columns from the first to the last that is set in either column half.
+fn span_of(halves: [[u64; WORDS]; 2]) -> Range<i64> {
     let (mut left, mut right) = (i64::MAX, i64::MIN);
-    for (parity, words) in (0..).zip(planes) {
+    for (parity, words) in (0..).zip(halves) {
         for (first_bit, word) in (0..).step_by(64).zip(words).filter(|&(_, word)| word != 0) {
             let column_of = |bit: u32| 2 * (first_bit + i64::from(bit)) + parity;
             left = left.min(column_of(word.trailing_zeros()));

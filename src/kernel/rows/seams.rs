@@ -2,19 +2,22 @@
 
 use std::array::from_fn;
 
+use super::half::{ColumnHalf, ColumnHalves, HalfLine, LINE_BYTES, PARTS};
 use super::layout::{PART_WIDTH, PanelLayout};
-use super::plane::{LINE_BYTES, PARTS, Plane, PlaneLine, Planes};
 use crate::kernel::lanes::{Lanes, PART_BYTES, Routine};
 
 const WORD_BYTES: usize = 8;
 const WORDS: usize = LINE_BYTES / WORD_BYTES;
 
+/// Gives the top and bottom rows of a tile their neighbours. A narrow area is cut into pieces,
+/// called panels, which lie side by side in the tile.
+///
 /// Copies above each panel the last row of the previous panel, and below it the first row of the
 /// next panel. The first panel follows the last, as on a torus.
 #[inline]
-pub fn join_ends(plane: &mut Plane, layout: &PanelLayout) {
+pub fn join_ends(half: &mut ColumnHalf, layout: &PanelLayout) {
     let panel_parts = layout.panel_width / PART_WIDTH;
-    let [above, rows @ .., below] = plane.bordered_mut() else { return };
+    let [above, rows @ .., below] = half.bordered_mut() else { return };
     let first = rows[0].as_chunks::<PART_BYTES>().0;
     let last = rows[rows.len() - 1].as_chunks::<PART_BYTES>().0;
     for (part, &of_last_row) in last.iter().enumerate() {
@@ -24,18 +27,21 @@ pub fn join_ends(plane: &mut Plane, layout: &PanelLayout) {
     }
 }
 
-/// A routine that fills `before` with the word before each word of the odd plane, and `after` with
-/// the word after each word of the even plane. It is needed where those words are not simply
+/// A routine that fills `before` with the word before each word of the odd half, and `after` with
+/// the word after each word of the even half. It is needed where those words are not simply
 /// adjacent in memory. The panels of a wide area lead into one another. Any other panel wraps
 /// round, as on a torus.
 pub struct JoinSides<'a> {
     pub layout: &'a PanelLayout,
-    pub cells: &'a Planes,
-    pub before: &'a mut Plane,
-    pub after: &'a mut Plane,
+    pub cells: &'a ColumnHalves,
+    pub before: &'a mut ColumnHalf,
+    pub after: &'a mut ColumnHalf,
 }
 
 impl Routine for JoinSides<'_> {
+    /// Gives the cells on the left and right edges of a tile their neighbours, before a generation.
+    /// A wide area was cut into pieces, which are joined to one another. Any other area wraps
+    /// round, as on a torus.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let [evens, odds] = self.cells;
@@ -52,13 +58,15 @@ impl Routine for JoinSides<'_> {
     }
 }
 
-/// Fills `before` and `after` for panels that wrap round and are `PANEL_WORDS` words wide.
+/// Joins the left and right edges of a torus, by filling `before` and `after` with the neighbouring
+/// word on each side of every word. The tile holds pieces of the torus (panels) side by side, each
+/// `PANEL_WORDS` words wide.
 #[inline(always)]
 fn wrap_panels<const PANEL_WORDS: usize>(
-    before: &mut Plane,
-    after: &mut Plane,
-    evens: &Plane,
-    odds: &Plane,
+    before: &mut ColumnHalf,
+    after: &mut ColumnHalf,
+    evens: &ColumnHalf,
+    odds: &ColumnHalf,
 ) {
     for (before, odds) in before.bordered_mut().iter_mut().zip(odds.bordered()) {
         rotate_words::<PANEL_WORDS>(before, odds, PANEL_WORDS - 1);
@@ -72,8 +80,8 @@ fn wrap_panels<const PANEL_WORDS: usize>(
 /// round within its panel.
 #[inline(always)]
 fn rotate_words<const PANEL_WORDS: usize>(
-    rotated: &mut PlaneLine,
-    line: &PlaneLine,
+    rotated: &mut HalfLine,
+    line: &HalfLine,
     distance: usize,
 ) {
     let words = line.as_chunks::<WORD_BYTES>().0;
@@ -84,10 +92,16 @@ fn rotate_words<const PANEL_WORDS: usize>(
     }
 }
 
-/// Fills `before` and `after` for a wide area. There the panel on the left lies `panel_height` rows
-/// higher in the tile, and the panel on the right as many rows lower.
+/// Rejoins a wide area that was cut into pieces (panels) to fit the tile, by filling `before` and
+/// `after` with the neighbouring word on each side of every word. The piece on the left lies
+/// `panel_height` rows higher in the tile, and the piece on the right as many rows lower.
 #[inline(always)]
-fn chain_panels(before: &mut Plane, after: &mut Plane, cells: &Planes, panel_height: usize) {
+fn chain_panels(
+    before: &mut ColumnHalf,
+    after: &mut ColumnHalf,
+    cells: &ColumnHalves,
+    panel_height: usize,
+) {
     const REST: usize = LINE_BYTES - WORD_BYTES;
     let (evens, odds) = (cells[0].lines(), cells[1].lines());
     for (row, before) in before.lines_mut().iter_mut().enumerate() {

@@ -3,15 +3,15 @@
 //! A row of a strip is a byte of even columns and a byte of odd ones, so no bit has to move within
 //! its byte. Sixteen strips by eight rows are a square of 16 by 16 bytes, which is transposed.
 
+use super::half::{ColumnHalves, HalfLine, LINE_BYTES, WIDTH};
 use super::layout::{Panel, PanelLayout, ROW_MULTIPLE};
-use super::plane::{LINE_BYTES, PlaneLine, Planes, WIDTH};
 use crate::cells::Rect;
 use crate::kernel::lanes::{Lanes, PART_BYTES, Routine};
 use crate::kernel::sparse::strip::{GROUP_BYTES, ROW_BYTES, STRIP_WIDTH, halfword_of, overwrite};
 use crate::kernel::{Sheet, strips_over};
 
-/// The rows of cells in a square. A square's sixteen vectors alternate between the even plane and
-/// the odd plane.
+/// The rows of cells in a square. A square's sixteen vectors alternate between the even half and
+/// the odd half.
 const SQUARE_ROWS: usize = PART_BYTES / ROW_BYTES;
 /// The squares, one below another, that cover one cache line of each strip.
 const SQUARES: usize = ROW_MULTIPLE / SQUARE_ROWS;
@@ -21,14 +21,16 @@ const STRIPS: usize = WIDTH / STRIP_WIDTH;
 /// A routine that fills a tile from a sheet.
 pub struct LoadStrips<'a, 'm> {
     pub layout: &'a PanelLayout,
-    pub planes: &'a mut Planes,
+    pub halves: &'a mut ColumnHalves,
     pub sheet: &'a Sheet<'m>,
 }
 
 impl Routine for LoadStrips<'_, '_> {
+    /// Loads a tile from the strips of a sheet. Strips run downwards in memory and the tile's rows
+    /// run across, so the cells are transposed in squares of 16 strips by 8 rows.
     #[inline(always)]
     fn run<V: Lanes>(self) {
-        let [evens, odds] = self.planes;
+        let [evens, odds] = self.halves;
         for tier in self.layout.tiers() {
             let strips = strips_of(&tier.panels, self.sheet);
             let evens = &mut evens.lines_mut()[tier.rows.clone()];
@@ -47,8 +49,9 @@ impl Routine for LoadStrips<'_, '_> {
 /// The rows of a strip, eight at a time.
 type StripParts<'a> = &'a [[u8; PART_BYTES]];
 
-/// Returns the sheet's strips in the order in which they lie across a tier. Each starts at the top
-/// row of its panel.
+/// Returns the sheet's strips in the order in which they lie across the tile. `panels` are the
+/// pieces of the area that lie side by side there, and each strip starts at the top row of its
+/// piece.
 fn strips_of<'a>(panels: &[Panel], sheet: &'a Sheet) -> [StripParts<'a>; STRIPS] {
     let mut strips: [StripParts; STRIPS] = [&[]; _];
     for panel in panels {
@@ -61,8 +64,9 @@ fn strips_of<'a>(panels: &[Panel], sheet: &'a Sheet) -> [StripParts<'a>; STRIPS]
     strips
 }
 
-/// Loads the square numbered `square`, counted from the top. Each 16-byte part of the vectors
-/// receives the square of another sixteen strips.
+/// Loads eight rows of some strips, ready to be transposed into rows of a tile. `square` counts
+/// such sets of eight rows from the top. Each 16 bytes of the vectors receive another sixteen
+/// strips.
 #[inline(always)]
 fn load_square<V: Lanes>(strips: &[StripParts], square: usize) -> [V; 16] {
     let strips = &strips[..V::BYTES];
@@ -78,12 +82,12 @@ fn load_square<V: Lanes>(strips: &[StripParts], square: usize) -> [V; 16] {
     vectors
 }
 
-/// Stores a transposed square in eight lines of each plane, at byte `column`.
+/// Stores a transposed square in eight lines of each column half, at byte `column`.
 #[inline(always)]
 fn store_rows<V: Lanes>(
     vectors: [V; 16],
-    evens: &mut [PlaneLine; SQUARE_ROWS],
-    odds: &mut [PlaneLine; SQUARE_ROWS],
+    evens: &mut [HalfLine; SQUARE_ROWS],
+    odds: &mut [HalfLine; SQUARE_ROWS],
     column: usize,
 ) {
     for row in 0..SQUARE_ROWS {
@@ -95,7 +99,7 @@ fn store_rows<V: Lanes>(
 /// A routine that copies `area` from a tile to a sheet.
 pub struct UnloadStrips<'a, 'm> {
     pub layout: &'a PanelLayout,
-    pub planes: &'a Planes,
+    pub halves: &'a ColumnHalves,
     pub sheet: &'a mut Sheet<'m>,
     pub area: Rect,
 }
@@ -103,15 +107,17 @@ pub struct UnloadStrips<'a, 'm> {
 /// 32 rows of the tile, transposed to give one cache line of every strip. Part `p` of `[s][i]` is
 /// square `s` of strip `16p + i`.
 #[repr(align(64))]
-struct Transposed([[PlaneLine; 16]; SQUARES]);
+struct Transposed([[HalfLine; 16]; SQUARES]);
 
 impl Routine for UnloadStrips<'_, '_> {
+    /// Copies an area of a tile back to the strips of a sheet. It transposes 32 rows at a time into
+    /// a buffer, and copies the wanted cells of each strip from there.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let mut transposed = Transposed([[[0; _]; _]; _]);
         for tier in self.layout.tiers() {
             for top in tier.rows.clone().step_by(ROW_MULTIPLE) {
-                transpose_rows::<V>(self.planes, top, &mut transposed);
+                transpose_rows::<V>(self.halves, top, &mut transposed);
                 for panel in &tier.panels {
                     let y = panel.source.y + (top - tier.rows.start) as i64;
                     let held = Rect { y, height: ROW_MULTIPLE as u64, ..panel.source };
@@ -127,7 +133,7 @@ impl Routine for UnloadStrips<'_, '_> {
 
 /// Transposes the 32 rows of the tile that start at row `top`.
 #[inline(always)]
-fn transpose_rows<V: Lanes>([evens, odds]: &Planes, top: usize, transposed: &mut Transposed) {
+fn transpose_rows<V: Lanes>([evens, odds]: &ColumnHalves, top: usize, transposed: &mut Transposed) {
     let evens = &evens.lines()[top..][..ROW_MULTIPLE];
     let odds = &odds.lines()[top..][..ROW_MULTIPLE];
     for (square, lines) in transposed.0.iter_mut().enumerate() {

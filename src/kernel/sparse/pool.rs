@@ -22,6 +22,7 @@ struct PoolState<'m> {
 }
 
 impl<'m> Pool<'m> {
+    /// Makes a pool that lends out `memory` in buffers of `buffer_bytes` each.
     pub fn new(memory: &'m mut [u8], buffer_bytes: usize) -> Self {
         let untouched = memory.chunks_exact_mut(buffer_bytes);
         Self {
@@ -30,6 +31,7 @@ impl<'m> Pool<'m> {
         }
     }
 
+    /// Returns the size of each buffer that the pool lends.
     pub fn buffer_bytes(&self) -> usize {
         self.buffer_bytes
     }

@@ -42,6 +42,7 @@ impl Run {
         Rect::new(left, self.top.into(), STRIP_WIDTH as u64, self.rows() as u64)
     }
 
+    /// Returns the number of rows in this range of a strip.
     #[inline(always)]
     pub fn rows(self) -> usize {
         usize::from(self.bottom - self.top)

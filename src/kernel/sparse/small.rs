@@ -31,6 +31,8 @@ struct StepSmall<'a> {
 }
 
 impl Routine for StepSmall<'_> {
+    /// Advances the packed rows of a small object by one generation of Life, a vector at a time. It
+    /// gets each cell's eight neighbours by loading and shifting the rows above, beside and below.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         /// Returns the left neighbours, the cells and the right neighbours of the vector that

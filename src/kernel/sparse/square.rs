@@ -40,6 +40,9 @@ struct StepSquare<'a> {
 }
 
 impl Routine for StepSquare<'_> {
+    /// Advances a square of 32 by 32 cells by up to eight generations, for HashLife, and writes its
+    /// middle 16 by 16 cells to `next`. The square is split into even and odd columns, and stepped
+    /// as one patch.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let Self { stepper, sides: [left, right], generations, next } = self;

@@ -124,14 +124,17 @@ pub struct Strips<'m> {
 }
 
 impl<'m> Strips<'m> {
+    /// Makes `count` strips of dead cells, which take no memory from `pool` until they are written.
     pub fn new(count: usize, pool: &'m Pool<'m>) -> Self {
         Self { buffers: (0..count).map(|_| None).collect(), pool }
     }
 
+    /// Returns the number of strips, including those that have no memory.
     pub fn count(&self) -> usize {
         self.buffers.len()
     }
 
+    /// Returns whether a strip has been given memory. A strip without any is all dead.
     #[inline(always)]
     pub fn has_buffer(&self, strip: usize) -> bool {
         matches!(self.buffers.get(strip), Some(Some(_)))
@@ -180,6 +183,7 @@ impl<'m> Strips<'m> {
 }
 
 impl Drop for Strips<'_> {
+    /// Returns the memory of all the strips to the pool.
     fn drop(&mut self) {
         self.pool.give_back(self.buffers.iter_mut().filter_map(Option::take));
     }

@@ -86,6 +86,7 @@ impl<'m> Tally<'m> {
 struct GenerationSums<V>([V; 2]);
 
 impl<V: Lanes> GenerationSums<V> {
+    /// Starts the sums of all generations at zero.
     #[inline(always)]
     fn new() -> Self {
         Self([V::splat(0); 2])
@@ -125,6 +126,9 @@ struct Recount<'a, 'm> {
 }
 
 impl Routine for Recount<'_, '_> {
+    /// Brings a sheet's counts of live or changed cells up to date after a sweep. For every four
+    /// rows of a strip that were computed, it stores their new counts, and adjusts the sheet's
+    /// totals by the difference from their old ones.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let Self { kind: ShareCounts { shares, totals }, number, patches, runs, area } = self;

@@ -15,6 +15,7 @@ pub struct Counter<V> {
 }
 
 impl<V: Lanes> Counter<V> {
+    /// Starts a count at zero, in which only the bit positions of `mask` are counted.
     #[inline(always)]
     pub fn new(mask: V) -> Self {
         Self { mask, digits: [V::splat(0); 4], rest: V::splat(0) }
@@ -91,6 +92,7 @@ pub struct PairCounter<V> {
 }
 
 impl<V: Lanes> PairCounter<V> {
+    /// Starts a count at zero, in which only the bit positions of `mask` are counted.
     #[inline(always)]
     pub fn new(mask: V) -> Self {
         Self { mask, ones: V::splat(0), twos: V::splat(0) }

@@ -36,7 +36,7 @@ impl<'a, 'b> CellCounter<'a, 'b> {
     ) -> Result<CellCounts> {
         let core = self.core;
         let Setting { rule_facts, walls, limit } = setting;
-        let WindowBitmaps { alive, linking, .. } = bitmaps;
+        let WindowBitmaps { alive, now_or_next, .. } = bitmaps;
         self.cells.too_large = alive.population(core);
         for candidate in candidates {
             if candidate.bounds().intersection(core).is_some() && alive.has(&candidate) {
@@ -47,9 +47,9 @@ impl<'a, 'b> CellCounter<'a, 'b> {
                 }
             }
         }
-        linking.step_from(alive, rule_facts);
+        now_or_next.step_from(alive, rule_facts);
         let mut outcome = Ok(());
-        GroupFinder::new(alive, linking, limit).take_all_in(
+        GroupFinder::new(alive, now_or_next, limit).take_all_in(
             core,
             #[inline(always)]
             |group| {

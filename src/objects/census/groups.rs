@@ -12,19 +12,20 @@ pub const LINK: usize = 2;
 /// The cells of a word that are within [`LINK`] of the next word on either side.
 const WORD_ENDS: u64 = 0b11 << 62 | 0b11;
 
-/// Finds the groups of a window one after another. A group is *taken* when it is found, so that it
-/// is found only once.
+/// Finds the groups of a window one after another, for the census. A group is live cells that are
+/// close enough to affect one another. A group is *taken* when it is found: it is erased from a
+/// working copy, so that it is found only once.
 pub struct GroupFinder<'a> {
     /// The cells that groups are made of.
     alive: &'a PaddedBitmap,
-    /// The *linking* cells, which are alive in this generation or the next, less those of the
-    /// groups already taken. Two groups with periods of 1 or 2 that these cells do not link will
+    /// The cells that are alive in this generation or the next, less those of the groups already
+    /// found. If two groups have periods of 1 or 2, and these cells do not join them, they will
     /// never touch.
-    linking: &'a mut PaddedBitmap,
+    now_or_next: &'a mut PaddedBitmap,
     /// The size of the largest group that is visited.
     limit: Size,
-    /// Linking cells of the current group whose surroundings are yet to be looked at, each as the
-    /// index of a word and some of its cells.
+    /// The cells of the current group whose surroundings are yet to be searched, each as the index
+    /// of a word and some of its cells.
     frontier: VecDeque<(usize, u64)>,
     /// The live cells of the current group so far, as words with their places.
     found: Vec<(Point, u64)>,
@@ -33,22 +34,23 @@ pub struct GroupFinder<'a> {
 }
 
 impl<'a> GroupFinder<'a> {
-    /// Prepares to find the groups of `alive`. Two cells are in one group if a chain of linking
-    /// cells joins them, with steps of at most [`LINK`]. `next` is the generation after `alive`,
-    /// and is overwritten with the linking cells. A group larger than `limit` is taken like any
-    /// other, but is not visited.
+    /// Prepares to divide the cells of `alive` into groups that may affect one another. Two cells
+    /// are in one group if a chain of cells that are alive now or in the next generation joins
+    /// them, with steps of at most [`LINK`]. `next` is that next generation, and is overwritten. A
+    /// group larger than `limit` is found like any other, but is not reported.
     pub fn new(alive: &'a PaddedBitmap, next: &'a mut PaddedBitmap, limit: Size) -> Self {
         next.add(alive);
         let (frontier, found, group) = Default::default();
-        Self { alive, linking: next, limit, frontier, found, group }
+        Self { alive, now_or_next: next, limit, frontier, found, group }
     }
 
-    /// Takes and visits each group that has a linking cell in `area`.
+    /// Calls `visit` with each group of nearby cells that has not been found before, and has a cell
+    /// in `area` now or in the next generation.
     pub fn take_all_in(&mut self, area: Rect, mut visit: impl FnMut(&Figure)) {
-        self.linking.words_of(area).visit(
+        self.now_or_next.words_of(area).visit(
             #[inline(always)]
             |index, mask| {
-                while let fresh @ 1.. = self.linking.word(index) & mask {
+                while let fresh @ 1.. = self.now_or_next.word(index) & mask {
                     let cell = fresh & fresh.wrapping_neg();
                     if self.take_compact_group(index, cell) || self.take_group(index, cell) {
                         visit(&self.group);
@@ -58,21 +60,23 @@ impl<'a> GroupFinder<'a> {
         );
     }
 
-    /// Takes and visits each group that has a linking cell among `cells`, which are the 64 from
-    /// `at` rightwards.
+    /// Calls `visit` with each group of nearby cells that has not been found before, and has a cell
+    /// among `cells` now or in the next generation. `cells` is a mask of the 64 cells from `at`
+    /// rightwards.
     #[inline(always)]
     pub fn take_at(&mut self, at: Point, cells: u64, mut visit: impl FnMut(&Figure)) {
-        while let fresh @ 1.. = self.linking.word_at(at) & cells {
+        while let fresh @ 1.. = self.now_or_next.word_at(at) & cells {
             let cell = Point::new(at.x + i64::from(fresh.trailing_zeros()), at.y);
-            if self.take_group(self.linking.index_of(cell), 1 << (cell.x % 64)) {
+            if self.take_group(self.now_or_next.index_of(cell), 1 << (cell.x % 64)) {
                 visit(&self.group);
             }
         }
     }
 
-    /// Counts the linking cells in `area` of the groups that have not been taken.
+    /// Counts the cells of `area` that are alive now or in the next generation, and belong to no
+    /// group that has been found yet.
     pub fn cells_in(&self, area: Rect) -> u64 {
-        self.linking.population(area)
+        self.now_or_next.population(area)
     }
 
     /// Takes the group around `cell`, a single bit of the word at `index`, into `self.group` by a
@@ -81,19 +85,20 @@ impl<'a> GroupFinder<'a> {
     /// it worked; if not, nothing has changed.
     #[inline(always)]
     fn take_compact_group(&mut self, index: usize, cell: u64) -> bool {
-        let stride = self.linking.stride;
-        let linking: [u64; 8] =
-            array::from_fn(|row| self.linking.word(index + row * stride - 2 * stride));
-        // `linking` has two rows above the cell and five below. The group is traced downwards.
-        let first = linking[2] & widened(cell);
-        let second = linking[3] & widened(first);
-        let third = linking[4] & widened(first | second);
-        let fourth = linking[5] & widened(second | third);
+        let stride = self.now_or_next.stride;
+        let now_or_next: [u64; 8] =
+            array::from_fn(|row| self.now_or_next.word(index + row * stride - 2 * stride));
+        // `now_or_next` has two rows above the cell and five below. The group is traced downwards.
+        let first = now_or_next[2] & widened(cell);
+        let second = now_or_next[3] & widened(first);
+        let third = now_or_next[4] & widened(first | second);
+        let fourth = now_or_next[5] & widened(second | third);
         let rows = [0, 0, 0, 0, first, second, third, fourth, 0, 0, 0, 0];
-        // Any linking cell that is near the traced cells, but not among them, has been missed.
+        // A cell that is alive now or next, and is near the traced cells but not among them,
+        // belongs to the group and has been missed.
         let missed = (0..8).fold(0, |missed, row| {
             let near = rows[row..row + 5].iter().fold(0, |near, cells| near | cells);
-            missed | linking[row] & widened(near) & !rows[row + 2]
+            missed | now_or_next[row] & widened(near) & !rows[row + 2]
         });
         let alive: [u64; 4] =
             array::from_fn(|row| self.alive.word(index + row * stride) & rows[row + 4]);
@@ -103,7 +108,7 @@ impl<'a> GroupFinder<'a> {
         }
 
         for row in 0..4 {
-            self.linking.flip(index + row * stride, rows[row + 4]);
+            self.now_or_next.flip(index + row * stride, rows[row + 4]);
         }
         let in_use = (0..4).fold(0_u8, |in_use, row| in_use | u8::from(alive[row] != 0) << row);
         let (left, top) = (columns.trailing_zeros(), in_use.trailing_zeros() as usize);
@@ -118,8 +123,9 @@ impl<'a> GroupFinder<'a> {
         true
     }
 
-    /// Takes the group around `cell`, a single bit of the word at `index`. Returns whether the
-    /// group has live cells and is within the limit, in which case it is in `self.group`.
+    /// Finds the group of nearby cells around `cell`, a single bit of the word at `index`, by a
+    /// flood fill that erases them from the working copy. Returns whether the group has live cells
+    /// and is within the size limit, in which case it is in `self.group`.
     #[inline(always)]
     fn take_group(&mut self, index: usize, cell: u64) -> bool {
         let (mut left, mut top, mut right, mut bottom) = (i64::MAX, i64::MAX, 0, 0);
@@ -148,15 +154,16 @@ impl<'a> GroupFinder<'a> {
         true
     }
 
-    /// Takes the linking cells near `cells`, which are in the word at `index`. Those in other words
-    /// join the frontier. Those in the same word are returned, together with `cells`.
+    /// Takes one step of the flood fill that finds a group. Every cell near `cells`, which are in
+    /// the word at `index`, joins the group if it is alive now or in the next generation. New cells
+    /// in other words are queued. New cells in the same word are returned, together with `cells`.
     #[inline(always)]
     fn spread_from(&mut self, index: usize, mut cells: u64) -> u64 {
-        while let more @ 1.. = self.linking.word(index) & widened(cells) {
-            self.linking.flip(index, more);
+        while let more @ 1.. = self.now_or_next.word(index) & widened(cells) {
+            self.now_or_next.flip(index, more);
             cells |= more;
         }
-        let stride = self.linking.stride;
+        let stride = self.now_or_next.stride;
         let rows = [index - 2 * stride, index - stride, index + stride, index + 2 * stride];
         for row in rows {
             self.take(row, widened(cells));
@@ -171,12 +178,14 @@ impl<'a> GroupFinder<'a> {
         cells
     }
 
-    /// Moves the linking cells under `mask` in the word at `index` to the frontier.
+    /// Adds to the current group the cells under `mask`, in the word at `index`, that are alive now
+    /// or in the next generation. They are erased from the working copy, and queued to have their
+    /// surroundings searched.
     #[inline(always)]
     fn take(&mut self, index: usize, mask: u64) {
-        let cells = self.linking.word(index) & mask;
+        let cells = self.now_or_next.word(index) & mask;
         if cells != 0 {
-            self.linking.flip(index, cells);
+            self.now_or_next.flip(index, cells);
             self.frontier.push_back((index, cells));
         }
     }

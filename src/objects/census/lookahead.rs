@@ -71,11 +71,11 @@ impl<'a> Lookahead<'a> {
         setting: Setting<'a>,
         most_bytes: usize,
     ) -> Result<Self, LookaheadStop> {
-        let WindowBitmaps { alive, linking, later } = bitmaps;
+        let WindowBitmaps { alive, now_or_next, later } = bitmaps;
         let alive = &*alive;
-        linking.step_from(alive, setting.rule_facts);
-        later.step_from(linking, setting.rule_facts);
-        let mut quiet = GroupFinder::new(alive, linking, setting.limit);
+        now_or_next.step_from(alive, setting.rule_facts);
+        later.step_from(now_or_next, setting.rule_facts);
+        let mut quiet = GroupFinder::new(alive, now_or_next, setting.limit);
         let mut clusters = Vec::new();
         let mut bytes = 0;
         // The sides of the window cut through objects, which then seem to change.

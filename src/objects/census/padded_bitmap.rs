@@ -25,7 +25,7 @@ pub struct WindowBitmaps {
     pub alive: PaddedBitmap,
     /// The cells that are alive in this generation or the next, from which a `GroupFinder` takes
     /// groups.
-    pub linking: PaddedBitmap,
+    pub now_or_next: PaddedBitmap,
     /// The window two generations after `alive`.
     pub later: PaddedBitmap,
 }

@@ -86,6 +86,7 @@ struct StripColumns {
 }
 
 impl StripColumns {
+    /// Prepares the masks that select the columns of `area` in its first and last strips.
     fn of(area: Rect) -> Self {
         let strips = strips_over(area);
         let end = |strip: usize| (strip, halfword_of(area.x..area.right(), strip));
@@ -101,7 +102,8 @@ impl StripColumns {
     }
 }
 
-/// Pairs each run with the byte offset at which its patch starts.
+/// Pairs each range of active rows ([`Run`]) with the byte offset of its patch, in the buffers
+/// where all patches lie end to end.
 #[inline(always)]
 fn laid_out(runs: &[Run]) -> impl Iterator<Item = (Run, usize)> {
     runs.iter().scan(0, |end, &run| Some((run, std::mem::replace(end, *end + patch_bytes(run)))))

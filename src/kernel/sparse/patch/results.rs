@@ -56,6 +56,8 @@ pub(super) struct WriteBack<'a, 'm> {
 }
 
 impl Routine for WriteBack<'_, '_> {
+    /// Writes the stepped patches back to their sheet, and marks the rows that changed as active
+    /// for the next sweep. It also reports whether any cell changed.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let Self { patches, sheet: Sheet { strips, .. }, runs, active, has_changed } = self;
@@ -96,6 +98,8 @@ pub(super) struct ActivateChanges<'a, 'm> {
 }
 
 impl Routine for ActivateChanges<'_, '_> {
+    /// Marks as active the rows in which the stepped patches differ from their sheet. The sheet is
+    /// left unchanged.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         for (run, start) in laid_out(self.runs) {

@@ -18,6 +18,9 @@ pub(super) struct StepPatches<'a, 'm> {
 }
 
 impl Routine for StepPatches<'_, '_> {
+    /// Takes one sweep of the sparse kernel. It copies the active rows of a sheet and their margins
+    /// into patches, and advances those generation by generation. After each generation it kills
+    /// the cells beyond any walls, and counts the cells if asked.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let Self {
@@ -40,6 +43,7 @@ impl Routine for StepPatches<'_, '_> {
         // The buffers have spare room at the end, because the loops work on whole groups.
         let lengthen =
             |bytes: &mut Vec<u8>| bytes.resize(bytes.len().max(length + 4 * GROUP_BYTES), 0);
+        // Copy the cells into patches, and make a mask of those inside the walls.
         for buffer in cells.iter_mut() {
             lengthen(buffer);
         }
@@ -58,6 +62,7 @@ impl Routine for StepPatches<'_, '_> {
             lengthen(countable);
             mark_countable::<V>(countable, area, runs);
         }
+        // Make room for the counts. Counting changes also takes a copy of the starting cells.
         if sweep.counted.is_some() {
             lengthen(counts);
         }
@@ -71,6 +76,7 @@ impl Routine for StepPatches<'_, '_> {
             }
         }
 
+        // Step all the patches together, one generation at a time.
         let [evens, odds] = cells;
         let length = length.next_multiple_of(V::BYTES);
         let programs = stepper.programs(2 * length / V::BYTES * sweep.generations);

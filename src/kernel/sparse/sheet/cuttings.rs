@@ -31,6 +31,9 @@ pub(super) struct CutArea<'a, 'm> {
 }
 
 impl Routine for CutArea<'_, '_> {
+    /// Copies a rectangle out of a sheet, usually to update a neighbouring block's margin. The
+    /// cells are shifted sideways to line up with the destination's strips, and appended to
+    /// `cuttings`.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let Self { strips, area, to, cuttings } = self;
@@ -74,6 +77,8 @@ pub(super) struct InsertCuttings<'a, 'm> {
 }
 
 impl Routine for InsertCuttings<'_, '_> {
+    /// Overwrites rectangles of a sheet, usually its margins, with cells that were copied from
+    /// other sheets. A strip that is dead and stays dead is given no memory.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let mut rest = &self.cuttings.groups[..];

@@ -46,10 +46,12 @@ impl<'m> Sheet<'m> {
         }
     }
 
+    /// Returns the rectangle of all the sheet's cells, whose top-left is (0, 0).
     pub fn area(&self) -> Rect {
         Rect::at(Point::default(), self.size)
     }
 
+    /// Returns the strips that store the sheet's cells.
     pub fn strips(&self) -> &Strips<'m> {
         &self.strips
     }
@@ -128,6 +130,8 @@ struct ActivateLive<'a, 'm> {
 }
 
 impl Routine for ActivateLive<'_, '_> {
+    /// Marks as active every row of the sheet that has a live cell, so that the next sweep computes
+    /// it.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let Sheet { strips, size, .. } = self.sheet;

@@ -29,6 +29,8 @@ struct RowBatch {
 }
 
 impl RowBatch {
+    /// Makes a zeroed buffer for a batch of packed rows, wide enough for all strips that `area`
+    /// overlaps.
     #[inline(always)]
     fn for_area(area: Rect) -> Self {
         let strips = strips_over(area);
@@ -62,6 +64,8 @@ pub(super) struct PasteRows<'a, 'm> {
 }
 
 impl Routine for PasteRows<'_, '_> {
+    /// Adds the live cells of packed rows to a sheet. It copies 16 rows at a time into a buffer,
+    /// transposes them into strips, and ORs them into the sheet.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let PackedArea { cells, stride, from, to } = self.source;
@@ -134,6 +138,8 @@ pub(super) struct ReadRows<'a, 'm> {
 }
 
 impl Routine for ReadRows<'_, '_> {
+    /// Copies an area of a sheet to packed rows. It transposes 16 rows of the strips at a time into
+    /// a buffer, and copies the wanted cells from there.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let Self { strips, area: asked, cells, stride, to } = self;

@@ -1,13 +1,13 @@
-//! The storage of a row tile. A row has 1024 cells, whose even columns are in one *plane* and whose
-//! odd columns are in another. One row of one plane is called a *line*.
+//! The storage of a row tile. A row has 1024 cells, whose even columns are in one *column half* and whose
+//! odd columns are in another. One row of one column half is called a *line*.
 //!
 //! ```text
 //! bit of a line     0 1 2 3 ...  511
-//! even plane        0 2 4 6 ... 1022
-//! odd plane         1 3 5 7 ... 1023
+//! even half        0 2 4 6 ... 1022
+//! odd half         1 3 5 7 ... 1023
 //! ```
 //!
-//! One of a cell's two neighbours in its row is then the same bit of the other plane, which saves
+//! One of a cell's two neighbours in its row is then the same bit of the other column half, which saves
 //! half of the shifts.
 
 use std::ops::Range;
@@ -16,31 +16,31 @@ use crate::kernel::lanes::PART_BYTES;
 
 /// The cells in a row, which is the width of a standard block with its margins.
 pub const WIDTH: usize = 1024;
-/// The bytes of one row in one plane.
+/// The bytes in a *line*, which is either the even or the odd columns of one row of a tile.
 pub const LINE_BYTES: usize = WIDTH / 2 / 8;
 /// The 16-byte parts in a line. Each covers 256 columns.
 pub const PARTS: usize = LINE_BYTES / PART_BYTES;
 
-/// One row of one plane.
-pub type PlaneLine = [u8; LINE_BYTES];
+/// A *line*: either the 512 even columns or the 512 odd columns of one row of a tile.
+pub type HalfLine = [u8; LINE_BYTES];
 
-/// The plane of the even columns, and the plane of the odd columns.
-pub type Planes = [Plane; 2];
+/// All the cells of a row tile: first its even columns, and then its odd columns.
+pub type ColumnHalves = [ColumnHalf; 2];
 
-/// The extra rows at each end of a plane. The inner one holds the neighbours of the end row, and
+/// The extra rows at each end of a column half. The inner one holds the neighbours of the end row, and
 /// the outer one exists only so that loads may reach into it.
 const SPARE_ROWS: usize = 2;
 
 /// Either the even or the odd columns of a tile, as lines that are aligned to cache lines.
 #[derive(Default)]
-pub struct Plane {
+pub struct ColumnHalf {
     memory: Vec<u8>,
     /// The bytes skipped at the start of `memory`, so that every line is exactly one cache line.
     padding: usize,
     rows: usize,
 }
 
-impl Plane {
+impl ColumnHalf {
     /// Makes room for `rows` rows. Their contents are left over from earlier use.
     pub fn resize(&mut self, rows: usize) {
         let bytes = (rows + 2 * SPARE_ROWS + 1) * LINE_BYTES;
@@ -51,25 +51,28 @@ impl Plane {
         self.rows = rows;
     }
 
+    /// Returns these columns of each of the tile's rows, from the top down.
     #[inline(always)]
-    pub fn lines(&self) -> &[PlaneLine] {
+    pub fn lines(&self) -> &[HalfLine] {
         &self.memory[self.padding..].as_chunks().0[SPARE_ROWS..][..self.rows]
     }
 
+    /// Returns these columns of each of the tile's rows, for writing.
     #[inline(always)]
-    pub fn lines_mut(&mut self) -> &mut [PlaneLine] {
+    pub fn lines_mut(&mut self) -> &mut [HalfLine] {
         let rows = self.rows;
         &mut self.bordered_mut()[1..][..rows]
     }
 
     /// Returns the lines, including the row of neighbours above and the one below.
     #[inline(always)]
-    pub fn bordered(&self) -> &[PlaneLine] {
+    pub fn bordered(&self) -> &[HalfLine] {
         &self.memory[self.padding..].as_chunks().0[SPARE_ROWS - 1..][..self.rows + 2]
     }
 
+    /// Returns the rows for writing, including the row of neighbours above and the one below.
     #[inline(always)]
-    pub fn bordered_mut(&mut self) -> &mut [PlaneLine] {
+    pub fn bordered_mut(&mut self) -> &mut [HalfLine] {
         &mut self.memory[self.padding..].as_chunks_mut().0[SPARE_ROWS - 1..][..self.rows + 2]
     }
 
