@@ -4,14 +4,16 @@
 use super::table::{Id, UNKNOWN};
 use super::{Halt, LEAF, NodeRef, Universe};
 
-/// Results are kept if that leaves the tables no fuller than this percentage.
+/// A collection keeps the futures that nodes remember if that leaves the tables no fuller than this
+/// percentage.
 const MOST_PERCENT_WITH_RESULTS: usize = 60;
-/// If the tables stay fuller than this percentage even without results, HashLife gives up, since
-/// collecting would take all of its time.
+/// If the tables stay fuller than this percentage even after all remembered futures are dropped,
+/// HashLife gives up, since collecting would take all of its time.
 const MOST_PERCENT: usize = 90;
 
-/// Frees enough for `nodes` more nodes of each kind. It first tries to keep the results that are
-/// known, and then drops them too. `kept` is a node that must survive although it is not yet held.
+/// Frees HashLife's unused nodes, to make room for `nodes` more leaves and as many branches. The
+/// first attempt keeps the futures that nodes remember (their results). If that frees too little, a
+/// second attempt drops them. The node `kept` survives, even if nothing refers to it yet.
 #[cold]
 pub(super) fn collect(universe: &mut Universe, nodes: usize, kept: NodeRef) -> Result<(), Halt> {
     for (keeps_results, most_percent) in [(true, MOST_PERCENT_WITH_RESULTS), (false, MOST_PERCENT)]
@@ -39,8 +41,8 @@ pub(super) fn collect(universe: &mut Universe, nodes: usize, kept: NodeRef) -> R
     Err(Halt::Full)
 }
 
-/// Marks `node` and all the nodes below it as needed. If `with_results` is set, their results are
-/// marked too.
+/// Protects `node` and all the nodes within it from the garbage collection under way. If
+/// `with_results` is set, the futures that they remember are protected too.
 fn mark(universe: &mut Universe, node: Id, level: u8, with_results: bool) {
     if level == LEAF {
         universe.leaves.mark(node);

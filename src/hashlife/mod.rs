@@ -32,12 +32,13 @@ use crate::kernel::{CellStepper, SQUARE_GENERATIONS, Square, step_squares};
 
 /// The level of a leaf, which is 16 cells square.
 const LEAF: u8 = 4;
-/// The root is never smaller than this level, so that its quarters are always branches.
+/// The root is never less than 2 to this power cells square, so that its quarters are never leaves.
 const LEAST_ROOT_LEVEL: u8 = LEAF + 2;
 /// The most nodes that are made between two chances to collect garbage.
 const MOST_NODES_AT_ONCE: usize = 16;
 
-/// A node's id together with its level, which the id alone does not tell.
+/// A node's id together with its level, which the id alone does not tell. A node is 2^level cells
+/// square.
 #[derive(Clone, Copy)]
 struct NodeRef {
     id: Id,
@@ -50,6 +51,7 @@ type Quarters = [Id; 4];
 impl Key for Quarters {
     const KIND: Id = 0;
 
+    /// Returns the ids of a branch's four quarters as two words, for hashing.
     #[inline]
     fn words(&self) -> impl Iterator<Item = u64> {
         self.as_chunks().0.iter().map(|&[low, high]| u64::from(high) << 32 | u64::from(low))
@@ -59,6 +61,7 @@ impl Key for Quarters {
 impl Key for Square {
     const KIND: Id = 1 << 31;
 
+    /// Returns a leaf's 16 by 16 cells as four words, for hashing.
     #[inline]
     fn words(&self) -> impl Iterator<Item = u64> {
         self.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word))
@@ -78,18 +81,19 @@ pub enum Halt {
     Failed(Error),
 }
 
-/// A pattern on the infinite plane, with the results that have been computed for its parts.
+/// A pattern on the infinite plane, as HashLife holds it: a tree of shared squares, each of which
+/// may remember the future of its middle.
 pub struct Universe {
     stepper: CellStepper,
     leaves: Table<Square>,
     branches: Table<Quarters>,
     /// The node that holds the whole pattern. It is centred on the origin as Golly's trees are.
     root: NodeRef,
-    /// The results in the table are for steps of 2 to this power generations.
+    /// The futures that the nodes remember are for steps of 2 to this power generations.
     exponent: u8,
     /// The nodes that computations under way still need, which the collector must not free.
     held: Vec<NodeRef>,
-    /// The results to compute before the caller is next asked whether to halt.
+    /// The number of nodes to advance before the caller is next asked whether to halt.
     until_asking: u32,
 }
 
@@ -150,8 +154,9 @@ impl Universe {
         Ok(())
     }
 
-    /// Makes sure that there is room for `nodes` more nodes of each kind, and collects garbage if
-    /// need be. `kept` is a node that must survive although it is not yet held.
+    /// Makes sure that the tables have room for `nodes` more leaves and as many branches, and
+    /// collects garbage if they have not. The node `kept` survives the collection, even if nothing
+    /// refers to it yet.
     #[inline]
     fn make_room(&mut self, nodes: usize, kept: NodeRef) -> Result<(), Halt> {
         if self.has_room_for(nodes) { Ok(()) } else { collect(self, nodes, kept) }
@@ -163,14 +168,15 @@ impl Universe {
         self.leaves.has_room_for(nodes) && self.branches.has_room_for(nodes)
     }
 
-    /// Returns the branch of `level` that has these `quarters`.
+    /// Returns the node that is 2^`level` cells square and consists of these four `quarters`. The
+    /// node is added to the table unless an equal one is there.
     #[inline]
     fn join(&mut self, quarters: Quarters, level: u8) -> Id {
         self.branches.find_or_add(quarters, level)
     }
 
-    /// Returns the node of the next level that has `node` in its middle, with empty space around
-    /// it.
+    /// Pads a square with empty space: returns the node of twice the width that has `node` in its
+    /// middle. `node` is 2^`level` cells square.
     fn surround(&mut self, node: Id, level: u8) -> Id {
         let [a, b, c, d] = *self.branches.key(node);
         let quarters = [[0, 0, 0, a], [0, 0, b, 0], [0, c, 0, 0], [d, 0, 0, 0]]
@@ -178,7 +184,8 @@ impl Universe {
         self.join(quarters, level + 1)
     }
 
-    /// Returns the middle of `node`, one level down, if no cell outside that middle is alive.
+    /// Trims empty space from a square: returns the middle of `node`, of half its width, or `None`
+    /// if a cell outside that middle is alive.
     fn middle_alone(&mut self, node: Id, level: u8) -> Option<Id> {
         match self.branches.key(node).map(|quarter| *self.branches.key(quarter)) {
             [[0, 0, 0, a], [0, 0, b, 0], [0, c, 0, 0], [d, 0, 0, 0]] => {
@@ -188,7 +195,8 @@ impl Universe {
         }
     }
 
-    /// Returns the middle of the square that four nodes of `level` make. It has that level too.
+    /// Puts four nodes together as a square and returns its middle, without advancing it. Each of
+    /// the four, and the middle, is 2^`level` cells square.
     #[inline]
     fn middle_of(&mut self, quarters: Quarters, level: u8) -> Id {
         if level == LEAF {
@@ -207,7 +215,9 @@ impl Universe {
         self.leaves.find_or_add(next, LEAF)
     }
 
-    /// Returns the result of the branch `node`, and computes it if it is not known.
+    /// Advances a square: returns the middle of `node`, of half its width, after 2^(`level` - 2)
+    /// generations or one step, whichever is shorter. `node` is 2^`level` cells square. The answer,
+    /// called the node's *result*, is computed only once and then remembered.
     #[inline]
     fn result(
         &mut self,
@@ -227,12 +237,11 @@ impl Universe {
         Ok(result)
     }
 
-    /// Computes the result of a branch whose quarters are branches.
-    ///
-    /// The branch is covered by nine overlapping squares of half its width. Their results are put
-    /// together as four overlapping squares, and the results of those are the quarters of the
-    /// answer. If the step is already over after the first stage, the middles of the four are taken
-    /// instead.
+    /// Computes the future of the middle of a large square, for [`Self::result`]. This is
+    /// HashLife's recursion. The square is covered by nine overlapping squares of half its width,
+    /// which are advanced. Their middles are put together as four overlapping squares, and those
+    /// are advanced in turn to give the quarters of the answer. If the step is already over after
+    /// the first stage, the middles of the four are taken as they are.
     fn compute(
         &mut self,
         node: Id,
@@ -249,6 +258,7 @@ impl Universe {
         self.make_room(MOST_NODES_AT_ONCE, NodeRef { id: node, level })?;
         self.held.push(NodeRef { id: node, level });
 
+        // Make the nine overlapping squares, and advance each.
         let quarters @ [nw, ne, sw, se] = *self.branches.key(node);
         let [a, b, c, d] = quarters.map(|quarter| *self.branches.key(quarter));
         let between = [
@@ -262,6 +272,8 @@ impl Universe {
         let mut nine = [nw, north, ne, west, centre, east, sw, south, se];
         self.replace_by_results(&mut nine, half, should_halt)?;
 
+        // Put the nine middles together as four squares, and advance those if the step has time
+        // left.
         let corners = [0, 1, 3, 4].map(|at| [nine[at], nine[at + 1], nine[at + 3], nine[at + 4]]);
         self.make_room(MOST_NODES_AT_ONCE, NodeRef { id: node, level })?;
         let mut four;
@@ -275,8 +287,9 @@ impl Universe {
         Ok(self.join(four, half))
     }
 
-    /// Replaces each of `nodes` by its result. The results are left in `held`, for the caller to
-    /// release.
+    /// Advances each of `nodes`, and replaces it with the future of its middle (see
+    /// [`Self::result`]). The new nodes are left in `held`, which protects them from the garbage
+    /// collector until the caller removes them.
     #[inline]
     fn replace_by_results(
         &mut self,

@@ -7,7 +7,7 @@
 /// The id of a node. The id 0 stands for the empty square of any size, whose key is all zeros.
 pub type Id = u32;
 
-/// The value of a result that has yet to be computed.
+/// The value in a node's `result` while the future of its middle has not been computed.
 pub const UNKNOWN: Id = Id::MAX;
 /// The bit of a tag that the collector sets on the nodes that are needed.
 const MARK: u8 = 0x80;
@@ -27,10 +27,11 @@ pub trait Key: Copy + Default + Eq {
 /// The storage of one node.
 pub struct NodeRecord<K> {
     pub key: K,
-    /// The id of a branch's result, or [`UNKNOWN`]. Leaves do not use it.
+    /// The id of the node that this branch's middle becomes when it is advanced, or [`UNKNOWN`].
+    /// Leaves do not use it.
     pub result: Id,
-    /// The next record in the same bucket or, if this record is free, the next free record. 0 ends the
-    /// list.
+    /// The next record in the same bucket or, if this record is free, the next free record. 0 ends
+    /// the list.
     next: Id,
 }
 
@@ -58,8 +59,8 @@ impl<K: Key> Table<K> {
     /// Returns an empty table that will take no more than `bytes`.
     pub fn within(bytes: usize) -> Self {
         let capacity = (bytes / Self::BYTES_PER_KEY).min(UNKNOWN as usize / 2);
-        // All the records are reserved at once, because growing would briefly take twice the memory.
-        // Pages that are never touched cost nothing.
+        // All the records are reserved at once, because growing would briefly take twice the
+        // memory. Pages that are never touched cost nothing.
         let mut records = Vec::new();
         let _ = records.try_reserve_exact(capacity);
         records.push(NodeRecord { key: K::default(), result: 0, next: 0 });
@@ -117,7 +118,8 @@ impl<K: Key> Table<K> {
         self.add(key, level, bucket) | K::KIND
     }
 
-    /// Puts a key that is not in the table into a record of `bucket`, and returns the record's index.
+    /// Puts a key that is not in the table into a record of `bucket`, and returns the record's
+    /// index.
     fn add(&mut self, key: K, level: u8, bucket: usize) -> Id {
         let record = NodeRecord { key, result: UNKNOWN, next: self.buckets[bucket] };
         let mut id = self.free;
@@ -179,8 +181,9 @@ impl<K: Key> Table<K> {
         }
     }
 
-    /// Forgets the result of each node that `should_forget` selects. That closure is given the
-    /// table, and the node's index and level.
+    /// Makes some nodes forget the future of their middle, because the length of a step has changed
+    /// or that future is about to be freed. `should_forget` selects them, given the table and each
+    /// node's index and level.
     pub fn forget_results(&mut self, should_forget: impl Fn(&Self, Id, u8) -> bool) {
         for id in 1..self.records.len() {
             if should_forget(self, id as Id, self.tags[id] & !MARK) {

@@ -66,7 +66,6 @@ impl<V: Lanes> Trio<V> {
     pub fn shifted_left(self) -> Self {
         let Self { odd, two_or_more, one_or_two, .. } = self;
         Self {
-            /// Set where the two lines together have an odd number of live cells.
             odd: odd.shift_left(1),
             two_or_more: two_or_more.shift_left(1),
             one_or_two: one_or_two.shift_left(1),
@@ -148,6 +147,7 @@ fn life_in_ternary_gates<V: Lanes>(before: Trio<V>, own: Trio<V>, after: Trio<V>
 struct TrioPair<V> {
     /// Set where the second line has an odd number of live cells.
     second_odd: V,
+    /// Set where the two lines together have an odd number of live cells.
     odd: V,
     /// Set where each of the two lines has at least two live cells.
     both_two_or_more: V,

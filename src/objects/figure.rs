@@ -25,6 +25,7 @@ impl Figure {
         figure
     }
 
+    /// Makes a figure in which exactly these `cells` are alive.
     pub fn from_cells(cells: impl Iterator<Item = Point> + Clone) -> Self {
         let mut figure = Self::default();
         figure.clear_to(cells.clone().map(Rect::of_cell).fold(Rect::default(), Rect::union));
@@ -59,6 +60,7 @@ impl Figure {
         Rect::at(self.corner, self.shape.size())
     }
 
+    /// Returns whether the figure has no live cell.
     pub fn is_empty(&self) -> bool {
         self.shape.bytes().is_empty()
     }
@@ -69,6 +71,7 @@ impl Figure {
         self.shape.size().width <= limit.width && self.shape.size().height <= limit.height
     }
 
+    /// Returns the number of live cells in the figure.
     #[inline(always)]
     pub fn population(&self) -> u64 {
         self.shape.population()
@@ -199,17 +202,20 @@ pub type ShapeHashing = BuildHasherDefault<WordHasher>;
 pub struct WordHasher(u64);
 
 impl Hasher for WordHasher {
+    /// Mixes `bytes` into the hash of a shape, one at a time.
     fn write(&mut self, bytes: &[u8]) {
         for &byte in bytes {
             self.write_u64(byte.into());
         }
     }
 
+    /// Mixes one word into the hash of a shape, with a multiplication and a rotation.
     #[inline(always)]
     fn write_u64(&mut self, word: u64) {
         self.0 = (self.0 ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(26);
     }
 
+    /// Returns the hash of all that has been written.
     fn finish(&self) -> u64 {
         self.0
     }

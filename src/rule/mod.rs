@@ -114,10 +114,12 @@ impl Rule {
         if Self::from_masks(birth, survival) == Some(self) { Some((birth, survival)) } else { None }
     }
 
+    /// Returns the rule as 512 bits, which give the centre's next state for each neighbourhood.
     pub(crate) fn table(self) -> [u8; 64] {
         self.table
     }
 
+    /// Makes a rule from the 512 bits that [`Self::table`] returns.
     pub(crate) fn from_table(table: [u8; 64]) -> Self {
         Self { table }
     }
@@ -153,6 +155,7 @@ fn turned(neighbourhood: usize, orientation: Orientation) -> usize {
 }
 
 impl Default for Rule {
+    /// Returns Conway's Life.
     fn default() -> Self {
         Self::LIFE
     }
@@ -161,6 +164,7 @@ impl Default for Rule {
 /// Prints Golly's canonical form, in the simplest notation that can express the rule: counts alone,
 /// then Hensel's letters, then the shortest `MAP`.
 impl Display for Rule {
+    /// Writes the rule's canonical spelling, such as `B3/S23`.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let neighbourhood = Neighbourhood::of(*self);
         let lists = totalistic::print(*self, neighbourhood).or_else(|| hensel::print(*self));

@@ -15,6 +15,7 @@ use crate::error::{Error, Result};
 impl FromStr for Rule {
     type Err = Error;
 
+    /// Reads a rule in any supported notation, or by its name.
     fn from_str(text: &str) -> Result<Self> {
         parse_rule(text, HexagonalRows::BottomUp)
     }
@@ -41,6 +42,7 @@ pub(super) fn parse_rule(text: &str, rows: HexagonalRows) -> Result<Rule> {
     })
 }
 
+/// Removes all white space from the text of a rule, where it has no meaning.
 pub(super) fn without_spaces(text: &str) -> String {
     text.split_whitespace().collect()
 }

@@ -77,6 +77,7 @@ impl RuleSpec {
 }
 
 impl From<Rule> for RuleSpec {
+    /// Wraps a rule that has no suffix, and so names no grid.
     fn from(rule: Rule) -> Self {
         Self { rule, grid: None }
     }
@@ -86,12 +87,14 @@ impl From<Rule> for RuleSpec {
 impl FromStr for RuleSpec {
     type Err = Error;
 
+    /// Reads a rule with an optional suffix that names a grid.
     fn from_str(text: &str) -> Result<Self> {
         Self::parse(text, HexagonalRows::BottomUp)
     }
 }
 
 impl Display for RuleSpec {
+    /// Writes the rule's canonical spelling, followed by the suffix for its grid if it has one.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{}", self.rule, self.grid.unwrap_or_default())
     }
@@ -108,6 +111,8 @@ struct Side {
 }
 
 impl Side {
+    /// Reads one side of a grid's suffix: a length, perhaps with a `*` for a twist and a signed
+    /// shift, as in `30*+1`. Returns `None` if the text is malformed or the length is out of range.
     fn parse(text: &str) -> Option<Self> {
         let (length, shift) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
         let digits = length.strip_suffix('*');
@@ -126,12 +131,14 @@ impl Side {
 /// Reads the part of a suffix after the colon. The error is the reason why it names no grid.
 fn parse_grid(suffix: &str) -> Result<Topology, String> {
     const EXPECTED: &str = "expected one such as :P100, :T64,48, :K64*,48, :C64,48 or :S64";
+    // Split the suffix into its letter and its two sides. A suffix with one side names a square.
     let (letter, sides) = suffix.split_at_checked(1).ok_or(EXPECTED)?;
     let (x, y) = sides.split_once(',').unwrap_or((sides, ""));
     let x = Side::parse(x).ok_or(EXPECTED)?;
     let square = Side { is_twisted: false, shift: 0, ..x };
     let y = if y.is_empty() { square } else { Side::parse(y).ok_or(EXPECTED)? };
 
+    // The letter gives the kind of edge, and a length of 0 makes a side endless.
     let edge = match (letter.to_ascii_uppercase().as_str(), x.length, y.length) {
         ("P" | "T", 0, 0) => Edge::Grow,
         ("P", 1.., 1..) => Edge::Dead,
@@ -150,6 +157,7 @@ fn parse_grid(suffix: &str) -> Result<Topology, String> {
         _ => x.shift != 0 || x.length == 0,
     };
     let (axis, marked, other) = if is_along_x { (Axis::X, x, y) } else { (Axis::Y, y, x) };
+    // Refuse any twist or shift that this kind of grid cannot have.
     let fault = match edge {
         Edge::Klein if other.is_twisted => Some("a Klein bottle has one twist; :C has both"),
         Edge::Klein if other.shift != 0 || marked.shift != 0 && !marked.is_twisted => {

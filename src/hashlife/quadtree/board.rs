@@ -14,9 +14,9 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::store::{BlockId, BlockRange, DrawnCells, Entry, Facts, Grid, Snapshot, Store};
 
-/// The least level of the root of a tree that is made from a board.
+/// The root of a tree that is made from a board is at least 2 to this power cells square.
 const SMALLEST_ROOT: u32 = 6;
-/// The level of the squares whose cells are read at once.
+/// A board is read into a tree in squares whose side is 2 to this power.
 const READ_LEVEL: u32 = 10;
 
 /// Returns the tree that `board` holds in place of blocks, if it holds one.
@@ -32,18 +32,22 @@ fn shared_tree_of(board: &Snapshot) -> Option<Arc<Quadtree>> {
 }
 
 impl DrawnCells for Quadtree {
+    /// Returns the file that the tree comes from, for messages.
     fn name(&self) -> &Path {
         &self.name
     }
 
+    /// Returns the number of live cells in the tree.
     fn population(&self) -> u64 {
         self.root.population as u64
     }
 
+    /// Returns the smallest rectangle around the tree's live cells.
     fn bounds(&self) -> Rect {
         Quadtree::bounds(self)
     }
 
+    /// Returns the smallest rectangle around the live cells of `area`, by cropping the tree to it.
     fn bounds_within(&self, area: Rect, context: &Context) -> Result<Rect> {
         if area.contains(self.bounds()) {
             return Ok(self.bounds());
@@ -51,10 +55,12 @@ impl DrawnCells for Quadtree {
         Ok(self.cropped(area, context)?.bounds())
     }
 
+    /// Estimates, erring upwards, how many blocks of `grid` the tree has live cells in.
     fn most_entries(&self, grid: &Grid) -> u64 {
         self.root.tiles.min(grid.blocks_over(self.bounds()).count())
     }
 
+    /// Lists the blocks in `range` in which the tree has live cells, as a board's index would.
     fn entries(
         &self,
         grid: Grid,
@@ -63,14 +69,17 @@ impl DrawnCells for Quadtree {
         Box::new(entries(self, grid, range))
     }
 
+    /// Adds the tree's live cells in `area` to packed rows of `stride` bytes.
     fn draw(&self, area: Rect, cells: &mut [u8], stride: usize) -> Result<()> {
         Quadtree::draw(self, area, cells, stride)
     }
 
+    /// Estimates the least disk space that `area` of the tree would take as stored blocks.
     fn disk_bytes_in(&self, area: Rect) -> Result<u64> {
         Quadtree::disk_bytes_in(self, area)
     }
 
+    /// Fails, in the name of `file`, if `area` has too much life to be expanded into blocks.
     fn check_expandable(&self, area: Rect, file: &Path) -> Result<()> {
         Quadtree::check_expandable(self, area, file)
     }
@@ -90,6 +99,8 @@ pub fn to_tree(
         Rect::at(Quadtree::corner_in_golly(level), Size::new(1 << level, 1 << level))
             .shifted(origin.x, origin.y)
     };
+    // A tree that the board already holds will do if it lies in the right place and needs no
+    // cropping.
     if let Some(tree) = shared_tree_of(board)
         && tree.root.level >= SMALLEST_ROOT
         && tree.corner == square(tree.root.level).corner()
@@ -97,6 +108,8 @@ pub fn to_tree(
     {
         return Ok(Some(tree));
     }
+    // Otherwise find the smallest root that holds the live cells, and fill it from the board's tree
+    // or from its blocks.
     let area = board.info().bbox.and_then(|live| live.intersection(area)).unwrap_or_default();
     let level = (SMALLEST_ROOT..=MAX_LEVEL).find(|&level| square(level).contains(area));
     let level = level.ok_or_else(|| {
@@ -120,6 +133,7 @@ fn entries(tree: &Quadtree, grid: Grid, range: BlockRange) -> impl Iterator<Item
         while range.contains(next) {
             let block = grid.shape(next).rect;
             let rest = Rect::from_sides(block.x, block.y, all.right(), block.bottom());
+            // Skip along this row of blocks to the next block that may have live cells.
             if let Some(x) = tree.first_along(Axis::X, rest)? {
                 let id = grid.block_at(Point::new(x, block.y));
                 let rect = grid.shape(id).rect;
@@ -140,6 +154,7 @@ fn entries(tree: &Quadtree, grid: Grid, range: BlockRange) -> impl Iterator<Item
                 }
                 continue;
             }
+            // The rest of the row is empty, so skip down to the next row that may have live cells.
             let below = Rect::from_sides(all.x, block.bottom(), all.right(), all.bottom());
             let Some(y) = tree.first_along(Axis::Y, below)? else { break };
             next = grid.block_at(Point::new(all.x, y));
@@ -174,8 +189,9 @@ struct TreeReader<'a> {
 }
 
 impl TreeReader<'_> {
-    /// Builds the node for the square of `level` at `corner`, and returns its number. Returns
-    /// `None` if `give_up` ended the work.
+    /// Reads a square of the board into the tree, and returns its node's number. The square has a
+    /// side of 2^`level` cells and its top-left at `corner`. Returns `None` if `give_up` ended the
+    /// work.
     fn read(&mut self, level: u32, corner: Point) -> Result<Option<u32>> {
         let square = Rect::at(corner, Size::new(1 << level, 1 << level));
         let Some(part) = square.intersection(self.area) else { return Ok(Some(0)) };
@@ -202,8 +218,9 @@ impl TreeReader<'_> {
         self.cut(&cells, live, level, corner).map(Some)
     }
 
-    /// Builds the node for the square of `level` at `corner`, and returns its number. `cells` holds
-    /// the rectangle `live`, which has all the square's live cells.
+    /// Builds the tree's node for a square of cells that are in memory, and returns its number. The
+    /// square has a side of 2^`level` cells and its top-left at `corner`. `cells` holds the
+    /// rectangle `live`, which has all the square's live cells.
     fn cut(&mut self, cells: &Bitmap, live: Rect, level: u32, corner: Point) -> Result<u32> {
         let Some(part) = Rect::at(corner, Size::new(1 << level, 1 << level)).intersection(live)
         else {
@@ -227,7 +244,7 @@ impl TreeReader<'_> {
     }
 }
 
-/// Returns the top-left of each quarter of a square, in reading order.
+/// Returns the top-left of each quarter of a square whose side is 2^`level`, in reading order.
 fn corners(level: u32, Point { x, y }: Point) -> [Point; 4] {
     let half = 1 << (level - 1);
     [0, 1, 2, 3].map(|index| Point::new(x + index % 2 * half, y + index / 2 * half))

@@ -19,6 +19,7 @@ pub struct TreeBuilder {
 }
 
 impl TreeBuilder {
+    /// Starts an empty tree, whose tables keep to a part of the job's memory budget.
     pub fn new(context: &Context) -> Self {
         /// The most memory that an entry of `known` takes, which is while the table grows and its
         /// old copy still exists.

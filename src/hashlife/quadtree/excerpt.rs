@@ -1,7 +1,8 @@
 //! Crops a tree and moves its cells relative to its squares, without expanding it.
 //!
 //! Each new square lies across four old ones of its level, always at the same offset. So it depends
-//! only on those four and on the sides of the area that cut it, and is made once for all its places.
+//! only on those four and on the sides of the area that cut it, and is made once for all its
+//! places.
 
 use std::array::from_fn;
 use std::collections::HashMap;
@@ -66,7 +67,9 @@ struct Cutter<'a> {
 }
 
 impl Cutter<'_> {
-    /// Builds the new square of `level` at `corner`, and returns its number.
+    /// Builds one square of the cropped tree from the four old squares that it lies across
+    /// (`sources`), and returns its node's number. The square has a side of 2^`level` cells and its
+    /// top-left at `corner`.
     fn make(&mut self, sources: OldSquares, level: u32, corner: Point) -> Result<u32> {
         let square = Rect::at(corner, Size::new(1 << level, 1 << level));
         if sources == [0; 4] {
@@ -97,8 +100,8 @@ impl Cutter<'_> {
         Ok(number)
     }
 
-    /// Shrinks `made` to half its limit. The smallest squares go first, since they are the cheapest
-    /// to make again.
+    /// Keeps the cropping within its memory, by shrinking the cache of new squares (`made`) to half
+    /// its limit. The smallest squares go first, since they are the cheapest to make again.
     fn forget(&mut self) {
         let mut least = LEAF_LEVEL;
         while self.made.len() > self.most_made / 2 {
@@ -107,7 +110,9 @@ impl Cutter<'_> {
         }
     }
 
-    /// Returns the old squares under each quarter of a new square of `level`.
+    /// Goes one size down while cropping a tree. Given the four old squares that a new square of
+    /// side 2^`level` lies across, it returns the four smaller old squares that each of its
+    /// quarters lies across.
     fn divide(&mut self, sources: OldSquares, level: u32) -> Result<[OldSquares; 4]> {
         let mut old = [[0; 4]; 4];
         for (quarters, number) in old.iter_mut().zip(sources) {

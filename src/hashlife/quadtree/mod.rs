@@ -1,5 +1,5 @@
-//! Cells as a tree of squares, in which equal squares are held once. A small tree can describe a vast
-//! pattern, so it answers questions about any area without being expanded.
+//! Cells as a tree of squares, in which equal squares are held once. A small tree can describe a
+//! vast pattern, so it answers questions about any area without being expanded.
 //!
 //! A macrocell file holds such a tree, HashLife starts from one and ends with one, and a scratch
 //! board may have one in place of blocks. `node` is one square and `node_store` keeps the squares.
@@ -44,6 +44,8 @@ pub struct Quadtree {
 type Descend = bool;
 
 impl Quadtree {
+    /// Makes a tree whose root is the last of `nodes`, with its top-left at `corner`. `name` is the
+    /// file that messages mention.
     pub fn new(mut nodes: NodeStore, corner: Point, name: &Path) -> Result<Self> {
         let root = nodes.get(nodes.count())?.unwrap_or_default();
         Ok(Self { nodes: Mutex::new(nodes), root, corner, name: name.into() })
@@ -56,6 +58,8 @@ impl Quadtree {
         Point::new(-half, 1 - half)
     }
 
+    /// Locks the tree's nodes and returns them. Even reading needs the lock, because it may change
+    /// their cache.
     pub fn nodes(&self) -> MutexGuard<'_, NodeStore> {
         self.nodes.lock()
     }
@@ -72,6 +76,8 @@ impl Quadtree {
         area: Rect,
         mut visit: impl FnMut(&Node, Point, Rect) -> Result<Descend>,
     ) -> Result<()> {
+        /// Visits `node` if it may have a live cell in `area`, and then its four quarters if
+        /// `visit` asks for that.
         fn enter(
             (node, corner): (&Node, Point),
             area: Rect,

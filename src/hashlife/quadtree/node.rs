@@ -14,6 +14,8 @@ pub const TILE_LEVEL: u32 = 6;
 /// The bytes that an encoded node takes.
 pub const NODE_BYTES: usize = 88;
 
+/// One square of a quadtree, with measurements of its live cells. A leaf holds 8 by 8 cells, and a
+/// branch refers to its four quarters.
 #[derive(Clone, Copy, Default)]
 pub struct Node {
     /// The side of the square is 2 to this power.
@@ -23,7 +25,7 @@ pub struct Node {
     pub population: u128,
     /// The smallest rectangle around the live cells, counted from the node's top-left.
     pub bounds: Rect,
-    /// How many of the node's tiles hold live cells.
+    /// How many of the node's squares of 64 by 64 cells hold live cells.
     pub tiles: u64,
     /// How many rows of the node's leaves hold live cells. Each is a byte that a block cannot pack
     /// away.
@@ -67,6 +69,7 @@ impl Node {
         };
     }
 
+    /// Returns a leaf's 8 by 8 cells, as one byte for each row from the top down.
     pub fn leaf_rows(&self) -> [u8; 8] {
         (self.content as u64).to_le_bytes()
     }
@@ -86,6 +89,8 @@ impl Node {
         (0..4).map(quarter).filter(|&(number, _)| number != 0)
     }
 
+    /// Writes the node to the first [`NODE_BYTES`] of `bytes`, the form in which it is cached and
+    /// kept in a scratch file.
     pub fn encode(&self, bytes: &mut [u8]) {
         let Rect { x, y, width, height } = self.bounds;
         let tag = u64::from(self.level) | u64::from(self.is_used) << 32;
@@ -95,6 +100,7 @@ impl Node {
         LittleEndian::write_u64_into(&numbers, &mut bytes[32..NODE_BYTES]);
     }
 
+    /// Reads a node that [`Self::encode`] wrote at the start of `bytes`.
     pub fn decode(bytes: &[u8]) -> Self {
         let mut numbers = [0; 7];
         LittleEndian::read_u64_into(&bytes[32..NODE_BYTES], &mut numbers);

@@ -22,6 +22,8 @@ pub struct NodeStore {
     scratch: Option<Storage>,
 }
 
+/// A few consecutive nodes in encoded form, which move between memory and the scratch file
+/// together.
 struct Page {
     number: u64,
     bytes: Box<[u8; PAGE_BYTES]>,
@@ -30,6 +32,7 @@ struct Page {
 }
 
 impl NodeStore {
+    /// Makes an empty store for a tree's nodes. Those that outgrow its cache go to a scratch file.
     pub fn new(context: &Context) -> Self {
         // The cache takes only a tenth of the budget, because one tree may be kept all through a
         // job while another is made beside it.
@@ -54,6 +57,7 @@ impl NodeStore {
         Ok(number)
     }
 
+    /// Returns how many nodes there are, which is also the number of the last one.
     pub fn count(&self) -> u32 {
         self.count as u32
     }
@@ -74,6 +78,7 @@ impl NodeStore {
         self.count - self.used
     }
 
+    /// Writes `node` at `index`, which is its number minus one, into the cached page that holds it.
     fn put(&mut self, index: u64, node: &Node) -> Result<()> {
         let page = self.page(index / PAGE_NODES)?;
         node.encode(&mut page.bytes[(index % PAGE_NODES) as usize * NODE_BYTES..]);

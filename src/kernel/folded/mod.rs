@@ -55,7 +55,8 @@ impl Tile for FoldedTile {
 
     /// Copies an area of `sheet` into the tile, and rearranges its cells into the folded layout.
     fn load(&mut self, stepper: &CellStepper, sheet: &Sheet, tile_area: TileArea) {
-        // Life's loop works in place. Another rule's program cannot, and writes two padded rows higher.
+        // Life's loop works in place. Another rule's program cannot, and writes two padded rows
+        // higher.
         let rise = if stepper.circuit.is_none() { 0 } else { 2 };
         self.folded.fit(tile_area.area, stepper.kernel.bytes(), rise);
         self.walls = tile_area.walls;

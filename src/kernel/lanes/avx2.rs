@@ -7,6 +7,7 @@ use super::{Lanes, Routine};
 /// A lookup table with one byte for each number from 0 to 15, which holds the number's set bits.
 pub const NIBBLE_COUNTS: [i64; 2] = [0x0302_0201_0201_0100, 0x0403_0302_0302_0201];
 
+/// Returns whether this CPU has AVX2 and the bit instructions that the kernels use with it.
 pub fn is_available() -> bool {
     is_x86_feature_detected!("avx2")
         && is_x86_feature_detected!("bmi1")
@@ -43,66 +44,78 @@ struct Avx2(__m256i);
 impl Lanes for Avx2 {
     const BYTES: usize = 32;
 
+    /// Returns a vector with `word` in every 64-bit lane.
     #[inline(always)]
     fn splat(word: u64) -> Self {
         // SAFETY: under `run`, the CPU has AVX2.
         Self(unsafe { _mm256_set1_epi64x(word.cast_signed()) })
     }
 
+    /// Loads a vector from the start of `bytes`, which need no alignment.
     #[inline(always)]
     fn load(bytes: &[u8]) -> Self {
         // SAFETY: under `run`, the CPU has AVX2, and the slice is one vector long.
         Self(unsafe { _mm256_loadu_si256(bytes[..Self::BYTES].as_ptr().cast()) })
     }
 
+    /// Stores the vector at the start of `bytes`, which need no alignment.
     #[inline(always)]
     fn store(self, bytes: &mut [u8]) {
         // SAFETY: under `run`, the CPU has AVX2, and the slice is one vector long.
         unsafe { _mm256_storeu_si256(bytes[..Self::BYTES].as_mut_ptr().cast(), self.0) }
     }
 
+    /// Returns the bitwise AND of two vectors.
     #[inline(always)]
     fn and(self, other: Self) -> Self {
         // SAFETY: under `run`, the CPU has AVX2.
         Self(unsafe { _mm256_and_si256(self.0, other.0) })
     }
 
+    /// Returns the bitwise OR of two vectors.
     #[inline(always)]
     fn or(self, other: Self) -> Self {
         // SAFETY: under `run`, the CPU has AVX2.
         Self(unsafe { _mm256_or_si256(self.0, other.0) })
     }
 
+    /// Returns the bitwise XOR of two vectors.
     #[inline(always)]
     fn xor(self, other: Self) -> Self {
         // SAFETY: under `run`, the CPU has AVX2.
         Self(unsafe { _mm256_xor_si256(self.0, other.0) })
     }
 
+    /// Returns the bits that are set in this vector and clear in `other`.
     #[inline(always)]
     fn and_not(self, other: Self) -> Self {
         // SAFETY: under `run`, the CPU has AVX2.
         Self(unsafe { _mm256_andnot_si256(other.0, self.0) })
     }
 
+    /// Adds two vectors, with each 64-bit lane as a separate number.
     #[inline(always)]
     fn add(self, other: Self) -> Self {
         // SAFETY: under `run`, the CPU has AVX2.
         Self(unsafe { _mm256_add_epi64(self.0, other.0) })
     }
 
+    /// Shifts each 64-bit lane up by `bits`, and fills the gap with zeros.
     #[inline(always)]
     fn shift_left(self, bits: u32) -> Self {
         // SAFETY: under `run`, the CPU has AVX2.
         Self(unsafe { _mm256_sll_epi64(self.0, _mm_cvtsi32_si128(bits as i32)) })
     }
 
+    /// Shifts each 64-bit lane down by `bits`, and fills the gap with zeros.
     #[inline(always)]
     fn shift_right(self, bits: u32) -> Self {
         // SAFETY: under `run`, the CPU has AVX2.
         Self(unsafe { _mm256_srl_epi64(self.0, _mm_cvtsi32_si128(bits as i32)) })
     }
 
+    /// Finds which of 32 rows of a strip have a cell under each of three masks, so that changed
+    /// rows can be marked as active. Each result has one bit per row.
     #[inline(always)]
     fn rows_with_any(halfwords: &[u8; 64], masks: [u8; 3]) -> [u32; 3] {
         let upper = Self::load(halfwords);
@@ -124,6 +137,7 @@ impl Lanes for Avx2 {
         rows
     }
 
+    /// Counts live cells: replaces each 64-bit lane with the number of its bits that are set.
     #[inline(always)]
     fn count_lanes(self) -> Self {
         let nibbles = Self::splat(0x0F0F_0F0F_0F0F_0F0F);
@@ -138,12 +152,16 @@ impl Lanes for Avx2 {
         })
     }
 
+    /// Shuffles the bytes of `word`, for compression. Byte `n` of `places` says which of them
+    /// becomes byte `n` of the result, and 255 gives a zero.
     #[inline(always)]
     fn pick_bytes(word: u64, places: u64) -> u64 {
         // SAFETY: under `run`, the CPU has AVX2.
         unsafe { pick_bytes(word, places) }
     }
 
+    /// Interleaves the 16-bit units of two vectors within each 16 bytes, as one stage of
+    /// transposing cells.
     #[inline(always)]
     fn zip_halfwords(self, other: Self) -> [Self; 2] {
         // SAFETY: under `run`, the CPU has AVX2.
@@ -155,6 +173,8 @@ impl Lanes for Avx2 {
         }
     }
 
+    /// Interleaves the bytes of two vectors within each 16 bytes, as one stage of transposing
+    /// cells.
     #[inline(always)]
     fn zip_bytes(self, other: Self) -> [Self; 2] {
         // SAFETY: under `run`, the CPU has AVX2.

@@ -5,6 +5,7 @@ use std::arch::x86_64::*;
 use super::avx2::{self, NIBBLE_COUNTS};
 use super::{Lanes, Routine};
 
+/// Returns whether this CPU has the parts of AVX-512 that the kernels need.
 pub fn is_available() -> bool {
     is_x86_feature_detected!("avx512f")
         && is_x86_feature_detected!("avx512bw")
@@ -40,66 +41,78 @@ impl<const IS_RECENT: bool> Lanes for Avx512<IS_RECENT> {
     const BYTES: usize = 64;
     const HAS_TERNARY: bool = true;
 
+    /// Returns a vector with `word` in every 64-bit lane.
     #[inline(always)]
     fn splat(word: u64) -> Self {
         // SAFETY: under `run`, the CPU has AVX-512.
         Self(unsafe { _mm512_set1_epi64(word.cast_signed()) })
     }
 
+    /// Loads a vector from the start of `bytes`, which need no alignment.
     #[inline(always)]
     fn load(bytes: &[u8]) -> Self {
         // SAFETY: under `run`, the CPU has AVX-512, and the slice is one vector long.
         Self(unsafe { _mm512_loadu_si512(bytes[..Self::BYTES].as_ptr().cast()) })
     }
 
+    /// Stores the vector at the start of `bytes`, which need no alignment.
     #[inline(always)]
     fn store(self, bytes: &mut [u8]) {
         // SAFETY: under `run`, the CPU has AVX-512, and the slice is one vector long.
         unsafe { _mm512_storeu_si512(bytes[..Self::BYTES].as_mut_ptr().cast(), self.0) }
     }
 
+    /// Returns the bitwise AND of two vectors.
     #[inline(always)]
     fn and(self, other: Self) -> Self {
         // SAFETY: under `run`, the CPU has AVX-512.
         Self(unsafe { _mm512_and_si512(self.0, other.0) })
     }
 
+    /// Returns the bitwise OR of two vectors.
     #[inline(always)]
     fn or(self, other: Self) -> Self {
         // SAFETY: under `run`, the CPU has AVX-512.
         Self(unsafe { _mm512_or_si512(self.0, other.0) })
     }
 
+    /// Returns the bitwise XOR of two vectors.
     #[inline(always)]
     fn xor(self, other: Self) -> Self {
         // SAFETY: under `run`, the CPU has AVX-512.
         Self(unsafe { _mm512_xor_si512(self.0, other.0) })
     }
 
+    /// Returns the bits that are set in this vector and clear in `other`.
     #[inline(always)]
     fn and_not(self, other: Self) -> Self {
         // SAFETY: under `run`, the CPU has AVX-512.
         Self(unsafe { _mm512_andnot_si512(other.0, self.0) })
     }
 
+    /// Adds two vectors, with each 64-bit lane as a separate number.
     #[inline(always)]
     fn add(self, other: Self) -> Self {
         // SAFETY: under `run`, the CPU has AVX-512.
         Self(unsafe { _mm512_add_epi64(self.0, other.0) })
     }
 
+    /// Shifts each 64-bit lane up by `bits`, and fills the gap with zeros.
     #[inline(always)]
     fn shift_left(self, bits: u32) -> Self {
         // SAFETY: under `run`, the CPU has AVX-512.
         Self(unsafe { _mm512_sll_epi64(self.0, _mm_cvtsi32_si128(bits as i32)) })
     }
 
+    /// Shifts each 64-bit lane down by `bits`, and fills the gap with zeros.
     #[inline(always)]
     fn shift_right(self, bits: u32) -> Self {
         // SAFETY: under `run`, the CPU has AVX-512.
         Self(unsafe { _mm512_srl_epi64(self.0, _mm_cvtsi32_si128(bits as i32)) })
     }
 
+    /// Shifts each 64-bit lane up by one cell, and fills the gap from the top of the same lane of
+    /// the other vector.
     #[inline(always)]
     fn funnel_left(self, before: Self) -> Self {
         if IS_RECENT {
@@ -109,6 +122,8 @@ impl<const IS_RECENT: bool> Lanes for Avx512<IS_RECENT> {
         self.add(self).or(before.shift_right(63))
     }
 
+    /// Shifts each 64-bit lane down by one cell, and fills the gap from the bottom of the same lane
+    /// of the other vector.
     #[inline(always)]
     fn funnel_right(self, after: Self) -> Self {
         if IS_RECENT {
@@ -118,17 +133,23 @@ impl<const IS_RECENT: bool> Lanes for Avx512<IS_RECENT> {
         self.shift_right(1).or(after.shift_left(63))
     }
 
+    /// Applies any three-input gate in one instruction. Each result bit is bit `4a + 2b + c` of
+    /// `TABLE`.
     #[inline(always)]
     fn ternary<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
         // SAFETY: under `run`, the CPU has AVX-512.
         Self(unsafe { _mm512_ternarylogic_epi64::<TABLE>(a.0, b.0, c.0) })
     }
 
+    /// Returns the bits of `one` where this vector's bits are set, and the bits of `zero`
+    /// elsewhere.
     #[inline(always)]
     fn choose(self, one: Self, zero: Self) -> Self {
         Self::ternary::<0xE4>(one, zero, self)
     }
 
+    /// Finds which of 32 rows of a strip have a cell under each of three masks, so that changed
+    /// rows can be marked as active. Each result has one bit per row.
     #[inline(always)]
     fn rows_with_any(halfwords: &[u8; 64], masks: [u8; 3]) -> [u32; 3] {
         let halfwords = Self::load(halfwords);
@@ -142,6 +163,7 @@ impl<const IS_RECENT: bool> Lanes for Avx512<IS_RECENT> {
         rows
     }
 
+    /// Counts live cells: replaces each 64-bit lane with the number of its bits that are set.
     #[inline(always)]
     fn count_lanes(self) -> Self {
         if IS_RECENT {
@@ -159,12 +181,16 @@ impl<const IS_RECENT: bool> Lanes for Avx512<IS_RECENT> {
         })
     }
 
+    /// Shuffles the bytes of `word`, for compression. Byte `n` of `places` says which of them
+    /// becomes byte `n` of the result, and 255 gives a zero.
     #[inline(always)]
     fn pick_bytes(word: u64, places: u64) -> u64 {
         // SAFETY: under `run`, the CPU has AVX2 too.
         unsafe { avx2::pick_bytes(word, places) }
     }
 
+    /// Interleaves the 16-bit units of two vectors within each 16 bytes, as one stage of
+    /// transposing cells.
     #[inline(always)]
     fn zip_halfwords(self, other: Self) -> [Self; 2] {
         // SAFETY: under `run`, the CPU has AVX-512.
@@ -176,6 +202,8 @@ impl<const IS_RECENT: bool> Lanes for Avx512<IS_RECENT> {
         }
     }
 
+    /// Interleaves the bytes of two vectors within each 16 bytes, as one stage of transposing
+    /// cells.
     #[inline(always)]
     fn zip_bytes(self, other: Self) -> [Self; 2] {
         // SAFETY: under `run`, the CPU has AVX-512.

@@ -1,7 +1,8 @@
 //! Vectors of cells, and the choice among instruction sets.
 //!
 //! The kernels are written once, generic over [`Lanes`]. `avx512`, `avx2`, `neon` and `scalar` each
-//! implement that trait. A vector is divided into these units:
+//! implement that trait, and `spaced` takes evenly spaced pieces of a slice. A vector is divided
+//! into these units:
 //!
 //! ```text
 //! part       128 bits   the unit within which bytes can be shuffled

@@ -1,14 +1,14 @@
-//! The storage of a row tile. A row has 1024 cells, whose even columns are in one *column half* and whose
-//! odd columns are in another. One row of one column half is called a *line*.
+//! The storage of a row tile. A row has 1024 cells, whose even columns are in one *column half* and
+//! whose odd columns are in another. One row of one column half is called a *line*.
 //!
 //! ```text
 //! bit of a line     0 1 2 3 ...  511
-//! even half        0 2 4 6 ... 1022
-//! odd half         1 3 5 7 ... 1023
+//! even half         0 2 4 6 ... 1022
+//! odd half          1 3 5 7 ... 1023
 //! ```
 //!
-//! One of a cell's two neighbours in its row is then the same bit of the other column half, which saves
-//! half of the shifts.
+//! One of a cell's two neighbours in its row is then the same bit of the other column half, which
+//! saves half of the shifts.
 
 use std::ops::Range;
 
@@ -27,8 +27,8 @@ pub type HalfLine = [u8; LINE_BYTES];
 /// All the cells of a row tile: first its even columns, and then its odd columns.
 pub type ColumnHalves = [ColumnHalf; 2];
 
-/// The extra rows at each end of a column half. The inner one holds the neighbours of the end row, and
-/// the outer one exists only so that loads may reach into it.
+/// The extra rows at each end of a column half. The inner one holds the neighbours of the end row,
+/// and the outer one exists only so that loads may reach into it.
 const SPARE_ROWS: usize = 2;
 
 /// Either the even or the odd columns of a tile, as lines that are aligned to cache lines.

@@ -187,7 +187,8 @@ impl RowTile {
         stepper.kernel.run(UnloadPacked { layout, halves, area, rows, stride });
     }
 
-    /// Sets the tile up for an area, and sizes its column halves. The caller must then fill in the cells.
+    /// Sets the tile up for an area, and sizes its column halves. The caller must then fill in the
+    /// cells.
     fn make_room(&mut self, tile_area: TileArea) {
         self.tile_area = tile_area;
         self.layout = PanelLayout::of(tile_area.area);
@@ -286,8 +287,8 @@ impl RowTile {
         batch
     }
 
-    /// Writes the next generation of `rows` to the `next` column halves. `programs` is `None` for Life,
-    /// and only Life's loop can add to `counted` as it goes.
+    /// Writes the next generation of `rows` to the `next` column halves. `programs` is `None` for
+    /// Life, and only Life's loop can add to `counted` as it goes.
     fn compute(
         &mut self,
         stepper: &CellStepper,

@@ -236,7 +236,8 @@ impl SelectedCells<'_> {
     }
 }
 
-/// Returns the range of the tile's columns from the first to the last that is set in either column half.
+/// Returns the range of the tile's columns from the first to the last that is set in either column
+/// half.
 fn span_of(halves: [[u64; WORDS]; 2]) -> Range<i64> {
     let (mut left, mut right) = (i64::MAX, i64::MIN);
     for (parity, words) in (0..).zip(halves) {

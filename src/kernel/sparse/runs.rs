@@ -19,7 +19,8 @@ const NEAR_RIGHT: u8 = 0xE0;
 /// is cheaper than computing two sets of margins.
 const LONGEST_GAP: u32 = 4 * SWEEP as u32;
 
-/// The rows `top..bottom` of one strip of a sheet.
+/// A *run*: the rows `top..bottom` of one strip of a sheet. The sparse kernel is given the active
+/// rows as runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Run {
     pub strip: u16,
@@ -96,7 +97,8 @@ impl RowSet {
         self.summary.resize(self.words.len().div_ceil(64), 0);
     }
 
-    /// Returns a cursor that records the changes in `strip`, a group at a time from row `top` down.
+    /// Returns a cursor that marks the changed rows of `strip` as active, 32 rows at a time from
+    /// row `top` down.
     #[inline(always)]
     pub fn activator(&mut self, strip: usize, top: usize) -> RowActivator<'_> {
         let own = (strip << self.shift) + top / GROUP_ROWS;
@@ -127,8 +129,9 @@ impl RowSet {
         }
     }
 
-    /// Empties the set, and replaces `runs` with its rows, ordered by strip and then by row. Rows
-    /// that are close together are joined into one run.
+    /// Hands over the active rows for the next sweep: empties the set, and replaces `runs` with
+    /// ranges of its rows, ordered by strip and then by row. Rows that are close together are
+    /// joined into one range.
     #[inline(always)]
     pub fn drain(&mut self, runs: &mut Vec<Run>) {
         let count = self.list_words();
@@ -157,8 +160,9 @@ impl RowSet {
         runs.truncate(last.wrapping_add(1));
     }
 
-    /// Lists the indices of the non-zero words in `found`, clears the summary, and returns how many
-    /// indices there are.
+    /// Finds where the set has any rows, as the first stage of [`Self::drain`]. It lists the
+    /// indices of the non-zero words in `found`, clears the summary, and returns how many indices
+    /// there are.
     #[inline(always)]
     fn list_words(&mut self) -> usize {
         /// Indices are written this many at a time, which is quicker than testing for each. Any
@@ -203,8 +207,9 @@ pub struct RowActivator<'a> {
 }
 
 impl RowActivator<'_> {
-    /// Activates the rows of the next group that have a bit set in `flips`, which marks the changed
-    /// cells, and moves on by one group. Returns whether any cell changed.
+    /// Marks as active those of the strip's next 32 rows in which a cell changed, and moves the
+    /// cursor down past them. `flips` has a bit set for each changed cell. A change near a side
+    /// also activates that row of the neighbouring strip. Returns whether any cell changed.
     #[inline(always)]
     pub fn activate_changed<V: Lanes>(&mut self, flips: &[u8; GROUP_BYTES]) -> bool {
         let rows = V::rows_with_any(flips, [NEAR_LEFT, u8::MAX, NEAR_RIGHT]);

@@ -36,13 +36,14 @@ pub fn strip_bytes(rows: usize) -> usize {
     ((rows.div_ceil(GROUP_ROWS) + 1) | 1) * GROUP_BYTES
 }
 
-/// Returns a vector that has `halfword` in every row.
+/// Returns a vector of strip rows, each of which has the 16 cells of `halfword`.
 #[inline(always)]
 pub fn in_every_row<V: Lanes>(halfword: u16) -> V {
     V::splat(u64::from(halfword) * 0x0001_0001_0001_0001)
 }
 
-/// Returns a group in which the first `rows` rows are all ones, and the others are zeros.
+/// Returns a mask for 32 rows of a strip, in which the first `rows` rows are all ones and the
+/// others are zeros.
 #[inline(always)]
 pub fn first_rows_of_group(rows: usize) -> &'static [u8] {
     static RAMP: [[u8; GROUP_BYTES]; 2] = [[u8::MAX; _], [0; _]];
@@ -62,7 +63,8 @@ pub fn rows_within<V: Lanes>(rows: &Range<usize>, top: usize) -> V {
         .and_not(first_rows(rows.start.saturating_sub(top)))
 }
 
-/// Returns the halfword that masks the cells of `strip` that lie in `columns` of the sheet.
+/// Returns a 16-bit mask for one row of `strip`, which selects the cells that lie in `columns` of
+/// the sheet.
 #[inline]
 pub fn halfword_of(columns: Range<i64>, strip: usize) -> u16 {
     let before = |x: i64| {
@@ -72,20 +74,22 @@ pub fn halfword_of(columns: Range<i64>, strip: usize) -> u16 {
     before(columns.end) & !before(columns.start)
 }
 
-/// Reorders the bits of each halfword from left-to-right order into a strip's order, which has the
-/// even columns first.
+/// Converts rows of 16 cells from left-to-right order into a strip's order, which has the even
+/// columns in the low byte and the odd ones in the high byte.
 #[inline(always)]
 pub fn separate_columns<V: Lanes>(halfwords: V) -> V {
     exchange(exchange(exchange(halfwords, 1, 0x2222), 2, 0x0C0C), 4, 0x00F0)
 }
 
-/// Reorders the bits of each halfword from a strip's order into left-to-right order.
+/// Converts rows of 16 cells from a strip's order, which has the even columns first, into
+/// left-to-right order.
 #[inline(always)]
 pub fn merge_columns<V: Lanes>(halfwords: V) -> V {
     exchange(exchange(exchange(halfwords, 4, 0x00F0), 2, 0x0C0C), 1, 0x2222)
 }
 
-/// In each halfword, swaps the bits of `mask` with the bits `distance` places above them.
+/// In each row of 16 cells, swaps the bits of `mask` with the bits `distance` places above them.
+/// Three such swaps separate the even columns from the odd ones.
 #[inline(always)]
 fn exchange<V: Lanes>(halfwords: V, distance: u32, mask: u16) -> V {
     let moved = halfwords.shift_right(distance).xor(halfwords).and(in_every_row(mask));

@@ -21,7 +21,8 @@ use crate::kernel::{CellStepper, Counts, Patches, SWEEP, Sheet};
 /// The rows of a strip in a *share*, which is the smallest piece of a sheet that has its own
 /// counts.
 pub const SHARE_ROWS: usize = 4;
-/// How many counts, each at most 64, can be added in 16 bits without overflow.
+/// How many counts of four rows of a strip, each at most 64, can be added in 16 bits without
+/// overflow.
 const SHARES_PER_SUM: usize = 1000;
 
 /// A sheet's counts after each generation of a sweep. Element 0 counts the live cells. Element 1 is
@@ -30,9 +31,10 @@ pub struct Tally<'m>(Vec<ShareCounts<'m>>);
 
 /// One kind of count, of live cells or of changed cells, for a whole sheet.
 struct ShareCounts<'m> {
-    /// The counts of each share, at the offset that its cells have in the sheet.
+    /// The counts of every four rows of each strip (a *share*), at the offset that their cells have
+    /// in the sheet.
     shares: Strips<'m>,
-    /// The sum over all shares, for each generation of the sweep.
+    /// The count of the whole sheet, for each generation of the sweep.
     totals: [i64; SWEEP],
 }
 
@@ -72,8 +74,8 @@ impl<'m> Tally<'m> {
         }
     }
 
-    /// Replaces the counts of `runs`, within `area`, with the counts from the last sweep of
-    /// `patches`.
+    /// Brings the sheet's counts up to date after a sweep. The counts of the rows that were
+    /// computed (`runs`), within `area`, are replaced with those that `patches` took.
     pub fn recount(&mut self, stepper: &CellStepper, patches: &Patches, runs: &[Run], area: Rect) {
         for (number, kind) in self.0.iter_mut().enumerate() {
             stepper.kernel.run(Recount { kind, number, patches, runs, area });
@@ -81,8 +83,8 @@ impl<'m> Tally<'m> {
     }
 }
 
-/// Running sums of shares' counts, with 16 bits per generation. The first vector sums generations
-/// 1, 3 and 5, and the second sums generations 2, 4 and 6.
+/// Running sums of the counts of small pieces of a sheet, with 16 bits per generation of a sweep.
+/// The first vector sums generations 1, 3 and 5, and the second sums generations 2, 4 and 6.
 struct GenerationSums<V>([V; 2]);
 
 impl<V: Lanes> GenerationSums<V> {
@@ -92,7 +94,8 @@ impl<V: Lanes> GenerationSums<V> {
         Self([V::splat(0); 2])
     }
 
-    /// Adds a vector of shares' counts, widening each byte to 16 bits.
+    /// Adds a vector of counts to the sums. Each 64-bit lane has the counts of four rows of a
+    /// strip, with one byte per generation.
     #[inline(always)]
     fn add(&mut self, counts: V) {
         let low = in_every_row(0x00FF);
@@ -115,7 +118,7 @@ impl<V: Lanes> GenerationSums<V> {
     }
 }
 
-/// The routine behind [`Tally::recount`], for one kind of count.
+/// The routine that updates one kind of count, of live or of changed cells, for [`Tally::recount`].
 struct Recount<'a, 'm> {
     kind: &'a mut ShareCounts<'m>,
     /// Which of the patches' counts to take: 0 for live cells, or 1 for changed cells.

@@ -1,10 +1,12 @@
 //! The interface of the dense kernels. A *tile* is a copy of a busy area of a sheet, which is
-//! advanced for many generations while it stays in cache. Both kinds of tile use `counter` to count
-//! cells, and `prefetch_queue` to prefetch the next tile.
+//! advanced for many generations while it stays in cache.
 //!
 //! The area's outermost cells lack neighbours, so each generation makes one more ring of them
 //! invalid. Callers load a margin as wide as the number of generations that they will step, and
 //! keep only the inside. A torus that [fills a tile exactly](Tile::can_wrap) needs no margin.
+//!
+//! - `counter` counts the live or changed cells of a tile.
+//! - `prefetch_queue` prefetches the cells of the next tile while this one is stepped.
 
 pub mod counter;
 pub mod prefetch_queue;

@@ -15,10 +15,10 @@ use crate::objects::figure::Figure;
 /// The most regions that are remembered. For a region that has been forgotten, the lookahead is run
 /// again.
 const MOST_REGIONS: usize = 512;
-/// The most candidates that the remembered regions may have together.
+/// The most suspected objects (candidates) that the remembered regions may have together.
 const MOST_CANDIDATES: usize = 1 << 15;
 
-/// Identifies a candidate in a few bytes, by its place and a hash of its shape.
+/// Identifies a candidate, which is a suspected object, by its place and a hash of its shape.
 #[derive(PartialEq, Eq)]
 pub struct CandidateId {
     corner: Point,
@@ -26,13 +26,16 @@ pub struct CandidateId {
 }
 
 impl CandidateId {
+    /// Identifies a suspected object by its place and the hash of its shape, so that neighbouring
+    /// regions of a census can check that they found the same one.
     pub fn of(candidate: &Figure) -> Self {
         Self { corner: candidate.corner, fingerprint: candidate.fingerprint() }
     }
 }
 
-/// The candidates that cross one region's borders. It is `None` if the region is too crowded for a
-/// lookahead, and its quarters must be asked instead.
+/// The suspected objects (candidates) that cross the borders of one region of a census. It is
+/// `None` if the region had too much going on to be stepped within its memory. Its four quarters
+/// must then be asked instead.
 pub type BorderCandidates = Option<Arc<[CandidateId]>>;
 
 /// The cache, which all threads share. The oldest region comes first.
@@ -40,7 +43,8 @@ pub type BorderCandidates = Option<Arc<[CandidateId]>>;
 pub struct BorderCache(Mutex<VecDeque<(CensusRegion, BorderCandidates)>>);
 
 impl BorderCache {
-    /// Remembers a region's candidates, and forgets the oldest regions if there is no room.
+    /// Remembers the suspected objects that cross the borders of a region of the census. The oldest
+    /// regions are forgotten if there is no room.
     pub fn note(&self, region: CensusRegion, border_candidates: BorderCandidates) {
         let mut entries = self.0.lock();
         entries.push_back((region, border_candidates));
@@ -56,7 +60,8 @@ impl BorderCache {
         }
     }
 
-    /// Returns a region's candidates, if they are still remembered.
+    /// Returns the suspected objects that cross the borders of a region of the census, if they are
+    /// still remembered.
     pub fn recall(&self, region: CensusRegion) -> Option<BorderCandidates> {
         self.0
             .lock()

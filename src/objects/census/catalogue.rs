@@ -56,8 +56,9 @@ pub enum Verdict {
     Unsettled,
 }
 
-/// Judges groups and counts their objects for one thread. Each shape is stepped only once, until
-/// the catalogue outgrows its budget and starts afresh.
+/// One thread's cache for a census. It finds whether each group of nearby cells repeats, and counts
+/// the objects in it. Each shape is stepped only once, until the cache outgrows its budget and
+/// starts afresh.
 pub struct Catalogue<'a> {
     rule_facts: &'a RuleFacts,
     totals: &'a Totals,
@@ -102,8 +103,8 @@ impl<'a> Catalogue<'a> {
         }
     }
 
-    /// Judges `group`, and counts those of its objects whose first cell lies in `counted`. It
-    /// fails only on a request to stop.
+    /// Finds whether a group of nearby cells repeats when left alone. If it does, those of its
+    /// objects whose first cell lies in `counted` are counted. It fails only on a request to stop.
     #[inline(always)]
     pub fn judge(
         &mut self,

@@ -23,11 +23,16 @@ pub struct CellCounter<'a, 'b> {
 }
 
 impl<'a, 'b> CellCounter<'a, 'b> {
+    /// Prepares to count the cells and objects in `core`, which is the wanted part of one region of
+    /// a census. Objects are counted in `catalogue`.
     pub fn new(core: Rect, seams: Option<TwistedSeams>, catalogue: &'a mut Catalogue<'b>) -> Self {
         Self { core, seams, cells: CellCounts::default(), catalogue }
     }
 
-    /// Counts the candidates that prove to repeat, and then each group that is in none of those.
+    /// Counts the objects of one region of a census, and returns how many of its live cells are in
+    /// objects and how many are not. The `candidates`, which are suspected objects that may be in
+    /// several pieces, are tested first. Every remaining group of nearby cells is then tested by
+    /// itself.
     pub fn count(
         mut self,
         bitmaps: &mut WindowBitmaps,
@@ -38,6 +43,7 @@ impl<'a, 'b> CellCounter<'a, 'b> {
         let Setting { rule_facts, walls, limit } = setting;
         let WindowBitmaps { alive, now_or_next, .. } = bitmaps;
         self.cells.too_large = alive.population(core);
+        // Count the suspected objects that prove to repeat, and erase them.
         for candidate in candidates {
             if candidate.bounds().intersection(core).is_some() && alive.has(&candidate) {
                 let verdict = self.judge(&candidate, RepeatEffort::Full, walls)?;
@@ -47,6 +53,7 @@ impl<'a, 'b> CellCounter<'a, 'b> {
                 }
             }
         }
+        // Divide the cells that are left into groups of nearby cells, and test each.
         now_or_next.step_from(alive, rule_facts);
         let mut outcome = Ok(());
         GroupFinder::new(alive, now_or_next, limit).take_all_in(
@@ -67,7 +74,8 @@ impl<'a, 'b> CellCounter<'a, 'b> {
         outcome.map(|()| self.cells)
     }
 
-    /// Judges `figure`, and adds those of its objects that belong to this region to the catalogue.
+    /// Finds whether `figure` repeats when left alone. If it does, those of its objects that belong
+    /// to this region of the census are counted in the catalogue.
     #[inline(always)]
     fn judge(
         &mut self,
@@ -80,8 +88,8 @@ impl<'a, 'b> CellCounter<'a, 'b> {
         self.catalogue.judge(figure, effort, walls, counted)
     }
 
-    /// Moves the cells of `figure` that lie in the core from `too_large` to the count for
-    /// `verdict`.
+    /// Records what the cells of `figure` have turned out to be. Those in the counted area (`core`)
+    /// move from `too_large`, where every cell starts, to the count for `verdict`.
     #[inline(always)]
     fn account_for(&mut self, figure: &Figure, verdict: Verdict) {
         let core = self.core;
@@ -90,12 +98,13 @@ impl<'a, 'b> CellCounter<'a, 'b> {
             && bounds.y >= core.y
             && bounds.right() <= core.right()
             && bounds.bottom() <= core.bottom();
-        let share = if is_inside { figure.population() } else { figure.within(core).population() };
-        self.cells.too_large -= share;
+        let in_core =
+            if is_inside { figure.population() } else { figure.within(core).population() };
+        self.cells.too_large -= in_core;
         match verdict {
-            Verdict::Objects => self.cells.in_objects += share,
-            Verdict::HeldByEdge => self.cells.held_by_edge += share,
-            Verdict::Unsettled => self.cells.unsettled += share,
+            Verdict::Objects => self.cells.in_objects += in_core,
+            Verdict::HeldByEdge => self.cells.held_by_edge += in_core,
+            Verdict::Unsettled => self.cells.unsettled += in_core,
         }
     }
 }

@@ -19,7 +19,9 @@ pub struct Setting<'a> {
     pub limit: Size,
 }
 
-/// One or more groups that are stepped together. Generation 0 is the board's own generation.
+/// A *cluster*: cells that the census steps together to see whether they repeat. It starts as one
+/// group of nearby cells, and absorbs whatever it meets. Generation 0 is the board's own
+/// generation.
 pub struct GroupCluster {
     /// The cells that the cluster's groups have on the board, in generation 0.
     start: Figure,
@@ -74,8 +76,8 @@ pub enum StepOutcome {
 }
 
 impl GroupCluster {
-    /// Makes a cluster of one `group`, which has become `now` by being left alone until
-    /// `generation`.
+    /// Starts to follow one `group` of nearby cells, to see whether it repeats. `now` is what the
+    /// group has become by `generation`, when left alone.
     pub fn new(group: &Figure, now: Figure, generation: usize) -> Self {
         let state = ClusterState::open(group, generation);
         Self { start: group.clone(), now, generation, state, is_one_group: true }
@@ -107,8 +109,8 @@ impl GroupCluster {
         self.start.bytes() + self.now.bytes() + state
     }
 
-    /// Merges `other`, which is at the same generation, into this cluster. The search for a repeat
-    /// starts again.
+    /// Merges `other` into these cells, because the two have come close enough to affect each
+    /// other. Both must be at the same generation. The search for a repeat starts again.
     pub fn absorb(&mut self, other: &Self) {
         let last_sign = self.last_sign().min(other.last_sign());
         self.start.add(&other.start);
@@ -122,7 +124,8 @@ impl GroupCluster {
         self.start.fits(limit) && self.now.fits(limit)
     }
 
-    /// Brings a cluster that repeats in place up to `generation`. Other clusters are never behind.
+    /// Brings an oscillator or still life up to `generation`, since it is not stepped once it is
+    /// known to repeat in place. Any other cluster of cells is never behind, and is left alone.
     pub fn catch_up(&mut self, generation: usize, Setting { rule_facts, walls, .. }: Setting) {
         if let ClusterState::Stays { period, .. } = self.state {
             for _ in 0..(generation - self.generation) % period {
@@ -132,27 +135,31 @@ impl GroupCluster {
         }
     }
 
-    /// Records that the cluster repeats as something that is not on the board. That makes it
-    /// debris, unless it is a ship and so will leave.
+    /// Records that these cells have come to rest as something that is not on the board now, which
+    /// is called *debris*. Much debris shows a soup that is still active. A ship is not marked,
+    /// because it will leave.
     pub fn mark_as_debris(&mut self) {
         if let ClusterState::Stays { is_debris, .. } = &mut self.state {
             *is_debris = true;
         }
     }
 
-    /// Returns whether the cluster is debris. It stops being debris when anything joins it, as
-    /// happens to the still lifes that some oscillators make and then destroy.
+    /// Returns whether these cells have come to rest as something that is not on the board now.
+    /// That ends when anything joins them, as happens to the still lifes that some oscillators make
+    /// and then destroy.
     pub fn is_debris(&self) -> bool {
         matches!(self.state, ClusterState::Stays { is_debris: true, .. })
     }
 
-    /// Returns the generations since the last sign that the cluster will repeat, or `None` if it
-    /// has repeated.
+    /// Returns the generations since these cells last looked likely to repeat, or `None` if they
+    /// have repeated. The sign of that is that half of the cells which they started with are alive
+    /// again.
     pub fn time_without_sign(&self) -> Option<usize> {
         matches!(self.state, ClusterState::Open { .. }).then(|| self.generation - self.last_sign())
     }
 
-    /// Advances the cluster by one generation, and compares it with its saved phases.
+    /// Advances these cells by one generation, and reports whether they have repeated an earlier
+    /// shape, or have died, grown too large or moved too far to be an object.
     #[inline(always)]
     pub fn step(&mut self, setting: Setting) -> StepOutcome {
         self.now.step(&setting.rule_facts.stepper, setting.walls);
@@ -182,8 +189,8 @@ impl GroupCluster {
         StepOutcome::Nothing
     }
 
-    /// Lists rectangles that cover the path of a travelling cluster, as far as it would be
-    /// followed. The result is `None` for a cluster that is not known to travel.
+    /// Lists rectangles that cover the path of a ship, as far as the census would follow it.
+    /// Returns `None` if these cells are not known to be a ship.
     pub fn way_ahead(&self, limit: Size) -> Option<impl Iterator<Item = Rect>> {
         let ClusterState::Travels { period, shift } = self.state else { return None };
         let pace = shift.x.unsigned_abs().max(shift.y.unsigned_abs());
@@ -199,8 +206,8 @@ impl GroupCluster {
         Some((0..legs).map(move |leg| after(leg).union(after(leg + 1))))
     }
 
-    /// Returns the generation of the last sign that the cluster will repeat, or the present one if
-    /// it has repeated.
+    /// Returns the last generation in which half of the starting cells were alive again, which is a
+    /// sign that they will repeat. If they have repeated, it returns the present generation.
     fn last_sign(&self) -> usize {
         match self.state {
             ClusterState::Open { last_sign, .. } => last_sign,
@@ -208,7 +215,9 @@ impl GroupCluster {
         }
     }
 
-    /// Records that the cluster repeats, and returns the figure for [`StepOutcome::Repeats`].
+    /// Records that these cells repeat after `period` generations, moved by `shift`. Returns the
+    /// phase that they would have in the board's own generation, had they always repeated. Returns
+    /// `None` for a lone group with a short period, which the census recognizes anyway.
     fn record_repeat(&mut self, period: usize, shift: Point, setting: Setting) -> Option<Figure> {
         let Setting { rule_facts, walls, .. } = setting;
         self.state = if shift == Point::default() {
@@ -242,6 +251,8 @@ impl ClusterState {
 }
 
 impl SavedPhase {
+    /// Remembers the shape and place that `figure` has in `generation`, so that a later repeat can
+    /// be recognized.
     #[inline(always)]
     fn of(figure: &Figure, generation: usize) -> Self {
         Self { fingerprint: figure.fingerprint(), corner: figure.corner, generation }

@@ -9,10 +9,10 @@ use crate::objects::repeat::{Repeat, find_repeat};
 pub const MAX_SIDE: u64 = 512;
 /// The longest period that a census looks for.
 pub const MAX_PERIOD: usize = 4096;
-/// Even a quick look finds a period this short, at any size up to [`MAX_SIDE`].
+/// Even [`RepeatEffort::Quick`] finds a period this short, at any size up to [`MAX_SIDE`].
 pub const SHORT_PERIOD: usize = 4;
-/// After [`SHORT_PERIOD`], a quick look goes on only while the figure's sides are no longer than
-/// this.
+/// After [`SHORT_PERIOD`], a search with [`RepeatEffort::Quick`] goes on only while the figure's
+/// sides are no longer than this.
 pub const SMALL_SIDE: u64 = 62;
 
 /// How far a figure is followed.

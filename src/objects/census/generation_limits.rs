@@ -15,66 +15,72 @@ use crate::cells::{Rect, Size};
 
 /// The generations between two calls of [`GenerationLimits::review`].
 pub const REVIEW_EVERY: usize = 8;
-/// A cluster is dropped after this many generations without a sign that it will repeat. A large
-/// Cordership needs nearly as many, for the exhaust of its front engines to reach its rear ones.
+/// The census stops following some cells after this many generations without a sign that they will
+/// repeat. The sign is that half of the starting cells are alive again. A large Cordership needs
+/// nearly as many, for the exhaust of its front engines to reach its rear ones.
 const GENERATION_LIMIT: usize = 1024;
-/// The generations without a sign that are allowed in a soup. They are enough for a queen bee
-/// shuttle.
+/// In an active soup, the census follows cells for only this many generations without a sign that
+/// they will repeat. That is enough for a queen bee shuttle.
 const SOUP_LIMIT: usize = 32;
-/// The generations without a sign that are allowed in a soup, for a cluster that is wide or lies
-/// far outside the region. Such a cluster could matter only as part of a wide object.
+/// In an active soup, the census follows cells for only this many generations without a sign of
+/// repeating, if they are widely spread or lie far outside the region being counted. Such cells
+/// could matter only as part of a wide object.
 const SOUP_WIDE_LIMIT: usize = 8;
-/// This many clusters of debris at once show a soup that is still active, and is unlikely to
-/// repeat.
+/// An area is taken for an active soup, which is unlikely to repeat, if this many things in it have
+/// come to rest as something that is not on the board now (debris).
 const SOUP_DEBRIS: usize = 24;
-/// The side, in squares, of the area around a cluster in which debris is counted.
+/// The side, in squares of 64 cells, of the area that is tested against [`SOUP_DEBRIS`].
 const DEBRIS_SIDE: u64 = 3;
 /// The side, in squares, of the area around a cluster that is checked for ash. An old soup is
 /// active only here and there, so for a cluster in ash the debris of the whole window counts.
 const ASH_SIDE: u64 = 5;
-/// That area is taken for ash if its quiet groups have this many cells. Life's ash has over twice
-/// as many.
+/// An area of [`ASH_SIDE`] is taken for ash if its still lifes and period-2 oscillators have this
+/// many cells. Life's ash has over twice as many.
 const ASH_CELLS: usize = (ASH_SIDE * SQUARE).pow(2) as usize / 80;
 /// The generations that the clusters in and beside one square may be stepped for, all together,
 /// before they repeat. One cluster can run to the end of the lookahead, but a crowd of them, such
 /// as chaos between lasting still lifes, is soon stopped.
 const SQUARE_BUDGET: usize = 3 * MAX_PERIOD;
-/// After this many generations without a sign, a cluster is probably flying apart and getting
-/// large.
+/// Cells that show no sign of repeating for this many generations are probably flying apart and
+/// getting large.
 const DOUBTFUL_AFTER: usize = 64;
-/// Each further generation of such a cluster counts as this many against [`SQUARE_BUDGET`]. With
-/// twice the cost, the largest Corderships would be dropped.
+/// After [`DOUBTFUL_AFTER`], each further generation counts as this many against [`SQUARE_BUDGET`].
+/// With twice the cost, the largest Corderships would be dropped.
 const DOUBTFUL_COST: usize = 4;
 
-/// What is known of each square of a window, from which each cluster's generation limit follows.
+/// Decides how long a census goes on stepping cells that have not repeated yet. It keeps a few
+/// counts for each square of 64 by 64 cells, so that the limit depends only on what is nearby.
 pub struct GenerationLimits {
     squares: Squares,
     /// The region, with [`SMALL_SIDE`] more cells on every side.
     vicinity: Rect,
     /// For each square, the generations that have been used of its [`SQUARE_BUDGET`].
     spent: Vec<usize>,
-    /// For each square, its clusters of debris. The list is empty while the whole window has too
-    /// few for a soup.
+    /// For each square, how many things have come to rest as something that is not on the board
+    /// now. The list is empty while the whole window has too few for an active soup.
     debris: Vec<usize>,
-    /// For each square, the cells of its quiet groups when the window first looked like a soup.
-    quiet_cells: Vec<usize>,
+    /// For each square, the cells of its settled groups when the window first looked like a soup.
+    settled_cells: Vec<usize>,
 }
 
 impl GenerationLimits {
-    /// Starts with nothing spent, for a `window` of this size in which the region is at `region`.
+    /// Starts the limits on how long a census steps cells that have not repeated, with no
+    /// generations used yet. `region` is the area being counted, within a window of size `window`.
     pub fn new(window: Size, region: Rect) -> Self {
         let squares = Squares::of(window);
         let vicinity = region.inflated(SMALL_SIDE);
         let spent = vec![0; squares.count()];
-        Self { squares, vicinity, spent, debris: Vec::new(), quiet_cells: Vec::new() }
+        Self { squares, vicinity, spent, debris: Vec::new(), settled_cells: Vec::new() }
     }
 
-    /// Charges the clusters that have not repeated to their squares, and counts the debris afresh.
-    /// The caller does this every [`REVIEW_EVERY`] generations.
+    /// Updates the counts that decide when a census stops following cells. Each cluster (cells that
+    /// are stepped together) that has not repeated uses up some of the budget of the squares around
+    /// it. Those that have come to rest as something new are counted afresh, as evidence of an
+    /// active soup. The caller does this every [`REVIEW_EVERY`] generations.
     pub fn review<'a>(
         &mut self,
         clusters: impl Iterator<Item = &'a GroupCluster>,
-        quiet: &GroupFinder,
+        settled_groups: &GroupFinder,
     ) {
         let squares = self.squares;
         let mut debris = Vec::new();
@@ -96,15 +102,16 @@ impl GenerationLimits {
             for square in debris {
                 self.debris[square] += 1;
             }
-            if self.quiet_cells.is_empty() {
-                self.quiet_cells =
-                    squares.areas().map(|area| quiet.cells_in(area) as usize).collect();
+            if self.settled_cells.is_empty() {
+                self.settled_cells =
+                    squares.areas().map(|area| settled_groups.cells_in(area) as usize).collect();
             }
         }
     }
 
-    /// Returns whether `cluster` has passed its limit and should be dropped, going by the last
-    /// review.
+    /// Returns whether the census should stop following the cells of `cluster`, because they have
+    /// gone too long without repeating. The limit is lower in an active soup or in a crowded place,
+    /// as of the last [review](Self::review).
     pub fn is_exceeded_by(&self, cluster: &GroupCluster) -> bool {
         let Some(waited) = cluster.time_without_sign() else { return false };
         let bounds = cluster.now().bounds();
@@ -120,7 +127,7 @@ impl GenerationLimits {
     fn is_soup_around(&self, area: Rect) -> bool {
         !self.debris.is_empty()
             && (self.sum_around(area, DEBRIS_SIDE, &self.debris) >= SOUP_DEBRIS
-                || self.sum_around(area, ASH_SIDE, &self.quiet_cells) >= ASH_CELLS)
+                || self.sum_around(area, ASH_SIDE, &self.settled_cells) >= ASH_CELLS)
     }
 
     /// Adds up the `counts` of the `side` by `side` squares around `area`.

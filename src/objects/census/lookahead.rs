@@ -3,7 +3,7 @@
 //! An oscillator may be in pieces, and the pieces may each look like an object: a glider between
 //! two reflectors, or two sparkers that meet once in a hundred generations. Only stepping them can
 //! tell. So every group that has changed two generations on starts a cluster, and all clusters are
-//! stepped side by side. Those that come close are merged, and absorb the quiet groups that they
+//! stepped side by side. Those that come close are merged, and absorb the settled groups that they
 //! reach. A cluster that repeats with cells which are on the board now gives a *candidate*.
 
 use super::cluster::{ClusterState, GroupCluster, Setting, StepOutcome};
@@ -24,9 +24,9 @@ const FIRST_MEETING: usize = 2;
 const MAX_GENERATIONS: usize = 2 * MAX_PERIOD;
 /// The generations between checks of the memory in use, and of whether the job should stop.
 pub const CHECK_EVERY: usize = 16;
-/// The memory that a cluster takes besides its cells: its slot, its entries in lists, and heap
-/// overhead.
-const SLOT_BYTES: usize = size_of::<GroupCluster>() + 96;
+/// The memory that following one cluster of cells takes besides the cells themselves: its record,
+/// its entries in lists, and heap overhead.
+const CLUSTER_OVERHEAD_BYTES: usize = size_of::<GroupCluster>() + 96;
 
 /// Why a lookahead was not finished.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,14 +37,15 @@ pub enum LookaheadStop {
     Cancelled,
 }
 
-/// The lookahead in one region's window. Clusters are known by their *number*, which is their
-/// position in `clusters`.
+/// Steps copies of the changing cells in one region of a census, to find the objects that are in
+/// several pieces now. Cells that are stepped together form a [cluster](GroupCluster). Each cluster
+/// is known by its *number*, which is its position in `clusters`.
 pub struct Lookahead<'a> {
     setting: Setting<'a>,
     /// The window's cells in generation 0, which is the board's own generation.
     alive: &'a PaddedBitmap,
-    /// Holds the quiet groups that no cluster has absorbed. Their periods are 1 or 2.
-    quiet: GroupFinder<'a>,
+    /// The groups of nearby cells that have periods of 1 or 2, and that no cluster has absorbed.
+    settled_groups: GroupFinder<'a>,
     /// Every cluster. An entry is `None` once its cluster has ended or been absorbed by another.
     clusters: Vec<Option<GroupCluster>>,
     /// Where each cluster is, by its number.
@@ -53,7 +54,7 @@ pub struct Lookahead<'a> {
     /// it must be stepped, even if it repeats in place.
     running: Vec<(usize, usize)>,
     generation: usize,
-    /// The candidates that have been found so far.
+    /// The suspected objects that have been found so far.
     candidates: Vec<Figure>,
     limits: GenerationLimits,
     /// The region, counted from the window's top-left.
@@ -63,8 +64,10 @@ pub struct Lookahead<'a> {
 }
 
 impl<'a> Lookahead<'a> {
-    /// Starts a cluster for each group of `bitmaps.alive` that is not quiet. The region is at
-    /// `region` in that window, and the lookahead may take about `most_bytes` of memory.
+    /// Prepares to search one region of a census for objects that are in several pieces. Each group
+    /// of nearby cells in `bitmaps.alive` that is different two generations on gets a copy to be
+    /// stepped (a cluster). The region is at `region` in that window, and the search may take about
+    /// `most_bytes` of memory.
     pub fn new(
         bitmaps: &'a mut WindowBitmaps,
         region: Rect,
@@ -75,22 +78,23 @@ impl<'a> Lookahead<'a> {
         let alive = &*alive;
         now_or_next.step_from(alive, setting.rule_facts);
         later.step_from(now_or_next, setting.rule_facts);
-        let mut quiet = GroupFinder::new(alive, now_or_next, setting.limit);
+        let mut settled_groups = GroupFinder::new(alive, now_or_next, setting.limit);
         let mut clusters = Vec::new();
         let mut bytes = 0;
         // The sides of the window cut through objects, which then seem to change.
         let inside =
             Rect::from_sides(3, 3, alive.size.width as i64 - 3, alive.size.height as i64 - 3);
         for (at, changed) in later.differences(alive, inside) {
-            // A cell that has changed is in or next to a linking cell of the group that changed it.
+            // A changed cell is in or next to a cell, alive now or in the next generation, of the
+            // group that changed it.
             for place in 0..9 {
                 let near = Point::new(at.x + place % 3 - 1, at.y + place / 3 - 1);
-                quiet.take_at(near, changed, |group| {
+                settled_groups.take_at(near, changed, |group| {
                     let now =
                         group.after(FIRST_MEETING, &setting.rule_facts.stepper, setting.walls);
                     if !now.is_empty() {
                         let cluster = GroupCluster::new(group, now, FIRST_MEETING);
-                        bytes += SLOT_BYTES + cluster.bytes();
+                        bytes += CLUSTER_OVERHEAD_BYTES + cluster.bytes();
                         clusters.push(Some(cluster));
                     }
                 });
@@ -100,11 +104,12 @@ impl<'a> Lookahead<'a> {
                 return Err(LookaheadStop::Crowded);
             }
         }
+        // Every cluster starts out being stepped, and is entered in the index of places.
         let running = (0..clusters.len()).map(|number| (number, 0)).collect();
         let mut lookahead = Self {
             setting,
             alive,
-            quiet,
+            settled_groups,
             clusters,
             spatial_index: SpatialIndex::new(alive.size),
             running,
@@ -120,9 +125,9 @@ impl<'a> Lookahead<'a> {
         Ok(lookahead)
     }
 
-    /// Runs the lookahead, and returns the candidates that reach into the region, with the largest
-    /// first. Each is a set of whole groups that probably repeats together. If two overlap, one
-    /// holds the other.
+    /// Steps the changing cells until they repeat or are given up, and returns the suspected
+    /// objects that reach into the region, with the largest first. Each is a set of whole groups of
+    /// nearby cells that probably repeats together. If two overlap, one holds the other.
     pub fn candidates(mut self, monitor: &dyn Monitor) -> Result<Vec<Figure>, LookaheadStop> {
         while !self.running.is_empty() && self.generation < MAX_GENERATIONS {
             kernel::accelerated(
@@ -148,10 +153,11 @@ impl<'a> Lookahead<'a> {
         Ok(nested(self.candidates, SpatialIndex::new(self.alive.size)))
     }
 
-    /// Drops the running clusters that have passed their generation limits.
+    /// Stops following the clusters of cells that have gone too long without repeating, so that a
+    /// soup does not make the census slow.
     fn drop_clusters_over_limit(&mut self) {
-        let Self { limits, clusters, spatial_index, running, quiet, .. } = self;
-        limits.review(clusters.iter().flatten(), quiet);
+        let Self { limits, clusters, spatial_index, running, settled_groups, .. } = self;
+        limits.review(clusters.iter().flatten(), settled_groups);
         running.retain(|&(number, _)| {
             if clusters[number].take_if(|cluster| limits.is_exceeded_by(cluster)).is_some() {
                 spatial_index.enter(number, Rect::default());
@@ -160,8 +166,8 @@ impl<'a> Lookahead<'a> {
         });
     }
 
-    /// Merges the running clusters with whatever they can affect, and then steps each by one
-    /// generation.
+    /// Advances all the cells that the census is following by one generation. First, each cluster
+    /// (cells that are stepped together) absorbs whatever is close enough to affect it.
     #[inline(always)]
     fn step_all(&mut self) {
         let room = Vec::with_capacity(self.running.len());
@@ -177,15 +183,17 @@ impl<'a> Lookahead<'a> {
         }
     }
 
-    /// Merges every cluster and quiet group that is close to cluster `number` into it. Returns
-    /// whether it absorbed another cluster, in which case it may have further neighbours and the
-    /// caller must ask again.
+    /// Merges into cluster `number`, a set of cells that are stepped together, everything that is
+    /// close enough to affect it: other clusters, and the board's still lifes and period-2
+    /// oscillators. Returns whether it absorbed another cluster. It may then have further
+    /// neighbours, so the caller must call this again.
     #[inline(always)]
     fn meet_neighbours(&mut self, number: usize) -> bool {
         let Some(cluster) = &self.clusters[number] else { return false };
         let setting = self.setting;
         let generation = self.generation;
         let reach = cluster.now().widened::<LINK>();
+        // Take out the other clusters that are within reach.
         let mut met = Vec::new();
         for other in self.spatial_index.near(reach.bounds()).filter(|&other| other != number) {
             let is_close = |neighbour: &mut GroupCluster| {
@@ -200,12 +208,14 @@ impl<'a> Lookahead<'a> {
             );
         }
         let has_met_others = !met.is_empty();
+        // Take the still lifes and period-2 oscillators within reach, in their present phase.
         for (at, cells) in reach.words() {
-            self.quiet.take_at(at, cells, |group| {
+            self.settled_groups.take_at(at, cells, |group| {
                 let now = group.after(generation % 2, &setting.rule_facts.stepper, setting.walls);
                 met.push((None, GroupCluster::new(group, now, generation)));
             });
         }
+        // Merge them all, and drop the cluster if it grows too large to be an object.
         for (other, part) in met {
             if let Some(other) = other {
                 self.enter(other);
@@ -219,9 +229,10 @@ impl<'a> Lookahead<'a> {
         has_met_others
     }
 
-    /// Steps cluster `number`, and returns whether it must be stepped further. If it has just
-    /// repeated, this records any candidate, and sets `until` to the generation by which it will
-    /// have met its neighbours.
+    /// Advances the cells of cluster `number` by one generation, and returns whether they must be
+    /// stepped further. If they have just repeated, and their cycle includes cells that are on the
+    /// board now, those are recorded as a suspected object. On a repeat, `until` is set to the
+    /// generation by which they will have met any neighbour.
     #[inline(always)]
     fn step(&mut self, number: usize, until: &mut usize) -> bool {
         let Some(cluster) = &mut self.clusters[number] else { return false };
@@ -258,12 +269,13 @@ impl<'a> Lookahead<'a> {
         close.map(|(other, _)| period * other + 1).max().unwrap_or(0)
     }
 
-    /// Returns whether every running cluster is a ship, with nothing in its way but other ships.
+    /// Returns whether all the cells that are still being stepped are ships, with nothing in their
+    /// way but other ships. The search for objects can then end early.
     fn are_all_leaving(&self) -> bool {
         let is_clear = |area: Rect| {
             let mut near =
                 self.spatial_index.near(area).filter_map(|other| self.clusters[other].as_ref());
-            self.quiet.cells_in(area) == 0
+            self.settled_groups.cells_in(area) == 0
                 && near.all(|other| {
                     matches!(other.state, ClusterState::Travels { .. })
                         || other.footprint().bounds().intersection(area).is_none()
@@ -275,7 +287,8 @@ impl<'a> Lookahead<'a> {
             .all(|ship| ship.way_ahead(self.setting.limit).is_some_and(|mut way| way.all(is_clear)))
     }
 
-    /// Returns whether no other cell of the board is in a group with a cell of `figure`.
+    /// Returns whether `figure` is clear of all other cells of the board, so that it can be a whole
+    /// object. No other cell may come within [`LINK`] of it, in this generation or the next.
     fn stands_alone(&self, figure: &Figure) -> bool {
         let with_next_generation = |mut cells: Figure| {
             cells.add(&cells.after(1, &self.setting.rule_facts.stepper, None));
@@ -289,7 +302,8 @@ impl<'a> Lookahead<'a> {
             .overlaps(&with_next_generation(rest))
     }
 
-    /// Brings the spatial index up to date for cluster `number`.
+    /// Records where the cells of cluster `number` now are, so that its neighbours can find it. A
+    /// cluster that has ended is removed from the index.
     #[inline(always)]
     fn enter(&mut self, number: usize) {
         let area = self.clusters[number].as_ref().map(|cluster| cluster.footprint().bounds());
@@ -304,13 +318,13 @@ impl<'a> Lookahead<'a> {
             .iter()
             .map(|candidate| size_of_val(candidate) + candidate.bytes())
             .sum();
-        self.clusters.len() * SLOT_BYTES + clusters + candidates
+        self.clusters.len() * CLUSTER_OVERHEAD_BYTES + clusters + candidates
     }
 }
 
-/// Sorts candidates with the largest first, and drops each that lies only partly in an earlier one.
-/// Otherwise, which of the two is counted would depend on what else a region sees. `spatial_index`
-/// must be empty.
+/// Sorts suspected objects with the largest first, and drops each that lies only partly in an
+/// earlier one. Otherwise, which of the two is counted would depend on what else a region of the
+/// census sees. `spatial_index` must be empty.
 fn nested(mut candidates: Vec<Figure>, mut spatial_index: SpatialIndex) -> Vec<Figure> {
     candidates.sort_by_cached_key(|candidate| std::cmp::Reverse(candidate.population()));
     let mut kept: Vec<Figure> = Vec::new();

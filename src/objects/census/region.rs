@@ -27,9 +27,10 @@ use crate::store::{Part, Snapshot, WindowReader, live_parts};
 /// The board is divided into regions of this size, which is two blocks by two. It depends neither
 /// on memory nor on the rectangle that is asked for, so no verdict does.
 const REGION_SIZE: Size = Size::new(1920, 2048);
-/// The memory for one lookahead. A region that needs more is *crowded*: it is cut into quarters, in
-/// which the limit on a candidate's side is halved. The cutting ends at [`LEAST_LIMIT`], where a
-/// window is too small to be crowded.
+/// The memory for stepping copies of one region's changing cells, to find objects that are in
+/// several pieces. A region that needs more is *crowded*: it is cut into quarters, in which the
+/// longest side of such an object is halved. The cutting ends at [`LEAST_LIMIT`], where a window is
+/// too small to be crowded.
 const LOOKAHEAD_BYTES: usize = 3 << 20;
 /// The most memory that counting a region takes: three bitmaps, some blocks and a lookahead.
 pub const REGION_BYTES: u64 = 7 << 20;
@@ -40,7 +41,7 @@ pub struct CensusRegion {
     /// The region's cells, where they are stored. Across a seam they appear somewhere else, but the
     /// lookahead is always made here.
     frame: Rect,
-    /// The longest side of a candidate.
+    /// The longest side of an object in several pieces that is looked for here.
     limit: u64,
 }
 
@@ -71,6 +72,9 @@ impl CensusWorker<'_> {
 }
 
 impl CensusRegion {
+    /// Shares out the census's work, so that each region is counted once. `part` is the live part
+    /// of one block.
+    ///
     /// Returns the regions whose first live part within `area` is `part`, so that each region is
     /// returned for just one part. With each comes the motion that takes it to where it appears in
     /// `area`.
@@ -133,8 +137,9 @@ impl CensusRegion {
         }
     }
 
-    /// Finds the candidates that all neighbours agree on, and reads the window around `shown`,
-    /// which is where the region appears. The result is `None` if the region is crowded.
+    /// Finds the suspected objects in this region of a census, and keeps those that every
+    /// neighbouring region which they reach into finds too. It also reads the window around
+    /// `shown`, which is where the region appears. Returns `None` if the search outgrew its memory.
     fn agreed_candidates(
         self,
         shown: Rect,
@@ -152,8 +157,8 @@ impl CensusRegion {
         Ok(Some((worker.read_window(shown, MAX_SIDE)?, agreed)))
     }
 
-    /// Looks ahead, and returns the candidates that reach into the region, at their places on the
-    /// board. The result is `None` if the region is crowded.
+    /// Steps copies of the region's changing cells, and returns the suspected objects that reach
+    /// into it, at their places on the board. Returns `None` if the search outgrew its memory.
     fn look_ahead(self, worker: &mut CensusWorker) -> Result<Option<Vec<Figure>>> {
         let window = worker.read_window(self.frame, self.limit)?;
         let most_bytes = if self.limit > LEAST_LIMIT { LOOKAHEAD_BYTES } else { usize::MAX };
@@ -172,7 +177,8 @@ impl CensusRegion {
         }
     }
 
-    /// Lists those of the `found` candidates that cross the region's borders.
+    /// Lists those of the suspected objects in `found` that cross the region's borders, and so must
+    /// be agreed with its neighbours.
     fn crossing_border(self, found: &[Figure]) -> impl Iterator<Item = CandidateId> {
         found
             .iter()
@@ -180,8 +186,8 @@ impl CensusRegion {
             .map(CandidateId::of)
     }
 
-    /// Returns the candidates that cross the region's borders, from the cache or else by looking
-    /// ahead.
+    /// Returns the suspected objects that cross this region's borders, for comparison with a
+    /// neighbour's. They come from the cache, or else from a fresh search of the region.
     fn border_candidates(self, worker: &mut CensusWorker) -> Result<BorderCandidates> {
         if let Some(border_candidates) = worker.border_cache.recall(self) {
             return Ok(border_candidates);
@@ -192,8 +198,9 @@ impl CensusRegion {
         Ok(border_candidates)
     }
 
-    /// Returns whether `candidate` crosses this region's border, but is not among the region's own
-    /// candidates. A crowded region asks its quarters.
+    /// Returns whether this region rejects a suspected object that a neighbour found: the object
+    /// crosses this region's border, but this region's own search did not find it. A region that is
+    /// too busy to search within its memory asks its four quarters.
     fn disputes(self, candidate: &Figure, worker: &mut CensusWorker) -> Result<bool> {
         let bounds = candidate.bounds();
         if self.frame.intersection(bounds).is_none() {
@@ -211,15 +218,16 @@ impl CensusRegion {
         }
     }
 
-    /// Cuts a crowded region into four, each with half the limit.
+    /// Cuts a region that is too busy to search within its memory into four. Each of them looks for
+    /// objects of only half the size.
     fn quarters(self) -> impl Iterator<Item = Self> {
         let quarter = Size::new(self.frame.width.div_ceil(2), self.frame.height.div_ceil(2));
         self.frame.pieces(quarter).map(move |frame| Self { frame, limit: self.limit / 2 })
     }
 }
 
-/// Returns whether every region that `candidate` reaches into finds it too, on either side of any
-/// seam.
+/// Returns whether every region of the census that a suspected object reaches into finds it too, on
+/// either side of any seam. Only then is it counted whole, so that no cell is counted twice.
 fn is_agreed(candidate: &Figure, worker: &mut CensusWorker) -> Result<bool> {
     let board = worker.reader.board();
     for BoardCopy { area, motion } in board.grid().topology().copies_in(candidate.bounds()) {

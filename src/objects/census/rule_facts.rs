@@ -20,6 +20,8 @@ pub struct RuleFacts {
 }
 
 impl RuleFacts {
+    /// Works out what a census needs to know of `rule`: how to step it, its symmetries, its
+    /// neighbourhood, and the fewest neighbours that give birth.
     pub fn new(kernel: Kernel, rule: Rule) -> Self {
         let births = (0..512).filter(|&cells| cells & CENTRE == 0 && rule.at(cells));
         Self {

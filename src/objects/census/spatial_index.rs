@@ -13,6 +13,7 @@ pub struct SpatialIndex {
 }
 
 impl SpatialIndex {
+    /// Makes an empty index for finding what is near a place, in a window of this size.
     pub fn new(window: Size) -> Self {
         let squares = Squares::of(window);
         Self { squares, lists: vec![Vec::new(); squares.count()], entered: Vec::new() }

@@ -55,8 +55,9 @@ enum Bond {
     StoppedBirth,
 }
 
-/// Steps `whole` through one period, and joins the `parts` that have this kind of `bond`. Cells
-/// keep the part that they had at the start, whatever is joined on the way.
+/// Finds which parts of a repeating figure depend on each other, and so are one object. It steps
+/// `whole` through one period, and joins the `parts` that interact in the way that `bond` names.
+/// Cells keep the part that they had at the start, whatever is joined on the way.
 fn join_bonded_parts(
     whole: &Figure,
     repeat: Repeat,
@@ -82,6 +83,8 @@ fn join_bonded_parts(
             if !is_live && !may_be_stopped {
                 continue;
             }
+            // Look up the part of each live cell in the neighbourhood. A cell that lives on
+            // inherits the first of them.
             let mut owner = [0; 9];
             for bit in set_bits(around as u64) {
                 let (dx, dy) = (1 - i64::from(bit % 3), 1 - i64::from(bit / 3));
@@ -92,6 +95,8 @@ fn join_bonded_parts(
             if lives {
                 *next_owners.of(cell) = first;
             }
+            // Join those parts if they share a live cell, or if one alone would give a birth that
+            // the others stop.
             let gives_birth = |part| {
                 let own = present().filter(|&(_, other)| other == part);
                 rule_facts.rule.at(own.fold(0, |cells, (bit, _)| cells | 1 << bit))
@@ -142,6 +147,8 @@ struct Owners {
 }
 
 impl Owners {
+    /// Makes a table that can record which part of a repeating figure each of its cells belongs to.
+    /// It is large enough for every phase of the figure.
     fn new(Repeat { range, .. }: Repeat) -> Self {
         let side = range.width.max(range.height).min(MAX_SIDE).next_power_of_two() as usize;
         Self { side, parts: vec![0; side * side] }

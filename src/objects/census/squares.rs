@@ -16,6 +16,7 @@ impl Squares {
         Self(Size::new(window.width.div_ceil(SQUARE), window.height.div_ceil(SQUARE)))
     }
 
+    /// Returns the number of squares that cover the window.
     pub fn count(self) -> usize {
         (self.0.width * self.0.height) as usize
     }

@@ -69,6 +69,7 @@ impl CellCounts {
         self.in_objects + self.unsettled + self.held_by_edge + self.too_large
     }
 
+    /// Adds the counts of the live cells of another part of the board to these.
     pub(super) fn add(&mut self, more: Self) {
         self.in_objects += more.in_objects;
         self.unsettled += more.unsettled;
@@ -121,6 +122,7 @@ impl Totals {
         }
     }
 
+    /// Adds one region's counts of live cells to the totals of the census.
     pub fn add_cells(&self, more: CellCounts) {
         self.0.lock().cells.add(more);
     }

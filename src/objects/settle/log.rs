@@ -24,8 +24,9 @@ const ACTIVE: usize = 0;
 /// rectangle was not measured.
 const PLACE: usize = 1;
 
-/// An observer that records a line for each generation. Generations are counted from the start of
-/// the search.
+/// The history from which `settle` guesses a period. For each generation since the search began, it
+/// has one record ([`Line`]) of the active cells, which are those that differ six generations
+/// later.
 pub struct Log<'a> {
     scratch_dir: &'a ScratchDir,
     /// The scratch file with the lines that come before `recent`, once there are any.
@@ -71,8 +72,9 @@ impl<'a> Log<'a> {
             .try_fold(self.total, |total, later| Ok(total.wrapping_sub(self.active(later)?)))
     }
 
-    /// Returns whether the last `lines` of the log match those `distance` before them. The numbers
-    /// of active cells must match. Their places must match too, unless `may_move` allows for ships.
+    /// Returns whether the log suggests a period of `distance` generations: its last `lines`
+    /// generations must have as many active cells as those `distance` earlier. The cells' bounding
+    /// rectangles must match too, unless `may_move` allows for ships.
     pub fn end_repeats(&self, lines: u64, distance: u64, may_move: bool) -> Result<bool> {
         let Some(first) = self.length.checked_sub(lines + distance) else { return Ok(false) };
         for generation in first..first + lines {
@@ -101,6 +103,8 @@ impl<'a> Log<'a> {
 }
 
 impl Observer for Log<'_> {
+    /// Asks the engine for the number of active cells in every generation. Once the log is long, it
+    /// asks for the rectangle around them too.
     fn measures(&self) -> Option<Measures> {
         let active_bounds = self.length >= LINES_WITHOUT_PLACE;
         Some(Measures {
@@ -111,6 +115,9 @@ impl Observer for Log<'_> {
         })
     }
 
+    /// Logs the number and the place of one generation's active cells, which are those that differ
+    /// six generations later. If there are none, the board has settled and the log ends. Older
+    /// records are moved to a scratch file.
     fn on_sample(&mut self, sample: &Sample) -> Result<()> {
         if sample.active == 0 {
             self.idle_from.get_or_insert(self.length);
@@ -137,6 +144,7 @@ impl Observer for Log<'_> {
         Ok(())
     }
 
+    /// Ends the engine's run when the board has settled, or the log has the wanted length.
     fn has_enough(&self) -> bool {
         self.idle_from.is_some() || self.length == self.wanted
     }

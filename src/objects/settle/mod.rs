@@ -55,6 +55,7 @@ pub struct Settling {
 
 /// Writes, for example, `lifespan 0, period 4, activity 0, 0 escaped`.
 impl fmt::Display for Settling {
+    /// Writes how the board settled, as one line for the user.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { lifespan, period, activity, escaped } = self;
         write!(f, "lifespan {lifespan}, period {period}, activity {activity}, {escaped} escaped")

@@ -54,9 +54,9 @@ impl<'a> Search<'a> {
         Ok(Self { trial, context, stepper, start, log: Log::new(context.scratch_dir()), hints })
     }
 
-    /// Steps the board on to `age`, and returns how it settled if it has done so by then. In that
-    /// case the trial is left with the cells of the first whole period at which the board had
-    /// settled.
+    /// Steps the board on until `age` generations after the start of the search, and returns how it
+    /// settled if it has done so by then. In that case the trial board is left at the first
+    /// multiple of six generations at which it had settled.
     pub fn go_on_to(&mut self, age: u64) -> Result<Option<Settling>> {
         self.log.wanted = age;
         run(
@@ -66,6 +66,7 @@ impl<'a> Search<'a> {
             self.context,
         )?;
         let here = self.trial.savepoint();
+        // The board has settled if no cell is active, or else if a longer cycle can be proven.
         let lifespan;
         let period;
         let mut escaped = 0;
@@ -96,8 +97,9 @@ impl<'a> Search<'a> {
         Ok(self.trial.savepoint())
     }
 
-    /// Returns the next length of cycle beyond `after` that the log suggests. The length is whole
-    /// periods, and the log may repeat after it or after a half, a third or a sixth of it.
+    /// Guesses the next number of generations, beyond `after`, in which the board may repeat. The
+    /// guess is a multiple of six. The logged numbers of active cells repeat after it, or after a
+    /// half, a third or a sixth of it.
     fn next_suggested_length(&self, after: u64, may_move: bool) -> Result<Option<u64>> {
         for length in (after / PERIOD + 1..=self.log.length()).map(|periods| periods * PERIOD) {
             for divisor in [1, 2, 3, 6] {
@@ -113,6 +115,7 @@ impl<'a> Search<'a> {
     /// the cells. On the infinite plane, the ships are taken out first, and a cycle counts only if
     /// they will never meet anything. This leaves the trial at any generation.
     fn find_cycle(&mut self, here: &Savepoint) -> Result<Option<Cycle>> {
+        // Take out any ships, and give up if one of them will hit something.
         let may_have_ships =
             here.grid().edge() == Edge::Grow && self.next_suggested_length(0, true)?.is_some();
         let ships = if may_have_ships {
@@ -127,6 +130,7 @@ impl<'a> Search<'a> {
                 return Ok(None);
             }
         }
+        // Step the rest of the board to each suggested length, and see whether its cells are back.
         let rest = self.trial.savepoint();
         let mut length = 0;
         let mut active_area = ActiveArea::default();
@@ -178,10 +182,10 @@ impl<'a> Search<'a> {
         Ok(period)
     }
 
-    /// Returns the lifespan, and the board at the first whole period that is not before it.
-    ///
-    /// Two boards are stepped side by side: the real one, from the start, and an ideal one that has
-    /// always been in the cycle. The lifespan is the first age at which they are the same.
+    /// Finds when the board entered `cycle`. Returns that lifespan, and the board at the first
+    /// multiple of six generations that is not before it. Two boards are stepped side by side: the
+    /// real one, from the start, and an ideal one that has always been in the cycle. The lifespan
+    /// is the first generation at which they are the same.
     fn beginning_of(&mut self, cycle: &Cycle) -> Result<(u64, Savepoint)> {
         // The two boards cannot be the same before the number of active cells begins to repeat.
         let mut earliest = self.log.length().saturating_sub(cycle.length);
@@ -262,6 +266,7 @@ struct ActiveArea {
 }
 
 impl Observer for ActiveArea {
+    /// Asks the engine for the rectangle around the active cells in every generation.
     fn measures(&self) -> Option<Measures> {
         Some(Measures {
             population: false,
@@ -270,12 +275,14 @@ impl Observer for ActiveArea {
         })
     }
 
+    /// Extends the area over the active cells of one more generation.
     fn on_sample(&mut self, sample: &Sample) -> Result<()> {
         self.area = self.area.union(sample.active_bbox.unwrap_or_default());
         self.left -= 1;
         Ok(())
     }
 
+    /// Ends the engine's run when all the wanted generations have been observed.
     fn has_enough(&self) -> bool {
         self.left == 0
     }

@@ -47,6 +47,8 @@ impl Ships {
                 return Ok(found);
             }
         }
+        // Gather the live cells around each such cell, and see whether they fly as a ship. Wide
+        // gaps between the cells are allowed first, and then narrower ones.
         let is_seed: HashSet<_> = seeds.iter().collect();
         let mut in_ships = HashSet::new();
         for link in LINKS {

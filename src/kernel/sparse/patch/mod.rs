@@ -109,13 +109,15 @@ fn laid_out(runs: &[Run]) -> impl Iterator<Item = (Run, usize)> {
     runs.iter().scan(0, |end, &run| Some((run, std::mem::replace(end, *end + patch_bytes(run)))))
 }
 
-/// Returns the bytes that a run's patch takes in each buffer, with its margins above and below.
+/// Returns the bytes that the patch for a range of active rows takes in each buffer, with its
+/// margins above and below.
 #[inline(always)]
 fn patch_bytes(run: Run) -> usize {
     (run.rows() + 2 * SWEEP) * ROW_BYTES
 }
 
-/// Builds the even and the odd halfwords of a patch from the same rows of three adjacent strips.
+/// Builds rows of a patch from the same rows of three adjacent strips: the middle strip's 16
+/// columns, and 8 more on each side. Returns the even columns and the odd columns.
 #[inline(always)]
 fn widen_to_patch<V: Lanes>(left: V, own: V, right: V) -> [V; 2] {
     let from_left = in_every_row::<V>(0x000F);
@@ -140,8 +142,9 @@ pub fn middle<V: Lanes>(evens: &[u8], odds: &[u8]) -> V {
 }
 
 impl Patches {
-    /// Steps `runs` of `sheet` and keeps the results in these patches, leaving the sheet unchanged.
-    /// The runs must not overlap, and each must have at least [`SWEEP`] rows of the sheet above it.
+    /// Takes one sweep of the sparse kernel over `runs`, which are the ranges of active rows of
+    /// `sheet`. The new cells stay in these patches, and the sheet is unchanged. The ranges must
+    /// not overlap, and each must have at least [`SWEEP`] rows of the sheet above it.
     pub fn step(&mut self, stepper: &CellStepper, sheet: &Sheet, runs: &[Run], sweep: Sweep) {
         self.offset = (SWEEP - sweep.generations) * ROW_BYTES;
         self.valid = StripColumns::of(sweep.valid);
@@ -192,7 +195,8 @@ impl Patches {
         laid_out(runs).map(move |(run, start)| (run, &self.counts[kind][start..]))
     }
 
-    /// Returns the stepped cells, offset so that each run starts where its patch starts.
+    /// Returns the cells after the sweep, offset so that each range of active rows starts where its
+    /// patch starts.
     #[inline(always)]
     fn results(&self) -> PatchResults<'_> {
         let evens = &self.cells[0][self.offset..];

@@ -16,8 +16,9 @@ pub(super) struct PatchResults<'a> {
 type RowGroup = [u8; GROUP_BYTES];
 
 impl PatchResults<'_> {
-    /// Returns the cells in which the group of results at byte `start` differs from the strip rows
-    /// `old`. Only the first `rows` rows and the columns in the mask `columns` are compared.
+    /// Finds the cells that a sweep changed in 32 rows of a strip. It compares the stepped patch
+    /// rows from byte `start` on with the sheet's rows `old`, but only the first `rows` of them,
+    /// and only in the columns of the mask `columns`.
     #[inline(always)]
     fn flips<V: Lanes>(self, start: usize, rows: usize, columns: V, old: &[u8]) -> RowGroup {
         let evens = &self.evens[start..][..GROUP_BYTES];

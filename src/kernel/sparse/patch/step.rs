@@ -112,8 +112,9 @@ impl Routine for StepPatches<'_, '_> {
     }
 }
 
-/// Copies each run and its margins from the sheet into its patch. Whole groups are copied, so a
-/// patch may write beyond its end. The next patch then overwrites the excess.
+/// Copies each range of active rows, with its margins, from the sheet into its patch. It copies 32
+/// rows at a time, and so may write beyond the patch's end. The next patch then overwrites the
+/// excess.
 #[inline(always)]
 fn gather<V: Lanes>([evens, odds]: &mut [Vec<u8>; 2], sheet: &Sheet, runs: &[Run]) {
     let odds = &mut odds[..evens.len()];

@@ -72,13 +72,14 @@ impl<'m> Sheet<'m> {
         self.kernel.run(ReadRows { strips: &self.strips, area, cells, stride, to });
     }
 
-    /// Appends a copy of `area` to `cuttings`, to be inserted at `to` in another sheet.
+    /// Copies `area` into the buffer `cuttings`, from which it can be [inserted](Self::insert) at
+    /// `to` in another sheet. That is how a block updates its neighbours' margins.
     pub fn cut(&self, area: Rect, to: Point, cuttings: &mut Cuttings) {
         self.kernel.run(CutArea { strips: &self.strips, area, to, cuttings });
     }
 
-    /// Overwrites the destination rectangles of `cuttings` with their cells, and empties
-    /// `cuttings`.
+    /// Overwrites rectangles of this sheet, usually its margins, with the cells that other sheets
+    /// have [copied](Self::cut) into `cuttings`. The buffer is left empty.
     pub fn insert(&mut self, cuttings: &mut Cuttings) {
         self.kernel.run(InsertCuttings { strips: &mut self.strips, cuttings });
         cuttings.areas.clear();
