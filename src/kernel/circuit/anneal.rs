@@ -46,6 +46,7 @@ impl Annealer {
         if wire != output && self.bypass(wire, required) {
             return;
         }
+        // No existing wire can take the gate's place, so try a few other gates that would.
         let old = self.netlist.gate(wire);
         for _ in 0..TRIES {
             let Some(gate) = self.remake(old, required, random) else { continue };

@@ -128,6 +128,7 @@ impl Compiler {
         if let VectorOp::Store(_, place) = operation {
             self.load_values_from(BUFFERS[place.buffer])?;
         }
+        // Bring the inputs into registers, and tick off this use of each.
         let mut inputs = Vec::new();
         for &input in operation.inputs() {
             inputs.push(self.fetch(input)?);
@@ -136,6 +137,7 @@ impl Compiler {
             self.uses[input].pop();
         }
 
+        // Choose a register for the result, and the instruction that computes it.
         let set = self.set;
         let instruction = match operation {
             VectorOp::Load(place) => {

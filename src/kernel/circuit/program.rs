@@ -256,7 +256,9 @@ impl ProgramBuilder<'_> {
         signal
     }
 
-    /// Emits the loads and shifts that fetch the vector of cells at `corner`.
+    /// Appends to the program the loads and shifts that fetch one of the nine cells of a
+    /// neighbourhood, for a whole vector of neighbourhoods. `corner` is that cell's position. Where
+    /// it lies in memory depends on the kernel's layout.
     fn cells(&mut self, corner: Corner) -> ValueId {
         /// The number of the first buffer that is only read.
         const READ: usize = 2;
@@ -320,7 +322,8 @@ impl ProgramBuilder<'_> {
         self.push(VectorOp::Two(Logic::Or, [shifted, carried]))
     }
 
-    /// Emits a gate for the neighbourhood at `corner`, after the gates that feed it.
+    /// Appends to the program the instruction for one gate of the rule's circuit, after those for
+    /// the gates that feed it. `corner` says which neighbourhood is being computed.
     fn gate(&mut self, mut gate: Gate, corner: Corner) -> Signal {
         let inputs = gate.inputs.map(|wire| self.signal(wire, corner));
         for input in (0..3).filter(|&input| inputs[input].is_inverted) {

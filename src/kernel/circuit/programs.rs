@@ -94,15 +94,16 @@ impl Programs {
         self.small.get_or_init(|| self.checked(ProgramLayout::Small, check::small_follows))
     }
 
-    /// Returns whether the circuit is small enough to compute many vectors per iteration. Vectors
-    /// that are computed together share their sums, but long code outgrows the instruction cache.
+    /// Returns whether the rule's circuit is small enough for its generated code to compute many
+    /// vectors at once. Vectors that are computed together share their sums, but long code outgrows
+    /// the instruction cache.
     fn is_short(&self) -> bool {
         const FEWEST_GATES_OF_A_LONG_CIRCUIT: usize = 48;
         self.cost < FEWEST_GATES_OF_A_LONG_CIRCUIT
     }
 
-    /// Makes the program for `layout`, and panics unless `follows` confirms that it follows the
-    /// rule.
+    /// Generates the code that steps cells in one kernel's `layout`, and tests it with `follows` on
+    /// all 512 neighbourhoods. Panics if the code does not follow the rule.
     fn checked(
         &self,
         layout: ProgramLayout,

@@ -117,8 +117,8 @@ impl Folded {
         &self.memory[self.row_bytes(rows.start + self.rise).start..][..rows.len() * self.stride()]
     }
 
-    /// Returns the sheet's cell that is held at a place, as given by [`Self::place_of_column`] and
-    /// [`Self::place_of_row`].
+    /// Converts a position in the folded layout back to the sheet's coordinates. The two arguments
+    /// are as [`Self::place_of_column`] and [`Self::place_of_row`] return them.
     pub fn cell_at(&self, (vector, bit): (usize, usize), (row, halfword): (usize, usize)) -> Point {
         let x = self.first_strip * STRIP_WIDTH + bit * self.width + vector;
         Point::new(x as i64, (self.top + halfword * self.height + row) as i64)
@@ -212,8 +212,9 @@ impl Folded {
             .then(|| (y % self.height, y / self.height))
     }
 
-    /// Pairs each of the area's strips with the vector, in every folded row, that holds the strip
-    /// while its bits are not transposed.
+    /// Lists the sheet's strips that the tile covers. With each comes the vector of every folded
+    /// row in which the strip's cells are kept halfway through loading or unloading, while their
+    /// bits are not transposed.
     #[inline(always)]
     pub fn strips(&self) -> impl Iterator<Item = (usize, usize)> + use<> {
         let first = self.first_strip;
@@ -222,8 +223,8 @@ impl Folded {
             .map(move |index| (first + index, index % groups * STRIP_WIDTH + index / groups))
     }
 
-    /// Divides the folded rows into batches of [`SQUARE`], and returns the first row of each. The
-    /// last batch may overlap the one before it.
+    /// Divides the tile's rows into batches of [`SQUARE`], which are converted to or from strips
+    /// together, and returns the first row of each. The last batch may overlap the one before it.
     #[inline(always)]
     pub fn squares(&self) -> impl Iterator<Item = usize> + use<> {
         let height = self.height;

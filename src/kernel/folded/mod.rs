@@ -132,7 +132,8 @@ impl Tile for FoldedTile {
 }
 
 impl FoldedTile {
-    /// Computes all rows of a generation that [`WrapRound`] has started, and counts them.
+    /// Advances all rows of the tile by one generation, and counts the live cells, and the changed
+    /// ones if asked. [`WrapRound`] must first have given the edge cells their neighbours.
     fn compute_and_count(
         &mut self,
         stepper: &CellStepper,
@@ -161,7 +162,8 @@ impl FoldedTile {
         counts
     }
 
-    /// Computes the next `rows` of a generation that [`WrapRound`] has started.
+    /// Advances the next `rows` of the tile by one generation. [`WrapRound`] must first have given
+    /// the edge cells their neighbours.
     fn compute(&mut self, stepper: &CellStepper, rows: Range<usize>) {
         let Self { folded, prefetch_queue, .. } = self;
         match stepper.programs(folded.width * rows.len()) {

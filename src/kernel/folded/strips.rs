@@ -8,7 +8,7 @@ use crate::kernel::sparse::strip::{
 };
 use crate::kernel::{Sheet, strips_over};
 
-/// Returns the column of a strip that a bit of its halfwords holds.
+/// Returns which of a strip's 16 columns a bit of its rows holds. The even columns come first.
 const fn column_of_bit(bit: usize) -> usize {
     bit % 8 * 2 + bit / 8
 }
@@ -26,8 +26,9 @@ fn transpose_halfwords<V: Lanes>(mut vectors: [V; SQUARE]) -> [V; SQUARE] {
     vectors
 }
 
-/// Transposes each 16 by 16 square of bits that one halfword of 16 vectors makes. If `IS_FOLDING`,
-/// that turns 16 strips into 16 columns. Otherwise it turns the columns back into strips.
+/// Transposes squares of 16 by 16 bits, as one stage of converting between strips and folded rows.
+/// The same 16 bits of all 16 vectors make one square. If `IS_FOLDING`, that turns 16 strips into
+/// 16 columns. Otherwise it turns the columns back into strips.
 #[inline(always)]
 fn transpose_bits<V: Lanes, const IS_FOLDING: bool>(vectors: &mut [u8]) {
     const NIBBLES: [u64; 2] = [0x0F0F_0F0F_0F0F_0F0F, 0x00FF_00FF_00FF_00FF];

@@ -108,7 +108,8 @@ fn trios<V: Lanes>(old: [&[TwoRows]; 4], pair: usize, at: usize) -> [Trio<V>; 2]
     [Trio::new([left, evens, odds]), Trio::new([right, odds, evens])]
 }
 
-/// Stores one vector in each of two rows, at byte `column` of their lines.
+/// Stores newly computed cells in two adjacent rows of a tile: one vector in each, at byte
+/// `column`.
 #[inline(always)]
 fn store_pair<V: Lanes>([first, second]: [V; 2], rows: &mut TwoRows, column: usize) {
     first.store(&mut rows[column..]);

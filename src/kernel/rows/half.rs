@@ -18,7 +18,8 @@ use crate::kernel::lanes::PART_BYTES;
 pub const WIDTH: usize = 1024;
 /// The bytes in a *line*, which is either the even or the odd columns of one row of a tile.
 pub const LINE_BYTES: usize = WIDTH / 2 / 8;
-/// The 16-byte parts in a line. Each covers 256 columns.
+/// The number of 16-byte pieces in the even, or the odd, columns of one row of a tile. Each piece
+/// spans 256 columns.
 pub const PARTS: usize = LINE_BYTES / PART_BYTES;
 
 /// A *line*: either the 512 even columns or the 512 odd columns of one row of a tile.
@@ -27,8 +28,8 @@ pub type HalfLine = [u8; LINE_BYTES];
 /// All the cells of a row tile: first its even columns, and then its odd columns.
 pub type ColumnHalves = [ColumnHalf; 2];
 
-/// The extra rows at each end of a column half. The inner one holds the neighbours of the end row,
-/// and the outer one exists only so that loads may reach into it.
+/// The extra rows that are stored above and below a tile's rows. The inner one holds the neighbours
+/// of the end row, and the outer one exists only so that loads may reach into it.
 const SPARE_ROWS: usize = 2;
 
 /// Either the even or the odd columns of a tile, as lines that are aligned to cache lines.

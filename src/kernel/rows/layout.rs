@@ -21,7 +21,8 @@ use crate::kernel::{STRIP_WIDTH, strips_over};
 /// The columns of a tile that 16 bytes of even columns and 16 bytes of odd ones cover together. An
 /// area is never cut into narrower pieces ([`Panel`]s) than this.
 pub const PART_WIDTH: usize = WIDTH / PARTS;
-/// A panel's height is a multiple of this number, which is the rows in a cache line of a strip.
+/// The pieces into which an area is cut to fit a tile have a multiple of this many rows. That many
+/// rows of a strip fill one cache line.
 pub const ROW_MULTIPLE: usize = 32;
 
 /// How an area is cut into equal rectangles, called panels, which are rearranged to fill a tile
@@ -74,14 +75,14 @@ impl PanelLayout {
         }
     }
 
-    /// Returns whether the area is narrower than the tile, so that its panels lie side by side
-    /// there.
+    /// Returns whether the area is narrower than the tile, so that it is cut into pieces that lie
+    /// side by side there.
     pub fn is_narrow(&self) -> bool {
         self.panel_width < WIDTH
     }
 
-    /// Returns whether the area is wider than the tile, so that its panels lie one below another
-    /// there.
+    /// Returns whether the area is wider than the tile, so that it is cut into pieces that lie one
+    /// below another there.
     pub fn is_wide(&self) -> bool {
         !self.is_narrow() && self.panel_count > 1
     }
@@ -123,7 +124,8 @@ impl PanelLayout {
 }
 
 impl Panel {
-    /// Returns the part of this panel that comes from `area` of the source, if there is any.
+    /// Crops this piece of a tile to the cells that come from `area` of the sheet or packed rows.
+    /// Returns `None` if there are none.
     pub fn within(self, area: Rect) -> Option<Self> {
         let source = self.source.intersection(area)?;
         let in_tile = Point::new(
@@ -133,7 +135,7 @@ impl Panel {
         Some(Self { source, in_tile })
     }
 
-    /// Returns the rows of the tile that this panel occupies.
+    /// Returns the rows of the tile that this piece of the area occupies.
     pub fn rows(&self) -> Range<usize> {
         let top = self.in_tile.y as usize;
         top..top + self.source.height as usize

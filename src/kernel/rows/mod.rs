@@ -187,8 +187,7 @@ impl RowTile {
         stepper.kernel.run(UnloadPacked { layout, halves, area, rows, stride });
     }
 
-    /// Sets the tile up for an area, and sizes its column halves. The caller must then fill in the
-    /// cells.
+    /// Sets the tile up for an area, and sizes its buffers. The caller must then fill in the cells.
     fn make_room(&mut self, tile_area: TileArea) {
         self.tile_area = tile_area;
         self.layout = PanelLayout::of(tile_area.area);
@@ -252,8 +251,9 @@ impl RowTile {
         if is_read_again { CACHED_ROWS } else { UNCACHED_ROWS }
     }
 
-    /// Computes a batch from the start of `rows`, adds its counts to `counts`, and returns the rows
-    /// that were computed.
+    /// Advances a batch of rows from the start of `rows` by one generation, and adds their live and
+    /// changed cells to `counts` while they are still in cache. Returns the rows that were
+    /// computed.
     fn compute_and_count(
         &mut self,
         stepper: &CellStepper,
@@ -287,8 +287,9 @@ impl RowTile {
         batch
     }
 
-    /// Writes the next generation of `rows` to the `next` column halves. `programs` is `None` for
-    /// Life, and only Life's loop can add to `counted` as it goes.
+    /// Writes the next generation of `rows` to the buffer `next`, and kills the cells beyond any
+    /// walls. `programs` is the code for the rule, or `None` for Life. Only Life's loop can add to
+    /// `counted` as it goes.
     fn compute(
         &mut self,
         stepper: &CellStepper,

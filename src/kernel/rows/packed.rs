@@ -88,7 +88,8 @@ impl Routine for UnloadPacked<'_> {
 }
 
 impl UnloadPacked<'_> {
-    /// Copies the wanted cells of `held`, which is one panel's part of the staging buffer.
+    /// Copies the wanted cells from a buffer of 32 rows of the tile to the caller's packed rows.
+    /// `held` says where in the area one piece of that buffer comes from.
     #[inline(always)]
     fn copy_from(&mut self, staging: &StagingRows, held: Panel) {
         let Some(Panel { source, in_tile }) = held.within(self.area) else { return };
@@ -104,8 +105,8 @@ impl UnloadPacked<'_> {
     }
 }
 
-/// Returns the part of `panel` that is staged when the buffer starts at row `top` of the tile. The
-/// result's `in_tile` is a position in the staging buffer.
+/// Crops one piece of a tile's area (`panel`) to the 32 rows from row `top` of the tile, which are
+/// copied through a small buffer together. The result's `in_tile` is a position in that buffer.
 #[inline(always)]
 fn part_in_staging(panel: &Panel, top: usize) -> Panel {
     let y = panel.source.y + (top - panel.rows().start) as i64;
@@ -114,7 +115,8 @@ fn part_in_staging(panel: &Panel, top: usize) -> Panel {
 }
 
 impl StagingRows {
-    /// Copies the cells of `piece` that lie in `held` into the buffer, which must be dead there.
+    /// Copies packed cells into this buffer of 32 rows, on their way into a tile. Only the cells in
+    /// `held` are copied, which is one piece of the tile's area. The buffer must be dead there.
     #[inline(always)]
     fn add(&mut self, held: Panel, Placed { cells, at }: &Placed) {
         let place = Rect::at(*at, cells.area.size());

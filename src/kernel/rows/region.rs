@@ -12,10 +12,10 @@ use crate::kernel::tile::counter::Counter;
 
 const WORDS: usize = LINE_BYTES / 8;
 
-/// A set of the tile's columns, as one line for each column half.
+/// A set of a tile's columns, as one bit mask for the even columns and one for the odd columns.
 pub type Mask = [HalfLine; 2];
 
-/// A rectangle of the source, converted to masks on the tile's rows.
+/// A rectangle of cells to count, outline or keep, converted to masks on the rows of a tile.
 pub struct RowRegion {
     /// The part of each panel that the rectangle covers.
     panels: Vec<Panel>,
@@ -40,13 +40,15 @@ impl RowRegion {
         Self { panels, runs }
     }
 
-    /// Returns the mask of `row`, and the end of the range of rows that shares that mask.
+    /// Returns the mask of the region's columns in one `row` of the tile, and the end of the range
+    /// of rows that have the same mask.
     pub(super) fn run_at(&self, row: usize) -> (&Mask, usize) {
         let (rows, mask) = &self.runs[self.runs.partition_point(|(rows, _)| rows.end <= row)];
         (mask, rows.end)
     }
 
-    /// Returns the ranges of rows with their masks, clipped to `rows`.
+    /// Divides `rows` of the tile into ranges in which the region covers the same columns, and
+    /// returns each range with the mask of those columns.
     #[inline(always)]
     fn runs_in(&self, rows: Range<usize>) -> impl Iterator<Item = (Range<usize>, &Mask)> {
         let cut = move |run: &Range<usize>| run.start.max(rows.start)..run.end.min(rows.end);
@@ -54,7 +56,7 @@ impl RowRegion {
     }
 }
 
-/// Returns the mask of the tile's columns that `panels` occupy.
+/// Returns the mask of the tile's columns that some pieces of its area ([`Panel`]s) occupy.
 fn mask_of<'a>(panels: impl Iterator<Item = &'a Panel>) -> Mask {
     let mut mask = [[0; LINE_BYTES]; 2];
     for panel in panels {
@@ -137,7 +139,8 @@ impl Routine for CountRows<'_> {
     }
 }
 
-/// Adds to `counter` the vector at byte `column` of every line.
+/// Counts the live cells in one vector's width of some rows of a tile. The vector at byte `column`
+/// of each row is added to `counter`.
 #[inline(always)]
 fn add_lines<V: Lanes>(counter: &mut Counter<V>, lines: &[HalfLine], column: usize) {
     let (eights, rest) = lines.as_chunks();
@@ -149,8 +152,8 @@ fn add_lines<V: Lanes>(counter: &mut Counter<V>, lines: &[HalfLine], column: usi
     }
 }
 
-/// Adds to `counter` the bits in which `lines` and `others` differ, in the vectors at byte
-/// `column`.
+/// Counts the cells that differ between two tiles, in one vector's width of their rows `lines` and
+/// `others`. The vectors start at byte `column`, and the count is added to `counter`.
 #[inline(always)]
 fn add_differences<V: Lanes>(
     counter: &mut Counter<V>,
@@ -172,7 +175,7 @@ fn add_differences<V: Lanes>(
     }
 }
 
-/// Loads the vector at byte `column` of each of eight lines.
+/// Loads the vector at byte `column` of each of eight rows of a tile, to be counted together.
 #[inline(always)]
 fn load_eight<V: Lanes>(lines: &[HalfLine; 8], column: usize) -> [V; 8] {
     let mut vectors = [V::splat(0); 8];
@@ -224,7 +227,8 @@ impl Routine for OutlineRows<'_> {
 }
 
 impl SelectedCells<'_> {
-    /// Returns the selected cells of one line, within `mask`.
+    /// Returns the live or changed cells of one row of a tile that lie within `mask`. `half` is 0
+    /// for the even columns and 1 for the odd ones.
     #[inline(always)]
     fn words(&self, half: usize, row: usize, mask: &HalfLine) -> [u64; WORDS] {
         let line = &self.halves[half].lines()[row];
@@ -236,8 +240,8 @@ impl SelectedCells<'_> {
     }
 }
 
-/// Returns the range of the tile's columns from the first to the last that is set in either column
-/// half.
+/// Returns the range of a tile's columns from the first to the last that is set, given one bit mask
+/// of the even columns and one of the odd columns.
 fn span_of(halves: [[u64; WORDS]; 2]) -> Range<i64> {
     let (mut left, mut right) = (i64::MAX, i64::MIN);
     for (parity, words) in (0..).zip(halves) {

@@ -27,10 +27,10 @@ pub fn join_ends(half: &mut ColumnHalf, layout: &PanelLayout) {
     }
 }
 
-/// A routine that fills `before` with the word before each word of the odd half, and `after` with
-/// the word after each word of the even half. It is needed where those words are not simply
-/// adjacent in memory. The panels of a wide area lead into one another. Any other panel wraps
-/// round, as on a torus.
+/// A routine that gives the cells on a tile's left and right edges their neighbours. It fills
+/// `before` with the word before each word of the odd columns, and `after` with the word after each
+/// word of the even columns. It is needed where those words are not adjacent in memory: on a torus,
+/// and where a wide area was cut into pieces.
 pub struct JoinSides<'a> {
     pub layout: &'a PanelLayout,
     pub cells: &'a ColumnHalves,
@@ -76,8 +76,9 @@ fn wrap_panels<const PANEL_WORDS: usize>(
     }
 }
 
-/// Sets each word of `rotated` to the word of `line` that lies `distance` words later, wrapping
-/// round within its panel.
+/// Rotates one row of a torus, to bring each word's neighbour into its place. Each word of
+/// `rotated` is set to the word of `line` that lies `distance` words later, wrapping round every
+/// `PANEL_WORDS` words.
 #[inline(always)]
 fn rotate_words<const PANEL_WORDS: usize>(
     rotated: &mut HalfLine,

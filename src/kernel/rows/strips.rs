@@ -10,10 +10,10 @@ use crate::kernel::lanes::{Lanes, PART_BYTES, Routine};
 use crate::kernel::sparse::strip::{GROUP_BYTES, ROW_BYTES, STRIP_WIDTH, halfword_of, overwrite};
 use crate::kernel::{Sheet, strips_over};
 
-/// The rows of cells in a square. A square's sixteen vectors alternate between the even half and
-/// the odd half.
+/// The rows of cells that are transposed together between strips and a tile. They give sixteen
+/// vectors, which alternate between even and odd columns.
 const SQUARE_ROWS: usize = PART_BYTES / ROW_BYTES;
-/// The squares, one below another, that cover one cache line of each strip.
+/// How many transpositions of eight rows it takes to cover one cache line of each strip.
 const SQUARES: usize = ROW_MULTIPLE / SQUARE_ROWS;
 /// The strips that fit across the tile.
 const STRIPS: usize = WIDTH / STRIP_WIDTH;
@@ -82,7 +82,8 @@ fn load_square<V: Lanes>(strips: &[StripParts], square: usize) -> [V; 16] {
     vectors
 }
 
-/// Stores a transposed square in eight lines of each column half, at byte `column`.
+/// Stores sixteen vectors in eight rows of a tile, at byte `column`. The vectors alternate between
+/// a row's even columns and its odd ones.
 #[inline(always)]
 fn store_rows<V: Lanes>(
     vectors: [V; 16],
@@ -131,7 +132,7 @@ impl Routine for UnloadStrips<'_, '_> {
     }
 }
 
-/// Transposes the 32 rows of the tile that start at row `top`.
+/// Rearranges the 32 rows of a tile that start at row `top` into the order of a sheet's strips.
 #[inline(always)]
 fn transpose_rows<V: Lanes>([evens, odds]: &ColumnHalves, top: usize, transposed: &mut Transposed) {
     let evens = &evens.lines()[top..][..ROW_MULTIPLE];
@@ -150,7 +151,8 @@ fn transpose_rows<V: Lanes>([evens, odds]: &ColumnHalves, top: usize, transposed
     }
 }
 
-/// Copies `wanted` to the sheet. It must lie within the rows that have been transposed.
+/// Copies the rectangle `wanted` into the strips of `sheet`, from 32 rows of a tile that have been
+/// transposed. The rectangle must lie within those rows.
 #[inline(always)]
 fn store_strips<V: Lanes>(transposed: &Transposed, wanted: Panel, sheet: &mut Sheet) {
     let area = wanted.source;
@@ -182,7 +184,8 @@ fn gather_strip<V: Lanes>(transposed: &Transposed, strip: usize, rows: &mut [u8]
     }
 }
 
-/// Transposes the square of 16 by 16 bytes that each part of the vectors makes.
+/// Turns eight rows of sixteen strips into eight rows of a tile, or the reverse. The same 16 bytes
+/// of all the vectors make a square of bytes, and each such square is transposed.
 #[inline(always)]
 fn transpose<V: Lanes>(vectors: [V; 16]) -> [V; 16] {
     shuffle(shuffle(shuffle(shuffle(vectors))))

@@ -47,6 +47,7 @@ impl Routine for StepSquare<'_> {
     fn run<V: Lanes>(self) {
         let Self { stepper, sides: [left, right], generations, next } = self;
         let low = in_every_row::<V>(0x00FF);
+        // Join the left and right squares, and separate the even columns from the odd ones.
         let [mut evens, mut odds] = [[0; 2 * GROUP_BYTES]; 2];
         for at in (0..GROUP_BYTES).step_by(V::BYTES) {
             let left = separate_columns(V::load(&left.as_flattened()[at..]));
@@ -54,6 +55,7 @@ impl Routine for StepSquare<'_> {
             low.choose(left, right.shift_left(8)).store(&mut evens[at..]);
             low.choose(left.shift_right(8), right).store(&mut odds[at..]);
         }
+        // Step the cells in place, with the rule's generated code or with Life's circuit.
         let vectors = GROUP_BYTES / V::BYTES;
         let programs = stepper.programs(2 * vectors * generations);
         for _ in 0..generations {
