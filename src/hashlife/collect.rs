@@ -4,14 +4,16 @@
 use super::table::{Id, UNKNOWN};
 use super::{Halt, LEAF, NodeRef, Universe};
 
-/// Results are kept if that leaves the tables no fuller than this percentage.
+/// A collection keeps the futures that nodes remember if that leaves the tables no fuller than this
+/// percentage.
 const MOST_PERCENT_WITH_RESULTS: usize = 60;
-/// If the tables stay fuller than this percentage even without results, HashLife gives up, since
-/// collecting would take all of its time.
+/// If the tables stay fuller than this percentage even after all remembered futures are dropped,
+/// HashLife gives up, since collecting would take all of its time.
 const MOST_PERCENT: usize = 90;
 
-/// Frees enough for `nodes` more nodes of each kind. It first tries to keep the results that are
-/// known, and then drops them too. `kept` is a node that must survive although it is not yet held.
+/// Frees HashLife's unused nodes, to make room for `nodes` more leaves and as many branches. The
+/// first attempt keeps the futures that nodes remember (their results). If that frees too little, a
+/// second attempt drops them. The node `kept` survives, even if nothing refers to it yet.
 #[cold]
 pub(super) fn collect(universe: &mut Universe, nodes: usize, kept: NodeRef) -> Result<(), Halt> {
     for (keeps_results, most_percent) in [(true, MOST_PERCENT_WITH_RESULTS), (false, MOST_PERCENT)]
@@ -22,7 +24,7 @@ pub(super) fn collect(universe: &mut Universe, nodes: usize, kept: NodeRef) -> R
         // A node that survives must not point to a result that is about to be freed.
         let leaves = &universe.leaves;
         universe.branches.forget_results(|branches, node, level| {
-            match branches.slots[node as usize].result {
+            match branches.records[node as usize].result {
                 UNKNOWN => false,
                 _ if !branches.is_marked(node) => false,
                 result if level == LEAF + 1 => !leaves.is_marked(result),
@@ -39,15 +41,15 @@ pub(super) fn collect(universe: &mut Universe, nodes: usize, kept: NodeRef) -> R
     Err(Halt::Full)
 }
 
-/// Marks `node` and all the nodes below it as needed. If `with_results` is set, their results are
-/// marked too.
+/// Protects `node` and all the nodes within it from the garbage collection under way. If
+/// `with_results` is set, the futures that they remember are protected too.
 fn mark(universe: &mut Universe, node: Id, level: u8, with_results: bool) {
     if level == LEAF {
         universe.leaves.mark(node);
     } else if universe.branches.mark(node) {
-        let slot = &universe.branches.slots[node as usize];
-        let result = slot.result;
-        for quarter in slot.key {
+        let record = &universe.branches.records[node as usize];
+        let result = record.result;
+        for quarter in record.key {
             mark(universe, quarter, level - 1, with_results);
         }
         if with_results && result != UNKNOWN {

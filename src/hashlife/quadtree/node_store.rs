@@ -22,6 +22,8 @@ pub struct NodeStore {
     scratch: Option<Storage>,
 }
 
+/// A few consecutive nodes in encoded form, which move between memory and the scratch file
+/// together.
 struct Page {
     number: u64,
     bytes: Box<[u8; PAGE_BYTES]>,
@@ -30,6 +32,7 @@ struct Page {
 }
 
 impl NodeStore {
+    /// Makes an empty store for a tree's nodes. Those that outgrow its cache go to a scratch file.
     pub fn new(context: &Context) -> Self {
         // The cache takes only a tenth of the budget, because one tree may be kept all through a
         // job while another is made beside it.
@@ -54,6 +57,7 @@ impl NodeStore {
         Ok(number)
     }
 
+    /// Returns how many nodes there are, which is also the number of the last one.
     pub fn count(&self) -> u32 {
         self.count as u32
     }
@@ -74,6 +78,7 @@ impl NodeStore {
         self.count - self.used
     }
 
+    /// Writes `node` at `index`, which is its number minus one, into the cached page that holds it.
     fn put(&mut self, index: u64, node: &Node) -> Result<()> {
         let page = self.page(index / PAGE_NODES)?;
         node.encode(&mut page.bytes[(index % PAGE_NODES) as usize * NODE_BYTES..]);
@@ -108,11 +113,11 @@ impl NodeStore {
 
     /// Returns page `number`, after evicting whichever page had its place in the cache.
     fn page(&mut self, number: u64) -> Result<&mut Page> {
-        let slot = (number % self.capacity) as usize;
-        if slot == self.cache.len() {
+        let place = (number % self.capacity) as usize;
+        if place == self.cache.len() {
             self.cache.push(Page { number, bytes: Box::new([0; PAGE_BYTES]), is_saved: false });
         }
-        let page = &mut self.cache[slot];
+        let page = &mut self.cache[place];
         if page.number != number {
             let scratch = match &self.scratch {
                 Some(scratch) => scratch,

@@ -16,8 +16,9 @@ pub(super) struct PatchResults<'a> {
 type RowGroup = [u8; GROUP_BYTES];
 
 impl PatchResults<'_> {
-    /// Returns the cells in which the group of results at byte `start` differs from the strip rows
-    /// `old`. Only the first `rows` rows and the columns in the mask `columns` are compared.
+    /// Finds the cells that a sweep changed in 32 rows of a strip. It compares the stepped patch
+    /// rows from byte `start` on with the sheet's rows `old`, but only the first `rows` of them,
+    /// and only in the columns of the mask `columns`.
     #[inline(always)]
     fn flips<V: Lanes>(self, start: usize, rows: usize, columns: V, old: &[u8]) -> RowGroup {
         let evens = &self.evens[start..][..GROUP_BYTES];
@@ -56,6 +57,8 @@ pub(super) struct WriteBack<'a, 'm> {
 }
 
 impl Routine for WriteBack<'_, '_> {
+    /// Writes the stepped patches back to their sheet, and marks the rows that changed as active
+    /// for the next sweep. It also reports whether any cell changed.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let Self { patches, sheet: Sheet { strips, .. }, runs, active, has_changed } = self;
@@ -96,6 +99,8 @@ pub(super) struct ActivateChanges<'a, 'm> {
 }
 
 impl Routine for ActivateChanges<'_, '_> {
+    /// Marks as active the rows in which the stepped patches differ from their sheet. The sheet is
+    /// left unchanged.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         for (run, start) in laid_out(self.runs) {

@@ -46,10 +46,12 @@ impl<'m> Sheet<'m> {
         }
     }
 
+    /// Returns the rectangle of all the sheet's cells, whose top-left is (0, 0).
     pub fn area(&self) -> Rect {
         Rect::at(Point::default(), self.size)
     }
 
+    /// Returns the strips that store the sheet's cells.
     pub fn strips(&self) -> &Strips<'m> {
         &self.strips
     }
@@ -70,13 +72,14 @@ impl<'m> Sheet<'m> {
         self.kernel.run(ReadRows { strips: &self.strips, area, cells, stride, to });
     }
 
-    /// Appends a copy of `area` to `cuttings`, to be inserted at `to` in another sheet.
+    /// Copies `area` into the buffer `cuttings`, from which it can be [inserted](Self::insert) at
+    /// `to` in another sheet. That is how a block updates its neighbours' margins.
     pub fn cut(&self, area: Rect, to: Point, cuttings: &mut Cuttings) {
         self.kernel.run(CutArea { strips: &self.strips, area, to, cuttings });
     }
 
-    /// Overwrites the destination rectangles of `cuttings` with their cells, and empties
-    /// `cuttings`.
+    /// Overwrites rectangles of this sheet, usually its margins, with the cells that other sheets
+    /// have [copied](Self::cut) into `cuttings`. The buffer is left empty.
     pub fn insert(&mut self, cuttings: &mut Cuttings) {
         self.kernel.run(InsertCuttings { strips: &mut self.strips, cuttings });
         cuttings.areas.clear();
@@ -128,6 +131,8 @@ struct ActivateLive<'a, 'm> {
 }
 
 impl Routine for ActivateLive<'_, '_> {
+    /// Marks as active every row of the sheet that has a live cell, so that the next sweep computes
+    /// it.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let Sheet { strips, size, .. } = self.sheet;
