@@ -13,14 +13,14 @@ use crate::engine::team::Team;
 use crate::engine::{self, Engine, Observer, Request};
 use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::kernel::Kernel;
-use crate::store::{Destination, Header, Info, Records, Snapshot, Store, chosen_area};
+use crate::store::{Info, Records, Snapshot, Store, check_area};
 
 /// Steps a board that is already open, once everything that can be refused has been checked.
 pub fn step(board: &mut OpenBoard, settings: StepSettings) -> Result<Stepped> {
     let start = board.store()?.0.info();
     let target = settings.length.target(board.snapshot().path(), start.generation)?;
     let mut recording = settings.prepare(&board.inputs(), &board.options)?;
-    recording.check(&start, target)?;
+    settings.check_on(&start, &recording, board.name(), target)?;
     recording.check_can_create(&start, target)?;
     let may_be_retry = board.path().is_some() && start.generation > 0;
     recording.start(board, target, may_be_retry)?;
@@ -32,8 +32,7 @@ pub fn estimate(board: &OpenBoard, settings: &StepSettings) -> Result<Estimate> 
     let cells = board.snapshot();
     let info = cells.info();
     let recording = settings.check(&board.inputs(), &board.options)?;
-    let generations =
-        settings.check_on(cells.header(), &info, &recording, cells.name(), &board.context)?;
+    let generations = settings.check_dry_run(&info, &recording, cells.name(), &board.context)?;
     let spread = Spread::of_board(cells, cells.header(), &info)?;
     let estimator = Estimator::new(cells, spread, board.path(), &board.context);
     Ok(estimator.overhead() + settings.estimate(&estimator, &info, &recording, generations)?)
@@ -257,27 +256,39 @@ impl StepSettings<'_> {
         Ok(Stepped { passes, period, kernel: kernel.name(), engine, animation: None })
     }
 
-    /// Refuses a step that cannot be done to a board with this `header`, which `info` describes.
-    /// This only reads. It returns the number of generations that the step would take.
+    /// Refuses a step from `board` to the generation `target` if its recording or its engine cannot
+    /// work there. Messages call the board `name`. This only reads.
     pub fn check_on(
         &self,
-        header: Header,
-        info: &Info,
+        board: &Info,
+        recording: &Recording,
+        name: &Path,
+        target: u64,
+    ) -> Result<()> {
+        recording.check(board, name, target)?;
+        let measures = self.stats.as_ref().map(Stats::measures).transpose()?;
+        let Self { engine, depth, band_rows, .. } = *self;
+        let request = Request { engine, depth, band_rows, ..Request::to(target)? };
+        engine::check_engine(&request, name, board.edge, measures)
+    }
+
+    /// Refuses all that the step would refuse before it changes `board`, without starting its
+    /// recording. It returns the number of generations that the step would take.
+    pub fn check_dry_run(
+        &self,
+        board: &Info,
         recording: &Recording,
         name: &Path,
         context: &Context,
     ) -> Result<u64> {
-        let target = self.length.target(name, info.generation)?;
-        recording.check(info, target)?;
-        // Only the grid decides whether a rectangle makes sense, so an empty board will do.
-        let empty = Store::create(Destination::Memory, header, context)?;
+        let target = self.length.target(name, board.generation)?;
+        self.check_on(board, recording, name, target)?;
+        // A real step checks the pictures' rectangle when its recording starts.
         let picture = self.pictures.with_rect_of(self.files()).picture;
-        chosen_area(&empty, name, picture.and_then(|picture| picture.rect), context.monitor())?;
-        let measures = self.stats.as_ref().map(Stats::measures).transpose()?;
-        let Self { engine, depth, band_rows, .. } = *self;
-        let request = Request { engine, depth, band_rows, ..Request::to(target)? };
-        engine::check_engine(&request, name, info.edge, measures)?;
-        Ok(target - info.generation)
+        if let Some(rect) = picture.and_then(|picture| picture.rect) {
+            check_area(board, name, rect, context.monitor())?;
+        }
+        Ok(target - board.generation)
     }
 
     /// Estimates a step of `generations` from the board that `info` describes, with all that the

@@ -41,7 +41,7 @@ pub use format::records::{ChosenView, FilePrefix, OwnStats, PicturePlan, Records
 pub use format::slot::{Cursor, Facts, MAX_DEPTH, Pass, SIGNATURE_BYTES, has_signature};
 pub use index::Only;
 pub use info::Info;
-pub use read::area::{check_rect, chosen_area};
+pub use read::area::{check_area, check_rect, chosen_area};
 pub use read::drawn::DrawnCells;
 pub use read::fingerprint::fingerprint;
 pub use read::mapping::SharedMapping;

@@ -25,7 +25,7 @@ pub fn estimate_step(job: &FileJob, step: &StepSettings) -> Result<(Info, Estima
         start.resume_from(path, target)?;
     }
     let name = job.input.file.name();
-    let generations = step.check_on(start.header, &start.info, &recording, name, &start.context)?;
+    let generations = step.check_dry_run(&start.info, &recording, name, &start.context)?;
 
     let estimator = start.estimator()?;
     let stepping = step.estimate(&estimator, &start.info, &recording, generations)?;

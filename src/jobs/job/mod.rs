@@ -73,7 +73,7 @@ impl FileJob<'_> {
         self.check_stdout_is_not_shared(&step)?;
 
         let check = |board: &Info, target| {
-            recording.check(board, target)?;
+            step.check_on(board, &recording, self.input.file.name(), target)?;
             recording.check_can_create(board, target)
         };
         let mut work = WorkingBoard::prepare(&self, step.length, step.cluster.is_some(), &check)?;

@@ -111,10 +111,10 @@ impl Recording {
     }
 
     /// Refuses now what would otherwise fail on the way from `board` to the generation `target`.
-    /// This only reads.
-    pub fn check(&self, board: &Info, target: u64) -> Result<()> {
+    /// Messages call the board `name`. This only reads.
+    pub fn check(&self, board: &Info, name: &Path, target: u64) -> Result<()> {
         self.pictures.check(board, target)?;
-        self.snapshots.as_ref().map_or(Ok(()), |snapshots| snapshots.check(board, target))
+        self.snapshots.as_ref().map_or(Ok(()), |snapshots| snapshots.check(board, name, target))
     }
 
     /// Tries to create the snapshots that [`check`](Self::check) looks at, and leaves no trace.

@@ -16,7 +16,7 @@ use crate::jobs::target::{Content, Target};
 use crate::jobs::{Options, Picture};
 use crate::render::write_png;
 use crate::store;
-use crate::store::{Info, Snapshot};
+use crate::store::{Info, Snapshot, check_area};
 
 /// A file for each snapshot of a step, for [`Step::snapshot_files`](crate::Step::snapshot_files).
 ///
@@ -135,7 +135,8 @@ impl Snapshotter {
         let target =
             Target::new(&pattern.path(0), Content::Snapshot, options)?.cropped_if(view.is_some());
         if view.is_some() && target.is_board() {
-            return Err(Error::usage(
+            return Err(Error::refusal(
+                target.path(),
                 "a snapshot to a .board is always whole, so it takes no rectangle",
             ));
         }
@@ -152,9 +153,9 @@ impl Snapshotter {
     }
 
     /// Refuses now what would otherwise fail on the way from `board` to the generation `target`.
-    /// This only reads.
-    pub fn check(&self, board: &Info, target: u64) -> Result<()> {
-        self.check_view(board)?;
+    /// Messages call the board `name`. This only reads.
+    pub fn check(&self, board: &Info, name: &Path, target: u64) -> Result<()> {
+        self.check_view(board, name)?;
         if self.target.holds_cells() {
             self.target.exporter().check_can_hold(board.rule, board.topology())?;
         }
@@ -220,27 +221,23 @@ impl Snapshotter {
     }
 
     /// Refuses a rectangle that makes no sense on the board, and warns of one that reaches beyond
-    /// it.
-    fn check_view(&self, board: &Info) -> Result<()> {
+    /// it. Messages call the board `name`.
+    fn check_view(&self, board: &Info, name: &Path) -> Result<()> {
         let Some(view) = self.view else { return Ok(()) };
-        let size = board.size;
-        let complaint =
-            |relation| format!("the rectangle {view} {relation} the board, which is {size}");
-        let topology = board.topology();
-        // Only a picture goes on across a seam.
-        let is_cut_off = topology.has_walls() || self.target.holds_cells();
-        match topology.clip(view) {
-            _ if !is_cut_off && topology.is_outgrown_by(view.size()) => {
-                return Err(Error::usage(complaint("is larger than")).because(Cause::OffBoard));
-            }
-            None if is_cut_off => {
-                return Err(Error::usage(complaint("lies outside")).because(Cause::OffBoard));
-            }
-            Some(inside) if is_cut_off && inside != view => {
-                let warning = complaint("reaches beyond") + "; snapshots show dead cells out there";
-                self.context.monitor().warn(&warning);
-            }
-            _ => {}
+        if self.draws() {
+            return check_area(board, name, view, self.context.monitor());
+        }
+        // Unlike a picture, a snapshot of cells does not go on across a seam.
+        let complaint = |relation| {
+            let (name, size) = (name.display(), board.size);
+            format!("{name}: the rectangle {view} {relation} the board, which is {size}")
+        };
+        let Some(inside) = board.topology().clip(view) else {
+            return Err(Error::usage(complaint("lies outside")).because(Cause::OffBoard));
+        };
+        if inside != view {
+            let warning = complaint("reaches beyond") + "; snapshots show dead cells out there";
+            self.context.monitor().warn(&warning);
         }
         Ok(())
     }

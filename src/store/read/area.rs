@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::cells::Rect;
 use crate::context::Monitor;
 use crate::error::{Cause, Error, Result};
-use crate::store::Snapshot;
+use crate::store::{Info, Snapshot};
 
 /// Returns the cells to look at: `rect` if it is given, and otherwise the whole board. A rectangle
 /// may cross a seam, but may not show any cell twice. Messages call the board `name`.
@@ -16,9 +16,16 @@ pub fn chosen_area(
     monitor: &dyn Monitor,
 ) -> Result<Rect> {
     let Some(rect) = rect else { return Ok(board.view()) };
+    check_area(&board.info(), name, rect, monitor)?;
+    Ok(rect)
+}
+
+/// Refuses a rectangle that misses `board` or shows any of its cells twice, and warns of one that
+/// reaches past a dead edge. Messages call the board `name`.
+pub fn check_area(board: &Info, name: &Path, rect: Rect, monitor: &dyn Monitor) -> Result<()> {
     check_rect(name, rect)?;
-    let topology = board.grid().topology();
-    let size = board.info().size;
+    let topology = board.topology();
+    let size = board.size;
     let complaint = |relation: &str| {
         format!("{}: the rectangle {rect} {relation} the board, which is {size}", name.display())
     };
@@ -37,7 +44,7 @@ pub fn chosen_area(
         Some(_) => monitor.warn(&(complaint("reaches beyond") + "; the cells out there are dead")),
         None => {}
     }
-    Ok(rect)
+    Ok(())
 }
 
 /// Refuses a rectangle that makes no sense on any board.

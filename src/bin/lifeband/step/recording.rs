@@ -24,7 +24,9 @@ pub struct RecordingFlags {
     #[arg(long, value_name = "N", default_value = "1", requires = "recorded", value_parser = crate::count::positive)]
     snapshot_every: NonZeroU64,
 
-    /// The part of the board that snapshots in any format, and an animation, show
+    /// The part of the board that snapshots or an animation show
+    ///
+    /// With --animate it limits only pictures, so snapshots of cells beside an animation are whole.
     #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true, requires = "recorded")]
     rect: Option<Rect>,
 
@@ -53,8 +55,11 @@ impl RecordingFlags {
     /// Adds the snapshots, the animation and the settings of their pictures to `step`.
     pub fn add_to<'a>(&self, mut step: Step<'a>) -> Step<'a> {
         let every = self.snapshot_every.get();
+        // The view of an animation must not crop the cells that are saved beside it.
+        let (snapshot_rect, picture_rect) =
+            if self.animate.is_some() { (None, self.rect) } else { (self.rect, None) };
         if let Some(files) = self.snapshot.clone() {
-            step = step.snapshot_files(files.every(every).rect(self.rect));
+            step = step.snapshot_files(files.every(every).rect(snapshot_rect));
         }
         if let Some(path) = &self.animate {
             let mut animation = Animation::new(path).every(every);
@@ -63,10 +68,9 @@ impl RecordingFlags {
             }
             step = step.animate(animation);
         }
-        // Pictures follow the rectangle of the snapshots, if there are any.
-        let rect = if self.snapshot.is_some() { None } else { self.rect };
-        if rect.is_some() || self.width.is_some() || self.two_bit {
-            let picture = Picture::default().rect(rect).width(self.width).two_bit(self.two_bit);
+        if picture_rect.is_some() || self.width.is_some() || self.two_bit {
+            let picture =
+                Picture::default().rect(picture_rect).width(self.width).two_bit(self.two_bit);
             step = step.picture(picture);
         }
         if self.fit { step.fit_view() } else { step }
