@@ -166,9 +166,9 @@ impl Board {
     /// The pattern first takes each of `turns` in order, and it is the turned pattern that is placed.
     ///
     /// The top-left is that of the whole pattern where it has sides, and of its live cells where it
-    /// has none; [`load_pattern`](Self::load_pattern) keeps the dead margins of a pattern file. The
-    /// pattern goes on across a seam. One that has live cells past a dead edge, or that would overlap
-    /// itself, is an error and changes nothing. The board keeps its rule and generation.
+    /// has none; [`load_pattern`](Self::load_pattern) keeps the dead border of a pattern file. The
+    /// pattern goes on across a seam. One that has live cells past a dead edge, or that would
+    /// overlap itself, is an error and changes nothing. The board keeps its rule and generation.
     ///
     /// ```
     /// use lifeband::{Board, Edge, NewBoard, Options, PlaceMode, Point, Size};

@@ -342,7 +342,7 @@ impl Bitmap {
                 *word = (u64::from_le_bytes(*word) | u64::from_le_bytes(*below)).to_le_bytes();
             }
         }
-        // The dead margins keep each row from spreading into the next.
+        // The dead cells at both ends keep each row from spreading into the next.
         let mut west = 0;
         for index in 0..words.len() {
             let here = u64::from_le_bytes(words[index]);

@@ -17,7 +17,8 @@ use crate::files::{ScratchDir, limits};
 pub const MIN_MEMORY: u64 = 16 << 20;
 const MAX_DEFAULT_MEMORY: u64 = 1 << 30;
 
-/// The bytes that one thread needs for its stack, its tile and the blocks that it is working on.
+/// The number of bytes that one thread needs for its stack, its tile and the blocks that it is
+/// working on.
 pub const THREAD_MEMORY: u64 = 1 << 20;
 
 /// The resources of one job.

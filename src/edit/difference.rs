@@ -209,7 +209,8 @@ impl<'a> Overlay<'a> {
         self.rect.unwrap_or(first.union(second))
     }
 
-    /// Lists every live block of the first board that the area touches, even if only at dead cells.
+    /// Lists every live block of the first board that the compared rectangle touches, even if only
+    /// at dead cells.
     fn blocks_of_first(&self) -> impl Iterator<Item = Result<Part>> + use<'a> {
         let grid = self.first.grid();
         self.layers()[0].parts(grid.cells_of(&grid.blocks_over(self.area())))

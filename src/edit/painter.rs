@@ -83,8 +83,8 @@ impl<'s> BoardPainter<'s> {
         let y = (span.start.y - id.row * size.height as i64) as usize;
         self.make_room(id.row)?;
 
-        // Cut the span at the sides of blocks, and buffer each piece that has live cells with its
-        // block.
+        // Cut this stretch of a row at the sides of blocks, and buffer each piece that has live
+        // cells with its block.
         let mut done = 0;
         while done < span.length {
             let piece = span.slice(done..span.length.min(done + size.width as usize - x));
@@ -134,7 +134,7 @@ impl<'s> BoardPainter<'s> {
     /// file.
     #[inline]
     fn make_room(&mut self, row: i64) -> Result<()> {
-        /// Fewer bytes of strokes than this are not worth waking the threads for.
+        /// Fewer bytes of buffered pieces of rows than this are not worth waking the threads for.
         const WORTH_WRITING: usize = 1 << 20;
         let has_moved_on = row > self.lowest_row;
         self.lowest_row = self.lowest_row.max(row);

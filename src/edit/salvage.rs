@@ -7,7 +7,7 @@ use crate::context::{Context, Unit};
 use crate::error::{Error, ErrorKind, Result};
 use crate::store::{Activity, Destination, Entry, Facts, KnownActivity, Only, Snapshot, Store};
 
-/// How many blocks are salvaged at a time, so that their losses can be put in order.
+/// The number of blocks that are salvaged at a time, so that their losses can be put in order.
 const BATCH_BLOCKS: usize = 4096;
 
 /// Makes an unpublished copy of every sound block of `board`. Damaged blocks are empty in the copy,

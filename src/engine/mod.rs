@@ -94,7 +94,8 @@ pub struct Outcome {
     pub passes: u64,
     /// The engine that took the last pass.
     pub engine: Engine,
-    /// The period, if the run ended because the board repeats.
+    /// The number of generations after which the board repeats, if stepping ended because the board
+    /// repeats.
     pub period: Option<u64>,
     /// Whether the run ended early because the monitor asked it to stop.
     pub stopped: bool,
@@ -196,7 +197,7 @@ fn prepare(board: &Store, context: &Context) -> Result<()> {
         let Size { width, height } = board.info().size;
         let empty = width.div_ceil(8).saturating_mul(height).saturating_sub(board.live_bytes()?);
         // If the board's activity is known, its empty blocks are known to be empty again after each
-        // period, and need no space.
+        // sweep, and need no space.
         if board.facts().settled == crate::store::KnownActivity::Unknown {
             board.storage().require_space(empty.saturating_sub(board.spare_bytes()?))?;
         }

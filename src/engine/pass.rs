@@ -52,7 +52,7 @@ pub(super) fn pass_towards(driver: &mut Driver, store: &mut Store, end: u64) -> 
     let board = &transaction.detached_base();
     let wanted = driver.request.depth.map(|depth| depth.get().min(generations));
     // Only the first round of a working set can take generations that are left over from whole
-    // periods. A pass that goes through checks therefore ends on a whole period, as the checks do.
+    // sweeps. A pass that goes through checks therefore ends on a whole sweep, as the checks do.
     let end = match (wanted, next_check) {
         (Some(depth), _) => generation + depth.min(deepest),
         (None, Some(_)) => end - end % PERIOD,
@@ -215,7 +215,7 @@ fn plan_pass(
     wanted: Option<u64>,
     generations: u64,
 ) -> Result<PlannedPass> {
-    // Most blocks may be awake only because of the generations left over from whole periods. This
+    // Most blocks may be awake only because of the generations left over from whole sweeps. This
     // pass is then kept short, and they sleep through the next.
     let settled = workload(driver, board, PERIOD)?;
     let is_mostly_asleep = settled.awake != work.awake && 4 * settled.blocks < work.blocks;
@@ -298,7 +298,7 @@ fn pass_in_bands(
     Ok(())
 }
 
-/// Returns the board's population and changed cells in each generation of a period, as the index
+/// Returns the board's population and changed cells in each generation of a sweep, as the index
 /// gives them for blocks that sleep. A pass that skips settled blocks measures only differences
 /// from these counts, so they are added to its readings. For any other pass they are 0.
 fn sleeping_cycle(driver: &Driver, board: &Snapshot, awake: Awake) -> Result<CountCycle> {
@@ -314,7 +314,7 @@ fn sleeping_cycle(driver: &Driver, board: &Snapshot, awake: Awake) -> Result<Cou
 }
 
 /// Commits the result of a pass in memory or in bands, as `generation`. A pass shorter than a
-/// period cannot tell what has settled, so its commit marks the activity of the blocks as unknown.
+/// sweep cannot tell what has settled, so its commit marks the activity of the blocks as unknown.
 fn commit(driver: &mut Driver, transaction: Transaction, generation: u64) -> Result<()> {
     let facts = transaction.base().facts();
     let is_short = generation - facts.generation < PERIOD;

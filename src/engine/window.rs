@@ -22,7 +22,7 @@ pub fn step_copy(
     Ok(cells.cut(area.shifted(-window.x, -window.y)))
 }
 
-/// Returns the share of the cells of `area` that will be different after a few `generations`.
+/// Returns the fraction of the cells of `area` that will be different after a few `generations`.
 pub(super) fn share_that_changes(
     board: &Snapshot,
     area: Rect,

@@ -6,9 +6,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::sys;
 
-/// The address space of a thread's stack.
+/// The number of bytes of address space of a thread's stack.
 const STACK_BYTES: u64 = 2 << 20;
-/// The address space that glibc reserves for each thread's own heap, however little is used.
+/// The number of bytes of address space that glibc reserves for each thread's own heap, however
+/// little is used.
 const HEAP_BYTES: u64 = 64 << 20;
 
 static HEAPS_ARE_SHARED: AtomicBool = AtomicBool::new(false);

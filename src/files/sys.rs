@@ -245,44 +245,70 @@ mod platform {
 
     use super::LockKind;
 
+    /// Does nothing. Linux starts reading the range into the page cache, so without it a pass waits
+    /// longer for the disk.
     pub fn prefetch(_file: &File, _offset: u64, _length: u64) {}
 
+    /// Does nothing. Linux frees the disk space of these bytes, so without it free pages inside a
+    /// file still take space.
     pub fn punch_hole(_file: &File, _bytes: Range<u64>) {}
 
+    /// Does nothing. Linux turns off read-ahead for the mapping, so without it a fault may also
+    /// read blocks that are not needed.
     pub fn forbid_read_ahead(_window: &memmap2::Mmap) {}
 
+    /// Does nothing. Linux reads this part of the mapping at once, and returns an error for a page
+    /// that cannot be read. Without it, touching such a page is a SIGBUS.
     pub fn populate(_window: &memmap2::Mmap, _part: Range<usize>) -> io::Result<()> {
         Ok(())
     }
 
+    /// Does nothing. Linux asks for huge pages, so without it the memory takes more page faults to
+    /// fill.
     pub fn prefer_huge_pages(_memory: &memmap2::MmapMut) {}
 
+    /// Returns `None`. Linux creates a nameless file in memory, so without it even a small
+    /// temporary file must be made in a folder.
     pub fn memory_file() -> Option<File> {
         None
     }
 
+    /// Returns false. Linux finds out whether the file is on tmpfs, so without it a file in memory
+    /// is treated as one on a disk.
     pub fn is_in_memory(_file: &File) -> bool {
         false
     }
 
+    /// Does nothing. Linux gives the new file the old one's access control list, so without it a
+    /// file that is replaced loses that list.
     pub fn copy_acl(_old: &std::path::Path, _new: &File) -> io::Result<()> {
         Ok(())
     }
 
+    /// Returns false. Linux finds out whether the file is on NFS, so without it a file on NFS is
+    /// treated as a local one.
     pub fn is_on_nfs(_file: &File) -> bool {
         false
     }
 
+    /// Returns false. Linux finds out whether the byte is in the page cache, so without it every
+    /// byte is assumed to need a read from the disk.
     pub fn is_cached(_file: &File, _offset: u64) -> bool {
         false
     }
 
+    /// Does nothing. Linux drops the file's clean pages from the page cache, so without it a later
+    /// read may be answered from the cache and not from the disk.
     pub fn drop_cached_pages(_file: &File) {}
 
+    /// Always fails, as unsupported. Linux locks the range of bytes, so without it a reader cannot
+    /// pin its commit, and a team's hold on a board ends with its leader.
     pub fn lock_range(_file: &File, _kind: LockKind, _bytes: Range<u64>) -> io::Result<()> {
         Err(io::Error::from_raw_os_error(libc::ENOSYS))
     }
 
+    /// Returns `None`. Linux finds a lock that overlaps these bytes, so without it a job sees no
+    /// reader's pin and no lock of a team's member.
     pub fn find_lock(_file: &File, _bytes: Range<u64>) -> Option<Range<u64>> {
         None
     }

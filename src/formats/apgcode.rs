@@ -1,8 +1,8 @@
 //! The apgcode, Adam P. Goucher's name for an object, which spells out its cells. It is read from a
 //! file, or from an input's name.
 //!
-//! A prefix such as `xs4_`, `xp2_` or `xq4_` is followed by strips of five rows with `z` between
-//! them. In a strip, each digit from `0` to `v` is a column whose lowest bit is the top cell. `w`
+//! A prefix such as `xs4_`, `xp2_` or `xq4_` is followed by slices of five rows with `z` between
+//! them. In a slice, each digit from `0` to `v` is a column whose lowest bit is the top cell. `w`
 //! is two empty columns, `x` is three, and `y` with a digit from `0` to `z` is from 4 to 39.
 
 use std::path::Path;
@@ -27,7 +27,7 @@ pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
     writer: None,
 };
 
-/// The number of rows in one strip of a code.
+/// The number of rows in one slice of an apgcode. Each digit stands for one column of a slice.
 const STRIP_ROWS: i64 = 5;
 /// The longest code that is read, since a code is held in memory whole. This is eight times what
 /// Linux allows in an argument.
@@ -39,7 +39,7 @@ const NO_CELLS: &str = "and holds no cells; only the apgcodes that start with xs
 #[derive(Clone, Copy, Debug)]
 pub struct Apgcode<'a> {
     text: &'a str,
-    /// Where the first strip starts in `text`.
+    /// The offset in `text` of the digits for the first five rows of cells.
     body: usize,
 }
 
@@ -82,7 +82,7 @@ impl<'a> Apgcode<'a> {
         }
     }
 
-    /// Returns the live cells, counted from the top-left of the first strip.
+    /// Returns the live cells, counted from the top-left of the code's first five rows.
     pub fn cells(self) -> impl Iterator<Item = Point> + use<'a> {
         self.columns().flatten().flat_map(|(top, bits)| {
             let rows = (0..STRIP_ROWS).filter(move |row| bits >> row & 1 == 1);

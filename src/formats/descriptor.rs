@@ -21,8 +21,9 @@ pub struct FormatDescriptor {
     pub is_binary: bool,
     /// The tests that tell this format from a file's content. One match is enough.
     pub clues: &'static [FormatClue],
-    /// A stricter test, which a file must also pass before an output may replace it. The scanner is
-    /// at the start of the file. A format whose clues leave no doubt needs no such test.
+    /// A stricter test, which a file must also pass before an output may replace it. The `Scanner`
+    /// that reads the file is at the start of the file. A format whose clues leave no doubt needs
+    /// no such test.
     pub confirm: Option<fn(&mut Scanner) -> Result<bool>>,
     /// The function that parses a file. Only a board has none, because the store opens it.
     pub read: Option<ReadFunction>,
@@ -30,8 +31,9 @@ pub struct FormatDescriptor {
     pub writer: Option<FormatWriter>,
 }
 
-/// Parses a whole file, gives its live cells to the sink, and returns what else the file states.
-/// The last argument is the colour that the user has chosen for an image's live cells.
+/// Parses a whole file, gives its live cells to the `CellSink` that writes the imported board, and
+/// returns what else the file states. The last argument is the colour that the user has chosen for
+/// an image's live cells.
 pub type ReadFunction = fn(&mut Scanner, &mut CellSink, Option<LiveColour>) -> Result<Heading>;
 
 /// How a format stores cells.

@@ -51,8 +51,8 @@ fn most_bytes(area: Rect, live_cells: f64) -> f64 {
     live_cells * 2.0 * (most_coordinate_bytes(area) + 1.0)
 }
 
-/// How many cells of a Life 1.06 file are sorted at a time. Sorting lets scattered cells visit each
-/// block once.
+/// The number of cells of a Life 1.06 file that are sorted at a time. Sorting lets scattered cells
+/// reach each block once.
 const SORTED_CELLS: usize = 1 << 17;
 
 /// Reads a Life 1.05 file, and gives its live cells to `sink`.

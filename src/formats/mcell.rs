@@ -198,8 +198,8 @@ impl Reader {
         }
     }
 
-    /// Refuses a file that is cut off or is for another game, and returns the heading with the
-    /// board's grid.
+    /// Refuses a file that is cut off or is for another game, and returns what the file states
+    /// besides its cells, with the board's grid.
     fn finish(mut self, scanner: &Scanner, sink: &CellSink) -> Result<Heading> {
         if self.count > 0 {
             return Err(

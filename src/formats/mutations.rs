@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::error::{ErrorKind, Result};
 use crate::store::Destination;
 
-/// How many damaged copies are made of each file.
+/// The number of damaged copies that are made of each file.
 const MUTANTS_PER_FILE: usize = 120;
 
 /// Pieces that parsers care about, with numbers on and around their limits.

@@ -25,8 +25,8 @@ enum NoteKind {
     Comment,
 }
 
-/// Gathers the notes of a file, up to the amount that a board keeps. Its `read_` methods take a
-/// scanner at the start of a line, and leave it on that line.
+/// Gathers the notes of a file, up to the amount that a board keeps. Its `read_` methods take an
+/// input at the start of a line, and leave it on that line.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct NoteReader {
     notes: Notes,

@@ -159,7 +159,8 @@ impl Conversion {
         };
         let estimator = Estimator::new(&cells, spread, Some(path), &context);
 
-        // On the infinite plane, the output may have dead margins that the board does not keep.
+        // On the infinite plane, the output may have a border of dead cells that the board does not
+        // keep.
         let size = self.reshape.size.or(self.reshape.rect.map(Rect::size));
         let area = size.map(|size| Rect::at(estimator.view_after(0).corner(), size));
         // Add up the reading, the writing, and any scratch board and step between them.

@@ -47,8 +47,8 @@ impl Listener {
         Self { callbacks, task: Mutex::default() }
     }
 
-    /// Applies `change` to the current task and reports the result. The lock is held throughout, so
-    /// that reports arrive in order.
+    /// Applies `change` to the current task and reports the changed task. The lock is held
+    /// throughout, so that reports arrive in order.
     fn report(&self, change: impl FnOnce(Option<Progress>) -> Option<Progress>) {
         let Some(callback) = &self.callbacks.progress else { return };
         let mut task = self.task.lock();

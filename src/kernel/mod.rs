@@ -94,7 +94,8 @@ impl CellStepper {
     /// that and a tile ([`Tile::cost`]). `runs` are the ranges of active rows. The unit is the time
     /// that a folded tile takes for one generation of one row of a strip.
     pub fn patch_cost(&self, runs: &[Run]) -> usize {
-        /// A patch is twice as wide as its strip, and must be gathered and compared.
+        /// The cost of one row of a patch. A patch is twice as wide as its strip, and must be
+        /// gathered and compared.
         const PER_ROW: usize = 17;
         // The bookkeeping for each run uses no vectors, so it costs more units as vectors grow.
         let per_run = 2 * SWEEP * PER_ROW + self.kernel.bytes() * 6;

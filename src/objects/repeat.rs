@@ -4,22 +4,22 @@ use super::figure::Figure;
 use crate::cells::{Bitmap, Point, Rect, Size};
 use crate::kernel::{self, CellStepper};
 
-/// The generations between the phases that are saved, to compare later phases with.
+/// The number of generations between the phases that are saved, to compare later phases with.
 const SAVE_EVERY: usize = 8;
 
-/// How a figure repeats.
+/// How some isolated cells (a figure) repeat.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Repeat {
-    /// The generations until the figure has its shape again.
+    /// The number of generations until the cells have their shape again.
     pub period: usize,
-    /// How far the figure moves in one period.
+    /// How far the cells move in one period.
     pub shift: Point,
     /// The rectangle around every cell that lives during that period, at its end included.
     pub range: Rect,
 }
 
 impl Repeat {
-    /// Returns whether the figure is a spaceship.
+    /// Returns whether the repeating cells are a spaceship.
     pub fn moves(self) -> bool {
         self.shift != Point::default()
     }

@@ -115,7 +115,8 @@ impl Bins {
         board: &Snapshot,
         context: &Context,
     ) -> Result<impl Iterator<Item = f32>> {
-        /// Counting this many tiles cell by cell takes a second or two.
+        /// The largest number of a quadtree's 64 by 64 squares that are counted cell by cell. That
+        /// many takes a second or two.
         const MOST_COUNTED: u64 = 1 << 18;
         let counts = match quadtree::tree_of(board) {
             Some(tree) if tree.tiles_in(self.whole().cells())? > MOST_COUNTED => {
@@ -178,7 +179,7 @@ impl Bins {
     }
 
     /// Counts exactly the live cells in each bin (a pixel, or a cell when zoomed in) of this part
-    /// of the picture, on all threads. The result is in reading order.
+    /// of the picture, on all threads. The counts are in reading order.
     pub fn count(&self, board: &Snapshot, context: &Context) -> Result<Vec<u64>> {
         let counts: Vec<AtomicU64> = (0..self.len()).map(|_| AtomicU64::new(0)).collect();
         let add =

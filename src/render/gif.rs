@@ -15,7 +15,7 @@ use crate::error::{IoContext, Result};
 
 /// The byte that starts each image of a GIF.
 const IMAGE_SEPARATOR: u8 = 0x2C;
-/// The bits in the index of a colour.
+/// The number of bits in the index of a colour.
 const PIXEL_BITS: u8 = 8;
 /// Compressed pixels come in blocks that each start with their length.
 const BLOCK_BYTES: usize = 255;

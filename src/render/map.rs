@@ -7,8 +7,8 @@ use crate::error::Result;
 use crate::formats::{Stream, write_npy_header};
 use crate::store::{Snapshot, live_bytes};
 
-/// The bytes of the memory budget for each square of the map that is counted at a time. The counts
-/// take a quarter of the budget, which leaves room for the blocks and the result.
+/// The number of bytes of the memory budget for each square of the map that is counted at a time.
+/// The counts take a quarter of the budget, which leaves room for the blocks and the result.
 const BUDGET_PER_BIN: u64 = 4 * size_of::<u64>() as u64;
 
 /// How the counts are written.

@@ -32,7 +32,8 @@ impl Painter {
     /// one cell, when zoomed in) takes `counts` 8-byte numbers in memory.
     pub fn new(frame: Frame, counts: u64, context: &Context) -> Self {
         let has_glows = frame.cells_per_pixel().iter().any(|&cells| cells >= GLOW_FROM_SCALE);
-        // The room of one more count is left for the shades, the bins' widths and the blocks.
+        // The room of one more count is left for the colour indices, the widths of the bins (the
+        // cells under each pixel) and the blocks.
         Self { frame, has_glows, most_bins: context.memory() / 8 / (counts + 1) }
     }
 

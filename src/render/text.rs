@@ -41,7 +41,7 @@ pub struct Drawing {
     pub width: usize,
     /// The cells that one character stands for, across and down.
     pub cells_per_character: [f64; 2],
-    /// The scale in words, and what the shades mean.
+    /// The scale in words, and what the characters or colours mean.
     pub caption: String,
 }
 
@@ -107,7 +107,7 @@ impl Drawing {
         style: DrawingStyle,
         context: &Context,
     ) -> Result<Self> {
-        // A character is twice as tall as it is wide. In colour, each half has its own shade.
+        // A character is twice as tall as it is wide. In colour, each half has its own colour.
         let scale = view.width.div_ceil(room.width).max(view.height.div_ceil(2 * room.height));
         let rows_per_line = if style == DrawingStyle::Colour { 2 } else { 1 };
         let size =

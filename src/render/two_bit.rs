@@ -46,7 +46,8 @@ struct BinCounts {
 }
 
 impl<'a> Transition<'a> {
-    /// How many counts are held for each pixel (or cell, when zoomed in) while its colour is found.
+    /// The number of counts that are held for each pixel (or cell, when zoomed in) while its colour
+    /// is found.
     pub(super) const COUNTS_PER_BIN: u64 = 3;
 
     /// Prepares to draw the births and deaths in `view`. Fails if the board is held as a quadtree,

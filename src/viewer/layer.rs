@@ -8,7 +8,7 @@ use crate::render::palette::{self, Colour, EMPTY, FAINTEST};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
 #[strum(serialize_all = "lowercase", parse_err_ty = String, parse_err_fn = unknown_layer)]
 pub enum Layer {
-    /// The share of the cells that are alive.
+    /// The fraction of the cells that are alive.
     Density,
     /// Births and deaths in the step to the next generation.
     Changes,
@@ -16,13 +16,13 @@ pub enum Layer {
     Awake,
 }
 
-/// The awake layer has this many shades of density for each of asleep and awake.
+/// The number of colours for density that the awake layer has for each of asleep and awake.
 const LEVELS: u8 = 126;
-/// The awake layer's shade for a pixel that is awake but has no live cell.
+/// The awake layer's colour index for a pixel that is awake but has no live cell.
 const AWAKE_AND_EMPTY: u8 = FAINTEST + 2 * LEVELS;
 
 impl Layer {
-    /// Returns the colour of each shade.
+    /// Returns the colour for each index of this layer's palette.
     pub fn colours(self) -> Vec<Colour> {
         match self {
             Self::Density => palette::density_colours(),
@@ -41,8 +41,8 @@ impl Layer {
         }
     }
 
-    /// Returns the legend: some shades, each with its meaning. If each pixel is one cell, the
-    /// legend has every shade that can occur.
+    /// Returns the legend: some colour indices, each with its meaning. If each pixel is one cell,
+    /// the legend has every index that can occur.
     pub fn key(self, is_cell_for_cell: bool) -> Vec<(u8, &'static str)> {
         let density = palette::density_index;
         let fate = |survive, born, die| palette::two_bit_index(survive, born, die, 1.0);
@@ -76,7 +76,7 @@ impl Layer {
     }
 }
 
-/// Converts a shade of the density layer to the awake layer's shade for the same density.
+/// Converts a colour index of the density layer to the awake layer's index for the same density.
 pub fn awake_shade(density: u8, is_awake: bool) -> u8 {
     if density == EMPTY {
         return if is_awake { AWAKE_AND_EMPTY } else { EMPTY };

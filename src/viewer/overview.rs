@@ -27,8 +27,8 @@ pub fn is_within(board: &Snapshot, area: Rect, most: u64) -> Result<bool> {
     Ok(true)
 }
 
-/// Estimates the shade of each bin's density, by spreading each block's live cells evenly over the
-/// rectangle around them.
+/// Estimates the colour index for the density of each bin (the cells under a pixel), by spreading
+/// each block's live cells evenly over the rectangle around them.
 pub fn shades(board: &Snapshot, bins: &Bins, context: &Context) -> Result<Vec<u8>> {
     let mut cells = vec![0.0_f32; bins.len()];
     for block in board.live_blocks(bins.cells()) {
@@ -57,7 +57,8 @@ pub fn active_bins(board: &Snapshot, bins: &Bins, context: &Context) -> Result<V
     Ok(is_active)
 }
 
-/// Visits the index of each bin that meets `area`, with the number of cells that the two share.
+/// Goes through the index of each bin (the cells under a pixel) that meets `area`, with the number
+/// of cells that the two share.
 fn for_each_bin(bins: &Bins, area: Rect, mut visit: impl FnMut(usize, f32)) {
     let Some(area) = area.intersection(bins.cells()) else { return };
     for (row, down) in bins.frame.rows.divide(area.y..area.bottom()) {

@@ -34,8 +34,8 @@ pub fn most_pixels(context: &Context) -> u64 {
     (context.memory() / 4).min(1 << 24)
 }
 
-/// Returns the body of the reply: a shade for each pixel, then a line of JSON that describes them,
-/// all gzipped. With `is_quick`, a rough picture is preferred to a wait.
+/// Returns the body of the reply: a colour index for each pixel, then a line of JSON that describes
+/// them, all gzipped. With `is_quick`, a rough picture is preferred to a wait.
 pub fn draw(board: &Board, frame: Frame, layer: Layer, is_quick: bool) -> Result<Vec<u8>> {
     let started = Instant::now();
     let snapshot = board.snapshot();
@@ -86,7 +86,7 @@ pub fn check_on_board(board: &Board, rect: Rect) -> Result<()> {
     Ok(())
 }
 
-/// What a picture is to show, and how its shades are to be found.
+/// What a picture is to show, and how its pixels' colours are to be found.
 struct ViewPicture<'a> {
     board: &'a Board,
     frame: Frame,
@@ -104,7 +104,8 @@ impl ViewPicture<'_> {
         }
     }
 
-    /// Paints the shades into a gzip stream, which is left open for the description.
+    /// Paints the pixels' colour indices into a gzip stream, which is left open for the
+    /// description.
     fn pixels(&self) -> Result<GzEncoder<Vec<u8>>> {
         let &Self { board, frame, layer, method } = self;
         let snapshot = board.snapshot();
@@ -134,10 +135,10 @@ impl ViewPicture<'_> {
     }
 }
 
-/// Where a picture's shades come from.
+/// Where the colours of a picture's pixels come from.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum ShadeSource {
-    /// The shades are estimated from the populations in the index, and no block is read.
+    /// The colours are estimated from the populations in the index, and no block is read.
     Index,
     /// The cells in view are read and counted.
     Count,

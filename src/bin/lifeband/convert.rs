@@ -7,10 +7,9 @@ use lifeband::{Conversion, Edge, Point, Rect, Result, RuleSpec, Size, process};
 
 /// Convert between boards and other formats; crop, resize, or change the rule or edge
 ///
-/// The input's format is told by its content: a board, RLE, plaintext, Life 1.05 or 1.06,
-/// macrocell, MCell, PBM, PGM, PNG, .npy, .npz, JSON or a table of 0 and 1, each perhaps gzipped.
-/// The output's follows its extension: .board .rle .mc .cells .lif .pbm .pgm .png .npy .json .csv,
-/// all but the first with an optional .gz.
+/// The input's format is told by its content, such as a board, RLE or PNG, and it may be gzipped.
+/// The output's follows its extension, such as .board, .rle or .png. Any but .board may have .gz
+/// after it. The values of --input-format and --output-format list all the formats.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lifeband convert data/gosper-gun.rle gun.board --size 4096 --edge torus

@@ -101,7 +101,7 @@ impl Measures {
     }
 
     /// Returns how many kinds of counts each block keeps: none, the population, or that and the
-    /// flips.
+    /// changed cells.
     pub(super) fn tallies(measures: Option<Self>) -> usize {
         measures
             .map_or(0, |measures| usize::from(measures.population) + usize::from(measures.flips))

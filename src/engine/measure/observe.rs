@@ -1,7 +1,8 @@
 //! Takes the measures that need more than the step itself, which is called *observing* a block.
 //!
 //! Before a block is visited, a copy of its active part is stepped through the visit. A second copy
-//! runs one period ahead of the first, and the cells in which the two differ are the active cells.
+//! runs one sweep (6 generations) ahead of the first, and the cells in which the two differ are the
+//! active cells.
 
 use std::cell::RefCell;
 
@@ -13,7 +14,7 @@ use crate::engine::working_set::visit::{Generations, rect_around_life};
 use crate::kernel::{CellStepper, FoldedTile, RowTile, SWEEP, Tile};
 
 /// The most generations in a visit to a block that is observed. It is shorter than usual, because
-/// the margin must also last for the copy that runs a period ahead.
+/// the margin must also last for the copy that runs a sweep ahead.
 pub const OBSERVED_VISIT: usize = 24;
 
 thread_local! {

@@ -51,7 +51,8 @@ impl Series {
         if generation % self.measures.every != 0 {
             return None;
         }
-        // The flips are births plus deaths, and the gain in population is births minus deaths.
+        // The changed cells (flips) are births plus deaths, and the gain in population is births
+        // minus deaths.
         let (flips, gain) = if self.measures.flips {
             (reading.counts.flips as u64, after.wrapping_sub(before))
         } else {

@@ -23,9 +23,11 @@ use crate::store::{KnownActivity, Only, Snapshot};
 
 /// The time limit of a first trial, which is hardly more than a process takes to start.
 const FIRST_TRIAL_SECONDS: f64 = 0.025;
-/// The share of their time that bands set aside for a trial on a soup, where HashLife rarely wins.
+/// The fraction of the time spent in bands that is set aside for a trial of HashLife on a soup,
+/// where it rarely wins.
 const SHARE_ON_SOUP: f64 = 0.01;
-/// The share of their time that bands set aside for a trial on any other pattern.
+/// The fraction of the time spent in bands that is set aside for a trial of HashLife on any pattern
+/// but a soup.
 const SHARE_OTHERWISE: f64 = 0.5;
 /// The least time that bands work before the choice is made again.
 const LEAST_BANDS_SECONDS: f64 = 0.002;
@@ -34,14 +36,14 @@ const LEAST_BANDS_SECONDS: f64 = 0.002;
 const GROWTH_FACTOR: f64 = 4.0;
 /// Handing a tree over to bands is taken to cost this many times as much as expanding it.
 const HANDOVER_FACTOR: f64 = 3.0;
-/// The cells in one of the small squares that a quadtree counts as its `tiles`. These are not the
-/// tiles of the dense kernel.
+/// The number of cells that bands are assumed to compute, in a generation, for each 64 by 64
+/// square of a quadtree that has live cells.
 const CELLS_PER_TILE: f64 = 1024.0;
 /// If observers want samples or boards fewer generations apart than this, `auto` keeps to bands.
 /// Each such stop would cost HashLife a copy of the whole tree.
 const CLOSEST_STOPS: u64 = 4096;
-/// A quadtree counts as very repetitive if it has more than this many squares of live cells (its
-/// `tiles`) for each node. Such a tree is exempt from [`CLOSEST_STOPS`], because copying it costs
+/// A quadtree counts as very repetitive if it has more than this many live 64 by 64 squares
+/// for each node. Such a tree is exempt from [`CLOSEST_STOPS`], because copying it costs
 /// far less than one generation in bands.
 const REPETITIVE: u64 = 64;
 
@@ -196,7 +198,7 @@ pub struct Chooser {
     next_trial_seconds: f64,
     /// The time limit that the last trial started with, or 0 before the first trial.
     last_trial_seconds: f64,
-    /// The share of their time that bands set aside for the next trial.
+    /// The fraction of the time spent in bands that is set aside for the next trial of HashLife.
     share_for_trials: f64,
     /// The time that bands work before the choice of engine is made again.
     interval_seconds: f64,
@@ -247,8 +249,8 @@ impl Chooser {
         {
             // Timing bands would mean expanding a large tree, so HashLife goes first. A small tree
             // needs no such care, since timing bands on it costs next to nothing. The pace of bands
-            // is guessed from the tree's tiles alone, because much of such a pattern is likely to
-            // sleep.
+            // is guessed from only the tree's number of live 64 by 64 squares, because much of such
+            // a pattern is likely to sleep.
             bands_seconds_per_generation =
                 tree.root.tiles as f64 * CELLS_PER_TILE / stepper.nominal_rate();
             self.next_trial_seconds = FIRST_TRIAL_SECONDS + handover_seconds;

@@ -28,7 +28,7 @@ const MOST_CHUNK_ROWS: u64 = 1024;
 /// The processor's cache is taken to hold at least this many bytes for each thread.
 const CACHED_BYTES_PER_THREAD: usize = 2 << 20;
 
-/// The number, extent and size of the blocks that are awake at the start of a pass.
+/// The number, bounding rectangle and size of the blocks that are awake at the start of a pass.
 #[derive(Clone, Debug)]
 pub struct Workload {
     pub awake: Awake,
@@ -122,8 +122,8 @@ pub struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    /// The bytes that the processor's cache is taken to hold. A chunk that has only one round is
-    /// best no larger.
+    /// The number of bytes that the processor's cache is taken to hold. A chunk that has only one
+    /// round is best no larger.
     pub const CACHED_BYTES: usize = 12 << 20;
 
     /// Returns the depth that should finish the job soonest. If a depth is `wanted`, it returns
@@ -134,7 +134,7 @@ impl Planner<'_> {
             let shallower = DEPTHS.into_iter().rev().filter(|&depth| depth < wanted);
             return [wanted].into_iter().chain(shallower).find(fits).unwrap_or(1);
         }
-        // The generations left over from whole periods go into the first pass, after which ash can
+        // The generations left over from whole sweeps go into the first pass, after which ash can
         // sleep.
         let rest = self.generations % PERIOD;
         let periods = self.generations - rest;
@@ -371,7 +371,7 @@ impl Direction {
     /// into runs of `length` blocks. The halo on each side of a cut shrinks from `reach` to
     /// nothing.
     fn computed(&self, length: u64) -> f64 {
-        /// The extra cells at each cut for the margins of the halo's own tiles.
+        /// The number of extra cells at each cut for the margins of the halo's own tiles.
         const MARGINS: u64 = 200;
         let runs = self.blocks.div_ceil(length);
         let cuts = if self.wraps && runs > 1 { runs } else { runs - 1 };

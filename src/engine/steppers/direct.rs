@@ -32,7 +32,7 @@ pub fn deepest_direct(board: &Snapshot, work: &Workload, depth: u64, setup: &Set
     if setup.measures.is_some_and(Measures::need_observing) {
         return Ok(0);
     }
-    // A working set gains by skipping what has settled, but needs a whole period to find that out.
+    // A working set gains by skipping what has settled, but needs a whole sweep to find that out.
     if (PERIOD..=DEEPEST_DIRECT).contains(&depth) && is_busy(board, work, setup)? {
         return Ok(DEEPEST_DIRECT);
     }
@@ -43,7 +43,7 @@ pub fn deepest_direct(board: &Snapshot, work: &Workload, depth: u64, setup: &Set
 /// judges by stepping copies of a few blocks.
 fn is_busy(board: &Snapshot, work: &Workload, setup: &Setup) -> Result<bool> {
     const SAMPLES: u64 = 5;
-    /// The share of a busy block's cells that change in a period. A random soup stays above this
+    /// The fraction of a busy block's cells that change in a sweep. A random soup stays above this
     /// for its first two thousand generations.
     const LEAST_SHARE: f64 = 0.015;
     let is_mostly_awake = 4 * work.blocks >= 3 * board.entry_count();
@@ -170,7 +170,7 @@ impl Workspace {
         }
 
         self.unload(stepper, core, shape);
-        // The commit of a pass shorter than a period marks the whole board's activity as unknown,
+        // The commit of a pass shorter than a sweep marks the whole board's activity as unknown,
         // so no part of the block needs to be marked as active here.
         let activity =
             if chunk.depth < PERIOD { Activity::default() } else { Activity::UNMEASURED };

@@ -10,7 +10,7 @@ use crate::error::Result;
 /// Advances each chunk as a working set. All chunks reuse one allocation of memory.
 pub struct InWorkingSet {
     arena: Arena,
-    /// The size of the arena, in bytes.
+    /// The number of bytes of the memory (the arena) from which a working set takes its buffers.
     memory: usize,
 }
 

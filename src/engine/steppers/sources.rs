@@ -65,7 +65,8 @@ impl Held {
 /// Blocks that lie side by side and are read through one mapping.
 struct Group {
     places: Range<usize>,
-    /// The group's mapping, which lasts for as long as any of its blocks is held.
+    /// The memory map of these adjacent blocks, which lasts for as long as any of its blocks is
+    /// held.
     mapping: Mutex<Weak<SharedMapping>>,
 }
 

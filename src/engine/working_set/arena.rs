@@ -34,9 +34,10 @@ impl Footprint {
         let buffer = strip_bytes((size.height + 2 * MARGIN) as usize);
         let strips = (size.width + 2 * MARGIN) as usize / STRIP_WIDTH;
         let strip = buffer * (1 + Measures::tallies(measures));
-        /// The bytes of a block's own fields and its place in the working set.
+        /// The number of bytes of a block's own fields and its place in the working set.
         const BYTES_PER_BLOCK: usize = 1024;
-        /// The bytes of list entries for each strip, besides those that grow with its height.
+        /// The number of bytes of list entries for each strip, besides those that grow with its
+        /// height.
         const LIST_BYTES: usize = 32;
         /// This replaces `LIST_BYTES` in a block of few rows. Every strip of such a block is near a side,
         /// and so has a rectangle in the list of border changes.
@@ -107,11 +108,11 @@ impl Arena {
     /// Reserves `bytes` of zeroed memory for a working set. `footprint` gives the size of a strip's
     /// buffer.
     pub fn new(bytes: usize, footprint: Footprint) -> Result<Self> {
-        /// In a smaller arena, clearing huge pages takes longer than the page faults that they
-        /// save.
+        /// The fewest bytes of buffers that get huge pages. With fewer, clearing huge pages takes
+        /// longer than the page faults that they save.
         const WORTH_HUGE_PAGES: usize = 4 << 20;
-        /// A smaller arena comes from the heap, because mapping it would take longer than a short
-        /// job.
+        /// The fewest bytes of buffers that get a mapping. Less memory comes from the heap, because
+        /// mapping it would take longer than a short job.
         const WORTH_MAPPING: usize = 256 << 10;
         if bytes < WORTH_MAPPING {
             return Ok(Self { memory: Box::new(vec![0; bytes]), buffer_bytes: footprint.buffer });

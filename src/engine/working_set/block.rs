@@ -62,8 +62,8 @@ pub struct Block<'m> {
 pub struct BlockCounts<'m> {
     /// The counts after each generation of the last sweep that was counted.
     pub cycle: CountCycle,
-    /// The counts of each small group of rows. Without a tally, every cell of the block must be
-    /// counted to bring `cycle` up to date.
+    /// The stored counts of cells in each few rows of a strip. Without these counts, every cell of
+    /// the block must be counted to bring `cycle` up to date.
     pub tally: Option<Tally<'m>>,
     /// The rows that have been computed since they were last counted.
     pub uncounted: Vec<Run>,
@@ -269,8 +269,9 @@ impl<'m> Block<'m> {
     /// Returns the most memory that the block's next visit can take, as a number of strip buffers.
     /// `tallies` is the number of kinds of counts that the block stores beside its cells.
     pub fn buffers_needed(&self, tallies: usize) -> usize {
-        /// The strips on each side of the active rows that may need a buffer. Life can cross two
-        /// strips in a visit, and a tally also has a buffer for the strip beyond.
+        /// The number of strips on each side of the active rows that may need a buffer. Life can
+        /// cross two strips in a visit, and the stored counts of cells also take a buffer for the
+        /// strip beyond.
         const REACH: usize = 3;
         let strips = self.sheet.strips();
         let (left, right) = self.active.iter().fold((usize::MAX, 0), |(left, right), run| {
@@ -283,8 +284,8 @@ impl<'m> Block<'m> {
             Some(BlockCounts { tally: Some(tally), .. }) => {
                 near.map(|strip| tally.buffers_needed(strip)).sum()
             }
-            // A tally that is made afresh needs buffers for every strip that has life in or beside
-            // it.
+            // Counts of cells that are made afresh need buffers for every strip that has life in or
+            // beside it.
             Some(_) => {
                 let is_near_life = |strip: &usize| {
                     (0..3).any(|side| strips.has_buffer((strip + side).wrapping_sub(1)))

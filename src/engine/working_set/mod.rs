@@ -31,12 +31,12 @@
 //! stays in the file until life comes near it. If no block is scheduled, the working set jumps
 //! ahead without computing anything.
 //!
-//! **Counts.** A sleeping block repeats its last sweep, so its population and flips go through a
-//! cycle of 6 values. The file's index keeps that [`CountCycle`] for every block. The working set
-//! tracks only how far its own blocks differ from the index, and the caller adds the index's total.
-//! Within a block, a *tally* keeps the counts of small groups of rows, so only the rows that were
-//! computed are counted again. Counting is put off until a generation is asked for, and until then
-//! the block's counts are marked as outdated.
+//! **Counts.** A sleeping block repeats its last sweep, so its population and count of changed
+//! cells go through a cycle of 6 values. The file's index keeps that [`CountCycle`] for every
+//! block. The working set tracks only how far its own blocks differ from the index, and the caller
+//! adds the index's total. Within a block, a *tally* keeps the counts of small groups of rows, so
+//! only the rows that were computed are counted again. Counting is put off until a generation is
+//! asked for, and until then the block's counts are marked as outdated.
 //!
 //! | File | Holds |
 //! |---|---|
@@ -84,7 +84,7 @@ pub struct Setup<'a> {
 }
 
 impl Setup<'_> {
-    /// Returns whether blocks must keep counts of their population or flips.
+    /// Returns whether blocks must keep counts of their population or changed cells.
     pub fn is_counting(&self) -> bool {
         Measures::tallies(self.measures) > 0
     }
@@ -110,7 +110,7 @@ pub enum Awake {
 
 impl Awake {
     /// Returns the blocks that a pass of `generations` must start from. Settled blocks may sleep
-    /// only if the pass is whole periods long, and the index holds all that `measures` need of
+    /// only if the pass is whole sweeps long, and the index holds all that `measures` need of
     /// them.
     pub fn for_pass(board: &Snapshot, generations: u64, measures: Option<Measures>) -> Self {
         // The file does not keep the bounds of sleeping oscillators.
@@ -257,7 +257,8 @@ impl<'m> WorkingSet<'m> {
         store::read_rect(self, window)
     }
 
-    /// Schedules `ids` for the next round, except for those that can no longer affect the result.
+    /// Schedules the blocks `ids` for the next round, except for those that can no longer affect
+    /// the cells that this working set must have right at the end of its pass.
     fn schedule(&mut self, ids: impl Iterator<Item = BlockId>) {
         let needed = self.needed_at(self.generation);
         let grid = self.board.grid();

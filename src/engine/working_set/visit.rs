@@ -17,7 +17,7 @@ use crate::kernel::{
 
 /// The most generations in a visit. That is as many whole sweeps as the margin allows.
 pub const VISIT: usize = 30;
-/// The rows at the top and bottom of a sheet that no sweep can compute.
+/// The number of rows at the top and bottom of a sheet that no sweep can compute.
 const UNCOMPUTABLE_ROWS: u64 = 8;
 
 /// A set of the generations of one visit. Bit 0 stands for the first.

@@ -45,8 +45,8 @@ impl BoardPart<'_> {
         self.area.width.saturating_mul(self.area.height)
     }
 
-    /// Calls `visit` with spans that together hold every live cell, in reading order. Empty space
-    /// costs next to nothing.
+    /// Calls `visit` with stretches of rows (spans) that together hold every live cell, in reading
+    /// order. Empty space costs next to nothing.
     pub fn for_each_span(&self, mut visit: impl FnMut(Span) -> Result<()>) -> Result<()> {
         let monitor = self.context.monitor();
         monitor.begin("writing", self.board.live_bytes().unwrap_or(0), Unit::Bytes);
@@ -86,7 +86,8 @@ impl BoardPart<'_> {
     }
 }
 
-/// Reads a board's rows with every cell in them, by filling in the dead cells between its spans.
+/// Reads a board's rows with every cell in them, by filling in the dead cells between the stretches
+/// that have live ones.
 struct DenseRows<'a> {
     rows: RowReader<'a>,
     cells: Vec<u8>,

@@ -6,7 +6,7 @@ use crate::error::{Cause, Result};
 use crate::formats::Format;
 use crate::formats::descriptor::FormatClue;
 
-/// How many lines that are neither comments nor cells may come before the first cells.
+/// The number of lines, other than comments, that may come before the first cells.
 pub const TITLE_LINES: usize = 32;
 
 /// The first bytes of files that people bring by mistake, and what to tell them.

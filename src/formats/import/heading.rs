@@ -30,8 +30,8 @@ pub struct Heading {
 }
 
 impl Heading {
-    /// Returns the heading of a matrix or an image, which is a board of `size` with dead edges.
-    /// Error messages call the file `name`.
+    /// Returns the facts, besides the cells, of a matrix or an image, which is a board of `size`
+    /// with dead edges. Error messages call the file `name`.
     pub fn of_matrix(size: Size, name: &Path) -> Result<Self> {
         if size.width == 0 || size.height == 0 {
             return Err(Error::data(
@@ -48,8 +48,9 @@ impl Heading {
         })
     }
 
-    /// Sets the rule, and any grid, from `text`, which comes from the scanner's current line. A
-    /// rule that is not supported is an error, unless the user has given another.
+    /// Sets the rule, and any grid, from `text`, which comes from the line of the file that
+    /// `scanner` is reading. A rule that is not supported is an error, unless the user has given
+    /// another.
     pub fn read_rule(&mut self, text: &[u8], scanner: &Scanner, sink: &CellSink) -> Result<()> {
         let (name, grid) = text.split_at(text.iter().take_while(|&&byte| byte != b':').count());
         let (base, marks) = Marks::split(name);
@@ -111,7 +112,8 @@ impl Heading {
             || is_one_word && (has_digit && name.contains(&b'/') || name.starts_with(b"MAP"))
     }
 
-    /// Sets the generation from `text`, which comes from the scanner's current line.
+    /// Sets the generation from `text`, which comes from the line of the file that `scanner` is
+    /// reading.
     pub fn read_generation(&mut self, text: &[u8], scanner: &Scanner) -> Result<()> {
         self.generation = parse(text).ok_or_else(|| {
             let text = quote(text.trim_ascii());

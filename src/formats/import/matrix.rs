@@ -199,7 +199,8 @@ impl<'s, 'a> Matrix<'s, 'a> {
         self.packer.move_to(Point::new(0, row))
     }
 
-    /// Returns the heading for a board of the size that was read. It fails if there were no cells.
+    /// Returns the facts, besides the cells, of a board of the size that was read. It fails if
+    /// there were no cells.
     pub fn finish(self, scanner: &Scanner) -> Result<Heading> {
         let size = Size::new(self.width.unwrap_or(0), self.packer.position().y as u64);
         Heading::of_matrix(size, scanner.name())

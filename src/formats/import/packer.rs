@@ -6,14 +6,16 @@ use crate::cells::bits::{low_bits, word_at};
 use crate::error::Result;
 use crate::store::Span;
 
-/// The number of bytes of packed cells at which a span is sent to the sink.
+/// The number of bytes of packed cells at which the pending stretch of a row is sent on to the
+/// board that is being imported.
 const SPAN_BYTES: usize = 4096;
-/// The longest run that is packed cell by cell. A longer run goes to the sink as a start and a
-/// length.
+/// The length of the longest run of live cells that is packed cell by cell. A longer run goes to
+/// the [`CellSink`] as a start and a length.
 const SHORT_RUN: u64 = 512;
 
-/// Collects cells from left to right. The pending cells reach the sink at the next
-/// [`flush`](Self::flush) or [`move_to`](Self::move_to), or when the buffer is full.
+/// Collects cells from left to right. The pending cells reach the [`CellSink`], which writes the
+/// imported board, at the next [`flush`](Self::flush) or [`move_to`](Self::move_to), or when the
+/// buffer is full.
 pub struct CellPacker<'s, 'a> {
     sink: &'s mut CellSink<'a>,
     /// The position of the first pending cell.
@@ -70,7 +72,8 @@ impl<'s, 'a> CellPacker<'s, 'a> {
         Ok(())
     }
 
-    /// Sends the pending cells to the sink, and makes `place` the position of the next cell.
+    /// Sends the pending cells on to the board that is being imported, and makes `place` the
+    /// position of the next cell.
     pub fn move_to(&mut self, place: Point) -> Result<()> {
         let length = (self.position().x - self.start.x) as usize;
         self.bytes.extend(self.word.to_le_bytes());
@@ -82,7 +85,7 @@ impl<'s, 'a> CellPacker<'s, 'a> {
         Ok(())
     }
 
-    /// Sends the pending cells to the sink.
+    /// Sends the pending cells on to the board that is being imported.
     pub fn flush(&mut self) -> Result<()> {
         self.move_to(self.position())
     }

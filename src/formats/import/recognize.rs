@@ -42,7 +42,7 @@ fn format_of(source: &InputBytes) -> Result<Option<Format>> {
 }
 
 /// Returns whether the text that comes next is whole numbers, with only white space and
-/// `separators` between them. It looks at one buffer of text, and does not move the scanner.
+/// `separators` between them. It looks at one buffer of text, and consumes none of the input.
 pub fn has_only_digits_and(separators: &[u8], scanner: &mut Scanner) -> Result<bool> {
     let text = scanner.fill(LINE_LIMIT)?;
     let fits = |byte: &u8| {

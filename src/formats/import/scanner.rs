@@ -15,8 +15,8 @@ use super::source::InputBytes;
 use crate::context::{Monitor, Silent};
 use crate::error::{Error, IoContext, Result};
 
-/// How much of a line can be looked at in one piece. Lines of cells are streamed, and have no
-/// limit.
+/// The number of bytes of a line that can be looked at in one piece. Lines of cells are streamed,
+/// and have no limit.
 pub const LINE_LIMIT: usize = 4096;
 const BUFFER_BYTES: usize = 1 << 17;
 

@@ -17,7 +17,7 @@ use crate::store;
 pub const GZIP_MAGIC: [u8; 2] = [0x1F, 0x8B];
 /// How many bytes are copied or decompressed at a time.
 const BUFFER_BYTES: usize = 1 << 16;
-/// How much of a text that stands in for a file is shown in messages.
+/// The number of letters that messages show of a text that stands in for a file.
 const MOST_NAME_LETTERS: usize = 64;
 
 /// An input's bytes, held in a regular file. That is the input itself, or a scratch copy of what

@@ -21,7 +21,7 @@ pub struct ArrayHeader {
 }
 
 impl ArrayHeader {
-    /// Reads the header, and leaves the scanner at the first item.
+    /// Reads the header, and leaves the input at the first item.
     pub fn read(scanner: &mut Scanner) -> Result<Self> {
         const TRUNCATED: &str = "truncated: it ends inside the .npy header";
         if !scanner.eat(MAGIC)? {

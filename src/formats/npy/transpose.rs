@@ -1,7 +1,8 @@
 //! Reads arrays that are stored column by column.
 //!
-//! Painting a column at a time would visit each block once per column. So the columns first become
-//! the rows of a scratch board, at a bit per cell, whose blocks are then transposed one by one.
+//! Painting a column at a time would go back to each block once per column. So the columns first
+//! become the rows of a scratch board, at a bit per cell, whose blocks are then transposed one by
+//! one.
 
 use crate::cells::{Edge, Excerpt, Joining, Orientation, Point, Rect, Size};
 use crate::error::{Error, Result};

@@ -14,7 +14,7 @@ use png::{AnimationControl, BitDepth, ColorType, EncodingError, FrameControl, ch
 use super::mark;
 use crate::cells::Size;
 
-/// The number of compressed bytes at which a chunk of pixels is written out.
+/// The number of compressed bytes at which a PNG chunk of pixels is written out.
 const CHUNK_BYTES: usize = 1 << 18;
 /// The byte that starts each row, and says that its pixels are stored as they are. That suits
 /// indexed colour and one-bit pixels best.
@@ -43,7 +43,7 @@ impl<W: Write> PngEncoder<W> {
         Self::start(header, mark::PICTURE)
     }
 
-    /// Writes every chunk that comes before the pixels.
+    /// Writes every PNG chunk that comes before the pixels.
     fn start(header: png::Encoder<W>, mark_data: &[u8]) -> io::Result<Self> {
         let mut chunks = header.write_header().map_err(into_io_error)?;
         chunks.write_chunk(mark::CHUNK, mark_data).map_err(into_io_error)?;
@@ -56,7 +56,7 @@ impl<W: Write> PngEncoder<W> {
         PngPixels { chunks: &mut self.chunks, zlib, sequence_number: None }
     }
 
-    /// Writes the chunk that ends the file.
+    /// Writes the PNG chunk that ends the file.
     pub fn finish(self) -> io::Result<()> {
         self.chunks.finish().map_err(into_io_error)
     }
@@ -65,13 +65,14 @@ impl<W: Write> PngEncoder<W> {
 /// An animated PNG that loops for ever. Its first frame is also its still image.
 pub struct ApngEncoder {
     png: PngEncoder<File>,
-    /// A second handle on the same open file. The `png` crate encodes the control chunks only into
-    /// a plain writer, and the count of frames is rewritten at the end.
+    /// A second handle on the same open file. The `png` crate encodes the PNG control chunks only
+    /// into a plain writer, and the count of frames is rewritten at the end.
     file: File,
-    /// The offset in the file of the chunk that counts the frames.
+    /// The offset in the file of the PNG chunk that counts the frames.
     frame_count_offset: u64,
     frame_count: u32,
-    /// The size and delay of every frame, and the sequence number of the next chunk that has one.
+    /// The size and delay of every frame, and the sequence number of the next PNG chunk that has
+    /// one.
     control: FrameControl,
 }
 
@@ -116,12 +117,12 @@ impl ApngEncoder {
     }
 }
 
-/// Compresses the rows of one image or frame, and writes out a chunk whenever one is full.
+/// Compresses the rows of one image or frame, and writes out a PNG chunk whenever one is full.
 pub struct PngPixels<'a, W: Write> {
     chunks: &'a mut png::Writer<W>,
     zlib: ZlibEncoder<Vec<u8>>,
-    /// The counter that numbers the chunks of an animation. Only the frames after the first have
-    /// numbered chunks of pixels.
+    /// The counter that numbers the PNG chunks of an animation. Only the frames after the first
+    /// have numbered chunks of pixels.
     sequence_number: Option<&'a mut u32>,
 }
 
@@ -140,13 +141,13 @@ impl<W: Write> PngPixels<'_, W> {
         Ok(())
     }
 
-    /// Writes the last chunk of the pixels.
+    /// Writes the last PNG chunk of the pixels.
     pub fn finish(mut self) -> io::Result<()> {
         self.zlib.try_finish()?;
         self.write_chunk()
     }
 
-    /// Writes the bytes that have been compressed so far as one chunk.
+    /// Writes the bytes that have been compressed so far as one PNG chunk.
     fn write_chunk(&mut self) -> io::Result<()> {
         let data = std::mem::take(self.zlib.get_mut());
         let written = match &mut self.sequence_number {
@@ -161,7 +162,7 @@ impl<W: Write> PngPixels<'_, W> {
     }
 }
 
-/// Writes the chunk that says how many frames an animation has, and that it loops.
+/// Writes the PNG chunk that says how many frames an animation has, and that it loops.
 fn write_frame_count(file: &mut File, num_frames: u32) -> io::Result<()> {
     const FOR_EVER: u32 = 0;
     AnimationControl { num_frames, num_plays: FOR_EVER }.encode(file).map_err(into_io_error)

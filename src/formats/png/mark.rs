@@ -7,13 +7,14 @@ use png::chunk::{ChunkType, IDAT};
 use crate::error::Result;
 use crate::formats::import::Scanner;
 
-/// The chunk's type. The case of its letters makes it optional, private and unsafe to copy. An
-/// editor that changes the pixels therefore drops it, whereas it would keep a text chunk that is no
-/// longer true.
+/// The type of lifeband's own PNG chunk. The case of its letters makes it optional, private and
+/// unsafe to copy. An editor that changes the pixels therefore drops it, whereas it would keep a
+/// text chunk that is no longer true.
 pub const CHUNK: ChunkType = ChunkType(*b"liFE");
-/// The chunk's data in an image that has a pixel for each cell, with white alive.
+/// The data of lifeband's own PNG chunk, in an image that has a pixel for each cell, with white
+/// alive.
 pub const CELLS: &[u8] = b"cells";
-/// The chunk's data in an image that is only to be looked at.
+/// The data of lifeband's own PNG chunk, in an image that is only to be looked at.
 pub const PICTURE: &[u8] = b"picture";
 
 /// What a PNG says that it holds.
@@ -25,12 +26,12 @@ pub enum PngMark {
     Picture,
 }
 
-/// Looks for the mark among the chunks before the pixels. The `png` crate skips unknown chunks
+/// Looks for the mark among the PNG chunks before the pixels. The `png` crate skips unknown chunks
 /// without showing their data, so this steps through them itself. Damage is left for the decoder to
 /// report.
 pub fn find(mut scanner: Scanner) -> Result<Option<PngMark>> {
     const SIGNATURE_BYTES: u64 = 8;
-    /// A chunk starts with its length and its type, and ends with a checksum.
+    /// A PNG chunk starts with its length and its type, and ends with a checksum.
     const START_BYTES: usize = 8;
     const CHECKSUM_BYTES: u64 = 4;
 

@@ -17,7 +17,7 @@ pub struct BadIndex {
 }
 
 impl Palette {
-    /// Reads the palette and its transparency from the image's chunks.
+    /// Reads the palette and its transparency from the image's PNG chunks.
     pub fn new(info: &png::Info) -> Self {
         let (triples, _) = info.palette.as_deref().unwrap_or_default().as_chunks();
         let alphas = info.trns.as_deref().unwrap_or_default();

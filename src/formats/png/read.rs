@@ -14,9 +14,10 @@ use crate::formats::import::{
     check_white_is_not_background,
 };
 
-/// How many rows of pixels must fit in the memory budget. The decoder alone holds about ten.
+/// The number of rows of pixels that must fit in the memory budget. The decoder alone holds about
+/// ten.
 const ROWS_IN_BUDGET: u64 = 24;
-/// The memory allowed for the chunks that the decoder keeps, such as a palette.
+/// The memory allowed for the PNG chunks that the decoder keeps, such as a palette.
 const CHUNK_BYTES: usize = 1 << 20;
 
 /// The first column and row of each pass over an interlaced image, and the steps across and down.
@@ -322,7 +323,8 @@ impl std::fmt::Display for PixelColour {
     }
 }
 
-/// Gives a scanner the I/O traits that the `png` crate's decoder needs.
+/// Gives the reader of an input file (a `Scanner`) the I/O traits that the `png` crate's decoder
+/// needs.
 struct ScannerReader<'s, 'a>(&'s mut Scanner<'a>);
 
 impl BufRead for ScannerReader<'_, '_> {

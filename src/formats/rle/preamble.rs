@@ -11,8 +11,8 @@ use crate::rule::RuleSpec;
 /// The longest title line. A longer line is a row of some other format, whose end may be gigabytes
 /// away.
 const TITLE_BYTES: usize = 2000;
-/// How many title lines are searched for a header. This is well past the limit on titles, so that
-/// the error for too many titles can name that limit.
+/// The number of title lines that are searched for a header. This is well past the limit on titles,
+/// so that the error for too many titles can name that limit.
 const SEARCHED_LINES: usize = 1000;
 
 /// What the lines before the runs say.
@@ -112,7 +112,7 @@ pub fn stated_rule(line: &[u8]) -> Option<&[u8]> {
 }
 
 impl Preamble {
-    /// Reads the lines above the runs, and leaves the scanner at the first run.
+    /// Reads the lines above the encoded cells, and leaves the input at the first of those cells.
     pub fn read(scanner: &mut Scanner, sink: &CellSink) -> Result<Self> {
         let mut statements = Statements::default();
         let mut header_ahead = find_header(scanner.restarted())?;

@@ -172,7 +172,7 @@ impl Decoder<'_, '_> {
         Ok(taken)
     }
 
-    /// Decodes and consumes `byte`, which is the scanner's next byte and may be of any kind. A
+    /// Decodes and consumes `byte`, which is the input's next byte and may be of any kind. A
     /// comment or a stretch of white space is consumed whole.
     fn take_rare(&mut self, byte: u8, scanner: &mut Scanner, notes: &mut NoteReader) -> Result<()> {
         match byte {

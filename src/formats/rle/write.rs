@@ -85,7 +85,7 @@ struct Encoder<'a> {
     start: Point,
     /// Whether the unwritten run is of live cells.
     alive: bool,
-    /// The first column beyond the last span.
+    /// The first column beyond the last stretch of a row that was encoded.
     seen: i64,
 }
 

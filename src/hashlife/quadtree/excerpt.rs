@@ -61,7 +61,7 @@ struct Cutter<'a> {
     offset: Point,
     builder: TreeBuilder,
     /// The numbers of the new squares so far, by their level, the old squares under them, and which
-    /// of their sides the area cuts.
+    /// of their sides the rectangle that is being cut out of the tree cuts.
     made: HashMap<(u32, OldSquares, [bool; 4]), u32>,
     most_made: usize,
 }

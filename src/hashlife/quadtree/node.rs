@@ -8,10 +8,10 @@ use crate::cells::{Point, Rect};
 pub const LEAF_LEVEL: u32 = 3;
 /// The level of the largest square, whose side is the whole range of coordinates.
 pub const MAX_LEVEL: u32 = 61;
-/// The level of a node that is 64 cells square. This module calls such a node a *tile*, and
-/// measures the cost of expanding a tree in tiles.
+/// The level of a node that is 64 cells square. The cost of expanding a tree is measured in such
+/// nodes. Names in this module call them `tiles`, which have nothing to do with a kernel's tiles.
 pub const TILE_LEVEL: u32 = 6;
-/// The bytes that an encoded node takes.
+/// The number of bytes that an encoded node takes.
 pub const NODE_BYTES: usize = 88;
 
 /// One square of a quadtree, with measurements of its live cells. A leaf holds 8 by 8 cells, and a

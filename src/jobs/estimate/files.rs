@@ -12,7 +12,8 @@ use crate::formats::{Exporter, Format};
 use crate::rule::Rule;
 use crate::store::Snapshot;
 
-/// The bytes to allow for a file's heading, and for rounding up to whole blocks of the disk.
+/// The number of bytes to allow for a file's header, and for rounding up to whole blocks of the
+/// disk.
 const FILE_OVERHEAD_BYTES: f64 = 4096.0;
 
 /// The size and the computing time of one file, apart from reading the board.
@@ -173,7 +174,7 @@ fn sample(estimator: &Estimator) -> Result<Snapshot> {
 
 /// Returns the most bytes that the pattern's name and comments take in an output.
 fn notes_bytes(estimator: &Estimator) -> f64 {
-    /// The bytes of a line's tag and its line end.
+    /// The number of bytes of a line's tag and its line end.
     const BYTES_PER_LINE: usize = 4;
     let notes = estimator.cells.notes(estimator.context.monitor());
     let lines = [&notes.name].into_iter().chain(&notes.comments);

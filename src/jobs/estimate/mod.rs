@@ -27,7 +27,7 @@ use crate::store::Snapshot;
 /// The factor by which a job may be slower than its probes, with a colder cache and a busier
 /// machine.
 const CAUTION: f64 = 3.0;
-/// The memory that the process takes beyond its budget.
+/// The number of bytes of memory that the process takes beyond its budget.
 const OVERHEAD_BYTES: u64 = 16 << 20;
 
 /// The disk space, memory and time that a job takes. The bounds suppose that life spreads by a cell

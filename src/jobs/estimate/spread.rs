@@ -4,7 +4,8 @@ use crate::cells::{Edge, Rect, Size, WHOLE_PLANE};
 use crate::error::Result;
 use crate::store::{Header, Info, Snapshot};
 
-/// The extent of a board's life, from which follow the bounds on how much life there can be later.
+/// How far a board's life reaches, from which follow the bounds on how much life there can be
+/// later.
 pub struct Spread {
     /// The header of the board that the work is done on.
     pub(super) header: Header,

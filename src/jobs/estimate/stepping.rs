@@ -228,7 +228,7 @@ fn seconds_of_passes(
 ) -> f64 {
     let bytes_per_block = estimator.spread.stored_bytes / estimator.spread.blocks.max(1.0);
     let each = seconds_per_pass(estimator, awake_blocks * bytes_per_block);
-    // Generations beyond whole periods are taken by every block, in the first pass.
+    // Generations beyond whole sweeps are taken by every block, in the first pass.
     let first = match generations % PERIOD {
         0 => each,
         _ => each.max(seconds_per_pass(estimator, estimator.spread.stored_bytes)),

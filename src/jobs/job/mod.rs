@@ -39,14 +39,14 @@ pub struct FileJob<'a> {
     pub on_stage: Box<dyn Fn(Stage) + 'a>,
 }
 
-/// Where the result goes.
+/// Where the board that a job makes or steps goes.
 #[derive(Debug)]
 pub enum ResultPlace {
-    /// The result is only a scratch board, which the caller gets.
+    /// The job's result is only a scratch board, which the caller gets.
     Nameless,
     /// The input is a board file, and is changed in place.
     Input,
-    /// The result is written to a file of this name.
+    /// The job's result is written to a file of this name.
     Output(PathBuf),
 }
 
@@ -61,7 +61,7 @@ impl FileJob<'_> {
         }
     }
 
-    /// Sends the result to `path`, and the scratch files to the same disk.
+    /// Sends the job's finished board to `path`, and the scratch files to the same disk.
     pub fn set_output(&mut self, path: PathBuf) {
         self.input.options = self.input.options.clone().scratch_beside(&path);
         self.place = ResultPlace::Output(path);

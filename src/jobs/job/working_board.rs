@@ -12,7 +12,7 @@ use crate::jobs::{InputFile, OpenBoard};
 use crate::store;
 use crate::store::{Destination, Facts, Info, Store};
 
-/// The board that a job advances, with what is needed to deliver the result.
+/// The board that a job advances, with what is needed to deliver it to the job's output.
 pub struct WorkingBoard {
     pub board: OpenBoard,
     /// The description of the input. A resumed output is already at a later generation.

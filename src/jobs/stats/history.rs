@@ -16,7 +16,7 @@ use crate::store::{FilePrefix, Snapshot};
 /// The bytes with which a power loss can fill the place of an unfinished write. No text contains
 /// either of them.
 const BLANK_BYTES: [u8; 2] = [0x00, 0xff];
-/// How much of the old contents is read at a time.
+/// The number of bytes of an old statistics file that are read at a time.
 const PIECE_BYTES: u64 = 1 << 16;
 
 /// An open statistics file, whose old contents are compared with the new rows before they are

@@ -29,10 +29,10 @@ fn is_set(bytes: &[u8], bit: usize) -> bool {
 /// input repeats every three rows. It has the neighbourhoods side by side, each centred once on an
 /// even column and once on an odd one.
 pub fn rows_follow(program: &Runnable, rule: Truth) -> bool {
-    /// The neighbourhoods across one tile. All 512 appear twice, which takes four tiles.
+    /// The number of neighbourhoods across one tile. All 512 appear twice, which takes four tiles.
     const PER_WIDTH: usize = 256;
-    /// The computed rows, one row above and one below, and one more that the last load reaches
-    /// into.
+    /// The number of computed rows, one row above and one below, and one more that the last load
+    /// reaches into.
     const ROWS: usize = ROW_STEP + 3;
     /// The even and the odd half of each of the four tiles, with a word of padding at both ends.
     static CELLS: LazyLock<[[Vec<u8>; 2]; 4]> = LazyLock::new(|| {
@@ -93,7 +93,8 @@ pub fn folded_follows(program: &Runnable, rule: Truth, kernel: Kernel) -> bool {
 pub fn patch_follows(program: &Runnable, rule: Truth) -> bool {
     const CENTRES: [usize; 2] = [2, 7];
     const BYTES: usize = 3 * NEIGHBOURHOODS * ROW_BYTES;
-    /// The halfwords of the even columns, and those of the odd columns.
+    /// The cells of the even columns, and those of the odd columns, each with 16 bits for a row of
+    /// a patch.
     static CELLS: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
         let mut halfwords = [vec![0; BYTES + GROUP_BYTES], vec![0; BYTES + GROUP_BYTES]];
         for neighbourhood in 0..NEIGHBOURHOODS {

@@ -46,9 +46,11 @@ use self::truth::Truth;
 use super::{Kernel, accelerated};
 use crate::rule::Rule;
 
-/// The annealing moves in one search for a smaller circuit, which takes a millisecond or two.
+/// The number of annealing moves in one search for a smaller circuit, which takes a millisecond or
+/// two.
 const MOVES_PER_SEARCH: usize = 128;
-/// The gates that are run between two searches. They take about twenty times as long as a search.
+/// The number of gates that are run between two searches. They take about twenty times as long as a
+/// search.
 const GATES_PER_SEARCH: u64 = 150_000_000;
 /// The most searches for one circuit. Little is gained by more.
 const MOST_SEARCHES: u64 = 3000;
@@ -90,8 +92,9 @@ impl Circuit {
         circuit
     }
 
-    /// Builds a first circuit for `rule`. It makes one quickly in each of several styles, and keeps
-    /// the smallest. Unless `may_compile` is set, the circuit will be interpreted.
+    /// Builds a first circuit for `rule`. It makes one quickly from each of several kinds of
+    /// decision diagram, and keeps the smallest. Unless `may_compile` is set, the circuit will be
+    /// interpreted.
     pub fn new(rule: Rule, kernel: Kernel, may_compile: bool) -> Self {
         let may_compile = may_compile && Programs::can_compile(kernel);
         let arity = if may_compile && kernel.has_ternary() { Arity::Three } else { Arity::Two };

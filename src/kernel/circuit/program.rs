@@ -238,9 +238,9 @@ impl ProgramBuilder<'_> {
             return signal;
         }
         let signal = match (self.layout, corner.column) {
-            // In a patch, columns 1 and 2 are the even and the odd halfwords. Column 0 is the odd
-            // one shifted by a bit, and column 3 the even one. Shifting a column gate's result is
-            // cheaper than computing it again.
+            // In a patch, columns 1 and 2 are the even and the odd cells of a row, 16 bits each.
+            // Column 0 is the odd one shifted by a bit, and column 3 the even one. Shifting a
+            // column gate's result is cheaper than computing it again.
             (ProgramLayout::Patch, 0) if is_in_column => {
                 let odd = self.signal(wire, Corner { column: 2, ..corner });
                 Signal { value: self.push(VectorOp::ShiftLeft(odd.value, 1)), ..odd }

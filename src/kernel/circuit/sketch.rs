@@ -13,16 +13,18 @@ use super::truth::{RequiredValues, Truth};
 /// on different wires first.
 pub const STYLES: usize = 6;
 
-/// Returns a correct circuit for `rule`, which may have unused gates. `style` is below [`STYLES`].
+/// Returns a correct circuit for `rule`, which may have unused gates. The circuit comes from a
+/// decision diagram, and `style` is a number below [`STYLES`] that picks the wires on which the
+/// diagram branches first.
 pub fn sketch(rule: Truth, arity: Arity, style: usize, random: &mut Rng) -> Netlist {
     let mut netlist = Netlist::new(arity);
     let Netlist { ends, trio, .. } = netlist;
     let in_every_column = |wire: Wire| vec![wire, wire + 1, wire + 2];
     let without_centre = |place: usize| vec![trio[place], ends[place] + 1, trio[place] + 2];
-    // Choose the first wires on which the decision diagram branches. Style 0 sums all nine cells.
-    // Styles 1 and 2 sum the eight neighbours from the sums of columns, and style 3 sums only the
-    // neighbours that matter. Style 4 branches on the ends of each column and the two side cells.
-    // Style 5 branches only on single cells.
+    // Choose the first wires on which the decision diagram branches. If `style` is 0, they sum all
+    // nine cells. With 1 and 2 they sum the eight neighbours from the sums of columns, and with 3
+    // they sum only the neighbours that matter. With 4 they are the ends of each column and the two
+    // side cells. With 5 the diagram branches only on single cells.
     let mut questions = match style {
         0 => add_up(&mut netlist, trio.map(in_every_column), false),
         1 | 2 => add_up(&mut netlist, [0, 1].map(without_centre), style == 2),

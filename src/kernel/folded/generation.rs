@@ -98,8 +98,9 @@ impl Routine for StepFolded<'_> {
 
 /// Gives the top and bottom rows of a folded tile their neighbours, by filling the padding rows
 /// above and below them. Each 16-bit halfword of a vector belongs to another horizontal slice of
-/// the area. Above a slice's first row lies the last row of the previous slice, so the last row is
-/// copied with its halfwords rotated by one. The first row is copied below in the opposite way.
+/// the tile's cells. Above a slice's first row lies the last row of the previous slice, so the last
+/// row is copied with its halfwords rotated by one. The first row is copied below in the opposite
+/// way.
 #[inline(always)]
 fn wrap_ends<V: Lanes>(padded_rows: &mut [u8], stride: usize, height: usize) {
     let (above, rest) = padded_rows.split_at_mut(stride);
@@ -123,15 +124,15 @@ fn wrap_ends<V: Lanes>(padded_rows: &mut [u8], stride: usize, height: usize) {
 }
 
 /// Gives the first and last vectors of a folded row their neighbours, by filling the padding vector
-/// at each end. Each bit of a 16-bit halfword belongs to another vertical slice of the area. Left
-/// of a slice's first column lies the last column of the slice in the previous bit, and likewise on
-/// the right.
+/// at each end. Each bit of a 16-bit halfword belongs to another vertical slice of the tile's
+/// cells. Left of a slice's first column lies the last column of the slice in the previous bit, and
+/// likewise on the right.
 #[inline(always)]
 fn wrap_sides<V: Lanes>(padded_row: &mut [u8]) {
     let beyond = padded_row.len() - V::BYTES;
     let (first, last) =
         (V::load(&padded_row[V::BYTES..]), V::load(&padded_row[beyond - V::BYTES..]));
-    // Each halfword is rotated by a bit.
+    // Each 16-bit halfword is rotated by a bit.
     let lowest = in_every_row::<V>(1);
     last.shift_left(1).and_not(lowest).or(last.shift_right(15).and(lowest)).store(padded_row);
     let highest = in_every_row::<V>(1 << 15);

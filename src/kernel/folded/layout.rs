@@ -47,9 +47,9 @@ pub struct Folded {
     pub width: usize,
     /// The number of folded rows, which is also the height of each small rectangle. It is even.
     pub height: usize,
-    /// The sheet's strip in which the area starts.
+    /// The sheet's strip in which the folded cells start.
     first_strip: usize,
-    /// The sheet's row at which the area starts.
+    /// The sheet's row at which the folded cells start.
     pub top: usize,
 }
 
@@ -173,10 +173,10 @@ impl Folded {
     }
 
     /// Finds where some columns of the sheet lie in the folded layout, in which each bit of a
-    /// 16-bit halfword belongs to another vertical slice of the area.
+    /// 16-bit halfword belongs to another vertical slice of the folded cells.
     ///
-    /// Returns the mask of the bits, in each halfword of `vector`, that hold `columns` of the
-    /// sheet.
+    /// Returns the mask of the bits, in each 16-bit halfword of `vector`, that hold `columns` of
+    /// the sheet.
     #[inline]
     pub fn bits_within(&self, columns: Range<i64>, vector: usize) -> u16 {
         let before = |x: i64| {
@@ -187,10 +187,10 @@ impl Folded {
     }
 
     /// Finds where some rows of the sheet lie in the folded layout, in which each 16-bit halfword
-    /// of a vector belongs to another horizontal slice of the area.
+    /// of a vector belongs to another horizontal slice of the folded cells.
     ///
-    /// Returns the range of the halfwords, in each vector of folded `row`, that hold `rows` of the
-    /// sheet.
+    /// Returns the range of the 16-bit halfwords, in each vector of folded `row`, that hold `rows`
+    /// of the sheet.
     #[inline]
     pub fn halfwords_within(&self, rows: Range<i64>, row: usize) -> Range<usize> {
         let before = |y: i64| ((y - (self.top + row) as i64).max(0) as usize).div_ceil(self.height);
@@ -204,8 +204,8 @@ impl Folded {
         (x < LAYERS * self.width).then(|| (x % self.width, x / self.width))
     }
 
-    /// Returns the folded row and the halfword that hold row `y` of the sheet, or `None` if it is
-    /// outside.
+    /// Returns the folded row and the 16-bit halfword that hold row `y` of the sheet, or `None` if
+    /// it is outside.
     pub fn place_of_row(&self, y: i64) -> Option<(usize, usize)> {
         let y = usize::try_from(y).ok()?.checked_sub(self.top)?;
         (y < self.vector_bytes / ROW_BYTES * self.height)

@@ -139,7 +139,8 @@ impl FoldedTile {
         stepper: &CellStepper,
         counted: Counted<FoldedRegion>,
     ) -> Counts {
-        /// Rows are compared with their copies while both are in the first-level cache.
+        /// The number of bytes of rows that are taken at a time. Rows are compared with their
+        /// copies while both are in the first-level cache.
         const CACHED_BYTES: usize = 13 << 10;
         let Counted { region, flips } = counted;
         let height = self.folded.height;

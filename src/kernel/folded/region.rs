@@ -1,4 +1,5 @@
-//! Regions of a folded tile, and the routines that count and outline cells with them.
+//! Rectangles of cells within a folded tile, and the routines that count and outline cells with
+//! them.
 
 use std::ops::Range;
 
@@ -8,13 +9,13 @@ use crate::kernel::lanes::{Lanes, Routine};
 use crate::kernel::sparse::strip::{GROUP_BYTES, rows_within};
 use crate::kernel::tile::counter::Counter;
 
-/// A rectangle of the sheet, converted to the bits and halfwords that hold it.
+/// A rectangle of the sheet, converted to the bits and 16-bit halfwords that hold it.
 pub struct FoldedRegion {
-    /// For each vector of a row, the mask of the bits that hold the rectangle's columns. The mask
-    /// is repeated in all four halfwords of the word.
+    /// For each vector of a row, the mask of the bits that hold this rectangle's columns. The mask
+    /// is repeated in all four 16-bit quarters of the word.
     bits: Vec<u64>,
-    /// Ranges of folded rows, each with the range of halfwords that hold the rectangle's rows
-    /// there.
+    /// Ranges of folded rows, each with the range of 16-bit halfwords that hold this rectangle's
+    /// rows there.
     rows: Vec<(Range<usize>, Range<usize>)>,
 }
 
@@ -37,16 +38,16 @@ impl FoldedRegion {
         }
     }
 
-    /// Returns a mask of the cells of one folded row that lie between the region's top and bottom.
-    /// Each 16-bit halfword of a vector holds another row of the sheet, and is all ones or all
-    /// zeros.
+    /// Returns a mask of the cells of one folded row that lie between this rectangle's top and
+    /// bottom. Each 16-bit halfword of a vector holds another row of the sheet, and is all ones or
+    /// all zeros.
     #[inline(always)]
     pub fn halfwords_of<V: Lanes>(&self, row: usize) -> V {
         let run = self.rows.iter().find(|(rows, _)| row < rows.end);
         rows_within(run.map_or(&(0..0), |(_, halfwords)| halfwords), 0)
     }
 
-    /// Clears the cells outside the region in eight vectors of a row, from vector `first` on.
+    /// Clears the cells outside this rectangle in eight vectors of a row, from vector `first` on.
     /// `halfwords` is the row's mask from [`Self::halfwords_of`].
     #[inline(always)]
     pub fn keep<V: Lanes>(&self, mut vectors: [V; 8], first: usize, halfwords: V) -> [V; 8] {
@@ -57,7 +58,7 @@ impl FoldedRegion {
     }
 }
 
-/// A routine that adds to `total` the number of `cells` that lie in a region.
+/// A routine that adds to `total` the number of `cells` that lie in one rectangle of a tile.
 pub struct CountFolded<'a> {
     pub cells: FoldedRows<'a>,
     pub region: &'a FoldedRegion,
@@ -65,7 +66,8 @@ pub struct CountFolded<'a> {
 }
 
 impl Routine for CountFolded<'_> {
-    /// Adds to `total` the number of live cells, or of changed cells, in a region of a folded tile.
+    /// Adds to `total` the number of live cells, or of changed cells, in one rectangle of a folded
+    /// tile.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let lanes = if self.cells.are_differences() {
@@ -78,8 +80,9 @@ impl Routine for CountFolded<'_> {
 }
 
 impl CountFolded<'_> {
-    /// Counts the live cells in the region, or the changed cells if `ARE_DIFFERENCES`. Each 64-bit
-    /// lane of the result holds a part of the count, and the caller adds them up.
+    /// Counts the live cells in the routine's rectangle of a tile, or the changed cells if
+    /// `ARE_DIFFERENCES`. Each 64-bit lane of the result holds a part of the count, and the caller
+    /// adds them up.
     #[inline(always)]
     fn count<V: Lanes, const ARE_DIFFERENCES: bool>(&self) -> V {
         let Self { cells, region, .. } = self;
@@ -115,7 +118,8 @@ impl CountFolded<'_> {
     }
 }
 
-/// A routine that sets `found` to the bounding rectangle of the `cells` that lie in a region.
+/// A routine that sets `found` to the bounding rectangle of the `cells` that lie in one rectangle
+/// of a tile.
 pub struct OutlineFolded<'a> {
     pub folded: &'a Folded,
     pub cells: FoldedRows<'a>,
@@ -124,7 +128,7 @@ pub struct OutlineFolded<'a> {
 }
 
 impl Routine for OutlineFolded<'_> {
-    /// Finds the bounding rectangle of the live or changed cells in a region of a folded tile. It
+    /// Finds the bounding rectangle of the live or changed cells in one part of a folded tile. It
     /// ORs the vectors together along each row and down each column, and converts the outermost set
     /// bits into the sheet's coordinates.
     #[inline(always)]
@@ -148,7 +152,7 @@ impl Routine for OutlineFolded<'_> {
                         across = across.or(vector);
                     }
                 }
-                // The halfwords that have a cell in this folded row give rows of the sheet.
+                // The 16-bit halfwords that have a cell in this folded row give rows of the sheet.
                 let mut group = [0; GROUP_BYTES];
                 across.store(&mut group);
                 if let halfwords @ 1.. = V::rows_with_any(&group, [u8::MAX; 3])[0] {

@@ -36,7 +36,7 @@ fn transpose_bits<V: Lanes, const IS_FOLDING: bool>(vectors: &mut [u8]) {
     let vectors = &mut vectors[..LAYERS * V::BYTES];
     let from = |index: usize| V::BYTES * if IS_FOLDING { index } else { column_of_bit(index) };
     let to = |index: usize| V::BYTES * if IS_FOLDING { column_of_bit(index) } else { index };
-    // A transposition takes four rounds of swaps. Four vectors stay in registers for two rounds.
+    // A transposition takes four stages of swaps. Four vectors stay in registers for two stages.
     let mut half = [[V::splat(0); 4]; 4];
     for (first, four) in half.iter_mut().enumerate() {
         for (index, vector) in four.iter_mut().enumerate() {
@@ -52,7 +52,7 @@ fn transpose_bits<V: Lanes, const IS_FOLDING: bool>(vectors: &mut [u8]) {
     }
 }
 
-/// A routine that fills the folded rows from a sheet. It first moves each strip's halfwords to
+/// A routine that fills the folded rows from a sheet. It first moves each strip's 16-bit rows to
 /// their folded rows, and then transposes the bits within each row.
 pub struct Fold<'a, 'm> {
     pub folded: &'a mut Folded,

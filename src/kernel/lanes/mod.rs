@@ -30,7 +30,8 @@ pub use spaced::{spaced, spaced_mut};
 
 use crate::error::{Error, Result};
 
-/// The bytes in a *part*, the widest unit within which every instruction set moves bytes cheaply.
+/// The number of bytes in a *part*, the widest unit within which every instruction set moves bytes
+/// cheaply.
 pub const PART_BYTES: usize = 16;
 
 /// A vector of 64-bit lanes, each bit of which is a cell.
@@ -70,7 +71,7 @@ pub trait Lanes: Copy {
     /// halves of the parts, and the second result from the second halves.
     fn zip_bytes(self, other: Self) -> [Self; 2];
 
-    /// Interleaves two vectors as [`zip_bytes`](Self::zip_bytes) does, but a halfword at a time.
+    /// Interleaves two vectors as [`zip_bytes`](Self::zip_bytes) does, but 16 bits at a time.
     fn zip_halfwords(self, other: Self) -> [Self; 2];
 
     /// Reverses [`zip_bytes`](Self::zip_bytes).

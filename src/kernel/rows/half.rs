@@ -14,9 +14,10 @@ use std::ops::Range;
 
 use crate::kernel::lanes::PART_BYTES;
 
-/// The cells in a row, which is the width of a standard block with its margins.
+/// The number of cells in a row, which is the width of a standard block with its margins.
 pub const WIDTH: usize = 1024;
-/// The bytes in a *line*, which is either the even or the odd columns of one row of a tile.
+/// The number of bytes in a *line*, which is either the even or the odd columns of one row of a
+/// tile.
 pub const LINE_BYTES: usize = WIDTH / 2 / 8;
 /// The number of 16-byte pieces in the even, or the odd, columns of one row of a tile. Each piece
 /// spans 256 columns.
@@ -28,8 +29,8 @@ pub type HalfLine = [u8; LINE_BYTES];
 /// All the cells of a row tile: first its even columns, and then its odd columns.
 pub type ColumnHalves = [ColumnHalf; 2];
 
-/// The extra rows that are stored above and below a tile's rows. The inner one holds the neighbours
-/// of the end row, and the outer one exists only so that loads may reach into it.
+/// The number of extra rows that are stored above and below a tile's rows. The inner one holds the
+/// neighbours of the end row, and the outer one exists only so that loads may reach into it.
 const SPARE_ROWS: usize = 2;
 
 /// Either the even or the odd columns of a tile, as lines that are aligned to cache lines.

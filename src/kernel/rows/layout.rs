@@ -18,8 +18,8 @@ use super::half::{PARTS, WIDTH};
 use crate::cells::{Point, Rect, Size};
 use crate::kernel::{STRIP_WIDTH, strips_over};
 
-/// The columns of a tile that 16 bytes of even columns and 16 bytes of odd ones cover together. An
-/// area is never cut into narrower pieces ([`Panel`]s) than this.
+/// The number of columns of a tile that 16 bytes of even columns and 16 bytes of odd ones cover
+/// together. An area is never cut into narrower pieces ([`Panel`]s) than this.
 pub const PART_WIDTH: usize = WIDTH / PARTS;
 /// The pieces into which an area is cut to fit a tile have a multiple of this many rows. That many
 /// rows of a strip fill one cache line.
@@ -29,7 +29,8 @@ pub const ROW_MULTIPLE: usize = 32;
 /// that is always 1024 cells wide.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct PanelLayout {
-    /// The top-left cell of the first panel, in the source. It lies on a strip's left edge.
+    /// The top-left cell of the first rectangle, in the sheet or packed rows that the cells come
+    /// from. It lies on a strip's left edge.
     corner: Point,
     pub panel_width: usize,
     pub panel_height: usize,
@@ -45,7 +46,7 @@ pub struct Panel {
     pub in_tile: Point,
 }
 
-/// A range of a tile's rows, with the pieces of the area ([`Panel`]s) that lie side by side in it
+/// A range of a tile's rows, with the rectangles of cells ([`Panel`]s) that lie side by side in it
 /// and fill its height.
 pub struct Tier {
     pub rows: Range<usize>,
@@ -54,7 +55,7 @@ pub struct Tier {
 
 impl PanelLayout {
     /// Decides how to cut `area` into equal rectangles (panels) that fill a tile 1024 cells wide.
-    /// The area must have no negative coordinate.
+    /// `area` must have no negative coordinate.
     pub fn of(area: Rect) -> Self {
         let strips = strips_over(area);
         let width = strips.len() * STRIP_WIDTH;
@@ -63,7 +64,8 @@ impl PanelLayout {
         let height = area.height as usize;
         let panel_height = height.div_ceil(side_by_side).max(1).next_multiple_of(ROW_MULTIPLE);
 
-        // Rows are quicker to copy if the panels start where the strips' cache lines do.
+        // Rows are quicker to copy if the pieces that fill the tile start where the strips' cache
+        // lines do.
         let spare_rows = side_by_side * panel_height - height;
         let rise = area.y as usize % ROW_MULTIPLE;
         let top = if rise <= spare_rows { area.y - rise as i64 } else { area.y };
@@ -75,14 +77,14 @@ impl PanelLayout {
         }
     }
 
-    /// Returns whether the area is narrower than the tile, so that it is cut into pieces that lie
-    /// side by side there.
+    /// Returns whether the rectangle of cells that this layout places is narrower than a tile, so
+    /// that it is cut into pieces that lie side by side there.
     pub fn is_narrow(&self) -> bool {
         self.panel_width < WIDTH
     }
 
-    /// Returns whether the area is wider than the tile, so that it is cut into pieces that lie one
-    /// below another there.
+    /// Returns whether the rectangle of cells that this layout places is wider than a tile, so that
+    /// it is cut into pieces that lie one below another there.
     pub fn is_wide(&self) -> bool {
         !self.is_narrow() && self.panel_count > 1
     }
@@ -93,13 +95,13 @@ impl PanelLayout {
     }
 
     /// Returns the rectangle of the sheet or packed rows that the tile holds, which may be larger
-    /// than the area that was asked for.
+    /// than the one that this layout was made for.
     pub fn source(&self) -> Rect {
         self.panels().map(|panel| panel.source).fold(Rect::default(), Rect::union)
     }
 
-    /// Lists the pieces of the area ([`Panel`]s) from the top of the tile down, grouped by the rows
-    /// of the tile that they occupy.
+    /// Lists the pieces ([`Panel`]s) into which this layout cuts a tile's cells, from the top of
+    /// the tile down, grouped by the rows of the tile that they occupy.
     pub fn tiers(&self) -> Vec<Tier> {
         if self.is_narrow() {
             return vec![Tier { rows: 0..self.panel_height, panels: self.panels().collect() }];
@@ -107,7 +109,8 @@ impl PanelLayout {
         self.panels().map(|panel| Tier { rows: panel.rows(), panels: vec![panel] }).collect()
     }
 
-    /// Lists the rectangles into which the area is cut, each with its place in the tile.
+    /// Lists the rectangles into which this layout cuts the cells that a tile steps, each with its
+    /// place in the tile.
     pub fn panels(&self) -> impl Iterator<Item = Panel> + use<> {
         let (width, height) = (self.panel_width as i64, self.panel_height as i64);
         let first = Rect::at(self.corner, Size::new(width as u64, height as u64));
@@ -135,7 +138,7 @@ impl Panel {
         Some(Self { source, in_tile })
     }
 
-    /// Returns the rows of the tile that this piece of the area occupies.
+    /// Returns the rows of the tile that this piece of its cells occupies.
     pub fn rows(&self) -> Range<usize> {
         let top = self.in_tile.y as usize;
         top..top + self.source.height as usize

@@ -4,7 +4,8 @@
 //!
 //! - `half` defines how rows are stored, and `layout` how an area of any shape fills them.
 //! - `packed` and `strips` copy cells in and out, from packed rows and from sheets.
-//! - `seams` gives the cells on the edges of panels their neighbours before each generation.
+//! - `seams` gives the cells on the edges of a tile's pieces (panels) their neighbours before each
+//!   generation.
 //! - `generation` is the inner loop.
 //! - `region` counts cells, finds their bounding rectangle, and clears those beyond walls.
 
@@ -36,10 +37,10 @@ use crate::cells::Rect;
 
 /// Rows are always computed in multiples of this number, which compiled circuits rely on.
 pub(super) const ROW_STEP: usize = 16;
-/// The rows in a batch that is read again after it is computed, to be counted or cleared. A batch
-/// of this size stays in the first-level cache.
+/// The number of rows in a batch that is read again after it is computed, to be counted or cleared.
+/// A batch of this size stays in the first-level cache.
 const CACHED_ROWS: usize = 128;
-/// The rows in a batch that is not read again. Some prefetching is done after each batch.
+/// The number of rows in a batch that is not read again. Some prefetching is done after each batch.
 const UNCACHED_ROWS: usize = 368;
 
 /// The row kernel's tile.
@@ -181,7 +182,7 @@ impl RowTile {
     }
 
     /// Copies `area`, which must start at a whole byte, to packed `rows`. The last byte of each row
-    /// may get cells from beyond the area.
+    /// may get cells from beyond `area`.
     pub fn unload_packed(&self, stepper: &CellStepper, area: Rect, rows: &mut [u8], stride: usize) {
         let (layout, halves) = (&self.layout, &self.cells);
         stepper.kernel.run(UnloadPacked { layout, halves, area, rows, stride });
@@ -218,7 +219,8 @@ impl RowTile {
     }
 
     /// Before a generation, copies the neighbours of edge cells to where the inner loop reads them.
-    /// That rejoins the pieces into which the area was cut, and the edges of a torus.
+    /// That rejoins the pieces into which this tile's cells were cut to fill its rows, and the
+    /// edges of a torus.
     fn join_seams(&mut self, stepper: &CellStepper) {
         if self.has_end_seams() {
             for half in &mut self.cells {

@@ -89,7 +89,7 @@ impl Routine for UnloadPacked<'_> {
 
 impl UnloadPacked<'_> {
     /// Copies the wanted cells from a buffer of 32 rows of the tile to the caller's packed rows.
-    /// `held` says where in the area one piece of that buffer comes from.
+    /// `held` says where in the packed rows one piece of that buffer comes from.
     #[inline(always)]
     fn copy_from(&mut self, staging: &StagingRows, held: Panel) {
         let Some(Panel { source, in_tile }) = held.within(self.area) else { return };
@@ -106,7 +106,8 @@ impl UnloadPacked<'_> {
 }
 
 /// Crops one piece of a tile's area (`panel`) to the 32 rows from row `top` of the tile, which are
-/// copied through a small buffer together. The result's `in_tile` is a position in that buffer.
+/// copied through a small buffer together. The `in_tile` that is returned is a position in that
+/// buffer.
 #[inline(always)]
 fn part_in_staging(panel: &Panel, top: usize) -> Panel {
     let y = panel.source.y + (top - panel.rows().start) as i64;

@@ -1,4 +1,5 @@
-//! Regions of a row tile, and the routines that clear, count and outline cells with them.
+//! Rectangles of cells within a row tile, and the routines that clear, count and outline cells with
+//! them.
 
 use std::array::from_fn;
 use std::ops::Range;
@@ -17,7 +18,8 @@ pub type Mask = [HalfLine; 2];
 
 /// A rectangle of cells to count, outline or keep, converted to masks on the rows of a tile.
 pub struct RowRegion {
-    /// The part of each panel that the rectangle covers.
+    /// The parts of this rectangle that lie in each of the pieces into which the tile's cells are
+    /// cut.
     panels: Vec<Panel>,
     /// All rows of the tile, divided into ranges in which every row has the same mask.
     runs: Vec<(Range<usize>, Mask)>,
@@ -40,14 +42,14 @@ impl RowRegion {
         Self { panels, runs }
     }
 
-    /// Returns the mask of the region's columns in one `row` of the tile, and the end of the range
-    /// of rows that have the same mask.
+    /// Returns the mask of this rectangle's columns in one `row` of the tile, and the end of the
+    /// range of rows that have the same mask.
     pub(super) fn run_at(&self, row: usize) -> (&Mask, usize) {
         let (rows, mask) = &self.runs[self.runs.partition_point(|(rows, _)| rows.end <= row)];
         (mask, rows.end)
     }
 
-    /// Divides `rows` of the tile into ranges in which the region covers the same columns, and
+    /// Divides `rows` of the tile into ranges in which this rectangle covers the same columns, and
     /// returns each range with the mask of those columns.
     #[inline(always)]
     fn runs_in(&self, rows: Range<usize>) -> impl Iterator<Item = (Range<usize>, &Mask)> {
@@ -82,7 +84,7 @@ pub struct SelectedCells<'a> {
     pub compared_with: Option<&'a ColumnHalves>,
 }
 
-/// A routine that kills the cells of `rows` that lie outside a region.
+/// A routine that kills the cells of `rows` that lie outside one rectangle of a tile.
 pub struct ClearOutside<'a> {
     pub region: &'a RowRegion,
     pub halves: &'a mut ColumnHalves,
@@ -90,7 +92,8 @@ pub struct ClearOutside<'a> {
 }
 
 impl Routine for ClearOutside<'_> {
-    /// Kills the cells of some rows of a tile that lie outside the region, which keeps walls dead.
+    /// Kills the cells of some rows of a tile that lie outside the board's walls, which keeps the
+    /// walls dead.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         for (rows, mask) in self.region.runs_in(self.rows) {
@@ -106,7 +109,8 @@ impl Routine for ClearOutside<'_> {
     }
 }
 
-/// A routine that adds to `total` the number of `cells` that lie both in `rows` and in a region.
+/// A routine that adds to `total` the number of `cells` that lie both in `rows` and in one
+/// rectangle of a tile.
 pub struct CountRows<'a> {
     pub region: &'a RowRegion,
     pub cells: SelectedCells<'a>,
@@ -115,8 +119,8 @@ pub struct CountRows<'a> {
 }
 
 impl Routine for CountRows<'_> {
-    /// Adds to `total` the number of live cells, or of changed cells, that lie in the region and in
-    /// the given rows of a tile.
+    /// Adds to `total` the number of live cells, or of changed cells, that lie in the routine's
+    /// rectangle and in the given rows of a tile.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let mut lanes = V::splat(0);
@@ -185,7 +189,8 @@ fn load_eight<V: Lanes>(lines: &[HalfLine; 8], column: usize) -> [V; 8] {
     vectors
 }
 
-/// A routine that extends `found`, a rectangle of the source, over the `cells` in a region.
+/// A routine that extends `found`, a rectangle of the sheet or packed rows that a tile was loaded
+/// from, over the `cells` in one part of that tile.
 pub struct OutlineRows<'a> {
     pub region: &'a RowRegion,
     pub cells: SelectedCells<'a>,
@@ -193,9 +198,10 @@ pub struct OutlineRows<'a> {
 }
 
 impl Routine for OutlineRows<'_> {
-    /// Extends `found` over the live or changed cells in a region of a tile. For each piece of the
-    /// area ([`Panel`]), it finds the rows and columns that have such a cell, and converts their
-    /// bounds from the tile's coordinates to the area's.
+    /// Extends `found` over the live or changed cells in one rectangle of a tile. For each piece of
+    /// the tile ([`Panel`]), it finds the rows and columns that have such a cell, and converts
+    /// their bounds from the tile's coordinates to those of the sheet or packed rows that it was
+    /// loaded from.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         for panel in &self.region.panels {

@@ -1,4 +1,5 @@
-//! Gives the cells on the sides of a tile's panels their neighbours, before each generation.
+//! A tile's cells are cut into rectangles, called panels, which are rearranged to fill its rows.
+//! This module gives the cells on their sides their neighbours, before each generation.
 
 use std::array::from_fn;
 

@@ -10,12 +10,12 @@ use crate::kernel::lanes::{Lanes, PART_BYTES, Routine};
 use crate::kernel::sparse::strip::{GROUP_BYTES, ROW_BYTES, STRIP_WIDTH, halfword_of, overwrite};
 use crate::kernel::{Sheet, strips_over};
 
-/// The rows of cells that are transposed together between strips and a tile. They give sixteen
-/// vectors, which alternate between even and odd columns.
+/// The number of rows of cells that are transposed together between strips and a tile. They give
+/// sixteen vectors, which alternate between even and odd columns.
 const SQUARE_ROWS: usize = PART_BYTES / ROW_BYTES;
-/// How many transpositions of eight rows it takes to cover one cache line of each strip.
+/// The number of transpositions of eight rows that it takes to cover one cache line of each strip.
 const SQUARES: usize = ROW_MULTIPLE / SQUARE_ROWS;
-/// The strips that fit across the tile.
+/// The number of strips that fit across the tile.
 const STRIPS: usize = WIDTH / STRIP_WIDTH;
 
 /// A routine that fills a tile from a sheet.
@@ -50,8 +50,8 @@ impl Routine for LoadStrips<'_, '_> {
 type StripParts<'a> = &'a [[u8; PART_BYTES]];
 
 /// Returns the sheet's strips in the order in which they lie across the tile. `panels` are the
-/// pieces of the area that lie side by side there, and each strip starts at the top row of its
-/// piece.
+/// rectangles of the sheet that lie side by side there, and each strip starts at the top row of its
+/// rectangle.
 fn strips_of<'a>(panels: &[Panel], sheet: &'a Sheet) -> [StripParts<'a>; STRIPS] {
     let mut strips: [StripParts; STRIPS] = [&[]; _];
     for panel in panels {
@@ -74,7 +74,8 @@ fn load_square<V: Lanes>(strips: &[StripParts], square: usize) -> [V; 16] {
     for (index, vector) in vectors.iter_mut().enumerate() {
         let mut parts = [[0; PART_BYTES]; 4];
         for part in 0..V::BYTES / PART_BYTES {
-            // A panel may reach below its sheet. The cells there do not matter.
+            // A rectangle that is loaded into the tile may reach below its sheet. The cells there
+            // do not matter.
             parts[part] = *strips[16 * part + index].get(square).unwrap_or(&[0; _]);
         }
         *vector = V::from_parts(parts);
@@ -152,7 +153,7 @@ fn transpose_rows<V: Lanes>([evens, odds]: &ColumnHalves, top: usize, transposed
 }
 
 /// Copies the rectangle `wanted` into the strips of `sheet`, from 32 rows of a tile that have been
-/// transposed. The rectangle must lie within those rows.
+/// transposed. `wanted` must lie within those rows.
 #[inline(always)]
 fn store_strips<V: Lanes>(transposed: &Transposed, wanted: Panel, sheet: &mut Sheet) {
     let area = wanted.source;

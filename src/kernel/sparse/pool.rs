@@ -5,7 +5,7 @@ use std::slice::ChunksExactMut;
 
 use parking_lot::Mutex;
 
-/// Lends out equal buffers from a region of memory. Threads can share a pool.
+/// Lends out equal buffers from one piece of memory. Threads can share a pool.
 pub struct Pool<'m> {
     buffer_bytes: usize,
     state: Mutex<PoolState<'m>>,

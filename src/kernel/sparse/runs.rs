@@ -11,9 +11,11 @@ use crate::cells::{Rect, Size};
 use crate::kernel::SWEEP;
 use crate::kernel::lanes::Lanes;
 
-/// The bits, in both bytes of a halfword, of the six columns nearest the strip on the left.
+/// The bits, in both bytes of a strip's 16-bit row, of the six columns nearest the strip on the
+/// left.
 const NEAR_LEFT: u8 = 0x07;
-/// The bits, in both bytes of a halfword, of the six columns nearest the strip on the right.
+/// The bits, in both bytes of a strip's 16-bit row, of the six columns nearest the strip on the
+/// right.
 const NEAR_RIGHT: u8 = 0xE0;
 /// Active rows that are at most this far apart are joined into one run, because computing the gap
 /// is cheaper than computing two sets of margins.
@@ -65,7 +67,7 @@ pub fn strips_over(area: Rect) -> Range<usize> {
 
 /// A set of rows of a sheet's strips, stored as one bit per row.
 ///
-/// Each strip has a 64-bit word for each of its groups. The words overlap, so that any 32
+/// Each strip has a 64-bit word for each 32 of its rows. The words overlap, so that any 32
 /// consecutive rows can be added by changing a single word:
 ///
 /// ```text
@@ -200,9 +202,10 @@ fn add_word(words: &mut [u64], summary: &mut [u64], word: usize, rows: u64) {
 pub struct RowActivator<'a> {
     words: &'a mut [u64],
     summary: &'a mut [u64],
-    /// The indices of the next group's words in the left strip, this strip and the right strip.
+    /// The indices of the words for the next 32 rows, in the left strip, this strip and the right
+    /// strip.
     next: [usize; 3],
-    /// The bit at which groups start in their words.
+    /// The bit at which each 32 rows start in their word.
     offset: usize,
 }
 

@@ -6,8 +6,8 @@ use crate::kernel::circuit::Buffers;
 use crate::kernel::lanes::{Lanes, Routine};
 use crate::kernel::life::{self, Trio};
 
-/// The bytes of padding that [`step_small`] needs before and after its rows, because it reads
-/// there.
+/// The number of bytes of padding that [`step_small`] needs before and after its rows, because it
+/// reads there.
 pub const SLACK_BYTES: usize = 72;
 
 /// Writes to `next` the next generation of every row of `cells` except the first and the last. The

@@ -17,21 +17,21 @@ use std::ops::Range;
 use super::pool::Pool;
 use crate::kernel::lanes::Lanes;
 
-/// The columns in a strip.
+/// The number of columns in a strip.
 pub const STRIP_WIDTH: usize = 16;
-/// The bytes in one row of a strip, which is one halfword.
+/// The number of bytes in one row of a strip, which is one halfword.
 pub const ROW_BYTES: usize = 2;
-/// The rows in a *group*, which fills the widest vector and one cache line. Loops take a group at a
-/// time, whatever the size of their vectors.
+/// The number of rows in a *group*, which fills the widest vector and one cache line. Loops take a
+/// group at a time, whatever the size of their vectors.
 pub const GROUP_ROWS: usize = 32;
 pub const GROUP_BYTES: usize = GROUP_ROWS * ROW_BYTES;
 
 /// The zeros that are read in place of a strip without a buffer. They cover the tallest strip.
 static DEAD: [u8; 1 << 17] = [0; _];
 
-/// Returns the size of the buffer for a strip of `rows` rows. It has room for a group that starts
-/// at the last row. It is an odd number of cache lines, which keeps neighbouring strips out of each
-/// other's cache sets.
+/// Returns the size of the buffer for a strip of `rows` rows. It has room for a group of 32 rows
+/// that starts at the last row. It is an odd number of cache lines, which keeps neighbouring strips
+/// out of each other's cache sets.
 pub fn strip_bytes(rows: usize) -> usize {
     ((rows.div_ceil(GROUP_ROWS) + 1) | 1) * GROUP_BYTES
 }

@@ -18,8 +18,8 @@ use crate::cells::Rect;
 use crate::kernel::lanes::{Lanes, Routine};
 use crate::kernel::{CellStepper, Counts, Patches, SWEEP, Sheet};
 
-/// The rows of a strip in a *share*, which is the smallest piece of a sheet that has its own
-/// counts.
+/// The number of rows of a strip in a *share*, which is the smallest piece of a sheet that has its
+/// own counts.
 pub const SHARE_ROWS: usize = 4;
 /// How many counts of four rows of a strip, each at most 64, can be added in 16 bits without
 /// overflow.

@@ -2,7 +2,7 @@
 //!
 //! The prefix is `xs` and the population for a still life, `xp` and the period for an oscillator,
 //! or `xq` and the period for a spaceship. The rest is the cells, in extended Wechsler format:
-//! strips of five rows with `z` between them, and in each strip one base-32 digit for each column,
+//! slices of five rows with `z` between them, and in each slice one base-32 digit for each column,
 //! whose lowest bit is the top cell. Of all phases, in all orientations that the rule treats alike,
 //! the shortest text counts, and of those the first in ASCII order.
 
@@ -14,7 +14,7 @@ use crate::objects::repeat::Repeat;
 
 /// The digits of base 36. The first 32 stand for columns, and all 36 for the lengths of gaps.
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
-/// The rows that one digit stands for.
+/// The number of rows that one digit of an apgcode stands for.
 const STRIP_ROWS: usize = 5;
 /// The most empty columns that `y` and one digit can stand for.
 const LONGEST_GAP: usize = 39;

@@ -5,8 +5,8 @@ use super::rule_facts::RuleFacts;
 use crate::cells::{Point, Rect, Size};
 use crate::objects::figure::Figure;
 
-/// The generations between the phases that are saved to compare later ones with. Phases at powers
-/// of two are saved as well.
+/// The number of generations between the phases that are saved to compare later ones with. Phases
+/// at powers of two are saved as well.
 const SAVE_EVERY: usize = 16;
 
 /// The conditions under which the clusters of one window are stepped.

@@ -15,7 +15,7 @@ pub const SHORT_PERIOD: usize = 4;
 /// sides are no longer than this.
 pub const SMALL_SIDE: u64 = 62;
 
-/// How far a figure is followed.
+/// How far a census steps some isolated cells (a figure) to see whether they repeat.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RepeatEffort {
     /// Gives up early on a large figure. This suits a group of unknown kind, which in an active

@@ -13,7 +13,7 @@ use super::groups::GroupFinder;
 use super::squares::{SQUARE, Squares};
 use crate::cells::{Rect, Size};
 
-/// The generations between two calls of [`GenerationLimits::review`].
+/// The number of generations between two calls of [`GenerationLimits::review`].
 pub const REVIEW_EVERY: usize = 8;
 /// The census stops following some cells after this many generations without a sign that they will
 /// repeat. The sign is that half of the starting cells are alive again. A large Cordership needs
@@ -37,9 +37,9 @@ const ASH_SIDE: u64 = 5;
 /// An area of [`ASH_SIDE`] is taken for ash if its still lifes and period-2 oscillators have this
 /// many cells. Life's ash has over twice as many.
 const ASH_CELLS: usize = (ASH_SIDE * SQUARE).pow(2) as usize / 80;
-/// The generations that the clusters in and beside one square may be stepped for, all together,
-/// before they repeat. One cluster can run to the end of the lookahead, but a crowd of them, such
-/// as chaos between lasting still lifes, is soon stopped.
+/// The number of generations that the clusters in and beside one square may be stepped for, all
+/// together, before they repeat. One cluster can run to the end of the lookahead, but a crowd of
+/// them, such as chaos between lasting still lifes, is soon stopped.
 const SQUARE_BUDGET: usize = 3 * MAX_PERIOD;
 /// Cells that show no sign of repeating for this many generations are probably flying apart and
 /// getting large.
@@ -59,7 +59,8 @@ pub struct GenerationLimits {
     /// For each square, how many things have come to rest as something that is not on the board
     /// now. The list is empty while the whole window has too few for an active soup.
     debris: Vec<usize>,
-    /// For each square, the cells of its settled groups when the window first looked like a soup.
+    /// For each square, the cells of its settled groups when this part of the board first looked
+    /// like a soup.
     settled_cells: Vec<usize>,
 }
 

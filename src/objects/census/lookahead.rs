@@ -22,7 +22,8 @@ const FIRST_MEETING: usize = 2;
 /// The most generations to look ahead: one period for all the parts of an object to meet, and one
 /// to see it repeat.
 const MAX_GENERATIONS: usize = 2 * MAX_PERIOD;
-/// The generations between checks of the memory in use, and of whether the job should stop.
+/// The number of generations between checks of the memory in use, and of whether the job should
+/// stop.
 pub const CHECK_EVERY: usize = 16;
 /// The memory that following one cluster of cells takes besides the cells themselves: its record,
 /// its entries in lists, and heap overhead.
@@ -42,7 +43,8 @@ pub enum LookaheadStop {
 /// is known by its *number*, which is its position in `clusters`.
 pub struct Lookahead<'a> {
     setting: Setting<'a>,
-    /// The window's cells in generation 0, which is the board's own generation.
+    /// The cells of the window that the census has read, in generation 0, which is the board's own
+    /// generation.
     alive: &'a PaddedBitmap,
     /// The groups of nearby cells that have periods of 1 or 2, and that no cluster has absorbed.
     settled_groups: GroupFinder<'a>,
@@ -57,7 +59,8 @@ pub struct Lookahead<'a> {
     /// The suspected objects that have been found so far.
     candidates: Vec<Figure>,
     limits: GenerationLimits,
-    /// The region, counted from the window's top-left.
+    /// The rectangle whose objects are being counted, measured from the top-left of the window that
+    /// was read around it.
     region: Rect,
     /// The memory above which the lookahead gives up as crowded.
     most_bytes: usize,
@@ -310,7 +313,7 @@ impl<'a> Lookahead<'a> {
         self.spatial_index.enter(number, area.unwrap_or_default());
     }
 
-    /// Returns about how much memory the clusters and candidates take.
+    /// Returns about how much memory the clusters and suspected objects take.
     fn bytes(&self) -> usize {
         let clusters: usize = self.clusters.iter().flatten().map(GroupCluster::bytes).sum();
         let candidates: usize = self

@@ -68,12 +68,15 @@ use crate::error::{Error, Result};
 use crate::kernel::Kernel;
 use crate::store::{Part, Snapshot, WindowReader, live_bytes, live_parts, visit_in_parallel};
 
-/// The blocks that each thread keeps mapped. A region's window lies over four blocks by four, and
-/// the next window along shares eight of them, so each block is checked twice and not four times.
+/// The number of blocks that each thread keeps mapped. A region's window lies over four blocks by
+/// four, and the next window along shares eight of them, so each block is checked twice and not
+/// four times.
 const KEPT_BLOCKS: usize = 8;
-/// The memory that each thread needs for its catalogue. A smaller budget means fewer threads.
+/// The number of bytes that each thread needs for its catalogue of the objects that it has named. A
+/// smaller budget means fewer threads.
 const LEAST_CATALOGUE_BYTES: u64 = 1 << 20;
-/// A larger catalogue than this is no faster.
+/// The most bytes for a thread's catalogue of the objects that it has named. A larger one is no
+/// faster.
 const MAX_CATALOGUE_BYTES: u64 = 32 << 20;
 
 /// Counts the objects whose first cell in reading order lies in `area`, so the counts of

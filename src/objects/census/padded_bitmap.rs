@@ -11,8 +11,8 @@ use crate::kernel::{self, SLACK_BYTES, VECTOR_WORDS, step_small};
 use crate::objects::figure::Figure;
 use crate::store::{WindowReader, word_masks};
 
-/// The dead rows above and below the cells. Looking a few rows away from any cell stays within
-/// them.
+/// The number of dead rows above and below the cells. Looking a few rows away from any cell stays
+/// within them.
 const BORDER_ROWS: usize = 5;
 /// The fewest words in a row. With that many, the dead rows also hold all that a step reads beyond
 /// the cells.
@@ -21,12 +21,12 @@ const LEAST_STRIDE: usize = (SLACK_BYTES / 8 + VECTOR_WORDS).div_ceil(BORDER_ROW
 /// The bitmaps in which one thread holds a window. They are reused from region to region.
 #[derive(Default)]
 pub struct WindowBitmaps {
-    /// The live cells of the window.
+    /// The live cells of the window of the board that the census has read.
     pub alive: PaddedBitmap,
     /// The cells that are alive in this generation or the next, from which a `GroupFinder` takes
     /// groups.
     pub now_or_next: PaddedBitmap,
-    /// The window two generations after `alive`.
+    /// The same window of the board, two generations after `alive`.
     pub later: PaddedBitmap,
 }
 
@@ -197,7 +197,7 @@ pub struct WordRange {
 
 impl WordRange {
     /// Calls `visit` for each word in reading order, with its index and the mask of its cells that
-    /// lie in the rectangle.
+    /// lie in the rectangle for which this range was made.
     #[inline(always)]
     pub fn visit(self, mut visit: impl FnMut(usize, u64)) {
         kernel::accelerated(

@@ -114,7 +114,7 @@ impl CensusRegion {
             Ok(Some((window, candidates))) => {
                 let CensusWorker { reader, bitmaps, in_view, catalogue, rule_facts, .. } = worker;
                 catalogue.origin = window.area.corner();
-                // Counting erases the candidates from the bitmap.
+                // Counting erases the suspected objects from the bitmap.
                 *in_view = None;
                 let seams = TwistedSeams::in_window(*reader.board().grid().topology(), window.area);
                 let into_window = motion.shifted(-window.area.x, -window.area.y);

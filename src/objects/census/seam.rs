@@ -10,7 +10,7 @@ use crate::objects::figure::Figure;
 /// The twisted seams in a region's window.
 pub struct TwistedSeams {
     topology: Topology,
-    /// The top-left of the window, in the board's coordinates.
+    /// The top-left of the window that the census has read, in the board's coordinates.
     corner: Point,
 }
 

@@ -16,7 +16,7 @@ impl Squares {
         Self(Size::new(window.width.div_ceil(SQUARE), window.height.div_ceil(SQUARE)))
     }
 
-    /// Returns the number of squares that cover the window.
+    /// Returns the total number of these squares of 64 by 64 cells.
     pub fn count(self) -> usize {
         (self.0.width * self.0.height) as usize
     }
@@ -37,7 +37,7 @@ impl Squares {
     }
 
     /// Returns the columns and rows of the `side` by `side` squares around the middle of `area`.
-    /// They are moved or cut so as to lie in the window.
+    /// They are moved or cut so as to lie in the part of the board that these squares cover.
     pub fn around(self, area: Rect, side: u64) -> Rect {
         let span = |start: i64, length: u64, count: u64| {
             let (middle, side) = ((start + length as i64 / 2) / SQUARE as i64, side.min(count));

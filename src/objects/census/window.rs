@@ -6,8 +6,8 @@ use crate::cells::{Axis, Rect, Size};
 use crate::error::Result;
 use crate::store::{Snapshot, live_parts};
 
-/// The cells that a window has beyond the largest object. They hold the object's sparks, and the
-/// cells at the window's edge that become invalid as it is stepped.
+/// The number of cells that a window has beyond the largest object. They hold the object's sparks,
+/// and the cells at the window's edge that become invalid as it is stepped.
 const FRINGE: u64 = 16;
 /// The limit on an object's side is never lower than this, even on a small torus.
 pub const LEAST_LIMIT: u64 = 64;
@@ -17,9 +17,9 @@ pub const LEAST_LIMIT: u64 = 64;
 pub struct RegionWindow {
     /// The cells of the board that are read. The rectangle may cross seams.
     pub area: Rect,
-    /// The size of the largest object that the window is sure to hold.
+    /// The size of the largest object that this window of the board is sure to hold.
     limit: Size,
-    /// The board's extent, if it has walls.
+    /// The rectangle that the whole board covers, if it has walls.
     walls: Option<Rect>,
 }
 

@@ -1,7 +1,7 @@
 //! Finds whether two commits of one board have the same cells, now or a few generations on.
 //!
-//! A board can be stepped only by whole periods of the engine without waking every oscillator on
-//! it. So commits are made at whole periods, and a generation between them is seen by stepping
+//! A board can be stepped only by whole sweeps (6 generations) without waking every oscillator on
+//! it. So commits are made at whole sweeps, and a generation between them is seen by stepping
 //! copies of small windows.
 
 use crate::cells::{Point, Rect};
@@ -14,20 +14,23 @@ use crate::store::{Entry, Snapshot};
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     pub board: &'a Snapshot,
-    /// The generations to look ahead, which are fewer than one period.
+    /// The number of generations to look ahead, which is less than the 6 of a sweep.
     pub ahead: u64,
 }
 
-/// Returns whether `first` equals `second` once the cells of `added` are brought to life in
-/// `second`.
+/// Returns whether two commits, each stepped on by its own `ahead` generations, have equal cells
+/// once the cells of `added` are brought to life in `second`.
 pub fn are_same(first: View, second: View, added: &[Point], stepper: &CellStepper) -> Result<bool> {
     let cells = added.iter().map(|&cell| Ok(Rect::of_cell(cell)));
     let places = places_that_may_differ(first, second, stepper).chain(cells);
     Ok(find_difference(first, second, added, places, stepper)?.is_none())
 }
 
-/// Returns a cell in which `first` differs from `second` plus the cells of `added`. It looks only
-/// at the cells that `places` can affect in the generations that the views look ahead.
+/// Compares two commits of one board, each as it will be after its own `ahead` generations, and
+/// returns a cell in which they differ. The cells of `added` count as alive in `second`. Only the
+/// rectangles in `places` are compared, each widened by the larger `ahead`, because a difference
+/// spreads one cell per generation. Copies of those rectangles are stepped, so neither commit
+/// changes.
 pub fn find_difference(
     first: View,
     second: View,
@@ -58,7 +61,8 @@ pub fn find_difference(
     Ok(None)
 }
 
-/// Lists the rectangles from which any difference between the two views must come.
+/// Lists the rectangles in which two commits may differ once each is stepped on by its own `ahead`
+/// generations. A difference may also spread that many cells beyond them.
 pub fn places_that_may_differ<'a>(
     first: View<'a>,
     second: View<'a>,

@@ -1,7 +1,7 @@
 //! Finds a cycle that a board has entered, its least period, and the generation at which it begins.
 //!
-//! An *age* is a number of generations counted from the start of the search. A *whole period* is a
-//! multiple of [`PERIOD`], at which the engine can commit without waking every oscillator.
+//! An *age* is a number of generations counted from the start of the search. An age of whole sweeps
+//! is a multiple of [`PERIOD`], at which the engine can commit without waking every oscillator.
 
 use std::num::NonZeroU64;
 use std::time::Duration;
@@ -41,8 +41,8 @@ struct Cycle {
     /// The board without its ships, at the age at which the cycle was found.
     rest: Savepoint,
     ships: Ships,
-    /// The generations after which `rest` repeats. They are whole periods, so the number of active
-    /// cells repeats after them too.
+    /// The number of generations after which `rest` repeats. It is whole sweeps, so the number of
+    /// active cells repeats after it too.
     length: u64,
 }
 
@@ -209,7 +209,7 @@ impl<'a> Search<'a> {
             return Ok((age, pair[0].clone()));
         }
         // The jumps double until one lands where the boards are the same, and then they halve. That
-        // finds the last whole period at which the boards differ.
+        // finds the last multiple of 6 generations at which the boards differ.
         let mut jump = PERIOD;
         let mut has_overshot = false;
         let end = loop {
@@ -227,7 +227,7 @@ impl<'a> Search<'a> {
                 break next[0].clone();
             }
         };
-        // The exact generation lies within the period after `age`.
+        // The exact generation lies within the 6 generations after `age`.
         for ahead in earliest.saturating_sub(age).max(1)..PERIOD {
             if have_merged(&pair, age, ahead)? {
                 return Ok((age + ahead, end));
@@ -275,7 +275,8 @@ impl Observer for ActiveArea {
         })
     }
 
-    /// Extends the area over the active cells of one more generation.
+    /// Extends this record of where cells have been active over the active cells of one more
+    /// generation.
     fn on_sample(&mut self, sample: &Sample) -> Result<()> {
         self.area = self.area.union(sample.active_bbox.unwrap_or_default());
         self.left -= 1;

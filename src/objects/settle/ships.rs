@@ -15,7 +15,7 @@ use crate::store::{Entry, Only, PERIOD, Snapshot, Store};
 /// The distances up to which cells are grouped and tried as one ship. The widest comes first, since
 /// a part of a ship may be able to fly alone where the rest cannot.
 const LINKS: [u64; 3] = [12, 4, REACH];
-/// About how much memory one live cell takes in the lists and sets of a search.
+/// The rough number of bytes that one live cell takes in the lists and sets of a search.
 const BYTES_PER_CELL: u64 = 256;
 
 /// All of the spaceships that were recognized on a board.
@@ -62,7 +62,8 @@ impl Ships {
                 }
                 let window = Rect::of_cell(seed).inflated(LONGEST_SIDE + link);
                 let cells = board.read_rect(window)?;
-                // A group that is too large is walked once, not once from each of its cells.
+                // A set of neighbouring cells that is too large is walked once, not once from each
+                // of its cells.
                 let is_new = |cell| !is_seed.contains(&cell) || tried.insert(cell);
                 let group = group_around(seed, link, |cell| is_alive(&cells, window, cell), is_new)
                     .filter(|group| !group.iter().any(|cell| in_ships.contains(cell)));

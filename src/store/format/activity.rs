@@ -34,7 +34,7 @@ pub struct Activity {
     /// How much the block's population differs from the stored one after 1, 2, ... generations, for
     /// as long as the block sleeps.
     pub swing: [i32; PERIOD as usize - 1],
-    /// The number of cells that each generation of the period changes, for as long as the block
+    /// The number of cells that each generation of a sweep changes, for as long as the block
     /// sleeps.
     pub flips: [i32; PERIOD as usize],
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 /// The unit of space in the file, whatever the page size of the machine.
 pub const PAGE: usize = 4096;
 /// The pages that may hold blocks and records. Those before them hold the signature, the commit
-/// slots and the claim.
+/// slots and the random number by which a writer claims the file.
 pub const ALLOCATABLE: Range<u64> = 11..1 << 50;
 /// The most runs of free pages that are tracked. With more, the shorter runs are forgotten, and lie
 /// unused until the next commit.

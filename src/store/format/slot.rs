@@ -18,7 +18,7 @@ pub const VERSION: u32 = 2;
 /// The pages of the two slots. Version 1 has its slots there too, so that an upgrade is a commit
 /// like any other.
 pub const SLOT_PAGES: [u64; 2] = [1, 10];
-/// How much of a file [`has_signature`] looks at.
+/// The number of bytes of a file that [`has_signature`] looks at.
 pub const SIGNATURE_BYTES: usize = (SLOT_PAGES[1] as usize + 1) * PAGE;
 /// The byte of a slot at which its sequence number starts.
 pub const SEQUENCE_OFFSET: u64 = 24;
@@ -26,7 +26,7 @@ pub const SEQUENCE_OFFSET: u64 = 24;
 pub const MAX_DEPTH: u64 = 4096;
 /// The bit that says that the blocks' activity counts populations.
 const POPULATION: u32 = 1;
-/// The bits that say that the blocks' activity counts both populations and flips.
+/// The flag bits that say that the blocks' activity counts both populations and changed cells.
 const WITH_FLIPS: u32 = POPULATION | 2;
 /// The most bytes of counts that a pass can have for each of its generations.
 const MOST_COUNT_BYTES: u64 = 256;

@@ -25,7 +25,7 @@ use crate::error::{Cause, Error, Result};
 use crate::files::Storage;
 use std::ops::Range;
 
-/// How many nodes are held in memory, at about 16 KiB each.
+/// The number of the index's nodes that are held in memory, at about 16 KiB each.
 const CACHED_NODES: usize = 64;
 
 /// One version of the index.
@@ -49,7 +49,7 @@ pub enum Only {
     All,
     /// List the entries that have live cells.
     Live,
-    /// List the entries that have active zones.
+    /// List the entries of the blocks that have a part marked as active.
     Active,
 }
 

@@ -5,9 +5,9 @@ use crate::store::format::entry::Extent;
 use crate::store::format::fields::{FieldReader, FieldWriter};
 use crate::store::{BlockId, BlockRange, Entry, Grid, PAGE};
 
-/// The bytes at the start of a node that give its kind and its number of items.
+/// The number of bytes at the start of a node that give its kind and its number of items.
 const HEADING_BYTES: usize = 4;
-/// The room that a node has for its items.
+/// The number of bytes that a node has for its items.
 pub const ITEM_BYTES: usize = PAGE - HEADING_BYTES;
 /// The greatest height of an index that is accepted. It is far more than any file can need.
 const HIGHEST_LEVEL: u16 = 16;
@@ -41,7 +41,7 @@ pub struct Summary {
     /// The leftmost and rightmost columns of blocks.
     pub columns: [i64; 2],
     pub entries: u64,
-    /// The number of entries that have an active zone.
+    /// The number of entries whose blocks have a part marked as active.
     pub active: u64,
     pub population: u64,
     pub bbox: Rect,

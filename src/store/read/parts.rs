@@ -11,7 +11,7 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::store::{Entry, Snapshot};
 
-/// How many blocks are fetched ahead, and shared out among the threads, at a time.
+/// The number of blocks that are fetched ahead, and shared out among the threads, at a time.
 const BATCH_BLOCKS: usize = 256;
 
 /// The part of an area that one block covers.
@@ -23,12 +23,14 @@ pub struct Part {
     pub corner: Point,
     /// How the block is turned where it appears.
     pub orientation: Orientation,
-    /// The rectangle around the block's live cells, cut to the area.
+    /// The rectangle around the block's live cells, cut to the rectangle of the board that is being
+    /// read.
     pub rect: Rect,
 }
 
 impl Part {
-    /// Returns whether the area holds every live cell of the block.
+    /// Returns whether this part holds every live cell of its block, so that none was cut off by
+    /// the sides of the rectangle that is being read.
     pub fn is_whole(&self) -> bool {
         self.rect.size() == self.orientation.size_of(self.block.bounds().size())
     }

@@ -27,9 +27,10 @@ pub struct RowReader<'a> {
     /// The first cell that the next filling of the buffer will read.
     resume: Point,
     buffered: RowBuffer,
-    /// The row of `buffered` that holds the current span.
+    /// The row of `buffered` that holds the stretch of cells that is handed out next.
     row: usize,
-    /// The position of the current span among the segments of that row.
+    /// The position of the stretch of cells that is handed out next, among the segments of that
+    /// row.
     segment: usize,
 }
 
@@ -85,7 +86,7 @@ impl<'a> RowReader<'a> {
         Ok(Span::new(start, cells, (columns.end - columns.start) as usize).within(self.area))
     }
 
-    /// Moves on from the span that [`peek`](Self::peek) has shown.
+    /// Moves on from the stretch of a row that [`peek`](Self::peek) has shown.
     #[inline]
     pub fn advance(&mut self) {
         self.segment += 1;
@@ -95,7 +96,8 @@ impl<'a> RowReader<'a> {
         }
     }
 
-    /// Returns the part of the area that lies in `rows`, from column `left` on.
+    /// Returns the part of this reader's rectangle of the board that lies in `rows`, from column
+    /// `left` on.
     fn part_of_area(&self, left: i64, rows: Range<i64>) -> Rect {
         Rect::from_sides(left, rows.start, self.area.right(), rows.end.min(self.area.bottom()))
     }

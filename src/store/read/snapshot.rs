@@ -223,7 +223,7 @@ impl Snapshot {
     }
 
     /// Returns what "the whole board" means to a user. That is all of a bounded board, and the
-    /// extent of the live cells where the board has no end. The rectangle may be empty.
+    /// bounding rectangle of the live cells where the board has no end. The rectangle may be empty.
     pub fn view(&self) -> Rect {
         self.grid().topology().around(self.info().bbox.unwrap_or_default())
     }

@@ -29,7 +29,8 @@ impl Usage {
     }
 }
 
-/// Visits every extent that the commit `board` uses. `index` must be that commit's index.
+/// Goes through every range of the file's bytes (extent) that the commit `board` uses. `index` must
+/// be that commit's index.
 pub fn visit_extents(
     board: &Snapshot,
     index: &Index,
@@ -49,7 +50,7 @@ pub fn page_usage(board: &Snapshot, index: &Index) -> Result<(FreePages, Usage)>
     let length = board.storage.length()? / pages::PAGE as u64;
     let mut occupy = |kind: PageUse, extent: &Extent| {
         let pages = kind.pages_of(extent);
-        // The last page of a file is never written, so no extent may reach it.
+        // The last page of a file is never written, so no stored block or record may reach it.
         if pages.end >= length {
             return Err(Error::data(board.path(), "truncated: its index leads beyond its end")
                 .because(Cause::DamagedBoard));

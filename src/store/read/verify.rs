@@ -12,7 +12,7 @@ use crate::store::format::twin;
 use crate::store::index::PageUse;
 use crate::store::{Entry, Only, Snapshot};
 
-/// How many blocks are fetched ahead, and shared out among the threads, at a time.
+/// The number of blocks that are fetched ahead, and shared out among the threads, at a time.
 const BATCH_BLOCKS: usize = 128;
 
 /// Checks every record and every live block. Each damaged rectangle is both warned of and passed to

@@ -8,7 +8,7 @@ pub const SLOT_BYTES: usize = 9 * PAGE;
 pub const POINTER_BYTES: usize = 8;
 pub const ENTRY_BYTES: usize = 16;
 pub const ENTRIES_PER_PAGE: u64 = (PAGE / ENTRY_BYTES) as u64;
-/// The bytes for each block in a part of the file that this reader only skips.
+/// The number of bytes for each block in a part of the file that this reader only skips.
 const CHANGE_BYTES: usize = 24;
 
 /// Two arrays of the same items, one after the other in the file. A version 1 commit wrote each

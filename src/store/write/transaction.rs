@@ -22,7 +22,7 @@ use byteorder::{ByteOrder, LittleEndian};
 
 /// How many entries wait in memory before they go into the index.
 const MOST_PENDING: usize = 2048;
-/// How many blocks the threads share out at a time.
+/// The number of blocks that the threads share out at a time.
 const BATCH_BLOCKS: usize = 1024;
 
 /// The changes that will make a board's next commit. Dropping a transaction leaves the board as it

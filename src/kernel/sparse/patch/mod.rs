@@ -56,12 +56,13 @@ pub struct Sweep {
 /// The patches of one sweep, with their counts. The buffers are reused from sweep to sweep.
 #[derive(Default)]
 pub struct Patches {
-    /// The halfwords of the even columns, and those of the odd columns.
+    /// The cells of the even columns, and those of the odd columns, each with 16 bits for a row of
+    /// a patch.
     cells: [Vec<u8>; 2],
     /// A mask of the cells inside the walls, laid out like `cells`. It is unused without walls.
     allowed: [Vec<u8>; 2],
     /// A mask of the cells to count, with one strip row per patch row. It is used only if the
-    /// counted area ends inside a strip or inside a share of four rows.
+    /// counted area ends inside a strip or inside a set of four rows that are counted together.
     countable: Vec<u8>,
     /// The populations, and the numbers of changed cells. Each four rows of a run have a 64-bit
     /// word, with one byte per generation.

@@ -5,7 +5,7 @@ use crate::kernel::lanes::{Lanes, Routine};
 use crate::kernel::sparse::strip::*;
 use crate::kernel::{RowSet, Run, Sheet};
 
-/// The even and the odd halfwords of stepped patches.
+/// The even and the odd columns of stepped patches, each with 16 bits for a row.
 #[derive(Clone, Copy)]
 pub(super) struct PatchResults<'a> {
     pub evens: &'a [u8],

@@ -40,7 +40,7 @@ impl Routine for StepPatches<'_, '_> {
             sweep,
         } = self;
         let length: usize = runs.iter().map(|&run| patch_bytes(run)).sum();
-        // The buffers have spare room at the end, because the loops work on whole groups.
+        // The buffers have spare room at the end, because the loops work on 32 rows at a time.
         let lengthen =
             |bytes: &mut Vec<u8>| bytes.resize(bytes.len().max(length + 4 * GROUP_BYTES), 0);
         // Copy the cells into patches, and make a mask of those inside the walls.

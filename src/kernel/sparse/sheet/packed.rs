@@ -14,7 +14,7 @@ use crate::kernel::strips_over;
 
 /// Rows are turned into strips this many at a time.
 const BATCH_ROWS: usize = 16;
-/// The masks with which [`transpose_four`] moves whole halfwords.
+/// The masks with which [`transpose_four`] moves whole 16-bit halfwords.
 const HALFWORD_MASKS: [u64; 2] = [0x0000_FFFF_0000_FFFF, 0x0000_0000_FFFF_FFFF];
 
 /// A buffer for [`BATCH_ROWS`] packed rows of an area. Each of its rows, called a line, starts at a
@@ -22,9 +22,9 @@ const HALFWORD_MASKS: [u64; 2] = [0x0000_FFFF_0000_FFFF, 0x0000_0000_FFFF_FFFF];
 struct RowBatch {
     bytes: Vec<u8>,
     stride: usize,
-    /// The strips of the sheet that the area overlaps.
+    /// The strips of the sheet that overlap the rectangle which is being copied.
     strips: Range<usize>,
-    /// The column of a line at which the area starts.
+    /// The column of a line at which the rectangle that is being copied starts.
     left: usize,
 }
 
@@ -39,7 +39,8 @@ impl RowBatch {
         Self { bytes: vec![0; BATCH_ROWS * stride], stride, strips, left }
     }
 
-    /// Returns the strips whose halfwords are in the vector that starts at byte `at` of a line.
+    /// Returns the strips whose rows of 16 cells are in the vector that starts at byte `at` of a
+    /// line.
     #[inline(always)]
     fn strips_at<V: Lanes>(&self, at: usize) -> Range<usize> {
         let first = self.strips.start + at / ROW_BYTES;
@@ -47,9 +48,9 @@ impl RowBatch {
     }
 }
 
-/// One vector's width of a batch, after its halfwords have been transposed. A *quarter* is four of
-/// the batch's 16 rows, so a quarter of one strip is a 64-bit word. Word `l` of `[q][k]` is quarter
-/// `q` of strip `4l + k`.
+/// One vector's width of a batch, after its 16-bit halfwords have been transposed. A *quarter* is
+/// four of the batch's 16 rows, so a quarter of one strip is a 64-bit word. Word `l` of `[q][k]` is
+/// quarter `q` of strip `4l + k`.
 type BatchQuarters = [[[[u8; 8]; GROUP_BYTES / 8]; 4]; BATCH_ROWS / 4];
 
 /// Returns whether a copy of `from` to `to` involves only whole strips, and so needs no bit shifts.
