@@ -114,7 +114,8 @@ impl<'s> BoardPainter<'s> {
         self.transaction.commit(Facts { generation, ..Facts::default() })
     }
 
-    /// Returns the position of a block in `pending`, and adds the block if it is not there.
+    /// Returns where a block is in the list of blocks that wait to be written. A block that is not
+    /// in the list yet is added.
     #[inline]
     fn position_of(&mut self, id: BlockId) -> usize {
         if self.pending.get(self.next).is_none_or(|block| block.id != id) {

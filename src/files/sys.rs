@@ -50,7 +50,7 @@ pub fn sync_all(file: &File) -> io::Result<()> {
 
 /// Retries with a plain `fsync` a sync that failed with `error`, if the file system merely lacks
 /// the kind of sync that was asked for. On macOS the standard library syncs with `F_FULLFSYNC`,
-/// which SMB shares refuse without trying. Any other failure is final: the kernel reports lost
+/// which SMB shares refuse without trying. Any other failure is final: Linux reports lost
 /// writes once, so a second sync would succeed.
 fn fall_back_to_fsync(file: &File, error: io::Error) -> io::Result<()> {
     let uses_full_fsync = cfg!(any(target_vendor = "apple", test));

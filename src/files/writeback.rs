@@ -55,7 +55,7 @@ impl Writeback {
         requests.send(()).or_else(|_| self.finish())
     }
 
-    /// Waits for every background sync that has been requested, and ends the thread. The kernel
+    /// Waits for every background sync that has been requested, and ends the thread. Linux
     /// reports a failed sync only once, so a later sync proves nothing unless this call succeeds
     /// too.
     pub fn finish(&mut self) -> io::Result<()> {

@@ -16,8 +16,8 @@ use crate::kernel::{CellStepper, Square};
 /// While a tree is loaded, the caller is asked whether to halt once in this many nodes.
 const NODES_BETWEEN_CHECKS: u32 = 1024;
 
-/// Returns where a HashLife leaf of 16 by 16 cells stores one `row` of one of its four 8 by 8
-/// corners (`quarter`, in reading order), as an index into its bytes.
+/// Returns the index of one byte of a HashLife leaf. A leaf is 16 by 16 cells, and has four
+/// quarters of 8 by 8, numbered in reading order. The byte holds one `row` of one `quarter`.
 fn byte_of(quarter: usize, row: usize) -> usize {
     16 * (quarter / 2) + 2 * row + quarter % 2
 }

@@ -107,9 +107,9 @@ impl Bins {
         })
     }
 
-    /// Returns the densities from which this part of the picture is coloured: the share of live
-    /// cells in each bin (a pixel, or a cell when zoomed in), in reading order. The shares are
-    /// approximate if the board is a quadtree with too much life to count.
+    /// Returns the share of live cells in each bin of this part of the picture, in reading order.
+    /// The picture is coloured from those shares. They are approximate if the board is a quadtree
+    /// with too much life to count.
     pub fn densities(
         &self,
         board: &Snapshot,

@@ -21,8 +21,8 @@ pub enum MapFormat {
     Csv,
 }
 
-/// Counts the live cells under each pixel of `frame`, and hands the counts to `take` in reading
-/// order, a piece at a time.
+/// Counts the live cells in each square of a density map, which is one pixel of `frame`. The counts
+/// go to `take` in reading order, a piece at a time.
 pub fn count_squares(
     board: &Snapshot,
     frame: &Frame,
@@ -44,7 +44,8 @@ pub fn count_squares(
     Ok(())
 }
 
-/// Writes the counts of `frame` to `stream`, and finishes it.
+/// Writes a density map to `stream`, and finishes the stream. The map has the number of live cells
+/// under each pixel of `frame`.
 pub fn write_map(
     board: &Snapshot,
     frame: &Frame,

@@ -147,16 +147,17 @@ enum ShadeSource {
 }
 
 impl ShadeSource {
-    /// Chooses the most exact method that reads no more than `most` cells, and stays within its own
-    /// limit.
+    /// Chooses what the pixels that show `view` are coloured from. It takes the most exact source
+    /// that reads no more than `most` cells. Stepping and counting each have a fixed limit on cells
+    /// too.
     fn best(board: &Snapshot, view: Rect, layer: Layer, most: u64) -> Result<Self> {
         Ok(if layer == Layer::Changes && can_step(board, view, most)? {
             Self::Step
         } else if board.is_drawn_on_demand()
             || overview::is_within(board, view, most.min(MOST_COUNTED))?
         {
-            // A quadtree has no index. Counting it turns to an estimate by itself if the view is
-            // vast.
+            // A quadtree has no index to draw from, so it is always counted. If the view is vast,
+            // the counting code gives an estimate.
             Self::Count
         } else {
             Self::Index

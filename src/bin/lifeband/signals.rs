@@ -50,8 +50,7 @@ pub fn install(console: Arc<Console>, as_json: bool) -> Result<()> {
             let mut first_asked = None;
             for signal in signals.forever().filter(|&signal| signal != SIGXFSZ) {
                 FIRST_SIGNAL.get_or_init(|| signal);
-                // The kernel repeats SIGXCPU every second, so a repeat is not a demand to exit at
-                // once.
+                // Linux repeats SIGXCPU every second, so a repeat is not a demand to exit at once.
                 let is_second = signal != SIGXCPU
                     && first_asked.get_or_insert_with(Instant::now).elapsed() > SAME_SIGNAL_WITHIN;
                 if is_second || !WAIT_FOR_COMMIT.load(SeqCst) {

@@ -25,9 +25,9 @@ const SIDE_MARGIN: u64 = 32;
 /// The most generations in a direct pass. Each one makes another column of the side margins wrong.
 pub const DEEPEST_DIRECT: u64 = SIDE_MARGIN;
 
-/// Returns the greatest depth at which a pass over `work` is better taken directly than in a
-/// working set. The board is sampled only if the answer could change the method for a pass of about
-/// `depth`.
+/// Returns the greatest depth at which the direct stepper is faster than a working set, for a pass
+/// over `work`. Finding that out may take a look at some blocks. The look is skipped if it could
+/// not change which stepper takes a pass of about `depth`.
 pub fn deepest_direct(board: &Snapshot, work: &Workload, depth: u64, setup: &Setup) -> Result<u64> {
     if setup.measures.is_some_and(Measures::need_observing) {
         return Ok(0);
@@ -222,8 +222,8 @@ impl Workspace {
         (start + 1..=start + chunk.depth).map(step).collect()
     }
 
-    /// Copies the stepped block out of the tile into `next`, in the file's layout. `core` is the
-    /// block's own part of the tile, without the margins.
+    /// Copies the stepped block out of the tile into `self.next`, in the file's layout. `core` is
+    /// the block's own part of the tile, without the margins.
     fn unload(&mut self, stepper: &CellStepper, core: Rect, shape: BlockShape) {
         self.next.resize(shape.bytes, 0);
         let (rows, rest) = self.next.split_at_mut(shape.stride * core.height as usize);

@@ -23,7 +23,7 @@ pub struct Sources<'a> {
     entries: Vec<Entry>,
     /// The place of each block.
     places: BTreeMap<BlockId, usize>,
-    /// The cells of the block at each place, from when a thread reads them until they are evicted.
+    /// The cells of each block in `entries`, from when a thread reads them until they are evicted.
     cached: Vec<Mutex<Option<Arc<BlockCells<'a>>>>>,
     /// The runs of `entries` that share a mapping. Every entry is in one of them.
     groups: Vec<Group>,

@@ -1,4 +1,4 @@
-//! How a picture or a density map lies over a board.
+//! Describes which cells of a board a picture or a density map shows, and at what size.
 
 use crate::cells::{Rect, Size};
 use crate::render::Frame;

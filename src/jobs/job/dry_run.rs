@@ -91,8 +91,9 @@ impl<'a> Start<'a> {
         Ok(Self { job, cells, header, info, reading, is_in_place, output, context })
     }
 
-    /// Makes the estimate start from the output board that an earlier, interrupted run left at
-    /// `path`, if the real job would resume that board on its way to the generation `target`.
+    /// Makes the estimate start where the real job would. An interrupted run may have left an
+    /// output board at `path`. The real job resumes that board if it lies on the way to the
+    /// generation `target`.
     fn resume_from(&mut self, path: &Path, target: u64) -> Result<()> {
         let lineage = store::fingerprint(&self.cells, &self.job.reshaped(&self.cells.info()))?;
         let output = Snapshot::open(path, self.context.monitor())?;

@@ -78,7 +78,8 @@ impl FileJob<'_> {
         };
         let mut work = WorkingBoard::prepare(&self, step.length, step.cluster.is_some(), &check)?;
         let target = work.target;
-        // A board that is stepped in place does not tell where an earlier try began.
+        // A board that is stepped in place keeps no record of where an earlier try began, so any
+        // generation after 0 may be the work of one.
         let first =
             if matches!(self.place, ResultPlace::Input) { 0 } else { work.start.generation };
         let may_be_retry = work.board.info().generation > first;

@@ -66,8 +66,9 @@ impl Annealer {
         }
     }
 
-    /// Returns what `wire` must carry for the circuit to stay correct, and fills `usable`. The wire
-    /// matters in just those neighbourhoods where inverting it inverts the circuit's output.
+    /// Returns the values that `wire` must carry for the circuit to stay correct. The wire matters
+    /// in just those neighbourhoods where inverting it inverts the output. This also records, in
+    /// `self.usable`, the wires from which a replacement may be built.
     #[inline(always)]
     fn required_values_of(&mut self, wire: Wire) -> RequiredValues {
         let Self { netlist, usable, flipped, .. } = self;

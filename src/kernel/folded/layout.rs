@@ -147,9 +147,9 @@ impl Folded {
         2 + self.rise * MOST_MOVES_UP.min(self.height)
     }
 
-    /// Chooses where in memory the next generation's rows go, which is `rise` rows higher than the
-    /// current ones. If there is no room above, the current rows are first copied back down. The
-    /// caller must then write every row at its new position.
+    /// Chooses where in memory the next generation's rows go, which is a few rows above the current
+    /// ones. If there is no room above, the current rows are first copied back down. The caller
+    /// must then write every row at its new position.
     #[inline(always)]
     pub fn begin_generation(&mut self) {
         if self.first_position <= self.rise {

@@ -47,70 +47,72 @@ impl Lanes for Avx2 {
     /// Returns a vector with `word` in every 64-bit lane.
     #[inline(always)]
     fn splat(word: u64) -> Self {
-        // SAFETY: under `run`, the CPU has AVX2.
+        // SAFETY: only `run` hands out this type, so the CPU has AVX2.
         Self(unsafe { _mm256_set1_epi64x(word.cast_signed()) })
     }
 
     /// Loads a vector from the start of `bytes`, which need no alignment.
     #[inline(always)]
     fn load(bytes: &[u8]) -> Self {
-        // SAFETY: under `run`, the CPU has AVX2, and the slice is one vector long.
+        // SAFETY: only `run` hands out this type, so the CPU has AVX2, and the slice is one vector
+        // long.
         Self(unsafe { _mm256_loadu_si256(bytes[..Self::BYTES].as_ptr().cast()) })
     }
 
     /// Stores the vector at the start of `bytes`, which need no alignment.
     #[inline(always)]
     fn store(self, bytes: &mut [u8]) {
-        // SAFETY: under `run`, the CPU has AVX2, and the slice is one vector long.
+        // SAFETY: only `run` hands out this type, so the CPU has AVX2, and the slice is one vector
+        // long.
         unsafe { _mm256_storeu_si256(bytes[..Self::BYTES].as_mut_ptr().cast(), self.0) }
     }
 
     /// Returns the bitwise AND of two vectors.
     #[inline(always)]
     fn and(self, other: Self) -> Self {
-        // SAFETY: under `run`, the CPU has AVX2.
+        // SAFETY: only `run` hands out this type, so the CPU has AVX2.
         Self(unsafe { _mm256_and_si256(self.0, other.0) })
     }
 
     /// Returns the bitwise OR of two vectors.
     #[inline(always)]
     fn or(self, other: Self) -> Self {
-        // SAFETY: under `run`, the CPU has AVX2.
+        // SAFETY: only `run` hands out this type, so the CPU has AVX2.
         Self(unsafe { _mm256_or_si256(self.0, other.0) })
     }
 
     /// Returns the bitwise XOR of two vectors.
     #[inline(always)]
     fn xor(self, other: Self) -> Self {
-        // SAFETY: under `run`, the CPU has AVX2.
+        // SAFETY: only `run` hands out this type, so the CPU has AVX2.
         Self(unsafe { _mm256_xor_si256(self.0, other.0) })
     }
 
     /// Returns the bits that are set in this vector and clear in `other`.
     #[inline(always)]
     fn and_not(self, other: Self) -> Self {
-        // SAFETY: under `run`, the CPU has AVX2.
+        // SAFETY: only `run` hands out this type, so the CPU has AVX2.
         Self(unsafe { _mm256_andnot_si256(other.0, self.0) })
     }
 
     /// Adds two vectors, with each 64-bit lane as a separate number.
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        // SAFETY: under `run`, the CPU has AVX2.
+        // SAFETY: only `run` hands out this type, so the CPU has AVX2.
         Self(unsafe { _mm256_add_epi64(self.0, other.0) })
     }
 
     /// Shifts each 64-bit lane up by `bits`, and fills the gap with zeros.
     #[inline(always)]
     fn shift_left(self, bits: u32) -> Self {
-        // SAFETY: under `run`, the CPU has AVX2.
+        // SAFETY: only `run` hands out this type, so the CPU has AVX2.
         Self(unsafe { _mm256_sll_epi64(self.0, _mm_cvtsi32_si128(bits as i32)) })
     }
 
     /// Shifts each 64-bit lane down by `bits`, and fills the gap with zeros.
     #[inline(always)]
     fn shift_right(self, bits: u32) -> Self {
-        // SAFETY: under `run`, the CPU has AVX2.
+        // SAFETY: only `run` hands out this type, so the CPU has AVX2.
         Self(unsafe { _mm256_srl_epi64(self.0, _mm_cvtsi32_si128(bits as i32)) })
     }
 
@@ -124,7 +126,7 @@ impl Lanes for Avx2 {
         let (upper, lower) =
             (upper.or(upper.shift_right(8)).and(low), lower.or(lower.shift_right(8)).and(low));
         let mut rows = [0; 3];
-        // SAFETY: under `run`, the CPU has AVX2.
+        // SAFETY: only `run` hands out this type, so the CPU has AVX2.
         unsafe {
             let bytes =
                 _mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_packus_epi16(upper.0, lower.0));
@@ -142,7 +144,7 @@ impl Lanes for Avx2 {
     fn count_lanes(self) -> Self {
         let nibbles = Self::splat(0x0F0F_0F0F_0F0F_0F0F);
         let (low, high) = (self.and(nibbles).0, self.shift_right(4).and(nibbles).0);
-        // SAFETY: under `run`, the CPU has AVX2.
+        // SAFETY: only `run` hands out this type, so the CPU has AVX2.
         Self(unsafe {
             let table =
                 _mm256_broadcastsi128_si256(_mm_set_epi64x(NIBBLE_COUNTS[1], NIBBLE_COUNTS[0]));
@@ -156,7 +158,7 @@ impl Lanes for Avx2 {
     /// becomes byte `n` of the result, and 255 gives a zero.
     #[inline(always)]
     fn pick_bytes(word: u64, places: u64) -> u64 {
-        // SAFETY: under `run`, the CPU has AVX2.
+        // SAFETY: only `run` hands out this type, so the CPU has AVX2.
         unsafe { pick_bytes(word, places) }
     }
 
@@ -164,7 +166,7 @@ impl Lanes for Avx2 {
     /// transposing cells.
     #[inline(always)]
     fn zip_halfwords(self, other: Self) -> [Self; 2] {
-        // SAFETY: under `run`, the CPU has AVX2.
+        // SAFETY: only `run` hands out this type, so the CPU has AVX2.
         unsafe {
             [
                 Self(_mm256_unpacklo_epi16(self.0, other.0)),
@@ -177,7 +179,7 @@ impl Lanes for Avx2 {
     /// cells.
     #[inline(always)]
     fn zip_bytes(self, other: Self) -> [Self; 2] {
-        // SAFETY: under `run`, the CPU has AVX2.
+        // SAFETY: only `run` hands out this type, so the CPU has AVX2.
         unsafe {
             [
                 Self(_mm256_unpacklo_epi8(self.0, other.0)),

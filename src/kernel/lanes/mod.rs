@@ -85,7 +85,8 @@ pub trait Lanes: Copy {
         pair
     }
 
-    /// Builds a vector from as many of `parts` as it has room for.
+    /// Builds a vector from pieces of 16 bytes, laid end to end. A narrow vector takes only the
+    /// first pieces.
     #[inline(always)]
     fn from_parts(parts: [[u8; PART_BYTES]; 4]) -> Self {
         Self::load(parts.as_flattened())

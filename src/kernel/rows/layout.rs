@@ -100,8 +100,8 @@ impl PanelLayout {
         self.panels().map(|panel| panel.source).fold(Rect::default(), Rect::union)
     }
 
-    /// Lists the pieces ([`Panel`]s) into which this layout cuts a tile's cells, from the top of
-    /// the tile down, grouped by the rows of the tile that they occupy.
+    /// Lists the pieces ([`Panel`]s) into which this layout cuts a tile's cells, from the top down.
+    /// Pieces that lie side by side in the tile are grouped together.
     pub fn tiers(&self) -> Vec<Tier> {
         if self.is_narrow() {
             return vec![Tier { rows: 0..self.panel_height, panels: self.panels().collect() }];

@@ -7,7 +7,8 @@ use crate::kernel::CellStepper;
 use crate::kernel::circuit::Buffers;
 use crate::kernel::lanes::{Lanes, Routine};
 
-/// The most generations after which the middle of the square is still correct.
+/// The most generations that HashLife's leaves are stepped at once. A change from outside the cells
+/// that are stepped cannot reach their middle in this time.
 pub const SQUARE_GENERATIONS: usize = 8;
 
 /// A square of 16 by 16 cells. Each row is two bytes, with its leftmost cell in bit 0.

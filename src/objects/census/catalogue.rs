@@ -193,8 +193,8 @@ impl<'a> Catalogue<'a> {
         Ok(Some(RepeatingGroup { range: repeat.range, members: members.into() }))
     }
 
-    /// Returns the position of `object` in `kinds`, adding it if need be, or `None` if it does not
-    /// repeat.
+    /// Returns the number of `object` in the catalogue's list of kinds, and adds it if it is new.
+    /// Returns `None` if the object does not repeat.
     fn kind_of(&mut self, object: Figure) -> Result<Option<u32>> {
         if let Some(&kind) = self.kind_of.get(&object.shape) {
             return Ok(Some(kind));

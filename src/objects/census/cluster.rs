@@ -15,7 +15,7 @@ pub struct Setting<'a> {
     pub rule_facts: &'a RuleFacts,
     /// The rectangle inside the board's walls, if it has any.
     pub walls: Option<Rect>,
-    /// The size of the largest object that is looked for.
+    /// The census gives up on a cluster that grows beyond this size.
     pub limit: Size,
 }
 

@@ -22,7 +22,7 @@ pub struct GroupFinder<'a> {
     /// found. If two groups have periods of 1 or 2, and these cells do not join them, they will
     /// never touch.
     now_or_next: &'a mut PaddedBitmap,
-    /// The size of the largest group that is visited.
+    /// The search passes over any group that is larger than this.
     limit: Size,
     /// The cells of the current group whose surroundings are yet to be searched, each as the index
     /// of a word and some of its cells.

@@ -186,10 +186,10 @@ impl<'a> Lookahead<'a> {
         }
     }
 
-    /// Merges into cluster `number`, a set of cells that are stepped together, everything that is
-    /// close enough to affect it: other clusters, and the board's still lifes and period-2
-    /// oscillators. Returns whether it absorbed another cluster. It may then have further
-    /// neighbours, so the caller must call this again.
+    /// Makes cluster `number` absorb everything that is close enough to affect it. That may be
+    /// other clusters, or the board's still lifes and period-2 oscillators. Returns whether it
+    /// absorbed another cluster. If so, it may have new neighbours, and the caller must call this
+    /// again.
     #[inline(always)]
     fn meet_neighbours(&mut self, number: usize) -> bool {
         let Some(cluster) = &self.clusters[number] else { return false };

@@ -41,7 +41,8 @@ pub struct CensusRegion {
     /// The region's cells, where they are stored. Across a seam they appear somewhere else, but the
     /// lookahead is always made here.
     frame: Rect,
-    /// The longest side of an object in several pieces that is looked for here.
+    /// The census joins separate pieces into one object only if the whole is at most this wide and
+    /// this high.
     limit: u64,
 }
 

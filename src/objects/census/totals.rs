@@ -28,7 +28,8 @@ pub struct Census {
 }
 
 impl Census {
-    /// The width and height of the largest object, or group of close neighbours, that is judged.
+    /// A census cannot identify an object, or a group of close neighbours, that is wider or higher
+    /// than this.
     pub const MAX_GROUP_SIDE: u64 = MAX_SIDE;
 
     /// The number of objects, listed or not.

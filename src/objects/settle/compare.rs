@@ -12,34 +12,38 @@ use crate::store::{Entry, Snapshot};
 
 /// A commit as it will be a few generations on.
 #[derive(Clone, Copy)]
-pub struct View<'a> {
+pub struct LaterCommit<'a> {
     pub board: &'a Snapshot,
     /// The number of generations to look ahead, which is less than the 6 of a sweep.
     pub ahead: u64,
 }
 
-/// Returns whether two commits, each stepped on by its own `ahead` generations, have equal cells
-/// once the cells of `added` are brought to life in `second`.
-pub fn are_same(first: View, second: View, added: &[Point], stepper: &CellStepper) -> Result<bool> {
+/// Returns whether `first` and `second` have the same cells. Each of them is a commit as it will be
+/// a few generations on. The cells in `added` count as alive in `second`.
+pub fn are_same(
+    first: LaterCommit,
+    second: LaterCommit,
+    added: &[Point],
+    stepper: &CellStepper,
+) -> Result<bool> {
     let cells = added.iter().map(|&cell| Ok(Rect::of_cell(cell)));
     let places = places_that_may_differ(first, second, stepper).chain(cells);
     Ok(find_difference(first, second, added, places, stepper)?.is_none())
 }
 
-/// Compares two commits of one board, each as it will be after its own `ahead` generations, and
-/// returns a cell in which they differ. The cells of `added` count as alive in `second`. Only the
-/// rectangles in `places` are compared, each widened by the larger `ahead`, because a difference
-/// spreads one cell per generation. Copies of those rectangles are stepped, so neither commit
-/// changes.
+/// Returns a cell in which `first` and `second` differ, if there is one near the rectangles in
+/// `places`. Each of the two is a commit as it will be a few generations on. The cells in `added`
+/// count as alive in `second`. Only copies are stepped, so neither commit changes.
 pub fn find_difference(
-    first: View,
-    second: View,
+    first: LaterCommit,
+    second: LaterCommit,
     added: &[Point],
     places: impl Iterator<Item = Result<Rect>>,
     stepper: &CellStepper,
 ) -> Result<Option<Point>> {
     let grid = first.board.grid();
     let find_near = |rect: Rect| -> Result<Option<Point>> {
+        // A difference spreads by one cell in each generation, so the rectangle is widened.
         for area in grid.topology().areas(rect.inflated(first.ahead.max(second.ahead))) {
             let mut expected = step_copy(second.board, area, second.ahead, stepper)?;
             for cell in added.iter().filter(|&&cell| area.contains(Rect::of_cell(cell))) {
@@ -61,11 +65,12 @@ pub fn find_difference(
     Ok(None)
 }
 
-/// Lists the rectangles in which two commits may differ once each is stepped on by its own `ahead`
-/// generations. A difference may also spread that many cells beyond them.
+/// Lists the rectangles from which any difference between `first` and `second` must come. Each of
+/// the two is a commit as it will be a few generations on, and in that time a difference may spread
+/// beyond these rectangles.
 pub fn places_that_may_differ<'a>(
-    first: View<'a>,
-    second: View<'a>,
+    first: LaterCommit<'a>,
+    second: LaterCommit<'a>,
     stepper: &CellStepper,
 ) -> Box<dyn Iterator<Item = Result<Rect>> + 'a> {
     let grid = first.board.grid();

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::compare::{View, find_difference, have_same_bytes, places_that_may_differ};
+use super::compare::{LaterCommit, find_difference, have_same_bytes, places_that_may_differ};
 use crate::cells::{Point, Rect};
 use crate::context::Context;
 use crate::error::Result;
@@ -35,12 +35,12 @@ impl Hints {
     pub(super) fn repeats(
         &mut self,
         board: &Snapshot,
-        later: View,
+        later: LaterCommit,
         period: u64,
         stepper: &CellStepper,
         context: &Context,
     ) -> Result<bool> {
-        let now = View { board, ahead: 0 };
+        let now = LaterCommit { board, ahead: 0 };
         let can_recall = period < PERIOD && !stepper.has_b0();
         let places = match &self.proven {
             Some(proven) if can_recall && period.is_multiple_of(proven.period) => {

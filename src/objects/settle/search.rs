@@ -6,7 +6,7 @@
 use std::num::NonZeroU64;
 use std::time::Duration;
 
-use super::compare::{View, are_same};
+use super::compare::{LaterCommit, are_same};
 use super::hints::Hints;
 use super::log::Log;
 use super::ships::Ships;
@@ -141,7 +141,8 @@ impl<'a> Search<'a> {
             length = next;
             let observer = has_ships.then_some(&mut active_area as _);
             run(&mut self.trial, rest.info().generation + length, observer, self.context)?;
-            let [later, first] = [&**self.trial, &*rest].map(|board| View { board, ahead: 0 });
+            let [later, first] =
+                [&**self.trial, &*rest].map(|board| LaterCommit { board, ahead: 0 });
             if are_same(later, first, &[], &self.stepper)? {
                 return Ok((!ships.meets(active_area.area)).then_some(Cycle {
                     rest,
@@ -171,7 +172,7 @@ impl<'a> Search<'a> {
             let later = self.advance(board, shorter - ahead)?;
             if self.hints.repeats(
                 board,
-                View { board: &later, ahead },
+                LaterCommit { board: &later, ahead },
                 shorter,
                 &self.stepper,
                 self.context,
@@ -202,7 +203,7 @@ impl<'a> Search<'a> {
         let stepper = self.stepper.clone();
         let have_merged = |[real, ideal]: &[Savepoint; 2], age: u64, ahead: u64| {
             let ship_cells = cycle.ships.cells_at((age + ahead) as i64 - found_at as i64, &stepper);
-            let [real, ideal] = [real, ideal].map(|board| View { board, ahead });
+            let [real, ideal] = [real, ideal].map(|board| LaterCommit { board, ahead });
             are_same(real, ideal, &ship_cells, &stepper)
         };
         if have_merged(&pair, age, 0)? {

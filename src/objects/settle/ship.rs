@@ -5,9 +5,9 @@ use crate::kernel::CellStepper;
 use crate::objects::figure::Figure;
 use crate::objects::repeat::{Repeat, find_repeat};
 
-/// The longest side, in any phase, of a ship that is recognized.
+/// `settle` recognizes a ship only if no phase of it is wider or higher than this.
 pub const LONGEST_SIDE: u64 = 256;
-/// The longest period of a ship that is recognized.
+/// `settle` recognizes a ship only if its period is at most this.
 const LONGEST_PERIOD: usize = 1024;
 /// Cells that are further apart than this have no neighbour in common.
 pub const REACH: u64 = 2;

@@ -124,7 +124,7 @@ impl<'a> RowReader<'a> {
         Ok(true)
     }
 
-    /// Reads as much of the current band as fits in the buffer, starting at `resume`.
+    /// Reads as much of the current band as fits in the buffer, from where the last read stopped.
     fn fill_buffer(&mut self) -> Result<()> {
         let memory = row_buffer_bytes(self.band_stride, self.budget);
         let stride = self.band_stride.min(memory as u64) as usize;
