@@ -48,7 +48,8 @@ pub enum Cause {
     NeedsSize,
     /// A board that is stepped in place would have to change its size, rule or edge.
     ChangeInPlace,
-    /// There are too many cells to write out or to expand. A rectangle of them may still do.
+    /// There are too many cells to write out or to expand. Cropping them to a smaller rectangle may
+    /// succeed.
     TooLarge,
     /// A pattern file cannot state this grid, because Golly would shrink it.
     GridTooLargeForGolly,

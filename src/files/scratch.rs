@@ -48,8 +48,8 @@ impl ScratchDir {
         Self { output: std::path::absolute(path).ok(), ..self.clone() }
     }
 
-    /// Returns a copy of this choice that tries the folder of the input at `path`, if the output's
-    /// folder will not do.
+    /// Returns a copy of this choice that falls back on the folder of the input at `path`, if the
+    /// output's folder cannot take scratch files.
     pub fn beside_input(&self, path: &Path) -> Self {
         Self { input: std::path::absolute(resolve_stdin(path)).ok(), ..self.clone() }
     }

@@ -2,7 +2,8 @@
 
 use std::ops::{Add, Sub};
 
-/// The counts after one generation. The counts of separate parts of a board add up to the whole's.
+/// The numbers of live and of changed cells after one generation. Those of separate parts of a
+/// board add up to the whole board's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
     pub population: i64,

@@ -209,7 +209,7 @@ fn what_cannot_be_made_is_refused_before_anything_is_written() {
         ("input.png --animate input.png --force", "own file"),
         ("b.board --animate 1.png --snapshot {gen}.png", "own file"),
         ("b.board --snapshot {gen}.rle --width 5", "are for --animate and snapshots to .png"),
-        ("b.board --snapshot {gen}.jpg", ".pgm, .png, .npy"),
+        ("b.board --snapshot {gen}.jpg", ".pbm, .pgm, .npy"),
     ] {
         dir.fails(&format!("step {flags}"), 2, words);
         assert!((dir.names(), dir.read("b.board")) == before, "{flags}");

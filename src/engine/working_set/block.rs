@@ -15,7 +15,7 @@ pub const MARGIN: u64 = 32;
 /// The cost of copying part of a margin is reckoned in steps of this many rows.
 const ROWS_COPIED_TOGETHER: u64 = 32;
 
-/// The counts after each generation of a sweep.
+/// The numbers of live and of changed cells after each generation of a sweep.
 pub type CountCycle = [Counts; SWEEP];
 
 /// A block of the working set. Its rectangles are counted from the top-left of its margin, unless

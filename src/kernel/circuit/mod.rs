@@ -68,7 +68,7 @@ pub struct Circuit {
     annealing: Mutex<Annealing>,
 }
 
-/// The state that is carried from one search to the next.
+/// The state that one search for a smaller circuit hands to the next.
 struct Annealing {
     annealer: Annealer,
     random: Rng,

@@ -24,14 +24,14 @@ impl<V: Lanes> Counter<V> {
     /// Adds the set bits of one vector.
     #[inline(always)]
     pub fn add_one(&mut self, ones: V) {
-        self.rest = self.rest.add(self.worth(ones, 0));
+        self.rest = self.rest.add(self.weighted_count(ones, 0));
     }
 
     /// Adds the set bits of eight vectors, which is faster than adding them singly.
     #[inline(always)]
     pub fn add_eight(&mut self, ones: &[V; 8]) {
         let eights = self.eights_of(ones);
-        self.rest = self.rest.add(self.worth(eights, 3));
+        self.rest = self.rest.add(self.weighted_count(eights, 3));
     }
 
     /// Adds the set bits of sixteen vectors.
@@ -39,7 +39,7 @@ impl<V: Lanes> Counter<V> {
     pub fn add_sixteen(&mut self, ones: &[V; 16]) {
         let eights = [self.eights_of(&ones[..8]), self.eights_of(&ones[8..])];
         let [sixteens] = self.add_to_digit(3, &eights);
-        self.rest = self.rest.add(self.worth(sixteens, 4));
+        self.rest = self.rest.add(self.weighted_count(sixteens, 4));
     }
 
     /// Returns the count in each lane.
@@ -47,7 +47,7 @@ impl<V: Lanes> Counter<V> {
     pub fn total(&self) -> V {
         let mut lanes = self.rest;
         for (place, digit) in (0..).zip(self.digits) {
-            lanes = lanes.add(self.worth(digit, place));
+            lanes = lanes.add(self.weighted_count(digit, place));
         }
         lanes
     }
@@ -75,15 +75,16 @@ impl<V: Lanes> Counter<V> {
         carries
     }
 
-    /// Returns, for each lane, the number of counted bits in `digit` times 2 to the power of
-    /// `place`.
+    /// Returns what one binary digit of the running count adds to the total of each lane. Each set
+    /// bit of `digit` within the mask stands for 2^`place` cells that were counted.
     #[inline(always)]
-    fn worth(&self, digit: V, place: u32) -> V {
+    fn weighted_count(&self, digit: V, place: u32) -> V {
         digit.and(self.mask).count_lanes().shift_left(place)
     }
 }
 
-/// A counter of one digit, which is small enough to stay in registers beside the inner loop's own.
+/// A running count of cells that keeps only one binary digit for each bit position. That makes it
+/// small enough to stay in registers beside the inner loop's own values.
 pub struct PairCounter<V> {
     mask: V,
     ones: V,

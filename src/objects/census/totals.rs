@@ -83,7 +83,7 @@ impl CellCounts {
 #[derive(Default)]
 pub struct Totals(Mutex<RunningSums>);
 
-/// The numbers that [`Totals`] guards.
+/// The objects of each kind, and the live cells, that a census has counted so far.
 #[derive(Default)]
 struct RunningSums {
     /// The count of each listed kind. The key is the length of its code and then the code, so that

@@ -25,7 +25,7 @@ use crate::store::{Facts, Header, Snapshot};
 /// Where a new board goes.
 #[derive(Clone, Copy, Debug)]
 pub enum Destination<'a> {
-    /// The board gets this name when it is published.
+    /// The board is written under a temporary name, and [`Store::publish`] renames it to this path.
     Named(&'a Path, Replace),
     /// The board is a nameless file in the job's scratch directory.
     Scratch,
