@@ -110,8 +110,8 @@ impl Board {
         self.open.save(path.as_ref(), &self.open.options)
     }
 
-    /// Writes the board as [`save`](Self::save) does, but is [forced](Options::force) for this one
-    /// file.
+    /// Writes the board as [`save`](Self::save) does, but may replace any file at `path`, as if
+    /// [`Options::force`] were set for this call only.
     pub fn save_by_force(&self, path: impl AsRef<Path>) -> Result<Info> {
         self.open.save(path.as_ref(), &self.open.options.clone().force(true))
     }

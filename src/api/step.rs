@@ -99,9 +99,10 @@ impl<'a> Step<'a> {
         self
     }
 
-    /// Calls `take` with the board at each generation that is a multiple of `every`. The board is
-    /// committed first, and the step waits for the call, so a retry takes any snapshot that a kill
-    /// cut short.
+    /// Calls `take` with the board at each generation that is a multiple of `every`. That
+    /// generation is committed before the call, and stepping waits until the call returns. If the
+    /// process is killed during a call, the board is still at that generation, so running the step
+    /// again repeats the call.
     pub fn snapshots(
         mut self,
         every: u64,

@@ -49,7 +49,8 @@ fn copy_to_free_name(storage: &Storage) -> io::Result<(fs::File, PathBuf)> {
 /// Returns a path in the folder of `path`, whose name is that of `path` between `prefix` and
 /// `suffix`.
 fn sibling(path: &Path, prefix: &str, suffix: &str) -> PathBuf {
-    // Most file systems allow 255 bytes, which a long name with a suffix would pass.
+    // The most bytes that are kept of the original name. This leaves room for a prefix and a suffix
+    // within the 255 bytes that most file systems allow.
     const LONGEST_STEM: usize = 230;
     let stem = path.file_name().unwrap_or_default().as_bytes();
     let mut name = OsString::from(prefix);

@@ -17,7 +17,8 @@ use crate::error::{IoContext, Result};
 const IMAGE_SEPARATOR: u8 = 0x2C;
 /// The number of bits in the index of a colour.
 const PIXEL_BITS: u8 = 8;
-/// Compressed pixels come in blocks that each start with their length.
+/// The most bytes of compressed pixels in one GIF data block, whose length must fit in the byte
+/// before it.
 const BLOCK_BYTES: usize = 255;
 
 /// A GIF that is being written, and that loops for ever.

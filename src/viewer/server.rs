@@ -50,7 +50,8 @@ const SAFEGUARDS: [(HeaderName, &str); 4] = [
 /// A reply that is ready to be sent.
 struct ReadyReply {
     answer: HttpReply,
-    /// The permit under which the reply was made. The next request in its queue waits for it.
+    /// Requests for cells are answered one at a time, and so are the others. Holding this permit
+    /// makes the next request of the same kind wait until this reply is sent.
     turn: Option<OwnedSemaphorePermit>,
 }
 
@@ -155,7 +156,8 @@ async fn await_change(held: Option<HoldId>, tag: u32, server: Arc<Server>) -> Re
     }
 }
 
-/// Waits for the request's turn, and answers it on another thread.
+/// Waits until earlier requests of the same kind (for cells, or not) are done, and then answers
+/// this one on another thread.
 async fn work_on(request: PageRequest, server: Arc<Server>) -> ReadyReply {
     let is_heavy = matches!(request, PageRequest::Cells(..));
     let queue = if is_heavy { &server.heavy_turn } else { &server.light_turn };
@@ -183,8 +185,8 @@ impl Drop for RaisedOnDrop {
     }
 }
 
-/// The bytes of a reply. They keep the request's turn until they are sent, so that replies cannot
-/// pile up in memory.
+/// The bytes of a reply. The next request of the same kind waits until they are sent, so that
+/// replies cannot pile up in memory.
 struct Body {
     bytes: Vec<u8>,
     _turn: Option<OwnedSemaphorePermit>,

@@ -32,8 +32,8 @@ pub struct Series {
 }
 
 impl Series {
-    /// Starts a series at `board`. Also returns the sample of that generation, if one is wanted and
-    /// no step is needed to make it.
+    /// Starts making a sample for each wanted generation, from that of `board` on. Also returns the
+    /// sample of `board` itself, if one is wanted and can be made without a step.
     pub fn begin(measures: Measures, board: &Info) -> (Self, Option<Sample>) {
         let Info { generation, population, .. } = *board;
         let is_due = !measures.look_ahead() && generation % measures.every == 0;

@@ -167,8 +167,8 @@ impl Planner<'_> {
     fn direct(&self, depth: u64) -> Plan {
         /// Three rows of this many blocks stay in the processor's last cache.
         const MOST_COLUMNS: u64 = 40;
-        /// A request to stop waits for a chunk, so even a slow disk must get through one in
-        /// seconds.
+        /// The most blocks in a chunk. A request to stop waits for the current chunk, so even a
+        /// slow disk must get through one in seconds.
         const MOST_BLOCKS: u64 = 2048;
         // Find how many blocks a chunk can have and still finish in time.
         let (across, down) = (Direction::across(self, depth), Direction::down(self, depth));

@@ -12,7 +12,8 @@ use crate::formats::format::has_gzip_name;
 use crate::formats::import::BEST_RATIO;
 
 const BUFFER_BYTES: usize = 1 << 18;
-/// Higher levels take several times as long, and gain little on cells.
+/// The compression level of gzipped output. Higher levels take several times as long, and gain
+/// little on cells.
 const GZIP_LEVEL: u32 = 3;
 /// The most by which deflate enlarges data: bytes that cannot be compressed still need framing.
 pub const DEFLATE_FACTOR: f64 = 1.01;

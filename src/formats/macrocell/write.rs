@@ -50,9 +50,9 @@ pub fn write(pattern: &GollyPattern, stream: &mut Stream) -> Result<()> {
 
 /// Returns the most bytes that the nodes for `live_cells` anywhere in `area` can take in a file.
 pub fn most_bytes(area: Rect, live_cells: f64) -> f64 {
-    /// A leaf's line has eight rows, each of eight cells and a `$`, and then a line end.
+    /// The most bytes in a leaf's line: eight rows, each of eight cells and a `$`, and a line end.
     const LEAF_LINE_BYTES: f64 = 73.0;
-    /// Any other node's line has a level and the numbers of four nodes.
+    /// The most bytes in any other node's line, which holds a level and the numbers of four nodes.
     const NODE_LINE_BYTES: f64 = 48.0;
     let nodes_at = |level| most_nodes(level, area, live_cells);
     let branches: f64 = (LEAF_LEVEL + 1..=MAX_LEVEL).map(nodes_at).sum();

@@ -31,7 +31,7 @@ pub enum PngMark {
 /// report.
 pub fn find(mut scanner: Scanner) -> Result<Option<PngMark>> {
     const SIGNATURE_BYTES: u64 = 8;
-    /// A PNG chunk starts with its length and its type, and ends with a checksum.
+    /// The number of bytes before a PNG chunk's data, which hold its length and its type.
     const START_BYTES: usize = 8;
     const CHECKSUM_BYTES: u64 = 4;
 

@@ -28,8 +28,8 @@ struct Writing {
 pub fn board_file(estimator: &Estimator, generations: u64) -> Estimate {
     /// The bytes of the commit slots and the first nodes of the index.
     const FIXED_BYTES: f64 = 1e6;
-    /// In a packed block, a cell that is far from others takes one byte itself, and one in each
-    /// level of masks.
+    /// The most bytes that a live cell takes in a packed block. A cell far from others takes one
+    /// byte itself, and one in each level of masks.
     const MOST_BYTES_PER_CELL: f64 = 6.0;
     let blocks = estimator.spread.blocks_after(generations);
     let raw = blocks * estimator.spread.header.grid.block_bytes() as f64;
@@ -98,7 +98,8 @@ pub fn export(
 
 /// Estimates writing one PNG, or one frame of an animation.
 pub fn picture(estimator: &Estimator, pixels: Size) -> Estimate {
-    /// A GIF's longest code has twelve bits.
+    /// The most bytes that a pixel takes in a picture file. At worst, a GIF spends a twelve-bit
+    /// code on each pixel, plus a little framing.
     const MOST_BYTES_PER_PIXEL: f64 = 1.52;
     const SECONDS_PER_PIXEL: f64 = 20e-9;
     // Each row of a PNG starts with a byte of its own.

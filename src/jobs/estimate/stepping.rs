@@ -242,7 +242,8 @@ fn mean_seconds_of_samples(
     samples: &[Rect],
     stepping: &Stepping,
 ) -> Result<f64> {
-    // HashLife needs the plane. Between walls, no other engine spends time on life that escapes.
+    // HashLife works only on the infinite plane. The other engines are timed between walls, so that
+    // life escaping from the block adds nothing to the time.
     let edge = if stepping.engine == Engine::HashLife { Edge::Grow } else { Edge::Dead };
     let mut mean = 0.0;
     for &area in samples {

@@ -168,7 +168,8 @@ impl Snapshotter {
         }
         for path in self.paths_to_check(generations) {
             self.check_is_not_own(&path)?;
-            // A retry may find its own board here, and then writes nothing.
+            // A `.board` snapshot is not checked yet. An earlier run of this job may have saved the
+            // same board there, and then it is kept.
             if !self.target.is_board() {
                 self.target.with_path(&path).check(&[])?;
             }
@@ -184,7 +185,8 @@ impl Snapshotter {
                 // Where a file can be made, so can a folder, and a file leaves no trace.
                 return OutputFile::create(outermost).map(drop);
             }
-            // A retry may find its own board here, and then writes nothing.
+            // An existing `.board` snapshot may have been saved by an earlier run of this job. It
+            // would then be kept, so it is not created here.
             let may_be_kept = self.target.is_board() && path.is_file();
             if !may_be_kept {
                 let mut target = self.target.with_path(&path);
@@ -287,8 +289,8 @@ impl Snapshotter {
         file.finish()
     }
 
-    /// Returns whether `path` holds this very board already. A board file is not replaced unless
-    /// that is forced, but a retry may find its own snapshot there.
+    /// Returns whether `path` already holds this very board, as it may when a job is run again. The
+    /// snapshot is then skipped, because only a forced job replaces a board file.
     fn is_already_saved(&self, board: &Snapshot, path: &Path) -> Result<bool> {
         let context = &self.context;
         let fingerprint = |board: &Snapshot| store::fingerprint(board, &board.info());

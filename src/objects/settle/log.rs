@@ -8,35 +8,35 @@ use crate::engine::{Measures, Observer, Sample};
 use crate::error::Result;
 use crate::files::{ScratchDir, Storage};
 
-/// At least this many of the latest lines are held in memory, and at most twice as many.
+/// At least this many of the latest records are held in memory, and at most twice as many.
 const RECENT: usize = if cfg!(test) { 100 } else { 1 << 15 };
 /// The place of the active cells is measured only once the log is this long. Most searches are over
 /// before it would be of any use.
-const LINES_WITHOUT_PLACE: u64 = 120;
-const LINE_BYTES: u64 = size_of::<Line>() as u64;
+const RECORDS_WITHOUT_PLACE: u64 = 120;
+const RECORD_BYTES: u64 = size_of::<LogRecord>() as u64;
 
 /// The record of one generation, indexed by [`ACTIVE`] and [`PLACE`]. It is an array so that it can
 /// be written to a file as it is.
-type Line = [u64; 2];
-/// The index in a line of the number of active cells.
+type LogRecord = [u64; 2];
+/// The index in a record of the number of active cells.
 const ACTIVE: usize = 0;
-/// The index in a line of a hash of the rectangle around the active cells. The hash is 0 if that
+/// The index in a record of a hash of the rectangle around the active cells. The hash is 0 if that
 /// rectangle was not measured.
 const PLACE: usize = 1;
 
 /// The history from which `settle` guesses a period. For each generation since the search began, it
-/// has one record ([`Line`]) of the active cells, which are those that differ six generations
+/// has one record ([`LogRecord`]) of the active cells, which are those that differ six generations
 /// later.
 pub struct Log<'a> {
     scratch_dir: &'a ScratchDir,
-    /// The scratch file with the lines that come before `recent`, once there are any.
+    /// The scratch file with the records that come before `recent`, once there are any.
     earlier: Option<Storage>,
-    recent: Vec<Line>,
-    /// The number of lines, in the file and in memory together.
+    recent: Vec<LogRecord>,
+    /// The number of records, in the file and in memory together.
     length: u64,
     /// The length at which the log ends the engine's current run.
     pub wanted: u64,
-    /// The sum of the active cells of all lines.
+    /// The sum of the active cells of all records.
     total: u64,
     /// The first generation with no active cell, which ends the log.
     pub idle_from: Option<u64>,
@@ -63,7 +63,7 @@ impl<'a> Log<'a> {
 
     /// Returns the number of active cells in `generation`.
     pub fn active(&self, generation: u64) -> Result<u64> {
-        Ok(self.line(generation)?[ACTIVE])
+        Ok(self.record(generation)?[ACTIVE])
     }
 
     /// Returns the sum of the active cells of all generations before `generation`.
@@ -72,14 +72,14 @@ impl<'a> Log<'a> {
             .try_fold(self.total, |total, later| Ok(total.wrapping_sub(self.active(later)?)))
     }
 
-    /// Returns whether the log suggests a period of `distance` generations: its last `lines`
+    /// Returns whether the log suggests a period of `distance` generations: its last `records`
     /// generations must have as many active cells as those `distance` earlier. The cells' bounding
     /// rectangles must match too, unless `may_move` allows for ships.
-    pub fn end_repeats(&self, lines: u64, distance: u64, may_move: bool) -> Result<bool> {
-        let Some(first) = self.length.checked_sub(lines + distance) else { return Ok(false) };
-        for generation in first..first + lines {
-            let earlier = self.line(generation)?;
-            let later = self.line(generation + distance)?;
+    pub fn end_repeats(&self, records: u64, distance: u64, may_move: bool) -> Result<bool> {
+        let Some(first) = self.length.checked_sub(records + distance) else { return Ok(false) };
+        for generation in first..first + records {
+            let earlier = self.record(generation)?;
+            let later = self.record(generation + distance)?;
             let has_moved = earlier[PLACE] != 0 && earlier[PLACE] != later[PLACE];
             if earlier[ACTIVE] != later[ACTIVE] || has_moved && !may_move {
                 return Ok(false);
@@ -88,17 +88,18 @@ impl<'a> Log<'a> {
         Ok(true)
     }
 
-    /// Returns the line of `generation`, from memory or from the scratch file.
-    fn line(&self, generation: u64) -> Result<Line> {
+    /// Returns the record of the active cells in `generation`, from memory or from the scratch
+    /// file.
+    fn record(&self, generation: u64) -> Result<LogRecord> {
         let stored = self.length - self.recent.len() as u64;
-        let mut line = Line::default();
+        let mut record = LogRecord::default();
         match &self.earlier {
             Some(file) if generation < stored => {
-                file.read_at(generation * LINE_BYTES, bytemuck::bytes_of_mut(&mut line))?;
+                file.read_at(generation * RECORD_BYTES, bytemuck::bytes_of_mut(&mut record))?;
             }
-            _ => line = self.recent[(generation - stored) as usize],
+            _ => record = self.recent[(generation - stored) as usize],
         }
-        Ok(line)
+        Ok(record)
     }
 }
 
@@ -106,7 +107,7 @@ impl Observer for Log<'_> {
     /// Asks the engine for the number of active cells in every generation. Once the log is long, it
     /// asks for the rectangle around them too.
     fn measures(&self) -> Option<Measures> {
-        let active_bounds = self.length >= LINES_WITHOUT_PLACE;
+        let active_bounds = self.length >= RECORDS_WITHOUT_PLACE;
         Some(Measures {
             population: false,
             active: true,
@@ -128,7 +129,7 @@ impl Observer for Log<'_> {
                 Some(file) => file,
                 None => Storage::scratch(self.scratch_dir)?,
             };
-            let offset = (self.length - self.recent.len() as u64) * LINE_BYTES;
+            let offset = (self.length - self.recent.len() as u64) * RECORD_BYTES;
             self.earlier
                 .insert(file)
                 .write_at(offset, bytemuck::cast_slice(&self.recent[..RECENT]))?;

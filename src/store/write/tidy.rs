@@ -65,7 +65,8 @@ fn is_cheap_to_cut_at(store: &Store, index: &Index, end: u64) -> Result<bool> {
 /// Gives the disk space of the free pages back to the file system, without shortening the file. The
 /// lowest `kept` free pages stay allocated, because the next job will want them.
 fn punch_holes(store: &mut Store, mut kept: u64) -> Result<()> {
-    /// A hole of fewer pages is not worth a system call.
+    /// The fewest consecutive free pages that are given back to the file system. Fewer are not
+    /// worth a system call.
     const FEWEST_PAGES: u64 = 16;
     let index = store.index()?;
     let free = page_usage(store, &index)?.0;
