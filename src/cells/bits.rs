@@ -92,9 +92,17 @@ pub fn or_cells(target: &mut [u8], to: usize, source: &[u8], from: usize, count:
 /// Makes `count` cells alive or dead, from cell `from` on.
 pub fn set_cells(target: &mut [u8], from: usize, count: usize, alive: bool) {
     let end = from + count;
-    for (index, byte) in target[..end.div_ceil(8)].iter_mut().enumerate().skip(from / 8) {
+    let bytes = from / 8..end.div_ceil(8);
+    if bytes.is_empty() {
+        return;
+    }
+    // Only the first and the last byte can hold other cells too.
+    for index in [bytes.start, bytes.end - 1] {
         let mask = range_mask(from..end, index * 8) as u8;
-        *byte = if alive { *byte | mask } else { *byte & !mask };
+        target[index] = if alive { target[index] | mask } else { target[index] & !mask };
+    }
+    if bytes.len() > 2 {
+        target[bytes.start + 1..bytes.end - 1].fill(if alive { u8::MAX } else { 0 });
     }
 }
 

@@ -9,6 +9,7 @@
 //! - `tile` is the interface of the two dense kernels, which step a large, busy area. `rows` is the
 //!   usual one. `folded` is faster for deep passes on CPUs without AVX-512.
 //! - `bitmap` steps a bitmap by itself, for callers that look ahead without changing a board.
+//! - `small_board` holds a whole small board, and steps it a generation at a time.
 //! - `packed` counts and compresses packed rows, and `counts` is the result of counting.
 //! - `reference` steps one cell at a time. The other kernels are tested against it.
 
@@ -21,6 +22,8 @@ mod life;
 mod packed;
 pub mod reference;
 mod rows;
+#[allow(dead_code, reason = "its callers are on their way")]
+mod small_board;
 mod sparse;
 #[cfg(test)]
 mod tests;
@@ -35,6 +38,7 @@ pub use lanes::{Kernel, accelerated};
 pub use packed::survey::survey;
 pub use packed::zeros::{drop_zeros, restore_zeros};
 pub use rows::{Placed, RowTile};
+pub use small_board::{SavedCells, SmallBoard};
 pub use sparse::patch::{Patches, Sweep};
 pub use sparse::pool::Pool;
 pub use sparse::runs::{RowSet, Run, strips_over};
