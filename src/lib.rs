@@ -29,6 +29,7 @@
 //! | Find a lifespan and a period | [`Board::settle`] |
 //! | Read beside a job | [`Board::watch`] |
 //! | Step from file to file, safe to retry | [`Job`] |
+//! | Step many boards of one size | [`StackStep`] |
 //! | Hear of progress, or cancel | [`Options`] |
 //!
 //! The default feature `cli` builds the `lifeband` command, which uses only this API. A program
@@ -72,7 +73,8 @@ mod error;
 mod testing;
 
 pub use api::{Board, Cells, Comparison, Difference, Input, Job, Step, process};
-pub use cells::{Edge, Point, Rect, Size, Turn, parse_count};
+pub use api::{Stack, StackStep};
+pub use cells::{Edge, Point, Rect, Size, StackShape, Turn, parse_count};
 pub use context::Unit;
 pub use edit::PlaceMode;
 pub use engine::{Engine, Sample};
@@ -80,6 +82,7 @@ pub use error::{Cause, Error, ErrorKind, Result};
 pub use formats::{Format, LiveColour};
 pub use jobs::estimate::Estimate;
 pub use jobs::recording::{Animated, Animation, SnapshotFiles};
+pub use jobs::stack::file::StackInfo;
 pub use jobs::stats::{Column, StatsFile};
 pub use jobs::step::Stepped;
 pub use jobs::{Cluster, Conversion, DensityMap, Layout, NewBoard, Options, Picture, Progress};

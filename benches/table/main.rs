@@ -32,6 +32,7 @@ mod report;
 mod rules;
 mod scaling;
 mod short;
+mod stacks;
 mod store;
 mod tools;
 mod view;
@@ -60,6 +61,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("analysis", tools::analysis),
     ("view", view::section),
     ("python", python::section),
+    ("stacks", stacks::section),
     ("baseline-commands", baseline::commands),
     // The sections that write much come last, because a disk may be slow for a while afterwards.
     ("baseline", baseline::stepping),

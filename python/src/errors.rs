@@ -48,6 +48,7 @@ fn remedy(cause: Cause) -> Option<&'static str> {
         Cause::OutOfMemory => "lower memory=",
         Cause::ScratchDirectory => "scratch_dir= chooses another place",
         Cause::UnclearColour => "`lifeband convert --alive black` or `--alive white` can read it",
+        Cause::StackAsBoard => "load it with numpy.load, and pass it to lifeband.step",
         Cause::UnclearArray => "load one with numpy.load, and pass it to Board.from_array",
         Cause::UnclearRule => "`lifeband convert --rule` gives the rule for its cells",
         Cause::TooLarge => "`lifeband convert --rect` takes a part of it",

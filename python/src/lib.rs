@@ -7,6 +7,7 @@ mod errors;
 mod info;
 mod own_process;
 mod setup;
+mod stack;
 mod table;
 
 #[pyo3::pymodule]
@@ -18,6 +19,7 @@ mod _native {
         board::Board,
         info::Info,
         setup::{NewBoard, Options, parse_bytes},
+        stack::StackStep,
         table::stats_columns,
     };
 

@@ -19,7 +19,7 @@ INDICES = [0, -1, np.int16(7), *np.s_[:, 3:12, -5:, :999, 9:2, ::-1, 1::4, 12:1:
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize("dtype", ["?", "i1", "u1", ">i2", "u4", "i8", ">u8"])
+@pytest.mark.parametrize("dtype", ["?", "i1", "u1", ">i2", "u4", "i8", ">u8", "f2", ">f4", "f8"])
 def test_any_layout_and_type_is_taken(layout, dtype):
     cells = LAYOUTS[layout](reference.soup(21, 37).astype(dtype))
     assert_array_equal(Board.from_array(cells), cells)
@@ -28,13 +28,16 @@ def test_any_layout_and_type_is_taken(layout, dtype):
 @pytest.mark.parametrize(
     ("cells", "error", "words"),
     [
-        (np.ones((3, 3)), TypeError, "not float64; compare"),
+        (np.ones((3, 3), complex), TypeError, "not complex128"),
+        ([[1, 0.5]], ValueError, "0 or 1, not 0.5; compare"),
+        ([[0, np.nan]], ValueError, "0 or 1, not nan"),
+        ([[255, 1]], ValueError, "0 or 255, not 1"),
         ([["a"]], TypeError, "booleans or integers"),
         (None, TypeError, "not object"),
         ([[0, 256]], ValueError, "0 or 1, not 256"),
         ([[-1, 1]], ValueError, "0 or 1, not -1"),
         ([0, 1], ValueError, r"two dimensions.*\(2,\)"),
-        (np.ones((2, 2, 2), bool), ValueError, "two dimensions"),
+        (np.ones((2, 2, 2, 2), bool), ValueError, "two dimensions"),
         (np.ones((0, 2), bool), ValueError, "at least one cell"),
         (np.ma.array([[1, 1]], mask=[[0, 1]]), ValueError, "masked"),
     ],

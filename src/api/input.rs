@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::Board;
+use crate::cells::StackShape;
 use crate::error::Result;
-use crate::formats::Format;
+use crate::formats::{self, Format};
 use crate::jobs::{InputFile, Options};
 
 /// A file whose format is known, and whose cells are yet to be read.
@@ -34,6 +35,12 @@ impl Input {
     /// or one from a pipe cannot.
     pub fn is_board_file(&self) -> bool {
         self.source.is_board_file()
+    }
+
+    /// Returns the shape of the input if it is a stack of boards, which is a NumPy array of three
+    /// dimensions. Only a [`StackStep`](crate::StackStep) takes such an input.
+    pub fn stack_shape(&self) -> Result<Option<StackShape>> {
+        formats::stack_shape(&self.source.file)
     }
 
     /// Returns whether `path` leads to this input's file, under whatever name.

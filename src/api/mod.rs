@@ -6,6 +6,7 @@
 //! | `board` | `Board`, with all of its methods |
 //! | `cells` | `Cells`, a rectangle of packed cells in memory |
 //! | `input`, `step`, `job`, `diff` | `Input`, and the builders `Step`, `Job` and `Comparison` |
+//! | `stack` | `Stack`, which is many boards in one array, and the builder `StackStep` |
 //! | `process` | What a program that owns its process may also do |
 //!
 //! No inner type shows in a public signature, and this folder never knows how a job is done.
@@ -16,6 +17,7 @@ mod diff;
 mod input;
 mod job;
 pub mod process;
+mod stack;
 mod step;
 
 pub use board::Board;
@@ -23,4 +25,5 @@ pub use cells::Cells;
 pub use diff::{Comparison, Difference};
 pub use input::Input;
 pub use job::Job;
+pub use stack::{Stack, StackStep};
 pub use step::Step;

@@ -106,6 +106,27 @@ pub fn set_cells(target: &mut [u8], from: usize, count: usize, alive: bool) {
     }
 }
 
+/// Fills `bytes` with a 0 or a 1 for each of the first cells of `packed`.
+pub fn unpack(packed: &[u8], bytes: &mut [u8]) {
+    /// The eight cells of each packed byte.
+    static OCTETS: [[u8; 8]; 256] = {
+        let mut octets = [[0; 8]; 256];
+        let mut cell = 0;
+        while cell < 256 * 8 {
+            octets[cell / 8][cell % 8] = ((cell / 8) >> (cell % 8) & 1) as u8;
+            cell += 1;
+        }
+        octets
+    };
+    let (octets, rest) = bytes.as_chunks_mut::<8>();
+    for (octet, &byte) in octets.iter_mut().zip(packed) {
+        *octet = OCTETS[usize::from(byte)];
+    }
+    if !rest.is_empty() {
+        rest.copy_from_slice(&OCTETS[usize::from(packed[octets.len()])][..rest.len()]);
+    }
+}
+
 /// Lists the positions of the bits that are set in `word`, from the lowest up.
 #[inline]
 pub fn set_bits(mut word: u64) -> impl Iterator<Item = u32> {

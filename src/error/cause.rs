@@ -74,6 +74,8 @@ pub enum Cause {
     PictureAsInput,
     /// Either colour of the image may be the live one.
     UnclearColour,
+    /// The array is a stack of boards, which only a [`StackStep`](crate::StackStep) takes.
+    StackAsBoard,
     /// The archive has several arrays and none was chosen, or it lacks the chosen one.
     UnclearArray,
     /// The file leaves its rule in doubt, or has one that lifeband does not run. Its cells can be

@@ -1,6 +1,7 @@
 //! Reads and writes the file formats of other programs. Every input becomes a board, and every
-//! output is written from a board, so the rest of lifeband knows only boards. This folder never
-//! knows how cells are stepped.
+//! output is written from a board, so the rest of lifeband knows only boards. The one exception is
+//! a stack of boards in a `.npy`, which is read as a stream of cells. This folder never knows how
+//! cells are stepped.
 //!
 //! Each format has one file or folder, which holds its descriptor, its reader and its writer.
 //! `docs/formats.md` says what each format accepts. The other files are shared:
@@ -35,10 +36,11 @@ mod plaintext;
 mod png;
 mod rle;
 
-pub use export::{Exporter, Stream};
+pub use export::{BoardPart, DEFLATE_FACTOR, Exporter, Stream};
 pub use format::{Format, has_gzip_name};
 pub use import::{Importer, LiveColour, ReadOptions, Reshape, recognize};
 pub use npy::write_header as write_npy_header;
+pub use npy::{ReorderedStack, StackItems, StackReader, stack_shape};
 pub use png::{ApngEncoder, PngEncoder, PngPixels};
 
 /// Returns the cells of `area` as RLE on the infinite plane. It fails once the text is much longer

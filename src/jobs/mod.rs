@@ -8,6 +8,7 @@
 //! | `step`, `cluster` | One step of an open board, alone or among the ranks of an MPI job |
 //! | `stats/`, `recording/` | The observers of a step: statistics, snapshots and an animation |
 //! | `job/` | A step or a settle from file to file, which a retry resumes |
+//! | `stack/` | A step of many boards that are in one array |
 //! | `estimate/` | What a job will take |
 //! | `new_board`, `convert`, `salvage` | The other jobs that make a file |
 //! | `cells`, `place` | Reading and changing cells |
@@ -31,6 +32,7 @@ pub mod place;
 mod progress;
 pub mod recording;
 mod salvage;
+pub mod stack;
 pub mod stats;
 pub mod step;
 mod target;

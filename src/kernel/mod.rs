@@ -10,6 +10,7 @@
 //!   usual one. `folded` is faster for deep passes on CPUs without AVX-512.
 //! - `bitmap` steps a bitmap by itself, for callers that look ahead without changing a board.
 //! - `small_board` holds a whole small board, and steps it a generation at a time.
+//! - `stack` steps many boards of one size.
 //! - `packed` counts and compresses packed rows, and `counts` is the result of counting.
 //! - `reference` steps one cell at a time. The other kernels are tested against it.
 
@@ -25,6 +26,7 @@ mod rows;
 #[allow(dead_code, reason = "its callers are on their way")]
 mod small_board;
 mod sparse;
+mod stack;
 #[cfg(test)]
 mod tests;
 mod tile;
@@ -47,6 +49,7 @@ pub use sparse::small::{SLACK_BYTES, step_small};
 pub use sparse::square::{SQUARE_GENERATIONS, Square, step_squares};
 pub use sparse::strip::{STRIP_WIDTH, strip_bytes};
 pub use sparse::tally::{SHARE_ROWS, Tally};
+pub use stack::StackKernel;
 pub use tile::prefetch_queue::PrefetchQueue;
 pub use tile::{Counted, Tile, TileArea, Wraps};
 

@@ -57,7 +57,7 @@ pub fn write_map(
     match format {
         MapFormat::Npy => {
             stream.require_space(size.width * size.height * size_of::<u64>() as u64)?;
-            write_npy_header("<u8", size, &mut stream)?;
+            write_npy_header("<u8", &[size.height, size.width], &mut stream)?;
             count_squares(board, frame, context, |counts| {
                 counts.iter().try_for_each(|count| stream.write(count.to_le_bytes()))
             })?;

@@ -15,29 +15,36 @@ Cells = NDArray[np.bool_]
 BAND_CELLS = 1 << 25
 
 
-def as_cells(values: ArrayLike) -> Cells:
-    """Returns `values` as booleans. It refuses to guess what any value but 0 and 1 means.
-
-    An array of only 0 and 255, as a picture gives, is taken too.
-    """
+def as_numbers(values: ArrayLike) -> NDArray[np.generic]:
+    """Returns `values` as an array of one of the types that a .npy input may have."""
     if np.ma.is_masked(values):
         raise UsageError("cells cannot be masked; say what they are with array.filled(0)")
     array = np.asarray(values)
-    if array.dtype.kind not in "biu":
-        advice = "; compare them first, as in array > 0.5" if array.dtype.kind == "f" else ""
-        raise TypeError(f"cells must be booleans or integers, not {array.dtype}{advice}")
-    if array.dtype.kind != "b" and array.size and not _is_picture(array):
-        for extreme in array.min(), array.max():
-            if extreme not in (0, 1):
-                raise UsageError(
-                    f"cells must be 0 or 1, not {extreme}; compare them first, as in array != 0"
-                )
-    return array.astype(np.bool_, copy=False)
+    if array.dtype.kind not in "biuf" or array.dtype.itemsize > 8:
+        raise TypeError(
+            f"cells must be booleans or integers, or floats of up to 64 bits, not {array.dtype}"
+        )
+    return array
 
 
-def _is_picture(array: NDArray[np.generic]) -> bool:
-    """Returns whether `array` holds 255, and no other value but 0."""
-    return bool(array.max() == 255 and np.count_nonzero(array) == np.count_nonzero(array == 255))
+def as_cells(values: ArrayLike) -> Cells:
+    """Returns `values` as booleans. It refuses to guess what any value but 0 and 1 means.
+
+    An array of only 0 and 255, as a picture gives, is taken too. As in a .npy file, the first live
+    cell decides between the two.
+    """
+    array = as_numbers(values)
+    cells = array.astype(np.bool_, copy=False)
+    if array.dtype.kind == "b" or not array.size:
+        return cells
+    alive = 255 if array.item(int(cells.argmax())) == 255 else 1
+    if np.count_nonzero(array == alive) != np.count_nonzero(cells):
+        wrong = array.item(int(np.argmax(cells & (array != alive))))
+        comparison = "array > 0.5" if array.dtype.kind == "f" else "array != 0"
+        raise UsageError(
+            f"cells must be 0 or {alive}, not {wrong}; compare them first, as in {comparison}"
+        )
+    return cells
 
 
 def as_matrix(values: ArrayLike) -> Cells:

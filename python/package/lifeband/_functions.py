@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _native
+from . import _native, _stacks
 from ._board import Board
 from ._cells import Cells, as_matrix
 from ._errors import UsageError
@@ -24,10 +24,21 @@ def step(
     The arguments are those of `Board.from_array`. The result has the same shape. On an endless
     grid, live cells that end up outside it are a `UsageError`: a `Board` can follow them.
 
+    An array of shape (N, H, W) is a stack of N boards, each of which is stepped by itself. Its
+    edge must be "dead" or "torus". That is far quicker than a loop over small boards.
+
     >>> step([[0, 0, 0], [1, 1, 1], [0, 0, 0]]).astype(int).tolist()
     [[0, 1, 0], [0, 1, 0], [0, 1, 0]]
     """
-    matrix = as_matrix(cells)
+    array = _stacks.as_board_or_stack(cells)
+    if array.ndim == 3:
+        return _stacks.step(array, generations, rule, edge, options(memory, threads, None))
+    if array.ndim != 2:
+        raise UsageError(
+            "cells must have two dimensions, [y, x], or three for a stack, [board, y, x], "
+            f"not shape {array.shape}"
+        )
+    matrix = as_matrix(array)
     with Board.from_array(matrix, rule=rule, edge=edge, memory=memory, threads=threads) as board:
         board.step(generations)
         height, width = matrix.shape

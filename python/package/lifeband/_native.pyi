@@ -7,7 +7,16 @@ from typing import TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = ["Board", "Info", "NewBoard", "Options", "__version__", "parse_bytes", "stats_columns"]
+__all__ = [
+    "Board",
+    "Info",
+    "NewBoard",
+    "Options",
+    "StackStep",
+    "__version__",
+    "parse_bytes",
+    "stats_columns",
+]
 
 _Path: TypeAlias = str | os.PathLike[str]
 _Rect: TypeAlias = tuple[int, int, int, int]
@@ -26,6 +35,18 @@ class NewBoard:
     def __new__(
         cls, size: tuple[int, int], rule: str, edge: str | None, density: float, seed: int
     ) -> NewBoard: ...
+
+@final
+class StackStep:
+    def __new__(cls, generations: int, rule: str, edge: str | None) -> StackStep: ...
+    def run(
+        self,
+        bytes: NDArray[np.uint8],
+        item: str,
+        shape: tuple[int, int, int],
+        later: NDArray[np.uint8],
+        options: Options,
+    ) -> None: ...
 
 @final
 class Info:

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use indicatif::{HumanBytes, HumanDuration};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Exit, Invocation, info};
 use lifeband::{Estimate, Info, Result};
@@ -11,9 +11,13 @@ use lifeband::{Estimate, Info, Result};
 /// Prints an estimate of a job's time, disk and memory. `board` describes the board that the job
 /// would start from, if that is known.
 pub fn report(board: Option<&Info>, estimate: Estimate, invocation: &Invocation) -> Result<Exit> {
+    report_with(board.map_or(json!({}), info::to_json), estimate, invocation)
+}
+
+/// Works like [`report`], for an input that the keys of `json` describe.
+pub fn report_with(mut json: Value, estimate: Estimate, invocation: &Invocation) -> Result<Exit> {
     let Estimate { disk_bytes, memory_bytes, seconds_expected, seconds_at_most, .. } = estimate;
     if invocation.flags.json {
-        let mut json = board.map_or(json!({}), info::to_json);
         json["disk_bytes"] = disk_bytes.into();
         json["memory_bytes"] = memory_bytes.into();
         json["seconds_expected"] = seconds_expected.into();

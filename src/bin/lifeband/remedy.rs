@@ -35,6 +35,9 @@ pub fn for_cause(cause: Cause) -> Option<&'static str> {
              or .rle"
         }
         Cause::UnclearColour => "say which cells live with --alive black or --alive white",
+        Cause::StackAsBoard => {
+            "only `lifeband step` takes a stack; for other commands, save one board of it with NumPy"
+        }
         Cause::UnclearArray => "--array chooses one",
         Cause::UnclearRule => "in convert, step and settle, --rule gives the rule for its cells",
         Cause::B0UnlikeGolly => "in convert, step and settle, --edge torus agrees with Golly",

@@ -27,7 +27,7 @@ pub struct RowPiece<'a> {
     /// This piece's cells one generation later, if two-bit codes are wanted.
     next: Option<&'a [u8]>,
     /// The number of cells, without the padding.
-    length: usize,
+    pub length: usize,
     /// Whether this is the last piece of its row.
     pub ends_row: bool,
     /// Whether this is the last piece of the last row.

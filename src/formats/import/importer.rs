@@ -8,7 +8,7 @@ use super::sink::ReadOutcome;
 use super::source::InputBytes;
 use super::{CellSink, Heading, LiveColour, Reshape, Scanner};
 use crate::cells::{Edge, Rect, Topology};
-use crate::context::{Context, Silent, Unit};
+use crate::context::{Context, Monitor, Silent, Unit};
 use crate::edit;
 use crate::edit::Filling;
 use crate::error::{Cause, Error, Result};
@@ -87,6 +87,16 @@ impl Importer {
     /// name.
     pub fn board_path(&self) -> Option<&Path> {
         if self.format == Format::Board { self.source.plain_path() } else { None }
+    }
+
+    /// Returns the size of the input as it is stored.
+    pub fn stored_bytes(&self) -> u64 {
+        self.source.length()
+    }
+
+    /// Starts to read the input's bytes from their start, and reports progress to `monitor`.
+    pub(in crate::formats) fn scanner<'a>(&'a self, monitor: &'a dyn Monitor) -> Scanner<'a> {
+        Scanner::new(&self.source, monitor)
     }
 
     /// Returns whether `path` leads to this input.
@@ -348,7 +358,7 @@ impl Importer {
     fn read_into(&self, sink: &mut CellSink) -> Result<Heading> {
         let monitor = sink.context().monitor();
         monitor.begin("reading", self.source.length(), Unit::Bytes);
-        let mut scanner = Scanner::new(&self.source, monitor);
+        let mut scanner = self.scanner(monitor);
         let read = self.format.descriptor().read.expect("a board is opened, not parsed");
         let heading = read(&mut scanner, sink, self.alive)?;
         scanner.finish()?;

@@ -4,7 +4,7 @@ use byteorder::{ByteOrder, LittleEndian};
 
 use super::MAGIC;
 use super::item::Item;
-use crate::cells::Size;
+use crate::cells::{Size, StackShape};
 use crate::error::Result;
 use crate::formats::import::{Scanner, parse, quote};
 
@@ -13,7 +13,10 @@ const MAX_HEADER_BYTES: usize = 1 << 16;
 
 /// What the header says of the array.
 pub struct ArrayHeader {
+    /// The size of the board, or of each board of a stack.
     pub size: Size,
+    /// The number of boards, if the array has three dimensions and so is a stack.
+    boards: Option<u64>,
     /// The type of the array's items.
     pub item: Item,
     /// Whether the items are stored column by column, which NumPy calls Fortran order.
@@ -50,7 +53,12 @@ impl ArrayHeader {
         Ok(header)
     }
 
-    /// Returns the number of bytes that the array's items take.
+    /// Returns the shape of the array if it is a stack of boards.
+    pub fn stack_shape(&self) -> Option<StackShape> {
+        self.boards.map(|boards| StackShape::new(boards, self.size))
+    }
+
+    /// Returns the number of bytes that the items of one board take.
     pub fn bytes(&self) -> u128 {
         u128::from(self.size.width) * u128::from(self.size.height) * self.item.bytes as u128
     }
@@ -78,14 +86,15 @@ impl ArrayHeader {
             order if order.starts_with(b"False") => false,
             _ => return Err(unreadable("fortran_order")),
         };
-        match parse_shape(value("shape")?).ok_or_else(|| unreadable("shape"))?[..] {
-            [rows, columns] => Ok(Self { size: Size::new(columns, rows), item, is_by_column }),
-            [_] => Err("the array has 1 dimension, expected 2: rows and columns".into()),
-            ref sides => Err(format!(
-                "the array has {} dimensions, expected 2: rows and columns",
-                sides.len()
-            )),
-        }
+        const EXPECTED: &str = "expected 2: rows and columns, or 3 for a stack of boards";
+        let sides = parse_shape(value("shape")?).ok_or_else(|| unreadable("shape"))?;
+        let (boards, size) = match sides[..] {
+            [rows, columns] => (None, Size::new(columns, rows)),
+            [boards, rows, columns] => (Some(boards), Size::new(columns, rows)),
+            [_] => return Err(format!("the array has 1 dimension, {EXPECTED}")),
+            _ => return Err(format!("the array has {} dimensions, {EXPECTED}", sides.len())),
+        };
+        Ok(Self { size, boards, item, is_by_column })
     }
 }
 

@@ -1,9 +1,13 @@
 //! The types that an array's items can have.
 
+use std::ops::BitAnd;
+
+use bytemuck::Pod;
 use byteorder::{BigEndian, ByteOrder, LittleEndian};
 use half::f16;
 
 use crate::formats::import::{LiveValue, pack_bytes};
+use crate::kernel::accelerated;
 
 /// The kind of number that an array holds.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,6 +44,86 @@ impl Item {
             _ => return None,
         };
         Some(Self { bytes: usize::from(digit - b'0'), kind, is_big_endian })
+    }
+
+    /// Returns whether the items are booleans, of which every value is a cell.
+    pub fn is_boolean(&self) -> bool {
+        self.kind == NumberKind::Boolean
+    }
+
+    /// Packs any number of items into the start of `packed`, which must have room for whole words.
+    /// The cells and any error are those that [`pack`](Self::pack) gives, but come sooner.
+    pub fn pack_all(
+        &self,
+        items: &[u8],
+        live: &mut LiveValue,
+        packed: &mut [u8],
+    ) -> Result<(), (usize, String)> {
+        let words = &mut packed.as_chunks_mut().0[..items.len().div_ceil(64 * self.bytes)];
+        // This is the bytes of a live item, once `pack` has accepted one.
+        let mut live_item = &[0; 8][..self.bytes];
+        let mut done = 0;
+        loop {
+            let rest = &items[done * 64 * self.bytes..];
+            done += match self.bytes {
+                1 => self.pack_alike::<u8>(rest, live_item, &mut words[done..]),
+                2 => self.pack_alike::<u16>(rest, live_item, &mut words[done..]),
+                4 => self.pack_alike::<u32>(rest, live_item, &mut words[done..]),
+                _ => self.pack_alike::<u64>(rest, live_item, &mut words[done..]),
+            };
+            // What remains starts with the first live item, a wrong one, or fewer than 64.
+            let Some(next) = items[done * 64 * self.bytes..].chunks(64 * self.bytes).next() else {
+                return Ok(());
+            };
+            let cells = self.pack(next, live).map_err(|(at, value)| (done * 64 + at, value))?;
+            if cells != 0 {
+                live_item = &next[cells.trailing_zeros() as usize * self.bytes..][..self.bytes];
+            }
+            words[done] = cells.to_le_bytes();
+            done += 1;
+            if done == words.len() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Packs 64 items at a time into `words`, for as long as each is zero or has the bytes of
+    /// `live_item`. Returns the number of words that were filled. `T` is an integer of an item's
+    /// size. Only its bits are compared, so the compiler can use vectors for any type and byte order.
+    fn pack_alike<T>(&self, items: &[u8], live_item: &[u8], words: &mut [[u8; 8]]) -> usize
+    where
+        T: Pod + PartialEq + BitAnd<Output = T>,
+    {
+        // The sign of a float may be set, because -0.0 is a zero too.
+        let mut magnitude = [u8::MAX; 8];
+        if self.kind == NumberKind::Float {
+            magnitude[if self.is_big_endian { 0 } else { self.bytes - 1 }] = 0x7F;
+        }
+        let magnitude: T = bytemuck::pod_read_unaligned(&magnitude[..self.bytes]);
+        let live_item: T = bytemuck::pod_read_unaligned(live_item);
+        let is_boolean = self.is_boolean();
+        accelerated(
+            #[inline(always)]
+            || {
+                let mut done = 0;
+                for (word, items) in words.iter_mut().zip(items.chunks_exact(64 * size_of::<T>())) {
+                    let items: [T; 64] = bytemuck::pod_read_unaligned(items);
+                    let mut cells = [0; 64];
+                    let mut has_others = false;
+                    for (cell, item) in cells.iter_mut().zip(items) {
+                        let is_alive = item & magnitude != T::zeroed();
+                        has_others |= is_alive & (item != live_item);
+                        *cell = u8::from(is_alive);
+                    }
+                    if has_others && !is_boolean {
+                        break;
+                    }
+                    *word = pack_bytes(&cells, 1).unwrap_or_default().to_le_bytes();
+                    done += 1;
+                }
+                done
+            },
+        )
     }
 
     /// Packs up to 64 items into a word, at a bit per cell. If an item is not a cell, the error has

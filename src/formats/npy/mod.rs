@@ -3,16 +3,26 @@
 //!
 //! `header.rs` reads the array's shape and type, `item.rs` turns items into cells, and
 //! `transpose.rs` handles arrays that are stored by column.
+//!
+//! An array of three dimensions is a stack of boards, which never becomes one board. `stack.rs`
+//! reads it, `stack_items.rs` checks it, and `stack_by_column.rs` reorders it.
 
 mod header;
 mod item;
+mod stack;
+mod stack_by_column;
+mod stack_items;
 mod transpose;
+
+pub use stack::{StackReader, stack_shape};
+pub use stack_by_column::ReorderedStack;
+pub use stack_items::StackItems;
 
 use self::header::ArrayHeader;
 use super::export::{Alphabet, BoardPart, Stream};
 use super::import::{CellPacker, CellSink, Heading, LiveValue, Scanner, check_compressed_size};
 use crate::cells::{Point, Size};
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 use crate::formats::descriptor::{
     CellLayout, FormatClue, FormatDescriptor, FormatWriter, WriteFunction,
 };
@@ -60,6 +70,12 @@ pub const MAGIC: &[u8] = b"\x93NUMPY";
 /// Reads a `.npy` file, and gives its live cells to `sink`.
 pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
     let array = ArrayHeader::read(scanner)?;
+    if let Some(shape) = array.stack_shape() {
+        let reason = format_args!(
+            "it is a stack of {shape}, and not one board: the array has 3 dimensions, expected 2"
+        );
+        return Err(scanner.file_error(reason).because(Cause::StackAsBoard));
+    }
     let mut heading = Heading::of_matrix(array.size, scanner.name())?;
     if scanner.is_in_archive() {
         check_compressed_size(array.size).map_err(|reason| scanner.file_error(reason))?;
@@ -129,18 +145,18 @@ fn truncated(array: &ArrayHeader, found: u128, scanner: &Scanner) -> Error {
 
 /// Writes a `.npy` file of `uint8`, row by row.
 pub fn write(part: &BoardPart, stream: &mut Stream) -> Result<()> {
-    write_header("|u1", part.area.size(), stream)?;
+    write_header("|u1", &[part.area.height, part.area.width], stream)?;
     let alphabet = Alphabet::new(|code| [code]);
     part.for_each_piece(|piece| stream.buffer().map(|bytes| alphabet.spell(&piece, bytes)))
 }
 
-/// Writes the header of a version 1 `.npy` file, for rows of items of the type that NumPy calls
-/// `item`.
-pub fn write_header(item: &str, Size { width, height }: Size, stream: &mut Stream) -> Result<()> {
+/// Writes the header of a version 1 `.npy` file, for an array in C order whose `shape` has two or
+/// more axes, and whose items have the type that NumPy calls `item`.
+pub fn write_header(item: &str, shape: &[u64], stream: &mut Stream) -> Result<()> {
     /// NumPy pads the header so that the items start at a multiple of this many bytes.
     const ALIGNMENT: usize = 64;
-    let fields =
-        format!("{{'descr': '{item}', 'fortran_order': False, 'shape': ({height}, {width}), }}");
+    let shape = shape.iter().map(u64::to_string).collect::<Vec<_>>().join(", ");
+    let fields = format!("{{'descr': '{item}', 'fortran_order': False, 'shape': ({shape}), }}");
     // The version and the header's length take two bytes each.
     let before = MAGIC.len() + 4;
     let length = (before + fields.len() + 1).next_multiple_of(ALIGNMENT) - before;

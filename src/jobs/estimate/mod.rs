@@ -3,12 +3,14 @@
 //! Given an [`Estimator`], `files` and `stepping` return an [`Estimate`] for each thing that a job
 //! may do to a board, and the job adds up those that it needs. Upper bounds follow from how far
 //! life can spread (`spread`). Times come from stepping a sample of the cells for a moment
-//! (`rehearsal`), and from a probe of the disk (`disk`).
+//! (`rehearsal`), and from a probe of the disk (`disk`). `stack` has the estimates for a stack of
+//! boards, which need no estimator.
 
 mod disk;
 pub mod files;
 mod rehearsal;
 mod spread;
+pub mod stack;
 pub mod stepping;
 
 use std::ops::{Add, AddAssign};

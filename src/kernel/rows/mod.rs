@@ -174,6 +174,11 @@ impl Tile for RowTile {
 }
 
 impl RowTile {
+    /// Returns the number of cells in a tile that holds `area`, with those that only pad it.
+    pub fn cells_for(area: Rect) -> usize {
+        PanelLayout::of(area).rows() * WIDTH
+    }
+
     /// Loads an area from packed rows. `pieces` must not overlap, and all cells outside them are
     /// dead.
     pub fn load_packed(&mut self, stepper: &CellStepper, pieces: &[Placed], tile_area: TileArea) {

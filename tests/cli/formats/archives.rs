@@ -8,7 +8,7 @@ use super::refusals::assert_refused;
 use super::{cells_of, gzip, npy, sample};
 use crate::workspace::Workspace;
 
-fn zip(members: &[(&str, &[u8])], method: CompressionMethod) -> Vec<u8> {
+pub fn zip(members: &[(&str, &[u8])], method: CompressionMethod) -> Vec<u8> {
     let mut archive = ZipArchiveWriter::new(Vec::new());
     for (name, bytes) in members {
         let (mut entry, config) =

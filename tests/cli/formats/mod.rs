@@ -15,6 +15,7 @@ mod reading;
 mod refusals;
 mod reshaping;
 mod round_trips;
+mod stacks;
 mod writing;
 
 use std::collections::BTreeSet;

@@ -3,6 +3,7 @@
 mod commit_interval;
 mod continuation;
 mod recording;
+mod stack;
 
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
@@ -20,6 +21,7 @@ use lifeband::{
 ///
 /// A board is stepped in place unless -o is given. Any other input is printed in its own format.
 /// With --to, a job that was killed or stopped goes on when the same line is run again.
+/// A NumPy array of shape (N, H, W) is a stack of N boards, each of which is stepped.
 #[derive(clap::Args)]
 #[command(
     group = clap::ArgGroup::new("length").args(["generations", "to"]),
@@ -27,6 +29,7 @@ use lifeband::{
   lifeband step soup.board --to 100000 --memory 2G --stats soup.csv
   lifeband step soup.board --to 5000 -o later.board
   lifeband step data/acorn.rle -n 5206 -o ash.rle
+  lifeband step stack.npy -n 5 --edge torus -o later.npy
   lifeband step soup.board -n 50000 --until-stable --json
   lifeband step data/gosper-gun.rle -n 300 --snapshot 'g{gen:04}.png' --snapshot-every 10
   lifeband step data/acorn.rle -n 1000 -o ash.rle --animate acorn.gif --snapshot-every 5"
@@ -125,7 +128,11 @@ fn run_job(args: &Args, invocation: &Invocation, cluster: Option<Cluster>) -> Re
             path.display()
         )));
     }
-    let (job, name) = args.job_flags.open(args.to, invocation)?;
+    let input = args.job_flags.open_input(args.to, invocation)?;
+    if let Some(shape) = input.stack_shape()? {
+        return stack::run(&input, shape, args, started, invocation);
+    }
+    let (job, name) = args.job_flags.job_on(input, args.to, invocation)?;
     if args.dry_run {
         let (info, estimate) = job.estimate(&build_step(args, None))?;
         return dry_run::report(Some(&info), estimate, invocation).map(drop);

@@ -11,7 +11,7 @@ use lifeband::{Animation, Picture, Rect, SnapshotFiles, Step};
 pub struct RecordingFlags {
     /// Write snapshots to names like 'g{gen}.pbm' or 'frames/g{gen:06}.png', in any output format
     #[arg(long, value_name = "PATTERN", value_parser = SnapshotFiles::new)]
-    snapshot: Option<SnapshotFiles>,
+    pub snapshot: Option<SnapshotFiles>,
 
     /// Write an animation that loops, as a .gif or a .png
     ///

@@ -1,0 +1,78 @@
+//! `lifeband step` on a stack, which is a NumPy array of many boards.
+
+use std::time::Instant;
+
+use serde_json::{Value, json};
+
+use super::Args;
+use crate::{Invocation, dry_run, usage};
+use lifeband::{Engine, Input, Result, StackInfo, StackShape, StackStep};
+
+/// Steps and reports the stack of `shape` that `input` holds. The job began at `started`.
+pub fn run(
+    input: &Input,
+    shape: StackShape,
+    args: &Args,
+    started: Instant,
+    invocation: &Invocation,
+) -> Result<()> {
+    let flags = &args.job_flags;
+    if let Some(flag) = flag_for_one_board(args) {
+        let name = flags.input.display();
+        return Err(usage(format_args!(
+            "{name}: it is a stack of {shape}, and {flag} is only for a single board"
+        )));
+    }
+    // An array records no generation, so it is at generation 0.
+    let generations = args.to.or(args.generations).unwrap_or(1);
+    let step = StackStep::by(generations).spec(flags.rule).edge(flags.edge);
+    let (output, name) = flags.output_and_name(invocation)?;
+    if args.dry_run {
+        let (info, estimate) = step.estimate_file(input, output)?;
+        return dry_run::report_with(to_json(&info), estimate, invocation).map(drop);
+    }
+    let info = step.run_file(input, output)?;
+    let Some(name) = name else { return Ok(()) };
+    let seconds = started.elapsed().as_secs_f64();
+    let mut json = to_json(&info);
+    json["seconds"] = seconds.into();
+    let StackInfo { rule, edge, generation, population, .. } = info;
+    invocation.report(
+        json,
+        format_args!(
+            "{}: {shape} {edge}, {rule}, generation {generation}, population {population} \
+             ({seconds:.2} s)",
+            name.display()
+        ),
+    )
+}
+
+/// Returns the first flag that was given and means nothing for a stack. The flags that are not
+/// listed here each require one that is.
+fn flag_for_one_board(args: &Args) -> Option<&'static str> {
+    let flags = [
+        ("--stats", args.stats.is_some()),
+        ("--snapshot", args.recording.snapshot.is_some()),
+        ("--animate", args.recording.animate.is_some()),
+        ("--until-stable", args.until_stable),
+        ("--commit-every", args.commit_every.is_some()),
+        ("--depth", args.depth.is_some()),
+        ("--band-rows", args.band_rows.is_some()),
+        ("--engine", args.engine != Engine::Auto),
+        ("--mpi", args.mpi),
+    ];
+    flags.into_iter().find_map(|(flag, is_given)| is_given.then_some(flag))
+}
+
+/// Returns the JSON keys that describe a stack.
+fn to_json(info: &StackInfo) -> Value {
+    json!({
+        "boards": info.shape.boards,
+        "width": info.shape.size.width,
+        "height": info.shape.size.height,
+        "generation": info.generation,
+        "population": info.population,
+        "rule": info.rule.to_string(),
+        "edge": info.edge.to_string(),
+    })
+}

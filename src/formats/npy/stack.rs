@@ -1,0 +1,119 @@
+//! Reads a `.npy` file of three dimensions, which is a stack of boards, as a stream of cells.
+
+use super::header::ArrayHeader;
+use super::stack_items::StackItems;
+use crate::cells::{Bitmap, Size, StackShape};
+use crate::context::{Monitor, Silent};
+use crate::error::{Error, Result};
+use crate::formats::import::{Scanner, check_compressed_size};
+use crate::formats::{Format, Importer};
+
+/// The most bytes of items that are packed at a time. Items of any size then fill whole words.
+const PIECE_BYTES: usize = 1 << 16;
+/// The number of cells that [`StackReader::for_each_piece`] hands over at a time.
+const PIECE_CELLS: u64 = 1 << 20;
+
+/// Returns the shape of the stack that `input` holds, or `None` if it is not a stack.
+pub fn stack_shape(input: &Importer) -> Result<Option<StackShape>> {
+    if !matches!(input.format(), Format::Npy | Format::Npz) {
+        return Ok(None);
+    }
+    Ok(ArrayHeader::read(&mut input.scanner(&Silent))?.stack_shape())
+}
+
+/// Reads the cells of a stack once, in the order in which they are stored.
+pub struct StackReader<'a> {
+    scanner: Scanner<'a>,
+    items: StackItems,
+    /// The number of items that have been read.
+    position: u64,
+}
+
+impl<'a> StackReader<'a> {
+    /// Reads the header of `input`, and refuses a wrong length if that shows already. Progress goes
+    /// to `monitor`, in stored bytes.
+    pub fn open(input: &'a Importer, monitor: &'a dyn Monitor) -> Result<Self> {
+        let Some(shape) = stack_shape(input)? else {
+            let reason = "it is not a stack, which is a NumPy array of three dimensions";
+            return Err(Error::refusal(input.name(), reason));
+        };
+        let mut scanner = input.scanner(monitor);
+        let header = ArrayHeader::read(&mut scanner)?;
+        let items = StackItems::new(shape, header.item, header.is_by_column)
+            .map_err(|reason| scanner.file_error(reason))?;
+        if scanner.is_in_archive() && check_compressed_size(Size::new(shape.cells(), 1)).is_err() {
+            return Err(scanner.file_error(format_args!(
+                "a stack of {shape} is too large: a .npz is limited to 2^36 cells"
+            )));
+        }
+        if let Some(found) = scanner.remaining() {
+            items.check_length(found).map_err(|reason| scanner.file_error(reason))?;
+        }
+        Ok(Self { scanner, items, position: 0 })
+    }
+
+    /// Returns the number and the size of the boards.
+    pub fn shape(&self) -> StackShape {
+        self.items.shape
+    }
+
+    /// Returns whether the stack is in Fortran order, so that its boards do not come one by one.
+    pub fn is_by_column(&self) -> bool {
+        self.items.is_by_column
+    }
+
+    /// Fills `line`, a bitmap of one row, with the next cells.
+    pub fn read_line(&mut self, line: &mut Bitmap) -> Result<()> {
+        let item_bytes = self.items.item_bytes();
+        let count = line.size().width as usize;
+        let mut done = 0;
+        while done < count {
+            let cells = (count - done).min(PIECE_BYTES / item_bytes);
+            let length = cells * item_bytes;
+            let bytes = self.scanner.fill(length)?;
+            let packed = match bytes.get(..length) {
+                Some(items) => {
+                    self.items.pack(items, self.position, &mut line.bytes_mut()[done / 8..])
+                }
+                None => {
+                    let found = self.position * item_bytes as u64 + bytes.len() as u64;
+                    Err(self.items.truncated(found))
+                }
+            };
+            packed.map_err(|reason| self.scanner.file_error(reason))?;
+            self.scanner.consume(length);
+            self.position += cells as u64;
+            done += cells;
+        }
+        Ok(())
+    }
+
+    /// Checks that nothing follows the last cell. Looking for more also verifies the checksum at
+    /// the end of a compressed input.
+    pub fn finish(mut self) -> Result<()> {
+        match self.scanner.peek()? {
+            Some(_) => Err(self.scanner.file_error(self.items.too_long())),
+            None => Ok(()),
+        }
+    }
+
+    /// Reads and checks the whole stack, and calls `visit` with each piece of its cells. Every piece
+    /// but the last fills whole words. `monitor` is asked whether to stop.
+    pub fn for_each_piece(
+        mut self,
+        monitor: &dyn Monitor,
+        mut visit: impl FnMut(&Bitmap) -> Result<()>,
+    ) -> Result<()> {
+        let mut line = Bitmap::default();
+        while self.position < self.shape().cells() {
+            if monitor.stop_requested() {
+                let name = self.scanner.name().display();
+                return Err(Error::cancelled(format_args!("{name}: cancelled while it was read")));
+            }
+            line.clear_to(Size::new(PIECE_CELLS.min(self.shape().cells() - self.position), 1));
+            self.read_line(&mut line)?;
+            visit(&line)?;
+        }
+        self.finish()
+    }
+}

@@ -1,0 +1,73 @@
+//! The estimates for stepping a stack of boards from file to file.
+
+use std::path::Path;
+
+use super::disk::Disk;
+use super::{Estimate, OVERHEAD_BYTES};
+use crate::cells::StackShape;
+use crate::context::{Context, THREAD_MEMORY};
+use crate::error::Result;
+use crate::files::OutputFile;
+use crate::formats::{DEFLATE_FACTOR, has_gzip_name};
+use crate::jobs::stack::{BatchPlan, StackTask};
+use crate::kernel::{CellStepper, Kernel};
+
+/// The bytes to allow for a file's header or index, and for rounding up to blocks of the disk.
+const FILE_OVERHEAD_BYTES: u64 = 1 << 20;
+
+/// Estimates stepping the boards, as if none of them settled.
+pub fn step(task: &StackTask, context: &Context) -> Result<Estimate> {
+    /// The time to copy a cell to a scratch board and back.
+    const COPYING_SECONDS: f64 = 0.5e-9;
+    /// A scratch board holds two generations, and the pages that a commit is about to free.
+    const COPIES_OF_A_BOARD: u64 = 3;
+    if let Some(plan) = BatchPlan::new(task, context)? {
+        return Ok(Estimate::of_seconds(plan.rehearse()));
+    }
+    let rate = CellStepper::new(Kernel::chosen()?, task.rule).nominal_rate();
+    let stepping_seconds = task.generations as f64 / rate / context.threads() as f64;
+    let seconds = task.shape.cells() as f64 * (COPYING_SECONDS + stepping_seconds);
+    // A row takes whole words in a board file.
+    let size = task.shape.size;
+    let board_bytes = (size.width.div_ceil(64) * 8).saturating_mul(size.height);
+    let disk_bytes =
+        board_bytes.saturating_mul(COPIES_OF_A_BOARD).saturating_add(FILE_OVERHEAD_BYTES);
+    Ok(Estimate { disk_bytes, ..Estimate::of_seconds(seconds) })
+}
+
+/// Estimates starting the job, reordering a stack that `is_by_column`, and writing any `output`.
+pub fn files(
+    shape: StackShape,
+    is_by_column: bool,
+    output: Option<&Path>,
+    context: &Context,
+) -> Estimate {
+    /// The time to gather a cell from a stack in Fortran order.
+    const REORDERING_SECONDS: f64 = 3e-9;
+    /// The time to compress a cell of a soup.
+    const GZIP_SECONDS: f64 = 10e-9;
+    let cells = shape.cells() as f64;
+    let mut estimate = Estimate {
+        disk_bytes: 0,
+        memory_bytes: context.memory() + context.threads() as u64 * THREAD_MEMORY + OVERHEAD_BYTES,
+        seconds_expected: 0.005,
+        seconds_at_most: 0.5,
+    };
+    if is_by_column {
+        let disk_bytes = shape.cells() / 8 + FILE_OVERHEAD_BYTES;
+        estimate += Estimate { disk_bytes, ..Estimate::of_seconds(cells * REORDERING_SECONDS) };
+    }
+    let Some(path) = output else { return estimate };
+    let mut most_bytes = cells;
+    if has_gzip_name(path) {
+        estimate += Estimate::of_seconds(cells * GZIP_SECONDS);
+        most_bytes *= DEFLATE_FACTOR;
+    }
+    if !OutputFile::is_stream(path) {
+        let disk = Disk::probe(Some(path), context);
+        let seconds = disk.seconds_to_write(cells) + disk.commit_seconds;
+        let disk_bytes = most_bytes as u64 + FILE_OVERHEAD_BYTES;
+        estimate += Estimate { disk_bytes, ..Estimate::of_seconds(seconds) };
+    }
+    estimate
+}
