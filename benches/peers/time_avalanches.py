@@ -77,22 +77,27 @@ def against_numpy() -> dict[str, float]:
 
 
 def against_size() -> dict[str, float]:
-    """Times the same avalanches on a small and a large board, and returns their mean seconds.
+    """Times the same avalanches on boards of three sizes, and returns their mean seconds.
 
-    The large ash is the small one repeated, so that a flip sets off the same avalanche in both.
+    The larger ashes are the small one repeated, so that a flip sets off the same avalanche in each.
+    The small board needs no store. The other two show whether the store's cost grows with a board.
     """
     small = ash(1024)
-    large = lifeband.Board.from_array(np.tile(small.to_array(), (16, 16)), edge="torus", threads=1)
-    assert large.settle(max=MAX_GENERATIONS)
-    pairs = []
+    boards = [small]
+    for copies in 4, 16:
+        cells = np.tile(small.to_array(), (copies, copies))
+        boards.append(lifeband.Board.from_array(cells, edge="torus", threads=1))
+        assert boards[-1].settle(max=MAX_GENERATIONS)
+    times = []
     for y, x in np.random.default_rng(1).integers(256, 768, size=(200, 2)):
-        result, seconds = avalanche(small, y, x)
-        large_result, large_seconds = avalanche(large, y + 8192, x + 8192)
+        middles = 0, 2048, 8192
+        runs = [avalanche(board, y + at, x + at) for board, at in zip(boards, middles, strict=True)]
+        results = {result for result, _ in runs}
         # The results differ if an avalanche has gone round the small torus, so it is left out.
-        if result and result == large_result:
-            pairs.append((seconds, large_seconds))
-    small_mean, large_mean = np.mean(pairs, axis=0)
-    return {"pairs": len(pairs), "small": small_mean, "large": large_mean}
+        if len(results) == 1 and None not in results:
+            times.append([seconds for _, seconds in runs])
+    small_mean, medium_mean, large_mean = np.mean(times, axis=0)
+    return {"flips": len(times), "small": small_mean, "medium": medium_mean, "large": large_mean}
 
 
 if __name__ == "__main__":

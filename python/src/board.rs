@@ -125,6 +125,11 @@ impl Board {
         self.with(|board| Ok(Info(board.info()))).map_err(|error| errors::exception(py, &error))
     }
 
+    /// Returns the board's generation, for which no cells need be counted.
+    fn generation(&self, py: Python<'_>) -> PyResult<u64> {
+        self.with(|board| Ok(board.generation())).map_err(|error| errors::exception(py, &error))
+    }
+
     fn get(&self, py: Python<'_>, x: i64, y: i64) -> PyResult<bool> {
         self.run(py, |board| board.get(Point::new(x, y)))
     }

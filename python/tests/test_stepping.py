@@ -96,3 +96,18 @@ def test_soups_with_one_seed_are_nested():
     assert_array_equal(Board.soup(70, density=0.5, seed=3), large[:70, :70])
     assert (Board.soup(200, 100, density=0.2, seed=3).to_array() <= large).all()
     assert (Board.soup(200, 100, density=0.5, seed=4).to_array() != large).any()
+
+
+@pytest.mark.parametrize("edge", ["dead", "torus"])
+def test_work_between_generations_agrees_with_numpy(edge):
+    cells = reference.soup(40, 70)
+    board = Board.from_array(cells, edge=edge)
+    for generation in range(1, 30):
+        board.step()
+        cells = reference.history(cells, 1, edge)[-1]
+        board[generation, -3] = not board[generation, -3]
+        cells[generation, -3] ^= True
+        board[2:5, generation:] = cells[2:5, generation:] = generation % 2
+        assert (board.generation, board.population) == (generation, cells.sum())
+        assert_array_equal(board, cells)
+    assert not board.diff(Board.from_array(cells))

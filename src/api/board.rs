@@ -9,7 +9,7 @@ use crate::cells::{Point, Rect, Size, Turn};
 use crate::edit::PlaceMode;
 use crate::error::Result;
 use crate::jobs::estimate::Estimate;
-use crate::jobs::step::Stepped;
+use crate::jobs::step::{Length, Stepped};
 use crate::jobs::{self, DensityMap, Layout, NewBoard, OpenBoard, Options, Picture};
 use crate::objects::census::{Census, Found};
 use crate::objects::settle::Settling;
@@ -48,6 +48,10 @@ impl Board {
     /// Creates a board that has no file. The board's cells take memory beyond the budget, which
     /// covers only the work on them. On systems other than Linux the cells go to the scratch
     /// directory.
+    ///
+    /// A board of up to about 2850 by 2850 cells, with dead edges, as a torus or on the infinite
+    /// plane, keeps its cells ready between calls. That takes up to 8 MiB more, and makes short
+    /// [steps](Self::step) and the reading and writing of cells far quicker.
     pub fn in_memory(board: &NewBoard, options: &Options) -> Result<Self> {
         OpenBoard::in_memory(board, options).map(Self::new)
     }
@@ -78,6 +82,12 @@ impl Board {
     /// Returns the board's size, rule, generation and population.
     pub fn info(&self) -> Info {
         self.open.info()
+    }
+
+    /// Returns the board's generation. Between the steps of a small board in memory this is quicker
+    /// than [`info`](Self::info), which counts the live cells.
+    pub fn generation(&self) -> u64 {
+        self.open.generation()
     }
 
     /// Returns the name of the board's file, or `None` for a nameless board.
@@ -381,13 +391,13 @@ impl Board {
     /// Advances the board by `generations`, committing every minute and at the end. After an error
     /// or a crash the file holds its last commit; open it again to go on.
     pub fn step(&mut self, generations: u64) -> Result<()> {
-        self.step_with(Step::by(generations)).map(drop)
+        jobs::step::advance(&mut self.open, Length::By(generations))
     }
 
     /// Advances the board to `generation`, so the call is safe to repeat after a crash. A board
     /// that is past that generation is an error.
     pub fn step_to(&mut self, generation: u64) -> Result<()> {
-        self.step_with(Step::to(generation)).map(drop)
+        jobs::step::advance(&mut self.open, Length::To(generation))
     }
 
     /// Advances the board as `step` says. If the step is [cancelled](Options::cancel_when), the
@@ -428,7 +438,7 @@ impl Board {
         Self { open }
     }
 
-    /// Returns the board's last commit.
+    /// Returns the board as it is now, for reading.
     pub(crate) fn snapshot(&self) -> &Snapshot {
         self.open.snapshot()
     }
@@ -439,7 +449,7 @@ impl Board {
 /// outlast a parent that is killed.
 impl AsFd for Board {
     fn as_fd(&self) -> BorrowedFd<'_> {
-        self.snapshot().storage().file().as_fd()
+        self.open.last_commit().storage().file().as_fd()
     }
 }
 

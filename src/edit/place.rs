@@ -35,9 +35,8 @@ impl FromStr for PlaceMode {
     }
 }
 
-/// Puts `pattern` on `board`, with the top-left of its [view](Snapshot::view) at `at`. The pattern
-/// is turned first, and continues across a seam. This is one commit, which rewrites only the blocks
-/// under the pattern.
+/// Puts `pattern` on `board`, where [`landings_of`] says. This is one commit, which rewrites only
+/// the blocks under the pattern.
 pub fn place(
     board: &mut Store,
     pattern: &Snapshot,
@@ -46,6 +45,25 @@ pub fn place(
     mode: PlaceMode,
     context: &Context,
 ) -> Result<()> {
+    let landings = landings_of(board, pattern, at, orientation, mode)?;
+    let facts = board.facts();
+    let mut transaction = board.begin()?;
+    land(&mut transaction, pattern, &landings, mode, context)?;
+    transaction.commit(facts.after_edit())?;
+    put_index_first_or_warn(board, "the pattern is placed");
+    Ok(())
+}
+
+/// Returns the rectangles of `board` that `pattern` covers, with the top-left of its
+/// [view](Snapshot::view) at `at`. The pattern is turned first, and continues across a seam. The
+/// cells of `board` are not read.
+pub fn landings_of(
+    board: &Snapshot,
+    pattern: &Snapshot,
+    at: Point,
+    orientation: Orientation,
+    mode: PlaceMode,
+) -> Result<Vec<Landing>> {
     let refuse = |reason: String| Error::refusal(board.path(), reason);
     // Work out where the pattern goes, and refuse a place where it does not fit.
     let view = pattern.view();
@@ -72,16 +90,10 @@ pub fn place(
             target.size()
         )));
     }
-    // Seams cut that place into rectangles of the board. Copy the pattern to each, in one commit.
+    // Seams cut that place into rectangles of the board.
     let landing = |BoardCopy { area, motion }| Landing {
         target: area,
         motion: placing.then(motion.inverse()),
     };
-    let landings: Vec<Landing> = topology.copies_in(target).map(landing).collect();
-    let facts = board.facts();
-    let mut transaction = board.begin()?;
-    land(&mut transaction, pattern, &landings, mode, context)?;
-    transaction.commit(facts.after_edit())?;
-    put_index_first_or_warn(board, "the pattern is placed");
-    Ok(())
+    Ok(topology.copies_in(target).map(landing).collect())
 }

@@ -44,6 +44,7 @@ pub use measure::{Measures, Sample, common_interval};
 pub use observer::Observer;
 pub use plan::Outlook;
 pub use plan::choice::{Engine, check_engine};
+pub use progress::UNITS_PER_GENERATION;
 pub use window::step_copy;
 
 use self::hashlife_pass::HashLifeState;

@@ -3,7 +3,7 @@
 use crate::context::{Context, Monitor, Unit};
 
 /// The monitor counts progress in thousandths of a generation.
-const UNITS_PER_GENERATION: u64 = 1000;
+pub const UNITS_PER_GENERATION: u64 = 1000;
 
 /// Reports a run's progress. It turns the generations that the run reaches into the increments that
 /// a [`Monitor`] takes.

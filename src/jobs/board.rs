@@ -3,11 +3,13 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use super::memory_board::MemoryBoard;
+use super::step::Length;
 use super::target::{Content, Target, TargetInput, changed_meanwhile};
 use super::{InputFile, NewBoard, Options};
-use crate::cells::Rect;
+use crate::cells::{Bitmap, Orientation, Point, Rect};
 use crate::context::{Context, Silent};
-use crate::edit;
+use crate::edit::{self, PlaceMode};
 use crate::error::{Cause, Error, Result};
 use crate::files::{Storage, is_same_file, resolve_stdin};
 use crate::formats::Format;
@@ -37,8 +39,10 @@ struct InputOrigin {
 }
 
 /// A board's file, which is either locked for writing or held at one commit for reading.
+/// A board in memory can always be written.
 enum OpenFile {
     Writable(Box<Store>),
+    InMemory(Box<MemoryBoard>),
     ReadOnly(Box<Snapshot>),
 }
 
@@ -54,7 +58,7 @@ impl OpenBoard {
     /// Creates a board that has no file.
     pub fn in_memory(board: &NewBoard, options: &Options) -> Result<Self> {
         let context = options.context()?;
-        Ok(Self::writable(board.create_in_memory(&context)?, options, context))
+        Ok(Self::of_memory(board.create_in_memory(&context)?, options, context))
     }
 
     /// Opens a board file to change it.
@@ -71,20 +75,31 @@ impl OpenBoard {
         Ok(Self::read_only(Snapshot::open(path, context.monitor())?, options, context))
     }
 
-    /// Describes the last commit.
+    /// Describes the board.
     pub fn info(&self) -> Info {
-        self.snapshot().info()
+        match &self.file {
+            OpenFile::InMemory(board) => board.info(),
+            _ => self.snapshot().info(),
+        }
+    }
+
+    /// Returns the board's generation, which can be quicker to find than its [`info`](Self::info).
+    pub fn generation(&self) -> u64 {
+        match &self.file {
+            OpenFile::InMemory(board) => board.generation(),
+            _ => self.snapshot().facts().generation,
+        }
     }
 
     /// Returns the name of the board's file, unless it has none.
     pub fn path(&self) -> Option<&Path> {
-        let snapshot = self.snapshot();
+        let snapshot = self.last_commit();
         (!snapshot.storage().is_scratch()).then(|| snapshot.path())
     }
 
     /// Returns what messages call the board: its file, or the input that it was read from.
     pub fn name(&self) -> &Path {
-        self.origin.as_ref().map_or(self.snapshot().path(), |origin| &origin.name)
+        self.origin.as_ref().map_or(self.last_commit().path(), |origin| &origin.name)
     }
 
     /// Returns a hash of the board's size, rule, edge, generation and cells.
@@ -94,12 +109,15 @@ impl OpenBoard {
 
     /// Returns a nameless copy, which is in memory if this board is.
     pub fn copy(&self) -> Result<Self> {
-        let storage = self.snapshot().storage();
+        let storage = self.last_commit().storage();
         let context = self.options.context()?;
         let is_in_memory = storage.is_scratch() && storage.is_in_memory();
         let destination = if is_in_memory { Destination::Memory } else { Destination::Scratch };
         let copy = edit::copy(self.snapshot(), destination, 0, &self.context)?;
-        Ok(Self::writable(copy, &self.options, context))
+        Ok(match self.file {
+            OpenFile::InMemory(_) => Self::of_memory(copy, &self.options, context),
+            _ => Self::writable(copy, &self.options, context),
+        })
     }
 
     /// Writes the board in the format that `path` or `options` names.
@@ -113,6 +131,11 @@ impl OpenBoard {
     /// Wraps a board that can be changed.
     pub fn writable(store: Store, options: &Options, context: Context) -> Self {
         Self::new(OpenFile::Writable(Box::new(store)), options, context)
+    }
+
+    /// Wraps a board whose cells take memory beyond the budget.
+    fn of_memory(store: Store, options: &Options, context: Context) -> Self {
+        Self::new(OpenFile::InMemory(Box::new(MemoryBoard::new(store))), options, context)
     }
 
     /// Wraps one commit of a board, which can only be read.
@@ -159,10 +182,20 @@ impl OpenBoard {
         self.origin.as_ref().map_or(Format::Board, |origin| origin.format)
     }
 
-    /// Returns the board's last commit.
+    /// Returns the board as it is now, for reading.
     pub fn snapshot(&self) -> &Snapshot {
         match &self.file {
+            OpenFile::InMemory(board) => board.snapshot(),
+            _ => self.last_commit(),
+        }
+    }
+
+    /// Returns the last commit, for its file, rule and grid. A small board in memory may have
+    /// changed since, so take cells from [`snapshot`](Self::snapshot), which may have to copy them.
+    pub fn last_commit(&self) -> &Snapshot {
+        match &self.file {
             OpenFile::Writable(store) => store,
+            OpenFile::InMemory(board) => board.last_commit(),
             OpenFile::ReadOnly(snapshot) => snapshot,
         }
     }
@@ -172,11 +205,53 @@ impl OpenBoard {
     pub fn store(&mut self) -> Result<(&mut Store, &Context)> {
         match &mut self.file {
             OpenFile::Writable(store) => Ok((store, &self.context)),
+            OpenFile::InMemory(board) => Ok((board.store()?, &self.context)),
             OpenFile::ReadOnly(snapshot) => Err(Error::usage(format_args!(
                 "{}: it was opened read-only",
                 snapshot.path().display()
             ))
             .because(Cause::ReadOnly)),
+        }
+    }
+
+    /// Returns the cells of `rect`, which must lie on the board.
+    pub fn read_rect(&self, rect: Rect) -> Result<Bitmap> {
+        match &self.file {
+            OpenFile::InMemory(board) => board.read_rect(rect),
+            _ => self.snapshot().read_rect(rect),
+        }
+    }
+
+    /// Replaces `rect`, which must lie on the board, with `packed` rows of whole bytes.
+    pub fn overwrite(&mut self, rect: Rect, packed: &[u8]) -> Result<()> {
+        if let OpenFile::InMemory(board) = &mut self.file {
+            return board.overwrite(rect, packed, &self.context);
+        }
+        let (store, context) = self.store()?;
+        edit::overwrite(store, rect, packed, context)
+    }
+
+    /// Turns `pattern` and puts its top-left at `at`, as [`edit::place`] does.
+    pub fn place(
+        &mut self,
+        pattern: &Snapshot,
+        at: Point,
+        orientation: Orientation,
+        mode: PlaceMode,
+    ) -> Result<()> {
+        if let OpenFile::InMemory(board) = &mut self.file {
+            return board.place(pattern, at, orientation, mode, &self.context);
+        }
+        let (store, context) = self.store()?;
+        edit::place(store, pattern, at, orientation, mode, context)
+    }
+
+    /// Takes as much of a step of `length` as is quicker without the engine. Returns what is left
+    /// for the engine, or `None` if nothing is.
+    pub fn step_without_engine(&mut self, length: Length) -> Result<Option<Length>> {
+        match &mut self.file {
+            OpenFile::InMemory(board) => board.step(length, &self.context),
+            _ => Ok(Some(length)),
         }
     }
 
@@ -193,6 +268,11 @@ impl OpenBoard {
     /// Steps until the board repeats, for at most `max` generations. A search that succeeds leaves
     /// hints for the next one.
     pub fn settle(&mut self, max: u64) -> Result<Option<Settling>> {
+        if let OpenFile::InMemory(board) = &mut self.file
+            && let Some(settling) = board.settle(max, &self.context)?
+        {
+            return Ok(settling);
+        }
         let mut hints = std::mem::take(&mut self.hints);
         let (store, context) = self.store()?;
         let settling = settle::settle(store, max, &mut hints, context)?;
@@ -226,7 +306,7 @@ impl TargetInput for OpenBoard {
 impl fmt::Debug for OpenBoard {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Board")
-            .field("path", &self.snapshot().path())
+            .field("path", &self.last_commit().path())
             .field("info", &self.info())
             .finish()
     }

@@ -2,13 +2,12 @@
 
 use super::OpenBoard;
 use crate::cells::{Bitmap, Point, Rect};
-use crate::edit;
 use crate::error::{Cause, Result};
 
 /// Returns whether `cell` is alive.
 pub fn get(board: &OpenBoard, cell: Point) -> Result<bool> {
     check_cell(board, cell)?;
-    Ok(board.snapshot().read_rect(Rect::of_cell(cell))?.get(0, 0))
+    Ok(board.read_rect(Rect::of_cell(cell))?.get(0, 0))
 }
 
 /// Makes `cell` alive or dead, in one commit.
@@ -21,19 +20,18 @@ pub fn set(board: &mut OpenBoard, cell: Point, alive: bool) -> Result<()> {
 pub fn read_packed(board: &OpenBoard, rect: Rect) -> Result<Bitmap> {
     check_is_on_board(board, rect)?;
     check_budget(board, rect, rect.width.div_ceil(64) * 8)?;
-    board.snapshot().read_rect(rect)
+    board.read_rect(rect)
 }
 
 /// Replaces `rect` with `packed`, in one commit. Each row of `packed` is a whole number of bytes.
 pub fn write(board: &mut OpenBoard, rect: Rect, packed: &[u8]) -> Result<()> {
     check_is_on_board(board, rect)?;
-    let (store, context) = board.store()?;
-    edit::overwrite(store, rect, packed, context)
+    board.overwrite(rect, packed)
 }
 
 /// Returns whether all of `rect` lies on the board.
 fn holds(board: &OpenBoard, rect: Rect) -> bool {
-    rect.is_in_range() && board.snapshot().grid().extent().contains(rect)
+    rect.is_in_range() && board.last_commit().grid().extent().contains(rect)
 }
 
 /// Refuses a cell that does not lie on the board.

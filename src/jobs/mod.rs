@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `options`, `progress` | What a job may use, and the callbacks that it reports to |
 //! | `board`, `input` | An open board, and a file whose cells are yet to be read |
+//! | `memory_board/` | A board in memory, which does without its store while it is small |
 //! | `target/` | The format of an output, and which file it may replace |
 //! | `step`, `cluster` | One step of an open board, alone or among the ranks of an MPI job |
 //! | `stats/`, `recording/` | The observers of a step: statistics, snapshots and an animation |
@@ -26,6 +27,7 @@ pub mod estimate;
 mod input;
 pub mod inspect;
 pub mod job;
+mod memory_board;
 mod new_board;
 mod options;
 pub mod place;

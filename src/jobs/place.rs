@@ -2,7 +2,6 @@
 
 use super::OpenBoard;
 use crate::cells::{Orientation, Point, Turn};
-use crate::edit;
 use crate::edit::PlaceMode;
 use crate::error::Result;
 use crate::rule::Rule;
@@ -15,16 +14,18 @@ pub fn place_turned(
     at: Point,
     mode: PlaceMode,
 ) -> Result<()> {
-    let (store, context) = board.store()?;
     let orientation =
         turns.iter().fold(Orientation::default(), |so_far, &turn| so_far.then(turn.into()));
-    edit::place(store, pattern.snapshot(), at, orientation, mode, context)?;
+    board.place(pattern.snapshot(), at, orientation, mode)?;
     let meant_for = pattern.info().rule;
-    let rule = store.info().rule;
+    let rule = board.last_commit().header().rule;
     // Most formats state no rule, and then read as Life.
     if meant_for != rule && meant_for != Rule::LIFE {
         let name = pattern.name().display();
-        context.monitor().warn(&format!("{name}: its rule is {meant_for}; the board keeps {rule}"));
+        board
+            .context
+            .monitor()
+            .warn(&format!("{name}: its rule is {meant_for}; the board keeps {rule}"));
     }
     Ok(())
 }

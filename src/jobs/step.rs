@@ -15,6 +15,14 @@ use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::kernel::Kernel;
 use crate::store::{Info, Records, Snapshot, Store, check_area};
 
+/// Steps a board that is already open, and records nothing.
+pub fn advance(board: &mut OpenBoard, length: Length) -> Result<()> {
+    match board.step_without_engine(length)? {
+        Some(rest) => step(board, StepSettings::new(rest)).map(drop),
+        None => Ok(()),
+    }
+}
+
 /// Steps a board that is already open, once everything that can be refused has been checked.
 pub fn step(board: &mut OpenBoard, settings: StepSettings) -> Result<Stepped> {
     let start = board.store()?.0.info();

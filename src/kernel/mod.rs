@@ -23,7 +23,6 @@ mod life;
 mod packed;
 pub mod reference;
 mod rows;
-#[allow(dead_code, reason = "its callers are on their way")]
 mod small_board;
 mod sparse;
 mod stack;

@@ -48,6 +48,8 @@ class Board:
         if not isinstance(native, _native.Board):
             raise TypeError("make a Board with Board.from_array, .soup, .empty or lifeband.open")
         self._handle = Handle(native)
+        # Only a slice along an endless axis needs newer axes than these.
+        self._first_axes = _axes(native.info())
 
     @classmethod
     def soup(
@@ -143,7 +145,8 @@ class Board:
     @property
     def generation(self) -> int:
         """The number of the board's current generation."""
-        return self._info().generation
+        with self._handle as board:
+            return board.generation()
 
     @property
     def population(self) -> int:
@@ -207,7 +210,7 @@ class Board:
         """
         count = whole("generations", generations)
         with self._handle as board:
-            return self.step_to(board.info().generation + count, stats=stats, every=every)
+            return self.step_to(board.generation() + count, stats=stats, every=every)
 
     @overload
     def step_to(self, generation: int, *, stats: None = None, every: int = 1) -> None: ...
@@ -323,7 +326,7 @@ class Board:
     def __getitem__(self, key: Key) -> Cells: ...
     def __getitem__(self, key: Key) -> bool | Cells:
         with self._handle as board:
-            rows, columns = _indexing.select(key, *_axes(board.info()))
+            rows, columns = self._select(board, key)
             if isinstance(rows, int) and isinstance(columns, int):
                 return board.get(columns, rows)
             cells = _cells.read(board, _indexing.as_range(rows), _indexing.as_range(columns))
@@ -332,8 +335,9 @@ class Board:
     def __setitem__(self, key: Key, values: ArrayLike) -> None:
         cells = _cells.as_cells(values)
         with self._handle as board:
-            rows, columns = _indexing.select(key, *_axes(board.info()))
-            shape = _indexing.shape(rows, columns)
+            rows, columns = self._select(board, key)
+            is_one_cell = isinstance(rows, int) and isinstance(columns, int)
+            shape = () if is_one_cell else _indexing.shape(rows, columns)
             if cells.shape != shape:
                 try:
                     cells = np.broadcast_to(cells, shape)
@@ -385,6 +389,15 @@ class Board:
         if self.closed or 0 in self.shape:
             return None
         return self.png(width=max(1, 512 * self.width // max(self.shape)))
+
+    def _select(self, board: _native.Board, key: Key) -> tuple[int | range, int | range]:
+        """Returns the rows and the columns that `key` names. `board` must be locked."""
+        y, x = self._first_axes
+        rows, columns = _indexing.select(key, y, x)
+        is_one_cell = isinstance(rows, int) and isinstance(columns, int)
+        if (y.is_endless or x.is_endless) and not is_one_cell:
+            return _indexing.select(key, *_axes(board.info()))
+        return rows, columns
 
     def _info(self) -> _native.Info:
         with self._handle as board:

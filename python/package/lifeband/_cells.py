@@ -33,6 +33,9 @@ def as_cells(values: ArrayLike) -> Cells:
     An array of only 0 and 255, as a picture gives, is taken too. As in a .npy file, the first live
     cell decides between the two.
     """
+    # The checks below would take several times as long as setting one cell does.
+    if isinstance(values, int) and 0 <= values <= 1:
+        return np.asarray(values, np.bool_)
     array = as_numbers(values)
     cells = array.astype(np.bool_, copy=False)
     if array.dtype.kind == "b" or not array.size:
@@ -59,6 +62,9 @@ def as_matrix(values: ArrayLike) -> Cells:
 
 def read(board: _native.Board, rows: range, columns: range) -> Cells:
     """Returns the cells where `rows` cross `columns`."""
+    is_one_band = 0 < len(rows) * len(columns) <= BAND_CELLS
+    if is_one_band and (rows.step, columns.step) == (1, 1):
+        return _read_around(board, rows, columns)
     cells = np.empty((len(rows), len(columns)), np.bool_)
     for part, band in _bands(rows, columns):
         cells[part] = _read_around(board, band, columns)[:: band.step, :: columns.step]

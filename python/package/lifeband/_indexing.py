@@ -11,6 +11,8 @@ from ._checks import MAX_COORDINATE
 Index = SupportsIndex | slice | EllipsisType
 Key = Index | tuple[Index, ...]
 
+_BOOLEANS = (bool, np.bool_)
+
 
 class Axis(NamedTuple):
     """The rows or the columns of a board.
@@ -25,6 +27,9 @@ class Axis(NamedTuple):
 
     def select(self, index: Index) -> int | range:
         """Returns the one coordinate, or the range of coordinates, that `index` names."""
+        # The commonest case comes first, since it may be asked for between generations.
+        if type(index) is int and 0 <= index < self.length:
+            return index
         if isinstance(index, EllipsisType):
             return self._slice(slice(None))
         return self._slice(index) if isinstance(index, slice) else self._place(index)
@@ -36,7 +41,7 @@ class Axis(NamedTuple):
         """
         try:
             # NumPy would take a boolean as a mask.
-            if isinstance(index, bool | np.bool_):
+            if isinstance(index, _BOOLEANS):
                 raise TypeError
             place = operator.index(index)
         except TypeError:

@@ -58,6 +58,9 @@ pub struct SmallStep {
 }
 
 impl SmallBoard {
+    /// A step that computes nothing takes about as long as computing this many words.
+    pub const WORDS_PER_STEP: u64 = 32;
+
     /// Makes a board of dead cells. `size` may not be empty, and `edge` must be [`Edge::Dead`] or
     /// [`Edge::Torus`].
     pub fn new(size: Size, edge: Edge, stepper: CellStepper) -> Self {
@@ -97,6 +100,11 @@ impl SmallBoard {
     /// Returns the rectangle of all the board's cells, which starts at 0,0.
     pub fn area(&self) -> Rect {
         Rect::at(Point::default(), self.size)
+    }
+
+    /// Returns the rule and the instruction set with which the board is stepped.
+    pub fn stepper(&self) -> &CellStepper {
+        &self.stepper
     }
 
     /// Returns the present generation.

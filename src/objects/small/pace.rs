@@ -6,8 +6,6 @@ use crate::kernel::SmallBoard;
 
 /// The work between two reports, in words of cells. It takes about a fifth of a millisecond.
 const WORDS_PER_REPORT: u64 = 1 << 18;
-/// A generation that computes nothing takes about as long as computing this many words.
-const WORDS_PER_GENERATION: u64 = 32;
 
 /// Counts the work that has been done on some boards since it was last reported.
 pub struct Pace<'a> {
@@ -32,7 +30,7 @@ impl<'a> Pace<'a> {
         }
         let step = board.step();
         self.generations += 1;
-        self.words += step.words + WORDS_PER_GENERATION;
+        self.words += step.words + SmallBoard::WORDS_PER_STEP;
         Ok(step.differing)
     }
 

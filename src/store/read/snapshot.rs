@@ -163,6 +163,12 @@ impl Snapshot {
         }
     }
 
+    /// Returns a snapshot of this board as it would be with other `cells` and `facts`.
+    pub fn with_drawn_cells(&self, cells: Arc<dyn DrawnCells>, facts: Facts) -> Self {
+        let slot = CommitSlot { facts, root: None, unfinished: None, ..self.slot.clone() };
+        Self { slot, blocks: Blocks::Drawn(cells), ..self.reopened() }
+    }
+
     /// Returns a number that changes whenever the cells, the generation, the rule or the grid do.
     /// Finding it reads nothing from the file.
     #[cfg(feature = "viewer")]
