@@ -2,6 +2,16 @@
 
 use std::ops::{Add, Sub};
 
+use crate::cells::Rect;
+
+/// The cells in which two generations differ.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Differences {
+    pub count: i64,
+    /// The rectangle around those cells. It is empty unless it was asked for.
+    pub bounds: Rect,
+}
+
 /// The numbers of live and of changed cells after one generation. Those of separate parts of a
 /// board add up to the whole board's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -33,14 +33,14 @@ mod tile;
 use std::sync::Arc;
 
 pub use bitmap::{BitmapRun, VECTOR_WORDS, step_bitmap, step_growing};
-pub use counts::Counts;
+pub use counts::{Counts, Differences};
 pub use folded::FoldedTile;
 pub use lanes::{Kernel, accelerated};
 pub use packed::survey::survey;
 pub use packed::zeros::{drop_zeros, restore_zeros};
 pub use rows::{Placed, RowTile};
 pub use small_board::{SavedCells, SmallBoard};
-pub use sparse::patch::{Patches, Sweep};
+pub use sparse::patch::{Patches, Sweep, SweepComparison};
 pub use sparse::pool::Pool;
 pub use sparse::runs::{RowSet, Run, strips_over};
 pub use sparse::sheet::{Cuttings, PackedArea, Sheet, with_sheet};
@@ -50,7 +50,7 @@ pub use sparse::strip::{STRIP_WIDTH, strip_bytes};
 pub use sparse::tally::{SHARE_ROWS, Tally};
 pub use stack::StackKernel;
 pub use tile::prefetch_queue::PrefetchQueue;
-pub use tile::{Counted, Tile, TileArea, Wraps};
+pub use tile::{ComparedCopy, Counted, Tile, TileArea, Wraps};
 
 use self::circuit::{Circuit, Programs};
 use crate::rule::Rule;

@@ -134,11 +134,24 @@ fn assert_tile_follows<T: Tile>(
     let region = &tile.region(core);
     let mut first = T::default();
     first.copy_from(tile);
-    for pair in history.windows(2) {
-        let counts = tile.step(stepper, Some(Counted { region, flips: true }));
+    let mut before = T::default();
+    for (step, pair) in history.windows(2).enumerate() {
         let population = pair[1].population() as i64;
         let flips = differences(&pair[0], &pair[1]).population() as i64;
-        assert_eq!(counts, Counts { population, flips }, "{about}");
+        let counted = Some(Counted { region, flips: true });
+        if step % 3 == 0 {
+            assert_eq!(tile.step(stepper, counted), Counts { population, flips }, "{about}");
+            continue;
+        }
+        // The other steps are compared with the first generation, with and without counting.
+        let is_counted = step % 3 == 1;
+        let counted = if is_counted { counted } else { None };
+        let counts = if is_counted { Counts { population, flips } } else { Counts::default() };
+        let changed = differences(&history[0], &pair[1]).population() as i64;
+        let compared = Some(ComparedCopy { copy: &first, region });
+        let found = tile.step_keeping(stepper, counted, compared, &mut before);
+        assert_eq!(found, (counts, changed), "{about}");
+        assert_eq!(tile.count_differences(stepper, &before, region), flips, "{about}");
     }
     let last = &history[history.len() - 1];
     let changed = differences(&history[0], last);
@@ -269,6 +282,7 @@ fn patches_match_the_reference_and_activate_what_they_change() {
                     counted: Some(core),
                     counts_flips: true,
                 },
+                None,
             );
             let mut tally = Tally::new(sheet, pool, true);
             for _ in 0..2 {
@@ -281,7 +295,10 @@ fn patches_match_the_reference_and_activate_what_they_change() {
                 );
             }
             active.fit(sheet.area().size());
-            assert_eq!(patches.write_back(&stepper, sheet, &runs, &mut active), expected != start);
+            assert_eq!(
+                patches.write_back(&stepper, sheet, &runs, &mut active, None),
+                expected != start
+            );
             assert_eq!(read(sheet, core), expected, "{kernel:?}, {rule}, {start:?}");
 
             let mut found = Vec::new();

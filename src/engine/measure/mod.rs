@@ -3,7 +3,7 @@
 //! | File | Holds |
 //! |---|---|
 //! | This one | [`Measures`], which says what is wanted, and [`Reading`], which is the result for one step and adds up over any parts of the board |
-//! | `observe` | Takes a block's readings, except for the counts that the kernels make as they step |
+//! | `observe` | Takes the readings that need a copy of a block. The counts and the active cells are measured by the visit itself |
 //! | `series` | Turns the readings of steps into a [`Sample`] for each generation |
 //!
 //! # Adding a measure
@@ -24,7 +24,7 @@ mod series;
 
 use std::num::NonZeroU64;
 
-pub use observe::{OBSERVED_VISIT, observe};
+pub use observe::observe;
 use serde::{Deserialize, Serialize};
 pub use series::{Sample, Series};
 
@@ -82,12 +82,22 @@ impl Measures {
 
     /// Returns whether a copy of each block must be stepped ahead to take these measures.
     pub(super) fn need_observing(self) -> bool {
-        self.active || self.bounds || self.active_bounds
+        self.bounds
+    }
+
+    /// Returns whether each generation must be compared with the one that is a [`PERIOD`] later.
+    pub(super) fn need_comparing(self) -> bool {
+        self.active || self.active_bounds
+    }
+
+    /// Returns whether these measures need more than the counts that a step makes.
+    pub(super) fn need_more_than_counts(self) -> bool {
+        self.need_observing() || self.need_comparing()
     }
 
     /// Returns whether a generation's measures are known only once the step from it has been taken.
     pub(super) fn look_ahead(self) -> bool {
-        self.flips || self.need_observing()
+        self.flips || self.need_more_than_counts()
     }
 
     /// Returns whether the reading of the step that leads to `generation` is wanted.

@@ -29,7 +29,7 @@ pub const DEEPEST_DIRECT: u64 = SIDE_MARGIN;
 /// over `work`. Finding that out may take a look at some blocks. The look is skipped if it could
 /// not change which stepper takes a pass of about `depth`.
 pub fn deepest_direct(board: &Snapshot, work: &Workload, depth: u64, setup: &Setup) -> Result<u64> {
-    if setup.measures.is_some_and(Measures::need_observing) {
+    if setup.measures.is_some_and(Measures::need_more_than_counts) {
         return Ok(0);
     }
     // A working set gains by skipping what has settled, but needs a whole sweep to find that out.

@@ -153,11 +153,11 @@ impl Case {
 }
 
 /// A dead edge that life cannot reach is as good as none.
-fn reach(start: &Matrix, joining: Joining, generations: u64) -> Rect {
+pub fn reach(start: &Matrix, joining: Joining, generations: u64) -> Rect {
     joining.sized(start.size()).unwrap().around(start.area().inflated(generations))
 }
 
-fn advance(cells: &mut Matrix, rule: Rule, joining: Joining) {
+pub fn advance(cells: &mut Matrix, rule: Rule, joining: Joining) {
     match joining.edge {
         Edge::Grow => _ = cells.step(rule, Edge::Dead, 1),
         edge @ (Edge::Dead | Edge::Torus) if joining.shift == 0 => _ = cells.step(rule, edge, 1),

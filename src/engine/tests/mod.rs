@@ -1,5 +1,6 @@
 //! The engine against the reference stepper, however the work is divided, skipped or interrupted.
 
+mod active_cells;
 mod borders;
 mod case;
 mod direct;

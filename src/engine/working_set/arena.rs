@@ -87,14 +87,15 @@ impl Footprint {
 
 /// Returns the bytes that a thread needs beyond its usual allowance. A thread keeps several working
 /// copies of a block. The allowance covers those of a standard block, but a thin board's blocks are
-/// mostly margin, and several times as large.
+/// mostly margin, and several times as large. It does not cover the further copies in which active
+/// cells and bounds are measured.
 fn extra_per_thread(block_bytes: usize, measures: Option<Measures>) -> usize {
     const STANDARD_BLOCK_BYTES: usize = 160 << 10;
     const COPIES: usize = 12;
-    const COPIES_WHEN_OBSERVING: usize = 24;
-    let is_observing = measures.is_some_and(Measures::need_observing);
-    let copies = if is_observing { COPIES_WHEN_OBSERVING } else { COPIES };
-    copies * block_bytes.saturating_sub(STANDARD_BLOCK_BYTES)
+    const COPIES_FOR_MEASURES: usize = 12;
+    let has_further_copies = measures.is_some_and(Measures::need_more_than_counts);
+    let for_measures = if has_further_copies { COPIES_FOR_MEASURES * block_bytes } else { 0 };
+    COPIES * block_bytes.saturating_sub(STANDARD_BLOCK_BYTES) + for_measures
 }
 
 /// The memory of a working set. It is one allocation, from which a [`Pool`] lends out the buffers

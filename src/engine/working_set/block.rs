@@ -141,6 +141,14 @@ impl<'m> Block<'m> {
         Rect::at(Point::new(MARGIN as i64, MARGIN as i64), self.shape.rect.size())
     }
 
+    /// Converts a rectangle from the sheet's coordinates to the board's.
+    pub fn on_board(&self, in_sheet: Rect) -> Rect {
+        if in_sheet.is_empty() {
+            return in_sheet;
+        }
+        in_sheet.shifted(self.shape.rect.x - MARGIN as i64, self.shape.rect.y - MARGIN as i64)
+    }
+
     /// Returns a rectangle around the block's own cells that are `needed`, if there are any.
     pub fn part_in(&self, needed: &NeededCells) -> Option<Rect> {
         let (dx, dy) = (MARGIN as i64 - self.shape.rect.x, MARGIN as i64 - self.shape.rect.y);

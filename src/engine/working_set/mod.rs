@@ -42,6 +42,7 @@
 //! |---|---|
 //! | `block` | One block, with its active rows, its counts and the updates of its margin |
 //! | `visit`, `tile_choice` | One visit, and its choice between a tile and patches |
+//! | `active_cells` | Measuring the cells that a sweep will change, as part of a visit |
 //! | `round` | One round |
 //! | `seam` | Margins that cross a twisted seam |
 //! | `load`, `store` | Reading blocks from the file, and writing them back |
@@ -49,6 +50,7 @@
 //!
 //! This folder never knows how a pass is planned or committed.
 
+mod active_cells;
 mod arena;
 pub(super) mod block;
 mod load;
@@ -92,6 +94,11 @@ impl Setup<'_> {
     /// Returns whether the cells that are born or die must be counted.
     fn counts_flips(&self) -> bool {
         self.measures.is_some_and(|measures| measures.flips)
+    }
+
+    /// Returns whether the rectangle around the active cells must be found.
+    fn finds_active_bounds(&self) -> bool {
+        self.measures.is_some_and(|measures| measures.active_bounds)
     }
 }
 

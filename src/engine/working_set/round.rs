@@ -2,15 +2,16 @@
 
 use std::cell::RefCell;
 
+use super::active_cells::COMPARED_VISIT;
 use super::block::{MARGIN, MarginUpdate};
 use super::load::load_blocks;
 use super::seam::collect_turned_margin_update;
 use super::visit::{Generations, VISIT, Visit, merge_active_runs, prefetch_for};
 use super::{BlockLock, CountCycle, NeededCells, OnReading, WorkingSet};
 use crate::cells::Rect;
-use crate::engine::measure::{Measures, OBSERVED_VISIT, Reading, observe};
+use crate::engine::measure::{Measures, Reading, observe};
 use crate::error::Result;
-use crate::kernel::{Counts, SWEEP};
+use crate::kernel::{Counts, Differences, SWEEP};
 use crate::store::{BlockId, PERIOD};
 
 /// Visits that cost less than this, in the kernels' unit of work, stay on one thread. Waking the
@@ -34,6 +35,8 @@ struct Visited {
     blocks_to_schedule: Vec<BlockId>,
     /// The block's counts, if it is counted and was stepped.
     counts: Option<Box<VisitCounts>>,
+    /// The block's active cells before each step. The list is empty if they were not measured.
+    active_cells: Vec<Differences>,
     /// The block's other measures for each step, if it was observed.
     readings: Option<Vec<Reading>>,
     /// Whether the block's counts are outdated after the visit.
@@ -71,7 +74,9 @@ pub(super) fn advance(
         return sleep(working_set, left, on_reading).map(|()| true);
     }
     // Choose the length of the round, and the generations in it that must be counted.
-    let longest = if observed(working_set).is_some() { OBSERVED_VISIT } else { VISIT };
+    let is_comparing = is_comparing(working_set)
+        && !asked_for(working_set, left.min(VISIT as u64) as usize).is_empty();
+    let longest = if is_comparing { COMPARED_VISIT } else { VISIT };
     // The visit is shortened so that whole sweeps are left after it.
     let shortening = (PERIOD - left % PERIOD) % PERIOD;
     let generations = left.min(longest as u64 - shortening) as usize;
@@ -147,9 +152,9 @@ fn sleep(working_set: &mut WorkingSet, generations: u64, on_reading: OnReading) 
     Ok(())
 }
 
-/// Returns the run's measures if any of them needs a copy of each block to be stepped ahead.
-fn observed(working_set: &WorkingSet) -> Option<Measures> {
-    working_set.setup.measures.filter(|measures| measures.need_observing())
+/// Returns whether the run measures active cells, by comparing generations that are a sweep apart.
+fn is_comparing(working_set: &WorkingSet) -> bool {
+    working_set.setup.measures.is_some_and(Measures::need_comparing)
 }
 
 /// Returns the steps, among the next `generations`, whose readings are wanted.
@@ -277,6 +282,8 @@ fn visit_scheduled(
 ) -> Vec<Visited> {
     let needed = working_set.needed_at(working_set.generation + generations as u64);
     let is_cleaning = (working_set.generation / VISIT as u64).is_multiple_of(ROUNDS_PER_CLEANING);
+    let is_observing = working_set.setup.measures.is_some_and(Measures::need_observing);
+    let compared = if is_comparing(working_set) { asked } else { Generations::default() };
     working_set.map_on_threads(&working_set.scheduled, is_worth_threads, |index, id| {
         // This thread's next block is most likely the next in order.
         let next =
@@ -291,13 +298,11 @@ fn visit_scheduled(
             !block.active.is_empty() || block.has_outdated_counts() && !counted.is_empty();
         let before = block.counts.as_ref().map(|block_counts| block_counts.cycle);
         // Take the measures that need a copy of the block to be stepped ahead.
-        let readings = match observed(working_set) {
-            Some(measures) if !block.active.is_empty() && working_set.owns(*id) => {
-                Some(observe(&mut block, &working_set.setup, measures, generations, asked))
-            }
-            _ => None,
-        };
+        let is_measured = !block.active.is_empty() && working_set.owns(*id);
+        let readings = (is_observing && is_measured)
+            .then(|| observe(&mut block, &working_set.setup, generations, asked));
         // Step the block, unless it has no work or can no longer affect the result.
+        let mut active_cells = Vec::new();
         let counts = match block.part_in(&needed) {
             Some(wanted) if has_work => {
                 let visit = Visit {
@@ -305,9 +310,10 @@ fn visit_scheduled(
                     pool: working_set.pool,
                     generations,
                     counted,
+                    compared: if is_measured { compared } else { Generations::default() },
                     wanted,
                 };
-                Some(visit.carry_out(&mut block))
+                Some(visit.carry_out(&mut block, &mut active_cells))
             }
             _ => None,
         };
@@ -323,7 +329,8 @@ fn visit_scheduled(
             }
             _ => None,
         };
-        Visited { blocks_to_schedule, counts, readings, is_outdated: block.has_outdated_counts() }
+        let is_outdated = block.has_outdated_counts();
+        Visited { blocks_to_schedule, counts, active_cells, readings, is_outdated }
     })
 }
 
@@ -350,7 +357,11 @@ fn record(
         bounds: bounds[step % SWEEP],
         ..working_set.counts_beyond_index[step % SWEEP].into()
     });
-    for Visited { counts, readings, .. } in visits {
+    for Visited { counts, active_cells, readings, .. } in visits {
+        for (all, own) in all.iter_mut().zip(active_cells) {
+            all.active += own.count;
+            all.active_bounds = all.active_bounds.union(own.bounds);
+        }
         for (all, own) in all.iter_mut().zip(readings.iter().flatten()) {
             all.merge(own);
         }

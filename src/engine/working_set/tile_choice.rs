@@ -134,7 +134,7 @@ impl TileChoice<'_, '_> {
             counted: None,
             counts_flips: false,
         };
-        patches.step(stepper, &self.block.sheet, &sample, sweep);
+        patches.step(stepper, &self.block.sheet, &sample, sweep, None);
         patches.activate_changes(stepper, &self.block.sheet, &sample, active);
 
         let mut changed = Vec::new();

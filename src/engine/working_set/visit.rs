@@ -1,18 +1,20 @@
 //! One visit: a block takes several sweeps by itself while it is in cache, and uses up its margin.
 //!
 //! The [parent module](super) explains sweeps and active rows. `tile_choice` decides whether the
-//! block is stepped as a tile or as patches.
+//! block is stepped as a tile or as patches, and `active_cells` explains how a visit measures the
+//! cells that are active.
 
 use std::cell::RefCell;
 use std::ops::Range;
 
 use super::Setup;
+use super::active_cells::{LOOK_AHEAD, TileHistory, compare_in_tile};
 use super::block::{Block, BlockCounts, rect_around};
 use super::tile_choice::TileChoice;
 use crate::cells::Rect;
 use crate::kernel::{
-    self, CellStepper, Counted, Counts, FoldedTile, Patches, Pool, PrefetchQueue, RowSet, RowTile,
-    Run, SHARE_ROWS, SWEEP, Sweep, Tally, Tile, strips_over,
+    self, CellStepper, Counted, Counts, Differences, FoldedTile, Patches, Pool, PrefetchQueue,
+    RowSet, RowTile, Run, SHARE_ROWS, SWEEP, Sweep, SweepComparison, Tally, Tile, strips_over,
 };
 
 /// The most generations in a visit. That is as many whole sweeps as the margin allows.
@@ -49,6 +51,9 @@ pub struct Visit<'a, 'm> {
     pub generations: usize,
     /// The generations after which the block's cells must be counted.
     pub counted: Generations,
+    /// The steps before which the block's active cells must be measured. If there are any, `wanted`
+    /// must be the block's whole core, and its margin must last for a sweep beyond the visit.
+    pub compared: Generations,
     /// The cells that must be right at the end of the visit.
     pub wanted: Rect,
 }
@@ -59,7 +64,11 @@ pub(super) struct Scratch {
     /// The tile for kernels that step rows. A run uses either this or `folded_tile`.
     row_tile: RowTile,
     folded_tile: FoldedTile,
+    /// The last generations of each tile. They take no memory unless active cells are measured.
+    row_history: TileHistory<RowTile>,
+    folded_history: TileHistory<FoldedTile>,
     pub patches: Patches,
+    comparison: SweepComparison,
     /// The rows that the next sweep will find active.
     pub active: RowSet,
     /// The rows near the block's sides that any sweep of this visit has activated.
@@ -88,18 +97,32 @@ thread_local! {
 impl<'m> Visit<'_, 'm> {
     /// Advances `block`, and returns its counts after each generation. Only those of the counted
     /// generations are right.
-    pub fn carry_out(self, block: &mut Block<'m>) -> [Counts; VISIT] {
+    ///
+    /// If any steps are compared, the empty list `active_cells` receives the block's active cells
+    /// before each step, in the board's coordinates. Only those of the compared steps are right.
+    pub fn carry_out(
+        self,
+        block: &mut Block<'m>,
+        active_cells: &mut Vec<Differences>,
+    ) -> [Counts; VISIT] {
         SCRATCH.with_borrow_mut(|scratch| {
             let size = block.sheet.area().size();
             scratch.active.fit(size);
             scratch.border_changes.fit(size);
             scratch.uncounted.fit(size);
+            let counts = Default::default();
             let mut visitor =
-                Visitor { visit: self, block, scratch, done: 0, counts: Default::default() };
+                Visitor { visit: self, block, scratch, done: 0, counts, active_cells };
+            if !self.compared.is_empty() {
+                visitor.begin_comparing();
+            }
             kernel::accelerated(
                 #[inline(always)]
                 || visitor.run(),
             );
+            for differences in visitor.active_cells.iter_mut() {
+                differences.bounds = visitor.block.on_board(differences.bounds);
+            }
             visitor.block.was_visited = true;
             visitor.counts
         })
@@ -210,9 +233,48 @@ struct Visitor<'a, 'm> {
     done: usize,
     /// The block's counts after each counted generation.
     counts: [Counts; VISIT],
+    /// The block's active cells before each compared step, in the sheet's coordinates.
+    active_cells: &'a mut Vec<Differences>,
 }
 
 impl<'m> Visitor<'_, 'm> {
+    /// Prepares to measure the active cells.
+    fn begin_comparing(&mut self) {
+        let Visit { setup, generations, wanted, .. } = self.visit;
+        self.active_cells.resize(generations, Differences::default());
+        if generations.is_multiple_of(SWEEP) {
+            let size = self.block.sheet.area().size();
+            return self.scratch.comparison.fit(size, wanted, setup.finds_active_bounds());
+        }
+        // Patches can compare only whole sweeps. A visit with a short sweep comes at most once in a
+        // pass, so it is simply measured in a tile that is thrown away, and then taken as usual.
+        let reach = (generations + LOOK_AHEAD) as u64;
+        if let Some(area) = rect_around(&self.block.active).inflated(reach).intersection(wanted) {
+            self.compare_in_tile(area, false);
+        }
+        self.visit.compared = Generations::default();
+    }
+
+    /// Takes the whole visit in a tile that measures the active cells around `area`. If
+    /// `is_unloaded`, that area of the sheet then receives the cells at the end of the visit.
+    fn compare_in_tile(&mut self, area: Rect, is_unloaded: bool) {
+        let Self { visit, block, scratch, counts, active_cells, .. } = self;
+        let stepper = visit.setup.stepper;
+        if stepper.kernel().uses_folded_tiles() {
+            let Scratch { folded_tile: tile, folded_history: history, .. } = scratch;
+            let end = compare_in_tile(visit, tile, history, block, area, counts, active_cells);
+            if is_unloaded {
+                end.unload(stepper, &mut block.sheet, area);
+            }
+        } else {
+            let Scratch { row_tile: tile, row_history: history, .. } = scratch;
+            let end = compare_in_tile(visit, tile, history, block, area, counts, active_cells);
+            if is_unloaded {
+                end.unload(stepper, &mut block.sheet, area);
+            }
+        }
+    }
+
     /// Takes the whole visit, sweep by sweep, until it is over or a tile takes the rest.
     #[inline(always)]
     fn run(&mut self) {
@@ -231,16 +293,21 @@ impl<'m> Visitor<'_, 'm> {
             }
         }
 
+        // A sweep beyond the end of the visit needs the cells around those that are wanted.
+        let beyond = if self.visit.compared.is_empty() { 0 } else { SWEEP };
         while self.done < self.visit.generations {
             let left = self.visit.generations - self.done;
             // The generations that are left over from whole sweeps come first, as a short sweep.
             let generations = (left - 1) % SWEEP + 1;
-            let reach = self.visit.wanted.inflated((left - generations) as u64);
+            let reach = self.visit.wanted.inflated((left - generations + beyond) as u64);
             widen(&self.block.active, &self.computable(reach), false, &mut self.scratch.computed);
             match self.tile_choice().choose(reach) {
                 Some(area) => self.step_as_tile(area),
                 None => self.sweep(generations, reach),
             }
+        }
+        if self.scratch.comparison.has_changes() {
+            self.compare_last_sweep();
         }
 
         let Self { block, scratch, .. } = self;
@@ -269,12 +336,16 @@ impl<'m> Visitor<'_, 'm> {
     /// changed, so all of the area stays active, and the block's stored counts of each group of
     /// rows (its tally) are dropped.
     fn step_as_tile(&mut self, area: Rect) {
-        let Self { visit, block, scratch, done, counts } = self;
-        if visit.setup.stepper.kernel().uses_folded_tiles() {
+        let Self { visit, block, scratch, done, counts, .. } = self;
+        if !visit.compared.is_empty() {
+            debug_assert_eq!(*done, 0, "only a short sweep can be followed by a tile");
+            self.compare_in_tile(area, true);
+        } else if visit.setup.stepper.kernel().uses_folded_tiles() {
             visit.advance(&mut scratch.folded_tile, block, area, *done, counts);
         } else {
             visit.advance(&mut scratch.row_tile, block, area, *done, counts);
         }
+        let Self { visit, block, done, .. } = self;
         block.active.clear();
         block.activate(area);
         if let Some(block_counts) = &mut block.counts {
@@ -290,7 +361,7 @@ impl<'m> Visitor<'_, 'm> {
     /// is the area whose cells must be right afterwards.
     #[inline(always)]
     fn sweep(&mut self, generations: usize, reach: Rect) {
-        let Visit { setup, pool, counted, .. } = self.visit;
+        let Visit { setup, pool, counted, compared, .. } = self.visit;
         let done = self.done;
         let core = self.block.core();
         let bounds = self.computable(reach);
@@ -307,8 +378,14 @@ impl<'m> Visitor<'_, 'm> {
             widen(&block.active, &bounds, true, &mut scratch.computed);
         }
 
-        // Step the patches.
-        let Scratch { patches, active, border_changes, uncounted, computed, .. } = scratch;
+        if !compared.is_empty() {
+            join_overlapping(&mut scratch.computed);
+        }
+
+        // Step the patches, and compare them with the sweep before if that has left its changes.
+        let Scratch { patches, comparison, active, border_changes, uncounted, computed, .. } =
+            scratch;
+        let is_compared = comparison.has_changes();
         patches.step(
             setup.stepper,
             &block.sheet,
@@ -320,7 +397,11 @@ impl<'m> Visitor<'_, 'm> {
                 counted: is_counted.then_some(core),
                 counts_flips: setup.counts_flips(),
             },
+            is_compared.then_some(comparison),
         );
+        if is_compared {
+            self.active_cells[done - SWEEP..done].copy_from_slice(comparison.differences());
+        }
         // Bring the block's counts up to date, or note which rows they now lack.
         match &mut block.counts {
             Some(BlockCounts { cycle, tally, is_outdated, .. }) if is_counted => {
@@ -342,7 +423,9 @@ impl<'m> Visitor<'_, 'm> {
             _ => {}
         }
         // Copy the new cells into the block, and activate the rows near those that changed.
-        block.is_dirty |= patches.write_back(setup.stepper, &mut block.sheet, computed, active);
+        let comparison = compared.meets(done..done + generations).then_some(comparison);
+        block.is_dirty |=
+            patches.write_back(setup.stepper, &mut block.sheet, computed, active, comparison);
         if generations < SWEEP {
             // What a short sweep changed says nothing of what a whole one will change.
             add_all_life(block, setup, active);
@@ -359,6 +442,25 @@ impl<'m> Visitor<'_, 'm> {
         }
         block.tile_visits_left = (generations < SWEEP).then_some(0);
         self.done += generations;
+    }
+
+    /// Measures the active cells in the visit's last sweep, by stepping patches beyond the end of
+    /// the visit. Their cells are thrown away.
+    #[inline(always)]
+    fn compare_last_sweep(&mut self) {
+        let Visit { setup, wanted, .. } = self.visit;
+        widen(&self.block.active, &self.computable(wanted), false, &mut self.scratch.computed);
+        let Scratch { patches, comparison, computed, .. } = &mut *self.scratch;
+        join_overlapping(computed);
+        let sweep = Sweep {
+            generations: LOOK_AHEAD,
+            walls: self.block.walls,
+            valid: wanted,
+            counted: None,
+            counts_flips: false,
+        };
+        patches.step(setup.stepper, &self.block.sheet, computed, sweep, Some(comparison));
+        self.active_cells[self.done - SWEEP..].copy_from_slice(comparison.differences());
     }
 }
 
@@ -390,6 +492,19 @@ fn widen(active: &[Run], bounds: &Bounds, is_counted: bool, computed: &mut Vec<R
     computed.retain(|run| (run.top < run.bottom) & bounds.strips.contains(&run.strip));
 }
 
+/// Joins the sorted `runs` where they overlap, which a few do once they are widened. Computing a row
+/// twice does no harm, but comparing it twice would count its active cells twice.
+#[inline(always)]
+fn join_overlapping(runs: &mut Vec<Run>) {
+    runs.dedup_by(|run, above| {
+        let overlaps = (run.strip == above.strip) & (run.top < above.bottom);
+        if overlaps {
+            above.bottom = above.bottom.max(run.bottom);
+        }
+        overlaps
+    });
+}
+
 /// The strips and the rows that cover a rectangle of a sheet.
 struct Bounds {
     strips: Range<u16>,
@@ -405,5 +520,20 @@ impl Bounds {
             strips: strips.start as u16..strips.end as u16,
             rows: area.y as u16..area.bottom() as u16,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn runs_that_overlap_once_widened_are_joined() {
+        let run = |strip, top, bottom| Run { strip, top, bottom };
+        let active = [run(2, 60, 64), run(2, 66, 92), run(2, 103, 110), run(3, 60, 64)];
+        let mut computed = Vec::new();
+        widen(&active, &Bounds::of(Rect::new(0, 0, 128, 128)), false, &mut computed);
+        join_overlapping(&mut computed);
+        assert_eq!(computed, [run(2, 54, 116), run(3, 54, 70)]);
     }
 }

@@ -73,9 +73,10 @@ impl Folded {
         self.make_room();
     }
 
-    /// Makes this a copy of `other`, with the same area and cells, and reuses its own memory.
+    /// Makes this a copy of `other`, with the same area and cells, and reuses its own memory. The
+    /// copy is never stepped, so it has no room for its rows to move up.
     pub fn copy_from(&mut self, other: &Self) {
-        *self = Self { memory: std::mem::take(&mut self.memory), ..*other };
+        *self = Self { memory: std::mem::take(&mut self.memory), rise: 0, ..*other };
         self.make_room();
         for row in 0..self.height {
             self.row_mut(row).copy_from_slice(other.row(row));

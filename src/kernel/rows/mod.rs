@@ -22,16 +22,17 @@ use std::ops::Range;
 pub(super) use half::LINE_BYTES;
 pub use packed::Placed;
 
-use self::generation::StepRows;
+use self::generation::{CountInLoop, StepRows};
 use self::half::{ColumnHalf, ColumnHalves, WIDTH};
 use self::layout::PanelLayout;
 use self::packed::{LoadPacked, UnloadPacked};
-use self::region::{ClearOutside, CountRows, Mask, OutlineRows, RowRegion, SelectedCells};
+use self::region::{ClearOutside, CountRows, OutlineRows, RowRegion, SelectedCells};
 use self::seams::{JoinSides, join_ends};
 use self::strips::{LoadStrips, UnloadStrips};
 use super::circuit::{Buffers, Programs};
 use super::{
-    CellStepper, Counted, Counts, PrefetchQueue, STRIP_WIDTH, Sheet, Tile, TileArea, Wraps,
+    CellStepper, ComparedCopy, Counted, Counts, PrefetchQueue, STRIP_WIDTH, Sheet, Tile, TileArea,
+    Wraps,
 };
 use crate::cells::Rect;
 
@@ -113,34 +114,28 @@ impl Tile for RowTile {
         RowRegion::new(&self.layout, area)
     }
 
-    /// Advances the tile by one generation, and returns the counts that `counted` asks for. It
-    /// gives the edge cells their neighbours, and then computes batches of rows into a second
-    /// buffer, which becomes the current one.
+    /// Advances the tile by one generation, and returns the counts that `counted` asks for.
     fn step(&mut self, stepper: &CellStepper, counted: Option<Counted<RowRegion>>) -> Counts {
-        self.age += 1;
-        self.join_seams(stepper);
-        let rows = self.valid_rows();
-        let programs = stepper.programs(rows.len() * WIDTH / 8 / stepper.kernel.bytes());
-        let programs = programs.as_deref();
-        let mut counts = Counts::default();
-        let mut top = rows.start;
-        while top < rows.end {
-            let rest = top..rows.end;
-            let done = match &counted {
-                Some(counted) => {
-                    self.compute_and_count(stepper, programs, rest, counted, &mut counts)
-                }
-                None => {
-                    let batch = first_of(rest, self.longest_batch(stepper));
-                    self.compute(stepper, programs, batch.clone(), None);
-                    batch
-                }
-            };
-            // At this pace, a whole block arrives within twenty generations.
-            self.prefetch_queue.fetch(done.len() / 8);
-            top = done.end;
+        self.advance(stepper, counted, None).0
+    }
+
+    /// Advances the tile by one generation, and leaves its old cells in `before`. Nothing is copied:
+    /// `before` lends its buffer for the new cells, and gets the tile's old buffer in return.
+    fn step_keeping(
+        &mut self,
+        stepper: &CellStepper,
+        counted: Option<Counted<RowRegion>>,
+        compared: Option<ComparedCopy<Self>>,
+        before: &mut Self,
+    ) -> (Counts, i64) {
+        before.tile_area = self.tile_area;
+        before.layout = self.layout;
+        for half in &mut before.cells {
+            half.resize(self.layout.rows());
         }
-        std::mem::swap(&mut self.cells, &mut self.next);
+        std::mem::swap(&mut self.next, &mut before.cells);
+        let counts = self.advance(stepper, counted, compared);
+        std::mem::swap(&mut self.next, &mut before.cells);
         counts
     }
 
@@ -191,6 +186,55 @@ impl RowTile {
     pub fn unload_packed(&self, stepper: &CellStepper, area: Rect, rows: &mut [u8], stride: usize) {
         let (layout, halves) = (&self.layout, &self.cells);
         stepper.kernel.run(UnloadPacked { layout, halves, area, rows, stride });
+    }
+
+    /// Advances the tile by one generation. It gives the edge cells their neighbours, and then
+    /// computes batches of rows into a second buffer, which becomes the current one. Returns the
+    /// counts that `counted` asks for, and the number of differences that `compared` asks for.
+    fn advance(
+        &mut self,
+        stepper: &CellStepper,
+        counted: Option<Counted<RowRegion>>,
+        compared: Option<ComparedCopy<Self>>,
+    ) -> (Counts, i64) {
+        self.age += 1;
+        self.join_seams(stepper);
+        let rows = self.valid_rows();
+        let programs = stepper.programs(rows.len() * WIDTH / 8 / stepper.kernel.bytes());
+        let programs = programs.as_deref();
+        let mut counts = Counts::default();
+        let mut differences = 0;
+        // The first count is taken as the rows are computed, and the others while they are still in
+        // cache.
+        let is_read_again =
+            counted.as_ref().is_some_and(|counted| counted.flips || compared.is_some());
+        let mut top = rows.start;
+        while top < rows.end {
+            let longest = if is_read_again { CACHED_ROWS } else { self.longest_batch(stepper) };
+            let mut batch = first_of(top..rows.end, longest);
+            if let Some(Counted { region, flips }) = counted {
+                let total = &mut counts.population;
+                batch = self.compute_and_count(stepper, programs, batch, region, None, total);
+                if flips {
+                    let total = &mut counts.flips;
+                    self.count_new(stepper, batch.clone(), region, Some(&self.cells), total);
+                }
+                if let Some(ComparedCopy { copy, region }) = compared {
+                    let total = &mut differences;
+                    self.count_new(stepper, batch.clone(), region, Some(&copy.cells), total);
+                }
+            } else if let Some(ComparedCopy { copy, region }) = compared {
+                let (others, total) = (Some(&copy.cells), &mut differences);
+                batch = self.compute_and_count(stepper, programs, batch, region, others, total);
+            } else {
+                self.compute(stepper, programs, batch.clone(), None);
+            }
+            // At this pace, a whole block arrives within twenty generations.
+            self.prefetch_queue.fetch(batch.len() / 8);
+            top = batch.end;
+        }
+        std::mem::swap(&mut self.cells, &mut self.next);
+        (counts, differences)
     }
 
     /// Sets the tile up for an area, and sizes its buffers. The caller must then fill in the cells.
@@ -258,40 +302,52 @@ impl RowTile {
         if is_read_again { CACHED_ROWS } else { UNCACHED_ROWS }
     }
 
-    /// Advances a batch of rows from the start of `rows` by one generation, and adds their live and
-    /// changed cells to `counts` while they are still in cache. Returns the rows that were
-    /// computed.
+    /// Advances a batch of rows from the start of `rows` by one generation, and counts their cells
+    /// as [`Self::count_new`] does. Returns the rows that were computed.
     fn compute_and_count(
         &mut self,
         stepper: &CellStepper,
         programs: Option<&Programs>,
         rows: Range<usize>,
-        &Counted { region, flips }: &Counted<RowRegion>,
-        counts: &mut Counts,
+        region: &RowRegion,
+        compared_with: Option<&ColumnHalves>,
+        total: &mut i64,
     ) -> Range<usize> {
         // Life's loop can count as it goes, for as long as the same columns are wanted.
         let (mask, end_of_mask) = region.run_at(rows.start);
         let alike_rows = (end_of_mask - rows.start) / ROW_STEP * ROW_STEP;
         let can_count_in_loop = programs.is_none() && stepper.kernel.has_population_count();
-        let counts_in_loop = can_count_in_loop && alike_rows > 0;
-
-        let longest =
-            if counts_in_loop && !flips { self.longest_batch(stepper) } else { CACHED_ROWS };
-        let batch = first_of(rows, longest.min(alike_rows.max(ROW_STEP)));
-        if counts_in_loop {
-            self.compute(stepper, None, batch.clone(), Some((mask, &mut counts.population)));
-        } else {
-            self.compute(stepper, programs, batch.clone(), None);
-            let cells = SelectedCells { halves: &self.next, compared_with: None };
-            let total = &mut counts.population;
-            stepper.kernel.run(CountRows { region, cells, rows: batch.clone(), total });
+        if can_count_in_loop && alike_rows > 0 {
+            let batch = first_of(rows, alike_rows);
+            let compared_with = compared_with.map(|halves| {
+                halves.each_ref().map(|half| half.lines()[batch.clone()].as_flattened())
+            });
+            self.compute(
+                stepper,
+                None,
+                batch.clone(),
+                Some(CountInLoop { mask, compared_with, total }),
+            );
+            return batch;
         }
-        if flips {
-            let cells = SelectedCells { halves: &self.next, compared_with: Some(&self.cells) };
-            let total = &mut counts.flips;
-            stepper.kernel.run(CountRows { region, cells, rows: batch.clone(), total });
-        }
+        let batch = first_of(rows, alike_rows.clamp(ROW_STEP, CACHED_ROWS));
+        self.compute(stepper, programs, batch.clone(), None);
+        self.count_new(stepper, batch.clone(), region, compared_with, total);
         batch
+    }
+
+    /// Adds to `total` the live cells of `region` in the newly computed `rows`, or else the cells
+    /// there that differ from `compared_with`.
+    fn count_new(
+        &self,
+        stepper: &CellStepper,
+        rows: Range<usize>,
+        region: &RowRegion,
+        compared_with: Option<&ColumnHalves>,
+        total: &mut i64,
+    ) {
+        let cells = SelectedCells { halves: &self.next, compared_with };
+        stepper.kernel.run(CountRows { region, cells, rows, total });
     }
 
     /// Writes the next generation of `rows` to the buffer `next`, and kills the cells beyond any
@@ -302,7 +358,7 @@ impl RowTile {
         stepper: &CellStepper,
         programs: Option<&Programs>,
         rows: Range<usize>,
-        counted: Option<(&Mask, &mut i64)>,
+        counted: Option<CountInLoop>,
     ) {
         const WORD_BYTES: isize = 8;
         let [evens, odds] = &self.cells;

@@ -74,6 +74,19 @@ pub fn halfword_of(columns: Range<i64>, strip: usize) -> u16 {
     before(columns.end) & !before(columns.start)
 }
 
+/// Returns the columns of a strip from the first to the last that is set in `halfword`, which must
+/// not be 0.
+#[inline(always)]
+pub fn span_of_halfword(halfword: u16) -> Range<i64> {
+    let [evens, odds] = halfword.to_le_bytes();
+    // Bit `n` of the two bytes holds columns `2n` and `2n + 1`.
+    let first = (evens | odds).trailing_zeros();
+    let last = (evens | odds).ilog2();
+    let left = 2 * first + u32::from(evens >> first & 1 == 0);
+    let right = 2 * last + u32::from(odds >> last & 1 == 1);
+    left.into()..i64::from(right) + 1
+}
+
 /// Converts rows of 16 cells from left-to-right order into a strip's order, which has the even
 /// columns in the low byte and the odd ones in the high byte.
 #[inline(always)]

@@ -33,7 +33,8 @@ pub trait Tile: Default {
     /// again before any further use.
     fn unload(&mut self, stepper: &CellStepper, sheet: &mut Sheet, area: Rect);
 
-    /// Makes this tile a copy of `other`, with the same area and cells.
+    /// Makes this tile a copy of `other`, with the same area and cells. The copy can be compared,
+    /// outlined and unloaded, but not stepped.
     fn copy_from(&mut self, other: &Self);
 
     /// Prepares `area` for being counted or outlined, in this tile or in a copy of it.
@@ -43,8 +44,23 @@ pub trait Tile: Default {
     /// other counts are 0.
     fn step(&mut self, stepper: &CellStepper, counted: Option<Counted<Self::Region>>) -> Counts;
 
-    /// Counts the cells of `region` that differ from those in `copy`. Either tile may have been
-    /// stepped since the copy was made.
+    /// Does what [`Self::step`] does, and makes `before` a [copy](Self::copy_from) of the tile as it
+    /// was before the step. Also returns the number of differences that `compared` asks for, or 0.
+    fn step_keeping(
+        &mut self,
+        stepper: &CellStepper,
+        counted: Option<Counted<Self::Region>>,
+        compared: Option<ComparedCopy<Self>>,
+        before: &mut Self,
+    ) -> (Counts, i64) {
+        before.copy_from(self);
+        let counts = self.step(stepper, counted);
+        let count = |ComparedCopy { copy, region }| self.count_differences(stepper, copy, region);
+        (counts, compared.map_or(0, count))
+    }
+
+    /// Counts the cells of `region` that differ from those in `copy`, which was made at another
+    /// generation.
     fn count_differences(&self, stepper: &CellStepper, copy: &Self, region: &Self::Region) -> i64;
 
     /// Returns the bounding rectangle of the live cells in `region`. If `copy` is given, it bounds
@@ -85,4 +101,11 @@ pub struct Counted<'a, Region> {
     pub region: &'a Region,
     /// Whether the cells that change are counted as well as the live cells.
     pub flips: bool,
+}
+
+/// A copy of a tile from an earlier generation, with which a new generation is compared.
+pub struct ComparedCopy<'a, T: Tile> {
+    pub copy: &'a T,
+    /// The cells among which the differences are counted.
+    pub region: &'a T::Region,
 }

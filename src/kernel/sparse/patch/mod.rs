@@ -22,11 +22,16 @@
 //! up one row each time. After a full sweep, each run starts where its patch starts.
 //!
 //! A patch costs nearly three times as much per cell as a tile, but a glider is only a few vectors.
-//! `step` computes the patches, and `results` compares them with the sheet.
+//! `step` computes the patches in a `buffer`, and `results` compares them with the sheet. `comparison` finds the
+//! cells that differ between one sweep and the next, in each of their generations.
 
+mod buffer;
+mod comparison;
 mod results;
 mod step;
 
+use self::buffer::PatchBuffer;
+pub use self::comparison::SweepComparison;
 use self::results::{ActivateChanges, PatchResults, WriteBack};
 use self::step::StepPatches;
 pub use self::step::step_vector;
@@ -58,18 +63,18 @@ pub struct Sweep {
 pub struct Patches {
     /// The cells of the even columns, and those of the odd columns, each with 16 bits for a row of
     /// a patch.
-    cells: [Vec<u8>; 2],
+    cells: [PatchBuffer; 2],
     /// A mask of the cells inside the walls, laid out like `cells`. It is unused without walls.
-    allowed: [Vec<u8>; 2],
+    allowed: [PatchBuffer; 2],
     /// A mask of the cells to count, with one strip row per patch row. It is used only if the
     /// counted area ends inside a strip or inside a set of four rows that are counted together.
-    countable: Vec<u8>,
+    countable: PatchBuffer,
     /// The populations, and the numbers of changed cells. Each four rows of a run have a 64-bit
     /// word, with one byte per generation.
-    counts: [Vec<u8>; 2],
+    counts: [PatchBuffer; 2],
     /// The runs' cells one generation ago, as strip rows. They are kept only if changes are
     /// counted.
-    previous: Vec<u8>,
+    previous: PatchBuffer,
     /// The bytes from the start of a patch to its run's results. It is 0 after a full sweep.
     offset: usize,
     /// The columns whose results are kept.
@@ -139,27 +144,46 @@ fn widen_to_patch<V: Lanes>(left: V, own: V, right: V) -> [V; 2] {
 /// rows.
 #[inline(always)]
 pub fn middle<V: Lanes>(evens: &[u8], odds: &[u8]) -> V {
-    in_every_row::<V>(0x00FF).choose(V::load(evens).shift_right(4), V::load(odds).shift_left(4))
+    drop_side_margins(V::load(evens), V::load(odds))
+}
+
+/// Does what [`middle`] does, for even and odd columns that are already in vectors.
+#[inline(always)]
+fn drop_side_margins<V: Lanes>(evens: V, odds: V) -> V {
+    in_every_row::<V>(0x00FF).choose(evens.shift_right(4), odds.shift_left(4))
 }
 
 impl Patches {
     /// Takes one sweep of the sparse kernel over `runs`, which are the ranges of active rows of
-    /// `sheet`. The new cells stay in these patches, and the sheet is unchanged. The ranges must
-    /// not overlap, and each must have at least [`SWEEP`] rows of the sheet above it.
-    pub fn step(&mut self, stepper: &CellStepper, sheet: &Sheet, runs: &[Run], sweep: Sweep) {
+    /// `sheet`. The new cells stay in these patches, and the sheet is unchanged. Each range must
+    /// have at least [`SWEEP`] rows of the sheet above it.
+    ///
+    /// If a `comparison` is given, it must have kept the changes of the sweep before, and receives
+    /// the differences between the two. This sweep then needs at least 5 generations, and the ranges
+    /// of both sweeps must be sorted and must not overlap.
+    pub fn step(
+        &mut self,
+        stepper: &CellStepper,
+        sheet: &Sheet,
+        runs: &[Run],
+        sweep: Sweep,
+        comparison: Option<&mut SweepComparison>,
+    ) {
         self.offset = (SWEEP - sweep.generations) * ROW_BYTES;
         self.valid = StripColumns::of(sweep.valid);
-        stepper.kernel.run(StepPatches { patches: self, stepper, sheet, runs, sweep });
+        stepper.kernel.run(StepPatches { patches: self, stepper, sheet, runs, sweep, comparison });
     }
 
     /// Writes the results to the sheet, and adds the rows that changed to `active`. Returns whether
-    /// any cell changed. `runs` must be the runs that were stepped.
+    /// any cell changed. `runs` must be the runs that were stepped. If a `comparison` is given, it
+    /// keeps the changes, so that the next sweep can be compared with this one.
     pub fn write_back(
         &self,
         stepper: &CellStepper,
         sheet: &mut Sheet,
         runs: &[Run],
         active: &mut RowSet,
+        comparison: Option<&mut SweepComparison>,
     ) -> bool {
         let mut has_changed = false;
         stepper.kernel.run(WriteBack {
@@ -167,6 +191,7 @@ impl Patches {
             sheet,
             runs,
             active,
+            comparison,
             has_changed: &mut has_changed,
         });
         has_changed
@@ -200,7 +225,8 @@ impl Patches {
     /// patch starts.
     #[inline(always)]
     fn results(&self) -> PatchResults<'_> {
-        let evens = &self.cells[0][self.offset..];
-        PatchResults { evens, odds: &self.cells[1][self.offset..][..evens.len()] }
+        let [evens, odds] = &self.cells;
+        let bytes = self.offset..evens.len().min(odds.len());
+        PatchResults { evens: &evens[bytes.clone()], odds: &odds[bytes] }
     }
 }

@@ -1,6 +1,6 @@
 //! Compares stepped patches with their sheet, to write them back and to find the rows that changed.
 
-use super::{Patches, laid_out, middle};
+use super::{Patches, SweepComparison, laid_out, middle};
 use crate::kernel::lanes::{Lanes, Routine};
 use crate::kernel::sparse::strip::*;
 use crate::kernel::{RowSet, Run, Sheet};
@@ -53,6 +53,7 @@ pub(super) struct WriteBack<'a, 'm> {
     pub sheet: &'a mut Sheet<'m>,
     pub runs: &'a [Run],
     pub active: &'a mut RowSet,
+    pub comparison: Option<&'a mut SweepComparison>,
     pub has_changed: &'a mut bool,
 }
 
@@ -60,8 +61,20 @@ impl Routine for WriteBack<'_, '_> {
     /// Writes the stepped patches back to their sheet, and marks the rows that changed as active
     /// for the next sweep. It also reports whether any cell changed.
     #[inline(always)]
-    fn run<V: Lanes>(self) {
-        let Self { patches, sheet: Sheet { strips, .. }, runs, active, has_changed } = self;
+    fn run<V: Lanes>(mut self) {
+        // The loop is compiled twice, so that a sweep which keeps no changes pays nothing for them.
+        match self.comparison.take() {
+            Some(comparison) => self.write::<V>(Some(comparison)),
+            None => self.write::<V>(None),
+        }
+    }
+}
+
+impl WriteBack<'_, '_> {
+    /// Does the routine's work, and keeps the changed cells in `comparison` if that is given.
+    #[inline(always)]
+    fn write<V: Lanes>(self, mut comparison: Option<&mut SweepComparison>) {
+        let Self { patches, sheet: Sheet { strips, .. }, runs, active, has_changed, .. } = self;
         let results = patches.results();
         let mut is_changed = false;
         for (run, start) in laid_out(runs) {
@@ -81,6 +94,9 @@ impl Routine for WriteBack<'_, '_> {
                 let flips = results.flips(start + row * ROW_BYTES, rows - row, columns, group);
                 for at in (0..GROUP_BYTES).step_by(V::BYTES) {
                     V::load(&group[at..]).xor(V::load(&flips[at..])).store(&mut group[at..]);
+                }
+                if let Some(comparison) = &mut comparison {
+                    comparison.keep_changes(strip, top + row, &flips);
                 }
                 is_changed |= activator.activate_changed::<V>(&flips);
                 row += GROUP_ROWS;

@@ -1,8 +1,8 @@
 //! Copies runs out of a sheet into patches, steps the patches, and counts their cells.
 
-use super::{Patches, Sweep, laid_out, middle, patch_bytes, widen_to_patch};
+use super::{Patches, Sweep, SweepComparison, laid_out, middle, patch_bytes, widen_to_patch};
 use crate::cells::Rect;
-use crate::kernel::circuit::Buffers;
+use crate::kernel::circuit::{Buffers, Programs};
 use crate::kernel::lanes::{Lanes, Routine, prefetch};
 use crate::kernel::life::{self, Trio};
 use crate::kernel::sparse::strip::*;
@@ -15,18 +15,19 @@ pub(super) struct StepPatches<'a, 'm> {
     pub sheet: &'a Sheet<'m>,
     pub runs: &'a [Run],
     pub sweep: Sweep,
+    pub comparison: Option<&'a mut SweepComparison>,
 }
 
 impl Routine for StepPatches<'_, '_> {
     /// Takes one sweep of the sparse kernel. It copies the active rows of a sheet and their margins
     /// into patches, and advances those generation by generation. After each generation it kills
-    /// the cells beyond any walls, and counts the cells if asked.
+    /// the cells beyond any walls, and counts or compares the cells if asked.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let Self {
             patches:
                 Patches {
-                    cells,
+                    cells: [evens, odds],
                     allowed,
                     countable,
                     counts: [counts, flips],
@@ -38,66 +39,62 @@ impl Routine for StepPatches<'_, '_> {
             sheet,
             runs,
             sweep,
+            mut comparison,
         } = self;
         let length: usize = runs.iter().map(|&run| patch_bytes(run)).sum();
-        // The buffers have spare room at the end, because the loops work on 32 rows at a time.
-        let lengthen =
-            |bytes: &mut Vec<u8>| bytes.resize(bytes.len().max(length + 4 * GROUP_BYTES), 0);
         // Copy the cells into patches, and make a mask of those inside the walls.
-        for buffer in cells.iter_mut() {
-            lengthen(buffer);
-        }
-        gather::<V>(cells, sheet, runs);
+        let (evens, odds) = (evens.fit(length), odds.fit(length));
+        gather::<V>([evens, odds], sheet, runs);
         if let Some(walls) = sweep.walls {
-            for buffer in allowed.iter_mut() {
-                lengthen(buffer);
-            }
-            mark_walls::<V>(allowed, walls, runs);
+            mark_walls::<V>(allowed.each_mut().map(|buffer| buffer.fit(length)), walls, runs);
         }
         // Only a block on a board's last row or column can end inside a strip or four rows.
         let is_ragged =
             |area: &Rect| area.right() % STRIP_WIDTH as i64 != 0 || area.bottom() % 4 != 0;
         let ragged = sweep.counted.filter(is_ragged);
         if let Some(area) = ragged {
-            lengthen(countable);
-            mark_countable::<V>(countable, area, runs);
+            mark_countable::<V>(countable.fit(length), area, runs);
         }
         // Make room for the counts. Counting changes also takes a copy of the starting cells.
         if sweep.counted.is_some() {
-            lengthen(counts);
+            counts.fit(length);
         }
         let counts_flips = sweep.counted.is_some() && sweep.counts_flips;
         if counts_flips {
-            lengthen(flips);
-            lengthen(previous);
+            flips.fit(length);
+            let previous = previous.fit(length);
             for at in (0..length).step_by(V::BYTES) {
                 let start = at + SWEEP * ROW_BYTES;
-                middle::<V>(&cells[0][start..], &cells[1][start..]).store(&mut previous[at..]);
+                middle::<V>(&evens[start..], &odds[start..]).store(&mut previous[at..]);
             }
         }
 
+        if let Some(comparison) = &mut comparison {
+            comparison.undo_changes::<V>([evens, odds], runs, length);
+        }
+
         // Step all the patches together, one generation at a time.
-        let [evens, odds] = cells;
         let length = length.next_multiple_of(V::BYTES);
         let programs = stepper.programs(2 * length / V::BYTES * sweep.generations);
+        let programs = programs.as_deref();
+        if let Some(comparison) = &mut comparison {
+            comparison.compare::<V>([evens, odds], runs, length, 0);
+        }
         for generation in 1..=sweep.generations {
-            // Each generation prefetches addresses from the end of the list, and then removes them.
-            let fetched = prefetch_queue.len().saturating_sub(length / V::BYTES / 2);
-            if let Some(programs) = &programs {
-                for &address in &prefetch_queue[fetched..] {
-                    prefetch(address);
-                }
-                let buffers = Buffers { written: [evens, odds], read: [&[]; _] };
-                programs.patch().run(buffers, length);
-            } else {
-                step_life::<V>(evens, odds, length, &prefetch_queue[fetched..]);
-            }
-            prefetch_queue.truncate(fetched);
             // The cells have moved up one row per generation, so the masks are read that much
             // lower.
-            if sweep.walls.is_some() {
-                keep_only::<V>(&mut evens[..length], &allowed[0][generation * ROW_BYTES..]);
-                keep_only::<V>(&mut odds[..length], &allowed[1][generation * ROW_BYTES..]);
+            let moved = generation * ROW_BYTES;
+            let allowed = sweep.walls.map(|_| [&allowed[0][moved..], &allowed[1][moved..]]);
+            // Each generation prefetches addresses from the end of the list, and then removes them.
+            let fetched = prefetch_queue.len().saturating_sub(length / V::BYTES / 2);
+            step_once::<V>([evens, odds], length, programs, allowed, &prefetch_queue[fetched..]);
+            prefetch_queue.truncate(fetched);
+            if let Some(comparison) = &mut comparison
+                && generation < SWEEP
+            {
+                let [earlier_evens, earlier_odds] = &mut comparison.earlier;
+                step_once::<V>([earlier_evens, earlier_odds], length, programs, allowed, &[]);
+                comparison.compare::<V>([evens, odds], runs, length, generation);
             }
             if sweep.counted.is_some() {
                 let start = (SWEEP - generation) * ROW_BYTES;
@@ -112,13 +109,36 @@ impl Routine for StepPatches<'_, '_> {
     }
 }
 
+/// Steps the first `length` bytes of some patches by one generation, and kills the cells outside
+/// the mask `allowed`, if there is one. `programs` is the code for the rule, or `None` for Life.
+#[inline(always)]
+fn step_once<V: Lanes>(
+    [evens, odds]: [&mut [u8]; 2],
+    length: usize,
+    programs: Option<&Programs>,
+    allowed: Option<[&[u8]; 2]>,
+    prefetch_queue: &[usize],
+) {
+    if let Some(programs) = programs {
+        for &address in prefetch_queue {
+            prefetch(address);
+        }
+        programs.patch().run(Buffers { written: [evens, odds], read: [&[]; _] }, length);
+    } else {
+        step_life::<V>(evens, odds, length, prefetch_queue);
+    }
+    if let Some([allowed_evens, allowed_odds]) = allowed {
+        keep_only::<V>(&mut evens[..length], allowed_evens);
+        keep_only::<V>(&mut odds[..length], allowed_odds);
+    }
+}
+
 /// Copies each range of active rows, with its margins, from the sheet into its patch. It copies 32
 /// rows at a time, and so may write beyond the patch's end. The next patch then overwrites the
 /// excess.
 #[inline(always)]
-fn gather<V: Lanes>([evens, odds]: &mut [Vec<u8>; 2], sheet: &Sheet, runs: &[Run]) {
+fn gather<V: Lanes>([evens, odds]: [&mut [u8]; 2], sheet: &Sheet, runs: &[Run]) {
     let odds = &mut odds[..evens.len()];
-    let evens = &mut evens[..];
     let strips = &sheet.strips;
     for (run, start) in laid_out(runs) {
         let strip = usize::from(run.strip);
@@ -147,7 +167,7 @@ fn gather<V: Lanes>([evens, odds]: &mut [Vec<u8>; 2], sheet: &Sheet, runs: &[Run
 
 /// Fills two buffers, laid out like the patches, with a mask of the cells inside `walls`.
 #[inline(always)]
-fn mark_walls<V: Lanes>([evens, odds]: &mut [Vec<u8>; 2], walls: Rect, runs: &[Run]) {
+fn mark_walls<V: Lanes>([evens, odds]: [&mut [u8]; 2], walls: Rect, runs: &[Run]) {
     // The columns are moved right by one strip, so that the strip left of strip 0 has a number.
     let columns = walls.x + STRIP_WIDTH as i64..walls.right() + STRIP_WIDTH as i64;
     let rows = walls.y as usize..walls.bottom() as usize;
