@@ -9,8 +9,8 @@ use crate::kernel::SmallBoard;
 use crate::objects::small::bytes_to_settle;
 use crate::store::{KnownActivity, Snapshot};
 
-/// The most words of cells in a small board. That is 1 MiB, or about 2850 by 2850 cells.
-const MOST_WORDS: u64 = 1 << 17;
+/// The most bytes that the six generations of a small board take. That is about 2850 by 2850 cells.
+const MOST_BYTES: u64 = 6_500_000;
 /// The most rows of a small board. A row costs more than its words do.
 const MOST_ROWS: u64 = 1 << 14;
 /// Starting and committing a run of the engine takes as long as computing this many words.
@@ -27,7 +27,7 @@ const MOST_WORDS_OF_SOUP: u64 = 1 << 13;
 pub fn is_small(window: Rect, context: &Context) -> bool {
     window.is_in_range()
         && window.height <= MOST_ROWS
-        && SmallBoard::words_for(window.size()) <= MOST_WORDS
+        && SmallBoard::bytes_for(window.size()) <= MOST_BYTES
         && bytes_to_settle(window.size()) <= context.memory()
 }
 
