@@ -72,7 +72,7 @@ mod error;
 #[cfg(test)]
 mod testing;
 
-pub use api::{Board, Cells, Comparison, Difference, Input, Job, Step, process};
+pub use api::{Board, Cells, Comparison, Difference, Input, Job, Settle, Step, process};
 pub use api::{Stack, StackStep};
 pub use cells::{Edge, Point, Rect, Size, StackShape, Turn, parse_count};
 pub use context::Unit;

@@ -12,7 +12,7 @@ use crate::jobs::estimate::Estimate;
 use crate::jobs::step::{Length, Stepped};
 use crate::jobs::{self, DensityMap, Layout, NewBoard, OpenBoard, Options, Picture};
 use crate::objects::census::{Census, Found};
-use crate::objects::settle::Settling;
+use crate::objects::settle::{SearchSettings, Settling};
 use crate::render::{Drawing, DrawingStyle};
 use crate::store::{self, Info, Snapshot};
 
@@ -416,8 +416,11 @@ impl Board {
     ///
     /// The board is left at the first multiple of six generations, from where it was, that is not
     /// before the lifespan. If lifespan and period together are more than `max`, it has gone on by
-    /// `max`, and the result is `None`. Nothing is committed until the end, so after a crash or a
-    /// [cancellation](Options::cancel_when) the board is as it was.
+    /// `max`, and the result is `None`.
+    ///
+    /// A board file records the progress once a minute, and on a
+    /// [cancellation](Options::cancel_when). The next call goes on from there, and counts from where
+    /// the first began. A nameless board is left as it was.
     ///
     /// ```
     /// use lifeband::{Board, Cells, Edge, NewBoard, Options, Point, Size};
@@ -431,7 +434,7 @@ impl Board {
     /// # Ok::<(), lifeband::Error>(())
     /// ```
     pub fn settle(&mut self, max: u64) -> Result<Option<Settling>> {
-        self.open.settle(max)
+        self.open.settle(SearchSettings::within(max))
     }
 
     pub(crate) fn new(open: OpenBoard) -> Self {

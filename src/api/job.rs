@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Board, Input, Step};
+use super::{Board, Input, Settle, Step};
 use crate::cells::Edge;
 use crate::error::Result;
 use crate::jobs::Stage;
@@ -51,8 +51,8 @@ impl<'a> Job<'a> {
     /// Writes the result to a file in any format, or to standard output for `-`.
     ///
     /// An output that is a board is stepped under its own name, and remembers which input it came
-    /// from. So under [`Step::to`], a board that this same input, rule and edge have led to is
-    /// continued.
+    /// from. So under [`Step::to`] or in a search for when it settles, a board that this same input,
+    /// rule and edge have led to is continued.
     pub fn output(mut self, path: impl Into<PathBuf>) -> Self {
         self.job.set_output(path.into());
         self
@@ -95,10 +95,15 @@ impl<'a> Job<'a> {
         dry_run::estimate_settle(&self.job, max)
     }
 
-    /// [Settles](Board::settle), writes any output, and returns the board that it worked on. No
-    /// file changes or appears until the end, so a retry gives the same result.
+    /// [Settles](Board::settle), writes any output, and returns the board that it worked on.
     pub fn settle(self, max: u64) -> Result<(Board, Option<Settling>)> {
-        let (board, settling) = self.job.settle(max)?;
+        self.settle_with(Settle::within(max))
+    }
+
+    /// Settles as [`settle`](Self::settle) does, with more settings. If the job changes a board file
+    /// in place or has one as its output, a retry goes on from the last commit.
+    pub fn settle_with(self, settle: Settle) -> Result<(Board, Option<Settling>)> {
+        let (board, settling) = self.job.settle(settle.settings, settle.report)?;
         Ok((Board::new(board), settling))
     }
 }

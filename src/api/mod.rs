@@ -5,7 +5,7 @@
 //! |---|---|
 //! | `board` | `Board`, with all of its methods |
 //! | `cells` | `Cells`, a rectangle of packed cells in memory |
-//! | `input`, `step`, `job`, `diff` | `Input`, and the builders `Step`, `Job` and `Comparison` |
+//! | `input`, `step`, `settle`, `job`, `diff` | `Input`, and the builders `Step`, `Settle`, `Job` and `Comparison` |
 //! | `stack` | `Stack`, which is many boards in one array, and the builder `StackStep` |
 //! | `process` | What a program that owns its process may also do |
 //!
@@ -18,6 +18,7 @@ mod input;
 mod job;
 pub mod process;
 mod stack;
+mod settle;
 mod step;
 
 pub use board::Board;
@@ -26,4 +27,5 @@ pub use diff::{Comparison, Difference};
 pub use input::Input;
 pub use job::Job;
 pub use stack::{Stack, StackStep};
+pub use settle::Settle;
 pub use step::Step;

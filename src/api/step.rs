@@ -44,8 +44,8 @@ impl<'a> Step<'a> {
         Self { settings: StepSettings::new(Length::To(generation)) }
     }
 
-    /// Stops early once the whole board is seen to repeat, with a period of up to 120. For the
-    /// exact generation, and any period, use [`Board::settle`].
+    /// Stops early once the whole board is seen to repeat. A period of up to 120 is seen soon, and
+    /// a longer one later. For the exact generation, use [`Board::settle`].
     pub fn until_stable(mut self) -> Self {
         self.settings.until_stable = true;
         self

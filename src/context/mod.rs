@@ -4,7 +4,7 @@
 
 mod monitor;
 
-use self::monitor::{Renamed, WarningsOnly};
+use self::monitor::{Renamed, WarningsOnly, WithoutProgress};
 pub use monitor::{Monitor, Silent, Unit};
 
 use std::path::Path;
@@ -115,6 +115,12 @@ impl Context {
     /// task whose progress it must not disturb.
     pub fn silenced(&self) -> Self {
         Self { monitor: Arc::new(WarningsOnly(self.monitor.clone())), ..self.clone() }
+    }
+
+    /// Returns a context that reports no progress but can be stopped, for long work within a task
+    /// whose progress it must not disturb.
+    pub fn without_progress(&self) -> Self {
+        Self { monitor: Arc::new(WithoutProgress(self.monitor.clone())), ..self.clone() }
     }
 
     /// Returns a context with at most `bytes` of [`memory`](Self::memory), for work that runs

@@ -49,6 +49,21 @@ impl Monitor for WarningsOnly {
     }
 }
 
+/// A monitor that passes on warnings and requests to stop, and ignores progress.
+pub struct WithoutProgress(pub Arc<dyn Monitor>);
+
+impl Monitor for WithoutProgress {
+    /// Passes the warning on.
+    fn warn(&self, message: &str) {
+        self.0.warn(message);
+    }
+
+    /// Returns whether the wrapped monitor asks the work to stop.
+    fn stop_requested(&self) -> bool {
+        self.0.stop_requested()
+    }
+}
+
 /// A monitor that reports every task to another monitor under one fixed name.
 pub struct Renamed(pub Arc<dyn Monitor>, pub &'static str);
 

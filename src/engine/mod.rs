@@ -13,7 +13,8 @@
 //! | `working_set/` | Holds the working set, and skips what has settled in it |
 //! | `team/` | Shares the chunks among the processes of a cluster |
 //! | `measure/`, `observer` | Take measures, and hand them and the committed boards to observers |
-//! | `stability`, `window` | Find out whether a board repeats, and step a copy of a part of it |
+//! | `period/` | Finds whether a board repeats, and with what period |
+//! | `trial`, `window` | Step a copy of a board, or of a part of it, and leave the board as it is |
 //! | `clock`, `progress` | Tell the time, and report how far the run has come |
 //!
 //! The engine never knows what is done with its readings.
@@ -25,13 +26,14 @@ mod hashlife_pass;
 mod measure;
 mod observer;
 mod pass;
+pub mod period;
 mod plan;
 mod progress;
-mod stability;
 mod steppers;
 pub mod team;
 #[cfg(test)]
 pub mod tests;
+mod trial;
 mod window;
 mod working_set;
 
@@ -45,22 +47,23 @@ pub use observer::Observer;
 pub use plan::Outlook;
 pub use plan::choice::{Engine, check_engine};
 pub use progress::UNITS_PER_GENERATION;
+pub use trial::step_on_trial;
 pub use window::step_copy;
 
 use self::hashlife_pass::HashLifeState;
 use self::observer::{Observers, measures_for};
+use self::period::StabilityChecker;
 use self::plan::Speeds;
 use self::plan::choice::{Chooser, engine_for};
 use self::progress::ProgressReporter;
-use self::stability::StabilityChecker;
 use self::team::Team;
-use self::working_set::{Footprint, Setup};
+use self::working_set::{Awake, Footprint, Setup};
 use crate::cells::Size;
 use crate::context::Context;
 use crate::error::{Cause, Error, Result};
 use crate::kernel::{CellStepper, Kernel};
 use crate::store;
-use crate::store::{Facts, Snapshot, Store};
+use crate::store::{Facts, SearchRecord, Snapshot, Store};
 
 /// The most work that a crash may cost, unless the caller says otherwise.
 pub const DEFAULT_COMMIT_INTERVAL: Duration = Duration::from_secs(60);
@@ -140,6 +143,12 @@ pub fn check_target(path: &Path, generation: u64, target: u64) -> Result<()> {
     Ok(())
 }
 
+/// Returns whether a pass of whole sweeps over `board` starts from at most `count` blocks.
+pub fn has_few_awake_blocks(board: &Snapshot, count: usize) -> bool {
+    let awake = Awake::for_pass(board, store::PERIOD, None);
+    awake.blocks(board, board.grid().blocks()).nth(count).is_none()
+}
+
 /// Advances a board by `generations`, with every default.
 pub fn advance(board: &mut Store, generations: u64, context: &Context) -> Result<()> {
     let target = generation_after(board.path(), board.info().generation, generations)?;
@@ -166,7 +175,8 @@ pub fn run(board: &mut Store, mut request: Request, context: &Context) -> Result
         speeds: Speeds::expected(&stepper, context.threads(), board.storage().is_in_memory()),
         progress: ProgressReporter::begin(board.info().generation, request.target, context),
         observers,
-        stability: StabilityChecker::default(),
+        // A run by HashLife can go further than any copy of its board could be stepped in bands.
+        stability: StabilityChecker::new(request.engine != Engine::HashLife),
         outcome: Outcome {
             engine: if request.engine == Engine::Auto { Engine::Bands } else { request.engine },
             ..Outcome::default()
@@ -179,7 +189,8 @@ pub fn run(board: &mut Store, mut request: Request, context: &Context) -> Result
     };
     // Take the passes, and then give back the disk space that the board no longer needs.
     driver.run(board)?;
-    if driver.outcome.passes > 0 && !driver.outcome.stopped {
+    let has_written = driver.outcome.passes > 0 || driver.outcome.period.is_some();
+    if has_written && !driver.outcome.stopped {
         store::tidy(board)?;
     }
     board.check_name().map(|()| driver.outcome)
@@ -298,6 +309,8 @@ impl Driver<'_, '_> {
         // The record of the statistics file falls behind the board, unless an observer brings it up
         // to date.
         records.stats = records.stats.after_step_without_file(before.generation);
+        // So does the record of a search, which is then of no use.
+        records.search = SearchRecord::None;
         Ok(Facts { generation, records: self.observers.before_commit(records)?, ..before })
     }
 }

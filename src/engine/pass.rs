@@ -12,7 +12,7 @@ use super::measure::{Measures, Reading};
 use super::plan::{ChunkSequence, Plan, Planner, Workload};
 use super::steppers::{DEEPEST_DIRECT, deepest_direct};
 use super::working_set::{Arena, Awake, CountCycle, Coverage, VISIT, WorkingSet, cycle_of};
-use super::{Driver, Engine, stability};
+use super::{Driver, Engine, period};
 use crate::error::Result;
 use crate::store::{Facts, KnownActivity, Only, PERIOD, Pass, Snapshot, Store, Transaction};
 
@@ -32,7 +32,7 @@ pub(super) fn pass_towards(driver: &mut Driver, store: &mut Store, end: u64) -> 
         }
     }
     let next_check = if driver.request.until_stable {
-        Some(stability::next_check(generation)).filter(|&check| check < end)
+        Some(period::next_check(generation)).filter(|&check| check < end)
     } else {
         None
     };
@@ -118,7 +118,7 @@ fn pass_in_memory(
     // Advance round by round, and hand each reading to the observers.
     loop {
         let check =
-            driver.request.until_stable.then(|| stability::next_check(working_set.generation()));
+            driver.request.until_stable.then(|| period::next_check(working_set.generation()));
         let observers = &mut driver.observers;
         let has_room = working_set.advance(
             check.map_or(end, |check| check.min(end)),

@@ -29,14 +29,26 @@ pub(super) fn share_that_changes(
     generations: u64,
     stepper: &CellStepper,
 ) -> Result<f64> {
+    let read = |window| board.read_rect(window);
+    let changed = count_changes(area, generations, board.grid(), stepper, &read)?;
+    Ok(changed as f64 / (area.width * area.height) as f64)
+}
+
+/// Counts the cells of `area` that will be different after a few `generations`. `read` reads a
+/// window of the board.
+pub(super) fn count_changes(
+    area: Rect,
+    generations: u64,
+    grid: &Grid,
+    stepper: &CellStepper,
+    read: &impl Fn(Rect) -> Result<Bitmap>,
+) -> Result<u64> {
     let window = area.inflated(generations);
-    let walls = walls_of(board.grid(), window);
-    let mut run = BitmapRun::new(stepper, &board.read_rect(window)?, walls);
+    let mut run = BitmapRun::new(stepper, &read(window)?, walls_of(grid, window));
     for _ in 0..generations {
         run.step();
     }
-    let changed = run.changed_cells(area.shifted(-window.x, -window.y));
-    Ok(changed as f64 / (area.width * area.height) as f64)
+    Ok(run.changed_cells(area.shifted(-window.x, -window.y)))
 }
 
 /// Returns the part of `window` that lies inside the board's walls, counted from the window's

@@ -13,7 +13,7 @@ use crate::edit::{self, PlaceMode};
 use crate::error::{Cause, Error, Result};
 use crate::files::{Storage, is_same_file, resolve_stdin};
 use crate::formats::Format;
-use crate::objects::settle::{self, Hints, Settling};
+use crate::objects::settle::{self, Hints, SearchSettings, Settling};
 use crate::store;
 use crate::store::{Destination, Info, Snapshot, Store};
 
@@ -265,17 +265,16 @@ impl OpenBoard {
         store::chosen_area(self.snapshot(), self.name(), rect, self.context.monitor())
     }
 
-    /// Steps until the board repeats, for at most `max` generations. A search that succeeds leaves
-    /// hints for the next one.
-    pub fn settle(&mut self, max: u64) -> Result<Option<Settling>> {
+    /// Steps until the board repeats. A search that succeeds leaves hints for the next one.
+    pub fn settle(&mut self, settings: SearchSettings) -> Result<Option<Settling>> {
         if let OpenFile::InMemory(board) = &mut self.file
-            && let Some(settling) = board.settle(max, &self.context)?
+            && let Some(settling) = board.settle(settings.max, &self.context)?
         {
             return Ok(settling);
         }
         let mut hints = std::mem::take(&mut self.hints);
         let (store, context) = self.store()?;
-        let settling = settle::settle(store, max, &mut hints, context)?;
+        let settling = settle::settle(store, settings, &mut hints, context)?;
         self.hints = hints;
         Ok(settling)
     }

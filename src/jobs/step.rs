@@ -215,6 +215,15 @@ impl StepSettings<'_> {
         let kernel = Kernel::chosen()?;
         let (store, context) = board.store()?;
         let target = length.target(store.path(), store.info().generation)?;
+        if let Some(search) = store.facts().records.search.unfinished()
+            && store.info().generation < target
+        {
+            let path = store.path().display();
+            let start = search.start.generation;
+            context.monitor().warn(&format!(
+                "{path}: dropping the unfinished search for when it settles, from generation {start}"
+            ));
+        }
         // Have the members of any team open the board.
         if let Some(team) = team
             && store.info().generation < target

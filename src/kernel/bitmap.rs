@@ -66,6 +66,12 @@ impl<'a> BitmapRun<'a> {
         Self { stepper, start, now }
     }
 
+    /// Compares with `cells` from now on, as if the run had started from them. They must have the
+    /// size and the `walls` that the run has.
+    pub fn compare_with(&mut self, cells: &Bitmap, walls: Option<Rect>) {
+        self.start = load_tile(self.stepper, cells, walls);
+    }
+
     /// Advances by one generation.
     pub fn step(&mut self) {
         self.now.step(self.stepper, None);

@@ -31,8 +31,6 @@ struct JobState {
     target: Option<u64>,
     /// An input that the output will replace.
     replaced_input: Option<ReplacedInput>,
-    /// The generation of `board` that the job's result is counted from.
-    counted_from: Option<u64>,
 }
 
 /// An input whose name the job's output will take.
@@ -50,7 +48,6 @@ fn state() -> MutexGuard<'static, JobState> {
         board: None,
         target: None,
         replaced_input: None,
-        counted_from: None,
     });
     STATE.lock()
 }
@@ -74,16 +71,10 @@ pub fn note_replaced_input(path: &Path) {
     state().replaced_input = Some(input);
 }
 
-/// Notes that a repeat gives the same result only while the board file stays at its generation.
-pub fn note_starting_generation() {
-    let start = generation();
-    state().counted_from = start;
-}
-
 /// Returns what is safe to do now. A repeat is advised only if the job's input is still as it was.
 pub fn advice() -> Advice {
     let advice = state().advice.clone();
-    if advice == Advice::Repeat && (is_input_replaced() || has_board_moved_on()) {
+    if advice == Advice::Repeat && is_input_replaced() {
         return Advice::CheckFirst;
     }
     advice
@@ -92,13 +83,6 @@ pub fn advice() -> Advice {
 /// Returns whether the output has already taken an input's name.
 fn is_input_replaced() -> bool {
     state().replaced_input.as_ref().is_some_and(|input| inode(&input.path) != input.original_inode)
-}
-
-/// Returns whether the board has left the generation that the result is counted from. This reads
-/// the file, because a commit that failed may still have reached it.
-fn has_board_moved_on() -> bool {
-    let Some(start) = state().counted_from else { return false };
-    generation() != Some(start)
 }
 
 /// Returns the generation of the last commit, if the job keeps its work in a board file.

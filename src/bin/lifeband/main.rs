@@ -11,6 +11,7 @@
 
 mod browser;
 mod census;
+mod commit_interval;
 mod completions;
 mod console;
 mod convert;

@@ -8,7 +8,7 @@ use crate::context::{Context, Monitor};
 use crate::edit;
 use crate::engine::{self, Measures, Observer, Request};
 use crate::error::Result;
-use crate::objects::settle::{self, Hints};
+use crate::objects::settle::{self, Hints, SearchSettings};
 use crate::store::Snapshot;
 
 /// Estimates the seconds that `stepping` takes on `board`, by stepping a scratch copy. That test
@@ -49,7 +49,8 @@ pub fn seconds_to_settle(
 ) -> Result<Option<f64>> {
     let mut copy = edit::scratch_copy(board, context)?;
     let started = Instant::now();
-    match settle::settle(&mut copy, max, &mut Hints::default(), &until(started + limit, context)) {
+    let context = &until(started + limit, context);
+    match settle::settle(&mut copy, SearchSettings::within(max), &mut Hints::default(), context) {
         Ok(_) => Ok(Some(started.elapsed().as_secs_f64())),
         Err(error) if error.is_cancelled() => Ok(None),
         Err(error) => Err(error),

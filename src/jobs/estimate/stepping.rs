@@ -93,7 +93,6 @@ pub fn settle(estimator: &Estimator, generations: u64) -> Result<Estimate> {
     const FILE_FACTOR: u64 = 4;
     /// Proving a long period takes this many times as long as finding it.
     const WORST_TIME_FACTOR: f64 = 8.0;
-    const LOG_BYTES_PER_GENERATION: u64 = 16;
     let every_generation = Measures::population(NonZeroU64::MIN);
     let search = step(
         estimator,
@@ -109,9 +108,8 @@ pub fn settle(estimator: &Estimator, generations: u64) -> Result<Estimate> {
     } else {
         None
     };
-    let log_bytes = generations.saturating_mul(LOG_BYTES_PER_GENERATION);
     Ok(Estimate {
-        disk_bytes: search.disk_bytes.saturating_mul(FILE_FACTOR).saturating_add(log_bytes),
+        disk_bytes: search.disk_bytes.saturating_mul(FILE_FACTOR),
         memory_bytes: estimator.all_memory(),
         seconds_expected: rehearsed.unwrap_or(search.seconds_expected),
         seconds_at_most: WORST_TIME_FACTOR * search.seconds_at_most,

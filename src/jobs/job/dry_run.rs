@@ -3,26 +3,26 @@
 
 use std::path::Path;
 
-use super::{FileJob, ResultPlace};
+use super::{FileJob, Goal, ResultPlace};
 use crate::context::Context;
 use crate::error::{Cause, Result};
-use crate::files::{is_same_file, resolve_stdin};
 use crate::formats::{Format, Reshape};
 use crate::jobs::estimate::{Estimate, Estimator, Spread, files, stepping};
-use crate::jobs::step::{Length, StepSettings};
+use crate::jobs::step::StepSettings;
 use crate::jobs::target::Target;
 use crate::store;
 use crate::store::{Destination, Header, Info, Snapshot};
 
 /// Describes the board that `job` would start from, and estimates what `step` takes on it.
 pub fn estimate_step(job: &FileJob, step: &StepSettings) -> Result<(Info, Estimate)> {
-    let retry = earlier_output(job, step.length);
+    let goal = Goal::Step(step.length);
+    let retry = earlier_output(job, goal);
     check_place(job, retry.is_some())?;
     job.check_stdout_is_not_shared(step)?;
     let recording = step.check(&job.own_files(), &job.input.options)?;
     let mut start = Start::of(job)?;
-    if let Some((path, target)) = retry {
-        start.resume_from(path, target)?;
+    if let Some(path) = retry {
+        start.resume_from(path, goal)?;
     }
     let name = job.input.file.name();
     let generations = step.check_dry_run(&start.info, &recording, name, &start.context)?;
@@ -35,8 +35,17 @@ pub fn estimate_step(job: &FileJob, step: &StepSettings) -> Result<(Info, Estima
 /// Describes the board that `job` would start from, and estimates what it takes to settle within
 /// `max` generations.
 pub fn estimate_settle(job: &FileJob, max: u64) -> Result<(Info, Estimate)> {
-    check_place(job, false)?;
-    let start = Start::of(job)?;
+    let goal = Goal::Settle { max };
+    let retry = earlier_output(job, goal);
+    check_place(job, retry.is_some())?;
+    let mut start = Start::of(job)?;
+    if let Some(path) = retry {
+        start.resume_from(path, goal)?;
+    }
+    let search = start.cells.facts().records.search;
+    let resumed = search.unfinished().filter(|_| start.is_in_place);
+    let done = resumed.map_or(0, |search| start.info.generation - search.start.generation);
+    let max = max.saturating_sub(done);
     let estimator = start.estimator()?;
     Ok((start.info, stepping::settle(&estimator, max)? + start.input_and_output(&estimator, max)?))
 }
@@ -92,12 +101,11 @@ impl<'a> Start<'a> {
     }
 
     /// Makes the estimate start where the real job would. An interrupted run may have left an
-    /// output board at `path`. The real job resumes that board if it lies on the way to the
-    /// generation `target`.
-    fn resume_from(&mut self, path: &Path, target: u64) -> Result<()> {
+    /// output board at `path`. The real job resumes that board if it lies on the way to `goal`.
+    fn resume_from(&mut self, path: &Path, goal: Goal) -> Result<()> {
         let lineage = store::fingerprint(&self.cells, &self.job.reshaped(&self.cells.info()))?;
         let output = Snapshot::open(path, self.context.monitor())?;
-        match self.job.check_continues(&output, lineage, target) {
+        match self.job.check_continues(&output, lineage, self.cells.info().generation, goal) {
             Ok(()) => {}
             Err(_) if self.output.as_ref().is_some_and(Target::is_forced) => return Ok(()),
             Err(error) => return Err(error.because(Cause::WouldReplace)),
@@ -140,15 +148,12 @@ impl<'a> Start<'a> {
     }
 }
 
-/// Returns the name of an existing output board that the job may resume, and the generation to
-/// reach.
-fn earlier_output<'a>(job: &'a FileJob, length: Length) -> Option<(&'a Path, u64)> {
-    let (Some(path), Length::To(target)) = (job.output_path(), length) else { return None };
-    let input = &job.input;
-    let may_be_resumed =
-        input.target(path).is_ok_and(|output| output.is_board() && output.is_taken_by_board())
-            && !is_same_file(resolve_stdin(&input.path), path);
-    if may_be_resumed { Some((path, target)) } else { None }
+/// Returns the name of an existing output board that the job may resume on its way to `goal`.
+fn earlier_output<'a>(job: &'a FileJob, goal: Goal) -> Option<&'a Path> {
+    let path = job.output_path()?;
+    let is_board =
+        job.input.target(path).is_ok_and(|output| output.is_board() && output.is_taken_by_board());
+    (goal.allows_resuming() && is_board && !job.is_input(path)).then_some(path)
 }
 
 /// Refuses a job whose result could not be written where it is meant to go. If `may_be_retry` is

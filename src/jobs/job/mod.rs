@@ -3,12 +3,14 @@
 //! | File | Holds |
 //! |---|---|
 //! | `working_board` | Opening, creating or resuming the board that a job advances |
+//! | `goal` | What a job is to reach, and which earlier outputs lie on the way there |
 //! | `dry_run` | Estimating a job, and finding what it would refuse, without changing a file |
 //! | `stage` | The stages that a job reports as it goes |
 //!
 //! This file has [`FileJob`], which runs the job from start to end.
 
 pub mod dry_run;
+mod goal;
 mod stage;
 mod working_board;
 
@@ -17,17 +19,20 @@ use std::path::{Path, PathBuf};
 
 pub use stage::Stage;
 
+use self::goal::Goal;
 use self::working_board::WorkingBoard;
 use super::stats::Stats;
-use super::step::{Length, StepSettings, Stepped};
+use super::step::{StepSettings, Stepped};
 use super::{InputFile, OpenBoard};
 use crate::cells::{Point, Rect};
-use crate::engine;
 use crate::error::{Cause, Error, Result};
-use crate::files::{OutputFile, resolve_stdin};
+use crate::files::{OutputFile, is_same_file, resolve_stdin};
 use crate::formats::Reshape;
-use crate::objects::settle::Settling;
+use crate::objects::settle::{self, SearchSettings, Settling};
 use crate::store::{Info, Snapshot};
+
+/// Hands the user the description of a job's final board, and how it has settled.
+pub type ReportResult<'a> = Box<dyn FnOnce(&Info, Option<Settling>) -> Result<()> + 'a>;
 
 /// A job from an input of any format to its result. [`Job`](crate::Job) is its public face.
 pub struct FileJob<'a> {
@@ -76,7 +81,8 @@ impl FileJob<'_> {
             step.check_on(board, &recording, self.input.file.name(), target)?;
             recording.check_can_create(board, target)
         };
-        let mut work = WorkingBoard::prepare(&self, step.length, step.cluster.is_some(), &check)?;
+        let goal = Goal::Step(step.length);
+        let mut work = WorkingBoard::prepare(&self, goal, step.cluster.is_some(), &check)?;
         let target = work.target;
         // A board that is stepped in place keeps no record of where an earlier try began, so any
         // generation after 0 may be the work of one.
@@ -90,16 +96,37 @@ impl FileJob<'_> {
         Ok((work.finish(&self.input)?, stepped))
     }
 
-    /// Settles the cells, writes any output, and returns the board that the job worked on. No file
-    /// changes or appears until the end, so a retry gives the same result.
-    pub fn settle(self, max: u64) -> Result<(OpenBoard, Option<Settling>)> {
-        let mut work = WorkingBoard::prepare(&self, Length::By(0), false, &|_, _| Ok(()))?;
+    /// Settles the cells, writes any output, calls `report`, and returns the board that the job
+    /// worked on.
+    pub fn settle(
+        self,
+        mut settings: SearchSettings,
+        report: ReportResult,
+    ) -> Result<(OpenBoard, Option<Settling>)> {
+        settings.is_reported_later = true;
+        settings.is_retry = self.output_path().is_some();
+        let goal = Goal::Settle { max: settings.max };
+        let mut work = WorkingBoard::prepare(&self, goal, false, &|_, _| Ok(()))?;
+        // A retry could not tell an input that has been replaced from a new one, so such an output
+        // gets its name only at the end.
+        if !self.output_path().is_some_and(|output| self.is_input(output)) {
+            work.publish()?;
+        }
         if work.board.path().is_some() {
             (self.on_stage)(Stage::Advancing);
         }
-        let settling = work.board.settle(max)?;
+        let settling = work.board.settle(settings)?;
         work.publish()?;
-        Ok((work.finish(&self.input)?, settling))
+        let mut board = work.finish(&self.input)?;
+        report(&board.info(), settling)?;
+        let (store, context) = board.store()?;
+        settle::mark_as_reported(store, context);
+        Ok((board, settling))
+    }
+
+    /// Returns whether `path` is the file that the job reads.
+    fn is_input(&self, path: &Path) -> bool {
+        is_same_file(resolve_stdin(&self.input.path), path)
     }
 
     /// Returns the input and any output, which statistics, snapshots and an animation must leave
@@ -122,9 +149,9 @@ impl FileJob<'_> {
     }
 
     /// Checks that the existing board `output` can be resumed. It must have been left by an earlier
-    /// run of this same job, at or before the generation `target`. `lineage` is the fingerprint of
-    /// the input.
-    fn check_continues(&self, output: &Snapshot, lineage: u64, target: u64) -> Result<()> {
+    /// run of this same job, on its way to `goal`. `lineage` is the fingerprint of the input, and
+    /// `start` is the input's generation.
+    fn check_continues(&self, output: &Snapshot, lineage: u64, start: u64, goal: Goal) -> Result<()> {
         if output.facts().lineage != lineage {
             let path = output.path().display();
             let input = self.input.path.display();
@@ -132,7 +159,7 @@ impl FileJob<'_> {
                 "{path}: came from another input, rule or edge, not from {input} as it is now"
             )));
         }
-        engine::check_target(output.path(), output.info().generation, target)
+        goal.check_is_on_the_way(output, start)
     }
 
     /// Refuses a rule whose grid contradicts the edge.

@@ -1,12 +1,10 @@
 //! Which board a job works on: the input itself, an output that is new or resumed, or scratch.
 
-use super::{FileJob, ResultPlace};
+use super::{FileJob, Goal, ResultPlace};
 use crate::context::Context;
 use crate::edit;
 use crate::error::{Cause, Error, ErrorKind, Result};
-use crate::files::{is_same_file, resolve_stdin};
 use crate::hashlife::quadtree;
-use crate::jobs::step::Length;
 use crate::jobs::target::Target;
 use crate::jobs::{InputFile, OpenBoard};
 use crate::store;
@@ -32,7 +30,7 @@ type Check<'a> = &'a dyn Fn(&Info, u64) -> Result<()>;
 /// The arguments of [`WorkingBoard::prepare`], which each way of getting a board needs.
 struct Preparation<'a> {
     job: &'a FileJob<'a>,
-    length: Length,
+    goal: Goal,
     /// Whether the ranks of a cluster must be able to open the board.
     needs_name: bool,
     check: Check<'a>,
@@ -42,10 +40,10 @@ struct Preparation<'a> {
 impl WorkingBoard {
     /// Opens or creates the board for `job`. Everything that can be refused is refused before a
     /// file is changed. A new output has no name until it is [published](Self::publish).
-    pub fn prepare(job: &FileJob, length: Length, needs_name: bool, check: Check) -> Result<Self> {
+    pub fn prepare(job: &FileJob, goal: Goal, needs_name: bool, check: Check) -> Result<Self> {
         job.check_spec()?;
         let context = job.input.options.context()?;
-        let preparation = Preparation { job, length, needs_name, check, context };
+        let preparation = Preparation { job, goal, needs_name, check, context };
         let path = match &job.place {
             ResultPlace::Input => return preparation.in_place(),
             ResultPlace::Nameless => return preparation.on_scratch(None),
@@ -115,7 +113,7 @@ impl Preparation<'_> {
         let input = &self.job.input;
         // An input that is to be replaced is locked before it is read. Any other file of this name
         // may be an earlier try's, so it is too soon to refuse it.
-        let replaces_input = is_same_file(resolve_stdin(&input.path), output.path());
+        let replaces_input = self.job.is_input(output.path());
         if replaces_input {
             output.reserve(&[input])?;
         }
@@ -139,7 +137,7 @@ impl Preparation<'_> {
         let target = self.target(&start)?;
         let lineage = store::fingerprint(&source, &reshaped)?;
 
-        let resumed = if replaces_input { None } else { self.resume(&output, lineage)? };
+        let resumed = if replaces_input { None } else { self.resume(&output, lineage, start.generation)? };
         (self.check)(&resumed.as_ref().map_or(reshaped, |board| board.info()), target)?;
         // If there is no such output, make a new board that records which input it came from.
         let board = match resumed {
@@ -161,14 +159,13 @@ impl Preparation<'_> {
     }
 
     /// Opens the output of an earlier try at this same job, if there is one to go on with.
-    /// `lineage` is the fingerprint of the input.
-    fn resume(&self, output: &Target, lineage: u64) -> Result<Option<Store>> {
-        let Length::To(target) = self.length else { return Ok(None) };
-        if !output.is_taken_by_board() {
+    /// `lineage` is the fingerprint of the input, and `start` is its generation.
+    fn resume(&self, output: &Target, lineage: u64, start: u64) -> Result<Option<Store>> {
+        if !self.goal.allows_resuming() || !output.is_taken_by_board() {
             return Ok(None);
         }
         let resumed = Store::open(output.path(), &self.context).and_then(|board| {
-            self.job.check_continues(&board, lineage, target)?;
+            self.job.check_continues(&board, lineage, start, self.goal)?;
             Ok(board)
         });
         match resumed {
@@ -187,6 +184,6 @@ impl Preparation<'_> {
 
     /// Returns the generation to reach from `start`, or fails if the board cannot get there.
     fn target(&self, start: &Info) -> Result<u64> {
-        self.length.target(&self.job.input.path, start.generation)
+        self.goal.least_target(&self.job.input.path, start.generation)
     }
 }

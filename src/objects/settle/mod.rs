@@ -1,120 +1,165 @@
 //! Steps a board until it repeats, and finds exactly when that began and with what period.
 //!
-//! The board is stepped on a [`Trial`], whose commits can be gone back to. Only the end is really
-//! committed, so a job that is killed before that has changed nothing.
+//! A cell is *active* if it differs from what it will be six generations later, and an *age* is a
+//! number of generations counted from the start of the search. The search has these stages:
 //!
-//! A cell is *active* if it differs from what it will be six generations later. The number of
-//! active cells in each generation is logged. Usually it falls to 0, and the board has then settled
-//! with a period that divides 6. Otherwise the log is checked at fixed generations. If its end
-//! repeats an earlier part, that suggests a period, which a comparison of the cells proves or
-//! refutes. On the infinite plane, ships that will never meet anything are left out of that
-//! comparison.
+//! 1. **Stepping.** The board is stepped, and its active cells are counted. Usually their number
+//!    falls to 0. The board has then settled with a period that divides 6, and the search is over.
+//! 2. **Probing.** If the numbers begin to repeat instead, a copy of the board is stepped ahead to
+//!    find its period. On the infinite plane, ships that will never meet anything are first taken
+//!    out of the copy. If there is no period yet, stepping goes on.
+//! 3. **Retracing.** By now the board is past the generation at which it began to repeat. The
+//!    search goes back to a board that it has kept, and steps forward to that generation.
+//!
+//! Each commit records the stage and all that it needs, so any later job can go on from there.
 //!
 //! | File | Does |
 //! |---|---|
-//! | `search` | Finds a cycle, its least period, and the generation at which it begins |
-//! | `log` | Records the active cells of each generation |
-//! | `compare` | Compares the cells of two commits |
+//! | `search` | Takes a search from stage to stage |
+//! | `history` | Counts the active cells while stepping, and notices when their numbers repeat |
+//! | `cycle` | Separates a board into ships and the rest, and finds the period of the rest |
+//! | `retrace` | Finds the generation at which a board entered its cycle |
 //! | `ships`, `ship` | Find the spaceships on a board, and predict whether they will hit anything |
-//! | `hints` | Remembers what makes the next search on the same board quicker |
 
-mod compare;
-mod hints;
-mod log;
+mod cycle;
+mod history;
+mod retrace;
 mod search;
 mod ship;
 mod ships;
 #[cfg(test)]
 mod tests;
 
-use std::fmt;
-
-pub use hints::Hints;
+use std::time::{Duration, Instant};
 
 use self::search::Search;
 use crate::context::Context;
-use crate::engine::generation_after;
+pub use crate::engine::period::Hints;
+use crate::engine::{self, DEFAULT_COMMIT_INTERVAL};
 use crate::error::{Error, Result};
-use crate::store::Trial;
-use crate::store::{PERIOD, Snapshot, Store};
+pub use crate::store::Settling;
+use crate::store::{self, FinishedSearch, Records, SearchRecord, Snapshot, Store, Trial};
 
-/// How a board came to rest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Settling {
-    /// The fewest generations, from the start of the run, after which the board repeats.
-    pub lifespan: u64,
-    /// The least period of what repeats.
-    pub period: u64,
-    /// The sum of the active cells over the lifespan: the size of an avalanche.
-    pub activity: u64,
-    /// On the infinite plane, the ships that will never meet anything. They are left out of what
-    /// repeats.
-    pub escaped: u64,
+/// All that a search has been asked to do.
+#[derive(Clone, Copy, Debug)]
+pub struct SearchSettings {
+    /// The most generations that the lifespan and the period may add up to.
+    pub max: u64,
+    /// The time after which the search records its progress.
+    pub commit_every: Duration,
+    /// Whether the caller will call [`mark_as_reported`] once the user has the result. Until then,
+    /// another search on the board gives the same result again.
+    pub is_reported_later: bool,
+    /// Whether the board is the output of an earlier try at this same job, whose result therefore
+    /// holds even if it has been reported.
+    pub is_retry: bool,
 }
 
-/// Writes, for example, `lifespan 0, period 4, activity 0, 0 escaped`.
-impl fmt::Display for Settling {
-    /// Writes how the board settled, as one line for the user.
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { lifespan, period, activity, escaped } = self;
-        write!(f, "lifespan {lifespan}, period {period}, activity {activity}, {escaped} escaped")
+impl SearchSettings {
+    /// Returns the settings for a search of at most `max` generations, with every default.
+    pub fn within(max: u64) -> Self {
+        Self { max, commit_every: DEFAULT_COMMIT_INTERVAL, is_reported_later: false, is_retry: false }
     }
 }
 
 /// Steps `board` until it repeats, and leaves it at the first multiple of six generations that is
 /// not before its lifespan. If the lifespan and the period together are more than `max`, the board
-/// is advanced by `max` generations and the result is `None`.
+/// is advanced by `max` generations and the result is `None`. A search that an earlier job left
+/// unfinished goes on, and counts from where it began.
 pub fn settle(
     board: &mut Store,
-    max: u64,
+    settings: SearchSettings,
     hints: &mut Hints,
     context: &Context,
 ) -> Result<Option<Settling>> {
-    /// The checks start this many generations apart. Later the gap is half of the generations so
-    /// far.
-    const FIRST_CHECK: u64 = 120;
-    /// `max` is cut to this, so that sums cannot overflow. No run that logs each generation can
-    /// come this far.
-    const LONGEST: u64 = 1 << 50;
-    let start = board.info().generation;
-    let max = max.min(LONGEST);
-    let last_within = max - max % PERIOD;
-    // The search goes a little beyond `max`, since a period shows only once some of the log has
-    // repeated.
-    let last = last_within + PERIOD + search::MATCHING_GENERATIONS;
-    // Proving a period can take six times as long as finding it, and the generation must not
-    // overflow meanwhile.
-    generation_after(board.path(), start, 8 * last)?;
-
-    let mut search = Search::new(Trial::begin(board)?, hints, context)?;
-    let mut check = 0;
-    // This is the latest board that is not beyond `max`, from which a search that fails goes on to
-    // `max`.
-    let mut within = search.trial.savepoint();
-    while check < last {
-        let next = check + (check / 2).next_multiple_of(PERIOD).max(FIRST_CHECK);
-        check = next.min(if check < last_within { last_within } else { last });
-        if let Some(found) = search.go_on_to(check)? {
-            if found.lifespan + found.period > max {
-                break;
-            }
-            // A commit that fails may still reach the disk, and then no retry can find this result
-            // again. So the error carries the result.
-            let kept = search.trial.keep(start + found.lifespan.next_multiple_of(PERIOD));
-            kept.map_err(|error| error.noting(format_args!("the result was {found}")))?;
-            return Ok(Some(found));
+    if let SearchRecord::Finished(finished) = board.facts().records.search
+        && (settings.is_retry || !finished.is_reported)
+        && finished.holds_for(settings.max)
+    {
+        store::tidy(board)?;
+        if !settings.is_reported_later {
+            mark_as_reported(board, context);
         }
-        if check <= max {
-            within = search.trial.savepoint();
-        }
+        return Ok(finished.settling);
     }
-    search.advance(&within, start + max - within.info().generation)?;
-    search.trial.keep(start + max).map(|()| None)
+
+    let mut search = Search::begin_or_resume(board, settings, hints, context)?;
+    let outcome = begin_on_trial(&mut search, board, settings)
+        .and_then(|()| search.work(board, None))
+        .and_then(|()| store::tidy(board));
+    let Some(finished) = search.result() else {
+        let error = outcome.expect_err("a search with no deadline ends in a result or an error");
+        return Err(if error.is_cancelled() { cancellation(board) } else { error });
+    };
+    if let Err(error) = outcome {
+        excuse_if_committed(error, finished, board, context)?;
+    }
+    board.check_name().map(|()| finished.settling)
 }
 
-/// Returns the error for a search that was asked to stop.
+/// Notes in the board that the user has the result of its search, so that the next search counts
+/// from the board's present generation. A failure is only a warning, since the work is done.
+pub fn mark_as_reported(board: &mut Store, context: &Context) {
+    let records = board.facts().records;
+    let SearchRecord::Finished(finished) = records.search else { return };
+    let search = SearchRecord::Finished(FinishedSearch { is_reported: true, ..finished });
+    if let Err(error) = board.commit_records(Records { search, ..records }) {
+        context.monitor().warn(&format!("{error}; the board may give this result once more"));
+    }
+}
+
+/// Does the first part of a new search on trial, which spares it the syncs of its commits. Most
+/// searches on a small or nearly settled board end there, with one real commit. A nameless board
+/// has no progress to record, so all of its search is on trial, and a failure leaves it as it was.
+fn begin_on_trial(search: &mut Search, board: &mut Store, settings: SearchSettings) -> Result<()> {
+    /// The most work that a kill can cost for being on trial.
+    const LONGEST_TRIAL: Duration = Duration::from_secs(1);
+    /// With more awake blocks than this, a sync is a small part of a pass.
+    const MOST_AWAKE_BLOCKS: usize = 64;
+    if board.storage().is_scratch() {
+        let mut trial = Trial::begin(board)?;
+        search.work(&mut trial, None)?;
+        return trial.keep();
+    }
+    let is_resumed =
+        board.unfinished_pass().is_some() || board.facts().records.search.unfinished().is_some();
+    if is_resumed || !engine::has_few_awake_blocks(board, MOST_AWAKE_BLOCKS) {
+        return Ok(());
+    }
+    let deadline = Instant::now() + settings.commit_every.min(LONGEST_TRIAL);
+    let mut trial = Trial::begin(board)?;
+    match search.work(&mut trial, Some(deadline)) {
+        Err(error) if !error.is_cancelled() => Err(error),
+        outcome => trial.keep().and(outcome),
+    }
+}
+
+/// Turns an `error` that came after the commit of a `finished` search into a warning, so that it
+/// does not withhold the result. Any other error is returned with the result in its message, since
+/// a commit that fails may still reach the disk.
+fn excuse_if_committed(
+    error: Error,
+    finished: FinishedSearch,
+    board: &Snapshot,
+    context: &Context,
+) -> Result<()> {
+    if board.facts().records.search == SearchRecord::Finished(finished) {
+        context.monitor().warn(&format!("{error}; the change is made all the same"));
+        return Ok(());
+    }
+    Err(match finished.settling {
+        Some(settling) => error.noting(format_args!("the result was {settling}")),
+        None => error,
+    })
+}
+
+/// Returns the error for a search that was asked to stop, which says where the board stands.
 fn cancellation(board: &Snapshot) -> Error {
     let path = board.path().display();
-    Error::cancelled(format_args!("{path}: cancelled before it had settled, and left as it was"))
+    let state = if board.storage().is_scratch() {
+        "and left as it was".into()
+    } else {
+        format!("with its progress kept at generation {}", board.info().generation)
+    };
+    Error::cancelled(format_args!("{path}: cancelled before it had settled, {state}"))
 }

@@ -1,291 +1,403 @@
-//! Finds a cycle that a board has entered, its least period, and the generation at which it begins.
-//!
-//! An *age* is a number of generations counted from the start of the search. An age of whole sweeps
-//! is a multiple of [`PERIOD`], at which the engine can commit without waking every oscillator.
+//! Takes a search from stage to stage, and commits its progress.
 
-use std::num::NonZeroU64;
-use std::time::Duration;
+use std::time::Instant;
 
-use super::compare::{LaterCommit, are_same};
-use super::hints::Hints;
-use super::log::Log;
-use super::ships::Ships;
-use super::{Settling, cancellation};
-use crate::cells::{Edge, Rect};
+use super::cycle::{Cycle, SeparatedBoard};
+use super::history::{self, HistoryWriter, REGULAR_PERIOD};
+use super::retrace::{ActivityCounter, Jump, Retracing};
+use super::{SearchSettings, Settling, cancellation};
 use crate::context::Context;
-use crate::engine::{self, Engine, Measures, Observer, Request, Sample};
-use crate::error::Result;
+use crate::engine::period::{Detector, Finding, Hints};
+use crate::engine::{self, Engine, Observer, Request, generation_after};
+use crate::error::{Cause, Error, Result};
 use crate::kernel::{CellStepper, Kernel};
-use crate::store::{PERIOD, Savepoint, Trial};
+use crate::store::{
+    FinishedSearch, GREATEST_AGE, KeptCommit, Milestone, PERIOD, Records, Savepoint, SearchRecord,
+    SearchStage, Snapshot, Store, UnfinishedSearch,
+};
 
-/// This many generations of the log must repeat for a period to be tried.
-pub const MATCHING_GENERATIONS: u64 = 24;
-/// The most lengths of cycle that one check tries if there are ships. The log can then match only
-/// by the number of active cells, so a ship that was not recognized would suggest lengths for ever.
-const MOST_TRIES_WITH_SHIPS: usize = 32;
+/// The first age at which a milestone is kept. The later ones are at twice the age of the last.
+const FIRST_MILESTONE: u64 = 960;
 
 /// One search for the point at which a board settles.
 pub struct Search<'a> {
-    /// The board, which the search moves back and forth between savepoints.
-    pub trial: Trial<'a>,
-    context: &'a Context,
+    /// All that a commit records of the search.
+    state: UnfinishedSearch,
+    /// What the probing stage has worked out so far, unless it has yet to begin in this job.
+    probing: Option<(SeparatedBoard, Detector)>,
+    /// What the retracing stage has worked out so far, unless it has yet to begin in this job.
+    retracing: Option<Retracing<'a>>,
+    /// The result, once it is known. The commit of it may have failed.
+    result: Option<FinishedSearch>,
+    /// When the probing stage last recorded its progress, or began.
+    last_record: Instant,
+    settings: SearchSettings,
     stepper: CellStepper,
-    /// The board at age 0.
-    start: Savepoint,
-    log: Log<'a>,
     hints: &'a mut Hints,
-}
-
-/// A state of the board that is proven to repeat, apart from ships that fly away.
-struct Cycle {
-    /// The board without its ships, at the age at which the cycle was found.
-    rest: Savepoint,
-    ships: Ships,
-    /// The number of generations after which `rest` repeats. It is whole sweeps, so the number of
-    /// active cells repeats after it too.
-    length: u64,
+    context: &'a Context,
 }
 
 impl<'a> Search<'a> {
-    /// Starts a search from the trial's present generation.
-    pub fn new(mut trial: Trial<'a>, hints: &'a mut Hints, context: &'a Context) -> Result<Self> {
-        let stepper = CellStepper::new(Kernel::chosen()?, trial.info().rule);
-        let start = trial.savepoint();
-        Ok(Self { trial, context, stepper, start, log: Log::new(context.scratch_dir()), hints })
-    }
+    /// Takes up the unfinished search of `board`, or else begins one at its present generation.
+    pub fn begin_or_resume(
+        board: &mut Store,
+        mut settings: SearchSettings,
+        hints: &'a mut Hints,
+        context: &'a Context,
+    ) -> Result<Self> {
+        /// No generation that the search steps to is later than this many times the last age.
+        const OVERSHOOT: u64 = 8;
+        // No run that counts each generation can come this far.
+        settings.max = settings.max.min(GREATEST_AGE / 4);
+        let unfinished = board.facts().records.search.unfinished().copied();
+        let start = unfinished.map_or(board.info().generation, |state| state.start.generation);
+        let last_age = history::age_that_shows_all_within(settings.max);
+        generation_after(board.path(), start, OVERSHOOT * last_age)?;
 
-    /// Steps the board on until `age` generations after the start of the search, and returns how it
-    /// settled if it has done so by then. In that case the trial board is left at the first
-    /// multiple of six generations at which it had settled.
-    pub fn go_on_to(&mut self, age: u64) -> Result<Option<Settling>> {
-        self.log.wanted = age;
-        run(
-            &mut self.trial,
-            self.start.info().generation + age,
-            Some(&mut self.log),
-            self.context,
-        )?;
-        let here = self.trial.savepoint();
-        // The board has settled if no cell is active, or else if a longer cycle can be proven.
-        let lifespan;
-        let period;
-        let mut escaped = 0;
-        let end;
-        if let Some(idle_from) = self.log.idle_from {
-            lifespan = idle_from;
-            period = self.least_period(&here, PERIOD)?;
-            end = here;
-        } else if let Some(cycle) = self.find_cycle(&here)? {
-            (lifespan, end) = self.beginning_of(&cycle)?;
-            period = self.least_period(&cycle.rest, cycle.length)?;
-            escaped = cycle.ships.count;
-        } else {
-            self.trial.go_to(&here);
-            return Ok(None);
-        }
-        self.trial.go_to(&end);
-        Ok(Some(Settling { lifespan, period, activity: self.log.total_before(lifespan)?, escaped }))
-    }
-
-    /// Moves the trial to `from`, steps it by `generations` without logging, and returns a
-    /// savepoint there.
-    pub fn advance(&mut self, from: &Savepoint, generations: u64) -> Result<Savepoint> {
-        self.trial.go_to(from);
-        if generations > 0 {
-            run(&mut self.trial, from.info().generation + generations, None, self.context)?;
-        }
-        Ok(self.trial.savepoint())
-    }
-
-    /// Guesses the next number of generations, beyond `after`, in which the board may repeat. The
-    /// guess is a multiple of six. The logged numbers of active cells repeat after it, or after a
-    /// half, a third or a sixth of it.
-    fn next_suggested_length(&self, after: u64, may_move: bool) -> Result<Option<u64>> {
-        for length in (after / PERIOD + 1..=self.log.length()).map(|periods| periods * PERIOD) {
-            for divisor in [1, 2, 3, 6] {
-                if self.log.end_repeats(MATCHING_GENERATIONS, length / divisor, may_move)? {
-                    return Ok(Some(length));
-                }
-            }
-        }
-        Ok(None)
-    }
-
-    /// Tries each length of cycle that the log suggests, by stepping on from `here` and comparing
-    /// the cells. On the infinite plane, the ships are taken out first, and a cycle counts only if
-    /// they will never meet anything. This leaves the trial at any generation.
-    fn find_cycle(&mut self, here: &Savepoint) -> Result<Option<Cycle>> {
-        // Take out any ships, and give up if one of them will hit something.
-        let may_have_ships =
-            here.grid().edge() == Edge::Grow && self.next_suggested_length(0, true)?.is_some();
-        let ships = if may_have_ships {
-            Ships::find(here, &self.stepper, self.context)?
-        } else {
-            Ships::default()
+        let stepper = CellStepper::new(Kernel::chosen()?, board.info().rule);
+        let state = match unfinished {
+            Some(state) => state,
+            None => UnfinishedSearch::from_start(board.savepoint()?.to_keep()),
         };
-        let has_ships = ships.count > 0;
-        if has_ships {
-            ships.remove_from(&mut self.trial, self.context)?;
-            if ships.meets_itself() || ships.meets_cells_of(&self.trial)? {
-                return Ok(None);
-            }
-        }
-        // Step the rest of the board to each suggested length, and see whether its cells are back.
-        let rest = self.trial.savepoint();
-        let mut length = 0;
-        let mut active_area = ActiveArea::default();
-        let most_tries = if has_ships { MOST_TRIES_WITH_SHIPS } else { usize::MAX };
-        for _ in 0..most_tries {
-            let Some(next) = self.next_suggested_length(length, has_ships)? else { break };
-            active_area.left = next - length;
-            length = next;
-            let observer = has_ships.then_some(&mut active_area as _);
-            run(&mut self.trial, rest.info().generation + length, observer, self.context)?;
-            let [later, first] =
-                [&**self.trial, &*rest].map(|board| LaterCommit { board, ahead: 0 });
-            if are_same(later, first, &[], &self.stepper)? {
-                return Ok((!ships.meets(active_area.area)).then_some(Cycle {
-                    rest,
-                    ships,
-                    length,
-                }));
-            }
-        }
-        Ok(None)
-    }
-
-    /// Returns the least period of `board`, which is known to repeat after `period`. The least
-    /// period divides any other, so each prime factor is divided out for as long as the board still
-    /// repeats.
-    fn least_period(&mut self, board: &Savepoint, mut period: u64) -> Result<u64> {
-        // This is the product of the prime factors that have not been tried yet.
-        let mut untried = period;
-        let mut prime = 2;
-        while untried > 1 {
-            if !untried.is_multiple_of(prime) {
-                prime = if prime * prime > untried { untried } else { prime + 1 };
-                continue;
-            }
-            untried /= prime;
-            let shorter = period / prime;
-            let ahead = shorter % PERIOD;
-            let later = self.advance(board, shorter - ahead)?;
-            if self.hints.repeats(
-                board,
-                LaterCommit { board: &later, ahead },
-                shorter,
-                &self.stepper,
-                self.context,
-            )? {
-                period = shorter;
-            }
-        }
-        Ok(period)
-    }
-
-    /// Finds when the board entered `cycle`. Returns that lifespan, and the board at the first
-    /// multiple of six generations that is not before it. Two boards are stepped side by side: the
-    /// real one, from the start, and an ideal one that has always been in the cycle. The lifespan
-    /// is the first generation at which they are the same.
-    fn beginning_of(&mut self, cycle: &Cycle) -> Result<(u64, Savepoint)> {
-        // The two boards cannot be the same before the number of active cells begins to repeat.
-        let mut earliest = self.log.length().saturating_sub(cycle.length);
-        while earliest > 0
-            && self.log.active(earliest - 1)? == self.log.active(earliest - 1 + cycle.length)?
-        {
-            earliest -= 1;
-        }
-        let mut age = earliest - earliest % PERIOD;
-        let found_at = self.log.length();
-        // The ideal board at `age` is this many generations on from `cycle.rest`.
-        let phase = (cycle.length - (found_at - age) % cycle.length) % cycle.length;
-        let mut pair = [self.advance(&self.start.clone(), age)?, self.advance(&cycle.rest, phase)?];
-        let stepper = self.stepper.clone();
-        let have_merged = |[real, ideal]: &[Savepoint; 2], age: u64, ahead: u64| {
-            let ship_cells = cycle.ships.cells_at((age + ahead) as i64 - found_at as i64, &stepper);
-            let [real, ideal] = [real, ideal].map(|board| LaterCommit { board, ahead });
-            are_same(real, ideal, &ship_cells, &stepper)
-        };
-        if have_merged(&pair, age, 0)? {
-            return Ok((age, pair[0].clone()));
-        }
-        // The jumps double until one lands where the boards are the same, and then they halve. That
-        // finds the last multiple of 6 generations at which the boards differ.
-        let mut jump = PERIOD;
-        let mut has_overshot = false;
-        let end = loop {
-            let next = [self.advance(&pair[0], jump)?, self.advance(&pair[1], jump)?];
-            if !have_merged(&next, age + jump, 0)? {
-                pair = next;
-                age += jump;
-                if !has_overshot {
-                    jump *= 2;
-                }
-            } else if jump > PERIOD {
-                jump /= 2;
-                has_overshot = true;
-            } else {
-                break next[0].clone();
-            }
-        };
-        // The exact generation lies within the 6 generations after `age`.
-        for ahead in earliest.saturating_sub(age).max(1)..PERIOD {
-            if have_merged(&pair, age, ahead)? {
-                return Ok((age + ahead, end));
-            }
-        }
-        Ok((age + PERIOD, end))
-    }
-}
-
-/// Steps the trial to generation `target` in bands, and fails if it is asked to stop.
-fn run(
-    trial: &mut Trial,
-    target: u64,
-    observer: Option<&mut dyn Observer>,
-    context: &Context,
-) -> Result<()> {
-    let request = Request {
-        engine: Engine::Bands,
-        commit_every: Duration::MAX,
-        observers: observer.into_iter().map(|observer| observer as _).collect(),
-        ..Request::to(target)?
-    };
-    if engine::run(trial, request, context)?.stopped {
-        return Err(cancellation(trial));
-    }
-    Ok(())
-}
-
-/// An observer that finds the rectangle around every cell that is active in some generations. Ships
-/// must stay clear of that rectangle for a cycle to last.
-#[derive(Default)]
-struct ActiveArea {
-    area: Rect,
-    /// The generations that are still to be observed.
-    left: u64,
-}
-
-impl Observer for ActiveArea {
-    /// Asks the engine for the rectangle around the active cells in every generation.
-    fn measures(&self) -> Option<Measures> {
-        Some(Measures {
-            population: false,
-            active_bounds: true,
-            ..Measures::population(NonZeroU64::MIN)
+        Ok(Self {
+            state,
+            probing: None,
+            retracing: None,
+            result: None,
+            last_record: Instant::now(),
+            settings,
+            stepper,
+            hints,
+            context,
         })
     }
 
-    /// Extends this record of where cells have been active over the active cells of one more
-    /// generation.
-    fn on_sample(&mut self, sample: &Sample) -> Result<()> {
-        self.area = self.area.union(sample.active_bbox.unwrap_or_default());
-        self.left -= 1;
+    /// Returns the result, if it is known.
+    pub fn result(&self) -> Option<FinishedSearch> {
+        self.result
+    }
+
+    /// Goes on with the search until it has its result, or until soon after any `deadline`.
+    pub fn work(&mut self, board: &mut Store, deadline: Option<Instant>) -> Result<()> {
+        while self.result.is_none() && deadline.is_none_or(|deadline| Instant::now() < deadline) {
+            match self.state.stage {
+                SearchStage::Stepping => self.step_on(board, deadline)?,
+                SearchStage::Idle { since } => self.end_idle(board, since, deadline)?,
+                SearchStage::Probing { probe } => self.probe_on(board, probe)?,
+                SearchStage::Retracing { repeating, period, escaped } => {
+                    self.retrace(board, repeating, period, escaped)?;
+                }
+                SearchStage::GivingUp { max } => self.step_to_max(board, max)?,
+            }
+        }
         Ok(())
     }
 
-    /// Ends the engine's run when all the wanted generations have been observed.
-    fn has_enough(&self) -> bool {
-        self.left == 0
+    /// Steps the board to the next milestone, unless it settles or becomes calm before that, or
+    /// unless another stage is due already.
+    fn step_on(&mut self, board: &mut Store, deadline: Option<Instant>) -> Result<()> {
+        let age = self.age_of(board);
+        let max_in_sweeps = self.settings.max - self.settings.max % PERIOD;
+        let last_age = self.last_age();
+        if age.is_multiple_of(PERIOD) {
+            let is_calm = history::is_calm(&self.state.history, age);
+            if is_calm && age >= self.state.next_look.min(last_age) {
+                self.state.stage = SearchStage::Probing { probe: board.savepoint()?.to_keep() };
+                return Ok(());
+            }
+            if age >= last_age {
+                return self.give_up(board);
+            }
+            // A calm board may be in its cycle already, and so be no place to go back to. The board
+            // at `max` is kept for a search that fails, since the search goes a little beyond it.
+            let has_doubled = age == milestone_after(age.saturating_sub(1));
+            if has_doubled && !is_calm && age < max_in_sweeps || age == max_in_sweeps {
+                self.keep_milestone(board)?;
+            }
+        }
+        let end = if age < max_in_sweeps {
+            milestone_after(age).min(max_in_sweeps)
+        } else {
+            last_age.max(age.next_multiple_of(PERIOD))
+        };
+        self.step_with_history(board, end, deadline)
+    }
+
+    /// Steps the board to the age `end` and brings the history up to date, unless the search has
+    /// something else to do before then.
+    fn step_with_history(
+        &mut self,
+        board: &mut Store,
+        end: u64,
+        deadline: Option<Instant>,
+    ) -> Result<()> {
+        let age = self.age_of(board);
+        let mut state = self.state;
+        self.run(board, end, &mut HistoryWriter { search: &mut state, age, end, deadline })?;
+        self.state = state;
+        Ok(())
+    }
+
+    /// Keeps the board as the latest milestone, unless the search can go back to it already.
+    fn keep_milestone(&mut self, board: &mut Store) -> Result<()> {
+        let commit = board.savepoint()?.to_keep();
+        let mut kept = self.state.milestones_and_start();
+        if kept.all(|milestone| milestone.commit.generation != commit.generation) {
+            self.state.milestones.rotate_right(1);
+            self.state.milestones[0] = Some(Milestone { commit, activity: self.state.activity });
+        }
+        Ok(())
+    }
+
+    /// Ends the search on a board in which no cell has been active `since` that age.
+    fn end_idle(&mut self, board: &mut Store, since: u64, deadline: Option<Instant>) -> Result<()> {
+        // After whole sweeps the board has the cells that it is to be left with. A job that was
+        // stopped may have left it between two.
+        let age = self.age_of(board);
+        if !age.is_multiple_of(PERIOD) {
+            return self.step_with_history(board, age.next_multiple_of(PERIOD), deadline);
+        }
+        let period = self.hints.period_of_idle(board, &self.stepper, self.context)?;
+        let settling = Settling { lifespan: since, period, activity: self.state.activity, escaped: 0 };
+        let settled = board.savepoint()?;
+        self.end_with(board, &settled, settling)
+    }
+
+    /// Tries some more periods on a copy of the board. `probe` is where an earlier job has got to,
+    /// or else the board itself.
+    fn probe_on(&mut self, board: &mut Store, probe: KeptCommit) -> Result<()> {
+        let age = self.age_of(board);
+        let (separated, mut detector) = match self.probing.take() {
+            Some(probing) => probing,
+            None => {
+                let whole = board.savepoint()?;
+                let separated = SeparatedBoard::of(whole, board, &self.stepper, self.context)?;
+                if separated.has_collision_ahead()? {
+                    return self.look_again_after(board, age / 4);
+                }
+                let rest = separated.rest.clone();
+                let is_resumed = probe.generation > rest.generation();
+                let probe = if is_resumed { board.savepoint_of(probe)? } else { rest.clone() };
+                self.last_record = Instant::now();
+                (separated, Detector::resume(rest, probe, &self.stepper))
+            }
+        };
+        // Looking no further ahead than the search has come keeps a failed look in proportion.
+        let longest = age.max(REGULAR_PERIOD).min(self.settings.max);
+        let finding = detector.try_next(board, longest, self.hints, self.context);
+        match finding {
+            Ok(Some(Finding::Period(period))) => {
+                self.begin_retracing(board, Cycle { board: separated, period })
+            }
+            Ok(Some(Finding::NoPeriod)) => self.look_again_after(board, longest),
+            Ok(None) if !self.context.monitor().stop_requested() => {
+                if self.last_record.elapsed() >= self.settings.commit_every {
+                    self.record_probe(board, &detector)?;
+                }
+                self.probing = Some((separated, detector));
+                Ok(())
+            }
+            Err(error) if !error.is_cancelled() => Err(error),
+            Ok(None) | Err(_) => {
+                self.record_probe(board, &detector)?;
+                Err(cancellation(board))
+            }
+        }
+    }
+
+    /// Commits how far `detector` has come.
+    fn record_probe(&mut self, board: &mut Store, detector: &Detector) -> Result<()> {
+        self.state.stage = SearchStage::Probing { probe: detector.probe().to_keep() };
+        self.last_record = Instant::now();
+        self.record(board)
+    }
+
+    /// Ends a look that has found no cycle. The next is due some `generations` later, if the search
+    /// has any left.
+    fn look_again_after(&mut self, board: &mut Store, generations: u64) -> Result<()> {
+        let age = self.age_of(board);
+        if age >= self.last_age() {
+            return self.give_up(board);
+        }
+        self.state.stage = SearchStage::Stepping;
+        self.state.next_look = age + generations.max(REGULAR_PERIOD);
+        // Without this commit a retry would look again, and so discard the next pass's checkpoints.
+        self.record(board)
+    }
+
+    /// Takes the board back to the latest milestone before `cycle`, provided that the cycle will
+    /// last. If it began no later than the search did, the search ends.
+    fn begin_retracing(&mut self, board: &mut Store, cycle: Cycle) -> Result<()> {
+        if cycle.has_collision_ahead(board, self.context)? {
+            return self.look_again_after(board, self.age_of(board) / 4);
+        }
+        let period = cycle.period;
+        let escaped = cycle.board.ships.count;
+        let repeating = board.savepoint()?.to_keep();
+        let mut retracing = Retracing::new(cycle, &self.state, &self.stepper, self.context);
+        for Milestone { commit, activity } in self.state.milestones_and_start() {
+            let milestone = board.savepoint_of(commit)?;
+            if retracing.is_before_cycle(&milestone, board)? {
+                self.state.stage = SearchStage::Retracing { repeating, period, escaped };
+                self.retracing = Some(retracing);
+                return self.move_to(board, &milestone, activity);
+            }
+        }
+        let start = board.savepoint_of(self.state.start)?;
+        self.end_with(board, &start, Settling { lifespan: 0, period, activity: 0, escaped })
+    }
+
+    /// Steps the board some way towards the cycle that the board `repeating` is in.
+    fn retrace(
+        &mut self,
+        board: &mut Store,
+        repeating: KeptCommit,
+        period: u64,
+        escaped: u64,
+    ) -> Result<()> {
+        let mut retracing = match self.retracing.take() {
+            Some(retracing) => retracing,
+            None => {
+                let whole = board.savepoint_of(repeating)?;
+                let separated = SeparatedBoard::of(whole, board, &self.stepper, self.context)?;
+                if separated.ships.count != escaped {
+                    let reason = format!("the memory budget is too small for its {escaped} ships");
+                    return Err(Error::refusal(board.path(), reason).because(Cause::MemoryBudget));
+                }
+                let cycle = Cycle { board: separated, period };
+                Retracing::new(cycle, &self.state, &self.stepper, self.context)
+            }
+        };
+        let age = self.age_of(board);
+        let safe_age = retracing.age_known_to_be_before(&self.state);
+        if age < safe_age {
+            let mut state = self.state;
+            self.run(board, safe_age, &mut ActivityCounter::new(&mut state, safe_age - age))?;
+            self.state = state;
+        } else {
+            match retracing.jump(board, &self.state, self.settings.commit_every)? {
+                Some(Jump { board: end, activity, merged_at: Some(generation) }) => {
+                    let lifespan = generation - self.state.start.generation;
+                    let settling = Settling { lifespan, period, activity, escaped };
+                    return self.end_with(board, &end, settling);
+                }
+                Some(jump) => self.move_to(board, &jump.board, jump.activity)?,
+                None => {}
+            }
+        }
+        self.retracing = Some(retracing);
+        Ok(())
+    }
+
+    /// Ends the search with `settling`, if that lies within its limit, and otherwise gives up. The
+    /// board is left with the cells of `settled`.
+    fn end_with(&mut self, board: &mut Store, settled: &Savepoint, settling: Settling) -> Result<()> {
+        if settling.lifespan + settling.period > self.settings.max {
+            return self.give_up(board);
+        }
+        let age = settling.lifespan.next_multiple_of(PERIOD);
+        self.commit_result(board, settled, age, Some(settling))
+    }
+
+    /// Takes the board back to a generation that is not beyond `max`, unless it is at one, so that
+    /// it can be stepped to `max`.
+    fn give_up(&mut self, board: &mut Store) -> Result<()> {
+        let max = self.settings.max;
+        self.state.stage = SearchStage::GivingUp { max };
+        if self.age_of(board) <= max {
+            return Ok(());
+        }
+        let last_generation = self.state.start.generation + max;
+        let mut kept = self.state.milestones_and_start();
+        let Milestone { commit, activity } = kept
+            .find(|milestone| milestone.commit.generation <= last_generation)
+            .expect("the start is not beyond any age");
+        let milestone = board.savepoint_of(commit)?;
+        self.move_to(board, &milestone, activity)
+    }
+
+    /// Steps the board to the age `max`, and ends the search without a result. If this job has
+    /// another limit than the one that gave up, the search begins again from its start.
+    fn step_to_max(&mut self, board: &mut Store, max: u64) -> Result<()> {
+        if max != self.settings.max {
+            self.state = UnfinishedSearch::from_start(self.state.start);
+            let start = board.savepoint_of(self.state.start)?;
+            return self.move_to(board, &start, 0);
+        }
+        if self.age_of(board) < max {
+            self.run(board, max, &mut RecordKeeper(&self.state))?;
+        }
+        let end = board.savepoint()?;
+        self.commit_result(board, &end, max, None)
+    }
+
+    /// Commits the cells of `end` at `age`, with the result of the search.
+    fn commit_result(
+        &mut self,
+        board: &mut Store,
+        end: &Savepoint,
+        age: u64,
+        settling: Option<Settling>,
+    ) -> Result<()> {
+        let SearchSettings { max, is_reported_later, .. } = self.settings;
+        let start = self.state.start.generation;
+        let finished = FinishedSearch { start, max, settling, is_reported: !is_reported_later };
+        self.result = Some(finished);
+        board.commit_savepoint(end, start + age, SearchRecord::Finished(finished))
+    }
+
+    /// Commits `savepoint` as the board of the search, with the `activity` that has led to it.
+    fn move_to(&mut self, board: &mut Store, savepoint: &Savepoint, activity: u64) -> Result<()> {
+        self.state.activity = activity;
+        let search = SearchRecord::Unfinished(self.state);
+        board.commit_savepoint(savepoint, savepoint.generation(), search)
+    }
+
+    /// Commits the state of the search, and leaves the cells as they are.
+    fn record(&self, board: &mut Store) -> Result<()> {
+        let search = SearchRecord::Unfinished(self.state);
+        board.commit_records(Records { search, ..board.facts().records })
+    }
+
+    /// Steps the board to `age`, with commits on the way, and fails if it is asked to stop. The
+    /// `observer` must put the search into each commit.
+    fn run(&self, board: &mut Store, age: u64, observer: &mut dyn Observer) -> Result<()> {
+        let request = Request {
+            engine: Engine::Bands,
+            commit_every: self.settings.commit_every,
+            observers: vec![observer as _],
+            ..Request::to(self.state.start.generation + age)?
+        };
+        if engine::run(board, request, self.context)?.stopped {
+            return Err(cancellation(board));
+        }
+        Ok(())
+    }
+
+    /// Returns the generations from the start of the search to `board`.
+    fn age_of(&self, board: &Snapshot) -> u64 {
+        board.info().generation - self.state.start.generation
+    }
+
+    /// Returns the age beyond which the board is not stepped. It lies a little beyond `max`, since
+    /// a cycle shows only once some of the history has repeated.
+    fn last_age(&self) -> u64 {
+        history::age_that_shows_all_within(self.settings.max)
+    }
+}
+
+/// Returns the first age after `age` at which a milestone may be kept.
+fn milestone_after(age: u64) -> u64 {
+    FIRST_MILESTONE * (age / FIRST_MILESTONE + 1).next_power_of_two()
+}
+
+/// An observer that only puts a search into each commit.
+struct RecordKeeper<'s>(&'s UnfinishedSearch);
+
+impl Observer for RecordKeeper<'_> {
+    /// Puts the search into the commit, so that a later job can go on with it.
+    fn before_commit(&mut self, records: &mut Records) -> Result<()> {
+        records.search = SearchRecord::Unfinished(*self.0);
+        Ok(())
     }
 }

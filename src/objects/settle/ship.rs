@@ -26,7 +26,7 @@ pub struct Course {
     /// Where the rectangle is at time 0.
     body: Rect,
     shift: Point,
-    period: u64,
+    pub period: u64,
 }
 
 impl Ship {

@@ -77,9 +77,18 @@ impl Ships {
         Ok(found)
     }
 
-    /// Returns the cells of all the ships, `time` generations after they were found.
+    /// Returns the cells of all the ships in reading order, `time` generations after they were
+    /// found.
     pub fn cells_at(&self, time: i64, stepper: &CellStepper) -> Vec<Point> {
-        self.ships.iter().flat_map(|ship| ship.cells_at(time, stepper)).collect()
+        let mut cells =
+            Vec::from_iter(self.ships.iter().flat_map(|ship| ship.cells_at(time, stepper)));
+        cells.sort_unstable_by_key(|cell| (cell.y, cell.x));
+        cells
+    }
+
+    /// Lists the period of each ship.
+    pub fn periods(&self) -> impl Iterator<Item = u64> {
+        self.ships.iter().map(|ship| ship.course.period)
     }
 
     /// Erases the ships from `board`, and commits it.

@@ -48,6 +48,14 @@ impl FieldWriter {
         self
     }
 
+    /// Appends a byte that says whether there is a `value`, and then the value if there is one.
+    pub fn optional<T>(&mut self, value: &Option<T>, encode: impl FnOnce(&T, &mut Self)) {
+        self.u8(value.is_some().into());
+        if let Some(value) = value {
+            encode(value, self);
+        }
+    }
+
     /// Appends the checksum of the record so far, its *seal*, and returns the record's bytes.
     pub fn seal(mut self) -> Vec<u8> {
         self.u32(crc32fast::hash(&self.0));
@@ -112,6 +120,12 @@ impl<'a> FieldReader<'a> {
     /// Reads a rectangle that is stored as its x, y, width and height.
     pub fn rect(&mut self) -> Rect {
         Rect::new(self.i64(), self.i64(), self.u64(), self.u64())
+    }
+
+    /// Reads what [`FieldWriter::optional`] writes. The outer option is `None` if there is a value
+    /// and `decode` refuses it.
+    pub fn optional<T>(&mut self, decode: impl FnOnce(&mut Self) -> Option<T>) -> Option<Option<T>> {
+        if self.u8() == 0 { Some(None) } else { decode(self).map(Some) }
     }
 
     /// Checks a record for damage. Returns whether the next field, the record's *seal*, is the

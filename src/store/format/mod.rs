@@ -5,6 +5,7 @@
 //! | `slot` | The signature and the commit slots, which lead to everything else |
 //! | `header` | The grid and the rule, as a slot stores them |
 //! | `records` | What a slot remembers of statistics files and pictures |
+//! | `search` | What a slot remembers of a search for when the board settles |
 //! | `notes` | A pattern's name and comments |
 //! | `grid` | How a board is cut into blocks |
 //! | `entry` | What the index says of one block |
@@ -25,5 +26,6 @@ pub mod header;
 pub mod notes;
 pub mod pages;
 pub mod records;
+pub mod search;
 pub mod slot;
 pub mod twin;

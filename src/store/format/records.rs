@@ -1,9 +1,11 @@
-//! What a commit remembers of the files that record its board's history: which rows of statistics
-//! are its own, and the view of the pictures that a job is taking.
+//! What a commit remembers of the job that made it: which rows of statistics are the board's own,
+//! the view of the pictures that the job is taking, and any search for when the board settles.
 
 use std::num::NonZeroU64;
 
 use super::fields::{FieldReader, FieldWriter};
+use super::grid::Grid;
+use super::search::SearchRecord;
 use crate::cells::Rect;
 
 /// What a board remembers of its statistics file, so that a later job can recognize that file and
@@ -76,11 +78,13 @@ pub struct PicturePlan {
     pub must_fit: bool,
 }
 
-/// What a commit remembers of its statistics and its pictures. These are the last fields of a slot.
+/// What a commit remembers of its statistics, its pictures and its search. These are the last
+/// fields of a slot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Records {
     pub stats: OwnStats,
     pub view: Option<ChosenView>,
+    pub search: SearchRecord,
 }
 
 /// The values of the byte that says what is known of the statistics.
@@ -91,7 +95,7 @@ const KNOWN_BEFORE_EDIT: u8 = 3;
 
 impl Records {
     /// The records of a commit whose slot ends before these fields.
-    pub const NOT_STORED: Self = Self { stats: OwnStats::NotStored, view: None };
+    pub const NOT_STORED: Self = Self { stats: OwnStats::NotStored, view: None, search: SearchRecord::None };
 
     /// Returns the records that still hold once an edit has changed the cells or the rule.
     pub fn after_edit(self) -> Self {
@@ -99,10 +103,10 @@ impl Records {
             OwnStats::Known { prefix, .. } => OwnStats::Known { prefix, is_edited: true },
             OwnStats::NotStored | OwnStats::Unknown => OwnStats::Unknown,
         };
-        Self { stats, view: None }
+        Self { stats, view: None, search: SearchRecord::None }
     }
 
-    /// Appends what is known of the statistics file and the pictures to the bytes of a commit slot.
+    /// Appends the records to the bytes of a commit slot.
     pub fn encode(&self, fields: &mut FieldWriter) {
         match self.stats {
             OwnStats::NotStored => fields.u8(NOT_STORED),
@@ -117,11 +121,12 @@ impl Records {
             fields.rect(rect).u64(plan.target).u64(plan.every.get());
             fields.u8(plan.until_stable.into()).u8(plan.must_fit.into());
         }
+        self.search.encode(fields);
     }
 
-    /// Reads the records. The cells do not depend on them, so a value that makes no sense is
-    /// dropped and is not an error.
-    pub fn decode(fields: &mut FieldReader) -> Self {
+    /// Reads the records of a board on `grid` at `generation`. The cells do not depend on them, so
+    /// a value that makes no sense is dropped and is not an error.
+    pub fn decode(fields: &mut FieldReader, grid: &Grid, generation: u64) -> Self {
         if fields.is_at_end() {
             return Self::NOT_STORED;
         }
@@ -136,7 +141,7 @@ impl Records {
         };
         let has_view = fields.u8() != 0;
         let view = if has_view { ChosenView::decode(fields) } else { None };
-        Self { stats, view }
+        Self { stats, view, search: SearchRecord::decode(fields, grid, generation) }
     }
 }
 

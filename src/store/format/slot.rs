@@ -28,6 +28,8 @@ pub const MAX_DEPTH: u64 = 4096;
 const POPULATION: u32 = 1;
 /// The flag bits that say that the blocks' activity counts both populations and changed cells.
 const WITH_FLIPS: u32 = POPULATION | 2;
+/// The feature bit which tells a writer that an unfinished search keeps pages of other commits.
+const KEEPS_COMMITS: u32 = 1;
 /// The most bytes of counts that a pass can have for each of its generations.
 const MOST_COUNT_BYTES: u64 = 256;
 
@@ -136,12 +138,19 @@ impl CommitSlot {
         Self { sequence, header, facts, pages, notes: None, root: None, unfinished: None }
     }
 
+    /// Lists the root of this commit's index, and those of the commits that its search keeps.
+    pub fn roots(&self) -> impl Iterator<Item = Option<NodeLink>> {
+        let kept = self.facts.records.search.kept_commits().map(|kept| kept.root);
+        std::iter::once(self.root).chain(kept)
+    }
+
     /// Returns the bytes of this commit slot as the file stores them, ending with their checksum.
     pub fn encode(&self) -> Vec<u8> {
         let Facts { generation, lineage, settled, records } = self.facts;
         let mut body = FieldWriter::default();
-        // The two zeros say that neither a reader nor a writer needs any optional feature.
-        body.u32(0).u32(0).u64(self.sequence).u64(self.pages);
+        let for_readers = 0;
+        let for_writers = if records.search.unfinished().is_some() { KEEPS_COMMITS } else { 0 };
+        body.u32(for_readers).u32(for_writers).u64(self.sequence).u64(self.pages);
         self.header.encode(&mut body);
         body.u64(generation).u64(lineage);
         body.u32(if settled == KnownActivity::Unknown { 0 } else { PERIOD as u32 });
@@ -150,9 +159,9 @@ impl CommitSlot {
             KnownActivity::Counted => POPULATION,
             KnownActivity::CountedWithFlips => WITH_FLIPS,
         });
-        encode_optional(&self.notes, &mut body, Extent::encode);
-        encode_optional(&self.root, &mut body, NodeLink::encode);
-        encode_optional(&self.unfinished, &mut body, Unfinished::encode);
+        body.optional(&self.notes, Extent::encode);
+        body.optional(&self.root, NodeLink::encode);
+        body.optional(&self.unfinished, Unfinished::encode);
         records.encode(&mut body);
         let mut fields = FieldWriter(MAGIC.to_vec());
         fields.u32(VERSION).u32(body.0.len() as u32).bytes(&body.0);
@@ -176,7 +185,8 @@ impl CommitSlot {
         let (version, mut body) = unseal(page).ok_or(Fault::Damaged)?;
         let for_readers = body.u32();
         let for_writers = body.u32();
-        if version != VERSION || for_readers != 0 || is_for_writing && for_writers != 0 {
+        let can_write = for_writers & !KEEPS_COMMITS == 0;
+        if version != VERSION || for_readers != 0 || is_for_writing && !can_write {
             return Err(Fault::Unsupported("it has features that need a newer lifeband".into()));
         }
         // Read the fields in the order in which `encode` writes them.
@@ -192,10 +202,11 @@ impl CommitSlot {
             _ => KnownActivity::Unknown,
         };
         let is_short = |notes: &Extent| notes.length as usize <= MAX_NOTES_BYTES;
-        let notes = decode_optional(&mut body, |fields| Extent::decode(fields).filter(is_short))?;
-        let root = decode_optional(&mut body, |fields| NodeLink::decode(fields, &header.grid))?;
-        let unfinished = decode_optional(&mut body, |fields| Unfinished::decode(fields, &header))?;
-        let facts = Facts { generation, lineage, settled, records: Records::decode(&mut body) };
+        let notes = body.optional(|fields| Extent::decode(fields).filter(is_short)).ok_or(Fault::Damaged)?;
+        let root = body.optional(|fields| NodeLink::decode(fields, &header.grid)).ok_or(Fault::Damaged)?;
+        let unfinished = body.optional(|fields| Unfinished::decode(fields, &header)).ok_or(Fault::Damaged)?;
+        let records = Records::decode(&mut body, &header.grid, generation);
+        let facts = Facts { generation, lineage, settled, records };
         let slot = Self { sequence, header, facts, pages, notes, root, unfinished };
         let is_possible = sequence < 1 << 63 && pages::ALLOCATABLE.contains(&pages);
         if is_possible && !body.is_overrun() { Ok(slot) } else { Err(Fault::Damaged) }
@@ -208,8 +219,8 @@ impl Unfinished {
         let Pass { depth, cursor: Cursor { band, column }, count_every, measures } = &self.pass;
         fields.u32(*depth as u32).i64(band.start).i64(band.end).i64(*column).u64(*count_every);
         fields.u32(*measures);
-        encode_optional(&self.root, fields, NodeLink::encode);
-        encode_optional(&self.counts, fields, Extent::encode);
+        fields.optional(&self.root, NodeLink::encode);
+        fields.optional(&self.counts, Extent::encode);
     }
 
     /// Reads the progress of an interrupted pass from a commit slot. Returns `None` if it is
@@ -219,8 +230,8 @@ impl Unfinished {
         let cursor = Cursor { band: fields.i64()..fields.i64(), column: fields.i64() };
         let count_every = fields.u64();
         let measures = fields.u32();
-        let root = decode_optional(fields, |fields| NodeLink::decode(fields, &header.grid)).ok()?;
-        let counts = decode_optional(fields, Extent::decode).ok()?;
+        let root = fields.optional(|fields| NodeLink::decode(fields, &header.grid))?;
+        let counts = fields.optional(Extent::decode)?;
 
         let (blocks, Cursor { band, column }) = (header.grid.blocks(), &cursor);
         let is_possible = (1..=MAX_DEPTH).contains(&depth)
@@ -235,26 +246,6 @@ impl Unfinished {
             counts,
         })
     }
-}
-
-/// Writes a byte that says whether there is a value, and then the value if there is one.
-fn encode_optional<T>(
-    value: &Option<T>,
-    fields: &mut FieldWriter,
-    encode: fn(&T, &mut FieldWriter),
-) {
-    fields.u8(value.is_some().into());
-    if let Some(value) = value {
-        encode(value, fields);
-    }
-}
-
-/// Reads what [`encode_optional`] writes. A value that `decode` refuses counts as damage.
-fn decode_optional<T>(
-    fields: &mut FieldReader,
-    decode: impl FnOnce(&mut FieldReader) -> Option<T>,
-) -> Result<Option<T>, Fault> {
-    if fields.u8() == 0 { Ok(None) } else { decode(fields).map(Some).ok_or(Fault::Damaged) }
 }
 
 /// The slot that holds the last commit, and the state of the other slot and of the signature.

@@ -25,14 +25,14 @@ pub enum IndexNode {
 }
 
 /// Where a node is, and all that can be said of the blocks under it without reading it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NodeLink {
     pub extent: Extent,
     pub summary: Summary,
 }
 
 /// Totals over all the entries under a node.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Summary {
     /// The height of the node above the leaves, which are at level 0.
     pub level: u16,

@@ -42,8 +42,8 @@ pub fn visit_extents(
     index.visit_extents(visit)
 }
 
-/// Returns the pages that neither the commit `board`, nor its unfinished pass, nor any reader
-/// needs, together with a summary of the pages that the commit takes.
+/// Returns the pages that neither the commit `board`, nor its unfinished pass or search, nor any
+/// reader needs, together with a summary of the pages that the commit takes.
 pub fn page_usage(board: &Snapshot, index: &Index) -> Result<(FreePages, Usage)> {
     // Every page starts as free, and is marked as used when something is found to lead to it.
     let mut free = FreePages::all();
@@ -75,14 +75,17 @@ pub fn page_usage(board: &Snapshot, index: &Index) -> Result<(FreePages, Usage)>
         Ok(())
     })?;
 
-    // Mark the pages of the unfinished pass and of pinned commits. Damage in those is ignored here,
-    // because whoever reads them will find it.
+    // Mark the pages of the unfinished pass, and of kept and pinned commits. Damage in those is
+    // ignored here, because whoever reads them will find it.
     let mut occupy = |kind, extent: &Extent| occupy(kind, extent).map(drop);
     if let Some(unfinished) = &board.slot.unfinished {
         let _ = index.with_root(unfinished.root.clone()).visit_extents(&mut occupy);
         if let Some(counts) = &unfinished.counts {
             let _ = occupy(PageUse::Record, counts);
         }
+    }
+    for kept in board.slot.facts.records.search.kept_commits() {
+        let _ = index.with_root(kept.root).visit_extents(&mut occupy);
     }
     let pins: Vec<Pin> = Pin::all_of(&board.storage).collect();
     for &pin in &pins {

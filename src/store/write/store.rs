@@ -17,7 +17,7 @@ use crate::store::read::open::LastCommit;
 use crate::store::read::snapshot::Blocks;
 use crate::store::read::usage::visit_extents;
 use crate::store::{
-    DrawnCells, Entry, FieldReader, KnownActivity, Only, Records, Savepoint, StopDeadline,
+    DrawnCells, Entry, FieldReader, KeptCommit, SearchRecord, KnownActivity, Only, Records, Savepoint, StopDeadline,
     Transaction, v1,
 };
 use crate::store::{Facts, Header, Snapshot};
@@ -41,9 +41,10 @@ pub struct Store {
     pub(in crate::store) claim: WriterClaim,
     /// Receives warnings, such as that of an upgrade, and says when to stop.
     pub(in crate::store) monitor: Arc<dyn Monitor>,
-    /// The earlier commits that a [`Trial`](super::trial::Trial), whose commits can be undone, may
-    /// go back to. This is `None` if no trial is under way.
-    pub(in crate::store) savepoints: Option<Vec<Weak<Snapshot>>>,
+    /// The savepoints that have been made. The pages of those that still exist are not reused.
+    savepoints: Vec<Weak<Snapshot>>,
+    /// Whether a [`Trial`](super::trial::Trial) is under way, so that commits write no slot.
+    pub(in crate::store) is_on_trial: bool,
 }
 
 impl Deref for Store {
@@ -67,7 +68,7 @@ impl Store {
         snapshot.storage.sync_name()?;
         snapshot.storage.sync()?;
         let store =
-            Self { staged: None, snapshot, claim: WriterClaim::new(), monitor, savepoints: None };
+            Self { staged: None, snapshot, claim: WriterClaim::new(), monitor, savepoints: Vec::new(), is_on_trial: false };
         if let LastCommit::Current(choice) = &found {
             store.mend(choice)?;
         }
@@ -102,7 +103,7 @@ impl Store {
             snapshot,
             claim: WriterClaim::new(),
             monitor: context.shared_monitor(),
-            savepoints: None,
+            savepoints: Vec::new(), is_on_trial: false,
         })
     }
 
@@ -154,7 +155,7 @@ impl Store {
     pub(in crate::store) fn write_slot(&mut self, slot: CommitSlot, index: Index) -> Result<()> {
         let mut slot =
             CommitSlot { sequence: self.slot.sequence, root: index.root().cloned(), ..slot };
-        if self.is_on_trial() {
+        if self.is_on_trial {
             self.adopt(slot, index);
             return Ok(());
         }
@@ -216,11 +217,18 @@ impl Store {
 
     /// Starts a transaction from the last commit, and gives up any unfinished pass.
     pub fn begin(&mut self) -> Result<Transaction<'_>> {
+        let index = self.drop_unfinished_pass()?;
+        Transaction::new(self, index.clone(), index)
+    }
+
+    /// Gives up any unfinished pass, so that its pages can be reused, and returns the index of the
+    /// last commit.
+    pub(in crate::store) fn drop_unfinished_pass(&mut self) -> Result<Index> {
         let index = self.index()?;
         if self.slot.unfinished.is_some() {
             self.write_slot(CommitSlot { unfinished: None, ..self.slot.clone() }, index.clone())?;
         }
-        Transaction::new(self, index.clone(), index)
+        Ok(index)
     }
 
     /// Starts a transaction from the last checkpoint, or from the last commit if there is none.
@@ -235,8 +243,9 @@ impl Store {
         Transaction::new(self, index.clone(), index.with_root(root))
     }
 
-    /// Commits what the board is to remember of its statistics file and pictures, unless `records`
-    /// is what it has already. The cells do not change, and any unfinished pass is kept.
+    /// Commits what the board is to remember of its statistics, pictures and search, unless
+    /// `records` is what it has already. The cells do not change, and any unfinished pass is
+    /// kept.
     pub fn commit_records(&mut self, records: Records) -> Result<()> {
         if records == self.facts().records {
             return Ok(());
@@ -265,16 +274,52 @@ impl Store {
         Ok(bytes.map(|bytes| bytes.chunks(8).map(|count| FieldReader::new(count).i64()).collect()))
     }
 
-    /// Returns whether a [`Trial`](super::trial::Trial) is under way, so that commits write no
-    /// slot.
-    pub(in crate::store) fn is_on_trial(&self) -> bool {
-        self.savepoints.is_some()
+    /// Returns the last commit as a savepoint.
+    pub fn savepoint(&mut self) -> Result<Savepoint> {
+        self.index()?;
+        let mut commit = self.reopened();
+        // A savepoint holds its own pages, and not those that its search was keeping.
+        commit.slot.facts.records.search = SearchRecord::None;
+        commit.slot.unfinished = None;
+        Ok(self.hold(commit))
     }
 
-    /// Lists the earlier commits that the current [`Trial`](super::trial::Trial) can still go back
-    /// to, and whose pages must therefore not be reused.
-    pub(in crate::store) fn savepoints(&self) -> impl Iterator<Item = Savepoint> {
-        self.savepoints.iter().flatten().filter_map(Weak::upgrade)
+    /// Returns a savepoint of a commit that the board's unfinished search keeps.
+    pub fn savepoint_of(&mut self, kept: KeptCommit) -> Result<Savepoint> {
+        let KeptCommit { generation, settled, root } = kept;
+        let index = self.index()?.with_root(root);
+        let facts = Facts { generation, settled, ..Facts::default() };
+        // The record does not say how much of the file that commit needs, so it may need all.
+        let pages = self.storage.length()? / pages::PAGE as u64;
+        let slot = CommitSlot { facts, pages, root, unfinished: None, ..self.slot.clone() };
+        Ok(self.hold(Snapshot { slot, blocks: Blocks::Indexed(index), ..self.reopened() }))
+    }
+
+    /// Keeps the pages of `commit` from reuse for as long as the returned savepoint exists.
+    pub(in crate::store) fn hold(&mut self, commit: Snapshot) -> Savepoint {
+        let commit = Arc::new(Snapshot { is_pinned: true, ..commit });
+        self.savepoints.retain(|savepoint| savepoint.strong_count() > 0);
+        self.savepoints.push(Arc::downgrade(&commit));
+        Savepoint(commit)
+    }
+
+    /// Lists the savepoints that still exist, whose pages must not be reused.
+    pub(in crate::store) fn savepoints(&self) -> impl Iterator<Item = Arc<Snapshot>> {
+        self.savepoints.iter().filter_map(Weak::upgrade)
+    }
+
+    /// Commits the cells of `savepoint` as those of `generation`, with this record of a `search`.
+    pub fn commit_savepoint(
+        &mut self,
+        savepoint: &Savepoint,
+        generation: u64,
+        search: SearchRecord,
+    ) -> Result<()> {
+        let CommitSlot { root, pages, facts: Facts { settled, .. }, .. } = savepoint.slot;
+        let records = Records { search, ..self.facts().records };
+        let facts = Facts { generation, settled, records, ..self.facts() };
+        let index = self.index()?.with_root(root);
+        self.write_slot(CommitSlot { facts, pages, unfinished: None, ..self.slot.clone() }, index)
     }
 
     /// Replaces the board's cells, in one commit, with `cells` that are held in a compact form such
@@ -285,7 +330,7 @@ impl Store {
     /// writing does not end within a second, the call fails and the last commit stays.
     pub fn commit_drawn(&mut self, cells: Arc<dyn DrawnCells>, facts: Facts) -> Result<()> {
         let facts = Facts { settled: KnownActivity::Unknown, ..facts };
-        if !self.storage.is_scratch() || self.is_on_trial() {
+        if !self.storage.is_scratch() || self.is_on_trial {
             return self.expand(&*cells, facts);
         }
         let slot = &mut self.snapshot.slot;

@@ -26,7 +26,9 @@ const MOVED_SHARE: u64 = 10;
 /// The file is shortened if that takes little copying. Otherwise the file keeps its length, its
 /// unused pages are freed as holes, and the next job's blocks go to the front.
 pub fn tidy(store: &mut Store) -> Result<()> {
-    if store.storage.is_scratch() || store.is_on_trial() || store.slot.unfinished.is_some() {
+    let is_mid_job =
+        store.slot.unfinished.is_some() || store.facts().records.search.unfinished().is_some();
+    if store.storage.is_scratch() || store.is_on_trial || is_mid_job {
         return Ok(());
     }
     let index = store.index()?;

@@ -222,18 +222,22 @@ impl<'s> Transaction<'s> {
 }
 
 /// Returns the pages that a transaction may write to. Those are the pages that are not needed by
-/// the last commit, by a reader, or by an earlier commit that a `Trial` can go back to.
+/// the last commit, by a reader, or by a savepoint.
 fn writable_space(store: &Store, committed: &Index) -> Result<Space> {
     let (mut free, _) = page_usage(store, committed)?;
-    for savepoint in store.savepoints().filter(|savepoint| savepoint.slot.root != store.slot.root) {
-        visit_extents(
-            &savepoint,
-            &committed.with_root(savepoint.slot.root.clone()),
-            &mut |kind, extent| {
+    // Most savepoints have a root that has been followed already.
+    let mut followed: Vec<_> = store.slot.roots().collect();
+    for savepoint in store.savepoints() {
+        for root in savepoint.slot.roots() {
+            if followed.contains(&root) {
+                continue;
+            }
+            followed.push(root);
+            visit_extents(&savepoint, &committed.with_root(root), &mut |kind, extent| {
                 free.occupy(kind.pages_of(extent));
                 Ok(())
-            },
-        )?;
+            })?;
+        }
     }
     let length = store.storage.length()? / PAGE as u64;
     if length < store.slot.pages {

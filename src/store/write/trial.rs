@@ -1,80 +1,54 @@
 //! Commits that can be undone. They go into free pages like any others, but no slot leads to them,
-//! so no other process sees them and a crash forgets them. Any of them can be made a savepoint and
-//! returned to.
+//! so no other process sees them and a crash forgets them.
 
 use std::ops::{Deref, DerefMut};
-use std::sync::Arc;
 
 use crate::error::Result;
-use crate::store::format::slot::CommitSlot;
-use crate::store::read::snapshot::Blocks;
-use crate::store::{Facts, Snapshot, Store};
+use crate::store::{Savepoint, Snapshot, Store};
 
-/// A commit of a trial, whose pages are not reused for as long as a clone of this handle exists.
-pub type Savepoint = Arc<Snapshot>;
-
-/// A board whose commits can be undone. Unless one is [kept](Self::keep), dropping the trial leaves
-/// the board as it began.
+/// A board whose commits can be undone. Unless they are [kept](Self::keep), dropping the trial
+/// leaves the board as it began. A trial may take place within another.
 pub struct Trial<'s> {
     store: &'s mut Store,
-    /// The commit that the file's slots hold.
-    real: Savepoint,
+    /// The commit from which the trial began, until the trial has ended.
+    before: Option<Savepoint>,
+    /// Whether this trial takes place within another.
+    is_nested: bool,
 }
 
 impl<'s> Trial<'s> {
     /// Starts a series of commits on `store` that can be undone. Any unfinished pass is discarded.
     pub fn begin(store: &'s mut Store) -> Result<Self> {
-        drop(store.begin()?);
-        let real = Arc::new(store.reopened());
-        store.savepoints = Some(vec![Arc::downgrade(&real)]);
-        Ok(Self { store, real })
+        store.drop_unfinished_pass()?;
+        let before = store.hold(store.reopened());
+        let is_nested = std::mem::replace(&mut store.is_on_trial, true);
+        Ok(Self { store, before: Some(before), is_nested })
     }
 
-    /// Returns the trial's last commit, as a point to which it can return.
-    pub fn savepoint(&mut self) -> Savepoint {
-        let savepoint = Arc::new(self.store.reopened());
-        let savepoints = self.store.savepoints.get_or_insert_default();
-        savepoints.retain(|savepoint| savepoint.strong_count() > 0);
-        savepoints.push(Arc::downgrade(&savepoint));
-        savepoint
-    }
-
-    /// Puts the board back to an earlier commit of this trial, which `savepoint` holds.
-    pub fn go_to(&mut self, savepoint: &Savepoint) {
-        self.store.snapshot = savepoint.reopened();
-    }
-
-    /// Ends the trial, and durably commits the cells of its last commit as those of `generation`.
-    ///
-    /// Once that is durable, a write that fails is only a warning. An error would withhold the
-    /// result of the trial, and a retry would start from the new cells and get another.
-    pub fn keep(self, generation: u64) -> Result<()> {
-        let tried = self.store.reopened();
-        let Blocks::Indexed(index) = tried.blocks else {
-            unreachable!("a trial begins by upgrading")
-        };
-        self.store.snapshot = self.real.reopened();
-        self.store.savepoints = None;
-        let slot = CommitSlot { facts: Facts { generation, ..tried.slot.facts }, ..tried.slot };
-        if let Err(error) =
-            self.store.write_slot(slot, index).and_then(|()| super::tidy::tidy(self.store))
-        {
-            let is_committed = self.store.slot.sequence != self.real.slot.sequence;
-            if !is_committed {
-                return Err(error);
-            }
-            self.store.monitor.warn(&format!("{error}; the change is made all the same"));
+    /// Ends the trial, and makes its last commit a real one.
+    pub fn keep(mut self) -> Result<()> {
+        let slot = self.store.slot.clone();
+        let index = self.store.index()?;
+        self.undo();
+        if slot == self.store.slot {
+            return Ok(());
         }
-        self.store.check_name()
+        self.store.write_slot(slot, index)
+    }
+
+    /// Ends the trial, unless it has ended already, and puts the board back as it was.
+    fn undo(&mut self) {
+        if let Some(before) = self.before.take() {
+            self.store.snapshot = Snapshot { is_pinned: false, ..before.reopened() };
+            self.store.is_on_trial = self.is_nested;
+        }
     }
 }
 
 impl Drop for Trial<'_> {
     /// Undoes the trial's commits, unless [`Trial::keep`] has ended the trial.
     fn drop(&mut self) {
-        if self.store.savepoints.take().is_some() {
-            self.store.snapshot = self.real.reopened();
-        }
+        self.undo();
     }
 }
 

@@ -1,6 +1,5 @@
 //! `lifeband step`.
 
-mod commit_interval;
 mod continuation;
 mod recording;
 mod stack;
@@ -47,7 +46,7 @@ pub struct Args {
     job_flags: JobFlags,
 
     /// The most work that a crash may cost, such as 30s or 5m [default: 60s]
-    #[arg(long, value_name = "TIME", value_parser = commit_interval::parse)]
+    #[arg(long, value_name = "TIME", value_parser = crate::commit_interval::parse)]
     commit_every: Option<Duration>,
 
     /// Generations per pass, in place of the planner's choice; 1 is the plain one-row-halo method
@@ -90,7 +89,7 @@ pub struct Args {
     #[arg(long, requires = "stats")]
     stats_carry_on: bool,
 
-    /// Stop early once the whole board repeats, with a period of up to 120; needs -n or --to
+    /// Stop early once the whole board repeats; needs -n or --to
     #[arg(long, requires = "length")]
     until_stable: bool,
 

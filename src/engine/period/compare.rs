@@ -4,11 +4,13 @@
 //! it. So commits are made at whole sweeps, and a generation between them is seen by stepping
 //! copies of small windows.
 
+use std::collections::BTreeMap;
+
 use crate::cells::{Point, Rect};
 use crate::engine::step_copy;
 use crate::error::Result;
 use crate::kernel::CellStepper;
-use crate::store::{Entry, Snapshot};
+use crate::store::{BlockId, Entry, Snapshot};
 
 /// A commit as it will be a few generations on.
 #[derive(Clone, Copy)]
@@ -18,23 +20,31 @@ pub struct LaterCommit<'a> {
     pub ahead: u64,
 }
 
-/// Returns whether `first` and `second` have the same cells. Each of them is a commit as it will be
-/// a few generations on. The cells in `added` count as alive in `second`.
-pub fn are_same(
+/// Returns a cell in which `first` and `second` differ, if there is any. The cells in `added` count
+/// as alive in `second`, and must be in reading order. A `suspect` is looked at first.
+pub fn find_any_difference(
     first: LaterCommit,
     second: LaterCommit,
     added: &[Point],
+    suspect: Option<Point>,
     stepper: &CellStepper,
-) -> Result<bool> {
-    let cells = added.iter().map(|&cell| Ok(Rect::of_cell(cell)));
-    let places = places_that_may_differ(first, second, stepper).chain(cells);
-    Ok(find_difference(first, second, added, places, stepper)?.is_none())
+) -> Result<Option<Point>> {
+    // Each block is read once for all the added cells in it.
+    let mut added_in_block = BTreeMap::<BlockId, Rect>::new();
+    for &cell in added {
+        let area = added_in_block.entry(first.board.grid().block_at(cell)).or_default();
+        *area = area.union(Rect::of_cell(cell));
+    }
+    let likely = suspect.map(Rect::of_cell).into_iter().chain(added_in_block.into_values());
+    let places = likely.map(Ok).chain(places_that_may_differ(first, second, stepper));
+    find_difference(first, second, added, places, stepper)
 }
 
 /// Returns a cell in which `first` and `second` differ, if there is one near the rectangles in
 /// `places`. Each of the two is a commit as it will be a few generations on. The cells in `added`
-/// count as alive in `second`. Only copies are stepped, so neither commit changes.
-pub fn find_difference(
+/// count as alive in `second`, and must be in reading order. Only copies are stepped, so neither
+/// commit changes.
+pub(super) fn find_difference(
     first: LaterCommit,
     second: LaterCommit,
     added: &[Point],
@@ -46,7 +56,9 @@ pub fn find_difference(
         // A difference spreads by one cell in each generation, so the rectangle is widened.
         for area in grid.topology().areas(rect.inflated(first.ahead.max(second.ahead))) {
             let mut expected = step_copy(second.board, area, second.ahead, stepper)?;
-            for cell in added.iter().filter(|&&cell| area.contains(Rect::of_cell(cell))) {
+            let from_top = &added[added.partition_point(|cell| cell.y < area.y)..];
+            let in_rows = from_top.iter().take_while(|cell| cell.y < area.bottom());
+            for cell in in_rows.filter(|&&cell| area.contains(Rect::of_cell(cell))) {
                 expected.add_word(Point::new(cell.x - area.x, cell.y - area.y), 1);
             }
             let found = step_copy(first.board, area, first.ahead, stepper)?;
@@ -68,7 +80,7 @@ pub fn find_difference(
 /// Lists the rectangles from which any difference between `first` and `second` must come. Each of
 /// the two is a commit as it will be a few generations on, and in that time a difference may spread
 /// beyond these rectangles.
-pub fn places_that_may_differ<'a>(
+pub(super) fn places_that_may_differ<'a>(
     first: LaterCommit<'a>,
     second: LaterCommit<'a>,
     stepper: &CellStepper,
@@ -94,6 +106,6 @@ pub fn places_that_may_differ<'a>(
 
 /// Returns whether two entries lead to the same bytes of the file. Entries that do not may still
 /// have equal cells.
-pub fn have_same_bytes(first: &Entry, second: &Entry) -> bool {
+pub(super) fn have_same_bytes(first: &Entry, second: &Entry) -> bool {
     first.with_activity(second.activity) == *second
 }

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::compare::{LaterCommit, find_difference, have_same_bytes, places_that_may_differ};
+use super::lookahead::LOOKAHEAD;
 use crate::cells::{Point, Rect};
 use crate::context::Context;
 use crate::error::Result;
@@ -15,7 +16,7 @@ use crate::store::{BlockId, Entry, PERIOD, Snapshot};
 /// What earlier searches have learnt about one board. Hints save time, and never change a result.
 #[derive(Default)]
 pub struct Hints {
-    /// For each period that has been ruled out, a cell that did not repeat with it. That cell is
+    /// For each short period that has been ruled out, a cell that did not repeat with it. That cell is
     /// tried first the next time.
     counterexamples: BTreeMap<u64, Point>,
     proven: Option<ProvenPeriod>,
@@ -30,16 +31,32 @@ struct ProvenPeriod {
 }
 
 impl Hints {
-    /// Returns whether `board` is the same as `later`, which is what it becomes after `period`
-    /// generations.
-    pub(super) fn repeats(
+    /// Returns the least period of a `board` in which no cell is active. It divides a sweep.
+    pub fn period_of_idle(
+        &mut self,
+        board: &Snapshot,
+        stepper: &CellStepper,
+        context: &Context,
+    ) -> Result<u64> {
+        for period in (1..PERIOD).filter(|&period| PERIOD.is_multiple_of(period)) {
+            let later = LaterCommit { board, ahead: period };
+            if self.find_change(board, later, period, stepper, context)?.is_none() {
+                return Ok(period);
+            }
+        }
+        Ok(PERIOD)
+    }
+
+    /// Returns a cell in which `board` differs from `later`, which is what it becomes after
+    /// `period` generations. The result is `None` if the board has that period.
+    pub(super) fn find_change(
         &mut self,
         board: &Snapshot,
         later: LaterCommit,
         period: u64,
         stepper: &CellStepper,
         context: &Context,
-    ) -> Result<bool> {
+    ) -> Result<Option<Point>> {
         let now = LaterCommit { board, ahead: 0 };
         let can_recall = period < PERIOD && !stepper.has_b0();
         let places = match &self.proven {
@@ -53,8 +70,10 @@ impl Hints {
         if let Some(cell) =
             find_difference(later, now, &[], counterexample.into_iter().chain(places), stepper)?
         {
-            self.counterexamples.insert(period, cell);
-            return Ok(false);
+            if period <= LOOKAHEAD {
+                self.counterexamples.insert(period, cell);
+            }
+            return Ok(Some(cell));
         }
         let entry_bytes = board.entry_count() * size_of::<Entry>() as u64;
         let is_small_enough = entry_bytes <= context.memory() / 64;
@@ -64,7 +83,7 @@ impl Hints {
                 blocks.map(|entry| entry.map(|entry| (entry.id, entry))).collect::<Result<_>>()?;
             self.proven = Some(ProvenPeriod { period, blocks });
         }
-        Ok(true)
+        Ok(None)
     }
 }
 

@@ -1,0 +1,54 @@
+//! What a job is to reach, and which outputs of earlier tries lie on the way there.
+
+use std::path::Path;
+
+use crate::engine;
+use crate::error::{Error, Result};
+use crate::jobs::step::Length;
+use crate::store::{SearchRecord, Snapshot};
+
+/// Where a job is to take its board.
+#[derive(Clone, Copy, Debug)]
+pub enum Goal {
+    /// The board is to be stepped this far.
+    Step(Length),
+    /// The board is to settle, within `max` generations.
+    Settle { max: u64 },
+}
+
+impl Goal {
+    /// Returns whether the output of an earlier try may be continued. A step by some generations
+    /// may not, because its caller has not said that it is safe to retry.
+    pub fn allows_resuming(self) -> bool {
+        !matches!(self, Self::Step(Length::By(_)))
+    }
+
+    /// Returns the generation that the board at `path` must at least reach from `generation`, or
+    /// fails if it cannot get there.
+    pub fn least_target(self, path: &Path, generation: u64) -> Result<u64> {
+        match self {
+            Self::Step(length) => length.target(path, generation),
+            Self::Settle { .. } => Ok(generation),
+        }
+    }
+
+    /// Checks that a job can go on from `output`, which was made from an input at the generation
+    /// `start`.
+    pub fn check_is_on_the_way(self, output: &Snapshot, start: u64) -> Result<()> {
+        let generation = output.info().generation;
+        let Self::Settle { max } = self else {
+            let target = self.least_target(output.path(), start)?;
+            return engine::check_target(output.path(), generation, target);
+        };
+        let is_on_the_way = match output.facts().records.search {
+            SearchRecord::None => generation == start,
+            SearchRecord::Unfinished(search) => search.start.generation == start,
+            SearchRecord::Finished(search) => search.start == start && search.holds_for(max),
+        };
+        if !is_on_the_way {
+            let reason = format!("already exists, and another job has taken it to generation {generation}");
+            return Err(Error::refusal(output.path(), reason));
+        }
+        Ok(())
+    }
+}
