@@ -47,7 +47,10 @@ impl<'a> Settle<'a> {
     /// Calls `report` with the final board's description and the result, to print or store them.
     /// The board remembers the result until `report` has succeeded, and gives it again to a retry.
     /// So no kill can come between the last commit and the report and lose it.
-    pub fn report(mut self, report: impl FnOnce(&Info, Option<Settling>) -> Result<()> + 'a) -> Self {
+    pub fn report(
+        mut self,
+        report: impl FnOnce(&Info, Option<Settling>) -> Result<()> + 'a,
+    ) -> Self {
         self.report = Box::new(report);
         self
     }

@@ -6,7 +6,9 @@ use crate::cells::{BoardCopy, Edge, Point, Rect, bits};
 use crate::context::{Context, Unit};
 use crate::error::{Error, Result};
 use crate::rule::Rule;
-use crate::store::{Destination, Facts, Header, Records, SearchRecord, Snapshot, Store, Transaction};
+use crate::store::{
+    Destination, Facts, Header, Records, SearchRecord, Snapshot, Store, Transaction,
+};
 
 /// Which cells of one board fill another.
 #[derive(Clone, Copy)]

@@ -38,7 +38,10 @@ pub use format::header::Header;
 pub use format::notes::{MAX_NOTES_BYTES, Notes};
 pub use format::pages::PAGE;
 pub use format::records::{ChosenView, FilePrefix, OwnStats, PicturePlan, Records};
-pub use format::search::{ActivityHistory, FinishedSearch, GREATEST_AGE, KeptCommit, Milestone, SearchRecord, SearchStage, Settling, UnfinishedSearch};
+pub use format::search::{
+    ActivityHistory, FinishedSearch, GREATEST_AGE, KeptCommit, Milestone, SearchRecord,
+    SearchStage, Settling, UnfinishedSearch,
+};
 pub use format::slot::{Cursor, Facts, MAX_DEPTH, Pass, SIGNATURE_BYTES, has_signature};
 pub use index::Only;
 pub use info::Info;

@@ -58,26 +58,22 @@ fn the_rule_and_edge_can_be_chosen_but_not_in_place() {
 }
 
 #[test]
-fn a_signal_or_a_kill_changes_nothing_and_the_same_line_starts_again() {
+fn after_signals_and_kills_the_same_line_goes_on_to_the_same_result() {
     let dir = Workspace::new();
     dir.ok("new start.board --size 1500 --density 0.4 --edge torus");
     let expected = dir.json("settle start.board --max 100000 -o expected.board");
     assert!(expected["lifespan"].is_u64(), "{expected}");
 
-    for (route, result, written) in [
-        ("a.board -o b.board", "b.board", ".b.board.lifeband-tmp"),
-        ("a.board", "a.board", "a.board"),
-    ] {
+    for (route, result) in [("a.board -o b.board", "b.board"), ("a.board", "a.board")] {
+        dir.ok("convert start.board a.board --force");
         let line = format!("settle {route} --max 100000");
-        for name in ["TERM", "KILL"] {
-            dir.ok("convert start.board a.board --force");
-            let length = |name| dir.path(name).metadata().map_or(0, |file| file.len());
-            let before = length("a.board");
-            let mut command = dir.command(&format!("{line} --threads 1"));
+        let generation = || if dir.path(result).exists() { dir.generation(result) } else { 0 };
+        for name in ["TERM", "KILL", "TERM"] {
+            let before = generation();
+            let mut command = dir.command(&format!("{line} --threads 1 --commit-every 1ms"));
             let job =
                 command.env("LIFEBAND_KERNEL", "scalar").stderr(Stdio::piped()).spawn().unwrap();
-            // The file grows once it holds work on trial.
-            wait_until(|| length(written) > before + before / 2);
+            wait_until(|| generation() > before);
             signal(job.id(), name);
             let output = job.wait_with_output().unwrap();
             if name == "TERM" {
@@ -86,14 +82,32 @@ fn a_signal_or_a_kill_changes_nothing_and_the_same_line_starts_again() {
                 assert!(message.contains("cancelled before it had settled"), "{message}");
                 assert!(message.contains("run the same command again"), "{message}");
             }
-            assert_eq!(dir.generation("a.board"), 0);
-            dir.ok("diff start.board a.board");
-            assert!(result == "a.board" || !dir.path(result).exists());
+            dir.ok(&format!("verify {result}"));
         }
         assert_eq!(dir.json(&line), expected);
         dir.ok(&format!("diff expected.board {result}"));
     }
     assert_eq!(dir.names(), ["a.board", "b.board", "expected.board", "start.board"]);
+}
+
+#[test]
+fn a_finished_output_gives_its_result_again_but_counts_anew_in_place() {
+    let dir = with_r_pentomino();
+    let first = dir.json("settle r.rle --max 10000 -o a.board");
+    assert_eq!(dir.json("settle r.rle --max 5000 -o a.board"), first);
+    dir.ok("settle r.rle --max 5000 -o a.board --dry-run");
+    dir.fails("settle r.rle --max 1000 -o a.board", 2, "already exists");
+    assert_eq!(answer(&dir.json("settle a.board --max 10000")), json!([0, 2, 6, 1104]));
+    dir.fails("settle r.rle --max 10000 -o a.board", 2, "already exists");
+    assert_eq!(dir.json("settle r.rle --max 10000 -o a.board --force"), first);
+}
+
+#[test]
+fn until_stable_and_settle_agree_on_a_glider_that_circles_a_torus() {
+    let dir = Workspace::new();
+    dir.ok("new a.rle --size 32 --density 0.5 --seed 30 --edge torus");
+    assert_eq!(dir.json("settle a.rle --max 10000")["period"], 128);
+    assert_eq!(dir.json("step a.rle --until-stable -n 10000")["period"], 128);
 }
 
 #[test]
@@ -132,6 +146,7 @@ fn a_report_that_cannot_be_written_goes_to_standard_error() {
     let message = stderr(&output);
     assert_eq!(output.status.code(), Some(74), "{message}");
     assert!(message.contains("lifespan 1103") && !message.contains("again"), "{message}");
+    assert_eq!(answer(&dir.json("settle r.board --max 10000")), json!([1103, 2, 6, 1104]));
 }
 
 /// Makes the disk seem full to each write that starts at `page` of a file.

@@ -186,9 +186,11 @@ impl StabilityChecker {
             // This returns the remaining periods that the live cells of a block have.
             let narrow = |&id: &BlockId| -> Result<Delays> {
                 let life = life_in(grid.shape(id).rect, read)?;
-                life.into_iter().flat_map(|life| life.pieces(CORE)).try_fold(periods, |left, area| {
-                    periods_of(area, left, grid, setup.stepper, read)
-                })
+                life.into_iter()
+                    .flat_map(|life| life.pieces(CORE))
+                    .try_fold(periods, |left, area| {
+                        periods_of(area, left, grid, setup.stepper, read)
+                    })
             };
             let found: Vec<_> =
                 setup.context.in_pool(|| batch.par_iter().map(narrow).collect::<Result<_>>())?;
@@ -213,7 +215,8 @@ impl StabilityChecker {
         List: Fn() -> Ids,
     {
         let last_failed = self.last_failed;
-        let is_before = move |id: &Result<BlockId>| id.as_ref().is_ok_and(|&id| Some(id) < last_failed);
+        let is_before =
+            move |id: &Result<BlockId>| id.as_ref().is_ok_and(|&id| Some(id) < last_failed);
         list().skip_while(is_before).chain(list().take_while(is_before))
     }
 }

@@ -74,7 +74,11 @@ impl Detector {
     ) -> Result<Option<Finding>> {
         if is_asleep(&self.start, self.start.grid().extent())? {
             let period = hints.period_of_idle(&self.start, &self.stepper, context)?;
-            return Ok(Some(if period <= longest { Finding::Period(period) } else { Finding::NoPeriod }));
+            return Ok(Some(if period <= longest {
+                Finding::Period(period)
+            } else {
+                Finding::NoPeriod
+            }));
         }
         let (delays, stride) = self.ask_witnesses()?;
         let distance = self.distance();

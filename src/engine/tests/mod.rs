@@ -207,6 +207,25 @@ fn until_stable_finds_the_least_period_at_a_fixed_generation() {
 }
 
 #[test]
+fn until_stable_finds_a_long_period_once_the_run_is_twice_as_long() {
+    let mut random = Rng::with_seed(9);
+    for (size, expected) in [(Size::new(32, 32), (960, 128)), (Size::new(32, 50), (7680, 3200))] {
+        let mut start = Matrix::empty(size);
+        start.stamp(&Matrix::picture(GLIDER), Point::new(5, 5));
+        let way =
+            Way { until_stable: true, depth: None, stats_every: None, ..Way::random(&mut random) };
+        let directory = memory_directory();
+        let block = Size::new(64, random.u64(16..64));
+        let mut board =
+            start.to_board(Destination::Scratch, Rule::LIFE, Edge::Torus, block).unwrap();
+        let outcome = way.run(&mut board, 10_000, directory.path(), Arc::new(Silent), None);
+        assert_eq!(outcome.period.map(|period| (board.info().generation, period)), Some(expected));
+        start.step(Rule::LIFE, Edge::Torus, expected.0 % expected.1);
+        assert_eq!(Matrix::read(&board, start.area()), start);
+    }
+}
+
+#[test]
 fn a_job_stopped_again_and_again_goes_on_in_any_other_way() {
     let (mut random, mut resumed_passes) = (Rng::with_seed(8), 0);
     for edge in [Edge::Dead, Edge::Torus, Edge::Grow].repeat(4) {

@@ -18,6 +18,7 @@ use crate::engine::{self, Clock, Request};
 use crate::error::Result;
 use crate::files::Replace;
 use crate::jobs::stats::{StatsFile, StatsWriter};
+use crate::objects::settle::{self, Hints, SearchSettings};
 use crate::rule::Rule;
 use crate::store::tests::{MIXED_BLOCK, golden, mixed_cells};
 use crate::store::{Destination, Header, Info, Notes, Snapshot, Store};
@@ -238,6 +239,36 @@ pub fn mend() -> Job {
     let bytes = before.get_mut(OsStr::new(BOARD)).unwrap();
     [0, 1, 11].into_iter().for_each(|page| bytes[page * 4096] ^= 1);
     in_memory(1).on("mend", before, None)
+}
+
+/// The board ends with period 15, so the search has to look ahead and go back. Every try must give
+/// the same result.
+pub fn settle() -> Job {
+    const LIFESPAN: u64 = 2;
+    let mut cells = Matrix::empty(Size::new(70, 30));
+    cells.stamp(&Matrix::picture("OOOOOOOOOO"), Point::new(55, 14));
+    let before = directory_with(&cells, Edge::Torus, BLOCK);
+    let area = cells.area();
+    let mut states = Vec::new();
+    for generation in 0..250 {
+        states.push((generation, cells.clone()));
+        cells.step(Rule::LIFE, Edge::Torus, 1);
+    }
+    states.push(states[LIFESPAN.next_multiple_of(6) as usize].clone());
+
+    let context = Context::with_exactly(1 << 20, 1, Arc::new(Silent));
+    let run = move |directory: &Path| {
+        let mut board = Store::open(&directory.join(BOARD), &context)?;
+        let settings = SearchSettings {
+            commit_every: Duration::ZERO,
+            is_reported_later: true,
+            ..SearchSettings::within(1000)
+        };
+        let found = settle::settle(&mut board, settings, &mut Hints::default(), &context)?;
+        assert_eq!(found.map(|found| (found.lifespan, found.period)), Some((LIFESPAN, 15)));
+        Ok(())
+    };
+    Job { name: "settle", before, run: Box::new(run), states, area, csv: None }
 }
 
 pub fn place() -> Job {

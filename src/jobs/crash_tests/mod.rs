@@ -191,6 +191,17 @@ fn a_power_loss_at_any_moment_leaves_a_whole_generation_and_the_retry_finishes()
     }
 }
 
+/// `settle` is not among the other jobs, because it turns a failure after its result into a warning.
+#[test]
+fn a_power_loss_at_any_moment_of_settle_leaves_its_result_unchanged() {
+    let simulation = Simulation::new(jobs::settle());
+    let mut disk = Disk::holding(&simulation.job.before);
+    let events = simulation.record(&mut disk);
+    simulation
+        .cut_everywhere(disk, &events, |cut| vec![Loss::KeepNewest, Loss::Random(cut)])
+        .unwrap();
+}
+
 /// Kills the job wherever it is about to sync, which leaves the most that is visible but not
 /// durable, and then cuts the power early in the retry. `alter` may tamper with the retry.
 fn kill_then_cut(simulation: &Simulation, alter: impl Fn(&mut Vec<Event>)) -> Result<(), String> {

@@ -46,7 +46,8 @@ impl Goal {
             SearchRecord::Finished(search) => search.start == start && search.holds_for(max),
         };
         if !is_on_the_way {
-            let reason = format!("already exists, and another job has taken it to generation {generation}");
+            let reason =
+                format!("already exists, and another job has taken it to generation {generation}");
             return Err(Error::refusal(output.path(), reason));
         }
         Ok(())

@@ -151,7 +151,13 @@ impl FileJob<'_> {
     /// Checks that the existing board `output` can be resumed. It must have been left by an earlier
     /// run of this same job, on its way to `goal`. `lineage` is the fingerprint of the input, and
     /// `start` is the input's generation.
-    fn check_continues(&self, output: &Snapshot, lineage: u64, start: u64, goal: Goal) -> Result<()> {
+    fn check_continues(
+        &self,
+        output: &Snapshot,
+        lineage: u64,
+        start: u64,
+        goal: Goal,
+    ) -> Result<()> {
         if output.facts().lineage != lineage {
             let path = output.path().display();
             let input = self.input.path.display();

@@ -137,7 +137,8 @@ impl Preparation<'_> {
         let target = self.target(&start)?;
         let lineage = store::fingerprint(&source, &reshaped)?;
 
-        let resumed = if replaces_input { None } else { self.resume(&output, lineage, start.generation)? };
+        let resumed =
+            if replaces_input { None } else { self.resume(&output, lineage, start.generation)? };
         (self.check)(&resumed.as_ref().map_or(reshaped, |board| board.info()), target)?;
         // If there is no such output, make a new board that records which input it came from.
         let board = match resumed {

@@ -58,7 +58,12 @@ pub struct SearchSettings {
 impl SearchSettings {
     /// Returns the settings for a search of at most `max` generations, with every default.
     pub fn within(max: u64) -> Self {
-        Self { max, commit_every: DEFAULT_COMMIT_INTERVAL, is_reported_later: false, is_retry: false }
+        Self {
+            max,
+            commit_every: DEFAULT_COMMIT_INTERVAL,
+            is_reported_later: false,
+            is_retry: false,
+        }
     }
 }
 

@@ -155,7 +155,8 @@ impl<'a> Retracing<'a> {
         let ship_cells = self.cycle.board.ships.cells_at(time, &self.stepper);
         let real = LaterCommit { board: real, ahead };
         let ideal = LaterCommit { board: ideal, ahead };
-        let difference = find_any_difference(real, ideal, &ship_cells, self.suspect, &self.stepper)?;
+        let difference =
+            find_any_difference(real, ideal, &ship_cells, self.suspect, &self.stepper)?;
         self.suspect = difference.or(self.suspect);
         Ok(difference.is_none())
     }

@@ -158,7 +158,8 @@ impl<'a> Search<'a> {
             return self.step_with_history(board, age.next_multiple_of(PERIOD), deadline);
         }
         let period = self.hints.period_of_idle(board, &self.stepper, self.context)?;
-        let settling = Settling { lifespan: since, period, activity: self.state.activity, escaped: 0 };
+        let settling =
+            Settling { lifespan: since, period, activity: self.state.activity, escaped: 0 };
         let settled = board.savepoint()?;
         self.end_with(board, &settled, settling)
     }
@@ -291,7 +292,12 @@ impl<'a> Search<'a> {
 
     /// Ends the search with `settling`, if that lies within its limit, and otherwise gives up. The
     /// board is left with the cells of `settled`.
-    fn end_with(&mut self, board: &mut Store, settled: &Savepoint, settling: Settling) -> Result<()> {
+    fn end_with(
+        &mut self,
+        board: &mut Store,
+        settled: &Savepoint,
+        settling: Settling,
+    ) -> Result<()> {
         if settling.lifespan + settling.period > self.settings.max {
             return self.give_up(board);
         }

@@ -1,6 +1,7 @@
 //! `settle` against a list of every state, and against published lifespans.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use fastrand::Rng;
@@ -10,10 +11,14 @@ use crate::cells::{Edge, Point, Size};
 use crate::context::Silent;
 use crate::files::{Replace, recorder};
 use crate::rule::Rule;
-use crate::store::{Destination, Snapshot};
+use crate::store::{Destination, PERIOD, SearchStage};
 use crate::testing::{Matrix, StopAfter, memory_directory, random_rule};
 
 const GLIDER: &str = ".O. ..O OOO";
+const R_PENTOMINO: &str = ".OO OO. .O.";
+const PENTADECATHLON: &str = "..O....O.. OO.OOOO.OO ..O....O..";
+/// This row becomes a pentadecathlon in two generations.
+const TEN_IN_A_ROW: &str = "OOOOOOOOOO";
 
 /// What the reference stepper says, and the cells that the board is to be left with.
 fn by_reference(
@@ -49,7 +54,7 @@ fn check(start: &Matrix, rule: Rule, edge: Edge, max: u64, random: &mut Rng) -> 
         start.to_board(Destination::Named(&path, Replace::Never), rule, edge, block).unwrap();
     let context = Context::with_exactly(16 << 20, random.usize(1..3), Arc::new(Silent));
     assert_eq!(
-        settle(&mut board, max, &mut Hints::default(), &context).unwrap(),
+        settle(&mut board, SearchSettings::within(max), &mut Hints::default(), &context).unwrap(),
         expected,
         "{rule} {edge}, max {max}, {start:?}"
     );
@@ -98,7 +103,7 @@ fn on_the_plane(parts: &[(&str, i64, i64)], max: u64) -> Option<(u64, u64, u64)>
     parts.iter().for_each(|&(rows, x, y)| start.stamp(&Matrix::picture(rows), Point::new(x, y)));
     let mut board =
         start.to_board(Destination::Scratch, Rule::LIFE, Edge::Grow, Size::new(256, 256)).unwrap();
-    settle(&mut board, max, &mut Hints::default(), &Context::for_tests())
+    settle(&mut board, SearchSettings::within(max), &mut Hints::default(), &Context::for_tests())
         .unwrap()
         .map(|it| (it.lifespan, it.period, it.escaped))
 }
@@ -118,7 +123,6 @@ fn methuselahs_have_their_published_lifespans() {
 
 #[test]
 fn only_ships_that_will_never_meet_anything_have_escaped() {
-    const PENTADECATHLON: &str = "..O....O.. OO.OOOO.OO ..O....O..";
     let glider = (GLIDER, 0, 0);
     assert_eq!(on_the_plane(&[glider], 100), Some((0, 1, 1)));
     assert_eq!(on_the_plane(&[glider, (GLIDER, 7, 0)], 100), Some((0, 1, 2)));
@@ -130,39 +134,129 @@ fn only_ships_that_will_never_meet_anything_have_escaped() {
     }
 }
 
-#[test]
-fn bands_and_stops_change_nothing() {
-    let start = Matrix::random(Size::new(640, 60), 0.3, &mut Rng::with_seed(3));
-    let (directory, block) = (memory_directory(), Size::new(64, 16));
-    let path = directory.path().join("a.board");
-    let mut roomy = start.to_board(Destination::Scratch, Rule::LIFE, Edge::Dead, block).unwrap();
-    let expected =
-        settle(&mut roomy, 10_000, &mut Hints::default(), &Context::for_tests()).unwrap();
-    assert!(expected.is_some());
+/// Returns a board of `size` that holds each picture at its x and y.
+fn board_of(size: Size, parts: &[(&str, i64, i64)]) -> Matrix {
+    let mut cells = Matrix::empty(size);
+    for &(rows, x, y) in parts {
+        cells.stamp(&Matrix::picture(rows), Point::new(x, y));
+    }
+    cells
+}
 
-    let mut board = start
-        .to_board(Destination::Named(&path, Replace::Never), Rule::LIFE, Edge::Dead, block)
-        .unwrap();
-    for questions in [3, 40] {
-        let context = Context::with_exactly(160 << 10, 1, StopAfter::questions(questions));
-        assert!(
-            settle(&mut board, 10_000, &mut Hints::default(), &context).unwrap_err().is_cancelled()
-        );
-        for board in [&*board, &Snapshot::open(&path, &Silent).unwrap()] {
-            assert_eq!((board.info().generation, &Matrix::read(board, start.area())), (0, &start));
+/// Settles the board file at `path`, as a job that is stopped after some `questions` would.
+fn try_to_settle(
+    path: &Path,
+    max: u64,
+    memory: u64,
+    questions: i64,
+) -> (Result<Option<Settling>>, Store) {
+    let context = Context::with_exactly(memory, 1, StopAfter::questions(questions));
+    let mut board = Store::open(path, &context).unwrap();
+    let settings = SearchSettings { commit_every: Duration::ZERO, ..SearchSettings::within(max) };
+    (settle(&mut board, settings, &mut Hints::default(), &context), board)
+}
+
+#[test]
+fn a_search_that_is_stopped_again_and_again_ends_as_an_undisturbed_one() {
+    let mut random = Rng::with_seed(3);
+    let soup = Matrix::random(Size::new(640, 40), 0.2, &mut random);
+    let oscillator = board_of(Size::new(150, 70), &[(TEN_IN_A_ROW, 9, 9), (GLIDER, 70, 3)]);
+    let circling = board_of(Size::new(37, 50), &[("OOO.O ..O.. .O...", 9, 9), (GLIDER, 20, 30)]);
+    let ships = board_of(Size::new(200, 30), &[("O.OO OOO. .O..", 0, 0), (TEN_IN_A_ROW, 150, 9)]);
+    let cases = [
+        (&soup, Edge::Dead, 10_000),
+        (&soup, Edge::Dead, 100),
+        (&oscillator, Edge::Dead, 10_000),
+        (&circling, Edge::Torus, 10_000),
+        (&circling, Edge::Torus, 1001),
+        (&ships, Edge::Grow, 10_000),
+    ];
+    let mut stages = Vec::new();
+    let mut resumed_passes = 0;
+    for (start, edge, max) in cases {
+        let block = Size::new(64, 16);
+        let mut undisturbed =
+            start.to_board(Destination::Scratch, Rule::LIFE, edge, block).unwrap();
+        let settings = SearchSettings::within(max);
+        let expected =
+            settle(&mut undisturbed, settings, &mut Hints::default(), &Context::for_tests());
+
+        let directory = memory_directory();
+        let path = directory.path().join("a.board");
+        let destination = Destination::Named(&path, Replace::Never);
+        drop(start.to_board(destination, Rule::LIFE, edge, block).unwrap());
+        let mut tries = 0;
+        let (found, board) = loop {
+            tries += 1;
+            assert!(tries < 2000, "the search makes no progress");
+            let memory = random.choice([160 << 10, 16 << 20]).unwrap();
+            match try_to_settle(&path, max, memory, random.i64(1..40)) {
+                (Ok(found), board) => break (found, board),
+                (Err(error), board) => {
+                    assert!(error.is_cancelled(), "{error}");
+                    stages.extend(board.facts().records.search.unfinished().map(|left| left.stage));
+                    resumed_passes += u32::from(board.unfinished_pass().is_some());
+                }
+            }
+        };
+        assert_eq!(found, expected.unwrap(), "{edge}, max {max}");
+        assert_eq!(board.info(), undisturbed.info());
+        let area = board.view();
+        assert_eq!(Matrix::read(&board, area), Matrix::read(&undisturbed, area));
+        crate::store::verify(&board, &Context::for_tests(), drop).unwrap();
+    }
+    assert!(resumed_passes > 0);
+    assert!(stages.contains(&SearchStage::Stepping));
+    assert!(stages.iter().any(|stage| matches!(stage, SearchStage::Probing { .. })));
+    assert!(stages.iter().any(|stage| matches!(stage, SearchStage::Retracing { .. })));
+}
+
+#[test]
+fn a_retry_with_another_max_counts_from_the_same_start() {
+    let start = board_of(Size::new(60, 40), &[(TEN_IN_A_ROW, 9, 9), (GLIDER, 30, 3)]);
+    for (first_max, second_max) in [(10_000, 50), (50, 10_000), (101, 400)] {
+        let (expected, generation, cells) =
+            by_reference(&start, Rule::LIFE, Edge::Dead, second_max);
+        for questions in (1..).step_by(3) {
+            let directory = memory_directory();
+            let path = directory.path().join("a.board");
+            let destination = Destination::Named(&path, Replace::Never);
+            drop(start.to_board(destination, Rule::LIFE, Edge::Dead, Size::new(64, 64)).unwrap());
+            if try_to_settle(&path, first_max, 16 << 20, questions).0.is_ok() {
+                break;
+            }
+            let (found, board) = try_to_settle(&path, second_max, 16 << 20, i64::MAX);
+            assert_eq!(found.unwrap(), expected, "{first_max} {second_max} {questions}");
+            assert_eq!(board.info().generation, generation);
+            assert_eq!(Matrix::read(&board, start.area()), cells);
         }
     }
-    assert_eq!(
-        settle(
-            &mut board,
-            10_000,
-            &mut Hints::default(),
-            &Context::with_exactly(160 << 10, 1, Arc::new(Silent))
-        )
-        .unwrap(),
-        expected
-    );
-    assert_eq!(Matrix::read(&board, start.area()), Matrix::read(&roomy, start.area()));
+}
+
+#[test]
+fn a_nameless_board_is_left_as_it_was_by_a_stop() {
+    let start = board_of(Size::new(200, 200), &[(R_PENTOMINO, 100, 100)]);
+    let mut board =
+        start.to_board(Destination::Scratch, Rule::LIFE, Edge::Dead, Size::new(64, 64)).unwrap();
+    let context = Context::with_exactly(16 << 20, 1, StopAfter::questions(20));
+    let stopped = settle(&mut board, SearchSettings::within(5000), &mut Hints::default(), &context);
+    assert!(stopped.unwrap_err().is_cancelled());
+    assert_eq!((board.info().generation, Matrix::read(&board, start.area())), (0, start));
+}
+
+#[test]
+fn a_result_is_given_again_until_it_has_been_reported() {
+    let start = board_of(Size::new(40, 40), &[(TEN_IN_A_ROW, 15, 15)]);
+    let mut board =
+        start.to_board(Destination::Scratch, Rule::LIFE, Edge::Dead, Size::new(64, 64)).unwrap();
+    let context = Context::for_tests();
+    let settings = SearchSettings { is_reported_later: true, ..SearchSettings::within(100) };
+    let lifespan = |board: &mut Store| {
+        settle(board, settings, &mut Hints::default(), &context).unwrap().unwrap().lifespan
+    };
+    assert_eq!([lifespan(&mut board), lifespan(&mut board)], [2, 2]);
+    mark_as_reported(&mut board, &context);
+    assert_eq!(lifespan(&mut board), 0);
 }
 
 #[test]
@@ -179,7 +273,7 @@ fn a_write_or_sync_that_fails_never_loses_the_result() {
         drop(start.to_board(destination, Rule::LIFE, Edge::Dead, Size::new(64, 16)).unwrap());
         let mut board = Store::open(&path, &context).unwrap();
         let (result, _) = recorder::record(directory.path(), Some(failing), || {
-            settle(&mut board, 1000, &mut Hints::default(), &context)
+            settle(&mut board, SearchSettings::within(1000), &mut Hints::default(), &context)
         });
         // A file repeats its first failure.
         let has_failed = board.storage().sync().is_err();
@@ -220,7 +314,11 @@ fn hints_from_earlier_avalanches_change_no_result() {
         cells.stamp(&object, Point::new(32 * (round % 4) + random.i64(0..12), random.i64(0..40)));
         cells.commit_to(&mut board, 0, &context).unwrap();
         let expected = by_reference(&cells, Rule::LIFE, Edge::Torus, 20).0;
-        assert_eq!(settle(&mut board, 20, &mut hints, &context).unwrap(), expected, "{cells:?}");
+        assert_eq!(
+            settle(&mut board, SearchSettings::within(20), &mut hints, &context).unwrap(),
+            expected,
+            "{cells:?}"
+        );
         periods.extend(expected.map(|it| it.period));
     }
     assert_eq!(periods, [1, 2, 3, 6].into());

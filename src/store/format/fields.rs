@@ -124,7 +124,10 @@ impl<'a> FieldReader<'a> {
 
     /// Reads what [`FieldWriter::optional`] writes. The outer option is `None` if there is a value
     /// and `decode` refuses it.
-    pub fn optional<T>(&mut self, decode: impl FnOnce(&mut Self) -> Option<T>) -> Option<Option<T>> {
+    pub fn optional<T>(
+        &mut self,
+        decode: impl FnOnce(&mut Self) -> Option<T>,
+    ) -> Option<Option<T>> {
         if self.u8() == 0 { Some(None) } else { decode(self).map(Some) }
     }
 

@@ -95,7 +95,8 @@ const KNOWN_BEFORE_EDIT: u8 = 3;
 
 impl Records {
     /// The records of a commit whose slot ends before these fields.
-    pub const NOT_STORED: Self = Self { stats: OwnStats::NotStored, view: None, search: SearchRecord::None };
+    pub const NOT_STORED: Self =
+        Self { stats: OwnStats::NotStored, view: None, search: SearchRecord::None };
 
     /// Returns the records that still hold once an edit has changed the cells or the rule.
     pub fn after_edit(self) -> Self {

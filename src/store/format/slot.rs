@@ -202,9 +202,13 @@ impl CommitSlot {
             _ => KnownActivity::Unknown,
         };
         let is_short = |notes: &Extent| notes.length as usize <= MAX_NOTES_BYTES;
-        let notes = body.optional(|fields| Extent::decode(fields).filter(is_short)).ok_or(Fault::Damaged)?;
-        let root = body.optional(|fields| NodeLink::decode(fields, &header.grid)).ok_or(Fault::Damaged)?;
-        let unfinished = body.optional(|fields| Unfinished::decode(fields, &header)).ok_or(Fault::Damaged)?;
+        let notes = body
+            .optional(|fields| Extent::decode(fields).filter(is_short))
+            .ok_or(Fault::Damaged)?;
+        let root =
+            body.optional(|fields| NodeLink::decode(fields, &header.grid)).ok_or(Fault::Damaged)?;
+        let unfinished =
+            body.optional(|fields| Unfinished::decode(fields, &header)).ok_or(Fault::Damaged)?;
         let records = Records::decode(&mut body, &header.grid, generation);
         let facts = Facts { generation, lineage, settled, records };
         let slot = Self { sequence, header, facts, pages, notes, root, unfinished };

@@ -105,7 +105,7 @@ impl Index {
 
     /// Returns the entry of a block, or `None` if the block is blank.
     pub fn get(&self, id: BlockId) -> Result<Option<Entry>> {
-        let mut link = self.root.clone();
+        let mut link = self.root;
         while let Some(next) =
             link.filter(|link| (link.summary.first..=link.summary.last).contains(&id))
         {
@@ -202,7 +202,7 @@ impl Index {
         if cache.len() == CACHED_NODES {
             cache.clear();
         }
-        cache.insert(link.extent.page, (link.clone(), node.clone()));
+        cache.insert(link.extent.page, (*link, node.clone()));
         Ok(node)
     }
 

@@ -131,7 +131,7 @@ impl IndexNode {
         }
         match self {
             Self::Leaf(entries) => total(entries.iter().map(Summary::of)),
-            Self::Branch(links) => total(links.iter().map(|link| link.summary.clone()))
+            Self::Branch(links) => total(links.iter().map(|link| link.summary))
                 .map(|summary| Summary { level: summary.level + 1, ..summary }),
         }
     }

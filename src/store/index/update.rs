@@ -75,7 +75,7 @@ fn merge(
             if let Some(items) = unwritten.take() {
                 merged.extend(write_nodes(index, items, sink)?);
             }
-            merged.push(child.clone());
+            merged.push(*child);
             continue;
         }
         match (&mut unwritten, merge(index, child, own, sink)?) {

@@ -128,7 +128,7 @@ impl LastCommit {
                 let CommitSlot { header, root, .. } = &choice.slot;
                 (
                     choice.slot.clone(),
-                    Blocks::Indexed(Index::new(storage.clone(), header.grid, root.clone())),
+                    Blocks::Indexed(Index::new(storage.clone(), header.grid, *root)),
                 )
             }
             Self::Old(commit) => {

@@ -10,7 +10,7 @@ pub struct UnfinishedBlocks(Index);
 impl UnfinishedBlocks {
     /// Returns the blocks of the unfinished pass of `board`, if it has such a pass.
     pub fn of(board: &Snapshot) -> Option<Self> {
-        let root = board.slot.unfinished.as_ref()?.root.clone();
+        let root = board.slot.unfinished.as_ref()?.root;
         Some(Self(Index::new(board.storage.clone(), *board.grid(), root)))
     }
 

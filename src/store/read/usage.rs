@@ -79,7 +79,7 @@ pub fn page_usage(board: &Snapshot, index: &Index) -> Result<(FreePages, Usage)>
     // ignored here, because whoever reads them will find it.
     let mut occupy = |kind, extent: &Extent| occupy(kind, extent).map(drop);
     if let Some(unfinished) = &board.slot.unfinished {
-        let _ = index.with_root(unfinished.root.clone()).visit_extents(&mut occupy);
+        let _ = index.with_root(unfinished.root).visit_extents(&mut occupy);
         if let Some(counts) = &unfinished.counts {
             let _ = occupy(PageUse::Record, counts);
         }

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, Weak};
 
 use super::claim::WriterClaim;
+use super::savepoint::Savepoint;
 use crate::context::{Context, Monitor};
 use crate::error::ErrorKind;
 use crate::error::Result;
@@ -17,8 +18,8 @@ use crate::store::read::open::LastCommit;
 use crate::store::read::snapshot::Blocks;
 use crate::store::read::usage::visit_extents;
 use crate::store::{
-    DrawnCells, Entry, FieldReader, KeptCommit, SearchRecord, KnownActivity, Only, Records, Savepoint, StopDeadline,
-    Transaction, v1,
+    DrawnCells, Entry, FieldReader, KeptCommit, KnownActivity, Only, Records, SearchRecord,
+    StopDeadline, Transaction, v1,
 };
 use crate::store::{Facts, Header, Snapshot};
 
@@ -67,8 +68,14 @@ impl Store {
         // to overwrite what the commit before it relied on.
         snapshot.storage.sync_name()?;
         snapshot.storage.sync()?;
-        let store =
-            Self { staged: None, snapshot, claim: WriterClaim::new(), monitor, savepoints: Vec::new(), is_on_trial: false };
+        let store = Self {
+            staged: None,
+            snapshot,
+            claim: WriterClaim::new(),
+            monitor,
+            savepoints: Vec::new(),
+            is_on_trial: false,
+        };
         if let LastCommit::Current(choice) = &found {
             store.mend(choice)?;
         }
@@ -103,7 +110,8 @@ impl Store {
             snapshot,
             claim: WriterClaim::new(),
             monitor: context.shared_monitor(),
-            savepoints: Vec::new(), is_on_trial: false,
+            savepoints: Vec::new(),
+            is_on_trial: false,
         })
     }
 
@@ -234,12 +242,8 @@ impl Store {
     /// Starts a transaction from the last checkpoint, or from the last commit if there is none.
     pub fn resume(&mut self) -> Result<Transaction<'_>> {
         let index = self.index()?;
-        let root = self
-            .slot
-            .unfinished
-            .as_ref()
-            .map_or(&self.slot.root, |unfinished| &unfinished.root)
-            .clone();
+        let root =
+            self.slot.unfinished.as_ref().map_or(self.slot.root, |unfinished| unfinished.root);
         Transaction::new(self, index.clone(), index.with_root(root))
     }
 
@@ -266,7 +270,7 @@ impl Store {
     pub fn unfinished_counts(&mut self) -> Result<Option<Vec<i64>>> {
         let index = self.index()?;
         let Some(Unfinished { root, counts, .. }) = &self.slot.unfinished else { return Ok(None) };
-        match index.with_root(root.clone()).visit_extents(&mut |_, _| Ok(())) {
+        match index.with_root(*root).visit_extents(&mut |_, _| Ok(())) {
             Err(error) if error.kind() == ErrorKind::Data => return Ok(None),
             checked => checked?,
         }
