@@ -74,7 +74,7 @@ pub fn stepping(bench: &Bench) {
     }
 }
 
-/// Compares the two builds at HashLife, `settle`, `census` and `convert`. A run takes a second or
+/// Compares the two builds at HashLife, settling, `census` and `convert`. A run takes a second or
 /// so, and all are on one thread, where times vary least.
 pub fn commands(bench: &Bench) {
     let Some(baseline) = Baseline::from_environment() else { return };
@@ -86,6 +86,11 @@ pub fn commands(bench: &Bench) {
     compare(name, &make_soup("1024 --edge grow"), "step a.board -n 4096 --engine hashlife");
     let name = "`settle` of a 1024² torus";
     compare(name, &make_soup("1024 --edge torus"), "settle a.board --max 100000");
+    for size in [256, 4096] {
+        let name = format!("`--until-stable` on a {size}² torus");
+        let setup = make_soup(format_args!("{size} --edge torus"));
+        compare(&name, &setup, "step a.board --to 100000 --until-stable");
+    }
 
     baseline.prepare_both(bench, &make_soup(dense::TORUS));
     compare("`convert` of a 16384² soup to RLE", "rm -f a.rle", "convert a.board a.rle");

@@ -31,6 +31,7 @@ mod python;
 mod report;
 mod rules;
 mod scaling;
+mod settle;
 mod short;
 mod stacks;
 mod store;
@@ -46,6 +47,7 @@ type Section = fn(&Bench);
 const SECTIONS: &[(&str, Section)] = &[
     ("job", job::whole),
     ("stretches", job::stretches),
+    ("settle", settle::section),
     ("dense", dense::section),
     ("rules", rules::section),
     ("store", store::section),

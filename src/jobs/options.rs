@@ -126,7 +126,8 @@ impl Options {
     /// while a board is stepped, settled or looked at. Once it has returned true it should keep
     /// doing so until the work ends, with an error that [is cancelled](crate::Error::is_cancelled).
     ///
-    /// Stepping first commits what it has done. Settling leaves the board as it was.
+    /// Stepping first commits what it has done. So does settling, except that it leaves a board
+    /// without a file as it was.
     #[must_use]
     pub fn cancel_when(mut self, should_cancel: impl Fn() -> bool + Send + Sync + 'static) -> Self {
         self.callbacks.cancel = Some(Arc::new(should_cancel));

@@ -238,7 +238,10 @@ class Board:
 
         The board is left at the first multiple of six generations from now that is not before its
         lifespan. If lifespan and period together are more than `max`, it goes on by `max`, and the
-        result is None. Ctrl-C leaves it as it was.
+        result is None.
+
+        Ctrl-C leaves a board without a file as it was. A board file keeps its progress, and the
+        next call goes on from there and counts from where the first began.
         """
         with self._handle as board:
             found = board.settle(whole("max", max))
