@@ -17,8 +17,8 @@ mod diff;
 mod input;
 mod job;
 pub mod process;
-mod stack;
 mod settle;
+mod stack;
 mod step;
 
 pub use board::Board;
@@ -26,6 +26,6 @@ pub use cells::Cells;
 pub use diff::{Comparison, Difference};
 pub use input::Input;
 pub use job::Job;
-pub use stack::{Stack, StackStep};
 pub use settle::Settle;
+pub use stack::{Stack, StackStep};
 pub use step::Step;
