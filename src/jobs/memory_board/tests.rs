@@ -11,6 +11,7 @@ use crate::error::{Cause, Result};
 use crate::jobs::inspect::census::census;
 use crate::jobs::step::{Length, StepSettings, advance, estimate, step};
 use crate::jobs::{NewBoard, OpenBoard, Options, cells, place};
+use crate::objects::settle::SearchSettings;
 use crate::rule::Rule;
 use crate::store::verify;
 use crate::testing::{memory_directory, random_rule};
@@ -42,7 +43,10 @@ fn call(board: &mut OpenBoard, size: Size, random: &mut Rng) -> Result<String> {
             format!("{:?}", cells::write(board, rect, &packed)?)
         }
         8 => format!("{:?}", cells::read_packed(board, rect)?),
-        9 | 10 => format!("{:?}", board.settle(random.u64(..if is_life { 200 } else { 20 }))?),
+        9 | 10 => format!(
+            "{:?}",
+            board.settle(SearchSettings::within(random.u64(..if is_life { 200 } else { 20 })))?
+        ),
         11 => format!("{:?}", step(board, StepSettings::new(Length::By(6))).map(drop)?),
         3 | 12 => {
             let pattern_size = Size::new(random.u64(1..6), random.u64(1..4));
@@ -142,12 +146,12 @@ fn a_ship_still_cannot_leave_the_coordinates() {
 #[test]
 fn a_board_that_has_settled_jumps_to_any_generation() {
     let mut board = glider(Edge::Dead, Point::new(20, 50), &Options::default());
-    board.settle(1000).unwrap().unwrap();
+    board.settle(SearchSettings::within(1000)).unwrap().unwrap();
     advance(&mut board, Length::To(u64::MAX)).unwrap();
     assert_eq!((board.generation(), board.info().population), (u64::MAX, 4));
     assert_eq!(board.last_commit().info().generation, 0);
     assert!(advance(&mut board, Length::By(1)).is_err());
-    assert!(board.settle(1000).is_err());
+    assert!(board.settle(SearchSettings::within(1000)).is_err());
 }
 
 #[test]
@@ -160,7 +164,7 @@ fn cancelled_work_leaves_resident_cells_as_they_were() {
     let before = board.fingerprint().unwrap();
 
     questions.store(1, Relaxed);
-    assert_eq!(board.settle(9000).unwrap_err().cause(), Cause::Cancelled);
+    assert_eq!(board.settle(SearchSettings::within(9000)).unwrap_err().cause(), Cause::Cancelled);
     assert_eq!(cells::read_packed(&board, Rect::new(6, 6, 3, 3)).unwrap().population(), 5);
     assert_eq!(advance(&mut board, Length::By(1)).unwrap_err().cause(), Cause::Cancelled);
     assert_eq!(board.fingerprint().unwrap(), before);
