@@ -58,6 +58,20 @@ fn the_golden_unfinished_pass_is_still_understood() {
     unpack("v2-unfinished").fails("step a.board", 0, dropped);
 }
 
+/// The search began on an R-pentomino and a far row of ten cells, and is retracing its steps.
+#[test]
+fn the_golden_unfinished_search_goes_on_unless_a_step_drops_it() {
+    let dir = Workspace::new();
+    dir.write("a.board", board("v2-searching"));
+    assert_eq!(dir.json("verify a.board")["generation"], 1056);
+    let report = dir.ok("settle a.board --max 10000");
+    assert!(report.contains("lifespan 1103, period 30, activity 241020, 6 escaped"), "{report}");
+
+    dir.write("a.board", board("v2-searching"));
+    dir.fails("step a.board -n 7", 0, "dropping the unfinished search");
+    assert_eq!(dir.json("settle a.board --max 10000")["lifespan"], 1103 - 1056 - 7);
+}
+
 #[test]
 fn reading_a_version_1_board_changes_no_byte() {
     for name in VERSION_1 {

@@ -132,7 +132,7 @@ impl Mutant {
         let choice = self.random.u8(..10);
         match (&mut node, choice) {
             (_, 0 | 1) => {}
-            (IndexNode::Branch(links), 2) => *self.random.choice(links.iter_mut())? = link.clone(),
+            (IndexNode::Branch(links), 2) => *self.random.choice(links.iter_mut())? = *link,
             (IndexNode::Branch(links), _) => {
                 let child = self.random.choice(links.iter_mut())?;
                 self.tree(child, grid)?;
