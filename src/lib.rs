@@ -26,6 +26,7 @@
 //! |---|---|
 //! | Work without a file | [`Board::in_memory`], [`Board::set`], [`Board::write`] |
 //! | Record statistics and snapshots | [`Step`] |
+//! | Draw statistics | [`Plot`] |
 //! | Find a lifespan and a period | [`Board::settle`] |
 //! | Read beside a job | [`Board::watch`] |
 //! | Step from file to file, safe to retry | [`Job`] |
@@ -83,7 +84,7 @@ pub use formats::{Format, LiveColour};
 pub use jobs::estimate::Estimate;
 pub use jobs::recording::{Animated, Animation, SnapshotFiles};
 pub use jobs::stack::file::StackInfo;
-pub use jobs::stats::{Column, StatsFile};
+pub use jobs::stats::{Column, Plot, Plotted, Schedule, StatsFile};
 pub use jobs::step::Stepped;
 pub use jobs::{Cluster, Conversion, DensityMap, Layout, NewBoard, Options, Picture, Progress};
 pub use jobs::{Stage, convert, salvage};

@@ -34,6 +34,7 @@ mod scaling;
 mod settle;
 mod short;
 mod stacks;
+mod statistics;
 mod store;
 mod tools;
 mod view;
@@ -58,6 +59,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("planner", bands::planner),
     ("sparse", peers::sparse),
     ("hashlife", hashlife::section),
+    ("statistics", statistics::section),
     ("peers", peers::dense),
     ("formats", tools::formats),
     ("analysis", tools::analysis),

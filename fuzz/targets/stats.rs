@@ -1,13 +1,15 @@
-//! Fuzzes the two readers of a `--stats` file: the viewer's chart, and a job that appends to it.
+//! Fuzzes the readers of a `--stats` file: the viewer, `plot`, and a job that appends to it.
 
 #![no_main]
 
-use lifeband::{Board, NewBoard, Size, StatsFile, Step};
+use lifeband::{Board, NewBoard, Plot, Size, StatsFile, Step};
 use lifeband_fuzz::{OPTIONS, file_with, unless_refused};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let path = file_with(bytes);
     lifeband::fuzzing::plot(&path);
+    let plot = Plot::new().log_x(bytes.len() & 1 != 0).log_y(bytes.len() & 2 != 0);
+    unless_refused(plot.save(&path, "/dev/null", &OPTIONS));
 
     let mut board = Board::in_memory(&NewBoard::new(Size::new(8, 8)), &OPTIONS).unwrap();
     board.step(3).unwrap();

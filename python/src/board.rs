@@ -161,17 +161,17 @@ impl Board {
         self.run(py, |board| board.step_to(generation))
     }
 
-    /// Steps to `generation`, and returns a row of statistics for each multiple of `every`. `names`
-    /// says which of the optional columns to measure.
+    /// Steps to `generation`, and returns a row of statistics for each generation that `every`
+    /// names. `names` says which of the optional columns to measure.
     fn measure_to<'py>(
         &self,
         py: Python<'py>,
         generation: u64,
         names: Vec<String>,
-        every: u64,
+        every: table::EveryArgument,
     ) -> PyResult<Matrix<'py, i64>> {
-        let generations = generation.saturating_sub(self.info(py)?.0.generation);
-        let mut table = StatsTable::new(&names, every, generations)?;
+        let start = self.info(py)?.0.generation;
+        let mut table = StatsTable::new(&names, every.into_schedule(py)?, start, generation)?;
         self.run(py, |board| board.step_with(table.step_to(generation)))?;
         let shape = [table.numbers.len() / table::row_length(), table::row_length()];
         table.numbers.into_pyarray(py).reshape(shape)

@@ -27,6 +27,8 @@ from lifeband import Board, UsageError
         (lambda: Board.soup(8).step(1.5), TypeError, "generations"),
         (lambda: Board.soup(8).step(stats=["mass"]), UsageError, "mass.*births"),
         (lambda: Board.soup(8).step(stats=[], every=0), UsageError, "every"),
+        (lambda: Board.soup(8).step(stats=[], every="often"), UsageError, "every"),
+        (lambda: Board.soup(8).step(stats=[], every=[1, -2]), UsageError, "in every"),
         (lambda: Board.soup(8).step(2**62, stats=[]), MemoryError, "every"),
         (lambda: Board.soup(8).settle(max=-1), UsageError, "max"),
         (lambda: Board.soup(8).density(0), UsageError, "cell"),

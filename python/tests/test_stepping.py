@@ -111,3 +111,23 @@ def test_work_between_generations_agrees_with_numpy(edge):
         assert (board.generation, board.population) == (generation, cells.sum())
         assert_array_equal(board, cells)
     assert not board.diff(Board.from_array(cells))
+
+
+@pytest.mark.parametrize(
+    ("every", "generations"),
+    [
+        ("log", [7, 8, 10, 13, 16, 20, 25, 32, 37]),
+        ([30, 9, 9, 2, 1000], [9, 30]),
+        (np.array([8, 37]), [8, 37]),
+        (np.array(15), [15, 30]),
+        ([], []),
+    ],
+)
+def test_statistics_at_logarithmic_or_listed_generations(every, generations):
+    board = Board.soup(40, edge="torus")
+    board.step(7)
+    stats = ["population", "births", "active", "bbox"]
+    all_rows = board.copy().step(30, stats=stats)
+    table = board.step(30, stats=stats, every=every)
+    for name, column in all_rows.items():
+        assert table[name].tolist() == [column[generation - 7] for generation in generations]

@@ -8,7 +8,7 @@ use super::Board;
 use crate::engine::{Engine, Sample};
 use crate::error::Result;
 use crate::jobs::recording::{Animation, SnapshotFiles};
-use crate::jobs::stats::{Column, Stats, StatsFile};
+use crate::jobs::stats::{Column, Schedule, Stats, StatsFile};
 use crate::jobs::step::{Length, SnapshotOutput, StepSettings};
 use crate::jobs::{Cluster, OpenBoard, Picture};
 
@@ -78,17 +78,21 @@ impl<'a> Step<'a> {
         self
     }
 
-    /// Calls `callback` with the population and `columns` of each generation that is a multiple of
-    /// `every`, in order, from the step's first generation to its last. An error from the callback
-    /// ends the step at the last commit. The callback takes the place of any
-    /// [file](Self::stats_file).
+    /// Calls `callback` with the population and `columns` of each generation in a [`Schedule`], or
+    /// of each multiple of a number. The calls come in order, from the step's first generation to
+    /// its last. An error from the callback ends the step at the last commit. The callback takes
+    /// the place of any [file](Self::stats_file).
     pub fn stats(
         mut self,
         columns: &[Column],
-        every: u64,
+        schedule: impl Into<Schedule>,
         callback: impl FnMut(&Sample) -> Result<()> + 'a,
     ) -> Self {
-        let stats = Stats::Closure { columns: columns.into(), every, callback: Box::new(callback) };
+        let stats = Stats::Closure {
+            columns: columns.into(),
+            schedule: schedule.into(),
+            callback: Box::new(callback),
+        };
         self.settings.stats = Some(stats);
         self
     }

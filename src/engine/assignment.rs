@@ -45,7 +45,7 @@ impl Assignment {
         setup: Setup,
         progress: &mut dyn FnMut(f64),
     ) -> Result<Option<Report>> {
-        let setup = Setup { measures: self.measures, ..setup };
+        let setup = Setup { measures: self.measures.as_ref(), ..setup };
         let mut report = Report::blank(self.depth, &setup);
         let mut done = 0.0;
         for top in self.blocks.rows.clone().step_by(self.chunk_rows as usize) {

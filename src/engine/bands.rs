@@ -3,13 +3,14 @@
 //! Chunks read only committed cells, so they can be done in any order and by any process.
 
 use std::collections::VecDeque;
+use std::num::NonZeroU64;
 use std::time::Duration;
 
 use super::assignment::Assignment;
 use super::measure::{Measures, Reading};
 use super::plan::ChunkSequence;
 use super::steppers::{ChunkStepper, Report, StopTimeout};
-use super::working_set::{Arena, Coverage, WorkingSet};
+use super::working_set::{Arena, Coverage, Setup, WorkingSet};
 use super::{Driver, generation_after};
 use crate::error::Result;
 use crate::store::{BlockRange, Cursor, Pass, Transaction, UnfinishedBlocks};
@@ -107,17 +108,16 @@ pub(super) fn read_next_step(driver: &Driver, sequence: &ChunkSequence) -> Resul
     let pool = &arena.pool();
     let mut cursor = ChunkSequence::start(board);
     let stop_timeout = StopTimeout::default();
+    // The step is measured whether or not the run's own list of generations has it.
+    let times = NonZeroU64::MIN.into();
+    let measures = driver.setup.measures.map(|measures| Measures { times, ..*measures });
+    let setup = Setup { measures: measures.as_ref(), ..driver.setup };
     while let Some(blocks) = sequence.next_chunk(&mut cursor)? {
         if stop_timeout.is_over(&driver.setup) {
             return Ok(None);
         }
-        let working_set = WorkingSet::load(
-            board,
-            sequence.awake,
-            Coverage::Chunk { blocks, end },
-            driver.setup,
-            pool,
-        )?;
+        let working_set =
+            WorkingSet::load(board, sequence.awake, Coverage::Chunk { blocks, end }, setup, pool)?;
         if let Some(mut working_set) = working_set {
             working_set.advance(end, &mut |_, reading| {
                 total.merge(reading);
@@ -219,13 +219,13 @@ fn redo_damaged(
 fn assignment_for(
     blocks: BlockRange,
     sequence: &ChunkSequence,
-    measures: Option<Measures>,
+    measures: Option<&Measures>,
 ) -> Assignment {
     Assignment {
         generation: sequence.board.info().generation,
         depth: sequence.plan.depth,
         awake: sequence.awake,
-        measures,
+        measures: measures.cloned(),
         method: sequence.plan.method,
         blocks,
         chunk_rows: sequence.plan.rows,

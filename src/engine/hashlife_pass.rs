@@ -1,23 +1,24 @@
-//! A pass by HashLife: the board becomes a quadtree, advances in steps of powers of two, and is
-//! committed again.
+//! A pass by HashLife: the board becomes a quadtree, advances in steps, and is committed again.
+//! Samples are taken between the steps, from HashLife's own tables, and cost no commit.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::measure::Reading;
+use super::Driver;
+use super::measure::{Measures, Reading};
 use super::plan::choice::{Engine, TimeLimit, is_worth_switching};
-use super::{Driver, next_multiple};
 use crate::cells::Point;
 use crate::error::{Error, Result};
 use crate::files::human_bytes;
 use crate::hashlife::quadtree;
 use crate::hashlife::quadtree::{MAX_LEVEL, Quadtree};
-use crate::hashlife::{self, Halt, Universe};
+use crate::hashlife::{self, Halt, Universe, measure};
 use crate::kernel::Counts;
-use crate::store::{Snapshot, StopDeadline, Store};
+use crate::store::{PERIOD, Snapshot, StopDeadline, Store};
 
-/// The first step is at most 2 to this power generations long.
-const FIRST_EXPONENT: u8 = 8;
+/// The most generations in the first step.
+const FIRST_STEP: u64 = 256;
 /// Steps are lengthened only while they take less than this, because only whole steps can be
 /// committed.
 const QUICK_STEP: Duration = Duration::from_secs(1);
@@ -29,8 +30,8 @@ pub struct HashLifeState {
     /// The cells of the last commit, with all the results that have been computed.
     universe: Universe,
     time_limit: TimeLimit,
-    /// The next step is at most 2 to this power generations long.
-    exponent: u8,
+    /// The most generations in the next step, which is a power of two.
+    longest_step: u64,
 }
 
 /// Takes a pass by HashLife that ends at or before `end`, and commits it. Returns `false` if bands
@@ -44,20 +45,21 @@ pub(super) fn try_hashlife_pass(driver: &mut Driver, store: &mut Store, end: u64
     };
     // Step until the pass reaches its end, a commit is due, or HashLife halts.
     let start = store.info().generation;
-    let end =
-        driver.setup.measures.map_or(end, |measures| end.min(next_multiple(start, measures.every)));
     let mut generation = start;
     let halt = loop {
-        if generation == end || generation > start && driver.commit_is_due(store) {
+        let should_commit = || driver.commit_is_due(store) || driver.observers.have_enough();
+        if generation == end || generation > start && should_commit() {
             break None;
         }
-        // Each step is the lowest set bit of the distance left, or shorter. So the shortest steps
-        // come first, while the pattern is smallest.
-        let exponent = hashlife.exponent.min((end - generation).trailing_zeros() as u8);
+        let next_sample =
+            driver.setup.measures.and_then(|measures| measures.times.next_after(generation));
+        let distance = next_sample.map_or(end, |next| next.min(end)) - generation;
+        // What is left over from steps of the greatest length comes first, while the pattern is
+        // smallest.
+        let length = (distance - 1) % hashlife.longest_step + 1;
         let began = driver.setup.clock.now();
-        let mut should_halt = || driver.should_stop() || hashlife.time_limit.has_run_out();
-        match hashlife.universe.step(exponent, &mut should_halt) {
-            Ok(()) => generation += 1 << exponent,
+        let reading = match take_step(driver, &mut hashlife, generation, length) {
+            Ok(reading) => reading,
             Err(Halt::Interrupted) if !driver.should_stop() => {
                 // The time limit has run out.
                 let tree = tree_of(driver, &hashlife, store)?;
@@ -70,24 +72,29 @@ pub(super) fn try_hashlife_pass(driver: &mut Driver, store: &mut Store, end: u64
                 continue;
             }
             Err(halt) => break Some(halt),
-        }
-        // Lengthen the next step if this one was quick, and shorten it if this one was slow.
-        hashlife.time_limit.extend_for(1 << exponent);
-        hashlife.exponent = match driver.setup.clock.since(began) {
-            time if time < QUICK_STEP => hashlife.exponent.max(exponent + 1),
-            time if time < SLOW_STEP => exponent,
-            _ => exponent.saturating_sub(1),
         };
+        // Lengthen the next step if this one was quick, and shorten it if this one was slow.
+        hashlife.time_limit.extend_for(length);
+        let power = 1_u64 << length.ilog2();
+        hashlife.longest_step = match driver.setup.clock.since(began) {
+            time if time < QUICK_STEP => {
+                hashlife.longest_step.max(power.checked_mul(2).unwrap_or(power))
+            }
+            time if time < SLOW_STEP => length.next_power_of_two(),
+            _ => power.div_ceil(2),
+        };
+        let stepped = generation..generation + length;
+        generation = stepped.end;
+        if !report_step(driver, &mut hashlife.universe, stepped, reading)? {
+            // The commit refuses such a population.
+            break None;
+        }
         driver.progress.reach(generation, 0.0);
     };
 
     // Commit the generations that were finished, even if HashLife then halted.
     if generation > start {
         let tree = Arc::new(tree_of(driver, &hashlife, store)?);
-        if tree.root.population <= u64::MAX.into() {
-            let counts = Counts { population: tree.root.population as i64, flips: 0 };
-            driver.observers.record_step(generation - 1, &Reading::from(counts))?;
-        }
         let facts = driver.prepare_commit(store.facts(), generation)?;
         quadtree::commit_tree(store, tree, facts)?;
         driver.note_pass(Engine::HashLife);
@@ -100,11 +107,99 @@ pub(super) fn try_hashlife_pass(driver: &mut Driver, store: &mut Store, end: u64
     Ok(generation > start || driver.should_stop())
 }
 
+/// Advances the pattern from `generation` by `length`. If the sample of `generation` needs later
+/// generations, this returns the reading that completes it.
+fn take_step(
+    driver: &Driver,
+    hashlife: &mut HashLifeState,
+    generation: u64,
+    length: u64,
+) -> Result<Option<Reading>, Halt> {
+    let HashLifeState { universe, time_limit, .. } = hashlife;
+    let should_halt = &mut || driver.should_stop() || time_limit.has_run_out();
+    let reading = match driver.setup.measures {
+        Some(measures) if driver.observers.await_step_from(generation) => {
+            Some(read_ahead(driver, universe, measures, should_halt)?)
+        }
+        _ => None,
+    };
+    universe.step(length, should_halt)?;
+    Ok(reading)
+}
+
+/// Returns the reading of the pattern's next generation, and leaves the pattern as it is. The
+/// reading has a population only if flips are measured.
+fn read_ahead(
+    driver: &Driver,
+    universe: &mut Universe,
+    measures: &Measures,
+    should_halt: &mut dyn FnMut() -> bool,
+) -> Result<Reading, Halt> {
+    // No tree is being built now, so the comparisons can have the memory that one would take.
+    let bytes = driver.setup.context.memory() as usize / 10;
+    let mut reading = Reading::default();
+    if measures.bounds {
+        reading.bounds = measure::bounds(universe);
+    }
+    if measures.active {
+        reading.active = measure::change_after(universe, PERIOD, bytes, should_halt)?.cells as i64;
+    }
+    if measures.flips {
+        let change = measure::change_after(universe, 1, bytes, should_halt)?;
+        reading.counts =
+            Counts { population: change.later_population as i64, flips: change.cells as i64 };
+    }
+    Ok(reading)
+}
+
+/// Gives the observers the wanted readings of a step through `generations`, which `universe` has
+/// just taken. `first` is what [`take_step`] returned. The result is `false` if the population has
+/// become too large to count.
+fn report_step(
+    driver: &mut Driver,
+    universe: &mut Universe,
+    generations: Range<u64>,
+    mut first: Option<Reading>,
+) -> Result<bool> {
+    let last_from = generations.end - 1;
+    if let Some(reading) = first.take_if(|_| generations.start < last_from) {
+        driver.observers.record_step(generations.start, &reading)?;
+    }
+    if driver.setup.measures.is_some_and(|measures| measures.ask_for(generations.end)) {
+        let Some(population) = measure::population(universe) else { return Ok(false) };
+        // In a step of one generation, the first reading is also the last.
+        let mut reading = first.unwrap_or_default();
+        reading.counts.population = population as i64;
+        driver.observers.record_step(last_from, &reading)?;
+    }
+    Ok(true)
+}
+
+/// Gives the observers the reading of the step from `board`, at the end of a run. Bands would have
+/// to expand a tree for that, which may be far too large. The result is whether the reading was
+/// given before a request to stop, or `None` if bands are to take it instead.
+pub(super) fn try_looking_ahead(driver: &mut Driver, board: &Snapshot) -> Result<Option<bool>> {
+    let Some(measures) = driver.setup.measures else { return Ok(None) };
+    if driver.hashlife.is_none() && quadtree::tree_of(board).is_none() {
+        return Ok(None);
+    }
+    if let Some(HashLifeState { mut universe, .. }) = hashlife_state_for(driver, board)? {
+        match read_ahead(driver, &mut universe, measures, &mut || driver.should_stop()) {
+            Ok(reading) => {
+                driver.observers.record_step(board.info().generation, &reading)?;
+                return Ok(Some(true));
+            }
+            Err(halt) => check_halt(driver, halt, board)?,
+        }
+    }
+    Ok(driver.should_stop().then_some(false))
+}
+
 /// Returns HashLife's state for the next pass. That is the state from the last pass if there is
 /// one. Otherwise the board is loaded into HashLife, if the user asked for HashLife or it is time
 /// to try whether HashLife is faster. The result is `None` if HashLife is not to take this pass, or
 /// could not load the board.
-fn hashlife_state_for(driver: &mut Driver, store: &Store) -> Result<Option<HashLifeState>> {
+fn hashlife_state_for(driver: &mut Driver, store: &Snapshot) -> Result<Option<HashLifeState>> {
     let left = driver.request.target - store.info().generation;
     let time_limit = match driver.request.engine {
         _ if driver.hashlife.is_some() => return Ok(driver.hashlife.take()),
@@ -135,15 +230,17 @@ fn hashlife_state_for(driver: &mut Driver, store: &Store) -> Result<Option<HashL
     match hashlife::from_tree(&tree, driver.setup.stepper, table_bytes(driver), &mut || {
         should_halt()
     }) {
-        Ok(universe) => Ok(Some(HashLifeState { universe, time_limit, exponent: FIRST_EXPONENT })),
+        Ok(universe) => Ok(Some(HashLifeState { universe, time_limit, longest_step: FIRST_STEP })),
         Err(halt) => check_halt(driver, halt, store).map(|()| None),
     }
 }
 
 /// Returns the bytes for HashLife's tables, which are seven tenths of the budget. The rest is for
-/// the trees that the tables are loaded from and copied to.
+/// the trees that the tables are loaded from and copied to. In a run with measures, one of the
+/// seven tenths goes to the populations of the nodes.
 fn table_bytes(driver: &Driver) -> usize {
-    driver.setup.context.memory() as usize / 10 * 7
+    let tenths = if driver.setup.measures.is_some() { 6 } else { 7 };
+    driver.setup.context.memory() as usize / 10 * tenths
 }
 
 /// Copies HashLife's cells to a quadtree. After a request to stop, the copy has a short time to
@@ -177,6 +274,10 @@ fn check_halt(driver: &Driver, halt: Halt, board: &Snapshot) -> Result<()> {
             format_args!(
                 "after generation {generation}, its cells would lie more than 2^60 from the origin"
             ),
+        )),
+        Halt::Uncountable => Err(Error::data(
+            path,
+            format_args!("after generation {generation}, a count of its cells would be past 2^64"),
         )),
         Halt::Failed(error) => Err(error),
         Halt::Full | Halt::Interrupted => Ok(()),

@@ -42,7 +42,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 pub use clock::Clock;
-pub use measure::{Measures, Sample, common_interval};
+pub use measure::{Measures, Sample, SampleTimes, common_interval};
 pub use observer::Observer;
 pub use plan::Outlook;
 pub use plan::choice::{Engine, check_engine};
@@ -159,6 +159,7 @@ pub fn advance(board: &mut Store, generations: u64, context: &Context) -> Result
 pub fn run(board: &mut Store, mut request: Request, context: &Context) -> Result<Outcome> {
     check_target(board.path(), board.info().generation, request.target)?;
     let measures = measures_for(&request.observers);
+    let measures = measures.as_ref();
     request.engine = engine_for(&request, board, measures)?;
     if board.info().generation < request.target {
         prepare(board, context)?;
@@ -267,6 +268,7 @@ impl Driver<'_, '_> {
     /// Gives the observers their last sample, and commits whatever they have recorded since the
     /// last pass.
     fn finish(&mut self, board: &mut Store) -> Result<()> {
+        self.observers.reach_end(&board.info())?;
         self.outcome.stopped = !pass::look_ahead(self, board)?;
         if !self.outcome.stopped {
             self.observers.end()?;

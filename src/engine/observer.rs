@@ -1,8 +1,6 @@
 //! The one way in which anything outside the engine follows a run.
 
-use std::num::NonZeroU64;
-
-use super::measure::{Measures, Reading, Sample, Series};
+use super::measure::{Measures, Reading, Sample, SampleTimes, Series};
 use crate::error::Result;
 use crate::store::{Info, Records, Snapshot};
 
@@ -66,8 +64,8 @@ pub fn measures_for(observers: &[&mut dyn Observer]) -> Option<Measures> {
 /// The observers of a run that is under way. They are called in the order of the request.
 pub struct Observers<'a> {
     observers: Vec<&'a mut dyn Observer>,
-    /// The generations between the samples of each observer, if that observer takes any.
-    sample_intervals: Vec<Option<NonZeroU64>>,
+    /// The generations that each observer wants samples of, if it takes any.
+    sample_times: Vec<Option<SampleTimes>>,
     /// The maker of samples, if any observer takes them.
     series: Option<Series>,
     /// The generation of the last board that was shown, which must not be shown again.
@@ -79,9 +77,9 @@ impl<'a> Observers<'a> {
     pub fn begin(observers: Vec<&'a mut dyn Observer>, board: &Info) -> Result<Self> {
         let measures = measures_for(&observers);
         let (series, first) = measures.map(|measures| Series::begin(measures, board)).unzip();
-        let sample_intervals =
-            observers.iter().map(|observer| Some(observer.measures()?.every)).collect();
-        let mut all = Self { observers, sample_intervals, series, last_shown: None };
+        let sample_times =
+            observers.iter().map(|observer| Some(observer.measures()?.times)).collect();
+        let mut all = Self { observers, sample_times, series, last_shown: None };
         if let Some(sample) = first.flatten() {
             all.hand_out(&sample)?;
         }
@@ -97,10 +95,25 @@ impl<'a> Observers<'a> {
         }
     }
 
-    /// Gives `sample` to each observer whose interval its generation falls on.
+    /// Notes that the run ends with `board`, for the observers that want a sample of its end
+    /// wherever that is. The sample is handed out now if it needs no step.
+    pub fn reach_end(&mut self, board: &Info) -> Result<()> {
+        if self.have_enough() {
+            return Ok(());
+        }
+        for times in self.sample_times.iter_mut().flatten() {
+            times.add_end(board.generation);
+        }
+        match self.series.as_mut().and_then(|series| series.reach_end(board)) {
+            Some(sample) => self.hand_out(&sample),
+            None => Ok(()),
+        }
+    }
+
+    /// Gives `sample` to each observer that wants its generation.
     fn hand_out(&mut self, sample: &Sample) -> Result<()> {
-        for (observer, interval) in self.observers.iter_mut().zip(&self.sample_intervals) {
-            if interval.is_some_and(|every| sample.generation % every == 0) {
+        for (observer, times) in self.observers.iter_mut().zip(&self.sample_times) {
+            if times.as_ref().is_some_and(|times| times.contains(sample.generation)) {
                 observer.on_sample(sample)?;
             }
         }

@@ -7,7 +7,7 @@
 use std::num::NonZeroU64;
 
 use super::bands::{PassProgress, read_next_step, step_chunks};
-use super::hashlife_pass::try_hashlife_pass;
+use super::hashlife_pass::{try_hashlife_pass, try_looking_ahead};
 use super::measure::{Measures, Reading};
 use super::plan::{ChunkSequence, Plan, Planner, Workload};
 use super::steppers::{DEEPEST_DIRECT, deepest_direct};
@@ -161,7 +161,7 @@ fn resume(driver: &mut Driver, store: &mut Store, generations: u64) -> Result<Op
     let readings = store.unfinished_counts()?.and_then(|counts| {
         measures.map_or(Some(Vec::new()), |measures| measures.decode(&counts, pass.depth))
     });
-    let wanted = recorded(measures);
+    let wanted = recorded(measures, store, pass.depth);
     let obstacle = match (plan, readings) {
         _ if pass.depth > generations => "it goes further than this job's next stop",
         _ if measures.is_some() && wanted != (pass.count_every, pass.measures) => {
@@ -240,7 +240,7 @@ fn plan_pass(
     let planner = planner_for(driver, board, &work, generations, depth)?;
     let plan = planner.with_depth(depth).ok_or_else(|| planner.too_small(board.path()))?;
 
-    let (count_every, measures) = recorded(driver.setup.measures);
+    let (count_every, measures) = recorded(driver.setup.measures, board, depth);
     let readings = vec![Reading::default(); if count_every == 0 { 0 } else { depth as usize }];
     let pass = Pass { depth, cursor: ChunkSequence::start(board), count_every, measures };
     Ok(PlannedPass { plan, work, state: PassProgress { pass, readings } })
@@ -252,6 +252,9 @@ pub(super) fn look_ahead(driver: &mut Driver, board: &Snapshot) -> Result<bool> 
     let generation = board.info().generation;
     if !driver.observers.await_step_from(generation) {
         return Ok(true);
+    }
+    if let Some(is_finished) = try_looking_ahead(driver, board)? {
+        return Ok(is_finished);
     }
     let work = workload(driver, board, 1)?;
     // The direct stepper writes as it goes, so only a working set can be stepped and thrown away.
@@ -326,10 +329,11 @@ fn commit(driver: &mut Driver, transaction: Transaction, generation: u64) -> Res
     Ok(())
 }
 
-/// Returns `measures` as the record of an unfinished pass stores them: the interval, and a bit for
-/// each kind.
-fn recorded(measures: Option<Measures>) -> (u64, u32) {
-    measures.map_or((0, 0), |measures| (measures.every.get(), measures.bits()))
+/// Returns `measures` as the record of an unfinished pass of `depth` from `board` stores them: a
+/// number for the generations, and a bit for each kind.
+fn recorded(measures: Option<&Measures>, board: &Snapshot, depth: u64) -> (u64, u32) {
+    let start = board.info().generation;
+    measures.map_or((0, 0), |measures| (measures.times_in_record(start, depth), measures.bits()))
 }
 
 /// A pass in bands that is ready to start or to resume.

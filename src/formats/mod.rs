@@ -39,6 +39,7 @@ mod rle;
 pub use export::{BoardPart, DEFLATE_FACTOR, Exporter, Stream};
 pub use format::{Format, has_gzip_name};
 pub use import::{Importer, LiveColour, ReadOptions, Reshape, recognize};
+pub use import::{InputBytes, LINE_LIMIT, Scanner, parse, quote};
 pub use npy::write_header as write_npy_header;
 pub use npy::{ReorderedStack, StackItems, StackReader, stack_shape};
 pub use png::{ApngEncoder, PngEncoder, PngPixels};

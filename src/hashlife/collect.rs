@@ -1,8 +1,9 @@
 //! The garbage collector: it frees the nodes that neither the pattern nor a computation under way
 //! needs.
 
-use super::table::{Id, UNKNOWN};
-use super::{Halt, LEAF, NodeRef, Universe};
+use super::table::{Id, Key, Table, UNKNOWN};
+use super::{Halt, LEAF, NodeRef, Quarters, Universe};
+use crate::kernel::Square;
 
 /// A collection keeps the futures that nodes remember if that leaves the tables no fuller than this
 /// percentage.
@@ -22,15 +23,19 @@ pub(super) fn collect(universe: &mut Universe, nodes: usize, kept: NodeRef) -> R
             mark(universe, node.id, node.level, keeps_results);
         }
         // A node that survives must not point to a result that is about to be freed.
-        let leaves = &universe.leaves;
-        universe.branches.forget_results(|branches, node, level| {
-            match branches.records[node as usize].result {
-                UNKNOWN => false,
-                _ if !branches.is_marked(node) => false,
-                result if level == LEAF + 1 => !leaves.is_marked(result),
-                result => !branches.is_marked(result),
-            }
+        let Universe { leaves, branches, partial_results, .. } = universe;
+        let is_dangling = |branches: &Table<Quarters>, result: Id| {
+            let is_leaf = result & Square::KIND != 0;
+            if is_leaf { !leaves.is_marked(result) } else { !branches.is_marked(result) }
+        };
+        partial_results
+            .retain(|node, result| branches.is_marked(node) && !is_dangling(branches, result));
+        branches.forget_results(|branches, node| {
+            let result = branches.records[node as usize].result;
+            result != UNKNOWN && branches.is_marked(node) && is_dangling(branches, result)
         });
+        // The ids of the freed nodes will stand for other squares.
+        universe.populations.clear();
         universe.leaves.free_unmarked();
         universe.branches.free_unmarked();
         let percent_full = universe.leaves.percent_full().max(universe.branches.percent_full());
@@ -54,6 +59,9 @@ fn mark(universe: &mut Universe, node: Id, level: u8, with_results: bool) {
         }
         if with_results && result != UNKNOWN {
             mark(universe, result, level - 1, with_results);
+        }
+        if with_results && let Some(partial_result) = universe.partial_results.get(node) {
+            mark(universe, partial_result, level - 1, with_results);
         }
     }
 }

@@ -19,6 +19,8 @@ pub trait Key: Copy + Default + Eq {
     /// A bit that is set in every id of this kind of key. It keeps a branch of four leaves from
     /// being equal to a branch of four branches with the same indices.
     const KIND: Id;
+    /// The memory that a node of this kind takes outside its table.
+    const MEMO_BYTES: usize;
 
     /// Returns the key as the words to hash.
     fn words(&self) -> impl Iterator<Item = u64>;
@@ -52,9 +54,10 @@ pub struct Table<K> {
 }
 
 impl<K: Key> Table<K> {
-    /// The memory for one node: its record, its tag, up to two buckets, and its number while it is
-    /// copied to or from a tree.
-    const BYTES_PER_KEY: usize = size_of::<NodeRecord<K>>() + 1 + 3 * size_of::<Id>();
+    /// The memory for one node: its record, its tag, up to two buckets, its number while it is
+    /// copied to or from a tree, and what is remembered of it elsewhere.
+    const BYTES_PER_KEY: usize =
+        size_of::<NodeRecord<K>>() + 1 + 3 * size_of::<Id>() + K::MEMO_BYTES;
 
     /// Returns an empty table that will take no more than `bytes`.
     pub fn within(bytes: usize) -> Self {
@@ -181,12 +184,11 @@ impl<K: Key> Table<K> {
         }
     }
 
-    /// Makes some nodes forget the future of their middle, because the length of a step has changed
-    /// or that future is about to be freed. `should_forget` selects them, given the table and each
-    /// node's index and level.
-    pub fn forget_results(&mut self, should_forget: impl Fn(&Self, Id, u8) -> bool) {
+    /// Makes some nodes forget the future of their middle, because that future is about to be
+    /// freed. `should_forget` selects them, given the table and each node's index.
+    pub fn forget_results(&mut self, should_forget: impl Fn(&Self, Id) -> bool) {
         for id in 1..self.records.len() {
-            if should_forget(self, id as Id, self.tags[id] & !MARK) {
+            if should_forget(self, id as Id) {
                 self.records[id].result = UNKNOWN;
             }
         }

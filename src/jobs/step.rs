@@ -141,7 +141,7 @@ impl StepSettings<'_> {
                 file.check(own_files, options)?;
                 taken.push(file.path.clone());
             }
-            Some(Stats::Closure { every, .. }) => _ = interval(*every, "statistics")?,
+            Some(Stats::Closure { schedule, .. }) => _ = schedule.times()?,
             None => {}
         }
         if let Some(SnapshotOutput::Closure { every, .. }) = &self.snapshots {
@@ -286,7 +286,7 @@ impl StepSettings<'_> {
         let measures = self.stats.as_ref().map(Stats::measures).transpose()?;
         let Self { engine, depth, band_rows, .. } = *self;
         let request = Request { engine, depth, band_rows, ..Request::to(target)? };
-        engine::check_engine(&request, name, board.edge, measures)
+        engine::check_engine(&request, name, board.edge, measures.as_ref())
     }
 
     /// Refuses all that the step would refuse before it changes `board`, without starting its
@@ -318,9 +318,10 @@ impl StepSettings<'_> {
         generations: u64,
     ) -> Result<Estimate> {
         let is_banded = self.depth.is_some() || self.band_rows.is_some();
+        let measures = self.stats.as_ref().map(Stats::measures).transpose()?;
         let stepping = Stepping {
             generations,
-            measures: self.stats.as_ref().map(Stats::measures).transpose()?,
+            measures: measures.as_ref(),
             engine: if is_banded { Engine::Bands } else { self.engine },
             until_stable: self.until_stable,
             commit_every: self.commit_every,
@@ -330,7 +331,7 @@ impl StepSettings<'_> {
         let mut estimate = stepping::step(estimator, &stepping)?;
         estimate += recording::estimate::of_files(recording, estimator, info, &stepping)?;
         if let Some(Stats::File(file)) = &self.stats {
-            estimate += file.estimate(estimator, info.generation, generations)?;
+            estimate += file.estimate(estimator, info.generation, generations);
         }
         Ok(estimate)
     }

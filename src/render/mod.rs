@@ -1,4 +1,4 @@
-//! Draws pictures of a board. This folder never knows the engine, or why a picture is wanted.
+//! Draws pictures of a board, and charts. This folder never knows the engine, or why a picture is wanted.
 //!
 //! A *bin* is the group of cells that gets one colour: the cells under a pixel when zoomed out, and
 //! one cell when zoomed in. A *shade* is the index of a colour in a picture's palette.
@@ -9,7 +9,10 @@
 //! - `palette.rs` turns counts into shades, and `painter.rs` turns shades into rows of pixels.
 //! - `still.rs` writes a PNG, `film.rs` and `gif.rs` an animation, and `text.rs` characters.
 //! - `map.rs` writes the counts themselves, as a density map.
+//! - `chart.rs` draws lines of statistics as an SVG, on the axes that `axis.rs` lays out.
 
+mod axis;
+mod chart;
 pub mod counts;
 mod film;
 mod frame;
@@ -22,6 +25,8 @@ mod subject;
 mod text;
 mod two_bit;
 
+pub use self::axis::AxisScale;
+pub use self::chart::{CHART_SIGNATURE, Chart, ChartLine, DataPoint};
 pub use self::film::{Film, FilmFormat};
 pub use self::frame::{Frame, LARGEST_USUAL_SIZE};
 pub use self::map::{MapFormat, count_squares, write_map};

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::plot::Plot;
+use super::plot::LivePlot;
 use super::request::{PageRequest, Token};
 use super::site::{HttpReply, Site};
 use super::source::Source;
@@ -33,5 +33,5 @@ impl FuzzedViewer {
 
 /// Reads a file of statistics.
 pub fn plot(path: &Path) {
-    Plot::new(path.into()).refreshed().unwrap();
+    LivePlot::new(path).refreshed().unwrap();
 }

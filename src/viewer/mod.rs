@@ -31,7 +31,7 @@ use std::fmt;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::path::{Path, PathBuf};
 
-use self::plot::Plot;
+use self::plot::LivePlot;
 use self::request::Token;
 use self::site::Site;
 use self::source::Source;
@@ -96,7 +96,7 @@ impl Viewer {
     /// Answers requests until it is [asked to stop](Options::cancel_when), which is no error.
     pub fn serve(self) -> Result<()> {
         let context = self.options.context()?;
-        let site = Site::new(self.source, self.stats.map(Plot::new), self.options);
+        let site = Site::new(self.source, self.stats.as_deref().map(LivePlot::new), self.options);
         server::serve(self.listener, self.token, site, || context.monitor().stop_requested())
             .or_cannot("serve", Path::new(&self.address.to_string()))
     }

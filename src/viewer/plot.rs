@@ -1,57 +1,51 @@
-//! Reads a file of statistics, and thins it to what a plot can show. Each request reads only the
-//! rows that have been added since the last.
+//! Follows a file of statistics for the page's plot. Each request reads only the rows that have
+//! been added since the last.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::os::unix::fs::{FileExt, MetadataExt};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
 use crate::error::{Error, IoContext, Result};
+use crate::jobs::stats::reader::StatsReader;
+use crate::jobs::stats::thinned::{Stretch, ThinnedRows};
+use crate::render::AxisScale;
 
 /// The most bytes that one request reads. The page asks again while there is more.
 const MOST_READ: u64 = 8 << 20;
 /// The most bytes in a line, which is far more than the nine numbers of a row need.
 const LONGEST_LINE: u64 = 1000;
-/// The most stretches that are kept. Beyond that, neighbours are merged in pairs.
+/// The most stretches of rows that the page is sent.
 const MOST_STRETCHES: usize = 512;
 
-/// Follows a file of statistics as a job writes it.
-pub struct Plot {
+/// Follows a file of statistics as a job writes it. It holds the thinned rows that have been read
+/// so far, and the place in the file to go on from.
+pub struct LivePlot {
     path: PathBuf,
-    rows: ThinnedRows,
-}
-
-/// The thinned rows that have been read so far, and the place in the file to go on from.
-#[derive(Default)]
-pub struct ThinnedRows {
     /// The inode of the file that was read, which shows whether another file has taken its name.
     inode: u64,
     /// The offset in the file at which the next line starts.
     offset: u64,
-    /// The number of lines read, including the heading.
-    lines: u64,
     /// The last line that was read. A retried job may cut the file and write other rows, which
     /// shows in that this line is no longer at its place.
     last_line: Vec<u8>,
-    /// The names of the columns, of which the first is `generation`.
-    headings: Vec<String>,
-    stretches: Vec<Stretch>,
-    /// The base-2 logarithm of the number of rows in every stretch but the last.
-    rows_log2: u32,
+    reader: StatsReader,
+    rows: ThinnedRows,
 }
 
-/// Some consecutive rows, as each column's least and greatest value, so that no peak is lost.
-#[derive(Clone)]
-struct Stretch {
-    rows: u64,
-    ranges: Vec<[f64; 2]>,
-}
-
-impl Plot {
-    pub fn new(path: PathBuf) -> Self {
-        Self { path, rows: ThinnedRows::default() }
+impl LivePlot {
+    /// Starts to follow the file at `path`, which need not exist yet.
+    pub fn new(path: &Path) -> Self {
+        Self {
+            path: path.into(),
+            inode: 0,
+            offset: 0,
+            last_line: Vec::new(),
+            reader: StatsReader::new(path, &[]),
+            rows: ThinnedRows::new(AxisScale::Linear, MOST_STRETCHES),
+        }
     }
 
     /// Reads the rows that have been added, and returns all the stretches as JSON for the page. It
@@ -66,20 +60,22 @@ impl Plot {
         }
         let mut file = File::open(&self.path).or_cannot("open", &self.path)?;
         let inode = file.metadata().or_cannot("read", &self.path)?.ino();
-        if inode != self.rows.inode || !self.rows.is_still_in(&file) {
-            self.rows = ThinnedRows { inode, ..ThinnedRows::default() };
+        if inode != self.inode || !self.is_still_in(&file) {
+            *self = Self { inode, ..Self::new(&self.path) };
         }
-        let start = file.seek(SeekFrom::Start(self.rows.offset)).or_cannot("read", &self.path)?;
-        let fault =
-            self.rows.read(BufReader::new(file.take(MOST_READ))).err().map(|error| {
-                format!("{}: line {}: {error}", self.path.display(), self.rows.lines + 1)
-            });
-        let ThinnedRows { headings, stretches, offset, .. } = &self.rows;
+        let start = file.seek(SeekFrom::Start(self.offset)).or_cannot("read", &self.path)?;
+        let mut fault = self.read(BufReader::new(file.take(MOST_READ))).err();
+        let mut headings = Vec::new();
+        match self.reader.headings() {
+            Ok(of_values) => headings = [&["generation".into()], of_values].concat(),
+            Err(missing) if self.offset > 0 => fault = fault.or(Some(missing)),
+            Err(_) => {}
+        }
         Ok(json!({
             "headings": headings,
-            "stretches": stretches.iter().map(|stretch| &stretch.ranges).collect::<Vec<_>>(),
-            "has_more": offset - start > MOST_READ - LONGEST_LINE,
-            "remark": fault,
+            "stretches": self.rows.stretches().iter().map(ranges_of).collect::<Vec<_>>(),
+            "has_more": self.offset - start > MOST_READ - LONGEST_LINE,
+            "remark": fault.map(|fault| fault.to_string()),
         }))
     }
 
@@ -88,67 +84,23 @@ impl Plot {
         let remark = format!("Waiting for {}.", self.path.display());
         json!({ "headings": [], "stretches": [], "has_more": false, "remark": remark })
     }
-}
 
-impl ThinnedRows {
     /// Adds every whole line of `input`. A last line that is only half written is left for later.
-    pub fn read(&mut self, mut input: impl BufRead) -> io::Result<()> {
+    fn read(&mut self, mut input: impl BufRead) -> Result<()> {
         let mut line = Vec::new();
         loop {
             line.clear();
-            let length = input.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)? as u64;
-            if length < LONGEST_LINE && !line.ends_with(b"\n") {
-                return Ok(());
+            let read = input.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line);
+            let length = read.or_cannot("read", &self.path)? as u64;
+            if !line.ends_with(b"\n") {
+                let too_long = || self.reader.error("it is too long for a row of statistics");
+                return if length < LONGEST_LINE { Ok(()) } else { Err(too_long()) };
             }
-            let text = str::from_utf8(&line).ok().filter(|text| text.ends_with('\n'));
-            text.and_then(|text| self.add_line(text.trim())).ok_or_else(|| {
-                let expected = if self.lines == 0 { "heading" } else { "row" };
-                io::Error::other(format!("it is no {expected} that `step --stats` writes"))
-            })?;
+            if let Some(row) = self.reader.read_line(&line)? {
+                self.rows.add(row);
+            }
             self.offset += length;
-            self.lines += 1;
             std::mem::swap(&mut self.last_line, &mut line);
-        }
-    }
-
-    /// Adds the heading or a row. It returns `None` if the line is malformed.
-    fn add_line(&mut self, line: &str) -> Option<()> {
-        if self.lines == 0 {
-            if !line.starts_with("generation,") {
-                return None;
-            }
-            self.headings = line.split(',').map(String::from).collect();
-            return Some(());
-        }
-        if line.is_empty() {
-            return Some(());
-        }
-        let number = |text: &str| text.parse::<i128>().ok().map(|number| [number as f64; 2]);
-        let ranges: Vec<_> = line.split(',').map(number).collect::<Option<_>>()?;
-        if ranges.len() != self.headings.len() {
-            return None;
-        }
-        self.add(Stretch { rows: 1, ranges });
-        Some(())
-    }
-
-    /// Adds one row to the last stretch, or starts another. If there are then too many stretches,
-    /// their number is halved.
-    fn add(&mut self, row: Stretch) {
-        match self.stretches.last_mut() {
-            Some(last) if last.rows < 1 << self.rows_log2 => last.absorb(&row),
-            _ => self.stretches.push(row),
-        }
-        if self.stretches.len() > MOST_STRETCHES {
-            let merged = self.stretches.chunks(2).map(|pair| {
-                let mut first = pair[0].clone();
-                if let Some(second) = pair.get(1) {
-                    first.absorb(second);
-                }
-                first
-            });
-            self.stretches = merged.collect();
-            self.rows_log2 += 1;
         }
     }
 
@@ -160,12 +112,10 @@ impl ThinnedRows {
     }
 }
 
-impl Stretch {
-    /// Widens this stretch to cover the rows of `later` too.
-    fn absorb(&mut self, later: &Self) {
-        self.rows += later.rows;
-        for ([least, most], [low, high]) in self.ranges.iter_mut().zip(&later.ranges) {
-            (*least, *most) = (least.min(*low), most.max(*high));
-        }
-    }
+/// Returns the least and the greatest generation in `stretch`, and then those of each column's
+/// values.
+fn ranges_of(stretch: &Stretch) -> Vec<[f64; 2]> {
+    let generations = [stretch.first_generation, stretch.columns[0].last.generation];
+    let values = stretch.columns.iter().map(|column| [column.least.value, column.greatest.value]);
+    [generations.map(|generation| generation as f64)].into_iter().chain(values).collect()
 }

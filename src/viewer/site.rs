@@ -10,7 +10,7 @@ use hyper::header::{self, HeaderName, HeaderValue};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use super::plot::Plot;
+use super::plot::LivePlot;
 use super::request::{HoldId, PageRequest, Question, Refusal};
 use super::source::Source;
 use super::{picture, selection};
@@ -49,7 +49,7 @@ const PAGE: &[(&str, &str)] = &page_files![
 /// All that is needed to answer requests, apart from the network.
 pub struct Site {
     pub source: Source,
-    plot: Option<Mutex<Plot>>,
+    plot: Option<Mutex<LivePlot>>,
     options: Options,
 }
 
@@ -61,7 +61,7 @@ pub struct HttpReply {
 }
 
 impl Site {
-    pub fn new(source: Source, plot: Option<Plot>, options: Options) -> Self {
+    pub fn new(source: Source, plot: Option<LivePlot>, options: Options) -> Self {
         // Warnings go to the page with the state, and not to the terminal at every request.
         Self {
             source,

@@ -5,7 +5,7 @@ use std::io::{Read, Write};
 use hyper::StatusCode;
 use serde_json::Value;
 
-use super::plot::Plot;
+use super::plot::LivePlot;
 use super::request::{PageRequest, Token};
 use super::site::{HttpReply, Site};
 use super::source::Source;
@@ -110,11 +110,11 @@ fn a_held_commit_stays_until_it_is_released_or_is_the_oldest_of_too_many() {
 #[test]
 fn a_plot_keeps_every_peak_and_follows_a_file_that_grows_or_is_rewritten() {
     let mut file = tempfile::NamedTempFile::new().unwrap();
-    let mut plot = Plot::new(file.path().into());
+    let mut plot = LivePlot::new(file.path());
     let rows: String =
         (0..5000).map(|row| format!("{row},{}\n", if row == 3001 { 99 } else { 5 })).collect();
     write!(file, "generation,population\n{rows}5000,").unwrap();
-    let stretches = |plot: &mut Plot| -> Vec<[[f64; 2]; 2]> {
+    let stretches = |plot: &mut LivePlot| -> Vec<[[f64; 2]; 2]> {
         serde_json::from_value(plot.refreshed().unwrap()["stretches"].take()).unwrap()
     };
     let thinned = stretches(&mut plot);
@@ -129,7 +129,7 @@ fn a_plot_keeps_every_peak_and_follows_a_file_that_grows_or_is_rewritten() {
     std::fs::write(file.path(), "generation,population\n7,8\n\n9,ten\n").unwrap();
     assert_eq!(stretches(&mut plot), [[[7.0; 2], [8.0; 2]]]);
     let message = plot.refreshed().unwrap()["remark"].as_str().unwrap().to_owned();
-    assert!(message.ends_with("line 4: it is no row that `step --stats` writes"), "{message}");
+    assert!(message.contains("line 4: \"ten\" in the column population"), "{message}");
 }
 
 #[test]

@@ -23,11 +23,13 @@ mod layout;
 mod mpi;
 mod names;
 mod peak_memory;
+mod plot;
 mod readers;
 mod replacing;
 mod resources;
 mod rules;
 mod safety;
+mod schedules;
 #[cfg(target_os = "linux")]
 mod scratch;
 mod settle;

@@ -17,7 +17,7 @@ from ._handle import Handle, both
 from ._indexing import Axis, Key
 from ._options import Path, options
 from ._results import Census, Difference, Found, ObjectCount, Point, Rect, Settling
-from ._statistics import Table
+from ._statistics import Every, Table
 
 Area = tuple[int, int, int, int]
 
@@ -194,11 +194,11 @@ class Board:
         return self._info().grid
 
     @overload
-    def step(self, generations: int = 1, *, stats: None = None, every: int = 1) -> None: ...
+    def step(self, generations: int = 1, *, stats: None = None, every: Every = 1) -> None: ...
     @overload
-    def step(self, generations: int = 1, *, stats: Iterable[str], every: int = 1) -> Table: ...
+    def step(self, generations: int = 1, *, stats: Iterable[str], every: Every = 1) -> Table: ...
     def step(
-        self, generations: int = 1, *, stats: Iterable[str] | None = None, every: int = 1
+        self, generations: int = 1, *, stats: Iterable[str] | None = None, every: Every = 1
     ) -> Table | None:
         """Advances by `generations`, and returns a dict of arrays if `stats` are asked for.
 
@@ -206,32 +206,34 @@ class Board:
             stats: Any of "population"; "births" and "deaths", in the step to the next generation;
                 "active", the cells that differ from what they will be six generations on; and
                 "bbox", which gives "x", "y", "width" and "height". "generation" is always there.
-            every: The table has a row for each multiple of this, from now to the end inclusive.
+            every: The generations that get a row, from now to the end inclusive. A number stands
+                for its multiples, and a list or an array for the generations in it. "log" gives the
+                first, the last, and about ten in each power of ten.
         """
         count = whole("generations", generations)
         with self._handle as board:
             return self.step_to(board.generation() + count, stats=stats, every=every)
 
     @overload
-    def step_to(self, generation: int, *, stats: None = None, every: int = 1) -> None: ...
+    def step_to(self, generation: int, *, stats: None = None, every: Every = 1) -> None: ...
     @overload
-    def step_to(self, generation: int, *, stats: Iterable[str], every: int = 1) -> Table: ...
+    def step_to(self, generation: int, *, stats: Iterable[str], every: Every = 1) -> Table: ...
     def step_to(
-        self, generation: int, *, stats: Iterable[str] | None = None, every: int = 1
+        self, generation: int, *, stats: Iterable[str] | None = None, every: Every = 1
     ) -> Table | None:
         """Works like `step`, but goes to a given generation.
 
         That makes it safe to repeat after an interruption.
         """
         target = whole("generation", generation)
-        every = whole("every", every, least=1)
+        schedule = _statistics.schedule(every)
         with self._handle as board:
             if stats is None:
                 board.step_to(target)
                 return None
             names = _statistics.measures(stats)
             last = whole("the last generation of a table", target, most=(1 << 63) - 1)
-            return _statistics.table(names, board.measure_to(last, names, every))
+            return _statistics.table(names, board.measure_to(last, names, schedule))
 
     def settle(self, max: int) -> Settling | None:
         """Steps until the board repeats, and says exactly when that began and with what period.

@@ -26,6 +26,7 @@ mod job_state;
 mod new;
 mod outcome;
 mod place;
+mod plot;
 mod remedy;
 mod render;
 mod salvage;
@@ -86,6 +87,7 @@ enum Command {
     Census(census::Args),
     Show(show::Args),
     Render(render::Args),
+    Plot(plot::Args),
     View(view::Args),
     Completions(completions::Args),
 }
@@ -182,6 +184,7 @@ fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
         Command::Census(args) => census::run(args, invocation),
         Command::Show(args) => show::run(args, invocation),
         Command::Render(args) => render::run(args, invocation),
+        Command::Plot(args) => plot::run(args, invocation),
         Command::View(args) => view::run(args, invocation),
         Command::Completions(args) => completions::run(args, invocation),
     }

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | This one | [`Measures`], which says what is wanted, and [`Reading`], which is the result for one step and adds up over any parts of the board |
 //! | `observe` | Takes the readings that need a copy of a block. The counts and the active cells are measured by the visit itself |
+//! | `times` | [`SampleTimes`], the generations that are to be measured |
 //! | `series` | Turns the readings of steps into a [`Sample`] for each generation |
 //!
 //! # Adding a measure
@@ -21,21 +22,21 @@
 
 mod observe;
 mod series;
-
-use std::num::NonZeroU64;
+mod times;
 
 pub use observe::observe;
 use serde::{Deserialize, Serialize};
 pub use series::{Sample, Series};
+pub use times::{SampleTimes, common_interval};
 
 use crate::cells::Rect;
 use crate::kernel::Counts;
 use crate::store::{KnownActivity, PERIOD};
 
-/// What to measure, at the generations that are multiples of `every`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// What to measure, and at which generations.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Measures {
-    pub every: NonZeroU64,
+    pub times: SampleTimes,
     /// Whether the live cells are counted.
     pub population: bool,
     /// Whether births and deaths are counted. This needs `population` too.
@@ -50,9 +51,9 @@ pub struct Measures {
 
 impl Measures {
     /// Returns the measures that count only the population.
-    pub fn population(every: NonZeroU64) -> Self {
+    pub fn population(times: impl Into<SampleTimes>) -> Self {
         Self {
-            every,
+            times: times.into(),
             population: true,
             flips: false,
             active: false,
@@ -64,7 +65,7 @@ impl Measures {
     /// Returns the measures that give both `self` and `other` all that they ask for.
     pub(super) fn union(self, other: Self) -> Self {
         Self {
-            every: common_interval(self.every, other.every),
+            times: self.times.covering(other.times),
             population: self.population || other.population,
             flips: self.flips || other.flips,
             active: self.active || other.active,
@@ -74,63 +75,83 @@ impl Measures {
     }
 
     /// Returns a bit for each kind of measure, as the record of an unfinished pass stores them.
-    pub(super) fn bits(self) -> u32 {
-        let Self { every: _, population, flips, active, bounds, active_bounds } = self;
+    pub(super) fn bits(&self) -> u32 {
+        let Self { times: _, population, flips, active, bounds, active_bounds } = *self;
         let kinds = [population, flips, active, bounds, active_bounds];
         (0..).zip(kinds).map(|(bit, is_wanted)| u32::from(is_wanted) << bit).sum()
     }
 
     /// Returns whether a copy of each block must be stepped ahead to take these measures.
-    pub(super) fn need_observing(self) -> bool {
+    pub(super) fn need_observing(&self) -> bool {
         self.bounds
     }
 
     /// Returns whether each generation must be compared with the one that is a [`PERIOD`] later.
-    pub(super) fn need_comparing(self) -> bool {
+    pub(super) fn need_comparing(&self) -> bool {
         self.active || self.active_bounds
     }
 
     /// Returns whether these measures need more than the counts that a step makes.
-    pub(super) fn need_more_than_counts(self) -> bool {
+    pub(super) fn need_more_than_counts(&self) -> bool {
         self.need_observing() || self.need_comparing()
     }
 
     /// Returns whether a generation's measures are known only once the step from it has been taken.
-    pub(super) fn look_ahead(self) -> bool {
+    pub(super) fn look_ahead(&self) -> bool {
         self.flips || self.need_more_than_counts()
     }
 
     /// Returns whether the reading of the step that leads to `generation` is wanted.
-    pub(super) fn ask_for(self, generation: u64) -> bool {
-        generation % self.every == 0 || self.look_ahead() && (generation - 1) % self.every == 0
+    pub(super) fn ask_for(&self, generation: u64) -> bool {
+        self.times.contains(generation) || self.look_ahead() && self.times.contains(generation - 1)
+    }
+
+    /// Returns the generation that the first wanted reading after `generation` leads to.
+    pub(super) fn next_asked_after(&self, generation: u64) -> Option<u64> {
+        if self.look_ahead() && self.times.contains(generation) {
+            return generation.checked_add(1);
+        }
+        self.times.next_after(generation)
+    }
+
+    /// Returns the number by which the record of an unfinished pass, of `depth` generations from
+    /// `start`, says which readings it has. That is the interval, or a checksum of the wanted steps
+    /// with the top bit set.
+    pub(super) fn times_in_record(&self, start: u64, depth: u64) -> u64 {
+        if let SampleTimes::Every(every) = self.times {
+            return every.get();
+        }
+        let is_asked = |step| u8::from(self.ask_for(start.saturating_add(step)));
+        let steps: Vec<u8> = (1..=depth).map(is_asked).collect();
+        1 << 63 | u64::from(crc32fast::hash(&steps))
     }
 
     /// Returns the cells of halo that a pass needs beyond its depth, in order to look ahead.
-    pub(super) fn extra_halo(measures: Option<Self>) -> u64 {
+    pub(super) fn extra_halo(measures: Option<&Self>) -> u64 {
         if measures.is_some_and(Self::look_ahead) { PERIOD } else { 0 }
     }
 
     /// Returns how many kinds of counts each block keeps: none, the population, or that and the
     /// changed cells.
-    pub(super) fn tallies(measures: Option<Self>) -> usize {
+    pub(super) fn tallies(measures: Option<&Self>) -> usize {
         measures
             .map_or(0, |measures| usize::from(measures.population) + usize::from(measures.flips))
     }
 
     /// Returns what the index must know about sleeping blocks for a pass with `measures` to leave
     /// them asleep. The index knows just as much after such a pass.
-    pub(super) fn settled(measures: Option<Self>) -> KnownActivity {
+    pub(super) fn settled(measures: Option<&Self>) -> KnownActivity {
         [KnownActivity::Known, KnownActivity::Counted, KnownActivity::CountedWithFlips]
             [Self::tallies(measures)]
     }
 
     /// Returns how many of a reading's numbers a checkpoint must store.
-    fn numbers(self) -> usize {
+    fn numbers(&self) -> usize {
         if self.look_ahead() { Reading::NUMBERS } else { 1 }
     }
 
     /// Returns `readings` as the numbers that a checkpoint stores.
-    pub(super) fn encode(self, readings: &[Reading]) -> Vec<i64> {
+    pub(super) fn encode(&self, readings: &[Reading]) -> Vec<i64> {
         readings
             .iter()
             .flat_map(|reading| reading.to_numbers().into_iter().take(self.numbers()))
@@ -139,17 +160,12 @@ impl Measures {
 
     /// Reverses [`Self::encode`]. Returns `None` unless `numbers` are those of `steps` valid
     /// readings.
-    pub(super) fn decode(self, numbers: &[i64], steps: u64) -> Option<Vec<Reading>> {
+    pub(super) fn decode(&self, numbers: &[i64], steps: u64) -> Option<Vec<Reading>> {
         if numbers.len() as u64 != steps * self.numbers() as u64 {
             return None;
         }
         numbers.chunks(self.numbers()).map(Reading::from_numbers).collect()
     }
-}
-
-/// Returns the longest interval whose multiples include every multiple of `a` and of `b`.
-pub fn common_interval(a: NonZeroU64, b: NonZeroU64) -> NonZeroU64 {
-    NonZeroU64::new(a.get() % b).map_or(b, |rest| common_interval(b, rest))
 }
 
 /// What is measured in one step, from a generation to the next.

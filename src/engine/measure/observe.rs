@@ -19,8 +19,8 @@ thread_local! {
 
 /// Returns the readings of the block's next `steps`, without what the visit itself measures. Only
 /// the readings that are `asked` for are sure to be right, and the list is empty if there is nothing
-/// to measure. This also updates the bounds that the block keeps for when it sleeps, so it is needed
-/// even if no reading is asked for.
+/// to measure. This also updates the bounds that the block keeps for when it sleeps, so it may be
+/// needed even if no reading is asked for.
 pub fn observe(block: &mut Block, setup: &Setup, steps: usize, asked: Generations) -> Vec<Reading> {
     let stepper = setup.stepper;
     let bounding_rect = rect_around(&block.active).union(rect_around_life(block, setup));

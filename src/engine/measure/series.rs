@@ -35,10 +35,27 @@ impl Series {
     /// Starts making a sample for each wanted generation, from that of `board` on. Also returns the
     /// sample of `board` itself, if one is wanted and can be made without a step.
     pub fn begin(measures: Measures, board: &Info) -> (Self, Option<Sample>) {
+        let series = Self { measures, population: board.population };
+        let first = series.sample_without_step(board);
+        (series, first)
+    }
+
+    /// Notes that the run ends with `board`. Returns its sample if that is wanted only for this
+    /// reason, and can be made without a step.
+    pub fn reach_end(&mut self, board: &Info) -> Option<Sample> {
+        if self.measures.times.contains(board.generation) {
+            return None;
+        }
+        self.measures.times.add_end(board.generation);
+        self.population = board.population;
+        self.sample_without_step(board)
+    }
+
+    /// Returns the sample of `board`, if one is wanted and needs no later generation.
+    fn sample_without_step(&self, board: &Info) -> Option<Sample> {
         let Info { generation, population, .. } = *board;
-        let is_due = !measures.look_ahead() && generation % measures.every == 0;
-        let first = is_due.then(|| Sample { generation, population, ..Sample::default() });
-        (Self { measures, population }, first)
+        let is_due = !self.measures.look_ahead() && self.measures.times.contains(generation);
+        is_due.then(|| Sample { generation, population, ..Sample::default() })
     }
 
     /// Takes the reading of the step from generation `from`, and returns the sample that it
@@ -48,7 +65,7 @@ impl Series {
         let before = std::mem::replace(&mut self.population, after);
         let (generation, population) =
             if self.measures.look_ahead() { (from, before) } else { (from + 1, after) };
-        if generation % self.measures.every != 0 {
+        if !self.measures.times.contains(generation) {
             return None;
         }
         // The changed cells (flips) are births plus deaths, and the gain in population is births
@@ -72,6 +89,6 @@ impl Series {
 
     /// Returns whether the sample of `generation` is wanted and needs the step from there.
     pub fn awaits_step_from(&self, generation: u64) -> bool {
-        self.measures.look_ahead() && generation % self.measures.every == 0
+        self.measures.look_ahead() && self.measures.times.contains(generation)
     }
 }

@@ -39,7 +39,7 @@ const HANDOVER_FACTOR: f64 = 3.0;
 /// The number of cells that bands are assumed to compute, in a generation, for each 64 by 64
 /// square of a quadtree that has live cells.
 const CELLS_PER_TILE: f64 = 1024.0;
-/// If observers want samples or boards fewer generations apart than this, `auto` keeps to bands.
+/// If observers want boards fewer generations apart than this, `auto` keeps to bands.
 /// Each such stop would cost HashLife a copy of the whole tree.
 const CLOSEST_STOPS: u64 = 4096;
 /// A quadtree counts as very repetitive if it has more than this many live 64 by 64 squares
@@ -77,7 +77,7 @@ impl FromStr for Engine {
 pub fn engine_for(
     request: &Request,
     board: &Snapshot,
-    measures: Option<Measures>,
+    measures: Option<&Measures>,
 ) -> Result<Engine> {
     let edge = board.grid().edge();
     check_engine(request, board.path(), edge, measures)?;
@@ -85,10 +85,9 @@ pub fn engine_for(
         return Ok(Engine::Bands);
     }
     let generation = board.info().generation;
-    let board_intervals =
+    let mut board_intervals =
         request.observers.iter().filter_map(|observer| board_interval(&**observer, generation));
-    let sample_interval = measures.map(|measures| measures.every.get());
-    let has_close_stops = board_intervals.chain(sample_interval).any(|gap| gap < CLOSEST_STOPS);
+    let has_close_stops = board_intervals.any(|gap| gap < CLOSEST_STOPS);
     let is_cheap_to_copy = quadtree::tree_of(board)
         .is_some_and(|tree| tree.root.tiles > REPETITIVE * u64::from(tree.nodes().count()));
     let stops_often = request.until_stable || has_close_stops && !is_cheap_to_copy;
@@ -108,7 +107,7 @@ pub fn check_engine(
     request: &Request,
     name: &Path,
     edge: Edge,
-    measures: Option<Measures>,
+    measures: Option<&Measures>,
 ) -> Result<()> {
     match obstacle_to_hashlife(request, edge, measures) {
         Some(obstacle) if request.engine == Engine::HashLife => {
@@ -122,7 +121,7 @@ pub fn check_engine(
 fn obstacle_to_hashlife(
     request: &Request,
     edge: Edge,
-    measures: Option<Measures>,
+    measures: Option<&Measures>,
 ) -> Option<&'static str> {
     if edge != Edge::Grow {
         Some("steps only the infinite plane (edge grow)")
@@ -130,8 +129,8 @@ fn obstacle_to_hashlife(
         Some("cannot be shared among ranks")
     } else if request.depth.is_some() || request.band_rows.is_some() {
         Some("has no depth and no bands")
-    } else if measures.is_some_and(|measures| measures.look_ahead()) {
-        Some("measures only the population")
+    } else if measures.is_some_and(|measures| measures.active_bounds) {
+        Some("cannot find where the active cells are")
     } else {
         None
     }
@@ -264,7 +263,11 @@ impl Chooser {
             self.interval_seconds =
                 (2.0 * self.interval_seconds).max(LEAST_BANDS_SECONDS).max(seconds_worth_a_commit);
             bands_seconds_per_generation = self.seconds_per_generation.unwrap_or(0.0);
-            least_seconds = 2.0 * self.last_trial_seconds.max(summary.seconds_to_convert);
+            least_seconds = if summary.is_asleep {
+                f64::INFINITY
+            } else {
+                2.0 * self.last_trial_seconds.max(summary.seconds_to_convert)
+            };
             if is_first_trial && !summary.is_soup {
                 self.next_trial_seconds = self.next_trial_seconds.max(FIRST_TRIAL_SECONDS);
             }
@@ -318,6 +321,8 @@ fn seconds_to_expand(tree: &Quadtree) -> f64 {
 struct BoardSummary {
     /// Whether most of the live cells are in blocks that are both crowded and active.
     is_soup: bool,
+    /// Whether every block is known to have settled. Bands then compute nothing at all.
+    is_asleep: bool,
     /// The time that bands take to commit the board.
     seconds_to_commit: f64,
     /// The time to turn the board's blocks into a quadtree.
@@ -341,6 +346,8 @@ impl BoardSummary {
             (population * CONVERT_SECONDS_PER_CELL).min(blocks * CONVERT_SECONDS_PER_FULL_BLOCK);
         Ok(Self {
             is_soup: is_soup(board)?,
+            is_asleep: board.facts().settled != KnownActivity::Unknown
+                && board.entries(board.grid().blocks(), Only::Active).next().is_none(),
             seconds_to_commit: sync_seconds + blocks * COMMIT_SECONDS_PER_BLOCK,
             seconds_to_convert: blocks * CONVERT_SECONDS_PER_BLOCK + cell_seconds,
         })

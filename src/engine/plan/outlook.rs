@@ -28,7 +28,7 @@ impl Outlook {
     pub fn of(
         board: &Snapshot,
         generations: u64,
-        measures: Option<Measures>,
+        measures: Option<&Measures>,
         commit_every: Duration,
         block_seconds: f64,
         context: &Context,
@@ -69,7 +69,7 @@ impl Outlook {
     }
 
     /// Returns the bytes that a block with life everywhere takes while it is stepped.
-    pub fn block_memory(grid: &Grid, measures: Option<Measures>) -> u64 {
+    pub fn block_memory(grid: &Grid, measures: Option<&Measures>) -> u64 {
         Footprint::new(grid, measures).whole() as u64
     }
 }

@@ -74,7 +74,7 @@ struct PassResources {
 impl PassResources {
     /// Prepares for the pass that `assignment` belongs to.
     fn new(board: &Snapshot, assignment: &Assignment, context: &Context) -> Result<Self> {
-        let footprint = Footprint::new(board.grid(), assignment.measures);
+        let footprint = Footprint::new(board.grid(), assignment.measures.as_ref());
         Ok(Self {
             generation: assignment.generation,
             context: footprint.share_of(context)?,
@@ -109,7 +109,7 @@ fn step(
     };
     let setup = Setup {
         stepper: &stepper,
-        measures: assignment.measures,
+        measures: assignment.measures.as_ref(),
         context,
         clock: &Clock::system(),
     };

@@ -27,7 +27,7 @@ struct ActiveRows {
 
 impl Observer for ActiveRows {
     fn measures(&self) -> Option<Measures> {
-        Some(self.measures)
+        Some(self.measures.clone())
     }
 
     fn on_sample(&mut self, sample: &Sample) -> Result<()> {
@@ -76,7 +76,7 @@ fn check(start: &Matrix, rule: Rule, edge: Edge, block: Size, generations: u64, 
             active_bounds: true,
             ..Measures::population(every)
         };
-        let mut found = ActiveRows { measures, rows: Vec::new() };
+        let mut found = ActiveRows { measures: measures.clone(), rows: Vec::new() };
         let Way { engine, kernel, depth, band_rows, commit_every, .. } = way;
         let request = Request {
             engine,

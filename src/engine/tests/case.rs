@@ -12,7 +12,7 @@ use crate::cells::{Edge, Joining, Rect, Size};
 use crate::context::{Context, Monitor, Silent};
 use crate::engine::team::Team;
 use crate::engine::{Clock, Engine, Outcome, Request, run};
-use crate::jobs::stats::{Column, StatsFile, StatsWriter};
+use crate::jobs::stats::{Column, Schedule, StatsFile, StatsWriter};
 use crate::kernel::Kernel;
 use crate::rule::Rule;
 use crate::store::{Destination, Store};
@@ -66,11 +66,19 @@ impl Case {
     }
 
     /// What `--stats` should hold, measured cell by cell.
-    pub fn table(&self, every: u64, columns: &[Column]) -> String {
+    pub fn table(&self, schedule: &Schedule, columns: &[Column]) -> String {
         let name = |column: &Column| format!(",{column}").replace("bbox", "x,y,width,height");
         let mut csv =
             format!("generation,population{}\n", columns.iter().map(name).collect::<String>());
-        let rows = self.populations.iter().enumerate().step_by(every as usize);
+        let has_row = |generation: u64| match schedule {
+            Schedule::Every(every) => generation.is_multiple_of(*every),
+            Schedule::At(listed) => listed.contains(&generation),
+            Schedule::Logarithmic => {
+                [0, self.generations].contains(&generation)
+                    || schedule.times().unwrap().contains(generation)
+            }
+        };
+        let rows = self.populations.iter().enumerate().filter(|(at, _)| has_row(*at as u64));
         for (generation, population) in rows {
             csv += &format!("{generation},{population}");
             for &column in columns {
@@ -142,10 +150,10 @@ impl Case {
             "{about}"
         );
         crate::store::verify(board, &Context::for_tests(), drop).unwrap();
-        if let Some(every) = way.stats_every {
+        if let Some(schedule) = &way.schedule {
             assert_eq!(
                 std::fs::read_to_string(directory.join("stats.csv")).unwrap(),
-                self.table(every.get(), &way.columns),
+                self.table(schedule, &way.columns),
                 "{about}"
             );
         }
@@ -175,7 +183,7 @@ pub struct Way {
     pub memory: u64,
     pub depth: Option<NonZeroU64>,
     pub band_rows: Option<NonZeroU64>,
-    pub stats_every: Option<NonZeroU64>,
+    pub schedule: Option<Schedule>,
     pub columns: Vec<Column>,
     pub commit_every: Duration,
     pub until_stable: bool,
@@ -189,8 +197,8 @@ impl Way {
             memory: one_of(&[0, 0, 2 << 20, 16 << 20]),
             depth: NonZeroU64::new(one_of(&[0, 0, 0, 0, 1, 7, 12, 31, 64, 1000])),
             band_rows: NonZeroU64::new(one_of(&[0, 0, 0, 0, 1, 20, 70, 5000])),
-            stats_every: NonZeroU64::new(one_of(&[0, 0, 1, 1, 7, 125])),
             commit_every: Duration::from_secs(one_of(&[0, 60])),
+            schedule: random_schedule(random),
             kernel: random.choice(Kernel::available()).unwrap(),
             columns: match random.bool() {
                 true => Vec::new(),
@@ -208,9 +216,10 @@ impl Way {
     }
 
     pub fn context(&self, board: &Store, monitor: Arc<dyn Monitor>) -> Context {
-        let measures = Some(Column::measures(&self.columns, NonZeroU64::MIN));
-        let least =
-            60 * crate::engine::working_set::Footprint::new(board.grid(), measures).whole() as u64;
+        let measures = Column::measures(&self.columns, NonZeroU64::MIN.into());
+        let least = 60
+            * crate::engine::working_set::Footprint::new(board.grid(), Some(&measures)).whole()
+                as u64;
         Context::with_exactly(self.memory.max(least), self.threads, monitor)
     }
 
@@ -223,9 +232,9 @@ impl Way {
         team: Option<&Team>,
     ) -> Outcome {
         let Self { kernel, depth, band_rows, commit_every, until_stable, .. } = *self;
-        let mut stats = self.stats_every.map(|every| {
+        let mut stats = self.schedule.clone().map(|schedule| {
             let file = StatsFile::new(directory.join("stats.csv"));
-            let file = file.columns(&self.columns).every(every.get());
+            let file = file.columns(&self.columns).every(schedule);
             StatsWriter::open(&file, board, Arc::new(Silent)).unwrap()
         });
         let request = Request {
@@ -242,6 +251,21 @@ impl Way {
         };
         run(board, request, &self.context(board, monitor)).unwrap()
     }
+}
+
+/// Returns no schedule, or one of any kind. A list has neighbours, repeats and long gaps.
+pub fn random_schedule(random: &mut Rng) -> Option<Schedule> {
+    Some(match random.u8(..8) {
+        0 | 1 => return None,
+        2 | 3 => Schedule::Every(1),
+        4 => Schedule::Every(7),
+        5 => Schedule::Every(125),
+        6 => Schedule::Logarithmic,
+        _ => {
+            let limits = [3, 3, 12, 12, 12, 70, 70, 70, 70, 330, 330, 330];
+            Schedule::At(limits.map(|limit| random.u64(..=limit)).into())
+        }
+    })
 }
 
 pub fn small_block(random: &mut Rng) -> Size {

@@ -37,7 +37,7 @@ fn direct_way(depth: u64, random: &mut Rng) -> Way {
 fn assert_was_direct(board: &Store, way: &Way) {
     let visits = board.storage().effort.visits.take();
     // The births of the last generation are found by a working set.
-    let looks_ahead = way.stats_every.is_some() && !way.columns.is_empty();
+    let looks_ahead = way.schedule.is_some() && !way.columns.is_empty();
     assert!(visits.is_empty() || looks_ahead, "{way:?} took another path");
 }
 
@@ -160,8 +160,7 @@ fn direct_passes_and_working_sets_can_take_turns() {
         for columns in [vec![], vec![Column::Births]] {
             let directory = memory_directory();
             let mut board = case.board(Destination::Scratch);
-            let counted =
-                Way { stats_every: NonZeroU64::new(1), columns, ..direct_way(1, &mut random) };
+            let counted = Way { schedule: Some(1.into()), columns, ..direct_way(1, &mut random) };
             for (depth, target) in
                 [(0, 6), (12, 30), (0, 66), (7, 80), (0, 92), (30, 122), (0, 150)]
             {
@@ -202,7 +201,7 @@ fn a_chunk_reads_each_block_once() {
         let way = Way {
             threads: 1,
             band_rows: NonZeroU64::new(16 * 30),
-            stats_every: None,
+            schedule: None,
             commit_every: Duration::from_secs(60),
             ..direct_way(1, &mut random)
         };

@@ -141,7 +141,7 @@ fn teams_and_stopped_jobs_match_the_reference() {
         let (path, way) = (directory.path().join("a.board"), Way::random(&mut random));
         let mut board = case.board(Destination::Named(&path, Replace::Never));
         let first = Way {
-            stats_every: way.stats_every,
+            schedule: way.schedule.clone(),
             columns: way.columns.clone(),
             ..Way::random(&mut random)
         };

@@ -9,9 +9,10 @@ use fastrand::Rng;
 use super::case::{Case, Way, small_block};
 use crate::cells::{Edge, Point, Size};
 use crate::context::{Context, Silent};
-use crate::engine::{Clock, Engine, Outcome, Request, run};
+use crate::engine::{Clock, Engine, Outcome, Request, Sample, run};
 use crate::error::Result;
 use crate::files::Replace;
+use crate::jobs::stats::{Column, Schedule, Stats};
 use crate::kernel::Kernel;
 use crate::rule::Rule;
 use crate::store::{Destination, Snapshot, Store};
@@ -53,15 +54,7 @@ fn every_kernel_matches_the_reference_with_statistics_and_commits() {
         let case = Case::new(start, rule, Edge::Grow, block, random.u64(1..70));
         let (directory, way) = (memory_directory(), Way::random(&mut random));
         let (path, engine) = (directory.path().join("a.board"), Engine::HashLife);
-        let way = Way {
-            engine,
-            kernel,
-            memory: 16 << 20,
-            depth: None,
-            band_rows: None,
-            columns: Vec::new(),
-            ..way
-        };
+        let way = Way { engine, kernel, memory: 16 << 20, depth: None, band_rows: None, ..way };
         let mut board = case.board(if random.bool() {
             Destination::Scratch
         } else {
@@ -71,6 +64,46 @@ fn every_kernel_matches_the_reference_with_statistics_and_commits() {
             way.run(&mut board, case.generations, directory.path(), Arc::new(Silent), None);
         assert_eq!(outcome.engine, engine);
         case.assert_reached(&board, &way, directory.path());
+    }
+}
+
+/// Returns the samples of a run of a gun beside a soup, with every column.
+fn samples_of(engine: Engine, schedule: &Schedule, target: u64, memory: u64) -> Vec<Sample> {
+    let mut start = Matrix::empty(Size::new(90, 60));
+    start.stamp(&gun(), Point::new(50, 45));
+    start.stamp(&Matrix::random(Size::new(20, 20), 0.4, &mut Rng::with_seed(4)), Point::default());
+    let mut board = start.to_board(Destination::Scratch, Rule::LIFE, Edge::Grow, BLOCK).unwrap();
+    let mut samples = Vec::new();
+    let callback = Box::new(|sample: &Sample| {
+        samples.push(*sample);
+        Ok(())
+    });
+    let context = within(memory);
+    let stats =
+        Stats::Closure { columns: Column::all().collect(), schedule: schedule.clone(), callback };
+    let mut observer = stats.open(&board, &context).unwrap();
+    let request = Request {
+        engine,
+        observers: vec![&mut *observer],
+        clock: Clock::fake(),
+        ..Request::to(target).unwrap()
+    };
+    let outcome = run(&mut board, request, &context).unwrap();
+    assert!(engine != Engine::HashLife || outcome.passes == 1, "a sample has cost a commit");
+    drop(observer);
+    samples
+}
+
+/// The small budget makes HashLife collect garbage between samples, and within them.
+#[test]
+fn samples_at_any_spacing_equal_those_of_bands_and_cost_no_commit() {
+    let listed = Schedule::At(vec![0, 1, 2, 255, 256, 257, 1023, 1499, 1500]);
+    for schedule in [Schedule::Every(77), Schedule::Every(500), Schedule::Logarithmic, listed] {
+        let expected = samples_of(Engine::Bands, &schedule, 1500, 16 << 20);
+        assert!(expected.len() >= 4);
+        for (engine, memory) in [(Engine::HashLife, 400 << 10), (Engine::Auto, 16 << 20)] {
+            assert_eq!(samples_of(engine, &schedule, 1500, memory), expected, "{schedule:?}");
+        }
     }
 }
 

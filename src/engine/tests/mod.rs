@@ -213,7 +213,7 @@ fn until_stable_finds_a_long_period_once_the_run_is_twice_as_long() {
         let mut start = Matrix::empty(size);
         start.stamp(&Matrix::picture(GLIDER), Point::new(5, 5));
         let way =
-            Way { until_stable: true, depth: None, stats_every: None, ..Way::random(&mut random) };
+            Way { until_stable: true, depth: None, schedule: None, ..Way::random(&mut random) };
         let directory = memory_directory();
         let block = Size::new(64, random.u64(16..64));
         let mut board =
@@ -232,11 +232,15 @@ fn a_job_stopped_again_and_again_goes_on_in_any_other_way() {
         let start = Matrix::random(Size::new(700, 130), 0.35, &mut random);
         let (case, directory) =
             (Case::new(start, Rule::LIFE, edge, Size::new(64, 16), 70), memory_directory());
-        let (path, Way { stats_every, columns, .. }) =
+        let (path, Way { schedule, columns, .. }) =
             (directory.path().join("a.board"), Way::random(&mut random));
         drop(case.board(Destination::Named(&path, Replace::Never)));
         loop {
-            let way = Way { stats_every, columns: columns.clone(), ..Way::random(&mut random) };
+            let way = Way {
+                schedule: schedule.clone(),
+                columns: columns.clone(),
+                ..Way::random(&mut random)
+            };
             let mut board = Store::open(&path, &Context::for_tests()).unwrap();
             resumed_passes += u32::from(board.unfinished_pass().is_some());
             let monitor = StopAfter::questions(random.i64(1..8));

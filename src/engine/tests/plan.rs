@@ -116,7 +116,9 @@ fn plans_fit_the_memory_and_the_least_memory_fits_any_plan() {
         for is_counting in [false, true] {
             let footprint = Footprint::new(
                 &job.grid,
-                is_counting.then(|| crate::engine::Measures::population(std::num::NonZeroU64::MIN)),
+                is_counting
+                    .then(|| crate::engine::Measures::population(std::num::NonZeroU64::MIN))
+                    .as_ref(),
             );
             for memory in [LEAST_MEMORY, 100 << 20, 4 << 30] {
                 let planner = Planner { memory, footprint, ..job.planner() };

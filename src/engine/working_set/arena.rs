@@ -29,7 +29,7 @@ pub struct Footprint {
 
 impl Footprint {
     /// Estimates the memory that each block of `grid` takes in a run that takes `measures`.
-    pub fn new(grid: &Grid, measures: Option<Measures>) -> Self {
+    pub fn new(grid: &Grid, measures: Option<&Measures>) -> Self {
         let size = grid.block_size();
         let buffer = strip_bytes((size.height + 2 * MARGIN) as usize);
         let strips = (size.width + 2 * MARGIN) as usize / STRIP_WIDTH;
@@ -89,7 +89,7 @@ impl Footprint {
 /// copies of a block. The allowance covers those of a standard block, but a thin board's blocks are
 /// mostly margin, and several times as large. It does not cover the further copies in which active
 /// cells and bounds are measured.
-fn extra_per_thread(block_bytes: usize, measures: Option<Measures>) -> usize {
+fn extra_per_thread(block_bytes: usize, measures: Option<&Measures>) -> usize {
     const STANDARD_BLOCK_BYTES: usize = 160 << 10;
     const COPIES: usize = 12;
     const COPIES_FOR_MEASURES: usize = 12;

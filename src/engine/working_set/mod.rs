@@ -80,7 +80,7 @@ use crate::store::{BlockId, BlockRange, Entry, Only, PERIOD, Snapshot, Writer};
 #[derive(Clone, Copy)]
 pub struct Setup<'a> {
     pub stepper: &'a CellStepper,
-    pub measures: Option<Measures>,
+    pub measures: Option<&'a Measures>,
     pub context: &'a Context,
     pub clock: &'a Clock,
 }
@@ -119,7 +119,7 @@ impl Awake {
     /// Returns the blocks that a pass of `generations` must start from. Settled blocks may sleep
     /// only if the pass is whole sweeps long, and the index holds all that `measures` need of
     /// them.
-    pub fn for_pass(board: &Snapshot, generations: u64, measures: Option<Measures>) -> Self {
+    pub fn for_pass(board: &Snapshot, generations: u64, measures: Option<&Measures>) -> Self {
         // The file does not keep the bounds of sleeping oscillators.
         let knows_enough = board.facts().settled >= Measures::settled(measures)
             && !measures.is_some_and(|measures| measures.bounds);

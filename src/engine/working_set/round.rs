@@ -122,31 +122,28 @@ pub(super) fn advance(
 /// Jumps ahead by up to `generations` without computing, and reports the readings that are asked
 /// for on the way. No block is active, so every sweep is like the last.
 fn sleep(working_set: &mut WorkingSet, generations: u64, on_reading: OnReading) -> Result<()> {
-    let Some(measures @ Measures { every, .. }) = working_set.setup.measures else {
+    let Some(measures) = working_set.setup.measures else {
         working_set.generation += generations;
         return Ok(());
     };
     // The first jumps are short, because an observer may soon have had enough.
-    let so_far = (working_set.generation - working_set.board.info().generation) / every;
-    let length = every.get().saturating_mul(so_far.clamp(PERIOD, ROWS_PER_SLEEP));
+    let start = working_set.generation;
+    let so_far = measures.times.count_between(working_set.board.info().generation, start);
+    let last_sample = measures.times.nth_after(start, so_far.clamp(PERIOD, ROWS_PER_SLEEP));
+    let length = last_sample.map_or(generations, |last| generations.min(last - start));
     // The first jump takes the generations that are left over from whole sweeps, as a first round
     // would.
-    let length = length.min(generations) / PERIOD * PERIOD + generations % PERIOD;
-    let start = working_set.generation;
-    let end = start + length;
+    let end = start + length / PERIOD * PERIOD + generations % PERIOD;
     let bounds = sleeping_bounds(working_set, |_| true);
-    for multiple in (start / every..=end / every).map(|count| count * every.get()) {
-        // A sample needs the step that leads to its generation, and some measures need the next
-        // too.
-        let needs_next_step = measures.look_ahead() && every.get() > 1;
-        let steps_from = [multiple.checked_sub(1), needs_next_step.then_some(multiple)];
-        for from in steps_from.into_iter().flatten().filter(|from| (start..end).contains(from)) {
-            let step = ((from - start) % PERIOD) as usize;
-            on_reading(
-                from,
-                &Reading { bounds: bounds[step], ..working_set.counts_beyond_index[step].into() },
-            )?;
-        }
+    let mut reported = start;
+    while let Some(asked) = measures.next_asked_after(reported)
+        && asked <= end
+    {
+        let from = asked - 1;
+        let step = ((from - start) % PERIOD) as usize;
+        let counts = working_set.counts_beyond_index[step];
+        on_reading(from, &Reading { bounds: bounds[step], ..counts.into() })?;
+        reported = asked;
     }
     working_set.generation = end;
     Ok(())
@@ -282,7 +279,8 @@ fn visit_scheduled(
 ) -> Vec<Visited> {
     let needed = working_set.needed_at(working_set.generation + generations as u64);
     let is_cleaning = (working_set.generation / VISIT as u64).is_multiple_of(ROUNDS_PER_CLEANING);
-    let is_observing = working_set.setup.measures.is_some_and(Measures::need_observing);
+    let is_observing =
+        !counted.is_empty() && working_set.setup.measures.is_some_and(Measures::need_observing);
     let compared = if is_comparing(working_set) { asked } else { Generations::default() };
     working_set.map_on_threads(&working_set.scheduled, is_worth_threads, |index, id| {
         // This thread's next block is most likely the next in order.
@@ -297,11 +295,12 @@ fn visit_scheduled(
         let has_work =
             !block.active.is_empty() || block.has_outdated_counts() && !counted.is_empty();
         let before = block.counts.as_ref().map(|block_counts| block_counts.cycle);
-        // Take the measures that need a copy of the block to be stepped ahead.
-        let is_measured = !block.active.is_empty() && working_set.owns(*id);
-        let readings = (is_observing && is_measured)
+        // Take the measures that need a copy of the block to be stepped ahead. A round that counts
+        // nothing skips them: it leaves the block's counts outdated, which brings the block back.
+        let readings = (is_observing && has_work && working_set.owns(*id))
             .then(|| observe(&mut block, &working_set.setup, generations, asked));
         // Step the block, unless it has no work or can no longer affect the result.
+        let is_measured = !block.active.is_empty() && working_set.owns(*id);
         let mut active_cells = Vec::new();
         let counts = match block.part_in(&needed) {
             Some(wanted) if has_work => {

@@ -44,4 +44,5 @@ pub use plan::Reshape;
 pub use recognize::{has_only_digits_and, recognize};
 pub use scanner::{LINE_LIMIT, Scanner, is_blank, is_line_end, parse, quote, strip_prefix};
 pub use sink::{CellSink, ExpectedCells, ReadOutcome};
+pub use source::InputBytes;
 pub use unpack::BEST_RATIO;

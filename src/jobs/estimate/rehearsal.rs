@@ -21,7 +21,7 @@ pub fn seconds_to_step(
 ) -> Result<f64> {
     let mut copy = edit::scratch_copy(board, context)?;
     let start = copy.info().generation;
-    let mut observer = stepping.measures.map(Discard);
+    let mut observer = stepping.measures.cloned().map(Discard);
     let request = Request {
         engine: stepping.engine,
         until_stable: stepping.until_stable,
@@ -78,6 +78,6 @@ struct Discard(Measures);
 impl Observer for Discard {
     /// Asks for the same measures as the real job, so that their cost is included in the timing.
     fn measures(&self) -> Option<Measures> {
-        Some(self.0)
+        Some(self.0.clone())
     }
 }

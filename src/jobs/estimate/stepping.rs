@@ -24,9 +24,9 @@ const SHORTEST_REHEARSAL: u64 = 240;
 
 /// The settings of a step that its cost depends on.
 #[derive(Clone, Copy, Debug)]
-pub struct Stepping {
+pub struct Stepping<'a> {
     pub generations: u64,
-    pub measures: Option<Measures>,
+    pub measures: Option<&'a Measures>,
     pub engine: Engine,
     pub until_stable: bool,
     pub commit_every: Duration,
@@ -35,7 +35,7 @@ pub struct Stepping {
     pub stops: u64,
 }
 
-impl Stepping {
+impl Stepping<'_> {
     /// Describes a step of `generations` with every setting at its default.
     pub fn by(generations: u64) -> Self {
         Self {
@@ -97,7 +97,7 @@ pub fn settle(estimator: &Estimator, generations: u64) -> Result<Estimate> {
     let search = step(
         estimator,
         &Stepping {
-            measures: Some(Measures { population: false, active: true, ..every_generation }),
+            measures: Some(&Measures { population: false, active: true, ..every_generation }),
             engine: Engine::Bands,
             until_stable: true,
             ..Stepping::by(generations)
@@ -267,7 +267,7 @@ fn rehearse_block(estimator: &Estimator, block: &Snapshot, stepping: &Stepping) 
 
 /// Returns the seconds that one thread takes for one generation of one cell, in a fresh soup under
 /// the board's rule.
-fn dense_seconds_per_cell(estimator: &Estimator, measures: Option<Measures>) -> Result<f64> {
+fn dense_seconds_per_cell(estimator: &Estimator, measures: Option<&Measures>) -> Result<f64> {
     const TRIES: usize = 3;
     let size = Size::new(960, 1024);
     let header =

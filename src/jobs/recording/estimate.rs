@@ -92,7 +92,7 @@ fn frame_count(recording: &Recording, board: &Info, generations: u64) -> Result<
 
 /// Returns how many multiples of `every` there are from `start` to `generations` later, counting
 /// both ends.
-pub fn multiples(every: NonZeroU64, start: u64, generations: u64) -> u64 {
+fn multiples(every: NonZeroU64, start: u64, generations: u64) -> u64 {
     let later = (start + generations) / every - start / every;
     later.saturating_add(u64::from(start % every == 0))
 }

@@ -2,12 +2,11 @@
 //!
 //! The statistics file, the command's help and the Python package all work from this one list.
 
-use std::num::NonZeroU64;
 use std::str::FromStr;
 
 use strum::{Display, EnumMessage, VariantArray};
 
-use crate::engine::{Measures, Sample};
+use crate::engine::{Measures, Sample, SampleTimes};
 use crate::error::{Error, Result};
 
 /// Something to measure at each generation, besides the population.
@@ -61,8 +60,8 @@ impl Column {
     }
 
     /// Returns what the engine must measure for a table with these columns.
-    pub(crate) fn measures(columns: &[Self], every: NonZeroU64) -> Measures {
-        let mut measures = Measures::population(every);
+    pub(crate) fn measures(columns: &[Self], times: SampleTimes) -> Measures {
+        let mut measures = Measures::population(times);
         for column in columns {
             match column {
                 Self::Births | Self::Deaths => measures.flips = true,

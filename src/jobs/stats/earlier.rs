@@ -3,6 +3,7 @@
 use std::io::{self, BufRead, BufReader, Read};
 
 use super::StatsFile;
+use crate::engine::SampleTimes;
 use crate::store::{FilePrefix, Info, OwnStats};
 
 /// The most bytes in a row: nine numbers of 20 characters, each with a comma or a line end.
@@ -24,12 +25,13 @@ pub enum EarlierRows {
 
 impl EarlierRows {
     /// Reads `file` for a run that starts from `board`. `own` is what the board's last commit has
-    /// recorded of its statistics.
+    /// recorded of its statistics, and `times` are the generations that the run takes rows at.
     pub fn find(
         file: impl Read,
         board: &Info,
         own: OwnStats,
         options: &StatsFile,
+        times: &SampleTimes,
     ) -> io::Result<Self> {
         let mut rows = Rows::after_header(file, &options.header())?;
         let mut has_older_row = false;
@@ -53,7 +55,7 @@ impl EarlierRows {
 
         let is_edited = matches!(own, OwnStats::Known { is_edited: true, .. });
         Ok(match last_own {
-            Some(row) if options.carry_on || !is_edited && row.leads_to(board, options) => {
+            Some(row) if options.carry_on || !is_edited && row.leads_to(board, times) => {
                 Self::Continued { prefix: row.prefix, last_generation: row.generation }
             }
             Some(_) if has_older_row => Self::Interrupted,
@@ -73,10 +75,14 @@ struct Row {
 
 impl Row {
     /// Returns whether the next row for `board` follows this one with no gap and no contradiction.
-    fn leads_to(&self, board: &Info, options: &StatsFile) -> bool {
-        match board.generation - self.generation {
-            0 => self.population == board.population,
-            distance => distance <= options.every,
+    fn leads_to(&self, board: &Info, times: &SampleTimes) -> bool {
+        let distance = board.generation - self.generation;
+        match times {
+            _ if distance == 0 => self.population == board.population,
+            SampleTimes::Every(every) => distance <= every.get(),
+            SampleTimes::Listed { .. } => {
+                times.next_after(self.generation).is_none_or(|next| next >= board.generation)
+            }
         }
     }
 }

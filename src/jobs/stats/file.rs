@@ -2,13 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Column;
+use super::{Column, Schedule};
 use crate::error::{Error, Result};
 use crate::files::{OutputFile, is_same_file};
 use crate::jobs::Options;
 use crate::jobs::estimate::{Estimate, Estimator, files};
-use crate::jobs::recording::estimate::multiples;
-use crate::jobs::step::interval;
 use crate::jobs::target::{Content, Target};
 
 /// A CSV file of `generation,population` rows, for [`Step::stats_file`](crate::Step::stats_file).
@@ -20,14 +18,19 @@ use crate::jobs::target::{Content, Target};
 pub struct StatsFile {
     pub(crate) path: PathBuf,
     pub(super) columns: Vec<Column>,
-    pub(super) every: u64,
+    pub(super) schedule: Schedule,
     pub(super) carry_on: bool,
 }
 
 impl StatsFile {
     /// Describes a file with a row for every generation. The name `-` means standard output.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), columns: Vec::new(), every: 1, carry_on: false }
+        Self {
+            path: path.into(),
+            columns: Vec::new(),
+            schedule: Schedule::Every(1),
+            carry_on: false,
+        }
     }
 
     /// Adds these columns after the population, in this order.
@@ -36,10 +39,10 @@ impl StatsFile {
         Self { columns: columns.into(), ..self }
     }
 
-    /// Writes rows only for generations that are multiples of `every`.
+    /// Writes rows only for the generations of a [`Schedule`], or for the multiples of a number.
     #[must_use]
-    pub fn every(self, every: u64) -> Self {
-        Self { every, ..self }
+    pub fn every(self, schedule: impl Into<Schedule>) -> Self {
+        Self { schedule: schedule.into(), ..self }
     }
 
     /// Sets whether to continue the board's rows across an edit, or across generations that have no
@@ -52,26 +55,21 @@ impl StatsFile {
 
     /// Estimates writing the rows of `generations` from `start` on. The rows that the file has
     /// already count too, since they are kept or set aside.
-    pub(crate) fn estimate(
-        &self,
-        estimator: &Estimator,
-        start: u64,
-        generations: u64,
-    ) -> Result<Estimate> {
-        let rows = multiples(interval(self.every, "statistics")?, start, generations);
+    pub(crate) fn estimate(&self, estimator: &Estimator, start: u64, generations: u64) -> Estimate {
+        let rows = self.schedule.most_rows(start, start + generations);
         let numbers_in = |column: &Column| column.headings().len() as u64;
         // The population comes before the other columns.
         let numbers = 1 + self.columns.iter().map(numbers_in).sum::<u64>();
         let old_bytes = self.path.metadata().map_or(0, |found| found.len());
         let estimate = files::table(estimator, rows, numbers, start + generations, old_bytes);
-        Ok(if OutputFile::is_stream(&self.path) { estimate.without_disk() } else { estimate })
+        if OutputFile::is_stream(&self.path) { estimate.without_disk() } else { estimate }
     }
 
     /// Refuses what cannot work, before any output is made.
     pub(crate) fn check(&self, own_files: &[&Path], options: &Options) -> Result<()> {
         let Self { path, columns, .. } = self;
         let refuse = |reason| Err(Error::refusal(path, reason));
-        interval(self.every, "statistics")?;
+        self.schedule.times()?;
         if own_files.iter().any(|file| is_same_file(file, path)) {
             return refuse("the statistics need a file of their own");
         }

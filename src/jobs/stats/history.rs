@@ -52,8 +52,9 @@ impl History {
         }
         let storage = files::open_or_create(path)?;
         let info = board.info();
+        let own = board.facts().records.stats;
         let earlier_rows =
-            EarlierRows::find(storage.file(), &info, board.facts().records.stats, options)
+            EarlierRows::find(storage.file(), &info, own, options, &options.schedule.times()?)
                 .or_cannot("read", path)?;
         let mut history = Self {
             header_length: header.len() as u64,

@@ -9,7 +9,6 @@ use crate::context::Monitor;
 use crate::engine::{Measures, Observer, Sample};
 use crate::error::{IoContext, Result};
 use crate::files::OutputFile;
-use crate::jobs::step::interval;
 use crate::store::{OwnStats, Records, Snapshot};
 
 /// Rows are collected until they come to this many bytes, or until a commit.
@@ -37,16 +36,20 @@ impl StatsWriter {
     /// Opens the file for a run that starts from `board`. The board's own rows are continued, if
     /// they lead up to its generation. A file that would lose anything else is first set aside.
     pub fn open(file: &StatsFile, board: &Snapshot, monitor: Arc<dyn Monitor>) -> Result<Self> {
-        let columns = file.columns.clone();
-        let measures = Column::measures(&columns, interval(file.every, "statistics")?);
-        if OutputFile::is_stream(&file.path) {
-            let output = RowOutput::Stream(Box::new(OutputFile::create(&file.path)?));
-            let rows = file.header().into();
-            return Ok(Self { columns, measures, last_kept: None, rows, output });
+        let (output, rows, last_kept) = if OutputFile::is_stream(&file.path) {
+            let stream = OutputFile::create(&file.path)?;
+            (RowOutput::Stream(Box::new(stream)), file.header().into(), None)
+        } else {
+            let (history, last_kept) = History::open(file, board, monitor)?;
+            (RowOutput::File(Box::new(history)), Vec::new(), last_kept)
+        };
+        let mut times = file.schedule.times()?;
+        // A file has only one start. A retry must add no row for where it happens to take over.
+        if last_kept.is_none() {
+            times.add_end(board.info().generation);
         }
-        let (history, last_kept) = History::open(file, board, monitor)?;
-        let output = RowOutput::File(Box::new(history));
-        Ok(Self { columns, measures, last_kept, rows: Vec::new(), output })
+        let measures = Column::measures(&file.columns, times);
+        Ok(Self { columns: file.columns.clone(), measures, last_kept, rows, output })
     }
 
     /// Writes the collected rows, and empties the buffer.
@@ -69,7 +72,7 @@ impl StatsWriter {
 
 impl Observer for StatsWriter {
     fn measures(&self) -> Option<Measures> {
-        Some(self.measures)
+        Some(self.measures.clone())
     }
 
     fn on_sample(&mut self, sample: &Sample) -> Result<()> {

@@ -34,6 +34,8 @@ pub enum Content {
     Animation,
     /// A CSV file with a row for each measured generation.
     Statistics,
+    /// An SVG that shows statistics.
+    Plot,
 }
 
 impl Content {
@@ -131,6 +133,10 @@ pub(super) fn resolve(
             check_uncompressed_name(path, Format::Delimited)?;
             (FileKind::Statistics, None)
         }
+        Content::Plot if has_extension("svg") || OutputFile::is_stream(path) => {
+            (FileKind::Plot, None)
+        }
+        Content::Plot => return Err(Error::refusal(path, "a plot's name must end in .svg")),
     })
 }
 

@@ -10,6 +10,7 @@ use crate::error::{Cause, Error, ErrorKind, IoContext, Result};
 use crate::files::{OutputFile, Storage, is_same_file, resolve_stdin};
 use crate::formats::{self, Format};
 use crate::jobs::Options;
+use crate::render::CHART_SIGNATURE;
 
 /// The kind of a file, as far as its bytes tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +20,8 @@ pub enum FileKind {
     Format(Format),
     Gif,
     Statistics,
+    /// An SVG that lifeband has drawn. Any other SVG may be somebody's handiwork.
+    Plot,
 }
 
 /// The bytes with which every file of statistics starts.
@@ -32,13 +35,16 @@ impl FileKind {
     pub fn of_file(path: &Path, options: &Options) -> Result<Option<Self>> {
         let file = File::open(path).or_cannot("open", path)?;
         let mut start = Vec::new();
-        file.take(STATISTICS_HEADER.len() as u64)
+        file.take(STATISTICS_HEADER.len().max(CHART_SIGNATURE.len()) as u64)
             .read_to_end(&mut start)
             .or_cannot("read", path)?;
         if start.starts_with(b"GIF87a") || start.starts_with(b"GIF89a") {
             return Ok(Some(Self::Gif));
         }
-        if start == STATISTICS_HEADER {
+        if start.starts_with(CHART_SIGNATURE.as_bytes()) {
+            return Ok(Some(Self::Plot));
+        }
+        if start.starts_with(STATISTICS_HEADER) {
             return Ok(Some(Self::Statistics));
         }
         Ok(formats::recognize(path, &options.context()?)?.map(Self::Format))
@@ -52,6 +58,7 @@ impl fmt::Display for FileKind {
             Self::Format(Format::Json) => f.write_str("a JSON array of cells"),
             Self::Format(format) => format.fmt(f),
             Self::Gif => f.write_str("a GIF"),
+            Self::Plot => f.write_str("a plot that lifeband drew"),
             Self::Statistics => f.write_str("a file of statistics"),
         }
     }

@@ -109,7 +109,8 @@ pub struct Pass {
     pub depth: u64,
     /// The boundary between the blocks that are done and those that are not.
     pub cursor: Cursor,
-    /// The pass counts the generations that are multiples of this; 0 means none.
+    /// The pass counts the generations that are multiples of this; 0 means none. With its top bit
+    /// set, it is a checksum of the steps that the pass counts.
     pub count_every: u64,
     /// A bit for each measure that the pass takes at those generations.
     pub measures: u32,

@@ -13,7 +13,8 @@ use super::job_flags::JobFlags;
 use super::job_state::{self, Advice};
 use super::{Exit, Invocation, dry_run, info, render, signals, usage};
 use lifeband::{
-    Animated, Cluster, Column, Engine, Info, Result, Stage, StatsFile, Step, Stepped, process,
+    Animated, Cluster, Column, Engine, Info, Result, Schedule, Stage, StatsFile, Step, Stepped,
+    process,
 };
 
 /// Advance a board or a pattern
@@ -81,9 +82,12 @@ pub struct Args {
     #[arg(long_help = columns_help())]
     stats_columns: Vec<Column>,
 
-    /// Write a row only for generations that are multiples of N
-    #[arg(long, value_name = "N", default_value = "1", requires = "stats", value_parser = crate::count::positive)]
-    stats_every: NonZeroU64,
+    /// The generations that get a row: the multiples of N, log, or a list such as 1,10,100
+    ///
+    /// With log, there are rows at the start, at about ten generations in each power of ten, and at
+    /// the end. End a list with a comma if it has one generation, or looks like one number: 10,100,
+    #[arg(long, value_name = "N|log|LIST", default_value = "1", requires = "stats")]
+    stats_every: Schedule,
 
     /// Continue the rows across an edit, a pattern file, or generations stepped without --stats
     #[arg(long, requires = "stats")]
@@ -158,7 +162,7 @@ fn build_step(args: &Args, cluster: Option<Cluster>) -> Step<'static> {
     }
     if let Some(path) = &args.stats {
         let file = StatsFile::new(path).columns(&args.stats_columns);
-        step = step.stats_file(file.every(args.stats_every.get()).carry_on(args.stats_carry_on));
+        step = step.stats_file(file.every(args.stats_every.clone()).carry_on(args.stats_carry_on));
     }
     step = args.recording.add_to(step);
     if let Some(cluster) = cluster {
