@@ -1,4 +1,4 @@
-//! Measures statistics at sparse generations, in bands and by HashLife, and the plot of a long file.
+//! Measures statistics at sparse generations, on a soup and by HashLife, and the plot of a long file.
 
 use std::path::Path;
 
@@ -23,14 +23,14 @@ pub fn section(bench: &Bench) {
 /// Compares a soup's logarithmic statistics with none, and with a row for every generation.
 fn sparse_rows_of_a_soup(bench: &Bench) {
     let cases = ["", "--stats a.csv --stats-every log", "--stats a.csv"].map(|flags| {
-        let flags = format!("--threads 1 -n 3000 --memory 16M {flags}");
+        let flags = format!("--threads 1 -n 3000 {flags}");
         let case = Case::step_soup("8192 --edge torus", &flags);
         Case { setup: format!("rm -f a.csv; {}", case.setup), ..case }
     });
     let runs = bench.fastest_of_each(3, cases);
     assert_same_population(&runs);
     let [plain, logarithmic, every] = runs;
-    let name = "8192² soup, 3000 generations in 16M, with `--stats-every log`";
+    let name = "8192² soup, 3000 generations, with `--stats-every log`";
     print_time_ratio(name, &logarithmic, &plain, "no statistics", AtMost(1.1));
     print_time_ratio("With every generation", &every, &plain, "no statistics", Target::None);
 }
