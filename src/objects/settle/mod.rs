@@ -38,7 +38,7 @@ pub use crate::engine::period::Hints;
 use crate::engine::{self, DEFAULT_COMMIT_INTERVAL};
 use crate::error::{Error, Result};
 pub use crate::store::Settling;
-use crate::store::{self, FinishedSearch, Records, SearchRecord, Snapshot, Store, Trial};
+use crate::store::{self, FinishedSearch, SearchRecord, Snapshot, Store, Trial};
 
 /// All that a search has been asked to do.
 #[derive(Clone, Copy, Debug)]
@@ -105,10 +105,7 @@ pub fn settle(
 /// Notes in the board that the user has the result of its search, so that the next search counts
 /// from the board's present generation. A failure is only a warning, since the work is done.
 pub fn mark_as_reported(board: &mut Store, context: &Context) {
-    let records = board.facts().records;
-    let SearchRecord::Finished(finished) = records.search else { return };
-    let search = SearchRecord::Finished(FinishedSearch { is_reported: true, ..finished });
-    if let Err(error) = board.commit_records(Records { search, ..records }) {
+    if let Err(error) = board.mark_search_as_reported() {
         context.monitor().warn(&format!("{error}; the board may give this result once more"));
     }
 }

@@ -216,7 +216,9 @@ impl UnfinishedSearch {
                 probe.generation >= generation && age.is_multiple_of(PERIOD)
             }
             SearchStage::Retracing { repeating, period, .. } => {
-                repeating.generation >= generation && (1..=GREATEST_AGE).contains(&period)
+                repeating.generation >= generation
+                    && self.history.regular_from <= repeating.generation - start
+                    && (1..=GREATEST_AGE).contains(&period)
             }
             SearchStage::GivingUp { max } => (age..=GREATEST_AGE).contains(&max),
         };

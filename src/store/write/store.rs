@@ -162,12 +162,23 @@ impl Store {
     /// undone and writes no slot, keeps the number.
     pub(in crate::store) fn write_slot(&mut self, slot: CommitSlot, index: Index) -> Result<()> {
         let mut slot =
-            CommitSlot { sequence: self.slot.sequence, root: index.root().cloned(), ..slot };
+            CommitSlot { sequence: self.slot.sequence, root: index.root().copied(), ..slot };
         if self.is_on_trial {
             self.adopt(slot, index);
             return Ok(());
         }
         slot.sequence += 1;
+        let bytes = self.write_first_slot(&slot)?;
+        self.barrier()?;
+        // The commit has happened at this point, even if the next write fails.
+        self.adopt(slot, index);
+        // With a second copy of the slot, damage to either copy loses nothing.
+        self.storage.write_at(pages::offset(SLOT_PAGES[1]), &bytes)
+    }
+
+    /// Writes `slot` to the first slot's page, once that is safe, and returns its bytes. Other
+    /// processes see it at once, but it is not durable yet.
+    fn write_first_slot(&self, slot: &CommitSlot) -> Result<Vec<u8>> {
         let bytes = slot.encode_checked(&self.storage)?;
         // What the slot leads to must be durable before the slot can be. This also covers the
         // previous commit's second slot, which is all that is left if the next write tears.
@@ -177,11 +188,24 @@ impl Store {
         }
         self.claim.check(&self.snapshot)?;
         self.storage.write_at(pages::offset(SLOT_PAGES[0]), &bytes)?;
-        self.barrier()?;
-        // The commit has happened at this point, even if the next write fails.
-        self.adopt(slot, index);
-        // With a second copy of the slot, damage to either copy loses nothing.
-        self.storage.write_at(pages::offset(SLOT_PAGES[1]), &bytes)
+        Ok(bytes)
+    }
+
+    /// Notes that the user has the result of the search that made the last commit.
+    ///
+    /// A job that is killed after this looks unfinished to its scheduler, and its retry begins a
+    /// new search. So the job must be able to exit at once, and the slot is not synced. That is
+    /// safe because the second slot still leads to the same pages.
+    pub fn mark_search_as_reported(&mut self) -> Result<()> {
+        let mut slot = CommitSlot { sequence: self.slot.sequence + 1, ..self.slot.clone() };
+        let SearchRecord::Finished(finished) = &mut slot.facts.records.search else {
+            return Ok(());
+        };
+        if !std::mem::replace(&mut finished.is_reported, true) {
+            self.write_first_slot(&slot)?;
+            self.snapshot.slot = slot;
+        }
+        Ok(())
     }
 
     /// Makes this handle read the board as the commit of `slot` and `index` from here on.
