@@ -162,7 +162,8 @@ impl FileJob<'_> {
             let path = output.path().display();
             let input = self.input.path.display();
             return Err(Error::usage(format_args!(
-                "{path}: came from another input, rule or edge, not from {input} as it is now"
+                "{path}: already exists, and came from another input, rule or edge, not from \
+                 {input} as it is now"
             )));
         }
         goal.check_is_on_the_way(output, start)
