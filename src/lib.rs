@@ -28,6 +28,7 @@
 //! | Record statistics and snapshots | [`Step`] |
 //! | Draw statistics | [`Plot`] |
 //! | Find a lifespan and a period | [`Board::settle`] |
+//! | Settle many soups, and count their objects | [`Soups`] |
 //! | Read beside a job | [`Board::watch`] |
 //! | Step from file to file, safe to retry | [`Job`] |
 //! | Step many boards of one size | [`StackStep`] |
@@ -83,6 +84,7 @@ pub use error::{Cause, Error, ErrorKind, Result};
 pub use formats::{Format, LiveColour};
 pub use jobs::estimate::Estimate;
 pub use jobs::recording::{Animated, Animation, SnapshotFiles};
+pub use jobs::soups::{Haul, HaulObject, SoupRow, Soups};
 pub use jobs::stack::file::StackInfo;
 pub use jobs::stats::{Column, Plot, Plotted, Schedule, StatsFile};
 pub use jobs::step::Stepped;

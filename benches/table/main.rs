@@ -33,6 +33,7 @@ mod rules;
 mod scaling;
 mod settle;
 mod short;
+mod soups;
 mod stacks;
 mod statistics;
 mod store;
@@ -63,6 +64,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("peers", peers::dense),
     ("formats", tools::formats),
     ("analysis", tools::analysis),
+    ("soups", soups::section),
     ("view", view::section),
     ("python", python::section),
     ("stacks", stacks::section),

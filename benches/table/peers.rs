@@ -23,6 +23,12 @@ const LIFELIB_TILES: Peer = Peer {
     include=$(python3 "$PEERS/lifelib_headers.py" 2>/dev/null | tail -n 1)
     c++ -std=c++14 -O3 -march=native -w -I "$include" -o lifelib "$PEERS/lifelib_tiles.cpp""#,
 };
+/// A haul of soups on python-lifelib's tile engine and classifier, which the probe compiles too.
+pub const LIFELIB_SOUPS: Peer = Peer {
+    probe: r#"include=$(python3 "$PEERS/lifelib_headers.py" 2>/dev/null | tail -n 1)
+    test -n "$include"
+    c++ -std=c++14 -O3 -march=native -w -I "$include" -o lifelib_soups "$PEERS/lifelib_soups.cpp""#,
+};
 const LIFELIB_TILES_NAME: &str = "python-lifelib tiles, stepping only";
 
 impl Peer {

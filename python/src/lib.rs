@@ -7,6 +7,7 @@ mod errors;
 mod info;
 mod own_process;
 mod setup;
+mod soups;
 mod stack;
 mod table;
 
@@ -19,6 +20,7 @@ mod _native {
         board::Board,
         info::Info,
         setup::{NewBoard, Options, parse_bytes},
+        soups::soups,
         stack::StackStep,
         table::stats_columns,
     };

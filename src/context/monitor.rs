@@ -32,6 +32,8 @@ pub enum Unit {
     Bytes,
     /// Thousandths of a generation, so that a long pass moves the count too.
     MilliGenerations,
+    /// Soups that have been settled.
+    Soups,
 }
 
 /// A monitor that ignores everything.

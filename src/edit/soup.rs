@@ -1,9 +1,8 @@
 //! Random boards. Each cell depends only on the seed, the density and its own place, so the same
 //! soup comes out on every machine, in any order, and in every release.
 
-use crate::cells::Rect;
 use crate::cells::bits::low_bits;
-use crate::cells::split_mix;
+use crate::cells::{Bitmap, Rect, Size, split_mix};
 use crate::context::{Context, Unit};
 use crate::error::{Error, Result};
 use crate::store::{BlockShape, Destination, Facts, Header, Store};
@@ -59,6 +58,15 @@ impl Soup {
             transaction.commit(Facts::default())?;
         }
         Ok(board)
+    }
+
+    /// Returns the cells of the soup in a rectangle of `size` that starts at 0,0.
+    pub fn to_bitmap(self, size: Size) -> Bitmap {
+        let mut cells = Bitmap::new(size);
+        let area = cells.area();
+        let shape = BlockShape { rect: area, stride: cells.stride(), bytes: cells.bytes().len() };
+        self.fill(shape, area, cells.bytes_mut());
+        cells
     }
 
     /// Writes the soup into the part of a block that lies in `area`. `cells` must start as zeros.

@@ -10,6 +10,7 @@
 //! | `stats/`, `recording/` | The observers of a step: statistics, snapshots and an animation |
 //! | `job/` | A step or a settle from file to file, which a retry resumes |
 //! | `stack/` | A step of many boards that are in one array |
+//! | `soups/` | Many soups, each settled by itself, with a table and one census |
 //! | `estimate/` | What a job will take |
 //! | `new_board`, `convert`, `salvage` | The other jobs that make a file |
 //! | `cells`, `place` | Reading and changing cells |
@@ -34,6 +35,7 @@ pub mod place;
 mod progress;
 pub mod recording;
 mod salvage;
+pub mod soups;
 pub mod stack;
 pub mod stats;
 pub mod step;

@@ -142,7 +142,7 @@ impl NewBoard {
 
     /// Returns the board's header and its soup, or refuses settings that cannot work. Errors name
     /// `path`.
-    fn check(&self, path: &Path) -> Result<(Header, Soup)> {
+    pub(crate) fn check(&self, path: &Path) -> Result<(Header, Soup)> {
         let Self { size, spec, edge, density, seed } = *self;
         if !self.area().is_in_range() {
             let reason =
@@ -157,7 +157,7 @@ impl NewBoard {
     }
 
     /// Returns the rectangle of the size that was asked for, which starts at 0,0.
-    fn area(&self) -> Rect {
+    pub(crate) fn area(&self) -> Rect {
         Rect::at(Point::default(), self.size)
     }
 }

@@ -46,6 +46,7 @@ pub use sparse::runs::{RowSet, Run, strips_over};
 pub use sparse::sheet::{Cuttings, PackedArea, Sheet, with_sheet};
 pub use sparse::small::{SLACK_BYTES, step_small};
 pub use sparse::square::{SQUARE_GENERATIONS, Square, step_squares};
+pub use sparse::square_sweep::{SquareNeighbours, SquareSweep};
 pub use sparse::strip::{STRIP_WIDTH, strip_bytes};
 pub use sparse::tally::{SHARE_ROWS, Tally};
 pub use stack::StackKernel;

@@ -184,7 +184,7 @@ impl Figure {
 
     /// Trims the shape to its live cells, which keep their places. An empty figure lies at 0,0.
     #[inline(always)]
-    fn trim(&mut self) {
+    pub fn trim(&mut self) {
         self.corner = match self.shape.trim() {
             Some(offset) => Point::new(self.corner.x + offset.x, self.corner.y + offset.y),
             None => Point::default(),

@@ -39,6 +39,7 @@ mod slurm;
 #[cfg(target_os = "linux")]
 mod small_disk;
 mod snapshots;
+mod soups;
 mod statistics;
 mod step;
 mod stopping;

@@ -21,6 +21,7 @@ from ._errors import (
 from ._functions import open, step
 from ._native import __version__ as __version__
 from ._results import Census, Difference, Found, ObjectCount, Point, Rect, Settling
+from ._soups import Haul, HaulObject, soups
 
 __all__ = [
     "Board",
@@ -32,6 +33,8 @@ __all__ = [
     "FileError",
     "FilePermissionError",
     "Found",
+    "Haul",
+    "HaulObject",
     "LifebandWarning",
     "MissingFileError",
     "ObjectCount",
@@ -40,6 +43,7 @@ __all__ = [
     "Settling",
     "UsageError",
     "open",
+    "soups",
     "step",
 ]
 

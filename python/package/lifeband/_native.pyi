@@ -15,6 +15,7 @@ __all__ = [
     "StackStep",
     "__version__",
     "parse_bytes",
+    "soups",
     "stats_columns",
 ]
 
@@ -24,6 +25,18 @@ _Rect: TypeAlias = tuple[int, int, int, int]
 __version__: str
 
 def parse_bytes(text: str) -> int: ...
+def soups(
+    count: int,
+    size: tuple[int, int],
+    density: float,
+    rule: str,
+    edge: str | None,
+    seed: int,
+    max: int,
+    path: _Path | None,
+    force: bool,
+    options: Options,
+) -> tuple[NDArray[np.int64], list[tuple[str, str | None, int, list[int]]], int, int]: ...
 def stats_columns() -> list[tuple[str, list[str]]]: ...
 
 @final

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::{Exit, Invocation, info};
-use lifeband::{Census, Found, ObjectCount, Rect, Result};
+use lifeband::{CellCounts, Census, Found, ObjectCount, Rect, Result};
 
 /// Count the still lifes, oscillators and spaceships, most frequent first
 ///
@@ -110,12 +110,17 @@ fn add_to_json(census: &Census, json: &mut Value) {
     json["objects"] = census.objects.iter().map(object).collect();
     json["total"] = census.total().into();
     json["unlisted"] = census.unlisted.into();
-    json["cells"] = json!({
-        "in_objects": census.cells.in_objects,
-        "unsettled": census.cells.unsettled,
-        "held_by_edge": census.cells.held_by_edge,
-        "too_large": census.cells.too_large,
-    });
+    json["cells"] = cells_to_json(&census.cells);
+}
+
+/// Returns the four counts of live cells as a JSON object.
+pub fn cells_to_json(cells: &CellCounts) -> Value {
+    json!({
+        "in_objects": cells.in_objects,
+        "unsettled": cells.unsettled,
+        "held_by_edge": cells.held_by_edge,
+        "too_large": cells.too_large,
+    })
 }
 
 /// Returns a table with a row for each kind of object. The apgcodes are in the last column, since
@@ -148,23 +153,27 @@ fn summary(census: &Census) -> String {
         cells.in_objects,
         counted(cells.population(), "live cell"),
     )];
+    lines.extend(remarks(*unlisted, cells));
+    lines.join("\n")
+}
+
+/// Returns a line for each reason why some objects or live cells are not in a list of objects.
+pub fn remarks(unlisted: u64, cells: &CellCounts) -> Vec<String> {
     let too_large = format!(
         "in groups over {} cells across or that wrap round the torus, too large to judge",
         Census::MAX_GROUP_SIDE
     );
     let remarks = [
-        (*unlisted, "object", "of further kinds, too many to list"),
+        (unlisted, "object", "of further kinds, too many to list"),
         (cells.unsettled, "cell", "not settled"),
         (cells.too_large, "cell", &too_large),
         (cells.held_by_edge, "cell", "settled only because the dead edge stops births"),
     ];
-    for (count, noun, remark) in remarks.into_iter().filter(|&(count, ..)| count > 0) {
-        lines.push(format!("{} {remark}", counted(count, noun)));
-    }
-    lines.join("\n")
+    let remarks = remarks.into_iter().filter(|&(count, ..)| count > 0);
+    remarks.map(|(count, noun, remark)| format!("{} {remark}", counted(count, noun))).collect()
 }
 
 /// Returns a count with its noun, which is plural unless the count is 1.
-fn counted(count: u64, noun: &str) -> String {
+pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -152,6 +152,11 @@ impl Task {
                 let decimals = if rate < 100_000.0 { 2 } else { 0 };
                 (format!("{done}/{total} gen"), format!(", {:.decimals$} gen/s", rate / 1000.0))
             }
+            Unit::Soups => {
+                let decimals = if rate < 100.0 { 2 } else { 0 };
+                let status = format!("{}/{}", HumanCount(done), HumanCount(total));
+                (status, format!(", {rate:.decimals$} soups/s"))
+            }
             _ => (HumanCount(done).to_string(), String::new()),
         };
         if rate > 0.0 {

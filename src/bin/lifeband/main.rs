@@ -33,6 +33,7 @@ mod salvage;
 mod settle;
 mod show;
 mod signals;
+mod soups;
 mod step;
 mod sys;
 mod text;
@@ -78,6 +79,7 @@ enum Command {
     New(new::Args),
     Step(Box<step::Args>),
     Settle(settle::Args),
+    Soups(soups::Args),
     Convert(convert::Args),
     Info(info::Args),
     Verify(verify::Args),
@@ -175,6 +177,7 @@ fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
         Command::New(args) => new::run(args, invocation),
         Command::Step(args) => step::run(*args, invocation),
         Command::Settle(args) => settle::run(args, invocation),
+        Command::Soups(args) => soups::run(args, invocation),
         Command::Convert(args) => convert::run(args, invocation),
         Command::Info(args) => info::run(args, invocation),
         Command::Verify(args) => verify::run(args, invocation),

@@ -56,14 +56,8 @@ impl History {
         let earlier_rows =
             EarlierRows::find(storage.file(), &info, own, options, &options.schedule.times()?)
                 .or_cannot("read", path)?;
-        let mut history = Self {
-            header_length: header.len() as u64,
-            written: FilePrefix::default(),
-            old_length: storage.length()?,
-            is_durable: false,
-            storage,
-            monitor,
-        };
+        let mut history =
+            Self::after(storage, header.len() as u64, FilePrefix::default(), monitor)?;
 
         if let EarlierRows::Continued { prefix, last_generation } = earlier_rows {
             history.written = prefix;
@@ -85,6 +79,23 @@ impl History {
             EarlierRows::None | EarlierRows::Continued { .. } => {}
         }
         Ok((history, None))
+    }
+
+    /// Takes up a locked file of any rows that starts with `kept`, which are its header and the
+    /// rows that stay.
+    pub fn after(
+        storage: Storage,
+        header_length: u64,
+        kept: FilePrefix,
+        monitor: Arc<dyn Monitor>,
+    ) -> Result<Self> {
+        let old_length = storage.length()?;
+        Ok(Self { storage, header_length, written: kept, old_length, is_durable: false, monitor })
+    }
+
+    /// Returns the file, for reading.
+    pub fn storage(&self) -> &Storage {
+        &self.storage
     }
 
     /// Adds whole rows.

@@ -25,6 +25,7 @@ mod writer;
 
 pub use column::Column;
 pub use file::StatsFile;
+pub use history::History;
 pub use plot::{Plot, Plotted};
 pub use schedule::Schedule;
 pub use writer::StatsWriter;

@@ -36,6 +36,8 @@ pub enum Content {
     Statistics,
     /// An SVG that shows statistics.
     Plot,
+    /// A CSV file with a row for each soup of a haul.
+    SoupTable,
 }
 
 impl Content {
@@ -137,6 +139,14 @@ pub(super) fn resolve(
             (FileKind::Plot, None)
         }
         Content::Plot => return Err(Error::refusal(path, "a plot's name must end in .svg")),
+        Content::SoupTable => {
+            if let Some(format) = chosen.filter(|&format| format != Format::Delimited) {
+                let reason = format_args!("a table of soups is written as CSV, not as {format}");
+                return Err(Error::refusal(path, reason));
+            }
+            check_uncompressed_name(path, Format::Delimited)?;
+            (FileKind::SoupTable, None)
+        }
     })
 }
 

@@ -10,6 +10,7 @@ use crate::error::{Cause, Error, ErrorKind, IoContext, Result};
 use crate::files::{OutputFile, Storage, is_same_file, resolve_stdin};
 use crate::formats::{self, Format};
 use crate::jobs::Options;
+use crate::jobs::soups::SOUP_TABLE_HEADER;
 use crate::render::CHART_SIGNATURE;
 
 /// The kind of a file, as far as its bytes tell.
@@ -22,6 +23,7 @@ pub enum FileKind {
     Statistics,
     /// An SVG that lifeband has drawn. Any other SVG may be somebody's handiwork.
     Plot,
+    SoupTable,
 }
 
 /// The bytes with which every file of statistics starts.
@@ -35,14 +37,17 @@ impl FileKind {
     pub fn of_file(path: &Path, options: &Options) -> Result<Option<Self>> {
         let file = File::open(path).or_cannot("open", path)?;
         let mut start = Vec::new();
-        file.take(STATISTICS_HEADER.len().max(CHART_SIGNATURE.len()) as u64)
-            .read_to_end(&mut start)
-            .or_cannot("read", path)?;
+        let longest =
+            STATISTICS_HEADER.len().max(CHART_SIGNATURE.len()).max(SOUP_TABLE_HEADER.len());
+        file.take(longest as u64).read_to_end(&mut start).or_cannot("read", path)?;
         if start.starts_with(b"GIF87a") || start.starts_with(b"GIF89a") {
             return Ok(Some(Self::Gif));
         }
         if start.starts_with(CHART_SIGNATURE.as_bytes()) {
             return Ok(Some(Self::Plot));
+        }
+        if start.starts_with(SOUP_TABLE_HEADER.as_bytes()) {
+            return Ok(Some(Self::SoupTable));
         }
         if start.starts_with(STATISTICS_HEADER) {
             return Ok(Some(Self::Statistics));
@@ -60,6 +65,7 @@ impl fmt::Display for FileKind {
             Self::Gif => f.write_str("a GIF"),
             Self::Plot => f.write_str("a plot that lifeband drew"),
             Self::Statistics => f.write_str("a file of statistics"),
+            Self::SoupTable => f.write_str("a table of soups"),
         }
     }
 }

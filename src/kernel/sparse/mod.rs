@@ -28,6 +28,7 @@
 //! - `runs` records which rows are active, and turns them into runs.
 //! - `patch` takes a sweep, and `tally` keeps the sheet's population up to date.
 //! - `square` steps one fixed-size patch for HashLife, and `small` steps one small object.
+//! - `square_sweep` takes a sweep of a plane that is kept as squares, with no sheet.
 
 pub mod patch;
 pub mod pool;
@@ -35,5 +36,6 @@ pub mod runs;
 pub mod sheet;
 pub mod small;
 pub mod square;
+pub mod square_sweep;
 pub mod strip;
 pub mod tally;

@@ -60,6 +60,11 @@ impl BorderCache {
         }
     }
 
+    /// Forgets every region, so that the cache can serve another board.
+    pub fn clear(&self) {
+        self.0.lock().clear();
+    }
+
     /// Returns the suspected objects that cross the borders of a region of the census, if they are
     /// still remembered.
     pub fn recall(&self, region: CensusRegion) -> Option<BorderCandidates> {

@@ -147,11 +147,17 @@ impl<'a> Catalogue<'a> {
         Ok(Verdict::Objects)
     }
 
+    /// Adds the catalogue's counts to the census's totals, and counts from zero again.
+    pub fn move_counts_to_totals(&mut self) {
+        for kind in self.kinds.iter_mut().filter(|kind| kind.count > 0) {
+            self.totals.add_objects(kind.code.clone(), std::mem::take(&mut kind.count));
+        }
+    }
+
     /// Adds the catalogue's counts to the census's totals, and forgets everything.
     pub fn empty_into_totals(&mut self) {
-        for ObjectKind { code, count, .. } in self.kinds.drain(..).filter(|kind| kind.count > 0) {
-            self.totals.add_objects(code, count);
-        }
+        self.move_counts_to_totals();
+        self.kinds.clear();
         for table in &mut self.groups {
             table.clear();
         }

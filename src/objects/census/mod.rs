@@ -20,11 +20,12 @@
 //!    (`split`). Each is named by its `apgcode`, which is the same under every `symmetry` of the
 //!    rule. Ash holds the same few groups over and over, so each thread's `catalogue` remembers
 //!    stages 5 and 6.
-//! 7. **Add up.** The counts go to `totals`, with common `names`. A `search` also notes where one
-//!    kind of object lies.
+//! 7. **Add up.** The counts go to `totals`, in a `kind_list` with common `names`. A `search` also
+//!    notes where one kind of object lies.
 //!
 //! `rule_facts` holds what all stages need to know of the rule. `squares` and `spatial_index` find
-//! what is near a place, and `seam` handles groups that lie across a twisted seam.
+//! what is near a place, and `seam` handles groups that lie across a twisted seam. The cells
+//! come from a `source`, which is a board file or, in a `series` of small boards, a bitmap.
 //!
 //! No result depends on the memory budget, the number of threads or the size of the blocks.
 
@@ -36,6 +37,7 @@ mod cluster;
 mod effort;
 mod generation_limits;
 mod groups;
+mod kind_list;
 mod lookahead;
 mod names;
 mod padded_bitmap;
@@ -43,6 +45,8 @@ mod region;
 mod rule_facts;
 mod seam;
 mod search;
+mod series;
+mod source;
 mod spatial_index;
 mod split;
 mod squares;
@@ -56,10 +60,13 @@ use parking_lot::Mutex;
 
 use self::border_cache::BorderCache;
 use self::catalogue::Catalogue;
+pub use self::kind_list::KindList;
 use self::region::{CensusRegion, CensusWorker, REGION_BYTES};
 use self::rule_facts::RuleFacts;
 pub use self::search::Found;
 use self::search::ObjectSearch;
+pub use self::series::{CensusBasis, CensusSeries};
+use self::source::CensusSource;
 use self::totals::Totals;
 pub use self::totals::{CellCounts, Census, ObjectCount};
 use crate::cells::Rect;
@@ -126,7 +133,7 @@ fn count(
     let budget = (spare / 2).min(MAX_CATALOGUE_BYTES) as usize;
     let worker = |_| {
         Mutex::new(CensusWorker {
-            reader: WindowReader::new(board, KEPT_BLOCKS),
+            source: CensusSource::Stored(WindowReader::new(board, KEPT_BLOCKS)),
             bitmaps: Default::default(),
             in_view: None,
             catalogue: Catalogue::new(&rule_facts, budget, &totals, search, context.monitor()),
@@ -140,8 +147,8 @@ fn count(
     let fetch = |part: &Part| board.prefetch(&part.block);
     visit_in_parallel(live_parts(board, area), context, fetch, |part| {
         let worker = &workers[rayon::current_thread_index().unwrap_or(0)];
-        for (region, motion) in CensusRegion::starting_in(part, board, area)? {
-            let worker = &mut worker.lock();
+        let worker = &mut worker.lock();
+        for (region, motion) in CensusRegion::starting_in(part, board, area, &worker.source)? {
             totals.add_cells(region.count(motion, area, worker)?);
         }
         context.monitor().advance(part.bytes());

@@ -5,11 +5,12 @@ use std::iter::StepBy;
 use std::ops::Range;
 
 use super::rule_facts::RuleFacts;
+use super::source::CensusSource;
 use crate::cells::{Bitmap, Point, Rect, Size, bits};
 use crate::error::Result;
 use crate::kernel::{self, SLACK_BYTES, VECTOR_WORDS, step_small};
 use crate::objects::figure::Figure;
-use crate::store::{WindowReader, word_masks};
+use crate::store::word_masks;
 
 /// The number of dead rows above and below the cells. Looking a few rows away from any cell stays
 /// within them.
@@ -55,12 +56,9 @@ impl PaddedBitmap {
     }
 
     /// Replaces the cells by those of `window`, which goes on across any seam.
-    pub fn read(&mut self, reader: &mut WindowReader, window: Rect) -> Result<()> {
+    pub fn read(&mut self, source: &mut CensusSource, window: Rect) -> Result<()> {
         self.clear_to(window.size());
-        // Going from left to right leaves the reader with the blocks that the next window shares.
-        let mut pieces: Vec<_> = reader.board().grid().pieces(window).collect();
-        pieces.sort_by_key(|piece| piece.within_window.x);
-        reader.read(pieces, &mut self.padded, Point::new(0, BORDER_ROWS as i64))
+        source.read(window, &mut self.padded, Point::new(0, BORDER_ROWS as i64))
     }
 
     /// Returns the word at `index`, which is as [`index_of`](Self::index_of) gives it.

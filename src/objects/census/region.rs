@@ -16,13 +16,14 @@ use super::lookahead::{Lookahead, LookaheadStop};
 use super::padded_bitmap::WindowBitmaps;
 use super::rule_facts::RuleFacts;
 use super::seam::TwistedSeams;
+use super::source::CensusSource;
 use super::totals::CellCounts;
-use super::window::{LEAST_LIMIT, RegionWindow, live_bounds};
-use crate::cells::{BoardCopy, Motion, Point, Rect, Size};
+use super::window::{LEAST_LIMIT, RegionWindow};
+use crate::cells::{BoardCopy, Motion, Point, Rect, Size, Topology};
 use crate::context::Monitor;
 use crate::error::Result;
 use crate::objects::figure::Figure;
-use crate::store::{Part, Snapshot, WindowReader, live_parts};
+use crate::store::{Part, Snapshot, live_parts};
 
 /// The board is divided into regions of this size, which is two blocks by two. It depends neither
 /// on memory nor on the rectangle that is asked for, so no verdict does.
@@ -48,7 +49,7 @@ pub struct CensusRegion {
 
 /// Everything that one thread needs to count regions.
 pub struct CensusWorker<'a> {
-    pub reader: WindowReader<'a>,
+    pub source: CensusSource<'a>,
     pub bitmaps: WindowBitmaps,
     /// The window that `bitmaps.alive` holds, if its cells have not been changed since they were
     /// read.
@@ -63,9 +64,9 @@ impl CensusWorker<'_> {
     /// Reads the window around `frame` for objects of up to `limit`, unless it is already in
     /// memory.
     fn read_window(&mut self, frame: Rect, limit: u64) -> Result<RegionWindow> {
-        let window = RegionWindow::around(frame, limit, self.reader.board())?;
+        let window = RegionWindow::around(frame, limit, &self.source)?;
         if self.in_view.take() != Some(window.area) {
-            self.bitmaps.alive.read(&mut self.reader, window.area)?;
+            self.bitmaps.alive.read(&mut self.source, window.area)?;
         }
         self.in_view = Some(window.area);
         Ok(window)
@@ -78,25 +79,35 @@ impl CensusRegion {
     ///
     /// Returns the regions whose first live part within `area` is `part`, so that each region is
     /// returned for just one part. With each comes the motion that takes it to where it appears in
-    /// `area`.
-    pub fn starting_in(part: &Part, board: &Snapshot, area: Rect) -> Result<Vec<(Self, Motion)>> {
+    /// `area`. `source` must read `board`.
+    pub fn starting_in(
+        part: &Part,
+        board: &Snapshot,
+        area: Rect,
+        source: &CensusSource,
+    ) -> Result<Vec<(Self, Motion)>> {
         let motion = Motion::taking(part.block.shape.rect, part.orientation, part.corner);
         let mut regions = Vec::new();
-        for rectangle in division_under(motion.inverse().apply(part.rect), board) {
+        for rectangle in division_under(motion.inverse().apply(part.rect), source.topology()) {
             let Some(wanted) = motion.apply(rectangle).intersection(area) else { continue };
             let first = live_parts(board, wanted).next().transpose()?;
             if first
                 .is_some_and(|first| (first.block.id, first.corner) == (part.block.id, part.corner))
             {
-                regions.push((Self::of(rectangle, board)?, motion));
+                regions.push((Self::of(rectangle, source)?, motion));
             }
         }
         Ok(regions)
     }
 
+    /// Returns the regions that overlap `area`, which must not cross a seam.
+    pub fn covering(area: Rect, source: &CensusSource) -> Result<Vec<Self>> {
+        division_under(area, source.topology()).map(|piece| Self::of(piece, source)).collect()
+    }
+
     /// Returns the region for a rectangle from [`division_under`], shrunk to its live cells.
-    fn of(rectangle: Rect, board: &Snapshot) -> Result<Self> {
-        Ok(Self { frame: live_bounds(board, rectangle)?, limit: MAX_SIDE })
+    fn of(rectangle: Rect, source: &CensusSource) -> Result<Self> {
+        Ok(Self { frame: source.live_bounds(rectangle)?, limit: MAX_SIDE })
     }
 
     /// Adds the objects that start both in this region and in `area` to the catalogue, and returns
@@ -113,11 +124,11 @@ impl CensusRegion {
         let Some(core) = shown.intersection(area) else { return Ok(cells) };
         match self.agreed_candidates(shown, worker) {
             Ok(Some((window, candidates))) => {
-                let CensusWorker { reader, bitmaps, in_view, catalogue, rule_facts, .. } = worker;
+                let CensusWorker { source, bitmaps, in_view, catalogue, rule_facts, .. } = worker;
                 catalogue.origin = window.area.corner();
                 // Counting erases the suspected objects from the bitmap.
                 *in_view = None;
-                let seams = TwistedSeams::in_window(*reader.board().grid().topology(), window.area);
+                let seams = TwistedSeams::in_window(source.topology(), window.area);
                 let into_window = motion.shifted(-window.area.x, -window.area.y);
                 let candidates =
                     candidates.into_iter().map(|candidate| candidate.moved(into_window));
@@ -230,11 +241,11 @@ impl CensusRegion {
 /// Returns whether every region of the census that a suspected object reaches into finds it too, on
 /// either side of any seam. Only then is it counted whole, so that no cell is counted twice.
 fn is_agreed(candidate: &Figure, worker: &mut CensusWorker) -> Result<bool> {
-    let board = worker.reader.board();
-    for BoardCopy { area, motion } in board.grid().topology().copies_in(candidate.bounds()) {
+    let topology = worker.source.topology();
+    for BoardCopy { area, motion } in topology.copies_in(candidate.bounds()) {
         let seen_there = candidate.clone().moved(motion.inverse());
-        for rectangle in division_under(area, board) {
-            if CensusRegion::of(rectangle, board)?.disputes(&seen_there, worker)? {
+        for rectangle in division_under(area, topology) {
+            if CensusRegion::of(rectangle, &worker.source)?.disputes(&seen_there, worker)? {
                 return Ok(false);
             }
         }
@@ -244,12 +255,12 @@ fn is_agreed(candidate: &Figure, worker: &mut CensusWorker) -> Result<bool> {
 
 /// Lists those rectangles of the board's fixed division that overlap `area`. A region is the live
 /// part of one such rectangle.
-fn division_under(area: Rect, board: &Snapshot) -> impl Iterator<Item = Rect> {
+fn division_under(area: Rect, topology: Topology) -> impl Iterator<Item = Rect> {
     let Point { x, y } = area.corner();
     let (left, top) =
         (x - x.rem_euclid(REGION_SIZE.width as i64), y - y.rem_euclid(REGION_SIZE.height as i64));
     let pieces = Rect::from_sides(left, top, area.right(), area.bottom()).pieces(REGION_SIZE);
-    pieces.filter_map(|piece| {
-        Rect::at(piece.corner(), REGION_SIZE).intersection(board.grid().extent())
+    pieces.filter_map(move |piece| {
+        Rect::at(piece.corner(), REGION_SIZE).intersection(topology.extent())
     })
 }

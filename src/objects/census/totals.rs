@@ -1,18 +1,11 @@
 //! The running totals of a census, which all threads add to, and its result.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
-
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
 
 use super::effort::MAX_SIDE;
-use super::names::common_name;
+use super::kind_list::KindList;
 use crate::rule::Rule;
-
-/// The most kinds of object that are listed, which bounds memory under any rule.
-const MOST_KINDS: usize = 20_000;
-/// The most bytes that the codes of the listed kinds may take together.
-const MOST_CODE_BYTES: usize = 2 << 20;
 
 /// What [a census](crate::Board::census) found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -51,7 +44,7 @@ pub struct ObjectCount {
 }
 
 /// Live cells, by what they are part of.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct CellCounts {
     /// The cells of still lifes, oscillators and spaceships.
@@ -71,7 +64,7 @@ impl CellCounts {
     }
 
     /// Adds the counts of the live cells of another part of the board to these.
-    pub(super) fn add(&mut self, more: Self) {
+    pub(crate) fn add(&mut self, more: Self) {
         self.in_objects += more.in_objects;
         self.unsettled += more.unsettled;
         self.held_by_edge += more.held_by_edge;
@@ -86,15 +79,7 @@ pub struct Totals(Mutex<RunningSums>);
 /// The objects of each kind, and the live cells, that a census has counted so far.
 #[derive(Default)]
 struct RunningSums {
-    /// The count of each listed kind. The key is the length of its code and then the code, so that
-    /// short codes come first.
-    counts: BTreeMap<(usize, String), u64>,
-    /// The total length of the codes in `counts`.
-    code_bytes: usize,
-    /// The least key that there was no room for. No key from this one on is listed again.
-    first_dropped: Option<(usize, String)>,
-    /// The number of objects whose kinds were dropped from `counts`.
-    unlisted: u64,
+    kinds: KindList<()>,
     cells: CellCounts,
 }
 
@@ -102,25 +87,7 @@ impl Totals {
     /// Adds `count` objects with this apgcode. If the list overflows, the longest codes are dropped
     /// from it.
     pub fn add_objects(&self, code: String, count: u64) {
-        let RunningSums { counts, code_bytes, first_dropped, unlisted, .. } = &mut *self.0.lock();
-        let key = (code.len(), code);
-        // Keeping the shortest codes, unlike the commonest, gives one result in any order of
-        // arrival.
-        if first_dropped.as_ref().is_some_and(|dropped| key >= *dropped) {
-            *unlisted += count;
-            return;
-        }
-        *counts.entry(key).or_insert_with_key(|(length, _)| {
-            *code_bytes += length;
-            0
-        }) += count;
-        while (counts.len() > MOST_KINDS || *code_bytes > MOST_CODE_BYTES)
-            && let Some((key, count)) = counts.pop_last()
-        {
-            *code_bytes -= key.0;
-            *unlisted += count;
-            *first_dropped = Some(key);
-        }
+        self.0.lock().kinds.add(code, count, |()| {});
     }
 
     /// Adds one region's counts of live cells to the totals of the census.
@@ -131,14 +98,9 @@ impl Totals {
     /// Takes the totals out as a finished census, with the common names that objects have under
     /// `rule`.
     pub fn census(&self, rule: Rule) -> Census {
-        let RunningSums { counts, unlisted, cells, .. } = std::mem::take(&mut *self.0.lock());
-        let object = |((_, code), count): ((usize, String), u64)| ObjectCount {
-            name: common_name(&code, rule),
-            code,
-            count,
-        };
-        let mut objects: Vec<_> = counts.into_iter().map(object).collect();
-        objects.sort_by_key(|object| Reverse(object.count));
+        let RunningSums { kinds, cells } = std::mem::take(&mut *self.0.lock());
+        let unlisted = kinds.unlisted;
+        let objects = kinds.into_sorted(rule).into_iter().map(|(kind, ())| kind).collect();
         Census { objects, unlisted, cells }
     }
 }
@@ -146,6 +108,7 @@ impl Totals {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::objects::census::kind_list::{MOST_CODE_BYTES, MOST_KINDS};
 
     #[test]
     fn a_full_list_keeps_the_same_kinds_in_any_order() {

@@ -2,9 +2,9 @@
 
 use super::cluster::Setting;
 use super::rule_facts::RuleFacts;
+use super::source::CensusSource;
 use crate::cells::{Axis, Rect, Size};
 use crate::error::Result;
-use crate::store::{Snapshot, live_parts};
 
 /// The number of cells that a window has beyond the largest object. They hold the object's sparks,
 /// and the cells at the window's edge that become invalid as it is stepped.
@@ -26,9 +26,9 @@ pub struct RegionWindow {
 impl RegionWindow {
     /// Returns the window around the region `frame`, for objects with sides of up to `limit`. Empty
     /// space at its edges is left out.
-    pub fn around(frame: Rect, limit: u64, board: &Snapshot) -> Result<Self> {
-        let topology = board.grid().topology();
-        let extent = board.grid().extent();
+    pub fn around(frame: Rect, limit: u64, source: &CensusSource) -> Result<Self> {
+        let topology = source.topology();
+        let extent = topology.extent();
         // A group that is longer than a torus goes all the way round it, and so is no object.
         let [width, height] = [Axis::X, Axis::Y].map(|axis| {
             if topology.wraps(axis) {
@@ -40,7 +40,7 @@ impl RegionWindow {
         let (dx, dy) = ((width + FRINGE) as i64, (height + FRINGE) as i64);
         let reach =
             Rect::from_sides(frame.x - dx, frame.y - dy, frame.right() + dx, frame.bottom() + dy);
-        let live = live_bounds(board, reach)?;
+        let live = source.live_bounds(reach)?;
         let area = if live.is_empty() { None } else { live.inflated(FRINGE).intersection(reach) };
         let limit = Size::new(width, height);
         let walls = topology.has_walls().then_some(extent);
@@ -56,10 +56,4 @@ impl RegionWindow {
     pub fn setting(self, rule_facts: &RuleFacts) -> Setting<'_> {
         Setting { rule_facts, walls: self.walls.map(|walls| self.local(walls)), limit: self.limit }
     }
-}
-
-/// Returns a rectangle around the live cells of `area`. It comes from the index alone, so it may
-/// not be the smallest.
-pub fn live_bounds(board: &Snapshot, area: Rect) -> Result<Rect> {
-    live_parts(board, area).try_fold(Rect::default(), |all, part| Ok(all.union(part?.rect)))
 }

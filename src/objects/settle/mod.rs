@@ -25,7 +25,7 @@ mod cycle;
 mod history;
 mod retrace;
 mod search;
-mod ship;
+pub mod ship;
 mod ships;
 #[cfg(test)]
 mod tests;

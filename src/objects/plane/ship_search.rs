@@ -1,0 +1,114 @@
+//! Finds and counts the spaceships on a plane that seems to have settled.
+
+use super::cell_set::{CellSet, cells_of};
+use super::square_plane::SquarePlane;
+use crate::cells::{Point, Size};
+use crate::kernel::CellStepper;
+use crate::objects::figure::Figure;
+use crate::objects::repeat::find_repeat;
+use crate::objects::settle::ship::{LONGEST_SIDE, REACH, Ship};
+use crate::store::PERIOD;
+
+/// Ships are tried as a formation if their rectangles are at most this far apart.
+const FORMATION_GAP: u64 = 6;
+/// No phase of a compact ship is wider or higher than this.
+const COMPACT_SIDE: u64 = 32;
+
+/// Finds the ships among the `live` cells of `plane`. Every ship has a cell that the last sweep has
+/// brought to life. Returns `None` if cells have changed in a group that is larger than a ship.
+pub fn find_ships(plane: &SquarePlane, live: &CellSet, stepper: &CellStepper) -> Option<Vec<Ship>> {
+    let mut ships = Vec::new();
+    let mut untried = live.clone();
+    for (place, flips) in plane.flips_in(plane.journal().sweeps() - 1)? {
+        for cell in cells_of(place, flips) {
+            if !untried.contains(cell) {
+                continue;
+            }
+            let group = group_around(cell, live)?;
+            untried.flip_figure(&group);
+            if let Some(ship) = Ship::recognize(group.cells().collect(), stepper) {
+                add_ship(&mut ships, (ship, group), stepper);
+            }
+        }
+    }
+    Some(ships.into_iter().map(|(ship, _)| ship).collect())
+}
+
+/// Counts the ships in a formation, as `settle` does. Returns `None` if a sweep later the count is
+/// another, because the parts are close in one phase and apart in the other.
+pub fn count_ships(formation: &Figure, stepper: &CellStepper) -> Option<u64> {
+    let count = count_parts(formation, stepper);
+    let later = formation.after(PERIOD as usize, stepper, None);
+    (count == count_parts(&later, stepper)).then_some(count)
+}
+
+/// Returns whether `ship` is in one piece now, and is small in every phase.
+pub fn is_compact(ship: &Figure, stepper: &CellStepper) -> bool {
+    let mut cells = CellSet::default();
+    cells.flip_figure(ship);
+    let first_piece = ship.cells().next().and_then(|cell| group_around(cell, &cells));
+    first_piece.as_ref() == Some(ship)
+        && find_repeat(ship, stepper, None, usize::MAX, |_| COMPACT_SIDE).is_some()
+}
+
+/// Adds a ship and its cells to a list, in one formation with any ships that fly close beside it.
+/// Their courses would otherwise seem to meet for ever.
+fn add_ship(ships: &mut Vec<(Ship, Figure)>, mut added: (Ship, Figure), stepper: &CellStepper) {
+    let mut index = 0;
+    while index < ships.len() {
+        if let Some(formation) = formation_of(&added.1, &ships[index].1, stepper) {
+            added = formation;
+            ships.swap_remove(index);
+            // The formation is larger, and so may be close to a ship that has been passed over.
+            index = 0;
+        } else {
+            index += 1;
+        }
+    }
+    ships.push(added);
+}
+
+/// Returns two ships as one, with its cells, if they are close and fly on together.
+fn formation_of(first: &Figure, second: &Figure, stepper: &CellStepper) -> Option<(Ship, Figure)> {
+    first.bounds().inflated(FORMATION_GAP).intersection(second.bounds())?;
+    let mut both = first.clone();
+    both.add(second);
+    Some((Ship::recognize(both.cells().collect(), stepper)?, both))
+}
+
+/// Returns the number of separate parts of `formation` if each can fly alone, and otherwise 1.
+fn count_parts(formation: &Figure, stepper: &CellStepper) -> u64 {
+    let mut left = CellSet::default();
+    left.flip_figure(formation);
+    let mut count = 0;
+    for cell in formation.cells() {
+        if !left.contains(cell) {
+            continue;
+        }
+        let Some(part) = group_around(cell, &left).filter(|part| part != formation) else {
+            return 1;
+        };
+        if Ship::recognize(part.cells().collect(), stepper).is_none() {
+            return 1;
+        }
+        left.flip_figure(&part);
+        count += 1;
+    }
+    count
+}
+
+/// Returns the `live` cells that can be reached from `start` in steps of up to [`REACH`], or `None`
+/// if they are larger than a ship.
+fn group_around(start: Point, live: &CellSet) -> Option<Figure> {
+    let mut group = Figure::from_cells([start].into_iter());
+    while group.fits(Size::new(LONGEST_SIDE, LONGEST_SIDE)) {
+        let reach = group.widened::<{ REACH as usize }>();
+        let near = live.figure(reach.bounds());
+        let grown = Figure::from_words(near.bounds(), |at| near.word_at(at) & reach.word_at(at));
+        if grown == group {
+            return Some(group);
+        }
+        group = grown;
+    }
+    None
+}
