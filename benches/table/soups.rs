@@ -44,7 +44,7 @@ pub fn section(bench: &Bench) {
     print_ratio("On all cores", figure, ours.seconds / parallel.seconds, "one core", Target::None);
 
     for (name, count, flags) in [
-        ("16² soups of HighLife on the plane", 2000, "--size 16 --edge grow --rule B36/S23"),
+        ("16² soups of HighLife to 10,000", 2000, "--size 16 --edge grow --rule B36/S23 --max 1e4"),
         ("256² soups on the plane", 50, "--size 256 --edge grow"),
         ("32² soups on a torus", 5000, "--size 32 --edge torus"),
         ("256² soups on a torus", 100, "--size 256 --edge torus"),
