@@ -128,6 +128,16 @@ fn a_formation_larger_than_any_ship_is_counted_singly() {
 }
 
 #[test]
+fn two_gliders_that_fly_close_together_are_two_in_every_phase() {
+    let dir = Workspace::new();
+    dir.ok("new a.rle --size 16 --density 0.5 --edge grow --seed 99915");
+    for generations in 0..4 {
+        dir.ok(&format!("step a.rle -n {generations} -o later.rle"));
+        assert_eq!(dir.json("settle later.rle --max 1000")["escaped"], 2, "{generations}");
+    }
+}
+
+#[test]
 fn a_board_that_is_asleep_from_an_earlier_job_is_not_taken_to_be_in_use() {
     for (object, period) in [("xp4_37bkic", 4), ("xp5_idiidiz01w1", 5), ("xp2_7", 2)] {
         let dir = Workspace::new();

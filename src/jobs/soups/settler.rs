@@ -69,7 +69,7 @@ impl<'a> SoupSettler<'a> {
         let stepper = CellStepper::new(kernel, settings.header.rule);
         Self {
             settings,
-            plane: PlaneSettler::new(stepper.clone()),
+            plane: PlaneSettler::new(kernel, settings.header.rule),
             stepper,
             census: CensusSeries::new(basis, context.monitor()),
             context,

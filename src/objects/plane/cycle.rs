@@ -2,7 +2,7 @@
 
 use super::MOST_ASH_AREA;
 use super::cell_set::{CellSet, area_of, cells_of};
-use super::ship_search::{count_ships, find_ships};
+use super::ship_search::find_ships;
 use super::square_plane::SquarePlane;
 use crate::cells::Rect;
 use crate::kernel::CellStepper;
@@ -17,9 +17,6 @@ pub struct PlaneCycle {
     pub first_sweep: u64,
     /// The ships as they are then. None will ever come near anything.
     pub ships: Vec<Ship>,
-    /// The number of ships. Those in formation are one entry of `ships`, but are counted singly here.
-    /// It is `None` if the number depends on the generation in which they are counted.
-    pub escaped: Option<u64>,
     /// All the other live cells, as they are then.
     pub rest: CellSet,
     /// The cells of the rest that each sweep of the cycle flips, with the last sweep first.
@@ -53,8 +50,7 @@ impl PlaneCycle {
                 // The courses must start with the cycle, since a ship may have had a part in it.
                 let recognize = |ship: &Figure| Ship::recognize(ship.cells().collect(), stepper);
                 let ships = earlier_ships.iter().map(recognize).collect::<Option<_>>()?;
-                let escaped = earlier_ships.iter().map(|ship| count_ships(ship, stepper)).sum();
-                let cycle = Self { first_sweep: now - length, ships, escaped, rest, rest_flips };
+                let cycle = Self { first_sweep: now - length, ships, rest, rest_flips };
                 return cycle.do_ships_escape().then_some(cycle);
             }
             later_ships = earlier_ships;

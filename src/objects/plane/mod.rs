@@ -31,11 +31,13 @@ use self::attempts::Attempts;
 use self::cycle::PlaneCycle;
 use self::ship_search::is_compact;
 use self::square_plane::SquarePlane;
+use super::census::RuleFacts;
 use super::figure::Figure;
 use crate::cells::Bitmap;
 use crate::context::Monitor;
 use crate::error::{Error, Result};
-use crate::kernel::CellStepper;
+use crate::kernel::Kernel;
+use crate::rule::Rule;
 use crate::store::PERIOD;
 
 /// The most squares that one sweep steps. The engine's dense kernels are faster for more.
@@ -84,7 +86,7 @@ pub struct PlaneAsh {
 
 /// Settles one pattern after another, in the same memory.
 pub struct PlaneSettler {
-    stepper: CellStepper,
+    rule_facts: RuleFacts,
     plane: SquarePlane,
 }
 
@@ -94,9 +96,9 @@ impl PlaneSettler {
     /// A pattern of more cells than this, dead or alive, is not worth trying.
     pub const MOST_CELLS: u64 = 640 * 640;
 
-    /// Prepares to settle patterns under the rule of `stepper`, which may not be a B0 one.
-    pub fn new(stepper: CellStepper) -> Self {
-        Self { stepper, plane: SquarePlane::new() }
+    /// Prepares to settle patterns under `rule`, which may not be a B0 one.
+    pub fn new(kernel: Kernel, rule: Rule) -> Self {
+        Self { rule_facts: RuleFacts::new(kernel, rule), plane: SquarePlane::new() }
     }
 
     /// Finds what becomes of `cells`, whose top-left is at 0,0, within `max` generations. It fails
@@ -110,7 +112,8 @@ impl PlaneSettler {
 
     /// Steps the plane until a cycle is proven, or until one of this method's limits is reached.
     fn search(&mut self, max: u64, monitor: &dyn Monitor) -> Result<PlaneFate> {
-        let Self { stepper, plane } = self;
+        let Self { rule_facts, plane } = self;
+        let stepper = &rule_facts.stepper;
         let mut attempts = Attempts::default();
         let mut population_at_max = None;
         let mut squares_beyond_limit = 0;
@@ -133,7 +136,7 @@ impl PlaneSettler {
             plane.sweep(stepper);
             let Some(longest) = attempts.after_sweep(plane.journal()) else { continue };
             if let Some(cycle) = PlaneCycle::prove(plane, longest, stepper) {
-                let fate = conclude(plane, &cycle, max, population_at_max, stepper);
+                let fate = conclude(plane, &cycle, max, population_at_max, rule_facts);
                 return Ok(fate.unwrap_or(PlaneFate::Unsure));
             }
         }
@@ -147,8 +150,9 @@ fn conclude(
     cycle: &PlaneCycle,
     max: u64,
     population_at_max: Option<u64>,
-    stepper: &CellStepper,
+    rule_facts: &RuleFacts,
 ) -> Option<PlaneFate> {
+    let stepper = &rule_facts.stepper;
     let period = cycle.least_period(stepper)?;
     let (lifespan, mut cells) = lifespan::find(plane, cycle, stepper)?;
     if lifespan + period > max {
@@ -171,7 +175,7 @@ fn conclude(
     Some(PlaneFate::Settled(PlaneAsh {
         lifespan,
         period,
-        escaped: cycle.escaped?,
+        escaped: cycle.ships.iter().map(|ship| ship.count_members(rule_facts)).sum(),
         population,
         cells: cells.whole_figure(MOST_ASH_AREA)?,
         distant_ships,

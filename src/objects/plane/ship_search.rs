@@ -1,4 +1,4 @@
-//! Finds and counts the spaceships on a plane that seems to have settled.
+//! Finds the spaceships on a plane that seems to have settled.
 
 use super::cell_set::{CellSet, cells_of};
 use super::square_plane::SquarePlane;
@@ -7,7 +7,6 @@ use crate::kernel::CellStepper;
 use crate::objects::figure::Figure;
 use crate::objects::repeat::find_repeat;
 use crate::objects::settle::ship::{LONGEST_SIDE, REACH, Ship};
-use crate::store::PERIOD;
 
 /// Ships are tried as a formation if their rectangles are at most this far apart.
 const FORMATION_GAP: u64 = 6;
@@ -32,14 +31,6 @@ pub fn find_ships(plane: &SquarePlane, live: &CellSet, stepper: &CellStepper) ->
         }
     }
     Some(ships.into_iter().map(|(ship, _)| ship).collect())
-}
-
-/// Counts the ships in a formation, as `settle` does. Returns `None` if a sweep later the count is
-/// another, because the parts are close in one phase and apart in the other.
-pub fn count_ships(formation: &Figure, stepper: &CellStepper) -> Option<u64> {
-    let count = count_parts(formation, stepper);
-    let later = formation.after(PERIOD as usize, stepper, None);
-    (count == count_parts(&later, stepper)).then_some(count)
 }
 
 /// Returns whether `ship` is in one piece now, and is small in every phase.
@@ -74,27 +65,6 @@ fn formation_of(first: &Figure, second: &Figure, stepper: &CellStepper) -> Optio
     let mut both = first.clone();
     both.add(second);
     Some((Ship::recognize(both.cells().collect(), stepper)?, both))
-}
-
-/// Returns the number of separate parts of `formation` if each can fly alone, and otherwise 1.
-fn count_parts(formation: &Figure, stepper: &CellStepper) -> u64 {
-    let mut left = CellSet::default();
-    left.flip_figure(formation);
-    let mut count = 0;
-    for cell in formation.cells() {
-        if !left.contains(cell) {
-            continue;
-        }
-        let Some(part) = group_around(cell, &left).filter(|part| part != formation) else {
-            return 1;
-        };
-        if Ship::recognize(part.cells().collect(), stepper).is_none() {
-            return 1;
-        }
-        left.flip_figure(&part);
-        count += 1;
-    }
-    count
 }
 
 /// Returns the `live` cells that can be reached from `start` in steps of up to [`REACH`], or `None`

@@ -6,7 +6,7 @@ use super::*;
 use crate::cells::{Edge, Point, Rect, Size};
 use crate::context::Silent;
 use crate::edit::Soup;
-use crate::kernel::{Kernel, reference};
+use crate::kernel::{CellStepper, Kernel, reference};
 use crate::rule::Rule;
 
 /// Makes a bitmap from pictures, each with the place of its top-left. A picture is rows of `.` and
@@ -25,8 +25,7 @@ fn drawn(pictures: &[(i64, i64, &str)]) -> Bitmap {
 
 /// Settles a pattern under Life.
 fn fate(cells: &Bitmap, max: u64) -> PlaneFate {
-    let stepper = CellStepper::new(Kernel::usual(), Rule::LIFE);
-    PlaneSettler::new(stepper).settle(cells, max, &Silent).unwrap()
+    PlaneSettler::new(Kernel::usual(), Rule::LIFE).settle(cells, max, &Silent).unwrap()
 }
 
 /// Returns the lifespan, period, escaped ships and population of a pattern that must settle.

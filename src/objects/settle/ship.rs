@@ -2,6 +2,7 @@
 
 use crate::cells::{Point, Rect};
 use crate::kernel::CellStepper;
+use crate::objects::census::{RuleFacts, objects_in};
 use crate::objects::figure::Figure;
 use crate::objects::repeat::{Repeat, find_repeat};
 
@@ -17,6 +18,7 @@ pub struct Ship {
     /// The ship's live cells at time 0, in reading order.
     pub cells: Vec<Point>,
     pub course: Course,
+    repeat: Repeat,
 }
 
 /// A rectangle that moves steadily, by `shift` in each `period`, and holds an object in all its
@@ -39,7 +41,14 @@ impl Ship {
         }
         let Repeat { period, shift, range } = repeat;
         let body = range.union(range.shifted(-shift.x, -shift.y));
-        Some(Self { cells, course: Course { body, shift, period: period as u64 } })
+        Some(Self { cells, course: Course { body, shift, period: period as u64 }, repeat })
+    }
+
+    /// Counts the ships that fly in this formation. They are the objects that a census finds in it,
+    /// so the number is the same in every phase.
+    pub fn count_members(&self, rule_facts: &RuleFacts) -> u64 {
+        let figure = Figure::from_cells(self.cells.iter().copied());
+        objects_in(&figure, self.repeat, rule_facts).len() as u64
     }
 
     /// Returns the ship's cells at any time, even a negative one, as if it had always been flying.

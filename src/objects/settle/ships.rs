@@ -10,6 +10,7 @@ use crate::context::Context;
 use crate::engine::step_copy;
 use crate::error::Result;
 use crate::kernel::CellStepper;
+use crate::objects::census::RuleFacts;
 use crate::store::{Entry, Only, PERIOD, Snapshot, Store};
 
 /// The distances up to which cells are grouped and tried as one ship. The widest comes first, since
@@ -49,6 +50,7 @@ impl Ships {
         }
         // Gather the live cells around each such cell, and see whether they fly as a ship. Wide
         // gaps between the cells are allowed first, and then narrower ones.
+        let rule_facts = RuleFacts::new(stepper.kernel(), board.info().rule);
         let is_seed: HashSet<_> = seeds.iter().collect();
         let mut in_ships = HashSet::new();
         for link in LINKS {
@@ -69,7 +71,7 @@ impl Ships {
                     .filter(|group| !group.iter().any(|cell| in_ships.contains(cell)));
                 if let Some(ship) = group.and_then(|group| Ship::recognize(group, stepper)) {
                     in_ships.extend(ship.cells.iter().copied());
-                    found.count += count_ships(&ship.cells, stepper);
+                    found.count += ship.count_members(&rule_facts);
                     found.ships.push(ship);
                 }
             }
@@ -172,20 +174,4 @@ fn group_around(
         }
     }
     Some(found.into_iter().map(|(y, x)| Point::new(x, y)).collect())
-}
-
-/// Counts the ships in a formation. That is the number of its separate parts if each can fly alone,
-/// and otherwise 1.
-fn count_ships(cells: &[Point], stepper: &CellStepper) -> u64 {
-    let mut left: HashSet<Point> = cells.iter().copied().collect();
-    let mut count = 0;
-    while let Some(&seed) = left.iter().next() {
-        let part = group_around(seed, REACH, |cell| left.contains(&cell), |_| true);
-        let Some(ship) = part.and_then(|part| Ship::recognize(part, stepper)) else { return 1 };
-        for cell in &ship.cells {
-            left.remove(cell);
-        }
-        count += 1;
-    }
-    count
 }
