@@ -84,9 +84,16 @@ impl FromStr for Schedule {
         }
         if may_be_one_number(text) {
             return Err(Error::usage(format_args!(
-                "that could be one number or a list; write {} for an interval, or end it with a \
-                 comma for a list",
+                "that could be one number or a list; write {} for an interval, or end a list with \
+                 a comma: {text},",
                 text.replace(',', "")
+            )));
+        }
+        let mut items = text.split(',').map(str::trim);
+        if let Some(item) = items.find(|item| is_group_of_thousands(item)) {
+            return Err(Error::usage(format_args!(
+                "{item:?} in the list looks like part of a larger number; write a thousand as 1000 \
+                 or 1_000"
             )));
         }
         let parse_item = |item: &str| {
@@ -104,18 +111,24 @@ fn logarithmic_generations() -> Vec<u64> {
     all.filter_map(|generation| generation.try_into().ok()).collect()
 }
 
+/// Returns whether `item` makes sense only after a thousands separator, as `000` and `048` do.
+fn is_group_of_thousands(item: &str) -> bool {
+    matches!(item.as_bytes(), [b'0', b'0'..=b'9', b'0'..=b'9'])
+}
+
 /// Returns whether somebody could have meant `text`, which has commas, as one number with thousands
 /// separators.
 fn may_be_one_number(text: &str) -> bool {
     let groups: Vec<&str> = text.split(',').collect();
     let Ok(whole) = groups.concat().parse::<u64>() else { return false };
     let (first, later) = (groups[0], &groups[1..]);
-    if !(1..=3).contains(&first.len()) || later.iter().any(|group| group.len() != 3) {
+    let can_start_number = (1..=3).contains(&first.len()) && !first.starts_with('0');
+    if !can_start_number || later.iter().any(|group| group.len() != 3) {
         return false;
     }
     // An interval in the millions is round or a power of two, so 100,200,300 is surely a list.
     let ascends = groups.iter().map(|group| group.parse::<u64>().ok()).is_sorted_by(|a, b| a < b);
-    let has_leading_zero = later.iter().any(|group| group.starts_with('0'));
+    let has_leading_zero = later.iter().any(|group| is_group_of_thousands(group));
     groups.len() == 2 || !ascends || has_leading_zero || whole.is_power_of_two()
 }
 
@@ -130,6 +143,7 @@ mod tests {
             ("100,200,300", &[100, 200, 300]),
             ("100,1000", &[100, 1000]),
             ("10,100,", &[10, 100]),
+            ("0,100", &[0, 100]),
             ("500,", &[500]),
             ("1e3, 2^4,10_000", &[1000, 16, 10_000]),
         ] {
@@ -139,6 +153,10 @@ mod tests {
         {
             let message = text.parse::<Schedule>().unwrap_err().to_string();
             assert!(message.contains(&format!("write {} for", text.replace(',', ""))), "{message}");
+        }
+        for text in ["1,000,10,000", "1,000, 10,000", "1,10,100,1,000", "1,000,"] {
+            let message = text.parse::<Schedule>().unwrap_err().to_string();
+            assert!(message.contains("part of a larger number"), "{message}");
         }
         for text in ["", ",", "0", ",5", "1,,2", "1,ten", "1,-2", "1.5", "logs"] {
             assert!(text.parse::<Schedule>().is_err(), "{text}");
