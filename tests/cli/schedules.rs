@@ -47,6 +47,15 @@ fn a_list_names_its_rows_and_costs_no_commits() {
 }
 
 #[test]
+fn a_list_that_the_board_has_passed_gets_a_warning() {
+    let dir = Workspace::new();
+    dir.ok("new a.board --size 100 --density 0.4 --edge torus");
+    dir.ok("step a.board --to 200");
+    let output = dir.run("step a.board -n 100 --stats a.csv --stats-every 1,10,100");
+    assert!(stderr(&output).contains("it gets no rows"));
+}
+
+#[test]
 fn hashlife_measures_a_gun_far_beyond_what_can_be_expanded() {
     let dir = Workspace::new();
     dir.write("gun.rle", include_str!("../../data/gosper-gun.rle"));

@@ -40,13 +40,21 @@ impl StatsWriter {
             let stream = OutputFile::create(&file.path)?;
             (RowOutput::Stream(Box::new(stream)), file.header().into(), None)
         } else {
-            let (history, last_kept) = History::open(file, board, monitor)?;
+            let (history, last_kept) = History::open(file, board, Arc::clone(&monitor))?;
             (RowOutput::File(Box::new(history)), Vec::new(), last_kept)
         };
         let mut times = file.schedule.times()?;
         // A file has only one start. A retry must add no row for where it happens to take over.
         if last_kept.is_none() {
-            times.add_end(board.info().generation);
+            let start = board.info().generation;
+            times.add_end(start);
+            if !times.contains(start) && times.next_after(start).is_none() {
+                monitor.warn(&format!(
+                    "{}: it gets no rows, because the board is at generation {start}, which is \
+                     past all those that were asked for",
+                    file.path.display()
+                ));
+            }
         }
         let measures = Column::measures(&file.columns, times);
         Ok(Self { columns: file.columns.clone(), measures, last_kept, rows, output })
