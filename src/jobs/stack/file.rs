@@ -64,10 +64,10 @@ impl<'a> StackFileJob<'a> {
             context = context.scratch_beside(path);
         }
         let output = output.map(|path| target_for(path, input)).transpose()?;
-        if shape.size.width == 1 && shape.size.height > 1 && shape.boards > 1 {
+        if may_be_picture(shape) {
             context.monitor().warn(&format!(
-                "{}: it is read as a stack of {shape}; if it is one picture with one channel, save \
-                 array[:, :, 0]",
+                "{}: it is read as a stack of {shape}; if it is one picture, save one channel of \
+                 it, as array[:, :, 0]",
                 name.display()
             ));
         }
@@ -159,6 +159,18 @@ impl<'a> StackFileJob<'a> {
     fn info(&self, generation: u64, population: u64) -> StackInfo {
         let StackTask { shape, rule, topology, .. } = self.task;
         StackInfo { shape, rule, edge: topology.edge(), generation, population }
+    }
+}
+
+/// Returns whether an array of `shape` could well be one picture, whose last axis is its channels.
+fn may_be_picture(shape: StackShape) -> bool {
+    /// Stacks of tiny boards, such as 3 by 3, are more common than colour pictures below this size.
+    const LEAST_COLOUR_SIDE: u64 = 16;
+    let shorter_side = shape.boards.min(shape.size.height);
+    match shape.size.width {
+        1 => shorter_side > 1,
+        3 | 4 => shorter_side >= LEAST_COLOUR_SIDE,
+        _ => false,
     }
 }
 
