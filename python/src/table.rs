@@ -1,6 +1,6 @@
 //! Gathers a step's statistics, as one array of numbers.
 
-use lifeband::{Column, Schedule, Step};
+use lifeband::{Column, Error, Sample, Schedule, Step};
 use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
 
@@ -68,11 +68,20 @@ impl StatsTable {
     /// Returns a step to `generation` that adds its statistics to this table.
     pub fn step_to(&mut self, generation: u64) -> Step<'_> {
         Step::to(generation).stats(&self.columns, self.schedule.clone(), |sample| {
-            self.numbers.extend([sample.generation as i64, sample.population as i64]);
-            for column in Column::all() {
-                self.numbers.extend(column.numbers(sample).into_iter().map(|number| number as i64));
+            let always = [sample.generation, sample.population].map(i128::from);
+            let optional = Column::all().flat_map(|column| column.numbers(sample));
+            for number in always.into_iter().chain(optional) {
+                self.numbers.push(number.try_into().map_err(|_| too_large(sample))?);
             }
             Ok(())
         })
     }
+}
+
+/// Returns the error for a `sample` with a number that NumPy's `int64` cannot hold.
+fn too_large(sample: &Sample) -> Error {
+    errors::usage(format_args!(
+        "generation {} has a count of 2^63 or more, which does not fit in a table of int64",
+        sample.generation
+    ))
 }

@@ -131,3 +131,13 @@ def test_statistics_at_logarithmic_or_listed_generations(every, generations):
     table = board.step(30, stats=stats, every=every)
     for name, column in all_rows.items():
         assert table[name].tolist() == [column[generation - 7] for generation in generations]
+
+
+def test_a_population_beyond_int64_is_an_error_and_not_a_negative_number(tmp_path):
+    nodes = [f"{level} {level - 3} {level - 3} {level - 3} {level - 3}" for level in range(4, 34)]
+    path = tmp_path / "blocks.mc"
+    path.write_text("\n".join(["[M2]", "**..**$**..**$", *nodes, ""]))
+    with lifeband.open(path) as board:
+        assert board.population == 2**63
+        with pytest.raises(lifeband.UsageError, match="int64"):
+            board.step(1, stats=["population"])

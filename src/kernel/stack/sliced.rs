@@ -34,7 +34,7 @@ const GENERATIONS_PER_CIRCUIT: u64 = 64;
 
 /// One square of 64 by 64 cells for each lane of the widest vector.
 #[repr(align(64))]
-struct Squares([[u8; 8]; 64 * VECTOR_WORDS]);
+struct SquaresOfBits([[u8; 8]; 64 * VECTOR_WORDS]);
 
 /// As many boards as a vector has bits.
 pub struct SlicedBoards {
@@ -97,7 +97,7 @@ impl SlicedBoards {
         self.memory.resize(self.bytes() + ALIGNMENT, 0);
         let board_cells = self.width * self.height;
         // The bits that belong to no board keep whatever they hold, since nothing reads them.
-        let mut squares = Squares([[0; _]; _]);
+        let mut squares = SquaresOfBits([[0; _]; _]);
         for first_cell in (0..board_cells).step_by(64) {
             for (word, board) in squares.0.iter_mut().zip(group.clone()) {
                 let at = Point::new((board * board_cells + first_cell) as i64, 0);
@@ -117,7 +117,7 @@ impl SlicedBoards {
     /// Gives the boards back as those of `line` whose numbers are in `group`, which must be dead.
     pub fn unload(&mut self, line: &mut Bitmap, group: Range<usize>) {
         let board_cells = self.width * self.height;
-        let mut squares = Squares([[0; _]; _]);
+        let mut squares = SquaresOfBits([[0; _]; _]);
         for first_cell in (0..board_cells).step_by(64) {
             self.for_each_stretch(first_cell, &mut squares, |in_ring, in_squares| {
                 in_squares.copy_from_slice(in_ring);
@@ -136,7 +136,7 @@ impl SlicedBoards {
     fn for_each_stretch(
         &mut self,
         first_cell: usize,
-        squares: &mut Squares,
+        squares: &mut SquaresOfBits,
         copy: impl Fn(&mut [u8], &mut [u8]),
     ) {
         let vector_bytes = self.kernel.bytes();
@@ -277,7 +277,7 @@ fn step_life_row<V: Lanes>(next: &mut [u8], rows: [&[u8]; 3]) {
 
 /// A routine that turns 64 cells of each board into a vector for each of those cells, or back. The
 /// words of the first 64 vectors make one square in each lane, and each square is transposed.
-struct TransposeSquares<'a>(&'a mut Squares);
+struct TransposeSquares<'a>(&'a mut SquaresOfBits);
 
 impl Routine for TransposeSquares<'_> {
     /// Swaps the two quarters of each square that lie off its diagonal, then does so within each
