@@ -2,7 +2,7 @@
 
 use crate::context::{Context, Unit};
 use crate::error::Result;
-use crate::store::{Destination, Facts, Only, Snapshot, Store};
+use crate::store::{Destination, Facts, Only, Records, SearchRecord, Snapshot, Store};
 
 /// Makes an unpublished copy of `board`. The copy records `lineage` as the fingerprint of the input
 /// that it descends from.
@@ -27,7 +27,10 @@ pub fn copy(
         context.monitor().advance(entry.shape.bytes as u64);
         writer.write(entry.id, &board.read_block(entry)?, entry.activity)
     })?;
-    transaction.commit(Facts { lineage, ..board.facts() })?;
+    // An unfinished search leads to pages of the original's file. A finished one would pass for the
+    // result of a job on the copy.
+    let records = Records { search: SearchRecord::None, ..board.facts().records };
+    transaction.commit(Facts { lineage, records, ..board.facts() })?;
     Ok(copy)
 }
 

@@ -73,6 +73,15 @@ fn the_golden_unfinished_search_goes_on_unless_a_step_drops_it() {
 }
 
 #[test]
+fn a_copy_of_a_board_has_none_of_its_search() {
+    let dir = Workspace::new();
+    dir.write("a.board", board("v2-searching"));
+    assert_eq!(dir.json("settle a.board --max 10000 -o b.board")["lifespan"], 1103 - 1056);
+    dir.ok("step a.board -n 0 -o c.board");
+    assert_eq!(dir.json("settle c.board --max 10000")["lifespan"], 1103 - 1056);
+}
+
+#[test]
 fn reading_a_version_1_board_changes_no_byte() {
     for name in VERSION_1 {
         let dir = unpack(name);

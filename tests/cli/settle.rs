@@ -103,6 +103,16 @@ fn a_finished_output_gives_its_result_again_but_counts_anew_in_place() {
 }
 
 #[test]
+fn an_output_does_not_inherit_the_result_of_its_input() {
+    let dir = with_r_pentomino();
+    dir.ok("settle r.rle --max 100 -o a.board");
+    let further = dir.json("settle a.board --max 100 -o b.board");
+    assert_eq!(answer(&further), json!([null, null, null, 200]));
+    dir.ok("settle b.board --max 10000");
+    assert_eq!(answer(&dir.json("settle b.board --max 10000 -o c.board")), json!([0, 2, 6, 1106]));
+}
+
+#[test]
 fn until_stable_and_settle_agree_on_a_glider_that_circles_a_torus() {
     let dir = Workspace::new();
     dir.ok("new a.rle --size 32 --density 0.5 --seed 30 --edge torus");
