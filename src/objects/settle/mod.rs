@@ -156,9 +156,10 @@ fn excuse_if_committed(
 }
 
 /// Returns the error for a search that was asked to stop, which says where the board stands.
-fn cancellation(board: &Snapshot) -> Error {
+fn cancellation(board: &Store) -> Error {
     let path = board.path().display();
-    let state = if board.storage().is_scratch() {
+    // An output that is to replace its input gets its name only at the end, and so keeps nothing.
+    let state = if board.storage().is_scratch() || board.is_unpublished() {
         "and left as it was".into()
     } else {
         format!("with its progress kept at generation {}", board.info().generation)

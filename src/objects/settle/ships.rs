@@ -3,12 +3,11 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::cancellation;
 use super::ship::{Course, LONGEST_SIDE, REACH, Ship};
 use crate::cells::{Bitmap, Point, Rect, bits};
 use crate::context::Context;
 use crate::engine::step_copy;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::kernel::CellStepper;
 use crate::objects::census::RuleFacts;
 use crate::store::{Entry, Only, PERIOD, Snapshot, Store};
@@ -60,7 +59,8 @@ impl Ships {
                     continue;
                 }
                 if context.monitor().stop_requested() {
-                    return Err(cancellation(board));
+                    let path = board.path().display();
+                    return Err(Error::cancelled(format_args!("{path}: cancelled")));
                 }
                 let window = Rect::of_cell(seed).inflated(LONGEST_SIDE + link);
                 let cells = board.read_rect(window)?;

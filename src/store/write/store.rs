@@ -123,6 +123,11 @@ impl Store {
         self.staged.take().map_or(Ok(()), |staged| staged.publish(&self.snapshot.storage))
     }
 
+    /// Returns whether this is a new board that still waits to be [published](Self::publish).
+    pub fn is_unpublished(&self) -> bool {
+        self.staged.is_some()
+    }
+
     /// Gives up writing, and returns the last commit for reading.
     pub fn into_snapshot(self) -> Snapshot {
         self.snapshot
