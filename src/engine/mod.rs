@@ -162,7 +162,7 @@ pub fn run(board: &mut Store, mut request: Request, context: &Context) -> Result
     let measures = measures.as_ref();
     request.engine = engine_for(&request, board, measures)?;
     if board.info().generation < request.target {
-        prepare(board, context)?;
+        prepare(board)?;
     }
     // Set up the state that all passes share.
     let stepper = CellStepper::new(request.kernel, board.info().rule);
@@ -177,7 +177,10 @@ pub fn run(board: &mut Store, mut request: Request, context: &Context) -> Result
         progress: ProgressReporter::begin(board.info().generation, request.target, context),
         observers,
         // A run by HashLife can go further than any copy of its board could be stepped in bands.
-        stability: StabilityChecker::new(request.engine != Engine::HashLife),
+        stability: StabilityChecker::new(
+            board.info().generation,
+            request.engine != Engine::HashLife,
+        ),
         outcome: Outcome {
             engine: if request.engine == Engine::Auto { Engine::Bands } else { request.engine },
             ..Outcome::default()
@@ -198,13 +201,8 @@ pub fn run(board: &mut Store, mut request: Request, context: &Context) -> Result
 }
 
 /// Before any work, warns if the file cannot be locked, and fails if a B0 rule would fill the disk.
-fn prepare(board: &Store, context: &Context) -> Result<()> {
-    if !board.storage().is_locked() && !board.storage().is_scratch() {
-        context.monitor().warn(&format!(
-            "{}: its file system has no locks, so nothing keeps a second job out",
-            board.path().display()
-        ));
-    }
+fn prepare(board: &mut Store) -> Result<()> {
+    board.warn_once_if_unlocked();
     if board.info().rule.has_b0() {
         // Empty blocks come alive under such a rule, so each of them needs space in the file.
         let Size { width, height } = board.info().size;

@@ -148,6 +148,31 @@ fn two_gliders_that_fly_close_together_are_two_in_every_phase() {
 }
 
 #[test]
+fn a_gun_whose_gliders_are_eaten_settles_on_the_plane() {
+    let dir = Workspace::new();
+    dir.write("gun.rle", include_bytes!("../../data/gosper-gun.rle"));
+    dir.write("eater.rle", "2o$obo$2bo$2b2o!");
+    dir.ok("convert gun.rle a.board");
+    dir.ok("place a.board eater.rle --at 54,40");
+    dir.ok("convert a.board walled.board --rect -20,-20,120,120 --edge dead");
+    let walled = dir.json("settle walled.board --max 1000");
+    assert_eq!(walled["period"], 30);
+
+    dir.write("glider.rle", "3o$o$bo!");
+    dir.ok("place a.board glider.rle --at -50,-50");
+    let open = dir.json("settle a.board --max 1000");
+    assert_eq!(answer(&open), json!([walled["lifespan"], 30, 1, walled["generation"]]));
+}
+
+#[test]
+fn until_stable_looks_no_further_ahead_than_a_short_job_can_afford() {
+    let dir = Workspace::new();
+    dir.write("gun.rle", include_bytes!("../../data/gosper-gun.rle"));
+    dir.ok(&format!("convert gun.rle a.board --generation {}", (960_u64 << 30) - 10));
+    assert_eq!(dir.json("step a.board -n 100 --until-stable")["period"], Value::Null);
+}
+
+#[test]
 fn a_board_that_is_asleep_from_an_earlier_job_is_not_taken_to_be_in_use() {
     for (object, period) in [("xp4_37bkic", 4), ("xp5_idiidiz01w1", 5), ("xp2_7", 2)] {
         let dir = Workspace::new();

@@ -27,8 +27,15 @@ const CORE: Size = Size::new(1024 - 2 * LOOKAHEAD, 1088 - 2 * LOOKAHEAD);
 /// A board is *calm* if at most this many of its cells differ after [`LOOKAHEAD`] generations. That
 /// is enough for some ships or a large oscillator, and stepping so few cells ahead is cheap.
 const MOST_CHANGES_WHEN_CALM: u64 = 200;
-/// A busy board is stepped ahead by one part in this many of its generations, which nobody notices.
-const BUSY_SHARE: u64 = 512;
+/// The longest period that is looked for on a calm board that is bounded. A glider goes round a
+/// torus of 1024 by 1024 in that time.
+const LONGEST_WHEN_CALM: u64 = 4096;
+/// The longest period that is looked for on a calm board that is endless. It is short, because the
+/// ships that usually keep such a board calm never come back.
+const LONGEST_WHEN_CALM_AND_ENDLESS: u64 = 480;
+/// Any board is stepped ahead by one part in this many of the run so far. A look can cost thirty
+/// times as much as the run does for each generation, so that share is all that can be spared.
+const SHARE_OF_RUN: u64 = 1024;
 
 /// Returns the generations between two checks of whether the board repeats. That is 60 at first,
 /// and later at most an eighth of the generations so far.
@@ -47,6 +54,10 @@ pub fn next_check(generation: u64) -> u64 {
 pub struct StabilityChecker {
     /// Whether periods beyond [`LOOKAHEAD`] are looked for.
     wants_long_periods: bool,
+    /// The generation at which the run began.
+    start: u64,
+    /// The longest period that has been looked for since the board became calm.
+    tried_while_calm: u64,
     /// The block that last failed to repeat. The next check starts there, since it will probably
     /// fail again.
     last_failed: Option<BlockId>,
@@ -66,9 +77,16 @@ struct AwakeCells<'a, List, Read> {
 }
 
 impl StabilityChecker {
-    /// Returns a checker that has made no check yet.
-    pub fn new(wants_long_periods: bool) -> Self {
-        Self { wants_long_periods, last_failed: None, last_checked: None, hints: Hints::default() }
+    /// Returns a checker for a run that begins at the generation `start`.
+    pub fn new(start: u64, wants_long_periods: bool) -> Self {
+        Self {
+            wants_long_periods,
+            start,
+            tried_while_calm: 0,
+            last_failed: None,
+            last_checked: None,
+            hints: Hints::default(),
+        }
     }
 
     /// Returns whether the awake blocks of the working set show that the detector need not be
@@ -110,6 +128,7 @@ impl StabilityChecker {
         };
         let Some(longest) = self.longest_period_to_try(&cells, setup)? else { return Ok(None) };
 
+        self.tried_while_calm = self.tried_while_calm.max(longest);
         let mut detector = Detector::new(board.savepoint()?, setup.stepper);
         while !setup.context.monitor().stop_requested() {
             match detector.try_next(board, longest, &mut self.hints, setup.context) {
@@ -134,15 +153,19 @@ impl StabilityChecker {
         let has_doubled = generation.is_multiple_of(FIRST_LONG_LOOK)
             && (generation / FIRST_LONG_LOOK).is_power_of_two();
         if self.wants_long_periods && has_doubled {
-            let when_busy = generation / BUSY_SHARE;
-            // The ships that keep an endless board calm never come back, so it gets a short look.
-            let when_calm =
-                if grid.topology().is_endless() { FIRST_LONG_LOOK / 2 } else { generation / 2 };
-            if when_calm > when_busy && self.is_calm(cells, setup)? {
+            let share_of_run = (generation - self.start) / SHARE_OF_RUN;
+            let when_calm = if grid.topology().is_endless() {
+                LONGEST_WHEN_CALM_AND_ENDLESS
+            } else {
+                LONGEST_WHEN_CALM.min(generation / 2)
+            };
+            if !self.is_calm(cells, setup)? {
+                self.tried_while_calm = 0;
+            } else if when_calm > self.tried_while_calm.max(share_of_run) {
                 return Ok(Some(when_calm));
             }
-            if when_busy > LOOKAHEAD {
-                return Ok(Some(when_busy));
+            if share_of_run > LOOKAHEAD {
+                return Ok(Some(share_of_run));
             }
         }
         Ok(self.may_have_short_period(cells, setup)?.then_some(LOOKAHEAD))

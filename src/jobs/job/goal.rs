@@ -40,16 +40,17 @@ impl Goal {
             let target = self.least_target(output.path(), start)?;
             return engine::check_target(output.path(), generation, target);
         };
-        let is_on_the_way = match output.facts().records.search {
-            SearchRecord::None => generation == start,
-            SearchRecord::Unfinished(search) => search.start.generation == start,
-            SearchRecord::Finished(search) => search.start == start && search.holds_for(max),
+        let obstacle = match output.facts().records.search {
+            SearchRecord::None if generation == start => return Ok(()),
+            SearchRecord::Unfinished(search) if search.start.generation == start => return Ok(()),
+            SearchRecord::Finished(search) if search.start == start => {
+                if search.holds_for(max) {
+                    return Ok(());
+                }
+                format!("is the end of a search with another limit, of {} generations", search.max)
+            }
+            _ => format!("another job has taken it to generation {generation}"),
         };
-        if !is_on_the_way {
-            let reason =
-                format!("already exists, and another job has taken it to generation {generation}");
-            return Err(Error::refusal(output.path(), reason));
-        }
-        Ok(())
+        Err(Error::refusal(output.path(), format_args!("already exists, and {obstacle}")))
     }
 }

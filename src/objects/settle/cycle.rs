@@ -13,9 +13,13 @@ use crate::store::{PERIOD, Savepoint, SearchRecord, Store, Trial};
 
 /// A board in two parts. Only the infinite plane can have ships.
 pub struct SeparatedBoard {
+    /// The ships that are heading for nothing.
     pub ships: Ships,
-    /// The board without its ships.
+    /// The board without those ships.
     pub rest: Savepoint,
+    /// Whether the rest has ships that are heading for something. It can repeat all the same, as a
+    /// gun and the eater of its gliders do.
+    pub has_collision_ahead: bool,
 }
 
 /// A state of the board that is proven to repeat, apart from ships that fly away.
@@ -26,32 +30,42 @@ pub struct Cycle {
 }
 
 impl SeparatedBoard {
-    /// Finds the ships on `whole`, which is a savepoint of `store`, and takes them out of a copy.
+    /// Finds the ships that fly away from `whole`, which is a savepoint of `store`, and takes them
+    /// out of a copy.
     pub fn of(
         whole: Savepoint,
         store: &mut Store,
         stepper: &CellStepper,
         context: &Context,
     ) -> Result<Self> {
-        let ships = if whole.grid().edge() == Edge::Grow {
+        let mut ships = if whole.grid().edge() == Edge::Grow {
             Ships::find(&whole, stepper, context)?
         } else {
             Ships::default()
         };
-        if ships.count == 0 {
-            return Ok(Self { ships, rest: whole });
+        let mut rest = without(&ships, &whole, store, context)?;
+        let has_collision_ahead = ships.count() > 0 && ships.forget_those_that_meet(&rest)?;
+        if has_collision_ahead {
+            rest = without(&ships, &whole, store, context)?;
         }
-        let mut trial = Trial::begin(store)?;
-        trial.commit_savepoint(&whole, whole.generation(), SearchRecord::None)?;
-        ships.remove_from(&mut trial, &context.without_progress())?;
-        Ok(Self { ships, rest: trial.savepoint()? })
+        Ok(Self { ships, rest, has_collision_ahead })
     }
+}
 
-    /// Returns whether a ship is heading for another, or for the cells of the rest as they are now.
-    pub fn has_collision_ahead(&self) -> Result<bool> {
-        Ok(self.ships.count > 0
-            && (self.ships.meets_itself() || self.ships.meets_cells_of(&self.rest)?))
+/// Returns a copy of `whole`, which is a savepoint of `store`, with the cells of `ships` erased.
+fn without(
+    ships: &Ships,
+    whole: &Savepoint,
+    store: &mut Store,
+    context: &Context,
+) -> Result<Savepoint> {
+    if ships.count() == 0 {
+        return Ok(whole.clone());
     }
+    let mut trial = Trial::begin(store)?;
+    trial.commit_savepoint(whole, whole.generation(), SearchRecord::None)?;
+    ships.remove_from(&mut trial, &context.without_progress())?;
+    trial.savepoint()
 }
 
 impl Cycle {
@@ -70,10 +84,10 @@ impl Cycle {
 
     /// Returns whether a ship will come near an oscillator in some later phase of it. `store` is
     /// the board's file.
-    pub fn has_collision_ahead(&self, store: &mut Store, context: &Context) -> Result<bool> {
-        let SeparatedBoard { ships, rest } = &self.board;
+    pub fn is_in_the_way_of_a_ship(&self, store: &mut Store, context: &Context) -> Result<bool> {
+        let SeparatedBoard { ships, rest, .. } = &self.board;
         // The phases within one sweep have been allowed for already.
-        if ships.count == 0 || PERIOD.is_multiple_of(self.period) {
+        if ships.count() == 0 || PERIOD.is_multiple_of(self.period) {
             return Ok(false);
         }
         let mut active_area = ActiveArea::default();

@@ -173,9 +173,6 @@ impl<'a> Search<'a> {
             None => {
                 let whole = board.savepoint()?;
                 let separated = SeparatedBoard::of(whole, board, &self.stepper, self.context)?;
-                if separated.has_collision_ahead()? {
-                    return self.look_again_after(board, age / 4);
-                }
                 let rest = separated.rest.clone();
                 let is_resumed = probe.generation > rest.generation();
                 let probe = if is_resumed { board.savepoint_of(probe)? } else { rest.clone() };
@@ -189,6 +186,10 @@ impl<'a> Search<'a> {
         match finding {
             Ok(Some(Finding::Period(period))) => {
                 self.begin_retracing(board, Cycle { board: separated, period })
+            }
+            // The board may well have settled soon after a collision.
+            Ok(Some(Finding::NoPeriod)) if separated.has_collision_ahead => {
+                self.look_again_after(board, age / 4)
             }
             Ok(Some(Finding::NoPeriod)) => self.look_again_after(board, longest),
             Ok(None) if !self.context.monitor().stop_requested() => {
@@ -229,11 +230,11 @@ impl<'a> Search<'a> {
     /// Takes the board back to the latest milestone before `cycle`, provided that the cycle will
     /// last. If it began no later than the search did, the search ends.
     fn begin_retracing(&mut self, board: &mut Store, cycle: Cycle) -> Result<()> {
-        if cycle.has_collision_ahead(board, self.context)? {
+        if cycle.is_in_the_way_of_a_ship(board, self.context)? {
             return self.look_again_after(board, self.age_of(board) / 4);
         }
         let period = cycle.period;
-        let escaped = cycle.board.ships.count;
+        let escaped = cycle.board.ships.count();
         let repeating = board.savepoint()?.to_keep();
         let mut retracing = Retracing::new(cycle, &self.state, &self.stepper, self.context);
         for Milestone { commit, activity } in self.state.milestones_and_start() {
@@ -261,7 +262,7 @@ impl<'a> Search<'a> {
             None => {
                 let whole = board.savepoint_of(repeating)?;
                 let separated = SeparatedBoard::of(whole, board, &self.stepper, self.context)?;
-                if separated.ships.count != escaped {
+                if separated.ships.count() != escaped {
                     let reason = format!("the memory budget is too small for its {escaped} ships");
                     return Err(Error::refusal(board.path(), reason).because(Cause::MemoryBudget));
                 }

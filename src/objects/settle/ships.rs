@@ -18,13 +18,11 @@ const LINKS: [u64; 3] = [12, 4, REACH];
 /// The rough number of bytes that one live cell takes in the lists and sets of a search.
 const BYTES_PER_CELL: u64 = 256;
 
-/// All of the spaceships that were recognized on a board.
+/// Some of the spaceships that were recognized on a board.
 #[derive(Default)]
 pub struct Ships {
-    ships: Vec<Ship>,
-    /// The number of ships. Ships in formation are one entry of `ships`, but are counted singly
-    /// here.
-    pub count: u64,
+    /// Each ship or formation, with the number of ships in it.
+    formations: Vec<(Ship, u64)>,
 }
 
 impl Ships {
@@ -71,33 +69,37 @@ impl Ships {
                     .filter(|group| !group.iter().any(|cell| in_ships.contains(cell)));
                 if let Some(ship) = group.and_then(|group| Ship::recognize(group, stepper)) {
                     in_ships.extend(ship.cells.iter().copied());
-                    found.count += ship.count_members(&rule_facts);
-                    found.ships.push(ship);
+                    let members = ship.count_members(&rule_facts);
+                    found.formations.push((ship, members));
                 }
             }
         }
         Ok(found)
     }
 
+    /// Returns the number of ships. Those in formation are counted singly.
+    pub fn count(&self) -> u64 {
+        self.formations.iter().map(|(_, members)| members).sum()
+    }
+
     /// Returns the cells of all the ships in reading order, `time` generations after they were
     /// found.
     pub fn cells_at(&self, time: i64, stepper: &CellStepper) -> Vec<Point> {
-        let mut cells =
-            Vec::from_iter(self.ships.iter().flat_map(|ship| ship.cells_at(time, stepper)));
+        let mut cells = Vec::from_iter(self.iter().flat_map(|ship| ship.cells_at(time, stepper)));
         cells.sort_unstable_by_key(|cell| (cell.y, cell.x));
         cells
     }
 
     /// Lists the period of each ship.
     pub fn periods(&self) -> impl Iterator<Item = u64> {
-        self.ships.iter().map(|ship| ship.course.period)
+        self.iter().map(|ship| ship.course.period)
     }
 
     /// Erases the ships from `board`, and commits it.
     pub fn remove_from(&self, board: &mut Store, context: &Context) -> Result<()> {
         let grid = *board.grid();
         let facts = board.facts();
-        let cells = self.ships.iter().flat_map(|ship| &ship.cells);
+        let cells = self.iter().flat_map(|ship| &ship.cells);
         let blocks: BTreeSet<_> = cells.clone().map(|&cell| grid.block_at(cell)).collect();
         let mut transaction = board.begin()?;
         transaction.rewrite(blocks.into_iter().map(Ok), context, |board, id, rows| {
@@ -112,36 +114,43 @@ impl Ships {
         transaction.commit(facts)
     }
 
-    /// Returns whether any two of the ships will ever come near each other.
-    pub fn meets_itself(&self) -> bool {
-        let meets_later = |(at, ship): (usize, &Ship)| {
-            self.ships[at + 1..].iter().any(|other| ship.course.meets(other.course))
-        };
-        self.ships.iter().enumerate().any(meets_later)
-    }
-
     /// Returns whether any ship will ever come near `area`.
     pub fn meets(&self, area: Rect) -> bool {
-        !area.is_empty() && self.ships.iter().any(|ship| ship.course.meets(Course::at_rest(area)))
+        !area.is_empty() && self.iter().any(|ship| ship.course.meets(Course::at_rest(area)))
     }
 
-    /// Returns whether any ship will come near a live cell of `board`, or near a cell that can be
-    /// born within one period.
-    pub fn meets_cells_of(&self, board: &Snapshot) -> Result<bool> {
-        let around = |area: Rect| Course::at_rest(area.inflated(PERIOD - 1));
-        for entry in board.live_blocks(board.grid().extent()) {
-            let area = entry?.bounds();
-            for ship in self.ships.iter().filter(|ship| ship.course.meets(around(area))) {
-                let cells = board.read_rect(area)?;
-                if cells
-                    .live_cells(area.corner())
-                    .any(|cell| ship.course.meets(around(Rect::of_cell(cell))))
-                {
-                    return Ok(true);
+    /// Forgets each ship that will ever come near another, or near a cell of `rest` or one that can
+    /// be born there within a sweep. Returns whether there was such a ship.
+    pub fn forget_those_that_meet(&mut self, rest: &Snapshot) -> Result<bool> {
+        let courses: Vec<Course> = self.iter().map(|ship| ship.course).collect();
+        let mut will_meet = vec![false; courses.len()];
+        for (index, course) in courses.iter().enumerate() {
+            for (earlier, &other) in courses[..index].iter().enumerate() {
+                if course.meets(other) {
+                    will_meet[index] = true;
+                    will_meet[earlier] = true;
                 }
             }
         }
-        Ok(false)
+        let around = |area: Rect| Course::at_rest(area.inflated(PERIOD - 1));
+        for entry in rest.live_blocks(rest.grid().extent()) {
+            let area = entry?.bounds();
+            for (course, will_meet) in courses.iter().zip(&mut will_meet) {
+                if !*will_meet && course.meets(around(area)) {
+                    let cells = rest.read_rect(area)?;
+                    let mut live = cells.live_cells(area.corner());
+                    *will_meet = live.any(|cell| course.meets(around(Rect::of_cell(cell))));
+                }
+            }
+        }
+        let mut verdicts = will_meet.iter();
+        self.formations.retain(|_| verdicts.next() == Some(&false));
+        Ok(will_meet.contains(&true))
+    }
+
+    /// Lists the ships. Those in formation come as one.
+    fn iter(&self) -> impl Iterator<Item = &Ship> + Clone {
+        self.formations.iter().map(|(ship, _)| ship)
     }
 }
 

@@ -42,6 +42,8 @@ pub struct Store {
     pub(in crate::store) claim: WriterClaim,
     /// Receives warnings, such as that of an upgrade, and says when to stop.
     pub(in crate::store) monitor: Arc<dyn Monitor>,
+    /// Whether the user has been told that the file has no lock.
+    has_warned_of_locks: bool,
     /// The savepoints that have been made. The pages of those that still exist are not reused.
     savepoints: Vec<Weak<Snapshot>>,
     /// Whether a [`Trial`](super::trial::Trial) is under way, so that commits write no slot.
@@ -73,6 +75,7 @@ impl Store {
             snapshot,
             claim: WriterClaim::new(),
             monitor,
+            has_warned_of_locks: false,
             savepoints: Vec::new(),
             is_on_trial: false,
         };
@@ -110,6 +113,7 @@ impl Store {
             snapshot,
             claim: WriterClaim::new(),
             monitor: context.shared_monitor(),
+            has_warned_of_locks: false,
             savepoints: Vec::new(),
             is_on_trial: false,
         })
@@ -136,6 +140,18 @@ impl Store {
     /// Fails if the board's file has been moved or removed since it was opened.
     pub fn check_name(&self) -> Result<()> {
         if self.staged.is_some() { Ok(()) } else { self.storage.check_name() }
+    }
+
+    /// Warns if the board is a named file that could not be locked, unless that has been said.
+    pub fn warn_once_if_unlocked(&mut self) {
+        if self.storage.is_locked() || self.storage.is_scratch() || self.has_warned_of_locks {
+            return;
+        }
+        self.has_warned_of_locks = true;
+        let path = self.path().display();
+        self.monitor.warn(&format!(
+            "{path}: its file system has no locks, so nothing keeps a second job out"
+        ));
     }
 
     /// Lets the members of a team check that they see this very file. Stores a fresh random number
