@@ -207,9 +207,15 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Commits how far `detector` has come.
+    /// Commits how far `detector` has come, unless its probe is no further than the recorded one.
     fn record_probe(&mut self, board: &mut Store, detector: &Detector) -> Result<()> {
-        self.state.stage = SearchStage::Probing { probe: detector.probe().to_keep() };
+        let probe = detector.probe().to_keep();
+        if let SearchStage::Probing { probe: recorded } = self.state.stage
+            && recorded.generation >= probe.generation
+        {
+            return Ok(());
+        }
+        self.state.stage = SearchStage::Probing { probe };
         self.last_record = Instant::now();
         self.record(board)
     }

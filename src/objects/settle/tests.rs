@@ -160,12 +160,13 @@ fn try_to_settle(
 fn a_search_that_is_stopped_again_and_again_ends_as_an_undisturbed_one() {
     let mut random = Rng::with_seed(3);
     let soup = Matrix::random(Size::new(640, 40), 0.2, &mut random);
+    let beyond_memory = Matrix::random(Size::new(1280, 160), 0.3, &mut random);
     let oscillator = board_of(Size::new(150, 70), &[(TEN_IN_A_ROW, 9, 9), (GLIDER, 70, 3)]);
     let circling = board_of(Size::new(40, 50), &[("OOO.O ..O.. .O...", 9, 9), (GLIDER, 20, 30)]);
     let ships = board_of(Size::new(200, 30), &[("O.OO OOO. .O..", 0, 0), (TEN_IN_A_ROW, 150, 9)]);
     let cases = [
         (&soup, Edge::Dead, 10_000),
-        (&soup, Edge::Dead, 100),
+        (&beyond_memory, Edge::Dead, 100),
         (&oscillator, Edge::Dead, 10_000),
         (&circling, Edge::Torus, 10_000),
         (&circling, Edge::Torus, 1001),
@@ -185,11 +186,11 @@ fn a_search_that_is_stopped_again_and_again_ends_as_an_undisturbed_one() {
         let path = directory.path().join("a.board");
         let destination = Destination::Named(&path, Replace::Never);
         drop(start.to_board(destination, Rule::LIFE, edge, block).unwrap());
-        let mut most_questions = 60;
+        let mut questions = 2;
         let mut last_commit = None;
         let (found, board) = loop {
             let memory = random.choice([160 << 10, 16 << 20]).unwrap();
-            let (outcome, board) = try_to_settle(&path, max, memory, random.i64(1..most_questions));
+            let (outcome, board) = try_to_settle(&path, max, memory, questions);
             match outcome {
                 Ok(found) => break (found, board),
                 Err(error) => assert!(error.is_cancelled(), "{error}"),
@@ -197,12 +198,14 @@ fn a_search_that_is_stopped_again_and_again_ends_as_an_undisturbed_one() {
             let search = board.facts().records.search;
             stages.extend(search.unfinished().map(|search| search.stage));
             resumed_passes += u32::from(board.unfinished_pass().is_some());
-            // Finding ships and stepping through a period start again, so they may need more time.
+            // A try gets more time only if the last one committed nothing. Finding ships and
+            // stepping through a period start again, and so may need much.
             let commit = Some((search, board.unfinished_pass().cloned()));
-            most_questions = if commit == last_commit { 2 * most_questions } else { 60 };
+            questions = if commit == last_commit { questions * 3 / 2 } else { random.i64(2..8) };
             let is_calm =
                 search.unfinished().is_some_and(|search| search.history.last_recurrence > 0);
-            assert!(most_questions < 1000 || is_calm, "the search makes no progress");
+            assert!(questions < 1000 || is_calm, "the search makes no progress");
+            assert!(stages.len() < 10_000, "the search never ends");
             last_commit = commit;
         };
         assert_eq!(found, expected.unwrap(), "{edge}, max {max}");
