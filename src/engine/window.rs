@@ -1,9 +1,9 @@
 //! Looks ahead in one window of a board, by stepping a copy of it. The board stays as it is.
 
-use crate::cells::{Bitmap, Rect};
+use crate::cells::{Bitmap, Point, Rect};
 use crate::error::Result;
 use crate::kernel::{BitmapRun, CellStepper, step_bitmap};
-use crate::store::{Grid, Snapshot};
+use crate::store::{Grid, PERIOD, Snapshot};
 
 /// Returns the cells of `area` as they will be after a few `generations`. The area should be about
 /// the size of a block or less, since all of it is held in memory.
@@ -49,6 +49,23 @@ pub(super) fn count_changes(
         run.step();
     }
     Ok(run.changed_cells(area.shifted(-window.x, -window.y)))
+}
+
+/// Returns the first cell of `area`, in reading order, that will be different after one sweep.
+/// `read` reads a window of the board.
+pub(super) fn first_active_cell(
+    area: Rect,
+    grid: &Grid,
+    stepper: &CellStepper,
+    read: &impl Fn(Rect) -> Result<Bitmap>,
+) -> Result<Option<Point>> {
+    let window = area.inflated(PERIOD);
+    let core = area.shifted(-window.x, -window.y);
+    let mut cells = read(window)?;
+    let before = cells.cut(core);
+    step_bitmap(stepper, &mut cells, PERIOD, walls_of(grid, window));
+    let active = before.first_difference(&cells.cut(core));
+    Ok(active.map(|cell| Point::new(area.x + cell.x, area.y + cell.y)))
 }
 
 /// Returns the part of `window` that lies inside the board's walls, counted from the window's

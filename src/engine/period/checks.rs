@@ -9,13 +9,14 @@ use std::num::NonZeroU64;
 
 use rayon::prelude::*;
 
-use super::lookahead::{ALL_DELAYS, Delays, LOOKAHEAD, periods_of};
+use super::lookahead::{ALL_DELAYS, Delays, LOOKAHEAD, periods_of, place_around};
 use super::{Detector, Finding, Hints};
 use crate::cells::{Bitmap, Rect, Size};
 use crate::engine::next_multiple;
-use crate::engine::window::count_changes;
+use crate::engine::window::{count_changes, first_active_cell};
 use crate::engine::working_set::{Awake, Setup, WorkingSet};
 use crate::error::Result;
+use crate::kernel::CellStepper;
 use crate::store::{BlockId, Grid, PERIOD, Store};
 
 /// The generations between the first checks.
@@ -189,7 +190,7 @@ impl StabilityChecker {
         Ok(true)
     }
 
-    /// Returns whether the awake blocks all repeat with some period of up to [`LOOKAHEAD`]. The
+    /// Returns whether the awake blocks leave some period of up to [`LOOKAHEAD`] possible. The
     /// result is `false` if the job is asked to stop.
     fn may_have_short_period<Ids: Iterator<Item = Result<BlockId>>>(
         &mut self,
@@ -206,14 +207,8 @@ impl StabilityChecker {
             if batch.is_empty() {
                 return Ok(true);
             }
-            // This returns the remaining periods that the live cells of a block have.
-            let narrow = |&id: &BlockId| -> Result<Delays> {
-                let life = life_in(grid.shape(id).rect, read)?;
-                life.into_iter()
-                    .flat_map(|life| life.pieces(CORE))
-                    .try_fold(periods, |left, area| {
-                        periods_of(area, left, grid, setup.stepper, read)
-                    })
+            let narrow = |&id: &BlockId| {
+                narrow_periods(grid.shape(id).rect, periods, grid, setup.stepper, read)
             };
             let found: Vec<_> =
                 setup.context.in_pool(|| batch.par_iter().map(narrow).collect::<Result<_>>())?;
@@ -242,6 +237,29 @@ impl StabilityChecker {
             move |id: &Result<BlockId>| id.as_ref().is_ok_and(|&id| Some(id) < last_failed);
         list().skip_while(is_before).chain(list().take_while(is_before))
     }
+}
+
+/// Returns the `candidates` without periods that the cells of `block` are seen not to have. `read`
+/// reads a window of the board.
+fn narrow_periods(
+    block: Rect,
+    candidates: Delays,
+    grid: &Grid,
+    stepper: &CellStepper,
+    read: &impl Fn(Rect) -> Result<Bitmap>,
+) -> Result<Delays> {
+    let Some(active) = first_active_cell(block, grid, stepper, read)? else {
+        return Ok(candidates);
+    };
+    // The place around one active cell seldom repeats, and costs far less than the whole block.
+    let place = place_around(active, grid);
+    let mut periods = periods_of(place, candidates, grid, stepper, read)?;
+    if periods != 0 {
+        for area in life_in(block, read)?.into_iter().flat_map(|life| life.pieces(CORE)) {
+            periods = periods_of(area, periods, grid, stepper, read)?;
+        }
+    }
+    Ok(periods)
 }
 
 /// Returns the rectangle around the live cells of `area`, if it has any. `read` reads a window of

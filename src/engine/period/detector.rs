@@ -7,8 +7,8 @@
 
 use super::compare::LaterCommit;
 use super::hints::Hints;
-use super::lookahead::{ALL_DELAYS, Delays, LOOKAHEAD, returns_to};
-use crate::cells::{Point, Rect};
+use super::lookahead::{ALL_DELAYS, Delays, LOOKAHEAD, place_around, returns_to};
+use crate::cells::Rect;
 use crate::context::Context;
 use crate::engine::step_on_trial;
 use crate::error::Result;
@@ -17,8 +17,6 @@ use crate::store::{KnownActivity, Only, PERIOD, Savepoint, Snapshot, Store};
 
 /// The most witnesses that are kept. Each costs a window for every 120 generations.
 const MOST_WITNESSES: usize = 4;
-/// A witness's place includes the cells up to this far from it, so that it seldom matches by chance.
-const WITNESS_RADIUS: u64 = 8;
 /// The most generations by which the probe is stepped at once, so that the caller can record its
 /// progress in good time.
 const LONGEST_STRIDE: u64 = LOOKAHEAD << 9;
@@ -151,16 +149,9 @@ impl Detector {
         let Some(cell) = difference else { return Ok(Some(Finding::Period(period))) };
         self.probe = probe;
         self.ruled_out = period;
-        self.add_witness(cell);
-        Ok(None)
-    }
-
-    /// Makes the surroundings of `cell` the newest witness.
-    fn add_witness(&mut self, cell: Point) {
-        let around = Rect::of_cell(cell).inflated(WITNESS_RADIUS);
-        let place = around.intersection(self.start.grid().extent());
-        self.witnesses.splice(..0, place);
+        self.witnesses.insert(0, place_around(cell, self.start.grid()));
         self.witnesses.truncate(MOST_WITNESSES);
+        Ok(None)
     }
 }
 

@@ -2,7 +2,7 @@
 //! A period that fails in one window fails for the whole board, so this rules most periods out
 //! cheaply.
 
-use crate::cells::{Bitmap, Rect};
+use crate::cells::{Bitmap, Point, Rect};
 use crate::engine::window::walls_of;
 use crate::error::Result;
 use crate::kernel::{BitmapRun, CellStepper};
@@ -15,6 +15,13 @@ pub const LOOKAHEAD: u64 = 120;
 pub type Delays = u128;
 /// The set of every number from 1 to [`LOOKAHEAD`].
 pub const ALL_DELAYS: Delays = (1 << (LOOKAHEAD + 1)) - 2;
+
+/// Returns `cell` with its surroundings on the board, which are enough cells not to match by chance.
+pub fn place_around(cell: Point, grid: &Grid) -> Rect {
+    const RADIUS: u64 = 8;
+    let around = Rect::of_cell(cell).inflated(RADIUS);
+    around.intersection(grid.extent()).expect("the cell lies on the board")
+}
 
 /// Returns the delays after which `area` of `board` has the cells that it has in `earlier`.
 pub fn returns_to(
