@@ -173,6 +173,15 @@ fn until_stable_looks_no_further_ahead_than_a_short_job_can_afford() {
 }
 
 #[test]
+fn a_spark_between_parting_ships_is_part_of_the_lifespan_under_any_max() {
+    let dir = Workspace::new();
+    dir.ok("new a.rle --size 3 --density 0.3 --rule B2/S --edge grow --seed 6");
+    let lifespan = |max: u64| dir.json(&format!("settle a.rle --max {max}"))["lifespan"].take();
+    assert_eq!([3, 5].map(lifespan), [Value::Null, Value::Null]);
+    assert_eq!([6, 40, 1000].map(lifespan), [5, 5, 5]);
+}
+
+#[test]
 fn a_board_that_is_asleep_from_an_earlier_job_is_not_taken_to_be_in_use() {
     for (object, period) in [("xp4_37bkic", 4), ("xp5_idiidiz01w1", 5), ("xp2_7", 2)] {
         let dir = Workspace::new();

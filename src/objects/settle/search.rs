@@ -6,6 +6,7 @@ use super::cycle::{Cycle, SeparatedBoard};
 use super::history::{self, HistoryWriter, REGULAR_PERIOD};
 use super::retrace::{ActivityCounter, Jump, Retracing};
 use super::{SearchSettings, Settling, cancellation};
+use crate::cells::Edge;
 use crate::context::Context;
 use crate::engine::period::{Detector, Finding, Hints};
 use crate::engine::{self, Engine, Observer, Request, generation_after};
@@ -98,7 +99,7 @@ impl<'a> Search<'a> {
     fn step_on(&mut self, board: &mut Store, deadline: Option<Instant>) -> Result<()> {
         let age = self.age_of(board);
         let max_in_sweeps = self.settings.max - self.settings.max % PERIOD;
-        let last_age = self.last_age();
+        let last_age = self.last_age(board);
         if age.is_multiple_of(PERIOD) {
             let is_calm = history::is_calm(&self.state.history, age);
             if is_calm && age >= self.state.next_look.min(last_age) {
@@ -224,7 +225,7 @@ impl<'a> Search<'a> {
     /// has any left.
     fn look_again_after(&mut self, board: &mut Store, generations: u64) -> Result<()> {
         let age = self.age_of(board);
-        if age >= self.last_age() {
+        if age >= self.last_age(board) {
             return self.give_up(board);
         }
         self.state.stage = SearchStage::Stepping;
@@ -392,10 +393,18 @@ impl<'a> Search<'a> {
         board.info().generation - self.state.start.generation
     }
 
-    /// Returns the age beyond which the board is not stepped. It lies a little beyond `max`, since
-    /// a cycle shows only once some of the history has repeated.
-    fn last_age(&self) -> u64 {
-        history::age_that_shows_all_within(self.settings.max)
+    /// Returns the age beyond which `board` is not stepped. It lies a little beyond `max`, since a
+    /// cycle shows only once some of the history has repeated.
+    fn last_age(&self, board: &Snapshot) -> u64 {
+        let max = self.settings.max;
+        let shows_cycle = history::age_that_shows_all_within(max);
+        let is_calm = history::is_calm(&self.state.history, self.age_of(board));
+        if board.grid().edge() != Edge::Grow || !is_calm {
+            return shows_cycle;
+        }
+        // Ships that pass close by can make a spark and fly on unchanged. Only the numbers of active
+        // cells show that, and it takes two rounds of comparing them to tell whether it came by `max`.
+        shows_cycle.max((max + 2 * REGULAR_PERIOD + 1).next_multiple_of(PERIOD))
     }
 }
 
