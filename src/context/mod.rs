@@ -4,11 +4,12 @@
 
 mod monitor;
 
-use self::monitor::{Renamed, WarningsOnly, WithoutProgress};
+use self::monitor::{Deadline, Renamed, WarningsOnly, WithoutProgress};
 pub use monitor::{Monitor, Silent, Unit};
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Instant;
 
 use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::files::{ScratchDir, limits};
@@ -121,6 +122,11 @@ impl Context {
     /// whose progress it must not disturb.
     pub fn without_progress(&self) -> Self {
         Self { monitor: Arc::new(WithoutProgress(self.monitor.clone())), ..self.clone() }
+    }
+
+    /// Returns a context that reports nothing, and whose work is also asked to stop at `deadline`.
+    pub fn until(&self, deadline: Instant) -> Self {
+        Self { monitor: Arc::new(Deadline(self.monitor.clone(), deadline)), ..self.clone() }
     }
 
     /// Returns a context with at most `bytes` of [`memory`](Self::memory), for work that runs

@@ -1,6 +1,7 @@
 //! How long work reports its progress and its warnings, and learns that it should stop.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 /// Receives the progress and warnings of long work. The library never prints, but passes all of
 /// this on to the caller's closures.
@@ -63,6 +64,16 @@ impl Monitor for WithoutProgress {
     /// Returns whether the wrapped monitor asks the work to stop.
     fn stop_requested(&self) -> bool {
         self.0.stop_requested()
+    }
+}
+
+/// A monitor that reports nothing, and asks for a stop at a fixed time or when another monitor does.
+pub struct Deadline(pub Arc<dyn Monitor>, pub Instant);
+
+impl Monitor for Deadline {
+    /// Returns whether the time is up, or the wrapped monitor asks the work to stop.
+    fn stop_requested(&self) -> bool {
+        Instant::now() > self.1 || self.0.stop_requested()
     }
 }
 

@@ -1,10 +1,9 @@
 //! Steps a scratch copy of some cells for a short time, to learn how long their job takes.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::Stepping;
-use crate::context::{Context, Monitor};
+use crate::context::Context;
 use crate::edit;
 use crate::engine::{self, Measures, Observer, Request};
 use crate::error::Result;
@@ -30,7 +29,7 @@ pub fn seconds_to_step(
     };
 
     let started = Instant::now();
-    let outcome = engine::run(&mut copy, request, &until(started + limit, context))?;
+    let outcome = engine::run(&mut copy, request, &context.silenced().until(started + limit))?;
     let seconds = started.elapsed().as_secs_f64();
     if !outcome.stopped {
         return Ok(seconds);
@@ -49,26 +48,11 @@ pub fn seconds_to_settle(
 ) -> Result<Option<f64>> {
     let mut copy = edit::scratch_copy(board, context)?;
     let started = Instant::now();
-    let context = &until(started + limit, context);
+    let context = &context.silenced().until(started + limit);
     match settle::settle(&mut copy, SearchSettings::within(max), &mut Hints::default(), context) {
         Ok(_) => Ok(Some(started.elapsed().as_secs_f64())),
         Err(error) if error.is_cancelled() => Ok(None),
         Err(error) => Err(error),
-    }
-}
-
-/// Returns a context with the same resources, whose work is asked to stop at `deadline`.
-fn until(deadline: Instant, context: &Context) -> Context {
-    context.for_job(context.scratch_dir().clone(), Arc::new(Deadline(deadline)))
-}
-
-/// A monitor that asks the work to stop at a fixed time.
-struct Deadline(Instant);
-
-impl Monitor for Deadline {
-    /// Asks the timed work to stop once its time is up.
-    fn stop_requested(&self) -> bool {
-        Instant::now() > self.0
     }
 }
 

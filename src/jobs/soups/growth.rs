@@ -4,11 +4,10 @@
 //! a time. HashLife takes such a soup thousands of billions of generations on in milliseconds. If
 //! it then has more cells than any soup can have that settled within the limit, no search is needed.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::settings::SoupSettings;
-use crate::context::{Context, Monitor};
+use crate::context::Context;
 use crate::edit::Soup;
 use crate::engine::{self, Engine, Request};
 use crate::objects::settle::ship::LONGEST_SIDE;
@@ -22,19 +21,6 @@ const LEAST_WORTHWHILE_MAX: u64 = 10_000;
 /// HashLife is given up after this long. The row is the same either way.
 const TIME_LIMIT: Duration = Duration::from_millis(250);
 
-/// A monitor that reports nothing, and asks for a stop at a deadline or when another one does.
-struct DeadlineMonitor {
-    deadline: Instant,
-    outer: Arc<dyn Monitor>,
-}
-
-impl Monitor for DeadlineMonitor {
-    /// Returns whether the time is up, or the whole job is stopping.
-    fn stop_requested(&self) -> bool {
-        Instant::now() > self.deadline || self.outer.stop_requested()
-    }
-}
-
 /// Returns the population of `soup` at the limit on generations, if it is proven not to settle by
 /// then. The soup must lie on the infinite plane.
 ///
@@ -47,9 +33,7 @@ pub fn population_if_growing(
     if !(LEAST_WORTHWHILE_MAX..FAR_GENERATION).contains(&settings.max) {
         return None;
     }
-    let deadline = Instant::now() + TIME_LIMIT;
-    let monitor = Arc::new(DeadlineMonitor { deadline, outer: context.shared_monitor() });
-    population_within(soup, settings, &context.for_job(context.scratch_dir().clone(), monitor))
+    population_within(soup, settings, &context.until(Instant::now() + TIME_LIMIT))
 }
 
 /// Works like [`population_if_growing`], for as long as `context` is not asked to stop.
