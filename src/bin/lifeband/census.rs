@@ -157,7 +157,8 @@ fn summary(census: &Census) -> String {
     lines.join("\n")
 }
 
-/// Returns a line for each reason why some objects or live cells are not in a list of objects.
+/// Returns the lines under a census's table that say what it leaves out: the `unlisted` objects, and
+/// each class of `cells` that is in no object.
 pub fn remarks(unlisted: u64, cells: &CellCounts) -> Vec<String> {
     let too_large = format!(
         "in groups over {} cells across or that wrap round the torus, too large to judge",

@@ -12,7 +12,7 @@ pub struct SoupRow {
     pub seed: u64,
     /// The fewest generations after which the soup repeats.
     pub lifespan: Option<u64>,
-    /// The least period of what repeats.
+    /// The fewest generations after which the settled soup, without any escaped ships, repeats.
     pub period: Option<u64>,
     /// The live cells, ships included, at the lifespan rounded up to a multiple of six generations.
     /// For a soup that did not settle, it is those at the limit.

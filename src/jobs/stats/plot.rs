@@ -12,7 +12,8 @@ use crate::jobs::Options;
 use crate::jobs::target::{Content, Target};
 use crate::render::{AxisScale, Chart, ChartLine};
 
-/// The most stretches of rows that are kept. Each is then narrower than a pixel.
+/// A long file is thinned to at most this many stretches of consecutive rows. That makes each
+/// stretch narrower than a pixel of the plot.
 const MOST_STRETCHES: usize = 2048;
 /// The caller is asked whether to stop once in this many lines.
 const LINES_BETWEEN_CHECKS: u64 = 1 << 16;
@@ -55,7 +56,8 @@ impl Plot {
         Self::default()
     }
 
-    /// Draws only the columns with these headings, in either case. `bbox` stands for its four.
+    /// Draws only the columns with these headings, in upper or lower case. `bbox` stands for the four
+    /// columns `x`, `y`, `width` and `height`.
     pub fn columns(self, headings: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { columns: headings.into_iter().map(Into::into).collect(), ..self }
     }

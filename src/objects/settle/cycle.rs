@@ -1,4 +1,5 @@
-//! Separates a board into the ships that fly away and the rest, and finds the period of the rest.
+//! Separates a board into the ships that fly away and all of its other cells, which are the *rest*.
+//! Once the period of the rest is known, the two together make a [`Cycle`].
 
 use std::num::NonZeroU64;
 

@@ -17,7 +17,7 @@
 //! |---|---|
 //! | `search` | Takes a search from stage to stage |
 //! | `history` | Counts the active cells while stepping, and notices when their numbers repeat |
-//! | `cycle` | Separates a board into ships and the rest, and finds the period of the rest |
+//! | `cycle` | Separates a board into the ships that fly away and all of its other cells |
 //! | `retrace` | Finds the generation at which a board entered its cycle |
 //! | `ships`, `ship` | Find the spaceships on a board, and predict whether they will hit anything |
 

@@ -1,4 +1,8 @@
 //! Takes a search from stage to stage, and commits its progress.
+//!
+//! A board is *calm* when its numbers of active cells have begun to repeat. A *look* is one attempt
+//! to find its period. A *milestone* is a board on the way that is kept, so that the search can go
+//! back to it.
 
 use std::time::Instant;
 
@@ -98,7 +102,7 @@ impl<'a> Search<'a> {
     /// unless another stage is due already.
     fn step_on(&mut self, board: &mut Store, deadline: Option<Instant>) -> Result<()> {
         let age = self.age_of(board);
-        let max_in_sweeps = self.settings.max - self.settings.max % PERIOD;
+        let last_sweep_within_max = self.settings.max - self.settings.max % PERIOD;
         let last_age = self.last_age(board);
         if age.is_multiple_of(PERIOD) {
             let is_calm = history::is_calm(&self.state.history, age);
@@ -109,15 +113,17 @@ impl<'a> Search<'a> {
             if age >= last_age {
                 return self.give_up(board);
             }
-            // A calm board may be in its cycle already, and so be no place to go back to. The board
-            // at `max` is kept for a search that fails, since the search goes a little beyond it.
+            // A calm board may be in its cycle already, and so be no place to go back to.
             let has_doubled = age == milestone_after(age.saturating_sub(1));
-            if has_doubled && !is_calm && age < max_in_sweeps || age == max_in_sweeps {
+            let is_for_retracing = has_doubled && !is_calm && age < last_sweep_within_max;
+            // The search goes a little beyond `max`, and must come back if it fails.
+            let is_for_giving_up = age == last_sweep_within_max;
+            if is_for_retracing || is_for_giving_up {
                 self.keep_milestone(board)?;
             }
         }
-        let end = if age < max_in_sweeps {
-            milestone_after(age).min(max_in_sweeps)
+        let end = if age < last_sweep_within_max {
+            milestone_after(age).min(last_sweep_within_max)
         } else {
             last_age.max(age.next_multiple_of(PERIOD))
         };
@@ -181,7 +187,7 @@ impl<'a> Search<'a> {
                 (separated, Detector::resume(rest, probe, &self.stepper))
             }
         };
-        // Looking no further ahead than the search has come keeps a failed look in proportion.
+        // A look goes no further than the search has come, so one that fails wastes little time.
         let longest = age.max(REGULAR_PERIOD).min(self.settings.max);
         let finding = detector.try_next(board, longest, self.hints, self.context);
         match finding {

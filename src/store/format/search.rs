@@ -19,7 +19,7 @@ pub const GREATEST_AGE: u64 = 1 << 52;
 pub struct Settling {
     /// The fewest generations, from the start of the run, after which the board repeats.
     pub lifespan: u64,
-    /// The least period of what repeats.
+    /// The fewest generations after which the settled board, without any escaped ships, repeats.
     pub period: u64,
     /// The sum of the active cells over the lifespan: the size of an avalanche.
     pub activity: u64,
@@ -118,7 +118,7 @@ pub enum SearchStage {
 pub struct FinishedSearch {
     /// The generation at which the search began.
     pub start: u64,
-    /// The most generations that the search was to take.
+    /// The search's limit on the lifespan and the period together, in generations.
     pub max: u64,
     /// How the board settled, or `None` if it did not within `max` generations.
     pub settling: Option<Settling>,

@@ -183,7 +183,8 @@ impl ComparedPatches<'_> {
         drop_side_margins(evens, odds).and(V::load(compared))
     }
 
-    /// Counts the compared cells that differ in the first `length` bytes.
+    /// Counts the cells that differ between the two sets of patches, in their first `length` bytes.
+    /// Only the cells that are marked for comparison are counted.
     #[inline(always)]
     fn count<V: Lanes>(self, length: usize) -> i64 {
         let patches = self.part(0, length);
