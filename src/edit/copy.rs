@@ -25,7 +25,7 @@ pub fn copy(
     });
     transaction.write_each(entries, context, |writer, entry, _| {
         context.monitor().advance(entry.shape.bytes as u64);
-        writer.write(entry.id, &board.read_block(entry)?, entry.activity)
+        writer.write(entry.id, board.read_block(entry)?.all_planes(), entry.activity)
     })?;
     // An unfinished search leads to pages of the original's file. A finished one would pass for the
     // result of a job on the copy.

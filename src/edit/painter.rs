@@ -46,6 +46,8 @@ pub struct BoardPainter<'s> {
 struct PendingBlock {
     id: BlockId,
     stride: usize,
+    /// The bytes in one plane of the block.
+    plane_bytes: usize,
     /// The pieces of rows that the block has received, each after a heading of [`STROKE_HEADING`]
     /// bytes.
     strokes: Vec<u8>,
@@ -72,9 +74,9 @@ impl<'s> BoardPainter<'s> {
         })
     }
 
-    /// Adds the live cells of `span`, which must lie on the board.
+    /// Adds the set cells of `span`, which must lie on the board, to one `plane` of the board.
     #[inline]
-    pub fn paint(&mut self, span: Span) -> Result<()> {
+    pub fn paint(&mut self, plane: usize, span: Span) -> Result<()> {
         let grid = *self.transaction.base().grid();
         debug_assert!(grid.extent().contains(span.rect()));
         let size = grid.block_size();
@@ -91,8 +93,8 @@ impl<'s> BoardPainter<'s> {
             if !piece.is_dead() {
                 let position = self.position_of(id);
                 let length = (x % 8 + piece.length).div_ceil(8);
-                let PendingBlock { strokes, stride, .. } = &mut self.pending[position];
-                strokes.extend(((y * *stride + x / 8) as u32).to_le_bytes());
+                let PendingBlock { strokes, stride, plane_bytes, .. } = &mut self.pending[position];
+                strokes.extend(((plane * *plane_bytes + y * *stride + x / 8) as u32).to_le_bytes());
                 strokes.extend((length as u16).to_le_bytes());
                 let start = strokes.len();
                 strokes.resize(start + length, 0);
@@ -120,8 +122,14 @@ impl<'s> BoardPainter<'s> {
     fn position_of(&mut self, id: BlockId) -> usize {
         if self.pending.get(self.next).is_none_or(|block| block.id != id) {
             self.next = *self.positions.entry(id).or_insert_with(|| {
-                let stride = self.transaction.base().grid().shape(id).stride;
-                self.pending.push(PendingBlock { id, stride, strokes: Vec::new(), earlier: 0..0 });
+                let shape = self.transaction.base().grid().shape(id);
+                self.pending.push(PendingBlock {
+                    id,
+                    stride: shape.stride,
+                    plane_bytes: shape.bytes,
+                    strokes: Vec::new(),
+                    earlier: 0..0,
+                });
                 self.pending.len() - 1
             });
         }
@@ -193,9 +201,9 @@ impl<'s> BoardPainter<'s> {
                 |writer, (block, past), cells| {
                     cells.clear();
                     if let Some(past) = past {
-                        cells.extend(&*writer.base().read_block(past)?);
+                        cells.extend(writer.base().read_block(past)?.all_planes());
                     }
-                    cells.resize(writer.base().grid().shape(block.id).bytes, 0);
+                    cells.resize(writer.base().grid().shape(block.id).all_bytes(), 0);
                     block.draw(writer.base(), cells)?;
                     writer.write(block.id, cells, Activity::default())
                 },

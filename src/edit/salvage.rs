@@ -44,7 +44,7 @@ pub fn salvage(
         transaction.write_each(batch, context, |writer, entry: &Entry, _| {
             context.monitor().advance(entry.shape.bytes as u64);
             match board.read_and_compare(entry) {
-                Ok(cells) => writer.write(entry.id, &cells, Activity::default()),
+                Ok(cells) => writer.write(entry.id, cells.all_planes(), Activity::default()),
                 Err(error) => lose(entry.shape.rect, error)
                     .and_then(|()| writer.blank(entry.id, Activity::default())),
             }

@@ -64,7 +64,7 @@ impl Soup {
     pub fn to_bitmap(self, size: Size) -> Bitmap {
         let mut cells = Bitmap::new(size);
         let area = cells.area();
-        let shape = BlockShape { rect: area, stride: cells.stride(), bytes: cells.bytes().len() };
+        let shape = BlockShape::of_bitmap(area, &cells);
         self.fill(shape, area, cells.bytes_mut());
         cells
     }

@@ -165,7 +165,7 @@ pub fn run(board: &mut Store, mut request: Request, context: &Context) -> Result
         prepare(board)?;
     }
     // Set up the state that all passes share.
-    let stepper = CellStepper::new(request.kernel, board.info().rule);
+    let stepper = CellStepper::new(request.kernel, board.require_two_state_table("stepping")?);
     let alone = Team::default();
     let clock = request.clock.clone();
     let observers = Observers::begin(std::mem::take(&mut request.observers), &board.info())?;

@@ -36,6 +36,8 @@ pub enum Cause {
     WouldReplace,
     /// The work does not fit in the [memory budget](crate::Options::memory).
     MemoryBudget,
+    /// This kind of work, such as a census, cannot be done under the board's rule.
+    UnsupportedRule,
     /// The board was opened only to be read.
     ReadOnly,
     /// The board is already past the generation that was asked for.

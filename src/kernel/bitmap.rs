@@ -97,7 +97,7 @@ mod tests {
     use super::*;
     use crate::cells::{Edge, Motion, Orientation, Size};
     use crate::kernel::{Kernel, reference};
-    use crate::rule::Rule;
+    use crate::rule::RuleTable;
 
     /// Returns random bitmaps, dense and sparse, of the awkward sizes and of random ones.
     fn samples() -> Vec<Bitmap> {
@@ -131,12 +131,12 @@ mod tests {
     }
 
     /// Steps `cells` between walls with the reference stepper.
-    fn by_reference(cells: &Bitmap, rule: Rule, generations: u64) -> Bitmap {
+    fn by_reference(cells: &Bitmap, rule: RuleTable, generations: u64) -> Bitmap {
         let (width, height) = (cells.size().width as usize, cells.size().height as usize);
         let row = |y| Vec::from_iter((0..width).map(|x| u8::from(cells.get(x, y))));
         let mut matrix: Vec<_> = (0..height).map(row).collect();
         for _ in 0..generations {
-            reference::step(&mut matrix, rule, Edge::Dead).unwrap();
+            reference::step(&mut matrix, rule.into(), Edge::Dead).unwrap();
         }
         let mut later = Bitmap::new(cells.size());
         for cell in every_cell(cells.area()) {

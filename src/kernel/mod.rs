@@ -26,6 +26,7 @@ mod rows;
 mod small_board;
 mod sparse;
 mod stack;
+mod state_tile;
 #[cfg(test)]
 mod tests;
 mod tile;
@@ -50,11 +51,12 @@ pub use sparse::square_sweep::{SquareNeighbours, SquareSweep};
 pub use sparse::strip::{STRIP_WIDTH, strip_bytes};
 pub use sparse::tally::{SHARE_ROWS, Tally};
 pub use stack::StackKernel;
+pub use state_tile::{CountedArea, StateKernel, StateTile, StateWindow, state_kernel};
 pub use tile::prefetch_queue::PrefetchQueue;
 pub use tile::{ComparedCopy, Counted, Tile, TileArea, Wraps};
 
 use self::circuit::{Circuit, Programs};
-use crate::rule::Rule;
+use crate::rule::RuleTable;
 
 /// The most generations in one sweep of the sparse kernel. Six fits within a patch's margins, and
 /// is a multiple of the common oscillator periods 1, 2 and 3.
@@ -72,8 +74,8 @@ pub struct CellStepper {
 impl CellStepper {
     /// Prepares to step cells under `rule` with the instruction set `kernel`. Any rule but Life
     /// gets a logic circuit that is built at run time.
-    pub fn new(kernel: Kernel, rule: Rule) -> Self {
-        let circuit = (rule != Rule::LIFE).then(|| Circuit::shared(rule, kernel));
+    pub fn new(kernel: Kernel, rule: RuleTable) -> Self {
+        let circuit = (rule != RuleTable::LIFE).then(|| Circuit::shared(rule, kernel));
         Self { kernel, circuit, has_b0: rule.has_b0() }
     }
 

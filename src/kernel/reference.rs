@@ -33,6 +33,7 @@ pub fn step<Row: AsRef<[u8]> + AsMut<[u8]>>(
     edge: Edge,
 ) -> Result<()> {
     check(board, edge)?;
+    let rule = rule.require_two_state_table("matrix".as_ref(), "the reference stepper")?;
 
     // Neighbours are read from the low bit, and results go into the high bit. No cell's old
     // state is lost while another still needs it, so there is no second board.

@@ -6,7 +6,7 @@ use super::lanes::{Lanes, Routine};
 use super::life::{self, Trio};
 use super::*;
 use crate::cells::{Edge, Excerpt, Point, Rect, Size};
-use crate::testing::{Matrix, random_rule, random_table};
+use crate::testing::{Matrix, random_rule, random_table, table_of};
 
 /// Returns the instruction sets that this CPU has. The others cannot be tested, so the test output
 /// lists the ones that were.
@@ -36,7 +36,8 @@ impl Routine for TruthTable {
                 [0, 3, 6, 9].map(|bit| Trio::new([wire(bit), wire(bit + 1), wire(bit + 2)]));
             for (next, nine) in life::next_pair(trios).into_iter().zip([cells & 0x1FF, cells >> 3])
             {
-                let expected = Rule::LIFE.next(nine & 0x10 != 0, (nine & !0x10).count_ones() as u8);
+                let expected =
+                    RuleTable::LIFE.next(nine & 0x10 != 0, (nine & !0x10).count_ones() as u8);
                 assert_eq!(next.and(V::splat(1)).sum_lanes() != 0, expected, "{nine:09b}");
             }
         }
@@ -51,8 +52,9 @@ fn the_circuits_for_life_match_it_on_every_neighbourhood() {
 }
 
 /// Makes a stepper. For a rule other than Life, it uses the interpreter half of the time.
-fn stepper_for(kernel: Kernel, rule: Rule, random: &mut Rng) -> CellStepper {
-    let circuit = (rule != Rule::LIFE).then(|| Arc::new(Circuit::new(rule, kernel, random.bool())));
+fn stepper_for(kernel: Kernel, rule: RuleTable, random: &mut Rng) -> CellStepper {
+    let circuit =
+        (rule != RuleTable::LIFE).then(|| Arc::new(Circuit::new(rule, kernel, random.bool())));
     CellStepper { kernel, circuit, has_b0: rule.has_b0() }
 }
 
@@ -114,7 +116,7 @@ fn differences(a: &Matrix, b: &Matrix) -> Matrix {
 }
 
 /// Returns `start` and each of its next `generations`, from the reference stepper.
-fn history(start: Matrix, rule: Rule, edge: Edge, generations: u64) -> Vec<Matrix> {
+fn history(start: Matrix, rule: RuleTable, edge: Edge, generations: u64) -> Vec<Matrix> {
     let next = |cells: &Matrix| {
         let mut next = cells.clone();
         next.step(rule, edge, 1);
@@ -202,7 +204,7 @@ fn tiles_match_the_reference_at_widths_around_every_boundary() {
         .into_iter()
         .flat_map(|width| width - 1..=width + 1);
     for width in widths.filter(|&width| width > 0) {
-        let rule = random_rule(&mut random);
+        let rule = table_of(random_rule(&mut random));
         let generations = random.u64(1..=30);
         let size = Size::new(width, random.u64(1..=50.max(20_000 / width).min(700)));
         let density = random.choice([0.01, 0.4, 0.4]).unwrap();
@@ -235,7 +237,7 @@ fn tiles_match_the_reference_at_widths_around_every_boundary() {
 fn a_torus_that_fills_a_tile_needs_no_margin() {
     let mut random = Rng::with_seed(8);
     for size in [(256, 128), (256, 256), (512, 64), (1024, 32)].map(|(x, y)| Size::new(x, y)) {
-        for rule in [Rule::LIFE, random_table(&mut random)] {
+        for rule in [RuleTable::LIFE, table_of(random_table(&mut random))] {
             let history = history(Matrix::random(size, 0.4, &mut random), rule, Edge::Torus, 5);
             for kernel in kernels() {
                 let stepper = stepper_for(kernel, rule, &mut random);
@@ -254,7 +256,7 @@ fn patches_match_the_reference_and_activate_what_they_change() {
     let mut patches = Patches::default();
     let mut active = RowSet::default();
     for kernel in kernels().repeat(20) {
-        let rule = random_rule(&mut random);
+        let rule = table_of(random_rule(&mut random));
         let generations = random.usize(1..=SWEEP);
         let density = random.choice([0.02, 0.4]).unwrap();
         let start =
@@ -356,7 +358,7 @@ fn zeros_are_dropped_and_restored() {
 fn small_objects_match_the_reference() {
     let mut random = Rng::with_seed(7);
     for kernel in kernels().repeat(20) {
-        let rule = random_rule(&mut random);
+        let rule = table_of(random_rule(&mut random));
         let size = Size::new(64 * random.u64(1..9), 66);
         let start = Matrix::random(size, 0.4, &mut random);
         let (cells, stride) = packed(&start);

@@ -58,7 +58,10 @@ impl<'a> Transition<'a> {
                 cells.check_expandable(area, board.name())?;
             }
         }
-        let stepper = CellStepper::new(Kernel::chosen()?, board.info().rule);
+        let stepper = CellStepper::new(
+            Kernel::chosen()?,
+            board.require_two_state_table("a picture of births and deaths")?,
+        );
         let mut transition = Self { board, stepper, outer_births: Rect::default() };
         transition.outer_births = transition.find_outer_births(view, context)?;
         Ok(transition)

@@ -2,7 +2,7 @@
 //! count is one arrangement of that many neighbours, however it is turned or mirrored.
 
 use super::neighbourhood::Neighbourhood;
-use super::{CENTRE, Rule, turned};
+use super::{CENTRE, RuleTable, turned};
 use crate::cells::Orientation;
 
 /// Every letter that some count has.
@@ -75,7 +75,7 @@ impl Mention {
 }
 
 /// Reads the lists for birth and survival, in lower case, or says what is wrong with them.
-pub fn parse(lists: [&str; 2]) -> Result<Rule, String> {
+pub fn parse(lists: [&str; 2]) -> Result<RuleTable, String> {
     let mut lives = [false; super::NEIGHBOURHOODS];
     for (list, centre) in lists.into_iter().zip([0, CENTRE]) {
         for (count, mention) in mentions(list)?.iter().enumerate() {
@@ -89,7 +89,7 @@ pub fn parse(lists: [&str; 2]) -> Result<Rule, String> {
             }
         }
     }
-    Ok(Rule::from_fn(|cells| lives[cells]))
+    Ok(RuleTable::from_fn(|cells| lives[cells]))
 }
 
 /// Reads a list such as `2-i34q`, and returns what it says about each count from 0 to 8.
@@ -121,7 +121,7 @@ fn mentions(mut list: &str) -> Result<[Option<Mention>; 9], String> {
 
 /// Spells `rule` in Hensel's notation. Returns `None` unless the rule is the same in every
 /// orientation.
-pub fn print(rule: Rule) -> Option<String> {
+pub fn print(rule: RuleTable) -> Option<String> {
     let list = |centre| (0..=8).map(|count| print_count(rule, centre, count)).collect::<String>();
     if !Orientation::all().all(|orientation| rule.has_symmetry(orientation)) {
         return None;
@@ -131,7 +131,7 @@ pub fn print(rule: Rule) -> Option<String> {
 
 /// Spells one count of the birth list, if `centre` is 0, or of the survival list. It lists either
 /// the included letters or a minus sign and the others, whichever is shorter. A tie has no minus.
-fn print_count(rule: Rule, centre: usize, count: usize) -> String {
+fn print_count(rule: RuleTable, centre: usize, count: usize) -> String {
     let (live, dead): (Vec<_>, Vec<_>) = arrangements(count)
         .into_iter()
         .partition(|arrangement| rule.at(arrangement.cells | centre));

@@ -2,7 +2,7 @@
 //! length of the table shows which neighbourhood it is for.
 
 use super::neighbourhood::Neighbourhood;
-use super::{NEIGHBOURHOODS, Rule, turned};
+use super::{NEIGHBOURHOODS, RuleTable, turned};
 use crate::cells::Orientation;
 
 const PREFIX: &str = "MAP";
@@ -26,7 +26,7 @@ pub enum HexagonalRows {
 }
 
 /// Reads the base64 table of a `MAP` rule. The error is the reason why it is invalid.
-pub fn parse(digits: &str, rows: HexagonalRows) -> Result<Rule, String> {
+pub fn parse(digits: &str, rows: HexagonalRows) -> Result<RuleTable, String> {
     let value = |digit| ALPHABET.find(digit).ok_or_else(|| format!("{digit:?} is not base64"));
     let digits = digits.strip_suffix("==").unwrap_or(digits);
     let values: Vec<usize> = digits.chars().map(value).collect::<Result<_, _>>()?;
@@ -44,12 +44,12 @@ pub fn parse(digits: &str, rows: HexagonalRows) -> Result<Rule, String> {
     for (at, cells) in entries(neighbourhood, rows).into_iter().enumerate() {
         lives[cells] = values[at / DIGIT_BITS] >> (DIGIT_BITS - 1 - at % DIGIT_BITS) & 1 == 1;
     }
-    Ok(Rule::from_fn(|cells| lives[cells & neighbourhood.cells()]))
+    Ok(RuleTable::from_fn(|cells| lives[cells & neighbourhood.cells()]))
 }
 
 /// Spells `rule` as a `MAP` without padding, as Golly does. The rule must ignore the cells outside
 /// `neighbourhood`.
-pub fn print(rule: Rule, neighbourhood: Neighbourhood) -> String {
+pub fn print(rule: RuleTable, neighbourhood: Neighbourhood) -> String {
     let digit = |six: &[usize]| {
         let value = six.iter().fold(0, |value, &cells| value << 1 | usize::from(rule.at(cells)));
         char::from(ALPHABET.as_bytes()[value << (DIGIT_BITS - six.len())])

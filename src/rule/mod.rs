@@ -1,6 +1,9 @@
-//! Rules and their spellings. A rule says what becomes of a cell in each of the 512 states of its
-//! neighbourhood. This folder knows nothing of boards, or of how cells are stepped.
+//! Rules and their spellings. A rule says when a cell is born and when it survives, and how many
+//! states it passes through as it dies. This folder knows nothing of boards, or of how cells are
+//! stepped.
 //!
+//! - `table` has the births and survivals of a rule on the eight nearest neighbours, and `range` has
+//!   those of a rule that counts a wider neighbourhood.
 //! - `parse` works out which notation a text is in. `totalistic`, `hensel` and `map` each read and
 //!   print one notation, and `names` lists the well-known names.
 //! - `unsupported` recognises kinds of rule that lifeband cannot run, for clearer errors.
@@ -12,28 +15,33 @@ mod map;
 mod names;
 mod neighbourhood;
 mod parse;
+mod range;
 mod spec;
+mod table;
 #[cfg(test)]
 mod tests;
 mod totalistic;
 mod unsupported;
 
 use std::fmt::{self, Display};
+use std::path::Path;
 
 pub(crate) use map::HexagonalRows;
 pub(crate) use neighbourhood::Neighbourhood;
+pub(crate) use range::{RangeRule, RangeShape};
 pub use spec::RuleSpec;
+pub(crate) use table::RuleTable;
+use table::{CENTRE, NEIGHBOURHOODS, turned};
 
-use crate::cells::{Orientation, Point};
+use crate::cells::Orientation;
+use crate::error::{Cause, Error, Result};
 
-/// The number of states of a neighbourhood. A state is written as a number whose bits, from the
-/// highest down, are the nine cells in reading order.
-const NEIGHBOURHOODS: usize = 512;
-/// The bit of the centre cell in a neighbourhood's number.
-const CENTRE: usize = 1 << 4;
+/// The most states that a cell can have.
+pub(crate) const MOST_STATES: u16 = 256;
 
-/// A two-state rule on the eight nearest neighbours, written as Golly writes it: `B3/S23`,
-/// `B2-a/S12`, `B2/S34H`, `B2/S013V` or `MAP...`. Rules that do the same are equal.
+/// A rule, written as Golly writes it: `B3/S23`, `B2-a/S12`, `B2/S34H`, `B2/S013V`, `MAP...`, the
+/// Generations rule `345/2/4`, or the Larger than Life rule `R5,C0,M1,S34..58,B34..45,NM`. Rules
+/// that do the same are equal.
 ///
 /// ```
 /// use lifeband::Rule;
@@ -45,28 +53,50 @@ const CENTRE: usize = 1 << 4;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Rule {
-    /// One bit for each neighbourhood, which gives the centre's next state.
-    table: [u8; 64],
+    family: Family,
+    /// The number of states of a cell, from 2 to [`MOST_STATES`].
+    states: u16,
+    /// Whether the cells are those that differ from the background. See [`Self::relative`].
+    is_relative: bool,
+}
+
+/// When a cell in state 0 is born, and when one in state 1 survives. Only cells in state 1 count as
+/// neighbours.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Family {
+    /// The arrangement of the eight nearest neighbours decides.
+    Nearest(RuleTable),
+    /// The number of neighbours within some range decides.
+    Range(&'static RangeRule),
 }
 
 impl Rule {
     /// Conway's Game of Life, `B3/S23`.
-    pub const LIFE: Self = Self::from_masks(1 << 3, 1 << 2 | 1 << 3).unwrap();
+    pub const LIFE: Self = Self::new(Family::Nearest(RuleTable::LIFE), 2);
 
-    /// Returns whether a cell with this many live neighbours is alive in the next generation,
-    /// wherever those neighbours are. For a rule that depends on their places, see
-    /// [`next_in`](Self::next_in).
-    pub(crate) fn next(self, alive: bool, neighbours: u8) -> bool {
-        let has_these_counts = |&cells: &usize| {
-            let is_centre_alive = cells & CENTRE != 0;
-            let live_neighbours = (cells & !CENTRE).count_ones();
-            is_centre_alive == alive && live_neighbours == u32::from(neighbours)
-        };
-        neighbours <= 8 && (0..NEIGHBOURHOODS).filter(has_these_counts).all(|cells| self.at(cells))
+    /// Makes a rule whose cells have from 2 to [`MOST_STATES`] `states`.
+    pub(crate) const fn new(family: Family, states: u16) -> Self {
+        Self { family, states, is_relative: false }
+    }
+
+    /// Returns the number of states that a cell can have. State 0 is dead and state 1 is alive. A
+    /// cell that fails to survive passes through any higher states, one in each generation.
+    pub fn states(self) -> u16 {
+        self.states
+    }
+
+    /// Returns how far away a cell's neighbours can be, along either axis. A change travels at most
+    /// this many cells in a generation.
+    pub fn range(self) -> u16 {
+        match self.family {
+            Family::Nearest(_) => 1,
+            Family::Range(rule) => rule.range(),
+        }
     }
 
     /// Returns whether the centre of three rows of three cells, top row first, is alive in the next
-    /// generation.
+    /// generation. If the rule has a [range](Self::range) above 1, all other cells are taken to be
+    /// dead.
     ///
     /// ```
     /// let rule: lifeband::Rule = "B2-a/S12".parse()?;
@@ -77,81 +107,129 @@ impl Rule {
     /// # Ok::<(), lifeband::Error>(())
     /// ```
     pub fn next_in(self, neighbourhood: [[bool; 3]; 3]) -> bool {
-        let cells = neighbourhood.as_flattened().iter();
-        self.at(cells.fold(0, |cells, &alive| cells << 1 | usize::from(alive)))
-    }
-
-    /// Returns the next state of the centre of a neighbourhood, which is given by its number.
-    pub(crate) fn at(&self, neighbourhood: usize) -> bool {
-        self.table[neighbourhood / 8] >> (neighbourhood % 8) & 1 == 1
-    }
-
-    /// Builds a rule by asking `next` for the centre's next state in each neighbourhood.
-    pub(crate) fn from_fn(mut next: impl FnMut(usize) -> bool) -> Self {
-        let mut byte = |byte: usize| (0..8).map(|bit| u8::from(next(byte * 8 + bit)) << bit).sum();
-        Self { table: std::array::from_fn(&mut byte) }
-    }
-
-    /// Builds a rule that only counts neighbours. Bit `n` of a mask stands for `n` live neighbours.
-    /// Returns `None` if either mask has a count above 8.
-    pub(crate) const fn from_masks(birth: u16, survival: u16) -> Option<Self> {
-        let mut table = [0; 64];
-        let mut cells = 0;
-        while cells < NEIGHBOURHOODS {
-            let counts = if cells & CENTRE == 0 { birth } else { survival };
-            table[cells / 8] |=
-                ((counts >> (cells & !CENTRE).count_ones() & 1) as u8) << (cells % 8);
-            cells += 1;
+        match self.family {
+            Family::Nearest(table) => {
+                let cells = neighbourhood.as_flattened().iter();
+                table.at(cells.fold(0, |cells, &alive| cells << 1 | usize::from(alive)))
+            }
+            Family::Range(rule) => {
+                let is_live_neighbour = |&(at, &alive): &(i32, &bool)| {
+                    alive && rule.has_neighbour(at % 3 - 1, at / 3 - 1)
+                };
+                let count =
+                    (0..).zip(neighbourhood.as_flattened()).filter(is_live_neighbour).count();
+                rule.next(neighbourhood[1][1], count as u32)
+            }
         }
-        if (birth | survival) >> 9 == 0 { Some(Self { table }) } else { None }
     }
 
-    /// Returns the birth and survival masks, or `None` if more than the number of neighbours
-    /// matters.
-    pub(crate) fn masks(self) -> Option<(u16, u16)> {
-        let mask = |alive| (0..=8).map(|count| u16::from(self.next(alive, count)) << count).sum();
-        let (birth, survival) = (mask(false), mask(true));
-        if Self::from_masks(birth, survival) == Some(self) { Some((birth, survival)) } else { None }
+    /// Returns the births and survivals as the rule is spelled. To step a board, use
+    /// [`Self::family_at`].
+    pub(crate) fn family(self) -> Family {
+        self.family
     }
 
-    /// Returns the rule as 512 bits, which give the centre's next state for each neighbourhood.
-    pub(crate) fn table(self) -> [u8; 64] {
-        self.table
+    /// Returns the births and survivals that step a board's cells on from `generation`. Under a
+    /// [relative](Self::relative) rule they never have B0, and may differ between odd and even
+    /// generations.
+    pub(crate) fn family_at(self, generation: u64) -> Family {
+        if !self.is_relative {
+            return self.family;
+        }
+        let is_alive_before = self.golly_complements(generation);
+        let is_alive_after = self.golly_complements(generation.wrapping_add(1));
+        match self.family {
+            Family::Nearest(table) => {
+                Family::Nearest(table.complemented(is_alive_before, is_alive_after))
+            }
+            Family::Range(rule) => {
+                Family::Range(rule.complemented(is_alive_before, is_alive_after))
+            }
+        }
     }
 
-    /// Makes a rule from the 512 bits that [`Self::table`] returns.
-    pub(crate) fn from_table(table: [u8; 64]) -> Self {
-        Self { table }
+    /// Returns the table that steps every generation, if the rule has two states on the nearest
+    /// neighbours and needs only one table.
+    pub(crate) fn two_state_table(self) -> Option<RuleTable> {
+        let Family::Nearest(table) = self.family_at(0) else { return None };
+        let alternates = self.is_relative && !self.keeps_full_space();
+        (self.states == 2 && !alternates).then_some(table)
     }
 
-    /// Returns whether a dead cell with no live neighbour is born. Empty space then comes alive, so
-    /// it can be neither skipped nor infinite.
+    /// Returns the [one table](Self::two_state_table) of the rule of the board called `name`, or
+    /// refuses `work` that needs one. `work` is the subject of a sentence, such as "a census".
+    pub(crate) fn require_two_state_table(self, name: &Path, work: &str) -> Result<RuleTable> {
+        self.two_state_table().ok_or_else(|| {
+            let obstacle = match self.family {
+                Family::Range(_) => {
+                    format!("the Larger than Life rule {self} has range {}", self.range())
+                }
+                _ if self.states > 2 => {
+                    format!("the Generations rule {self} has {} states", self.states)
+                }
+                _ => format!("under the B0 rule {self} the background flashes on and off"),
+            };
+            let need = "needs two states, the nearest neighbours and a steady background";
+            Error::refusal(name, format_args!("{work} {need}, but {obstacle}"))
+                .because(Cause::UnsupportedRule)
+        })
+    }
+
+    /// Returns the rule as Golly runs it. Under B0, Golly holds only the cells that differ from the
+    /// background, so that empty space stays empty. Any other rule is returned as it is.
+    pub(crate) fn relative(self) -> Self {
+        Self { is_relative: self.is_relative || self.has_b0(), ..self }
+    }
+
+    /// Returns whether the rule has B0, and steps the cells that differ from the background.
+    pub(crate) fn is_relative(self) -> bool {
+        self.is_relative
+    }
+
+    /// Returns whether a board's empty space comes alive, so that it can be neither skipped nor
+    /// infinite.
     pub(crate) fn has_b0(self) -> bool {
-        self.at(0)
+        let is_born_alone = match self.family {
+            Family::Nearest(table) => table.has_b0(),
+            Family::Range(rule) => rule.next(false, 0),
+        };
+        is_born_alone && !self.is_relative
     }
 
-    /// Returns whether space that was empty at generation 0 is alive at `generation`, as Golly
-    /// counts it. If a B0 rule keeps a full neighbourhood alive, Golly takes space to be alive from
-    /// the start.
+    /// Returns whether a board's cells at `generation` are the complement of those that Golly holds.
     pub(crate) fn has_live_background(self, generation: u64) -> bool {
-        let full_space_survives = self.at(NEIGHBOURHOODS - 1);
-        self.has_b0() && (full_space_survives || generation % 2 == 1)
+        self.has_b0() && self.golly_complements(generation)
     }
 
-    /// Returns whether the rule is unchanged by `orientation`, so that a pattern which is rotated
-    /// or reflected that way evolves into the same rotation or reflection of its future.
+    /// Returns whether Golly takes the background of a B0 rule to be alive at `generation`. If the
+    /// rule keeps full space alive, it is alive from the start.
+    fn golly_complements(self, generation: u64) -> bool {
+        self.keeps_full_space() || generation % 2 == 1
+    }
+
+    /// Returns whether a live cell survives when all of its neighbours are alive.
+    fn keeps_full_space(self) -> bool {
+        match self.family {
+            Family::Nearest(table) => table.keeps_full_space(),
+            Family::Range(rule) => rule.next(true, rule.neighbours()),
+        }
+    }
+
+    /// Returns whether the rule is known to be unchanged when it is rotated or reflected by
+    /// `orientation`.
     pub(crate) fn has_symmetry(self, orientation: Orientation) -> bool {
-        self == Self::from_fn(|cells| self.at(turned(cells, orientation)))
+        match self.family {
+            Family::Nearest(table) => table.has_symmetry(orientation),
+            Family::Range(_) => orientation.is_upright(),
+        }
     }
 }
 
-/// Returns the number of a neighbourhood after it is rotated or reflected by `orientation`.
-fn turned(neighbourhood: usize, orientation: Orientation) -> usize {
-    let moved = |bit: i64| {
-        let Point { x, y } = orientation.apply(Point::new(1 - bit % 3, 1 - bit / 3));
-        (neighbourhood >> bit & 1) << (4 - 3 * y - x)
-    };
-    (0..9).map(moved).sum()
+impl From<RuleTable> for Rule {
+    /// Returns the two-state rule that has this table.
+    fn from(table: RuleTable) -> Self {
+        Self::new(Family::Nearest(table), 2)
+    }
 }
 
 impl Default for Rule {
@@ -161,13 +239,13 @@ impl Default for Rule {
     }
 }
 
-/// Prints Golly's canonical form, in the simplest notation that can express the rule: counts alone,
-/// then Hensel's letters, then the shortest `MAP`.
 impl Display for Rule {
     /// Writes the rule's canonical spelling, such as `B3/S23`.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let neighbourhood = Neighbourhood::of(*self);
-        let lists = totalistic::print(*self, neighbourhood).or_else(|| hensel::print(*self));
-        f.write_str(&lists.unwrap_or_else(|| map::print(*self, neighbourhood)))
+        match self.family {
+            Family::Nearest(table) if self.states == 2 => table.fmt(f),
+            Family::Nearest(table) => write!(f, "{table}/{}", self.states),
+            Family::Range(rule) => f.write_str(rule.spelling()),
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! The sets of neighbours that a rule can look at.
 
-use super::{CENTRE, Rule};
+use super::{CENTRE, RuleTable};
 
 /// The cells, among the nine, that a rule looks at. It displays as its name in a sentence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
@@ -49,12 +49,13 @@ impl Neighbourhood {
 
     /// Returns the smallest neighbourhood that holds every cell which matters to `rule`. A plain
     /// B/S rule always gets Moore's, even if no neighbour matters to it.
-    pub fn of(rule: Rule) -> Self {
+    pub fn of(rule: RuleTable) -> Self {
         if rule.masks().is_some() {
             return Self::Moore;
         }
-        let is_enough =
-            |candidate: &Self| rule == Rule::from_fn(|cells| rule.at(cells & candidate.cells()));
+        let is_enough = |candidate: &Self| {
+            rule == RuleTable::from_fn(|cells| rule.at(cells & candidate.cells()))
+        };
         Self::SMALLEST_FIRST.into_iter().find(is_enough).unwrap_or(Self::Moore)
     }
 }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use super::map::{self, HexagonalRows};
 use super::neighbourhood::Neighbourhood;
 use super::unsupported::{self, UnsupportedFamily};
-use super::{Rule, hensel, names, totalistic};
+use super::{Rule, RuleTable, hensel, names, totalistic};
 use crate::error::{Error, Result};
 
 /// Reads `B3/S23`, `b3s23`, `S23/B3`, `B3/23` and the survival-first `23/3`; Hensel's letters, as in
@@ -32,7 +32,7 @@ pub(super) fn parse_rule(text: &str, rows: HexagonalRows) -> Result<Rule> {
         Some(digits) => (map::parse(digits, rows), unsupported::family_of_map(digits)),
         None => (parse_lists(&lower_case), unsupported::family(&lower_case)),
     };
-    rule.map_err(|reason| {
+    rule.map(Rule::from).map_err(|reason| {
         Error::usage(match family {
             Some(UnsupportedFamily { name, advice }) => {
                 format!("the {name} rule {shown} is not supported; {advice}")
@@ -55,7 +55,7 @@ pub(super) fn shortened(text: &str) -> String {
 }
 
 /// Reads a rule that lists its births and survivals, or says what is wrong with it.
-fn parse_lists(spelling: &str) -> Result<Rule, String> {
+fn parse_lists(spelling: &str) -> Result<RuleTable, String> {
     let (spelling, neighbourhood) = match (spelling.strip_suffix('h'), spelling.strip_suffix('v')) {
         (Some(rest), _) => (rest, Neighbourhood::Hexagonal),
         (_, Some(rest)) => (rest, Neighbourhood::VonNeumann),

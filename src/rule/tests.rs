@@ -40,9 +40,9 @@ fn a_random_table_prints_in_its_own_family_and_reads_back() {
     let counted = |shape: Neighbourhood, cells| shape.count(cells) as usize | cells & CENTRE;
     let least = |cells| Orientation::all().map(|way| turned(cells, way)).min().unwrap();
     for _ in 0..100 {
-        let table = Rule::from_fn(|_| random.bool());
+        let table = RuleTable::from_fn(|_| random.bool());
         let printed = |class_of: &dyn Fn(usize) -> usize| {
-            let original = Rule::from_fn(|cells| table.at(class_of(cells)));
+            let original = Rule::from(RuleTable::from_fn(|cells| table.at(class_of(cells))));
             assert_eq!(rule(&original.to_string()), original);
             original.to_string()
         };

@@ -1,10 +1,10 @@
 //! Rules that only count neighbours: `B36/S23`, the hexagonal `B2/S34H`, von Neumann's `B2/S013V`.
 
 use super::neighbourhood::Neighbourhood;
-use super::{CENTRE, NEIGHBOURHOODS, Rule};
+use super::{CENTRE, NEIGHBOURHOODS, RuleTable};
 
 /// Reads the lists for birth and survival, or says what is wrong with them.
-pub fn parse(lists: [&str; 2], neighbourhood: Neighbourhood) -> Result<Rule, String> {
+pub fn parse(lists: [&str; 2], neighbourhood: Neighbourhood) -> Result<RuleTable, String> {
     let most = neighbourhood.size();
     let mask = |list: &str| {
         list.chars().try_fold(0, |mask, digit| match digit.to_digit(most + 1) {
@@ -16,7 +16,7 @@ pub fn parse(lists: [&str; 2], neighbourhood: Neighbourhood) -> Result<Rule, Str
 }
 
 /// Spells `rule` as lists of counts. Returns `None` if more than the count of neighbours matters.
-pub fn print(rule: Rule, neighbourhood: Neighbourhood) -> Option<String> {
+pub fn print(rule: RuleTable, neighbourhood: Neighbourhood) -> Option<String> {
     let mut masks = [0; 2];
     for cells in (0..NEIGHBOURHOODS).filter(|&cells| rule.at(cells)) {
         masks[usize::from(cells & CENTRE != 0)] |= 1 << neighbourhood.count(cells);
@@ -31,8 +31,8 @@ pub fn print(rule: Rule, neighbourhood: Neighbourhood) -> Option<String> {
 
 /// Builds a rule from its birth mask and its survival mask, in which bit `n` stands for `n` live
 /// neighbours within `neighbourhood`.
-fn from_masks(masks: [u16; 2], neighbourhood: Neighbourhood) -> Rule {
-    Rule::from_fn(|cells| {
+fn from_masks(masks: [u16; 2], neighbourhood: Neighbourhood) -> RuleTable {
+    RuleTable::from_fn(|cells| {
         masks[usize::from(cells & CENTRE != 0)] >> neighbourhood.count(cells) & 1 == 1
     })
 }

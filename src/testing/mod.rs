@@ -13,7 +13,7 @@ use fastrand::Rng;
 use crate::cells::{Edge, Joining, Point, Rect, Size, Topology, bits};
 use crate::context::{Context, Monitor};
 use crate::kernel::reference;
-use crate::rule::Rule;
+use crate::rule::{Rule, RuleTable};
 use crate::store::{BlockId, Destination, Facts, Grid, Header, Snapshot, Store};
 
 /// Cells as the reference stepper takes them.
@@ -108,7 +108,8 @@ impl Matrix {
     }
 
     /// Advances with the reference stepper, and returns the population after each generation.
-    pub fn step(&mut self, rule: Rule, edge: Edge, generations: u64) -> Vec<u64> {
+    pub fn step(&mut self, rule: impl Into<Rule>, edge: Edge, generations: u64) -> Vec<u64> {
+        let rule = rule.into();
         let step = |_| {
             reference::step(&mut self.0, rule, edge).unwrap();
             self.0.iter().flatten().map(|&cell| u64::from(cell)).sum()
@@ -144,7 +145,7 @@ impl Matrix {
     ) -> crate::Result<Store> {
         let grid = grid(self.size(), block, joining);
         let context = Context::for_tests();
-        let mut board = Store::create(destination, Header { grid, rule }, &context)?;
+        let mut board = Store::create(destination, Header::new(grid, rule).unwrap(), &context)?;
         self.commit_to(&mut board, 0, &context)?;
         board.publish()?;
         Ok(board)
@@ -203,7 +204,7 @@ pub fn grid(size: Size, block: Size, joining: impl Into<Joining>) -> Grid {
 /// Returns Life half of the time, and otherwise a random rule.
 pub fn random_rule(random: &mut Rng) -> Rule {
     match random.u8(..4) {
-        0 => Rule::from_masks(random.u16(..512), random.u16(..512)).unwrap(),
+        0 => RuleTable::from_masks(random.u16(..512), random.u16(..512)).unwrap().into(),
         1 => random_table(random),
         _ => Rule::LIFE,
     }
@@ -211,7 +212,21 @@ pub fn random_rule(random: &mut Rng) -> Rule {
 
 /// Returns a random rule with no symmetry.
 pub fn random_table(random: &mut Rng) -> Rule {
-    Rule::from_fn(|_| random.bool())
+    RuleTable::from_fn(|_| random.bool()).into()
+}
+
+/// Returns the table of a two-state rule.
+pub fn table_of(rule: Rule) -> RuleTable {
+    rule.two_state_table().unwrap()
+}
+
+/// Lets a test spell a table as it spells a rule.
+impl std::str::FromStr for RuleTable {
+    type Err = crate::Error;
+
+    fn from_str(text: &str) -> crate::Result<Self> {
+        text.parse().map(table_of)
+    }
 }
 
 /// Makes a temporary directory where syncs cost nothing, if the system has such a place.

@@ -41,7 +41,8 @@ impl Outlook {
             return Ok(in_memory);
         }
 
-        let stepper = CellStepper::new(Kernel::chosen()?, board.info().rule);
+        let stepper =
+            CellStepper::new(Kernel::chosen()?, board.require_two_state_table("stepping")?);
         let planner = Planner {
             grid: board.grid(),
             work: &work,

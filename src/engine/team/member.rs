@@ -100,7 +100,7 @@ fn step(
     if board.info().generation != assignment.generation {
         return Err(not_the_same_file(board.path()).noting("it shows an old commit"));
     }
-    let stepper = CellStepper::new(Kernel::chosen()?, board.info().rule);
+    let stepper = CellStepper::new(Kernel::chosen()?, board.require_two_state_table("stepping")?);
     // The last pass's resources are freed before the next pass takes any memory.
     resources.take_if(|old| old.generation != assignment.generation);
     let PassResources { context, chunk_stepper, .. } = match resources {

@@ -1,5 +1,6 @@
 //! Short passes, which take each block from its mapping to its write with no working set.
 
+use crate::rule::RuleTable;
 use std::num::NonZeroU64;
 use std::sync::Arc;
 use std::time::Duration;
@@ -59,7 +60,7 @@ fn busy_rule() -> Rule {
 /// The rules cover each kind of circuit. The infinite plane cannot have B0.
 fn rules(edge: Edge, random: &mut Rng) -> [Rule; 2] {
     let births = random.u16(..512) & !u16::from(edge == Edge::Grow);
-    [Rule::LIFE, Rule::from_masks(births, random.u16(..512)).unwrap()]
+    [Rule::LIFE, RuleTable::from_masks(births, random.u16(..512)).unwrap().into()]
 }
 
 #[test]

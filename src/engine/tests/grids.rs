@@ -1,5 +1,6 @@
 //! Shifted, twisted and endless grids, against a reference that knows only their borders.
 
+use crate::rule::RuleTable;
 use std::sync::Arc;
 
 use fastrand::Rng;
@@ -12,7 +13,7 @@ use crate::context::{Context, Silent};
 use crate::files::Replace;
 use crate::rule::Rule;
 use crate::store::{Destination, Store};
-use crate::testing::{Matrix, StopAfter, memory_directory, random_table};
+use crate::testing::{Matrix, StopAfter, memory_directory};
 
 /// Returns a grid of each kind along each axis, about as large as `size`.
 fn grids(size: Size, random: &mut Rng) -> Vec<(Topology, Size)> {
@@ -49,8 +50,8 @@ fn rule_for(topology: &Topology, random: &mut Rng) -> Rule {
         };
         (0..9).map(moved).sum()
     };
-    let table = random_table(random);
-    Rule::from_fn(|cells| {
+    let table = RuleTable::from_fn(|_| random.bool());
+    Rule::from(RuleTable::from_fn(|cells| {
         let mut alike = vec![cells];
         for _ in 0..2 {
             let more =
@@ -58,7 +59,7 @@ fn rule_for(topology: &Topology, random: &mut Rng) -> Rule {
             alike.extend(more.collect::<Vec<_>>());
         }
         (cells != 0 || !topology.is_endless()) && table.at(alike.into_iter().min().unwrap())
-    })
+    }))
 }
 
 /// On a sphere a flat block would lie beside very many others.

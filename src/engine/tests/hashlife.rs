@@ -1,5 +1,7 @@
 //! HashLife against the band engine, which the other tests hold to the reference stepper.
 
+use crate::rule::RuleTable;
+use crate::testing::table_of;
 use std::num::NonZeroU64;
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,8 +23,8 @@ use crate::testing::{Matrix, StopAfter, memory_directory, random_rule};
 const BLOCK: Size = Size::new(256, 256);
 
 fn rule_without_b0(random: &mut Rng) -> Rule {
-    let rule = random_rule(random);
-    Rule::from_fn(|cells| cells > 0 && rule.at(cells))
+    let rule = table_of(random_rule(random));
+    RuleTable::from_fn(|cells| cells > 0 && rule.at(cells)).into()
 }
 
 fn step(board: &mut Store, engine: Engine, target: u64, context: &Context) -> Result<Outcome> {

@@ -11,7 +11,7 @@ use crate::engine::plan::{Plan, Planner, Speeds, Workload};
 use crate::engine::working_set::{Awake, Footprint, VISIT};
 use crate::error::Cause;
 use crate::kernel::{CellStepper, Kernel};
-use crate::rule::Rule;
+use crate::rule::RuleTable;
 use crate::store::{Grid, MAX_DEPTH, PERIOD};
 
 /// What is left of the least budget when it has as many threads as it can afford.
@@ -99,7 +99,7 @@ impl Job {
 
 fn expected_speeds(file_is_in_memory: bool) -> Speeds {
     let kernel = Kernel::available().into_iter().min_by_key(|kernel| kernel.bytes()).unwrap();
-    Speeds::expected(&CellStepper::new(kernel, Rule::LIFE), 4, file_is_in_memory)
+    Speeds::expected(&CellStepper::new(kernel, RuleTable::LIFE), 4, file_is_in_memory)
 }
 
 fn jobs_of_every_shape() -> impl Iterator<Item = Job> {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::plan::ImportPlan;
 use super::{Heading, Reshape};
+use crate::cells::planes::OCCUPIED;
 use crate::cells::{Edge, Point, Rect};
 use crate::context::Context;
 use crate::edit::BoardPainter;
@@ -204,7 +205,7 @@ impl<'a> CellSink<'a> {
     fn paint(&mut self, span: Span) -> Result<()> {
         let Some(Painting { painter, plan, .. }) = &mut self.painting else { return Ok(()) };
         let on_board = span.shifted(plan.shift).within(plan.header.grid.extent());
-        on_board.map_or(Ok(()), |span| painter.paint(span))
+        on_board.map_or(Ok(()), |span| painter.paint(OCCUPIED, span))
     }
 
     /// Ends one reading of the input. Commits the new board if the cells were written to it, and

@@ -43,6 +43,7 @@ impl ResidentCells {
     /// Copies the cells of `board`, for a step of `generations` or for other work if that is 0.
     /// Returns `None` if the board is not small, or if the engine would be quicker.
     pub fn load(board: &Snapshot, generations: u64, context: &Context) -> Result<Option<Self>> {
+        let Some(rule) = board.header().rule.two_state_table() else { return Ok(None) };
         let topology = board.grid().topology();
         let (window, edge) = match topology.edge() {
             Edge::Grow => (window_around(board.view()), Edge::Dead),
@@ -59,7 +60,7 @@ impl ResidentCells {
         // Only stepping refuses a wrong choice of kernel, and the engine does that.
         let Ok(kernel) = Kernel::chosen() else { return Ok(None) };
         let stored = board.read_rect(window)?;
-        let stepper = CellStepper::new(kernel, board.header().rule);
+        let stepper = CellStepper::new(kernel, rule);
         let mut cells = SmallBoard::new(window.size(), edge, stepper);
         cells.write(stored.area(), stored.bytes(), stored.stride());
         Ok(Some(Self {
@@ -136,7 +137,7 @@ impl ResidentCells {
         for landing in landings {
             let rect = landing.target;
             let mut cells = self.read(rect);
-            let shape = BlockShape { rect, stride: cells.stride(), bytes: cells.bytes().len() };
+            let shape = BlockShape::of_bitmap(rect, &cells);
             landing.apply(shape, cells.bytes_mut(), pattern, mode)?;
             pieces.push((rect, cells));
         }

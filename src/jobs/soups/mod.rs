@@ -164,7 +164,7 @@ impl Soups {
             table = Some(opened);
             tally = earlier;
         }
-        let rule = settings.header.rule;
+        let rule = settings.table;
         if rule.has_b0() {
             context.monitor().warn(&format!(
                 "under the B0 rule {rule} no object stands alone, so the soups have no census"
@@ -207,7 +207,8 @@ impl Soups {
             )));
         }
         let (header, _) = board.soup(density, first_seed).check(self.name())?;
-        Ok(SoupSettings { header, area: board.area(), density, first_seed, max })
+        let table = header.rule.require_two_state_table(self.name(), "settling soups")?;
+        Ok(SoupSettings { header, table, area: board.area(), density, first_seed, max })
     }
 
     /// Returns the error for a haul that was asked to stop after `done` soups.

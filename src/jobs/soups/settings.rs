@@ -1,12 +1,15 @@
 //! [`SoupSettings`], which together with a seed decide all that becomes of a soup.
 
 use crate::cells::{Rect, Topology};
+use crate::rule::RuleTable;
 use crate::store::Header;
 
 /// The settings of a haul, once they are known to work.
 pub struct SoupSettings {
     /// The rule and the grid.
     pub header: Header,
+    /// The table that steps the soups.
+    pub table: RuleTable,
     /// The cells that a soup fills, which start at 0,0.
     pub area: Rect,
     pub density: f64,

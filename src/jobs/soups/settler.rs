@@ -66,10 +66,10 @@ impl<'a> SoupSettler<'a> {
         share: WorkerShare,
         has_warned: &'a AtomicBool,
     ) -> Self {
-        let stepper = CellStepper::new(kernel, settings.header.rule);
+        let stepper = CellStepper::new(kernel, settings.table);
         Self {
             settings,
-            plane: PlaneSettler::new(kernel, settings.header.rule),
+            plane: PlaneSettler::new(kernel, settings.table),
             stepper,
             census: CensusSeries::new(basis, context.monitor()),
             context,

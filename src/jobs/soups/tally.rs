@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::batch::SoupBatch;
 use crate::objects::census::{CellCounts, KindList, ObjectCount};
-use crate::rule::Rule;
+use crate::rule::RuleTable;
 
 /// What [some soups](crate::Soups) came to, all together. The census is of those that settled.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -88,7 +88,7 @@ impl HaulTally {
 
     /// Returns the totals as the result of a haul under `rule`, of whose soups an earlier haul did
     /// `resumed`.
-    pub fn into_haul(self, rule: Rule, resumed: u64) -> Haul {
+    pub fn into_haul(self, rule: RuleTable, resumed: u64) -> Haul {
         let Self { soups, unsettled, unsettled_seeds, kinds, cells } = self;
         let unlisted = kinds.unlisted;
         let object =

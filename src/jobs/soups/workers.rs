@@ -121,7 +121,7 @@ pub fn settle_in_order(
     let has_warned = AtomicBool::new(false);
     let work = |deliveries: Sender<Delivery>| {
         let mut stop_others = StopOnDrop(Some(&queue.monitor));
-        let basis = CensusBasis::new(kernel, settings.header.rule);
+        let basis = CensusBasis::new(kernel, settings.table);
         let mut settler =
             SoupSettler::new(settings, kernel, &basis, &worker_context, share, &has_warned);
         queue.work(|index| settler.settle(settings.first_seed + index), &deliveries)?;

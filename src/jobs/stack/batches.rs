@@ -163,7 +163,7 @@ impl<'a> BoardBatch<'a> {
 mod tests {
     use super::*;
     use crate::cells::{Edge, Point, Topology};
-    use crate::rule::Rule;
+    use crate::rule::RuleTable;
 
     #[test]
     fn a_batch_that_repeats_skips_to_the_end() {
@@ -171,7 +171,7 @@ mod tests {
         let topology = Topology::new(Edge::Torus, Size::new(7, 7)).unwrap();
         let mut line = Bitmap::new(Size::new(49, 1));
         line.add_word(Point::default(), 0b0000111_0000100_0000010);
-        let stepper = CellStepper::new(Kernel::usual(), Rule::LIFE);
+        let stepper = CellStepper::new(Kernel::usual(), RuleTable::LIFE);
         let mut kernel = StackKernel::choose(&stepper, topology, 512).unwrap();
         let mut expected = line.clone();
         kernel.step(&mut expected, 13);

@@ -158,7 +158,7 @@ impl<'a> StackFileJob<'a> {
     /// Describes the stack at a `generation` when it has this `population`.
     fn info(&self, generation: u64, population: u64) -> StackInfo {
         let StackTask { shape, rule, topology, .. } = self.task;
-        StackInfo { shape, rule, edge: topology.edge(), generation, population }
+        StackInfo { shape, rule: rule.into(), edge: topology.edge(), generation, population }
     }
 }
 

@@ -5,6 +5,7 @@ use std::slice;
 
 use super::progress::StackProgress;
 use super::{StackSink, StackSource, StackTask};
+use crate::cells::planes::OCCUPIED;
 use crate::cells::{Bitmap, Point, Size};
 use crate::context::Context;
 use crate::edit::BoardPainter;
@@ -25,7 +26,7 @@ pub fn run(
     progress: &StackProgress,
     context: &Context,
 ) -> Result<()> {
-    let header = Header::standard(task.shape.size, task.rule, task.topology.joining())
+    let header = Header::standard(task.shape.size, task.rule.into(), task.topology.joining())
         .map_err(Error::usage)?;
     let silenced = context.silenced();
     for number in 0..task.shape.boards {
@@ -58,7 +59,7 @@ fn read_board(
             line.clear_to(Size::new(length, 1));
             source.read(slice::from_mut(&mut line))?;
             let start = Point::new(x as i64, y as i64);
-            painter.paint(Span::new(start, line.bytes(), length as usize))?;
+            painter.paint(OCCUPIED, Span::new(start, line.bytes(), length as usize))?;
         }
     }
     painter.finish(0, &Notes::default())

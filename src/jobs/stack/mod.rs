@@ -27,7 +27,7 @@ use self::progress::StackProgress;
 use crate::cells::{Bitmap, Edge, StackShape, Topology};
 use crate::context::Context;
 use crate::error::Result;
-use crate::rule::{Rule, RuleSpec};
+use crate::rule::{RuleSpec, RuleTable};
 use crate::store::Destination;
 
 /// What a caller asks of a stack. The methods of [`StackStep`](crate::StackStep) explain the fields.
@@ -43,7 +43,7 @@ pub struct StackSettings {
 pub struct StackTask {
     pub shape: StackShape,
     pub topology: Topology,
-    pub rule: Rule,
+    pub rule: RuleTable,
     pub generations: u64,
 }
 
@@ -76,7 +76,10 @@ impl StackTask {
         if !topology.is_straight() {
             return Err(format!("the tori of a stack cannot have a shift, as {topology} has"));
         }
-        Ok(Self { shape, topology, rule: spec.rule, generations })
+        let rule = spec.rule.two_state_table().ok_or_else(|| {
+            format!("a stack needs a two-state rule on the nearest neighbours, not {}", spec.rule)
+        })?;
+        Ok(Self { shape, topology, rule, generations })
     }
 
     /// Steps every board from `source` to `sink`. A board that is too large for the cache is held

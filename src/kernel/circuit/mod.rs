@@ -44,7 +44,7 @@ use self::netlist::Arity;
 use self::sketch::{STYLES, sketch};
 use self::truth::Truth;
 use super::{Kernel, accelerated};
-use crate::rule::Rule;
+use crate::rule::RuleTable;
 
 /// The number of annealing moves in one search for a smaller circuit, which takes a millisecond or
 /// two.
@@ -57,7 +57,7 @@ const MOST_SEARCHES: u64 = 3000;
 
 /// A rule's circuit, which becomes smaller as it is used. Threads share it.
 pub struct Circuit {
-    rule: Rule,
+    rule: RuleTable,
     kernel: Kernel,
     /// Whether programs are compiled to machine code rather than interpreted.
     may_compile: bool,
@@ -77,7 +77,7 @@ struct Annealing {
 impl Circuit {
     /// Returns the process's circuit for a rule and a kernel. The last few circuits are cached, so
     /// that many short jobs improve a circuit as much as one long job would.
-    pub fn shared(rule: Rule, kernel: Kernel) -> Arc<Self> {
+    pub fn shared(rule: RuleTable, kernel: Kernel) -> Arc<Self> {
         const KEPT: usize = 4;
         static RECENT: Mutex<Vec<Arc<Circuit>>> = Mutex::new(Vec::new());
         let mut recent = RECENT.lock();
@@ -95,7 +95,7 @@ impl Circuit {
     /// Builds a first circuit for `rule`. It makes one quickly from each of several kinds of
     /// decision diagram, and keeps the smallest. Unless `may_compile` is set, the circuit will be
     /// interpreted.
-    pub fn new(rule: Rule, kernel: Kernel, may_compile: bool) -> Self {
+    pub fn new(rule: RuleTable, kernel: Kernel, may_compile: bool) -> Self {
         let may_compile = may_compile && Programs::can_compile(kernel);
         let arity = if may_compile && kernel.has_ternary() { Arity::Three } else { Arity::Two };
         let truth = Truth::of_rule(rule);

@@ -13,7 +13,7 @@ use super::truth::Truth;
 use crate::cells::Orientation;
 use crate::kernel::rows::ROW_STEP;
 use crate::kernel::{Kernel, STRIP_WIDTH};
-use crate::rule::Rule;
+use crate::rule::RuleTable;
 
 /// A netlist with its programs. Each program is made and checked when it is first wanted, since a
 /// job seldom needs them all.
@@ -21,7 +21,7 @@ pub struct Programs {
     /// The gates that the netlist runs for each vector of cells.
     pub cost: usize,
     netlist: Netlist,
-    rule: Rule,
+    rule: RuleTable,
     kernel: Kernel,
     may_compile: bool,
     rows: OnceLock<Runnable>,
@@ -45,7 +45,12 @@ impl Programs {
 
     /// Keeps the circuit that a search has `found` for `rule`. The code for each kernel is
     /// generated from it later, when first wanted.
-    pub(super) fn new(found: &Annealer, rule: Rule, kernel: Kernel, may_compile: bool) -> Self {
+    pub(super) fn new(
+        found: &Annealer,
+        rule: RuleTable,
+        kernel: Kernel,
+        may_compile: bool,
+    ) -> Self {
         Self {
             cost: found.cost,
             netlist: found.netlist.clone(),

@@ -8,19 +8,20 @@ use rayon::prelude::*;
 use super::programs::Runnable;
 use super::*;
 use crate::kernel::tests::kernels;
-use crate::testing::random_table;
+use crate::testing::{random_table, table_of};
 
 /// Returns rules with circuits of every size, down to those that need no gate.
-fn rules(random: &mut Rng) -> Vec<Rule> {
-    let mut rules = vec![Rule::from_fn(|_| false), Rule::from_fn(|_| true)];
+fn rules(random: &mut Rng) -> Vec<RuleTable> {
+    let mut rules = vec![RuleTable::from_fn(|_| false), RuleTable::from_fn(|_| true)];
     for cell in 0..9 {
-        rules.extend([0, 1].map(|state| Rule::from_fn(|cells| cells >> cell & 1 == state)));
+        rules.extend([0, 1].map(|state| RuleTable::from_fn(|cells| cells >> cell & 1 == state)));
     }
     for _ in 0..12 {
-        let (table, seen, rare) = (random_table(random), random.usize(..512), random.usize(..512));
-        rules.extend([table, Rule::from_fn(|cells| table.at(cells & seen))]);
-        rules.push(Rule::from_fn(|cells| Rule::LIFE.at(cells) != (cells == rare)));
-        rules.extend(Rule::from_masks(random.u16(..512), random.u16(..512)));
+        let (table, seen, rare) =
+            (table_of(random_table(random)), random.usize(..512), random.usize(..512));
+        rules.extend([table, RuleTable::from_fn(|cells| table.at(cells & seen))]);
+        rules.push(RuleTable::from_fn(|cells| RuleTable::LIFE.at(cells) != (cells == rare)));
+        rules.extend(RuleTable::from_masks(random.u16(..512), random.u16(..512)));
     }
     rules
 }
@@ -65,7 +66,7 @@ fn every_program_passes_its_own_check_and_no_other() {
                 ]
             };
             let wrong = random.usize(..512);
-            let other = Rule::from_fn(|cells| rule.at(cells) != (cells == wrong));
+            let other = RuleTable::from_fn(|cells| rule.at(cells) != (cells == wrong));
             assert_eq!(verdicts(rule), [true; _]);
             assert_eq!(verdicts(other), [false; _]);
             let has_compiler = ["avx2", "avx512"].contains(&kernel.name());
@@ -76,13 +77,13 @@ fn every_program_passes_its_own_check_and_no_other() {
 }
 
 /// Returns every rule that looks at no more than three of the nine cells.
-fn rules_of_three_cells() -> HashSet<Rule> {
+fn rules_of_three_cells() -> HashSet<RuleTable> {
     let mut rules = HashSet::new();
     for seen in (0..512_usize).filter(|seen| seen.count_ones() == 3) {
         let bits: Vec<usize> = (0..9).filter(|bit| seen >> bit & 1 == 1).collect();
         let case_of = |cells: usize| bits.iter().fold(0, |case, bit| case << 1 | cells >> bit & 1);
         for table in 0..=u8::MAX {
-            rules.insert(Rule::from_fn(|cells| table >> case_of(cells) & 1 == 1));
+            rules.insert(RuleTable::from_fn(|cells| table >> case_of(cells) & 1 == 1));
         }
     }
     rules
@@ -112,8 +113,8 @@ fn every_kernel_and_program_follows_every_rule_of_up_to_three_cells() {
 
 #[test]
 fn a_circuit_shrinks_only_as_it_is_used() {
-    let highlife = Rule::from_masks(1 << 3 | 1 << 6, 1 << 2 | 1 << 3).unwrap();
-    let rule = Rule::from_fn(|cells| highlife.at(cells) != (cells == 0b000_111_000));
+    let highlife = RuleTable::from_masks(1 << 3 | 1 << 6, 1 << 2 | 1 << 3).unwrap();
+    let rule = RuleTable::from_fn(|cells| highlife.at(cells) != (cells == 0b000_111_000));
     let circuit = Circuit::new(rule, Kernel::usual(), false);
     let first = circuit.programs(1000).cost;
     assert_eq!(circuit.programs(0).cost, first);

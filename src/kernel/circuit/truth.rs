@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-use crate::rule::Rule;
+use crate::rule::RuleTable;
 
 /// A truth table: one bit for each neighbourhood, numbered as in a rule's table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -13,8 +13,8 @@ impl Truth {
     pub const ALWAYS: Self = Self([u64::MAX; 8]);
 
     /// Returns the truth table of the centre cell's next state under `rule`.
-    pub fn of_rule(rule: Rule) -> Self {
-        Self(from_fn(|word| crate::cells::bits::word_at(&rule.table(), 8 * word)))
+    pub fn of_rule(rule: RuleTable) -> Self {
+        Self(from_fn(|word| crate::cells::bits::word_at(&rule.bits(), 8 * word)))
     }
 
     /// Returns the table's 512 bits as bytes, with neighbourhood 0 in the lowest bit of the first.

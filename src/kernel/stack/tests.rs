@@ -3,7 +3,7 @@
 use super::StackKernel;
 use crate::cells::{Bitmap, Edge, Point, Size, Topology};
 use crate::kernel::{CellStepper, Kernel, reference};
-use crate::rule::Rule;
+use crate::rule::{Rule, RuleTable};
 
 /// Life, a B0 rule, a hexagonal rule, and a MAP rule with no symmetry.
 const RULES: [&str; 4] = ["B3/S23", "B013/S23", "B2/S34H", "MAPq3Zr9x1YbT0c5Jd8LmWe2A"];
@@ -26,7 +26,7 @@ fn assert_agrees(
     cases: &[[u64; 4]],
 ) {
     let mut random = fastrand::Rng::with_seed(1);
-    for rule in rules.iter().map(|text| text.parse::<Rule>().unwrap()) {
+    for rule in rules.iter().map(|text| text.parse::<RuleTable>().unwrap()) {
         let kernels = Kernel::available().into_iter();
         let steppers = Vec::from_iter(kernels.map(|kernel| CellStepper::new(kernel, rule)));
         for edge in [Edge::Dead, Edge::Torus] {
@@ -36,7 +36,8 @@ fn assert_agrees(
                 let mut boards = Vec::from_iter((0..count).map(|_| board()));
                 let start = line_of(&boards);
                 for board in &mut boards {
-                    (0..generations).for_each(|_| reference::step(board, rule, edge).unwrap());
+                    (0..generations)
+                        .for_each(|_| reference::step(board, Rule::from(rule), edge).unwrap());
                 }
                 let expected = line_of(&boards);
                 let topology = Topology::new(edge, Size::new(width, height)).unwrap();

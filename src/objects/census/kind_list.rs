@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::names::common_name;
 use super::totals::ObjectCount;
-use crate::rule::Rule;
+use crate::rule::RuleTable;
 
 /// The most kinds of object that are listed, which bounds memory under any rule.
 pub const MOST_KINDS: usize = 20_000;
@@ -56,7 +56,7 @@ impl<N: Default> KindList<N> {
 
     /// Returns the listed kinds with their notes, the most frequent first, and with the common
     /// names that they have under `rule`.
-    pub fn into_sorted(self, rule: Rule) -> Vec<(ObjectCount, N)> {
+    pub fn into_sorted(self, rule: RuleTable) -> Vec<(ObjectCount, N)> {
         let named = self.kinds.into_iter().map(|((_, code), (count, note))| {
             (ObjectCount { name: common_name(&code, rule), code, count }, note)
         });

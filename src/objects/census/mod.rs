@@ -102,7 +102,8 @@ pub fn find_objects(
     limit: usize,
     context: &Context,
 ) -> Result<Found> {
-    let code = search::listed_code(object, &RuleFacts::new(Kernel::chosen()?, board.info().rule))?;
+    let rule = board.require_two_state_table("a census")?;
+    let code = search::listed_code(object, &RuleFacts::new(Kernel::chosen()?, rule))?;
     let search = ObjectSearch::new(code, limit, context.memory());
     let census = count(board, area, Some(&search), context)?;
     search.finish(census)
@@ -121,7 +122,7 @@ fn count(
     search: Option<&ObjectSearch>,
     context: &Context,
 ) -> Result<Census> {
-    let rule = board.info().rule;
+    let rule = board.require_two_state_table("a census")?;
     debug_assert!(!rule.has_b0());
     context.monitor().begin("counting objects", live_bytes(board, area)?, Unit::Bytes);
     let rule_facts = RuleFacts::new(Kernel::chosen()?, rule);

@@ -2,7 +2,7 @@
 //! and in apgsearch.
 
 use crate::error::{Error, Result};
-use crate::rule::Rule;
+use crate::rule::RuleTable;
 
 /// Each apgcode with its name.
 pub const NAMES: &[(&str, &str)] = &[
@@ -75,19 +75,21 @@ pub const NAMES: &[(&str, &str)] = &[
 
 /// Returns the name of the object with this code. Only objects of Life have names, since under
 /// another rule the same cells may do something else.
-pub fn common_name(code: &str, rule: Rule) -> Option<&'static str> {
-    let found = NAMES.iter().find(|&&(known, _)| known == code && rule == Rule::LIFE);
+pub fn common_name(code: &str, rule: RuleTable) -> Option<&'static str> {
+    let found = NAMES.iter().find(|&&(known, _)| known == code && rule == RuleTable::LIFE);
     found.map(|&(_, name)| name)
 }
 
 /// Returns the apgcode of the object called `object`. Case, spaces and hyphens in a name make no
 /// difference. The error suggests similar names.
-pub fn code_named(object: &str, rule: Rule) -> Result<String> {
+pub fn code_named(object: &str, rule: RuleTable) -> Result<String> {
     let plain = |name: &str| name.to_lowercase().replace([' ', '-', '_'], "");
     let typed = plain(object);
     let advice = match NAMES.iter().find(|(_, name)| plain(name) == typed) {
-        Some(&(code, _)) if rule == Rule::LIFE => return Ok(code.into()),
-        _ if rule != Rule::LIFE => format!("names are for B3/S23, so under {rule} give an apgcode"),
+        Some(&(code, _)) if rule == RuleTable::LIFE => return Ok(code.into()),
+        _ if rule != RuleTable::LIFE => {
+            format!("names are for B3/S23, so under {rule} give an apgcode")
+        }
         _ => {
             let likeness = |name: &str| match plain(name) {
                 name if typed.len() > 2 && name.contains(&typed) => 1.0,

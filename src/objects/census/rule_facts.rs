@@ -2,14 +2,14 @@
 
 use super::symmetry::Symmetry;
 use crate::kernel::{CellStepper, Kernel};
-use crate::rule::{Neighbourhood, Rule};
+use crate::rule::{Neighbourhood, RuleTable};
 
 /// The bit of the centre cell, among the nine bits that number a neighbourhood.
 pub const CENTRE: usize = 1 << 4;
 
 /// A rule with its stepper and its properties, which are worked out once for a whole census.
 pub struct RuleFacts {
-    pub rule: Rule,
+    pub rule: RuleTable,
     pub stepper: CellStepper,
     /// The ways to turn an object that leave it the same object.
     pub symmetries: Vec<Symmetry>,
@@ -22,7 +22,7 @@ pub struct RuleFacts {
 impl RuleFacts {
     /// Works out what a census needs to know of `rule`: how to step it, its symmetries, its
     /// neighbourhood, and the fewest neighbours that give birth.
-    pub fn new(kernel: Kernel, rule: Rule) -> Self {
+    pub fn new(kernel: Kernel, rule: RuleTable) -> Self {
         let births = (0..512).filter(|&cells| cells & CENTRE == 0 && rule.at(cells));
         Self {
             rule,

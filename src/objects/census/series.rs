@@ -18,7 +18,7 @@ use crate::context::Monitor;
 use crate::error::Result;
 use crate::kernel::Kernel;
 use crate::objects::figure::Figure;
-use crate::rule::Rule;
+use crate::rule::RuleTable;
 
 /// What a [`CensusSeries`] borrows. Each thread needs its own.
 pub struct CensusBasis {
@@ -35,7 +35,7 @@ pub struct CensusSeries<'a> {
 
 impl CensusBasis {
     /// Prepares for censuses under `rule`, which may not be a B0 one.
-    pub fn new(kernel: Kernel, rule: Rule) -> Self {
+    pub fn new(kernel: Kernel, rule: RuleTable) -> Self {
         Self {
             rule_facts: RuleFacts::new(kernel, rule),
             totals: Totals::default(),

@@ -1,7 +1,7 @@
 //! The turns and mirror images under which an object is still the same object.
 
 use crate::cells::{Orientation, Point};
-use crate::rule::{Neighbourhood, Rule};
+use crate::rule::{Neighbourhood, RuleTable};
 
 /// A turn or a mirror image that leaves cell 0,0 in place.
 #[derive(Clone, Copy, Debug)]
@@ -15,14 +15,16 @@ pub struct Symmetry {
 impl Symmetry {
     /// Returns the symmetries of `rule`. A pattern that is turned by one of them evolves as the
     /// original does, but turned the same way.
-    pub fn all_of(rule: Rule) -> Vec<Self> {
+    pub fn all_of(rule: RuleTable) -> Vec<Self> {
         let neighbourhood = Neighbourhood::of(rule);
         let mut symmetries = match neighbourhood {
             Neighbourhood::Hexagonal => Self::of_hexagon(),
             Neighbourhood::Moore | Neighbourhood::VonNeumann => Self::of_square(),
         };
         symmetries.retain(|symmetry| {
-            rule == Rule::from_fn(|cells| rule.at(symmetry.turned(cells & neighbourhood.cells())))
+            rule == RuleTable::from_fn(|cells| {
+                rule.at(symmetry.turned(cells & neighbourhood.cells()))
+            })
         });
         symmetries
     }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::effort::MAX_SIDE;
 use super::kind_list::KindList;
-use crate::rule::Rule;
+use crate::rule::RuleTable;
 
 /// What [a census](crate::Board::census) found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -97,7 +97,7 @@ impl Totals {
 
     /// Takes the totals out as a finished census, with the common names that objects have under
     /// `rule`.
-    pub fn census(&self, rule: Rule) -> Census {
+    pub fn census(&self, rule: RuleTable) -> Census {
         let RunningSums { kinds, cells } = std::mem::take(&mut *self.0.lock());
         let unlisted = kinds.unlisted;
         let objects = kinds.into_sorted(rule).into_iter().map(|(kind, ())| kind).collect();
@@ -117,7 +117,7 @@ mod tests {
             fastrand::Rng::with_seed(seed).shuffle(&mut arrivals);
             let totals = Totals::default();
             arrivals.iter().for_each(|kind| totals.add_objects(format!("xs{kind}"), 1));
-            totals.census(Rule::LIFE)
+            totals.census(RuleTable::LIFE)
         };
         let first = census(1);
         assert_eq!((first.objects.len(), first.unlisted), (MOST_KINDS, 1000));
@@ -133,7 +133,7 @@ mod tests {
             eighths
                 .iter()
                 .for_each(|n| totals.add_objects("x".repeat(n * MOST_CODE_BYTES / 8), *n as u64));
-            assert_eq!(totals.census(Rule::LIFE).unlisted, 4 + 5 + 6);
+            assert_eq!(totals.census(RuleTable::LIFE).unlisted, 4 + 5 + 6);
         }
     }
 }

@@ -37,7 +37,7 @@ use crate::cells::Bitmap;
 use crate::context::Monitor;
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
-use crate::rule::Rule;
+use crate::rule::RuleTable;
 use crate::store::PERIOD;
 
 /// The most squares that one sweep steps. The engine's dense kernels are faster for more.
@@ -97,7 +97,7 @@ impl PlaneSettler {
     pub const MOST_CELLS: u64 = 640 * 640;
 
     /// Prepares to settle patterns under `rule`, which may not be a B0 one.
-    pub fn new(kernel: Kernel, rule: Rule) -> Self {
+    pub fn new(kernel: Kernel, rule: RuleTable) -> Self {
         Self { rule_facts: RuleFacts::new(kernel, rule), plane: SquarePlane::new() }
     }
 

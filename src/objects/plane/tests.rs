@@ -7,7 +7,7 @@ use crate::cells::{Edge, Point, Rect, Size};
 use crate::context::Silent;
 use crate::edit::Soup;
 use crate::kernel::{CellStepper, Kernel, reference};
-use crate::rule::Rule;
+use crate::rule::RuleTable;
 
 /// Makes a bitmap from pictures, each with the place of its top-left. A picture is rows of `.` and
 /// `O`, with spaces between them.
@@ -25,7 +25,7 @@ fn drawn(pictures: &[(i64, i64, &str)]) -> Bitmap {
 
 /// Settles a pattern under Life.
 fn fate(cells: &Bitmap, max: u64) -> PlaneFate {
-    PlaneSettler::new(Kernel::usual(), Rule::LIFE).settle(cells, max, &Silent).unwrap()
+    PlaneSettler::new(Kernel::usual(), RuleTable::LIFE).settle(cells, max, &Silent).unwrap()
 }
 
 /// Returns the lifespan, period, escaped ships and population of a pattern that must settle.
@@ -45,7 +45,7 @@ fn every_kernel_sweeps_as_the_reference_does() {
     const MARGIN: usize = 17;
     // The first size has more squares than are stepped in one batch.
     for (rule, width, height) in [("B3/S23", 130, 100), ("B2-a/S12", 17, 15), ("B1/S", 1, 1)] {
-        let rule: Rule = rule.parse().unwrap();
+        let rule: RuleTable = rule.parse().unwrap();
         let density = if width == 1 { 1.0 } else { 0.4 };
         let soup = Soup::new(density, 3).unwrap().to_bitmap(Size::new(width, height));
         let frame = soup.area().inflated(MARGIN as u64);
@@ -53,7 +53,7 @@ fn every_kernel_sweeps_as_the_reference_does() {
         let mut matrix: Vec<_> = (frame.y..frame.bottom()).map(row).collect();
         let mut after = |generations| {
             for _ in 0..generations {
-                reference::step(&mut matrix, rule, Edge::Dead).unwrap();
+                reference::step(&mut matrix, rule.into(), Edge::Dead).unwrap();
             }
             live_cells_of(&matrix, frame)
         };

@@ -59,7 +59,8 @@ impl<'a> Search<'a> {
         let last_age = history::age_that_shows_all_within(settings.max);
         generation_after(board.path(), start, OVERSHOOT * last_age)?;
 
-        let stepper = CellStepper::new(Kernel::chosen()?, board.info().rule);
+        let stepper =
+            CellStepper::new(Kernel::chosen()?, board.require_two_state_table("settling")?);
         let state = match unfinished {
             Some(state) => state,
             None => UnfinishedSearch::from_start(board.savepoint()?.to_keep()),

@@ -47,7 +47,8 @@ impl Ships {
         }
         // Gather the live cells around each such cell, and see whether they fly as a ship. Wide
         // gaps between the cells are allowed first, and then narrower ones.
-        let rule_facts = RuleFacts::new(stepper.kernel(), board.info().rule);
+        let rule_facts =
+            RuleFacts::new(stepper.kernel(), board.require_two_state_table("settling")?);
         let is_seed: HashSet<_> = seeds.iter().collect();
         let mut in_ships = HashSet::new();
         for link in LINKS {

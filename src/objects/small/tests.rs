@@ -7,9 +7,9 @@ use crate::cells::{Bitmap, Edge, Point, Size};
 use crate::context::Silent;
 use crate::kernel::{CellStepper, Kernel};
 use crate::objects::settle::Settling;
-use crate::rule::Rule;
+use crate::rule::RuleTable;
 use crate::store::PERIOD;
-use crate::testing::{Matrix, StopAfter, random_rule};
+use crate::testing::{Matrix, StopAfter, random_rule, table_of};
 
 fn bitmap_of(matrix: &Matrix) -> Bitmap {
     let mut bitmap = Bitmap::new(matrix.size());
@@ -20,7 +20,12 @@ fn bitmap_of(matrix: &Matrix) -> Bitmap {
 }
 
 /// Returns how the reference stepper settles `start`, and the cells that are to be left.
-fn by_reference(start: &Matrix, rule: Rule, edge: Edge, max: u64) -> (Option<Settling>, Bitmap) {
+fn by_reference(
+    start: &Matrix,
+    rule: RuleTable,
+    edge: Edge,
+    max: u64,
+) -> (Option<Settling>, Bitmap) {
     let mut cells = start.clone();
     let mut states = vec![bitmap_of(&cells)];
     let mut add_state = |states: &mut Vec<Bitmap>| {
@@ -50,7 +55,13 @@ fn by_reference(start: &Matrix, rule: Rule, edge: Edge, max: u64) -> (Option<Set
 }
 
 /// Settles `start` with `kernel`, compares that with the reference, and returns the result.
-fn check(start: &Matrix, rule: Rule, edge: Edge, max: u64, kernel: Kernel) -> Option<Settling> {
+fn check(
+    start: &Matrix,
+    rule: RuleTable,
+    edge: Edge,
+    max: u64,
+    kernel: Kernel,
+) -> Option<Settling> {
     let mut cells = bitmap_of(start);
     let stepper = CellStepper::new(kernel, rule);
     let found = settle_bounded(&mut cells, &stepper, edge, max, &Silent).unwrap();
@@ -65,10 +76,11 @@ fn bounded_boards_settle_as_the_reference_does() {
     let kernels = Kernel::available();
     let mut periods = Vec::new();
     for round in 0..120 {
-        let rule = if round % 3 == 0 { random_rule(&mut random) } else { Rule::LIFE };
+        let rule =
+            if round % 3 == 0 { table_of(random_rule(&mut random)) } else { RuleTable::LIFE };
         let edge = random.choice([Edge::Dead, Edge::Torus]).unwrap();
         let kernel = kernels[round % kernels.len()];
-        let side = if rule == Rule::LIFE { 13 } else { 5 };
+        let side = if rule == RuleTable::LIFE { 13 } else { 5 };
         let size = match round % 8 {
             0 => Size::new(random.choice([55, 56, 57, 64, 120, 190, 256, 330]).unwrap(), 2),
             1 => Size::new(random.u64(1..6), random.choice([63, 64, 65, 129]).unwrap()),
@@ -97,7 +109,7 @@ fn circling_glider() -> Bitmap {
 
 #[test]
 fn a_period_is_found_after_the_landmarks_have_been_thinned() {
-    let stepper = CellStepper::new(Kernel::usual(), Rule::LIFE);
+    let stepper = CellStepper::new(Kernel::usual(), RuleTable::LIFE);
     for (max, expected) in [(8575, None), (8576, Some((0, 8576))), (u64::MAX, Some((0, 8576)))] {
         let found = settle_bounded(&mut circling_glider(), &stepper, Edge::Torus, max, &Silent);
         assert_eq!(found.unwrap().map(|found| (found.lifespan, found.period)), expected);
@@ -106,7 +118,7 @@ fn a_period_is_found_after_the_landmarks_have_been_thinned() {
 
 #[test]
 fn a_stop_leaves_the_cells_as_they_were() {
-    let stepper = CellStepper::new(Kernel::usual(), Rule::LIFE);
+    let stepper = CellStepper::new(Kernel::usual(), RuleTable::LIFE);
     let mut cells = circling_glider();
     let stopped =
         settle_bounded(&mut cells, &stepper, Edge::Torus, 9000, &*StopAfter::questions(1));

@@ -212,8 +212,8 @@ impl Entry {
     /// Returns whether the entry's fields agree with one another and with the block's shape.
     pub fn is_possible(&self) -> bool {
         let has_right_length = match self.stored {
-            StoredCells::Raw(extent) => extent.length as usize == self.shape.bytes,
-            StoredCells::Packed(extent, _) => extent.length as usize <= self.shape.bytes,
+            StoredCells::Raw(extent) => extent.length as usize == self.shape.all_bytes(),
+            StoredCells::Packed(extent, _) => extent.length as usize <= self.shape.all_bytes(),
             StoredCells::Nothing | StoredCells::Inline { .. } => true,
         };
         let is_empty = self.population == 0;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::cells::bits::word_at;
 use crate::cells::{
-    Axis, Edge, Excerpt, Joining, Motion, Orientation, Point, Rect, Size, Topology,
+    Axis, Bitmap, Edge, Excerpt, Joining, Motion, Orientation, Point, Rect, Size, Topology,
 };
 use crate::store::PAGE;
 
@@ -87,19 +87,36 @@ pub struct BlockShape {
     pub rect: Rect,
     /// The bytes in a row, which is a whole number of 64-bit words.
     pub stride: usize,
-    /// The bytes in the block: its rows, then zeros up to a whole page.
+    /// The bytes in one plane of the block: its rows, then zeros up to a whole page.
     pub bytes: usize,
+    /// The number of [planes](crate::cells::planes), which follow one another. Two states take one.
+    pub planes: usize,
 }
 
 impl BlockShape {
     /// Works out the layout in bytes of the block that covers `rect`.
-    fn new(rect: Rect) -> Self {
+    fn new(rect: Rect, planes: usize) -> Self {
         let stride = rect.width.div_ceil(64) as usize * 8;
-        Self { rect, stride, bytes: (stride * rect.height as usize).next_multiple_of(PAGE) }
+        Self { rect, stride, bytes: (stride * rect.height as usize).next_multiple_of(PAGE), planes }
     }
 
-    /// Returns whether the bits of `cells` that stand for no cell are all zero, as every reader
-    /// assumes.
+    /// Returns the layout of `cells`, which are one plane of `rect`.
+    pub fn of_bitmap(rect: Rect, cells: &Bitmap) -> Self {
+        Self { rect, stride: cells.stride(), bytes: cells.bytes().len(), planes: 1 }
+    }
+
+    /// Returns the bytes in all of the block's planes.
+    pub fn all_bytes(&self) -> usize {
+        self.planes * self.bytes
+    }
+
+    /// Returns where one plane lies among the bytes of all the block's planes.
+    pub fn plane(&self, plane: usize) -> Range<usize> {
+        plane * self.bytes..(plane + 1) * self.bytes
+    }
+
+    /// Returns whether the bits of one plane's `cells` that stand for no cell are all zero, as
+    /// every reader assumes.
     pub fn has_clean_padding(&self, cells: &[u8]) -> bool {
         let (rows, rest) = cells.split_at(self.stride * self.rect.height as usize);
         let in_last_word = self.rect.width % 64;
@@ -159,19 +176,32 @@ impl WindowPiece {
 pub struct Grid {
     topology: Topology,
     block: Size,
+    /// The number of planes in each block.
+    planes: usize,
 }
 
 impl Grid {
-    /// Returns the grid for a new board. An endless side of `size` is ignored. The error says which
-    /// limit the size exceeds.
+    /// Returns the grid for a new two-state board. An endless side of `size` is ignored. The error
+    /// says which limit the size exceeds.
     pub fn standard(joining: impl Into<Joining>, size: Size) -> Result<Self, String> {
-        let topology = Topology::new(joining, size)?;
+        Self::for_planes(Topology::new(joining, size)?, 1)
+    }
+
+    /// Returns the grid for a new board whose cells take this many `planes`.
+    pub fn for_planes(topology: Topology, planes: usize) -> Result<Self, String> {
+        // A block of many planes has fewer rows, so that it takes about as much memory as any other.
+        let width = STANDARD_BLOCK.width;
+        let height = match planes {
+            1 => STANDARD_BLOCK.height,
+            2..=4 => STANDARD_BLOCK.height / 2,
+            _ => STANDARD_BLOCK.height / 4,
+        };
         // A thin board gets long blocks, so that they are still worth a read of their own.
-        let (Size { width, height }, extent) = (STANDARD_BLOCK, topology.extent());
+        let extent = topology.extent();
         let (columns, rows) = (extent.width.next_multiple_of(64), extent.height);
         let wide = width * (height / rows).clamp(1, MAX_BLOCK_SIDE / width);
         let tall = height * (width / columns).max(1);
-        Self::new(topology, Size::new(wide.min(columns), tall.min(rows)))
+        Ok(Self::new(topology, Size::new(wide.min(columns), tall.min(rows)))?.with_planes(planes))
     }
 
     /// Makes a grid with blocks of size `block`, or says why that size is not possible.
@@ -182,10 +212,20 @@ impl Grid {
             && block.width.is_multiple_of(64)
             && block.width * block.height <= MAX_BLOCK_CELLS;
         if is_possible {
-            Ok(Self { topology, block })
+            Ok(Self { topology, block, planes: 1 })
         } else {
             Err(format!("blocks of {block} cells are not possible"))
         }
+    }
+
+    /// Returns this grid with another number of planes in each block.
+    pub(super) fn with_planes(self, planes: usize) -> Self {
+        Self { planes, ..self }
+    }
+
+    /// Returns the number of [planes](crate::cells::planes) in each block.
+    pub fn planes(&self) -> usize {
+        self.planes
     }
 
     /// Returns the board's surface, with the way that its edges join.
@@ -208,9 +248,9 @@ impl Grid {
         self.block
     }
 
-    /// Returns the bytes in a block that is not cut short by the board's side.
+    /// Returns the bytes in all planes of a block that is not cut short by the board's side.
     pub fn block_bytes(&self) -> usize {
-        BlockShape::new(Rect::at(Point::default(), self.block)).bytes
+        BlockShape::new(Rect::at(Point::default(), self.block), self.planes).all_bytes()
     }
 
     /// Returns all the board's blocks. On the infinite plane they reach past the last coordinates
@@ -287,7 +327,7 @@ impl Grid {
 
     /// Returns the place and layout of a block.
     pub fn shape(&self, id: BlockId) -> BlockShape {
-        BlockShape::new(self.cells_of(&BlockRange::of(id)))
+        BlockShape::new(self.cells_of(&BlockRange::of(id)), self.planes)
     }
 
     /// Lists what a window shows, block by block.

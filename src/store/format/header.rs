@@ -1,14 +1,20 @@
 //! What never changes about a board, and the fields that hold it in a commit slot.
 
 use super::fields::{FieldReader, FieldWriter};
+use crate::cells::planes::plane_count;
 use crate::cells::{Axis, Edge, Joining, Size, Topology};
-use crate::rule::Rule;
+use crate::rule::{Family, MOST_STATES, Rule, RuleTable};
 use crate::store::Grid;
 
-/// The code for the neighbourhood of the eight nearest cells, the only one that this release runs.
-const MOORE: u8 = 0;
-/// The number of states of a cell.
-const STATES: u16 = 2;
+/// The code for a rule on the eight nearest neighbours, which is stored as its table.
+const NEAREST: u8 = 0;
+/// The code for a rule that counts the neighbours within a range, which is stored as its spelling.
+const IN_RANGE: u8 = 1;
+/// This bit is added to the code of a B0 rule whose board holds the cells that differ from the
+/// background.
+const RELATIVE: u8 = 0x80;
+/// The bytes of a rule's table.
+const TABLE_BYTES: usize = 64;
 
 /// The code for a board whose sides do not join.
 const UNJOINED: u8 = 0;
@@ -38,13 +44,15 @@ pub struct Header {
 }
 
 impl Header {
-    /// Returns the header for a new board, as [`Grid::standard`] lays it out. The error is a reason
+    /// Returns the header for a new board, as [`Grid::for_planes`] lays it out. The error is a reason
     /// in words, which the caller blames on a setting or on a file.
     pub fn standard(size: Size, rule: Rule, joining: impl Into<Joining>) -> Result<Self, String> {
-        Self::new(Grid::standard(joining, size)?, rule)
+        let topology = Topology::new(joining, size)?;
+        Self::new(Grid::for_planes(topology, plane_count(rule.states()))?, rule)
     }
 
-    /// Makes a header, or says why the rule and the grid cannot go together.
+    /// Makes a header whose blocks have the planes that `rule` needs, or says why the rule and the
+    /// grid cannot go together.
     pub fn new(grid: Grid, rule: Rule) -> Result<Self, String> {
         // A B0 rule brings empty space to life, so it needs a board of finite size.
         if rule.has_b0() && grid.edge() == Edge::Grow {
@@ -78,7 +86,7 @@ impl Header {
                  {rule} lacks that symmetry"
             ));
         }
-        Ok(Self { grid, rule })
+        Ok(Self { grid: grid.with_planes(plane_count(rule.states())), rule })
     }
 
     /// Appends the board's rule, seams, size and block size to the bytes of a commit slot.
@@ -87,17 +95,26 @@ impl Header {
         let block = self.grid.block_size();
         let size = topology.size();
         let SeamFields { joined, twists, shift_x, shift_y } = seams_of(topology);
-        fields.u16(STATES).u8(MOORE).bytes(&self.rule.table());
+        let (code, table) = match self.rule.family() {
+            Family::Nearest(table) => (NEAREST, table.bits()),
+            Family::Range(_) => (IN_RANGE, [0; TABLE_BYTES]),
+        };
+        let code = if self.rule.is_relative() { code | RELATIVE } else { code };
+        fields.u16(self.rule.states()).u8(code).bytes(&table);
         fields.u8(joined).u32(twists).i64(shift_x).i64(shift_y);
         fields.u64(size.width).u64(size.height).u32(block.width as u32).u32(block.height as u32);
+        if let Family::Range(_) = self.rule.family() {
+            let spelling = self.rule.to_string();
+            fields.u16(spelling.len() as u16).bytes(spelling.as_bytes());
+        }
     }
 
     /// Reads the board's rule, seams, size and block size from the bytes of a commit slot. Every
     /// field is consumed, even if one has a value that a later release has added.
     pub fn decode(fields: &mut FieldReader) -> Result<Self, String> {
         let states = fields.u16();
-        let neighbourhood = fields.u8();
-        let rule = fields.bytes(64).try_into().ok().map(Rule::from_table);
+        let code = fields.u8();
+        let table = fields.bytes(TABLE_BYTES).try_into().ok().map(RuleTable::from_bits);
         let seams = SeamFields {
             joined: fields.u8(),
             twists: fields.u32(),
@@ -106,13 +123,32 @@ impl Header {
         };
         let size = Size::new(fields.u64(), fields.u64());
         let block = Size::new(fields.u32().into(), fields.u32().into());
+        let rule = match code & !RELATIVE {
+            NEAREST => table.map(|table| Rule::new(Family::Nearest(table), states)),
+            IN_RANGE => decode_spelling(fields),
+            _ => None,
+        };
+        let rule = rule.and_then(|rule| checked_rule(rule, states, code & RELATIVE != 0));
 
         let newer = |what| format!("its {what} needs a newer lifeband");
-        let is_known_kind = states == STATES && neighbourhood == MOORE;
-        let rule = if is_known_kind { rule } else { None };
+        let rule = rule.ok_or_else(|| newer("rule"))?;
         let topology = topology_with(seams, size).ok_or_else(|| newer("grid"))?;
-        Self::new(Grid::new(topology, block)?, rule.ok_or_else(|| newer("rule"))?)
+        Self::new(Grid::new(topology, block)?, rule)
     }
+}
+
+/// Reads a rule that is stored as its spelling. Returns `None` if this release does not know it.
+fn decode_spelling(fields: &mut FieldReader) -> Option<Rule> {
+    let length = fields.u16();
+    str::from_utf8(fields.bytes(length.into())).ok()?.parse().ok()
+}
+
+/// Returns `rule` as a board holds it, or `None` if no board of this release has that rule with
+/// these fields.
+fn checked_rule(rule: Rule, states: u16, is_relative: bool) -> Option<Rule> {
+    let has_right_states = rule.states() == states && (2..=MOST_STATES).contains(&states);
+    let rule = if is_relative { rule.relative() } else { rule };
+    (has_right_states && rule.is_relative() == is_relative).then_some(rule)
 }
 
 /// Returns the fields that describe how the edges of `topology` join.

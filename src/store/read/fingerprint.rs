@@ -2,6 +2,7 @@
 
 use crate::cells::split_mix;
 use crate::error::Result;
+use crate::rule::{Family, Rule};
 use crate::store::format::entry::StoredCells;
 use crate::store::{BlockId, Entry, Info, Snapshot};
 
@@ -11,10 +12,7 @@ use crate::store::{BlockId, Entry, Info, Snapshot};
 pub fn fingerprint(board: &Snapshot, reshaped: &Info) -> Result<u64> {
     let info = board.info();
     let Info { size, rule, edge, joining, .. } = *reshaped;
-    let rule: Vec<u64> = match rule.masks() {
-        Some((birth, survival)) => vec![birth.into(), survival.into()],
-        None => rule.table().as_chunks().0.iter().copied().map(u64::from_le_bytes).collect(),
-    };
+    let rule = numbers_of(rule);
     let mix =
         |hash: u64, values: &[u64]| values.iter().fold(hash, |hash, &value| split_mix(hash, value));
     let facts = [info.generation, info.size.width, info.size.height, size.width, size.height];
@@ -28,10 +26,25 @@ pub fn fingerprint(board: &Snapshot, reshaped: &Info) -> Result<u64> {
             StoredCells::Raw(extent) => extent.checksum,
             StoredCells::Packed(_, raw_checksum) => raw_checksum,
             StoredCells::Nothing | StoredCells::Inline { .. } => {
-                crc32fast::hash(&board.read_block(&block)?)
+                crc32fast::hash(board.read_block(&block)?.all_planes())
             }
         };
         hash = mix(hash, &[row as u64, column as u64, checksum.into(), block.population()]);
     }
     Ok(hash.max(1))
+}
+
+/// Returns the numbers that stand for `rule` in a fingerprint.
+fn numbers_of(rule: Rule) -> Vec<u64> {
+    let mut numbers: Vec<u64> = match rule.family() {
+        Family::Nearest(table) => match table.masks() {
+            Some((birth, survival)) => vec![birth.into(), survival.into()],
+            None => table.bits().as_chunks().0.iter().copied().map(u64::from_le_bytes).collect(),
+        },
+        Family::Range(_) => rule.to_string().bytes().map(u64::from).collect(),
+    };
+    if rule.states() > 2 || rule.is_relative() {
+        numbers.extend([u64::from(rule.states()), rule.is_relative().into()]);
+    }
+    numbers
 }

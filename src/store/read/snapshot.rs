@@ -11,7 +11,8 @@ use super::drawn::DrawnCells;
 use super::open::LastCommit;
 use super::rows::RowReader;
 use super::window::WindowReader;
-use crate::cells::{Bitmap, Point, Rect};
+use crate::cells::planes::{OCCUPIED, beyond_states};
+use crate::cells::{Bitmap, Planes, Point, Rect, bits};
 use crate::context::Context;
 use crate::context::Monitor;
 use crate::error::IoContext;
@@ -19,6 +20,7 @@ use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::files;
 use crate::files::Storage;
 use crate::kernel;
+use crate::rule::RuleTable;
 use byteorder::{ByteOrder, LittleEndian};
 use std::fs::File;
 
@@ -38,6 +40,9 @@ pub struct Snapshot {
     pub(in crate::store) blocks: Blocks,
     /// Whether writers have been told not to reuse this commit's pages after later commits.
     pub(in crate::store) is_pinned: bool,
+    /// The plane of each block that readers see. It is that of the occupied cells, unless the
+    /// snapshot was made by [`Self::plane`].
+    pub(in crate::store) plane: usize,
 }
 
 /// The structure in which a snapshot looks up its blocks.
@@ -53,8 +58,19 @@ pub enum Blocks {
 }
 
 /// The bytes of a block that has been checked. They count against the memory budget until they are
-/// dropped.
-pub struct BlockCells<'s>(BlockBytes, PhantomData<&'s Snapshot>);
+/// dropped. They dereference to the one plane that the snapshot shows.
+pub struct BlockCells<'s> {
+    all_planes: BlockBytes,
+    shown: Range<usize>,
+    board: PhantomData<&'s Snapshot>,
+}
+
+impl BlockCells<'_> {
+    /// Returns the bytes of all the block's planes, one after another.
+    pub fn all_planes(&self) -> &[u8] {
+        &self.all_planes
+    }
+}
 
 /// The memory that holds bytes which were read from a board file.
 pub enum BlockBytes {
@@ -68,7 +84,7 @@ impl Deref for BlockCells<'_> {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
-        &self.0
+        &self.all_planes[self.shown.clone()]
     }
 }
 
@@ -163,6 +179,14 @@ impl Snapshot {
         }
     }
 
+    /// Returns a second handle on this commit, as [`Self::reopened`] does, whose readers all see
+    /// another [plane](crate::cells::planes) of each block. Populations and bounds are still those
+    /// of the occupied cells, which include the cells of every plane.
+    pub fn plane(&self, plane: usize) -> Self {
+        assert!(plane < self.grid().planes());
+        Self { plane, ..self.reopened() }
+    }
+
     /// Returns a snapshot of this board as it would be with other `cells` and `facts`.
     pub fn with_drawn_cells(&self, cells: Arc<dyn DrawnCells>, facts: Facts) -> Self {
         let slot = CommitSlot { facts, root: None, unfinished: None, ..self.slot.clone() };
@@ -192,6 +216,12 @@ impl Snapshot {
     /// Returns the board's grid, block size and rule.
     pub fn header(&self) -> Header {
         self.slot.header
+    }
+
+    /// Returns the table of the board's two-state rule, or refuses `work` if there is none. `work`
+    /// is the subject of a sentence, such as "a census".
+    pub fn require_two_state_table(&self, work: &str) -> Result<RuleTable> {
+        self.header().rule.require_two_state_table(self.name(), work)
     }
 
     /// Returns how the board is cut into blocks.
@@ -296,7 +326,9 @@ impl Snapshot {
 
     /// Returns the bytes that all the live blocks take once they are unpacked.
     pub fn live_bytes(&self) -> Result<u64> {
-        self.live_blocks(self.grid().extent()).map(|block| Ok(block?.shape.bytes as u64)).sum()
+        self.live_blocks(self.grid().extent())
+            .map(|block| Ok(block?.shape.all_bytes() as u64))
+            .sum()
     }
 
     /// Returns the bytes that the blocks over `area` take in the file. A scratch board that holds
@@ -318,11 +350,11 @@ impl Snapshot {
         #[cfg(test)]
         self.storage.effort.reads.add(&[block.id]);
         let unpack =
-            |packed: &[u8]| codec::unpack(packed, block.shape.bytes).map(BlockBytes::Owned);
+            |packed: &[u8]| codec::unpack(packed, block.shape.all_bytes()).map(BlockBytes::Owned);
         let bytes = match &block.stored {
             StoredCells::Nothing => {
-                let BlockShape { rect, stride, bytes } = block.shape;
-                let mut cells = vec![0; bytes];
+                let BlockShape { rect, stride, .. } = block.shape;
+                let mut cells = vec![0; block.shape.all_bytes()];
                 if let Some(drawn) = self.drawn_cells() {
                     drawn.draw(rect, &mut cells, stride)?;
                 }
@@ -342,10 +374,12 @@ impl Snapshot {
         block: &Entry,
         bytes: Option<BlockBytes>,
     ) -> Result<BlockCells<'_>> {
-        let cells = bytes.map(|bytes| BlockCells(bytes, PhantomData));
-        cells
-            .filter(|cells| block.shape.has_clean_padding(cells))
-            .ok_or_else(|| self.damaged(block))
+        let shape = block.shape;
+        let is_clean = |bytes: &BlockBytes| {
+            bytes.chunks(shape.bytes).all(|plane| shape.has_clean_padding(plane))
+        };
+        let all_planes = bytes.filter(is_clean).ok_or_else(|| self.damaged(block))?;
+        Ok(BlockCells { all_planes, shown: shape.plane(self.plane), board: PhantomData })
     }
 
     /// Reads the stored bytes that `extent` points to, by mapping them or, if they are few, by
@@ -375,6 +409,7 @@ impl Snapshot {
         bytes: &mut [u8],
     ) -> Result<bool> {
         let StoredCells::Raw(extent) = block.stored else { return Ok(false) };
+        let start = block.shape.plane(self.plane).start + start;
         let read = self.storage.read_at(pages::offset(extent.page) + start as u64, bytes);
         // No checksum covers a part of a block, and a job on another machine may not see our pin.
         Ok(read.is_ok() && (self.storage.is_locked() || self.is_last_commit()))
@@ -407,6 +442,27 @@ impl Snapshot {
         let mut reader = WindowReader::new(self, 1);
         reader.read(self.grid().pieces(window), &mut bitmap, Point::default())?;
         Ok(bitmap)
+    }
+
+    /// Reads the cells of `window` with their states, as [`Self::read_rect`] reads one plane.
+    pub fn read_planes(&self, window: Rect) -> Result<Planes> {
+        let mut planes = vec![Bitmap::new(window.size()); self.grid().planes()];
+        // A small torus shows the same block many times over, so the last block is kept.
+        let mut kept: Option<(BlockId, BlockCells)> = None;
+        for piece in self.grid().pieces(window) {
+            let Some(block) = self.live_block(piece.block)? else { continue };
+            let cells = match kept.take() {
+                Some((id, cells)) if id == block.id => cells,
+                _ => self.read_block(&block)?,
+            };
+            for (bitmap, plane) in
+                planes.iter_mut().zip(cells.all_planes().chunks(block.shape.bytes))
+            {
+                piece.cut_from(plane, block.shape.stride).add_to(bitmap, piece.within_window);
+            }
+            kept = Some((block.id, cells));
+        }
+        Ok(Planes(planes))
     }
 
     /// Returns the error for a block whose cells are not what its entry says.
@@ -486,14 +542,21 @@ impl Snapshot {
         Ok(bounds)
     }
 
-    /// Reads a block, and also checks that its population and bounds are those of its entry.
+    /// Reads a block, and also checks that its population and bounds are those of its entry, and
+    /// that the rule has the state of each cell.
     pub fn read_and_compare(&self, block: &Entry) -> Result<BlockCells<'_>> {
         let cells = self.read_block(block)?;
-        if kernel::survey(&cells, block.shape.stride) == Some((block.population, block.bounds)) {
-            Ok(cells)
-        } else {
-            Err(self.damaged(block))
-        }
+        let shape = block.shape;
+        let occupied = &cells.all_planes()[shape.plane(OCCUPIED)];
+        let matches_entry =
+            kernel::survey(occupied, shape.stride) == Some((block.population, block.bounds));
+        let has_known_states = |at: usize| {
+            let word = |plane| bits::word_at(cells.all_planes(), shape.plane(plane).start + at);
+            beyond_states(shape.planes, word, self.header().rule.states()) == 0
+        };
+        let is_sound = matches_entry
+            && (shape.planes == 1 || (0..shape.bytes).step_by(8).all(has_known_states));
+        if is_sound { Ok(cells) } else { Err(self.damaged(block)) }
     }
 
     /// Returns the cells that a scratch board holds in place of blocks, if it holds any.

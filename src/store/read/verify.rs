@@ -78,7 +78,7 @@ fn check_blocks(
     report: &mut impl FnMut(Rect),
 ) -> Result<()> {
     let check = |block: &Entry| {
-        context.monitor().advance(block.shape.bytes as u64);
+        context.monitor().advance(block.shape.all_bytes() as u64);
         match board.read_and_compare(block) {
             Err(error) if error.kind() == ErrorKind::Data => Ok(Some(block.shape.rect)),
             read => read.map(|_| None),

@@ -24,7 +24,7 @@ use super::{Facts, Grid, Header, Records};
 use crate::cells::{Edge, Point, Rect, Size, Topology};
 use crate::error::{Cause, Error, Result};
 use crate::files::Storage;
-use crate::rule::Rule;
+use crate::rule::{Rule, RuleTable};
 
 const HEADER_BYTES: usize = 64;
 /// The edges of version 1, each at the index that the header stores for it.
@@ -154,7 +154,7 @@ fn decode_header(bytes: &[u8], path: &Path) -> Result<(Header, FileLayout)> {
     let edge = fields.u32();
     let extent = fields.rect();
     let block = Size::new(fields.u32().into(), fields.u32().into());
-    let rule = Rule::from_masks(fields.u16(), fields.u16());
+    let rule = RuleTable::from_masks(fields.u16(), fields.u16()).map(Rule::from);
     if !fields.seal_is_intact() {
         return Err(error(
             Cause::UnreadableBoard,

@@ -6,6 +6,7 @@ use std::sync::{Arc, Weak};
 
 use super::claim::WriterClaim;
 use super::savepoint::Savepoint;
+use crate::cells::planes::OCCUPIED;
 use crate::context::{Context, Monitor};
 use crate::error::ErrorKind;
 use crate::error::Result;
@@ -107,7 +108,7 @@ impl Store {
         }
         let storage = Arc::new(storage);
         let blocks = Blocks::Indexed(Index::new(storage.clone(), header.grid, None));
-        let snapshot = Snapshot { storage, slot, blocks, is_pinned: false };
+        let snapshot = Snapshot { storage, slot, blocks, is_pinned: false, plane: OCCUPIED };
         Ok(Self {
             staged,
             snapshot,
@@ -422,7 +423,7 @@ impl Store {
             deadline.check(&*monitor, &old)?;
             let Entry { id, shape, activity, .. } = entry?;
             cells.clear();
-            cells.resize(shape.bytes, 0);
+            cells.resize(shape.all_bytes(), 0);
             drawn.draw(shape.rect, &mut cells, shape.stride)?;
             let written = transaction.writer().write(id, &cells, activity)?;
             transaction.record([written])?;

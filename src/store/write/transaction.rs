@@ -120,7 +120,7 @@ impl<'s> Transaction<'s> {
     }
 
     /// Edits `blocks` on the job's threads. Each block gets the cells that `fill` writes into a
-    /// buffer of zeros. The parts of a block in which cells change are marked as active, so that
+    /// buffer of zeros, which holds all its planes. The parts of a block in which cells change are marked as active, so that
     /// the next pass steps them.
     pub fn rewrite(
         &mut self,
@@ -130,7 +130,7 @@ impl<'s> Transaction<'s> {
     ) -> Result<()> {
         self.write_each(blocks, context, |writer, &id, cells| {
             cells.clear();
-            cells.resize(writer.base().grid().shape(id).bytes, 0);
+            cells.resize(writer.base().grid().shape(id).all_bytes(), 0);
             fill(writer.base(), id, cells)?;
             context.monitor().advance(cells.len() as u64);
             writer.write(id, cells, after_edit(writer.base(), id, cells)?)

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::claim::WriterClaim;
+use crate::cells::planes::OCCUPIED;
 use crate::context::Monitor;
 use crate::error::{Error, ErrorKind, Result};
 use crate::files::{self, Access, limits};
@@ -60,12 +61,13 @@ impl<'s> Writer<'s> {
     }
 
     /// Writes a block's next cells, unless they are the same as before, and returns its next entry.
-    /// The cells are packed if that is worthwhile.
+    /// `cells` holds all of the block's planes. They are packed if that is worthwhile.
     pub fn write(&self, id: BlockId, cells: &[u8], activity: Activity) -> Result<Entry> {
         let blank = self.blank(id, activity)?;
-        debug_assert_eq!(cells.len(), blank.shape.bytes);
+        assert_eq!(cells.len(), blank.shape.all_bytes());
+        let occupied = &cells[blank.shape.plane(OCCUPIED)];
         // An empty block stores no cells.
-        let Some((population, bounds)) = kernel::survey(cells, blank.shape.stride) else {
+        let Some((population, bounds)) = kernel::survey(occupied, blank.shape.stride) else {
             return Ok(blank);
         };
         let entry = Entry { population, bounds, ..blank };
@@ -74,7 +76,7 @@ impl<'s> Writer<'s> {
         }
         // Compress a sparse block. If the result is tiny, it goes into the index entry itself.
         let limit = (cells.len() / PAGE * 3 / 4 * PAGE).max(INLINE_BYTES);
-        let is_sparse = population as usize * DENSEST_PACKED < cells.len() * 8;
+        let is_sparse = population as usize * DENSEST_PACKED < occupied.len() * 8;
         let packed = is_sparse.then(|| codec::pack(cells, limit)).flatten();
         if let Some(stored) = packed.as_deref().and_then(StoredCells::inline) {
             return Ok(Entry { stored, ..entry });

@@ -3,6 +3,8 @@
 mod phases;
 mod surroundings;
 
+use crate::rule::RuleTable;
+use crate::testing::table_of;
 use std::collections::BTreeMap;
 
 use super::names::common_name;
@@ -159,14 +161,16 @@ fn objects_are_alike_only_in_the_rules_own_symmetries() {
     assert_eq!(counts(&hexagonal), [("xs2_3", 3), ("xs1_1", 2)].into());
     // Only a cell with all but its south-east neighbour is born, which sets that diagonal apart.
     let is_crowd = |cells: usize| cells & 0b110_101_011 == 0b110_101_010;
-    let one_axis = Rule::from_fn(|cells| cells & 0b000_010_000 != 0 || is_crowd(cells));
+    let one_axis =
+        Rule::from(RuleTable::from_fn(|cells| cells & 0b000_010_000 != 0 || is_crowd(cells)));
     let one_axis = census(one_axis, &["OO", "O/O", "O./.O"]);
     assert_eq!(counts(&one_axis), [("xs2_3", 2), ("xs2_12", 1)].into());
     // Each cell takes the state of its western neighbour, so only top and bottom are alike.
-    let eastward = census(Rule::from_fn(|cells| cells >> 5 & 1 == 1), &["OO", "O/O"]);
+    let eastward = census(RuleTable::from_fn(|cells| cells >> 5 & 1 == 1).into(), &["OO", "O/O"]);
     assert_eq!(counts(&eastward), [("xq1_11", 1), ("xq1_3", 1)].into());
     // Life, but for a crowd that no glider meets, and which has no symmetry.
-    let lopsided = Rule::from_fn(|cells| Rule::LIFE.at(cells) || cells == 0b001_111_101);
+    let lopsided =
+        Rule::from(RuleTable::from_fn(|cells| RuleTable::LIFE.at(cells) || cells == 0b001_111_101));
     assert_eq!(census(lopsided, &[GLIDER, ".O./O../OOO"]).objects.len(), 2);
 }
 
@@ -176,8 +180,9 @@ fn every_kernel_steps_figures_and_padded_bitmaps_under_any_table() {
     for (kernel, side) in
         Kernel::available().into_iter().flat_map(|it| [(it, 3), (it, 62), (it, 64), (it, 127)])
     {
-        for rule in [Rule::LIFE, Rule::from_fn(|cells| cells != 0 && random.bool())] {
-            let (rule_facts, area) = (RuleFacts::new(kernel, rule), Rect::new(0, 0, side, side));
+        for rule in [Rule::LIFE, RuleTable::from_fn(|cells| cells != 0 && random.bool()).into()] {
+            let (rule_facts, area) =
+                (RuleFacts::new(kernel, table_of(rule)), Rect::new(0, 0, side, side));
             let cells: Cells = samples::every_cell(area).filter(|_| random.bool()).collect();
             let next = stepped(&cells, rule);
             assert_eq!(figure_of(&cells).after(1, &rule_facts.stepper, None), figure_of(&next));
@@ -211,7 +216,7 @@ fn drawn_objects_get_their_published_codes() {
     ];
     for (picture, code, name) in drawings {
         assert_eq!(counts(&census_of(&drawn(picture))), [(code, 1)].into());
-        assert_eq!(common_name(code, Rule::LIFE), Some(name));
+        assert_eq!(common_name(code, RuleTable::LIFE), Some(name));
     }
 }
 

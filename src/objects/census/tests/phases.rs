@@ -59,7 +59,7 @@ fn neighbours(codes: &[&str], interact: bool, random: &mut Rng, rule_facts: &Rul
 
 /// Takes the census in each generation, under changing budgets, and gives the one result.
 fn constant_census(mut all: Figure, generations: usize, grid: Grid) -> Census {
-    let rule_facts = RuleFacts::new(Kernel::usual(), Rule::LIFE);
+    let rule_facts = RuleFacts::new(Kernel::usual(), RuleTable::LIFE);
     let contexts = [(0, 1), (16 << 20, 4), (1 << 30, 3)]
         .map(|(memory, threads)| Context::with_exactly(memory, threads, Arc::new(Silent)));
     let mut first = None;
@@ -77,7 +77,7 @@ fn constant_census(mut all: Figure, generations: usize, grid: Grid) -> Census {
 #[test]
 fn random_neighbours_have_one_census_in_every_phase() {
     let (mut random, rule_facts) =
-        (Rng::with_seed(17), RuleFacts::new(Kernel::usual(), Rule::LIFE));
+        (Rng::with_seed(17), RuleFacts::new(Kernel::usual(), RuleTable::LIFE));
     let mut all = Figure::default();
     for place in 0..16 {
         let mut figure = neighbours(&OSCILLATORS, place % 2 == 0, &mut random, &rule_facts);
@@ -91,7 +91,8 @@ fn random_neighbours_have_one_census_in_every_phase() {
 
 #[test]
 fn ships_in_company_have_one_census_in_every_phase() {
-    let (mut random, rule_facts) = (Rng::with_seed(4), RuleFacts::new(Kernel::usual(), Rule::LIFE));
+    let (mut random, rule_facts) =
+        (Rng::with_seed(4), RuleFacts::new(Kernel::usual(), RuleTable::LIFE));
     let mut all = Figure::default();
     for place in 0..12 {
         let mut figure = neighbours(&SHIPS, place % 2 == 0, &mut random, &rule_facts);
@@ -103,7 +104,8 @@ fn ships_in_company_have_one_census_in_every_phase() {
 
 #[test]
 fn real_ash_has_one_census_in_every_phase() {
-    let (mut random, rule_facts) = (Rng::with_seed(1), RuleFacts::new(Kernel::usual(), Rule::LIFE));
+    let (mut random, rule_facts) =
+        (Rng::with_seed(1), RuleFacts::new(Kernel::usual(), RuleTable::LIFE));
     let area = Rect::new(0, 0, 256, 256);
     let soup = samples::every_cell(area).filter(|_| random.u8(..8) < 3).collect();
     let mut ash = figure_of(&soup).after(8000, &rule_facts.stepper, Some(area));
@@ -120,7 +122,7 @@ fn a_glider_between_reflectors_is_part_of_one_oscillator() {
 
 #[test]
 fn a_wide_oscillator_is_one_object_across_regions_and_seams() {
-    let rule_facts = RuleFacts::new(Kernel::usual(), Rule::LIFE);
+    let rule_facts = RuleFacts::new(Kernel::usual(), RuleTable::LIFE);
     let torus = samples::grid(Rect::new(0, 0, 700, 600), Size::new(128, 128), Edge::Torus);
     let mut codes = std::collections::BTreeSet::new();
     for (generation, grid) in [(0, plane()), (700, torus), (1501, plane())] {

@@ -17,7 +17,7 @@ fn tiled(cells: &Cells, columns: u64, rows: u64, pitch: i64) -> Cells {
 }
 
 fn after(cells: &Cells, generations: usize) -> Cells {
-    let rule_facts = RuleFacts::new(Kernel::usual(), Rule::LIFE);
+    let rule_facts = RuleFacts::new(Kernel::usual(), RuleTable::LIFE);
     figure_of(cells).after(generations, &rule_facts.stepper, None).cells().collect()
 }
 

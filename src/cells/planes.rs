@@ -1,0 +1,120 @@
+//! Cells with more than two states, held as several planes of one bit for each cell.
+//!
+//! Plane 0 has the *occupied* cells, which are those in any state but 0. So whatever reads only that
+//! plane sees the cells that a population counts. The other planes hold each occupied cell's *age*,
+//! which is its state less 1, in binary from the lowest bit. Two states need only plane 0.
+//!
+//! ```text
+//! state     0 1 2 3 4
+//! plane 0   0 1 1 1 1
+//! plane 1   0 0 1 0 1
+//! plane 2   0 0 0 1 1
+//! ```
+
+use super::Bitmap;
+
+/// The plane of the cells that are in any state but 0.
+pub const OCCUPIED: usize = 0;
+
+/// Returns the number of planes that cells with this many `states` take, from 1 to 9.
+pub fn plane_count(states: u16) -> usize {
+    let oldest = states.saturating_sub(2);
+    1 + (u16::BITS - oldest.leading_zeros()) as usize
+}
+
+/// Returns whether a cell in `state` is set in `plane`.
+#[inline]
+pub fn is_set_in_plane(state: u8, plane: usize) -> bool {
+    match plane {
+        OCCUPIED => state != 0,
+        _ => state.saturating_sub(1) >> (plane - 1) & 1 == 1,
+    }
+}
+
+/// Returns what a cell that is set in `plane` adds to its state.
+#[inline]
+fn weight_of(plane: usize) -> u8 {
+    1 << plane.saturating_sub(1)
+}
+
+/// Packs one `plane` of a row of `states` into `row`, which needs a bit for each of them.
+pub fn pack_plane(states: &[u8], plane: usize, row: &mut [u8]) {
+    for (byte, eight) in row.iter_mut().zip(states.chunks(8)) {
+        let bit = |(at, &state): (usize, &u8)| u8::from(is_set_in_plane(state, plane)) << at;
+        *byte = eight.iter().enumerate().map(bit).sum();
+    }
+}
+
+/// Adds one `plane` of a packed `row` to `states`. States that start as 0 are right once every plane
+/// has been added.
+pub fn add_plane(row: &[u8], plane: usize, states: &mut [u8]) {
+    let weight = weight_of(plane);
+    for (byte, eight) in row.iter().zip(states.chunks_mut(8)) {
+        for (at, state) in eight.iter_mut().enumerate() {
+            *state = state.saturating_add((byte >> at & 1) * weight);
+        }
+    }
+}
+
+/// Returns which of 64 cells are in no state below `states`. `word` gives their bits in each of
+/// `planes` planes. A cell that has an age but is not occupied is in no state at all.
+#[inline]
+pub fn beyond_states(planes: usize, word: impl Fn(usize) -> u64, states: u16) -> u64 {
+    let oldest = states - 2;
+    let mut has_age = 0;
+    // The ages are compared from their lowest bit up, so that a higher bit overrules a lower one.
+    let mut is_older = 0;
+    for plane in 1..planes {
+        let bits = word(plane);
+        has_age |= bits;
+        is_older = if oldest >> (plane - 1) & 1 == 1 { is_older & bits } else { is_older | bits };
+    }
+    let can_be_older = planes >= plane_count(states);
+    has_age & !word(OCCUPIED) | if can_be_older { is_older } else { 0 }
+}
+
+/// A rectangle of cells with their states, as a bitmap of the same size for each plane.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Planes(pub Vec<Bitmap>);
+
+impl Planes {
+    /// Returns the state of one cell.
+    pub fn state(&self, x: usize, y: usize) -> u8 {
+        let set = self.0.iter().enumerate().filter(|(_, cells)| cells.get(x, y));
+        set.map(|(plane, _)| weight_of(plane)).fold(0, u8::saturating_add)
+    }
+
+    /// Fills `states` with the states of row `y`.
+    pub fn read_row(&self, y: usize, states: &mut [u8]) {
+        states.fill(0);
+        for (plane, cells) in self.0.iter().enumerate() {
+            add_plane(cells.row(y), plane, states);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_state_survives_its_planes_and_is_beyond_just_the_rules_that_lack_it() {
+        assert_eq!([2, 3, 4, 5, 6, 129, 130, 256].map(plane_count), [1, 2, 3, 3, 4, 8, 9, 9]);
+        let all = Vec::from_iter(0..=255);
+        let mut read = vec![0; 256];
+        for plane in 0..9 {
+            let mut row = [0; 32];
+            pack_plane(&all, plane, &mut row);
+            add_plane(&row, plane, &mut read);
+        }
+        assert_eq!(read, all);
+        for state in all {
+            let word = |plane| u64::from(is_set_in_plane(state, plane));
+            for states in 2..=256 {
+                let beyond = beyond_states(plane_count(u16::from(state) + 1), word, states);
+                assert_eq!(beyond == 1, u16::from(state) >= states, "{state} of {states}");
+            }
+        }
+        assert_eq!(beyond_states(2, |plane| plane as u64, 3), 1);
+    }
+}
