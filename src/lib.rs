@@ -25,6 +25,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Work without a file | [`Board::in_memory`], [`Board::set`], [`Board::write`] |
+//! | Read and write more than two states | [`Board::read_states`], [`Board::write_states`] |
 //! | Record statistics and snapshots | [`Step`] |
 //! | Draw statistics | [`Plot`] |
 //! | Find a lifespan and a period | [`Board::settle`] |
@@ -75,7 +76,7 @@ mod error;
 mod testing;
 
 pub use api::{Board, Cells, Comparison, Difference, Input, Job, Settle, Step, process};
-pub use api::{Stack, StackStep};
+pub use api::{Stack, StackStep, StateMatrix};
 pub use cells::{Edge, Point, Rect, Size, StackShape, Turn, parse_count};
 pub use context::Unit;
 pub use edit::PlaceMode;

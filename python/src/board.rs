@@ -4,7 +4,9 @@ use std::os::fd::{AsFd, AsRawFd, RawFd};
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, TryLockError};
 
-use lifeband::{Cells, Error, ErrorKind, Input, LiveColour, Picture, Point, Result, Size};
+use lifeband::{
+    Cells, Error, ErrorKind, Input, LiveColour, Picture, Point, Result, Size, StateMatrix,
+};
 use numpy::{IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
 
@@ -130,12 +132,12 @@ impl Board {
         self.with(|board| Ok(board.generation())).map_err(|error| errors::exception(py, &error))
     }
 
-    fn get(&self, py: Python<'_>, x: i64, y: i64) -> PyResult<bool> {
-        self.run(py, |board| board.get(Point::new(x, y)))
+    fn state(&self, py: Python<'_>, x: i64, y: i64) -> PyResult<u8> {
+        self.run(py, |board| board.state(Point::new(x, y)))
     }
 
-    fn set(&self, py: Python<'_>, x: i64, y: i64, is_alive: bool) -> PyResult<()> {
-        self.run(py, |board| board.set(Point::new(x, y), is_alive))
+    fn set_state(&self, py: Python<'_>, x: i64, y: i64, state: u8) -> PyResult<()> {
+        self.run(py, |board| board.set_state(Point::new(x, y), state))
     }
 
     /// Returns the cells of `rect` as rows of bytes, with eight cells to a byte and the first in
@@ -155,6 +157,25 @@ impl Board {
         let bytes = rows.to_slice().map_or_else(|| rows.iter().copied().collect(), <[u8]>::to_vec);
         let at = Point::new(x, y);
         self.run(packed.py(), |board| board.write(at, &Cells::from_packed(size, bytes)?))
+    }
+
+    /// Returns the states of `rect`, at a byte for each cell.
+    fn read_states<'py>(&self, py: Python<'py>, rect: Area) -> PyResult<Matrix<'py, u8>> {
+        let states = self.run(py, |board| board.read_states(info::rect(rect)))?;
+        let Size { width, height } = states.size();
+        states.into_bytes().into_pyarray(py).reshape([height as usize, width as usize])
+    }
+
+    /// Writes `states`, in any layout, with their top-left at `x`, `y`.
+    fn write_states(&self, x: i64, y: i64, states: PyReadonlyArray2<u8>) -> PyResult<()> {
+        let rows = states.as_array();
+        let size = Size::new(rows.ncols() as u64, rows.nrows() as u64);
+        // The array may be the caller's own, so the states that are checked and written are a copy.
+        let bytes = rows.to_slice().map_or_else(|| rows.iter().copied().collect(), <[u8]>::to_vec);
+        let at = Point::new(x, y);
+        self.run(states.py(), |board| {
+            board.write_states(at, &StateMatrix::from_bytes(size, bytes)?)
+        })
     }
 
     fn step_to(&self, py: Python<'_>, generation: u64) -> PyResult<()> {

@@ -54,6 +54,11 @@ impl Info {
     }
 
     #[getter]
+    fn states(&self) -> u16 {
+        self.0.states()
+    }
+
+    #[getter]
     fn edge(&self) -> String {
         self.0.edge.to_string()
     }

@@ -19,7 +19,7 @@ mod _native {
     use crate::{
         board::Board,
         info::Info,
-        setup::{NewBoard, Options, parse_bytes},
+        setup::{NewBoard, Options, count_states, parse_bytes},
         soups::soups,
         stack::StackStep,
         table::stats_columns,

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use lifeband::Size;
+use lifeband::{RuleSpec, Size};
 use pyo3::prelude::*;
 
 use crate::own_process::OwnProcess;
@@ -59,6 +59,13 @@ impl NewBoard {
             None => new,
         }))
     }
+}
+
+/// Returns the number of states of the rule that is spelled `rule`.
+#[pyfunction]
+pub fn count_states(py: Python<'_>, rule: &str) -> PyResult<u16> {
+    let spec: RuleSpec = errors::parse(py, "rule", rule)?;
+    Ok(spec.rule.states())
 }
 
 /// Reads a size such as `512M` as the command line does, in powers of 1024.

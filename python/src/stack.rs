@@ -21,7 +21,7 @@ impl StackStep {
     }
 
     /// Steps the array of `shape` whose items, of the NumPy type `item`, lie in `bytes` in C order.
-    /// Writes a 0 or a 1 for each cell to `later`.
+    /// Writes the state of each cell to `later`.
     fn run(
         &self,
         bytes: PyReadonlyArray1<u8>,

@@ -4,7 +4,7 @@ use std::fmt;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::path::Path;
 
-use super::{Cells, Comparison, Difference, Input, Step};
+use super::{Cells, Comparison, Difference, Input, StateMatrix, Step};
 use crate::cells::{Point, Rect, Size, Turn};
 use crate::edit::PlaceMode;
 use crate::error::Result;
@@ -34,6 +34,14 @@ use crate::store::{self, Info, Snapshot};
 /// Along an axis that has no end, the whole is as far as there are live cells. A rectangle may
 /// cross a seam, but not so far that it shows a cell twice. One that reaches past a dead edge gets
 /// a [warning](Options::on_warning), and one that misses the board is an error.
+///
+/// # States
+///
+/// [`state`](Self::state), [`set_state`](Self::set_state), [`read_states`](Self::read_states) and
+/// [`write_states`](Self::write_states) work under every rule. The calls that give a bit for each
+/// cell, [`get`](Self::get) and [`read_packed`](Self::read_packed), refuse a board whose rule has
+/// more than two states, since writing those bits back would lose the others. [`set`](Self::set)
+/// and [`write`](Self::write) put states 0 and 1 on any board.
 pub struct Board {
     pub(crate) open: OpenBoard,
 }
@@ -50,8 +58,9 @@ impl Board {
     /// directory.
     ///
     /// A board of up to about 2850 by 2850 cells, with dead edges, as a torus or on the infinite
-    /// plane, keeps its cells ready between calls. That takes up to 8 MiB more, and makes short
-    /// [steps](Self::step) and the reading and writing of cells far quicker.
+    /// plane, keeps its cells ready between calls if its rule has two states and range 1. That
+    /// takes up to 8 MiB more, and makes short [steps](Self::step) and the reading and writing of
+    /// cells far quicker.
     pub fn in_memory(board: &NewBoard, options: &Options) -> Result<Self> {
         OpenBoard::in_memory(board, options).map(Self::new)
     }
@@ -132,7 +141,8 @@ impl Board {
         store::verify(self.snapshot(), &self.open.context, damaged)
     }
 
-    /// Returns whether a cell is alive. A cell that is not on the board is an error.
+    /// Returns whether a cell is alive. A cell that is not on the board is an error, and so is a
+    /// board with [more than two states](Self#states).
     pub fn get(&self, cell: Point) -> Result<bool> {
         jobs::cells::get(&self.open, cell)
     }
@@ -145,7 +155,8 @@ impl Board {
     }
 
     /// Returns the cells of a rectangle, at a bit each. The rectangle must lie on the board, and
-    /// its cells must fit in the memory budget.
+    /// its cells must fit in the memory budget. A board with [more than two states](Self#states) is
+    /// an error.
     pub fn read_packed(&self, rect: Rect) -> Result<Cells> {
         Ok(Cells::from_bitmap(rect.size(), jobs::cells::read_packed(&self.open, rect)?))
     }
@@ -166,6 +177,42 @@ impl Board {
         jobs::cells::write(&mut self.open, Rect::at(at, cells.size()), cells.packed())
     }
 
+    /// Returns the state of a cell: 0 if it is dead, 1 if it is alive, and more if it is dying. A
+    /// cell that is not on the board is an error.
+    pub fn state(&self, cell: Point) -> Result<u8> {
+        jobs::cells::state(&self.open, cell)
+    }
+
+    /// Gives a cell a state, in a commit that rewrites one block. A state that the board's rule
+    /// lacks is an error. For many cells, use [`write_states`](Self::write_states).
+    pub fn set_state(&mut self, cell: Point, state: u8) -> Result<()> {
+        jobs::cells::set_state(&mut self.open, cell, state)
+    }
+
+    /// Returns the states of a rectangle, at a byte each. The rectangle must lie on the board, and
+    /// its bytes must fit in the memory budget.
+    pub fn read_states(&self, rect: Rect) -> Result<StateMatrix> {
+        StateMatrix::from_bytes(rect.size(), jobs::cells::read_states(&self.open, rect)?)
+    }
+
+    /// Replaces the rectangle whose top-left is `at` with `states`, in one commit. The rectangle
+    /// must lie on the board. A state that the board's rule lacks is an error, and changes nothing.
+    ///
+    /// ```
+    /// use lifeband::{Board, NewBoard, Options, Point, Rect, Size, StateMatrix};
+    ///
+    /// let brians_brain = NewBoard::new(Size::new(8, 4)).rule("/2/3".parse()?);
+    /// let mut board = Board::in_memory(&brians_brain, &Options::default())?;
+    /// let ship = StateMatrix::from_rows(&[[2, 1], [2, 1]])?;
+    /// board.write_states(Point::new(0, 1), &ship)?;
+    /// board.step(3)?;
+    /// assert_eq!(board.read_states(Rect::new(3, 1, 2, 2))?, ship);
+    /// # Ok::<(), lifeband::Error>(())
+    /// ```
+    pub fn write_states(&mut self, at: Point, states: &StateMatrix) -> Result<()> {
+        jobs::cells::write_states(&mut self.open, Rect::at(at, states.size()), states.bytes())
+    }
+
     /// Opens a pattern to [place](Self::place_turned). This works like [`load`](Self::load), except
     /// that a pattern that is drawn with a dead border keeps that border, and so has sides.
     pub fn load_pattern(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
@@ -178,7 +225,8 @@ impl Board {
     /// The top-left is that of the whole pattern where it has sides, and of its live cells where it
     /// has none; [`load_pattern`](Self::load_pattern) keeps the dead border of a pattern file. The
     /// pattern goes on across a seam. One that has live cells past a dead edge, or that would
-    /// overlap itself, is an error and changes nothing. The board keeps its rule and generation.
+    /// overlap itself, is an error and changes nothing. So is one with a cell in a state that the
+    /// board's rule lacks. The board keeps its rule and generation.
     ///
     /// ```
     /// use lifeband::{Board, Edge, NewBoard, Options, PlaceMode, Point, Size};
@@ -209,7 +257,8 @@ impl Board {
     /// An object counts if its first cell in reading order lies in the rectangle, so the counts of
     /// adjoining rectangles add up. Close neighbours that do not need each other count separately,
     /// and parts that ever interact are one object in every phase.
-    /// A B0 rule is an error, since nothing stands alone where empty space comes alive.
+    /// A B0 rule is an error, since nothing stands alone where empty space comes alive. So is a
+    /// rule with more than two states or a range above 1.
     ///
     /// ```
     /// use lifeband::{Board, Options};
@@ -350,7 +399,7 @@ impl Board {
         jobs::inspect::picture::save_picture(&self.open, path.as_ref(), picture)
     }
 
-    /// Counts the cells that differ from those of `other`, and says where they are.
+    /// Counts the cells whose states differ from those of `other`, and says where they are.
     ///
     /// Cells are compared by their coordinates, and whatever lies beyond a board's sides is dead,
     /// on a torus too. So sizes, rules and generations need not match.
@@ -421,6 +470,8 @@ impl Board {
     /// A board file records the progress once a minute, and on a
     /// [cancellation](Options::cancel_when). The next call goes on from there, and counts from where
     /// the first began. A nameless board is left as it was.
+    ///
+    /// A rule with more than two states or a range above 1 is an error.
     ///
     /// ```
     /// use lifeband::{Board, Cells, Edge, NewBoard, Options, Point, Size};

@@ -4,6 +4,7 @@
 //! NumPy's are, so a caller's buffer is taken over and given back without a copy. A bitmap's rows
 //! are whole words with dead padding. `from_bitmap` converts in place.
 
+use super::state_matrix::size_of_rows;
 use crate::cells::{Bitmap, Size, bits};
 use crate::error::{Error, Result};
 
@@ -36,17 +37,10 @@ impl Cells {
     }
 
     /// Makes cells from `rows[y][x]`, where every value but 0 is alive. The rows must be of one
-    /// length.
+    /// length. To keep the values as states, use a [`StateMatrix`](crate::StateMatrix).
     pub fn from_rows(rows: &[impl AsRef<[u8]>]) -> Result<Self> {
-        let width = rows.first().map_or(0, |row| row.as_ref().len());
-        let mut cells = Self::new(Size::new(width as u64, rows.len() as u64))?;
+        let mut cells = Self::new(size_of_rows(rows)?)?;
         for (y, row) in (0..).zip(rows.iter().map(AsRef::as_ref)) {
-            if row.len() != width {
-                let found = row.len();
-                return Err(Error::usage(format_args!(
-                    "row {y} has {found} cells, but row 0 has {width}"
-                )));
-            }
             for (byte, eight) in cells.row_mut(y).iter_mut().zip(row.chunks(8)) {
                 *byte = eight.iter().rfold(0, |byte, &cell| byte << 1 | u8::from(cell != 0));
             }

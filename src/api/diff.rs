@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::jobs::inspect::diff::BoardPair;
 use crate::store::Info;
 
-/// The cells that are alive on only one of two boards.
+/// The cells that are in different states on two boards.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Difference {
@@ -74,7 +74,7 @@ impl<'a> Comparison<'a> {
 
     /// Returns a nameless board, in the scratch directory, whose live cells are the ones that
     /// differ. That board has the size and edge of a bounded board that holds both, or else is the
-    /// infinite plane.
+    /// infinite plane. It has two states, so its rule is Life if the first board's has more.
     pub fn to_board(&self) -> Result<Board> {
         self.pair.to_board().map(Board::new)
     }

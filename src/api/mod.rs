@@ -4,7 +4,7 @@
 //! | File | Holds |
 //! |---|---|
 //! | `board` | `Board`, with all of its methods |
-//! | `cells` | `Cells`, a rectangle of packed cells in memory |
+//! | `cells`, `state_matrix` | `Cells` and `StateMatrix`, which are rectangles in memory at a bit and at a byte for each cell |
 //! | `input`, `step`, `settle`, `job`, `diff` | `Input`, and the builders `Step`, `Settle`, `Job` and `Comparison` |
 //! | `stack` | `Stack`, which is many boards in one array, and the builder `StackStep` |
 //! | `process` | What a program that owns its process may also do |
@@ -19,6 +19,7 @@ mod job;
 pub mod process;
 mod settle;
 mod stack;
+mod state_matrix;
 mod step;
 
 pub use board::Board;
@@ -28,4 +29,5 @@ pub use input::Input;
 pub use job::Job;
 pub use settle::Settle;
 pub use stack::{Stack, StackStep};
+pub use state_matrix::StateMatrix;
 pub use step::Step;

@@ -37,6 +37,11 @@ fn weight_of(plane: usize) -> u8 {
     1 << plane.saturating_sub(1)
 }
 
+/// Returns the state of a cell, of which `is_set` says whether it is set in each of `planes` planes.
+pub fn state_of(planes: usize, is_set: impl Fn(usize) -> bool) -> u8 {
+    (0..planes).filter(|&plane| is_set(plane)).map(weight_of).fold(0, u8::saturating_add)
+}
+
 /// Packs one `plane` of a row of `states` into `row`, which needs a bit for each of them.
 pub fn pack_plane(states: &[u8], plane: usize, row: &mut [u8]) {
     for (byte, eight) in row.iter_mut().zip(states.chunks(8)) {
@@ -80,8 +85,7 @@ pub struct Planes(pub Vec<Bitmap>);
 impl Planes {
     /// Returns the state of one cell.
     pub fn state(&self, x: usize, y: usize) -> u8 {
-        let set = self.0.iter().enumerate().filter(|(_, cells)| cells.get(x, y));
-        set.map(|(plane, _)| weight_of(plane)).fold(0, u8::saturating_add)
+        state_of(self.0.len(), |plane| self.0[plane].get(x, y))
     }
 
     /// Fills `states` with the states of row `y`.

@@ -9,7 +9,8 @@ use crate::error::{Error, Result};
 use crate::kernel;
 use crate::rule::Rule;
 use crate::store::{
-    Destination, Facts, Header, Part, Snapshot, Store, live_bytes, live_parts, visit_in_parallel,
+    Destination, Entry, Facts, Header, Part, Snapshot, Store, live_bytes, live_parts,
+    visit_in_parallel,
 };
 
 /// Two boards, laid over each other. Each is dead beyond its sides, even a torus.
@@ -25,7 +26,7 @@ pub struct Overlay<'a> {
     pub rect: Option<Rect>,
 }
 
-/// The cells that are alive on only one of two boards.
+/// The cells that are in different states on two boards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mismatch {
     /// The number of cells that differ, which is at least one.
@@ -88,27 +89,15 @@ impl<'a> PlacedBoard<'a> {
         })
     }
 
-    /// Flips each of `cells` that lies in `area` and is alive on this board. `cells` holds the rows
-    /// of `window`.
-    fn flip(self, cells: &mut [u8], window: Rect, area: Rect) -> Result<()> {
-        let stride = stride_of(window);
+    /// Flips each bit of `planes` that lies in `area` and is set on this board. Each of `planes`
+    /// holds the rows of `window`. Any further planes of the board are left out.
+    fn flip(self, planes: &mut [&mut [u8]], window: Rect, area: Rect) -> Result<()> {
         for part in self.parts(window.intersection(area).unwrap_or_default()) {
             let part = part?;
-            let source = self.board.read_block(&part.block)?;
-            let shape = part.block.shape;
-            if part.is_whole() && part.corner == window.corner() && shape.stride == stride {
-                xor_into(cells, &source);
-                continue;
-            }
-            let Part { corner, rect, .. } = part;
-            let to = (rect.x - window.x) as usize;
-            let from = (rect.x - corner.x) as usize;
-            let mut moved = vec![0; stride];
-            for y in rect.y..rect.bottom() {
-                let row = &source[(y - corner.y) as usize * shape.stride..][..shape.stride];
-                moved.fill(0);
-                bits::or_cells(&mut moved, to, row, from, rect.width as usize);
-                xor_into(&mut cells[(y - window.y) as usize * stride..], &moved);
+            let block = self.board.read_block(&part.block)?;
+            let sources = block.all_planes().chunks_exact(part.block.shape.bytes);
+            for (cells, source) in planes.iter_mut().zip(sources) {
+                flip_part(cells, window, &part, source);
             }
         }
         Ok(())
@@ -143,9 +132,9 @@ impl<'a> Overlay<'a> {
             }
         };
         visit_in_parallel(self.blocks_of_first(), context, fetch, |part| {
-            let (window, mut cells) = (window_of(part), vec![0; part.block.shape.bytes]);
-            first.flip(&mut cells, window, area)?;
-            second.flip(&mut cells, window, area)?;
+            let window = window_of(part);
+            let mut cells = vec![0; part.block.shape.bytes];
+            self.mark_differences(&mut cells, window, area)?;
             add(&cells, window);
             context.monitor().advance(part.bytes());
             Ok(())
@@ -161,7 +150,7 @@ impl<'a> Overlay<'a> {
         let fetch = |part: &Part| self.second.prefetch(&part.block);
         visit_in_parallel(uncovered, context, fetch, |part| {
             let (window, mut cells) = (window_of(part), vec![0; part.block.shape.bytes]);
-            second.flip(&mut cells, window, area)?;
+            second.flip(&mut [&mut cells], window, area)?;
             for block in self.first.live_blocks(part.rect) {
                 clear(&mut cells, window, block?.shape.rect);
             }
@@ -171,7 +160,7 @@ impl<'a> Overlay<'a> {
         Ok(total.into_inner())
     }
 
-    /// Makes an unpublished board whose live cells are the ones that differ.
+    /// Makes an unpublished two-state board whose live cells are the ones that differ.
     pub fn to_board(self, destination: Destination, context: &Context) -> Result<Store> {
         let layers = self.layers();
         let area = self.area();
@@ -188,11 +177,30 @@ impl<'a> Overlay<'a> {
         context.monitor().begin("writing the difference", bytes, Unit::Bytes);
         let mut transaction = board.begin()?;
         transaction.rewrite(touched(), context, |_, id, cells| {
-            layers.iter().try_for_each(|layer| layer.flip(cells, header.grid.shape(id).rect, area))
+            self.mark_differences(cells, header.grid.shape(id).rect, area)
         })?;
         transaction
             .commit(Facts { generation: self.first.info().generation, ..Facts::default() })?;
         Ok(board)
+    }
+
+    /// Sets each of `cells` that lies in `area` and has different states on the two boards. `cells`
+    /// holds the rows of `window`, and must start as zeros.
+    fn mark_differences(&self, cells: &mut [u8], window: Rect, area: Rect) -> Result<()> {
+        let plane_bytes = cells.len();
+        let age_planes = self.first.grid().planes().max(self.second.grid().planes()) - 1;
+        let mut ages = vec![0; age_planes * plane_bytes];
+        let mut planes = vec![&mut *cells];
+        planes.extend(ages.chunks_exact_mut(plane_bytes));
+        for layer in self.layers() {
+            layer.flip(&mut planes, window, area)?;
+        }
+        for plane in ages.chunks_exact(plane_bytes) {
+            for (differing, flips) in cells.iter_mut().zip(plane) {
+                *differing |= flips;
+            }
+        }
+        Ok(())
     }
 
     /// Returns the first and the second board, each with its offset in the comparison.
@@ -224,7 +232,9 @@ impl<'a> Overlay<'a> {
     /// Returns the header for a board of the differences. It has the grid of a bounded input that
     /// holds both boards if there is one, and otherwise is the infinite plane.
     fn header(&self) -> Result<Header, String> {
-        let rule = self.first.info().rule;
+        let own_rule = self.first.info().rule;
+        // The result only marks cells, and two states let every format hold it.
+        let rule = if own_rule.states() == 2 { own_rule } else { Rule::LIFE };
         let everything = Self { rect: None, ..*self }.area();
         let grids = self.layers().into_iter().map(|layer| *layer.board.grid());
         let holding =
@@ -251,6 +261,26 @@ fn window_of(part: &Part) -> Rect {
 /// Returns the bytes in a row of `window`, which is padded to whole 64-bit words.
 fn stride_of(window: Rect) -> usize {
     window.width.div_ceil(64) as usize * 8
+}
+
+/// Flips each bit of `cells` that is set in one plane of `part`. `cells` holds the rows of `window`,
+/// and `source` is that plane of the part's whole block.
+fn flip_part(cells: &mut [u8], window: Rect, part: &Part, source: &[u8]) {
+    let stride = stride_of(window);
+    let Part { corner, rect, block: Entry { shape, .. }, .. } = *part;
+    if part.is_whole() && corner == window.corner() && shape.stride == stride {
+        xor_into(cells, source);
+        return;
+    }
+    let to = (rect.x - window.x) as usize;
+    let from = (rect.x - corner.x) as usize;
+    let mut moved = vec![0; stride];
+    for y in rect.y..rect.bottom() {
+        let row = &source[(y - corner.y) as usize * shape.stride..][..shape.stride];
+        moved.fill(0);
+        bits::or_cells(&mut moved, to, row, from, rect.width as usize);
+        xor_into(&mut cells[(y - window.y) as usize * stride..], &moved);
+    }
 }
 
 /// Flips each bit of `target` that is set in `source`.

@@ -1,13 +1,13 @@
 //! Filling a new board with a window on another.
 
-use super::PlaceMode;
 use super::landing::{Landing, land};
+use super::{PlaceMode, space};
 use crate::cells::{BoardCopy, Edge, Point, Rect, bits};
 use crate::context::{Context, Unit};
 use crate::error::{Error, Result};
 use crate::rule::Rule;
 use crate::store::{
-    Destination, Facts, Header, Records, SearchRecord, Snapshot, Store, Transaction,
+    BlockShape, Destination, Facts, Header, Records, SearchRecord, Snapshot, Store, Transaction,
 };
 
 /// Which cells of one board fill another.
@@ -18,13 +18,14 @@ pub struct Filling {
     pub window: Rect,
     /// What is added to the coordinates of each cell.
     pub shift: Point,
-    /// Whether dead and alive swap.
+    /// Whether states 0 and 1 swap. Dying cells keep their states.
     pub is_negative: bool,
     /// The generation that the new board gets.
     pub generation: u64,
 }
 
-/// Fills the new `board` with cells of `source`, and commits it with the source's notes.
+/// Fills the new `board` with cells of `source`, and commits it with the source's notes. The
+/// board's rule must [have the states](super::check_states_fit) of those cells.
 pub fn fill_from(
     board: &mut Store,
     source: &Snapshot,
@@ -37,11 +38,13 @@ pub fn fill_from(
         let motion = motion.shifted(shift.x, shift.y);
         Landing { target: motion.apply(area), motion }
     };
-    let copies = || source.grid().topology().copies_in(window);
-    let landings: Vec<Landing> = copies().map(landing).collect();
-    let full = window.width.saturating_mul(window.height) / 8;
-    let stored =
-        || copies().map(|board_copy| source.stored_bytes(board_copy.area)).sum::<Result<u64>>();
+    let landings: Vec<Landing> = source.grid().topology().copies_in(window).map(landing).collect();
+    let rule = board.header().rule;
+    let bytes = if is_negative {
+        space::unpacked_bytes(window.size(), rule)
+    } else {
+        space::to_copy_under(rule, source, window)?
+    };
 
     // Only an exact copy can go on with the source's statistics file and pictures.
     let is_exact_copy = !is_negative
@@ -56,7 +59,7 @@ pub fn fill_from(
 
     // Check for disk space, then write the cells and commit them.
     let mut transaction = board.begin()?;
-    transaction.require_space(if is_negative { full } else { stored()?.min(full) })?;
+    transaction.require_space(bytes)?;
     transaction.set_notes(&source.notes(context.monitor()))?;
     if is_negative {
         land_negative(&mut transaction, source, &landings, context)?;
@@ -90,7 +93,7 @@ pub fn excerpt(
 }
 
 /// Writes the inverse of `pattern` to an empty board. `landings` are the rectangles of the board
-/// that the pattern is copied to. In them, a cell comes alive where the pattern's cell is dead.
+/// that the pattern is copied to. In them, the pattern's states 0 and 1 swap.
 fn land_negative(
     transaction: &mut Transaction,
     pattern: &Snapshot,
@@ -104,15 +107,31 @@ fn land_negative(
     context.monitor().begin("inverting", bytes, Unit::Bytes);
     transaction.rewrite(blocks.iter().map(Ok), context, |_, id, cells| {
         let shape = grid.shape(id);
-        let part = whole
-            .intersection(shape.rect)
-            .unwrap_or(shape.rect)
-            .shifted(-shape.rect.x, -shape.rect.y);
-        for row in
-            cells.chunks_exact_mut(shape.stride).take(part.bottom() as usize).skip(part.y as usize)
-        {
-            bits::set_cells(row, part.x as usize, part.width as usize, true);
+        for landing in landings {
+            landing.apply(shape, cells, pattern, PlaceMode::Or)?;
         }
-        landings.iter().try_for_each(|landing| landing.apply(shape, cells, pattern, PlaceMode::Xor))
+        let part = whole.intersection(shape.rect).unwrap_or(shape.rect);
+        swap_dead_and_alive(shape, cells, part.shifted(-shape.rect.x, -shape.rect.y));
+        Ok(())
     })
+}
+
+/// Swaps states 0 and 1 in `area` of a block, which is counted from the block's top-left. `cells`
+/// are all of the block's planes.
+fn swap_dead_and_alive(shape: BlockShape, cells: &mut [u8], area: Rect) {
+    let (occupied, ages) = cells.split_at_mut(shape.bytes);
+    let mut columns = vec![0; shape.stride];
+    bits::set_cells(&mut columns, area.x as usize, area.width as usize, true);
+    let rows = occupied.chunks_exact_mut(shape.stride);
+    for row in rows.skip(area.y as usize).take(area.height as usize) {
+        for (cells, flips) in row.iter_mut().zip(&columns) {
+            *cells ^= flips;
+        }
+    }
+    // That has also emptied the dying cells, which are those with an age.
+    for plane in ages.chunks_exact(shape.bytes) {
+        for (cells, age) in occupied.iter_mut().zip(plane) {
+            *cells |= age;
+        }
+    }
 }

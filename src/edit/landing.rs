@@ -1,7 +1,8 @@
 //! Writing rectangles of one board into the blocks of another. Placing and filling both do that.
 
 use super::{PlaceMode, blocks_touched};
-use crate::cells::{Motion, Rect, bits};
+use crate::cells::planes::OCCUPIED;
+use crate::cells::{Excerpt, Motion, Planes, Rect, bits};
 use crate::context::{Context, Unit};
 use crate::error::Result;
 use crate::store::{BlockShape, Entry, Snapshot, Transaction};
@@ -20,8 +21,8 @@ impl Landing {
         self.motion.inverse().apply(target)
     }
 
-    /// Copies the part of `pattern` that falls on one block into that block's `cells`, combining
-    /// old and new cells as `mode` says. `shape` gives the block's place and layout.
+    /// Copies the part of `pattern` that falls on one block into all planes of that block's `cells`,
+    /// combining old and new cells as `mode` says. `shape` gives the block's place and layout.
     pub fn apply(
         &self,
         shape: BlockShape,
@@ -31,25 +32,41 @@ impl Landing {
     ) -> Result<()> {
         let Some(part) = self.target.intersection(shape.rect) else { return Ok(()) };
         let from = self.source_of(part);
-        let source = pattern.read_rect(from)?;
-        let source = source.excerpt(source.area()).turned(self.motion.orientation);
-        let left = (part.x - shape.rect.x) as usize;
-        let width = part.width as usize;
-        let rows = cells.chunks_exact_mut(shape.stride).skip((part.y - shape.rect.y) as usize);
-        let mut flips = vec![0; shape.stride];
-        for (row, source) in rows.zip(source.rows()) {
+        let source = match shape.planes {
+            1 => Planes(vec![pattern.read_rect(from)?]),
+            _ => pattern.read_planes(from)?,
+        };
+        let turned_plane = |plane: usize| {
+            let cells = source.0.get(plane)?;
+            Some(cells.excerpt(cells.area()).turned(self.motion.orientation))
+        };
+        let brought = turned_plane(OCCUPIED).expect("every board has its occupied cells");
+        let area = part.shifted(-shape.rect.x, -shape.rect.y);
+        let (occupied, ages) = cells.split_at_mut(shape.bytes);
+
+        let mut plane = PlanePart { cells: occupied, stride: shape.stride, area };
+        match mode {
+            PlaceMode::Or => plane.add(&brought),
+            PlaceMode::Xor => plane.combine(&brought, |old, new| old ^ new),
+            PlaceMode::Copy => {
+                plane.clear();
+                plane.add(&brought);
+            }
+        }
+        // Wherever the pattern has its say, its ages take the place of the board's.
+        for (number, cells) in (1..).zip(ages.chunks_exact_mut(shape.bytes)) {
+            let mut plane = PlanePart { cells, stride: shape.stride, area };
             match mode {
-                PlaceMode::Or => bits::or_cells(row, left, source, 0, width),
-                PlaceMode::Copy => {
-                    bits::set_cells(row, left, width, false);
-                    bits::or_cells(row, left, source, 0, width);
-                }
-                PlaceMode::Xor => {
-                    flips.fill(0);
-                    bits::or_cells(&mut flips, left, source, 0, width);
-                    for (byte, flip) in row.iter_mut().zip(&flips) {
-                        *byte ^= flip;
-                    }
+                PlaceMode::Or | PlaceMode::Xor => plane.combine(&brought, |old, new| old & !new),
+                PlaceMode::Copy => plane.clear(),
+            }
+            if let Some(ages) = turned_plane(number) {
+                plane.add(&ages);
+            }
+            if mode == PlaceMode::Xor {
+                // A cell that the pattern has killed has no age.
+                for (age, occupied) in cells.iter_mut().zip(&*occupied) {
+                    *age &= occupied;
                 }
             }
         }
@@ -57,9 +74,57 @@ impl Landing {
     }
 }
 
+/// The rectangle that a pattern covers in one plane of a block.
+struct PlanePart<'a> {
+    /// All of the plane's rows.
+    cells: &'a mut [u8],
+    stride: usize,
+    /// The rectangle, counted from the block's top-left.
+    area: Rect,
+}
+
+impl PlanePart<'_> {
+    /// Lists the whole rows of the plane that the rectangle lies in.
+    fn rows(&mut self) -> impl Iterator<Item = &mut [u8]> {
+        let rows = self.cells.chunks_exact_mut(self.stride);
+        rows.skip(self.area.y as usize).take(self.area.height as usize)
+    }
+
+    /// Clears every bit of the rectangle.
+    fn clear(&mut self) {
+        let area = self.area;
+        for row in self.rows() {
+            bits::set_cells(row, area.x as usize, area.width as usize, false);
+        }
+    }
+
+    /// Sets the bits that are set in `source`, which has the rectangle's size.
+    fn add(&mut self, source: &Excerpt) {
+        let area = self.area;
+        for (row, source) in self.rows().zip(source.rows()) {
+            bits::or_cells(row, area.x as usize, source, 0, area.width as usize);
+        }
+    }
+
+    /// Replaces each byte by `combine` of it and the bits of `source` that fall on it. `combine`
+    /// must keep a bit under one that is clear, since the rows reach beyond the rectangle.
+    fn combine(&mut self, source: &Excerpt, combine: impl Fn(u8, u8) -> u8) {
+        let area = self.area;
+        let mut moved = vec![0; self.stride];
+        for (row, source) in self.rows().zip(source.rows()) {
+            moved.fill(0);
+            bits::or_cells(&mut moved, area.x as usize, source, 0, area.width as usize);
+            for (old, &new) in row.iter_mut().zip(&moved) {
+                *old = combine(*old, new);
+            }
+        }
+    }
+}
+
 /// Copies `pattern` onto the board that `transaction` is changing. Each of `landings` gives a
 /// rectangle of the board, and the shift and turn that take the pattern there. Only the blocks that
-/// this can change are rewritten.
+/// this can change are rewritten. The board's rule must [have the states](super::check_states_fit)
+/// of the cells that are copied.
 pub fn land(
     transaction: &mut Transaction,
     pattern: &Snapshot,
@@ -82,14 +147,14 @@ pub fn land(
         });
         blocks_touched(areas, grid)
     };
-    let bytes = blocks().map(|id| Ok(grid.shape(id?).bytes as u64)).sum::<Result<u64>>()?;
+    let bytes = blocks().map(|id| Ok(grid.shape(id?).all_bytes() as u64)).sum::<Result<u64>>()?;
     context.monitor().begin("copying", bytes, Unit::Bytes);
     transaction.rewrite(blocks(), context, |board, id, cells| {
         // A block whose live cells are all replaced is not read, so a damaged block can be mended
         // that way.
         let is_replaced = |old: &Entry| mode == PlaceMode::Copy && covers(landings, old.bounds());
         if let Some(old) = board.live_block(id)?.filter(|old| !is_replaced(old)) {
-            cells.copy_from_slice(&board.read_block(&old)?);
+            cells.copy_from_slice(board.read_block(&old)?.all_planes());
         }
         landings.iter().try_for_each(|landing| landing.apply(grid.shape(id), cells, pattern, mode))
     })

@@ -8,6 +8,7 @@
 //! | `overwrite` | Replaces a rectangle with cells from memory |
 //! | `copy`, `salvage` | Copy a whole board, or what is sound of a damaged one |
 //! | `difference` | Compares two boards |
+//! | `states` | Refuses cells in states that another board's rule lacks |
 //! | `space`, `touched` | Work out the disk space and the blocks that a change needs |
 //!
 //! This folder uses only what the store exports. It never knows how cells are stepped.
@@ -22,15 +23,19 @@ mod place;
 mod salvage;
 mod soup;
 pub mod space;
+mod states;
+#[cfg(test)]
+mod tests;
 mod touched;
 
 pub use copy::{copy, scratch_copy};
 pub use difference::Overlay;
 pub use fill::{Filling, excerpt, fill_from};
 pub use landing::Landing;
-pub use overwrite::overwrite;
+pub use overwrite::{CellRows, overwrite};
 pub use painter::BoardPainter;
 pub use place::{PlaceMode, landings_of, place};
 pub use salvage::salvage;
 pub use soup::Soup;
+pub use states::{check_states_fit, excess_state_error};
 pub use touched::blocks_touched;

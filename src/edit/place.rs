@@ -9,15 +9,16 @@ use crate::error::{Error, Result};
 use crate::store::put_index_first_or_warn;
 use crate::store::{Snapshot, Store};
 
-/// How a pattern combines with the cells under it.
+/// How a pattern combines with the cells under it. A cell in any state but 0 counts as live.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum PlaceMode {
-    /// Adds the pattern's live cells.
+    /// Adds the pattern's live cells. Each replaces the state of the cell under it.
     #[default]
     Or,
-    /// Flips the cells under the pattern's live cells.
+    /// Flips the cells under the pattern's live cells. A dead one takes the state of the pattern's
+    /// cell, and any other becomes dead.
     Xor,
     /// Replaces the pattern's whole rectangle, dead cells too.
     Copy,
@@ -36,7 +37,7 @@ impl FromStr for PlaceMode {
 }
 
 /// Puts `pattern` on `board`, where [`landings_of`] says. This is one commit, which rewrites only
-/// the blocks under the pattern.
+/// the blocks under the pattern. The board's rule must [have the pattern's states](super::check_states_fit).
 pub fn place(
     board: &mut Store,
     pattern: &Snapshot,

@@ -1,6 +1,7 @@
 //! Random boards. Each cell depends only on the seed, the density and its own place, so the same
 //! soup comes out on every machine, in any order, and in every release.
 
+use super::space;
 use crate::cells::bits::low_bits;
 use crate::cells::{Bitmap, Rect, Size, split_mix};
 use crate::context::{Context, Unit};
@@ -34,7 +35,8 @@ impl Soup {
         self.threshold as f64 / Self::CERTAIN as f64
     }
 
-    /// Makes an unpublished board with this soup in `area`, which must start at 0,0.
+    /// Makes an unpublished board with this soup in `area`, which must start at 0,0. The live cells
+    /// are in state 1, and are the same under every rule.
     pub fn create_board(
         &self,
         destination: Destination,
@@ -44,10 +46,12 @@ impl Soup {
     ) -> Result<Store> {
         let mut board = Store::create(destination, header, context)?;
         if self.threshold > 0 {
-            let bytes = area.width.div_ceil(8).saturating_mul(area.height);
-            // Even in a packed block, each byte that holds a live cell takes a byte.
-            let least = bytes as f64 * (1.0 - (1.0 - self.density()).powi(8));
-            board.storage().require_space(least as u64)?;
+            board.storage().require_space(space::for_soup(
+                area.size(),
+                self.density(),
+                header.rule,
+            ))?;
+            let bytes = space::unpacked_bytes(area.size(), header.rule);
             context.monitor().begin("filling", bytes, Unit::Bytes);
             let mut transaction = board.begin()?;
             let blocks = header.grid.blocks_over(area).iter().map(Ok);

@@ -38,6 +38,8 @@ pub enum Cause {
     MemoryBudget,
     /// This kind of work, such as a census, cannot be done under the board's rule.
     UnsupportedRule,
+    /// A cell is in a state that the rule lacks.
+    StateBeyondRule,
     /// The board was opened only to be read.
     ReadOnly,
     /// The board is already past the generation that was asked for.

@@ -7,9 +7,9 @@ use super::memory_board::MemoryBoard;
 use super::step::Length;
 use super::target::{Content, Target, TargetInput, changed_meanwhile};
 use super::{InputFile, NewBoard, Options};
-use crate::cells::{Bitmap, Orientation, Point, Rect};
+use crate::cells::{Bitmap, Orientation, Planes, Point, Rect};
 use crate::context::{Context, Silent};
-use crate::edit::{self, PlaceMode};
+use crate::edit::{self, CellRows, PlaceMode};
 use crate::error::{Cause, Error, Result};
 use crate::files::{Storage, is_same_file, resolve_stdin};
 use crate::formats::Format;
@@ -214,7 +214,7 @@ impl OpenBoard {
         }
     }
 
-    /// Returns the cells of `rect`, which must lie on the board.
+    /// Returns the occupied cells of `rect`, which must lie on the board.
     pub fn read_rect(&self, rect: Rect) -> Result<Bitmap> {
         match &self.file {
             OpenFile::InMemory(board) => board.read_rect(rect),
@@ -222,13 +222,22 @@ impl OpenBoard {
         }
     }
 
-    /// Replaces `rect`, which must lie on the board, with `packed` rows of whole bytes.
-    pub fn overwrite(&mut self, rect: Rect, packed: &[u8]) -> Result<()> {
+    /// Returns every plane of `rect`, which must lie on the board.
+    pub fn read_planes(&self, rect: Rect) -> Result<Planes> {
+        match self.last_commit().grid().planes() {
+            // The cells of a small board in memory are read where they are, with no snapshot.
+            1 => Ok(Planes(vec![self.read_rect(rect)?])),
+            _ => self.snapshot().read_planes(rect),
+        }
+    }
+
+    /// Replaces `rect` with `cells`, as [`edit::overwrite`] does.
+    pub fn overwrite(&mut self, rect: Rect, cells: CellRows) -> Result<()> {
         if let OpenFile::InMemory(board) = &mut self.file {
-            return board.overwrite(rect, packed, &self.context);
+            return board.overwrite(rect, cells, &self.context);
         }
         let (store, context) = self.store()?;
-        edit::overwrite(store, rect, packed, context)
+        edit::overwrite(store, rect, cells, context)
     }
 
     /// Turns `pattern` and puts its top-left at `at`, as [`edit::place`] does.
@@ -267,6 +276,7 @@ impl OpenBoard {
 
     /// Steps until the board repeats. A search that succeeds leaves hints for the next one.
     pub fn settle(&mut self, settings: SearchSettings) -> Result<Option<Settling>> {
+        self.last_commit().header().rule.require_two_state_table(self.name(), "settling")?;
         if let OpenFile::InMemory(board) = &mut self.file
             && let Some(settling) = board.settle(settings.max, &self.context)?
         {

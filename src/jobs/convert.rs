@@ -9,10 +9,10 @@ use crate::context::Context;
 use crate::edit;
 use crate::edit::space;
 use crate::engine;
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 use crate::formats::{Format, Importer, Reshape};
 use crate::jobs::estimate::{Estimate, Estimator, Spread, Stepping, files, stepping};
-use crate::rule::RuleSpec;
+use crate::rule::{Rule, RuleSpec};
 use crate::store::{Destination, Info};
 
 /// Converts a file, as `lifeband convert INPUT OUTPUT` does, and describes what it wrote.
@@ -67,7 +67,8 @@ impl Conversion {
         self
     }
 
-    /// Gives the output this rule, and any grid that it names.
+    /// Gives the output this rule, and any grid that it names. The cells keep their states, so a
+    /// cell in a state that the rule lacks is an error.
     pub fn spec(mut self, spec: impl Into<Option<RuleSpec>>) -> Self {
         self.reshape.rule = spec.into();
         self
@@ -80,7 +81,7 @@ impl Conversion {
     }
 
     /// Sets whether to swap dead and alive, within the input's sides, its bounding box or the
-    /// rectangle.
+    /// rectangle. Dying cells keep their states.
     pub fn invert(mut self, invert: bool) -> Self {
         self.reshape.invert = invert;
         self
@@ -93,7 +94,8 @@ impl Conversion {
     }
 
     /// Sets whether to write each cell's two-bit code: 0 stays dead, 1 dies, 2 is born and 3
-    /// survives. The output must then be JSON, CSV, `.npy` or PGM.
+    /// survives. The output must then be JSON, CSV, `.npy` or PGM, and the rule must have two
+    /// states.
     pub fn two_bit(self, two_bit: bool) -> Self {
         Self { two_bit, ..self }
     }
@@ -151,6 +153,9 @@ impl Conversion {
         } else {
             (cells.header(), cells.info())
         };
+        if self.two_bit {
+            check_has_two_bit_codes(input.file.name(), info.rule)?;
+        }
         exporter.check_can_hold(info.rule, info.topology())?;
         let spread = if is_board && self.reshape.invert {
             Spread::filling(header, info.bbox.unwrap_or_default())
@@ -249,14 +254,18 @@ fn write_two_bit(
 
     let (mut board, mut area) = input.cut_out(reshape, context)?;
     let result = board.info();
+    check_has_two_bit_codes(input.name(), result.rule)?;
     if let Some(rect) = window {
         // The rule decides what the cells of a pattern file mean, but not those of a board.
         let whole = match input.format() {
             Format::Board => input.load(context)?,
             _ => input.cut_out(&Reshape { rule: reshape.rule, ..Reshape::default() }, context)?.0,
         };
-        board = edit::excerpt(&whole, rect.inflated(1), result.rule, Edge::Dead, context)?;
-        area = Some(Rect::at(Point::new(1, 1), rect.size()));
+        let range = result.rule.range();
+        let with_ring = rect.inflated(range.into());
+        edit::check_states_fit(&whole, input.name(), with_ring, result.rule, context)?;
+        board = edit::excerpt(&whole, with_ring, result.rule, Edge::Dead, context)?;
+        area = Some(Rect::at(Point::new(range.into(), range.into()), rect.size()));
     }
     // Step a copy by one generation, and write both generations as one code for each cell.
     let copied = space::to_copy(&board, board.view())?;
@@ -268,6 +277,18 @@ fn write_two_bit(
     target.exporter().export_two_bit(&board, &next, area, target.open_stream()?, context)?;
     let size = area.unwrap_or(board.view().union(next.view())).size();
     Ok(Info { size, ..result })
+}
+
+/// Refuses two-bit codes for the input called `name` if its `rule` has more than two states.
+fn check_has_two_bit_codes(name: &Path, rule: Rule) -> Result<()> {
+    if rule.states() == 2 {
+        return Ok(());
+    }
+    let reason = format_args!(
+        "two-bit codes need two states, but the rule {rule} has {} states",
+        rule.states()
+    );
+    Err(Error::refusal(name, reason).because(Cause::UnsupportedRule))
 }
 
 /// Fails early if the disk has no room for the two-bit codes of a board file. A board tells its
@@ -284,7 +305,8 @@ fn require_space_for_board(
     let kept = kept.unwrap_or_default();
     let size = if keeps_the_board { kept.size() } else { reshape.size.unwrap_or_default() };
     let rule = reshape.rule.map_or(board.info().rule, |spec| spec.rule);
-    let copied = space::to_copy(&board, kept)?;
+    check_has_two_bit_codes(input.name(), rule)?;
+    let copied = space::to_copy_under(rule, &board, kept)?;
     target.require_space(
         size,
         space::to_step(copied, size, rule).saturating_add(2 * copied),

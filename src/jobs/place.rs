@@ -2,11 +2,12 @@
 
 use super::OpenBoard;
 use crate::cells::{Orientation, Point, Turn};
-use crate::edit::PlaceMode;
+use crate::edit::{self, PlaceMode};
 use crate::error::Result;
 use crate::rule::Rule;
 
-/// Turns `pattern` and puts its top-left at `at`. Warns if the pattern is meant for another rule.
+/// Turns `pattern` and puts its top-left at `at`. Warns if the pattern is meant for another rule,
+/// and refuses it if it has a cell in a state that the board's rule lacks.
 pub fn place_turned(
     board: &mut OpenBoard,
     pattern: &OpenBoard,
@@ -16,9 +17,11 @@ pub fn place_turned(
 ) -> Result<()> {
     let orientation =
         turns.iter().fold(Orientation::default(), |so_far, &turn| so_far.then(turn.into()));
-    board.place(pattern.snapshot(), at, orientation, mode)?;
-    let meant_for = pattern.info().rule;
     let rule = board.last_commit().header().rule;
+    let cells = pattern.snapshot();
+    edit::check_states_fit(cells, pattern.name(), cells.view(), rule, &board.context)?;
+    board.place(cells, at, orientation, mode)?;
+    let meant_for = pattern.info().rule;
     // Most formats state no rule, and then read as Life.
     if meant_for != rule && meant_for != Rule::LIFE {
         let name = pattern.name().display();

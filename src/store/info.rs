@@ -15,7 +15,7 @@ pub struct Info {
     pub edge: Edge,
     /// The number of the board's generation.
     pub generation: u64,
-    /// The number of live cells.
+    /// The number of live cells, which are those in any state but 0.
     pub population: u64,
     /// The smallest rectangle that holds every live cell, if there are any.
     pub bbox: Option<Rect>,
@@ -24,6 +24,11 @@ pub struct Info {
 }
 
 impl Info {
+    /// Returns the number of states that a cell can have under the board's rule, from 2 to 256.
+    pub fn states(&self) -> u16 {
+        self.rule.states()
+    }
+
     /// Returns the suffix by which Golly names the board's grid, such as `:T30+5,20`. The suffix is
     /// empty for the infinite plane.
     pub fn grid(&self) -> String {

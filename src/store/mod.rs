@@ -62,4 +62,4 @@ pub use write::store::{Destination, Store};
 pub use write::tidy::{put_index_first_or_warn, tidy, tidy_after_edit};
 pub use write::transaction::Transaction;
 pub use write::trial::Trial;
-pub use write::writer::{Lease, MemberBoard, Writer};
+pub use write::writer::{DENSEST_PACKED, Lease, MemberBoard, Writer};

@@ -29,7 +29,8 @@ class Board:
     these arguments:
 
     Args:
-        rule: As Golly spells it, with a grid if need be: "B36/S23", "B2/S34H", "B3/S23:K30*,20".
+        rule: As Golly spells it, with a grid if need be: "B36/S23", "B3/S23:K30*,20",
+            "345/2/4" (Generations) or "R5,C0,M1,S34..58,B34..45,NM" (Larger than Life).
         edge: What lies beyond the sides: "dead", "torus", "grow", "klein", "cross", "sphere",
             "tube" or "strip". It is "dead" unless the rule names a grid.
         path: A new board file to keep the cells in. Without it they are in memory.
@@ -40,6 +41,8 @@ class Board:
 
     `board[y, x]` reads and assigns as in NumPy, but gives copies. Along an endless axis a negative
     index is a coordinate like any other, and a slice's ends default to those of the live cells.
+    Cells are booleans, unless the rule has more than two states. They are then states, of type
+    uint8: 0 is dead, 1 is alive, and the others are dying.
 
     Calls release the GIL, and calls on one board take turns. Ctrl-C leaves a whole generation.
     """
@@ -48,8 +51,10 @@ class Board:
         if not isinstance(native, _native.Board):
             raise TypeError("make a Board with Board.from_array, .soup, .empty or lifeband.open")
         self._handle = Handle(native)
+        info = native.info()
         # Only a slice along an endless axis needs newer axes than these.
-        self._first_axes = _axes(native.info())
+        self._first_axes = _axes(info)
+        self._states = info.states
 
     @classmethod
     def soup(
@@ -110,14 +115,16 @@ class Board:
     ) -> Board:
         """Makes a board with a copy of `cells`.
 
-        They are booleans, or zeros and ones, indexed as [y, x], in any memory layout.
+        They are booleans, or zeros and ones, or the states of a rule that has more. They are
+        indexed as [y, x], in any memory layout.
         """
-        matrix = _cells.as_matrix(cells)
+        states = _native.count_states(rule)
+        matrix = _cells.as_matrix(cells, states)
         height, width = matrix.shape
         resources = options(memory, threads, scratch_dir)
         native = _native.Board.create(_new(width, height, rule, edge), path, resources)
         try:
-            _cells.write(native, range(height), range(width), matrix)
+            _cells.write(native, range(height), range(width), matrix, states)
         except BaseException:
             # A file with only some of the cells could be mistaken for the whole board.
             if path is not None:
@@ -150,7 +157,7 @@ class Board:
 
     @property
     def population(self) -> int:
-        """The number of live cells."""
+        """The number of live cells, which are those in any state but 0."""
         return self._info().population
 
     @property
@@ -179,6 +186,11 @@ class Board:
     def rule(self) -> str:
         """The rule, such as "B3/S23"."""
         return self._info().rule
+
+    @property
+    def states(self) -> int:
+        """The number of states that a cell can have under the rule, from 2 to 256."""
+        return self._info().states
 
     @property
     def edge(self) -> str:
@@ -260,7 +272,8 @@ class Board:
         """Puts a pattern's top-left at `x`, `y`, in one commit. It may cross the seam of a torus.
 
         "or" adds its live cells, "xor" flips the cells under them, and "copy" replaces its whole
-        rectangle.
+        rectangle. The pattern's cells keep their states. Under "xor", a dead cell takes the
+        pattern's state, and a cell in any other state becomes dead.
         """
         if not isinstance(pattern, Board):
             pattern = Board.from_array(pattern, rule=self.rule)
@@ -270,7 +283,7 @@ class Board:
             board.place(source, coordinate("x", x), coordinate("y", y), mode)
 
     def diff(self, other: Board) -> Difference:
-        """Compares two boards cell by cell. Each is dead beyond its sides."""
+        """Compares the states of two boards cell by cell. Each is dead beyond its sides."""
         if not isinstance(other, Board):
             raise TypeError(f"other must be a Board, not {type(other).__name__}")
         with both(self._handle, other._handle) as (first, second):
@@ -326,19 +339,21 @@ class Board:
         return self[:, :]
 
     @overload
-    def __getitem__(self, key: tuple[SupportsIndex, SupportsIndex]) -> bool: ...  # type: ignore[overload-overlap]
+    def __getitem__(self, key: tuple[SupportsIndex, SupportsIndex]) -> int: ...  # type: ignore[overload-overlap]
     @overload
     def __getitem__(self, key: Key) -> Cells: ...
-    def __getitem__(self, key: Key) -> bool | Cells:
+    def __getitem__(self, key: Key) -> int | Cells:
         with self._handle as board:
             rows, columns = self._select(board, key)
             if isinstance(rows, int) and isinstance(columns, int):
-                return board.get(columns, rows)
-            cells = _cells.read(board, _indexing.as_range(rows), _indexing.as_range(columns))
-        return cells.reshape(_indexing.shape(rows, columns))
+                state = board.state(columns, rows)
+                return bool(state) if self._states == 2 else state
+            shape = _indexing.shape(rows, columns)
+            rows, columns = _indexing.as_range(rows), _indexing.as_range(columns)
+            return _cells.read(board, rows, columns, self._states).reshape(shape)
 
     def __setitem__(self, key: Key, values: ArrayLike) -> None:
-        cells = _cells.as_cells(values)
+        cells = _cells.as_cells(values, self._states)
         with self._handle as board:
             rows, columns = self._select(board, key)
             is_one_cell = isinstance(rows, int) and isinstance(columns, int)
@@ -349,10 +364,11 @@ class Board:
                 except ValueError:
                     raise UsageError(f"cells of shape {cells.shape} cannot fill {shape}") from None
             if isinstance(rows, int) and isinstance(columns, int):
-                board.set(columns, rows, bool(cells))
+                board.set_state(columns, rows, int(cells))
             else:
                 rows, columns = _indexing.as_range(rows), _indexing.as_range(columns)
-                _cells.write(board, rows, columns, cells.reshape(len(rows), len(columns)))
+                matrix = cells.reshape(len(rows), len(columns))
+                _cells.write(board, rows, columns, matrix, self._states)
 
     def __array__(
         self, dtype: DTypeLike | None = None, copy: bool | None = None

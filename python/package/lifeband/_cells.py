@@ -1,4 +1,8 @@
-"""Moves cells between NumPy arrays and boards, which take them eight to a byte."""
+"""Moves cells between NumPy arrays and boards.
+
+Under a rule of two states, cells are booleans, and travel eight to a byte. Under any other rule they
+are states of type uint8. Each `states` argument here is the rule's number of states.
+"""
 
 from collections.abc import Iterator
 
@@ -8,11 +12,16 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._errors import UsageError
 
-Cells = NDArray[np.bool_]
+Cells = NDArray[np.bool_ | np.uint8]
 
 # The most cells that go to or from a board in one call. Once packed, that many fit in the least
-# memory budget.
+# memory budget. States are not packed, so only an eighth as many are read in one call.
 BAND_CELLS = 1 << 25
+
+
+def cell_type(states: int) -> type[np.bool_ | np.uint8]:
+    """Returns the type of the arrays that hold cells with this many states."""
+    return np.bool_ if states == 2 else np.uint8
 
 
 def as_numbers(values: ArrayLike) -> NDArray[np.generic]:
@@ -27,16 +36,38 @@ def as_numbers(values: ArrayLike) -> NDArray[np.generic]:
     return array
 
 
-def as_cells(values: ArrayLike) -> Cells:
-    """Returns `values` as booleans. It refuses to guess what any value but 0 and 1 means.
+def as_cells(values: ArrayLike, states: int) -> Cells:
+    """Returns `values` as an array of `cell_type(states)`, and refuses any that is not a state."""
+    # The checks of an array would take several times as long as setting one cell does.
+    if isinstance(values, int) and 0 <= values < states:
+        return np.asarray(values, cell_type(states))
+    array = as_numbers(values)
+    return _as_booleans(array) if states == 2 else _as_states(array, states)
+
+
+def _as_states(array: NDArray[np.generic], states: int) -> NDArray[np.uint8]:
+    """Returns `array` as bytes, if each of its values is a whole number below `states`."""
+    # A value that the cast changes is refused below, so NumPy need not warn of it.
+    with np.errstate(invalid="ignore"):
+        cells = array.astype(np.uint8, copy=False)
+    is_wrong = (cells != array) | (cells > states - 1)
+    if is_wrong.any():
+        position = int(np.argmax(is_wrong))
+        index = [int(place) for place in np.unravel_index(position, array.shape)]
+        where = f", at index {index}" if index else ""
+        raise UsageError(
+            f"under a rule of {states} states, cells must be whole numbers from 0 to {states - 1}, "
+            f"not {array.item(position)}{where}"
+        )
+    return cells
+
+
+def _as_booleans(array: NDArray[np.generic]) -> NDArray[np.bool_]:
+    """Returns `array` as booleans. It refuses to guess what any value but 0 and 1 means.
 
     An array of only 0 and 255, as a picture gives, is taken too. As in a .npy file, the first live
     cell decides between the two.
     """
-    # The checks below would take several times as long as setting one cell does.
-    if isinstance(values, int) and 0 <= values <= 1:
-        return np.asarray(values, np.bool_)
-    array = as_numbers(values)
     cells = array.astype(np.bool_, copy=False)
     if array.dtype.kind == "b" or not array.size:
         return cells
@@ -50,9 +81,9 @@ def as_cells(values: ArrayLike) -> Cells:
     return cells
 
 
-def as_matrix(values: ArrayLike) -> Cells:
+def as_matrix(values: ArrayLike, states: int) -> Cells:
     """Works like `as_cells` for the cells of a whole board, which must have two dimensions."""
-    cells = as_cells(values)
+    cells = as_cells(values, states)
     if cells.ndim != 2 or not cells.size:
         raise UsageError(
             f"cells must have two dimensions, [y, x], and at least one cell, not shape {cells.shape}"
@@ -60,36 +91,40 @@ def as_matrix(values: ArrayLike) -> Cells:
     return cells
 
 
-def read(board: _native.Board, rows: range, columns: range) -> Cells:
+def read(board: _native.Board, rows: range, columns: range, states: int) -> Cells:
     """Returns the cells where `rows` cross `columns`."""
-    is_one_band = 0 < len(rows) * len(columns) <= BAND_CELLS
+    band_cells = BAND_CELLS if states == 2 else BAND_CELLS // 8
+    is_one_band = 0 < len(rows) * len(columns) <= band_cells
     if is_one_band and (rows.step, columns.step) == (1, 1):
-        return _read_around(board, rows, columns)
-    cells = np.empty((len(rows), len(columns)), np.bool_)
-    for part, band in _bands(rows, columns):
-        cells[part] = _read_around(board, band, columns)[:: band.step, :: columns.step]
+        return _read_around(board, rows, columns, states)
+    cells = np.empty((len(rows), len(columns)), cell_type(states))
+    for part, band in _bands(rows, columns, band_cells):
+        cells[part] = _read_around(board, band, columns, states)[:: band.step, :: columns.step]
     return cells
 
 
-def write(board: _native.Board, rows: range, columns: range, cells: Cells) -> None:
+def write(board: _native.Board, rows: range, columns: range, cells: Cells, states: int) -> None:
     """Sets the cells where `rows` cross `columns`."""
-    for part, band in _bands(rows, columns):
+    for part, band in _bands(rows, columns, BAND_CELLS):
+        (y, height), (x, width) = _span(band), _span(columns)
         covering = cells[part]
         if (band.step, columns.step) != (1, 1):
             # A board takes only whole rectangles, so the cells in between are read and put back.
-            covering = _read_around(board, band, columns)
+            covering = read(board, range(y, y + height), range(x, x + width), states)
             covering[:: band.step, :: columns.step] = cells[part]
-        packed = np.packbits(covering, axis=1, bitorder="little")
-        board.write(_span(columns)[0], _span(band)[0], covering.shape[1], packed)
+        if states == 2:
+            board.write(x, y, width, np.packbits(covering, axis=1, bitorder="little"))
+        else:
+            board.write_states(x, y, covering.view(np.uint8))
 
 
-def _bands(rows: range, columns: range) -> Iterator[tuple[slice, range]]:
-    """Cuts `rows` into bands of about `BAND_CELLS` cells.
+def _bands(rows: range, columns: range, band_cells: int) -> Iterator[tuple[slice, range]]:
+    """Cuts `rows` into bands of about `band_cells` cells.
 
     Yields each band as a slice of the caller's array and as a range of the board's rows.
     """
     if rows and columns:
-        count = max(1, BAND_CELLS // (_span(columns)[1] * abs(rows.step)))
+        count = max(1, band_cells // (_span(columns)[1] * abs(rows.step)))
         for start in range(0, len(rows), count):
             part = slice(start, start + count)
             yield part, rows[part]
@@ -100,8 +135,10 @@ def _span(places: range) -> tuple[int, int]:
     return min(places[0], places[-1]), abs(places[-1] - places[0]) + 1
 
 
-def _read_around(board: _native.Board, rows: range, columns: range) -> Cells:
+def _read_around(board: _native.Board, rows: range, columns: range, states: int) -> Cells:
     """Reads the smallest rectangle that holds `rows` and `columns`, skipping no cell."""
     (y, height), (x, width) = _span(rows), _span(columns)
+    if states > 2:
+        return board.read_states((x, y, width, height))
     packed = board.read((x, y, width, height))
     return np.unpackbits(packed, axis=1, count=width, bitorder="little").view(np.bool_)

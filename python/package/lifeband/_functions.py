@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from . import _native, _stacks
 from ._board import Board
-from ._cells import Cells, as_matrix
+from ._cells import Cells
 from ._errors import UsageError
 from ._options import Path, options
 
@@ -19,16 +19,19 @@ def step(
     memory: int | str | None = None,
     threads: int | None = None,
 ) -> Cells:
-    """Returns `cells` as they will be after `generations`, in a new array of booleans.
+    """Returns `cells` as they will be after `generations`, in a new array of the same shape.
 
-    The arguments are those of `Board.from_array`. The result has the same shape. On an endless
-    grid, live cells that end up outside it are a `UsageError`: a `Board` can follow them.
+    The arguments are those of `Board.from_array`. The result holds booleans, or states of type
+    uint8 if the rule has more than two. On an endless grid, live cells that end up outside the
+    array are a `UsageError`: a `Board` can follow them.
 
     An array of shape (N, H, W) is a stack of N boards, each of which is stepped by itself. Its
     edge must be "dead" or "torus". That is far quicker than a loop over small boards.
 
     >>> step([[0, 0, 0], [1, 1, 1], [0, 0, 0]]).astype(int).tolist()
     [[0, 1, 0], [0, 1, 0], [0, 1, 0]]
+    >>> step([[2, 1, 0], [2, 1, 0]], rule="/2/3").tolist()
+    [[0, 2, 1], [0, 2, 1]]
     """
     array = _stacks.as_board_or_stack(cells)
     if array.ndim == 3:
@@ -38,10 +41,9 @@ def step(
             "cells must have two dimensions, [y, x], or three for a stack, [board, y, x], "
             f"not shape {array.shape}"
         )
-    matrix = as_matrix(array)
-    with Board.from_array(matrix, rule=rule, edge=edge, memory=memory, threads=threads) as board:
+    with Board.from_array(array, rule=rule, edge=edge, memory=memory, threads=threads) as board:
         board.step(generations)
-        height, width = matrix.shape
+        height, width = array.shape
         later = board[0:height, 0:width]
         outside = board.population - np.count_nonzero(later)
         if outside:

@@ -41,7 +41,7 @@ class Settling:
 
 @dataclass(frozen=True)
 class Difference:
-    """The cells that are alive on only one of two boards. It is true if there are any.
+    """The cells that are in different states on two boards. It is true if there are any.
 
     Attributes:
         differing: How many there are.

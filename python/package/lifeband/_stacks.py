@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._cells import Cells, as_numbers
+from ._cells import Cells, as_numbers, cell_type
 from ._checks import whole
 from ._errors import UsageError
 
@@ -51,7 +51,7 @@ def step(
     boards, height, width = stack.shape
     items = np.ascontiguousarray(stack).reshape(-1).view(np.uint8)
     # NumPy asks for huge pages for a large array, which makes filling it much quicker.
-    later = np.empty(stack.shape, np.bool_)
+    later = np.empty(stack.shape, cell_type(_native.count_states(rule)))
     later_bytes = later.reshape(-1).view(np.uint8)
     stepping.run(items, stack.dtype.str, (boards, height, width), later_bytes, options)
     return later

@@ -48,7 +48,7 @@ pub struct Args {
     #[arg(long, value_name = "E")]
     edge: Option<Edge>,
 
-    /// Swap dead and alive
+    /// Swap dead and alive; dying cells keep their states
     #[arg(long)]
     invert: bool,
 

@@ -5,15 +5,13 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::{Exit, Invocation, info, usage};
-use lifeband::{
-    Board, Difference, Edge, ErrorKind, Format, Info, Point, Rect, Result, Rule, process,
-};
+use lifeband::{Board, Cause, Difference, Edge, Format, Info, Point, Rect, Result, Rule, process};
 
 /// Count the cells that differ between two boards or patterns; exit 1 if any do
 ///
-/// Cells are compared by their coordinates, and whatever lies beyond a board's sides is dead. The
-/// two files may be in different formats. A different size, rule or generation gets a warning, but
-/// only cells decide the exit code.
+/// The states of cells are compared by their coordinates, and whatever lies beyond a board's sides
+/// is dead. The two files may be in different formats. A different size, rule or generation gets a
+/// warning, but only cells decide the exit code.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lifeband diff ours.board theirs.pgm
@@ -144,15 +142,25 @@ fn describe(
     let Some((bbox, first)) = bbox.zip(first) else {
         return Ok((json, "0 cells differ".into()));
     };
-    let is_in_a = match a.get(first) {
-        // The cell lies beyond the sides of A, so it is dead there.
-        Err(error) if error.kind() == ErrorKind::Usage => false,
-        alive => alive?,
+    let state_in_a = state_at(a, first)?;
+    let state_in_b = state_at(b, Point::new(first.x - offset.x, first.y - offset.y))?;
+    let (a, b) = (a.name().display(), b.name().display());
+    let place = match (state_in_a, state_in_b) {
+        (1, 0) => format!("{first}, alive only in {a}"),
+        (0, 1) => format!("{first}, alive only in {b}"),
+        _ => format!("{first}, with state {state_in_a} in {a} and {state_in_b} in {b}"),
     };
-    let place = format!("{first}, alive only in {}", if is_in_a { a } else { b }.name().display());
     let summary = match cells {
         1 => format!("1 cell differs: {place}"),
         _ => format!("{cells} cells differ, within rectangle {bbox}; the first is {place}"),
     };
     Ok((json, summary))
+}
+
+/// Returns the state of `cell`, which is dead if it lies beyond the sides of `board`.
+fn state_at(board: &Board, cell: Point) -> Result<u8> {
+    match board.state(cell) {
+        Err(error) if error.cause() == Cause::OffBoard => Ok(0),
+        state => state,
+    }
 }

@@ -26,10 +26,14 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
         invocation.print(to_json(&info))?;
     } else {
         let Info { size, rule, generation, population, bbox, .. } = info;
+        let states = match info.states() {
+            2 => String::new(),
+            states => format!("states      {states}\n"),
+        };
         let edge = info.edge_in_full();
         let bbox = bbox.map_or("none".to_owned(), |bbox| bbox.to_string());
         invocation.print(format_args!(
-            "size        {size}\nrule        {rule}\nedge        {edge}\n\
+            "size        {size}\nrule        {rule}\n{states}edge        {edge}\n\
              generation  {generation}\npopulation  {population}\nbbox        {bbox}"
         ))?;
     }
@@ -44,6 +48,7 @@ pub fn to_json(info: &Info) -> Value {
         "generation": info.generation,
         "population": info.population,
         "rule": info.rule.to_string(),
+        "states": info.states(),
         "edge": info.edge.to_string(),
         "grid": info.grid(),
         "bbox": info.bbox.map(rect_to_json),

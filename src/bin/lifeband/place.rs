@@ -53,10 +53,10 @@ fn turns(named: &'static [(&str, Turn)]) -> impl TypedValueParser<Value = Turn> 
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 enum Mode {
-    /// Add the pattern's live cells
+    /// Add the pattern's live cells, each in its own state
     #[default]
     Or,
-    /// Flip the cells under the pattern's live cells
+    /// Flip the cells under the pattern's live cells: a dead one takes their state, and any other dies
     Xor,
     /// Replace the pattern's whole rectangle, dead cells too
     Copy,

@@ -288,6 +288,7 @@ impl Importer {
         };
         let plan = ImportPlan::new(name, &heading, live, reshape)?;
         plan.check_fit(name, live, reshape)?;
+        edit::check_states_fit(source, name, live, plan.header.rule, context)?;
         Ok((plan, live))
     }
 

@@ -1,6 +1,7 @@
 //! How far life can spread, which is one cell in a generation under any rule.
 
 use crate::cells::{Edge, Rect, Size, WHOLE_PLANE};
+use crate::edit::space;
 use crate::error::Result;
 use crate::store::{Header, Info, Snapshot};
 
@@ -30,7 +31,7 @@ impl Spread {
             population: info.population,
             blocks: board.entry_count() as f64,
             block_size: board.grid().block_size(),
-            stored_bytes: board.stored_bytes(board.grid().extent())? as f64,
+            stored_bytes: space::stored_under(header.rule, board, board.grid().extent())? as f64,
         };
         // A crop keeps only some of the blocks.
         let kept = spread.blocks_near(spread.life.size(), 0);

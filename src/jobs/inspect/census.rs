@@ -25,5 +25,6 @@ fn census_area(board: &OpenBoard, rect: Option<Rect>) -> Result<Rect> {
         );
         return Err(Error::data(board.name(), reason));
     }
+    rule.require_two_state_table(board.name(), "a census")?;
     board.chosen_area(rect)
 }

@@ -42,6 +42,7 @@ pub fn estimate_settle(job: &FileJob, max: u64) -> Result<(Info, Estimate)> {
     if let Some(path) = retry {
         start.resume_from(path, goal)?;
     }
+    job.check_can_settle(&start.info)?;
     let search = start.cells.facts().records.search;
     let resumed = search.unfinished().filter(|_| start.is_in_place);
     let done = resumed.map_or(0, |search| start.info.generation - search.start.generation);

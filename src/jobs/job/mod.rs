@@ -106,7 +106,12 @@ impl FileJob<'_> {
         settings.is_reported_later = true;
         settings.is_retry = self.output_path().is_some();
         let goal = Goal::Settle { max: settings.max };
-        let mut work = WorkingBoard::prepare(&self, goal, false, &|_, _| Ok(()))?;
+        // A board file tells its rule at once, so it is not copied only to be refused.
+        if self.input.is_board_file() {
+            self.check_can_settle(&self.reshaped(&self.input.load()?.info()))?;
+        }
+        let check = |board: &Info, _| self.check_can_settle(board);
+        let mut work = WorkingBoard::prepare(&self, goal, false, &check)?;
         // A retry could not tell an input that has been replaced from a new one, so such an output
         // gets its name only at the end.
         if !self.output_path().is_some_and(|output| self.is_input(output)) {
@@ -122,6 +127,11 @@ impl FileJob<'_> {
         let (store, context) = board.store()?;
         settle::mark_as_reported(store, context);
         Ok((board, settling))
+    }
+
+    /// Refuses to settle the board that is described, if the search cannot work under its rule.
+    fn check_can_settle(&self, board: &Info) -> Result<()> {
+        board.rule.require_two_state_table(self.input.file.name(), "settling").map(drop)
     }
 
     /// Returns whether `path` is the file that the job reads.

@@ -2,7 +2,8 @@
 //!
 //! A call on a store plans a pass, loads blocks and commits, and on a small board that takes far
 //! longer than a generation. So between calls, the cells of such a board are *resident*: they stay
-//! in a [`SmallBoard`](crate::kernel::SmallBoard), and the store is out of date.
+//! in a [`SmallBoard`](crate::kernel::SmallBoard), and the store is out of date. That steps only one
+//! table of two states, so a board under any other rule always works on its store.
 //!
 //! | Work | Is done |
 //! |---|---|
@@ -24,7 +25,7 @@ use self::resident::ResidentCells;
 use super::step::Length;
 use crate::cells::{Bitmap, Orientation, Point, Rect};
 use crate::context::{Context, Unit};
-use crate::edit::{self, PlaceMode};
+use crate::edit::{self, CellRows, PlaceMode};
 use crate::engine::UNITS_PER_GENERATION;
 use crate::error::Result;
 use crate::objects::settle::Settling;
@@ -93,8 +94,8 @@ impl MemoryBoard {
         }
     }
 
-    /// Replaces `rect`, which must lie on the board, with `packed` rows of whole bytes.
-    pub fn overwrite(&mut self, rect: Rect, packed: &[u8], context: &Context) -> Result<()> {
+    /// Replaces `rect` with `cells`, as [`edit::overwrite`] does.
+    pub fn overwrite(&mut self, rect: Rect, cells: CellRows, context: &Context) -> Result<()> {
         if rect.is_empty() {
             return Ok(());
         }
@@ -104,12 +105,12 @@ impl MemoryBoard {
         if let Some(resident) = &mut self.resident
             && resident.covers(rect)
         {
-            resident.write(rect, packed, rect.width.div_ceil(8) as usize);
+            resident.overwrite(rect, cells);
             return Ok(());
         }
         // Cells that an edit has just outgrown should not be loaded again for the next one.
         let earlier_edits = if self.resident.is_some() { 0 } else { self.stored_edits };
-        edit::overwrite(self.store()?, rect, packed, context)?;
+        edit::overwrite(self.store()?, rect, cells, context)?;
         self.stored_edits = earlier_edits.saturating_add(1);
         Ok(())
     }

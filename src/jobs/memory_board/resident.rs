@@ -9,9 +9,10 @@ use std::sync::{Arc, OnceLock};
 
 use super::choice::{is_small, is_stepped_by_engine};
 use super::frozen::FrozenCells;
+use crate::cells::planes::{OCCUPIED, pack_plane};
 use crate::cells::{Bitmap, Edge, Point, Rect};
 use crate::context::{Context, Monitor, Unit};
-use crate::edit::{Landing, PlaceMode};
+use crate::edit::{CellRows, Landing, PlaceMode};
 use crate::engine::UNITS_PER_GENERATION;
 use crate::error::{Error, Result};
 use crate::kernel::{CellStepper, Kernel, SmallBoard};
@@ -118,8 +119,22 @@ impl ResidentCells {
         self.window().contains(rect)
     }
 
+    /// Replaces `rect`, which must lie in the window, with `cells` in states 0 and 1.
+    pub fn overwrite(&mut self, rect: Rect, cells: CellRows) {
+        match cells {
+            CellRows::Packed(packed) => self.write(rect, packed, rect.width.div_ceil(8) as usize),
+            CellRows::States(states) => {
+                let mut packed = Bitmap::new(rect.size());
+                for (y, row) in states.chunks_exact(rect.width as usize).enumerate() {
+                    pack_plane(row, OCCUPIED, packed.row_mut(y));
+                }
+                self.write(rect, packed.bytes(), packed.stride());
+            }
+        }
+    }
+
     /// Replaces `rect`, which must lie in the window, with `packed` rows of `stride` bytes.
-    pub fn write(&mut self, rect: Rect, packed: &[u8], stride: usize) {
+    fn write(&mut self, rect: Rect, packed: &[u8], stride: usize) {
         self.cells.write(self.within_window(rect), packed, stride);
         self.facts = self.facts.after_edit();
         self.forget_views();

@@ -22,7 +22,7 @@ use crate::store::{Activity, BlockId, Entry, PAGE, Snapshot};
 
 /// A block is packed only if fewer than one cell in this many is alive. Packing is worth its time
 /// only if it saves a quarter, which it hardly ever does for a denser block.
-const DENSEST_PACKED: usize = 8;
+pub const DENSEST_PACKED: usize = 8;
 
 /// Writes blocks and records to free pages. Any thread may use it. What threads write side by side
 /// can be read only once they have all finished.
