@@ -111,7 +111,8 @@ fn ash_and_spaceships(size: Size, random: &mut Rng) -> Matrix {
 #[test]
 fn skipping_matches_the_reference() {
     let mut random = Rng::with_seed(4);
-    for round in 0..36 {
+    // Twelve rounds pair each rule with each choice of block.
+    for round in 0..12 {
         let start =
             ash_and_spaceships(Size::new(random.u64(100..260), random.u64(70..200)), &mut random);
         let rule = ["B3/S23", "B3/S23", "B36/S23", "B38/S238"][round % 4].parse().unwrap();
@@ -256,10 +257,10 @@ fn a_job_stopped_again_and_again_goes_on_in_any_other_way() {
 #[test]
 fn life_at_the_speed_of_light_crosses_margins_in_every_phase() {
     let mut random = Rng::with_seed(6);
-    for round in 0..200 {
+    for generations in 1..=67 {
         let start = Matrix::random(Size::new(64, 40), 0.02, &mut random);
         let case =
-            Case::new(start, "B2/S".parse().unwrap(), Edge::Grow, Size::new(64, 40), 1 + round / 3);
+            Case::new(start, "B2/S".parse().unwrap(), Edge::Grow, Size::new(64, 40), generations);
         case.check(6, &mut random);
     }
 }

@@ -59,16 +59,20 @@ impl Simulation {
         events: &[Event],
         losses: impl Fn(u64) -> Vec<Loss>,
     ) -> Result<(), String> {
+        let mut seen = Vec::new();
         for (cut, event) in (1..).zip(events) {
             disk.apply(event);
-            let mut seen = Vec::new();
+            let has_ended = cut == events.len() as u64;
+            if has_ended {
+                // More is asked of the files once the job has said that it is finished.
+                seen.clear();
+            }
             for loss in losses(cut) {
-                // With little unsynced, most losses come to the same.
+                // With little unsynced, most losses come to the same, or to that of an earlier cut.
                 let image = disk.after(loss);
                 if seen.contains(&image) {
                     continue;
                 }
-                let has_ended = cut == events.len() as u64;
                 let blame =
                     |fault| format!("{}: {loss:?} after operation {cut}: {fault}", self.job.name);
                 self.recover(&image, has_ended).map_err(blame)?;
@@ -141,7 +145,9 @@ impl Simulation {
     }
 }
 
-fn every_job() -> impl Iterator<Item = Simulation> {
+/// Runs `test` on a simulation of each job. Each has its own thread, because most of the time goes
+/// in the pauses with which a reader tries a damaged commit slot again.
+fn for_every_job(test: fn(Simulation)) {
     let everywhere = [
         jobs::step_in_memory,
         jobs::step_in_bands,
@@ -161,7 +167,11 @@ fn every_job() -> impl Iterator<Item = Simulation> {
     let with_byte_locks =
         [jobs::step_beside_a_reader, jobs::upgrade_beside_a_reader, jobs::step_as_a_team];
     let with_byte_locks = with_byte_locks.into_iter().filter(|_| cfg!(target_os = "linux"));
-    everywhere.into_iter().chain(with_byte_locks).map(|job| Simulation::new(job()))
+    std::thread::scope(|scope| {
+        for job in everywhere.into_iter().chain(with_byte_locks) {
+            scope.spawn(move || test(Simulation::new(job())));
+        }
+    });
 }
 
 /// Returns the place and length of a write to the board, whose inode is that of a job's first
@@ -183,12 +193,12 @@ fn all_losses(cut: u64) -> Vec<Loss> {
 
 #[test]
 fn a_power_loss_at_any_moment_leaves_a_whole_generation_and_the_retry_finishes() {
-    for simulation in every_job() {
+    for_every_job(|simulation| {
         let mut disk = Disk::holding(&simulation.job.before);
         let events = simulation.record(&mut disk);
         println!("{}: {} operations", simulation.job.name, events.len());
         simulation.cut_everywhere(disk, &events, all_losses).unwrap();
-    }
+    });
 }
 
 /// `settle` is not among the other jobs, because it turns a failure after its result into a warning.
@@ -227,7 +237,7 @@ fn kill_then_cut(simulation: &Simulation, alter: impl Fn(&mut Vec<Event>)) -> Re
 
 #[test]
 fn a_kill_and_then_a_power_loss_during_the_retry_lose_nothing() {
-    every_job().for_each(|simulation| kill_then_cut(&simulation, |_| {}).unwrap());
+    for_every_job(|simulation| kill_then_cut(&simulation, |_| {}).unwrap());
 }
 
 #[test]
@@ -258,7 +268,7 @@ fn the_jobs_do_what_they_are_there_for() {
 
 #[test]
 fn after_a_failed_write_or_sync_nothing_more_is_written_and_the_retry_finishes() {
-    for simulation in every_job() {
+    for_every_job(|simulation| {
         let (job, path) = (&simulation.job, simulation.path());
         let events = simulation.record(&mut Disk::holding(&job.before));
         let is_team = events.iter().any(|event| event.rank > 0);
@@ -282,5 +292,5 @@ fn after_a_failed_write_or_sync_nothing_more_is_written_and_the_retry_finishes()
             }
             simulation.check_and_retry(false).unwrap();
         }
-    }
+    });
 }

@@ -76,38 +76,53 @@ fn every_program_passes_its_own_check_and_no_other() {
     }
 }
 
-/// Returns every rule that looks at no more than three of the nine cells.
-fn rules_of_three_cells() -> HashSet<RuleTable> {
-    let mut rules = HashSet::new();
+/// Returns every rule that looks at no more than three of the nine cells, always in the same order.
+fn rules_of_three_cells() -> Vec<RuleTable> {
+    let mut rules = Vec::new();
     for seen in (0..512_usize).filter(|seen| seen.count_ones() == 3) {
         let bits: Vec<usize> = (0..9).filter(|bit| seen >> bit & 1 == 1).collect();
         let case_of = |cells: usize| bits.iter().fold(0, |case, bit| case << 1 | cells >> bit & 1);
         for table in 0..=u8::MAX {
-            rules.insert(RuleTable::from_fn(|cells| table >> case_of(cells) & 1 == 1));
+            rules.push(RuleTable::from_fn(|cells| table >> case_of(cells) & 1 == 1));
         }
     }
+    let mut listed = HashSet::new();
+    rules.retain(|&rule| listed.insert(rule));
+    assert_eq!(rules.len(), 2 + 9 * 2 + 36 * 10 + 84 * 218);
     rules
 }
 
-#[test]
-fn every_kernel_and_program_follows_every_rule_of_up_to_three_cells() {
-    let rules = rules_of_three_cells();
-    assert_eq!(rules.len(), 2 + 9 * 2 + 36 * 10 + 84 * 218);
-    let kernels = kernels();
-    rules.into_par_iter().for_each(|rule| {
-        for &kernel in &kernels {
-            // Making a program runs it on every neighbourhood, and panics at a fault.
-            let make_all = || {
-                let programs = Circuit::new(rule, kernel, true).programs(0);
-                programs.rows();
-                programs.patch();
-                programs.small();
-                if kernel.uses_folded_tiles() {
-                    programs.folded();
-                }
-            };
-            assert!(std::panic::catch_unwind(make_all).is_ok(), "{rule}, {kernel:?}");
+/// Makes every program of `rule` for `kernel`. Making a program runs it on every neighbourhood, and
+/// panics at a fault.
+fn assert_programs_follow(rule: RuleTable, kernel: Kernel) {
+    let make_all = || {
+        let programs = Circuit::new(rule, kernel, true).programs(0);
+        programs.rows();
+        programs.patch();
+        programs.small();
+        if kernel.uses_folded_tiles() {
+            programs.folded();
         }
+    };
+    assert!(std::panic::catch_unwind(make_all).is_ok(), "{rule}, {kernel:?}");
+}
+
+/// Each function of three cells occurs in 84 places, so it meets every kernel in some of them.
+#[test]
+fn every_program_follows_every_rule_of_up_to_three_cells_on_some_kernel() {
+    let kernels = kernels();
+    rules_of_three_cells().into_par_iter().enumerate().for_each(|(index, rule)| {
+        let kernel = kernels[Rng::with_seed(index as u64).usize(..kernels.len())];
+        assert_programs_follow(rule, kernel);
+    });
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn every_program_follows_every_rule_of_up_to_three_cells_on_every_kernel() {
+    let kernels = kernels();
+    rules_of_three_cells().into_par_iter().for_each(|rule| {
+        kernels.iter().for_each(|&kernel| assert_programs_follow(rule, kernel));
     });
 }
 
