@@ -1,7 +1,7 @@
 """Compares lifeband's cells with bgolly's, for random rules and for Golly's own patterns.
 
-Each case is one RLE file, which both programs step. Their live cells must lie in the same
-places, and rules with letters or counts must be printed alike.
+Each case is one pattern file, which both programs step. Their cells must have the same states in
+the same places, and rules with letters or counts must be printed alike.
 """
 
 import argparse
@@ -18,8 +18,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-# The x and y of each live cell.
-Cells = set[tuple[int, int]]
+# The x, y and state of each cell whose state is not 0.
+Cells = set[tuple[int, int, int]]
 
 PLANE = "plane"
 # The grids to try. All but the plane are written as in the suffix of a Golly rule.
@@ -29,8 +29,14 @@ GRIDS = [
     *("K30*,20", "K30*+1,20", "K30,20*", "C30,20", "S30"),
     *("T0,20", "T30,0", "P30,0", "P0,20"),
 ]
-# These grids have neither a dead edge nor an endless side, so a B0 rule runs on them as in Golly.
-CLOSED_GRIDS = [grid for grid in GRIDS if grid[0] in "TKCS" and not re.search(r"[T,]0", grid)]
+# The grids that Golly has for Larger than Life and HROT.
+RANGE_GRIDS = (PLANE, "P30,20", "T30,20")
+# The folders of Golly's patterns that are compared, with the algorithm that bgolly needs for each.
+PATTERN_FOLDERS = {
+    "Non-Totalistic": "HashLife",
+    "Generations": "Generations",
+    "Larger-than-Life": "Larger than Life",
+}
 BASE64 = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
 # The names that lifeband's refusals use for the twisted grids, by Golly's letter for each.
 TWISTED = {"K": "Klein bottle", "C": "cross-surface", "S": "sphere"}
@@ -94,8 +100,70 @@ def map_rule(rng: random.Random, places: list[int], mirrors: list[list[int]]) ->
     return "MAP" + rng.choice([digits, digits.rstrip("=")])
 
 
+def range_counts(rng: random.Random, least: int, most: int) -> tuple[int, int]:
+    """Returns the ends of a random range of counts, which is likely to keep a soup changing."""
+    low = rng.randint(least, max(least, most // 3))
+    return low, rng.randint(low, min(most, low + most // 2))
+
+
+def larger_than_life_rule(rng: random.Random) -> str:
+    """Returns a random Larger than Life rule, on one of the neighbourhoods of Golly 3.3."""
+    radius = rng.randint(1, 7)
+    letter = rng.choice("MNC")
+    # Von Neumann's is the smallest of the three neighbourhoods.
+    most = (4 if letter == "M" else 2) * radius * (radius + 1)
+    survival = "{}..{}".format(*range_counts(rng, 1, most))
+    birth = "{}..{}".format(*range_counts(rng, 1, most))
+    states = rng.choice([0, random_states(rng)])
+    return f"R{radius},C{states},M{rng.randint(0, 1)},S{survival},B{birth},N{letter}"
+
+
+def hrot_rule(rng: random.Random, states: int) -> str:
+    """Returns a random HROT rule, on any neighbourhood of the square grid that has no weights."""
+    radius = rng.randint(1, 5)
+    neighbourhood = rng.choice("MNC2BD+X*#HA3@")
+    # No neighbourhood with a name is smaller than the tripod.
+    most = 3 * radius
+    if neighbourhood in "MNC2BDH":
+        most = 2 * radius * (radius + 1)
+    elif neighbourhood == "@":
+        digits = radius * (radius + 1)
+        mask = rng.randrange(1, 16**digits)
+        neighbourhood += f"{mask:0{digits}x}"
+        most = mask.bit_count()
+
+    def counts(least: int) -> str:
+        ranges = (range_counts(rng, least, most) for _ in range(rng.randint(1, 3)))
+        return ",".join(f"{low}-{high}" for low, high in ranges)
+
+    # Half of the rules keep a full neighbourhood alive, which changes what B0 means.
+    survival = counts(0) + rng.choice(["", f",{most}"])
+    return f"R{radius},C{states},S{survival},B{counts(1)},N{neighbourhood}"
+
+
+def random_states(rng: random.Random) -> int:
+    """Returns a number of states above two, which is more often small than large."""
+    return rng.choice([3, 4, rng.randint(5, 17), rng.randint(18, 256)])
+
+
+def with_states(rule: str, states: int) -> str:
+    """Returns the Generations rule that has the births and survivals of a two-state `rule`."""
+    if rule[-1] in "HV" and not rule.startswith("MAP"):
+        return f"{rule[:-1]}/{states}{rule[-1]}"
+    return f"{rule.replace('_', '/')}/{states}"
+
+
+def states_of(rule: str) -> int:
+    """Returns the number of states of a Generations, Larger than Life or HROT rule."""
+    stated = re.search(r",C(\d+)," if rule.startswith("R") else r"/(\d+)[HV]?$", rule)
+    assert stated is not None
+    return max(2, int(stated[1]))
+
+
 def with_b0(rule: str) -> str:
     """Returns `rule` with B0 added, so that empty space comes alive."""
+    if rule.startswith("R"):
+        return rule.replace(",B", ",B0,", 1)
     if not rule.startswith("MAP"):
         return "B0" + rule.removeprefix("B")
     # The first bit of the table is the highest of its first digit.
@@ -110,9 +178,31 @@ class Family:
     rule: Callable[[random.Random, str], str]
     # The letters of the twisted grids that may refuse such a rule, for lack of their symmetry.
     may_be_refused_on: str = ""
+    # The algorithm of bgolly that runs such a rule.
+    algorithm: str = "HashLife"
+    # The algorithm that runs it with B0 added, if one does.
+    b0_algorithm: str | None = "QuickLife"
+    grids: tuple[str, ...] = tuple(GRIDS)
 
 
-FAMILIES = {
+def generations_over(family: Family) -> Family:
+    """Returns the family of Generations rules whose births and survivals are of `family`."""
+
+    def rule(rng: random.Random, grid: str) -> str:
+        return with_states(family.rule(rng, grid), random_states(rng))
+
+    return Family(rule, family.may_be_refused_on, "Generations", b0_algorithm=None)
+
+
+def range_family(rule: Callable[[random.Random], str], has_b0: bool = False) -> Family:
+    """Returns a family of rules that bgolly runs as Larger than Life."""
+    algorithm = "Larger than Life"
+    return Family(
+        lambda rng, _: rule(rng), "", algorithm, algorithm if has_b0 else None, RANGE_GRIDS
+    )
+
+
+TWO_STATE_FAMILIES = {
     "totalistic": Family(lambda rng, _: counting_rule(rng, 8, "")),
     "hexagonal": Family(lambda rng, _: counting_rule(rng, 6, "H"), "KCS"),
     "von-neumann": Family(lambda rng, _: counting_rule(rng, 4, "V")),
@@ -122,132 +212,138 @@ FAMILIES = {
     "map-hexagonal": Family(lambda rng, grid: map_rule(rng, HEXAGONAL, mirrors_of(grid)), "KCS"),
     "map-von-neumann": Family(lambda rng, grid: map_rule(rng, VON_NEUMANN, mirrors_of(grid))),
 }
+FAMILIES = {
+    **TWO_STATE_FAMILIES,
+    **{f"generations-{name}": generations_over(each) for name, each in TWO_STATE_FAMILIES.items()},
+    "larger-than-life": range_family(larger_than_life_rule),
+}
+# Debian's bgolly 3.3 does not know these, so they are run only when they are asked for.
+NEWER_FAMILIES = {
+    "hrot": range_family(lambda rng: hrot_rule(rng, 2), has_b0=True),
+    "hrot-generations": range_family(lambda rng: hrot_rule(rng, random_states(rng))),
+}
 
 
-def soup(rng: random.Random, rule: str, grid: str, generation: int = 0) -> str:
+def letters_of(state: int) -> str:
+    """Returns how RLE spells a state, under a rule with more than two."""
+    if state == 0:
+        return "."
+    prefix, letter = divmod(state - 1, 24)
+    return ("", *"pqrstuvwxy")[prefix] + string.ascii_uppercase[letter]
+
+
+def soup(rng: random.Random, rule: str, grid: str, states: int, generation: int = 0) -> str:
     """Returns an RLE soup that fills the grid, or 30 by 20 cells of an endless grid."""
+
+    def cell() -> str:
+        if states == 2:
+            return rng.choice("bo")
+        return letters_of(rng.choice([0, 0, 1, 1, rng.randrange(states)]))
+
     width, height = 30, 30 if grid.startswith("S") else 20
-    rows = ("".join(rng.choices("bo", k=width)) for _ in range(height))
+    rows = ("".join(cell() for _ in range(width)) for _ in range(height))
     suffix = "" if grid == PLANE else f":{grid}"
     header = f"#CXRLE Pos={-width // 2},{-height // 2} Gen={generation}\n"
     header += f"x = {width}, y = {height}"
     return f"{header}, rule = {rule}{suffix}\n" + "$\n".join(rows) + "!\n"
 
 
-def read_rle(path: Path) -> tuple[str, Cells]:
-    """Returns a file's rule without its grid, and the live cells in Golly's coordinates."""
+def read_rle(path: Path, corner: tuple[int, int] | None = None) -> tuple[str, Cells]:
+    """Returns a file's rule without its grid, and its cells in Golly's coordinates.
+
+    `corner` is the place of the pattern's top-left cell, for a file that does not tell it.
+    """
     text = path.read_text()
     position = re.search(r"^#CXRLE.*Pos=(-?\d+),(-?\d+)", text, re.MULTILINE)
     header, *lines = (line for line in text.splitlines() if not line.startswith("#"))
     width, height = map(int, re.findall(r"\d+", header)[:2])
     rule, _, grid = header.partition("rule = ")[2].partition(":")
-    unstated = (-(width // 2), -(height // 2)) if grid else (0, 0)
+    unstated = corner or ((-(width // 2), -(height // 2)) if grid else (0, 0))
     left, y = (int(position[1]), int(position[2])) if position else unstated
+    states = {"b": 0, "o": 1, **{letters_of(state): state for state in range(256)}}
     x = left
     cells: Cells = set()
-    for digits, state in re.findall(r"(\d*)([bo$])", "".join(lines)):
+    for digits, letters in re.findall(r"(\d*)([bo.$]|[p-y]?[A-X])", "".join(lines)):
         count = int(digits or 1)
-        if state == "o":
-            cells.update((x + step, y) for step in range(count))
-        x, y = (left, y + count) if state == "$" else (x + count, y)
+        if letters == "$":
+            x, y = left, y + count
+            continue
+        if states[letters] != 0:
+            cells.update((x + step, y, states[letters]) for step in range(count))
+        x += count
     return rule, cells
 
 
-def read_macrocell(path: Path) -> tuple[str, Cells]:
-    """Returns the rule and the live cells of a macrocell file, as `read_rle` does for RLE.
-
-    bgolly is asked for this format because its RLE does not tell where the cells are.
-    """
-    rule = ""
-    level = 3
-    nodes: list[Cells] = [set()]
-    for line in path.read_text().splitlines()[1:]:
-        if line.startswith("#R"):
-            rule = line[3:].partition(":")[0]
-        elif line[0] in ".*$":
-            rows = enumerate(line.split("$"))
-            nodes.append({(x, y) for y, row in rows for x, cell in enumerate(row) if cell == "*"})
-        elif line[0] != "#":
-            level, *quarters = map(int, line.split())
-            half = 1 << (level - 1)
-            corners = zip([(0, 0), (half, 0), (0, half), (half, half)], quarters, strict=True)
-            nodes.append({(x + dx, y + dy) for (dx, dy), at in corners for x, y in nodes[at]})
-    half = 1 << (level - 1)
-    return rule, {(x - half, y - half + 1) for x, y in nodes[-1]}
-
-
-def run(*command: object) -> subprocess.CompletedProcess[str]:
+def run(*command: object, script: str | None = None) -> subprocess.CompletedProcess[str]:
+    """Runs a command, with `script` as its input, and collects its output."""
     words = [str(word) for word in command]
-    return subprocess.run(words, capture_output=True, text=True, timeout=300, check=False)
+    return subprocess.run(
+        words, input=script, capture_output=True, text=True, timeout=600, check=False
+    )
 
 
-def step_ours(
-    lifeband: Path, pattern: Path, generations: int, output: Path, refusal: str | None
-) -> str | None:
-    """Steps a pattern with lifeband, and returns None if that works.
+@dataclass(frozen=True)
+class Case:
+    """A pattern file for both programs to step."""
 
-    Otherwise it returns "refused" if the error message contains `refusal`, or else the message.
+    pattern: Path
+    # The algorithm that bgolly needs for the pattern's rule.
+    algorithm: str
+    generations: int
+    # The generation that the file states.
+    start: int = 0
+    # Words of a message with which lifeband may refuse the pattern.
+    refusal: str | None = None
+
+
+def corner_in_golly(bgolly: str, case: Case) -> tuple[int, int] | None:
+    """Returns the top-left corner of the box around the cells that bgolly ends with.
+
+    The RLE that bgolly writes does not tell where the cells are, so a script steps them again and
+    asks. On a bounded grid, a script's `step` advances only one generation.
     """
-    stepped = run(lifeband, "step", pattern, "-n", generations, "-o", output)
-    if stepped.returncode == 0:
-        return None
-    is_expected = refusal is not None and refusal in stepped.stderr
-    return "refused" if is_expected else stepped.stderr.strip()
+    script = f"load {case.pattern}\n" + "step 1\n" * case.generations + "edges\nquit\n"
+    output = run(bgolly, "-a", case.algorithm, "--exec", "-", script=script).stdout
+    box = re.search(r"Bounding box (-?\d+) (-?\d+)", output.replace(",", ""))
+    return (int(box[1]), int(box[2])) if box else None
 
 
-def compare(lifeband: Path, pattern: Path, generations: int, refusal: str | None = None) -> str:
-    """Steps a pattern with both programs, and returns "equal" or what is wrong.
+def are_spelled_alike(ours: str, theirs: str) -> bool:
+    """Returns whether the two programs are meant to print a rule alike, given what each printed.
 
-    It returns "refused" if lifeband fails with a message that contains `refusal`.
+    Golly keeps the family that a rule was typed in, where lifeband may find a simpler one.
     """
+
+    def family(rule: str) -> str:
+        if rule.startswith("MAP"):
+            return "MAP"
+        return "R" if rule.startswith("R") else rule[-1].strip(string.digits + "/S-aceijknqrtwyz")
+
+    return family(ours) == family(theirs) != "MAP"
+
+
+def compare(args: argparse.Namespace, case: Case) -> str:
+    """Steps a pattern with both programs, and returns "equal", "refused" or what is wrong."""
+    end = case.start + case.generations
     with tempfile.TemporaryDirectory() as folder:
-        ours, theirs = Path(folder, "ours.rle"), Path(folder, "theirs.mc")
-        failure = step_ours(lifeband, pattern, generations, ours, refusal)
-        if failure is not None:
-            return failure
-        # Only HashLife writes macrocell files.
+        ours, theirs = Path(folder, "ours.rle"), Path(folder, "theirs.rle")
+        stepped = run(args.lifeband, "step", case.pattern, "-n", case.generations, "-o", ours)
+        if stepped.returncode != 0:
+            is_expected = case.refusal is not None and case.refusal in stepped.stderr
+            return "refused" if is_expected else stepped.stderr.strip()
         golly = run(
-            "bgolly", "-a", "HashLife", "-q", "-q", "-m", generations, "-o", theirs, pattern
+            args.bgolly, "-a", case.algorithm, "-q", "-q", "-m", end, "-o", theirs, case.pattern
         )
         if not theirs.exists():
             return f"bgolly failed: {golly.stdout}{golly.stderr}"
         our_rule, our_cells = read_rle(ours)
-        their_rule, their_cells = read_macrocell(theirs)
+        their_rule, their_cells = read_rle(theirs, corner_in_golly(args.bgolly, case))
     if our_cells != their_cells:
-        return f"{len(our_cells ^ their_cells)} cells differ at generation {generations}"
-    # Golly keeps the family that a rule was typed in, where lifeband may find a simpler one.
-    is_same_family = our_rule[0] == their_rule[0] == "B" and our_rule[-1] not in "HV"
-    if is_same_family and their_rule[-1] not in "HV" and our_rule != their_rule:
+        places = {(x, y) for x, y, _ in our_cells ^ their_cells}
+        return f"{len(places)} cells differ at generation {end}"
+    if our_rule != their_rule and are_spelled_alike(our_rule, their_rule):
         return f"the rule prints as {our_rule}, but in Golly as {their_rule}"
     return "equal"
-
-
-def compare_b0(
-    lifeband: Path, pattern: Path, start: int, generations: int, refusal: str | None
-) -> str:
-    """Does the work of `compare` for a B0 rule, and a pattern that is at generation `start`.
-
-    Only QuickLife runs every such rule, and its RLE does not tell where the cells are. So the
-    shapes that the two programs write are compared, and not their places.
-    """
-    with tempfile.TemporaryDirectory() as folder:
-        ours, theirs = Path(folder, "ours.rle"), Path(folder, "theirs.rle")
-        failure = step_ours(lifeband, pattern, generations, ours, refusal)
-        if failure is not None:
-            return failure
-        end = start + generations
-        golly = run("bgolly", "-a", "QuickLife", "-q", "-q", "-m", end, "-o", theirs, pattern)
-        if not theirs.exists():
-            return f"bgolly failed: {golly.stdout}{golly.stderr}"
-        differing = shape_of(read_rle(ours)[1]) ^ shape_of(read_rle(theirs)[1])
-    return f"{len(differing)} cells differ at generation {end}" if differing else "equal"
-
-
-def shape_of(cells: Cells) -> Cells:
-    """Returns the cells, moved so that the box around them starts at 0,0."""
-    left = min((x for x, _ in cells), default=0)
-    top = min((y for _, y in cells), default=0)
-    return {(x - left, y - top) for x, y in cells}
 
 
 def random_cases(args: argparse.Namespace) -> Iterator[tuple[str, str, str]]:
@@ -255,39 +351,49 @@ def random_cases(args: argparse.Namespace) -> Iterator[tuple[str, str, str]]:
     with tempfile.TemporaryDirectory() as folder:
         pattern = Path(folder, "soup.rle")
         for grid, name, number in itertools.product(args.grids, args.families, range(args.rules)):
+            family = (FAMILIES | NEWER_FAMILIES)[name]
+            if grid not in family.grids:
+                continue
             rng = random.Random(f"{args.seed} {grid} {name} {number}")
-            family = FAMILIES[name]
             rule = family.rule(rng, grid)
-            pattern.write_text(soup(rng, rule, grid))
+            states = 2 if name in TWO_STATE_FAMILIES else states_of(rule)
             refusal = TWISTED[grid[0]] if grid[0] in family.may_be_refused_on else None
             generations = rng.choice([1, rng.randint(2, 30), rng.randint(31, 100)])
-            yield grid, rule, compare(args.lifeband, pattern, generations, refusal)
-            if grid in CLOSED_GRIDS:
+            if rule.startswith("R") and grid == PLANE:
+                # Such a soup may grow by its range in every generation.
+                generations = min(generations, 20)
+            pattern.write_text(soup(rng, rule, grid, states))
+            case = Case(pattern, family.algorithm, generations, refusal=refusal)
+            yield grid, rule, compare(args, case)
+            if family.b0_algorithm is not None:
                 rule = with_b0(rule)
                 start = rng.randint(0, 1)
-                pattern.write_text(soup(rng, rule, grid, start))
-                outcome = compare_b0(args.lifeband, pattern, start, generations, refusal)
-                yield f"{grid} with B0", rule, outcome
+                pattern.write_text(soup(rng, rule, grid, states, start))
+                case = Case(pattern, family.b0_algorithm, generations, start, refusal)
+                yield f"{grid} with B0", rule, compare(args, case)
 
 
 def pattern_cases(args: argparse.Namespace) -> Iterator[tuple[str, str, str]]:
     """Compares Golly's own patterns, and yields the group, name and outcome of each case."""
-    patterns = sorted(args.patterns.rglob("*.rle"))
-    if not patterns:
-        sys.exit(f"{args.patterns}: no patterns; install golly, or give --no-patterns")
-    for pattern in patterns:
-        yield "patterns", pattern.name, compare(args.lifeband, pattern, args.generations)
+    for name, algorithm in PATTERN_FOLDERS.items():
+        folder = args.patterns / name
+        patterns = sorted(path for path in folder.rglob("*") if path.suffix in (".rle", ".mcl"))
+        if not patterns:
+            sys.exit(f"{folder}: no patterns; install golly, or give --no-patterns")
+        for pattern in patterns:
+            yield name, pattern.name, compare(args, Case(pattern, algorithm, args.generations))
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("lifeband", type=Path, help="the binary to check")
+    add("--bgolly", default="bgolly", help="the bgolly to compare with")
     add("--grids", nargs="*", choices=GRIDS, default=GRIDS, metavar="GRID", help=" ".join(GRIDS))
-    add("--families", nargs="+", choices=list(FAMILIES), default=list(FAMILIES))
+    add("--families", nargs="+", choices=[*FAMILIES, *NEWER_FAMILIES], default=list(FAMILIES))
     add("--rules", type=int, default=5, help="random rules of each family on each grid")
     add("--seed", type=int, default=0)
-    add("--patterns", type=Path, default=Path("/usr/share/golly/Patterns/Non-Totalistic"))
+    add("--patterns", type=Path, default=Path("/usr/share/golly/Patterns"))
     add("--no-patterns", action="store_true", help="check only random rules")
     add("--generations", type=int, default=500, help="how far to step each pattern")
     args = parser.parse_args()
