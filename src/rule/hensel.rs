@@ -119,14 +119,14 @@ fn mentions(mut list: &str) -> Result<[Option<Mention>; 9], String> {
     Ok(mentions)
 }
 
-/// Spells `rule` in Hensel's notation. Returns `None` unless the rule is the same in every
-/// orientation.
-pub fn print(rule: RuleTable) -> Option<String> {
+/// Spells the lists for birth and for survival in Hensel's notation. Returns `None` unless the rule
+/// is the same in every orientation.
+pub fn print(rule: RuleTable) -> Option<[String; 2]> {
     let list = |centre| (0..=8).map(|count| print_count(rule, centre, count)).collect::<String>();
     if !Orientation::all().all(|orientation| rule.has_symmetry(orientation)) {
         return None;
     }
-    Some(format!("B{}/S{}", list(0), list(CENTRE)))
+    Some([list(0), list(CENTRE)])
 }
 
 /// Spells one count of the birth list, if `centre` is 0, or of the survival list. It lists either

@@ -21,7 +21,7 @@ pub fn digits_of(spelling: &str) -> Option<&str> {
 pub enum HexagonalRows {
     /// The order that Golly uses for a plain two-state rule.
     BottomUp,
-    /// The order that Golly uses for a `History`, `Super` or `Investigator` rule.
+    /// The order that Golly uses for a Generations, `History`, `Super` or `Investigator` rule.
     TopDown,
 }
 
@@ -49,12 +49,12 @@ pub fn parse(digits: &str, rows: HexagonalRows) -> Result<RuleTable, String> {
 
 /// Spells `rule` as a `MAP` without padding, as Golly does. The rule must ignore the cells outside
 /// `neighbourhood`.
-pub fn print(rule: RuleTable, neighbourhood: Neighbourhood) -> String {
+pub fn print(rule: RuleTable, neighbourhood: Neighbourhood, rows: HexagonalRows) -> String {
     let digit = |six: &[usize]| {
         let value = six.iter().fold(0, |value, &cells| value << 1 | usize::from(rule.at(cells)));
         char::from(ALPHABET.as_bytes()[value << (DIGIT_BITS - six.len())])
     };
-    let entries = entries(neighbourhood, HexagonalRows::BottomUp);
+    let entries = entries(neighbourhood, rows);
     PREFIX.chars().chain(entries.chunks(DIGIT_BITS).map(digit)).collect()
 }
 

@@ -4,13 +4,15 @@
 //!
 //! - `table` has the births and survivals of a rule on the eight nearest neighbours, and `range` has
 //!   those of a rule that counts a wider neighbourhood.
-//! - `parse` works out which notation a text is in. `totalistic`, `hensel` and `map` each read and
-//!   print one notation, and `names` lists the well-known names.
+//! - `parse` works out which notation a text is in. `lists` (with `totalistic` and `hensel`), `map`,
+//!   `generations` and `range` each read and print their own, and `names` lists the well-known names.
 //! - `unsupported` recognises kinds of rule that lifeband cannot run, for clearer errors.
 //! - `neighbourhood` says which of the nine cells a rule looks at.
 //! - `spec` adds the suffix that names a grid, such as `:T64,48`.
 
+mod generations;
 mod hensel;
+mod lists;
 mod map;
 mod names;
 mod neighbourhood;
@@ -24,6 +26,7 @@ mod totalistic;
 mod unsupported;
 
 use std::fmt::{self, Display};
+use std::hash::{Hash, Hasher};
 use std::path::Path;
 
 pub(crate) use map::HexagonalRows;
@@ -33,7 +36,7 @@ pub use spec::RuleSpec;
 pub(crate) use table::RuleTable;
 use table::{CENTRE, NEIGHBOURHOODS, turned};
 
-use crate::cells::Orientation;
+use crate::cells::{Edge, Orientation, Topology};
 use crate::error::{Cause, Error, Result};
 
 /// The most states that a cell can have.
@@ -49,9 +52,12 @@ pub(crate) const MOST_STATES: u16 = 256;
 /// let rule: Rule = "b2cekin_s12".parse()?;
 /// assert_eq!(rule.to_string(), "B2-a/S12");
 /// assert_eq!(rule, "Just Friends".parse()?);
+///
+/// let star_wars: Rule = "B2/S345/C4".parse()?;
+/// assert_eq!((star_wars.to_string().as_str(), star_wars.states()), ("345/2/4", 4));
 /// # Ok::<(), lifeband::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug)]
 pub struct Rule {
     family: Family,
     /// The number of states of a cell, from 2 to [`MOST_STATES`].
@@ -77,6 +83,18 @@ impl Rule {
     /// Makes a rule whose cells have from 2 to [`MOST_STATES`] `states`.
     pub(crate) const fn new(family: Family, states: u16) -> Self {
         Self { family, states, is_relative: false }
+    }
+
+    /// Makes a rule, or says why `family` cannot have this many `states`.
+    fn checked(family: Family, states: u16) -> Result<Self, String> {
+        if !(2..=MOST_STATES).contains(&states) {
+            return Err(format!("the number of states must be from 2 to {MOST_STATES}"));
+        }
+        let rule = Self::new(family, states);
+        if states > 2 && rule.has_b0() {
+            return Err(format!("B0 needs a rule with two states, and this has {states}"));
+        }
+        Ok(rule)
     }
 
     /// Returns the number of states that a cell can have. State 0 is dead and state 1 is alive. A
@@ -107,20 +125,54 @@ impl Rule {
     /// # Ok::<(), lifeband::Error>(())
     /// ```
     pub fn next_in(self, neighbourhood: [[bool; 3]; 3]) -> bool {
+        let cells = neighbourhood.as_flattened().iter();
+        let number = cells.fold(0, |number, &alive| number << 1 | usize::from(alive));
         match self.family {
-            Family::Nearest(table) => {
-                let cells = neighbourhood.as_flattened().iter();
-                table.at(cells.fold(0, |cells, &alive| cells << 1 | usize::from(alive)))
-            }
-            Family::Range(rule) => {
-                let is_live_neighbour = |&(at, &alive): &(i32, &bool)| {
-                    alive && rule.has_neighbour(at % 3 - 1, at / 3 - 1)
-                };
-                let count =
-                    (0..).zip(neighbourhood.as_flattened()).filter(is_live_neighbour).count();
-                rule.next(neighbourhood[1][1], count as u32)
-            }
+            Family::Nearest(table) => table.at(number),
+            Family::Range(rule) => rule.next_among_nearest(number),
         }
+    }
+
+    /// Returns the same rule in the family that is quickest to step. This makes a Generations rule of
+    /// a Larger than Life rule of range 1.
+    pub(crate) fn simplified(self) -> Self {
+        let Family::Range(rule) = self.family else { return self };
+        rule.to_table().map_or(self, |table| Self { family: Family::Nearest(table), ..self })
+    }
+
+    /// Returns the fields that decide what the rule does.
+    fn behaviour(self) -> (Family, u16, bool) {
+        (self.simplified().family, self.states, self.is_relative)
+    }
+
+    /// Returns the shortest side that Golly gives to a bounded grid under this rule. It raises any
+    /// shorter side in a suffix, even an endless one.
+    pub(crate) fn least_side(self) -> u64 {
+        match self.family {
+            Family::Nearest(_) => 0,
+            Family::Range(rule) => 2 * u64::from(rule.range()),
+        }
+    }
+
+    /// Checks that the rule's family has a grid like `topology`. The error is the reason why not.
+    pub(crate) fn check_family_runs_on(self, topology: Topology) -> Result<(), String> {
+        let Family::Range(_) = self.family else { return Ok(()) };
+        let edge = topology.edge();
+        if !matches!(edge, Edge::Dead | Edge::Torus | Edge::Grow) || !topology.is_straight() {
+            return Err(format!(
+                "the Larger than Life rule {self} runs only with dead edges (:P), on a plain torus \
+                 (:T) or on the infinite plane, and not on the {edge} grid {topology}"
+            ));
+        }
+        let size = topology.size();
+        if edge == Edge::Torus && size.width.min(size.height) < self.least_side() {
+            return Err(format!(
+                "a torus of {size} is too small for the rule {self}: each side must be at least \
+                 {}, which is twice the range",
+                self.least_side()
+            ));
+        }
+        Ok(())
     }
 
     /// Returns the births and survivals as the rule is spelled. To step a board, use
@@ -161,8 +213,8 @@ impl Rule {
     pub(crate) fn require_two_state_table(self, name: &Path, work: &str) -> Result<RuleTable> {
         self.two_state_table().ok_or_else(|| {
             let obstacle = match self.family {
-                Family::Range(_) => {
-                    format!("the Larger than Life rule {self} has range {}", self.range())
+                Family::Range(rule) if rule.range() > 1 => {
+                    format!("the Larger than Life rule {self} has range {}", rule.range())
                 }
                 _ if self.states > 2 => {
                     format!("the Generations rule {self} has {} states", self.states)
@@ -225,6 +277,22 @@ impl Rule {
     }
 }
 
+impl PartialEq for Rule {
+    /// Compares what the rules do, and not their spellings.
+    fn eq(&self, other: &Self) -> bool {
+        self.behaviour() == other.behaviour()
+    }
+}
+
+impl Eq for Rule {}
+
+impl Hash for Rule {
+    /// Hashes what the rule does, and not its spelling.
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.behaviour().hash(hasher);
+    }
+}
+
 impl From<RuleTable> for Rule {
     /// Returns the two-state rule that has this table.
     fn from(table: RuleTable) -> Self {
@@ -244,7 +312,7 @@ impl Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.family {
             Family::Nearest(table) if self.states == 2 => table.fmt(f),
-            Family::Nearest(table) => write!(f, "{table}/{}", self.states),
+            Family::Nearest(table) => f.write_str(&generations::print(table, self.states)),
             Family::Range(rule) => f.write_str(rule.spelling()),
         }
     }

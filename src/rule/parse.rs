@@ -4,14 +4,15 @@
 use std::str::FromStr;
 
 use super::map::{self, HexagonalRows};
-use super::neighbourhood::Neighbourhood;
 use super::unsupported::{self, UnsupportedFamily};
-use super::{Rule, RuleTable, hensel, names, totalistic};
+use super::{Rule, generations, lists, names, range};
 use crate::error::{Error, Result};
 
 /// Reads `B3/S23`, `b3s23`, `S23/B3`, `B3/23` and the survival-first `23/3`; Hensel's letters, as in
 /// `B2-a/S12`; the hexagonal `B2/S34H` and von Neumann's `B2/S013V`; `MAP` and a table in base64;
-/// and well-known names such as `Life` and `Day & Night`.
+/// Generations rules such as `345/2/4` and `B2/S/C3`; Larger than Life and HROT rules such as
+/// `R5,C0,M1,S34..58,B34..45,NM` and `R2,C2,S4-7,9,B4,NB`; and well-known names such as `Life`,
+/// `Star Wars` and `Bosco`.
 impl FromStr for Rule {
     type Err = Error;
 
@@ -28,16 +29,21 @@ pub(super) fn parse_rule(text: &str, rows: HexagonalRows) -> Result<Rule> {
     let spelling = names::rule_named(&spelling).unwrap_or(&spelling);
     // Case matters in base64, and nowhere else.
     let lower_case = spelling.to_ascii_lowercase();
-    let (rule, family) = match map::digits_of(spelling) {
-        Some(digits) => (map::parse(digits, rows), unsupported::family_of_map(digits)),
-        None => (parse_lists(&lower_case), unsupported::family(&lower_case)),
+    let (failure, rule) = if range::is_range_spelling(&lower_case) {
+        ("invalid Larger than Life rule", range::parse(&lower_case))
+    } else if let Some(rule) = generations::parse(spelling) {
+        ("invalid Generations rule", rule)
+    } else if let Some(digits) = map::digits_of(spelling) {
+        ("unknown rule", map::parse(digits, rows).map(Rule::from))
+    } else {
+        ("unknown rule", lists::parse(&lower_case).map(Rule::from))
     };
-    rule.map(Rule::from).map_err(|reason| {
-        Error::usage(match family {
+    rule.map_err(|reason| {
+        Error::usage(match unsupported::family(&lower_case) {
             Some(UnsupportedFamily { name, advice }) => {
                 format!("the {name} rule {shown} is not supported; {advice}")
             }
-            None => format!("unknown rule \"{shown}\": {reason}"),
+            None => format!("{failure} \"{shown}\": {reason}"),
         })
     })
 }
@@ -52,50 +58,6 @@ pub(super) fn shortened(text: &str) -> String {
     const MOST: usize = 40;
     let ellipsis = if text.chars().count() > MOST { "..." } else { "" };
     text.chars().take(MOST).flat_map(char::escape_debug).chain(ellipsis.chars()).collect()
-}
-
-/// Reads a rule that lists its births and survivals, or says what is wrong with it.
-fn parse_lists(spelling: &str) -> Result<RuleTable, String> {
-    let (spelling, neighbourhood) = match (spelling.strip_suffix('h'), spelling.strip_suffix('v')) {
-        (Some(rest), _) => (rest, Neighbourhood::Hexagonal),
-        (_, Some(rest)) => (rest, Neighbourhood::VonNeumann),
-        _ => (spelling, Neighbourhood::Moore),
-    };
-    let is_letter = |symbol: char| symbol == '-' || hensel::LETTERS.contains(symbol);
-    let is_list = |list: &&str| {
-        !list.starts_with(is_letter)
-            && list.chars().all(|symbol| symbol.is_ascii_digit() || is_letter(symbol))
-    };
-    let lists = birth_and_survival(spelling).filter(|lists| lists.iter().all(is_list)).ok_or(
-        "expected neighbour counts such as B3/S23 or B2-a/S12, a MAP rule, or a well-known name \
-         such as HighLife; rule tables (Golly's .rule files) are not supported",
-    )?;
-    let has_letters = lists.iter().any(|list| list.contains(is_letter));
-    if !has_letters {
-        totalistic::parse(lists, neighbourhood)
-    } else if neighbourhood == Neighbourhood::Moore {
-        hensel::parse(lists)
-    } else {
-        Err(format!(
-            "Hensel's letters do not apply to the {neighbourhood} neighbourhood; \
-             write it as a MAP rule"
-        ))
-    }
-}
-
-/// Splits a rule into its birth list and its survival list, without their `b` and `s`.
-fn birth_and_survival(spelling: &str) -> Option<[&str; 2]> {
-    let (first, second) = match spelling.split_once(['/', '_']) {
-        Some(lists) => lists,
-        None if spelling.starts_with(['b', 's']) => {
-            spelling.split_at(spelling[1..].find(['b', 's']).map_or(spelling.len(), |at| at + 1))
-        }
-        None => return None,
-    };
-    // If neither list has its `b` or `s`, survival comes first.
-    let birth_first = first.starts_with('b') || second.starts_with('s');
-    let (birth, survival) = if birth_first { (first, second) } else { (second, first) };
-    Some([birth.strip_prefix('b').unwrap_or(birth), survival.strip_prefix('s').unwrap_or(survival)])
 }
 
 #[cfg(test)]
@@ -127,10 +89,11 @@ mod tests {
     #[test]
     fn what_is_not_supported_is_refused_by_name() {
         for (text, words) in [
-            ("345/2/4", "Generations"),
-            ("B2/S/C3", "Generations"),
             ("W22", "one-dimensional"),
-            ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
+            ("B456/S34L", "triangular"),
+            ("B36/S12LV", "triangular"),
+            ("B34/S34/10L", "triangular"),
+            ("R1/T3/C3/NM", "cyclic"),
             ("LifeSuper", "multi-state"),
             ("WireWorld", "unknown rule"),
             ("23", "unknown rule"),

@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 use std::str::FromStr;
 
 use super::parse::{parse_rule, shortened, without_spaces};
+use super::range::is_range_spelling;
 use super::{HexagonalRows, Rule};
 use crate::cells::{Axis, Edge, Joining, MAX_COORDINATE, Point, Rect, Size, Topology};
 use crate::error::{Error, Result};
@@ -58,21 +59,26 @@ impl RuleSpec {
 
     /// Reads a rule whose hexagonal `MAP` table, if it has one, is in the order of `rows`.
     pub(crate) fn parse(text: &str, rows: HexagonalRows) -> Result<Self> {
-        let (rule, suffix) = text.split_once(':').unwrap_or((text, ""));
-        let rule = parse_rule(rule, rows)?;
+        let (spelling, suffix) = text.split_once(':').unwrap_or((text, ""));
+        let rule = parse_rule(spelling, rows)?;
         let suffix = without_spaces(suffix);
         if suffix.is_empty() {
             return Ok(Self { rule, grid: None });
         }
-        let grid = parse_grid(&suffix).map_err(|reason| {
+        // Golly goes by the spelling, so it raises sides under a two-state rule of range 1 as well.
+        let is_spelled_with_range =
+            is_range_spelling(&without_spaces(spelling).to_ascii_lowercase());
+        let least_side = rule.least_side().max(if is_spelled_with_range { 2 } else { 0 });
+        let grid = parse_grid(&suffix, least_side).map_err(|reason| {
             Error::usage(format_args!("unknown grid \":{}\": {reason}", shortened(&suffix)))
         })?;
+        rule.check_family_runs_on(grid).map_err(Error::usage)?;
         Ok(Self { rule, grid: Some(grid) })
     }
 
     /// Returns the grid that the suffix of `text` names, even if the rule before it cannot be read.
     pub(crate) fn grid_of(text: &str) -> Option<Topology> {
-        parse_grid(&without_spaces(text.split_once(':')?.1)).ok()
+        parse_grid(&without_spaces(text.split_once(':')?.1), 0).ok()
     }
 }
 
@@ -128,8 +134,9 @@ impl Side {
     }
 }
 
-/// Reads the part of a suffix after the colon. The error is the reason why it names no grid.
-fn parse_grid(suffix: &str) -> Result<Topology, String> {
+/// Reads the part of a suffix after the colon, and raises any side that is under `least_side`. The
+/// error is the reason why the suffix names no grid.
+fn parse_grid(suffix: &str, least_side: u64) -> Result<Topology, String> {
     const EXPECTED: &str = "expected one such as :P100, :T64,48, :K64*,48, :C64,48 or :S64";
     // Split the suffix into its letter and its two sides. A suffix with one side names a square.
     let (letter, sides) = suffix.split_at_checked(1).ok_or(EXPECTED)?;
@@ -137,6 +144,7 @@ fn parse_grid(suffix: &str) -> Result<Topology, String> {
     let x = Side::parse(x).ok_or(EXPECTED)?;
     let square = Side { is_twisted: false, shift: 0, ..x };
     let y = if y.is_empty() { square } else { Side::parse(y).ok_or(EXPECTED)? };
+    let [x, y] = [x, y].map(|side| Side { length: side.length.max(least_side), ..side });
 
     // The letter gives the kind of edge, and a length of 0 makes a side endless.
     let edge = match (letter.to_ascii_uppercase().as_str(), x.length, y.length) {
@@ -198,7 +206,7 @@ mod tests {
             ("P30,0", ":P30,0"),
             ("T0", ""),
         ] {
-            assert_eq!(parse_grid(suffix).unwrap().to_string(), canonical);
+            assert_eq!(parse_grid(suffix, 0).unwrap().to_string(), canonical);
         }
     }
 
@@ -217,7 +225,7 @@ mod tests {
             ("T8+,6", "expected"),
             ("T8+99999999999999999999,6", "expected"),
         ] {
-            let reason = parse_grid(suffix).unwrap_err();
+            let reason = parse_grid(suffix, 0).unwrap_err();
             assert!(reason.contains(words), "{suffix}: {reason}");
         }
     }

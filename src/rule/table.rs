@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use super::{Neighbourhood, hensel, map, totalistic};
+use super::{HexagonalRows, Neighbourhood, lists, map};
 use crate::cells::{Orientation, Point};
 
 /// The number of states of a neighbourhood. A state is written as a number whose bits, from the
@@ -116,8 +116,11 @@ pub fn turned(neighbourhood: usize, orientation: Orientation) -> usize {
 impl Display for RuleTable {
     /// Writes the rule's canonical spelling, such as `B3/S23`.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let neighbourhood = Neighbourhood::of(*self);
-        let lists = totalistic::print(*self, neighbourhood).or_else(|| hensel::print(*self));
-        f.write_str(&lists.unwrap_or_else(|| map::print(*self, neighbourhood)))
+        match lists::print(*self) {
+            Some(([birth, survival], suffix)) => write!(f, "B{birth}/S{survival}{suffix}"),
+            None => {
+                f.write_str(&map::print(*self, Neighbourhood::of(*self), HexagonalRows::BottomUp))
+            }
+        }
     }
 }

@@ -15,18 +15,16 @@ pub fn parse(lists: [&str; 2], neighbourhood: Neighbourhood) -> Result<RuleTable
     Ok(from_masks([mask(lists[0])?, mask(lists[1])?], neighbourhood))
 }
 
-/// Spells `rule` as lists of counts. Returns `None` if more than the count of neighbours matters.
-pub fn print(rule: RuleTable, neighbourhood: Neighbourhood) -> Option<String> {
+/// Spells the counts for birth and for survival. Returns `None` if more than the count of neighbours
+/// matters.
+pub fn print(rule: RuleTable, neighbourhood: Neighbourhood) -> Option<[String; 2]> {
     let mut masks = [0; 2];
     for cells in (0..NEIGHBOURHOODS).filter(|&cells| rule.at(cells)) {
         masks[usize::from(cells & CENTRE != 0)] |= 1 << neighbourhood.count(cells);
     }
-    let [birth, survival]: [String; 2] = masks
+    let lists = masks
         .map(|mask| (0..=8).filter(|n| mask >> n & 1 == 1).map(|n| char::from(b'0' + n)).collect());
-    if from_masks(masks, neighbourhood) != rule {
-        return None;
-    }
-    Some(format!("B{birth}/S{survival}{}", neighbourhood.suffix()))
+    (from_masks(masks, neighbourhood) == rule).then_some(lists)
 }
 
 /// Builds a rule from its birth mask and its survival mask, in which bit `n` stands for `n` live

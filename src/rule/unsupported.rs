@@ -1,7 +1,7 @@
 //! Recognises well-known families of rule that lifeband does not run, so that an error can name
 //! them.
 
-use super::map;
+use super::range::is_range_spelling;
 
 /// A family of rules that lifeband does not run.
 pub struct UnsupportedFamily {
@@ -10,33 +10,32 @@ pub struct UnsupportedFamily {
     pub advice: &'static str,
 }
 
-const GENERATIONS: UnsupportedFamily =
-    UnsupportedFamily { name: "multi-state Generations", advice: TWO_STATES };
-const TWO_STATES: &str = "lifeband's cells have two states";
-const NEAREST: &str = "lifeband's rules reach only the eight nearest neighbours";
+const TRIANGULAR: UnsupportedFamily =
+    UnsupportedFamily { name: "triangular", advice: "lifeband's cells lie on a square grid" };
+const EQUAL_WEIGHTS: &str = "every neighbour counts as one in lifeband's rules";
+const ONLY_DECAY: &str = "in lifeband's rules, the states above 1 can only be steps in dying";
 const AS_MAP: &str = "write it as a MAP rule";
 
 /// Returns the unsupported family that `spelling`, in lower case, appears to belong to.
 pub fn family(spelling: &str) -> Option<UnsupportedFamily> {
     let is_digit = |c: char| c.is_ascii_digit();
-    let numbered = |letter| spelling.strip_prefix(letter).is_some_and(|s| s.starts_with(is_digit));
-    let made_of = |others: &str| {
-        spelling.contains(is_digit) && spelling.chars().all(|c| is_digit(c) || others.contains(c))
+    let is_made_of = |text: &str, others: &str| {
+        text.contains(is_digit) && text.chars().all(|c| is_digit(c) || others.contains(c))
     };
-    let word = spelling.replace(['\'', '-', '_'], "");
-    Some(if numbered('w') {
+    // A triangular rule ends in L, perhaps with a letter that chooses among its neighbours.
+    let before_triangular_suffix =
+        spelling.strip_suffix(['e', 'v', 'i', 'o']).unwrap_or(spelling).strip_suffix('l');
+    Some(if spelling.ends_with("history") || spelling.ends_with("super") {
+        UnsupportedFamily { name: "multi-state", advice: ONLY_DECAY }
+    } else if is_range_spelling(spelling) {
+        return family_with_range(spelling);
+    } else if spelling.strip_prefix('w').is_some_and(|rest| rest.starts_with(is_digit)) {
         UnsupportedFamily { name: "one-dimensional", advice: AS_MAP }
-    } else if numbered('r') || made_of(",") && spelling.matches(',').count() == 4 {
-        UnsupportedFamily { name: "Larger than Life", advice: NEAREST }
-    } else if spelling.matches('/').count() == 2
-        || made_of("bsc_") && spelling.matches('_').count() == 2
-        || numbered('g')
-        || matches!(word.as_str(), "briansbrain" | "starwars")
-    {
-        GENERATIONS
-    } else if spelling.ends_with("history") || spelling.ends_with("super") {
-        UnsupportedFamily { name: "multi-state", advice: TWO_STATES }
-    } else if made_of("bs/_-omph") && spelling.ends_with('h') && spelling.contains(['o', 'm', 'p'])
+    } else if before_triangular_suffix.is_some_and(|lists| is_made_of(lists, "bs/_xyzcg")) {
+        TRIANGULAR
+    } else if is_made_of(spelling, "bs/_-omphcg")
+        && spelling.contains('h')
+        && spelling.contains(['o', 'm', 'p'])
     {
         UnsupportedFamily { name: "non-totalistic hexagonal", advice: AS_MAP }
     } else {
@@ -44,11 +43,25 @@ pub fn family(spelling: &str) -> Option<UnsupportedFamily> {
     })
 }
 
-/// Recognises a Generations rule that is written as `MAP` and then `digits`: a valid table, a slash
-/// and a number of states.
-pub fn family_of_map(digits: &str) -> Option<UnsupportedFamily> {
-    let (table, states) = digits.rsplit_once('/')?;
-    let has_states = states.parse::<u16>().is_ok();
-    let has_table = map::parse(table, map::HexagonalRows::BottomUp).is_ok();
-    if has_states && has_table { Some(GENERATIONS) } else { None }
+/// Returns the unsupported family of a rule that is spelled like Larger than Life or HROT.
+fn family_with_range(spelling: &str) -> Option<UnsupportedFamily> {
+    let has_field = |start: &str| spelling.split(',').skip(1).any(|field| field.starts_with(start));
+    let (name, advice) = if has_field("nw") {
+        ("weighted", EQUAL_WEIGHTS)
+    } else if has_field("ng") {
+        ("Gaussian", EQUAL_WEIGHTS)
+    } else if has_field("nl") || (has_field("n@") && spelling.ends_with('l')) {
+        return Some(TRIANGULAR);
+    } else if has_field("g") {
+        ("Extended Generations", ONLY_DECAY)
+    } else if has_field("d") {
+        ("deficient", ONLY_DECAY)
+    } else if has_field("i") {
+        ("Integer HROT", ONLY_DECAY)
+    } else if spelling.contains("/t") {
+        ("cyclic", ONLY_DECAY)
+    } else {
+        return None;
+    };
+    Some(UnsupportedFamily { name, advice })
 }

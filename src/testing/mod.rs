@@ -1,6 +1,7 @@
 //! Tools for tests: matrices of cells to compare with, boards made from them, and counters of work.
-//! `samples` makes boards from sets of points.
+//! `samples` makes boards from sets of points, and `rules` makes random rules of each family.
 
+pub mod rules;
 pub mod samples;
 
 use parking_lot::Mutex;
@@ -109,12 +110,17 @@ impl Matrix {
 
     /// Advances with the reference stepper, and returns the population after each generation.
     pub fn step(&mut self, rule: impl Into<Rule>, edge: Edge, generations: u64) -> Vec<u64> {
-        let rule = rule.into();
-        let step = |_| {
-            reference::step(&mut self.0, rule, edge).unwrap();
-            self.0.iter().flatten().map(|&cell| u64::from(cell)).sum()
+        self.step_from(rule.into(), edge, 0, generations)
+    }
+
+    /// Does the work of [`Self::step`] for cells that are at generation `start`, which matters to a
+    /// relative B0 rule.
+    pub fn step_from(&mut self, rule: Rule, edge: Edge, start: u64, generations: u64) -> Vec<u64> {
+        let step = |generation| {
+            reference::step_from(&mut self.0, rule, edge, generation).unwrap();
+            self.0.iter().flatten().filter(|&&state| state != 0).count() as u64
         };
-        (0..generations).map(step).collect()
+        (start..start + generations).map(step).collect()
     }
 
     /// Packs the part of the matrix that `area` covers into zeroed rows of `stride` bytes.

@@ -54,6 +54,7 @@ impl Header {
     /// Makes a header whose blocks have the planes that `rule` needs, or says why the rule and the
     /// grid cannot go together.
     pub fn new(grid: Grid, rule: Rule) -> Result<Self, String> {
+        rule.check_family_runs_on(*grid.topology())?;
         // A B0 rule brings empty space to life, so it needs a board of finite size.
         if rule.has_b0() && grid.edge() == Edge::Grow {
             return Err(format!(
