@@ -311,15 +311,18 @@ def corner_in_golly(bgolly: str, case: Case) -> tuple[int, int] | None:
 def are_spelled_alike(ours: str, theirs: str) -> bool:
     """Returns whether the two programs are meant to print a rule alike, given what each printed.
 
-    Golly keeps the family that a rule was typed in, where lifeband may find a simpler one.
+    Golly keeps the family that a rule was typed in, where lifeband may find a simpler one. lifeband
+    keeps an HROT rule's C2 and NM, where Golly tidies them.
     """
 
-    def family(rule: str) -> str:
+    def notation(rule: str) -> str | None:
+        if rule.startswith("R"):
+            return "Larger than Life" if ".." in rule else None
         if rule.startswith("MAP"):
-            return "MAP"
-        return "R" if rule.startswith("R") else rule[-1].strip(string.digits + "/S-aceijknqrtwyz")
+            return None
+        return f"{rule.count('/')} slashes, {rule[-1] if rule[-1] in 'HV' else 'Moore'}"
 
-    return family(ours) == family(theirs) != "MAP"
+    return notation(ours) is not None and notation(ours) == notation(theirs)
 
 
 def compare(args: argparse.Namespace, case: Case) -> str:
