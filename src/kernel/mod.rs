@@ -8,6 +8,7 @@
 //! - `sparse` has the sheets that hold blocks in memory, and the kernel for scattered activity.
 //! - `tile` is the interface of the two dense kernels, which step a large, busy area. `rows` is the
 //!   usual one. `folded` is faster for deep passes on CPUs without AVX-512.
+//! - `generations` adds the ages of dying cells to the row kernel.
 //! - `bitmap` steps a bitmap by itself, for callers that look ahead without changing a board.
 //! - `small_board` holds a whole small board, and steps it a generation at a time.
 //! - `stack` steps many boards of one size.
@@ -18,6 +19,7 @@ mod bitmap;
 mod circuit;
 mod counts;
 mod folded;
+mod generations;
 mod lanes;
 mod life;
 mod packed;

@@ -4,6 +4,7 @@
 //! Such a kernel takes a window of a board as packed [planes](crate::cells::planes), steps it for a
 //! few generations, and gives back the part that is still valid. It skips nothing.
 
+use super::generations::GenerationsKernel;
 use super::{Counts, Kernel, Placed};
 use crate::cells::{Rect, Size};
 use crate::rule::Rule;
@@ -62,9 +63,7 @@ pub trait StateKernel: Send + Sync {
 /// Prepares to step cells under `rule` with the instruction set `kernel`.
 pub fn state_kernel(kernel: Kernel, rule: Rule) -> Box<dyn StateKernel> {
     match rule.family() {
-        crate::rule::Family::Nearest(_) => {
-            todo!("{kernel:?}")
-        }
+        crate::rule::Family::Nearest(_) => Box::new(GenerationsKernel::new(kernel, rule)),
 
         crate::rule::Family::Range(_) => {
             todo!("{kernel:?}")

@@ -43,9 +43,14 @@ pub struct ColumnHalf {
 }
 
 impl ColumnHalf {
+    /// Returns the bytes that are allocated for `rows` rows.
+    pub fn bytes_for(rows: usize) -> usize {
+        (rows + 2 * SPARE_ROWS + 1) * LINE_BYTES
+    }
+
     /// Makes room for `rows` rows. Their contents are left over from earlier use.
     pub fn resize(&mut self, rows: usize) {
-        let bytes = (rows + 2 * SPARE_ROWS + 1) * LINE_BYTES;
+        let bytes = Self::bytes_for(rows);
         if self.memory.len() < bytes {
             self.memory = vec![0; bytes];
         }

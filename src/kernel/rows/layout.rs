@@ -14,7 +14,7 @@
 
 use std::ops::Range;
 
-use super::half::{PARTS, WIDTH};
+use super::half::{ColumnHalf, PARTS, WIDTH};
 use crate::cells::{Point, Rect, Size};
 use crate::kernel::{STRIP_WIDTH, strips_over};
 
@@ -92,6 +92,11 @@ impl PanelLayout {
     /// Returns the number of rows in the tile.
     pub fn rows(&self) -> usize {
         if self.is_wide() { self.panel_count * self.panel_height } else { self.panel_height }
+    }
+
+    /// Returns the bytes that one copy of the tile's cells takes.
+    pub fn plane_bytes(&self) -> usize {
+        2 * ColumnHalf::bytes_for(self.rows())
     }
 
     /// Returns the rectangle of the sheet or packed rows that the tile holds, which may be larger

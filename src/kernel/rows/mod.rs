@@ -8,6 +8,9 @@
 //!   generation.
 //! - `generation` is the inner loop.
 //! - `region` counts cells, finds their bounding rectangle, and clears those beyond walls.
+//!
+//! [`RowTile::step_amending`] lets a caller change the rule's results while they are still in cache.
+//! A caller can also keep further planes of cells in the tile's layout, as `generations` does.
 
 mod generation;
 mod half;
@@ -18,15 +21,17 @@ mod seams;
 mod strips;
 
 use std::ops::Range;
+use std::sync::Arc;
 
-pub(super) use half::LINE_BYTES;
+pub(super) use half::{ColumnHalves, LINE_BYTES};
+pub(super) use layout::PanelLayout;
 pub use packed::Placed;
+pub(super) use packed::{LoadPacked, UnloadPacked};
+pub(super) use region::RowRegion;
 
 use self::generation::{CountInLoop, StepRows};
-use self::half::{ColumnHalf, ColumnHalves, WIDTH};
-use self::layout::PanelLayout;
-use self::packed::{LoadPacked, UnloadPacked};
-use self::region::{ClearOutside, CountRows, OutlineRows, RowRegion, SelectedCells};
+use self::half::{ColumnHalf, WIDTH};
+use self::region::{ClearOutside, CountRows, OutlineRows, SelectedCells};
 use self::seams::{JoinSides, join_ends};
 use self::strips::{LoadStrips, UnloadStrips};
 use super::circuit::{Buffers, Programs};
@@ -43,6 +48,23 @@ pub(super) const ROW_STEP: usize = 16;
 const CACHED_ROWS: usize = 128;
 /// The number of rows in a batch that is not read again. Some prefetching is done after each batch.
 const UNCACHED_ROWS: usize = 368;
+/// The number of rows in a batch that a caller amends. Its old and its new cells leave room in the
+/// first-level cache for what the caller reads.
+const AMENDED_ROWS: usize = 64;
+/// One cache line is prefetched for this many computed rows. At that pace, a whole block arrives
+/// within twenty generations.
+const ROWS_PER_PREFETCH: usize = 8;
+
+/// A batch of rows that the rule has just computed, which [`RowTile::step_amending`] lets a caller
+/// change.
+pub(super) struct FreshRows<'a> {
+    /// The rows of the tile that are in the batch. Their number is a multiple of [`ROW_STEP`].
+    pub rows: Range<usize>,
+    /// All of the tile's cells before the generation.
+    pub old: &'a ColumnHalves,
+    /// The tile's cells after the generation. Only those in `rows` may be read or changed.
+    pub new: &'a mut ColumnHalves,
+}
 
 /// The row kernel's tile.
 #[derive(Default)]
@@ -188,6 +210,76 @@ impl RowTile {
         stepper.kernel.run(UnloadPacked { layout, halves, area, rows, stride });
     }
 
+    /// Returns the most bytes that a tile allocates to step `area`.
+    pub(super) fn bytes_for(area: Rect) -> usize {
+        let layout = PanelLayout::of(area);
+        // The tile has its old and its new cells, and the sides of a wide area take as much as one
+        // of those.
+        let planes = if layout.is_wide() { 3 } else { 2 };
+        planes * layout.plane_bytes()
+    }
+
+    /// Returns where the cells of the loaded area lie in the tile's rows.
+    pub(super) fn layout(&self) -> &PanelLayout {
+        &self.layout
+    }
+
+    /// Returns the tile's cells.
+    pub(super) fn cells(&self) -> &ColumnHalves {
+        &self.cells
+    }
+
+    /// Returns the tile's cells, for changing between two generations.
+    pub(super) fn cells_mut(&mut self) -> &mut ColumnHalves {
+        &mut self.cells
+    }
+
+    /// Exchanges `buffer` for the one with the cells that the tile had before its last generation,
+    /// which the next generation would overwrite. `buffer` must have as many rows as the tile.
+    pub(super) fn swap_previous(&mut self, buffer: &mut ColumnHalves) {
+        std::mem::swap(&mut self.next, buffer);
+    }
+
+    /// Advances the tile by one generation as [`Tile::step`] does, but lets `amend` change each batch
+    /// of new rows while it is in the first-level cache. The cells beyond any walls are killed after
+    /// that, and then the batch is counted. Rows that are no longer valid may be in no batch.
+    pub(super) fn step_amending(
+        &mut self,
+        stepper: &CellStepper,
+        counted: Option<Counted<RowRegion>>,
+        amend: &mut dyn FnMut(FreshRows),
+    ) -> Counts {
+        let (rows, programs) = self.begin_generation(stepper);
+        let mut counts = Counts::default();
+        for top in rows.clone().step_by(AMENDED_ROWS) {
+            let batch = first_of(top..rows.end, AMENDED_ROWS);
+            self.apply_rule(stepper, programs.as_deref(), batch.clone(), None);
+            amend(FreshRows { rows: batch.clone(), old: &self.cells, new: &mut self.next });
+            self.clear_beyond_walls(stepper, batch.clone());
+            if let Some(Counted { region, flips }) = counted {
+                self.count_new(stepper, batch.clone(), region, None, &mut counts.population);
+                if flips {
+                    let total = &mut counts.flips;
+                    self.count_new(stepper, batch.clone(), region, Some(&self.cells), total);
+                }
+            }
+            self.prefetch_queue.fetch(batch.len() / ROWS_PER_PREFETCH);
+        }
+        std::mem::swap(&mut self.cells, &mut self.next);
+        counts
+    }
+
+    /// Makes the tile ready for a generation. Returns the rows to compute, and the code for the
+    /// rule, which is `None` for Life.
+    #[inline]
+    fn begin_generation(&mut self, stepper: &CellStepper) -> (Range<usize>, Option<Arc<Programs>>) {
+        self.age += 1;
+        self.join_seams(stepper);
+        let rows = self.valid_rows();
+        let programs = stepper.programs(rows.len() * WIDTH / 8 / stepper.kernel.bytes());
+        (rows, programs)
+    }
+
     /// Advances the tile by one generation. It gives the edge cells their neighbours, and then
     /// computes batches of rows into a second buffer, which becomes the current one. Returns the
     /// counts that `counted` asks for, and the number of differences that `compared` asks for.
@@ -197,10 +289,7 @@ impl RowTile {
         counted: Option<Counted<RowRegion>>,
         compared: Option<ComparedCopy<Self>>,
     ) -> (Counts, i64) {
-        self.age += 1;
-        self.join_seams(stepper);
-        let rows = self.valid_rows();
-        let programs = stepper.programs(rows.len() * WIDTH / 8 / stepper.kernel.bytes());
+        let (rows, programs) = self.begin_generation(stepper);
         let programs = programs.as_deref();
         let mut counts = Counts::default();
         let mut differences = 0;
@@ -229,8 +318,7 @@ impl RowTile {
             } else {
                 self.compute(stepper, programs, batch.clone(), None);
             }
-            // At this pace, a whole block arrives within twenty generations.
-            self.prefetch_queue.fetch(batch.len() / 8);
+            self.prefetch_queue.fetch(batch.len() / ROWS_PER_PREFETCH);
             top = batch.end;
         }
         std::mem::swap(&mut self.cells, &mut self.next);
@@ -360,6 +448,19 @@ impl RowTile {
         rows: Range<usize>,
         counted: Option<CountInLoop>,
     ) {
+        self.apply_rule(stepper, programs, rows.clone(), counted);
+        self.clear_beyond_walls(stepper, rows);
+    }
+
+    /// Does what [`Self::compute`] does, but takes no notice of walls.
+    #[inline]
+    fn apply_rule(
+        &mut self,
+        stepper: &CellStepper,
+        programs: Option<&Programs>,
+        rows: Range<usize>,
+        counted: Option<CountInLoop>,
+    ) {
         const WORD_BYTES: isize = 8;
         let [evens, odds] = &self.cells;
         let [before, after] = if self.has_side_seams() {
@@ -375,6 +476,11 @@ impl RowTile {
             Some(programs) => programs.rows().run(buffers, rows.len() * LINE_BYTES),
             None => stepper.kernel.run(StepRows { buffers, counted }),
         }
+    }
+
+    /// Kills the newly computed cells of `rows` that lie beyond any walls.
+    #[inline]
+    fn clear_beyond_walls(&mut self, stepper: &CellStepper, rows: Range<usize>) {
         if let Some(region) = &self.inside_walls {
             stepper.kernel.run(ClearOutside { region, halves: &mut self.next, rows });
         }

@@ -52,7 +52,7 @@ impl RowRegion {
     /// Divides `rows` of the tile into ranges in which this rectangle covers the same columns, and
     /// returns each range with the mask of those columns.
     #[inline(always)]
-    fn runs_in(&self, rows: Range<usize>) -> impl Iterator<Item = (Range<usize>, &Mask)> {
+    pub fn runs_in(&self, rows: Range<usize>) -> impl Iterator<Item = (Range<usize>, &Mask)> {
         let cut = move |run: &Range<usize>| run.start.max(rows.start)..run.end.min(rows.end);
         self.runs.iter().map(move |(run, mask)| (cut(run), mask)).filter(|(run, _)| !run.is_empty())
     }
