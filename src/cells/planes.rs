@@ -11,10 +11,12 @@
 //! plane 2   0 0 0 1 1
 //! ```
 
-use super::Bitmap;
+use super::{Bitmap, bits};
 
 /// The plane of the cells that are in any state but 0.
 pub const OCCUPIED: usize = 0;
+/// The lowest bit of each byte of a word.
+const LOW_BITS: u64 = 0x0101_0101_0101_0101;
 
 /// Returns the number of planes that cells with this many `states` take, from 1 to 9.
 pub fn plane_count(states: u16) -> usize {
@@ -44,9 +46,13 @@ pub fn state_of(planes: usize, is_set: impl Fn(usize) -> bool) -> u8 {
 
 /// Packs one `plane` of a row of `states` into `row`, which needs a bit for each of them.
 pub fn pack_plane(states: &[u8], plane: usize, row: &mut [u8]) {
-    for (byte, eight) in row.iter_mut().zip(states.chunks(8)) {
-        let bit = |(at, &state): (usize, &u8)| u8::from(is_set_in_plane(state, plane)) << at;
-        *byte = eight.iter().enumerate().map(bit).sum();
+    // Multiplying by this number moves the low bit of each byte into the top byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    for (index, byte) in row.iter_mut().take(states.len().div_ceil(8)).enumerate() {
+        let eight = bits::word_at(states, index * 8);
+        let occupied = nonzero_bytes(eight);
+        let set = if plane == OCCUPIED { occupied } else { (eight - occupied) >> (plane - 1) };
+        *byte = ((set & LOW_BITS).wrapping_mul(GATHER) >> 56) as u8;
     }
 }
 
@@ -54,11 +60,29 @@ pub fn pack_plane(states: &[u8], plane: usize, row: &mut [u8]) {
 /// has been added.
 pub fn add_plane(row: &[u8], plane: usize, states: &mut [u8]) {
     let weight = weight_of(plane);
-    for (byte, eight) in row.iter().zip(states.chunks_mut(8)) {
-        for (at, state) in eight.iter_mut().enumerate() {
-            *state = state.saturating_add((byte >> at & 1) * weight);
+    let add = |byte: u8, states: &mut [u8]| {
+        /// Bit `n` of each byte `n`.
+        const DIAGONAL: u64 = 0x8040_2010_0804_0201;
+        let set = nonzero_bytes((u64::from(byte) * LOW_BITS) & DIAGONAL);
+        for (state, added) in states.iter_mut().zip((set * u64::from(weight)).to_le_bytes()) {
+            *state = state.saturating_add(added);
         }
+    };
+    let (octets, rest) = states.as_chunks_mut::<8>();
+    if let Some(&last) = row.get(octets.len()) {
+        add(last, rest);
     }
+    for (&byte, octet) in row.iter().zip(octets) {
+        add(byte, octet);
+    }
+}
+
+/// Returns a word that has 1 in each byte in which `word` has anything but 0.
+#[inline]
+fn nonzero_bytes(word: u64) -> u64 {
+    const LOW_SEVEN: u64 = 0x7F * LOW_BITS;
+    // The sum carries into a byte's top bit if any of its other bits is set.
+    (((word & LOW_SEVEN) + LOW_SEVEN) | word) >> 7 & LOW_BITS
 }
 
 /// Returns which of 64 cells are in no state below `states`. `word` gives their bits in each of

@@ -59,6 +59,8 @@ pub enum Cause {
     GridTooLargeForGolly,
     /// The output's name stands for no format.
     UnknownOutputFormat,
+    /// The output is an image with a bit for each cell, but the rule has more than two states.
+    StatesInImage,
     /// A binary format would be written to a terminal.
     BinaryToTerminal,
     /// The animation would have more frames than the limit.

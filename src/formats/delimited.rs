@@ -1,16 +1,16 @@
-//! Rows of 0 and 1 as spreadsheets, `numpy.savetxt`, pandas and people write them.
+//! Rows of 0 and 1, or of states, as spreadsheets, `numpy.savetxt`, pandas and people write them.
 //!
 //! The first row of cells fixes the [`Separator`] for the whole file. Titles and column labels
 //! above it are passed over, with a warning.
 
-use super::export::{Alphabet, BoardPart, Stream};
+use super::export::{Alphabet, BoardPart, StateDigits, Stream, for_each_state_piece};
 use super::import::{
-    CellSink, FieldValue, Heading, LINE_LIMIT, Matrix, Scanner, TITLE_LINES, is_blank, is_line_end,
-    quote, strip_prefix,
+    CellSink, FieldValue, FileStates, Heading, LINE_LIMIT, Matrix, Scanner, TITLE_LINES, is_blank,
+    is_line_end, quote, strip_prefix,
 };
 use crate::error::Result;
 use crate::formats::descriptor::{
-    CellLayout, FormatClue, FormatDescriptor, FormatWriter, WriteFunction,
+    CellLayout, FormatClue, FormatDescriptor, FormatWriter, StateWriter, WriteFunction,
 };
 use crate::formats::import::has_only_digits_and;
 
@@ -25,6 +25,12 @@ pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
     confirm: Some(|scanner| has_only_digits_and(b",;|", scanner)),
     read: Some(|scanner, sink, _| read(scanner, sink)),
     writer: Some(FormatWriter {
+        state_writer: Some(StateWriter {
+            write: WriteFunction::TrueCells(write_states),
+            most_bytes: |area, _, states| {
+                StateDigits::most_bytes(states) * area.width as f64 * area.height as f64
+            },
+        }),
         holds_two_bit_codes: true,
         least_row_bytes: |width| width.saturating_mul(2),
         ..FormatWriter::new(WriteFunction::TrueCells(write), |area, _| {
@@ -54,6 +60,18 @@ impl Separator {
             Some(&mark) => Self::Mark(mark),
             None if text.len() > 1 && text.iter().all(u8::is_ascii_digit) => Self::None,
             None => Self::Blanks,
+        }
+    }
+
+    /// Works out which separator a table of `states` uses, from its first row. Digits with nothing
+    /// between them are a cell each, unless together they spell a state, as in a single column.
+    fn of_first_row(line: &[u8], states: &FileStates) -> Self {
+        let text = without_comment(line).trim_ascii();
+        let is_one_state =
+            !text.starts_with(b"0") && FieldValue::of(text).state_among(states).is_some();
+        match Self::of(line) {
+            Self::None if is_one_state => Self::Blanks,
+            separator => separator,
         }
     }
 
@@ -107,11 +125,14 @@ enum LeadingLine {
     Labels(Labels),
     /// The line is the first row of cells.
     Row,
+    /// The line counts upwards as labels do, but each number is a state. It is taken for the first
+    /// row, since a board can start so.
+    RowLikeLabels,
 }
 
 impl LeadingLine {
-    /// Classifies a line that comes before any row of cells has been seen.
-    fn of(line: &[u8]) -> Self {
+    /// Classifies a line that comes before any row of cells has been seen, in a table of `states`.
+    fn of(line: &[u8], states: &FileStates) -> Self {
         let separator = Separator::of(line);
         let text = line.trim_ascii_start();
         let values = separator.values(line);
@@ -123,7 +144,11 @@ impl LeadingLine {
         }
         let has_corner = values[0] == FieldValue::Empty;
         let names = &values[usize::from(has_corner)..];
+        let is_state = |value: &FieldValue| value.state_among(states).is_some();
         if are_labels(names, has_corner) {
+            if values.iter().all(is_state) {
+                return Self::RowLikeLabels;
+            }
             return Self::Labels(Labels {
                 count: (line.len() < LINE_LIMIT).then_some(names.len()),
                 separator,
@@ -133,7 +158,8 @@ impl LeadingLine {
             });
         }
         // `Generation 1` is a title, but a mistyped cell, as in `O,1`, must not make one of a row.
-        let cells = values.iter().filter(|value| matches!(value, FieldValue::Cell(_))).count();
+        let is_cell = |value: &&FieldValue| matches!(value, FieldValue::Cell(_)) || is_state(value);
+        let cells = values.iter().filter(is_cell).count();
         let has_word = text.windows(3).any(|three| three.iter().all(u8::is_ascii_alphabetic));
         let is_prose = values[0] == FieldValue::Text && cells <= usize::from(has_word);
         if is_prose { Self::Title } else { Self::Row }
@@ -158,12 +184,11 @@ struct Labels {
 impl Labels {
     /// Returns whether `row`, the first below these labels, starts with a label of its own. If the
     /// row and the labels do not match in number, the error says so in words.
-    fn has_index(self, row: &[u8]) -> Result<bool, String> {
+    fn has_index(self, row: &[u8], separator: Separator) -> Result<bool, String> {
         let count = match self.count {
             Some(count) if row.len() < LINE_LIMIT => count,
             _ => return Ok(self.has_corner),
         };
-        let separator = Separator::of(row);
         let values = separator.values(row);
         let columns = values.len().saturating_sub(self.has_corner.into());
         let has_extra = columns == count + 1 && !self.has_corner && separator != Separator::None;
@@ -214,15 +239,21 @@ pub fn is_row(line: &[u8]) -> bool {
 
 /// Reads a table, after any titles and column labels, and gives its live cells to `sink`.
 pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
+    let states = sink.states(&Heading::default());
     let mut passed_over = Vec::new();
+    let mut doubtful_row = None;
     let mut labels: Option<Labels> = None;
     while scanner.skip_while(is_line_end)?.is_some() && passed_over.len() < TITLE_LINES {
         let line = scanner.peek_line()?;
-        match LeadingLine::of(line) {
+        match LeadingLine::of(line, &states) {
             LeadingLine::Blank => {}
             // Below an empty corner, the first field is a label whatever it looks like.
             _ if labels.is_some_and(|labels| labels.has_corner) => break,
             LeadingLine::Row => break,
+            LeadingLine::RowLikeLabels => {
+                doubtful_row = labels.is_none().then(|| quote(line));
+                break;
+            }
             // A line with a zero byte is not a title, and its end may be gigabytes away.
             _ if line.contains(&0) => return Err(scanner.error("it is binary data, not a table")),
             LeadingLine::Title => passed_over.push(quote(line)),
@@ -241,8 +272,8 @@ pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
     }
 
     let first_row = scanner.peek_line()?;
-    let separator = Separator::of(first_row);
-    let has_labels = labels.map_or(Ok(false), |labels| labels.has_index(first_row));
+    let separator = Separator::of_first_row(first_row, &states);
+    let has_labels = labels.map_or(Ok(false), |labels| labels.has_index(first_row, separator));
     let has_labels = has_labels.map_err(|reason| scanner.error(reason))?;
     let mut matrix = Matrix::new(sink);
     while scanner.skip_while(is_line_end)?.is_some() {
@@ -260,6 +291,11 @@ pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
         let first_column = if has_labels { ", and the first column" } else { "" };
         let lines = passed_over.join(", ");
         heading.warnings.push(format!("taken for labels, not cells: {lines}{first_column}"));
+    }
+    if let Some(row) = doubtful_row {
+        heading.warnings.push(format!(
+            "taken for cells, not labels: {row}; start the line with # if it numbers the columns"
+        ));
     }
     Ok(heading)
 }
@@ -316,6 +352,20 @@ pub fn write(part: &BoardPart, stream: &mut Stream) -> Result<()> {
     part.for_each_piece(|piece| {
         let bytes = stream.buffer()?;
         alphabet.spell(&piece, bytes);
+        if piece.ends_row {
+            bytes.pop();
+            bytes.push(b'\n');
+        }
+        Ok(())
+    })
+}
+
+/// Works like [`write`] for a board of more than two states.
+fn write_states(part: &BoardPart, stream: &mut Stream) -> Result<()> {
+    let digits = StateDigits::new();
+    for_each_state_piece(part, |piece| {
+        let bytes = stream.buffer()?;
+        digits.spell(piece.states, bytes);
         if piece.ends_row {
             bytes.pop();
             bytes.push(b'\n');

@@ -5,6 +5,7 @@ use super::export::{BoardPart, GollyPattern, Stream};
 use super::import::{CellSink, Heading, LiveColour, Scanner};
 use crate::cells::Rect;
 use crate::error::Result;
+use crate::rule::Rule;
 
 /// Everything that lifeband knows about one format.
 pub struct FormatDescriptor {
@@ -70,8 +71,11 @@ pub enum FormatClue {
 
 /// How a format is written, and how much space that takes.
 pub struct FormatWriter {
-    /// The function that writes a whole file.
+    /// The function that writes a whole file of two-state cells.
     pub write: WriteFunction,
+    /// How a board of more than two states is written. A format that has no room for the states has
+    /// no such writer, and refuses the board.
+    pub state_writer: Option<StateWriter>,
     /// Whether a cell can hold a two-bit code: its state in two successive generations.
     pub holds_two_bit_codes: bool,
     /// Returns the fewest bytes that a row of the given width takes, even if all of it is dead.
@@ -85,6 +89,14 @@ pub struct FormatWriter {
     pub most_scratch_bytes: fn(Rect, f64) -> f64,
 }
 
+/// How a format writes a board of more than two states. It needs no scratch space for that.
+pub struct StateWriter {
+    /// The function that writes a whole file.
+    pub write: WriteFunction,
+    /// Works like [`FormatWriter::most_bytes`]. The last argument is the rule's number of states.
+    pub most_bytes: fn(Rect, f64, u16) -> f64,
+}
+
 /// A function that writes a whole file.
 pub enum WriteFunction {
     /// The function writes the board's true cells.
@@ -94,17 +106,23 @@ pub enum WriteFunction {
 }
 
 impl FormatWriter {
-    /// Describes a writer that takes no two-bit codes, has no least size and needs no scratch
-    /// space.
+    /// Describes a writer that takes only two states and no two-bit codes, has no least size and
+    /// needs no scratch space.
     pub const fn new(write: WriteFunction, most_bytes: fn(Rect, f64) -> f64) -> Self {
         Self {
             write,
+            state_writer: None,
             holds_two_bit_codes: false,
             least_row_bytes: |_| 0,
             least_bytes_per_live_cell: 0,
             most_bytes,
             most_scratch_bytes: |_, _| 0.0,
         }
+    }
+
+    /// Returns the writer of states, if `rule` has more than two and the format can hold them.
+    pub fn for_states_of(&self, rule: Rule) -> Option<&StateWriter> {
+        self.state_writer.as_ref().filter(|_| rule.states() > 2)
     }
 }
 

@@ -34,9 +34,9 @@ pub enum Format {
     Pgm,
     /// A NumPy array
     Npy,
-    /// An array of rows of 0 and 1
+    /// An array of rows of 0 and 1, or of states
     Json,
-    /// Rows of 0 and 1, between commas or other separators
+    /// Rows of 0 and 1, or of states, between commas or other separators
     Delimited,
     /// An apgcode, such as xq4_153 (read only)
     Apgcode,
@@ -85,6 +85,20 @@ impl Format {
         let writable = Self::all().filter(|format| !format.is_read_only());
         let extensions: Vec<_> = writable.map(|format| format!(".{}", format.names()[0])).collect();
         extensions.join(", ")
+    }
+
+    /// Lists the usual extension of each format that can be written with more than two states, for
+    /// messages.
+    pub(crate) fn extensions_for_states() -> String {
+        let suitable = Self::all().filter(|format| format.holds_states());
+        let extensions: Vec<_> = suitable.map(|format| format!(".{}", format.names()[0])).collect();
+        extensions.join(", ")
+    }
+
+    /// Returns whether a board of more than two states can be written in this format.
+    pub(crate) fn holds_states(self) -> bool {
+        let writer = self.descriptor().writer.as_ref();
+        self == Self::Board || writer.is_some_and(|writer| writer.state_writer.is_some())
     }
 
     /// Returns the words that name this format, as an extension or to [`parse`](str::parse). The

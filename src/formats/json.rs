@@ -1,11 +1,11 @@
 //! JSON: an array of rows, `[[0,1,0],[0,0,1]]`. The reader also takes what people paste in its
 //! place: a Python list, a printed NumPy array, or either after `board =`.
 
-use super::export::{Alphabet, BoardPart, Stream};
+use super::export::{Alphabet, BoardPart, StateDigits, Stream, for_each_state_piece};
 use super::import::{CellSink, FieldValue, Heading, Matrix, Scanner};
 use crate::error::Result;
 use crate::formats::descriptor::{
-    CellLayout, FormatClue, FormatDescriptor, FormatWriter, WriteFunction,
+    CellLayout, FormatClue, FormatDescriptor, FormatWriter, StateWriter, WriteFunction,
 };
 use crate::formats::import::has_only_digits_and;
 
@@ -20,6 +20,12 @@ pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
     confirm: Some(|scanner| has_only_digits_and(b"[],", scanner)),
     read: Some(|scanner, sink, _| read(scanner, sink)),
     writer: Some(FormatWriter {
+        state_writer: Some(StateWriter {
+            write: WriteFunction::TrueCells(write_states),
+            most_bytes: |area, _, states| {
+                (StateDigits::most_bytes(states) * area.width as f64 + 4.0) * area.height as f64
+            },
+        }),
         holds_two_bit_codes: true,
         least_row_bytes: |width| width.saturating_mul(2),
         ..FormatWriter::new(WriteFunction::TrueCells(write), |area, _| {
@@ -119,9 +125,28 @@ pub fn write(part: &BoardPart, stream: &mut Stream) -> Result<()> {
         let bytes = stream.buffer()?;
         alphabet.spell(&piece, bytes);
         if piece.ends_row {
-            bytes.pop();
-            bytes.extend(if piece.ends_part { "]]\n" } else { "],\n [" }.bytes());
+            end_row(bytes, piece.ends_part);
         }
         Ok(())
     })
+}
+
+/// Works like [`write`] for a board of more than two states.
+fn write_states(part: &BoardPart, stream: &mut Stream) -> Result<()> {
+    let digits = StateDigits::new();
+    stream.write("[[")?;
+    for_each_state_piece(part, |piece| {
+        let bytes = stream.buffer()?;
+        digits.spell(piece.states, bytes);
+        if piece.ends_row {
+            end_row(bytes, piece.ends_part);
+        }
+        Ok(())
+    })
+}
+
+/// Replaces the comma that ends `bytes` with the end of a row, and of the array if `is_last`.
+fn end_row(bytes: &mut Vec<u8>, is_last: bool) {
+    bytes.pop();
+    bytes.extend(if is_last { "]]\n" } else { "],\n [" }.bytes());
 }

@@ -9,13 +9,17 @@
 //! #WRAP 1
 //! #L .A$2.A$3A
 //! ```
+//!
+//! `A` to `X` are the states 1 to 24, and a prefix from `a` to `j` adds 24 for each step.
 
+use super::export::least_side_in_golly;
 use super::import::{
     CellSink, ExpectedCells, Heading, Scanner, is_blank, is_line_end, parse, quote, strip_prefix,
 };
 use crate::cells::{Edge, Joining, MAX_COORDINATE, Point, Rect, Size};
-use crate::error::{Cause, Result};
+use crate::error::{Cause, Error, Result};
 use crate::formats::descriptor::{CellLayout, FormatClue, FormatDescriptor};
+use crate::rule::RuleSpec;
 
 /// Describes MCell for the list of formats.
 pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
@@ -33,12 +37,17 @@ pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
 /// The word that starts an MCell file.
 pub const SIGNATURE: &str = "#MCell";
 
+/// The games whose rules lifeband runs, other than Life.
+const GAMES_WITH_STATES: [&str; 2] = ["Generations", "Larger than Life"];
+/// The number of states that have a capital letter to themselves.
+const CAPITALS: u32 = 24;
+
 /// Reads an MCell file, and gives its live cells to `sink`.
 pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
     // The pattern is centred on its board, so it must be measured first.
     let mut live = Rect::default();
     let mut population = 0_u64;
-    let heading = Reader::read(&mut scanner.restarted(), sink, |run, _| {
+    let heading = Reader::read(&mut scanner.restarted(), sink, |run, _, _| {
         live = live.union(run);
         population = population.saturating_add(run.width);
         Ok(())
@@ -54,7 +63,9 @@ pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
     let Size { width, height } = heading.grid.size();
     let (dx, dy) = (centring(width, live.x, live.width), centring(height, live.y, live.height));
     sink.expect(&heading, ExpectedCells { area: live.shifted(dx, dy), bytes: population / 8 })?;
-    Reader::read(scanner, sink, |run, sink| sink.add_run(run.shifted(dx, dy).corner(), run.width))
+    Reader::read(scanner, sink, |run, state, sink| {
+        sink.add_run(run.shifted(dx, dy).corner(), run.width, state)
+    })
 }
 
 /// The state of one reading of an MCell file.
@@ -63,6 +74,12 @@ struct Reader {
     heading: Heading,
     /// The game that `#GAME` names, in quotes, unless it is Life.
     other_game: Option<String>,
+    /// Whether that game is one whose `#RULE` lifeband cannot read.
+    is_game_unknown: bool,
+    /// The number of states of the rule that `#RULE` names, if that rule could be read.
+    own_states: Option<u16>,
+    /// Whether there has been a `#RULE` line.
+    has_rule: bool,
     /// Whether `#GOLLY` has named the rule, which outranks `#GAME` and `#RULE`.
     has_golly_rule: bool,
     /// The size that `#BOARD` states.
@@ -73,15 +90,19 @@ struct Reader {
     next: Point,
     /// The number that the digits since the last letter spell, or 0 if there are none.
     count: u64,
+    /// The number of states that a prefix adds to the next letter, or 0 if there is none.
+    prefix: u32,
+    /// Whether a letter after `A` has been read, whose meaning depends on the game and the rule.
+    has_later_letters: bool,
 }
 
 impl Reader {
-    /// Reads the whole file, and calls `take` with each run of live cells as a rectangle one row
-    /// high.
+    /// Reads the whole file, and calls `take` with each run of cells that are not dead, as a
+    /// rectangle one row high, and with its state.
     fn read(
         scanner: &mut Scanner,
         sink: &mut CellSink,
-        mut take: impl FnMut(Rect, &mut CellSink) -> Result<()>,
+        mut take: impl FnMut(Rect, u8, &mut CellSink) -> Result<()>,
     ) -> Result<Heading> {
         if scanner.next_text()?.is_none_or(|line| strip_prefix(&line, SIGNATURE).is_none()) {
             return Err(scanner.unexpected("an MCell file starts with #MCell"));
@@ -97,7 +118,7 @@ impl Reader {
                 ([0x1A, ..], _) => break,
                 (b"#L", _) => {
                     scanner.consume(keyword.len());
-                    reader.read_runs(scanner, |run| take(run, sink))?;
+                    reader.read_runs(scanner, sink, &mut take)?;
                 }
                 (b"#D", _) => reader.heading.notes.read_tagged(scanner)?,
                 (keyword @ [b'#', ..], value) => {
@@ -122,15 +143,24 @@ impl Reader {
         let unreadable =
             |expected| scanner.error(format_args!("{} is not {expected}", quote(value)));
         match keyword {
+            b"#GAME" | b"#GOLLY" | b"#RULE" if self.has_later_letters => {
+                return Err(scanner
+                    .error(format_args!("{} comes too late; move it above the runs", quote(value)))
+                    .because(Cause::UnclearRule));
+            }
             b"#GAME" if !value.eq_ignore_ascii_case(b"Life") => {
-                self.other_game = Some(quote(value))
+                let is_named = |game: &&str| value.eq_ignore_ascii_case(game.as_bytes());
+                self.is_game_unknown = !GAMES_WITH_STATES.iter().any(is_named);
+                self.other_game = Some(quote(value));
             }
             b"#GOLLY" => {
                 self.heading.read_rule(value, scanner, sink)?;
                 self.has_golly_rule = true;
             }
-            b"#RULE" if self.other_game.is_none() && !self.has_golly_rule => {
+            b"#RULE" if !self.is_game_unknown && !self.has_golly_rule => {
                 self.heading.read_rule(value, scanner, sink)?;
+                self.own_states = parse::<RuleSpec>(value).map(|spec| spec.rule.states());
+                self.has_rule = true;
             }
             // A diversity, such as noise, changes the evolution as another rule would.
             b"#DIV" if value.windows(5).any(|text| text == b"act=1") && !sink.replaces_rule() => {
@@ -148,15 +178,20 @@ impl Reader {
         Ok(())
     }
 
-    /// Reads the runs on the rest of a `#L` line, and calls `take` with each run of live cells.
+    /// Reads the runs on the rest of a `#L` line, and calls `take` with each run of cells that are
+    /// not dead, and with its state.
     fn read_runs(
         &mut self,
         scanner: &mut Scanner,
-        mut take: impl FnMut(Rect) -> Result<()>,
+        sink: &mut CellSink,
+        take: &mut impl FnMut(Rect, u8, &mut CellSink) -> Result<()>,
     ) -> Result<()> {
         while let Some(byte) = scanner.skip_while(is_blank)?.filter(|&byte| !is_line_end(byte)) {
             let Point { x, y } = self.next;
             let length = self.count.max(1);
+            if self.prefix > 0 && !matches!(byte, b'A'..=b'X') {
+                return Err(scanner.unexpected("a letter from A to X follows one from a to j"));
+            }
             match byte {
                 b'0'..=b'9' => self.count = self.count * 10 + u64::from(byte - b'0'),
                 b'$' => {
@@ -164,17 +199,22 @@ impl Reader {
                     self.count = 0;
                 }
                 b'.' | b'A'..=b'X' => {
-                    if self.is_alive(byte).map_err(|reason| scanner.unexpected(reason))? {
-                        take(Rect::new(x, y, length, 1))?;
+                    if byte != b'.' {
+                        let number = std::mem::take(&mut self.prefix) + u32::from(byte - b'A') + 1;
+                        self.has_later_letters |= number > 1;
+                        let state = self.state_of(number, scanner, sink)?;
+                        if state != 0 {
+                            take(Rect::new(x, y, length, 1), state, sink)?;
+                        }
                     }
                     self.next = Point::new(x + length as i64, y);
                     self.count = 0;
                 }
-                b'a'..=b'j' => return Err(scanner.unexpected("states past 24 are not supported")),
+                b'a'..=b'j' => self.prefix = CAPITALS * (u32::from(byte - b'a') + 1),
                 _ => {
-                    return Err(
-                        scanner.unexpected("runs are counts, . (dead), A (alive) and $ (next row)")
-                    );
+                    return Err(scanner.unexpected(
+                        "runs are counts, . (dead), A to X (the states from 1) and $ (next row)",
+                    ));
                 }
             }
             if self.count.max(self.next.x.max(self.next.y) as u64) > MAX_COORDINATE as u64 {
@@ -185,40 +225,55 @@ impl Reader {
         Ok(())
     }
 
-    /// Returns whether `letter` stands for live cells. The error says why its state has no
-    /// two-state meaning.
-    fn is_alive(&self, letter: u8) -> Result<bool, String> {
-        match (letter, &self.other_game) {
-            (b'.', _) => Ok(false),
-            (b'A', _) => Ok(true),
-            _ if self.has_golly_rule => self.heading.marks.is_alive((letter - b'A' + 1).into()),
-            (_, Some(game)) => Err(format!("the multi-state MCell game {game} is not supported")),
-            // In the game Life, a later letter is only the colour of an older cell.
-            (_, None) => Ok(true),
+    /// Returns the state on the board of a cell whose letters spell `number`, which is not 0.
+    fn state_of(&self, number: u32, scanner: &mut Scanner, sink: &CellSink) -> Result<u8> {
+        // Under a two-state rule of MCell's own, a later letter is only the colour of an older cell.
+        let is_two_state = self.own_states.map_or(self.other_game.is_none(), |states| states == 2);
+        if number == 1 || is_two_state && !self.has_golly_rule {
+            return Ok(1);
         }
+        match &self.other_game {
+            Some(game) if !self.has_rule && !self.has_golly_rule && !sink.replaces_rule() => {
+                Err(self.refuse_game(game, scanner))
+            }
+            _ => sink.states(&self.heading).read(number, |reason| scanner.unexpected(reason)),
+        }
+    }
+
+    /// Returns the error for a file whose `game` has given it no rule.
+    fn refuse_game(&self, game: &str, scanner: &Scanner) -> Error {
+        let fault = if self.is_game_unknown {
+            "is not supported, only Life, Generations and Larger than Life"
+        } else {
+            "needs a #RULE line above the runs"
+        };
+        scanner
+            .file_error(format_args!("the MCell game {game} {fault}"))
+            .because(Cause::UnclearRule)
     }
 
     /// Refuses a file that is cut off or is for another game, and returns what the file states
     /// besides its cells, with the board's grid.
     fn finish(mut self, scanner: &Scanner, sink: &CellSink) -> Result<Heading> {
-        if self.count > 0 {
-            return Err(
-                scanner.file_error("truncated: the file ends in a count, with no letter after it")
-            );
+        if self.count > 0 || self.prefix > 0 {
+            return Err(scanner.file_error(
+                "truncated: the file ends in a count or a prefix, with no letter after it",
+            ));
         }
-        if let Some(game) = self.other_game
+        if let Some(game) = &self.other_game
             && !self.has_golly_rule
+            && (self.is_game_unknown || !self.has_rule)
         {
             if !sink.replaces_rule() {
-                return Err(scanner
-                    .file_error(format_args!("the MCell game {game} is not supported, only Life"))
-                    .because(Cause::UnclearRule));
+                return Err(self.refuse_game(game, scanner));
             }
             self.heading
                 .warnings
                 .push(format!("the rule that was given replaces its game, {game}"));
         }
-        if let Some(size) = self.size {
+        if let Some(Size { width, height }) = self.size {
+            let least_side = least_side_in_golly(self.heading.rule);
+            let size = Size::new(width.max(least_side), height.max(least_side));
             let joining = Joining::from(if self.wraps { Edge::Torus } else { Edge::Dead });
             self.heading.grid = joining.sized(size).map_err(|reason| scanner.file_error(reason))?;
         }

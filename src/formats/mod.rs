@@ -55,6 +55,6 @@ pub fn rle_bytes(
     context: &crate::context::Context,
 ) -> crate::error::Result<Vec<u8>> {
     let part = export::BoardPart { board, next: None, area, context };
-    let pattern = export::GollyPattern::new(part, export::ExportScope::Crop, name)?;
-    Stream::gather(name, most_bytes, |stream| rle::write(&pattern, stream))
+    let exporter = Exporter::new(name, Format::Rle).cropped_if(true);
+    Stream::gather(name, most_bytes, |stream| exporter.encode(Format::Rle, part, stream))
 }

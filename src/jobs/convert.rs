@@ -197,6 +197,9 @@ fn write_reshaped(
     }
     // An output that cannot be created should fail before a long import, and not after it.
     target.check_can_create()?;
+    if let Some(rule) = input.known_rule(reshape)? {
+        target.exporter().check_can_hold_rule(rule)?;
+    }
     let lists_live_cells = target.exporter().lists_live_cells();
     let is_crop = reshape.is_only_a_crop();
     let target = target.cropped_if(is_crop);

@@ -97,6 +97,17 @@ impl Rule {
         Ok(rule)
     }
 
+    /// Returns Life's births and survivals with so many `states`. That rule suits every grid, so it
+    /// can stand in for another on a scratch board that is never stepped.
+    pub(crate) const fn life_with_states(states: u16) -> Self {
+        Self::new(Family::Nearest(RuleTable::LIFE), states)
+    }
+
+    /// Returns the rule's spelling for a message. A very long one is cut short.
+    pub(crate) fn shortened(self) -> String {
+        parse::shortened(&self.to_string())
+    }
+
     /// Returns the number of states that a cell can have. State 0 is dead and state 1 is alive. A
     /// cell that fails to survive passes through any higher states, one in each generation.
     pub fn states(self) -> u16 {

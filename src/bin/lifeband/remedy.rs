@@ -19,6 +19,7 @@ pub fn for_cause(cause: Cause) -> Option<&'static str> {
         Cause::TooLarge => "`lifeband convert --rect` takes a part of it",
         Cause::GridTooLargeForGolly => "use a .board, or `lifeband convert --edge grow`",
         Cause::UnknownOutputFormat => "--output-format also chooses it",
+        Cause::StatesInImage => "`lifeband render` draws a picture that shades the states",
         Cause::BinaryToTerminal => "name a file, redirect it, or use --output-format rle",
         Cause::TooManyFrames => "--snapshot-every sets that",
         Cause::NothingToDraw => {
@@ -38,6 +39,7 @@ pub fn for_cause(cause: Cause) -> Option<&'static str> {
         Cause::StackAsBoard => {
             "only `lifeband step` takes a stack; for other commands, save one board of it with NumPy"
         }
+        Cause::StateBeyondRule => "in convert and step, --rule gives another rule",
         Cause::UnclearArray => "--array chooses one",
         Cause::UnclearRule => "in convert, step and settle, --rule gives the rule for its cells",
         Cause::B0UnlikeGolly => "in convert, step and settle, --edge torus agrees with Golly",

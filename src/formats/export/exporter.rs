@@ -7,11 +7,11 @@ use super::pattern::position_in_golly;
 use super::{BoardPart, DEFLATE_FACTOR, ExportScope, GollyPattern, Stream};
 use crate::cells::{Edge, Rect, Size, Topology};
 use crate::context::Context;
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 use crate::files::OutputFile;
 use crate::formats::descriptor::{CellLayout, FormatWriter, WriteFunction};
 use crate::formats::format::has_gzip_name;
-use crate::formats::{Format, rle};
+use crate::formats::{Format, macrocell, rle};
 use crate::hashlife::quadtree;
 use crate::rule::Rule;
 use crate::store::{Info, Snapshot};
@@ -70,10 +70,38 @@ impl Exporter {
 
     /// Refuses now, before any long work, a rule and a grid that the format would misstate.
     pub fn check_can_hold(&self, rule: Rule, grid: Topology) -> Result<()> {
+        self.check_can_hold_rule(rule)?;
         if self.format.descriptor().states_rule && self.scope == ExportScope::Whole {
             GollyPattern::check_grid(self.name(), rule, grid)?;
         }
         Ok(())
+    }
+
+    /// Refuses a rule whose cells the format cannot hold on any grid.
+    pub fn check_can_hold_rule(&self, rule: Rule) -> Result<()> {
+        if self.format == Format::Macrocell && !macrocell::suits(rule) {
+            return Err(Error::refusal(
+                self.name(),
+                format_args!(
+                    "Golly reads no macrocell under a Larger than Life or HROT rule such as {}; use \
+                     .rle or .board",
+                    rule.shortened()
+                ),
+            ));
+        }
+        if rule.states() == 2 || self.format.holds_states() {
+            return Ok(());
+        }
+        let reason = format!(
+            "{} cannot hold the {} states of the rule {}; use one of {}",
+            self.format,
+            rule.states(),
+            rule.shortened(),
+            Format::extensions_for_states()
+        );
+        let is_image = self.format.descriptor().layout == CellLayout::Matrix;
+        let error = Error::refusal(self.name(), reason);
+        Err(if is_image { error.because(Cause::StatesInImage) } else { error })
     }
 
     /// Returns what messages call the output.
@@ -89,6 +117,7 @@ impl Exporter {
         stream: Stream,
         context: &Context,
     ) -> Result<()> {
+        self.check_can_hold_rule(board.header().rule)?;
         self.warning.call_once(|| self.warn_of_losses(&board.info(), context));
         let area = match rect {
             // A dead border means nothing on the infinite plane, so it is trimmed.
@@ -122,16 +151,23 @@ impl Exporter {
         OutputFile::is_stream(&self.path)
     }
 
-    /// Returns the most bytes that `live_cells` anywhere in `area` can take in this output. The
-    /// file's header is not counted.
-    pub fn most_bytes(&self, area: Rect, live_cells: f64) -> f64 {
-        let plain = self.writer().map_or(0.0, |writer| (writer.most_bytes)(area, live_cells));
+    /// Returns the most bytes that `live_cells` anywhere in `area` can take in this output, under
+    /// `rule`. The file's header is not counted.
+    pub fn most_bytes(&self, area: Rect, live_cells: f64, rule: Rule) -> f64 {
+        let plain = self.writer().map_or(0.0, |writer| match writer.for_states_of(rule) {
+            Some(writer) => (writer.most_bytes)(area, live_cells, rule.states()),
+            None => (writer.most_bytes)(area, live_cells),
+        });
         if has_gzip_name(&self.path) { plain * DEFLATE_FACTOR } else { plain }
     }
 
-    /// Returns the most scratch space that writing `live_cells` anywhere in `area` can take.
-    pub fn most_scratch_bytes(&self, area: Rect, live_cells: f64) -> f64 {
-        self.writer().map_or(0.0, |writer| (writer.most_scratch_bytes)(area, live_cells))
+    /// Returns the most scratch space that writing `live_cells` anywhere in `area` can take, under
+    /// `rule`.
+    pub fn most_scratch_bytes(&self, area: Rect, live_cells: f64, rule: Rule) -> f64 {
+        match self.writer() {
+            Some(writer) if rule.states() == 2 => (writer.most_scratch_bytes)(area, live_cells),
+            _ => 0.0,
+        }
     }
 
     /// Returns how many bytes all of a small board takes in this output. No file is touched.
@@ -176,7 +212,9 @@ impl Exporter {
         }
         let format = self.format_for(&part);
         let advise = |error: Error| match part.board.grid().edge() {
-            Edge::Grow => error.noting("a macrocell file (.mc) may hold it in far less"),
+            Edge::Grow if macrocell::suits(part.board.header().rule) => {
+                error.noting("a macrocell file (.mc) may hold it in far less")
+            }
             _ => error,
         };
         stream.require_space(self.least_bytes(part.area.size())).map_err(advise)?;
@@ -202,11 +240,17 @@ impl Exporter {
     }
 
     /// Writes the cells to `stream` with the writer of `format`.
-    fn encode(&self, format: Format, part: BoardPart, stream: &mut Stream) -> Result<()> {
+    pub(in crate::formats) fn encode(
+        &self,
+        format: Format,
+        part: BoardPart,
+        stream: &mut Stream,
+    ) -> Result<()> {
         let Some(writer) = &format.descriptor().writer else {
             return Err(Error::refusal(self.name(), format_args!("{format} cannot be exported")));
         };
-        match writer.write {
+        let rule = part.board.header().rule;
+        match writer.for_states_of(rule).map_or(&writer.write, |writer| &writer.write) {
             WriteFunction::TrueCells(write) => write(&part, stream),
             WriteFunction::Golly(write) => {
                 write(&GollyPattern::new(part, self.scope, self.name())?, stream)
@@ -219,7 +263,8 @@ impl Exporter {
     fn format_for(&self, part: &BoardPart) -> Format {
         let position = position_in_golly(part.area, part.board.info().topology(), self.scope);
         let fits_rle = rle::fits_golly(Rect::at(position, part.area.size()));
-        if self.format == Format::Rle && self.has_default_format && !fits_rle {
+        let may_give_way = self.has_default_format && macrocell::suits(part.board.header().rule);
+        if self.format == Format::Rle && may_give_way && !fits_rle {
             return Format::Macrocell;
         }
         self.format

@@ -2,8 +2,9 @@
 //!
 //! The cells go through these steps, which `Exporter` in `exporter.rs` drives:
 //!
-//! 1. `BoardPart` reads a rectangle of the board row by row. For RLE and macrocell, `GollyPattern`
-//!    adds the rule, grid and position as Golly expects them.
+//! 1. `BoardPart` reads a rectangle of the board row by row, and `state_rows.rs` does so for more
+//!    than two states. For RLE and macrocell, `GollyPattern` adds
+//!    the rule, grid and position as Golly expects them.
 //! 2. The format's writer turns the cells into bytes.
 //! 3. `Stream` buffers the bytes, gzips them if the name asks for that, and writes the file. The
 //!    file appears whole or not at all.
@@ -11,10 +12,11 @@
 mod board_part;
 mod exporter;
 mod pattern;
-
+mod state_rows;
 mod stream;
 
 pub use board_part::{Alphabet, BoardPart};
 pub use exporter::Exporter;
-pub use pattern::{ExportScope, GollyPattern};
+pub use pattern::{ExportScope, GollyPattern, least_side_in_golly};
+pub use state_rows::{StateDigits, for_each_state_piece, for_each_state_span};
 pub use stream::{DEFLATE_FACTOR, Stream};

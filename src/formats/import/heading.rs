@@ -3,9 +3,9 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use super::{CellSink, Marks, Reshape, Scanner, parse, quote};
+use super::{CellSink, LINE_LIMIT, Marks, Reshape, Scanner, parse, quote};
 use crate::cells::{Edge, Joining, MAX_COORDINATE, Point, Rect, Size, Topology};
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 use crate::formats::Format;
 use crate::formats::notes::NoteReader;
 use crate::rule::{HexagonalRows, Rule, RuleSpec};
@@ -52,6 +52,12 @@ impl Heading {
     /// `scanner` is reading. A rule that is not supported is an error, unless the user has given
     /// another.
     pub fn read_rule(&mut self, text: &[u8], scanner: &Scanner, sink: &CellSink) -> Result<()> {
+        /// A longer rule may have been cut off with its line, and what is left could be a rule too.
+        const LONGEST_RULE: usize = LINE_LIMIT - 96;
+        if text.len() > LONGEST_RULE && !sink.replaces_rule() {
+            let reason = format!("the rule {} is longer than {LONGEST_RULE} bytes", quote(text));
+            return Err(scanner.error(reason).because(Cause::UnclearRule));
+        }
         let (name, grid) = text.split_at(text.iter().take_while(|&&byte| byte != b':').count());
         let (base, marks) = Marks::split(name);
         if base.is_empty() && marks != Marks::None && !sink.replaces_rule() {
@@ -67,6 +73,12 @@ impl Heading {
             _ => HexagonalRows::TopDown,
         };
         match RuleSpec::parse(&spelling, rows) {
+            Ok(spec) if spec.rule.states() > 2 && marks != Marks::None => {
+                return Err(scanner.error(format_args!(
+                    "the rule {} adds marks to a multi-state rule, so its states are unclear",
+                    quote(text)
+                )));
+            }
             Ok(RuleSpec { rule, grid }) => {
                 self.rule = rule;
                 self.grid = grid.unwrap_or_default();

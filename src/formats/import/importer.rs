@@ -14,7 +14,7 @@ use crate::edit::Filling;
 use crate::error::{Cause, Error, Result};
 use crate::formats::{Format, apgcode, b0};
 use crate::hashlife::quadtree;
-use crate::rule::RuleSpec;
+use crate::rule::{Rule, RuleSpec};
 use crate::store::Facts;
 use crate::store::{Destination, Header, Info, Snapshot, Store};
 
@@ -167,6 +167,16 @@ impl Importer {
         Ok((board.into_snapshot(), rect))
     }
 
+    /// Returns the rule that the input will have after `reshape`, if that is known without reading
+    /// its cells.
+    pub fn known_rule(&self, reshape: &Reshape) -> Result<Option<Rule>> {
+        Ok(match (reshape.rule, self.board_path()) {
+            (Some(spec), _) => Some(spec.rule),
+            (None, Some(path)) => Some(Snapshot::open(path, &Silent)?.header().rule),
+            (None, None) => None,
+        })
+    }
+
     /// Opens an input that is a board. A piped or gzipped board is opened from a scratch copy.
     fn open_board(&self, context: &Context) -> Result<Snapshot> {
         match self.board_path() {
@@ -204,8 +214,12 @@ impl Importer {
         destination: Destination,
         context: &Context,
     ) -> Result<(Store, ImportPlan)> {
-        let parsed_directly =
-            if reshape.invert { None } else { self.parse(reshape, destination, context)? };
+        let given_rule = reshape.rule.map(|spec| spec.rule);
+        let parsed_directly = if reshape.invert {
+            None
+        } else {
+            self.parse(reshape, given_rule, destination, context)?
+        };
         let Parsed { board, plan, heading } = match parsed_directly {
             Some(parsed) => parsed,
             None => self.parse_and_then_reshape(reshape, destination, context)?,
@@ -230,9 +244,11 @@ impl Importer {
         context: &Context,
     ) -> Result<Parsed> {
         // If the user replaces the rule, a stand-in keeps the file's own rule from being refused.
-        let unchanged =
-            Reshape { rule: reshape.rule.map(|_| RuleSpec::default()), ..Reshape::default() };
-        let whole = self.parse(&unchanged, Destination::Scratch, context)?;
+        // It has as many states as the user's, and suits every grid.
+        let given_rule = reshape.rule.map(|spec| spec.rule);
+        let stand_in = given_rule.map(|rule| RuleSpec::from(Rule::life_with_states(rule.states())));
+        let unchanged = Reshape { rule: stand_in, ..Reshape::default() };
+        let whole = self.parse(&unchanged, given_rule, Destination::Scratch, context)?;
         let whole = whole.expect("with no rectangle, none crosses a seam");
         let is_complemented = whole.heading.is_complemented(self.format, reshape);
         let destination = if is_complemented { Destination::Scratch } else { destination };
@@ -315,16 +331,19 @@ impl Importer {
     /// reading only finds that size, and the file is read a second time.
     ///
     /// Returns `None` if the rectangle to keep crosses a seam. Cells that are still to be
-    /// complemented go to a scratch board, and not to `destination`.
+    /// complemented go to a scratch board, and not to `destination`. `given_rule` is the user's
+    /// rule, for which that of `reshape` may be a stand-in.
     fn parse(
         &self,
         reshape: &Reshape,
+        given_rule: Option<Rule>,
         destination: Destination,
         context: &Context,
     ) -> Result<Option<Parsed>> {
         let name = self.source.name();
         let mut board = None;
-        let mut sink = CellSink::new(name, self.format, reshape, destination, &mut board, context);
+        let mut sink = CellSink::new(name, self.format, reshape, destination, &mut board, context)
+            .with_given_rule(given_rule);
         let heading = self.read_into(&mut sink)?;
         let mut outcome = sink.finish(&heading)?;
         // Read again if the first reading only found where the cells lie.
@@ -333,7 +352,8 @@ impl Importer {
         } else if let ReadOutcome::Measured(announced) = outcome {
             board = None;
             let mut sink =
-                CellSink::new(name, self.format, reshape, destination, &mut board, context);
+                CellSink::new(name, self.format, reshape, destination, &mut board, context)
+                    .with_given_rule(given_rule);
             sink.expect(&heading, announced)?;
             if self.read_into(&mut sink)? == heading {
                 outcome = sink.finish(&heading)?;

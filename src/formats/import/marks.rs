@@ -7,7 +7,7 @@ use crate::rule::Rule;
 /// The family of extra states that a file's cells can have, named by the suffix of its rule.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display)]
 pub enum Marks {
-    /// Cells are only dead or alive.
+    /// Cells have only the states of their rule.
     #[default]
     None,
     /// Cells have the states 0 to 6 of a rule such as `LifeHistory`.
@@ -48,9 +48,6 @@ impl Marks {
                  no two-state pattern"
             )),
             (_, 0..=1) | (Self::History, 2..=5) | (Self::Super, 2..=25) => Ok(state % 2 == 1),
-            (Self::None, _) => {
-                Err(format!("multi-state patterns are not supported, and this has state {state}"))
-            }
             (Self::Investigator, _) => Err(format!(
                 "Investigator's state {state} changes the evolution, so this is no two-state pattern"
             )),

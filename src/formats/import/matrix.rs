@@ -1,7 +1,7 @@
 //! The parts that the readers of arrays and tables share: telling cells from other values, and
 //! checking that all rows are equally long.
 
-use super::{CellPacker, CellSink, Heading, Scanner, parse, quote};
+use super::{CellPacker, CellSink, FileStates, Heading, Scanner, StatePacker, parse, quote};
 use crate::cells::{Point, Size};
 use crate::error::{Error, Result};
 
@@ -71,7 +71,7 @@ impl LiveValue {
 /// What one field of a matrix holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FieldValue {
-    /// The field is 0, 1 or 255, in any spelling, and so may stand for a cell.
+    /// The field is 0, 1 or 255, in any spelling, and so may stand for a two-state cell.
     Cell(u8),
     /// The field is any other number.
     Number(f64),
@@ -105,90 +105,116 @@ impl FieldValue {
             },
         }
     }
+
+    /// Returns the state that the field holds, if it is one of `states`.
+    pub fn state_among(self, states: &FileStates) -> Option<u8> {
+        match self {
+            Self::Cell(number) => states.get(number.into()),
+            Self::Number(number) => states.get_float(number),
+            Self::Empty | Self::Text => None,
+        }
+    }
 }
 
 /// Collects the cells of a text table row by row, and checks that all rows are equally long.
 pub struct Matrix<'s, 'a> {
-    packer: CellPacker<'s, 'a>,
+    packer: MatrixPacker<'s, 'a>,
     /// The number of cells in the first row, once that row has ended.
     width: Option<u64>,
+    states: FileStates,
     live: LiveValue,
+}
+
+/// What takes the cells of a table, which depends on the number of the rule's states.
+enum MatrixPacker<'s, 'a> {
+    TwoState(CellPacker<'s, 'a>),
+    MultiState(StatePacker<'s, 'a>),
 }
 
 impl<'s, 'a> Matrix<'s, 'a> {
     /// Starts an empty table whose cells go to `sink`, with its first cell at 0,0.
     pub fn new(sink: &'s mut CellSink<'a>) -> Self {
-        Self {
-            packer: CellPacker::new(sink, Point::default()),
-            width: None,
-            live: LiveValue::default(),
+        let states = sink.states(&Heading::default());
+        let packer = if states.is_multi_state() {
+            MatrixPacker::MultiState(StatePacker::new(sink, Point::default()))
+        } else {
+            MatrixPacker::TwoState(CellPacker::new(sink, Point::default()))
+        };
+        Self { packer, width: None, states, live: LiveValue::default() }
+    }
+
+    /// Returns the position that the next cell will have.
+    fn position(&self) -> Point {
+        match &self.packer {
+            MatrixPacker::TwoState(packer) => packer.position(),
+            MatrixPacker::MultiState(packer) => packer.position(),
         }
     }
 
     /// Returns the number of cells in the current row so far.
     pub fn column(&self) -> u64 {
-        self.packer.position().x as u64
+        self.position().x as u64
     }
 
     /// Consumes the field in the next `length` bytes, and adds it to the row as a cell.
     pub fn take_field(&mut self, scanner: &mut Scanner, length: usize) -> Result<()> {
         let field = &scanner.fill(length)?[..length];
-        let alive = match FieldValue::of(field) {
-            FieldValue::Cell(value) => self.live.is_alive(value.into()),
-            _ => None,
-        };
-        let Some(alive) = alive else {
-            let field = field.trim_ascii().to_vec();
-            return Err(self.bad_field(scanner, &field));
-        };
-        scanner.consume(length);
-        self.packer.write(alive.into(), 1)
+        match (&mut self.packer, FieldValue::of(field)) {
+            (MatrixPacker::TwoState(packer), FieldValue::Cell(value)) => {
+                if let Some(alive) = self.live.is_alive(value.into()) {
+                    scanner.consume(length);
+                    return packer.write(alive.into(), 1);
+                }
+            }
+            (MatrixPacker::TwoState(_), _) => {}
+            (MatrixPacker::MultiState(packer), value) => {
+                if let Some(state) = value.state_among(&self.states) {
+                    scanner.consume(length);
+                    return packer.run(1, state);
+                }
+            }
+        }
+        let field = field.trim_ascii().to_vec();
+        Err(self.bad_field(scanner, &field))
     }
 
-    /// Consumes any single digits that come next, each followed by `separator`, and adds them as
-    /// cells. Most files hold little else, so this fast path takes four cells at a time. Returns
-    /// whether it took any.
+    /// Consumes any cells that come next as plain digits, each followed by `separator`. Most files
+    /// hold little else, so this is the fast path. Returns whether it took any.
     pub fn take_digits(&mut self, scanner: &mut Scanner, separator: u8) -> Result<bool> {
-        /// The lowest bit of each of four digits, when a separator follows every digit.
-        const CELL_BITS: u64 = 0x0001_0001_0001_0001;
-        // Multiplying by this number moves bits 0, 16, 32 and 48 to bits 48 to 51.
-        const GATHER: u64 = 1 << 48 | 1 << 33 | 1 << 18 | 1 << 3;
-        let dead = u64::from(u16::from_le_bytes([b'0', separator])) * CELL_BITS;
-        // The first live cell is left to `take_field`, which notes its value.
-        let allowed = if self.live.get() == Some(1) { CELL_BITS } else { 0 };
-        let mut taken = 0;
-        for eight in scanner.fill(8)?.as_chunks().0 {
-            let cells = u64::from_le_bytes(*eight) ^ dead;
-            if cells & !allowed != 0 {
-                break;
-            }
-            self.packer.write(cells.wrapping_mul(GATHER) >> 48, 4)?;
-            taken += 8;
-        }
+        let text = scanner.fill(8)?;
+        let taken = match &mut self.packer {
+            MatrixPacker::TwoState(packer) => take_bits(text, separator, self.live, packer)?,
+            MatrixPacker::MultiState(packer) => take_states(text, separator, &self.states, packer)?,
+        };
         scanner.consume(taken);
         Ok(taken > 0)
     }
 
     /// Returns the error for a `field` that stands where the next cell should be.
     pub fn bad_field(&self, scanner: &Scanner, field: &[u8]) -> Error {
-        let Point { x, y } = self.packer.position();
-        let place = format!("row {}, column {}", y + 1, x + 1);
-        scanner.error(match FieldValue::of(field) {
-            _ if field == b"..." => format!(
-                "\"...\" in {place} stands for cells that were not printed; save the array with \
-                 numpy.save instead"
-            ),
-            FieldValue::Empty => format!("no value in {place}; write 0 for a dead cell"),
-            FieldValue::Number(number) => self.live.complaint(number, self.packer.position()),
-            FieldValue::Cell(number) => self.live.complaint(number, self.packer.position()),
-            FieldValue::Text => self.live.complaint(quote(field), self.packer.position()),
-        })
+        let position = self.position();
+        let place = format!("row {}, column {}", position.y + 1, position.x + 1);
+        let value = match FieldValue::of(field) {
+            _ if field == b"..." => {
+                return scanner.error(format_args!(
+                    "\"...\" in {place} stands for cells that were not printed; save the array with \
+                     numpy.save instead"
+                ));
+            }
+            FieldValue::Empty => {
+                return scanner.error(format_args!("no value in {place}; write 0 for a dead cell"));
+            }
+            FieldValue::Number(number) => number.to_string(),
+            FieldValue::Cell(number) => number.to_string(),
+            FieldValue::Text => quote(field),
+        };
+        self.states.refuse_value(&value, position, self.live, |reason| scanner.error(reason))
     }
 
     /// Moves to the next row. It fails if this row is not as long as the first.
     pub fn end_row(&mut self, scanner: &Scanner) -> Result<()> {
         let found = self.column();
-        let row = self.packer.position().y + 1;
+        let row = self.position().y + 1;
         let expected = *self.width.get_or_insert(found);
         if found != expected {
             let values = if found == 1 { "value" } else { "values" };
@@ -196,13 +222,68 @@ impl<'s, 'a> Matrix<'s, 'a> {
                 "row {row} has {found} {values}, expected {expected} as in row 1"
             )));
         }
-        self.packer.move_to(Point::new(0, row))
+        match &mut self.packer {
+            MatrixPacker::TwoState(packer) => packer.move_to(Point::new(0, row)),
+            MatrixPacker::MultiState(packer) => packer.move_to(Point::new(0, row)),
+        }
     }
 
     /// Returns the facts, besides the cells, of a board of the size that was read. It fails if
     /// there were no cells.
     pub fn finish(self, scanner: &Scanner) -> Result<Heading> {
-        let size = Size::new(self.width.unwrap_or(0), self.packer.position().y as u64);
+        let size = Size::new(self.width.unwrap_or(0), self.position().y as u64);
         Heading::of_matrix(size, scanner.name())
     }
+}
+
+/// Gives `packer` the digits 0 and 1 at the start of `text`, each followed by `separator`, four at a
+/// time. Returns the number of bytes that it took.
+#[inline]
+fn take_bits(
+    text: &[u8],
+    separator: u8,
+    live: LiveValue,
+    packer: &mut CellPacker,
+) -> Result<usize> {
+    /// The lowest bit of each of four digits, when a separator follows every digit.
+    const CELL_BITS: u64 = 0x0001_0001_0001_0001;
+    // Multiplying by this number moves bits 0, 16, 32 and 48 to bits 48 to 51.
+    const GATHER: u64 = 1 << 48 | 1 << 33 | 1 << 18 | 1 << 3;
+    let dead = u64::from(u16::from_le_bytes([b'0', separator])) * CELL_BITS;
+    // The first live cell is left to `take_field`, which notes its value.
+    let allowed = if live.get() == Some(1) { CELL_BITS } else { 0 };
+    let mut taken = 0;
+    for eight in text.as_chunks().0 {
+        let cells = u64::from_le_bytes(*eight) ^ dead;
+        if cells & !allowed != 0 {
+            break;
+        }
+        packer.write(cells.wrapping_mul(GATHER) >> 48, 4)?;
+        taken += 8;
+    }
+    Ok(taken)
+}
+
+/// Gives `packer` the numbers at the start of `text` that are among `states`, each followed by
+/// `separator`. Returns the number of bytes that it took.
+fn take_states(
+    text: &[u8],
+    separator: u8,
+    states: &FileStates,
+    packer: &mut StatePacker,
+) -> Result<usize> {
+    let mut taken = 0;
+    let mut number = 0;
+    for (at, &byte) in text.iter().enumerate() {
+        if byte.is_ascii_digit() && number <= u8::MAX.into() {
+            number = number * 10 + u64::from(byte - b'0');
+            continue;
+        }
+        let ends_number = byte == separator && at > taken;
+        let Some(state) = states.get(number).filter(|_| ends_number) else { break };
+        packer.run(1, state)?;
+        number = 0;
+        taken = at + 1;
+    }
+    Ok(taken)
 }

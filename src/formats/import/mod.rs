@@ -6,20 +6,21 @@
 //! 2. `Scanner` buffers the bytes and decodes text. `detect.rs` tells the format from them.
 //! 3. The format's reader parses the cells, and returns all other facts as a `Heading`.
 //! 4. `CellPacker` packs single cells and runs into spans, which are pieces of a row at a bit per
-//!    cell.
+//!    cell. Under a rule of more than two states, `StatePacker` gathers a byte for each cell.
 //! 5. `CellSink` crops and moves the spans as `plan.rs` decides, and writes them to the new board.
 //!
-//! `matrix.rs`, `marks.rs` and `live_colour.rs` hold what several readers share. `recognize.rs` is
-//! a stricter form of detection, for files that are about to be replaced.
+//! `matrix.rs`, `file_states.rs`, `marks.rs` and `live_colour.rs` hold what several readers share.
+//! `recognize.rs` is a stricter form of detection, for files that are about to be replaced.
 //!
 //! `InputBytes` is in `source.rs`, and the other types are in `scanner.rs`, `heading.rs`,
-//! `packer.rs` and `sink.rs`.
+//! `packer.rs`, `state_packer.rs` and `sink.rs`.
 //!
 //! A board's geometry must be fixed before its first cell is written. A file that states its size
 //! correctly is read once. Any other file is read twice: once to find its size, and once to write
 //! its cells.
 
 mod detect;
+mod file_states;
 mod heading;
 mod importer;
 mod live_colour;
@@ -31,9 +32,11 @@ mod recognize;
 mod scanner;
 mod sink;
 mod source;
+mod state_packer;
 mod unpack;
 
 pub use detect::TITLE_LINES;
+pub use file_states::FileStates;
 pub use heading::Heading;
 pub use importer::{Importer, ReadOptions};
 pub use live_colour::{LiveColour, check_white_is_not_background, is_background};
@@ -45,4 +48,5 @@ pub use recognize::{has_only_digits_and, recognize};
 pub use scanner::{LINE_LIMIT, Scanner, is_blank, is_line_end, parse, quote, strip_prefix};
 pub use sink::{CellSink, ExpectedCells, ReadOutcome};
 pub use source::InputBytes;
+pub use state_packer::StatePacker;
 pub use unpack::BEST_RATIO;

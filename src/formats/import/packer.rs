@@ -62,7 +62,7 @@ impl<'s, 'a> CellPacker<'s, 'a> {
         if length > SHORT_RUN {
             let Point { x, y } = self.position();
             self.move_to(Point::new(x + length as i64, y))?;
-            return if alive { self.sink.add_run(Point::new(x, y), length) } else { Ok(()) };
+            return if alive { self.sink.add_run(Point::new(x, y), length, 1) } else { Ok(()) };
         }
         while length > 0 {
             let count = length.min(64);

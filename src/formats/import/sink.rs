@@ -6,14 +6,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::plan::ImportPlan;
-use super::{Heading, Reshape};
-use crate::cells::planes::OCCUPIED;
-use crate::cells::{Edge, Point, Rect};
+use super::{FileStates, Heading, Reshape};
+use crate::cells::{Edge, Point, Rect, planes};
 use crate::context::Context;
 use crate::edit::BoardPainter;
 use crate::error::{Cause, Error, Result};
 use crate::formats::Format;
 use crate::hashlife::quadtree::Quadtree;
+use crate::rule::Rule;
 use crate::store::{Destination, Span, Store};
 
 /// What a reader announces about the cells that it is going to deliver.
@@ -30,12 +30,16 @@ pub struct CellSink<'a> {
     name: &'a Path,
     format: Format,
     reshape: &'a Reshape,
+    /// The rule that the user has given in place of the file's.
+    given_rule: Option<Rule>,
     destination: Destination<'a>,
     context: &'a Context,
     /// The rectangle around the live cells so far, after cropping.
     live: Rect,
-    /// How many live cells came as long runs, with which a small file can fill a large disk.
-    cells_in_runs: u64,
+    /// How many set bits came as long runs, with which a small file can fill a large disk.
+    bits_in_runs: u64,
+    /// A buffer for one plane of the cells that come as states.
+    packed_row: Vec<u8>,
     /// The new board that the cells are written to. This is `None` while only their bounds are
     /// being found.
     painting: Option<Painting<'a>>,
@@ -84,14 +88,21 @@ impl<'a> CellSink<'a> {
             name,
             format,
             reshape,
+            given_rule: reshape.rule.map(|spec| spec.rule),
             destination,
             context,
             live,
-            cells_in_runs: 0,
+            bits_in_runs: 0,
+            packed_row: Vec::new(),
             painting: None,
             board: Some(board),
             tree: None,
         }
+    }
+
+    /// Names the rule that the user has given, for a reading in which another stands in for it.
+    pub fn with_given_rule(self, given_rule: Option<Rule>) -> Self {
+        Self { given_rule, ..self }
     }
 
     /// Returns what messages call the input.
@@ -106,7 +117,12 @@ impl<'a> CellSink<'a> {
 
     /// Returns whether the user has chosen a rule, so that the file's rule does not matter.
     pub fn replaces_rule(&self) -> bool {
-        self.reshape.rule.is_some()
+        self.given_rule.is_some()
+    }
+
+    /// Returns the states that the cells of a file with this `heading` may have.
+    pub fn states(&self, heading: &Heading) -> FileStates {
+        FileStates { rule: self.given_rule.unwrap_or(heading.rule), marks: heading.marks }
     }
 
     /// Returns the part of `area` that survives cropping. A reader may leave out the rest.
@@ -139,9 +155,10 @@ impl<'a> CellSink<'a> {
     }
 
     /// Returns whether a quadtree whose live cells span `area` can stand in for the board's blocks.
-    /// Only a scratch board on the infinite plane allows that.
+    /// Only a scratch board on the infinite plane allows that, under a rule that HashLife can run.
     pub fn can_keep_tree(&self, heading: &Heading, area: Rect) -> Result<bool> {
         Ok(matches!(self.destination, Destination::Scratch)
+            && self.states(heading).rule.two_state_table().is_some()
             && !self.reshape.crosses_a_seam_of(heading.grid)
             && ImportPlan::new(self.name, heading, area, self.reshape)?.header.grid.edge()
                 == Edge::Grow)
@@ -165,23 +182,52 @@ impl<'a> CellSink<'a> {
     /// Receives the live cells of `span`, a stretch of one row. Spans may come in any order, and
     /// may overlap.
     pub fn add(&mut self, span: Span) -> Result<()> {
+        self.add_to_plane(planes::OCCUPIED, span)
+    }
+
+    /// Receives a stretch of one row of a `plane`. Cells that overlap must be in the same state.
+    #[inline]
+    pub fn add_to_plane(&mut self, plane: usize, span: Span) -> Result<()> {
         let span = self.reshape.rect.map_or(Some(span), |rect| span.within(rect));
         let Some(span) = span else { return Ok(()) };
         let Some(bounds) = span.bounds() else { return Ok(()) };
         self.measure(bounds)?;
-        self.paint(span)
+        self.paint(plane, span)
     }
 
-    /// Takes `length` live cells in a row.
-    pub fn add_run(&mut self, start: Point, length: u64) -> Result<()> {
+    /// Receives the `states` of the cells of one row, from `start` on.
+    pub fn add_states(&mut self, start: Point, states: &[u8]) -> Result<()> {
+        let highest = states.iter().copied().max().unwrap_or(0);
+        if highest == 0 {
+            return Ok(());
+        }
+        // The first plane is enough to find where the cells lie.
+        let plane_count =
+            if self.painting.is_some() { planes::plane_count(u16::from(highest) + 1) } else { 1 };
+        let mut packed = std::mem::take(&mut self.packed_row);
+        packed.resize(states.len().div_ceil(8), 0);
+        for plane in 0..plane_count {
+            planes::pack_plane(states, plane, &mut packed);
+            self.add_to_plane(plane, Span::new(start, &packed, states.len()))?;
+        }
+        self.packed_row = packed;
+        Ok(())
+    }
+
+    /// Takes `length` cells in a row, all in `state`, which must not be 0.
+    pub fn add_run(&mut self, start: Point, length: u64, state: u8) -> Result<()> {
         const ALIVE: [u8; 4096] = [u8::MAX; 4096];
         let Some(run) = self.wanted(Rect::new(start.x, start.y, length, 1)) else { return Ok(()) };
         self.measure(run)?;
-        self.cells_in_runs = self.cells_in_runs.saturating_add(run.width);
+        let plane_count = planes::plane_count(u16::from(state) + 1);
+        let set_planes = || (0..plane_count).filter(|&plane| planes::is_set_in_plane(state, plane));
+        let bits = run.width.saturating_mul(set_planes().count() as u64);
+        self.bits_in_runs = self.bits_in_runs.saturating_add(bits);
         if self.painting.is_some() {
             for x in (run.x..run.right()).step_by(ALIVE.len() * 8) {
                 let length = (ALIVE.len() * 8).min((run.right() - x) as usize);
-                self.paint(Span::new(Point::new(x, run.y), &ALIVE, length))?;
+                let span = Span::new(Point::new(x, run.y), &ALIVE, length);
+                set_planes().try_for_each(|plane| self.paint(plane, span))?;
             }
         }
         Ok(())
@@ -199,13 +245,13 @@ impl<'a> CellSink<'a> {
         Ok(())
     }
 
-    /// Writes a stretch of one row to the new board, if one is being written. Cells that fall off
-    /// the board are left out here, and reported by [`finish`](Self::finish).
+    /// Writes a stretch of one row to a `plane` of the new board, if one is being written. Cells that
+    /// fall off the board are left out here, and reported by [`finish`](Self::finish).
     #[inline]
-    fn paint(&mut self, span: Span) -> Result<()> {
+    fn paint(&mut self, plane: usize, span: Span) -> Result<()> {
         let Some(Painting { painter, plan, .. }) = &mut self.painting else { return Ok(()) };
         let on_board = span.shifted(plan.shift).within(plan.header.grid.extent());
-        on_board.map_or(Ok(()), |span| painter.paint(OCCUPIED, span))
+        on_board.map_or(Ok(()), |span| painter.paint(plane, span))
     }
 
     /// Ends one reading of the input. Commits the new board if the cells were written to it, and
@@ -220,7 +266,7 @@ impl<'a> CellSink<'a> {
             ImportPlan::new(name, heading, live, reshape)?.check_fit(name, live, reshape)?;
             return Ok(ReadOutcome::Measured(ExpectedCells {
                 area: live,
-                bytes: self.cells_in_runs / 8,
+                bytes: self.bits_in_runs / 8,
             }));
         };
         plan.check_fit(name, live, reshape)?;

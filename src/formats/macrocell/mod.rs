@@ -9,14 +9,20 @@
 //!
 //! A tiny file can describe a vast area, so each node is measured as it is read, and a scratch
 //! board on the infinite plane keeps the tree as it is.
+//!
+//! `read.rs` and `write.rs` handle two states. `read_states.rs` and `write_states.rs` add what more
+//! states need. Such a tree is always expanded, since a board can keep only a two-state one.
 
 mod read;
+mod read_states;
 mod write;
+mod write_states;
 
 use crate::formats::descriptor::{
-    CellLayout, FormatClue, FormatDescriptor, FormatWriter, WriteFunction,
+    CellLayout, FormatClue, FormatDescriptor, FormatWriter, StateWriter, WriteFunction,
 };
 use crate::formats::import::strip_prefix;
+use crate::rule::{Family, Rule};
 
 /// Describes macrocell for the list of formats.
 pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
@@ -29,7 +35,17 @@ pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
     confirm: None,
     read: Some(|scanner, sink, _| read::read(scanner, sink)),
     writer: Some(FormatWriter {
+        state_writer: Some(StateWriter {
+            write: WriteFunction::Golly(write_states::write),
+            most_bytes: write_states::most_bytes,
+        }),
         most_scratch_bytes: write::most_scratch_bytes,
         ..FormatWriter::new(WriteFunction::Golly(write::write), write::most_bytes)
     }),
 };
+
+/// Returns whether Golly can read a macrocell file under `rule`. It runs the rules of longer ranges
+/// without a quadtree.
+pub fn suits(rule: Rule) -> bool {
+    matches!(rule.family(), Family::Nearest(_))
+}

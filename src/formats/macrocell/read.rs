@@ -1,12 +1,26 @@
 //! Reads a macrocell file.
 
+use super::read_states;
 use crate::cells::{Point, Rect};
-use crate::error::Result;
+use crate::error::{Cause, Result};
 use crate::formats::import::{
-    CellSink, ExpectedCells, Heading, Marks, Scanner, is_blank, parse, quote, strip_prefix,
+    CellSink, ExpectedCells, FileStates, Heading, Scanner, is_blank, parse, quote, strip_prefix,
 };
 use crate::hashlife::quadtree::{LEAF_LEVEL, MAX_LEVEL, Node, NodeStore, Quadtree, TILE_LEVEL};
 use crate::store::Span;
+
+/// What the smallest nodes of a file are.
+#[derive(Clone, Copy, PartialEq)]
+enum NodeKind {
+    /// They are leaves of 8 by 8 cells, as in a two-state file.
+    Leaves,
+    /// They are of level 1, but their states are only dead and alive, perhaps with marks. The nodes
+    /// of levels 1 and 2 are kept as *fragments*: leaves of that level, with their cells at the
+    /// top-left. The nodes of level 3 become true leaves.
+    Fragments,
+    /// They are of level 1, and hold the states of a multi-state rule.
+    States,
+}
 
 /// Reads a macrocell file. `sink` gets the whole tree if it can keep one, and otherwise the cells
 /// that it wants.
@@ -17,8 +31,8 @@ pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
     scanner.skip_line()?;
     let mut heading = Heading::default();
     let mut nodes = NodeStore::new(sink.context());
-    // A fragment is a node that is smaller than a leaf. Only a file with marks has them.
-    let mut has_fragments = false;
+    let mut states = sink.states(&heading);
+    let mut kind = NodeKind::Leaves;
     while let Some(line) = scanner.next_text()? {
         if strip_prefix(&line, "[M2]").is_some() {
             return Err(Heading::second_pattern(scanner));
@@ -26,16 +40,35 @@ pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
             return Err(scanner.error("timelines are not supported; save one generation"));
         } else if let Some(rule) = value_of("#R", &line, Heading::is_rule) {
             heading.read_rule(rule, scanner, sink)?;
+            let earlier = std::mem::replace(&mut states, sink.states(&heading));
+            let has_same_states =
+                (earlier.rule.states(), earlier.marks) == (states.rule.states(), states.marks);
+            if kind == NodeKind::States && !has_same_states {
+                let reason =
+                    format!("the rule {} comes too late; move it above the nodes", quote(rule));
+                return Err(scanner.error(reason).because(Cause::UnclearRule));
+            }
         } else if let Some(generation) = value_of("#G", &line, is_number) {
             heading.read_generation(generation, scanner)?;
         } else if line.starts_with(b"#") {
             heading.notes.read_tagged(scanner)?;
         } else {
-            let node = match line[0] {
-                b'.' | b'*' | b'$' => parse_leaf(&line, scanner)?,
-                _ => parse_branch(&line, heading.marks, &mut nodes, scanner)?,
+            let is_leaf = matches!(line[0], b'.' | b'*' | b'$');
+            if nodes.count() == 0 && !is_leaf && states.is_multi_state() {
+                kind = NodeKind::States;
+            }
+            let node = match kind {
+                NodeKind::States if is_leaf => {
+                    return Err(
+                        scanner.error("a file of multi-state nodes cannot have leaves of . and *")
+                    );
+                }
+                _ if is_leaf => parse_leaf(&line, scanner)?,
+                _ => parse_branch(&line, kind, &states, &mut nodes, scanner)?,
             };
-            has_fragments |= node.level < LEAF_LEVEL;
+            if kind == NodeKind::Leaves && node.level < LEAF_LEVEL {
+                kind = NodeKind::Fragments;
+            }
             nodes.push(&node)?;
         }
         scanner.skip_line()?;
@@ -49,14 +82,14 @@ pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
 
     let mut root = nodes.get(nodes.count())?.unwrap_or_default();
     let corner = heading.locate(Quadtree::corner_in_golly(root.level));
-    if has_fragments && root.level < LEAF_LEVEL {
+    if kind == NodeKind::Fragments && root.level < LEAF_LEVEL {
         root.level = LEAF_LEVEL;
         nodes.push(&root)?;
     }
     let mut tree = Quadtree::new(nodes, corner, sink.name())?;
     let area = tree.bounds();
     if sink.can_keep_tree(&heading, area)? {
-        if has_fragments {
+        if kind == NodeKind::Fragments {
             // Cropping copies only the nodes that the root leads to, which drops the fragments.
             tree = tree.cropped(area, sink.context())?;
         }
@@ -67,7 +100,7 @@ pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
     tree.check_expandable(wanted, sink.name())?;
     let bytes = tree.disk_bytes_in(wanted)?.min(wanted.width.saturating_mul(wanted.height) / 8);
     sink.expect(&heading, ExpectedCells { area, bytes })?;
-    expand(&tree.root, tree.corner, &mut tree.nodes(), sink)?;
+    expand(&tree.root, tree.corner, kind, &mut tree.nodes(), sink)?;
     Ok(heading)
 }
 
@@ -104,14 +137,12 @@ fn parse_leaf(line: &[u8], scanner: &Scanner) -> Result<Node> {
     Ok(Node::leaf(cells))
 }
 
-/// Parses a line of five numbers: a node's level and its four quarters.
-///
-/// A file with marks has no lines for leaves, and goes down to level 1, whose quarters are cell
-/// states. Its nodes of levels 1 and 2 are kept as *fragments*: leaves of that level, with their
-/// cells at the top-left. Its nodes of level 3 become true leaves.
+/// Parses a line of five numbers: a node's level and its four quarters. At level 1, the quarters
+/// are the `states` of cells.
 fn parse_branch(
     line: &[u8],
-    marks: Marks,
+    kind: NodeKind,
+    states: &FileStates,
     nodes: &mut NodeStore,
     scanner: &Scanner,
 ) -> Result<Node> {
@@ -126,13 +157,21 @@ fn parse_branch(
             "a node cannot be of level {level}: the least is 1 and the limit is {MAX_LEVEL}"
         )));
     }
+    let becomes_leaf = level <= LEAF_LEVEL && kind != NodeKind::States;
     let mut cells = 0;
     let mut node = Node::branch(level, [nw, ne, sw, se]);
     for (number, offset) in node.quarters() {
         let shift = || offset.y * 8 + offset.x;
         if level == 1 {
-            cells |= u64::from(marks.is_alive(number).map_err(|reason| scanner.error(reason))?)
-                << shift();
+            match states.read(number, |reason| scanner.error(reason))? {
+                _ if !becomes_leaf => node.include(&read_states::occupied_cell(), offset),
+                state @ (0 | 1) => cells |= u64::from(state) << shift(),
+                state => {
+                    let reason =
+                        format!("state {state} cannot be in a file that has two-state nodes");
+                    return Err(scanner.error(reason));
+                }
+            }
             continue;
         }
         let Some(quarter) = nodes.refer_to(number)?.filter(|quarter| quarter.level == level - 1)
@@ -140,28 +179,40 @@ fn parse_branch(
             let reason = format!("node {number} is not an earlier node of level {}", level - 1);
             return Err(scanner.error(reason));
         };
-        if level <= LEAF_LEVEL {
+        if becomes_leaf {
             cells |= u64::from_le_bytes(quarter.leaf_rows()) << shift();
         } else {
             node.include(&quarter, offset);
         }
     }
-    if level <= LEAF_LEVEL {
+    if becomes_leaf {
         node = Node::leaf(cells);
         node.level = level;
+    } else if level == LEAF_LEVEL {
+        // This many bytes of the first plane, at least, hold the node's cells.
+        node.live_bytes = node.population.div_ceil(8) as u64;
     }
     Ok(node)
 }
 
 /// Gives `sink` the cells that it wants of a node whose top-left is at `corner`.
-fn expand(node: &Node, corner: Point, nodes: &mut NodeStore, sink: &mut CellSink) -> Result<()> {
+fn expand(
+    node: &Node,
+    corner: Point,
+    kind: NodeKind,
+    nodes: &mut NodeStore,
+    sink: &mut CellSink,
+) -> Result<()> {
     if sink.wanted(node.bounds.shifted(corner.x, corner.y)).is_none() {
         return Ok(());
     }
     if node.level > TILE_LEVEL {
         return nodes.for_each_quarter(node, corner, |quarter, corner, nodes| {
-            expand(quarter, corner, nodes, sink)
+            expand(quarter, corner, kind, nodes, sink)
         });
+    }
+    if kind == NodeKind::States {
+        return read_states::expand_tile(node, corner, nodes, sink);
     }
     let mut square = [0; 64];
     draw(node, Point::default(), nodes, &mut square)?;

@@ -1,6 +1,6 @@
 //! Writes a macrocell file, and estimates how much space that takes.
 
-use crate::cells::{Point, Rect};
+use crate::cells::Rect;
 use crate::context::Unit;
 use crate::error::Result;
 use crate::formats::export::{BoardPart, GollyPattern, Stream};
@@ -8,20 +8,15 @@ use crate::formats::notes;
 use crate::hashlife::quadtree;
 use crate::hashlife::quadtree::{LEAF_LEVEL, MAX_LEVEL, NODE_BYTES};
 
+/// The most bytes in the line of a branch, which holds a level and the numbers of four nodes.
+pub const NODE_LINE_BYTES: f64 = 48.0;
+
 /// Builds a quadtree of the cells, and writes it with one line for each different node.
 pub fn write(pattern: &GollyPattern, stream: &mut Stream) -> Result<()> {
-    let part @ BoardPart { board, area, context, .. } = pattern.part();
-    let &GollyPattern { generation, position, .. } = pattern;
-    stream.write(format!("[M2] (lifeband)\n#R {}\n", pattern.spec()))?;
-    if generation > 0 {
-        stream.write(format!("#G {generation}\n"))?;
-    }
-    notes::write_tagged(&part.notes(), stream)?;
-
-    // This is the cell of the board that Golly calls 0,0.
-    let origin = Point::new(area.x - position.x, area.y - position.y);
+    write_heading(pattern, stream)?;
+    let BoardPart { board, area, context, .. } = pattern.part();
     context.monitor().begin("writing", 0, Unit::Bytes);
-    let Some(tree) = quadtree::to_tree(board, area, origin, context, &|| false)? else {
+    let Some(tree) = quadtree::to_tree(board, area, pattern.origin(), context, &|| false)? else {
         return Ok(());
     };
     let mut nodes = tree.nodes();
@@ -36,24 +31,36 @@ pub fn write(pattern: &GollyPattern, stream: &mut Stream) -> Result<()> {
             }
             line.push(b'\n');
         } else {
-            let mut digits = itoa::Buffer::new();
-            line.extend_from_slice(digits.format(node.level).as_bytes());
-            for quarter in node.numbers() {
-                line.push(b' ');
-                line.extend_from_slice(digits.format(quarter).as_bytes());
-            }
-            line.push(b'\n');
+            write_branch(node.level, node.numbers(), line);
         }
     }
     Ok(())
+}
+
+/// Writes the lines above the nodes.
+pub fn write_heading(pattern: &GollyPattern, stream: &mut Stream) -> Result<()> {
+    stream.write(format!("[M2] (lifeband)\n#R {}\n", pattern.spec()))?;
+    if pattern.generation > 0 {
+        stream.write(format!("#G {}\n", pattern.generation))?;
+    }
+    notes::write_tagged(&pattern.part().notes(), stream)
+}
+
+/// Appends the line of a node that is not a leaf to `text`.
+pub fn write_branch(level: u32, quarters: [u32; 4], text: &mut Vec<u8>) {
+    let mut digits = itoa::Buffer::new();
+    text.extend_from_slice(digits.format(level).as_bytes());
+    for quarter in quarters {
+        text.push(b' ');
+        text.extend_from_slice(digits.format(quarter).as_bytes());
+    }
+    text.push(b'\n');
 }
 
 /// Returns the most bytes that the nodes for `live_cells` anywhere in `area` can take in a file.
 pub fn most_bytes(area: Rect, live_cells: f64) -> f64 {
     /// The most bytes in a leaf's line: eight rows, each of eight cells and a `$`, and a line end.
     const LEAF_LINE_BYTES: f64 = 73.0;
-    /// The most bytes in any other node's line, which holds a level and the numbers of four nodes.
-    const NODE_LINE_BYTES: f64 = 48.0;
     let nodes_at = |level| most_nodes(level, area, live_cells);
     let branches: f64 = (LEAF_LEVEL + 1..=MAX_LEVEL).map(nodes_at).sum();
     LEAF_LINE_BYTES * nodes_at(LEAF_LEVEL) + NODE_LINE_BYTES * branches
@@ -66,7 +73,7 @@ pub fn most_scratch_bytes(area: Rect, live_cells: f64) -> f64 {
 }
 
 /// Returns how many nodes one `level` of the tree can have, if no two of them are alike.
-fn most_nodes(level: u32, area: Rect, live_cells: f64) -> f64 {
+pub fn most_nodes(level: u32, area: Rect, live_cells: f64) -> f64 {
     let along = |cells: u64| (cells.div_ceil(1 << level) + 1) as f64;
     (along(area.width) * along(area.height)).min(live_cells)
 }

@@ -4,7 +4,7 @@ use byteorder::{ByteOrder, LittleEndian};
 
 use super::MAGIC;
 use super::item::Item;
-use crate::cells::{Size, StackShape};
+use crate::cells::{Point, Size, StackShape};
 use crate::error::Result;
 use crate::formats::import::{Scanner, parse, quote};
 
@@ -56,6 +56,16 @@ impl ArrayHeader {
     /// Returns the shape of the array if it is a stack of boards.
     pub fn stack_shape(&self) -> Option<StackShape> {
         self.boards.map(|boards| StackShape::new(boards, self.size))
+    }
+
+    /// Returns the size of one board as it is stored, which is transposed in Fortran order.
+    pub fn stored_size(&self) -> Size {
+        if self.is_by_column { Size::new(self.size.height, self.size.width) } else { self.size }
+    }
+
+    /// Returns the place on the board of the item that has the place `stored` among the stored rows.
+    pub fn place_of(&self, stored: Point) -> Point {
+        if self.is_by_column { Point::new(stored.y, stored.x) } else { stored }
     }
 
     /// Returns the number of bytes that the items of one board take.

@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use byteorder::{BigEndian, ByteOrder, LittleEndian};
 use half::f16;
 
-use crate::formats::import::{LiveValue, pack_bytes};
+use crate::formats::import::{FileStates, LiveValue, pack_bytes};
 use crate::kernel::accelerated;
 
 /// The kind of number that an array holds.
@@ -156,11 +156,7 @@ impl Item {
         let mut cells = 0;
         let mut live_bits = 0;
         for (index, item) in items.as_chunks::<N>().0.iter().enumerate() {
-            let bits = if self.is_big_endian {
-                BigEndian::read_uint(item, N)
-            } else {
-                LittleEndian::read_uint(item, N)
-            };
+            let bits = self.bits_of(item);
             // This one test passes any item that is zero or equals the last live item. Separate
             // tests for the two would be branches that the processor cannot predict.
             if (bits ^ live_bits).min(bits & magnitude) != 0 {
@@ -172,6 +168,57 @@ impl Item {
             cells |= u64::from(bits & magnitude != 0) << index;
         }
         Ok(cells)
+    }
+
+    /// Fills `cells` with the state of each of `items`. If an item is not among `states`, the error
+    /// has its index and its value as text.
+    pub fn to_states(
+        self,
+        items: &[u8],
+        states: &FileStates,
+        cells: &mut [u8],
+    ) -> Result<(), (usize, String)> {
+        let is_valid = || states.get(items.iter().copied().max().unwrap_or(0).into()).is_some();
+        match (self.kind, self.bytes) {
+            (NumberKind::Boolean, _) => {
+                cells.iter_mut().zip(items).for_each(|(cell, &byte)| *cell = u8::from(byte != 0));
+            }
+            (NumberKind::Unsigned, 1) if is_valid() => cells.copy_from_slice(items),
+            (_, 1) => self.to_states_sized::<1>(items, states, cells)?,
+            (_, 2) => self.to_states_sized::<2>(items, states, cells)?,
+            (_, 4) => self.to_states_sized::<4>(items, states, cells)?,
+            _ => self.to_states_sized::<8>(items, states, cells)?,
+        }
+        Ok(())
+    }
+
+    /// Does the work of [`to_states`](Self::to_states) for items of `N` bytes, one item at a time.
+    fn to_states_sized<const N: usize>(
+        self,
+        items: &[u8],
+        states: &FileStates,
+        cells: &mut [u8],
+    ) -> Result<(), (usize, String)> {
+        for (index, (cell, item)) in cells.iter_mut().zip(items.as_chunks::<N>().0).enumerate() {
+            let bits = self.bits_of(item);
+            let state = match self.kind {
+                NumberKind::Boolean | NumberKind::Unsigned => states.get(bits),
+                NumberKind::Signed => states.get(self.signed(bits) as u64),
+                NumberKind::Float => states.get_float(self.value(bits)),
+            };
+            *cell = state.ok_or_else(|| (index, self.show(bits)))?;
+        }
+        Ok(())
+    }
+
+    /// Returns the bits of an item of `N` bytes, in the array's byte order.
+    #[inline(always)]
+    fn bits_of<const N: usize>(&self, item: &[u8; N]) -> u64 {
+        if self.is_big_endian {
+            BigEndian::read_uint(item, N)
+        } else {
+            LittleEndian::read_uint(item, N)
+        }
     }
 
     /// Returns the number that an item's `bits` stand for.

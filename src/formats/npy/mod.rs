@@ -1,5 +1,6 @@
 //! NumPy's `.npy`: a two-dimensional array of booleans, integers or floats, whose values are 0 and
-//! 1, or 0 and 255. An array in a `.npz` is a `.npy` file too, once it is unpacked.
+//! 1, or 0 and 255, or the states of a multi-state rule. An array in a `.npz` is a `.npy` file too,
+//! once it is unpacked.
 //!
 //! `header.rs` reads the array's shape and type, `item.rs` turns items into cells, and
 //! `transpose.rs` handles arrays that are stored by column.
@@ -19,12 +20,14 @@ pub use stack_by_column::ReorderedStack;
 pub use stack_items::StackItems;
 
 use self::header::ArrayHeader;
-use super::export::{Alphabet, BoardPart, Stream};
-use super::import::{CellPacker, CellSink, Heading, LiveValue, Scanner, check_compressed_size};
-use crate::cells::{Point, Size};
+use super::export::{Alphabet, BoardPart, Stream, for_each_state_piece};
+use super::import::{
+    CellPacker, CellSink, FileStates, Heading, LiveValue, Scanner, check_compressed_size,
+};
+use crate::cells::Point;
 use crate::error::{Cause, Error, Result};
 use crate::formats::descriptor::{
-    CellLayout, FormatClue, FormatDescriptor, FormatWriter, WriteFunction,
+    CellLayout, FormatClue, FormatDescriptor, FormatWriter, StateWriter, WriteFunction,
 };
 
 /// Describes `.npy` for the list of formats.
@@ -38,6 +41,10 @@ pub const NPY: FormatDescriptor = FormatDescriptor {
     confirm: None,
     read: Some(|scanner, sink, _| read(scanner, sink)),
     writer: Some(FormatWriter {
+        state_writer: Some(StateWriter {
+            write: WriteFunction::TrueCells(write_states),
+            most_bytes: |area, _, _| area.width as f64 * area.height as f64,
+        }),
         holds_two_bit_codes: true,
         least_row_bytes: |width| width,
         ..FormatWriter::new(WriteFunction::TrueCells(write), |area, _| {
@@ -92,11 +99,13 @@ pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
         return Err(truncated(&array, found.into(), scanner));
     }
     sink.expect_matrix(&heading)?;
+    let states = sink.states(&heading);
+    let read_items = if states.is_multi_state() { read_states } else { read_two_states };
     if array.is_by_column {
-        let stored = Size::new(array.size.height, array.size.width);
-        transpose::through_scratch(stored, sink, |sink| read_items(&array, stored, scanner, sink))?;
+        let read_columns = |sink: &mut CellSink| read_items(&array, &states, scanner, sink);
+        transpose::through_scratch(array.stored_size(), states.rule.states(), sink, read_columns)?;
     } else {
-        read_items(&array, array.size, scanner, sink)?;
+        read_items(&array, &states, scanner, sink)?;
     }
     if scanner.peek()?.is_some() {
         heading.warnings.push("more data follows the array, and is not read".into());
@@ -104,38 +113,77 @@ pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
     Ok(heading)
 }
 
-/// Reads the items as the rows of a matrix of the size `stored`.
-fn read_items(
+/// Reads the items as dead and live cells, in the rows in which they are stored.
+fn read_two_states(
     array: &ArrayHeader,
-    stored: Size,
+    states: &FileStates,
     scanner: &mut Scanner,
     sink: &mut CellSink,
 ) -> Result<()> {
+    let stored = array.stored_size();
     let mut packer = CellPacker::new(sink, Point::default());
     let mut live = LiveValue::default();
     for y in 0..stored.height {
         for x in (0..stored.width).step_by(64) {
             let count = (stored.width - x).min(64) as usize;
-            let length = count * array.item.bytes;
-            let bytes = scanner.fill(length)?;
-            if bytes.len() < length {
-                let items = u128::from(y) * u128::from(stored.width) + u128::from(x);
-                let found = items * array.item.bytes as u128 + bytes.len() as u128;
-                return Err(truncated(array, found, scanner));
-            }
-            let cells = array.item.pack(&bytes[..length], &mut live).map_err(|(at, value)| {
-                let (x, y) = (x as i64 + at as i64, y as i64);
-                live.complaint(
-                    value,
-                    if array.is_by_column { Point::new(y, x) } else { Point::new(x, y) },
-                )
-            });
-            packer.write(cells.map_err(|reason| scanner.file_error(reason))?, count as u32)?;
-            scanner.consume(length);
+            let items = peek_items(array, Point::new(x as i64, y as i64), count, scanner)?;
+            let cells = array.item.pack(items, &mut live).map_err(|(at, value)| {
+                let place = array.place_of(Point::new(x as i64 + at as i64, y as i64));
+                states.refuse_value(&value, place, live, |reason| scanner.file_error(reason))
+            })?;
+            packer.write(cells, count as u32)?;
+            scanner.consume(count * array.item.bytes);
         }
         packer.move_to(Point::new(0, y as i64 + 1))?;
     }
     Ok(())
+}
+
+/// Reads the items as the states of a multi-state rule, in the rows in which they are stored.
+fn read_states(
+    array: &ArrayHeader,
+    states: &FileStates,
+    scanner: &mut Scanner,
+    sink: &mut CellSink,
+) -> Result<()> {
+    /// The most items that are read at a time. Even the largest then fit in the scanner's buffer.
+    const PIECE_ITEMS: usize = 1 << 13;
+    let stored = array.stored_size();
+    let mut buffer = [0; PIECE_ITEMS];
+    for y in 0..stored.height as i64 {
+        for x in (0..stored.width).step_by(PIECE_ITEMS) {
+            let start = Point::new(x as i64, y);
+            let piece = &mut buffer[..(stored.width - x).min(PIECE_ITEMS as u64) as usize];
+            let items = peek_items(array, start, piece.len(), scanner)?;
+            array.item.to_states(items, states, piece).map_err(|(at, value)| {
+                let place = array.place_of(Point::new(start.x + at as i64, y));
+                let live = LiveValue::default();
+                states.refuse_value(&value, place, live, |reason| scanner.file_error(reason))
+            })?;
+            sink.add_states(start, piece)?;
+            scanner.consume(piece.len() * array.item.bytes);
+        }
+    }
+    Ok(())
+}
+
+/// Returns the bytes of the next `count` items, without consuming them. `start` is the place of the
+/// first among the stored rows.
+#[inline]
+fn peek_items<'s>(
+    array: &ArrayHeader,
+    start: Point,
+    count: usize,
+    scanner: &'s mut Scanner,
+) -> Result<&'s [u8]> {
+    let length = count * array.item.bytes;
+    let available = scanner.fill(length)?.len();
+    if available < length {
+        let items = start.y as u128 * u128::from(array.stored_size().width) + start.x as u128;
+        let found = items * array.item.bytes as u128 + available as u128;
+        return Err(truncated(array, found, scanner));
+    }
+    Ok(&scanner.fill(length)?[..length])
 }
 
 /// Returns the error for an array that has only `found` bytes of items.
@@ -148,6 +196,12 @@ pub fn write(part: &BoardPart, stream: &mut Stream) -> Result<()> {
     write_header("|u1", &[part.area.height, part.area.width], stream)?;
     let alphabet = Alphabet::new(|code| [code]);
     part.for_each_piece(|piece| stream.buffer().map(|bytes| alphabet.spell(&piece, bytes)))
+}
+
+/// Works like [`write`] for a board of more than two states.
+fn write_states(part: &BoardPart, stream: &mut Stream) -> Result<()> {
+    write_header("|u1", &[part.area.height, part.area.width], stream)?;
+    for_each_state_piece(part, |piece| stream.write(piece.states))
 }
 
 /// Writes the header of a version 1 `.npy` file, for an array in C order whose `shape` has two or

@@ -7,19 +7,21 @@
 //! ```
 //!
 //! `preamble.rs` reads the lines above the runs, with `header_line.rs` for the `x = ...` line.
-//! `read.rs` reads the runs, and `write.rs` writes a whole file.
+//! `read.rs` reads the runs, and leaves their letters to `two_state_letters.rs` or
+//! `state_letters.rs`. `letters.rs` has what those share. `write.rs` writes a whole file.
 
 mod header_line;
+mod letters;
 mod preamble;
 mod read;
+mod state_letters;
+mod two_state_letters;
 mod write;
 
 pub use write::fits_golly;
-#[cfg(feature = "viewer")]
-pub use write::write;
 
 use crate::formats::descriptor::{
-    CellLayout, FormatClue, FormatDescriptor, FormatWriter, WriteFunction,
+    CellLayout, FormatClue, FormatDescriptor, FormatWriter, StateWriter, WriteFunction,
 };
 
 /// Describes RLE for the list of formats.
@@ -32,5 +34,11 @@ pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
     clues: &[FormatClue::ManyLines(preamble::has_header), FormatClue::LooseRow(preamble::is_data)],
     confirm: Some(preamble::starts_like_rle),
     read: Some(|scanner, sink, _| read::read(scanner, sink)),
-    writer: Some(FormatWriter::new(WriteFunction::Golly(write::write), write::most_bytes)),
+    writer: Some(FormatWriter {
+        state_writer: Some(StateWriter {
+            write: WriteFunction::Golly(write::write_states),
+            most_bytes: write::most_state_bytes,
+        }),
+        ..FormatWriter::new(WriteFunction::Golly(write::write), write::most_bytes)
+    }),
 };

@@ -25,9 +25,15 @@ pub struct Preamble {
 /// Returns whether `line` could be the first line of runs.
 pub fn is_data(line: &[u8]) -> bool {
     let runs = line.split(|&byte| byte == b'!').next().unwrap_or_default();
-    runs.iter().all(|byte| b"0123456789bo.$BOAxyz \t".contains(byte))
+    let is_two_state = runs.iter().all(|byte| b"0123456789bo.$BOAxyz \t".contains(byte))
         && line.iter().any(|byte| b"$!".contains(byte) || byte.is_ascii_digit())
-        && runs.iter().any(|byte| b"boBOA$".contains(byte))
+        && runs.iter().any(|byte| b"boBOA$".contains(byte));
+    // A title may be in capitals too, so the letters of states count only beside the end of a row.
+    let is_multi_state = runs.contains(&b'$')
+        && runs
+            .iter()
+            .all(|byte| matches!(byte, b'0'..=b'9' | b'A'..=b'X' | b'p'..=b'y' | b'.' | b'$'));
+    is_two_state || is_multi_state
 }
 
 /// Where a file's header is.
@@ -70,7 +76,8 @@ fn find_header(mut scanner: Scanner) -> Result<Option<HeaderPlace>> {
                 pasted = None;
             }
             let ends_row = line.contains(&b'$') || line.contains(&b'!');
-            if line.len() > TITLE_BYTES || ends_row && is_data(&line) {
+            let is_too_long = line.len() > TITLE_BYTES && stated_rule(&line).is_none();
+            if is_too_long || ends_row && is_data(&line) {
                 break;
             }
             titles += 1;

@@ -1,11 +1,12 @@
 //! Writes RLE, with the rule, grid, position and generation that Golly needs to continue the run.
 
+use super::letters::{CAPITALS, letters_of};
 use crate::cells::bits::low_bits;
 use crate::cells::{Edge, Point, Rect, Size};
 use crate::error::{Error, Result};
 use crate::formats::descriptor::most_coordinate_bytes;
-use crate::formats::export::{GollyPattern, Stream};
-use crate::formats::notes;
+use crate::formats::export::{GollyPattern, Stream, for_each_state_span};
+use crate::formats::{macrocell, notes};
 use crate::kernel;
 use crate::store::Span;
 
@@ -13,28 +14,16 @@ use crate::store::Span;
 const LINE_LENGTH: usize = 70;
 /// The digits of a count below this number come from a table.
 const SHORT_COUNT: usize = 1000;
-/// The size of the line buffer, which has room for a line and one more run of twenty digits and a
-/// letter.
+/// The size of the line buffer, which has room for a line and one more run of twenty digits and
+/// two letters.
 const LINE_ROOM: usize = 128;
+/// The allowance for line ends in the size of a file. A line is ended early so that no run is split.
+const LINE_END_FACTOR: f64 = 1.03;
 
-/// Writes a whole RLE file. It refuses a pattern that lies too far out for Golly.
+/// Writes a whole RLE file of two-state cells.
 pub fn write(pattern: &GollyPattern, stream: &mut Stream) -> Result<()> {
+    write_preamble(pattern, stream)?;
     let part = pattern.part();
-    let Size { width, height } = part.area.size();
-    if !fits_golly(Rect::at(pattern.position, part.area.size())) {
-        let reason = format_args!(
-            "the pattern covers {}, and Golly would misplace it, since it reads RLE with 32-bit \
-             coordinates; use macrocell (.mc), which has no such limit",
-            part.area
-        );
-        return Err(Error::refusal(stream.name(), reason));
-    }
-    // Golly looks for the extension only on the first line.
-    stream.write(extension_line(pattern))?;
-    notes::write_tagged(&part.notes(), stream)?;
-    // For a bounded board, the header states the size of the whole grid, so that every reader puts
-    // the cells in the same place.
-    stream.write(format!("x = {width}, y = {height}, rule = {}\n", pattern.spec()))?;
     let mut encoder = Encoder::new(stream, part.area.corner());
     part.for_each_span(|span| {
         kernel::accelerated(
@@ -45,15 +34,50 @@ pub fn write(pattern: &GollyPattern, stream: &mut Stream) -> Result<()> {
     encoder.finish()
 }
 
+/// Writes a whole RLE file of more than two states.
+pub fn write_states(pattern: &GollyPattern, stream: &mut Stream) -> Result<()> {
+    write_preamble(pattern, stream)?;
+    let part = pattern.part();
+    let mut encoder = StateEncoder::new(stream, part.area.corner());
+    for_each_state_span(&part, |start, states| encoder.take(start, states))?;
+    encoder.finish()
+}
+
+/// Writes the lines above the runs. It refuses a pattern that lies too far out for Golly.
+fn write_preamble(pattern: &GollyPattern, stream: &mut Stream) -> Result<()> {
+    let part = pattern.part();
+    let Size { width, height } = part.area.size();
+    if !fits_golly(Rect::at(pattern.position, part.area.size())) {
+        let other = if macrocell::suits(pattern.rule) { "macrocell (.mc)" } else { "a .board" };
+        let reason = format_args!(
+            "the pattern covers {}, and Golly would misplace it, since it reads RLE with 32-bit \
+             coordinates; use {other}, which has no such limit",
+            part.area
+        );
+        return Err(Error::refusal(stream.name(), reason));
+    }
+    // Golly looks for the extension only on the first line.
+    stream.write(extension_line(pattern))?;
+    notes::write_tagged(&part.notes(), stream)?;
+    // For a bounded board, the header states the size of the whole grid, so that every reader puts
+    // the cells in the same place. The line is never wrapped, however long its rule is.
+    stream.write(format!("x = {width}, y = {height}, rule = {}\n", pattern.spec()))
+}
+
 /// Returns an upper limit on the size of the RLE text for `live_cells` that may lie anywhere in
 /// `area`. The header and comments are not included.
 pub fn most_bytes(area: Rect, live_cells: f64) -> f64 {
-    /// The allowance for line ends. A line is ended early so that no run is split.
-    const LINE_END_FACTOR: f64 = 1.03;
     // At worst, each live cell follows a run of rows and a run of dead cells.
     let as_lone_cells = live_cells * (2.0 * (most_coordinate_bytes(area) + 1.0) + 1.0);
     let as_one_letter_per_cell = (area.width as f64 + 1.0) * area.height as f64;
     as_lone_cells.min(as_one_letter_per_cell) * LINE_END_FACTOR
+}
+
+/// Works like [`most_bytes`], under a rule that has so many `states`.
+pub fn most_state_bytes(area: Rect, live_cells: f64, states: u16) -> f64 {
+    let has_prefixes = states > u16::from(CAPITALS) + 1;
+    let prefix_bytes = if has_prefixes { live_cells * LINE_END_FACTOR } else { 0.0 };
+    most_bytes(area, live_cells) + prefix_bytes
 }
 
 /// Returns whether every coordinate and length of `area` fits in the 32 bits that Golly has for it.
@@ -150,6 +174,74 @@ impl<'a> Encoder<'a> {
     }
 }
 
+/// Turns stretches of rows, at a byte for each cell, into RLE's runs of equal states. A run is
+/// written only once the next is seen, because it may go on in the next stretch.
+struct StateEncoder<'a> {
+    lines: RunPrinter<'a>,
+    /// The column at which rows start.
+    left: i64,
+    /// Where the unwritten run starts. It is never a run of dead cells, and may be empty.
+    start: Point,
+    /// The number of cells in the unwritten run.
+    length: u64,
+    /// The state of the unwritten run.
+    state: u8,
+}
+
+impl<'a> StateEncoder<'a> {
+    /// Starts encoding a pattern whose top-left cell is at `start`, into `stream`.
+    fn new(stream: &'a mut Stream, start: Point) -> Self {
+        Self { lines: RunPrinter::new(stream), left: start.x, start, length: 0, state: 0 }
+    }
+
+    /// Encodes the `states` of the cells from `place` on. Stretches must come in reading order.
+    fn take(&mut self, mut place: Point, states: &[u8]) -> Result<()> {
+        for run in states.chunk_by(|left, right| left == right) {
+            if run[0] != 0 {
+                self.add_run(place, run.len() as u64, run[0])?;
+            }
+            place.x += run.len() as i64;
+        }
+        Ok(())
+    }
+
+    /// Adds a run that is not dead. Unless it continues the unwritten run, that one is written, and
+    /// then the gap between the two.
+    #[inline]
+    fn add_run(&mut self, start: Point, length: u64, state: u8) -> Result<()> {
+        let mut end = Point::new(self.start.x + self.length as i64, self.start.y);
+        if start == end && state == self.state {
+            self.length += length;
+            return Ok(());
+        }
+        self.write_run()?;
+        if start.y > end.y {
+            self.lines.add((start.y - end.y) as u64, b'$')?;
+            end.x = self.left;
+        }
+        if start.x > end.x {
+            self.lines.add_state((start.x - end.x) as u64, 0)?;
+        }
+        self.start = start;
+        self.length = length;
+        self.state = state;
+        Ok(())
+    }
+
+    /// Writes the unwritten run, unless it is empty.
+    #[inline]
+    fn write_run(&mut self) -> Result<()> {
+        if self.length == 0 { Ok(()) } else { self.lines.add_state(self.length, self.state) }
+    }
+
+    /// Writes the last run and the closing `!`.
+    fn finish(mut self) -> Result<()> {
+        self.write_run()?;
+        self.lines.add(1, b'!')?;
+        self.lines.end_line()
+    }
+}
+
 /// Writes runs as text, and starts a new line between two runs when a line is full.
 struct RunPrinter<'a> {
     stream: &'a mut Stream,
@@ -182,6 +274,20 @@ impl<'a> RunPrinter<'a> {
             Some(&(padded, digits)) => self.add_digits(&padded, digits.into(), letter),
             None => self.add_long(count, letter),
         }
+    }
+
+    /// Adds a run of `count` cells in `state`, with the letters of multi-state files.
+    #[inline]
+    fn add_state(&mut self, count: u64, state: u8) -> Result<()> {
+        let (prefix, letter) = letters_of(state);
+        let Some(prefix) = prefix else { return self.add(count, letter) };
+        // The prefix goes with the digits, so that no line ends between the two letters.
+        let mut padded = [0; 24];
+        let mut printer = itoa::Buffer::new();
+        let digits = if count == 1 { "" } else { printer.format(count) };
+        padded[..digits.len()].copy_from_slice(digits.as_bytes());
+        padded[digits.len()] = prefix;
+        self.add_digits(&padded, digits.len() + 1, letter)
     }
 
     /// Adds a run whose count is too large for the table.

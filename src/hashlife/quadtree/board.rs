@@ -95,15 +95,11 @@ pub fn to_tree(
     context: &Context,
     give_up: &dyn Fn() -> bool,
 ) -> Result<Option<Arc<Quadtree>>> {
-    let square = |level| {
-        Rect::at(Quadtree::corner_in_golly(level), Size::new(1 << level, 1 << level))
-            .shifted(origin.x, origin.y)
-    };
     // A tree that the board already holds will do if it lies in the right place and needs no
     // cropping.
     if let Some(tree) = shared_tree_of(board)
         && tree.root.level >= SMALLEST_ROOT
-        && tree.corner == square(tree.root.level).corner()
+        && tree.corner == root_square(tree.root.level, origin).corner()
         && area.contains(tree.bounds())
     {
         return Ok(Some(tree));
@@ -111,18 +107,32 @@ pub fn to_tree(
     // Otherwise find the smallest root that holds the live cells, and fill it from the board's tree
     // or from its blocks.
     let area = board.info().bbox.and_then(|live| live.intersection(area)).unwrap_or_default();
-    let level = (SMALLEST_ROOT..=MAX_LEVEL).find(|&level| square(level).contains(area));
+    let (level, corner) = root_in_golly(board, area, origin)?;
+    if let Some(tree) = tree_of(board) {
+        return Ok(Some(Arc::new(excerpt(tree, area, level, corner, context)?)));
+    }
+    let mut reader = TreeReader { board, area, builder: TreeBuilder::new(context), give_up };
+    match reader.read(level, corner)? {
+        Some(_) => Ok(Some(Arc::new(reader.builder.finish(corner, board.name())?))),
+        None => Ok(None),
+    }
+}
+
+/// Returns the level and the top-left of the smallest root that holds `area` of `board`, and lies
+/// where Golly would put it if Golly's 0,0 is the cell `origin`.
+pub fn root_in_golly(board: &Snapshot, area: Rect, origin: Point) -> Result<(u32, Point)> {
+    let level =
+        (SMALLEST_ROOT..=MAX_LEVEL).find(|&level| root_square(level, origin).contains(area));
     let level = level.ok_or_else(|| {
         Error::data(board.name(), "a quadtree, as in a macrocell file, cannot hold the row -2^60")
     })?;
-    if let Some(tree) = tree_of(board) {
-        return Ok(Some(Arc::new(excerpt(tree, area, level, square(level).corner(), context)?)));
-    }
-    let mut reader = TreeReader { board, area, builder: TreeBuilder::new(context), give_up };
-    match reader.read(level, square(level).corner())? {
-        Some(_) => Ok(Some(Arc::new(reader.builder.finish(square(level).corner(), board.name())?))),
-        None => Ok(None),
-    }
+    Ok((level, root_square(level, origin).corner()))
+}
+
+/// Returns the square that Golly gives a root of `level`, if Golly's 0,0 is the cell `origin`.
+fn root_square(level: u32, origin: Point) -> Rect {
+    Rect::at(Quadtree::corner_in_golly(level), Size::new(1 << level, 1 << level))
+        .shifted(origin.x, origin.y)
 }
 
 /// Lists the entries of the blocks in `range` in which `tree` has live cells, in reading order.
@@ -245,7 +255,7 @@ impl TreeReader<'_> {
 }
 
 /// Returns the top-left of each quarter of a square whose side is 2^`level`, in reading order.
-fn corners(level: u32, Point { x, y }: Point) -> [Point; 4] {
+pub fn corners(level: u32, Point { x, y }: Point) -> [Point; 4] {
     let half = 1 << (level - 1);
     [0, 1, 2, 3].map(|index| Point::new(x + index % 2 * half, y + index / 2 * half))
 }

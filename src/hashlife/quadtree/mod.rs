@@ -15,7 +15,7 @@ mod node_store;
 use parking_lot::{Mutex, MutexGuard};
 use std::path::{Path, PathBuf};
 
-pub use board::{commit_tree, to_tree, tree_of};
+pub use board::{commit_tree, corners, root_in_golly, to_tree, tree_of};
 pub use builder::TreeBuilder;
 pub use node::{LEAF_LEVEL, MAX_LEVEL, NODE_BYTES, Node, TILE_LEVEL};
 pub use node_store::NodeStore;
@@ -167,7 +167,8 @@ impl Quadtree {
         }
         let reason = format!(
             "the pattern is too large to expand: it spans {} and has live cells in more than 2^28 squares \
-             of 64x64; it can be drawn, or stepped on the infinite plane into a macrocell file (.mc)",
+             of 64x64; under a two-state rule of range 1 it can be drawn, or stepped on the infinite \
+             plane into a macrocell file (.mc)",
             self.bounds().size()
         );
         Err(Error::data(file, reason).because(Cause::TooLarge))

@@ -69,8 +69,9 @@ pub fn export(
     }
     let reach = area.unwrap_or(estimator.spread.view_after(generations));
     let live_cells = estimator.spread.population_after(generations).min(cells_in(reach.size()));
+    let rule = estimator.spread.header.rule;
     let most_bytes =
-        exporter.most_bytes(reach, live_cells) + notes_bytes(estimator) + FILE_OVERHEAD_BYTES;
+        exporter.most_bytes(reach, live_cells, rule) + notes_bytes(estimator) + FILE_OVERHEAD_BYTES;
 
     // The time and the likely size are those of the cells as they are now.
     let now = area.unwrap_or(estimator.spread.view_after(0));
@@ -92,7 +93,7 @@ pub fn export(
     );
     let each = if exporter.is_stream() { each.without_disk() } else { each };
     // Each file gives its scratch space back before the next is written.
-    let scratch_bytes = exporter.most_scratch_bytes(reach, live_cells) as u64;
+    let scratch_bytes = exporter.most_scratch_bytes(reach, live_cells, rule) as u64;
     Ok(each.times(files) + Estimate { disk_bytes: scratch_bytes, ..Estimate::default() })
 }
 
@@ -169,8 +170,9 @@ fn sample(estimator: &Estimator) -> Result<Snapshot> {
     let life = board.info().bbox.unwrap_or_default();
     let middle = life.shifted(life.width as i64 / 2, life.height as i64 / 2).corner();
     let block = board.grid().shape(board.grid().block_at(middle)).rect;
-    // Not every rule can be written in every format, and the rule does not change the cost.
-    edit::excerpt(board, block, Rule::LIFE, Edge::Dead, &estimator.context)
+    // Not every rule can be written in every format, and only its states change the cost.
+    let states = board.header().rule.states().max(estimator.spread.header.rule.states());
+    edit::excerpt(board, block, Rule::life_with_states(states), Edge::Dead, &estimator.context)
 }
 
 /// Returns the most bytes that the pattern's name and comments take in an output.

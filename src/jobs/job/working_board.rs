@@ -53,6 +53,9 @@ impl WorkingBoard {
         if output.is_board() {
             return preparation.on_output(output);
         }
+        if let Some(rule) = job.input.file.known_rule(&job.reshape)? {
+            output.exporter().check_can_hold_rule(rule)?;
+        }
         output.reserve(&[&job.input])?;
         // A missing directory should not be found only after hours of work.
         output.check_can_create()?;

@@ -18,6 +18,8 @@ use crate::store::{Entry, Snapshot, Span};
 pub struct RowReader<'a> {
     board: &'a Snapshot,
     area: Rect,
+    /// The number of planes that are read. If it is 1, that is the plane which the board shows.
+    planes: usize,
     /// The job's memory in bytes, of which the buffer takes a share.
     budget: u64,
     /// The rows of the current band that hold live cells.
@@ -42,6 +44,7 @@ struct RowBuffer {
     height: usize,
     /// The bytes in one row of `cells`.
     stride: usize,
+    /// The rows of each plane that is read, one plane after another.
     cells: Vec<u8>,
     segments: Vec<Segment>,
 }
@@ -59,6 +62,7 @@ impl<'a> RowReader<'a> {
         Self {
             board,
             area,
+            planes: 1,
             budget: context.memory(),
             band: area.y..area.y,
             band_stride: 0,
@@ -67,6 +71,12 @@ impl<'a> RowReader<'a> {
             row: 0,
             segment: 0,
         }
+    }
+
+    /// Works like [`new`](Self::new), and reads every plane of the board at once. After
+    /// [`peek`](Self::peek) has shown the occupied cells, [`current`](Self::current) shows the rest.
+    pub fn of_all_planes(board: &'a Snapshot, area: Rect, context: &Context) -> Self {
+        Self { planes: board.grid().planes(), ..Self::new(board, area, context) }
     }
 
     /// Returns the current stretch of a row without moving past it, or `None` at the end of the
@@ -79,11 +89,19 @@ impl<'a> RowReader<'a> {
             }
             self.fill_buffer()?;
         }
+        Ok(self.current(0).within(self.area))
+    }
+
+    /// Returns one `plane` of the stretch that [`peek`](Self::peek) has shown. It may reach beyond
+    /// the area.
+    #[inline]
+    pub fn current(&self, plane: usize) -> Span<'_> {
         let Self { row, segment, .. } = *self;
         let Segment { columns, offset } = &self.buffered.segments[segment];
         let start = Point::new(columns.start, self.buffered.top + row as i64);
-        let cells = &self.buffered.cells[row * self.buffered.stride + offset..];
-        Ok(Span::new(start, cells, (columns.end - columns.start) as usize).within(self.area))
+        let buffer_row = plane * self.buffered.height + row;
+        let cells = &self.buffered.cells[buffer_row * self.buffered.stride + offset..];
+        Span::new(start, cells, (columns.end - columns.start) as usize)
     }
 
     /// Moves on from the stretch of a row that [`peek`](Self::peek) has shown.
@@ -126,7 +144,8 @@ impl<'a> RowReader<'a> {
 
     /// Reads as much of the current band as fits in the buffer, from where the last read stopped.
     fn fill_buffer(&mut self) -> Result<()> {
-        let memory = row_buffer_bytes(self.band_stride, self.budget);
+        let memory =
+            row_buffer_bytes(self.band_stride * self.planes as u64, self.budget) / self.planes;
         let stride = self.band_stride.min(memory as u64) as usize;
         let Point { x: left, y: top } = self.resume;
         let height = (memory / stride).min((self.band.end - top) as usize);
@@ -138,8 +157,9 @@ impl<'a> RowReader<'a> {
         buffered.height = height;
         buffered.stride = stride;
         buffered.segments.clear();
-        buffered.cells.reserve_exact((stride * height).saturating_sub(buffered.cells.len()));
-        buffered.cells.resize(stride * height, 0);
+        let bytes = self.planes * stride * height;
+        buffered.cells.reserve_exact(bytes.saturating_sub(buffered.cells.len()));
+        buffered.cells.resize(bytes, 0);
         self.row = 0;
         self.segment = 0;
         self.resume = Point::new(self.area.x, top + height as i64);
@@ -155,11 +175,19 @@ impl<'a> RowReader<'a> {
             }
             let skipped = (top - block.shape.rect.y) as usize * block.shape.stride;
             buffer.resize(height * block.shape.stride, 0);
-            if top > self.band.start && self.board.read_again(&block, skipped, &mut buffer)? {
-                buffered.add(&block, offset, &buffer);
+            if self.planes > 1 {
+                let cells = self.board.read_block(&block)?;
+                for (plane, rows) in cells.all_planes().chunks(block.shape.bytes).enumerate() {
+                    buffered.copy_rows(&block, plane, offset, &rows[skipped..]);
+                }
+            } else if top > self.band.start
+                && self.board.read_again(&block, skipped, &mut buffer)?
+            {
+                buffered.copy_rows(&block, 0, offset, &buffer);
             } else {
-                buffered.add(&block, offset, &self.board.read_block(&block)?[skipped..]);
+                buffered.copy_rows(&block, 0, offset, &self.board.read_block(&block)?[skipped..]);
             }
+            buffered.add_segment(&block, offset);
             offset += block.shape.stride;
         }
         Ok(())
@@ -167,12 +195,17 @@ impl<'a> RowReader<'a> {
 }
 
 impl RowBuffer {
-    /// Copies a block's `rows` into the buffer, at byte `offset` of each row.
-    fn add(&mut self, block: &Entry, offset: usize, rows: &[u8]) {
+    /// Copies a block's `rows` into one `plane` of the buffer, at byte `offset` of each row.
+    fn copy_rows(&mut self, block: &Entry, plane: usize, offset: usize, rows: &[u8]) {
+        let targets = self.cells.chunks_exact_mut(self.stride).skip(plane * self.height);
         let sources = rows.chunks_exact(block.shape.stride);
-        for (target, source) in self.cells.chunks_exact_mut(self.stride).zip(sources) {
+        for (target, source) in targets.take(self.height).zip(sources) {
             target[offset..][..source.len()].copy_from_slice(source);
         }
+    }
+
+    /// Records that `block` lies at byte `offset` of each row.
+    fn add_segment(&mut self, block: &Entry, offset: usize) {
         let rect = block.shape.rect;
         match self.segments.last_mut() {
             Some(last) if last.columns.end == rect.x => last.columns.end = rect.right(),
