@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use lifeband::{Board, Conversion, Edge, Error, ErrorKind, Format, Input, Options, Size};
+use lifeband::{Board, Conversion, Edge, Error, ErrorKind, Format, Input, Options, RuleSpec, Size};
 
 /// The folder for this process's files. It is in memory where possible, because lifeband syncs
 /// every output, which is slow on a disk.
@@ -54,10 +54,16 @@ pub fn read_as(format: Format, bytes: &[u8]) {
     // The fixed size keeps a valid file with an enormous run of cells from using up time and space.
     let to_small_board = Conversion::default().size(Size::new(200, 100));
     convert_and_read_back(to_small_board, &input, "rle", &options);
+    if matches!(format, Format::Delimited | Format::Json | Format::Npy | Format::Npz) {
+        // An array or a table holds states only under a rule that is given for it.
+        let rule: RuleSpec = "345/2/30".parse().unwrap();
+        convert_and_read_back(to_small_board.spec(rule), &input, "mc", &options);
+    }
     if format == Format::Macrocell {
-        // On the infinite plane a macrocell file stays a quadtree. That takes a different path
-        // through the code, and is cheap at any size.
-        convert_and_read_back(Conversion::default().edge(Edge::Grow), &input, "mc", &options);
+        // On the infinite plane a macrocell file under Life stays a quadtree. That takes a different
+        // path through the code, and is cheap at any size.
+        let to_tree = Conversion::default().edge(Edge::Grow).spec(RuleSpec::default());
+        convert_and_read_back(to_tree, &input, "mc", &options);
     }
 }
 

@@ -5,16 +5,17 @@ use std::fs;
 use std::path::Path;
 
 use super::{Exporter, Format, Importer, ReadOptions, Reshape, Stream};
-use crate::cells::Size;
+use crate::cells::{Rect, Size};
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
+use crate::rule::RuleSpec;
 use crate::store::Destination;
 
 /// The number of damaged copies that are made of each file.
 const MUTANTS_PER_FILE: usize = 120;
 
 /// Pieces that parsers care about, with numbers on and around their limits.
-const SPLICES: [&str; 20] = [
+const SPLICES: [&str; 24] = [
     "\n",
     "\r",
     "#",
@@ -33,6 +34,10 @@ const SPLICES: [&str; 20] = [
     "1152921504606846976",
     "18446744073709551615",
     ":T3,2",
+    "255",
+    "256",
+    "y",
+    "yP",
     "#CXRLE Pos=-1152921504606846975,7\n",
     "\n60 1 1 1 1\n",
 ];
@@ -51,25 +56,33 @@ fn mutate(bytes: &mut Vec<u8>, random: &mut fastrand::Rng) {
     bytes.splice(start..end, replacement);
 }
 
-/// Imports the file at `path`, and returns the error if it is refused. It panics if the board is
-/// unsound, or changes on a trip through RLE.
-fn read_and_check(path: &Path, format: Option<Format>, context: &Context) -> Result<()> {
+/// Imports the file at `path`, under `rule` if one is given, and returns the error if it is refused.
+/// It panics if the board is unsound, or changes on a trip through RLE.
+fn read_and_check(
+    path: &Path,
+    format: Option<Format>,
+    rule: Option<RuleSpec>,
+    context: &Context,
+) -> Result<()> {
     // A size keeps a valid file with an enormous run from taking its time and space.
-    let reshape = Reshape { size: Some(Size::new(200, 100)), ..Reshape::default() };
+    let reshape = Reshape { size: Some(Size::new(200, 100)), rule, ..Reshape::default() };
     let board = Importer::open(path, &ReadOptions { format, ..ReadOptions::default() }, context)?
         .import(&reshape, Destination::Scratch, context)?;
     crate::store::verify(&board, context, |_| {}).unwrap();
     let copy = path.with_extension("rle");
     let stream = Stream::create(&copy, crate::files::Replace::IfIdle).unwrap();
-    Exporter::new(&copy, Format::Rle).export(&board, None, stream, context).unwrap();
-    assert_eq!(
-        Importer::open(&copy, &ReadOptions::default(), context)
-            .unwrap()
-            .load(context)
-            .map(|board| board.info())
-            .unwrap(),
-        board.info()
-    );
+    let exporter = Exporter::new(&copy, Format::Rle);
+    if exporter.check_can_hold(board.info().rule, board.info().topology()).is_err() {
+        // A mutant's range may be too long for Golly on a board of this size.
+        assert!(board.info().rule.range() > 50);
+        return Ok(());
+    }
+    exporter.export(&board, None, stream, context).unwrap();
+    let input = Importer::open(&copy, &ReadOptions::default(), context).unwrap();
+    let read_back = input.load(context).unwrap();
+    assert_eq!(read_back.info(), board.info());
+    let area = Rect::new(0, 0, 200, 100);
+    assert!(read_back.read_planes(area).unwrap() == board.read_planes(area).unwrap());
     Ok(())
 }
 
@@ -87,8 +100,16 @@ fn a_damaged_file_is_refused_or_read_soundly() {
             .map(Vec::from),
     );
 
+    let mut originals: Vec<_> = originals.into_iter().map(|bytes| (bytes, None)).collect();
+    let seeds = Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/seeds");
+    let seed = |name| fs::read(seeds.join(name)).unwrap();
+    let patterns = ["states.rle", "states.mc", "states.mcl", "range.rle", "range.mcl"];
+    originals.extend(patterns.map(|name| (seed(name), None)));
+    let rule = Some("345/2/30".parse().unwrap());
+    originals.extend(["states.csv", "states.json", "states.npy"].map(|name| (seed(name), rule)));
+
     let (mut read, mut refused) = (0, 0);
-    for original in originals {
+    for (original, rule) in originals {
         fs::write(&path, &original).unwrap();
         let format = Importer::open(&path, &ReadOptions::default(), &context)
             .ok()
@@ -102,7 +123,7 @@ fn a_damaged_file_is_refused_or_read_soundly() {
             // Half of the mutants are read in the original's format, so that they reach its parser
             // even if detection would choose another.
             let chosen = if format.is_some() && random.bool() { format } else { None };
-            match read_and_check(&path, chosen, &context) {
+            match read_and_check(&path, chosen, rule, &context) {
                 Ok(()) => read += 1,
                 Err(error) => {
                     let (message, shown) = (error.to_string(), bytes.escape_ascii());

@@ -36,7 +36,7 @@ pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
     if states.is_multi_state() {
         read_runs(StateLetters::new(sink, origin, states), rule, heading, scanner)
     } else {
-        read_runs(TwoStateLetters::new(sink, origin, states), rule, heading, scanner)
+        read_runs(TwoStateLetters::new(sink, origin, &heading), rule, heading, scanner)
     }
 }
 

@@ -7,7 +7,7 @@
 use super::letters::{LetterReader, state_of, state_of_pair};
 use crate::cells::Point;
 use crate::error::Result;
-use crate::formats::import::{CellPacker, CellSink, FileStates, Marks, Scanner};
+use crate::formats::import::{CellPacker, CellSink, FileStates, Heading, Marks, Scanner};
 use crate::kernel;
 
 /// The inner loop handles counts below this, whose runs fit in a word.
@@ -62,12 +62,20 @@ pub struct TwoStateLetters<'s, 'a> {
     /// The effect of each byte, indexed by its value.
     effects: [Effect; 256],
     states: FileStates,
+    /// Whether `B` and `O` may be capitals of `b` and `o`, as they cannot if the file's own rule has
+    /// more states than the rule that replaces it.
+    allows_capitals: bool,
 }
 
 impl<'s, 'a> TwoStateLetters<'s, 'a> {
-    /// Starts to give cells to `sink`, with the first at `origin`.
-    pub fn new(sink: &'s mut CellSink<'a>, origin: Point, states: FileStates) -> Self {
-        Self { packer: CellPacker::new(sink, origin), effects: Effect::table(states.marks), states }
+    /// Starts to give cells to `sink`, with the first at `origin`, for a file with this `heading`.
+    pub fn new(sink: &'s mut CellSink<'a>, origin: Point, heading: &Heading) -> Self {
+        Self {
+            effects: Effect::table(heading.marks),
+            states: sink.states(heading),
+            allows_capitals: heading.rule.states() == 2,
+            packer: CellPacker::new(sink, origin),
+        }
     }
 
     /// Decodes short counts and the letters of cells, without a branch on their kind. It stops at
@@ -99,6 +107,7 @@ impl<'s, 'a> TwoStateLetters<'s, 'a> {
             (b'p'..=b'y', Some(second)) => state_of_pair(letter, second),
             // Old collections use these letters to highlight some of the live cells.
             (b'p'..=b'z', _) => return Ok(true),
+            (b'B' | b'O', _) if !self.allows_capitals => state_of(letter),
             (b'.' | b'A' | b'B' | b'O', _) if self.states.marks == Marks::None => {
                 return self.settle_ambiguous_letter(letter, scanner);
             }

@@ -160,8 +160,8 @@ fn what_would_be_misread_is_refused_by_name() {
         ("x = 1, y = 1, rule = LifeSuper\npB!", "a Super rule has no state 26"),
         ("x = 1, y = 1, rule = LifeInvestigator\nB!", "Investigator's state 2"),
         (
-            "#MCell\n#GAME Generations\n#RULE 345/2/4\n#L AB\n",
-            "multi-state MCell game \"Generations\"",
+            "#MCell\n#GAME Cyclic CA\n#RULE R1/T3/C3/NM\n#L AB\n",
+            "MCell game \"Cyclic CA\" is not supported",
         ),
         ("#MCell\n#GAME Vote for Life\n#RULE 56789\n#L A\n", "\"Vote for Life\" is not supported"),
         ("#MCell\n#BOARD 2x2\n#L 3A\n", "does not fit"),

@@ -16,6 +16,7 @@ mod refusals;
 mod reshaping;
 mod round_trips;
 mod stacks;
+mod states;
 mod writing;
 
 use std::collections::BTreeSet;
