@@ -12,7 +12,6 @@
 //!
 //! `A` to `X` are the states 1 to 24, and a prefix from `a` to `j` adds 24 for each step.
 
-use super::export::least_side_in_golly;
 use super::import::{
     CellSink, ExpectedCells, Heading, Scanner, is_blank, is_line_end, parse, quote, strip_prefix,
 };
@@ -272,7 +271,7 @@ impl Reader {
                 .push(format!("the rule that was given replaces its game, {game}"));
         }
         if let Some(Size { width, height }) = self.size {
-            let least_side = least_side_in_golly(self.heading.rule);
+            let least_side = self.heading.rule.least_side();
             let size = Size::new(width.max(least_side), height.max(least_side));
             let joining = Joining::from(if self.wraps { Edge::Torus } else { Edge::Dead });
             self.heading.grid = joining.sized(size).map_err(|reason| scanner.file_error(reason))?;

@@ -17,6 +17,6 @@ mod stream;
 
 pub use board_part::{Alphabet, BoardPart};
 pub use exporter::Exporter;
-pub use pattern::{ExportScope, GollyPattern, least_side_in_golly};
+pub use pattern::{ExportScope, GollyPattern};
 pub use state_rows::{StateDigits, for_each_state_piece, for_each_state_span};
 pub use stream::{DEFLATE_FACTOR, Stream};

@@ -7,7 +7,7 @@ use super::BoardPart;
 use crate::cells::{Point, Rect, Size, Topology};
 use crate::error::{Cause, Error, Result};
 use crate::formats::b0;
-use crate::rule::{Family, Rule, RuleSpec};
+use crate::rule::{Rule, RuleSpec};
 use crate::store::{Destination, Snapshot};
 
 /// Golly shortens a longer side of a bounded grid to this, and does not say so.
@@ -72,7 +72,7 @@ impl<'a> GollyPattern<'a> {
                 .noting("use a .board, or a format with no rule such as .pbm")
         })?;
         let Size { width, height } = grid.size();
-        let least_side = least_side_in_golly(rule);
+        let least_side = rule.least_side();
         if [width, height].iter().any(|side| (1..least_side).contains(side)) {
             let reason = format!(
                 "Golly would enlarge the grid {grid}, since under a rule of range {} its least side \
@@ -106,14 +106,6 @@ impl<'a> GollyPattern<'a> {
     /// Returns the rule together with the grid, which prints as in `B3/S23:T64,48`.
     pub fn spec(&self) -> RuleSpec {
         RuleSpec { rule: self.rule, grid: Some(self.grid) }
-    }
-}
-
-/// Returns the length to which Golly raises a shorter side of a bounded grid under `rule`.
-pub fn least_side_in_golly(rule: Rule) -> u64 {
-    match rule.family() {
-        Family::Nearest(_) => 1,
-        Family::Range(rule) => 2 * u64::from(rule.range()),
     }
 }
 

@@ -170,8 +170,8 @@ fn a_format_that_cannot_hold_the_states_refuses_before_any_work() {
 #[test]
 fn a_range_rule_is_written_only_where_golly_reads_the_same_board() {
     let dir = Workspace::new();
-    dir.ok(&format!("new small.board --size 9x20 --edge torus --rule {BOSCO}"));
-    dir.fails("convert small.board out.rle", 2, "Golly would enlarge the grid :T9,20");
+    dir.ok(&format!("new small.board --size 9x20 --rule {BOSCO}"));
+    dir.fails("convert small.board out.rle", 2, "Golly would enlarge the grid :P9,20");
     dir.fails("convert small.board out.mc", 2, "Golly reads no macrocell");
     dir.write(
         "a.mcl",
