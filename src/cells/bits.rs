@@ -137,6 +137,19 @@ pub fn set_bits(mut word: u64) -> impl Iterator<Item = u32> {
     })
 }
 
+/// Clears the bits of packed rows that lie beyond their `size`, and any bytes after the last row.
+pub fn clear_padding(cells: &mut [u8], stride: usize, size: super::Size) {
+    let (rows, rest) = cells.split_at_mut(stride * size.height as usize);
+    rest.fill(0);
+    let width = size.width as usize;
+    let padding = stride * 8 - width;
+    if padding > 0 {
+        for row in rows.chunks_exact_mut(stride) {
+            set_cells(row, width, padding, false);
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -6,8 +6,9 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::measure::Measures;
-use super::steppers::{Chunk, ChunkStepper, Method, Report, awake_near};
-use super::working_set::{Awake, Setup};
+use super::steppers::{Chunk, Method, PassStepper, Report, awake_near};
+use super::working_set::Awake;
+use super::{RuleStepper, Setup};
 use crate::error::Result;
 use crate::store::{BlockRange, Snapshot, Writer};
 
@@ -39,10 +40,10 @@ impl Assignment {
     /// is done. Returns `None` if the job was asked to stop and finishing would take too long.
     pub fn carry_out(
         &self,
-        stepper: &mut dyn ChunkStepper,
+        stepper: &mut PassStepper,
         board: &Snapshot,
         writer: &Writer,
-        setup: Setup,
+        setup: Setup<RuleStepper>,
         progress: &mut dyn FnMut(f64),
     ) -> Result<Option<Report>> {
         let setup = Setup { measures: self.measures.as_ref(), ..setup };
@@ -55,7 +56,7 @@ impl Assignment {
                 self.next_blocks.as_ref().map(|next| self.chunk_of(next, next.rows.start));
             let Self { depth, awake, .. } = *self;
             let chunk = Chunk { board, blocks, depth, awake, setup, writer, next_blocks };
-            match stepper.advance(&chunk, &mut |fraction| progress(done + share * fraction))? {
+            match stepper.advance(chunk, &mut |fraction| progress(done + share * fraction))? {
                 Some(own) => report.merge(own),
                 None => return Ok(None),
             }
@@ -69,9 +70,10 @@ impl Assignment {
     pub fn most_changed(&self, board: &Snapshot) -> Result<u64> {
         let grid = board.grid();
         let stepped = self.method.blocks_stepped(board, self.awake);
+        let reach = board.info().rule.reach(self.depth);
         let mut reached = BTreeSet::new();
-        for id in awake_near(board, stepped, &self.blocks, self.depth) {
-            reached.extend(grid.blocks_near(grid.shape(id?).rect, self.depth, &self.blocks));
+        for id in awake_near(board, stepped, &self.blocks, reach) {
+            reached.extend(grid.blocks_near(grid.shape(id?).rect, reach, &self.blocks));
         }
         Ok(reached.len() as u64)
     }

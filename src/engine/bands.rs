@@ -8,10 +8,11 @@ use std::time::Duration;
 
 use super::assignment::Assignment;
 use super::measure::{Measures, Reading};
+use super::packed_set::{PackedSet, SpareBuffers};
 use super::plan::ChunkSequence;
-use super::steppers::{ChunkStepper, Report, StopTimeout};
-use super::working_set::{Arena, Coverage, Setup, WorkingSet};
-use super::{Driver, generation_after};
+use super::steppers::{PassStepper, Report, StopTimeout};
+use super::working_set::{Arena, Coverage, Footprint, WorkingSet};
+use super::{Driver, RuleStepper, Setup, generation_after};
 use crate::error::Result;
 use crate::store::{BlockRange, Cursor, Pass, Transaction, UnfinishedBlocks};
 
@@ -41,7 +42,7 @@ pub(super) fn step_chunks(
     state: &mut PassProgress,
 ) -> Result<Option<Duration>> {
     let footprint = driver.footprint(sequence.board);
-    let stepper = &mut *sequence.plan.method.stepper(sequence.plan.memory, footprint)?;
+    let stepper = &mut sequence.plan.method.stepper(sequence.plan.memory, footprint)?;
     let generation = sequence.board.info().generation;
     let ranks = driver.team.size();
     // The queue holds two batches, so that each process can fetch its next chunk ahead.
@@ -101,31 +102,60 @@ pub(super) fn step_chunks(
 /// Computes the board's next step only for its reading, and throws the cells away. Returns `None`
 /// if it was stopped.
 pub(super) fn read_next_step(driver: &Driver, sequence: &ChunkSequence) -> Result<Option<Reading>> {
-    let board = sequence.board;
     let mut total = Reading::default();
-    let mut arena = Arena::new(sequence.plan.memory, driver.footprint(board))?;
-    let end = generation_after(board.path(), board.info().generation, 1)?;
-    let pool = &arena.pool();
-    let mut cursor = ChunkSequence::start(board);
+    generation_after(sequence.board.path(), sequence.board.info().generation, 1)?;
+    let mut cursor = ChunkSequence::start(sequence.board);
     let stop_timeout = StopTimeout::default();
     // The step is measured whether or not the run's own list of generations has it.
     let times = NonZeroU64::MIN.into();
     let measures = driver.setup.measures.map(|measures| Measures { times, ..*measures });
     let setup = Setup { measures: measures.as_ref(), ..driver.setup };
+    let mut read_chunk = chunk_reader(sequence, setup)?;
     while let Some(blocks) = sequence.next_chunk(&mut cursor)? {
-        if stop_timeout.is_over(&driver.setup) {
+        if stop_timeout.is_over(setup.context) {
             return Ok(None);
         }
-        let working_set =
-            WorkingSet::load(board, sequence.awake, Coverage::Chunk { blocks, end }, setup, pool)?;
-        if let Some(mut working_set) = working_set {
+        total.merge(&read_chunk(blocks)?);
+    }
+    Ok(Some(total))
+}
+
+/// A function that computes the next step of one chunk, and returns only its reading.
+type ChunkReader<'a> = Box<dyn FnMut(BlockRange) -> Result<Reading> + 'a>;
+
+/// Returns the [`ChunkReader`] that suits the rule. It keeps its memory from chunk to chunk.
+fn chunk_reader<'a>(
+    sequence: &ChunkSequence<'a>,
+    setup: Setup<'a, RuleStepper>,
+) -> Result<ChunkReader<'a>> {
+    let ChunkSequence { board, awake, .. } = *sequence;
+    let stepper = match setup.stepper {
+        RuleStepper::TwoState(stepper) => stepper,
+        RuleStepper::Packed(stepper) => {
+            let spare = SpareBuffers::default();
+            return Ok(Box::new(move |blocks| {
+                let mut set =
+                    PackedSet::load(board, awake, blocks, 1, setup.with(stepper), &spare)?;
+                Ok(set.advance().pop().unwrap_or_default())
+            }));
+        }
+    };
+    let mut arena = Arena::new(sequence.plan.memory, Footprint::new(board.grid(), setup.measures))?;
+    let end = board.info().generation + 1;
+    Ok(Box::new(move |blocks| {
+        let mut total = Reading::default();
+        let coverage = Coverage::Chunk { blocks, end };
+        let pool = &arena.pool();
+        if let Some(mut working_set) =
+            WorkingSet::load(board, awake, coverage, setup.with(stepper), pool)?
+        {
             working_set.advance(end, &mut |_, reading| {
                 total.merge(reading);
                 Ok(())
             })?;
         }
-    }
-    Ok(Some(total))
+        Ok(total)
+    }))
 }
 
 /// Makes the finished chunks durable and records the pass's progress in the file.
@@ -180,7 +210,7 @@ fn redo_damaged(
     transaction: &mut Transaction,
     sequence: &ChunkSequence,
     state: &PassProgress,
-    stepper: &mut dyn ChunkStepper,
+    stepper: &mut PassStepper,
 ) -> Result<bool> {
     checkpoint(driver, transaction, state)?;
     let board = sequence.board;
@@ -188,7 +218,7 @@ fn redo_damaged(
     let stop_timeout = StopTimeout::default();
     for entry in work.entries(board) {
         let entry = entry?;
-        if stop_timeout.is_over(&driver.setup) {
+        if stop_timeout.is_over(driver.setup.context) {
             return Ok(false);
         }
         if UnfinishedBlocks::is_damaged(board, &entry)? {

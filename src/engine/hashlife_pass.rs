@@ -5,9 +5,9 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Driver;
 use super::measure::{Measures, Reading};
 use super::plan::choice::{Engine, TimeLimit, is_worth_switching};
+use super::{Driver, Setup};
 use crate::cells::Point;
 use crate::error::{Error, Result};
 use crate::files::human_bytes;
@@ -200,13 +200,14 @@ pub(super) fn try_looking_ahead(driver: &mut Driver, board: &Snapshot) -> Result
 /// to try whether HashLife is faster. The result is `None` if HashLife is not to take this pass, or
 /// could not load the board.
 fn hashlife_state_for(driver: &mut Driver, store: &Snapshot) -> Result<Option<HashLifeState>> {
+    let Some(Setup { stepper, .. }) = driver.setup.two_state() else { return Ok(None) };
     let left = driver.request.target - store.info().generation;
     let time_limit = match driver.request.engine {
         _ if driver.hashlife.is_some() => return Ok(driver.hashlife.take()),
         Engine::HashLife => TimeLimit::unlimited(driver.setup.clock),
         Engine::Auto if store.unfinished_pass().is_none() => {
             let Some(time_limit) =
-                driver.chooser.trial(store, left, driver.setup.stepper, driver.setup.clock)?
+                driver.chooser.trial(store, left, stepper, driver.setup.clock)?
             else {
                 return Ok(None);
             };
@@ -227,9 +228,7 @@ fn hashlife_state_for(driver: &mut Driver, store: &Snapshot) -> Result<Option<Ha
     else {
         return Ok(None);
     };
-    match hashlife::from_tree(&tree, driver.setup.stepper, table_bytes(driver), &mut || {
-        should_halt()
-    }) {
+    match hashlife::from_tree(&tree, stepper, table_bytes(driver), &mut || should_halt()) {
         Ok(universe) => Ok(Some(HashLifeState { universe, time_limit, longest_step: FIRST_STEP })),
         Err(halt) => check_halt(driver, halt, store).map(|()| None),
     }

@@ -11,6 +11,8 @@
 //! | `plan/` | Chooses among these, and chooses the depth and the chunks |
 //! | `steppers/` | Advance one chunk with its halo |
 //! | `working_set/` | Holds the working set, and skips what has settled in it |
+//! | `packed_set/` | Holds the blocks of a rule that no working set can step |
+//! | `setup` | Makes the rule ready to step, and holds what stays the same through a run |
 //! | `team/` | Shares the chunks among the processes of a cluster |
 //! | `measure/`, `observer` | Take measures, and hand them and the committed boards to observers |
 //! | `period/` | Finds whether a board repeats, and with what period |
@@ -25,10 +27,12 @@ mod clock;
 mod hashlife_pass;
 mod measure;
 mod observer;
+mod packed_set;
 mod pass;
 pub mod period;
 mod plan;
 mod progress;
+mod setup;
 mod steppers;
 pub mod team;
 #[cfg(test)]
@@ -44,8 +48,8 @@ use std::time::{Duration, Instant};
 pub use clock::Clock;
 pub use measure::{Measures, Sample, SampleTimes, common_interval};
 pub use observer::Observer;
-pub use plan::Outlook;
 pub use plan::choice::{Engine, check_engine};
+pub use plan::{Outlook, check_memory};
 pub use progress::UNITS_PER_GENERATION;
 pub use trial::step_on_trial;
 pub use window::step_copy;
@@ -56,12 +60,13 @@ use self::period::StabilityChecker;
 use self::plan::Speeds;
 use self::plan::choice::{Chooser, engine_for};
 use self::progress::ProgressReporter;
+use self::setup::{RuleStepper, Setup};
 use self::team::Team;
-use self::working_set::{Awake, Footprint, Setup};
+use self::working_set::{Awake, Footprint};
 use crate::cells::Size;
 use crate::context::Context;
 use crate::error::{Cause, Error, Result};
-use crate::kernel::{CellStepper, Kernel};
+use crate::kernel::Kernel;
 use crate::store;
 use crate::store::{Facts, SearchRecord, Snapshot, Store};
 
@@ -162,18 +167,23 @@ pub fn run(board: &mut Store, mut request: Request, context: &Context) -> Result
     let measures = measures.as_ref();
     request.engine = engine_for(&request, board, measures)?;
     if board.info().generation < request.target {
+        check_memory(board.header(), board.path(), request.kernel, measures, context)?;
         prepare(board)?;
     }
     // Set up the state that all passes share.
-    let stepper = CellStepper::new(request.kernel, board.require_two_state_table("stepping")?);
+    let stepper = RuleStepper::new(request.kernel, board.info().rule);
     let alone = Team::default();
     let clock = request.clock.clone();
     let observers = Observers::begin(std::mem::take(&mut request.observers), &board.info())?;
-    let context = &Footprint::new(board.grid(), measures).share_of(context)?;
+    let context = &stepper.footprint(board.grid(), measures).share_of(context)?;
     let mut driver = Driver {
         team: request.team.unwrap_or(&alone),
         setup: Setup { stepper: &stepper, measures, context, clock: &clock },
-        speeds: Speeds::expected(&stepper, context.threads(), board.storage().is_in_memory()),
+        speeds: Speeds::expected(
+            stepper.nominal_rate(),
+            context.threads(),
+            board.storage().is_in_memory(),
+        ),
         progress: ProgressReporter::begin(board.info().generation, request.target, context),
         observers,
         // A run by HashLife can go further than any copy of its board could be stepped in bands.
@@ -206,7 +216,8 @@ fn prepare(board: &mut Store) -> Result<()> {
     if board.info().rule.has_b0() {
         // Empty blocks come alive under such a rule, so each of them needs space in the file.
         let Size { width, height } = board.info().size;
-        let empty = width.div_ceil(8).saturating_mul(height).saturating_sub(board.live_bytes()?);
+        let row_bytes = width.div_ceil(8) * board.grid().planes() as u64;
+        let empty = row_bytes.saturating_mul(height).saturating_sub(board.live_bytes()?);
         // If the board's activity is known, its empty blocks are known to be empty again after each
         // sweep, and need no space.
         if board.facts().settled == crate::store::KnownActivity::Unknown {
@@ -220,7 +231,7 @@ fn prepare(board: &mut Store) -> Result<()> {
 struct Driver<'a, 'r> {
     request: Request<'r>,
     team: &'a Team<'a>,
-    setup: Setup<'a>,
+    setup: Setup<'a, RuleStepper>,
     /// The costs that the planner has learnt from the passes so far.
     speeds: Speeds,
     progress: ProgressReporter<'a>,
@@ -277,7 +288,7 @@ impl Driver<'_, '_> {
 
     /// Returns the memory that a block of `board` takes, with the measures of this run.
     fn footprint(&self, board: &Snapshot) -> Footprint {
-        Footprint::new(board.grid(), self.setup.measures)
+        self.setup.stepper.footprint(board.grid(), self.setup.measures)
     }
 
     /// Returns whether this process or any member of its team has been asked to stop.

@@ -2,7 +2,8 @@
 //! committed.
 //!
 //! If the awake blocks fit in memory, the pass is one working set, and lasts until a commit is due.
-//! Otherwise it goes in `bands`, as deep as the planner says.
+//! Otherwise it goes in `bands`, as deep as the planner says. So does every pass under a rule that
+//! needs a packed set, though a small board is then just one chunk.
 
 use std::num::NonZeroU64;
 
@@ -12,7 +13,7 @@ use super::measure::{Measures, Reading};
 use super::plan::{ChunkSequence, Plan, Planner, Workload};
 use super::steppers::{DEEPEST_DIRECT, deepest_direct};
 use super::working_set::{Arena, Awake, CountCycle, Coverage, VISIT, WorkingSet, cycle_of};
-use super::{Driver, Engine, period};
+use super::{Driver, Engine, Setup, period};
 use crate::error::Result;
 use crate::store::{Facts, KnownActivity, Only, PERIOD, Pass, Snapshot, Store, Transaction};
 
@@ -25,8 +26,11 @@ const SHORTEST_USEFUL_PASS: u64 = 8 * VISIT as u64;
 pub(super) fn pass_towards(driver: &mut Driver, store: &mut Store, end: u64) -> Result<()> {
     let generation = store.info().generation;
     // An unfinished pass needs no check of stability, since the job that began it made one.
-    if driver.request.until_stable && store.unfinished_pass().is_none() {
-        driver.outcome.period = driver.stability.on_board(store, &driver.setup)?;
+    if driver.request.until_stable
+        && store.unfinished_pass().is_none()
+        && let Some(setup) = driver.setup.two_state()
+    {
+        driver.outcome.period = driver.stability.on_board(store, &setup)?;
         if driver.outcome.period.is_some() || driver.should_stop() {
             return Ok(());
         }
@@ -59,8 +63,9 @@ pub(super) fn pass_towards(driver: &mut Driver, store: &mut Store, end: u64) -> 
         (None, None) => end,
     };
     let work = workload(driver, board, end - generation)?;
-    if should_stay_in_memory(driver, &work, end - generation)
-        && let Some(reached) = pass_in_memory(driver, &mut transaction, board, &work, end)?
+    if let Some(setup) = driver.setup.two_state()
+        && should_stay_in_memory(driver, &work, end - generation)
+        && let Some(reached) = pass_in_memory(driver, setup, &mut transaction, board, &work, end)?
     {
         return commit(driver, transaction, reached);
     }
@@ -77,7 +82,7 @@ fn memory_of_each(driver: &Driver) -> usize {
 fn workload(driver: &Driver, board: &Snapshot, generations: u64) -> Result<Workload> {
     Workload::measure(
         board,
-        Awake::for_pass(board, generations, driver.setup.measures),
+        driver.setup.stepper.awake(board, generations, driver.setup.measures),
         driver.footprint(board),
     )
 }
@@ -100,6 +105,7 @@ fn should_stay_in_memory(driver: &mut Driver, work: &Workload, generations: u64)
 /// for a single round.
 fn pass_in_memory(
     driver: &mut Driver,
+    setup: Setup,
     transaction: &mut Transaction,
     board: &Snapshot,
     work: &Workload,
@@ -111,7 +117,7 @@ fn pass_in_memory(
     let pool = &arena.pool();
     let sleeping = sleeping_cycle(driver, board, work.awake)?;
     let Some(mut working_set) =
-        WorkingSet::load(board, work.awake, Coverage::Whole { memory }, driver.setup, pool)?
+        WorkingSet::load(board, work.awake, Coverage::Whole { memory }, setup, pool)?
     else {
         return Ok(None);
     };
@@ -142,7 +148,7 @@ fn pass_in_memory(
             || driver.chooser.is_due(driver.setup.clock)
             || driver.commit_is_due(board)
             || check == Some(working_set.generation())
-                && !driver.stability.rules_out(&working_set, board.grid(), &driver.setup)?
+                && !driver.stability.rules_out(&working_set, board.grid(), &setup)?
         {
             let entries = working_set.store(&transaction.writer())?;
             return transaction.record(entries).map(|()| Some(working_set.generation()));
@@ -190,12 +196,16 @@ fn planner_for<'p>(
     generations: u64,
     deepest: u64,
 ) -> Result<Planner<'p>> {
+    let deepest_direct = match driver.setup.two_state() {
+        Some(setup) => deepest_direct(board, work, deepest, &setup)?,
+        None => 0,
+    };
     Ok(Planner {
-        deepest_direct: deepest_direct(board, work, deepest, &driver.setup)?,
+        deepest_direct,
         grid: board.grid(),
         work,
         generations,
-        extra_halo: Measures::extra_halo(driver.setup.measures),
+        pace: driver.setup.stepper.pace(driver.setup.measures),
         memory: memory_of_each(driver),
         footprint: driver.footprint(board),
         threads: driver.setup.context.threads(),
@@ -232,7 +242,7 @@ fn plan_pass(
         driver.setup.context.monitor().warn(&warning);
         driver.request.depth = NonZeroU64::new(depth);
     }
-    let work = if Awake::for_pass(board, depth, driver.setup.measures) == work.awake {
+    let work = if driver.setup.stepper.awake(board, depth, driver.setup.measures) == work.awake {
         work
     } else {
         workload(driver, board, depth)?
@@ -316,13 +326,17 @@ fn sleeping_cycle(driver: &Driver, board: &Snapshot, awake: Awake) -> Result<Cou
     Ok(total)
 }
 
-/// Commits the result of a pass in memory or in bands, as `generation`. A pass shorter than a
-/// sweep cannot tell what has settled, so its commit marks the activity of the blocks as unknown.
+/// Commits the result of a pass in memory or in bands, as `generation`. A packed set, or a pass
+/// shorter than a sweep, cannot tell what has settled, so its commit marks the activity of the blocks as unknown.
 fn commit(driver: &mut Driver, transaction: Transaction, generation: u64) -> Result<()> {
     let facts = transaction.base().facts();
-    let is_short = generation - facts.generation < PERIOD;
-    let settled =
-        if is_short { KnownActivity::Unknown } else { Measures::settled(driver.setup.measures) };
+    let knows_activity =
+        generation - facts.generation >= PERIOD && driver.setup.two_state().is_some();
+    let settled = if knows_activity {
+        Measures::settled(driver.setup.measures)
+    } else {
+        KnownActivity::Unknown
+    };
     let facts = driver.prepare_commit(facts, generation)?;
     transaction.commit(Facts { settled, ..facts })?;
     driver.note_pass(Engine::Bands);

@@ -13,7 +13,7 @@ use crate::engine::team::Team;
 use crate::engine::{self, Engine, Observer, Request};
 use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::kernel::Kernel;
-use crate::store::{Info, Records, Snapshot, Store, check_area};
+use crate::store::{Header, Info, Records, Snapshot, Store, check_area};
 
 /// Steps a board that is already open, and records nothing.
 pub fn advance(board: &mut OpenBoard, length: Length) -> Result<()> {
@@ -28,7 +28,7 @@ pub fn step(board: &mut OpenBoard, settings: StepSettings) -> Result<Stepped> {
     let start = board.store()?.0.info();
     let target = settings.length.target(board.snapshot().path(), start.generation)?;
     let mut recording = settings.prepare(&board.inputs(), &board.options)?;
-    settings.check_on(&start, &recording, board.name(), target)?;
+    settings.check_on(&start, &recording, board.name(), target, &board.context)?;
     recording.check_can_create(&start, target)?;
     let may_be_retry = board.path().is_some() && start.generation > 0;
     recording.start(board, target, may_be_retry)?;
@@ -273,20 +273,28 @@ impl StepSettings<'_> {
         Ok(Stepped { passes, period, kernel: kernel.name(), engine, animation: None })
     }
 
-    /// Refuses a step from `board` to the generation `target` if its recording or its engine cannot
-    /// work there. Messages call the board `name`. This only reads.
+    /// Refuses a step from `board` to the generation `target` if its recording, its engine or its
+    /// memory budget cannot work there. Messages call the board `name`. This only reads.
     pub fn check_on(
         &self,
         board: &Info,
         recording: &Recording,
         name: &Path,
         target: u64,
+        context: &Context,
     ) -> Result<()> {
         recording.check(board, name, target)?;
         let measures = self.stats.as_ref().map(Stats::measures).transpose()?;
-        let Self { engine, depth, band_rows, .. } = *self;
-        let request = Request { engine, depth, band_rows, ..Request::to(target)? };
-        engine::check_engine(&request, name, board.edge, measures.as_ref())
+        let Self { engine, depth, band_rows, until_stable, .. } = *self;
+        let request = Request { engine, depth, band_rows, until_stable, ..Request::to(target)? };
+        engine::check_engine(&request, name, board, measures.as_ref())?;
+        // A board that has no cells yet has no size either, and nothing to step.
+        match Header::standard(board.size, board.rule, board.joining) {
+            Ok(header) if target > board.generation => {
+                engine::check_memory(header, name, request.kernel, measures.as_ref(), context)
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Refuses all that the step would refuse before it changes `board`, without starting its
@@ -299,7 +307,7 @@ impl StepSettings<'_> {
         context: &Context,
     ) -> Result<u64> {
         let target = self.length.target(name, board.generation)?;
-        self.check_on(board, recording, name, target)?;
+        self.check_on(board, recording, name, target, context)?;
         // A real step checks the pictures' rectangle when its recording starts.
         let picture = self.pictures.with_rect_of(self.files()).picture;
         if let Some(rect) = picture.and_then(|picture| picture.rect) {

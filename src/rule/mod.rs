@@ -123,6 +123,11 @@ impl Rule {
         }
     }
 
+    /// Returns the most cells that a change can travel in so many `generations`.
+    pub(crate) fn reach(self, generations: u64) -> u64 {
+        generations.saturating_mul(self.range().into())
+    }
+
     /// Returns whether the centre of three rows of three cells, top row first, is alive in the next
     /// generation. If the rule has a [range](Self::range) above 1, all other cells are taken to be
     /// dead.

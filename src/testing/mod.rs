@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
 use fastrand::Rng;
 
+use crate::cells::planes::is_set_in_plane;
 use crate::cells::{Edge, Joining, Point, Rect, Size, Topology, bits};
 use crate::context::{Context, Monitor};
 use crate::kernel::reference;
@@ -34,6 +35,14 @@ impl Matrix {
         matrix
     }
 
+    /// Gives about half of the live cells a random one of the higher `states`.
+    pub fn aged(mut self, states: u16, random: &mut Rng) -> Self {
+        for cell in self.0.iter_mut().flatten().filter(|cell| **cell != 0) {
+            *cell = if random.bool() { 1 } else { random.u16(1..states) as u8 };
+        }
+        self
+    }
+
     /// Makes a matrix from rows of `.` and `O` with spaces between the rows.
     pub fn picture(rows: &str) -> Self {
         Self(
@@ -52,8 +61,12 @@ impl Matrix {
 
     /// Reads `area` of a board.
     pub fn read(board: &Snapshot, area: Rect) -> Self {
-        let bitmap = board.read_rect(area).unwrap();
-        Self::unpack((0..).map(|y| bitmap.row(y)), area.size())
+        let planes = board.read_planes(area).unwrap();
+        let mut matrix = Self::empty(area.size());
+        for (y, row) in matrix.0.iter_mut().enumerate() {
+            planes.read_row(y, row);
+        }
+        matrix
     }
 
     pub fn size(&self) -> Size {
@@ -70,7 +83,7 @@ impl Matrix {
 
     pub fn live_cells(&self) -> impl Iterator<Item = Point> {
         (0..).zip(&self.0).flat_map(|(y, row)| {
-            (0..).zip(row).filter(|&(_, &cell)| cell == 1).map(move |(x, _)| Point::new(x, y))
+            (0..).zip(row).filter(|&(_, &cell)| cell != 0).map(move |(x, _)| Point::new(x, y))
         })
     }
 
@@ -97,7 +110,7 @@ impl Matrix {
         let Size { width, height } = self.size();
         for Point { x, y } in pattern.live_cells() {
             self.0[(at.y + y).rem_euclid(height as i64) as usize]
-                [(at.x + x).rem_euclid(width as i64) as usize] = 1;
+                [(at.x + x).rem_euclid(width as i64) as usize] = pattern.0[y as usize][x as usize];
         }
     }
 
@@ -165,7 +178,8 @@ impl Matrix {
         context: &Context,
     ) -> crate::Result<()> {
         let blocks = board.grid().blocks_over(self.area()).iter();
-        commit_cells(board, blocks, self.live_cells(), generation, context)
+        let cells = self.live_cells().map(|cell| (cell, self.0[cell.y as usize][cell.x as usize]));
+        commit_states(board, blocks, cells, generation, context)
     }
 }
 
@@ -177,17 +191,31 @@ pub fn commit_cells(
     generation: u64,
     context: &Context,
 ) -> crate::Result<()> {
+    commit_states(board, blocks, cells.map(|cell| (cell, 1)), generation, context)
+}
+
+/// Does the work of [`commit_cells`] for cells that each come with their state.
+fn commit_states(
+    board: &mut Store,
+    blocks: impl Iterator<Item = BlockId>,
+    cells: impl Iterator<Item = (Point, u8)>,
+    generation: u64,
+    context: &Context,
+) -> crate::Result<()> {
     let grid = *board.grid();
-    let mut cells_by_block: BTreeMap<BlockId, Vec<Point>> = BTreeMap::new();
-    for cell in cells {
-        cells_by_block.entry(grid.block_at(cell)).or_default().push(cell);
+    let mut cells_by_block: BTreeMap<BlockId, Vec<(Point, u8)>> = BTreeMap::new();
+    for (cell, state) in cells {
+        cells_by_block.entry(grid.block_at(cell)).or_default().push((cell, state));
     }
     let mut transaction = board.begin()?;
     transaction.rewrite(blocks.map(Ok), context, |_, id, bytes| {
         let shape = grid.shape(id);
-        for cell in cells_by_block.get(&id).into_iter().flatten() {
-            let row = &mut bytes[(cell.y - shape.rect.y) as usize * shape.stride..];
-            bits::set_cells(row, (cell.x - shape.rect.x) as usize, 1, true);
+        for &(cell, state) in cells_by_block.get(&id).into_iter().flatten() {
+            for plane in (0..shape.planes).filter(|&plane| is_set_in_plane(state, plane)) {
+                let row = &mut bytes[shape.plane(plane)]
+                    [(cell.y - shape.rect.y) as usize * shape.stride..];
+                bits::set_cells(row, (cell.x - shape.rect.x) as usize, 1, true);
+            }
         }
         Ok(())
     })?;

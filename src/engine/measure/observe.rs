@@ -7,7 +7,7 @@ use std::cell::RefCell;
 
 use super::Reading;
 use crate::cells::Rect;
-use crate::engine::working_set::Setup;
+use crate::engine::Setup;
 use crate::engine::working_set::block::{Block, rect_around};
 use crate::engine::working_set::visit::{Generations, rect_around_life};
 use crate::kernel::{CellStepper, FoldedTile, RowTile, SWEEP, Tile};

@@ -19,7 +19,7 @@ use crate::error::{Error, Result};
 use crate::hashlife::quadtree;
 use crate::hashlife::quadtree::Quadtree;
 use crate::kernel::CellStepper;
-use crate::store::{KnownActivity, Only, Snapshot};
+use crate::store::{Info, KnownActivity, Only, Snapshot};
 
 /// The time limit of a first trial, which is hardly more than a process takes to start.
 const FIRST_TRIAL_SECONDS: f64 = 0.025;
@@ -79,9 +79,11 @@ pub fn engine_for(
     board: &Snapshot,
     measures: Option<&Measures>,
 ) -> Result<Engine> {
-    let edge = board.grid().edge();
-    check_engine(request, board.path(), edge, measures)?;
-    if obstacle_to_hashlife(request, edge, measures).is_some() {
+    let info = board.info();
+    check_engine(request, board.name(), &info, measures)?;
+    if info.rule.two_state_table().is_none()
+        || obstacle_to_hashlife(request, info.edge, measures).is_some()
+    {
         return Ok(Engine::Bands);
     }
     let generation = board.info().generation;
@@ -101,15 +103,21 @@ fn board_interval(observer: &dyn Observer, generation: u64) -> Option<u64> {
     Some(second - first)
 }
 
-/// Refuses a request that asks for HashLife but that HashLife cannot carry out on the board called
-/// `name`.
+/// Refuses a request for HashLife, or to stop once the board repeats, that cannot be carried out on
+/// `board`. Messages call the board `name`.
 pub fn check_engine(
     request: &Request,
     name: &Path,
-    edge: Edge,
+    board: &Info,
     measures: Option<&Measures>,
 ) -> Result<()> {
-    match obstacle_to_hashlife(request, edge, measures) {
+    if request.engine == Engine::HashLife {
+        board.rule.require_two_state_table(name, "the engine hashlife")?;
+    }
+    if request.until_stable {
+        board.rule.require_two_state_table(name, "stepping until the board is stable")?;
+    }
+    match obstacle_to_hashlife(request, board.edge, measures) {
         Some(obstacle) if request.engine == Engine::HashLife => {
             Err(Error::refusal(name, format_args!("the engine hashlife {obstacle}")))
         }

@@ -1,15 +1,17 @@
 //! Predicts how the engine would take a job, so that the job's time and memory can be estimated.
 
+use std::path::Path;
 use std::time::Duration;
 
 use super::{Planner, Speeds, Workload};
 use crate::cells::Rect;
-use crate::context::Context;
-use crate::engine::Measures;
-use crate::engine::working_set::{Awake, Footprint};
-use crate::error::Result;
-use crate::kernel::{CellStepper, Kernel};
-use crate::store::{Grid, PERIOD, Snapshot};
+use crate::context::{Context, THREAD_MEMORY};
+use crate::engine::working_set::Awake;
+use crate::engine::{Measures, RuleStepper};
+use crate::error::{Cause, Error, Result};
+use crate::files::human_bytes;
+use crate::kernel::Kernel;
+use crate::store::{Header, PERIOD, Snapshot};
 
 /// What the planner would choose for a job on a board as it is.
 pub struct Outlook {
@@ -33,21 +35,20 @@ impl Outlook {
         block_seconds: f64,
         context: &Context,
     ) -> Result<Self> {
-        let footprint = Footprint::new(board.grid(), measures);
-        let awake = Awake::for_pass(board, PERIOD, measures);
+        let stepper = RuleStepper::new(Kernel::chosen()?, board.info().rule);
+        let footprint = stepper.footprint(board.grid(), measures);
+        let awake = stepper.awake(board, PERIOD, measures);
         let work = Workload::measure(board, awake, footprint)?;
         let in_memory = Self { awake_blocks: work.blocks, depth: None, cells_per_cell: 1.0, awake };
         if work.bytes_with_room_to_spread() as u64 <= context.memory() || generations == 0 {
             return Ok(in_memory);
         }
 
-        let stepper =
-            CellStepper::new(Kernel::chosen()?, board.require_two_state_table("stepping")?);
         let planner = Planner {
             grid: board.grid(),
             work: &work,
             generations,
-            extra_halo: Measures::extra_halo(measures),
+            pace: stepper.pace(measures),
             deepest_direct: 0,
             memory: context.memory() as usize,
             footprint,
@@ -55,7 +56,7 @@ impl Outlook {
             ranks: 1,
             band_rows: None,
             commit_every,
-            speeds: &Speeds::with_disk(&stepper, context.threads(), block_seconds),
+            speeds: &Speeds::with_disk(stepper.nominal_rate(), context.threads(), block_seconds),
         };
         let depth = planner.choose_depth(None);
         let plan = planner.with_depth(depth).ok_or_else(|| planner.too_small(board.path()))?;
@@ -70,7 +71,37 @@ impl Outlook {
     }
 
     /// Returns the bytes that a block with life everywhere takes while it is stepped.
-    pub fn block_memory(grid: &Grid, measures: Option<&Measures>) -> u64 {
-        Footprint::new(grid, measures).whole() as u64
+    pub fn block_memory(header: Header, measures: Option<&Measures>) -> Result<u64> {
+        let stepper = RuleStepper::new(Kernel::chosen()?, header.rule);
+        Ok(stepper.footprint(&header.grid, measures).whole() as u64)
     }
+}
+
+/// Refuses to step the board called `name` if not even one of its blocks, with the halo of one
+/// generation, fits in the memory budget. Only a rule with a wide range can need so much.
+pub fn check_memory(
+    Header { grid, rule }: Header,
+    name: &Path,
+    kernel: Kernel,
+    measures: Option<&Measures>,
+    context: &Context,
+) -> Result<()> {
+    if rule.range() == 1 {
+        return Ok(());
+    }
+    let stepper = RuleStepper::new(kernel, rule);
+    let footprint = stepper.footprint(&grid, measures);
+    let pace = stepper.pace(measures);
+    let block_bytes = Planner::blocks_in_least_chunk(&grid, pace) * footprint.whole() as u64;
+    let needed = block_bytes + footprint.taken_by_threads(1);
+    if needed <= context.memory() {
+        return Ok(());
+    }
+    let budget = (needed + context.threads() as u64 * THREAD_MEMORY).next_multiple_of(1 << 20);
+    let reason = format!(
+        "under a rule of range {}, one block and its halo need a memory budget of {}",
+        rule.range(),
+        human_bytes(budget)
+    );
+    Err(Error::refusal(name, reason).because(Cause::MemoryBudget))
 }

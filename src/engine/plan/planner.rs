@@ -9,16 +9,13 @@ use std::num::NonZeroU64;
 use std::path::Path;
 use std::time::Duration;
 
-use super::Speeds;
+use super::{Pace, Speeds};
 use crate::cells::{Axis, Rect};
 use crate::engine::steppers::Method;
-use crate::engine::working_set::{Awake, Footprint, VISIT};
+use crate::engine::working_set::{Awake, Footprint};
 use crate::error::{Cause, Error, Result};
-use crate::store::{BlockRange, Grid, MAX_DEPTH, PERIOD, Snapshot};
+use crate::store::{BlockRange, Grid, MAX_DEPTH, Snapshot};
 
-/// The depths that the planner tries. The halo of the deepest fits in the smallest memory budget,
-/// so a retry with any budget can resume the pass.
-const DEPTHS: [u64; 10] = [60, 120, 180, 240, 360, 480, 720, 960, 1440, 1920];
 /// The least time that a chunk is planned to take. Shorter chunks would be inefficient.
 const LEAST_CHUNK_SECONDS: f64 = 0.02;
 /// The most time that a chunk is planned to take, since progress is recorded only between chunks.
@@ -85,6 +82,8 @@ pub struct Plan {
     pub method: Method,
     /// The generations in the pass.
     pub depth: u64,
+    /// The generations in a round.
+    pub visit: u64,
     /// The distance from an awake block, in cells, within which anything must be computed.
     pub reach: u64,
     /// The height of a chunk, in blocks.
@@ -105,8 +104,7 @@ pub struct Planner<'a> {
     pub work: &'a Workload,
     /// The generations until the next one that must be committed.
     pub generations: u64,
-    /// The cells of halo that measures need, beyond the depth.
-    pub extra_halo: u64,
+    pub pace: Pace,
     /// Passes up to this depth are taken by [`Method::Direct`].
     pub deepest_direct: u64,
     /// The bytes that each process may use.
@@ -131,30 +129,32 @@ impl Planner<'_> {
     pub fn choose_depth(&self, wanted: Option<u64>) -> u64 {
         let fits = |&depth: &u64| self.with_depth(depth).is_some();
         if let Some(wanted) = wanted.map(|wanted| wanted.min(MAX_DEPTH)) {
-            let shallower = DEPTHS.into_iter().rev().filter(|&depth| depth < wanted);
+            let shallower = self.pace.depths().into_iter().rev().filter(|&depth| depth < wanted);
             return [wanted].into_iter().chain(shallower).find(fits).unwrap_or(1);
         }
         // The generations left over from whole sweeps go into the first pass, after which ash can
         // sleep.
-        let rest = self.generations % PERIOD;
+        let rest = self.generations % self.pace.sweep;
         let periods = self.generations - rest;
         // Each depth is adjusted so that the job falls into passes of about equal depth, in whole
         // visits.
-        let evened = DEPTHS.map(|most| {
+        let evened = self.pace.depths().into_iter().map(|most| {
             let share = periods.div_ceil(periods.div_ceil(most).max(1));
-            share.next_multiple_of(VISIT as u64).min(periods) + rest
+            share.next_multiple_of(self.pace.visit).min(periods) + rest
         });
-        let plans = evened.into_iter().filter_map(|depth| self.with_depth(depth));
+        let plans = evened.filter_map(|depth| self.with_depth(depth));
         self.fastest(plans, self.generations).map_or(1, |plan| plan.depth)
     }
 
     /// Returns the best plan for `depth`, or `None` if not even one block fits with its halo.
     pub fn with_depth(&self, depth: u64) -> Option<Plan> {
-        if depth <= self.deepest_direct {
-            Some(self.direct(depth))
-        } else {
-            self.in_working_set(depth)
-        }
+        if depth <= self.deepest_direct { Some(self.direct(depth)) } else { self.in_rounds(depth) }
+    }
+
+    /// Returns the most blocks that one block of `grid` touches with the halo of one generation.
+    pub fn blocks_in_least_chunk(grid: &Grid, pace: Pace) -> u64 {
+        let along = |axis| Direction::new(grid, pace, axis, &(0..1), pace.reach(1)).with_halo(1);
+        along(Axis::X) * along(Axis::Y)
     }
 
     /// Returns the time that a chunk should take.
@@ -195,6 +195,7 @@ impl Planner<'_> {
         Plan {
             method: Method::Direct,
             depth,
+            visit: self.pace.visit,
             reach: depth,
             rows: rows as i64,
             columns: columns as i64,
@@ -204,22 +205,29 @@ impl Planner<'_> {
         }
     }
 
-    /// Plans a pass for [`Method::InWorkingSet`]. It tries each height of chunk with the greatest
+    /// Plans a pass for a working set or a packed set. It tries each height of chunk with the greatest
     /// width that fits the memory and the time, and returns the fastest of those plans.
-    fn in_working_set(&self, depth: u64) -> Option<Plan> {
-        let reach = depth + self.extra_halo;
+    fn in_rounds(&self, depth: u64) -> Option<Plan> {
+        let Pace { method, visit, range, .. } = self.pace;
+        // Beyond the last coordinates, an endless board has blocks for only so many cells.
+        if self.grid.topology().is_endless() && depth * range > MAX_DEPTH {
+            return None;
+        }
+        let reach = self.pace.reach(depth);
         let (across, down) = (Direction::across(self, reach), Direction::down(self, reach));
         // This gives the memory of a chunk with its halo, if it has life everywhere.
         let bytes = |rows: u64, columns: u64| {
-            let blocks = if self.grid.topology().is_straight() {
+            let blocks = if !self.grid.topology().is_straight() {
+                let chunk = Rect::new(0, 0, columns * across.block, rows * down.block);
+                self.grid.most_blocks_under(chunk.inflated(reach).size()) as f64
+            } else if method == Method::InWorkingSet {
                 down.with_halo(rows) as f64 * across.held(columns)
             } else {
-                let chunk = Rect::new(0, 0, columns * across.block, rows * down.block);
-                self.grid.most_blocks_under(chunk.inflated(depth).size()) as f64
+                down.with_halo(rows) as f64 * across.with_halo(columns) as f64
             };
             (blocks * self.footprint.whole() as f64) as usize
         };
-        let memory = if depth <= VISIT as u64 {
+        let memory = if depth <= visit {
             // Staying in cache is only a preference, so it must leave room for one block.
             self.memory.min(
                 Self::CACHED_BYTES.max(self.threads * CACHED_BYTES_PER_THREAD).max(bytes(1, 1)),
@@ -259,8 +267,9 @@ impl Planner<'_> {
             let idle_cells =
                 chunks * ((self.threads - 1) as u64 * across.block * down.block) as f64 / 2.0;
             Some(Plan {
-                method: Method::InWorkingSet,
+                method,
                 depth,
+                visit,
                 reach,
                 rows: rows as i64,
                 columns: columns as i64,
@@ -318,26 +327,26 @@ struct Direction {
     halo: u64,
     /// Whether the board's two ends join.
     wraps: bool,
-    /// The pass's depth, and any halo that its measures need.
+    /// The width of the halo, in cells.
     reach: u64,
+    /// The width of halo that one round uses up.
+    reach_of_round: u64,
 }
 
 impl Direction {
     /// Returns the sizes of the board, its blocks and the halo from left to right.
     fn across(planner: &Planner, reach: u64) -> Self {
-        let Planner { grid, work, .. } = planner;
-        Self::new(grid, Axis::X, &work.awake_range.columns, reach)
+        Self::new(planner.grid, planner.pace, Axis::X, &planner.work.awake_range.columns, reach)
     }
 
     /// Returns the sizes of the board, its blocks and the halo from top to bottom.
     fn down(planner: &Planner, reach: u64) -> Self {
-        let Planner { grid, work, .. } = planner;
-        Self::new(grid, Axis::Y, &work.awake_range.rows, reach)
+        Self::new(planner.grid, planner.pace, Axis::Y, &planner.work.awake_range.rows, reach)
     }
 
     /// Works out the sizes of the board, its blocks and the halo along `axis`. The awake blocks
     /// span the range `awake`, and the halo is `reach` cells wide.
-    fn new(grid: &Grid, axis: Axis, awake: &std::ops::Range<i64>, reach: u64) -> Self {
+    fn new(grid: &Grid, pace: Pace, axis: Axis, awake: &std::ops::Range<i64>, reach: u64) -> Self {
         let cells = axis.of(grid.extent().size());
         let block = axis.of(grid.block_size());
         let all_blocks = cells.div_ceil(block);
@@ -346,7 +355,15 @@ impl Direction {
         let shortfall = if wraps { all_blocks * block - cells } else { 0 };
         let halo = reach.div_ceil(block) + (reach + shortfall).div_ceil(block);
         let blocks = ((awake.end - awake.start) as u64 + halo).min(all_blocks);
-        Self { block, blocks, all_blocks, halo, wraps, reach }
+        Self {
+            block,
+            blocks,
+            all_blocks,
+            halo,
+            wraps,
+            reach,
+            reach_of_round: pace.visit * pace.range,
+        }
     }
 
     /// Returns the most blocks that a run of `length` blocks touches with its halo.
@@ -375,7 +392,7 @@ impl Direction {
         const MARGINS: u64 = 200;
         let runs = self.blocks.div_ceil(length);
         let cuts = if self.wraps && runs > 1 { runs } else { runs - 1 };
-        let per_cut = if self.reach > VISIT as u64 { self.reach + MARGINS } else { 0 };
+        let per_cut = if self.reach > self.reach_of_round { self.reach + MARGINS } else { 0 };
         self.blocks as f64 * self.block as f64 + cuts as f64 * per_cut as f64
     }
 }

@@ -3,8 +3,6 @@
 use std::time::Duration;
 
 use super::Plan;
-use crate::engine::working_set::VISIT;
-use crate::kernel::CellStepper;
 
 /// The first guess at the seconds that one thread takes for a block of a file in memory.
 const SECONDS_PER_BLOCK_IN_MEMORY: f64 = 60e-6;
@@ -30,19 +28,20 @@ pub struct Speeds {
 }
 
 impl Speeds {
-    /// Returns the first guesses, from the kernel's nominal speed and a typical disk.
-    pub fn expected(stepper: &CellStepper, threads: usize, file_is_in_memory: bool) -> Self {
+    /// Returns the first guesses, for a typical disk and a kernel that steps `cell_rate` cells in a
+    /// second.
+    pub fn expected(cell_rate: f64, threads: usize, file_is_in_memory: bool) -> Self {
         let seconds_per_block = if file_is_in_memory {
             SECONDS_PER_BLOCK_IN_MEMORY / threads as f64
         } else {
             SECONDS_PER_BLOCK_ON_DISK
         };
-        Self::with_disk(stepper, threads, seconds_per_block)
+        Self::with_disk(cell_rate, threads, seconds_per_block)
     }
 
     /// Returns the first guesses for a disk whose speed is known.
-    pub fn with_disk(stepper: &CellStepper, threads: usize, seconds_per_block: f64) -> Self {
-        let seconds_per_cell = 1.0 / (stepper.nominal_rate() * threads as f64);
+    pub fn with_disk(cell_rate: f64, threads: usize, seconds_per_block: f64) -> Self {
+        let seconds_per_cell = 1.0 / (cell_rate * threads as f64);
         Self {
             dense_seconds_per_cell: seconds_per_cell,
             seconds_per_cell,
@@ -55,10 +54,10 @@ impl Speeds {
     /// `computing`. The first round also has to find out what has settled, so its extra time counts
     /// as part of the cost of a block. A pass of less than two rounds is ignored.
     pub fn learn(&mut self, plan: &Plan, computing: Duration, total: Duration) {
-        if plan.depth < 2 * VISIT as u64 {
+        if plan.depth < 2 * plan.visit {
             return;
         }
-        let timed = plan.depth - VISIT as u64;
+        let timed = plan.depth - plan.visit;
         self.seconds_per_cell = computing.as_secs_f64() / (plan.cells * timed as f64);
         let fixed = total.as_secs_f64() - self.seconds_per_cell * plan.cells * plan.depth as f64;
         // In a deep pass the disk works while the cores compute, and so seems faster than it is.

@@ -11,10 +11,11 @@ use rayon::prelude::*;
 use super::sources::Sources;
 use super::{Chunk, ChunkStepper, Report, StopTimeout};
 use crate::cells::{Point, Rect, Size, bits};
+use crate::engine::Setup;
 use crate::engine::measure::{Measures, Reading};
 use crate::engine::plan::Workload;
 use crate::engine::window::{share_that_changes, walls_of};
-use crate::engine::working_set::{Awake, Setup, cycle_of};
+use crate::engine::working_set::{Awake, cycle_of};
 use crate::error::Result;
 use crate::kernel::{CellStepper, Counted, Counts, Placed, RowTile, Tile, TileArea};
 use crate::store::{Activity, BlockId, BlockShape, Entry, PERIOD, Snapshot};
@@ -96,7 +97,7 @@ impl ChunkStepper for Direct {
 
         let stop_timeout = StopTimeout::default();
         let step = |&id: &BlockId| {
-            if stop_timeout.is_over(&chunk.setup) {
+            if stop_timeout.is_over(chunk.setup.context) {
                 return Ok(None);
             }
             WORKSPACE.with_borrow_mut(|workspace| workspace.step(chunk, id, &sources)).map(Some)
@@ -226,16 +227,8 @@ impl Workspace {
     /// the block's own part of the tile, without the margins.
     fn unload(&mut self, stepper: &CellStepper, core: Rect, shape: BlockShape) {
         self.next.resize(shape.bytes, 0);
-        let (rows, rest) = self.next.split_at_mut(shape.stride * core.height as usize);
-        self.tile.unload_packed(stepper, core, rows, shape.stride);
-        rest.fill(0);
-        let width = core.width as usize;
-        let padding = shape.stride * 8 - width;
-        if padding > 0 {
-            for row in rows.chunks_exact_mut(shape.stride) {
-                bits::set_cells(row, width, padding, false);
-            }
-        }
+        self.tile.unload_packed(stepper, core, &mut self.next, shape.stride);
+        bits::clear_padding(&mut self.next, shape.stride, core.size());
     }
 }
 

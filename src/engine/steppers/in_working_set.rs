@@ -1,9 +1,7 @@
 //! The stepper for deep passes: it loads a chunk and its halo as a working set, advances that round
 //! by round, and stores it.
 
-use std::thread;
-
-use super::{Chunk, ChunkStepper, Report, StopTimeout, awake_near};
+use super::{Chunk, ChunkStepper, Report, StopTimeout, while_prefetching};
 use crate::engine::working_set::{Arena, Coverage, Footprint, WorkingSet};
 use crate::error::Result;
 
@@ -37,12 +35,7 @@ impl ChunkStepper for InWorkingSet {
         else {
             unreachable!("a chunk has no limit of memory");
         };
-        thread::scope(|scope| {
-            // Asking the disk for a whole chunk blocks the caller, so a thread of its own does it.
-            if chunk.next_blocks.is_some() && !chunk.board.storage().is_in_memory() {
-                // Fetching ahead only saves time, so a failure to start the thread is ignored.
-                let _ = thread::Builder::new().spawn_scoped(scope, || prefetch_upcoming(chunk));
-            }
+        while_prefetching(chunk, || {
             let Some(mut report) = take_rounds(&mut working_set, chunk, progress)? else {
                 return Ok(None);
             };
@@ -64,7 +57,7 @@ fn take_rounds(
     let stop_timeout = StopTimeout::default();
     let mut report = Report::blank(chunk.depth, &chunk.setup);
     while working_set.generation() < end {
-        if stop_timeout.is_over(&chunk.setup) {
+        if stop_timeout.is_over(chunk.setup.context) {
             return Ok(None);
         }
         let is_first_round = working_set.generation() == start;
@@ -79,15 +72,4 @@ fn take_rounds(
         progress((working_set.generation() - start) as f64 / chunk.depth as f64);
     }
     Ok(Some(report))
-}
-
-/// Asks the disk for the next chunk and its halo. Errors are ignored, since the real read will meet
-/// and report them.
-fn prefetch_upcoming(chunk: &Chunk) {
-    let Some(next_blocks) = &chunk.next_blocks else { return };
-    for id in awake_near(chunk.board, chunk.awake, next_blocks, chunk.depth).map_while(Result::ok) {
-        if let Ok(Some(entry)) = chunk.board.entry(id) {
-            chunk.board.prefetch(&entry);
-        }
-    }
 }

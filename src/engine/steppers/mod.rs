@@ -8,6 +8,7 @@
 //! | `direct` | The stepper for short passes, which takes each block straight through a tile |
 //! | `sources` | The cache of committed blocks that the direct stepper reads |
 //! | `in_working_set` | The stepper for deep passes, which skips what has settled |
+//! | `in_packed_set` | The stepper for rules with more states, a wider range or a flashing background |
 //!
 //! # Adding a stepper
 //!
@@ -17,27 +18,37 @@
 //! passes that it suits. Checkpoints, resuming and clusters need no change.
 
 mod direct;
+mod in_packed_set;
 mod in_working_set;
 mod sources;
 
+use std::thread;
 use std::time::{Duration, Instant};
 
 pub use direct::{DEEPEST_DIRECT, deepest_direct};
 use serde::{Deserialize, Serialize};
 
 use self::direct::Direct;
+use self::in_packed_set::InPackedSet;
 use self::in_working_set::InWorkingSet;
 use super::measure::Reading;
-use super::working_set::{Awake, Footprint, Setup};
+use super::working_set::{Awake, Footprint};
+use crate::context::Context;
+use crate::engine::{RuleStepper, Setup};
 use crate::error::Result;
+use crate::kernel::CellStepper;
 use crate::store::{BlockId, BlockRange, Entry, Snapshot, Writer};
 
 /// Advances chunks by the depth of a pass. One stepper serves all the chunks that a process takes
-/// in a pass.
-pub trait ChunkStepper {
+/// in a pass. `Stepper` is the kind of rule that it can step.
+pub trait ChunkStepper<Stepper = CellStepper> {
     /// Advances `chunk`, and calls `progress` with the fraction that is done. Returns `None` if the
     /// monitor asked to stop and finishing would take too long.
-    fn advance(&mut self, chunk: &Chunk, progress: &mut dyn FnMut(f64)) -> Result<Option<Report>>;
+    fn advance(
+        &mut self,
+        chunk: &Chunk<Stepper>,
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<Option<Report>>;
 }
 
 /// Which [`ChunkStepper`] a pass uses. Unlike the stepper itself, it can be sent to another rank.
@@ -47,14 +58,44 @@ pub enum Method {
     Direct,
     /// The chunk and its halo are loaded as a working set, which skips what has settled.
     InWorkingSet,
+    /// The chunk and its halo are loaded as a packed set. It takes the rules that the others cannot.
+    InPackedSet,
+}
+
+/// The chunk stepper of a pass, for either kind of rule.
+pub enum PassStepper {
+    TwoState(Box<dyn ChunkStepper>),
+    Packed(InPackedSet),
+}
+
+impl PassStepper {
+    /// Advances `chunk` as [`ChunkStepper::advance`] does.
+    pub fn advance(
+        &mut self,
+        chunk: Chunk<RuleStepper>,
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<Option<Report>> {
+        match (self, chunk.setup.stepper) {
+            (Self::TwoState(stepper), RuleStepper::TwoState(rule)) => {
+                stepper.advance(&chunk.with(rule), progress)
+            }
+            (Self::Packed(stepper), RuleStepper::Packed(rule)) => {
+                stepper.advance(&chunk.with(rule), progress)
+            }
+            _ => unreachable!("the planner chooses a method that suits the rule"),
+        }
+    }
 }
 
 impl Method {
     /// Returns a stepper that keeps within `memory` bytes.
-    pub fn stepper(self, memory: usize, footprint: Footprint) -> Result<Box<dyn ChunkStepper>> {
+    pub fn stepper(self, memory: usize, footprint: Footprint) -> Result<PassStepper> {
         Ok(match self {
-            Self::Direct => Box::new(Direct::new(memory)),
-            Self::InWorkingSet => Box::new(InWorkingSet::new(memory, footprint)?),
+            Self::Direct => PassStepper::TwoState(Box::new(Direct::new(memory))),
+            Self::InWorkingSet => {
+                PassStepper::TwoState(Box::new(InWorkingSet::new(memory, footprint)?))
+            }
+            Self::InPackedSet => PassStepper::Packed(InPackedSet::new(memory)),
         })
     }
 
@@ -63,13 +104,13 @@ impl Method {
     pub fn blocks_stepped(self, board: &Snapshot, awake: Awake) -> Awake {
         match self {
             Self::Direct => Awake::ignoring_activity(board),
-            Self::InWorkingSet => awake,
+            Self::InWorkingSet | Self::InPackedSet => awake,
         }
     }
 }
 
 /// Some blocks to advance, with all that a stepper needs to advance them.
-pub struct Chunk<'a> {
+pub struct Chunk<'a, Stepper = CellStepper> {
     /// The commit that the pass starts from.
     pub board: &'a Snapshot,
     pub blocks: BlockRange,
@@ -77,11 +118,19 @@ pub struct Chunk<'a> {
     pub depth: u64,
     /// The blocks that the pass starts from.
     pub awake: Awake,
-    pub setup: Setup<'a>,
+    pub setup: Setup<'a, Stepper>,
     /// The writer that takes the blocks' next cells.
     pub writer: &'a Writer<'a>,
     /// The blocks that will be advanced next, which may be worth fetching meanwhile.
     pub next_blocks: Option<BlockRange>,
+}
+
+impl<'a, Stepper> Chunk<'a, Stepper> {
+    /// Returns the same chunk with another stepper in its setup.
+    fn with<Other>(self, stepper: &'a Other) -> Chunk<'a, Other> {
+        let Self { board, blocks, depth, awake, setup, writer, next_blocks } = self;
+        Chunk { board, blocks, depth, awake, setup: setup.with(stepper), writer, next_blocks }
+    }
 }
 
 /// The result of advancing one chunk, or several.
@@ -101,7 +150,7 @@ pub struct Report {
 impl Report {
     /// Returns a report with no entries. If anything is measured, it has a blank reading for each
     /// of `depth` steps.
-    pub fn blank(depth: u64, setup: &Setup) -> Self {
+    pub fn blank<Stepper>(depth: u64, setup: &Setup<Stepper>) -> Self {
         let steps = if setup.measures.is_some() { depth as usize } else { 0 };
         Self { readings: vec![Reading::default(); steps], ..Self::default() }
     }
@@ -139,8 +188,32 @@ impl StopTimeout {
     const LENGTH: Duration = Duration::from_secs(3);
 
     /// Returns whether a stop has been requested and the time to finish has run out.
-    pub fn is_over(&self, setup: &Setup) -> bool {
-        setup.context.monitor().stop_requested()
+    pub fn is_over(&self, context: &Context) -> bool {
+        context.monitor().stop_requested()
             && self.0.get_or_init(Instant::now).elapsed() > Self::LENGTH
+    }
+}
+
+/// Does `work` on `chunk`, while the disk fetches the chunk after it.
+fn while_prefetching<Stepper: Sync, T>(chunk: &Chunk<Stepper>, work: impl FnOnce() -> T) -> T {
+    thread::scope(|scope| {
+        // Asking the disk for a whole chunk blocks the caller, so a thread of its own does it.
+        if chunk.next_blocks.is_some() && !chunk.board.storage().is_in_memory() {
+            // Fetching ahead only saves time, so a failure to start the thread is ignored.
+            let _ = thread::Builder::new().spawn_scoped(scope, || prefetch_upcoming(chunk));
+        }
+        work()
+    })
+}
+
+/// Asks the disk for the next chunk and its halo. Errors are ignored, since the real read will meet
+/// and report them.
+fn prefetch_upcoming<Stepper>(chunk: &Chunk<Stepper>) {
+    let Some(next_blocks) = &chunk.next_blocks else { return };
+    let reach = chunk.board.info().rule.reach(chunk.depth);
+    for id in awake_near(chunk.board, chunk.awake, next_blocks, reach).map_while(Result::ok) {
+        if let Ok(Some(entry)) = chunk.board.entry(id) {
+            chunk.board.prefetch(&entry);
+        }
     }
 }

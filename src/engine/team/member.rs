@@ -7,10 +7,10 @@ use super::{Link, not_the_same_file};
 use crate::context::Context;
 use crate::engine::Clock;
 use crate::engine::assignment::Assignment;
-use crate::engine::steppers::ChunkStepper;
-use crate::engine::working_set::{Footprint, Setup};
+use crate::engine::steppers::PassStepper;
+use crate::engine::{RuleStepper, Setup};
 use crate::error::{Error, ErrorKind, Result};
-use crate::kernel::{CellStepper, Kernel};
+use crate::kernel::Kernel;
 use crate::store::{Lease, MemberBoard, Snapshot};
 
 /// Answers the leader's messages until it dismisses this process. Errors are sent to the leader,
@@ -68,16 +68,19 @@ struct PassResources {
     /// The generation that the pass starts from.
     generation: u64,
     context: Context,
-    chunk_stepper: Box<dyn ChunkStepper>,
+    stepper: RuleStepper,
+    chunk_stepper: PassStepper,
 }
 
 impl PassResources {
     /// Prepares for the pass that `assignment` belongs to.
     fn new(board: &Snapshot, assignment: &Assignment, context: &Context) -> Result<Self> {
-        let footprint = Footprint::new(board.grid(), assignment.measures.as_ref());
+        let stepper = RuleStepper::new(Kernel::chosen()?, board.info().rule);
+        let footprint = stepper.footprint(board.grid(), assignment.measures.as_ref());
         Ok(Self {
             generation: assignment.generation,
             context: footprint.share_of(context)?,
+            stepper,
             chunk_stepper: assignment.method.stepper(assignment.memory, footprint)?,
         })
     }
@@ -100,21 +103,20 @@ fn step(
     if board.info().generation != assignment.generation {
         return Err(not_the_same_file(board.path()).noting("it shows an old commit"));
     }
-    let stepper = CellStepper::new(Kernel::chosen()?, board.require_two_state_table("stepping")?);
     // The last pass's resources are freed before the next pass takes any memory.
     resources.take_if(|old| old.generation != assignment.generation);
-    let PassResources { context, chunk_stepper, .. } = match resources {
+    let PassResources { context, stepper, chunk_stepper, .. } = match resources {
         Some(resources) => resources,
         none => none.insert(PassResources::new(board, assignment, context)?),
     };
     let setup = Setup {
-        stepper: &stepper,
+        stepper: &*stepper,
         measures: assignment.measures.as_ref(),
         context,
         clock: &Clock::system(),
     };
     let (report, unused) = member.write_within(lease, |writer| {
-        assignment.carry_out(&mut **chunk_stepper, board, writer, setup, &mut |_| {})
+        assignment.carry_out(chunk_stepper, board, writer, setup, &mut |_| {})
     });
     Ok(report?.map_or(Answer::Nothing, |report| Answer::stepped(report, unused)))
 }

@@ -8,10 +8,10 @@ use std::time::Duration;
 
 use fastrand::Rng;
 
-use crate::cells::{Edge, Joining, Rect, Size};
+use crate::cells::{Edge, Joining, Point, Rect, Size};
 use crate::context::{Context, Monitor, Silent};
 use crate::engine::team::Team;
-use crate::engine::{Clock, Engine, Outcome, Request, run};
+use crate::engine::{Clock, Engine, Outcome, Request, RuleStepper, run};
 use crate::jobs::stats::{Column, Schedule, StatsFile, StatsWriter};
 use crate::kernel::Kernel;
 use crate::rule::Rule;
@@ -41,11 +41,11 @@ impl Case {
         generations: u64,
     ) -> Self {
         let joining = joining.into();
-        let area = reach(&start, joining, generations);
+        let area = reach(&start, joining, rule.reach(generations));
         let mut end = start.within(area);
         let mut populations = vec![start.population()];
-        populations.extend((0..generations).map(|_| {
-            advance(&mut end, rule, joining);
+        populations.extend((0..generations).map(|generation| {
+            advance_from(generation, &mut end, rule, joining);
             end.population()
         }));
         Self {
@@ -94,22 +94,39 @@ impl Case {
 
     /// Births, deaths, active cells and the bounding box, in each generation.
     fn measure(&self) -> Vec<[String; 4]> {
-        let (area, mut states) =
-            (reach(&self.start, self.joining, self.generations + 6), VecDeque::new());
+        let (area, mut states) = (
+            reach(&self.start, self.joining, self.rule.reach(self.generations + 6)),
+            VecDeque::new(),
+        );
         states.push_back(self.start.within(area));
         let only_in = |a: &Matrix, b: &Matrix| {
-            a.0.iter().flatten().zip(b.0.iter().flatten()).filter(|(a, b)| a > b).count()
+            a.0.iter()
+                .flatten()
+                .zip(b.0.iter().flatten())
+                .filter(|&(&a, &b)| a != 0 && b == 0)
+                .count()
         };
-        let row = |_| {
+        let row = |generation| {
             while states.len() < 7 {
                 let mut next = states[states.len() - 1].clone();
-                advance(&mut next, self.rule, self.joining);
+                advance_from(
+                    generation + states.len() as u64 - 1,
+                    &mut next,
+                    self.rule,
+                    self.joining,
+                );
                 states.push_back(next);
             }
             let now = states.pop_front().unwrap();
             let cells =
                 now.live_cells().map(|cell| Rect::new(cell.x + area.x, cell.y + area.y, 1, 1));
-            let active = only_in(&now, &states[5]) + only_in(&states[5], &now);
+            let active = now
+                .0
+                .iter()
+                .flatten()
+                .zip(states[5].0.iter().flatten())
+                .filter(|(a, b)| a != b)
+                .count();
             let [births, deaths, active] =
                 [only_in(&states[0], &now), only_in(&now, &states[0]), active]
                     .map(|it| it.to_string());
@@ -166,6 +183,11 @@ pub fn reach(start: &Matrix, joining: Joining, generations: u64) -> Rect {
 }
 
 pub fn advance(cells: &mut Matrix, rule: Rule, joining: Joining) {
+    advance_from(0, cells, rule, joining);
+}
+
+fn advance_from(generation: u64, cells: &mut Matrix, rule: Rule, joining: Joining) {
+    let rule = Rule::new(rule.family_at(generation), rule.states());
     match joining.edge {
         Edge::Grow => _ = cells.step(rule, Edge::Dead, 1),
         edge @ (Edge::Dead | Edge::Torus) if joining.shift == 0 => _ = cells.step(rule, edge, 1),
@@ -217,9 +239,16 @@ impl Way {
 
     pub fn context(&self, board: &Store, monitor: Arc<dyn Monitor>) -> Context {
         let measures = Column::measures(&self.columns, NonZeroU64::MIN.into());
-        let least = 60
-            * crate::engine::working_set::Footprint::new(board.grid(), Some(&measures)).whole()
-                as u64;
+        let footprint = RuleStepper::new(self.kernel, board.info().rule)
+            .footprint(board.grid(), Some(&measures));
+        // The halo of a wide range covers many small blocks.
+        let halo = board.grid().most_blocks_under(
+            Rect::at(Point::default(), board.grid().block_size())
+                .inflated(board.info().rule.reach(7))
+                .size(),
+        );
+        let least = (60 + if board.info().rule.range() > 1 { 2 * halo } else { 0 })
+            * footprint.whole() as u64;
         Context::with_exactly(self.memory.max(least), self.threads, monitor)
     }
 

@@ -16,7 +16,7 @@ use crate::store::{Destination, Store};
 use crate::testing::{Matrix, StopAfter, memory_directory};
 
 /// Returns a grid of each kind along each axis, about as large as `size`.
-fn grids(size: Size, random: &mut Rng) -> Vec<(Topology, Size)> {
+pub fn grids(size: Size, random: &mut Rng) -> Vec<(Topology, Size)> {
     let mut joinings = vec![Edge::Cross.into(), Edge::Sphere.into(), Edge::Sphere.into()];
     for axis in [Axis::X, Axis::Y] {
         let kinds = [
@@ -42,7 +42,7 @@ fn grids(size: Size, random: &mut Rng) -> Vec<(Topology, Size)> {
 }
 
 /// Returns a random rule with no more symmetry than the grid needs.
-fn rule_for(topology: &Topology, random: &mut Rng) -> Rule {
+pub fn rule_for(topology: &Topology, random: &mut Rng) -> Rule {
     let turned = |cells: usize, turn: Orientation| -> usize {
         let moved = |bit: i64| {
             let Point { x, y } = turn.apply(Point::new(bit % 3 - 1, bit / 3 - 1));
@@ -63,7 +63,7 @@ fn rule_for(topology: &Topology, random: &mut Rng) -> Rule {
 }
 
 /// On a sphere a flat block would lie beside very many others.
-fn block_for(topology: &Topology, random: &mut Rng) -> Size {
+pub fn block_for(topology: &Topology, random: &mut Rng) -> Size {
     match topology.edge() {
         Edge::Sphere => Size::new(64 * random.u64(1..=2), random.choice([33, 64, 100]).unwrap()),
         _ => small_block(random),

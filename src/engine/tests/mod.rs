@@ -7,6 +7,7 @@ mod direct;
 mod effort;
 mod grids;
 mod hashlife;
+mod packed_sets;
 mod plan;
 pub mod team;
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use crate::cells::{Edge, Rect, Size};
 use crate::context::{MIN_MEMORY, THREAD_MEMORY};
 use crate::engine::DEFAULT_COMMIT_INTERVAL;
-use crate::engine::plan::{Plan, Planner, Speeds, Workload};
+use crate::engine::plan::{Pace, Plan, Planner, Speeds, Workload};
 use crate::engine::working_set::{Awake, Footprint, VISIT};
 use crate::error::Cause;
 use crate::kernel::{CellStepper, Kernel};
@@ -61,7 +61,7 @@ impl Job {
             work: &self.work,
             generations: 28_800,
             memory: LEAST_MEMORY,
-            extra_halo: 0,
+            pace: Pace::of_working_set(None),
             deepest_direct: 0,
             footprint: Footprint::new(&self.grid, None),
             threads: 1,
@@ -99,7 +99,7 @@ impl Job {
 
 fn expected_speeds(file_is_in_memory: bool) -> Speeds {
     let kernel = Kernel::available().into_iter().min_by_key(|kernel| kernel.bytes()).unwrap();
-    Speeds::expected(&CellStepper::new(kernel, RuleTable::LIFE), 4, file_is_in_memory)
+    Speeds::expected(CellStepper::new(kernel, RuleTable::LIFE).nominal_rate(), 4, file_is_in_memory)
 }
 
 fn jobs_of_every_shape() -> impl Iterator<Item = Job> {

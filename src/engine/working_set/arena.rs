@@ -5,7 +5,7 @@ use std::ops::DerefMut;
 use memmap2::MmapOptions;
 
 use super::block::MARGIN;
-use crate::context::Context;
+use crate::context::{Context, THREAD_MEMORY};
 use crate::engine::measure::Measures;
 use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::files;
@@ -59,18 +59,29 @@ impl Footprint {
         }
     }
 
+    /// Describes blocks that take `block_bytes` however empty they are, and whose threads each take
+    /// `per_thread` bytes.
+    pub fn fixed(block_bytes: usize, per_thread: usize) -> Self {
+        let per_thread = per_thread.saturating_sub(THREAD_MEMORY as usize / 2);
+        Self { buffer: 0, strip: 0, strips: 0, fixed: block_bytes, per_thread }
+    }
+
     /// Returns the threads and memory that a working set of such blocks may use. The threads are
     /// limited so that their working copies take at most half of the budget, and the memory is what
-    /// those copies leave.
+    /// those copies leave. It is 0 if they leave nothing even on one thread.
     pub fn share_of(&self, context: &Context) -> Result<Context> {
-        /// The process may take 16 MiB beyond its budget, and has this much of that to spare.
-        const SPARE_BYTES: u64 = 8 << 20;
         let half = context.memory() / 2;
         let affordable = half / self.per_thread.max(1) as u64;
         let narrowed = context.narrowed(affordable.max(1) as usize)?;
-        let for_threads = (narrowed.threads() * self.per_thread) as u64;
-        let from_budget = for_threads.saturating_sub(SPARE_BYTES).min(half);
-        Ok(narrowed.within(narrowed.memory() - from_budget))
+        let from_budget = self.taken_by_threads(narrowed.threads());
+        Ok(narrowed.within(narrowed.memory().saturating_sub(from_budget)))
+    }
+
+    /// Returns the bytes of the budget that the working copies of so many `threads` take.
+    pub fn taken_by_threads(&self, threads: usize) -> u64 {
+        /// The process may take 16 MiB beyond its budget, and has this much of that to spare.
+        const SPARE_BYTES: u64 = 8 << 20;
+        ((threads * self.per_thread) as u64).saturating_sub(SPARE_BYTES)
     }
 
     /// Returns the bytes of a block that has life everywhere.

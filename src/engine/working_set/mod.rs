@@ -68,39 +68,12 @@ use parking_lot::RwLock;
 pub use visit::VISIT;
 
 use self::block::Block;
-use super::Clock;
+use super::Setup;
 use super::measure::{Measures, Reading};
 use crate::cells::{Bitmap, Rect};
-use crate::context::Context;
 use crate::error::Result;
-use crate::kernel::{CellStepper, Pool};
+use crate::kernel::Pool;
 use crate::store::{BlockId, BlockRange, Entry, Only, PERIOD, Snapshot, Writer};
-
-/// The tools and settings that stay the same through a run.
-#[derive(Clone, Copy)]
-pub struct Setup<'a> {
-    pub stepper: &'a CellStepper,
-    pub measures: Option<&'a Measures>,
-    pub context: &'a Context,
-    pub clock: &'a Clock,
-}
-
-impl Setup<'_> {
-    /// Returns whether blocks must keep counts of their population or changed cells.
-    pub fn is_counting(&self) -> bool {
-        Measures::tallies(self.measures) > 0
-    }
-
-    /// Returns whether the cells that are born or die must be counted.
-    fn counts_flips(&self) -> bool {
-        self.measures.is_some_and(|measures| measures.flips)
-    }
-
-    /// Returns whether the rectangle around the active cells must be found.
-    fn finds_active_bounds(&self) -> bool {
-        self.measures.is_some_and(|measures| measures.active_bounds)
-    }
-}
 
 /// Which blocks a pass must start from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]

@@ -48,9 +48,14 @@ fn soup(size: Size) -> Matrix {
 
 /// Returns a directory with a board of these cells.
 fn directory_with(cells: &Matrix, edge: Edge, block: Size) -> Image {
+    directory_under(Rule::LIFE, cells, edge, block)
+}
+
+/// Returns a directory with a board of these cells and this rule.
+fn directory_under(rule: Rule, cells: &Matrix, edge: Edge, block: Size) -> Image {
     let directory = memory_directory();
     let path = directory.path().join(BOARD);
-    cells.to_board(Destination::Named(&path, Replace::Never), Rule::LIFE, edge, block).unwrap();
+    cells.to_board(Destination::Named(&path, Replace::Never), rule, edge, block).unwrap();
     read_image(directory.path())
 }
 
@@ -87,14 +92,19 @@ impl Step {
         write_image(&before, directory.path());
         let board = Snapshot::open(&directory.path().join(BOARD), &Silent).unwrap();
         let Info { rule, edge, generation: first, population, .. } = board.info();
-        let margin = if edge == Edge::Grow { self.generations } else { 0 };
+        let margin = if edge == Edge::Grow { rule.reach(self.generations) } else { 0 };
         let area = area.unwrap_or(board.view().inflated(margin));
 
         let (mut cells, target) = (Matrix::read(&board, area), first + self.generations);
         let copies = population / cells.population();
         let mut states = vec![(first, cells.clone())];
         for generation in first + 1..=target {
-            cells.step(rule, if edge == Edge::Grow { Edge::Dead } else { edge }, 1);
+            cells.step_from(
+                rule,
+                if edge == Edge::Grow { Edge::Dead } else { edge },
+                generation - 1,
+                1,
+            );
             states.push((generation, cells.clone()));
         }
         let row = |(generation, cells): &(u64, Matrix)| {
@@ -187,6 +197,25 @@ pub fn step_mixed_blocks() -> Job {
 pub fn grow(depth: Option<u64>) -> Job {
     let before = directory_with(&Matrix::picture("OOO O.. .O."), Edge::Grow, BLOCK);
     Step { depth, ..in_memory(14) }.on("grow", before, None)
+}
+
+pub fn step_generations() -> Job {
+    let start = soup(Size::new(70, 20)).aged(4, &mut Rng::with_seed(2));
+    let before = directory_under("345/2/4".parse().unwrap(), &start, Edge::Torus, BLOCK);
+    in_bands(3, 2).on("Generations", before, None)
+}
+
+pub fn step_larger_than_life() -> Job {
+    let rule = "R2,C3,M1,S5..10,B6..8,NM".parse().unwrap();
+    let before = directory_under(rule, &soup(Size::new(60, 20)), Edge::Dead, BLOCK);
+    in_bands(3, 2).on("Larger than Life", before, None)
+}
+
+/// The second pass starts from an odd generation, at which the background is alive.
+pub fn step_b0_on_the_plane() -> Job {
+    let rule = "B03/S23".parse::<Rule>().unwrap().relative();
+    let before = directory_under(rule, &Matrix::picture("OOO O.. .O."), Edge::Grow, BLOCK);
+    in_bands(2, 1).on("B0 on the plane", before, None)
 }
 
 pub fn upgrade() -> Job {

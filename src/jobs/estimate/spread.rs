@@ -1,4 +1,4 @@
-//! How far life can spread, which is one cell in a generation under any rule.
+//! How far life can spread, which is as far as the rule's range in each generation.
 
 use crate::cells::{Edge, Rect, Size, WHOLE_PLANE};
 use crate::edit::space;
@@ -72,7 +72,8 @@ impl Spread {
     /// Returns the rectangle that can hold life after `generations`. That is all of a bounded
     /// board.
     pub(super) fn view_after(&self, generations: u64) -> Rect {
-        let distance = if self.population == 0 { 0 } else { generations.min(WHOLE_PLANE.width) };
+        let farthest = self.header.rule.reach(generations).min(WHOLE_PLANE.width);
+        let distance = if self.population == 0 { 0 } else { farthest };
         let reach = self.life.inflated(distance).intersection(WHOLE_PLANE).unwrap_or_default();
         self.header.grid.topology().around(reach)
     }
@@ -85,11 +86,11 @@ impl Spread {
         if self.header.rule.has_b0() && generations > 0 {
             return all;
         }
+        let distance = self.header.rule.reach(generations);
         // Life that crosses a seam may come out anywhere on the board.
         let is_plain = matches!(grid.edge(), Edge::Dead | Edge::Grow | Edge::Tube | Edge::Strip);
-        let around_all =
-            if is_plain { self.blocks_near(self.life.size(), generations) } else { all };
-        around_all.min(self.blocks * self.blocks_near(self.block_size, generations))
+        let around_all = if is_plain { self.blocks_near(self.life.size(), distance) } else { all };
+        around_all.min(self.blocks * self.blocks_near(self.block_size, distance))
     }
 
     /// Returns an upper bound on the population after `generations`.

@@ -66,8 +66,11 @@ pub fn step(estimator: &Estimator, stepping: &Stepping) -> Result<Estimate> {
     // The file holds two versions of each block, with room for them in the index and between
     // commits.
     let file_bytes = (2.5 * most_blocks * grid.block_bytes() as f64) as u64;
-    let working_set_bytes = most_blocks * Outlook::block_memory(grid, stepping.measures) as f64;
-    let may_use_hashlife = grid.edge() == Edge::Grow && stepping.engine != Engine::Bands;
+    let working_set_bytes =
+        most_blocks * Outlook::block_memory(estimator.spread.header, stepping.measures)? as f64;
+    let is_two_state = estimator.spread.header.rule.two_state_table().is_some();
+    let may_use_hashlife =
+        is_two_state && grid.edge() == Edge::Grow && stepping.engine != Engine::Bands;
     let memory_bytes = if may_use_hashlife {
         // HashLife's table takes all that it is given.
         u64::MAX
@@ -142,7 +145,14 @@ fn seconds_at_worst(
         computing += cells * dense_seconds / estimator.threads_for(blocks);
     }
 
-    let in_bands = if fits { 0 } else { generations / SHALLOWEST_PASS };
+    // A packed set commits after each pass even if it fits, and a wide range keeps passes shallow.
+    let rule = estimator.spread.header.rule;
+    let stays_in_memory = fits && rule.two_state_table().is_some();
+    let in_bands = if stays_in_memory {
+        0
+    } else {
+        generations / SHALLOWEST_PASS.div_ceil(rule.range().into())
+    };
     let passes = stepping.commits(computing) + in_bands as f64;
     let bytes = estimator.spread.blocks_after(generations) * grid.block_bytes() as f64;
     computing + passes * seconds_per_pass(estimator, bytes)
@@ -269,7 +279,12 @@ fn rehearse_block(estimator: &Estimator, block: &Snapshot, stepping: &Stepping) 
 /// the board's rule.
 fn dense_seconds_per_cell(estimator: &Estimator, measures: Option<&Measures>) -> Result<f64> {
     const TRIES: usize = 3;
-    let size = Size::new(960, 1024);
+    // A torus must be at least twice as wide as the widest range.
+    let size = if estimator.spread.header.rule.range() > 480 {
+        Size::new(1920, 1024)
+    } else {
+        Size::new(960, 1024)
+    };
     let header =
         Header::standard(size, estimator.spread.header.rule, Edge::Torus).map_err(Error::usage)?;
     let area = Rect::at(Point::default(), size);

@@ -25,6 +25,7 @@ use super::stats::Stats;
 use super::step::{StepSettings, Stepped};
 use super::{InputFile, OpenBoard};
 use crate::cells::{Point, Rect};
+use crate::context::Context;
 use crate::error::{Cause, Error, Result};
 use crate::files::{OutputFile, is_same_file, resolve_stdin};
 use crate::formats::Reshape;
@@ -77,8 +78,8 @@ impl FileJob<'_> {
         let mut recording = step.prepare(&self.own_files(), &self.input.options)?;
         self.check_stdout_is_not_shared(&step)?;
 
-        let check = |board: &Info, target| {
-            step.check_on(board, &recording, self.input.file.name(), target)?;
+        let check = |board: &Info, target, context: &Context| {
+            step.check_on(board, &recording, self.input.file.name(), target, context)?;
             recording.check_can_create(board, target)
         };
         let goal = Goal::Step(step.length);
@@ -110,7 +111,7 @@ impl FileJob<'_> {
         if self.input.is_board_file() {
             self.check_can_settle(&self.reshaped(&self.input.load()?.info()))?;
         }
-        let check = |board: &Info, _| self.check_can_settle(board);
+        let check = |board: &Info, _, _: &Context| self.check_can_settle(board);
         let mut work = WorkingBoard::prepare(&self, goal, false, &check)?;
         // A retry could not tell an input that has been replaced from a new one, so such an output
         // gets its name only at the end.

@@ -25,7 +25,7 @@ pub struct WorkingBoard {
 }
 
 /// A function that may refuse to step the board that is described to the given generation.
-type Check<'a> = &'a dyn Fn(&Info, u64) -> Result<()>;
+type Check<'a> = &'a dyn Fn(&Info, u64, &Context) -> Result<()>;
 
 /// The arguments of [`WorkingBoard::prepare`], which each way of getting a board needs.
 struct Preparation<'a> {
@@ -105,7 +105,7 @@ impl Preparation<'_> {
     fn starting_from(self, board: Store, export: Option<Target>) -> Result<WorkingBoard> {
         let start = board.info();
         let target = self.target(&start)?;
-        (self.check)(&start, target)?;
+        (self.check)(&start, target, &self.context)?;
         let board = OpenBoard::writable(board, &self.job.input.options, self.context);
         Ok(WorkingBoard { board, start, target, export, board_output: None })
     }
@@ -142,7 +142,11 @@ impl Preparation<'_> {
 
         let resumed =
             if replaces_input { None } else { self.resume(&output, lineage, start.generation)? };
-        (self.check)(&resumed.as_ref().map_or(reshaped, |board| board.info()), target)?;
+        (self.check)(
+            &resumed.as_ref().map_or(reshaped, |board| board.info()),
+            target,
+            &self.context,
+        )?;
         // If there is no such output, make a new board that records which input it came from.
         let board = match resumed {
             Some(board) => board,

@@ -1,0 +1,261 @@
+//! The packed set: the blocks of one chunk and its halo, held in memory as the file lays them out,
+//! and stepped there by a [`StateKernel`]. It serves the rules that a working set cannot step.
+//!
+//! A *round* advances the whole set by a few generations. It makes a new version of each block that
+//! life can reach in that time, from a window that holds the old block and its surroundings. Making
+//! one block is a *visit*. The old versions are only read, so the visits can be made in any order and
+//! on any thread. Only the part of a block that life can reach is computed or held, so empty space
+//! costs nothing. Whatever is not empty is computed, even if it has settled.
+//!
+//! | File | Holds |
+//! |---|---|
+//! | `block` | One version of one block |
+//! | `visit` | One visit, and the size of its window |
+//! | `readings` | The measures that a visit takes |
+//!
+//! This folder never knows how a pass is planned or committed.
+
+mod block;
+mod readings;
+mod visit;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use parking_lot::Mutex;
+use rayon::prelude::*;
+pub use visit::VisitShape;
+
+use self::block::PackedBlock;
+use self::visit::{PackedVisit, VisitBuffers};
+use super::Setup;
+use super::measure::{Measures, Reading};
+use super::working_set::{Awake, Footprint};
+use crate::cells::Rect;
+use crate::error::Result;
+use crate::kernel::{Kernel, StateKernel, state_kernel};
+use crate::rule::Rule;
+use crate::store::{Activity, BlockId, BlockRange, Entry, Grid, Snapshot, Writer};
+
+/// Work on fewer cells than this is quicker on one thread than shared among several.
+const CELLS_WORTH_THREADS: u64 = 1 << 17;
+
+/// A rule that is ready to step packed sets with one instruction set.
+pub struct PackedStepper {
+    kernel: Box<dyn StateKernel>,
+    /// The cells that a change can travel in one generation.
+    range: u64,
+}
+
+impl PackedStepper {
+    /// Prepares to step cells under `rule` with the instruction set `kernel`.
+    pub fn new(kernel: Kernel, rule: Rule) -> Self {
+        Self { kernel: state_kernel(kernel, rule), range: rule.range().into() }
+    }
+
+    /// Estimates how many cells one core advances in a second.
+    pub fn nominal_rate(&self) -> f64 {
+        self.kernel.nominal_rate()
+    }
+
+    /// Estimates the memory that each block of `grid`, and each thread, takes in a packed set.
+    pub fn footprint(&self, grid: &Grid, measures: Option<&Measures>) -> Footprint {
+        /// The bytes of a block's own fields, and of its places in the set's lists.
+        const BOOKKEEPING_BYTES: usize = 1024;
+        // A round holds the old version of each block until it has made all the new ones.
+        let per_block = 2 * (grid.block_bytes() + BOOKKEEPING_BYTES);
+        Footprint::fixed(per_block, VisitBuffers::most_bytes(self, grid, measures))
+    }
+}
+
+/// The memory that packed sets reuse, from round to round and from chunk to chunk.
+#[derive(Default)]
+pub struct SpareBuffers {
+    for_blocks: Mutex<Vec<Vec<u8>>>,
+    for_visits: Mutex<Vec<VisitBuffers>>,
+}
+
+/// The blocks of a chunk and its halo that have live cells, all at the same generation.
+pub struct PackedSet<'a> {
+    /// The commit that the pass started from.
+    board: &'a Snapshot,
+    setup: Setup<'a, PackedStepper>,
+    spare: &'a SpareBuffers,
+    visit_shape: VisitShape,
+    /// The blocks that the pass started from.
+    awake: Awake,
+    /// The blocks whose results are wanted.
+    chunk: BlockRange,
+    generation: u64,
+    /// The generation at which the pass ends.
+    end: u64,
+    blocks: BTreeMap<BlockId, PackedBlock<'a>>,
+}
+
+impl<'a> PackedSet<'a> {
+    /// Reads the blocks that `chunk` depends on for the next `depth` generations. The planner has
+    /// made sure that they fit in memory.
+    pub fn load(
+        board: &'a Snapshot,
+        awake: Awake,
+        chunk: BlockRange,
+        depth: u64,
+        setup: Setup<'a, PackedStepper>,
+        spare: &'a SpareBuffers,
+    ) -> Result<Self> {
+        let generation = board.info().generation;
+        let mut set = Self {
+            board,
+            setup,
+            spare,
+            visit_shape: VisitShape::new(setup.stepper, setup.measures),
+            awake,
+            chunk,
+            generation,
+            end: generation + depth,
+            blocks: BTreeMap::new(),
+        };
+        let mut entries = BTreeMap::new();
+        for area in set.needed_at(generation) {
+            for entry in board.blocks_alive_in(area) {
+                let entry = entry?;
+                entries.insert(entry.id, entry);
+            }
+        }
+        // The blocks that are about to be read take the place of any spare buffers beyond their own
+        // number, so that there are never more than two versions of the chunk in memory.
+        spare.for_blocks.lock().truncate(entries.len());
+        let entries = Vec::from_iter(entries.into_values());
+        for entry in &entries {
+            board.prefetch(entry);
+        }
+        let cells = entries.iter().map(|entry| cell_count(entry.bounds())).sum();
+        let read = |entry: &Entry| Ok((entry.id, PackedBlock::read(board, entry)?));
+        set.blocks =
+            set.map_on_threads(&entries, cells, read).into_iter().collect::<Result<_>>()?;
+        Ok(set)
+    }
+
+    /// Returns the generation that the blocks have reached.
+    pub fn generation(&self) -> u64 {
+        self.generation
+    }
+
+    /// Advances by one round, but not past the end of the pass. Returns the chunk's reading of each
+    /// step, or none if nothing is measured.
+    pub fn advance(&mut self) -> Vec<Reading> {
+        let generations = self.visit_shape.generations.min(self.end - self.generation);
+        let areas = Vec::from_iter(self.areas_to_compute(generations));
+        let cells = areas.iter().map(|&(_, area)| cell_count(area)).sum();
+        let visited = self.map_on_threads(&areas, cells, |&(id, area)| {
+            let is_owned = self.chunk.contains(id);
+            let measures = self.setup.measures.filter(|_| is_owned);
+            let buffer = self.spare.for_blocks.lock().pop().unwrap_or_default();
+            let visit = PackedVisit { set: self, id, generations, measures };
+            let spare = self.spare.for_visits.lock().pop();
+            let mut buffers = spare.unwrap_or_else(|| VisitBuffers::new(self.setup.stepper));
+            let result = visit.compute(area, buffer, &mut buffers);
+            self.spare.for_visits.lock().push(buffers);
+            result
+        });
+
+        self.release_blocks();
+        let steps = if self.setup.measures.is_some() { generations as usize } else { 0 };
+        let mut totals = vec![Reading::default(); steps];
+        for ((id, _), (block, readings)) in areas.into_iter().zip(visited) {
+            for (total, reading) in totals.iter_mut().zip(&readings) {
+                total.merge(reading);
+            }
+            if block.live_bounds().is_empty() {
+                self.spare.for_blocks.lock().extend(block.into_buffer());
+            } else {
+                self.blocks.insert(id, block);
+            }
+        }
+        self.generation += generations;
+        totals
+    }
+
+    /// Writes the chunk's blocks, and returns their entries.
+    pub fn store(&self, writer: &Writer) -> Result<Vec<Entry>> {
+        let listed = Awake::Stored.blocks(self.board, self.chunk.clone());
+        let mut ids: BTreeSet<BlockId> = listed.collect::<Result<_>>()?;
+        ids.extend(self.blocks.keys().filter(|&&id| self.chunk.contains(id)));
+        let ids = Vec::from_iter(ids);
+        let cells = ids.len() as u64
+            * cell_count(Rect::at(Default::default(), self.board.grid().block_size()));
+        // The commit marks the whole board's activity as unknown, so no block needs any of its own.
+        let write = |&id: &BlockId| match self.blocks.get(&id) {
+            Some(block) => writer.write(id, &block.as_stored(), Activity::default()),
+            None => writer.blank(id, Activity::default()),
+        };
+        self.map_on_threads(&ids, cells, write).into_iter().collect()
+    }
+
+    /// Returns the areas of the board that must be right at `generation` for the chunk's result and
+    /// readings to be right. They shrink as the halo is used up.
+    fn needed_at(&self, generation: u64) -> impl Iterator<Item = Rect> + use<> {
+        let grid = self.board.grid();
+        let halo = self.visit_shape.reach_of(self.end - generation);
+        grid.topology().areas(grid.cells_of(&self.chunk).inflated(halo))
+    }
+
+    /// Returns the part of each block that a round of `generations` must compute. Those are the
+    /// cells that life can reach, and that are still needed after the round.
+    fn areas_to_compute(&self, generations: u64) -> BTreeMap<BlockId, Rect> {
+        let grid = self.board.grid();
+        let needed = Vec::from_iter(self.needed_at(self.generation + generations));
+        let mut areas = BTreeMap::<BlockId, Rect>::new();
+        let mut add = |area: Rect| {
+            for id in grid.blocks_over(area).iter() {
+                let part = area.intersection(grid.shape(id).rect).unwrap_or_default();
+                let known = areas.entry(id).or_default();
+                *known = known.union(part);
+            }
+        };
+        if self.awake == Awake::Every {
+            needed.into_iter().for_each(add);
+            return areas;
+        }
+        let reach = self.visit_shape.reach_of(generations);
+        for block in self.blocks.values() {
+            for reached in grid.topology().areas(block.live_bounds().inflated(reach)) {
+                needed.iter().filter_map(|needed| needed.intersection(reached)).for_each(&mut add);
+            }
+        }
+        areas
+    }
+
+    /// Drops every block, and keeps their buffers for later ones.
+    fn release_blocks(&mut self) {
+        let blocks = std::mem::take(&mut self.blocks).into_values();
+        self.spare.for_blocks.lock().extend(blocks.filter_map(PackedBlock::into_buffer));
+    }
+
+    /// Calls `work` with each item, and returns the results in order. The job's threads share the
+    /// items if they have enough `cells` in all.
+    fn map_on_threads<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        cells: u64,
+        work: impl Fn(&T) -> R + Sync,
+    ) -> Vec<R> {
+        let context = self.setup.context;
+        if cells >= CELLS_WORTH_THREADS && context.threads() > 1 && items.len() > 1 {
+            context.in_pool(|| items.par_iter().with_max_len(2).map(&work).collect())
+        } else {
+            items.iter().map(work).collect()
+        }
+    }
+}
+
+impl Drop for PackedSet<'_> {
+    /// Leaves the blocks' buffers for the next chunk.
+    fn drop(&mut self) {
+        self.release_blocks();
+    }
+}
+
+/// Returns the number of cells in a part of a block.
+fn cell_count(area: Rect) -> u64 {
+    area.width * area.height
+}
