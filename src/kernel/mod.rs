@@ -9,6 +9,7 @@
 //! - `tile` is the interface of the two dense kernels, which step a large, busy area. `rows` is the
 //!   usual one. `folded` is faster for deep passes on CPUs without AVX-512.
 //! - `generations` adds the ages of dying cells to the row kernel.
+//! - `range` counts wider neighbourhoods, for Larger than Life and HROT.
 //! - `bitmap` steps a bitmap by itself, for callers that look ahead without changing a board.
 //! - `small_board` holds a whole small board, and steps it a generation at a time.
 //! - `stack` steps many boards of one size.
@@ -23,11 +24,14 @@ mod generations;
 mod lanes;
 mod life;
 mod packed;
+mod range;
 pub mod reference;
 mod rows;
 mod small_board;
 mod sparse;
 mod stack;
+#[cfg(test)]
+mod state_cases;
 mod state_tile;
 #[cfg(test)]
 mod tests;

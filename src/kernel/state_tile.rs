@@ -5,9 +5,10 @@
 //! few generations, and gives back the part that is still valid. It skips nothing.
 
 use super::generations::GenerationsKernel;
+use super::range::RangeKernel;
 use super::{Counts, Kernel, Placed};
 use crate::cells::{Rect, Size};
-use crate::rule::Rule;
+use crate::rule::{Family, Rule};
 
 /// A buffer into which a window is loaded, stepped and unloaded. It is reused for window after
 /// window. Rectangles count from the window's top-left.
@@ -63,10 +64,7 @@ pub trait StateKernel: Send + Sync {
 /// Prepares to step cells under `rule` with the instruction set `kernel`.
 pub fn state_kernel(kernel: Kernel, rule: Rule) -> Box<dyn StateKernel> {
     match rule.family() {
-        crate::rule::Family::Nearest(_) => Box::new(GenerationsKernel::new(kernel, rule)),
-
-        crate::rule::Family::Range(_) => {
-            todo!("{kernel:?}")
-        }
+        Family::Nearest(_) => Box::new(GenerationsKernel::new(kernel, rule)),
+        Family::Range(_) => Box::new(RangeKernel::new(kernel, rule)),
     }
 }

@@ -116,6 +116,13 @@ impl Lanes for Avx2 {
         Self(unsafe { _mm256_srl_epi64(self.0, _mm_cvtsi32_si128(bits as i32)) })
     }
 
+    /// Shifts each 64-bit lane down by `bits` cells, and fills the gap from the bottom of the same
+    /// lane of the other vector.
+    #[inline(always)]
+    fn funnel_right_by(self, after: Self, bits: u32) -> Self {
+        self.shift_right(bits).or(after.shift_left(64 - bits))
+    }
+
     /// Finds which of 32 rows of a strip have a cell under each of three masks, so that changed
     /// rows can be marked as active. Each result has one bit per row.
     #[inline(always)]

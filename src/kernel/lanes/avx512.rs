@@ -135,6 +135,18 @@ impl<const IS_RECENT: bool> Lanes for Avx512<IS_RECENT> {
         self.shift_right(1).or(after.shift_left(63))
     }
 
+    /// Shifts each 64-bit lane down by `bits` cells, and fills the gap from the bottom of the same
+    /// lane of the other vector.
+    #[inline(always)]
+    fn funnel_right_by(self, after: Self, bits: u32) -> Self {
+        if IS_RECENT {
+            let bits = Self::splat(bits.into());
+            // SAFETY: only `run_recent` hands out this type, so the CPU has VBMI2.
+            return Self(unsafe { _mm512_shrdv_epi64(self.0, after.0, bits.0) });
+        }
+        self.shift_right(bits).or(after.shift_left(64 - bits))
+    }
+
     /// Applies any three-input gate in one instruction. Each result bit is bit `4a + 2b + c` of
     /// `TABLE`.
     #[inline(always)]

@@ -26,7 +26,7 @@ mod spaced;
 
 use std::sync::LazyLock;
 
-pub use spaced::{spaced, spaced_mut};
+pub use spaced::{SpacedPieces, spaced, spaced_mut};
 
 use crate::error::{Error, Result};
 
@@ -112,6 +112,14 @@ pub trait Lanes: Copy {
     #[inline(always)]
     fn funnel_right(self, after: Self) -> Self {
         self.shift_right(1).or(after.shift_left(63))
+    }
+
+    /// Shifts each lane down by `bits`, which is below 64, and fills the gap with the lowest bits of
+    /// that lane of `after`.
+    #[inline(always)]
+    fn funnel_right_by(self, after: Self, bits: u32) -> Self {
+        // The shift up is made in two steps, because an integer cannot be shifted by all 64 bits.
+        self.shift_right(bits).or(after.add(after).shift_left(63 - bits))
     }
 
     /// Computes any function of three inputs. Each result bit is bit `4a + 2b + c` of `TABLE`.

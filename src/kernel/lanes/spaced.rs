@@ -1,6 +1,8 @@
 //! Takes evenly spaced pieces of a slice with a single bounds check. The compiler would check each
 //! piece, which takes longer than copying it.
 
+use std::ops::Deref;
+
 /// Returns whether `count` pieces of `size` bytes, which start `apart` bytes from one another, fit
 /// in `length` bytes without overlapping.
 #[inline(always)]
@@ -34,4 +36,50 @@ pub fn spaced_mut<const COUNT: usize>(
     std::array::from_fn(|index| unsafe {
         std::slice::from_raw_parts_mut(start.add(index * apart), size)
     })
+}
+
+/// Pieces of a slice that are as evenly spaced as those of [`spaced`], but whose number is known only
+/// at run time. All have the same size, so a loop over them checks an index into them just once.
+#[derive(Clone, Copy)]
+pub struct SpacedPieces<Bytes> {
+    bytes: Bytes,
+    count: usize,
+    size: usize,
+    apart: usize,
+}
+
+impl<Bytes: Deref<Target = [u8]>> SpacedPieces<Bytes> {
+    /// Takes `count` pieces of `size` bytes, which start `apart` bytes from one another. Panics if
+    /// they overlap or do not fit.
+    #[inline(always)]
+    pub fn new(bytes: Bytes, count: usize, size: usize, apart: usize) -> Self {
+        assert!(count == 0 || fit(count, size, apart, bytes.len()));
+        Self { bytes, count, size, apart }
+    }
+
+    /// Returns the number of pieces.
+    #[inline(always)]
+    pub fn count(&self) -> usize {
+        self.count
+    }
+}
+
+impl SpacedPieces<&[u8]> {
+    /// Returns one piece.
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> &[u8] {
+        assert!(index < self.count);
+        // SAFETY: `new` has checked that even the last piece ends within `bytes`.
+        unsafe { self.bytes.get_unchecked(index * self.apart..).get_unchecked(..self.size) }
+    }
+}
+
+impl SpacedPieces<&mut [u8]> {
+    /// Returns one piece for writing.
+    #[inline(always)]
+    pub fn get_mut(&mut self, index: usize) -> &mut [u8] {
+        assert!(index < self.count);
+        // SAFETY: `new` has checked that even the last piece ends within `bytes`.
+        unsafe { self.bytes.get_unchecked_mut(index * self.apart..).get_unchecked_mut(..self.size) }
+    }
 }
