@@ -63,6 +63,7 @@ pub trait StateKernel: Send + Sync {
 
 /// Prepares to step cells under `rule` with the instruction set `kernel`.
 pub fn state_kernel(kernel: Kernel, rule: Rule) -> Box<dyn StateKernel> {
+    let rule = rule.simplified();
     match rule.family() {
         Family::Nearest(_) => Box::new(GenerationsKernel::new(kernel, rule)),
         Family::Range(_) => Box::new(RangeKernel::new(kernel, rule)),
