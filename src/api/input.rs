@@ -7,6 +7,7 @@ use crate::cells::StackShape;
 use crate::error::Result;
 use crate::formats::{self, Format};
 use crate::jobs::{InputFile, Options};
+use crate::rule::Rule;
 
 /// A file whose format is known, and whose cells are yet to be read.
 ///
@@ -52,6 +53,12 @@ impl Input {
     /// unknown or cannot be written is an error.
     pub fn output_format(&self, path: impl AsRef<Path>) -> Result<Format> {
         self.source.output_format(path.as_ref())
+    }
+
+    /// Makes [`load`](Self::load) and [`load_pattern`](Self::load_pattern) read an array or a table
+    /// as the states of `rule`, if that has more than two. Any other input is read as before.
+    pub fn take_states_of(&mut self, rule: Rule) {
+        self.source.file.take_states_of(rule);
     }
 
     /// Opens the cells for reading, as [`Board::load`] does.

@@ -113,6 +113,12 @@ impl Format {
         name.extension()?.to_str()?.parse().ok()
     }
 
+    /// Returns whether files of this format are arrays or tables of numbers. These can hold any
+    /// states, but do not say which rule has them.
+    pub fn is_array(self) -> bool {
+        matches!(self, Self::Npy | Self::Npz | Self::Json | Self::Delimited)
+    }
+
     /// Returns whether files of this format are not text.
     pub(crate) fn is_binary(self) -> bool {
         self.descriptor().is_binary

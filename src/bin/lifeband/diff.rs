@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::{Exit, Invocation, info, usage};
-use lifeband::{Board, Cause, Difference, Edge, Format, Info, Point, Rect, Result, Rule, process};
+use lifeband::{
+    Board, Cause, Difference, Edge, Format, Info, Input, Point, Rect, Result, Rule, process,
+};
 
 /// Count the cells that differ between two boards or patterns; exit 1 if any do
 ///
@@ -48,14 +50,13 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
         return Err(usage("-o - and --json cannot share standard output"));
     }
     let output = args.output.as_deref();
-    let inputs = [invocation.open_for(&args.a, output)?, invocation.open_for(&args.b, output)?];
+    let mut inputs = [invocation.open_for(&args.a, output)?, invocation.open_for(&args.b, output)?];
     if let Some(path) = output {
         let format = inputs[0].output_format(path)?;
         invocation.options.check_output(path, format, &[&args.a, &args.b])?;
         invocation.note_if_replaced(path, &[&args.a, &args.b]);
     }
-    let a = inputs[0].load()?;
-    let b = inputs[1].load()?;
+    let (a, b) = load_both(&mut inputs)?;
 
     let comparison = a.compare(&b).rect(args.rect);
     let comparison = if args.align { comparison.aligned() } else { comparison };
@@ -81,6 +82,20 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
         Ok(())
     });
     Exit::verdict(difference.cells > 0, reported)
+}
+
+/// Loads the two inputs. An array or a table states no rule, so it takes the states of the other.
+fn load_both([a, b]: &mut [Input; 2]) -> Result<(Board, Board)> {
+    let load_in_turn = |first: &Input, second: &mut Input| -> Result<(Board, Board)> {
+        let first = first.load()?;
+        second.take_states_of(first.info().rule);
+        Ok((first, second.load()?))
+    };
+    if a.format().is_array() && !b.format().is_array() {
+        load_in_turn(b, a).map(|(b, a)| (a, b))
+    } else {
+        load_in_turn(a, b)
+    }
 }
 
 /// Warns if the two inputs state different sizes, rules or generations.

@@ -81,11 +81,12 @@ pub fn run(
         return Err(usage("the board is changed in place, so it needs a file name, not -"));
     }
     signals::report_bus_errors_for(&path);
-    let input = invocation.open_for(&pattern, Some(&path))?;
+    let mut input = invocation.open_for(&pattern, Some(&path))?;
     let mode = PlaceMode::from(mode);
     // The board may be its own pattern, so the board is locked before the pattern is read.
     let mut board = Board::open(&path, &invocation.options)?;
     let is_own_pattern = input.is_at(&path);
+    input.take_states_of(board.info().rule);
     let cells = input.load_pattern()?;
     let turns: Vec<Turn> = flip.into_iter().chain(rotate).collect();
     let place = |board: &mut Board| board.place_turned(&cells, &turns, at, mode);

@@ -34,6 +34,8 @@ pub struct Importer {
     source: InputBytes,
     format: Format,
     alive: Option<LiveColour>,
+    /// The multi-state rule under which an array or a table is loaded, if it has been given one.
+    array_rule: Option<Rule>,
 }
 
 /// The result of parsing a file. The board has the cells just as they are written, so under a B0
@@ -51,7 +53,7 @@ impl Importer {
     pub fn open(path: &Path, options: &ReadOptions, context: &Context) -> Result<Self> {
         if let Some(code) = apgcode::in_name(path) {
             let source = InputBytes::of_text(code, context)?;
-            return Ok(Self { source, format: Format::Apgcode, alive: None });
+            return Ok(Self { source, format: Format::Apgcode, alive: None, array_rule: None });
         }
         let source = InputBytes::open(path, context)?;
         let is_board = source.is_board()?;
@@ -70,7 +72,18 @@ impl Importer {
         } else {
             source
         };
-        Ok(Self { source, format, alive: options.alive })
+        Ok(Self { source, format, alive: options.alive, array_rule: None })
+    }
+
+    /// Makes an array or a table [load](Self::load) as the states of `rule`, if that has more than
+    /// two. Other formats have their own rule, or hold only two states.
+    pub fn take_states_of(&mut self, rule: Rule) {
+        self.array_rule = (self.format.is_array() && rule.states() > 2).then_some(rule);
+    }
+
+    /// Returns the request under which the input is loaded as it is.
+    fn unchanged(&self) -> Reshape {
+        Reshape { rule: self.array_rule.map(RuleSpec::from), ..Reshape::default() }
     }
 
     /// Returns what messages call the input.
@@ -109,9 +122,7 @@ impl Importer {
     pub fn load(&self, context: &Context) -> Result<Snapshot> {
         match self.format {
             Format::Board => self.open_board(context),
-            _ => {
-                Ok(self.import(&Reshape::default(), Destination::Scratch, context)?.into_snapshot())
-            }
+            _ => Ok(self.import(&self.unchanged(), Destination::Scratch, context)?.into_snapshot()),
         }
     }
 
@@ -121,7 +132,7 @@ impl Importer {
         if self.format == Format::Board {
             return self.load(context);
         }
-        let (board, plan) = self.build(&Reshape::default(), Destination::Scratch, context)?;
+        let (board, plan) = self.build(&self.unchanged(), Destination::Scratch, context)?;
         let board = board.into_snapshot();
         if plan.view == board.view() {
             return Ok(board);

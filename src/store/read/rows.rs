@@ -175,17 +175,21 @@ impl<'a> RowReader<'a> {
             }
             let skipped = (top - block.shape.rect.y) as usize * block.shape.stride;
             buffer.resize(height * block.shape.stride, 0);
-            if self.planes > 1 {
-                let cells = self.board.read_block(&block)?;
-                for (plane, rows) in cells.all_planes().chunks(block.shape.bytes).enumerate() {
-                    buffered.copy_rows(&block, plane, offset, &rows[skipped..]);
+            // A block that was checked when its first rows were read need not be read whole again.
+            let mut whole = None;
+            for plane in 0..self.planes {
+                let start = plane * block.shape.bytes + skipped;
+                if top > self.band.start && self.board.read_again(&block, start, &mut buffer)? {
+                    buffered.copy_rows(&block, plane, offset, &buffer);
+                    continue;
                 }
-            } else if top > self.band.start
-                && self.board.read_again(&block, skipped, &mut buffer)?
-            {
-                buffered.copy_rows(&block, 0, offset, &buffer);
-            } else {
-                buffered.copy_rows(&block, 0, offset, &self.board.read_block(&block)?[skipped..]);
+                let cells = match &whole {
+                    Some(cells) => cells,
+                    None => whole.insert(self.board.read_block(&block)?),
+                };
+                let rows =
+                    if self.planes == 1 { &cells[start..] } else { &cells.all_planes()[start..] };
+                buffered.copy_rows(&block, plane, offset, rows);
             }
             buffered.add_segment(&block, offset);
             offset += block.shape.stride;

@@ -217,3 +217,30 @@ fn a_dry_run_allows_for_the_size_of_the_states() {
         assert!(estimate["disk_bytes"].as_u64().unwrap() >= dir.read(name).len() as u64, "{name}");
     }
 }
+
+#[test]
+fn a_table_takes_the_states_of_the_board_that_it_is_placed_on_or_compared_with() {
+    let dir = Workspace::new();
+    dir.write("a.csv", "0,2,1\n3,3,0\n");
+    dir.ok("new a.board --size 3x2 --rule 345/2/4");
+    dir.ok("place a.board a.csv --at 0,0");
+    assert_eq!(table_of(&dir, "a.board"), dir.text("a.csv"));
+    dir.ok("diff a.board a.csv");
+    dir.ok("diff a.csv a.board");
+    dir.write("b.csv", "0,2,1\n3,4,0\n");
+    dir.fails("place a.board b.csv --at 0,0", 65, "expected 0 to 3 under the rule 345/2/4");
+}
+
+#[test]
+fn states_are_streamed_when_a_row_of_blocks_outgrows_the_buffer() {
+    let dir = Workspace::new();
+    let mut random = fastrand::Rng::with_seed(1);
+    // The first block is dense, and so is stored raw. The others are packed.
+    let state =
+        |at: usize| if at % 20_000 < 960 || at.is_multiple_of(997) { random.u8(..) } else { 0 };
+    let cells: Vec<u8> = (0..20_000 * 256).map(state).collect();
+    dir.write("a.npy", npy("'|u1'", "False", "(256, 20000)", &cells));
+    let peak = dir.peak_mebibytes("convert a.npy b.npy --rule /2/256 --memory 16M");
+    assert!(peak <= 32, "{peak} MiB");
+    assert!(dir.read("b.npy")[128..] == cells);
+}
