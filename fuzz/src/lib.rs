@@ -60,8 +60,8 @@ pub fn read_as(format: Format, bytes: &[u8]) {
         convert_and_read_back(to_small_board.spec(rule), &input, "mc", &options);
     }
     if format == Format::Macrocell {
-        // On the infinite plane a macrocell file under Life stays a quadtree. That takes a different
-        // path through the code, and is cheap at any size.
+        // On the infinite plane a macrocell file under Life stays a quadtree. That takes a
+        // different path through the code, and is cheap at any size.
         let to_tree = Conversion::default().edge(Edge::Grow).spec(RuleSpec::default());
         convert_and_read_back(to_tree, &input, "mc", &options);
     }

@@ -226,7 +226,8 @@ impl Reader {
 
     /// Returns the state on the board of a cell whose letters spell `number`, which is not 0.
     fn state_of(&self, number: u32, scanner: &mut Scanner, sink: &CellSink) -> Result<u8> {
-        // Under a two-state rule of MCell's own, a later letter is only the colour of an older cell.
+        // Under a two-state rule of MCell's own, a later letter is only the colour of an older
+        // cell.
         let is_two_state = self.own_states.map_or(self.other_game.is_none(), |states| states == 2);
         if number == 1 || is_two_state && !self.has_golly_rule {
             return Ok(1);

@@ -56,8 +56,8 @@ fn mutate(bytes: &mut Vec<u8>, random: &mut fastrand::Rng) {
     bytes.splice(start..end, replacement);
 }
 
-/// Imports the file at `path`, under `rule` if one is given, and returns the error if it is refused.
-/// It panics if the board is unsound, or changes on a trip through RLE.
+/// Imports the file at `path`, under `rule` if one is given, and returns the error if it is
+/// refused. It panics if the board is unsound, or changes on a trip through RLE.
 fn read_and_check(
     path: &Path,
     format: Option<Format>,

@@ -3,8 +3,8 @@
 //! The cells go through these steps, which `Exporter` in `exporter.rs` drives:
 //!
 //! 1. `BoardPart` reads a rectangle of the board row by row, and `state_rows.rs` does so for more
-//!    than two states. For RLE and macrocell, `GollyPattern` adds
-//!    the rule, grid and position as Golly expects them.
+//!    than two states. For RLE and macrocell, `GollyPattern` adds the rule, grid and position as
+//!    Golly expects them.
 //! 2. The format's writer turns the cells into bytes.
 //! 3. `Stream` buffers the bytes, gzips them if the name asks for that, and writes the file. The
 //!    file appears whole or not at all.

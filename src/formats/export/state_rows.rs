@@ -6,8 +6,8 @@ use crate::context::Unit;
 use crate::error::Result;
 use crate::store::RowReader;
 
-/// The most cells that are handed over at a time. They are few enough to stay in the cache once they
-/// are turned into text.
+/// The most cells that are handed over at a time. They are few enough to stay in the cache once
+/// they are turned into text.
 const PIECE_CELLS: usize = 1 << 14;
 
 /// The states of some cells of one row.
@@ -19,9 +19,9 @@ pub struct StatePiece<'a> {
     pub ends_part: bool,
 }
 
-/// Calls `visit` with stretches of rows that together hold every cell of `part` that is not in state
-/// 0, in reading order. Each comes with the place of its first cell. Empty space costs next to
-/// nothing.
+/// Calls `visit` with stretches of rows that together hold every cell of `part` that is not in
+/// state 0, in reading order. Each comes with the place of its first cell. Empty space costs next
+/// to nothing.
 pub fn for_each_state_span(
     part: &BoardPart,
     visit: impl FnMut(Point, &[u8]) -> Result<()>,
@@ -50,7 +50,8 @@ pub fn for_each_state_piece(
     filler.fill_to(Point::new(area.x, area.bottom()))
 }
 
-/// Does the work of [`for_each_state_span`], and tells `advance` how many bytes of blocks were read.
+/// Does the work of [`for_each_state_span`], and tells `advance` how many bytes of blocks were
+/// read.
 fn read_spans(
     part: &BoardPart,
     advance: impl Fn(u64),

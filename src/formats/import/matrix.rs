@@ -236,8 +236,8 @@ impl<'s, 'a> Matrix<'s, 'a> {
     }
 }
 
-/// Gives `packer` the digits 0 and 1 at the start of `text`, each followed by `separator`, four at a
-/// time. Returns the number of bytes that it took.
+/// Gives `packer` the digits 0 and 1 at the start of `text`, each followed by `separator`, four at
+/// a time. Returns the number of bytes that it took.
 #[inline]
 fn take_bits(
     text: &[u8],

@@ -245,8 +245,8 @@ impl<'a> CellSink<'a> {
         Ok(())
     }
 
-    /// Writes a stretch of one row to a `plane` of the new board, if one is being written. Cells that
-    /// fall off the board are left out here, and reported by [`finish`](Self::finish).
+    /// Writes a stretch of one row to a `plane` of the new board, if one is being written. Cells
+    /// that fall off the board are left out here, and reported by [`finish`](Self::finish).
     #[inline]
     fn paint(&mut self, plane: usize, span: Span) -> Result<()> {
         let Some(Painting { painter, plan, .. }) = &mut self.painting else { return Ok(()) };

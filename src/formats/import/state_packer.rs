@@ -33,7 +33,8 @@ impl<'s, 'a> StatePacker<'s, 'a> {
         Point::new(self.start.x + self.states.len() as i64, self.start.y)
     }
 
-    /// Writes `length` cells in `state`, at a cost that does not grow with the length of a dead run.
+    /// Writes `length` cells in `state`, at a cost that does not grow with the length of a dead
+    /// run.
     #[inline]
     pub fn run(&mut self, length: u64, state: u8) -> Result<()> {
         match length {

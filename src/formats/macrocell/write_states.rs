@@ -48,8 +48,8 @@ pub fn most_bytes(area: Rect, live_cells: f64, _states: u16) -> f64 {
     STATES_LINE_BYTES * nodes_at(1) + NODE_LINE_BYTES * branches
 }
 
-/// Writes the nodes of a board's squares from the smallest up. Nodes are named by their numbers, and
-/// 0 stands for an empty square.
+/// Writes the nodes of a board's squares from the smallest up. Nodes are named by their numbers,
+/// and 0 stands for an empty square.
 struct NodeWriter<'a> {
     part: BoardPart<'a>,
     stream: &'a mut Stream,

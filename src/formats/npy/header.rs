@@ -63,7 +63,8 @@ impl ArrayHeader {
         if self.is_by_column { Size::new(self.size.height, self.size.width) } else { self.size }
     }
 
-    /// Returns the place on the board of the item that has the place `stored` among the stored rows.
+    /// Returns the place on the board of the item that has the place `stored` among the stored
+    /// rows.
     pub fn place_of(&self, stored: Point) -> Point {
         if self.is_by_column { Point::new(stored.y, stored.x) } else { stored }
     }

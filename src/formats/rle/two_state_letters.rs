@@ -62,8 +62,8 @@ pub struct TwoStateLetters<'s, 'a> {
     /// The effect of each byte, indexed by its value.
     effects: [Effect; 256],
     states: FileStates,
-    /// Whether `B` and `O` may be capitals of `b` and `o`, as they cannot if the file's own rule has
-    /// more states than the rule that replaces it.
+    /// Whether `B` and `O` may be capitals of `b` and `o`, as they cannot if the file's own rule
+    /// has more states than the rule that replaces it.
     allows_capitals: bool,
 }
 

@@ -17,7 +17,8 @@ const SHORT_COUNT: usize = 1000;
 /// The size of the line buffer, which has room for a line and one more run of twenty digits and
 /// two letters.
 const LINE_ROOM: usize = 128;
-/// The allowance for line ends in the size of a file. A line is ended early so that no run is split.
+/// The allowance for line ends in the size of a file. A line is ended early so that no run is
+/// split.
 const LINE_END_FACTOR: f64 = 1.03;
 
 /// Writes a whole RLE file of two-state cells.

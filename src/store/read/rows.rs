@@ -74,7 +74,8 @@ impl<'a> RowReader<'a> {
     }
 
     /// Works like [`new`](Self::new), and reads every plane of the board at once. After
-    /// [`peek`](Self::peek) has shown the occupied cells, [`current`](Self::current) shows the rest.
+    /// [`peek`](Self::peek) has shown the occupied cells, [`current`](Self::current) shows the
+    /// rest.
     pub fn of_all_planes(board: &'a Snapshot, area: Rect, context: &Context) -> Self {
         Self { planes: board.grid().planes(), ..Self::new(board, area, context) }
     }
