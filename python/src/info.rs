@@ -59,6 +59,11 @@ impl Info {
     }
 
     #[getter]
+    fn is_relative(&self) -> bool {
+        self.0.is_relative()
+    }
+
+    #[getter]
     fn edge(&self) -> String {
         self.0.edge.to_string()
     }

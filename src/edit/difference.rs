@@ -239,7 +239,7 @@ impl<'a> Overlay<'a> {
         let grids = self.layers().into_iter().map(|layer| *layer.board.grid());
         let holding =
             grids.filter(|grid| grid.edge() != Edge::Grow && grid.extent().contains(everything));
-        match holding.filter_map(|grid| Header::new(grid, rule).ok()).next() {
+        match holding.filter_map(|grid| Header::new(grid, rule.on_edge(grid.edge())).ok()).next() {
             Some(header) => Ok(header),
             None if !self.area().intersection(everything).unwrap_or_default().is_in_range() => {
                 Err("its cells would lie more than 2^60 from the origin".into())

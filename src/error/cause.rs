@@ -87,7 +87,7 @@ pub enum Cause {
     /// The file leaves its rule in doubt, or has one that lifeband does not run. Its cells can be
     /// read if a rule is given.
     UnclearRule,
-    /// The file has a B0 rule on a grid where lifeband's cells would differ from Golly's.
+    /// Under a B0 rule, one board holds the true cells and the other their complement, as Golly does.
     B0UnlikeGolly,
     /// The file was opened as a board, but is not one.
     NotABoard,

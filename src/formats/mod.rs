@@ -9,7 +9,7 @@
 //! - `format.rs` lists the formats, and `descriptor.rs` defines what each must say of itself.
 //! - `import/` turns bytes into a board, and `export/` turns a board into bytes.
 //! - `notes.rs` reads and writes a pattern's name and comments.
-//! - `b0.rs` follows Golly's way of storing a pattern under a B0 rule.
+//! - `b0.rs` keeps the meaning of cells under a B0 rule, which Golly stores in its own way.
 //!
 //! To add a format, write its file with a `FormatDescriptor`, declare the module here, and give it
 //! a variant and a match arm in `format.rs`. The command's flags, its help and the

@@ -269,6 +269,39 @@ impl OpenBoard {
         Error::refusal(self.name(), reason)
     }
 
+    /// Refuses to combine this board's cells with those of `other` if both have a B0 rule, and a live
+    /// cell means the opposite on each.
+    pub fn check_same_meaning(&self, other: &Self) -> Result<()> {
+        let (own, others) = (self.info(), other.info());
+        if !own.is_opposite_to(&others) {
+            return Ok(());
+        }
+        let name = self.name().display();
+        if own.is_relative() && others.is_relative() {
+            let [own_state, other_state] =
+                if own.holds_complement() { ["alive", "dead"] } else { ["dead", "alive"] };
+            return Err(other.refuse(format_args!(
+                "under the B0 rule {}, its background at generation {} is {other_state}, but that \
+                 of {name} at generation {} is {own_state}",
+                others.rule, others.generation, own.generation
+            )));
+        }
+        let describe = |info: Info| {
+            if info.is_relative() {
+                "the cells that differ from a live background"
+            } else {
+                "the true cells"
+            }
+        };
+        let reason = format!(
+            "under the B0 rule {} it holds {}, but {name} holds {}",
+            others.rule,
+            describe(others),
+            describe(own)
+        );
+        Err(other.refuse(reason).because(Cause::B0UnlikeGolly))
+    }
+
     /// Returns the cells to look at: `rect` if it suits this board, or else all of them.
     pub fn chosen_area(&self, rect: Option<Rect>) -> Result<Rect> {
         store::chosen_area(self.snapshot(), self.name(), rect, self.context.monitor())

@@ -157,7 +157,8 @@ impl Conversion {
             check_has_two_bit_codes(input.file.name(), info.rule)?;
         }
         exporter.check_can_hold(info.rule, info.topology())?;
-        let spread = if is_board && self.reshape.invert {
+        let is_inverted = self.reshape.invert || info.is_opposite_to(&cells.info());
+        let spread = if is_board && is_inverted {
             Spread::filling(header, info.bbox.unwrap_or_default())
         } else {
             Spread::of_board(&cells, header, &info)?
@@ -264,10 +265,12 @@ fn write_two_bit(
             Format::Board => input.load(context)?,
             _ => input.cut_out(&Reshape { rule: reshape.rule, ..Reshape::default() }, context)?.0,
         };
-        let range = result.rule.range();
+        // A piece of a sphere can be relative where the whole is not.
+        let rule = if whole.info().is_relative() { result.rule } else { result.rule.literal() };
+        let range = rule.range();
         let with_ring = rect.inflated(range.into());
-        edit::check_states_fit(&whole, input.name(), with_ring, result.rule, context)?;
-        board = edit::excerpt(&whole, with_ring, result.rule, Edge::Dead, context)?;
+        edit::check_states_fit(&whole, input.name(), with_ring, rule, context)?;
+        board = edit::excerpt(&whole, with_ring, rule, Edge::Dead, context)?;
         area = Some(Rect::at(Point::new(range.into(), range.into()), rect.size()));
     }
     // Step a copy by one generation, and write both generations as one code for each cell.
@@ -307,7 +310,7 @@ fn require_space_for_board(
     let kept = reshape.rect.map_or(Some(board.view()), |rect| rect.intersection(board.view()));
     let kept = kept.unwrap_or_default();
     let size = if keeps_the_board { kept.size() } else { reshape.size.unwrap_or_default() };
-    let rule = reshape.rule.map_or(board.info().rule, |spec| spec.rule);
+    let rule = reshape.rule_of_copy(board.info().rule, reshape.edge.unwrap_or(board.info().edge));
     check_has_two_bit_codes(input.name(), rule)?;
     let copied = space::to_copy_under(rule, &board, kept)?;
     target.require_space(

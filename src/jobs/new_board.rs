@@ -105,7 +105,7 @@ impl NewBoard {
         board.publish()?;
 
         // The file must in the end hold two generations, and already holds this one.
-        let next_bytes = space::to_step(live_bytes, self.size, self.spec.rule);
+        let next_bytes = space::to_step(live_bytes, self.size, header.rule);
         let needed = next_bytes.saturating_mul(2).saturating_sub(live_bytes);
         if board.storage().require_space(needed).is_err() {
             let path = target.path().display();
@@ -149,9 +149,10 @@ impl NewBoard {
                 format_args!("a board of {size} is too large: the limit of a side is 2^60");
             return Err(Error::refusal(path, reason));
         }
+        let joining = spec.joining(edge, Edge::Dead.into());
         let header = spec
             .check_agrees(Some(size), edge)
-            .and_then(|()| Header::standard(size, spec.rule, spec.joining(edge, Edge::Dead.into())))
+            .and_then(|()| Header::standard(size, spec.rule_on(joining.edge), joining))
             .map_err(|reason| Error::refusal(path, reason))?;
         Ok((header, Soup::new(density, seed)?))
     }

@@ -7,7 +7,8 @@ use crate::error::Result;
 use crate::rule::Rule;
 
 /// Turns `pattern` and puts its top-left at `at`. Warns if the pattern is meant for another rule,
-/// and refuses it if it has a cell in a state that the board's rule lacks.
+/// and refuses it if it has a cell in a state that the board's rule lacks, or if a live cell means
+/// the opposite on the two.
 pub fn place_turned(
     board: &mut OpenBoard,
     pattern: &OpenBoard,
@@ -18,12 +19,15 @@ pub fn place_turned(
     let orientation =
         turns.iter().fold(Orientation::default(), |so_far, &turn| so_far.then(turn.into()));
     let rule = board.last_commit().header().rule;
+    if rule.literal().has_b0() {
+        board.check_same_meaning(pattern)?;
+    }
     let cells = pattern.snapshot();
     edit::check_states_fit(cells, pattern.name(), cells.view(), rule, &board.context)?;
     board.place(cells, at, orientation, mode)?;
-    let meant_for = pattern.info().rule;
+    let meant_for = pattern.info().rule.literal();
     // Most formats state no rule, and then read as Life.
-    if meant_for != rule && meant_for != Rule::LIFE {
+    if meant_for != rule.literal() && meant_for != Rule::LIFE {
         let name = pattern.name().display();
         board
             .context

@@ -249,6 +249,27 @@ impl Rule {
         Self { is_relative: self.is_relative || self.has_b0(), ..self }
     }
 
+    /// Returns the rule as it is spelled, which steps the true cells.
+    pub(crate) fn literal(self) -> Self {
+        Self { is_relative: false, ..self }
+    }
+
+    /// Returns the rule as a board with `edge` holds it. A B0 rule is [relative](Self::relative) on
+    /// an endless grid, and literal on a closed one. Between dead edges it stays as it is.
+    pub(crate) fn on_edge(self, edge: Edge) -> Self {
+        match edge {
+            Edge::Grow | Edge::Tube | Edge::Strip => self.relative(),
+            Edge::Dead => self,
+            Edge::Torus | Edge::Klein | Edge::Cross | Edge::Sphere => self.literal(),
+        }
+    }
+
+    /// Returns whether a board's cells at `generation` are the complement of the true cells. They
+    /// are if the board is relative, and its background is then alive.
+    pub(crate) fn holds_complement(self, generation: u64) -> bool {
+        self.is_relative && self.golly_complements(generation)
+    }
+
     /// Returns whether the rule has B0, and steps the cells that differ from the background.
     pub(crate) fn is_relative(self) -> bool {
         self.is_relative

@@ -29,6 +29,26 @@ impl Info {
         self.rule.states()
     }
 
+    /// Returns whether the board has a B0 rule and, as Golly does, holds the cells that differ from
+    /// the background. Its [`rule`](Self::rule) records this, and so is not equal to the rule that
+    /// is parsed from the same spelling.
+    pub fn is_relative(&self) -> bool {
+        self.rule.is_relative()
+    }
+
+    /// Returns whether the board is [relative](Self::is_relative) to a background that is alive at
+    /// this generation. Its live cells are then the ones that are dead under the rule.
+    pub fn holds_complement(&self) -> bool {
+        self.rule.holds_complement(self.generation)
+    }
+
+    /// Returns whether both boards have a B0 rule and only one holds the complement, so that a live
+    /// cell means the opposite on each.
+    pub(crate) fn is_opposite_to(&self, other: &Self) -> bool {
+        let both_have_b0 = self.rule.literal().has_b0() && other.rule.literal().has_b0();
+        both_have_b0 && self.holds_complement() != other.holds_complement()
+    }
+
     /// Returns the suffix by which Golly names the board's grid, such as `:T30+5,20`. The suffix is
     /// empty for the infinite plane.
     pub fn grid(&self) -> String {
@@ -40,6 +60,7 @@ impl Info {
     pub fn edge_in_full(&self) -> String {
         match self.edge {
             Edge::Klein | Edge::Tube | Edge::Strip => format!("{} {}", self.edge, self.grid()),
+            Edge::Dead if self.is_relative() => format!("{} {}", self.edge, self.grid()),
             edge if self.joining != edge.into() => format!("{edge} {}", self.grid()),
             edge => edge.to_string(),
         }

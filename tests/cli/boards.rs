@@ -45,7 +45,6 @@ fn impossible_boards_are_refused_and_leave_nothing_behind() {
         ("--size 5 --density 1.5", "between 0 and 1"),
         ("--size 5 --density NaN", "between 0 and 1"),
         ("--size 5 --memory 15M", "16M"),
-        ("--size 5 --rule B03/S23 --edge grow", "B0"),
         ("--size 5 --rule B3/S23:T6", "suffix"),
     ] {
         dir.fails(&format!("new a.board {flags}"), 2, words);

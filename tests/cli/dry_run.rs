@@ -60,7 +60,7 @@ fn a_dry_run_refuses_what_the_run_refuses() {
         "--edge torus",
         "-o b.board --rule B3/S23:T64,64 --edge dead",
         "-o b.board --rule B3/S23:T9,9",
-        "-o b.board --rule B0/S8 --edge grow",
+        "-o b.board --rule B2/S34H --edge klein",
         "-o b.board --edge torus --engine hashlife",
         "-o b.unknown",
         "-o notes.rle",

@@ -91,7 +91,6 @@ fn what_a_grid_cannot_do_is_refused_by_name() {
     for (line, words) in [
         ("new a.board --size 8 --rule B2/S34H:K8*,8", "Klein bottle :K8*,8 needs a rule"),
         ("new a.board --size 8 --rule B2/S34H:S8", "quarter turn"),
-        ("new a.board --size 8 --rule B0/S:T0,8", "B0"),
         ("new a.board --size 8x9 --edge sphere", "must be square"),
         ("new a.board --size 8 --rule B3/S23:P0,9", "suffix says 8x9"),
         ("show soup.rle --rect -2,-2,4,4", "meets itself"),

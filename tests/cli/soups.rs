@@ -163,7 +163,7 @@ fn what_cannot_work_is_refused_before_any_file_changes() {
         ("-o - --json", "both need standard output"),
         ("-o a.csv --density 2", "not between 0 and 1"),
         ("-o a.csv --seed 18446744073709551615", "last seed"),
-        ("-o a.csv --rule B03/S23 --edge grow", "would fill the infinite plane"),
+        ("-o a.csv --rule B03/S23 --edge grow", "the background flashes"),
     ] {
         dir.fails(&format!("soups --count 2 --size 6 {flags}"), 2, words);
     }

@@ -193,6 +193,11 @@ class Board:
         return self._info().states
 
     @property
+    def is_relative(self) -> bool:
+        """Whether the rule has B0, and the cells are those that differ from the background."""
+        return self._info().is_relative
+
+    @property
     def edge(self) -> str:
         """What lies beyond the sides, such as "torus"."""
         return self._info().edge
@@ -276,7 +281,9 @@ class Board:
         pattern's state, and a cell in any other state becomes dead.
         """
         if not isinstance(pattern, Board):
-            pattern = Board.from_array(pattern, rule=self.rule)
+            # An array goes on as it is. Under a B0 rule it would be taken for true cells.
+            rule = self.rule if self._states > 2 else "B3/S23"
+            pattern = Board.from_array(pattern, rule=rule)
         elif pattern is self:
             pattern = self.copy()
         with both(self._handle, pattern._handle) as (board, source):

@@ -31,9 +31,14 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
             states => format!("states      {states}\n"),
         };
         let edge = info.edge_in_full();
+        let cells = match (info.is_relative(), info.holds_complement()) {
+            (false, _) => "",
+            (true, false) => "cells       relative to a dead background\n",
+            (true, true) => "cells       relative to a live background\n",
+        };
         let bbox = bbox.map_or("none".to_owned(), |bbox| bbox.to_string());
         invocation.print(format_args!(
-            "size        {size}\nrule        {rule}\n{states}edge        {edge}\n\
+            "size        {size}\nrule        {rule}\n{states}edge        {edge}\n{cells}\
              generation  {generation}\npopulation  {population}\nbbox        {bbox}"
         ))?;
     }
@@ -42,7 +47,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
 
 /// Returns the JSON keys that describe a board. Most commands add keys of their own to them.
 pub fn to_json(info: &Info) -> Value {
-    json!({
+    let mut keys = json!({
         "width": info.size.width,
         "height": info.size.height,
         "generation": info.generation,
@@ -52,7 +57,11 @@ pub fn to_json(info: &Info) -> Value {
         "edge": info.edge.to_string(),
         "grid": info.grid(),
         "bbox": info.bbox.map(rect_to_json),
-    })
+    });
+    if info.is_relative() {
+        keys["background"] = json!(if info.holds_complement() { "alive" } else { "dead" });
+    }
+    keys
 }
 
 /// Returns a rectangle as `[x, y, width, height]`.

@@ -42,7 +42,10 @@ pub fn for_cause(cause: Cause) -> Option<&'static str> {
         Cause::StateBeyondRule => "in convert and step, --rule gives another rule",
         Cause::UnclearArray => "--array chooses one",
         Cause::UnclearRule => "in convert, step and settle, --rule gives the rule for its cells",
-        Cause::B0UnlikeGolly => "in convert, step and settle, --edge torus agrees with Golly",
+        Cause::B0UnlikeGolly => {
+            "`lifeband convert` makes the two alike: --edge torus gives the true cells, and --edge \
+             grow those that differ from the background"
+        }
         Cause::NotABoard => "if it is in another format, `lifeband convert` makes a board of it",
         Cause::DamagedBlock => {
             "`lifeband verify` lists all damage, and `lifeband salvage` copies the rest"

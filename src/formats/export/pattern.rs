@@ -26,7 +26,7 @@ pub enum ExportScope {
 /// The cells and facts that go into an RLE or macrocell file.
 pub struct GollyPattern<'a> {
     /// The cells as the board has them.
-    true_cells: BoardPart<'a>,
+    on_board: BoardPart<'a>,
     /// A scratch board with the complement of the true cells, if that is what Golly expects.
     complement: Option<Snapshot>,
     pub rule: Rule,
@@ -56,7 +56,7 @@ impl<'a> GollyPattern<'a> {
             complement = Some(copy.into_snapshot());
         }
         Ok(Self {
-            true_cells: part,
+            on_board: part,
             complement,
             rule: info.rule,
             grid,
@@ -67,10 +67,7 @@ impl<'a> GollyPattern<'a> {
 
     /// Refuses a grid on which Golly would step to other cells than lifeband does.
     pub fn check_grid(name: &Path, rule: Rule, grid: Topology) -> Result<()> {
-        b0::check_edge(rule, grid.edge()).map_err(|reason| {
-            Error::refusal(name, reason)
-                .noting("use a .board, or a format with no rule such as .pbm")
-        })?;
+        b0::check_edge(name, rule, grid)?;
         let Size { width, height } = grid.size();
         let least_side = rule.least_side();
         if [width, height].iter().any(|side| (1..least_side).contains(side)) {
@@ -93,13 +90,13 @@ impl<'a> GollyPattern<'a> {
 
     /// Returns the cells to write, which are the complement if Golly expects that.
     pub fn part(&self) -> BoardPart<'_> {
-        let board = self.complement.as_ref().unwrap_or(self.true_cells.board);
-        BoardPart { board, ..self.true_cells }
+        let board = self.complement.as_ref().unwrap_or(self.on_board.board);
+        BoardPart { board, ..self.on_board }
     }
 
     /// Returns the cell of the board that Golly calls 0,0.
     pub fn origin(&self) -> Point {
-        let area = self.true_cells.area;
+        let area = self.on_board.area;
         Point::new(area.x - self.position.x, area.y - self.position.y)
     }
 

@@ -3,10 +3,11 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use super::{CellSink, LINE_LIMIT, Marks, Reshape, Scanner, parse, quote};
+use super::{CellSink, LINE_LIMIT, Marks, Scanner, parse, quote};
 use crate::cells::{Edge, Joining, MAX_COORDINATE, Point, Rect, Size, Topology};
 use crate::error::{Cause, Error, Result};
 use crate::formats::Format;
+use crate::formats::b0::CellMeaning;
 use crate::formats::notes::NoteReader;
 use crate::rule::{HexagonalRows, Rule, RuleSpec};
 
@@ -134,21 +135,12 @@ impl Heading {
         Ok(())
     }
 
-    /// Returns the B0 rule under which Golly would step the cells of this file, if there is one. A
-    /// format that has no place for a rule holds the true cells, whatever rule they are then given.
-    pub fn b0_rule(&self, format: Format, reshape: &Reshape) -> Option<Rule> {
+    /// Returns what the cells of a file in `format` mean under a B0 rule, whether that is the file's
+    /// rule or the user's.
+    pub fn meaning(&self, format: Format) -> CellMeaning {
         // Life 1.06 has no official place for a rule, but a `#R` line in such a file is obeyed.
-        if !format.descriptor().states_rule && self.rule == Rule::LIFE {
-            return None;
-        }
-        let rule = reshape.rule.map_or(self.rule, |spec| spec.rule);
-        rule.has_b0().then_some(rule)
-    }
-
-    /// Returns whether the file holds the complement of the true cells. Golly's files do so at the
-    /// generations when a B0 rule makes the background alive.
-    pub fn is_complemented(&self, format: Format, reshape: &Reshape) -> bool {
-        self.b0_rule(format, reshape).is_some_and(|rule| rule.has_live_background(self.generation))
+        let is_for_golly = format.descriptor().states_rule || self.rule != Rule::LIFE;
+        if is_for_golly { CellMeaning::Relative } else { CellMeaning::Unstated }
     }
 
     /// Converts a point from Golly's coordinates to the board's. Golly counts from the middle of a

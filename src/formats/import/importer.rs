@@ -11,8 +11,9 @@ use crate::cells::{Edge, Rect, Topology};
 use crate::context::{Context, Monitor, Silent, Unit};
 use crate::edit;
 use crate::edit::Filling;
-use crate::error::{Cause, Error, Result};
-use crate::formats::{Format, apgcode, b0};
+use crate::error::{Error, Result};
+use crate::formats::b0::{self, CellMeaning};
+use crate::formats::{Format, apgcode};
 use crate::hashlife::quadtree;
 use crate::rule::{Rule, RuleSpec};
 use crate::store::Facts;
@@ -44,6 +45,22 @@ struct Parsed {
     board: Store,
     plan: ImportPlan,
     heading: Heading,
+}
+
+/// A board that is to be copied with changes.
+#[derive(Clone, Copy)]
+struct CopySource<'a> {
+    board: &'a Snapshot,
+    /// The rectangle that a file gave an unbounded pattern, with its dead border. It may be empty.
+    frame: Rect,
+    meaning: CellMeaning,
+}
+
+impl<'a> CopySource<'a> {
+    /// Describes a finished board, whose own rule says what its cells mean.
+    fn of_board(board: &'a Snapshot) -> Self {
+        Self { board, frame: Rect::default(), meaning: CellMeaning::under(board.header().rule) }
+    }
 }
 
 impl Importer {
@@ -148,8 +165,12 @@ impl Importer {
         }
         let framed =
             Reshape { rect: Some(plan.view), edge: Some(Edge::Dead), ..Reshape::default() };
-        let (framed_board, _) =
-            self.reshape_board(&board, Rect::default(), &framed, Destination::Scratch, context)?;
+        let (framed_board, _) = self.reshape_board(
+            CopySource::of_board(&board),
+            &framed,
+            Destination::Scratch,
+            context,
+        )?;
         Ok(framed_board.into_snapshot())
     }
 
@@ -205,20 +226,23 @@ impl Importer {
         context: &Context,
     ) -> Result<(Store, ImportPlan)> {
         reshape.check()?;
-        if self.format != Format::Board {
-            return self.build_from_pattern(reshape, destination, context);
+        let (board, plan) = if self.format == Format::Board {
+            let source = self.open_board(context)?;
+            self.reshape_board(CopySource::of_board(&source), reshape, destination, context)?
+        } else {
+            self.build_from_pattern(reshape, destination, context)?
+        };
+        match plan.complemented {
+            Some(area) => {
+                Ok((b0::complement(&board, area, plan.header, destination, context)?, plan))
+            }
+            None => Ok((board, plan)),
         }
-        self.reshape_board(
-            &self.open_board(context)?,
-            Rect::default(),
-            reshape,
-            destination,
-            context,
-        )
     }
 
     /// Creates the new board from a pattern file, which is any input that is not a board. Returns
-    /// the board, with the plan that gives its size and where the cells lie on it.
+    /// the board, with the plan that says where the cells lie on it, and whether they are still to
+    /// be complemented.
     fn build_from_pattern(
         &self,
         reshape: &Reshape,
@@ -231,19 +255,10 @@ impl Importer {
         } else {
             self.parse(reshape, given_rule, destination, context)?
         };
-        let Parsed { board, plan, heading } = match parsed_directly {
-            Some(parsed) => parsed,
-            None => self.parse_and_then_reshape(reshape, destination, context)?,
-        };
-        if let Some(rule) = heading.b0_rule(self.format, reshape) {
-            b0::check_edge(rule, plan.header.grid.edge())
-                .map_err(|reason| Error::data(self.name(), reason).because(Cause::B0UnlikeGolly))?;
+        match parsed_directly {
+            Some(Parsed { board, plan, .. }) => Ok((board, plan)),
+            None => self.parse_and_then_reshape(reshape, destination, context),
         }
-        if !heading.is_complemented(self.format, reshape) {
-            return Ok((board, plan));
-        }
-        let true_cells = b0::complement(&board, board.view(), plan.header, destination, context)?;
-        Ok((true_cells, plan))
     }
 
     /// Parses the whole file to a scratch board, and then reshapes that board. Inverting, and
@@ -253,7 +268,7 @@ impl Importer {
         reshape: &Reshape,
         destination: Destination,
         context: &Context,
-    ) -> Result<Parsed> {
+    ) -> Result<(Store, ImportPlan)> {
         // If the user replaces the rule, a stand-in keeps the file's own rule from being refused.
         // It has as many states as the user's, and suits every grid.
         let given_rule = reshape.rule.map(|spec| spec.rule);
@@ -261,11 +276,9 @@ impl Importer {
         let unchanged = Reshape { rule: stand_in, ..Reshape::default() };
         let whole = self.parse(&unchanged, given_rule, Destination::Scratch, context)?;
         let whole = whole.expect("with no rectangle, none crosses a seam");
-        let is_complemented = whole.heading.is_complemented(self.format, reshape);
-        let destination = if is_complemented { Destination::Scratch } else { destination };
-        let (board, plan) =
-            self.reshape_board(&whole.board, whole.plan.view, reshape, destination, context)?;
-        Ok(Parsed { board, plan, heading: whole.heading })
+        let meaning = whole.heading.meaning(self.format);
+        let source = CopySource { board: &whole.board, frame: whole.plan.view, meaning };
+        self.reshape_board(source, reshape, destination, context)
     }
 
     /// Describes the board that [`import`](Self::import) would make, without making it. `source` is
@@ -277,8 +290,8 @@ impl Importer {
         reshape: &Reshape,
         context: &Context,
     ) -> Result<(Header, Info)> {
-        let (plan, live) = self.plan_reshaping(source, Rect::default(), reshape, context)?;
-        let live = live.shifted(plan.shift.x, plan.shift.y);
+        let (plan, live) = self.plan_reshaping(CopySource::of_board(source), reshape, context)?;
+        let live = plan.complemented.unwrap_or(live.shifted(plan.shift.x, plan.shift.y));
         let topology = plan.header.grid.topology();
         let info = Info {
             size: topology.around(live).size(),
@@ -292,19 +305,18 @@ impl Importer {
     }
 
     /// Plans a copy of `source` that is changed as `reshape` asks. Returns the plan, and the
-    /// rectangle of `source` that holds the cells to copy. `frame` is the rectangle that the file
-    /// gave an unbounded pattern, with its dead border, and may be empty.
+    /// rectangle of `source` that holds the cells to copy.
     fn plan_reshaping(
         &self,
-        source: &Snapshot,
-        frame: Rect,
+        source: CopySource,
         reshape: &Reshape,
         context: &Context,
     ) -> Result<(ImportPlan, Rect)> {
-        let Info { rule, bbox, .. } = source.info();
+        let CopySource { board: source, frame, meaning } = source;
+        let Info { rule, generation, bbox, .. } = source.info();
         let name = self.source.name();
         let topology = source.grid().topology();
-        let heading = Heading { rule, grid: *topology, frame, ..Heading::default() };
+        let heading = Heading { rule, grid: *topology, frame, generation, ..Heading::default() };
         let live = match reshape.rect {
             rect if reshape.invert => rect.unwrap_or(source.view().union(frame)),
             // The plan will refuse this rectangle. It is not searched first, because it could cover
@@ -313,28 +325,27 @@ impl Importer {
             Some(rect) => source.bounds_in_window(rect, context)?,
             None => bbox.unwrap_or_default(),
         };
-        let plan = ImportPlan::new(name, &heading, live, reshape)?;
+        let plan = ImportPlan::new(name, &heading, meaning, live, reshape)?;
         plan.check_fit(name, live, reshape)?;
         edit::check_states_fit(source, name, live, plan.header.rule, context)?;
         Ok((plan, live))
     }
 
-    /// Copies the cells of `source` to a new board, changed as `reshape` asks. `frame` is the
-    /// rectangle that the file gave an unbounded pattern, with its dead border, and may be empty.
+    /// Copies the cells of `source` to a new board, changed as `reshape` asks. If they are still to
+    /// be complemented, that is a scratch board, and is not at `destination`.
     fn reshape_board(
         &self,
-        source: &Snapshot,
-        frame: Rect,
+        source: CopySource,
         reshape: &Reshape,
         destination: Destination,
         context: &Context,
     ) -> Result<(Store, ImportPlan)> {
-        let (plan, live) = self.plan_reshaping(source, frame, reshape, context)?;
-        let mut board = Store::create(destination, plan.header, context)?;
-        let generation = reshape.generation.unwrap_or(source.info().generation);
+        let (plan, live) = self.plan_reshaping(source, reshape, context)?;
+        let mut board = Store::create(plan.first_destination(destination), plan.header, context)?;
+        let generation = reshape.generation.unwrap_or(source.board.info().generation);
         let filling =
             Filling { window: live, shift: plan.shift, is_negative: reshape.invert, generation };
-        edit::fill_from(&mut board, source, filling, context)?;
+        edit::fill_from(&mut board, source.board, filling, context)?;
         Ok((board, plan))
     }
 

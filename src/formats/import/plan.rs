@@ -6,8 +6,9 @@ use std::path::Path;
 use super::Heading;
 use crate::cells::{Axis, Edge, Point, Rect, Size, Topology};
 use crate::error::{Cause, Error, ErrorKind, Result};
-use crate::rule::RuleSpec;
-use crate::store::Header;
+use crate::formats::b0::{self, CellMeaning};
+use crate::rule::{Rule, RuleSpec};
+use crate::store::{Destination, Header};
 
 /// How a board is to differ from the input that it is made of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,6 +43,19 @@ impl Reshape {
         is_beyond && !grid.has_walls()
     }
 
+    /// Returns the rule of the new board, which has `edge`, when the input is a board with the rule
+    /// `own`.
+    pub fn rule_of_copy(&self, own: Rule, edge: Edge) -> Rule {
+        self.rule_for(own, CellMeaning::under(own), edge)
+    }
+
+    /// Returns the rule of the new board, which has `edge`. The input has the rule `own`, and cells
+    /// with this `meaning`. Relative cells stay so between dead edges.
+    fn rule_for(&self, own: Rule, meaning: CellMeaning, edge: Edge) -> Rule {
+        let rule = self.rule.unwrap_or(own.into()).rule_on(edge);
+        if meaning == CellMeaning::Relative { rule.relative().on_edge(edge) } else { rule }
+    }
+
     /// Checks values from a caller of the library, before any arithmetic is done on them.
     pub fn check(&self) -> Result<()> {
         let sized = self.size.map(|size| Rect::at(Point::default(), size));
@@ -66,12 +80,21 @@ pub struct ImportPlan {
     /// The part of the board to show. Along a bounded axis that is the whole board, and along an
     /// endless axis it is the input with its dead border.
     pub view: Rect,
+    /// The part of the board that must be complemented once the cells are on it, so that they keep
+    /// their meaning under a B0 rule.
+    pub complemented: Option<Rect>,
 }
 
 impl ImportPlan {
     /// Plans the board for an input that messages call `name`. `live` must hold all of the live
-    /// cells that survive cropping.
-    pub fn new(name: &Path, heading: &Heading, live: Rect, reshape: &Reshape) -> Result<Self> {
+    /// cells that survive cropping, and `meaning` is what they stand for under a B0 rule.
+    pub fn new(
+        name: &Path,
+        heading: &Heading,
+        meaning: CellMeaning,
+        live: Rect,
+        reshape: &Reshape,
+    ) -> Result<Self> {
         let refuse =
             |kind, reason: String| Error::new(kind, format!("{}: {reason}", name.display()));
         let usage = |reason| refuse(ErrorKind::Usage, reason);
@@ -133,15 +156,35 @@ impl ImportPlan {
                 .because(Cause::NeedsSize));
         }
 
-        let rule = reshape.rule.map_or(heading.rule, |spec| spec.rule);
+        let rule = reshape.rule_for(heading.rule, meaning, joining.edge);
         // A board that cannot exist is the user's fault if the user chose its shape or its rule.
-        let is_chosen = asked != Size::default()
-            || reshape.rule.is_some()
-            || joining.edge != input_grid.edge() && !rule.has_b0();
+        let is_chosen =
+            asked != Size::default() || reshape.rule.is_some() || joining.edge != input_grid.edge();
         let kind = if is_chosen { ErrorKind::Usage } else { ErrorKind::Data };
         let header =
             Header::standard(view.size(), rule, joining).map_err(|reason| refuse(kind, reason))?;
-        Ok(Self { header, shift, view })
+
+        // Under a B0 rule, the cells may have to change to keep their meaning.
+        let generation = reshape.generation.unwrap_or(heading.generation);
+        let complemented = match meaning {
+            CellMeaning::Relative if rule.is_relative() => {
+                b0::check_keeps_background(name, rule, heading.generation, generation)?;
+                None
+            }
+            // The input's background fills the whole board, whereas its true cells end at its sides.
+            CellMeaning::Relative if rule.has_live_background(heading.generation) => Some(view),
+            CellMeaning::True if rule.holds_complement(generation) => {
+                header.grid.topology().clip(kept.shifted(shift.x, shift.y))
+            }
+            _ => None,
+        };
+        Ok(Self { header, shift, view, complemented })
+    }
+
+    /// Returns where to put the input's cells, for a board that is to end up at `destination`. Cells
+    /// that are still to be complemented go to a scratch board.
+    pub fn first_destination<'a>(&self, destination: Destination<'a>) -> Destination<'a> {
+        if self.complemented.is_some() { Destination::Scratch } else { destination }
     }
 
     /// Fails if any of the input's `live` cells would fall off the board.

@@ -138,14 +138,18 @@ impl<'a> CellSink<'a> {
             && !self.reshape.crosses_a_seam_of(heading.grid)
         {
             let expected = self.wanted(announced.area).unwrap_or_default();
-            let plan = ImportPlan::new(self.name, heading, expected, self.reshape)?;
-            let is_complemented = heading.is_complemented(self.format, self.reshape);
-            let destination = if is_complemented { Destination::Scratch } else { self.destination };
+            let plan = self.plan(heading, expected)?;
+            let destination = plan.first_destination(self.destination);
             let board = board.insert(Store::create(destination, plan.header, self.context)?);
             let painter = BoardPainter::new(board.begin()?, announced.bytes, self.context)?;
             self.painting = Some(Painting { painter, plan, expected });
         }
         Ok(())
+    }
+
+    /// Plans the board for a file with this `heading`, whose wanted cells lie in `live`.
+    fn plan(&self, heading: &Heading, live: Rect) -> Result<ImportPlan> {
+        ImportPlan::new(self.name, heading, heading.meaning(self.format), live, self.reshape)
     }
 
     /// Calls [`expect`](Self::expect) for a file that holds every cell of its grid.
@@ -157,11 +161,13 @@ impl<'a> CellSink<'a> {
     /// Returns whether a quadtree whose live cells span `area` can stand in for the board's blocks.
     /// Only a scratch board on the infinite plane allows that, under a rule that HashLife can run.
     pub fn can_keep_tree(&self, heading: &Heading, area: Rect) -> Result<bool> {
-        Ok(matches!(self.destination, Destination::Scratch)
-            && self.states(heading).rule.two_state_table().is_some()
-            && !self.reshape.crosses_a_seam_of(heading.grid)
-            && ImportPlan::new(self.name, heading, area, self.reshape)?.header.grid.edge()
-                == Edge::Grow)
+        if !matches!(self.destination, Destination::Scratch)
+            || self.reshape.crosses_a_seam_of(heading.grid)
+        {
+            return Ok(false);
+        }
+        let is_on_plane = self.plan(heading, area)?.header.grid.edge() == Edge::Grow;
+        Ok(is_on_plane && self.states(heading).rule.relative().two_state_table().is_some())
     }
 
     /// Takes all of the cells at once as a quadtree, and crops it if the user asked for that.
@@ -263,7 +269,7 @@ impl<'a> CellSink<'a> {
             return Ok(ReadOutcome::CrossesSeam);
         }
         let Some(Painting { painter, plan, .. }) = self.painting else {
-            ImportPlan::new(name, heading, live, reshape)?.check_fit(name, live, reshape)?;
+            self.plan(heading, live)?.check_fit(name, live, reshape)?;
             return Ok(ReadOutcome::Measured(ExpectedCells {
                 area: live,
                 bytes: self.bits_in_runs / 8,

@@ -45,9 +45,14 @@ impl<'a> BoardPair<'a> {
         Ok(board.info())
     }
 
-    /// Lays the boards over each other, unless the offset or the rectangle makes no sense.
+    /// Lays the boards over each other, unless the offset or the rectangle makes no sense, or one
+    /// board holds true cells and the other their complement.
     pub fn checked(&self) -> Result<Overlay<'a>> {
         let Self { first, second, offset, rect } = *self;
+        // Two relative boards are compared as Golly shows them, whatever their generations.
+        if first.info().is_relative() != second.info().is_relative() {
+            first.check_same_meaning(second)?;
+        }
         if offset.x.unsigned_abs().max(offset.y.unsigned_abs()) > 2 * MAX_COORDINATE as u64 {
             return Err(second.refuse(format_args!("an offset of {offset} is more than 2^61")));
         }

@@ -216,7 +216,7 @@ impl FileJob<'_> {
         let area = Rect::at(Point::default(), board.size);
         Info {
             size: spec.grid.unwrap_or_default().around(area).size(),
-            rule: rule.map_or(board.rule, |spec| spec.rule),
+            rule: self.reshape.rule_of_copy(board.rule, joining.edge),
             edge: joining.edge,
             joining,
             ..*board

@@ -32,10 +32,11 @@ impl SoupSettings {
     /// Returns each setting in words. Two hauls have the same rows if these are the same.
     pub fn in_words(&self) -> Vec<String> {
         let topology = self.topology();
+        let rule = self.header.rule;
         vec![
             format!("size {}", self.area.size()),
             format!("density {}", self.density),
-            format!("rule {}", self.header.rule),
+            format!("rule {rule}{}", if rule.is_relative() { ", relative" } else { "" }),
             format!("edge {}", topology.edge()),
             format!("grid {topology}"),
             format!("first seed {}", self.first_seed),

@@ -88,7 +88,7 @@ pub fn code_named(object: &str, rule: RuleTable) -> Result<String> {
     let advice = match NAMES.iter().find(|(_, name)| plain(name) == typed) {
         Some(&(code, _)) if rule == RuleTable::LIFE => return Ok(code.into()),
         _ if rule != RuleTable::LIFE => {
-            format!("names are for B3/S23, so under {rule} give an apgcode")
+            "names are for B3/S23, so under another rule give an apgcode".into()
         }
         _ => {
             let likeness = |name: &str| match plain(name) {

@@ -111,9 +111,8 @@ pub fn listed_code(object: &str, rule_facts: &RuleFacts) -> Result<String> {
     let figure = Figure::from_cells(Vec::from_iter(code.cells()).into_iter());
     let repeat = repeat_of(&figure, RepeatEffort::Full, rule_facts, None).ok_or_else(|| {
         refusal(format!(
-            "under {} its cells do not repeat within {MAX_PERIOD} generations and {MAX_SIDE} cells \
-             across, so they are no object",
-            rule_facts.rule
+            "under the board's rule its cells do not repeat within {MAX_PERIOD} generations and \
+             {MAX_SIDE} cells across, so they are no object"
         ))
     })?;
     let mut parts = objects_in(&figure, repeat, rule_facts);

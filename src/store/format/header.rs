@@ -52,24 +52,12 @@ impl Header {
     }
 
     /// Makes a header whose blocks have the planes that `rule` needs, or says why the rule and the
-    /// grid cannot go together.
+    /// grid cannot go together. On an endless grid, a B0 rule becomes [relative](Rule::relative).
     pub fn new(grid: Grid, rule: Rule) -> Result<Self, String> {
         rule.check_family_runs_on(*grid.topology())?;
-        // A B0 rule brings empty space to life, so it needs a board of finite size.
-        if rule.has_b0() && grid.edge() == Edge::Grow {
-            return Err(format!(
-                "the B0 rule {rule} would fill the infinite plane (edge grow) in one generation; \
-                 use a bounded board, with edge dead or torus"
-            ));
-        }
         let topology = *grid.topology();
-        if rule.has_b0() && grid.topology().is_endless() {
-            return Err(format!(
-                "the B0 rule {rule} would fill the endless {} {topology} in one generation; use a \
-                 bounded board",
-                topology.edge()
-            ));
-        }
+        // A B0 rule would fill an endless grid with true cells.
+        let rule = if topology.is_endless() { rule.relative() } else { rule };
         // A seam that turns or mirrors the cells needs a rule that is the same when turned so.
         if let Some(turn) = grid.topology().turns().find(|&turn| !rule.has_symmetry(turn)) {
             let name = match topology.edge() {

@@ -70,10 +70,8 @@ fn a_format_with_no_rule_holds_the_true_cells_of_a_b0_board() {
 }
 
 #[test]
-fn b0_with_dead_edges_is_neither_read_nor_written_with_a_rule() {
+fn true_b0_cells_with_dead_edges_are_not_written_with_a_rule() {
     let dir = Workspace::new();
-    dir.write("a.rle", format!("x = 3, y = 3, rule = B03/S23:P20,20\n{GLIDER}"));
-    dir.fails("info a.rle", 65, "a.rle: under the B0 rule B03/S23, Golly's bounded plane");
     dir.ok("new a.board --size 20 --rule B03/S23");
     for line in [
         "convert a.board b.rle",
@@ -83,7 +81,7 @@ fn b0_with_dead_edges_is_neither_read_nor_written_with_a_rule() {
         "step a.board -n 5 --snapshot g{gen}.rle --stats s.csv",
     ] {
         dir.fails(line, 2, "Golly's bounded plane");
-        assert_eq!(dir.names(), ["a.board", "a.rle"], "{line}");
+        assert_eq!(dir.names(), ["a.board"], "{line}");
     }
     assert_eq!(dir.json("step a.board")["population"], 400);
 }

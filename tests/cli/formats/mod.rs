@@ -2,6 +2,7 @@
 
 mod apgcodes;
 mod archives;
+mod b0;
 mod cases;
 mod crops;
 mod dialects;

@@ -32,7 +32,6 @@ fn bad_rle_is_refused() {
         ("x = 3, y = 1\npA!", "multi-state"),
         ("x = 3, y = 1\nC!", "multi-state"),
         ("x = 3, y = 1, rule = LifeHistory\nAF!", "boundary state"),
-        ("x = 3, y = 1, rule = B03/S23\no!", "B0"),
         ("x = 3, y = 1, rule = B3/S23:T0,68+1\no!", "shift"),
         ("x = 3, y = 1, rule = \x1b[2J\no!", "unknown rule"),
         ("#CXRLE Pos=1,x\no!", "position"),

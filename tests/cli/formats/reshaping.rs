@@ -72,7 +72,6 @@ fn what_does_not_fit_is_an_error_and_never_cropped() {
             ("--rule B3/S23:P0,0 --edge torus", "suffix says grow"),
             ("--size 2 --edge grow", "does not fit the 2 by 2 grid"),
             ("--size 1152921504606846977", "2^60"),
-            ("--rule B03/S23 --edge grow", "B0"),
         ] {
             dir.fails(&format!("convert {input} b.board {flags}"), 2, words);
         }
