@@ -375,3 +375,37 @@ fn small_objects_match_the_reference() {
         }
     }
 }
+
+#[test]
+fn amended_rows_are_cut_to_the_walls_and_then_counted() {
+    let mut random = Rng::with_seed(9);
+    let start = Matrix::random(Size::new(520, 70), 0.4, &mut random);
+    let walls = start.area().shifted(8, 1);
+    // Flipping every new cell, and then every cell that was alive, gives a different rule.
+    let amended = |cells| !RuleTable::LIFE.at(cells) != (cells & 0b000_010_000 != 0);
+    let mut expected = start.clone();
+    expected.step(RuleTable::from_fn(amended), Edge::Dead, 1);
+    let population = expected.population() as i64;
+    let flips = differences(&start, &expected).population() as i64;
+
+    let (cells, stride) = packed(&start);
+    let piece = [Placed { cells: Excerpt::new(&cells, stride, start.area()), at: walls.corner() }];
+    let whole = Rect::new(0, 0, 540, 72);
+    for kernel in kernels() {
+        let stepper = CellStepper::new(kernel, RuleTable::LIFE);
+        let mut tile = RowTile::default();
+        tile.load_packed(&stepper, &piece, TileArea::flat(whole, Some(walls)));
+        let counted = Counted { region: &tile.region(walls), flips: true };
+        let counts = tile.step_amending(&stepper, Some(counted), &mut |batch| {
+            for (new, old) in batch.new.iter_mut().zip(batch.old) {
+                let new = new.lines_mut()[batch.rows.clone()].as_flattened_mut();
+                for (new, old) in new.iter_mut().zip(old.lines()[batch.rows.clone()].as_flattened())
+                {
+                    *new = !*new ^ old;
+                }
+            }
+        });
+        assert_eq!(counts, Counts { population, flips }, "{kernel:?}");
+        assert_eq!(tile.outline(&stepper, None, &tile.region(whole)), walls, "{kernel:?}");
+    }
+}

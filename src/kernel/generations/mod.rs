@@ -66,7 +66,7 @@ impl StateKernel for GenerationsKernel {
     /// each visit.
     fn nominal_rate(&self) -> f64 {
         /// The time that each plane adds, as a share of the time that the circuit takes.
-        const TIME_PER_PLANE: f64 = 0.4;
+        const TIME_PER_PLANE: f64 = 0.7;
         let [even, odd] = self.steppers.each_ref().map(CellStepper::nominal_rate);
         even.min(odd) / (1.0 + TIME_PER_PLANE * plane_count(self.states) as f64)
     }
