@@ -4,6 +4,7 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use super::ages::{AgeScale, LIVE_WEIGHT};
 use super::frame::{Frame, FrameAxis};
 use crate::cells::{Bitmap, Excerpt, Point, Rect};
 use crate::context::Context;
@@ -29,13 +30,13 @@ pub struct Bins {
 }
 
 /// The cells of one word of a block's rows that fall in one column of the picture.
-struct WordSlice {
+pub(super) struct WordSlice {
     /// The index of the 64-bit word within a row.
-    word: usize,
+    pub word: usize,
     /// The bits of that word that lie in the column.
-    mask: u64,
+    pub mask: u64,
     /// The column of bins.
-    column: u64,
+    pub column: u64,
 }
 
 impl Bins {
@@ -109,7 +110,7 @@ impl Bins {
 
     /// Returns the share of live cells in each bin of this part of the picture, in reading order.
     /// The picture is coloured from those shares. They are approximate if the board is a quadtree
-    /// with too much life to count.
+    /// with too much life to count. A dying cell counts as [part of a live one](super::ages).
     pub fn densities(
         &self,
         board: &Snapshot,
@@ -118,14 +119,15 @@ impl Bins {
         /// The largest number of a quadtree's 64 by 64 squares that are counted cell by cell. That
         /// many takes a second or two.
         const MOST_COUNTED: u64 = 1 << 18;
-        let counts = match quadtree::tree_of(board) {
-            Some(tree) if tree.tiles_in(self.whole().cells())? > MOST_COUNTED => {
-                self.count_roughly(tree, context)?
+        let (sums, live_weight) = match (AgeScale::of(board), quadtree::tree_of(board)) {
+            (Some(ages), _) => (ages.weigh(self, board, context)?, LIVE_WEIGHT as f32),
+            (None, Some(tree)) if tree.tiles_in(self.whole().cells())? > MOST_COUNTED => {
+                (self.count_roughly(tree, context)?, 1.0)
             }
-            _ => self.count(board, context)?,
+            (None, _) => (self.count(board, context)?, 1.0),
         };
-        let counts = counts.into_iter();
-        Ok(counts.zip(self.areas()).map(|(alive, area)| (alive as f32 / area).min(1.0)))
+        let density = move |(sum, area): (u64, f32)| (sum as f32 / (area * live_weight)).min(1.0);
+        Ok(sums.into_iter().zip(self.areas()).map(density))
     }
 
     /// Estimates the live cells under each pixel (bin) of a picture of a vast quadtree. A node that
@@ -179,7 +181,7 @@ impl Bins {
     }
 
     /// Counts exactly the live cells in each bin (a pixel, or a cell when zoomed in) of this part
-    /// of the picture, on all threads. The counts are in reading order.
+    /// of the picture, on all threads. The counts are in reading order, and include dying cells.
     pub fn count(&self, board: &Snapshot, context: &Context) -> Result<Vec<u64>> {
         let counts: Vec<AtomicU64> = (0..self.len()).map(|_| AtomicU64::new(0)).collect();
         let add =
@@ -262,7 +264,7 @@ impl Bins {
 
     /// Works out which bits of a packed row fall in each column of the picture, for the width of
     /// `area`. The rows' first cell is at `corner`.
-    fn slices_of(&self, area: Rect, corner: Point) -> Vec<WordSlice> {
+    pub(super) fn slices_of(&self, area: Rect, corner: Point) -> Vec<WordSlice> {
         let mut slices = Vec::new();
         for (column, cells) in self.frame.columns.divide(area.x..area.right()) {
             let [start, end] = [cells.start, cells.end].map(|x| (x - corner.x) as usize);

@@ -6,11 +6,14 @@
 //! - `frame.rs` lays pixels and bins over a rectangle of cells.
 //! - `counts.rs` counts the live cells in each bin, and `two_bit.rs` the births and deaths.
 //!   `subject.rs` chooses between the two.
+//! - `ages.rs` weighs dying cells by their age, and `part_stepper.rs` finds the next generation.
 //! - `palette.rs` turns counts into shades, and `painter.rs` turns shades into rows of pixels.
-//! - `still.rs` writes a PNG, `film.rs` and `gif.rs` an animation, and `text.rs` characters.
+//! - `still.rs` writes a PNG, `film.rs` and `gif.rs` an animation, and `text.rs` characters, with
+//!   `text_ages.rs` for dying cells.
 //! - `map.rs` writes the counts themselves, as a density map.
 //! - `chart.rs` draws lines of statistics as an SVG, on the axes that `axis.rs` lays out.
 
+mod ages;
 mod axis;
 mod chart;
 pub mod counts;
@@ -20,11 +23,16 @@ mod gif;
 mod map;
 pub mod painter;
 pub mod palette;
+mod part_stepper;
+#[cfg(test)]
+mod samples;
 mod still;
 mod subject;
 mod text;
+mod text_ages;
 mod two_bit;
 
+pub use self::ages::AgeScale;
 pub use self::axis::AxisScale;
 pub use self::chart::{CHART_SIGNATURE, Chart, ChartLine, DataPoint};
 pub use self::film::{Film, FilmFormat};

@@ -47,6 +47,16 @@ pub fn brightness(density: f32) -> f32 {
     (low + (high - low) * (density - from) / (to - from)).min(1.0)
 }
 
+/// Returns the density that has about this `brightness`. It lies in the middle of the densities that
+/// share its colour, so no error of rounding changes that colour.
+pub fn density_of_brightness(brightness: f32) -> f32 {
+    let steps = f32::from(u8::MAX - FAINTEST);
+    let level = (brightness * steps).round() / steps;
+    let above = BRIGHTNESS[1..BRIGHTNESS.len() - 1].iter().filter(|stop| level > stop.1).count();
+    let ((from, low), (to, high)) = (BRIGHTNESS[above], BRIGHTNESS[above + 1]);
+    from + (to - from) * (level - low) / (high - low)
+}
+
 /// Returns the index among [`density_colours`] for a pixel with this share of its cells alive.
 pub fn density_index(density: f32) -> u8 {
     if density == 0.0 {
@@ -70,11 +80,16 @@ pub fn density_colours() -> Vec<Colour> {
 /// Returns the index among [`two_bit_colours`] for a pixel that stands for `area` cells, of which
 /// the given numbers survive, are born and die.
 pub fn two_bit_index(survive: u64, born: u64, die: u64, area: f32) -> u8 {
-    let cells = (survive + born + die) as f32;
+    mixture_index((survive + born + die) as f32, born as f32, die as f32, area)
+}
+
+/// Does what [`two_bit_index`] does for `cells` that need not be a whole number. Those of them that
+/// are not `born` and do not `die` survive.
+pub fn mixture_index(cells: f32, born: f32, die: f32, area: f32) -> u8 {
     if cells == 0.0 {
         return EMPTY;
     }
-    let quarters = |count: u64| (count as f32 / cells * f32::from(QUARTERS)).round() as u8;
+    let quarters = |count: f32| (count / cells * f32::from(QUARTERS)).round() as u8;
     let level = (brightness(cells / area) * f32::from(TWO_BIT_LEVELS - 1)).round() as u8;
     FAINTEST + (quarters(born) * (QUARTERS + 1) + quarters(die)) * TWO_BIT_LEVELS + level
 }

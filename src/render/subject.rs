@@ -10,7 +10,7 @@ use crate::store::Snapshot;
 /// What a picture is of.
 #[derive(Clone, Copy)]
 pub enum Subject<'a> {
-    /// The density of a board's live cells.
+    /// The density of a board's live cells, in which dying cells weigh less.
     Cells(&'a Snapshot),
     /// The survivals, births and deaths in the step to the next generation.
     TwoBit(&'a Transition<'a>),
@@ -52,7 +52,7 @@ impl<'a> Subject<'a> {
     ) -> Result<()> {
         let counts_per_bin = match self {
             Self::Cells(_) => 1,
-            Self::TwoBit(_) => Transition::COUNTS_PER_BIN,
+            Self::TwoBit(transition) => transition.counts_per_bin(),
         };
         let painter = Painter::new(*frame, counts_per_bin, context);
         let mut to_read = 0;

@@ -1,8 +1,10 @@
 //! A picture made of characters.
 
 use super::Frame;
+use super::ages::AgeScale;
 use super::counts::{Bins, bytes_to_draw};
 use super::palette::{self, Colour};
+use super::text_ages::draw_states;
 use crate::cells::{Rect, Size};
 use crate::context::{Context, Unit};
 use crate::error::Result;
@@ -15,7 +17,7 @@ const ASCII_RAMP: &[u8] = b".:-=+*#%@";
 const LEGEND: [(&str, f32); 6] =
     [("<1%", 1e-6), ("2%", 0.02), ("3%", 0.03), ("4%", 0.04), ("20%", 0.2), ("100%", 1.0)];
 /// The terminal's escape code that restores its usual colours.
-const RESET: &str = "\x1b[0m";
+pub(super) const RESET: &str = "\x1b[0m";
 
 /// What the reader's screen can show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +57,12 @@ impl Drawing {
         style: DrawingStyle,
         context: &Context,
     ) -> Result<Self> {
+        if let Some(ages) = AgeScale::of(board) {
+            return match draw_states(board, view, room, style, &ages)? {
+                Some(drawing) => Ok(drawing),
+                None => Self::shaded(board, view, room, style, context),
+            };
+        }
         let fits = |across: u64, down: u64| across <= room.width && down <= room.height;
         let has_blocks = style != DrawingStyle::Ascii;
         if has_blocks && fits(view.width.saturating_mul(2), view.height) {
@@ -130,6 +138,7 @@ impl Drawing {
         let legend = LEGEND.map(|(label, density)| format!("{} {label}", swatch(density)));
         let [across, down] = frame.cells_per_pixel();
         let pixel = if style == DrawingStyle::Colour { "▀" } else { "character" };
+        let measure = if board.header().rule.states() > 2 { "weighted by age" } else { "alive" };
         Ok(Self {
             rect: view,
             lines: densities
@@ -139,7 +148,7 @@ impl Drawing {
             width,
             cells_per_character: [across, down * rows_per_line as f64],
             caption: format!(
-                "each {pixel} is {} cells; alive: {}",
+                "each {pixel} is {} cells; {measure}: {}",
                 frame.pixel_in_cells(),
                 legend.join("  ")
             ),
@@ -155,11 +164,11 @@ fn ascii_shade(density: f32) -> char {
 
 /// For each colour of a density picture, the code of the nearest colour in xterm's cube of 6 x 6 x
 /// 6.
-struct TerminalPalette(Vec<u8>);
+pub(super) struct TerminalPalette(Vec<u8>);
 
 impl TerminalPalette {
     /// Finds the nearest terminal colour for each colour of a density picture.
-    fn new() -> Self {
+    pub(super) fn new() -> Self {
         let nearest = |colour: Colour| {
             // The cube's levels are 0, and then 95 to 255 in steps of 40.
             let levels = colour.map(|value| if value < 48 { 0 } else { (value.max(75) - 35) / 40 });
@@ -168,10 +177,15 @@ impl TerminalPalette {
         Self(palette::density_colours().into_iter().map(nearest).collect())
     }
 
+    /// Returns the terminal's code for the colour of `density`.
+    pub(super) fn code(&self, density: f32) -> u8 {
+        self.0[usize::from(palette::density_index(density))]
+    }
+
     /// Draws two rows of densities as one line of coloured half blocks. The last line of a picture
     /// may lack its lower row.
     fn line(&self, (upper, lower): (&[f32], &[f32])) -> String {
-        let code = |&density: &f32| self.0[usize::from(palette::density_index(density))];
+        let code = |&density: &f32| self.code(density);
         let mut line = String::new();
         for (x, density) in upper.iter().enumerate() {
             let (upper, lower) = (code(density), code(lower.get(x).unwrap_or(&0.0)));

@@ -3,23 +3,31 @@
 //! The next generation is never stored. Each live block is read with a halo, stepped once as a
 //! bitmap, counted into the picture's bins and dropped. Space that is not next to a live cell costs
 //! nothing: it stays dead or, under a B0 rule, all of it is born.
+//!
+//! Under a rule with more states, a cell survives only if it stays in state 1. Every other occupied
+//! cell counts as a death, with the [weight](super::ages) of its present state.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
+use super::ages::{AgeScale, LIVE_WEIGHT};
 use super::counts::Bins;
 use super::palette;
+use super::part_stepper::{BeforeAndAfter, PartStepper};
 use crate::cells::{Bitmap, Rect};
 use crate::context::Context;
 use crate::error::Result;
-use crate::kernel::{CellStepper, Kernel, step_bitmap};
 use crate::store::{Part, Snapshot, live_parts, visit_in_parallel};
 
 /// A board, ready to show what the next generation does to it.
 pub struct Transition<'a> {
     board: &'a Snapshot,
-    stepper: CellStepper,
+    stepper: PartStepper,
+    /// How many cells away a cell has neighbours.
+    range: u64,
+    /// Whether empty space is born.
+    has_b0: bool,
     /// The rectangle around the births in view that lie outside the board's own view.
     outer_births: Rect,
 }
@@ -28,7 +36,9 @@ pub struct Transition<'a> {
 struct SteppedPart {
     /// The cells of the board that the bitmaps hold.
     area: Rect,
+    /// The cells that are in any state but 0.
     now: Bitmap,
+    /// The cells that will be in state 1.
     next: Bitmap,
     /// The parts of the bitmaps that a neighbouring block holds too, and is the one to count.
     left_to_others: Vec<Rect>,
@@ -46,25 +56,38 @@ struct BinCounts {
 }
 
 impl<'a> Transition<'a> {
-    /// The number of counts that are held for each pixel (or cell, when zoomed in) while its colour
-    /// is found.
-    pub(super) const COUNTS_PER_BIN: u64 = 3;
-
     /// Prepares to draw the births and deaths in `view`. Fails if the board is held as a quadtree,
-    /// and has too much life in view to go through block by block.
+    /// and has too much life in view to go through block by block. The caller has checked that
+    /// the work [fits in memory](Self::fits_in_memory).
     pub fn new(board: &'a Snapshot, view: Rect, context: &Context) -> Result<Self> {
+        let rule = board.header().rule;
+        let range = u64::from(rule.range());
         if let Some(cells) = board.drawn_cells() {
-            for area in board.grid().topology().areas(view.inflated(1)) {
+            for area in board.grid().topology().areas(view.inflated(range)) {
                 cells.check_expandable(area, board.name())?;
             }
         }
-        let stepper = CellStepper::new(
-            Kernel::chosen()?,
-            board.require_two_state_table("a picture of births and deaths")?,
-        );
-        let mut transition = Self { board, stepper, outer_births: Rect::default() };
+        let stepper = PartStepper::new(board, context)?;
+        let mut transition =
+            Self { board, stepper, range, has_b0: rule.has_b0(), outer_births: Rect::default() };
         transition.outer_births = transition.find_outer_births(view, context)?;
         Ok(transition)
+    }
+
+    /// Returns whether the rule's range is narrow enough for births and deaths to be found within the
+    /// memory budget. This reads no cell.
+    pub fn fits_in_memory(board: &Snapshot, context: &Context) -> Result<bool> {
+        PartStepper::fits_in_memory(board, context)
+    }
+
+    /// Returns how many 8-byte counts to allow for each pixel (or cell, when zoomed in) while its
+    /// colour is found.
+    pub fn counts_per_bin(&self) -> u64 {
+        match self.stepper {
+            PartStepper::Table(_) => 3,
+            // A bin holds four numbers at most, but must leave most of the budget to the tiles.
+            PartStepper::Tiles(_) => 4 * 4,
+        }
     }
 
     /// Returns the rectangle that a picture of the whole board must add to [`Snapshot::view`] to
@@ -92,18 +115,23 @@ impl<'a> Transition<'a> {
             }
         })?;
 
+        let weigh = |ages: AgeScale| ages.weigh(bins, self.board, &context.without_progress());
+        let weights = AgeScale::of(self.board).map(weigh).transpose()?;
         let mut shades = Vec::with_capacity(counts.len());
         for (index, (counts, area)) in counts.into_iter().zip(bins.areas()).enumerate() {
             let survivals = counts.survivals.into_inner();
             let deaths = counts.deaths.into_inner();
             let unlike_empty_space = counts.unlike_empty_space.into_inner();
-            let births = if self.stepper.has_b0() {
+            let births = if self.has_b0 {
                 let cells = bins.cells_of(index).intersection(inside_walls).unwrap_or_default();
                 cells.width.saturating_mul(cells.height) - survivals - deaths - unlike_empty_space
             } else {
                 unlike_empty_space
             };
-            shades.push(palette::two_bit_index(survivals, births, deaths, area));
+            shades.push(match &weights {
+                Some(weights) => shade_with_ages(survivals, births, weights[index], area),
+                None => palette::two_bit_index(survivals, births, deaths, area),
+            });
         }
         Ok(shades)
     }
@@ -121,7 +149,7 @@ impl<'a> Transition<'a> {
         };
         count(stepped.combined(|now, next| now & next), |bin| &bin.survivals);
         count(stepped.combined(|now, next| now & !next), |bin| &bin.deaths);
-        let unlike_empty_space = if self.stepper.has_b0() {
+        let unlike_empty_space = if self.has_b0 {
             let either = stepped.combined(|now, next| now | next);
             Bitmap::from_words(either.size(), |at| !either.word_at(at))
         } else {
@@ -130,11 +158,11 @@ impl<'a> Transition<'a> {
         count(unlike_empty_space, |bin| &bin.unlike_empty_space);
     }
 
-    /// Finds the births in `view` that lie outside the board's own view. They can only be in the
-    /// ring of cells right around it, so only that ring is stepped.
+    /// Finds the births in `view` that lie outside the board's own view. They can only be within
+    /// the rule's range of it, so only that ring is stepped.
     fn find_outer_births(&self, view: Rect, context: &Context) -> Result<Rect> {
         let inner = self.board.view();
-        let ring = self.board.grid().topology().around(inner.inflated(1));
+        let ring = self.board.grid().topology().around(inner.inflated(self.range));
         let sides = [
             Rect::from_sides(ring.x, ring.y, ring.right(), inner.y),
             Rect::from_sides(ring.x, inner.bottom(), ring.right(), ring.bottom()),
@@ -153,7 +181,7 @@ impl<'a> Transition<'a> {
         Ok(births.into_inner())
     }
 
-    /// Steps the cells of `area` that are in or next to the live bounds of a block, and calls
+    /// Steps the cells of `area` that are within range of the live bounds of a block, and calls
     /// `visit` for each such block, on all threads. The area must lie inside any walls.
     fn step_parts(
         &self,
@@ -165,8 +193,9 @@ impl<'a> Transition<'a> {
             return Ok(());
         }
         let fetch = |part: &Part| self.board.prefetch(&part.block);
-        visit_in_parallel(live_parts(self.board, area.inflated(1)), context, fetch, |part| {
-            if let Some(affected) = part.rect.inflated(1).intersection(area) {
+        let parts = live_parts(self.board, area.inflated(self.range));
+        visit_in_parallel(parts, context, fetch, |part| {
+            if let Some(affected) = part.rect.inflated(self.range).intersection(area) {
                 visit(part, self.step_part(part, affected)?);
             }
             Ok(())
@@ -176,24 +205,25 @@ impl<'a> Transition<'a> {
     /// Steps a copy of `area` by one generation, and returns its cells before and after. `area` is
     /// the cells that the live block `part` can affect.
     fn step_part(&self, part: &Part, area: Rect) -> Result<SteppedPart> {
-        let window = area.inflated(1);
-        let inside = area.shifted(-window.x, -window.y);
-        let mut cells = self.board.read_rect(window)?;
-        let now = cells.cut(inside);
-        // Cells beyond a wall read as dead, and the halo is dropped, so one generation needs no
-        // walls.
-        step_bitmap(&self.stepper, &mut cells, 1, None);
+        let BeforeAndAfter { occupied_now, alive_next } = self.stepper.step(self.board, area)?;
 
         // A cell that several blocks can affect is counted by the first of them in reading order.
         let mut left_to_others = Vec::new();
-        for other in live_parts(self.board, window) {
+        for other in live_parts(self.board, area.inflated(self.range)) {
             let other = other?;
             if (other.corner.y, other.corner.x) < (part.corner.y, part.corner.x) {
-                left_to_others.push(other.rect.inflated(1).shifted(-area.x, -area.y));
+                left_to_others.push(other.rect.inflated(self.range).shifted(-area.x, -area.y));
             }
         }
-        Ok(SteppedPart { area, now, next: cells.cut(inside), left_to_others })
+        Ok(SteppedPart { area, now: occupied_now, next: alive_next, left_to_others })
     }
+}
+
+/// Returns the palette index for a bin of `area` cells under a rule with dying states. `weight` is that
+/// of all the bin's occupied cells, and what the survivors leave of it belongs to the deaths.
+fn shade_with_ages(survivals: u64, births: u64, weight: u64, area: f32) -> u8 {
+    let deaths = weight.saturating_sub(survivals * LIVE_WEIGHT) as f32 / LIVE_WEIGHT as f32;
+    palette::mixture_index((survivals + births) as f32 + deaths, births as f32, deaths, area)
 }
 
 impl SteppedPart {
@@ -208,9 +238,10 @@ impl SteppedPart {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::cells::{Point, Size};
+    use crate::cells::{Edge, Point, Size};
     use crate::render::Frame;
-    use crate::rule::Rule;
+    use crate::render::samples::StateBoard;
+    use crate::rule::{Family, Rule};
     use crate::testing::samples;
 
     #[test]
@@ -247,6 +278,81 @@ mod tests {
             let expected: Vec<_> = expected.into_iter().zip(bins.areas()).map(shade).collect();
             let transition = Transition::new(&board, view, &context).unwrap();
             assert!(transition.shade(&bins, &context).unwrap() == expected, "round {round}");
+        }
+    }
+
+    /// Returns whether `cell` will be in state 1, by looking at each of its neighbours.
+    fn is_alive_next(sample: &StateBoard, cell: Point) -> bool {
+        let info = sample.board.info();
+        if sample.state(cell) > 1 || info.topology().walls(Rect::of_cell(cell)).is_some() {
+            return false;
+        }
+        let is_alive = |at: Point| sample.state(at) == 1;
+        let around = samples::every_cell(Rect::of_cell(cell).inflated(info.rule.range().into()));
+        match info.rule.family_at(info.generation) {
+            Family::Nearest(table) => {
+                table.at(around.fold(0, |cells, at| cells << 1 | usize::from(is_alive(at))))
+            }
+            Family::Range(rule) => {
+                let is_neighbour =
+                    |at: Point| rule.has_neighbour((at.x - cell.x) as i32, (at.y - cell.y) as i32);
+                let count = around.filter(|&at| is_neighbour(at) && is_alive(at)).count();
+                rule.next(is_alive(cell), count as u32)
+            }
+        }
+    }
+
+    #[test]
+    fn changes_are_exact_with_more_states_a_wider_range_or_a_flashing_background() {
+        let mut random = fastrand::Rng::with_seed(9);
+        let context = Context::for_tests();
+        let straight: &[_] = &[Edge::Dead, Edge::Torus, Edge::Grow];
+        let cases = [
+            ("345/2/4", &[Edge::Klein, Edge::Sphere][..]),
+            ("12/13/200", straight),
+            ("B01/S2", &[Edge::Grow]),
+            ("R2,C0,M1,S4..9,B1..5,NM", straight),
+            ("R3,C5,M0,S3..14,B1..6,NM", straight),
+        ];
+        for (round, (rule, edges)) in cases.repeat(4).into_iter().enumerate() {
+            let rule = rule.parse::<Rule>().unwrap().relative();
+            let sample = StateBoard::random(rule, edges, &mut random);
+            let view = sample.board.view().inflated(4);
+            let size = if round % 3 == 0 { Size::new(7, 5) } else { view.size() };
+            let frame = Frame::new(view, size);
+            let bins = Bins::under(frame, &(0..size.width), &(0..size.height), 0);
+
+            let ages = AgeScale::of(&sample.board);
+            let weight = |state| ages.as_ref().map_or(1.0, |ages| f64::from(ages.density(state)));
+            let mut expected = vec![[0.0; 3]; bins.len()];
+            let mut outer_births = Rect::default();
+            for cell in samples::every_cell(view) {
+                let column = frame.columns.bin_of_cell(cell.x);
+                let [survivals, births, deaths] =
+                    &mut expected[bins.index(column, frame.rows.bin_of_cell(cell.y))];
+                let is_alive_next = is_alive_next(&sample, cell);
+                match (sample.state(cell), is_alive_next) {
+                    (0, false) => {}
+                    (0, true) => *births += 1.0,
+                    (_, true) => *survivals += 1.0,
+                    (state, false) => *deaths += weight(state),
+                }
+                let is_outer = !samples::holds(sample.board.view(), cell);
+                if is_alive_next && is_outer && sample.board.grid().topology().is_endless() {
+                    outer_births = outer_births.union(Rect::of_cell(cell));
+                }
+            }
+            let shade = |(counts, area): ([f64; 3], f32)| {
+                let [survivals, births, deaths] = counts.map(|count| count as f32);
+                palette::mixture_index(survivals + births + deaths, births, deaths, area)
+            };
+            let expected: Vec<_> = expected.into_iter().zip(bins.areas()).map(shade).collect();
+            let transition = Transition::new(&sample.board, view, &context).unwrap();
+            assert!(
+                transition.shade(&bins, &context).unwrap() == expected,
+                "{rule}, round {round}"
+            );
+            assert_eq!(transition.outer_births(), outer_births, "{rule}, round {round}");
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The ways to colour a board, and what their colours mean.
+//! The ways to colour a board.
 
 use strum::EnumString;
 
@@ -38,40 +38,6 @@ impl Layer {
                 let awake_and_empty = [84, 34, 26];
                 unlit.chain(asleep).chain(awake).chain([awake_and_empty]).collect()
             }
-        }
-    }
-
-    /// Returns the legend: some colour indices, each with its meaning. If each pixel is one cell,
-    /// the legend has every index that can occur.
-    pub fn key(self, is_cell_for_cell: bool) -> Vec<(u8, &'static str)> {
-        let density = palette::density_index;
-        let fate = |survive, born, die| palette::two_bit_index(survive, born, die, 1.0);
-        match (self, is_cell_for_cell) {
-            (Self::Density, true) => vec![(EMPTY, "dead"), (density(1.0), "alive")],
-            (Self::Density, false) => vec![
-                (EMPTY, "empty"),
-                (density(0.005), "a trace"),
-                (density(0.0287), "3%, as in ash"),
-                (density(0.04), "4%"),
-                (density(0.3), "30%"),
-                (density(1.0), "full"),
-            ],
-            (Self::Changes, _) => vec![
-                (EMPTY, "stays dead"),
-                (fate(1, 0, 0), "survives"),
-                (fate(0, 1, 0), "is born"),
-                (fate(0, 0, 1), "dies"),
-            ],
-            (Self::Awake, true) => vec![
-                (EMPTY, "dead, asleep"),
-                (awake_shade(density(1.0), false), "alive, asleep"),
-                (awake_shade(EMPTY, true), "dead, awake"),
-                (awake_shade(density(1.0), true), "alive, awake"),
-            ],
-            (Self::Awake, false) => vec![
-                (awake_shade(density(0.0287), false), "asleep"),
-                (awake_shade(density(0.0287), true), "awake"),
-            ],
         }
     }
 }

@@ -16,6 +16,7 @@
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod layer;
+mod legend;
 mod overview;
 mod picture;
 mod plot;

@@ -19,7 +19,8 @@ pub fn is_within(board: &Snapshot, area: Rect, most: u64) -> Result<bool> {
     let mut work = 0;
     for block in board.live_blocks(area) {
         let bounds = block?.bounds();
-        work += (bounds.width * bounds.height).max(LEAST_FOR_A_BLOCK);
+        work +=
+            (bounds.width * bounds.height * board.grid().planes() as u64).max(LEAST_FOR_A_BLOCK);
         if work > most {
             return Ok(false);
         }
@@ -28,7 +29,8 @@ pub fn is_within(board: &Snapshot, area: Rect, most: u64) -> Result<bool> {
 }
 
 /// Estimates the colour index for the density of each bin (the cells under a pixel), by spreading
-/// each block's live cells evenly over the rectangle around them.
+/// each block's live cells evenly over the rectangle around them. The index knows no ages, so
+/// dying cells count as live ones.
 pub fn shades(board: &Snapshot, bins: &Bins, context: &Context) -> Result<Vec<u8>> {
     let mut cells = vec![0.0_f32; bins.len()];
     for block in board.live_blocks(bins.cells()) {

@@ -9,6 +9,7 @@ use flate2::write::GzEncoder;
 use serde_json::json;
 
 use super::layer::{Layer, awake_shade};
+use super::legend::Legend;
 use super::{overview, site};
 use crate::api::Board;
 use crate::cells::Rect;
@@ -18,7 +19,7 @@ use crate::render::Transition;
 use crate::render::counts::Bins;
 use crate::render::painter::Painter;
 use crate::render::palette::EMPTY;
-use crate::render::{Frame, Subject};
+use crate::render::{AgeScale, Frame, Subject};
 use crate::store::{KnownActivity, Snapshot};
 
 /// The most cells that a quick picture reads. The page asks for those while the view is moving.
@@ -46,12 +47,9 @@ pub fn draw(board: &Board, frame: Frame, layer: Layer, is_quick: bool) -> Result
         return Err(board.open.refuse(format_args!("a picture of {size} pixels is too large")));
     }
     check_on_board(board, view)?;
-    let best = ShadeSource::best(snapshot, view, layer, u64::MAX)?;
-    let method = if is_quick {
-        ShadeSource::best(snapshot, view, layer, MOST_COUNTED_QUICKLY)?
-    } else {
-        best
-    };
+    let best = ShadeSource::best(board, view, layer, u64::MAX)?;
+    let method =
+        if is_quick { ShadeSource::best(board, view, layer, MOST_COUNTED_QUICKLY)? } else { best };
     let mut shown = ViewPicture { board, frame, layer, method };
     let mut damage = None;
     let mut output = match shown.pixels() {
@@ -64,14 +62,16 @@ pub fn draw(board: &Board, frame: Frame, layer: Layer, is_quick: bool) -> Result
         output => output,
     }?;
     let is_exact = shown.method != ShadeSource::Index;
+    let legend = shown.legend();
     let description = json!({
         "stamp": site::stamp(board),
         "generation": board.info().generation.to_string(),
-        "colours": shown.layer().colours(),
-        "key": shown.layer().key(frame.shows_every_cell() && is_exact),
+        "colours": legend.colours,
+        "key": legend.key,
+        "cells": legend.cells,
         "is_exact": is_exact,
         "can_improve": method != best && damage.is_none(),
-        "remark": remark(snapshot, layer, best),
+        "remark": remark(board, layer, best)?,
         "damage": damage,
         "seconds": started.elapsed().as_secs_f64(),
     });
@@ -104,6 +104,26 @@ impl ViewPicture<'_> {
         }
     }
 
+    /// Returns whether each pixel is one cell that has been read.
+    fn is_cell_for_cell(&self) -> bool {
+        self.frame.shows_every_cell() && self.method != ShadeSource::Index
+    }
+
+    /// Returns whether each pixel's shade is the state of its cell, so that the page can tell every
+    /// state from every other.
+    fn shows_states(&self) -> bool {
+        let has_ages = self.board.snapshot().header().rule.states() > 2;
+        has_ages && self.is_cell_for_cell() && self.layer() == Layer::Density
+    }
+
+    /// Returns the picture's palette, and what its shades mean.
+    fn legend(&self) -> Legend {
+        match AgeScale::of(self.board.snapshot()) {
+            Some(ages) if self.shows_states() => Legend::of_states(&ages),
+            ages => Legend::of_layer(self.layer(), self.is_cell_for_cell(), ages.as_ref()),
+        }
+    }
+
     /// Paints the pixels' colour indices into a gzip stream, which is left open for the
     /// description.
     fn pixels(&self) -> Result<GzEncoder<Vec<u8>>> {
@@ -118,6 +138,7 @@ impl ViewPicture<'_> {
         let shade = |bins: &Bins| {
             let shades = match method {
                 ShadeSource::Index => overview::shades(snapshot, bins, context)?,
+                ShadeSource::Count if self.shows_states() => read_states(snapshot, bins.cells())?,
                 ShadeSource::Count | ShadeSource::Step => subject.shade(bins, context)?,
             };
             if layer == Layer::Awake {
@@ -128,11 +149,21 @@ impl ViewPicture<'_> {
         };
         let mut output = GzEncoder::new(Vec::new(), Compression::fast());
         // Each bin is allowed one count more than shading needs, which leaves room for the reply.
-        let counts = if method == ShadeSource::Step { 4 } else { 2 };
+        let counts = transition.as_ref().map_or(1, Transition::counts_per_bin) + 1;
         Painter::new(frame, counts, context)
             .paint(shade, |_, shades| output.write_all(shades).or_cannot("draw", board.name()))?;
         Ok(output)
     }
+}
+
+/// Returns the states of the cells of `area`, in reading order.
+fn read_states(board: &Snapshot, area: Rect) -> Result<Vec<u8>> {
+    let planes = board.read_planes(area)?;
+    let mut states = vec![0; (area.width * area.height) as usize];
+    for (y, row) in states.chunks_mut(area.width as usize).enumerate() {
+        planes.read_row(y, row);
+    }
+    Ok(states)
 }
 
 /// Where the colours of a picture's pixels come from.
@@ -150,11 +181,12 @@ impl ShadeSource {
     /// Chooses what the pixels that show `view` are coloured from. It takes the most exact source
     /// that reads no more than `most` cells. Stepping and counting each have a fixed limit on cells
     /// too.
-    fn best(board: &Snapshot, view: Rect, layer: Layer, most: u64) -> Result<Self> {
+    fn best(board: &Board, view: Rect, layer: Layer, most: u64) -> Result<Self> {
+        let snapshot = board.snapshot();
         Ok(if layer == Layer::Changes && can_step(board, view, most)? {
             Self::Step
-        } else if board.is_drawn_on_demand()
-            || overview::is_within(board, view, most.min(MOST_COUNTED))?
+        } else if snapshot.is_drawn_on_demand()
+            || overview::is_within(snapshot, view, most.min(MOST_COUNTED))?
         {
             // A quadtree has no index to draw from, so it is always counted. If the view is vast,
             // the counting code gives an estimate.
@@ -166,8 +198,12 @@ impl ShadeSource {
 }
 
 /// Returns whether finding the births and deaths in `view` is no more work than stepping `most`
-/// cells, or [`MOST_STEPPED`] if that is less.
-pub fn can_step(board: &Snapshot, view: Rect, most: u64) -> Result<bool> {
+/// cells, or [`MOST_STEPPED`] if that is less, and fits in the memory budget.
+pub fn can_step(board: &Board, view: Rect, most: u64) -> Result<bool> {
+    if !Transition::fits_in_memory(board.snapshot(), &board.open.context)? {
+        return Ok(false);
+    }
+    let board = board.snapshot();
     let most = most.min(MOST_STEPPED);
     if board.info().rule.has_b0() {
         // Under a B0 rule empty space comes alive, so the limit is on the area of the whole board,
@@ -178,6 +214,11 @@ pub fn can_step(board: &Snapshot, view: Rect, most: u64) -> Result<bool> {
     overview::is_within(board, view, most)
 }
 
+/// Returns whether the board's rule is one under which jobs skip what has settled.
+fn can_sleep(board: &Snapshot) -> bool {
+    board.header().rule.two_state_table().is_some()
+}
+
 /// Converts the density `shades` of `bins` to those of the awake layer. If no job has recorded what
 /// has settled, every live bin counts as awake.
 fn tint_awake(
@@ -186,9 +227,10 @@ fn tint_awake(
     bins: &Bins,
     context: &Context,
 ) -> Result<Vec<u8>> {
-    let is_awake = match board.facts().settled {
-        KnownActivity::Unknown => shades.iter().map(|&shade| shade != EMPTY).collect(),
-        _ => overview::active_bins(board, bins, context)?,
+    let is_awake = if can_sleep(board) && board.facts().settled != KnownActivity::Unknown {
+        overview::active_bins(board, bins, context)?
+    } else {
+        shades.iter().map(|&shade| shade != EMPTY).collect()
     };
     Ok(shades
         .into_iter()
@@ -199,18 +241,29 @@ fn tint_awake(
 
 /// Returns a sentence for the user on what even the `best` picture of a view leaves out, or an
 /// empty string.
-fn remark(board: &Snapshot, layer: Layer, best: ShadeSource) -> &'static str {
-    match (layer, best) {
-        (Layer::Changes, ShadeSource::Index | ShadeSource::Count) if board.info().rule.has_b0() => {
+fn remark(board: &Board, layer: Layer, best: ShadeSource) -> Result<&'static str> {
+    let rule = board.info().rule;
+    let can_afford_changes = || Transition::fits_in_memory(board.snapshot(), &board.open.context);
+    Ok(match (layer, best) {
+        (Layer::Changes, ShadeSource::Index | ShadeSource::Count) if !can_afford_changes()? => {
+            "Under a rule of this range, births and deaths need a larger --memory."
+        }
+        (Layer::Changes, ShadeSource::Index | ShadeSource::Count) if rule.has_b0() => {
             "Under a B0 rule, this board is too large to show births and deaths."
         }
         (Layer::Changes, ShadeSource::Index | ShadeSource::Count) => {
             "Zoom in to see births and deaths."
         }
-        (Layer::Awake, _) if board.facts().settled == KnownActivity::Unknown => {
+        (Layer::Awake, _) if !can_sleep(board.snapshot()) => {
+            "Under this rule a job skips only empty space, so all life counts as awake."
+        }
+        (Layer::Awake, _) if board.snapshot().facts().settled == KnownActivity::Unknown => {
             "No job has yet recorded what has settled, so all life counts as awake."
+        }
+        (_, ShadeSource::Index) if rule.states() > 2 => {
+            "One shade for each block, with dying cells counted as alive. Zoom in to see their ages."
         }
         (_, ShadeSource::Index) => "One shade for each block. Zoom in to see every cell counted.",
         _ => "",
-    }
+    })
 }

@@ -64,7 +64,7 @@ pub fn rle(board: &Board, rect: Rect) -> Result<Vec<u8>> {
 pub fn png(board: &Board, rect: Rect, layer: Layer) -> Result<Vec<u8>> {
     check(board, rect, "render")?;
     let two_bit = layer == Layer::Changes;
-    if two_bit && !picture::can_step(board.snapshot(), rect, u64::MAX)? {
+    if two_bit && !picture::can_step(board, rect, u64::MAX)? {
         return Err(too_large(board, rect, "render --two-bit"));
     }
     board.picture(&Picture::default().rect(rect).two_bit(two_bit))

@@ -111,6 +111,7 @@ impl Site {
             "stamp": stamp(&board),
             "held": held.map(|HoldId(id)| id.to_string()),
             "can_change": self.source.can_change(),
+            "has_census": info.rule.two_state_table().is_some(),
             "has_plot": self.plot.is_some(),
             "generation": info.generation.to_string(),
             "population": info.population.to_string(),

@@ -143,6 +143,43 @@ test("the awake layer tells a glider from a block", async (t) => {
   await session.says("pointer", "651,450 alive, awake");
 });
 
+test("dying cells are shaded and named, under a rule too long for the header", async (t) => {
+  const session = new Session(t);
+  const counts = Array.from({ length: 40 }, (_, index) => 3 * index + 2).join();
+  const cells = "x = 5, y = 1, rule = " + `R5,C256,S${counts},B${counts}\nABpAyNyO!`;
+  session.run("convert - a.board", cells);
+  const page = await session.view("a.board", { hash: "#at=2,0&scale=8&select=0,0,5,1" });
+  session.run("render a.board a.png --width 5");
+  const { data } = PNG.sync.read(readFileSync(session.path("a.png")));
+  const expected = data.toString("hex").match(/.{8}/g);
+  const [, , row] = await session.colours(8, 2);
+  assert.deepEqual(
+    row.map((colour) => `${colour}ff`),
+    expected,
+  );
+
+  const meanings = ["alive, state 1", ...[2, 25, 254, 255].map((it) => `dying, state ${it}`)];
+  for (const [x, meaning] of meanings.entries()) {
+    await page.mouse.move(...(await session.fromMiddle(8 * (x - 2), 0)));
+    await session.says("pointer", `${x},0 ${meaning}`);
+  }
+  const key = ["dead", "alive", "state 2", "state 86", "state 170", "state 255"];
+  assert.deepEqual(await page.locator("#key li").allTextContents(), key);
+  await page.keyboard.press("2");
+  await session.says("pointer", "4,0 dying");
+
+  assert.ok(await page.isDisabled("#census"));
+  assert.ok(await page.isVisible("#no-census"));
+  const [download] = await Promise.all([page.waitForEvent("download"), page.click("#save-rle")]);
+  assert.match(readFileSync(await download.path(), "utf8"), /\nABpAyNyO!/);
+
+  for (const width of [1100, 360]) {
+    await page.setViewportSize({ width, height: 700 });
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width);
+    assert.ok((await page.locator("header").boundingBox()).height < 170);
+  }
+});
+
 test("a selection is counted, toured and saved", async (t) => {
   const session = soup(t, 600);
   session.run("step a.board -n 3000");

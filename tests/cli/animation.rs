@@ -59,6 +59,22 @@ fn assert_shows(dir: &Workspace, name: &str, input: &str, generations: &[u64], f
 }
 
 #[test]
+fn frames_show_ages_and_hold_life_that_spreads_by_the_range_of_its_rule() {
+    let dir = Workspace::new();
+    dir.write("cell.rle", "x = 1, y = 1, rule = R3,C4,M0,S48..48,B1..9,NM\nA!");
+    // Life reaches 6 cells, its births 3 more, and the view has a dead ring around those.
+    let view = "--rect -10,-10,21,21";
+    for (name, flags) in [("a.gif", "--width 21"), ("a.png", "--width 21 --two-bit")] {
+        dir.ok(&format!("step cell.rle -n 2 -o out.rle --animate {name} {flags}"));
+        assert_shows(&dir, name, "cell.rle", &[0, 1, 2], &format!("{view} {flags}"));
+    }
+    let mut shades = decode(&dir, "a.gif").frames.remove(2);
+    shades.sort_unstable();
+    shades.dedup();
+    assert_eq!(shades.len(), 4);
+}
+
+#[test]
 fn each_frame_is_what_render_draws_from_the_first_generation_to_the_last() {
     let dir = Workspace::new();
     dir.ok("new soup.board --size 700x500 --density 0.4 --edge torus");

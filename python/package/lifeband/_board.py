@@ -321,7 +321,7 @@ class Board:
     def png(self, rect: Area | None = None, *, width: int | None = None) -> bytes:
         """Returns a PNG of the board or of `rect`, `width` pixels wide.
 
-        Zoomed out, it shows density.
+        Zoomed out, it shows density. Under a rule with more states, dying cells fade with age.
         """
         pixels = None if width is None else whole("width", width, 1, (1 << 31) - 1)
         with self._handle as board:

@@ -13,7 +13,7 @@ use lifeband::{Format, Layout, Picture, Rect, Result, process};
 ///
 /// Zoomed in, each cell is a crisp square. Zoomed out, colour is density: indigo for a trace of
 /// life, blue to green for ash (about 3%), then yellow and white. A colour means the same density
-/// in every picture.
+/// in every picture. Under a rule with more states, dying cells fade down that scale with age.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lifeband render soup.board soup.png

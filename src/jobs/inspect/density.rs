@@ -9,6 +9,7 @@ use crate::jobs::{Layout, OpenBoard};
 use crate::render::{Frame, count_squares, write_map};
 
 /// The number of live cells in each square of a rectangle, from [`Board::density`](crate::Board::density).
+/// Every state but 0 counts as one cell.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DensityMap {
     layout: Layout,

@@ -14,7 +14,8 @@ use crate::render::{Frame, Subject, Transition, write_png};
 /// screen.
 ///
 /// Zoomed in, each cell is a crisp square. Zoomed out, colour is density, on one scale for every
-/// picture: indigo for a trace of life, blue to green for ash, then yellow and white.
+/// picture: indigo for a trace of life, blue to green for ash, then yellow and white. Under a rule with
+/// more than two states, a dying cell fades down that scale with age, and counts as that much of a live one.
 #[derive(Clone, Debug, Default)]
 pub struct Picture {
     pub(crate) rect: Option<Rect>,
@@ -36,10 +37,22 @@ impl Picture {
     }
 
     /// Sets whether to colour the cells by what the next generation does to them: white survives,
-    /// blue is born and orange dies. The board is not changed.
+    /// blue is born and orange dies, and a cell that is dying already is a dimmer orange. The board is not changed.
     #[must_use]
     pub fn two_bit(self, two_bit: bool) -> Self {
         Self { two_bit, ..self }
+    }
+
+    /// Refuses a picture of `board` that cannot be drawn within the memory of `context`.
+    pub(crate) fn check_memory(&self, board: &OpenBoard, context: &Context) -> Result<()> {
+        if !self.two_bit || Transition::fits_in_memory(board.snapshot(), context)? {
+            return Ok(());
+        }
+        let rule = board.info().rule;
+        let reason = format_args!(
+            "a picture of births and deaths under {rule} does not fit in the memory budget"
+        );
+        Err(board.refuse(reason).because(Cause::MemoryBudget))
     }
 }
 
@@ -69,11 +82,13 @@ fn draw(
     name: &Path,
     context: &Context,
 ) -> Result<Layout> {
+    picture.check_memory(board, context)?;
     let mut view = board.chosen_area(picture.rect)?;
     let board = board.snapshot();
     // The whole of an infinite board includes the births just outside its live cells.
     let may_widen = picture.rect.is_none() && board.grid().topology().is_endless();
-    let widened = if may_widen { board.info().topology().around(view.inflated(1)) } else { view };
+    let reach = view.inflated(board.info().rule.range().into());
+    let widened = if may_widen { board.info().topology().around(reach) } else { view };
     let transition =
         picture.two_bit.then(|| Transition::new(board, widened, context)).transpose()?;
     if let Some(transition) = &transition

@@ -46,12 +46,17 @@ impl Camera {
         context: &Context,
         draw: impl FnOnce(Subject, &Frame, &Context) -> Result<()>,
     ) -> Result<()> {
-        // HashLife keeps its table, which is most of the budget, while a picture is taken.
-        let context = &context.within((context.memory() / 4).max(LEAST_MEMORY));
+        let context = &share_for_drawing(context);
         if !self.two_bit {
             return draw(Subject::Cells(board), &self.frame, context);
         }
         let transition = Transition::new(board, self.frame.view(), context)?;
         draw(Subject::TwoBit(&transition), &self.frame, context)
     }
+}
+
+/// Returns the part of a job's resources with which a picture is drawn. HashLife keeps its table, which
+/// is most of the budget, while a picture is taken.
+pub fn share_for_drawing(context: &Context) -> Context {
+    context.within((context.memory() / 4).max(LEAST_MEMORY))
 }

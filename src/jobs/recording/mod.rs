@@ -136,6 +136,8 @@ impl Recording {
             return Ok(());
         };
 
+        picture.check_memory(board, &camera::share_for_drawing(&board.context))?;
+
         // Use the rectangle that the user gave. On an endless board without one, choose it.
         let view = match (picture.rect, stills.and_then(|stills| stills.view)) {
             // The snapshots have checked their own rectangle already.

@@ -9,9 +9,9 @@ use crate::engine::{self, Engine, Observer, Request};
 use crate::error::{Error, Result};
 use crate::store::{ChosenView, Info, PicturePlan, Snapshot};
 
-/// The width of the dead border around the live cells. Two-bit pictures show births in the
-/// innermost ring of this border.
-const BORDER: u64 = 2;
+/// The width of the border that stays dead in every picture. Between it and the live cells lie as
+/// many cells as the rule's range, in which two-bit pictures show births.
+const BORDER: u64 = 1;
 
 /// A view is fitted unasked only if life cannot spread over more cells than this along either axis.
 /// Fitting steps a scratch copy to the end and keeps nothing if it is stopped, so a long job that
@@ -33,9 +33,8 @@ pub fn choose(
         return Ok(kept);
     }
     let info = board.info();
-    // No rule moves life by more than one cell in a generation.
-    let distance = if info.population == 0 { 0 } else { plan.target - info.generation };
-    let reach = view_around(info.bbox.unwrap_or_default(), distance, &info);
+    let generations = if info.population == 0 { 0 } else { plan.target - info.generation };
+    let reach = view_around(info.bbox.unwrap_or_default(), generations, &info);
     if !plan.must_fit && !is_quick_to_fit(reach) {
         return Ok(ChosenView { rect: reach, plan });
     }
@@ -50,11 +49,11 @@ pub fn is_quick_to_fit(reach: Rect) -> bool {
     reach.width.max(reach.height) <= LONGEST_SIDE_TO_FIT
 }
 
-/// Returns the cells within `distance` of `life`, with a dead border. If the board has a bounded
-/// axis, the view covers all of that axis.
-fn view_around(life: Rect, distance: u64, board: &Info) -> Rect {
-    let distance = distance.min(WHOLE_PLANE.width);
-    let view = life.inflated(distance + BORDER).intersection(WHOLE_PLANE);
+/// Returns the cells that `life` can reach in so many `generations`, with a dead border. If the board
+/// has a bounded axis, the view covers all of that axis.
+fn view_around(life: Rect, generations: u64, board: &Info) -> Rect {
+    let distance = board.rule.reach(generations).min(WHOLE_PLANE.width);
+    let view = life.inflated(distance + board.rule.reach(1) + BORDER).intersection(WHOLE_PLANE);
     board.topology().around(view.unwrap_or_default())
 }
 

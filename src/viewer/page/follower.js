@@ -12,6 +12,7 @@ import { Failure, GONE, TRY_AGAIN, ask } from "./server.js";
  * @property {string} stamp A string that changes when the cells do.
  * @property {string | null} held The id of this commit, while the server holds it for a pause.
  * @property {boolean} can_change
+ * @property {boolean} has_census Whether the rule is one whose objects can be counted.
  * @property {boolean} has_plot
  * @property {string} generation
  * @property {string} population

@@ -55,6 +55,7 @@ function takeState() {
     camera.pan(0, 0);
     if (state.extent !== extent) selection.choose(selection.rect);
     extent = state.extent;
+    selection.updateButtons();
     if (pictures.failure) pictures.retry();
     if (state.has_plot) plot ??= new Plot();
     describeBoard(state);

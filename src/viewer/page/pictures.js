@@ -26,6 +26,7 @@ import { Failure, GONE, TRY_AGAIN, ask } from "./server.js";
  * @property {string} generation
  * @property {[number, number, number][]} colours
  * @property {[number, string][]} key Shades, with their meanings.
+ * @property {[number, string][]} cells What a single cell of each shade is called.
  * @property {boolean} is_exact
  * @property {boolean} can_improve
  * @property {string} remark
@@ -76,7 +77,7 @@ export class Picture {
     const { rect } = this.subject;
     if (this.subject.cell > 1n || !this.about.is_exact || !contains(rect, cell)) return undefined;
     const shade = this.shades[Number((cell.y - rect.y) * rect.width + cell.x - rect.x)];
-    return this.about.key.find(([own]) => own === shade)?.[1];
+    return this.about.cells.find(([own]) => own === shade)?.[1];
   }
 }
 

@@ -72,10 +72,18 @@ export class Selection {
     this.#rect = rect && intersection(rect, this.#page.camera.extent);
     this.#field.value = this.#rect ? formatRect(this.#rect) : "";
     this.#field.setCustomValidity("");
-    for (const id of ["census", "save-rle", "save-png"]) button(id).disabled = !this.#rect;
+    this.updateButtons();
     this.#work.abort();
     this.#list([]);
     setText("outcome", "");
+  }
+
+  /** Enables the actions that suit the selection and the board's rule. */
+  updateButtons() {
+    const hasCensus = this.#page.state()?.has_census ?? true;
+    for (const id of ["save-rle", "save-png"]) button(id).disabled = !this.#rect;
+    button("census").disabled = !this.#rect || !hasCensus;
+    show("no-census", !hasCensus);
   }
 
   /**

@@ -72,6 +72,42 @@ fn two_bit_colours_tell_births_and_deaths() {
     assert_eq!(dir.json("info torus.board")["generation"], 0);
 }
 
+/// Four squares of 2 by 2 cells, in the states 0 to 3.
+const FOUR_STATES: &str = "x = 8, y = 2, rule = 345/2/4:P8,2\n2.2A2B2C$2.2A2B2C!";
+
+#[test]
+fn dying_cells_fade_with_age_alike_at_every_zoom() {
+    let dir = with_glider();
+    dir.write("states.rle", FOUR_STATES);
+    let far = render(&dir, "states.rle", "--width 4").remove(0);
+    let near = render(&dir, "states.rle", "--width 16").remove(0);
+    assert_eq!(near, far.iter().flat_map(|&colour| [colour; 4]).collect::<Vec<_>>());
+    let alive = render(&dir, "glider.rle", "--width 3")[0][1];
+    assert_eq!(far[..2], [DEAD, alive]);
+    let greens = [far[1], far[2], far[3], DEAD].map(|[_, green, _]| i32::from(green));
+    assert!(greens.is_sorted_by(|younger, older| younger - older > 40), "{far:?}");
+
+    assert_eq!(dir.json("show states.rle")["lines"][0], "..OO**--");
+    assert_eq!(dir.ok("render states.rle - --cell 2"), "0,4,4,4\n");
+    dir.ok("render states.rle states.png");
+    dir.fails("convert states.png back.rle", 65, "whose pixels are not cells");
+}
+
+#[test]
+fn two_bit_colours_show_births_as_far_as_the_rule_reaches() {
+    let dir = Workspace::new();
+    dir.write("cell.rle", "x = 1, y = 1, rule = R2,C0,M0,S5..5,B1..1,NM\no!");
+    let picture = spelled(&render(&dir, "cell.rle", "--two-bit --width 5"));
+    assert_eq!(picture, ["bbbbb", "bbbbb", "bbdbb", "bbbbb", "bbbbb"]);
+
+    dir.write("wide.rle", "x = 1, y = 1, rule = R500,C256,M0,S5..5,B1..1,NM\nA!");
+    for line in ["render wide.rle a.png", "step wide.rle -n 1 -o a.rle --animate a.gif"] {
+        let line = format!("{line} --two-bit --memory 20M");
+        dir.fails(&line, 2, "a picture of births and deaths under R500");
+    }
+    assert_eq!(dir.names(), ["cell.rle", "out.png", "wide.rle"]);
+}
+
 #[test]
 fn a_lone_glider_is_a_visible_spot_on_a_vast_board() {
     let picture = render(&with_vast_board(), "vast.board", "--width 1000");
