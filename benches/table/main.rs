@@ -23,6 +23,7 @@ mod cgroup;
 mod dense;
 mod disk;
 mod estimate;
+mod families;
 mod hashlife;
 mod job;
 mod limit;
@@ -52,6 +53,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("settle", settle::section),
     ("dense", dense::section),
     ("rules", rules::section),
+    ("families", families::section),
     ("store", store::section),
     ("bands", bands::section),
     ("short", short::section),

@@ -12,6 +12,10 @@ const VERSION_1: [&str; 3] = ["v1-torus", "v1-grow", "v1-unfinished"];
 /// out on the plane. `unfinished` is part of the way through a counted pass of 90 generations.
 /// `recorded` is at generation 80 of [`RECORDED_JOB`], and knows its statistics and its view.
 const VERSION_2: [&str; 4] = ["v2-torus", "v2-grow", "v2-unfinished", "v2-recorded"];
+/// `generations` has four states in a raw block, a packed one and one in the index. `range` has 200
+/// states and a custom neighbourhood, and is part of the way through a pass. `b0` is on the plane,
+/// at an odd generation.
+const OTHER_FAMILIES: [&str; 3] = ["v2-generations", "v2-range", "v2-b0"];
 /// It started from the R-pentomino.
 const RECORDED_JOB: &str = "--to 120 --stats a.csv --stats-every 25 --snapshot-every 40";
 const UPGRADED: &str = "upgraded from format version 1 to 2";
@@ -49,6 +53,19 @@ fn every_golden_board_opens_and_steps_on() {
         dir.ok("step a.rle -n 100 --stats rle.csv -o later.mc");
         dir.ok("diff a.board later.mc");
         assert_eq!(dir.text("board.csv"), dir.text("rle.csv"), "{name}");
+    }
+}
+
+#[test]
+fn the_golden_boards_of_other_families_open_and_step_on() {
+    for name in OTHER_FAMILIES {
+        let dir = unpack(name);
+        assert_eq!(dir.json("info a.board"), dir.json("info a.rle"), "{name}");
+        dir.ok("verify a.board");
+        dir.ok("diff a.board a.rle");
+        assert_eq!(stderr(&dir.run("step a.board -n 9")), "", "{name}");
+        dir.ok("step a.rle -n 9 -o later.rle");
+        dir.ok("diff a.board later.rle");
     }
 }
 
