@@ -64,7 +64,8 @@ fn ranges(bench: &Bench) {
         ],
     );
     print_figure("Bosco's rule, 16384² torus, 60 generations", format_rate(bosco.rate()));
-    let golly = GollyJob { algorithm: "Larger than Life", rule: BOSCO, side: 4096, generations: 60 };
+    let golly =
+        GollyJob { algorithm: "Larger than Life", rule: BOSCO, side: 4096, generations: 60 };
     golly.compare(bench, "Bosco's rule", &bosco, AtLeast(15.0));
     print_figure("A majority rule of range 5", format_rate(range_5.rate()));
     for (name, run, target) in [
@@ -95,7 +96,8 @@ impl GollyJob {
         bench.shell(&format!("{soup}; $L convert a.board a.rle -q"));
         let same_soup = bench.shell(&format!("$L step a.board -n {generations} --json"));
         let name = format!("{rule_name} in bgolly, {side}² torus, stepping only");
-        let line = format!("bgolly -a '{algorithm}' -M 4000 -m {generations} -i {generations} a.rle");
+        let line =
+            format!("bgolly -a '{algorithm}' -M 4000 -m {generations} -i {generations} a.rle");
         if let Some(theirs) = GOLLY.run(bench, &name, 2, &line, &same_soup) {
             let reading_only = bench.shell(&format!("bgolly -a '{algorithm}' -q -q -m 0 a.rle"));
             let rate = (side * side * generations) as f64 / (theirs.seconds - reading_only.seconds);

@@ -75,3 +75,34 @@ fn two_bit_checks_the_space_before_it_reads_a_cell() {
         assert_eq!(output.status.code(), Some(exit_code), "{line}: {}", stderr(&output));
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_other_families_keep_to_the_least_budget() {
+    let dir = Workspace::new();
+    for (rule, side, flags) in [
+        ("345/2/4", 12_000, "-n 40"),
+        ("23/3/256", 6000, "-n 2 --stats a.csv --stats-columns active,bbox"),
+        ("R500,C0,M1,S1..900000,B1..900000,NM", 4000, "-n 2"),
+    ] {
+        dir.ok(&format!(
+            "new a.board --size {side} --density 0.5 --edge torus --rule {rule} --force"
+        ));
+        let peak = dir.peak_mebibytes(&format!("step a.board {flags} --memory 16M --threads 4"));
+        assert!(peak <= 32, "{rule}: {peak} MiB");
+    }
+}
+
+#[test]
+fn a_halo_that_cannot_fit_is_refused_before_any_file_is_made_and_the_named_budget_suffices() {
+    let dir = Workspace::new();
+    dir.write("a.rle", "x = 3, y = 1, rule = R500,C256,S0-2,B9\n3A!");
+    let job = "step a.rle -o a.board --stats a.csv --stats-columns active --threads 1";
+    for flags in ["", "--dry-run"] {
+        dir.fails(&format!("{job} --memory 16M {flags}"), 2, "rule of range 500");
+    }
+    assert_eq!(dir.names(), ["a.rle"]);
+    let message = stderr(&dir.run(&format!("{job} --memory 16M")));
+    let budget = message.split("budget of ").nth(1).unwrap().split(' ').next().unwrap();
+    dir.ok(&format!("{job} --memory {budget}M"));
+}
