@@ -8,7 +8,7 @@ use lifeband::{
     Board, Cause, Cells, Column, Conversion, Edge, Error, ErrorKind, Format, Input, Job,
 };
 use lifeband::{NewBoard, Options, Point, Rect, RuleSpec, Size, SnapshotFiles, Stage};
-use lifeband::{StatsFile, Step, Unit};
+use lifeband::{StateMatrix, StatsFile, Step, Unit};
 
 fn options() -> Options {
     Options::default().memory(32 << 20).threads(2)
@@ -227,4 +227,47 @@ fn salvage_names_what_a_short_file_has_lost() {
     let info = lifeband::salvage(&damaged, &rescued, &options(), note).unwrap();
     assert!(info.population > 0 && !lost.is_empty());
     Board::watch(&rescued, &options()).unwrap().verify_with(drop).unwrap();
+}
+
+#[test]
+fn states_are_read_and_written_under_any_rule_and_never_lost_as_bits() {
+    for (rule, states) in [("B3/S23", 2), ("/2/3", 3), ("345/2/256", 256)] {
+        let new = NewBoard::new(Size::new(1000, 9)).rule(rule.parse().unwrap()).edge(Edge::Grow);
+        let mut board = Board::in_memory(&new, &options()).unwrap();
+        assert_eq!(board.info().states(), states);
+        // The rectangle lies on four blocks. A Life board has resident cells after the first edits.
+        let rect = Rect::new(-9, -7, 20, 15);
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..10 {
+            let bytes = Vec::from_iter((0..300).map(|_| random.u16(..states) as u8));
+            let mut matrix = StateMatrix::from_bytes(Size::new(20, 15), bytes).unwrap();
+            board.write_states(Point::new(-9, -7), &matrix).unwrap();
+            board.set_state(Point::new(0, 0), (states - 1) as u8).unwrap();
+            board.set(Point::new(1, 0), true).unwrap();
+            matrix.set(9, 7, (states - 1) as u8);
+            matrix.set(10, 7, 1);
+            assert_eq!(board.read_states(rect).unwrap(), matrix);
+            assert_eq!(board.state(Point::new(0, 0)).unwrap(), matrix.get(9, 7));
+        }
+
+        let before = board.fingerprint().unwrap();
+        if let Ok(beyond) = u8::try_from(states) {
+            let matrix = StateMatrix::from_rows(&[[0, 1], [1, beyond]]).unwrap();
+            let error = board.write_states(Point::new(5, 2), &matrix).unwrap_err();
+            assert!(error.to_string().contains("cell 6,3 has state"), "{error}");
+            assert_refused(board.set_state(Point::new(0, 0), beyond), Cause::StateBeyondRule);
+        }
+        if states > 2 {
+            assert_refused(board.get(Point::new(0, 0)), Cause::UnsupportedRule);
+            assert_refused(board.read_packed(rect), Cause::UnsupportedRule);
+            assert_refused(board.census(None), Cause::UnsupportedRule);
+            assert_refused(board.settle(100), Cause::UnsupportedRule);
+            assert_refused(board.step_with(Step::by(9).until_stable()), Cause::UnsupportedRule);
+        }
+        assert_refused(board.read_states(Rect::new(0, 0, 8192, 8192)), Cause::MemoryBudget);
+        assert_eq!(board.fingerprint().unwrap(), before);
+    }
+    assert!(StateMatrix::from_rows(&[&[1, 2][..], &[1]]).is_err());
+    assert!(StateMatrix::from_bytes(Size::new(2, 2), [0; 3]).is_err());
+    assert!(StateMatrix::new(Size::new(u64::MAX, 2)).is_err());
 }

@@ -51,6 +51,7 @@ fn remedy(cause: Cause) -> Option<&'static str> {
         Cause::StackAsBoard => "load it with numpy.load, and pass it to lifeband.step",
         Cause::UnclearArray => "load one with numpy.load, and pass it to Board.from_array",
         Cause::UnclearRule => "`lifeband convert --rule` gives the rule for its cells",
+        Cause::StateBeyondRule => "for a file, `lifeband convert --rule` gives another rule",
         Cause::TooLarge => "`lifeband convert --rect` takes a part of it",
         Cause::DamagedBlock | Cause::DamagedBoard | Cause::FormatLimit => {
             "`lifeband salvage` copies what is sound"

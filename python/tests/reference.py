@@ -17,6 +17,17 @@ def step(cells, edge, born=(3,), survives=(2, 3)):
     return np.where(cells, np.isin(count, survives), np.isin(count, born))
 
 
+def step_states(cells, edge, born, survives, states, reach=1):
+    """One generation of a rule with dying cells, on the square of neighbours within `reach`."""
+    height, width = cells.shape
+    alive = (cells == 1).astype(int)
+    padded = np.pad(alive, reach, "wrap" if edge == "torus" else "constant")
+    offsets = range(2 * reach + 1)
+    count = sum(padded[y : y + height, x : x + width] for y in offsets for x in offsets) - alive
+    older = np.where(cells == 0, np.isin(count, born), (cells + 1) % states)
+    return np.where(alive & np.isin(count, survives), 1, older)
+
+
 def history(cells, generations, edge, **rule):
     """The cells at each generation from 0 to `generations`."""
     states = [cells]

@@ -16,8 +16,8 @@ use crate::rule::RuleSpec;
 /// A stack of boards in the caller's memory: board after board, each row after row, with one item
 /// for each cell. That is a NumPy array of shape (N, H, W) in C order.
 ///
-/// The values must be 0 and 1, or 0 and 255. They are checked as the stack is
-/// [stepped](StackStep::run).
+/// The values must be 0 and 1, or 0 and 255, or else the states of a rule that has more than two.
+/// They are checked as the stack is [stepped](StackStep::run).
 #[derive(Clone, Copy)]
 pub struct Stack<'a> {
     items: StackItems,
@@ -86,7 +86,7 @@ impl StackStep {
         self
     }
 
-    /// Steps a stack in memory, and returns a 0 or a 1 for each of its cells, in the same order.
+    /// Steps a stack in memory, and returns the state of each of its cells, in the same order.
     pub fn run(&self, stack: &Stack, options: &Options) -> Result<Vec<u8>> {
         let mut later = vec![0; stack.shape().cells() as usize];
         self.run_into(stack, &mut later, options)?;

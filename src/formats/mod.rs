@@ -36,7 +36,7 @@ mod plaintext;
 mod png;
 mod rle;
 
-pub use export::{BoardPart, DEFLATE_FACTOR, Exporter, Stream};
+pub use export::{BoardPart, DEFLATE_FACTOR, Exporter, Stream, for_each_state_piece};
 pub use format::{Format, has_gzip_name};
 pub use import::{Importer, LiveColour, ReadOptions, Reshape, recognize};
 pub use import::{InputBytes, LINE_LIMIT, Scanner, parse, quote};

@@ -40,6 +40,7 @@ mod slurm;
 mod small_disk;
 mod snapshots;
 mod soups;
+mod states;
 mod statistics;
 mod step;
 mod stopping;

@@ -5,6 +5,7 @@ are states of type uint8. Each `states` argument here is the rule's number of st
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,7 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._errors import UsageError
 
-Cells = NDArray[np.bool_ | np.uint8]
+# The type of the items depends on the rule, which a type checker cannot see.
+Cells = NDArray[Any]
 
 # The most cells that go to or from a board in one call. Once packed, that many fit in the least
 # memory budget. States are not packed, so only an eighth as many are read in one call.

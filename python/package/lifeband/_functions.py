@@ -26,7 +26,8 @@ def step(
     array are a `UsageError`: a `Board` can follow them.
 
     An array of shape (N, H, W) is a stack of N boards, each of which is stepped by itself. Its
-    edge must be "dead" or "torus". That is far quicker than a loop over small boards.
+    edge must be "dead" or "torus". Under a rule of two states and range 1, that is far quicker than
+    a loop over small boards.
 
     >>> step([[0, 0, 0], [1, 1, 1], [0, 0, 0]]).astype(int).tolist()
     [[0, 1, 0], [0, 1, 0], [0, 1, 0]]

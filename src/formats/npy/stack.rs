@@ -7,6 +7,7 @@ use crate::context::{Monitor, Silent};
 use crate::error::{Error, Result};
 use crate::formats::import::{Scanner, check_compressed_size};
 use crate::formats::{Format, Importer};
+use crate::rule::Rule;
 
 /// The most bytes of items that are packed at a time. Items of any size then fill whole words.
 const PIECE_BYTES: usize = 1 << 16;
@@ -64,27 +65,46 @@ impl<'a> StackReader<'a> {
 
     /// Fills `line`, a bitmap of one row, with the next cells.
     pub fn read_line(&mut self, line: &mut Bitmap) -> Result<()> {
-        let item_bytes = self.items.item_bytes();
         let count = line.size().width as usize;
-        let mut done = 0;
-        while done < count {
-            let cells = (count - done).min(PIECE_BYTES / item_bytes);
-            let length = cells * item_bytes;
-            let bytes = self.scanner.fill(length)?;
-            let packed = match bytes.get(..length) {
-                Some(items) => {
-                    self.items.pack(items, self.position, &mut line.bytes_mut()[done / 8..])
-                }
-                None => {
-                    let found = self.position * item_bytes as u64 + bytes.len() as u64;
-                    Err(self.items.truncated(found))
-                }
-            };
-            packed.map_err(|reason| self.scanner.file_error(reason))?;
-            self.scanner.consume(length);
-            self.position += cells as u64;
-            done += cells;
+        let piece_cells = PIECE_BYTES / self.items.item_bytes();
+        for done in (0..count).step_by(piece_cells) {
+            self.read_items(piece_cells.min(count - done), |items, bytes, first| {
+                items.pack(bytes, first, &mut line.bytes_mut()[done / 8..])
+            })?;
         }
+        Ok(())
+    }
+
+    /// Fills `states` with the next cells, each of which must be in a state that `rule` has.
+    pub fn read_states(&mut self, rule: Rule, states: &mut [u8]) -> Result<()> {
+        for piece in states.chunks_mut(PIECE_BYTES / self.items.item_bytes()) {
+            self.read_items(piece.len(), |items, bytes, first| {
+                items.to_states(bytes, first, rule, piece)
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Gives `convert` the bytes of the next `count` items and the number of the first, and moves
+    /// past them. The bytes must be no more than [`PIECE_BYTES`].
+    fn read_items(
+        &mut self,
+        count: usize,
+        convert: impl FnOnce(&mut StackItems, &[u8], u64) -> Result<(), String>,
+    ) -> Result<()> {
+        let item_bytes = self.items.item_bytes();
+        let length = count * item_bytes;
+        let bytes = self.scanner.fill(length)?;
+        let converted = match bytes.get(..length) {
+            Some(bytes) => convert(&mut self.items, bytes, self.position),
+            None => {
+                let found = self.position * item_bytes as u64 + bytes.len() as u64;
+                Err(self.items.truncated(found))
+            }
+        };
+        converted.map_err(|reason| self.scanner.file_error(reason))?;
+        self.scanner.consume(length);
+        self.position += count as u64;
         Ok(())
     }
 
@@ -106,14 +126,33 @@ impl<'a> StackReader<'a> {
     ) -> Result<()> {
         let mut line = Bitmap::default();
         while self.position < self.shape().cells() {
-            if monitor.stop_requested() {
-                let name = self.scanner.name().display();
-                return Err(Error::cancelled(format_args!("{name}: cancelled while it was read")));
-            }
-            line.clear_to(Size::new(PIECE_CELLS.min(self.shape().cells() - self.position), 1));
+            line.clear_to(Size::new(self.next_piece_cells(monitor)?, 1));
             self.read_line(&mut line)?;
             visit(&line)?;
         }
         self.finish()
+    }
+
+    /// Reads and checks the whole stack as the states of `rule`, and counts the cells that are not
+    /// in state 0. `monitor` is asked whether to stop.
+    pub fn count_occupied(mut self, rule: Rule, monitor: &dyn Monitor) -> Result<u64> {
+        let mut states = Vec::new();
+        let mut occupied = 0;
+        while self.position < self.shape().cells() {
+            states.resize(self.next_piece_cells(monitor)? as usize, 0);
+            self.read_states(rule, &mut states)?;
+            occupied += states.iter().filter(|&&state| state != 0).count() as u64;
+        }
+        self.finish().map(|()| occupied)
+    }
+
+    /// Returns how many cells to read next on the way through the whole stack, or fails if `monitor`
+    /// says to stop.
+    fn next_piece_cells(&self, monitor: &dyn Monitor) -> Result<u64> {
+        if monitor.stop_requested() {
+            let name = self.scanner.name().display();
+            return Err(Error::cancelled(format_args!("{name}: cancelled while it was read")));
+        }
+        Ok(PIECE_CELLS.min(self.shape().cells() - self.position))
     }
 }

@@ -3,7 +3,8 @@
 
 use super::item::Item;
 use crate::cells::StackShape;
-use crate::formats::import::{LiveValue, quote};
+use crate::formats::import::{FileStates, LiveValue, Marks, quote};
+use crate::rule::Rule;
 
 /// The type and the order of a stack's items, with the value that stands for a live cell. Every
 /// error is a reason in words, to which the caller adds the name of any file.
@@ -57,17 +58,37 @@ impl StackItems {
     /// That must have room for whole words.
     pub fn pack(&mut self, items: &[u8], first: u64, packed: &mut [u8]) -> Result<(), String> {
         self.item.pack_all(items, &mut self.live, packed).map_err(|(at, value)| {
-            let [board, y, x] = self.index_of(first + at as u64);
-            // People count from 1, as the other messages do, and programs index from 0.
-            format!(
-                "value {value} in board {}, row {}, column {}, at index [{board}, {y}, {x}]: \
-                 expected 0 or {}",
-                board + 1,
-                y + 1,
-                x + 1,
-                self.live.get().unwrap_or(1)
-            )
+            let wrong = self.describe_item(first + at as u64, &value);
+            format!("{wrong}: expected 0 or {}", self.live.get().unwrap_or(1))
         })
+    }
+
+    /// Fills `states` from as many `items`, of which the first is number `first` in the stack. Each
+    /// must be a state that `rule` has.
+    pub fn to_states(
+        self,
+        items: &[u8],
+        first: u64,
+        rule: Rule,
+        states: &mut [u8],
+    ) -> Result<(), String> {
+        let allowed = FileStates { rule, marks: Marks::None };
+        self.item.to_states(items, &allowed, states).map_err(|(at, value)| {
+            let wrong = self.describe_item(first + at as u64, &value);
+            format!("{wrong}: expected 0 to {}", rule.states() - 1)
+        })
+    }
+
+    /// Names the `value` and the place of the item that is stored as number `position`.
+    fn describe_item(&self, position: u64, value: &str) -> String {
+        let [board, y, x] = self.index_of(position);
+        // People count from 1, as the other messages do, and programs index from 0.
+        format!(
+            "value {value} in board {}, row {}, column {}, at index [{board}, {y}, {x}]",
+            board + 1,
+            y + 1,
+            x + 1
+        )
     }
 
     /// Refuses a stack whose items take `found` bytes, unless that is what its shape needs.

@@ -10,26 +10,35 @@ use crate::error::Result;
 use crate::files::OutputFile;
 use crate::formats::{DEFLATE_FACTOR, has_gzip_name};
 use crate::jobs::stack::{BatchPlan, StackTask};
-use crate::kernel::{CellStepper, Kernel};
+use crate::kernel::{CellStepper, Kernel, state_kernel};
 
 /// The bytes to allow for a file's header or index, and for rounding up to blocks of the disk.
 const FILE_OVERHEAD_BYTES: u64 = 1 << 20;
 
 /// Estimates stepping the boards, as if none of them settled.
 pub fn step(task: &StackTask, context: &Context) -> Result<Estimate> {
-    /// The time to copy a cell to a scratch board and back.
+    /// The time to copy one plane of a cell to a scratch board and back.
     const COPYING_SECONDS: f64 = 0.5e-9;
+    /// The time to make a scratch board and to start the engine on it.
+    const BOARD_SECONDS: f64 = 0.5e-3;
     /// A scratch board holds two generations, and the pages that a commit is about to free.
     const COPIES_OF_A_BOARD: u64 = 3;
     if let Some(plan) = BatchPlan::new(task, context)? {
         return Ok(Estimate::of_seconds(plan.rehearse()));
     }
-    let rate = CellStepper::new(Kernel::chosen()?, task.rule).nominal_rate();
+    let kernel = Kernel::chosen()?;
+    let rate = match task.rule.two_state_table() {
+        Some(table) => CellStepper::new(kernel, table).nominal_rate(),
+        None => state_kernel(kernel, task.rule).nominal_rate(),
+    };
+    let planes = task.header()?.grid.planes() as u64;
     let stepping_seconds = task.generations as f64 / rate / context.threads() as f64;
-    let seconds = task.shape.cells() as f64 * (COPYING_SECONDS + stepping_seconds);
+    let cell_seconds = COPYING_SECONDS * planes as f64 + stepping_seconds;
+    let seconds =
+        task.shape.cells() as f64 * cell_seconds + task.shape.boards as f64 * BOARD_SECONDS;
     // A row takes whole words in a board file.
     let size = task.shape.size;
-    let board_bytes = (size.width.div_ceil(64) * 8).saturating_mul(size.height);
+    let board_bytes = (size.width.div_ceil(64) * 8 * planes).saturating_mul(size.height);
     let disk_bytes =
         board_bytes.saturating_mul(COPIES_OF_A_BOARD).saturating_add(FILE_OVERHEAD_BYTES);
     Ok(Estimate { disk_bytes, ..Estimate::of_seconds(seconds) })

@@ -26,6 +26,7 @@ use super::step::{StepSettings, Stepped};
 use super::{InputFile, OpenBoard};
 use crate::cells::{Point, Rect};
 use crate::context::Context;
+use crate::context::Silent;
 use crate::error::{Cause, Error, Result};
 use crate::files::{OutputFile, is_same_file, resolve_stdin};
 use crate::formats::Reshape;
@@ -107,9 +108,10 @@ impl FileJob<'_> {
         settings.is_reported_later = true;
         settings.is_retry = self.output_path().is_some();
         let goal = Goal::Settle { max: settings.max };
-        // A board file tells its rule at once, so it is not copied only to be refused.
-        if self.input.is_board_file() {
-            self.check_can_settle(&self.reshaped(&self.input.load()?.info()))?;
+        // A board file tells its rule at once, so it is not copied only to be refused. Any
+        // warning comes when the job itself opens the board.
+        if let Some(path) = self.input.file.board_path() {
+            self.check_can_settle(&self.reshaped(&Snapshot::open(path, &Silent)?.info()))?;
         }
         let check = |board: &Info, _, _: &Context| self.check_can_settle(board);
         let mut work = WorkingBoard::prepare(&self, goal, false, &check)?;

@@ -1,15 +1,15 @@
 //! Steps a stack that is in memory. Its items are checked and packed on all threads, and the result
 //! is unpacked on all threads too, since a short step spends most of its time on those.
 
-use super::{StackSettings, StackSink, StackSource, StackTask, on_threads};
+use super::{StackSettings, StackSink, StackSource, StackTask, on_threads, states};
 use crate::cells::{Bitmap, bits};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::formats::StackItems;
 use crate::store::Destination;
 
-/// Steps the stack in `bytes`, which `items` describes and whose length has been checked. Writes a
-/// 0 or a 1 for each cell to `later`.
+/// Steps the stack in `bytes`, which `items` describes and whose length has been checked. Writes
+/// the state of each cell to `later`.
 pub fn step(
     items: StackItems,
     bytes: &[u8],
@@ -26,9 +26,35 @@ pub fn step(
             later.len()
         )));
     }
+    if task.rule.states() > 2 {
+        return step_states(&task, items, bytes, later, context);
+    }
     let mut source = ArraySource { items, bytes, position: 0, context };
     let mut sink = ArraySink { unwritten: later, context };
     task.run(&mut source, &mut sink, Destination::Memory, context)
+}
+
+/// Does the work of [`step`] under a rule with more than two states.
+fn step_states(
+    task: &StackTask,
+    items: StackItems,
+    bytes: &[u8],
+    mut later: &mut [u8],
+    context: &Context,
+) -> Result<()> {
+    let mut position = 0;
+    let mut source = |states: &mut [u8]| {
+        let bytes = &bytes[position * items.item_bytes()..][..states.len() * items.item_bytes()];
+        items.to_states(bytes, position as u64, task.rule, states).map_err(Error::usage)?;
+        position += states.len();
+        Ok(())
+    };
+    let mut sink = |states: &[u8]| {
+        let unwritten = later.split_off_mut(..states.len());
+        unwritten.expect("the buffer has a byte for each cell").copy_from_slice(states);
+        Ok(())
+    };
+    states::run(task, &mut source, &mut sink, Destination::Memory, context)
 }
 
 /// The items of a stack in memory.

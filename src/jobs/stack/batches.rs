@@ -35,9 +35,11 @@ pub struct BatchPlan {
 }
 
 impl BatchPlan {
-    /// Plans `task`. Returns `None` if its boards are too large to be stepped in batches.
+    /// Plans `task`. Returns `None` if its boards are too large to be stepped in batches, or if its
+    /// rule is not one table of two states.
     pub fn new(task: &StackTask, context: &Context) -> Result<Option<Self>> {
-        let stepper = CellStepper::new(Kernel::chosen()?, task.rule);
+        let Some(table) = task.rule.two_state_table() else { return Ok(None) };
+        let stepper = CellStepper::new(Kernel::chosen()?, table);
         let boards = task.shape.boards;
         let Some(kernel) = StackKernel::choose(&stepper, task.topology, boards) else {
             return Ok(None);

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::{StackSettings, StackSink, StackSource, StackTask};
+use super::{StackSettings, StackSink, StackSource, StackTask, states};
 use crate::cells::{Bitmap, Edge, StackShape, bits};
 use crate::context::{Context, Silent, Unit};
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 use crate::files::OutputFile;
 use crate::formats::{Format, ReorderedStack, StackReader, Stream, write_npy_header};
 use crate::jobs::InputFile;
@@ -33,7 +33,7 @@ pub struct StackInfo {
     pub edge: Edge,
     /// The generation, counted from that of the input, since an array records none.
     pub generation: u64,
-    /// The live cells of all boards together.
+    /// The cells of all boards together that are in any state but 0.
     pub population: u64,
 }
 
@@ -59,6 +59,15 @@ impl<'a> StackFileJob<'a> {
         let shape = reader.shape();
         let task =
             StackTask::new(settings, shape).map_err(|reason| Error::refusal(name, reason))?;
+        if reader.is_by_column() && task.rule.states() > 2 {
+            let reason = format_args!(
+                "a stack in Fortran order needs two states, but the rule {} has {}; save the stack \
+                 in C order",
+                task.rule,
+                task.rule.states()
+            );
+            return Err(Error::refusal(name, reason).because(Cause::UnsupportedRule));
+        }
         let mut context = input.options.context()?;
         if let Some(path) = output {
             context = context.scratch_beside(path);
@@ -97,7 +106,13 @@ impl<'a> StackFileJob<'a> {
             self.task.run(&mut source, &mut sink, Destination::Scratch, &stepping)?;
         } else {
             let mut source = StackReader::open(&self.input.file, &Silent)?;
-            self.task.run(&mut source, &mut sink, Destination::Scratch, &stepping)?;
+            if self.task.rule.states() > 2 {
+                let mut read = |states: &mut [u8]| source.read_states(self.task.rule, states);
+                let mut write = |states: &[u8]| sink.write_states(states);
+                states::run(&self.task, &mut read, &mut write, Destination::Scratch, &stepping)?;
+            } else {
+                self.task.run(&mut source, &mut sink, Destination::Scratch, &stepping)?;
+            }
             source.finish()?;
         }
         if let Some(stream) = sink.stream {
@@ -147,6 +162,9 @@ impl<'a> StackFileJob<'a> {
 
     /// Checks every value of the input and its length, and returns its population.
     fn check_and_count(&self) -> Result<u64> {
+        if self.task.rule.states() > 2 {
+            return self.begin_reading()?.count_occupied(self.task.rule, self.context.monitor());
+        }
         let mut population = 0;
         self.begin_reading()?.for_each_piece(self.context.monitor(), |piece| {
             population += count_live(piece);
@@ -158,7 +176,7 @@ impl<'a> StackFileJob<'a> {
     /// Describes the stack at a `generation` when it has this `population`.
     fn info(&self, generation: u64, population: u64) -> StackInfo {
         let StackTask { shape, rule, topology, .. } = self.task;
-        StackInfo { shape, rule: rule.into(), edge: topology.edge(), generation, population }
+        StackInfo { shape, rule, edge: topology.edge(), generation, population }
     }
 }
 
@@ -211,6 +229,14 @@ impl StackSource for ReorderedStack {
 struct FileSink {
     stream: Option<Stream>,
     population: u64,
+}
+
+impl FileSink {
+    /// Counts the `states` that are not 0, and appends all of them to any output.
+    fn write_states(&mut self, states: &[u8]) -> Result<()> {
+        self.population += states.iter().filter(|&&state| state != 0).count() as u64;
+        self.stream.as_mut().map_or(Ok(()), |stream| stream.write(states))
+    }
 }
 
 impl StackSink for FileSink {

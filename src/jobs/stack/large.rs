@@ -1,5 +1,6 @@
-//! Steps a stack whose boards are too large for the cache. Each in turn becomes a nameless board,
-//! which the engine advances on all threads and within the budget, whatever its size.
+//! Steps a two-state stack that no batch can take, as when its boards are too large for the cache.
+//! Each in turn becomes a nameless board, which the engine advances on all threads and within the
+//! budget, whatever its size.
 
 use std::slice;
 
@@ -10,9 +11,9 @@ use crate::cells::{Bitmap, Point, Size};
 use crate::context::Context;
 use crate::edit::BoardPainter;
 use crate::engine::{self, Request};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::formats::BoardPart;
-use crate::store::{Destination, Header, Notes, Snapshot, Span, Store};
+use crate::store::{Destination, Notes, Snapshot, Span, Store};
 
 /// The most cells of a row that are read at a time.
 const PIECE_CELLS: u64 = 1 << 16;
@@ -26,18 +27,28 @@ pub fn run(
     progress: &StackProgress,
     context: &Context,
 ) -> Result<()> {
-    let header = Header::standard(task.shape.size, task.rule.into(), task.topology.joining())
-        .map_err(Error::usage)?;
     let silenced = context.silenced();
     for number in 0..task.shape.boards {
-        let mut board = Store::create(destination, header, &silenced)?;
+        let mut board = Store::create(destination, task.header()?, &silenced)?;
         read_board(source, &mut board, progress, &silenced)?;
-        let stepping = context.for_job(context.scratch_dir().clone(), progress.of_board(number));
-        if engine::run(&mut board, Request::to(task.generations)?, &stepping)?.stopped {
-            return Err(progress.cancellation());
-        }
+        advance(task, number, &mut board, progress, context)?;
         write_board(&board, sink, progress, &silenced)?;
         progress.reach(number + 1, 0, 0.0);
+    }
+    Ok(())
+}
+
+/// Steps `board`, which has this `number` in the stack, through the generations of `task`.
+pub fn advance(
+    task: &StackTask,
+    number: u64,
+    board: &mut Store,
+    progress: &StackProgress,
+    context: &Context,
+) -> Result<()> {
+    let stepping = context.for_job(context.scratch_dir().clone(), progress.of_board(number));
+    if engine::run(board, Request::to(task.generations)?, &stepping)?.stopped {
+        return Err(progress.cancellation());
     }
     Ok(())
 }

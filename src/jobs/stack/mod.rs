@@ -8,7 +8,8 @@
 //! |---|---|
 //! | `array`, `file` | The source and the sink for a stack in memory, and for `.npy` files |
 //! | `batches` | Stepping boards that fit in cache, a batch of them on each thread |
-//! | `large` | Stepping larger boards one after another, through the engine |
+//! | `large` | Stepping larger boards, and any under a rule of a wider range, one after another through the engine |
+//! | `states` | The same for a rule with more than two states, whose cells travel as bytes and not in lines |
 //! | `progress` | How far the stack has come, and whether to stop |
 
 pub mod array;
@@ -16,6 +17,7 @@ mod batches;
 pub mod file;
 mod large;
 mod progress;
+mod states;
 #[cfg(test)]
 mod tests;
 
@@ -26,9 +28,9 @@ pub use batches::BatchPlan;
 use self::progress::StackProgress;
 use crate::cells::{Bitmap, Edge, StackShape, Topology};
 use crate::context::Context;
-use crate::error::Result;
-use crate::rule::{RuleSpec, RuleTable};
-use crate::store::Destination;
+use crate::error::{Error, Result};
+use crate::rule::{Rule, RuleSpec};
+use crate::store::{Destination, Header};
 
 /// What a caller asks of a stack. The methods of [`StackStep`](crate::StackStep) explain the fields.
 #[derive(Clone, Copy, Debug, Default)]
@@ -43,7 +45,7 @@ pub struct StackSettings {
 pub struct StackTask {
     pub shape: StackShape,
     pub topology: Topology,
-    pub rule: RuleTable,
+    pub rule: Rule,
     pub generations: u64,
 }
 
@@ -76,13 +78,15 @@ impl StackTask {
         if !topology.is_straight() {
             return Err(format!("the tori of a stack cannot have a shift, as {topology} has"));
         }
-        let rule = spec.rule.two_state_table().ok_or_else(|| {
-            format!("a stack needs a two-state rule on the nearest neighbours, not {}", spec.rule)
-        })?;
-        Ok(Self { shape, topology, rule, generations })
+        Ok(Self { shape, topology, rule: spec.rule, generations })
     }
 
-    /// Steps every board from `source` to `sink`. A board that is too large for the cache is held
+    /// Returns the header of a board that holds one board of the stack for the engine.
+    pub fn header(&self) -> Result<Header> {
+        Header::standard(self.shape.size, self.rule, self.topology.joining()).map_err(Error::usage)
+    }
+
+    /// Steps every two-state board from `source` to `sink`. A board that the engine steps is held
     /// at `destination` meanwhile.
     fn run(
         &self,

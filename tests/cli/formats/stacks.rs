@@ -121,3 +121,30 @@ fn small_and_large_boards_are_streamed_within_the_budget() {
         assert!(items_of(&dir.read("out.npy"), shape) == cells, "{shape}");
     }
 }
+
+#[test]
+fn a_stack_holds_the_states_of_its_rule() {
+    let dir = Workspace::new();
+    let mut random = fastrand::Rng::with_seed(4);
+    let mut start: Vec<u8> = (0..60).map(|_| random.u8(..4)).collect();
+    dir.write("in.npy", stack(&start));
+    let report = dir.json("step in.npy -n 1 --rule 345/2/4 --edge torus -o out.npy");
+    let later = dir.read("out.npy");
+    let later = items_of(&later, "(5, 3, 4)");
+    for (board, later) in start.chunks(12).zip(later.chunks(12)) {
+        dir.write("one.npy", npy("'|u1'", "False", "(3, 4)", board));
+        dir.ok("step one.npy -n 1 --rule 345/2/4 --edge torus -o alone.npy");
+        assert_eq!(items_of(&dir.read("alone.npy"), "(3, 4)"), later);
+    }
+    assert_eq!(report["states"], 4);
+    assert_eq!(report["population"], later.iter().filter(|&&state| state != 0).count());
+    let estimate = dir.json("step in.npy --rule 345/2/4 --dry-run");
+    assert_eq!(estimate["population"], start.iter().filter(|&&state| state != 0).count());
+
+    dir.write("in.npy", npy("'|u1'", "True", "(5, 3, 4)", &start));
+    dir.fails("step in.npy --rule 345/2/4 -o bad.npy", 2, "Fortran order");
+    start[59] = 4;
+    dir.write("in.npy", stack(&start));
+    dir.fails("step in.npy --rule 345/2/4 -o bad.npy", 65, "[4, 2, 3]: expected 0 to 3");
+    assert!(!dir.path("bad.npy").exists());
+}

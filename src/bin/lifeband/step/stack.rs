@@ -73,6 +73,7 @@ fn to_json(info: &StackInfo) -> Value {
         "generation": info.generation,
         "population": info.population,
         "rule": info.rule.to_string(),
+        "states": info.rule.states(),
         "edge": info.edge.to_string(),
     })
 }
