@@ -173,17 +173,18 @@ impl Rule {
     /// Checks that the rule's family has a grid like `topology`. The error is the reason why not.
     pub(crate) fn check_family_runs_on(self, topology: Topology) -> Result<(), String> {
         let Family::Range(_) = self.family else { return Ok(()) };
+        let rule = self.shortened();
         let edge = topology.edge();
         if !matches!(edge, Edge::Dead | Edge::Torus | Edge::Grow) || !topology.is_straight() {
             return Err(format!(
-                "the Larger than Life rule {self} runs only with dead edges (:P), on a plain torus \
+                "the Larger than Life rule {rule} runs only with dead edges (:P), on a plain torus \
                  (:T) or on the infinite plane, and not on the {edge} grid {topology}"
             ));
         }
         let size = topology.size();
         if edge == Edge::Torus && size.width.min(size.height) < self.least_side() {
             return Err(format!(
-                "a torus of {size} is too small for the rule {self}: each side must be at least \
+                "a torus of {size} is too small for the rule {rule}: each side must be at least \
                  {}, which is twice the range",
                 self.least_side()
             ));
@@ -230,7 +231,11 @@ impl Rule {
         self.two_state_table().ok_or_else(|| {
             let obstacle = match self.family {
                 Family::Range(rule) if rule.range() > 1 => {
-                    format!("the Larger than Life rule {self} has range {}", rule.range())
+                    format!(
+                        "the Larger than Life rule {} has range {}",
+                        self.shortened(),
+                        rule.range()
+                    )
                 }
                 _ if self.states > 2 => {
                     format!("the Generations rule {self} has {} states", self.states)

@@ -37,7 +37,8 @@ pub struct Args {
     #[arg(long, value_name = "X,Y", allow_hyphen_values = true)]
     at: Option<Point>,
 
-    /// A rule, such as B36/S23, B2-a/S12, B2/S34H, MAP... or HighLife [default: the input's, or B3/S23]
+    /// A rule, such as B36/S23, B2-a/S12, B2/S34H, MAP..., 345/2/4, R5,C2,S33-57,B34-45 or HighLife
+    /// [default: the input's, or B3/S23]
     #[arg(long, value_name = "R")]
     rule: Option<RuleSpec>,
 

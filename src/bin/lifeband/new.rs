@@ -29,7 +29,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = lifeband::parse_count)]
     seed: u64,
 
-    /// A rule, such as B36/S23, B2-a/S12, B2/S34H, MAP... or HighLife
+    /// A rule, such as B36/S23, B2-a/S12, B2/S34H, MAP..., 345/2/4, R5,C2,S33-57,B34-45 or HighLife
     #[arg(long, value_name = "R", default_value = "B3/S23")]
     rule: RuleSpec,
 
