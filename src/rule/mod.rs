@@ -31,7 +31,7 @@ use std::path::Path;
 
 pub(crate) use map::HexagonalRows;
 pub(crate) use neighbourhood::Neighbourhood;
-pub(crate) use range::{RangeRule, RangeShape};
+pub(crate) use range::RangeRule;
 pub use spec::RuleSpec;
 pub(crate) use table::RuleTable;
 use table::{CENTRE, NEIGHBOURHOODS, turned};

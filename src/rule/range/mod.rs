@@ -21,8 +21,7 @@ use parking_lot::Mutex;
 
 use counts::CountSet;
 pub use notation::{is_range_spelling, parse};
-pub use shape::RangeShape;
-use shape::offsets_within;
+use shape::{RangeShape, offsets_within};
 
 use super::{CENTRE, RuleTable};
 
@@ -53,11 +52,6 @@ impl RangeRule {
     /// Returns how far away a neighbour can be, along either axis.
     pub fn range(&self) -> u16 {
         self.range
-    }
-
-    /// Returns which of the cells within the range are neighbours.
-    pub fn shape(&self) -> &RangeShape {
-        &self.shape
     }
 
     /// Returns whether the cell `dx` to the right and `dy` down is a neighbour. A cell is never its
