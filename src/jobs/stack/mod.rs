@@ -78,7 +78,7 @@ impl StackTask {
         if !topology.is_straight() {
             return Err(format!("the tori of a stack cannot have a shift, as {topology} has"));
         }
-        Ok(Self { shape, topology, rule: spec.rule, generations })
+        Ok(Self { shape, topology, rule: spec.rule_on(joining.edge), generations })
     }
 
     /// Returns the header of a board that holds one board of the stack for the engine.

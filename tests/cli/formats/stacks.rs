@@ -148,3 +148,13 @@ fn a_stack_holds_the_states_of_its_rule() {
     dir.fails("step in.npy --rule 345/2/4 -o bad.npy", 65, "[4, 2, 3]: expected 0 to 3");
     assert!(!dir.path("bad.npy").exists());
 }
+
+#[test]
+fn a_b0_stack_on_gollys_bounded_plane_is_relative() {
+    let dir = Workspace::new();
+    dir.write("in.npy", stack(&[0; 60]));
+    for (rule, population) in [("B03/S23", 60), ("B03/S23:P4,3", 0), ("AntiLife:P4,3", 0)] {
+        let report = dir.json(&format!("step in.npy --rule {rule} -o out.npy"));
+        assert_eq!(report["population"], population, "{rule}");
+    }
+}
