@@ -382,7 +382,7 @@ fn amended_rows_are_cut_to_the_walls_and_then_counted() {
     let start = Matrix::random(Size::new(520, 70), 0.4, &mut random);
     let walls = start.area().shifted(8, 1);
     // Flipping every new cell, and then every cell that was alive, gives a different rule.
-    let amended = |cells| !RuleTable::LIFE.at(cells) != (cells & 0b000_010_000 != 0);
+    let amended = |cells| RuleTable::LIFE.at(cells) == (cells & 0b000_010_000 != 0);
     let mut expected = start.clone();
     expected.step(RuleTable::from_fn(amended), Edge::Dead, 1);
     let population = expected.population() as i64;
