@@ -22,13 +22,15 @@
 //! - `ring` holds the latest rows of one table of sums, and `addition` computes a batch of one.
 //!   `short_line` does the first doublings along a row.
 //! - `thresholds` tests counts against the rule's lists, and `transition` makes the next generation.
-//! - `tile` holds a window's cells and drives the others. `layout` says how its rows are stored.
+//! - `tile` holds a window's cells and drives the others. `layout` says how its rows are stored,
+//!   and `packed` copies cells in and out.
 //! - `bundle` is the unit on which the loops work.
 
 mod addition;
 mod bundle;
 mod layout;
 mod outline;
+mod packed;
 mod plan;
 mod ring;
 mod short_line;
@@ -86,13 +88,9 @@ impl StateKernel for RangeKernel {
 
     /// Returns the most generations whose margins add no vector to a row of a standard block.
     fn generations_per_visit(&self) -> u64 {
-        /// The columns by which a standard block falls short of a whole number of vectors.
-        const SPARE_COLUMNS: usize = 64;
-        // Even the first generation computes nothing for the outermost ring.
-        let extra_columns =
-            |generations: usize| 2 * ((generations * self.range).next_multiple_of(8) - self.range);
-        let fitting = (1..).take_while(|&generations| extra_columns(generations) <= SPARE_COLUMNS);
-        fitting.count() as u64
+        /// The margin with which a standard block is a whole number of vectors wide.
+        const FREE_MARGIN: usize = 32;
+        (FREE_MARGIN / self.range).max(1) as u64
     }
 
     /// Returns the most bytes that a tile takes for a window of `size`, or for any smaller one.

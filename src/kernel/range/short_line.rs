@@ -73,7 +73,7 @@ impl ShortLine {
         let mut carry = if is_odd { words.funnel_right_by(after, 2 * shift) } else { V::splat(0) };
         for digit in 0..DIGITS {
             let second_half = sums.words[digit].funnel_right_by(sums.after[digit], shift);
-            (sums.words[digit], carry) = full_adder(carry, second_half, sums.words[digit]);
+            (sums.words[digit], carry) = quick_adder(carry, second_half, sums.words[digit]);
         }
         sums.words[DIGITS] = carry;
         if doublings_left == 0 {
@@ -87,9 +87,20 @@ impl ShortLine {
         let mut carry = if is_odd { after.shift_right(2 * shift) } else { V::splat(0) };
         for digit in 0..DIGITS {
             let second_half = sums.after[digit].shift_right(shift);
-            (sums.after[digit], carry) = full_adder(carry, second_half, sums.after[digit]);
+            (sums.after[digit], carry) = quick_adder(carry, second_half, sums.after[digit]);
         }
         sums.after[DIGITS] = carry;
         false
+    }
+}
+
+/// Does what [`full_adder`] does, but with a carry that does not wait for the low bit. The doublings
+/// form one long chain, so their delays count for more than their instructions.
+#[inline(always)]
+fn quick_adder<V: Lanes>(a: V, b: V, c: V) -> (V, V) {
+    if V::HAS_TERNARY {
+        (V::ternary::<0x96>(c, a, b), V::ternary::<0xE8>(a, b, c))
+    } else {
+        full_adder(a, b, c)
     }
 }

@@ -4,11 +4,12 @@ use super::RangeKernel;
 use super::addition::AddBatch;
 use super::bundle::BUNDLE;
 use super::layout::{AlignedBytes, BATCH_ROWS, RowLayout};
+use super::packed::{LoadPiece, UnloadRows};
 use super::ring::{SumRing, TermRows};
 use super::transition::{AreaMask, StepBatch};
 use crate::cells::planes::plane_count;
-use crate::cells::{Point, Rect, Size, bits};
-use crate::kernel::{CountedArea, Counts, Placed, StateTile, StateWindow, accelerated};
+use crate::cells::{Point, Rect, Size};
+use crate::kernel::{CountedArea, Counts, StateTile, StateWindow};
 
 /// The [`StateTile`] of a [`RangeKernel`].
 pub struct RangeTile {
@@ -79,10 +80,7 @@ impl StateTile for RangeTile {
             let rows = &mut self.cells[plane * self.plane_pitch + BUNDLE * stride..];
             rows[..window.size.height as usize * stride].fill(0);
             for piece in window.planes.get(plane).into_iter().flatten() {
-                accelerated(
-                    #[inline(always)]
-                    || copy_piece(piece, self.valid, rows, stride),
-                );
+                self.rule.kernel.run(LoadPiece { piece, window: self.valid, rows, stride });
             }
         }
     }
@@ -160,67 +158,15 @@ impl StateTile for RangeTile {
             return;
         }
         debug_assert!(self.valid.contains(area));
-        let left = (area.x - self.valid.x) as usize;
         let top = BUNDLE + (area.y - self.valid.y) as usize;
-        let row_bytes = (area.width as usize).div_ceil(8);
-        let own_stride = self.layout.stride;
-        let cells = &self.cells[plane * self.plane_pitch + top * own_stride + left / 8..];
-        accelerated(
-            #[inline(always)]
-            || {
-                for y in 0..area.height as usize {
-                    let target = &mut rows[y * stride..][..row_bytes];
-                    copy_shifted(target, &cells[y * own_stride..], left as u32 % 8);
-                }
-            },
-        );
-    }
-}
-
-/// Copies the part of `piece` that lies in `window` to the packed `rows`, which must be dead there.
-#[inline(always)]
-fn copy_piece(Placed { cells, at }: &Placed, window: Rect, rows: &mut [u8], stride: usize) {
-    let Some(part) = Rect::at(*at, cells.area.size()).intersection(window) else { return };
-    let from = (cells.area.x + part.x - at.x) as usize;
-    let to = part.x as usize;
-    let width = part.width as usize;
-    let first_row = (cells.area.y + part.y - at.y) as usize;
-    let sources = cells.cells[first_row * cells.stride..].chunks(cells.stride);
-    let targets = rows[part.y as usize * stride..].chunks_exact_mut(stride);
-    let pairs = targets.zip(sources).take(part.height as usize);
-    if (from | to | width).is_multiple_of(8) {
-        for (target, source) in pairs {
-            bits::copy_row(&mut target[to / 8..][..width / 8], &source[from / 8..][..width / 8]);
-        }
-    } else {
-        for (target, source) in pairs {
-            bits::or_cells(target, to, source, from, width);
-        }
-    }
-}
-
-/// Fills `target` with the cells of `source` from cell `shift` on, which is below 8. The source must
-/// be at least a byte longer.
-#[inline(always)]
-fn copy_shifted(target: &mut [u8], source: &[u8], shift: u32) {
-    /// The bytes that are copied at a time.
-    const PIECE: usize = 32;
-    let Some(last) = target.len().checked_sub(PIECE) else {
-        for (byte, two) in target.iter_mut().zip(source.windows(2)) {
-            *byte = (u16::from_le_bytes([two[0], two[1]]) >> shift) as u8;
-        }
-        return;
-    };
-    for at in (0..target.len()).step_by(PIECE) {
-        // The last piece overlaps the one before it.
-        let at = at.min(last);
-        let source = &source[at..][..PIECE + 1];
-        let mut words = [[0; 8]; PIECE / 8];
-        for (index, word) in words.iter_mut().enumerate() {
-            let low = bits::word_at(source, 8 * index) >> shift;
-            let high = bits::word_at(source, 8 * index + 1) << (8 - shift);
-            *word = (low | high).to_le_bytes();
-        }
-        target[at..][..PIECE].copy_from_slice(words.as_flattened());
+        self.rule.kernel.run(UnloadRows {
+            cells: &self.cells[plane * self.plane_pitch + top * self.layout.stride..],
+            cell_stride: self.layout.stride,
+            left: (area.x - self.valid.x) as usize,
+            rows,
+            stride,
+            row_bytes: (area.width as usize).div_ceil(8),
+            height: area.height as usize,
+        });
     }
 }
