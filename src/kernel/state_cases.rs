@@ -12,7 +12,7 @@ use crate::rule::Rule;
 type States = Vec<Vec<u8>>;
 
 /// Some generations of a window, by the reference stepper.
-pub struct Case {
+pub struct TileCase {
     rule: Rule,
     size: Size,
     walls: Option<Rect>,
@@ -20,7 +20,7 @@ pub struct Case {
     history: Vec<States>,
 }
 
-impl Case {
+impl TileCase {
     /// Fills a window with random states, and steps it. Half of the dying cells are about to become
     /// empty, so that even 256 states wrap round within a few generations.
     pub fn new(rule: Rule, size: Size, walls: Option<Rect>, steps: u64, random: &mut Rng) -> Self {
@@ -125,7 +125,7 @@ fn counts_of(before: &States, after: &States, counted: CountedArea) -> Counts {
 }
 
 /// Checks each of `cases`, which have one rule, on every kernel. One tile takes them all in turn.
-pub fn check_on_every_kernel(cases: &[Case], random: &mut Rng) {
+pub fn check_on_every_kernel(cases: &[TileCase], random: &mut Rng) {
     for kernel in kernels() {
         let mut tile = state_kernel(kernel, cases[0].rule).tile();
         for case in cases {

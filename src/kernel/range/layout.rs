@@ -13,14 +13,14 @@ pub const BATCH_ROWS: usize = 16;
 /// Rows lie end to end, so an addition takes a whole batch as one long row. A shift then brings cells
 /// in from the next row, but only to columns that are invalid anyway.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct RowLayout {
+pub struct BatchLayout {
     /// The bytes from one row to the next.
     pub stride: usize,
     /// How many bytes beyond the end of a batch a shifted load may reach.
     overrun: usize,
 }
 
-impl RowLayout {
+impl BatchLayout {
     /// Lays out rows of `width` cells, for a rule of `range`, and for vectors of `vector_bytes`.
     pub fn new(width: usize, range: usize, vector_bytes: usize) -> Self {
         // The next generation is stored in whole vectors, which must end within their row.

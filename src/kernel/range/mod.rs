@@ -42,12 +42,13 @@ mod transition;
 
 use std::sync::Arc;
 
-use self::outline::Outline;
+use self::outline::RangeOutline;
 use self::plan::CountPlan;
 use self::thresholds::Thresholds;
 use self::tile::RangeTile;
 use super::{Kernel, StateKernel, StateTile};
 use crate::cells::Size;
+use crate::cells::planes::plane_count;
 use crate::rule::{Family, Rule};
 
 /// A Larger than Life or HROT rule that is ready to be applied with one instruction set.
@@ -57,7 +58,7 @@ pub struct RangeKernel {
     range: usize,
     states: u16,
     plan: Arc<CountPlan>,
-    /// The births and survivals that step on from an even and from an odd generation.
+    /// The counts for birth and for survival, for even generations and then for odd ones.
     thresholds: Arc<[[Thresholds; 2]; 2]>,
 }
 
@@ -68,7 +69,7 @@ impl RangeKernel {
             Family::Range(rule) => rule,
             Family::Nearest(_) => unreachable!("a rule stays in its family"),
         });
-        let outline = Outline::of(rules[0]);
+        let outline = RangeOutline::of(rules[0]);
         let thresholds = rules.map(|rule| Thresholds::of(rule, &outline));
         Self {
             kernel,
@@ -101,10 +102,11 @@ impl StateKernel for RangeKernel {
     /// Estimates the rate from the number of binary digits that are computed for each cell.
     fn nominal_rate(&self) -> f64 {
         /// The vectors of one digit that a core computes in a second.
-        const DIGITS_PER_SECOND: f64 = 1.6e9;
+        const DIGITS_PER_SECOND: f64 = 1.2e9;
         let tests: usize = self.thresholds[0].iter().map(Thresholds::passes).sum();
-        let digits = self.plan.cost() + self.plan.count_digits * (1 + tests);
+        let count_digits = self.plan.count_digits * (1 + tests);
+        let digits = self.plan.cost() + count_digits + 3 * plane_count(self.states);
         let cells_per_vector = self.kernel.bytes() * 8;
-        cells_per_vector as f64 * DIGITS_PER_SECOND / digits.max(1) as f64
+        cells_per_vector as f64 * DIGITS_PER_SECOND / digits as f64
     }
 }

@@ -91,7 +91,7 @@ impl OutlineSide {
 }
 
 /// The difference between the neighbourhood of a cell and that of a cell above it.
-pub struct Outline {
+pub struct RangeOutline {
     /// How many rows apart the two cells are. It is 2 for a checkerboard, and usually 1.
     pub rows_apart: usize,
     /// Whether the cell itself is taken into its neighbourhood, so as to leave no hole to outline.
@@ -103,7 +103,7 @@ pub struct Outline {
     pub sides: [OutlineSide; 2],
 }
 
-impl Outline {
+impl RangeOutline {
     /// Returns the shortest outline of the neighbourhood of `rule`.
     pub fn of(rule: &RangeRule) -> Self {
         let range = i32::from(rule.range());

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use super::outline::{LineStep, Outline, OutlinePlace, OutlineSide, digits_of};
+use super::outline::{LineStep, OutlinePlace, OutlineSide, RangeOutline, digits_of};
 use super::short_line::ShortLine;
 
 /// The ring that holds a 1 for each live cell.
@@ -86,7 +86,7 @@ pub struct CountPlan {
 
 impl CountPlan {
     /// Plans to count the neighbourhood that has `outline`.
-    pub fn new(mut outline: Outline) -> Self {
+    pub fn new(mut outline: RangeOutline) -> Self {
         let mut plan = Self {
             rings: vec![RingShape { digits: 1, kept_rows: 0 }],
             short_lines: Vec::new(),

@@ -1,7 +1,7 @@
 //! The latest rows of one table of sums.
 
 use super::bundle::Bundle;
-use super::layout::{AlignedBytes, BATCH_ROWS, RowLayout};
+use super::layout::{AlignedBytes, BATCH_ROWS, BatchLayout};
 use super::plan::{RingShape, Term};
 use crate::kernel::lanes::{Lanes, SpacedPieces};
 
@@ -12,7 +12,7 @@ use crate::kernel::lanes::{Lanes, SpacedPieces};
 pub struct SumRing {
     bytes: AlignedBytes,
     shape: RingShape,
-    layout: RowLayout,
+    layout: BatchLayout,
     /// The bytes from one digit to the next.
     pitch: usize,
     /// The bytes in one digit, without the copy of the first batch.
@@ -23,12 +23,12 @@ pub struct SumRing {
 
 impl SumRing {
     /// Returns the memory that a ring of `shape` takes.
-    pub fn bytes(shape: RingShape, layout: RowLayout) -> usize {
+    pub fn bytes(shape: RingShape, layout: BatchLayout) -> usize {
         size_of::<Self>() + AlignedBytes::allocated_for(shape.digits * Self::pitch(shape, layout))
     }
 
     /// Returns the bytes from one digit to the next in a ring of `shape`.
-    fn pitch(shape: RingShape, layout: RowLayout) -> usize {
+    fn pitch(shape: RingShape, layout: BatchLayout) -> usize {
         let copied_rows = if shape.kept_rows == 0 { 0 } else { BATCH_ROWS };
         layout.pitch(Self::rows(shape) + copied_rows)
     }
@@ -39,7 +39,7 @@ impl SumRing {
     }
 
     /// Prepares for the first batch of a generation. All rows above that batch are 0.
-    pub fn reset(&mut self, shape: RingShape, layout: RowLayout) {
+    pub fn reset(&mut self, shape: RingShape, layout: BatchLayout) {
         self.shape = shape;
         self.layout = layout;
         self.pitch = Self::pitch(shape, layout);

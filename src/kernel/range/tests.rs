@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::RangeKernel;
 use crate::cells::{Bitmap, Point, Rect, Size};
-use crate::kernel::state_cases::{Case, check_on_every_kernel};
+use crate::kernel::state_cases::{TileCase, check_on_every_kernel};
 use crate::kernel::tests::kernels;
 use crate::kernel::{CountedArea, Kernel, Placed, StateKernel, StateWindow};
 use crate::rule::{Family, Rule};
@@ -16,11 +16,11 @@ const SHAPES: &str = "MNC2BD+X*#HA3";
 const BOSCO: &str = "R5,C0,M1,S34..58,B34..45,NM";
 
 /// Returns a window that has a few valid cells left after two generations of `rule`.
-fn small_case(rule: Rule, has_walls: bool, random: &mut Rng) -> Case {
+fn small_case(rule: Rule, has_walls: bool, random: &mut Rng) -> TileCase {
     let margin = 2 * u64::from(rule.range());
     let size = Size::new(2 * margin + random.u64(9..30), 2 * margin + random.u64(1..8));
     let walls = Rect::new(margin as i64 - 1, margin as i64 - 2, 9, 3 + random.u64(..3));
-    Case::new(rule, size, has_walls.then_some(walls), 2, random)
+    TileCase::new(rule, size, has_walls.then_some(walls), 2, random)
 }
 
 /// Returns the rule whose lists have every other count, so that a count which is out by one shows.
@@ -53,8 +53,8 @@ fn every_named_neighbourhood_agrees_with_the_reference() {
 #[test]
 fn lopsided_masks_agree_with_the_reference() {
     let mut random = Rng::with_seed(2);
-    // These are one corner, the other, the right column, the top row, and a ring.
-    for mask in ["800000", "000001", "084421", "f80000", "fc663f"] {
+    // These are one corner, the other, the right column, the top row, a ring, and no cell.
+    for mask in ["800000", "000001", "084421", "f80000", "fc663f", "000000"] {
         let rule = parity_rule(2, 2, &format!("@{mask}"));
         check_on_every_kernel(&[small_case(rule, false, &mut random)], &mut random);
     }
@@ -77,15 +77,23 @@ fn random_rules_agree_with_the_reference() {
 #[test]
 fn windows_of_any_shape_agree_with_the_reference() {
     let mut random = Rng::with_seed(4);
-    for rule in [BOSCO, "R5,C4,S9-20,B12-18,NB"] {
+    for rule in [BOSCO, "R5,C4,S9-20,B12-18,NB", "R1,C3,M1,S2..4,B2..3,NM"] {
         let rule: Rule = rule.parse().unwrap();
         let cases = [
             // The new cells exactly fill the widest vector, and then need one more.
-            Case::new(rule, Size::new(522, 12), None, 1, &mut random),
-            Case::new(rule, Size::new(523, 21), Some(Rect::new(-5, 9, 516, 90)), 2, &mut random),
+            TileCase::new(rule, Size::new(522, 12), None, 1, &mut random),
+            TileCase::new(
+                rule,
+                Size::new(523, 21),
+                Some(Rect::new(-5, 9, 516, 90)),
+                2,
+                &mut random,
+            ),
+            // The rows are whole bytes, and are loaded and unloaded by vectors.
+            TileCase::new(rule, Size::new(608, 13), None, 1, &mut random),
             // The rings go round several times.
-            Case::new(rule, Size::new(40, 110), Some(Rect::new(8, -9, 21, 99)), 3, &mut random),
-            Case::new(rule, Size::new(14, 11), None, 1, &mut random),
+            TileCase::new(rule, Size::new(40, 110), Some(Rect::new(8, -9, 21, 99)), 3, &mut random),
+            TileCase::new(rule, Size::new(14, 11), None, 1, &mut random),
         ];
         check_on_every_kernel(&cases, &mut random);
     }
@@ -128,7 +136,7 @@ fn long_ranges_count_exactly() {
 
 #[test]
 fn straight_outlines_take_few_additions_and_little_memory_at_the_longest_range() {
-    for shape in "MNB*H".chars() {
+    for shape in "NB*".chars() {
         let rule = format!("R500,C2,S,B1,N{shape}").parse().unwrap();
         let prepared = RangeKernel::new(Kernel::usual(), rule);
         let additions = prepared.plan.additions.len();

@@ -6,7 +6,7 @@
 use std::ops::RangeInclusive;
 
 use super::bundle::{BUNDLE, Bundle};
-use super::outline::Outline;
+use super::outline::RangeOutline;
 use crate::kernel::lanes::Lanes;
 use crate::rule::RangeRule;
 
@@ -22,7 +22,7 @@ pub struct Thresholds {
 impl Thresholds {
     /// Converts the lists for birth and for survival of `rule`, for counts of the neighbourhood that
     /// has `outline`.
-    pub fn of(rule: &RangeRule, outline: &Outline) -> [Self; 2] {
+    pub fn of(rule: &RangeRule, outline: &RangeOutline) -> [Self; 2] {
         [
             Self::new(rule.birth(), 0, outline),
             Self::new(rule.survival(), outline.has_centre.into(), outline),
@@ -30,7 +30,7 @@ impl Thresholds {
     }
 
     /// Converts `list`, for counts that are too high by `excess`.
-    fn new(list: &[RangeInclusive<u32>], excess: u32, outline: &Outline) -> Self {
+    fn new(list: &[RangeInclusive<u32>], excess: u32, outline: &RangeOutline) -> Self {
         let ends =
             |counts: &RangeInclusive<u32>| [counts.start().checked_sub(1), Some(*counts.end())];
         let thresholds = list.iter().flat_map(ends).flatten().map(|end| end.saturating_add(excess));

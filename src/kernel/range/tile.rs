@@ -3,7 +3,7 @@
 use super::RangeKernel;
 use super::addition::AddBatch;
 use super::bundle::BUNDLE;
-use super::layout::{AlignedBytes, BATCH_ROWS, RowLayout};
+use super::layout::{AlignedBytes, BATCH_ROWS, BatchLayout};
 use super::packed::{LoadPiece, UnloadRows};
 use super::ring::{SumRing, TermRows};
 use super::transition::{AreaMask, StepBatch};
@@ -14,7 +14,7 @@ use crate::kernel::{CountedArea, Counts, StateTile, StateWindow};
 /// The [`StateTile`] of a [`RangeKernel`].
 pub struct RangeTile {
     rule: RangeKernel,
-    layout: RowLayout,
+    layout: BatchLayout,
     /// The planes of packed rows. Each has [`BUNDLE`] spare rows, since the first bundle of a new
     /// generation may start above its top. The top-left cell of `valid` follows those.
     cells: AlignedBytes,
@@ -36,7 +36,7 @@ impl RangeTile {
         Self {
             rings: rule.plan.rings.iter().map(|_| SumRing::default()).collect(),
             rule,
-            layout: RowLayout::default(),
+            layout: BatchLayout::default(),
             cells: AlignedBytes::default(),
             plane_pitch: 0,
             valid: Rect::default(),
@@ -60,8 +60,8 @@ impl RangeTile {
     }
 
     /// Returns the layout of the rows of a window of `size`, and the bytes from plane to plane.
-    fn layout_for(rule: &RangeKernel, size: Size) -> (RowLayout, usize) {
-        let layout = RowLayout::new(size.width as usize, rule.range, rule.kernel.bytes());
+    fn layout_for(rule: &RangeKernel, size: Size) -> (BatchLayout, usize) {
+        let layout = BatchLayout::new(size.width as usize, rule.range, rule.kernel.bytes());
         // The last batch is read whole, however few rows are left for it.
         (layout, layout.pitch(BUNDLE + size.height as usize + BATCH_ROWS))
     }

@@ -10,7 +10,8 @@ use crate::kernel::Counts;
 use crate::kernel::lanes::{Lanes, Routine};
 use crate::kernel::life::full_adder;
 
-/// A rectangle of the next generation, as its rows and a packed row of its columns.
+/// A rectangle of the next generation, as its rows and a packed row of its columns. Both count from
+/// the start of a plane.
 #[derive(Default)]
 pub struct AreaMask {
     rows: Range<usize>,
@@ -62,6 +63,7 @@ pub struct StepBatch<'a> {
     pub rows_apart: usize,
     /// The counts for birth, and those for survival.
     pub thresholds: &'a [Thresholds; 2],
+    /// The planes, each of which starts with [`BUNDLE`] spare rows.
     pub cells: &'a mut [u8],
     pub planes: usize,
     /// The bytes from one plane of `cells` to the next.
@@ -75,7 +77,7 @@ pub struct StepBatch<'a> {
 }
 
 impl Routine for StepBatch<'_> {
-    /// Goes down each column of vectors in the batch.
+    /// Takes the batch a bundle at a time.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let Self { stride, range, count_digits, cells, .. } = self;
@@ -87,7 +89,8 @@ impl Routine for StepBatch<'_> {
             old_offset: range * stride + range / 64 * size_of::<u64>(),
             old_shift: range as u32 % 64,
         };
-        assert!(V::BYTES <= stride && stride < 1 << 32);
+        // Knowing this lets the compiler drop most checks from the loads and stores of bundles.
+        assert!(V::BYTES <= stride && stride <= u32::MAX as usize);
         let mut population = V::splat(0);
         let mut flips = V::splat(0);
         for row in self.rows.clone().step_by(BUNDLE) {
@@ -100,6 +103,7 @@ impl Routine for StepBatch<'_> {
                     _ => apply_changes::<V, 2>(counts, &self.changes, in_batch, stride),
                 }
 
+                // The counts of the first rows belong to cells of the invalid ring, or to none.
                 let Some(y) = (BUNDLE + row).checked_sub(2 * range) else { continue };
                 let births = self.thresholds[0].test::<V>(counts);
                 let survivals = self.thresholds[1].test(counts);
