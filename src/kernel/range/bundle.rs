@@ -28,8 +28,8 @@ impl<V: Lanes> Bundle<V> {
     pub fn load(bytes: &[u8], apart: usize) -> Self {
         let pieces = spaced::<BUNDLE>(bytes, V::BYTES, apart);
         let mut bundle = Self::zero();
-        for index in 0..BUNDLE {
-            bundle.0[index] = V::load(pieces[index]);
+        for (vector, piece) in bundle.0.iter_mut().zip(&pieces) {
+            *vector = V::load(piece);
         }
         bundle
     }
@@ -49,9 +49,9 @@ impl<V: Lanes> Bundle<V> {
     /// Stores the vectors so that they start `apart` bytes from one another.
     #[inline(always)]
     pub fn store(self, bytes: &mut [u8], apart: usize) {
-        let pieces = spaced_mut::<BUNDLE>(bytes, V::BYTES, apart);
-        for index in 0..BUNDLE {
-            self.0[index].store(pieces[index]);
+        let mut pieces = spaced_mut::<BUNDLE>(bytes, V::BYTES, apart);
+        for (vector, piece) in self.0.iter().zip(&mut pieces) {
+            vector.store(piece);
         }
     }
 
