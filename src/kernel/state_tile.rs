@@ -16,6 +16,10 @@ pub trait StateTile: Send {
     /// Copies `window` into the tile, replacing what the tile held.
     fn load(&mut self, window: &StateWindow);
 
+    /// Lets the tile fetch `bytes` into cache while it steps, if waiting for memory is a large part
+    /// of its time.
+    fn prefetch(&mut self, _bytes: &[u8]) {}
+
     /// Advances the tile from `generation` to the next. The outermost cells lack neighbours, so this
     /// makes as many more rings invalid as the rule's range. Returns the counts that `counted` asks
     /// for, and 0 for the others.

@@ -92,7 +92,7 @@ impl<'a> PackedBlock<'a> {
     }
 
     /// Returns the held part of each plane, one after another.
-    fn all_planes(&self) -> &[u8] {
+    pub fn all_planes(&self) -> &[u8] {
         match &self.cells {
             HeldCells::Committed(cells) => cells.all_planes(),
             HeldCells::Computed(cells) => cells,

@@ -38,6 +38,8 @@ use crate::store::{Activity, BlockId, BlockRange, Entry, Grid, Snapshot, Writer}
 
 /// Work on fewer cells than this is quicker on one thread than shared among several.
 const CELLS_WORTH_THREADS: u64 = 1 << 17;
+/// The visits that each thread makes, on average, before the threads wait for one another.
+const VISITS_PER_BATCH: usize = 16;
 
 /// A rule that is ready to step packed sets with one instruction set.
 pub struct PackedStepper {
@@ -52,16 +54,17 @@ impl PackedStepper {
         Self { kernel: state_kernel(kernel, rule), range: rule.range().into() }
     }
 
-    /// Estimates how many cells one core advances in a second.
+    /// Estimates how many cells of a board one core advances in a second. The margins of a wide range
+    /// make that far fewer than the kernel computes.
     pub fn nominal_rate(&self) -> f64 {
-        self.kernel.nominal_rate()
+        self.kernel.nominal_rate() * VisitShape::new(self, None).share_that_is_kept()
     }
 
     /// Estimates the memory that each block of `grid`, and each thread, takes in a packed set.
     pub fn footprint(&self, grid: &Grid, measures: Option<&Measures>) -> Footprint {
         /// The bytes of a block's own fields, and of its places in the set's lists.
         const BOOKKEEPING_BYTES: usize = 1024;
-        // A round holds the old version of each block until it has made all the new ones.
+        // A round may need the old version of a block until it has made all the new ones.
         let per_block = 2 * (grid.block_bytes() + BOOKKEEPING_BYTES);
         Footprint::fixed(per_block, VisitBuffers::most_bytes(self, grid, measures))
     }
@@ -72,6 +75,22 @@ impl PackedStepper {
 pub struct SpareBuffers {
     for_blocks: Mutex<Vec<Vec<u8>>>,
     for_visits: Mutex<Vec<VisitBuffers>>,
+}
+
+impl SpareBuffers {
+    /// Drops `block`, and keeps any buffer that it has for a later block.
+    fn keep(&self, block: PackedBlock) {
+        self.for_blocks.lock().extend(block.into_buffer());
+    }
+}
+
+/// The work of one round.
+struct Round {
+    /// The part of each block that is computed, in reading order.
+    areas: Vec<(BlockId, Rect)>,
+    /// Pairs of the last block whose visit reads an old block, and that old block. The first pair to
+    /// fall due is at the end.
+    last_readers: Vec<(BlockId, BlockId)>,
 }
 
 /// The blocks of a chunk and its halo that have live cells, all at the same generation.
@@ -144,35 +163,54 @@ impl<'a> PackedSet<'a> {
     /// step, or none if nothing is measured.
     pub fn advance(&mut self) -> Vec<Reading> {
         let generations = self.visit_shape.generations.min(self.end - self.generation);
-        let areas = Vec::from_iter(self.areas_to_compute(generations));
-        let cells = areas.iter().map(|&(_, area)| cell_count(area)).sum();
-        let visited = self.map_on_threads(&areas, cells, |&(id, area)| {
+        let Round { areas, mut last_readers } = self.plan_round(generations);
+        let steps = if self.setup.measures.is_some() { generations as usize } else { 0 };
+        let mut totals = vec![Reading::default(); steps];
+        let mut new_blocks = BTreeMap::new();
+        // The old blocks are dropped as soon as they can be, so that the next visits write to buffers
+        // that are still in cache.
+        for batch in areas.chunks(VISITS_PER_BATCH * self.setup.context.threads()) {
+            for (&(id, _), (block, readings)) in batch.iter().zip(self.visit(batch, generations)) {
+                for (total, reading) in totals.iter_mut().zip(&readings) {
+                    total.merge(reading);
+                }
+                if block.live_bounds().is_empty() {
+                    self.spare.keep(block);
+                } else {
+                    new_blocks.insert(id, block);
+                }
+                while let Some((_, old)) = last_readers.pop_if(|(reader, _)| *reader <= id) {
+                    self.blocks.remove(&old).into_iter().for_each(|old| self.spare.keep(old));
+                }
+            }
+        }
+        self.release_blocks();
+        self.blocks = new_blocks;
+        self.generation += generations;
+        totals
+    }
+
+    /// Computes the given area of each block in `batch`. Returns the new blocks with their readings.
+    fn visit(
+        &self,
+        batch: &[(BlockId, Rect)],
+        generations: u64,
+    ) -> Vec<(PackedBlock<'static>, Vec<Reading>)> {
+        let cells = batch.iter().map(|&(_, area)| cell_count(area)).sum();
+        self.map_on_threads(batch, cells, |&(id, area)| {
             let is_owned = self.chunk.contains(id);
             let measures = self.setup.measures.filter(|_| is_owned);
             let buffer = self.spare.for_blocks.lock().pop().unwrap_or_default();
-            let visit = PackedVisit { set: self, id, generations, measures };
             let spare = self.spare.for_visits.lock().pop();
             let mut buffers = spare.unwrap_or_else(|| VisitBuffers::new(self.setup.stepper));
-            let result = visit.compute(area, buffer, &mut buffers);
+            let result = PackedVisit { set: self, id, generations, measures }.compute(
+                area,
+                buffer,
+                &mut buffers,
+            );
             self.spare.for_visits.lock().push(buffers);
             result
-        });
-
-        self.release_blocks();
-        let steps = if self.setup.measures.is_some() { generations as usize } else { 0 };
-        let mut totals = vec![Reading::default(); steps];
-        for ((id, _), (block, readings)) in areas.into_iter().zip(visited) {
-            for (total, reading) in totals.iter_mut().zip(&readings) {
-                total.merge(reading);
-            }
-            if block.live_bounds().is_empty() {
-                self.spare.for_blocks.lock().extend(block.into_buffer());
-            } else {
-                self.blocks.insert(id, block);
-            }
-        }
-        self.generation += generations;
-        totals
+        })
     }
 
     /// Writes the chunk's blocks, and returns their entries.
@@ -199,36 +237,46 @@ impl<'a> PackedSet<'a> {
         grid.topology().areas(grid.cells_of(&self.chunk).inflated(halo))
     }
 
-    /// Returns the part of each block that a round of `generations` must compute. Those are the
-    /// cells that life can reach, and that are still needed after the round.
-    fn areas_to_compute(&self, generations: u64) -> BTreeMap<BlockId, Rect> {
+    /// Plans a round of `generations`. It computes the cells that life can reach, and that are still
+    /// needed after the round.
+    fn plan_round(&self, generations: u64) -> Round {
         let grid = self.board.grid();
         let needed = Vec::from_iter(self.needed_at(self.generation + generations));
         let mut areas = BTreeMap::<BlockId, Rect>::new();
+        // This adds an area to those that are computed, and returns the last block that it covers.
         let mut add = |area: Rect| {
-            for id in grid.blocks_over(area).iter() {
+            let add_part = |&id: &BlockId| {
                 let part = area.intersection(grid.shape(id).rect).unwrap_or_default();
                 let known = areas.entry(id).or_default();
                 *known = known.union(part);
-            }
+            };
+            grid.blocks_over(area).iter().inspect(add_part).max()
         };
         if self.awake == Awake::Every {
-            needed.into_iter().for_each(add);
-            return areas;
-        }
-        let reach = self.visit_shape.reach_of(generations);
-        for block in self.blocks.values() {
-            for reached in grid.topology().areas(block.live_bounds().inflated(reach)) {
-                needed.iter().filter_map(|needed| needed.intersection(reached)).for_each(&mut add);
+            for &area in &needed {
+                add(area);
             }
         }
-        areas
+        let reach = self.visit_shape.reach_of(generations);
+        let mut last_readers = Vec::new();
+        for (&id, block) in &self.blocks {
+            let mut last_reader = None;
+            for reached in grid.topology().areas(block.live_bounds().inflated(reach)) {
+                for area in needed.iter().filter_map(|needed| needed.intersection(reached)) {
+                    last_reader = last_reader.max(add(area));
+                }
+            }
+            last_readers.extend(last_reader.map(|reader| (reader, id)));
+        }
+        last_readers.sort_unstable_by(|a, b| b.cmp(a));
+        Round { areas: Vec::from_iter(areas), last_readers }
     }
 
     /// Drops every block, and keeps their buffers for later ones.
     fn release_blocks(&mut self) {
-        let blocks = std::mem::take(&mut self.blocks).into_values();
-        self.spare.for_blocks.lock().extend(blocks.filter_map(PackedBlock::into_buffer));
+        for block in std::mem::take(&mut self.blocks).into_values() {
+            self.spare.keep(block);
+        }
     }
 
     /// Calls `work` with each item, and returns the results in order. The job's threads share the

@@ -5,7 +5,7 @@
 
 use super::block::PackedBlock;
 use super::readings::CoreReader;
-use super::{PackedSet, PackedStepper};
+use super::{PackedSet, PackedStepper, cell_count};
 use crate::cells::{Point, Rect, Size, bits};
 use crate::engine::measure::{Measures, Reading};
 use crate::engine::window::walls_of;
@@ -38,6 +38,13 @@ impl VisitShape {
         // kernel. A short visit would then do little else, so it gets a larger window.
         let generations = if best > 2 * lookahead { best - lookahead } else { best };
         Self { generations, lookahead, range: stepper.range }
+    }
+
+    /// Returns the share of a whole block's window that is the block itself.
+    pub fn share_that_is_kept(&self) -> f64 {
+        let core = Rect::at(Point::default(), LARGEST_CORE);
+        cell_count(core) as f64
+            / cell_count(window_around(core, self.reach_of(self.generations))) as f64
     }
 
     /// Returns the distance from which a cell can be affected within `generations` and the lookahead.
@@ -135,6 +142,9 @@ impl PackedVisit<'_> {
         let window = window_around(core, self.set.visit_shape.reach_of(self.generations));
         let in_tile = core.shifted(-window.x, -window.y);
         tile.load(&self.cells_of(window));
+        // This thread is likely to visit the next block next.
+        let next = self.set.blocks.get(&BlockId { column: self.id.column + 1, ..self.id });
+        tile.prefetch(next.map_or(&[], PackedBlock::all_planes));
 
         let mut steps = reader.begin(&mut **tile, core, in_tile, held.planes, self.measures);
         for (generation, step) in (start..start + self.generations).zip(0..) {

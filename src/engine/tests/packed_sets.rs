@@ -107,6 +107,7 @@ fn a_team_that_is_stopped_again_and_again_goes_on_in_any_other_way() {
             let way = Way {
                 schedule: schedule.clone(),
                 columns: columns.clone(),
+                band_rows: std::num::NonZeroU64::new(random.u64(1..20)),
                 ..Way::random(&mut random)
             };
             let mut board = Store::open(&path, &Context::for_tests()).unwrap();

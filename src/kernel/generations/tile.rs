@@ -46,6 +46,11 @@ impl StateTile for GenerationsTile {
         }
     }
 
+    /// Fetches `bytes` into cache a little at a time, as the rows are stepped.
+    fn prefetch(&mut self, bytes: &[u8]) {
+        self.alive.prefetch_queue().set_bytes(bytes);
+    }
+
     /// Advances the tile from `generation` to the next, and returns the counts that `counted` asks
     /// for.
     fn step(&mut self, generation: u64, counted: Option<CountedArea>) -> Counts {

@@ -3,9 +3,7 @@
 use std::ops::Range;
 
 use crate::cells::bits::word_at;
-use crate::cells::{
-    Axis, Bitmap, Edge, Excerpt, Joining, Motion, Orientation, Point, Rect, Size, Topology,
-};
+use crate::cells::{Axis, Bitmap, Edge, Excerpt, Motion, Orientation, Point, Rect, Size, Topology};
 use crate::store::PAGE;
 
 /// The usual size of a block, which takes 120 KiB. With the margins that a block is stepped with,
@@ -183,7 +181,8 @@ pub struct Grid {
 impl Grid {
     /// Returns the grid for a new two-state board. An endless side of `size` is ignored. The error
     /// says which limit the size exceeds.
-    pub fn standard(joining: impl Into<Joining>, size: Size) -> Result<Self, String> {
+    #[cfg(test)]
+    pub fn standard(joining: impl Into<crate::cells::Joining>, size: Size) -> Result<Self, String> {
         Self::for_planes(Topology::new(joining, size)?, 1)
     }
 

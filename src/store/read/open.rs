@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::snapshot::Blocks;
-use crate::cells::planes::OCCUPIED;
 use crate::context::Monitor;
 use crate::error::Result;
 use crate::files::{self, Storage};
@@ -148,6 +147,6 @@ impl LastCommit {
                 (slot, Blocks::Tabled { table, population, bbox, live_blocks })
             }
         };
-        Ok(Snapshot { storage, slot, blocks, is_pinned: false, plane: OCCUPIED })
+        Ok(Snapshot { storage, slot, blocks, is_pinned: false })
     }
 }

@@ -18,7 +18,7 @@ use crate::store::{Entry, Snapshot, Span};
 pub struct RowReader<'a> {
     board: &'a Snapshot,
     area: Rect,
-    /// The number of planes that are read. If it is 1, that is the plane which the board shows.
+    /// The number of planes that are read. If it is 1, that is the plane of the occupied cells.
     planes: usize,
     /// The job's memory in bytes, of which the buffer takes a share.
     budget: u64,
@@ -188,8 +188,7 @@ impl<'a> RowReader<'a> {
                     Some(cells) => cells,
                     None => whole.insert(self.board.read_block(&block)?),
                 };
-                let rows =
-                    if self.planes == 1 { &cells[start..] } else { &cells.all_planes()[start..] };
+                let rows = &cells.all_planes()[start..];
                 buffered.copy_rows(&block, plane, offset, rows);
             }
             buffered.add_segment(&block, offset);

@@ -11,7 +11,7 @@ use super::drawn::DrawnCells;
 use super::open::LastCommit;
 use super::rows::RowReader;
 use super::window::WindowReader;
-use crate::cells::planes::{OCCUPIED, beyond_states};
+use crate::cells::planes::beyond_states;
 use crate::cells::{Bitmap, Planes, Point, Rect, bits};
 use crate::context::Context;
 use crate::context::Monitor;
@@ -40,9 +40,6 @@ pub struct Snapshot {
     pub(in crate::store) blocks: Blocks,
     /// Whether writers have been told not to reuse this commit's pages after later commits.
     pub(in crate::store) is_pinned: bool,
-    /// The plane of each block that readers see. It is that of the occupied cells, unless the
-    /// snapshot was made by [`Self::plane`].
-    pub(in crate::store) plane: usize,
 }
 
 /// The structure in which a snapshot looks up its blocks.
@@ -58,10 +55,10 @@ pub enum Blocks {
 }
 
 /// The bytes of a block that has been checked. They count against the memory budget until they are
-/// dropped. They dereference to the one plane that the snapshot shows.
+/// dropped. They dereference to the plane of the occupied cells, which is the first.
 pub struct BlockCells<'s> {
     all_planes: BlockBytes,
-    shown: Range<usize>,
+    plane_bytes: usize,
     board: PhantomData<&'s Snapshot>,
 }
 
@@ -84,7 +81,7 @@ impl Deref for BlockCells<'_> {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
-        &self.all_planes[self.shown.clone()]
+        &self.all_planes[..self.plane_bytes]
     }
 }
 
@@ -177,14 +174,6 @@ impl Snapshot {
             blocks: self.blocks.clone(),
             ..*self
         }
-    }
-
-    /// Returns a second handle on this commit, as [`Self::reopened`] does, whose readers all see
-    /// another [plane](crate::cells::planes) of each block. Populations and bounds are still those
-    /// of the occupied cells, which include the cells of every plane.
-    pub fn plane(&self, plane: usize) -> Self {
-        assert!(plane < self.grid().planes());
-        Self { plane, ..self.reopened() }
     }
 
     /// Returns a snapshot of this board as it would be with other `cells` and `facts`.
@@ -379,7 +368,7 @@ impl Snapshot {
             bytes.chunks(shape.bytes).all(|plane| shape.has_clean_padding(plane))
         };
         let all_planes = bytes.filter(is_clean).ok_or_else(|| self.damaged(block))?;
-        Ok(BlockCells { all_planes, shown: shape.plane(self.plane), board: PhantomData })
+        Ok(BlockCells { all_planes, plane_bytes: shape.bytes, board: PhantomData })
     }
 
     /// Reads the stored bytes that `extent` points to, by mapping them or, if they are few, by
@@ -409,7 +398,6 @@ impl Snapshot {
         bytes: &mut [u8],
     ) -> Result<bool> {
         let StoredCells::Raw(extent) = block.stored else { return Ok(false) };
-        let start = block.shape.plane(self.plane).start + start;
         let read = self.storage.read_at(pages::offset(extent.page) + start as u64, bytes);
         // No checksum covers a part of a block, and a job on another machine may not see our pin.
         Ok(read.is_ok() && (self.storage.is_locked() || self.is_last_commit()))
@@ -444,7 +432,7 @@ impl Snapshot {
         Ok(bitmap)
     }
 
-    /// Reads the cells of `window` with their states, as [`Self::read_rect`] reads one plane.
+    /// Reads the cells of `window` with their states, as [`Self::read_rect`] reads which are occupied.
     pub fn read_planes(&self, window: Rect) -> Result<Planes> {
         let mut planes = vec![Bitmap::new(window.size()); self.grid().planes()];
         // A small torus shows the same block many times over, so the last block is kept.
@@ -547,9 +535,8 @@ impl Snapshot {
     pub fn read_and_compare(&self, block: &Entry) -> Result<BlockCells<'_>> {
         let cells = self.read_block(block)?;
         let shape = block.shape;
-        let occupied = &cells.all_planes()[shape.plane(OCCUPIED)];
         let matches_entry =
-            kernel::survey(occupied, shape.stride) == Some((block.population, block.bounds));
+            kernel::survey(&cells, shape.stride) == Some((block.population, block.bounds));
         let has_known_states = |at: usize| {
             let word = |plane| bits::word_at(cells.all_planes(), shape.plane(plane).start + at);
             beyond_states(shape.planes, word, self.header().rule.states()) == 0

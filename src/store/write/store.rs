@@ -6,7 +6,6 @@ use std::sync::{Arc, Weak};
 
 use super::claim::WriterClaim;
 use super::savepoint::Savepoint;
-use crate::cells::planes::OCCUPIED;
 use crate::context::{Context, Monitor};
 use crate::error::ErrorKind;
 use crate::error::Result;
@@ -108,7 +107,7 @@ impl Store {
         }
         let storage = Arc::new(storage);
         let blocks = Blocks::Indexed(Index::new(storage.clone(), header.grid, None));
-        let snapshot = Snapshot { storage, slot, blocks, is_pinned: false, plane: OCCUPIED };
+        let snapshot = Snapshot { storage, slot, blocks, is_pinned: false };
         Ok(Self {
             staged,
             snapshot,
