@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::assignment::Assignment;
 use super::measure::{Measures, Reading};
-use super::packed_set::{PackedSet, SpareBuffers};
+use super::packed_set::{MustStop, PackedSet, SpareBuffers};
 use super::plan::ChunkSequence;
 use super::steppers::{PassStepper, Report, StopTimeout};
 use super::working_set::{Arena, Coverage, Footprint, WorkingSet};
@@ -110,23 +110,24 @@ pub(super) fn read_next_step(driver: &Driver, sequence: &ChunkSequence) -> Resul
     let times = NonZeroU64::MIN.into();
     let measures = driver.setup.measures.map(|measures| Measures { times, ..*measures });
     let setup = Setup { measures: measures.as_ref(), ..driver.setup };
-    let mut read_chunk = chunk_reader(sequence, setup)?;
+    let must_stop = || stop_timeout.is_over(setup.context);
+    let mut read_chunk = chunk_reader(sequence, setup, &must_stop)?;
     while let Some(blocks) = sequence.next_chunk(&mut cursor)? {
-        if stop_timeout.is_over(setup.context) {
-            return Ok(None);
-        }
-        total.merge(&read_chunk(blocks)?);
+        let Some(reading) = read_chunk(blocks)? else { return Ok(None) };
+        total.merge(&reading);
     }
     Ok(Some(total))
 }
 
-/// A function that computes the next step of one chunk, and returns only its reading.
-type ChunkReader<'a> = Box<dyn FnMut(BlockRange) -> Result<Reading> + 'a>;
+/// A function that computes the next step of one chunk, and returns only its reading. The result is
+/// `None` if it was stopped.
+type ChunkReader<'a> = Box<dyn FnMut(BlockRange) -> Result<Option<Reading>> + 'a>;
 
 /// Returns the [`ChunkReader`] that suits the rule. It keeps its memory from chunk to chunk.
 fn chunk_reader<'a>(
     sequence: &ChunkSequence<'a>,
     setup: Setup<'a, RuleStepper>,
+    must_stop: MustStop<'a>,
 ) -> Result<ChunkReader<'a>> {
     let ChunkSequence { board, awake, .. } = *sequence;
     let stepper = match setup.stepper {
@@ -136,13 +137,16 @@ fn chunk_reader<'a>(
             return Ok(Box::new(move |blocks| {
                 let mut set =
                     PackedSet::load(board, awake, blocks, 1, setup.with(stepper), &spare)?;
-                Ok(set.advance().pop().unwrap_or_default())
+                Ok(set.advance(must_stop).and_then(|mut readings| readings.pop()))
             }));
         }
     };
     let mut arena = Arena::new(sequence.plan.memory, Footprint::new(board.grid(), setup.measures))?;
     let end = board.info().generation + 1;
     Ok(Box::new(move |blocks| {
+        if must_stop() {
+            return Ok(None);
+        }
         let mut total = Reading::default();
         let coverage = Coverage::Chunk { blocks, end };
         let pool = &arena.pool();
@@ -154,7 +158,7 @@ fn chunk_reader<'a>(
                 Ok(())
             })?;
         }
-        Ok(total)
+        Ok(Some(total))
     }))
 }
 

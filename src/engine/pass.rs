@@ -63,6 +63,10 @@ pub(super) fn pass_towards(driver: &mut Driver, store: &mut Store, end: u64) -> 
         (None, None) => end,
     };
     let work = workload(driver, board, end - generation)?;
+    if work.blocks == 0 && driver.setup.two_state().is_none() {
+        let reached = pass_over_empty_board(driver, board, end)?;
+        return commit(driver, transaction, reached);
+    }
     if let Some(setup) = driver.setup.two_state()
         && should_stay_in_memory(driver, &work, end - generation)
         && let Some(reached) = pass_in_memory(driver, setup, &mut transaction, board, &work, end)?
@@ -154,6 +158,25 @@ fn pass_in_memory(
             return transaction.record(entries).map(|()| Some(working_set.generation()));
         }
     }
+}
+
+/// Takes a board that is empty, and stays so, to `end` or until something needs a commit. Only the
+/// generations that are measured take any time. Returns the generation reached.
+fn pass_over_empty_board(driver: &mut Driver, board: &Snapshot, end: u64) -> Result<u64> {
+    let measures = driver.setup.measures;
+    let mut generation = board.info().generation;
+    while let Some(asked) = measures.and_then(|measures| measures.next_asked_after(generation))
+        && asked <= end
+    {
+        generation = asked;
+        driver.observers.record_step(generation - 1, &Reading::default())?;
+        driver.progress.reach(generation, 0.0);
+        if driver.should_stop() || driver.observers.have_enough() || driver.commit_is_due(board) {
+            return Ok(generation);
+        }
+    }
+    driver.progress.reach(end, 0.0);
+    Ok(end)
 }
 
 /// Returns a plan for the rest of the board's unfinished pass, if it has one that this job can

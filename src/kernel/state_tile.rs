@@ -27,7 +27,8 @@ pub trait StateTile: Send {
 
     /// Copies one plane of `area`, whose cells must still be valid, to packed `rows`. The area starts
     /// at a whole byte, and lies within the walls. The last byte of each row may get cells from
-    /// beyond it. The tile can be stepped further afterwards.
+    /// beyond it, and `rows` may end just after the last row's cells. The tile can be stepped further
+    /// afterwards.
     fn unload(&mut self, plane: usize, area: Rect, rows: &mut [u8], stride: usize);
 }
 

@@ -84,6 +84,9 @@ impl SpareBuffers {
     }
 }
 
+/// A function that any thread may ask whether to give up.
+pub type MustStop<'a> = &'a (dyn Fn() -> bool + Sync);
+
 /// The work of one round.
 struct Round {
     /// The part of each block that is computed, in reading order.
@@ -160,8 +163,9 @@ impl<'a> PackedSet<'a> {
     }
 
     /// Advances by one round, but not past the end of the pass. Returns the chunk's reading of each
-    /// step, or none if nothing is measured.
-    pub fn advance(&mut self) -> Vec<Reading> {
+    /// step, which is an empty list if nothing is measured. It asks `must_stop` before each visit, and
+    /// returns `None` if that says yes. The set is then of no further use.
+    pub fn advance(&mut self, must_stop: MustStop) -> Option<Vec<Reading>> {
         let generations = self.visit_shape.generations.min(self.end - self.generation);
         let Round { areas, mut last_readers } = self.plan_round(generations);
         let steps = if self.setup.measures.is_some() { generations as usize } else { 0 };
@@ -170,7 +174,9 @@ impl<'a> PackedSet<'a> {
         // The old blocks are dropped as soon as they can be, so that the next visits write to buffers
         // that are still in cache.
         for batch in areas.chunks(VISITS_PER_BATCH * self.setup.context.threads()) {
-            for (&(id, _), (block, readings)) in batch.iter().zip(self.visit(batch, generations)) {
+            for (&(id, _), (block, readings)) in
+                batch.iter().zip(self.visit(batch, generations, must_stop)?)
+            {
                 for (total, reading) in totals.iter_mut().zip(&readings) {
                     total.merge(reading);
                 }
@@ -187,7 +193,7 @@ impl<'a> PackedSet<'a> {
         self.release_blocks();
         self.blocks = new_blocks;
         self.generation += generations;
-        totals
+        Some(totals)
     }
 
     /// Computes the given area of each block in `batch`. Returns the new blocks with their readings.
@@ -195,9 +201,13 @@ impl<'a> PackedSet<'a> {
         &self,
         batch: &[(BlockId, Rect)],
         generations: u64,
-    ) -> Vec<(PackedBlock<'static>, Vec<Reading>)> {
+        must_stop: MustStop,
+    ) -> Option<Vec<(PackedBlock<'static>, Vec<Reading>)>> {
         let cells = batch.iter().map(|&(_, area)| cell_count(area)).sum();
-        self.map_on_threads(batch, cells, |&(id, area)| {
+        let visited = self.map_on_threads(batch, cells, |&(id, area)| {
+            if must_stop() {
+                return None;
+            }
             let is_owned = self.chunk.contains(id);
             let measures = self.setup.measures.filter(|_| is_owned);
             let buffer = self.spare.for_blocks.lock().pop().unwrap_or_default();
@@ -209,8 +219,9 @@ impl<'a> PackedSet<'a> {
                 &mut buffers,
             );
             self.spare.for_visits.lock().push(buffers);
-            result
-        })
+            Some(result)
+        });
+        visited.into_iter().collect()
     }
 
     /// Writes the chunk's blocks, and returns their entries.

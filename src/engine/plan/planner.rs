@@ -142,7 +142,12 @@ impl Planner<'_> {
             let share = periods.div_ceil(periods.div_ceil(most).max(1));
             share.next_multiple_of(self.pace.visit).min(periods) + rest
         });
-        let plans = evened.filter_map(|depth| self.with_depth(depth));
+        // Nothing in a packed set sleeps, so even one block of a slow rule can take too long.
+        let is_in_time = |&depth: &u64| {
+            self.pace.method != Method::InPackedSet
+                || self.block_seconds(depth) <= self.chunk_seconds()
+        };
+        let plans = evened.filter(is_in_time).filter_map(|depth| self.with_depth(depth));
         self.fastest(plans, self.generations).map_or(1, |plan| plan.depth)
     }
 
@@ -162,6 +167,12 @@ impl Planner<'_> {
         (self.commit_every.as_secs_f64() / 2.0).clamp(LEAST_CHUNK_SECONDS, MOST_CHUNK_SECONDS)
     }
 
+    /// Returns the time to compute one block that is busy everywhere for `depth` generations.
+    fn block_seconds(&self, depth: u64) -> f64 {
+        let block = self.grid.block_size();
+        (block.width * block.height * depth) as f64 * self.speeds.dense_seconds_per_cell
+    }
+
     /// Plans a pass for [`Method::Direct`]. Such a pass computes no halo twice, but maps and checks
     /// the blocks around each chunk again.
     fn direct(&self, depth: u64) -> Plan {
@@ -173,8 +184,7 @@ impl Planner<'_> {
         // Find how many blocks a chunk can have and still finish in time.
         let (across, down) = (Direction::across(self, depth), Direction::down(self, depth));
         let block_cells = across.block * down.block;
-        let block_seconds = (block_cells * depth) as f64 * self.speeds.dense_seconds_per_cell
-            + 2.0 * self.speeds.seconds_per_block;
+        let block_seconds = self.block_seconds(depth) + 2.0 * self.speeds.seconds_per_block;
         let blocks_in_time = (self.chunk_seconds() / block_seconds) as u64;
         let per_rank = (across.blocks as f64 * down.blocks as f64 / self.ranks as f64).ceil();
         let blocks = blocks_in_time.min(per_rank as u64).clamp(1, MOST_BLOCKS);
@@ -237,9 +247,7 @@ impl Planner<'_> {
         };
 
         // Find the heights of chunk that fit in the memory and the time.
-        let block_seconds =
-            (across.block * down.block * depth) as f64 * self.speeds.dense_seconds_per_cell;
-        let blocks_in_time = ((self.chunk_seconds() / block_seconds) as u64).max(1);
+        let blocks_in_time = ((self.chunk_seconds() / self.block_seconds(depth)) as u64).max(1);
         let tallest = largest(down.blocks.min(MOST_CHUNK_ROWS), |rows| bytes(rows, 1) <= memory)?;
         let heights = match self.band_rows.map(|rows| rows.get().div_ceil(down.block).min(tallest))
         {

@@ -38,12 +38,12 @@ impl ChunkStepper<PackedStepper> for InPackedSet {
             let stop_timeout = StopTimeout::default();
             let mut report = Report::default();
             while set.generation() < start + depth {
-                if stop_timeout.is_over(setup.context) {
-                    return Ok(None);
-                }
                 let is_first_round = set.generation() == start;
                 let started = setup.clock.now();
-                report.readings.extend(set.advance());
+                let Some(readings) = set.advance(&|| stop_timeout.is_over(setup.context)) else {
+                    return Ok(None);
+                };
+                report.readings.extend(readings);
                 if !is_first_round {
                     report.computing += setup.clock.since(started);
                 }

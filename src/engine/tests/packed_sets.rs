@@ -79,6 +79,9 @@ fn standard_blocks_and_the_long_blocks_of_thin_boards_match_the_reference() {
         ("345/2/4", 961, 513),
         ("23/3/200", 1000, 260),
         ("345/2/4", 2100, 9),
+        // These two planes fill whole pages, so nothing follows their last row.
+        ("345/2/4", 1024, 32),
+        ("R2,C3,S4-9,B5-7", 1024, 32),
         ("R2,C3,S4-9,B5-7", 1930, 6),
         ("R2,C0,S4-9,B5-7,NN", 5, 2100),
         ("R2,C0,S4-9,B0,5-7", 970, 30),
@@ -151,4 +154,29 @@ fn empty_space_between_far_patterns_is_never_read_or_written() {
     for corner in [0, FAR] {
         assert_eq!(Matrix::read(&board, ship.area().shifted(corner, corner - 3000)), ship);
     }
+}
+
+#[test]
+fn a_few_cells_at_the_far_end_of_a_long_block_match_the_reference() {
+    let mut random = Rng::with_seed(45);
+    for family in 0..8 {
+        let rule = rule_of_family(family, &mut random);
+        let mut start = Matrix::empty(Size::new(1925, 24));
+        for x in [3, 1000, 1890] {
+            start.stamp(&soup(Size::new(30, 8), rule, &mut random), Point::new(x, 8));
+        }
+        let block = Header::standard(start.size(), rule, Edge::Torus).unwrap().grid.block_size();
+        Case::new(start, rule, Edge::Torus, block, 2).check(2, &mut random);
+    }
+}
+
+#[test]
+fn a_board_that_has_died_out_jumps_to_its_target() {
+    let rule = "R5,C3,M1,S34..58,B34..45,NM".parse().unwrap();
+    let lone = Matrix::picture("O");
+    let mut board =
+        lone.to_board(Destination::Scratch, rule, Edge::Grow, Size::new(64, 64)).unwrap();
+    crate::engine::advance(&mut board, 1 << 60, &Context::for_tests()).unwrap();
+    assert_eq!((board.info().generation, board.info().population), (1 << 60, 0));
+    Case::new(lone, rule, Edge::Dead, Size::new(64, 1), 330).check(12, &mut Rng::with_seed(46));
 }

@@ -23,6 +23,8 @@ pub fn seconds_to_step(
     let mut observer = stepping.measures.cloned().map(Discard);
     let request = Request {
         engine: stepping.engine,
+        // Chunks are planned to end between commits, so none runs far beyond the limit.
+        commit_every: limit,
         until_stable: stepping.until_stable,
         observers: observer.iter_mut().map(|observer| observer as _).collect(),
         ..Request::to(start.saturating_add(stepping.generations))?

@@ -97,7 +97,7 @@ impl UnloadPacked<'_> {
         let from = in_tile.x as usize / 8;
         let to = (source.x - self.area.x) as usize / 8;
         let first_row = (source.y - self.area.y) as usize;
-        let targets = self.rows[first_row * self.stride..].chunks_exact_mut(self.stride);
+        let targets = self.rows[first_row * self.stride..].chunks_mut(self.stride);
         let rows = &staging.0[in_tile.y as usize..][..source.height as usize];
         for (target, row) in targets.zip(rows) {
             bits::copy_row(&mut target[to..][..bytes], &row[from..][..bytes]);
