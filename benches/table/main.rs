@@ -20,6 +20,7 @@ mod bands;
 mod baseline;
 mod bench;
 mod cgroup;
+mod chance;
 mod dense;
 mod disk;
 mod estimate;
@@ -54,6 +55,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("dense", dense::section),
     ("rules", rules::section),
     ("families", families::section),
+    ("chance", chance::section),
     ("store", store::section),
     ("bands", bands::section),
     ("short", short::section),

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, TryLockError};
 
 use lifeband::{
-    Cells, Error, ErrorKind, Input, LiveColour, Picture, Point, Result, Size, StateMatrix,
+    Cells, Error, ErrorKind, Input, LiveColour, Picture, Point, Result, Size, StateMatrix, Step,
 };
 use numpy::{IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
 
+use crate::chance::ChanceArgument;
 use crate::info::{self, Area, Info};
 use crate::own_process::OwnProcess;
 use crate::setup::{NewBoard, Options};
@@ -178,8 +179,20 @@ impl Board {
         })
     }
 
-    fn step_to(&self, py: Python<'_>, generation: u64) -> PyResult<()> {
-        self.run(py, |board| board.step_to(generation))
+    fn step_to(
+        &self,
+        py: Python<'_>,
+        generation: u64,
+        chance: ChanceArgument,
+        force: bool,
+    ) -> PyResult<()> {
+        // An ordinary step of a small board has a quicker way, which takes no settings.
+        if chance.is_ordinary() && !force {
+            return self.run(py, |board| board.step_to(generation));
+        }
+        self.run(py, |board| {
+            board.step_with(chance.add_to(Step::to(generation)).force(force)).map(drop)
+        })
     }
 
     /// Steps to `generation`, and returns a row of statistics for each generation that `every`
@@ -190,10 +203,14 @@ impl Board {
         generation: u64,
         names: Vec<String>,
         every: table::EveryArgument,
+        chance: ChanceArgument,
+        force: bool,
     ) -> PyResult<Matrix<'py, i64>> {
         let start = self.info(py)?.0.generation;
         let mut table = StatsTable::new(&names, every.into_schedule(py)?, start, generation)?;
-        self.run(py, |board| board.step_with(table.step_to(generation)))?;
+        self.run(py, |board| {
+            board.step_with(chance.add_to(table.step_to(generation)).force(force))
+        })?;
         let shape = [table.numbers.len() / table::row_length(), table::row_length()];
         table.numbers.into_pyarray(py).reshape(shape)
     }

@@ -44,6 +44,9 @@ pub fn exception(py: Python<'_>, error: &Error) -> PyErr {
 fn remedy(cause: Cause) -> Option<&'static str> {
     Some(match cause {
         Cause::WouldReplace => "force=True replaces it",
+        Cause::OtherChance => {
+            "step with the same settings to go on, or with force=True to change them"
+        }
         Cause::MemoryBudget => "memory= sets the budget",
         Cause::OutOfMemory => "lower memory=",
         Cause::ScratchDirectory => "scratch_dir= chooses another place",

@@ -3,6 +3,7 @@
 
 mod board;
 mod call;
+mod chance;
 mod errors;
 mod info;
 mod own_process;

@@ -4,20 +4,27 @@ use lifeband::{Edge, RuleSpec, Size, Stack, StackShape};
 use numpy::{PyReadonlyArray1, PyReadwriteArray1};
 use pyo3::prelude::*;
 
+use crate::chance::ChanceArgument;
 use crate::setup::Options;
 use crate::{call, errors};
 
-/// The generations, the rule and the edge with which Python steps a stack.
+/// The generations, the rule, the edge and the chance with which Python steps a stack.
 #[pyclass(frozen, module = "lifeband._native")]
 pub struct StackStep(lifeband::StackStep);
 
 #[pymethods]
 impl StackStep {
     #[new]
-    fn new(py: Python<'_>, generations: u64, rule: &str, edge: Option<&str>) -> PyResult<Self> {
+    fn new(
+        py: Python<'_>,
+        generations: u64,
+        rule: &str,
+        edge: Option<&str>,
+        chance: ChanceArgument,
+    ) -> PyResult<Self> {
         let spec: RuleSpec = errors::parse(py, "rule", rule)?;
         let edge = edge.map(|edge| errors::parse::<Edge>(py, "edge", edge)).transpose()?;
-        Ok(Self(lifeband::StackStep::by(generations).spec(spec).edge(edge)))
+        Ok(Self(chance.add_to_stack(lifeband::StackStep::by(generations).spec(spec).edge(edge))))
     }
 
     /// Steps the array of `shape` whose items, of the NumPy type `item`, lie in `bytes` in C order.

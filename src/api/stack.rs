@@ -86,6 +86,27 @@ impl StackStep {
         self
     }
 
+    /// Flips each cell with this `probability` after each generation. The rule must
+    /// have two states on the nearest neighbours.
+    pub fn noise(mut self, probability: f64) -> Self {
+        self.settings.given_chance.noise = probability;
+        self
+    }
+
+    /// Lets each cell follow the rule with this `probability` in each generation. The other cells
+    /// stay as they are. The rule must have two states on the nearest neighbours.
+    pub fn synchrony(mut self, probability: f64) -> Self {
+        self.settings.given_chance.synchrony = probability;
+        self
+    }
+
+    /// Seeds the noise and the synchrony. Board number `i` gets the cells that it would get by itself
+    /// with the seed `seed + i * 2^32`. The default is 0.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.settings.given_chance.seed = seed;
+        self
+    }
+
     /// Steps a stack in memory, and returns the state of each of its cells, in the same order.
     pub fn run(&self, stack: &Stack, options: &Options) -> Result<Vec<u8>> {
         let mut later = vec![0; stack.shape().cells() as usize];

@@ -51,6 +51,48 @@ impl<'a> Step<'a> {
         self
     }
 
+    /// Flips each cell with this `probability` after each generation. The board must be bounded, and
+    /// its rule must have two states on the nearest neighbours.
+    pub fn noise(mut self, probability: f64) -> Self {
+        self.settings.given_chance.noise = probability;
+        self
+    }
+
+    /// Lets each cell follow the rule with this `probability` in each generation. The other cells
+    /// stay as they are. The rule must have two states on the nearest neighbours.
+    pub fn synchrony(mut self, probability: f64) -> Self {
+        self.settings.given_chance.synchrony = probability;
+        self
+    }
+
+    /// Seeds the [noise](Self::noise) and the [synchrony](Self::synchrony). The default is 0. The
+    /// cells depend on nothing else but the board, so a run can be cut into steps anywhere.
+    ///
+    /// ```
+    /// use lifeband::{Board, Edge, NewBoard, Options, Size, Step};
+    ///
+    /// let soup = NewBoard::new(Size::new(100, 100)).edge(Edge::Torus).soup(0.5, 1);
+    /// let mut at_once = Board::in_memory(&soup, &Options::default())?;
+    /// let mut in_two = Board::in_memory(&soup, &Options::default())?;
+    /// let noisy = |generation| Step::to(generation).noise(1e-3).synchrony(0.9).seed(7);
+    /// at_once.step_with(noisy(50))?;
+    /// in_two.step_with(noisy(13))?;
+    /// in_two.step_with(noisy(50))?;
+    /// assert_eq!(at_once.diff(&in_two)?.cells, 0);
+    /// # Ok::<(), lifeband::Error>(())
+    /// ```
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.settings.given_chance.seed = seed;
+        self
+    }
+
+    /// Sets whether the step may go on from where a job with other noise, synchrony or seed has left
+    /// a board file unfinished. [`Options::force`](crate::Options::force) allows that too.
+    pub fn force(mut self, force: bool) -> Self {
+        self.settings.is_forced = force;
+        self
+    }
+
     /// Chooses the engine that computes the generations. The choice changes no result.
     pub fn engine(mut self, engine: Engine) -> Self {
         self.settings.engine = engine;

@@ -2,7 +2,7 @@
 
 use crate::context::{Context, Unit};
 use crate::error::Result;
-use crate::store::{Destination, Facts, Only, Records, SearchRecord, Snapshot, Store};
+use crate::store::{Destination, Facts, Only, Snapshot, Store};
 
 /// Makes an unpublished copy of `board`. The copy records `lineage` as the fingerprint of the input
 /// that it descends from.
@@ -27,9 +27,7 @@ pub fn copy(
         context.monitor().advance(entry.shape.bytes as u64);
         writer.write(entry.id, board.read_block(entry)?.all_planes(), entry.activity)
     })?;
-    // An unfinished search leads to pages of the original's file. A finished one would pass for the
-    // result of a job on the copy.
-    let records = Records { search: SearchRecord::None, ..board.facts().records };
+    let records = board.facts().records.for_copy();
     transaction.commit(Facts { lineage, records, ..board.facts() })?;
     Ok(copy)
 }

@@ -6,9 +6,7 @@ use crate::cells::{BoardCopy, Edge, Point, Rect, bits};
 use crate::context::{Context, Unit};
 use crate::error::{Error, Result};
 use crate::rule::Rule;
-use crate::store::{
-    BlockShape, Destination, Facts, Header, Records, SearchRecord, Snapshot, Store, Transaction,
-};
+use crate::store::{BlockShape, Destination, Facts, Header, Snapshot, Store, Transaction};
 
 /// Which cells of one board fill another.
 #[derive(Clone, Copy)]
@@ -53,8 +51,7 @@ pub fn fill_from(
         && generation == source.info().generation
         && board.info().rule == source.info().rule
         && board.grid().topology() == source.grid().topology();
-    // No copy can go on with a search, which needs other commits of the source's file.
-    let records = Records { search: SearchRecord::None, ..source.facts().records };
+    let records = source.facts().records.for_copy();
     let records = if is_exact_copy { records } else { records.after_edit() };
 
     // Check for disk space, then write the cells and commit them.

@@ -10,6 +10,7 @@ use super::steppers::{Chunk, Method, PassStepper, Report, awake_near};
 use super::working_set::Awake;
 use super::{RuleStepper, Setup};
 use crate::error::Result;
+use crate::rule::Chance;
 use crate::store::{BlockRange, Snapshot, Writer};
 
 /// Some blocks to advance, with all that another process needs to know to advance them.
@@ -22,6 +23,7 @@ pub struct Assignment {
     /// The blocks that the pass starts from.
     pub awake: Awake,
     pub measures: Option<Measures>,
+    pub chance: Option<Chance>,
     pub method: Method,
     /// The blocks to advance.
     pub blocks: BlockRange,

@@ -61,7 +61,7 @@ pub(super) fn step_chunks(
         let Some(last_chunk) = batch.last() else { break };
         let assignment = |(rank, chunk): (usize, &QueuedChunk)| Assignment {
             next_blocks: queue.get(rank).map(|next| next.blocks.clone()),
-            ..assignment_for(chunk.blocks.clone(), sequence, driver.setup.measures)
+            ..assignment_for(chunk.blocks.clone(), sequence, driver)
         };
         let assignments: Vec<_> = batch.iter().enumerate().map(assignment).collect();
 
@@ -232,8 +232,7 @@ fn redo_damaged(
                 "{path}: an unfinished pass's work in rectangle {area} is damaged, and is done again"
             );
             driver.setup.context.monitor().warn(&warning);
-            let assignment =
-                assignment_for(BlockRange::of(entry.id), sequence, driver.setup.measures);
+            let assignment = assignment_for(BlockRange::of(entry.id), sequence, driver);
             let writer = transaction.writer();
             let Some(report) =
                 assignment.carry_out(stepper, board, &writer, driver.setup, &mut |_| {})?
@@ -250,16 +249,13 @@ fn redo_damaged(
 }
 
 /// Returns the assignment to advance `blocks` in this pass, with nothing to fetch ahead.
-fn assignment_for(
-    blocks: BlockRange,
-    sequence: &ChunkSequence,
-    measures: Option<&Measures>,
-) -> Assignment {
+fn assignment_for(blocks: BlockRange, sequence: &ChunkSequence, driver: &Driver) -> Assignment {
     Assignment {
         generation: sequence.board.info().generation,
         depth: sequence.plan.depth,
         awake: sequence.awake,
-        measures: measures.cloned(),
+        measures: driver.setup.measures.cloned(),
+        chance: driver.request.chance,
         method: sequence.plan.method,
         blocks,
         chunk_rows: sequence.plan.rows,

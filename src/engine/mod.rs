@@ -13,6 +13,7 @@
 //! | `working_set/` | Holds the working set, and skips what has settled in it |
 //! | `packed_set/` | Holds the blocks of a rule that no working set can step |
 //! | `setup` | Makes the rule ready to step, and holds what stays the same through a run |
+//! | `experiment` | Records the settings of a run by chance in its board |
 //! | `team/` | Shares the chunks among the processes of a cluster |
 //! | `measure/`, `observer` | Take measures, and hand them and the committed boards to observers |
 //! | `period/` | Finds whether a board repeats, and with what period |
@@ -24,6 +25,7 @@
 mod assignment;
 mod bands;
 mod clock;
+mod experiment;
 mod hashlife_pass;
 mod measure;
 mod observer;
@@ -67,6 +69,7 @@ use crate::cells::Size;
 use crate::context::Context;
 use crate::error::{Cause, Error, Result};
 use crate::kernel::Kernel;
+use crate::rule::{Chance, Rule};
 use crate::store;
 use crate::store::{Facts, SearchRecord, Snapshot, Store};
 
@@ -77,6 +80,8 @@ pub const DEFAULT_COMMIT_INTERVAL: Duration = Duration::from_secs(60);
 pub struct Request<'a> {
     /// The generation to reach.
     pub target: u64,
+    /// The settings that make the run random, if it is.
+    pub chance: Option<Chance>,
     pub engine: Engine,
     /// The vector instructions to step with.
     pub kernel: Kernel,
@@ -115,6 +120,7 @@ impl Request<'_> {
     pub fn to(target: u64) -> Result<Self> {
         Ok(Self {
             target,
+            chance: None,
             engine: Engine::Auto,
             kernel: Kernel::chosen()?,
             commit_every: DEFAULT_COMMIT_INTERVAL,
@@ -154,6 +160,11 @@ pub fn has_few_awake_blocks(board: &Snapshot, count: usize) -> bool {
     awake.blocks(board, board.grid().blocks()).nth(count).is_none()
 }
 
+/// Estimates how many cells one core advances in a second, under `rule` and any `chance`.
+pub fn nominal_rate(rule: Rule, chance: Option<Chance>) -> Result<f64> {
+    Ok(RuleStepper::new(Kernel::chosen()?, rule, chance).nominal_rate())
+}
+
 /// Advances a board by `generations`, with every default.
 pub fn advance(board: &mut Store, generations: u64, context: &Context) -> Result<()> {
     let target = generation_after(board.path(), board.info().generation, generations)?;
@@ -169,9 +180,10 @@ pub fn run(board: &mut Store, mut request: Request, context: &Context) -> Result
     if board.info().generation < request.target {
         check_memory(board.header(), board.path(), request.kernel, measures, context)?;
         prepare(board)?;
+        experiment::begin(board, &request, context)?;
     }
     // Set up the state that all passes share.
-    let stepper = RuleStepper::new(request.kernel, board.info().rule);
+    let stepper = RuleStepper::new(request.kernel, board.info().rule, request.chance);
     let alone = Team::default();
     let clock = request.clock.clone();
     let observers = Observers::begin(std::mem::take(&mut request.observers), &board.info())?;

@@ -7,23 +7,28 @@ use super::plan::Pace;
 use super::working_set::{Awake, Footprint};
 use crate::context::Context;
 use crate::kernel::{CellStepper, Kernel};
-use crate::rule::Rule;
+use crate::rule::{Chance, Rule};
 use crate::store::{Grid, Snapshot};
 
 /// A rule of any family that is ready to be applied with one instruction set.
 pub enum RuleStepper {
     /// The rule is one two-state table, so every engine can step it and skip what has settled.
     TwoState(CellStepper),
-    /// The rule needs a kernel of its own, which steps packed sets.
+    /// The rule, or chance, needs a kernel of its own, which steps packed sets.
     Packed(PackedStepper),
 }
 
 impl RuleStepper {
-    /// Prepares to step cells under `rule` with the instruction set `kernel`.
-    pub fn new(kernel: Kernel, rule: Rule) -> Self {
-        match rule.two_state_table() {
-            Some(table) => Self::TwoState(CellStepper::new(kernel, table)),
-            None => Self::Packed(PackedStepper::new(kernel, rule)),
+    /// Prepares to step cells under `rule` with the instruction set `kernel`. Only a two-state
+    /// rule can be subject to `chance`.
+    pub fn new(kernel: Kernel, rule: Rule, chance: Option<Chance>) -> Self {
+        let Some(table) = rule.two_state_table() else {
+            return Self::Packed(PackedStepper::new(kernel, rule));
+        };
+        let stepper = CellStepper::new(kernel, table);
+        match chance {
+            None => Self::TwoState(stepper),
+            Some(chance) => Self::Packed(PackedStepper::by_chance(stepper, chance)),
         }
     }
 
@@ -39,6 +44,7 @@ impl RuleStepper {
     pub fn awake(&self, board: &Snapshot, generations: u64, measures: Option<&Measures>) -> Awake {
         match self {
             Self::TwoState(_) => Awake::for_pass(board, generations, measures),
+            Self::Packed(stepper) if stepper.has_noise => Awake::Every,
             Self::Packed(_) => Awake::ignoring_activity(board),
         }
     }

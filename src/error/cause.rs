@@ -40,6 +40,9 @@ pub enum Cause {
     UnsupportedRule,
     /// A cell is in a state that the rule lacks.
     StateBeyondRule,
+    /// A job with other noise, synchrony or seed has left the board short of its target. Only a
+    /// [forced](crate::Step::force) step goes on from there with new settings.
+    OtherChance,
     /// The board was opened only to be read.
     ReadOnly,
     /// The board is already past the generation that was asked for.

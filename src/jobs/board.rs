@@ -104,7 +104,7 @@ impl OpenBoard {
 
     /// Returns a hash of the board's size, rule, edge, generation and cells.
     pub fn fingerprint(&self) -> Result<u64> {
-        store::fingerprint(self.snapshot(), &self.info())
+        store::fingerprint(self.snapshot(), &self.info(), None)
     }
 
     /// Returns a nameless copy, which is in memory if this board is.
@@ -310,6 +310,9 @@ impl OpenBoard {
     /// Steps until the board repeats. A search that succeeds leaves hints for the next one.
     pub fn settle(&mut self, settings: SearchSettings) -> Result<Option<Settling>> {
         self.last_commit().header().rule.require_two_state_table(self.name(), "settling")?;
+        if !self.options.force {
+            super::experiment::check_is_same(self.last_commit(), None)?;
+        }
         if let OpenFile::InMemory(board) = &mut self.file
             && let Some(settling) = board.settle(settings.max, &self.context)?
         {
@@ -338,7 +341,7 @@ impl TargetInput for OpenBoard {
             return Ok(());
         }
         let latest = Snapshot::open(own_path, &Silent)?;
-        if store::fingerprint(&latest, &latest.info())? != self.fingerprint()? {
+        if store::fingerprint(&latest, &latest.info(), None)? != self.fingerprint()? {
             return Err(changed_meanwhile(own_path));
         }
         Ok(())

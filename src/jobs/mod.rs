@@ -25,6 +25,7 @@ mod convert;
 #[cfg(test)]
 mod crash_tests;
 pub mod estimate;
+mod experiment;
 mod input;
 pub mod inspect;
 pub mod job;

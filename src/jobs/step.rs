@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::estimate::{Estimate, Estimator, Spread, Stepping, stepping};
+use super::experiment;
 use super::recording::{self, Animated, Pictures, Recording, SnapshotFiles};
 use super::stats::Stats;
 use super::{Cluster, OpenBoard, Options, Stage};
@@ -13,6 +14,7 @@ use crate::engine::team::Team;
 use crate::engine::{self, Engine, Observer, Request};
 use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::kernel::Kernel;
+use crate::rule::Chance;
 use crate::store::{Header, Info, Records, Snapshot, Store, check_area};
 
 /// Steps a board that is already open, and records nothing.
@@ -29,6 +31,7 @@ pub fn step(board: &mut OpenBoard, settings: StepSettings) -> Result<Stepped> {
     let target = settings.length.target(board.snapshot().path(), start.generation)?;
     let mut recording = settings.prepare(&board.inputs(), &board.options)?;
     settings.check_on(&start, &recording, board.name(), target, &board.context)?;
+    settings.check_is_same_experiment(board.snapshot(), target, &board.options)?;
     recording.check_can_create(&start, target)?;
     let may_be_retry = board.path().is_some() && start.generation > 0;
     recording.start(board, target, may_be_retry)?;
@@ -41,7 +44,8 @@ pub fn estimate(board: &OpenBoard, settings: &StepSettings) -> Result<Estimate> 
     let info = cells.info();
     let recording = settings.check(&board.inputs(), &board.options)?;
     let generations = settings.check_dry_run(&info, &recording, cells.name(), &board.context)?;
-    let spread = Spread::of_board(cells, cells.header(), &info)?;
+    settings.check_is_same_experiment(cells, info.generation + generations, &board.options)?;
+    let spread = Spread::of_board(cells, cells.header(), &info)?.subject_to(settings.chance()?);
     let estimator = Estimator::new(cells, spread, board.path(), &board.context);
     Ok(estimator.overhead() + settings.estimate(&estimator, &info, &recording, generations)?)
 }
@@ -49,6 +53,9 @@ pub fn estimate(board: &OpenBoard, settings: &StepSettings) -> Result<Estimate> 
 /// All that a step has been asked to do. The methods of [`Step`](crate::Step) explain the fields.
 pub struct StepSettings<'a> {
     pub length: Length,
+    /// The settings of chance as the caller gave them, which may be impossible or change nothing.
+    pub given_chance: Chance,
+    pub is_forced: bool,
     pub engine: Engine,
     pub until_stable: bool,
     pub commit_every: Duration,
@@ -107,6 +114,8 @@ impl StepSettings<'_> {
     pub fn new(length: Length) -> Self {
         Self {
             length,
+            given_chance: Chance::default(),
+            is_forced: false,
             engine: Engine::Auto,
             until_stable: false,
             commit_every: engine::DEFAULT_COMMIT_INTERVAL,
@@ -117,6 +126,25 @@ impl StepSettings<'_> {
             pictures: Pictures::default(),
             cluster: None,
         }
+    }
+
+    /// Returns the settings that make the step random, if it is. It refuses impossible ones.
+    pub fn chance(&self) -> Result<Option<Chance>> {
+        self.given_chance.checked().map_err(Error::usage)
+    }
+
+    /// Refuses to step `board` on to `target` if that would go on with an unfinished job by chance
+    /// under other settings, unless the step or its `options` are forced.
+    pub fn check_is_same_experiment(
+        &self,
+        board: &Snapshot,
+        target: u64,
+        options: &Options,
+    ) -> Result<()> {
+        if self.is_forced || options.force || board.info().generation == target {
+            return Ok(());
+        }
+        experiment::check_is_same(board, self.chance()?)
     }
 
     /// Refuses what cannot work, before a file is changed. No output may be one of `own_files`.
@@ -135,6 +163,7 @@ impl StepSettings<'_> {
     /// [`prepare`](Self::prepare) that only reads, and so cannot disturb another job.
     pub fn check(&self, own_files: &[&Path], options: &Options) -> Result<Recording> {
         Kernel::chosen()?;
+        let chance = self.chance()?;
         let mut taken: Vec<_> = own_files.iter().map(|file| file.to_path_buf()).collect();
         match &self.stats {
             Some(Stats::File(file)) => {
@@ -147,7 +176,15 @@ impl StepSettings<'_> {
         if let Some(SnapshotOutput::Closure { every, .. }) = &self.snapshots {
             interval(*every, "snapshots")?;
         }
-        Recording::new(self.files(), &self.pictures, self.until_stable, self.engine, taken, options)
+        Recording::new(
+            self.files(),
+            &self.pictures,
+            self.until_stable,
+            self.engine,
+            chance,
+            taken,
+            options,
+        )
     }
 
     /// Returns the description of the snapshot files, if the snapshots go to files.
@@ -210,6 +247,7 @@ impl StepSettings<'_> {
         on_stage: &dyn Fn(Stage),
     ) -> Result<Stepped> {
         let Self { length, engine, until_stable, commit_every, depth, band_rows, .. } = self;
+        let chance = self.chance()?;
         let has_file = board.path().is_some();
         let options = board.options.clone();
         let kernel = Kernel::chosen()?;
@@ -251,6 +289,7 @@ impl StepSettings<'_> {
         observers.extend(recorders.iter_mut().map(|recorder| recorder as &mut dyn Observer));
         // Run the engine, and turn an early stop into an error that says what is kept.
         let request = Request {
+            chance,
             engine,
             commit_every,
             depth,
@@ -286,7 +325,9 @@ impl StepSettings<'_> {
         recording.check(board, name, target)?;
         let measures = self.stats.as_ref().map(Stats::measures).transpose()?;
         let Self { engine, depth, band_rows, until_stable, .. } = *self;
-        let request = Request { engine, depth, band_rows, until_stable, ..Request::to(target)? };
+        let chance = self.chance()?;
+        let request =
+            Request { chance, engine, depth, band_rows, until_stable, ..Request::to(target)? };
         engine::check_engine(&request, name, board, measures.as_ref())?;
         // A board that has no cells yet has no size either, and nothing to step.
         match Header::standard(board.size, board.rule, board.joining) {
@@ -329,6 +370,7 @@ impl StepSettings<'_> {
         let measures = self.stats.as_ref().map(Stats::measures).transpose()?;
         let stepping = Stepping {
             generations,
+            chance: self.chance()?,
             measures: measures.as_ref(),
             engine: if is_banded { Engine::Bands } else { self.engine },
             until_stable: self.until_stable,

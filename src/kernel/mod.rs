@@ -12,11 +12,13 @@
 //! - `range` counts wider neighbourhoods, for Larger than Life and HROT.
 //! - `bitmap` steps a bitmap by itself, for callers that look ahead without changing a board.
 //! - `small_board` holds a whole small board, and steps it a generation at a time.
+//! - `soup` draws random cells, and `chance` steps with noise or partial synchrony.
 //! - `stack` steps many boards of one size.
 //! - `packed` counts and compresses packed rows, and `counts` is the result of counting.
 //! - `reference` steps one cell at a time. The other kernels are tested against it.
 
 mod bitmap;
+mod chance;
 mod circuit;
 mod counts;
 mod folded;
@@ -28,6 +30,7 @@ mod range;
 pub mod reference;
 mod rows;
 mod small_board;
+mod soup;
 mod sparse;
 mod stack;
 #[cfg(test)]
@@ -40,6 +43,7 @@ mod tile;
 use std::sync::Arc;
 
 pub use bitmap::{BitmapRun, VECTOR_WORDS, step_bitmap, step_growing};
+pub use chance::{ChanceKernel, LineDraws};
 pub use counts::{Counts, Differences};
 pub use folded::FoldedTile;
 pub use lanes::{Kernel, accelerated};
@@ -47,6 +51,7 @@ pub use packed::survey::survey;
 pub use packed::zeros::{drop_zeros, restore_zeros};
 pub use rows::{Placed, RowTile};
 pub use small_board::{SavedCells, SmallBoard};
+pub use soup::SoupCells;
 pub use sparse::patch::{Patches, Sweep, SweepComparison};
 pub use sparse::pool::Pool;
 pub use sparse::runs::{RowSet, Run, strips_over};

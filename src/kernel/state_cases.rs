@@ -71,7 +71,12 @@ impl TileCase {
             Vec::from_iter(planes.clone().map(|plane| pack(&self.history[0], plane, whole)));
         let placed = |cells| vec![Placed { cells, at: Point::default() }];
         let pieces = start.iter().map(|plane| placed(plane.excerpt(whole))).collect();
-        tile.load(&StateWindow { size: self.size, walls: self.walls, planes: pieces });
+        tile.load(&StateWindow {
+            size: self.size,
+            walls: self.walls,
+            planes: pieces,
+            copies: Vec::new(),
+        });
 
         let area = self.core();
         for (step, pair) in self.history.windows(2).enumerate() {

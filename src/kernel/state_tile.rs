@@ -7,7 +7,7 @@
 use super::generations::GenerationsKernel;
 use super::range::RangeKernel;
 use super::{Counts, Kernel, Placed};
-use crate::cells::{Rect, Size};
+use crate::cells::{BoardCopy, Rect, Size};
 use crate::rule::{Family, Rule};
 
 /// A buffer into which a window is loaded, stepped and unloaded. It is reused for window after
@@ -39,6 +39,8 @@ pub struct StateWindow<'a> {
     pub walls: Option<Rect>,
     /// The pieces of each plane, which do not overlap. All cells outside them are dead.
     pub planes: Vec<Vec<Placed<'a>>>,
+    /// Where the board appears in the window. Only a step by chance depends on a cell's place.
+    pub copies: Vec<BoardCopy>,
 }
 
 /// What a [`StateTile`] is to count after a generation. It counts occupied cells, whatever their age.

@@ -94,7 +94,12 @@ fn step_in_tile(tile: &mut dyn StateTile, board: &Snapshot, area: Rect) -> Resul
     let pieces = planes
         .iter()
         .map(|plane| vec![Placed { cells: plane.excerpt(plane.area()), at: Point::default() }]);
-    tile.load(&StateWindow { size: window.size(), walls: None, planes: pieces.collect() });
+    tile.load(&StateWindow {
+        size: window.size(),
+        walls: None,
+        planes: pieces.collect(),
+        copies: Vec::new(),
+    });
     tile.step(board.facts().generation, None);
 
     let mut unload = |plane| {

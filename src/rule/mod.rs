@@ -8,8 +8,10 @@
 //!   `generations` and `range` each read and print their own, and `names` lists the well-known names.
 //! - `unsupported` recognises kinds of rule that lifeband cannot run, for clearer errors.
 //! - `neighbourhood` says which of the nine cells a rule looks at.
+//! - `chance` has the settings of noisy and asynchronous steps.
 //! - `spec` adds the suffix that names a grid, such as `:T64,48`.
 
+mod chance;
 mod generations;
 mod hensel;
 mod lists;
@@ -29,6 +31,7 @@ use std::fmt::{self, Display};
 use std::hash::{Hash, Hasher};
 use std::path::Path;
 
+pub(crate) use chance::Chance;
 pub(crate) use map::HexagonalRows;
 pub(crate) use neighbourhood::Neighbourhood;
 pub(crate) use range::RangeRule;

@@ -37,7 +37,7 @@ pub use format::grid::{BlockId, BlockRange, BlockShape, Grid, WindowPiece};
 pub use format::header::Header;
 pub use format::notes::{MAX_NOTES_BYTES, Notes};
 pub use format::pages::PAGE;
-pub use format::records::{ChosenView, FilePrefix, OwnStats, PicturePlan, Records};
+pub use format::records::{ChosenView, Experiment, FilePrefix, OwnStats, PicturePlan, Records};
 pub use format::search::{
     ActivityHistory, FinishedSearch, GREATEST_AGE, KeptCommit, Milestone, SearchRecord,
     SearchStage, Settling, UnfinishedSearch,

@@ -1,6 +1,7 @@
 //! Tools for tests: matrices of cells to compare with, boards made from them, and counters of work.
 //! `samples` makes boards from sets of points, and `rules` makes random rules of each family.
 
+pub mod chance;
 pub mod rules;
 pub mod samples;
 

@@ -9,6 +9,7 @@ mod animation;
 mod batch;
 mod boards;
 #[cfg(target_os = "linux")]
+mod chance;
 mod clusters;
 mod damage;
 mod dry_run;

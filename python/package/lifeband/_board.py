@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _cells, _indexing, _native, _statistics
 from ._cells import Cells
-from ._checks import check_soup_fits, coordinate, side, whole
+from ._checks import chance, check_soup_fits, coordinate, side, whole
 from ._errors import UsageError
 from ._handle import Handle, both
 from ._indexing import Axis, Key
@@ -211,11 +211,39 @@ class Board:
         return self._info().grid
 
     @overload
-    def step(self, generations: int = 1, *, stats: None = None, every: Every = 1) -> None: ...
-    @overload
-    def step(self, generations: int = 1, *, stats: Iterable[str], every: Every = 1) -> Table: ...
     def step(
-        self, generations: int = 1, *, stats: Iterable[str] | None = None, every: Every = 1
+        self,
+        generations: int = 1,
+        *,
+        stats: None = None,
+        every: Every = 1,
+        noise: float = 0.0,
+        synchrony: float = 1.0,
+        seed: int = 0,
+        force: bool = False,
+    ) -> None: ...
+    @overload
+    def step(
+        self,
+        generations: int = 1,
+        *,
+        stats: Iterable[str],
+        every: Every = 1,
+        noise: float = 0.0,
+        synchrony: float = 1.0,
+        seed: int = 0,
+        force: bool = False,
+    ) -> Table: ...
+    def step(
+        self,
+        generations: int = 1,
+        *,
+        stats: Iterable[str] | None = None,
+        every: Every = 1,
+        noise: float = 0.0,
+        synchrony: float = 1.0,
+        seed: int = 0,
+        force: bool = False,
     ) -> Table | None:
         """Advances by `generations`, and returns a dict of arrays if `stats` are asked for.
 
@@ -226,17 +254,60 @@ class Board:
             every: The generations that get a row, from now to the end inclusive. A number stands
                 for its multiples, and a list or an array for the generations in it. "log" gives the
                 first, the last, and about ten in each power of ten.
+            noise: The probability that a cell flips after each generation.
+            synchrony: The probability that a cell follows the rule in each generation. Otherwise it
+                stays as it is.
+            seed: Seeds those two. The same board, seed and probabilities give the same cells,
+                however the run is cut into steps.
+            force: Goes on with a board file that a step with other noise, synchrony or seed has
+                left unfinished.
         """
         count = whole("generations", generations)
         with self._handle as board:
-            return self.step_to(board.generation() + count, stats=stats, every=every)
+            return self.step_to(
+                board.generation() + count,
+                stats=stats,
+                every=every,
+                noise=noise,
+                synchrony=synchrony,
+                seed=seed,
+                force=force,
+            )
 
     @overload
-    def step_to(self, generation: int, *, stats: None = None, every: Every = 1) -> None: ...
-    @overload
-    def step_to(self, generation: int, *, stats: Iterable[str], every: Every = 1) -> Table: ...
     def step_to(
-        self, generation: int, *, stats: Iterable[str] | None = None, every: Every = 1
+        self,
+        generation: int,
+        *,
+        stats: None = None,
+        every: Every = 1,
+        noise: float = 0.0,
+        synchrony: float = 1.0,
+        seed: int = 0,
+        force: bool = False,
+    ) -> None: ...
+    @overload
+    def step_to(
+        self,
+        generation: int,
+        *,
+        stats: Iterable[str],
+        every: Every = 1,
+        noise: float = 0.0,
+        synchrony: float = 1.0,
+        seed: int = 0,
+        force: bool = False,
+    ) -> Table: ...
+    def step_to(
+        self,
+        generation: int,
+        *,
+        stats: Iterable[str] | None = None,
+        every: Every = 1,
+        noise: float = 0.0,
+        synchrony: float = 1.0,
+        seed: int = 0,
+        force: bool = False,
     ) -> Table | None:
         """Works like `step`, but goes to a given generation.
 
@@ -244,13 +315,16 @@ class Board:
         """
         target = whole("generation", generation)
         schedule = _statistics.schedule(every)
+        settings = chance(noise, synchrony, seed)
         with self._handle as board:
             if stats is None:
-                board.step_to(target)
+                board.step_to(target, settings, bool(force))
                 return None
             names = _statistics.measures(stats)
             last = whole("the last generation of a table", target, most=(1 << 63) - 1)
-            return _statistics.table(names, board.measure_to(last, names, schedule))
+            return _statistics.table(
+                names, board.measure_to(last, names, schedule, settings, bool(force))
+            )
 
     def settle(self, max: int) -> Settling | None:
         """Steps until the board repeats, and says exactly when that began and with what period.

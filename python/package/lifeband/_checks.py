@@ -31,6 +31,18 @@ def side(name: str, value: SupportsIndex) -> int:
     return whole(name, value, 1, MAX_COORDINATE)
 
 
+def chance(noise: float, synchrony: float, seed: SupportsIndex) -> tuple[float, float, int]:
+    """Returns the settings of a step by chance as the native code takes them."""
+    return _number("noise", noise), _number("synchrony", synchrony), whole("seed", seed)
+
+
+def _number(name: str, value: float) -> float:
+    """Returns `value` as a float, if it is a number."""
+    if not hasattr(value, "__float__"):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    return float(value)
+
+
 def check_soup_fits(width: int, height: int, density: float) -> None:
     """Refuses a soup that cannot fit in the machine's memory.
 

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from . import _native, _stacks
 from ._board import Board
 from ._cells import Cells
+from ._checks import chance
 from ._errors import UsageError
 from ._options import Path, options
 
@@ -16,6 +17,9 @@ def step(
     *,
     rule: str = "B3/S23",
     edge: str | None = None,
+    noise: float = 0.0,
+    synchrony: float = 1.0,
+    seed: int = 0,
     memory: int | str | None = None,
     threads: int | None = None,
 ) -> Cells:
@@ -24,6 +28,10 @@ def step(
     The arguments are those of `Board.from_array`. The result holds booleans, or states of type
     uint8 if the rule has more than two. On an endless grid, live cells that end up outside the
     array are a `UsageError`: a `Board` can follow them.
+
+    `noise`, `synchrony` and `seed` are those of `Board.step`. An array is always at generation 0,
+    so two calls with one seed make the same random choices. To go on with a run, use a new seed,
+    or a `Board`.
 
     An array of shape (N, H, W) is a stack of N boards, each of which is stepped by itself. Its
     edge must be "dead" or "torus". Under a rule of two states and range 1, that is far quicker than
@@ -36,14 +44,21 @@ def step(
     """
     array = _stacks.as_board_or_stack(cells)
     if array.ndim == 3:
-        return _stacks.step(array, generations, rule, edge, options(memory, threads, None))
+        return _stacks.step(
+            array,
+            generations,
+            rule,
+            edge,
+            chance(noise, synchrony, seed),
+            options(memory, threads, None),
+        )
     if array.ndim != 2:
         raise UsageError(
             "cells must have two dimensions, [y, x], or three for a stack, [board, y, x], "
             f"not shape {array.shape}"
         )
     with Board.from_array(array, rule=rule, edge=edge, memory=memory, threads=threads) as board:
-        board.step(generations)
+        board.step(generations, noise=noise, synchrony=synchrony, seed=seed)
         height, width = array.shape
         later = board[0:height, 0:width]
         outside = board.population - np.count_nonzero(later)

@@ -22,6 +22,7 @@ __all__ = [
 
 _Path: TypeAlias = str | os.PathLike[str]
 _Rect: TypeAlias = tuple[int, int, int, int]
+_Chance: TypeAlias = tuple[float, float, int]
 
 __version__: str
 
@@ -53,7 +54,9 @@ class NewBoard:
 
 @final
 class StackStep:
-    def __new__(cls, generations: int, rule: str, edge: str | None) -> StackStep: ...
+    def __new__(
+        cls, generations: int, rule: str, edge: str | None, chance: _Chance
+    ) -> StackStep: ...
     def run(
         self,
         bytes: NDArray[np.uint8],
@@ -106,9 +109,14 @@ class Board:
     def write(self, x: int, y: int, width: int, packed: NDArray[np.uint8]) -> None: ...
     def read_states(self, rect: _Rect) -> NDArray[np.uint8]: ...
     def write_states(self, x: int, y: int, states: NDArray[np.uint8]) -> None: ...
-    def step_to(self, generation: int) -> None: ...
+    def step_to(self, generation: int, chance: _Chance, force: bool) -> None: ...
     def measure_to(
-        self, generation: int, names: Sequence[str], every: int | str | list[int]
+        self,
+        generation: int,
+        names: Sequence[str],
+        every: int | str | list[int],
+        chance: _Chance,
+        force: bool,
     ) -> NDArray[np.int64]: ...
     def settle(self, max: int) -> tuple[int, int, int, int] | None: ...
     def place(self, pattern: Board, x: int, y: int, mode: str) -> None: ...

@@ -44,10 +44,11 @@ def step(
     generations: int,
     rule: str,
     edge: str | None,
+    chance: tuple[float, float, int],
     options: _native.Options,
 ) -> Cells:
     """Returns the boards of `stack` after `generations`. The native code checks the values."""
-    stepping = _native.StackStep(whole("generations", generations), rule, edge)
+    stepping = _native.StackStep(whole("generations", generations), rule, edge, chance)
     boards, height, width = stack.shape
     items = np.ascontiguousarray(stack).reshape(-1).view(np.uint8)
     # NumPy asks for huge pages for a large array, which makes filling it much quicker.

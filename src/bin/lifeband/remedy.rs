@@ -8,6 +8,9 @@ use lifeband::Cause;
 pub fn for_cause(cause: Cause) -> Option<&'static str> {
     Some(match cause {
         Cause::WouldReplace => "--force replaces it",
+        Cause::OtherChance => {
+            "give the same --noise, --synchrony and --seed to go on, or --force to change them here"
+        }
         Cause::MemoryBudget => "--memory sets the budget",
         Cause::OutOfMemory => "lower --memory",
         Cause::ScratchDirectory => "--scratch-dir chooses another place",

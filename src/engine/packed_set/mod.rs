@@ -1,5 +1,6 @@
 //! The packed set: the blocks of one chunk and its halo, held in memory as the file lays them out,
-//! and stepped there by a [`StateKernel`]. It serves the rules that a working set cannot step.
+//! and stepped there by a [`StateKernel`]. It serves the rules that a working set cannot step, and
+//! steps by chance.
 //!
 //! A *round* advances the whole set by a few generations. It makes a new version of each block that
 //! life can reach in that time, from a window that holds the old block and its surroundings. Making
@@ -32,8 +33,8 @@ use super::measure::{Measures, Reading};
 use super::working_set::{Awake, Footprint};
 use crate::cells::Rect;
 use crate::error::Result;
-use crate::kernel::{Kernel, StateKernel, state_kernel};
-use crate::rule::Rule;
+use crate::kernel::{CellStepper, ChanceKernel, Kernel, StateKernel, state_kernel};
+use crate::rule::{Chance, Rule};
 use crate::store::{Activity, BlockId, BlockRange, Entry, Grid, Snapshot, Writer};
 
 /// Work on fewer cells than this is quicker on one thread than shared among several.
@@ -46,12 +47,23 @@ pub struct PackedStepper {
     kernel: Box<dyn StateKernel>,
     /// The cells that a change can travel in one generation.
     range: u64,
+    /// Whether noise brings empty space to life.
+    pub has_noise: bool,
 }
 
 impl PackedStepper {
     /// Prepares to step cells under `rule` with the instruction set `kernel`.
     pub fn new(kernel: Kernel, rule: Rule) -> Self {
-        Self { kernel: state_kernel(kernel, rule), range: rule.range().into() }
+        Self { kernel: state_kernel(kernel, rule), range: rule.range().into(), has_noise: false }
+    }
+
+    /// Prepares to step cells as `stepper` does, but subject to `chance`.
+    pub fn by_chance(stepper: CellStepper, chance: Chance) -> Self {
+        Self {
+            kernel: Box::new(ChanceKernel::new(stepper, chance)),
+            range: 1,
+            has_noise: chance.has_noise(),
+        }
     }
 
     /// Estimates how many cells of a board one core advances in a second. The margins of a wide range

@@ -6,7 +6,7 @@
 use super::block::PackedBlock;
 use super::readings::CoreReader;
 use super::{PackedSet, PackedStepper, cell_count};
-use crate::cells::{Point, Rect, Size, bits};
+use crate::cells::{BoardCopy, Point, Rect, Size, bits};
 use crate::engine::measure::{Measures, Reading};
 use crate::engine::window::walls_of;
 use crate::kernel::{Placed, StateTile, StateWindow};
@@ -174,7 +174,12 @@ impl PackedVisit<'_> {
                 pieces.push(Placed { cells: block.cut(piece, plane), at: piece.within_window });
             }
         }
-        StateWindow { size: window.size(), walls: walls_of(grid, window), planes }
+        let in_window = |copy: BoardCopy| BoardCopy {
+            motion: copy.motion.shifted(-window.x, -window.y),
+            ..copy
+        };
+        let copies = grid.topology().copies_in(window).map(in_window).collect();
+        StateWindow { size: window.size(), walls: walls_of(grid, window), planes, copies }
     }
 }
 

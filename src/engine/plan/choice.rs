@@ -103,8 +103,8 @@ fn board_interval(observer: &dyn Observer, generation: u64) -> Option<u64> {
     Some(second - first)
 }
 
-/// Refuses a request for HashLife, or to stop once the board repeats, that cannot be carried out on
-/// `board`. Messages call the board `name`.
+/// Refuses a request for HashLife, for chance or to stop once the board repeats, if it cannot be
+/// carried out on `board`. Messages call the board `name`.
 pub fn check_engine(
     request: &Request,
     name: &Path,
@@ -116,6 +116,16 @@ pub fn check_engine(
     }
     if request.until_stable {
         board.rule.require_two_state_table(name, "stepping until the board is stable")?;
+    }
+    if let Some(chance) = request.chance {
+        chance.check_suits(name, board.rule, board.topology())?;
+        if request.until_stable {
+            return Err(Error::refusal(
+                name,
+                "with noise or synchrony, a board that repeats once need not do so again, so it \
+                 cannot be stepped until it is stable",
+            ));
+        }
     }
     match obstacle_to_hashlife(request, board.edge, measures) {
         Some(obstacle) if request.engine == Engine::HashLife => {
@@ -131,7 +141,9 @@ fn obstacle_to_hashlife(
     edge: Edge,
     measures: Option<&Measures>,
 ) -> Option<&'static str> {
-    if edge != Edge::Grow {
+    if request.chance.is_some() {
+        Some("reuses its results, so it cannot step with noise or synchrony")
+    } else if edge != Edge::Grow {
         Some("steps only the infinite plane (edge grow)")
     } else if request.team.is_some() {
         Some("cannot be shared among ranks")

@@ -11,6 +11,7 @@ use crate::engine::{Measures, RuleStepper};
 use crate::error::{Cause, Error, Result};
 use crate::files::human_bytes;
 use crate::kernel::Kernel;
+use crate::rule::Chance;
 use crate::store::{Header, PERIOD, Snapshot};
 
 /// What the planner would choose for a job on a board as it is.
@@ -30,12 +31,13 @@ impl Outlook {
     pub fn of(
         board: &Snapshot,
         generations: u64,
+        chance: Option<Chance>,
         measures: Option<&Measures>,
         commit_every: Duration,
         block_seconds: f64,
         context: &Context,
     ) -> Result<Self> {
-        let stepper = RuleStepper::new(Kernel::chosen()?, board.info().rule);
+        let stepper = RuleStepper::new(Kernel::chosen()?, board.info().rule, chance);
         let footprint = stepper.footprint(board.grid(), measures);
         let awake = stepper.awake(board, PERIOD, measures);
         let work = Workload::measure(board, awake, footprint)?;
@@ -71,8 +73,12 @@ impl Outlook {
     }
 
     /// Returns the bytes that a block with life everywhere takes while it is stepped.
-    pub fn block_memory(header: Header, measures: Option<&Measures>) -> Result<u64> {
-        let stepper = RuleStepper::new(Kernel::chosen()?, header.rule);
+    pub fn block_memory(
+        header: Header,
+        chance: Option<Chance>,
+        measures: Option<&Measures>,
+    ) -> Result<u64> {
+        let stepper = RuleStepper::new(Kernel::chosen()?, header.rule, chance);
         Ok(stepper.footprint(&header.grid, measures).whole() as u64)
     }
 }
@@ -89,7 +95,7 @@ pub fn check_memory(
     if rule.range() == 1 {
         return Ok(());
     }
-    let stepper = RuleStepper::new(kernel, rule);
+    let stepper = RuleStepper::new(kernel, rule, None);
     let footprint = stepper.footprint(&grid, measures);
     let pace = stepper.pace(measures);
     let block_bytes = Planner::blocks_in_least_chunk(&grid, pace) * footprint.whole() as u64;

@@ -75,7 +75,7 @@ struct PassResources {
 impl PassResources {
     /// Prepares for the pass that `assignment` belongs to.
     fn new(board: &Snapshot, assignment: &Assignment, context: &Context) -> Result<Self> {
-        let stepper = RuleStepper::new(Kernel::chosen()?, board.info().rule);
+        let stepper = RuleStepper::new(Kernel::chosen()?, board.info().rule, assignment.chance);
         let footprint = stepper.footprint(board.grid(), assignment.measures.as_ref());
         Ok(Self {
             generation: assignment.generation,

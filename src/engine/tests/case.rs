@@ -14,7 +14,7 @@ use crate::engine::team::Team;
 use crate::engine::{Clock, Engine, Outcome, Request, RuleStepper, run};
 use crate::jobs::stats::{Column, Schedule, StatsFile, StatsWriter};
 use crate::kernel::Kernel;
-use crate::rule::Rule;
+use crate::rule::{Chance, Rule};
 use crate::store::{Destination, Store};
 use crate::testing::{Matrix, memory_directory};
 
@@ -22,6 +22,7 @@ use crate::testing::{Matrix, memory_directory};
 pub struct Case {
     pub start: Matrix,
     pub rule: Rule,
+    pub chance: Option<Chance>,
     pub joining: Joining,
     pub block: Size,
     pub generations: u64,
@@ -40,17 +41,29 @@ impl Case {
         block: Size,
         generations: u64,
     ) -> Self {
+        Self::by_chance(None, start, rule, joining, block, generations)
+    }
+
+    pub fn by_chance(
+        chance: Option<Chance>,
+        start: Matrix,
+        rule: Rule,
+        joining: impl Into<Joining>,
+        block: Size,
+        generations: u64,
+    ) -> Self {
         let joining = joining.into();
         let area = reach(&start, joining, rule.reach(generations));
         let mut end = start.within(area);
         let mut populations = vec![start.population()];
         populations.extend((0..generations).map(|generation| {
-            advance_from(generation, &mut end, rule, joining);
+            advance_by_chance(chance, generation, area, &mut end, rule, joining);
             end.population()
         }));
         Self {
             start,
             rule,
+            chance,
             joining,
             block,
             generations,
@@ -109,8 +122,10 @@ impl Case {
         let row = |generation| {
             while states.len() < 7 {
                 let mut next = states[states.len() - 1].clone();
-                advance_from(
+                advance_by_chance(
+                    self.chance,
                     generation + states.len() as u64 - 1,
+                    area,
                     &mut next,
                     self.rule,
                     self.joining,
@@ -138,7 +153,8 @@ impl Case {
     /// Steps a scratch board in several random ways, and compares each with the reference.
     pub fn check(&self, ways: usize, random: &mut Rng) {
         for _ in 0..ways {
-            let (way, directory) = (Way::random(random), memory_directory());
+            let (way, directory) =
+                (Way { chance: self.chance, ..Way::random(random) }, memory_directory());
             let mut board = self.board(Destination::Scratch);
             way.run(&mut board, self.generations, directory.path(), Arc::new(Silent), None);
             self.assert_reached(&board, &way, directory.path());
@@ -186,6 +202,21 @@ pub fn advance(cells: &mut Matrix, rule: Rule, joining: Joining) {
     advance_from(0, cells, rule, joining);
 }
 
+/// Steps `cells`, which are `area` of the board, on from `generation`.
+fn advance_by_chance(
+    chance: Option<Chance>,
+    generation: u64,
+    area: Rect,
+    cells: &mut Matrix,
+    rule: Rule,
+    joining: Joining,
+) {
+    let Some(chance) = chance else { return advance_from(generation, cells, rule, joining) };
+    let old = cells.clone();
+    advance_from(generation, cells, rule, joining);
+    crate::testing::chance::apply(chance, generation, area.corner(), &old, cells);
+}
+
 fn advance_from(generation: u64, cells: &mut Matrix, rule: Rule, joining: Joining) {
     let rule = Rule::new(rule.family_at(generation), rule.states());
     match joining.edge {
@@ -195,9 +226,10 @@ fn advance_from(generation: u64, cells: &mut Matrix, rule: Rule, joining: Joinin
     }
 }
 
-/// Every choice that must make no difference to the result.
+/// Every choice that must make no difference to the result, and the case's `chance`, which does.
 #[derive(Clone, Debug)]
 pub struct Way {
+    pub chance: Option<Chance>,
     pub engine: Engine,
     pub kernel: Kernel,
     pub threads: usize,
@@ -233,13 +265,14 @@ impl Way {
                 }
             },
             until_stable: false,
+            chance: None,
             engine: Engine::Bands,
         }
     }
 
     pub fn context(&self, board: &Store, monitor: Arc<dyn Monitor>) -> Context {
         let measures = Column::measures(&self.columns, NonZeroU64::MIN.into());
-        let footprint = RuleStepper::new(self.kernel, board.info().rule)
+        let footprint = RuleStepper::new(self.kernel, board.info().rule, self.chance)
             .footprint(board.grid(), Some(&measures));
         // The halo of a wide range covers many small blocks.
         let halo = board.grid().most_blocks_under(
@@ -268,6 +301,7 @@ impl Way {
         });
         let request = Request {
             target,
+            chance: self.chance,
             engine: self.engine,
             kernel,
             commit_every,

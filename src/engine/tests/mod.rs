@@ -3,6 +3,7 @@
 mod active_cells;
 mod borders;
 mod case;
+mod chance;
 mod direct;
 mod effort;
 mod grids;

@@ -83,8 +83,8 @@ pub enum Awake {
     /// All blocks that have an entry in the index. This is for when the index does not say what has
     /// settled, or when the pass cannot make use of that.
     Stored,
-    /// Every block of the board, even the blank ones. This is for rules in which empty space comes
-    /// alive.
+    /// Every block of the board, even the blank ones. This is for noise, and for rules in which
+    /// empty space comes alive.
     Every,
 }
 

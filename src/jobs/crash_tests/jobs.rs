@@ -19,7 +19,7 @@ use crate::error::Result;
 use crate::files::Replace;
 use crate::jobs::stats::{StatsFile, StatsWriter};
 use crate::objects::settle::{self, Hints, SearchSettings};
-use crate::rule::Rule;
+use crate::rule::{Chance, Rule};
 use crate::store::tests::{MIXED_BLOCK, golden, mixed_cells};
 use crate::store::{Destination, Header, Info, Notes, Snapshot, Store};
 use crate::testing::{Matrix, StopAfter, memory_directory};
@@ -82,6 +82,7 @@ struct Step {
     members: usize,
     /// Whether a reader holds the first commit throughout.
     has_reader: bool,
+    chance: Option<Chance>,
 }
 
 impl Step {
@@ -99,12 +100,22 @@ impl Step {
         let copies = population / cells.population();
         let mut states = vec![(first, cells.clone())];
         for generation in first + 1..=target {
+            let old = cells.clone();
             cells.step_from(
                 rule,
                 if edge == Edge::Grow { Edge::Dead } else { edge },
                 generation - 1,
                 1,
             );
+            if let Some(chance) = self.chance {
+                crate::testing::chance::apply(
+                    chance,
+                    generation - 1,
+                    area.corner(),
+                    &old,
+                    &mut cells,
+                );
+            }
             states.push((generation, cells.clone()));
         }
         let row = |(generation, cells): &(u64, Matrix)| {
@@ -136,6 +147,7 @@ impl Step {
         let file = StatsFile::new(directory.join(STATS));
         let mut stats = StatsWriter::open(&file, &board, Arc::new(Silent))?;
         let request = Request {
+            chance: self.chance,
             commit_every: Duration::ZERO,
             depth: self.depth.and_then(NonZeroU64::new),
             band_rows: self.depth.and(NonZeroU64::new(1)),
@@ -216,6 +228,13 @@ pub fn step_b0_on_the_plane() -> Job {
     let rule = "B03/S23".parse::<Rule>().unwrap().relative();
     let before = directory_under(rule, &Matrix::picture("OOO O.. .O."), Edge::Grow, BLOCK);
     in_bands(2, 1).on("B0 on the plane", before, None)
+}
+
+/// This job first has to give up the pass of an ordinary job.
+pub fn step_by_chance() -> Job {
+    let before = interrupted(directory_with(&soup(Size::new(60, 40)), Edge::Torus, BLOCK));
+    let chance = Some(Chance { noise: 0.005, synchrony: 0.9, seed: 1 });
+    Step { chance, ..in_bands(3, 2) }.on("by chance", before, None)
 }
 
 pub fn upgrade() -> Job {

@@ -158,6 +158,7 @@ fn for_every_job(test: fn(Simulation)) {
         jobs::step_generations,
         jobs::step_larger_than_life,
         jobs::step_b0_on_the_plane,
+        jobs::step_by_chance,
         jobs::upgrade,
         jobs::upgrade_with_unfinished_pass,
         jobs::upgrade_for_long_notes,

@@ -22,6 +22,7 @@ pub fn seconds_to_step(
     let start = copy.info().generation;
     let mut observer = stepping.measures.cloned().map(Discard);
     let request = Request {
+        chance: stepping.chance,
         engine: stepping.engine,
         // Chunks are planned to end between commits, so none runs far beyond the limit.
         commit_every: limit,

@@ -3,6 +3,7 @@
 use crate::cells::{Edge, Rect, Size, WHOLE_PLANE};
 use crate::edit::space;
 use crate::error::Result;
+use crate::rule::Chance;
 use crate::store::{Header, Info, Snapshot};
 
 /// How far a board's life reaches, from which follow the bounds on how much life there can be
@@ -19,6 +20,8 @@ pub struct Spread {
     block_size: Size,
     /// The bytes that the live blocks take in a board file.
     pub(super) stored_bytes: f64,
+    /// Whether empty space comes alive, under a B0 rule or by noise.
+    pub(super) fills_empty_space: bool,
 }
 
 impl Spread {
@@ -32,6 +35,7 @@ impl Spread {
             blocks: board.entry_count() as f64,
             block_size: board.grid().block_size(),
             stored_bytes: space::stored_under(header.rule, board, board.grid().extent())? as f64,
+            fills_empty_space: header.rule.has_b0(),
         };
         // A crop keeps only some of the blocks.
         let kept = spread.blocks_near(spread.life.size(), 0);
@@ -52,6 +56,7 @@ impl Spread {
             blocks,
             block_size: header.grid.block_size(),
             stored_bytes: blocks * header.grid.block_bytes() as f64,
+            fills_empty_space: header.rule.has_b0(),
         }
     }
 
@@ -69,6 +74,12 @@ impl Spread {
         })
     }
 
+    /// Returns how far life spreads in a step with `chance`.
+    pub fn subject_to(mut self, chance: Option<Chance>) -> Self {
+        self.fills_empty_space |= chance.is_some_and(Chance::has_noise);
+        self
+    }
+
     /// Returns the rectangle that can hold life after `generations`. That is all of a bounded
     /// board.
     pub(super) fn view_after(&self, generations: u64) -> Rect {
@@ -82,8 +93,7 @@ impl Spread {
     pub(super) fn blocks_after(&self, generations: u64) -> f64 {
         let grid = &self.header.grid;
         let all = self.blocks_near(grid.extent().size(), 0);
-        // Under B0, empty space comes alive.
-        if self.header.rule.has_b0() && generations > 0 {
+        if self.fills_empty_space && generations > 0 {
             return all;
         }
         let distance = self.header.rule.reach(generations);

@@ -6,11 +6,11 @@ use super::disk::Disk;
 use super::{Estimate, OVERHEAD_BYTES};
 use crate::cells::StackShape;
 use crate::context::{Context, THREAD_MEMORY};
+use crate::engine::nominal_rate;
 use crate::error::Result;
 use crate::files::OutputFile;
 use crate::formats::{DEFLATE_FACTOR, has_gzip_name};
 use crate::jobs::stack::{BatchPlan, StackTask};
-use crate::kernel::{CellStepper, Kernel, state_kernel};
 
 /// The bytes to allow for a file's header or index, and for rounding up to blocks of the disk.
 const FILE_OVERHEAD_BYTES: u64 = 1 << 20;
@@ -26,11 +26,7 @@ pub fn step(task: &StackTask, context: &Context) -> Result<Estimate> {
     if let Some(plan) = BatchPlan::new(task, context)? {
         return Ok(Estimate::of_seconds(plan.rehearse()));
     }
-    let kernel = Kernel::chosen()?;
-    let rate = match task.rule.two_state_table() {
-        Some(table) => CellStepper::new(kernel, table).nominal_rate(),
-        None => state_kernel(kernel, task.rule).nominal_rate(),
-    };
+    let rate = nominal_rate(task.rule, task.chance)?;
     let planes = task.header()?.grid.planes() as u64;
     let stepping_seconds = task.generations as f64 / rate / context.threads() as f64;
     let cell_seconds = COPYING_SECONDS * planes as f64 + stepping_seconds;

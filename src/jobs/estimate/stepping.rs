@@ -11,6 +11,7 @@ use crate::edit;
 use crate::edit::Soup;
 use crate::engine::{DEFAULT_COMMIT_INTERVAL, Engine, Measures, Outlook};
 use crate::error::{Error, Result};
+use crate::rule::Chance;
 use crate::store::{Destination, Header, PERIOD, Snapshot};
 
 /// The total time for *rehearsals*, which are the short test runs on copies of the cells from which
@@ -26,6 +27,7 @@ const SHORTEST_REHEARSAL: u64 = 240;
 #[derive(Clone, Copy, Debug)]
 pub struct Stepping<'a> {
     pub generations: u64,
+    pub chance: Option<Chance>,
     pub measures: Option<&'a Measures>,
     pub engine: Engine,
     pub until_stable: bool,
@@ -40,6 +42,7 @@ impl Stepping<'_> {
     pub fn by(generations: u64) -> Self {
         Self {
             generations,
+            chance: None,
             measures: None,
             engine: Engine::Auto,
             until_stable: false,
@@ -66,9 +69,11 @@ pub fn step(estimator: &Estimator, stepping: &Stepping) -> Result<Estimate> {
     // The file holds two versions of each block, with room for them in the index and between
     // commits.
     let file_bytes = (2.5 * most_blocks * grid.block_bytes() as f64) as u64;
-    let working_set_bytes =
-        most_blocks * Outlook::block_memory(estimator.spread.header, stepping.measures)? as f64;
-    let is_two_state = estimator.spread.header.rule.two_state_table().is_some();
+    let working_set_bytes = most_blocks
+        * Outlook::block_memory(estimator.spread.header, stepping.chance, stepping.measures)?
+            as f64;
+    let is_two_state =
+        estimator.spread.header.rule.two_state_table().is_some() && stepping.chance.is_none();
     let may_use_hashlife =
         is_two_state && grid.edge() == Edge::Grow && stepping.engine != Engine::Bands;
     let memory_bytes = if may_use_hashlife {
@@ -78,7 +83,7 @@ pub fn step(estimator: &Estimator, stepping: &Stepping) -> Result<Estimate> {
         ((2.0 * working_set_bytes) as u64).saturating_add(estimator.least_memory())
     };
 
-    let dense_seconds = dense_seconds_per_cell(estimator, stepping.measures)?;
+    let dense_seconds = dense_seconds_per_cell(estimator, stepping)?;
     let fits = working_set_bytes < estimator.context.memory() as f64;
     let at_worst = seconds_at_worst(estimator, stepping, dense_seconds, fits);
     let expected = seconds_expected(estimator, stepping, dense_seconds)?.unwrap_or(at_worst);
@@ -147,7 +152,7 @@ fn seconds_at_worst(
 
     // A packed set commits after each pass even if it fits, and a wide range keeps passes shallow.
     let rule = estimator.spread.header.rule;
-    let stays_in_memory = fits && rule.two_state_table().is_some();
+    let stays_in_memory = fits && rule.two_state_table().is_some() && stepping.chance.is_none();
     let in_bands = if stays_in_memory {
         0
     } else {
@@ -182,7 +187,7 @@ fn is_rehearsed_whole(estimator: &Estimator) -> bool {
         estimator.spread.stored_bytes <= MOST_BYTES && estimator.spread.blocks <= MOST_BLOCKS;
     let header = estimator.spread.header;
     header == estimator.cells.header()
-        && !header.rule.has_b0()
+        && !estimator.spread.fills_empty_space
         && (is_small || estimator.cells.is_drawn_on_demand())
 }
 
@@ -200,8 +205,15 @@ fn seconds_by_samples(
     let grid = &estimator.spread.header.grid;
     let Stepping { generations, measures, commit_every, .. } = *stepping;
     let block_seconds = estimator.disk.seconds_to_write(grid.block_bytes() as f64);
-    let outlook =
-        Outlook::of(board, generations, measures, commit_every, block_seconds, &estimator.context)?;
+    let outlook = Outlook::of(
+        board,
+        generations,
+        stepping.chance,
+        measures,
+        commit_every,
+        block_seconds,
+        &estimator.context,
+    )?;
     let samples = outlook.samples(board, SAMPLES)?;
     // A block that is asleep under one rule or edge may be awake under another.
     let awake_blocks = if estimator.spread.header == board.header() {
@@ -277,7 +289,7 @@ fn rehearse_block(estimator: &Estimator, block: &Snapshot, stepping: &Stepping) 
 
 /// Returns the seconds that one thread takes for one generation of one cell, in a fresh soup under
 /// the board's rule.
-fn dense_seconds_per_cell(estimator: &Estimator, measures: Option<&Measures>) -> Result<f64> {
+fn dense_seconds_per_cell(estimator: &Estimator, stepping: &Stepping) -> Result<f64> {
     const TRIES: usize = 3;
     // A torus must be at least twice as wide as the widest range.
     let size = if estimator.spread.header.rule.range() > 480 {
@@ -290,7 +302,8 @@ fn dense_seconds_per_cell(estimator: &Estimator, measures: Option<&Measures>) ->
     let area = Rect::at(Point::default(), size);
     let soup =
         Soup::new(0.5, 0)?.create_board(Destination::Memory, header, area, &estimator.context)?;
-    let stepping = Stepping { measures, ..Stepping::by(SHORTEST_REHEARSAL) };
+    let Stepping { chance, measures, .. } = *stepping;
+    let stepping = Stepping { chance, measures, ..Stepping::by(SHORTEST_REHEARSAL) };
     // Other work on the machine only ever adds time, so the fastest try is the truest.
     let mut fastest = f64::INFINITY;
     for _ in 0..TRIES {

@@ -15,7 +15,7 @@ use crate::store::{Destination, Header, Info, Snapshot};
 
 /// Describes the board that `job` would start from, and estimates what `step` takes on it.
 pub fn estimate_step(job: &FileJob, step: &StepSettings) -> Result<(Info, Estimate)> {
-    let goal = Goal::Step(step.length);
+    let goal = Goal::Step(step.length, step.chance()?);
     let retry = earlier_output(job, goal);
     check_place(job, retry.is_some())?;
     job.check_stdout_is_not_shared(step)?;
@@ -27,7 +27,15 @@ pub fn estimate_step(job: &FileJob, step: &StepSettings) -> Result<(Info, Estima
     let name = job.input.file.name();
     let generations = step.check_dry_run(&start.info, &recording, name, &start.context)?;
 
-    let estimator = start.estimator()?;
+    if start.is_in_place {
+        step.check_is_same_experiment(
+            &start.cells,
+            start.info.generation + generations,
+            &job.input.options,
+        )?;
+    }
+
+    let estimator = start.estimator(goal)?;
     let stepping = step.estimate(&estimator, &start.info, &recording, generations)?;
     Ok((start.info, stepping + start.input_and_output(&estimator, generations)?))
 }
@@ -47,7 +55,7 @@ pub fn estimate_settle(job: &FileJob, max: u64) -> Result<(Info, Estimate)> {
     let resumed = search.unfinished().filter(|_| start.is_in_place);
     let done = resumed.map_or(0, |search| start.info.generation - search.start.generation);
     let max = max.saturating_sub(done);
-    let estimator = start.estimator()?;
+    let estimator = start.estimator(goal)?;
     Ok((start.info, stepping::settle(&estimator, max)? + start.input_and_output(&estimator, max)?))
 }
 
@@ -104,7 +112,8 @@ impl<'a> Start<'a> {
     /// Makes the estimate start where the real job would. An interrupted run may have left an
     /// output board at `path`. The real job resumes that board if it lies on the way to `goal`.
     fn resume_from(&mut self, path: &Path, goal: Goal) -> Result<()> {
-        let lineage = store::fingerprint(&self.cells, &self.job.reshaped(&self.cells.info()))?;
+        let lineage =
+            store::fingerprint(&self.cells, &self.job.reshaped(&self.cells.info()), goal.chance())?;
         let output = Snapshot::open(path, self.context.monitor())?;
         match self.job.check_continues(&output, lineage, self.cells.info().generation, goal) {
             Ok(()) => {}
@@ -118,9 +127,10 @@ impl<'a> Start<'a> {
         Ok(())
     }
 
-    /// Returns an estimator of the time, memory and disk space for work on this starting board.
-    fn estimator(&self) -> Result<Estimator<'_>> {
-        let spread = Spread::of_board(&self.cells, self.header, &self.info)?;
+    /// Returns an estimator of the time, memory and disk space for taking this board to `goal`.
+    fn estimator(&self, goal: Goal) -> Result<Estimator<'_>> {
+        let spread =
+            Spread::of_board(&self.cells, self.header, &self.info)?.subject_to(goal.chance());
         Ok(Estimator::new(&self.cells, spread, self.board_file(), &self.context))
     }
 

@@ -5,13 +5,14 @@ use std::path::Path;
 use crate::engine;
 use crate::error::{Error, Result};
 use crate::jobs::step::Length;
+use crate::rule::Chance;
 use crate::store::{SearchRecord, Snapshot};
 
 /// Where a job is to take its board.
 #[derive(Clone, Copy, Debug)]
 pub enum Goal {
-    /// The board is to be stepped this far.
-    Step(Length),
+    /// The board is to be stepped this far, perhaps by chance.
+    Step(Length, Option<Chance>),
     /// The board is to settle, within `max` generations.
     Settle { max: u64 },
 }
@@ -20,14 +21,22 @@ impl Goal {
     /// Returns whether the output of an earlier try may be continued. A step by some generations
     /// may not, because its caller has not said that it is safe to retry.
     pub fn allows_resuming(self) -> bool {
-        !matches!(self, Self::Step(Length::By(_)))
+        !matches!(self, Self::Step(Length::By(_), _))
+    }
+
+    /// Returns the settings that make the job random, if it is.
+    pub fn chance(self) -> Option<Chance> {
+        match self {
+            Self::Step(_, chance) => chance,
+            Self::Settle { .. } => None,
+        }
     }
 
     /// Returns the generation that the board at `path` must at least reach from `generation`, or
     /// fails if it cannot get there.
     pub fn least_target(self, path: &Path, generation: u64) -> Result<u64> {
         match self {
-            Self::Step(length) => length.target(path, generation),
+            Self::Step(length, _) => length.target(path, generation),
             Self::Settle { .. } => Ok(generation),
         }
     }

@@ -31,6 +31,7 @@ use crate::error::{Cause, Error, Result};
 use crate::files::{OutputFile, is_same_file, resolve_stdin};
 use crate::formats::Reshape;
 use crate::objects::settle::{self, SearchSettings, Settling};
+use crate::rule::Chance;
 use crate::store::{Info, Snapshot};
 
 /// Hands the user the description of a job's final board, and how it has settled.
@@ -83,9 +84,10 @@ impl FileJob<'_> {
             step.check_on(board, &recording, self.input.file.name(), target, context)?;
             recording.check_can_create(board, target)
         };
-        let goal = Goal::Step(step.length);
+        let goal = Goal::Step(step.length, step.chance()?);
         let mut work = WorkingBoard::prepare(&self, goal, step.cluster.is_some(), &check)?;
         let target = work.target;
+        step.check_is_same_experiment(work.board.snapshot(), target, &self.input.options)?;
         // A board that is stepped in place keeps no record of where an earlier try began, so any
         // generation after 0 may be the work of one.
         let first =
@@ -171,6 +173,15 @@ impl FileJob<'_> {
         start: u64,
         goal: Goal,
     ) -> Result<()> {
+        let made_with = output.facts().records.chance();
+        if made_with != goal.chance() {
+            let reason = format!(
+                "already exists, and was stepped with {}, not with {}",
+                Chance::describe(made_with),
+                Chance::describe(goal.chance())
+            );
+            return Err(Error::refusal(output.path(), reason));
+        }
         if output.facts().lineage != lineage {
             let path = output.path().display();
             let input = self.input.path.display();

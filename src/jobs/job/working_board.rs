@@ -8,7 +8,7 @@ use crate::hashlife::quadtree;
 use crate::jobs::target::Target;
 use crate::jobs::{InputFile, OpenBoard};
 use crate::store;
-use crate::store::{Destination, Facts, Info, Store};
+use crate::store::{Destination, Experiment, Facts, Info, Records, Store};
 
 /// The board that a job advances, with what is needed to deliver it to the job's output.
 pub struct WorkingBoard {
@@ -138,7 +138,7 @@ impl Preparation<'_> {
         let start = source.info();
         let reshaped = self.job.reshaped(&start);
         let target = self.target(&start)?;
-        let lineage = store::fingerprint(&source, &reshaped)?;
+        let lineage = store::fingerprint(&source, &reshaped, self.goal.chance())?;
 
         let resumed =
             if replaces_input { None } else { self.resume(&output, lineage, start.generation)? };
@@ -147,7 +147,8 @@ impl Preparation<'_> {
             target,
             &self.context,
         )?;
-        // If there is no such output, make a new board that records which input it came from.
+        // If there is no such output, make a new board that records which input and which chance
+        // it came from.
         let board = match resumed {
             Some(board) => board,
             None => {
@@ -158,7 +159,9 @@ impl Preparation<'_> {
                     edit::copy(&source, destination, lineage, &self.context)?
                 };
                 let facts = board.facts();
-                board.begin()?.commit(Facts { lineage, ..facts })?;
+                let experiment = self.goal.chance().map(|chance| Experiment { chance, target });
+                let records = Records { experiment, ..facts.records };
+                board.begin()?.commit(Facts { lineage, records, ..facts })?;
                 board
             }
         };

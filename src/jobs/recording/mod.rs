@@ -22,6 +22,7 @@ use super::{OpenBoard, Options, Picture};
 use crate::cells::Rect;
 use crate::engine::{Engine, common_interval};
 use crate::error::{Cause, Error, Result};
+use crate::rule::Chance;
 use crate::store::{ChosenView, Info, PicturePlan};
 
 /// The settings for a step's pictures: its animation, and the look of its frames and PNG snapshots.
@@ -64,6 +65,7 @@ pub struct Recording {
     animation_target: Option<Target>,
     until_stable: bool,
     engine: Engine,
+    chance: Option<Chance>,
     pub snapshots: Option<Snapshotter>,
     /// The animation that is being written. There is none before [`start`](Self::start).
     pub animator: Option<Animator>,
@@ -79,6 +81,7 @@ impl Recording {
         pictures: &Pictures,
         until_stable: bool,
         engine: Engine,
+        chance: Option<Chance>,
         mut own_files: Vec<PathBuf>,
         options: &Options,
     ) -> Result<Self> {
@@ -99,11 +102,18 @@ impl Recording {
             )
             .because(Cause::NothingToDraw));
         }
+        if chance.is_some() && pictures.picture.as_ref().is_some_and(|picture| picture.two_bit) {
+            return Err(Error::usage(
+                "pictures of births and deaths look ahead by the rule alone, so they cannot show a \
+                 step with noise or synchrony",
+            ));
+        }
         Ok(Self {
             pictures,
             animation_target,
             until_stable,
             engine,
+            chance,
             snapshots,
             animator: None,
             chosen_view: None,
@@ -147,7 +157,8 @@ impl Recording {
                 // An animation is never continued, so it loses nothing more by a fitted view.
                 let must_fit = self.pictures.fit_view || animation.is_some();
                 let plan = PicturePlan { target, every, until_stable: self.until_stable, must_fit };
-                let chosen = view::choose(board.snapshot(), plan, self.engine, &board.context)?;
+                let chosen =
+                    view::choose(board.snapshot(), plan, self.engine, self.chance, &board.context)?;
                 self.chosen_view = Some(chosen);
                 chosen.rect
             }

@@ -293,7 +293,7 @@ impl Snapshotter {
     /// snapshot is then skipped, because only a forced job replaces a board file.
     fn is_already_saved(&self, board: &Snapshot, path: &Path) -> Result<bool> {
         let context = &self.context;
-        let fingerprint = |board: &Snapshot| store::fingerprint(board, &board.info());
+        let fingerprint = |board: &Snapshot| store::fingerprint(board, &board.info(), None);
         let existing = Snapshot::open(path, context.monitor()).and_then(|old| fingerprint(&old));
         Ok(existing.ok() == Some(fingerprint(board)?))
     }

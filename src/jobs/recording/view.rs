@@ -7,6 +7,7 @@ use crate::context::Context;
 use crate::edit;
 use crate::engine::{self, Engine, Observer, Request};
 use crate::error::{Error, Result};
+use crate::rule::Chance;
 use crate::store::{ChosenView, Info, PicturePlan, Snapshot};
 
 /// The width of the border that stays dead in every picture. Between it and the live cells lie as
@@ -19,16 +20,18 @@ const BORDER: u64 = 1;
 const LONGEST_SIDE_TO_FIT: u64 = 1 << 15;
 
 /// Chooses the rectangle that a job's pictures of an endless `board` will show. `plan` says which
-/// generations are drawn. If an interrupted run with the same plan chose a rectangle, the board
+/// generations are drawn. If an interrupted run with the same plan and chance chose a rectangle, the board
 /// remembers it, and it is used again.
 pub fn choose(
     board: &Snapshot,
     plan: PicturePlan,
     engine: Engine,
+    chance: Option<Chance>,
     context: &Context,
 ) -> Result<ChosenView> {
     if let Some(kept) = board.facts().records.view
         && kept.plan == plan
+        && board.facts().records.chance() == chance
     {
         return Ok(kept);
     }
@@ -38,7 +41,7 @@ pub fn choose(
     if !plan.must_fit && !is_quick_to_fit(reach) {
         return Ok(ChosenView { rect: reach, plan });
     }
-    let life = life_in_pictures(board, plan, engine, context)?;
+    let life = life_in_pictures(board, plan, engine, chance, context)?;
     Ok(ChosenView { rect: view_around(life, 0, &info), plan })
 }
 
@@ -62,6 +65,7 @@ fn life_in_pictures(
     board: &Snapshot,
     plan: PicturePlan,
     engine: Engine,
+    chance: Option<Chance>,
     context: &Context,
 ) -> Result<Rect> {
     let mut copy = edit::scratch_copy(board, context)?;
@@ -70,6 +74,7 @@ fn life_in_pictures(
         // On any other edge, the refusal of HashLife is left to the real step, whose message can
         // name the board.
         engine: if board.grid().edge() == Edge::Grow { engine } else { Engine::Auto },
+        chance,
         until_stable: plan.until_stable,
         observers: vec![&mut life],
         ..Request::to(plan.target)?

@@ -11,7 +11,7 @@ use super::{StackSink, StackSource, StackTask, on_threads};
 use crate::cells::{Bitmap, Size};
 use crate::context::Context;
 use crate::error::Result;
-use crate::kernel::{CellStepper, Kernel, StackKernel};
+use crate::kernel::{CellStepper, Kernel, LineDraws, StackKernel};
 
 /// The number of computed cells in a batch, unless the boards that are stepped together have more.
 /// Such a batch stays in cache, and takes far longer than handing it to a thread.
@@ -21,6 +21,9 @@ const LEG_SECONDS: f64 = 0.05;
 /// A long leg is a multiple of this many generations, which the periods of most ash divide. A batch
 /// that repeats is then seen to do so after a few legs.
 const LEG_MULTIPLE: u64 = 120;
+/// The cells that one core advances in a second by chance. The boards are then moved into the kernel's
+/// layout and back in every generation, which takes most of the time.
+const RATE_BY_CHANCE: f64 = 2e9;
 /// The number of lines that a batch holds: its cells, their next generations and an earlier state.
 const LINES_PER_BATCH: u64 = 3;
 
@@ -28,6 +31,8 @@ const LINES_PER_BATCH: u64 = 3;
 pub struct BatchPlan {
     task: StackTask,
     kernel: StackKernel,
+    /// The draws of a step by chance, which each thread copies.
+    draws: Option<LineDraws>,
     batch_boards: u64,
     /// The number of batches that are stepped side by side.
     threads: u64,
@@ -50,15 +55,20 @@ impl BatchPlan {
         let batch_boards = full_batch.min(even_share).max(1).next_multiple_of(at_once);
 
         let line_bytes = (batch_boards * task.shape.board_cells()).div_ceil(8);
-        let batch_bytes = LINES_PER_BATCH * line_bytes + kernel.buffer_bytes() as u64;
+        let draws =
+            task.chance.map(|chance| LineDraws::new(stepper.kernel(), chance, task.shape.size));
+        let for_draws =
+            draws.as_ref().map_or(0, |draws| LineDraws::LINES * line_bytes + draws.buffer_bytes());
+        let batch_bytes = LINES_PER_BATCH * line_bytes + kernel.buffer_bytes() as u64 + for_draws;
         let threads = (context.memory() / batch_bytes).min(context.threads() as u64);
         if threads == 0 {
             return Ok(None);
         }
-        let leg_cells = (stepper.nominal_rate() * LEG_SECONDS) as u64;
+        let rate = if draws.is_some() { RATE_BY_CHANCE } else { stepper.nominal_rate() };
+        let leg_cells = (rate * LEG_SECONDS) as u64;
         let leg = (leg_cells / kernel.cost(batch_boards)).max(1);
         let leg_generations = if leg > LEG_MULTIPLE { leg - leg % LEG_MULTIPLE } else { leg };
-        Ok(Some(Self { task: *task, kernel, batch_boards, threads, leg_generations }))
+        Ok(Some(Self { task: *task, kernel, draws, batch_boards, threads, leg_generations }))
     }
 
     /// Steps every board from `source` to `sink`.
@@ -72,6 +82,7 @@ impl BatchPlan {
         let StackTask { shape, generations, .. } = self.task;
         let mut lines = vec![Bitmap::default(); self.threads as usize];
         let mut kernels: Vec<_> = lines.iter().map(|_| self.kernel.for_another_thread()).collect();
+        let mut draws = vec![self.draws.clone(); lines.len()];
         let mut done = 0;
         while done < shape.boards {
             progress.check_not_cancelled()?;
@@ -83,9 +94,15 @@ impl BatchPlan {
             }
             source.read(&mut lines)?;
 
-            let pairs = lines.iter_mut().zip(&mut kernels);
-            let mut batches: Vec<_> =
-                pairs.map(|(line, kernel)| BoardBatch::new(line, kernel, generations)).collect();
+            let mut batches = Vec::new();
+            let first_boards = (done..).step_by(self.batch_boards as usize);
+            for ((line, kernel), (draws, first_board)) in
+                lines.iter_mut().zip(&mut kernels).zip(draws.iter_mut().zip(first_boards))
+            {
+                let chance =
+                    draws.as_mut().map(|draws| BatchChance { draws, first_board, generation: 0 });
+                batches.push(BoardBatch::new(line, kernel, chance, generations));
+            }
             while !batches.is_empty() {
                 batches =
                     on_threads(batches, context, |batch| batch.advanced(self.leg_generations));
@@ -113,7 +130,10 @@ impl BatchPlan {
         kernel.step(&mut line, 1);
         let timed = generations.clamp(1, self.leg_generations);
         let started = Instant::now();
-        kernel.step(&mut line, timed);
+        let mut draws = self.draws.clone();
+        let chance =
+            draws.as_mut().map(|draws| BatchChance { draws, first_board: 0, generation: 0 });
+        BoardBatch::new(&mut line, &mut kernel, chance, timed).advanced(timed);
         let batch_seconds = started.elapsed().as_secs_f64() * generations as f64 / timed as f64;
         batch_seconds * shape.boards.div_ceil(self.threads * self.batch_boards) as f64
     }
@@ -123,6 +143,7 @@ impl BatchPlan {
 struct BoardBatch<'a> {
     line: &'a mut Bitmap,
     kernel: &'a mut StackKernel,
+    chance: Option<BatchChance<'a>>,
     /// The generations that are still to be stepped.
     left: u64,
     /// The number of legs that have been stepped.
@@ -131,10 +152,24 @@ struct BoardBatch<'a> {
     earlier: Option<(Bitmap, u64)>,
 }
 
+/// What a batch needs to be stepped by chance.
+struct BatchChance<'a> {
+    draws: &'a mut LineDraws,
+    /// The number of the batch's first board in the stack.
+    first_board: u64,
+    /// The generation that the batch has reached.
+    generation: u64,
+}
+
 impl<'a> BoardBatch<'a> {
     /// Starts to advance `line` by `generations`.
-    fn new(line: &'a mut Bitmap, kernel: &'a mut StackKernel, generations: u64) -> Self {
-        Self { line, kernel, left: generations, legs: 0, earlier: None }
+    fn new(
+        line: &'a mut Bitmap,
+        kernel: &'a mut StackKernel,
+        chance: Option<BatchChance<'a>>,
+        generations: u64,
+    ) -> Self {
+        Self { line, kernel, chance, left: generations, legs: 0, earlier: None }
     }
 
     /// Steps one leg of at most `leg_generations`. If the whole batch is then as it was before, all
@@ -142,8 +177,16 @@ impl<'a> BoardBatch<'a> {
     /// compare with is replaced after 1, 2, 4, 8 ... legs.
     fn advanced(mut self, leg_generations: u64) -> Self {
         let generations = self.left.min(leg_generations);
-        self.kernel.step(self.line, generations);
         self.left -= generations;
+        // Under chance, a batch that is as it was before need not go the same way again.
+        if let Some(BatchChance { draws, first_board, generation }) = &mut self.chance {
+            for _ in 0..generations {
+                draws.step(self.line, self.kernel, *first_board, *generation);
+                *generation += 1;
+            }
+            return self;
+        }
+        self.kernel.step(self.line, generations);
         self.legs += 1;
         if self.left <= leg_generations {
             return self;
@@ -178,7 +221,7 @@ mod tests {
         let mut expected = line.clone();
         kernel.step(&mut expected, 13);
 
-        let mut batch = BoardBatch::new(&mut line, &mut kernel, 28 * 10_u64.pow(15) + 13);
+        let mut batch = BoardBatch::new(&mut line, &mut kernel, None, 28 * 10_u64.pow(15) + 13);
         while batch.left > 0 {
             assert!(batch.legs < 50);
             batch = batch.advanced(6);

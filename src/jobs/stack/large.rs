@@ -47,7 +47,9 @@ pub fn advance(
     context: &Context,
 ) -> Result<()> {
     let stepping = context.for_job(context.scratch_dir().clone(), progress.of_board(number));
-    if engine::run(board, Request::to(task.generations)?, &stepping)?.stopped {
+    let chance = task.chance.map(|chance| chance.for_board(number));
+    if engine::run(board, Request { chance, ..Request::to(task.generations)? }, &stepping)?.stopped
+    {
         return Err(progress.cancellation());
     }
     Ok(())

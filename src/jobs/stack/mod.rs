@@ -29,7 +29,7 @@ use self::progress::StackProgress;
 use crate::cells::{Bitmap, Edge, StackShape, Topology};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::rule::{Rule, RuleSpec};
+use crate::rule::{Chance, Rule, RuleSpec};
 use crate::store::{Destination, Header};
 
 /// What a caller asks of a stack. The methods of [`StackStep`](crate::StackStep) explain the fields.
@@ -38,6 +38,8 @@ pub struct StackSettings {
     pub generations: u64,
     pub spec: RuleSpec,
     pub edge: Option<Edge>,
+    /// The settings of chance as the caller gave them, which may be impossible or change nothing.
+    pub given_chance: Chance,
 }
 
 /// The work to do on a stack, once the settings have been checked against its shape.
@@ -46,6 +48,8 @@ pub struct StackTask {
     pub shape: StackShape,
     pub topology: Topology,
     pub rule: Rule,
+    /// The settings that make the first board's step random, if it is.
+    pub chance: Option<Chance>,
     pub generations: u64,
 }
 
@@ -64,7 +68,7 @@ trait StackSink {
 impl StackTask {
     /// Checks `settings` against a stack of `shape`. The error is the reason why they cannot work.
     fn new(settings: StackSettings, shape: StackShape) -> Result<Self, String> {
-        let StackSettings { generations, spec, edge } = settings;
+        let StackSettings { generations, spec, edge, given_chance } = settings;
         spec.check_agrees(Some(shape.size), edge)
             .map_err(|reason| format!("for this stack of {shape}, {reason}"))?;
         let joining = spec.joining(edge, Edge::Dead.into());
@@ -78,7 +82,14 @@ impl StackTask {
         if !topology.is_straight() {
             return Err(format!("the tori of a stack cannot have a shift, as {topology} has"));
         }
-        Ok(Self { shape, topology, rule: spec.rule_on(joining.edge), generations })
+        let rule = spec.rule_on(joining.edge);
+        let chance = given_chance.checked()?;
+        if let Some(chance) = chance {
+            chance
+                .check_suits("the stack".as_ref(), rule, topology)
+                .map_err(|error| error.to_string())?;
+        }
+        Ok(Self { shape, topology, rule, chance, generations })
     }
 
     /// Returns the header of a board that holds one board of the stack for the engine.

@@ -24,7 +24,7 @@ fn soup(shape: StackShape) -> Vec<u8> {
 }
 
 fn settings(generations: u64, rule: Rule, edge: Edge) -> StackSettings {
-    StackSettings { generations, spec: rule.into(), edge: Some(edge) }
+    StackSettings { generations, spec: rule.into(), edge: Some(edge), ..StackSettings::default() }
 }
 
 /// Steps the items in `bytes`, whose NumPy type is `item`.

@@ -9,6 +9,7 @@ use super::{Lanes, Routine};
 pub fn is_available() -> bool {
     is_x86_feature_detected!("avx512f")
         && is_x86_feature_detected!("avx512bw")
+        && is_x86_feature_detected!("avx512dq")
         && avx2::is_available()
 }
 
@@ -21,13 +22,15 @@ pub fn is_recent() -> bool {
 }
 
 /// Runs `routine` with the instructions that every CPU with AVX-512 has.
-#[target_feature(enable = "avx512f,avx512bw,bmi1,bmi2,lzcnt,popcnt")]
+#[target_feature(enable = "avx512f,avx512bw,avx512dq,bmi1,bmi2,lzcnt,popcnt")]
 pub fn run(routine: impl Routine) {
     routine.run::<Avx512<false>>();
 }
 
 /// Runs `routine` with the further instructions that [`is_recent`] detects.
-#[target_feature(enable = "avx512f,avx512bw,avx512vbmi2,avx512vpopcntdq,bmi1,bmi2,lzcnt,popcnt")]
+#[target_feature(
+    enable = "avx512f,avx512bw,avx512dq,avx512vbmi2,avx512vpopcntdq,bmi1,bmi2,lzcnt,popcnt"
+)]
 pub fn run_recent(routine: impl Routine) {
     routine.run::<Avx512<true>>();
 }

@@ -123,7 +123,7 @@ fn long_ranges_count_exactly() {
         let rule = format!("R{range},C2,S{counts},B{counts},N{shape}").parse().unwrap();
 
         let pieces = vec![Placed { cells: cells.excerpt(cells.area()), at: Point::default() }];
-        let window = StateWindow { size, walls: None, planes: vec![pieces] };
+        let window = StateWindow { size, walls: None, planes: vec![pieces], copies: Vec::new() };
         let prepared = RangeKernel::new(Kernel::usual(), rule);
         for kernel in kernels() {
             let mut tile = RangeKernel { kernel, ..prepared.clone() }.tile();

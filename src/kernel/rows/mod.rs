@@ -234,6 +234,36 @@ impl RowTile {
         &mut self.cells
     }
 
+    /// Returns the tile's cells for changing, and the cells that it had before its last generation.
+    pub(super) fn cells_and_previous(&mut self) -> (&mut ColumnHalves, &ColumnHalves) {
+        (&mut self.cells, &self.next)
+    }
+
+    /// Returns the counts that `counted` asks for, of a generation that has been stepped and then
+    /// changed.
+    pub(super) fn count_last_step(
+        &self,
+        stepper: &CellStepper,
+        counted: Counted<RowRegion>,
+    ) -> Counts {
+        let count = |compared_with| {
+            let cells = SelectedCells { halves: &self.cells, compared_with };
+            let rows = 0..self.layout.rows();
+            let mut total = 0;
+            stepper.kernel.run(CountRows {
+                region: counted.region,
+                cells,
+                rows,
+                total: &mut total,
+            });
+            total
+        };
+        Counts {
+            population: count(None),
+            flips: if counted.flips { count(Some(&self.next)) } else { 0 },
+        }
+    }
+
     /// Exchanges `buffer` for the one with the cells that the tile had before its last generation,
     /// which the next generation would overwrite. `buffer` must have as many rows as the tile.
     pub(super) fn swap_previous(&mut self, buffer: &mut ColumnHalves) {

@@ -1,5 +1,6 @@
 //! What a commit remembers of the job that made it: which rows of statistics are the board's own,
-//! the view of the pictures that the job is taking, and any search for when the board settles.
+//! the view of the pictures that the job is taking, any search for when the board settles, and any
+//! settings of chance.
 
 use std::num::NonZeroU64;
 
@@ -7,6 +8,7 @@ use super::fields::{FieldReader, FieldWriter};
 use super::grid::Grid;
 use super::search::SearchRecord;
 use crate::cells::Rect;
+use crate::rule::Chance;
 
 /// What a board remembers of its statistics file, so that a later job can recognize that file and
 /// add to it.
@@ -78,13 +80,23 @@ pub struct PicturePlan {
     pub must_fit: bool,
 }
 
-/// What a commit remembers of its statistics, its pictures and its search. These are the last
-/// fields of a slot.
+/// A job that steps a board by chance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Experiment {
+    pub chance: Chance,
+    /// The generation that the job is to reach. Until the board is there, the job is unfinished.
+    pub target: u64,
+}
+
+/// What a commit remembers of its statistics, its pictures, its search and its chance. These are the
+/// last fields of a slot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Records {
     pub stats: OwnStats,
     pub view: Option<ChosenView>,
     pub search: SearchRecord,
+    /// The last job that has stepped the board, or has begun to, if it did so by chance.
+    pub experiment: Option<Experiment>,
 }
 
 /// The values of the byte that says what is known of the statistics.
@@ -95,8 +107,12 @@ const KNOWN_BEFORE_EDIT: u8 = 3;
 
 impl Records {
     /// The records of a commit whose slot ends before these fields.
-    pub const NOT_STORED: Self =
-        Self { stats: OwnStats::NotStored, view: None, search: SearchRecord::None };
+    pub const NOT_STORED: Self = Self {
+        stats: OwnStats::NotStored,
+        view: None,
+        search: SearchRecord::None,
+        experiment: None,
+    };
 
     /// Returns the records that still hold once an edit has changed the cells or the rule.
     pub fn after_edit(self) -> Self {
@@ -104,7 +120,24 @@ impl Records {
             OwnStats::Known { prefix, .. } => OwnStats::Known { prefix, is_edited: true },
             OwnStats::NotStored | OwnStats::Unknown => OwnStats::Unknown,
         };
-        Self { stats, view: None, search: SearchRecord::None }
+        Self { stats, view: None, search: SearchRecord::None, experiment: None }
+    }
+
+    /// Returns the records that hold for an exact copy of the board. A search needs other commits
+    /// of the original's file, and no job is under way on a copy.
+    pub fn for_copy(self) -> Self {
+        Self { search: SearchRecord::None, experiment: None, ..self }
+    }
+
+    /// Returns the settings of the last job that has stepped the board, if it did so by chance.
+    pub fn chance(&self) -> Option<Chance> {
+        self.experiment.map(|experiment| experiment.chance)
+    }
+
+    /// Returns the job by chance that has not yet taken the board, which is at `generation`, to its
+    /// target.
+    pub fn unfinished_experiment(&self, generation: u64) -> Option<Experiment> {
+        self.experiment.filter(|experiment| generation < experiment.target)
     }
 
     /// Appends the records to the bytes of a commit slot.
@@ -123,6 +156,7 @@ impl Records {
             fields.u8(plan.until_stable.into()).u8(plan.must_fit.into());
         }
         self.search.encode(fields);
+        fields.optional(&self.experiment, Experiment::encode);
     }
 
     /// Reads the records of a board on `grid` at `generation`. The cells do not depend on them, so
@@ -142,7 +176,25 @@ impl Records {
         };
         let has_view = fields.u8() != 0;
         let view = if has_view { ChosenView::decode(fields) } else { None };
-        Self { stats, view, search: SearchRecord::decode(fields, grid, generation) }
+        let search = SearchRecord::decode(fields, grid, generation);
+        let experiment =
+            if fields.is_at_end() { None } else { fields.optional(Experiment::decode).flatten() };
+        Self { stats, view, search, experiment }
+    }
+}
+
+impl Experiment {
+    /// Appends the settings and the target to the bytes of a commit slot.
+    fn encode(&self, fields: &mut FieldWriter) {
+        let [noise, synchrony, seed] = self.chance.to_numbers();
+        fields.u64(noise).u64(synchrony).u64(seed).u64(self.target);
+    }
+
+    /// Reads the settings and the target. Returns `None` if they are impossible.
+    fn decode(fields: &mut FieldReader) -> Option<Self> {
+        let chance = Chance::from_numbers([fields.u64(), fields.u64(), fields.u64()]);
+        let target = fields.u64();
+        Some(Self { chance: chance?, target })
     }
 }
 

@@ -30,6 +30,9 @@ const POPULATION: u32 = 1;
 const WITH_FLIPS: u32 = POPULATION | 2;
 /// The feature bit which tells a writer that an unfinished search keeps pages of other commits.
 const KEEPS_COMMITS: u32 = 1;
+/// The feature bit which tells a writer that a job by chance is unfinished. An earlier release would
+/// go on with it, and with any unfinished pass, as an ordinary job.
+const IN_EXPERIMENT: u32 = 2;
 /// The most bytes of counts that a pass can have for each of its generations.
 const MOST_COUNT_BYTES: u64 = 256;
 
@@ -150,7 +153,13 @@ impl CommitSlot {
         let Facts { generation, lineage, settled, records } = self.facts;
         let mut body = FieldWriter::default();
         let for_readers = 0;
-        let for_writers = if records.search.unfinished().is_some() { KEEPS_COMMITS } else { 0 };
+        let mut for_writers = 0;
+        if records.search.unfinished().is_some() {
+            for_writers |= KEEPS_COMMITS;
+        }
+        if records.unfinished_experiment(generation).is_some() {
+            for_writers |= IN_EXPERIMENT;
+        }
         body.u32(for_readers).u32(for_writers).u64(self.sequence).u64(self.pages);
         self.header.encode(&mut body);
         body.u64(generation).u64(lineage);
@@ -186,7 +195,7 @@ impl CommitSlot {
         let (version, mut body) = unseal(page).ok_or(Fault::Damaged)?;
         let for_readers = body.u32();
         let for_writers = body.u32();
-        let can_write = for_writers & !KEEPS_COMMITS == 0;
+        let can_write = for_writers & !(KEEPS_COMMITS | IN_EXPERIMENT) == 0;
         if version != VERSION || for_readers != 0 || is_for_writing && !can_write {
             return Err(Fault::Unsupported("it has features that need a newer lifeband".into()));
         }

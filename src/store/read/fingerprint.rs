@@ -2,14 +2,14 @@
 
 use crate::cells::split_mix;
 use crate::error::Result;
-use crate::rule::{Family, Rule};
+use crate::rule::{Chance, Family, Rule};
 use crate::store::format::entry::StoredCells;
 use crate::store::{BlockId, Entry, Info, Snapshot};
 
 /// Returns a number, never 0, that identifies a job's starting point: the cells of `board`, given
-/// the size, rule and edge of `reshaped`. The number guards against mistakes, not against forgery.
+/// the size, rule and edge of `reshaped`, and any `chance`. The number guards against mistakes, not against forgery.
 /// It is stored in boards, so it must be the same in every release.
-pub fn fingerprint(board: &Snapshot, reshaped: &Info) -> Result<u64> {
+pub fn fingerprint(board: &Snapshot, reshaped: &Info, chance: Option<Chance>) -> Result<u64> {
     let info = board.info();
     let Info { size, rule, edge, joining, .. } = *reshaped;
     let rule = numbers_of(rule);
@@ -30,6 +30,9 @@ pub fn fingerprint(board: &Snapshot, reshaped: &Info) -> Result<u64> {
             }
         };
         hash = mix(hash, &[row as u64, column as u64, checksum.into(), block.population()]);
+    }
+    if let Some(chance) = chance {
+        hash = mix(hash, &chance.to_numbers());
     }
     Ok(hash.max(1))
 }

@@ -293,7 +293,7 @@ fn exercise(path: &Path, random: &mut Rng, context: &Context) -> Option<bool> {
     let corner = board.info().bbox.unwrap_or_default().corner();
     let window = Rect::at(corner, Size::new(100, 1100));
     assert!(worked(board.read_rect(window)).is_some() || !is_sound);
-    assert!(worked(crate::store::fingerprint(&board, &board.info())).is_some() || !is_sound);
+    assert!(worked(crate::store::fingerprint(&board, &board.info(), None)).is_some() || !is_sound);
     if board.view().width.max(board.view().height) < 1 << 20 {
         let copy = path.with_extension("rle");
         let stream = Stream::create(&copy, crate::files::Replace::IfIdle).unwrap();

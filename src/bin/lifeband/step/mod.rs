@@ -25,11 +25,13 @@ use lifeband::{
 #[derive(clap::Args)]
 #[command(
     group = clap::ArgGroup::new("length").args(["generations", "to"]),
+    group = clap::ArgGroup::new("chance").multiple(true),
     after_help = "Examples:
   lifeband step soup.board --to 100000 --memory 2G --stats soup.csv
   lifeband step soup.board --to 5000 -o later.board
   lifeband step data/acorn.rle -n 5206 -o ash.rle
   lifeband step stack.npy -n 5 --edge torus -o later.npy
+  lifeband step soup.board --to 5000 --synchrony 0.9 --noise 1e-6 --seed 1
   lifeband step soup.board -n 50000 --until-stable --json
   lifeband step data/gosper-gun.rle -n 300 --snapshot 'g{gen:04}.png' --snapshot-every 10
   lifeband step data/acorn.rle -n 1000 -o ash.rle --animate acorn.gif --snapshot-every 5"
@@ -45,6 +47,30 @@ pub struct Args {
 
     #[command(flatten)]
     job_flags: JobFlags,
+
+    /// After each generation, flip each cell with this probability
+    #[arg(
+        long,
+        value_name = "P",
+        default_value_t = 0.0,
+        allow_negative_numbers = true,
+        group = "chance"
+    )]
+    noise: f64,
+
+    /// In each generation, let each cell follow the rule with this probability, and else stay
+    #[arg(
+        long,
+        value_name = "A",
+        default_value_t = 1.0,
+        allow_negative_numbers = true,
+        group = "chance"
+    )]
+    synchrony: f64,
+
+    /// Seed --noise and --synchrony; the same seed gives the same cells
+    #[arg(long, value_name = "K", default_value_t = 0, requires = "chance", value_parser = lifeband::parse_count)]
+    seed: u64,
 
     /// The most work that a crash may cost, such as 30s or 5m [default: 60s]
     #[arg(long, value_name = "TIME", value_parser = crate::commit_interval::parse)]
@@ -151,6 +177,9 @@ fn build_step(args: &Args, cluster: Option<Cluster>) -> Step<'static> {
     let mut step = args
         .to
         .map_or(Step::by(args.generations.unwrap_or(1)), Step::to)
+        .noise(args.noise)
+        .synchrony(args.synchrony)
+        .seed(args.seed)
         .engine(args.engine)
         .depth(args.depth.map_or(0, u64::from))
         .band_rows(args.band_rows.map_or(0, u64::from));

@@ -26,6 +26,7 @@ pub fn run(
     // An array records no generation, so it is at generation 0.
     let generations = args.to.or(args.generations).unwrap_or(1);
     let step = StackStep::by(generations).spec(flags.rule).edge(flags.edge);
+    let step = step.noise(args.noise).synchrony(args.synchrony).seed(args.seed);
     let (output, name) = flags.output_and_name(invocation)?;
     if args.dry_run {
         let (info, estimate) = step.estimate_file(input, output)?;

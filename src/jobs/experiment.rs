@@ -1,0 +1,24 @@
+//! Keeps a retry from going on with a job by chance under other settings.
+
+use crate::error::{Cause, Error, Result};
+use crate::rule::Chance;
+use crate::store::Snapshot;
+
+/// Refuses to step `board` with `chance` if a job with other settings has left it short of its
+/// target. A nameless board is never retried, so its caller may change the settings freely.
+pub fn check_is_same(board: &Snapshot, chance: Option<Chance>) -> Result<()> {
+    let generation = board.info().generation;
+    let Some(earlier) = board.facts().records.unfinished_experiment(generation) else {
+        return Ok(());
+    };
+    if Some(earlier.chance) == chance || board.storage().is_scratch() {
+        return Ok(());
+    }
+    let reason = format!(
+        "it is at generation {generation} of a run to {} with {}, but this job has {}",
+        earlier.target,
+        earlier.chance,
+        Chance::describe(chance)
+    );
+    Err(Error::refusal(board.path(), reason).because(Cause::OtherChance))
+}

@@ -1,0 +1,132 @@
+//! Draws rare flips one by one, so that their cost follows their number and not the board's area.
+//!
+//! The board is divided into *parcels* of 128 by 128 cells. The number of flips in a parcel is drawn from
+//! the binomial distribution, and then that many different cells are drawn evenly. That is the same
+//! as letting each cell flip by itself.
+
+use crate::cells::{Point, Rect, Size, split_mix};
+
+/// The side of a parcel.
+const PARCEL_SIDE: i64 = 128;
+/// The number of cells in a parcel.
+const PARCEL_CELLS: usize = (PARCEL_SIDE * PARCEL_SIDE) as usize;
+/// The most flips in a parcel. That is 11 standard deviations above the mean of the most noise.
+const MOST_FLIPS: usize = 256;
+/// The number of cells that one random word names.
+const CELLS_PER_WORD: usize = 4;
+
+/// A parcel of the board, by its row and column among the parcels.
+#[derive(Clone, Copy)]
+pub struct Parcel {
+    row: i64,
+    column: i64,
+}
+
+impl Parcel {
+    /// Lists the parcels that hold any cell of `area`.
+    pub fn over(area: Rect) -> impl Iterator<Item = Self> {
+        let span = |start: i64, end: i64| {
+            start.div_euclid(PARCEL_SIDE)..=(end - 1).div_euclid(PARCEL_SIDE)
+        };
+        let in_row = move |row| span(area.x, area.right()).map(move |column| Self { row, column });
+        span(area.y, area.bottom()).flat_map(in_row)
+    }
+
+    /// Returns the parcel's cells on the board.
+    pub fn rect(self) -> Rect {
+        let corner = Point::new(self.column * PARCEL_SIDE, self.row * PARCEL_SIDE);
+        Rect::at(corner, Size::new(PARCEL_SIDE as u64, PARCEL_SIDE as u64))
+    }
+
+    /// Returns the place of the cell with this `number` in reading order, from a parcel's top-left.
+    #[inline(always)]
+    pub fn cell(number: u16) -> Point {
+        Point::new(i64::from(number) % PARCEL_SIDE, i64::from(number) / PARCEL_SIDE)
+    }
+}
+
+/// The flips of one parcel, as the numbers of their cells.
+pub struct ParcelFlips {
+    numbers: [u16; MOST_FLIPS],
+    count: usize,
+}
+
+impl ParcelFlips {
+    /// Returns room for the flips of any parcel.
+    pub fn new() -> Self {
+        Self { numbers: [0; _], count: 0 }
+    }
+
+    /// Returns the numbers of the cells that flip.
+    #[inline(always)]
+    pub fn numbers(&self) -> &[u16] {
+        &self.numbers[..self.count]
+    }
+}
+
+/// The way to draw flips of one probability.
+pub struct Scatter {
+    /// For each `k`, the probability of at most `k` flips in a parcel, in units of 2^-53 and rounded up.
+    at_most: [u64; MOST_FLIPS],
+}
+
+impl Scatter {
+    /// Prepares to flip each cell with probability `noise`. The arithmetic has only operations that
+    /// IEEE 754 defines exactly, so its results are the same on every machine.
+    pub fn new(noise: f64) -> Self {
+        let stays = 1.0 - noise;
+        // The probability of exactly `k` flips starts as that of none.
+        let mut exactly = stays;
+        for _ in 0..PARCEL_CELLS.ilog2() {
+            exactly *= exactly;
+        }
+        let mut total = 0.0;
+        let mut at_most = [0; MOST_FLIPS];
+        for (k, threshold) in at_most.iter_mut().enumerate() {
+            total += exactly;
+            *threshold = (total * (1_u64 << 53) as f64).ceil() as u64;
+            exactly = exactly * (PARCEL_CELLS - k) as f64 / (k + 1) as f64 * (1.0 - stays) / stays;
+        }
+        Self { at_most }
+    }
+
+    /// Draws the flips of `parcel` from the random `state` of one generation.
+    #[inline(always)]
+    pub fn draw(&self, state: u64, parcel: Parcel, flips: &mut ParcelFlips) {
+        let state = split_mix(split_mix(state, parcel.row as u64), parcel.column as u64);
+        let chosen = split_mix(state, 0) >> 11;
+        // Most parcels need only one word of cells, and are done without a branch that is hard to
+        // predict.
+        let first @ [a, b, c, d] = cells_in(split_mix(state, 1));
+        let has_repeat = (a == b) | (a == c) | (a == d) | (b == c) | (b == d) | (c == d);
+        if chosen >= self.at_most[CELLS_PER_WORD] || has_repeat {
+            return self.draw_many(state, chosen, flips);
+        }
+        flips.numbers[..CELLS_PER_WORD].copy_from_slice(&first);
+        flips.count =
+            self.at_most[..CELLS_PER_WORD].iter().filter(|&&limit| chosen >= limit).count();
+    }
+
+    /// Draws any number of flips, from the `state` of their parcel. `chosen` decides how many.
+    fn draw_many(&self, state: u64, chosen: u64, flips: &mut ParcelFlips) {
+        let wanted = self.at_most.partition_point(|&limit| chosen >= limit);
+        let mut is_taken = [0_u64; PARCEL_CELLS / 64];
+        flips.count = 0;
+        for number in (1..).flat_map(|n| cells_in(split_mix(state, n))) {
+            if flips.count == wanted {
+                break;
+            }
+            let word = &mut is_taken[usize::from(number) / 64];
+            let bit = 1 << (number % 64);
+            flips.numbers[flips.count] = number;
+            flips.count += usize::from(*word & bit == 0);
+            *word |= bit;
+        }
+    }
+}
+
+/// Returns the numbers of the cells that a random `word` names, one in each 16 bits from the lowest.
+#[inline(always)]
+fn cells_in(word: u64) -> [u16; CELLS_PER_WORD] {
+    [0, 16, 32, 48].map(|shift| (word >> shift) as u16 % PARCEL_CELLS as u16)
+}
