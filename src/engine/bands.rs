@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use super::assignment::Assignment;
 use super::measure::{Measures, Reading};
-use super::packed_set::{MustStop, PackedSet, SpareBuffers};
 use super::plan::ChunkSequence;
+use super::state_set::{MustStop, SpareBuffers, StateSet};
 use super::steppers::{PassStepper, Report, StopTimeout};
 use super::working_set::{Arena, Coverage, Footprint, WorkingSet};
 use super::{Driver, RuleStepper, Setup, generation_after};
@@ -132,11 +132,10 @@ fn chunk_reader<'a>(
     let ChunkSequence { board, awake, .. } = *sequence;
     let stepper = match setup.stepper {
         RuleStepper::TwoState(stepper) => stepper,
-        RuleStepper::Packed(stepper) => {
+        RuleStepper::States(stepper) => {
             let spare = SpareBuffers::default();
             return Ok(Box::new(move |blocks| {
-                let mut set =
-                    PackedSet::load(board, awake, blocks, 1, setup.with(stepper), &spare)?;
+                let mut set = StateSet::load(board, awake, blocks, 1, setup.with(stepper), &spare)?;
                 Ok(set.advance(must_stop).and_then(|mut readings| readings.pop()))
             }));
         }

@@ -11,7 +11,7 @@
 //! | `plan/` | Chooses among these, and chooses the depth and the chunks |
 //! | `steppers/` | Advance one chunk with its halo |
 //! | `working_set/` | Holds the working set, and skips what has settled in it |
-//! | `packed_set/` | Holds the blocks of a rule that no working set can step |
+//! | `state_set/` | Holds the blocks of a rule that no working set can step |
 //! | `setup` | Makes the rule ready to step, and holds what stays the same through a run |
 //! | `experiment` | Records the settings of a run by chance in its board |
 //! | `team/` | Shares the chunks among the processes of a cluster |
@@ -29,12 +29,12 @@ mod experiment;
 mod hashlife_pass;
 mod measure;
 mod observer;
-mod packed_set;
 mod pass;
 pub mod period;
 mod plan;
 mod progress;
 mod setup;
+mod state_set;
 mod steppers;
 pub mod team;
 #[cfg(test)]

@@ -3,7 +3,7 @@
 //!
 //! If the awake blocks fit in memory, the pass is one working set, and lasts until a commit is due.
 //! Otherwise it goes in `bands`, as deep as the planner says. So does every pass under a rule that
-//! needs a packed set, though a small board is then just one chunk.
+//! needs a state set, though a small board is then just one chunk.
 
 use std::num::NonZeroU64;
 
@@ -349,7 +349,7 @@ fn sleeping_cycle(driver: &Driver, board: &Snapshot, awake: Awake) -> Result<Cou
     Ok(total)
 }
 
-/// Commits the result of a pass in memory or in bands, as `generation`. A packed set, or a pass
+/// Commits the result of a pass in memory or in bands, as `generation`. A state set, or a pass
 /// shorter than a sweep, cannot tell what has settled, so its commit marks the activity of the blocks as unknown.
 fn commit(driver: &mut Driver, transaction: Transaction, generation: u64) -> Result<()> {
     let facts = transaction.base().facts();

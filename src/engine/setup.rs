@@ -2,8 +2,8 @@
 
 use super::Clock;
 use super::measure::Measures;
-use super::packed_set::{PackedStepper, VisitShape};
 use super::plan::Pace;
+use super::state_set::{StateStepper, VisitShape};
 use super::working_set::{Awake, Footprint};
 use crate::context::Context;
 use crate::kernel::{CellStepper, Kernel};
@@ -14,8 +14,8 @@ use crate::store::{Grid, Snapshot};
 pub enum RuleStepper {
     /// The rule is one two-state table, so every engine can step it and skip what has settled.
     TwoState(CellStepper),
-    /// The rule, or chance, needs a kernel of its own, which steps packed sets.
-    Packed(PackedStepper),
+    /// The rule, or chance, needs a kernel of its own, which steps state sets.
+    States(StateStepper),
 }
 
 impl RuleStepper {
@@ -23,12 +23,12 @@ impl RuleStepper {
     /// rule can be subject to `chance`.
     pub fn new(kernel: Kernel, rule: Rule, chance: Option<Chance>) -> Self {
         let Some(table) = rule.two_state_table() else {
-            return Self::Packed(PackedStepper::new(kernel, rule));
+            return Self::States(StateStepper::new(kernel, rule));
         };
         let stepper = CellStepper::new(kernel, table);
         match chance {
             None => Self::TwoState(stepper),
-            Some(chance) => Self::Packed(PackedStepper::by_chance(stepper, chance)),
+            Some(chance) => Self::States(StateStepper::by_chance(stepper, chance)),
         }
     }
 
@@ -36,7 +36,7 @@ impl RuleStepper {
     pub fn nominal_rate(&self) -> f64 {
         match self {
             Self::TwoState(stepper) => stepper.nominal_rate(),
-            Self::Packed(stepper) => stepper.nominal_rate(),
+            Self::States(stepper) => stepper.nominal_rate(),
         }
     }
 
@@ -44,8 +44,8 @@ impl RuleStepper {
     pub fn awake(&self, board: &Snapshot, generations: u64, measures: Option<&Measures>) -> Awake {
         match self {
             Self::TwoState(_) => Awake::for_pass(board, generations, measures),
-            Self::Packed(stepper) if stepper.has_noise => Awake::Every,
-            Self::Packed(_) => Awake::ignoring_activity(board),
+            Self::States(stepper) if stepper.has_noise => Awake::Every,
+            Self::States(_) => Awake::ignoring_activity(board),
         }
     }
 
@@ -53,7 +53,7 @@ impl RuleStepper {
     pub fn pace(&self, measures: Option<&Measures>) -> Pace {
         match self {
             Self::TwoState(_) => Pace::of_working_set(measures),
-            Self::Packed(stepper) => Pace::of_packed_set(VisitShape::new(stepper, measures)),
+            Self::States(stepper) => Pace::of_state_set(VisitShape::new(stepper, measures)),
         }
     }
 
@@ -61,7 +61,7 @@ impl RuleStepper {
     pub fn footprint(&self, grid: &Grid, measures: Option<&Measures>) -> Footprint {
         match self {
             Self::TwoState(_) => Footprint::new(grid, measures),
-            Self::Packed(stepper) => stepper.footprint(grid, measures),
+            Self::States(stepper) => stepper.footprint(grid, measures),
         }
     }
 }
@@ -111,7 +111,7 @@ impl<'a> Setup<'a, RuleStepper> {
     pub fn two_state(self) -> Option<Setup<'a>> {
         match self.stepper {
             RuleStepper::TwoState(stepper) => Some(self.with(stepper)),
-            RuleStepper::Packed(_) => None,
+            RuleStepper::States(_) => None,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! What the planner must know of the way in which a rule is stepped.
 
 use crate::engine::measure::Measures;
-use crate::engine::packed_set::VisitShape;
+use crate::engine::state_set::VisitShape;
 use crate::engine::steppers::Method;
 use crate::engine::working_set::VISIT;
 use crate::store::PERIOD;
@@ -37,13 +37,13 @@ impl Pace {
         }
     }
 
-    /// Returns the pace of a packed set, in which nothing sleeps.
-    pub fn of_packed_set(VisitShape { generations, lookahead, range }: VisitShape) -> Self {
-        Self { method: Method::InPackedSet, visit: generations, sweep: 1, range, lookahead }
+    /// Returns the pace of a state set, in which nothing sleeps.
+    pub fn of_state_set(VisitShape { generations, lookahead, range }: VisitShape) -> Self {
+        Self { method: Method::InStateSet, visit: generations, sweep: 1, range, lookahead }
     }
 
     /// Returns the width of the halo that a pass of `depth` needs, in cells.
-    pub fn reach(&self, depth: u64) -> u64 {
+    pub fn halo(&self, depth: u64) -> u64 {
         (depth + self.lookahead) * self.range
     }
 
@@ -51,7 +51,7 @@ impl Pace {
     /// halos are as wide as the usual depths' are.
     pub fn depths(&self) -> Vec<u64> {
         let mut depths = Vec::from(DEPTHS);
-        if self.method == Method::InPackedSet {
+        if self.method == Method::InStateSet {
             depths.push(self.visit);
             depths.extend(DEPTHS.map(|depth| depth.div_ceil(self.range)));
         }

@@ -142,9 +142,9 @@ impl Planner<'_> {
             let share = periods.div_ceil(periods.div_ceil(most).max(1));
             share.next_multiple_of(self.pace.visit).min(periods) + rest
         });
-        // Nothing in a packed set sleeps, so even one block of a slow rule can take too long.
+        // Nothing in a state set sleeps, so even one block of a slow rule can take too long.
         let is_in_time = |&depth: &u64| {
-            self.pace.method != Method::InPackedSet
+            self.pace.method != Method::InStateSet
                 || self.block_seconds(depth) <= self.chunk_seconds()
         };
         let plans = evened.filter(is_in_time).filter_map(|depth| self.with_depth(depth));
@@ -158,7 +158,7 @@ impl Planner<'_> {
 
     /// Returns the most blocks that one block of `grid` touches with the halo of one generation.
     pub fn blocks_in_least_chunk(grid: &Grid, pace: Pace) -> u64 {
-        let along = |axis| Direction::new(grid, pace, axis, &(0..1), pace.reach(1)).with_halo(1);
+        let along = |axis| Direction::new(grid, pace, axis, &(0..1), pace.halo(1)).with_halo(1);
         along(Axis::X) * along(Axis::Y)
     }
 
@@ -215,7 +215,7 @@ impl Planner<'_> {
         }
     }
 
-    /// Plans a pass for a working set or a packed set. It tries each height of chunk with the greatest
+    /// Plans a pass for a working set or a state set. It tries each height of chunk with the greatest
     /// width that fits the memory and the time, and returns the fastest of those plans.
     fn in_rounds(&self, depth: u64) -> Option<Plan> {
         let Pace { method, visit, range, .. } = self.pace;
@@ -223,7 +223,7 @@ impl Planner<'_> {
         if self.grid.topology().is_endless() && depth * range > MAX_DEPTH {
             return None;
         }
-        let reach = self.pace.reach(depth);
+        let reach = self.pace.halo(depth);
         let (across, down) = (Direction::across(self, reach), Direction::down(self, reach));
         // This gives the memory of a chunk with its halo, if it has life everywhere.
         let bytes = |rows: u64, columns: u64| {

@@ -8,7 +8,7 @@
 //! | `direct` | The stepper for short passes, which takes each block straight through a tile |
 //! | `sources` | The cache of committed blocks that the direct stepper reads |
 //! | `in_working_set` | The stepper for deep passes, which skips what has settled |
-//! | `in_packed_set` | The stepper for rules with more states, a wider range or a flashing background |
+//! | `in_state_set` | The stepper for rules with more states, a wider range or a flashing background |
 //!
 //! # Adding a stepper
 //!
@@ -18,7 +18,7 @@
 //! passes that it suits. Checkpoints, resuming and clusters need no change.
 
 mod direct;
-mod in_packed_set;
+mod in_state_set;
 mod in_working_set;
 mod sources;
 
@@ -29,7 +29,7 @@ pub use direct::{DEEPEST_DIRECT, deepest_direct};
 use serde::{Deserialize, Serialize};
 
 use self::direct::Direct;
-use self::in_packed_set::InPackedSet;
+use self::in_state_set::InStateSet;
 use self::in_working_set::InWorkingSet;
 use super::measure::Reading;
 use super::working_set::{Awake, Footprint};
@@ -58,14 +58,14 @@ pub enum Method {
     Direct,
     /// The chunk and its halo are loaded as a working set, which skips what has settled.
     InWorkingSet,
-    /// The chunk and its halo are loaded as a packed set. It takes the rules that the others cannot.
-    InPackedSet,
+    /// The chunk and its halo are loaded as a state set. It takes the rules that the others cannot.
+    InStateSet,
 }
 
 /// The chunk stepper of a pass, for either kind of rule.
 pub enum PassStepper {
     TwoState(Box<dyn ChunkStepper>),
-    Packed(InPackedSet),
+    States(InStateSet),
 }
 
 impl PassStepper {
@@ -79,7 +79,7 @@ impl PassStepper {
             (Self::TwoState(stepper), RuleStepper::TwoState(rule)) => {
                 stepper.advance(&chunk.with(rule), progress)
             }
-            (Self::Packed(stepper), RuleStepper::Packed(rule)) => {
+            (Self::States(stepper), RuleStepper::States(rule)) => {
                 stepper.advance(&chunk.with(rule), progress)
             }
             _ => unreachable!("the planner chooses a method that suits the rule"),
@@ -95,7 +95,7 @@ impl Method {
             Self::InWorkingSet => {
                 PassStepper::TwoState(Box::new(InWorkingSet::new(memory, footprint)?))
             }
-            Self::InPackedSet => PassStepper::Packed(InPackedSet::new(memory)),
+            Self::InStateSet => PassStepper::States(InStateSet::new(memory)),
         })
     }
 
@@ -104,7 +104,7 @@ impl Method {
     pub fn blocks_stepped(self, board: &Snapshot, awake: Awake) -> Awake {
         match self {
             Self::Direct => Awake::ignoring_activity(board),
-            Self::InWorkingSet | Self::InPackedSet => awake,
+            Self::InWorkingSet | Self::InStateSet => awake,
         }
     }
 }

@@ -8,8 +8,8 @@ mod direct;
 mod effort;
 mod grids;
 mod hashlife;
-mod packed_sets;
 mod plan;
+mod state_sets;
 pub mod team;
 
 use std::sync::Arc;

@@ -150,7 +150,7 @@ fn seconds_at_worst(
         computing += cells * dense_seconds / estimator.threads_for(blocks);
     }
 
-    // A packed set commits after each pass even if it fits, and a wide range keeps passes shallow.
+    // A state set commits after each pass even if it fits, and a wide range keeps passes shallow.
     let rule = estimator.spread.header.rule;
     let stays_in_memory = fits && rule.two_state_table().is_some() && stepping.chance.is_none();
     let in_bands = if stays_in_memory {

@@ -1,38 +1,38 @@
 //! The stepper for the rules that are more than one two-state table: it loads a chunk and its halo as
-//! a packed set, advances that round by round, and stores it.
+//! a state set, advances that round by round, and stores it.
 
 use super::{Chunk, ChunkStepper, Report, StopTimeout, while_prefetching};
-use crate::engine::packed_set::{PackedSet, PackedStepper, SpareBuffers};
+use crate::engine::state_set::{SpareBuffers, StateSet, StateStepper};
 use crate::error::Result;
 
-/// Advances each chunk as a packed set. All chunks reuse the same buffers.
-pub struct InPackedSet {
+/// Advances each chunk as a state set. All chunks reuse the same buffers.
+pub struct InStateSet {
     spare: SpareBuffers,
     /// The bytes that a chunk and its halo may take.
     memory: usize,
 }
 
-impl InPackedSet {
+impl InStateSet {
     /// Returns a stepper for chunks that take up to `memory` bytes.
     pub fn new(memory: usize) -> Self {
         Self { spare: SpareBuffers::default(), memory }
     }
 }
 
-impl ChunkStepper<PackedStepper> for InPackedSet {
+impl ChunkStepper<StateStepper> for InStateSet {
     /// Loads `chunk` and its halo, advances them to the end of the pass, and writes the chunk's
     /// blocks. Returns `None` if the job was asked to stop and the chunk could not be finished in
     /// time.
     fn advance(
         &mut self,
-        chunk: &Chunk<PackedStepper>,
+        chunk: &Chunk<StateStepper>,
         progress: &mut dyn FnMut(f64),
     ) -> Result<Option<Report>> {
         let Chunk { board, depth, awake, setup, .. } = *chunk;
         // A chunk is stored all at once, and should reach the disk while the next is computed.
         board.storage().set_write_lead(self.memory as u64);
         let mut set =
-            PackedSet::load(board, awake, chunk.blocks.clone(), depth, setup, &self.spare)?;
+            StateSet::load(board, awake, chunk.blocks.clone(), depth, setup, &self.spare)?;
         while_prefetching(chunk, || {
             let start = set.generation();
             let stop_timeout = StopTimeout::default();

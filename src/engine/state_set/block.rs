@@ -1,4 +1,4 @@
-//! One version of one block of a packed set.
+//! One version of one block of a state set.
 
 use std::borrow::Cow;
 
@@ -9,7 +9,7 @@ use crate::kernel;
 use crate::store::{BlockCells, BlockShape, Entry, Snapshot, WindowPiece};
 
 /// The cells of a block at one generation, as packed rows in each plane.
-pub struct PackedBlock<'a> {
+pub struct StateBlock<'a> {
     /// The place and layout of the whole block.
     shape: BlockShape,
     /// The place and layout of the part that `cells` holds. The rest of the block is empty. The
@@ -20,7 +20,7 @@ pub struct PackedBlock<'a> {
     cells: HeldCells<'a>,
 }
 
-/// The memory that holds the planes of a [`PackedBlock`].
+/// The memory that holds the planes of a [`StateBlock`].
 enum HeldCells<'a> {
     /// The block is as the last commit has it.
     Committed(BlockCells<'a>),
@@ -28,7 +28,7 @@ enum HeldCells<'a> {
     Computed(Vec<u8>),
 }
 
-impl<'a> PackedBlock<'a> {
+impl<'a> StateBlock<'a> {
     /// Reads and checks a committed block.
     pub fn read(board: &'a Snapshot, entry: &Entry) -> Result<Self> {
         let cells = HeldCells::Committed(board.read_block(entry)?);

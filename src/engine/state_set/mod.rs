@@ -1,4 +1,4 @@
-//! The packed set: the blocks of one chunk and its halo, held in memory as the file lays them out,
+//! The state set: the blocks of one chunk and its halo, held in memory as the file lays them out,
 //! and stepped there by a [`StateKernel`]. It serves the rules that a working set cannot step, and
 //! steps by chance.
 //!
@@ -26,8 +26,8 @@ use parking_lot::Mutex;
 use rayon::prelude::*;
 pub use visit::VisitShape;
 
-use self::block::PackedBlock;
-use self::visit::{PackedVisit, VisitBuffers};
+use self::block::StateBlock;
+use self::visit::{StateVisit, VisitBuffers};
 use super::Setup;
 use super::measure::{Measures, Reading};
 use super::working_set::{Awake, Footprint};
@@ -42,8 +42,8 @@ const CELLS_WORTH_THREADS: u64 = 1 << 17;
 /// The visits that each thread makes, on average, before the threads wait for one another.
 const VISITS_PER_BATCH: usize = 16;
 
-/// A rule that is ready to step packed sets with one instruction set.
-pub struct PackedStepper {
+/// A rule that is ready to step state sets with one instruction set.
+pub struct StateStepper {
     kernel: Box<dyn StateKernel>,
     /// The cells that a change can travel in one generation.
     range: u64,
@@ -51,7 +51,7 @@ pub struct PackedStepper {
     pub has_noise: bool,
 }
 
-impl PackedStepper {
+impl StateStepper {
     /// Prepares to step cells under `rule` with the instruction set `kernel`.
     pub fn new(kernel: Kernel, rule: Rule) -> Self {
         Self { kernel: state_kernel(kernel, rule), range: rule.range().into(), has_noise: false }
@@ -72,7 +72,7 @@ impl PackedStepper {
         self.kernel.nominal_rate() * VisitShape::new(self, None).share_that_is_kept()
     }
 
-    /// Estimates the memory that each block of `grid`, and each thread, takes in a packed set.
+    /// Estimates the memory that each block of `grid`, and each thread, takes in a state set.
     pub fn footprint(&self, grid: &Grid, measures: Option<&Measures>) -> Footprint {
         /// The bytes of a block's own fields, and of its places in the set's lists.
         const BOOKKEEPING_BYTES: usize = 1024;
@@ -82,7 +82,7 @@ impl PackedStepper {
     }
 }
 
-/// The memory that packed sets reuse, from round to round and from chunk to chunk.
+/// The memory that state sets reuse, from round to round and from chunk to chunk.
 #[derive(Default)]
 pub struct SpareBuffers {
     for_blocks: Mutex<Vec<Vec<u8>>>,
@@ -91,7 +91,7 @@ pub struct SpareBuffers {
 
 impl SpareBuffers {
     /// Drops `block`, and keeps any buffer that it has for a later block.
-    fn keep(&self, block: PackedBlock) {
+    fn keep(&self, block: StateBlock) {
         self.for_blocks.lock().extend(block.into_buffer());
     }
 }
@@ -109,10 +109,10 @@ struct Round {
 }
 
 /// The blocks of a chunk and its halo that have live cells, all at the same generation.
-pub struct PackedSet<'a> {
+pub struct StateSet<'a> {
     /// The commit that the pass started from.
     board: &'a Snapshot,
-    setup: Setup<'a, PackedStepper>,
+    setup: Setup<'a, StateStepper>,
     spare: &'a SpareBuffers,
     visit_shape: VisitShape,
     /// The blocks that the pass started from.
@@ -122,10 +122,10 @@ pub struct PackedSet<'a> {
     generation: u64,
     /// The generation at which the pass ends.
     end: u64,
-    blocks: BTreeMap<BlockId, PackedBlock<'a>>,
+    blocks: BTreeMap<BlockId, StateBlock<'a>>,
 }
 
-impl<'a> PackedSet<'a> {
+impl<'a> StateSet<'a> {
     /// Reads the blocks that `chunk` depends on for the next `depth` generations. The planner has
     /// made sure that they fit in memory.
     pub fn load(
@@ -133,7 +133,7 @@ impl<'a> PackedSet<'a> {
         awake: Awake,
         chunk: BlockRange,
         depth: u64,
-        setup: Setup<'a, PackedStepper>,
+        setup: Setup<'a, StateStepper>,
         spare: &'a SpareBuffers,
     ) -> Result<Self> {
         let generation = board.info().generation;
@@ -163,7 +163,7 @@ impl<'a> PackedSet<'a> {
             board.prefetch(entry);
         }
         let cells = entries.iter().map(|entry| cell_count(entry.bounds())).sum();
-        let read = |entry: &Entry| Ok((entry.id, PackedBlock::read(board, entry)?));
+        let read = |entry: &Entry| Ok((entry.id, StateBlock::read(board, entry)?));
         set.blocks =
             set.map_on_threads(&entries, cells, read).into_iter().collect::<Result<_>>()?;
         Ok(set)
@@ -214,7 +214,7 @@ impl<'a> PackedSet<'a> {
         batch: &[(BlockId, Rect)],
         generations: u64,
         must_stop: MustStop,
-    ) -> Option<Vec<(PackedBlock<'static>, Vec<Reading>)>> {
+    ) -> Option<Vec<(StateBlock<'static>, Vec<Reading>)>> {
         let cells = batch.iter().map(|&(_, area)| cell_count(area)).sum();
         let visited = self.map_on_threads(batch, cells, |&(id, area)| {
             if must_stop() {
@@ -225,7 +225,7 @@ impl<'a> PackedSet<'a> {
             let buffer = self.spare.for_blocks.lock().pop().unwrap_or_default();
             let spare = self.spare.for_visits.lock().pop();
             let mut buffers = spare.unwrap_or_else(|| VisitBuffers::new(self.setup.stepper));
-            let result = PackedVisit { set: self, id, generations, measures }.compute(
+            let result = StateVisit { set: self, id, generations, measures }.compute(
                 area,
                 buffer,
                 &mut buffers,
@@ -319,7 +319,7 @@ impl<'a> PackedSet<'a> {
     }
 }
 
-impl Drop for PackedSet<'_> {
+impl Drop for StateSet<'_> {
     /// Leaves the blocks' buffers for the next chunk.
     fn drop(&mut self) {
         self.release_blocks();

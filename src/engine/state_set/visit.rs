@@ -1,11 +1,11 @@
-//! One visit of a packed set, which makes the next version of one block.
+//! One visit of a state set, which makes the next version of one block.
 //!
 //! The cells to compute are cut into *cores*, though those of a standard block make only one. Each
 //! core is loaded into a tile with a margin, stepped, and copied to the new block.
 
-use super::block::PackedBlock;
+use super::block::StateBlock;
 use super::readings::CoreReader;
-use super::{PackedSet, PackedStepper, cell_count};
+use super::{StateSet, StateStepper, cell_count};
 use crate::cells::{BoardCopy, Point, Rect, Size, bits};
 use crate::engine::measure::{Measures, Reading};
 use crate::engine::window::walls_of;
@@ -31,7 +31,7 @@ pub struct VisitShape {
 
 impl VisitShape {
     /// Returns the shape of the visits of a run that takes `measures`.
-    pub fn new(stepper: &PackedStepper, measures: Option<&Measures>) -> Self {
+    pub fn new(stepper: &StateStepper, measures: Option<&Measures>) -> Self {
         let lookahead = if measures.is_some_and(Measures::need_comparing) { PERIOD } else { 0 };
         let best = stepper.kernel.generations_per_visit();
         // Looking ahead shortens a long visit, so that its window stays the size that suits the
@@ -66,12 +66,12 @@ pub struct VisitBuffers {
 
 impl VisitBuffers {
     /// Makes empty buffers for the visits of `stepper`.
-    pub fn new(stepper: &PackedStepper) -> Self {
+    pub fn new(stepper: &StateStepper) -> Self {
         Self { tile: stepper.kernel.tile(), reader: CoreReader::default() }
     }
 
     /// Returns the most bytes that a thread takes to visit and to store the blocks of `grid`.
-    pub fn most_bytes(stepper: &PackedStepper, grid: &Grid, measures: Option<&Measures>) -> usize {
+    pub fn most_bytes(stepper: &StateStepper, grid: &Grid, measures: Option<&Measures>) -> usize {
         let shape = VisitShape::new(stepper, measures);
         let block = grid.block_size();
         let core = Rect::new(
@@ -96,15 +96,15 @@ impl VisitBuffers {
 }
 
 /// The making of the next version of one block.
-pub struct PackedVisit<'a> {
-    pub set: &'a PackedSet<'a>,
+pub struct StateVisit<'a> {
+    pub set: &'a StateSet<'a>,
     pub id: BlockId,
     pub generations: u64,
     /// What to measure in this block. Nothing is measured in a chunk's halo.
     pub measures: Option<&'a Measures>,
 }
 
-impl PackedVisit<'_> {
+impl StateVisit<'_> {
     /// Computes `area` of the block, which must hold all the cells that can be occupied during the
     /// visit. Returns the new block, whose cells are in `cells`, and its reading of each step.
     pub fn compute(
@@ -112,7 +112,7 @@ impl PackedVisit<'_> {
         area: Rect,
         mut cells: Vec<u8>,
         buffers: &mut VisitBuffers,
-    ) -> (PackedBlock<'static>, Vec<Reading>) {
+    ) -> (StateBlock<'static>, Vec<Reading>) {
         let shape = self.set.board.grid().shape(self.id);
         let held = whole_words_around(area, shape);
         cells.reserve_exact(held.all_bytes().saturating_sub(cells.len()));
@@ -125,7 +125,7 @@ impl PackedVisit<'_> {
         for plane in cells.chunks_exact_mut(held.bytes) {
             bits::clear_padding(plane, held.stride, held.rect.size());
         }
-        (PackedBlock::computed(shape, held, cells), readings)
+        (StateBlock::computed(shape, held, cells), readings)
     }
 
     /// Advances `core`, copies it to its place in `cells`, whose layout is `held`, and adds to
@@ -144,7 +144,7 @@ impl PackedVisit<'_> {
         tile.load(&self.cells_of(window));
         // This thread is likely to visit the next block next.
         let next = self.set.blocks.get(&BlockId { column: self.id.column + 1, ..self.id });
-        tile.prefetch(next.map_or(&[], PackedBlock::all_planes));
+        tile.prefetch(next.map_or(&[], StateBlock::all_planes));
 
         let mut steps = reader.begin(&mut **tile, core, in_tile, held.planes, self.measures);
         for (generation, step) in (start..start + self.generations).zip(0..) {
