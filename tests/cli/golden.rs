@@ -13,8 +13,7 @@ const VERSION_1: [&str; 3] = ["v1-torus", "v1-grow", "v1-unfinished"];
 /// `recorded` is at generation 80 of [`RECORDED_JOB`], and knows its statistics and its view.
 const VERSION_2: [&str; 4] = ["v2-torus", "v2-grow", "v2-unfinished", "v2-recorded"];
 /// `generations` has four states in a raw block, a packed one and one in the index. `range` has 200
-/// states and a custom neighbourhood, and is part of the way through a pass. `b0` is on the plane,
-/// at an odd generation.
+/// states and a custom neighbourhood. `b0` is on the plane, at an odd generation.
 const OTHER_FAMILIES: [&str; 3] = ["v2-generations", "v2-range", "v2-b0"];
 /// It started from the R-pentomino.
 const RECORDED_JOB: &str = "--to 120 --stats a.csv --stats-every 25 --snapshot-every 40";
