@@ -52,7 +52,7 @@ def test_a_value_that_is_no_state_is_refused_with_its_place(value, tmp_path):
     with pytest.raises(lifeband.UsageError, match=r"0 to 3, not .*, at index \[0, 1\]"):
         Board.from_array([[3, value]], rule=STAR_WARS, path=tmp_path / "a.board")
     assert not list(tmp_path.iterdir())
-    with pytest.raises(lifeband.UsageError, match=r"at index \[1, 0, 1\]: expected 0 to 3"):
+    with pytest.raises(lifeband.UsageError, match=r"at index \[1, 0, 1\], but .* states 0 to 3"):
         lifeband.step([[[0, 0]], [[3, value]]], rule=STAR_WARS)
     with pytest.raises(lifeband.UsageError, match="0 to 3"):
         Board.empty(2, rule=STAR_WARS)[0, 0] = value

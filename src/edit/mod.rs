@@ -37,5 +37,5 @@ pub use painter::BoardPainter;
 pub use place::{PlaceMode, landings_of, place};
 pub use salvage::salvage;
 pub use soup::Soup;
-pub use states::{check_states_fit, excess_state_error};
+pub use states::{check_states_fit, excess_state_error, excess_state_reason};
 pub use touched::blocks_touched;

@@ -1,5 +1,6 @@
 //! Checking that cells can go onto a board whose rule has fewer states than their own.
 
+use std::fmt::Display;
 use std::path::Path;
 
 use parking_lot::Mutex;
@@ -46,11 +47,15 @@ pub fn check_states_fit(
 
 /// Returns the error for a `cell` of the board called `name`, whose `state` is one that `rule` lacks.
 pub fn excess_state_error(name: &Path, cell: Point, state: u8, rule: Rule) -> Error {
-    let last = rule.states() - 1;
-    let reason = format_args!(
-        "cell {cell} has state {state}, but the rule {rule} has only states 0 to {last}"
-    );
+    let reason = excess_state_reason(format_args!("cell {cell} has state {state}"), rule);
     Error::refusal(name, reason).because(Cause::StateBeyondRule)
+}
+
+/// Returns the reason for refusing a value that is not a state of `rule`. `finding` is a clause that
+/// names the value.
+pub fn excess_state_reason(finding: impl Display, rule: Rule) -> String {
+    let last = rule.states() - 1;
+    format!("{finding}, but the rule {} has only states 0 to {last}", rule.shortened())
 }
 
 /// Returns the first cell whose state `rule` lacks in `area`, which must lie on the board.

@@ -40,6 +40,8 @@ pub enum Cause {
     UnsupportedRule,
     /// A cell is in a state that the rule lacks.
     StateBeyondRule,
+    /// The rule cannot run with the new board's edge at that size, though it can with dead edges.
+    EdgeUnsuitable,
     /// The board was opened only to be read.
     ReadOnly,
     /// The board is already past the generation that was asked for.

@@ -71,6 +71,20 @@ pub fn check_keeps_background(name: &Path, rule: Rule, from: u64, to: u64) -> Re
     Err(Error::refusal(name, reason).noting("step them by one generation first"))
 }
 
+/// Returns the words that say what a file with no rule holds, when it is written from a relative
+/// board with this `rule`, `grid` and `generation`, and how to get that board back.
+pub fn how_to_read_back(rule: Rule, grid: Topology, generation: u64) -> String {
+    // A rule with a range has no suffix for the infinite plane.
+    let settings = match grid.edge() {
+        Edge::Grow => format!("the rule {rule}, edge grow"),
+        _ => format!("the rule {rule}{grid}"),
+    };
+    format!(
+        "the file holds the cells that differ from the background, so to get the same pattern \
+         back, convert it with {settings} and generation {generation}"
+    )
+}
+
 /// Creates a board with `header`, on which `area` holds the complement of that area of `source`.
 pub fn complement(
     source: &Snapshot,

@@ -26,14 +26,14 @@ pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
     read: Some(|scanner, sink, _| read(scanner, sink)),
     writer: Some(FormatWriter {
         state_writer: Some(StateWriter {
-            write: WriteFunction::TrueCells(write_states),
+            write: WriteFunction::HeldCells(write_states),
             most_bytes: |area, _, states| {
                 StateDigits::most_bytes(states) * area.width as f64 * area.height as f64
             },
         }),
         holds_two_bit_codes: true,
         least_row_bytes: |width| width.saturating_mul(2),
-        ..FormatWriter::new(WriteFunction::TrueCells(write), |area, _| {
+        ..FormatWriter::new(WriteFunction::HeldCells(write), |area, _| {
             2.0 * area.width as f64 * area.height as f64
         })
     }),

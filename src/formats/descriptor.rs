@@ -99,8 +99,8 @@ pub struct StateWriter {
 
 /// A function that writes a whole file.
 pub enum WriteFunction {
-    /// The function writes the board's true cells.
-    TrueCells(fn(&BoardPart, &mut Stream) -> Result<()>),
+    /// The function writes the cells as the board holds them, whether they are true or relative.
+    HeldCells(fn(&BoardPart, &mut Stream) -> Result<()>),
     /// The function writes the cells, rule and position in the way that Golly expects them.
     Golly(fn(&GollyPattern, &mut Stream) -> Result<()>),
 }

@@ -36,7 +36,7 @@ pub const LIFE_106: FormatDescriptor = FormatDescriptor {
     read: Some(|scanner, sink, _| read_coordinates(scanner, sink)),
     writer: Some(FormatWriter {
         least_bytes_per_live_cell: "0 0\n".len() as u64,
-        ..FormatWriter::new(WriteFunction::TrueCells(write_coordinates), most_bytes)
+        ..FormatWriter::new(WriteFunction::HeldCells(write_coordinates), most_bytes)
     }),
 };
 

@@ -27,7 +27,7 @@ pub const PBM: FormatDescriptor = FormatDescriptor {
     read: Some(read),
     writer: Some(FormatWriter {
         least_row_bytes: |width| width.div_ceil(8),
-        ..FormatWriter::new(WriteFunction::TrueCells(write_bitmap), |area, _| {
+        ..FormatWriter::new(WriteFunction::HeldCells(write_bitmap), |area, _| {
             (area.width as f64 / 8.0).ceil() * area.height as f64
         })
     }),
@@ -46,7 +46,7 @@ pub const PGM: FormatDescriptor = FormatDescriptor {
     writer: Some(FormatWriter {
         holds_two_bit_codes: true,
         least_row_bytes: |width| width,
-        ..FormatWriter::new(WriteFunction::TrueCells(write_greymap), |area, _| {
+        ..FormatWriter::new(WriteFunction::HeldCells(write_greymap), |area, _| {
             area.width as f64 * area.height as f64
         })
     }),

@@ -30,7 +30,7 @@ pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
     read: Some(|scanner, sink, _| read(scanner, sink)),
     writer: Some(FormatWriter {
         least_bytes_per_live_cell: "O".len() as u64,
-        ..FormatWriter::new(WriteFunction::TrueCells(write), |area, _| {
+        ..FormatWriter::new(WriteFunction::HeldCells(write), |area, _| {
             (area.width as f64 + 1.0) * area.height as f64
         })
     }),

@@ -110,13 +110,22 @@ impl Conversion {
         let path = output.as_ref();
         let input = InputFile::open(input.as_ref(), &options.clone().scratch_beside(path))?;
         let context = input.options.context()?;
-        let mut target = input.target(path)?;
+        let mut target = input.target_under(path, self.reshape.rule)?;
         target.reserve(&[&input])?;
+        let reshape = self.reshape_for(&target);
         if self.two_bit {
-            write_two_bit(&input.file, &target, &self.reshape, &context)
+            write_two_bit(&input.file, &target, &reshape, &context)
         } else {
-            write_reshaped(&input.file, target, &self.reshape, &context)
+            write_reshaped(&input.file, target, &reshape, &context)
         }
+    }
+
+    /// Returns how the input is reshaped for `target`. A crop has no edge, unless it is written as a
+    /// board, or is stepped as one for its two-bit codes.
+    fn reshape_for(&self, target: &Target) -> Reshape {
+        let is_stepped = self.two_bit && !keeps_the_board(&self.reshape);
+        let is_edge_unused = self.reshape.is_only_a_crop() && !target.is_board() && !is_stepped;
+        Reshape { is_edge_unused, ..self.reshape }
     }
 
     /// Estimates what [`run`](Self::run) would take. No file changes or appears. A board is not
@@ -131,13 +140,15 @@ impl Conversion {
         let path = output.as_ref();
         let input = InputFile::open(input.as_ref(), &options.clone().scratch_beside(path))?;
         let context = input.options.context()?;
-        let target = input.target(path)?.cropped_if(self.reshape.is_only_a_crop());
+        let target =
+            input.target_under(path, self.reshape.rule)?.cropped_if(self.reshape.is_only_a_crop());
         target.check(&[&input.path])?;
         let exporter = target.exporter();
         if self.two_bit {
             exporter.check_two_bit()?;
         }
-        self.reshape.check()?;
+        let reshape = self.reshape_for(&target);
+        reshape.check()?;
 
         // Read the input, to learn what the converted board would be.
         let is_board = input.format() == Format::Board;
@@ -145,11 +156,11 @@ impl Conversion {
             if is_board {
                 input.file.load(&context)
             } else {
-                Ok(input.file.cut_out(&self.reshape, &context)?.0)
+                Ok(input.file.cut_out(&reshape, &context)?.0)
             }
         })?;
         let (header, info) = if is_board {
-            input.file.describe_reshaped(&cells, &self.reshape, &context)?
+            input.file.describe_reshaped(&cells, &reshape, &context)?
         } else {
             (cells.header(), cells.info())
         };
@@ -198,7 +209,7 @@ fn write_reshaped(
     }
     // An output that cannot be created should fail before a long import, and not after it.
     target.check_can_create()?;
-    if let Some(rule) = input.known_rule(reshape)? {
+    if let Some(rule) = input.known_rule(reshape, context)? {
         target.exporter().check_can_hold_rule(rule)?;
     }
     let lists_live_cells = target.exporter().lists_live_cells();
@@ -237,12 +248,7 @@ fn write_two_bit(
 ) -> Result<Info> {
     target.exporter().check_two_bit()?;
     reshape.check()?;
-    // A rectangle with no other reshaping is a window and not a new board, so the cells around it
-    // decide what happens to its outermost cells.
-    let keeps_the_board =
-        matches!(reshape, Reshape { size: None, at: None, edge: None, invert: false, .. })
-            && reshape.rule.is_none_or(|spec| spec.edge().is_none());
-    let window = if keeps_the_board { reshape.rect } else { None };
+    let window = reshape.rect.filter(|_| keeps_the_board(reshape));
     if let Some(rect) = window {
         let size = rect.inflated(1).size();
         Topology::new(Edge::Dead, size).map_err(|reason| {
@@ -253,14 +259,16 @@ fn write_two_bit(
     }
     // Get the cells to show. A window also gets a ring of the cells around it.
     if input.board_path().is_some() {
-        require_space_for_board(input, target, reshape, keeps_the_board, context)?;
+        require_space_for_board(input, target, reshape, context)?;
     }
 
     let (mut board, mut area) = input.cut_out(reshape, context)?;
     let result = board.info();
     check_has_two_bit_codes(input.name(), result.rule)?;
     if let Some(rect) = window {
-        // The rule decides what the cells of a pattern file mean, but not those of a board.
+        // The ring lies outside the crop, so all of the input is needed. A pattern file is read under
+        // the new rule again, since that rule says which states it may have, and whether its cells
+        // are complemented.
         let whole = match input.format() {
             Format::Board => input.load(context)?,
             _ => input.cut_out(&Reshape { rule: reshape.rule, ..Reshape::default() }, context)?.0,
@@ -285,6 +293,13 @@ fn write_two_bit(
     Ok(Info { size, ..result })
 }
 
+/// Returns whether two-bit codes come from the input's own grid. Any rectangle is then a window and
+/// not a new board, so the cells around it decide what happens to its outermost cells.
+fn keeps_the_board(reshape: &Reshape) -> bool {
+    matches!(reshape, Reshape { size: None, at: None, edge: None, invert: false, .. })
+        && reshape.rule.is_none_or(|spec| spec.edge().is_none())
+}
+
 /// Refuses two-bit codes for the input called `name` if its `rule` has more than two states.
 fn check_has_two_bit_codes(name: &Path, rule: Rule) -> Result<()> {
     if rule.states() == 2 {
@@ -303,13 +318,13 @@ fn require_space_for_board(
     input: &Importer,
     target: &Target,
     reshape: &Reshape,
-    keeps_the_board: bool,
     context: &Context,
 ) -> Result<()> {
     let board = input.load(context)?;
     let kept = reshape.rect.map_or(Some(board.view()), |rect| rect.intersection(board.view()));
     let kept = kept.unwrap_or_default();
-    let size = if keeps_the_board { kept.size() } else { reshape.size.unwrap_or_default() };
+    let size =
+        if keeps_the_board(reshape) { kept.size() } else { reshape.size.unwrap_or_default() };
     let rule = reshape.rule_of_copy(board.info().rule, reshape.edge.unwrap_or(board.info().edge));
     check_has_two_bit_codes(input.name(), rule)?;
     let copied = space::to_copy_under(rule, &board, kept)?;

@@ -9,6 +9,7 @@ use crate::edit;
 use crate::error::Result;
 use crate::files::Storage;
 use crate::formats::{Format, Importer, Reshape};
+use crate::rule::RuleSpec;
 use crate::store::Destination;
 
 /// An input file with the options that it was opened with. [`Input`](crate::Input) is its public
@@ -51,7 +52,16 @@ impl InputFile {
     /// Returns the target for writing this input's cells to `path`. Reserve it before the cells are
     /// read, so that other jobs are locked out if the output is to replace this input.
     pub fn target(&self, path: &Path) -> Result<Target> {
-        Target::new(path, Content::Cells { like: self.format() }, &self.options)
+        self.target_under(path, None)
+    }
+
+    /// Works like [`target`](Self::target) for cells that may get the rule of `spec`. Standard
+    /// output defaults to RLE if the input's format cannot hold that rule's states.
+    pub fn target_under(&self, path: &Path, spec: Option<RuleSpec>) -> Result<Target> {
+        let needs_states = spec.is_some_and(|spec| spec.rule.states() > 2);
+        let loses_states = needs_states && !self.format().holds_states();
+        let like = if loses_states { Format::Rle } else { self.format() };
+        Target::new(path, Content::Cells { like }, &self.options)
     }
 
     /// Opens the cells only to read them. A board is opened at its last commit with no lock, and

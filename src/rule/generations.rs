@@ -2,6 +2,7 @@
 //! neighbours: `345/2/4`, `B2/S345/C4`, `g4b2s345`, `12/2/5H` or `MAP.../3`.
 
 use super::map::{self, HexagonalRows};
+use super::parse::number;
 use super::{Family, Neighbourhood, Rule, RuleTable, lists};
 
 /// The order in which Golly's Generations algorithm takes the rows of a hexagonal `MAP` table.
@@ -67,6 +68,5 @@ fn split_final_states(spelling: &str) -> Option<(String, u16)> {
 /// is too large for a rule, and is read as the largest.
 fn parse_states(text: &str) -> Option<u16> {
     let digits = text.strip_prefix(['c', 'g', 'C', 'G']).unwrap_or(text);
-    let is_number = !digits.is_empty() && digits.bytes().all(|digit| digit.is_ascii_digit());
-    is_number.then(|| digits.parse().unwrap_or(u16::MAX))
+    number(digits).map(|states| states.try_into().unwrap_or(u16::MAX))
 }

@@ -60,6 +60,13 @@ pub(super) fn shortened(text: &str) -> String {
     text.chars().take(MOST).flat_map(char::escape_debug).chain(ellipsis.chars()).collect()
 }
 
+/// Reads decimal digits. A number that is too large for the result is beyond every limit, and is read
+/// as the largest.
+pub fn number(digits: &str) -> Option<u32> {
+    let is_number = !digits.is_empty() && digits.bytes().all(|digit| digit.is_ascii_digit());
+    is_number.then(|| digits.parse().unwrap_or(u32::MAX))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -53,7 +53,14 @@ impl RuleSpec {
         if let Some((size, grid)) = size.zip(self.grid) {
             let named = grid.around(Rect::at(Point::default(), size)).size();
             if size != named {
-                return Err(format!("the size is {size}, but the rule's suffix says {named}"));
+                let mut reason = format!("the size is {size}, but the rule's suffix says {named}");
+                let least_side = self.rule.least_side();
+                if named.width.min(named.height) == least_side && least_side > 0 {
+                    reason += &format!(
+                        ", since any shorter side is raised to {least_side}, which is twice the range"
+                    );
+                }
+                return Err(reason);
             }
         }
         match edge.zip(self.edge()) {

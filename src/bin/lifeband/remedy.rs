@@ -39,7 +39,11 @@ pub fn for_cause(cause: Cause) -> Option<&'static str> {
         Cause::StackAsBoard => {
             "only `lifeband step` takes a stack; for other commands, save one board of it with NumPy"
         }
-        Cause::StateBeyondRule => "in convert and step, --rule gives another rule",
+        Cause::StateBeyondRule => {
+            "convert and step take another rule with --rule; for other commands, first convert to a \
+             board whose rule has enough states"
+        }
+        Cause::EdgeUnsuitable => "--edge dead suits every rule and size",
         Cause::UnclearArray => "--array chooses one",
         Cause::UnclearRule => "in convert, step and settle, --rule gives the rule for its cells",
         Cause::B0UnlikeGolly => {

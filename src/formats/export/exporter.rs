@@ -11,7 +11,7 @@ use crate::error::{Cause, Error, Result};
 use crate::files::OutputFile;
 use crate::formats::descriptor::{CellLayout, FormatWriter, WriteFunction};
 use crate::formats::format::has_gzip_name;
-use crate::formats::{Format, macrocell, rle};
+use crate::formats::{Format, b0, macrocell, rle};
 use crate::hashlife::quadtree;
 use crate::rule::Rule;
 use crate::store::{Info, Snapshot};
@@ -251,7 +251,7 @@ impl Exporter {
         };
         let rule = part.board.header().rule;
         match writer.for_states_of(rule).map_or(&writer.write, |writer| &writer.write) {
-            WriteFunction::TrueCells(write) => write(&part, stream),
+            WriteFunction::HeldCells(write) => write(&part, stream),
             WriteFunction::Golly(write) => {
                 write(&GollyPattern::new(part, self.scope, self.name())?, stream)
             }
@@ -271,7 +271,8 @@ impl Exporter {
     }
 
     /// Warns if the format cannot record the board's rule or edge.
-    fn warn_of_losses(&self, &Info { rule, edge, .. }: &Info, context: &Context) {
+    fn warn_of_losses(&self, info: &Info, context: &Context) {
+        let Info { rule, edge, .. } = *info;
         if self.format.descriptor().states_rule {
             return;
         }
@@ -286,7 +287,16 @@ impl Exporter {
             (false, false) => return,
         };
         let name = self.name().display();
-        let warning = format!("{name}: {} drops {lost}, which .rle and .board keep", self.format);
+        let mut warning =
+            format!("{name}: {} drops {lost}, which .rle and .board keep", self.format);
+        if rule.is_relative() {
+            let grid = if self.scope == ExportScope::Whole {
+                info.topology()
+            } else {
+                Topology::default()
+            };
+            warning = format!("{warning}; {}", b0::how_to_read_back(rule, grid, info.generation));
+        }
         context.monitor().warn(&warning);
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{LiveValue, Marks};
 use crate::cells::Point;
+use crate::edit::excess_state_reason;
 use crate::error::{Cause, Error, Result};
 use crate::rule::Rule;
 
@@ -40,17 +41,8 @@ impl FileStates {
             return self.marks.is_alive(number).map(u8::from).map_err(blame);
         }
         self.get(number.into()).ok_or_else(|| {
-            let rule = self.rule.shortened();
-            let last = self.rule.states() - 1;
-            let error = blame(match last {
-                1 => format!(
-                    "state {number} makes this a multi-state pattern, but the rule {rule} has only \
-                     the states 0 and 1"
-                ),
-                _ => format!(
-                    "state {number} is beyond the rule {rule}, which has the states 0 to {last}"
-                ),
-            });
+            let finding = format_args!("a cell has state {number}");
+            let error = blame(excess_state_reason(finding, self.rule));
             if number <= u8::MAX.into() { error.because(Cause::StateBeyondRule) } else { error }
         })
     }
@@ -65,24 +57,24 @@ impl FileStates {
         live: LiveValue,
         blame: impl FnOnce(String) -> Error,
     ) -> Error {
-        let rule = self.rule.shortened();
-        let is_later_state = value.parse::<u8>().is_ok_and(|state| state > 1);
-        let complaint = if self.is_multi_state() {
+        let error = blame(if self.is_multi_state() {
             let (row, column) = (place.y + 1, place.x + 1);
-            let last = self.rule.states() - 1;
-            format!("value {value} in row {row}, column {column}: expected 0 to {last}")
+            let finding = format_args!("found value {value} in row {row}, column {column}");
+            excess_state_reason(finding, self.rule)
         } else {
-            live.complaint(value, place)
-        };
-        if is_later_state {
-            blame(format!(
-                "{complaint} under the rule {rule}, though a rule with more states would read it"
-            ))
-            .because(Cause::StateBeyondRule)
-        } else if self.is_multi_state() {
-            blame(format!("{complaint} under the rule {rule}"))
-        } else {
-            blame(complaint)
-        }
+            live.complaint(value, place) + more_states_hint(value)
+        });
+        if is_later_state(value) { error.because(Cause::StateBeyondRule) } else { error }
     }
+}
+
+/// Returns the words to add when a two-state rule refuses `value`. There are none unless another rule
+/// has such a state.
+pub fn more_states_hint(value: &str) -> &'static str {
+    if is_later_state(value) { ", though a rule with more states would read it" } else { "" }
+}
+
+/// Returns whether `value` is a state that only rules of more than two states have.
+fn is_later_state(value: &str) -> bool {
+    value.parse::<u8>().is_ok_and(|state| state > 1)
 }

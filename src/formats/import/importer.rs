@@ -13,7 +13,7 @@ use crate::edit;
 use crate::edit::Filling;
 use crate::error::{Error, Result};
 use crate::formats::b0::{self, CellMeaning};
-use crate::formats::{Format, apgcode};
+use crate::formats::{Format, apgcode, macrocell, rle};
 use crate::hashlife::quadtree;
 use crate::rule::{Rule, RuleSpec};
 use crate::store::Facts;
@@ -201,12 +201,28 @@ impl Importer {
 
     /// Returns the rule that the input will have after `reshape`, if that is known without reading
     /// its cells.
-    pub fn known_rule(&self, reshape: &Reshape) -> Result<Option<Rule>> {
-        Ok(match (reshape.rule, self.board_path()) {
-            (Some(spec), _) => Some(spec.rule),
-            (None, Some(path)) => Some(Snapshot::open(path, &Silent)?.header().rule),
-            (None, None) => None,
-        })
+    pub fn known_rule(&self, reshape: &Reshape, context: &Context) -> Result<Option<Rule>> {
+        if let Some(spec) = reshape.rule {
+            return Ok(Some(spec.rule));
+        }
+        if let Some(path) = self.board_path() {
+            return Ok(Some(Snapshot::open(path, &Silent)?.header().rule));
+        }
+        let read_rule = match self.format {
+            Format::Rle => rle::read_rule,
+            Format::Macrocell => macrocell::read_rule,
+            _ => return Ok(None),
+        };
+        let mut board = None;
+        let sink = CellSink::new(
+            self.name(),
+            self.format,
+            reshape,
+            Destination::Scratch,
+            &mut board,
+            context,
+        );
+        read_rule(&mut self.scanner(&Silent), &sink).map(Some)
     }
 
     /// Opens an input that is a board. A piped or gzipped board is opened from a scratch copy.

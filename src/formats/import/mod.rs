@@ -36,7 +36,7 @@ mod state_packer;
 mod unpack;
 
 pub use detect::TITLE_LINES;
-pub use file_states::FileStates;
+pub use file_states::{FileStates, more_states_hint};
 pub use heading::Heading;
 pub use importer::{Importer, ReadOptions};
 pub use live_colour::{LiveColour, check_white_is_not_background, is_background};

@@ -27,6 +27,9 @@ pub struct Reshape {
     pub invert: bool,
     /// The generation of the new board.
     pub generation: Option<u64>,
+    /// Whether only the cells of the new board are wanted, so that it may have dead edges if the
+    /// rule cannot run with those that it inherits.
+    pub is_edge_unused: bool,
 }
 
 impl Reshape {
@@ -161,23 +164,19 @@ impl ImportPlan {
         let is_chosen =
             asked != Size::default() || reshape.rule.is_some() || joining.edge != input_grid.edge();
         let kind = if is_chosen { ErrorKind::Usage } else { ErrorKind::Data };
+        let topology =
+            Topology::new(joining, view.size()).map_err(|reason| refuse(kind, reason))?;
+        let joining = match rule.check_family_runs_on(topology) {
+            Ok(()) => joining,
+            Err(_) if reshape.is_edge_unused => Edge::Dead.into(),
+            Err(reason) => return Err(usage(reason).because(Cause::EdgeUnsuitable)),
+        };
         let header =
             Header::standard(view.size(), rule, joining).map_err(|reason| refuse(kind, reason))?;
 
-        // Under a B0 rule, the cells may have to change to keep their meaning.
-        let generation = reshape.generation.unwrap_or(heading.generation);
-        let complemented = match meaning {
-            CellMeaning::Relative if rule.is_relative() => {
-                b0::check_keeps_background(name, rule, heading.generation, generation)?;
-                None
-            }
-            // The input's background fills the whole board, whereas its true cells end at its sides.
-            CellMeaning::Relative if rule.has_live_background(heading.generation) => Some(view),
-            CellMeaning::True if rule.holds_complement(generation) => {
-                header.grid.topology().clip(kept.shifted(shift.x, shift.y))
-            }
-            _ => None,
-        };
+        let generations = [heading.generation, reshape.generation.unwrap_or(heading.generation)];
+        let input_area = header.grid.topology().clip(kept.shifted(shift.x, shift.y));
+        let complemented = area_to_complement(name, meaning, rule, generations, view, input_area)?;
         Ok(Self { header, shift, view, complemented })
     }
 
@@ -216,4 +215,27 @@ impl ImportPlan {
         let kind = if is_chosen { ErrorKind::Usage } else { ErrorKind::Data };
         Err(Error::new(kind, message).because(Cause::DoesNotFit))
     }
+}
+
+/// Returns the part of a new board with `rule` that must be complemented, so that cells with this
+/// `meaning` keep it as they go `from` the input's generation `to` the board's. The input covers
+/// `input_area` of the board's `view`. A change of generation that would give a relative board
+/// another background is refused.
+fn area_to_complement(
+    name: &Path,
+    meaning: CellMeaning,
+    rule: Rule,
+    [from, to]: [u64; 2],
+    view: Rect,
+    input_area: Option<Rect>,
+) -> Result<Option<Rect>> {
+    if meaning != CellMeaning::Unstated {
+        b0::check_keeps_background(name, rule, from, to)?;
+    }
+    Ok(match meaning {
+        // The input's background fills the whole board, whereas its true cells end at its sides.
+        CellMeaning::Relative if rule.has_live_background(from) => Some(view),
+        CellMeaning::True if rule.holds_complement(from) => input_area,
+        _ => None,
+    })
 }

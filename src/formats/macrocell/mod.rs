@@ -23,6 +23,7 @@ use crate::formats::descriptor::{
 };
 use crate::formats::import::strip_prefix;
 use crate::rule::{Family, Rule};
+pub use read::read_rule;
 
 /// Describes macrocell for the list of formats.
 pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {

@@ -7,6 +7,7 @@ use crate::formats::import::{
     CellSink, ExpectedCells, FileStates, Heading, Scanner, is_blank, parse, quote, strip_prefix,
 };
 use crate::hashlife::quadtree::{LEAF_LEVEL, MAX_LEVEL, Node, NodeStore, Quadtree, TILE_LEVEL};
+use crate::rule::Rule;
 use crate::store::Span;
 
 /// What the smallest nodes of a file are.
@@ -235,4 +236,19 @@ fn draw(node: &Node, corner: Point, nodes: &mut NodeStore, square: &mut [u64; 64
         *row |= u64::from(cells) << corner.x;
     }
     Ok(())
+}
+
+/// Returns the rule that the file states before its nodes, and reads no further.
+pub fn read_rule(scanner: &mut Scanner, sink: &CellSink) -> Result<Rule> {
+    let mut heading = Heading::default();
+    // The first line names the format.
+    scanner.next_text()?;
+    scanner.skip_line()?;
+    while let Some(line) = scanner.next_text()?.filter(|line| line.starts_with(b"#")) {
+        if let Some(rule) = value_of("#R", &line, Heading::is_rule) {
+            heading.read_rule(rule, scanner, sink)?;
+        }
+        scanner.skip_line()?;
+    }
+    Ok(heading.rule)
 }

@@ -3,7 +3,8 @@
 
 use super::item::Item;
 use crate::cells::StackShape;
-use crate::formats::import::{FileStates, LiveValue, Marks, quote};
+use crate::edit::excess_state_reason;
+use crate::formats::import::{FileStates, LiveValue, Marks, more_states_hint, quote};
 use crate::rule::Rule;
 
 /// The type and the order of a stack's items, with the value that stands for a live cell. Every
@@ -59,7 +60,8 @@ impl StackItems {
     pub fn pack(&mut self, items: &[u8], first: u64, packed: &mut [u8]) -> Result<(), String> {
         self.item.pack_all(items, &mut self.live, packed).map_err(|(at, value)| {
             let wrong = self.describe_item(first + at as u64, &value);
-            format!("{wrong}: expected 0 or {}", self.live.get().unwrap_or(1))
+            let alive = self.live.get().unwrap_or(1);
+            format!("{wrong}: expected 0 or {alive}{}", more_states_hint(&value))
         })
     }
 
@@ -75,7 +77,7 @@ impl StackItems {
         let allowed = FileStates { rule, marks: Marks::None };
         self.item.to_states(items, &allowed, states).map_err(|(at, value)| {
             let wrong = self.describe_item(first + at as u64, &value);
-            format!("{wrong}: expected 0 to {}", rule.states() - 1)
+            excess_state_reason(format_args!("found {wrong}"), rule)
         })
     }
 

@@ -27,7 +27,7 @@ pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
     clues: &[FormatClue::Magic(MAGIC)],
     confirm: None,
     read: Some(read::read),
-    writer: Some(FormatWriter::new(WriteFunction::TrueCells(write::write), write::most_bytes)),
+    writer: Some(FormatWriter::new(WriteFunction::HeldCells(write::write), write::most_bytes)),
 };
 
 /// The first bytes of every PNG file.

@@ -18,6 +18,7 @@ mod state_letters;
 mod two_state_letters;
 mod write;
 
+pub use read::read_rule;
 pub use write::fits_golly;
 
 use crate::formats::descriptor::{

@@ -163,3 +163,8 @@ impl<L: LetterReader> Decoder<L> {
         scanner.skip_while(|byte| byte.is_ascii_whitespace()).map(drop)
     }
 }
+
+/// Returns the rule that the file states before its cells, and reads no further.
+pub fn read_rule(scanner: &mut Scanner, sink: &CellSink) -> Result<Rule> {
+    Ok(Preamble::read(scanner, sink)?.heading.rule)
+}

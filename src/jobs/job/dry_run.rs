@@ -93,7 +93,7 @@ impl<'a> Start<'a> {
             (cells.header(), cells.info())
         };
 
-        let output = job.output_path().map(|path| job.input.target(path));
+        let output = job.output_path().map(|path| job.input.target_under(path, job.reshape.rule));
         let output = output.transpose()?;
         if let Some(output) = &output {
             output.exporter().check_can_hold(info.rule, info.topology())?;
@@ -152,8 +152,10 @@ impl<'a> Start<'a> {
 /// Returns the name of an existing output board that the job may resume on its way to `goal`.
 fn earlier_output<'a>(job: &'a FileJob, goal: Goal) -> Option<&'a Path> {
     let path = job.output_path()?;
-    let is_board =
-        job.input.target(path).is_ok_and(|output| output.is_board() && output.is_taken_by_board());
+    let is_board = job
+        .input
+        .target_under(path, job.reshape.rule)
+        .is_ok_and(|output| output.is_board() && output.is_taken_by_board());
     (goal.allows_resuming() && is_board && !job.is_input(path)).then_some(path)
 }
 

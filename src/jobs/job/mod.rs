@@ -197,8 +197,15 @@ impl FileJob<'_> {
 
     /// Refuses to give another size, rule or edge to a `board` that is stepped in place.
     fn check_keeps_shape(&self, board: &Info) -> Result<()> {
-        if self.reshaped(board) == *board {
+        let asked = self.reshaped(board);
+        if asked == *board {
             return Ok(());
+        }
+        // The two kinds of B0 board are spelled alike, so the usual words would show no difference.
+        if (Info { rule: asked.rule.literal(), ..asked }) == *board {
+            let reason = "the board holds the true cells, but under a B0 rule the suffix :P means \
+                          cells relative to the background, and a step in place cannot change that";
+            return Err(Error::refusal(&self.input.path, reason).because(Cause::ChangeInPlace));
         }
         Err(Error::usage(format_args!(
             "{}: the board is {} with rule {} and edge {}, and a step in place cannot change that",

@@ -49,11 +49,11 @@ impl WorkingBoard {
             ResultPlace::Nameless => return preparation.on_scratch(None),
             ResultPlace::Output(path) => path,
         };
-        let mut output = job.input.target(path)?;
+        let mut output = job.input.target_under(path, job.reshape.rule)?;
         if output.is_board() {
             return preparation.on_output(output);
         }
-        if let Some(rule) = job.input.file.known_rule(&job.reshape)? {
+        if let Some(rule) = job.input.file.known_rule(&job.reshape, &preparation.context)? {
             output.exporter().check_can_hold_rule(rule)?;
         }
         output.reserve(&[&job.input])?;

@@ -13,6 +13,7 @@ use std::ops::RangeInclusive;
 
 use super::counts::CountSet;
 use super::{RangeRule, RangeShape, catagolue};
+use crate::rule::parse::number;
 use crate::rule::{Family, MOST_STATES, Rule};
 
 /// The largest range, which is Golly's.
@@ -180,13 +181,6 @@ fn parse_list(list: &str) -> Result<Vec<RangeInclusive<u32>>, String> {
         Ok(least..=most)
     };
     list.split_terminator(',').map(parse_item).collect()
-}
-
-/// Reads decimal digits. A number that is too large for the result is beyond every limit, and is read
-/// as the largest.
-fn number(digits: &str) -> Option<u32> {
-    let is_number = !digits.is_empty() && digits.bytes().all(|digit| digit.is_ascii_digit());
-    is_number.then(|| digits.parse().unwrap_or(u32::MAX))
 }
 
 /// Returns the numbers of live neighbours, up to all `neighbours`, that make a count in `stated` when

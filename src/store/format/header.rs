@@ -135,7 +135,8 @@ fn decode_spelling(fields: &mut FieldReader) -> Option<Rule> {
 /// Returns `rule` as a board holds it, or `None` if no board of this release has that rule with
 /// these fields.
 fn checked_rule(rule: Rule, states: u16, is_relative: bool) -> Option<Rule> {
-    let has_right_states = rule.states() == states && (2..=MOST_STATES).contains(&states);
+    let most_states = if rule.has_b0() { 2 } else { MOST_STATES };
+    let has_right_states = rule.states() == states && (2..=most_states).contains(&states);
     let rule = if is_relative { rule.relative() } else { rule };
     (has_right_states && rule.is_relative() == is_relative).then_some(rule)
 }
@@ -162,4 +163,18 @@ fn topology_with(seams: SeamFields, size: Size) -> Option<Topology> {
     });
     let mut topologies = joinings.filter_map(|joining| joining.sized(size).ok());
     topologies.find(|&topology| (seams_of(topology), topology.size()) == (seams, size))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stored_b0_table_needs_two_states() {
+        let family = "B03/S23".parse::<Rule>().unwrap().family();
+        for is_relative in [false, true] {
+            assert!(checked_rule(Rule::new(family, 2), 2, is_relative).is_some());
+            assert!(checked_rule(Rule::new(family, 3), 3, is_relative).is_none());
+        }
+    }
 }

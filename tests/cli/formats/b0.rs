@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::cells_of;
 use crate::rules::RUNS;
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, stderr};
 
 const GLIDER: &str = "bo$2bo$3o!";
 
@@ -143,4 +143,33 @@ fn cells_that_would_change_their_meaning_are_refused() {
     dir.fails("convert odd.board b.board --generation 0", 2, "alive at odd generations only");
     dir.ok("convert odd.board b.board --generation 7");
     dir.fails("diff a.rle odd.board", 1, "");
+}
+
+#[test]
+fn a_format_with_no_rule_warns_how_to_get_a_relative_pattern_back() {
+    let dir = Workspace::new();
+    for (rule, output, words, flags) in [
+        ("B013568/S01", "b.cells", "B013568/S01, edge grow", "--edge grow"),
+        ("AntiLife:P12,10", "b.npy", "B0123478/S01234678:P12,10", ""),
+    ] {
+        write_sample(&dir, rule, 3);
+        dir.ok("convert a.rle a.board --force");
+        let warning = stderr(&dir.run(&format!("convert a.board {output}")));
+        assert!(warning.contains(&format!("the rule {words} and generation 3")), "{warning}");
+        dir.ok(&format!("convert {output} b.board --force --rule {rule} --generation 3 {flags}"));
+        assert_eq!(dir.json("step a.board")["population"], dir.json("step b.board")["population"]);
+    }
+}
+
+#[test]
+fn true_cells_do_not_become_relative_to_another_background() {
+    let dir = Workspace::new();
+    write_sample(&dir, "B013568/S01:T20,20", 3);
+    dir.ok("convert a.rle a.board");
+    for input in ["a.rle", "a.board"] {
+        let line = format!("convert {input} b.board --edge grow --generation 0");
+        dir.fails(&line, 2, "alive at odd generations only");
+    }
+    dir.ok("new true.board --size 20 --edge dead --rule B03/S23");
+    dir.fails("step true.board --rule B03/S23:P20,20", 2, "holds the true cells");
 }

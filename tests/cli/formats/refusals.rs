@@ -27,10 +27,10 @@ fn bad_rle_is_refused() {
         ("#R 345/2/400\nx = 3, y = 1\no!", "number of states"),
         ("x = 3, y = 1\nrule = WireWorld\no!", "unknown rule"),
         ("x = 3; z = 1\no!", "line 1: cannot read the header"),
-        ("x = 3, y = 1\n.AB!", "multi-state"),
-        ("x = 3, y = 1\nBA!", "multi-state"),
-        ("x = 3, y = 1\npA!", "multi-state"),
-        ("x = 3, y = 1\nC!", "multi-state"),
+        ("x = 3, y = 1\n.AB!", "has only states 0 to 1"),
+        ("x = 3, y = 1\nBA!", "has only states 0 to 1"),
+        ("x = 3, y = 1\npA!", "has only states 0 to 1"),
+        ("x = 3, y = 1\nC!", "has only states 0 to 1"),
         ("x = 3, y = 1, rule = LifeHistory\nAF!", "boundary state"),
         ("x = 3, y = 1, rule = B3/S23:T0,68+1\no!", "shift"),
         ("x = 3, y = 1, rule = \x1b[2J\no!", "unknown rule"),
@@ -65,7 +65,7 @@ fn bad_pictures_and_lists_are_refused() {
 #[test]
 fn bad_macrocell_is_refused_before_it_is_expanded() {
     for (text, words) in [
-        ("[M2]\n1 0 1 2 0\n", "multi-state"),
+        ("[M2]\n1 0 1 2 0\n", "has only states 0 to 1"),
         ("[M2]\n#R LifeHistory\n1 0 1 6 0\n", "line 3: History's boundary state 6"),
         ("[M2]\n#FRAMES 2 0 1\n", "timelines"),
         ("[M2]\n*********$\n", "not a leaf"),

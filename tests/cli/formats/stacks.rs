@@ -145,7 +145,11 @@ fn a_stack_holds_the_states_of_its_rule() {
     dir.fails("step in.npy --rule 345/2/4 -o bad.npy", 2, "Fortran order");
     start[59] = 4;
     dir.write("in.npy", stack(&start));
-    dir.fails("step in.npy --rule 345/2/4 -o bad.npy", 65, "[4, 2, 3]: expected 0 to 3");
+    dir.fails(
+        "step in.npy --rule 345/2/4 -o bad.npy",
+        65,
+        "[4, 2, 3], but the rule 345/2/4 has only",
+    );
     assert!(!dir.path("bad.npy").exists());
 }
 

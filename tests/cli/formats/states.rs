@@ -115,17 +115,13 @@ fn a_table_that_could_be_read_two_ways_is_read_as_it_would_be_written() {
 fn a_state_that_the_rule_lacks_is_refused_with_its_place() {
     let dir = Workspace::new();
     for (text, flags, words) in [
-        ("x = 2, y = 1, rule = /2/3\nAC!", "", "line 2, character 2: unexpected 'C': state 3"),
-        ("x = 2, y = 1, rule = /2/256\nyP!", "", "state 256 is beyond the rule /2/256"),
+        ("x = 2, y = 1, rule = /2/3\nAC!", "", "line 2, character 2: unexpected 'C': a cell has"),
+        ("x = 2, y = 1, rule = /2/256\nyP!", "", "state 256, but the rule /2/256"),
         ("x = 2, y = 1, rule = /2/256\np\nA!", "", "two letters of a state must be on one line"),
-        (
-            "x = 2, y = 1, rule = /2/9\nAC!",
-            "--rule /2/3",
-            "the rule /2/3, which has the states 0 to 2",
-        ),
+        ("x = 2, y = 1, rule = /2/9\nAC!", "--rule /2/3", "the rule /2/3 has only states 0 to 2"),
         ("x = 2, y = 1, rule = /2/9\nAC!", "--rule B36/S23 --invert", "the rule B36/S23 has only"),
-        ("x = 2, y = 1, rule = /2/3\n2B!", "--rule B3/S23", "state 2 makes this a multi-state"),
-        ("[M2]\n#R /2/3\n1 0 3 0 0\n", "", "line 3: state 3 is beyond the rule /2/3"),
+        ("x = 2, y = 1, rule = /2/3\n2B!", "--rule B3/S23", "state 2, but the rule B3/S23"),
+        ("[M2]\n#R /2/3\n1 0 3 0 0\n", "", "line 3: a cell has state 3, but the rule /2/3"),
         ("[M2]\n#R /2/9\n1 0 8 0 0\n#R /2/3\n", "", "line 4: the rule \"/2/3\" comes too late"),
         ("[M2]\n#R /2/3\n1 0 2 0 0\n*$\n", "", "line 4: a file of multi-state nodes"),
         ("#MCell\n#GAME Generations\n#RULE /2/3\n#L AC", "", "line 4, character 5"),
@@ -135,7 +131,7 @@ fn a_state_that_the_rule_lacks_is_refused_with_its_place() {
         (
             "0,2\n3,0\n",
             "--rule /2/3",
-            "value 3 in row 2, column 1: expected 0 to 2 under the rule /2/3",
+            "value 3 in row 2, column 1, but the rule /2/3 has only states 0 to 2",
         ),
         ("[[0,1.5]]", "--rule /2/3", "value 1.5 in row 1, column 2"),
         ("[[0,-1]]", "--rule /2/256", "value -1 in row 1, column 2"),
@@ -228,7 +224,7 @@ fn a_table_takes_the_states_of_the_board_that_it_is_placed_on_or_compared_with()
     dir.ok("diff a.board a.csv");
     dir.ok("diff a.csv a.board");
     dir.write("b.csv", "0,2,1\n3,4,0\n");
-    dir.fails("place a.board b.csv --at 0,0", 65, "expected 0 to 3 under the rule 345/2/4");
+    dir.fails("place a.board b.csv --at 0,0", 65, "the rule 345/2/4 has only states 0 to 3");
 }
 
 #[test]
@@ -243,4 +239,54 @@ fn states_are_streamed_when_a_row_of_blocks_outgrows_the_buffer() {
     let peak = dir.peak_mebibytes("convert a.npy b.npy --rule /2/256 --memory 16M");
     assert!(peak <= 32, "{peak} MiB");
     assert!(dir.read("b.npy")[128..] == cells);
+}
+
+#[test]
+fn only_a_board_refuses_a_crop_that_is_too_small_a_torus() {
+    let dir = Workspace::new();
+    dir.ok("new a.board --size 32 --density 0.5 --seed 1 --edge torus --rule Bosco");
+    dir.ok("convert a.board a.rle");
+    for input in ["a.board", "a.rle"] {
+        for rect in ["0,0,4,4", "0,0,32,1", "30,30,4,4"] {
+            let expected = table_of(&dir, &format!("{input} --rect {rect} --edge dead"));
+            assert_eq!(table_of(&dir, &format!("{input} --rect {rect}")), expected);
+            for output in ["c.rle", "c.npy --two-bit", "c.npy --dry-run"] {
+                dir.ok(&format!("convert {input} {output} --rect {rect}"));
+            }
+            dir.fails(&format!("convert {input} c.board --rect {rect}"), 2, "--edge dead");
+        }
+    }
+    dir.fails("new b.board --size 5 --rule Bosco:T4,4", 2, "raised to 10");
+}
+
+#[test]
+fn an_output_without_states_is_refused_before_the_cells_are_read() {
+    let dir = Workspace::new();
+    // The cells are malformed, so reading them would give another error.
+    for text in ["x = 2, y = 1, rule = /2/3\nAZ!", "[M2]\n#C note\n#R /2/3\n1 0 9 0 0\n"] {
+        dir.write("file", text);
+        dir.fails("convert file a.pbm", 2, "cannot hold the 3 states");
+        dir.fails("step file -o a.pbm", 2, "cannot hold the 3 states");
+    }
+}
+
+#[test]
+fn standard_output_falls_back_to_rle_for_more_states() {
+    let dir = Workspace::new();
+    dir.write("a.cells", "OO\n");
+    for line in ["step a.cells", "convert a.cells -"] {
+        assert!(dir.ok(&format!("{line} --rule 345/2/4")).contains("rule = 345/2/4"));
+    }
+    dir.fails("step a.cells --rule 345/2/4 --output-format cells", 2, "cannot hold");
+}
+
+#[test]
+fn states_outside_a_crop_count_in_a_pattern_file_but_not_on_a_board() {
+    let dir = Workspace::new();
+    dir.write("a.rle", "x = 5, y = 1, rule = 345/2/4\nAAAAC!");
+    dir.fails("convert a.rle b.rle --rule /2/3 --rect 0,0,2,1", 65, "first convert to a board");
+    dir.ok("convert a.rle a.board");
+    assert_eq!(table_of(&dir, "a.board --rule /2/3 --rect 0,0,2,1"), "1,1\n");
+    dir.write("stack.npy", npy("'|u1'", "False", "(1, 1, 2)", &[0, 2]));
+    dir.fails("step stack.npy -o b.npy", 65, "a rule with more states would read it");
 }
