@@ -43,6 +43,8 @@ pub enum Cause {
     /// A job with other noise, synchrony or seed has left the board short of its target. Only a
     /// [forced](crate::Step::force) step goes on from there with new settings.
     OtherChance,
+    /// The rule cannot run with the new board's edge at that size, though it can with dead edges.
+    EdgeUnsuitable,
     /// The board was opened only to be read.
     ReadOnly,
     /// The board is already past the generation that was asked for.
