@@ -246,7 +246,7 @@ impl<'a> Overlay<'a> {
             }
             None => Header::standard(
                 Size::default(),
-                if rule.has_b0() { Rule::LIFE } else { rule },
+                if rule.fills_empty_space() { Rule::LIFE } else { rule },
                 Edge::Grow,
             ),
         }

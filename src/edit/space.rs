@@ -50,7 +50,7 @@ pub fn for_soup(size: Size, density: f64, rule: Rule) -> u64 {
 /// takes `live_bytes`.
 pub fn to_step(live_bytes: u64, size: Size, rule: Rule) -> u64 {
     // Under B0, empty space comes alive.
-    if rule.has_b0() { unpacked_bytes(size, rule) } else { live_bytes }
+    if rule.fills_empty_space() { unpacked_bytes(size, rule) } else { live_bytes }
 }
 
 /// Fails now if the scratch directory has no room for `bytes`.

@@ -225,7 +225,7 @@ pub fn run(board: &mut Store, mut request: Request, context: &Context) -> Result
 /// Before any work, warns if the file cannot be locked, and fails if a B0 rule would fill the disk.
 fn prepare(board: &mut Store) -> Result<()> {
     board.warn_once_if_unlocked();
-    if board.info().rule.has_b0() {
+    if board.info().rule.fills_empty_space() {
         // Empty blocks come alive under such a rule, so each of them needs space in the file.
         let Size { width, height } = board.info().size;
         let row_bytes = width.div_ceil(8) * board.grid().planes() as u64;

@@ -31,7 +31,7 @@ impl CellMeaning {
     pub fn under(rule: Rule) -> Self {
         if rule.is_relative() {
             Self::Relative
-        } else if rule.has_b0() {
+        } else if rule.fills_empty_space() {
             Self::True
         } else {
             Self::Unstated
@@ -43,7 +43,7 @@ impl CellMeaning {
 /// plane. The outside of that plane comes alive with the background, whereas this board's never
 /// does. Error messages call the output `name`.
 pub fn check_edge(name: &Path, rule: Rule, grid: Topology) -> Result<()> {
-    if !rule.has_b0() || grid.edge() != Edge::Dead {
+    if !rule.fills_empty_space() || grid.edge() != Edge::Dead {
         return Ok(());
     }
     let reason = format_args!(

@@ -19,7 +19,7 @@ pub fn place_turned(
     let orientation =
         turns.iter().fold(Orientation::default(), |so_far, &turn| so_far.then(turn.into()));
     let rule = board.last_commit().header().rule;
-    if rule.literal().has_b0() {
+    if rule.literal().fills_empty_space() {
         board.check_same_meaning(pattern)?;
     }
     let cells = pattern.snapshot();

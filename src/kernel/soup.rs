@@ -9,11 +9,11 @@ use super::Kernel;
 use super::lanes::{Lanes, Routine};
 use crate::cells::{Excerpt, Rect, split_mix};
 
-/// The number of words that are drawn side by side. That is two or more vectors, so that the
+/// The number of words that are drawn side by side. That is four or more vectors, so that the
 /// multiplications of one need not wait for those of another.
-const GROUP: usize = 16;
-/// So many draws hardly ever decide all the cells of a group, so that is not checked any sooner.
-const LEAST_DRAWS: u64 = 10;
+const GROUP: usize = 32;
+/// Fewer draws than this seldom decide all the cells of a group, so that is not checked any sooner.
+const LEAST_DRAWS: u64 = 12;
 
 /// Random cells, each of which lives with the same probability.
 #[derive(Clone, Copy, Debug)]

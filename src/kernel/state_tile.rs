@@ -6,6 +6,8 @@
 
 use super::generations::GenerationsKernel;
 use super::range::RangeKernel;
+use std::ops::Range;
+
 use super::{Counts, Kernel, Placed};
 use crate::cells::{BoardCopy, Rect, Size};
 use crate::rule::{Family, Rule};
@@ -16,9 +18,9 @@ pub trait StateTile: Send {
     /// Copies `window` into the tile, replacing what the tile held.
     fn load(&mut self, window: &StateWindow);
 
-    /// Lets the tile fetch `bytes` into cache while it steps, if waiting for memory is a large part
+    /// Lets the tile fetch the memory at `addresses` into cache while it steps, if waiting for memory is a large part
     /// of its time.
-    fn prefetch(&mut self, _bytes: &[u8]) {}
+    fn prefetch(&mut self, _addresses: &[Range<usize>]) {}
 
     /// Advances the tile from `generation` to the next. The outermost cells lack neighbours, so this
     /// makes as many more rings invalid as the rule's range. Returns the counts that `counted` asks

@@ -68,8 +68,13 @@ impl<'a> Transition<'a> {
             }
         }
         let stepper = PartStepper::new(board, context)?;
-        let mut transition =
-            Self { board, stepper, range, has_b0: rule.has_b0(), outer_births: Rect::default() };
+        let mut transition = Self {
+            board,
+            stepper,
+            range,
+            has_b0: rule.fills_empty_space(),
+            outer_births: Rect::default(),
+        };
         transition.outer_births = transition.find_outer_births(view, context)?;
         Ok(transition)
     }

@@ -94,7 +94,7 @@ impl Rule {
             return Err(format!("the number of states must be from 2 to {MOST_STATES}"));
         }
         let rule = Self::new(family, states);
-        if states > 2 && rule.has_b0() {
+        if states > 2 && rule.fills_empty_space() {
             return Err(format!("B0 needs a rule with two states, and this has {states}"));
         }
         Ok(rule)
@@ -254,7 +254,7 @@ impl Rule {
     /// Returns the rule as Golly runs it. Under B0, Golly holds only the cells that differ from the
     /// background, so that empty space stays empty. Any other rule is returned as it is.
     pub(crate) fn relative(self) -> Self {
-        Self { is_relative: self.is_relative || self.has_b0(), ..self }
+        Self { is_relative: self.is_relative || self.fills_empty_space(), ..self }
     }
 
     /// Returns the rule as it is spelled, which steps the true cells.
@@ -285,7 +285,7 @@ impl Rule {
 
     /// Returns whether a board's empty space comes alive, so that it can be neither skipped nor
     /// infinite.
-    pub(crate) fn has_b0(self) -> bool {
+    pub(crate) fn fills_empty_space(self) -> bool {
         let is_born_alone = match self.family {
             Family::Nearest(table) => table.has_b0(),
             Family::Range(rule) => rule.next(false, 0),
@@ -295,7 +295,7 @@ impl Rule {
 
     /// Returns whether a board's cells at `generation` are the complement of those that Golly holds.
     pub(crate) fn has_live_background(self, generation: u64) -> bool {
-        self.has_b0() && self.golly_complements(generation)
+        self.fills_empty_space() && self.golly_complements(generation)
     }
 
     /// Returns whether Golly takes the background of a B0 rule to be alive at `generation`. If the

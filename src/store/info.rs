@@ -45,7 +45,8 @@ impl Info {
     /// Returns whether both boards have a B0 rule and only one holds the complement, so that a live
     /// cell means the opposite on each.
     pub(crate) fn is_opposite_to(&self, other: &Self) -> bool {
-        let both_have_b0 = self.rule.literal().has_b0() && other.rule.literal().has_b0();
+        let both_have_b0 =
+            self.rule.literal().fills_empty_space() && other.rule.literal().fills_empty_space();
         both_have_b0 && self.holds_complement() != other.holds_complement()
     }
 

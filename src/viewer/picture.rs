@@ -205,7 +205,7 @@ pub fn can_step(board: &Board, view: Rect, most: u64) -> Result<bool> {
     }
     let board = board.snapshot();
     let most = most.min(MOST_STEPPED);
-    if board.info().rule.has_b0() {
+    if board.info().rule.fills_empty_space() {
         // Under a B0 rule empty space comes alive, so the limit is on the area of the whole board,
         // and not on the live blocks in view.
         let extent = board.grid().extent();
@@ -248,7 +248,7 @@ fn remark(board: &Board, layer: Layer, best: ShadeSource) -> Result<&'static str
         (Layer::Changes, ShadeSource::Index | ShadeSource::Count) if !can_afford_changes()? => {
             "Under a rule of this range, births and deaths need a larger --memory."
         }
-        (Layer::Changes, ShadeSource::Index | ShadeSource::Count) if rule.has_b0() => {
+        (Layer::Changes, ShadeSource::Index | ShadeSource::Count) if rule.fills_empty_space() => {
             "Under a B0 rule, this board is too large to show births and deaths."
         }
         (Layer::Changes, ShadeSource::Index | ShadeSource::Count) => {

@@ -3,6 +3,8 @@
 //! The cells to compute are cut into *cores*, though those of a standard block make only one. Each
 //! core is loaded into a tile with a margin, stepped, and copied to the new block.
 
+use std::ops::Range;
+
 use super::block::StateBlock;
 use super::readings::CoreReader;
 use super::{StateSet, StateStepper, cell_count};
@@ -142,9 +144,13 @@ impl StateVisit<'_> {
         let window = window_around(core, self.set.visit_shape.reach_of(self.generations));
         let in_tile = core.shifted(-window.x, -window.y);
         tile.load(&self.cells_of(window));
-        // This thread is likely to visit the next block next.
-        let next = self.set.blocks.get(&BlockId { column: self.id.column + 1, ..self.id });
-        tile.prefetch(next.map_or(&[], StateBlock::all_planes));
+        // The next visit needs the block after its own, for a margin that touches every row. That block
+        // and the next free buffer are the parts of its memory that no visit has touched lately.
+        let after_next = self.set.blocks.get(&BlockId { column: self.id.column + 2, ..self.id });
+        let source = after_next.map_or(0..0, |block| addresses_of(block.all_planes()));
+        let target =
+            self.set.spare.for_blocks.lock().last().map_or(0..0, |buffer| addresses_of(buffer));
+        tile.prefetch(&[target, source]);
 
         let mut steps = reader.begin(&mut **tile, core, in_tile, held.planes, self.measures);
         for (generation, step) in (start..start + self.generations).zip(0..) {
@@ -181,6 +187,12 @@ impl StateVisit<'_> {
         let copies = grid.topology().copies_in(window).map(in_window).collect();
         StateWindow { size: window.size(), walls: walls_of(grid, window), planes, copies }
     }
+}
+
+/// Returns the range of memory that holds `bytes`.
+fn addresses_of(bytes: &[u8]) -> Range<usize> {
+    let start = bytes.as_ptr().addr();
+    start..start + bytes.len()
 }
 
 /// Returns the layout of the smallest part of a block that holds `area`, and whose rows are whole

@@ -105,7 +105,7 @@ impl Awake {
 
     /// Returns the blocks that could change if nothing were known of what has settled.
     pub fn ignoring_activity(board: &Snapshot) -> Self {
-        if board.info().rule.has_b0() { Self::Every } else { Self::Stored }
+        if board.info().rule.fills_empty_space() { Self::Every } else { Self::Stored }
     }
 
     /// Returns the filter that selects these blocks' entries from the index.

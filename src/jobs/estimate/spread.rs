@@ -35,7 +35,7 @@ impl Spread {
             blocks: board.entry_count() as f64,
             block_size: board.grid().block_size(),
             stored_bytes: space::stored_under(header.rule, board, board.grid().extent())? as f64,
-            fills_empty_space: header.rule.has_b0(),
+            fills_empty_space: header.rule.fills_empty_space(),
         };
         // A crop keeps only some of the blocks.
         let kept = spread.blocks_near(spread.life.size(), 0);
@@ -56,7 +56,7 @@ impl Spread {
             blocks,
             block_size: header.grid.block_size(),
             stored_bytes: blocks * header.grid.block_bytes() as f64,
-            fills_empty_space: header.rule.has_b0(),
+            fills_empty_space: header.rule.fills_empty_space(),
         }
     }
 

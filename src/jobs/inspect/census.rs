@@ -18,7 +18,7 @@ pub fn find(board: &OpenBoard, object: &str, rect: Option<Rect>, limit: usize) -
 /// Returns the rectangle to take a census of, and refuses a rule under which there are no objects.
 fn census_area(board: &OpenBoard, rect: Option<Rect>) -> Result<Rect> {
     let rule = board.info().rule;
-    if rule.has_b0() {
+    if rule.fills_empty_space() {
         let reason = format!(
             "under the B0 rule {rule} empty space comes alive, so no object stands alone and \
              there is no census to take"

@@ -79,7 +79,7 @@ fn any_calls_give_what_a_board_file_gives() {
     for round in 0..26 {
         let edge = Edge::ALL[if round < 21 { round % 3 } else { round - 18 }];
         let mut rule = random_rule(&mut random);
-        if round >= 21 || edge == Edge::Grow && rule.has_b0() {
+        if round >= 21 || edge == Edge::Grow && rule.fills_empty_space() {
             rule = Rule::LIFE;
         }
         let size = match (edge, round % 7) {

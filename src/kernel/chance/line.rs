@@ -1,6 +1,6 @@
 //! Applies chance to the boards of a stack's line, one generation at a time.
 
-use super::scatter::{Parcel, ParcelFlips};
+use super::scatter::{FlipList, Parcel};
 use super::{Draws, Flips};
 use crate::cells::{Bitmap, Point, Rect, Size, bits};
 use crate::kernel::{Kernel, SoupCells, StackKernel};
@@ -72,7 +72,7 @@ impl LineDraws {
         }
         if chance.has_noise() {
             self.drawn.clear_to_exactly(line.size());
-            let mut flips = ParcelFlips::new();
+            let mut flips = FlipList::new();
             for (index, seed) in seeds() {
                 self.add_flips(seed, generation, index, &mut flips);
             }
@@ -82,7 +82,7 @@ impl LineDraws {
 
     /// Adds the flips after the step from `generation` to the drawn cells of the board at `index` in
     /// the line. `flips` is a buffer.
-    fn add_flips(&mut self, seed: u64, generation: u64, index: u64, flips: &mut ParcelFlips) {
+    fn add_flips(&mut self, seed: u64, generation: u64, index: u64, flips: &mut FlipList) {
         let (scatter, state) = match self.draws.flips(seed, generation) {
             Flips::None => return,
             Flips::Common(flipped) => return self.add_soup(flipped, index),
@@ -90,11 +90,11 @@ impl LineDraws {
         };
         let Rect { width, height, .. } = self.board;
         for parcel in Parcel::over(self.board) {
-            scatter.draw(state, parcel, flips);
+            scatter.draw(state, parcel, 0, flips);
             let corner = parcel.rect().corner();
-            for cell in flips.numbers().iter().copied().map(Parcel::cell) {
-                let x = (corner.x + cell.x) as u64;
-                let y = (corner.y + cell.y) as u64;
+            for (column, row) in flips.take().iter().map(|flip| flip.place()) {
+                let x = corner.x as u64 + u64::from(column);
+                let y = corner.y as u64 + u64::from(row);
                 if x < width && y < height {
                     let in_line = (index * height + y) * width + x;
                     self.drawn.add_word(Point::new(in_line as i64, 0), 1);

@@ -37,30 +37,47 @@ impl Parcel {
         let corner = Point::new(self.column * PARCEL_SIDE, self.row * PARCEL_SIDE);
         Rect::at(corner, Size::new(PARCEL_SIDE as u64, PARCEL_SIDE as u64))
     }
+}
 
-    /// Returns the place of the cell with this `number` in reading order, from a parcel's top-left.
+/// One cell that flips.
+#[derive(Clone, Copy, Default)]
+pub struct Flip {
+    /// The number that the caller gave the cell's parcel.
+    pub owner: u16,
+    /// The cell's number in its parcel, in reading order.
+    cell: u16,
+}
+
+impl Flip {
+    /// Returns the cell's column and row in its parcel.
     #[inline(always)]
-    pub fn cell(number: u16) -> Point {
-        Point::new(i64::from(number) % PARCEL_SIDE, i64::from(number) / PARCEL_SIDE)
+    pub fn place(self) -> (u32, u32) {
+        (u32::from(self.cell) % PARCEL_SIDE as u32, u32::from(self.cell) / PARCEL_SIDE as u32)
     }
 }
 
-/// The flips of one parcel, as the numbers of their cells.
-pub struct ParcelFlips {
-    numbers: [u16; MOST_FLIPS],
+/// The flips of some parcels.
+pub struct FlipList {
+    flips: [Flip; 4 * MOST_FLIPS],
     count: usize,
 }
 
-impl ParcelFlips {
-    /// Returns room for the flips of any parcel.
+impl FlipList {
+    /// Returns an empty list.
     pub fn new() -> Self {
-        Self { numbers: [0; _], count: 0 }
+        Self { flips: [Flip::default(); _], count: 0 }
     }
 
-    /// Returns the numbers of the cells that flip.
+    /// Returns whether the flips of one more parcel are sure to fit.
     #[inline(always)]
-    pub fn numbers(&self) -> &[u16] {
-        &self.numbers[..self.count]
+    pub fn has_room(&self) -> bool {
+        self.count + MOST_FLIPS <= self.flips.len()
+    }
+
+    /// Returns the flips, and leaves the list empty.
+    #[inline(always)]
+    pub fn take(&mut self) -> &[Flip] {
+        &self.flips[..std::mem::take(&mut self.count)]
     }
 }
 
@@ -90,36 +107,40 @@ impl Scatter {
         Self { at_most }
     }
 
-    /// Draws the flips of `parcel` from the random `state` of one generation.
+    /// Draws the flips of `parcel` from the random `state` of one generation, and adds them with this
+    /// `owner` to `list`, which must have room.
     #[inline(always)]
-    pub fn draw(&self, state: u64, parcel: Parcel, flips: &mut ParcelFlips) {
+    pub fn draw(&self, state: u64, parcel: Parcel, owner: u16, list: &mut FlipList) {
         let state = split_mix(split_mix(state, parcel.row as u64), parcel.column as u64);
         let chosen = split_mix(state, 0) >> 11;
+        let room = &mut list.flips[list.count..];
         // Most parcels need only one word of cells, and are done without a branch that is hard to
         // predict.
         let first @ [a, b, c, d] = cells_in(split_mix(state, 1));
         let has_repeat = (a == b) | (a == c) | (a == d) | (b == c) | (b == d) | (c == d);
         if chosen >= self.at_most[CELLS_PER_WORD] || has_repeat {
-            return self.draw_many(state, chosen, flips);
+            let count = self.at_most.partition_point(|&limit| chosen >= limit);
+            draw_different_cells(state, owner, &mut room[..count]);
+            list.count += count;
+        } else {
+            room[..CELLS_PER_WORD].copy_from_slice(&first.map(|cell| Flip { owner, cell }));
+            list.count +=
+                self.at_most[..CELLS_PER_WORD].iter().filter(|&&limit| chosen >= limit).count();
         }
-        flips.numbers[..CELLS_PER_WORD].copy_from_slice(&first);
-        flips.count =
-            self.at_most[..CELLS_PER_WORD].iter().filter(|&&limit| chosen >= limit).count();
     }
+}
 
-    /// Draws any number of flips, from the `state` of their parcel. `chosen` decides how many.
-    fn draw_many(&self, state: u64, chosen: u64, flips: &mut ParcelFlips) {
-        let wanted = self.at_most.partition_point(|&limit| chosen >= limit);
-        let mut is_taken = [0_u64; PARCEL_CELLS / 64];
-        flips.count = 0;
-        for number in (1..).flat_map(|n| cells_in(split_mix(state, n))) {
-            if flips.count == wanted {
-                break;
-            }
-            let word = &mut is_taken[usize::from(number) / 64];
-            let bit = 1 << (number % 64);
-            flips.numbers[flips.count] = number;
-            flips.count += usize::from(*word & bit == 0);
+/// Fills `flips` with different cells, from the random `state` of their parcel.
+fn draw_different_cells(state: u64, owner: u16, flips: &mut [Flip]) {
+    let mut is_taken = [0_u64; PARCEL_CELLS / 64];
+    let mut count = 0;
+    for n in 1.. {
+        for cell in cells_in(split_mix(state, n)) {
+            let Some(flip) = flips.get_mut(count) else { return };
+            *flip = Flip { owner, cell };
+            let word = &mut is_taken[usize::from(cell) / 64];
+            let bit = 1 << (cell % 64);
+            count += usize::from(*word & bit == 0);
             *word |= bit;
         }
     }

@@ -1,6 +1,6 @@
 //! The statistics of the draws. Each count must lie within 4.5 standard deviations of its mean.
 
-use super::scatter::{Parcel, ParcelFlips};
+use super::scatter::{FlipList, Parcel};
 use super::{Draws, Flips};
 use crate::cells::{Bitmap, Point, Rect};
 use crate::kernel::{Kernel, SoupCells};
@@ -27,11 +27,14 @@ fn flips_of(draws: &Draws, seed: u64, generation: u64) -> Bitmap {
         Flips::Common(soup) => return bitmap_of(soup),
         Flips::Rare(scatter, state) => (scatter, state),
     };
-    let (mut cells, mut flips) = (Bitmap::new(AREA.size()), ParcelFlips::new());
+    let (mut cells, mut flips) = (Bitmap::new(AREA.size()), FlipList::new());
     for parcel in Parcel::over(AREA) {
-        scatter.draw(state, parcel, &mut flips);
-        for cell in flips.numbers().iter().copied().map(Parcel::cell) {
-            cells.add_word(Point::new(parcel.rect().x + cell.x, parcel.rect().y + cell.y), 1);
+        scatter.draw(state, parcel, 0, &mut flips);
+        for (x, y) in flips.take().iter().map(|flip| flip.place()) {
+            cells.add_word(
+                Point::new(parcel.rect().x + i64::from(x), parcel.rect().y + i64::from(y)),
+                1,
+            );
         }
     }
     cells
@@ -53,12 +56,12 @@ fn pairs(first: &Bitmap, second: &Bitmap, dx: u64, dy: u64) -> (u64, f64) {
 #[test]
 fn very_rare_flips_have_their_frequency() {
     for (noise, generations) in [(1e-9, 60_000), (1e-7, 4000), (1e-5, 300), (1e-4, 100)] {
-        let (draws, mut flips, mut count) = (noisy(noise), ParcelFlips::new(), 0);
+        let (draws, mut flips, mut count) = (noisy(noise), FlipList::new(), 0);
         for generation in 0..generations {
             let Flips::Rare(scatter, state) = draws.flips(1, generation) else { unreachable!() };
             for parcel in Parcel::over(AREA) {
-                scatter.draw(state, parcel, &mut flips);
-                count += flips.numbers().len() as u64;
+                scatter.draw(state, parcel, 0, &mut flips);
+                count += flips.take().len() as u64;
             }
         }
         let trials = (generations * AREA.width * AREA.height) as f64;

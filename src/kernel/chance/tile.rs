@@ -3,16 +3,21 @@
 //! The row kernel steps every cell by the rule. The cells that were not to follow it then get their
 //! old states back, and the noise is added.
 
-use super::scatter::{Parcel, ParcelFlips, Scatter};
+use std::ops::Range;
+
+use super::scatter::{Flip, FlipList, Parcel, Scatter};
 use super::{Draws, Flips};
 use crate::cells::planes::OCCUPIED;
 use crate::cells::{BoardCopy, Motion, Point, Rect, Size};
 use crate::kernel::lanes::{Lanes, Routine};
-use crate::kernel::rows::ColumnHalves;
+use crate::kernel::rows::{ColumnHalves, LINE_BYTES};
 use crate::kernel::{
     CellStepper, Counted, CountedArea, Counts, Placed, RowTile, SoupCells, StateTile, StateWindow,
     Tile, TileArea,
 };
+
+/// The cells in a row of a tile.
+const CELLS_PER_ROW: i64 = 2 * 8 * LINE_BYTES as i64;
 
 /// A window of cells under a two-state rule with chance.
 pub struct ChanceTile {
@@ -28,10 +33,51 @@ pub struct ChanceTile {
 /// One appearance of a parcel in the rows of a tile.
 struct ShownParcel {
     parcel: Parcel,
-    /// The cells that appear, counted from the parcel's top-left.
-    shown: Rect,
-    /// The motion that takes those cells to their columns and rows in the tile.
-    motion: Motion,
+    /// The first of the parcel's columns that appear, and their number.
+    columns: (u32, u32),
+    /// The first of the parcel's rows that appear, and their number.
+    rows: (u32, u32),
+    /// The position of the parcel's top-left cell, among the tile's cells in reading order. It may lie
+    /// outside the tile.
+    corner: i64,
+    /// What one column to the right in the parcel adds to that position. A seam may have turned it.
+    per_column: i64,
+    /// What one row down in the parcel adds to that position.
+    per_row: i64,
+}
+
+impl ShownParcel {
+    /// Describes the part `area` of `parcel`, whose cells `to_tile` takes to their columns and rows
+    /// in a tile.
+    fn new(parcel: Parcel, area: Rect, to_tile: Motion) -> Self {
+        let Point { x: left, y: top } = parcel.rect().corner();
+        let position = |x, y| {
+            let in_tile = to_tile.apply(Rect::of_cell(Point::new(left + x, top + y)));
+            in_tile.y * CELLS_PER_ROW + in_tile.x
+        };
+        let corner = position(0, 0);
+        Self {
+            parcel,
+            columns: ((area.x - left) as u32, area.width as u32),
+            rows: ((area.y - top) as u32, area.height as u32),
+            corner,
+            per_column: position(1, 0) - corner,
+            per_row: position(0, 1) - corner,
+        }
+    }
+
+    /// Flips a cell of the parcel in the two column `halves` of the tile, if it appears there.
+    #[inline(always)]
+    fn flip(&self, flip: Flip, halves: &mut [&mut [u8]; 2]) {
+        let (x, y) = flip.place();
+        let appears = (x.wrapping_sub(self.columns.0) < self.columns.1)
+            & (y.wrapping_sub(self.rows.0) < self.rows.1);
+        let position = self.corner + i64::from(x) * self.per_column + i64::from(y) * self.per_row;
+        // A branch would often be mispredicted, so a cell that does not appear adds 0 to the first.
+        let position = std::hint::select_unpredictable(appears, position as usize, 0);
+        let bit = position / 2;
+        halves[position % 2][bit / 8] ^= u8::from(appears) << (bit % 8);
+    }
 }
 
 /// The cells of a soup that a window shows, in the layout of the window's tile.
@@ -70,11 +116,8 @@ impl ChanceTile {
                     .shifted(panel.in_tile.x - panel.source.x, panel.in_tile.y - panel.source.y);
                 let on_board = copy.motion.inverse().apply(panel.source);
                 for parcel in Parcel::over(on_board) {
-                    let Point { x, y } = parcel.rect().corner();
-                    let shown =
-                        on_board.intersection(parcel.rect()).unwrap_or_default().shifted(-x, -y);
-                    let motion = Motion::default().shifted(x, y).then(to_tile);
-                    self.parcels.push(ShownParcel { parcel, shown, motion });
+                    let area = on_board.intersection(parcel.rect()).unwrap_or_default();
+                    self.parcels.push(ShownParcel::new(parcel, area, to_tile));
                 }
             }
         }
@@ -92,9 +135,9 @@ impl StateTile for ChanceTile {
         }
     }
 
-    /// Fetches `bytes` into cache a little at a time, as the rows are stepped.
-    fn prefetch(&mut self, bytes: &[u8]) {
-        self.cells.prefetch_queue().set_bytes(bytes);
+    /// Fetches the memory at `addresses` into cache a little at a time, as the rows are stepped.
+    fn prefetch(&mut self, addresses: &[Range<usize>]) {
+        self.cells.prefetch_queue().set(addresses.iter().cloned());
     }
 
     /// Advances the tile from `generation` to the next, and returns the counts that `counted` asks
@@ -202,21 +245,23 @@ struct FlipScattered<'a> {
 }
 
 impl Routine for FlipScattered<'_> {
-    /// Flips the cells one by one.
+    /// Lists the flips of as many parcels as it can, and then makes them. Two short loops are quicker
+    /// than one within another, whose length is random.
     #[inline(always)]
     fn run<V: Lanes>(self) {
-        let halves = self.cells.each_mut().map(|half| half.lines_mut());
-        let mut flips = ParcelFlips::new();
-        for &ShownParcel { parcel, shown, motion } in self.parcels {
-            self.scatter.draw(self.state, parcel, &mut flips);
-            for &number in flips.numbers() {
-                let cell = Rect::of_cell(Parcel::cell(number));
-                if shown.contains(cell) {
-                    let Point { x, y } = motion.apply(cell).corner();
-                    let bit = x as usize / 2;
-                    halves[x as usize % 2][y as usize][bit / 8] ^= 1 << (bit % 8);
-                }
+        let mut halves = self.cells.each_mut().map(|half| half.lines_mut().as_flattened_mut());
+        let mut list = FlipList::new();
+        let mut rest = self.parcels;
+        while !rest.is_empty() {
+            let mut drawn = 0;
+            while drawn < rest.len().min(u16::MAX.into()) && list.has_room() {
+                self.scatter.draw(self.state, rest[drawn].parcel, drawn as u16, &mut list);
+                drawn += 1;
             }
+            for &flip in list.take() {
+                rest[usize::from(flip.owner)].flip(flip, &mut halves);
+            }
+            rest = &rest[drawn..];
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The tile that holds a window under a Generations rule or a flashing B0 rule.
 
+use std::ops::Range;
+
 use super::ages::Ages;
 use crate::cells::planes::{OCCUPIED, plane_count};
 use crate::cells::{Point, Rect, Size};
@@ -46,9 +48,9 @@ impl StateTile for GenerationsTile {
         }
     }
 
-    /// Fetches `bytes` into cache a little at a time, as the rows are stepped.
-    fn prefetch(&mut self, bytes: &[u8]) {
-        self.alive.prefetch_queue().set_bytes(bytes);
+    /// Fetches the memory at `addresses` into cache a little at a time, as the rows are stepped.
+    fn prefetch(&mut self, addresses: &[Range<usize>]) {
+        self.alive.prefetch_queue().set(addresses.iter().cloned());
     }
 
     /// Advances the tile from `generation` to the next, and returns the counts that `counted` asks

@@ -54,6 +54,9 @@ const AMENDED_ROWS: usize = 64;
 /// One cache line is prefetched for this many computed rows. At that pace, a whole block arrives
 /// within twenty generations.
 const ROWS_PER_PREFETCH: usize = 8;
+/// This takes the place of [`ROWS_PER_PREFETCH`] when rows are amended. Their blocks have several
+/// planes.
+const ROWS_PER_AMENDED_PREFETCH: usize = 3;
 
 /// A batch of rows that the rule has just computed, which [`RowTile::step_amending`] lets a caller
 /// change.
@@ -293,7 +296,7 @@ impl RowTile {
                     self.count_new(stepper, batch.clone(), region, Some(&self.cells), total);
                 }
             }
-            self.prefetch_queue.fetch(batch.len() / ROWS_PER_PREFETCH);
+            self.prefetch_queue.fetch(batch.len() / ROWS_PER_AMENDED_PREFETCH);
         }
         std::mem::swap(&mut self.cells, &mut self.next);
         counts

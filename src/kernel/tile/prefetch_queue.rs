@@ -23,12 +23,6 @@ impl PrefetchQueue {
         self.current = 0..0;
     }
 
-    /// Replaces the queue with the memory of `bytes`.
-    pub fn set_bytes(&mut self, bytes: &[u8]) {
-        let start = bytes.as_ptr().addr();
-        self.set(std::iter::once(start..start + bytes.len()));
-    }
-
     /// Prefetches the next cache line. Returns false if the queue was empty.
     #[inline(always)]
     pub(in crate::kernel) fn fetch_a_line(&mut self) -> bool {

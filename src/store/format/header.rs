@@ -135,7 +135,7 @@ fn decode_spelling(fields: &mut FieldReader) -> Option<Rule> {
 /// Returns `rule` as a board holds it, or `None` if no board of this release has that rule with
 /// these fields.
 fn checked_rule(rule: Rule, states: u16, is_relative: bool) -> Option<Rule> {
-    let most_states = if rule.has_b0() { 2 } else { MOST_STATES };
+    let most_states = if rule.fills_empty_space() { 2 } else { MOST_STATES };
     let has_right_states = rule.states() == states && (2..=most_states).contains(&states);
     let rule = if is_relative { rule.relative() } else { rule };
     (has_right_states && rule.is_relative() == is_relative).then_some(rule)
