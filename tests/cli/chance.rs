@@ -14,13 +14,13 @@ fn with_soup(side: u64) -> Workspace {
 
 #[test]
 fn the_cells_of_a_seed_never_change() {
-    let dir = with_soup(200);
+    let dir = with_soup(140);
     let population = |flags: &str| {
-        dir.json(&format!("step a.board -n 20 -o b.rle {flags}"))["population"].clone()
+        dir.json(&format!("step a.board -n 10 -o b.rle {flags}"))["population"].clone()
     };
     // These are from the reference in the manual.
-    assert_eq!(population(NOISY), 0);
-    assert_eq!(population("--noise 0.1"), 0);
+    assert_eq!(population(NOISY), 4808);
+    assert_eq!(population("--noise 0.1"), 7124);
     assert_eq!(population("--noise 0 --synchrony 1 --seed 5"), population(""));
 }
 

@@ -88,6 +88,19 @@ fn the_golden_unfinished_search_goes_on_unless_a_step_drops_it() {
     assert_eq!(dir.json("settle a.board --max 10000")["lifespan"], 1103 - 1056 - 7);
 }
 
+/// A job with noise was killed on its way from a soup to generation 10^9.
+#[test]
+fn the_golden_unfinished_experiment_goes_on_only_with_its_settings() {
+    let dir = Workspace::new();
+    dir.write("a.board", board("v2-experiment"));
+    let settings = "--noise 1e-3 --synchrony 0.9 --seed 1";
+    dir.fails("step a.board", 2, "to 1000000000 with noise 0.001, synchrony 0.9 and seed 1");
+    dir.ok(&format!("step a.board {settings}"));
+    dir.ok("new b.board --size 60x40 --density 0.4 --edge torus");
+    dir.ok(&format!("step b.board --to {} {settings}", dir.generation("a.board")));
+    dir.ok("diff a.board b.board");
+}
+
 #[test]
 fn a_copy_of_a_board_has_none_of_its_search() {
     let dir = Workspace::new();
