@@ -13,9 +13,12 @@ pub fn begin(board: &mut Store, request: &Request, context: &Context) -> Result<
         require_space_for_noise(board, chance)?;
     }
     let facts = board.facts();
-    let experiment = request.chance.map(|chance| Experiment { chance, target: request.target });
-    let records = Records { experiment, ..facts.records };
     let earlier = facts.records.chance();
+    // A short job with the same settings must not make a longer one look finished.
+    let same = facts.records.experiment.filter(|_| earlier == request.chance);
+    let target = request.target.max(same.map_or(0, |same| same.target));
+    let experiment = request.chance.map(|chance| Experiment { chance, target });
+    let records = Records { experiment, ..facts.records };
     if earlier == request.chance {
         return board.commit_records(records);
     }
@@ -27,7 +30,8 @@ pub fn begin(board: &mut Store, request: &Request, context: &Context) -> Result<
             Chance::describe(earlier)
         ));
     }
-    // No job makes this board from its first input any longer, so no retry may take it for its own.
+    // The board is about to differ from what the job that created it would make of its input. It
+    // forgets that input, so that a retry of that job does not go on from here.
     board.begin()?.commit(Facts { lineage: 0, records, ..facts })
 }
 
@@ -37,6 +41,6 @@ fn require_space_for_noise(board: &Store, chance: Chance) -> Result<()> {
     let cells = size.width as f64 * size.height as f64;
     // Each byte of eight cells that holds a flip is stored.
     let bytes = cells / 8.0 * (1.0 - (1.0 - chance.noise).powi(8));
-    let has_already = board.storage().allocated();
-    board.storage().require_space((bytes as u64).saturating_sub(has_already))
+    let allocated_bytes = board.storage().allocated();
+    board.storage().require_space((bytes as u64).saturating_sub(allocated_bytes))
 }

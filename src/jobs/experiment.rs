@@ -1,5 +1,6 @@
 //! Keeps a retry from going on with a job by chance under other settings.
 
+use crate::context::Context;
 use crate::error::{Cause, Error, Result};
 use crate::rule::Chance;
 use crate::store::Snapshot;
@@ -21,4 +22,29 @@ pub fn check_is_same(board: &Snapshot, chance: Option<Chance>) -> Result<()> {
         Chance::describe(chance)
     );
     Err(Error::refusal(board.path(), reason).because(Cause::OtherChance))
+}
+
+/// Refuses a job by `chance` that finds `board` at its target already, if other settings have brought
+/// it there. The job would otherwise report their result as its own. An ordinary job only warns,
+/// since it may be meant to do no more than look at the board.
+pub fn check_is_own_result(
+    board: &Snapshot,
+    chance: Option<Chance>,
+    context: &Context,
+) -> Result<()> {
+    let generation = board.info().generation;
+    let earlier = board.facts().records.chance();
+    if earlier == chance || generation == 0 || board.storage().is_scratch() {
+        return Ok(());
+    }
+    let reason = format!(
+        "it is at generation {generation} already, and was stepped there with {}, not with {}",
+        Chance::describe(earlier),
+        Chance::describe(chance)
+    );
+    if chance.is_some() {
+        return Err(Error::refusal(board.path(), reason));
+    }
+    context.monitor().warn(&format!("{}: {reason}", board.path().display()));
+    Ok(())
 }

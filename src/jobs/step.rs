@@ -31,7 +31,7 @@ pub fn step(board: &mut OpenBoard, settings: StepSettings) -> Result<Stepped> {
     let target = settings.length.target(board.snapshot().path(), start.generation)?;
     let mut recording = settings.prepare(&board.inputs(), &board.options)?;
     settings.check_on(&start, &recording, board.name(), target, &board.context)?;
-    settings.check_is_same_experiment(board.snapshot(), target, &board.options)?;
+    settings.check_is_same_experiment(board.snapshot(), target, &board.options, &board.context)?;
     recording.check_can_create(&start, target)?;
     let may_be_retry = board.path().is_some() && start.generation > 0;
     recording.start(board, target, may_be_retry)?;
@@ -44,7 +44,12 @@ pub fn estimate(board: &OpenBoard, settings: &StepSettings) -> Result<Estimate> 
     let info = cells.info();
     let recording = settings.check(&board.inputs(), &board.options)?;
     let generations = settings.check_dry_run(&info, &recording, cells.name(), &board.context)?;
-    settings.check_is_same_experiment(cells, info.generation + generations, &board.options)?;
+    settings.check_is_same_experiment(
+        cells,
+        info.generation + generations,
+        &board.options,
+        &board.context,
+    )?;
     let spread = Spread::of_board(cells, cells.header(), &info)?.subject_to(settings.chance()?);
     let estimator = Estimator::new(cells, spread, board.path(), &board.context);
     Ok(estimator.overhead() + settings.estimate(&estimator, &info, &recording, generations)?)
@@ -133,18 +138,25 @@ impl StepSettings<'_> {
         self.given_chance.checked().map_err(Error::usage)
     }
 
-    /// Refuses to step `board` on to `target` if that would go on with an unfinished job by chance
-    /// under other settings, unless the step or its `options` are forced.
+    /// Refuses to step `board` on to `target` if that would mix two settings of chance by
+    /// accident, unless the step or its `options` are forced.
     pub fn check_is_same_experiment(
         &self,
         board: &Snapshot,
         target: u64,
         options: &Options,
+        context: &Context,
     ) -> Result<()> {
-        if self.is_forced || options.force || board.info().generation == target {
+        if self.is_forced || options.force {
             return Ok(());
         }
-        experiment::check_is_same(board, self.chance()?)
+        match self.length {
+            _ if board.info().generation < target => {
+                experiment::check_is_same(board, self.chance()?)
+            }
+            Length::To(_) => experiment::check_is_own_result(board, self.chance()?, context),
+            Length::By(_) => Ok(()),
+        }
     }
 
     /// Refuses what cannot work, before a file is changed. No output may be one of `own_files`.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Rule;
 use crate::cells::Topology;
-use crate::error::Error;
+use crate::error::{Error, Result};
 
 /// The settings that make a step random. Together with the board, they decide every cell.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,7 +49,7 @@ impl Chance {
     }
 
     /// Refuses to step the board called `name` by chance, unless its `rule` and `topology` allow that.
-    pub fn check_suits(self, name: &Path, rule: Rule, topology: Topology) -> crate::Result<()> {
+    pub fn check_suits(self, name: &Path, rule: Rule, topology: Topology) -> Result<()> {
         rule.require_two_state_table(name, "a step with noise or synchrony")?;
         if self.has_noise() && topology.is_endless() {
             let reason = format!(

@@ -82,6 +82,7 @@ fn a_killed_job_goes_on_only_with_its_own_settings_unless_forced() {
         "step a.board --dry-run",
         "step a.board --noise 1e-3 --synchrony 0.9",
         "settle a.board --max 9",
+        "settle a.board --max 9 --dry-run",
     ] {
         dir.fails(line, 2, "of a run to 1000000000000 with noise 0.001, synchrony 0.9 and seed 1");
     }
@@ -95,7 +96,28 @@ fn a_killed_job_goes_on_only_with_its_own_settings_unless_forced() {
     assert_eq!(stderr(&dir.run(&format!("step a.board --to {target} {NOISY}"))), "");
     dir.ok(&format!("step start.board --to {target} {NOISY}"));
     dir.ok("diff a.board start.board");
-    dir.ok("step a.board --noise 0.5");
+    dir.fails("step a.board --noise 0.5", 2, "of a run to 1000000000000");
+}
+
+#[test]
+fn a_finished_job_lets_others_follow_but_is_not_taken_for_their_result() {
+    let dir = with_soup(64);
+    for _ in 0..2 {
+        dir.ok(&format!("step a.board --to 10 {NOISY}"));
+    }
+    dir.fails("step a.board --to 10 --noise 0.2", 2, "was stepped there with noise 0.001");
+    dir.fails("step a.board --to 10", 0, "was stepped there with noise 0.001");
+    dir.ok("step a.board --to 11 --noise 0.2");
+}
+
+#[test]
+fn noise_on_a_vast_board_is_estimated_and_refused_at_once() {
+    let dir = Workspace::new();
+    dir.ok("new a.board --size 1000000000 --edge torus");
+    assert!(
+        dir.json("step a.board --noise 1e-3 --dry-run")["disk_bytes"].as_u64().unwrap() > 1 << 50
+    );
+    dir.fails("step a.board --noise 1e-3", 74, "TiB");
 }
 
 #[test]

@@ -96,7 +96,7 @@ fn the_other_families_keep_to_the_least_budget() {
 #[test]
 fn a_halo_that_cannot_fit_is_refused_before_any_file_is_made_and_the_named_budget_suffices() {
     let dir = Workspace::new();
-    dir.write("a.rle", "x = 3, y = 1, rule = R500,C2,S0-2,B9:P1000,1000\n3o!");
+    dir.write("a.rle", "x = 3, y = 1, rule = R500,C3,S0-2,B9:T1000,1000\n3o!");
     let job = "step a.rle -o a.board --stats a.csv --stats-columns active --threads 1";
     for flags in ["", "--dry-run"] {
         dir.fails(&format!("{job} --memory 16M {flags}"), 2, "rule of range 500");

@@ -9,7 +9,7 @@ pub fn for_cause(cause: Cause) -> Option<&'static str> {
     Some(match cause {
         Cause::WouldReplace => "--force replaces it",
         Cause::OtherChance => {
-            "give the same --noise, --synchrony and --seed to go on, or --force to change them here"
+            "`lifeband step` goes on with that --noise, --synchrony and --seed, and --force with any"
         }
         Cause::MemoryBudget => "--memory sets the budget",
         Cause::OutOfMemory => "lower --memory",

@@ -134,8 +134,14 @@ impl Awake {
         count: u64,
     ) -> impl Iterator<Item = Result<Rect>> {
         let grid = board.grid();
-        let spacing = total.div_ceil(count).max(1) as usize;
-        let ids = self.blocks(board, grid.blocks()).skip(spacing / 2).step_by(spacing);
+        let all = grid.blocks();
+        let spacing = total.div_ceil(count).max(1);
+        let ids: Box<dyn Iterator<Item = _>> = if self == Self::Every {
+            // A vast board has too many blocks to count through.
+            Box::new((spacing / 2..total).step_by(spacing as usize).map(move |n| Ok(all.nth(n))))
+        } else {
+            Box::new(self.blocks(board, all).skip(spacing as usize / 2).step_by(spacing as usize))
+        };
         ids.map(|id| Ok(grid.shape(id?).rect))
     }
 }

@@ -8,6 +8,7 @@ use crate::context::Context;
 use crate::error::{Cause, Result};
 use crate::formats::{Format, Reshape};
 use crate::jobs::estimate::{Estimate, Estimator, Spread, files, stepping};
+use crate::jobs::experiment;
 use crate::jobs::step::StepSettings;
 use crate::jobs::target::Target;
 use crate::store;
@@ -32,6 +33,7 @@ pub fn estimate_step(job: &FileJob, step: &StepSettings) -> Result<(Info, Estima
             &start.cells,
             start.info.generation + generations,
             &job.input.options,
+            &start.context,
         )?;
     }
 
@@ -51,6 +53,9 @@ pub fn estimate_settle(job: &FileJob, max: u64) -> Result<(Info, Estimate)> {
         start.resume_from(path, goal)?;
     }
     job.check_can_settle(&start.info)?;
+    if start.is_in_place && !job.input.options.force {
+        experiment::check_is_same(&start.cells, None)?;
+    }
     let search = start.cells.facts().records.search;
     let resumed = search.unfinished().filter(|_| start.is_in_place);
     let done = resumed.map_or(0, |search| start.info.generation - search.start.generation);

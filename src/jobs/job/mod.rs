@@ -87,7 +87,12 @@ impl FileJob<'_> {
         let goal = Goal::Step(step.length, step.chance()?);
         let mut work = WorkingBoard::prepare(&self, goal, step.cluster.is_some(), &check)?;
         let target = work.target;
-        step.check_is_same_experiment(work.board.snapshot(), target, &self.input.options)?;
+        step.check_is_same_experiment(
+            work.board.snapshot(),
+            target,
+            &self.input.options,
+            &work.board.context,
+        )?;
         // A board that is stepped in place keeps no record of where an earlier try began, so any
         // generation after 0 may be the work of one.
         let first =

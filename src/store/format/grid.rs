@@ -41,6 +41,15 @@ impl BlockRange {
             .flat_map(move |row| columns.clone().map(move |column| BlockId { row, column }))
     }
 
+    /// Returns the block that is number `n` in reading order.
+    pub fn nth(&self, n: u64) -> BlockId {
+        let width = (self.columns.end - self.columns.start) as u64;
+        BlockId {
+            row: self.rows.start + (n / width) as i64,
+            column: self.columns.start + (n % width) as i64,
+        }
+    }
+
     /// Returns the number of blocks.
     pub fn count(&self) -> u64 {
         let length = |range: &Range<i64>| (range.end - range.start).max(0) as u64;
