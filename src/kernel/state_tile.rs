@@ -18,9 +18,8 @@ pub trait StateTile: Send {
     /// Copies `window` into the tile, replacing what the tile held.
     fn load(&mut self, window: &StateWindow);
 
-    /// Lets the tile fetch the memory at `addresses` into cache while it steps, if waiting for memory is a large part
-    /// of its time.
-    fn prefetch(&mut self, _addresses: &[Range<usize>]) {}
+    /// Lets the tile fetch the memory at `addresses` into cache while it steps.
+    fn prefetch(&mut self, addresses: &[Range<usize>]);
 
     /// Advances the tile from `generation` to the next. The outermost cells lack neighbours, so this
     /// makes as many more rings invalid as the rule's range. Returns the counts that `counted` asks

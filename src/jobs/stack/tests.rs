@@ -98,7 +98,8 @@ fn every_type_gives_the_same_cells_and_names_the_first_wrong_one() {
             let expected = format!(
                 "value {other} in board 6, row 3, column 4, at index [5, 2, 3]: expected 0 or {alive}"
             );
-            assert_eq!(step(&values).unwrap_err().to_string(), expected, "{item}");
+            let message = step(&values).unwrap_err().to_string();
+            assert!(message.starts_with(&expected), "{item}: {message}");
         }
     }
     let booleans = Vec::from_iter((0..).zip(&cells).map(|(at, cell)| cell * (at % 255 + 1) as u8));

@@ -1,5 +1,7 @@
 //! A window of cells, with the buffers that step it.
 
+use std::ops::Range;
+
 use super::RangeKernel;
 use super::addition::AddBatch;
 use super::bundle::BUNDLE;
@@ -9,7 +11,11 @@ use super::ring::{SumRing, TermRows};
 use super::transition::{AreaMask, StepBatch};
 use crate::cells::planes::plane_count;
 use crate::cells::{Point, Rect, Size};
-use crate::kernel::{CountedArea, Counts, StateTile, StateWindow};
+use crate::kernel::{CountedArea, Counts, PrefetchQueue, StateTile, StateWindow};
+
+/// The cache lines that are prefetched for each batch of rows. At that pace, two blocks arrive within
+/// one generation, which is all that a visit has at a long range.
+const PREFETCHES_PER_BATCH: usize = 56;
 
 /// The [`StateTile`] of a [`RangeKernel`].
 pub struct RangeTile {
@@ -28,6 +34,7 @@ pub struct RangeTile {
     counts: AlignedBytes,
     wall_mask: AreaMask,
     counted_mask: AreaMask,
+    prefetch_queue: PrefetchQueue,
 }
 
 impl RangeTile {
@@ -44,6 +51,7 @@ impl RangeTile {
             counts: AlignedBytes::default(),
             wall_mask: AreaMask::default(),
             counted_mask: AreaMask::default(),
+            prefetch_queue: PrefetchQueue::default(),
         }
     }
 
@@ -85,6 +93,11 @@ impl StateTile for RangeTile {
         }
     }
 
+    /// Fetches the memory at `addresses` into cache a little at a time, as the rows are stepped.
+    fn prefetch(&mut self, addresses: &[Range<usize>]) {
+        self.prefetch_queue.set(addresses.iter().cloned());
+    }
+
     /// Advances the tile from `generation` to the next, a batch of rows at a time.
     fn step(&mut self, generation: u64, counted: Option<CountedArea>) -> Counts {
         let RangeKernel { kernel, range, states, ref plan, ref thresholds } = self.rule;
@@ -118,6 +131,7 @@ impl StateTile for RangeTile {
         let planes = plane_count(states);
         let row_bytes = (self.valid.width as usize).div_ceil(8).next_multiple_of(kernel.bytes());
         for top in (0..old_rows).step_by(BATCH_ROWS) {
+            self.prefetch_queue.fetch(PREFETCHES_PER_BATCH / 2);
             kernel.run(AddBatch {
                 cells: &self.cells[(BUNDLE + top) * layout.stride..],
                 planes,
@@ -126,6 +140,7 @@ impl StateTile for RangeTile {
                 plan,
                 rings: &mut self.rings,
             });
+            self.prefetch_queue.fetch(PREFETCHES_PER_BATCH / 2);
             kernel.run(StepBatch {
                 rows: top..old_rows.min(top + BATCH_ROWS),
                 row_bytes,
