@@ -1,9 +1,9 @@
-// A temporary directory, a `lifeband view` in it, and a page of real Chromium that shows it.
+// A temporary directory, a `lifeband view` in it, and a page of a real browser that shows it.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -12,13 +12,13 @@ import { setTimeout } from "node:timers/promises";
 
 import { PNG } from "pngjs";
 
-import { launchChromium } from "./chromium.js";
+import { chosenBrowser } from "./browsers.js";
 
 const BINARY = resolve(
   process.env.LIFEBAND ?? join(import.meta.dirname, "../../target/debug/lifeband"),
 );
 
-const browser = await launchChromium();
+const browser = await chosenBrowser.launch();
 after(() => browser.close());
 
 /** Polls for something that must happen. The limit only keeps a failure from hanging. */
@@ -35,6 +35,7 @@ export async function eventually(check) {
 export class Session {
   directory = mkdtempSync(join(tmpdir(), "lifeband-"));
   #cleanups = [];
+  #touchscreens = new WeakMap();
 
   constructor(test) {
     test.after(async () => {
@@ -82,7 +83,8 @@ export class Session {
     });
     const page = (this.page = await context.newPage());
     const faults = [];
-    page.on("pageerror", (error) => faults.push(error));
+    // Playwright adds a style for each screenshot, and Firefox reports that the page refuses it.
+    page.on("pageerror", (error) => /style-src-elem/.test(`${error}`) || faults.push(error));
     page.on(
       "request",
       (request) =>
@@ -117,6 +119,31 @@ export class Session {
     return [Math.round(x) + (width >> 1) + across, Math.round(y) + (height >> 1) + down];
   }
 
+  /** Sends a `touchStart`, `touchMove` or `touchEnd`, with each finger at an `[x, y]` of the page. */
+  async touch(type, ...places) {
+    const { page } = this;
+    if (!this.#touchscreens.has(page)) {
+      this.#touchscreens.set(page, await chosenBrowser.touchscreen(page));
+    }
+    await this.#touchscreens.get(page)(type, places);
+  }
+
+  /** Taps an `[x, y]` of the page. Playwright's own `tap` does nothing in Firefox. */
+  async tap(place) {
+    await this.touch("touchStart", place);
+    await this.touch("touchEnd");
+  }
+
+  /** Clicks the button `id`, and returns the name and the bytes of the file that it saves. */
+  async download(id) {
+    const saved = chosenBrowser.download(this.page);
+    const [{ name, path }] = await Promise.all([saved, this.page.click(`#${id}`)]);
+    const bytes = readFileSync(path);
+    // Firefox would give the next file of this name a number.
+    rmSync(path);
+    return { name, bytes };
+  }
+
   /** The colours, in a real screenshot, of every `pitch`th pixel up to `reach` of them from the middle. */
   async colours(pitch, reach) {
     await this.settled();
@@ -126,7 +153,11 @@ export class Session {
     ];
     const offsets = Array.from({ length: 2 * reach + 1 }, (_, index) => (index - reach) * pitch);
     const colour = (at) => data.subarray(4 * at, 4 * at + 3).toString("hex");
-    return offsets.map((down) => offsets.map((across) => colour((y + down) * width + x + across)));
+    // Firefox's screenshots are in the display's pixels, whatever is asked for.
+    const ratio = width / this.page.viewportSize().width;
+    return offsets.map((down) =>
+      offsets.map((across) => colour(ratio * ((y + down) * width + x + across))),
+    );
   }
 
   /** Checks that the screen has cell `x`, `y` of `board` in its middle, at `scale` pixels a cell. */

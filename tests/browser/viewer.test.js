@@ -37,7 +37,7 @@ async function enter(page, id, text) {
   await page.press(`#${id}`, "Enter");
 }
 
-test("mouse and keys pan and zoom, and the address keeps the view", async (t) => {
+test("mouse and keys pan and zoom, and the address keeps the view (both browsers)", async (t) => {
   const session = soup(t);
   const page = await session.view("a.board");
   await session.hasAddress("#at=1500,1500&scale=1/6");
@@ -72,16 +72,14 @@ test("mouse and keys pan and zoom, and the address keeps the view", async (t) =>
   );
 });
 
-test("fingers pan and pinch in a narrow window", async (t) => {
+test("fingers pan and pinch in a narrow window (both browsers)", async (t) => {
   const session = soup(t);
   const options = { viewport: { width: 360, height: 740 }, hasTouch: true, deviceScaleFactor: 2 };
   const page = await session.view("a.board", { hash: "#at=100,200&scale=4", ...options });
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
-  const device = await page.context().newCDPSession(page);
   const touch = async (type, ...fingers) => {
     const places = await Promise.all(fingers.map((finger) => session.fromMiddle(...finger)));
-    const touchPoints = places.map(([x, y], id) => ({ x, y, id }));
-    await device.send("Input.dispatchTouchEvent", { type, touchPoints });
+    await session.touch(type, ...places);
   };
   await touch("touchStart", [0, 0]);
   await touch("touchMove", [-40, 60]);
@@ -170,8 +168,7 @@ test("dying cells are shaded and named, under a rule too long for the header", a
 
   assert.ok(await page.isDisabled("#census"));
   assert.ok(await page.isVisible("#no-census"));
-  const [download] = await Promise.all([page.waitForEvent("download"), page.click("#save-rle")]);
-  assert.match(readFileSync(await download.path(), "utf8"), /\nABpAyNyO!/);
+  assert.match(`${(await session.download("save-rle")).bytes}`, /\nABpAyNyO!/);
 
   for (const width of [1100, 360]) {
     await page.setViewportSize({ width, height: 700 });
@@ -180,7 +177,7 @@ test("dying cells are shaded and named, under a rule too long for the header", a
   }
 });
 
-test("a selection is counted, toured and saved", async (t) => {
+test("a selection is counted, toured and saved (both browsers)", async (t) => {
   const session = soup(t, 600);
   session.run("step a.board -n 3000");
   const page = await session.view("a.board", { hash: "#at=300,300&scale=2" });
@@ -205,13 +202,9 @@ test("a selection is counted, toured and saved", async (t) => {
   await session.hasAddress(`#at=${x + (width >> 1)},${y + (height >> 1)}&scale=24&select=${rect}`);
 
   const save = async (format) => {
-    const [download] = await Promise.all([
-      page.waitForEvent("download"),
-      page.click(`#save-${format}`),
-    ]);
-    assert.equal(download.suggestedFilename(), `a_200_250_201_121.${format}`);
-    await download.saveAs(session.path(`saved.${format}`));
-    return readFileSync(session.path(`saved.${format}`));
+    const { name, bytes } = await session.download(`save-${format}`);
+    assert.equal(name, `a_200_250_201_121.${format}`);
+    return bytes;
   };
   session.run(`convert a.board cut.rle --rect ${rect}`);
   assert.equal(`${await save("rle")}`, readFileSync(session.path("cut.rle"), "utf8"));
@@ -219,7 +212,7 @@ test("a selection is counted, toured and saved", async (t) => {
   assert.deepEqual(await save("png"), readFileSync(session.path("cut.png")));
 });
 
-test("it follows a job, plots its statistics, and can be paused", async (t) => {
+test("it follows a job, plots its statistics, and can be paused (both browsers)", async (t) => {
   const session = soup(t, 2000);
   // Under this rule a soup never settles.
   session.run("convert a.board b.board --rule B34/S34");

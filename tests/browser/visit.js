@@ -1,7 +1,7 @@
 // For the benchmark: `node visit.js URL [tour]` shows a viewer's page until its input ends. It prints
 // the seconds until the first picture. With `tour` it first pans and zooms through every layer.
 
-import { launchChromium } from "./chromium.js";
+import { launchChromium } from "./browsers.js";
 
 const [url, tour] = process.argv.slice(2);
 const browser = await launchChromium();
