@@ -7,6 +7,10 @@ use std::ops::Range;
 
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
 
+/// The most ticks on an axis.
+pub const MOST_TICKS: usize = 10;
+/// An axis with long labels is allowed no fewer ticks than this, or it could be left with none.
+const FEWEST_TICKS: usize = 3;
 /// The share of an axis that is left free at each end, so that no line runs along the frame.
 const END_SHARE: f64 = 0.025;
 /// On a logarithmic axis, 0 lies this share of the axis before the least positive value.
@@ -49,6 +53,48 @@ pub struct ChartAxis {
     ticks: Vec<(f64, String)>,
     /// The positions of the fainter grid lines between the ticks.
     minor_lines: Vec<f64>,
+}
+
+/// An axis of generations. Its values count from an origin, which keeps huge generations apart.
+pub struct GenerationAxis {
+    origin: u64,
+    pub axis: ChartAxis,
+}
+
+impl GenerationAxis {
+    /// Fits an axis to `generations`, of which there must be at least one. It has as many ticks as
+    /// can be labelled in a width of so many `characters`.
+    pub fn fit(generations: &[u64], scale: AxisScale, characters: usize) -> Self {
+        /// Generations count from an origin if they are this many times as large as their span. A
+        /// logarithmic axis looks linear long before that.
+        const LEAST_SIZE_PER_SPAN: u128 = 1_000_000;
+        let first = generations.iter().copied().min().unwrap_or(0);
+        let span = generations.iter().copied().max().unwrap_or(0) - first;
+        let (origin, scale) = if u128::from(first) > LEAST_SIZE_PER_SPAN * u128::from(span.max(1)) {
+            let unit = 10_u64.pow(span.max(1).ilog10() + 1);
+            (first - first % unit, AxisScale::Linear)
+        } else {
+            (0, scale)
+        };
+        let values: Vec<f64> =
+            generations.iter().map(|generation| (generation - origin) as f64).collect();
+
+        let mut most_ticks = MOST_TICKS;
+        loop {
+            let axis = ChartAxis::fit(&values, origin, scale, most_ticks);
+            // Neighbouring labels need a gap between them, and the last needs room on its right.
+            let needed = (axis.ticks.len() + 1) * (axis.longest_label() + 2);
+            if needed <= characters || most_ticks == FEWEST_TICKS {
+                return Self { origin, axis };
+            }
+            most_ticks -= 1;
+        }
+    }
+
+    /// Returns the position of `generation`, which may lie outside the axis.
+    pub fn position_of(&self, generation: u64) -> f64 {
+        self.axis.position_of((i128::from(generation) - i128::from(self.origin)) as f64)
+    }
 }
 
 /// The round number `digits` times 10 to the power `exponent`. Unlike a float, it prints exactly.
@@ -155,9 +201,21 @@ impl ChartAxis {
         self.ticks.iter().map(|(_, label)| label.chars().count()).max().unwrap_or(0)
     }
 
-    /// Returns the number of ticks.
-    pub fn tick_count(&self) -> usize {
-        self.ticks.len()
+    /// Returns how far `position` lies along the axis, from 0 at its start to 1 at its end.
+    pub fn share_of(&self, position: f64) -> f64 {
+        (position - self.ends.start) / (self.ends.end - self.ends.start)
+    }
+
+    /// Lists the [share](Self::share_of) and the label of each tick.
+    #[cfg(feature = "viewer")]
+    pub fn labels(&self) -> impl Iterator<Item = (f64, &str)> {
+        self.ticks.iter().map(|(position, label)| (self.share_of(*position), label.as_str()))
+    }
+
+    /// Returns whether positions are logarithms. They are not if the values are nearly equal.
+    #[cfg(feature = "viewer")]
+    pub fn is_logarithmic(&self) -> bool {
+        self.logarithmic_zero.is_some()
     }
 }
 
@@ -167,8 +225,7 @@ impl Ranged for ChartAxis {
 
     /// Returns the pixel of `position`, between the pixels of the two ends.
     fn map(&self, position: &f64, (first, last): (i32, i32)) -> i32 {
-        let share = (position - self.ends.start) / (self.ends.end - self.ends.start);
-        first + (share * f64::from(last - first)).round() as i32
+        first + (self.share_of(*position) * f64::from(last - first)).round() as i32
     }
 
     /// Returns the positions of the ticks, or of the minor lines if plotters asks for those.
@@ -313,7 +370,7 @@ mod tests {
             let values = [number().min(base), base, base + spread];
             let values = &values[random.usize(..3)..];
             let axis = ChartAxis::fit(values, 0, AxisScale::logarithmic_if(random.bool()), 8);
-            assert!((1..=12).contains(&axis.tick_count()), "{values:?}");
+            assert!((1..=12).contains(&axis.ticks.len()), "{values:?}");
             let positions = values.iter().map(|&value| axis.position_of(value));
             for position in positions.chain(axis.ticks.iter().map(|tick| tick.0)) {
                 assert!((0..=100).contains(&axis.map(&position, (0, 100))), "{values:?}");

@@ -4,7 +4,7 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::axis::{AxisScale, ChartAxis};
+use super::axis::{AxisScale, ChartAxis, GenerationAxis, MOST_TICKS};
 
 /// The text with which every chart starts, and by which an output knows that it may replace one.
 pub const CHART_SIGNATURE: &str = r#"<svg class="lifeband""#;
@@ -24,10 +24,6 @@ const TEXT_HEIGHT: u32 = 17 * PIXEL;
 const CHARACTER_WIDTH: u32 = 8 * PIXEL;
 /// The length of a tick.
 const TICK_LENGTH: u32 = 4 * PIXEL;
-/// The most ticks on an axis.
-const MOST_TICKS: usize = 10;
-/// An axis with long labels is allowed no fewer ticks than this, or it could be left with none.
-const FEWEST_TICKS: usize = 3;
 /// A line of up to this many points has a dot on each, which shows where the rows are.
 const MOST_DOTS: usize = 120;
 /// The most characters of a line's label that are shown.
@@ -63,8 +59,9 @@ pub struct DataPoint {
 /// One line of a chart.
 pub struct ChartLine {
     pub label: String,
-    /// At least one point, in the order of their generations.
-    pub points: Vec<DataPoint>,
+    /// The unbroken parts of the line, in the order of their generations. There is at least one, and
+    /// each has at least one point.
+    pub runs: Vec<Vec<DataPoint>>,
 }
 
 /// At least one line, with the scales of the axes. No value may be negative on a logarithmic axis.
@@ -99,7 +96,9 @@ impl Chart {
         let values: Vec<f64> = self.points().map(|point| point.value).collect();
         let y_axis = ChartAxis::fit(&values, 0, self.y_scale, MOST_TICKS);
         let y_label_width = width_of(y_axis.longest_label()) + 2 * TICK_LENGTH + 2 * TEXT_HEIGHT;
-        let (origin, x_axis) = self.fit_x_axis(WIDTH - 2 * BORDER - y_label_width);
+        let generations: Vec<u64> = self.points().map(|point| point.generation).collect();
+        let room = (WIDTH - 2 * BORDER - y_label_width) / CHARACTER_WIDTH;
+        let x_axis = GenerationAxis::fit(&generations, self.x_scale, room as usize);
 
         picture.fill(&WHITE)?;
         // A single line needs no legend, because the axis can have its name.
@@ -110,10 +109,10 @@ impl Chart {
         let mut chart = ChartBuilder::on(&picture)
             .margin(BORDER)
             .margin_top(BORDER + legend_height)
-            .margin_right(BORDER + width_of(x_axis.longest_label()) / 2)
+            .margin_right(BORDER + width_of(x_axis.axis.longest_label()) / 2)
             .x_label_area_size(2 * TICK_LENGTH + 2 * TEXT_HEIGHT)
             .y_label_area_size(y_label_width)
-            .build_cartesian_2d(x_axis.clone(), y_axis.clone())?;
+            .build_cartesian_2d(x_axis.axis.clone(), y_axis.clone())?;
         chart
             .configure_mesh()
             .x_desc("generation")
@@ -126,53 +125,28 @@ impl Chart {
             .draw()?;
 
         let position_of = |point: &DataPoint| {
-            let x = x_axis.position_of((point.generation - origin) as f64);
-            (x, y_axis.position_of(point.value))
+            (x_axis.position_of(point.generation), y_axis.position_of(point.value))
         };
         for (line, colour) in self.lines.iter().zip(LINE_COLOURS.iter().cycle()) {
-            let positions: Vec<_> = line.points.iter().map(position_of).collect();
-            if positions.len() <= MOST_DOTS {
-                let dot = |&centre| Circle::new(centre, 5 * PIXEL / 2, colour.filled());
-                chart.draw_series(positions.iter().map(dot))?;
+            let has_dots = line.runs.iter().map(Vec::len).sum::<usize>() <= MOST_DOTS;
+            for run in &line.runs {
+                let positions: Vec<_> = run.iter().map(position_of).collect();
+                if has_dots || positions.len() == 1 {
+                    let dot = |&centre| Circle::new(centre, 5 * PIXEL / 2, colour.filled());
+                    chart.draw_series(positions.iter().map(dot))?;
+                }
+                chart.draw_series([PathElement::new(
+                    positions,
+                    colour.stroke_width(3 * PIXEL / 2),
+                )])?;
             }
-            chart.draw_series([PathElement::new(positions, colour.stroke_width(3 * PIXEL / 2))])?;
         }
         picture.present()
     }
 
     /// Lists the points of all the lines.
     fn points(&self) -> impl Iterator<Item = &DataPoint> {
-        self.lines.iter().flat_map(|line| &line.points)
-    }
-
-    /// Returns the axis of generations, with as many ticks as have room in `width`, and the origin
-    /// that its values count from.
-    fn fit_x_axis(&self, width: u32) -> (u64, ChartAxis) {
-        /// Generations count from an origin if they are this many times as large as their span. A
-        /// logarithmic axis looks linear long before that.
-        const LEAST_SIZE_PER_SPAN: u128 = 1_000_000;
-        let generations = || self.points().map(|point| point.generation);
-        let first = generations().min().unwrap_or(0);
-        let span = generations().max().unwrap_or(0) - first;
-        let (origin, scale) = if u128::from(first) > LEAST_SIZE_PER_SPAN * u128::from(span.max(1)) {
-            let unit = 10_u64.pow(span.max(1).ilog10() + 1);
-            (first - first % unit, AxisScale::Linear)
-        } else {
-            (0, self.x_scale)
-        };
-        let values: Vec<f64> =
-            generations().map(|generation| (generation - origin) as f64).collect();
-
-        let mut most_ticks = MOST_TICKS;
-        loop {
-            let axis = ChartAxis::fit(&values, origin, scale, most_ticks);
-            // Neighbouring labels need a gap between them, and the last needs room on its right.
-            let needed = (axis.tick_count() as u32 + 1) * width_of(axis.longest_label() + 2);
-            if needed <= width || most_ticks == FEWEST_TICKS {
-                return (origin, axis);
-            }
-            most_ticks -= 1;
-        }
+        self.lines.iter().flat_map(|line| &line.runs).flatten()
     }
 
     /// Draws each line's colour and label above the chart, from `left` on, where they hide no data.

@@ -34,6 +34,8 @@ mod two_bit;
 
 pub use self::ages::AgeScale;
 pub use self::axis::AxisScale;
+#[cfg(feature = "viewer")]
+pub use self::axis::{ChartAxis, GenerationAxis};
 pub use self::chart::{CHART_SIGNATURE, Chart, ChartLine, DataPoint};
 pub use self::film::{Film, FilmFormat};
 pub use self::frame::{Frame, LARGEST_USUAL_SIZE};

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::plot::LivePlot;
+use super::plot::{BoardClues, LivePlot, PlotView};
 use super::request::{PageRequest, Token};
 use super::site::{HttpReply, Site};
 use super::source::Source;
@@ -33,5 +33,7 @@ impl FuzzedViewer {
 
 /// Reads a file of statistics.
 pub fn plot(path: &Path) {
-    LivePlot::new(path).refreshed().unwrap();
+    let own = Default::default();
+    let board = BoardClues { own, generation: u64::MAX, population: 0, is_board_file: false };
+    LivePlot::new(path).refreshed(PlotView::default(), board).unwrap();
 }

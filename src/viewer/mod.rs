@@ -5,7 +5,7 @@
 //! page/ --HTTP--> server --> request --> site --> source      which commit
 //!                 limits     checks      answers  picture     the cells in view
 //!                                                 selection   a census, RLE or PNG
-//!                                                 plot        a --stats file, thinned
+//!                                                 plot/       a --stats file, as a plot
 //! ```
 //!
 //! The page asks for one picture of exactly what is on its screen, so there are no tiles to cache,

@@ -9,9 +9,10 @@ use hyper::StatusCode;
 use subtle::ConstantTimeEq;
 
 use super::layer::Layer;
+use super::plot::PlotView;
 use crate::cells::Rect;
 use crate::error::{Error, ErrorKind, Result};
-use crate::render::Frame;
+use crate::render::{AxisScale, Frame};
 
 /// A picture's longest side, in pixels.
 const LONGEST_SIDE: u64 = 1 << 14;
@@ -71,8 +72,8 @@ pub enum PageRequest {
     Hold,
     /// Lets the server drop a held commit.
     Release(HoldId),
-    /// Asks for the thinned rows of the file of statistics.
-    Plot,
+    /// Asks for a plot of the file of statistics, if its rows are the board's.
+    Plot(Option<HoldId>, PlotView),
     /// Asks for work that reads the cells of a commit.
     Cells(Option<HoldId>, Question),
 }
@@ -134,7 +135,7 @@ impl PageRequest {
             Some("change") => return Ok(Self::Change(held, query.required("from")?)),
             Some("hold") => return Ok(Self::Hold),
             Some("release") => return Ok(Self::Release(HoldId(query.required("held")?))),
-            Some("plot") => return Ok(Self::Plot),
+            Some("plot") => return Ok(Self::Plot(held, plot_view(&query)?)),
             Some("picture") => Question::Picture {
                 frame: frame(query.required("rect")?, query.required("cell")?)?,
                 layer: query.required("layer")?,
@@ -169,6 +170,20 @@ fn frame(rect: Rect, cell: NonZeroU64) -> Result<Frame, Refusal> {
         )));
     }
     Frame::for_map(rect, cell.get()).map_err(Refusal::malformed)
+}
+
+/// Returns the plot that `query` describes.
+fn plot_view(query: &Query) -> Result<PlotView, Refusal> {
+    let axes: String = query.optional("log")?.unwrap_or_default();
+    Ok(PlotView {
+        column: query.optional("column")?.unwrap_or(0),
+        from: query.optional("from")?,
+        to: query.optional("to")?,
+        x_scale: AxisScale::logarithmic_if(axes.contains('x')),
+        y_scale: AxisScale::logarithmic_if(axes.contains('y')),
+        width: query.optional("width")?.unwrap_or(0),
+        height: query.optional("height")?.unwrap_or(0),
+    })
 }
 
 /// The query of an address, with pairs such as `cell=4&layer=awake`. No value needs a percent

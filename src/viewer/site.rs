@@ -10,7 +10,7 @@ use hyper::header::{self, HeaderName, HeaderValue};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use super::plot::LivePlot;
+use super::plot::{BoardClues, LivePlot, PlotView};
 use super::request::{HoldId, PageRequest, Question, Refusal};
 use super::source::Source;
 use super::{picture, selection};
@@ -41,6 +41,8 @@ const PAGE: &[(&str, &str)] = &page_files![
     "gestures.js",
     "pictures.js",
     "plot.js",
+    "plot-drawing.js",
+    "plot-range.js",
     "screen.js",
     "selection.js",
     "server.js"
@@ -81,7 +83,7 @@ impl Site {
                 self.source.release(id);
                 Ok(json!({}).into())
             }
-            PageRequest::Plot => self.plot(),
+            PageRequest::Plot(held, view) => self.plot(held, view),
             PageRequest::Cells(held, question) => self.cells(held, question, abandoned),
         };
         answer.unwrap_or_else(HttpReply::from)
@@ -125,11 +127,14 @@ impl Site {
         .into())
     }
 
-    /// Returns the thinned rows of the file of statistics.
-    fn plot(&self) -> Result<HttpReply, Refusal> {
+    /// Returns a plot of the file of statistics, or the reason why there is none.
+    fn plot(&self, held: Option<HoldId>, view: PlotView) -> Result<HttpReply, Refusal> {
         let absent = || Refusal::new(StatusCode::NOT_FOUND, "no --stats file was named");
         let plot = self.plot.as_ref().ok_or_else(absent)?;
-        Ok(plot.lock().refreshed()?.into())
+        // The board comes first, because a job writes its rows before the commit that records them.
+        let board =
+            BoardClues::of(&self.source.board(held, &self.options)?, self.source.can_change());
+        Ok(plot.lock().refreshed(view, board)?.into())
     }
 
     /// Does the work on cells that `question` asks for, within the time limit of one request.

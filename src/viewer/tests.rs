@@ -5,7 +5,7 @@ use std::io::{Read, Write};
 use hyper::StatusCode;
 use serde_json::Value;
 
-use super::plot::LivePlot;
+use super::plot::{BoardClues, LivePlot, PlotView};
 use super::request::{PageRequest, Token};
 use super::site::{HttpReply, Site};
 use super::source::Source;
@@ -112,23 +112,33 @@ fn a_plot_keeps_every_peak_and_follows_a_file_that_grows_or_is_rewritten() {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     let mut plot = LivePlot::new(file.path());
     let rows: String =
-        (0..5000).map(|row| format!("{row},{}\n", if row == 3001 { 99 } else { 5 })).collect();
-    write!(file, "generation,population\n{rows}5000,").unwrap();
-    let stretches = |plot: &mut LivePlot| -> Vec<[[f64; 2]; 2]> {
-        serde_json::from_value(plot.refreshed().unwrap()["stretches"].take()).unwrap()
+        (0..50_000).map(|row| format!("{row},{}\n", if row == 30_001 { 99 } else { 5 })).collect();
+    write!(file, "generation,population\n{rows}50000,").unwrap();
+    let own = Default::default();
+    let board = BoardClues { own, generation: u64::MAX, population: 0, is_board_file: false };
+    let whole = PlotView::default();
+    let mut points = |view: PlotView| -> Vec<(u64, f64)> {
+        let run = plot.refreshed(view, board).unwrap()["plot"]["runs"][0].take();
+        let run: Vec<(f64, f64, String, f64)> = serde_json::from_value(run).unwrap();
+        run.into_iter().map(|(_, _, at, value)| (at.parse().unwrap(), value)).collect()
     };
-    let thinned = stretches(&mut plot);
-    assert_eq!(thinned.len(), 313);
-    let peaks: Vec<_> = thinned.iter().filter(|[_, values]| *values != [5.0; 2]).collect();
-    assert_eq!(peaks, [&[[2992.0, 3007.0], [5.0, 99.0]]]);
+    let thinned = points(whole);
+    assert!(thinned.len() <= 4 * 64);
+    assert_eq!(
+        thinned.iter().filter(|point| point.1 != 5.0).collect::<Vec<_>>(),
+        [&(30_001, 99.0)]
+    );
+    let close = PlotView { from: Some(30_000), to: Some(30_002), ..whole };
+    assert_eq!(points(close), [(30_000, 5.0), (30_001, 99.0), (30_002, 5.0)]);
 
     writeln!(file, "1").unwrap();
-    assert_eq!(stretches(&mut plot).last(), Some(&[[4992.0, 5000.0], [1.0, 5.0]]));
-    std::fs::write(file.path(), "generation,population\n7,8\n").unwrap();
-    assert_eq!(stretches(&mut plot), [[[7.0; 2], [8.0; 2]]]);
+    assert_eq!(points(whole).last(), Some(&(50_000, 1.0)));
+    let same_but_one_row = std::fs::read_to_string(file.path()).unwrap().replace(",99", ",77");
+    std::fs::write(file.path(), same_but_one_row).unwrap();
+    assert!(points(whole).contains(&(30_001, 77.0)));
     std::fs::write(file.path(), "generation,population\n7,8\n\n9,ten\n").unwrap();
-    assert_eq!(stretches(&mut plot), [[[7.0; 2], [8.0; 2]]]);
-    let message = plot.refreshed().unwrap()["remark"].as_str().unwrap().to_owned();
+    assert_eq!(points(whole), [(7, 8.0)]);
+    let message = plot.refreshed(whole, board).unwrap()["remark"].as_str().unwrap().to_owned();
     assert!(message.contains("line 4: \"ten\" in the column population"), "{message}");
 }
 

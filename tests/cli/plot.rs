@@ -45,6 +45,14 @@ fn a_jobs_file_is_drawn_with_the_chosen_columns_and_axes() {
 }
 
 #[test]
+fn generations_that_were_not_recorded_break_the_line() {
+    let dir = Workspace::new();
+    dir.write("a.csv", "generation,population\n0,9\n10,8\n20,7\n500,6\n510,5\n");
+    let lengths: Vec<_> = lines_in(&dir.ok("plot a.csv -")).iter().map(Vec::len).collect();
+    assert_eq!(lengths, [3, 2]);
+}
+
+#[test]
 fn a_file_is_read_as_people_save_it() {
     let dir = Workspace::new();
     dir.write("a.csv", STATS);

@@ -11,11 +11,13 @@
 //! | `earlier` | Which rows of an existing file are the board's own |
 //! | `reader` | The numbers in a file, as people save it, for `plot` and the viewer |
 //! | `thinned` | Any number of rows, thinned to what a plot can show |
+//! | `gaps` | Where rows are missing, so that a plot breaks its line |
 //! | `plot` | The plot of a file |
 
 mod column;
 mod earlier;
 mod file;
+pub mod gaps;
 mod history;
 mod plot;
 pub mod reader;

@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::path::Path;
 
-use super::reader::StatsReader;
+use super::gaps::Gaps;
+use super::reader::{StatsReader, StatsRow};
 use super::thinned::ThinnedRows;
 use crate::context::{Monitor, Unit};
 use crate::error::{Error, IoContext, Result};
@@ -97,13 +98,17 @@ impl Plot {
 
         let mut reader = StatsReader::new(input.name(), &self.columns);
         let mut thinned = ThinnedRows::new(self.x_scale, MOST_STRETCHES);
-        let rows = read_rows(&input, &mut reader, &mut thinned, monitor)?;
+        let mut gaps = Gaps::new();
+        let rows = read_rows(&input, &mut reader, monitor, |row| {
+            gaps.add(row.generation);
+            thinned.add(row);
+        })?;
         let headings = reader.headings()?;
         if rows == 0 {
             return Err(Error::data(input.name(), "it has no rows to plot"));
         }
-        let lines = self.lines_of(&thinned, headings, input.name(), monitor)?;
-        let points = &lines[0].points;
+        let lines = self.lines_of(&thinned, &gaps, headings, input.name(), monitor)?;
+        let points = thinned.line(0);
         let plotted = Plotted {
             columns: lines.iter().map(|line| line.label.clone()).collect(),
             rows,
@@ -122,6 +127,7 @@ impl Plot {
     fn lines_of(
         &self,
         thinned: &ThinnedRows,
+        gaps: &Gaps,
         headings: &[String],
         name: &Path,
         monitor: &dyn Monitor,
@@ -131,7 +137,8 @@ impl Plot {
             let points = thinned.line(index);
             let negative = points.iter().find(|point| point.value < 0.0);
             let Some(point) = negative.filter(|_| self.y_scale == AxisScale::Logarithmic) else {
-                lines.push(ChartLine { label: heading.clone(), points });
+                let runs = gaps.split(&points).map(<[_]>::to_vec).collect();
+                lines.push(ChartLine { label: heading.clone(), runs });
                 continue;
             };
             let fault = format!(
@@ -148,12 +155,12 @@ impl Plot {
     }
 }
 
-/// Adds all the rows of `input` to `thinned`, and returns their number.
+/// Gives each row of `input` to `take`, and returns their number.
 fn read_rows(
     input: &InputBytes,
     reader: &mut StatsReader,
-    thinned: &mut ThinnedRows,
     monitor: &dyn Monitor,
+    mut take: impl FnMut(StatsRow),
 ) -> Result<u64> {
     monitor.begin("reading", input.length(), Unit::Bytes);
     let mut scanner = Scanner::new(input, monitor);
@@ -190,7 +197,7 @@ fn read_rows(
                 if may_be_cut_off {
                     warn("is plotted, though its last number may be cut off");
                 }
-                thinned.add(row);
+                take(row);
                 rows += 1;
             }
             Err(error) if !may_be_cut_off => return Err(error),

@@ -28,6 +28,7 @@ const LARGEST_NUMBER: f64 = 1e30;
 const SMALLEST_NUMBER: f64 = 1e-30;
 
 /// Turns the lines of a statistics file into rows of numbers.
+#[derive(Clone)]
 pub struct StatsReader {
     /// What messages call the file.
     name: PathBuf,
@@ -50,6 +51,7 @@ pub struct StatsRow<'a> {
 }
 
 /// What the line of headings says about the rows.
+#[derive(Clone)]
 struct RowLayout {
     separator: u8,
     /// What each field of a row is for.
@@ -95,6 +97,12 @@ impl StatsReader {
             last_generation: 0,
             values: Vec::new(),
         }
+    }
+
+    /// Returns a reader for going over some of the rows again that this one has read.
+    #[cfg(feature = "viewer")]
+    pub fn for_earlier_rows(&self) -> Self {
+        Self { last_generation: 0, ..self.clone() }
     }
 
     /// Returns the headings of the values in a row. It fails if the lines so far had no headings.

@@ -105,7 +105,7 @@ impl FromStr for Schedule {
 }
 
 /// Returns the generations of a logarithmic schedule, some of the smallest more than once.
-fn logarithmic_generations() -> Vec<u64> {
+pub(super) fn logarithmic_generations() -> Vec<u64> {
     let powers = (0..=u64::MAX.ilog10()).map(|exponent| 10_u128.pow(exponent));
     let all = powers.flat_map(|power| LOGARITHMIC_DIGITS.map(|digits| digits * power / 10));
     all.filter_map(|generation| generation.try_into().ok()).collect()

@@ -17,6 +17,7 @@ pub struct ThinnedRows {
 }
 
 /// Some consecutive rows, as an outline of each column.
+#[derive(Clone)]
 pub struct Stretch {
     pub first_generation: u64,
     pub columns: Vec<Outline>,
@@ -38,18 +39,49 @@ impl ThinnedRows {
     }
 
     /// Adds a row, whose generation must not be before that of the last.
-    pub fn add(&mut self, StatsRow { generation, values }: StatsRow) {
-        let outlines = values.iter().map(|&value| Outline::of(DataPoint { generation, value }));
-        let part_of = |generation| part_of_axis(generation, self.scale, self.doublings);
-        match self.stretches.last_mut() {
-            Some(last) if part_of(last.first_generation) == part_of(generation) => {
-                last.absorb(outlines);
-            }
-            _ => {
-                let columns = outlines.collect();
-                self.stretches.push(Stretch { first_generation: generation, columns });
-            }
+    pub fn add(&mut self, row: StatsRow) {
+        match self.last_stretch_for(row.generation) {
+            Some(last) => last.add(&row),
+            None => self.push(Stretch::of(&row)),
         }
+    }
+
+    /// Returns whether `stretch` can stand for its rows in a plot of `generations`, because it lies
+    /// within them and is too short for its detail to show.
+    #[cfg(feature = "viewer")]
+    pub fn can_take_whole(
+        &self,
+        stretch: &Stretch,
+        generations: &std::ops::RangeInclusive<u64>,
+    ) -> bool {
+        let position = |generation| part_of_axis(generation, self.scale, 0);
+        // The position of 0 lies far before all others on a logarithmic axis.
+        let whole =
+            position(*generations.end()).saturating_sub(position(1.max(*generations.start())));
+        let ends = [stretch.first_generation, stretch.last_generation()];
+        ends.iter().all(|end| generations.contains(end))
+            && position(ends[1]) - position(ends[0]) <= whole / self.most_stretches as u64
+    }
+
+    /// Adds the rows that `stretch` stands for, which must not be before the last.
+    #[cfg(feature = "viewer")]
+    pub fn add_stretch(&mut self, stretch: &Stretch) {
+        match self.last_stretch_for(stretch.first_generation) {
+            Some(last) => last.join(stretch),
+            None => self.push(stretch.clone()),
+        }
+    }
+
+    /// Returns the last stretch, if `generation` lies in its part of the axis.
+    fn last_stretch_for(&mut self, generation: u64) -> Option<&mut Stretch> {
+        let part_of = |generation| part_of_axis(generation, self.scale, self.doublings);
+        let last = self.stretches.last_mut()?;
+        (part_of(last.first_generation) == part_of(generation)).then_some(last)
+    }
+
+    /// Adds a stretch after the others, and keeps their number bounded.
+    fn push(&mut self, stretch: Stretch) {
+        self.stretches.push(stretch);
         while self.stretches.len() > self.most_stretches {
             self.double_stretches();
         }
@@ -62,21 +94,16 @@ impl ThinnedRows {
         self.stretches.dedup_by(|later, earlier| {
             let is_same_part = part_of(later.first_generation) == part_of(earlier.first_generation);
             if is_same_part {
-                earlier.absorb(later.columns.iter().copied());
+                earlier.join(later);
             }
             is_same_part
         });
     }
 
-    /// Returns the stretches, in the order of their generations.
-    pub fn stretches(&self) -> &[Stretch] {
-        &self.stretches
-    }
-
     /// Returns the points of the line that stands for the column at `index`.
     pub fn line(&self, index: usize) -> Vec<DataPoint> {
         let mut points = Vec::new();
-        for stretch in self.stretches() {
+        for stretch in &self.stretches {
             let Outline { first, least, greatest, last } = stretch.columns[index];
             let mut corners = [first, least, greatest, last];
             corners.sort_by_key(|point| point.generation);
@@ -99,6 +126,27 @@ fn part_of_axis(generation: u64, scale: AxisScale, doublings: u32) -> u64 {
 }
 
 impl Stretch {
+    /// Returns the stretch of a single row.
+    pub fn of(row: &StatsRow) -> Self {
+        Self { first_generation: row.generation, columns: outlines_of(row).collect() }
+    }
+
+    /// Returns the generation of the last row.
+    #[cfg(feature = "viewer")]
+    pub fn last_generation(&self) -> u64 {
+        self.columns[0].last.generation
+    }
+
+    /// Widens this stretch to cover the next row.
+    pub fn add(&mut self, row: &StatsRow) {
+        self.absorb(outlines_of(row));
+    }
+
+    /// Widens this stretch to cover the next one.
+    pub fn join(&mut self, later: &Self) {
+        self.absorb(later.columns.iter().copied());
+    }
+
     /// Widens this stretch to cover the rows that the `later` outlines stand for.
     fn absorb(&mut self, later: impl Iterator<Item = Outline>) {
         for (own, later) in self.columns.iter_mut().zip(later) {
@@ -111,6 +159,11 @@ impl Stretch {
             own.last = later.last;
         }
     }
+}
+
+/// Lists the outline of each value in `row`.
+fn outlines_of(row: &StatsRow) -> impl Iterator<Item = Outline> {
+    row.values.iter().map(|&value| Outline::of(DataPoint { generation: row.generation, value }))
 }
 
 impl Outline {
@@ -133,7 +186,7 @@ mod tests {
                 let peak = peaks.iter().find(|(at, _)| *at == generation);
                 rows.add(StatsRow { generation, values: &[peak.map_or(5.0, |peak| peak.1)] });
             }
-            assert!((100..=200).contains(&rows.stretches().len()));
+            assert!((100..=200).contains(&rows.stretches.len()));
             let line = rows.line(0);
             let unusual = line.iter().filter(|point| point.value != 5.0);
             let found: Vec<_> = unusual.map(|point| (point.generation, point.value)).collect();
