@@ -33,11 +33,13 @@ export function readAddress() {
  * @param {Camera} camera
  * @param {Layer} layer
  * @param {Rect | undefined} selection
+ * @param {string[]} plotParts
  */
-export function writeAddress({ centre, scale }, layer, selection) {
+export function writeAddress({ centre, scale }, layer, selection, plotParts) {
   const parts = [`at=${centre.x},${centre.y}`, `scale=${scale}`];
   if (layer !== "density") parts.push(`layer=${layer}`);
   if (selection) parts.push(`select=${formatRect(selection)}`);
+  parts.push(...plotParts);
   const hash = `#${parts.join("&")}`;
   clearTimeout(timer);
   if (hash === location.hash) return;

@@ -24,7 +24,7 @@ const TOUCHPAD_STEP = 25;
 /**
  * Turns the pointer and wheel events of `canvas` into calls of `listener`.
  * @param {HTMLCanvasElement} canvas
- * @param {Screen} screen
+ * @param {Pick<Screen, "pixelUnder">} screen
  * @param {Listener} listener
  */
 export function listenToGestures(canvas, screen, listener) {

@@ -57,7 +57,7 @@ function takeState() {
     extent = state.extent;
     selection.updateButtons();
     if (pictures.failure) pictures.retry();
-    if (state.has_plot) plot ??= new Plot();
+    if (state.has_plot) plot ??= new Plot({ held: () => follower.state?.held, refresh });
     describeBoard(state);
     if (!hasStarted) start();
   }
@@ -120,9 +120,9 @@ function refresh() {
     const { view: rect, cellsPerPixel: cell } = camera;
     const canAsk = state && rect && !failure;
     pictures.want(canAsk ? { ...state, rect, cell, layer } : undefined);
-    if (hasStarted) writeAddress(camera, layer, selection.rect);
+    if (hasStarted) writeAddress(camera, layer, selection.rect, plot?.addressParts ?? []);
     paint();
-    plot?.mark(Number(pictures.newest?.about.generation));
+    plot?.mark(pictures.newest?.about.generation);
     describeStatus(follower, pictures);
     describeColours(pictures.newest);
     describePointer(camera, pointer, pictures.newest);

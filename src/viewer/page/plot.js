@@ -1,209 +1,407 @@
-// Draws the plot of a `--stats` file.
+// The plot of a `--stats` file: what the user wants to see of it, and the requests for that. The
+// server lays the plot out, and `plot-drawing.js` draws it.
 
-import { byId, formatCount, make, contextOf, setText, show } from "./dom.js";
+import { button, byId, contextOf, formatCount, make, setText, show } from "./dom.js";
+import { listenToGestures } from "./gestures.js";
+import { PlotDrawing } from "./plot-drawing.js";
+import { GenerationRange } from "./plot-range.js";
 import { Failure, UNREACHABLE, ask } from "./server.js";
 
-/** @typedef {[least: number, most: number]} Range */
-/**
- * Each stretch of rows has a range for each heading. The first is the generation.
- * @typedef {{ headings: string[], stretches: Range[][], has_more: boolean, remark?: string }} Table
- */
+/** @import { Pixel } from "./camera.js" */
+/** @import { Layout, Reading } from "./plot-drawing.js" */
 
 /**
- * How often the file is asked for. A job writes rows as it commits, and now and then in between.
+ * @typedef {object} Reply
+ * @property {string[]} headings
+ * @property {Layout | null} plot
+ * @property {boolean} has_more Whether the server has yet to read the rest of the file.
+ * @property {string | null} remark
  */
-const POLL_MILLISECONDS = 5000;
-const LINE = "#3cc8a0";
-const AXES = "#2b3358";
-const LABELS = "#98a1c4";
-/** The colour of the mark at the generation that is on the screen. */
-const NOW = "#f0d75a";
-/** The room for labels, in CSS pixels. */
-const [LEFT, BOTTOM, TOP, RIGHT] = [44, 20, 8, 2];
-/** Values that span more than this factor are plotted on a logarithmic scale. */
-const LOGARITHMIC_FROM = 8;
 
-const NO_TABLE = { headings: [], stretches: [], has_more: false };
+/** The least wait before the same plot is asked for again. */
+const POLL_MILLISECONDS = 1000;
+/** The wait is longer by this many times what the request took, so a long file costs a job little. */
+const REST_PER_WORK = 20;
+/** Two steps of zoom halve the range, as on the board. */
+const ZOOM_STEP = Math.SQRT2;
+/** The share of the range by which an arrow key pans. */
+const PAN_STEP = 1 / 8;
+/** A drag must be this many CSS pixels long to choose a range. */
+const SHORTEST_DRAG = 4;
 
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+/** No row has a later generation than this. */
+const LAST_GENERATION = 2n ** 64n - 1n;
+
+/** @type {Reply} */
+const NO_REPLY = { headings: [], plot: null, has_more: false, remark: null };
 
 export class Plot {
-  /** @type {Table} */
-  #table = NO_TABLE;
-  #generation = 0;
+  #column = 0;
+  #isLogarithmic = { x: false, y: false };
+  #isLarge = false;
+  /**
+   * The generations that the user has zoomed in on.
+   * @type {GenerationRange | undefined}
+   */
+  #zoomed;
+
+  #reply = NO_REPLY;
+  /** @type {PlotDrawing | undefined} */
+  #drawing;
+  /**
+   * The generation of the picture on the screen.
+   * @type {string | undefined}
+   */
+  #generation;
+  /** @type {Reading | undefined} */
+  #reading;
+  /**
+   * Where a pointer rests on the plot, or a finger last touched it.
+   * @type {Pixel | undefined}
+   */
+  #pointer;
+  /** The CSS pixels of a drag that have not yet moved the range by a whole generation. */
+  #unusedDrag = 0;
+
+  /** Whether the plot has to be asked for again without a wait. */
+  #isDue = false;
   /** Ends the wait before the next request. */
   #wake = () => {};
-  /**
-   * The pointer's x over the plot, in CSS pixels.
-   * @type {number | undefined}
-   */
-  #hovered;
+  #request = new AbortController();
+
+  #page;
   #canvas = byId("plot-canvas", HTMLCanvasElement);
   #choice = byId("plot-column", HTMLSelectElement);
 
-  constructor() {
+  /**
+   * @param {object} page
+   * @param {() => string | null | undefined} page.held Names the commit of a page that has paused.
+   * @param {() => void} page.refresh Brings the page's address up to date.
+   */
+  constructor(page) {
+    this.#page = page;
     show("plot", true);
-    this.#choice.onchange = () => this.#draw();
-    this.#canvas.onpointermove = ({ offsetX }) => this.#hover(offsetX);
-    this.#canvas.onpointerleave = () => this.#hover(undefined);
-    new ResizeObserver(() => this.#draw()).observe(this.#canvas);
+    this.#listen();
+    this.#followAddress();
     void this.#follow();
+  }
+
+  /** The parts of the page's address that keep the plot's settings. */
+  get addressParts() {
+    const parts = [];
+    if (this.#isLarge) parts.push("plot=large");
+    if (this.#column > 0) parts.push(`column=${this.#column}`);
+    if (this.#logarithmicAxes) parts.push(`log=${this.#logarithmicAxes}`);
+    if (this.#zoomed) parts.push(`generations=${this.#zoomed.from},${this.#zoomed.to}`);
+    return parts;
   }
 
   /**
    * Marks the generation that is on the screen.
-   * @param {number} generation
+   * @param {string | undefined} generation
    */
   mark(generation) {
-    if (Object.is(generation, this.#generation)) return;
+    if (generation === this.#generation) return;
     this.#generation = generation;
-    this.#wake();
     this.#draw();
   }
 
+  /** Drops the plot and its zoom, because another board has taken the place of theirs. */
+  forget() {
+    this.#request.abort();
+    this.#zoomed = undefined;
+    this.#take(NO_REPLY);
+    this.#update();
+  }
+
+  /** The letters of the axes that are logarithmic. */
+  get #logarithmicAxes() {
+    return `${this.#isLogarithmic.x ? "x" : ""}${this.#isLogarithmic.y ? "y" : ""}`;
+  }
+
+  /** Takes the settings from the page's address. */
+  #followAddress() {
+    const parts = new URLSearchParams(location.hash.slice(1));
+    const axes = parts.get("log") ?? "";
+    const [, from, to] = /^(\d+),(\d+)$/.exec(parts.get("generations") ?? "") ?? [];
+    this.#isLarge = parts.get("plot") === "large";
+    this.#column = Number(/^\d$/.exec(parts.get("column") ?? "")?.[0] ?? 0);
+    this.#isLogarithmic = { x: axes.includes("x"), y: axes.includes("y") };
+    const isRange = from && to && BigInt(from) < BigInt(to) && BigInt(to) <= LAST_GENERATION;
+    this.#zoomed = isRange ? new GenerationRange(BigInt(from), BigInt(to)) : undefined;
+    this.#update();
+  }
+
+  /** Connects the controls, the gestures and the keys. */
+  #listen() {
+    this.#choice.onchange = () => {
+      this.#column = this.#choice.selectedIndex;
+      this.#update();
+    };
+    button("plot-log-x").onclick = () => this.#switchScale("x");
+    button("plot-log-y").onclick = () => this.#switchScale("y");
+    button("plot-zoom-in").onclick = () => this.#zoom(2);
+    button("plot-zoom-out").onclick = () => this.#zoom(-2);
+    button("plot-all").onclick = () => this.#showAll();
+    button("plot-enlarge").onclick = () => this.#enlarge(!this.#isLarge);
+    const pixelUnder = (/** @type {MouseEvent} */ { clientX, clientY }) => {
+      const { left, top } = this.#canvas.getBoundingClientRect();
+      return { x: Math.round(clientX - left), y: Math.round(clientY - top) };
+    };
+    listenToGestures(
+      this.#canvas,
+      { pixelUnder },
+      {
+        pan: (across) => this.#drag(across),
+        zoom: (steps, { x }) => this.#zoom(steps, this.#drawing?.shareAt(x)),
+        hover: (pixel) => {
+          this.#pointer = pixel;
+          this.#reading = undefined;
+          this.#draw();
+        },
+        isSelecting: () => false,
+        select: (from, to, isFinished) => this.#select(from.x, to.x, isFinished),
+      },
+    );
+    // The plot takes its keys before the board can.
+    addEventListener("keydown", (event) => this.#press(event), { capture: true });
+    addEventListener("hashchange", () => this.#followAddress());
+    new ResizeObserver(() => this.#update()).observe(this.#canvas);
+  }
+
   /**
-   * Fetches the table for as long as the page lives, and at once while the server has more to read.
+   * Acts on a key, if the plot has the focus or covers the page.
+   * @param {KeyboardEvent} event
    */
+  #press(event) {
+    const { key, target, shiftKey, ctrlKey, metaKey, altKey } = event;
+    if (ctrlKey || metaKey || altKey || !(this.#isLarge || target === this.#canvas)) return;
+    if (target === this.#choice && key !== "Escape") return;
+    const move = (/** @type {number} */ direction) =>
+      shiftKey ? this.#readNext(direction) : this.#pan(direction * PAN_STEP);
+    /** @type {Record<string, () => unknown>} */
+    const actions = {
+      arrowleft: () => move(-1),
+      arrowright: () => move(1),
+      "+": () => this.#zoom(2),
+      "=": () => this.#zoom(2),
+      "-": () => this.#zoom(-2),
+      _: () => this.#zoom(-2),
+      f: () => this.#showAll(),
+      0: () => this.#showAll(),
+      x: () => this.#switchScale("x"),
+      y: () => this.#switchScale("y"),
+      e: () => this.#enlarge(!this.#isLarge),
+      escape: () => (this.#isLarge ? this.#enlarge(false) : this.#canvas.blur()),
+    };
+    const action = actions[key.toLowerCase()];
+    // The board must not move unseen behind a large plot.
+    if (action || this.#isLarge) event.stopPropagation();
+    if (!action) return;
+    event.preventDefault();
+    action();
+  }
+
+  /**
+   * Makes an axis logarithmic, or linear again.
+   * @param {"x" | "y"} axis
+   */
+  #switchScale(axis) {
+    this.#isLogarithmic[axis] = !this.#isLogarithmic[axis];
+    this.#update();
+  }
+
+  /**
+   * Makes the plot cover the page, or puts it back in the side panel.
+   * @param {boolean} isLarge
+   */
+  #enlarge(isLarge) {
+    this.#isLarge = isLarge;
+    this.#pointer = undefined;
+    this.#update();
+  }
+
+  /** Ends the zoom, so that the plot grows with the file again. */
+  #showAll() {
+    this.#zoomed = undefined;
+    this.#update();
+  }
+
+  /**
+   * Zooms in by `steps`, or out if they are negative. The generation at the share `pivot` stays put.
+   * @param {number} steps
+   * @param {number} [pivot] By default, that of the reading or else the middle.
+   */
+  #zoom(steps, pivot) {
+    const read = this.#reading?.point;
+    pivot ??= read && this.#drawing ? this.#drawing.shown.shareOf(BigInt(read[2])) : 0.5;
+    const fixed = Math.min(Math.max(pivot, 0), 1);
+    const kept = ZOOM_STEP ** -steps;
+    this.#showPart(fixed * (1 - kept), fixed + (1 - fixed) * kept);
+  }
+
+  /**
+   * Moves the range by a share of its length, and returns whether that changed it.
+   * @param {number} share
+   */
+  #pan(share) {
+    return this.#showPart(share, 1 + share);
+  }
+
+  /**
+   * Moves the range by so many CSS pixels.
+   * @param {number} pixels
+   */
+  #drag(pixels) {
+    if (!this.#drawing || !this.#zoomed) return;
+    // What is left of a drag in the other direction would make this one lag.
+    this.#unusedDrag = pixels * this.#unusedDrag < 0 ? pixels : pixels + this.#unusedDrag;
+    const share = this.#drawing.shareAt(this.#unusedDrag) - this.#drawing.shareAt(0);
+    if (this.#pan(share)) this.#unusedDrag = 0;
+  }
+
+  /**
+   * Shades the range between two CSS pixels, and zooms in on it once the drag is finished.
+   * @param {number} from
+   * @param {number} to
+   * @param {boolean} isFinished
+   */
+  #select(from, to, isFinished) {
+    const drawing = this.#drawing;
+    if (!drawing || Math.abs(to - from) < SHORTEST_DRAG) return;
+    if (!isFinished) return drawing.shade(from, to);
+    const start = Math.max(drawing.shareAt(Math.min(from, to)), 0);
+    this.#showPart(start, Math.min(drawing.shareAt(Math.max(from, to)), 1));
+  }
+
+  /**
+   * Shows the part of the present range between two shares, and returns whether that is a change.
+   * @param {number} start
+   * @param {number} end
+   */
+  #showPart(start, end) {
+    if (!this.#drawing) return false;
+    const { shown, all } = this.#drawing;
+    // Gestures come faster than replies, so they build on the range that was last asked for.
+    const { from, to } = this.#zoomed ?? all;
+    const present = new GenerationRange(from, to, shown.logarithmOfZero);
+    const part = present.part(start, end, all);
+    if (part.equals(present)) return false;
+    this.#zoomed = part.equals(all) ? undefined : part;
+    this.#update();
+    return true;
+  }
+
+  /**
+   * Moves the reading to the next point in a direction.
+   * @param {number} direction
+   */
+  #readNext(direction) {
+    this.#pointer = undefined;
+    this.#reading = this.#drawing?.readingAfter(this.#reading?.point?.[2], direction);
+    this.#draw();
+  }
+
+  /** Shows the settings in the controls and the address, and asks for the plot that they describe. */
+  #update() {
+    byId("plot", HTMLElement).classList.toggle("large", this.#isLarge);
+    for (const covered of document.querySelectorAll("header, main, aside > :not(#plot)")) {
+      covered.toggleAttribute("inert", this.#isLarge);
+    }
+    setText("plot-enlarge", this.#isLarge ? "Close" : "Enlarge");
+    button("plot-log-x").ariaPressed = `${this.#isLogarithmic.x}`;
+    button("plot-log-y").ariaPressed = `${this.#isLogarithmic.y}`;
+    this.#canvas.ariaBusy = "true";
+    this.#isDue = true;
+    this.#wake();
+    this.#page.refresh();
+  }
+
+  /** Fetches the plot for as long as the page lives, one request at a time. */
   async #follow() {
-    for (let last = ""; ;) {
-      try {
-        const text = document.hidden ? last : await (await ask("plot")).text();
-        if (text !== last) this.#take(/** @type {Table} */ (JSON.parse(text)));
-        last = text;
-      } catch (error) {
-        const { status, message } = Failure.from(error);
-        if (status !== UNREACHABLE) this.#take({ ...NO_TABLE, remark: message });
-        last = "";
-      }
-      const pause = this.#table.has_more && last && !document.hidden ? 0 : POLL_MILLISECONDS;
+    for (;;) {
+      const started = performance.now();
+      this.#isDue = false;
+      const hasMore = !document.hidden && (await this.#fetch());
+      if (this.#isDue || hasMore) continue;
+      this.#canvas.ariaBusy = "false";
+      // A request that hung on a lost connection must not put off the next for long.
+      const work = Math.min(performance.now() - started, POLL_MILLISECONDS);
       await new Promise((resolve) => {
         this.#wake = () => resolve(undefined);
-        setTimeout(resolve, pause);
+        setTimeout(resolve, POLL_MILLISECONDS + REST_PER_WORK * work);
       });
     }
   }
 
-  /**
-   * Shows a table that has arrived, and offers its columns in the menu.
-   * @param {Table} table
-   */
-  #take(table) {
-    if (table.headings.join() !== this.#table.headings.join()) {
-      this.#choice.replaceChildren(...table.headings.slice(1).map((name) => make("option", name)));
-    }
-    this.#table = table;
-    this.#choice.hidden = table.headings.length === 0;
-    this.#draw();
-  }
-
-  /**
-   * Redraws the plot with the pointer at `x`, or without a pointer.
-   * @param {number | undefined} x
-   */
-  #hover(x) {
-    this.#hovered = x;
-    this.#draw();
-  }
-
-  /** Draws the chosen column against the generation, with its axes, marks and caption. */
-  #draw() {
-    const column = this.#choice.selectedIndex + 1;
-    const points = this.#table.stretches.flatMap((stretch) => {
-      const [generations, values] = [stretch[0], stretch[column]];
-      return generations && values ? [{ generations, values }] : [];
-    });
-    const { clientWidth: width, clientHeight: height } = this.#canvas;
-    Object.assign(this.#canvas, {
-      width: width * devicePixelRatio,
-      height: height * devicePixelRatio,
-    });
-    const [first, last] = [points[0], points.at(-1)];
-    if (!first || !last) return setText("plot-caption", this.#table.remark ?? "No rows yet.");
-
-    const [start, end] = [first.generations[0], last.generations[1]];
-    const values = points.flatMap((point) => point.values);
-    const [low, high] = [Math.min(...values), Math.max(...values)];
-    const isLogarithmic = low > 0 && high > low * LOGARITHMIC_FROM;
-    const [warp, unwarp] = isLogarithmic ? [Math.log, Math.exp] : [Number, Number];
-    const x = scale(start, end, LEFT, width - RIGHT);
-    const level = scale(warp(low), warp(high), height - BOTTOM, TOP);
-    const y = (/** @type {number} */ value) => level(warp(value));
-
-    const context = contextOf(this.#canvas);
-    context.scale(devicePixelRatio, devicePixelRatio);
-    Object.assign(context, {
-      font: "11px system-ui, sans-serif",
-      textAlign: "right",
-      textBaseline: "middle",
-    });
-    for (const value of new Set([
-      low,
-      low < high ? unwarp((warp(low) + warp(high)) / 2) : low,
-      high,
-    ])) {
-      context.fillStyle = AXES;
-      context.fillRect(LEFT, Math.round(y(value)), width, 1);
-      context.fillStyle = LABELS;
-      context.fillText(compact.format(value), LEFT - 6, y(value));
-    }
-    context.fillText(formatCount(end), width - RIGHT, height - 6);
-    context.textAlign = "left";
-    context.fillText(formatCount(start), LEFT, height - 6);
-
-    // The outline runs along the greatest values and back along the least, so that each stretch of
-    // rows shows its whole range.
-    const middle = (/** @type {Range} */ [from, to]) => x((from + to) / 2);
-    for (const point of points) context.lineTo(middle(point.generations), y(point.values[1]));
-    for (const point of points.toReversed())
-      context.lineTo(middle(point.generations), y(point.values[0]));
-    Object.assign(context, {
-      fillStyle: LINE,
-      strokeStyle: LINE,
-      lineWidth: 1.5,
-      lineJoin: "round",
-    });
-    context.fill();
-    context.stroke();
-
-    /**
-     * Draws a vertical line across the plot.
-     * @type {(at: number, colour: string) => void}
-     */
-    const rule = (at, colour) => {
-      context.fillStyle = colour;
-      context.fillRect(Math.round(at), TOP, 1, height - BOTTOM - TOP);
+  /** Asks for the plot and shows it. Returns whether the server has more of the file to read. */
+  async #fetch() {
+    this.#request = new AbortController();
+    const { signal } = this.#request;
+    const query = {
+      held: this.#page.held(),
+      column: `${this.#column}`,
+      from: this.#zoomed?.from.toString(),
+      to: this.#zoomed?.to.toString(),
+      log: this.#logarithmicAxes,
+      width: `${this.#canvas.clientWidth}`,
+      height: `${this.#canvas.clientHeight}`,
     };
-    if (this.#generation >= start && this.#generation <= end) rule(x(this.#generation), NOW);
-    const hovered = this.#hovered;
-    const point =
-      hovered === undefined
-        ? undefined
-        : (points.find((point) => x(point.generations[1]) >= hovered) ?? last);
-    if (point) rule(middle(point.generations), LABELS);
-    const plain =
-      this.#table.remark ?? `By generation${isLogarithmic ? ", on a logarithmic scale" : ""}.`;
-    setText(
-      "plot-caption",
-      point ? `Generation ${span(point.generations)}: ${span(point.values)}` : plain,
-    );
+    try {
+      this.#take(/** @type {Reply} */ (await (await ask("plot", query, signal)).json()));
+      return this.#reply.has_more;
+    } catch (error) {
+      if (signal.aborted) return false;
+      const { status, message } = Failure.from(error);
+      if (status !== UNREACHABLE) this.#take({ ...NO_REPLY, remark: message });
+      return false;
+    }
+  }
+
+  /**
+   * Shows a reply that has arrived, and offers its columns in the menu.
+   * @param {Reply} reply
+   */
+  #take(reply) {
+    const { headings, plot } = reply;
+    if (headings.join() !== this.#reply.headings.join()) {
+      this.#choice.replaceChildren(...headings.map((name) => make("option", name)));
+    }
+    this.#reply = reply;
+    if (plot && !this.#isDue && this.#choice.selectedIndex !== plot.column) {
+      this.#choice.selectedIndex = plot.column;
+    }
+    // A range that the file does not reach is no zoom, and gestures must not build on it.
+    const showsAll = plot && !reply.has_more && plot.shown.join() === plot.all.join();
+    if (showsAll && this.#zoomed && !this.#isDue) this.#showAll();
+    this.#choice.hidden = !plot;
+    show("plot-controls", Boolean(plot));
+    this.#draw();
+  }
+
+  /** Draws the plot with its marks, and writes its caption. */
+  #draw() {
+    const { plot, remark } = this.#reply;
+    const drawing = plot ? new PlotDrawing(this.#canvas, plot) : undefined;
+    this.#drawing = drawing;
+    const readByKeys = this.#reading?.point?.[2];
+    if (this.#pointer) this.#reading = drawing?.readingAt(this.#pointer);
+    else this.#reading = readByKeys ? drawing?.readingAfter(readByKeys, 0) : undefined;
+
+    const now = this.#generation === undefined ? undefined : BigInt(this.#generation);
+    if (drawing) drawing.paint(now, this.#reading?.point);
+    else contextOf(this.#canvas).reset();
+    setText("plot-caption", this.#reading?.text ?? remark ?? this.#summary());
+  }
+
+  /** Returns the caption of a plot that has no reading and no remark. */
+  #summary() {
+    const { plot, has_more } = this.#reply;
+    if (!plot) return "";
+    if (has_more) return "Reading more rows…";
+    if (plot.refuses_log_y) return "A logarithmic axis cannot show these negative values.";
+    const [from, to] = plot.shown.map(formatCount);
+    if (from === to) return this.#drawing?.readingAfter(undefined, 0)?.text ?? "";
+    return `Generations ${from} to ${to}.`;
   }
 }
-
-/**
- * Returns the linear function that takes `from` to `start` and `to` to `end`.
- * @param {number} from
- * @param {number} to
- * @param {number} start
- * @param {number} end
- * @returns {(value: number) => number}
- */
-function scale(from, to, start, end) {
-  return (value) => start + (end - start) * (to > from ? (value - from) / (to - from) : 0.5);
-}
-
-/**
- * Writes a range in words, or as one number if its ends are equal.
- * @param {Range} range
- */
-const span = ([least, most]) =>
-  least === most ? formatCount(least) : `${formatCount(least)} to ${formatCount(most)}`;
