@@ -32,6 +32,8 @@ const NOW = "#f0d75a";
 const [BOTTOM, TOP, RIGHT] = [20, 6, 2];
 /** The least room beside a label, in CSS pixels. */
 const LABEL_GAP = 6;
+/** The radius of a row's dot, in CSS pixels. */
+const DOT_RADIUS = 2.25;
 /** Each row has a dot if there are at least this many CSS pixels for each. */
 const PIXELS_PER_DOT = 8;
 /** Among the rows within this many CSS pixels of the pointer, the reading goes by height. */
@@ -150,7 +152,8 @@ export class PlotDrawing {
     }
     if (!read) return;
     this.#paintRule(this.#x(read[0]), LABELS);
-    this.#paintDot(read, READING);
+    this.#paintDot(read, READING, 2 * DOT_RADIUS);
+    this.#paintDot(read, LINE);
   }
 
   /**
@@ -204,11 +207,12 @@ export class PlotDrawing {
    * Draws a dot on a point.
    * @param {Point} point
    * @param {string} colour
+   * @param {number} [radius]
    */
-  #paintDot([x, y], colour) {
+  #paintDot([x, y], colour, radius = DOT_RADIUS) {
     this.#context.fillStyle = colour;
     this.#context.beginPath();
-    this.#context.arc(this.#x(x), this.#y(y), 2.5, 0, 2 * Math.PI);
+    this.#context.arc(this.#x(x), this.#y(y), radius, 0, 2 * Math.PI);
     this.#context.fill();
   }
 

@@ -21,7 +21,7 @@ import { Failure, UNREACHABLE, ask } from "./server.js";
 /** The least wait before the same plot is asked for again. */
 const POLL_MILLISECONDS = 1000;
 /** The wait is longer by this many times what the request took, so a long file costs a job little. */
-const REST_PER_WORK = 20;
+const REST_PER_WORK = 10;
 /** Two steps of zoom halve the range, as on the board. */
 const ZOOM_STEP = Math.SQRT2;
 /** The share of the range by which an arrow key pans. */
