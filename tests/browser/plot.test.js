@@ -109,7 +109,7 @@ test("a gap is a break, labels differ, one row is a dot, and a tap leaves a read
   assert.equal(await partsOfLine(page), 1);
 });
 
-test("mouse and keys enlarge and zoom it down to single rows, and a reload keeps that", async (t) => {
+test("in both browsers, mouse and keys zoom a large plot to single rows, kept over a reload", async (t) => {
   const session = await viewRows(t, range(1, 20_000), (generation) => 5 + (generation % 7));
   const { page } = session;
   await page.click("#plot-enlarge");
@@ -160,15 +160,9 @@ test("two fingers zoom a large plot on a phone", async (t) => {
     const { x, y, width, height } = await page.locator(`#${id}`).boundingBox();
     assert.ok(x >= 0 && y >= 0 && x + width <= 390 && y + height <= 750, id);
   }
-  const input = await page.context().newCDPSession(page);
-  const touch = (type, xs) =>
-    input.send("Input.dispatchTouchEvent", {
-      type,
-      touchPoints: xs.map((x, id) => ({ x, y: 400, id })),
-    });
-  await touch("touchStart", [180, 220]);
-  await touch("touchMove", [110, 290]);
-  await touch("touchEnd", []);
+  await session.touch("touchStart", [180, 400], [220, 400]);
+  await session.touch("touchMove", [110, 400], [290, 400]);
+  await session.touch("touchEnd");
   await eventually(() => {
     const [, from, to] = page.url().match(/generations=(\d+),(\d+)/);
     assert.ok(to - from < 400);
