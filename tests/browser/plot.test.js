@@ -109,7 +109,7 @@ test("a gap is a break, labels differ, one row is a dot, and a tap leaves a read
   assert.equal(await partsOfLine(page), 1);
 });
 
-test("in both browsers, mouse and keys zoom a large plot to single rows, kept over a reload", async (t) => {
+test("mouse and keys zoom a large plot to single rows, kept over a reload (both browsers)", async (t) => {
   const session = await viewRows(t, range(1, 20_000), (generation) => 5 + (generation % 7));
   const { page } = session;
   await page.click("#plot-enlarge");
