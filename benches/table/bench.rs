@@ -44,6 +44,8 @@ impl Case {
 pub struct Run {
     /// The wall-clock time.
     pub seconds: f64,
+    /// The processor time of all threads, in user and in system mode together.
+    pub cpu_seconds: f64,
     /// The peak resident size of the line's largest process.
     pub peak_mebibytes: u64,
     /// The bytes that came from a disk. Reads from the page cache or from tmpfs do not count.
@@ -153,7 +155,7 @@ impl Bench {
     pub fn shell(&self, line: &str) -> Run {
         let usage_file = tempfile::NamedTempFile::new_in("/dev/shm").unwrap();
         let mut command = self.command("time");
-        command.args(["--format", "%M %I %O", "--output"]).arg(usage_file.path());
+        command.args(["--format", "%M %I %O %U %S", "--output"]).arg(usage_file.path());
         command.args(["sh", "-ec", line]).stderr(Stdio::inherit());
 
         let started = Instant::now();
@@ -163,14 +165,16 @@ impl Bench {
         assert!(output.status.success(), "this failed: {line}");
 
         let usage = std::fs::read_to_string(usage_file.path()).unwrap();
-        let figures: Vec<u64> =
+        let figures: Vec<f64> =
             usage.split_whitespace().map(|word| word.parse().unwrap()).collect();
-        let [peak_kibibytes, sectors_read, sectors_written] = figures.try_into().unwrap();
+        let [peak_kibibytes, sectors_read, sectors_written, user_seconds, system_seconds] =
+            figures.try_into().unwrap();
         Run {
             seconds,
-            peak_mebibytes: peak_kibibytes >> 10,
-            bytes_read: sectors_read as f64 * SECTOR_BYTES,
-            bytes_written: sectors_written as f64 * SECTOR_BYTES,
+            cpu_seconds: user_seconds + system_seconds,
+            peak_mebibytes: peak_kibibytes as u64 >> 10,
+            bytes_read: sectors_read * SECTOR_BYTES,
+            bytes_written: sectors_written * SECTOR_BYTES,
             output: String::from_utf8(output.stdout).unwrap(),
         }
     }

@@ -26,6 +26,12 @@ impl Clock {
         Self(Arc::new(move || start + TICK * readings.fetch_add(1, Ordering::Relaxed)))
     }
 
+    /// Returns a clock that asks `time` whenever it is read.
+    #[cfg(test)]
+    pub fn reading(time: impl Fn() -> Instant + Send + Sync + 'static) -> Self {
+        Self(Arc::new(time))
+    }
+
     /// Returns the current time by this clock.
     pub fn now(&self) -> Instant {
         (self.0)()

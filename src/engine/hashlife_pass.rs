@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::measure::{Measures, Reading};
-use super::plan::choice::{Engine, TimeLimit, is_worth_switching};
+use super::plan::choice::{Engine, TimeLimit, is_worth_switching, seconds_to_expand};
 use super::{Driver, Setup};
 use crate::cells::Point;
 use crate::error::{Error, Result};
@@ -46,10 +46,17 @@ pub(super) fn try_hashlife_pass(driver: &mut Driver, store: &mut Store, end: u64
     // Step until the pass reaches its end, a commit is due, or HashLife halts.
     let start = store.info().generation;
     let mut generation = start;
+    let mut tree_for_watchers = None;
     let halt = loop {
         let should_commit = || driver.commit_is_due(store) || driver.observers.have_enough();
         if generation == end || generation > start && should_commit() {
             break None;
+        }
+        if generation > start && driver.serve_watchers(store)? {
+            tree_for_watchers = tree_if_cheap(driver, &hashlife, store)?;
+            if tree_for_watchers.is_some() {
+                break None;
+            }
         }
         let next_sample =
             driver.setup.measures.and_then(|measures| measures.times.next_after(generation));
@@ -94,9 +101,15 @@ pub(super) fn try_hashlife_pass(driver: &mut Driver, store: &mut Store, end: u64
 
     // Commit the generations that were finished, even if HashLife then halted.
     if generation > start {
-        let tree = Arc::new(tree_of(driver, &hashlife, store)?);
+        let tree = match tree_for_watchers {
+            Some(tree) => tree,
+            None => {
+                driver.watchers.begin_commit();
+                tree_of(driver, &hashlife, store)?
+            }
+        };
         let facts = driver.prepare_commit(store.facts(), generation)?;
-        quadtree::commit_tree(store, tree, facts)?;
+        quadtree::commit_tree(store, Arc::new(tree), facts)?;
         driver.note_pass(Engine::HashLife);
     }
     // Keep HashLife's tables for the next pass, unless it halted.
@@ -105,6 +118,22 @@ pub(super) fn try_hashlife_pass(driver: &mut Driver, store: &mut Store, end: u64
         Some(halt) => check_halt(driver, halt, store)?,
     }
     Ok(generation > start || driver.should_stop())
+}
+
+/// Returns the tree to commit for a watcher, unless that would take too long. The last commit is no
+/// guide here, because one step can make the pattern any number of times larger.
+fn tree_if_cheap(
+    driver: &mut Driver,
+    hashlife: &HashLifeState,
+    board: &Snapshot,
+) -> Result<Option<Quadtree>> {
+    driver.watchers.begin_commit();
+    let tree = tree_of(driver, hashlife, board)?;
+    let cost = match Duration::try_from_secs_f64(seconds_to_expand(&tree)) {
+        Ok(cost) if tree.is_expandable() => cost,
+        _ => Duration::MAX,
+    };
+    Ok(driver.watchers.accept_estimate(cost).then_some(tree))
 }
 
 /// Advances the pattern from `generation` by `length`. If the sample of `generation` needs later

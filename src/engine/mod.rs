@@ -18,6 +18,7 @@
 //! | `measure/`, `observer` | Take measures, and hand them and the committed boards to observers |
 //! | `period/` | Finds whether a board repeats, and with what period |
 //! | `trial`, `window` | Step a copy of a board, or of a part of it, and leave the board as it is |
+//! | `watchers` | Notices that the board is being watched, and says when an extra commit is cheap |
 //! | `clock`, `progress` | Tell the time, and report how far the run has come |
 //!
 //! The engine never knows what is done with its readings.
@@ -40,6 +41,7 @@ pub mod team;
 #[cfg(test)]
 pub mod tests;
 mod trial;
+mod watchers;
 mod window;
 mod working_set;
 
@@ -54,6 +56,7 @@ pub use plan::choice::{Engine, check_engine};
 pub use plan::{Outlook, check_memory};
 pub use progress::UNITS_PER_GENERATION;
 pub use trial::step_on_trial;
+pub use watchers::watched_interval;
 pub use window::step_copy;
 
 use self::hashlife_pass::HashLifeState;
@@ -64,6 +67,7 @@ use self::plan::choice::{Chooser, engine_for};
 use self::progress::ProgressReporter;
 use self::setup::{RuleStepper, Setup};
 use self::team::Team;
+use self::watchers::Watchers;
 use self::working_set::{Awake, Footprint};
 use crate::cells::Size;
 use crate::context::Context;
@@ -210,6 +214,7 @@ pub fn run(board: &mut Store, mut request: Request, context: &Context) -> Result
         chooser: Chooser::default(),
         hashlife: None,
         last_commit: clock.now(),
+        watchers: Watchers::begin(board, &clock),
         has_outgrown_memory: false,
         request,
     };
@@ -257,6 +262,7 @@ struct Driver<'a, 'r> {
     hashlife: Option<HashLifeState>,
     /// The time of the last commit or checkpoint.
     last_commit: Instant,
+    watchers: Watchers,
     /// Whether the last pass ran out of memory before it had come far.
     has_outgrown_memory: bool,
 }
@@ -315,9 +321,20 @@ impl Driver<'_, '_> {
             && !board.storage().is_scratch()
     }
 
+    /// Looks for a watcher now and then, and lets one see the observers' output. Returns whether the
+    /// pass should end, so that the watcher sees the board too.
+    fn serve_watchers(&mut self, board: &Snapshot) -> Result<bool> {
+        if !self.watchers.poll(board.storage()) {
+            return Ok(false);
+        }
+        self.observers.flush()?;
+        Ok(self.watchers.is_commit_cheap())
+    }
+
     /// Notes that `engine` has just committed a pass.
     fn note_pass(&mut self, engine: Engine) {
         self.last_commit = self.setup.clock.now();
+        self.watchers.end_commit();
         self.outcome.passes += 1;
         self.outcome.engine = engine;
     }

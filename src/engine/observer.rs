@@ -35,6 +35,12 @@ pub trait Observer {
         Ok(())
     }
 
+    /// Lets other processes see the observer's output so far, which need not be durable. This is
+    /// called a few times a second while the board is being watched.
+    fn flush(&mut self) -> Result<()> {
+        Ok(())
+    }
+
     /// Makes the observer's output so far survive a power loss. The observer may also update
     /// `records`, in which the commit remembers the job's statistics file and pictures. This is
     /// called before each pass is committed, and once more when the run has come to its end.
@@ -147,6 +153,11 @@ impl<'a> Observers<'a> {
         }
         self.last_shown = Some(generation);
         Ok(())
+    }
+
+    /// Has every observer pass on the output that it has collected.
+    pub fn flush(&mut self) -> Result<()> {
+        self.observers.iter_mut().try_for_each(|observer| observer.flush())
     }
 
     /// Has every observer make its output durable. Returns `records` with their changes.

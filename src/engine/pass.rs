@@ -6,6 +6,7 @@
 //! needs a state set, though a small board is then just one chunk.
 
 use std::num::NonZeroU64;
+use std::time::Instant;
 
 use super::bands::{PassProgress, read_next_step, step_chunks};
 use super::hashlife_pass::{try_hashlife_pass, try_looking_ahead};
@@ -52,6 +53,7 @@ pub(super) fn pass_towards(driver: &mut Driver, store: &mut Store, end: u64) -> 
     }
 
     // Otherwise start a new pass: in memory if the awake blocks fit, and else in bands.
+    let began = driver.setup.clock.now();
     let mut transaction = store.begin()?;
     let board = &transaction.detached_base();
     let wanted = driver.request.depth.map(|depth| depth.get().min(generations));
@@ -65,11 +67,13 @@ pub(super) fn pass_towards(driver: &mut Driver, store: &mut Store, end: u64) -> 
     let work = workload(driver, board, end - generation)?;
     if work.blocks == 0 && driver.setup.two_state().is_none() {
         let reached = pass_over_empty_board(driver, board, end)?;
+        driver.watchers.begin_commit();
         return commit(driver, transaction, reached);
     }
     if let Some(setup) = driver.setup.two_state()
         && should_stay_in_memory(driver, &work, end - generation)
-        && let Some(reached) = pass_in_memory(driver, setup, &mut transaction, board, &work, end)?
+        && let Some(reached) =
+            pass_in_memory(driver, setup, &mut transaction, board, &work, began, end)?
     {
         return commit(driver, transaction, reached);
     }
@@ -106,13 +110,14 @@ fn should_stay_in_memory(driver: &mut Driver, work: &Workload, generations: u64)
 
 /// Steps all the awake blocks as one working set, to `end` or until something needs a commit, and
 /// records them in `transaction`. Returns the generation reached, or `None` if there was no room
-/// for a single round.
+/// for a single round. `began` is the time at which work on the pass began.
 fn pass_in_memory(
     driver: &mut Driver,
     setup: Setup,
     transaction: &mut Transaction,
     board: &Snapshot,
     work: &Workload,
+    began: Instant,
     end: u64,
 ) -> Result<Option<u64>> {
     let memory = memory_of_each(driver);
@@ -125,6 +130,7 @@ fn pass_in_memory(
     else {
         return Ok(None);
     };
+    driver.watchers.note_loading(driver.setup.clock.since(began));
     // Advance round by round, and hand each reading to the observers.
     loop {
         let check =
@@ -151,9 +157,11 @@ fn pass_in_memory(
             || driver.observers.have_enough()
             || driver.chooser.is_due(driver.setup.clock)
             || driver.commit_is_due(board)
+            || driver.serve_watchers(board)?
             || check == Some(working_set.generation())
                 && !driver.stability.rules_out(&working_set, board.grid(), &setup)?
         {
+            driver.watchers.begin_commit();
             let entries = working_set.store(&transaction.writer())?;
             return transaction.record(entries).map(|()| Some(working_set.generation()));
         }
@@ -171,7 +179,11 @@ fn pass_over_empty_board(driver: &mut Driver, board: &Snapshot, end: u64) -> Res
         generation = asked;
         driver.observers.record_step(generation - 1, &Reading::default())?;
         driver.progress.reach(generation, 0.0);
-        if driver.should_stop() || driver.observers.have_enough() || driver.commit_is_due(board) {
+        if driver.should_stop()
+            || driver.observers.have_enough()
+            || driver.commit_is_due(board)
+            || driver.serve_watchers(board)?
+        {
             return Ok(generation);
         }
     }
@@ -258,7 +270,12 @@ fn plan_pass(
         generations
     };
     let planner = planner_for(driver, board, &work, generations, wanted.unwrap_or(generations))?;
-    let depth = planner.choose_depth(wanted);
+    // A checkpoint shows a watcher nothing new, so only a shallower pass can help one.
+    let depth = if wanted.is_none() && driver.watchers.are_present(board.storage()) {
+        planner.choose_watched_depth()
+    } else {
+        planner.choose_depth(wanted)
+    };
     if let Some(wanted) = wanted.filter(|&wanted| depth < wanted) {
         let warning =
             format!("a depth of {wanted} does not fit in the memory or the file; using {depth}");

@@ -19,6 +19,8 @@ use crate::error::{Error, ErrorKind, IoContext, Result};
 const PROBE: u64 = 1 << 61;
 /// The byte that a writer locks exclusively.
 const OWNER: u64 = PROBE + 2;
+/// The byte that readers share while they want a job to commit often.
+const WATCHED: Range<u64> = OWNER + 1..OWNER + 2;
 /// Each member of a team locks the byte of its rank among these, so the team keeps other jobs out
 /// even after its leader has ended.
 const MEMBERS: Range<u64> = OWNER + 2..OWNER + (1 << 32);
@@ -242,6 +244,34 @@ pub fn pins(storage: &Storage) -> Vec<u64> {
     pins
 }
 
+/// Tells any job on a file that someone is waiting to see its commits, until this is dropped. It
+/// keeps no job out, and pins nothing.
+#[cfg(any(test, feature = "viewer"))]
+pub struct WatchLock(Storage);
+
+#[cfg(any(test, feature = "viewer"))]
+impl WatchLock {
+    /// Takes the lock of the file at `path`. Returns `None` if the file cannot be opened or has no
+    /// such locks, which only leaves the job to its own pace.
+    pub fn take(path: &Path) -> Option<Self> {
+        let storage = Storage::new(File::open(path).ok()?, path);
+        storage.descriptor().note_lock();
+        sys::lock_range(storage.file(), LockKind::Shared, WATCHED).ok()?;
+        Some(Self(storage))
+    }
+
+    /// Returns whether `path` still leads to the locked file.
+    pub fn is_on(&self, path: &Path) -> bool {
+        matches!((FileId::at(path), self.0.id()), (Ok(Some(named)), Ok(own)) if named == own)
+    }
+}
+
+/// Returns whether anyone holds the file's `WatchLock`. A lock that covers more bytes belongs to
+/// some other program.
+pub fn is_watched(storage: &Storage) -> bool {
+    sys::find_lock(storage.file(), WATCHED) == Some(WATCHED)
+}
+
 #[cfg(test)]
 pub(super) mod tests {
     use std::cell::Cell;
@@ -274,6 +304,23 @@ pub(super) mod tests {
                 let refusal = open(Access::Write, second_knows_nfs).err();
                 assert_eq!(refusal, Some(io::ErrorKind::WouldBlock));
             }
+        }
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn watchers_keep_no_job_out_and_show_until_the_last_has_gone_whatever_flock_is() {
+        for is_range_lock in [false, true] {
+            FLOCK_IS_A_RANGE_LOCK.set(is_range_lock);
+            let file = tempfile::NamedTempFile::new().unwrap();
+            let early = WatchLock::take(file.path()).unwrap();
+            let job = open_locked(file.path(), Access::Write).unwrap();
+            let late = WatchLock::take(file.path()).unwrap();
+            for watcher in [early, late] {
+                assert!(is_watched(&job) && pins(&job).is_empty());
+                drop(watcher);
+            }
+            assert!(!is_watched(&job));
         }
     }
 

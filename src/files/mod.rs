@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `storage` | An open file, through which every read, write and sync goes |
 //! | `write_queue`, `writeback` | Writing from many threads, and syncing in the background |
-//! | `lock`, `name` | Advisory locks and readers' pins; which file a name leads to |
+//! | `lock`, `name` | Advisory locks, readers' pins and watchers' locks; which file a name leads to |
 //! | `staged`, `output` | Files that get their name only once they are whole |
 //! | `aside`, `folder`, `permissions` | Keeping a replaced file, making folders, copying modes |
 //! | `scratch`, `limits` | Where temporary files go; how much memory the process may use |
@@ -31,7 +31,9 @@ mod writeback;
 
 pub use aside::set_aside;
 pub use folder::{make_folders, missing_folders};
-pub use lock::{Access, open_locked, open_or_create, pin, pins};
+#[cfg(any(test, feature = "viewer"))]
+pub use lock::WatchLock;
+pub use lock::{Access, is_watched, open_locked, open_or_create, pin, pins};
 pub use name::{FileId, is_same_file, resolve_stdin};
 pub use output::OutputFile;
 pub use scratch::ScratchDir;

@@ -11,7 +11,7 @@
 //! The page asks for one picture of exactly what is on its screen, so there are no tiles to cache,
 //! and each picture is of one commit. Between requests no commit is pinned, unless a page has
 //! paused. `layer.rs` has the ways to colour a picture, and `overview.rs` draws from the index when
-//! there are too many cells to read.
+//! there are too many cells to read. `watch.rs` tells a job that a page is following it.
 
 #[cfg(fuzzing)]
 pub mod fuzzing;
@@ -27,6 +27,7 @@ mod site;
 mod source;
 #[cfg(test)]
 mod tests;
+mod watch;
 
 use std::fmt;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};

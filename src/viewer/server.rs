@@ -147,7 +147,7 @@ fn parse_request(
 async fn await_change(held: Option<HoldId>, tag: u32, server: Arc<Server>) -> ReadyReply {
     let deadline = Instant::now() + TIME_TO_CHANGE;
     loop {
-        let work = work_on(PageRequest::State(held), server.clone()).await;
+        let work = work_on(PageRequest::Change(held, tag), server.clone()).await;
         if work.answer.tag() != tag || Instant::now() > deadline {
             return work;
         }

@@ -77,6 +77,10 @@ impl Site {
         let answer = match request {
             PageRequest::Redirect(path) => Ok(HttpReply::moved_to(&path)),
             PageRequest::File(name) => page_file(&name),
+            // Only a page that is visible and not paused waits for a change of the last commit.
+            PageRequest::Change(None, _) => {
+                self.state(None).inspect(|_| self.source.note_follower())
+            }
             PageRequest::State(held) | PageRequest::Change(held, _) => self.state(held),
             PageRequest::Hold => self.hold(),
             PageRequest::Release(id) => {

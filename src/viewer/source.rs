@@ -9,6 +9,7 @@ use hyper::StatusCode;
 use parking_lot::Mutex;
 
 use super::request::{HoldId, Refusal};
+use super::watch::WatchLease;
 use crate::api::{Board, Input};
 use crate::error::Result;
 use crate::jobs::Options;
@@ -25,6 +26,7 @@ pub struct Source {
     /// The commits that are held for paused pages, the oldest first.
     holds: Mutex<VecDeque<Hold>>,
     last_id: AtomicU64,
+    watch: WatchLease,
 }
 
 /// Where the board's last commit comes from.
@@ -50,7 +52,12 @@ impl Source {
             Some(path) => Origin::BoardFile(path.into()),
             None => Origin::Imported(Box::new(board)),
         };
-        Ok(Self { origin, holds: Mutex::default(), last_id: AtomicU64::new(0) })
+        Ok(Self {
+            origin,
+            holds: Mutex::default(),
+            last_id: AtomicU64::new(0),
+            watch: WatchLease::default(),
+        })
     }
 
     /// Returns whether later commits can appear, which is true only of a board file.
@@ -80,14 +87,22 @@ impl Source {
         Ok(id)
     }
 
+    /// Tells any job on the board, for the next few seconds, that a page is following it.
+    pub fn note_follower(&self) {
+        if let Origin::BoardFile(path) = &self.origin {
+            self.watch.renew(path);
+        }
+    }
+
     /// Drops a held commit, if it is still held.
     pub fn release(&self, id: HoldId) {
         self.holds.lock().retain(|hold| hold.id != id);
     }
 
     /// Drops the commits that no request has used for a while, since their pages have probably
-    /// closed.
+    /// closed. So too the lock that says that a page is following.
     pub fn release_forgotten(&self) {
+        self.watch.expire(Instant::now());
         self.holds.lock().retain(|hold| hold.last_used.elapsed() < FORGOTTEN_AFTER);
     }
 

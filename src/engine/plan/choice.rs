@@ -324,7 +324,7 @@ impl Chooser {
 }
 
 /// Estimates the time to draw `tree` as blocks and write them.
-fn seconds_to_expand(tree: &Quadtree) -> f64 {
+pub fn seconds_to_expand(tree: &Quadtree) -> f64 {
     const SECONDS_PER_TILE: f64 = 2e-6;
     const SECONDS_PER_BLOCK: f64 = 40e-6;
     /// The side of a block is roughly this many cells.

@@ -12,6 +12,7 @@ use std::time::Duration;
 use super::{Pace, Speeds};
 use crate::cells::{Axis, Rect};
 use crate::engine::steppers::Method;
+use crate::engine::watchers::{LEAST_WATCHED_INTERVAL, WATCHED_SHARE};
 use crate::engine::working_set::{Awake, Footprint};
 use crate::error::{Cause, Error, Result};
 use crate::store::{BlockRange, Grid, MAX_DEPTH, Snapshot};
@@ -132,13 +133,32 @@ impl Planner<'_> {
             let shallower = self.pace.depths().into_iter().rev().filter(|&depth| depth < wanted);
             return [wanted].into_iter().chain(shallower).find(fits).unwrap_or(1);
         }
+        self.fastest(self.candidates(), self.generations).map_or(1, |plan| plan.depth)
+    }
+
+    /// Returns the depth for a board that is being watched. It is the shallowest that slows the job
+    /// by no more than the watchers' share, and whose passes are not needlessly short.
+    pub fn choose_watched_depth(&self) -> u64 {
+        let Some(fastest) = self.fastest(self.candidates(), self.generations) else { return 1 };
+        let job_seconds = |plan: &Plan| self.speeds.seconds(plan, self.generations);
+        let most_seconds = job_seconds(&fastest) * (1.0 + WATCHED_SHARE);
+        let least_pass_seconds = LEAST_WATCHED_INTERVAL.as_secs_f64();
+        self.candidates()
+            .filter(|plan| job_seconds(plan) <= most_seconds)
+            .filter(|plan| self.speeds.seconds(plan, plan.depth) >= least_pass_seconds)
+            .map(|plan| plan.depth)
+            .fold(fastest.depth, u64::min)
+    }
+
+    /// Lists the best plan for each depth that is worth trying and that fits.
+    fn candidates(&self) -> impl Iterator<Item = Plan> {
         // The generations left over from whole sweeps go into the first pass, after which ash can
         // sleep.
         let rest = self.generations % self.pace.sweep;
         let periods = self.generations - rest;
         // Each depth is adjusted so that the job falls into passes of about equal depth, in whole
         // visits.
-        let evened = self.pace.depths().into_iter().map(|most| {
+        let evened = self.pace.depths().into_iter().map(move |most| {
             let share = periods.div_ceil(periods.div_ceil(most).max(1));
             share.next_multiple_of(self.pace.visit).min(periods) + rest
         });
@@ -147,8 +167,7 @@ impl Planner<'_> {
             self.pace.method != Method::InStateSet
                 || self.block_seconds(depth) <= self.chunk_seconds()
         };
-        let plans = evened.filter(is_in_time).filter_map(|depth| self.with_depth(depth));
-        self.fastest(plans, self.generations).map_or(1, |plan| plan.depth)
+        evened.filter(is_in_time).filter_map(|depth| self.with_depth(depth))
     }
 
     /// Returns the best plan for `depth`, or `None` if not even one block fits with its halo.

@@ -11,6 +11,8 @@ mod hashlife;
 mod plan;
 mod state_sets;
 pub mod team;
+#[cfg(target_os = "linux")]
+mod watched;
 
 use std::sync::Arc;
 

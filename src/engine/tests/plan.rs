@@ -193,6 +193,26 @@ fn the_first_pass_takes_what_is_left_over_from_whole_periods() {
 }
 
 #[test]
+fn a_watcher_gets_shallower_passes_only_where_they_are_cheap_and_not_too_short() {
+    // This returns the depths without and with a watcher, on a board that is a single chunk.
+    let depths = |cell_rate: f64, seconds_per_block: f64| {
+        let job =
+            Job { speeds: Speeds::with_disk(cell_rate, 1, seconds_per_block), ..Job::torus() };
+        let planner = Planner { memory: 1 << 30, ..job.planner() };
+        (planner.choose_depth(None), planner.choose_watched_depth())
+    };
+    let (alone, watched) = depths(1e11, 40e-6);
+    assert!(watched < alone, "{watched} and {alone}");
+    // A generation takes 2.8 ms, so this is the shallowest pass that takes a second.
+    assert_eq!(watched, 360);
+
+    let (alone, watched) = depths(1e11, 0.1);
+    assert_eq!(watched, alone, "the disk is slow");
+    let (alone, watched) = depths(1e13, 1e-9);
+    assert_eq!(watched, alone, "the passes are short already");
+}
+
+#[test]
 fn a_wanted_depth_is_kept_if_it_is_possible() {
     let job = Job::torus();
     let ample = Planner { memory: 1 << 30, ..job.planner() };

@@ -11,7 +11,7 @@ use crate::error::{IoContext, Result};
 use crate::files::OutputFile;
 use crate::store::{OwnStats, Records, Snapshot};
 
-/// Rows are collected until they come to this many bytes, or until a commit.
+/// Rows are collected until they come to this many bytes, or until a commit or a watcher needs them.
 const BUFFER_BYTES: usize = 1 << 16;
 
 /// A statistics file that is open for one run.
@@ -98,6 +98,10 @@ impl Observer for StatsWriter {
             self.rows.push(b'\n');
         }
         if self.rows.len() >= BUFFER_BYTES { self.write_rows() } else { Ok(()) }
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.write_rows()
     }
 
     /// Syncs the rows so far and records them in the commit, so that a retry can recognize them as

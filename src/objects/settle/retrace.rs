@@ -11,8 +11,9 @@ use super::history::active_cells;
 use crate::cells::Point;
 use crate::context::Context;
 use crate::engine::period::{LaterCommit, find_any_difference};
-use crate::engine::{Measures, Observer, Sample, step_on_trial};
+use crate::engine::{Measures, Observer, Sample, step_on_trial, watched_interval};
 use crate::error::Result;
+use crate::files;
 use crate::kernel::CellStepper;
 use crate::store::{PERIOD, Records, Savepoint, SearchRecord, Store, UnfinishedSearch};
 
@@ -98,7 +99,8 @@ impl<'a> Retracing<'a> {
 
     /// Steps a copy of the board in `store`, which is before the cycle, towards the cycle. The
     /// result is `None` if the copy has gone more than a sweep into it, and the next jump is then
-    /// shorter. Jumps stop growing once they take half of `commit_every`.
+    /// shorter. Jumps stop growing once they take half of `commit_every`. On a watched board they are
+    /// kept as short as is cheap.
     pub fn jump(
         &mut self,
         store: &mut Store,
@@ -114,10 +116,20 @@ impl<'a> Retracing<'a> {
         let mut counter = ActivityCounter::new(&mut later_search, generations);
         let board = step_on_trial(store, &before, generations, Some(&mut counter), self.context)?;
         let first_counts = counter.first_counts;
-        if started.elapsed() < commit_every / 2 {
+        let stepping_time = started.elapsed();
+        let is_before_cycle = self.is_before_cycle(&board, store)?;
+        let checking_time = started.elapsed() - stepping_time;
+        // Besides its check, each jump loads and stores the board, which are taken to be as slow.
+        let time_for_watcher = watched_interval(3 * checking_time);
+        let is_watched = store.has_visible_commits() && files::is_watched(store.storage());
+        if is_watched && stepping_time / 2 >= time_for_watcher {
+            self.stride = (generations / 2).next_multiple_of(PERIOD);
+        } else if is_watched && stepping_time >= time_for_watcher {
+            self.stride = generations;
+        } else if stepping_time < commit_every / 2 {
             self.stride = 2 * generations;
         }
-        if self.is_before_cycle(&board, store)? {
+        if is_before_cycle {
             return Ok(Some(Jump { board, activity: later_search.activity, merged_at: None }));
         }
         if generations > PERIOD {

@@ -132,6 +132,12 @@ impl Store {
         self.staged.is_some()
     }
 
+    /// Returns whether readers can see the next commit. They cannot on a board that has no name yet,
+    /// or none at all, nor during a [`Trial`](super::trial::Trial).
+    pub fn has_visible_commits(&self) -> bool {
+        !self.is_unpublished() && !self.storage.is_scratch() && !self.is_on_trial
+    }
+
     /// Gives up writing, and returns the last commit for reading.
     pub fn into_snapshot(self) -> Snapshot {
         self.snapshot
