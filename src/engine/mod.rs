@@ -300,7 +300,11 @@ impl Driver<'_, '_> {
         if !self.outcome.stopped {
             self.observers.end()?;
         }
-        let records = self.observers.before_commit(board.facts().records)?;
+        let mut records = self.observers.before_commit(board.facts().records)?;
+        if self.outcome.period.is_some() {
+            // The run is complete although it is short of its target.
+            records.target = Some(board.info().generation);
+        }
         board.commit_records(records)
     }
 
@@ -351,6 +355,8 @@ impl Driver<'_, '_> {
         records.stats = records.stats.after_step_without_file(before.generation);
         // So does the record of a search, which is then of no use.
         records.search = SearchRecord::None;
+        let is_last = self.outcome.period.is_some();
+        records.target = Some(if is_last { generation } else { self.request.target });
         Ok(Facts { generation, records: self.observers.before_commit(records)?, ..before })
     }
 }

@@ -137,6 +137,13 @@ pub(super) fn open_and_lock(
     }
 }
 
+/// Returns whether a writer is seen to hold the file at `path`. This only tests the lock and takes
+/// none, so it cannot make a job fail that is just starting.
+#[cfg(feature = "viewer")]
+pub fn has_writer(path: &Path) -> bool {
+    File::open(path).is_ok_and(|file| sys::find_lock(&file, OWNER..OWNER + 1).is_some())
+}
+
 /// Returns the error for a file that another job has locked.
 pub(super) fn in_use(path: &Path) -> Error {
     let path = path.display();

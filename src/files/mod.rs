@@ -40,6 +40,8 @@ pub use scratch::ScratchDir;
 pub use staged::{Replace, Staged, remove_leftover, remove_unfinished_files};
 pub use storage::{IN_MEMORY, Storage};
 pub use sys::{prefer_huge_pages, return_free_memory, unmap_freed_buffers};
+#[cfg(feature = "viewer")]
+pub use {lock::has_writer, sys::cpu_time};
 
 /// Formats a number of bytes for people, such as `1.50 GiB`.
 pub fn human_bytes(bytes: u64) -> String {

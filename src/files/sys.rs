@@ -66,6 +66,16 @@ pub fn free_space(file: &File) -> Option<u64> {
     Some(stats.f_bavail.saturating_mul(stats.f_frsize))
 }
 
+/// Returns the CPU time that all the threads of this process have used.
+#[cfg(feature = "viewer")]
+pub fn cpu_time() -> std::time::Duration {
+    // SAFETY: `timespec` is a struct of integers, for which zero is valid.
+    let mut time: libc::timespec = unsafe { std::mem::zeroed() };
+    // SAFETY: the call writes only to `time`, which outlives it.
+    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &raw mut time) };
+    std::time::Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}
+
 /// Gives freed heap back to the system, so that it does not count against the next stage's budget.
 pub fn return_free_memory() {
     // SAFETY: the call takes no pointer, and touches only memory that is free.

@@ -11,13 +11,17 @@
 //! The page asks for one picture of exactly what is on its screen, so there are no tiles to cache,
 //! and each picture is of one commit. Between requests no commit is pinned, unless a page has
 //! paused. `layer.rs` has the ways to colour a picture, and `overview.rs` draws from the index when
-//! there are too many cells to read. `watch.rs` tells a job that a page is following it.
+//! there are too many cells to read. `tracker.rs` notices when the board is replaced or touched, and
+//! `job.rs` works out what its job is doing. `watch.rs` tells that job that a page is following it,
+//! and `pace.rs` keeps pictures from slowing it.
 
 #[cfg(fuzzing)]
 pub mod fuzzing;
+mod job;
 mod layer;
 mod legend;
 mod overview;
+mod pace;
 mod picture;
 mod plot;
 mod request;
@@ -27,6 +31,7 @@ mod site;
 mod source;
 #[cfg(test)]
 mod tests;
+mod tracker;
 mod watch;
 
 use std::fmt;

@@ -2,7 +2,6 @@
 //! work, and is otherwise estimated from the index.
 
 use std::io::Write;
-use std::time::Instant;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
@@ -10,6 +9,7 @@ use serde_json::json;
 
 use super::layer::{Layer, awake_shade};
 use super::legend::Legend;
+use super::pace::PictureCost;
 use super::{overview, site};
 use crate::api::Board;
 use crate::cells::Rect;
@@ -38,7 +38,7 @@ pub fn most_pixels(context: &Context) -> u64 {
 /// Returns the body of the reply: a colour index for each pixel, then a line of JSON that describes
 /// them, all gzipped. With `is_quick`, a rough picture is preferred to a wait.
 pub fn draw(board: &Board, frame: Frame, layer: Layer, is_quick: bool) -> Result<Vec<u8>> {
-    let started = Instant::now();
+    let cost = PictureCost::start();
     let snapshot = board.snapshot();
     let context = &board.open.context;
     let view = frame.view();
@@ -73,7 +73,7 @@ pub fn draw(board: &Board, frame: Frame, layer: Layer, is_quick: bool) -> Result
         "can_improve": method != best && damage.is_none(),
         "remark": remark(board, layer, best)?,
         "damage": damage,
-        "seconds": started.elapsed().as_secs_f64(),
+        "rest_seconds": cost.rest_seconds(),
     });
     write!(output, "{description}").and_then(|()| output.finish()).or_cannot("draw", board.name())
 }

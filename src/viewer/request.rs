@@ -72,6 +72,8 @@ pub enum PageRequest {
     Hold,
     /// Lets the server drop a held commit.
     Release(HoldId),
+    /// Says that a paused page is closing. Its commit is kept a little longer, in case of a reload.
+    Leave(HoldId),
     /// Asks for a plot of the file of statistics, if its rows are the board's.
     Plot(Option<HoldId>, PlotView),
     /// Asks for work that reads the cells of a commit.
@@ -135,6 +137,7 @@ impl PageRequest {
             Some("change") => return Ok(Self::Change(held, query.required("from")?)),
             Some("hold") => return Ok(Self::Hold),
             Some("release") => return Ok(Self::Release(HoldId(query.required("held")?))),
+            Some("leave") => return Ok(Self::Leave(HoldId(query.required("held")?))),
             Some("plot") => return Ok(Self::Plot(held, plot_view(&query)?)),
             Some("picture") => Question::Picture {
                 frame: frame(query.required("rect")?, query.required("cell")?)?,

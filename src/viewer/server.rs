@@ -28,8 +28,9 @@ const TIME_TO_ASK: Duration = Duration::from_secs(3);
 /// The time limit of a whole connection. It carries one request, so this covers the wait, the work
 /// and a slow tunnel.
 const TIME_TO_FINISH: Duration = Duration::from_secs(120);
-/// The longest that a page which follows a job waits for a new commit in one request.
-const TIME_TO_CHANGE: Duration = Duration::from_secs(20);
+/// The longest that a page which follows a job waits for a new commit in one request. It is short,
+/// because only these replies tell the page that the server is alive.
+const TIME_TO_CHANGE: Duration = Duration::from_secs(2);
 /// How often the board's file is checked for a new commit during that wait.
 const TIME_BETWEEN_LOOKS: Duration = Duration::from_millis(200);
 /// How often the server checks whether it has been asked to stop.

@@ -45,7 +45,8 @@ const PAGE: &[(&str, &str)] = &page_files![
     "plot-range.js",
     "screen.js",
     "selection.js",
-    "server.js"
+    "server.js",
+    "status.js"
 ];
 
 /// All that is needed to answer requests, apart from the network.
@@ -87,6 +88,10 @@ impl Site {
                 self.source.release(id);
                 Ok(json!({}).into())
             }
+            PageRequest::Leave(id) => {
+                self.source.release_soon(id);
+                Ok(json!({}).into())
+            }
             PageRequest::Plot(held, view) => self.plot(held, view),
             PageRequest::Cells(held, question) => self.cells(held, question, abandoned),
         };
@@ -106,7 +111,19 @@ impl Site {
         let options = self.options.clone().on_warning(move |warning| {
             collected.lock().push(warning.to_owned());
         });
-        let board = self.source.board(held, &options)?;
+        // A paused page hears of the job too, but keeps its commit even if the file is gone.
+        let (board, board_number, latest) = match held {
+            Some(id) => {
+                let board = self.source.board(held, &options)?;
+                (board, self.source.board_number_of(id), self.source.look(&self.options).ok())
+            }
+            None => {
+                let latest = self.source.look(&options)?;
+                let board = Board::new(latest.board.open.reopened(&options)?);
+                (board, Some(latest.board_number), Some(latest))
+            }
+        };
+        let latest = latest.as_ref();
         let info = board.info();
         let snapshot = board.snapshot();
         let notes = snapshot.notes(board.open.context.monitor());
@@ -116,6 +133,10 @@ impl Site {
             "comments": excerpt(&notes.comments),
             "stamp": stamp(&board),
             "held": held.map(|HoldId(id)| id.to_string()),
+            "board_number": board_number,
+            "is_replaced": latest.is_some_and(|latest| Some(latest.board_number) != board_number),
+            "job": latest.map(|latest| &latest.job),
+            "touched": latest.map(|latest| &latest.touched),
             "can_change": self.source.can_change(),
             "has_census": info.rule.two_state_table().is_some(),
             "has_plot": self.plot.is_some(),

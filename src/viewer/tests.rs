@@ -97,7 +97,9 @@ fn a_held_commit_stays_until_it_is_released_or_is_the_oldest_of_too_many() {
     }
     assert_eq!(state("state")["generation"], "15");
     assert_ne!(state("state")["stamp"], first["stamp"]);
-    assert_eq!(state("state?held=1"), first);
+    for field in ["stamp", "generation", "population", "held"] {
+        assert_eq!(state("state?held=1")[field], first[field]);
+    }
     assert_eq!(ask(&site, "rle?rect=0,0,200,200&held=1").body, cells);
 
     assert_eq!([&state("hold")["held"], &state("hold")["held"]], ["2", "3"]);

@@ -272,7 +272,7 @@ test("it says when the board is damaged or gone, or the server has stopped", asy
   await session.says("problem-detail", /rectangle 0,0,900,900 are damaged/);
 
   assert.equal(await session.server.stop(), 0);
-  await session.says("problem-heading", "The server has stopped");
+  await session.says("problem-heading", /^The server has stopped/);
 });
 
 test("names and comments stay text", async (t) => {

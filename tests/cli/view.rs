@@ -104,10 +104,14 @@ fn a_page_that_waits_for_a_change_hears_of_the_next_commit() {
     let state = server.get("state").1;
     let tag = state.split("etag: \"").nth(1).unwrap().split('"').next().unwrap();
     std::thread::scope(|scope| {
-        let waiting = scope.spawn(|| server.get(&format!("change?from={tag}")).1);
+        let waiting = scope.spawn(|| {
+            // A reply also comes when the job starts, and when the server has waited long enough.
+            let change = || server.get(&format!("change?from={tag}")).1;
+            wait_until(|| change().contains(r#""generation":"7""#));
+        });
         assert_eq!(server.get("picture?rect=0,0,9,9&cell=1&layer=density").0, 200);
         workspace.ok("step a.board -n 7");
-        assert!(waiting.join().unwrap().contains(r#""generation":"7""#));
+        waiting.join().unwrap();
     });
 }
 

@@ -1,6 +1,6 @@
 //! What a commit remembers of the job that made it: which rows of statistics are the board's own,
-//! the view of the pictures that the job is taking, any search for when the board settles, and any
-//! settings of chance.
+//! the view of the pictures that the job is taking, any search for when the board settles, any
+//! settings of chance, and the generation that the job is to reach.
 
 use std::num::NonZeroU64;
 
@@ -88,8 +88,8 @@ pub struct Experiment {
     pub target: u64,
 }
 
-/// What a commit remembers of its statistics, its pictures, its search and its chance. These are the
-/// last fields of a slot.
+/// What a commit remembers of its statistics, its pictures, its search, its chance and its target.
+/// These are the last fields of a slot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Records {
     pub stats: OwnStats,
@@ -97,6 +97,9 @@ pub struct Records {
     pub search: SearchRecord,
     /// The last job that has stepped the board, or has begun to, if it did so by chance.
     pub experiment: Option<Experiment>,
+    /// The generation at which the job that last stepped the board is to end. It tells a job that
+    /// finished from one that was cut short, unless there is a `search`, which says so itself.
+    pub target: Option<u64>,
 }
 
 /// The values of the byte that says what is known of the statistics.
@@ -112,6 +115,7 @@ impl Records {
         view: None,
         search: SearchRecord::None,
         experiment: None,
+        target: None,
     };
 
     /// Returns the records that still hold once an edit has changed the cells or the rule.
@@ -120,13 +124,13 @@ impl Records {
             OwnStats::Known { prefix, .. } => OwnStats::Known { prefix, is_edited: true },
             OwnStats::NotStored | OwnStats::Unknown => OwnStats::Unknown,
         };
-        Self { stats, view: None, search: SearchRecord::None, experiment: None }
+        Self { stats, view: None, search: SearchRecord::None, experiment: None, target: None }
     }
 
     /// Returns the records that hold for an exact copy of the board. A search needs other commits
     /// of the original's file, and no job is under way on a copy.
     pub fn for_copy(self) -> Self {
-        Self { search: SearchRecord::None, experiment: None, ..self }
+        Self { search: SearchRecord::None, experiment: None, target: None, ..self }
     }
 
     /// Returns the settings of the last job that has stepped the board, if it did so by chance.
@@ -157,6 +161,7 @@ impl Records {
         }
         self.search.encode(fields);
         fields.optional(&self.experiment, Experiment::encode);
+        fields.optional(&self.target, |&target, fields| _ = fields.u64(target));
     }
 
     /// Reads the records of a board on `grid` at `generation`. The cells do not depend on them, so
@@ -179,7 +184,9 @@ impl Records {
         let search = SearchRecord::decode(fields, grid, generation);
         let experiment =
             if fields.is_at_end() { None } else { fields.optional(Experiment::decode).flatten() };
-        Self { stats, view, search, experiment }
+        let has_target = !fields.is_at_end() && fields.u8() != 0;
+        let target = has_target.then(|| fields.u64());
+        Self { stats, view, search, experiment, target }
     }
 }
 

@@ -192,6 +192,12 @@ impl Snapshot {
         BuildHasherDefault::<DefaultHasher>::new().hash_one(format!("{header:?} {facts:?} {cells}"))
     }
 
+    /// Returns the commit's sequence number, which each commit to its file increases.
+    #[cfg(feature = "viewer")]
+    pub fn sequence(&self) -> u64 {
+        self.slot.sequence
+    }
+
     /// Returns the file's name, for messages.
     pub fn path(&self) -> &Path {
         self.storage.path()

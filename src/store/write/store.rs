@@ -371,7 +371,7 @@ impl Store {
         search: SearchRecord,
     ) -> Result<()> {
         let CommitSlot { root, pages, facts: Facts { settled, .. }, .. } = savepoint.slot;
-        let records = Records { search, ..self.facts().records };
+        let records = Records { search, target: None, ..self.facts().records };
         let facts = Facts { generation, settled, records, ..self.facts() };
         let index = self.index()?.with_root(root);
         self.write_slot(CommitSlot { facts, pages, unfinished: None, ..self.slot.clone() }, index)

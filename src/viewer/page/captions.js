@@ -1,12 +1,11 @@
-// Writes the text around the board: what the board is, what its colours mean, and what is wrong.
+// Writes the text around the board: what the board is, and what its colours mean.
 
-import { button, byId, formatCount, make, setText, show } from "./dom.js";
+import { byId, formatCount, make, setText, show } from "./dom.js";
 import { contains, parseRect } from "./geometry.js";
-import { DAMAGED, Failure } from "./server.js";
 
 /** @import { Camera, Pixel } from "./camera.js" */
-/** @import { Follower, State } from "./follower.js" */
-/** @import { Picture, Pictures } from "./pictures.js" */
+/** @import { State } from "./follower.js" */
+/** @import { Picture } from "./pictures.js" */
 
 /** @type {Record<string, string>} */
 const EDGES = { grow: "infinite plane", dead: "dead edges" };
@@ -31,45 +30,6 @@ export function describeBoard(state) {
   setText("comments", state.comments);
   show("notes", Boolean(state.name || state.comments));
   show("pause", state.can_change);
-}
-
-/**
- * Updates the pause button, and shows the most serious problem, or else remarks on the picture.
- * @param {Follower} follower
- * @param {Pictures} pictures
- */
-export function describeStatus({ state, failure, isPaused, lostItsHold }, pictures) {
-  setText("pause", failure ? "Waiting" : isPaused ? "Paused" : "Following");
-  Object.assign(button("pause"), {
-    ariaPressed: `${isPaused && !failure}`,
-    disabled: Boolean(failure),
-  });
-
-  const warning = state?.warnings.length
-    ? {
-        heading: "The board is damaged, but its cells can be read",
-        message: state.warnings.join(". "),
-      }
-    : undefined;
-  const about = pictures.newest?.about;
-  const damage = about?.damage ? new Failure(DAMAGED, about.damage) : undefined;
-  const problem = failure ?? pictures.failure ?? damage ?? warning;
-  show("problem", Boolean(problem));
-  setText("problem-heading", problem?.heading ?? "");
-  setText("problem-detail", problem?.message.replaceAll("`", "") ?? "");
-
-  const isBehind = about && state && BigInt(about.generation) < BigInt(state.generation);
-  const remarks = [
-    lostItsHold && "The pause has ended: other pages paused, or this one slept.",
-    pictures.isLate && "Loading…",
-    about?.can_improve ? "Counting…" : about?.remark,
-    isBehind &&
-      pictures.isPostponed &&
-      `This picture is of generation ${formatCount(about.generation)}.`,
-  ];
-  const remark = problem ? "" : remarks.filter(Boolean).join(" ");
-  setText("remark", remark);
-  show("remark", Boolean(remark));
 }
 
 /**

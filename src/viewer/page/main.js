@@ -3,7 +3,7 @@
 
 import { readAddress, writeAddress } from "./address.js";
 import { Camera } from "./camera.js";
-import { describeBoard, describeColours, describePointer, describeStatus } from "./captions.js";
+import { describeBoard, describeColours, describePointer } from "./captions.js";
 import { button, byId, onEntry } from "./dom.js";
 import { Follower } from "./follower.js";
 import { contains, intersection, parseCell, parseRect } from "./geometry.js";
@@ -13,6 +13,7 @@ import { Plot } from "./plot.js";
 import { Screen } from "./screen.js";
 import { Selection } from "./selection.js";
 import { LAYERS } from "./server.js";
+import { describeStatus } from "./status.js";
 
 /** @import { Pixel } from "./camera.js" */
 /** @import { Layer } from "./server.js" */
@@ -26,7 +27,11 @@ let layer = "density";
 let pointer;
 /** @type {Plot | undefined} */
 let plot;
-let extent = "";
+/**
+ * The last state that the page has shown.
+ * @type {import("./follower.js").State | undefined}
+ */
+let shown;
 let isSelecting = false;
 let hasStarted = false;
 let isRefreshDue = false;
@@ -50,11 +55,8 @@ function takeState() {
   const { state, failure } = follower;
   if (state && !failure) {
     camera.extent = parseRect(state.extent) ?? camera.extent;
-    // Another board may have taken the file's name. Panning by nothing moves the view back onto the
-    // board.
-    camera.pan(0, 0);
-    if (state.extent !== extent) selection.choose(selection.rect);
-    extent = state.extent;
+    if (shown && state.board_number !== shown.board_number) forgetBoard(shown);
+    shown = state;
     selection.updateButtons();
     if (pictures.failure) pictures.retry();
     if (state.has_plot) plot ??= new Plot({ held: () => follower.state?.held, refresh });
@@ -64,6 +66,23 @@ function takeState() {
   refresh();
 }
 
+/**
+ * Clears away what belongs to a board whose name another has taken. The view stays only if the new
+ * board covers the same cells.
+ * @param {import("./follower.js").State} old
+ */
+function forgetBoard(old) {
+  const isSameSize = old.extent === follower.state?.extent && old.whole === follower.state.whole;
+  if (!isSameSize) fit();
+  const kept = isSameSize ? selection.rect : undefined;
+  // Clearing the selection drops any census of the old cells.
+  selection.choose(undefined);
+  selection.choose(kept);
+  pictures.clear();
+  plot?.forget();
+  follower.announce("Another board has replaced the one that was here.");
+}
+
 /** Sets up the view, once the first state has come. */
 function start() {
   hasStarted = true;
@@ -71,6 +90,8 @@ function start() {
   followAddress();
   new ResizeObserver(resize).observe(stage);
   addEventListener("hashchange", followAddress);
+  // Ages grow while nothing else changes.
+  setInterval(() => document.hidden || describeStatus(follower, pictures), 1000);
 }
 
 /** Makes the canvas fill the room that the page has for it. */
@@ -195,7 +216,7 @@ const COMMANDS = [
   { keys: ["-", "_"], id: "zoom-out", action: () => camera.zoom(-1) },
   { keys: ["f", "0"], id: "fit", action: fit },
   { keys: ["g"], action: () => placeField.select() },
-  { keys: [" "], id: "pause", action: () => follower.state?.can_change && follower.togglePause() },
+  { keys: [" "], id: "pause", action: () => follower.togglePause() },
   { keys: ["s"], id: "select", action: () => (isSelecting = !isSelecting) },
   { keys: ["escape"], action: () => ((isSelecting = false), selection.choose(undefined)) },
   { keys: ["n"], action: () => selection.visit(1) },

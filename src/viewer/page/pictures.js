@@ -6,6 +6,7 @@ import { divideUp, contains, formatRect } from "./geometry.js";
 import { Failure, GONE, TRY_AGAIN, ask } from "./server.js";
 
 /** @import { Cell, Rect } from "./geometry.js" */
+/** @import { Job } from "./follower.js" */
 /** @import { Layer } from "./server.js" */
 
 /**
@@ -16,7 +17,8 @@ import { Failure, GONE, TRY_AGAIN, ask } from "./server.js";
  * @property {Layer} layer
  * @property {string | null} held
  * @property {string} stamp
- * @property {string} generation
+ * @property {string | null} touched
+ * @property {Job | null} job
  */
 
 /**
@@ -31,18 +33,17 @@ import { Failure, GONE, TRY_AGAIN, ask } from "./server.js";
  * @property {boolean} can_improve
  * @property {string} remark
  * @property {string | null} damage The damage that forced it to be drawn from the index, if any.
- * @property {number} seconds The time that it took to draw.
+ * @property {number} rest_seconds How long to wait before the next, while a job is running.
  */
 
 /** How long a view must stay still before its best picture is asked for. */
 const REST_MILLISECONDS = 120;
 /** How long a request may take before the page says that it is loading. */
 const LATE_MILLISECONDS = 400;
-/**
- * After a picture, the page waits this many times as long as it took before it draws a newer
- * commit, so that a job hardly notices the viewer.
- */
-const WAIT_FACTOR = 100;
+/** How long after a failure the picture is asked for again. */
+const RETRY_MILLISECONDS = 2000;
+/** The share of its machine's CPU time that the page may take, since a job may be running there. */
+const CPU_SHARE = 0.05;
 /** The time that a browser spends on showing any picture, beyond what a page can measure. */
 const UNSEEN_SECONDS = 0.01;
 
@@ -124,7 +125,8 @@ export class Pictures {
 
   /** Whether a better or newer picture is yet to come. */
   get isBusy() {
-    return this.#next() !== undefined;
+    const next = this.#next();
+    return next !== undefined && !next.isRetry;
   }
 
   /** Whether the view has waited a noticeable time for its first picture. */
@@ -144,7 +146,8 @@ export class Pictures {
   want(subject) {
     this.#wanted = subject;
     const asking = this.#asking;
-    if (asking && !asking.isQuick && !isSameView(asking.subject, subject))
+    // With no subject the server may be lost, and then even a quick request would never end.
+    if (asking && (!asking.isQuick || !subject) && !isSameView(asking.subject, subject))
       asking.controller.abort();
     this.#schedule();
   }
@@ -154,7 +157,17 @@ export class Pictures {
     this.#answered = undefined;
   }
 
-  /** Returns the request to make next and the time at which it is due, if any is needed. */
+  /** Drops every picture, also one that is on its way, because they are of another board. */
+  clear() {
+    this.#asking?.controller.abort();
+    this.#answered = undefined;
+    this.stack = [];
+  }
+
+  /**
+   * Returns the request to make next and the time at which it is due, if any is needed.
+   * @returns {{ subject: Subject, isQuick: boolean, at: number, isRetry?: boolean } | undefined}
+   */
   #next() {
     const subject = this.#wanted;
     const last = this.#answered;
@@ -162,14 +175,18 @@ export class Pictures {
     if (!last || !isSameView(last.subject, subject)) return { subject, isQuick: true, at: 0 };
     if (last.about?.can_improve)
       return { subject, isQuick: false, at: last.at + REST_MILLISECONDS };
-    if ([last.subject.stamp, last.about?.stamp].includes(subject.stamp)) return undefined;
-    // Only a later generation means that a job is running and must be spared. Any other change is
-    // an edit or another board, and is drawn at once.
-    const hasStepped = BigInt(subject.generation) > BigInt(last.subject.generation);
-    const wait = hasStepped
-      ? 1000 * WAIT_FACTOR * ((last.about?.seconds ?? 0) + UNSEEN_SECONDS)
-      : 0;
-    return { subject, isQuick: false, at: last.at + wait };
+    const rest = 1000 * (last.about?.rest_seconds ?? 0);
+    const isSameCommit = [last.subject.stamp, last.about?.stamp].includes(subject.stamp);
+    // A file that is touched without a commit may have been damaged, or mended.
+    const isTouched = Boolean(subject.touched) && subject.touched !== last.subject.touched;
+    if (!isSameCommit || isTouched) {
+      const mustSpareJob = ["running", "unseen"].includes(subject.job?.status ?? "");
+      return { subject, isQuick: false, at: last.at + (mustSpareJob ? rest : 0) };
+    }
+    if (last.about && !last.about.damage) return undefined;
+    // What went wrong may pass without a sign in the state, as a fault of the disk or the network does.
+    const at = last.at + Math.max(rest, RETRY_MILLISECONDS);
+    return { subject, isQuick: false, at, isRetry: true };
   }
 
   /** Starts the next request now, or sets a timer for when it is due. */
@@ -202,7 +219,8 @@ export class Pictures {
       const bytes = new Uint8Array(await response.arrayBuffer());
       const arrived = performance.now();
       const picture = new Picture(subject, bytes);
-      picture.about.seconds += (performance.now() - arrived) / 1000;
+      const seconds = (performance.now() - arrived) / 1000 + UNSEEN_SECONDS;
+      picture.about.rest_seconds += seconds / (CPU_SHARE * navigator.hardwareConcurrency);
       this.#take(picture);
     } catch (error) {
       if (!controller.signal.aborted) this.#fail(subject, Failure.from(error));

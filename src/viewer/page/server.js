@@ -8,6 +8,8 @@ export const LAYERS = ["density", "changes", "awake"];
 
 /** The status of a request that got no answer at all. */
 export const UNREACHABLE = 0;
+/** The status of a request that is still open, long after its answer was due. */
+export const SILENT = 1;
 /** The status for a paused commit that the server no longer holds. */
 export const GONE = 410;
 export const DAMAGED = 422;
@@ -15,7 +17,8 @@ export const TRY_AGAIN = 503;
 
 /** @type {Record<number, string>} */
 const HEADINGS = {
-  [UNREACHABLE]: "The server has stopped",
+  [UNREACHABLE]: "The server has stopped, or the connection is lost",
+  [SILENT]: "The server is not answering",
   403: "This address is out of date",
   404: "The board is gone",
   [DAMAGED]: "The board is damaged",
