@@ -19,10 +19,30 @@ const GLOW_RADIUS: usize = 4;
 /// shows by itself, and tinting would only blur it.
 const MOST_IN_GLOW: usize = 4;
 
+/// Which shades of a palette are glows, and which of them goes round an object.
+#[derive(Clone, Copy)]
+pub struct Glows {
+    /// The shades from [`GLOW`] to this one are glows. Where two meet, the later one shows.
+    pub last: u8,
+    /// Returns the glow for a pixel of the given shade.
+    pub around: fn(u8) -> u8,
+}
+
+impl Glows {
+    /// The glows of a palette that has the same one for every object.
+    pub const PLAIN: Self = Self { last: GLOW, around: |_| GLOW };
+
+    /// Returns whether `frame` is zoomed out far enough for small objects to get a glow.
+    pub fn appear_in(frame: Frame) -> bool {
+        frame.cells_per_pixel().iter().any(|&cells| cells >= GLOW_FROM_SCALE)
+    }
+}
+
 /// Paints a frame in pieces that fit in the memory budget.
 pub struct Painter {
     frame: Frame,
     has_glows: bool,
+    glows: Glows,
     /// The most bins in one piece.
     most_bins: u64,
 }
@@ -31,10 +51,20 @@ impl Painter {
     /// Prepares to paint a picture within the memory budget. Finding the colour of one pixel (or of
     /// one cell, when zoomed in) takes `counts` 8-byte numbers in memory.
     pub fn new(frame: Frame, counts: u64, context: &Context) -> Self {
-        let has_glows = frame.cells_per_pixel().iter().any(|&cells| cells >= GLOW_FROM_SCALE);
+        let has_glows = Glows::appear_in(frame);
         // The room of one more count is left for the colour indices, the widths of the bins (the
         // cells under each pixel) and the blocks.
-        Self { frame, has_glows, most_bins: context.memory() / 8 / (counts + 1) }
+        Self {
+            frame,
+            has_glows,
+            glows: Glows::PLAIN,
+            most_bins: context.memory() / 8 / (counts + 1),
+        }
+    }
+
+    /// Sets the glows, for a palette that has more than one.
+    pub fn with_glows(self, glows: Glows) -> Self {
+        Self { glows, ..self }
     }
 
     /// Lists the pieces in which the picture is painted. Each is the groups of cells (bins) to
@@ -61,7 +91,7 @@ impl Painter {
         for (bins, columns, rows) in self.pieces() {
             let mut shades = shade(&bins)?;
             if self.has_glows && shades.contains(&EMPTY) {
-                add_glows(&mut shades, bins.across());
+                add_glows(&mut shades, bins.across(), self.glows);
             }
             for y in rows {
                 let row = frame.rows.bin_of_pixel(y);
@@ -78,7 +108,7 @@ impl Painter {
 /// Makes small objects visible in a picture that is zoomed far out, by tinting the empty pixels
 /// around each live pixel that is nearly alone. `shades` holds palette indexes, `across` in each
 /// row.
-fn add_glows(shades: &mut [u8], across: usize) {
+fn add_glows(shades: &mut [u8], across: usize, glows: Glows) {
     let down = shades.len() / across;
     let disc_around = |index: usize| {
         let (x, y) = (index % across, index / across);
@@ -88,10 +118,11 @@ fn add_glows(shades: &mut [u8], across: usize) {
         })
     };
     for index in 0..shades.len() {
-        let is_live = |&index: &usize| !matches!(shades[index], EMPTY | GLOW);
+        let is_live = |&index: &usize| shades[index] > glows.last;
         if is_live(&index) && disc_around(index).filter(is_live).nth(MOST_IN_GLOW).is_none() {
+            let glow = (glows.around)(shades[index]);
             for near in disc_around(index) {
-                shades[near] = GLOW.max(shades[near]);
+                shades[near] = glow.max(shades[near]);
             }
         }
     }

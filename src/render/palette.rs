@@ -3,6 +3,8 @@
 //! The scale is fixed, never stretched to suit one picture, so a colour means the same density in
 //! every picture and the frames of a film do not flicker.
 
+use std::ops::Range;
+
 /// A colour's red, green and blue.
 pub type Colour = [u8; 3];
 
@@ -30,10 +32,44 @@ const RAMP: [Colour; 5] =
 const SURVIVES: Colour = [235, 238, 245];
 const BORN: Colour = [60, 190, 255];
 const DIES: Colour = [255, 110, 40];
-/// The shares of births and deaths in a two-bit pixel are rounded to whole quarters.
-const QUARTERS: u8 = 4;
+/// Births and deaths together have a hue of their own, because a blend of theirs would be grey.
+const BORN_AND_DIES: Colour = [255, 90, 225];
 /// The number of brightnesses that a two-bit pixel can have.
-const TWO_BIT_LEVELS: u8 = 10;
+const TWO_BIT_LEVELS: u8 = 16;
+
+/// What the next step does to the cells under a pixel, which decides the pixel's hue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Turnover {
+    /// There is life, and none of it changes.
+    Still,
+    /// There are more than twice as many births as deaths.
+    Births,
+    /// Births and deaths are about as many.
+    Balanced,
+    /// There are more than twice as many deaths as births.
+    Deaths,
+}
+
+impl Turnover {
+    /// Every turnover, in the order of their colours in the palette.
+    const ALL: [Self; 4] = [Self::Still, Self::Births, Self::Balanced, Self::Deaths];
+
+    /// Returns this turnover's indices among [`two_bit_colours`], from faint to bright.
+    pub fn shades(self) -> Range<u8> {
+        let first = FAINTEST + self as u8 * TWO_BIT_LEVELS;
+        first..first + TWO_BIT_LEVELS
+    }
+
+    /// Returns the brightest of this turnover's colours.
+    fn hue(self) -> Colour {
+        match self {
+            Self::Still => SURVIVES,
+            Self::Births => BORN,
+            Self::Balanced => BORN_AND_DIES,
+            Self::Deaths => DIES,
+        }
+    }
+}
 
 /// Returns the palette of a picture of births and deaths if `two_bit`, and otherwise of density.
 pub fn colours(two_bit: bool) -> Vec<Colour> {
@@ -89,21 +125,34 @@ pub fn mixture_index(cells: f32, born: f32, die: f32, area: f32) -> u8 {
     if cells == 0.0 {
         return EMPTY;
     }
-    let quarters = |count: f32| (count / cells * f32::from(QUARTERS)).round() as u8;
-    let level = (brightness(cells / area) * f32::from(TWO_BIT_LEVELS - 1)).round() as u8;
-    FAINTEST + (quarters(born) * (QUARTERS + 1) + quarters(die)) * TWO_BIT_LEVELS + level
+    let turnover = if born + die == 0.0 {
+        Turnover::Still
+    } else if born > 2.0 * die {
+        Turnover::Births
+    } else if die > 2.0 * born {
+        Turnover::Deaths
+    } else {
+        Turnover::Balanced
+    };
+    // Still life is on a linear scale, which keeps ash dark beside the places that change.
+    let lightness = match turnover {
+        Turnover::Still => (cells / area).min(1.0),
+        _ => brightness((born + die) / area),
+    };
+    turnover.shades().start + (lightness * f32::from(TWO_BIT_LEVELS - 1)).round() as u8
 }
 
 /// Returns the palette of a picture of births and deaths. After empty space and the glow, each
-/// mixture of births and deaths has a run of colours from faint to bright.
+/// [`Turnover`] has a run of colours from faint to bright.
 pub fn two_bit_colours() -> Vec<Colour> {
+    /// The share of its hue that the faintest colour of a run has.
+    const LEAST_STRENGTH: f32 = 0.3;
     let mut colours = vec![EMPTY_COLOUR, GLOW_COLOUR];
-    for (born, die) in (0..=QUARTERS).flat_map(|born| (0..=QUARTERS).map(move |die| (born, die))) {
-        let survive = QUARTERS.saturating_sub(born + die);
-        let hue = blend(&[(SURVIVES, survive.into()), (BORN, born.into()), (DIES, die.into())]);
+    for turnover in Turnover::ALL {
         colours.extend((0..TWO_BIT_LEVELS).map(|level| {
-            let strength = 0.4 + 0.6 * f32::from(level) / f32::from(TWO_BIT_LEVELS - 1);
-            blend(&[(hue, strength), (EMPTY_COLOUR, 1.0 - strength)])
+            let lightness = f32::from(level) / f32::from(TWO_BIT_LEVELS - 1);
+            let strength = LEAST_STRENGTH + (1.0 - LEAST_STRENGTH) * lightness;
+            blend(&[(turnover.hue(), strength), (EMPTY_COLOUR, 1.0 - strength)])
         }));
     }
     colours

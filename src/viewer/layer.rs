@@ -1,8 +1,11 @@
 //! The ways to colour a board.
 
+use std::ops::RangeInclusive;
+
 use strum::EnumString;
 
-use crate::render::palette::{self, Colour, EMPTY, FAINTEST};
+use crate::render::painter::Glows;
+use crate::render::palette::{self, Colour, EMPTY, FAINTEST, GLOW};
 
 /// A way to colour the board, which the page lets the user choose.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
@@ -18,8 +21,16 @@ pub enum Layer {
 
 /// The number of colours for density that the awake layer has for each of asleep and awake.
 const LEVELS: u8 = 126;
+/// The awake layer's colour index for the glow around a small object that is asleep.
+pub const ASLEEP_GLOW: u8 = GLOW;
+/// The awake layer's colour index for the glow around a small object that is awake.
+pub const AWAKE_GLOW: u8 = ASLEEP_GLOW + 1;
 /// The awake layer's colour index for a pixel that is awake but has no live cell.
-const AWAKE_AND_EMPTY: u8 = FAINTEST + 2 * LEVELS;
+const AWAKE_AND_EMPTY: u8 = AWAKE_GLOW + 1;
+/// The awake layer's colour indices for life that is asleep, from sparse to dense.
+pub const ASLEEP: RangeInclusive<u8> = AWAKE_AND_EMPTY + 1..=AWAKE_AND_EMPTY + LEVELS;
+/// The awake layer's colour indices for life that is awake, from sparse to dense.
+pub const AWAKE: RangeInclusive<u8> = *ASLEEP.end() + 1..=*ASLEEP.end() + LEVELS;
 
 impl Layer {
     /// Returns the colour for each index of this layer's palette.
@@ -32,12 +43,27 @@ impl Layer {
                     let along = (0..LEVELS).map(|level| f32::from(level) / f32::from(LEVELS - 1));
                     along.map(move |share| palette::blend(&[(faint, 1.0 - share), (bright, share)]))
                 };
-                let unlit = palette::density_colours().into_iter().take(FAINTEST.into());
-                let asleep = ramp([44, 54, 88], [128, 146, 190]);
-                let awake = ramp([214, 84, 40], [255, 226, 160]);
+                let empty = palette::density_colours()[usize::from(EMPTY)];
+                let asleep_glow = [20, 52, 60];
+                let awake_glow = [122, 84, 16];
                 let awake_and_empty = [84, 34, 26];
-                unlit.chain(asleep).chain(awake).chain([awake_and_empty]).collect()
+                let asleep = ramp([58, 70, 112], [128, 146, 190]);
+                let awake = ramp([214, 84, 40], [255, 226, 160]);
+                let lifeless = [empty, asleep_glow, awake_glow, awake_and_empty];
+                lifeless.into_iter().chain(asleep).chain(awake).collect()
             }
+        }
+    }
+
+    /// Returns the glows of this layer's palette. In the awake layer, a glow tells whether its
+    /// object is awake, since the object itself may be a single pixel.
+    pub fn glows(self) -> Glows {
+        match self {
+            Self::Density | Self::Changes => Glows::PLAIN,
+            Self::Awake => Glows {
+                last: AWAKE_GLOW,
+                around: |shade| if ASLEEP.contains(&shade) { ASLEEP_GLOW } else { AWAKE_GLOW },
+            },
         }
     }
 }
@@ -49,7 +75,8 @@ pub fn awake_shade(density: u8, is_awake: bool) -> u8 {
     }
     let level =
         u16::from(density - FAINTEST) * u16::from(LEVELS - 1) / u16::from(u8::MAX - FAINTEST);
-    FAINTEST + level as u8 + if is_awake { LEVELS } else { 0 }
+    let ramp = if is_awake { AWAKE } else { ASLEEP };
+    ramp.start() + level as u8
 }
 
 /// Returns the message for a name that is no layer's.

@@ -1,36 +1,73 @@
 //! What the colours of a picture mean.
 
-use super::layer::{Layer, awake_shade};
+use super::layer::{ASLEEP, ASLEEP_GLOW, AWAKE, AWAKE_GLOW, Layer, awake_shade};
 use crate::render::AgeScale;
-use crate::render::palette::{self, Colour, EMPTY, density_index};
+use crate::render::palette::{self, Colour, EMPTY, GLOW, Turnover, density_index};
 
 /// Some shades, each with its meaning.
 type Meanings = Vec<(u8, String)>;
+
+/// An entry of the key: a shade or a run of shades, and what they mean.
+type KeyEntry = (Vec<u8>, String);
 
 /// The palette of a picture, and the words for its shades.
 pub struct Legend {
     /// The colour of each shade.
     pub colours: Vec<Colour>,
-    /// The few shades that the page lists under the board.
-    pub key: Meanings,
+    /// What the page lists under the board.
+    pub key: Vec<KeyEntry>,
     /// If each pixel is one cell, what the page calls a cell of each shade that can occur.
     pub cells: Meanings,
 }
 
 impl Legend {
-    /// Describes a picture in the palette of `layer`. `ages` is given if the rule has dying states.
-    pub fn of_layer(layer: Layer, is_cell_for_cell: bool, ages: Option<&AgeScale>) -> Self {
-        let key = two_state_key(layer, is_cell_for_cell).into_iter();
-        let mut key: Meanings = key.map(|(shade, meaning)| (shade, meaning.into())).collect();
-        let mut cells = key.clone();
-        if is_cell_for_cell && let Some(ages) = ages {
-            key.push(dying_entry(layer, ages.density(2)));
-            cells.extend(
-                (2..=ages.last_state()).map(|state| dying_entry(layer, ages.density(state))),
-            );
-            cells.dedup();
+    /// Describes a picture in the palette of `layer` in which each pixel is a cell. `ages` is given
+    /// if the rule has dying states.
+    pub fn of_cells(layer: Layer, ages: Option<&AgeScale>) -> Self {
+        let mut cells: Meanings =
+            two_state_cells(layer).into_iter().map(|(shade, name)| (shade, name.into())).collect();
+        let mut key: Vec<_> = cells.iter().map(|(shade, name)| entry([*shade], name)).collect();
+        if let Some(ages) = ages {
+            let mut dying: Meanings = (2..=ages.last_state())
+                .map(|state| dying_entry(layer, ages.density(state)))
+                .collect();
+            dying.dedup();
+            key.push(entry(dying.iter().map(|(shade, _)| *shade), &dying[0].1));
+            cells.extend(dying);
         }
         Self { colours: layer.colours(), key, cells }
+    }
+
+    /// Describes a picture in the palette of `layer` in which each pixel sums up many cells.
+    pub fn of_areas(layer: Layer, has_glows: bool) -> Self {
+        let mut key = vec![entry([EMPTY], "empty")];
+        key.extend(match layer {
+            Layer::Density => vec![
+                entry([density_index(0.005)], "a trace"),
+                entry([density_index(0.0287)], "3%, as in ash"),
+                entry([density_index(0.04)], "4%"),
+                entry([density_index(0.3)], "30%"),
+                entry([density_index(1.0)], "full"),
+            ],
+            Layer::Changes => vec![
+                entry(Turnover::Still.shades(), "no change"),
+                entry(Turnover::Births.shades(), "mostly births"),
+                entry(Turnover::Deaths.shades(), "mostly deaths"),
+                entry(Turnover::Balanced.shades(), "both"),
+            ],
+            Layer::Awake => vec![
+                entry(ASLEEP, "asleep"),
+                entry(AWAKE, "awake"),
+                entry([awake_shade(EMPTY, true)], "awake, no life"),
+            ],
+        });
+        if has_glows && layer == Layer::Awake {
+            key.push(entry([ASLEEP_GLOW], "halo, asleep"));
+            key.push(entry([AWAKE_GLOW], "halo, awake"));
+        } else if has_glows {
+            key.push(entry([GLOW], "halo"));
+        }
+        Self { colours: layer.colours(), key, cells: Vec::new() }
     }
 
     /// Describes a picture in which each pixel is a cell, and its shade is the cell's state. The
@@ -39,9 +76,9 @@ impl Legend {
         let densities = palette::density_colours();
         let colour = |state| densities[usize::from(density_index(ages.density(state)))];
         let in_key = |state| match state {
-            0 => (state, "dead".into()),
-            1 => (state, "alive".into()),
-            _ => (state, format!("state {state}")),
+            0 => entry([state], "dead"),
+            1 => entry([state], "alive"),
+            _ => entry([state], &format!("state {state}")),
         };
         let in_full = |state| match state {
             0 => (state, "dead".into()),
@@ -56,6 +93,11 @@ impl Legend {
     }
 }
 
+/// Makes an entry of the key.
+fn entry(shades: impl IntoIterator<Item = u8>, meaning: &str) -> KeyEntry {
+    (shades.into_iter().collect(), meaning.into())
+}
+
 /// Returns the shade that `layer` gives to a dying cell that counts as this `density`, and its meaning.
 fn dying_entry(layer: Layer, density: f32) -> (u8, String) {
     let (shade, meaning) = match layer {
@@ -66,35 +108,22 @@ fn dying_entry(layer: Layer, density: f32) -> (u8, String) {
     (shade, meaning.into())
 }
 
-/// Returns the key of `layer` without dying cells. If each pixel is one cell, it has every shade that
-/// a live or dead cell can have.
-fn two_state_key(layer: Layer, is_cell_for_cell: bool) -> Vec<(u8, &'static str)> {
+/// Returns every shade that `layer` gives to a live or dead cell, with its meaning.
+fn two_state_cells(layer: Layer) -> Vec<(u8, &'static str)> {
     let fate = |survive, born, die| palette::two_bit_index(survive, born, die, 1.0);
-    match (layer, is_cell_for_cell) {
-        (Layer::Density, true) => vec![(EMPTY, "dead"), (density_index(1.0), "alive")],
-        (Layer::Density, false) => vec![
-            (EMPTY, "empty"),
-            (density_index(0.005), "a trace"),
-            (density_index(0.0287), "3%, as in ash"),
-            (density_index(0.04), "4%"),
-            (density_index(0.3), "30%"),
-            (density_index(1.0), "full"),
-        ],
-        (Layer::Changes, _) => vec![
+    match layer {
+        Layer::Density => vec![(EMPTY, "dead"), (density_index(1.0), "alive")],
+        Layer::Changes => vec![
             (EMPTY, "stays dead"),
             (fate(1, 0, 0), "survives"),
             (fate(0, 1, 0), "is born"),
             (fate(0, 0, 1), "dies"),
         ],
-        (Layer::Awake, true) => vec![
+        Layer::Awake => vec![
             (EMPTY, "dead, asleep"),
             (awake_shade(density_index(1.0), false), "alive, asleep"),
             (awake_shade(EMPTY, true), "dead, awake"),
             (awake_shade(density_index(1.0), true), "alive, awake"),
-        ],
-        (Layer::Awake, false) => vec![
-            (awake_shade(density_index(0.0287), false), "asleep"),
-            (awake_shade(density_index(0.0287), true), "awake"),
         ],
     }
 }

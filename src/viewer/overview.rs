@@ -8,8 +8,8 @@ use crate::render::counts::Bins;
 use crate::render::palette;
 use crate::store::{Only, Snapshot};
 
-/// Returns whether reading `area` is no more work than reading `most` cells. The search of the
-/// index stops as soon as the limit is passed.
+/// Returns whether reading `area` is no more work than reading `most` cells. The area may cross
+/// seams. The search of the index stops as soon as the limit is passed.
 pub fn is_within(board: &Snapshot, area: Rect, most: u64) -> Result<bool> {
     /// Fetching and unpacking a block is as much work as this many cells, however few it holds.
     const LEAST_FOR_A_BLOCK: u64 = 1 << 17;
@@ -17,7 +17,7 @@ pub fn is_within(board: &Snapshot, area: Rect, most: u64) -> Result<bool> {
         return Ok(tree.tiles_in(area)?.saturating_mul(64 * 64) <= most);
     }
     let mut work = 0;
-    for block in board.live_blocks(area) {
+    for block in board.grid().topology().areas(area).flat_map(|part| board.live_blocks(part)) {
         let bounds = block?.bounds();
         work +=
             (bounds.width * bounds.height * board.grid().planes() as u64).max(LEAST_FOR_A_BLOCK);

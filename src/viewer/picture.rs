@@ -17,7 +17,7 @@ use crate::context::Context;
 use crate::error::{ErrorKind, IoContext, Result};
 use crate::render::Transition;
 use crate::render::counts::Bins;
-use crate::render::painter::Painter;
+use crate::render::painter::{Glows, Painter};
 use crate::render::palette::EMPTY;
 use crate::render::{AgeScale, Frame, Subject};
 use crate::store::{KnownActivity, Snapshot};
@@ -78,8 +78,8 @@ pub fn draw(board: &Board, frame: Frame, layer: Layer, is_quick: bool) -> Result
     write!(output, "{description}").and_then(|()| output.finish()).or_cannot("draw", board.name())
 }
 
-/// Refuses a rectangle that does not lie wholly on the board. The viewer never looks across a seam.
-pub fn check_on_board(board: &Board, rect: Rect) -> Result<()> {
+/// Refuses a rectangle that does not lie wholly on the board. A picture never looks across a seam.
+fn check_on_board(board: &Board, rect: Rect) -> Result<()> {
     if !board.snapshot().grid().extent().contains(rect) {
         return Err(board.open.refuse(format_args!("rectangle {rect} reaches beyond the board")));
     }
@@ -120,7 +120,8 @@ impl ViewPicture<'_> {
     fn legend(&self) -> Legend {
         match AgeScale::of(self.board.snapshot()) {
             Some(ages) if self.shows_states() => Legend::of_states(&ages),
-            ages => Legend::of_layer(self.layer(), self.is_cell_for_cell(), ages.as_ref()),
+            ages if self.is_cell_for_cell() => Legend::of_cells(self.layer(), ages.as_ref()),
+            _ => Legend::of_areas(self.layer(), Glows::appear_in(self.frame)),
         }
     }
 
@@ -151,6 +152,7 @@ impl ViewPicture<'_> {
         // Each bin is allowed one count more than shading needs, which leaves room for the reply.
         let counts = transition.as_ref().map_or(1, Transition::counts_per_bin) + 1;
         Painter::new(frame, counts, context)
+            .with_glows(layer.glows())
             .paint(shade, |_, shades| output.write_all(shades).or_cannot("draw", board.name()))?;
         Ok(output)
     }
@@ -246,7 +248,7 @@ fn remark(board: &Board, layer: Layer, best: ShadeSource) -> Result<&'static str
     let can_afford_changes = || Transition::fits_in_memory(board.snapshot(), &board.open.context);
     Ok(match (layer, best) {
         (Layer::Changes, ShadeSource::Index | ShadeSource::Count) if !can_afford_changes()? => {
-            "Under a rule of this range, births and deaths need a larger --memory."
+            "Under a rule of this range, births and deaths need more memory than the viewer was given."
         }
         (Layer::Changes, ShadeSource::Index | ShadeSource::Count) if rule.fills_empty_space() => {
             "Under a B0 rule, this board is too large to show births and deaths."

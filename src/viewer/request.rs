@@ -85,6 +85,8 @@ pub enum PageRequest {
 pub enum Question {
     /// Draws the view. With `is_quick`, a rough picture is preferred to a wait.
     Picture { frame: Frame, layer: Layer, is_quick: bool },
+    /// Lists the parts of the board that a rectangle covers, across any seams.
+    Parts(Rect),
     /// Counts the objects in a rectangle.
     Census(Rect),
     /// Finds the objects in a rectangle that have this apgcode.
@@ -140,14 +142,15 @@ impl PageRequest {
             Some("leave") => return Ok(Self::Leave(HoldId(query.required("held")?))),
             Some("plot") => return Ok(Self::Plot(held, plot_view(&query)?)),
             Some("picture") => Question::Picture {
-                frame: frame(query.required("rect")?, query.required("cell")?)?,
+                frame: frame(query.rect()?, query.required("cell")?)?,
                 layer: query.required("layer")?,
                 is_quick: query.optional("hasty")?.unwrap_or(false),
             },
-            Some("census") => Question::Census(query.required("rect")?),
-            Some("find") => Question::Find(query.required("rect")?, query.required("code")?),
-            Some("rle") => Question::Rle(query.required("rect")?),
-            Some("png") => Question::Png(query.required("rect")?, query.required("layer")?),
+            Some("parts") => Question::Parts(query.rect()?),
+            Some("census") => Question::Census(query.rect()?),
+            Some("find") => Question::Find(query.rect()?, query.required("code")?),
+            Some("rle") => Question::Rle(query.rect()?),
+            Some("png") => Question::Png(query.rect()?, query.required("layer")?),
             Some(file) => return Ok(Self::File(file.into())),
         };
         Ok(Self::Cells(held, question))
@@ -199,6 +202,22 @@ impl Query<'_> {
         let value = self.0.split('&').find_map(|pair| pair.strip_prefix(key)?.strip_prefix('='));
         let refuse = |reason| Refusal::malformed(format_args!("{key}: {reason}"));
         value.map(|value| value.parse().map_err(refuse)).transpose()
+    }
+
+    /// Parses the value of `rect`. `Rect`'s own parser takes no side longer than 2^60, but a view
+    /// of the whole plane is twice that.
+    fn rect(&self) -> Result<Rect, Refusal> {
+        let text: String = self.required("rect")?;
+        let numbers: Result<Vec<i64>, _> = text.split(',').map(str::parse).collect();
+        let rect = match numbers.as_deref() {
+            Ok(&[x, y, width, height]) if width > 0 && height > 0 => {
+                Some(Rect::new(x, y, width as u64, height as u64))
+            }
+            _ => None,
+        };
+        rect.filter(|rect| rect.is_in_range()).ok_or_else(|| {
+            Refusal::malformed("rect: expected x,y,width,height within 2^60 of the origin")
+        })
     }
 
     /// Parses the value of `key`, and refuses a query that lacks it.

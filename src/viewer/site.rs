@@ -39,6 +39,7 @@ const PAGE: &[(&str, &str)] = &page_files![
     "follower.js",
     "geometry.js",
     "gestures.js",
+    "numbers.js",
     "pictures.js",
     "plot.js",
     "plot-drawing.js",
@@ -154,7 +155,8 @@ impl Site {
 
     /// Returns a plot of the file of statistics, or the reason why there is none.
     fn plot(&self, held: Option<HoldId>, view: PlotView) -> Result<HttpReply, Refusal> {
-        let absent = || Refusal::new(StatusCode::NOT_FOUND, "no --stats file was named");
+        let absent =
+            || Refusal::new(StatusCode::NOT_FOUND, "the viewer was given no file of statistics");
         let plot = self.plot.as_ref().ok_or_else(absent)?;
         // The board comes first, because a job writes its rows before the commit that records them.
         let board =
@@ -181,6 +183,7 @@ impl Site {
                 HttpReply::new("application/octet-stream", gzipped)
                     .with(header::CONTENT_ENCODING, "gzip")
             }
+            Question::Parts(rect) => selection::parts(&board, rect)?.into(),
             Question::Census(rect) => selection::census(&board, rect)?.into(),
             Question::Find(rect, code) => selection::find(&board, rect, &code)?.into(),
             Question::Rle(rect) => HttpReply::new(TEXT, selection::rle(&board, rect)?),
@@ -277,7 +280,7 @@ impl From<Error> for Refusal {
         };
         match error.cause() {
             Cause::TooLarge => {
-                Self::new(status, error.noting("`lifeband convert --rect` writes any amount"))
+                Self::new(status, error.noting("the command `lifeband convert` writes any amount"))
             }
             Cause::DamagedBlock | Cause::DamagedBoard => {
                 Self::new(status, error.noting("`lifeband salvage` copies the rest"))

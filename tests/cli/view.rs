@@ -141,7 +141,7 @@ fn absurd_areas_are_refused_and_the_largest_others_keep_to_the_budget() {
     ] {
         server.refuses(&format!("picture?layer=density&{query}"), words);
     }
-    server.refuses("rle?rect=0,0,4096,4096", "`lifeband convert --rect` writes any amount");
+    server.refuses("rle?rect=0,0,4096,4096", "`lifeband convert` writes any amount");
     std::thread::scope(|scope| {
         for layer in ["density", "changes", "awake"] {
             let path = format!("picture?layer={layer}&rect=0,0,4096,3000&cell=2");

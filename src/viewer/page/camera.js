@@ -74,9 +74,18 @@ export class Camera {
    * @param {Pixel} b
    */
   cellsBetween(a, b) {
+    return intersection(this.areaBetween(a, b), this.extent);
+  }
+
+  /**
+   * Returns the rectangle under two pixels and between them, which may reach beyond the board.
+   * @param {Pixel} a
+   * @param {Pixel} b
+   */
+  areaBetween(a, b) {
     const { x, y, width, height } = around(this.cellAt(a), this.cellAt(b));
     const rest = this.cellsPerPixel - 1n;
-    return intersection({ x, y, width: width + rest, height: height + rest }, this.extent);
+    return { x, y, width: width + rest, height: height + rest };
   }
 
   /**

@@ -10,6 +10,9 @@ import { contains, parseRect } from "./geometry.js";
 /** @type {Record<string, string>} */
 const EDGES = { grow: "infinite plane", dead: "dead edges" };
 
+/** What the key lists now, as JSON, so that it is not rebuilt for every picture. */
+let shownKey = "";
+
 /**
  * Shows the board's name, size, rule, generation, population and comments.
  * @param {State} state
@@ -39,29 +42,37 @@ export function describeBoard(state) {
 export function describeColours(picture) {
   const { key = [], colours = [] } = picture?.about ?? {};
   const list = byId("key", HTMLElement);
-  if (list.textContent === key.map(([, meaning]) => meaning).join("")) return;
-  const items = key.map(([shade, meaning]) => {
+  const entries = key.map(([shades, meaning]) => ({
+    meaning,
+    ramp: shades.map((shade) => `rgb(${colours[shade]?.join()})`),
+  }));
+  const signature = JSON.stringify(entries);
+  if (signature === shownKey) return;
+  shownKey = signature;
+  const items = entries.map(({ meaning, ramp }) => {
     const swatch = make("i");
-    swatch.style.background = `rgb(${colours[shade]?.join()})`;
+    swatch.classList.toggle("ramp", ramp.length > 1);
+    swatch.style.background = `linear-gradient(to right, ${ramp[0]}, ${ramp.join()})`;
     return make("li", swatch, meaning);
   });
   list.replaceChildren(...items);
 }
 
 /**
- * Shows the scale, and the coordinates and state of the cell under the pointer.
+ * Shows the scale, and the coordinates and state of the cell under the pointer. Without a pointer
+ * on the board, it is the cell in the centre.
  * @param {Camera} camera
  * @param {Pixel | undefined} pointer
  * @param {Picture | undefined} picture
  */
 export function describePointer(camera, pointer, picture) {
   const { cellsPerPixel, pixelsPerCell, extent } = camera;
-  const cell = pointer && camera.cellAt(pointer);
-  const meaning = cell && cellsPerPixel === 1n && picture?.meaningOf(cell);
-  setText(
-    "pointer",
-    cell && contains(extent, cell) ? `${cell.x},${cell.y}${meaning ? ` ${meaning}` : ""}` : "",
-  );
+  const pointed = pointer && camera.cellAt(pointer);
+  const isPointing = pointed && contains(extent, pointed);
+  const cell = isPointing ? pointed : camera.centre;
+  const meaning = cellsPerPixel === 1n && picture?.meaningOf(cell);
+  const words = [!isPointing && "Centre", `${cell.x},${cell.y}`, meaning];
+  setText("pointer", picture ? words.filter(Boolean).join(" ") : "");
   setText(
     "scale",
     cellsPerPixel > 1n

@@ -1,5 +1,7 @@
 // Cells and rectangles. Coordinates reach 2^60, where a Number would round, so they are BigInts.
 
+import { parseWhole } from "./numbers.js";
+
 /** @typedef {{ x: bigint, y: bigint }} Cell */
 /** @typedef {{ x: bigint, y: bigint, width: bigint, height: bigint }} Rect */
 
@@ -52,13 +54,24 @@ export function intersection(a, b) {
 export const contains = (rect, cell) => intersection(rect, around(cell, cell)) !== undefined;
 
 /**
+ * Returns whether all of `inner` lies in `outer`.
+ * @param {Rect} outer
+ * @param {Rect} inner
+ */
+export function encloses(outer, inner) {
+  const shared = intersection(outer, inner);
+  return shared?.width === inner.width && shared.height === inner.height;
+}
+
+/**
  * Returns the whole numbers in `text`, between commas or spaces. If it holds anything else, there
  * are none.
  * @param {string} text
  */
 function numbers(text) {
   const words = text.trim().split(/\s*,\s*|\s+/);
-  return words.every((word) => /^[-+]?\d{1,30}$/.test(word)) ? words.map(BigInt) : [];
+  const values = words.flatMap((word) => parseWhole(word) ?? []);
+  return values.length === words.length ? values : [];
 }
 
 /**

@@ -6,7 +6,7 @@ import { Camera } from "./camera.js";
 import { describeBoard, describeColours, describePointer } from "./captions.js";
 import { button, byId, onEntry } from "./dom.js";
 import { Follower } from "./follower.js";
-import { contains, intersection, parseCell, parseRect } from "./geometry.js";
+import { around, contains, intersection, parseCell, parseRect } from "./geometry.js";
 import { listenToGestures } from "./gestures.js";
 import { Pictures } from "./pictures.js";
 import { Plot } from "./plot.js";
@@ -25,6 +25,11 @@ const AROUND_THE_ORIGIN = { x: -32n, y: -32n, width: 64n, height: 64n };
 let layer = "density";
 /** @type {Pixel | undefined} */
 let pointer;
+/**
+ * The cell that was last entered in "Go to", which is marked.
+ * @type {import("./geometry.js").Rect | undefined}
+ */
+let markedCell;
 /** @type {Plot | undefined} */
 let plot;
 /**
@@ -156,7 +161,7 @@ function refresh() {
 }
 
 function paint() {
-  screen.paint(pictures.stack, selection.rect, selection.places);
+  screen.paint(pictures.stack, selection.parts, selection.marks, markedCell);
 }
 
 /**
@@ -182,19 +187,27 @@ listenToGestures(canvas, screen, {
   isSelecting: () => isSelecting,
   select(from, to, isFinished) {
     isSelecting &&= !isFinished;
-    selection.choose(camera.cellsBetween(from, to));
+    selection.drag(camera.areaBetween(from, to));
   },
 });
 
 onEntry(placeField, (text) => {
   const [cell, rect] = [parseCell(text), parseRect(text)];
-  if (!cell && !rect) return "Type x,y, such as 100,-20, or x,y,width,height.";
+  if (!cell && !rect) return "Type x,y, such as 100,-20 or 1e6,2^20, or x,y,width,height.";
   if (cell && contains(camera.extent, cell)) goTo(cell);
   else if (rect && intersection(rect, camera.extent)) camera.fit(rect);
   else return "That is not on the board.";
+  markedCell = cell && around(cell, cell);
   refresh();
   return undefined;
 });
+
+/** Drops the selection and the mark of "Go to". */
+function clearMarks() {
+  isSelecting = false;
+  markedCell = undefined;
+  selection.choose(undefined);
+}
 
 /**
  * Returns an action that pans by so many eighths of the screen.
@@ -218,7 +231,7 @@ const COMMANDS = [
   { keys: ["g"], action: () => placeField.select() },
   { keys: [" "], id: "pause", action: () => follower.togglePause() },
   { keys: ["s"], id: "select", action: () => (isSelecting = !isSelecting) },
-  { keys: ["escape"], action: () => ((isSelecting = false), selection.choose(undefined)) },
+  { keys: ["escape"], action: clearMarks },
   { keys: ["n"], action: () => selection.visit(1) },
   { keys: ["p"], action: () => selection.visit(-1) },
   ...LAYERS.map((own, index) => ({

@@ -27,7 +27,7 @@ import { Failure, GONE, TRY_AGAIN, ask } from "./server.js";
  * @property {string} stamp
  * @property {string} generation
  * @property {[number, number, number][]} colours
- * @property {[number, string][]} key Shades, with their meanings.
+ * @property {[number[], string][]} key Runs of shades, with their meanings.
  * @property {[number, string][]} cells What a single cell of each shade is called.
  * @property {boolean} is_exact
  * @property {boolean} can_improve

@@ -14,10 +14,12 @@ const UNKNOWN = "#1a1e33";
 const BORDER = "#39426e";
 const GRID = UNKNOWN;
 const SELECTION = "#ffffff";
-/** The colour of the boxes around objects that a search has found. */
+/** The colour of the boxes around objects that a search has found, or a cell that was gone to. */
 const MARK = "#ff5fa2";
 /** From this many pixels a cell, there are lines between cells. */
 const GRID_FROM = 8n;
+/** From this many pixels a cell, the box around a single cell fits it closely. */
+const CLOSE_BOX_FROM = 6n;
 /**
  * A picture that would be magnified more than this is not drawn, since it says nothing about the
  * view.
@@ -83,13 +85,14 @@ export class Screen {
   }
 
   /**
-   * Paints the pictures, the grid, the board's outline, the `marks` around found objects and the
-   * selection.
+   * Paints the pictures, the grid, the board's outline, the parts of the selection, the `marks`
+   * around found objects, and a box around the `target` cell.
    * @param {Picture[]} pictures
-   * @param {Rect | undefined} selection
+   * @param {Rect[]} selection
    * @param {Rect[]} marks
+   * @param {Rect | undefined} target
    */
-  paint(pictures, selection, marks) {
+  paint(pictures, selection, marks, target) {
     const { width, height, view, extent } = this.#camera;
     const { x, y } = this.#camera.pixelOf({ x: view?.x ?? 0n, y: view?.y ?? 0n });
     const scene = [
@@ -102,6 +105,7 @@ export class Screen {
       pictures,
       selection,
       marks,
+      target,
     ];
     if (scene.every((part, index) => part === this.#scene[index])) return;
     this.#scene = scene;
@@ -122,9 +126,12 @@ export class Screen {
 
     this.#outline(extent, BORDER, 0);
     for (const mark of marks) this.#outline(mark, MARK, 4);
-    if (selection) {
-      this.#outline(selection, OFF_THE_BOARD, 1);
-      this.#outline(selection, SELECTION, 0);
+    for (const part of selection) this.#outline(part, OFF_THE_BOARD, 1);
+    for (const part of selection) this.#outline(part, SELECTION, 0);
+    if (target) {
+      // A box that fits a small cell closely would be too small to find.
+      const gaps = this.#camera.pixelsPerCell >= CLOSE_BOX_FROM ? [0, 1] : [4];
+      for (const gap of gaps) this.#outline(target, MARK, gap);
     }
   }
 

@@ -2,7 +2,7 @@
 // tour, which shows the objects of one kind one after another.
 
 import { button, byId, formatCount, make, onEntry, setText, show } from "./dom.js";
-import { intersection, parseRect, formatRect } from "./geometry.js";
+import { encloses, intersection, parseRect, formatRect } from "./geometry.js";
 import { Failure, UNREACHABLE, ask } from "./server.js";
 
 /** @import { Camera } from "./camera.js" */
@@ -30,28 +30,51 @@ import { Failure, UNREACHABLE, ask } from "./server.js";
  * @property {() => void} refresh
  */
 
+/** What is said of a field that holds no rectangle. */
+const HOW_TO_TYPE = "Type x,y,width,height, such as 0,0,500,300.";
+/** The edges of boards on which no two sides join. */
+const SEAMLESS = /^(dead|grow|strip)/;
+
 export class Selection {
-  /** @type {Rect | undefined} */
+  /**
+   * The rectangle that the field shows, which may cross a seam.
+   * @type {Rect | undefined}
+   */
   #rect;
   /**
-   * The objects of the kind that is being toured.
+   * The parts of the board that the selection covers.
    * @type {Rect[]}
    */
-  places = [];
+  parts = [];
   /**
-   * The kind that is being toured, how many there are, and the index in `places` of the one in
+   * The objects of the kind that is being toured, each as its parts on the board.
+   * @type {Rect[][]}
+   */
+  #places = [];
+  /**
+   * The parts of all those objects.
+   * @type {Rect[]}
+   */
+  marks = [];
+  /**
+   * The kind that is being toured, how many there are, and the index in `#places` of the one in
    * view.
    */
   #tour = { name: "", count: "0", index: 0 };
-  /** Aborting this abandons the request that is under way. */
-  #work = new AbortController();
+  /**
+   * For each line of the panel, by its id, the latest request whose outcome it is to show.
+   * @type {Map<string, AbortController>}
+   */
+  #requests = new Map();
   #field = byId("selection", HTMLInputElement);
   #page;
 
   /** @param {Page} page */
   constructor(page) {
     this.#page = page;
-    onEntry(this.#field, (text) => this.#enter(text));
+    // The selection follows every keystroke, so no action can use other cells than the field shows.
+    this.#field.addEventListener("input", () => this.#select(parseRect(this.#field.value)));
+    onEntry(this.#field, (text) => (this.#rect || !text.trim() ? undefined : HOW_TO_TYPE));
     button("select-view").onclick = () => this.choose(page.camera.view);
     button("census").onclick = () => this.#takeCensus();
     button("save-rle").onclick = () => this.#save("rle");
@@ -65,17 +88,26 @@ export class Selection {
   }
 
   /**
-   * Selects the part of `rect` that is on the board.
+   * Selects `rect`, and shows it in the field.
    * @param {Rect | undefined} rect
    */
   choose(rect) {
-    this.#rect = rect && intersection(rect, this.#page.camera.extent);
-    this.#field.value = this.#rect ? formatRect(this.#rect) : "";
+    this.#field.value = rect ? formatRect(rect) : "";
     this.#field.setCustomValidity("");
-    this.updateButtons();
-    this.#work.abort();
-    this.#list([]);
-    setText("outcome", "");
+    this.#select(rect);
+  }
+
+  /**
+   * Selects the part of a dragged `area` that is on the board, and says so if it stops at a seam.
+   * @param {Rect} area
+   */
+  drag(area) {
+    const { extent } = this.#page.camera;
+    this.choose(intersection(area, extent));
+    const hasSeams = !SEAMLESS.test(this.#page.state()?.edge ?? "");
+    if (this.#rect && hasSeams && !encloses(extent, area)) {
+      setText("outcome", "A drag stops at the board's side. To go across it, type the rectangle.");
+    }
   }
 
   /** Enables the actions that suit the selection and the board's rule. */
@@ -92,12 +124,12 @@ export class Selection {
    */
   visit(steps) {
     const { name, count } = this.#tour;
-    const index = (this.#tour.index + steps + this.places.length) % this.places.length;
-    const place = this.places[index];
+    const index = (this.#tour.index + steps + this.#places.length) % this.#places.length;
+    const place = this.#places[index]?.[0];
     if (!place) return;
     this.#tour.index = index;
     const among =
-      `${this.places.length}` === count ? "" : `the first ${formatCount(this.places.length)} of `;
+      `${this.#places.length}` === count ? "" : `the first ${formatCount(this.#places.length)} of `;
     setText(
       "tour-caption",
       `${name} ${index + 1} of ${among}${formatCount(count)}, at ${place.x},${place.y}`,
@@ -107,20 +139,42 @@ export class Selection {
   }
 
   /**
-   * Selects the rectangle that was typed, or returns a complaint about it.
-   * @param {string} text
+   * Makes `rect` the selection, and drops what was found in the last one. A file that is being
+   * saved still arrives.
+   * @param {Rect | undefined} rect
    */
-  #enter(text) {
-    const rect = parseRect(text);
-    if (!rect && text.trim()) return "Type x,y,width,height, such as 0,0,500,300.";
-    if (rect && !intersection(rect, this.#page.camera.extent)) return "That is not on the board.";
-    this.choose(rect);
-    return undefined;
+  #select(rect) {
+    const isOnBoard = rect && encloses(this.#page.camera.extent, rect);
+    this.#rect = rect;
+    this.parts = isOnBoard ? [rect] : [];
+    this.updateButtons();
+    this.#abandon("outcome");
+    setText("saved", "");
+    this.#list([]);
+    if (!rect && this.#field.value.trim()) setText("outcome", HOW_TO_TYPE);
+    if (rect && !isOnBoard) void this.#wrap(rect);
+  }
+
+  /**
+   * Asks where a selection that reaches past a side goes on. The server refuses one that cannot.
+   * @param {Rect} rect
+   */
+  async #wrap(rect) {
+    try {
+      const query = { rect: formatRect(rect), held: this.#page.state()?.held };
+      const parts = parseRects(await (await ask("parts", query)).json());
+      if (rect !== this.#rect) return;
+      this.parts = parts;
+      this.#page.refresh();
+    } catch (error) {
+      if (rect === this.#rect) setText("outcome", explain(error));
+    }
   }
 
   /** Asks for a census of the selection, and lists its kinds. */
   #takeCensus() {
-    return this.#request("Counting…", "census", {}, async (response) => {
+    const signal = this.#abandon("outcome");
+    return this.#request("outcome", "Counting…", "census", {}, signal, async (response) => {
       const census = /** @type {Census} */ (await response.json());
       const { generation, objects, total, kinds, population } = census;
       const rest = BigInt(population) - BigInt(census.in_objects);
@@ -153,6 +207,7 @@ export class Selection {
       return row;
     });
     byId("objects", HTMLElement).replaceChildren(...rows);
+    this.#abandon("found");
     this.#setPlaces([]);
   }
 
@@ -161,12 +216,13 @@ export class Selection {
    * @param {Kind} kind
    */
   #startTour({ code, name }) {
-    return this.#request("Searching…", "find", { code }, async (response) => {
-      const found = /** @type {{ generation: string, count: string, places: string[] }} */ (
+    const signal = this.#abandon("found");
+    return this.#request("found", "Searching…", "find", { code }, signal, async (response) => {
+      const found = /** @type {{ generation: string, count: string, places: string[][] }} */ (
         await response.json()
       );
       this.#tour = { name: name ?? "object", count: found.count, index: 0 };
-      this.#setPlaces(found.places.flatMap((place) => parseRect(place) ?? []));
+      this.#setPlaces(found.places.map(parseRects));
       this.visit(0);
       // In a narrow window the list is far below the board.
       byId("stage", HTMLElement).scrollIntoView({ block: "nearest", behavior: "smooth" });
@@ -176,10 +232,11 @@ export class Selection {
 
   /**
    * Sets the objects of the tour. With none, the tour's controls are hidden.
-   * @param {Rect[]} places
+   * @param {Rect[][]} places
    */
   #setPlaces(places) {
-    this.places = places;
+    this.#places = places;
+    this.marks = places.flat();
     show("tour", places.length > 0);
     this.#page.refresh();
   }
@@ -189,12 +246,14 @@ export class Selection {
    * @param {"rle" | "png"} format
    */
   #save(format) {
+    if (!this.#rect) return;
     const stem = this.#page
       .state()
       ?.file.replace(/^.*\//, "")
       .replace(/\.[^.]*$/, "");
-    const name = `${stem}_${this.#field.value.replaceAll(",", "_")}.${format}`;
-    return this.#request("Saving…", format, { layer: this.#page.layer() }, async (response) => {
+    const name = `${stem}_${formatRect(this.#rect).replaceAll(",", "_")}.${format}`;
+    const query = { layer: this.#page.layer() };
+    void this.#request("saved", "Saving…", format, query, undefined, async (response) => {
       const href = URL.createObjectURL(await response.blob());
       Object.assign(make("a"), { href, download: name }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
@@ -203,28 +262,54 @@ export class Selection {
   }
 
   /**
-   * Asks the server about the selection, in place of any earlier request. It shows `meanwhile`
-   * until the answer comes, and then the text that `take` returns.
+   * Abandons the request whose outcome `line` was to show, and empties the line. Returns the signal
+   * by which its next request will be abandoned.
+   * @param {string} line
+   */
+  #abandon(line) {
+    this.#requests.get(line)?.abort();
+    const controller = new AbortController();
+    this.#requests.set(line, controller);
+    setText(line, "");
+    return controller.signal;
+  }
+
+  /**
+   * Asks the server about the selection. The element `line` shows `meanwhile` until the answer
+   * comes, and then the text that `take` returns.
+   * @param {string} line
    * @param {string} meanwhile
    * @param {string} path
    * @param {Query} query
+   * @param {AbortSignal | undefined} signal
    * @param {(response: Response) => Promise<string>} take
    */
-  async #request(meanwhile, path, query, take) {
+  async #request(line, meanwhile, path, query, signal, take) {
     if (!this.#rect) return;
-    this.#work.abort();
-    const { signal } = (this.#work = new AbortController());
     const subject = { rect: formatRect(this.#rect), held: this.#page.state()?.held };
-    setText("outcome", meanwhile);
+    setText(line, meanwhile);
     try {
-      setText("outcome", await take(await ask(path, { ...subject, ...query }, signal)));
+      setText(line, await take(await ask(path, { ...subject, ...query }, signal)));
     } catch (error) {
-      if (signal.aborted) return;
-      const { status, heading, message } = Failure.from(error);
-      setText("outcome", status === UNREACHABLE ? `${heading}.` : message.replaceAll("`", ""));
+      if (!signal?.aborted) setText(line, explain(error));
     }
   }
 }
+
+/**
+ * Returns what to tell the user about a request that failed.
+ * @param {unknown} error
+ */
+function explain(error) {
+  const { status, heading, message } = Failure.from(error);
+  return status === UNREACHABLE ? `${heading}.` : message.replaceAll("`", "");
+}
+
+/**
+ * Parses rectangles that the server has listed.
+ * @param {string[]} texts
+ */
+const parseRects = (texts) => texts.flatMap((text) => parseRect(text) ?? []);
 
 /**
  * Writes a count with its noun, which is plural unless the count is 1.
