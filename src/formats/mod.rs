@@ -44,8 +44,9 @@ pub use npy::write_header as write_npy_header;
 pub use npy::{ReorderedStack, StackItems, StackReader, stack_shape};
 pub use png::{ApngEncoder, PngEncoder, PngPixels};
 
-/// Returns the cells of `area` as RLE on the infinite plane. It fails once the text is much longer
-/// than `most_bytes`. Error messages call the output `name`.
+/// Returns the cells of `area` as RLE on the infinite plane. An area that crosses a seam goes
+/// through a scratch board. It fails once the text is much longer than
+/// `most_bytes`. Error messages call the output `name`.
 #[cfg(feature = "viewer")]
 pub fn rle_bytes(
     board: &crate::store::Snapshot,
@@ -54,6 +55,10 @@ pub fn rle_bytes(
     most_bytes: usize,
     context: &crate::context::Context,
 ) -> crate::error::Result<Vec<u8>> {
+    if !board.grid().extent().contains(area) {
+        let cropped = import::crop(board, name, area, context)?;
+        return rle_bytes(&cropped, cropped.view(), name, most_bytes, context);
+    }
     let part = export::BoardPart { board, next: None, area, context };
     let exporter = Exporter::new(name, Format::Rle).cropped_if(true);
     Stream::gather(name, most_bytes, |stream| exporter.encode(Format::Rle, part, stream))

@@ -36,6 +36,8 @@ const DIES: Colour = [255, 110, 40];
 const BORN_AND_DIES: Colour = [255, 90, 225];
 /// The number of brightnesses that a two-bit pixel can have.
 const TWO_BIT_LEVELS: u8 = 16;
+/// A two-bit pixel is brightest once this share of its cells change, as in a young soup.
+const BRIGHTEST_CHANGE: f32 = 0.25;
 
 /// What the next step does to the cells under a pixel, which decides the pixel's hue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -134,10 +136,13 @@ pub fn mixture_index(cells: f32, born: f32, die: f32, area: f32) -> u8 {
     } else {
         Turnover::Balanced
     };
-    // Still life is on a linear scale, which keeps ash dark beside the places that change.
+    let changing = (born + die) / area;
+    // Linear scales keep ash and its blinkers dark beside the places that are active.
     let lightness = match turnover {
         Turnover::Still => (cells / area).min(1.0),
-        _ => brightness((born + die) / area),
+        // A single cell changes by less than 1 only if it is dying, and is then shaded by its age.
+        _ if area <= 1.0 => brightness(changing),
+        _ => (changing / BRIGHTEST_CHANGE).min(1.0),
     };
     turnover.shades().start + (lightness * f32::from(TWO_BIT_LEVELS - 1)).round() as u8
 }

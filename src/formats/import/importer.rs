@@ -61,6 +61,64 @@ impl<'a> CopySource<'a> {
     fn of_board(board: &'a Snapshot) -> Self {
         Self { board, frame: Rect::default(), meaning: CellMeaning::under(board.header().rule) }
     }
+
+    /// Plans a copy of this board, which messages call `name`, that is changed as `reshape` asks. Returns the plan, and the
+    /// rectangle of this board that holds the cells to copy.
+    fn plan_reshaping(
+        self,
+        name: &Path,
+        reshape: &Reshape,
+        context: &Context,
+    ) -> Result<(ImportPlan, Rect)> {
+        let CopySource { board: source, frame, meaning } = self;
+        let Info { rule, generation, bbox, .. } = source.info();
+        let topology = source.grid().topology();
+        let heading = Heading { rule, grid: *topology, frame, generation, ..Heading::default() };
+        let live = match reshape.rect {
+            rect if reshape.invert => rect.unwrap_or(source.view().union(frame)),
+            // The plan will refuse this rectangle. It is not searched first, because it could cover
+            // very many copies of the board.
+            Some(rect) if topology.overlaps_itself(rect) => rect,
+            Some(rect) => source.bounds_in_window(rect, context)?,
+            None => bbox.unwrap_or_default(),
+        };
+        let plan = ImportPlan::new(name, &heading, meaning, live, reshape)?;
+        plan.check_fit(name, live, reshape)?;
+        edit::check_states_fit(source, name, live, plan.header.rule, context)?;
+        Ok((plan, live))
+    }
+
+    /// Copies the cells of this board to a new board, changed as `reshape` asks. If they are still to
+    /// be complemented, that is a scratch board, and is not at `destination`.
+    fn reshape_board(
+        self,
+        name: &Path,
+        reshape: &Reshape,
+        destination: Destination,
+        context: &Context,
+    ) -> Result<(Store, ImportPlan)> {
+        let (plan, live) = self.plan_reshaping(name, reshape, context)?;
+        let mut board = Store::create(plan.first_destination(destination), plan.header, context)?;
+        let generation = reshape.generation.unwrap_or(self.board.info().generation);
+        let filling =
+            Filling { window: live, shift: plan.shift, is_negative: reshape.invert, generation };
+        edit::fill_from(&mut board, self.board, filling, context)?;
+        Ok((board, plan))
+    }
+}
+
+/// Copies the cells of `rect`, which may cross seams, to a scratch board of that size. Messages
+/// call `board` by `name`.
+#[cfg(feature = "viewer")]
+pub fn crop(board: &Snapshot, name: &Path, rect: Rect, context: &Context) -> Result<Snapshot> {
+    let reshape = Reshape { rect: Some(rect), is_edge_unused: true, ..Reshape::default() };
+    let source = CopySource::of_board(board);
+    let (mut cropped, plan) =
+        source.reshape_board(name, &reshape, Destination::Scratch, context)?;
+    if let Some(area) = plan.complemented {
+        cropped = b0::complement(&cropped, area, plan.header, Destination::Scratch, context)?;
+    }
+    Ok(cropped.into_snapshot())
 }
 
 impl Importer {
@@ -244,7 +302,12 @@ impl Importer {
         reshape.check()?;
         let (board, plan) = if self.format == Format::Board {
             let source = self.open_board(context)?;
-            self.reshape_board(CopySource::of_board(&source), reshape, destination, context)?
+            CopySource::of_board(&source).reshape_board(
+                self.name(),
+                reshape,
+                destination,
+                context,
+            )?
         } else {
             self.build_from_pattern(reshape, destination, context)?
         };
@@ -294,7 +357,7 @@ impl Importer {
         let whole = whole.expect("with no rectangle, none crosses a seam");
         let meaning = whole.heading.meaning(self.format);
         let source = CopySource { board: &whole.board, frame: whole.plan.view, meaning };
-        self.reshape_board(source, reshape, destination, context)
+        source.reshape_board(self.name(), reshape, destination, context)
     }
 
     /// Describes the board that [`import`](Self::import) would make, without making it. `source` is
@@ -306,7 +369,8 @@ impl Importer {
         reshape: &Reshape,
         context: &Context,
     ) -> Result<(Header, Info)> {
-        let (plan, live) = self.plan_reshaping(CopySource::of_board(source), reshape, context)?;
+        let (plan, live) =
+            CopySource::of_board(source).plan_reshaping(self.name(), reshape, context)?;
         let live = plan.complemented.unwrap_or(live.shifted(plan.shift.x, plan.shift.y));
         let topology = plan.header.grid.topology();
         let info = Info {
@@ -318,51 +382,6 @@ impl Importer {
             ..source.info()
         };
         Ok((plan.header, info))
-    }
-
-    /// Plans a copy of `source` that is changed as `reshape` asks. Returns the plan, and the
-    /// rectangle of `source` that holds the cells to copy.
-    fn plan_reshaping(
-        &self,
-        source: CopySource,
-        reshape: &Reshape,
-        context: &Context,
-    ) -> Result<(ImportPlan, Rect)> {
-        let CopySource { board: source, frame, meaning } = source;
-        let Info { rule, generation, bbox, .. } = source.info();
-        let name = self.source.name();
-        let topology = source.grid().topology();
-        let heading = Heading { rule, grid: *topology, frame, generation, ..Heading::default() };
-        let live = match reshape.rect {
-            rect if reshape.invert => rect.unwrap_or(source.view().union(frame)),
-            // The plan will refuse this rectangle. It is not searched first, because it could cover
-            // very many copies of the board.
-            Some(rect) if topology.overlaps_itself(rect) => rect,
-            Some(rect) => source.bounds_in_window(rect, context)?,
-            None => bbox.unwrap_or_default(),
-        };
-        let plan = ImportPlan::new(name, &heading, meaning, live, reshape)?;
-        plan.check_fit(name, live, reshape)?;
-        edit::check_states_fit(source, name, live, plan.header.rule, context)?;
-        Ok((plan, live))
-    }
-
-    /// Copies the cells of `source` to a new board, changed as `reshape` asks. If they are still to
-    /// be complemented, that is a scratch board, and is not at `destination`.
-    fn reshape_board(
-        &self,
-        source: CopySource,
-        reshape: &Reshape,
-        destination: Destination,
-        context: &Context,
-    ) -> Result<(Store, ImportPlan)> {
-        let (plan, live) = self.plan_reshaping(source, reshape, context)?;
-        let mut board = Store::create(plan.first_destination(destination), plan.header, context)?;
-        let generation = reshape.generation.unwrap_or(source.board.info().generation);
-        let filling =
-            Filling { window: live, shift: plan.shift, is_negative: reshape.invert, generation };
-        edit::fill_from(&mut board, source.board, filling, context)?;
-        Ok((board, plan))
     }
 
     /// Parses the file into a new board. If the file does not state its size correctly, the first

@@ -38,6 +38,8 @@ mod unpack;
 pub use detect::TITLE_LINES;
 pub use file_states::{FileStates, more_states_hint};
 pub use heading::Heading;
+#[cfg(feature = "viewer")]
+pub use importer::crop;
 pub use importer::{Importer, ReadOptions};
 pub use live_colour::{LiveColour, check_white_is_not_background, is_background};
 pub use marks::Marks;
