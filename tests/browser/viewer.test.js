@@ -99,8 +99,8 @@ test("it is exact at the far ends of the plane", async (t) => {
   session.run("convert - a.board", GLIDER);
   session.run(`place a.board - --at ${far},${-far}`, GLIDER);
   const page = await session.view("a.board");
-  const whole = await session.colours(1, 250);
-  assert.ok(new Set(whole.flat()).size >= 2, "a glider shows from any distance");
+  const whole = await session.colours(1, 258);
+  assert.ok(whole.flat().includes("383892"), "a glider's halo shows from any distance");
   await enter(page, "place", `${far},${-far}`);
   await session.showsCells("a.board", far, -far, 8);
   await drag(session, [0, 0], [8, 0]);

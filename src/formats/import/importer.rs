@@ -223,8 +223,8 @@ impl Importer {
         }
         let framed =
             Reshape { rect: Some(plan.view), edge: Some(Edge::Dead), ..Reshape::default() };
-        let (framed_board, _) = self.reshape_board(
-            CopySource::of_board(&board),
+        let (framed_board, _) = CopySource::of_board(&board).reshape_board(
+            self.name(),
             &framed,
             Destination::Scratch,
             context,
