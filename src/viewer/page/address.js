@@ -43,5 +43,9 @@ export function writeAddress({ centre, scale }, layer, selection, plotParts) {
   const hash = `#${parts.join("&")}`;
   clearTimeout(timer);
   if (hash === location.hash) return;
-  timer = setTimeout(() => history.replaceState(null, "", hash), PAUSE_MILLISECONDS);
+  const replaced = location.hash;
+  timer = setTimeout(() => {
+    // The user may just have entered an address, of which the page is yet to hear.
+    if (location.hash === replaced) history.replaceState(null, "", hash);
+  }, PAUSE_MILLISECONDS);
 }
