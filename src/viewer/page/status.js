@@ -123,7 +123,7 @@ function explainAge(follower, pictures) {
   if (isBehind || job.status !== "running" || seconds < OLD_SECONDS) return undefined;
   return job.pass_end
     ? `${age} The job must take the whole board to generation ${formatCount(job.pass_end)} before it can commit.`
-    : `${age} The job has not committed since. It puts off commits that would slow it, unless --commit-every is shorter.`;
+    : `${age} The job has not committed since. It puts off commits that would slow it.`;
 }
 
 /**
