@@ -13,7 +13,8 @@ from numpy.testing import assert_array_equal
 ROOT = Path(__file__).parents[2]
 MANUAL = {}
 # The reference is the last block of code in the manual, so the two cannot drift apart.
-exec(re.findall(r"```python\n(.*?)```", (ROOT / "docs/chance.md").read_text(), re.DOTALL)[-1], MANUAL)  # noqa: S102
+CODE_BLOCKS = re.findall(r"```python\n(.*?)```", (ROOT / "docs/chance.md").read_text(), re.DOTALL)
+exec(CODE_BLOCKS[-1], MANUAL)  # noqa: S102
 
 SETTINGS = [(0.002, 1.0), (1 / 128, 0.9), (0.3, 1.0), (0.0, 0.5)]
 

@@ -131,7 +131,7 @@ pub fn write(part: &BoardPart, stream: &mut Stream) -> Result<()> {
     })
 }
 
-/// Works like [`write`] for a board of more than two states.
+/// Works like [`write()`] for a board of more than two states.
 fn write_states(part: &BoardPart, stream: &mut Stream) -> Result<()> {
     let digits = StateDigits::new();
     stream.write("[[")?;

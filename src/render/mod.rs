@@ -32,6 +32,7 @@ mod text;
 mod text_ages;
 mod two_bit;
 
+#[cfg(feature = "viewer")]
 pub use self::ages::AgeScale;
 pub use self::axis::AxisScale;
 #[cfg(feature = "viewer")]

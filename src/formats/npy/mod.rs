@@ -198,7 +198,7 @@ pub fn write(part: &BoardPart, stream: &mut Stream) -> Result<()> {
     part.for_each_piece(|piece| stream.buffer().map(|bytes| alphabet.spell(&piece, bytes)))
 }
 
-/// Works like [`write`] for a board of more than two states.
+/// Works like [`write()`] for a board of more than two states.
 fn write_states(part: &BoardPart, stream: &mut Stream) -> Result<()> {
     write_header("|u1", &[part.area.height, part.area.width], stream)?;
     for_each_state_piece(part, |piece| stream.write(piece.states))

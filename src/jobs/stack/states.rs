@@ -1,5 +1,5 @@
 //! Steps a stack whose rule has more than two states. Its cells travel at a byte each, and each
-//! board goes through the engine as a [large](super::large) one does.
+//! board goes through the engine as a [`large`] one does.
 
 use super::progress::StackProgress;
 use super::{StackTask, large};
