@@ -323,6 +323,7 @@ pub(super) mod tests {
             let early = WatchLock::take(file.path()).unwrap();
             let job = open_locked(file.path(), Access::Write).unwrap();
             let late = WatchLock::take(file.path()).unwrap();
+            assert!(late.is_on(file.path()));
             for watcher in [early, late] {
                 assert!(is_watched(&job) && pins(&job).is_empty());
                 drop(watcher);

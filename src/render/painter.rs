@@ -63,6 +63,7 @@ impl Painter {
     }
 
     /// Sets the glows, for a palette that has more than one.
+    #[cfg(feature = "viewer")]
     pub fn with_glows(self, glows: Glows) -> Self {
         Self { glows, ..self }
     }

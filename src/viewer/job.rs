@@ -96,10 +96,15 @@ impl RunningJob {
     }
 
     /// Returns whether the job, which has just let go of the board, surely made no commit. One that
-    /// was only glimpsed beside a finished commit was probably that commit's own job, on its way out.
+    /// was already running when the server first looked may have made the commit that was there.
     fn has_left_nothing(&self, recorded: RecordedJob) -> bool {
-        let was_glimpsed = !self.was_seen_to_start && self.first_seen.elapsed() < TIME_TO_EXIT;
-        let made_last_commit = was_glimpsed && recorded == RecordedJob::Finished;
+        let made_last_commit = match recorded {
+            _ if self.was_seen_to_start => false,
+            RecordedJob::None => false,
+            RecordedJob::Unfinished { .. } => true,
+            // A job that has finished is on its way out, so it can only be glimpsed.
+            RecordedJob::Finished => self.first_seen.elapsed() < TIME_TO_EXIT,
+        };
         !self.has_committed && !made_last_commit
     }
 }

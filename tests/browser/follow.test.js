@@ -68,6 +68,16 @@ class Tunnel {
   }
 }
 
+test("a job that was running before the viewer is said to be killed at its last commit", async (t) => {
+  const session = restlessSoup(t, 200);
+  const job = session.start(`${ENDLESS} --commit-every 1s`);
+  await eventually(() => assert.ok(session.json("info a.board").generation > 0));
+  await session.view("a.board");
+  await session.says("pause", "Following");
+  await job.kill();
+  await session.says("job", /^The job was stopped or killed at generation [\d,]+ of 1,000,000,000/);
+});
+
 test("it tells a running job from a stopped one and a finished one", async (t) => {
   const session = restlessSoup(t, 200);
   const page = await session.view("a.board", { viewport: PHONE });

@@ -80,6 +80,11 @@ test("it plots only the board's own rows, and notices a file that ends like the 
   const text = readFileSync(session.path("a.csv"), "utf8");
   writeFileSync(session.path("a.csv"), text.replace(/^1,\d/m, "1,9"));
   await session.says("plot-caption", /or have been changed\.$/);
+
+  // A board that was stepped without statistics has an empty record, which proves nothing.
+  create(3);
+  session.run("step a.board -n 31");
+  await session.says("plot-caption", "This board has no record of the rows in a.csv.");
 });
 
 test("a gap is a break, labels differ, one row is a dot, and a tap leaves a reading", async (t) => {

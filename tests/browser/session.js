@@ -70,8 +70,9 @@ export class Session {
     });
     const exited = once(child, "exit");
     const stop = async () => (child.kill("SIGTERM"), (await exited)[0]);
+    const kill = async () => (child.kill("SIGKILL"), await exited);
     this.#cleanups.push(stop);
-    return { output: child.stdout, stop };
+    return { output: child.stdout, stop, kill };
   }
 
   async view(line, { hash = "", ...options } = {}) {

@@ -83,6 +83,7 @@ function forgetBoard(old) {
   // Clearing the selection drops any census of the old cells.
   selection.choose(undefined);
   selection.choose(kept);
+  markedCell = undefined;
   pictures.clear();
   plot?.forget();
   follower.announce("Another board has replaced the one that was here.");

@@ -8,6 +8,8 @@ import { DAMAGED, Failure } from "./server.js";
 
 /** A picture of a running job that is older than this is worth an explanation. */
 const OLD_SECONDS = 5;
+/** A rate from commits that are older than this may no longer hold: the job may be suspended. */
+const RATE_HOLDS_SECONDS = 10;
 
 /**
  * What the pause button says of each status of a job.
@@ -69,26 +71,29 @@ function describeJob(follower) {
 
   show("job", state?.can_change ?? false);
   if (!job) return setText("job", "The board's file cannot be read.");
-  const age = formatDuration(follower.secondsSince(job.committed_at));
+  const seconds = follower.secondsSince(job.committed_at);
+  const age = formatDuration(seconds);
   const ago = `${job.is_time_exact ? "" : "at least "}${age} ago.`;
   const line = failure
     ? `No news of the job. The last commit seen was ${ago}`
-    : `${jobInWords(job)} Last commit ${ago}`;
+    : `${jobInWords(job, seconds)} Last commit ${ago}`;
   setText("job", line);
 }
 
 /**
  * Returns a sentence on what a job is doing.
  * @param {Job} job
+ * @param {number} secondsSinceCommit
  */
-function jobInWords({ status, generation, target, rate }) {
+function jobInWords({ status, generation, target, rate }, secondsSinceCommit) {
   const goal = target ? ` of ${formatCount(target)}` : "";
   const place = `generation ${formatCount(generation)}${goal}`;
   switch (status) {
     case "running":
-      return rate
+      if (!rate) return "A job is running.";
+      return secondsSinceCommit < RATE_HOLDS_SECONDS
         ? `Running at ${roughly.format(rate)} generations a second, at ${place}.`
-        : "A job is running.";
+        : `A job has the board open. It made ${roughly.format(rate)} generations a second, up to ${place}.`;
     case "finished":
       return `The job finished at ${place}.`;
     case "stopped":
@@ -123,7 +128,7 @@ function explainAge(follower, pictures) {
   if (isBehind || job.status !== "running" || seconds < OLD_SECONDS) return undefined;
   return job.pass_end
     ? `${age} The job must take the whole board to generation ${formatCount(job.pass_end)} before it can commit.`
-    : `${age} The job has not committed since. It puts off commits that would slow it.`;
+    : `${age} The job has not committed since. It may be putting off a commit that would slow it.`;
 }
 
 /**

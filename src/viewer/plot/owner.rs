@@ -43,14 +43,17 @@ impl BoardClues {
             None => None,
         };
         let agrees = population.map(|population| population == self.population as f64);
-        if let OwnStats::Known { prefix, .. } = self.own {
+        // Every file starts with an empty prefix, so only a longer one proves anything.
+        if let OwnStats::Known { prefix, .. } = self.own
+            && prefix.length > 0
+        {
             // A job that has begun a new file records it only at its first commit.
             let starts_here =
                 index.generations().is_some_and(|all| *all.start() == self.generation);
             let is_own = index.starts_with(file, prefix)? || starts_here && agrees == Some(true);
             return Ok(if is_own { RowsOwner::ThisBoard } else { RowsOwner::Another });
         }
-        let would_have_record = self.is_board_file && self.own == OwnStats::Unknown;
+        let would_have_record = self.is_board_file && self.own != OwnStats::NotStored;
         Ok(match agrees {
             Some(false) => RowsOwner::Another,
             None if would_have_record => RowsOwner::Unproven,
