@@ -3,13 +3,12 @@ import os
 import signal
 import subprocess
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import lifeband
 import pytest
 import reference
+from interrupts import ctrl_c_soon
 from lifeband import Board
 
 FOR_EVER = 10**12
@@ -18,19 +17,6 @@ FOR_EVER = 10**12
 def restless():
     """A board that never repeats, so that no call on it ends by itself."""
     return Board.soup(256, rule="B2/S", density=0.2, edge="torus")
-
-
-@contextmanager
-def ctrl_c_soon():
-    """The signal comes from a Python thread, which can run only if the call releases the GIL."""
-    timer = threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))
-    # A process that a shell starts in the background ignores SIGINT.
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    with pytest.raises(KeyboardInterrupt):
-        timer.start()
-        yield
-    timer.join()
-    signal.signal(signal.SIGINT, previous)
 
 
 @pytest.mark.parametrize("stats", [None, ["births"]])

@@ -1,13 +1,11 @@
-import os
 import runpy
-import signal
-import threading
 from collections import Counter
 from pathlib import Path
 
 import lifeband
 import numpy as np
 import pytest
+from interrupts import ctrl_c_soon
 from lifeband import Board, UsageError
 from matplotlib.image import imread
 from numpy.testing import assert_array_equal
@@ -63,8 +61,7 @@ def test_the_extremes_of_count_and_seed():
 
 
 def test_ctrl_c_stops_a_haul():
-    threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
-    with pytest.raises(KeyboardInterrupt):
+    with ctrl_c_soon():
         lifeband.soups(1, 64, edge="torus", rule="B2/S", max=2**50)
 
 
