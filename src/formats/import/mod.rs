@@ -19,6 +19,7 @@
 //! correctly is read once. Any other file is read twice: once to find its size, and once to write
 //! its cells.
 
+mod archive;
 mod detect;
 mod file_states;
 mod heading;

@@ -7,7 +7,8 @@ use std::os::fd::AsFd;
 use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
-use super::unpack::{DamageReporter, Gzip, ZipMember};
+use super::archive::ZipMember;
+use super::unpack::{DamageReporter, Gzip};
 use crate::context::{Context, Monitor, Silent};
 use crate::error::{Error, IoContext, Result};
 use crate::files::Storage;
