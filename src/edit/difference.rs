@@ -113,7 +113,7 @@ impl<'a> Overlay<'a> {
 
     /// Returns how the boards differ, or `None` if they do not.
     pub fn measure(&self, context: &Context) -> Result<Option<Mismatch>> {
-        let [first, second] = self.layers();
+        let [first, second] = self.placed_boards();
         let area = self.area();
         context.monitor().begin("comparing", self.live_bytes(first)?, Unit::Bytes);
         let total = Mutex::new(None);
@@ -141,15 +141,15 @@ impl<'a> Overlay<'a> {
         })?;
 
         // The second stage adds the cells of the second board that lie under no such block.
-        let uncovered = second.parts(area).filter(|part| {
-            part.as_ref().map_or(true, |part| {
-                let mut covers = self.first.live_blocks(part.rect).flatten();
-                !covers.any(|block| block.shape.rect.contains(part.rect))
-            })
-        });
+        let is_covered = |part: &Part| {
+            let mut blocks = self.first.live_blocks(part.rect).flatten();
+            blocks.any(|block| block.shape.rect.contains(part.rect))
+        };
+        let uncovered = second.parts(area).filter(|part| !part.as_ref().is_ok_and(is_covered));
         let fetch = |part: &Part| self.second.prefetch(&part.block);
         visit_in_parallel(uncovered, context, fetch, |part| {
-            let (window, mut cells) = (window_of(part), vec![0; part.block.shape.bytes]);
+            let window = window_of(part);
+            let mut cells = vec![0; part.block.shape.bytes];
             second.flip(&mut [&mut cells], window, area)?;
             for block in self.first.live_blocks(part.rect) {
                 clear(&mut cells, window, block?.shape.rect);
@@ -162,14 +162,14 @@ impl<'a> Overlay<'a> {
 
     /// Makes an unpublished two-state board whose live cells are the ones that differ.
     pub fn to_board(self, destination: Destination, context: &Context) -> Result<Store> {
-        let layers = self.layers();
+        let placed_boards = self.placed_boards();
         let area = self.area();
         let header = self.header().map_err(|reason| {
             Error::data(self.second.path(), format_args!("no board holds the difference: {reason}"))
         })?;
         let mut board = Store::create(destination, header, context)?;
         let touched = || {
-            let parts = layers.into_iter().flat_map(|layer| layer.parts(area));
+            let parts = placed_boards.into_iter().flat_map(|placed| placed.parts(area));
             blocks_touched(parts.map(|part| Ok(part?.rect)), header.grid)
         };
         let bytes =
@@ -192,8 +192,8 @@ impl<'a> Overlay<'a> {
         let mut ages = vec![0; age_planes * plane_bytes];
         let mut planes = vec![&mut *cells];
         planes.extend(ages.chunks_exact_mut(plane_bytes));
-        for layer in self.layers() {
-            layer.flip(&mut planes, window, area)?;
+        for board in self.placed_boards() {
+            board.flip(&mut planes, window, area)?;
         }
         for plane in ages.chunks_exact(plane_bytes) {
             for (differing, flips) in cells.iter_mut().zip(plane) {
@@ -204,7 +204,7 @@ impl<'a> Overlay<'a> {
     }
 
     /// Returns the first and the second board, each with its offset in the comparison.
-    fn layers(&self) -> [PlacedBoard<'a>; 2] {
+    fn placed_boards(&self) -> [PlacedBoard<'a>; 2] {
         [
             PlacedBoard { board: self.first, offset: Point::default() },
             PlacedBoard { board: self.second, offset: self.offset },
@@ -213,7 +213,7 @@ impl<'a> Overlay<'a> {
 
     /// Returns the rectangle that is compared, in the first board's coordinates.
     fn area(&self) -> Rect {
-        let [first, second] = self.layers().map(|layer| layer.placed(layer.board.view()));
+        let [first, second] = self.placed_boards().map(|one| one.placed(one.board.view()));
         self.rect.unwrap_or(first.union(second))
     }
 
@@ -221,12 +221,12 @@ impl<'a> Overlay<'a> {
     /// at dead cells.
     fn blocks_of_first(&self) -> impl Iterator<Item = Result<Part>> + use<'a> {
         let grid = self.first.grid();
-        self.layers()[0].parts(grid.cells_of(&grid.blocks_over(self.area())))
+        self.placed_boards()[0].parts(grid.cells_of(&grid.blocks_over(self.area())))
     }
 
     /// Returns the bytes of one board's live blocks in the compared area, for progress reports.
-    fn live_bytes(&self, layer: PlacedBoard) -> Result<u64> {
-        live_bytes(layer.board, layer.stored(self.area()))
+    fn live_bytes(&self, placed: PlacedBoard) -> Result<u64> {
+        live_bytes(placed.board, placed.stored(self.area()))
     }
 
     /// Returns the header for a board of the differences. It has the grid of a bounded input that
@@ -236,20 +236,18 @@ impl<'a> Overlay<'a> {
         // The result only marks cells, and two states let every format hold it.
         let rule = if own_rule.states() == 2 { own_rule } else { Rule::LIFE };
         let everything = Self { rect: None, ..*self }.area();
-        let grids = self.layers().into_iter().map(|layer| *layer.board.grid());
-        let holding =
-            grids.filter(|grid| grid.edge() != Edge::Grow && grid.extent().contains(everything));
-        match holding.filter_map(|grid| Header::new(grid, rule.on_edge(grid.edge())).ok()).next() {
-            Some(header) => Ok(header),
-            None if !self.area().intersection(everything).unwrap_or_default().is_in_range() => {
-                Err("its cells would lie more than 2^60 from the origin".into())
+        for PlacedBoard { board, .. } in self.placed_boards() {
+            let grid = *board.grid();
+            let holds_both = grid.edge() != Edge::Grow && grid.extent().contains(everything);
+            if holds_both && let Ok(header) = Header::new(grid, rule.on_edge(grid.edge())) {
+                return Ok(header);
             }
-            None => Header::standard(
-                Size::default(),
-                if rule.fills_empty_space() { Rule::LIFE } else { rule },
-                Edge::Grow,
-            ),
         }
+        if !self.area().intersection(everything).unwrap_or_default().is_in_range() {
+            return Err("its cells would lie more than 2^60 from the origin".into());
+        }
+        let rule = if rule.fills_empty_space() { Rule::LIFE } else { rule };
+        Header::standard(Size::default(), rule, Edge::Grow)
     }
 }
 
@@ -263,8 +261,8 @@ fn stride_of(window: Rect) -> usize {
     window.width.div_ceil(64) as usize * 8
 }
 
-/// Flips each bit of `cells` that is set in one plane of `part`. `cells` holds the rows of `window`,
-/// and `source` is that plane of the part's whole block.
+/// Flips each bit of `cells` that is set in one plane of `part`. `cells` holds the rows of
+/// `window`, and `source` is that plane of the part's whole block.
 fn flip_part(cells: &mut [u8], window: Rect, part: &Part, source: &[u8]) {
     let stride = stride_of(window);
     let Part { corner, rect, block: Entry { shape, .. }, .. } = *part;

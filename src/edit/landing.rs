@@ -21,8 +21,9 @@ impl Landing {
         self.motion.inverse().apply(target)
     }
 
-    /// Copies the part of `pattern` that falls on one block into all planes of that block's `cells`,
-    /// combining old and new cells as `mode` says. `shape` gives the block's place and layout.
+    /// Copies the part of `pattern` that falls on one block into all planes of that block's
+    /// `cells`, combining old and new cells as `mode` says. `shape` gives the block's place and
+    /// layout.
     pub fn apply(
         &self,
         shape: BlockShape,
@@ -53,7 +54,7 @@ impl Landing {
                 plane.add(&brought);
             }
         }
-        // Wherever the pattern has its say, its ages take the place of the board's.
+        // Each cell that the pattern replaces or flips loses its age, and takes the pattern's.
         for (number, cells) in (1..).zip(ages.chunks_exact_mut(shape.bytes)) {
             let mut plane = PlanePart { cells, stride: shape.stride, area };
             match mode {
@@ -107,7 +108,8 @@ impl PlanePart<'_> {
     }
 
     /// Replaces each byte by `combine` of it and the bits of `source` that fall on it. `combine`
-    /// must keep a bit under one that is clear, since the rows reach beyond the rectangle.
+    /// must leave an old bit as it is where the new bit is 0, since the rows reach beyond the
+    /// rectangle.
     fn combine(&mut self, source: &Excerpt, combine: impl Fn(u8, u8) -> u8) {
         let area = self.area;
         let mut moved = vec![0; self.stride];

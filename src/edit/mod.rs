@@ -11,7 +11,8 @@
 //! | `states` | Refuses cells in states that another board's rule lacks |
 //! | `space`, `touched` | Work out the disk space and the blocks that a change needs |
 //!
-//! This folder uses only what the store exports. It never knows how cells are stepped.
+//! This folder never knows how cells are stepped. It uses `kernel/` only to draw random cells, and
+//! to count and combine bits.
 
 mod copy;
 mod difference;

@@ -8,17 +8,21 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use byteorder::{ByteOrder, LittleEndian};
+
 use crate::context::Context;
 use crate::error::Result;
 use crate::store::{
-    Activity, BlockId, Facts, FieldReader, FieldWriter, Notes, Snapshot, Span, Transaction,
+    Activity, BlockId, Facts, FieldReader, FieldWriter, Notes, PAGE, Snapshot, Span, Transaction,
+    row_buffer_bytes,
 };
-use crate::store::{PAGE, row_buffer_bytes};
-use byteorder::{ByteOrder, LittleEndian};
 
 /// The size of the heading of a stroke, which is a buffered piece of one row of a block. Four bytes
 /// give the piece's offset in the block's bytes, and two give its length.
 const STROKE_HEADING: usize = 6;
+/// The size of the link that starts a block's spilled strokes. It holds the start and the end of
+/// the strokes that were spilled before them.
+const LINK_BYTES: usize = 2 * size_of::<u64>();
 /// The memory that each block with buffered cells takes, besides those cells.
 const PENDING_BLOCK_BYTES: usize = 160;
 
@@ -139,7 +143,7 @@ impl<'s> BoardPainter<'s> {
 
     /// Keeps the buffered cells within the memory budget, before more are added in this `row` of
     /// blocks. They are written as blocks when the input moves on to a lower row, or when too many
-    /// blocks are waiting. If only the cells are too many, they are parked in free pages of the
+    /// blocks are waiting. If only the cells are too many, they are spilled to free pages of the
     /// file.
     #[inline]
     fn make_room(&mut self, row: i64) -> Result<()> {
@@ -183,8 +187,8 @@ impl<'s> BoardPainter<'s> {
         Ok(())
     }
 
-    /// Writes every block that has buffered cells, and frees the pages in which such cells were
-    /// parked.
+    /// Writes every block that has buffered cells, and frees the pages to which such cells were
+    /// spilled.
     fn write_blocks(&mut self) -> Result<()> {
         let mut pending = std::mem::take(&mut self.pending);
         pending.sort_unstable_by_key(|block| block.id);
@@ -222,7 +226,7 @@ impl<'s> BoardPainter<'s> {
 
 impl PendingBlock {
     /// Sets in `cells` every live cell that this block has received, both those that are buffered
-    /// in memory and those that were parked in the file of `board`.
+    /// in memory and those that were spilled to the file of `board`.
     fn draw(&self, board: &Snapshot, cells: &mut [u8]) -> Result<()> {
         draw_strokes(&self.strokes, cells);
         let mut earlier = self.earlier.clone();
@@ -232,7 +236,7 @@ impl PendingBlock {
             board.storage().read_at(earlier.start, &mut bytes)?;
             let mut fields = FieldReader::new(&bytes);
             earlier = fields.u64()..fields.u64();
-            draw_strokes(&bytes[16..], cells);
+            draw_strokes(&bytes[LINK_BYTES..], cells);
         }
         Ok(())
     }

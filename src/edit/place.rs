@@ -37,7 +37,8 @@ impl FromStr for PlaceMode {
 }
 
 /// Puts `pattern` on `board`, where [`landings_of`] says. This is one commit, which rewrites only
-/// the blocks under the pattern. The board's rule must [have the pattern's states](super::check_states_fit).
+/// the blocks under the pattern. The board's rule must [have the pattern's
+/// states](super::check_states_fit).
 pub fn place(
     board: &mut Store,
     pattern: &Snapshot,

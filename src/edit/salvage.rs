@@ -23,11 +23,10 @@ pub fn salvage(
     context.monitor().begin("salvaging", estimated_bytes, Unit::Bytes);
     // Damage is collected as a list of lost rectangles. Any other error ends the salvage.
     let lost = Mutex::new(Vec::new());
-    let lost = || lost.lock();
     let lose = |area: Rect, error: Error| match error.kind() {
         // A disk that cannot read a page has lost it too.
         ErrorKind::Data | ErrorKind::Io => {
-            lost().push(area);
+            lost.lock().push(area);
             Ok(())
         }
         _ => Err(error),
@@ -39,17 +38,22 @@ pub fn salvage(
     while found.peek().is_some() {
         let batch = found.by_ref().take(BATCH_BLOCKS).filter_map(|found| match found {
             Ok(entry) => Some(Ok(entry)),
-            Err(loss) => lose(loss.area, board.explain(loss.error)).err().map(Err),
+            Err(loss) => match lose(loss.area, board.explain(loss.error)) {
+                Ok(()) => None,
+                Err(error) => Some(Err(error)),
+            },
         });
         transaction.write_each(batch, context, |writer, entry: &Entry, _| {
             context.monitor().advance(entry.shape.bytes as u64);
             match board.read_and_compare(entry) {
                 Ok(cells) => writer.write(entry.id, cells.all_planes(), Activity::default()),
-                Err(error) => lose(entry.shape.rect, error)
-                    .and_then(|()| writer.blank(entry.id, Activity::default())),
+                Err(error) => {
+                    lose(entry.shape.rect, error)?;
+                    writer.blank(entry.id, Activity::default())
+                }
             }
         })?;
-        let mut areas = std::mem::take(&mut *lost());
+        let mut areas = std::mem::take(&mut *lost.lock());
         areas.sort_unstable_by_key(|area| (area.y, area.x));
         areas.into_iter().try_for_each(&mut report)?;
     }

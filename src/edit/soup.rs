@@ -38,11 +38,8 @@ impl Soup {
     ) -> Result<Store> {
         let mut board = Store::create(destination, header, context)?;
         if self.density() > 0.0 {
-            board.storage().require_space(space::for_soup(
-                area.size(),
-                self.density(),
-                header.rule,
-            ))?;
+            let least_bytes = space::for_soup(area.size(), self.density(), header.rule);
+            board.storage().require_space(least_bytes)?;
             let bytes = space::unpacked_bytes(area.size(), header.rule);
             context.monitor().begin("filling", bytes, Unit::Bytes);
             let mut transaction = board.begin()?;

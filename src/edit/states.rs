@@ -45,14 +45,15 @@ pub fn check_states_fit(
     Ok(())
 }
 
-/// Returns the error for a `cell` of the board called `name`, whose `state` is one that `rule` lacks.
+/// Returns the error for a `cell` of the board called `name`, whose `state` is one that `rule`
+/// lacks.
 pub fn excess_state_error(name: &Path, cell: Point, state: u8, rule: Rule) -> Error {
     let reason = excess_state_reason(format_args!("cell {cell} has state {state}"), rule);
     Error::refusal(name, reason).because(Cause::StateBeyondRule)
 }
 
-/// Returns the reason for refusing a value that is not a state of `rule`. `finding` is a clause that
-/// names the value.
+/// Returns the reason for refusing a value that is not a state of `rule`. `finding` is a clause
+/// that names the value.
 pub fn excess_state_reason(finding: impl Display, rule: Rule) -> String {
     let last = rule.states() - 1;
     format!("{finding}, but the rule {} has only states 0 to {last}", rule.shortened())
@@ -66,8 +67,8 @@ fn first_in_area(
     context: &Context,
 ) -> Result<Option<ExcessCell>> {
     let first: Mutex<Option<ExcessCell>> = Mutex::new(None);
-    // Every block before the first that is left out is searched, so the threads cannot change the
-    // result.
+    // No more blocks are started once a cell is found, but all the earlier ones are finished. So
+    // the result does not depend on the threads.
     let parts = live_parts(board, area).take_while(|_| first.lock().is_none());
     let fetch = |part: &Part| board.prefetch(&part.block);
     visit_in_parallel(parts, context, fetch, |part| {

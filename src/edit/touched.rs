@@ -25,6 +25,9 @@ pub fn blocks_touched(
         if recent.len() == REMEMBERED {
             recent.pop_first();
         }
-        id.as_ref().map_or(true, |&id| recent.insert(id))
+        match id {
+            Ok(id) => recent.insert(*id),
+            Err(_) => true,
+        }
     })
 }

@@ -1,8 +1,8 @@
 //! How the dying cells of a rule with more than two states are shaded.
 //!
 //! A dying cell takes a colour from the scale of densities, lower down as it ages. Its *weight* is
-//! the density that has this colour, and a bin's density is the mean weight of its cells. So a patch
-//! of one state has the same colour at every zoom, and all pictures share one palette.
+//! the density that has this colour, and a bin's density is the mean weight of its cells. So a
+//! patch of one state has the same colour at every zoom, and all pictures share one palette.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -59,8 +59,8 @@ impl AgeScale {
         self.weight(state.into()) as f32 / LIVE_WEIGHT as f32
     }
 
-    /// Returns the dying states that a legend shows: all if they are few, and otherwise some that are
-    /// evenly spaced from the first to the last.
+    /// Returns the dying states that a legend shows: all if they are few, and otherwise some that
+    /// are evenly spaced from the first to the last.
     pub fn legend_states(&self) -> Vec<u8> {
         const MOST_GAPS: usize = 3;
         let span = usize::from(self.last_state() - 2);
@@ -70,8 +70,8 @@ impl AgeScale {
         states
     }
 
-    /// Returns the weight of `state`. A state that the rule lacks, which only a forged board can hold,
-    /// weighs as the last one does.
+    /// Returns the weight of `state`. A state that the rule lacks, which only a forged board can
+    /// hold, weighs as the last one does.
     #[inline(always)]
     fn weight(&self, state: usize) -> u64 {
         self.weights[state.min(self.weights.len() - 1)]
@@ -122,8 +122,8 @@ impl AgeScale {
         );
     }
 
-    /// Returns the total weight of the `occupied` cells of a word, given the same word of each plane
-    /// of ages. All cells of one age are taken at once, so few states take few rounds.
+    /// Returns the total weight of the `occupied` cells of a word, given the same word of each
+    /// plane of ages. All cells of one age are taken at once, so few states take few rounds.
     #[inline(always)]
     fn weigh_word(&self, mut occupied: u64, age_planes: &[u64]) -> u64 {
         let mut sum = 0;

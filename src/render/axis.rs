@@ -366,7 +366,8 @@ mod tests {
                 2 => (1.0 + random.f64()) * 10_f64.powi(random.i32(-30..30)),
                 _ => (random.u64(..) >> random.u8(..64)) as f64,
             };
-            let (base, spread) = (number(), number());
+            let base = number();
+            let spread = number();
             let values = [number().min(base), base, base + spread];
             let values = &values[random.usize(..3)..];
             let axis = ChartAxis::fit(values, 0, AxisScale::logarithmic_if(random.bool()), 8);

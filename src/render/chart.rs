@@ -59,8 +59,8 @@ pub struct DataPoint {
 /// One line of a chart.
 pub struct ChartLine {
     pub label: String,
-    /// The unbroken parts of the line, in the order of their generations. There is at least one, and
-    /// each has at least one point.
+    /// The unbroken parts of the line, in the order of their generations. There is at least one,
+    /// and each has at least one point.
     pub runs: Vec<Vec<DataPoint>>,
 }
 

@@ -50,8 +50,7 @@ impl Bins {
         }
     }
 
-    /// Returns all the bins, or groups of cells with one colour, of the picture that these belong
-    /// to.
+    /// Returns all the bins of the picture that these are part of.
     fn whole(&self) -> Self {
         Self {
             frame: self.frame,
@@ -87,16 +86,14 @@ impl Bins {
         )
     }
 
-    /// Returns the cells that share one colour in the picture, given the `index` of their bin in
-    /// reading order.
+    /// Returns the cells of the bin that has this `index` in reading order.
     pub fn cells_of(&self, index: usize) -> Rect {
         let column = self.columns.start + (index % self.across()) as u64;
         let row = self.rows.start + (index / self.across()) as u64;
         Self { frame: self.frame, columns: column..column + 1, rows: row..row + 1 }.cells()
     }
 
-    /// Returns the number of cells, dead or alive, that share each colour of this part of the
-    /// picture. There is one number for each bin, in reading order.
+    /// Returns the number of cells, dead or alive, in each bin, in reading order.
     pub fn areas(&self) -> impl Iterator<Item = f32> {
         let length = |axis: FrameAxis, bin| (axis.bin_start(bin + 1) - axis.bin_start(bin)) as f32;
         let widths: std::rc::Rc<[f32]> =
@@ -171,10 +168,9 @@ impl Bins {
                 bin_at(part.x, part.y) == bin_at(part.right() - 1, part.bottom() - 1);
             let is_counted = is_in_one_bin || 1 << node.level <= finest || node.level == LEAF_LEVEL;
             if is_counted {
-                counts[bin_at(
-                    part.x + (part.width / 2) as i64,
-                    part.y + (part.height / 2) as i64,
-                )] += node.population as u64;
+                let middle_x = part.x + (part.width / 2) as i64;
+                let middle_y = part.y + (part.height / 2) as i64;
+                counts[bin_at(middle_x, middle_y)] += node.population as u64;
             }
             Ok(!is_counted)
         })
@@ -287,7 +283,8 @@ mod tests {
 
     #[test]
     fn each_bin_counts_exactly_its_own_cells_at_any_scale() {
-        let (mut random, context) = (fastrand::Rng::with_seed(3), Context::for_tests());
+        let mut random = fastrand::Rng::with_seed(3);
+        let context = Context::for_tests();
         for round in 0..200 {
             let (grid, cells) = samples::random_board(&mut random);
             let board = samples::board(grid, Rule::LIFE, &cells, &context);

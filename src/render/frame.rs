@@ -11,10 +11,13 @@ const USUAL_SIDE: u64 = 1024;
 const MOST_UNSHRUNK: u64 = 2048;
 /// The size of the largest picture whose width was not chosen.
 pub const LARGEST_USUAL_SIZE: Size = Size { width: MOST_UNSHRUNK, height: MOST_UNSHRUNK };
+/// The most pixels across a cell, in a picture whose width was not chosen.
 const MOST_PIXELS_PER_CELL: u64 = 32;
 /// A thin board is stretched to this many pixels across, so that there is something to see.
 const THINNEST: u64 = 16;
+/// The longest side, in pixels, that the PNG format allows.
 const MAX_PNG_SIDE: u64 = i32::MAX as u64;
+/// The most pixels in a picture, and the most squares in a density map.
 const MAX_PIXELS: u64 = 1 << 36;
 /// The most groups of cells (bins) to count and colour at a time. Larger pieces of a picture are no
 /// faster.
@@ -52,8 +55,7 @@ impl FrameAxis {
         self.cells.min(self.pixels)
     }
 
-    /// Returns the first cell of the group that gets colour number `bin` along the axis. The bin
-    /// after the last starts at the end of the axis.
+    /// Returns the first cell of a `bin`. The bin after the last starts at the end of the axis.
     pub fn bin_start(self, bin: u64) -> i64 {
         let before = match self.pitch {
             Some(pitch) => (u128::from(bin) * u128::from(pitch)).min(self.cells.into()),
@@ -62,7 +64,7 @@ impl FrameAxis {
         self.start + before as i64
     }
 
-    /// Returns the number of the group of cells (bin) whose colour `cell` contributes to.
+    /// Returns the number of the bin that holds `cell`.
     pub fn bin_of_cell(self, cell: i64) -> u64 {
         let before = (cell - self.start) as u64;
         match self.pitch {
@@ -71,7 +73,7 @@ impl FrameAxis {
         }
     }
 
-    /// Returns the number of the group of cells (bin) whose colour `pixel` has.
+    /// Returns the number of the bin that `pixel` shows.
     pub fn bin_of_pixel(self, pixel: u64) -> u64 {
         if self.pixels <= self.cells { pixel } else { pixel * self.cells / self.pixels }
     }
@@ -83,8 +85,7 @@ impl FrameAxis {
         first.saturating_sub(margin)..(last + 1 + margin).min(self.bins())
     }
 
-    /// Cuts a range of `cells` into the stretches that share a colour in the picture, and gives
-    /// each stretch with the number of its bin.
+    /// Cuts a range of `cells` at the sides of bins, and gives each piece with its bin's number.
     pub fn divide(self, cells: Range<i64>) -> impl Iterator<Item = (u64, Range<i64>)> {
         let mut start = cells.start;
         (self.bin_of_cell(start)..=self.bin_of_cell(cells.end - 1)).map(move |bin| {

@@ -91,7 +91,8 @@ mod tests {
 
     #[test]
     fn each_square_counts_exactly_its_own_cells_in_any_memory() {
-        let (mut random, roomy) = (fastrand::Rng::with_seed(11), Context::for_tests());
+        let mut random = fastrand::Rng::with_seed(11);
+        let roomy = Context::for_tests();
         let contexts = [(2, 1), (7, 3), (300, 2), (1 << 20, 2)].map(|(bins, threads)| {
             Context::with_exactly(bins * BUDGET_PER_BIN, threads, Arc::new(Silent))
         });
@@ -109,7 +110,8 @@ mod tests {
                 expected[(y * across + x) as usize] += u64::from(is_alive);
             }
 
-            let (frame, mut counts) = (Frame::for_map(view, side).unwrap(), Vec::new());
+            let frame = Frame::for_map(view, side).unwrap();
+            let mut counts = Vec::new();
             let take = |piece: &[u64]| {
                 counts.extend_from_slice(piece);
                 Ok(())

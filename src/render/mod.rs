@@ -1,4 +1,5 @@
-//! Draws pictures of a board, and charts. This folder never knows the engine, or why a picture is wanted.
+//! Draws pictures of a board, and charts. This folder never knows the engine, or why a picture is
+//! wanted.
 //!
 //! A *bin* is the group of cells that gets one colour: the cells under a pixel when zoomed out, and
 //! one cell when zoomed in. A *shade* is the index of a colour in a picture's palette.

@@ -54,12 +54,8 @@ impl Painter {
         let has_glows = Glows::appear_in(frame);
         // The room of one more count is left for the colour indices, the widths of the bins (the
         // cells under each pixel) and the blocks.
-        Self {
-            frame,
-            has_glows,
-            glows: Glows::PLAIN,
-            most_bins: context.memory() / 8 / (counts + 1),
-        }
+        let most_bins = context.memory() / 8 / (counts + 1);
+        Self { frame, has_glows, glows: Glows::PLAIN, most_bins }
     }
 
     /// Sets the glows, for a palette that has more than one.

@@ -85,8 +85,8 @@ pub fn brightness(density: f32) -> f32 {
     (low + (high - low) * (density - from) / (to - from)).min(1.0)
 }
 
-/// Returns the density that has about this `brightness`. It lies in the middle of the densities that
-/// share its colour, so no error of rounding changes that colour.
+/// Returns the density that has about this `brightness`. It lies in the middle of the densities
+/// that share its colour, so no error of rounding changes that colour.
 pub fn density_of_brightness(brightness: f32) -> f32 {
     let steps = f32::from(u8::MAX - FAINTEST);
     let level = (brightness * steps).round() / steps;

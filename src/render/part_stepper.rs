@@ -15,8 +15,8 @@ use crate::store::Snapshot;
 pub enum PartStepper {
     /// The rule is one table for two states.
     Table(CellStepper),
-    /// Any other rule is stepped in tiles. Under a wide range they are large, so threads share as many
-    /// as fit in half of the memory budget.
+    /// Any other rule is stepped in tiles. Under a wide range they are large, so threads share as
+    /// many as fit in half of the memory budget.
     Tiles(Vec<Mutex<Box<dyn StateTile>>>),
 }
 
@@ -41,7 +41,8 @@ impl PartStepper {
         Ok(Self::Tiles((0..count).map(|_| Mutex::new(kernel.tile())).collect()))
     }
 
-    /// Returns whether the surroundings of one block of `board` can be stepped within the memory budget.
+    /// Returns whether the surroundings of one block of `board` can be stepped within the memory
+    /// budget.
     pub fn fits_in_memory(board: &Snapshot, context: &Context) -> Result<bool> {
         let rule = board.header().rule;
         if rule.two_state_table().is_some() {
@@ -76,7 +77,8 @@ fn tile_halo(board: &Snapshot) -> u64 {
     u64::from(board.header().rule.range()).next_multiple_of(8)
 }
 
-/// Returns how many tiles fit in half of the memory budget, each with the planes that it is loaded from.
+/// Returns how many tiles fit in half of the memory budget, each with the planes that it is loaded
+/// from.
 fn affordable_tiles(board: &Snapshot, kernel: &dyn StateKernel, context: &Context) -> usize {
     let block = Rect::at(Point::default(), board.grid().block_size());
     let window = block.inflated(u64::from(board.header().rule.range()) + tile_halo(board));

@@ -22,8 +22,8 @@ impl StateBoard {
         Self::new(rule.parse().unwrap(), Edge::Dead, cells, 0)
     }
 
-    /// Makes a board with one of the `edges`, and a few clumps of cells in all the rule's states, at an
-    /// odd or an even generation.
+    /// Makes a board with one of the `edges`, and a few clumps of cells in all the rule's states,
+    /// at an odd or an even generation.
     pub fn random(rule: Rule, edges: &[Edge], random: &mut Rng) -> Self {
         let edge = *random.choice(edges).unwrap();
         let width = random.u64(12..100);

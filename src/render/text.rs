@@ -162,8 +162,7 @@ fn ascii_shade(density: f32) -> char {
     if density == 0.0 { ' ' } else { ASCII_RAMP[step as usize].into() }
 }
 
-/// For each colour of a density picture, the code of the nearest colour in xterm's cube of 6 x 6 x
-/// 6.
+/// For each colour of a density picture, the code of the nearest colour in xterm's 6x6x6 cube.
 pub(super) struct TerminalPalette(Vec<u8>);
 
 impl TerminalPalette {

@@ -51,8 +51,8 @@ pub fn draw_states(
     }))
 }
 
-/// The characters that stand for each state. Live and dead cells keep the terminal's own colours, as
-/// they do under a rule of two states.
+/// The characters that stand for each state. Live and dead cells keep the terminal's own colours,
+/// as they do under a rule of two states.
 struct StateGlyphs<'a> {
     ages: &'a AgeScale,
     style: DrawingStyle,
@@ -105,7 +105,8 @@ impl<'a> StateGlyphs<'a> {
         self.terminal.code(self.ages.density(state))
     }
 
-    /// Picks the character for a dying `state` from a `ramp`, over which those states are spread evenly.
+    /// Picks the character for a dying `state` from a `ramp`, over which those states are spread
+    /// evenly.
     fn of_age(&self, ramp: &[char], state: u8) -> char {
         let dying_states = usize::from(self.ages.last_state() - 1);
         let younger_states = usize::from(state - 2);

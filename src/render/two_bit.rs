@@ -79,8 +79,8 @@ impl<'a> Transition<'a> {
         Ok(transition)
     }
 
-    /// Returns whether the rule's range is narrow enough for births and deaths to be found within the
-    /// memory budget. This reads no cell.
+    /// Returns whether the rule's range is narrow enough for births and deaths to be found within
+    /// the memory budget. This reads no cell.
     pub fn fits_in_memory(board: &Snapshot, context: &Context) -> Result<bool> {
         PartStepper::fits_in_memory(board, context)
     }
@@ -90,7 +90,8 @@ impl<'a> Transition<'a> {
     pub fn counts_per_bin(&self) -> u64 {
         match self.stepper {
             PartStepper::Table(_) => 3,
-            // A bin holds four numbers at most, but must leave most of the budget to the tiles.
+            // A bin holds four numbers at most. Allowing four times as many leaves most of the
+            // budget to the tiles.
             PartStepper::Tiles(_) => 4 * 4,
         }
     }
@@ -224,8 +225,8 @@ impl<'a> Transition<'a> {
     }
 }
 
-/// Returns the palette index for a bin of `area` cells under a rule with dying states. `weight` is that
-/// of all the bin's occupied cells, and what the survivors leave of it belongs to the deaths.
+/// Returns the palette index for a bin of `area` cells under a rule with dying states. `weight` is
+/// the total for the bin's occupied cells. The deaths weigh that total, less the survivors' weight.
 fn shade_with_ages(survivals: u64, births: u64, weight: u64, area: f32) -> u8 {
     let deaths = weight.saturating_sub(survivals * LIVE_WEIGHT) as f32 / LIVE_WEIGHT as f32;
     palette::mixture_index((survivals + births) as f32 + deaths, births as f32, deaths, area)

@@ -21,13 +21,13 @@ const COMMITS_WITHOUT_LOCK: u32 = 2;
 
 /// The parts of a commit that show a job's progress. Checkpoints and tidying change none of them.
 #[derive(Clone, Copy, PartialEq)]
-struct Milepost {
+struct JobProgress {
     info: Info,
     search: SearchRecord,
     target: Option<u64>,
 }
 
-impl Milepost {
+impl JobProgress {
     /// Takes those parts from the commit `board`.
     fn of(board: &Snapshot) -> Self {
         let records = board.facts().records;
@@ -98,20 +98,25 @@ impl RunningJob {
     /// Returns whether the job, which has just let go of the board, surely made no commit. One that
     /// was already running when the server first looked may have made the commit that was there.
     fn has_left_nothing(&self, recorded: RecordedJob) -> bool {
-        let made_last_commit = match recorded {
-            _ if self.was_seen_to_start => false,
+        if self.has_committed {
+            return false;
+        }
+        if self.was_seen_to_start {
+            return true;
+        }
+        let may_have_made_last_commit = match recorded {
             RecordedJob::None => false,
             RecordedJob::Unfinished { .. } => true,
-            // A job that has finished is on its way out, so it can only be glimpsed.
+            // A job exits soon after its last commit, so one that stayed longer was another job.
             RecordedJob::Finished => self.first_seen.elapsed() < TIME_TO_EXIT,
         };
-        !self.has_committed && !made_last_commit
+        !may_have_made_last_commit
     }
 }
 
 /// What the server has seen of the jobs on one board.
 pub struct JobTracker {
-    last_look: Option<(Instant, Milepost)>,
+    last_look: Option<(Instant, JobProgress)>,
     /// When the last commit was made, or else a time by which it had been.
     committed_at: SystemTime,
     is_time_exact: bool,
@@ -138,11 +143,11 @@ impl JobTracker {
     /// Takes in the last commit of the board, and whether a writer has its file locked.
     pub fn observe(&mut self, board: &Snapshot, is_locked: bool) {
         let now = Instant::now();
-        let milepost = Milepost::of(board);
+        let progress = JobProgress::of(board);
         let recorded = RecordedJob::of(board);
-        let last_look = self.last_look.replace((now, milepost));
+        let last_look = self.last_look.replace((now, progress));
         let is_continuous = last_look.is_some_and(|(time, _)| now - time < LONGEST_GAP);
-        let is_new_commit = last_look.is_some_and(|(_, last)| last != milepost);
+        let is_new_commit = last_look.is_some_and(|(_, last)| last != progress);
 
         if is_new_commit && is_continuous {
             self.committed_at = SystemTime::now();
@@ -178,7 +183,7 @@ impl JobTracker {
             // The work that a job inherits from an unfinished pass would flatter its rate.
             let is_clean_start = is_starting && board.unfinished_pass().is_none();
             if is_continuous && (is_new_commit || is_clean_start) {
-                job.note_generation(now, milepost.info.generation);
+                job.note_generation(now, progress.info.generation);
             }
         }
         if !is_locked && let Some(job) = self.running.take() {
@@ -186,8 +191,8 @@ impl JobTracker {
         }
     }
 
-    /// Describes the job for the page. `board` is the commit that was last observed. The result stays
-    /// the same while nothing happens, so it gives a commit's time and not its age.
+    /// Describes the job for the page. `board` is the commit that was last observed. The result
+    /// stays the same while nothing happens, so it gives a commit's time and not its age.
     pub fn describe(&self, board: &Snapshot) -> Value {
         let generation = board.info().generation;
         let recorded = RecordedJob::of(board);

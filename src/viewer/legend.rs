@@ -98,7 +98,8 @@ fn entry(shades: impl IntoIterator<Item = u8>, meaning: &str) -> KeyEntry {
     (shades.into_iter().collect(), meaning.into())
 }
 
-/// Returns the shade that `layer` gives to a dying cell that counts as this `density`, and its meaning.
+/// Returns the shade that `layer` gives to a dying cell that counts as this `density`, and its
+/// meaning.
 fn dying_entry(layer: Layer, density: f32) -> (u8, String) {
     let (shade, meaning) = match layer {
         Layer::Density => (density_index(density), "dying"),

@@ -10,10 +10,15 @@
 //!
 //! The page asks for one picture of exactly what is on its screen, so there are no tiles to cache,
 //! and each picture is of one commit. Between requests no commit is pinned, unless a page has
-//! paused. `layer.rs` has the ways to colour a picture, and `overview.rs` draws from the index when
-//! there are too many cells to read. `tracker.rs` notices when the board is replaced or touched, and
-//! `job.rs` works out what its job is doing. `watch.rs` tells that job that a page is following it,
-//! and `pace.rs` keeps pictures from slowing it.
+//! paused.
+//!
+//! | Other file | Does |
+//! |---|---|
+//! | `layer`, `legend` | Colour a picture, and say what the colours mean |
+//! | `overview` | Draws from the index, when there are too many cells to read |
+//! | `tracker`, `job` | Notice when the board is replaced or touched, and what its job is doing |
+//! | `watch`, `pace` | Tell the job that a page follows it, and keep pictures from slowing it |
+//! | `fuzzing` | Lets the fuzzers ask without a network |
 
 #[cfg(fuzzing)]
 pub mod fuzzing;

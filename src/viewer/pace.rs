@@ -31,8 +31,8 @@ impl PictureCost {
     }
 }
 
-/// Returns the seconds to wait after work that took `cpu_seconds` within `seconds`, on a machine with
-/// so many `cores`.
+/// Returns the seconds to wait after work that took `cpu_seconds` within `seconds`, on a machine
+/// with so many `cores`.
 fn rest_after(cpu_seconds: f64, seconds: f64, cores: usize) -> f64 {
     let period_for_cpu = cpu_seconds / (CPU_SHARE * cores as f64);
     let period_for_time = seconds / TIME_SHARE;

@@ -15,11 +15,10 @@ use crate::api::Board;
 use crate::cells::Rect;
 use crate::context::Context;
 use crate::error::{ErrorKind, IoContext, Result};
-use crate::render::Transition;
 use crate::render::counts::Bins;
 use crate::render::painter::{Glows, Painter};
 use crate::render::palette::EMPTY;
-use crate::render::{AgeScale, Frame, Subject};
+use crate::render::{AgeScale, Frame, Subject, Transition};
 use crate::store::{KnownActivity, Snapshot};
 
 /// The most cells that a quick picture reads. The page asks for those while the view is moving.
@@ -48,20 +47,20 @@ pub fn draw(board: &Board, frame: Frame, layer: Layer, is_quick: bool) -> Result
     }
     check_on_board(board, view)?;
     let best = ShadeSource::best(board, view, layer, u64::MAX)?;
-    let method =
+    let source =
         if is_quick { ShadeSource::best(board, view, layer, MOST_COUNTED_QUICKLY)? } else { best };
-    let mut shown = ViewPicture { board, frame, layer, method };
+    let mut shown = ViewPicture { board, frame, layer, source };
     let mut damage = None;
     let mut output = match shown.pixels() {
         // A block is damaged, but the index can still show where the life is.
         Err(error) if error.kind() == ErrorKind::Data && !snapshot.is_drawn_on_demand() => {
-            shown.method = ShadeSource::Index;
+            shown.source = ShadeSource::Index;
             damage = Some(error.to_string());
             shown.pixels()
         }
         output => output,
     }?;
-    let is_exact = shown.method != ShadeSource::Index;
+    let is_exact = shown.source != ShadeSource::Index;
     let legend = shown.legend();
     let description = json!({
         "stamp": site::stamp(board),
@@ -70,12 +69,13 @@ pub fn draw(board: &Board, frame: Frame, layer: Layer, is_quick: bool) -> Result
         "key": legend.key,
         "cells": legend.cells,
         "is_exact": is_exact,
-        "can_improve": method != best && damage.is_none(),
+        "can_improve": source != best && damage.is_none(),
         "remark": remark(board, layer, best)?,
         "damage": damage,
         "rest_seconds": cost.rest_seconds(),
     });
-    write!(output, "{description}").and_then(|()| output.finish()).or_cannot("draw", board.name())
+    write!(output, "{description}").or_cannot("draw", board.name())?;
+    output.finish().or_cannot("draw", board.name())
 }
 
 /// Refuses a rectangle that does not lie wholly on the board. A picture never looks across a seam.
@@ -91,14 +91,14 @@ struct ViewPicture<'a> {
     board: &'a Board,
     frame: Frame,
     layer: Layer,
-    method: ShadeSource,
+    source: ShadeSource,
 }
 
 impl ViewPicture<'_> {
     /// Returns the layer that is really shown. Density stands in for births and deaths that are too
     /// much work to compute.
     fn layer(&self) -> Layer {
-        match (self.layer, self.method) {
+        match (self.layer, self.source) {
             (Layer::Changes, ShadeSource::Index | ShadeSource::Count) => Layer::Density,
             (layer, _) => layer,
         }
@@ -106,7 +106,7 @@ impl ViewPicture<'_> {
 
     /// Returns whether each pixel is one cell that has been read.
     fn is_cell_for_cell(&self) -> bool {
-        self.frame.shows_every_cell() && self.method != ShadeSource::Index
+        self.frame.shows_every_cell() && self.source != ShadeSource::Index
     }
 
     /// Returns whether each pixel's shade is the state of its cell, so that the page can tell every
@@ -128,16 +128,16 @@ impl ViewPicture<'_> {
     /// Paints the pixels' colour indices into a gzip stream, which is left open for the
     /// description.
     fn pixels(&self) -> Result<GzEncoder<Vec<u8>>> {
-        let &Self { board, frame, layer, method } = self;
+        let &Self { board, frame, layer, source } = self;
         let snapshot = board.snapshot();
         let context = &board.open.context;
-        let transition = match method {
+        let transition = match source {
             ShadeSource::Step => Some(Transition::new(snapshot, frame.view(), context)?),
             ShadeSource::Index | ShadeSource::Count => None,
         };
         let subject = transition.as_ref().map_or(Subject::Cells(snapshot), Subject::TwoBit);
         let shade = |bins: &Bins| {
-            let shades = match method {
+            let shades = match source {
                 ShadeSource::Index => overview::shades(snapshot, bins, context)?,
                 ShadeSource::Count if self.shows_states() => read_states(snapshot, bins.cells())?,
                 ShadeSource::Count | ShadeSource::Step => subject.shade(bins, context)?,
@@ -248,7 +248,8 @@ fn remark(board: &Board, layer: Layer, best: ShadeSource) -> Result<&'static str
     let can_afford_changes = || Transition::fits_in_memory(board.snapshot(), &board.open.context);
     Ok(match (layer, best) {
         (Layer::Changes, ShadeSource::Index | ShadeSource::Count) if !can_afford_changes()? => {
-            "Under a rule of this range, births and deaths need more memory than the viewer was given."
+            "Under a rule of this range, births and deaths need more memory than the viewer was \
+             given."
         }
         (Layer::Changes, ShadeSource::Index | ShadeSource::Count) if rule.fills_empty_space() => {
             "Under a B0 rule, this board is too large to show births and deaths."
@@ -263,7 +264,8 @@ fn remark(board: &Board, layer: Layer, best: ShadeSource) -> Result<&'static str
             "No job has yet recorded what has settled, so all life counts as awake."
         }
         (_, ShadeSource::Index) if rule.states() > 2 => {
-            "One shade for each block, with dying cells counted as alive. Zoom in to see their ages."
+            "One shade for each block, with dying cells counted as alive. Zoom in to see their \
+             ages."
         }
         (_, ShadeSource::Index) => "One shade for each block. Zoom in to see every cell counted.",
         _ => "",

@@ -5,7 +5,6 @@ use std::num::NonZeroU64;
 use std::str::FromStr;
 
 use hyper::StatusCode;
-
 use subtle::ConstantTimeEq;
 
 use super::layer::Layer;
@@ -126,8 +125,8 @@ impl PageRequest {
         let (path, query) = target.split_once('?').unwrap_or((target, ""));
         let mut parts = path.splitn(3, '/');
         if parts.next() != Some("") || !parts.next().is_some_and(|guess| token.is(guess)) {
-            let reason = "the token is missing or wrong; open the whole address that `lifeband view` \
-                          printed, which is new each time";
+            let reason = "the token is missing or wrong; open the whole address that \
+                          `lifeband view` printed, which is new each time";
             return Err(Refusal::new(StatusCode::FORBIDDEN, reason));
         }
         let query = Query(query);
@@ -209,15 +208,16 @@ impl Query<'_> {
     fn rect(&self) -> Result<Rect, Refusal> {
         let text: String = self.required("rect")?;
         let numbers: Result<Vec<i64>, _> = text.split(',').map(str::parse).collect();
-        let rect = match numbers.as_deref() {
-            Ok(&[x, y, width, height]) if width > 0 && height > 0 => {
-                Some(Rect::new(x, y, width as u64, height as u64))
+        if let Ok(&[x, y, width, height]) = numbers.as_deref()
+            && width > 0
+            && height > 0
+        {
+            let rect = Rect::new(x, y, width as u64, height as u64);
+            if rect.is_in_range() {
+                return Ok(rect);
             }
-            _ => None,
-        };
-        rect.filter(|rect| rect.is_in_range()).ok_or_else(|| {
-            Refusal::malformed("rect: expected x,y,width,height within 2^60 of the origin")
-        })
+        }
+        Err(Refusal::malformed("rect: expected x,y,width,height within 2^60 of the origin"))
     }
 
     /// Parses the value of `key`, and refuses a query that lacks it.

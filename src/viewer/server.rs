@@ -88,10 +88,14 @@ pub fn serve(
             match timeout(TICK, accept).await {
                 Ok((permit, Ok((stream, _)))) => {
                     let server = server.clone();
-                    tokio::spawn(async move { (serve_connection(stream, server).await, permit) });
+                    tokio::spawn(async move {
+                        serve_connection(stream, server).await;
+                        drop(permit);
+                    });
                 }
                 // The process may be out of file descriptors, which passes as connections end.
                 Ok((_, Err(_))) => sleep(TICK).await,
+                // No client has come within a tick.
                 Err(_) => {}
             }
         }

@@ -21,6 +21,8 @@ use crate::jobs::Options;
 
 /// The longest that one request may work on cells.
 const TIME_TO_WORK: Duration = Duration::from_secs(30);
+/// The content type of plain text.
+const TEXT: &str = "text/plain; charset=utf-8";
 
 macro_rules! page_files {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("page/", $name)))),*] };
@@ -209,8 +211,6 @@ fn excerpt(comments: &[String]) -> String {
     if kept.len() < text.len() { format!("{kept}…") } else { text }
 }
 
-const TEXT: &str = "text/plain; charset=utf-8";
-
 /// Returns one of the page's own files, with the content type that its extension stands for.
 fn page_file(name: &str) -> Result<HttpReply, Refusal> {
     let missing = || Refusal::new(StatusCode::NOT_FOUND, "the viewer has no such page");
@@ -265,13 +265,12 @@ impl From<Refusal> for HttpReply {
 /// Gives each kind of error its own status, by which the page chooses the heading of its message.
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
+        if error.is_cancelled() {
+            let seconds = TIME_TO_WORK.as_secs();
+            let reason = format!("that takes more than {seconds} s; choose a smaller rectangle");
+            return Self::new(StatusCode::BAD_REQUEST, reason);
+        }
         let status = match error.kind() {
-            _ if error.is_cancelled() => {
-                let seconds = TIME_TO_WORK.as_secs();
-                let reason =
-                    format!("that takes more than {seconds} s; choose a smaller rectangle");
-                return Self::new(StatusCode::BAD_REQUEST, reason);
-            }
             _ if error.io_kind() == Some(io::ErrorKind::NotFound) => StatusCode::NOT_FOUND,
             ErrorKind::Usage => StatusCode::BAD_REQUEST,
             ErrorKind::Data => StatusCode::UNPROCESSABLE_ENTITY,

@@ -134,7 +134,7 @@ impl Source {
     }
 
     /// Drops the commits that no request has used for a while, since their pages have probably
-    /// closed. So too the lock that says that a page is following.
+    /// closed. It also gives up the watcher's lock, if no page has followed the job for a while.
     pub fn release_forgotten(&self) {
         self.watch.expire(Instant::now());
         self.holds.lock().retain(|hold| Instant::now() < hold.expires);

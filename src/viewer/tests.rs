@@ -5,6 +5,7 @@ use std::io::{Read, Write};
 use hyper::StatusCode;
 use serde_json::Value;
 
+use super::layer::Layer;
 use super::plot::{BoardClues, LivePlot, PlotView};
 use super::request::{PageRequest, Token};
 use super::site::{HttpReply, Site};
@@ -16,8 +17,6 @@ use crate::jobs::{NewBoard, Options};
 use crate::render::Frame;
 use crate::render::counts::Bins;
 use crate::render::palette::density_index;
-
-use super::layer::Layer;
 
 fn soup(side: u64) -> NewBoard {
     NewBoard::new(Size::new(side, side)).edge(Edge::Torus).soup(0.3, 1)
@@ -85,13 +84,15 @@ fn ask(site: &Site, path: &str) -> HttpReply {
 
 #[test]
 fn a_held_commit_stays_until_it_is_released_or_is_the_oldest_of_too_many() {
-    let (directory, options) = (tempfile::tempdir().unwrap(), Options::default());
+    let directory = tempfile::tempdir().unwrap();
+    let options = Options::default();
     let path = directory.path().join("a.board");
     let mut board = Board::create(&path, &soup(200), &options).unwrap();
     let site =
         Site::new(Source::new(&Input::open(&path, &options).unwrap()).unwrap(), None, options);
     let state = |path| serde_json::from_slice::<Value>(&ask(&site, path).body).unwrap();
-    let (first, cells) = (state("hold"), ask(&site, "rle?rect=0,0,200,200").body);
+    let first = state("hold");
+    let cells = ask(&site, "rle?rect=0,0,200,200").body;
     for _ in 0..3 {
         board.step(5).unwrap();
     }

@@ -14,7 +14,8 @@ use crate::files::{self, FileId};
 use crate::jobs::Options;
 use crate::store::Snapshot;
 
-/// What tells a later commit of one board from a commit of another.
+/// The facts about a commit by which the viewer tells whether a job has moved the board on, or
+/// another board has taken its name.
 #[derive(Clone, Copy)]
 struct CommitIdentity {
     file: FileId,
@@ -24,7 +25,7 @@ struct CommitIdentity {
 }
 
 impl CommitIdentity {
-    /// Identifies the commit `board`.
+    /// Collects those facts from `board`, which is a snapshot of the commit.
     fn of(board: &Snapshot) -> Result<Self> {
         Ok(Self {
             file: board.storage().id()?,
@@ -34,8 +35,9 @@ impl CommitIdentity {
         })
     }
 
-    /// Returns whether this is the `earlier` commit, perhaps restored from a copy, or follows from
-    /// it. A copy over the file keeps its inode, so the inode alone cannot tell.
+    /// Returns whether this commit is of the same board as the `earlier` one. It is if it has the
+    /// same contents, even in another file, or is a later commit of the same file and size. The
+    /// file alone cannot tell, because copying another board over it keeps its inode.
     fn continues(self, earlier: Self) -> bool {
         let is_later = self.file == earlier.file && self.sequence > earlier.sequence;
         self.stamp == earlier.stamp || (is_later && self.extent == earlier.extent)
@@ -71,7 +73,8 @@ impl BoardTracker {
     /// Opens the board's last commit, and compares it with what was there before.
     pub fn look(&mut self, options: &Options) -> Result<Sighting> {
         // The lock is tested on both sides of the read. A job that starts or finishes in between
-        // would otherwise show as an unfinished commit with no lock, which is how a killed job looks.
+        // would otherwise show as an unfinished commit with no lock, which is how a killed job
+        // looks.
         let was_locked = files::has_writer(&self.path);
         let board = Board::watch(&self.path, options)?;
         let is_locked = was_locked || files::has_writer(&self.path);

@@ -21,7 +21,8 @@ pub struct WatchLease {
 impl WatchLease {
     /// Takes or keeps the lock of the board at `path`, which may be another file than last time.
     pub fn renew(&self, path: &Path) {
-        // The mutex is not held during the system calls, so that a slow disk cannot stall the server.
+        // The mutex is not held during the system calls, so that a slow disk cannot stall the
+        // server.
         let previous = self.held.lock().take();
         let kept = previous.map(|(lock, _)| lock).filter(|lock| lock.is_on(path));
         let lock = kept.or_else(|| WatchLock::take(path));

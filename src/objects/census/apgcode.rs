@@ -15,7 +15,7 @@ use crate::objects::repeat::Repeat;
 /// The digits of base 36. The first 32 stand for columns, and all 36 for the lengths of gaps.
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 /// The number of rows that one digit of an apgcode stands for.
-const STRIP_ROWS: usize = 5;
+const SLICE_ROWS: usize = 5;
 /// The most empty columns that `y` and one digit can stand for.
 const LONGEST_GAP: usize = 39;
 
@@ -41,19 +41,19 @@ fn wechsler(phase: &Figure, symmetry: Symmetry) -> String {
     let turned_cells = || phase.cells().map(|cell| symmetry.apply(cell));
     let bounds = turned_cells().map(Rect::of_cell).fold(Rect::default(), Rect::union);
     let width = bounds.width as usize;
-    let mut columns = vec![0_u8; width * (bounds.height as usize).div_ceil(STRIP_ROWS)];
+    let mut columns = vec![0_u8; width * (bounds.height as usize).div_ceil(SLICE_ROWS)];
     for cell in turned_cells() {
         let x = (cell.x - bounds.x) as usize;
         let y = (cell.y - bounds.y) as usize;
-        columns[y / STRIP_ROWS * width + x] |= 1 << (y % STRIP_ROWS);
+        columns[y / SLICE_ROWS * width + x] |= 1 << (y % SLICE_ROWS);
     }
     let mut text = String::new();
-    for (index, strip) in columns.chunks(width).enumerate() {
+    for (index, slice) in columns.chunks(width).enumerate() {
         if index > 0 {
             text.push('z');
         }
         let mut written = 0;
-        for (x, &digit) in strip.iter().enumerate().filter(|&(_, &digit)| digit != 0) {
+        for (x, &digit) in slice.iter().enumerate().filter(|&(_, &digit)| digit != 0) {
             push_gap(&mut text, x - written);
             text.push(DIGITS[usize::from(digit)].into());
             written = x + 1;

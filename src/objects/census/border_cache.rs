@@ -1,7 +1,7 @@
 //! Remembers which candidates each recent region found across its borders.
 //!
-//! A region must ask its neighbours whether they find the same candidates. This cache saves most of
-//! those neighbours from being looked ahead in a second time.
+//! A region must ask its neighbours whether they find the same candidates. With this cache, the
+//! lookahead of a neighbour seldom has to be run a second time.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -49,11 +49,8 @@ impl BorderCache {
         let mut entries = self.0.lock();
         entries.push_back((region, border_candidates));
         let total = |entries: &VecDeque<(CensusRegion, BorderCandidates)>| -> usize {
-            entries
-                .iter()
-                .filter_map(|(_, border_candidates)| border_candidates.as_deref())
-                .map(<[_]>::len)
-                .sum()
+            let lists = entries.iter().filter_map(|(_, candidates)| candidates.as_deref());
+            lists.map(|candidates| candidates.len()).sum()
         };
         while entries.len() > MOST_REGIONS || total(&entries) > MOST_CANDIDATES {
             entries.pop_front();

@@ -88,16 +88,15 @@ impl<'a> Catalogue<'a> {
         search: Option<&'a ObjectSearch>,
         monitor: &'a dyn Monitor,
     ) -> Self {
-        let (origin, groups, kind_of, kinds) = Default::default();
         Self {
             rule_facts,
             totals,
             search,
             monitor,
-            origin,
-            groups,
-            kind_of,
-            kinds,
+            origin: Point::default(),
+            groups: Default::default(),
+            kind_of: ByShape::default(),
+            kinds: Vec::new(),
             bytes: 0,
             budget,
         }

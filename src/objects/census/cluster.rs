@@ -221,7 +221,8 @@ impl GroupCluster {
     fn record_repeat(&mut self, period: usize, shift: Point, setting: Setting) -> Option<Figure> {
         let Setting { rule_facts, walls, .. } = setting;
         self.state = if shift == Point::default() {
-            let (mut envelope, mut phase) = (self.now.clone(), self.now.clone());
+            let mut envelope = self.now.clone();
+            let mut phase = self.now.clone();
             for _ in 1..period {
                 phase.step(&rule_facts.stepper, walls);
                 envelope.add(&phase);

@@ -40,8 +40,14 @@ impl<'a> GroupFinder<'a> {
     /// group larger than `limit` is found like any other, but is not reported.
     pub fn new(alive: &'a PaddedBitmap, next: &'a mut PaddedBitmap, limit: Size) -> Self {
         next.add(alive);
-        let (frontier, found, group) = Default::default();
-        Self { alive, now_or_next: next, limit, frontier, found, group }
+        Self {
+            alive,
+            now_or_next: next,
+            limit,
+            frontier: VecDeque::new(),
+            found: Vec::new(),
+            group: Figure::default(),
+        }
     }
 
     /// Calls `visit` with each group of nearby cells that has not been found before, and has a cell

@@ -6,7 +6,8 @@
 //!    the threads share out. Each is read with enough around it to hold any object that reaches
 //!    into it (`window`, `padded_bitmap`).
 //! 2. **Group.** Live cells that are close enough to affect each other form a *group* (`groups`).
-//!    Most groups are whole objects. A group that is the same two generations on is called *settled*.
+//!    Most groups are whole objects. A group that is the same two generations on is called
+//!    *settled*.
 //! 3. **Look ahead.** An oscillator may be in several pieces in this generation. So copies of the
 //!    groups that are not settled are stepped side by side (`lookahead`), and those that meet are
 //!    merged into a *cluster* (`cluster`). Clusters that show no sign of repeating are dropped

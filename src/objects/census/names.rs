@@ -76,35 +76,47 @@ pub const NAMES: &[(&str, &str)] = &[
 /// Returns the name of the object with this code. Only objects of Life have names, since under
 /// another rule the same cells may do something else.
 pub fn common_name(code: &str, rule: RuleTable) -> Option<&'static str> {
-    let found = NAMES.iter().find(|&&(known, _)| known == code && rule == RuleTable::LIFE);
-    found.map(|&(_, name)| name)
+    if rule != RuleTable::LIFE {
+        return None;
+    }
+    NAMES.iter().find(|&&(known, _)| known == code).map(|&(_, name)| name)
 }
 
 /// Returns the apgcode of the object called `object`. Case, spaces and hyphens in a name make no
 /// difference. The error suggests similar names.
 pub fn code_named(object: &str, rule: RuleTable) -> Result<String> {
-    let plain = |name: &str| name.to_lowercase().replace([' ', '-', '_'], "");
-    let typed = plain(object);
-    let advice = match NAMES.iter().find(|(_, name)| plain(name) == typed) {
-        Some(&(code, _)) if rule == RuleTable::LIFE => return Ok(code.into()),
-        _ if rule != RuleTable::LIFE => {
-            "names are for B3/S23, so under another rule give an apgcode".into()
-        }
-        _ => {
-            let likeness = |name: &str| match plain(name) {
-                name if typed.len() > 2 && name.contains(&typed) => 1.0,
-                name => strsim::jaro_winkler(&name, &typed),
-            };
-            let mut near: Vec<_> = NAMES.iter().map(|&(_, name)| (likeness(name), name)).collect();
-            near.retain(|&(likeness, _)| likeness > 0.75);
-            near.sort_by(|a, b| b.0.total_cmp(&a.0));
-            let near: Vec<_> = near.iter().take(4).map(|&(_, name)| name).collect();
-            if near.is_empty() {
-                "give a name such as glider, or an apgcode such as xq4_153".into()
-            } else {
-                format!("the nearest names are: {}", near.join(", "))
-            }
-        }
+    let refusal =
+        |advice: &str| Error::usage(format_args!("no object is called {object:?}; {advice}"));
+    if rule != RuleTable::LIFE {
+        return Err(refusal("names are for B3/S23, so under another rule give an apgcode"));
+    }
+    let typed = normalized(object);
+    if let Some(&(code, _)) = NAMES.iter().find(|(_, name)| normalized(name) == typed) {
+        return Ok(code.into());
+    }
+    let similar = names_like(&typed);
+    if similar.is_empty() {
+        return Err(refusal("give a name such as glider, or an apgcode such as xq4_153"));
+    }
+    Err(refusal(&format!("the nearest names are: {}", similar.join(", "))))
+}
+
+/// Returns `name` in lower case, and without spaces, hyphens or underscores.
+fn normalized(name: &str) -> String {
+    name.to_lowercase().replace([' ', '-', '_'], "")
+}
+
+/// Returns the few names that are most like the [`normalized`] text `typed`, the nearest first.
+fn names_like(typed: &str) -> Vec<&'static str> {
+    const LEAST_LIKENESS: f64 = 0.75;
+    const MOST_NAMES: usize = 4;
+    let likeness = |name: &str| {
+        let name = normalized(name);
+        let is_part_of_name = typed.len() > 2 && name.contains(typed);
+        if is_part_of_name { 1.0 } else { strsim::jaro_winkler(&name, typed) }
     };
-    Err(Error::usage(format_args!("no object is called {object:?}; {advice}")))
+    let mut similar: Vec<_> = NAMES.iter().map(|&(_, name)| (likeness(name), name)).collect();
+    similar.retain(|&(likeness, _)| likeness > LEAST_LIKENESS);
+    similar.sort_by(|a, b| b.0.total_cmp(&a.0));
+    similar.into_iter().take(MOST_NAMES).map(|(_, name)| name).collect()
 }

@@ -19,7 +19,7 @@ use super::seam::TwistedSeams;
 use super::source::CensusSource;
 use super::totals::CellCounts;
 use super::window::{LEAST_LIMIT, RegionWindow};
-use crate::cells::{BoardCopy, Motion, Point, Rect, Size, Topology};
+use crate::cells::{BoardCopy, Motion, Rect, Size, Topology};
 use crate::context::Monitor;
 use crate::error::Result;
 use crate::objects::figure::Figure;
@@ -77,9 +77,8 @@ impl CensusRegion {
     /// Shares out the census's work, so that each region is counted once. `part` is the live part
     /// of one block.
     ///
-    /// Returns the regions whose first live part within `area` is `part`, so that each region is
-    /// returned for just one part. With each comes the motion that takes it to where it appears in
-    /// `area`. `source` must read `board`.
+    /// Returns the regions whose first live part within `area` is `part`. With each comes the
+    /// motion that takes it to where it appears in `area`. `source` must read `board`.
     pub fn starting_in(
         part: &Part,
         board: &Snapshot,
@@ -221,9 +220,14 @@ impl CensusRegion {
         match self.border_candidates(worker) {
             Ok(Some(border_candidates)) => Ok(!self.frame.contains(bounds)
                 && !border_candidates.contains(&CandidateId::of(candidate))),
-            Ok(None) => self.quarters().try_fold(false, |is_disputed, quarter| {
-                Ok(is_disputed || quarter.disputes(candidate, worker)?)
-            }),
+            Ok(None) => {
+                for quarter in self.quarters() {
+                    if quarter.disputes(candidate, worker)? {
+                        return Ok(true);
+                    }
+                }
+                Ok(false)
+            }
             Err(error) if error.is_cancelled() => Err(error),
             // A damaged block is reported by the region that counts it, if any does.
             Err(_) => Ok(false),
@@ -256,9 +260,8 @@ fn is_agreed(candidate: &Figure, worker: &mut CensusWorker) -> Result<bool> {
 /// Lists those rectangles of the board's fixed division that overlap `area`. A region is the live
 /// part of one such rectangle.
 fn division_under(area: Rect, topology: Topology) -> impl Iterator<Item = Rect> {
-    let Point { x, y } = area.corner();
-    let (left, top) =
-        (x - x.rem_euclid(REGION_SIZE.width as i64), y - y.rem_euclid(REGION_SIZE.height as i64));
+    let left = area.x - area.x.rem_euclid(REGION_SIZE.width as i64);
+    let top = area.y - area.y.rem_euclid(REGION_SIZE.height as i64);
     let pieces = Rect::from_sides(left, top, area.right(), area.bottom()).pieces(REGION_SIZE);
     pieces.filter_map(move |piece| {
         Rect::at(piece.corner(), REGION_SIZE).intersection(topology.extent())

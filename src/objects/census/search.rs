@@ -116,18 +116,14 @@ pub fn listed_code(object: &str, rule_facts: &RuleFacts) -> Result<String> {
         ))
     })?;
     let mut parts = objects_in(&figure, repeat, rule_facts);
-    match parts.len() {
-        1 => Ok(apgcode(&figure, repeat, rule_facts)),
-        count => {
-            let code = |part| {
-                Some(apgcode(
-                    &part,
-                    repeat_of(&part, RepeatEffort::Full, rule_facts, None)?,
-                    rule_facts,
-                ))
-            };
-            let first = parts.find_map(code).unwrap_or_default();
-            Err(refusal(format!("a census counts it as {count} objects, the first being {first}")))
-        }
+    let count = parts.len();
+    if count == 1 {
+        return Ok(apgcode(&figure, repeat, rule_facts));
     }
+    let code_of = |part: Figure| {
+        let repeat = repeat_of(&part, RepeatEffort::Full, rule_facts, None)?;
+        Some(apgcode(&part, repeat, rule_facts))
+    };
+    let first = parts.find_map(code_of).unwrap_or_default();
+    Err(refusal(format!("a census counts it as {count} objects, the first being {first}")))
 }

@@ -91,9 +91,9 @@ impl<'a> CensusSeries<'a> {
         self.finish(distant_ships)
     }
 
-    /// Works like [`count`](Self::count) on the infinite plane, but does not look ahead, which takes
-    /// long if a ship passes close to anything. Each object must be within one group, and must be
-    /// small enough for [`RepeatEffort::Quick`].
+    /// Works like [`count`](Self::count) on the infinite plane, but does not look ahead, which
+    /// takes long if a ship passes close to anything. Each object must be within one group, and
+    /// must be small enough for [`RepeatEffort::Quick`].
     pub fn count_groups(&mut self, cells: Figure, distant_ships: &[Figure]) -> Result<Census> {
         let CensusWorker { source, bitmaps, catalogue, rule_facts, .. } = &mut self.worker;
         let area = cells.bounds();

@@ -68,7 +68,8 @@ fn join_bonded_parts(
     if parts.count == 1 {
         return;
     }
-    let (mut owners, mut next_owners) = (Owners::new(repeat), Owners::new(repeat));
+    let mut owners = Owners::new(repeat);
+    let mut next_owners = Owners::new(repeat);
     for (index, cell) in (0..).zip(whole.cells()) {
         *owners.of(cell) = parts.leader_of(index);
     }

@@ -40,7 +40,8 @@ impl Squares {
     /// They are moved or cut so as to lie in the part of the board that these squares cover.
     pub fn around(self, area: Rect, side: u64) -> Rect {
         let span = |start: i64, length: u64, count: u64| {
-            let (middle, side) = ((start + length as i64 / 2) / SQUARE as i64, side.min(count));
+            let middle = (start + length as i64 / 2) / SQUARE as i64;
+            let side = side.min(count);
             ((middle - side as i64 / 2).clamp(0, (count - side) as i64), side)
         };
         let (x, width) = span(area.x, area.width, self.0.width);

@@ -41,10 +41,14 @@ impl RegionWindow {
         let reach =
             Rect::from_sides(frame.x - dx, frame.y - dy, frame.right() + dx, frame.bottom() + dy);
         let live = source.live_bounds(reach)?;
-        let area = if live.is_empty() { None } else { live.inflated(FRINGE).intersection(reach) };
+        // A window with no life in reach is a single dead cell.
+        let area = match live.inflated(FRINGE).intersection(reach) {
+            Some(area) if !live.is_empty() => area,
+            _ => Rect::of_cell(frame.corner()),
+        };
         let limit = Size::new(width, height);
         let walls = topology.has_walls().then_some(extent);
-        Ok(Self { area: area.unwrap_or(Rect::of_cell(frame.corner())), limit, walls })
+        Ok(Self { area, limit, walls })
     }
 
     /// Converts a rectangle of the board to coordinates that count from the window's top-left.

@@ -53,8 +53,11 @@ impl CellSet {
                         entry.remove();
                     }
                 }
-                Entry::Vacant(entry) if *flips != BLANK => drop(entry.insert(*flips)),
-                Entry::Vacant(_) => {}
+                Entry::Vacant(entry) => {
+                    if *flips != BLANK {
+                        entry.insert(*flips);
+                    }
+                }
             }
         }
     }

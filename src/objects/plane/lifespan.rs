@@ -58,7 +58,8 @@ impl RealAndIdeal {
             differences.add_figure(ship);
         }
         differences.flip_squares(self.real.squares());
-        // Boards that start equal can still differ for a moment, where a passing ship makes a spark.
+        // Boards that start equal can still differ for a moment, where a passing ship makes a
+        // spark.
         let has_company =
             |ship: &&Figure| self.real.figure(ship.bounds().inflated(2 * SPREAD)) != **ship;
         let passing_ships = self.ships.iter().filter(has_company).map(Figure::bounds);
@@ -66,8 +67,8 @@ impl RealAndIdeal {
         sources.filter_map(|source| self.last_difference_near(source, stepper)).max()
     }
 
-    /// Returns the last of the sweep's generations in which the boards differ anywhere that `source`
-    /// can affect.
+    /// Returns the last of the sweep's generations in which the boards differ anywhere that
+    /// `source` can affect.
     fn last_difference_near(&self, source: Rect, stepper: &CellStepper) -> Option<u64> {
         let affected = source.inflated(SPREAD);
         let window = affected.inflated(SPREAD);

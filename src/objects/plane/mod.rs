@@ -1,7 +1,8 @@
 //! Settles a small pattern on the infinite plane in memory, with no store, planner or commit.
 //!
 //! The answers are those of [`settle`](super::settle::settle), which takes a hundred times as long
-//! over a small soup. Where this code cannot be sure of them, it says so, and the caller uses that.
+//! over a small soup. Where this code cannot be sure of them, it says so, and the caller turns to
+//! `settle`.
 //!
 //! # Method
 //!

@@ -61,6 +61,7 @@ fn add_ship(ships: &mut Vec<(Ship, Figure)>, mut added: (Ship, Figure), stepper:
 
 /// Returns two ships as one, with its cells, if they are close and fly on together.
 fn formation_of(first: &Figure, second: &Figure, stepper: &CellStepper) -> Option<(Ship, Figure)> {
+    // Ships that are further apart than the gap form no formation.
     first.bounds().inflated(FORMATION_GAP).intersection(second.bounds())?;
     let mut both = first.clone();
     both.add(second);

@@ -149,7 +149,8 @@ impl SquarePlane {
     /// Stores the results of a sweep, and lists the squares that are active for the next one.
     ///
     /// Which squares change, and which neighbours they wake, is too random for a CPU to predict. So
-    /// each list here is made with no branch: an item is always written, and kept only if it counts.
+    /// each list here is made with no branch: an item is always written, and kept only if it
+    /// counts.
     #[inline(always)]
     fn write_back(&mut self) {
         let mut changes = std::mem::take(&mut self.changes);

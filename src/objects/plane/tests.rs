@@ -57,7 +57,8 @@ fn every_kernel_sweeps_as_the_reference_does() {
             }
             live_cells_of(&matrix, frame)
         };
-        let (two_sweeps_on, five_more_on) = (after(12), after(5));
+        let two_sweeps_on = after(12);
+        let five_more_on = after(5);
         for kernel in Kernel::available() {
             let stepper = CellStepper::new(kernel, rule);
             let mut plane = SquarePlane::new();

@@ -1,9 +1,9 @@
 //! Counts the active cells of each generation, and notices when those numbers begin to repeat.
 //!
 //! The history has a fixed size, so that a commit can hold it however long the search is. Its
-//! *signature* is a hash of the last 32 numbers, and is saved at up to 64 evenly spaced ages. If the
-//! board repeats with any period, each saved signature comes again one period later. This is the
-//! table method of Sedgewick and Szymanski.
+//! *signature* is a hash of the last 32 numbers, and is saved at up to 64 evenly spaced ages. If
+//! the board repeats with any period, each saved signature comes again one period later. This is
+//! the table method of Sedgewick and Szymanski.
 
 use std::num::NonZeroU64;
 use std::time::Instant;
@@ -25,8 +25,8 @@ pub fn active_cells() -> Measures {
     Measures { population: false, active: true, ..Measures::population(NonZeroU64::MIN) }
 }
 
-/// Returns an age of whole sweeps at which a board is sure to be [calm](is_calm), if its lifespan
-/// and period add up to at most `max`.
+/// Returns an age of whole sweeps at which a board is sure to [show a repeat](seems_to_repeat), if
+/// its lifespan and period add up to at most `max`.
 pub fn age_that_shows_all_within(max: u64) -> u64 {
     // The first signature in the cycle is saved up to one spacing late, and a spacing is at most
     // two generations more than a 32nd of the age.
@@ -34,9 +34,9 @@ pub fn age_that_shows_all_within(max: u64) -> u64 {
     (unspaced + unspaced.div_ceil(SIGNATURES / 2 - 1)).next_multiple_of(PERIOD)
 }
 
-/// Returns whether a saved signature has lately come again. If not, the board has not been
-/// repeating for long.
-pub fn is_calm(history: &ActivityHistory, age: u64) -> bool {
+/// Returns whether a saved signature has lately come again, which suggests that the board is in a
+/// cycle. If none has, the board has not been repeating for long.
+pub fn seems_to_repeat(history: &ActivityHistory, age: u64) -> bool {
     history.last_recurrence > 0 && age <= history.last_recurrence + spacing(age)
 }
 
@@ -70,13 +70,13 @@ impl HistoryWriter<'_> {
 
     /// Notes whether the signature is one that has been saved, and then saves it if that is due.
     fn note_signature(&mut self) {
-        let Self { search, age, .. } = self;
-        let age = *age;
+        let age = self.age;
+        let search = &mut *self.search;
         let history = &mut search.history;
         if history.earlier_signatures.contains(&history.signature) {
             // The look for a period waits until the last irregular number has been compared with a
             // later one, so that the search will know where that number was.
-            if !is_calm(history, age) {
+            if !seems_to_repeat(history, age) {
                 search.next_look = search.next_look.max(age + REGULAR_PERIOD);
             }
             history.last_recurrence = age;
@@ -127,7 +127,7 @@ impl Observer for HistoryWriter<'_> {
     fn has_enough(&self) -> bool {
         let Self { search, age, end, deadline } = self;
         let is_idle = search.stage != SearchStage::Stepping;
-        let is_look_due = *age >= search.next_look && is_calm(&search.history, *age);
+        let is_look_due = *age >= search.next_look && seems_to_repeat(&search.history, *age);
         let is_late = deadline.is_some_and(|deadline| Instant::now() >= deadline);
         age.is_multiple_of(PERIOD) && (is_idle || is_look_due || is_late || age == end)
     }

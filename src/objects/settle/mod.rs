@@ -99,7 +99,8 @@ pub fn settle(
     if let Err(error) = outcome {
         excuse_if_committed(error, finished, board, context)?;
     }
-    board.check_name().map(|()| finished.settling)
+    board.check_name()?;
+    Ok(finished.settling)
 }
 
 /// Notes in the board that the user has the result of its search, so that the next search counts

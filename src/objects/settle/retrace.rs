@@ -99,8 +99,8 @@ impl<'a> Retracing<'a> {
 
     /// Steps a copy of the board in `store`, which is before the cycle, towards the cycle. The
     /// result is `None` if the copy has gone more than a sweep into it, and the next jump is then
-    /// shorter. Jumps stop growing once they take half of `commit_every`. On a watched board they are
-    /// kept as short as is cheap.
+    /// shorter. Jumps stop growing once they take half of `commit_every`. On a watched board they
+    /// are kept as short as is cheap.
     pub fn jump(
         &mut self,
         store: &mut Store,

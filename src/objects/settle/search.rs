@@ -1,8 +1,8 @@
 //! Takes a search from stage to stage, and commits its progress.
 //!
-//! A board is *calm* when its numbers of active cells have begun to repeat. A *look* is one attempt
-//! to find its period. A *milestone* is a board on the way that is kept, so that the search can go
-//! back to it.
+//! A board *seems to repeat* when its numbers of active cells have begun to repeat. A *look* is one
+//! attempt to find its period. A *milestone* is a board on the way that is kept, so that the search
+//! can go back to it.
 
 use std::time::Instant;
 
@@ -99,24 +99,25 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// Steps the board to the next milestone, unless it settles or becomes calm before that, or
+    /// Steps the board to the next milestone, unless it settles or seems to repeat before that, or
     /// unless another stage is due already.
     fn step_on(&mut self, board: &mut Store, deadline: Option<Instant>) -> Result<()> {
         let age = self.age_of(board);
         let last_sweep_within_max = self.settings.max - self.settings.max % PERIOD;
         let last_age = self.last_age(board);
         if age.is_multiple_of(PERIOD) {
-            let is_calm = history::is_calm(&self.state.history, age);
-            if is_calm && age >= self.state.next_look.min(last_age) {
+            let seems_to_repeat = history::seems_to_repeat(&self.state.history, age);
+            if seems_to_repeat && age >= self.state.next_look.min(last_age) {
                 self.state.stage = SearchStage::Probing { probe: board.savepoint()?.to_keep() };
                 return Ok(());
             }
             if age >= last_age {
                 return self.give_up(board);
             }
-            // A calm board may be in its cycle already, and so be no place to go back to.
+            // A board that seems to repeat may be in its cycle already, and so be no place to go
+            // back to.
             let has_doubled = age == milestone_after(age.saturating_sub(1));
-            let is_for_retracing = has_doubled && !is_calm && age < last_sweep_within_max;
+            let is_for_retracing = has_doubled && !seems_to_repeat && age < last_sweep_within_max;
             // The search goes a little beyond `max`, and must come back if it fails.
             let is_for_giving_up = age == last_sweep_within_max;
             if is_for_retracing || is_for_giving_up {
@@ -405,12 +406,13 @@ impl<'a> Search<'a> {
     fn last_age(&self, board: &Snapshot) -> u64 {
         let max = self.settings.max;
         let shows_cycle = history::age_that_shows_all_within(max);
-        let is_calm = history::is_calm(&self.state.history, self.age_of(board));
-        if board.grid().edge() != Edge::Grow || !is_calm {
+        let seems_to_repeat = history::seems_to_repeat(&self.state.history, self.age_of(board));
+        if board.grid().edge() != Edge::Grow || !seems_to_repeat {
             return shows_cycle;
         }
-        // Ships that pass close by can make a spark and fly on unchanged. Only the numbers of active
-        // cells show that, and it takes two rounds of comparing them to tell whether it came by `max`.
+        // Ships that pass close by can make a spark and fly on unchanged. Only the numbers of
+        // active cells show that, and it takes two rounds of comparing them to tell whether it came
+        // by `max`.
         shows_cycle.max((max + 2 * REGULAR_PERIOD + 1).next_multiple_of(PERIOD))
     }
 }

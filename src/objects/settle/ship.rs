@@ -81,8 +81,8 @@ impl Course {
         let speed = |own: i64, theirs: i64| {
             i128::from(own * other.period as i64 - theirs * self.period as i64)
         };
-        let (across, down) =
-            (speed(self.shift.x, other.shift.x), speed(self.shift.y, other.shift.y));
+        let across = speed(self.shift.x, other.shift.x);
+        let down = speed(self.shift.y, other.shift.y);
         // For each of the four sides, this lists the gap that must close for the rectangles to
         // overlap, and the speed at which it is closing.
         let sides = [
@@ -91,6 +91,7 @@ impl Course {
             (other.body.y - near.bottom(), down),
             (near.y - other.body.bottom(), -down),
         ];
+        // A gap and its speed are then the fraction that gives the time at which it is 0.
         let sides = sides.map(|(gap, speed)| (i128::from(gap) * scale, speed));
         // They meet if no gap is open at the time when the last of the closing gaps has closed.
         let starts = sides.into_iter().filter(|&(_, speed)| speed > 0);

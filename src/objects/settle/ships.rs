@@ -30,7 +30,7 @@ impl Ships {
     /// budget.
     pub fn find(board: &Snapshot, stepper: &CellStepper, context: &Context) -> Result<Self> {
         let mut found = Self::default();
-        // A seed is a live cell that is dead one period later. Every ship has one.
+        // A seed is a live cell that is dead one sweep later. Every ship has one.
         let mut seeds = Vec::new();
         for entry in board.entries(board.grid().blocks(), Only::Active) {
             let area = entry?.bounds();
@@ -66,9 +66,12 @@ impl Ships {
                 // A set of neighbouring cells that is too large is walked once, not once from each
                 // of its cells.
                 let is_new = |cell| !is_seed.contains(&cell) || tried.insert(cell);
-                let group = group_around(seed, link, |cell| is_alive(&cells, window, cell), is_new)
-                    .filter(|group| !group.iter().any(|cell| in_ships.contains(cell)));
-                if let Some(ship) = group.and_then(|group| Ship::recognize(group, stepper)) {
+                let is_live = |cell| is_alive(&cells, window, cell);
+                let Some(group) = linked_cells(seed, link, is_live, is_new) else { continue };
+                if group.iter().any(|cell| in_ships.contains(cell)) {
+                    continue;
+                }
+                if let Some(ship) = Ship::recognize(group, stepper) {
                     in_ships.extend(ship.cells.iter().copied());
                     let members = ship.count_members(&rule_facts);
                     found.formations.push((ship, members));
@@ -163,7 +166,7 @@ fn is_alive(cells: &Bitmap, area: Rect, cell: Point) -> bool {
 /// Returns, in reading order, the live cells that can be reached from `seed` in steps of up to
 /// `link` cells. The result is `None` if they are larger than a ship, or if `is_new` refuses one of
 /// them.
-fn group_around(
+fn linked_cells(
     seed: Point,
     link: u64,
     is_alive: impl Fn(Point) -> bool,

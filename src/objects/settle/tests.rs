@@ -17,6 +17,9 @@ use crate::testing::{Matrix, StopAfter, memory_directory, random_rule};
 const GLIDER: &str = ".O. ..O OOO";
 const R_PENTOMINO: &str = ".OO OO. .O.";
 const PENTADECATHLON: &str = "..O....O.. OO.OOOO.OO ..O....O..";
+const PULSAR: &str = "..OOO...OOO.. ............. O....O.O....O O....O.O....O O....O.O....O \
+                      ..OOO...OOO.. ............. ..OOO...OOO.. O....O.O....O O....O.O....O \
+                      O....O.O....O ............. ..OOO...OOO..";
 /// This row becomes a pentadecathlon in two generations.
 const TEN_IN_A_ROW: &str = "OOOOOOOOOO";
 
@@ -27,7 +30,9 @@ fn by_reference(
     edge: Edge,
     max: u64,
 ) -> (Option<Settling>, u64, Matrix) {
-    let (mut states, mut seen, mut cycle) = (vec![start.clone()], HashMap::new(), None);
+    let mut states = vec![start.clone()];
+    let mut seen = HashMap::new();
+    let mut cycle = None;
     while states.len() as u64 <= cycle.map_or(max, |(lifespan, _)| lifespan + PERIOD) {
         let mut next = states[states.len() - 1].clone();
         seen.entry(next.0.clone()).or_insert(states.len() as u64 - 1);
@@ -45,6 +50,7 @@ fn by_reference(
     (found, end, states.swap_remove(end as usize))
 }
 
+/// Settles `start` in a board file, compares that with the reference, and returns the result.
 fn check(start: &Matrix, rule: Rule, edge: Edge, max: u64, random: &mut Rng) -> Option<Settling> {
     let (expected, generation, cells) = by_reference(start, rule, edge, max);
     let block = Size::new(64, random.choice([7, 16, 100]).unwrap());
@@ -67,9 +73,11 @@ fn check(start: &Matrix, rule: Rule, edge: Edge, max: u64, random: &mut Rng) -> 
 
 #[test]
 fn bounded_boards_settle_as_the_reference_does() {
-    let (mut random, mut periods) = (Rng::with_seed(1), Vec::new());
+    let mut random = Rng::with_seed(1);
+    let mut periods = Vec::new();
     for round in 0..150 {
-        let (rule, edge) = (random_rule(&mut random), [Edge::Dead, Edge::Torus][round % 2]);
+        let rule = random_rule(&mut random);
+        let edge = [Edge::Dead, Edge::Torus][round % 2];
         let side = if rule == Rule::LIFE { 20 } else { 5 };
         let width = random.u64(1..side) + if round % 10 == 0 { 64 } else { 0 };
         let start = Matrix::random(Size::new(width, random.u64(1..side)), 0.35, &mut random);
@@ -98,9 +106,10 @@ fn a_glider_comes_back_round_a_torus() {
     assert_eq!((found.lifespan, found.period), (0, 3200));
 }
 
+/// Settles some pictures on the infinite plane, and returns the lifespan, the period and the number
+/// of escaped ships.
 fn on_the_plane(parts: &[(&str, i64, i64)], max: u64) -> Option<(u64, u64, u64)> {
-    let mut start = Matrix::empty(Size::new(700, 700));
-    parts.iter().for_each(|&(rows, x, y)| start.stamp(&Matrix::picture(rows), Point::new(x, y)));
+    let start = board_of(Size::new(700, 700), parts);
     let mut board =
         start.to_board(Destination::Scratch, Rule::LIFE, Edge::Grow, Size::new(256, 256)).unwrap();
     settle(&mut board, SearchSettings::within(max), &mut Hints::default(), &Context::for_tests())
@@ -202,9 +211,9 @@ fn a_search_that_is_stopped_again_and_again_ends_as_an_undisturbed_one() {
             // stepping through a period start again, and so may need much.
             let commit = Some((search, board.unfinished_pass().cloned()));
             questions = if commit == last_commit { questions * 3 / 2 } else { random.i64(2..8) };
-            let is_calm =
+            let has_seemed_to_repeat =
                 search.unfinished().is_some_and(|search| search.history.last_recurrence > 0);
-            assert!(questions < 1000 || is_calm, "the search makes no progress");
+            assert!(questions < 1000 || has_seemed_to_repeat, "the search makes no progress");
             assert!(stages.len() < 10_000, "the search never ends");
             last_commit = commit;
         };
@@ -306,8 +315,9 @@ fn a_write_or_sync_that_fails_never_loses_the_result() {
 
 #[test]
 fn hints_from_earlier_avalanches_change_no_result() {
-    let (mut random, context, mut hints) =
-        (Rng::with_seed(4), Context::for_tests(), Hints::default());
+    let mut random = Rng::with_seed(4);
+    let context = Context::for_tests();
+    let mut hints = Hints::default();
     let mut cells = Matrix::empty(Size::new(130, 40));
     let mut board =
         cells.to_board(Destination::Scratch, Rule::LIFE, Edge::Torus, Size::new(64, 16)).unwrap();
@@ -316,10 +326,8 @@ fn hints_from_earlier_avalanches_change_no_result() {
         if round % 4 == 0 {
             cells = Matrix::empty(cells.size());
         }
-        let pulsar = "..OOO...OOO.. ............. O....O.O....O O....O.O....O O....O.O....O ..OOO...OOO.. \
-            ............. ..OOO...OOO.. O....O.O....O O....O.O....O O....O.O....O ............. ..OOO...OOO..";
         let object =
-            Matrix::picture(random.choice(["OO OO", "OO OO", "OOO", "OOO", pulsar]).unwrap());
+            Matrix::picture(random.choice(["OO OO", "OO OO", "OOO", "OOO", PULSAR]).unwrap());
         cells.stamp(&object, Point::new(32 * (round % 4) + random.i64(0..12), random.i64(0..40)));
         cells.commit_to(&mut board, 0, &context).unwrap();
         let expected = by_reference(&cells, Rule::LIFE, Edge::Torus, 20).0;

@@ -5,6 +5,9 @@
 //! the one a period earlier, and within one spacing that earlier generation is a landmark. So it is
 //! enough to look for a match during a *watch* of one spacing, now and then, and most generations
 //! are never hashed. The spacing doubles whenever the landmarks become too many.
+//!
+//! `settle/history.rs` keeps a similar table. That one hashes numbers of active cells, since a
+//! large board costs too much to hash, and its layout is part of the file format.
 
 use crate::kernel::SmallBoard;
 
@@ -32,8 +35,13 @@ pub struct Landmarks {
 impl Landmarks {
     /// Starts a search for a cycle that closes within `max` generations.
     pub fn new(max: u64) -> Self {
-        let spacing = FIRST_SPACING;
-        Self { hashes: Vec::new(), spacing, watch_from: FIRST_WATCH, max, ruled_out: 0 }
+        Self {
+            hashes: Vec::new(),
+            spacing: FIRST_SPACING,
+            watch_from: FIRST_WATCH,
+            max,
+            ruled_out: 0,
+        }
     }
 
     /// Returns the numbers of generations after which `board`, at `age`, seems to repeat, from the

@@ -36,6 +36,9 @@ impl<'a> Pace<'a> {
 
     /// Advances `board` by `generations`.
     pub fn advance(&mut self, board: &mut SmallBoard, generations: u64) -> Result<()> {
-        (0..generations).try_for_each(|_| self.step(board).map(drop))
+        for _ in 0..generations {
+            self.step(board)?;
+        }
+        Ok(())
     }
 }

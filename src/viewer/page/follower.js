@@ -51,7 +51,9 @@ const POLL_MILLISECONDS = 2000;
 const SILENT_MILLISECONDS = 5000;
 /** A request is given up after this time, since a connection can die without a sign. */
 const GIVE_UP_MILLISECONDS = 15_000;
-/** Where a tab keeps the id of its paused commit over a reload. The path differs for each server. */
+/**
+ * Where a tab keeps the id of its paused commit over a reload. The path differs for each server.
+ */
 const HOLD_KEY = `held ${location.pathname}`;
 /** How long a notice stays on the page. */
 const NOTICE_MILLISECONDS = 10_000;
@@ -218,11 +220,11 @@ export class Follower {
 
   /**
    * Tells the server that this page is done with its held commit, or will be unless it reloads.
-   * @param {"release" | "leave"} news
+   * @param {"release" | "leave"} path
    */
-  #tellOfHold(news) {
+  #tellOfHold(path) {
     // If this request fails, the server releases the commit by itself in a while.
-    if (this.#held) fetch(`${news}?held=${this.#held}`, { keepalive: true }).catch(() => {});
+    if (this.#held) fetch(`${path}?held=${this.#held}`, { keepalive: true }).catch(() => {});
   }
 }
 

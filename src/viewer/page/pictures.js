@@ -184,7 +184,8 @@ export class Pictures {
       return { subject, isQuick: false, at: last.at + (mustSpareJob ? rest : 0) };
     }
     if (last.about && !last.about.damage) return undefined;
-    // What went wrong may pass without a sign in the state, as a fault of the disk or the network does.
+    // What went wrong may pass without a sign in the state, as a fault of the disk or the network
+    // does.
     const at = last.at + Math.max(rest, RETRY_MILLISECONDS);
     return { subject, isQuick: false, at, isRetry: true };
   }

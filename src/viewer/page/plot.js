@@ -20,7 +20,9 @@ import { Failure, UNREACHABLE, ask } from "./server.js";
 
 /** The least wait before the same plot is asked for again. */
 const POLL_MILLISECONDS = 1000;
-/** The wait is longer by this many times what the request took, so a long file costs a job little. */
+/**
+ * The wait is longer by this many times what the request took, so a long file costs a job little.
+ */
 const REST_PER_WORK = 10;
 /** Two steps of zoom halve the range, as on the board. */
 const ZOOM_STEP = Math.SQRT2;
@@ -228,7 +230,8 @@ export class Plot {
   }
 
   /**
-   * Zooms in by `steps`, or out if they are negative. The generation at the share `pivot` stays put.
+   * Zooms in by `steps`, or out if they are negative. The generation at the share `pivot` stays
+   * put.
    * @param {number} steps
    * @param {number} [pivot] By default, that of the reading or else the middle.
    */
@@ -302,7 +305,9 @@ export class Plot {
     this.#draw();
   }
 
-  /** Shows the settings in the controls and the address, and asks for the plot that they describe. */
+  /**
+   * Shows the settings in the controls and the address, and asks for the plot that they describe.
+   */
   #update() {
     byId("plot", HTMLElement).classList.toggle("large", this.#isLarge);
     for (const covered of document.querySelectorAll("header, main, aside > :not(#plot)")) {

@@ -145,8 +145,8 @@ impl RowIndex {
         });
     }
 
-    /// Returns whether `file` still starts with the very bytes that were indexed. It reads them all,
-    /// because two runs may differ in any one row.
+    /// Returns whether `file` still starts with the very bytes that were indexed. It reads them
+    /// all, because two runs may differ in any one row.
     pub fn is_start_of(&self, file: &File) -> Result<bool> {
         Ok(self.extended(file, FilePrefix::default(), self.indexed.length)? == self.indexed)
     }

@@ -86,12 +86,14 @@ impl PlotView {
         let runs = index.gaps().split(&points);
         let runs: Vec<Vec<Value>> = runs.map(|run| run.iter().map(place).collect()).collect();
         let ends = [*shown.start(), *shown.end()];
+        let logarithms =
+            x_axis.axis.is_logarithmic().then(|| ends.map(|at| x_axis.position_of(at)));
         Ok(json!({
             "column": column,
             "all": [all.start().to_string(), all.end().to_string()],
             "shown": ends.map(|generation| generation.to_string()),
             "ends": ends.map(x_of),
-            "logarithms": x_axis.axis.is_logarithmic().then(|| ends.map(|at| x_axis.position_of(at))),
+            "logarithms": logarithms,
             "x_ticks": x_axis.axis.labels().collect::<Vec<_>>(),
             "y_ticks": y_axis.labels().collect::<Vec<_>>(),
             "refuses_log_y": y_scale != self.y_scale,

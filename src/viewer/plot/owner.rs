@@ -53,6 +53,7 @@ impl BoardClues {
             let is_own = index.starts_with(file, prefix)? || starts_here && agrees == Some(true);
             return Ok(if is_own { RowsOwner::ThisBoard } else { RowsOwner::Another });
         }
+        // With no record to go by, the row of the board's own generation decides, if there is one.
         let would_have_record = self.is_board_file && self.own != OwnStats::NotStored;
         Ok(match agrees {
             Some(false) => RowsOwner::Another,

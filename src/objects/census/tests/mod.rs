@@ -3,18 +3,16 @@
 mod phases;
 mod surroundings;
 
-use crate::rule::RuleTable;
-use crate::testing::table_of;
 use std::collections::BTreeMap;
 
 use super::names::common_name;
 use super::*;
 use crate::cells::{Edge, Orientation, Point, Size};
 use crate::objects::figure::Figure;
-use crate::rule::Rule;
+use crate::rule::{Rule, RuleTable};
 use crate::store::Grid;
-use crate::testing::StopAfter;
 use crate::testing::samples::{self, Cells};
+use crate::testing::{StopAfter, table_of};
 
 const BLOCK: &str = "OO/OO";
 const BLINKER: &str = "OOO";
@@ -35,7 +33,9 @@ fn drawn(picture: &str) -> Cells {
 /// The cells and the period that an apgcode stands for.
 fn decoded(code: &str) -> (Cells, usize) {
     let (prefix, text) = code.split_once('_').unwrap();
-    let (mut cells, mut x, mut top) = (Cells::new(), 0, 0);
+    let mut cells = Cells::new();
+    let mut x = 0;
+    let mut top = 0;
     let mut digits = text.chars().map(|digit| i64::from(digit.to_digit(36).unwrap()));
     while let Some(digit) = digits.next() {
         cells.extend(
@@ -117,7 +117,8 @@ fn counts(census: &Census) -> BTreeMap<&str, u64> {
 fn assert_always_one_object(code: &str, rule: Rule) {
     let (cells, period) = decoded(code);
     let variants = variants(cells, period, rule);
-    let (mut random, across) = (fastrand::Rng::with_seed(5), variants.len().isqrt() + 1);
+    let mut random = fastrand::Rng::with_seed(5);
+    let across = variants.len().isqrt() + 1;
     let mut cells = Cells::new();
     for (index, variant) in variants.iter().enumerate() {
         let onto_corner = variant.iter().min_by_key(|at| (at.x + at.y, at.x)).unwrap();
@@ -142,7 +143,8 @@ fn each_named_object_counts_once_in_every_phase_and_orientation_across_seams() {
 
 #[test]
 fn other_rules_have_objects_of_their_own_but_no_names() {
-    let (two_by_two, seeds) = ("B36/S125".parse().unwrap(), "B2/S".parse().unwrap());
+    let two_by_two = "B36/S125".parse().unwrap();
+    let seeds = "B2/S".parse().unwrap();
     assert_always_one_object("xs2_3", two_by_two);
     assert_always_one_object("xp2_12", seeds);
     assert_always_one_object("xq1_69", seeds);
@@ -181,8 +183,8 @@ fn every_kernel_steps_figures_and_padded_bitmaps_under_any_table() {
         Kernel::available().into_iter().flat_map(|it| [(it, 3), (it, 62), (it, 64), (it, 127)])
     {
         for rule in [Rule::LIFE, RuleTable::from_fn(|cells| cells != 0 && random.bool()).into()] {
-            let (rule_facts, area) =
-                (RuleFacts::new(kernel, table_of(rule)), Rect::new(0, 0, side, side));
+            let rule_facts = RuleFacts::new(kernel, table_of(rule));
+            let area = Rect::new(0, 0, side, side);
             let cells: Cells = samples::every_cell(area).filter(|_| random.bool()).collect();
             let next = stepped(&cells, rule);
             assert_eq!(figure_of(&cells).after(1, &rule_facts.stepper, None), figure_of(&next));
@@ -296,7 +298,8 @@ fn a_dead_edge_counts_for_what_it_does() {
 
 #[test]
 fn neither_blocks_nor_the_seam_nor_rectangles_change_the_census_of_a_soup() {
-    let (mut random, context) = (fastrand::Rng::with_seed(8), Context::for_tests());
+    let mut random = fastrand::Rng::with_seed(8);
+    let context = Context::for_tests();
     let area = Rect::new(0, 0, 330, 330);
     let soup = samples::every_cell(Rect::new(70, 70, 190, 190)).filter(|_| random.u8(..9) == 0);
     let mut cells: Cells = soup.collect();
@@ -318,7 +321,8 @@ fn neither_blocks_nor_the_seam_nor_rectangles_change_the_census_of_a_soup() {
 
 #[test]
 fn a_catalogue_that_keeps_forgetting_counts_the_same() {
-    let (mut random, context) = (fastrand::Rng::with_seed(2), Context::for_tests());
+    let mut random = fastrand::Rng::with_seed(2);
+    let context = Context::for_tests();
     let grid = bounded(300, Edge::Torus);
     let cells =
         samples::every_cell(Rect::new(0, 0, 290, 290)).filter(|_| random.u8(..14) == 0).collect();

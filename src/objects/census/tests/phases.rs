@@ -7,7 +7,8 @@ use fastrand::Rng;
 use super::*;
 use crate::context::Silent;
 
-/// With periods that divide [`PERIOD`]. Most have sparks, which can touch without harm.
+/// Oscillators whose periods divide [`COMMON_PERIOD`]. Most have sparks, which can touch without
+/// harm.
 const OSCILLATORS: [&str; 8] = [
     PENTADECATHLON,
     "xp8_gk2gb3z11",
@@ -19,7 +20,7 @@ const OSCILLATORS: [&str; 8] = [
     "xs4_33",
 ];
 const SHIPS: [&str; 3] = ["xq4_6frc", "xq4_27dee6", "xq4_27deee6"];
-const PERIOD: usize = 120;
+const COMMON_PERIOD: usize = 120;
 
 /// Any phase of one of `codes`, turned any way, near 0,0.
 fn any_of(codes: &[&str], random: &mut Rng, rule_facts: &RuleFacts) -> Figure {
@@ -42,14 +43,14 @@ fn neighbours(codes: &[&str], interact: bool, random: &mut Rng, rule_facts: &Rul
             continue;
         }
         let cycle = effort::repeat_of(&whole, effort::RepeatEffort::Quick, rule_facts, None);
-        if cycle.is_none_or(|cycle| !PERIOD.is_multiple_of(cycle.period)) {
+        if cycle.is_none_or(|cycle| !COMMON_PERIOD.is_multiple_of(cycle.period)) {
             continue;
         }
         let populations = |figure: &Figure| -> u64 {
             let phases = std::iter::successors(Some(figure.clone()), |it| {
                 Some(it.after(1, &rule_facts.stepper, None))
             });
-            phases.take(PERIOD).map(|phase| phase.population()).sum()
+            phases.take(COMMON_PERIOD).map(|phase| phase.population()).sum()
         };
         if (populations(&whole) != parts.iter().map(populations).sum::<u64>()) == interact {
             return whole;
@@ -76,23 +77,23 @@ fn constant_census(mut all: Figure, generations: usize, grid: Grid) -> Census {
 
 #[test]
 fn random_neighbours_have_one_census_in_every_phase() {
-    let (mut random, rule_facts) =
-        (Rng::with_seed(17), RuleFacts::new(Kernel::usual(), RuleTable::LIFE));
+    let mut random = Rng::with_seed(17);
+    let rule_facts = RuleFacts::new(Kernel::usual(), RuleTable::LIFE);
     let mut all = Figure::default();
     for place in 0..16 {
         let mut figure = neighbours(&OSCILLATORS, place % 2 == 0, &mut random, &rule_facts);
         figure.corner = Point::new(place % 4 * 64 - 140, place / 4 * 64 - 140);
         all.add(&figure);
     }
-    let census = constant_census(all, PERIOD, bounded(300, Edge::Torus));
-    let candidates = census.objects.iter().filter(|object| object.name.is_none());
-    assert!(candidates.count() >= 6 && census.total() > 16, "{census:?}");
+    let census = constant_census(all, COMMON_PERIOD, bounded(300, Edge::Torus));
+    let unnamed = census.objects.iter().filter(|object| object.name.is_none());
+    assert!(unnamed.count() >= 6 && census.total() > 16, "{census:?}");
 }
 
 #[test]
 fn ships_in_company_have_one_census_in_every_phase() {
-    let (mut random, rule_facts) =
-        (Rng::with_seed(4), RuleFacts::new(Kernel::usual(), RuleTable::LIFE));
+    let mut random = Rng::with_seed(4);
+    let rule_facts = RuleFacts::new(Kernel::usual(), RuleTable::LIFE);
     let mut all = Figure::default();
     for place in 0..12 {
         let mut figure = neighbours(&SHIPS, place % 2 == 0, &mut random, &rule_facts);
@@ -104,8 +105,8 @@ fn ships_in_company_have_one_census_in_every_phase() {
 
 #[test]
 fn real_ash_has_one_census_in_every_phase() {
-    let (mut random, rule_facts) =
-        (Rng::with_seed(1), RuleFacts::new(Kernel::usual(), RuleTable::LIFE));
+    let mut random = Rng::with_seed(1);
+    let rule_facts = RuleFacts::new(Kernel::usual(), RuleTable::LIFE);
     let area = Rect::new(0, 0, 256, 256);
     let soup = samples::every_cell(area).filter(|_| random.u8(..8) < 3).collect();
     let mut ash = figure_of(&soup).after(8000, &rule_facts.stepper, Some(area));

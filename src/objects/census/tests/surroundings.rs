@@ -6,9 +6,9 @@ use super::padded_bitmap::WindowBitmaps;
 use super::*;
 
 /// A shuttle of period 130, which makes still lifes and takes them away again.
-const SHUTTLE: &str = "xp130_y133y9ggyd33z33x6952y6322oo488oy6756x33zwml2yc1mkkk2ya2lmzw121g8gy92dcg89cy6\
-                       ggg121z33x1221y6355yc321x33zy133ys33";
-/// It is a block from the next generation on.
+const SHUTTLE: &str = "xp130_y133y9ggyd33z33x6952y6322oo488oy6756x33zwml2yc1mkkk2ya2lmzw121g8gy92dcg\
+                       89cy6ggg121z33x1221y6355yc321x33zy133ys33";
+/// Three cells that are a block from the next generation on.
 const PRE_BLOCK: &str = "OO/O.";
 
 fn tiled(cells: &Cells, columns: u64, rows: u64, pitch: i64) -> Cells {
@@ -21,17 +21,18 @@ fn after(cells: &Cells, generations: usize) -> Cells {
     figure_of(cells).after(generations, &rule_facts.stepper, None).cells().collect()
 }
 
-/// Enough to pass for an active soup, within 48 cells of 0,0.
+/// Returns enough debris to pass for an active soup, within 48 cells of 0,0.
 fn debris() -> Cells {
     tiled(&drawn(PRE_BLOCK), 6, 6, 8)
 }
 
-/// Enough active groups to crowd a region, in 770 by 770 cells.
+/// Returns enough active groups to crowd a region, in 770 by 770 cells.
 fn crowd() -> Cells {
     tiled(&drawn(PRE_BLOCK), 110, 110, 7)
 }
 
-/// The oscillators of a period over 15, the pentadecathlons and the gliders.
+/// Counts the whole relays in a census, and then the pentadecathlons and the gliders, which are a
+/// relay's parts. Blocks are left out.
 fn relays_and_parts(census: &Census) -> [u64; 3] {
     let count = |code| counts(census).get(code).copied().unwrap_or(0);
     let parts = [count(PENTADECATHLON), count("xq4_153")];
@@ -109,7 +110,8 @@ fn both_sides_of_a_twisted_seam_agree_on_a_candidate() {
 
 /// Whether the lookahead of `cells`, which lie within 640 of 0,0, is over within `generations`.
 fn is_lookahead_over_within(generations: usize, cells: &Figure, rule_facts: &RuleFacts) -> bool {
-    let (mut bitmaps, region) = (WindowBitmaps::default(), Rect::new(0, 0, 640, 640));
+    let mut bitmaps = WindowBitmaps::default();
+    let region = Rect::new(0, 0, 640, 640);
     bitmaps.alive.clear_to(region.size());
     for cell in cells.cells() {
         let index = bitmaps.alive.index_of(cell);
