@@ -61,7 +61,7 @@ fn stepper_for(kernel: Kernel, rule: RuleTable, random: &mut Rng) -> CellStepper
 const MARGIN: u64 = 32;
 
 /// Runs `test` on a sheet with `cells` in its `core`, and dead margins.
-fn with_sheet(
+fn with_margined_sheet(
     cells: &Matrix,
     kernel: Kernel,
     test: impl for<'m> FnOnce(&mut Sheet<'m>, Rect, &'m Pool<'m>),
@@ -91,8 +91,8 @@ fn cells_move_between_sheets_at_any_offset() {
             (Matrix::random(size, 0.4, &mut random), Matrix::random(size, 0.4, &mut random));
         let to = Point::new(random.i64(0..=2 * MARGIN as i64), random.i64(0..=2 * MARGIN as i64));
         let mut cuttings = Cuttings::default();
-        with_sheet(&cells, kernel, |sheet, core, _| sheet.cut(core, to, &mut cuttings));
-        with_sheet(&old, kernel, |sheet, _, _| {
+        with_margined_sheet(&cells, kernel, |sheet, core, _| sheet.cut(core, to, &mut cuttings));
+        with_margined_sheet(&old, kernel, |sheet, _, _| {
             let mut expected = read(sheet, sheet.area());
             assert_eq!(expected, old.within(old.area().inflated(MARGIN)));
             for (row, new) in expected.0[to.y as usize..].iter_mut().zip(&cells.0) {
@@ -157,11 +157,11 @@ fn assert_tile_follows<T: Tile>(
     }
     let last = &history[history.len() - 1];
     let changed = differences(&history[0], last);
-    let outline = |cells: &Matrix| {
+    let bounds_of = |cells: &Matrix| {
         around(cells.live_cells().map(|cell| Point::new(core.x + cell.x, core.y + cell.y)))
     };
-    assert_eq!(tile.outline(stepper, None, region), outline(last), "{about}");
-    assert_eq!(tile.outline(stepper, Some(&first), region), outline(&changed), "{about}");
+    assert_eq!(tile.bounds(stepper, None, region), bounds_of(last), "{about}");
+    assert_eq!(tile.bounds(stepper, Some(&first), region), bounds_of(&changed), "{about}");
     let count = tile.count_differences(stepper, &first, region);
     assert_eq!(count, changed.population() as i64, "{about}");
 }
@@ -174,7 +174,7 @@ fn assert_steps_a_sheet(
     history: &[Matrix],
     expected: &Matrix,
 ) {
-    with_sheet(&history[0], stepper.kernel, |sheet, core, _| {
+    with_margined_sheet(&history[0], stepper.kernel, |sheet, core, _| {
         let generations = history.len() as u64 - 1;
         tile.load(stepper, sheet, TileArea::flat(core.inflated(generations), Some(core)));
         assert_tile_follows(tile, stepper, core, history);
@@ -185,7 +185,7 @@ fn assert_steps_a_sheet(
 
 /// Checks that a tile which is filled exactly by a torus follows the torus's `history`.
 fn assert_wraps<T: Tile>(stepper: &CellStepper, history: &[Matrix]) {
-    with_sheet(&history[0], stepper.kernel, |sheet, core, _| {
+    with_margined_sheet(&history[0], stepper.kernel, |sheet, core, _| {
         let mut tile = T::default();
         let wraps = T::can_wrap(stepper, core);
         assert_eq!(wraps, Wraps { across: true, down: true });
@@ -264,7 +264,7 @@ fn patches_match_the_reference_and_activate_what_they_change() {
         let stepper = stepper_for(kernel, rule, &mut random);
         let mut expected = start.clone();
         let populations = expected.step(rule, Edge::Dead, generations as u64);
-        with_sheet(&start, kernel, |sheet, core, pool| {
+        with_margined_sheet(&start, kernel, |sheet, core, pool| {
             // Each strip is cut in two somewhere.
             let bottom = (core.bottom() as u16).next_multiple_of(4);
             let halves = |run: Run| {
@@ -406,6 +406,6 @@ fn amended_rows_are_cut_to_the_walls_and_then_counted() {
             }
         });
         assert_eq!(counts, Counts { population, flips }, "{kernel:?}");
-        assert_eq!(tile.outline(&stepper, None, &tile.region(whole)), walls, "{kernel:?}");
+        assert_eq!(tile.bounds(&stepper, None, &tile.region(whole)), walls, "{kernel:?}");
     }
 }

@@ -273,16 +273,16 @@ pub fn memory_directory() -> tempfile::TempDir {
 #[derive(Default)]
 pub struct Effort {
     /// How often each block has been read.
-    pub reads: BlockCounts,
+    pub reads: CountsByBlock,
     /// How many rounds of a working set have visited each block.
-    pub visits: BlockCounts,
+    pub visits: CountsByBlock,
 }
 
 /// A count for each block, to which any thread may add.
 #[derive(Default)]
-pub struct BlockCounts(Mutex<BTreeMap<BlockId, u64>>);
+pub struct CountsByBlock(Mutex<BTreeMap<BlockId, u64>>);
 
-impl BlockCounts {
+impl CountsByBlock {
     pub fn add(&self, ids: &[BlockId]) {
         let mut counts = self.0.lock();
         for &id in ids {

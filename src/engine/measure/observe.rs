@@ -69,7 +69,7 @@ impl Observation<'_, '_> {
                 tile.step(stepper, None);
             }
             if asked.contains(step) || step + SWEEP >= steps {
-                reading.bounds = block.on_board(tile.outline(stepper, None, region));
+                reading.bounds = block.on_board(tile.bounds(stepper, None, region));
             }
         }
         readings

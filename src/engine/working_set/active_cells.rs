@@ -59,7 +59,7 @@ pub(super) fn compare_in_tile<'t, T: Tile>(
         if let Some(measured) = measured {
             active_cells[measured].count = count;
             if visit.setup.finds_active_bounds() {
-                active_cells[measured].bounds = tile.outline(stepper, Some(oldest), region);
+                active_cells[measured].bounds = tile.bounds(stepper, Some(oldest), region);
             }
         }
     }

@@ -43,12 +43,12 @@ impl LineDraws {
         self.board.width.div_ceil(64) * 8 * self.board.height
     }
 
-    /// Advances the boards of `line` from `generation` to the next. `rule` steps them, and the first
+    /// Advances the boards of `line` from `generation` to the next. `stack_kernel` steps them, and the first
     /// has the number `first_board` in its stack.
     pub fn step(
         &mut self,
         line: &mut Bitmap,
-        rule: &mut StackKernel,
+        stack_kernel: &mut StackKernel,
         first_board: u64,
         generation: u64,
     ) {
@@ -56,7 +56,7 @@ impl LineDraws {
         let chance = self.chance;
         let seeds = || (0..boards).map(|index| (index, chance.for_board(first_board + index).seed));
         self.old.copy_from(line);
-        rule.step(line, 1);
+        stack_kernel.step(line, 1);
 
         if chance.synchrony < 1.0 {
             self.drawn.clear_to_exactly(line.size());

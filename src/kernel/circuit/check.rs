@@ -30,17 +30,17 @@ fn is_set(bytes: &[u8], bit: usize) -> bool {
 /// even column and once on an odd one.
 pub fn rows_follow(program: &Runnable, rule: Truth) -> bool {
     /// The number of neighbourhoods across one tile. All 512 appear twice, which takes four tiles.
-    const PER_WIDTH: usize = 256;
+    const PER_TILE: usize = 256;
     /// The number of computed rows, one row above and one below, and one more that the last load
     /// reaches into.
     const ROWS: usize = ROW_STEP + 3;
     /// The even and the odd half of each of the four tiles, with a word of padding at both ends.
     static CELLS: LazyLock<[[Vec<u8>; 2]; 4]> = LazyLock::new(|| {
-        std::array::from_fn(|width| {
+        std::array::from_fn(|tile| {
             let mut halves = [vec![0; ROWS * LINE_BYTES + 16], vec![0; ROWS * LINE_BYTES + 16]];
             for row in 0..ROWS {
-                for x in 0..3 * PER_WIDTH {
-                    let neighbourhood = (width * PER_WIDTH + x / 3) / 2;
+                for x in 0..3 * PER_TILE {
+                    let neighbourhood = (tile * PER_TILE + x / 3) / 2;
                     let state = cell_of(neighbourhood, x % 3, row % 3);
                     halves[x % 2][8 + row * LINE_BYTES + x / 16] |= state << (x / 2 % 8);
                 }
@@ -49,7 +49,7 @@ pub fn rows_follow(program: &Runnable, rule: Truth) -> bool {
         })
     });
 
-    CELLS.iter().enumerate().all(|(width, [evens, odds])| {
+    CELLS.iter().enumerate().all(|(tile, [evens, odds])| {
         let mut next = [[0; ROW_STEP * LINE_BYTES]; 2];
         let written = next.each_mut().map(|half| &mut half[..]);
         let read = [&evens[8..], &odds[8..], &odds[..], &evens[16..]];
@@ -58,13 +58,13 @@ pub fn rows_follow(program: &Runnable, rule: Truth) -> bool {
         let repeats = |half: &[u8]| half[3 * LINE_BYTES..] == half[..(ROW_STEP - 3) * LINE_BYTES];
         let is_right = |row: usize, place: usize| {
             // Each row further down sees the three rows moved round by one.
-            let cells = (width * PER_WIDTH + place) / 2;
+            let cells = (tile * PER_TILE + place) / 2;
             let neighbourhood = (cells << (3 * row) | cells >> (9 - 3 * row)) % NEIGHBOURHOODS;
             let x = 3 * place + 1;
             is_set(&next[x % 2], row * LINE_BYTES * 8 + x / 2) == rule.at(neighbourhood)
         };
         next.iter().all(|half| repeats(half))
-            && (0..3).all(|row| (0..PER_WIDTH).all(|place| is_right(row, place)))
+            && (0..3).all(|row| (0..PER_TILE).all(|place| is_right(row, place)))
     })
 }
 

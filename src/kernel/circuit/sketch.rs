@@ -54,12 +54,12 @@ fn neighbours_of(rule: Truth) -> Vec<Wire> {
 }
 
 /// Adds gates that sum the wires in `place`, of weight 1, and in `carries`, of weight 2.
-/// Returns wires that together determine the sum. They are its binary digits if `thorough`, and
+/// Returns wires that together determine the sum. They are its binary digits if `is_thorough`, and
 /// otherwise two of them may have the same weight.
 fn add_up(
     netlist: &mut Netlist,
     [mut place, mut carries]: [Vec<Wire>; 2],
-    thorough: bool,
+    is_thorough: bool,
 ) -> Vec<Wire> {
     let mut digits = Vec::new();
     while !place.is_empty() {
@@ -67,11 +67,11 @@ fn add_up(
             let (sum, carry) = full_adder(netlist, a, b, c);
             place.splice(..3, [sum]);
             carries.push(carry);
-            if !thorough {
+            if !is_thorough {
                 break;
             }
         }
-        if let (&[a, b], true) = (&place[..], thorough) {
+        if let (&[a, b], true) = (&place[..], is_thorough) {
             place = vec![netlist.push(Gate::of_two(a, b, XOR))];
             carries.push(netlist.push(Gate::of_two(a, b, AND)));
         }

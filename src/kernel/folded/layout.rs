@@ -105,7 +105,7 @@ impl Folded {
         &self.memory[self.row_bytes(row)]
     }
 
-    /// Returns a view of some rows, for counting or outlining.
+    /// Returns a view of some rows, for counting their cells or finding their bounds.
     #[inline(always)]
     pub fn rows(&self, rows: Range<usize>) -> FoldedRows<'_> {
         let cells = &self.memory[self.row_bytes(rows.start).start..];

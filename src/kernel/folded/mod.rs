@@ -17,7 +17,7 @@ use std::ops::Range;
 
 use self::generation::{StepFolded, WrapRound, step_by_program};
 use self::layout::{Folded, FoldedRows};
-use self::region::{CountFolded, FoldedRegion, OutlineFolded};
+use self::region::{CountFolded, FindFoldedBounds, FoldedRegion};
 use self::strips::{Fold, Unfold};
 use super::{
     CellStepper, Counted, Counts, PrefetchQueue, STRIP_WIDTH, Sheet, Tile, TileArea, Wraps,
@@ -113,10 +113,10 @@ impl Tile for FoldedTile {
 
     /// Returns the bounding rectangle of the live cells in `region`, or of the cells that differ
     /// from `copy` if that is given.
-    fn outline(&self, stepper: &CellStepper, copy: Option<&Self>, region: &FoldedRegion) -> Rect {
+    fn bounds(&self, stepper: &CellStepper, copy: Option<&Self>, region: &FoldedRegion) -> Rect {
         let mut found = Rect::default();
         let cells = self.cells(copy);
-        stepper.kernel.run(OutlineFolded {
+        stepper.kernel.run(FindFoldedBounds {
             folded: &self.folded,
             cells,
             region,

@@ -1,5 +1,5 @@
-//! Rectangles of cells within a folded tile, and the routines that count and outline cells with
-//! them.
+//! Rectangles of cells within a folded tile, and the routines that use them to count cells and
+//! find their bounds.
 
 use std::ops::Range;
 
@@ -21,7 +21,7 @@ pub struct FoldedRegion {
 
 impl FoldedRegion {
     /// Converts `area` of the sheet into masks that select its cells in a folded tile, so that they
-    /// can be counted or outlined.
+    /// can be counted, or their bounds found.
     pub fn new(folded: &Folded, area: Rect) -> Self {
         let bits = (0..folded.width).map(|vector| folded.bits_within(area.x..area.right(), vector));
         let ends =
@@ -120,14 +120,14 @@ impl CountFolded<'_> {
 
 /// A routine that sets `found` to the bounding rectangle of the `cells` that lie in one rectangle
 /// of a tile.
-pub struct OutlineFolded<'a> {
+pub struct FindFoldedBounds<'a> {
     pub folded: &'a Folded,
     pub cells: FoldedRows<'a>,
     pub region: &'a FoldedRegion,
     pub found: &'a mut Rect,
 }
 
-impl Routine for OutlineFolded<'_> {
+impl Routine for FindFoldedBounds<'_> {
     /// Finds the bounding rectangle of the live or changed cells in one part of a folded tile. It
     /// ORs the vectors together along each row and down each column, and converts the outermost set
     /// bits into the sheet's coordinates.

@@ -157,7 +157,7 @@ impl StateTile for RangeTile {
                 cells: &mut self.cells,
                 planes,
                 plane_pitch: self.plane_pitch,
-                oldest: states - 2,
+                last_age: states - 2,
                 walls: self.walls.map(|_| &self.wall_mask),
                 counted: counted.map(|_| (&self.counted_mask, &mut totals)),
                 counts_flips: counted.is_some_and(|counted| counted.flips),

@@ -69,7 +69,7 @@ pub struct StepBatch<'a> {
     /// The bytes from one plane of `cells` to the next.
     pub plane_pitch: usize,
     /// The age of the last state.
-    pub oldest: u16,
+    pub last_age: u16,
     pub walls: Option<&'a AreaMask>,
     /// The area whose cells are counted, and the totals to which they are added.
     pub counted: Option<(&'a AreaMask, &'a mut Counts)>,
@@ -85,7 +85,7 @@ impl Routine for StepBatch<'_> {
             planes: self.planes,
             pitch: self.plane_pitch,
             stride,
-            oldest: self.oldest,
+            last_age: self.last_age,
             old_offset: range * stride + range / 64 * size_of::<u64>(),
             old_shift: range as u32 % 64,
         };
@@ -198,7 +198,7 @@ struct CellPlanes {
     pitch: usize,
     stride: usize,
     /// The age of the last state.
-    oldest: u16,
+    last_age: u16,
     /// An old cell is this many bytes after its new place, and `old_shift` bits more.
     old_offset: usize,
     old_shift: u32,
@@ -220,8 +220,8 @@ impl CellPlanes {
         for plane in 1..self.planes {
             let age_digit = self.load_plane(cells, plane, place);
             old.live = old.live.and_not(age_digit);
-            // No age is above the oldest, so only the oldest has all of that age's ones.
-            if self.oldest >> (plane - 1) & 1 == 1 {
+            // No age is above the last, so only the last has a 1 wherever the last has one.
+            if self.last_age >> (plane - 1) & 1 == 1 {
                 old.oldest = old.oldest.and(age_digit);
             }
         }

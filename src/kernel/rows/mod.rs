@@ -31,7 +31,7 @@ pub(super) use region::RowRegion;
 
 use self::generation::{CountInLoop, StepRows};
 use self::half::{ColumnHalf, WIDTH};
-use self::region::{ClearOutside, CountRows, OutlineRows, SelectedCells};
+use self::region::{ClearOutside, CountRows, FindRowBounds, SelectedCells};
 use self::seams::{JoinSides, join_ends};
 use self::strips::{LoadStrips, UnloadStrips};
 use super::circuit::{Buffers, Programs};
@@ -75,7 +75,7 @@ pub struct RowTile {
     tile_area: TileArea,
     layout: PanelLayout,
     /// The generations that have been stepped since the tile was loaded.
-    age: usize,
+    generations: usize,
     cells: ColumnHalves,
     /// The column halves to which the next generation is written.
     next: ColumnHalves,
@@ -128,7 +128,7 @@ impl Tile for RowTile {
     /// Makes this tile a copy of `other`, with the same area and cells.
     fn copy_from(&mut self, other: &Self) {
         self.make_room(other.tile_area);
-        self.age = other.age;
+        self.generations = other.generations;
         for (own, others) in self.cells.iter_mut().zip(&other.cells) {
             own.lines_mut().copy_from_slice(others.lines());
         }
@@ -179,11 +179,11 @@ impl Tile for RowTile {
 
     /// Returns the bounding rectangle of the live cells in `region`, or of the cells that differ
     /// from `copy` if that is given.
-    fn outline(&self, stepper: &CellStepper, copy: Option<&Self>, region: &RowRegion) -> Rect {
+    fn bounds(&self, stepper: &CellStepper, copy: Option<&Self>, region: &RowRegion) -> Rect {
         let cells =
             SelectedCells { halves: &self.cells, compared_with: copy.map(|copy| &copy.cells) };
         let mut found = Rect::default();
-        stepper.kernel.run(OutlineRows { region, cells, found: &mut found });
+        stepper.kernel.run(FindRowBounds { region, cells, found: &mut found });
         found
     }
 
@@ -306,7 +306,7 @@ impl RowTile {
     /// rule, which is `None` for Life.
     #[inline]
     fn begin_generation(&mut self, stepper: &CellStepper) -> (Range<usize>, Option<Arc<Programs>>) {
-        self.age += 1;
+        self.generations += 1;
         self.join_seams(stepper);
         let rows = self.valid_rows();
         let programs = stepper.programs(rows.len() * WIDTH / 8 / stepper.kernel.bytes());
@@ -362,7 +362,7 @@ impl RowTile {
     fn make_room(&mut self, tile_area: TileArea) {
         self.tile_area = tile_area;
         self.layout = PanelLayout::of(tile_area.area);
-        self.age = 0;
+        self.generations = 0;
         let rows = self.layout.rows();
         for half in self.cells.iter_mut().chain(&mut self.next) {
             half.resize(rows);
@@ -411,8 +411,8 @@ impl RowTile {
         }
         let top = (self.tile_area.area.y - self.layout.source().y) as usize;
         let bottom = top + self.tile_area.area.height as usize;
-        let end = bottom.saturating_sub(self.age).next_multiple_of(ROW_STEP);
-        let start = (top + self.age) / ROW_STEP * ROW_STEP;
+        let end = bottom.saturating_sub(self.generations).next_multiple_of(ROW_STEP);
+        let start = (top + self.generations) / ROW_STEP * ROW_STEP;
         start.min(end)..end
     }
 

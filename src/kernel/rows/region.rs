@@ -1,5 +1,5 @@
-//! Rectangles of cells within a row tile, and the routines that clear, count and outline cells with
-//! them.
+//! Rectangles of cells within a row tile, and the routines that use them to clear cells, count
+//! cells, and find their bounds.
 
 use std::array::from_fn;
 use std::ops::Range;
@@ -16,7 +16,7 @@ const WORDS: usize = LINE_BYTES / 8;
 /// A set of a tile's columns, as one bit mask for the even columns and one for the odd columns.
 pub type Mask = [HalfLine; 2];
 
-/// A rectangle of cells to count, outline or keep, converted to masks on the rows of a tile.
+/// A rectangle of cells to count, search or keep, converted to masks on the rows of a tile.
 pub struct RowRegion {
     /// The parts of this rectangle that lie in each of the pieces into which the tile's cells are
     /// cut.
@@ -27,7 +27,7 @@ pub struct RowRegion {
 
 impl RowRegion {
     /// Converts `area` into masks that select its cells in a row tile, so that they can be counted
-    /// or outlined, or the cells around them cleared.
+    /// or searched, or the cells around them cleared.
     pub(super) fn new(layout: &PanelLayout, area: Rect) -> Self {
         let panels: Vec<Panel> = layout.panels().filter_map(|panel| panel.within(area)).collect();
         let mut cuts = vec![0, layout.rows()];
@@ -75,7 +75,7 @@ fn mask_of<'a>(panels: impl Iterator<Item = &'a Panel>) -> Mask {
     mask
 }
 
-/// The cells to count or outline: a tile's live cells, or the cells that differ from another
+/// The cells whose number or bounds are wanted: a tile's live cells, or the cells that differ from another
 /// tile's.
 #[derive(Clone, Copy)]
 pub struct SelectedCells<'a> {
@@ -191,13 +191,13 @@ fn load_eight<V: Lanes>(lines: &[HalfLine; 8], column: usize) -> [V; 8] {
 
 /// A routine that extends `found`, a rectangle of the sheet or packed rows that a tile was loaded
 /// from, over the `cells` in one part of that tile.
-pub struct OutlineRows<'a> {
+pub struct FindRowBounds<'a> {
     pub region: &'a RowRegion,
     pub cells: SelectedCells<'a>,
     pub found: &'a mut Rect,
 }
 
-impl Routine for OutlineRows<'_> {
+impl Routine for FindRowBounds<'_> {
     /// Extends `found` over the live or changed cells in one rectangle of a tile. For each piece of
     /// the tile ([`Panel`]), it finds the rows and columns that have such a cell, and converts
     /// their bounds from the tile's coordinates to those of the sheet or packed rows that it was

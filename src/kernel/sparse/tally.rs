@@ -77,8 +77,8 @@ impl<'m> Tally<'m> {
     /// Brings the sheet's counts up to date after a sweep. The counts of the rows that were
     /// computed (`runs`), within `area`, are replaced with those that `patches` took.
     pub fn recount(&mut self, stepper: &CellStepper, patches: &Patches, runs: &[Run], area: Rect) {
-        for (number, kind) in self.0.iter_mut().enumerate() {
-            stepper.kernel.run(Recount { kind, number, patches, runs, area });
+        for (kind, share_counts) in self.0.iter_mut().enumerate() {
+            stepper.kernel.run(Recount { share_counts, kind, patches, runs, area });
         }
     }
 }
@@ -120,9 +120,9 @@ impl<V: Lanes> GenerationSums<V> {
 
 /// The routine that updates one kind of count, of live or of changed cells, for [`Tally::recount`].
 struct Recount<'a, 'm> {
-    kind: &'a mut ShareCounts<'m>,
+    share_counts: &'a mut ShareCounts<'m>,
     /// Which of the patches' counts to take: 0 for live cells, or 1 for changed cells.
-    number: usize,
+    kind: usize,
     patches: &'a Patches,
     runs: &'a [Run],
     area: Rect,
@@ -134,13 +134,13 @@ impl Routine for Recount<'_, '_> {
     /// totals by the difference from their old ones.
     #[inline(always)]
     fn run<V: Lanes>(self) {
-        let Self { kind: ShareCounts { shares, totals }, number, patches, runs, area } = self;
+        let Self { share_counts: ShareCounts { shares, totals }, kind, patches, runs, area } = self;
         let strips = strips_over(area);
         let end = (area.bottom() as usize).next_multiple_of(SHARE_ROWS);
         let mut gained = GenerationSums::<V>::new();
         let mut lost = GenerationSums::<V>::new();
         let mut summed = 0;
-        for (run, counts) in patches.counts(runs, number) {
+        for (run, counts) in patches.counts(runs, kind) {
             let (top, bottom) =
                 (usize::from(run.top).max(area.y as usize), end.min(run.bottom.into()));
             if !strips.contains(&run.strip.into()) || top >= bottom {

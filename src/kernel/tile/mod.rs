@@ -34,10 +34,10 @@ pub trait Tile: Default {
     fn unload(&mut self, stepper: &CellStepper, sheet: &mut Sheet, area: Rect);
 
     /// Makes this tile a copy of `other`, with the same area and cells. The copy can be compared,
-    /// outlined and unloaded, but not stepped.
+    /// searched for its bounds and unloaded, but not stepped.
     fn copy_from(&mut self, other: &Self);
 
-    /// Prepares `area` for being counted or outlined, in this tile or in a copy of it.
+    /// Prepares to count the cells of `area`, or find their bounds, in this tile or a copy of it.
     fn region(&self, area: Rect) -> Self::Region;
 
     /// Advances the tile by one generation, and returns the counts that `counted` asks for. The
@@ -65,7 +65,7 @@ pub trait Tile: Default {
 
     /// Returns the bounding rectangle of the live cells in `region`. If `copy` is given, it bounds
     /// the cells that differ from the copy instead.
-    fn outline(&self, stepper: &CellStepper, copy: Option<&Self>, region: &Self::Region) -> Rect;
+    fn bounds(&self, stepper: &CellStepper, copy: Option<&Self>, region: &Self::Region) -> Rect;
 
     /// Returns the queue of memory that the tile prefetches while it steps.
     fn prefetch_queue(&mut self) -> &mut PrefetchQueue;

@@ -146,7 +146,7 @@ impl SweepComparison {
         if self.finds_bounds {
             for (run, start) in laid_out(runs) {
                 let start = start + (SWEEP - generation) * ROW_BYTES;
-                differences.bounds = differences.bounds.union(cells.outline::<V>(run, start));
+                differences.bounds = differences.bounds.union(cells.bounds::<V>(run, start));
             }
         }
         self.differences[generation] = differences;
@@ -198,7 +198,7 @@ impl ComparedPatches<'_> {
     /// Returns the rectangle of the sheet around the compared cells that differ in `run`, whose
     /// first row is at byte `start`.
     #[inline(always)]
-    fn outline<V: Lanes>(self, run: Run, start: usize) -> Rect {
+    fn bounds<V: Lanes>(self, run: Run, start: usize) -> Rect {
         let mut columns = V::splat(0);
         let (mut top, mut bottom) = (usize::MAX, 0);
         for row in (0..run.rows()).step_by(GROUP_ROWS) {
