@@ -256,7 +256,8 @@ impl FromStr for Size {
                 Ok(Self::new(width as u64, height as u64))
             }
             _ => Err(Error::usage(
-                "expected a size such as 1920x1080, or 4096 for a square, with sides from 1 to 2^60",
+                "expected a size such as 1920x1080, or 4096 for a square, with sides from 1 to \
+                 2^60",
             )),
         }
     }
@@ -282,9 +283,10 @@ impl FromStr for Edge {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        Self::ALL.into_iter().find(|edge| edge.to_string().eq_ignore_ascii_case(text)).ok_or_else(
-            || Error::usage("expected dead, torus or grow, or klein, cross, sphere, tube or strip"),
-        )
+        let named = Self::ALL.into_iter().find(|edge| edge.to_string().eq_ignore_ascii_case(text));
+        named.ok_or_else(|| {
+            Error::usage("expected dead, torus or grow, or klein, cross, sphere, tube or strip")
+        })
     }
 }
 

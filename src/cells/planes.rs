@@ -98,8 +98,9 @@ pub fn beyond_states(planes: usize, word: impl Fn(usize) -> u64, states: u16) ->
         has_age |= bits;
         is_older = if oldest >> (plane - 1) & 1 == 1 { is_older & bits } else { is_older | bits };
     }
-    let can_be_older = planes >= plane_count(states);
-    has_age & !word(OCCUPIED) | if can_be_older { is_older } else { 0 }
+    let has_stray_age = has_age & !word(OCCUPIED);
+    // With fewer planes than the oldest age needs, every age is below it.
+    if planes < plane_count(states) { has_stray_age } else { has_stray_age | is_older }
 }
 
 /// A rectangle of cells with their states, as a bitmap of the same size for each plane.

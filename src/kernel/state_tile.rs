@@ -4,10 +4,10 @@
 //! Such a kernel takes a window of a board as packed [planes](crate::cells::planes), steps it for a
 //! few generations, and gives back the part that is still valid. It skips nothing.
 
-use super::generations::GenerationsKernel;
-use super::range::RangeKernel;
 use std::ops::Range;
 
+use super::generations::GenerationsKernel;
+use super::range::RangeKernel;
 use super::{Counts, Kernel, Placed};
 use crate::cells::{BoardCopy, Rect, Size};
 use crate::rule::{Family, Rule};

@@ -57,7 +57,8 @@ impl RuleSpec {
                 let least_side = self.rule.least_side();
                 if named.width.min(named.height) == least_side && least_side > 0 {
                     reason += &format!(
-                        ", since any shorter side is raised to {least_side}, which is twice the range"
+                        ", since any shorter side is raised to {least_side}, which is twice the \
+                         range"
                     );
                 }
                 return Err(reason);

@@ -48,6 +48,9 @@ impl RuleTable {
     /// Builds a rule that only counts neighbours. Bit `n` of a mask stands for `n` live neighbours.
     /// Returns `None` if either mask has a count above 8.
     pub const fn from_masks(birth: u16, survival: u16) -> Option<Self> {
+        if (birth | survival) >> 9 != 0 {
+            return None;
+        }
         let mut table = [0; 64];
         let mut cells = 0;
         while cells < NEIGHBOURHOODS {
@@ -56,7 +59,7 @@ impl RuleTable {
                 ((counts >> (cells & !CENTRE).count_ones() & 1) as u8) << (cells % 8);
             cells += 1;
         }
-        if (birth | survival) >> 9 == 0 { Some(Self { table }) } else { None }
+        Some(Self { table })
     }
 
     /// Returns the birth and survival masks, or `None` if more than the number of neighbours

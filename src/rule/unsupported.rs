@@ -18,29 +18,31 @@ const AS_MAP: &str = "write it as a MAP rule";
 
 /// Returns the unsupported family that `spelling`, in lower case, appears to belong to.
 pub fn family(spelling: &str) -> Option<UnsupportedFamily> {
+    if spelling.ends_with("history") || spelling.ends_with("super") {
+        return Some(UnsupportedFamily { name: "multi-state", advice: ONLY_DECAY });
+    }
+    if is_range_spelling(spelling) {
+        return family_with_range(spelling);
+    }
     let is_digit = |c: char| c.is_ascii_digit();
+    if spelling.strip_prefix('w').is_some_and(|rest| rest.starts_with(is_digit)) {
+        return Some(UnsupportedFamily { name: "one-dimensional", advice: AS_MAP });
+    }
     let is_made_of = |text: &str, others: &str| {
         text.contains(is_digit) && text.chars().all(|c| is_digit(c) || others.contains(c))
     };
     // A triangular rule ends in L, perhaps with a letter that chooses among its neighbours.
     let before_triangular_suffix =
         spelling.strip_suffix(['e', 'v', 'i', 'o']).unwrap_or(spelling).strip_suffix('l');
-    Some(if spelling.ends_with("history") || spelling.ends_with("super") {
-        UnsupportedFamily { name: "multi-state", advice: ONLY_DECAY }
-    } else if is_range_spelling(spelling) {
-        return family_with_range(spelling);
-    } else if spelling.strip_prefix('w').is_some_and(|rest| rest.starts_with(is_digit)) {
-        UnsupportedFamily { name: "one-dimensional", advice: AS_MAP }
-    } else if before_triangular_suffix.is_some_and(|lists| is_made_of(lists, "bs/_xyzcg")) {
-        TRIANGULAR
-    } else if is_made_of(spelling, "bs/_-omphcg")
-        && spelling.contains('h')
-        && spelling.contains(['o', 'm', 'p'])
-    {
-        UnsupportedFamily { name: "non-totalistic hexagonal", advice: AS_MAP }
-    } else {
-        return None;
-    })
+    if before_triangular_suffix.is_some_and(|lists| is_made_of(lists, "bs/_xyzcg")) {
+        return Some(TRIANGULAR);
+    }
+    // On a hexagonal grid, the letters for arrangements of neighbours are o, m and p.
+    let has_hexagonal_letters = spelling.contains('h') && spelling.contains(['o', 'm', 'p']);
+    if has_hexagonal_letters && is_made_of(spelling, "bs/_-omphcg") {
+        return Some(UnsupportedFamily { name: "non-totalistic hexagonal", advice: AS_MAP });
+    }
+    None
 }
 
 /// Returns the unsupported family of a rule that is spelled like Larger than Life or HROT.

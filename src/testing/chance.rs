@@ -45,20 +45,24 @@ pub fn apply(chance: Chance, generation: u64, corner: Point, old: &Matrix, new: 
             if *new != old && !is_in_soup(chance.synchrony, update_seed, x, y) {
                 *new = old;
             }
-            *new ^= u8::from(match is_rare {
-                true => rare_flips.contains(&(x as u64, y as u64)),
-                false => is_in_soup(chance.noise, flip_seed, x, y),
-            });
+            let flips = if is_rare {
+                rare_flips.contains(&(x as u64, y as u64))
+            } else {
+                is_in_soup(chance.noise, flip_seed, x, y)
+            };
+            *new ^= u8::from(flips);
         }
     }
 }
 
+/// Returns whether the cell at `x`, `y` is alive in the soup of this `density` and `seed`.
 fn is_in_soup(density: f64, seed: u64, x: i64, y: i64) -> bool {
     let state = mix(mix(mix(seed, 0), y as u64), x.div_euclid(64) as u64);
     let number = (0..32).fold(0, |number, n| number << 1 | mix(state, n) >> x.rem_euclid(64) & 1);
     number < (density * 2_f64.powi(32) + 0.5).floor() as u64
 }
 
+/// Returns the numbers of the cells that flip in the parcel with this random `state`.
 fn flips_in_parcel(noise: f64, state: u64) -> BTreeSet<u64> {
     let chosen = (mix(state, 0) >> 11) as f64 / 2_f64.powi(53);
     let stays = 1.0 - noise;

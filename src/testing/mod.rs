@@ -5,12 +5,12 @@ pub mod chance;
 pub mod rules;
 pub mod samples;
 
-use parking_lot::Mutex;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
 use fastrand::Rng;
+use parking_lot::Mutex;
 
 use crate::cells::planes::is_set_in_plane;
 use crate::cells::{Edge, Joining, Point, Rect, Size, Topology, bits};

@@ -36,7 +36,7 @@ pub fn wrapped(grid: &Grid, Point { x, y }: Point) -> Point {
 
 /// Returns whether `cell` lies in `area`.
 pub fn holds(area: Rect, cell: Point) -> bool {
-    area.contains(Rect::new(cell.x, cell.y, 1, 1))
+    area.contains(Rect::of_cell(cell))
 }
 
 pub fn every_cell(area: Rect) -> impl Iterator<Item = Point> {

@@ -27,7 +27,8 @@ fn flips_of(draws: &Draws, seed: u64, generation: u64) -> Bitmap {
         Flips::Common(soup) => return bitmap_of(soup),
         Flips::Rare(scatter, state) => (scatter, state),
     };
-    let (mut cells, mut flips) = (Bitmap::new(AREA.size()), FlipList::new());
+    let mut cells = Bitmap::new(AREA.size());
+    let mut flips = FlipList::new();
     for parcel in Parcel::over(AREA) {
         scatter.draw(state, parcel, 0, &mut flips);
         for (x, y) in flips.take().iter().map(|flip| flip.place()) {
@@ -56,7 +57,9 @@ fn pairs(first: &Bitmap, second: &Bitmap, dx: u64, dy: u64) -> (u64, f64) {
 #[test]
 fn very_rare_flips_have_their_frequency() {
     for (noise, generations) in [(1e-9, 60_000), (1e-7, 4000), (1e-5, 300), (1e-4, 100)] {
-        let (draws, mut flips, mut count) = (noisy(noise), FlipList::new(), 0);
+        let draws = noisy(noise);
+        let mut flips = FlipList::new();
+        let mut count = 0;
         for generation in 0..generations {
             let Flips::Rare(scatter, state) = draws.flips(1, generation) else { unreachable!() };
             for parcel in Parcel::over(AREA) {

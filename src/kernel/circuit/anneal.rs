@@ -126,7 +126,8 @@ impl Annealer {
     /// circuit.
     #[inline(always)]
     fn remake(&mut self, old: Gate, required: RequiredValues, random: &mut Rng) -> Option<Gate> {
-        let (known, inner) = (self.pair_near(old, random), self.pair_near(old, random));
+        let known = self.pair_near(old, random);
+        let helper_inputs = self.pair_near(old, random);
         let Self { netlist, usable, .. } = self;
         let is_new = |third: &Wire| {
             ![known[0], known[1], *third].iter().all(|wire| old.inputs.contains(wire))
@@ -147,7 +148,7 @@ impl Annealer {
                 rest = rest.inverted_in(case);
             }
         }
-        let third = netlist.push(netlist.find_gate(rest, inner, usable.iter().copied())?);
+        let third = netlist.push(netlist.find_gate(rest, helper_inputs, usable.iter().copied())?);
         netlist.find_gate(required, known, [third].into_iter())
     }
 

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use memmap2::{Mmap, MmapMut};
 
 use super::compile::compile;
-use super::program::{Buffers, Program, VectorOp};
+use super::program::{Buffers, Program, VectorOp, WRITTEN_BUFFERS};
 use crate::kernel::Kernel;
 use crate::kernel::rows::LINE_BYTES;
 
@@ -52,7 +52,8 @@ impl Executable {
         let mut reach = [0; _];
         for operation in &program.operations {
             if let VectorOp::Load(place) | VectorOp::Store(_, place) = operation {
-                assert!(matches!(operation, VectorOp::Load(_)) || place.buffer < 2);
+                // The unsafe call in `run` relies on this check, and on `reach`.
+                assert!(matches!(operation, VectorOp::Load(_)) || place.buffer < WRITTEN_BUFFERS);
                 reach[place.buffer] = (place.offset + vector_bytes).max(reach[place.buffer]);
             }
         }

@@ -3,7 +3,7 @@
 
 use std::cell::Cell;
 
-use super::program::{BufferOffset, Buffers, Logic, Program, VectorOp};
+use super::program::{BufferOffset, Buffers, Logic, Program, VectorOp, WRITTEN_BUFFERS};
 use crate::kernel::lanes::{Lanes, Routine};
 
 /// The values that one operation of a rule's program gives for 512 consecutive bytes of cells.
@@ -37,7 +37,11 @@ impl Routine for Interpret<'_, '_> {
                 let (earlier, later) = values.split_at_mut(index);
                 match operation {
                     VectorOp::Load(BufferOffset { buffer, offset }) => {
-                        let buffer = if buffer < 2 { &*written[buffer] } else { read[buffer - 2] };
+                        let buffer = if buffer < WRITTEN_BUFFERS {
+                            &*written[buffer]
+                        } else {
+                            read[buffer - WRITTEN_BUFFERS]
+                        };
                         later[0][..length].copy_from_slice(&buffer[start + offset..][..length]);
                     }
                     VectorOp::Store(value, BufferOffset { buffer, offset }) => {

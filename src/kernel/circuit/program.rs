@@ -14,9 +14,13 @@ use crate::kernel::sparse::strip::ROW_BYTES;
 /// Identifies a vector by the index of the operation that produces it.
 pub type ValueId = usize;
 
+/// The number of buffers that a program may write to. They are numbered before those that it only
+/// reads.
+pub const WRITTEN_BUFFERS: usize = 2;
+
 /// The buffers that a program runs on. It may read all six, and writes only to `written`.
 pub struct Buffers<'a> {
-    pub written: [&'a mut [u8]; 2],
+    pub written: [&'a mut [u8]; WRITTEN_BUFFERS],
     pub read: [&'a [u8]; 4],
 }
 
@@ -261,7 +265,7 @@ impl ProgramBuilder<'_> {
     /// it lies in memory depends on the kernel's layout.
     fn cells(&mut self, corner: Corner) -> ValueId {
         /// The number of the first buffer that is only read.
-        const READ: usize = 2;
+        const READ: usize = WRITTEN_BUFFERS;
         match self.layout {
             ProgramLayout::Rows { is_transposed, .. } => {
                 let Corner { column, row } =

@@ -71,7 +71,7 @@ fn add_up(
                 break;
             }
         }
-        if let (&[a, b], true) = (&place[..], is_thorough) {
+        if is_thorough && let [a, b] = place[..] {
             place = vec![netlist.push(Gate::of_two(a, b, XOR))];
             carries.push(netlist.push(Gate::of_two(a, b, AND)));
         }
@@ -87,8 +87,10 @@ fn full_adder(netlist: &mut Netlist, a: Wire, b: Wire, c: Wire) -> (Wire, Wire) 
         return [ODD, MOST].map(|table| netlist.push(Gate { inputs: [a, b, c], table })).into();
     }
     let mut gate = |a, b, table| netlist.push(Gate::of_two(a, b, table));
-    let (first, second) = (gate(a, b, XOR), gate(b, c, XOR));
-    let (odd, mixed) = (gate(first, c, XOR), gate(first, second, OR));
+    let first_differs = gate(a, b, XOR);
+    let last_differs = gate(b, c, XOR);
+    let odd = gate(first_differs, c, XOR);
+    let mixed = gate(first_differs, last_differs, OR);
     (odd, gate(odd, mixed, XOR))
 }
 
@@ -96,17 +98,19 @@ fn full_adder(netlist: &mut Netlist, a: Wire, b: Wire, c: Wire) -> (Wire, Wire) 
 /// returns that gate's wire. The gates form a decision diagram that branches on each wire of
 /// `questions` in turn. Those wires together must determine the required value.
 fn decide(netlist: &mut Netlist, required: RequiredValues, questions: &[Wire]) -> Wire {
-    let (asked, later) = (questions[0], &questions[1..]);
-    let (no, yes) =
-        (required.within(!netlist.truths[asked]), required.within(netlist.truths[asked]));
+    let asked = questions[0];
+    let later = &questions[1..];
+    let no = required.within(!netlist.truths[asked]);
+    let yes = required.within(netlist.truths[asked]);
     if !later.is_empty() && (no.is_empty() || yes.is_empty()) {
         return decide(netlist, required, later);
     }
-    let partners = questions.iter().take(if netlist.arity == Arity::Three { 4 } else { 1 });
-    if let Some(wire) =
-        partners.into_iter().find_map(|&other| add_gate_for(netlist, required, [asked, other]))
-    {
-        return wire;
+    // One gate may be enough. A three-input gate can read one of the next questions as well.
+    let partners = if netlist.arity == Arity::Three { 4 } else { 1 };
+    for &other in questions.iter().take(partners) {
+        if let Some(wire) = add_gate_for(netlist, required, [asked, other]) {
+            return wire;
+        }
     }
 
     // No single gate will do. One branch of the question is built first, and then the other if

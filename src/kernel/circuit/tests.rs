@@ -17,8 +17,9 @@ fn rules(random: &mut Rng) -> Vec<RuleTable> {
         rules.extend([0, 1].map(|state| RuleTable::from_fn(|cells| cells >> cell & 1 == state)));
     }
     for _ in 0..12 {
-        let (table, seen, rare) =
-            (table_of(random_table(random)), random.usize(..512), random.usize(..512));
+        let table = table_of(random_table(random));
+        let seen = random.usize(..512);
+        let rare = random.usize(..512);
         rules.extend([table, RuleTable::from_fn(|cells| table.at(cells & seen))]);
         rules.push(RuleTable::from_fn(|cells| RuleTable::LIFE.at(cells) != (cells == rare)));
         rules.extend(RuleTable::from_masks(random.u16(..512), random.u16(..512)));

@@ -56,13 +56,15 @@ impl Ages {
     /// Takes a batch of rows that the two-state rule has computed, undoes the births on dying cells,
     /// and makes those cells older. [`Self::finish_generation`] must follow the last batch.
     pub fn advance(&mut self, batch: &mut FreshRows) {
-        let (rows, old) = (batch.rows.clone(), batch.old);
+        let rows = batch.rows.clone();
+        let old = batch.old;
         if self.is_history() {
             // With three states there is one plane, which then serves as both.
             let earlier = [&self.planes[0], &self.planes[self.planes.len() - 1]];
             self.kernel.run(ForbidBirths { rows, new: batch.new, old, earlier });
         } else {
-            let (digits, last_age) = (&mut self.planes, self.last_age);
+            let digits = &mut self.planes;
+            let last_age = self.last_age;
             self.kernel.run(CountUp { rows, new: batch.new, old, digits, last_age });
         }
     }
@@ -74,7 +76,9 @@ impl Ages {
         batch: &mut FreshRows,
         counted: &Counted<RowRegion>,
     ) -> Counts {
-        let (kernel, region, rows) = (self.kernel, counted.region, batch.rows.clone());
+        let kernel = self.kernel;
+        let region = counted.region;
+        let rows = batch.rows.clone();
         let count = |alive: &[&ColumnHalves], ages: &[ColumnHalves]| {
             let mut total = 0;
             let union = PlaneUnion { alive, ages };

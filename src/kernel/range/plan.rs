@@ -200,9 +200,10 @@ impl CountPlan {
         let (first_part, second_part) = addends.split_at((addends.len() / 2) | 1);
         let first = self.add_all(first_part);
         let second = self.add_all(second_part);
-        let sum = match first.place.right <= second.place.right {
-            true => self.add_in_free_ring([first, second, carry]),
-            false => self.add_in_free_ring([second, first, carry]),
+        let sum = if first.place.right <= second.place.right {
+            self.add_in_free_ring([first, second, carry])
+        } else {
+            self.add_in_free_ring([second, first, carry])
         };
         for (part, partial_sum) in [(first_part, first), (second_part, second)] {
             if part.len() > 1 {

@@ -120,7 +120,7 @@ impl Tile for RowTile {
     fn unload(&mut self, stepper: &CellStepper, sheet: &mut Sheet, area: Rect) {
         // Beyond the walls nothing has changed, and the sheet need not find memory for it.
         if let Some(area) = area.intersection(self.tile_area.walls.unwrap_or(area)) {
-            let (layout, halves) = (&self.layout, &self.cells);
+            let Self { layout, cells: halves, .. } = self;
             stepper.kernel.run(UnloadStrips { layout, halves, sheet, area });
         }
     }
@@ -209,7 +209,7 @@ impl RowTile {
     /// Copies `area`, which must start at a whole byte, to packed `rows`. The last byte of each row
     /// may get cells from beyond `area`.
     pub fn unload_packed(&self, stepper: &CellStepper, area: Rect, rows: &mut [u8], stride: usize) {
-        let (layout, halves) = (&self.layout, &self.cells);
+        let Self { layout, cells: halves, .. } = self;
         stepper.kernel.run(UnloadPacked { layout, halves, area, rows, stride });
     }
 
@@ -346,7 +346,8 @@ impl RowTile {
                     self.count_new(stepper, batch.clone(), region, Some(&copy.cells), total);
                 }
             } else if let Some(ComparedCopy { copy, region }) = compared {
-                let (others, total) = (Some(&copy.cells), &mut differences);
+                let others = Some(&copy.cells);
+                let total = &mut differences;
                 batch = self.compute_and_count(stepper, programs, batch, region, others, total);
             } else {
                 self.compute(stepper, programs, batch.clone(), None);

@@ -40,7 +40,9 @@ pub fn parse(spelling: &str) -> Result<Rule, String> {
     let states = stated.states.max(2);
     // With more states a rule of range 1 stays in this family, whose spellings and grids differ from
     // those of Generations.
-    if let Some(table) = rule.to_table().filter(|_| states == 2) {
+    if states == 2
+        && let Some(table) = rule.to_table()
+    {
         return Ok(table.into());
     }
     if rule.spelling.len() > MOST_CHARACTERS {
