@@ -1,8 +1,8 @@
 //! Cells with more than two states, held as several planes of one bit for each cell.
 //!
-//! Plane 0 has the *occupied* cells, which are those in any state but 0. So whatever reads only that
-//! plane sees the cells that a population counts. The other planes hold each occupied cell's *age*,
-//! which is its state less 1, in binary from the lowest bit. Two states need only plane 0.
+//! Plane 0 has the *occupied* cells, which are those in any state but 0. So whatever reads only
+//! that plane sees the cells that a population counts. The other planes hold each occupied cell's
+//! *age*, which is its state less 1, in binary from the lowest bit. Two states need only plane 0.
 //!
 //! ```text
 //! state     0 1 2 3 4
@@ -39,7 +39,8 @@ fn weight_of(plane: usize) -> u8 {
     1 << plane.saturating_sub(1)
 }
 
-/// Returns the state of a cell, of which `is_set` says whether it is set in each of `planes` planes.
+/// Returns the state of a cell, of which `is_set` says whether it is set in each of `planes`
+/// planes.
 pub fn state_of(planes: usize, is_set: impl Fn(usize) -> bool) -> u8 {
     (0..planes).filter(|&plane| is_set(plane)).map(weight_of).fold(0, u8::saturating_add)
 }
@@ -56,8 +57,8 @@ pub fn pack_plane(states: &[u8], plane: usize, row: &mut [u8]) {
     }
 }
 
-/// Adds one `plane` of a packed `row` to `states`. States that start as 0 are right once every plane
-/// has been added.
+/// Adds one `plane` of a packed `row` to `states`. States that start as 0 are right once every
+/// plane has been added.
 pub fn add_plane(row: &[u8], plane: usize, states: &mut [u8]) {
     let weight = weight_of(plane);
     let add = |byte: u8, states: &mut [u8]| {

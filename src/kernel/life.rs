@@ -32,6 +32,7 @@ impl<V: Lanes> Trio<V> {
         if V::HAS_TERNARY {
             let one_end = first.xor(last);
             let odd = one_end.xor(centre);
+            // The centre decides the majority if the ends differ. Otherwise either end does.
             let two_or_more = V::ternary::<0xD8>(first, centre, one_end);
             return Self { centre, one_end, odd, two_or_more, one_or_two: odd.xor(two_or_more) };
         }
@@ -117,10 +118,9 @@ pub fn next_pair<V: Lanes>([before, first, second, after]: [Trio<V>; 4]) -> [V; 
     [pair.life(before, first.centre), pair.life(after, second.centre)]
 }
 
-/// Applies Life's rule to one cell. Its neighbourhood is given as three lines of three cells
-/// ([`Trio`]s) that lie side by side.
-///
-/// Returns the next state of the centre of `own`, using three-input gates.
+/// Applies Life's rule to the centre of `own` with three-input gates, and returns its next state.
+/// The cell's neighbourhood is given as three lines of three cells ([`Trio`]s) that lie side by
+/// side.
 ///
 /// The shortest circuit known has eight gates per cell, counting two that sum its trio. It is from
 /// binary-banter's SAT search, and its last four gates have no meaning to name. This form has a
@@ -141,9 +141,10 @@ fn life_in_ternary_gates<V: Lanes>(before: Trio<V>, own: Trio<V>, after: Trio<V>
 /// The part of Life's circuit that two adjacent cells share. Their neighbourhoods have six cells in
 /// common, which are two lines of three ([`Trio`]s).
 ///
-/// Life in two-input gates: six for a pair of trios, and then ten for each of their two cells. With
-/// the trio's sum that is seventeen per cell. Simulated annealing found this circuit from
-/// a plain adder, so its inner wires have no meaning to name; a test checks its whole truth table.
+/// This is Life's circuit in two-input gates. Four gates are shared by the two cells, and ten more
+/// finish each cell. With five to sum a trio, that is seventeen per cell. Simulated annealing found
+/// this circuit from a plain adder, so its inner wires have no meaning to name; a test checks its
+/// whole truth table.
 struct TrioPair<V> {
     /// Set where the second line has an odd number of live cells.
     second_odd: V,
@@ -160,8 +161,7 @@ struct TrioPair<V> {
 impl<V: Lanes> TrioPair<V> {
     /// Computes the gates of Life's circuit that two adjacent cells share, so that [`Self::life`]
     /// can finish each cell cheaply. `first` and `second` are the two lines of three cells that lie
-    /// in both neighbourhoods. A computer search found the wires `u` and `v`, which have no meaning
-    /// by themselves.
+    /// in both neighbourhoods.
     #[inline(always)]
     fn new(first: Trio<V>, second: Trio<V>) -> Self {
         let (odd, u) = (first.odd.xor(second.odd), first.two_or_more.xor(second.one_or_two));

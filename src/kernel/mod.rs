@@ -8,6 +8,8 @@
 //! - `sparse` has the sheets that hold blocks in memory, and the kernel for scattered activity.
 //! - `tile` is the interface of the two dense kernels, which step a large, busy area. `rows` is the
 //!   usual one. `folded` is faster for deep passes on CPUs without AVX-512.
+//! - `state_tile` is the interface of the kernels for other families of rule, and `state_cases`
+//!   tests them.
 //! - `generations` adds the ages of dying cells to the row kernel.
 //! - `range` counts wider neighbourhoods, for Larger than Life and HROT.
 //! - `bitmap` steps a bitmap by itself, for callers that look ahead without changing a board.
@@ -73,7 +75,7 @@ use crate::rule::RuleTable;
 /// is a multiple of the common oscillator periods 1, 2 and 3.
 pub const SWEEP: usize = 6;
 
-/// A rule that is ready to be applied with one instruction set. Every kernel takes a stepper.
+/// A rule that is ready to be applied with one instruction set. Every two-state kernel takes one.
 #[derive(Clone)]
 pub struct CellStepper {
     kernel: Kernel,

@@ -86,8 +86,9 @@ fn step_two_states<Row: AsRef<[u8]> + AsMut<[u8]>>(board: &mut [Row], rule: Rule
     }
 }
 
-/// Returns what becomes of a cell in `state`, under a rule with this many `states`. Only a dead cell
-/// can be born, and only a live one can survive. Any other ages, and after the last state is dead.
+/// Returns what becomes of a cell in `state`, under a rule with this many `states`. Only a dead
+/// cell can be born, and only a live one can survive. Any other ages, and after the last state is
+/// dead.
 fn next_state(state: u8, is_born_or_survives: bool, states: u16) -> u8 {
     match state {
         0 | 1 if is_born_or_survives => 1,

@@ -2,8 +2,8 @@
 //! same cells come out on every machine, in any order, and in every release.
 //!
 //! Each cell has a random 32-bit number, and lives if that is below a threshold. The numbers of 64
-//! cells are compared at once, from their top bits down: the `n`th random word holds bit `n` of each.
-//! Every word decides half of the cells that are still tied, so few of the 32 are ever drawn.
+//! cells are compared at once, from their top bits down: the `n`th random word holds bit `n` of
+//! each. Every word decides half of the cells that are still tied, so few of the 32 are ever drawn.
 
 use super::Kernel;
 use super::lanes::{Lanes, Routine};
@@ -63,8 +63,8 @@ struct DrawWords<'a> {
 }
 
 impl Routine for DrawWords<'_> {
-    /// Gives each word its own random state, and then replaces the states by the cells. The loops are
-    /// on plain words, and the compiler turns them into the instruction set's vectors.
+    /// Gives each word its own random state, and then replaces the states by the cells. The loops
+    /// are on plain words, and the compiler turns them into the instruction set's vectors.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let soup_state = split_mix(self.soup.seed, 0);

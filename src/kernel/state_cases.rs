@@ -1,4 +1,5 @@
-//! Checks any [`StateTile`] against the reference stepper, for the tests of each kernel that has one.
+//! Checks any [`StateTile`] against the reference stepper, for the tests of each kernel that has
+//! one.
 
 use fastrand::Rng;
 
@@ -61,8 +62,8 @@ impl TileCase {
         core.intersection(self.walls.unwrap_or(core)).unwrap()
     }
 
-    /// Steps `tile` through the case. It is counted and unloaded at random generations, since either
-    /// could disturb the steps that follow.
+    /// Steps `tile` through the case. It is counted and unloaded at random generations, since
+    /// either could disturb the steps that follow.
     fn check(&self, tile: &mut dyn StateTile, random: &mut Rng) {
         let about = format!("{} in {} within {:?}", self.rule, self.size, self.walls);
         let whole = Rect::at(Point::default(), self.size);

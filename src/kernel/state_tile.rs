@@ -1,5 +1,5 @@
-//! The interface of the kernels for the rules that are more than one two-state table: those with more
-//! states, a wider range, or a background that flashes.
+//! The interface of the kernels for the rules that are more than one two-state table: those with
+//! more states, a wider range, or a background that flashes.
 //!
 //! Such a kernel takes a window of a board as packed [planes](crate::cells::planes), steps it for a
 //! few generations, and gives back the part that is still valid. It skips nothing.
@@ -21,15 +21,15 @@ pub trait StateTile: Send {
     /// Lets the tile fetch the memory at `addresses` into cache while it steps.
     fn prefetch(&mut self, addresses: &[Range<usize>]);
 
-    /// Advances the tile from `generation` to the next. The outermost cells lack neighbours, so this
-    /// makes as many more rings invalid as the rule's range. Returns the counts that `counted` asks
-    /// for, and 0 for the others.
+    /// Advances the tile from `generation` to the next. The outermost cells lack neighbours, so
+    /// this makes as many more rings invalid as the rule's range. Returns the counts that `counted`
+    /// asks for, and 0 for the others.
     fn step(&mut self, generation: u64, counted: Option<CountedArea>) -> Counts;
 
-    /// Copies one plane of `area`, whose cells must still be valid, to packed `rows`. The area starts
-    /// at a whole byte, and lies within the walls. The last byte of each row may get cells from
-    /// beyond it, and `rows` may end just after the last row's cells. The tile can be stepped further
-    /// afterwards.
+    /// Copies one plane of `area`, whose cells must still be valid, to packed `rows`. The area
+    /// starts at a whole byte, and lies within the walls. The last byte of each row may get cells
+    /// from beyond it, and `rows` may end just after the last row's cells. The tile can be stepped
+    /// further afterwards.
     fn unload(&mut self, plane: usize, area: Rect, rows: &mut [u8], stride: usize);
 }
 
@@ -44,7 +44,8 @@ pub struct StateWindow<'a> {
     pub copies: Vec<BoardCopy>,
 }
 
-/// What a [`StateTile`] is to count after a generation. It counts occupied cells, whatever their age.
+/// What a [`StateTile`] is to count after a generation. It counts occupied cells, whatever their
+/// age.
 #[derive(Clone, Copy, PartialEq)]
 pub struct CountedArea {
     /// The cells to count, which must still be valid and lie within the walls.
@@ -64,8 +65,8 @@ pub trait StateKernel: Send + Sync {
     /// Returns the most bytes that a tile takes for a window of `size`.
     fn tile_bytes(&self, size: Size) -> usize;
 
-    /// Estimates how many cells one core advances in a second, for planning before anything has been
-    /// measured.
+    /// Estimates how many cells one core advances in a second, for planning before anything has
+    /// been measured.
     fn nominal_rate(&self) -> f64;
 }
 

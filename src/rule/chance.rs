@@ -48,7 +48,8 @@ impl Chance {
         self.noise > 0.0
     }
 
-    /// Refuses to step the board called `name` by chance, unless its `rule` and `topology` allow that.
+    /// Refuses to step the board called `name` by chance, unless its `rule` and `topology` allow
+    /// that.
     pub fn check_suits(self, name: &Path, rule: Rule, topology: Topology) -> Result<()> {
         rule.require_two_state_table(name, "a step with noise or synchrony")?;
         if self.has_noise() && topology.is_endless() {

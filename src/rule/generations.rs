@@ -1,5 +1,5 @@
-//! The notation of Generations rules, which add a number of states to a two-state rule on the nearest
-//! neighbours: `345/2/4`, `B2/S345/C4`, `g4b2s345`, `12/2/5H` or `MAP.../3`.
+//! The notation of Generations rules, which add a number of states to a two-state rule on the
+//! nearest neighbours: `345/2/4`, `B2/S345/C4`, `g4b2s345`, `12/2/5H` or `MAP.../3`.
 
 use super::map::{self, HexagonalRows};
 use super::parse::number;
@@ -64,8 +64,8 @@ fn split_final_states(spelling: &str) -> Option<(String, u16)> {
     Some((format!("{rest}{neighbourhood}"), parse_states(states)?))
 }
 
-/// Reads a number of states, perhaps after a `C` or a `G`. A number that is too large for the result
-/// is too large for a rule, and is read as the largest.
+/// Reads a number of states, perhaps after a `C` or a `G`. A number that is too large for the
+/// result is too large for a rule, and is read as the largest.
 fn parse_states(text: &str) -> Option<u16> {
     let digits = text.strip_prefix(['c', 'g', 'C', 'G']).unwrap_or(text);
     number(digits).map(|states| states.try_into().unwrap_or(u16::MAX))

@@ -1,5 +1,6 @@
-//! The notations that list a rule's births and survivals on the nearest neighbours, such as `B3/S23`
-//! and `B2-a/S12`. This file splits and joins the lists, which `totalistic` and `hensel` read and print.
+//! The notations that list a rule's births and survivals on the nearest neighbours, such as
+//! `B3/S23` and `B2-a/S12`. This file splits and joins the lists, which `totalistic` and `hensel`
+//! read and print.
 
 use super::{Neighbourhood, RuleTable, hensel, totalistic};
 
@@ -48,8 +49,8 @@ fn birth_and_survival(spelling: &str) -> Option<[&str; 2]> {
     Some([birth.strip_prefix('b').unwrap_or(birth), survival.strip_prefix('s').unwrap_or(survival)])
 }
 
-/// Returns the birth list, the survival list and the neighbourhood's suffix, with counts alone if they
-/// can express `table`, or else with Hensel's letters. Returns `None` if neither can.
+/// Returns the birth list, the survival list and the neighbourhood's suffix, with counts alone if
+/// they can express `table`, or else with Hensel's letters. Returns `None` if neither can.
 pub fn print(table: RuleTable) -> Option<([String; 2], &'static str)> {
     let neighbourhood = Neighbourhood::of(table);
     match totalistic::print(table, neighbourhood) {

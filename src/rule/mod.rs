@@ -2,10 +2,11 @@
 //! states it passes through as it dies. This folder knows nothing of boards, or of how cells are
 //! stepped.
 //!
-//! - `table` has the births and survivals of a rule on the eight nearest neighbours, and `range` has
-//!   those of a rule that counts a wider neighbourhood.
-//! - `parse` works out which notation a text is in. `lists` (with `totalistic` and `hensel`), `map`,
-//!   `generations` and `range` each read and print their own, and `names` lists the well-known names.
+//! - `table` has the births and survivals of a rule on the eight nearest neighbours, and `range`
+//!   has those of a rule that counts a wider neighbourhood.
+//! - `parse` works out which notation a text is in. `lists` (with `totalistic` and `hensel`),
+//!   `map`, `generations` and `range` each read and print their own, and `names` lists the
+//!   well-known names.
 //! - `unsupported` recognises kinds of rule that lifeband cannot run, for clearer errors.
 //! - `neighbourhood` says which of the nine cells a rule looks at.
 //! - `chance` has the settings of noisy and asynchronous steps.
@@ -152,8 +153,8 @@ impl Rule {
         }
     }
 
-    /// Returns the same rule in the family that is quickest to step. This makes a Generations rule of
-    /// a Larger than Life rule of range 1.
+    /// Returns the same rule in the family that is quickest to step. This makes a Generations rule
+    /// of a Larger than Life rule of range 1.
     pub(crate) fn simplified(self) -> Self {
         let Family::Range(rule) = self.family else { return self };
         rule.to_table().map_or(self, |table| Self { family: Family::Nearest(table), ..self })
@@ -293,7 +294,8 @@ impl Rule {
         is_born_alone && !self.is_relative
     }
 
-    /// Returns whether a board's cells at `generation` are the complement of those that Golly holds.
+    /// Returns whether a board's cells at `generation` are the complement of those that Golly
+    /// holds.
     pub(crate) fn has_live_background(self, generation: u64) -> bool {
         self.fills_empty_space() && self.golly_complements(generation)
     }

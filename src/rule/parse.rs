@@ -8,10 +8,10 @@ use super::unsupported::{self, UnsupportedFamily};
 use super::{Rule, generations, lists, names, range};
 use crate::error::{Error, Result};
 
-/// Reads `B3/S23`, `b3s23`, `S23/B3`, `B3/23` and the survival-first `23/3`; Hensel's letters, as in
-/// `B2-a/S12`; the hexagonal `B2/S34H` and von Neumann's `B2/S013V`; `MAP` and a table in base64;
-/// Generations rules such as `345/2/4` and `B2/S/C3`; Larger than Life and HROT rules such as
-/// `R5,C0,M1,S34..58,B34..45,NM` and `R2,C2,S4-7,9,B4,NB`; and well-known names such as `Life`,
+/// Reads `B3/S23`, `b3s23`, `S23/B3`, `B3/23` and the survival-first `23/3`; Hensel's letters, as
+/// in `B2-a/S12`; the hexagonal `B2/S34H` and von Neumann's `B2/S013V`; `MAP` and a table in
+/// base64; Generations rules such as `345/2/4` and `B2/S/C3`; Larger than Life and HROT rules such
+/// as `R5,C0,M1,S34..58,B34..45,NM` and `R2,C2,S4-7,9,B4,NB`; and well-known names such as `Life`,
 /// `Star Wars` and `Bosco`.
 impl FromStr for Rule {
     type Err = Error;
@@ -60,8 +60,8 @@ pub(super) fn shortened(text: &str) -> String {
     text.chars().take(MOST).flat_map(char::escape_debug).chain(ellipsis.chars()).collect()
 }
 
-/// Reads decimal digits. A number that is too large for the result is beyond every limit, and is read
-/// as the largest.
+/// Reads decimal digits. A number that is too large for the result is beyond every limit, and is
+/// read as the largest.
 pub fn number(digits: &str) -> Option<u32> {
     let is_number = !digits.is_empty() && digits.bytes().all(|digit| digit.is_ascii_digit());
     is_number.then(|| digits.parse().unwrap_or(u32::MAX))

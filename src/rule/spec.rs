@@ -36,8 +36,8 @@ impl RuleSpec {
         edge.map_or(named, |edge| named.with_edge(edge))
     }
 
-    /// Returns the rule as a board with `edge` holds it. The suffix `:P` names Golly's bounded plane,
-    /// on which a B0 rule is [relative](Rule::relative).
+    /// Returns the rule as a board with `edge` holds it. The suffix `:P` names Golly's bounded
+    /// plane, on which a B0 rule is [relative](Rule::relative).
     pub(crate) fn rule_on(&self, edge: Edge) -> Rule {
         let rule = if self.edge() == Some(Edge::Dead) { self.rule.relative() } else { self.rule };
         rule.on_edge(edge)

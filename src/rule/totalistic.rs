@@ -15,8 +15,8 @@ pub fn parse(lists: [&str; 2], neighbourhood: Neighbourhood) -> Result<RuleTable
     Ok(from_masks([mask(lists[0])?, mask(lists[1])?], neighbourhood))
 }
 
-/// Spells the counts for birth and for survival. Returns `None` if more than the count of neighbours
-/// matters.
+/// Spells the counts for birth and for survival. Returns `None` if more than the count of
+/// neighbours matters.
 pub fn print(rule: RuleTable, neighbourhood: Neighbourhood) -> Option<[String; 2]> {
     let mut masks = [0; 2];
     for cells in (0..NEIGHBOURHOODS).filter(|&cells| rule.at(cells)) {

@@ -1,5 +1,5 @@
-//! A plain reference for steps by chance, written from the description in `docs/chance.md`. It shares
-//! nothing with the kernel but `split_mix`.
+//! A plain reference for steps by chance, written from the description in `docs/chance.md`. It
+//! shares nothing with the kernel but `split_mix`.
 
 use std::collections::BTreeSet;
 

@@ -1,5 +1,8 @@
 //! Tools for tests: matrices of cells to compare with, boards made from them, and counters of work.
-//! `samples` makes boards from sets of points, and `rules` makes random rules of each family.
+//!
+//! - `samples` makes boards from sets of points.
+//! - `rules` makes random rules of each family.
+//! - `chance` is the reference for steps with noise or partial synchrony.
 
 pub mod chance;
 pub mod rules;

@@ -35,8 +35,8 @@ pub fn random_range_rule(random: &mut Rng, most_range: u16) -> Rule {
     random_range_rule_with(random, most_range, states, false)
 }
 
-/// Returns a two-state HROT rule with B0, and a range from 2 to `most_range`. About half of them keep
-/// full space alive.
+/// Returns a two-state HROT rule with B0, and a range from 2 to `most_range`. About half of them
+/// keep full space alive.
 pub fn random_b0_range_rule(random: &mut Rng, most_range: u16) -> Rule {
     random_range_rule_with(random, most_range, 2, true)
 }

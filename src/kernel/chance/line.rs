@@ -43,8 +43,8 @@ impl LineDraws {
         self.board.width.div_ceil(64) * 8 * self.board.height
     }
 
-    /// Advances the boards of `line` from `generation` to the next. `stack_kernel` steps them, and the first
-    /// has the number `first_board` in its stack.
+    /// Advances the boards of `line` from `generation` to the next. `stack_kernel` steps them, and
+    /// the first has the number `first_board` in its stack.
     pub fn step(
         &mut self,
         line: &mut Bitmap,
@@ -80,8 +80,8 @@ impl LineDraws {
         }
     }
 
-    /// Adds the flips after the step from `generation` to the drawn cells of the board at `index` in
-    /// the line. `flips` is a buffer.
+    /// Adds the flips after the step from `generation` to the drawn cells of the board at `index`
+    /// in the line. `flips` is a buffer.
     fn add_flips(&mut self, seed: u64, generation: u64, index: u64, flips: &mut FlipList) {
         let (scatter, state) = match self.draws.flips(seed, generation) {
             Flips::None => return,

@@ -1,8 +1,8 @@
 //! The kernel for noisy and asynchronous steps.
 //!
 //! Every random choice is a pure function of the seed, the generation and the cell's place on the
-//! board. So a cell comes out the same in each window that shows it, whichever thread, rank or retry
-//! computes that window. `docs/chance.md` defines the function.
+//! board. So a cell comes out the same in each window that shows it, whichever thread, rank or
+//! retry computes that window. `docs/chance.md` defines the function.
 //!
 //! - This file says what is drawn in each generation.
 //! - `scatter` draws rare flips one by one. Everything else is drawn as a soup.
@@ -27,8 +27,8 @@ use crate::rule::Chance;
 /// The generations for which a window is stepped. A block with margins this wide at its sides fills
 /// the rows of a tile exactly.
 const GENERATIONS_PER_VISIT: u64 = 32;
-/// The stream of a seed from which the cells that follow the rule are drawn. Stream 0 is that of the
-/// soup with the same seed.
+/// The stream of a seed from which the cells that follow the rule are drawn. Stream 0 is that of
+/// the soup with the same seed.
 const SYNCHRONY_STREAM: u64 = 1;
 /// The stream of a seed from which the flips are drawn.
 const NOISE_STREAM: u64 = 2;
@@ -75,7 +75,8 @@ impl Draws {
         }
     }
 
-    /// Estimates the seconds that one core takes to draw for one cell, with vectors of `vector_bytes`.
+    /// Estimates the seconds that one core takes to draw for one cell, with vectors of
+    /// `vector_bytes`.
     pub fn seconds_per_cell(&self, vector_bytes: usize) -> f64 {
         const SECONDS_PER_FLIP: f64 = 8e-9;
         /// A vector of a soup takes about a dozen random vectors.

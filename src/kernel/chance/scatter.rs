@@ -1,8 +1,8 @@
 //! Draws rare flips one by one, so that their cost follows their number and not the board's area.
 //!
-//! The board is divided into *parcels* of 128 by 128 cells. The number of flips in a parcel is drawn from
-//! the binomial distribution, and then that many different cells are drawn evenly. That is the same
-//! as letting each cell flip by itself.
+//! The board is divided into *parcels* of 128 by 128 cells. The number of flips in a parcel is
+//! drawn from the binomial distribution, and then that many different cells are drawn evenly. That
+//! is the same as letting each cell flip by itself.
 
 use crate::cells::{Point, Rect, Size, split_mix};
 
@@ -10,7 +10,9 @@ use crate::cells::{Point, Rect, Size, split_mix};
 const PARCEL_SIDE: i64 = 128;
 /// The number of cells in a parcel.
 const PARCEL_CELLS: usize = (PARCEL_SIDE * PARCEL_SIDE) as usize;
-/// The most flips in a parcel. That is 11 standard deviations above the mean of the most noise.
+/// The most flips that are drawn in one parcel. Flips are drawn here only for noise up to 1/128,
+/// which flips 128 of a parcel's cells on average. This limit is 11 standard deviations above that,
+/// so it cuts off a negligible part of the distribution.
 const MOST_FLIPS: usize = 256;
 /// The number of cells that one random word names.
 const CELLS_PER_WORD: usize = 4;
@@ -83,7 +85,8 @@ impl FlipList {
 
 /// The way to draw flips of one probability.
 pub struct Scatter {
-    /// For each `k`, the probability of at most `k` flips in a parcel, in units of 2^-53 and rounded up.
+    /// For each `k`, the probability of at most `k` flips in a parcel, in units of 2^-53 and
+    /// rounded up.
     at_most: [u64; MOST_FLIPS],
 }
 
@@ -107,8 +110,8 @@ impl Scatter {
         Self { at_most }
     }
 
-    /// Draws the flips of `parcel` from the random `state` of one generation, and adds them with this
-    /// `owner` to `list`, which must have room.
+    /// Draws the flips of `parcel` from the random `state` of one generation, and adds them with
+    /// this `owner` to `list`, which must have room.
     #[inline(always)]
     pub fn draw(&self, state: u64, parcel: Parcel, owner: u16, list: &mut FlipList) {
         let state = split_mix(split_mix(state, parcel.row as u64), parcel.column as u64);
@@ -146,7 +149,8 @@ fn draw_different_cells(state: u64, owner: u16, flips: &mut [Flip]) {
     }
 }
 
-/// Returns the numbers of the cells that a random `word` names, one in each 16 bits from the lowest.
+/// Returns the numbers of the cells that a random `word` names, one in each 16 bits from the
+/// lowest.
 #[inline(always)]
 fn cells_in(word: u64) -> [u16; CELLS_PER_WORD] {
     [0, 16, 32, 48].map(|shift| (word >> shift) as u16 % PARCEL_CELLS as u16)

@@ -37,8 +37,8 @@ struct ShownParcel {
     columns: (u32, u32),
     /// The first of the parcel's rows that appear, and their number.
     rows: (u32, u32),
-    /// The position of the parcel's top-left cell, among the tile's cells in reading order. It may lie
-    /// outside the tile.
+    /// The position of the parcel's top-left cell, among the tile's cells in reading order. It may
+    /// lie outside the tile.
     corner: i64,
     /// What one column to the right in the parcel adds to that position. A seam may have turned it.
     per_column: i64,
@@ -73,7 +73,8 @@ impl ShownParcel {
         let appears = (x.wrapping_sub(self.columns.0) < self.columns.1)
             & (y.wrapping_sub(self.rows.0) < self.rows.1);
         let position = self.corner + i64::from(x) * self.per_column + i64::from(y) * self.per_row;
-        // A branch would often be mispredicted, so a cell that does not appear adds 0 to the first.
+        // A branch would often be mispredicted, so a cell that does not appear XORs 0 into the
+        // first byte.
         let position = std::hint::select_unpredictable(appears, position as usize, 0);
         let bit = position / 2;
         halves[position % 2][bit / 8] ^= u8::from(appears) << (bit % 8);
@@ -174,7 +175,8 @@ impl WindowSoup {
     /// Makes ready to draw the cells that `window` shows.
     fn show(&mut self, window: &StateWindow) {
         self.size = window.size;
-        // Only the first buffer is reused, so that no other can stay large. Most windows need just one.
+        // Only the first buffer is reused, so that no other can stay large. Most windows need just
+        // one.
         let mut spare = self.copies.drain(..).next().map(|(_, words)| words);
         let with_buffer = |&copy| (copy, spare.take().unwrap_or_default());
         self.copies.extend(window.copies.iter().map(with_buffer));
@@ -245,8 +247,8 @@ struct FlipScattered<'a> {
 }
 
 impl Routine for FlipScattered<'_> {
-    /// Lists the flips of as many parcels as it can, and then makes them. Two short loops are quicker
-    /// than one within another, whose length is random.
+    /// Lists the flips of as many parcels as it can, and then makes them. Two short loops are
+    /// quicker than one within another, whose length is random.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let mut halves = self.cells.each_mut().map(|half| half.lines_mut().as_flattened_mut());

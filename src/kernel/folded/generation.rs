@@ -106,6 +106,8 @@ fn wrap_ends<V: Lanes>(padded_rows: &mut [u8], stride: usize, height: usize) {
     let (above, rest) = padded_rows.split_at_mut(stride);
     let (rows, below) = rest.split_at_mut(height * stride);
     let (first, last) = (&rows[..stride], &rows[(height - 1) * stride..]);
+    // Loading a halfword early or late moves the halfwords along, and these masks merge in the one
+    // that wraps round.
     let first_halfword = first_rows::<V>(1);
     let but_last = first_rows::<V>(V::BYTES / ROW_BYTES - 1);
     for at in (0..stride - 2 * V::BYTES).step_by(STRIP_WIDTH * V::BYTES) {

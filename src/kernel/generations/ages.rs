@@ -2,10 +2,10 @@
 //!
 //! They are kept in one of two ways:
 //!
-//! | States | Way | Plane `n` holds | A generation |
-//! |---|---|---|---|
-//! | 3 or 4 | A history | The cells that were alive `n + 1` generations ago | Writes no plane, and only passes buffers on |
-//! | More | A counter | Bit `n` of the age, as the file does | Rewrites every plane |
+//! - With 3 or 4 states, the planes are a *history*: plane `n` holds the cells that were alive
+//!   `n + 1` generations ago. A generation writes no plane, and only passes buffers on.
+//! - With more states, they are a *counter*: plane `n` holds bit `n` of the age, as in the file. A
+//!   generation rewrites every plane.
 //!
 //! In a history, a cell's age is the number of generations since it was last alive. The ages 1 and
 //! 2 each have one bit set, so the file's planes are a history already. In both ways, a cell is
@@ -38,8 +38,8 @@ impl Ages {
         Some(Self { kernel, last_age, planes, occupied: ColumnHalves::default() })
     }
 
-    /// Loads each binary digit of the ages from its pieces of packed rows. `tile` must have just been
-    /// loaded with the occupied cells, and is left with only the live ones.
+    /// Loads each binary digit of the ages from its pieces of packed rows. `tile` must have just
+    /// been loaded with the occupied cells, and is left with only the live ones.
     pub fn load(&mut self, digits: &[Vec<Placed>], tile: &mut RowTile) {
         let layout = *tile.layout();
         for (halves, pieces) in self.planes.iter_mut().zip(digits) {
@@ -53,8 +53,8 @@ impl Ages {
         self.kernel.run(ApplyUnion { union: dying, effect: UnionEffect::Subtract, target });
     }
 
-    /// Takes a batch of rows that the two-state rule has computed, undoes the births on dying cells,
-    /// and makes those cells older. [`Self::finish_generation`] must follow the last batch.
+    /// Takes a batch of rows that the two-state rule has computed, undoes the births on dying
+    /// cells, and makes those cells older. [`Self::finish_generation`] must follow the last batch.
     pub fn advance(&mut self, batch: &mut FreshRows) {
         let rows = batch.rows.clone();
         let old = batch.old;
@@ -69,8 +69,8 @@ impl Ages {
         }
     }
 
-    /// Does what [`Self::advance`] does, and returns the counts of occupied cells that `counted` asks
-    /// for in the batch.
+    /// Does what [`Self::advance`] does, and returns the counts of occupied cells that `counted`
+    /// asks for in the batch.
     pub fn advance_counting(
         &mut self,
         batch: &mut FreshRows,

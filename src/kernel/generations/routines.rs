@@ -60,8 +60,8 @@ pub struct CountUp<'a> {
 }
 
 impl Routine for CountUp<'_> {
-    /// Kills the cells of `new` that were dying in `old`. It adds 1 to the age of those cells and of
-    /// the cells that have just died, except that the last age is followed by 0.
+    /// Kills the cells of `new` that were dying in `old`. It adds 1 to the age of those cells and
+    /// of the cells that have just died, except that the last age is followed by 0.
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let size = GROUP * V::BYTES;
@@ -124,11 +124,13 @@ fn count_up_group<V: Lanes>(
     }
 }
 
-/// The cells that are in any of some planes.
+/// A set of cells that is the bitwise OR of several planes. It is never stored, but is computed as
+/// it is read. For example, the occupied cells are the OR of the live cells and all planes of ages.
 #[derive(Clone, Copy)]
 pub struct PlaneUnion<'a> {
-    /// At most two generations of live cells.
+    /// The planes of live cells to include, each from another generation. There are at most two.
     pub alive: &'a [&'a ColumnHalves],
+    /// The planes of ages to include. A cell that is set in any of them is dying.
     pub ages: &'a [ColumnHalves],
 }
 
@@ -136,7 +138,8 @@ pub struct PlaneUnion<'a> {
 type UnionRows<'a> = [&'a [u8]; 2 + MOST_DIGITS];
 
 impl<'a> PlaneUnion<'a> {
-    /// Returns the [`bytes`] of each of the planes. The list is kept in `room`.
+    /// Returns the [`bytes`] of each of the planes. The list is kept in `room`, so that nothing is
+    /// allocated.
     #[inline(always)]
     fn bytes<'r>(
         self,

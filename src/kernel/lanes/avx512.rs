@@ -47,72 +47,72 @@ impl<const IS_RECENT: bool> Lanes for Avx512<IS_RECENT> {
     /// Returns a vector with `word` in every 64-bit lane.
     #[inline(always)]
     fn splat(word: u64) -> Self {
-        // SAFETY: only `run` hands out this type, so the CPU has AVX-512.
+        // SAFETY: only `run` and `run_recent` hand out this type, so the CPU has AVX-512.
         Self(unsafe { _mm512_set1_epi64(word.cast_signed()) })
     }
 
     /// Loads a vector from the start of `bytes`, which need no alignment.
     #[inline(always)]
     fn load(bytes: &[u8]) -> Self {
-        // SAFETY: only `run` hands out this type, so the CPU has AVX-512, and the slice is one
-        // vector long.
+        // SAFETY: only `run` and `run_recent` hand out this type, so the CPU has AVX-512, and the
+        // slice is one vector long.
         Self(unsafe { _mm512_loadu_si512(bytes[..Self::BYTES].as_ptr().cast()) })
     }
 
     /// Stores the vector at the start of `bytes`, which need no alignment.
     #[inline(always)]
     fn store(self, bytes: &mut [u8]) {
-        // SAFETY: only `run` hands out this type, so the CPU has AVX-512, and the slice is one
-        // vector long.
+        // SAFETY: only `run` and `run_recent` hand out this type, so the CPU has AVX-512, and the
+        // slice is one vector long.
         unsafe { _mm512_storeu_si512(bytes[..Self::BYTES].as_mut_ptr().cast(), self.0) }
     }
 
     /// Returns the bitwise AND of two vectors.
     #[inline(always)]
     fn and(self, other: Self) -> Self {
-        // SAFETY: only `run` hands out this type, so the CPU has AVX-512.
+        // SAFETY: only `run` and `run_recent` hand out this type, so the CPU has AVX-512.
         Self(unsafe { _mm512_and_si512(self.0, other.0) })
     }
 
     /// Returns the bitwise OR of two vectors.
     #[inline(always)]
     fn or(self, other: Self) -> Self {
-        // SAFETY: only `run` hands out this type, so the CPU has AVX-512.
+        // SAFETY: only `run` and `run_recent` hand out this type, so the CPU has AVX-512.
         Self(unsafe { _mm512_or_si512(self.0, other.0) })
     }
 
     /// Returns the bitwise XOR of two vectors.
     #[inline(always)]
     fn xor(self, other: Self) -> Self {
-        // SAFETY: only `run` hands out this type, so the CPU has AVX-512.
+        // SAFETY: only `run` and `run_recent` hand out this type, so the CPU has AVX-512.
         Self(unsafe { _mm512_xor_si512(self.0, other.0) })
     }
 
     /// Returns the bits that are set in this vector and clear in `other`.
     #[inline(always)]
     fn and_not(self, other: Self) -> Self {
-        // SAFETY: only `run` hands out this type, so the CPU has AVX-512.
+        // SAFETY: only `run` and `run_recent` hand out this type, so the CPU has AVX-512.
         Self(unsafe { _mm512_andnot_si512(other.0, self.0) })
     }
 
     /// Adds two vectors, with each 64-bit lane as a separate number.
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        // SAFETY: only `run` hands out this type, so the CPU has AVX-512.
+        // SAFETY: only `run` and `run_recent` hand out this type, so the CPU has AVX-512.
         Self(unsafe { _mm512_add_epi64(self.0, other.0) })
     }
 
     /// Shifts each 64-bit lane up by `bits`, and fills the gap with zeros.
     #[inline(always)]
     fn shift_left(self, bits: u32) -> Self {
-        // SAFETY: only `run` hands out this type, so the CPU has AVX-512.
+        // SAFETY: only `run` and `run_recent` hand out this type, so the CPU has AVX-512.
         Self(unsafe { _mm512_sll_epi64(self.0, _mm_cvtsi32_si128(bits as i32)) })
     }
 
     /// Shifts each 64-bit lane down by `bits`, and fills the gap with zeros.
     #[inline(always)]
     fn shift_right(self, bits: u32) -> Self {
-        // SAFETY: only `run` hands out this type, so the CPU has AVX-512.
+        // SAFETY: only `run` and `run_recent` hand out this type, so the CPU has AVX-512.
         Self(unsafe { _mm512_srl_epi64(self.0, _mm_cvtsi32_si128(bits as i32)) })
     }
 
@@ -154,7 +154,7 @@ impl<const IS_RECENT: bool> Lanes for Avx512<IS_RECENT> {
     /// `TABLE`.
     #[inline(always)]
     fn ternary<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
-        // SAFETY: only `run` hands out this type, so the CPU has AVX-512.
+        // SAFETY: only `run` and `run_recent` hand out this type, so the CPU has AVX-512.
         Self(unsafe { _mm512_ternarylogic_epi64::<TABLE>(a.0, b.0, c.0) })
     }
 
@@ -172,7 +172,7 @@ impl<const IS_RECENT: bool> Lanes for Avx512<IS_RECENT> {
         let halfwords = Self::load(halfwords);
         let mut rows = [0; 3];
         for (rows, mask) in rows.iter_mut().zip(masks) {
-            // SAFETY: only `run` hands out this type, so the CPU has AVX-512.
+            // SAFETY: only `run` and `run_recent` hand out this type, so the CPU has AVX-512.
             *rows = unsafe {
                 _mm512_test_epi16_mask(halfwords.0, _mm512_set1_epi8(mask.cast_signed()))
             };
@@ -189,7 +189,7 @@ impl<const IS_RECENT: bool> Lanes for Avx512<IS_RECENT> {
         }
         let nibbles = Self::splat(0x0F0F_0F0F_0F0F_0F0F);
         let (low, high) = (self.and(nibbles).0, self.shift_right(4).and(nibbles).0);
-        // SAFETY: only `run` hands out this type, so the CPU has AVX-512.
+        // SAFETY: only `run` and `run_recent` hand out this type, so the CPU has AVX-512.
         Self(unsafe {
             let table = _mm512_broadcast_i32x4(_mm_set_epi64x(NIBBLE_COUNTS[1], NIBBLE_COUNTS[0]));
             let bytes =
@@ -202,7 +202,7 @@ impl<const IS_RECENT: bool> Lanes for Avx512<IS_RECENT> {
     /// becomes byte `n` of the result, and 255 gives a zero.
     #[inline(always)]
     fn pick_bytes(word: u64, places: u64) -> u64 {
-        // SAFETY: only `run` hands out this type, so the CPU has AVX2 too.
+        // SAFETY: only `run` and `run_recent` hand out this type, so the CPU has AVX2 too.
         unsafe { avx2::pick_bytes(word, places) }
     }
 
@@ -210,7 +210,7 @@ impl<const IS_RECENT: bool> Lanes for Avx512<IS_RECENT> {
     /// transposing cells.
     #[inline(always)]
     fn zip_halfwords(self, other: Self) -> [Self; 2] {
-        // SAFETY: only `run` hands out this type, so the CPU has AVX-512.
+        // SAFETY: only `run` and `run_recent` hand out this type, so the CPU has AVX-512.
         unsafe {
             [
                 Self(_mm512_unpacklo_epi16(self.0, other.0)),
@@ -223,7 +223,7 @@ impl<const IS_RECENT: bool> Lanes for Avx512<IS_RECENT> {
     /// cells.
     #[inline(always)]
     fn zip_bytes(self, other: Self) -> [Self; 2] {
-        // SAFETY: only `run` hands out this type, so the CPU has AVX-512.
+        // SAFETY: only `run` and `run_recent` hand out this type, so the CPU has AVX-512.
         unsafe {
             [
                 Self(_mm512_unpacklo_epi8(self.0, other.0)),

@@ -114,8 +114,8 @@ pub trait Lanes: Copy {
         self.shift_right(1).or(after.shift_left(63))
     }
 
-    /// Shifts each lane down by `bits`, which is below 64, and fills the gap with the lowest bits of
-    /// that lane of `after`.
+    /// Shifts each lane down by `bits`, which is below 64, and fills the gap with the lowest bits
+    /// of that lane of `after`.
     #[inline(always)]
     fn funnel_right_by(self, after: Self, bits: u32) -> Self {
         // The shift up is made in two steps, because an integer cannot be shifted by all 64 bits.
@@ -204,7 +204,8 @@ pub trait Routine {
     fn run<V: Lanes>(self);
 }
 
-/// An instruction set that this CPU has.
+/// An instruction set that this CPU has. It is called a kernel after `LIFEBAND_KERNEL`, with which
+/// a user chooses one, and every loop in this folder can run with each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Kernel(InstructionSet);
 

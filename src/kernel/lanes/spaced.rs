@@ -38,8 +38,9 @@ pub fn spaced_mut<const COUNT: usize>(
     })
 }
 
-/// Pieces of a slice that are as evenly spaced as those of [`spaced`], but whose number is known only
-/// at run time. All have the same size, so a loop over them checks an index into them just once.
+/// Pieces of a slice that are as evenly spaced as those of [`spaced`], but whose number is known
+/// only at run time. All have the same size, so a loop over them checks an index into them just
+/// once.
 #[derive(Clone, Copy)]
 pub struct SpacedPieces<Bytes> {
     bytes: Bytes,

@@ -34,8 +34,8 @@ impl<V: Lanes> Bundle<V> {
         bundle
     }
 
-    /// Loads the cells that lie `shift` columns to the right of those that [`Self::load`] would. The
-    /// shift is below 64.
+    /// Loads the cells that lie `shift` columns to the right of those that [`Self::load`] would.
+    /// The shift is below 64.
     #[inline(always)]
     pub fn load_shifted(bytes: &[u8], apart: usize, shift: u32) -> Self {
         let mut bundle = Self::load(bytes, apart);

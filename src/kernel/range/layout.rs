@@ -10,8 +10,8 @@ pub const BATCH_ROWS: usize = 16;
 
 /// The shape of the rows of every plane and table of a tile.
 ///
-/// Rows lie end to end, so an addition takes a whole batch as one long row. A shift then brings cells
-/// in from the next row, but only to columns that are invalid anyway.
+/// Rows lie end to end, so an addition takes a whole batch as one long row. A shift then brings
+/// cells in from the next row, but only to columns that are invalid anyway.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct BatchLayout {
     /// The bytes from one row to the next.

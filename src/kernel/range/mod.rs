@@ -5,8 +5,8 @@
 //!
 //! A cell's count is that of the cell above it, plus the live cells that enter the neighbourhood as
 //! it moves down, less those that leave. Those cells are the neighbourhood's *outline*. A straight
-//! line of it is summed by doubling, and one table of such sums serves every line of that length and
-//! direction. This is the whole of a generation on the square of range 5:
+//! line of it is summed by doubling, and one table of such sums serves every line of that length
+//! and direction. This is the whole of a generation on the square of range 5:
 //!
 //! ```text
 //! two(x, y)    = live(x, y) + live(x + 1, y)
@@ -21,7 +21,8 @@
 //! - `outline` finds the outline of any neighbourhood, and `plan` turns it into additions.
 //! - `ring` holds the latest rows of one table of sums, and `addition` computes a batch of one.
 //!   `short_line` does the first doublings along a row.
-//! - `thresholds` tests counts against the rule's lists, and `transition` makes the next generation.
+//! - `thresholds` tests counts against the rule's lists, and `transition` makes the next
+//!   generation.
 //! - `tile` holds a window's cells and drives the others. `layout` says how its rows are stored,
 //!   and `packed` copies cells in and out.
 //! - `bundle` is the unit on which the loops work.

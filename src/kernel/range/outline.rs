@@ -122,8 +122,8 @@ impl RangeOutline {
         Self::between_rows(columns, rows_apart)
     }
 
-    /// Returns the outline for cells that are `rows_apart`. `columns` says which cells of the square
-    /// around a cell are its neighbours, from the bottom up.
+    /// Returns the outline for cells that are `rows_apart`. `columns` says which cells of the
+    /// square around a cell are its neighbours, from the bottom up.
     fn between_rows(mut columns: Vec<Vec<bool>>, rows_apart: usize) -> Self {
         let has =
             |cells: &[bool], up: Option<usize>| up.and_then(|up| cells.get(up)) == Some(&true);

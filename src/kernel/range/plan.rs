@@ -1,8 +1,8 @@
 //! Turns a neighbourhood's outline into a list of additions.
 //!
-//! Lines of the outline get a table of sums wherever that saves work. The lines and the single cells
-//! that remain are then added up in a tree. A square takes only one table, a diamond takes two, and
-//! a circle or a custom mask is mostly single cells.
+//! Lines of the outline get a table of sums wherever that saves work. The lines and the single
+//! cells that remain are then added up in a tree. A square takes only one table, a diamond takes
+//! two, and a circle or a custom mask is mostly single cells.
 
 use std::collections::BTreeMap;
 
@@ -12,8 +12,8 @@ use super::short_line::ShortLine;
 /// The ring that holds a 1 for each live cell.
 pub const LIVE_RING: usize = 0;
 
-/// The most packed rows that the tables of lines may keep together. This is about 6 MiB for the window of
-/// a block at range 500, and is enough for the tables of every named neighbourhood.
+/// The most packed rows that the tables of lines may keep together. This is about 6 MiB for the
+/// window of a block at range 500, and is enough for the tables of every named neighbourhood.
 const MOST_KEPT_ROWS: usize = 26_000;
 
 /// The most tables of lines. Further ones would save little, and each takes time to find.
@@ -185,8 +185,8 @@ impl CountPlan {
         self.add(ring, terms)
     }
 
-    /// Adds up `terms`, and returns the term for their sum. Single cells should come last, from left
-    /// to right, so that they can be carries.
+    /// Adds up `terms`, and returns the term for their sum. Single cells should come last, from
+    /// left to right, so that they can be carries.
     fn add_all(&mut self, terms: &[Term]) -> Term {
         let (addends, carry) = match *terms {
             [] => return Term::default(),

@@ -52,7 +52,8 @@ impl SumRing {
         }
     }
 
-    /// Returns each digit of the present batch for writing. Call [`Self::finish_writing`] afterwards.
+    /// Returns each digit of the present batch for writing. Call [`Self::finish_writing`]
+    /// afterwards.
     #[inline(always)]
     pub fn batch_mut(&mut self, digits: usize) -> SpacedPieces<&mut [u8]> {
         let batch = &mut self.bytes[self.batch_start..];
@@ -111,14 +112,15 @@ impl<'a> TermRows<'a> {
         self.digits.count()
     }
 
-    /// Returns the batch of one digit and one more word, for a term that is in the cell's own column.
+    /// Returns the batch of one digit and one more word, for a term that is in the cell's own
+    /// column.
     #[inline(always)]
     pub fn bytes(&self, digit: usize) -> &[u8] {
         self.digits.get(digit)
     }
 
-    /// Loads one digit of a term that is in the cell's own column. The vectors start at byte `at` of
-    /// the batch, and `apart` bytes from one another.
+    /// Loads one digit of a term that is in the cell's own column. The vectors start at byte `at`
+    /// of the batch, and `apart` bytes from one another.
     #[inline(always)]
     pub fn unshifted<V: Lanes>(&self, digit: usize, at: usize, apart: usize) -> Bundle<V> {
         Bundle::load(&self.digits.get(digit)[at..], apart)

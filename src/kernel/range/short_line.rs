@@ -46,7 +46,7 @@ impl ShortLine {
             let cells = [V::load(live), V::load(&live[size_of::<u64>()..])];
             let mut sums = LineSums { words: [cells[0]; _], after: [cells[1]; _] };
             // Each doubling is written out, since digits stay in registers only if their number is
-            // a constant.
+            // a constant. The chain stops at the doubling that makes the whole line.
             let _is_whole = self.double::<V, 1>(&mut sums, cells, &mut target, at)
                 || self.double::<V, 2>(&mut sums, cells, &mut target, at)
                 || self.double::<V, 3>(&mut sums, cells, &mut target, at)
@@ -55,9 +55,9 @@ impl ShortLine {
         }
     }
 
-    /// Doubles the length of the lines in `sums`, which have `DIGITS` digits, and adds one of `cells`
-    /// if the new length is odd. If that makes the whole line, stores it at byte `at` of `target` and
-    /// returns true.
+    /// Doubles the length of the lines in `sums`, which have `DIGITS` digits, and adds one of
+    /// `cells` if the new length is odd. If that makes the whole line, stores it at byte `at` of
+    /// `target` and returns true.
     #[inline(always)]
     fn double<V: Lanes, const DIGITS: usize>(
         self,
@@ -94,8 +94,8 @@ impl ShortLine {
     }
 }
 
-/// Does what [`full_adder`] does, but with a carry that does not wait for the low bit. The doublings
-/// form one long chain, so their delays count for more than their instructions.
+/// Does what [`full_adder`] does, but with a carry that does not wait for the low bit. The
+/// doublings form one long chain, so their delays count for more than their instructions.
 #[inline(always)]
 fn quick_adder<V: Lanes>(a: V, b: V, c: V) -> (V, V) {
     if V::HAS_TERNARY {

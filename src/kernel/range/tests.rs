@@ -77,6 +77,7 @@ fn random_rules_agree_with_the_reference() {
 #[test]
 fn windows_of_any_shape_agree_with_the_reference() {
     let mut random = Rng::with_seed(4);
+    // The rule of range 1 is simplified, and so goes to the kernel for Generations.
     for rule in [BOSCO, "R5,C4,S9-20,B12-18,NB", "R1,C3,M1,S2..4,B2..3,NM"] {
         let rule: Rule = rule.parse().unwrap();
         let cases = [

@@ -14,14 +14,15 @@ use crate::rule::RangeRule;
 pub struct Thresholds {
     /// Whether a count of 0 is in the list.
     has_zero: bool,
-    /// The thresholds, two at a time. An odd one is paired with one that no count exceeds. Each of
-    /// their digits, from the lowest up, fills a word.
+    /// The thresholds, two at a time. If one is left over, it is paired with one that no count
+    /// exceeds. A pair lists its binary digits from the lowest up, each as a word of all ones or
+    /// all zeros.
     pairs: Vec<Vec<[u64; 2]>>,
 }
 
 impl Thresholds {
-    /// Converts the lists for birth and for survival of `rule`, for counts of the neighbourhood that
-    /// has `outline`.
+    /// Converts the lists for birth and for survival of `rule`, for counts of the neighbourhood
+    /// that has `outline`.
     pub fn of(rule: &RangeRule, outline: &RangeOutline) -> [Self; 2] {
         [
             Self::new(rule.birth(), 0, outline),
@@ -76,6 +77,7 @@ impl Thresholds {
 #[inline(always)]
 fn compare_digit<V: Lanes>(exceeds: Bundle<V>, digit: Bundle<V>, threshold: u64) -> Bundle<V> {
     if V::HAS_TERNARY {
+        // The gate below is the majority of `exceeds`, `digit` and the opposite of `threshold`.
         let ones = V::splat(threshold);
         let mut exceeds = exceeds;
         for index in 0..BUNDLE {

@@ -13,8 +13,8 @@ use crate::cells::planes::plane_count;
 use crate::cells::{Point, Rect, Size};
 use crate::kernel::{CountedArea, Counts, PrefetchQueue, StateTile, StateWindow};
 
-/// The cache lines that are prefetched for each batch of rows. At that pace, two blocks arrive within
-/// one generation, which is all that a visit has at a long range.
+/// The cache lines that are prefetched for each batch of rows. At that pace, two blocks arrive
+/// within one generation, which is all that a visit has at a long range.
 const PREFETCHES_PER_BATCH: usize = 56;
 
 /// The [`StateTile`] of a [`RangeKernel`].

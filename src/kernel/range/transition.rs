@@ -49,7 +49,8 @@ impl AreaMask {
 /// A new cell is stored `range` columns to the left of the old one, and `range` rows above it. That
 /// is where the valid cells of the old generation started, and nothing reads those again.
 pub struct StepBatch<'a> {
-    /// The rows of the old generation that the batch has.
+    /// The rows of the old generation that are in this batch, counted from the top of its valid
+    /// cells. A row completes the counts of the cells that lie `range` rows above it.
     pub rows: Range<usize>,
     /// The bytes in a row of the new generation, in whole vectors.
     pub row_bytes: usize,
@@ -57,9 +58,11 @@ pub struct StepBatch<'a> {
     pub range: usize,
     /// The live cells that enter each neighbourhood, and those that leave it.
     pub changes: [TermRows<'a>; 2],
-    /// The counts of the latest rows: a bundle for each digit, for each vector of a row.
+    /// The numbers of live neighbours in the latest [`BUNDLE`] rows. Each vector of a row has a
+    /// bundle for each binary digit.
     pub counts: &'a mut [u8],
     pub count_digits: usize,
+    /// How many rows above a cell the count is that its changes apply to.
     pub rows_apart: usize,
     /// The counts for birth, and those for survival.
     pub thresholds: &'a [Thresholds; 2],
@@ -140,7 +143,8 @@ fn apply_changes<V: Lanes, const ROWS_APART: usize>(
     at: usize,
     stride: usize,
 ) {
-    // The rows are replaced from the top down, so the last ones are still those of the bundle above.
+    // The rows are replaced from the top down, so the last ones are still those of the bundle
+    // above.
     let above = |row: usize| (row + BUNDLE - ROWS_APART) % BUNDLE;
     let (low_digits, high_digits) = counts.split_at_mut(entering.digits() * Bundle::<V>::BYTES);
     let mut carries = Bundle::<V>::zero().0;
@@ -156,7 +160,8 @@ fn apply_changes<V: Lanes, const ROWS_APART: usize>(
         }
         rows.store(bytes, V::BYTES);
     }
-    // What remains is a change by 1, which goes on past each 1 if it is a carry, or else each 0.
+    // The higher digits change only where there is a carry or a borrow, but not both. A carry flips
+    // the digits up to the first 0, and a borrow flips those up to the first 1.
     let mut flips = Bundle(carries).xor(Bundle(borrows)).0;
     for bytes in high_digits.chunks_exact_mut(Bundle::<V>::BYTES) {
         let mut rows = Bundle::<V>::load(bytes, V::BYTES);

@@ -9,8 +9,9 @@
 //! - `generation` is the inner loop.
 //! - `region` counts cells, finds their bounding rectangle, and clears those beyond walls.
 //!
-//! [`RowTile::step_amending`] lets a caller change the rule's results while they are still in cache.
-//! A caller can also keep further planes of cells in the tile's layout, as `generations` does.
+//! [`RowTile::step_amending`] lets a caller change the rule's results while they are still in
+//! cache. A caller can also keep further planes of cells in the tile's layout, as `generations`
+//! does.
 
 mod generation;
 mod half;
@@ -144,8 +145,9 @@ impl Tile for RowTile {
         self.advance(stepper, counted, None).0
     }
 
-    /// Advances the tile by one generation, and leaves its old cells in `before`. Nothing is copied:
-    /// `before` lends its buffer for the new cells, and gets the tile's old buffer in return.
+    /// Advances the tile by one generation, and leaves its old cells in `before`. Nothing is
+    /// copied: `before` lends its buffer for the new cells, and gets the tile's old buffer in
+    /// return.
     fn step_keeping(
         &mut self,
         stepper: &CellStepper,
@@ -273,9 +275,10 @@ impl RowTile {
         std::mem::swap(&mut self.next, buffer);
     }
 
-    /// Advances the tile by one generation as [`Tile::step`] does, but lets `amend` change each batch
-    /// of new rows while it is in the first-level cache. The cells beyond any walls are killed after
-    /// that, and then the batch is counted. Rows that are no longer valid may be in no batch.
+    /// Advances the tile by one generation as [`Tile::step`] does, but lets `amend` change each
+    /// batch of new rows while it is in the first-level cache. The cells beyond any walls are
+    /// killed after that, and then the batch is counted. Rows that are no longer valid may be in no
+    /// batch.
     pub(super) fn step_amending(
         &mut self,
         stepper: &CellStepper,

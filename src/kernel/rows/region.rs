@@ -75,8 +75,8 @@ fn mask_of<'a>(panels: impl Iterator<Item = &'a Panel>) -> Mask {
     mask
 }
 
-/// The cells whose number or bounds are wanted: a tile's live cells, or the cells that differ from another
-/// tile's.
+/// The cells whose number or bounds are wanted: a tile's live cells, or the cells that differ from
+/// another tile's.
 #[derive(Clone, Copy)]
 pub struct SelectedCells<'a> {
     pub halves: &'a ColumnHalves,

@@ -40,8 +40,8 @@ impl RowShape {
         self.words * size_of::<RowWord>()
     }
 
-    /// Returns a mask for word number `index` of a row. It selects the board's own cells, and leaves
-    /// out the halo and the padding at the row's ends.
+    /// Returns a mask for word number `index` of a row. It selects the board's own cells, and
+    /// leaves out the halo and the padding at the row's ends.
     #[inline(always)]
     pub fn cell_mask(self, index: usize) -> u64 {
         let first = if index == 0 { !low_bits(FIRST_BIT) } else { u64::MAX };

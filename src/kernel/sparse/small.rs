@@ -7,7 +7,7 @@ use crate::kernel::lanes::{Lanes, Routine};
 use crate::kernel::life::{self, Trio};
 
 /// The number of bytes of padding that [`step_small`] needs before and after its rows, because it
-/// reads there.
+/// reads there. That is the widest vector and one word more.
 pub const SLACK_BYTES: usize = 72;
 
 /// Writes to `next` the next generation of every row of `cells` except the first and the last. The

@@ -212,6 +212,7 @@ pub fn swap_bits<V: Lanes>(low: V, high: V, size: u32, mask: u64) -> (V, V) {
     if V::HAS_TERNARY {
         let (raised, lowered, mask) =
             (high.shift_left(size), low.shift_right(size), V::splat(mask));
+        // This gate takes its first input where the mask is set, and its second elsewhere.
         return (V::ternary::<0xE4>(low, raised, mask), V::ternary::<0xE4>(lowered, high, mask));
     }
     let moved = low.shift_right(size).xor(high).and(V::splat(mask));

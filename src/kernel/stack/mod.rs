@@ -22,7 +22,7 @@ const MOST_SLICED_BYTES: usize = 1200 << 10;
 /// The most cells in a board that is stepped as one tile. The engine is as quick on a larger one.
 const MOST_TILED_CELLS: u64 = 1 << 22;
 
-/// The most bytes that a tile may take. A very thin board passes this with few cells, because its
+/// The most bytes that a tile may take. A very thin board exceeds this with few cells, because its
 /// tile is mostly padding.
 const MOST_TILED_BYTES: usize = 8 << 20;
 

@@ -44,8 +44,9 @@ pub trait Tile: Default {
     /// other counts are 0.
     fn step(&mut self, stepper: &CellStepper, counted: Option<Counted<Self::Region>>) -> Counts;
 
-    /// Does what [`Self::step`] does, and makes `before` a [copy](Self::copy_from) of the tile as it
-    /// was before the step. Also returns the number of differences that `compared` asks for, or 0.
+    /// Does what [`Self::step`] does, and makes `before` a [copy](Self::copy_from) of the tile as
+    /// it was before the step. Also returns the number of differences that `compared` asks for, or
+    /// 0.
     fn step_keeping(
         &mut self,
         stepper: &CellStepper,

@@ -25,7 +25,8 @@ pub fn translate(spelling: &str) -> Option<String> {
     Some(format!("r{range},c{states},s{},b{}", counts(survival, range)?, counts(birth, range)?))
 }
 
-/// Reads a hexadecimal number whose lowest bit stands for the count 1. A final `z` adds the count 0.
+/// Reads a hexadecimal number whose lowest bit stands for the count 1. A final `z` adds the count
+/// 0.
 fn counts(text: &str, range: u16) -> Option<CountSet> {
     let mut flags = parse_mask(text.strip_suffix('z').unwrap_or(text), range).ok()?;
     flags.push(text.ends_with('z'));

@@ -1,5 +1,5 @@
-//! Rules that count the live cells within some range: Larger than Life, and HROT (higher-range outer
-//! totalistic) rules, which allow any set of counts.
+//! Rules that count the live cells within some range: Larger than Life, and HROT (higher-range
+//! outer totalistic) rules, which allow any set of counts.
 //!
 //! - `shape` says which cells within the range are neighbours.
 //! - `counts` holds the counts for birth or for survival.
@@ -70,8 +70,8 @@ impl RangeRule {
         self.neighbours
     }
 
-    /// Returns the counts of live neighbours that give birth, as sorted and disjoint ranges. None is
-    /// above the number of neighbours.
+    /// Returns the counts of live neighbours that give birth, as sorted and disjoint ranges. None
+    /// is above the number of neighbours.
     pub fn birth(&self) -> &[RangeInclusive<u32>] {
         self.birth.ranges()
     }
@@ -103,8 +103,8 @@ impl RangeRule {
         (self.range == 1).then(|| RuleTable::from_fn(|cells| self.next_among_nearest(cells)))
     }
 
-    /// Returns the two-state rule that steps the complement of the cells if `is_input_complemented`,
-    /// and gives the complement of the result if `is_output_complemented`.
+    /// Returns the two-state rule that steps the complement of the cells if
+    /// `is_input_complemented`, and gives the complement of the result if `is_output_complemented`.
     pub fn complemented(
         &self,
         is_input_complemented: bool,

@@ -38,8 +38,8 @@ pub fn parse(spelling: &str) -> Result<Rule, String> {
     let stated = StatedRule::parse(translated.as_deref().unwrap_or(spelling))?;
     let rule = stated.to_range_rule()?;
     let states = stated.states.max(2);
-    // With more states a rule of range 1 stays in this family, whose spellings and grids differ from
-    // those of Generations.
+    // With more states a rule of range 1 stays in this family, whose spellings and grids differ
+    // from those of Generations.
     if states == 2
         && let Some(table) = rule.to_table()
     {
@@ -79,8 +79,8 @@ struct StatedRule<'a> {
 }
 
 impl<'a> StatedRule<'a> {
-    /// Reads the fields of a rule. As in MCell, their order is free, and `C`, `M` and `N` may be left
-    /// out.
+    /// Reads the fields of a rule. As in MCell, their order is free, and `C`, `M` and `N` may be
+    /// left out.
     fn parse(spelling: &'a str) -> Result<Self, String> {
         let [range, states, middle, survival, birth, neighbourhood] = split_fields(spelling)?;
         let range = number(range.ok_or(EXPECTED)?).ok_or(EXPECTED)?;
@@ -110,7 +110,8 @@ impl<'a> StatedRule<'a> {
         })
     }
 
-    /// Works out what the rule does and how it is printed, or says why the fields do not go together.
+    /// Works out what the rule does and how it is printed, or says why the fields do not go
+    /// together.
     fn to_range_rule(&self) -> Result<RangeRule, String> {
         let shape = RangeShape::parse(self.neighbourhood.unwrap_or("m"), self.range)?;
         let neighbours = shape.size(self.range);
@@ -153,8 +154,8 @@ impl<'a> StatedRule<'a> {
     }
 }
 
-/// Returns what follows the letter of each of the fields `R`, `C`, `M`, `S`, `B` and `N`. A field ends
-/// at the next comma that is not followed by a digit.
+/// Returns what follows the letter of each of the fields `R`, `C`, `M`, `S`, `B` and `N`. A field
+/// ends at the next comma that is not followed by a digit.
 fn split_fields(spelling: &str) -> Result<[Option<&str>; 6], String> {
     let mut fields = [None; 6];
     let mut rest = spelling;
@@ -185,8 +186,8 @@ fn parse_list(list: &str) -> Result<Vec<RangeInclusive<u32>>, String> {
     list.split_terminator(',').map(parse_item).collect()
 }
 
-/// Returns the numbers of live neighbours, up to all `neighbours`, that make a count in `stated` when
-/// the cell itself adds `own` to them.
+/// Returns the numbers of live neighbours, up to all `neighbours`, that make a count in `stated`
+/// when the cell itself adds `own` to them.
 fn neighbour_counts(stated: &[RangeInclusive<u32>], own: u32, neighbours: u32) -> CountSet {
     let reachable = stated.iter().filter(|counts| *counts.end() >= own);
     CountSet::new(

@@ -50,7 +50,8 @@ impl SweepComparison {
         self.changes.resize(self.changes.len().max(strips * self.stride), 0);
     }
 
-    /// Returns whether a sweep has left its changes here, so that the next must be compared with it.
+    /// Returns whether a sweep has left its changes here, so that the next must be compared with
+    /// it.
     pub fn has_changes(&self) -> bool {
         !self.written.is_empty()
     }

@@ -22,8 +22,9 @@
 //! up one row each time. After a full sweep, each run starts where its patch starts.
 //!
 //! A patch costs nearly three times as much per cell as a tile, but a glider is only a few vectors.
-//! `step` computes the patches in a `buffer`, and `results` compares them with the sheet. `comparison` finds the
-//! cells that differ between one sweep and the next, in each of their generations.
+//! `step` computes the patches in a `buffer`, and `results` compares them with the sheet.
+//! `comparison` finds the cells that differ between one sweep and the next, in each of their
+//! generations.
 
 mod buffer;
 mod comparison;
@@ -159,8 +160,8 @@ impl Patches {
     /// have at least [`SWEEP`] rows of the sheet above it.
     ///
     /// If a `comparison` is given, it must have kept the changes of the sweep before, and receives
-    /// the differences between the two. This sweep then needs at least 5 generations, and the ranges
-    /// of both sweeps must be sorted and must not overlap.
+    /// the differences between the two. This sweep then needs at least 5 generations, and the
+    /// ranges of both sweeps must be sorted and must not overlap.
     pub fn step(
         &mut self,
         stepper: &CellStepper,
