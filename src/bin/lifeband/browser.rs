@@ -93,7 +93,9 @@ fn run(browser: &OsString, page: &Path) -> io::Result<()> {
                 command.arg(parts.join(page.as_os_str()));
                 has_page = true;
             }
-            _ => _ = command.arg(OsString::from_vec(argument.clone())),
+            _ => {
+                command.arg(OsString::from_vec(argument.clone()));
+            }
         }
     }
     if !has_page {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::{Exit, Invocation, info};
+use super::{Exit, Invocation, info, json_list};
 use lifeband::{CellCounts, Census, Found, ObjectCount, Rect, Result};
 
 /// Count the still lifes, oscillators and spaceships, most frequent first
@@ -21,7 +21,7 @@ use lifeband::{CellCounts, Census, Found, ObjectCount, Rect, Result};
   lifeband census ash.board --find pentadecathlon
   lifeband step data/acorn.rle -n 5206 | lifeband census -")]
 pub struct Args {
-    /// A board, a file in any supported format, or - for standard input
+    /// A board, a file in any supported format, an apgcode, or - for standard input
     input: PathBuf,
 
     /// Count only the objects whose first cell, in reading order, lies in this rectangle
@@ -35,7 +35,8 @@ pub struct Args {
     find: Option<String>,
 
     /// List at most this many places, with a warning if there are more
-    #[arg(long, value_name = "N", requires = "find", default_value_t = 100_000, value_parser = crate::count::of_items)]
+    #[arg(long, value_name = "N", requires = "find", default_value_t = 100_000)]
+    #[arg(value_parser = crate::count::of_items)]
     limit: usize,
 }
 
@@ -61,9 +62,8 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     let Found { code, count, places, .. } = &found;
     if *count > places.len() as u64 {
         let listed = places.len();
-        invocation
-            .console
-            .warn(&format!("listing the first {listed} of {count} {code}; --limit allows more"));
+        let warning = format!("listing the first {listed} of {count} {code}; --limit allows more");
+        invocation.console.warn(&warning);
     }
     invocation.print_with(|output| {
         let mut output = BufWriter::new(output);
@@ -77,17 +77,13 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-/// Writes `json` with the list of places added. The places are written one by one, because as JSON
-/// values they would outgrow the memory budget.
+/// Writes `json` with the number of objects that were found, and the list of their places.
 fn write_json(mut json: Value, found: &Found, output: &mut impl Write) -> io::Result<()> {
     json["found_total"] = found.count.into();
-    let text = json.to_string();
-    write!(output, "{},\"found\":[", text.strip_suffix('}').unwrap_or(&text))?;
-    for (index, Rect { x, y, width, height }) in found.places.iter().enumerate() {
-        let place = json!({ "code": found.code, "x": x, "y": y, "width": width, "height": height });
-        write!(output, "{}{place}", if index == 0 { "" } else { "," })?;
-    }
-    writeln!(output, "]}}")
+    let places = found.places.iter().map(|Rect { x, y, width, height }| {
+        json!({ "code": found.code, "x": x, "y": y, "width": width, "height": height })
+    });
+    json_list::write(output, &json, "found", places)
 }
 
 /// Writes the places as text, each in the form that `--rect` takes, and then a summary.
@@ -126,20 +122,54 @@ pub fn cells_to_json(cells: &CellCounts) -> Value {
 /// Returns a table with a row for each kind of object. The apgcodes are in the last column, since
 /// they can be of any length.
 fn table(census: &Census) -> String {
-    let Some(commonest) = census.objects.first() else { return String::new() };
-    let name_of = |object: &ObjectCount| object.name.unwrap_or("-");
-    let count_width = commonest.count.to_string().len().max("count".len());
-    let names = census.objects.iter().map(|object| name_of(object).len());
-    let name_width = names.fold("name".len(), usize::max);
-    let line = |count: &str, share: &str, name: &str, code: &str| {
-        format!("{count:>count_width$}  {share:>8}  {name:name_width$}  {code}\n")
-    };
-    let total = census.total() as f64;
-    let rows = census.objects.iter().map(|object @ ObjectCount { code, count, .. }| {
-        let share = format!("{:.3}%", *count as f64 / total * 100.0);
-        line(&count.to_string(), &share, name_of(object), code)
-    });
-    line("count", "share", "name", "apgcode") + &rows.collect::<String>() + "\n"
+    if census.objects.is_empty() {
+        return String::new();
+    }
+    let kinds = census.objects.iter().map(|object| (object.count, object.name));
+    let columns = KindColumns::fitting(kinds, census.total());
+    let mut table = format!("{}  apgcode\n", columns.headings());
+    for ObjectCount { code, name, count, .. } in &census.objects {
+        table += &format!("{}  {code}\n", columns.row(*count, *name));
+    }
+    table + "\n"
+}
+
+/// The first three columns of a table of objects: the count, the share and the name of each kind.
+pub struct KindColumns {
+    count_width: usize,
+    name_width: usize,
+    /// The number of objects that the shares are of.
+    total: u64,
+}
+
+impl KindColumns {
+    /// Returns columns that are wide enough for the count and the name of each of `kinds`.
+    pub fn fitting(kinds: impl Iterator<Item = (u64, Option<&'static str>)>, total: u64) -> Self {
+        let mut count_width = "count".len();
+        let mut name_width = "name".len();
+        for (count, name) in kinds {
+            count_width = count_width.max(count.to_string().len());
+            name_width = name_width.max(name.map_or(0, str::len));
+        }
+        Self { count_width, name_width, total }
+    }
+
+    /// Returns the start of the line of headings.
+    pub fn headings(&self) -> String {
+        self.line_up("count", "share", "name")
+    }
+
+    /// Returns the start of the row for one kind of object.
+    pub fn row(&self, count: u64, name: Option<&str>) -> String {
+        let share = format!("{:.3}%", count as f64 / self.total as f64 * 100.0);
+        self.line_up(&count.to_string(), &share, name.unwrap_or("-"))
+    }
+
+    /// Pads each text to the width of its column.
+    fn line_up(&self, count: &str, share: &str, name: &str) -> String {
+        let Self { count_width, name_width, .. } = *self;
+        format!("{count:>count_width$}  {share:>8}  {name:name_width$}")
+    }
 }
 
 /// Returns the totals of a census in words, with a line for each reason why something is not
@@ -157,8 +187,8 @@ fn summary(census: &Census) -> String {
     lines.join("\n")
 }
 
-/// Returns the lines under a census's table that say what it leaves out: the `unlisted` objects, and
-/// each class of `cells` that is in no object.
+/// Returns the lines under a census's table that say what it leaves out: the `unlisted` objects,
+/// and each class of `cells` that is in no object.
 pub fn remarks(unlisted: u64, cells: &CellCounts) -> Vec<String> {
     let too_large = format!(
         "in groups over {} cells across or that wrap round the torus, too large to judge",

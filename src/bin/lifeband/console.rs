@@ -17,6 +17,8 @@ const TICK: Duration = Duration::from_millis(100);
 const BAR_DELAY: Duration = Duration::from_millis(500);
 /// How often progress is logged as a line, when standard error is not a terminal.
 const LOG_INTERVAL: Duration = Duration::from_secs(30);
+/// An estimate of the time left is shown only if it is below this, which is some 35,000 years.
+const LONGEST_TIME_LEFT: Duration = Duration::from_secs(1 << 40);
 
 /// The process's standard error. Workers only record how far they are, and a background thread
 /// draws that.
@@ -57,6 +59,7 @@ impl Console {
         self.muted.store(true, Relaxed);
     }
 
+    /// Returns whether printing has been [stopped](Self::mute).
     pub fn is_muted(&self) -> bool {
         self.muted.load(Relaxed)
     }
@@ -163,7 +166,10 @@ impl Task {
             status += &speed;
         }
         let left = Duration::try_from_secs_f64((total as f64 - done as f64) / rate);
-        if let Some(left) = left.ok().filter(|left| total > 0 && left.as_secs() < 1 << 40) {
+        if let Ok(left) = left
+            && total > 0
+            && left < LONGEST_TIME_LEFT
+        {
             status += &format!(", {:#} left", HumanDuration(left));
         }
         status

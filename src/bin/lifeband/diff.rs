@@ -71,7 +71,10 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     }
 
     let (json, summary) = describe(difference, comparison.offset(), &a, &b)?;
-    let reported = args.output.map(|path| comparison.save(path)).transpose().and_then(|_| {
+    let save_and_report = || {
+        if let Some(path) = output {
+            comparison.save(path)?;
+        }
         if !output_is_piped {
             return invocation.report(json, summary);
         }
@@ -80,8 +83,8 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
             invocation.console.say(&summary);
         }
         Ok(())
-    });
-    Exit::verdict(difference.cells > 0, reported)
+    };
+    Exit::verdict(difference.cells > 0, save_and_report())
 }
 
 /// Loads the two inputs. An array or a table states no rule, so it takes the states of the other.
@@ -112,7 +115,9 @@ fn warn_of_mismatches([a, b]: [(&Board, Format); 2], is_aligned: bool, invocatio
         ]
     };
     for ((fact, of_a), (_, of_b)) in facts(a).into_iter().zip(facts(b)) {
-        if let Some((of_a, of_b)) = of_a.zip(of_b).filter(|(of_a, of_b)| of_a != of_b) {
+        if let (Some(of_a), Some(of_b)) = (of_a, of_b)
+            && of_a != of_b
+        {
             let (a, b) = (a.0.name().display(), b.0.name().display());
             invocation.console.warn(&format!("{a} has {fact} {of_a}, but {b} has {of_b}"));
         }
@@ -154,7 +159,7 @@ fn describe(
         "first": first.map(point_to_json),
         "offset": point_to_json(offset),
     });
-    let Some((bbox, first)) = bbox.zip(first) else {
+    let (Some(bbox), Some(first)) = (bbox, first) else {
         return Ok((json, "0 cells differ".into()));
     };
     let state_in_a = state_at(a, first)?;

@@ -88,7 +88,8 @@ fn is_input_replaced() -> bool {
 /// Returns the generation of the last commit, if the job keeps its work in a board file.
 pub fn generation() -> Option<u64> {
     let board = state().board.clone()?;
-    Board::watch(&board, &Options::default().threads(1)).ok().map(|board| board.info().generation)
+    let board = Board::watch(&board, &Options::default().threads(1)).ok()?;
+    Some(board.generation())
 }
 
 /// Returns the generation to reach, once it is known.
@@ -96,6 +97,7 @@ pub fn target() -> Option<u64> {
     state().target
 }
 
+/// Returns the inode of the file at `path`, if there is one.
 fn inode(path: &Path) -> Option<u64> {
     path.metadata().ok().map(|file| file.ino())
 }

@@ -3,8 +3,10 @@
 //!
 //! Each command has a file of its own name. The other files are shared:
 //!
-//! - `invocation.rs`, `job_flags.rs`, `count.rs` and `format.rs` parse what several commands take.
-//! - `console.rs`, `text.rs` and `dry_run.rs` print, and `browser.rs` starts a browser for `view`.
+//! - `invocation.rs`, `job_flags.rs`, `count.rs`, `commit_interval.rs` and `format.rs` parse what
+//!   several commands take.
+//! - `console.rs`, `text.rs`, `json_list.rs` and `dry_run.rs` print.
+//! - `browser.rs` starts a browser for `view`.
 //! - `signals.rs` and `sys.rs` handle signals.
 //! - `job_state.rs` records how far a job has got. If it fails, `outcome.rs` reports what is safe
 //!   to do next, and `remedy.rs` names the flag that helps.
@@ -23,6 +25,7 @@ mod info;
 mod invocation;
 mod job_flags;
 mod job_state;
+mod json_list;
 mod new;
 mod outcome;
 mod place;

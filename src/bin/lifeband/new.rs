@@ -33,7 +33,8 @@ pub struct Args {
     #[arg(long, value_name = "R", default_value = "B3/S23")]
     rule: RuleSpec,
 
-    /// What lies beyond the sides: dead, torus, grow, klein, cross, sphere, tube or strip [default: dead]
+    /// What lies beyond the sides: dead, torus, grow, klein, cross, sphere, tube or strip
+    /// [default: dead]
     #[arg(long, value_name = "E")]
     edge: Option<Edge>,
 
@@ -50,8 +51,10 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
         let path = path.display();
         return Err(usage(format!("{path}: the cells and --json cannot share standard output")));
     }
-    let new = NewBoard::new(size).spec(rule).soup(density, seed);
-    let new = edge.map_or(new, |edge| new.edge(edge));
+    let mut new = NewBoard::new(size).spec(rule).soup(density, seed);
+    if let Some(edge) = edge {
+        new = new.edge(edge);
+    }
     if dry_run {
         return dry_run::report(None, new.estimate(&path, &invocation.options)?, invocation);
     }

@@ -28,11 +28,12 @@ pub struct Args {
     at: Point,
 
     /// Mirror the pattern first: x swaps left and right, and y top and bottom
-    #[arg(long, value_name = "AXIS", ignore_case = true, value_parser = turns(&[("x", Turn::FlipX), ("y", Turn::FlipY)]))]
+    #[arg(long, value_name = "AXIS", ignore_case = true, value_parser = turns(&FLIPS))]
     flip: Option<Turn>,
 
     /// Then turn it clockwise; --at is the top-left of the result
-    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true, value_parser = turns(&ROTATIONS))]
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
+    #[arg(value_parser = turns(&ROTATIONS))]
     rotate: Option<Turn>,
 
     /// How the pattern combines with the cells under it
@@ -40,6 +41,9 @@ pub struct Args {
     mode: Mode,
 }
 
+/// The values of `--flip`.
+const FLIPS: [(&str, Turn); 2] = [("x", Turn::FlipX), ("y", Turn::FlipY)];
+/// The values of `--rotate`.
 const ROTATIONS: [(&str, Turn); 3] =
     [("90", Turn::Quarter), ("180", Turn::Half), ("270", Turn::ThreeQuarters)];
 
@@ -56,7 +60,8 @@ enum Mode {
     /// Add the pattern's live cells, each in its own state
     #[default]
     Or,
-    /// Flip the cells under the pattern's live cells: a dead one takes their state, and any other dies
+    /// Flip the cells under the pattern's live cells: a dead one takes their state, and any other
+    /// dies
     Xor,
     /// Replace the pattern's whole rectangle, dead cells too
     Copy,

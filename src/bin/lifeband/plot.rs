@@ -15,7 +15,7 @@ use lifeband::{Plot, Plotted, Result, process};
   lifeband plot soup.csv soup.svg
   lifeband plot soup.csv decay.svg --columns births,deaths --log xy")]
 pub struct Args {
-    /// The statistics, which may be gzipped; - is standard input
+    /// The statistics, which may be compressed; - is standard input
     #[arg(value_name = "STATS.csv")]
     stats: PathBuf,
 
@@ -68,5 +68,6 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
         "first_generation": first_generation,
         "last_generation": last_generation,
     });
-    invocation.report(json, summary).map(|()| Exit::Done)
+    invocation.report(json, summary)?;
+    Ok(Exit::Done)
 }

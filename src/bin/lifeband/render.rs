@@ -32,7 +32,8 @@ pub struct Args {
     #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]
     rect: Option<Rect>,
 
-    /// The picture's width; its height keeps the proportions [default: about 1024 on the longer side]
+    /// The picture's width; its height keeps the proportions
+    /// [default: about 1024 on the longer side]
     #[arg(long, value_name = "PIXELS", value_parser = crate::count::pixels)]
     width: Option<u32>,
 
@@ -41,7 +42,8 @@ pub struct Args {
     two_bit: bool,
 
     /// Write numbers in place of a picture: the live cells in each square of N by N
-    #[arg(long, value_name = "N", conflicts_with_all = ["width", "two_bit"], value_parser = crate::count::positive)]
+    #[arg(long, value_name = "N", conflicts_with_all = ["width", "two_bit"])]
+    #[arg(value_parser = crate::count::positive)]
     cell: Option<NonZeroU64>,
 }
 

@@ -5,7 +5,7 @@ use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use super::job_state::{self, Advice};
-use super::{Exit, Invocation, info, signals};
+use super::{Exit, Invocation, info, json_list, signals};
 use lifeband::{Error, Info, Rect, Result};
 
 /// Copy every block of a damaged board that can be trusted, and name the rest
@@ -35,8 +35,8 @@ pub fn run(Args { board: from, output: to }: Args, invocation: &Invocation) -> R
     let reported = if invocation.flags.json {
         invocation.print_with(|output| losses.write_json(&copy, output))
     } else {
-        let (name, summary) = (to.display(), info::summary(&copy));
-        invocation.report(().into(), format_args!("{name}: {summary}; {}", losses.summary()))
+        let summary = format!("{}: {}; {}", to.display(), info::summary(&copy), losses.summary());
+        invocation.report(serde_json::Value::Null, summary)
     };
     Exit::verdict(losses.count > 0, reported)
 }
@@ -84,12 +84,12 @@ impl Losses {
     /// Writes the JSON that describes the `copy`, with the list of lost rectangles added from the
     /// scratch file.
     fn write_json(&self, copy: &Info, output: &mut dyn Write) -> io::Result<()> {
-        let object = info::to_json(copy).to_string();
-        write!(output, r#"{},"lost":["#, object.trim_end_matches('}'))?;
-        if let Some(mut scratch) = self.listed.as_ref() {
-            scratch.rewind()?;
-            io::copy(&mut scratch, output)?;
-        }
-        writeln!(output, "]}}")
+        json_list::write_with(output, &info::to_json(copy), "lost", |output| {
+            if let Some(mut scratch) = self.listed.as_ref() {
+                scratch.rewind()?;
+                io::copy(&mut scratch, output)?;
+            }
+            Ok(())
+        })
     }
 }

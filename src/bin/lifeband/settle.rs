@@ -55,7 +55,8 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     if let Some(interval) = commit_every {
         settle = settle.commit_every(interval);
     }
-    job.settle_with(settle).map(|_| Exit::Done)
+    job.settle_with(settle)?;
+    Ok(Exit::Done)
 }
 
 /// Reports how the board of this `name` has settled, or that it has not within `max` generations.

@@ -9,6 +9,7 @@ use lifeband::{Drawing, DrawingStyle, Point, Rect, Result, Size};
 
 /// The screen that is assumed when the output is not a terminal.
 const PAGE: Size = Size::new(102, 106);
+/// A larger terminal is treated as if it had this size.
 const LARGEST_SCREEN: Size = Size::new(1000, 500);
 /// The characters and lines that the border, the heading, the caption and the next prompt take.
 const SURROUND: Size = Size::new(2, 6);
@@ -55,14 +56,14 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
 
 /// Puts the drawing in a border that carries the coordinates of its first and last cells.
 fn bordered(drawing: &Drawing, style: DrawingStyle) -> String {
-    let [top_left, top_right, bottom_left, bottom_right, side, rule] = match style {
+    let [top_left, top_right, bottom_left, bottom_right, side, dash] = match style {
         DrawingStyle::Ascii => ["+", "+", "+", "+", "|", "-"],
         _ => ["┌", "┐", "└", "┘", "│", "─"],
     };
     let Rect { x, y, width, height } = drawing.rect;
     let corners = [Point::new(x, y), Point::new(x + width as i64 - 1, y + height as i64 - 1)];
     let [first, last] = corners.map(|corner| format!(" {corner} "));
-    let filler = |taken: usize| rule.repeat(drawing.width - taken);
+    let filler = |taken: usize| dash.repeat(drawing.width - taken);
     let (top, bottom) = if first.len().max(last.len()) <= drawing.width {
         (
             format!("{first}{}{top_right}", filler(first.len())),

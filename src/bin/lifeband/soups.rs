@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::census::{cells_to_json, counted, remarks};
+use super::census::{KindColumns, cells_to_json, counted, remarks};
 use super::job_state::{self, Advice};
-use super::{Exit, Invocation, signals, usage};
+use super::{Exit, Invocation, json_list, signals, usage};
 use lifeband::{Edge, Haul, HaulObject, Result, RuleSpec, Size, Soups, process};
 
 /// The most seeds of unsettled soups that the summary lists.
@@ -33,10 +33,12 @@ pub struct Args {
     size: Size,
 
     /// The chance that each cell is alive, from 0 to 1
-    #[arg(long, value_name = "P", default_value_t = Soups::DEFAULT_DENSITY, allow_negative_numbers = true)]
+    #[arg(long, value_name = "P", default_value_t = Soups::DEFAULT_DENSITY)]
+    #[arg(allow_negative_numbers = true)]
     density: f64,
 
-    /// What lies beyond the sides: dead, torus, grow, klein, cross, sphere, tube or strip [default: dead]
+    /// What lies beyond the sides: dead, torus, grow, klein, cross, sphere, tube or strip
+    /// [default: dead]
     #[arg(long, value_name = "E")]
     edge: Option<Edge>,
 
@@ -49,7 +51,8 @@ pub struct Args {
     seed: u64,
 
     /// Give up on a soup if its lifespan and period together are more generations than this
-    #[arg(long, value_name = "G", default_value_t = Soups::DEFAULT_MAX, value_parser = lifeband::parse_count)]
+    #[arg(long, value_name = "G", default_value_t = Soups::DEFAULT_MAX)]
+    #[arg(value_parser = lifeband::parse_count)]
     max: u64,
 
     /// Write a row of seed,lifespan,period,population,escaped for each soup; - is standard output
@@ -100,8 +103,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-/// Writes the haul as one JSON object. The kinds of object are written one by one, because as JSON
-/// values they could outgrow the memory budget.
+/// Writes the haul as one JSON object.
 fn write_json(haul: &Haul, output: &mut impl Write) -> io::Result<()> {
     let totals = json!({
         "soups": haul.soups,
@@ -111,36 +113,25 @@ fn write_json(haul: &Haul, output: &mut impl Write) -> io::Result<()> {
         "unlisted": haul.unlisted,
         "cells": cells_to_json(&haul.cells),
     });
-    let text = totals.to_string();
-    write!(output, "{},\"objects\":[", text.strip_suffix('}').unwrap_or(&text))?;
-    for (index, HaulObject { code, name, count, seeds, .. }) in haul.objects.iter().enumerate() {
-        let object = json!({ "code": code, "name": name, "count": count, "seeds": seeds });
-        write!(output, "{}{object}", if index == 0 { "" } else { "," })?;
-    }
-    writeln!(output, "]}}")
+    let objects = haul.objects.iter().map(|HaulObject { code, name, count, seeds, .. }| {
+        json!({ "code": code, "name": name, "count": count, "seeds": seeds })
+    });
+    json_list::write(output, &totals, "objects", objects)
 }
 
 /// Writes a line for each kind of object, and then an empty line. It writes nothing if there are no
 /// objects.
 fn write_census(haul: &Haul, output: &mut impl Write) -> io::Result<()> {
-    let Some(commonest) = haul.objects.first() else { return Ok(()) };
-    let name_of = |object: &HaulObject| object.name.unwrap_or("-");
-    let count_width = commonest.count.to_string().len().max("count".len());
-    let names = haul.objects.iter().map(|object| name_of(object).len());
-    let name_width = names.fold("name".len(), usize::max);
-    let codes = haul.objects.iter().map(|object| object.code.len());
-    let code_width = codes.fold("apgcode".len(), usize::max).min(MOST_CODE_WIDTH);
-    let mut line = |count: &str, share: &str, name: &str, code: &str, seeds: &str| {
-        writeln!(
-            output,
-            "{count:>count_width$}  {share:>8}  {name:name_width$}  {code:code_width$}  {seeds}"
-        )
-    };
-    line("count", "share", "name", "apgcode", "first seeds")?;
-    let total = haul.total() as f64;
-    for object @ HaulObject { code, count, seeds, .. } in &haul.objects {
-        let share = format!("{:.3}%", *count as f64 / total * 100.0);
-        line(&count.to_string(), &share, name_of(object), code, &listed(seeds))?;
+    if haul.objects.is_empty() {
+        return Ok(());
+    }
+    let kinds = haul.objects.iter().map(|object| (object.count, object.name));
+    let columns = KindColumns::fitting(kinds, haul.total());
+    let code_lengths = haul.objects.iter().map(|object| object.code.len());
+    let code_width = code_lengths.fold("apgcode".len(), usize::max).min(MOST_CODE_WIDTH);
+    writeln!(output, "{}  {:code_width$}  first seeds", columns.headings(), "apgcode")?;
+    for HaulObject { code, name, count, seeds, .. } in &haul.objects {
+        writeln!(output, "{}  {code:code_width$}  {}", columns.row(*count, *name), listed(seeds))?;
     }
     writeln!(output)
 }
