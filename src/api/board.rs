@@ -219,8 +219,9 @@ impl Board {
         Input::open(path, options)?.load_pattern()
     }
 
-    /// Puts the top-left of `pattern` at `at`, in one commit that rewrites only the blocks under it.
-    /// The pattern first takes each of `turns` in order, and it is the turned pattern that is placed.
+    /// Puts the top-left of `pattern` at `at`, in one commit that rewrites only the blocks under
+    /// it. The pattern first takes each of `turns` in order, and it is the turned pattern that is
+    /// placed.
     ///
     /// The top-left is that of the whole pattern where it has sides, and of its live cells where it
     /// has none; [`load_pattern`](Self::load_pattern) keeps the dead border of a pattern file. The
@@ -321,9 +322,9 @@ impl Board {
     /// 2^36 squares.
     ///
     /// The name, or [`Options::output_format`](Options::output_format), chooses `.npy` of
-    /// `uint64` or `.csv`; `.gz` after either compresses it. `-` is standard output, by default as
-    /// CSV. The file appears whole or not at all, and replaces only one of the same format unless
-    /// it is [forced](Options::force).
+    /// `uint64` or `.csv`; a further extension such as `.gz` compresses it. `-` is standard output,
+    /// by default as CSV. The file appears whole or not at all, and replaces only one of the same
+    /// format unless it is [forced](Options::force).
     ///
     /// ```
     /// use lifeband::{Board, Options};
@@ -468,8 +469,8 @@ impl Board {
     /// `max`, and the result is `None`.
     ///
     /// A board file records the progress once a minute, and on a
-    /// [cancellation](Options::cancel_when). The next call goes on from there, and counts from where
-    /// the first began. A nameless board is left as it was.
+    /// [cancellation](Options::cancel_when). The next call goes on from there, and counts from
+    /// where the first began. A nameless board is left as it was.
     ///
     /// A rule with more than two states or a range above 1 is an error.
     ///
@@ -488,6 +489,7 @@ impl Board {
         self.open.settle(SearchSettings::within(max))
     }
 
+    /// Wraps a board that `jobs` has opened.
     pub(crate) fn new(open: OpenBoard) -> Self {
         Self { open }
     }

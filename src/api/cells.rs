@@ -4,7 +4,7 @@
 //! NumPy's are, so a caller's buffer is taken over and given back without a copy. A bitmap's rows
 //! are whole words with dead padding. `from_bitmap` converts in place.
 
-use super::state_matrix::size_of_rows;
+use super::state_matrix::{dead_bytes, size_of_rows};
 use crate::cells::{Bitmap, Size, bits};
 use crate::error::{Error, Result};
 
@@ -28,12 +28,7 @@ pub struct Cells {
 impl Cells {
     /// Makes a rectangle of dead cells. It fails if there is not the memory for them.
     pub fn new(size: Size) -> Result<Self> {
-        let mut bytes = Vec::new();
-        let length = packed_length(size).filter(|&length| bytes.try_reserve_exact(length).is_ok());
-        let length = length
-            .ok_or_else(|| Error::usage(format_args!("{size} cells do not fit in memory")))?;
-        bytes.resize(length, 0);
-        Ok(Self { size, bytes })
+        Ok(Self { size, bytes: dead_bytes(size, packed_length(size))? })
     }
 
     /// Makes cells from `rows[y][x]`, where every value but 0 is alive. The rows must be of one

@@ -53,8 +53,11 @@ impl<'a> Comparison<'a> {
     /// Moves the second board so that the top-left corners of the two bounding boxes meet. If
     /// either board is empty, the offset is zero.
     pub fn aligned(self) -> Self {
-        let boxes = self.pair.first.info().bbox.zip(self.pair.second.info().bbox);
-        self.moved_by(boxes.map(|(a, b)| Point::new(a.x - b.x, a.y - b.y)).unwrap_or_default())
+        let offset = match (self.pair.first.info().bbox, self.pair.second.info().bbox) {
+            (Some(first), Some(second)) => Point::new(first.x - second.x, first.y - second.y),
+            _ => Point::default(),
+        };
+        self.moved_by(offset)
     }
 
     /// Returns the offset that is added to the coordinates of the second board.

@@ -1,11 +1,13 @@
-//! The part of the public face that hands out or takes a [`Board`]. Its methods only translate their
+//! The part of the public API that hands out or takes a [`Board`]. Its methods only translate their
 //! arguments and call `jobs`, where the other public builders are defined.
 //!
 //! | File | Holds |
 //! |---|---|
 //! | `board` | `Board`, with all of its methods |
-//! | `cells`, `state_matrix` | `Cells` and `StateMatrix`, which are rectangles in memory at a bit and at a byte for each cell |
-//! | `input`, `step`, `settle`, `job`, `diff` | `Input`, and the builders `Step`, `Settle`, `Job` and `Comparison` |
+//! | `cells` | `Cells`, a rectangle in memory with a bit for each cell |
+//! | `state_matrix` | `StateMatrix`, a rectangle in memory with a byte for each cell |
+//! | `input` | `Input`, a file whose cells are yet to be read |
+//! | `step`, `settle`, `job`, `diff` | The builders `Step`, `Settle`, `Job` and `Comparison` |
 //! | `stack` | `Stack`, which is many boards in one array, and the builder `StackStep` |
 //! | `process` | What a program that owns its process may also do |
 //!

@@ -25,7 +25,8 @@ pub struct Stack<'a> {
 }
 
 impl<'a> Stack<'a> {
-    /// Borrows `cells`, which has a byte for each cell. It fails if the length does not fit `shape`.
+    /// Borrows `cells`, which has a byte for each cell. It fails if the length does not fit
+    /// `shape`.
     pub fn new(shape: StackShape, cells: &'a [u8]) -> Result<Self> {
         Self::of_numpy_type(shape, "|u1", cells)
     }
@@ -73,8 +74,8 @@ impl StackStep {
         Self { settings: StackSettings { generations, ..StackSettings::default() } }
     }
 
-    /// Works under this rule. Any grid that it names must have the boards' size, and have dead edges
-    /// or be a torus with no shift.
+    /// Works under this rule. Any grid that it names must have the boards' size, and have dead
+    /// edges or be a torus with no shift.
     pub fn spec(mut self, spec: impl Into<Option<RuleSpec>>) -> Self {
         self.settings.spec = spec.into().unwrap_or_default();
         self
@@ -100,8 +101,8 @@ impl StackStep {
         self
     }
 
-    /// Seeds the noise and the synchrony. Board number `i` gets the cells that it would get by itself
-    /// with the seed `seed + i * 2^32`. The default is 0.
+    /// Seeds the noise and the synchrony. Board number `i` gets the cells that it would get by
+    /// itself with the seed `seed + i * 2^32`. The default is 0.
     pub fn seed(mut self, seed: u64) -> Self {
         self.settings.given_chance.seed = seed;
         self

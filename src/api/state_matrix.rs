@@ -24,12 +24,7 @@ pub struct StateMatrix {
 impl StateMatrix {
     /// Makes a rectangle of dead cells. It fails if there is not the memory for them.
     pub fn new(size: Size) -> Result<Self> {
-        let too_large = || Error::usage(format_args!("{size} cells do not fit in memory"));
-        let length = cell_count(size).ok_or_else(too_large)?;
-        let mut bytes = Vec::new();
-        bytes.try_reserve_exact(length).map_err(|_| too_large())?;
-        bytes.resize(length, 0);
-        Ok(Self { size, bytes })
+        Ok(Self { size, bytes: dead_bytes(size, cell_count(size))? })
     }
 
     /// Makes a matrix from `rows[y][x]`. The rows must be of one length.
@@ -100,6 +95,17 @@ impl StateMatrix {
         let width = self.size.width as usize;
         y as usize * width..(y as usize + 1) * width
     }
+}
+
+/// Allocates `length` zero bytes for dead cells of `size`, or fails if there is not the memory. A
+/// `length` of `None` is one that has overflowed.
+pub(super) fn dead_bytes(size: Size, length: Option<usize>) -> Result<Vec<u8>> {
+    let too_large = || Error::usage(format_args!("{size} cells do not fit in memory"));
+    let length = length.ok_or_else(too_large)?;
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(length).map_err(|_| too_large())?;
+    bytes.resize(length, 0);
+    Ok(bytes)
 }
 
 /// Returns the size of the rectangle that a caller's `rows` make, or refuses rows of different

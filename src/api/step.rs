@@ -51,8 +51,8 @@ impl<'a> Step<'a> {
         self
     }
 
-    /// Flips each cell with this `probability` after each generation. The board must be bounded, and
-    /// its rule must have two states on the nearest neighbours.
+    /// Flips each cell with this `probability` after each generation. The board must be bounded,
+    /// and its rule must have two states on the nearest neighbours.
     pub fn noise(mut self, probability: f64) -> Self {
         self.settings.given_chance.noise = probability;
         self
@@ -86,8 +86,8 @@ impl<'a> Step<'a> {
         self
     }
 
-    /// Sets whether the step may go on from where a job with other noise, synchrony or seed has left
-    /// a board file unfinished. [`Options::force`](crate::Options::force) allows that too.
+    /// Sets whether the step may go on from where a job with other noise, synchrony or seed has
+    /// left a board file unfinished. [`Options::force`](crate::Options::force) allows that too.
     pub fn force(mut self, force: bool) -> Self {
         self.settings.is_forced = force;
         self

@@ -18,7 +18,7 @@ use crate::store;
 use crate::store::{Destination, Info, Snapshot, Store};
 
 /// A board with the options and resources that the work on it uses. [`Board`](crate::Board) is its
-/// public face.
+/// public wrapper.
 pub struct OpenBoard {
     file: OpenFile,
     origin: Option<InputOrigin>,
@@ -133,7 +133,7 @@ impl OpenBoard {
         Self::new(OpenFile::Writable(Box::new(store)), options, context)
     }
 
-    /// Wraps a board whose cells take memory beyond the budget.
+    /// Wraps a board that has no file. Its cells take memory beyond the budget.
     fn of_memory(store: Store, options: &Options, context: Context) -> Self {
         Self::new(OpenFile::InMemory(Box::new(MemoryBoard::new(store))), options, context)
     }
@@ -269,10 +269,11 @@ impl OpenBoard {
         Error::refusal(self.name(), reason)
     }
 
-    /// Refuses to combine this board's cells with those of `other` if both have a B0 rule, and a live
-    /// cell means the opposite on each.
+    /// Refuses to combine this board's cells with those of `other` if both have a B0 rule, and a
+    /// live cell means the opposite on each.
     pub fn check_same_meaning(&self, other: &Self) -> Result<()> {
-        let (own, others) = (self.info(), other.info());
+        let own = self.info();
+        let others = other.info();
         if !own.is_opposite_to(&others) {
             return Ok(());
         }

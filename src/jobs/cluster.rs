@@ -14,7 +14,8 @@ use crate::error::{Error, Result};
 /// ```no_run
 /// use lifeband::{Board, Cluster, Options, Step};
 ///
-/// let (cluster, options) = (Cluster::join()?, Options::default());
+/// let cluster = Cluster::join()?;
+/// let options = Options::default();
 /// if cluster.rank() == 0 {
 ///     Board::open("soup.board", &options)?.step_with(Step::to(10_000).cluster(cluster))?;
 /// } else {

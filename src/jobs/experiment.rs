@@ -1,4 +1,4 @@
-//! Keeps a retry from going on with a job by chance under other settings.
+//! Keeps a retry from changing the noise, the synchrony or the seed of the job that it continues.
 
 use crate::context::Context;
 use crate::error::{Cause, Error, Result};
@@ -24,9 +24,9 @@ pub fn check_is_same(board: &Snapshot, chance: Option<Chance>) -> Result<()> {
     Err(Error::refusal(board.path(), reason).because(Cause::OtherChance))
 }
 
-/// Refuses a job by `chance` that finds `board` at its target already, if other settings have brought
-/// it there. The job would otherwise report their result as its own. An ordinary job only warns,
-/// since it may be meant to do no more than look at the board.
+/// Refuses a job with `chance` that finds `board` at its target already, if other settings have
+/// brought it there. The job would otherwise report their result as its own. An ordinary job only
+/// warns, since it may be meant to do no more than look at the board.
 pub fn check_is_own_result(
     board: &Snapshot,
     chance: Option<Chance>,

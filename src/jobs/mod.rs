@@ -1,4 +1,4 @@
-//! Whole jobs: what is checked before the work, what is recorded during it, and what is written after.
+//! Whole jobs: the checks before the work, the records during it, and the outputs after it.
 //!
 //! | Part | Holds |
 //! |---|---|
@@ -7,6 +7,7 @@
 //! | `memory_board/` | A board in memory, which does without its store while it is small |
 //! | `target/` | The format of an output, and which file it may replace |
 //! | `step`, `cluster` | One step of an open board, alone or among the ranks of an MPI job |
+//! | `experiment` | The checks that keep a retry from changing the noise, synchrony or seed |
 //! | `stats/`, `recording/` | The observers of a step: statistics, snapshots and an animation |
 //! | `job/` | A step or a settle from file to file, which a retry resumes |
 //! | `stack/` | A step of many boards that are in one array |
@@ -15,6 +16,7 @@
 //! | `new_board`, `convert`, `salvage` | The other jobs that make a file |
 //! | `cells`, `place` | Reading and changing cells |
 //! | `inspect/` | Looking at a board: censuses, comparisons, density maps and pictures |
+//! | `crash_tests/` | Tests that cut the power at every write and sync of a job |
 //!
 //! This folder never knows the command's flags, and never imports `api`.
 

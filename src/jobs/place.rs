@@ -29,10 +29,8 @@ pub fn place_turned(
     // Most formats state no rule, and then read as Life.
     if meant_for != rule.literal() && meant_for != Rule::LIFE {
         let name = pattern.name().display();
-        board
-            .context
-            .monitor()
-            .warn(&format!("{name}: its rule is {meant_for}; the board keeps {rule}"));
+        let warning = format!("{name}: its rule is {meant_for}; the board keeps {rule}");
+        board.context.monitor().warn(&warning);
     }
     Ok(())
 }

@@ -96,7 +96,8 @@ impl Step {
         let margin = if edge == Edge::Grow { rule.reach(self.generations) } else { 0 };
         let area = area.unwrap_or(board.view().inflated(margin));
 
-        let (mut cells, target) = (Matrix::read(&board, area), first + self.generations);
+        let mut cells = Matrix::read(&board, area);
+        let target = first + self.generations;
         let copies = population / cells.population();
         let mut states = vec![(first, cells.clone())];
         for generation in first + 1..=target {
@@ -243,7 +244,8 @@ pub fn upgrade() -> Job {
 
 /// The board is four acorns in a long strip.
 pub fn upgrade_with_unfinished_pass() -> Job {
-    let (before, first_acorn) = (of_version_1("v1-unfinished"), Rect::new(30, 0, 30, 20));
+    let before = of_version_1("v1-unfinished");
+    let first_acorn = Rect::new(30, 0, 30, 20);
     in_memory(1).on("upgrade with an unfinished pass", before, Some(first_acorn))
 }
 
@@ -251,7 +253,8 @@ pub fn upgrade_with_unfinished_pass() -> Job {
 pub fn upgrade_for_long_notes() -> Job {
     let run = |directory: &Path| {
         let mut board = Store::open(&directory.join(BOARD), &Context::for_tests())?;
-        let (facts, mut transaction) = (board.facts(), board.begin()?);
+        let facts = board.facts();
+        let mut transaction = board.begin()?;
         transaction.set_notes(&Notes { name: "long".repeat(6000), comments: Vec::new() })?;
         transaction.commit(facts)
     };
@@ -320,8 +323,9 @@ pub fn settle() -> Job {
 }
 
 pub fn place() -> Job {
-    let (start, pattern, at) =
-        (soup(Size::new(70, 48)), soup(Size::new(20, 20)), Point::new(55, 5));
+    let start = soup(Size::new(70, 48));
+    let pattern = soup(Size::new(20, 20));
+    let at = Point::new(55, 5);
     let mut end = start.clone();
     end.stamp(&pattern, at);
     let pattern = pattern.to_board(Destination::Scratch, Rule::LIFE, Edge::Dead, BLOCK).unwrap();
@@ -336,7 +340,8 @@ pub fn place() -> Job {
             &context,
         )
     };
-    let (before, area) = (interrupted(directory_with(&start, Edge::Torus, BLOCK)), start.area());
+    let before = interrupted(directory_with(&start, Edge::Torus, BLOCK));
+    let area = start.area();
     Job {
         name: "place",
         before,
@@ -349,7 +354,8 @@ pub fn place() -> Job {
 
 /// This job creates a board by force, over an old board or over nothing.
 pub fn new(replacing: bool) -> Job {
-    let (old, context) = (soup(Size::new(70, 30)), Context::for_tests());
+    let old = soup(Size::new(70, 30));
+    let context = Context::for_tests();
     let area = old.area();
     let create = move |destination: Destination| {
         let header =

@@ -19,7 +19,8 @@ struct Record {
 
 impl Record {
     fn of(job: Job) -> Self {
-        let (mut disk, simulation) = (Disk::holding(&job.before), Simulation::new(job));
+        let mut disk = Disk::holding(&job.before);
+        let simulation = Simulation::new(job);
         Self { events: simulation.record(&mut disk), simulation, disk }
     }
 
@@ -129,7 +130,8 @@ fn a_retry_needs_to_sync_the_slot_that_it_finds() {
     let skip_settling = |retry: &mut Vec<Event>| {
         let writes_a_page =
             |index: &usize| board_write(retry, *index).is_some_and(|(_, length)| length >= PAGE);
-        let (first_page, board) = ((0..retry.len()).find(writes_a_page), retry[0].inode);
+        let first_page = (0..retry.len()).find(writes_a_page);
+        let board = retry[0].inode;
         let syncs_the_board =
             |it: &mut Event| it.operation == FileOperation::Sync && it.inode == board;
         retry.extract_if(..first_page.unwrap_or(0), syncs_the_board).for_each(drop);

@@ -205,7 +205,8 @@ fn a_power_loss_at_any_moment_leaves_a_whole_generation_and_the_retry_finishes()
     });
 }
 
-/// `settle` is not among the other jobs, because it turns a failure after its result into a warning.
+/// `settle` is not among the other jobs, because it turns a failure after its result into a
+/// warning.
 #[test]
 fn a_power_loss_at_any_moment_of_settle_leaves_its_result_unchanged() {
     let simulation = Simulation::new(jobs::settle());
@@ -273,7 +274,8 @@ fn the_jobs_do_what_they_are_there_for() {
 #[test]
 fn after_a_failed_write_or_sync_nothing_more_is_written_and_the_retry_finishes() {
     for_every_job(|simulation| {
-        let (job, path) = (&simulation.job, simulation.path());
+        let job = &simulation.job;
+        let path = simulation.path();
         let events = simulation.record(&mut Disk::holding(&job.before));
         let is_team = events.iter().any(|event| event.rank > 0);
         for failing in

@@ -8,8 +8,8 @@ use crate::jobs::target::{Content, Target};
 use crate::jobs::{Layout, OpenBoard};
 use crate::render::{Frame, count_squares, write_map};
 
-/// The number of live cells in each square of a rectangle, from [`Board::density`](crate::Board::density).
-/// Every state but 0 counts as one cell.
+/// The number of live cells in each square of a rectangle, from
+/// [`Board::density`](crate::Board::density). Every state but 0 counts as one cell.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DensityMap {
     layout: Layout,
@@ -27,8 +27,8 @@ impl DensityMap {
         self.layout.size
     }
 
-    /// Returns the counts in reading order. The count of square `x`, `y` is at `y * size().width +
-    /// x`.
+    /// Returns the counts in reading order. The count of square `x`, `y` is at the index
+    /// `y * size().width + x`.
     pub fn counts(&self) -> &[u64] {
         &self.counts
     }
@@ -41,13 +41,12 @@ pub fn density(board: &OpenBoard, rect: Option<Rect>, cell: u64) -> Result<Densi
     let layout = Layout::of(&frame);
     let squares = layout.size.width * layout.size.height;
     if squares * size_of::<u64>() as u64 > board.context.memory() / 2 {
-        return Err(board
-            .refuse(format_args!(
-                "a density map of {} squares does not fit in the memory budget; use larger \
-             squares, or save it to a file",
-                layout.size
-            ))
-            .because(Cause::MemoryBudget));
+        let reason = format!(
+            "a density map of {} squares does not fit in the memory budget; use larger squares, \
+             or save it to a file",
+            layout.size
+        );
+        return Err(board.refuse(reason).because(Cause::MemoryBudget));
     }
     let mut counts = Vec::with_capacity(squares as usize);
     count_squares(board.snapshot(), &frame, &board.context, |piece| {

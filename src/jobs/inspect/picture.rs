@@ -10,12 +10,13 @@ use crate::jobs::target::{Content, Target};
 use crate::jobs::{Layout, OpenBoard};
 use crate::render::{Frame, Subject, Transition, write_png};
 
-/// A picture to [draw](crate::Board::picture). The default is of the whole board, at a size that suits a
-/// screen.
+/// A picture to [draw](crate::Board::picture). The default is of the whole board, at a size that
+/// suits a screen.
 ///
 /// Zoomed in, each cell is a crisp square. Zoomed out, colour is density, on one scale for every
-/// picture: indigo for a trace of life, blue to green for ash, then yellow and white. Under a rule with
-/// more than two states, a dying cell fades down that scale with age, and counts as that much of a live one.
+/// picture: indigo for a trace of life, blue to green for ash, then yellow and white. Under a rule
+/// with more than two states, a dying cell fades down that scale with age, and counts as that much
+/// of a live one.
 #[derive(Clone, Debug, Default)]
 pub struct Picture {
     pub(crate) rect: Option<Rect>,
@@ -37,7 +38,8 @@ impl Picture {
     }
 
     /// Sets whether to colour the cells by what the next generation does to them: white survives,
-    /// blue is born and orange dies, and a cell that is dying already is a dimmer orange. The board is not changed.
+    /// blue is born and orange dies, and a cell that is dying already is a dimmer orange. The board
+    /// is not changed.
     #[must_use]
     pub fn two_bit(self, two_bit: bool) -> Self {
         Self { two_bit, ..self }
@@ -87,15 +89,17 @@ fn draw(
     let board = board.snapshot();
     // The whole of an infinite board includes the births just outside its live cells.
     let may_widen = picture.rect.is_none() && board.grid().topology().is_endless();
-    let reach = view.inflated(board.info().rule.range().into());
-    let widened = if may_widen { board.info().topology().around(reach) } else { view };
-    let transition =
-        picture.two_bit.then(|| Transition::new(board, widened, context)).transpose()?;
-    if let Some(transition) = &transition
-        && may_widen
-    {
+    let transition = if !picture.two_bit {
+        None
+    } else if may_widen {
+        let info = board.info();
+        let reach = view.inflated(info.rule.range().into());
+        let transition = Transition::new(board, info.topology().around(reach), context)?;
         view = view.union(transition.outer_births());
-    }
+        Some(transition)
+    } else {
+        Some(Transition::new(board, view, context)?)
+    };
 
     let frame =
         Frame::for_png(view, picture.width).map_err(|reason| Error::refusal(name, reason))?;

@@ -38,8 +38,8 @@ pub fn is_stepped_by_engine(generations: u64, awake_words: u64, words: u64) -> b
     work > ENGINE_WORDS + ENGINE_GENERATIONS * words
 }
 
-/// Returns whether the engine would be quicker at settling `board`. That is so for all but a little
-/// soup, and a board that knows nothing of where it has settled is taken to be a soup.
+/// Returns whether the engine would be quicker at settling `board`, as it is for any soup that is
+/// not tiny. A board with no record of which parts have settled is taken to be a soup.
 pub fn is_settled_by_engine(board: &Snapshot) -> bool {
     board.facts().settled == KnownActivity::Unknown
         && SmallBoard::words_for(board.view().size()) > MOST_WORDS_OF_SOUP

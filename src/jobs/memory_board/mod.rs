@@ -2,8 +2,9 @@
 //!
 //! A call on a store plans a pass, loads blocks and commits, and on a small board that takes far
 //! longer than a generation. So between calls, the cells of such a board are *resident*: they stay
-//! in a [`SmallBoard`](crate::kernel::SmallBoard), and the store is out of date. That steps only one
-//! table of two states, so a board under any other rule always works on its store.
+//! in a [`SmallBoard`](crate::kernel::SmallBoard), and the store is out of date. A `SmallBoard`
+//! takes only rules of two states on the nearest neighbours. Under any other rule, all work is done
+//! on the store.
 //!
 //! | Work | Is done |
 //! |---|---|
@@ -141,7 +142,7 @@ impl MemoryBoard {
         let start = self.generation();
         let target = length.target(self.store.path(), start)?;
         let monitor = context.monitor();
-        // The engine words the error for a step that is cancelled.
+        // A cancelled step is left to the engine, which returns the usual error for it.
         if target > start && monitor.stop_requested() {
             return Ok(Some(length));
         }
@@ -160,12 +161,13 @@ impl MemoryBoard {
     }
 
     /// Settles the board as [`settle`](crate::objects::settle::settle) does, if that is quicker
-    /// without the store. Returns `None` if it is not.
+    /// without the store. The outer option is `None` if it is not, and nothing has been done. The
+    /// inner one is `None` if the board has not settled within `max` generations.
     pub fn settle(&mut self, max: u64, context: &Context) -> Result<Option<Option<Settling>>> {
-        /// The search with the store refuses a generation that might overflow, which is one far
-        /// beyond this.
+        /// Later generations are left to the search with the store, which checks for an overflow.
         const LAST_SAFE_GENERATION: u64 = 1 << 63;
-        // Ships escape on the infinite plane, and only that search can tell when they have.
+        // Ships escape on the infinite plane, and only the search with the store can tell when they
+        // have.
         if self.store.grid().topology().is_endless() || self.generation() > LAST_SAFE_GENERATION {
             return Ok(None);
         }

@@ -58,7 +58,7 @@ impl ResidentCells {
         if is_stepped_by_engine(generations, words, words) {
             return Ok(None);
         }
-        // Only stepping refuses a wrong choice of kernel, and the engine does that.
+        // A wrong `LIFEBAND_KERNEL` must fail only a step, so its error is left to the engine.
         let Ok(kernel) = Kernel::chosen() else { return Ok(None) };
         let stored = board.read_rect(window)?;
         let stepper = CellStepper::new(kernel, rule);
@@ -137,7 +137,7 @@ impl ResidentCells {
     fn write(&mut self, rect: Rect, packed: &[u8], stride: usize) {
         self.cells.write(self.within_window(rect), packed, stride);
         self.facts = self.facts.after_edit();
-        self.forget_views();
+        self.clear_caches();
     }
 
     /// Copies `pattern` to `landings`, which must lie in the window.
@@ -178,14 +178,12 @@ impl ResidentCells {
             if left < PERIOD {
                 continue;
             }
+            let words = SmallBoard::words_for(self.window().size());
             let awake_words = self.cells.awake_words();
             if awake_words == 0 {
+                // The cells repeat in every sweep, so whole sweeps need no computing.
                 self.note_step(left - left % PERIOD);
-            } else if is_stepped_by_engine(
-                left,
-                awake_words,
-                SmallBoard::words_for(self.window().size()),
-            ) {
+            } else if is_stepped_by_engine(left, awake_words, words) {
                 return;
             }
         }
@@ -210,7 +208,11 @@ impl ResidentCells {
             )))
         };
         let settling = settle_in_place(&mut self.cells, max, &mut Pace::new(&mut report))?;
-        self.note_step(settling.map_or(max, |found| found.lifespan.next_multiple_of(PERIOD)));
+        let generations = match settling {
+            Some(settling) => settling.lifespan.next_multiple_of(PERIOD),
+            None => max,
+        };
+        self.note_step(generations);
         Ok(settling)
     }
 
@@ -238,12 +240,12 @@ impl ResidentCells {
             let records = &mut self.facts.records;
             records.stats = records.stats.after_step_without_file(self.facts.generation);
             self.facts.generation += generations;
-            self.forget_views();
+            self.clear_caches();
         }
     }
 
     /// Drops what has been worked out from the cells, because they have changed.
-    fn forget_views(&mut self) {
+    fn clear_caches(&mut self) {
         self.survey.take();
         self.snapshot.take();
     }

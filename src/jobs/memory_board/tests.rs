@@ -18,13 +18,15 @@ use crate::testing::{memory_directory, random_rule};
 
 /// Makes one random call on `board`, and describes its result.
 fn call(board: &mut OpenBoard, size: Size, random: &mut Rng) -> Result<String> {
-    // On the infinite plane, some rectangles lie far from the live cells. Elsewhere they are errors.
+    // On the infinite plane, some rectangles lie far from the live cells. Elsewhere they are
+    // errors.
     let reach = if random.u8(..10) == 0 { 150 } else { 0 };
     let x = random.i64(-reach..size.width as i64);
     let y = random.i64(-reach..size.height as i64);
     let width = random.u64(..=(size.width as i64 - x.max(0)) as u64);
     let height = random.u64(..=(size.height as i64 - y.max(0)) as u64);
-    let (cell, rect) = (Point::new(x, y), Rect::new(x, y, width, height));
+    let cell = Point::new(x, y);
+    let rect = Rect::new(x, y, width, height);
     let is_life = board.info().rule == Rule::LIFE;
     let is_bounded = !board.info().joining.is_endless();
     Ok(match random.u8(..16) {

@@ -105,13 +105,12 @@ impl Animation {
         if later <= MOST_FRAMES {
             return Ok(());
         }
-        Err(self
-            .refuse(format_args!(
-                "{later} frames after the first are too many: the limit is {MOST_FRAMES}; \
-             a frame every {} generations would give about 1000",
-                (target - start) / 1000
-            ))
-            .because(Cause::TooManyFrames))
+        let reason = format!(
+            "{later} frames after the first are too many: the limit is {MOST_FRAMES}; a frame \
+             every {} generations would give about 1000",
+            (target - start) / 1000
+        );
+        Err(self.refuse(reason).because(Cause::TooManyFrames))
     }
 
     /// Refuses frames that are too large for the format. If the view is not yet known, only the
@@ -169,11 +168,13 @@ impl Animator {
         files::make_folders(path)?;
         target.reserve(&[])?;
         let (staged, storage) = target.open_staged()?;
-        let start = |file| Film::new(format, file, &camera.frame, camera.two_bit, animation.delay);
+        let file = storage.file().try_clone().or_cannot("write", path)?;
+        let film = Film::new(format, file, &camera.frame, camera.two_bit, animation.delay)
+            .or_cannot("write", path)?;
         Ok(Self {
             every: animation.interval()?,
             camera,
-            film: Some(storage.file().try_clone().and_then(start).or_cannot("write", path)?),
+            film: Some(film),
             staged,
             storage,
             frames: 0,
@@ -209,7 +210,8 @@ impl Animator {
     /// Ends the animation after a step that has left `board` with this `outcome`, and adds the
     /// animation to the outcome. No file is written if the step failed before its second frame.
     pub fn conclude(mut self, board: &Snapshot, outcome: Result<Stepped>) -> Result<Stepped> {
-        if outcome.as_ref().err().is_none_or(Error::is_cancelled) {
+        let has_failed = outcome.as_ref().is_err_and(|error| !error.is_cancelled());
+        if !has_failed {
             // A stop between two frames can catch life outside the view that was fitted to them.
             if !self.camera.would_crop(board) {
                 self.add(board)?;

@@ -6,8 +6,7 @@ use crate::cells::Rect;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::jobs::Picture;
-use crate::render::Transition;
-use crate::render::{Frame, Subject};
+use crate::render::{Frame, Subject, Transition};
 use crate::store::Snapshot;
 
 /// The smallest memory budget, in bytes, with which a picture is drawn.
@@ -55,8 +54,8 @@ impl Camera {
     }
 }
 
-/// Returns the part of a job's resources with which a picture is drawn. HashLife keeps its table, which
-/// is most of the budget, while a picture is taken.
+/// Returns the part of a job's resources with which a picture is drawn. HashLife keeps its table,
+/// which is most of the budget, while a picture is taken.
 pub fn share_for_drawing(context: &Context) -> Context {
     context.within((context.memory() / 4).max(LEAST_MEMORY))
 }

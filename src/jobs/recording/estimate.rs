@@ -33,7 +33,7 @@ pub fn of_files(
         } else {
             let exporter = snapshots.target.exporter();
             estimate +=
-                files::export(estimator, exporter, snapshots.view, step.generations, count)?;
+                files::export(estimator, exporter, snapshots.rect, step.generations, count)?;
         }
     }
     if pictures > 0 {
@@ -51,8 +51,8 @@ fn of_pictures(
     step: &Stepping,
 ) -> Result<Estimate> {
     let picture = recording.pictures.picture.clone().unwrap_or_default();
-    let stills = recording.snapshots.as_ref().filter(|snapshots| snapshots.draws());
-    let chosen = picture.rect.or(stills.and_then(|stills| stills.view));
+    let stills = recording.stills();
+    let chosen = picture.rect.or(stills.and_then(|stills| stills.rect));
     let reach = estimator.view_after(step.generations);
     let must_fit = recording.pictures.fit_view || recording.pictures.animation.is_some();
     let is_fitted =
@@ -77,10 +77,8 @@ fn of_pictures(
 
 /// Returns how many snapshot files a step of `generations` from `board` writes.
 fn snapshot_count(recording: &Recording, board: &Info, generations: u64) -> u64 {
-    recording
-        .snapshots
-        .as_ref()
-        .map_or(0, |snapshots| multiples(snapshots.every, board.generation, generations))
+    let Some(snapshots) = &recording.snapshots else { return 0 };
+    multiples(snapshots.every, board.generation, generations)
 }
 
 /// Returns an upper limit on the frames of the animation in a step of `generations` from `board`.

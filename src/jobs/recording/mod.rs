@@ -39,10 +39,14 @@ impl Pictures {
     pub fn check(&self, board: &Info, target: u64) -> Result<()> {
         let Some(animation) = &self.animation else { return Ok(()) };
         let picture = self.picture.clone().unwrap_or_default();
-        let whole = (!board.joining.is_endless()).then(|| board.topology().around(Rect::default()));
+        let mut view = picture.rect;
+        if view.is_none() && !board.joining.is_endless() {
+            // The view is then the whole board. That of an endless board is chosen later.
+            view = Some(board.topology().around(Rect::default()));
+        }
         animation.check_delay()?;
         animation.check_length(board.generation, target)?;
-        animation.check_size(picture.rect.or(whole), &picture)
+        animation.check_size(view, &picture)
     }
 
     /// Returns these settings with the rectangle of the snapshot `files` as the animation's view,
@@ -124,7 +128,8 @@ impl Recording {
     /// Messages call the board `name`. This only reads.
     pub fn check(&self, board: &Info, name: &Path, target: u64) -> Result<()> {
         self.pictures.check(board, target)?;
-        self.snapshots.as_ref().map_or(Ok(()), |snapshots| snapshots.check(board, name, target))
+        let Some(snapshots) = &self.snapshots else { return Ok(()) };
+        snapshots.check(board, name, target)
     }
 
     /// Tries to create the snapshots that [`check`](Self::check) looks at, and leaves no trace.
@@ -137,7 +142,7 @@ impl Recording {
     /// animation. `may_be_retry` says that an earlier, interrupted run may have brought `board` to
     /// its present generation.
     pub fn start(&mut self, board: &OpenBoard, target: u64, may_be_retry: bool) -> Result<()> {
-        let stills = self.snapshots.as_ref().filter(|snapshots| snapshots.draws());
+        let stills = self.stills();
         let animation = self.pictures.animation.as_ref();
         let picture = self.pictures.picture.clone().unwrap_or_default();
         let intervals =
@@ -149,12 +154,13 @@ impl Recording {
         picture.check_memory(board, &camera::share_for_drawing(&board.context))?;
 
         // Use the rectangle that the user gave. On an endless board without one, choose it.
-        let view = match (picture.rect, stills.and_then(|stills| stills.view)) {
+        let view = match (picture.rect, stills.and_then(|stills| stills.rect)) {
             // The snapshots have checked their own rectangle already.
             (None, Some(of_stills)) => of_stills,
             (Some(rect), Some(of_stills)) if rect == of_stills => of_stills,
             (None, None) if board.info().joining.is_endless() => {
-                // An animation is never continued, so it loses nothing more by a fitted view.
+                // A job that is stopped while it fits the view loses that work. An animation
+                // cannot be resumed in any case, so its view is always fitted.
                 let must_fit = self.pictures.fit_view || animation.is_some();
                 let plan = PicturePlan { target, every, until_stable: self.until_stable, must_fit };
                 let chosen =
@@ -183,6 +189,11 @@ impl Recording {
         self.animator =
             Some(Animator::begin(animation, output, camera, may_be_retry, &board.context)?);
         Ok(())
+    }
+
+    /// Returns the snapshots, if they are pictures.
+    fn stills(&self) -> Option<&Snapshotter> {
+        self.snapshots.as_ref().filter(|snapshots| snapshots.draws())
     }
 }
 

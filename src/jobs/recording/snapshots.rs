@@ -15,8 +15,7 @@ use crate::jobs::step::interval;
 use crate::jobs::target::{Content, Target};
 use crate::jobs::{Options, Picture};
 use crate::render::write_png;
-use crate::store;
-use crate::store::{Info, Snapshot, check_area};
+use crate::store::{self, Info, Snapshot, check_area};
 
 /// A file for each snapshot of a step, for [`Step::snapshot_files`](crate::Step::snapshot_files).
 ///
@@ -109,7 +108,7 @@ pub struct Snapshotter {
     /// The target for generation 0, from which that of each snapshot is made.
     pub(super) target: Target,
     /// The rectangle that the user has limited the snapshots to.
-    pub(super) view: Option<Rect>,
+    pub(super) rect: Option<Rect>,
     /// The camera for snapshots that are pictures, once their view has been set.
     camera: Option<Camera>,
     /// The job's other files, which no snapshot may replace.
@@ -122,19 +121,22 @@ impl Snapshotter {
     /// `may_end_early` says that the step stops once the board repeats. No snapshot may replace one
     /// of `own_files`.
     pub fn new(
-        SnapshotFiles { pattern, every, rect: view }: SnapshotFiles,
+        SnapshotFiles { pattern, every, rect }: SnapshotFiles,
         may_end_early: bool,
         own_files: Vec<PathBuf>,
         options: &Options,
     ) -> Result<Self> {
-        if let Some(rect) = view.filter(|rect| rect.is_empty() || !rect.is_in_range()) {
+        if let Some(rect) = rect
+            && (rect.is_empty() || !rect.is_in_range())
+        {
             return Err(Error::usage(format_args!(
-                "the snapshots' rectangle {rect} is empty, or reaches more than 2^60 from the origin"
+                "the snapshots' rectangle {rect} is empty, or reaches more than 2^60 from the \
+                 origin"
             )));
         }
         let target =
-            Target::new(&pattern.path(0), Content::Snapshot, options)?.cropped_if(view.is_some());
-        if view.is_some() && target.is_board() {
+            Target::new(&pattern.path(0), Content::Snapshot, options)?.cropped_if(rect.is_some());
+        if rect.is_some() && target.is_board() {
             return Err(Error::refusal(
                 target.path(),
                 "a snapshot to a .board is always whole, so it takes no rectangle",
@@ -145,7 +147,7 @@ impl Snapshotter {
             every: interval(every, "snapshots")?,
             may_end_early,
             target,
-            view,
+            rect,
             camera: None,
             own_files,
             context: options.context()?.silenced(),
@@ -155,13 +157,13 @@ impl Snapshotter {
     /// Refuses now what would otherwise fail on the way from `board` to the generation `target`.
     /// Messages call the board `name`. This only reads.
     pub fn check(&self, board: &Info, name: &Path, target: u64) -> Result<()> {
-        self.check_view(board, name)?;
+        self.check_rect(board, name)?;
         if self.target.holds_cells() {
             self.target.exporter().check_can_hold(board.rule, board.topology())?;
         }
         let Some(generations) = self.sure_generations(board, target) else { return Ok(()) };
-        for generation in self.own_files.iter().flat_map(|file| self.pattern.generation_named(file))
-        {
+        for file in &self.own_files {
+            let Some(generation) = self.pattern.generation_named(file) else { continue };
             if generations.contains(&generation) && generation % self.every == 0 {
                 self.check_is_not_own(&self.pattern.path(generation))?;
             }
@@ -224,20 +226,21 @@ impl Snapshotter {
 
     /// Refuses a rectangle that makes no sense on the board, and warns of one that reaches beyond
     /// it. Messages call the board `name`.
-    fn check_view(&self, board: &Info, name: &Path) -> Result<()> {
-        let Some(view) = self.view else { return Ok(()) };
+    fn check_rect(&self, board: &Info, name: &Path) -> Result<()> {
+        let Some(rect) = self.rect else { return Ok(()) };
         if self.draws() {
-            return check_area(board, name, view, self.context.monitor());
+            return check_area(board, name, rect, self.context.monitor());
         }
         // Unlike a picture, a snapshot of cells does not go on across a seam.
         let complaint = |relation| {
-            let (name, size) = (name.display(), board.size);
-            format!("{name}: the rectangle {view} {relation} the board, which is {size}")
+            let name = name.display();
+            let size = board.size;
+            format!("{name}: the rectangle {rect} {relation} the board, which is {size}")
         };
-        let Some(inside) = board.topology().clip(view) else {
+        let Some(inside) = board.topology().clip(rect) else {
             return Err(Error::usage(complaint("lies outside")).because(Cause::OffBoard));
         };
-        if inside != view {
+        if inside != rect {
             let warning = complaint("reaches beyond") + "; snapshots show dead cells out there";
             self.context.monitor().warn(&warning);
         }
@@ -279,7 +282,7 @@ impl Snapshotter {
             return Ok(());
         }
         if target.holds_cells() {
-            return target.write_cells(board, self.view, context);
+            return target.write_cells(board, self.rect, context);
         }
         let camera = self.camera.expect("the view is set before the step");
         let mut file = target.open_file()?;

@@ -20,8 +20,8 @@ const BORDER: u64 = 1;
 const LONGEST_SIDE_TO_FIT: u64 = 1 << 15;
 
 /// Chooses the rectangle that a job's pictures of an endless `board` will show. `plan` says which
-/// generations are drawn. If an interrupted run with the same plan and chance chose a rectangle, the board
-/// remembers it, and it is used again.
+/// generations are drawn. If an interrupted run with the same plan and chance chose a rectangle,
+/// the board remembers it, and it is used again.
 pub fn choose(
     board: &Snapshot,
     plan: PicturePlan,
@@ -45,18 +45,18 @@ pub fn choose(
     Ok(ChosenView { rect: view_around(life, 0, &info), plan })
 }
 
-/// Returns whether the job is small enough to fit the pictures closely to the life without being
-/// asked to. Fitting steps a copy of the board first. `reach` is the rectangle over which life can
-/// spread.
+/// Returns whether the job is small enough for its view to be fitted even if the user has not asked
+/// for that. `reach` is the rectangle over which life can spread.
 pub fn is_quick_to_fit(reach: Rect) -> bool {
     reach.width.max(reach.height) <= LONGEST_SIDE_TO_FIT
 }
 
-/// Returns the cells that `life` can reach in so many `generations`, with a dead border. If the board
-/// has a bounded axis, the view covers all of that axis.
+/// Returns the cells that `life` can reach in so many `generations`, with a dead border. If the
+/// board has a bounded axis, the view covers all of that axis.
 fn view_around(life: Rect, generations: u64, board: &Info) -> Rect {
     let distance = board.rule.reach(generations).min(WHOLE_PLANE.width);
-    let view = life.inflated(distance + board.rule.reach(1) + BORDER).intersection(WHOLE_PLANE);
+    let margin = distance + board.rule.reach(1) + BORDER;
+    let view = life.inflated(margin).intersection(WHOLE_PLANE);
     board.topology().around(view.unwrap_or_default())
 }
 

@@ -2,7 +2,8 @@
 //!
 //! `settle` would follow a switch engine or a replicator all the way to the limit, a generation at
 //! a time. HashLife takes such a soup thousands of billions of generations on in milliseconds. If
-//! it then has more cells than any soup can have that settled within the limit, no search is needed.
+//! it then has more cells than any soup can have that settled within the limit, no search is
+//! needed.
 
 use std::time::{Duration, Instant};
 
@@ -42,8 +43,9 @@ pub fn population_within(soup: Soup, settings: &SoupSettings, context: &Context)
     let mut board = soup.create_board(Destination::Scratch, header, area, context).ok()?;
     let population = population_at(&mut board, max, context)?;
 
-    // A soup that has settled is some ships, which are fewer than its cells, and a rest that has
-    // been through all of its phases. No phase can lie beyond where the soup could spread by then.
+    // Had the soup settled by `max`, it would consist of ships and of a part that repeats in place.
+    // That part would have been through all its phases, so it could never leave the cells that the
+    // soup can reach by `max`. There would be fewer ships than live cells, each of a bounded size.
     let reachable = area.inflated(max);
     let most_in_rest = reachable.width.checked_mul(reachable.height)?;
     let most_in_ships = population.checked_mul(LONGEST_SIDE * LONGEST_SIDE)?;

@@ -164,7 +164,7 @@ impl Soups {
             table = Some(opened);
             tally = earlier;
         }
-        let rule = settings.table;
+        let rule = settings.rule_table;
         if rule.has_b0() {
             context.monitor().warn(&format!(
                 "under the B0 rule {rule} no object stands alone, so the soups have no census"
@@ -185,7 +185,10 @@ impl Soups {
                     }
                     tally.add(batch);
                 }
-                table.as_mut().map_or(Ok(()), |table| table.commit_if_due(&tally))
+                if let Some(table) = &mut table {
+                    table.commit_if_due(&tally)?;
+                }
+                Ok(())
             });
         if let Some(table) = &mut table {
             table.commit(&tally)?;
@@ -194,7 +197,9 @@ impl Soups {
         if tally.soups < self.count {
             return Err(self.cancellation(tally.soups));
         }
-        table.map_or(Ok(()), SoupTable::finish)?;
+        if let Some(table) = table {
+            table.finish()?;
+        }
         Ok(tally.into_haul(rule, resumed))
     }
 
@@ -203,12 +208,13 @@ impl Soups {
         let Self { count, board, density, first_seed, max, .. } = *self;
         if first_seed.checked_add(count.saturating_sub(1)).is_none() {
             return Err(Error::usage(format_args!(
-                "{count} soups from seed {first_seed} on would pass the last seed, which is 2^64 - 1"
+                "{count} soups from seed {first_seed} on would pass the last seed, which is \
+                 2^64 - 1"
             )));
         }
         let (header, _) = board.soup(density, first_seed).check(self.name())?;
-        let table = header.rule.require_two_state_table(self.name(), "settling soups")?;
-        Ok(SoupSettings { header, table, area: board.area(), density, first_seed, max })
+        let rule_table = header.rule.require_two_state_table(self.name(), "settling soups")?;
+        Ok(SoupSettings { header, rule_table, area: board.area(), density, first_seed, max })
     }
 
     /// Returns the error for a haul that was asked to stop after `done` soups.

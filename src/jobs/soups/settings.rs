@@ -8,8 +8,8 @@ use crate::store::Header;
 pub struct SoupSettings {
     /// The rule and the grid.
     pub header: Header,
-    /// The table that steps the soups.
-    pub table: RuleTable,
+    /// The header's rule, in the form that the kernels take.
+    pub rule_table: RuleTable,
     /// The cells that a soup fills, which start at 0,0.
     pub area: Rect,
     pub density: f64,

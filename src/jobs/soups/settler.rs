@@ -66,11 +66,10 @@ impl<'a> SoupSettler<'a> {
         share: WorkerShare,
         has_warned: &'a AtomicBool,
     ) -> Self {
-        let stepper = CellStepper::new(kernel, settings.table);
         Self {
             settings,
-            plane: PlaneSettler::new(kernel, settings.table),
-            stepper,
+            plane: PlaneSettler::new(kernel, settings.rule_table),
+            stepper: CellStepper::new(kernel, settings.rule_table),
             census: CensusSeries::new(basis, context.monitor()),
             context,
             share,
@@ -108,7 +107,8 @@ impl<'a> SoupSettler<'a> {
             PlaneFate::TooBusy => true,
             PlaneFate::Unsure => false,
         };
-        // A larger soup is often too much for the plane in memory, without growing at all.
+        // Only a tiny soup is suspected of growing for ever. A larger one is often too much for
+        // `PlaneSettler` without growing at all.
         if settings.cell_count() <= MOST_CELLS_OF_TINY_SOUP {
             if let Some(population) = population_if_growing(soup, settings, &self.own_context()?) {
                 return unsettled(population);

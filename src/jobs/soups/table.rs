@@ -200,7 +200,7 @@ fn take_up_file(
             Some(_) => {}
         }
     }
-    // This comes first, so that a checkpoint that cannot be written is found before any work.
+    // An empty checkpoint is written now, so that a failure to write one comes before any work.
     let tally = HaulTally::default();
     HaulCheckpoint::write(&checkpoint_path, settings, header, &tally)?;
     if target.is_forced() {

@@ -16,7 +16,7 @@ use crate::objects::census::CensusBasis;
 fn check(soups: Soups, seeds: impl IntoIterator<Item = u64>) {
     let settings = soups.settings().unwrap();
     let kernel = Kernel::usual();
-    let basis = CensusBasis::new(kernel, settings.table);
+    let basis = CensusBasis::new(kernel, settings.rule_table);
     let context = Context::for_tests();
     let share = WorkerShare { threads: 1, bytes: SoupSettler::LEAST_BYTES };
     let has_warned = AtomicBool::new(false);

@@ -36,7 +36,7 @@ const BACKLOG_PARTS: u64 = 8;
 /// The most memory that the totals take, together with the copy that a checkpoint is made from.
 const TALLY_BYTES: u64 = 10 << 20;
 
-/// A batch, after the index of its first soup.
+/// The index of a batch's first soup, and the batch.
 type Delivery = (u64, SoupBatch);
 
 /// What the workers and the calling thread share.
@@ -86,7 +86,7 @@ impl Drop for StopOnDrop<'_> {
 }
 
 /// Settles the soups with these `indexes`, and gives their batches to `take`, in order and on the
-/// calling thread. It is called many times a second, with no batches if none is ready.
+/// calling thread. `take` is called many times a second, with no batches if none is ready.
 ///
 /// A request to stop is no error here. `take` then gets only the first soups.
 pub fn settle_in_order(
@@ -121,7 +121,7 @@ pub fn settle_in_order(
     let has_warned = AtomicBool::new(false);
     let work = |deliveries: Sender<Delivery>| {
         let mut stop_others = StopOnDrop(Some(&queue.monitor));
-        let basis = CensusBasis::new(kernel, settings.table);
+        let basis = CensusBasis::new(kernel, settings.rule_table);
         let mut settler =
             SoupSettler::new(settings, kernel, &basis, &worker_context, share, &has_warned);
         queue.work(|index| settler.settle(settings.first_seed + index), &deliveries)?;
@@ -143,7 +143,11 @@ pub fn settle_in_order(
         drop(stop_workers);
         for handle in handles {
             let outcome = handle.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            outcome.or_else(|error| if error.is_cancelled() { Ok(()) } else { Err(error) })?;
+            if let Err(error) = outcome
+                && !error.is_cancelled()
+            {
+                return Err(error);
+            }
         }
         Ok(())
     })

@@ -12,7 +12,7 @@ const LONGEST_LINE: u64 = 9 * 21;
 /// The rows that a run finds at the start of its statistics file, and whether they are the board's
 /// own.
 pub enum EarlierRows {
-    /// There are no rows from before the run's first generation that it could keep or must drop.
+    /// The file has no row to go on from, and none from before the run's first generation.
     None,
     /// The run goes on from the row of `last_generation`, which ends `prefix`.
     Continued { prefix: FilePrefix, last_generation: u64 },
@@ -30,10 +30,10 @@ impl EarlierRows {
         file: impl Read,
         board: &Info,
         own: OwnStats,
-        options: &StatsFile,
+        settings: &StatsFile,
         times: &SampleTimes,
     ) -> io::Result<Self> {
-        let mut rows = Rows::after_header(file, &options.header())?;
+        let mut rows = Rows::after_header(file, &settings.header())?;
         let mut has_older_row = false;
         let mut last_own = None;
         while let Some(row) = rows.next()?
@@ -42,11 +42,12 @@ impl EarlierRows {
             has_older_row |= row.generation < board.generation;
             let is_own = match own {
                 OwnStats::Known { prefix, .. } => row.prefix == prefix,
-                // An earlier release kept no record of its file in the board. A file with a row from
-                // before the board's generation is taken to be the one that its job was writing.
+                // An earlier release kept no record of its file in the board. A file with a row
+                // from before the board's generation is taken to be the one that its job was
+                // writing.
                 OwnStats::NotStored => has_older_row,
                 // The board has no record of any rows, so the user's request to carry on decides.
-                OwnStats::Unknown => has_older_row && options.carry_on,
+                OwnStats::Unknown => has_older_row && settings.carry_on,
             };
             if is_own {
                 last_own = Some(row);
@@ -55,7 +56,7 @@ impl EarlierRows {
 
         let is_edited = matches!(own, OwnStats::Known { is_edited: true, .. });
         Ok(match last_own {
-            Some(row) if options.carry_on || !is_edited && row.leads_to(board, times) => {
+            Some(row) if settings.carry_on || (!is_edited && row.leads_to(board, times)) => {
                 Self::Continued { prefix: row.prefix, last_generation: row.generation }
             }
             Some(_) if has_older_row => Self::Interrupted,
@@ -111,6 +112,7 @@ impl<R: Read> Rows<R> {
         Ok(rows)
     }
 
+    /// Reads the next line, and returns it if it is a row.
     fn next(&mut self) -> io::Result<Option<Row>> {
         if !self.has_header {
             return Ok(None);
@@ -119,6 +121,7 @@ impl<R: Read> Rows<R> {
         Ok(self.parse_line())
     }
 
+    /// Reads the next line into `line`, or as much of it as the longest row has.
     fn read_line(&mut self) -> io::Result<()> {
         self.line.clear();
         (&mut self.reader).take(LONGEST_LINE).read_until(b'\n', &mut self.line)?;

@@ -73,7 +73,8 @@ impl StatsFile {
         if own_files.iter().any(|file| is_same_file(file, path)) {
             return refuse("the statistics need a file of their own");
         }
-        if (1..columns.len()).any(|at| columns[..at].contains(&columns[at])) {
+        let is_repeat = |at: usize| columns[..at].contains(&columns[at]);
+        if (1..columns.len()).any(is_repeat) {
             return refuse("a column is named twice");
         }
         Target::new(path, Content::Statistics, options)?.check(&[])

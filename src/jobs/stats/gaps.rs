@@ -1,8 +1,8 @@
 //! Finds the gaps in a statistics file, where generations were stepped without being recorded.
 //!
 //! A file does not say what its [schedule](super::Schedule) was. So a step from one row to the next
-//! is a *gap* only if it breaks a schedule that the rows around it keep. A list of generations keeps
-//! none, and a change to a longer interval is no gap either.
+//! is a *gap* only if it breaks a schedule that the rows around it keep. A list of generations
+//! keeps none, and a change to a longer interval is no gap either.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -12,7 +12,7 @@ use crate::render::DataPoint;
 
 /// The most gaps that are remembered. Beyond that, the shorter half of them is forgotten.
 const MOST_GAPS: usize = 1 << 14;
-/// This many steps in a row that keep a schedule show that it is no chance.
+/// A schedule counts as established once this many steps in a row have kept it.
 const STEPS_OF_A_SCHEDULE: u64 = 4;
 /// The last step of a file has no row after it to judge by, so it needs this many even steps before
 /// it. A logarithmic schedule starts with fewer.
@@ -106,8 +106,8 @@ impl Gaps {
         stands_out && (resumes_interval || self.even_steps >= STEPS_OF_A_SCHEDULE)
     }
 
-    /// Returns whether a logarithmic schedule could have made `step`. One of its two rows may be off
-    /// the schedule, where a job started or ended.
+    /// Returns whether a logarithmic schedule could have made `step`. One of its two rows may be
+    /// off the schedule, where a job started or ended.
     fn keeps_logarithmic(&self, step: &Range<u64>) -> bool {
         let skips_none = self.next_logarithmic(step.start).is_none_or(|next| next >= step.end);
         skips_none && (self.is_logarithmic(step.start) || self.is_logarithmic(step.end))

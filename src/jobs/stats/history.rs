@@ -1,7 +1,7 @@
 //! A statistics file on disk: where a run takes it up, and what is set aside before it is lost.
 //!
-//! The bytes after the board's own rows may be those of a killed try, which this run is about to
-//! write again. Only stepping tells, so they stay until a new row differs from them.
+//! The bytes after the board's own rows may be those of a killed run, which this run is about to
+//! write again. Only stepping can tell, so they stay until a new row differs from them.
 
 use std::io::Write;
 use std::sync::Arc;
@@ -38,12 +38,12 @@ impl History {
     /// Returns the file, ready for the rows from `board` on, and the generation of the last row
     /// that it keeps.
     pub fn open(
-        options: &StatsFile,
+        settings: &StatsFile,
         board: &Snapshot,
         monitor: Arc<dyn Monitor>,
     ) -> Result<(Self, Option<u64>)> {
-        let path = options.path.as_path();
-        let header = options.header();
+        let path = settings.path.as_path();
+        let header = settings.header();
         if !path.exists() {
             // A header that a power loss had garbled would look like somebody else's file.
             let mut file = OutputFile::create(path)?;
@@ -53,9 +53,9 @@ impl History {
         let storage = files::open_or_create(path)?;
         let info = board.info();
         let own = board.facts().records.stats;
-        let earlier_rows =
-            EarlierRows::find(storage.file(), &info, own, options, &options.schedule.times()?)
-                .or_cannot("read", path)?;
+        let times = settings.schedule.times()?;
+        let earlier_rows = EarlierRows::find(storage.file(), &info, own, settings, &times)
+            .or_cannot("read", path)?;
         let mut history =
             Self::after(storage, header.len() as u64, FilePrefix::default(), monitor)?;
 
@@ -81,8 +81,8 @@ impl History {
         Ok((history, None))
     }
 
-    /// Takes up a locked file of any rows that starts with `kept`, which are its header and the
-    /// rows that stay.
+    /// Continues a locked file after `kept`, which is its header and the rows that stay. The rows
+    /// may be of any kind, so a table of soups uses this too.
     pub fn after(
         storage: Storage,
         header_length: u64,
@@ -146,7 +146,7 @@ impl History {
             self.storage.write_at(self.written.length, bytes)?;
         }
         self.written.extend(bytes);
-        // Even bytes that were there already may be a killed try's, which it never synced.
+        // Even bytes that were there already may come from a killed run that never synced them.
         self.is_durable = false;
         Ok(())
     }

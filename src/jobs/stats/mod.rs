@@ -37,6 +37,7 @@ use crate::engine::{Measures, Observer, Sample};
 use crate::error::Result;
 use crate::store::Snapshot;
 
+/// A caller's closure that takes each sample.
 type SampleCallback<'a> = Box<dyn FnMut(&Sample) -> Result<()> + 'a>;
 
 /// Where the statistics of a step go.

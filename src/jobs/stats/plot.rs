@@ -57,8 +57,8 @@ impl Plot {
         Self::default()
     }
 
-    /// Draws only the columns with these headings, in upper or lower case. `bbox` stands for the four
-    /// columns `x`, `y`, `width` and `height`.
+    /// Draws only the columns with these headings, in upper or lower case. `bbox` stands for the
+    /// four columns `x`, `y`, `width` and `height`.
     pub fn columns(self, headings: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { columns: headings.into_iter().map(Into::into).collect(), ..self }
     }
@@ -76,8 +76,8 @@ impl Plot {
         Self { y_scale: AxisScale::logarithmic_if(is_logarithmic), ..self }
     }
 
-    /// Reads the file `stats`, which may be gzipped, and writes the plot to the SVG file `output`.
-    /// The name `-` means standard input or output.
+    /// Reads the file `stats`, which may be compressed, and writes the plot to the SVG file
+    /// `output`. The name `-` means standard input or output.
     pub fn save(
         &self,
         stats: impl AsRef<Path>,
@@ -119,7 +119,8 @@ impl Plot {
         let svg = Chart { lines, x_scale: self.x_scale, y_scale: self.y_scale }.to_svg();
         let mut file = target.open_file()?;
         file.write_all(svg.as_bytes()).or_cannot("write", file.name())?;
-        file.finish().map(|()| plotted)
+        file.finish()?;
+        Ok(plotted)
     }
 
     /// Returns a line for each column that the axis can show, which is at least one. Messages call
@@ -135,8 +136,11 @@ impl Plot {
         let mut lines = Vec::new();
         for (index, heading) in headings.iter().enumerate() {
             let points = thinned.line(index);
-            let negative = points.iter().find(|point| point.value < 0.0);
-            let Some(point) = negative.filter(|_| self.y_scale == AxisScale::Logarithmic) else {
+            let negative = match self.y_scale {
+                AxisScale::Logarithmic => points.iter().find(|point| point.value < 0.0),
+                AxisScale::Linear => None,
+            };
+            let Some(point) = negative else {
                 let runs = gaps.split(&points).map(<[_]>::to_vec).collect();
                 lines.push(ChartLine { label: heading.clone(), runs });
                 continue;
@@ -145,8 +149,8 @@ impl Plot {
                 "the column {heading} is {} at generation {}, which a logarithmic axis cannot show",
                 point.value, point.generation
             );
-            let is_last_hope = lines.is_empty() && index + 1 == headings.len();
-            if !self.columns.is_empty() || is_last_hope {
+            let would_leave_no_line = lines.is_empty() && index + 1 == headings.len();
+            if !self.columns.is_empty() || would_leave_no_line {
                 return Err(Error::refusal(name, fault));
             }
             monitor.warn(&format!("{}: {fault}; leaving it out", name.display()));
@@ -176,6 +180,7 @@ fn read_rows(
         line.clear();
         line.extend_from_slice(scanner.peek_line()?);
         if line.len() >= LINE_LIMIT {
+            // If there were no headings, it says more that this is no file of statistics.
             reader.headings()?;
             return Err(reader.error("it is too long for a row of statistics"));
         }
@@ -186,9 +191,9 @@ fn read_rows(
         // A running job may have written only a part of its last row. But some editors also save
         // a whole last row without a line end.
         let may_be_cut_off = !has_line_end && reader.headings().is_ok();
-        let warn = |fate: &str| {
+        let warn = |consequence: &str| {
             let name = input.name().display();
-            monitor.warn(&format!("{name}: line {number} has no line end, and {fate}"));
+            monitor.warn(&format!("{name}: line {number} has no line end, and {consequence}"));
         };
         let looks_cut_off = may_be_cut_off && rows > 0 && ends_short(&line, &line_above);
         match reader.read_line(&line) {

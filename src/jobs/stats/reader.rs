@@ -1,7 +1,7 @@
 //! Reads the numbers in a statistics file, line by line, for a plot or for the viewer.
 //!
-//! The file may have been through a spreadsheet or another program. So this reader is lenient, where
-//! the one in `earlier.rs` accepts only the very bytes that a job wrote.
+//! The file may have been through a spreadsheet or another program. So this reader is lenient,
+//! where the one in `earlier.rs` accepts only the very bytes that a job wrote.
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -15,8 +15,8 @@ use crate::formats::{parse, quote};
 const GENERATION: &str = "generation";
 /// The bytes that may stand between fields. A file uses only one of them.
 const SEPARATORS: [u8; 5] = *b",;\t| ";
-/// The start of a line among the rows that is a comment. Without its space, it could be the start of
-/// a spreadsheet's error, such as `#N/A`.
+/// The start of a line among the rows that is a comment. Without its space, it could be the start
+/// of a spreadsheet's error, such as `#N/A`.
 const COMMENT_MARK: &[u8] = b"# ";
 /// The most lines, such as a title, that may come before the headings.
 const MOST_TITLE_LINES: u64 = 20;
@@ -234,7 +234,8 @@ impl StatsReader {
         }
         if generation < self.last_generation {
             return Err(format!(
-                "generation {generation} comes after {}; the rows must be those of one run, in order",
+                "generation {generation} comes after {}; the rows must be those of one run, in \
+                 order",
                 self.last_generation
             ));
         }

@@ -121,7 +121,8 @@ fn is_group_of_thousands(item: &str) -> bool {
 fn may_be_one_number(text: &str) -> bool {
     let groups: Vec<&str> = text.split(',').collect();
     let Ok(whole) = groups.concat().parse::<u64>() else { return false };
-    let (first, later) = (groups[0], &groups[1..]);
+    let first = groups[0];
+    let later = &groups[1..];
     let can_start_number = (1..=3).contains(&first.len()) && !first.starts_with('0');
     if !can_start_number || later.iter().any(|group| group.len() != 3) {
         return false;

@@ -11,7 +11,8 @@ use crate::error::{IoContext, Result};
 use crate::files::OutputFile;
 use crate::store::{OwnStats, Records, Snapshot};
 
-/// Rows are collected until they come to this many bytes, or until a commit or a watcher needs them.
+/// Rows are collected until they come to this many bytes, or until a commit or a watcher needs
+/// them.
 const BUFFER_BYTES: usize = 1 << 16;
 
 /// A statistics file that is open for one run.
@@ -84,7 +85,8 @@ impl Observer for StatsWriter {
     }
 
     fn on_sample(&mut self, sample: &Sample) -> Result<()> {
-        if Some(sample.generation) > self.last_kept {
+        let is_in_file = self.last_kept.is_some_and(|last| sample.generation <= last);
+        if !is_in_file {
             let mut digits = itoa::Buffer::new();
             self.rows.extend(digits.format(sample.generation).as_bytes());
             self.rows.push(b',');
