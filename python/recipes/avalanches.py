@@ -7,7 +7,9 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 
-SIDE, FLIPS, MAX_GENERATIONS = 256, 10_000, 100_000
+SIDE = 256
+FLIPS = 10_000
+MAX_GENERATIONS = 100_000
 
 
 def avalanches() -> list[lifeband.Settling]:

@@ -7,7 +7,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 from numpy.typing import NDArray
 
-SIDE, SOUPS = 1024, 100
+SIDE = 1024
+SOUPS = 100
 GENERATIONS = np.unique(np.geomspace(1, 10_000, 33).round().astype(int))
 
 

@@ -7,8 +7,11 @@ import matplotlib.pyplot as plt
 import numpy as np
 from numpy.typing import NDArray
 
-SIDE, SOUPS, GENERATIONS, EVERY = 4096, 8, 24_000, 6
-# Before this the decay is a power law, and after it the noise is as large as what is left.
+SIDE = 4096
+SOUPS = 8
+GENERATIONS = 24_000
+EVERY = 6
+# The generations to fit. Earlier the decay is a power law, and later it is lost in the noise.
 FIT_FROM, FIT_TO = 2000, 10_000
 
 Curve = NDArray[np.float64]
@@ -33,7 +36,8 @@ def main(figure_path: str) -> None:
     curves = np.array([density_curve(seed) for seed in range(SOUPS)])
     generations = np.arange(0, GENERATIONS + 1, EVERY, dtype=np.float64)
     density = curves.mean(axis=0)
-    ash, (amplitude, time) = density[-1], fit(generations, density)
+    ash = density[-1]
+    amplitude, time = fit(generations, density)
 
     each = np.array([(fit(generations, curve)[1], curve[-1]) for curve in curves])
     time_error, ash_error = each.std(axis=0, ddof=1) / np.sqrt(SOUPS)

@@ -50,7 +50,7 @@ fn remedy(cause: Cause) -> Option<&'static str> {
         Cause::MemoryBudget => "memory= sets the budget",
         Cause::OutOfMemory => "lower memory=",
         Cause::ScratchDirectory => "scratch_dir= chooses another place",
-        Cause::UnclearColour => "`lifeband convert --alive black` or `--alive white` can read it",
+        Cause::UnclearColour => r#"say which cells live with alive="black" or alive="white""#,
         Cause::StackAsBoard => "load it with numpy.load, and pass it to lifeband.step",
         Cause::UnclearArray => "load one with numpy.load, and pass it to Board.from_array",
         Cause::UnclearRule => "`lifeband convert --rule` gives the rule for its cells",

@@ -96,7 +96,7 @@ def test_an_apgcode_opens_like_a_file():
 def test_an_image_on_white_is_read_only_if_told_what_lives(tmp_path):
     path = tmp_path / "a.pgm"
     path.write_text("P2 3 1 255 255 0 255")
-    with pytest.raises(lifeband.DataError, match="background"):
+    with pytest.raises(lifeband.DataError, match='background.*alive="black"'):
         lifeband.open(path)
     assert_array_equal(lifeband.open(path, alive="black"), [[False, True, False]])
     with pytest.raises(lifeband.UsageError, match="black or white"):

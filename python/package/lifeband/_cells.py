@@ -1,7 +1,7 @@
 """Moves cells between NumPy arrays and boards.
 
-Under a rule of two states, cells are booleans, and travel eight to a byte. Under any other rule they
-are states of type uint8. Each `states` argument here is the rule's number of states.
+Under a rule of two states, cells are booleans, and travel eight to a byte. Under any other rule
+they are states of type uint8. Each `states` argument here is the rule's number of states.
 """
 
 from collections.abc import Iterator
@@ -88,7 +88,8 @@ def as_matrix(values: ArrayLike, states: int) -> Cells:
     cells = as_cells(values, states)
     if cells.ndim != 2 or not cells.size:
         raise UsageError(
-            f"cells must have two dimensions, [y, x], and at least one cell, not shape {cells.shape}"
+            "cells must have two dimensions, [y, x], and at least one cell, "
+            f"not shape {cells.shape}"
         )
     return cells
 

@@ -1,4 +1,4 @@
-"""The module that python/src builds. It is private: the rest of the package checks its arguments."""
+"""The private module that python/src builds. The rest of the package checks its arguments."""
 
 import os
 from collections.abc import Sequence

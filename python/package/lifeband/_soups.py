@@ -102,7 +102,8 @@ def soups(
     >>> soups(100, 16, edge="grow").objects[0].name
     'block'
     """
-    count, seed = whole("count", count), whole("seed", seed)
+    count = whole("count", count)
+    seed = whole("seed", seed)
     size = side("width", width), side("height", width if height is None else height)
     resources = options(memory, threads, scratch_dir)
     rows, kinds, total, unidentified = _native.soups(
