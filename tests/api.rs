@@ -1,5 +1,6 @@
 //! The public API, as another program uses it. What the manual shows keeps working, unless
-//! `CHANGELOG.md` has the step that such a program must take. Change a test here only with that step.
+//! `CHANGELOG.md` has the step that such a program must take. Change a test here only with that
+//! step.
 
 use std::sync::{Arc, Mutex};
 
@@ -24,7 +25,8 @@ fn a_board_is_created_stepped_read_and_converted() {
         .threads(2)
         .scratch_dir(directory.path())
         .on_warning(move |warning| heard.lock().unwrap().push(warning.to_owned()));
-    let (rule, all): (Rule, _) = ("B36/S23".parse().unwrap(), Rect::new(0, 0, 90, 70));
+    let rule: Rule = "B36/S23".parse().unwrap();
+    let all = Rect::new(0, 0, 90, 70);
     let new = NewBoard::new(Size::new(90, 70)).rule(rule).edge(Edge::Torus).soup(0.4, 1);
 
     let mut board = Board::create(path("a.board"), &new, &options).unwrap();
@@ -56,7 +58,8 @@ fn a_board_is_created_stepped_read_and_converted() {
 #[test]
 fn errors_have_kinds() {
     let directory = tempfile::tempdir().unwrap();
-    let (path, options) = (|name| directory.path().join(name), Options::default());
+    let path = |name| directory.path().join(name);
+    let options = Options::default();
     let new = NewBoard::new(Size::new(10, 10));
     drop(Board::create(path("a.board"), &new, &options).unwrap());
     std::fs::write(path("text"), "no board").unwrap();

@@ -33,7 +33,8 @@ fn assert_refused<T: std::fmt::Debug>(result: lifeband::Result<T>, cause: Cause)
 #[test]
 fn writing_replaces_exactly_its_rectangle_across_blocks() {
     let mut board = Board::in_memory(&soup(1100), &options()).unwrap();
-    let (mut expected, mut random) = (all_of(&board), fastrand::Rng::with_seed(1));
+    let mut expected = all_of(&board);
+    let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..20 {
         let (x, y) = (random.u64(900..1030), random.u64(900..1030));
         let size = Size::new(random.u64(1..70), random.u64(1..70));
@@ -104,8 +105,10 @@ fn avalanches_match_plain_stepping_and_take_no_more_memory_as_they_go() {
 
 #[test]
 fn copies_imports_and_saves_leave_their_source_alone() {
-    let (directory, options) = (tempfile::tempdir().unwrap(), options());
-    let (rle, file) = (directory.path().join("a.rle"), directory.path().join("a.board"));
+    let directory = tempfile::tempdir().unwrap();
+    let options = options();
+    let rle = directory.path().join("a.rle");
+    let file = directory.path().join("a.board");
     let board = Board::in_memory(&soup(50), &options).unwrap();
     assert_eq!([board.save(&rle).unwrap(), board.save(&file).unwrap()], [board.info(); 2]);
     assert_eq!(Input::open(&rle, &options).unwrap().format(), Format::Rle);
@@ -129,7 +132,8 @@ fn a_watched_commit_stays_whole_beside_its_writer() {
     let directory = tempfile::tempdir().unwrap();
     let path = directory.path().join("a.board");
     let mut board = Board::create(&path, &soup(300), &options()).unwrap();
-    let (watched, before) = (Board::watch(&path, &options()).unwrap(), all_of(&board));
+    let watched = Board::watch(&path, &options()).unwrap();
+    let before = all_of(&board);
     (0..4).for_each(|_| board.step(1).unwrap());
     assert!(all_of(&watched) == before);
     assert_eq!(Board::watch(&path, &options()).unwrap().info(), board.info());
@@ -140,7 +144,8 @@ fn statistics_and_snapshots_agree_in_closures_and_files() {
     let directory = tempfile::tempdir().unwrap();
     let mut board = Board::in_memory(&soup(100), &options()).unwrap();
     let mut twin = board.copy().unwrap();
-    let (mut table, mut shots) = ("generation,population,births\n".to_owned(), Vec::new());
+    let mut table = "generation,population,births\n".to_owned();
+    let mut shots = Vec::new();
     let step = Step::by(20)
         .stats(&[Column::Births], 5, |it| {
             table += &format!("{},{},{}\n", it.generation, it.population, it.births);
@@ -163,8 +168,10 @@ fn statistics_and_snapshots_agree_in_closures_and_files() {
 
 #[test]
 fn cancelling_commits_what_is_done_and_the_board_goes_on() {
-    let (stop, heard) = (Arc::new(AtomicBool::new(false)), Arc::new(Mutex::new(Vec::new())));
-    let (asked, listener) = (stop.clone(), heard.clone());
+    let stop = Arc::new(AtomicBool::new(false));
+    let heard = Arc::new(Mutex::new(Vec::new()));
+    let asked = stop.clone();
+    let listener = heard.clone();
     let options = options()
         .cancel_when(move || asked.load(Relaxed))
         .on_progress(move |progress| listener.lock().unwrap().push(progress));
@@ -198,7 +205,8 @@ fn a_job_continues_its_own_output_and_no_other() {
     assert!(job("data/acorn.rle").step(stop_at_50).unwrap_err().is_cancelled());
     assert_refused(job("data/diehard.rle").step(Step::to(100)), Cause::WouldReplace);
 
-    let (mut generations, targets) = (Vec::new(), RefCell::new(Vec::new()));
+    let mut generations = Vec::new();
+    let targets = RefCell::new(Vec::new());
     let step = Step::to(100).stats(&[], 25, |sample| {
         generations.push(sample.generation);
         Ok(())
@@ -215,7 +223,8 @@ fn a_job_continues_its_own_output_and_no_other() {
 #[test]
 fn salvage_names_what_a_short_file_has_lost() {
     let directory = tempfile::tempdir().unwrap();
-    let (damaged, rescued) = (directory.path().join("a.board"), directory.path().join("b.board"));
+    let damaged = directory.path().join("a.board");
+    let rescued = directory.path().join("b.board");
     soup(2000).save(&damaged, &options()).unwrap();
     let file = std::fs::File::options().write(true).open(&damaged).unwrap();
     file.set_len(file.metadata().unwrap().len() / 2).unwrap();

@@ -37,7 +37,8 @@ fn assert_refused<T>(result: Result<T>, cause: Cause) {
 
 #[test]
 fn a_density_map_equals_a_plain_count_across_blocks_and_seams() {
-    let (mut random, (width, height)) = (fastrand::Rng::with_seed(1), (1100, 1050));
+    let mut random = fastrand::Rng::with_seed(1);
+    let (width, height) = (1100, 1050);
     let cells = soup(width, height, Edge::Dead, 0.3);
     let packed = cells.read_packed(Rect::new(0, 0, width, height)).unwrap();
     let (right, bottom) = (width as i64, height as i64);
@@ -71,7 +72,8 @@ fn a_density_map_equals_a_plain_count_across_blocks_and_seams() {
 #[test]
 fn a_density_map_follows_a_turned_seam() {
     for edge in [Edge::Klein, Edge::Cross, Edge::Sphere] {
-        let (board, rect) = (soup(40, 40, edge, 0.5), Some(Rect::new(-9, 15, 20, 10)));
+        let board = soup(40, 40, edge, 0.5);
+        let rect = Some(Rect::new(-9, 15, 20, 10));
         let drawn = ascii(&board, rect).concat();
         let expected: Vec<u64> = drawn.chars().map(|cell| u64::from(cell == 'O')).collect();
         assert_eq!(board.density(rect, 1).unwrap().counts(), expected, "{edge}");
@@ -95,8 +97,10 @@ fn each_mode_places_across_a_seam() {
 
 #[test]
 fn a_pattern_keeps_its_margins_and_its_rule_is_warned_of() {
-    let (directory, heard) = (tempfile::tempdir().unwrap(), Arc::new(Mutex::new(String::new())));
-    let (path, log) = (directory.path().join("dot.rle"), heard.clone());
+    let directory = tempfile::tempdir().unwrap();
+    let heard = Arc::new(Mutex::new(String::new()));
+    let path = directory.path().join("dot.rle");
+    let log = heard.clone();
     std::fs::write(&path, "x = 3, y = 2, rule = B2/S\n$bo!").unwrap();
     let options = options().on_warning(move |text| log.lock().unwrap().push_str(text));
     let mut board = Board::in_memory(&NewBoard::new(Size::new(4, 2)), &options).unwrap();
@@ -108,11 +112,13 @@ fn a_pattern_keeps_its_margins_and_its_rule_is_warned_of() {
 
 #[test]
 fn a_difference_is_counted_kept_and_saved() {
-    let (directory, board) = (tempfile::tempdir().unwrap(), soup(2000, 1100, Edge::Torus, 0.5));
+    let directory = tempfile::tempdir().unwrap();
+    let board = soup(2000, 1100, Edge::Torus, 0.5);
     let mut damaged = board.copy().unwrap();
     assert_eq!(board.diff(&damaged).unwrap(), Default::default());
     damaged.place_turned(&glider(), &[], Point::new(958, 1022), PlaceMode::Xor).unwrap();
-    let (found, comparison) = (board.diff(&damaged).unwrap(), board.compare(&damaged));
+    let found = board.diff(&damaged).unwrap();
+    let comparison = board.compare(&damaged);
     assert_eq!((found.cells, found.first), (5, Some(Point::new(959, 1022))));
     assert_eq!(found.bbox, Some(Rect::new(958, 1022, 3, 3)));
     assert_eq!(comparison.rect(Rect::new(0, 0, 2000, 1024)).measure().unwrap().cells, 2);
@@ -142,7 +148,8 @@ fn a_census_names_what_lies_in_its_rectangle() {
 #[test]
 fn a_picture_is_the_same_in_memory_and_in_a_file() {
     let directory = tempfile::tempdir().unwrap();
-    let (path, picture) = (directory.path().join("a.png"), Picture::default().two_bit(true));
+    let path = directory.path().join("a.png");
+    let picture = Picture::default().two_bit(true);
     let layout = glider().save_picture(&path, &picture).unwrap();
     assert_eq!((layout.rect, layout.size), (Rect::new(0, 0, 3, 4), Size::new(96, 128)));
     assert_eq!(std::fs::read(&path).unwrap(), glider().picture(&picture).unwrap());

@@ -20,7 +20,8 @@ fn decode(dir: &Workspace, name: &str) -> Decoded {
 
 fn decode_gif(bytes: &[u8]) -> Decoded {
     let mut decoder = gif::Decoder::new(bytes).unwrap();
-    let (mut frames, mut milliseconds) = (Vec::new(), 0);
+    let mut frames = Vec::new();
+    let mut milliseconds = 0;
     while let Some(frame) = decoder.read_next_frame().unwrap() {
         frames.push(frame.buffer.to_vec());
         milliseconds = u32::from(frame.delay) * 10;
@@ -39,12 +40,13 @@ fn decode_png(bytes: &[u8]) -> Decoded {
     let frames = (0..control.map_or(1, |control| control.num_frames)).map(next).collect();
     let info = reader.info();
     let delay = |it: png::FrameControl| u32::from(it.delay_num) * 1000 / u32::from(it.delay_den);
-    let (palette, milliseconds) =
-        (info.palette.as_deref().unwrap().into(), info.frame_control.map_or(0, delay));
+    let palette = info.palette.as_deref().unwrap().into();
+    let milliseconds = info.frame_control.map_or(0, delay);
     Decoded { size: info.size(), palette, frames, milliseconds }
 }
 
-/// Checks that the frames of `name` are what `render` with `flags` draws of `input` at `generations`.
+/// Checks that the frames of `name` are what `render` with `flags` draws of `input` at
+/// `generations`.
 #[track_caller]
 fn assert_shows(dir: &Workspace, name: &str, input: &str, generations: &[u64], flags: &str) {
     let film = decode(dir, name);
@@ -195,13 +197,14 @@ fn a_signal_leaves_an_animation_of_what_was_done() {
 #[test]
 fn a_resumed_job_loses_no_earlier_frames() {
     let dir = Workspace::new();
-    let (job, flags) = ("step xq4_153 -o out.board --animate a.gif", "--rect -5,-5,10,10");
+    let job = "step xq4_153 -o out.board --animate a.gif";
+    let flags = "--rect -5,-5,10,10";
     dir.ok(&format!("{job} {flags} --to 2"));
-    dir.fails(&format!("{job} {flags} --to 2"), 0, "a.gif: left as it is");
-    dir.fails(&format!("{job} {flags} --to 4"), 0, "kept as a.gif.old1");
+    dir.warns(&format!("{job} {flags} --to 2"), "a.gif: left as it is");
+    dir.warns(&format!("{job} {flags} --to 4"), "kept as a.gif.old1");
     assert_shows(&dir, "a.gif.old1", "xq4_153", &[0, 1, 2], flags);
     assert_shows(&dir, "a.gif", "xq4_153", &[2, 3, 4], flags);
-    dir.fails(&format!("{job} {flags} --to 5 --force"), 0, "kept as a.gif.old2");
+    dir.warns(&format!("{job} {flags} --to 5 --force"), "kept as a.gif.old2");
 }
 
 #[test]

@@ -15,7 +15,8 @@ pub fn start(dir: &Workspace, line: &str) -> Child {
 
 /// Starts a job on `a.board`, and returns once it has committed.
 pub fn start_stepping(dir: &Workspace, line: &str) -> Child {
-    let (before, job) = (dir.generation("a.board"), start(dir, line));
+    let before = dir.generation("a.board");
+    let job = start(dir, line);
     wait_until(|| dir.generation("a.board") > before);
     job
 }
@@ -24,7 +25,8 @@ pub fn start_stepping(dir: &Workspace, line: &str) -> Child {
 #[test]
 fn a_job_killed_at_random_ends_as_an_undisturbed_one() {
     let wanted = std::env::var("LIFEBAND_KILLS").map_or(8, |kills| kills.parse().unwrap());
-    let (mut random, mut kills) = (fastrand::Rng::with_seed(1), 0);
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut kills = 0;
     let job = "--to 900 --snapshot-every 400 --commit-every 20ms";
     for edge in ["torus", "grow", "dead"].iter().cycle() {
         let dir = Workspace::new();
@@ -34,7 +36,7 @@ fn a_job_killed_at_random_ends_as_an_undisturbed_one() {
             "step a.board {job} -o whole.board --stats whole.csv --snapshot whole{{gen}}.pbm"
         ));
         let longest_life = started.elapsed() / 3;
-        for patience in 0.. {
+        for attempt in 0.. {
             let way = random
                 .choice([
                     "",
@@ -47,7 +49,7 @@ fn a_job_killed_at_random_ends_as_an_undisturbed_one() {
                 &dir,
                 &format!("step a.board {job} --stats a.csv --snapshot a{{gen}}.pbm {way}"),
             );
-            std::thread::sleep(longest_life.mul_f64(random.f64() + f64::from(patience) / 20.0));
+            std::thread::sleep(longest_life.mul_f64(random.f64() + f64::from(attempt) / 20.0));
             child.kill().unwrap();
             let output = child.wait_with_output().unwrap();
             dir.ok("verify a.board");

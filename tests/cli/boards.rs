@@ -77,7 +77,8 @@ fn unsound_files_are_named_as_such_and_left_unchanged() {
         places.iter().for_each(|&at| bytes[at] ^= 1);
         bytes
     };
-    let (cells, node) = (good.len() - 2 * PAGE, first_node(&good));
+    let cells = good.len() - 2 * PAGE;
+    let node = first_node(&good);
     for (bytes, words) in [
         (good[..good.len() - 1].to_vec(), "truncated"),
         (good[..30].to_vec(), "truncated"),
@@ -125,7 +126,7 @@ fn a_damaged_commit_slot_is_reported_and_mended() {
     let mut bytes = dir.read("a.board");
     bytes[4096 + 8] ^= 1;
     dir.write("a.board", bytes);
-    dir.fails("info a.board", 0, "slot is damaged; using the other, at generation 5");
+    dir.warns("info a.board", "slot is damaged; using the other, at generation 5");
     dir.ok("step a.board --to 5");
     assert_eq!(stderr(&dir.run("verify a.board")), "");
 }
@@ -136,7 +137,8 @@ fn verify_names_each_damaged_rectangle_and_the_rest_can_be_rescued() {
     // One thread writes the blocks in reading order.
     dir.ok("new a.board --size 2880x1024 --density 0.5 --threads 1");
     dir.ok("convert a.board expected.pbm --rect 960,0,960,1024");
-    let (mut bytes, block) = (dir.read("a.board"), 120 * 1024);
+    let mut bytes = dir.read("a.board");
+    let block = 120 * 1024;
     let cells = bytes.len() - PAGE - 3 * block;
     bytes[cells + 7] ^= 1;
     bytes[cells + 2 * block] ^= 1;

@@ -1,4 +1,5 @@
-//! Steps with noise and partial synchrony: their refusals, and retries that must not mix two of them.
+//! Steps with noise and partial synchrony: their refusals, and retries that must not mix two of
+//! them.
 
 use std::process::Stdio;
 
@@ -59,7 +60,8 @@ fn an_output_goes_on_only_with_the_settings_that_made_it() {
     dir.ok(&format!("step a.board --to 30 -o b.board {NOISY}"));
     dir.ok("diff b.board whole.board");
 
-    // Once other settings have stepped an output in place, no job from the input takes it for its own.
+    // Once other settings have stepped an output in place, no job from the input takes it for its
+    // own.
     dir.ok("step a.board --to 5 -o c.board");
     dir.ok(&format!("step c.board {NOISY}"));
     dir.ok("step c.board");
@@ -88,7 +90,7 @@ fn a_killed_job_goes_on_only_with_its_own_settings_unless_forced() {
     }
     std::fs::copy(dir.path("a.board"), dir.path("forced.board")).unwrap();
     dir.ok("convert a.board plain.board");
-    dir.run("step forced.board -n 50 --force");
+    dir.ok("step forced.board -n 50 --force");
     dir.ok("step plain.board -n 50");
     dir.ok("diff forced.board plain.board");
 
@@ -106,7 +108,7 @@ fn a_finished_job_lets_others_follow_but_is_not_taken_for_their_result() {
         dir.ok(&format!("step a.board --to 10 {NOISY}"));
     }
     dir.fails("step a.board --to 10 --noise 0.2", 2, "was stepped there with noise 0.001");
-    dir.fails("step a.board --to 10", 0, "was stepped there with noise 0.001");
+    dir.warns("step a.board --to 10", "was stepped there with noise 0.001");
     dir.ok("step a.board --to 11 --noise 0.2");
 }
 

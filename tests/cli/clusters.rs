@@ -1,17 +1,13 @@
 //! Systems whose calls are denied or do less than they seem to, mocked with a seccomp filter.
 
-use std::collections::BTreeMap;
 use std::fs::File;
-use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 
-use seccompiler::{
-    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
-    SeccompRule,
-};
+use seccompiler::{SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompRule};
 
 use crate::batch::{FOREVER, RESTLESS};
 use crate::rules::{FUTURES, RUNS};
+use crate::seccomp::skip_calls;
 use crate::workspace::{Workspace, stderr, wait_until};
 
 #[derive(Clone, Copy)]
@@ -31,27 +27,19 @@ fn mock(mut command: Command, calls: &[Call], errno: i32) -> Command {
         Call::Flock => (libc::SYS_flock, Vec::new()),
         Call::Fadvise => (libc::SYS_fadvise64, Vec::new()),
         Call::MakeExecutable => {
-            let (length, flag) = (SeccompCmpArgLen::Dword, libc::PROT_EXEC as u64);
+            let length = SeccompCmpArgLen::Dword;
+            let flag = libc::PROT_EXEC as u64;
             let has_flag = SeccompCondition::new(2, length, SeccompCmpOp::MaskedEq(flag), flag);
             (libc::SYS_mprotect, vec![SeccompRule::new(vec![has_flag.unwrap()]).unwrap()])
         }
         Call::RangeLock => {
-            let (length, command) = (SeccompCmpArgLen::Dword, libc::F_OFD_SETLK as u64);
+            let length = SeccompCmpArgLen::Dword;
+            let command = libc::F_OFD_SETLK as u64;
             let is_lock = SeccompCondition::new(1, length, SeccompCmpOp::Eq, command).unwrap();
             (libc::SYS_fcntl, vec![SeccompRule::new(vec![is_lock]).unwrap()])
         }
     });
-    let filter = SeccompFilter::new(
-        BTreeMap::from_iter(rules),
-        SeccompAction::Allow,
-        SeccompAction::Errno(errno as u32),
-        std::env::consts::ARCH.try_into().unwrap(),
-    );
-    let program: BpfProgram = filter.unwrap().try_into().unwrap();
-    // SAFETY: applying a filter is two system calls, and allocates nothing unless they fail.
-    unsafe {
-        command.pre_exec(move || seccompiler::apply_filter(&program).map_err(std::io::Error::other))
-    };
+    skip_calls(&mut command, rules.collect(), errno);
     command
 }
 
@@ -122,7 +110,8 @@ fn without_any_locks_every_command_works_and_stepping_warns() {
 #[test]
 fn cold_reads_are_large_where_fadvise_does_nothing() {
     let directory = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-    let (dir, path) = (Workspace::new(), directory.path().join("a.board"));
+    let dir = Workspace::new();
+    let path = directory.path().join("a.board");
     assert!(dir.command("new --size 8192 --density 0.5").arg(&path).status().unwrap().success());
     rustix::fs::fadvise(File::open(&path).unwrap(), 0, None, rustix::fs::Advice::DontNeed).unwrap();
 

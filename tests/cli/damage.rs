@@ -5,8 +5,8 @@ use serde_json::Value;
 use crate::layout::{PAGE, SLOTS, first_node};
 use crate::workspace::{Workspace, stderr};
 
-/// Makes `good.board`, with notes and four blocks: two short ones that are dense, one that is packed
-/// and one that is held in the index.
+/// Makes `good.board`, with notes and four blocks: two short ones that are dense, one that is
+/// packed and one that is held in the index.
 fn small_board() -> (Workspace, Vec<u8>) {
     let dir = Workspace::new();
     dir.write("glider.rle", "#N Glider\nx = 3, y = 3\n3o$o$bo!");
@@ -127,7 +127,7 @@ fn a_damaged_header_or_record_is_mended_by_the_next_job() {
     let records = first_node(&good) / PAGE;
     for page in [0].into_iter().chain(SLOTS).chain(records..records + 4) {
         dir.write("a.board", with_junk(&good, page));
-        dir.fails("verify a.board", 0, "damaged");
+        dir.warns("verify a.board", "damaged");
         dir.ok("diff a.board good.board");
         dir.ok("step a.board --to 0");
         assert_eq!(stderr(&dir.run("verify a.board")), "", "page {page}");

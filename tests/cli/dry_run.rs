@@ -8,9 +8,11 @@ use crate::workspace::{Workspace, stderr};
 fn a_dry_run_changes_nothing_and_bounds_the_job() {
     let dir = Workspace::new();
     dir.ok("new a.board --size 3000x2000 --density 0.4 --edge torus");
-    let (before, names) = (dir.read("a.board"), dir.names());
+    let before = dir.read("a.board");
+    let names = dir.names();
     let estimate = |flags: &str| dir.json(&format!("step a.board --dry-run --memory 16M {flags}"));
-    let (short, long) = (estimate("-n 60 --stats a.csv"), estimate("-n 60000000 -o b.board"));
+    let short = estimate("-n 60 --stats a.csv");
+    let long = estimate("-n 60000000 -o b.board");
     assert!(dir.ok("step a.board --dry-run -q").starts_with("about "));
     assert!((dir.read("a.board"), dir.names()) == (before, names));
     assert_eq!(short["generation"], 0);
@@ -18,7 +20,8 @@ fn a_dry_run_changes_nothing_and_bounds_the_job() {
     assert!(short["memory_bytes"].as_u64().unwrap() <= 32 << 20);
 
     dir.ok("step a.board -n 60");
-    let (taken, most) = (dir.read("a.board").len() as u64, short["disk_bytes"].as_u64().unwrap());
+    let taken = dir.read("a.board").len() as u64;
+    let most = short["disk_bytes"].as_u64().unwrap();
     assert!(taken <= most && most < 8 * taken, "{taken} of {most}");
     dir.fails("step a.board --dry-run --to 59", 2, "already at generation 60");
 }
@@ -123,7 +126,8 @@ fn bytes_in(folder: &Path) -> u64 {
 /// Runs `line` dry and then for real. Returns the disk space that was foretold, and that of the new
 /// files, which must be no more.
 fn foretold_and_written(dir: &Workspace, line: &str) -> (u64, u64) {
-    let (names, before) = (dir.names(), bytes_in(&dir.path("")));
+    let names = dir.names();
+    let before = bytes_in(&dir.path(""));
     let estimate = dir.json(&format!("{line} --dry-run"));
     assert_eq!(dir.names(), names, "{line}");
     let expected = estimate["seconds_expected"].as_f64().unwrap();
@@ -228,7 +232,8 @@ fn the_other_commands_refuse_in_a_dry_run_what_they_would_refuse() {
         "settle a.board --max 10 --rule B36/S23",
         "settle a.board --max 10 -o notes.rle",
     ] {
-        let (dry_run, run) = (dir.run(&format!("{line} --dry-run")), dir.run(line));
+        let dry_run = dir.run(&format!("{line} --dry-run"));
+        let run = dir.run(line);
         assert!(!run.status.success(), "{line}");
         assert_eq!((dry_run.status, stderr(&dry_run)), (run.status, stderr(&run)), "{line}");
     }

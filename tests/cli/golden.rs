@@ -71,7 +71,7 @@ fn the_golden_boards_of_other_families_open_and_step_on() {
 #[test]
 fn the_golden_unfinished_pass_is_still_understood() {
     let dropped = "dropping the unfinished pass to generation 90";
-    unpack("v2-unfinished").fails("step a.board", 0, dropped);
+    unpack("v2-unfinished").warns("step a.board", dropped);
 }
 
 /// The search began on an R-pentomino and a far row of ten cells, and is retracing its steps.
@@ -84,7 +84,7 @@ fn the_golden_unfinished_search_goes_on_unless_a_step_drops_it() {
     assert!(report.contains("lifespan 1103, period 30, activity 241020, 6 escaped"), "{report}");
 
     dir.write("a.board", board("v2-searching"));
-    dir.fails("step a.board -n 7", 0, "dropping the unfinished search");
+    dir.warns("step a.board -n 7", "dropping the unfinished search");
     assert_eq!(dir.json("settle a.board --max 10000")["lifespan"], 1103 - 1056 - 7);
 }
 
@@ -159,10 +159,11 @@ fn a_job_with_an_output_that_version_1_began_goes_on() {
         ("v1-grow", "a.rle", "v1-begun-from-pattern", 4200),
         ("v1-torus", "a.board", "v1-begun-from-board", 20),
     ] {
-        let (dir, target) = (unpack(source), reached + 50);
+        let dir = unpack(source);
+        let target = reached + 50;
         dir.write("out.board", board(begun));
         assert_eq!(dir.json(&format!("step {input} --to {reached} -o out.board"))["passes"], 0);
-        dir.fails(&format!("step {input} --to {} -o out.board", reached + 1), 0, UPGRADED);
+        dir.warns(&format!("step {input} --to {} -o out.board", reached + 1), UPGRADED);
         dir.ok(&format!("step {input} --to {target} -o out.board"));
         dir.ok(&format!("step a.rle --to {target} -o expected.rle"));
         dir.ok("diff out.board expected.rle");
@@ -197,7 +198,8 @@ fn the_golden_view_is_still_understood() {
 
 #[test]
 fn a_version_1_board_that_is_cut_short_is_salvaged() {
-    let (dir, bytes) = (unpack("v1-torus"), board("v1-torus"));
+    let dir = unpack("v1-torus");
+    let bytes = board("v1-torus");
     dir.write("a.board", &bytes[..bytes.len() - 3 * PAGE]);
     dir.fails("salvage a.board out.board", 1, "rectangle 0,0,70,40 is lost");
 }

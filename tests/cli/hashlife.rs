@@ -87,7 +87,8 @@ fn a_vast_tree_is_cropped_and_moved_as_a_tree() {
     let dir = Workspace::new();
     dir.write("a.mc", blocks(40));
     // The first column and the last row of blocks are halved.
-    let (side, across) = (8_000_000_001_u64, 2_000_000_001_u64);
+    let side = 8_000_000_001_u64;
+    let across = 2_000_000_001_u64;
     let rect = format!("1,1,{side},{side}");
     for (options, output) in [("", "b.mc"), ("--at -3,1234567", "c.mc")] {
         dir.ok(&format!("convert a.mc {output} --rect {rect} {options}"));
@@ -116,7 +117,8 @@ fn a_vast_thin_pattern_is_drawn_at_once() {
 
 #[test]
 fn a_tree_is_cropped_and_moved_to_the_same_cells_as_a_board() {
-    let (dir, mut random) = (Workspace::new(), fastrand::Rng::with_seed(1));
+    let dir = Workspace::new();
+    let mut random = fastrand::Rng::with_seed(1);
     dir.ok("new a.board --size 150x90 --density 0.4 --edge grow");
     dir.ok("convert a.board a.mc");
     for _ in 0..40 {

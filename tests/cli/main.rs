@@ -1,15 +1,20 @@
 //! Tests the real `lifeband` binary against what the manual says. Each topic has a module.
 //!
-//! Five modules hold what the topics share. `workspace` runs the binary in a temporary folder, and
-//! `shell` runs it from bash. `peak_memory` measures it, and `small_disk` makes it short of space.
-//! Both of those use `intercept`, which pauses it at a system call.
+//! These modules hold what the topics share:
+//!
+//! | Module | Does |
+//! |---|---|
+//! | `workspace`, `shell` | Runs the binary in a temporary folder, directly or from bash |
+//! | `intercept`, `seccomp` | Pauses it at a system call, or makes a call fail |
+//! | `peak_memory`, `small_disk` | Measures its memory, or makes it short of space |
+//! | `layout` | Finds the parts of a board file, in order to damage them |
 
 mod analysis;
 mod animation;
 mod batch;
 mod boards;
-#[cfg(target_os = "linux")]
 mod chance;
+#[cfg(target_os = "linux")]
 mod clusters;
 mod damage;
 mod dry_run;
@@ -33,6 +38,8 @@ mod safety;
 mod schedules;
 #[cfg(target_os = "linux")]
 mod scratch;
+#[cfg(target_os = "linux")]
+mod seccomp;
 mod settle;
 mod shell;
 mod sizes;

@@ -94,7 +94,8 @@ fn killing_or_signalling_any_rank_loses_nothing() {
     for (ranks, victim, name) in
         [(3, 0, "KILL"), (3, 1, "KILL"), (3, 2, "KILL"), (2, 1, "USR1"), (2, 0, "TERM")]
     {
-        let (before, job) = (dir.generation("a.board"), start(&dir, ranks, line));
+        let before = dir.generation("a.board");
+        let job = start(&dir, ranks, line);
         wait_until(|| dir.generation("a.board") > before);
         dir.fails("step a.board", 75, "in use");
         dir.ok("verify a.board");

@@ -47,7 +47,8 @@ fn the_line_that_continues_names_the_file_whatever_its_bytes() {
     let dir = Workspace::new();
     dir.ok("new a.board --size 200 --density 0.5 --edge torus --rule B2/S");
     for name in [&b"a\nb"[..], b"\xff7 'it\\n' $x\x1b", "é 'it\\n' !".as_bytes()] {
-        let (name, before) = (OsStr::from_bytes(name), dir.generation("a.board"));
+        let name = OsStr::from_bytes(name);
+        let before = dir.generation("a.board");
         std::os::unix::fs::symlink("a.board", dir.path("").join(name)).unwrap();
         let mut command = dir.command("step -n 1000000000 --commit-every 10ms");
         let job = command.arg(name).stderr(Stdio::piped()).spawn().unwrap();

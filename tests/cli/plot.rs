@@ -38,7 +38,7 @@ fn a_jobs_file_is_drawn_with_the_chosen_columns_and_axes() {
     let [zero, one, ten, hundred] = [0, 1, 8, 18].map(|row| line[row].0);
     assert!(zero < one && (hundred - 2 * ten + one).abs() <= 1, "{line:?}");
 
-    dir.fails("plot a.csv a.svg --log y", 0, "a logarithmic axis cannot show; leaving it out");
+    dir.warns("plot a.csv a.svg --log y", "a logarithmic axis cannot show; leaving it out");
     assert_eq!(lines_in(&dir.text("a.svg")).len(), 4);
     dir.fails("plot a.csv a.svg --log y --columns x", 2, "the column x is -");
     dir.fails("plot a.csv a.svg --columns deaths", 2, "it has population, births, x");

@@ -83,7 +83,8 @@ fn a_reader_that_never_ends_stops_no_job_and_costs_one_more_copy() {
     let one_copy = 2880 * 3072 / 8;
     let mut reader = dir.command("convert a.board - --output-format pgm");
     let mut reader = reader.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-    let (mut pipe, mut picture) = (reader.stdout.take().unwrap(), vec![0]);
+    let mut pipe = reader.stdout.take().unwrap();
+    let mut picture = vec![0];
     pipe.read_exact(&mut picture).unwrap();
 
     let length = || dir.path("a.board").metadata().unwrap().len();

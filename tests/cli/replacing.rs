@@ -141,7 +141,7 @@ fn a_board_that_is_its_own_output_is_locked_before_it_is_read() {
     let mut bytes = dir.read("g.board");
     bytes[0] ^= 1;
     dir.write("g.board", bytes);
-    dir.fails("info g.board", 0, "damaged");
+    dir.warns("info g.board", "damaged");
 
     for line in [
         "step g.board -o g.board",

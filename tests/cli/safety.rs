@@ -37,8 +37,8 @@ fn damaged_work_of_an_unfinished_pass_is_done_again() {
     bytes[at + 2000] ^= 1;
     dir.write("a.board", bytes);
 
-    dir.fails("verify a.board", 0, "done again");
-    dir.fails("step a.board --to 400", 0, "done again");
+    dir.warns("verify a.board", "done again");
+    dir.warns("step a.board --to 400", "done again");
     dir.ok("verify a.board");
     dir.ok("diff a.board expected.board");
 }
@@ -49,7 +49,7 @@ fn a_pass_is_never_dropped_in_silence() {
     dir.ok(&format!("new a.board --size 9600x9000 {RESTLESS}"));
     stop_inside_a_pass(&dir, "step a.board --to 4000 --depth 4000 --stats a.csv");
     fs::copy(dir.path("a.board"), dir.path("b.board")).unwrap();
-    dir.fails("step b.board --to 1", 0, "dropping the unfinished pass to generation 4000");
+    dir.warns("step b.board --to 1", "dropping the unfinished pass to generation 4000");
 
     for (flags, words) in [
         ("--memory 16M", "because it needs a larger memory budget"),

@@ -133,8 +133,8 @@ fn max_is_never_cut_short_by_the_last_generation() {
 fn a_formation_larger_than_any_ship_is_counted_singly() {
     let dir = Workspace::new();
     let gliders = ["bo8b", "2bo7b", "3o7b"].map(|row| row.repeat(40)).join("$") + "8$";
-    dir.write("fleet.rle", format!("x = 400, y = 400\n{}!", gliders.repeat(40)));
-    assert_eq!(answer(&dir.json("settle fleet.rle --max 100")), json!([0, 1, 1600, 0]));
+    dir.write("formation.rle", format!("x = 400, y = 400\n{}!", gliders.repeat(40)));
+    assert_eq!(answer(&dir.json("settle formation.rle --max 100")), json!([0, 1, 1600, 0]));
 }
 
 #[test]
@@ -206,26 +206,11 @@ fn a_report_that_cannot_be_written_goes_to_standard_error() {
 /// Makes the disk seem full to each write that starts at `page` of a file.
 #[cfg(target_os = "linux")]
 fn fail_writes_at(page: u64, command: &mut std::process::Command) {
-    use std::os::unix::process::CommandExt;
-
-    use seccompiler::{
-        BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
-        SeccompRule,
-    };
+    use seccompiler::{SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompRule};
 
     let offset = SeccompCondition::new(3, SeccompCmpArgLen::Qword, SeccompCmpOp::Eq, page * 4096);
     let rule = SeccompRule::new(vec![offset.unwrap()]).unwrap();
-    let filter = SeccompFilter::new(
-        [(libc::SYS_pwrite64, vec![rule])].into(),
-        SeccompAction::Allow,
-        SeccompAction::Errno(libc::ENOSPC as u32),
-        std::env::consts::ARCH.try_into().unwrap(),
-    );
-    let program: BpfProgram = filter.unwrap().try_into().unwrap();
-    // SAFETY: applying a filter is two system calls, and allocates nothing unless they fail.
-    unsafe {
-        command.pre_exec(move || seccompiler::apply_filter(&program).map_err(std::io::Error::other))
-    };
+    crate::seccomp::skip_calls(command, [(libc::SYS_pwrite64, vec![rule])].into(), libc::ENOSPC);
 }
 
 #[test]

@@ -17,7 +17,8 @@ fn length(dir: &Workspace, name: &str) -> u64 {
 
 /// Checks `a.board`, which is [`FAR_GLIDERS`] at generation 4400.
 pub fn assert_far_gliders_have_flown(dir: &Workspace) {
-    let (json, reach) = (dir.json("verify a.board"), 1_000_000_000_001_100_i64);
+    let json = dir.json("verify a.board");
+    let reach = 1_000_000_000_001_100_i64;
     assert_eq!(json["bbox"], json!([-reach, -reach, 2 * reach + 3, 2 * reach + 3]));
     assert_eq!(json["population"], 10);
     assert!(length(dir, "a.board") < 2 << 20);
@@ -54,7 +55,8 @@ fn life_that_reaches_the_last_coordinate_is_an_error_and_the_board_stands() {
 
 #[test]
 fn cells_in_opposite_corners_of_the_plane_come_back_from_macrocell() {
-    let (dir, far) = (Workspace::new(), (1_i64 << 60) - 1);
+    let dir = Workspace::new();
+    let far = (1_i64 << 60) - 1;
     dir.write("a.lif", format!("#Life 1.06\n-{far} -{far}\n{far} {far}\n"));
     dir.ok("convert a.lif a.mc");
     dir.ok("diff a.lif a.mc");
@@ -62,13 +64,14 @@ fn cells_in_opposite_corners_of_the_plane_come_back_from_macrocell() {
 
 #[test]
 fn the_largest_bounded_board_costs_only_its_life() {
-    let (dir, side) = (Workspace::new(), 1_u64 << 60);
+    let dir = Workspace::new();
+    let side = 1_u64 << 60;
     dir.write("glider.rle", "3o$o$bo!");
     dir.ok(&format!("new a.board --size {side} --edge torus"));
     dir.ok("place a.board glider.rle --at 0,0");
     assert_eq!(dir.json("step a.board -n 40")["bbox"], json!([side - 10, side - 10, 3, 3]));
     assert!(length(&dir, "a.board") < 1 << 20);
-    dir.fails(&format!("new b0.board --size {side} --rule B0/S"), 0, "stepping");
+    dir.warns(&format!("new b0.board --size {side} --rule B0/S"), "stepping");
     dir.fails("step b0.board", 74, "no space");
 }
 
@@ -92,7 +95,8 @@ fn thin_boards_keep_to_the_memory_budget() {
 
 #[test]
 fn ash_takes_a_fraction_of_a_bit_for_each_cell() {
-    let (dir, cells) = (Workspace::new(), 7680.0 * 8192.0);
+    let dir = Workspace::new();
+    let cells = 7680.0 * 8192.0;
     let allocated = |name| 512 * dir.path(name).metadata().unwrap().blocks();
     let bits_per_cell = |name| 8.0 * allocated(name) as f64 / cells;
     dir.ok("new a.board --size 7680x8192 --density 0.5 --edge torus");

@@ -32,7 +32,7 @@ fn a_bad_folder_name_or_rectangle_is_refused_before_anything_is_written() {
             );
         }
     }
-    dir.fails("step dead.board --snapshot g{gen}.pbm --rect 98,0,5,5", 0, "reaches beyond");
+    dir.warns("step dead.board --snapshot g{gen}.pbm --rect 98,0,5,5", "reaches beyond");
 }
 
 #[test]

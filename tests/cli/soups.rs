@@ -103,7 +103,8 @@ fn a_torn_table_or_a_damaged_checkpoint_costs_only_time() {
     dir.ok(&line(10));
     let early_checkpoint = dir.read("a.csv.resume");
     let haul = dir.json(&line(20));
-    let (table, checkpoint) = (dir.read("a.csv"), dir.read("a.csv.resume"));
+    let table = dir.read("a.csv");
+    let checkpoint = dir.read("a.csv.resume");
     let torn = &table[..table.len() - 5];
     let mut flipped = checkpoint.clone();
     *flipped.last_mut().unwrap() ^= 1;
@@ -143,7 +144,7 @@ fn a_table_that_other_settings_made_is_neither_continued_nor_lost() {
 
     // Without its checkpoint, only the rows can tell whose the table is.
     std::fs::remove_file(dir.path("a.csv.resume")).unwrap();
-    dir.fails("soups --count 9 --size 7 -o a.csv", 0, "kept as a.csv.old1");
+    dir.warns("soups --count 9 --size 7 -o a.csv", "kept as a.csv.old1");
     assert_eq!(dir.text("a.csv.old1"), table);
     assert_eq!(dir.text("a.csv"), dir.ok("soups --count 9 --size 7 -o -"));
     dir.ok("soups --count 5 --size 6 -o a.csv --force");

@@ -24,7 +24,7 @@ fn extra_files(dir: &Workspace) -> Vec<String> {
 fn assert_sets_aside(dir: &Workspace, line: &str) {
     let old = dir.read("a.csv");
     dir.ok(&format!("{line} -o fresh.pbm --stats fresh.csv"));
-    dir.fails(&format!("{line} --stats a.csv"), 0, "kept as a.csv.old1");
+    dir.warns(&format!("{line} --stats a.csv"), "kept as a.csv.old1");
     assert!(dir.read("a.csv.old1") == old, "{line}");
     assert_eq!(dir.text("a.csv"), dir.text("fresh.csv"), "{line}");
     assert_eq!(extra_files(dir), ["a.csv.old1"]);
@@ -169,7 +169,7 @@ fn the_copy_replaces_nothing_and_is_as_private_as_the_original() {
     symlink("nowhere", dir.path("a.csv.old2")).unwrap();
     dir.write(".a.csv.old.lifeband-tmp", "left by a kill");
     fs::set_permissions(dir.path("a.csv"), fs::Permissions::from_mode(0o640)).unwrap();
-    dir.fails("step start.board --stats a.csv", 0, "kept as a.csv.old3");
+    dir.warns("step start.board --stats a.csv", "kept as a.csv.old3");
     assert_eq!((dir.text("a.csv.old1"), dir.text("a.csv.old3")), (String::new(), old));
     assert_eq!(dir.path("a.csv.old3").metadata().unwrap().permissions().mode() & 0o777, 0o640);
     assert_eq!(extra_files(&dir), ["a.csv.old1", "a.csv.old2", "a.csv.old3"]);
@@ -231,13 +231,13 @@ fn more_columns_come_in_the_order_given_and_are_continued() {
     );
     assert!(extra_files(&dir).is_empty());
 
-    dir.fails("step a.board --stats a.csv --stats-columns births", 0, "kept as a.csv.old1");
+    dir.warns("step a.board --stats a.csv --stats-columns births", "kept as a.csv.old1");
     assert_eq!(dir.text("a.csv"), "generation,population,births\n2,3,2\n3,3,2\n");
     dir.fails("step a.board --stats a.csv --stats-columns births,births", 2, "twice");
     dir.fails("step a.board --stats a.csv --stats-columns age", 2, "the columns births, deaths");
 }
 
-/// Here a block falls asleep uncounted, with nothing stirred but its margin.
+/// Here a block falls asleep between two rows, at a time when only its margin is active.
 #[test]
 fn commits_between_rows_do_not_forget_the_oscillators() {
     let dir = Workspace::new();
@@ -246,7 +246,8 @@ fn commits_between_rows_do_not_forget_the_oscillators() {
     let step = "step a.board --to 900 --stats-columns births";
     dir.ok(&format!("{step} -o b.board --stats all.csv"));
     dir.ok(&format!("{step} --stats some.csv --stats-every 60 --commit-every 0.000001s"));
-    let (all, some) = (dir.text("all.csv"), dir.text("some.csv"));
+    let all = dir.text("all.csv");
+    let some = dir.text("some.csv");
     let expected: Vec<_> = all.lines().skip(1).step_by(60).collect();
     assert_eq!(some.lines().skip(1).collect::<Vec<_>>(), expected);
 }

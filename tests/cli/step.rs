@@ -22,8 +22,8 @@ fn a_json_matrix_is_stepped_to_standard_output() {
     assert_eq!(next, json!([[0, 0, 0], [1, 0, 1], [0, 1, 1], [0, 1, 0]]));
     for empty in ["[]", "[[]]"] {
         let output = dir.pipe("step -", empty);
-        assert!(matches!(output.status.code(), Some(0 | 65)), "{}", stderr(&output));
-        assert!(output.stdout.len() + output.stderr.len() > 0);
+        assert_eq!(output.status.code(), Some(65), "{}", stderr(&output));
+        assert!(stderr(&output).contains("the board is empty"), "{}", stderr(&output));
     }
 }
 
@@ -131,7 +131,8 @@ fn a_glider_on_a_huge_board_takes_only_its_own_blocks() {
         dir.ok("step a.board -n 4000");
     }
     assert_eq!(dir.json("info a.board")["bbox"], json!([10_010, 10_010, 3, 3]));
-    // The ten blocks that it has flown through would take more than this, had they kept their space.
+    // The ten blocks that it has flown through would take more than this, had they kept their
+    // space.
     assert!(dir.path("a.board").metadata().unwrap().blocks() * 512 < 1 << 20);
 }
 
@@ -171,7 +172,7 @@ fn statistics_are_continued_and_rows_beyond_the_board_are_dropped() {
     assert_eq!(dir.text("a.csv"), dir.text("whole.csv"));
 
     dir.write("other.csv", "generation,population\n100,1\n");
-    dir.fails("step a.board --to 130 --stats other.csv --stats-every 14", 0, "afresh");
+    dir.warns("step a.board --to 130 --stats other.csv --stats-every 14", "afresh");
     let generations: Vec<_> = dir
         .text("other.csv")
         .lines()

@@ -27,7 +27,8 @@ fn start(mut command: Command) -> Child {
 }
 
 fn start_stepping(dir: &Workspace, command: Command) -> Child {
-    let (before, job) = (dir.generation("a.board"), start(command));
+    let before = dir.generation("a.board");
+    let job = start(command);
     wait_until(|| dir.generation("a.board") > before);
     job
 }
@@ -113,7 +114,7 @@ fn a_hangup_that_is_ignored_stays_ignored() {
 }
 
 #[test]
-fn a_repeated_cpu_limit_is_not_impatience_but_a_second_signal_is() {
+fn a_second_signal_exits_at_once_unless_it_is_a_repeated_cpu_limit() {
     for (name, waits) in [("XCPU", true), ("TERM", false)] {
         let dir = restless();
         // Nobody reads the statistics yet, so the job comes to a halt where it cannot commit.

@@ -26,7 +26,8 @@ impl Server {
     }
 
     fn send(&self, request: &str) -> (u16, String) {
-        let (mut stream, mut answer) = (TcpStream::connect(&self.host).unwrap(), Vec::new());
+        let mut stream = TcpStream::connect(&self.host).unwrap();
+        let mut answer = Vec::new();
         // A refusal may come before all is sent, and end with a reset.
         let _ = stream.write_all(request.as_bytes());
         let _ = stream.read_to_end(&mut answer);
@@ -157,7 +158,8 @@ fn absurd_areas_are_refused_and_the_largest_others_keep_to_the_budget() {
     assert!(peak <= 32 << 10, "{peak} KiB");
 }
 
-/// Starts a viewer whose `$BROWSER` is `browser`, and returns the arguments that `./my browser` got.
+/// Starts a viewer whose `$BROWSER` is `browser`, and returns the arguments that `./my browser`
+/// got.
 fn view_with(workspace: &Workspace, browser: &str) -> (Server, Vec<String>) {
     workspace.write("my browser", "#!/bin/sh\nprintf '%s\\n' \"$@\" > new && mv new arguments\n");
     let executable = PermissionsExt::from_mode(0o755);

@@ -14,7 +14,7 @@ impl Workspace {
         Self(tempfile::tempdir().unwrap())
     }
 
-    /// One beside the build, for the system's temporary folder may be memory.
+    /// Returns a workspace beside the build, since the system's temporary folder may be in memory.
     #[cfg(target_os = "linux")]
     pub fn on_disk() -> Self {
         Self(tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap())
@@ -75,6 +75,7 @@ impl Workspace {
         serde_json::from_str(&self.ok(&format!("{line} --json"))).unwrap()
     }
 
+    /// Returns the generation of the last commit of `board`.
     pub fn generation(&self, board: &str) -> u64 {
         self.json(&format!("info {board}"))["generation"].as_u64().unwrap()
     }
@@ -86,6 +87,12 @@ impl Workspace {
         let message = stderr(&output);
         assert_eq!(output.status.code(), Some(code), "{line}: {message}");
         assert!(message.contains(words), "{line}: expected {words:?} in {message:?}");
+    }
+
+    /// Runs a line that must succeed, with a warning that holds `words`.
+    #[track_caller]
+    pub fn warns(&self, line: &str, words: &str) {
+        self.fails(line, 0, words);
     }
 
     /// Runs a line that must succeed, and returns its peak resident size in MiB.

@@ -81,7 +81,7 @@ fn a_hexagonal_object_is_one_kind_however_it_is_turned() {
 
 #[test]
 fn a_group_that_wraps_round_a_small_torus_is_explained() {
-    let dir = crate::workspace::Workspace::new();
+    let dir = Workspace::new();
     dir.write("ring.rle", "x = 10, y = 10, rule = B3/S23:T10,10\n10o!");
     assert!(dir.ok("census ring.rle").contains("wrap round the torus"));
 }

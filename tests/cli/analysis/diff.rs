@@ -70,7 +70,7 @@ fn other_sizes_rules_and_generations_get_a_warning() {
     dir.ok("new b.board --size 12x10 --rule B36/S23");
     dir.ok("step b.board -n 2");
     for words in ["size 10x10, but b.board has 12x10", "rule B3/S23, but", "generation 0, but"] {
-        dir.fails("diff a.board b.board", 0, words);
+        dir.warns("diff a.board b.board", words);
     }
 }
 

@@ -19,7 +19,7 @@ fn every_command_keeps_to_the_least_budget() {
 fn a_census_keeps_to_the_budget_among_groups_of_very_many_objects() {
     let dir = Workspace::new();
     dir.ok("new a.board --size 2600x2700 --rule B/S012345678");
-    // Each lattice is one group, in a plot of its own, and unlike the others.
+    // Each lattice is one group, in a region of its own, and unlike the others.
     for (rows, place) in (253..).zip(["0,0", "2000,0", "0,2100", "2000,2100"]) {
         let lattice = format!("{}2$\n", "ob".repeat(256)).repeat(rows);
         dir.write("dots.rle", format!("x = 512, y = 512, rule = B/S012345678\n{lattice}!"));

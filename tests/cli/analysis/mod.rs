@@ -50,9 +50,8 @@ fn a_rectangle_that_misses_the_board_is_a_mistake() {
         );
         dir.fails(&on("torus.board", "0,0,21,5"), 2, "is larger than the board, which is 20x20");
         assert_eq!(dir.names(), ["dead.board", "torus.board"]);
-        dir.fails(
+        dir.warns(
             &on("dead.board", "-1,0,5,5"),
-            0,
             "warning: dead.board: the rectangle -1,0,5,5 reaches",
         );
     }
