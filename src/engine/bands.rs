@@ -67,10 +67,8 @@ pub(super) fn step_chunks(
 
         driver.team.hand_out(&assignments[1..], &transaction.writer())?;
         // Step the first chunk in this process.
-        let (from, to) = (
-            sequence.fraction_before(&state.pass.cursor),
-            sequence.fraction_before(&last_chunk.end),
-        );
+        let from = sequence.fraction_before(&state.pass.cursor);
+        let to = sequence.fraction_before(&last_chunk.end);
         let mut report_progress = |done: f64| {
             driver.progress.reach(generation, (from + done * (to - from)) * state.pass.depth as f64)
         };
@@ -86,8 +84,9 @@ pub(super) fn step_chunks(
 
         // Collect the results, and save the progress if the job is stopping or a commit is due.
         let is_whole = record_batch(driver, transaction, state, own, &batch)?;
-        let is_stopping = !is_whole || driver.should_stop() && !queue.is_empty();
-        if is_stopping || driver.commit_is_due(sequence.board) && !queue.is_empty() {
+        let has_more_chunks = !queue.is_empty();
+        let is_stopping = !is_whole || (driver.should_stop() && has_more_chunks);
+        if is_stopping || (driver.commit_is_due(sequence.board) && has_more_chunks) {
             checkpoint(driver, transaction, state)?;
         }
         if is_stopping {
@@ -102,8 +101,9 @@ pub(super) fn step_chunks(
 /// Computes the board's next step only for its reading, and throws the cells away. Returns `None`
 /// if it was stopped.
 pub(super) fn read_next_step(driver: &Driver, sequence: &ChunkSequence) -> Result<Option<Reading>> {
-    let mut total = Reading::default();
+    // A board at the last generation that can be counted has no next step.
     generation_after(sequence.board.path(), sequence.board.info().generation, 1)?;
+    let mut total = Reading::default();
     let mut cursor = ChunkSequence::start(sequence.board);
     let stop_timeout = StopTimeout::default();
     // The step is measured whether or not the run's own list of generations has it.
@@ -170,7 +170,7 @@ fn checkpoint(
     driver.team.sync(transaction.base())?;
     let counts = driver.setup.measures.map(|measures| measures.encode(&state.readings));
     transaction.checkpoint(&state.pass, &counts.unwrap_or_default())?;
-    driver.last_commit = driver.setup.clock.now();
+    driver.last_saved = driver.setup.clock.now();
     Ok(())
 }
 
@@ -228,7 +228,8 @@ fn redo_damaged(
             let path = board.path().display();
             let area = entry.shape.rect;
             let warning = format!(
-                "{path}: an unfinished pass's work in rectangle {area} is damaged, and is done again"
+                "{path}: an unfinished pass's work in rectangle {area} is damaged, and is done \
+                 again"
             );
             driver.setup.context.monitor().warn(&warning);
             let assignment = assignment_for(BlockRange::of(entry.id), sequence, driver);

@@ -22,13 +22,13 @@ impl Clock {
 
         const TICK: Duration = Duration::from_micros(10);
         let start = Instant::now();
-        let readings = AtomicU32::new(0);
-        Self(Arc::new(move || start + TICK * readings.fetch_add(1, Ordering::Relaxed)))
+        let ticks = AtomicU32::new(0);
+        Self(Arc::new(move || start + TICK * ticks.fetch_add(1, Ordering::Relaxed)))
     }
 
     /// Returns a clock that asks `time` whenever it is read.
     #[cfg(test)]
-    pub fn reading(time: impl Fn() -> Instant + Send + Sync + 'static) -> Self {
+    pub fn from_fn(time: impl Fn() -> Instant + Send + Sync + 'static) -> Self {
         Self(Arc::new(time))
     }
 

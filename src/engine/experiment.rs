@@ -14,12 +14,15 @@ pub fn begin(board: &mut Store, request: &Request, context: &Context) -> Result<
     }
     let facts = board.facts();
     let earlier = facts.records.chance();
-    // A short job with the same settings must not make a longer one look finished.
-    let same = facts.records.experiment.filter(|_| earlier == request.chance);
-    let target = request.target.max(same.map_or(0, |same| same.target));
+    let has_same_settings = earlier == request.chance;
+    let target = match facts.records.experiment {
+        // A short job with the same settings must not make a longer one look finished.
+        Some(experiment) if has_same_settings => request.target.max(experiment.target),
+        _ => request.target,
+    };
     let experiment = request.chance.map(|chance| Experiment { chance, target });
     let records = Records { experiment, ..facts.records };
-    if earlier == request.chance {
+    if has_same_settings {
         return board.commit_records(records);
     }
     if let Some(pass) = board.unfinished_pass() {

@@ -82,18 +82,18 @@ pub(super) fn try_hashlife_pass(driver: &mut Driver, store: &mut Store, end: u64
         };
         // Lengthen the next step if this one was quick, and shorten it if this one was slow.
         hashlife.time_limit.extend_for(length);
-        let power = 1_u64 << length.ilog2();
+        let rounded_down = 1_u64 << length.ilog2();
         hashlife.longest_step = match driver.setup.clock.since(began) {
             time if time < QUICK_STEP => {
-                hashlife.longest_step.max(power.checked_mul(2).unwrap_or(power))
+                hashlife.longest_step.max(rounded_down.checked_mul(2).unwrap_or(rounded_down))
             }
             time if time < SLOW_STEP => length.next_power_of_two(),
-            _ => power.div_ceil(2),
+            _ => rounded_down.div_ceil(2),
         };
         let stepped = generation..generation + length;
         generation = stepped.end;
         if !report_step(driver, &mut hashlife.universe, stepped, reading)? {
-            // The commit refuses such a population.
+            // The population is too large to count, which the commit will report as an error.
             break None;
         }
         driver.progress.reach(generation, 0.0);
@@ -191,7 +191,9 @@ fn report_step(
     mut first: Option<Reading>,
 ) -> Result<bool> {
     let last_from = generations.end - 1;
-    if let Some(reading) = first.take_if(|_| generations.start < last_from) {
+    if generations.start < last_from
+        && let Some(reading) = first.take()
+    {
         driver.observers.record_step(generations.start, &reading)?;
     }
     if driver.setup.measures.is_some_and(|measures| measures.ask_for(generations.end)) {
@@ -228,21 +230,23 @@ pub(super) fn try_looking_ahead(driver: &mut Driver, board: &Snapshot) -> Result
 /// one. Otherwise the board is loaded into HashLife, if the user asked for HashLife or it is time
 /// to try whether HashLife is faster. The result is `None` if HashLife is not to take this pass, or
 /// could not load the board.
-fn hashlife_state_for(driver: &mut Driver, store: &Snapshot) -> Result<Option<HashLifeState>> {
+fn hashlife_state_for(driver: &mut Driver, board: &Snapshot) -> Result<Option<HashLifeState>> {
+    if driver.hashlife.is_some() {
+        return Ok(driver.hashlife.take());
+    }
     let Some(Setup { stepper, .. }) = driver.setup.two_state() else { return Ok(None) };
-    let left = driver.request.target - store.info().generation;
+    let left = driver.request.target - board.info().generation;
     let time_limit = match driver.request.engine {
-        _ if driver.hashlife.is_some() => return Ok(driver.hashlife.take()),
         Engine::HashLife => TimeLimit::unlimited(driver.setup.clock),
-        Engine::Auto if store.unfinished_pass().is_none() => {
+        Engine::Auto if board.unfinished_pass().is_none() => {
             let Some(time_limit) =
-                driver.chooser.trial(store, left, stepper, driver.setup.clock)?
+                driver.chooser.trial(board, left, stepper, driver.setup.clock)?
             else {
                 return Ok(None);
             };
             // A tree lies as Golly's do, one row lower than the board's coordinates. So it cannot
             // hold a cell in the board's topmost row.
-            if store.view().y < Quadtree::corner_in_golly(MAX_LEVEL).y {
+            if board.view().y < Quadtree::corner_in_golly(MAX_LEVEL).y {
                 return Ok(None);
             }
             time_limit
@@ -253,13 +257,16 @@ fn hashlife_state_for(driver: &mut Driver, store: &Snapshot) -> Result<Option<Ha
     let context = driver.setup.context;
     let should_halt = || driver.should_stop() || time_limit.has_run_out();
     let Some(tree) =
-        quadtree::to_tree(store, store.view(), Point::default(), context, &should_halt)?
+        quadtree::to_tree(board, board.view(), Point::default(), context, &should_halt)?
     else {
         return Ok(None);
     };
     match hashlife::from_tree(&tree, stepper, table_bytes(driver), &mut || should_halt()) {
         Ok(universe) => Ok(Some(HashLifeState { universe, time_limit, longest_step: FIRST_STEP })),
-        Err(halt) => check_halt(driver, halt, store).map(|()| None),
+        Err(halt) => {
+            check_halt(driver, halt, board)?;
+            Ok(None)
+        }
     }
 }
 
@@ -291,8 +298,8 @@ fn check_halt(driver: &Driver, halt: Halt, board: &Snapshot) -> Result<()> {
         Halt::Full if driver.request.engine == Engine::HashLife || !suits_bands => {
             let advice = if suits_bands { ", or use the engine auto" } else { "" };
             Err(Error::usage(format_args!(
-                "{}: at generation {generation} the pattern does not fit in the {} that the engine hashlife \
-             has; give it more memory{advice}",
+                "{}: at generation {generation} the pattern does not fit in the {} that the \
+                 engine hashlife has; give it more memory{advice}",
                 path.display(),
                 human_bytes(table_bytes(driver) as u64)
             )))

@@ -12,6 +12,7 @@
 //! | `steppers/` | Advance one chunk with its halo |
 //! | `working_set/` | Holds the working set, and skips what has settled in it |
 //! | `state_set/` | Holds the blocks of a rule that no working set can step |
+//! | `visit_shape` | Says how far a visit to a block goes, and so how wide a halo must be |
 //! | `setup` | Makes the rule ready to step, and holds what stays the same through a run |
 //! | `experiment` | Records the settings of a run by chance in its board |
 //! | `team/` | Shares the chunks among the processes of a cluster |
@@ -41,6 +42,7 @@ pub mod team;
 #[cfg(test)]
 pub mod tests;
 mod trial;
+mod visit_shape;
 mod watchers;
 mod window;
 mod working_set;
@@ -74,8 +76,7 @@ use crate::context::Context;
 use crate::error::{Cause, Error, Result};
 use crate::kernel::Kernel;
 use crate::rule::{Chance, Rule};
-use crate::store;
-use crate::store::{Facts, SearchRecord, Snapshot, Store};
+use crate::store::{self, Facts, KnownActivity, SearchRecord, Snapshot, Store};
 
 /// The most work that a crash may cost, unless the caller says otherwise.
 pub const DEFAULT_COMMIT_INTERVAL: Duration = Duration::from_secs(60);
@@ -192,6 +193,9 @@ pub fn run(board: &mut Store, mut request: Request, context: &Context) -> Result
     let clock = request.clock.clone();
     let observers = Observers::begin(std::mem::take(&mut request.observers), &board.info())?;
     let context = &stepper.footprint(board.grid(), measures).share_of(context)?;
+    // The search for a long period steps a copy of the board in bands, which could never go as far
+    // as a run by HashLife does.
+    let wants_long_periods = request.engine != Engine::HashLife;
     let mut driver = Driver {
         team: request.team.unwrap_or(&alone),
         setup: Setup { stepper: &stepper, measures, context, clock: &clock },
@@ -202,18 +206,14 @@ pub fn run(board: &mut Store, mut request: Request, context: &Context) -> Result
         ),
         progress: ProgressReporter::begin(board.info().generation, request.target, context),
         observers,
-        // A run by HashLife can go further than any copy of its board could be stepped in bands.
-        stability: StabilityChecker::new(
-            board.info().generation,
-            request.engine != Engine::HashLife,
-        ),
+        stability: StabilityChecker::new(board.info().generation, wants_long_periods),
         outcome: Outcome {
             engine: if request.engine == Engine::Auto { Engine::Bands } else { request.engine },
             ..Outcome::default()
         },
         chooser: Chooser::default(),
         hashlife: None,
-        last_commit: clock.now(),
+        last_saved: clock.now(),
         watchers: Watchers::begin(board, &clock),
         has_outgrown_memory: false,
         request,
@@ -224,7 +224,8 @@ pub fn run(board: &mut Store, mut request: Request, context: &Context) -> Result
     if has_written && !driver.outcome.stopped {
         store::tidy(board)?;
     }
-    board.check_name().map(|()| driver.outcome)
+    board.check_name()?;
+    Ok(driver.outcome)
 }
 
 /// Before any work, warns if the file cannot be locked, and fails if a B0 rule would fill the disk.
@@ -234,11 +235,11 @@ fn prepare(board: &mut Store) -> Result<()> {
         // Empty blocks come alive under such a rule, so each of them needs space in the file.
         let Size { width, height } = board.info().size;
         let row_bytes = width.div_ceil(8) * board.grid().planes() as u64;
-        let empty = row_bytes.saturating_mul(height).saturating_sub(board.live_bytes()?);
+        let empty_bytes = row_bytes.saturating_mul(height).saturating_sub(board.live_bytes()?);
         // If the board's activity is known, its empty blocks are known to be empty again after each
         // sweep, and need no space.
-        if board.facts().settled == crate::store::KnownActivity::Unknown {
-            board.storage().require_space(empty.saturating_sub(board.spare_bytes()?))?;
+        if board.facts().settled == KnownActivity::Unknown {
+            board.storage().require_space(empty_bytes.saturating_sub(board.spare_bytes()?))?;
         }
     }
     Ok(())
@@ -260,8 +261,8 @@ struct Driver<'a, 'r> {
     chooser: Chooser,
     /// HashLife's state, while HashLife has the job.
     hashlife: Option<HashLifeState>,
-    /// The time of the last commit or checkpoint.
-    last_commit: Instant,
+    /// The time of the last commit or checkpoint. A crash would lose the work since then.
+    last_saved: Instant,
     watchers: Watchers,
     /// Whether the last pass ran out of memory before it had come far.
     has_outgrown_memory: bool,
@@ -296,8 +297,9 @@ impl Driver<'_, '_> {
     /// last pass.
     fn finish(&mut self, board: &mut Store) -> Result<()> {
         self.observers.reach_end(&board.info())?;
-        self.outcome.stopped = !pass::look_ahead(self, board)?;
-        if !self.outcome.stopped {
+        let has_last_sample = pass::look_ahead(self, board)?;
+        self.outcome.stopped = !has_last_sample;
+        if has_last_sample {
             self.observers.end()?;
         }
         let mut records = self.observers.before_commit(board.facts().records)?;
@@ -321,12 +323,12 @@ impl Driver<'_, '_> {
     /// Returns whether the commit interval has passed. A commit is never due on a scratch board,
     /// which a crash loses anyway.
     fn commit_is_due(&self, board: &Snapshot) -> bool {
-        self.setup.clock.since(self.last_commit) >= self.request.commit_every
+        self.setup.clock.since(self.last_saved) >= self.request.commit_every
             && !board.storage().is_scratch()
     }
 
-    /// Looks for a watcher now and then, and lets one see the observers' output. Returns whether the
-    /// pass should end, so that the watcher sees the board too.
+    /// Looks for a watcher now and then, and lets one see the observers' output. Returns whether
+    /// the pass should end, so that the watcher sees the board too.
     fn serve_watchers(&mut self, board: &Snapshot) -> Result<bool> {
         if !self.watchers.poll(board.storage()) {
             return Ok(false);
@@ -337,7 +339,7 @@ impl Driver<'_, '_> {
 
     /// Notes that `engine` has just committed a pass.
     fn note_pass(&mut self, engine: Engine) {
-        self.last_commit = self.setup.clock.now();
+        self.last_saved = self.setup.clock.now();
         self.watchers.end_commit();
         self.outcome.passes += 1;
         self.outcome.engine = engine;
@@ -353,15 +355,10 @@ impl Driver<'_, '_> {
         // The record of the statistics file falls behind the board, unless an observer brings it up
         // to date.
         records.stats = records.stats.after_step_without_file(before.generation);
-        // So does the record of a search, which is then of no use.
+        // The record of a search describes the board as it was, and so is of no more use.
         records.search = SearchRecord::None;
         let is_last = self.outcome.period.is_some();
         records.target = Some(if is_last { generation } else { self.request.target });
         Ok(Facts { generation, records: self.observers.before_commit(records)?, ..before })
     }
-}
-
-/// Returns the first multiple of `every` after `generation`.
-fn next_multiple(generation: u64, every: NonZeroU64) -> u64 {
-    (generation - generation % every).saturating_add(every.get())
 }

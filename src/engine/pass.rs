@@ -31,16 +31,13 @@ pub(super) fn pass_towards(driver: &mut Driver, store: &mut Store, end: u64) -> 
         && store.unfinished_pass().is_none()
         && let Some(setup) = driver.setup.two_state()
     {
-        driver.outcome.period = driver.stability.on_board(store, &setup)?;
+        driver.outcome.period = driver.stability.find_period(store, &setup)?;
         if driver.outcome.period.is_some() || driver.should_stop() {
             return Ok(());
         }
     }
-    let next_check = if driver.request.until_stable {
-        Some(period::next_check(generation)).filter(|&check| check < end)
-    } else {
-        None
-    };
+    let check = period::next_check(generation);
+    let next_check = (driver.request.until_stable && check < end).then_some(check);
     let generations = end - generation;
     // A pass by HashLife or in bands must end at the next check. One in memory checks as it goes.
     let deepest = next_check.unwrap_or(end) - generation;
@@ -105,7 +102,8 @@ fn should_stay_in_memory(driver: &mut Driver, work: &Workload, generations: u64)
     let has_just_outgrown = std::mem::take(&mut driver.has_outgrown_memory);
     let is_banded =
         driver.request.band_rows.is_some() || is_short || is_worth_sharing || has_just_outgrown;
-    work.blocks == 0 || !is_banded && work.bytes_with_room_to_spread() <= memory_of_each(driver)
+    let fits_in_memory = work.bytes_with_room_to_spread() <= memory_of_each(driver);
+    work.blocks == 0 || (fits_in_memory && !is_banded)
 }
 
 /// Steps all the awake blocks as one working set, to `end` or until something needs a commit, and
@@ -133,11 +131,11 @@ fn pass_in_memory(
     driver.watchers.note_loading(driver.setup.clock.since(began));
     // Advance round by round, and hand each reading to the observers.
     loop {
-        let check =
+        let next_check =
             driver.request.until_stable.then(|| period::next_check(working_set.generation()));
         let observers = &mut driver.observers;
         let has_room = working_set.advance(
-            check.map_or(end, |check| check.min(end)),
+            next_check.map_or(end, |check| check.min(end)),
             &mut |from, reading| {
                 let counts = reading.counts + sleeping[((from - start) % PERIOD) as usize];
                 observers.record_step(from, &Reading { counts, ..*reading })
@@ -158,12 +156,13 @@ fn pass_in_memory(
             || driver.chooser.is_due(driver.setup.clock)
             || driver.commit_is_due(board)
             || driver.serve_watchers(board)?
-            || check == Some(working_set.generation())
+            || next_check == Some(working_set.generation())
                 && !driver.stability.rules_out(&working_set, board.grid(), &setup)?
         {
             driver.watchers.begin_commit();
             let entries = working_set.store(&transaction.writer())?;
-            return transaction.record(entries).map(|()| Some(working_set.generation()));
+            transaction.record(entries)?;
+            return Ok(Some(working_set.generation()));
         }
     }
 }
@@ -199,10 +198,12 @@ fn resume(driver: &mut Driver, store: &mut Store, generations: u64) -> Result<Op
     let work = workload(driver, store, pass.depth)?;
     let plan = planner_for(driver, store, &work, generations, pass.depth)?.with_depth(pass.depth);
     let measures = driver.setup.measures;
-    let readings = store.unfinished_counts()?.and_then(|counts| {
-        measures.map_or(Some(Vec::new()), |measures| measures.decode(&counts, pass.depth))
-    });
-    let wanted = recorded(measures, store, pass.depth);
+    let readings = match (store.unfinished_counts()?, measures) {
+        (None, _) => None,
+        (Some(_), None) => Some(Vec::new()),
+        (Some(counts), Some(measures)) => measures.decode(&counts, pass.depth),
+    };
+    let wanted = measures_in_record(measures, store, pass.depth);
     let obstacle = match (plan, readings) {
         _ if pass.depth > generations => "it goes further than this job's next stop",
         _ if measures.is_some() && wanted != (pass.count_every, pass.measures) => {
@@ -262,8 +263,9 @@ fn plan_pass(
 ) -> Result<PlannedPass> {
     // Most blocks may be awake only because of the generations left over from whole sweeps. This
     // pass is then kept short, and they sleep through the next.
-    let settled = workload(driver, board, PERIOD)?;
-    let is_mostly_asleep = settled.awake != work.awake && 4 * settled.blocks < work.blocks;
+    let of_whole_sweeps = workload(driver, board, PERIOD)?;
+    let is_mostly_asleep =
+        of_whole_sweeps.awake != work.awake && 4 * of_whole_sweeps.blocks < work.blocks;
     let generations = if is_mostly_asleep && wanted.is_none() {
         generations.min(generations % PERIOD + PERIOD)
     } else {
@@ -290,7 +292,7 @@ fn plan_pass(
     let planner = planner_for(driver, board, &work, generations, depth)?;
     let plan = planner.with_depth(depth).ok_or_else(|| planner.too_small(board.path()))?;
 
-    let (count_every, measures) = recorded(driver.setup.measures, board, depth);
+    let (count_every, measures) = measures_in_record(driver.setup.measures, board, depth);
     let readings = vec![Reading::default(); if count_every == 0 { 0 } else { depth as usize }];
     let pass = Pass { depth, cursor: ChunkSequence::start(board), count_every, measures };
     Ok(PlannedPass { plan, work, state: PassProgress { pass, readings } })
@@ -315,7 +317,8 @@ pub(super) fn look_ahead(driver: &mut Driver, board: &Snapshot) -> Result<bool> 
     let Some(reading) = read_next_step(driver, &sequence)? else {
         return Ok(false);
     };
-    driver.observers.record_step(generation, &reading).map(|()| true)
+    driver.observers.record_step(generation, &reading)?;
+    Ok(true)
 }
 
 /// Takes a planned pass chunk by chunk, hands its readings to the observers, and commits it.
@@ -325,7 +328,8 @@ fn pass_in_bands(
     PlannedPass { plan, work, mut state }: PlannedPass,
 ) -> Result<()> {
     let board = &transaction.detached_base();
-    let (generation, depth) = (board.info().generation, state.pass.depth);
+    let generation = board.info().generation;
+    let depth = state.pass.depth;
     let sequence =
         ChunkSequence { board, awake: work.awake, plan: &plan, awake_range: work.awake_range };
     let inherited = sequence.fraction_before(&state.pass.cursor);
@@ -367,13 +371,14 @@ fn sleeping_cycle(driver: &Driver, board: &Snapshot, awake: Awake) -> Result<Cou
 }
 
 /// Commits the result of a pass in memory or in bands, as `generation`. A state set, or a pass
-/// shorter than a sweep, cannot tell what has settled, so its commit marks the activity of the blocks as unknown.
+/// shorter than a sweep, cannot tell what has settled, so its commit marks the activity of the
+/// blocks as unknown.
 fn commit(driver: &mut Driver, transaction: Transaction, generation: u64) -> Result<()> {
     let facts = transaction.base().facts();
     let knows_activity =
         generation - facts.generation >= PERIOD && driver.setup.two_state().is_some();
     let settled = if knows_activity {
-        Measures::settled(driver.setup.measures)
+        Measures::known_activity(driver.setup.measures)
     } else {
         KnownActivity::Unknown
     };
@@ -385,7 +390,7 @@ fn commit(driver: &mut Driver, transaction: Transaction, generation: u64) -> Res
 
 /// Returns `measures` as the record of an unfinished pass of `depth` from `board` stores them: a
 /// number for the generations, and a bit for each kind.
-fn recorded(measures: Option<&Measures>, board: &Snapshot, depth: u64) -> (u64, u32) {
+fn measures_in_record(measures: Option<&Measures>, board: &Snapshot, depth: u64) -> (u64, u32) {
     let start = board.info().generation;
     measures.map_or((0, 0), |measures| (measures.times_in_record(start, depth), measures.bits()))
 }

@@ -2,8 +2,8 @@
 
 use super::Clock;
 use super::measure::Measures;
-use super::plan::Pace;
-use super::state_set::{StateStepper, VisitShape};
+use super::plan::RulePace;
+use super::state_set::StateStepper;
 use super::working_set::{Awake, Footprint};
 use crate::context::Context;
 use crate::kernel::{CellStepper, Kernel};
@@ -49,11 +49,11 @@ impl RuleStepper {
         }
     }
 
-    /// Returns how a pass that takes `measures` goes, for the planner.
-    pub fn pace(&self, measures: Option<&Measures>) -> Pace {
+    /// Returns the method and the units by which a deep pass advances, if it takes `measures`.
+    pub fn pace(&self, measures: Option<&Measures>) -> RulePace {
         match self {
-            Self::TwoState(_) => Pace::of_working_set(measures),
-            Self::States(stepper) => Pace::of_state_set(VisitShape::new(stepper, measures)),
+            Self::TwoState(_) => RulePace::of_working_set(measures),
+            Self::States(stepper) => RulePace::of_state_set(stepper.visit_shape(measures)),
         }
     }
 

@@ -1,8 +1,8 @@
 //! Notices that the board is being watched, and decides when a commit for the watcher is cheap.
 //!
 //! A *watcher* is a reader that wants to see new generations soon, such as the viewer's page. It
-//! says so with a lock on the file. Watching changes only when a run commits,
-//! and never what it computes.
+//! says so with a lock on the file. Watching changes only when a run commits, and never what it
+//! computes.
 
 use std::time::{Duration, Instant};
 
@@ -30,8 +30,8 @@ pub struct Watchers {
     /// Whether other processes see the run's commits. If they do not, it never looks for a watcher.
     is_visible: bool,
     last_look: Instant,
-    /// When the last commit ended, or else when the run began. A checkpoint does not count, since it
-    /// shows nothing new.
+    /// When the last commit ended, or else when the run began. A checkpoint does not count, since
+    /// it shows nothing new.
     last_commit: Instant,
     /// When the run stopped stepping for the commit that is under way.
     commit_began: Option<Instant>,
@@ -105,8 +105,8 @@ impl Watchers {
         self.commit_began = Some(self.clock.now());
     }
 
-    /// Notes that a commit has ended. A pass in bands stores its cells as it goes, so its commit has
-    /// no beginning, and says nothing of the cost.
+    /// Notes that a commit has ended. A pass in bands stores its cells as it goes, so its commit
+    /// has no beginning, and says nothing of the cost.
     pub fn end_commit(&mut self) {
         self.last_commit = self.clock.now();
         if let Some(began) = self.commit_began.take() {

@@ -2,8 +2,8 @@
 //!
 //! | File | Holds |
 //! |---|---|
-//! | This one | [`Measures`], which says what is wanted, and [`Reading`], which is the result for one step and adds up over any parts of the board |
-//! | `observe` | Takes the readings that need a copy of a block. The counts and the active cells are measured by the visit itself |
+//! | This one | [`Measures`], which says what is wanted, and [`Reading`], the result for one step |
+//! | `observe` | The readings that need a copy of a block. A visit takes all others as it steps |
 //! | `times` | [`SampleTimes`], the generations that are to be measured |
 //! | `series` | Turns the readings of steps into a [`Sample`] for each generation |
 //!
@@ -97,18 +97,19 @@ impl Measures {
     }
 
     /// Returns whether a generation's measures are known only once the step from it has been taken.
-    pub(super) fn look_ahead(&self) -> bool {
+    pub(super) fn need_next_step(&self) -> bool {
         self.flips || self.need_more_than_counts()
     }
 
     /// Returns whether the reading of the step that leads to `generation` is wanted.
     pub(super) fn ask_for(&self, generation: u64) -> bool {
-        self.times.contains(generation) || self.look_ahead() && self.times.contains(generation - 1)
+        self.times.contains(generation)
+            || self.need_next_step() && self.times.contains(generation - 1)
     }
 
     /// Returns the generation that the first wanted reading after `generation` leads to.
     pub(super) fn next_asked_after(&self, generation: u64) -> Option<u64> {
-        if self.look_ahead() && self.times.contains(generation) {
+        if self.need_next_step() && self.times.contains(generation) {
             return generation.checked_add(1);
         }
         self.times.next_after(generation)
@@ -128,7 +129,7 @@ impl Measures {
 
     /// Returns the cells of halo that a pass needs beyond its depth, in order to look ahead.
     pub(super) fn extra_halo(measures: Option<&Self>) -> u64 {
-        if measures.is_some_and(Self::look_ahead) { PERIOD } else { 0 }
+        if measures.is_some_and(Self::need_next_step) { PERIOD } else { 0 }
     }
 
     /// Returns how many kinds of counts each block keeps: none, the population, or that and the
@@ -140,14 +141,17 @@ impl Measures {
 
     /// Returns what the index must know about sleeping blocks for a pass with `measures` to leave
     /// them asleep. The index knows just as much after such a pass.
-    pub(super) fn settled(measures: Option<&Self>) -> KnownActivity {
-        [KnownActivity::Known, KnownActivity::Counted, KnownActivity::CountedWithFlips]
-            [Self::tallies(measures)]
+    pub(super) fn known_activity(measures: Option<&Self>) -> KnownActivity {
+        match Self::tallies(measures) {
+            0 => KnownActivity::Known,
+            1 => KnownActivity::Counted,
+            _ => KnownActivity::CountedWithFlips,
+        }
     }
 
     /// Returns how many of a reading's numbers a checkpoint must store.
     fn numbers(&self) -> usize {
-        if self.look_ahead() { Reading::NUMBERS } else { 1 }
+        if self.need_next_step() { Reading::NUMBERS } else { 1 }
     }
 
     /// Returns `readings` as the numbers that a checkpoint stores.
@@ -168,7 +172,8 @@ impl Measures {
     }
 }
 
-/// What is measured in one step, from a generation to the next.
+/// What is measured in one step, from a generation to the next. The readings of the parts of a
+/// board add up to that of the whole.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Reading {
     /// The population after the step, and the cells that flipped in it.

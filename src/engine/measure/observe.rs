@@ -18,9 +18,9 @@ thread_local! {
 }
 
 /// Returns the readings of the block's next `steps`, without what the visit itself measures. Only
-/// the readings that are `asked` for are sure to be right, and the list is empty if there is nothing
-/// to measure. This also updates the bounds that the block keeps for when it sleeps, so it may be
-/// needed even if no reading is asked for.
+/// the readings that are `asked` for are sure to be right, and the list is empty if there is
+/// nothing to measure. This also updates the bounds that the block keeps for when it sleeps, so it
+/// may be needed even if no reading is asked for.
 pub fn observe(block: &mut Block, setup: &Setup, steps: usize, asked: Generations) -> Vec<Reading> {
     let stepper = setup.stepper;
     let bounding_rect = rect_around(&block.active).union(rect_around_life(block, setup));
@@ -41,9 +41,10 @@ pub fn observe(block: &mut Block, setup: &Setup, steps: usize, asked: Generation
     };
     // A visit shorter than a sweep gives no bounds to keep. It leaves every live cell active, so
     // the block will be observed again.
-    block.bounds = readings
-        .last_chunk()
-        .map_or_else(Default::default, |last| last.map(|reading| reading.bounds));
+    block.bounds = match readings.last_chunk() {
+        Some(last_sweep) => last_sweep.map(|reading| reading.bounds),
+        None => Default::default(),
+    };
     readings
 }
 

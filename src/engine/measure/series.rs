@@ -54,7 +54,7 @@ impl Series {
     /// Returns the sample of `board`, if one is wanted and needs no later generation.
     fn sample_without_step(&self, board: &Info) -> Option<Sample> {
         let Info { generation, population, .. } = *board;
-        let is_due = !self.measures.look_ahead() && self.measures.times.contains(generation);
+        let is_due = !self.measures.need_next_step() && self.measures.times.contains(generation);
         is_due.then(|| Sample { generation, population, ..Sample::default() })
     }
 
@@ -64,7 +64,7 @@ impl Series {
         let after = reading.counts.population as u64;
         let before = std::mem::replace(&mut self.population, after);
         let (generation, population) =
-            if self.measures.look_ahead() { (from, before) } else { (from + 1, after) };
+            if self.measures.need_next_step() { (from, before) } else { (from + 1, after) };
         if !self.measures.times.contains(generation) {
             return None;
         }
@@ -89,6 +89,6 @@ impl Series {
 
     /// Returns whether the sample of `generation` is wanted and needs the step from there.
     pub fn awaits_step_from(&self, generation: u64) -> bool {
-        self.measures.look_ahead() && self.measures.times.contains(generation)
+        self.measures.need_next_step() && self.measures.times.contains(generation)
     }
 }

@@ -5,15 +5,12 @@
 //! out every short period, and the check then needs no commit. Longer periods are looked for each
 //! time the generation has doubled.
 
-use std::num::NonZeroU64;
-
 use rayon::prelude::*;
 
 use super::lookahead::{ALL_DELAYS, Delays, LOOKAHEAD, periods_of, place_around};
 use super::{Detector, Finding, Hints};
 use crate::cells::{Bitmap, Rect, Size};
 use crate::engine::Setup;
-use crate::engine::next_multiple;
 use crate::engine::window::{count_changes, first_active_cell};
 use crate::engine::working_set::{Awake, WorkingSet};
 use crate::error::Result;
@@ -41,14 +38,15 @@ const SHARE_OF_RUN: u64 = 1024;
 
 /// Returns the generations between two checks of whether the board repeats. That is 60 at first,
 /// and later at most an eighth of the generations so far.
-fn spacing(generation: u64) -> NonZeroU64 {
+fn spacing(generation: u64) -> u64 {
     let doublings = (generation / (8 * FIRST_SPACING)).max(1).ilog2();
-    NonZeroU64::MIN.saturating_add((FIRST_SPACING << doublings) - 1)
+    FIRST_SPACING << doublings
 }
 
 /// Returns the first generation after `generation` at which the board is checked.
 pub fn next_check(generation: u64) -> u64 {
-    next_multiple(generation, spacing(generation))
+    let spacing = spacing(generation);
+    (generation - generation % spacing).saturating_add(spacing)
 }
 
 /// Checks from time to time whether a run's board repeats, and remembers what speeds up the next
@@ -113,13 +111,13 @@ impl StabilityChecker {
     /// Returns the period of `board`, if its generation is one to check and a period is found. A
     /// request to stop cuts the check short with no period, and it is made again when the run
     /// resumes.
-    pub fn on_board(&mut self, board: &mut Store, setup: &Setup) -> Result<Option<u64>> {
+    pub fn find_period(&mut self, board: &mut Store, setup: &Setup) -> Result<Option<u64>> {
         let generation = board.info().generation;
-        if generation % spacing(generation) != 0
-            || self.last_checked.replace(generation) == Some(generation)
+        if !generation.is_multiple_of(spacing(generation)) || self.last_checked == Some(generation)
         {
             return Ok(None);
         }
+        self.last_checked = Some(generation);
         let grid = board.grid();
         let awake = Awake::for_pass(board, PERIOD, None);
         let cells = AwakeCells {

@@ -10,7 +10,7 @@ use crate::cells::{Point, Rect};
 use crate::engine::step_copy;
 use crate::error::Result;
 use crate::kernel::CellStepper;
-use crate::store::{BlockId, Entry, Snapshot};
+use crate::store::{BlockId, Snapshot};
 
 /// A commit as it will be a few generations on.
 #[derive(Clone, Copy)]
@@ -41,9 +41,7 @@ pub fn find_any_difference(
 }
 
 /// Returns a cell in which `first` and `second` differ, if there is one near the rectangles in
-/// `places`. Each of the two is a commit as it will be a few generations on. The cells in `added`
-/// count as alive in `second`, and must be in reading order. Only copies are stepped, so neither
-/// commit changes.
+/// `places`. The cells in `added` count as alive in `second`, and must be in reading order.
 pub(super) fn find_difference(
     first: LaterCommit,
     second: LaterCommit,
@@ -77,9 +75,8 @@ pub(super) fn find_difference(
     Ok(None)
 }
 
-/// Lists the rectangles from which any difference between `first` and `second` must come. Each of
-/// the two is a commit as it will be a few generations on, and in that time a difference may spread
-/// beyond these rectangles.
+/// Lists the rectangles from which any difference between `first` and `second` must come. In the
+/// generations that the two look ahead, a difference may spread beyond these rectangles.
 pub(super) fn places_that_may_differ<'a>(
     first: LaterCommit<'a>,
     second: LaterCommit<'a>,
@@ -92,7 +89,7 @@ pub(super) fn places_that_may_differ<'a>(
     let in_first = first.board.live_blocks(grid.extent()).map(move |entry| {
         let entry = entry?;
         let other = second.board.live_block(entry.id)?;
-        let is_shared = other.is_some_and(|other| have_same_bytes(&entry, &other));
+        let is_shared = other.is_some_and(|other| entry.has_same_bytes_as(&other));
         let both = entry.bounds().union(other.map_or(Rect::default(), |other| other.bounds()));
         let may_differ = !is_shared || first.ahead != second.ahead;
         Ok(may_differ.then_some(both))
@@ -102,10 +99,4 @@ pub(super) fn places_that_may_differ<'a>(
         Ok(first.board.live_block(entry.id)?.is_none().then(|| entry.bounds()))
     });
     Box::new(in_first.chain(only_in_second).filter_map(Result::transpose))
-}
-
-/// Returns whether two entries lead to the same bytes of the file. Entries that do not may still
-/// have equal cells.
-pub(super) fn have_same_bytes(first: &Entry, second: &Entry) -> bool {
-    first.with_activity(second.activity) == *second
 }

@@ -142,8 +142,8 @@ impl Detector {
         context: &Context,
     ) -> Result<Option<Finding>> {
         let ahead = period % PERIOD;
-        let sweeps = period - ahead - self.distance();
-        let probe = step_on_trial(store, &self.probe, sweeps, None, context)?;
+        let stride = period - ahead - self.distance();
+        let probe = step_on_trial(store, &self.probe, stride, None, context)?;
         let later = LaterCommit { board: &probe, ahead };
         let difference = hints.find_change(&self.start, later, period, &self.stepper, context)?;
         let Some(cell) = difference else { return Ok(Some(Finding::Period(period))) };

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::compare::{LaterCommit, find_difference, have_same_bytes, places_that_may_differ};
+use super::compare::{LaterCommit, find_difference, places_that_may_differ};
 use super::lookahead::LOOKAHEAD;
 use crate::cells::{Point, Rect};
 use crate::context::Context;
@@ -16,8 +16,8 @@ use crate::store::{BlockId, Entry, PERIOD, Snapshot};
 /// What earlier searches have learnt about one board. Hints save time, and never change a result.
 #[derive(Default)]
 pub struct Hints {
-    /// For each short period that has been ruled out, a cell that did not repeat with it. That cell is
-    /// tried first the next time.
+    /// For each short period that has been ruled out, a cell that did not repeat with it. That cell
+    /// is tried first the next time.
     counterexamples: BTreeMap<u64, Point>,
     proven: Option<ProvenPeriod>,
 }
@@ -96,7 +96,7 @@ fn changes_since<'a>(
     let changed = board.live_blocks(board.grid().extent()).map(|entry| {
         let entry = entry?;
         let old = blocks.get(&entry.id);
-        if old.is_some_and(|old| have_same_bytes(old, &entry)) {
+        if old.is_some_and(|old| old.has_same_bytes_as(&entry)) {
             return Ok(None);
         }
         Ok(Some(entry.bounds().union(old.map_or(Rect::default(), Entry::bounds))))

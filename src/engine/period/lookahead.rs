@@ -16,7 +16,8 @@ pub type Delays = u128;
 /// The set of every number from 1 to [`LOOKAHEAD`].
 pub const ALL_DELAYS: Delays = (1 << (LOOKAHEAD + 1)) - 2;
 
-/// Returns `cell` with its surroundings on the board, which are enough cells not to match by chance.
+/// Returns `cell` with its surroundings on the board, which are enough cells not to match by
+/// chance.
 pub fn place_around(cell: Point, grid: &Grid) -> Rect {
     const RADIUS: u64 = 8;
     let around = Rect::of_cell(cell).inflated(RADIUS);

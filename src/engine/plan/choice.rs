@@ -86,7 +86,7 @@ pub fn engine_for(
     {
         return Ok(Engine::Bands);
     }
-    let generation = board.info().generation;
+    let generation = info.generation;
     let mut board_intervals =
         request.observers.iter().filter_map(|observer| board_interval(&**observer, generation));
     let has_close_stops = board_intervals.any(|gap| gap < CLOSEST_STOPS);
@@ -207,7 +207,8 @@ pub fn is_worth_switching(tree: &Quadtree, hashlife_seconds: f64) -> bool {
 }
 
 /// Decides when to try whether HashLife is faster than bands, in a run whose engine is
-/// [`Engine::Auto`]. Such a try is a *trial*. Between two decisions, bands work for one *interval*.
+/// [`Engine::Auto`]. Each such attempt is a *trial*. Between two decisions, bands work for one
+/// *interval*.
 #[derive(Default)]
 pub struct Chooser {
     /// The time that bands took for a generation in their last interval of work, once they have had
@@ -383,12 +384,14 @@ fn is_soup(board: &Snapshot) -> Result<bool> {
     const CROWDED_ONE_IN: u64 = 50;
     /// A crowded block also has at least this many live cells.
     const LEAST_POPULATION: u64 = 4096;
-    /// A block counts as active if more than this many of its 64 parts (zones) are active.
+    /// A block counts as active if more than this many of its 64 zones are active.
     const FEW_ZONES: u32 = 8;
-    let sampled = if board.is_drawn_on_demand() { 0 } else { SAMPLED_BLOCKS };
+    if board.is_drawn_on_demand() {
+        return Ok(false);
+    }
     let mut all_cells = 0;
     let mut cells_in_soup = 0;
-    for entry in board.entries(board.grid().blocks(), Only::Live).take(sampled) {
+    for entry in board.entries(board.grid().blocks(), Only::Live).take(SAMPLED_BLOCKS) {
         let entry = entry?;
         let cells = entry.population();
         let area = entry.bounds();

@@ -19,7 +19,7 @@ mod sequence;
 mod speeds;
 
 pub use outlook::{Outlook, check_memory};
-pub use pace::Pace;
+pub use pace::RulePace;
 pub use planner::{Plan, Planner, Workload};
 pub use sequence::ChunkSequence;
 pub use speeds::Speeds;

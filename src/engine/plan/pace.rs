@@ -1,8 +1,8 @@
 //! What the planner must know of the way in which a rule is stepped.
 
 use crate::engine::measure::Measures;
-use crate::engine::state_set::VisitShape;
 use crate::engine::steppers::Method;
+use crate::engine::visit_shape::VisitShape;
 use crate::engine::working_set::VISIT;
 use crate::store::PERIOD;
 
@@ -12,39 +12,25 @@ const DEPTHS: [u64; 10] = [60, 120, 180, 240, 360, 480, 720, 960, 1440, 1920];
 
 /// The method of a rule's deep passes, and the units in which they advance.
 #[derive(Clone, Copy, Debug)]
-pub struct Pace {
+pub struct RulePace {
     pub method: Method,
-    /// The generations in a round.
-    pub visit: u64,
+    /// How far each round takes a block.
+    pub visit: VisitShape,
     /// What has settled can sleep through a pass that is a multiple of this many generations.
     pub sweep: u64,
-    /// The cells that a change can travel in one generation.
-    pub range: u64,
-    /// The generations that the measures look beyond the end of a pass.
-    lookahead: u64,
 }
 
-impl Pace {
+impl RulePace {
     /// Returns the pace of a working set that takes `measures`.
     pub fn of_working_set(measures: Option<&Measures>) -> Self {
         let lookahead = Measures::extra_halo(measures);
-        Self {
-            method: Method::InWorkingSet,
-            visit: VISIT as u64,
-            sweep: PERIOD,
-            range: 1,
-            lookahead,
-        }
+        let visit = VisitShape { generations: VISIT as u64, lookahead, range: 1 };
+        Self { method: Method::InWorkingSet, visit, sweep: PERIOD }
     }
 
     /// Returns the pace of a state set, in which nothing sleeps.
-    pub fn of_state_set(VisitShape { generations, lookahead, range }: VisitShape) -> Self {
-        Self { method: Method::InStateSet, visit: generations, sweep: 1, range, lookahead }
-    }
-
-    /// Returns the width of the halo that a pass of `depth` needs, in cells.
-    pub fn halo(&self, depth: u64) -> u64 {
-        (depth + self.lookahead) * self.range
+    pub fn of_state_set(visit: VisitShape) -> Self {
+        Self { method: Method::InStateSet, visit, sweep: 1 }
     }
 
     /// Lists the depths that are worth trying, from the shallowest. A wider range adds those whose
@@ -52,8 +38,8 @@ impl Pace {
     pub fn depths(&self) -> Vec<u64> {
         let mut depths = Vec::from(DEPTHS);
         if self.method == Method::InStateSet {
-            depths.push(self.visit);
-            depths.extend(DEPTHS.map(|depth| depth.div_ceil(self.range)));
+            depths.push(self.visit.generations);
+            depths.extend(DEPTHS.map(|depth| depth.div_ceil(self.visit.range)));
         }
         depths.sort_unstable();
         depths.dedup();

@@ -9,7 +9,7 @@ use std::num::NonZeroU64;
 use std::path::Path;
 use std::time::Duration;
 
-use super::{Pace, Speeds};
+use super::{RulePace, Speeds};
 use crate::cells::{Axis, Rect};
 use crate::engine::steppers::Method;
 use crate::engine::watchers::{LEAST_WATCHED_INTERVAL, WATCHED_SHARE};
@@ -105,7 +105,7 @@ pub struct Planner<'a> {
     pub work: &'a Workload,
     /// The generations until the next one that must be committed.
     pub generations: u64,
-    pub pace: Pace,
+    pub pace: RulePace,
     /// Passes up to this depth are taken by [`Method::Direct`].
     pub deepest_direct: u64,
     /// The bytes that each process may use.
@@ -154,13 +154,15 @@ impl Planner<'_> {
     fn candidates(&self) -> impl Iterator<Item = Plan> {
         // The generations left over from whole sweeps go into the first pass, after which ash can
         // sleep.
-        let rest = self.generations % self.pace.sweep;
-        let periods = self.generations - rest;
+        let left_over = self.generations % self.pace.sweep;
+        let in_whole_sweeps = self.generations - left_over;
         // Each depth is adjusted so that the job falls into passes of about equal depth, in whole
         // visits.
         let evened = self.pace.depths().into_iter().map(move |most| {
-            let share = periods.div_ceil(periods.div_ceil(most).max(1));
-            share.next_multiple_of(self.pace.visit).min(periods) + rest
+            let passes = in_whole_sweeps.div_ceil(most).max(1);
+            let even_depth = in_whole_sweeps.div_ceil(passes);
+            even_depth.next_multiple_of(self.pace.visit.generations).min(in_whole_sweeps)
+                + left_over
         });
         // Nothing in a state set sleeps, so even one block of a slow rule can take too long.
         let is_in_time = |&depth: &u64| {
@@ -176,8 +178,9 @@ impl Planner<'_> {
     }
 
     /// Returns the most blocks that one block of `grid` touches with the halo of one generation.
-    pub fn blocks_in_least_chunk(grid: &Grid, pace: Pace) -> u64 {
-        let along = |axis| Direction::new(grid, pace, axis, &(0..1), pace.halo(1)).with_halo(1);
+    pub fn blocks_in_least_chunk(grid: &Grid, pace: RulePace) -> u64 {
+        let along =
+            |axis| AxisSizes::new(grid, pace, axis, &(0..1), pace.visit.halo(1)).with_halo(1);
         along(Axis::X) * along(Axis::Y)
     }
 
@@ -201,7 +204,7 @@ impl Planner<'_> {
         /// slow disk must get through one in seconds.
         const MOST_BLOCKS: u64 = 2048;
         // Find how many blocks a chunk can have and still finish in time.
-        let (across, down) = (Direction::across(self, depth), Direction::down(self, depth));
+        let (across, down) = (AxisSizes::across(self, depth), AxisSizes::down(self, depth));
         let block_cells = across.block * down.block;
         let block_seconds = self.block_seconds(depth) + 2.0 * self.speeds.seconds_per_block;
         let blocks_in_time = (self.chunk_seconds() / block_seconds) as u64;
@@ -220,30 +223,30 @@ impl Planner<'_> {
             None => even_share(down.blocks, (blocks / columns).max(1)),
         };
         // Estimate the work of one process, by which plans are compared.
-        let per_rank = self.work.blocks.max(1) as f64 / self.ranks as f64;
+        let awake_per_rank = self.work.blocks.max(1) as f64 / self.ranks as f64;
         Plan {
             method: Method::Direct,
             depth,
-            visit: self.pace.visit,
+            visit: self.pace.visit.generations,
             reach: depth,
             rows: rows as i64,
             columns: columns as i64,
             memory: self.memory.min(held(columns) * block_bytes),
-            cells: per_rank * block_cells as f64,
-            blocks: 2.0 * per_rank,
+            cells: awake_per_rank * block_cells as f64,
+            blocks: 2.0 * awake_per_rank,
         }
     }
 
-    /// Plans a pass for a working set or a state set. It tries each height of chunk with the greatest
-    /// width that fits the memory and the time, and returns the fastest of those plans.
+    /// Plans a pass for a working set or a state set. It tries each height of chunk with the
+    /// greatest width that fits the memory and the time, and returns the fastest of those plans.
     fn in_rounds(&self, depth: u64) -> Option<Plan> {
-        let Pace { method, visit, range, .. } = self.pace;
+        let RulePace { method, visit, .. } = self.pace;
         // Beyond the last coordinates, an endless board has blocks for only so many cells.
-        if self.grid.topology().is_endless() && depth * range > MAX_DEPTH {
+        if self.grid.topology().is_endless() && depth * visit.range > MAX_DEPTH {
             return None;
         }
-        let reach = self.pace.halo(depth);
-        let (across, down) = (Direction::across(self, reach), Direction::down(self, reach));
+        let reach = visit.halo(depth);
+        let (across, down) = (AxisSizes::across(self, reach), AxisSizes::down(self, reach));
         // This gives the memory of a chunk with its halo, if it has life everywhere.
         let bytes = |rows: u64, columns: u64| {
             let blocks = if !self.grid.topology().is_straight() {
@@ -256,7 +259,7 @@ impl Planner<'_> {
             };
             (blocks * self.footprint.whole() as f64) as usize
         };
-        let memory = if depth <= visit {
+        let memory = if depth <= visit.generations {
             // Staying in cache is only a preference, so it must leave room for one block.
             self.memory.min(
                 Self::CACHED_BYTES.max(self.threads * CACHED_BYTES_PER_THREAD).max(bytes(1, 1)),
@@ -268,9 +271,11 @@ impl Planner<'_> {
         // Find the heights of chunk that fit in the memory and the time.
         let blocks_in_time = ((self.chunk_seconds() / self.block_seconds(depth)) as u64).max(1);
         let tallest = largest(down.blocks.min(MOST_CHUNK_ROWS), |rows| bytes(rows, 1) <= memory)?;
-        let heights = match self.band_rows.map(|rows| rows.get().div_ceil(down.block).min(tallest))
-        {
-            Some(rows) => rows..=rows,
+        let heights = match self.band_rows {
+            Some(band_rows) => {
+                let rows = band_rows.get().div_ceil(down.block).min(tallest);
+                rows..=rows
+            }
             None => 1..=tallest.min(blocks_in_time),
         };
         // Give each height its greatest width, and estimate the work of that shape.
@@ -287,16 +292,16 @@ impl Planner<'_> {
             let all = across.blocks as f64 * down.blocks as f64;
             // Only the awake blocks in the range cost anything, and the slowest process sets the
             // pace.
-            let share = (self.work.blocks.max(1) as f64 / all).min(1.0)
-                * (chunks / self.ranks as f64).ceil()
-                / chunks;
+            let awake_share = (self.work.blocks.max(1) as f64 / all).min(1.0);
+            let chunks_of_slowest = (chunks / self.ranks as f64).ceil();
+            let share = awake_share * chunks_of_slowest / chunks;
             // At the end of each round, half of the threads wait for a block.
             let idle_cells =
                 chunks * ((self.threads - 1) as u64 * across.block * down.block) as f64 / 2.0;
             Some(Plan {
                 method,
                 depth,
-                visit,
+                visit: visit.generations,
                 reach,
                 rows: rows as i64,
                 columns: columns as i64,
@@ -334,7 +339,8 @@ fn even_share(total: u64, longest: u64) -> u64 {
 /// Returns the largest number from 1 to `most` that `fits`, by bisection. If a number fits, all
 /// smaller ones must fit too.
 fn largest(most: u64, fits: impl Fn(u64) -> bool) -> Option<u64> {
-    let (mut known, mut beyond) = (0, most + 1);
+    let mut known = 0;
+    let mut beyond = most + 1;
     while beyond - known > 1 {
         let middle = known + (beyond - known) / 2;
         if fits(middle) { known = middle } else { beyond = middle }
@@ -343,7 +349,7 @@ fn largest(most: u64, fits: impl Fn(u64) -> bool) -> Option<u64> {
 }
 
 /// The sizes that matter to a plan along one axis of the board.
-struct Direction {
+struct AxisSizes {
     /// The length of a block, in cells.
     block: u64,
     /// The number of blocks that the pass can reach.
@@ -360,7 +366,7 @@ struct Direction {
     reach_of_round: u64,
 }
 
-impl Direction {
+impl AxisSizes {
     /// Returns the sizes of the board, its blocks and the halo from left to right.
     fn across(planner: &Planner, reach: u64) -> Self {
         Self::new(planner.grid, planner.pace, Axis::X, &planner.work.awake_range.columns, reach)
@@ -373,7 +379,13 @@ impl Direction {
 
     /// Works out the sizes of the board, its blocks and the halo along `axis`. The awake blocks
     /// span the range `awake`, and the halo is `reach` cells wide.
-    fn new(grid: &Grid, pace: Pace, axis: Axis, awake: &std::ops::Range<i64>, reach: u64) -> Self {
+    fn new(
+        grid: &Grid,
+        pace: RulePace,
+        axis: Axis,
+        awake: &std::ops::Range<i64>,
+        reach: u64,
+    ) -> Self {
         let cells = axis.of(grid.extent().size());
         let block = axis.of(grid.block_size());
         let all_blocks = cells.div_ceil(block);
@@ -389,7 +401,7 @@ impl Direction {
             halo,
             wraps,
             reach,
-            reach_of_round: pace.visit * pace.range,
+            reach_of_round: pace.visit.generations * pace.visit.range,
         }
     }
 

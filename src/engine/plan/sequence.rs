@@ -49,8 +49,8 @@ impl ChunkSequence<'_> {
         let share = |range: &std::ops::Range<i64>, at: i64| {
             ((at - range.start) as f64 / (range.end - range.start).max(1) as f64).clamp(0.0, 1.0)
         };
-        let (above, through) =
-            (share(&self.awake_range.rows, band.start), share(&self.awake_range.rows, band.end));
+        let above = share(&self.awake_range.rows, band.start);
+        let through = share(&self.awake_range.rows, band.end);
         above + (through - above) * share(&self.awake_range.columns, *column)
     }
 
@@ -92,7 +92,9 @@ impl ChunkSequence<'_> {
             // Beyond a twisted seam the order of the index is no guide, so every awake block is
             // looked at. That is cheap, because only a halo lies there.
             if !copy.motion.orientation.is_upright() {
-                self.awake.blocks(self.board, blocks).try_for_each(|id| id.map(&mut note))?;
+                for id in self.awake.blocks(self.board, blocks) {
+                    note(id?);
+                }
                 continue;
             }
             // The index is in reading order, so its first block is in the topmost row. To find the
@@ -103,7 +105,8 @@ impl ChunkSequence<'_> {
                 if sought == First::Row {
                     break;
                 }
-                (blocks.rows.start, blocks.columns.end) = (id.row + 1, id.column);
+                blocks.rows.start = id.row + 1;
+                blocks.columns.end = id.column;
             }
         }
         Ok(first)

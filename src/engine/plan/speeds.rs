@@ -62,9 +62,9 @@ impl Speeds {
         let fixed = total.as_secs_f64() - self.seconds_per_cell * plan.cells * plan.depth as f64;
         // In a deep pass the disk works while the cores compute, and so seems faster than it is.
         // Once measured, its cost may therefore fall only a little with each pass.
-        let remembered = self.seconds_per_block
-            * if self.is_measured { LEAST_SHARE_OF_MEASURED } else { LEAST_SHARE_OF_GUESS };
-        self.seconds_per_block = (fixed / plan.blocks).max(remembered);
+        let least_share =
+            if self.is_measured { LEAST_SHARE_OF_MEASURED } else { LEAST_SHARE_OF_GUESS };
+        self.seconds_per_block = (fixed / plan.blocks).max(self.seconds_per_block * least_share);
         self.is_measured = true;
     }
 

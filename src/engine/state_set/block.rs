@@ -58,7 +58,8 @@ impl<'a> StateBlock<'a> {
     /// Cuts one plane of a piece that [`Self::live_part_of`] gave out of the block, turned as it
     /// appears in its window.
     pub fn cut(&self, piece: WindowPiece, plane: usize) -> Excerpt<'_> {
-        let (block, held) = (self.shape.rect, self.held.rect);
+        let block = self.shape.rect;
+        let held = self.held.rect;
         let within_held = piece.within_block.shifted(block.x - held.x, block.y - held.y);
         let rows = &self.all_planes()[self.held.plane(plane)];
         Excerpt::new(rows, self.held.stride, within_held).turned(piece.orientation)

@@ -4,9 +4,9 @@
 //!
 //! A *round* advances the whole set by a few generations. It makes a new version of each block that
 //! life can reach in that time, from a window that holds the old block and its surroundings. Making
-//! one block is a *visit*. The old versions are only read, so the visits can be made in any order and
-//! on any thread. Only the part of a block that life can reach is computed or held, so empty space
-//! costs nothing. Whatever is not empty is computed, even if it has settled.
+//! one block is a *visit*. The old versions are only read, so the visits can be made in any order
+//! and on any thread. Only the part of a block that life can reach is computed or held, so empty
+//! space costs nothing. Whatever is not empty is computed, even if it has settled.
 //!
 //! | File | Holds |
 //! |---|---|
@@ -24,18 +24,18 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use parking_lot::Mutex;
 use rayon::prelude::*;
-pub use visit::VisitShape;
 
 use self::block::StateBlock;
-use self::visit::{StateVisit, VisitBuffers};
+use self::visit::{StateVisit, VisitBuffers, share_that_is_kept};
 use super::Setup;
 use super::measure::{Measures, Reading};
+use super::visit_shape::VisitShape;
 use super::working_set::{Awake, Footprint};
 use crate::cells::Rect;
 use crate::error::Result;
 use crate::kernel::{CellStepper, ChanceKernel, Kernel, StateKernel, state_kernel};
 use crate::rule::{Chance, Rule};
-use crate::store::{Activity, BlockId, BlockRange, Entry, Grid, Snapshot, Writer};
+use crate::store::{Activity, BlockId, BlockRange, Entry, Grid, PERIOD, Snapshot, Writer};
 
 /// Work on fewer cells than this is quicker on one thread than shared among several.
 const CELLS_WORTH_THREADS: u64 = 1 << 17;
@@ -66,10 +66,20 @@ impl StateStepper {
         }
     }
 
-    /// Estimates how many cells of a board one core advances in a second. The margins of a wide range
-    /// make that far fewer than the kernel computes.
+    /// Estimates how many cells of a board one core advances in a second. The margins of a wide
+    /// range make that far fewer than the kernel computes.
     pub fn nominal_rate(&self) -> f64 {
-        self.kernel.nominal_rate() * VisitShape::new(self, None).share_that_is_kept()
+        self.kernel.nominal_rate() * share_that_is_kept(self.visit_shape(None))
+    }
+
+    /// Returns the shape of the visits of a run that takes `measures`.
+    pub fn visit_shape(&self, measures: Option<&Measures>) -> VisitShape {
+        let lookahead = if measures.is_some_and(Measures::need_comparing) { PERIOD } else { 0 };
+        let best = self.kernel.generations_per_visit();
+        // Looking ahead shortens a long visit, so that its window stays the size that suits the
+        // kernel. A short visit would then do little else, so it gets a larger window.
+        let generations = if best > 2 * lookahead { best - lookahead } else { best };
+        VisitShape { generations, lookahead, range: self.range }
     }
 
     /// Estimates the memory that each block of `grid`, and each thread, takes in a state set.
@@ -103,8 +113,9 @@ pub type MustStop<'a> = &'a (dyn Fn() -> bool + Sync);
 struct Round {
     /// The part of each block that is computed, in reading order.
     areas: Vec<(BlockId, Rect)>,
-    /// Pairs of the last block whose visit reads an old block, and that old block. The first pair to
-    /// fall due is at the end.
+    /// Each old block that the round reads, as the second of a pair. The first is the last block
+    /// whose visit reads it, and after that visit it can be dropped. The list is in reverse order
+    /// of the visits.
     last_readers: Vec<(BlockId, BlockId)>,
 }
 
@@ -141,7 +152,7 @@ impl<'a> StateSet<'a> {
             board,
             setup,
             spare,
-            visit_shape: VisitShape::new(setup.stepper, setup.measures),
+            visit_shape: setup.stepper.visit_shape(setup.measures),
             awake,
             chunk,
             generation,
@@ -175,20 +186,19 @@ impl<'a> StateSet<'a> {
     }
 
     /// Advances by one round, but not past the end of the pass. Returns the chunk's reading of each
-    /// step, which is an empty list if nothing is measured. It asks `must_stop` before each visit, and
-    /// returns `None` if that says yes. The set is then of no further use.
+    /// step, which is an empty list if nothing is measured. It asks `must_stop` before each visit,
+    /// and returns `None` if that says yes. The set is then of no further use.
     pub fn advance(&mut self, must_stop: MustStop) -> Option<Vec<Reading>> {
         let generations = self.visit_shape.generations.min(self.end - self.generation);
         let Round { areas, mut last_readers } = self.plan_round(generations);
         let steps = if self.setup.measures.is_some() { generations as usize } else { 0 };
         let mut totals = vec![Reading::default(); steps];
         let mut new_blocks = BTreeMap::new();
-        // The old blocks are dropped as soon as they can be, so that the next visits write to buffers
-        // that are still in cache.
+        // The old blocks are dropped as soon as they can be, so that the next visits write to
+        // buffers that are still in cache.
         for batch in areas.chunks(VISITS_PER_BATCH * self.setup.context.threads()) {
-            for (&(id, _), (block, readings)) in
-                batch.iter().zip(self.visit(batch, generations, must_stop)?)
-            {
+            let visited = self.visit(batch, generations, must_stop)?;
+            for (&(id, _), (block, readings)) in batch.iter().zip(visited) {
                 for (total, reading) in totals.iter_mut().zip(&readings) {
                     total.merge(reading);
                 }
@@ -198,7 +208,9 @@ impl<'a> StateSet<'a> {
                     new_blocks.insert(id, block);
                 }
                 while let Some((_, old)) = last_readers.pop_if(|(reader, _)| *reader <= id) {
-                    self.blocks.remove(&old).into_iter().for_each(|old| self.spare.keep(old));
+                    if let Some(old_block) = self.blocks.remove(&old) {
+                        self.spare.keep(old_block);
+                    }
                 }
             }
         }
@@ -208,7 +220,8 @@ impl<'a> StateSet<'a> {
         Some(totals)
     }
 
-    /// Computes the given area of each block in `batch`. Returns the new blocks with their readings.
+    /// Computes the given area of each block in `batch`. Returns the new blocks with their
+    /// readings.
     fn visit(
         &self,
         batch: &[(BlockId, Rect)],
@@ -220,16 +233,12 @@ impl<'a> StateSet<'a> {
             if must_stop() {
                 return None;
             }
-            let is_owned = self.chunk.contains(id);
-            let measures = self.setup.measures.filter(|_| is_owned);
+            let measures = if self.chunk.contains(id) { self.setup.measures } else { None };
             let buffer = self.spare.for_blocks.lock().pop().unwrap_or_default();
             let spare = self.spare.for_visits.lock().pop();
             let mut buffers = spare.unwrap_or_else(|| VisitBuffers::new(self.setup.stepper));
-            let result = StateVisit { set: self, id, generations, measures }.compute(
-                area,
-                buffer,
-                &mut buffers,
-            );
+            let visit = StateVisit { set: self, id, generations, measures };
+            let result = visit.compute(area, buffer, &mut buffers);
             self.spare.for_visits.lock().push(buffers);
             Some(result)
         });
@@ -242,8 +251,8 @@ impl<'a> StateSet<'a> {
         let mut ids: BTreeSet<BlockId> = listed.collect::<Result<_>>()?;
         ids.extend(self.blocks.keys().filter(|&&id| self.chunk.contains(id)));
         let ids = Vec::from_iter(ids);
-        let cells = ids.len() as u64
-            * cell_count(Rect::at(Default::default(), self.board.grid().block_size()));
+        let block_size = self.board.grid().block_size();
+        let cells = ids.len() as u64 * block_size.width * block_size.height;
         // The commit marks the whole board's activity as unknown, so no block needs any of its own.
         let write = |&id: &BlockId| match self.blocks.get(&id) {
             Some(block) => writer.write(id, &block.as_stored(), Activity::default()),
@@ -256,31 +265,33 @@ impl<'a> StateSet<'a> {
     /// readings to be right. They shrink as the halo is used up.
     fn needed_at(&self, generation: u64) -> impl Iterator<Item = Rect> + use<> {
         let grid = self.board.grid();
-        let halo = self.visit_shape.reach_of(self.end - generation);
+        let halo = self.visit_shape.halo(self.end - generation);
         grid.topology().areas(grid.cells_of(&self.chunk).inflated(halo))
     }
 
-    /// Plans a round of `generations`. It computes the cells that life can reach, and that are still
-    /// needed after the round.
+    /// Plans a round of `generations`. It computes the cells that life can reach, and that are
+    /// still needed after the round.
     fn plan_round(&self, generations: u64) -> Round {
         let grid = self.board.grid();
         let needed = Vec::from_iter(self.needed_at(self.generation + generations));
         let mut areas = BTreeMap::<BlockId, Rect>::new();
         // This adds an area to those that are computed, and returns the last block that it covers.
         let mut add = |area: Rect| {
-            let add_part = |&id: &BlockId| {
+            let mut last_block = None;
+            for id in grid.blocks_over(area).iter() {
                 let part = area.intersection(grid.shape(id).rect).unwrap_or_default();
                 let known = areas.entry(id).or_default();
                 *known = known.union(part);
-            };
-            grid.blocks_over(area).iter().inspect(add_part).max()
+                last_block = Some(id);
+            }
+            last_block
         };
         if self.awake == Awake::Every {
             for &area in &needed {
                 add(area);
             }
         }
-        let reach = self.visit_shape.reach_of(generations);
+        let reach = self.visit_shape.halo(generations);
         let mut last_readers = Vec::new();
         for (&id, block) in &self.blocks {
             let mut last_reader = None;

@@ -1,8 +1,8 @@
 //! Takes the measures of one core while a visit steps it.
 //!
 //! The tile counts the population and the flips itself. For the other measures, the core is copied
-//! out of the tile at each generation that is asked for. The copy gives the bounds, and is kept until
-//! it can be compared with the cells of a [`PERIOD`] later.
+//! out of the tile at each generation that is asked for. The copy gives the bounds, and is kept
+//! until it can be compared with the cells of a [`PERIOD`] later.
 
 use std::collections::VecDeque;
 
@@ -16,8 +16,8 @@ use crate::store::PERIOD;
 /// The copies of a core, whose memory is reused from core to core.
 #[derive(Default)]
 pub struct CoreReader {
-    /// The copies that wait to be compared, oldest first. Each has the step that it was made before,
-    /// and a bitmap for each plane.
+    /// The copies that wait to be compared, oldest first. Each has the step that it was made
+    /// before, and a bitmap for each plane.
     waiting: VecDeque<(usize, Vec<Bitmap>)>,
     spare: Vec<Bitmap>,
 }
@@ -88,8 +88,8 @@ impl MeasuredSteps<'_> {
         readings[step].merge(&reading);
     }
 
-    /// Steps on beyond the end of the visit, which is `step` and `generation`, until no reading waits
-    /// any more.
+    /// Steps on beyond the end of the visit, which is `step` and `generation`, until no reading
+    /// waits any more.
     pub fn look_ahead(mut self, mut generation: u64, mut step: usize, readings: &mut [Reading]) {
         self.compare_if_due(step, readings);
         while !self.reader.waiting.is_empty() {
@@ -100,8 +100,8 @@ impl MeasuredSteps<'_> {
         }
     }
 
-    /// Finds the active cells of the step that lies a [`PERIOD`] before `step`, if its reading waits
-    /// for them. They are the cells whose state then differs from their state now.
+    /// Finds the active cells of the step that lies a [`PERIOD`] before `step`, if its reading
+    /// waits for them. They are the cells whose state then differs from their state now.
     fn compare_if_due(&mut self, step: usize, readings: &mut [Reading]) {
         let is_due = |(earlier, _): &mut (usize, Vec<Bitmap>)| *earlier + PERIOD as usize == step;
         let Some((earlier, mut planes)) = self.reader.waiting.pop_front_if(is_due) else { return };

@@ -10,49 +10,22 @@ use super::readings::CoreReader;
 use super::{StateSet, StateStepper, cell_count};
 use crate::cells::{BoardCopy, Point, Rect, Size, bits};
 use crate::engine::measure::{Measures, Reading};
+use crate::engine::visit_shape::VisitShape;
 use crate::engine::window::walls_of;
 use crate::kernel::{Placed, StateTile, StateWindow};
-use crate::store::{BlockId, BlockShape, Grid, PERIOD, WindowPiece};
+use crate::store::{BlockId, BlockShape, Grid, WindowPiece};
 
 /// The largest core. The long blocks of a thin board are cut, so that their margins stay small.
 const LARGEST_CORE: Size = Size::new(960, 1024);
-/// The margins beside a core are a multiple of this wide. No row then needs shifting, and a standard
-/// block with the least margins is 1024 cells wide.
+/// The margins beside a core are a multiple of this wide. No row then needs shifting, and a
+/// standard block with the least margins is 1024 cells wide.
 const SIDE_MARGIN_STEP: u64 = 32;
 
-/// How far a visit goes, in generations and in cells.
-#[derive(Clone, Copy, Debug)]
-pub struct VisitShape {
-    /// The most generations by which a visit advances its block.
-    pub generations: u64,
-    /// The generations that a visit steps beyond those, only to find the active cells.
-    pub lookahead: u64,
-    /// The cells that a change can travel in one generation.
-    pub range: u64,
-}
-
-impl VisitShape {
-    /// Returns the shape of the visits of a run that takes `measures`.
-    pub fn new(stepper: &StateStepper, measures: Option<&Measures>) -> Self {
-        let lookahead = if measures.is_some_and(Measures::need_comparing) { PERIOD } else { 0 };
-        let best = stepper.kernel.generations_per_visit();
-        // Looking ahead shortens a long visit, so that its window stays the size that suits the
-        // kernel. A short visit would then do little else, so it gets a larger window.
-        let generations = if best > 2 * lookahead { best - lookahead } else { best };
-        Self { generations, lookahead, range: stepper.range }
-    }
-
-    /// Returns the share of a whole block's window that is the block itself.
-    pub fn share_that_is_kept(&self) -> f64 {
-        let core = Rect::at(Point::default(), LARGEST_CORE);
-        cell_count(core) as f64
-            / cell_count(window_around(core, self.reach_of(self.generations))) as f64
-    }
-
-    /// Returns the distance from which a cell can be affected within `generations` and the lookahead.
-    pub fn reach_of(&self, generations: u64) -> u64 {
-        (generations + self.lookahead) * self.range
-    }
+/// Returns the share of a whole block's window that is the block itself, in a visit of `shape`.
+pub fn share_that_is_kept(shape: VisitShape) -> f64 {
+    let core = Rect::at(Point::default(), LARGEST_CORE);
+    let window = window_around(core, shape.halo(shape.generations));
+    cell_count(core) as f64 / cell_count(window) as f64
 }
 
 /// Returns `core` with margins that are at least `reach` cells wide.
@@ -74,7 +47,7 @@ impl VisitBuffers {
 
     /// Returns the most bytes that a thread takes to visit and to store the blocks of `grid`.
     pub fn most_bytes(stepper: &StateStepper, grid: &Grid, measures: Option<&Measures>) -> usize {
-        let shape = VisitShape::new(stepper, measures);
+        let shape = stepper.visit_shape(measures);
         let block = grid.block_size();
         let core = Rect::new(
             0,
@@ -82,7 +55,7 @@ impl VisitBuffers {
             block.width.min(LARGEST_CORE.width),
             block.height.min(LARGEST_CORE.height),
         );
-        let window = window_around(core, shape.reach_of(shape.generations)).size();
+        let window = window_around(core, shape.halo(shape.generations)).size();
         // A board that is thinner than the margin appears in it again and again.
         let extent = grid.extent();
         let along = |length: u64, side: u64, block: u64| {
@@ -141,11 +114,12 @@ impl StateVisit<'_> {
         VisitBuffers { tile, reader }: &mut VisitBuffers,
     ) {
         let start = self.set.generation;
-        let window = window_around(core, self.set.visit_shape.reach_of(self.generations));
+        let window = window_around(core, self.set.visit_shape.halo(self.generations));
         let in_tile = core.shifted(-window.x, -window.y);
         tile.load(&self.cells_of(window));
-        // The next visit needs the block after its own, for a margin that touches every row. That block
-        // and the next free buffer are the parts of its memory that no visit has touched lately.
+        // The next visit is most likely to the block on the right. Only two parts of its memory
+        // have not been touched lately: the block beyond it, which supplies a margin, and the free
+        // buffer that it will write to. The tile fetches both into the cache while it steps.
         let after_next = self.set.blocks.get(&BlockId { column: self.id.column + 2, ..self.id });
         let source = after_next.map_or(0..0, |block| addresses_of(block.all_planes()));
         let target =
@@ -198,7 +172,7 @@ fn addresses_of(bytes: &[u8]) -> Range<usize> {
 /// Returns the layout of the smallest part of a block that holds `area`, and whose rows are whole
 /// words of the block's rows.
 fn whole_words_around(area: Rect, block: BlockShape) -> BlockShape {
-    let Point { x: block_left, .. } = block.rect.corner();
+    let block_left = block.rect.x;
     let left = (area.x - block_left) as u64 / 64 * 64;
     let right = ((area.right() - block_left) as u64).next_multiple_of(64).min(block.rect.width);
     let rect = Rect::new(block_left + left as i64, area.y, right - left, area.height);

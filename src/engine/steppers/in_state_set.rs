@@ -1,5 +1,6 @@
-//! The stepper for the rules that are more than one two-state table: it loads a chunk and its halo as
-//! a state set, advances that round by round, and stores it.
+//! The stepper for rules with more states, a wider range or a flashing background, and for steps by
+//! chance. It loads a chunk and its halo as a state set, advances that round by round, and stores
+//! it.
 
 use super::{Chunk, ChunkStepper, Report, StopTimeout, while_prefetching};
 use crate::engine::state_set::{SpareBuffers, StateSet, StateStepper};

@@ -8,7 +8,7 @@ use crate::error::Result;
 /// Advances each chunk as a working set. All chunks reuse one allocation of memory.
 pub struct InWorkingSet {
     arena: Arena,
-    /// The number of bytes of the memory (the arena) from which a working set takes its buffers.
+    /// The size of `arena`, in bytes.
     memory: usize,
 }
 
@@ -33,7 +33,7 @@ impl ChunkStepper for InWorkingSet {
         let Some(mut working_set) =
             WorkingSet::load(chunk.board, chunk.awake, coverage, chunk.setup, &pool)?
         else {
-            unreachable!("a chunk has no limit of memory");
+            unreachable!("only a working set of the whole board can run out of memory");
         };
         while_prefetching(chunk, || {
             let Some(mut report) = take_rounds(&mut working_set, chunk, progress)? else {

@@ -8,7 +8,7 @@
 //! | `direct` | The stepper for short passes, which takes each block straight through a tile |
 //! | `sources` | The cache of committed blocks that the direct stepper reads |
 //! | `in_working_set` | The stepper for deep passes, which skips what has settled |
-//! | `in_state_set` | The stepper for rules with more states, a wider range or a flashing background |
+//! | `in_state_set` | The stepper for every rule that the others cannot take, and for chance |
 //!
 //! # Adding a stepper
 //!

@@ -177,7 +177,8 @@ fn not_the_same_file(path: &Path) -> Error {
     Error::new(
         ErrorKind::Io,
         format_args!(
-            "{path}: is not the file that rank 0 sees; the board must be on a file system that all ranks share"
+            "{path}: is not the file that rank 0 sees; the board must be on a file system \
+             that all ranks share"
         ),
     )
 }

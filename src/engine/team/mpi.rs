@@ -70,7 +70,8 @@ impl Link for MpiLink {
 
     /// Waits for the next message from the process of rank `from`, without keeping a core busy.
     fn receive(&self, from: usize) -> Vec<u8> {
-        let (world, started) = (self.0.world(), Instant::now());
+        let started = Instant::now();
+        let world = self.0.world();
         let sender = world.process_at_rank(from as mpi::Rank);
         // MPI would wait by spinning, on a core that a busy rank could use. So this polls, with
         // sleeps that lengthen.

@@ -27,7 +27,9 @@ pub fn step(cells: &mut Matrix, rule: Rule, joining: Joining) {
 /// The cell that a place in the ring shows, if the top and bottom are the sides that are marked.
 fn shown_at(x: i64, y: i64, width: i64, height: i64, joining: Joining) -> Option<(i64, i64)> {
     let (right, bottom, shift) = (width - 1, height - 1, joining.shift);
-    let (is_beside, is_above, is_below) = (x < 0 || x > right, y < 0, y > bottom);
+    let is_beside = x < 0 || x > right;
+    let is_above = y < 0;
+    let is_below = y > bottom;
     let wrapped = |x: i64, y: i64| (x.rem_euclid(width), y.rem_euclid(height));
     Some(match joining.edge {
         Edge::Dead | Edge::Grow | Edge::Strip => return None,

@@ -78,7 +78,7 @@ impl Case {
         self.start.to_board(destination, self.rule, self.joining, self.block).unwrap()
     }
 
-    /// What `--stats` should hold, measured cell by cell.
+    /// Returns what the statistics file should hold, measured cell by cell.
     pub fn table(&self, schedule: &Schedule, columns: &[Column]) -> String {
         let name = |column: &Column| format!(",{column}").replace("bbox", "x,y,width,height");
         let mut csv =
@@ -105,12 +105,10 @@ impl Case {
         csv
     }
 
-    /// Births, deaths, active cells and the bounding box, in each generation.
+    /// Returns the births, the deaths, the active cells and the bounding box of each generation.
     fn measure(&self) -> Vec<[String; 4]> {
-        let (area, mut states) = (
-            reach(&self.start, self.joining, self.rule.reach(self.generations + 6)),
-            VecDeque::new(),
-        );
+        let area = reach(&self.start, self.joining, self.rule.reach(self.generations + 6));
+        let mut states = VecDeque::new();
         states.push_back(self.start.within(area));
         let only_in = |a: &Matrix, b: &Matrix| {
             a.0.iter()
@@ -153,14 +151,16 @@ impl Case {
     /// Steps a scratch board in several random ways, and compares each with the reference.
     pub fn check(&self, ways: usize, random: &mut Rng) {
         for _ in 0..ways {
-            let (way, directory) =
-                (Way { chance: self.chance, ..Way::random(random) }, memory_directory());
+            let way = Way { chance: self.chance, ..Way::random(random) };
+            let directory = memory_directory();
             let mut board = self.board(Destination::Scratch);
             way.run(&mut board, self.generations, directory.path(), Arc::new(Silent), None);
             self.assert_reached(&board, &way, directory.path());
         }
     }
 
+    /// Checks that `board` is sound and is the end of the case. If `way` keeps statistics, it also
+    /// checks their file in `directory`.
     #[track_caller]
     pub fn assert_reached(&self, board: &Store, way: &Way, directory: &Path) {
         let Self { start, rule, joining, block, generations, .. } = self;
@@ -193,11 +193,13 @@ impl Case {
     }
 }
 
-/// A dead edge that life cannot reach is as good as none.
+/// Returns the part of the board that life can reach from `start` in so many `generations`. The
+/// reference steps that part with dead edges in place of the sides that have no end.
 pub fn reach(start: &Matrix, joining: Joining, generations: u64) -> Rect {
     joining.sized(start.size()).unwrap().around(start.area().inflated(generations))
 }
 
+/// Advances `cells` by one generation of the reference stepper, as from generation 0.
 pub fn advance(cells: &mut Matrix, rule: Rule, joining: Joining) {
     advance_from(0, cells, rule, joining);
 }
@@ -217,6 +219,7 @@ fn advance_by_chance(
     crate::testing::chance::apply(chance, generation, area.corner(), &old, cells);
 }
 
+/// Steps `cells` on from `generation`, which matters under a rule whose background flashes.
 fn advance_from(generation: u64, cells: &mut Matrix, rule: Rule, joining: Joining) {
     let rule = Rule::new(rule.family_at(generation), rule.states());
     match joining.edge {
@@ -254,22 +257,15 @@ impl Way {
             commit_every: Duration::from_secs(one_of(&[0, 60])),
             schedule: random_schedule(random),
             kernel: random.choice(Kernel::available()).unwrap(),
-            columns: match random.bool() {
-                true => Vec::new(),
-                false => {
-                    let (all, count) = (
-                        [Column::Births, Column::Deaths, Column::Active, Column::Bbox],
-                        random.usize(1..=4),
-                    );
-                    random.choose_multiple(all, count)
-                }
-            },
+            columns: random_columns(random),
             until_stable: false,
             chance: None,
             engine: Engine::Bands,
         }
     }
 
+    /// Returns a context with this way's threads and memory. The memory is raised if `board` could
+    /// not be stepped in it at all.
     pub fn context(&self, board: &Store, monitor: Arc<dyn Monitor>) -> Context {
         let measures = Column::measures(&self.columns, NonZeroU64::MIN.into());
         let footprint = RuleStepper::new(self.kernel, board.info().rule, self.chance)
@@ -285,6 +281,7 @@ impl Way {
         Context::with_exactly(self.memory.max(least), self.threads, monitor)
     }
 
+    /// Steps `board` to `target` in this way. Any statistics go to `stats.csv` in `directory`.
     pub fn run(
         &self,
         board: &mut Store,
@@ -314,6 +311,15 @@ impl Way {
         };
         run(board, request, &self.context(board, monitor)).unwrap()
     }
+}
+
+/// Returns no further columns of statistics half of the time, and otherwise some in any order.
+fn random_columns(random: &mut Rng) -> Vec<Column> {
+    if random.bool() {
+        return Vec::new();
+    }
+    let count = random.usize(1..=4);
+    random.choose_multiple([Column::Births, Column::Deaths, Column::Active, Column::Bbox], count)
 }
 
 /// Returns no schedule, or one of any kind. A list has neighbours, repeats and long gaps.

@@ -7,12 +7,12 @@ use fastrand::Rng;
 
 use super::case::{Case, Way, bounded_edge, small_block};
 use super::grids::{block_for, grids, rule_for};
-use super::team::with_team;
+use super::team::check_with_stopped_teams;
 use crate::cells::{Edge, Point, Size};
 use crate::context::{Context, Silent};
 use crate::files::Replace;
 use crate::rule::{Chance, Rule};
-use crate::store::{Destination, Grid, Store};
+use crate::store::{Destination, Grid};
 use crate::testing::chance::random_chance;
 use crate::testing::{Matrix, StopAfter, memory_directory, random_rule};
 
@@ -23,8 +23,9 @@ fn bounded_boards_match_the_reference_however_they_are_divided() {
         let size = Size::new(width, random.u64(1..=(5000 / width).min(200)));
         let start = Matrix::random(size, random.choice([0.0, 0.35, 0.35]).unwrap(), &mut random);
         let chance = Some(random_chance(true, &mut random));
-        let (rule, edge, block) =
-            (random_rule(&mut random), bounded_edge(&mut random), small_block(&mut random));
+        let rule = random_rule(&mut random);
+        let edge = bounded_edge(&mut random);
+        let block = small_block(&mut random);
         Case::by_chance(chance, start, rule, edge, block, random.u64(1..50)).check(2, &mut random);
     }
 }
@@ -35,8 +36,8 @@ fn a_cell_has_one_fate_on_both_sides_of_every_seam() {
     for size in [Size::new(5, 3), Size::new(66, 37)] {
         for (topology, size) in grids(size, &mut random) {
             let chance = Some(random_chance(!topology.is_endless(), &mut random));
-            let (start, rule) =
-                (Matrix::random(size, 0.4, &mut random), rule_for(&topology, &mut random));
+            let start = Matrix::random(size, 0.4, &mut random);
+            let rule = rule_for(&topology, &mut random);
             let block = block_for(&topology, &mut random);
             Case::by_chance(chance, start, rule, topology.joining(), block, random.u64(2..20))
                 .check(2, &mut random);
@@ -79,36 +80,13 @@ fn standard_blocks_and_the_long_blocks_of_thin_boards_match_the_reference() {
 
 #[test]
 fn a_team_that_is_stopped_again_and_again_goes_on_in_any_other_way() {
-    let (mut random, mut resumed_passes) = (Rng::with_seed(54), 0);
+    let mut random = Rng::with_seed(54);
+    let mut resumed_passes = 0;
     for edge in [Edge::Dead, Edge::Torus].repeat(2) {
         let chance = Some(random_chance(true, &mut random));
         let start = Matrix::random(Size::new(140, 70), 0.35, &mut random);
         let case = Case::by_chance(chance, start, Rule::LIFE, edge, Size::new(64, 8), 40);
-        let directory = memory_directory();
-        let path = directory.path().join("a.board");
-        let Way { schedule, columns, .. } = Way::random(&mut random);
-        drop(case.board(Destination::Named(&path, Replace::Never)));
-        loop {
-            let band_rows = NonZeroU64::new(random.u64(1..20));
-            let way = Way {
-                chance,
-                band_rows,
-                schedule: schedule.clone(),
-                columns: columns.clone(),
-                ..Way::random(&mut random)
-            };
-            let mut board = Store::open(&path, &Context::for_tests()).unwrap();
-            resumed_passes += u32::from(board.unfinished_pass().is_some());
-            let monitor = StopAfter::questions(random.i64(2..12));
-            let members = way.context(&board, Arc::new(Silent));
-            let outcome = with_team(random.usize(1..=3), &members, |team| {
-                team.enlist(&mut board).unwrap();
-                way.run(&mut board, case.generations, directory.path(), monitor, Some(team))
-            });
-            if !outcome.stopped {
-                break case.assert_reached(&board, &way, directory.path());
-            }
-        }
+        resumed_passes += check_with_stopped_teams(&case, &mut random);
     }
     assert!(resumed_passes > 3, "only {resumed_passes} stops fell inside a pass");
 }

@@ -1,6 +1,5 @@
 //! Short passes, which take each block from its mapping to its write with no working set.
 
-use crate::rule::RuleTable;
 use std::num::NonZeroU64;
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,7 +14,7 @@ use crate::engine::steppers::DEEPEST_DIRECT;
 use crate::files::Replace;
 use crate::jobs::stats::Column;
 use crate::kernel::Kernel;
-use crate::rule::Rule;
+use crate::rule::{Rule, RuleTable};
 use crate::store::{Destination, Grid, Store};
 use crate::testing::{Matrix, memory_directory};
 
@@ -44,7 +43,8 @@ fn assert_was_direct(board: &Store, way: &Way) {
 
 fn check_on_every_kernel(case: &Case, depth: u64, random: &mut Rng) {
     for kernel in Kernel::available() {
-        let (way, directory) = (Way { kernel, ..direct_way(depth, random) }, memory_directory());
+        let way = Way { kernel, ..direct_way(depth, random) };
+        let directory = memory_directory();
         let mut board = case.board(Destination::Scratch);
         way.run(&mut board, case.generations, directory.path(), Arc::new(Silent), None);
         assert_was_direct(&board, &way);
@@ -84,7 +84,8 @@ fn standard_blocks_match_the_reference() {
     let mut random = Rng::with_seed(2);
     for (width, height) in [(959, 9), (960, 3), (1921, 2), (32_641, 1), (1, 15_361), (961, 1025)] {
         for edge in EDGES {
-            let (size, rule) = (Size::new(width, height), rules(edge, &mut random));
+            let size = Size::new(width, height);
+            let rule = rules(edge, &mut random);
             let block = Grid::standard(edge, size).unwrap().block_size();
             let start = Matrix::random(size, 0.4, &mut random);
             let case = Case::new(start, random.choice(rule).unwrap(), edge, block, 1);
@@ -180,7 +181,8 @@ fn a_team_shares_a_direct_pass() {
     let start = Matrix::random(Size::new(256, 128), 0.4, &mut random);
     let case = Case::new(start, busy_rule(), Edge::Torus, Size::new(64, 32), 48);
     for (size, depth) in [(2, 1), (3, 12), (5, 24)] {
-        let (way, directory) = (direct_way(depth, &mut random), memory_directory());
+        let way = direct_way(depth, &mut random);
+        let directory = memory_directory();
         let path = directory.path().join("a.board");
         let mut board = case.board(Destination::Named(&path, Replace::Never));
         with_team(size, &way.context(&board, Arc::new(Silent)), |team| {

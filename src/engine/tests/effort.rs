@@ -64,9 +64,12 @@ fn ash(side: usize) -> Matrix {
 
 #[test]
 fn a_new_job_reads_only_the_ash_near_an_acorn() {
-    let (ash, context, at) = (ash(4096), Context::for_tests(), Point::new(2000, 2000));
+    let ash = ash(4096);
+    let context = Context::for_tests();
+    let at = Point::new(2000, 2000);
     let directory = memory_directory();
-    let (settled, path) = (directory.path().join("ash.board"), directory.path().join("a.board"));
+    let settled = directory.path().join("ash.board");
+    let path = directory.path().join("a.board");
     let mut board = torus(&ash, Destination::Named(&settled, Replace::Never));
     advance(&mut board, 60, &context).unwrap();
     let all = board.grid().blocks();
@@ -98,7 +101,8 @@ fn a_new_job_reads_only_the_ash_near_an_acorn() {
 fn scattered_still_lifes_reach_any_generation_in_a_few_passes() {
     for band_rows in BAND_ROWS {
         let mut board = empty_board(Edge::Torus, Size::new(30 * 960, 30 * 1024));
-        let (grid, mut transaction) = (*board.grid(), board.begin().unwrap());
+        let grid = *board.grid();
+        let mut transaction = board.begin().unwrap();
         let written = transaction.rewrite(
             grid.blocks().iter().map(Ok),
             &Context::for_tests(),
@@ -160,7 +164,8 @@ fn a_pass_over_one_glider_touches_only_the_blocks_on_its_way() {
                 let before = std::mem::replace(&mut glider, board.info().bbox.unwrap());
                 let way = board.grid().blocks_over(before.union(glider).inflated(64));
                 let effort = &board.storage().effort;
-                let (reads, visits) = (effort.reads.take(), effort.visits.take());
+                let reads = effort.reads.take();
+                let visits = effort.visits.take();
                 let about = format!("{edge} {band_rows:?} {generations}: {reads:?} {visits:?}");
                 assert!(!reads.is_empty(), "{about}");
                 assert!(reads.keys().chain(visits.keys()).all(|&id| way.contains(id)), "{about}");

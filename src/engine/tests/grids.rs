@@ -1,6 +1,5 @@
 //! Shifted, twisted and endless grids, against a reference that knows only their borders.
 
-use crate::rule::RuleTable;
 use std::sync::Arc;
 
 use fastrand::Rng;
@@ -11,7 +10,7 @@ use super::{GLIDER, ash_and_spaceships};
 use crate::cells::{Axis, Edge, Joining, Orientation, Point, Size, Topology};
 use crate::context::{Context, Silent};
 use crate::files::Replace;
-use crate::rule::Rule;
+use crate::rule::{Rule, RuleTable};
 use crate::store::{Destination, Store};
 use crate::testing::{Matrix, StopAfter, memory_directory};
 
@@ -85,8 +84,8 @@ fn boards_smaller_than_their_halo_match_the_reference() {
     let mut random = Rng::with_seed(20);
     for (width, height) in [(1, 1), (2, 3), (5, 2), (7, 11), (33, 4), (3, 70)] {
         for (topology, size) in grids(Size::new(width, height), &mut random) {
-            let (start, rule) =
-                (Matrix::random(size, 0.5, &mut random), rule_for(&topology, &mut random));
+            let start = Matrix::random(size, 0.5, &mut random);
+            let rule = rule_for(&topology, &mut random);
             let joining = topology.joining();
             Case::new(start, rule, joining, Size::new(64, size.height), random.u64(1..70))
                 .check(2, &mut random);
@@ -99,8 +98,8 @@ fn soups_match_the_reference_however_they_are_divided() {
     let mut random = Rng::with_seed(21);
     for (width, height) in [(64, 64), (65, 130), (129, 37), (200, 101)] {
         for (topology, size) in grids(Size::new(width, height), &mut random) {
-            let (start, rule) =
-                (Matrix::random(size, 0.4, &mut random), rule_for(&topology, &mut random));
+            let start = Matrix::random(size, 0.4, &mut random);
+            let rule = rule_for(&topology, &mut random);
             case(&topology, start, rule, random.u64(1..80), &mut random).check(4, &mut random);
         }
     }
@@ -136,10 +135,12 @@ fn skipping_matches_the_reference_across_seams_and_corners() {
 fn teams_and_stopped_jobs_match_the_reference() {
     let mut random = Rng::with_seed(23);
     for (topology, size) in grids(Size::new(270, 110), &mut random) {
-        let (start, rule) =
-            (Matrix::random(size, 0.4, &mut random), rule_for(&topology, &mut random));
-        let (case, directory) = (case(&topology, start, rule, 45, &mut random), memory_directory());
-        let (path, way) = (directory.path().join("a.board"), Way::random(&mut random));
+        let start = Matrix::random(size, 0.4, &mut random);
+        let rule = rule_for(&topology, &mut random);
+        let case = case(&topology, start, rule, 45, &mut random);
+        let directory = memory_directory();
+        let path = directory.path().join("a.board");
+        let way = Way::random(&mut random);
         let mut board = case.board(Destination::Named(&path, Replace::Never));
         let first = Way {
             schedule: way.schedule.clone(),

@@ -1,7 +1,5 @@
 //! HashLife against the band engine, which the other tests hold to the reference stepper.
 
-use crate::rule::RuleTable;
-use crate::testing::table_of;
 use std::num::NonZeroU64;
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,9 +14,9 @@ use crate::error::Result;
 use crate::files::Replace;
 use crate::jobs::stats::{Column, Schedule, Stats};
 use crate::kernel::Kernel;
-use crate::rule::Rule;
+use crate::rule::{Rule, RuleTable};
 use crate::store::{Destination, Snapshot, Store};
-use crate::testing::{Matrix, StopAfter, memory_directory, random_rule};
+use crate::testing::{Matrix, StopAfter, memory_directory, random_rule, table_of};
 
 const BLOCK: Size = Size::new(256, 256);
 
@@ -52,10 +50,13 @@ fn every_kernel_matches_the_reference_with_statistics_and_commits() {
     for kernel in Kernel::available().repeat(6) {
         let start =
             Matrix::random(Size::new(random.u64(1..90), random.u64(1..90)), 0.3, &mut random);
-        let (rule, block) = (rule_without_b0(&mut random), small_block(&mut random));
+        let rule = rule_without_b0(&mut random);
+        let block = small_block(&mut random);
         let case = Case::new(start, rule, Edge::Grow, block, random.u64(1..70));
-        let (directory, way) = (memory_directory(), Way::random(&mut random));
-        let (path, engine) = (directory.path().join("a.board"), Engine::HashLife);
+        let directory = memory_directory();
+        let way = Way::random(&mut random);
+        let path = directory.path().join("a.board");
+        let engine = Engine::HashLife;
         let way = Way { engine, kernel, memory: 16 << 20, depth: None, band_rows: None, ..way };
         let mut board = case.board(if random.bool() {
             Destination::Scratch
@@ -118,8 +119,8 @@ fn hashlife_equals_bands_in_any_budget_or_loses_nothing() {
         let start =
             Matrix::random(Size::new(random.u64(1..60), random.u64(1..60)), 0.35, &mut random);
         let fresh = || start.to_board(Destination::Scratch, rule, Edge::Grow, BLOCK).unwrap();
-        let (target, mut expected) =
-            (random.u64(1..if rule == Rule::LIFE { 2500 } else { 130 }), fresh());
+        let target = random.u64(1..if rule == Rule::LIFE { 2500 } else { 130 });
+        let mut expected = fresh();
         step(&mut expected, Engine::Bands, target, &Context::for_tests()).unwrap();
         for memory in (0..).map(|halvings| (4 << 20) >> halvings) {
             let mut board = fresh();
@@ -147,7 +148,8 @@ fn gun() -> Matrix {
 
 #[test]
 fn auto_takes_a_gun_to_any_generation_and_leaves_a_soup_to_bands() {
-    let (context, far) = (Context::for_tests(), 30 << 50);
+    let context = Context::for_tests();
+    let far = 30 << 50;
     let mut board = gun().to_board(Destination::Scratch, Rule::LIFE, Edge::Grow, BLOCK).unwrap();
     assert_eq!(step(&mut board, Engine::Auto, far, &context).unwrap().engine, Engine::HashLife);
     assert_eq!(board.info().population, 36 + 5 * (far / 30));
@@ -172,8 +174,10 @@ fn a_blinker_reaches_the_last_generation() {
 
 #[test]
 fn a_board_that_is_stopped_or_outgrown_stays_whole_and_goes_on() {
-    let (directory, target) = (memory_directory(), 20_001);
-    let (path, context) = (directory.path().join("a.board"), Context::for_tests());
+    let directory = memory_directory();
+    let target = 20_001;
+    let path = directory.path().join("a.board");
+    let context = Context::for_tests();
     let mut expected = gun().to_board(Destination::Scratch, Rule::LIFE, Edge::Grow, BLOCK).unwrap();
     drop(gun().to_board(Destination::Named(&path, Replace::Never), Rule::LIFE, Edge::Grow, BLOCK));
     let mut generations = Vec::new();

@@ -66,8 +66,9 @@ fn soups_match_the_reference_however_they_are_divided() {
     {
         let start =
             Matrix::random(Size::new(width, random.u64(1..=20_000 / width)), 0.35, &mut random);
-        let (rule, edge, block) =
-            (random_rule(&mut random), bounded_edge(&mut random), small_block(&mut random));
+        let rule = random_rule(&mut random);
+        let edge = bounded_edge(&mut random);
+        let block = small_block(&mut random);
         Case::new(start, rule, edge, block, random.u64(1..140)).check(4, &mut random);
     }
 }
@@ -99,7 +100,7 @@ fn boards_around_the_standard_block_and_thin_boards_match_the_reference() {
     }
 }
 
-/// Ash on the corners of patches and blocks, and spaceships heading every way.
+/// Returns a board with ash on the corners of patches and blocks, and spaceships heading any way.
 fn ash_and_spaceships(size: Size, random: &mut Rng) -> Matrix {
     let mut matrix = Matrix::empty(size);
     for pattern in ASH.into_iter().chain([GLIDER, GLIDER, SPACESHIP]) {
@@ -129,8 +130,8 @@ fn skipping_matches_the_reference() {
 #[test]
 fn spaceships_from_every_direction_wake_settled_regions_across_seams() {
     let mut random = Rng::with_seed(5);
-    for (ship, way) in
-        [GLIDER, SPACESHIP].into_iter().flat_map(|ship| (0..8).map(move |way| (ship, way)))
+    for (ship, turn) in
+        [GLIDER, SPACESHIP].into_iter().flat_map(|ship| (0..8).map(move |turn| (ship, turn)))
     {
         let mut start = Matrix::empty(Size::new(133, 131));
         // A ring of blinkers around the torus's corner, with the ship at its centre.
@@ -140,7 +141,7 @@ fn spaceships_from_every_direction_wake_settled_regions_across_seams() {
         {
             start.stamp(&Matrix::picture(BLINKER), Point::new(x, y));
         }
-        start.stamp(&Matrix::picture(ship).oriented(way), Point::new(-2, -2));
+        start.stamp(&Matrix::picture(ship).oriented(turn), Point::new(-2, -2));
         Case::new(start, Rule::LIFE, Edge::Torus, Size::new(128, 64), 251).check(3, &mut random);
     }
 }
@@ -196,8 +197,8 @@ fn until_stable_finds_the_least_period_at_a_fixed_generation() {
             start.stamp(&Matrix::picture(pattern), Point::new(place * 62 - 30, place * 62 - 30));
         }
         for _ in 0..5 {
-            let (way, directory) =
-                (Way { until_stable: true, ..Way::random(&mut random) }, memory_directory());
+            let way = Way { until_stable: true, ..Way::random(&mut random) };
+            let directory = memory_directory();
             let mut board = start
                 .to_board(Destination::Scratch, rule.parse().unwrap(), edge, Size::new(64, 64))
                 .unwrap();
@@ -232,13 +233,14 @@ fn until_stable_finds_a_long_period_once_the_run_is_twice_as_long() {
 
 #[test]
 fn a_job_stopped_again_and_again_goes_on_in_any_other_way() {
-    let (mut random, mut resumed_passes) = (Rng::with_seed(8), 0);
+    let mut random = Rng::with_seed(8);
+    let mut resumed_passes = 0;
     for edge in [Edge::Dead, Edge::Torus, Edge::Grow].repeat(4) {
         let start = Matrix::random(Size::new(700, 130), 0.35, &mut random);
-        let (case, directory) =
-            (Case::new(start, Rule::LIFE, edge, Size::new(64, 16), 70), memory_directory());
-        let (path, Way { schedule, columns, .. }) =
-            (directory.path().join("a.board"), Way::random(&mut random));
+        let case = Case::new(start, Rule::LIFE, edge, Size::new(64, 16), 70);
+        let directory = memory_directory();
+        let path = directory.path().join("a.board");
+        let Way { schedule, columns, .. } = Way::random(&mut random);
         drop(case.board(Destination::Named(&path, Replace::Never)));
         loop {
             let way = Way {

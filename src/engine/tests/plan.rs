@@ -7,7 +7,7 @@ use std::time::Duration;
 use crate::cells::{Edge, Rect, Size};
 use crate::context::{MIN_MEMORY, THREAD_MEMORY};
 use crate::engine::DEFAULT_COMMIT_INTERVAL;
-use crate::engine::plan::{Pace, Plan, Planner, Speeds, Workload};
+use crate::engine::plan::{Plan, Planner, RulePace, Speeds, Workload};
 use crate::engine::working_set::{Awake, Footprint, VISIT};
 use crate::error::Cause;
 use crate::kernel::{CellStepper, Kernel};
@@ -30,13 +30,13 @@ const ASH: Costs = Costs { per_generation: 1e-6, ..SOUP };
 const SOUP_ON_A_SLOW_DISK: Costs = Costs { per_pass: 3.0, ..SOUP };
 
 /// A board with life in every block, and what is known of its speeds.
-struct Job {
+struct DescribedJob {
     grid: Grid,
     work: Workload,
     speeds: Speeds,
 }
 
-impl Job {
+impl DescribedJob {
     fn new(edge: Edge, width: u64, height: u64) -> Self {
         let grid = Grid::standard(edge, Size::new(width, height)).unwrap();
         let awake_range = grid.blocks_over(Rect::new(0, 0, width, height));
@@ -61,7 +61,7 @@ impl Job {
             work: &self.work,
             generations: 28_800,
             memory: LEAST_MEMORY,
-            pace: Pace::of_working_set(None),
+            pace: RulePace::of_working_set(None),
             deepest_direct: 0,
             footprint: Footprint::new(&self.grid, None),
             threads: 1,
@@ -102,12 +102,12 @@ fn expected_speeds(file_is_in_memory: bool) -> Speeds {
     Speeds::expected(CellStepper::new(kernel, RuleTable::LIFE).nominal_rate(), 4, file_is_in_memory)
 }
 
-fn jobs_of_every_shape() -> impl Iterator<Item = Job> {
+fn jobs_of_every_shape() -> impl Iterator<Item = DescribedJob> {
     let sizes =
         [(1, 1), (961, 1025), (16411, 16333), (1 << 20, 1 << 20), (1, 1 << 26), (1 << 30, 3)];
     [Edge::Dead, Edge::Torus, Edge::Grow]
         .into_iter()
-        .flat_map(move |edge| sizes.map(|(width, height)| Job::new(edge, width, height)))
+        .flat_map(move |edge| sizes.map(|(width, height)| DescribedJob::new(edge, width, height)))
 }
 
 #[test]
@@ -136,7 +136,7 @@ fn plans_fit_the_memory_and_the_least_memory_fits_any_plan() {
 
 #[test]
 fn a_chunk_leaves_room_for_its_halo() {
-    let job = Job::new(Edge::Torus, 960 * 100, 1024 * 100);
+    let job = DescribedJob::new(Edge::Torus, 960 * 100, 1024 * 100);
     for depth in [1, 60, 960, 1920] {
         let plan = job.planner().with_depth(depth).unwrap();
         let rows = plan.rows as u64 + 2 * depth.div_ceil(1024);
@@ -148,18 +148,22 @@ fn a_chunk_leaves_room_for_its_halo() {
 
 #[test]
 fn the_fixed_cost_of_a_pass_makes_it_deep_on_ash_and_on_a_slow_disk() {
-    let depths = [SOUP, ASH, SOUP_ON_A_SLOW_DISK].map(|costs| Job::torus().depth_after(3, costs));
+    let depths =
+        [SOUP, ASH, SOUP_ON_A_SLOW_DISK].map(|costs| DescribedJob::torus().depth_after(3, costs));
     assert!(matches!(depths, [120..=480, 1440..=1920, 960..=1920]), "{depths:?}");
 }
 
 #[test]
 fn a_disk_is_expected_to_be_slower_than_memory() {
-    assert!(Job { speeds: expected_speeds(false), ..Job::torus() }.depth() > Job::torus().depth());
+    assert!(
+        DescribedJob { speeds: expected_speeds(false), ..DescribedJob::torus() }.depth()
+            > DescribedJob::torus().depth()
+    );
 }
 
 #[test]
 fn one_pass_teaches_the_planner_that_a_soup_has_settled_or_woken() {
-    let mut job = Job::torus();
+    let mut job = DescribedJob::torus();
     let on_soup = job.depth_after(5, SOUP);
     let on_ash = job.depth_after(1, ASH);
     assert!(on_ash >= 4 * on_soup, "{on_soup} {on_ash}");
@@ -168,7 +172,7 @@ fn one_pass_teaches_the_planner_that_a_soup_has_settled_or_woken() {
 
 #[test]
 fn the_cost_of_a_slow_disk_falls_only_slowly() {
-    let mut job = Job::torus();
+    let mut job = DescribedJob::torus();
     let slow = job.depth_after(3, SOUP_ON_A_SLOW_DISK);
     assert!(job.depth_after(1, SOUP) > slow / 2);
     assert!(job.depth_after(30, SOUP) <= slow / 2);
@@ -176,15 +180,15 @@ fn the_cost_of_a_slow_disk_falls_only_slowly() {
 
 #[test]
 fn a_pass_too_short_to_time_teaches_nothing() {
-    let mut job = Job::torus();
+    let mut job = DescribedJob::torus();
     let before = job.depth();
     [1, 30, 59].into_iter().for_each(|depth| job.pass(depth, ASH));
     assert_eq!(job.depth(), before);
 }
 
 #[test]
-fn the_first_pass_takes_what_is_left_over_from_whole_periods() {
-    let job = Job::torus();
+fn the_first_pass_takes_what_is_left_over_from_whole_sweeps() {
+    let job = DescribedJob::torus();
     for generations in (1..70).chain([1021, 30_001, 1_000_000_000, u64::MAX]) {
         let depth = Planner { generations, ..job.planner() }.choose_depth(None);
         assert!((1..=generations.min(MAX_DEPTH)).contains(&depth), "{depth} of {generations}");
@@ -196,8 +200,10 @@ fn the_first_pass_takes_what_is_left_over_from_whole_periods() {
 fn a_watcher_gets_shallower_passes_only_where_they_are_cheap_and_not_too_short() {
     // This returns the depths without and with a watcher, on a board that is a single chunk.
     let depths = |cell_rate: f64, seconds_per_block: f64| {
-        let job =
-            Job { speeds: Speeds::with_disk(cell_rate, 1, seconds_per_block), ..Job::torus() };
+        let job = DescribedJob {
+            speeds: Speeds::with_disk(cell_rate, 1, seconds_per_block),
+            ..DescribedJob::torus()
+        };
         let planner = Planner { memory: 1 << 30, ..job.planner() };
         (planner.choose_depth(None), planner.choose_watched_depth())
     };
@@ -214,7 +220,7 @@ fn a_watcher_gets_shallower_passes_only_where_they_are_cheap_and_not_too_short()
 
 #[test]
 fn a_wanted_depth_is_kept_if_it_is_possible() {
-    let job = Job::torus();
+    let job = DescribedJob::torus();
     let ample = Planner { memory: 1 << 30, ..job.planner() };
     for depth in [1, 7, 30, 1000, MAX_DEPTH] {
         assert_eq!(ample.choose_depth(Some(depth)), depth);
@@ -228,7 +234,7 @@ fn a_wanted_depth_is_kept_if_it_is_possible() {
 
 #[test]
 fn wanted_rows_are_rounded_up_to_blocks_and_cut_to_what_fits() {
-    let job = Job::new(Edge::Dead, 65536, 65536);
+    let job = DescribedJob::new(Edge::Dead, 65536, 65536);
     let plan = |rows, memory| {
         let planner = Planner { band_rows: NonZeroU64::new(rows), memory, ..job.planner() };
         planner.with_depth(240).unwrap()
@@ -242,7 +248,7 @@ fn wanted_rows_are_rounded_up_to_blocks_and_cut_to_what_fits() {
 
 #[test]
 fn frequent_commits_make_chunks_smaller() {
-    let job = Job::new(Edge::Dead, 65536, 65536);
+    let job = DescribedJob::new(Edge::Dead, 65536, 65536);
     let [frequent, usual] =
         [Duration::from_millis(50), DEFAULT_COMMIT_INTERVAL].map(|commit_every| {
             let planner = Planner { commit_every, memory: 1 << 30, ..job.planner() };
@@ -254,7 +260,7 @@ fn frequent_commits_make_chunks_smaller() {
 #[test]
 fn every_rank_gets_work() {
     for (width, height) in [(16384, 16384), (8192, 8192), (100_000, 1000), (900, 100_000)] {
-        let job = Job::new(Edge::Dead, width, height);
+        let job = DescribedJob::new(Edge::Dead, width, height);
         for ranks in [2, 3, 4, 8] {
             for band_rows in [None, NonZeroU64::new(2048)] {
                 let planner = Planner { ranks, band_rows, memory: 1 << 30, ..job.planner() };
@@ -268,7 +274,7 @@ fn every_rank_gets_work() {
 /// Chunks are all of one shape, so an awkward number of ranks may leave one idle.
 #[test]
 fn no_rank_gets_much_more_than_its_share() {
-    let job = Job::new(Edge::Dead, 16384, 16384);
+    let job = DescribedJob::new(Edge::Dead, 16384, 16384);
     for ranks in 2..=16 {
         let planner = Planner { ranks, memory: 1 << 30, ..job.planner() };
         let plan = planner.with_depth(planner.choose_depth(None)).unwrap();
@@ -279,7 +285,7 @@ fn no_rank_gets_much_more_than_its_share() {
 
 #[test]
 fn too_little_memory_gives_no_plan_and_blames_the_budget() {
-    let job = Job::torus();
+    let job = DescribedJob::torus();
     let planner = Planner { memory: 2 * job.planner().footprint.whole(), ..job.planner() };
     assert!(planner.with_depth(1).is_none() && planner.with_depth(1920).is_none());
     let error = planner.too_small(Path::new("a.board"));

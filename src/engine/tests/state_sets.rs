@@ -1,21 +1,18 @@
 //! Generations, Larger than Life and flashing B0 rules against their references.
 
-use std::sync::Arc;
-
 use fastrand::Rng;
 
-use super::case::{Case, Way, bounded_edge, small_block};
+use super::case::{Case, bounded_edge, small_block};
 use super::grids::{block_for, grids, rule_for};
-use super::team::with_team;
+use super::team::check_with_stopped_teams;
 use crate::cells::{Edge, Point, Size};
-use crate::context::{Context, Silent};
-use crate::files::Replace;
+use crate::context::Context;
 use crate::rule::{Family, Rule, RuleTable};
-use crate::store::{Destination, Header, Store};
+use crate::store::{Destination, Header};
 use crate::testing::rules::{
     random_b0_range_rule, random_b0_rule, random_generations_rule, random_range_rule, random_states,
 };
-use crate::testing::{Matrix, StopAfter, memory_directory, table_of};
+use crate::testing::{Matrix, table_of};
 
 fn soup(size: Size, rule: Rule, random: &mut Rng) -> Matrix {
     Matrix::random(size, 0.45, random).aged(rule.states(), random)
@@ -39,7 +36,8 @@ fn each_family_matches_its_reference_however_a_bounded_board_is_divided() {
         let rule = rule_of_family(family, &mut random);
         let size = Size::new(width, random.u64(8..=8 + 6000 / width));
         let generations = random.u64(1..=if rule.range() == 1 { 80 } else { 24 });
-        let (edge, block) = (bounded_edge(&mut random), small_block(&mut random));
+        let edge = bounded_edge(&mut random);
+        let block = small_block(&mut random);
         Case::new(soup(size, rule, &mut random), rule, edge, block, generations)
             .check(3, &mut random);
     }
@@ -65,7 +63,8 @@ fn generations_cross_every_kind_of_seam() {
             let symmetric = table_of(rule_for(&topology, &mut random));
             let table = RuleTable::from_fn(|cells| cells != 0 && symmetric.at(cells));
             let rule = Rule::new(Family::Nearest(table), random_states(&mut random));
-            let (start, block) = (soup(size, rule, &mut random), block_for(&topology, &mut random));
+            let start = soup(size, rule, &mut random);
+            let block = block_for(&topology, &mut random);
             Case::new(start, rule, topology.joining(), block, random.u64(1..45))
                 .check(2, &mut random);
         }
@@ -87,7 +86,8 @@ fn standard_blocks_and_the_long_blocks_of_thin_boards_match_the_reference() {
         ("R2,C0,S4-9,B0,5-7", 970, 30),
     ] {
         let rule: Rule = rule.parse().unwrap();
-        let (size, edge) = (Size::new(width, height), bounded_edge(&mut random));
+        let size = Size::new(width, height);
+        let edge = bounded_edge(&mut random);
         let block = Header::standard(size, rule, edge).unwrap().grid.block_size();
         let generations = if width * height > 100_000 { 2 } else { 35 };
         Case::new(soup(size, rule, &mut random), rule, edge, block, generations)
@@ -97,34 +97,13 @@ fn standard_blocks_and_the_long_blocks_of_thin_boards_match_the_reference() {
 
 #[test]
 fn a_team_that_is_stopped_again_and_again_goes_on_in_any_other_way() {
-    let (mut random, mut resumed_passes) = (Rng::with_seed(44), 0);
+    let mut random = Rng::with_seed(44);
+    let mut resumed_passes = 0;
     for (family, edge) in [Edge::Dead, Edge::Torus, Edge::Grow].repeat(2).into_iter().enumerate() {
         let rule = rule_of_family(family, &mut random);
         let start = soup(Size::new(330, 70), rule, &mut random);
         let case = Case::new(start, rule, edge, Size::new(64, 8), 40 / u64::from(rule.range()));
-        let directory = memory_directory();
-        let path = directory.path().join("a.board");
-        let Way { schedule, columns, .. } = Way::random(&mut random);
-        drop(case.board(Destination::Named(&path, Replace::Never)));
-        loop {
-            let way = Way {
-                schedule: schedule.clone(),
-                columns: columns.clone(),
-                band_rows: std::num::NonZeroU64::new(random.u64(1..20)),
-                ..Way::random(&mut random)
-            };
-            let mut board = Store::open(&path, &Context::for_tests()).unwrap();
-            resumed_passes += u32::from(board.unfinished_pass().is_some());
-            let monitor = StopAfter::questions(random.i64(2..12));
-            let outcome =
-                with_team(random.usize(1..=3), &way.context(&board, Arc::new(Silent)), |team| {
-                    team.enlist(&mut board).unwrap();
-                    way.run(&mut board, case.generations, directory.path(), monitor, Some(team))
-                });
-            if !outcome.stopped {
-                break case.assert_reached(&board, &way, directory.path());
-            }
-        }
+        resumed_passes += check_with_stopped_teams(&case, &mut random);
     }
     assert!(resumed_passes > 3, "only {resumed_passes} stops fell inside a pass");
 }

@@ -1,5 +1,6 @@
 //! Teams of threads, which stand in for the ranks of an MPI job.
 
+use std::num::NonZeroU64;
 use std::sync::{Arc, Mutex, mpsc};
 
 use fastrand::Rng;
@@ -14,7 +15,7 @@ use crate::files::Replace;
 use crate::files::recorder::{self, FileOperation};
 use crate::rule::Rule;
 use crate::store::{Destination, Store};
-use crate::testing::{Matrix, memory_directory, random_rule};
+use crate::testing::{Matrix, StopAfter, memory_directory, random_rule};
 
 /// One thread's ends of the channels to and from every other.
 struct Channels {
@@ -67,6 +68,38 @@ pub fn with_team<T>(size: usize, context: &Context, lead: impl FnOnce(&Team) -> 
     })
 }
 
+/// Steps `case` in jobs that are stopped again and again, each in another way and by another team,
+/// and compares the result with the reference. Returns how many of the stops fell inside a pass.
+pub fn check_with_stopped_teams(case: &Case, random: &mut Rng) -> u32 {
+    let directory = memory_directory();
+    let path = directory.path().join("a.board");
+    let Way { schedule, columns, .. } = Way::random(random);
+    drop(case.board(Destination::Named(&path, Replace::Never)));
+    let mut resumed_passes = 0;
+    loop {
+        let band_rows = NonZeroU64::new(random.u64(1..20));
+        let way = Way {
+            chance: case.chance,
+            band_rows,
+            schedule: schedule.clone(),
+            columns: columns.clone(),
+            ..Way::random(random)
+        };
+        let mut board = Store::open(&path, &Context::for_tests()).unwrap();
+        resumed_passes += u32::from(board.unfinished_pass().is_some());
+        let monitor = StopAfter::questions(random.i64(2..12));
+        let members = way.context(&board, Arc::new(Silent));
+        let outcome = with_team(random.usize(1..=3), &members, |team| {
+            team.enlist(&mut board).unwrap();
+            way.run(&mut board, case.generations, directory.path(), monitor, Some(team))
+        });
+        if !outcome.stopped {
+            case.assert_reached(&board, &way, directory.path());
+            return resumed_passes;
+        }
+    }
+}
+
 #[test]
 fn a_team_of_any_size_matches_the_reference_and_keeps_others_out() {
     let mut random = Rng::with_seed(9);
@@ -80,7 +113,8 @@ fn a_team_of_any_size_matches_the_reference_and_keeps_others_out() {
             small_block(&mut random),
             75,
         );
-        let (way, directory) = (Way::random(&mut random), memory_directory());
+        let way = Way::random(&mut random);
+        let directory = memory_directory();
         let path = directory.path().join("a.board");
         let mut board = case.board(Destination::Named(&path, Replace::Never));
         with_team(size, &Way::random(&mut random).context(&board, Arc::new(Silent)), |team| {
@@ -104,7 +138,8 @@ fn a_team_of_any_size_matches_the_reference_and_keeps_others_out() {
 #[test]
 fn a_member_that_sees_another_file_says_so() {
     let directory = memory_directory();
-    let (path, copy) = (directory.path().join("a.board"), directory.path().join("copy"));
+    let path = directory.path().join("a.board");
+    let copy = directory.path().join("copy");
     let mut board = Matrix::picture(GLIDER)
         .to_board(
             Destination::Named(&path, Replace::Never),
@@ -129,8 +164,8 @@ fn a_member_that_sees_another_file_says_so() {
 #[test]
 fn the_leader_gives_up_its_cached_pages_between_the_members_writes_and_each_commit() {
     let start = Matrix::random(Size::new(64, 64), 0.35, &mut Rng::with_seed(10));
-    let (case, directory) =
-        (Case::new(start, Rule::LIFE, Edge::Torus, Size::new(64, 16), 5), memory_directory());
+    let case = Case::new(start, Rule::LIFE, Edge::Torus, Size::new(64, 16), 5);
+    let directory = memory_directory();
     let path = directory.path().join("a.board");
     let mut board = case.board(Destination::Named(&path, Replace::Never));
     let context = Context::for_tests();

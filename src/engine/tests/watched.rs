@@ -108,7 +108,7 @@ fn play(scene: Scene) -> (Witness, Matrix) {
     let request = Request {
         engine: scene.engine,
         commit_every: scene.commit_every,
-        clock: Clock::reading(move || start + *elapsed.lock()),
+        clock: Clock::from_fn(move || start + *elapsed.lock()),
         observers: vec![&mut witness],
         ..Request::to(target).unwrap()
     };

@@ -17,13 +17,13 @@ use crate::kernel::{ComparedCopy, Counted, Counts, Differences, SWEEP, Tile};
 /// the margin must also last for the generations beyond its end.
 pub const COMPARED_VISIT: usize = VISIT - SWEEP;
 /// The generations beyond the end of a visit that its last comparison needs.
-pub const LOOK_AHEAD: usize = SWEEP - 1;
+pub const STEPS_BEYOND_VISIT: usize = SWEEP - 1;
 
 /// The last sweep of a tile's generations. Generation `n` of a visit is at index `n % SWEEP`.
 pub type TileHistory<T> = [T; SWEEP];
 
-/// Steps `area` of `block` as a tile through the whole of `visit`, and [`LOOK_AHEAD`] generations
-/// further. The sheet is left unchanged.
+/// Steps `area` of `block` as a tile through the whole of `visit`, and [`STEPS_BEYOND_VISIT`]
+/// generations further. The sheet is left unchanged.
 ///
 /// The counts of the counted generations go to `counts`, and the active cells before each compared
 /// step go to `active_cells`. Returns the tile as it was at the end of the visit.
@@ -37,9 +37,9 @@ pub(super) fn compare_in_tile<'t, T: Tile>(
     active_cells: &mut [Differences],
 ) -> &'t mut T {
     let stepper = visit.setup.stepper;
-    let steps = visit.generations + LOOK_AHEAD;
+    let steps = visit.generations + STEPS_BEYOND_VISIT;
     // Changes go on spreading in the generations beyond the end.
-    let area = area.inflated(LOOK_AHEAD as u64).intersection(visit.wanted).unwrap_or(area);
+    let area = area.inflated(STEPS_BEYOND_VISIT as u64).intersection(visit.wanted).unwrap_or(area);
     tile.load(stepper, &block.sheet, block.tile_area_for::<T>(area, steps as u64, stepper));
     let region = &tile.region(area);
     let flips = visit.setup.counts_flips();
@@ -50,7 +50,8 @@ pub(super) fn compare_in_tile<'t, T: Tile>(
         let [before, oldest] = history
             .get_disjoint_mut([step % SWEEP, (step + 1) % SWEEP])
             .expect("the history has more than one tile");
-        let measured = step.checked_sub(LOOK_AHEAD).filter(|&step| visit.compared.contains(step));
+        let measured =
+            step.checked_sub(STEPS_BEYOND_VISIT).filter(|&step| visit.compared.contains(step));
         let compared = measured.map(|_| ComparedCopy { copy: &*oldest, region });
         let (after, count) = tile.step_keeping(stepper, counted, compared, before);
         if is_counted {

@@ -30,18 +30,18 @@ pub struct Footprint {
 impl Footprint {
     /// Estimates the memory that each block of `grid` takes in a run that takes `measures`.
     pub fn new(grid: &Grid, measures: Option<&Measures>) -> Self {
-        let size = grid.block_size();
-        let buffer = strip_bytes((size.height + 2 * MARGIN) as usize);
-        let strips = (size.width + 2 * MARGIN) as usize / STRIP_WIDTH;
-        let strip = buffer * (1 + Measures::tallies(measures));
         /// The number of bytes of a block's own fields and its place in the working set.
         const BYTES_PER_BLOCK: usize = 1024;
         /// The number of bytes of list entries for each strip, besides those that grow with its
         /// height.
         const LIST_BYTES: usize = 32;
-        /// This replaces `LIST_BYTES` in a block of few rows. Every strip of such a block is near a side,
-        /// and so has a rectangle in the list of border changes.
+        /// This replaces `LIST_BYTES` in a block of few rows. Every strip of such a block is near a
+        /// side, and so has a rectangle in the list of border changes.
         const LIST_BYTES_IF_FLAT: usize = 128;
+        let size = grid.block_size();
+        let buffer = strip_bytes((size.height + 2 * MARGIN) as usize);
+        let strips = (size.width + 2 * MARGIN) as usize / STRIP_WIDTH;
+        let strip = buffer * (1 + Measures::tallies(measures));
         // A board that is thinner than the margin appears in it again and again.
         let extent = grid.extent();
         let pieces = (3 + 2 * MARGIN / extent.width) * (3 + 2 * MARGIN / extent.height);

@@ -65,6 +65,8 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use arena::{Arena, Footprint};
 pub use block::{CountCycle, cycle_of};
 use parking_lot::RwLock;
+use rayon::iter::Either;
+use rayon::prelude::*;
 pub use visit::VISIT;
 
 use self::block::Block;
@@ -94,7 +96,7 @@ impl Awake {
     /// them.
     pub fn for_pass(board: &Snapshot, generations: u64, measures: Option<&Measures>) -> Self {
         // The file does not keep the bounds of sleeping oscillators.
-        let knows_enough = board.facts().settled >= Measures::settled(measures)
+        let knows_enough = board.facts().settled >= Measures::known_activity(measures)
             && !measures.is_some_and(|measures| measures.bounds);
         if knows_enough && generations.is_multiple_of(PERIOD) {
             Self::Active
@@ -119,10 +121,11 @@ impl Awake {
         board: &Snapshot,
         range: BlockRange,
     ) -> impl Iterator<Item = Result<BlockId>> {
-        let every = (self == Self::Every).then(|| range.iter().map(Ok));
-        let listed = (self != Self::Every)
-            .then(|| board.entries(range, self.entries()).map(|entry| Ok(entry?.id)));
-        every.into_iter().flatten().chain(listed.into_iter().flatten())
+        if self == Self::Every {
+            Either::Left(range.iter().map(Ok))
+        } else {
+            Either::Right(board.entries(range, self.entries()).map(|entry| Ok(entry?.id)))
+        }
     }
 
     /// Returns the areas of up to `count` of the board's `total` awake blocks, evenly spaced in
@@ -136,11 +139,15 @@ impl Awake {
         let grid = board.grid();
         let all = grid.blocks();
         let spacing = total.div_ceil(count).max(1);
-        let ids: Box<dyn Iterator<Item = _>> = if self == Self::Every {
+        let ids = if self == Self::Every {
             // A vast board has too many blocks to count through.
-            Box::new((spacing / 2..total).step_by(spacing as usize).map(move |n| Ok(all.nth(n))))
+            Either::Left(
+                (spacing / 2..total).step_by(spacing as usize).map(move |n| Ok(all.nth(n))),
+            )
         } else {
-            Box::new(self.blocks(board, all).skip(spacing as usize / 2).step_by(spacing as usize))
+            Either::Right(
+                self.blocks(board, all).skip(spacing as usize / 2).step_by(spacing as usize),
+            )
         };
         ids.map(|id| Ok(grid.shape(id?).rect))
     }
@@ -298,7 +305,6 @@ impl<'m> WorkingSet<'m> {
         is_worth_threads: bool,
         work: impl Fn(usize, &T) -> R + Sync,
     ) -> Vec<R> {
-        use rayon::prelude::*;
         let context = self.setup.context;
         let work = |(index, item)| work(index, item);
         if is_worth_threads && context.threads() > 1 && items.len() > 1 {

@@ -18,10 +18,10 @@ use crate::store::{BlockId, PERIOD};
 /// thread pool would take as long.
 const LEAST_SHARED_COST: usize = 40_000;
 /// The margins of up to this many blocks are refreshed on one thread, for the same reason.
-const FEWEST_SHARED_BLOCKS: usize = 16;
-/// The most samples that one jump of a sleeping board reports. The caller can stop or commit
-/// between two jumps.
-const ROWS_PER_SLEEP: u64 = 6000;
+const MOST_BLOCKS_ON_ONE_THREAD: usize = 16;
+/// The most samples that are reported while a sleeping board jumps ahead once. The caller can stop
+/// or commit between two jumps.
+const MOST_SAMPLES_PER_JUMP: u64 = 6000;
 /// Blocks that stay awake give back their empty strips once in about this many rounds.
 const ROUNDS_PER_CLEANING: u64 = 16;
 
@@ -71,7 +71,8 @@ pub(super) fn advance(
 ) -> Result<bool> {
     let left = target - working_set.generation;
     if working_set.scheduled.is_empty() && working_set.outdated_counts.is_empty() {
-        return sleep(working_set, left, on_reading).map(|()| true);
+        jump_ahead(working_set, left, on_reading)?;
+        return Ok(true);
     }
     // Choose the length of the round, and the generations in it that must be counted.
     let is_comparing = is_comparing(working_set)
@@ -83,9 +84,9 @@ pub(super) fn advance(
     let asked = asked_for(working_set, generations);
     // The last generation is counted too if the working set is about to be stored or to sleep,
     // since both rely on counts that are up to date.
-    let is_pausing = working_set.setup.is_counting()
+    let must_count_last = working_set.setup.is_counting()
         && (generations as u64 == left || working_set.scheduled.is_empty());
-    let counted = Generations(asked.0 | u32::from(is_pausing) << (generations - 1));
+    let counted = Generations(asked.0 | u32::from(must_count_last) << (generations - 1));
     if !counted.is_empty() && !working_set.outdated_counts.is_empty() {
         let ids: Vec<BlockId> =
             working_set.scheduled.iter().chain(&working_set.outdated_counts).copied().collect();
@@ -108,7 +109,7 @@ pub(super) fn advance(
         Some(visit_scheduled(working_set, generations, asked, counted, cost > LEAST_SHARED_COST))
     };
     // If both the refresh and the visits will use threads, the pool is entered once for the two.
-    let is_shared = working_set.scheduled.len() > FEWEST_SHARED_BLOCKS
+    let is_shared = working_set.scheduled.len() > MOST_BLOCKS_ON_ONE_THREAD
         && working_set.setup.context.threads() > 1;
     let visits = if is_shared { working_set.setup.context.in_pool(round) } else { round() };
     let Some(visits) = visits else { return Ok(false) };
@@ -121,7 +122,7 @@ pub(super) fn advance(
 
 /// Jumps ahead by up to `generations` without computing, and reports the readings that are asked
 /// for on the way. No block is active, so every sweep is like the last.
-fn sleep(working_set: &mut WorkingSet, generations: u64, on_reading: OnReading) -> Result<()> {
+fn jump_ahead(working_set: &mut WorkingSet, generations: u64, on_reading: OnReading) -> Result<()> {
     let Some(measures) = working_set.setup.measures else {
         working_set.generation += generations;
         return Ok(());
@@ -129,7 +130,7 @@ fn sleep(working_set: &mut WorkingSet, generations: u64, on_reading: OnReading) 
     // The first jumps are short, because an observer may soon have had enough.
     let start = working_set.generation;
     let so_far = measures.times.count_between(working_set.board.info().generation, start);
-    let last_sample = measures.times.nth_after(start, so_far.clamp(PERIOD, ROWS_PER_SLEEP));
+    let last_sample = measures.times.nth_after(start, so_far.clamp(PERIOD, MOST_SAMPLES_PER_JUMP));
     let length = last_sample.map_or(generations, |last| generations.min(last - start));
     // The first jump takes the generations that are left over from whole sweeps, as a first round
     // would.
@@ -201,7 +202,7 @@ fn refresh_margins(working_set: &WorkingSet) -> Option<usize> {
             return None;
         }
         let all_needs =
-            working_set.map_on_threads(batch, batch.len() > FEWEST_SHARED_BLOCKS, |_, id| {
+            working_set.map_on_threads(batch, batch.len() > MOST_BLOCKS_ON_ONE_THREAD, |_, id| {
                 refresh(working_set, &working_set.blocks[id], &needed, is_tight)
             });
         for needs in all_needs {

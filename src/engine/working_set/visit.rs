@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use super::Setup;
-use super::active_cells::{LOOK_AHEAD, TileHistory, compare_in_tile};
+use super::active_cells::{STEPS_BEYOND_VISIT, TileHistory, compare_in_tile};
 use super::block::{Block, BlockCounts, rect_around};
 use super::tile_choice::TileChoice;
 use crate::cells::Rect;
@@ -248,7 +248,7 @@ impl<'m> Visitor<'_, 'm> {
         }
         // Patches can compare only whole sweeps. A visit with a short sweep comes at most once in a
         // pass, so it is simply measured in a tile that is thrown away, and then taken as usual.
-        let reach = (generations + LOOK_AHEAD) as u64;
+        let reach = (generations + STEPS_BEYOND_VISIT) as u64;
         if let Some(area) = rect_around(&self.block.active).inflated(reach).intersection(wanted) {
             self.compare_in_tile(area, false);
         }
@@ -453,7 +453,7 @@ impl<'m> Visitor<'_, 'm> {
         let Scratch { patches, comparison, computed, .. } = &mut *self.scratch;
         join_overlapping(computed);
         let sweep = Sweep {
-            generations: LOOK_AHEAD,
+            generations: STEPS_BEYOND_VISIT,
             walls: self.block.walls,
             valid: wanted,
             counted: None,
@@ -492,8 +492,8 @@ fn widen(active: &[Run], bounds: &Bounds, is_counted: bool, computed: &mut Vec<R
     computed.retain(|run| (run.top < run.bottom) & bounds.strips.contains(&run.strip));
 }
 
-/// Joins the sorted `runs` where they overlap, which a few do once they are widened. Computing a row
-/// twice does no harm, but comparing it twice would count its active cells twice.
+/// Joins the sorted `runs` where they overlap, which a few do once they are widened. Computing a
+/// row twice does no harm, but comparing it twice would count its active cells twice.
 #[inline(always)]
 fn join_overlapping(runs: &mut Vec<Run>) {
     runs.dedup_by(|run, above| {
