@@ -4,19 +4,22 @@
 
 mod monitor;
 
-use self::monitor::{Deadline, Renamed, WarningsOnly, WithoutProgress};
-pub use monitor::{Monitor, Silent, Unit};
-
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
+pub use monitor::{Monitor, Silent, Unit};
+
+use self::monitor::{Deadline, Renamed, WarningsOnly, WithoutProgress};
 use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::files::{ScratchDir, limits};
 
 /// The smallest memory budget, in bytes.
 pub const MIN_MEMORY: u64 = 16 << 20;
+/// The largest budget that a job gets unless it asks for more.
 const MAX_DEFAULT_MEMORY: u64 = 1 << 30;
+/// The most threads that a job can have.
+const MAX_THREADS: u64 = 1024;
 
 /// The number of bytes that one thread needs for its stack, its tile and the blocks that it is
 /// working on.
@@ -50,7 +53,8 @@ impl Context {
             .because(Cause::MemoryBudget));
         }
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        let most = limits::threads().unwrap_or(u64::MAX).min(1024);
+        let most = limits::threads().unwrap_or(u64::MAX).min(MAX_THREADS);
+        // The threads may take a quarter of the budget.
         let affordable = (memory / 4 / THREAD_MEMORY).min(most) as usize;
         let pool = start_threads(threads.unwrap_or_else(cores).clamp(1, affordable))?;
         Ok(Self { memory, pool: Arc::new(pool), scratch_dir: ScratchDir::default(), monitor })

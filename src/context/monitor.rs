@@ -67,7 +67,8 @@ impl Monitor for WithoutProgress {
     }
 }
 
-/// A monitor that reports nothing, and asks for a stop at a fixed time or when another monitor does.
+/// A monitor that reports nothing, and asks for a stop at a fixed time or when another monitor
+/// does.
 pub struct Deadline(pub Arc<dyn Monitor>, pub Instant);
 
 impl Monitor for Deadline {
@@ -94,6 +95,11 @@ impl Monitor for Renamed {
     /// Passes the progress on.
     fn advance(&self, units: u64) {
         self.0.advance(units);
+    }
+
+    /// Passes on the work that an earlier job did.
+    fn skip(&self, units: u64) {
+        self.0.skip(units);
     }
 
     /// Returns whether the wrapped monitor asks the work to stop.

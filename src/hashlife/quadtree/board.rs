@@ -217,10 +217,10 @@ impl TreeReader<'_> {
             }
             return self.builder.branch(level, quarters).map(Some);
         }
-        let hull = blocks.try_fold(Rect::default(), |hull, block| {
-            block.map(|block| hull.union(block.bounds()))
+        let around_life = blocks.try_fold(Rect::default(), |around_life, block| {
+            block.map(|block| around_life.union(block.bounds()))
         })?;
-        let Some(live) = hull.intersection(part) else { return Ok(Some(0)) };
+        let Some(live) = around_life.intersection(part) else { return Ok(Some(0)) };
         if (self.give_up)() {
             return Ok(None);
         }

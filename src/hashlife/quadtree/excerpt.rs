@@ -7,7 +7,7 @@
 use std::array::from_fn;
 use std::collections::HashMap;
 
-use super::{LEAF_LEVEL, MAX_LEVEL, NodeStore, Quadtree, TreeBuilder};
+use super::{LEAF_LEVEL, MAX_LEVEL, NodeStore, Quadtree, TreeBuilder, corners};
 use crate::cells::bits::low_bits;
 use crate::cells::{Point, Rect, Size};
 use crate::context::Context;
@@ -42,6 +42,8 @@ pub fn excerpt(
         made: HashMap::new(),
         most_made: (context.memory() / 10 / BYTES) as usize,
     };
+    // Start from the largest squares, of which only the one that holds the old root is not empty,
+    // and go down by top-left quarters to the level of the new root.
     let root_at = (-(offset.x >> TOP_LEVEL), -(offset.y >> TOP_LEVEL));
     let mut sources = [(0, 0), (1, 0), (0, 1), (1, 1)]
         .map(|at| if at == root_at { cutter.nodes.count() } else { 0 });
@@ -60,9 +62,10 @@ struct Cutter<'a> {
     /// The offset from the old root's top-left to the new root's.
     offset: Point,
     builder: TreeBuilder,
-    /// The numbers of the new squares so far, by their level, the old squares under them, and which
-    /// of their sides the rectangle that is being cut out of the tree cuts.
+    /// The number of each new square so far. Its key is its level, the old squares under it, and
+    /// for each of its four sides whether `area` cuts cells off there.
     made: HashMap<(u32, OldSquares, [bool; 4]), u32>,
+    /// The most entries of `made` that the memory allows.
     most_made: usize,
 }
 
@@ -87,10 +90,9 @@ impl Cutter<'_> {
             return Ok(number);
         }
         let mut quarters = [0; 4];
-        let half = 1 << (level - 1);
-        for (index, sources) in (0..).zip(self.divide(sources, level)?) {
-            let corner = Point::new(corner.x + index % 2 * half, corner.y + index / 2 * half);
-            quarters[index as usize] = self.make(sources, level - 1, corner)?;
+        let below_quarters = self.divide(sources, level)?;
+        for (index, corner) in corners(level, corner).into_iter().enumerate() {
+            quarters[index] = self.make(below_quarters[index], level - 1, corner)?;
         }
         let number = self.builder.branch(level, quarters)?;
         if self.made.len() >= self.most_made {

@@ -12,8 +12,9 @@ mod excerpt;
 mod node;
 mod node_store;
 
-use parking_lot::{Mutex, MutexGuard};
 use std::path::{Path, PathBuf};
+
+use parking_lot::{Mutex, MutexGuard};
 
 pub use board::{commit_tree, corners, root_in_golly, to_tree, tree_of};
 pub use builder::TreeBuilder;
@@ -166,9 +167,9 @@ impl Quadtree {
             return Ok(());
         }
         let reason = format!(
-            "the pattern is too large to expand: it spans {} and has live cells in more than 2^28 squares \
-             of 64x64; under a two-state rule of range 1 it can be drawn, or stepped on the infinite \
-             plane into a macrocell file (.mc)",
+            "the pattern is too large to expand: it spans {} and has live cells in more than 2^28 \
+             squares of 64x64; under a two-state rule of range 1 it can be drawn, or stepped on \
+             the infinite plane into a macrocell file (.mc)",
             self.bounds().size()
         );
         Err(Error::data(file, reason).because(Cause::TooLarge))
