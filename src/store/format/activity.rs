@@ -58,8 +58,8 @@ impl Zones {
         self.0 == 0
     }
 
-    /// Marks `area` of a block, by adding each zone (one of the block's 8 by 8 parts) that holds
-    /// any cell of the area. `block` is the size of the block, and `area` counts from its top-left.
+    /// Marks `area` of a block, by adding each zone that holds any cell of the area. `block` is the
+    /// size of the block, and `area` counts from its top-left.
     pub fn add(&mut self, area: Rect, block: Size) {
         let whole = Rect::new(0, 0, block.width, block.height);
         let Some(area) = area.intersection(whole) else { return };

@@ -119,6 +119,12 @@ impl Entry {
         Self { activity, ..self }
     }
 
+    /// Returns whether both entries lead to the same bytes of the file, whatever their activity.
+    /// Entries that do not may still have equal cells.
+    pub fn has_same_bytes_as(&self, other: &Self) -> bool {
+        self.with_activity(other.activity) == *other
+    }
+
     /// Returns the number of live cells in the block.
     pub fn population(&self) -> u64 {
         self.population.into()

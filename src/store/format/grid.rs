@@ -12,6 +12,7 @@ const STANDARD_BLOCK: Size = Size::new(960, 1024);
 
 /// The longest side of a block. The index holds places within a block in 16 bits.
 const MAX_BLOCK_SIDE: u64 = 1 << 15;
+/// The most cells in a block.
 const MAX_BLOCK_CELLS: u64 = 1 << 20;
 
 /// The place of a block, in blocks. Ids sort in reading order.
@@ -197,7 +198,8 @@ impl Grid {
 
     /// Returns the grid for a new board whose cells take this many `planes`.
     pub fn for_planes(topology: Topology, planes: usize) -> Result<Self, String> {
-        // A block of many planes has fewer rows, so that it takes about as much memory as any other.
+        // A block of many planes has fewer rows, so that it takes about as much memory as any
+        // other.
         let width = STANDARD_BLOCK.width;
         let height = match planes {
             1 => STANDARD_BLOCK.height,
@@ -206,7 +208,8 @@ impl Grid {
         };
         // A thin board gets long blocks, so that they are still worth a read of their own.
         let extent = topology.extent();
-        let (columns, rows) = (extent.width.next_multiple_of(64), extent.height);
+        let columns = extent.width.next_multiple_of(64);
+        let rows = extent.height;
         let wide = width * (height / rows).clamp(1, MAX_BLOCK_SIDE / width);
         let tall = height * (width / columns).max(1);
         Ok(Self::new(topology, Size::new(wide.min(columns), tall.min(rows)))?.with_planes(planes))
@@ -302,9 +305,10 @@ impl Grid {
     pub fn cells_of(&self, BlockRange { rows, columns }: &BlockRange) -> Rect {
         let (width, height) = (self.block.width as i64, self.block.height as i64);
         let bounded = self.topology.size();
+        // A side of 0 has no end.
         let cut = |end: i64, side: u64| if side == 0 { end } else { end.min(side as i64) };
-        let (right, bottom) =
-            (cut(columns.end * width, bounded.width), cut(rows.end * height, bounded.height));
+        let right = cut(columns.end * width, bounded.width);
+        let bottom = cut(rows.end * height, bounded.height);
         Rect::from_sides(columns.start * width, rows.start * height, right, bottom)
     }
 

@@ -44,8 +44,8 @@ pub struct Header {
 }
 
 impl Header {
-    /// Returns the header for a new board, as [`Grid::for_planes`] lays it out. The error is a reason
-    /// in words, which the caller blames on a setting or on a file.
+    /// Returns the header for a new board, as [`Grid::for_planes`] lays it out. The error is a
+    /// reason in words, which the caller blames on a setting or on a file.
     pub fn standard(size: Size, rule: Rule, joining: impl Into<Joining>) -> Result<Self, String> {
         let topology = Topology::new(joining, size)?;
         Self::new(Grid::for_planes(topology, plane_count(rule.states()))?, rule)

@@ -14,6 +14,7 @@ use crate::store::{Header, KnownActivity, PAGE, PERIOD, Records};
 
 /// The first bytes of a board file, and of each of its slots.
 pub const MAGIC: [u8; 8] = *b"\x89LIFEBND";
+/// The format version that this release writes.
 pub const VERSION: u32 = 2;
 /// The pages of the two slots. Version 1 has its slots there too, so that an upgrade is a commit
 /// like any other.
@@ -30,8 +31,8 @@ const POPULATION: u32 = 1;
 const WITH_FLIPS: u32 = POPULATION | 2;
 /// The feature bit which tells a writer that an unfinished search keeps pages of other commits.
 const KEEPS_COMMITS: u32 = 1;
-/// The feature bit which tells a writer that a job by chance is unfinished. An earlier release would
-/// go on with it, and with any unfinished pass, as an ordinary job.
+/// The feature bit which tells a writer that a job by chance is unfinished. An earlier release
+/// would go on with it, and with any unfinished pass, as an ordinary job.
 const IN_EXPERIMENT: u32 = 2;
 /// The most bytes of counts that a pass can have for each of its generations.
 const MOST_COUNT_BYTES: u64 = 256;
@@ -247,7 +248,8 @@ impl Unfinished {
         let root = fields.optional(|fields| NodeLink::decode(fields, &header.grid))?;
         let counts = fields.optional(Extent::decode)?;
 
-        let (blocks, Cursor { band, column }) = (header.grid.blocks(), &cursor);
+        let blocks = header.grid.blocks();
+        let Cursor { band, column } = &cursor;
         let is_possible = (1..=MAX_DEPTH).contains(&depth)
             && [blocks.rows.start, band.start, band.end, blocks.rows.end].is_sorted()
             && [blocks.columns.start, *column, blocks.columns.end].is_sorted();
@@ -282,12 +284,18 @@ pub fn choose(storage: &Storage, is_for_writing: bool) -> Result<Option<ChosenSl
     };
     let mut slots = Vec::new();
     for page in SLOT_PAGES {
-        slots.push(match read(page).map(|bytes| CommitSlot::decode(&bytes, is_for_writing)) {
-            Ok(Err(Fault::Unsupported(reason))) => {
+        // A page that the disk cannot read counts as damaged, so that the other slot is used.
+        let decoded = match read(page) {
+            Ok(bytes) => CommitSlot::decode(&bytes, is_for_writing),
+            Err(_) => Err(Fault::Damaged),
+        };
+        match decoded {
+            Ok(slot) => slots.push(Some(slot)),
+            Err(Fault::Damaged) => slots.push(None),
+            Err(Fault::Unsupported(reason)) => {
                 return Err(Error::data(storage.path(), reason).because(Cause::NewerFormat));
             }
-            decoded => decoded.ok().and_then(Result::ok),
-        });
+        }
     }
     let sequence = |index: usize| slots[index].as_ref().map(|slot| slot.sequence);
     let (newest, other) = if sequence(0) >= sequence(1) { (0, 1) } else { (1, 0) };

@@ -46,7 +46,8 @@ pub fn find_damage(storage: &Storage, extent: &Extent) -> Option<(u64, Vec<u8>)>
 /// Returns whether a repair was made.
 pub fn mend(storage: &Storage, extent: &Extent) -> Result<bool> {
     let Some((page, bytes)) = find_damage(storage, extent) else { return Ok(false) };
-    storage.write_at(pages::offset(page), &bytes).map(|()| true)
+    storage.write_at(pages::offset(page), &bytes)?;
+    Ok(true)
 }
 
 /// Returns the pages at which the two stored copies of a record start.

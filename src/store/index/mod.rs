@@ -1,18 +1,20 @@
 //! The index: a tree of the blocks that are not blank, in reading order.
 //!
 //! A node is never changed. A new version of the tree shares what it can with the old, so a commit
-//! writes only the paths to the blocks that changed, and a reader of the old one sees no difference.
+//! writes only the paths to the blocks that changed, and a reader of the old one sees no
+//! difference.
 //!
 //! This file looks up and lists blocks. `node` has one page of the tree, and `update` makes the
 //! tree's next version.
 
 mod node;
-
 mod update;
 
-use parking_lot::Mutex;
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 pub use node::{IndexNode, NodeLink, Summary};
 pub use update::{NodeSink, update_index};
@@ -23,7 +25,6 @@ use super::{BlockId, BlockRange, Entry, Grid, PAGE};
 use crate::cells::Rect;
 use crate::error::{Cause, Error, Result};
 use crate::files::Storage;
-use std::ops::Range;
 
 /// The number of the index's nodes that are held in memory, at about 16 KiB each.
 const CACHED_NODES: usize = 64;
@@ -111,10 +112,8 @@ impl Index {
         {
             match &*self.node(&next)? {
                 IndexNode::Leaf(entries) => {
-                    return Ok(entries
-                        .binary_search_by_key(&id, |entry| entry.id)
-                        .ok()
-                        .map(|at| entries[at]));
+                    let position = entries.binary_search_by_key(&id, |entry| entry.id).ok();
+                    return Ok(position.map(|position| entries[position]));
                 }
                 IndexNode::Branch(links) => {
                     link = links.get(links.partition_point(|link| link.summary.last < id)).cloned();

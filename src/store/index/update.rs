@@ -109,22 +109,27 @@ fn write_nodes(index: &Index, items: IndexNode, sink: &mut dyn NodeSink) -> Resu
 /// Splits the items of an index node into groups that each fit in a page. The groups are about as
 /// few as possible, and about equally full. `encode` is used to find each item's size.
 fn divide<T: Clone>(items: &[T], encode: fn(&T, &mut FieldWriter)) -> impl Iterator<Item = Vec<T>> {
+    // Find the byte at which each item would end, if all were in one node.
     let mut fields = FieldWriter::default();
-    let ends: Vec<usize> = items
-        .iter()
-        .map(|item| {
-            encode(item, &mut fields);
-            fields.0.len()
-        })
-        .collect();
+    let mut ends = Vec::with_capacity(items.len());
+    for item in items {
+        encode(item, &mut fields);
+        ends.push(fields.0.len());
+    }
     let total = fields.0.len();
     let mut done = 0;
     std::iter::from_fn(move || {
-        let start = if done == 0 { 0 } else { ends[done - 1] };
-        let share = (total - start).checked_div((total - start).div_ceil(ITEM_BYTES))?;
-        let fair = ends.partition_point(|&end| end - start.min(end) < share) + 1;
-        let most = ends.partition_point(|&end| end <= start + ITEM_BYTES);
-        let first = std::mem::replace(&mut done, fair.min(most));
+        if done == items.len() {
+            return None;
+        }
+        let first = done;
+        let start = if first == 0 { 0 } else { ends[first - 1] };
+        let bytes_left = total - start;
+        let even_share = bytes_left / bytes_left.div_ceil(ITEM_BYTES);
+        // The group ends with the item that completes its share, unless that would not fit.
+        let end_of_share = ends.partition_point(|&end| end < start + even_share) + 1;
+        let end_of_page = ends.partition_point(|&end| end <= start + ITEM_BYTES);
+        done = end_of_share.min(end_of_page);
         Some(items[first..done].to_vec())
     })
 }

@@ -7,8 +7,8 @@ use crate::store::format::entry::StoredCells;
 use crate::store::{BlockId, Entry, Info, Snapshot};
 
 /// Returns a number, never 0, that identifies a job's starting point: the cells of `board`, given
-/// the size, rule and edge of `reshaped`, and any `chance`. The number guards against mistakes, not against forgery.
-/// It is stored in boards, so it must be the same in every release.
+/// the size, rule and edge of `reshaped`, and any `chance`. The number guards against mistakes, not
+/// against forgery. It is stored in boards, so it must be the same in every release.
 pub fn fingerprint(board: &Snapshot, reshaped: &Info, chance: Option<Chance>) -> Result<u64> {
     let info = board.info();
     let Info { size, rule, edge, joining, .. } = *reshaped;
@@ -16,7 +16,9 @@ pub fn fingerprint(board: &Snapshot, reshaped: &Info, chance: Option<Chance>) ->
     let mix =
         |hash: u64, values: &[u64]| values.iter().fold(hash, |hash, &value| split_mix(hash, value));
     let facts = [info.generation, info.size.width, info.size.height, size.width, size.height];
-    let mut hash = mix(mix(mix(0, &facts), &rule), &[edge as u64]);
+    let mut hash = mix(0, &facts);
+    hash = mix(hash, &rule);
+    hash = mix(hash, &[edge as u64]);
     if joining != edge.into() {
         hash = mix(hash, &[joining.axis as u64, joining.shift as u64]);
     }

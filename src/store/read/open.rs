@@ -58,7 +58,7 @@ impl LastCommit {
     /// release can read but not write.
     pub fn read(storage: &Storage, is_for_writing: bool) -> Result<Self> {
         Ok(match slot::choose(storage, is_for_writing)? {
-            Some(choice) => Self::Current(Box::new(choice)),
+            Some(chosen) => Self::Current(Box::new(chosen)),
             None => Self::Old(Box::new(v1::Commit::read(storage)?)),
         })
     }
@@ -81,7 +81,7 @@ impl LastCommit {
     /// Returns the commit's sequence number, which each commit increases by one.
     pub fn sequence(&self) -> u64 {
         match self {
-            Self::Current(choice) => choice.slot.sequence,
+            Self::Current(chosen) => chosen.slot.sequence,
             Self::Old(commit) => commit.sequence,
         }
     }
@@ -89,8 +89,8 @@ impl LastCommit {
     /// Returns the pin that protects this commit's pages. A board with an empty index needs none.
     pub fn pin(&self) -> Option<Pin> {
         match self {
-            Self::Current(choice) => {
-                choice.slot.root.as_ref().map(|root| Pin::Root(root.extent.page))
+            Self::Current(chosen) => {
+                chosen.slot.root.as_ref().map(|root| Pin::Root(root.extent.page))
             }
             Self::Old(commit) => Some(Pin::OldFile(commit.pages)),
         }
@@ -124,10 +124,10 @@ impl LastCommit {
             monitor.warn(&format!("{}: {damage}", storage.path().display()));
         }
         let (slot, blocks) = match self {
-            Self::Current(choice) => {
-                let CommitSlot { header, root, .. } = &choice.slot;
+            Self::Current(chosen) => {
+                let CommitSlot { header, root, .. } = &chosen.slot;
                 (
-                    choice.slot.clone(),
+                    chosen.slot.clone(),
                     Blocks::Indexed(Index::new(storage.clone(), header.grid, *root)),
                 )
             }

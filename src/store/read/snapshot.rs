@@ -1,10 +1,12 @@
 //! One commit of a board. Every read goes through its index and is checked against it.
 
+use std::fs::File;
 use std::marker::PhantomData;
 use std::ops::{Deref, Range};
 use std::path::Path;
 use std::sync::Arc;
 
+use byteorder::{ByteOrder, LittleEndian};
 use memmap2::Mmap;
 
 use super::drawn::DrawnCells;
@@ -13,17 +15,11 @@ use super::rows::RowReader;
 use super::window::WindowReader;
 use crate::cells::planes::beyond_states;
 use crate::cells::{Bitmap, Planes, Point, Rect, bits};
-use crate::context::Context;
-use crate::context::Monitor;
-use crate::error::IoContext;
-use crate::error::{Cause, Error, ErrorKind, Result};
-use crate::files;
-use crate::files::Storage;
+use crate::context::{Context, Monitor};
+use crate::error::{Cause, Error, ErrorKind, IoContext, Result};
+use crate::files::{self, Storage};
 use crate::kernel;
 use crate::rule::RuleTable;
-use byteorder::{ByteOrder, LittleEndian};
-use std::fs::File;
-
 use crate::store::format::entry::{Extent, StoredCells};
 use crate::store::format::slot::{self, CommitSlot, SEQUENCE_OFFSET, SLOT_PAGES};
 use crate::store::format::{checksum, codec, pages, twin};
@@ -104,7 +100,8 @@ impl Snapshot {
         Self::open_even_if_truncated(path, monitor)?.if_whole()
     }
 
-    /// Opens a file that nobody else can change, such as a copy of what came down a pipe.
+    /// Opens the last commit of a file without pinning it. The caller must know that no job will
+    /// reuse its pages meanwhile, as in a copy of what came down a pipe.
     pub fn open_nameless(storage: Storage, monitor: &dyn Monitor) -> Result<Self> {
         LastCommit::read(&storage, false)?.snapshot(Arc::new(storage), monitor)?.if_whole()
     }
@@ -243,14 +240,11 @@ impl Snapshot {
             let page = slot::choose(&self.storage, false).ok()??.slot.notes?.page;
             twin::read(&self.storage, &Extent { page, ..*extent })
         };
-        twin::read(&self.storage, extent)
-            .or_else(moved)
-            .map(|bytes| Notes::decode(&bytes))
-            .unwrap_or_else(|| {
-                monitor
-                    .warn(&format!("{}: its name and comments are damaged", self.path().display()));
-                Notes::default()
-            })
+        let Some(bytes) = twin::read(&self.storage, extent).or_else(moved) else {
+            monitor.warn(&format!("{}: its name and comments are damaged", self.path().display()));
+            return Notes::default();
+        };
+        Notes::decode(&bytes)
     }
 
     /// Returns what "the whole board" means to a user. That is all of a bounded board, and the
@@ -284,10 +278,9 @@ impl Snapshot {
     ) -> Box<dyn Iterator<Item = Result<Entry, Loss>> + '_> {
         match &self.blocks {
             Blocks::Indexed(index) => Box::new(index.entries(range, only)),
-            Blocks::Tabled { table, .. } => {
-                Box::new(table.entries(range).take_while(move |_| only != Only::Active))
-            }
-            Blocks::Drawn(_) if only == Only::Active => Box::new(std::iter::empty()),
+            // Only an index records which blocks are active.
+            _ if only == Only::Active => Box::new(std::iter::empty()),
+            Blocks::Tabled { table, .. } => Box::new(table.entries(range)),
             Blocks::Drawn(cells) => {
                 let area = self.grid().cells_of(&range);
                 let found: Box<dyn Iterator<Item = _>> =
@@ -356,8 +349,10 @@ impl Snapshot {
                 Some(BlockBytes::Owned(cells))
             }
             StoredCells::Inline { length, packed } => unpack(&packed[..usize::from(*length)]),
-            StoredCells::Raw(extent) => self.map(extent)?,
-            StoredCells::Packed(extent, _) => self.map(extent)?.and_then(|packed| unpack(&packed)),
+            StoredCells::Raw(extent) => self.read_extent(extent)?,
+            StoredCells::Packed(extent, _) => {
+                self.read_extent(extent)?.and_then(|packed| unpack(&packed))
+            }
         };
         self.checked_cells(block, bytes)
     }
@@ -379,7 +374,7 @@ impl Snapshot {
 
     /// Reads the stored bytes that `extent` points to, by mapping them or, if they are few, by
     /// copying. Returns `None` if they fail their checksum.
-    pub(in crate::store) fn map(&self, extent: &Extent) -> Result<Option<BlockBytes>> {
+    pub(in crate::store) fn read_extent(&self, extent: &Extent) -> Result<Option<BlockBytes>> {
         /// Fewer bytes than this are quicker to copy than to map.
         const WORTH_MAPPING: usize = 16 << 10;
         let offset = pages::offset(extent.page);
@@ -413,6 +408,7 @@ impl Snapshot {
     /// have been reused. Reading the first slot is enough, because every commit writes that slot
     /// first.
     fn is_last_commit(&self) -> bool {
+        // A slot of version 1 starts with its sequence number.
         let within = if matches!(self.blocks, Blocks::Indexed(_)) { SEQUENCE_OFFSET } else { 0 };
         let mut sequence = [0; 8];
         self.storage.read_at(pages::offset(SLOT_PAGES[0]) + within, &mut sequence).is_ok()
@@ -438,7 +434,8 @@ impl Snapshot {
         Ok(bitmap)
     }
 
-    /// Reads the cells of `window` with their states, as [`Self::read_rect`] reads which are occupied.
+    /// Reads the cells of `window` with their states, as [`Self::read_rect`] reads which are
+    /// occupied.
     pub fn read_planes(&self, window: Rect) -> Result<Planes> {
         let mut planes = vec![Bitmap::new(window.size()); self.grid().planes()];
         // A small torus shows the same block many times over, so the last block is kept.

@@ -23,7 +23,7 @@ impl UnfinishedBlocks {
 
     /// Returns whether the pass wrote this block and its cells are not what its entry says.
     pub fn is_damaged(board: &Snapshot, entry: &Entry) -> Result<bool> {
-        if board.entry(entry.id)?.is_some_and(|old| old.with_activity(entry.activity) == *entry) {
+        if board.entry(entry.id)?.is_some_and(|old| old.has_same_bytes_as(entry)) {
             return Ok(false);
         }
         match board.read_and_compare(entry) {

@@ -10,6 +10,7 @@ use crate::context::{Context, Unit};
 use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::store::format::twin;
 use crate::store::index::PageUse;
+use crate::store::write::claim::check_unchanged;
 use crate::store::{Entry, Only, Snapshot};
 
 /// The number of blocks that are fetched ahead, and shared out among the threads, at a time.
@@ -55,6 +56,7 @@ pub fn verify(board: &Snapshot, context: &Context, mut report: impl FnMut(Rect))
     }
     check_blocks(board, &batch, context, &mut report)?;
     warn_of_harmless_damage(board, &warn);
+    // Reading the notes warns if they are damaged.
     board.notes(context.monitor());
 
     // The board is sound if nothing was lost and those totals match the commit's own.
@@ -96,9 +98,9 @@ fn warn_of_harmless_damage(board: &Snapshot, warn: &dyn Fn(&str)) {
     if let Blocks::Indexed(index) = &board.blocks {
         // A record that has lost both copies has been reported already, so errors are ignored.
         let _ = visit_extents(board, index, &mut |kind, extent| {
-            let damage =
-                (kind == PageUse::Record).then(|| twin::find_damage(&board.storage, extent));
-            if let Some((page, _)) = damage.flatten() {
+            if kind == PageUse::Record
+                && let Some((page, _)) = twin::find_damage(&board.storage, extent)
+            {
                 warn(&format!(
                     "page {page} is damaged, but has a sound copy; the next job mends it"
                 ));
@@ -111,7 +113,7 @@ fn warn_of_harmless_damage(board: &Snapshot, warn: &dyn Fn(&str)) {
     };
     // A pin does not protect an unfinished pass, so a job may have gone on and reused its pages.
     if UnfinishedBlocks::of(board).is_some_and(|work| work.entries(board).any(is_damaged))
-        && crate::store::write::claim::check_unchanged(board).is_ok()
+        && check_unchanged(board).is_ok()
     {
         warn("some work of an unfinished pass is damaged, and will be done again");
     }

@@ -269,29 +269,37 @@ fn a_reader_keeps_its_cells_and_notes_and_costs_one_copy_of_the_board() {
     assert!(board.storage().length().unwrap() < (3 * 30 + 30) * PAGE as u64);
 }
 
+/// Makes a board of so many `blocks` of soup, a page each, and empties all but the last `kept`.
+/// Those then lie at the end of the file. Returns the board and its cells.
+fn board_with_empty_front(path: &Path, blocks: usize, kept: usize, seed: u64) -> (Store, Matrix) {
+    let block = Size::new(64, 16);
+    let size = Size::new(block.width, block.height * blocks as u64);
+    let soup = Matrix::random(size, 0.4, &mut Rng::with_seed(seed));
+    let mut board =
+        Matrix::empty(size).to_board(named(path), Rule::LIFE, Edge::Dead, block).unwrap();
+    // A single thread writes the blocks in order.
+    let one_thread = Context::with_exactly(1 << 20, 1, std::sync::Arc::new(Silent));
+    soup.commit_to(&mut board, 0, &one_thread).unwrap();
+    let emptied = board.grid().blocks().iter().take(blocks - kept);
+    let mut transaction = board.begin().unwrap();
+    transaction.rewrite(emptied.map(Ok), &Context::for_tests(), |_, _, _| Ok(())).unwrap();
+    transaction.commit(Facts::default()).unwrap();
+    let cells = Matrix::read(&board, soup.area());
+    (board, cells)
+}
+
 #[test]
 fn a_request_to_stop_cuts_tidying_short_and_the_next_finishes_it() {
     let directory = memory_directory();
     let context = Context::for_tests();
     let path = directory.path().join("a.board");
-    let block = Size::new(64, 16);
-    let soup = Matrix::random(Size::new(64, 16 * 200), 0.4, &mut Rng::with_seed(7));
-    let mut board =
-        Matrix::empty(soup.size()).to_board(named(&path), Rule::LIFE, Edge::Dead, block).unwrap();
-    // One thread writes in order, so the ten blocks that are left lie at the end of the file.
-    soup.commit_to(&mut board, 0, &Context::with_exactly(1 << 20, 1, std::sync::Arc::new(Silent)))
-        .unwrap();
-    let emptied = board.grid().blocks().iter();
-    let mut transaction = board.begin().unwrap();
-    transaction.rewrite(emptied.take(190).map(Ok), &context, |_, _, _| Ok(())).unwrap();
-    transaction.commit(Facts::default()).unwrap();
-    let cells = Matrix::read(&board, soup.area());
+    let (board, cells) = board_with_empty_front(&path, 200, 10, 7);
     drop(board);
 
     let pages_after_tidying = |context: &Context| {
         let mut board = Store::open(&path, context).unwrap();
         crate::store::tidy(&mut board).unwrap();
-        assert_eq!(Matrix::read(&board, soup.area()), cells);
+        assert_eq!(Matrix::read(&board, cells.area()), cells);
         board.storage().length().unwrap() / PAGE as u64
     };
     assert!(pages_after_tidying(&Context::with_exactly(1 << 20, 1, StopAfter::questions(5))) > 190);
@@ -305,18 +313,7 @@ fn tidying_makes_holes_where_shortening_would_copy_much() {
     let directory = memory_directory();
     let context = Context::for_tests();
     let path = directory.path().join("a.board");
-    let block = Size::new(64, 16);
-    let soup = Matrix::random(Size::new(64, 16 * 1000), 0.4, &mut Rng::with_seed(8));
-    let mut board =
-        Matrix::empty(soup.size()).to_board(named(&path), Rule::LIFE, Edge::Dead, block).unwrap();
-    // One thread writes in order, so the blocks that are kept lie at the end of the file.
-    soup.commit_to(&mut board, 0, &Context::with_exactly(1 << 20, 1, std::sync::Arc::new(Silent)))
-        .unwrap();
-    let emptied = board.grid().blocks().iter();
-    let mut transaction = board.begin().unwrap();
-    transaction.rewrite(emptied.take(1000 - KEPT).map(Ok), &context, |_, _, _| Ok(())).unwrap();
-    transaction.commit(Facts::default()).unwrap();
-    let cells = Matrix::read(&board, soup.area());
+    let (mut board, cells) = board_with_empty_front(&path, 1000, KEPT, 8);
 
     let written = board.storage().bytes_written();
     crate::store::tidy(&mut board).unwrap();
@@ -326,7 +323,7 @@ fn tidying_makes_holes_where_shortening_would_copy_much() {
     drop(board);
     let board = Store::open(&path, &context).unwrap();
     crate::store::verify(&board, &context, |rect| panic!("{rect} is damaged")).unwrap();
-    assert_eq!(Matrix::read(&board, soup.area()), cells);
+    assert_eq!(Matrix::read(&board, cells.area()), cells);
 }
 
 #[test]

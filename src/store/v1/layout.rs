@@ -39,8 +39,8 @@ pub struct FileLayout {
     pub table_pages: u64,
     pub directories: DoubleArray,
     pub tables: DoubleArray,
-    /// The two places of each block's cells.
-    pub planes: DoubleArray,
+    /// The two places of each block's cells, which version 1 calls its planes.
+    pub cells: DoubleArray,
     /// The length of the file, in pages.
     pub pages: u64,
 }
@@ -49,7 +49,7 @@ impl FileLayout {
     /// Works out where each part of a version 1 file lies, from its `blocks` and their size.
     pub fn new(blocks: BlockRange, block_bytes: usize) -> Self {
         let count = blocks.count();
-        let table_pages = blocks.count().div_ceil(ENTRIES_PER_PAGE);
+        let table_pages = count.div_ceil(ENTRIES_PER_PAGE);
         let directories = DoubleArray {
             start: 1 + pages::needed_for(2 * SLOT_BYTES),
             item_pages: pages::needed_for(table_pages as usize * POINTER_BYTES),
@@ -57,22 +57,13 @@ impl FileLayout {
         };
         let tables = DoubleArray { start: directories.end(), item_pages: 1, items: table_pages };
         let start = tables.end() + pages::needed_for(count as usize * CHANGE_BYTES);
-        let planes =
-            DoubleArray { start, item_pages: pages::needed_for(block_bytes), items: count };
-        Self { blocks, table_pages, directories, tables, planes, pages: planes.end() + 1 }
+        let cells = DoubleArray { start, item_pages: pages::needed_for(block_bytes), items: count };
+        Self { blocks, table_pages, directories, tables, cells, pages: cells.end() + 1 }
     }
 
     /// Returns the position of a block in reading order.
     pub fn position(&self, id: BlockId) -> u64 {
         let BlockRange { rows, columns } = &self.blocks;
         ((id.row - rows.start) * (columns.end - columns.start) + id.column - columns.start) as u64
-    }
-
-    /// Returns the block at a position in reading order.
-    pub fn id(&self, position: u64) -> BlockId {
-        let BlockRange { rows, columns } = &self.blocks;
-        let position = position as i64;
-        let across = columns.end - columns.start;
-        BlockId { row: rows.start + position / across, column: columns.start + position % across }
     }
 }

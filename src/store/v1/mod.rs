@@ -86,7 +86,7 @@ impl Commit {
         let bbox = fields.rect();
         let live_blocks = fields.u64();
         let lineage = fields.u64();
-        let _roll_call = fields.u64();
+        let _claim = fields.u64();
         let directory = Pointer::decode(&mut fields)??;
         let depth = u64::from(fields.u32());
         if depth > MAX_DEPTH {
@@ -143,8 +143,8 @@ fn decode_header(bytes: &[u8], path: &Path) -> Result<(Header, FileLayout)> {
         (_, VERSION) => return Err(error(Cause::UnreadableBoard, NO_SLOT)),
         (_, version) if version > VERSION => {
             let fault = format!(
-                "its format version is {version}, and this lifeband reads up to {VERSION}: it needs \
-                 a newer lifeband, or its header is damaged"
+                "its format version is {version}, and this lifeband reads up to {VERSION}: it \
+                 needs a newer lifeband, or its header is damaged"
             );
             return Err(error(Cause::NewerFormat, &fault));
         }

@@ -1,6 +1,6 @@
 //! The block table of version 1. For each block it says whether the block is empty, which of its
-//! two places in the file (its *planes*) holds it, and what its checksum is. The table is cut into
-//! pages, and a directory points to each page that is not empty.
+//! two places in the file holds it, and what its checksum is. The table is cut into pages, and a
+//! directory points to each page that is not empty.
 
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
@@ -20,7 +20,7 @@ use crate::store::{BlockId, BlockRange, Entry, Grid, PAGE};
 const CACHED_PAGES: usize = 128;
 /// The top bit of an entry's population, which says which of the block's two places holds its
 /// cells.
-const PLANE_BIT: u32 = 1 << 31;
+const SECOND_PLACE_BIT: u32 = 1 << 31;
 
 /// Says which of its two places holds a directory or a table page, and what its checksum is.
 #[derive(Clone, Copy, Debug)]
@@ -76,7 +76,8 @@ impl BlockTable {
     pub fn entries(&self, range: BlockRange) -> impl Iterator<Item = Result<Entry, Loss>> {
         let all = &self.layout.blocks;
         let clip = |a: &Range<i64>, b: &Range<i64>| a.start.max(b.start)..a.end.min(b.end);
-        let (rows, columns) = (clip(&range.rows, &all.rows), clip(&range.columns, &all.columns));
+        let rows = clip(&range.rows, &all.rows);
+        let columns = clip(&range.columns, &all.columns);
         // Whole rows follow one another in the table, so they make one run of entries.
         let rows_per_run = if columns == all.columns { (rows.end - rows.start).max(1) } else { 1 };
         let runs = rows.step_by(rows_per_run as usize).take_while(move |_| range.meets(all));
@@ -96,7 +97,7 @@ impl BlockTable {
             let share = first.max(positions.start)..(first + ENTRIES_PER_PAGE).min(positions.end);
             let page = self.page(number, pointer);
             share.filter_map(move |position| {
-                let blank = Entry::blank(self.layout.id(position), &self.grid);
+                let blank = Entry::blank(self.layout.blocks.nth(position), &self.grid);
                 let entry = page.as_ref().map(|page| self.decode(page, position, blank));
                 match entry.filter(Entry::is_possible) {
                     Some(entry) => (!entry.is_blank()).then_some(Ok(entry)),
@@ -119,8 +120,8 @@ impl BlockTable {
         let state = fields.u32();
         let checksum = fields.u32();
         let [x, y, width, height] = std::array::from_fn(|_| fields.u16());
-        let page = self.layout.planes.page(state >= PLANE_BIT, position);
-        match state % PLANE_BIT {
+        let page = self.layout.cells.page(state >= SECOND_PLACE_BIT, position);
+        match state % SECOND_PLACE_BIT {
             0 => blank,
             population => Entry {
                 population,

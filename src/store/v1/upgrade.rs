@@ -81,7 +81,8 @@ pub fn upgrade(store: &mut Store) -> Result<Index> {
     let path = store.path().display();
     let version = slot::VERSION;
     store.monitor.warn(&format!(
-        "{path}: upgraded from format version 1 to {version}, which older releases cannot open{pass}"
+        "{path}: upgraded from format version 1 to {version}, which older releases cannot \
+         open{pass}"
     ));
     Ok(index)
 }

@@ -3,16 +3,18 @@
 //! A writer stores a random number, its *claim*, in the file before it changes anything, and checks
 //! the number before every write. So if two jobs write one board, the earlier one stops.
 
-use parking_lot::Mutex;
 use std::hash::{BuildHasher, RandomState};
+
+use byteorder::{ByteOrder, LittleEndian};
+use parking_lot::Mutex;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::files::Storage;
 use crate::store::Snapshot;
 use crate::store::format::pages;
 use crate::store::read::open::LastCommit;
-use byteorder::{ByteOrder, LittleEndian};
 
+/// The page that starts with the number of the last writer.
 const CLAIM_PAGE: u64 = 2;
 
 /// The random number by which a writer notices that another writer has started on its file.
@@ -22,8 +24,6 @@ pub struct WriterClaim {
     is_stored: Mutex<bool>,
 }
 
-/// Chooses the random number by which this writer will notice a second writer. The number is stored
-/// in the file by the first [`check`](Self::check).
 impl WriterClaim {
     /// Chooses a number. It is stored in the file by the first [`check`](Self::check).
     pub fn new() -> Self {

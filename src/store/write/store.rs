@@ -7,21 +7,18 @@ use std::sync::{Arc, Weak};
 use super::claim::WriterClaim;
 use super::savepoint::Savepoint;
 use crate::context::{Context, Monitor};
-use crate::error::ErrorKind;
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::files::{self, Access, Replace, Staged, Storage};
-use crate::store::format::slot::Unfinished;
-use crate::store::format::slot::{self, ChosenSlot, CommitSlot, SLOT_PAGES};
+use crate::store::format::slot::{self, ChosenSlot, CommitSlot, SLOT_PAGES, Unfinished};
 use crate::store::format::{pages, twin};
 use crate::store::index::{Index, PageUse};
 use crate::store::read::open::LastCommit;
 use crate::store::read::snapshot::Blocks;
 use crate::store::read::usage::visit_extents;
 use crate::store::{
-    DrawnCells, Entry, FieldReader, KeptCommit, KnownActivity, Only, Records, SearchRecord,
-    StopDeadline, Transaction, v1,
+    DrawnCells, Entry, Facts, FieldReader, Header, KeptCommit, KnownActivity, Only, Records,
+    SearchRecord, Snapshot, StopDeadline, Transaction, v1,
 };
-use crate::store::{Facts, Header, Snapshot};
 
 /// Where a new board goes.
 #[derive(Clone, Copy, Debug)]
@@ -59,28 +56,33 @@ impl Deref for Store {
 }
 
 impl Store {
+    /// Makes the writer of the file that `snapshot` is the last commit of. A new board that is to
+    /// get a name is `staged`.
+    fn new(snapshot: Snapshot, staged: Option<Staged>, context: &Context) -> Self {
+        Self {
+            staged,
+            snapshot,
+            claim: WriterClaim::new(),
+            monitor: context.shared_monitor(),
+            has_warned_of_locks: false,
+            savepoints: Vec::new(),
+            is_on_trial: false,
+        }
+    }
+
     /// Opens a board for writing, and takes its lock. Nothing is written, except to repair a
     /// signature, slot or record from its other copy.
     pub fn open(path: &Path, context: &Context) -> Result<Self> {
         let storage = files::open_locked(path, Access::Write)?;
-        let monitor = context.shared_monitor();
         let found = LastCommit::read(&storage, true)?;
-        let snapshot = found.snapshot(Arc::new(storage), &*monitor)?.if_whole()?;
+        let snapshot = found.snapshot(Arc::new(storage), context.monitor())?.if_whole()?;
         // A killed job can leave a name or a slot that is visible but not durable, and we are about
         // to overwrite what the commit before it relied on.
         snapshot.storage.sync_name()?;
         snapshot.storage.sync()?;
-        let store = Self {
-            staged: None,
-            snapshot,
-            claim: WriterClaim::new(),
-            monitor,
-            has_warned_of_locks: false,
-            savepoints: Vec::new(),
-            is_on_trial: false,
-        };
-        if let LastCommit::Current(choice) = &found {
-            store.mend(choice)?;
+        let store = Self::new(snapshot, None, context);
+        if let LastCommit::Current(chosen) = &found {
+            store.mend(chosen)?;
         }
         files::remove_leftover(path);
         Ok(store)
@@ -108,15 +110,7 @@ impl Store {
         let storage = Arc::new(storage);
         let blocks = Blocks::Indexed(Index::new(storage.clone(), header.grid, None));
         let snapshot = Snapshot { storage, slot, blocks, is_pinned: false };
-        Ok(Self {
-            staged,
-            snapshot,
-            claim: WriterClaim::new(),
-            monitor: context.shared_monitor(),
-            has_warned_of_locks: false,
-            savepoints: Vec::new(),
-            is_on_trial: false,
-        })
+        Ok(Self::new(snapshot, staged, context))
     }
 
     /// Gives a new board its name, as of its last commit. The board stays open and locked.
@@ -132,8 +126,8 @@ impl Store {
         self.staged.is_some()
     }
 
-    /// Returns whether readers can see the next commit. They cannot on a board that has no name yet,
-    /// or none at all, nor during a [`Trial`](super::trial::Trial).
+    /// Returns whether readers can see the next commit. They cannot on a board that has no name
+    /// yet, or none at all, nor during a [`Trial`](super::trial::Trial).
     pub fn has_visible_commits(&self) -> bool {
         !self.is_unpublished() && !self.storage.is_scratch() && !self.is_on_trial
     }
@@ -163,10 +157,12 @@ impl Store {
     /// Lets the members of a team check that they see this very file. Stores a fresh random number
     /// in the file (see [`WriterClaim`]), and returns it for the members to compare.
     pub fn renew_claim(&mut self) -> Result<u64> {
+        // A version 1 file has no room for a claim until it is upgraded.
         self.index()?;
         self.claim.check(&self.snapshot)?;
         self.claim = WriterClaim::new();
-        self.claim.check(&self.snapshot).map(|()| self.claim.number())
+        self.claim.check(&self.snapshot)?;
+        Ok(self.claim.number())
     }
 
     /// Returns the index of the last commit, for a change to start from. Two kinds of board have no
@@ -228,7 +224,8 @@ impl Store {
         let SearchRecord::Finished(finished) = &mut slot.facts.records.search else {
             return Ok(());
         };
-        if !std::mem::replace(&mut finished.is_reported, true) {
+        if !finished.is_reported {
+            finished.is_reported = true;
             self.write_first_slot(&slot)?;
             self.snapshot.slot = slot;
         }
@@ -250,13 +247,13 @@ impl Store {
     /// Repairs what can be restored from another copy when a board is opened: a damaged signature,
     /// a slot that is older or damaged, and each record of which one of the two stored copies is
     /// bad.
-    fn mend(&self, choice: &ChosenSlot) -> Result<()> {
-        let mut has_written = choice.has_damaged_signature || choice.stale_page.is_some();
-        if choice.has_damaged_signature {
+    fn mend(&self, chosen: &ChosenSlot) -> Result<()> {
+        let mut has_written = chosen.has_damaged_signature || chosen.stale_page.is_some();
+        if chosen.has_damaged_signature {
             self.storage.write_at(0, &slot::signature(slot::VERSION))?;
         }
-        if let Some(page) = choice.stale_page {
-            self.storage.write_at(pages::offset(page), &choice.slot.encode())?;
+        if let Some(page) = chosen.stale_page {
+            self.storage.write_at(pages::offset(page), &chosen.slot.encode())?;
         }
         if let Blocks::Indexed(index) = &self.blocks {
             visit_extents(self, index, &mut |kind, extent| {
@@ -388,11 +385,7 @@ impl Store {
         if !self.storage.is_scratch() || self.is_on_trial {
             return self.expand(&*cells, facts);
         }
-        let slot = &mut self.snapshot.slot;
-        slot.facts = facts;
-        slot.root = None;
-        slot.unfinished = None;
-        self.snapshot.blocks = Blocks::Drawn(cells);
+        self.snapshot = self.with_drawn_cells(cells, facts);
         Ok(())
     }
 

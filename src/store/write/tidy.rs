@@ -32,7 +32,7 @@ pub fn tidy(store: &mut Store) -> Result<()> {
         return Ok(());
     }
     let index = store.index()?;
-    let usage = page_usage(store, &index)?.1;
+    let (_, usage) = page_usage(store, &index)?;
     let front = usage.front();
     let cells = usage.cell_pages;
     let raw_pages = store.live_bytes()? / PAGE as u64;
@@ -71,7 +71,7 @@ fn punch_holes(store: &mut Store, mut kept: u64) -> Result<()> {
     /// worth a system call.
     const FEWEST_PAGES: u64 = 16;
     let index = store.index()?;
-    let free = page_usage(store, &index)?.0;
+    let (free, _) = page_usage(store, &index)?;
     for gap in free.gaps() {
         let start = gap.end.min(gap.start + kept);
         kept -= start - gap.start;
@@ -103,7 +103,7 @@ pub fn put_index_first_or_warn(store: &mut Store, outcome: &str) {
 /// cheap, because only the blocks that are in their way are moved.
 fn put_records_first(store: &mut Store) -> Result<()> {
     let index = store.index()?;
-    let usage = page_usage(store, &index)?.1;
+    let (_, usage) = page_usage(store, &index)?;
     if usage.has_records_first {
         return Ok(());
     }
@@ -117,7 +117,7 @@ fn rearrange(store: &mut Store, index: &Index, wanted_pages: Range<u64>) -> Resu
     // The length in each of those commits still included the pages that it moved away from, so one
     // more commit is needed to record the true length.
     let index = store.index()?;
-    let pages = page_usage(store, &index)?.0.end() + 1;
+    let pages = pages_needed(store, &index)?;
     store.write_slot(CommitSlot { pages, ..store.slot.clone() }, index)?;
     shorten(store, 0)
 }
@@ -142,7 +142,7 @@ fn move_blocks(store: &mut Store, index: &Index, wanted_pages: Range<u64>) -> Re
         let should_move =
             pages.start < wanted_pages.start || pages.end > wanted_pages.end && has_lower_place();
         // A damaged block stays where it is, for its next reader to report.
-        if should_move && let Some(bytes) = writer.base().map(&extent)? {
+        if should_move && let Some(bytes) = writer.base().read_extent(&extent)? {
             let stored = entry.stored.moved_to(writer.write_pages(&bytes)?);
             transaction.record([Entry { stored, ..entry }])?;
         }
@@ -168,10 +168,17 @@ fn move_records(store: &mut Store) -> Result<()> {
 /// shorter than `spare` pages, since the next job would only have to get them back.
 fn shorten(store: &mut Store, spare: u64) -> Result<()> {
     let index = store.index()?;
-    let needed = (page_usage(store, &index)?.0.end() + 1).max(store.slot.pages).max(spare);
+    let needed = pages_needed(store, &index)?.max(store.slot.pages).max(spare);
     if store.storage.length()? > pages::offset(needed) {
         store.claim.check(&store.snapshot)?;
         store.storage.set_length(pages::offset(needed))?;
     }
     Ok(())
+}
+
+/// Returns the least length, in pages, that holds all that is in use. That includes the last page,
+/// which is never written.
+fn pages_needed(store: &Store, index: &Index) -> Result<u64> {
+    let (free, _) = page_usage(store, index)?;
+    Ok(free.end() + 1)
 }

@@ -1,8 +1,9 @@
 //! The next commit, while it is being written.
 
-use parking_lot::Mutex;
 use std::collections::{BTreeMap, BTreeSet};
 
+use byteorder::{ByteOrder, LittleEndian};
+use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use super::writer::Space;
@@ -18,7 +19,6 @@ use crate::store::{
     Activity, BlockId, Entry, Facts, KnownActivity, Notes, PAGE, Pass, Snapshot, Store, Writer,
     Zones,
 };
-use byteorder::{ByteOrder, LittleEndian};
 
 /// How many entries wait in memory before they go into the index.
 const MOST_PENDING: usize = 2048;
@@ -53,7 +53,9 @@ struct DraftSink<'a> {
 impl NodeSink for DraftSink<'_> {
     /// Writes an index node to free pages, and notes that no slot leads to it yet.
     fn write(&mut self, page: &[u8]) -> Result<Extent> {
-        self.writer.write_record(page).inspect(|extent| _ = self.unsaved.insert(extent.page))
+        let extent = self.writer.write_record(page)?;
+        self.unsaved.insert(extent.page);
+        Ok(extent)
     }
 
     /// Frees the pages of a replaced index node, unless a commit or checkpoint leads to it.
@@ -120,8 +122,8 @@ impl<'s> Transaction<'s> {
     }
 
     /// Edits `blocks` on the job's threads. Each block gets the cells that `fill` writes into a
-    /// buffer of zeros, which holds all its planes. The parts of a block in which cells change are marked as active, so that
-    /// the next pass steps them.
+    /// buffer of zeros, which holds all its planes. The parts of a block in which cells change are
+    /// marked as active, so that the next pass steps them.
     pub fn rewrite(
         &mut self,
         blocks: impl Iterator<Item = Result<BlockId>>,
@@ -133,7 +135,7 @@ impl<'s> Transaction<'s> {
             cells.resize(writer.base().grid().shape(id).all_bytes(), 0);
             fill(writer.base(), id, cells)?;
             context.monitor().advance(cells.len() as u64);
-            writer.write(id, cells, after_edit(writer.base(), id, cells)?)
+            writer.write(id, cells, activity_after_edit(writer.base(), id, cells)?)
         })
     }
 
@@ -166,7 +168,7 @@ impl<'s> Transaction<'s> {
     /// Sets the pattern's name and comments.
     pub fn set_notes(&mut self, notes: &Notes) -> Result<()> {
         let bytes = notes.encode();
-        self.notes = (!bytes.is_empty()).then(|| self.writer().write_record(&bytes)).transpose()?;
+        self.notes = self.write_unless_empty(&bytes)?;
         Ok(())
     }
 
@@ -176,7 +178,7 @@ impl<'s> Transaction<'s> {
         self.update_draft()?;
         let mut bytes = vec![0; size_of_val(counts)];
         LittleEndian::write_i64_into(counts, &mut bytes);
-        let counts = (!bytes.is_empty()).then(|| self.writer().write_record(&bytes)).transpose()?;
+        let counts = self.write_unless_empty(&bytes)?;
         let unfinished =
             Some(Unfinished { pass: pass.clone(), root: self.draft.root().cloned(), counts });
         let slot = CommitSlot { unfinished, pages: self.length(), ..self.store.slot.clone() };
@@ -196,6 +198,14 @@ impl<'s> Transaction<'s> {
         // The name is checked only after the commit, since someone may still want a board that was
         // moved.
         self.store.check_name()
+    }
+
+    /// Writes `bytes` as a record, and returns its place. An empty record is not stored.
+    fn write_unless_empty(&self, bytes: &[u8]) -> Result<Option<Extent>> {
+        if bytes.is_empty() {
+            return Ok(None);
+        }
+        self.writer().write_record(bytes).map(Some)
     }
 
     /// Returns the number of pages that the file must have, including the last, which is never
@@ -249,7 +259,7 @@ fn writable_space(store: &Store, committed: &Index) -> Result<Space> {
 /// Works out which parts of block `id` must be stepped again once an edit replaces its cells with
 /// `cells`. Returns the block's old activity, with the rectangle around the changed cells marked as
 /// active too.
-fn after_edit(board: &Snapshot, id: BlockId, cells: &[u8]) -> Result<Activity> {
+fn activity_after_edit(board: &Snapshot, id: BlockId, cells: &[u8]) -> Result<Activity> {
     if board.facts().settled == KnownActivity::Unknown {
         return Ok(Activity::default());
     }

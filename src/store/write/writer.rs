@@ -1,11 +1,11 @@
 //! Writing blocks to free pages. A block becomes part of the board only when its entry is
 //! committed.
 
-use parking_lot::{Mutex, MutexGuard};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use parking_lot::{Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
 
 use super::claim::WriterClaim;
@@ -77,7 +77,7 @@ impl<'s> Writer<'s> {
         // Compress a sparse block. If the result is tiny, it goes into the index entry itself.
         let limit = (cells.len() / PAGE * 3 / 4 * PAGE).max(INLINE_BYTES);
         let is_sparse = population as usize * DENSEST_PACKED < occupied.len() * 8;
-        let packed = is_sparse.then(|| codec::pack(cells, limit)).flatten();
+        let packed = if is_sparse { codec::pack(cells, limit) } else { None };
         if let Some(stored) = packed.as_deref().and_then(StoredCells::inline) {
             return Ok(Entry { stored, ..entry });
         }
@@ -107,7 +107,7 @@ impl<'s> Writer<'s> {
         // Equal checksums do not prove that the bytes are equal, so the bytes are compared too.
         if let Some(old) = self.base.entry(id)?.and_then(|old| old.stored.extent())
             && (old.length, old.checksum) == (length, checksum)
-            && self.base.map(&old)?.is_some_and(|stored| *stored == *bytes)
+            && self.base.read_extent(&old)?.is_some_and(|stored| *stored == *bytes)
         {
             return Ok(old);
         }
@@ -119,13 +119,12 @@ impl<'s> Writer<'s> {
         let page = self.take(pages::needed_for(bytes.len()), FreePages::take_for_cells)?;
         // The last page is padded, because the system would read a page in order to write a part of
         // it.
-        let (whole, tail) = bytes.split_at(bytes.len() / PAGE * PAGE);
-        match tail.len() {
-            0 => self.base.storage.queue_write(pages::offset(page), whole)?,
-            part => {
-                let padded = [bytes, &[0; PAGE][part..]].concat();
-                self.base.storage.queue_write(pages::offset(page), &padded)?;
-            }
+        let in_last_page = bytes.len() % PAGE;
+        if in_last_page == 0 {
+            self.base.storage.queue_write(pages::offset(page), bytes)?;
+        } else {
+            let padded = [bytes, &[0; PAGE][in_last_page..]].concat();
+            self.base.storage.queue_write(pages::offset(page), &padded)?;
         }
         Ok(page)
     }
@@ -206,7 +205,8 @@ impl<'s> Writer<'s> {
         }
         let allowed = limits::file_size().map_or(u64::MAX, |bytes| bytes / PAGE as u64);
         let length = (length + length / SHARE).min(allowed).max(needed);
-        storage.set_length(pages::offset(length)).map(|()| length)
+        storage.set_length(pages::offset(length))?;
+        Ok(length)
     }
 
     /// Returns the error for live cells that lie beyond the largest coordinates.
@@ -230,7 +230,8 @@ impl MemberBoard {
             board: Snapshot::open_nameless(storage, monitor)?,
             claim: WriterClaim::shared(claim),
         };
-        member.claim.check(&member.board).map(|()| member)
+        member.claim.check(&member.board)?;
+        Ok(member)
     }
 
     /// Returns the last commit that this member has seen.
