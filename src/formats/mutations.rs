@@ -105,6 +105,9 @@ fn a_damaged_file_is_refused_or_read_soundly() {
     let seed = |name| fs::read(seeds.join(name)).unwrap();
     let patterns = ["states.rle", "states.mc", "states.mcl", "range.rle", "range.mcl"];
     originals.extend(patterns.map(|name| (seed(name), None)));
+    let texts =
+        ["printed.txt", "sized.txt", "markdown.md", "literal.m", "scalars.txt", "hashes.txt"];
+    originals.extend(texts.map(|name| (seed(name), None)));
     let rule = Some("345/2/30".parse().unwrap());
     originals.extend(["states.csv", "states.json", "states.npy"].map(|name| (seed(name), rule)));
 

@@ -12,6 +12,10 @@ use rawzip::{CompressionMethod, FileReader, ZipLocator};
 use super::{BEST_RATIO, quote};
 use crate::error::{Cause, Error, IoContext, Result};
 
+/// The arrays in which a sparse array is saved: its values, its shape, and their places, whose name
+/// depends on its format.
+const SPARSE_PARTS: [&[&str]; 3] = [&["data"], &["shape"], &["indptr", "row", "coords", "offsets"]];
+
 /// One file in a zip archive.
 pub struct ZipMember {
     /// Where the file's stored bytes lie in the archive.
@@ -40,11 +44,15 @@ impl ZipMember {
         let mut arrays = 0;
         let mut names = Vec::new();
         let mut chosen = None;
+        let mut sparse_parts = [false; SPARSE_PARTS.len()];
         let mut entries = archive.entries(&mut buffer);
         while let Some(entry) = entries.next_entry().map_err(damaged)? {
             let path = entry.file_path();
             let Some(array_name) = path.as_ref().strip_suffix(b".npy") else { continue };
             arrays += 1;
+            for (is_found, names) in sparse_parts.iter_mut().zip(SPARSE_PARTS) {
+                *is_found |= names.iter().any(|name| name.as_bytes() == array_name);
+            }
             if names.len() < MOST_LISTED {
                 names.push(quote(array_name));
             }
@@ -61,6 +69,13 @@ impl ZipMember {
             return Err(refuse(
                 "not a supported format: it is a zip archive (.zip or .xlsx) with no NumPy array \
                  in it; unpack it, or save the sheet as CSV"
+                    .into(),
+            ));
+        }
+        if !sparse_parts.contains(&false) {
+            return Err(refuse(
+                "not a supported format: it is a SciPy sparse array; load it with \
+                 scipy.sparse.load_npz, and save its toarray() with numpy.save"
                     .into(),
             ));
         }

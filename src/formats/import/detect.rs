@@ -1,27 +1,21 @@
 //! Tells a file's format from its content, by the clues in the formats' descriptors.
 
 use super::source::GZIP_MAGIC;
-use super::{LINE_LIMIT, Scanner};
+use super::{LINE_LIMIT, Scanner, SizeLine, explain_if_coordinates, foreign, is_code_comment};
 use crate::error::{Cause, Result};
 use crate::formats::Format;
 use crate::formats::descriptor::FormatClue;
+use crate::formats::plaintext::DoubtfulRow;
 
 /// The number of lines, other than comments, that may come before the first cells.
 pub const TITLE_LINES: usize = 32;
 
-/// The first bytes of files that people bring by mistake, and what to tell them.
+/// The first bytes of compressed files that are not unpacked, and what to tell them.
 const FOREIGN: &[(&[u8], &str)] = &[
-    (b"\xD0\xCF\x11\xE0", "an Office document; save the sheet as CSV"),
-    (b"\xFF\xD8\xFF", "a JPEG image; convert it to PNG"),
-    (b"GIF8", "a GIF image; convert it to PNG"),
     (b"BZh", "compressed with bzip2; unpack it, or use gzip"),
     (b"\xFD7zXZ", "compressed with xz; unpack it, or use gzip"),
     (b"\x28\xB5\x2F\xFD", "compressed with zstd; unpack it, or use gzip"),
     (&GZIP_MAGIC, "gzipped twice; unpack it once"),
-    (b"{\\rtf", "rich text; save it as plain text"),
-    (b"<!DOCTYPE", "a web page; download the pattern file itself"),
-    (b"<html", "a web page; download the pattern file itself"),
-    (b"version https://git-lfs", "a Git LFS pointer; `git lfs pull` fetches the file itself"),
 ];
 
 /// Returns the format of the input that `scanner` is about to read.
@@ -35,7 +29,8 @@ pub fn detect(
     named: Option<Format>,
 ) -> Result<Format> {
     let start = scanner.fill(LINE_LIMIT)?.to_vec();
-    if chosen.or(named) != Some(Format::Board) {
+    let foreign = foreign::by_magic(FOREIGN, &start).or_else(|| foreign::describe(&start));
+    if chosen.or(named) != Some(Format::Board) && (foreign.is_none() || chosen.is_some()) {
         check_is_readable(&start).map_err(|fault| scanner.file_error(fault))?;
     }
     if let Some(format) = chosen {
@@ -46,9 +41,6 @@ pub fn detect(
     if let Some(format) = by_magic {
         return Ok(format);
     }
-    let foreign = FOREIGN.iter().find(|(magic, _)| {
-        start.get(..magic.len()).is_some_and(|start| start.eq_ignore_ascii_case(magic))
-    });
     if foreign.is_none()
         && let Some(format) = by_text(scanner)?
     {
@@ -57,7 +49,7 @@ pub fn detect(
     if named == Some(Format::Board) {
         return Ok(Format::Board);
     }
-    if let Some((_, kind)) = foreign {
+    if let Some(kind) = foreign {
         return Err(scanner.file_error(format_args!("not a supported format: it is {kind}")));
     }
     if start.trim_ascii().is_empty() {
@@ -69,7 +61,8 @@ pub fn detect(
         let fault = format!(
             "unknown format: after at most {TITLE_LINES} title lines, it is none of {titles}"
         );
-        scanner.file_error(fault).because(Cause::UnknownInputFormat)
+        let error = scanner.file_error(fault).because(Cause::UnknownInputFormat);
+        explain_if_coordinates(error, scanner)
     })
 }
 
@@ -115,25 +108,57 @@ fn by_text(scanner: &mut Scanner) -> Result<Option<Format>> {
             return Ok(Some(format));
         }
     }
+    let last_resort =
+        || first_with(|clue| matches!(clue, FormatClue::LastResort(test) if test(&first)));
+    Ok(by_first_cells(scanner)?.or_else(last_resort))
+}
+
+/// Tells the format from the first line of cells, below any titles and comments.
+fn by_first_cells(scanner: &mut Scanner) -> Result<Option<Format>> {
     let mut titles = 0;
     // Life 1.05 without its first line differs from plaintext only by its `#P` lines.
     let mut has_positions = false;
+    // This is the format of the lines so far that could be cells, but could also head other cells.
+    let mut found = None;
+    let mut size_lines = 0;
+    let mut previous_row = None;
     while let Some(line) = scanner.next_text()?
         && titles < TITLE_LINES
     {
-        let is_comment = line.starts_with(b"#") || line.starts_with(b"!");
-        if line.contains(&0) && !is_comment {
+        let is_comment = is_code_comment(&line);
+        if line.contains(&0) && !is_comment && !line.starts_with(b"!") {
             break;
         }
-        match by_signature(&line).or_else(|| by_cells(&line)) {
-            Some(Format::Plaintext) if has_positions => return Ok(Some(Format::Life105)),
-            Some(format) => return Ok(Some(format)),
-            None if line.starts_with(b"#") => has_positions |= line.starts_with(b"#P"),
-            None => titles += 1,
+        let row = DoubtfulRow::of(&line);
+        if size_lines < 2 && found != Some(Format::Plaintext) && SizeLine::parse(&line).is_some() {
+            size_lines += 1;
+            found = Some(Format::Delimited);
+        } else if let Some(format) = by_signature(&line).or_else(|| by_cells(&line)) {
+            found = Some(format);
+            break;
+        } else if matches!(row, Some(DoubtfulRow::OneSymbol | DoubtfulRow::TwoSymbols)) {
+            found = Some(Format::Plaintext);
+            if row == Some(DoubtfulRow::TwoSymbols) && previous_row == row {
+                break;
+            }
         }
+        has_positions |= line.starts_with(b"#P");
+        titles += usize::from(!is_comment || row == Some(DoubtfulRow::TwoSymbols));
+        previous_row = row;
         scanner.skip_line()?;
     }
-    Ok(first_with(|clue| matches!(clue, FormatClue::LastResort(test) if test(&first))))
+    if found == Some(Format::Plaintext) && has_positions {
+        return Ok(Some(Format::Life105));
+    }
+    Ok(found)
+}
+
+/// Returns whether `line` shows by itself that a pattern has begun.
+pub fn starts_pattern(line: &[u8]) -> bool {
+    let by_first_line =
+        first_with(|clue| matches!(clue, FormatClue::FirstLine(test) if test(line)));
+    let format = by_first_line.or_else(|| by_signature(line)).or_else(|| by_cells(line));
+    format.is_some() && SizeLine::parse(line).is_none()
 }
 
 /// Returns the format that `line` names outright, as `#Life 1.06` does.
@@ -143,7 +168,9 @@ fn by_signature(line: &[u8]) -> Option<Format> {
 
 /// Returns the format in which `line` could be the first line of cells.
 fn by_cells(line: &[u8]) -> Option<Format> {
-    if line.starts_with(b"#") {
+    // A comment that is only symbols, and too long to be a ruled line, is a row of a picture.
+    let is_long_row = line.len() == LINE_LIMIT && line.iter().all(|byte| b"#.-_, ".contains(byte));
+    if is_code_comment(line) && !is_long_row {
         return None;
     }
     first_with(|clue| matches!(clue, FormatClue::Row(test) if test(line)))

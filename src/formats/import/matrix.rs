@@ -82,11 +82,17 @@ pub enum FieldValue {
 }
 
 impl FieldValue {
-    /// Classifies a field. The spellings `1`, `1.0`, `1,0`, `1.000e+00`, `"1"` and `TRUE` are all
-    /// alike.
+    /// Classifies a field. The spellings `1`, `1.0`, `1,0`, `1.000e+00`, `"1"`, `TRUE`,
+    /// `np.True_` and `np.int64(1)` are all alike.
     pub fn of(field: &[u8]) -> Self {
         let field = match field.trim_ascii() {
             [b'"', inner @ .., b'"'] | [b'\'', inner @ .., b'\''] => inner.trim_ascii(),
+            [b'n', b'p', b'.', name @ .., b'_'] => name,
+            [name, call @ .., b')'] if name.is_ascii_alphabetic() => call
+                .splitn(2, |&byte| byte == b'(')
+                .nth(1)
+                .filter(|_| is_number_type(field))
+                .unwrap_or(field),
             bare => bare,
         };
         let with_decimal_comma = || {
@@ -116,11 +122,20 @@ impl FieldValue {
     }
 }
 
+/// Returns whether `call` starts with the name of a type of number, as `np.uint8(1)` does.
+fn is_number_type(call: &[u8]) -> bool {
+    let call = call.trim_ascii_start();
+    let name = call.strip_prefix(b"np.").or(call.strip_prefix(b"numpy.")).unwrap_or(call);
+    ["int", "uint", "float", "bool"].iter().any(|kind| name.starts_with(kind.as_bytes()))
+}
+
 /// Collects the cells of a text table row by row, and checks that all rows are equally long.
 pub struct Matrix<'s, 'a> {
     packer: MatrixPacker<'s, 'a>,
     /// The number of cells in the first row, once that row has ended.
     width: Option<u64>,
+    /// The size of the parts that have ended, if the table comes in parts that lie side by side.
+    earlier_parts: Size,
     states: FileStates,
     live: LiveValue,
 }
@@ -140,7 +155,13 @@ impl<'s, 'a> Matrix<'s, 'a> {
         } else {
             MatrixPacker::TwoState(CellPacker::new(sink, Point::default()))
         };
-        Self { packer, width: None, states, live: LiveValue::default() }
+        Self {
+            packer,
+            width: None,
+            earlier_parts: Size::default(),
+            states,
+            live: LiveValue::default(),
+        }
     }
 
     /// Returns the position that the next cell will have.
@@ -153,7 +174,12 @@ impl<'s, 'a> Matrix<'s, 'a> {
 
     /// Returns the number of cells in the current row so far.
     pub fn column(&self) -> u64 {
-        self.position().x as u64
+        self.position().x as u64 - self.earlier_parts.width
+    }
+
+    /// Returns the size of the rows that have ended.
+    pub fn size(&self) -> Size {
+        Size::new(self.earlier_parts.width + self.width.unwrap_or(0), self.position().y as u64)
     }
 
     /// Consumes the field in the next `length` bytes, and adds it to the row as a cell.
@@ -179,15 +205,15 @@ impl<'s, 'a> Matrix<'s, 'a> {
     }
 
     /// Consumes any cells that come next as plain digits, each followed by `separator`. Most files
-    /// hold little else, so this is the fast path. Returns whether it took any.
-    pub fn take_digits(&mut self, scanner: &mut Scanner, separator: u8) -> Result<bool> {
+    /// hold little else, so this is the fast path.
+    pub fn take_digits(&mut self, scanner: &mut Scanner, separator: u8) -> Result<()> {
         let text = scanner.fill(8)?;
         let taken = match &mut self.packer {
             MatrixPacker::TwoState(packer) => take_bits(text, separator, self.live, packer)?,
             MatrixPacker::MultiState(packer) => take_states(text, separator, &self.states, packer)?,
         };
         scanner.consume(taken);
-        Ok(taken > 0)
+        Ok(())
     }
 
     /// Returns the error for a `field` that stands where the next cell should be.
@@ -222,17 +248,43 @@ impl<'s, 'a> Matrix<'s, 'a> {
                 "row {row} has {found} {values}, expected {expected} as in row 1"
             )));
         }
+        self.move_to_row(row)
+    }
+
+    /// Goes back to the first row, to add columns at the right of those that have been read.
+    pub fn start_more_columns(&mut self, scanner: &Scanner) -> Result<()> {
+        self.check_height(scanner)?;
+        self.earlier_parts = self.size();
+        self.width = None;
+        self.move_to_row(0)
+    }
+
+    /// Makes the start of `row`, in the current part, the position of the next cell.
+    fn move_to_row(&mut self, row: i64) -> Result<()> {
+        let start = Point::new(self.earlier_parts.width as i64, row);
         match &mut self.packer {
-            MatrixPacker::TwoState(packer) => packer.move_to(Point::new(0, row)),
-            MatrixPacker::MultiState(packer) => packer.move_to(Point::new(0, row)),
+            MatrixPacker::TwoState(packer) => packer.move_to(start),
+            MatrixPacker::MultiState(packer) => packer.move_to(start),
         }
+    }
+
+    /// Fails if the current part is not as high as the earlier ones.
+    fn check_height(&self, scanner: &Scanner) -> Result<()> {
+        let found = self.size().height;
+        let Size { width, height } = self.earlier_parts;
+        if width == 0 || found == height {
+            return Ok(());
+        }
+        Err(scanner.error(format_args!(
+            "the columns after the first {width} have {found} rows, expected {height}"
+        )))
     }
 
     /// Returns the facts, besides the cells, of a board of the size that was read. It fails if
     /// there were no cells.
     pub fn finish(self, scanner: &Scanner) -> Result<Heading> {
-        let size = Size::new(self.width.unwrap_or(0), self.position().y as u64);
-        Heading::of_matrix(size, scanner.name())
+        self.check_height(scanner)?;
+        Heading::of_matrix(self.size(), scanner.name())
     }
 }
 

@@ -10,6 +10,9 @@
 //! 5. `CellSink` crops and moves the spans as `plan.rs` decides, and writes them to the new board.
 //!
 //! `matrix.rs`, `file_states.rs`, `marks.rs` and `live_colour.rs` hold what several readers share.
+//! Text may have more around its cells: `fence.rs` removes Markdown, `size_line.rs` reads a stated
+//! size, and `gaps.rs` finds where the first board ends. `foreign.rs` and `coordinates.rs` name
+//! what is not read.
 //! `recognize.rs` is a stricter form of detection, for files that are about to be replaced.
 //!
 //! `InputBytes` is in `source.rs`, and the other types are in `scanner.rs`, `heading.rs`,
@@ -20,8 +23,12 @@
 //! its cells.
 
 mod archive;
+mod coordinates;
 mod detect;
+mod fence;
 mod file_states;
+mod foreign;
+mod gaps;
 mod heading;
 mod importer;
 mod live_colour;
@@ -32,12 +39,19 @@ mod plan;
 mod recognize;
 mod scanner;
 mod sink;
+mod size_line;
 mod source;
 mod state_packer;
 mod unpack;
 
+pub use coordinates::explain_if_coordinates;
 pub use detect::TITLE_LINES;
+pub use fence::is_fence;
 pub use file_states::{FileStates, more_states_hint};
+pub use gaps::{
+    AboveRows, AfterRow, EmptyLine, GapReader, LineKind, RowSyntax, end_line, is_code_comment,
+    lines_ahead, scanner_at, warn_of_cleared_row, warn_of_second_board, warn_of_text_below,
+};
 pub use heading::Heading;
 #[cfg(feature = "viewer")]
 pub use importer::crop;
@@ -50,6 +64,7 @@ pub use plan::Reshape;
 pub use recognize::{has_only_digits_and, recognize};
 pub use scanner::{LINE_LIMIT, Scanner, is_blank, is_line_end, parse, quote, strip_prefix};
 pub use sink::{CellSink, ExpectedCells, ReadOutcome};
+pub use size_line::SizeLine;
 pub use source::InputBytes;
 pub use state_packer::StatePacker;
 pub use unpack::BEST_RATIO;

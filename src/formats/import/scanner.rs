@@ -11,6 +11,7 @@ use std::str::FromStr;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::fence::Unfenced;
 use super::source::InputBytes;
 use crate::context::{Monitor, Silent};
 use crate::error::{Error, IoContext, Result};
@@ -47,7 +48,7 @@ impl<'a> Scanner<'a> {
         let buffer = vec![0; BUFFER_BYTES].into();
         Self {
             source,
-            stream: Box::new(stream),
+            stream: Box::new(Unfenced::new(stream)),
             buffer,
             start: 0,
             end: 0,
@@ -250,6 +251,11 @@ impl<'a> Scanner<'a> {
             )),
             Err(error) => error,
         }
+    }
+
+    /// Returns the number of the current line, counted from 1. This reads the input again.
+    pub fn line_number(&self) -> Result<u64> {
+        Ok(self.locate()?.0)
     }
 
     /// Returns the current line and character, counted from 1. It reads the input again to find

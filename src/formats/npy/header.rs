@@ -15,7 +15,9 @@ const MAX_HEADER_BYTES: usize = 1 << 16;
 pub struct ArrayHeader {
     /// The size of the board, or of each board of a stack.
     pub size: Size,
-    /// The number of boards, if the array has three dimensions and so is a stack.
+    /// The length of each of the array's axes.
+    pub axes: Vec<u64>,
+    /// The number of boards, if the array has more than two axes and can be read as a stack.
     boards: Option<u64>,
     /// The type of the array's items.
     pub item: Item,
@@ -53,7 +55,8 @@ impl ArrayHeader {
         Ok(header)
     }
 
-    /// Returns the shape of the array if it is a stack of boards.
+    /// Returns the shape of the array if it is a stack of boards. An array of shape (1, H, W) is a
+    /// stack of one, and can also be read as that board.
     pub fn stack_shape(&self) -> Option<StackShape> {
         self.boards.map(|boards| StackShape::new(boards, self.size))
     }
@@ -97,15 +100,41 @@ impl ArrayHeader {
             order if order.starts_with(b"False") => false,
             _ => return Err(unreadable("fortran_order")),
         };
-        const EXPECTED: &str = "expected 2: rows and columns, or 3 for a stack of boards";
-        let sides = parse_shape(value("shape")?).ok_or_else(|| unreadable("shape"))?;
-        let (boards, size) = match sides[..] {
-            [rows, columns] => (None, Size::new(columns, rows)),
-            [boards, rows, columns] => (Some(boards), Size::new(columns, rows)),
-            [_] => return Err(format!("the array has 1 dimension, {EXPECTED}")),
-            _ => return Err(format!("the array has {} dimensions, {EXPECTED}", sides.len())),
-        };
-        Ok(Self { size, boards, item, is_by_column })
+        let axes = parse_shape(value("shape")?).ok_or_else(|| unreadable("shape"))?;
+        let (boards, size) = boards_and_size(&axes).ok_or_else(|| {
+            let dimensions = if axes.len() == 1 { "dimension" } else { "dimensions" };
+            format!(
+                "the array has {} {dimensions}, expected 2: rows and columns, or 3 for a stack of \
+                 boards",
+                axes.len()
+            )
+        })?;
+        Ok(Self { size, axes, boards, item, is_by_column })
+    }
+}
+
+/// Returns the number of boards, if an array with these `axes` is a stack, and the size of a board.
+/// Axes of length 1 after the first are dropped, from the last on, while more than two are left.
+fn boards_and_size(axes: &[u64]) -> Option<(Option<u64>, Size)> {
+    /// NumPy allows no more axes than this.
+    const MOST_AXES: usize = 64;
+    if axes.len() > MOST_AXES {
+        return None;
+    }
+    let mut axes = axes.to_vec();
+    // A first axis of 0 or 1 can only count boards, so two more must be left.
+    let fewest = if axes.first().is_some_and(|&first| first <= 1) { 3 } else { 2 };
+    while axes.len() > fewest
+        && let Some(at) = axes[1..].iter().rposition(|&length| length == 1)
+    {
+        axes.remove(at + 1);
+    }
+    match axes[..] {
+        [rows, columns] => Some((None, Size::new(columns, rows))),
+        [boards, rows, columns] | [1, boards, rows, columns] => {
+            Some((Some(boards), Size::new(columns, rows)))
+        }
+        _ => None,
     }
 }
 

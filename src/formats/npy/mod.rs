@@ -5,8 +5,8 @@
 //! `header.rs` reads the array's shape and type, `item.rs` turns items into cells, and
 //! `transpose.rs` handles arrays that are stored by column.
 //!
-//! An array of three dimensions is a stack of boards, which never becomes one board. `stack.rs`
-//! reads it, `stack_items.rs` checks it, and `stack_by_column.rs` reorders it.
+//! Extra axes of length 1 are passed over. An array with three others is a stack of boards.
+//! `stack.rs` reads it, `stack_items.rs` checks it, and `stack_by_column.rs` reorders it.
 
 mod header;
 mod item;
@@ -77,10 +77,8 @@ pub const MAGIC: &[u8] = b"\x93NUMPY";
 /// Reads a `.npy` file, and gives its live cells to `sink`.
 pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
     let array = ArrayHeader::read(scanner)?;
-    if let Some(shape) = array.stack_shape() {
-        let reason = format_args!(
-            "it is a stack of {shape}, and not one board: the array has 3 dimensions, expected 2"
-        );
+    if let Some(shape) = array.stack_shape().filter(|shape| shape.boards != 1) {
+        let reason = format_args!("it is a stack of {shape}, and not one board");
         return Err(scanner.file_error(reason).because(Cause::StackAsBoard));
     }
     let mut heading = Heading::of_matrix(array.size, scanner.name())?;

@@ -26,6 +26,8 @@ pub fn stack_shape(input: &Importer) -> Result<Option<StackShape>> {
 pub struct StackReader<'a> {
     scanner: Scanner<'a>,
     items: StackItems,
+    /// The length of each axis of the array, with any extra ones of length 1.
+    axes: Vec<u64>,
     /// The number of items that have been read.
     position: u64,
 }
@@ -35,7 +37,7 @@ impl<'a> StackReader<'a> {
     /// to `monitor`, in stored bytes.
     pub fn open(input: &'a Importer, monitor: &'a dyn Monitor) -> Result<Self> {
         let Some(shape) = stack_shape(input)? else {
-            let reason = "it is not a stack, which is a NumPy array of three dimensions";
+            let reason = "it is not a stack, which is a NumPy array of shape (N, H, W)";
             return Err(Error::refusal(input.name(), reason));
         };
         let mut scanner = input.scanner(monitor);
@@ -50,12 +52,17 @@ impl<'a> StackReader<'a> {
         if let Some(found) = scanner.remaining() {
             items.check_length(found).map_err(|reason| scanner.file_error(reason))?;
         }
-        Ok(Self { scanner, items, position: 0 })
+        Ok(Self { scanner, items, axes: header.axes, position: 0 })
     }
 
     /// Returns the number and the size of the boards.
     pub fn shape(&self) -> StackShape {
         self.items.shape
+    }
+
+    /// Returns the length of each axis of the array, with any extra ones of length 1.
+    pub fn axes(&self) -> &[u64] {
+        &self.axes
     }
 
     /// Returns whether the stack is in Fortran order, so that its boards do not come one by one.

@@ -66,7 +66,7 @@ fn find_header(mut scanner: Scanner) -> Result<Option<HeaderPlace>> {
                  each of them with #C"
             )));
         }
-        if titles <= TITLE_LINES && value_of("x", &line).is_some() {
+        if titles <= TITLE_LINES && value_of("x", &line).is_some_and(|value| !is_array(value)) {
             return Ok(Some(HeaderPlace::OwnLine));
         }
         if !line.starts_with(b"#") {
@@ -91,6 +91,12 @@ fn find_header(mut scanner: Scanner) -> Result<Option<HeaderPlace>> {
         scanner.skip_line()?;
     }
     Ok(pasted)
+}
+
+/// Returns whether `value`, which follows `x =`, is an array and not the width of a header.
+fn is_array(value: &[u8]) -> bool {
+    let first_item = value.split(|&byte| byte == b',').next().unwrap_or_default();
+    first_item.iter().any(|byte| b"[({".contains(byte))
 }
 
 /// Consumes the `!` that ends the runs, and returns whether another pattern follows it.

@@ -42,6 +42,8 @@ pub struct StackFileJob<'a> {
     input: &'a InputFile,
     output: Option<Target>,
     task: StackTask,
+    /// The shape of the input's array, which the output gets too.
+    axes: Vec<u64>,
     is_by_column: bool,
     context: Context,
 }
@@ -80,19 +82,19 @@ impl<'a> StackFileJob<'a> {
                 name.display()
             ));
         }
-        Ok(Self { input, output, task, is_by_column: reader.is_by_column(), context })
+        let axes = reader.axes().to_vec();
+        Ok(Self { input, output, task, axes, is_by_column: reader.is_by_column(), context })
     }
 
     /// Steps the boards, writes any output, and describes the result.
     pub fn run(mut self) -> Result<StackInfo> {
-        let StackShape { boards, size } = self.task.shape;
         let mut sink = FileSink { stream: None, population: 0 };
         if let Some(output) = &mut self.output {
             output.reserve(&[self.input])?;
             let mut stream = output.open_stream()?;
             stream.require_space(self.task.shape.cells())?;
             // The header stays in the stream's buffer until cells follow it.
-            write_npy_header("|u1", &[boards, size.height, size.width], &mut stream)?;
+            write_npy_header("|u1", &self.axes, &mut stream)?;
             sink.stream = Some(stream);
         }
         if self.is_checked_first() {
@@ -184,12 +186,7 @@ impl<'a> StackFileJob<'a> {
 fn may_be_picture(shape: StackShape) -> bool {
     /// Stacks of tiny boards, such as 3 by 3, are more common than colour pictures below this size.
     const LEAST_COLOUR_SIDE: u64 = 16;
-    let shorter_side = shape.boards.min(shape.size.height);
-    match shape.size.width {
-        1 => shorter_side > 1,
-        3 | 4 => shorter_side >= LEAST_COLOUR_SIDE,
-        _ => false,
-    }
+    matches!(shape.size.width, 3 | 4) && shape.boards.min(shape.size.height) >= LEAST_COLOUR_SIDE
 }
 
 /// Returns the target for writing the stack of `input` to `path`, which must stand for a `.npy`.

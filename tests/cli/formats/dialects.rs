@@ -94,7 +94,6 @@ fn a_second_pattern_is_refused_where_nothing_ends_the_first() {
     for text in [
         "[M2]\n**$..*$\n[M2]\n*$\n",
         "#MCell\n#L 2A$2.A\n#MCell\n#L A\n",
-        "!Name: a\nOO\n!Name: b\n\n..O\n",
         "#Life 1.05\n**\n#Life 1.05\n..*\n",
         "#Life 1.06\n0 0\n#Life 1.06\n2 1\n",
     ] {
@@ -151,7 +150,7 @@ fn a_marked_macrocell_file_is_a_plain_tree() {
 fn what_would_be_misread_is_refused_by_name() {
     for (text, words) in [
         ("x = 3, y = 33o$o$bo!", "a blank before any runs"),
-        (" O\n  O\nOOO\n", "line 2: this row is indented unlike"),
+        (" O\n  O.\nOOO\n", "line 2: this row is indented unlike"),
         ("!\n3.O\n5k@!\n", "line 3, character 1"),
         ("!\n99999999999999999999O\n", "2^60"),
         ("x = 1, y = 1, rule = History\nA!", "\"History\" does not say which rule it marks"),

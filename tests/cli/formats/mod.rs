@@ -18,6 +18,7 @@ mod reshaping;
 mod round_trips;
 mod stacks;
 mod states;
+mod tables;
 mod writing;
 
 use std::collections::BTreeSet;

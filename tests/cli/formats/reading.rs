@@ -82,7 +82,7 @@ fn tables_are_read_as_spreadsheets_and_pandas_save_them() {
     for text in [
         "1\t1\t0\n0\t0\t1\n",
         "  1   1 0\n\n  0 0\t 1 # last, but not least\n",
-        "1, 1, 0,\n,,,\n0, 0, 1,\n",
+        "1, 1, 0,\n0, 0, 1,\n,,,\n",
         "sep=;\n1,0;1,00;0,0\n0;0;1\n",
         "\"1\",\"1\",\"0\"\n\"0\",\"0\",\"1\"\n",
         "TRUE,True,FALSE\nfalse,-0.0,1e0\n",

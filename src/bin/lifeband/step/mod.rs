@@ -158,7 +158,7 @@ fn run_job(args: &Args, invocation: &Invocation, cluster: Option<Cluster>) -> Re
         )));
     }
     let input = args.job_flags.open_input(args.to, invocation)?;
-    if let Some(shape) = input.stack_shape()? {
+    if let Some(shape) = stack::shape_to_step(&input, args)? {
         return stack::run(&input, shape, args, started, invocation);
     }
     let (job, name) = args.job_flags.job_on(input, args.to, invocation)?;

@@ -1,12 +1,28 @@
 //! `lifeband step` on a stack, which is a NumPy array of many boards.
 
+use std::path::Path;
 use std::time::Instant;
 
 use serde_json::{Value, json};
 
 use super::Args;
 use crate::{Invocation, dry_run, usage};
-use lifeband::{Engine, Input, Result, StackInfo, StackShape, StackStep};
+use lifeband::{Edge, Engine, Format, Input, Result, StackInfo, StackShape, StackStep};
+
+/// Returns the shape of `input` if it is to be stepped as a stack. A stack of one stays a stack on
+/// its way to a `.npy`, so that it keeps its shape. For any other job it is a single board.
+pub fn shape_to_step(input: &Input, args: &Args) -> Result<Option<StackShape>> {
+    let shape = input.stack_shape()?;
+    if shape.is_none_or(|shape| shape.boards != 1) {
+        return Ok(shape);
+    }
+    let flags = &args.job_flags;
+    let output = flags.output.as_deref().unwrap_or(Path::new("-"));
+    let stays_a_stack = input.output_format(output).is_ok_and(|format| format == Format::Npy)
+        && flag_for_one_board(args).is_none()
+        && flags.edge.is_none_or(|edge| matches!(edge, Edge::Dead | Edge::Torus));
+    Ok(shape.filter(|_| stays_a_stack))
+}
 
 /// Steps and reports the stack of `shape` that `input` holds. The job began at `started`.
 pub fn run(
