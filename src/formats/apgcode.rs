@@ -28,7 +28,7 @@ pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
 };
 
 /// The number of rows in one slice of an apgcode. Each digit stands for one column of a slice.
-const STRIP_ROWS: i64 = 5;
+const SLICE_ROWS: i64 = 5;
 /// The longest code that is read, since a code is held in memory whole. This is eight times what
 /// Linux allows in an argument.
 const MOST_BYTES: usize = 1 << 20;
@@ -85,7 +85,7 @@ impl<'a> Apgcode<'a> {
     /// Returns the live cells, counted from the top-left of the code's first five rows.
     pub fn cells(self) -> impl Iterator<Item = Point> + use<'a> {
         self.columns().flatten().flat_map(|(top, bits)| {
-            let rows = (0..STRIP_ROWS).filter(move |row| bits >> row & 1 == 1);
+            let rows = (0..SLICE_ROWS).filter(move |row| bits >> row & 1 == 1);
             rows.map(move |row| Point::new(top.x, top.y + row))
         })
     }
@@ -111,7 +111,7 @@ impl<'a> Apgcode<'a> {
                         Some(more) => top.x += 4 + i64::from(more),
                         None => return refuse(at + 1, "in an apgcode, 0-9 or a-z follows a y"),
                     },
-                    ('z', _) => top = Point::new(0, top.y + STRIP_ROWS),
+                    ('z', _) => top = Point::new(0, top.y + SLICE_ROWS),
                     ('_', _) => return refuse(at, "apgcodes of more than two states are not read"),
                     _ => return refuse(at, "an apgcode's cells are 0-9 and a-z"),
                 }
@@ -201,7 +201,7 @@ mod tests {
     }
 
     #[test]
-    fn digits_are_columns_and_letters_are_gaps_and_strips() {
+    fn digits_are_columns_and_letters_are_gaps_and_slices() {
         assert_eq!(cells("xq4_153"), [(0, 0), (1, 0), (1, 2), (2, 0), (2, 1)]);
         assert_eq!(cells("xp2_101w1x1y01yz1"), [0, 2, 5, 9, 14, 54].map(|x| (x, 0)));
         assert_eq!(cells("xs3_gzz01yyyx2"), [(0, 4), (1, 10), (77, 11)]);

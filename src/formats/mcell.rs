@@ -46,30 +46,34 @@ pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
     // The pattern is centred on its board, so it must be measured first.
     let mut live = Rect::default();
     let mut population = 0_u64;
-    let heading = Reader::read(&mut scanner.restarted(), sink, |run, _, _| {
+    let heading = MCellReader::read(&mut scanner.restarted(), sink, |run, _, _| {
         live = live.union(run);
         population = population.saturating_add(run.width);
         Ok(())
     })?;
-    // This is the shift that centres the live cells along one axis. As in Golly, dead cells before
-    // them move them further, but here never off the board.
-    let centring =
-        |side: u64, start: i64, length: u64| match side {
-            0 => 0,
-            _ => ((side + 1).saturating_sub(length) / 2)
-                .min(side.saturating_sub(start as u64 + length)) as i64,
-        };
     let Size { width, height } = heading.grid.size();
-    let (dx, dy) = (centring(width, live.x, live.width), centring(height, live.y, live.height));
+    let dx = centring_shift(width, live.x, live.width);
+    let dy = centring_shift(height, live.y, live.height);
     sink.expect(&heading, ExpectedCells { area: live.shifted(dx, dy), bytes: population / 8 })?;
-    Reader::read(scanner, sink, |run, state, sink| {
+    MCellReader::read(scanner, sink, |run, state, sink| {
         sink.add_run(run.shifted(dx, dy).corner(), run.width, state)
     })
 }
 
+/// Returns the shift that centres `length` cells, which begin at `start`, on a board's `side`. As
+/// in Golly, dead cells before them move them further, but here never off the board.
+fn centring_shift(side: u64, start: i64, length: u64) -> i64 {
+    if side == 0 {
+        return 0;
+    }
+    let margin = (side + 1).saturating_sub(length) / 2;
+    let room = side.saturating_sub(start as u64 + length);
+    margin.min(room) as i64
+}
+
 /// The state of one reading of an MCell file.
 #[derive(Default)]
-struct Reader {
+struct MCellReader {
     heading: Heading,
     /// The game that `#GAME` names, in quotes, unless it is Life.
     other_game: Option<String>,
@@ -95,7 +99,7 @@ struct Reader {
     has_later_letters: bool,
 }
 
-impl Reader {
+impl MCellReader {
     /// Reads the whole file, and calls `take` with each run of cells that are not dead, as a
     /// rectangle one row high, and with its state.
     fn read(

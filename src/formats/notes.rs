@@ -48,9 +48,10 @@ impl NoteReader {
         let mut warnings = Vec::new();
         if self.is_cut_short {
             warnings.push(format!(
-                "its comments are cut short: a board keeps {} KiB of them, in {MOST_COMMENTS} lines",
+                "its comments are cut short: a board keeps {} KiB of them, in {MOST_COMMENTS} \
+                 lines",
                 MAX_NOTES_BYTES >> 10
-        ));
+            ));
         }
         if self.has_unknown_characters {
             warnings

@@ -19,7 +19,8 @@ pub struct TableLayout {
     /// The number of columns that have been read, which exceeds `width` if they came in parts.
     pub columns_read: u64,
     labels: Option<ColumnLabels>,
-    /// The label of the first row, if the second has another. Where it comes again, so does a board.
+    /// The label of the first row, if the second has another. Where it comes again, so does a
+    /// board.
     first_label: Option<Vec<u8>>,
     states: FileStates,
 }

@@ -68,8 +68,8 @@ impl FileStates {
     }
 }
 
-/// Returns the words to add when a two-state rule refuses `value`. There are none unless another rule
-/// has such a state.
+/// Returns the words to add when a two-state rule refuses `value`. There are none unless another
+/// rule has such a state.
 pub fn more_states_hint(value: &str) -> &'static str {
     if is_later_state(value) { ", though a rule with more states would read it" } else { "" }
 }

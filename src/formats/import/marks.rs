@@ -49,7 +49,8 @@ impl Marks {
             )),
             (_, 0..=1) | (Self::History, 2..=5) | (Self::Super, 2..=25) => Ok(state % 2 == 1),
             (Self::Investigator, _) => Err(format!(
-                "Investigator's state {state} changes the evolution, so this is no two-state pattern"
+                "Investigator's state {state} changes the evolution, so this is no two-state \
+                 pattern"
             )),
             _ => Err(format!("a {self} rule has no state {state}")),
         }

@@ -223,8 +223,8 @@ impl<'s, 'a> Matrix<'s, 'a> {
         let value = match FieldValue::of(field) {
             _ if field == b"..." => {
                 return scanner.error(format_args!(
-                    "\"...\" in {place} stands for cells that were not printed; save the array with \
-                     numpy.save instead"
+                    "\"...\" in {place} stands for cells that were not printed; save the array \
+                     with numpy.save instead"
                 ));
             }
             FieldValue::Empty => {

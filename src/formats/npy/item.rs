@@ -89,7 +89,8 @@ impl Item {
 
     /// Packs 64 items at a time into `words`, for as long as each is zero or has the bytes of
     /// `live_item`. Returns the number of words that were filled. `T` is an integer of an item's
-    /// size. Only its bits are compared, so the compiler can use vectors for any type and byte order.
+    /// size. Only its bits are compared, so the compiler can use vectors for any type and byte
+    /// order.
     fn pack_alike<T>(&self, items: &[u8], live_item: &[u8], words: &mut [[u8; 8]]) -> usize
     where
         T: Pod + PartialEq + BitAnd<Output = T>,

@@ -124,8 +124,8 @@ impl<'a> StackReader<'a> {
         }
     }
 
-    /// Reads and checks the whole stack, and calls `visit` with each piece of its cells. Every piece
-    /// but the last fills whole words. `monitor` is asked whether to stop.
+    /// Reads and checks the whole stack, and calls `visit` with each piece of its cells. Every
+    /// piece but the last fills whole words. `monitor` is asked whether to stop.
     pub fn for_each_piece(
         mut self,
         monitor: &dyn Monitor,
@@ -153,8 +153,8 @@ impl<'a> StackReader<'a> {
         self.finish().map(|()| occupied)
     }
 
-    /// Returns how many cells to read next on the way through the whole stack, or fails if `monitor`
-    /// says to stop.
+    /// Returns how many cells to read next on the way through the whole stack, or fails if
+    /// `monitor` says to stop.
     fn next_piece_cells(&self, monitor: &dyn Monitor) -> Result<u64> {
         if monitor.stop_requested() {
             let name = self.scanner.name().display();

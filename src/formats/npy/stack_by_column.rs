@@ -15,7 +15,8 @@ use crate::files::Storage;
 
 /// The most bytes that are read from the scratch file at a time.
 const READ_BYTES: u64 = 1 << 16;
-/// Unwanted bytes are read through if they are fewer than this, which is quicker than a second call.
+/// Unwanted bytes are read through if they are fewer than this, which is quicker than a second
+/// call.
 const LONGEST_GAP_BYTES: u64 = 4096;
 
 /// Gives the cells of a stack in Fortran order as if it were in C order.

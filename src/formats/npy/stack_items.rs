@@ -55,8 +55,8 @@ impl StackItems {
         self.item.is_boolean() || self.live.get().is_some()
     }
 
-    /// Packs `items`, of which the first is number `first` in the stack, into the start of `packed`.
-    /// That must have room for whole words.
+    /// Packs `items`, of which the first is number `first` in the stack, into the start of
+    /// `packed`. That must have room for whole words.
     pub fn pack(&mut self, items: &[u8], first: u64, packed: &mut [u8]) -> Result<(), String> {
         self.item.pack_all(items, &mut self.live, packed).map_err(|(at, value)| {
             let wrong = self.describe_item(first + at as u64, &value);
@@ -108,7 +108,8 @@ impl StackItems {
         let others =
             if self.is_by_column { ", and in Fortran order that cuts others too" } else { "" };
         format!(
-            "truncated in board {} of {}, at index {board}{others}: {found} of {} bytes of array data",
+            "truncated in board {} of {}, at index {board}{others}: {found} of {} bytes of \
+             array data",
             board + 1,
             self.shape.boards,
             self.bytes()

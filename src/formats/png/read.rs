@@ -112,7 +112,8 @@ pub fn read(
 /// image of one colour has `None` for the other.
 fn two_colours(mut image: Image) -> Result<[Option<PixelColour>; 2]> {
     let format = image.format;
-    let (mut first, mut second) = (None, None);
+    let mut first = None;
+    let mut second = None;
     image.for_each_row(|_, _, pixels| {
         let mut pixels = pixels.chunks_exact(format.bytes()).map(bits_of).peekable();
         let one = *first.get_or_insert(pixels.peek().copied().unwrap_or(0));

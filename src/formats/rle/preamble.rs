@@ -62,8 +62,8 @@ fn find_header(mut scanner: Scanner) -> Result<Option<HeaderPlace>> {
     {
         if titles > TITLE_LINES && HeaderLine::parse(&line).is_some() {
             return Err(scanner.error(format_args!(
-                "the header comes after {titles} title lines, and the limit is {TITLE_LINES}; start \
-                 each of them with #C"
+                "the header comes after {titles} title lines, and the limit is {TITLE_LINES}; \
+                 start each of them with #C"
             )));
         }
         if titles <= TITLE_LINES && value_of("x", &line).is_some_and(|value| !is_array(value)) {

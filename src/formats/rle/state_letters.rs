@@ -68,8 +68,8 @@ impl LetterReader for StateLetters<'_, '_> {
             (b'o'..=b'z', _) => (1, false),
             _ => {
                 return Err(scanner.unexpected(
-                    "multi-state RLE data is counts, . (dead), A to X and pA to yO (the states 1 to \
-                     255), $ (next row) and a closing !",
+                    "multi-state RLE data is counts, . (dead), A to X and pA to yO (the states 1 \
+                     to 255), $ (next row) and a closing !",
                 ));
             }
         };

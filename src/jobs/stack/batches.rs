@@ -21,8 +21,8 @@ const LEG_SECONDS: f64 = 0.05;
 /// A long leg is a multiple of this many generations, which the periods of most ash divide. A batch
 /// that repeats is then seen to do so after a few legs.
 const LEG_MULTIPLE: u64 = 120;
-/// The cells that one core advances in a second by chance. The boards are then moved into the kernel's
-/// layout and back in every generation, which takes most of the time.
+/// The cells that one core advances in a second by chance. The boards are then moved into the
+/// kernel's layout and back in every generation, which takes most of the time.
 const RATE_BY_CHANCE: f64 = 2e9;
 /// The number of lines that a batch holds: its cells, their next generations and an earlier state.
 const LINES_PER_BATCH: u64 = 3;

@@ -48,8 +48,8 @@ pub fn advance(
 ) -> Result<()> {
     let stepping = context.for_job(context.scratch_dir().clone(), progress.of_board(number));
     let chance = task.chance.map(|chance| chance.for_board(number));
-    if engine::run(board, Request { chance, ..Request::to(task.generations)? }, &stepping)?.stopped
-    {
+    let request = Request { chance, ..Request::to(task.generations)? };
+    if engine::run(board, request, &stepping)?.stopped {
         return Err(progress.cancellation());
     }
     Ok(())

@@ -8,8 +8,8 @@
 //! |---|---|
 //! | `array`, `file` | The source and the sink for a stack in memory, and for `.npy` files |
 //! | `batches` | Stepping boards that fit in cache, a batch of them on each thread |
-//! | `large` | Stepping larger boards, and any under a rule of a wider range, one after another through the engine |
-//! | `states` | The same for a rule with more than two states, whose cells travel as bytes and not in lines |
+//! | `large` | Stepping larger boards, or under a rule of a wider range, through the engine |
+//! | `states` | The same for a rule with more than two states, whose cells travel as bytes |
 //! | `progress` | How far the stack has come, and whether to stop |
 
 pub mod array;
@@ -32,7 +32,8 @@ use crate::error::{Error, Result};
 use crate::rule::{Chance, Rule, RuleSpec};
 use crate::store::{Destination, Header};
 
-/// What a caller asks of a stack. The methods of [`StackStep`](crate::StackStep) explain the fields.
+/// What a caller asks of a stack. The methods of [`StackStep`](crate::StackStep) explain the
+/// fields.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct StackSettings {
     pub generations: u64,

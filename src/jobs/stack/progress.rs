@@ -23,7 +23,8 @@ impl StackProgress {
         Self { shape, monitor: context.shared_monitor(), reported: Arc::default() }
     }
 
-    /// Reports that so many `boards` are done, and the `fraction` of the work on `next_boards` more.
+    /// Reports that so many `boards` are done, and the `fraction` of the work on `next_boards`
+    /// more.
     pub fn reach(&self, boards: u64, next_boards: u64, fraction: f64) {
         let next_cells = next_boards * self.shape.board_cells();
         let partly = ((next_cells as f64 * fraction) as u64).min(next_cells);

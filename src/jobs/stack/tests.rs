@@ -96,7 +96,8 @@ fn every_type_gives_the_same_cells_and_names_the_first_wrong_one() {
             values[8 * 77] = 2.0;
             values[5 * 77 + 2 * 11 + 3] = other;
             let expected = format!(
-                "value {other} in board 6, row 3, column 4, at index [5, 2, 3]: expected 0 or {alive}"
+                "value {other} in board 6, row 3, column 4, at index [5, 2, 3]: expected 0 or \
+                 {alive}"
             );
             let message = step(&values).unwrap_err().to_string();
             assert!(message.starts_with(&expected), "{item}: {message}");
