@@ -25,6 +25,7 @@ mod dense;
 mod disk;
 mod estimate;
 mod families;
+mod files;
 mod hashlife;
 mod job;
 mod limit;
@@ -67,6 +68,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("statistics", statistics::section),
     ("peers", peers::dense),
     ("formats", tools::formats),
+    ("files", files::section),
     ("analysis", tools::analysis),
     ("soups", soups::section),
     ("view", view::section),

@@ -53,7 +53,8 @@ pub fn formats(bench: &Bench) {
     }
 }
 
-fn format_time_and_memory(run: &Run) -> String {
+/// Returns the time of `run` with its peak memory.
+pub fn format_time_and_memory(run: &Run) -> String {
     format!("{}, peak {} MiB", format_time(run), run.peak_mebibytes)
 }
 

@@ -48,13 +48,22 @@ fn assert_printable(message: &str) {
 
 /// Lets lifeband detect the format of `bytes`, and then makes it read them as `format` regardless.
 pub fn read_as(format: Format, bytes: &[u8]) {
+    read_with_size(format, None, bytes);
+}
+
+/// Works like [`read_as`], and gives any `size` that the format does not state itself.
+pub fn read_with_size(format: Format, size: Option<Size>, bytes: &[u8]) {
     let input = file_with(bytes);
     unless_refused(Input::open(&input, &OPTIONS));
-    let options = OPTIONS.clone().input_format(format);
+    let options = OPTIONS.clone().input_format(format).input_size(size);
     // The fixed size keeps a valid file with an enormous run of cells from using up time and space.
     let to_small_board = Conversion::default().size(Size::new(200, 100));
     convert_and_read_back(to_small_board, &input, "rle", &options);
-    if matches!(format, Format::Delimited | Format::Json | Format::Npy | Format::Npz) {
+    if matches!(format, Format::Pbm | Format::Npy | Format::Bits | Format::Bytes) {
+        // From one matrix to another, the rows are streamed and never become a board.
+        convert_and_read_back(Conversion::default(), &input, "pbm.zst", &options);
+    }
+    if format.is_array() {
         // An array or a table holds states only under a rule that is given for it.
         let rule: RuleSpec = "345/2/30".parse().unwrap();
         convert_and_read_back(to_small_board.spec(rule), &input, "mc", &options);

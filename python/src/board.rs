@@ -97,7 +97,7 @@ impl Board {
         let alive =
             alive.map(|colour| errors::parse::<LiveColour>(py, "alive", colour)).transpose()?;
         let options = options.shared().alive(alive);
-        let open = || match Input::open(&path, &options)? {
+        let open = || match Input::open(&path, &options)?.read_once() {
             input if read_only => input.load(),
             input if input.is_board_file() => lifeband::Board::open(&path, &options),
             input => input.import(),

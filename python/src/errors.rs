@@ -43,7 +43,7 @@ pub fn exception(py: Python<'_>, error: &Error) -> PyErr {
 /// none.
 fn remedy(cause: Cause) -> Option<&'static str> {
     Some(match cause {
-        Cause::WouldReplace => "force=True replaces it",
+        Cause::WouldReplace => "force=True replaces it, or remove it if the call has no force=",
         Cause::OtherChance => {
             "step with the same settings to go on, or with force=True to change them"
         }

@@ -79,13 +79,13 @@ impl Board {
     /// Copies a file of any format, or standard input for `-`, to a nameless board in the scratch
     /// directory.
     pub fn import(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
-        Input::open(path, options)?.import()
+        Input::open(path, options)?.read_once().import()
     }
 
     /// Opens a file of any format for reading only. A board file is [watched](Self::watch), which
     /// is instant, and any other file is [imported](Self::import).
     pub fn load(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
-        Input::open(path, options)?.load()
+        Input::open(path, options)?.read_once().load()
     }
 
     /// Returns the board's size, rule, generation and population.
@@ -216,7 +216,7 @@ impl Board {
     /// Opens a pattern to [place](Self::place_turned). This works like [`load`](Self::load), except
     /// that a pattern that is drawn with a dead border keeps that border, and so has sides.
     pub fn load_pattern(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
-        Input::open(path, options)?.load_pattern()
+        Input::open(path, options)?.read_once().load_pattern()
     }
 
     /// Puts the top-left of `pattern` at `at`, in one commit that rewrites only the blocks under

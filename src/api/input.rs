@@ -27,6 +27,14 @@ impl Input {
         Ok(Self { source: InputFile::open(path.as_ref(), options)? })
     }
 
+    /// Promises that the cells will be read only once. A pipe of a binary matrix is then not copied
+    /// to a scratch file, and reading it a second time is an error.
+    #[must_use]
+    pub fn read_once(mut self) -> Self {
+        self.source.file.read_once();
+        self
+    }
+
     /// Returns the format in which the file is read.
     pub fn format(&self) -> Format {
         self.source.format()
@@ -38,8 +46,8 @@ impl Input {
         self.source.is_board_file()
     }
 
-    /// Returns the shape of the input if it is a stack of boards, which is a NumPy array of three
-    /// dimensions. Only a [`StackStep`](crate::StackStep) takes such an input.
+    /// Returns the shape of the input if it is a stack of boards, which is a NumPy array of shape
+    /// (N, H, W). Unless N is 1, only a [`StackStep`](crate::StackStep) takes such an input.
     pub fn stack_shape(&self) -> Result<Option<StackShape>> {
         formats::stack_shape(&self.source.file)
     }

@@ -7,7 +7,7 @@ use crate::cells::Edge;
 use crate::error::Result;
 use crate::jobs::Stage;
 use crate::jobs::estimate::Estimate;
-use crate::jobs::job::{FileJob, ResultPlace, dry_run};
+use crate::jobs::job::{FileJob, ResultPlace, dry_run, without_board};
 use crate::jobs::step::Stepped;
 use crate::objects::settle::Settling;
 use crate::rule::RuleSpec;
@@ -81,6 +81,17 @@ impl<'a> Job<'a> {
     pub fn step(self, step: Step) -> Result<(Board, Stepped)> {
         let (board, stepped) = self.job.step(step.settings)?;
         Ok((Board::new(board), stepped))
+    }
+
+    /// Does what [`step`](Self::step) does, but only describes the result. A few generations from
+    /// one binary matrix to another then need no scratch board, and take little longer than a copy.
+    pub fn run(self, step: Step) -> Result<(Info, Stepped)> {
+        without_board::run(self.job, step.settings)
+    }
+
+    /// Does for [`run`](Self::run) what [`estimate`](Self::estimate) does for [`step`](Self::step).
+    pub fn estimate_run(&self, step: &Step) -> Result<(Info, Estimate)> {
+        without_board::estimate(&self.job, &step.settings)
     }
 
     /// Describes the board that the job would start from, and [estimates](Board::estimate) what

@@ -13,6 +13,7 @@
 //! | `working_set/` | Holds the working set, and skips what has settled in it |
 //! | `state_set/` | Holds the blocks of a rule that no working set can step |
 //! | `visit_shape` | Says how far a visit to a block goes, and so how wide a halo must be |
+//! | `streaming/` | Takes a short pass over rows that arrive in order, with no board file and no loop |
 //! | `setup` | Makes the rule ready to step, and holds what stays the same through a run |
 //! | `experiment` | Records the settings of a run by chance in its board |
 //! | `team/` | Shares the chunks among the processes of a cluster |
@@ -38,6 +39,7 @@ mod progress;
 mod setup;
 mod state_set;
 mod steppers;
+pub mod streaming;
 pub mod team;
 #[cfg(test)]
 pub mod tests;

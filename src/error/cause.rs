@@ -55,6 +55,8 @@ pub enum Cause {
     DoesNotFit,
     /// An empty pattern has no size, and the edge needs one.
     NeedsSize,
+    /// The input has no header, and was given no [size](crate::Options::input_size).
+    NeedsInputSize,
     /// A board that is stepped in place would have to change its size, rule or edge.
     ChangeInPlace,
     /// There are too many cells to write out or to expand. Cropping them to a smaller rectangle may

@@ -24,6 +24,7 @@ pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
     clues: &[FormatClue::LastResort(|line| str::from_utf8(line).is_ok_and(is_meant))],
     confirm: None,
     read: Some(|scanner, sink, _| read(scanner, sink)),
+    read_size: None,
     writer: None,
 };
 

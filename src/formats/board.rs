@@ -13,5 +13,6 @@ pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
     clues: &[],
     confirm: None,
     read: None,
+    read_size: None,
     writer: None,
 };

@@ -1,9 +1,9 @@
 //! The description that each format gives of itself. The rest of this folder works from these
 //! descriptions, so that a format can live in one file.
 
-use super::export::{BoardPart, GollyPattern, Stream};
-use super::import::{CellSink, Heading, LiveColour, Scanner};
-use crate::cells::Rect;
+use super::export::{BoardPart, GollyPattern, StartMatrix, Stream};
+use super::import::{CellSink, Heading, ReadOptions, Scanner};
+use crate::cells::{Rect, Size};
 use crate::error::Result;
 use crate::rule::Rule;
 
@@ -28,14 +28,20 @@ pub struct FormatDescriptor {
     pub confirm: Option<fn(&mut Scanner) -> Result<bool>>,
     /// The function that parses a file. Only a board has none, because the store opens it.
     pub read: Option<ReadFunction>,
+    /// The function that parses only a file's header. A format has one if its files can be read
+    /// from first byte to last without looking back, so that a pipe needs no copy.
+    pub read_size: Option<ReadSizeFunction>,
     /// How a file is written. A read-only format has no writer, and the store writes boards.
     pub writer: Option<FormatWriter>,
 }
 
 /// Parses a whole file, gives its live cells to the `CellSink` that writes the imported board, and
-/// returns what else the file states. The last argument is the colour that the user has chosen for
-/// an image's live cells.
-pub type ReadFunction = fn(&mut Scanner, &mut CellSink, Option<LiveColour>) -> Result<Heading>;
+/// returns what else the file states.
+pub type ReadFunction = fn(&mut Scanner, &mut CellSink, &ReadOptions) -> Result<Heading>;
+
+/// Returns the size of a matrix, if the [`ReadFunction`] gives its cells in reading order. It
+/// refuses a file whose length already shows that it is cut off.
+pub type ReadSizeFunction = fn(&mut Scanner, &ReadOptions) -> Result<Option<Size>>;
 
 /// How a format stores cells.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -101,6 +107,9 @@ pub struct StateWriter {
 pub enum WriteFunction {
     /// The function writes the cells as the board holds them, whether they are true or relative.
     HeldCells(fn(&BoardPart, &mut Stream) -> Result<()>),
+    /// Works like `HeldCells`, for a matrix that needs to know nothing of its board but the size.
+    /// Its rows can thus also come from a streamed pass.
+    RowByRow(StartMatrix),
     /// The function writes the cells, rule and position in the way that Golly expects them.
     Golly(fn(&GollyPattern, &mut Stream) -> Result<()>),
 }

@@ -8,7 +8,8 @@ use strum::{EnumMessage, VariantArray};
 
 use super::descriptor::FormatDescriptor;
 use super::{
-    apgcode, board, delimited, json, life, macrocell, mcell, netpbm, npy, plaintext, png, rle,
+    apgcode, board, delimited, headerless, json, life, macrocell, mcell, netpbm, npy, plaintext,
+    png, rle, without_compression,
 };
 use crate::error::{Error, Result};
 
@@ -46,6 +47,10 @@ pub enum Format {
     Npz,
     /// A PNG of two colours, with a pixel for each cell
     Png,
+    /// Rows with no header, packed as by numpy.packbits; reading them needs their size
+    Bits,
+    /// Rows with no header, at a byte for each cell; reading them needs their size
+    Bytes,
 }
 
 impl Format {
@@ -67,6 +72,8 @@ impl Format {
             Self::MCell => &mcell::DESCRIPTOR,
             Self::Npz => &npy::NPZ,
             Self::Png => &png::DESCRIPTOR,
+            Self::Bits => &headerless::BITS,
+            Self::Bytes => &headerless::BYTES,
         }
     }
 
@@ -107,16 +114,21 @@ impl Format {
         self.descriptor().names
     }
 
-    /// Returns the format that a name's extension suggests, looking past a final `.gz`.
+    /// Returns the format that a name's extension suggests, looking past any compression.
     pub(crate) fn of_name(path: &Path) -> Option<Self> {
-        let name = if has_gzip_name(path) { Path::new(path.file_stem()?) } else { path };
-        name.extension()?.to_str()?.parse().ok()
+        without_compression(path).extension()?.to_str()?.parse().ok()
     }
 
     /// Returns whether files of this format are arrays or tables of numbers. These can hold any
     /// states, but do not say which rule has them.
     pub fn is_array(self) -> bool {
-        matches!(self, Self::Npy | Self::Npz | Self::Json | Self::Delimited)
+        matches!(self, Self::Npy | Self::Npz | Self::Json | Self::Delimited | Self::Bytes)
+    }
+
+    /// Returns whether files of this format hold nothing but cells. Their content tells neither
+    /// their format nor their [size](crate::Options::input_size).
+    pub fn is_headerless(self) -> bool {
+        matches!(self, Self::Bits | Self::Bytes)
     }
 
     /// Returns whether files of this format are not text.
@@ -149,9 +161,4 @@ impl Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.descriptor().title)
     }
-}
-
-/// Returns whether a file's name ends in `.gz`.
-pub fn has_gzip_name(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
 }

@@ -21,6 +21,7 @@ pub const LIFE_105: FormatDescriptor = FormatDescriptor {
     clues: &[FormatClue::Signature(|line| names_version(line, b"1.05"))],
     confirm: None,
     read: Some(|scanner, sink, _| read_pictures(scanner, sink)),
+    read_size: None,
     writer: None,
 };
 
@@ -34,6 +35,7 @@ pub const LIFE_106: FormatDescriptor = FormatDescriptor {
     clues: &[FormatClue::Signature(|line| names_version(line, b"1.06"))],
     confirm: None,
     read: Some(|scanner, sink, _| read_coordinates(scanner, sink)),
+    read_size: None,
     writer: Some(FormatWriter {
         least_bytes_per_live_cell: "0 0\n".len() as u64,
         ..FormatWriter::new(WriteFunction::HeldCells(write_coordinates), most_bytes)

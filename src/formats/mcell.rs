@@ -30,6 +30,7 @@ pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
     clues: &[FormatClue::Signature(|line| strip_prefix(line, SIGNATURE).is_some())],
     confirm: None,
     read: Some(|scanner, sink, _| read(scanner, sink)),
+    read_size: None,
     writer: None,
 };
 

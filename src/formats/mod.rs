@@ -1,13 +1,14 @@
-//! Reads and writes the file formats of other programs. Every input becomes a board, and every
-//! output is written from a board, so the rest of lifeband knows only boards. The one exception is
-//! a stack of boards in a `.npy`, which is read as a stream of cells. This folder never knows how
-//! cells are stepped.
+//! Reads and writes the file formats of other programs. Any input can become a board, and any
+//! output can be written from one, so the rest of lifeband need know only boards. A binary matrix
+//! can also be read and written as a stream of rows, and a stack of boards in a `.npy` always is.
+//! This folder never knows how cells are stepped.
 //!
 //! Each format has one file or folder, which holds its descriptor, its reader and its writer.
 //! `docs/formats.md` says what each format accepts. The other files are shared:
 //!
 //! - `format.rs` lists the formats, and `descriptor.rs` defines what each must say of itself.
 //! - `import/` turns bytes into a board, and `export/` turns a board into bytes.
+//! - `compression.rs` knows gzip and zstd, either of which can wrap any format.
 //! - `notes.rs` reads and writes a pattern's name and comments.
 //! - `b0.rs` keeps the meaning of cells under a B0 rule, which Golly stores in its own way.
 //!
@@ -18,10 +19,12 @@
 pub mod apgcode;
 mod b0;
 mod board;
+mod compression;
 mod delimited;
 mod descriptor;
 mod export;
 mod format;
+mod headerless;
 mod import;
 mod json;
 mod life;
@@ -36,8 +39,9 @@ mod plaintext;
 mod png;
 mod rle;
 
-pub use export::{BoardPart, DEFLATE_FACTOR, Exporter, Stream, for_each_state_piece};
-pub use format::{Format, has_gzip_name};
+pub use compression::{Compression, WORST_GROWTH, without_compression};
+pub use export::{BoardPart, Exporter, Stream, for_each_state_piece};
+pub use format::Format;
 pub use import::{Importer, LiveColour, ReadOptions, Reshape, recognize};
 pub use import::{InputBytes, LINE_LIMIT, Scanner, parse, quote};
 pub use npy::write_header as write_npy_header;

@@ -70,7 +70,7 @@ fn read_and_check(
         .import(&reshape, Destination::Scratch, context)?;
     crate::store::verify(&board, context, |_| {}).unwrap();
     let copy = path.with_extension("rle");
-    let stream = Stream::create(&copy, crate::files::Replace::IfIdle).unwrap();
+    let stream = Stream::create(&copy, crate::files::Replace::IfIdle, context).unwrap();
     let exporter = Exporter::new(&copy, Format::Rle);
     if exporter.check_can_hold(board.info().rule, board.info().topology()).is_err() {
         // A mutant's range may be too long for Golly on a board of this size.

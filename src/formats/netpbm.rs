@@ -1,10 +1,10 @@
 //! The Netpbm images: PBM (`P1`, `P4`), in which black is alive, and PGM (`P2`, `P5`), in which
 //! white is, unless the user says otherwise.
 
-use super::export::{Alphabet, BoardPart, Stream};
+use super::export::{Alphabet, BoardPart, PieceSpeller, RowPiece, Stream};
 use super::import::{
-    CellPacker, CellSink, Heading, LiveColour, LiveValue, Scanner, check_white_is_not_background,
-    is_background, is_line_end, pack_bytes, parse,
+    CellPacker, CellSink, Heading, LiveColour, LiveValue, Raster, ReadOptions, Scanner,
+    check_white_is_not_background, is_background, is_line_end, pack_bytes, parse,
 };
 use crate::cells::bits::low_bits;
 use crate::cells::{Point, Size};
@@ -13,7 +13,6 @@ use crate::formats::descriptor::{
     CellLayout, FormatClue, FormatDescriptor, FormatWriter, WriteFunction,
 };
 use crate::kernel;
-use crate::store::Span;
 
 /// Describes PBM for the list of formats.
 pub const PBM: FormatDescriptor = FormatDescriptor {
@@ -25,9 +24,10 @@ pub const PBM: FormatDescriptor = FormatDescriptor {
     clues: &[FormatClue::FirstLine(|line| matches!(kind_of(line), Some(b'1' | b'4')))],
     confirm: None,
     read: Some(read),
+    read_size: Some(read_size),
     writer: Some(FormatWriter {
         least_row_bytes: |width| width.div_ceil(8),
-        ..FormatWriter::new(WriteFunction::HeldCells(write_bitmap), |area, _| {
+        ..FormatWriter::new(WriteFunction::RowByRow(start_bitmap), |area, _| {
             (area.width as f64 / 8.0).ceil() * area.height as f64
         })
     }),
@@ -43,6 +43,7 @@ pub const PGM: FormatDescriptor = FormatDescriptor {
     clues: &[FormatClue::FirstLine(is_greymap_or_colour)],
     confirm: Some(starts_like_greymap),
     read: Some(read),
+    read_size: Some(read_size),
     writer: Some(FormatWriter {
         holds_two_bit_codes: true,
         least_row_bytes: |width| width,
@@ -72,68 +73,136 @@ fn starts_like_greymap(scanner: &mut Scanner) -> Result<bool> {
     Ok(matches!(scanner.fill(2)?, [b'P', b'2' | b'5', ..]))
 }
 
-/// The most bytes of binary pixels that are decoded at a time.
-const BATCH_BYTES: usize = 1 << 14;
-
 /// The comment, just after `P5`, by which a greymap that lifeband wrote says that white is alive.
 const MARK: &str = "\n# lifeband: white is alive";
 
-/// Reads a PBM or PGM image, and gives its live cells to `sink`. `chosen` is the colour that the
-/// user says is alive, if any.
-pub fn read(
-    scanner: &mut Scanner,
-    sink: &mut CellSink,
-    chosen: Option<LiveColour>,
-) -> Result<Heading> {
-    skip_filler(scanner)?;
-    let kind = match *scanner.fill(2)? {
-        [b'P', kind @ (b'1' | b'2' | b'4' | b'5'), ..] => kind,
-        [b'P', b'3' | b'6' | b'7', ..] => {
-            return Err(scanner.file_error(
-                "colour images (PPM and PAM) are not supported; convert it to PNG, PBM or PGM",
-            ));
-        }
-        _ => return Err(scanner.unexpected("PBM starts with P1 or P4, and PGM with P2 or P5")),
-    };
-    scanner.consume(2);
-    let is_marked = scanner.fill(MARK.len())?.starts_with(MARK.as_bytes());
-    let is_greymap = matches!(kind, b'2' | b'5');
-    // A set pixel is black in a bitmap, and white in a greymap.
-    let colour_of_zero = if is_greymap { LiveColour::Black } else { LiveColour::White };
-    let is_zero_alive = chosen == Some(colour_of_zero);
-    let size = Size::new(read_number(scanner, "the width")?, read_number(scanner, "the height")?);
-    let mut heading = Heading::of_matrix(size, scanner.name())?;
-    let mut shades = Shades { maximum: 1, white: LiveValue::one_or(1), white_pixels: 0 };
-    if is_greymap {
-        shades.maximum = read_number(scanner, "the maximum grey value")?;
-        if !(1..=u16::MAX.into()).contains(&shades.maximum) {
+/// What the header of an image says.
+struct ImageHeader {
+    size: Size,
+    is_greymap: bool,
+    /// Whether the pixels are bytes, as in `P4` and `P5`, and not text.
+    is_binary: bool,
+    /// The largest grey value, which is 1 for a bitmap.
+    maximum: u64,
+    /// Whether the image has lifeband's [`MARK`].
+    is_marked: bool,
+}
+
+impl ImageHeader {
+    /// Reads the header up to the end of its last number.
+    fn read(scanner: &mut Scanner) -> Result<Self> {
+        skip_filler(scanner)?;
+        let kind = match *scanner.fill(2)? {
+            [b'P', kind @ (b'1' | b'2' | b'4' | b'5'), ..] => kind,
+            [b'P', b'3' | b'6' | b'7', ..] => {
+                return Err(scanner.file_error(
+                    "colour images (PPM and PAM) are not supported; convert it to PNG, PBM or PGM",
+                ));
+            }
+            _ => return Err(scanner.unexpected("PBM starts with P1 or P4, and PGM with P2 or P5")),
+        };
+        scanner.consume(2);
+        let is_marked = scanner.fill(MARK.len())?.starts_with(MARK.as_bytes());
+        let is_greymap = matches!(kind, b'2' | b'5');
+        let width = read_number(scanner, "the width")?;
+        let height = read_number(scanner, "the height")?;
+        let size = Heading::of_matrix(Size::new(width, height), scanner.name())?.grid.size();
+        let maximum = if is_greymap { read_number(scanner, "the maximum grey value")? } else { 1 };
+        if !(1..=u16::MAX.into()).contains(&maximum) {
             return Err(scanner.error("the maximum grey value must be from 1 to 65535"));
         }
-        shades.white = LiveValue::one_or(shades.maximum);
+        Ok(Self { size, is_greymap, is_binary: matches!(kind, b'4' | b'5'), maximum, is_marked })
     }
 
-    if matches!(kind, b'1' | b'2') {
+    /// Returns the bytes that a pixel of a binary greymap takes.
+    fn sample_bytes(&self) -> u64 {
+        if self.maximum > 255 { 2 } else { 1 }
+    }
+
+    /// Returns the bytes that all pixels of a binary image take.
+    fn raster_bytes(&self) -> u128 {
+        let Size { width, height } = self.size;
+        let row_bytes =
+            if self.is_greymap { width * self.sample_bytes() } else { width.div_ceil(8) };
+        u128::from(row_bytes) * u128::from(height)
+    }
+
+    /// Words the fault of a binary image that has only `found` bytes of pixels.
+    fn describe_cut(&self, found: u128) -> String {
+        format!("truncated: {found} of {} raster bytes", self.raster_bytes())
+    }
+
+    /// Moves past the one byte of white space that ends the header of a binary image, and checks
+    /// that its pixels can follow. The next byte is a pixel, even if it looks like white space.
+    /// Returns whether the header ends in CRLF, so that the LF will be read as pixels.
+    fn move_to_raster(&self, scanner: &mut Scanner) -> Result<bool> {
+        if scanner.is_decoded()? {
+            return Err(scanner
+                .file_error("this binary image was damaged by saving it as UTF-16 or UTF-8 text"));
+        }
+        if scanner.peek()? == Some(b'#') {
+            scanner.skip_while(|byte| !is_line_end(byte))?;
+        }
+        if !scanner.peek()?.is_some_and(|byte| byte.is_ascii_whitespace() || byte == 0x0B) {
+            return Err(scanner.unexpected("expected white space, and then the raster"));
+        }
+        let ends_in_crlf = scanner.fill(2)?.starts_with(b"\r\n");
+        scanner.consume(1);
+        match scanner.remaining().map(u128::from) {
+            Some(found) if found < self.raster_bytes() => {
+                Err(scanner.file_error(self.describe_cut(found)))
+            }
+            Some(found) if found > self.raster_bytes() && ends_in_crlf => Err(shifted(scanner)),
+            _ => Ok(ends_in_crlf),
+        }
+    }
+}
+
+/// Returns the error for an image whose pixels were shifted by a CRLF in its header.
+fn shifted(scanner: &Scanner) -> Error {
+    scanner.file_error(
+        "its header ends in CRLF, which shifts the picture; write the file in binary mode",
+    )
+}
+
+/// Returns the size of a binary image. An image of text has none here, because its errors have
+/// line numbers, which are found by reading it again.
+fn read_size(scanner: &mut Scanner, _: &ReadOptions) -> Result<Option<Size>> {
+    let header = ImageHeader::read(scanner)?;
+    if !header.is_binary {
+        return Ok(None);
+    }
+    header.move_to_raster(scanner)?;
+    Ok(Some(header.size))
+}
+
+/// Reads a PBM or PGM image, and gives its live cells to `sink`.
+fn read(scanner: &mut Scanner, sink: &mut CellSink, options: &ReadOptions) -> Result<Heading> {
+    let header = ImageHeader::read(scanner)?;
+    let ImageHeader { size, is_greymap, maximum, is_marked, .. } = header;
+    // A set pixel is black in a bitmap, and white in a greymap.
+    let colour_of_zero = if is_greymap { LiveColour::Black } else { LiveColour::White };
+    let is_zero_alive = options.alive == Some(colour_of_zero);
+    let mut heading = Heading::of_matrix(size, scanner.name())?;
+    let mut shades = Shades { maximum, white: LiveValue::one_or(maximum), white_pixels: 0 };
+
+    if header.is_binary {
+        let ends_in_crlf = header.move_to_raster(scanner)?;
+        sink.expect_matrix(&heading)?;
+        let describe_cut = |found| header.describe_cut(found);
+        let mut raster = Raster::new(scanner, &describe_cut);
+        if is_greymap {
+            read_greys(&mut raster, sink, &header, &mut shades, is_zero_alive)?;
+        } else {
+            read_bits(&mut raster, sink, size, is_zero_alive)?;
+        }
+        if ends_in_crlf && scanner.peek()?.is_some() {
+            return Err(shifted(scanner));
+        }
+    } else {
         sink.expect_matrix(&heading)?;
         read_text(scanner, sink, size, is_greymap.then_some(&mut shades), is_zero_alive)?;
         skip_filler(scanner)?;
-    } else {
-        let sample_bytes = if shades.maximum > 255 { 2 } else { 1 };
-        let row_bytes =
-            if kind == b'4' { size.width.div_ceil(8) } else { size.width * sample_bytes };
-        let mut raster = Raster::begin(scanner, u128::from(row_bytes) * u128::from(size.height))?;
-        sink.expect_matrix(&heading)?;
-        match kind {
-            b'4' => read_bits(&mut raster, sink, size, is_zero_alive)?,
-            _ => read_greys(
-                &mut raster,
-                sink,
-                size,
-                &mut shades,
-                sample_bytes as usize,
-                is_zero_alive,
-            )?,
-        }
-        raster.end()?;
     }
     scanner.skip_while(|byte| byte.is_ascii_whitespace())?;
     match scanner.fill(2)? {
@@ -146,7 +215,7 @@ pub fn read(
         }
     }
     // A file of only 0 and 1, out of a larger maximum, is a matrix of cells and not a picture.
-    if chosen.is_none() && !is_marked && shades.white.get() == Some(shades.maximum) {
+    if options.alive.is_none() && !is_marked && shades.white.get() == Some(shades.maximum) {
         check_white_is_not_background(shades.white_pixels, size)
             .map_err(|fault| scanner.file_error(fault).because(Cause::UnclearColour))?;
     }
@@ -245,77 +314,6 @@ fn read_text(
     Ok(())
 }
 
-/// Reads the binary pixels that follow the header of a `P4` or `P5` image.
-struct Raster<'s, 'a> {
-    scanner: &'s mut Scanner<'a>,
-    /// The number of bytes of pixels that the header calls for.
-    length: u128,
-    /// The number of those bytes that have been read.
-    taken: u128,
-    /// Whether the header ends in CRLF, so that the LF would be read as the first byte of pixels.
-    follows_crlf: bool,
-}
-
-impl<'s, 'a> Raster<'s, 'a> {
-    /// Moves past the one byte of white space that ends the header, and checks that `length` bytes
-    /// can follow. The byte after that is a pixel, even if it looks like white space.
-    fn begin(scanner: &'s mut Scanner<'a>, length: u128) -> Result<Self> {
-        if scanner.is_decoded()? {
-            return Err(scanner
-                .file_error("this binary image was damaged by saving it as UTF-16 or UTF-8 text"));
-        }
-        if scanner.peek()? == Some(b'#') {
-            scanner.skip_while(|byte| !is_line_end(byte))?;
-        }
-        if !scanner.peek()?.is_some_and(|byte| byte.is_ascii_whitespace() || byte == 0x0B) {
-            return Err(scanner.unexpected("expected white space, and then the raster"));
-        }
-        let follows_crlf = scanner.fill(2)?.starts_with(b"\r\n");
-        scanner.consume(1);
-        let raster = Self { scanner, length, taken: 0, follows_crlf };
-        match raster.scanner.remaining().map(u128::from) {
-            Some(found) if found < length => Err(raster.truncated(found)),
-            Some(found) if found > length && follows_crlf => Err(raster.shifted()),
-            _ => Ok(raster),
-        }
-    }
-
-    /// Consumes the next `count` bytes, and returns what `decode` makes of them.
-    #[inline]
-    fn take<T>(&mut self, count: usize, decode: impl FnOnce(&[u8]) -> T) -> Result<T> {
-        let bytes = self.scanner.fill(count)?;
-        if bytes.len() < count {
-            let found = self.taken + bytes.len() as u128;
-            return Err(self.truncated(found));
-        }
-        let decoded = decode(&bytes[..count]);
-        self.scanner.consume(count);
-        self.taken += count as u128;
-        Ok(decoded)
-    }
-
-    /// Refuses an image that has bytes left over after a header that ends in CRLF.
-    fn end(self) -> Result<()> {
-        if self.follows_crlf && self.scanner.peek()?.is_some() {
-            Err(self.shifted())
-        } else {
-            Ok(())
-        }
-    }
-
-    /// Returns the error for an image that has only `found` bytes of pixels.
-    fn truncated(&self, found: u128) -> Error {
-        self.scanner.file_error(format_args!("truncated: {found} of {} raster bytes", self.length))
-    }
-
-    /// Returns the error for an image whose pixels were shifted by a CRLF in its header.
-    fn shifted(&self) -> Error {
-        self.scanner.file_error(
-            "its header ends in CRLF, which shifts the picture; write the file in binary mode",
-        )
-    }
-}
-
 /// Copies `source` to `target` with the bits of each byte reversed. Images keep the leftmost cell
 /// in a byte's highest bit, and boards keep it in the lowest.
 pub fn mirror(source: &[u8], target: &mut [u8]) {
@@ -336,31 +334,26 @@ fn read_bits(
     size: Size,
     is_zero_alive: bool,
 ) -> Result<()> {
-    let mut cells = vec![0; BATCH_BYTES];
-    for y in 0..size.height {
-        for x in (0..size.width).step_by(BATCH_BYTES * 8) {
-            let length = (size.width - x).min(BATCH_BYTES as u64 * 8) as usize;
-            raster.take(length.div_ceil(8), |bytes| mirror(bytes, &mut cells))?;
-            if is_zero_alive {
-                for byte in &mut cells[..length.div_ceil(8)] {
-                    *byte = !*byte;
-                }
+    raster.read_packed_rows(size, sink, |_, _, cells| {
+        if is_zero_alive {
+            for byte in cells {
+                *byte = !*byte;
             }
-            sink.add(Span::new(Point::new(x as i64, y as i64), &cells, length))?;
         }
-    }
-    Ok(())
+        Ok(())
+    })
 }
 
-/// Reads the pixels of a `P5` image, which take `sample_bytes` each.
+/// Reads the pixels of a `P5` image, which take one or two bytes each.
 fn read_greys(
     raster: &mut Raster,
     sink: &mut CellSink,
-    size: Size,
+    header: &ImageHeader,
     shades: &mut Shades,
-    sample_bytes: usize,
     is_zero_alive: bool,
 ) -> Result<()> {
+    let size = header.size;
+    let sample_bytes = header.sample_bytes() as usize;
     let mut packer = CellPacker::new(sink, Point::default());
     for row in 1..=size.height {
         for x in (0..size.width).step_by(64) {
@@ -379,7 +372,7 @@ fn read_greys(
                     Ok(cells | u64::from(is_white) << at)
                 })
             })?;
-            let white = cells.map_err(|reason: String| raster.scanner.file_error(reason))?;
+            let white = cells.map_err(|reason: String| raster.error(reason))?;
             shades.white_pixels += u64::from(white.count_ones());
             let cells = if is_zero_alive { !white & low_bits(count) } else { white };
             packer.write(cells, count as u32)?;
@@ -389,17 +382,17 @@ fn read_greys(
     Ok(())
 }
 
-/// Writes a binary PBM (`P4`), in which live cells are black.
-pub fn write_bitmap(part: &BoardPart, stream: &mut Stream) -> Result<()> {
-    let Size { width, height } = part.area.size();
+/// Starts a binary PBM (`P4`), in which live cells are black.
+fn start_bitmap(Size { width, height }: Size, stream: &mut Stream) -> Result<PieceSpeller> {
     stream.write(format!("P4\n{width} {height}\n"))?;
-    part.for_each_piece(|piece| {
-        let bytes = stream.buffer()?;
-        let start = bytes.len();
-        bytes.resize(start + piece.cells.len(), 0);
-        mirror(piece.cells, &mut bytes[start..]);
-        Ok(())
-    })
+    Ok(Box::new(spell_packed))
+}
+
+/// Appends the cells of `piece` to `bytes`, eight to a byte, with the leftmost in the highest bit.
+pub fn spell_packed(piece: &RowPiece, bytes: &mut Vec<u8>) {
+    let start = bytes.len();
+    bytes.resize(start + piece.cells.len(), 0);
+    mirror(piece.cells, &mut bytes[start..]);
 }
 
 /// Writes a binary PGM (`P5`) whose pixels are 0 and 255, or the two-bit codes 0 to 3.

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::streamed::StreamedJob;
 use super::target::Target;
 use super::{InputFile, Options};
 use crate::cells::{Edge, Point, Rect, Size, Topology};
@@ -94,8 +95,8 @@ impl Conversion {
     }
 
     /// Sets whether to write each cell's two-bit code: 0 stays dead, 1 dies, 2 is born and 3
-    /// survives. The output must then be JSON, CSV, `.npy` or PGM, and the rule must have two
-    /// states.
+    /// survives. The output must then be JSON, CSV, `.npy`, plain bytes or PGM, and the rule must
+    /// have two states.
     pub fn two_bit(self, two_bit: bool) -> Self {
         Self { two_bit, ..self }
     }
@@ -108,15 +109,18 @@ impl Conversion {
         options: &Options,
     ) -> Result<Info> {
         let path = output.as_ref();
-        let input = InputFile::open(input.as_ref(), &options.clone().scratch_beside(path))?;
+        let mut input = InputFile::open(input.as_ref(), &options.clone().scratch_beside(path))?;
         let context = input.options.context()?;
         let mut target = input.target_under(path, self.reshape.rule)?;
         target.reserve(&[&input])?;
         let reshape = self.reshape_for(&target);
         if self.two_bit {
-            write_two_bit(&input.file, &target, &reshape, &context)
-        } else {
-            write_reshaped(&input.file, target, &reshape, &context)
+            return write_two_bit(&input.file, &target, &reshape, &context);
+        }
+        input.file.read_once();
+        match StreamedJob::plan(&input.file, &reshape, 0, Some(&target), &context)? {
+            Some(streamed) => streamed.run(Some(&target)),
+            None => write_reshaped(&input.file, target, &reshape, &context),
         }
     }
 
@@ -138,7 +142,7 @@ impl Conversion {
     ) -> Result<Estimate> {
         // Refuse what the conversion itself would refuse.
         let path = output.as_ref();
-        let input = InputFile::open(input.as_ref(), &options.clone().scratch_beside(path))?;
+        let mut input = InputFile::open(input.as_ref(), &options.clone().scratch_beside(path))?;
         let context = input.options.context()?;
         let target =
             input.target_under(path, self.reshape.rule)?.cropped_if(self.reshape.is_only_a_crop());
@@ -149,6 +153,13 @@ impl Conversion {
         }
         let reshape = self.reshape_for(&target);
         reshape.check()?;
+        if !self.two_bit {
+            input.file.read_once();
+            let streamed = StreamedJob::plan(&input.file, &reshape, 0, Some(&target), &context)?;
+            if let Some(streamed) = streamed {
+                return Ok(streamed.estimate(Some(&target))?.1);
+            }
+        }
 
         // Read the input, to learn what the converted board would be.
         let is_board = input.format() == Format::Board;

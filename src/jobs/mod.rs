@@ -10,6 +10,7 @@
 //! | `experiment` | The checks that keep a retry from changing the noise, synchrony or seed |
 //! | `stats/`, `recording/` | The observers of a step: statistics, snapshots and an animation |
 //! | `job/` | A step or a settle from file to file, which a retry resumes |
+//! | `streamed` | A short step or a conversion from one matrix file to another, with no board |
 //! | `stack/` | A step of many boards that are in one array |
 //! | `soups/` | Many soups, each settled by itself, with a table and one census |
 //! | `estimate/` | What a job will take |
@@ -42,6 +43,7 @@ pub mod soups;
 pub mod stack;
 pub mod stats;
 pub mod step;
+mod streamed;
 mod target;
 
 pub use board::OpenBoard;

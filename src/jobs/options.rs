@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 use super::Progress;
 use super::progress::{Callbacks, Listener};
 use super::target::check_may_replace_with;
+use crate::cells::Size;
 use crate::context::{Context, Silent};
 use crate::error::Result;
 use crate::files::ScratchDir;
@@ -84,6 +85,20 @@ impl Options {
     pub fn input_format(mut self, format: impl Into<Option<Format>>) -> Self {
         self.reading.format = format.into();
         self
+    }
+
+    /// Gives the size of any input that [has no header](Format::is_headerless). Other inputs state
+    /// their own size, and ignore this one.
+    #[must_use]
+    pub fn input_size(mut self, size: impl Into<Option<Size>>) -> Self {
+        self.reading.size = size.into();
+        self
+    }
+
+    /// Returns whether the input `path` needs an [`input_size`](Self::input_size), because its name
+    /// or the [input format](Self::input_format) says that it has no header.
+    pub fn needs_input_size(&self, path: impl AsRef<Path>) -> bool {
+        self.reading.headerless_format(path.as_ref()).is_some()
     }
 
     /// Chooses the array to take from a `.npz`. A file with several arrays is refused without this.

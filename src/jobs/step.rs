@@ -138,6 +138,19 @@ impl StepSettings<'_> {
         self.given_chance.checked().map_err(Error::usage)
     }
 
+    /// Returns whether the step only advances the cells by the rule, in any way that the planner
+    /// likes, and records nothing on the way.
+    pub fn is_plain(&self) -> Result<bool> {
+        let Pictures { animation, picture, fit_view } = &self.pictures;
+        let has_pictures = animation.is_some() || picture.is_some() || *fit_view;
+        let is_recorded = self.stats.is_some() || self.snapshots.is_some() || has_pictures;
+        let is_directed = self.depth.is_some()
+            || self.band_rows.is_some()
+            || self.engine == Engine::HashLife
+            || self.cluster.is_some();
+        Ok(self.chance()?.is_none() && !self.until_stable && !is_recorded && !is_directed)
+    }
+
     /// Refuses to step `board` on to `target` if that would mix two settings of chance by
     /// accident, unless the step or its `options` are forced.
     pub fn check_is_same_experiment(

@@ -70,6 +70,9 @@ fn flips_in_parcel(noise: f64, state: u64) -> BTreeSet<u64> {
     let (mut count, mut at_most) = (0, exactly);
     while chosen >= at_most && count < 256 {
         exactly = exactly * (16384 - count) as f64 / (count + 1) as f64 * (1.0 - stays) / stays;
+        if at_most + exactly == at_most {
+            break;
+        }
         at_most += exactly;
         count += 1;
     }

@@ -52,5 +52,6 @@ mod states;
 mod statistics;
 mod step;
 mod stopping;
+mod streaming;
 mod view;
 mod workspace;

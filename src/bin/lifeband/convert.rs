@@ -7,9 +7,9 @@ use lifeband::{Conversion, Edge, Point, Rect, Result, RuleSpec, Size, process};
 
 /// Convert between boards and other formats; crop, resize, or change the rule or edge
 ///
-/// The input's format is told by its content, such as a board, RLE or PNG, and it may be gzipped.
-/// The output's follows its extension, such as .board, .rle or .png. Any but .board may have .gz
-/// after it. The values of --input-format and --output-format list all the formats.
+/// The input's format is told by its content, such as a board, RLE or PNG, and it may be
+/// compressed with gzip or zstd. The output's follows its extension, such as .board, .rle or .png.
+/// Any but .board may have .gz or .zst after it. The values of --input-format and --output-format list all the formats.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lifeband convert data/gosper-gun.rle gun.board --size 4096 --edge torus
@@ -30,6 +30,8 @@ pub struct Args {
     rect: Option<Rect>,
 
     /// Centre the input on a board of this size; live cells that do not fit are an error
+    ///
+    /// For an input that has no header, whose format is bits or bytes, this is its own size instead.
     #[arg(long, value_name = "WxH")]
     size: Option<Size>,
 
@@ -60,7 +62,7 @@ pub struct Args {
     /// Write each cell's two-bit code: 0 stays dead, 1 dies, 2 is born, 3 survives
     ///
     /// The low bit is this generation and the high bit the next. The output must be .json, .csv,
-    /// .npy or .pgm.
+    /// .npy, .bytes or .pgm.
     #[arg(long)]
     two_bit: bool,
 
@@ -80,6 +82,8 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
         ));
     }
     signals::report_bus_errors_for(&from);
+    // For an input with no header, the options have taken the same flag as the input's own size.
+    let size = if invocation.options.needs_input_size(&from) { None } else { size };
     let conversion = Conversion::default().rect(rect).size(size).at(at).spec(rule).edge(edge);
     let conversion = conversion.invert(invert).generation(generation).two_bit(args.two_bit);
     if args.dry_run {

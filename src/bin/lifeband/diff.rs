@@ -50,7 +50,9 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
         return Err(usage("-o - and --json cannot share standard output"));
     }
     let output = args.output.as_deref();
-    let mut inputs = [invocation.open_for(&args.a, output)?, invocation.open_for(&args.b, output)?];
+    invocation.check_size_is_needed(&[&args.a, &args.b])?;
+    let open = |path| invocation.open_one_of_several(path, output);
+    let mut inputs = [open(&args.a)?, open(&args.b)?];
     if let Some(path) = output {
         let format = inputs[0].output_format(path)?;
         invocation.options.check_output(path, format, &[&args.a, &args.b])?;

@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use super::console::Console;
 use super::job_state::{self, Advice};
-use super::{format, outcome, signals, text};
-use lifeband::{Error, Format, Input, LiveColour, Options, Result};
+use super::{format, outcome, signals, text, usage};
+use lifeband::{Error, Format, Input, LiveColour, Options, Result, Size};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options for every command")]
@@ -17,7 +17,7 @@ pub struct SharedFlags {
     /// The memory budget, such as 512M or 2G; the least is 16M
     ///
     /// The process's peak resident size stays within it, plus 16 MiB. The default is a quarter of
-    /// what the machine, the cgroup and `ulimit -v` allow, at most 1G.
+    /// what the machine, the cgroup, `ulimit -v` and `ulimit -d` allow, at most 1G.
     #[arg(long, global = true, value_name = "SIZE", value_parser = parse_memory)]
     memory: Option<u64>,
 
@@ -50,6 +50,10 @@ pub struct SharedFlags {
     /// Read the input as this format, whatever it looks like
     #[arg(long, global = true, value_name = "FORMAT", ignore_case = true, value_parser = format::parser())]
     pub input_format: Option<Format>,
+
+    /// The width and height of an input that has no header, whose format is bits or bytes
+    #[arg(long, global = true, value_name = "WxH")]
+    size: Option<Size>,
 
     /// The array to read from a .npz that has several
     #[arg(long, global = true, value_name = "NAME")]
@@ -91,6 +95,7 @@ impl Invocation {
         let mut options = Options::default()
             .force(flags.force)
             .input_format(flags.input_format)
+            .input_size(flags.size)
             .alive(flags.alive)
             .output_format(flags.output_format)
             .on_warning(move |message| warning_console.warn(message))
@@ -114,18 +119,39 @@ impl Invocation {
         Ok(Self { flags, options, console })
     }
 
-    /// Opens an INPUT argument.
+    /// Opens a command's only INPUT argument.
     pub fn open(&self, path: &Path) -> Result<Input> {
-        signals::report_bus_errors_for(path);
-        Input::open(path, &self.options)
+        self.open_for(path, None)
     }
 
-    /// Opens an INPUT argument of a command that writes `output`, whose disk takes the scratch
-    /// files.
+    /// Opens the only INPUT argument of a command that may write `output`, whose disk then takes
+    /// the scratch files.
     pub fn open_for(&self, path: &Path, output: Option<&Path>) -> Result<Input> {
-        let Some(output) = output else { return self.open(path) };
+        self.check_size_is_needed(&[path])?;
+        self.open_one_of_several(path, output)
+    }
+
+    /// Works like [`open_for`](Self::open_for), for a command that has checked `--size` against all
+    /// of its inputs. No command reads the cells of an input twice.
+    pub fn open_one_of_several(&self, path: &Path, output: Option<&Path>) -> Result<Input> {
         signals::report_bus_errors_for(path);
-        Input::open(path, &self.options.clone().scratch_beside(output))
+        let options = match output {
+            Some(output) => self.options.clone().scratch_beside(output),
+            None => self.options.clone(),
+        };
+        Ok(Input::open(path, &options)?.read_once())
+    }
+
+    /// Refuses `--size` unless one of a command's `inputs` has no header, since it would be ignored.
+    pub fn check_size_is_needed(&self, inputs: &[&Path]) -> Result<()> {
+        let is_needed = inputs.iter().any(|path| self.options.needs_input_size(path));
+        if self.flags.size.is_none() || is_needed {
+            return Ok(());
+        }
+        Err(usage(
+            "here --size is only for an input with no header, under --input-format bits or bytes; \
+             `lifeband convert --size` resizes a board",
+        ))
     }
 
     /// Records whether `--force` lets `output` replace one of `inputs`. Once it has, running the

@@ -34,7 +34,7 @@ pub struct Args {
     rule: RuleSpec,
 
     /// What lies beyond the sides: dead, torus, grow, klein, cross, sphere, tube or strip
-    /// [default: dead]
+    /// [default: what the rule's suffix says, or dead]
     #[arg(long, value_name = "E")]
     edge: Option<Edge>,
 

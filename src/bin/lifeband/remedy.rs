@@ -18,6 +18,7 @@ pub fn for_cause(cause: Cause) -> Option<&'static str> {
             "`lifeband convert` makes room with a larger --size, or crops with --rect"
         }
         Cause::NeedsSize => "`lifeband convert` can give one with --size",
+        Cause::NeedsInputSize => "give it with --size WxH",
         Cause::ChangeInPlace => "use -o, or `lifeband convert`",
         Cause::TooLarge => "`lifeband convert --rect` takes a part of it",
         Cause::GridTooLargeForGolly => "use a .board, or `lifeband convert --edge grow`",

@@ -38,7 +38,7 @@ pub struct Args {
     density: f64,
 
     /// What lies beyond the sides: dead, torus, grow, klein, cross, sphere, tube or strip
-    /// [default: dead]
+    /// [default: what the rule's suffix says, or dead]
     #[arg(long, value_name = "E")]
     edge: Option<Edge>,
 

@@ -22,7 +22,7 @@ use crate::store::{Activity, BlockId, BlockShape, Entry, PERIOD, Snapshot};
 
 /// The width of the margin to the left and right of a block in its tile. It is whole bytes, so no
 /// row needs shifting, and it makes a standard block exactly as wide as a tile.
-const SIDE_MARGIN: u64 = 32;
+pub const SIDE_MARGIN: u64 = 32;
 /// The most generations in a direct pass. Each one makes another column of the side margins wrong.
 pub const DEEPEST_DIRECT: u64 = SIDE_MARGIN;
 

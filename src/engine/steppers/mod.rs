@@ -25,7 +25,7 @@ mod sources;
 use std::thread;
 use std::time::{Duration, Instant};
 
-pub use direct::{DEEPEST_DIRECT, deepest_direct};
+pub use direct::{DEEPEST_DIRECT, SIDE_MARGIN, deepest_direct};
 use serde::{Deserialize, Serialize};
 
 use self::direct::Direct;

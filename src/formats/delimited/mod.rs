@@ -12,7 +12,7 @@ mod lines;
 mod read;
 mod separator;
 
-use super::export::{Alphabet, BoardPart, StateDigits, Stream, for_each_state_piece};
+use super::export::{Alphabet, BoardPart, PieceSpeller, StateDigits, Stream, for_each_state_piece};
 use super::import::{explain_if_coordinates, has_only_digits_and};
 use crate::error::Result;
 use crate::formats::descriptor::{
@@ -33,6 +33,7 @@ pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
     read: Some(|scanner, sink, _| {
         read::read(scanner, sink).map_err(|error| explain_if_coordinates(error, scanner))
     }),
+    read_size: None,
     writer: Some(FormatWriter {
         state_writer: Some(StateWriter {
             write: WriteFunction::HeldCells(write_states),
@@ -42,27 +43,25 @@ pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
         }),
         holds_two_bit_codes: true,
         least_row_bytes: |width| width.saturating_mul(2),
-        ..FormatWriter::new(WriteFunction::HeldCells(write), |area, _| {
+        ..FormatWriter::new(WriteFunction::RowByRow(|_, _| Ok(speller())), |area, _| {
             2.0 * area.width as f64 * area.height as f64
         })
     }),
 };
 
-/// Writes CSV: a line for each row, with commas between the cells.
-pub fn write(part: &BoardPart, stream: &mut Stream) -> Result<()> {
+/// Returns the spelling of CSV: a line for each row, with commas between the cells.
+fn speller() -> PieceSpeller {
     let alphabet = Alphabet::new(|code| [b'0' + code, b',']);
-    part.for_each_piece(|piece| {
-        let bytes = stream.buffer()?;
-        alphabet.spell(&piece, bytes);
+    Box::new(move |piece, bytes| {
+        alphabet.spell(piece, bytes);
         if piece.ends_row {
             bytes.pop();
             bytes.push(b'\n');
         }
-        Ok(())
     })
 }
 
-/// Works like [`write()`] for a board of more than two states.
+/// Writes CSV for a board of more than two states.
 fn write_states(part: &BoardPart, stream: &mut Stream) -> Result<()> {
     let digits = StateDigits::new();
     for_each_state_piece(part, |piece| {

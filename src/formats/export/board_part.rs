@@ -34,6 +34,15 @@ pub struct RowPiece<'a> {
     pub ends_part: bool,
 }
 
+impl<'a> RowPiece<'a> {
+    /// Makes the piece that has the packed `cells` of `stretch`, in a matrix that covers `area`.
+    pub fn new(cells: &'a [u8], stretch: Rect, area: Rect) -> Self {
+        let ends_row = stretch.right() == area.right();
+        let ends_part = ends_row && stretch.bottom() == area.bottom();
+        Self { cells, next: None, length: stretch.width as usize, ends_row, ends_part }
+    }
+}
+
 impl BoardPart<'_> {
     /// Returns the pattern's name and comments.
     pub fn notes(&self) -> Notes {
@@ -71,14 +80,9 @@ impl BoardPart<'_> {
         for y in area.y..area.bottom() {
             for x in (area.x..area.right()).step_by(PIECE_CELLS as usize) {
                 let stretch = Rect::new(x, y, PIECE_CELLS.min((area.right() - x) as u64), 1);
-                let ends_row = stretch.right() == area.right();
-                visit(RowPiece {
-                    cells: now.read(stretch)?,
-                    next: next.as_mut().map(|dense_rows| dense_rows.read(stretch)).transpose()?,
-                    length: stretch.width as usize,
-                    ends_row,
-                    ends_part: ends_row && stretch.bottom() == area.bottom(),
-                })?;
+                let piece = RowPiece::new(now.read(stretch)?, stretch, area);
+                let next = next.as_mut().map(|dense_rows| dense_rows.read(stretch)).transpose()?;
+                visit(RowPiece { next, ..piece })?;
                 monitor.advance(stretch.width.div_ceil(8));
             }
         }

@@ -4,21 +4,20 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Once};
 
 use super::pattern::position_in_golly;
-use super::{BoardPart, DEFLATE_FACTOR, ExportScope, GollyPattern, Stream};
+use super::{BoardPart, ExportScope, GollyPattern, RowWriter, StartMatrix, Stream};
 use crate::cells::{Edge, Rect, Size, Topology};
 use crate::context::Context;
 use crate::error::{Cause, Error, Result};
 use crate::files::OutputFile;
 use crate::formats::descriptor::{CellLayout, FormatWriter, WriteFunction};
-use crate::formats::format::has_gzip_name;
-use crate::formats::{Format, b0, macrocell, rle};
+use crate::formats::{Compression, Format, WORST_GROWTH, b0, macrocell, rle};
 use crate::hashlife::quadtree;
 use crate::rule::Rule;
 use crate::store::{Info, Snapshot};
 
 /// Writes cells in one format. The caller chooses the format and opens the stream.
 pub struct Exporter {
-    /// The output's name, for messages and to tell whether it is gzipped.
+    /// The output's name, for messages and to tell whether it is compressed.
     path: PathBuf,
     format: Format,
     /// Makes sure that the warning about what the format loses is given only once.
@@ -158,7 +157,7 @@ impl Exporter {
             Some(writer) => (writer.most_bytes)(area, live_cells, rule.states()),
             None => (writer.most_bytes)(area, live_cells),
         });
-        if has_gzip_name(&self.path) { plain * DEFLATE_FACTOR } else { plain }
+        if Compression::of_name(&self.path).is_some() { plain * WORST_GROWTH } else { plain }
     }
 
     /// Returns the most scratch space that writing `live_cells` anywhere in `area` can take, under
@@ -173,7 +172,36 @@ impl Exporter {
     /// Returns how many bytes all of a small board takes in this output. No file is touched.
     pub fn bytes_for(&self, board: &Snapshot, context: &Context) -> Result<usize> {
         let part = BoardPart { board, next: None, area: board.view(), context };
-        Stream::measure(&self.path, |stream| self.encode(self.format, part, stream))
+        Stream::measure(&self.path, context, |stream| self.encode(self.format, part, stream))
+    }
+
+    /// Works like [`bytes_for`](Self::bytes_for), for one row of packed `cells` in a format that
+    /// [can write rows](Self::can_write_rows).
+    pub fn bytes_for_row(&self, cells: &[u8], context: &Context) -> Result<usize> {
+        let row = Rect::new(0, 0, cells.len() as u64 * 8, 1);
+        Stream::measure(&self.path, context, |stream| {
+            self.start_rows(row.size(), stream)?.write(row, cells)
+        })
+    }
+
+    /// Returns whether the format can be written from two-state rows, with no board behind them.
+    pub fn can_write_rows(&self) -> bool {
+        self.start_of_matrix().is_some()
+    }
+
+    /// Returns the function that starts a file, if the format is written row by row.
+    fn start_of_matrix(&self) -> Option<StartMatrix> {
+        match self.writer()?.write {
+            WriteFunction::RowByRow(start) => Some(start),
+            _ => None,
+        }
+    }
+
+    /// Checks that the disk has room for a matrix of `size`, and starts it in `stream`. It panics
+    /// unless the format [can write rows](Self::can_write_rows).
+    pub fn start_rows<'a>(&self, size: Size, stream: &'a mut Stream) -> Result<RowWriter<'a>> {
+        stream.require_space(self.least_bytes(size))?;
+        RowWriter::new(self.start_of_matrix().expect("the format has rows"), size, stream)
     }
 
     /// Fails unless the format has room for four values in a cell.
@@ -181,11 +209,11 @@ impl Exporter {
         if self.writer().is_some_and(|writer| writer.holds_two_bit_codes) {
             return Ok(());
         }
-        Err(Error::usage(format_args!(
-            "{}: {} cannot hold two-bit codes; use .json, .csv, .npy or .pgm",
-            self.path.display(),
+        let reason = format_args!(
+            "{} cannot hold two-bit codes; the formats json, csv, npy, bytes and pgm can",
             self.format
-        )))
+        );
+        Err(Error::refusal(self.name(), reason).because(Cause::UnknownOutputFormat))
     }
 
     /// Writes each cell's two-bit code: the low bit from `board`, and the high bit from `next`,
@@ -252,6 +280,10 @@ impl Exporter {
         let rule = part.board.header().rule;
         match writer.for_states_of(rule).map_or(&writer.write, |writer| &writer.write) {
             WriteFunction::HeldCells(write) => write(&part, stream),
+            WriteFunction::RowByRow(start) => {
+                let spell = start(part.area.size(), stream)?;
+                part.for_each_piece(|piece| stream.buffer().map(|bytes| spell(&piece, bytes)))
+            }
             WriteFunction::Golly(write) => {
                 write(&GollyPattern::new(part, self.scope, self.name())?, stream)
             }
@@ -271,7 +303,7 @@ impl Exporter {
     }
 
     /// Warns if the format cannot record the board's rule or edge.
-    fn warn_of_losses(&self, info: &Info, context: &Context) {
+    pub fn warn_of_losses(&self, info: &Info, context: &Context) {
         let Info { rule, edge, .. } = *info;
         if self.format.descriptor().states_rule {
             return;

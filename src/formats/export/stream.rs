@@ -1,22 +1,14 @@
-//! The bytes of an output, buffered and perhaps gzipped.
+//! The bytes of an output, buffered and perhaps compressed.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use flate2::Compression;
-use flate2::write::GzEncoder;
-
+use super::compressor::Compressor;
+use crate::context::Context;
 use crate::error::{Cause, Error, IoContext, Result};
 use crate::files::{OutputFile, Replace};
-use crate::formats::format::has_gzip_name;
-use crate::formats::import::BEST_RATIO;
+use crate::formats::Compression;
 
 const BUFFER_BYTES: usize = 1 << 18;
-/// The compression level of gzipped output. Higher levels take several times as long, and gain
-/// little on cells.
-const GZIP_LEVEL: u32 = 3;
-/// The most by which deflate enlarges data: bytes that cannot be compressed still need framing.
-pub const DEFLATE_FACTOR: f64 = 1.01;
 
 /// An output that is being written. If it is dropped before [`finish`](Self::finish), it leaves no
 /// file behind.
@@ -28,22 +20,18 @@ pub struct Stream {
 
 /// Where a stream's bytes go when its buffer is full.
 enum StreamBackend {
-    Plain(OutputFile),
-    Gzipped(Box<GzEncoder<OutputFile>>),
+    File(Compressor<OutputFile>),
     /// The bytes stay in the buffer. Writing fails once there are more than this many.
     Memory(usize),
 }
 
 impl Stream {
-    /// Starts to write the file at `path`, which is gzipped if its name ends in `.gz`.
-    pub fn create(path: &Path, replace: Replace) -> Result<Self> {
+    /// Starts to write the file at `path`, which is compressed if its name asks for that.
+    pub fn create(path: &Path, replace: Replace, context: &Context) -> Result<Self> {
         let file = OutputFile::replacing(path, replace)?;
         let name = file.name().to_owned();
-        let backend = if has_gzip_name(path) {
-            StreamBackend::Gzipped(Box::new(GzEncoder::new(file, Compression::new(GZIP_LEVEL))))
-        } else {
-            StreamBackend::Plain(file)
-        };
+        let compressor = Compressor::new(file, Compression::of_name(path), context);
+        let backend = StreamBackend::File(compressor.or_cannot("write", &name)?);
         Ok(Self { name, backend, buffer: Vec::new() })
     }
 
@@ -62,14 +50,18 @@ impl Stream {
 
     /// Returns how many bytes a file called `path` would have if `write` wrote it. The bytes must
     /// fit in memory.
-    pub fn measure(path: &Path, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<usize> {
+    pub fn measure(
+        path: &Path,
+        context: &Context,
+        write: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<usize> {
         let bytes = Self::gather(path, usize::MAX, write)?;
-        if !has_gzip_name(path) {
-            return Ok(bytes.len());
-        }
-        let mut encoder = GzEncoder::new(Vec::new(), Compression::new(GZIP_LEVEL));
-        encoder.write_all(&bytes).or_cannot("write", path)?;
-        Ok(encoder.finish().or_cannot("write", path)?.len())
+        let compress = || {
+            let mut compressor = Compressor::new(Vec::new(), Compression::of_name(path), context)?;
+            compressor.write_all(&bytes)?;
+            compressor.finish()
+        };
+        Ok(compress().or_cannot("write", path)?.len())
     }
 
     /// Returns what messages call the output.
@@ -77,7 +69,7 @@ impl Stream {
         &self.name
     }
 
-    /// Fails now if the disk has no room for `bytes`. A gzipped output is assumed to compress as
+    /// Fails now if the disk has no room for `bytes`. A compressed output is assumed to compress as
     /// well as it possibly can.
     pub fn require_space(&self, bytes: u64) -> Result<()> {
         self.require_space_beside(bytes, 0)
@@ -86,12 +78,9 @@ impl Stream {
     /// Works like [`require_space`](Self::require_space), on a disk where other files will take
     /// `taken` more bytes.
     pub fn require_space_beside(&self, bytes: u64, taken: u64) -> Result<()> {
-        let (file, stored) = match &self.backend {
-            StreamBackend::Plain(file) => (file, bytes),
-            StreamBackend::Gzipped(encoder) => (encoder.get_ref(), bytes / BEST_RATIO),
-            StreamBackend::Memory(_) => return Ok(()),
-        };
-        file.require_space(stored.saturating_add(taken))
+        let StreamBackend::File(compressor) = &self.backend else { return Ok(()) };
+        let best_ratio = Compression::of_name(&self.name).map_or(1, Compression::best_ratio);
+        compressor.file().require_space((bytes / best_ratio).saturating_add(taken))
     }
 
     /// Returns the buffer, after flushing it if it is full. The caller may append a modest number
@@ -124,8 +113,7 @@ impl Stream {
     /// Empties the buffer into the file. For a stream in memory, it only checks the limit.
     fn flush(&mut self) -> Result<()> {
         let written = match &mut self.backend {
-            StreamBackend::Plain(file) => file.write_all(&self.buffer),
-            StreamBackend::Gzipped(encoder) => encoder.write_all(&self.buffer),
+            StreamBackend::File(compressor) => compressor.write_all(&self.buffer),
             StreamBackend::Memory(most) if self.buffer.len() <= *most => return Ok(()),
             StreamBackend::Memory(most) => {
                 return Err(Error::usage(format_args!(
@@ -144,9 +132,8 @@ impl Stream {
     pub fn finish(mut self) -> Result<()> {
         self.flush()?;
         match self.backend {
-            StreamBackend::Plain(file) => file.finish(),
-            StreamBackend::Gzipped(encoder) => {
-                encoder.finish().or_cannot("write", &self.name)?.finish()
+            StreamBackend::File(compressor) => {
+                compressor.finish().or_cannot("write", &self.name)?.finish()
             }
             StreamBackend::Memory(_) => Ok(()),
         }

@@ -9,8 +9,9 @@ use flate2::CrcReader;
 use flate2::bufread::DeflateDecoder;
 use rawzip::{CompressionMethod, FileReader, ZipLocator};
 
-use super::{BEST_RATIO, quote};
+use super::quote;
 use crate::error::{Cause, Error, IoContext, Result};
+use crate::formats::compression::BEST_DEFLATE_RATIO;
 
 /// The arrays in which a sparse array is saved: its values, its shape, and their places, whose name
 /// depends on its format.
@@ -99,8 +100,11 @@ impl ZipMember {
         }
         let (start, end) = archive.get_entry(place).map_err(damaged)?.compressed_data_range();
         let unpacked = place.uncompressed_size_hint();
-        let most =
-            end.saturating_sub(start).saturating_mul(if is_deflated { BEST_RATIO } else { 1 });
+        let most = end.saturating_sub(start).saturating_mul(if is_deflated {
+            BEST_DEFLATE_RATIO
+        } else {
+            1
+        });
         if start > end || end > length || unpacked > most {
             let reason =
                 format!("its array claims {unpacked} bytes, more than the archive can hold");

@@ -1,6 +1,5 @@
 //! Tells a file's format from its content, by the clues in the formats' descriptors.
 
-use super::source::GZIP_MAGIC;
 use super::{LINE_LIMIT, Scanner, SizeLine, explain_if_coordinates, foreign, is_code_comment};
 use crate::error::{Cause, Result};
 use crate::formats::Format;
@@ -9,14 +8,6 @@ use crate::formats::plaintext::DoubtfulRow;
 
 /// The number of lines, other than comments, that may come before the first cells.
 pub const TITLE_LINES: usize = 32;
-
-/// The first bytes of compressed files that are not unpacked, and what to tell them.
-const FOREIGN: &[(&[u8], &str)] = &[
-    (b"BZh", "compressed with bzip2; unpack it, or use gzip"),
-    (b"\xFD7zXZ", "compressed with xz; unpack it, or use gzip"),
-    (b"\x28\xB5\x2F\xFD", "compressed with zstd; unpack it, or use gzip"),
-    (&GZIP_MAGIC, "gzipped twice; unpack it once"),
-];
 
 /// Returns the format of the input that `scanner` is about to read.
 ///
@@ -29,7 +20,7 @@ pub fn detect(
     named: Option<Format>,
 ) -> Result<Format> {
     let start = scanner.fill(LINE_LIMIT)?.to_vec();
-    let foreign = foreign::by_magic(FOREIGN, &start).or_else(|| foreign::describe(&start));
+    let foreign = foreign::describe(&start);
     if chosen.or(named) != Some(Format::Board) && (foreign.is_none() || chosen.is_some()) {
         check_is_readable(&start).map_err(|fault| scanner.file_error(fault))?;
     }
@@ -56,7 +47,8 @@ pub fn detect(
         return Err(scanner.file_error("the file is empty"));
     }
     named.ok_or_else(|| {
-        let titles: Vec<_> = Format::all().map(|format| format.to_string()).collect();
+        let detectable = Format::all().filter(|format| !format.is_headerless());
+        let titles: Vec<_> = detectable.map(|format| format.to_string()).collect();
         let titles = titles.join(", ");
         let fault = format!(
             "unknown format: after at most {TITLE_LINES} title lines, it is none of {titles}"

@@ -3,6 +3,7 @@
 use byteorder::{BigEndian, ByteOrder, LittleEndian};
 
 use super::{is_line_end, strip_prefix};
+use crate::formats::Compression;
 
 const TIFF: &str = "a TIFF image; convert it to PNG";
 const WEB_PAGE: &str = "a web page; download the pattern file itself";
@@ -12,6 +13,8 @@ const R_DATA: &str = "an R data file (.rds or .RData); save the matrix with writ
 
 /// The first bytes of such files, in either case, and what to tell their users.
 const BY_MAGIC: &[(&[u8], &str)] = &[
+    (b"BZh", "compressed with bzip2; unpack it, or use gzip or zstd"),
+    (b"\xFD7zXZ", "compressed with xz; unpack it, or use gzip or zstd"),
     (b"\xD0\xCF\x11\xE0", "an Office document; save the sheet as CSV"),
     (b"\xFF\xD8\xFF", "a JPEG image; convert it to PNG"),
     (b"GIF8", "a GIF image; convert it to PNG"),
@@ -48,7 +51,7 @@ const BY_MAGIC: &[(&[u8], &str)] = &[
 /// Returns what the file that begins with `start` is and how to convert it, if it is of a known
 /// kind that is not read.
 pub fn describe(start: &[u8]) -> Option<&'static str> {
-    if let Some(kind) = by_magic(BY_MAGIC, start) {
+    if let Some(kind) = by_magic(start) {
         return Some(kind);
     }
     match start {
@@ -59,18 +62,19 @@ pub fn describe(start: &[u8]) -> Option<&'static str> {
             Some("a WebP image; convert it to PNG")
         }
         [0x80, 2..=5, ..] => Some("a Python pickle; save the array with numpy.save"),
+        _ if Compression::of_content(start).is_some() => Some("compressed twice; unpack it once"),
         _ if is_matlab_4::<LittleEndian>(start) || is_matlab_4::<BigEndian>(start) => Some(MATLAB),
         _ if is_typed_octave_text(start) => Some(OCTAVE),
         _ => None,
     }
 }
 
-/// Returns the words that `kinds` has for a file that begins with `start`.
-pub fn by_magic(kinds: &[(&[u8], &'static str)], start: &[u8]) -> Option<&'static str> {
+/// Returns the words that [`BY_MAGIC`] has for a file that begins with `start`.
+fn by_magic(start: &[u8]) -> Option<&'static str> {
     let starts_with = |magic: &[u8]| {
         start.get(..magic.len()).is_some_and(|start| start.eq_ignore_ascii_case(magic))
     };
-    kinds.iter().find(|(magic, _)| starts_with(magic)).map(|&(_, kind)| kind)
+    BY_MAGIC.iter().find(|(magic, _)| starts_with(magic)).map(|&(_, kind)| kind)
 }
 
 /// Returns whether `start` begins a file of MATLAB 4, which has no signature. It begins with a

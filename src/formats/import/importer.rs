@@ -4,16 +4,16 @@ use std::path::Path;
 
 use super::detect::detect;
 use super::plan::ImportPlan;
-use super::sink::ReadOutcome;
+use super::sink::{ReadOutcome, SpanReceiver};
 use super::source::InputBytes;
 use super::{CellSink, Heading, LiveColour, Reshape, Scanner};
-use crate::cells::{Edge, Rect, Topology};
+use crate::cells::{Edge, Point, Rect, Size, Topology};
 use crate::context::{Context, Monitor, Silent, Unit};
 use crate::edit;
 use crate::edit::Filling;
 use crate::error::{Error, Result};
 use crate::formats::b0::{self, CellMeaning};
-use crate::formats::{Format, apgcode, macrocell, rle};
+use crate::formats::{Compression, Format, apgcode, headerless, macrocell, rle};
 use crate::hashlife::quadtree;
 use crate::rule::{Rule, RuleSpec};
 use crate::store::Facts;
@@ -28,13 +28,22 @@ pub struct ReadOptions {
     pub array: Option<String>,
     /// The colour of an image's live cells.
     pub alive: Option<LiveColour>,
+    /// The size of a file that has no header.
+    pub size: Option<Size>,
+}
+
+impl ReadOptions {
+    /// Returns the format of the input `path`, if the options or its name say that it has no header.
+    pub fn headerless_format(&self, path: &Path) -> Option<Format> {
+        self.format.or_else(|| Format::of_name(path)).filter(|format| format.is_headerless())
+    }
 }
 
 /// A file to read, or standard input, whose format is known.
 pub struct Importer {
     source: InputBytes,
     format: Format,
-    alive: Option<LiveColour>,
+    options: ReadOptions,
     /// The multi-state rule under which an array or a table is loaded, if it has been given one.
     array_rule: Option<Rule>,
 }
@@ -126,28 +135,35 @@ impl Importer {
     /// given. A board is always read as a board. A `path` that spells an apgcode is read as that
     /// code.
     pub fn open(path: &Path, options: &ReadOptions, context: &Context) -> Result<Self> {
+        let new =
+            |source, format| Self { source, format, options: options.clone(), array_rule: None };
         if let Some(code) = apgcode::in_name(path) {
-            let source = InputBytes::of_text(code, context)?;
-            return Ok(Self { source, format: Format::Apgcode, alive: None, array_rule: None });
+            return Ok(new(InputBytes::of_text(code, context)?, Format::Apgcode));
         }
-        let source = InputBytes::open(path, context)?;
+        let mut source = InputBytes::open_without_copying(path, context)?;
+        let headerless = options.headerless_format(path);
+        if let (Some(format), Some(size)) = (headerless, options.size) {
+            source = source.plain_if_it_has(headerless::file_bytes(format, size))?;
+        }
         let is_board = source.is_board()?;
-        let format = if is_board {
-            Format::Board
-        } else {
-            detect(&mut Scanner::new(&source, &Silent), options.format, Format::of_name(path))?
+        let format = match headerless {
+            _ if is_board => Format::Board,
+            Some(format) => format,
+            None => {
+                detect(&mut Scanner::new(&source, &Silent), options.format, Format::of_name(path))?
+            }
         };
         if format == Format::Board && !is_board && source.is_packed() {
             // Opening the file as a board would give the same error, but only after unpacking all
             // of it.
             return Err(Error::data(source.name(), "not a board file"));
         }
-        let source = if format == Format::Npz {
-            source.into_array(options.array.as_deref())?
-        } else {
-            source
+        let source = match format {
+            Format::Npz => source.into_array(options.array.as_deref())?,
+            _ if format.descriptor().read_size.is_some() => source,
+            _ => source.into_file()?,
         };
-        Ok(Self { source, format, alive: options.alive, array_rule: None })
+        Ok(new(source, format))
     }
 
     /// Makes an array or a table [load](Self::load) as the states of `rule`, if that has more than
@@ -177,14 +193,77 @@ impl Importer {
         if self.format == Format::Board { self.source.plain_path() } else { None }
     }
 
-    /// Returns the size of the input as it is stored.
+    /// Returns the size of the input as it is stored, or 0 if that is not known yet.
     pub fn stored_bytes(&self) -> u64 {
-        self.source.length()
+        self.source.length().unwrap_or(0)
+    }
+
+    /// Returns the compression that wraps the input, if there is one.
+    pub fn compression(&self) -> Option<Compression> {
+        self.source.compression()
+    }
+
+    /// Returns whether the input is a pipe that has not been copied, and so is best read only once.
+    pub fn is_pipe(&self) -> bool {
+        self.source.is_pipe()
+    }
+
+    /// Promises that the cells will be read only once more, so that a pipe needs no copy.
+    pub fn read_once(&mut self) {
+        self.source.read_once();
+    }
+
+    /// Returns whether files of the input's format can be [read as rows](Self::read_rows).
+    pub fn may_have_rows(&self) -> bool {
+        self.format.descriptor().read_size.is_some()
+    }
+
+    /// Returns the header of the board that [`import`](Self::import) would make, if that board is
+    /// just what [`read_rows`](Self::read_rows) gives. No cell is read.
+    pub fn header_for_rows(&self, reshape: &Reshape) -> Result<Option<Header>> {
+        let Some(read_size) = self.format.descriptor().read_size else { return Ok(None) };
+        if *reshape != (Reshape { rule: reshape.rule, edge: reshape.edge, ..Reshape::default() }) {
+            return Ok(None);
+        }
+        let Some(size) = read_size(&mut self.scanner(&Silent), &self.options)? else {
+            return Ok(None);
+        };
+        let heading = Heading::of_matrix(size, self.name())?;
+        let area = Rect::at(Point::default(), size);
+        let meaning = heading.meaning(self.format);
+        let plan = ImportPlan::new(self.name(), &heading, meaning, area, reshape)?;
+        let is_in_place = plan.view == area && plan.shift == Point::default();
+        Ok((is_in_place && plan.complemented.is_none()).then_some(plan.header))
+    }
+
+    /// Reads an input that has a [header for rows](Self::header_for_rows) as two-state cells, and
+    /// gives `receiver` the live ones in reading order. If only a `part` is wanted, the whole is
+    /// taken to be read later, and so no warning is given yet.
+    pub fn read_rows(
+        &self,
+        part: Option<Rect>,
+        context: &Context,
+        receiver: SpanReceiver,
+    ) -> Result<()> {
+        let reshape = Reshape { rect: part, ..Reshape::default() };
+        let mut no_board = None;
+        let destination = Destination::Scratch;
+        let sink =
+            CellSink::new(self.name(), self.format, &reshape, destination, &mut no_board, context);
+        let heading = self.read_into(&mut sink.handing_on_to(&mut |span| receiver(span)))?;
+        if part.is_none() {
+            self.pass_on_warnings(&heading, context);
+        }
+        Ok(())
     }
 
     /// Starts to read the input's bytes from their start, and reports progress to `monitor`.
     pub(in crate::formats) fn scanner<'a>(&'a self, monitor: &'a dyn Monitor) -> Scanner<'a> {
-        Scanner::new(&self.source, monitor)
+        if self.format.is_headerless() {
+            Scanner::undecoded(&self.source, monitor)
+        } else {
+            Scanner::new(&self.source, monitor)
+        }
     }
 
     /// Returns whether `path` leads to this input.
@@ -283,7 +362,7 @@ impl Importer {
         read_rule(&mut self.scanner(&Silent), &sink).map(Some)
     }
 
-    /// Opens an input that is a board. A piped or gzipped board is opened from a scratch copy.
+    /// Opens an input that is a board. A piped or compressed board is opened from a scratch copy.
     fn open_board(&self, context: &Context) -> Result<Snapshot> {
         match self.board_path() {
             Some(path) => Snapshot::open(path, context.monitor()),
@@ -425,20 +504,25 @@ impl Importer {
             let facts = Facts { generation, ..board.facts() };
             quadtree::commit_tree(&mut board, tree, facts)?;
         }
+        self.pass_on_warnings(&heading, context);
+        Ok(Some(Parsed { board, plan, heading }))
+    }
+
+    /// Gives the user the warnings that a reading of the file has left in `heading`.
+    fn pass_on_warnings(&self, heading: &Heading, context: &Context) {
         let note_warnings = heading.notes.warnings();
         for warning in heading.warnings.iter().chain(&note_warnings) {
-            context.monitor().warn(&format!("{}: {warning}", name.display()));
+            context.monitor().warn(&format!("{}: {warning}", self.name().display()));
         }
-        Ok(Some(Parsed { board, plan, heading }))
     }
 
     /// Reads the file once from start to end, and gives its cells to `sink`.
     fn read_into(&self, sink: &mut CellSink) -> Result<Heading> {
         let monitor = sink.context().monitor();
-        monitor.begin("reading", self.source.length(), Unit::Bytes);
+        monitor.begin("reading", self.stored_bytes(), Unit::Bytes);
         let mut scanner = self.scanner(monitor);
         let read = self.format.descriptor().read.expect("a board is opened, not parsed");
-        let heading = read(&mut scanner, sink, self.alive)?;
+        let heading = read(&mut scanner, sink, &self.options)?;
         scanner.finish()?;
         Ok(heading)
     }

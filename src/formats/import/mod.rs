@@ -2,14 +2,16 @@
 //!
 //! The cells go through these steps, which `Importer` in `importer.rs` drives:
 //!
-//! 1. `InputBytes` holds the file, and undoes any compression with the help of `unpack.rs`.
+//! 1. `InputBytes` holds the file or a `Pipe`, and undoes any compression through `unpack.rs`.
 //! 2. `Scanner` buffers the bytes and decodes text. `detect.rs` tells the format from them.
 //! 3. The format's reader parses the cells, and returns all other facts as a `Heading`.
 //! 4. `CellPacker` packs single cells and runs into spans, which are pieces of a row at a bit per
 //!    cell. Under a rule of more than two states, `StatePacker` gathers a byte for each cell.
 //! 5. `CellSink` crops and moves the spans as `plan.rs` decides, and writes them to the new board.
+//!    For a job that needs no board, it hands them on instead.
 //!
-//! `matrix.rs`, `file_states.rs`, `marks.rs` and `live_colour.rs` hold what several readers share.
+//! `matrix.rs`, `raster.rs`, `file_states.rs`, `marks.rs` and `live_colour.rs` hold what several
+//! readers share.
 //! Text may have more around its cells: `fence.rs` removes Markdown, `size_line.rs` reads a stated
 //! size, and `gaps.rs` finds where the first board ends. `foreign.rs` and `coordinates.rs` name
 //! what is not read.
@@ -35,7 +37,9 @@ mod live_colour;
 mod marks;
 mod matrix;
 mod packer;
+mod pipe;
 mod plan;
+mod raster;
 mod recognize;
 mod scanner;
 mod sink;
@@ -61,10 +65,10 @@ pub use marks::Marks;
 pub use matrix::{FieldValue, LiveValue, Matrix, check_compressed_size};
 pub use packer::{CellPacker, pack_bytes};
 pub use plan::Reshape;
+pub use raster::Raster;
 pub use recognize::{has_only_digits_and, recognize};
 pub use scanner::{LINE_LIMIT, Scanner, is_blank, is_line_end, parse, quote, strip_prefix};
 pub use sink::{CellSink, ExpectedCells, ReadOutcome};
 pub use size_line::SizeLine;
 pub use source::InputBytes;
 pub use state_packer::StatePacker;
-pub use unpack::BEST_RATIO;

@@ -45,16 +45,19 @@ impl<'a> Scanner<'a> {
             .utf8_passthru(true)
             .strip_bom(true)
             .build(source.read(monitor));
+        Self::of_stream(source, Box::new(Unfenced::new(stream)))
+    }
+
+    /// Works like [`new`](Self::new) for a file with no header, whose first cells may look like a
+    /// byte order mark. No byte is changed.
+    pub fn undecoded(source: &'a InputBytes, monitor: &'a dyn Monitor) -> Self {
+        Self::of_stream(source, source.read(monitor))
+    }
+
+    /// Starts to read `stream`, which gives the contents of `source`.
+    fn of_stream(source: &'a InputBytes, stream: Box<dyn Read + 'a>) -> Self {
         let buffer = vec![0; BUFFER_BYTES].into();
-        Self {
-            source,
-            stream: Box::new(Unfenced::new(stream)),
-            buffer,
-            start: 0,
-            end: 0,
-            buffer_offset: 0,
-            at_end: false,
-        }
+        Self { source, stream, buffer, start: 0, end: 0, buffer_offset: 0, at_end: false }
     }
 
     /// Returns a second scanner at the start of the same input, for looking ahead. It reports no
@@ -63,9 +66,15 @@ impl<'a> Scanner<'a> {
         Self::new(self.source, &Silent)
     }
 
-    /// Returns the size of the input as it is stored.
+    /// Says that nothing from here on needs the input to be [restarted](Self::restarted), as an
+    /// error with a line number does. A pipe that is read only once then needs no more copying.
+    pub fn stop_copying(&self) {
+        self.source.stop_copying();
+    }
+
+    /// Returns the size of the input as it is stored, or 0 if that is not known yet.
     pub fn stored_bytes(&self) -> u64 {
-        self.source.length()
+        self.source.length().unwrap_or(0)
     }
 
     /// Returns the number of unread bytes of a binary file, if that is known without reading them.
@@ -88,9 +97,7 @@ impl<'a> Scanner<'a> {
     /// Returns whether the input was decoded as text, so that this scanner does not show its true
     /// bytes. Decoding always changes the first byte, because it drops the byte order mark.
     pub fn is_decoded(&self) -> Result<bool> {
-        let mut first = Vec::new();
-        self.source.read(&Silent).take(1).read_to_end(&mut first).or_cannot("read", self.name())?;
-        Ok(first.first().copied() != self.restarted().peek()?)
+        Ok(self.source.start(1)?.first().copied() != self.restarted().peek()?)
     }
 
     /// Returns the number of bytes that have been consumed.
@@ -213,9 +220,10 @@ impl<'a> Scanner<'a> {
         self.eat(b"\n").map(drop)
     }
 
-    /// Reads what is left of a compressed input, so that the checksum at its end is verified.
+    /// Reads what is left of a compressed input, so that the checksum at its end is verified, and
+    /// of a pipe, so that its writer does not fail.
     pub fn finish(mut self) -> Result<()> {
-        if self.source.is_packed() {
+        if self.source.is_packed() || self.source.is_pipe() {
             io::copy(&mut self.stream, &mut io::sink()).or_cannot("read", self.source.name())?;
         }
         Ok(())

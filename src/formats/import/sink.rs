@@ -48,7 +48,12 @@ pub struct CellSink<'a> {
     board: Option<&'a mut Option<Store>>,
     /// All of the cells as a quadtree, if the board is to keep that in place of stored blocks.
     tree: Option<Quadtree>,
+    /// What gets the cells in place of a board, if the job needs none.
+    receiver: Option<SpanReceiver<'a>>,
 }
+
+/// Receives the stretches of rows that have live cells.
+pub type SpanReceiver<'a> = &'a mut dyn FnMut(Span) -> Result<()>;
 
 /// A new board to which the input's cells are being written.
 struct Painting<'a> {
@@ -97,7 +102,13 @@ impl<'a> CellSink<'a> {
             painting: None,
             board: Some(board),
             tree: None,
+            receiver: None,
         }
+    }
+
+    /// Gives the two-state cells of a binary matrix to `receiver`, so that no board is made.
+    pub fn handing_on_to(self, receiver: SpanReceiver<'a>) -> Self {
+        Self { board: None, receiver: Some(receiver), ..self }
     }
 
     /// Names the rule that the user has given, for a reading in which another stands in for it.
@@ -197,6 +208,9 @@ impl<'a> CellSink<'a> {
         let span = self.reshape.rect.map_or(Some(span), |rect| span.within(rect));
         let Some(span) = span else { return Ok(()) };
         let Some(bounds) = span.bounds() else { return Ok(()) };
+        if let Some(receiver) = &mut self.receiver {
+            return receiver(span);
+        }
         self.measure(bounds)?;
         self.paint(plane, span)
     }

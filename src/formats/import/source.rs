@@ -8,59 +8,94 @@ use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use super::archive::ZipMember;
-use super::unpack::{DamageReporter, Gzip};
+use super::pipe::{Pipe, copy_stream};
+use super::unpack::{DamageReporter, Gzip, Zstd};
 use crate::context::{Context, Monitor, Silent};
 use crate::error::{Error, IoContext, Result};
 use crate::files::Storage;
+use crate::formats::Compression;
 use crate::store;
 
-/// The first bytes of a gzip file.
-pub const GZIP_MAGIC: [u8; 2] = [0x1F, 0x8B];
-/// How many bytes are copied or decompressed at a time.
+/// How many bytes are decompressed at a time.
 const BUFFER_BYTES: usize = 1 << 16;
 /// The number of letters that messages show of a text that stands in for a file.
 const MOST_NAME_LETTERS: usize = 64;
 
-/// An input's bytes, held in a regular file. That is the input itself, or a scratch copy of what
-/// came through a pipe.
+/// An input's bytes, and the way to unpack them.
 pub struct InputBytes {
     /// What messages call the input.
     name: PathBuf,
-    file: File,
-    /// The length of `file` in bytes.
-    length: u64,
-    /// Whether `name` leads to `file`.
+    stored: StoredBytes,
+    /// Whether `name` leads to the file that holds the stored bytes.
     is_named: bool,
     packing: Packing,
+    /// Whether the caller has promised to read the cells only once more.
+    is_read_once: bool,
+}
+
+/// Where an input's bytes are, as they are stored.
+enum StoredBytes {
+    /// A regular file, which is the input itself or a whole copy of it.
+    File {
+        file: File,
+        length: u64,
+    },
+    Pipe(Box<Pipe>),
 }
 
 /// Whether the input's contents are compressed in the file, and how.
 enum Packing {
     Plain,
     Gzip,
+    Zstd { largest_window: u64 },
     Zip(ZipMember),
 }
 
+impl StoredBytes {
+    /// Takes over a regular file, which messages call `name`.
+    fn of_file(file: File, name: &Path) -> Result<Self> {
+        let length = file.metadata().or_cannot("examine", name)?.len();
+        Ok(Self::File { file, length })
+    }
+
+    /// Returns a regular file with all the bytes, for which a pipe is read to its end.
+    fn into_file(self) -> Result<File> {
+        match self {
+            Self::File { file, .. } => Ok(file),
+            Self::Pipe(pipe) => pipe.into_copy(),
+        }
+    }
+}
+
 impl InputBytes {
-    /// Opens `path`, or standard input for `-`.
+    /// Opens `path`, or standard input for `-`. A pipe is copied to a scratch file.
     pub fn open(path: &Path, context: &Context) -> Result<Self> {
+        Self::open_without_copying(path, context)?.into_file()
+    }
+
+    /// Works like [`open`](Self::open), but copies a pipe only as far as it is read.
+    pub fn open_without_copying(path: &Path, context: &Context) -> Result<Self> {
         let is_stdin = path == Path::new("-");
         let name = if is_stdin { Path::new("standard input") } else { path };
         let stdin = || io::stdin().as_fd().try_clone_to_owned().map(File::from);
         let mut file = if is_stdin { stdin() } else { File::open(path) }.or_cannot("open", name)?;
         let kind = file.metadata().or_cannot("examine", name)?.file_type();
         let can_be_reread = kind.is_file() && file.stream_position().is_ok_and(|at| at == 0);
-        if !can_be_reread {
+        let stored = if can_be_reread {
+            StoredBytes::of_file(file, name)?
+        } else {
             // A device such as /dev/zero never ends, and its start shows that it is no pattern.
             let is_endless = kind.is_char_device() && !file.is_terminal();
             let limit = if is_endless { BUFFER_BYTES as u64 } else { u64::MAX };
-            file = copy_to_scratch(file.take(limit), name, context)?;
-        }
-        let length = file.metadata().or_cannot("examine", name)?.len();
-        let mut start = [0; GZIP_MAGIC.len()];
-        let is_gzipped = file.read_exact_at(&mut start, 0).is_ok() && start == GZIP_MAGIC;
-        let packing = if is_gzipped { Packing::Gzip } else { Packing::Plain };
-        Ok(Self { name: name.into(), file, length, is_named: can_be_reread && !is_stdin, packing })
+            StoredBytes::Pipe(Box::new(Pipe::new(file.take(limit), name, context)?))
+        };
+        let plain = Self::plain(name.into(), stored);
+        let packing = match Compression::of_content(&plain.start(Compression::MAGIC_BYTES)?) {
+            None => Packing::Plain,
+            Some(Compression::Gzip) => Packing::Gzip,
+            Some(zstd) => Packing::Zstd { largest_window: zstd.memory_to_read(context) },
+        };
+        Ok(Self { is_named: can_be_reread && !is_stdin, packing, ..plain })
     }
 
     /// Makes an input of text that was given in place of a file's name, such as an apgcode.
@@ -70,17 +105,67 @@ impl InputBytes {
             Some((end, _)) => format!("{}...", &text[..end]),
             None => text.to_owned(),
         });
-        let file = copy_to_scratch(text.as_bytes(), &name, context)?;
-        Ok(Self { name, file, length: text.len() as u64, is_named: false, packing: Packing::Plain })
+        let scratch = Storage::scratch(context.scratch_dir())?;
+        let file = copy_stream(text.as_bytes(), &name, &scratch, 0)?;
+        Ok(Self::plain(name, StoredBytes::File { file, length: text.len() as u64 }))
+    }
+
+    /// Makes an input whose `stored` bytes are not packed, and cannot be opened by its `name`.
+    fn plain(name: PathBuf, stored: StoredBytes) -> Self {
+        Self { name, stored, is_named: false, packing: Packing::Plain, is_read_once: false }
+    }
+
+    /// Copies the rest of a pipe to its scratch file, so that the input's length is known.
+    pub fn into_file(self) -> Result<Self> {
+        let stored = StoredBytes::of_file(self.stored.into_file()?, &self.name)?;
+        Ok(Self { stored, ..self })
     }
 
     /// Narrows a `.npz` to the array that is called `wanted`, or else to its only array.
     pub fn into_array(self, wanted: Option<&str>) -> Result<Self> {
         if self.is_packed() {
-            return Err(Error::data(&self.name, "it is a zip archive inside gzip; unpack it once"));
+            return Err(Error::data(&self.name, "it is a compressed zip archive; unpack it once"));
         }
-        let member = ZipMember::of_npz(&self.file, self.length, &self.name, wanted)?;
-        Ok(Self { packing: Packing::Zip(member), ..self })
+        let file = self.stored.into_file()?;
+        let length = file.metadata().or_cannot("examine", &self.name)?.len();
+        let packing = Packing::Zip(ZipMember::of_npz(&file, length, &self.name, wanted)?);
+        Ok(Self { stored: StoredBytes::File { file, length }, packing, ..self })
+    }
+
+    /// Takes a file with no header as it is stored, if it only starts like compressed data, and has
+    /// just the `length` that its cells take. One soup in 65,536 starts with gzip's two bytes.
+    pub fn plain_if_it_has(self, length: u128) -> Result<Self> {
+        if !self.is_packed() || self.start(BUFFER_BYTES).is_ok() {
+            return Ok(self);
+        }
+        let whole = self.into_file()?;
+        if whole.length().map(u128::from) == Some(length) {
+            return Ok(Self { packing: Packing::Plain, ..whole });
+        }
+        Ok(whole)
+    }
+
+    /// Returns the first `count` bytes of the contents, or all of them if there are fewer.
+    pub fn start(&self, count: usize) -> Result<Vec<u8>> {
+        let mut start = Vec::new();
+        let mut contents = self.read(&Silent).take(count as u64);
+        contents.read_to_end(&mut start).or_cannot("read", &self.name)?;
+        Ok(start)
+    }
+
+    /// Promises that the cells will be read only once more.
+    pub fn read_once(&mut self) {
+        self.is_read_once = true;
+    }
+
+    /// Keeps no more of a pipe's bytes, if its cells are [read only once](Self::read_once). The
+    /// reader that has begun on them must be the only one to go on.
+    pub fn stop_copying(&self) {
+        if let StoredBytes::Pipe(pipe) = &self.stored
+            && self.is_read_once
+        {
+            pipe.stop_copying();
+        }
     }
 
     /// Returns what messages call the input.
@@ -88,17 +173,35 @@ impl InputBytes {
         &self.name
     }
 
-    /// Returns the length of the file as it is stored, in bytes.
-    pub fn length(&self) -> u64 {
-        self.length
+    /// Returns the length of the file as it is stored, in bytes. A pipe has none until it has been
+    /// [copied](Self::into_file).
+    pub fn length(&self) -> Option<u64> {
+        match self.stored {
+            StoredBytes::File { length, .. } => Some(length),
+            StoredBytes::Pipe(_) => None,
+        }
     }
 
     /// Returns the length of the unpacked contents, if that is known without reading them.
     pub fn content_length(&self) -> Option<u64> {
         match &self.packing {
-            Packing::Plain => Some(self.length),
-            Packing::Gzip => None,
+            Packing::Plain => self.length(),
+            Packing::Gzip | Packing::Zstd { .. } => None,
             Packing::Zip(member) => Some(member.length),
+        }
+    }
+
+    /// Returns whether the input is a pipe that has not been [copied](Self::into_file) whole.
+    pub fn is_pipe(&self) -> bool {
+        matches!(self.stored, StoredBytes::Pipe(_))
+    }
+
+    /// Returns the compression that wraps the whole input, if there is one.
+    pub fn compression(&self) -> Option<Compression> {
+        match self.packing {
+            Packing::Gzip => Some(Compression::Gzip),
+            Packing::Zstd { .. } => Some(Compression::Zstd),
+            Packing::Plain | Packing::Zip(_) => None,
         }
     }
 
@@ -129,11 +232,12 @@ impl InputBytes {
 
     /// Returns whether `path` leads to this same file, under any name.
     pub fn is_at(&self, path: &Path) -> bool {
+        let StoredBytes::File { file, .. } = &self.stored else { return false };
         let identity = |found: io::Result<fs::Metadata>| {
             found.ok().map(|metadata| (metadata.dev(), metadata.ino()))
         };
         let of_path = identity(fs::metadata(path));
-        of_path.is_some() && of_path == identity(self.file.metadata())
+        of_path.is_some() && of_path == identity(file.metadata())
     }
 
     /// Returns a reader of the unpacked contents from their start. Progress is reported to
@@ -146,6 +250,11 @@ impl InputBytes {
             Packing::Gzip => {
                 let decoder = Gzip::new(BufReader::with_capacity(BUFFER_BYTES, stored(0)));
                 Box::new(DamageReporter { decoder, kind: "gzip stream", name })
+            }
+            Packing::Zstd { largest_window } => {
+                let stored = BufReader::with_capacity(BUFFER_BYTES, stored(0));
+                let decoder = Zstd::new(stored, *largest_window, name);
+                Box::new(DamageReporter { decoder, kind: "zstd stream", name })
             }
             Packing::Zip(member) => {
                 let Range { start, end } = member.stored;
@@ -163,36 +272,16 @@ impl InputBytes {
     /// Returns the contents as a file that can be read at any offset. Compressed contents are
     /// unpacked to a scratch file.
     pub fn unpack(&self, context: &Context) -> Result<Storage> {
-        let file = if self.is_packed() {
-            copy_to_scratch(self.read(&Silent), &self.name, context)?
-        } else {
-            self.file.try_clone().or_cannot("open", &self.name)?
+        let file = match (&self.stored, &self.packing) {
+            (StoredBytes::File { file, .. }, Packing::Plain) => {
+                file.try_clone().or_cannot("open", &self.name)?
+            }
+            _ => {
+                let scratch = Storage::scratch(context.scratch_dir())?;
+                copy_stream(self.read(&Silent), &self.name, &scratch, 0)?
+            }
         };
         Ok(Storage::new(file, &self.name))
-    }
-}
-
-/// Copies a stream to a scratch file. Long stretches of zeros are left as holes, because much of a
-/// board file may be empty.
-fn copy_to_scratch(mut stream: impl Read, name: &Path, context: &Context) -> Result<File> {
-    let scratch = Storage::scratch(context.scratch_dir())?;
-    let mut length = 0;
-    let mut buffer = Vec::with_capacity(BUFFER_BYTES);
-    loop {
-        buffer.clear();
-        stream
-            .by_ref()
-            .take(BUFFER_BYTES as u64)
-            .read_to_end(&mut buffer)
-            .or_cannot("read", name)?;
-        if buffer.iter().fold(0, |any, byte| any | byte) != 0 {
-            scratch.write_at(length, &buffer)?;
-        }
-        length += buffer.len() as u64;
-        if buffer.len() < BUFFER_BYTES {
-            scratch.set_length(length)?;
-            return scratch.file().try_clone().or_cannot("open", scratch.path());
-        }
     }
 }
 
@@ -207,8 +296,13 @@ struct StoredReader<'a> {
 impl Read for StoredReader<'_> {
     /// Reads the next bytes of the input as they are stored, and reports them as progress.
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let read = self.source.file.read_at(buffer, self.offset);
-        let count = read.or_cannot("read", &self.source.name).map_err(io::Error::other)?;
+        let read = match &self.source.stored {
+            StoredBytes::File { file, .. } => {
+                file.read_at(buffer, self.offset).or_cannot("read", &self.source.name)
+            }
+            StoredBytes::Pipe(pipe) => pipe.read_at(buffer, self.offset),
+        };
+        let count = read.map_err(io::Error::other)?;
         self.offset += count as u64;
         self.monitor.advance(count as u64);
         Ok(count)

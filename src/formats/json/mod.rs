@@ -8,8 +8,9 @@ mod opening;
 mod read;
 mod tokens;
 
-use super::export::{Alphabet, BoardPart, StateDigits, Stream, for_each_state_piece};
+use super::export::{Alphabet, BoardPart, PieceSpeller, StateDigits, Stream, for_each_state_piece};
 use super::import::{explain_if_coordinates, has_only_digits_and};
+use crate::cells::Size;
 use crate::error::Result;
 use crate::formats::descriptor::{
     CellLayout, FormatClue, FormatDescriptor, FormatWriter, StateWriter, WriteFunction,
@@ -27,6 +28,7 @@ pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
     read: Some(|scanner, sink, _| {
         read::read(scanner, sink).map_err(|error| explain_if_coordinates(error, scanner))
     }),
+    read_size: None,
     writer: Some(FormatWriter {
         state_writer: Some(StateWriter {
             write: WriteFunction::HeldCells(write_states),
@@ -36,27 +38,25 @@ pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
         }),
         holds_two_bit_codes: true,
         least_row_bytes: |width| width.saturating_mul(2),
-        ..FormatWriter::new(WriteFunction::HeldCells(write), |area, _| {
+        ..FormatWriter::new(WriteFunction::RowByRow(start), |area, _| {
             (2.0 * area.width as f64 + 4.0) * area.height as f64
         })
     }),
 };
 
-/// Writes a JSON array with one row on each line.
-pub fn write(part: &BoardPart, stream: &mut Stream) -> Result<()> {
+/// Starts a JSON array with one row on each line.
+fn start(_: Size, stream: &mut Stream) -> Result<PieceSpeller> {
     let alphabet = Alphabet::new(|code| [b'0' + code, b',']);
     stream.write("[[")?;
-    part.for_each_piece(|piece| {
-        let bytes = stream.buffer()?;
-        alphabet.spell(&piece, bytes);
+    Ok(Box::new(move |piece, bytes| {
+        alphabet.spell(piece, bytes);
         if piece.ends_row {
             end_row(bytes, piece.ends_part);
         }
-        Ok(())
-    })
+    }))
 }
 
-/// Works like [`write()`] for a board of more than two states.
+/// Writes such an array for a board of more than two states.
 fn write_states(part: &BoardPart, stream: &mut Stream) -> Result<()> {
     let digits = StateDigits::new();
     stream.write("[[")?;

@@ -35,6 +35,7 @@ pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
     clues: &[FormatClue::Signature(|line| strip_prefix(line, "[M2]").is_some())],
     confirm: None,
     read: Some(|scanner, sink, _| read::read(scanner, sink)),
+    read_size: None,
     writer: Some(FormatWriter {
         state_writer: Some(StateWriter {
             write: WriteFunction::Golly(write_states::write),

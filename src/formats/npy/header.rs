@@ -55,6 +55,12 @@ impl ArrayHeader {
         Ok(header)
     }
 
+    /// Describes an array of `uint8` that holds one board of `size`, row by row.
+    pub fn of_unsigned_bytes(size: Size) -> Self {
+        let axes = vec![size.height, size.width];
+        Self { size, axes, boards: None, item: Item::UNSIGNED_BYTE, is_by_column: false }
+    }
+
     /// Returns the shape of the array if it is a stack of boards. An array of shape (1, H, W) is a
     /// stack of one, and can also be read as that board.
     pub fn stack_shape(&self) -> Option<StackShape> {

@@ -29,6 +29,10 @@ pub struct Item {
 }
 
 impl Item {
+    /// NumPy's `uint8`.
+    pub const UNSIGNED_BYTE: Self =
+        Self { bytes: 1, kind: NumberKind::Unsigned, is_big_endian: false };
+
     /// Parses NumPy's name for a type, such as `|b1` or `<f8`. Returns `None` if the type is not
     /// supported.
     pub fn named(name: &[u8]) -> Option<Self> {

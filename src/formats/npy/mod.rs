@@ -20,15 +20,16 @@ pub use stack_by_column::ReorderedStack;
 pub use stack_items::StackItems;
 
 use self::header::ArrayHeader;
-use super::export::{Alphabet, BoardPart, Stream, for_each_state_piece};
+use super::export::{Alphabet, BoardPart, PieceSpeller, Stream, for_each_state_piece};
 use super::import::{
-    CellPacker, CellSink, FileStates, Heading, LiveValue, Scanner, check_compressed_size,
+    CellSink, FileStates, Heading, LiveValue, Raster, Scanner, check_compressed_size,
 };
-use crate::cells::Point;
-use crate::error::{Cause, Error, Result};
+use crate::cells::{Point, Rect, Size};
+use crate::error::{Cause, Result};
 use crate::formats::descriptor::{
     CellLayout, FormatClue, FormatDescriptor, FormatWriter, StateWriter, WriteFunction,
 };
+use crate::store::Span;
 
 /// Describes `.npy` for the list of formats.
 pub const NPY: FormatDescriptor = FormatDescriptor {
@@ -40,6 +41,7 @@ pub const NPY: FormatDescriptor = FormatDescriptor {
     clues: &[FormatClue::Magic(MAGIC)],
     confirm: None,
     read: Some(|scanner, sink, _| read(scanner, sink)),
+    read_size: Some(|scanner, _| read_size(scanner)),
     writer: Some(FormatWriter {
         state_writer: Some(StateWriter {
             write: WriteFunction::HeldCells(write_states),
@@ -47,7 +49,7 @@ pub const NPY: FormatDescriptor = FormatDescriptor {
         }),
         holds_two_bit_codes: true,
         least_row_bytes: |width| width,
-        ..FormatWriter::new(WriteFunction::HeldCells(write), |area, _| {
+        ..FormatWriter::new(WriteFunction::RowByRow(start), |area, _| {
             area.width as f64 * area.height as f64
         })
     }),
@@ -63,6 +65,7 @@ pub const NPZ: FormatDescriptor = FormatDescriptor {
     clues: &[FormatClue::Magic(ZIP_MAGIC), FormatClue::Magic(EMPTY_ZIP_MAGIC)],
     confirm: None,
     read: Some(|scanner, sink, _| read(scanner, sink)),
+    read_size: Some(|scanner, _| read_size(scanner)),
     writer: None,
 };
 
@@ -74,36 +77,56 @@ const EMPTY_ZIP_MAGIC: &[u8] = b"PK\x05\x06";
 /// The first bytes of every `.npy` file.
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 
-/// Reads a `.npy` file, and gives its live cells to `sink`.
-pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
+/// The most items that are read at a time. Even the largest then fit in the scanner's buffer.
+const PIECE_ITEMS: usize = 1 << 13;
+
+/// Reads the header of an array that must be one board, and refuses a length that is already seen
+/// to be wrong.
+fn read_board_header(scanner: &mut Scanner) -> Result<ArrayHeader> {
     let array = ArrayHeader::read(scanner)?;
     if let Some(shape) = array.stack_shape().filter(|shape| shape.boards != 1) {
         let reason = format_args!("it is a stack of {shape}, and not one board");
         return Err(scanner.file_error(reason).because(Cause::StackAsBoard));
     }
-    let mut heading = Heading::of_matrix(array.size, scanner.name())?;
+    // A size that no board can have is refused before the bytes that it takes are counted.
+    let size = Heading::of_matrix(array.size, scanner.name())?.grid.size();
     if scanner.is_in_archive() {
-        check_compressed_size(array.size).map_err(|reason| scanner.file_error(reason))?;
-        if let Some(found) = scanner.remaining().filter(|&found| u128::from(found) > array.bytes())
-        {
-            let size = array.size;
-            let needed = array.bytes();
-            let reason =
-                format!("its array of {size} takes {needed} bytes, but unpacks to {found}");
-            return Err(scanner.file_error(reason));
-        }
+        check_compressed_size(size).map_err(|reason| scanner.file_error(reason))?;
     }
-    if let Some(found) = scanner.remaining().filter(|&found| u128::from(found) < array.bytes()) {
-        return Err(truncated(&array, found.into(), scanner));
+    let needed = array.bytes();
+    match scanner.remaining().map(u128::from) {
+        Some(found) if found < needed => Err(scanner.file_error(describe_cut(&array, found))),
+        Some(found) if found > needed && scanner.is_in_archive() => Err(scanner.file_error(
+            format_args!("its array of {size} takes {needed} bytes, but unpacks to {found}"),
+        )),
+        _ => Ok(array),
     }
+}
+
+/// Words the fault of an array that has only `found` bytes of items.
+fn describe_cut(array: &ArrayHeader, found: u128) -> String {
+    format!("truncated: {found} of {} bytes of array data", array.bytes())
+}
+
+/// Returns the size of an array, if it is stored row by row.
+fn read_size(scanner: &mut Scanner) -> Result<Option<Size>> {
+    let array = read_board_header(scanner)?;
+    Ok((!array.is_by_column).then_some(array.size))
+}
+
+/// Reads a `.npy` file, and gives its live cells to `sink`.
+fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
+    let array = read_board_header(scanner)?;
+    let mut heading = Heading::of_matrix(array.size, scanner.name())?;
     sink.expect_matrix(&heading)?;
     let states = sink.states(&heading);
-    let read_items = if states.is_multi_state() { read_states } else { read_two_states };
+    let describe_cut = |found| describe_cut(&array, found);
+    let mut raster = Raster::new(scanner, &describe_cut);
     if array.is_by_column {
-        let read_columns = |sink: &mut CellSink| read_items(&array, &states, scanner, sink);
+        let read_columns = |sink: &mut CellSink| read_items(&array, &states, &mut raster, sink);
         transpose::through_scratch(array.stored_size(), states.rule.states(), sink, read_columns)?;
     } else {
-        read_items(&array, &states, scanner, sink)?;
+        read_items(&array, &states, &mut raster, sink)?;
     }
     if scanner.peek()?.is_some() {
         heading.warnings.push("more data follows the array, and is not read".into());
@@ -111,92 +134,63 @@ pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
     Ok(heading)
 }
 
-/// Reads the items as dead and live cells, in the rows in which they are stored.
-fn read_two_states(
-    array: &ArrayHeader,
-    states: &FileStates,
-    scanner: &mut Scanner,
+/// Reads the cells of the matrix that `heading` describes, as those of an array of `uint8`.
+pub fn read_unsigned_bytes(
+    raster: &mut Raster,
+    heading: &Heading,
     sink: &mut CellSink,
 ) -> Result<()> {
-    let stored = array.stored_size();
-    let mut packer = CellPacker::new(sink, Point::default());
+    let array = ArrayHeader::of_unsigned_bytes(heading.grid.size());
+    read_items(&array, &sink.states(heading), raster, sink)
+}
+
+/// Reads the items as cells that may have these `states`, in the rows in which they are stored.
+fn read_items(
+    array: &ArrayHeader,
+    states: &FileStates,
+    raster: &mut Raster,
+    sink: &mut CellSink,
+) -> Result<()> {
+    let item = array.item;
     let mut live = LiveValue::default();
-    for y in 0..stored.height {
-        for x in (0..stored.width).step_by(64) {
-            let count = (stored.width - x).min(64) as usize;
-            let items = peek_items(array, Point::new(x as i64, y as i64), count, scanner)?;
-            let cells = array.item.pack(items, &mut live).map_err(|(at, value)| {
-                let place = array.place_of(Point::new(x as i64 + at as i64, y as i64));
-                states.refuse_value(&value, place, live, |reason| scanner.file_error(reason))
-            })?;
-            packer.write(cells, count as u32)?;
-            scanner.consume(count * array.item.bytes);
+    // This holds a byte for each cell under a multi-state rule, and otherwise a bit.
+    let mut cells = [0; PIECE_ITEMS];
+    let stored = Rect::at(Point::default(), array.stored_size());
+    for piece in stored.pieces(Size::new(PIECE_ITEMS as u64, 1)) {
+        let count = piece.width as usize;
+        let converted = raster.take(count * item.bytes, |items| {
+            if states.is_multi_state() {
+                item.to_states(items, states, &mut cells[..count])
+            } else {
+                item.pack_all(items, &mut live, &mut cells)
+            }
+        })?;
+        if let Err((at, value)) = converted {
+            let place = array.place_of(Point::new(piece.x + at as i64, piece.y));
+            return Err(states.refuse_value(&value, place, live, |reason| raster.error(reason)));
         }
-        packer.move_to(Point::new(0, y as i64 + 1))?;
-    }
-    Ok(())
-}
-
-/// Reads the items as the states of a multi-state rule, in the rows in which they are stored.
-fn read_states(
-    array: &ArrayHeader,
-    states: &FileStates,
-    scanner: &mut Scanner,
-    sink: &mut CellSink,
-) -> Result<()> {
-    /// The most items that are read at a time. Even the largest then fit in the scanner's buffer.
-    const PIECE_ITEMS: usize = 1 << 13;
-    let stored = array.stored_size();
-    let mut buffer = [0; PIECE_ITEMS];
-    for y in 0..stored.height as i64 {
-        for x in (0..stored.width).step_by(PIECE_ITEMS) {
-            let start = Point::new(x as i64, y);
-            let piece = &mut buffer[..(stored.width - x).min(PIECE_ITEMS as u64) as usize];
-            let items = peek_items(array, start, piece.len(), scanner)?;
-            array.item.to_states(items, states, piece).map_err(|(at, value)| {
-                let place = array.place_of(Point::new(start.x + at as i64, y));
-                let live = LiveValue::default();
-                states.refuse_value(&value, place, live, |reason| scanner.file_error(reason))
-            })?;
-            sink.add_states(start, piece)?;
-            scanner.consume(piece.len() * array.item.bytes);
+        if states.is_multi_state() {
+            sink.add_states(piece.corner(), &cells[..count])?;
+        } else {
+            sink.add(Span::new(piece.corner(), &cells, count))?;
         }
     }
     Ok(())
 }
 
-/// Returns the bytes of the next `count` items, without consuming them. `start` is the place of the
-/// first among the stored rows.
-#[inline]
-fn peek_items<'s>(
-    array: &ArrayHeader,
-    start: Point,
-    count: usize,
-    scanner: &'s mut Scanner,
-) -> Result<&'s [u8]> {
-    let length = count * array.item.bytes;
-    let available = scanner.fill(length)?.len();
-    if available < length {
-        let items = start.y as u128 * u128::from(array.stored_size().width) + start.x as u128;
-        let found = items * array.item.bytes as u128 + available as u128;
-        return Err(truncated(array, found, scanner));
-    }
-    Ok(&scanner.fill(length)?[..length])
+/// Starts a `.npy` file of `uint8`, which is stored row by row.
+fn start(size: Size, stream: &mut Stream) -> Result<PieceSpeller> {
+    write_header("|u1", &[size.height, size.width], stream)?;
+    Ok(byte_speller())
 }
 
-/// Returns the error for an array that has only `found` bytes of items.
-fn truncated(array: &ArrayHeader, found: u128, scanner: &Scanner) -> Error {
-    scanner.file_error(format_args!("truncated: {found} of {} bytes of array data", array.bytes()))
-}
-
-/// Writes a `.npy` file of `uint8`, row by row.
-pub fn write(part: &BoardPart, stream: &mut Stream) -> Result<()> {
-    write_header("|u1", &[part.area.height, part.area.width], stream)?;
+/// Returns the spelling that has one byte for each cell.
+pub fn byte_speller() -> PieceSpeller {
     let alphabet = Alphabet::new(|code| [code]);
-    part.for_each_piece(|piece| stream.buffer().map(|bytes| alphabet.spell(&piece, bytes)))
+    Box::new(move |piece, bytes| alphabet.spell(piece, bytes))
 }
 
-/// Works like [`write()`] for a board of more than two states.
+/// Writes such a file for a board of more than two states.
 fn write_states(part: &BoardPart, stream: &mut Stream) -> Result<()> {
     write_header("|u1", &[part.area.height, part.area.width], stream)?;
     for_each_state_piece(part, |piece| stream.write(piece.states))

@@ -55,6 +55,12 @@ impl<'a> StackReader<'a> {
         Ok(Self { scanner, items, axes: header.axes, position: 0 })
     }
 
+    /// Says that the input is not read again after this reading, so that a pipe needs no copy.
+    pub fn for_last_time(self) -> Self {
+        self.scanner.stop_copying();
+        self
+    }
+
     /// Returns the number and the size of the boards.
     pub fn shape(&self) -> StackShape {
         self.items.shape

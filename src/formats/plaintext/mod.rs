@@ -33,6 +33,7 @@ pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
     clues: &[FormatClue::ManyLines(is_dblife), FormatClue::Row(starts_picture)],
     confirm: Some(starts_like_plaintext),
     read: Some(|scanner, sink, _| read::read(scanner, sink)),
+    read_size: None,
     writer: Some(FormatWriter {
         least_bytes_per_live_cell: "O".len() as u64,
         ..FormatWriter::new(WriteFunction::HeldCells(write::write), |area, _| {

@@ -26,7 +26,8 @@ pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
     is_binary: true,
     clues: &[FormatClue::Magic(MAGIC)],
     confirm: None,
-    read: Some(read::read),
+    read: Some(|scanner, sink, options| read::read(scanner, sink, options.alive)),
+    read_size: None,
     writer: Some(FormatWriter::new(WriteFunction::HeldCells(write::write), write::most_bytes)),
 };
 

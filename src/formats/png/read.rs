@@ -9,8 +9,9 @@ use super::mark::{self, PngMark};
 use super::palette::{BadIndex, Palette};
 use crate::cells::{Point, Size};
 use crate::error::{Cause, Error, Result};
+use crate::formats::compression::BEST_DEFLATE_RATIO;
 use crate::formats::import::{
-    BEST_RATIO, CellPacker, CellSink, Heading, LiveColour, Scanner, check_compressed_size,
+    CellPacker, CellSink, Heading, LiveColour, Scanner, check_compressed_size,
     check_white_is_not_background,
 };
 
@@ -154,7 +155,8 @@ impl<'s, 'a> Image<'s, 'a> {
         let size = Size::new(info.width.into(), info.height.into());
         let mut heading = Heading::of_matrix(size, name)?;
         check_compressed_size(size).map_err(|reason| Error::data(name, reason))?;
-        let least_bytes = size.width * size.height * info.bits_per_pixel() as u64 / 8 / BEST_RATIO;
+        let least_bytes =
+            size.width * size.height * info.bits_per_pixel() as u64 / 8 / BEST_DEFLATE_RATIO;
         if stored.is_some_and(|stored| stored < least_bytes) {
             return Err(Error::data(
                 name,

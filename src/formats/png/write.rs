@@ -8,7 +8,8 @@ use flate2::Compression;
 use super::encoder::{NO_FILTER, PngEncoder};
 use crate::cells::Rect;
 use crate::error::{Error, IoContext, Result};
-use crate::formats::export::{BoardPart, DEFLATE_FACTOR, Stream};
+use crate::formats::WORST_GROWTH;
+use crate::formats::export::{BoardPart, Stream};
 use crate::formats::import::check_compressed_size;
 use crate::formats::netpbm::mirror;
 
@@ -43,7 +44,7 @@ pub fn write(part: &BoardPart, stream: &mut Stream) -> Result<()> {
 /// Returns the most bytes that the pixels of `area` can take. Each row has one bit for each cell
 /// and a byte that names its filter, and may not compress at all.
 pub fn most_bytes(area: Rect, _live_cells: f64) -> f64 {
-    ((area.width as f64 / 8.0).ceil() + 1.0) * area.height as f64 * DEFLATE_FACTOR
+    ((area.width as f64 / 8.0).ceil() + 1.0) * area.height as f64 * WORST_GROWTH
 }
 
 /// Lets the encoder write to a [`Stream`]. A stream's error travels inside an [`io::Error`], from

@@ -35,6 +35,7 @@ pub const DESCRIPTOR: FormatDescriptor = FormatDescriptor {
     clues: &[FormatClue::ManyLines(preamble::has_header), FormatClue::LooseRow(preamble::is_data)],
     confirm: Some(preamble::starts_like_rle),
     read: Some(|scanner, sink, _| read::read(scanner, sink)),
+    read_size: None,
     writer: Some(FormatWriter {
         state_writer: Some(StateWriter {
             write: WriteFunction::Golly(write::write_states),

@@ -14,7 +14,7 @@ use crate::store::Snapshot;
 
 /// The number of bytes to allow for a file's header, and for rounding up to whole blocks of the
 /// disk.
-const FILE_OVERHEAD_BYTES: f64 = 4096.0;
+pub(super) const FILE_OVERHEAD_BYTES: f64 = 4096.0;
 
 /// The size and the computing time of one file, apart from reading the board.
 struct Writing {

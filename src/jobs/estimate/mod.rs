@@ -3,8 +3,8 @@
 //! Given an [`Estimator`], `files` and `stepping` return an [`Estimate`] for each thing that a job
 //! may do to a board, and the job adds up those that it needs. Upper bounds follow from how far
 //! life can spread (`spread`). Times come from stepping a sample of the cells for a moment
-//! (`rehearsal`), and from a probe of the disk (`disk`). `stack` has the estimates for a stack of
-//! boards, which need no estimator.
+//! (`rehearsal`), and from a probe of the disk (`disk`). `stack` and `streamed` have the estimates
+//! for jobs that have no board, and so need no estimator.
 
 mod disk;
 pub mod files;
@@ -12,6 +12,7 @@ mod rehearsal;
 mod spread;
 pub mod stack;
 pub mod stepping;
+pub mod streamed;
 
 use std::ops::{Add, AddAssign};
 use std::path::Path;
@@ -52,6 +53,17 @@ impl Estimate {
     /// Returns the estimate for work that takes a known time, and no disk space or memory.
     fn of_seconds(seconds: f64) -> Self {
         Self { seconds_expected: seconds, seconds_at_most: CAUTION * seconds, ..Self::default() }
+    }
+
+    /// Returns the estimate for starting and ending a job that may fill its memory budget.
+    fn of_any_job(context: &Context) -> Self {
+        let thread_bytes = context.threads() as u64 * THREAD_MEMORY;
+        Self {
+            disk_bytes: 0,
+            memory_bytes: context.memory() + thread_bytes + OVERHEAD_BYTES,
+            seconds_expected: 0.005,
+            seconds_at_most: 0.5,
+        }
     }
 
     /// Does `work`, which cannot be estimated in any other way, and returns its result with the

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
+use super::Estimate;
 use super::disk::Disk;
-use super::{Estimate, OVERHEAD_BYTES};
 use crate::cells::StackShape;
-use crate::context::{Context, THREAD_MEMORY};
+use crate::context::Context;
 use crate::engine::nominal_rate;
 use crate::error::Result;
 use crate::files::OutputFile;
-use crate::formats::{DEFLATE_FACTOR, has_gzip_name};
+use crate::formats::{Compression, WORST_GROWTH};
 use crate::jobs::stack::{BatchPlan, StackTask};
 
 /// The bytes to allow for a file's header or index, and for rounding up to blocks of the disk.
@@ -49,24 +49,21 @@ pub fn files(
 ) -> Estimate {
     /// The time to gather a cell from a stack in Fortran order.
     const REORDERING_SECONDS: f64 = 3e-9;
-    /// The time to compress a cell of a soup.
-    const GZIP_SECONDS: f64 = 10e-9;
     let cells = shape.cells() as f64;
-    let mut estimate = Estimate {
-        disk_bytes: 0,
-        memory_bytes: context.memory() + context.threads() as u64 * THREAD_MEMORY + OVERHEAD_BYTES,
-        seconds_expected: 0.005,
-        seconds_at_most: 0.5,
-    };
+    let mut estimate = Estimate::of_any_job(context);
     if is_by_column {
         let disk_bytes = shape.cells() / 8 + FILE_OVERHEAD_BYTES;
         estimate += Estimate { disk_bytes, ..Estimate::of_seconds(cells * REORDERING_SECONDS) };
     }
     let Some(path) = output else { return estimate };
     let mut most_bytes = cells;
-    if has_gzip_name(path) {
-        estimate += Estimate::of_seconds(cells * GZIP_SECONDS);
-        most_bytes *= DEFLATE_FACTOR;
+    if let Some(compression) = Compression::of_name(path) {
+        let seconds_per_cell_of_a_soup = match compression {
+            Compression::Gzip => 10e-9,
+            Compression::Zstd => 4e-9 / context.threads() as f64,
+        };
+        estimate += Estimate::of_seconds(cells * seconds_per_cell_of_a_soup);
+        most_bytes *= WORST_GROWTH;
     }
     if !OutputFile::is_stream(path) {
         let disk = Disk::probe(Some(path), context);

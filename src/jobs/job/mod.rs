@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `working_board` | Opening, creating or resuming the board that a job advances |
 //! | `goal` | What a job is to reach, and which earlier outputs lie on the way there |
+//! | `without_board` | A step whose caller needs no board, and which may then be streamed |
 //! | `dry_run` | Estimating a job, and finding what it would refuse, without changing a file |
 //! | `stage` | The stages that a job reports as it goes |
 //!
@@ -12,6 +13,7 @@
 pub mod dry_run;
 mod goal;
 mod stage;
+pub mod without_board;
 mod working_board;
 
 use std::fmt;
@@ -76,7 +78,8 @@ impl FileJob<'_> {
     }
 
     /// Steps the cells, writes any output, and returns the board that the job worked on.
-    pub fn step(self, step: StepSettings) -> Result<(OpenBoard, Stepped)> {
+    pub fn step(mut self, step: StepSettings) -> Result<(OpenBoard, Stepped)> {
+        self.input.file.read_once();
         let mut recording = step.prepare(&self.own_files(), &self.input.options)?;
         self.check_stdout_is_not_shared(&step)?;
 
@@ -108,10 +111,11 @@ impl FileJob<'_> {
     /// Settles the cells, writes any output, calls `report`, and returns the board that the job
     /// worked on.
     pub fn settle(
-        self,
+        mut self,
         mut settings: SearchSettings,
         report: ReportResult,
     ) -> Result<(OpenBoard, Option<Settling>)> {
+        self.input.file.read_once();
         settings.is_reported_later = true;
         settings.is_retry = self.output_path().is_some();
         let goal = Goal::Settle { max: settings.max };

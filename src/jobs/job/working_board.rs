@@ -153,7 +153,7 @@ impl Preparation<'_> {
             Some(board) => board,
             None => {
                 let destination = output.destination();
-                let mut board = if reshaped != start {
+                let mut board = if input.is_board_file() && reshaped != start {
                     self.import(destination)?
                 } else {
                     edit::copy(&source, destination, lineage, &self.context)?

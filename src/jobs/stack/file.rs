@@ -7,7 +7,7 @@ use crate::cells::{Bitmap, Edge, StackShape, bits};
 use crate::context::{Context, Silent, Unit};
 use crate::error::{Cause, Error, Result};
 use crate::files::OutputFile;
-use crate::formats::{Format, ReorderedStack, StackReader, Stream, write_npy_header};
+use crate::formats::{Compression, Format, ReorderedStack, StackReader, Stream, write_npy_header};
 use crate::jobs::InputFile;
 use crate::jobs::estimate::{self, Estimate};
 use crate::jobs::target::{Content, Target};
@@ -74,6 +74,13 @@ impl<'a> StackFileJob<'a> {
         if let Some(path) = output {
             context = context.scratch_beside(path);
         }
+        // Any decompressor and compressor keep their memory while the boards are stepped.
+        let reading = input.file.compression().map_or(0, |kind| kind.memory_to_read(&context));
+        let compression = output.and_then(Compression::of_name);
+        let writing = compression.map_or(0, |kind| kind.memory_to_write(&context));
+        // The least budget leaves some of that to what the process may take beyond it.
+        let left = context.memory().saturating_sub(reading + writing).max(context.memory() / 3);
+        let context = context.within(left);
         let output = output.map(|path| target_for(path, input)).transpose()?;
         if may_be_picture(shape) {
             context.monitor().warn(&format!(
@@ -103,11 +110,11 @@ impl<'a> StackFileJob<'a> {
         let stepping = self.stepping_context();
         if self.is_by_column {
             let buffer_bytes = self.context.memory() - stepping.memory();
-            let reader = self.begin_reading()?;
+            let reader = self.begin_reading()?.for_last_time();
             let mut source = ReorderedStack::new(reader, buffer_bytes, &self.context)?;
             self.task.run(&mut source, &mut sink, Destination::Scratch, &stepping)?;
         } else {
-            let mut source = StackReader::open(&self.input.file, &Silent)?;
+            let mut source = StackReader::open(&self.input.file, &Silent)?.for_last_time();
             if self.task.rule.states() > 2 {
                 let mut read = |states: &mut [u8]| source.read_states(self.task.rule, states);
                 let mut write = |states: &[u8]| sink.write_states(states);

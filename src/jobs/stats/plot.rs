@@ -166,7 +166,7 @@ fn read_rows(
     monitor: &dyn Monitor,
     mut take: impl FnMut(StatsRow),
 ) -> Result<u64> {
-    monitor.begin("reading", input.length(), Unit::Bytes);
+    monitor.begin("reading", input.length().unwrap_or(0), Unit::Bytes);
     let mut scanner = Scanner::new(input, monitor);
     let mut rows = 0;
     let mut line = Vec::new();

@@ -193,9 +193,9 @@ impl Target {
         OutputFile::replacing(&self.path, self.replace)
     }
 
-    /// Starts the output as a buffered stream, which is gzipped if the name asks for that.
+    /// Starts the output as a buffered stream, which is compressed if the name asks for that.
     pub fn open_stream(&self) -> Result<Stream> {
-        Stream::create(&self.path, self.replace)
+        Stream::create(&self.path, self.replace, &self.options.context()?)
     }
 
     /// Starts the output as a temporary file, for a writer that needs to seek.

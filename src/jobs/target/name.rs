@@ -7,7 +7,7 @@ use std::path::Path;
 use super::replacing::FileKind;
 use crate::error::{Cause, Error, Result};
 use crate::files::OutputFile;
-use crate::formats::{Exporter, Format, has_gzip_name};
+use crate::formats::{Compression, Exporter, Format, without_compression};
 use crate::render::FilmFormat;
 
 /// What the caller writes. This decides the meaning of a name: `x.png` may hold cells that can be
@@ -48,10 +48,8 @@ impl Content {
 }
 
 /// The extensions of the kinds of compression and archive that are not written.
-const UNSUPPORTED_COMPRESSIONS: &[&str] = &[
-    "7z", "br", "bz2", "lz", "lz4", "lzma", "lzo", "rar", "tar", "tgz", "xz", "z", "zip", "zst",
-    "zstd",
-];
+const UNSUPPORTED_COMPRESSIONS: &[&str] =
+    &["7z", "br", "bz2", "lz", "lz4", "lzma", "lzo", "rar", "tar", "tgz", "xz", "z", "zip"];
 
 /// The extensions of other programs' formats, in which somebody might hope to get cells.
 const FOREIGN_FORMATS: &[&str] = &[
@@ -127,7 +125,7 @@ pub(super) fn resolve(
             FilmFormat::Png => (FileKind::Format(Format::Png), None),
         },
         Content::Statistics => {
-            if has_extension("gz") {
+            if Compression::of_name(path).is_some() {
                 let reason =
                     "statistics are plain text, which a retry can continue; compress it afterwards";
                 return Err(Error::refusal(path, reason));
@@ -179,7 +177,7 @@ fn exporter_for(path: &Path, asked: Option<Format>, like: Format) -> Result<Expo
         let reason = format!("{format} is read but not written; use RLE (.rle)");
         return Err(Error::refusal(name, reason));
     }
-    if format == Format::Board && (is_stdout || has_gzip_name(path)) {
+    if format == Format::Board && (is_stdout || Compression::of_name(path).is_some()) {
         let reason = "a board must be a plain file; use a name that ends in .board";
         return Err(Error::refusal(name, reason));
     }
@@ -192,8 +190,9 @@ fn exporter_for(path: &Path, asked: Option<Format>, like: Format) -> Result<Expo
     Ok(if asked.is_some() { exporter } else { exporter.by_default() })
 }
 
-/// Refuses to write `format` to `path` if the extension stands for something else. A final `.gz` is
-/// allowed, and the caller must then compress. An extension that means nothing suits any format.
+/// Refuses to write `format` to `path` if the extension stands for something else. A final `.gz` or
+/// `.zst` is allowed, and the caller must then compress. An extension that means nothing suits any
+/// format.
 fn check_name(path: &Path, format: Format) -> Result<()> {
     check_packing(path)?;
     let extension = extension_of(path);
@@ -211,9 +210,9 @@ fn check_name(path: &Path, format: Format) -> Result<()> {
     Ok(())
 }
 
-/// Works like [`check_name`] for a file that is never compressed, and so also refuses `.gz`.
+/// Works like [`check_name`] for a file that is never compressed, and so refuses such a name.
 fn check_uncompressed_name(path: &Path, format: Format) -> Result<()> {
-    if has_gzip_name(path) {
+    if Compression::of_name(path).is_some() {
         let usual = format.names()[0];
         let reason = format_args!("{format} must be a plain file here; end the name in .{usual}");
         return Err(Error::refusal(path, reason));
@@ -224,18 +223,18 @@ fn check_uncompressed_name(path: &Path, format: Format) -> Result<()> {
 /// Refuses a name that asks for a kind of compression or archive that is not written.
 fn check_packing(path: &Path) -> Result<()> {
     let extension = extension_of(path);
-    if UNSUPPORTED_COMPRESSIONS.contains(&extension.as_str()) || extension == "gz" {
+    let is_compressed_twice = Compression::of_name(without_compression(path)).is_some();
+    if UNSUPPORTED_COMPRESSIONS.contains(&extension.as_str()) || is_compressed_twice {
         let reason = format_args!(
-            ".{extension} is not written; the only compression is a single final .gz, on any format \
-             but a board"
+            ".{extension} is not written; the only compression is a single final .gz or .zst, on \
+             any format but a board"
         );
         return Err(Error::refusal(path, reason));
     }
     Ok(())
 }
 
-/// Returns the extension before any final `.gz`, in lower case. It is empty if there is none.
+/// Returns the extension before any compression, in lower case. It is empty if there is none.
 fn extension_of(path: &Path) -> String {
-    let name = if has_gzip_name(path) { path.with_extension("") } else { path.to_owned() };
-    name.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+    without_compression(path).extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }

@@ -14,6 +14,8 @@ const PARCEL_CELLS: usize = (PARCEL_SIDE * PARCEL_SIDE) as usize;
 /// which flips 128 of a parcel's cells on average. This limit is 11 standard deviations above that,
 /// so it cuts off a negligible part of the distribution.
 const MOST_FLIPS: usize = 256;
+/// A probability of 1, in the units of a draw.
+const CERTAIN: u64 = 1 << 53;
 /// The number of cells that one random word names.
 const CELLS_PER_WORD: usize = 4;
 
@@ -101,11 +103,16 @@ impl Scatter {
             exactly *= exactly;
         }
         let mut total = 0.0;
-        let mut at_most = [0; MOST_FLIPS];
+        let mut at_most = [CERTAIN; MOST_FLIPS];
         for (k, threshold) in at_most.iter_mut().enumerate() {
             total += exactly;
-            *threshold = (total * (1_u64 << 53) as f64).ceil() as u64;
             exactly = exactly * (PARCEL_CELLS - k) as f64 / (k + 1) as f64 * (1.0 - stays) / stays;
+            // Rounding may leave the total just below 1 for good. The last count that adds to it
+            // takes that gap, which would otherwise be a burst of the most flips.
+            if total + exactly == total {
+                break;
+            }
+            *threshold = (total * CERTAIN as f64).ceil() as u64;
         }
         Self { at_most }
     }
@@ -154,4 +161,17 @@ fn draw_different_cells(state: u64, owner: u16, flips: &mut [Flip]) {
 #[inline(always)]
 fn cells_in(word: u64) -> [u16; CELLS_PER_WORD] {
     [0, 16, 32, 48].map(|shift| (word >> shift) as u16 % PARCEL_CELLS as u16)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_highest_draw_is_no_burst() {
+        for (noise, most_plausible) in [(1e-12, 2), (1e-9, 3), (1e-7, 5), (1e-4, 22), (1e-3, 62)] {
+            let flips = Scatter::new(noise).at_most.partition_point(|&limit| limit < CERTAIN);
+            assert!((1..=most_plausible).contains(&flips), "{flips} flips at {noise}");
+        }
+    }
 }

@@ -71,7 +71,10 @@ impl LastCommit {
         while !found.as_ref().is_ok_and(|commit| commit.damage().is_empty())
             && pause.as_millis() < 20
         {
-            std::thread::sleep(pause);
+            // A fuzzer has no other job to wait for, and most of its boards are damaged.
+            if !cfg!(fuzzing) {
+                std::thread::sleep(pause);
+            }
             found = Self::read(storage, false);
             pause *= 4;
         }

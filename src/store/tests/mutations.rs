@@ -296,7 +296,7 @@ fn exercise(path: &Path, random: &mut Rng, context: &Context) -> Option<bool> {
     assert!(worked(crate::store::fingerprint(&board, &board.info(), None)).is_some() || !is_sound);
     if board.view().width.max(board.view().height) < 1 << 20 {
         let copy = path.with_extension("rle");
-        let stream = Stream::create(&copy, crate::files::Replace::IfIdle).unwrap();
+        let stream = Stream::create(&copy, crate::files::Replace::IfIdle, context).unwrap();
         let exported = Exporter::new(&copy, Format::Rle).export(&board, None, stream, context);
         assert!(worked(exported).is_some() || !is_sound);
     }

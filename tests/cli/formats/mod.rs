@@ -7,6 +7,7 @@ mod cases;
 mod crops;
 mod dialects;
 mod golly;
+mod headerless;
 mod images;
 mod memory;
 mod names;
@@ -20,6 +21,7 @@ mod stacks;
 mod states;
 mod tables;
 mod writing;
+mod zstd_files;
 
 use std::collections::BTreeSet;
 use std::io::Write;

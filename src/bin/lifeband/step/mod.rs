@@ -163,13 +163,13 @@ fn run_job(args: &Args, invocation: &Invocation, cluster: Option<Cluster>) -> Re
     }
     let (job, name) = args.job_flags.job_on(input, args.to, invocation)?;
     if args.dry_run {
-        let (info, estimate) = job.estimate(&build_step(args, None))?;
+        let (info, estimate) = job.estimate_run(&build_step(args, None))?;
         return dry_run::report(Some(&info), estimate, invocation).map(drop);
     }
     let job = job.on_stage(|stage| record_stage(stage, args));
-    let (board, stepped) = job.step(build_step(args, cluster))?;
+    let (info, stepped) = job.run(build_step(args, cluster))?;
     let name = if piped_stats.is_some() { None } else { name };
-    report(name, &board.info(), stepped, args, started.elapsed(), invocation)
+    report(name, &info, stepped, args, started.elapsed(), invocation)
 }
 
 /// Translates the flags into the library's description of a step.
