@@ -59,7 +59,7 @@ pub fn read_with_size(format: Format, size: Option<Size>, bytes: &[u8]) {
     // The fixed size keeps a valid file with an enormous run of cells from using up time and space.
     let to_small_board = Conversion::default().size(Size::new(200, 100));
     convert_and_read_back(to_small_board, &input, "rle", &options);
-    if matches!(format, Format::Pbm | Format::Npy | Format::Bits | Format::Bytes) {
+    if matches!(format, Format::Pgm | Format::Npy | Format::Bits | Format::Bytes) {
         // From one matrix to another, the rows are streamed and never become a board.
         convert_and_read_back(Conversion::default(), &input, "pbm.zst", &options);
     }
