@@ -211,6 +211,14 @@ impl TableHead {
         if let Some(offset) = self.cleared_row {
             warn_of_cleared_row(&scanner_at(offset, scanner)?, heading)?;
         }
+        // Some programs end each row with a separator, but so does a spreadsheet whose last column
+        // was cleared.
+        if !rows.is_empty() && rows.iter().all(|row| separator.leaves_last_field_empty(row)) {
+            heading.warn(
+                "the empty fields that end its rows are left out; if they are a column, write 0 \
+                 for each dead cell",
+            );
+        }
         let columns = match label_columns {
             0 => None,
             1 => Some("the first column".to_owned()),

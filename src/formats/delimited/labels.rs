@@ -101,10 +101,16 @@ impl ColumnLabels {
         if !self.are_words || self.corner > 0 {
             return false;
         }
-        if separator != self.separator || separator != Separator::Blanks {
-            return separator != self.separator;
+        if separator != self.separator {
+            return true;
         }
         let names = separator.fields(&self.line);
+        if let Some(mark) = separator.mark() {
+            // Prose has a blank after its commas, as in `Life, second run`.
+            let is_spaced = |line: &[u8]| line.windows(2).any(|two| two == [mark, b' ']);
+            let are_too_few = names.len() + 1 < separator.fields(row).len();
+            return mark == b',' && is_spaced(&self.line) && (are_too_few || !is_spaced(row));
+        }
         let is_indented = |line: &[u8]| line.first().copied().is_some_and(is_blank);
         let looks_like_labels = is_indented(&self.line) && !is_indented(row)
             || names.iter().all(|name| name.starts_with(b"\"") || number_in(name).is_some());

@@ -109,6 +109,13 @@ impl Separator {
         fields
     }
 
+    /// Returns whether `line` ends with a separator, so that its last field is empty.
+    pub fn leaves_last_field_empty(self, line: &[u8]) -> bool {
+        let Self::Mark(mark) = self else { return false };
+        let is_padding = |byte: &&u8| **byte != mark && b" \t\"".contains(byte);
+        line.len() < LINE_LIMIT && line.iter().rfind(|byte| !is_padding(byte)) == Some(&mark)
+    }
+
     /// Returns what each of the [`fields`](Self::fields) of `line` holds.
     pub fn values(self, line: &[u8]) -> Vec<FieldValue> {
         self.fields(line).into_iter().map(FieldValue::of).collect()

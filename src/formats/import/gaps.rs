@@ -186,9 +186,11 @@ impl GapReader {
         let Some(text_offset) = gap.text else {
             return self.cross_empty_lines(gap, scanner, syntax, size, heading);
         };
-        let is_headed_alike = match gap.has_title {
-            true => self.above.has_title || gap.empty_lines > 0 || gap.cleared_row.is_some(),
-            false => self.above.has_comment,
+        let is_headed_alike = if gap.has_title {
+            self.above.has_title || gap.empty_lines > 0 || gap.cleared_row.is_some()
+        } else {
+            // A comment below the first row is likelier to head the second row than a second board.
+            self.above.has_comment && self.rows > 1 && !self.has_passed_comment
         };
         let may_look_ahead = gap.has_title || !self.has_passed_comment;
         if gap.has_board_start

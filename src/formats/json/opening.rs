@@ -2,6 +2,12 @@
 
 use crate::formats::import::{FieldValue, is_code_comment};
 
+/// The functions, besides the types of numbers, that return the cells that they are given. They
+/// are in lower case, and without a module such as `np.`.
+const CELL_KEEPING_CALLS: &str = "array asarray asanyarray ascontiguousarray asmatrix mat matrix \
+    bitarray bitmatrix tensor as_tensor convert_to_tensor constant dataframe list tuple copy \
+    deepcopy print logical double single sparse full";
+
 /// An opening bracket, with any name before it.
 #[derive(Clone, Copy)]
 pub struct Opener {
@@ -32,6 +38,22 @@ impl Opener {
         }
         Some(Self { length, closer, is_call })
     }
+}
+
+/// Returns whether a call of the function `name` is known to leave every cell as and where it is.
+pub fn keeps_cells(name: &[u8]) -> bool {
+    let name = String::from_utf8_lossy(name).to_lowercase();
+    let function = name.rsplit('.').next().unwrap_or_default();
+    let without_bits = function.trim_end_matches(|it: char| it.is_ascii_digit() || it == '_');
+    matches!(without_bits, "int" | "uint" | "float" | "bool")
+        || CELL_KEEPING_CALLS.split(' ').any(|known| known == function)
+}
+
+/// Returns whether `code`, which stands before an array on its line, inverts it as `b = 1 -` does.
+pub fn inverts_array(code: &[u8]) -> bool {
+    let expression = code.rsplit(|&byte| byte == b'=').next().unwrap_or_default();
+    let minuend = expression.trim_ascii_end().strip_suffix(b"-");
+    minuend.is_some_and(|number| matches!(FieldValue::of(number), FieldValue::Cell(_)))
 }
 
 /// Returns the length of the name of a function or a type that `text` starts with.

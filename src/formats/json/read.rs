@@ -3,7 +3,7 @@
 //! A row is an innermost list, or a part of one that a semicolon ends. In a list that is not
 //! nested, a line end also ends a row. Axes of length 1 are passed over, wherever they are.
 
-use super::opening::{Opener, start_of_array};
+use super::opening::{Opener, inverts_array, start_of_array};
 use super::tokens::{ArrayToken, Brackets};
 use crate::error::Result;
 use crate::formats::import::{
@@ -83,6 +83,10 @@ fn skip_to_array(scanner: &mut Scanner) -> Result<Option<SizeLine>> {
     let mut size: Option<SizeLine> = None;
     while let Some(line) = scanner.next_text()? {
         if let Some(start) = start_of_array(&line) {
+            if inverts_array(&line[..start]) {
+                let reason = "the subtraction changes the array; remove it, or save its result";
+                return Err(scanner.error(reason));
+            }
             scanner.consume(start);
             return Ok(size);
         }

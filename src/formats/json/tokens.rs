@@ -1,9 +1,10 @@
 //! Splits a bracketed array into brackets, separators and values, and checks that its brackets
 //! match. Comments, and calls such as `array(..., dtype=uint8)` around a list, are passed over.
+//! A call that may change the cells, such as `transpose(...)`, is refused.
 
-use super::opening::{Opener, value_length};
+use super::opening::{Opener, keeps_cells, value_length};
 use crate::error::Result;
-use crate::formats::import::{LINE_LIMIT, Scanner, is_blank, is_code_comment, is_line_end};
+use crate::formats::import::{LINE_LIMIT, Scanner, is_blank, is_code_comment, is_line_end, quote};
 
 /// The most brackets that may be open at once.
 const MOST_OPEN_BRACKETS: usize = 32;
@@ -71,6 +72,13 @@ impl Brackets {
             return Ok(None);
         }
         if let Some(opener) = Opener::at(text) {
+            let name = &text[..opener.length - 1];
+            if opener.is_call && !keeps_cells(name) {
+                let name = quote(name);
+                return Err(scanner.error(format_args!(
+                    "the call of {name} may change the array; remove it, or save its result"
+                )));
+            }
             if self.open.len() == MOST_OPEN_BRACKETS {
                 return Err(scanner.unexpected(format_args!(
                     "the array has more than {MOST_OPEN_BRACKETS} dimensions, expected 2"

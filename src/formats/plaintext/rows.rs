@@ -115,14 +115,22 @@ pub fn read_styled_row(
     packer: &mut CellPacker,
     style: &PictureStyle,
 ) -> Result<()> {
+    let mut is_quoted = false;
     while let Some(symbol) = peek_character(scanner)? {
         if let Some(is_alive) = style.is_alive(symbol) {
             packer.write(is_alive.into(), 1)?;
+        } else if symbol == '"' {
+            // Empty quotes are a cell with no value, which must not be dropped.
+            if scanner.fill(2)?.starts_with(b"\"\"") {
+                break;
+            }
+            is_quoted = !is_quoted;
         } else if !VARIATION_SELECTORS.contains(&symbol) {
             break;
         }
         scanner.consume(symbol.len_utf8());
-        if style.is_spaced && matches!(scanner.skip_while(is_blank)?, Some(b',' | b';')) {
+        let may_be_separated = style.is_spaced && !is_quoted;
+        if may_be_separated && matches!(scanner.skip_while(is_blank)?, Some(b',' | b';')) {
             scanner.consume(1);
             scanner.skip_while(is_blank)?;
         }

@@ -46,7 +46,10 @@ impl PictureStyle {
             titles += usize::from(!is_comment);
             end_line(&mut ahead)?;
         }
-        let lines = lines_ahead(&ahead, SAMPLED_LINES, false)?;
+        // A long first row that starts with only one symbol does not show the pair.
+        let first_row = drawn_row(ahead.peek_line()?);
+        let passes_long_lines = first_row.is_some_and(|row| only_symbol(&row).is_some());
+        let lines = lines_ahead(&ahead, SAMPLED_LINES, passes_long_lines)?;
         Self::of_lines(&lines).map_err(|reason| scanner.file_error(reason))
     }
 

@@ -9,14 +9,17 @@ pub const SYMBOL_SEPARATORS: [char; 4] = [' ', '\t', ',', ';'];
 /// The invisible characters that choose whether a symbol is drawn as an emoji.
 pub const VARIATION_SELECTORS: [char; 2] = ['\u{FE0E}', '\u{FE0F}'];
 
+/// Returns whether `symbol` stands for a live cell in some picture.
 pub fn is_live(symbol: char) -> bool {
     LIVE_SYMBOLS.contains(symbol)
 }
 
+/// Returns whether `symbol` stands for a dead cell in some picture.
 pub fn is_dead(symbol: char) -> bool {
     DEAD_SYMBOLS.contains(symbol)
 }
 
+/// Returns whether `character` stands for a cell of either kind.
 pub fn is_symbol(character: char) -> bool {
     is_live(character) || is_dead(character)
 }
@@ -30,7 +33,8 @@ pub fn usual_spelling(symbol: char) -> char {
     }
 }
 
-/// Returns the characters of `line` if it has symbols, and otherwise only separators.
+/// Returns the characters of `line` if it has symbols, and otherwise only separators. Quotes are
+/// left out.
 pub fn drawn_row(line: &[u8]) -> Option<Vec<char>> {
     let text = match str::from_utf8(line) {
         Ok(text) => text,
@@ -40,7 +44,8 @@ pub fn drawn_row(line: &[u8]) -> Option<Vec<char>> {
         }
         Err(_) => return None,
     };
-    let visible = || text.trim_end().chars().filter(|it| !VARIATION_SELECTORS.contains(it));
+    let is_kept = |it: &char| *it != '"' && !VARIATION_SELECTORS.contains(it);
+    let visible = || text.trim_end().chars().filter(is_kept);
     let is_drawn = visible().all(|it| is_symbol(it) || SYMBOL_SEPARATORS.contains(&it));
     (is_drawn && visible().any(is_symbol)).then(|| visible().collect())
 }

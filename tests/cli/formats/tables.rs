@@ -56,6 +56,65 @@ fn a_cleared_row_is_never_dropped_in_silence() {
 }
 
 #[test]
+fn a_cleared_last_column_gets_a_warning() {
+    let texts = [
+        &BOARD.replace('\n', ",\n")[..],
+        &BOARD.replace('\n', ",\"\"\n"),
+        &BOARD.replace('\n', ",,\n").replace(',', "\t"),
+    ];
+    assert_read_as(BOARD, "the empty fields that end its rows are left out", &texts);
+    assert_read_as(BOARD, "", &[&BOARD.replacen('\n', ",\n", 1)]);
+}
+
+#[test]
+fn each_row_may_have_a_comment_above_it() {
+    let text = "# row 0\n1,1,0,0\n# row 1\n0,0,1,0\n# row 2\n1,0,1,1\n";
+    assert_read_as(BOARD, "the comment on line 3 are read as one board", &[text]);
+}
+
+#[test]
+fn a_title_may_have_a_comma() {
+    let texts = [
+        &format!("Life, second run\n{BOARD}")[..],
+        &format!("Life, second run\n{}", BOARD.replace(',', ", ")),
+        &format!("Life, Conway, again\n{}", BOARD.replace('0', "\"0\"").replace('1', "\"1\"")),
+    ];
+    assert_read_as(BOARD, "taken for labels, not cells: \"Life, ", &texts);
+}
+
+#[test]
+fn code_that_changes_an_array_is_refused() {
+    assert_refused("np.transpose([[1, 1], [0, 1]])", "the call of \"np.transpose\" may change");
+    assert_refused("b = np.array(np.flipud([[1, 1], [0, 1]]))", "\"np.flipud\"");
+    assert_refused("A = rot90([1 1; 0 1]);", "\"rot90\"");
+    assert_refused("b = 1 - np.array([[1, 1], [0, 1]])", "the subtraction changes the array");
+    let calls = ["np.asarray", "torch.tensor", "pd.DataFrame", "uint8", "np.bool_"];
+    for call in calls {
+        assert_read_as(BOARD, "", &[&format!("{call}([[1,1,0,0],[0,0,1,0],[1,0,1,1]])")]);
+    }
+}
+
+#[test]
+fn the_symbols_of_a_picture_may_be_quoted() {
+    let quoted = |live, dead| BOARD.replace('1', live).replace('0', dead);
+    let texts = [
+        &quoted("\"#\"", "\".\"")[..],
+        &quoted("\"O\"", "\".\"").replace(',', "\t"),
+        &quoted("\"X\"", "-").replace(',', ";"),
+        "\"##..\"\n\"..#.\"\n\"#.##\"\n",
+    ];
+    assert_read_as(BOARD, "", &texts);
+    assert_refused("\"X\",\"-\",\"X\"\n\"X\",\"\",\"X\"\n", "line 2, character 5");
+}
+
+#[test]
+fn a_wide_picture_may_start_with_a_row_of_one_symbol() {
+    let picture = format!("{}\n{}■\n", "■".repeat(2000), "□".repeat(1999));
+    let table = format!("{}1\n{}1\n", "1,".repeat(1999), "0,".repeat(1999));
+    assert_read_as(&table, "", &[&picture]);
+}
+
+#[test]
 fn only_the_first_of_two_boards_is_read() {
     let texts = [
         &format!("# step 0\n{BOARD}# step 1\n0,0,0,1\n")[..],
