@@ -9,26 +9,26 @@ fn a_name_that_promises_something_else_is_refused() {
     let dir = Workspace::new();
     dir.ok("new a.board --size 9 --density 0.5");
     for (line, words) in [
-        ("step a.board -o o.pbm.zst --output-format pbm", ".zst is not written"),
+        ("step a.board -o o.pbm.xz --output-format pbm", ".xz is not written"),
         ("convert a.board o.rle.XZ", ".xz is not written"),
         ("convert a.board o.rle.gz.gz --output-format rle", "a single final .gz"),
         ("convert a.board o.csv --output-format rle --force", "RLE is not written under a .csv"),
         ("convert a.board o.board --output-format pbm", "under a .board name"),
         ("convert a.board o.jpg --output-format png", "under a .jpg name"),
-        ("new n.npy.zst --size 9", ".zst is not written"),
+        ("new n.npy.xz --size 9", ".xz is not written"),
         ("new n.gz --size 9", "plain file"),
         ("new n.npz --size 9", "read but not written"),
         ("new n.gif --size 9", "a board is not written under a .gif name"),
         ("new n.txt --size 9", "under a .txt name"),
         ("new n.npy --size 9 --output-format board", "under a .npy name"),
         ("salvage a.board s.png", "salvage writes a board"),
-        ("salvage a.board s.board.zst", ".zst is not written"),
+        ("salvage a.board s.board.zst", "a board must be a plain file"),
         ("render a.board m.npy --cell 2 --output-format csv", "under a .npy name"),
         ("render a.board m.csv.bz2 --cell 2 --output-format csv", ".bz2 is not written"),
         ("render a.board p.png.zst", "only PNG"),
         ("step a.board --animate f.gif.zst", "must end in .gif"),
-        ("step a.board --snapshot g{gen}.pbm.zst", "must end in"),
-        ("step a.board --stats s.csv.zst", ".zst is not written"),
+        ("step a.board --snapshot g{gen}.pbm.xz", "must end in"),
+        ("step a.board --stats s.csv.zst", "statistics are plain text"),
         ("step a.board --stats s.json", "under a .json name"),
     ] {
         dir.fails(line, 2, words);

@@ -164,7 +164,7 @@ fn other_files_are_named_for_what_they_are() {
         (b"\x89PNG\r\n", "PNG"),
         (b"<!doctype html>", "web page"),
         (b"\xFF\xFE\0\0o\0\0\0", "UTF-32"),
-        (&gzip(&gzip(b"o!")), "gzipped twice"),
+        (&gzip(&gzip(b"o!")), "compressed twice"),
         (&wrong_checksum, "damaged gzip stream"),
     ] {
         assert_refused(bytes, words);
