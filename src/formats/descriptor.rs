@@ -28,8 +28,8 @@ pub struct FormatDescriptor {
     pub confirm: Option<fn(&mut Scanner) -> Result<bool>>,
     /// The function that parses a file. Only a board has none, because the store opens it.
     pub read: Option<ReadFunction>,
-    /// The function that parses only a file's header. A format has one if its files can be read
-    /// from first byte to last without looking back, so that a pipe needs no copy.
+    /// The function that parses only a file's header. A format has one if it is
+    /// [read in one go](super::Format::is_read_in_one_go).
     pub read_size: Option<ReadSizeFunction>,
     /// How a file is written. A read-only format has no writer, and the store writes boards.
     pub writer: Option<FormatWriter>,

@@ -131,6 +131,12 @@ impl Format {
         matches!(self, Self::Bits | Self::Bytes)
     }
 
+    /// Returns whether this format has files that are read from first byte to last, with no looking
+    /// back. Only those can come from a pipe with no copy, or go through a streamed pass.
+    pub(crate) fn is_read_in_one_go(self) -> bool {
+        self.descriptor().read_size.is_some()
+    }
+
     /// Returns whether files of this format are not text.
     pub(crate) fn is_binary(self) -> bool {
         self.descriptor().is_binary

@@ -7,9 +7,10 @@ use lifeband::{Conversion, Edge, Point, Rect, Result, RuleSpec, Size, process};
 
 /// Convert between boards and other formats; crop, resize, or change the rule or edge
 ///
-/// The input's format is told by its content, such as a board, RLE or PNG, and it may be
-/// compressed with gzip or zstd. The output's follows its extension, such as .board, .rle or .png.
-/// Any but .board may have .gz or .zst after it. The values of --input-format and --output-format list all the formats.
+/// The input's format is told by its content, such as a board, RLE or PNG, and it may be compressed
+/// with gzip or zstd. The output's follows its extension, such as .board, .rle or .png. Any but
+/// .board may have .gz or .zst after it. The values of --input-format and --output-format list all
+/// the formats.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lifeband convert data/gosper-gun.rle gun.board --size 4096 --edge torus

@@ -43,6 +43,7 @@ enum LogAxes {
 
 /// Draws the plot, and reports what it shows.
 pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
+    invocation.check_size_is_needed(&[])?;
     let is_piped = process::is_stdout(&args.output);
     if is_piped && invocation.flags.json {
         return Err(usage("the plot and the JSON both need standard output; give the plot a file"));

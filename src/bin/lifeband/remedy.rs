@@ -34,7 +34,10 @@ pub fn for_cause(cause: Cause) -> Option<&'static str> {
             "for --mpi, install Open MPI's headers and libclang, then run \
              `cargo install --locked --path . --features mpi` in lifeband's source"
         }
-        Cause::UnknownInputFormat => "if it is one of those, --input-format says which",
+        Cause::UnknownInputFormat => {
+            "if it is one of those, --input-format says which; a file with no header needs \
+             --input-format bits or bytes, and --size"
+        }
         Cause::PictureAsInput => {
             "`lifeband convert` writes a PNG with a pixel for each cell, and snapshots can be .pbm \
              or .rle"

@@ -24,6 +24,7 @@ pub struct Args {
 
 /// Copies what is sound of the board, and reports what was lost.
 pub fn run(Args { board: from, output: to }: Args, invocation: &Invocation) -> Result<Exit> {
+    invocation.check_size_is_needed(&[])?;
     invocation.note_if_replaced(&to, &[&from]);
     signals::report_bus_errors_for(&from);
     let mut losses = Losses::default();

@@ -19,6 +19,7 @@ pub struct Args {
 /// Checks the board and reports the result. Damage is an error, but `--json` first prints where it
 /// is.
 pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
+    invocation.check_size_is_needed(&[])?;
     let path = args.board.display();
     signals::report_bus_errors_for(&args.board);
     let board = Board::watch(&args.board, &invocation.options)?;

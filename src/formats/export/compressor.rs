@@ -6,6 +6,7 @@ use flate2::write::GzEncoder;
 use zstd::stream::raw::CParameter;
 
 use crate::context::Context;
+use crate::files;
 use crate::formats::Compression;
 
 /// The level of gzipped output. Higher levels take several times as long, and gain little on cells.
@@ -35,6 +36,9 @@ impl<W: Write> Compressor<W> {
                 Self::Gzip(Box::new(GzEncoder::new(file, flate2::Compression::new(GZIP_LEVEL))))
             }
             Some(Compression::Zstd) => {
+                // The compressor's threads have heaps of their own, so they could not reuse what an
+                // earlier stage has freed.
+                files::return_free_memory();
                 let affordable = Compression::Zstd.memory_to_write(context) / ZSTD_THREAD_BYTES;
                 let threads = affordable.clamp(1, context.threads() as u64);
                 let mut encoder = zstd::Encoder::new(file, ZSTD_LEVEL)?;

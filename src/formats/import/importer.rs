@@ -140,10 +140,10 @@ impl Importer {
         if let Some(code) = apgcode::in_name(path) {
             return Ok(new(InputBytes::of_text(code, context)?, Format::Apgcode));
         }
-        let mut source = InputBytes::open_without_copying(path, context)?;
+        let mut source = InputBytes::open_lazily(path, context)?;
         let headerless = options.headerless_format(path);
         if let (Some(format), Some(size)) = (headerless, options.size) {
-            source = source.plain_if_it_has(headerless::file_bytes(format, size))?;
+            source = source.undo_false_compression(headerless::file_bytes(format, size))?;
         }
         let is_board = source.is_board()?;
         let format = match headerless {
@@ -158,9 +158,10 @@ impl Importer {
             // of it.
             return Err(Error::data(source.name(), "not a board file"));
         }
+        // A pipe is copied whole unless its reader can take it in one reading.
         let source = match format {
             Format::Npz => source.into_array(options.array.as_deref())?,
-            _ if format.descriptor().read_size.is_some() => source,
+            _ if format.is_read_in_one_go() => source,
             _ => source.into_file()?,
         };
         Ok(new(source, format))
@@ -211,11 +212,6 @@ impl Importer {
     /// Promises that the cells will be read only once more, so that a pipe needs no copy.
     pub fn read_once(&mut self) {
         self.source.read_once();
-    }
-
-    /// Returns whether files of the input's format can be [read as rows](Self::read_rows).
-    pub fn may_have_rows(&self) -> bool {
-        self.format.descriptor().read_size.is_some()
     }
 
     /// Returns the header of the board that [`import`](Self::import) would make, if that board is

@@ -1,4 +1,5 @@
-//! The bytes of an input, which can be read from the start as often as need be.
+//! The bytes of an input. They can be read from the start as often as need be, until the last
+//! reading of a pipe begins.
 
 use std::fs::{self, File};
 use std::io::{self, BufReader, IsTerminal, Read, Seek};
@@ -70,11 +71,11 @@ impl StoredBytes {
 impl InputBytes {
     /// Opens `path`, or standard input for `-`. A pipe is copied to a scratch file.
     pub fn open(path: &Path, context: &Context) -> Result<Self> {
-        Self::open_without_copying(path, context)?.into_file()
+        Self::open_lazily(path, context)?.into_file()
     }
 
     /// Works like [`open`](Self::open), but copies a pipe only as far as it is read.
-    pub fn open_without_copying(path: &Path, context: &Context) -> Result<Self> {
+    pub fn open_lazily(path: &Path, context: &Context) -> Result<Self> {
         let is_stdin = path == Path::new("-");
         let name = if is_stdin { Path::new("standard input") } else { path };
         let stdin = || io::stdin().as_fd().try_clone_to_owned().map(File::from);
@@ -132,9 +133,10 @@ impl InputBytes {
         Ok(Self { stored: StoredBytes::File { file, length }, packing, ..self })
     }
 
-    /// Takes a file with no header as it is stored, if it only starts like compressed data, and has
-    /// just the `length` that its cells take. One soup in 65,536 starts with gzip's two bytes.
-    pub fn plain_if_it_has(self, length: u128) -> Result<Self> {
+    /// Corrects the guess that a file with no header is compressed, since one soup in 65,536 starts
+    /// with gzip's two bytes. The guess was wrong if the file's start cannot be decompressed, and the
+    /// file has just the `length` that its cells take.
+    pub fn undo_false_compression(self, length: u128) -> Result<Self> {
         if !self.is_packed() || self.start(BUFFER_BYTES).is_ok() {
             return Ok(self);
         }

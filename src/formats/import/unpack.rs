@@ -7,7 +7,7 @@ use flate2::bufread::GzDecoder;
 use zstd::zstd_safe::zstd_sys::ZSTD_ErrorCode::ZSTD_error_frameParameter_windowTooLarge;
 
 use crate::error::{Cause, Error};
-use crate::files::human_bytes;
+use crate::files::{self, human_bytes};
 
 /// Decompresses a zstd file, with all of its frames, in bounded memory.
 pub struct Zstd<'a, R> {
@@ -22,6 +22,8 @@ impl<'a, R: BufRead> Zstd<'a, R> {
     /// Starts decompressing the file whose bytes `stored` gives. `largest_window` must be a power
     /// of two that zstd supports.
     pub fn new(stored: R, largest_window: u64, name: &'a Path) -> Self {
+        // Freeing the window must not teach the allocator to keep the next stage's freed buffers.
+        files::unmap_freed_buffers();
         // The window is allocated later. Like any other small allocation, this one may not fail.
         let mut decoder = zstd::Decoder::with_buffer(stored).expect("a decoder can be allocated");
         decoder.window_log_max(largest_window.ilog2()).expect("zstd supports this window");

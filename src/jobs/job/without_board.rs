@@ -55,7 +55,7 @@ fn plan<'a>(
     context: &'a Context,
 ) -> Result<Option<(StreamedJob<'a>, Option<Target>)>> {
     let input = &job.input;
-    if !step.is_plain()? || !input.file.may_have_rows() {
+    if !step.is_plain()? || !input.format().is_read_in_one_go() {
         return Ok(None);
     }
     job.check_spec()?;

@@ -90,12 +90,19 @@ pub fn check_may_replace(
     if kind == FileKind::Statistics && is_torn_header(path).or_cannot("read", path)? {
         return Ok(());
     }
+    let headerless = match kind {
+        FileKind::Format(format) if format.is_headerless() => Some(format),
+        _ => None,
+    };
     match FileKind::of_file(path, options)? {
         Some(FileKind::BOARD) => refuse("is a board"),
+        // Any bytes may be cells with no header, so only the name can show such a file.
+        _ if headerless.is_some() && Format::of_name(path) == headerless => Ok(()),
         Some(found) if found == kind => Ok(()),
         // A name such as /dev/stderr may lead to the job's log, which is only added to.
         _ if OutputFile::is_stream(path) && kind != FileKind::BOARD => Ok(()),
         Some(found) => refuse(&format!("is {found}, not {kind}")),
+        None if headerless.is_some() => refuse(&format!("its name does not say that it is {kind}")),
         None => refuse(&format!("is not {kind}")),
     }
 }

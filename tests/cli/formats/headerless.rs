@@ -43,6 +43,21 @@ fn every_command_takes_the_size() {
     dir.fails("info a.bits", 2, "a.bits: packed bits have no header");
     dir.fails("info a.csv --input-format bytes", 2, "give it with --size WxH");
     dir.fails("step a.csv --size 10x2", 2, "--size is only for an input with no header");
+    dir.fails("plot a.csv a.svg --size 800x600", 2, "--size is only for an input with no header");
+}
+
+#[test]
+fn a_file_is_replaced_if_its_name_tells_its_format() {
+    let dir = Workspace::new();
+    dir.ok("new a.board --size 50 --density 0.5");
+    for _ in 0..2 {
+        dir.ok("step a.board --to 4 --snapshot s{gen}.bits");
+        dir.ok("convert a.board a.bytes.zst");
+    }
+    dir.ok("convert a.board a.bin --output-format bits");
+    dir.fails("convert a.board a.bin --output-format bits", 2, "its name does not say");
+    dir.write("board.bits", dir.read("a.board"));
+    dir.fails("convert a.board board.bits", 2, "is a board");
 }
 
 #[test]

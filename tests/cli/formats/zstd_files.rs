@@ -86,10 +86,11 @@ fn a_window_must_fit_in_the_budget() {
 #[test]
 fn the_largest_window_and_a_compressor_stay_within_the_least_budget() {
     let dir = Workspace::new();
-    dir.ok("new a.npy --size 4000 --density 0.5");
-    dir.write("a.npy.zst", compress(&dir.read("a.npy"), 23));
-    for generations in [1, 40] {
-        let line = format!("step a.npy.zst -n {generations} -o b.npy.zst --memory 16M --threads 4");
+    // The cells alone are more than the budget, so that stepping them takes all of it.
+    dir.ok("new a.pbm --size 12000 --density 0.5");
+    dir.write("a.pbm.zst", compress(&dir.read("a.pbm"), 23));
+    for flags in ["-n 1", "-n 4 --depth 4"] {
+        let line = format!("step a.pbm.zst {flags} -o b.pbm.zst --memory 16M --threads 4");
         let peak = dir.peak_mebibytes(&line);
         assert!(peak <= 32, "{line}: {peak} MiB");
     }
