@@ -89,17 +89,13 @@ impl Format {
 
     /// Lists the usual extension of each format that can be written, for messages.
     pub(crate) fn writable_extensions() -> String {
-        let writable = Self::all().filter(|format| !format.is_read_only());
-        let extensions: Vec<_> = writable.map(|format| format!(".{}", format.names()[0])).collect();
-        extensions.join(", ")
+        list_extensions(Self::all().filter(|format| !format.is_read_only()))
     }
 
     /// Lists the usual extension of each format that can be written with more than two states, for
     /// messages.
     pub(crate) fn extensions_for_states() -> String {
-        let suitable = Self::all().filter(|format| format.holds_states());
-        let extensions: Vec<_> = suitable.map(|format| format!(".{}", format.names()[0])).collect();
-        extensions.join(", ")
+        list_extensions(Self::all().filter(|format| format.holds_states()))
     }
 
     /// Returns whether a board of more than two states can be written in this format.
@@ -143,9 +139,15 @@ impl Format {
     }
 
     /// Returns whether lifeband reads this format but cannot write it.
-    pub(crate) fn is_read_only(self) -> bool {
+    pub fn is_read_only(self) -> bool {
         self != Self::Board && self.descriptor().writer.is_none()
     }
+}
+
+/// Lists the usual extension of each of `formats`, between commas.
+fn list_extensions(formats: impl Iterator<Item = Format>) -> String {
+    let extensions: Vec<_> = formats.map(|format| format!(".{}", format.names()[0])).collect();
+    extensions.join(", ")
 }
 
 /// Parses any of a format's [names](Format::names), in either case.

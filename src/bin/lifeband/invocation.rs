@@ -48,7 +48,8 @@ pub struct SharedFlags {
     scratch_dir: Option<PathBuf>,
 
     /// Read the input as this format, whatever it looks like
-    #[arg(long, global = true, value_name = "FORMAT", ignore_case = true, value_parser = format::parser())]
+    #[arg(long, global = true, value_name = "FORMAT", ignore_case = true)]
+    #[arg(value_parser = format::input_parser())]
     pub input_format: Option<Format>,
 
     /// The width and height of an input that has no header, whose format is bits or bytes
@@ -66,7 +67,8 @@ pub struct SharedFlags {
     alive: Option<LiveColour>,
 
     /// Write the output in this format, where its name does not tell one
-    #[arg(long, global = true, value_name = "FORMAT", ignore_case = true, value_parser = format::parser())]
+    #[arg(long, global = true, value_name = "FORMAT", ignore_case = true)]
+    #[arg(value_parser = format::output_parser())]
     pub output_format: Option<Format>,
 }
 
@@ -142,7 +144,8 @@ impl Invocation {
         Ok(Input::open(path, &options)?.read_once())
     }
 
-    /// Refuses `--size` unless one of a command's `inputs` has no header, since it would be ignored.
+    /// Refuses `--size` unless one of a command's `inputs` has no header, since it would be
+    /// ignored.
     pub fn check_size_is_needed(&self, inputs: &[&Path]) -> Result<()> {
         let is_needed = inputs.iter().any(|path| self.options.needs_input_size(path));
         if self.flags.size.is_none() || is_needed {
