@@ -9,15 +9,13 @@ use super::source::InputBytes;
 use super::{CellSink, Heading, LiveColour, Reshape, Scanner};
 use crate::cells::{Edge, Point, Rect, Size, Topology};
 use crate::context::{Context, Monitor, Silent, Unit};
-use crate::edit;
-use crate::edit::Filling;
+use crate::edit::{self, Filling};
 use crate::error::{Error, Result};
 use crate::formats::b0::{self, CellMeaning};
 use crate::formats::{Compression, Format, apgcode, headerless, macrocell, rle};
 use crate::hashlife::quadtree;
 use crate::rule::{Rule, RuleSpec};
-use crate::store::Facts;
-use crate::store::{Destination, Header, Info, Snapshot, Store};
+use crate::store::{Destination, Facts, Header, Info, Snapshot, Store};
 
 /// The user's choices about how to read inputs.
 #[derive(Clone, Debug, Default)]
@@ -33,7 +31,8 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
-    /// Returns the format of the input `path`, if the options or its name say that it has no header.
+    /// Returns the format of the input `path`, if the options or its name say that it has no
+    /// header.
     pub fn headerless_format(&self, path: &Path) -> Option<Format> {
         self.format.or_else(|| Format::of_name(path)).filter(|format| format.is_headerless())
     }
@@ -56,6 +55,15 @@ struct Parsed {
     heading: Heading,
 }
 
+/// When the cells of a file are changed as the user asks.
+#[derive(Clone, Copy)]
+enum ReshapeTime {
+    /// They are changed on their way to the new board.
+    WhileParsing,
+    /// The new board gets them as they are, and the caller makes a changed copy of it.
+    Afterwards,
+}
+
 /// A board that is to be copied with changes.
 #[derive(Clone, Copy)]
 struct CopySource<'a> {
@@ -71,8 +79,8 @@ impl<'a> CopySource<'a> {
         Self { board, frame: Rect::default(), meaning: CellMeaning::under(board.header().rule) }
     }
 
-    /// Plans a copy of this board, which messages call `name`, that is changed as `reshape` asks. Returns the plan, and the
-    /// rectangle of this board that holds the cells to copy.
+    /// Plans a copy of this board, which messages call `name`, that is changed as `reshape` asks.
+    /// Returns the plan, and the rectangle of this board that holds the cells to copy.
     fn plan_reshaping(
         self,
         name: &Path,
@@ -97,8 +105,8 @@ impl<'a> CopySource<'a> {
         Ok((plan, live))
     }
 
-    /// Copies the cells of this board to a new board, changed as `reshape` asks. If they are still to
-    /// be complemented, that is a scratch board, and is not at `destination`.
+    /// Copies the cells of this board to a new board, changed as `reshape` asks. If they are still
+    /// to be complemented, that is a scratch board, and is not at `destination`.
     fn reshape_board(
         self,
         name: &Path,
@@ -173,7 +181,7 @@ impl Importer {
         self.array_rule = (self.format.is_array() && rule.states() > 2).then_some(rule);
     }
 
-    /// Returns the request under which the input is loaded as it is.
+    /// Returns the `Reshape` that loads the input as it is.
     fn unchanged(&self) -> Reshape {
         Reshape { rule: self.array_rule.map(RuleSpec::from), ..Reshape::default() }
     }
@@ -403,16 +411,13 @@ impl Importer {
         destination: Destination,
         context: &Context,
     ) -> Result<(Store, ImportPlan)> {
-        let given_rule = reshape.rule.map(|spec| spec.rule);
-        let parsed_directly = if reshape.invert {
-            None
-        } else {
-            self.parse(reshape, given_rule, destination, context)?
-        };
-        match parsed_directly {
-            Some(Parsed { board, plan, .. }) => Ok((board, plan)),
-            None => self.parse_and_then_reshape(reshape, destination, context),
+        if !reshape.invert
+            && let Some(parsed) =
+                self.parse(reshape, ReshapeTime::WhileParsing, destination, context)?
+        {
+            return Ok((parsed.board, parsed.plan));
         }
+        self.parse_and_then_reshape(reshape, destination, context)
     }
 
     /// Parses the whole file to a scratch board, and then reshapes that board. Inverting, and
@@ -423,12 +428,7 @@ impl Importer {
         destination: Destination,
         context: &Context,
     ) -> Result<(Store, ImportPlan)> {
-        // If the user replaces the rule, a stand-in keeps the file's own rule from being refused.
-        // It has as many states as the user's, and suits every grid.
-        let given_rule = reshape.rule.map(|spec| spec.rule);
-        let stand_in = given_rule.map(|rule| RuleSpec::from(Rule::life_with_states(rule.states())));
-        let unchanged = Reshape { rule: stand_in, ..Reshape::default() };
-        let whole = self.parse(&unchanged, given_rule, Destination::Scratch, context)?;
+        let whole = self.parse(reshape, ReshapeTime::Afterwards, Destination::Scratch, context)?;
         let whole = whole.expect("with no rectangle, none crosses a seam");
         let meaning = whole.heading.meaning(self.format);
         let source = CopySource { board: &whole.board, frame: whole.plan.view, meaning };
@@ -463,36 +463,33 @@ impl Importer {
     /// reading only finds that size, and the file is read a second time.
     ///
     /// Returns `None` if the rectangle to keep crosses a seam. Cells that are still to be
-    /// complemented go to a scratch board, and not to `destination`. `given_rule` is the user's
-    /// rule, for which that of `reshape` may be a stand-in.
+    /// complemented go to a scratch board, and not to `destination`.
     fn parse(
         &self,
         reshape: &Reshape,
-        given_rule: Option<Rule>,
+        time: ReshapeTime,
         destination: Destination,
         context: &Context,
     ) -> Result<Option<Parsed>> {
-        let name = self.source.name();
         let mut board = None;
-        let mut sink = CellSink::new(name, self.format, reshape, destination, &mut board, context)
-            .with_given_rule(given_rule);
+        let mut sink = self.sink(reshape, time, destination, &mut board, context);
         let heading = self.read_into(&mut sink)?;
         let mut outcome = sink.finish(&heading)?;
-        // Read again if the first reading only found where the cells lie.
         if let ReadOutcome::CrossesSeam = outcome {
             return Ok(None);
-        } else if let ReadOutcome::Measured(announced) = outcome {
+        }
+
+        // Read again if the first reading only found where the cells lie.
+        if let ReadOutcome::Measured(announced) = outcome {
             board = None;
-            let mut sink =
-                CellSink::new(name, self.format, reshape, destination, &mut board, context)
-                    .with_given_rule(given_rule);
+            let mut sink = self.sink(reshape, time, destination, &mut board, context);
             sink.expect(&heading, announced)?;
             if self.read_into(&mut sink)? == heading {
                 outcome = sink.finish(&heading)?;
             }
         }
         let (ReadOutcome::Painted(plan, tree), Some(mut board)) = (outcome, board) else {
-            return Err(Error::data(name, "the file changed while it was being read"));
+            return Err(Error::data(self.name(), "the file changed while it was being read"));
         };
         // Commit any cells that came as a quadtree, and pass on the file's warnings.
         let generation = board.info().generation;
@@ -502,6 +499,22 @@ impl Importer {
         }
         self.pass_on_warnings(&heading, context);
         Ok(Some(Parsed { board, plan, heading }))
+    }
+
+    /// Returns the sink for one reading of the file, which puts the new board in `board`.
+    fn sink<'a>(
+        &'a self,
+        reshape: &Reshape,
+        time: ReshapeTime,
+        destination: Destination<'a>,
+        board: &'a mut Option<Store>,
+        context: &'a Context,
+    ) -> CellSink<'a> {
+        let sink = CellSink::new(self.name(), self.format, reshape, destination, board, context);
+        match time {
+            ReshapeTime::WhileParsing => sink,
+            ReshapeTime::Afterwards => sink.without_reshaping(),
+        }
     }
 
     /// Gives the user the warnings that a reading of the file has left in `heading`.

@@ -13,7 +13,7 @@ use crate::edit::BoardPainter;
 use crate::error::{Cause, Error, Result};
 use crate::formats::Format;
 use crate::hashlife::quadtree::Quadtree;
-use crate::rule::Rule;
+use crate::rule::{Rule, RuleSpec};
 use crate::store::{Destination, Span, Store};
 
 /// What a reader announces about the cells that it is going to deliver.
@@ -29,8 +29,10 @@ pub struct ExpectedCells {
 pub struct CellSink<'a> {
     name: &'a Path,
     format: Format,
-    reshape: &'a Reshape,
-    /// The rule that the user has given in place of the file's.
+    /// How the new board differs from the input.
+    reshape: Reshape,
+    /// The rule that the user has given in place of the file's, which says what states a cell may
+    /// have.
     given_rule: Option<Rule>,
     destination: Destination<'a>,
     context: &'a Context,
@@ -83,20 +85,19 @@ impl<'a> CellSink<'a> {
     pub fn new(
         name: &'a Path,
         format: Format,
-        reshape: &'a Reshape,
+        reshape: &Reshape,
         destination: Destination<'a>,
         board: &'a mut Option<Store>,
         context: &'a Context,
     ) -> Self {
-        let live = Rect::default();
         Self {
             name,
             format,
-            reshape,
+            reshape: *reshape,
             given_rule: reshape.rule.map(|spec| spec.rule),
             destination,
             context,
-            live,
+            live: Rect::default(),
             bits_in_runs: 0,
             packed_row: Vec::new(),
             painting: None,
@@ -111,9 +112,13 @@ impl<'a> CellSink<'a> {
         Self { board: None, receiver: Some(receiver), ..self }
     }
 
-    /// Names the rule that the user has given, for a reading in which another stands in for it.
-    pub fn with_given_rule(self, given_rule: Option<Rule>) -> Self {
-        Self { given_rule, ..self }
+    /// Makes the new board hold all of the input as it is, for a caller that reshapes it later.
+    pub fn without_reshaping(self) -> Self {
+        // The user's rule may not suit the file's grid, so this board gets a stand-in. That has as
+        // many states, and suits every grid.
+        let stand_in = self.given_rule.map(|rule| Rule::life_with_states(rule.states()));
+        let reshape = Reshape { rule: stand_in.map(RuleSpec::from), ..Reshape::default() };
+        Self { reshape, ..self }
     }
 
     /// Returns what messages call the input.
@@ -160,7 +165,7 @@ impl<'a> CellSink<'a> {
 
     /// Plans the board for a file with this `heading`, whose wanted cells lie in `live`.
     fn plan(&self, heading: &Heading, live: Rect) -> Result<ImportPlan> {
-        ImportPlan::new(self.name, heading, heading.meaning(self.format), live, self.reshape)
+        ImportPlan::new(self.name, heading, heading.meaning(self.format), live, &self.reshape)
     }
 
     /// Calls [`expect`](Self::expect) for a file that holds every cell of its grid.
@@ -283,13 +288,13 @@ impl<'a> CellSink<'a> {
             return Ok(ReadOutcome::CrossesSeam);
         }
         let Some(Painting { painter, plan, .. }) = self.painting else {
-            self.plan(heading, live)?.check_fit(name, live, reshape)?;
+            self.plan(heading, live)?.check_fit(name, live, &reshape)?;
             return Ok(ReadOutcome::Measured(ExpectedCells {
                 area: live,
                 bytes: self.bits_in_runs / 8,
             }));
         };
-        plan.check_fit(name, live, reshape)?;
+        plan.check_fit(name, live, &reshape)?;
         let tree = self.tree.map(|mut tree| {
             tree.corner = Point::new(tree.corner.x + plan.shift.x, tree.corner.y + plan.shift.y);
             Arc::new(tree)
