@@ -19,7 +19,7 @@ ONE, LAST = np.uint64(1), np.uint64(63)
 
 
 def step_band(rows: Words, result: Words, scratch: Words) -> None:
-    """Steps all but the first and last row, allocating nothing. Bit 63 is a word's leftmost cell."""
+    """Steps all but the first and last row in fixed memory. Bit 63 is a word's leftmost cell."""
     left, right, carried, sides, ones, twos = (array[: len(rows)] for array in scratch)
     # `left` and `right` get each cell's neighbour on that side, wrapping around the row.
     np.left_shift(rows.ravel()[:-1], LAST, out=carried.ravel()[1:])

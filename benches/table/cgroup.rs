@@ -13,7 +13,8 @@ impl Cgroup {
         let memberships = fs::read_to_string("/proc/self/cgroup").ok()?;
         let path_after =
             |marker| memberships.lines().find_map(|line| Some(line.split_once(marker)?.1));
-        // Version 1 of cgroups has a line for the memory controller, and version 2 one line for all.
+        // Version 1 of cgroups has a line for the memory controller, and version 2 one line for
+        // all.
         let (parent, limit_file) = match path_after(":memory:") {
             Some(group) => (format!("/sys/fs/cgroup/memory{group}"), "memory.limit_in_bytes"),
             None => (format!("/sys/fs/cgroup{}", path_after("0::")?), "memory.max"),

@@ -71,7 +71,8 @@ pub fn beyond_memory(in_memory: &Bench) {
     print_ratio("`--dry-run` expected", figure, estimate / run.seconds, "the time", Within(3.0));
 }
 
-/// Returns the rows that `area` of `a.board` will have after `generations`, by the reference stepper.
+/// Returns the rows that `area` of `a.board` will have after `generations`, by the reference
+/// stepper.
 fn step_with_reference(bench: &Bench, area: Rect, generations: u64) -> Vec<Vec<u8>> {
     // An effect travels at most one cell in a generation, so no cell outside this halo matters.
     let halo = generations as usize;

@@ -12,7 +12,7 @@
 //! | Variable | Names |
 //! |---|---|
 //! | `LIFEBAND_BENCH_BINARY` | The lifeband to measure, in place of the one that cargo built |
-//! | `LIFEBAND_BENCH_BASELINE` | An earlier build, for the sections `baseline` and `baseline-commands` |
+//! | `LIFEBAND_BENCH_BASELINE` | An earlier build, for `baseline` and `baseline-commands` |
 //! | `LIFEBAND_BENCH_AVX23` | A build of rokicki/lifealg |
 //! | `LIFEBAND_BENCH_DISK` | A directory on the disk to measure |
 

@@ -17,7 +17,8 @@ const NUMPY: Peer = Peer { probe: "python3 -c 'import numpy' 2>/dev/null" };
 /// The program rokicki/lifealg. It needs no probe, because [`avx23_line`] looks for it.
 const LIFEALG: Peer = Peer { probe: "true" };
 /// The tile engine of python-lifelib. The package's Python API does not expose that engine, so the
-/// probe compiles a driver for it. `tail` drops the messages that the package's first import prints.
+/// probe compiles a driver for it. `tail` drops the messages that the package's first import
+/// prints.
 const LIFELIB_TILES: Peer = Peer {
     probe: r#"test -x lifelib && exit
     include=$(python3 "$PEERS/lifelib_headers.py" 2>/dev/null | tail -n 1)

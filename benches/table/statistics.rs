@@ -1,4 +1,5 @@
-//! Measures statistics at sparse generations, on a soup and by HashLife, and the plot of a long file.
+//! Measures statistics at sparse generations, on a soup and by HashLife, and the plot of a long
+//! file.
 
 use std::path::Path;
 

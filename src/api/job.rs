@@ -51,8 +51,8 @@ impl<'a> Job<'a> {
     /// Writes the result to a file in any format, or to standard output for `-`.
     ///
     /// An output that is a board is stepped under its own name, and remembers which input it came
-    /// from. So under [`Step::to`] or in a search for when it settles, a board that this same input,
-    /// rule and edge have led to is continued.
+    /// from. So under [`Step::to`] or in a search for when it settles, a board that this same
+    /// input, rule and edge have led to is continued.
     pub fn output(mut self, path: impl Into<PathBuf>) -> Self {
         self.job.set_output(path.into());
         self
@@ -111,8 +111,8 @@ impl<'a> Job<'a> {
         self.settle_with(Settle::within(max))
     }
 
-    /// Settles as [`settle`](Self::settle) does, with more settings. If the job changes a board file
-    /// in place or has one as its output, a retry goes on from the last commit.
+    /// Settles as [`settle`](Self::settle) does, with more settings. If the job changes a board
+    /// file in place or has one as its output, a retry goes on from the last commit.
     pub fn settle_with(self, settle: Settle) -> Result<(Board, Option<Settling>)> {
         let (board, settling) = self.job.settle(settle.settings, settle.report)?;
         Ok((Board::new(board), settling))

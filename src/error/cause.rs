@@ -94,7 +94,8 @@ pub enum Cause {
     /// The file leaves its rule in doubt, or has one that lifeband does not run. Its cells can be
     /// read if a rule is given.
     UnclearRule,
-    /// Under a B0 rule, one board holds the true cells and the other their complement, as Golly does.
+    /// Under a B0 rule, one board holds the true cells and the other their complement, as Golly
+    /// does.
     B0UnlikeGolly,
     /// The file was opened as a board, but is not one.
     NotABoard,
@@ -109,7 +110,8 @@ pub enum Cause {
     DamagedBlock,
     /// The board is damaged or cut short. [`salvage`](crate::salvage) copies what is sound.
     DamagedBoard,
-    /// The board file has reached a limit of its format. [`salvage`](crate::salvage) starts a new one.
+    /// The board file has reached a limit of its format. [`salvage`](crate::salvage) starts a new
+    /// one.
     FormatLimit,
 
     /// The operating system refused. [`Error::io_kind`](crate::Error::io_kind) may say why.

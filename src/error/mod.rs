@@ -70,7 +70,8 @@ impl Error {
         let message = format!("{}: cannot {action}: {refusal}", path.display());
         let error = Self::new(ErrorKind::Io, message).with_io_kind(Some(refusal.kind()));
         match refusal.kind() {
-            // The message does not suggest a retry, since only the caller knows whether one is safe.
+            // The message does not suggest a retry, since only the caller knows whether one is
+            // safe.
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
                 error.because(Cause::NoSpace).noting("free some space")
             }

@@ -241,8 +241,12 @@ pub fn pins(storage: &Storage) -> Vec<u64> {
     let mut pins = Vec::new();
     let mut unsearched = vec![PINS];
     while let Some(bytes) = unsearched.pop() {
-        let found = (!bytes.is_empty()).then(|| sys::find_lock(storage.file(), bytes.clone()));
-        let Some(Range { start, end }) = found.flatten() else { continue };
+        if bytes.is_empty() {
+            continue;
+        }
+        let Some(Range { start, end }) = sys::find_lock(storage.file(), bytes.clone()) else {
+            continue;
+        };
         if start >= bytes.start && end - start <= LONGEST {
             pins.extend((start..end).map(|byte| byte - PINS.start));
         }

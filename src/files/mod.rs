@@ -4,7 +4,8 @@
 //! |---|---|
 //! | `storage` | An open file, through which every read, write and sync goes |
 //! | `write_queue`, `writeback` | Writing from many threads, and syncing in the background |
-//! | `lock`, `name` | Advisory locks, readers' pins and watchers' locks; which file a name leads to |
+//! | `lock` | Advisory locks, readers' pins and watchers' locks |
+//! | `name` | Which file a name leads to |
 //! | `staged`, `output` | Files that get their name only once they are whole |
 //! | `aside`, `folder`, `permissions` | Keeping a replaced file, making folders, copying modes |
 //! | `scratch`, `limits` | Where temporary files go; how much memory the process may use |

@@ -1,4 +1,5 @@
-//! Giving a new file the owner, mode and access control list (ACL) of the one that it stands in for.
+//! Giving a new file the owner, mode and access control list (ACL) of the one that it stands in
+//! for.
 
 use std::fs::{self, File};
 use std::io;

@@ -148,8 +148,6 @@ impl Storage {
     pub fn map_lazily(&self, offset: u64, length: usize) -> Result<Mmap> {
         // SAFETY: a mapping is sound while nobody changes the bytes under it. lifeband reads only
         // blocks that it has finished writing, under a lock or a pin that keeps its jobs off them.
-        // SAFETY: a mapping is sound while nobody changes the bytes under it. lifeband reads only
-        // blocks that it has finished writing, under a lock or a pin that keeps its jobs off them.
         // A program that ignores the lock can still cause a checksum error or, by truncating the
         // file, SIGBUS; no length or index is ever taken from mapped bytes.
         let mapping = unsafe { MmapOptions::new().offset(offset).len(length).map(self.file()) }
@@ -234,7 +232,8 @@ impl Storage {
         self.written.load(Relaxed)
     }
 
-    /// Gives the disk space of some bytes back, if the file system can. They may then read as zeros.
+    /// Gives the disk space of some bytes back, if the file system can. They may then read as
+    /// zeros.
     pub fn punch_hole(&self, bytes: Range<u64>) -> Result<()> {
         self.change("give back space", || {
             #[cfg(test)]

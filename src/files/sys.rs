@@ -86,7 +86,8 @@ pub fn return_free_memory() {
 }
 
 /// Makes every large buffer a mapping of its own. Once such a buffer has been freed, the allocator
-/// would otherwise let the heap of each thread keep as much, and together they would pass the budget.
+/// would otherwise let the heap of each thread keep as much, and together they would pass the
+/// budget.
 pub fn unmap_freed_buffers() {
     // SAFETY: the calls take no pointer, and change only where later allocations go.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]

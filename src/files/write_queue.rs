@@ -1,8 +1,8 @@
 //! Lets many threads write to one file without waiting for one another.
 //!
 //! Linux takes a file's lock for the whole of a buffered write, so writes happen one at a time
-//! whatever we do. A thread that finds another one writing therefore leaves its bytes with that one,
-//! and goes back to computing.
+//! whatever we do. A thread that finds another one writing therefore leaves its bytes with that
+//! one, and goes back to computing.
 
 // Threads often sleep here. parking_lot lists sleeping threads in one table for the whole process,
 // which a child that Python forks would inherit with stale entries. These locks have no such table.
@@ -24,8 +24,8 @@ pub struct WriteQueue {
 #[derive(Default)]
 struct State {
     is_writing: bool,
-    /// The writes that other threads have left, each as a file offset and its bytes. The thread that
-    /// is writing does them all before it returns.
+    /// The writes that other threads have left, each as a file offset and its bytes. The thread
+    /// that is writing does them all before it returns.
     waiting: Vec<(u64, Vec<u8>)>,
 }
 

@@ -131,7 +131,7 @@ impl FormatWriter {
 
     /// Returns the writer of states, if `rule` has more than two and the format can hold them.
     pub fn for_states_of(&self, rule: Rule) -> Option<&StateWriter> {
-        self.state_writer.as_ref().filter(|_| rule.states() > 2)
+        if rule.states() > 2 { self.state_writer.as_ref() } else { None }
     }
 }
 

@@ -124,7 +124,8 @@ fn read_bits(scanner: &mut Scanner, sink: &mut CellSink, options: &ReadOptions) 
 }
 
 /// Refuses the piece of a row from `start` if a bit is set after its `length` cells. Widths that
-/// differ by less than 8 can give files of one length, so only this shows that a width is too small.
+/// differ by less than 8 can give files of one length, so only this shows that a width is too
+/// small.
 fn check_padding(start: Point, length: usize, cells: &mut [u8]) -> Result<(), String> {
     if length.is_multiple_of(8) || cells[length / 8] >> (length % 8) == 0 {
         return Ok(());

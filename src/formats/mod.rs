@@ -13,8 +13,8 @@
 //! - `b0.rs` keeps the meaning of cells under a B0 rule, which Golly stores in its own way.
 //!
 //! To add a format, write its file with a `FormatDescriptor`, declare the module here, and give it
-//! a variant and a match arm in `format.rs`. The command's flags, its help and the
-//! messages that list formats all follow from that.
+//! a variant and a match arm in `format.rs`. The command's flags, its help and the messages that
+//! list formats all follow from that.
 
 pub mod apgcode;
 mod b0;

@@ -127,7 +127,7 @@ impl ImageHeader {
         u128::from(row_bytes) * u128::from(height)
     }
 
-    /// Words the fault of a binary image that has only `found` bytes of pixels.
+    /// Returns the error message for a binary image that has only `found` bytes of pixels.
     fn describe_cut(&self, found: u128) -> String {
         format!("truncated: {found} of {} raster bytes", self.raster_bytes())
     }
@@ -143,7 +143,7 @@ impl ImageHeader {
         if scanner.peek()? == Some(b'#') {
             scanner.skip_while(|byte| !is_line_end(byte))?;
         }
-        if !scanner.peek()?.is_some_and(|byte| byte.is_ascii_whitespace() || byte == 0x0B) {
+        if !scanner.peek()?.is_some_and(is_white_space) {
             return Err(scanner.unexpected("expected white space, and then the raster"));
         }
         let ends_in_crlf = scanner.fill(2)?.starts_with(b"\r\n");
@@ -152,14 +152,14 @@ impl ImageHeader {
             Some(found) if found < self.raster_bytes() => {
                 Err(scanner.file_error(self.describe_cut(found)))
             }
-            Some(found) if found > self.raster_bytes() && ends_in_crlf => Err(shifted(scanner)),
+            Some(found) if found > self.raster_bytes() && ends_in_crlf => Err(crlf_error(scanner)),
             _ => Ok(ends_in_crlf),
         }
     }
 }
 
 /// Returns the error for an image whose pixels were shifted by a CRLF in its header.
-fn shifted(scanner: &Scanner) -> Error {
+fn crlf_error(scanner: &Scanner) -> Error {
     scanner.file_error(
         "its header ends in CRLF, which shifts the picture; write the file in binary mode",
     )
@@ -197,7 +197,7 @@ fn read(scanner: &mut Scanner, sink: &mut CellSink, options: &ReadOptions) -> Re
             read_bits(&mut raster, sink, size, is_zero_alive)?;
         }
         if ends_in_crlf && scanner.peek()?.is_some() {
-            return Err(shifted(scanner));
+            return Err(crlf_error(scanner));
         }
     } else {
         sink.expect_matrix(&heading)?;
@@ -222,10 +222,15 @@ fn read(scanner: &mut Scanner, sink: &mut CellSink, options: &ReadOptions) -> Re
     Ok(heading)
 }
 
+/// Returns whether Netpbm counts `byte` as white space. Unlike Rust, it counts the vertical tab.
+fn is_white_space(byte: u8) -> bool {
+    byte.is_ascii_whitespace() || byte == 0x0B
+}
+
 /// Moves past white space and comments, and returns the next byte without consuming it.
 fn skip_filler(scanner: &mut Scanner) -> Result<Option<u8>> {
     loop {
-        match scanner.skip_while(|byte| byte.is_ascii_whitespace() || byte == 0x0B)? {
+        match scanner.skip_while(is_white_space)? {
             Some(b'#') => scanner.skip_line()?,
             next => return Ok(next),
         }

@@ -7,8 +7,7 @@ use super::target::Target;
 use super::{InputFile, Options};
 use crate::cells::{Edge, Point, Rect, Size, Topology};
 use crate::context::Context;
-use crate::edit;
-use crate::edit::space;
+use crate::edit::{self, space};
 use crate::engine;
 use crate::error::{Cause, Error, Result};
 use crate::formats::{Format, Importer, Reshape};
@@ -19,8 +18,8 @@ use crate::store::{Destination, Info};
 /// Converts a file, as `lifeband convert INPUT OUTPUT` does, and describes what it wrote.
 ///
 /// The input's format is told by its content and the output's by its extension. The output appears
-/// whole or not at all. Unless [forced](Options::force), it replaces only a file of the same format,
-/// and never a board or the input.
+/// whole or not at all. Unless [forced](Options::force), it replaces only a file of the same
+/// format, and never a board or the input.
 pub fn convert(
     input: impl AsRef<Path>,
     output: impl AsRef<Path>,
@@ -124,8 +123,8 @@ impl Conversion {
         }
     }
 
-    /// Returns how the input is reshaped for `target`. A crop has no edge, unless it is written as a
-    /// board, or is stepped as one for its two-bit codes.
+    /// Returns how the input is reshaped for `target`. A crop has no edge, unless it is written as
+    /// a board, or is stepped as one for its two-bit codes.
     fn reshape_for(&self, target: &Target) -> Reshape {
         let is_stepped = self.two_bit && !keeps_the_board(&self.reshape);
         let is_edge_unused = self.reshape.is_only_a_crop() && !target.is_board() && !is_stepped;
@@ -259,7 +258,7 @@ fn write_two_bit(
 ) -> Result<Info> {
     target.exporter().check_two_bit()?;
     reshape.check()?;
-    let window = reshape.rect.filter(|_| keeps_the_board(reshape));
+    let window = if keeps_the_board(reshape) { reshape.rect } else { None };
     if let Some(rect) = window {
         let size = rect.inflated(1).size();
         Topology::new(Edge::Dead, size).map_err(|reason| {
@@ -277,9 +276,9 @@ fn write_two_bit(
     let result = board.info();
     check_has_two_bit_codes(input.name(), result.rule)?;
     if let Some(rect) = window {
-        // The ring lies outside the crop, so all of the input is needed. A pattern file is read under
-        // the new rule again, since that rule says which states it may have, and whether its cells
-        // are complemented.
+        // The ring lies outside the crop, so all of the input is needed. A pattern file is read
+        // under the new rule again, since that rule says which states it may have, and whether its
+        // cells are complemented.
         let whole = match input.format() {
             Format::Board => input.load(context)?,
             _ => input.cut_out(&Reshape { rule: reshape.rule, ..Reshape::default() }, context)?.0,

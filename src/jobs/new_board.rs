@@ -50,8 +50,8 @@ impl NewBoard {
         Self { edge: Some(edge), ..self }
     }
 
-    /// Makes each cell alive, in state 1, with the probability `density`. The same size, density and
-    /// seed always give the same cells, under every rule.
+    /// Makes each cell alive, in state 1, with the probability `density`. The same size, density
+    /// and seed always give the same cells, under every rule.
     ///
     /// Soups with one seed are not independent: a denser or larger soup contains the live cells of
     /// a sparser or smaller one. An ensemble therefore needs distinct seeds.

@@ -149,7 +149,8 @@ impl Options {
         self
     }
 
-    /// Starts the threads now, so that a budget that cannot work is refused before any file is read.
+    /// Starts the threads now, so that a budget that cannot work is refused before any file is
+    /// read.
     pub fn check(&self) -> Result<()> {
         self.context().map(drop)
     }

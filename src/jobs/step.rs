@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::estimate::{Estimate, Estimator, Spread, Stepping, stepping};
 use super::experiment;
-use super::recording::{self, Animated, Pictures, Recording, SnapshotFiles};
+use super::recording::{self, Animated, PictureSettings, Recording, SnapshotFiles};
 use super::stats::Stats;
 use super::{Cluster, OpenBoard, Options, Stage};
 use crate::context::Context;
@@ -68,7 +68,7 @@ pub struct StepSettings<'a> {
     pub band_rows: Option<NonZeroU64>,
     pub stats: Option<Stats<'a>>,
     pub snapshots: Option<SnapshotOutput<'a>>,
-    pub pictures: Pictures,
+    pub pictures: PictureSettings,
     pub cluster: Option<Cluster>,
 }
 
@@ -128,7 +128,7 @@ impl StepSettings<'_> {
             band_rows: None,
             stats: None,
             snapshots: None,
-            pictures: Pictures::default(),
+            pictures: PictureSettings::default(),
             cluster: None,
         }
     }
@@ -141,14 +141,14 @@ impl StepSettings<'_> {
     /// Returns whether the step only advances the cells by the rule, in any way that the planner
     /// likes, and records nothing on the way.
     pub fn is_plain(&self) -> Result<bool> {
-        let Pictures { animation, picture, fit_view } = &self.pictures;
+        let PictureSettings { animation, picture, fit_view } = &self.pictures;
         let has_pictures = animation.is_some() || picture.is_some() || *fit_view;
         let is_recorded = self.stats.is_some() || self.snapshots.is_some() || has_pictures;
-        let is_directed = self.depth.is_some()
+        let overrides_planner = self.depth.is_some()
             || self.band_rows.is_some()
             || self.engine == Engine::HashLife
             || self.cluster.is_some();
-        Ok(self.chance()?.is_none() && !self.until_stable && !is_recorded && !is_directed)
+        Ok(self.chance()?.is_none() && !self.until_stable && !is_recorded && !overrides_planner)
     }
 
     /// Refuses to step `board` on to `target` if that would mix two settings of chance by
@@ -284,7 +284,8 @@ impl StepSettings<'_> {
             let path = store.path().display();
             let start = search.start.generation;
             context.monitor().warn(&format!(
-                "{path}: dropping the unfinished search for when it settles, from generation {start}"
+                "{path}: dropping the unfinished search for when it settles, from generation \
+                 {start}"
             ));
         }
         // Have the members of any team open the board.

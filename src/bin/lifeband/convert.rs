@@ -32,7 +32,8 @@ pub struct Args {
 
     /// Centre the input on a board of this size; live cells that do not fit are an error
     ///
-    /// For an input that has no header, whose format is bits or bytes, this is its own size instead.
+    /// For an input that has no header, whose format is bits or bytes, this is its own size
+    /// instead.
     #[arg(long, value_name = "WxH")]
     size: Option<Size>,
 

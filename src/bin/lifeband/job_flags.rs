@@ -18,7 +18,8 @@ pub struct JobFlags {
     #[arg(long, value_name = "R")]
     pub rule: Option<RuleSpec>,
 
-    /// Step with this edge, such as dead, torus or grow; a board stepped in place must have it already
+    /// Step with this edge, such as dead, torus or grow; a board stepped in place must have it
+    /// already
     #[arg(long, value_name = "E")]
     pub edge: Option<Edge>,
 }

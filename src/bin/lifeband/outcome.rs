@@ -50,9 +50,10 @@ pub fn report_error(error: &Error, console: &Console, as_json: bool) {
             Advice::Continue(line) => Some(line),
             Advice::CheckFirst | Advice::Finished => None,
         };
+        let signal = if error.is_cancelled() { signals::name_of_first() } else { None };
         let json = json!({
             "reason": if error.is_cancelled() { "signal" } else { "in_use" },
-            "signal": signals::name_of_first().filter(|_| error.is_cancelled()),
+            "signal": signal,
             "message": text::printable(message),
             "generation": job_state::generation(),
             "target": job_state::target(),

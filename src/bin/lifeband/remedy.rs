@@ -9,7 +9,8 @@ pub fn for_cause(cause: Cause) -> Option<&'static str> {
     Some(match cause {
         Cause::WouldReplace => "--force replaces it",
         Cause::OtherChance => {
-            "`lifeband step` goes on with that --noise, --synchrony and --seed, and --force with any"
+            "`lifeband step` goes on with that --noise, --synchrony and --seed, and --force \
+             with any"
         }
         Cause::MemoryBudget => "--memory sets the budget",
         Cause::OutOfMemory => "lower --memory",
@@ -44,11 +45,12 @@ pub fn for_cause(cause: Cause) -> Option<&'static str> {
         }
         Cause::UnclearColour => "say which cells live with --alive black or --alive white",
         Cause::StackAsBoard => {
-            "only `lifeband step` takes a stack; for other commands, save one board of it with NumPy"
+            "only `lifeband step` takes a stack; for other commands, save one board of it with \
+             NumPy"
         }
         Cause::StateBeyondRule => {
-            "convert and step take another rule with --rule; for other commands, first convert to a \
-             board whose rule has enough states"
+            "convert and step take another rule with --rule; for other commands, first convert to \
+             a board whose rule has enough states"
         }
         Cause::EdgeUnsuitable => "--edge dead suits every rule and size",
         Cause::UnclearArray => "--array chooses one",

@@ -9,7 +9,8 @@ use crate::store::Span;
 /// The columns that one tile steps, which leave room for a margin on each side of it.
 pub const TILE_CORE_WIDTH: u64 = 1024 - 2 * SIDE_MARGIN;
 
-/// Some whole rows of a board before a pass, with a halo above and below, and a margin on each side.
+/// Some whole rows of a board before a pass, with a halo above and below, and a margin on each
+/// side.
 pub struct Band {
     topology: Topology,
     /// The rows in each halo, which is also the generations in the pass.
@@ -33,12 +34,13 @@ impl Band {
         Self { topology, halo_rows: generations, own, cells }
     }
 
-    /// Returns the band's own cells that lie on the board, or `None` once it has moved past them all.
+    /// Returns the band's own cells that lie on the board, or `None` once it has moved past them
+    /// all.
     pub fn own_area(&self) -> Option<Rect> {
         self.topology.clip(self.own)
     }
 
-    /// Returns where all that the band holds lies on the board, with its halos and margins.
+    /// Returns the rectangle of the board that the band covers, with its halos and margins.
     pub fn window(&self) -> Rect {
         self.own.with_margins(SIDE_MARGIN, self.halo_rows)
     }
@@ -54,7 +56,8 @@ impl Band {
         if self.topology.edge() != Edge::Torus {
             return;
         }
-        let (margin, width) = (SIDE_MARGIN as i64, self.own.width as i64);
+        let margin = SIDE_MARGIN as i64;
+        let width = self.own.width as i64;
         for y in 0..self.cells.size().height as i64 {
             for (from, to) in [(width, 0), (margin, margin + width)] {
                 let cells = self.cells.word_at(Point::new(from, y)) & low_bits(margin as usize);
@@ -75,7 +78,7 @@ impl Band {
     }
 
     /// Makes `piece` the cells that `area` has after the pass. The area is part of the band's own,
-    /// starts at a whole byte, and is low enough for one tile.
+    /// starts at a whole byte, and has few enough rows for one tile.
     pub fn step_piece(
         &self,
         area: Rect,

@@ -71,7 +71,7 @@ impl StreamPlan {
         let row_bytes = Band::row_bytes(width);
         let rows_in_memory = context.memory() / 3 / row_bytes;
         let most_rows = rows_in_memory.saturating_sub(3 * generations) / 2;
-        // In a lower band, more work would go to the halos than to the band itself.
+        // With fewer rows, more work would go to the halos than to the band itself.
         let least_rows = (2 * generations).clamp(1, height);
         if most_rows < least_rows {
             return Ok(None);
@@ -218,9 +218,8 @@ impl<'a> StreamedPass<'a> {
         self.pieces.resize_with(areas.len(), Bitmap::default);
         self.band.wrap_sides();
 
-        let (band, stepper) = (&self.band, &self.plan.stepper);
         let step_piece = |tile: &mut RowTile, (piece, area): (&mut Bitmap, &Rect)| {
-            band.step_piece(*area, stepper, tile, piece);
+            self.band.step_piece(*area, &self.plan.stepper, tile, piece);
             LiveCells::of(piece, area.corner())
         };
         let work = self.pieces.par_iter_mut().zip(&areas).map_init(RowTile::default, step_piece);

@@ -82,8 +82,8 @@ impl Exporter {
             return Err(Error::refusal(
                 self.name(),
                 format_args!(
-                    "Golly reads no macrocell under a Larger than Life or HROT rule such as {}; use \
-                     .rle or .board",
+                    "Golly reads no macrocell under a Larger than Life or HROT rule such as {}; \
+                     use .rle or .board",
                     rule.shortened()
                 ),
             ));
@@ -249,10 +249,8 @@ impl Exporter {
         if format != Format::Macrocell
             && let Some(tree) = quadtree::tree_of(part.board)
         {
-            tree.check_expandable(
-                part.area,
-                if self.is_stdout() { &tree.name } else { &self.path },
-            )?;
+            let name = if self.is_stdout() { &tree.name } else { &self.path };
+            tree.check_expandable(part.area, name)?;
             // Every format takes at least two bytes, a count and a letter, for each live square of
             // 64 by 64 cells.
             stream.require_space(2 * tree.tiles_in(part.area)?).map_err(advise)?;

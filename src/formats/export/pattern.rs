@@ -72,8 +72,8 @@ impl<'a> GollyPattern<'a> {
         let least_side = rule.least_side();
         if [width, height].iter().any(|side| (1..least_side).contains(side)) {
             let reason = format!(
-                "Golly would enlarge the grid {grid}, since under a rule of range {} its least side \
-                 is {least_side}",
+                "Golly would enlarge the grid {grid}, since under a rule of range {} its least \
+                 side is {least_side}",
                 rule.range()
             );
             return Err(Error::refusal(name, reason)
@@ -81,7 +81,8 @@ impl<'a> GollyPattern<'a> {
         }
         if width.max(height) > LONGEST_GRID_SIDE {
             let reason = format!(
-                "Golly would shrink the grid {grid}, since its limit for a side is {LONGEST_GRID_SIDE}"
+                "Golly would shrink the grid {grid}, since its limit for a side is \
+                 {LONGEST_GRID_SIDE}"
             );
             return Err(Error::refusal(name, reason).because(Cause::GridTooLargeForGolly));
         }

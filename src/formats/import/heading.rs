@@ -38,7 +38,8 @@ impl Heading {
             return Err(Error::data(
                 name,
                 format_args!(
-                    "the board is empty: its size is {size}, and it needs at least one row and one column"
+                    "the board is empty: its size is {size}, and it needs at least one row and \
+                     one column"
                 ),
             ));
         }
@@ -135,8 +136,8 @@ impl Heading {
         Ok(())
     }
 
-    /// Returns what the cells of a file in `format` mean under a B0 rule, whether that is the file's
-    /// rule or the user's.
+    /// Returns what the cells of a file in `format` mean under a B0 rule, whether that is the
+    /// file's rule or the user's.
     pub fn meaning(&self, format: Format) -> CellMeaning {
         // Life 1.06 has no official place for a rule, but a `#R` line in such a file is obeyed.
         let is_for_golly = format.descriptor().states_rule || self.rule != Rule::LIFE;

@@ -70,7 +70,8 @@ impl Pipe {
         Ok(count)
     }
 
-    /// Keeps no more of the bytes that are read, so only one reader can go past those that are kept.
+    /// Keeps no more of the bytes that are read, so only one reader can go past those that are
+    /// kept.
     pub fn stop_copying(&self) {
         self.state.lock().is_copying = false;
     }

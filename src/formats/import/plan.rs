@@ -106,18 +106,17 @@ impl ImportPlan {
         // Refuse a rectangle to keep that does not lie on the input's grid.
         let input_grid = heading.grid;
         if let Some(rect) = reshape.rect {
-            let topology = input_grid;
-            let size = if topology.is_endless() {
+            let size = if input_grid.is_endless() {
                 input_grid.to_string()
             } else {
                 input_grid.size().to_string()
             };
-            if topology.walls(rect).is_some() {
+            if input_grid.walls(rect).is_some() {
                 return Err(usage(format!(
                     "the rectangle {rect} reaches outside this {size} board"
                 ))
                 .because(Cause::OffBoard));
-            } else if topology.overlaps_itself(rect) {
+            } else if input_grid.overlaps_itself(rect) {
                 return Err(usage(format!(
                     "the rectangle {rect} meets itself across a seam of this {size} board"
                 ))
@@ -138,7 +137,8 @@ impl ImportPlan {
         // Along one axis, this returns where the input starts on the board, where the view starts,
         // and the view's length.
         let place_along = |axis: Axis, start: i64, at: Option<i64>| {
-            let (side, length) = (axis.of(asked), axis.of(kept.size()));
+            let side = axis.of(asked);
+            let length = axis.of(kept.size());
             match side {
                 0 if joining.is_endless_along(axis) => {
                     (at.unwrap_or(start), at.unwrap_or(start), length)
@@ -180,8 +180,8 @@ impl ImportPlan {
         Ok(Self { header, shift, view, complemented })
     }
 
-    /// Returns where to put the input's cells, for a board that is to end up at `destination`. Cells
-    /// that are still to be complemented go to a scratch board.
+    /// Returns where to put the input's cells, for a board that is to end up at `destination`.
+    /// Cells that are still to be complemented go to a scratch board.
     pub fn first_destination<'a>(&self, destination: Destination<'a>) -> Destination<'a> {
         if self.complemented.is_some() { Destination::Scratch } else { destination }
     }

@@ -14,7 +14,7 @@ pub struct Raster<'s, 'a> {
     scanner: &'s mut Scanner<'a>,
     /// The number of bytes that have been read.
     taken: u128,
-    /// Words the fault of a raster that ends after so many bytes.
+    /// Returns the error message for a raster that ends after the given number of bytes.
     describe_cut: &'s dyn Fn(u128) -> String,
 }
 

@@ -134,8 +134,8 @@ impl InputBytes {
     }
 
     /// Corrects the guess that a file with no header is compressed, since one soup in 65,536 starts
-    /// with gzip's two bytes. The guess was wrong if the file's start cannot be decompressed, and the
-    /// file has just the `length` that its cells take.
+    /// with gzip's two bytes. The guess was wrong if the file's start cannot be decompressed, and
+    /// the file has just the `length` that its cells take.
     pub fn undo_false_compression(self, length: u128) -> Result<Self> {
         if !self.is_packed() || self.start(BUFFER_BYTES).is_ok() {
             return Ok(self);

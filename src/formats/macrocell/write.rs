@@ -5,8 +5,7 @@ use crate::context::Unit;
 use crate::error::Result;
 use crate::formats::export::{BoardPart, GollyPattern, Stream};
 use crate::formats::notes;
-use crate::hashlife::quadtree;
-use crate::hashlife::quadtree::{LEAF_LEVEL, MAX_LEVEL, NODE_BYTES};
+use crate::hashlife::quadtree::{self, LEAF_LEVEL, MAX_LEVEL, NODE_BYTES};
 
 /// The most bytes in the line of a branch, which holds a level and the numbers of four nodes.
 pub const NODE_LINE_BYTES: f64 = 48.0;

@@ -11,8 +11,7 @@ use crate::jobs::estimate::{Estimate, Estimator, Spread, files, stepping};
 use crate::jobs::experiment;
 use crate::jobs::step::StepSettings;
 use crate::jobs::target::Target;
-use crate::store;
-use crate::store::{Destination, Header, Info, Snapshot};
+use crate::store::{self, Destination, Header, Info, Snapshot};
 
 /// Describes the board that `job` would start from, and estimates what `step` takes on it.
 pub fn estimate_step(job: &FileJob, step: &StepSettings) -> Result<(Info, Estimate)> {
@@ -57,7 +56,7 @@ pub fn estimate_settle(job: &FileJob, max: u64) -> Result<(Info, Estimate)> {
         experiment::check_is_same(&start.cells, None)?;
     }
     let search = start.cells.facts().records.search;
-    let resumed = search.unfinished().filter(|_| start.is_in_place);
+    let resumed = if start.is_in_place { search.unfinished() } else { None };
     let done = resumed.map_or(0, |search| start.info.generation - search.start.generation);
     let max = max.saturating_sub(done);
     let estimator = start.estimator(goal)?;
@@ -106,8 +105,10 @@ impl<'a> Start<'a> {
             (cells.header(), cells.info())
         };
 
-        let output = job.output_path().map(|path| job.input.target_under(path, job.reshape.rule));
-        let output = output.transpose()?;
+        let output = match job.output_path() {
+            Some(path) => Some(job.input.target_under(path, job.reshape.rule)?),
+            None => None,
+        };
         if let Some(output) = &output {
             output.exporter().check_can_hold(info.rule, info.topology())?;
         }
@@ -167,10 +168,8 @@ impl<'a> Start<'a> {
 /// Returns the name of an existing output board that the job may resume on its way to `goal`.
 fn earlier_output<'a>(job: &'a FileJob, goal: Goal) -> Option<&'a Path> {
     let path = job.output_path()?;
-    let is_board = job
-        .input
-        .target_under(path, job.reshape.rule)
-        .is_ok_and(|output| output.is_board() && output.is_taken_by_board());
+    let output = job.input.target_under(path, job.reshape.rule).ok()?;
+    let is_board = output.is_board() && output.is_taken_by_board();
     (goal.allows_resuming() && is_board && !job.is_input(path)).then_some(path)
 }
 

@@ -7,8 +7,7 @@ use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::hashlife::quadtree;
 use crate::jobs::target::Target;
 use crate::jobs::{InputFile, OpenBoard};
-use crate::store;
-use crate::store::{Destination, Experiment, Facts, Info, Records, Store};
+use crate::store::{self, Destination, Experiment, Facts, Info, Records, Store};
 
 /// The board that a job advances, with what is needed to deliver it to the job's output.
 pub struct WorkingBoard {
@@ -142,11 +141,8 @@ impl Preparation<'_> {
 
         let resumed =
             if replaces_input { None } else { self.resume(&output, lineage, start.generation)? };
-        (self.check)(
-            &resumed.as_ref().map_or(reshaped, |board| board.info()),
-            target,
-            &self.context,
-        )?;
+        let current = resumed.as_ref().map_or(reshaped, |board| board.info());
+        (self.check)(&current, target, &self.context)?;
         // If there is no such output, make a new board that records which input and which chance
         // it came from.
         let board = match resumed {

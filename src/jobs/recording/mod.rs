@@ -27,14 +27,14 @@ use crate::store::{ChosenView, Info, PicturePlan};
 
 /// The settings for a step's pictures: its animation, and the look of its frames and PNG snapshots.
 #[derive(Clone, Debug, Default)]
-pub struct Pictures {
+pub struct PictureSettings {
     pub animation: Option<Animation>,
     pub picture: Option<Picture>,
     /// Whether to find a close view even if that takes long.
     pub fit_view: bool,
 }
 
-impl Pictures {
+impl PictureSettings {
     /// Refuses, without touching a file, an animation that cannot be made from `board` to `target`.
     pub fn check(&self, board: &Info, target: u64) -> Result<()> {
         let Some(animation) = &self.animation else { return Ok(()) };
@@ -64,7 +64,7 @@ impl Pictures {
 
 /// The snapshot files and the animation of one step, from their checks until the step starts.
 pub struct Recording {
-    pictures: Pictures,
+    pictures: PictureSettings,
     /// The animation's file, if there is an animation.
     animation_target: Option<Target>,
     until_stable: bool,
@@ -82,7 +82,7 @@ impl Recording {
     /// one of `own_files`, which are the job's other files.
     pub fn new(
         files: Option<&SnapshotFiles>,
-        pictures: &Pictures,
+        pictures: &PictureSettings,
         until_stable: bool,
         engine: Engine,
         chance: Option<Chance>,

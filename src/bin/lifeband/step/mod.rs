@@ -13,8 +13,8 @@ use super::job_flags::JobFlags;
 use super::job_state::{self, Advice};
 use super::{Exit, Invocation, dry_run, info, render, signals, usage};
 use lifeband::{
-    Animated, Cluster, Column, Engine, Info, Result, Schedule, Stage, StatsFile, Step, Stepped,
-    process,
+    Animated, Cluster, Column, Engine, Info, Layout, Result, Schedule, Stage, StatsFile, Step,
+    Stepped, process,
 };
 
 /// Advance a board or a pattern
@@ -69,7 +69,8 @@ pub struct Args {
     synchrony: f64,
 
     /// Seed --noise and --synchrony; the same seed gives the same cells
-    #[arg(long, value_name = "K", default_value_t = 0, requires = "chance", value_parser = lifeband::parse_count)]
+    #[arg(long, value_name = "K", default_value_t = 0, requires = "chance")]
+    #[arg(value_parser = lifeband::parse_count)]
     seed: u64,
 
     /// The most work that a crash may cost, such as 30s or 5m [default: 60s]
@@ -174,9 +175,11 @@ fn run_job(args: &Args, invocation: &Invocation, cluster: Option<Cluster>) -> Re
 
 /// Translates the flags into the library's description of a step.
 fn build_step(args: &Args, cluster: Option<Cluster>) -> Step<'static> {
-    let mut step = args
-        .to
-        .map_or(Step::by(args.generations.unwrap_or(1)), Step::to)
+    let mut step = match args.to {
+        Some(target) => Step::to(target),
+        None => Step::by(args.generations.unwrap_or(1)),
+    };
+    step = step
         .noise(args.noise)
         .synchrony(args.synchrony)
         .seed(args.seed)
@@ -231,16 +234,18 @@ fn report(
     let mut summary = info::summary(info);
     if args.until_stable {
         json["period"] = stepped.period.into();
-        summary += &stepped
-            .period
-            .map_or(", not stable".into(), |period| format!(", stable with period {period}"));
+        match stepped.period {
+            Some(period) => summary += &format!(", stable with period {period}"),
+            None => summary += ", not stable",
+        }
     }
     if let (Some(path), Some(Animated { frames, layout, .. })) =
         (&args.recording.animate, stepped.animation)
     {
         json["animation"] = render::layout_to_json(layout);
         json["animation"]["frames"] = frames.into();
-        let (path, size, rect) = (path.display(), layout.size, layout.rect);
+        let path = path.display();
+        let Layout { size, rect, .. } = layout;
         summary += &format!("; {path} has {frames} frames, {size} pixels of rectangle {rect}");
     }
     match name {

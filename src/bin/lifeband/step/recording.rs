@@ -21,7 +21,8 @@ pub struct RecordingFlags {
     pub animate: Option<PathBuf>,
 
     /// Take a snapshot or a frame only at generations that are multiples of N
-    #[arg(long, value_name = "N", default_value = "1", requires = "recorded", value_parser = crate::count::positive)]
+    #[arg(long, value_name = "N", default_value = "1", requires = "recorded")]
+    #[arg(value_parser = crate::count::positive)]
     snapshot_every: NonZeroU64,
 
     /// The part of the board that snapshots or an animation show
@@ -31,10 +32,12 @@ pub struct RecordingFlags {
     rect: Option<Rect>,
 
     /// How long each frame of the animation shows, such as 40ms or 1s [default: 100ms]
-    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration, requires = "animate")]
+    #[arg(long, value_name = "TIME", requires = "animate")]
+    #[arg(value_parser = humantime::parse_duration)]
     frame_delay: Option<Duration>,
 
-    /// The width of pictures; the height keeps the proportions [default: about 1024 on the longer side]
+    /// The width of pictures; the height keeps the proportions [default: about 1024 on the longer
+    /// side]
     #[arg(long, value_name = "PIXELS", requires = "recorded")]
     #[arg(value_parser = crate::count::pixels)]
     width: Option<u32>,
@@ -45,8 +48,8 @@ pub struct RecordingFlags {
 
     /// On an endless board, fit their view closely to the life, even in a long job
     ///
-    /// The view always holds all life. Fitting it steps a scratch copy first, so a long job otherwise
-    /// shows every cell that life could reach.
+    /// The view always holds all life. Fitting it steps a scratch copy first, so a long job
+    /// otherwise shows every cell that life could reach.
     #[arg(long, requires = "recorded")]
     fit: bool,
 }

@@ -21,7 +21,7 @@ pub fn shape_to_step(input: &Input, args: &Args) -> Result<Option<StackShape>> {
     let stays_a_stack = input.output_format(output).is_ok_and(|format| format == Format::Npy)
         && flag_for_one_board(args).is_none()
         && flags.edge.is_none_or(|edge| matches!(edge, Edge::Dead | Edge::Torus));
-    Ok(shape.filter(|_| stays_a_stack))
+    Ok(if stays_a_stack { shape } else { None })
 }
 
 /// Steps and reports the stack of `shape` that `input` holds. The job began at `started`.
