@@ -134,7 +134,7 @@ fn fortran_order_is_undone_with_a_buffer_of_any_size() {
         (shape(3, 5, 19), 1),
         (shape(3, 5, 19), 5),
         (shape(150, 2, 3), 60),
-        (shape(40_001, 2, 1), 3000),
+        (shape(40_001, 2, 2), 3000),
     ] {
         let StackShape { boards, size: Size { width, height } } = shape;
         let cells = soup(shape);
