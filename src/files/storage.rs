@@ -29,6 +29,8 @@ pub struct Storage {
     file: Arc<Descriptor>,
     /// The name for messages: the one that the user gave, even while the file has another.
     path: PathBuf,
+    /// The name of the input that a scratch file was made from.
+    origin: OnceLock<PathBuf>,
     /// Whether syncs reach the disk. A scratch file cannot be found after a crash, so it is never
     /// synced.
     durable: bool,
@@ -57,6 +59,7 @@ impl Storage {
             locks: Locks::default(),
             file: Arc::new(Descriptor::new(file)),
             path: path.into(),
+            origin: OnceLock::new(),
             durable: true,
             written: 0.into(),
             scratch: None,
@@ -84,6 +87,20 @@ impl Storage {
     /// Returns the file's name, for messages.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Records that a scratch file holds the contents of the input `name`. Any other file keeps its
+    /// own name.
+    pub fn stand_in_for(&self, name: &Path) {
+        if self.is_scratch() {
+            self.origin.get_or_init(|| name.into());
+        }
+    }
+
+    /// Returns the name for messages about the file's contents. A full disk is the fault of a
+    /// scratch file itself, but its contents are those of the input that it stands in for.
+    pub fn name_of_contents(&self) -> &Path {
+        self.origin.get().unwrap_or(&self.path)
     }
 
     /// Returns the file itself, for reading. Changes must go through the other methods.

@@ -152,3 +152,10 @@ fn auto_leaves_a_row_that_no_tree_holds_to_bands() {
     assert_eq!(dir.json("step a.board -n 3000")["population"], 540);
     dir.fails("convert a.board a.mc", 65, "cannot hold the row -2^60");
 }
+
+#[test]
+fn a_pattern_that_leaves_the_plane_is_named_in_the_error() {
+    let dir = Workspace::new();
+    dir.write("glider.rle", "bo$2bo$3o!");
+    dir.fails("step glider.rle -n 1e19 -o far.mc", 65, "lifeband: glider.rle: after generation");
+}

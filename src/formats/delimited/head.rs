@@ -7,7 +7,7 @@ use super::separator::Separator;
 use crate::error::Result;
 use crate::formats::import::{
     AboveRows, FileStates, Heading, LINE_LIMIT, Scanner, SizeLine, TITLE_LINES, end_line,
-    lines_ahead, quote, scanner_at, warn_of_cleared_row,
+    lines_ahead, quote, warn_of_cleared_row,
 };
 
 /// The number of lines that are looked at to tell row labels from cells.
@@ -209,7 +209,7 @@ impl TableHead {
             count_label_columns(&rows, separator, implied, has_header, &self.states);
 
         if let Some(offset) = self.cleared_row {
-            warn_of_cleared_row(&scanner_at(offset, scanner)?, heading)?;
+            warn_of_cleared_row(offset, scanner, heading)?;
         }
         // Some programs end each row with a separator, but so does a spreadsheet whose last column
         // was cleared.

@@ -177,11 +177,14 @@ impl GapReader {
         heading: &mut Heading,
     ) -> Result<AfterRow> {
         if let Some(offset) = gap.cleared_row.filter(|_| !gap.has_title) {
-            return Err(scanner_at(offset, scanner)?.error(format_args!(
-                "no value in row {}, which has only separators; write 0 for each dead cell, or \
+            return Err(scanner.error_at(
+                offset,
+                format_args!(
+                    "no value in row {}, which has only separators; write 0 for each dead cell, or \
                  delete the row",
-                size.height + 1
-            )));
+                    size.height + 1
+                ),
+            ));
         }
         let Some(text_offset) = gap.text else {
             return self.cross_empty_lines(gap, scanner, syntax, size, heading);
@@ -197,16 +200,17 @@ impl GapReader {
             || is_headed_alike
             || may_look_ahead && self.looks_like_two_boards(gap, scanner, syntax, size)?
         {
-            warn_of_second_board(&scanner_at(text_offset, scanner)?, heading)?;
+            warn_of_second_board(text_offset, scanner, heading)?;
             return Ok(AfterRow::End);
         }
         if gap.has_title {
-            return Err(scanner_at(text_offset, scanner)?.error(
+            return Err(scanner.error_at(
+                text_offset,
                 "this text stands between rows; remove it, or give each board a file of its own",
             ));
         }
         if !std::mem::replace(&mut self.has_passed_comment, true) {
-            let line = scanner_at(text_offset, scanner)?.line_number()?;
+            let line = scanner.line_at(text_offset)?;
             heading.warn(format_args!(
                 "the rows above and below the comment on line {line} are read as one board"
             ));
@@ -235,12 +239,12 @@ impl GapReader {
         }
         let looks_like_two = self.looks_like_two_boards(gap, scanner, syntax, size)?;
         if may_part_boards && looks_like_two {
-            warn_of_second_board(scanner, heading)?;
+            warn_of_second_board(scanner.offset(), scanner, heading)?;
             return Ok(AfterRow::End);
         }
         self.has_passed_empty_lines = true;
         if may_part_boards || looks_like_two {
-            let line = scanner_at(gap.start, scanner)?.line_number()?;
+            let line = scanner.line_at(gap.start)?;
             let reading = match self.empty_line {
                 EmptyLine::Skipped => "skipped",
                 _ => "read as a dead row",
@@ -273,7 +277,7 @@ impl GapReader {
 
     /// Counts the rows from `gap` to the next gap like it, up to one more than have been read.
     fn height_ahead(&self, gap: &Gap, scanner: &Scanner, syntax: &impl RowSyntax) -> Result<u64> {
-        let mut ahead = scanner_at(scanner.offset(), scanner)?;
+        let mut ahead = looking_ahead(scanner)?;
         let mut height = 1;
         while height <= self.rows {
             end_line(&mut ahead)?;
@@ -291,41 +295,41 @@ impl GapReader {
 /// Warns of anything in `gap`, which ends the file, that may have been meant as cells.
 fn warn_of_last_lines(gap: &Gap, scanner: &Scanner, heading: &mut Heading) -> Result<()> {
     if let Some(offset) = gap.cleared_row {
-        warn_of_cleared_row(&scanner_at(offset, scanner)?, heading)?;
+        warn_of_cleared_row(offset, scanner, heading)?;
     }
     match gap.text {
-        Some(offset) if gap.has_title => warn_of_text_below(&scanner_at(offset, scanner)?, heading),
+        Some(offset) if gap.has_title => warn_of_text_below(offset, scanner, heading),
         _ => Ok(()),
     }
 }
 
-/// Warns that the board that starts on the current line is not read.
-pub fn warn_of_second_board(scanner: &Scanner, heading: &mut Heading) -> Result<()> {
-    let line = scanner.line_number()?;
+/// Warns that the board that starts on the line at `offset` is not read.
+pub fn warn_of_second_board(offset: u64, scanner: &Scanner, heading: &mut Heading) -> Result<()> {
+    let line = scanner.line_at(offset)?;
     heading.warn(format_args!("a second board starts on line {line}, and is not read"));
     Ok(())
 }
 
-/// Warns that the text from the current line on is not read.
-pub fn warn_of_text_below(scanner: &Scanner, heading: &mut Heading) -> Result<()> {
-    let line = scanner.line_number()?;
+/// Warns that the text from the line at `offset` on is not read.
+pub fn warn_of_text_below(offset: u64, scanner: &Scanner, heading: &mut Heading) -> Result<()> {
+    let line = scanner.line_at(offset)?;
     heading.warn(format_args!("the text below the cells, from line {line} on, is not read"));
     Ok(())
 }
 
-/// Warns that the current line, a cleared row just above or below a table, is not part of it.
-pub fn warn_of_cleared_row(scanner: &Scanner, heading: &mut Heading) -> Result<()> {
-    let line = scanner.line_number()?;
+/// Warns that the cleared row at `offset`, just above or below a table, is not part of it.
+pub fn warn_of_cleared_row(offset: u64, scanner: &Scanner, heading: &mut Heading) -> Result<()> {
+    let line = scanner.line_at(offset)?;
     heading.warn(format_args!(
         "line {line} has no values, and is left out; if it is a row, write 0 for each dead cell"
     ));
     Ok(())
 }
 
-/// Returns a second scanner of the same input, at `offset`.
-pub fn scanner_at<'a>(offset: u64, scanner: &Scanner<'a>) -> Result<Scanner<'a>> {
+/// Returns a second scanner of the same input, at the same place.
+fn looking_ahead<'a>(scanner: &Scanner<'a>) -> Result<Scanner<'a>> {
     let mut other = scanner.restarted();
-    other.skip(offset)?;
+    other.skip(scanner.offset())?;
     Ok(other)
 }
 
@@ -337,7 +341,7 @@ pub fn lines_ahead(
     count: usize,
     passes_long_lines: bool,
 ) -> Result<Vec<Vec<u8>>> {
-    let mut ahead = scanner_at(scanner.offset(), scanner)?;
+    let mut ahead = looking_ahead(scanner)?;
     let mut lines = Vec::new();
     while ahead.peek()?.is_some() {
         let line = ahead.peek_line()?.to_vec();

@@ -383,7 +383,7 @@ impl Importer {
         context: &Context,
     ) -> Result<(Store, ImportPlan)> {
         reshape.check()?;
-        let (board, plan) = if self.format == Format::Board {
+        let (mut board, plan) = if self.format == Format::Board {
             let source = self.open_board(context)?;
             CopySource::of_board(&source).reshape_board(
                 self.name(),
@@ -394,12 +394,11 @@ impl Importer {
         } else {
             self.build_from_pattern(reshape, destination, context)?
         };
-        match plan.complemented {
-            Some(area) => {
-                Ok((b0::complement(&board, area, plan.header, destination, context)?, plan))
-            }
-            None => Ok((board, plan)),
+        if let Some(area) = plan.complemented {
+            board = b0::complement(&board, area, plan.header, destination, context)?;
         }
+        board.storage().stand_in_for(self.name());
+        Ok((board, plan))
     }
 
     /// Creates the new board from a pattern file, which is any input that is not a board. Returns

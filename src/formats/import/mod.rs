@@ -54,7 +54,7 @@ pub use fence::is_fence;
 pub use file_states::{FileStates, more_states_hint};
 pub use gaps::{
     AboveRows, AfterRow, EmptyLine, GapReader, LineKind, RowSyntax, end_line, is_code_comment,
-    lines_ahead, scanner_at, warn_of_cleared_row, warn_of_second_board, warn_of_text_below,
+    lines_ahead, warn_of_cleared_row, warn_of_second_board, warn_of_text_below,
 };
 pub use heading::Heading;
 #[cfg(feature = "viewer")]

@@ -236,8 +236,13 @@ impl<'a> Scanner<'a> {
 
     /// Returns an error that names the current line.
     pub fn error(&self, reason: impl Display) -> Error {
-        match self.locate() {
-            Ok((line, _)) => self.file_error(format_args!("line {line}: {reason}")),
+        self.error_at(self.offset(), reason)
+    }
+
+    /// Returns an error that names the line of the byte at `offset`.
+    pub fn error_at(&self, offset: u64, reason: impl Display) -> Error {
+        match self.line_at(offset) {
+            Ok(line) => self.file_error(format_args!("line {line}: {reason}")),
             Err(error) => error,
         }
     }
@@ -253,7 +258,7 @@ impl<'a> Scanner<'a> {
             },
             Err(error) => return error,
         };
-        match self.locate() {
+        match self.locate(self.offset()) {
             Ok((line, character)) => self.file_error(format_args!(
                 "line {line}, character {character}: unexpected {found}: {expected}"
             )),
@@ -261,19 +266,19 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Returns the number of the current line, counted from 1. This reads the input again.
-    pub fn line_number(&self) -> Result<u64> {
-        Ok(self.locate()?.0)
+    /// Returns the line of the byte at `offset`, counted from 1. This reads the input again.
+    pub fn line_at(&self, offset: u64) -> Result<u64> {
+        Ok(self.locate(offset)?.0)
     }
 
-    /// Returns the current line and character, counted from 1. It reads the input again to find
-    /// them, so that no parser's inner loop has to count lines.
-    fn locate(&self) -> Result<(u64, u64)> {
+    /// Returns the line and the character at `offset`, counted from 1. It reads the input again to
+    /// find them, so that no parser's inner loop has to count lines.
+    fn locate(&self, offset: u64) -> Result<(u64, u64)> {
         let mut again = self.restarted();
         let (mut line, mut character) = (1, 1);
         let mut previous = 0;
         loop {
-            let left = self.offset().saturating_sub(again.offset());
+            let left = offset.saturating_sub(again.offset());
             let bytes = again.fill(1)?;
             let count = left.min(bytes.len() as u64) as usize;
             if count == 0 {

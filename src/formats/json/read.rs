@@ -8,7 +8,7 @@ use super::tokens::{ArrayToken, Brackets};
 use crate::error::Result;
 use crate::formats::import::{
     CellSink, Heading, LINE_LIMIT, Matrix, Scanner, SizeLine, is_blank, is_code_comment,
-    is_line_end, scanner_at, warn_of_second_board, warn_of_text_below,
+    is_line_end, warn_of_second_board, warn_of_text_below,
 };
 
 /// What an error says when the file is not an array of rows.
@@ -73,7 +73,7 @@ pub fn read(scanner: &mut Scanner, sink: &mut CellSink) -> Result<Heading> {
     if close_outer_lists(&mut reader.brackets, scanner)? {
         check_rest_of_file(scanner, &mut heading)?;
     } else {
-        warn_of_second_board(scanner, &mut heading)?;
+        warn_of_second_board(scanner.offset(), scanner, &mut heading)?;
     }
     Ok(heading)
 }
@@ -264,7 +264,7 @@ fn check_rest_of_file(scanner: &mut Scanner, heading: &mut Heading) -> Result<()
     let mut first_text = None;
     while let Some(line) = scanner.next_text()? {
         if start_of_array(&line).is_some() {
-            return warn_of_second_board(scanner, heading);
+            return warn_of_second_board(scanner.offset(), scanner, heading);
         }
         if !is_code_comment(&line) {
             first_text = first_text.or(Some(scanner.offset()));
@@ -272,7 +272,7 @@ fn check_rest_of_file(scanner: &mut Scanner, heading: &mut Heading) -> Result<()
         scanner.skip_line()?;
     }
     match first_text {
-        Some(offset) => warn_of_text_below(&scanner_at(offset, scanner)?, heading),
+        Some(offset) => warn_of_text_below(offset, scanner, heading),
         None => Ok(()),
     }
 }

@@ -562,6 +562,6 @@ impl Snapshot {
 
     /// Returns the name that messages give to the board's cells.
     pub fn name(&self) -> &Path {
-        self.drawn_cells().map_or(self.path(), |cells| cells.name())
+        self.drawn_cells().map_or(self.storage.name_of_contents(), |cells| cells.name())
     }
 }
