@@ -4,6 +4,7 @@ use super::{FileJob, Goal, ResultPlace};
 use crate::context::Context;
 use crate::edit;
 use crate::error::{Cause, Error, ErrorKind, Result};
+use crate::files;
 use crate::hashlife::quadtree;
 use crate::jobs::target::Target;
 use crate::jobs::{InputFile, OpenBoard};
@@ -186,6 +187,8 @@ impl Preparation<'_> {
     /// Copies the job's input to a new board at `destination`, with the rule and edge that the job
     /// asks for.
     fn import(&self, destination: Destination) -> Result<Store> {
+        // Stepping takes the whole budget, so the threads' heaps may keep nothing of the import.
+        files::unmap_freed_buffers();
         self.job.input.file.import(&self.job.reshape, destination, &self.context)
     }
 

@@ -27,6 +27,14 @@ fn the_smallest_board_takes_no_more_than_others() {
 }
 
 #[test]
+fn an_import_leaves_the_whole_budget_for_stepping() {
+    let dir = Workspace::new();
+    dir.ok("new a.pbm --size 36000x6000 --density 0.5");
+    let peak = dir.peak_mebibytes("step a.pbm -n 33 -o b.pbm --memory 16M --threads 4");
+    assert!(peak <= 32, "{peak} MiB");
+}
+
+#[test]
 fn a_row_larger_than_the_budget_goes_out_and_comes_back() {
     let dir = Workspace::new();
     let made = dir.json("new a.board --size 300000007x1 --density 0.0001");
