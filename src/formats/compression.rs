@@ -77,6 +77,20 @@ impl Compression {
     }
 }
 
+/// Returns `context` with the memory that is left for work that goes on while an input is read and
+/// an output is written, each with any compression.
+pub fn beside_compression(
+    input: Option<Compression>,
+    output: Option<Compression>,
+    context: &Context,
+) -> Context {
+    let reading = input.map_or(0, |compression| compression.memory_to_read(context));
+    let writing = output.map_or(0, |compression| compression.memory_to_write(context));
+    // Under the least budgets, some of that must come from what the process may take beyond them.
+    let least = context.memory() / 3;
+    context.within(context.memory().saturating_sub(reading + writing).max(least))
+}
+
 /// Returns the part of a file's name that tells its format, which is all but any extension that
 /// stands for a compression.
 pub fn without_compression(path: &Path) -> &Path {

@@ -39,7 +39,7 @@ mod plaintext;
 mod png;
 mod rle;
 
-pub use compression::{Compression, WORST_GROWTH, without_compression};
+pub use compression::{Compression, WORST_GROWTH, beside_compression, without_compression};
 pub use export::{BoardPart, Exporter, Stream, for_each_state_piece};
 pub use format::Format;
 pub use import::{Importer, LiveColour, ReadOptions, Reshape, recognize};

@@ -8,7 +8,7 @@ use super::target::Target;
 use crate::context::Context;
 use crate::engine::streaming::{RowReceiver, StreamPlan, StreamedPass};
 use crate::error::Result;
-use crate::formats::{Importer, Reshape};
+use crate::formats::{Compression, Importer, Reshape, beside_compression};
 use crate::store::Info;
 
 /// The most bytes of packed cells that a dry run writes, to learn how long the whole output takes.
@@ -42,7 +42,9 @@ impl<'a> StreamedJob<'a> {
         }
         let Some(header) = input.header_for_rows(reshape)? else { return Ok(None) };
         let topology = *header.grid.topology();
-        let Some(plan) = StreamPlan::new(topology, header.rule, generations, context)? else {
+        let output_compression = output.and_then(|output| Compression::of_name(output.path()));
+        let stepping = beside_compression(input.compression(), output_compression, context);
+        let Some(plan) = StreamPlan::new(topology, header.rule, generations, &stepping)? else {
             return Ok(None);
         };
         // To get the last rows first, the input is read twice. A scratch board takes less space

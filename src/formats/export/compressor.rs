@@ -14,10 +14,10 @@ const GZIP_LEVEL: u32 = 3;
 /// The level of zstd output, which is the `zstd` command's own default.
 const ZSTD_LEVEL: i32 = 3;
 /// The number of bytes that one thread compresses at a time, which is also how far zstd looks back.
-/// It is less than zstd's default so that many threads fit in a small budget.
-const ZSTD_JOB_BYTES: u32 = 1 << 20;
+/// It is the least that zstd allows, so that many threads fit in a small budget.
+const ZSTD_JOB_BYTES: u32 = 512 << 10;
 /// The memory that each of zstd's threads takes, for its tables and its jobs' input and output.
-const ZSTD_THREAD_BYTES: u64 = 5 << 20;
+const ZSTD_THREAD_BYTES: u64 = 3 << 20;
 
 /// A writer that passes its bytes on to `W`, compressed or as they are.
 pub enum Compressor<W: Write> {

@@ -7,7 +7,9 @@ use crate::cells::{Bitmap, Edge, StackShape, bits};
 use crate::context::{Context, Silent, Unit};
 use crate::error::{Cause, Error, Result};
 use crate::files::OutputFile;
-use crate::formats::{Compression, Format, ReorderedStack, StackReader, Stream, write_npy_header};
+use crate::formats::{
+    Compression, Format, ReorderedStack, StackReader, Stream, beside_compression, write_npy_header,
+};
 use crate::jobs::InputFile;
 use crate::jobs::estimate::{self, Estimate};
 use crate::jobs::target::{Content, Target};
@@ -74,13 +76,8 @@ impl<'a> StackFileJob<'a> {
         if let Some(path) = output {
             context = context.scratch_beside(path);
         }
-        // Any decompressor and compressor keep their memory while the boards are stepped.
-        let reading = input.file.compression().map_or(0, |kind| kind.memory_to_read(&context));
-        let compression = output.and_then(Compression::of_name);
-        let writing = compression.map_or(0, |kind| kind.memory_to_write(&context));
-        // The least budget leaves some of that to what the process may take beyond it.
-        let left = context.memory().saturating_sub(reading + writing).max(context.memory() / 3);
-        let context = context.within(left);
+        let output_compression = output.and_then(Compression::of_name);
+        let context = beside_compression(input.file.compression(), output_compression, &context);
         let output = output.map(|path| target_for(path, input)).transpose()?;
         if may_be_picture(shape) {
             context.monitor().warn(&format!(
