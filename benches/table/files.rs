@@ -1,7 +1,7 @@
 //! Measures short jobs from one file to another, which need no board.
 
 use crate::bench::{Bench, Case, Run};
-use crate::report::Target::AtMost;
+use crate::report::Target::{self, AtMost};
 use crate::report::{format_time, print_figure, print_ratio, print_time_ratio};
 use crate::tools::format_time_and_memory;
 
@@ -24,7 +24,7 @@ fn print_against_copy(name: &str, run: &Run, copy: &Run) {
 pub fn section(bench: &Bench) {
     bench.shell("$L new a.pbm --size 65536 --density 0.5 -q");
     let piped = Case::new("rm -f b.pbm", "cat a.pbm | $L step - -o b.pbm -q");
-    let cases = [copy(), step("b.pbm", ""), step("b.pbm", "--edge torus"), piped];
+    let cases = [copy(), step("b.pbm", ""), step("b.pbm", "--edge torus 2>/dev/null"), piped];
     let [copied, plain, torus, piped] = bench.fastest_of_each(3, cases);
     print_figure("`cp` and `sync` of 65536² as PBM", format_time(&copied));
     print_against_copy("One generation, PBM to PBM", &plain, &copied);
@@ -40,10 +40,12 @@ pub fn section(bench: &Bench) {
 
     // This side gives ten times the cells.
     bench.shell("rm b.pbm*; $L new a.pbm --size 207243 --density 0.5 -q");
-    let large = bench.fastest(2, step("b.pbm", ""));
+    let [large_copy, large] = bench.fastest_of_each(3, [copy(), step("b.pbm", "")]);
     let figure = format!("{} after {}", format_time_and_memory(&large), plain.peak_mebibytes);
     let ratio = large.seconds / plain.seconds;
     print_ratio("PBM to PBM, ten times the cells", figure, ratio, "the time", AtMost(12.0));
+    // A virtual machine may be slower to give a file many pages than a few, which this shows.
+    print_time_ratio("`cp` and `sync` of that", &large_copy, &copied, "the time", Target::None);
 
     bench.shell("rm a.pbm b.pbm");
     let on_disk = Bench::on_disk();

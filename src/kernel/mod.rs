@@ -51,7 +51,7 @@ pub use folded::FoldedTile;
 pub use lanes::{Kernel, accelerated};
 pub use packed::survey::survey;
 pub use packed::zeros::{drop_zeros, restore_zeros};
-pub use rows::{Placed, RowTile};
+pub use rows::{Placed, ROW_MULTIPLE, RowTile};
 pub use small_board::{SavedCells, SmallBoard};
 pub use soup::SoupCells;
 pub use sparse::patch::{Patches, Sweep, SweepComparison};

@@ -19,7 +19,7 @@ use super::steppers::{DEEPEST_DIRECT, SIDE_MARGIN};
 use crate::cells::{Bitmap, Edge, Point, Rect, Size, Topology};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::kernel::{CellStepper, Kernel, RowTile, accelerated};
+use crate::kernel::{CellStepper, Kernel, ROW_MULTIPLE, RowTile, accelerated};
 use crate::rule::Rule;
 use crate::store::Span;
 
@@ -30,6 +30,9 @@ const TILE_ROWS: u64 = 384;
 const PIECE_WIDTH: u64 = 8 * TILE_CORE_WIDTH;
 /// The bytes of a band for each thread. Less would not be worth waking the thread for.
 const BAND_BYTES_PER_THREAD: u64 = 1 << 20;
+/// The rows of a band for each generation of the pass, where memory allows. The halos are then a
+/// sixth of what is loaded.
+const ROWS_PER_GENERATION: u64 = 10;
 
 /// Receives a stretch of one row and its packed cells. The stretches come in reading order and
 /// cover the board, and each fills whole bytes unless it ends its row.
@@ -77,7 +80,11 @@ impl StreamPlan {
             return Ok(None);
         }
         let rows_for_threads = context.threads() as u64 * BAND_BYTES_PER_THREAD / row_bytes;
-        let wanted_rows = rows_for_threads.max(1).next_multiple_of(piece_rows(generations));
+        let worthwhile_rows = rows_for_threads.max(ROWS_PER_GENERATION * generations).max(1);
+        // A tile holds a multiple of some rows anyway, so the band and its halos may fill those.
+        let halo_rows = 2 * generations;
+        let wanted_rows =
+            (worthwhile_rows + halo_rows).next_multiple_of(ROW_MULTIPLE as u64) - halo_rows;
         let band_rows = wanted_rows.min(most_rows).min(height);
         let stepper = CellStepper::new(Kernel::chosen()?, table);
         Ok(Some(Self { topology, stepper, generations, band_rows }))

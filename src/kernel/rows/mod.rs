@@ -26,6 +26,7 @@ use std::sync::Arc;
 
 pub(super) use half::{ColumnHalves, LINE_BYTES};
 pub(super) use layout::PanelLayout;
+pub use layout::ROW_MULTIPLE;
 pub use packed::Placed;
 pub(super) use packed::{LoadPacked, UnloadPacked};
 pub(super) use region::RowRegion;
