@@ -40,9 +40,24 @@ pub(super) fn try_hashlife_pass(driver: &mut Driver, store: &mut Store, end: u64
     if driver.request.engine == Engine::Bands {
         return Ok(false);
     }
-    let Some(mut hashlife) = hashlife_state_for(driver, store)? else {
-        return Ok(driver.should_stop());
-    };
+    let start = store.info().generation;
+    if let Some(hashlife) = hashlife_state_for(driver, store)? {
+        take_pass(driver, hashlife, store, end)?;
+    }
+    if store.info().generation > start || driver.should_stop() {
+        return Ok(true);
+    }
+    driver.chooser.hand_back(start, driver.setup.clock);
+    Ok(false)
+}
+
+/// Steps `hashlife` towards `end`, and commits whatever generations it finishes.
+fn take_pass(
+    driver: &mut Driver,
+    mut hashlife: HashLifeState,
+    store: &mut Store,
+    end: u64,
+) -> Result<()> {
     // Step until the pass reaches its end, a commit is due, or HashLife halts.
     let start = store.info().generation;
     let mut generation = start;
@@ -117,7 +132,7 @@ pub(super) fn try_hashlife_pass(driver: &mut Driver, store: &mut Store, end: u64
         None => driver.hashlife = Some(hashlife),
         Some(halt) => check_halt(driver, halt, store)?,
     }
-    Ok(generation > start || driver.should_stop())
+    Ok(())
 }
 
 /// Returns the tree to commit for a watcher, unless that would take too long. The last commit is no

@@ -312,6 +312,15 @@ impl Chooser {
         }))
     }
 
+    /// Notes that bands take the pass from `generation`. If that is because a trial has finished no
+    /// step, they start an interval, without which there would never be another trial.
+    pub fn hand_back(&mut self, generation: u64, clock: &Clock) {
+        let has_had_trial = self.last_trial_seconds > 0.0;
+        if has_had_trial && self.interval_start.is_none() {
+            self.interval_start = Some(IntervalStart { time: clock.now(), generation });
+        }
+    }
+
     /// Returns whether bands have worked long enough for the choice of engine to be made again.
     /// They should then commit.
     pub fn is_due(&self, clock: &Clock) -> bool {

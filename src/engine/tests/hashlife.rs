@@ -2,7 +2,8 @@
 
 use std::num::NonZeroU64;
 use std::sync::Arc;
-use std::time::Duration;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 
@@ -160,6 +161,27 @@ fn auto_takes_a_gun_to_any_generation_and_leaves_a_soup_to_bands() {
     let soup = Matrix::random(Size::new(600, 600), 0.4, &mut Rng::with_seed(3));
     let mut board = soup.to_board(Destination::Scratch, Rule::LIFE, Edge::Grow, BLOCK).unwrap();
     assert_eq!(step(&mut board, Engine::Auto, 300, &context).unwrap().engine, Engine::Bands);
+}
+
+/// The machine stalls once, for longer than the first trial may take. Some of the stalls come before
+/// that trial has finished a step.
+#[test]
+fn hashlife_gets_another_trial_after_one_that_finished_no_step() {
+    let context = Context::for_tests();
+    for stalled_reading in 0..60 {
+        let start = Instant::now();
+        let readings = AtomicU32::new(0);
+        let clock = Clock::from_fn(move || {
+            let reading = readings.fetch_add(1, Ordering::Relaxed);
+            let stall = Duration::from_millis(if reading > stalled_reading { 50 } else { 0 });
+            start + Duration::from_micros(100) * reading + stall
+        });
+        let mut board =
+            gun().to_board(Destination::Scratch, Rule::LIFE, Edge::Grow, BLOCK).unwrap();
+        let request = Request { clock, ..Request::to(200_000).unwrap() };
+        let outcome = run(&mut board, request, &context).unwrap();
+        assert_eq!(outcome.engine, Engine::HashLife, "a stall after reading {stalled_reading}");
+    }
 }
 
 #[test]
