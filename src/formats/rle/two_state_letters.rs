@@ -83,6 +83,10 @@ impl<'s, 'a> TwoStateLetters<'s, 'a> {
     #[inline(always)]
     fn take_short_runs(&mut self, bytes: &[u8], mut count: u64) -> Result<(usize, u64)> {
         let mut taken = 0;
+        // Runs are joined into a word here, in registers. The packer keeps its own word in memory,
+        // so a write for each byte would wait for the one before.
+        let mut word = 0_u64;
+        let mut filled = 0;
         for &byte in bytes {
             let Effect { scale, digit, run, alive } = self.effects[usize::from(byte)];
             let next_count = count * u64::from(scale) + u64::from(digit);
@@ -90,10 +94,18 @@ impl<'s, 'a> TwoStateLetters<'s, 'a> {
                 break;
             }
             let length = count.max(1) & i64::from(run) as u64;
-            self.packer.write(((1 << length) - 1) & i64::from(alive) as u64, length as u32)?;
+            let cells = ((1 << length) - 1) & i64::from(alive) as u64;
+            word |= cells << filled;
+            filled += length;
+            if filled >= 64 {
+                self.packer.write(word, 64)?;
+                filled -= 64;
+                word = cells >> (length - filled);
+            }
             count = next_count;
             taken += 1;
         }
+        self.packer.write(word, filled as u32)?;
         Ok((taken, count))
     }
 
