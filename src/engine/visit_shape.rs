@@ -1,4 +1,5 @@
-//! How far one visit to a block goes, from which the width of every halo follows.
+//! A visit advances one block by several generations while it is in cache. The number of those
+//! generations decides how wide a halo must be.
 
 /// How far a visit goes, in generations and in cells.
 #[derive(Clone, Copy, Debug)]

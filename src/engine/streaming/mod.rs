@@ -60,7 +60,7 @@ impl StreamPlan {
         let Size { width, height } = topology.size();
         let is_simple_grid = match topology.edge() {
             Edge::Dead => true,
-            // A halo wraps round a larger torus only once.
+            // On a torus narrower or lower than a margin, a halo could wrap round more than once.
             Edge::Torus => topology.is_straight() && width.min(height) >= SIDE_MARGIN,
             _ => false,
         };
@@ -81,10 +81,12 @@ impl StreamPlan {
         }
         let rows_for_threads = context.threads() as u64 * BAND_BYTES_PER_THREAD / row_bytes;
         let worthwhile_rows = rows_for_threads.max(ROWS_PER_GENERATION * generations).max(1);
-        // A tile holds a multiple of some rows anyway, so the band and its halos may fill those.
-        let halo_rows = 2 * generations;
-        let wanted_rows =
-            (worthwhile_rows + halo_rows).next_multiple_of(ROW_MULTIPLE as u64) - halo_rows;
+        // A tile rounds its rows up to `ROW_MULTIPLE`, so the band grows to fill the rows that
+        // would otherwise be stepped for nothing.
+        let rows_of_both_halos = 2 * generations;
+        let wanted_rows = (worthwhile_rows + rows_of_both_halos)
+            .next_multiple_of(ROW_MULTIPLE as u64)
+            - rows_of_both_halos;
         let band_rows = wanted_rows.min(most_rows).min(height);
         let stepper = CellStepper::new(Kernel::chosen()?, table);
         Ok(Some(Self { topology, stepper, generations, band_rows }))
@@ -239,7 +241,7 @@ impl<'a> StreamedPass<'a> {
     }
 
     /// Gives the receiver the rows of the stepped pieces. The pieces lie in `areas`, in reading
-    /// order, and so many are side by side.
+    /// order, with `side_by_side` of them across the board.
     fn hand_on(&mut self, areas: &[Rect], side_by_side: usize) -> Result<()> {
         for (pieces, areas) in self.pieces.chunks(side_by_side).zip(areas.chunks(side_by_side)) {
             for y in 0..areas[0].height as usize {

@@ -102,7 +102,8 @@ impl PictureStyle {
     fn is_hash_comment(&self, text: &[u8]) -> bool {
         match drawn_row(text) {
             Some(_) if self.live == '#' => false,
-            // Such a row must not vanish as a comment if it only has the wrong symbol.
+            // The line looks like a row of `#`, but this picture has another live symbol. Unless it
+            // is one symbol repeated or starts like a comment, it counts as a row, and is refused.
             Some(row) => only_symbol(&row).is_some() || text.starts_with(b"# ") && !self.is_spaced,
             None => {
                 let is_tagged = matches!(text, [b'#', b'A'..=b'Z', b' ', ..]);

@@ -187,7 +187,7 @@ impl Preparation<'_> {
     /// Copies the job's input to a new board at `destination`, with the rule and edge that the job
     /// asks for.
     fn import(&self, destination: Destination) -> Result<Store> {
-        // Stepping takes the whole budget, so the threads' heaps may keep nothing of the import.
+        // Stepping takes the whole budget, so what the import frees must go back to the system.
         files::unmap_freed_buffers();
         self.job.input.file.import(&self.job.reshape, destination, &self.context)
     }
